@@ -1,0 +1,179 @@
+//! Starting from stored rows, taking up a config, and adding agents.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::agent::Agent;
+use super::world::World;
+use super::{Effect, Engine, Mode};
+use crate::config::{AgentSpec, Config};
+use crate::model::*;
+
+impl Engine {
+    /// Loads live rows and replays nothing, so start-up does not grow with history.
+    pub fn new(config: Arc<Config>, saved: Saved, mode: Mode, now: Time) -> Self {
+        let Saved { rows, days, recent, event_ids } = saved;
+        let world = World::new(config.clone(), rows.meta.clone().unwrap_or_default(), mode, now);
+        let mut engine = Self { world, agents: BTreeMap::new(), listed: Vec::new() };
+        engine.load_rows(rows);
+        let agents = &mut engine.agents;
+        let mut each = |name: &str, load: &mut dyn FnMut(&mut Agent)| agents.get_mut(name).into_iter().for_each(load);
+        days.iter().for_each(|tally| each(&tally.agent, &mut |agent| agent.count(tally)));
+        recent.iter().for_each(|line| each(line.agent.as_deref().unwrap_or_default(), &mut |agent| agent.feed(line)));
+        for (name, hashes) in &event_ids {
+            each(name, &mut |agent| hashes.iter().for_each(|hash| _ = agent.seen.load(*hash)));
+        }
+        engine.configure(config, false);
+        engine.recover();
+        engine.settle();
+        engine
+    }
+
+    fn load_rows(&mut self, mut rows: Rows) {
+        rows.agents.sort_by_key(|row| row.first_seen);
+        for agent in rows.agents.into_iter().map(Agent::new) {
+            self.listed.push(agent.name.clone());
+            self.agents.insert(agent.name.clone(), agent);
+        }
+        macro_rules! load {
+            ($($table:ident by $key:ident),+) => {$(
+                for row in rows.$table {
+                    if let Some(agent) = self.agents.get_mut(row.agent.as_str()) {
+                        agent.$table.load(row.$key.clone(), row);
+                    }
+                }
+            )+};
+        }
+        load!(findings by id, metrics by name, own_budgets by id, pins by path);
+        rows.pauses.into_iter().for_each(|row| self.world.pauses.load(row));
+        rows.runs.into_iter().for_each(|row| self.world.runs.load(row.id, row));
+        rows.ledgers.into_iter().for_each(|row| self.world.ledgers.load(row.name.clone(), row));
+        rows.checks.into_iter().for_each(|row| self.world.checks.rows.load(row.name.clone(), row));
+    }
+
+    /// Records what the last supervisor left unfinished, and repeats none of it unasked.
+    fn recover(&mut self) {
+        let world = &mut self.world;
+        let (closed, alive_at) = (world.meta.closed, world.meta.alive_at);
+        world.fact(None, Fact::Started { version: env!("CARGO_PKG_VERSION").into() });
+        alive_at.into_iter().filter(|at| *at < world.now).collect::<Vec<_>>().into_iter().for_each(|at| world.note_away(at));
+        world.recover_pauses();
+        for agent in self.agents.values_mut() {
+            agent.recover_runs(world);
+            agent.recover_queue(world);
+            // After a crash, a loop that had ended or been stopped stays so. `down` and `up` is a fresh start.
+            if world.mode == Mode::Live && agent.row.origin != Origin::Run && (closed || agent.row.finished == Some(Finish::Ran)) {
+                let row = agent.row.edit();
+                (row.finished, row.runs) = (None, 0);
+            }
+        }
+        let meta = world.meta.edit();
+        (meta.closed, meta.alive_at) = (false, Some(world.now));
+    }
+
+    pub(super) fn configure(&mut self, config: Arc<Config>, start: bool) {
+        self.world.config = config.clone();
+        self.world.up |= start;
+        if let Some(path) = &config.path {
+            self.world.meta.edit().config_path = Some(path.display().to_string());
+        }
+        if self.world.mode != Mode::Replay {
+            config.agents.iter().for_each(|spec| self.install(spec.clone(), Origin::Config, self.world.up));
+            let place = |name: &Arc<str>| config.agents.iter().position(|spec| *spec.name == **name).unwrap_or(usize::MAX);
+            self.listed.sort_by_cached_key(place);
+            self.world.configure_checks();
+        }
+        // An agent that has left the config keeps its rows, in case it comes back.
+        let has_left = |agent: &&mut Agent| agent.row.origin == Origin::Config && config.agent(&agent.name).is_none();
+        for agent in self.agents.values_mut().filter(has_left).filter(|_| config.path.is_some()) {
+            agent.retire(&mut self.world);
+            self.listed.retain(|name| *name != agent.name);
+        }
+        self.open_ledgers();
+        if self.world.up {
+            self.world.effects.push(Effect::Inspect);
+        }
+        self.touch_all();
+    }
+
+    /// The agent of this name, listed, and made if need be. None when there is no room for another.
+    pub(super) fn enlist(&mut self, name: &str, at: Time) -> Option<Arc<str>> {
+        if !self.agents.contains_key(name) {
+            if self.agents.len() >= limits::AGENTS && self.world.config.agent(name).is_none() {
+                return None;
+            }
+            let mut agent = Agent::new(AgentRow { name: name.into(), first_seen: at, ..AgentRow::default() });
+            agent.row.edit();
+            self.world.config.agent(name).into_iter().for_each(|spec| agent.spec = spec.clone());
+            self.world.changes.forgotten.retain(|gone| gone != name);
+            self.agents.insert(agent.name.clone(), agent);
+        }
+        let agent = self.agents.get(name)?;
+        if !agent.forgotten && !self.listed.contains(&agent.name) {
+            self.listed.push(agent.name.clone());
+        }
+        Some(agent.name.clone())
+    }
+
+    fn install(&mut self, spec: Arc<AgentSpec>, origin: Origin, start: bool) {
+        let name = spec.name.clone();
+        self.with(&name, |agent, _| agent.forgotten = false);
+        self.enlist(&name, self.world.now);
+        self.with(&name, |agent, world| {
+            let is_changed = agent.spec != spec;
+            agent.spec = spec;
+            if agent.row.origin != origin {
+                agent.row.edit().origin = origin;
+            }
+            agent.declare_metrics();
+            agent.summary.invalidate();
+            if start && !agent.enabled {
+                agent.enable(world);
+            } else if start && is_changed {
+                agent.reconsider(world);
+            }
+        });
+    }
+
+    /// Takes on the agent of a `run` or a `watch`.
+    pub fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>, now: Time) -> Result<(), String> {
+        self.world.now = now;
+        let name = spec.name.clone();
+        let origin = if watch.is_some() { Origin::Watch } else { Origin::Run };
+        let is_same_kind = |agent: &Agent| origin == Origin::Watch && agent.row.origin == origin;
+        if self.is_taken(&name) && !self.agents.get(name.as_str()).is_some_and(is_same_kind) {
+            return Err(format!("the name `{name}` is in use\nhelp: choose another with --name"));
+        }
+        if self.world.closing {
+            return Err("the supervisor is shutting down".into());
+        }
+        self.enlist(&name, now).ok_or(format!("there are {} agents already\nhelp: `dogwatch forget` some", limits::AGENTS))?;
+        self.with(&name, |agent, _| {
+            let source = |watch: &Option<Watch>| watch.as_ref().map(|watch| watch.source.clone());
+            let row = agent.row.edit();
+            row.cursor.take_if(|_| source(&row.watch) != source(&watch));
+            (row.watch, row.held, row.finished, agent.enabled) = (watch, false, None, false);
+            agent.forgive();
+        });
+        self.install(Arc::new(spec), origin, true);
+        self.settle();
+        Ok(())
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        let is_busy = |agent: &Agent| agent.work.is_busy() || agent.row.origin == Origin::Watch || agent.forgotten;
+        self.world.config.agent(name).is_some() || self.agents.get(name).is_some_and(is_busy)
+    }
+
+    /// The subscriptions that `watch` made and that have not been stopped, to be taken up again.
+    pub fn watches(&self) -> Vec<(String, Watch)> {
+        let watched = self.agents.values().filter(|agent| agent.row.origin == Origin::Watch && !agent.enabled);
+        watched.filter_map(|agent| Some((agent.name.to_string(), agent.row.watch.clone()?))).collect()
+    }
+
+    /// Takes up a stored subscription as it stood.
+    pub fn rewatch(&mut self, spec: AgentSpec) {
+        self.install(Arc::new(spec), Origin::Watch, true);
+        self.settle();
+    }
+}

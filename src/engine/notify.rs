@@ -1,0 +1,124 @@
+//! `[notify]`: once for each change, one at a time, and never a storm.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::process::Process;
+use super::world::World;
+use super::{Engine, Exit, Launch, Purpose};
+use crate::model::*;
+
+/// At most this many are sent in a minute. What has piled up by the last of them is folded into it.
+const PER_MINUTE: usize = 10;
+
+#[derive(Clone, PartialEq)]
+enum Notice {
+    Pause(PauseId),
+    Verdict(Arc<str>),
+}
+
+#[derive(Default)]
+pub struct Notices {
+    queue: VecDeque<Notice>,
+    sent: VecDeque<Time>,
+    sending: bool,
+}
+
+impl Notices {
+    pub fn pause_opened(&mut self, id: PauseId) {
+        if self.queue.len() < limits::OPEN_PAUSES {
+            self.queue.push_back(Notice::Pause(id));
+        }
+    }
+
+    /// The verdict is read when its turn comes, so one that has flipped back is never sent.
+    pub fn verdict_changed(&mut self, agent: &Arc<str>) {
+        let notice = Notice::Verdict(agent.clone());
+        if !self.queue.contains(&notice) {
+            self.queue.push_back(notice);
+        }
+    }
+
+    pub fn deadline(&self, now: Time) -> Option<Time> {
+        let oldest = self.sent.front().filter(|_| self.sent.len() >= PER_MINUTE && !self.queue.is_empty() && !self.sending);
+        oldest.map(|at| now.min(*at) + Span::minutes(1))
+    }
+}
+
+/// A fault, the recovery from one, and the end of the work. Busy and idle alternate all day, and a pause has its
+/// own notice.
+fn is_news(told: Option<Verdict>, verdict: Verdict) -> bool {
+    let is_recovery = told.is_some_and(Verdict::is_fault) && verdict > Verdict::Spinning;
+    told != Some(verdict) && (verdict.is_fault() || verdict == Verdict::Done || is_recovery)
+}
+
+impl Engine {
+    pub(super) fn send_notices(&mut self) {
+        let Some(task) = self.world.config.notify.clone().filter(|_| self.world.acts()) else { return self.world.notices.queue.clear() };
+        let now = self.world.now;
+        self.world.notices.sent.retain(|at| *at <= now && *at + Span::minutes(1) > now);
+        if self.world.notices.sending || self.world.notices.sent.len() >= PER_MINUTE {
+            return;
+        }
+        let Some(mut payload) = self.next_notice() else { return };
+        if self.world.notices.sent.len() + 1 == PER_MINUTE {
+            let more = std::iter::from_fn(|| self.next_notice()).count();
+            if more > 0 {
+                payload["text"] = format!("{} (and {more} more; see `dogwatch status`)", lenient::prose(&payload["text"])).into();
+                payload["folded"] = more.into();
+            }
+        }
+        self.world.notices.sent.push_back(now);
+        self.world.notices.sending = true;
+        self.world.launch(None, Launch { input: Some(format!("{payload}\n")), ..Launch::new(Purpose::Notify, "notify", task) });
+    }
+
+    fn next_notice(&mut self) -> Option<Value> {
+        while let Some(notice) = self.world.notices.queue.pop_front() {
+            let payload = match notice {
+                Notice::Pause(id) => self.pause_notice(id),
+                Notice::Verdict(name) => self.verdict_notice(&name),
+            };
+            if payload.is_some() {
+                return payload;
+            }
+        }
+        None
+    }
+
+    fn pause_notice(&self, id: PauseId) -> Option<Value> {
+        let pause = self.pause(id).filter(PauseEntry::is_open)?;
+        Some(payload("pause", &pause.agent, format!("{} is waiting: {}", pause.agent, pause.headline()), json!(pause)))
+    }
+
+    fn verdict_notice(&mut self, name: &str) -> Option<Value> {
+        let agent = self.agents.get_mut(name)?;
+        let (told, verdict) = (agent.row.notified, agent.judgement.verdict);
+        if verdict > Verdict::Held {
+            agent.row.edit().notified = Some(verdict);
+            self.world.unsaved.insert(agent.name.clone());
+        }
+        let entry = is_news(told, verdict).then(|| agent.entry(&self.world))?;
+        let cause = entry.causes.first().filter(|_| verdict.is_fault()).map_or(String::new(), |cause| format!(": {}", cause.sentence()));
+        Some(payload("verdict", name, format!("{name} is {verdict}{cause}"), json!(entry)))
+    }
+}
+
+/// The fields of the snapshot's entry stand beside the notice's own.
+fn payload(kind: &str, agent: &str, text: String, entry: Value) -> Value {
+    let mut payload = json!({"type": kind, "agent": agent, "text": text});
+    entry.as_object().into_iter().flatten().for_each(|(key, value)| payload[key] = value.clone());
+    payload
+}
+
+impl World {
+    /// A notifier or report command that fails is shown, and holds up nothing.
+    pub fn messenger_ended(&mut self, process: &Process, exit: &Exit) {
+        let topic = if process.purpose == Purpose::Notify { "[notify]" } else { "[report] command" };
+        self.notices.sending &= process.purpose != Purpose::Notify;
+        let has_failed = !process.succeeded(exit) && self.acts();
+        self.warn(topic, has_failed.then(|| format!("{topic} {}", process.epitaph(exit))));
+    }
+}

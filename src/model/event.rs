@@ -1,0 +1,333 @@
+//! What agents say, in the native vocabulary that every adapter translates into.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Amount, Fact, FindingState, Object, Spend, Time, named};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub agent: Option<String>,
+    pub ts: Option<Time>,
+    pub event_id: Option<String>,
+    pub body: Body,
+    /// Fields that mean nothing to us, kept for the log.
+    pub extra: Object,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Body {
+    Pause(Box<Question>),
+    PauseClosed {
+        resume_token: Value,
+    },
+    StepStarted(Step),
+    Step(Step),
+    Message {
+        text: String,
+    },
+    Metric(Reading),
+    Finding(Box<FindingUpdate>),
+    Spend(Spent),
+    Budget(BudgetUpdate),
+    Stderr {
+        text: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        source: Option<String>,
+    },
+    /// The model refused a request, and the agent is trying again.
+    ModelError {
+        text: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        fault: Option<Fault>,
+    },
+    Result(Box<Outcome>),
+    Heartbeat,
+    #[serde(untagged)]
+    Fact(Box<Fact>),
+    #[serde(untagged)]
+    Other {
+        #[serde(rename = "type")]
+        kind: String,
+    },
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Declares a struct whose fields are left out of JSON while they hold their default.
+macro_rules! sparse {
+    ($(#[$meta:meta])* $name:ident {
+        $($(#[$each:meta])* $field:ident: $type:ty,)* ; $($(#[$also:meta])* $optional:ident: $kind:ty,)*
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct $name {
+            $($(#[$each])* pub $field: $type,)*
+            $($(#[$also])* #[serde(skip_serializing_if = "is_default")] pub $optional: $kind,)*
+        }
+    };
+}
+
+sparse! {
+    /// What a pause asks.
+    Question {
+        resume_token: Value,
+        ;
+        reason: Option<String>,
+        message: Option<String>,
+        detail: Option<String>,
+        input: Option<Value>,
+        options: Vec<String>,
+        risky: bool,
+        expires_in: Option<Amount>,
+        /// The agent's own deadline, where it gives a time and not a span.
+        expires_at: Option<Time>,
+        /// A bare resume would say nothing: it takes an option, a note or edited input.
+        needs_answer: bool,
+        /// A JSON Schema that the input must fit.
+        schema: Option<Value>,
+    }
+}
+
+sparse! {
+    Step {
+        tool: String,
+        ;
+        input: Value,
+        output: Value,
+        ok: Option<bool>,
+    }
+}
+
+sparse! {
+    Reading {
+        name: String,
+        ;
+        value: Option<Amount>,
+        add: Option<Amount>,
+        goal: Option<Amount>,
+        better: Option<Better>,
+    }
+}
+
+sparse! {
+    FindingUpdate {
+        id: String,
+        ;
+        action: Option<String>,
+        target: Option<String>,
+        title: Option<String>,
+        priority: Option<Amount>,
+        cost: Option<Cost>,
+        budget: Option<String>,
+        moves: Option<String>,
+        state: Option<FindingState>,
+    }
+}
+
+sparse! {
+    Spent {
+        amount: Amount,
+        unit: String,
+        ;
+        tokens: Option<Tokens>,
+    }
+}
+
+sparse! {
+    BudgetUpdate {
+        name: String,
+        limit: Amount,
+        ;
+        used: Option<Amount>,
+        unit: Option<String>,
+        window: Option<String>,
+        resets_at: Option<Time>,
+    }
+}
+
+sparse! {
+    Outcome {
+        ok: bool,
+        ;
+        summary: Option<String>,
+        output: Value,
+        retry_after: Option<Amount>,
+        fault: Option<Fault>,
+        resets_at: Option<Time>,
+        /// Tools that were refused without the operator being asked.
+        denied: Vec<String>,
+    }
+}
+
+/// Token counts, in which `input` never includes `cached`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tokens {
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.cached).saturating_add(self.output)
+    }
+
+    pub fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
+        Self {
+            input: join(self.input, other.input),
+            cached: join(self.cached, other.cached),
+            output: join(self.output, other.output),
+        }
+    }
+}
+
+/// A cost by unit, or a bare number in the unit of whichever budget it is held against.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Cost {
+    Bare(Amount),
+    ByUnit(Spend),
+}
+
+impl Cost {
+    pub fn in_unit(&self, unit: &str) -> Option<Amount> {
+        match self {
+            Self::Bare(amount) => Some(*amount),
+            Self::ByUnit(spend) => spend.get(unit).copied(),
+        }
+    }
+}
+
+named! {
+    #[derive(Default, schemars::JsonSchema)]
+    Better { #[default] Up = "up", Down = "down" }
+}
+
+impl Better {
+    /// A change, signed so that more is better.
+    pub fn gain(self, change: Amount) -> Amount {
+        if self == Self::Up { change } else { -change }
+    }
+}
+
+named! {
+    /// Why a turn did not succeed, where the protocol says.
+    Fault { Auth = "auth", RateLimit = "rate_limit", Budget = "budget", Interrupted = "interrupted" }
+}
+
+named! {
+    Decision { Resume = "resume", Cancel = "cancel" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub decision: Decision,
+    pub note: Option<String>,
+    pub option: Option<String>,
+    pub input: Option<Value>,
+}
+
+impl Answer {
+    pub fn plain(decision: Decision) -> Self {
+        Self { decision, note: None, option: None, input: None }
+    }
+
+    pub fn resumes(&self) -> bool {
+        self.decision == Decision::Resume
+    }
+}
+
+impl From<Body> for Event {
+    fn from(body: Body) -> Self {
+        Self { agent: None, ts: None, event_id: None, body, extra: Object::new() }
+    }
+}
+
+impl From<Fact> for Event {
+    fn from(fact: Fact) -> Self {
+        Body::Fact(Box::new(fact)).into()
+    }
+}
+
+impl Event {
+    /// The event as one line of the log.
+    pub fn to_json(&self, agent: Option<&str>, ts: Time) -> String {
+        #[derive(Serialize)]
+        struct Line<'a> {
+            ts: Time,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            agent: Option<&'a str>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            event_id: Option<&'a str>,
+            #[serde(flatten)]
+            body: &'a Body,
+            #[serde(flatten)]
+            extra: &'a Object,
+        }
+        let line = Line { ts, agent, event_id: self.event_id.as_deref(), body: &self.body, extra: &self.extra };
+        serde_json::to_string(&line).unwrap_or_default()
+    }
+
+    /// Visits everything that could hold a secret. A resume token is an address, and is left alone.
+    pub fn visit(&mut self, visitor: &dyn TextVisitor) {
+        let texts = |texts: &mut [Option<&mut String>]| texts.iter_mut().flatten().for_each(|it| visitor.text(it));
+        texts(&mut [self.agent.as_mut(), self.event_id.as_mut()]);
+        visitor.object(&mut self.extra);
+        match &mut self.body {
+            Body::Pause(it) => {
+                texts(&mut [it.reason.as_mut(), it.message.as_mut(), it.detail.as_mut()]);
+                it.options.iter_mut().for_each(|option| visitor.text(option));
+                it.input.iter_mut().chain(&mut it.schema).for_each(|input| visitor.value(input));
+            }
+            Body::StepStarted(it) | Body::Step(it) => {
+                visitor.text(&mut it.tool);
+                visitor.value(&mut it.input);
+                visitor.value(&mut it.output);
+            }
+            Body::Message { text } | Body::ModelError { text, .. } | Body::Other { kind: text } => {
+                visitor.text(text);
+            }
+            Body::Metric(it) => visitor.text(&mut it.name),
+            Body::Finding(it) => {
+                texts(&mut [Some(&mut it.id), it.action.as_mut(), it.target.as_mut(), it.title.as_mut()]);
+                texts(&mut [it.budget.as_mut(), it.moves.as_mut()]);
+            }
+            Body::Spend(it) => visitor.text(&mut it.unit),
+            Body::Budget(it) => texts(&mut [Some(&mut it.name), it.unit.as_mut(), it.window.as_mut()]),
+            Body::Stderr { text, source } => texts(&mut [Some(text), source.as_mut()]),
+            Body::Result(it) => {
+                texts(&mut [it.summary.as_mut()]);
+                visitor.value(&mut it.output);
+                it.denied.iter_mut().for_each(|tool| visitor.text(tool));
+            }
+            Body::PauseClosed { .. } | Body::Heartbeat | Body::Fact(_) => {}
+        }
+    }
+}
+
+/// What stands in place of a secret.
+pub const MASK: &str = "[masked]";
+
+/// Rewrites the text inside an event.
+pub trait TextVisitor: Send + Sync {
+    fn text(&self, text: &mut String);
+
+    fn value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(object) => self.object(object),
+            _ => {}
+        }
+    }
+
+    fn object(&self, object: &mut Object) {
+        object.values_mut().for_each(|value| self.value(value));
+    }
+}

@@ -1,0 +1,76 @@
+//! What probes see. They only observe; the engine judges.
+
+use super::{Amount, named};
+
+/// The part of the config that a flaw is in.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Owner {
+    Agent,
+    Action(String),
+    Scanner(String),
+    Check(String),
+    Heal(String),
+    Other(String),
+}
+
+named! {
+    PathKind {
+        Folder = "folder",
+        Program = "program",
+        Script = "script",
+        Pin = "pinned file",
+        Prompt = "prompt file",
+    }
+}
+
+named! {
+    CredentialFault { Unset = "is not set", Empty = "is empty", StandIn = "is a placeholder" }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Flaw {
+    Missing {
+        owner: Owner,
+        kind: PathKind,
+        path: String,
+        /// Another folder of the config that has it.
+        found_in: Option<String>,
+        install: Option<String>,
+    },
+    /// It carries the credential's name, never its value.
+    Credential { owner: Owner, name: String, fault: CredentialFault },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PinSight {
+    pub path: String,
+    pub sha256: String,
+    pub text: String,
+}
+
+/// What changed in a repository since the last look.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GitChange {
+    pub commits: u64,
+    pub files: Vec<String>,
+}
+
+/// One look at an agent's files.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sight {
+    pub flaws: Vec<Flaw>,
+    pub pins: Vec<PinSight>,
+    pub readings: Vec<(String, Result<Amount, String>)>,
+    /// None outside a repository.
+    pub git: Option<GitChange>,
+}
+
+/// One look at a quiet process tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TreeSight {
+    /// A process that reads our stdin pipe while the rest of the tree only waits.
+    pub stdin_reader: Option<String>,
+    pub blocked_writer: Option<String>,
+    /// Changes with any I/O, CPU time or new process in the tree.
+    pub activity: u64,
+}

@@ -1,0 +1,149 @@
+//! What a command or console can ask of a supervisor, and what comes back.
+
+use std::path::PathBuf;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::*;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Spelt `"down"` in every version.
+    Down,
+    /// Starts the configured agents, in the caller's environment.
+    Up { config: Option<PathBuf>, env: Environment },
+    Reload,
+    Run(Box<RunRequest>),
+    Watch { name: String, watch: Watch, env: Environment },
+    Operate { operation: Operation, via: String },
+    /// Raises a pause, or takes up the one that `key` raised before, and replies when it closes.
+    Ask { key: String, agent: String, question: Box<Question>, again: bool },
+    Emit { agent: String, lines: Vec<String> },
+    Unspool,
+    Snapshot,
+    Report(Period),
+    Tail(TailQuery),
+    /// Replies now, and again whenever the answer changes, until the next request of its kind.
+    FollowView(Query),
+    FollowTail(TailQuery),
+    Seek(Seek),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunRequest {
+    pub name: Option<String>,
+    pub protocol: Protocol,
+    pub prompt: Option<String>,
+    pub command: Vec<String>,
+    pub url: Option<String>,
+    pub cwd: PathBuf,
+    pub env: Environment,
+    /// The caller waits for the result, so the first one ends a conversation too.
+    pub wait: bool,
+}
+
+/// What an operator can do to pauses and agents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    Answer { pause: String, answer: Answer },
+    Agent { agent: String, verb: Verb },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verb {
+    Start,
+    Stop,
+    Hold,
+    Release,
+    Tick,
+    Forget,
+    Say(String),
+    Retry(String),
+    Dismiss(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Period {
+    Today,
+    Day(NaiveDate),
+    Between(Time, Time),
+}
+
+/// The controls of a replay.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Seek {
+    Toggle,
+    Step,
+    Faster,
+    Slower,
+    NextMoment,
+    Rewind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    /// The first line of every connection, the same in every version.
+    Hello { version: String, link: u32, pid: u32 },
+    Done(String),
+    Refused(String),
+    BadConfig(String),
+    Started { agent: String },
+    Finished(Box<Outcome>),
+    Closed(Box<PauseEntry>),
+    Emitted { skipped: Vec<String> },
+    Snapshot(Box<Snapshot>),
+    Report(Box<Report>),
+    View(Box<View>),
+    Tail(Tail),
+}
+
+impl From<Result<String, String>> for Reply {
+    fn from(result: Result<String, String>) -> Self {
+        result.map_or_else(Self::Refused, Self::Done)
+    }
+}
+
+/// The figures of a report. `report --json` prints this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub since: Time,
+    pub until: Time,
+    pub calendar: Calendar,
+    pub deltas: Vec<Delta>,
+    /// When anything last changed, if nothing did in this period.
+    pub flat_since: Option<Time>,
+    pub done: Vec<Count>,
+    pub failed: Vec<Count>,
+    pub spent: Vec<Count>,
+    pub reported: Vec<FindingEntry>,
+    /// Findings on which work is still owed.
+    pub waiting: Vec<FindingEntry>,
+    pub pauses: Vec<PauseEntry>,
+    pub causes: Vec<Diagnosis>,
+    pub checks: Vec<CheckEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delta {
+    pub agent: String,
+    pub name: String,
+    pub change: Amount,
+    pub value: Option<Amount>,
+    pub goal: Option<Amount>,
+    pub cost_per_outcome: Spend,
+}
+
+/// A period's total for one action or unit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Count {
+    pub agent: String,
+    pub name: String,
+    pub amount: Amount,
+}

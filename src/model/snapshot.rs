@@ -1,0 +1,244 @@
+//! The public JSON of `status --json` and its slices. Fields may be added, never removed.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::*;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub supervisor: Option<SupervisorEntry>,
+    pub now: Time,
+    pub calendar: Calendar,
+    pub agents: Vec<AgentEntry>,
+    pub pauses: Vec<PauseEntry>,
+    pub findings: Vec<FindingEntry>,
+    pub budgets: Vec<BudgetEntry>,
+    pub metrics: Vec<MetricEntry>,
+    pub runs: Vec<RunEntry>,
+    pub checks: Vec<CheckEntry>,
+    /// Trouble that belongs to no one agent.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SupervisorEntry {
+    pub pid: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AgentEntry {
+    pub name: String,
+    pub verdict: Verdict,
+    pub causes: Vec<Cause>,
+    pub spend_today: Spend,
+    pub skipped: u64,
+    pub last_skip: Option<String>,
+    /// A few words on what it is doing.
+    pub doing: String,
+    pub held: bool,
+    /// Whether it has anything by which progress can be judged.
+    pub measured: bool,
+    pub last_event_at: Option<Time>,
+    pub last_progress_at: Option<Time>,
+    pub since_progress: SinceProgress,
+}
+
+/// What has gone in since the last real outcome.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SinceProgress {
+    pub since: Time,
+    pub runs: u64,
+    pub steps: u64,
+    pub spend: Spend,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PauseEntry {
+    pub id: String,
+    pub agent: String,
+    pub resume_token: Value,
+    pub reason: Option<String>,
+    pub message: Option<String>,
+    pub detail: Option<String>,
+    pub options: Vec<String>,
+    pub input: Option<Value>,
+    pub risky: bool,
+    pub opened_at: Time,
+    pub expires_at: Option<Time>,
+    pub closed_at: Option<Time>,
+    pub state: PauseState,
+    pub why: Option<String>,
+    pub decision: Option<Decision>,
+    pub note: Option<String>,
+    pub option: Option<String>,
+    pub by: Option<String>,
+    pub answerable: bool,
+    /// Its source has not been heard from since a disconnection, so it may no longer wait.
+    pub unconfirmed: bool,
+}
+
+impl PauseEntry {
+    pub fn is_open(&self) -> bool {
+        self.state == PauseState::Open
+    }
+
+    /// What it asks, on one line.
+    pub fn headline(&self) -> String {
+        let detail = self.detail.as_deref().and_then(|detail| detail.lines().next());
+        let parts: Vec<&str> = [self.message.as_deref().or(self.reason.as_deref()), detail].into_iter().flatten().collect();
+        if parts.is_empty() { "paused".into() } else { words::line(&parts.join(" "), 200) }
+    }
+
+    /// How it ended, and at whose hand.
+    pub fn fate(&self) -> String {
+        let decided = self.decision.zip(self.by.as_deref()).map(|(decision, by)| match decision {
+            Decision::Resume => format!("resumed by {by}"),
+            Decision::Cancel => format!("cancelled by {by}"),
+        });
+        let state = match &self.why {
+            Some(why) => format!("{}: {why}", self.state),
+            None => self.state.to_string(),
+        };
+        decided.map_or(state.clone(), |decided| format!("{decided}, {state}"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindingEntry {
+    pub agent: String,
+    pub id: String,
+    pub action: String,
+    pub target: Option<String>,
+    pub title: Option<String>,
+    pub priority: Amount,
+    pub state: FindingState,
+    pub attempts: u32,
+    pub not_before: Option<Time>,
+    pub why: Option<String>,
+    pub queued_at: Time,
+    pub handled_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BudgetEntry {
+    pub name: String,
+    pub unit: Option<String>,
+    pub window: Option<String>,
+    pub limit: Amount,
+    pub used: Option<Amount>,
+    pub reserved: Amount,
+    pub headroom: Option<Amount>,
+    pub frees_at: Option<Time>,
+    pub runs_out_at: Option<Time>,
+    /// The agent that keeps this budget itself.
+    pub agent: Option<String>,
+    /// What the next action or run costs, how many such the headroom buys, and when one next fits.
+    pub next_cost: Option<Amount>,
+    pub buys: Option<i64>,
+    pub next_fits_at: Option<Time>,
+}
+
+impl BudgetEntry {
+    pub fn show(&self, amount: Amount) -> String {
+        words::bare(amount, self.unit.as_deref().unwrap_or_default())
+    }
+
+    pub fn left(&self) -> String {
+        let left = self.headroom.map_or("?".into(), |headroom| self.show(headroom));
+        format!("{left} of {} left", self.show(self.limit))
+    }
+
+    /// What the headroom means for the work ahead.
+    pub fn outlook(&self, calendar: &Calendar, now: Time) -> String {
+        let clock = |at: Time| calendar.clock(at, now);
+        let mut parts = Vec::new();
+        match (self.next_cost, self.buys, self.next_fits_at, self.frees_at) {
+            (Some(cost), ..) if cost > self.limit => parts.push(format!("next needs {}", self.show(cost))),
+            (_, Some(0), Some(at), _) => parts.push(format!("next fits {}", clock(at))),
+            (_, Some(buys), ..) => parts.push(format!("buys {buys}")),
+            (.., Some(at)) if self.headroom == Some(Amount::ZERO) => parts.push(format!("frees {}", clock(at))),
+            _ => {}
+        }
+        parts.extend(self.runs_out_at.map(|at| format!("out by {}", clock(at))));
+        parts.join(", ")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MetricEntry {
+    pub agent: String,
+    pub name: String,
+    pub value: Option<Amount>,
+    pub goal: Option<Amount>,
+    pub better: Better,
+    pub today: Option<Amount>,
+    pub yesterday: Option<Amount>,
+    pub week: Option<Amount>,
+    pub changed_at: Option<Time>,
+    pub first_at: Option<Time>,
+    pub to_goal: Option<Amount>,
+    /// The week's spend for each unit of the week's gain.
+    pub cost_per_outcome: Spend,
+}
+
+impl MetricEntry {
+    pub fn total(&self) -> String {
+        let value = self.value.map_or("?".into(), words::compact);
+        self.goal.map_or(value.clone(), |goal| format!("{value}/{}", words::compact(goal)))
+    }
+
+    pub fn flat_for(&self, now: Time) -> Option<Span> {
+        self.changed_at.or(self.first_at).map(|since| now - since)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunEntry {
+    pub id: RunId,
+    pub agent: String,
+    pub finding: Option<String>,
+    pub pid: Option<u32>,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    pub ok: Option<bool>,
+    pub summary: Option<String>,
+    pub spend: Spend,
+    pub exit_code: Option<i32>,
+    pub ended_by: Option<EndedBy>,
+}
+
+impl RunEntry {
+    pub fn standing(&self) -> String {
+        match (self.ended_by, self.ok) {
+            (None, None) => "running".into(),
+            (_, Some(true)) => "ok".into(),
+            (None | Some(EndedBy::Exit | EndedBy::Linger), Some(false)) => "failed".into(),
+            (Some(EndedBy::Operator), _) => "stopped".into(),
+            (Some(by), _) => by.to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckEntry {
+    pub name: String,
+    pub ok: Option<bool>,
+    pub detail: Option<String>,
+    pub agent: Option<String>,
+    pub checked_at: Option<Time>,
+}
+
+impl Snapshot {
+    pub fn needs_attention(&self) -> bool {
+        self.agents.iter().any(|agent| agent.verdict.needs_attention())
+            || self.checks.iter().any(|check| check.ok == Some(false))
+    }
+}
+
+/// The worst fault among these agents' causes.
+pub fn worst_cause<'a>(agents: impl Iterator<Item = (&'a str, &'a [Cause])>) -> Option<Diagnosis> {
+    let firsts = agents.filter_map(|(name, causes)| Some((name, causes.first()?)));
+    let worst = firsts.filter(|(_, cause)| cause.rank().is_fault()).min_by_key(|(_, cause)| cause.rank());
+    worst.map(|(name, cause)| Diagnosis { agent: Some(name.into()), cause: cause.clone() })
+}

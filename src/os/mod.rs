@@ -1,0 +1,20 @@
+//! Processes, signals, locks, sockets and the clock. The only module that may use `unsafe`.
+
+#![allow(unsafe_code)]
+
+mod clock;
+mod files;
+pub mod keeper;
+mod process;
+mod signals;
+mod socket;
+mod stall;
+mod tree;
+
+pub use clock::{now, since_boot};
+pub use files::{grow_pipe, pipe_id, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use process::{detach, environment, host_name, is_executable, output_within, own_command, user_name};
+pub use signals::{TerminalSignal, suspend, watch_terminal};
+pub use socket::{bind, connect, own_uid};
+pub use stall::sample;
+pub use tree::descends_from;

@@ -1,0 +1,191 @@
+//! Reads a JSON object as a native event.
+
+use serde_json::Value;
+
+use crate::model::lenient::{amount, boolean, quantity, time};
+use crate::model::*;
+
+/// Takes fields out of an object one by one. What is left is the event's `extra`.
+struct Fields(Object);
+
+impl Fields {
+    fn take(&mut self, key: &str) -> Option<Value> {
+        self.0.shift_remove(key).filter(|value| !value.is_null())
+    }
+
+    fn get<T>(&mut self, key: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<Option<T>, String> {
+        self.take(key).map(|value| read(&value).map_err(|why| format!("`{key}`: {why}"))).transpose()
+    }
+
+    fn need<T>(&mut self, key: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<T, String> {
+        self.get(key, read)?.ok_or_else(|| format!("`{key}` is missing"))
+    }
+
+    /// Free text. Structured values are kept as their JSON.
+    fn prose(&mut self, key: &str) -> Option<String> {
+        self.take(key).map(|value| if let Value::String(text) = value { text } else { value.to_string() })
+    }
+
+    /// A field that only our own adapters write. An agent that uses its name for something else keeps it.
+    fn ours<T: serde::de::DeserializeOwned>(&mut self, key: &str) -> Option<T> {
+        let value = T::deserialize(self.0.get(key)?).ok()?;
+        self.take(key);
+        Some(value)
+    }
+}
+
+fn bounded(value: &Value, most: usize) -> Result<String, String> {
+    let text = lenient::text(value)?;
+    if text.len() > most { Err(format!("it is longer than {most} bytes")) } else { Ok(text) }
+}
+
+fn name(value: &Value) -> Result<String, String> {
+    Some(bounded(value, limits::NAME)?).filter(|name| !name.trim().is_empty()).ok_or("it is empty".into())
+}
+
+fn token(value: &Value) -> Result<Value, String> {
+    bounded(&value.to_string().into(), limits::ADDRESS).map(|_| value.clone())
+}
+
+fn one_of<T: std::str::FromStr<Err = String>>(value: &Value) -> Result<T, String> {
+    name(value)?.trim().to_lowercase().parse()
+}
+
+fn strings(value: &Value) -> Result<Vec<String>, String> {
+    value.as_array().ok_or("it is not an array")?.iter().map(lenient::text).collect()
+}
+
+/// A number, or a table of numbers by unit.
+pub fn cost(value: &Value) -> Result<Cost, String> {
+    let Some(units) = value.as_object() else { return quantity(value).map(Cost::Bare) };
+    units.iter().map(|(unit, it)| Ok((unit.clone(), quantity(it)?))).collect::<Result<_, _>>().map(Cost::ByUnit)
+}
+
+/// The event's type under either of its names, after the fields of `data` have moved to the top.
+pub fn unwrap(frame: &mut Object) -> Option<String> {
+    let mut kind = take_type(frame);
+    if let Some(Value::Object(_)) = frame.get("data")
+        && let Some(Value::Object(data)) = frame.shift_remove("data")
+    {
+        for (key, value) in data {
+            frame.entry(key).or_insert(value);
+        }
+        kind = kind.or_else(|| take_type(frame));
+    }
+    kind
+}
+
+fn take_type(frame: &mut Object) -> Option<String> {
+    let key = ["type", "event_type"].into_iter().find(|key| frame.get(*key).is_some_and(Value::is_string))?;
+    frame.shift_remove(key).and_then(|kind| kind.as_str().map(String::from))
+}
+
+pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
+    let mut fields = Fields(frame);
+    let ours = |key: &str| format!("bad `{kind}` event: {key}");
+    let (agent, ts) = (fields.get("agent", name).map_err(|why| ours(&why))?, fields.get("ts", time).map_err(|why| ours(&why))?);
+    let event_id = fields.prose("event_id");
+    let body = body(kind, &mut fields).map_err(|why| ours(&why))?;
+    // The log has its own uses for these two.
+    fields.take("type");
+    fields.take("seq");
+    Ok(Event { agent, ts, event_id, body, extra: fields.0 })
+}
+
+fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
+    Ok(match kind {
+        "pause" | "autonomy_paused" => Body::Pause(Box::new(question(fields)?)),
+        "pause_closed" => Body::PauseClosed { resume_token: fields.need("resume_token", token)? },
+        "step" => Body::Step(step(fields)?),
+        "step_started" if fields.0.contains_key("tool") => Body::StepStarted(step(fields)?),
+        "message" => Body::Message { text: fields.prose("text").ok_or("`text` is missing")? },
+        "metric" => Body::Metric(reading(fields)?),
+        "finding" => Body::Finding(Box::new(finding(fields)?)),
+        "spend" => Body::Spend(Spent {
+            amount: fields.need("amount", quantity)?,
+            unit: fields.get("unit", name)?.unwrap_or("usd".into()),
+            tokens: fields.ours("tokens"),
+        }),
+        "budget" => Body::Budget(BudgetUpdate {
+            name: fields.need("name", name)?,
+            limit: fields.need("limit", quantity)?,
+            used: fields.get("used", quantity)?,
+            unit: fields.get("unit", name)?,
+            window: fields.get("window", name)?,
+            resets_at: fields.get("resets_at", time)?,
+        }),
+        "stderr" => Body::Stderr { text: fields.prose("text").ok_or("`text` is missing")?, source: fields.get("source", name)? },
+        "model_error" if fields.0.contains_key("text") => {
+            Body::ModelError { text: fields.prose("text").unwrap_or_default(), fault: fields.ours("fault") }
+        }
+        "result" | "final_answer" => Body::Result(Box::new(outcome(fields)?)),
+        "heartbeat" => Body::Heartbeat,
+        _ => Body::Other { kind: words::clip(kind, limits::NAME) },
+    })
+}
+
+fn question(fields: &mut Fields) -> Result<Question, String> {
+    Ok(Question {
+        resume_token: fields.need("resume_token", token)?,
+        reason: fields.prose("reason"),
+        message: fields.prose("message"),
+        detail: fields.prose("detail"),
+        input: fields.take("input"),
+        options: fields.get("options", strings)?.unwrap_or_default(),
+        risky: fields.get("risky", boolean)?.unwrap_or(false),
+        expires_in: fields.get("expires_in", quantity)?,
+        expires_at: fields.ours("expires_at"),
+        needs_answer: fields.ours("needs_answer").unwrap_or(false),
+        schema: None,
+    })
+}
+
+fn step(fields: &mut Fields) -> Result<Step, String> {
+    Ok(Step {
+        tool: fields.need("tool", name)?,
+        input: fields.take("input").unwrap_or_default(),
+        output: fields.take("output").unwrap_or_default(),
+        ok: fields.get("ok", boolean)?,
+    })
+}
+
+fn reading(fields: &mut Fields) -> Result<Reading, String> {
+    let reading = Reading {
+        name: fields.need("name", name)?,
+        value: fields.get("value", amount)?,
+        add: fields.get("add", amount)?,
+        goal: fields.get("goal", amount)?,
+        better: fields.get("better", one_of)?,
+    };
+    match (reading.value, reading.add) {
+        (None, None) => Err("it needs `value` or `add`".into()),
+        (Some(_), Some(_)) => Err("it has both `value` and `add`; send one".into()),
+        _ => Ok(reading),
+    }
+}
+
+fn finding(fields: &mut Fields) -> Result<FindingUpdate, String> {
+    Ok(FindingUpdate {
+        id: fields.need("id", name)?,
+        action: fields.get("action", name)?,
+        target: fields.get("target", |value| bounded(value, limits::ADDRESS))?,
+        title: fields.prose("title"),
+        priority: fields.get("priority", amount)?,
+        cost: fields.get("cost", cost)?,
+        budget: fields.get("budget", name)?,
+        moves: fields.get("moves", name)?,
+        state: fields.get("state", one_of)?,
+    })
+}
+
+fn outcome(fields: &mut Fields) -> Result<Outcome, String> {
+    Ok(Outcome {
+        ok: fields.get("ok", boolean)?.unwrap_or(true),
+        summary: fields.prose("summary"),
+        output: fields.take("output").unwrap_or_default(),
+        retry_after: fields.get("retry_after", quantity)?,
+        fault: fields.ours("fault"),
+        resets_at: fields.ours("resets_at"),
+        denied: fields.ours("denied").unwrap_or_default(),
+    })
+}

@@ -1,0 +1,211 @@
+//! One adapter for each agent protocol. An adapter is a conversation: frames and answers go in, and events and
+//! frames to send come out. Nothing here does I/O.
+
+mod acp;
+mod ag_ui;
+mod claude;
+mod codex;
+mod codex_exec;
+mod fields;
+pub mod hook;
+mod native;
+mod out;
+mod pi;
+mod scan;
+mod stock;
+#[cfg(test)]
+mod tests;
+mod tool_call;
+
+use serde_json::Value;
+
+pub use fields::cost;
+pub use native::Frames;
+pub use out::Out;
+pub use scan::scan;
+pub use stock::{PI_EXTENSION, install_hint, stock_argv, stock_program};
+
+use crate::model::{Answer, Object, Protocol, words};
+
+trait Adapter: Send {
+    /// Called when the connection opens.
+    fn start(&mut self, _out: &mut Out) {}
+
+    fn frame(&mut self, frame: Value, out: &mut Out);
+
+    /// An adapter that sends the answer, now or later, says so with [`Out::settle`].
+    fn answer(&mut self, _token: &Value, _answer: &Answer, _out: &mut Out) {}
+
+    /// Nobody answered in time.
+    fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {
+        self.answer(token, cancel, out);
+    }
+
+    /// Steers the turn in progress, or starts the next.
+    fn say(&mut self, _text: &str, _out: &mut Out) {}
+
+    fn interrupt(&mut self, _out: &mut Out) {}
+
+    fn end(&mut self, _out: &mut Out) {}
+}
+
+/// What an adapter needs to know of its surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub cwd: String,
+    /// Unique to this conversation.
+    pub nonce: String,
+    pub frames: Frames,
+    /// The source is a log, so the supervisor's own facts may appear in it.
+    pub replay: bool,
+}
+
+pub struct Conversation {
+    /// None for `text`, whose every line is only text.
+    adapter: Option<Box<dyn Adapter>>,
+    pub out: Out,
+}
+
+impl Conversation {
+    pub fn new(protocol: Protocol, setup: Setup) -> Self {
+        let adapter: Option<Box<dyn Adapter>> = match protocol {
+            Protocol::Text => None,
+            Protocol::Native => Some(Box::new(native::Native::new(setup))),
+            Protocol::Claude => Some(Box::<claude::Claude>::default()),
+            Protocol::Codex => Some(Box::new(codex::Codex::new(setup))),
+            Protocol::CodexExec => Some(Box::<codex_exec::CodexExec>::default()),
+            Protocol::Acp | Protocol::Gemini => Some(Box::new(acp::Acp::new(setup))),
+            Protocol::Pi => Some(Box::<pi::Pi>::default()),
+            Protocol::AgUi => Some(Box::new(ag_ui::AgUi::new(setup))),
+        };
+        Self { adapter, out: Out::default() }
+    }
+
+    /// One line of stdout, or one message.
+    pub fn line(&mut self, bytes: &[u8]) {
+        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let (Some(adapter), out) = (&mut self.adapter, &mut self.out) else {
+            return self.out.noise.push(bytes.into());
+        };
+        let fault = match std::str::from_utf8(line) {
+            Ok("") => return,
+            Ok(text) if text.starts_with('{') => match serde_json::from_str::<Object>(text) {
+                Ok(frame) => {
+                    let before = out.skipped.len();
+                    adapter.frame(Value::Object(frame), out);
+                    return out.quote_skips_since(before, text);
+                }
+                Err(error) => Some(format!("malformed JSON ({error})")),
+            },
+            Ok(_) => None,
+            Err(_) => Some("not UTF-8".into()),
+        };
+        match fault {
+            Some(fault) => out.skip(fault, String::from_utf8_lossy(line)),
+            None => out.noise.push(bytes.into()),
+        }
+    }
+
+    /// A line that was too long to read.
+    pub fn oversized(&mut self, start: &[u8], limit: usize) {
+        let why = format!("longer than max_frame ({})", words::size(limit as u64));
+        self.out.skip(why, String::from_utf8_lossy(start));
+    }
+
+    fn with(&mut self, act: impl FnOnce(&mut dyn Adapter, &mut Out)) {
+        if let Some(adapter) = &mut self.adapter {
+            act(adapter.as_mut(), &mut self.out);
+        }
+    }
+
+    pub fn start(&mut self) {
+        self.with(|adapter, out| adapter.start(out));
+    }
+
+    pub fn answer(&mut self, token: &Value, answer: &Answer) {
+        self.with(|adapter, out| adapter.answer(token, answer, out));
+    }
+
+    pub fn expire(&mut self, token: &Value, cancel: &Answer) {
+        self.with(|adapter, out| adapter.expire(token, cancel, out));
+    }
+
+    pub fn say(&mut self, text: &str) {
+        self.with(|adapter, out| adapter.say(text, out));
+    }
+
+    pub fn interrupt(&mut self) {
+        self.with(|adapter, out| adapter.interrupt(out));
+    }
+
+    pub fn end(&mut self) {
+        self.with(|adapter, out| adapter.end(out));
+    }
+}
+
+/// Reading frames whose fields may be absent.
+trait Loose {
+    fn text(&self) -> &str;
+    fn owned(&self) -> Option<String>;
+    fn items(&self) -> &[Value];
+    fn count(&self) -> u64;
+}
+
+impl Loose for Value {
+    fn text(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    fn owned(&self) -> Option<String> {
+        self.as_str().filter(|text| !text.is_empty()).map(String::from)
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn count(&self) -> u64 {
+        self.as_u64().unwrap_or(0)
+    }
+}
+
+/// The text of a string, or of a list of content blocks.
+fn content_text(content: &Value) -> String {
+    let blocks = content.items().iter().filter_map(|block| block["text"].as_str().or(block["content"]["text"].as_str()));
+    content.owned().unwrap_or_else(|| blocks.collect::<Vec<_>>().join("\n"))
+}
+
+/// What an adapter remembers of calls in flight, oldest first. An agent that never finishes them cannot fill memory.
+#[derive(Debug)]
+struct Pending<T>(std::collections::VecDeque<(Value, T)>);
+
+impl<T> Default for Pending<T> {
+    fn default() -> Self {
+        Self(std::collections::VecDeque::new())
+    }
+}
+
+impl<T> Pending<T> {
+    const MOST: usize = 2 * crate::model::limits::OPEN_PAUSES_PER_AGENT;
+
+    fn insert(&mut self, id: &Value, item: T) {
+        self.remove(id);
+        if self.0.len() == Self::MOST {
+            self.0.pop_front();
+        }
+        self.0.push_back((id.clone(), item));
+    }
+
+    fn get(&mut self, id: &Value) -> Option<&mut T> {
+        self.0.iter_mut().rev().find(|(known, _)| known == id).map(|(_, item)| item)
+    }
+
+    fn remove(&mut self, id: &Value) -> Option<T> {
+        let at = self.0.iter().position(|(known, _)| known == id)?;
+        self.0.remove(at).map(|(_, item)| item)
+    }
+
+    fn drain(&mut self) -> Vec<(Value, T)> {
+        self.0.drain(..).collect()
+    }
+}

@@ -1,0 +1,93 @@
+//! dogwatch's own events, and the frames that answer them.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Adapter, Out, Setup, fields};
+use crate::model::{Answer, Body, FACT_PREFIX, Fact, Object, words};
+
+/// Templates for an agent that has an envelope of its own.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frames {
+    pub resume: Option<Value>,
+    pub cancel: Option<Value>,
+    pub say: Option<Value>,
+    pub hello: Option<Value>,
+}
+
+pub struct Native {
+    frames: Frames,
+    replay: bool,
+}
+
+impl Native {
+    pub fn new(setup: Setup) -> Self {
+        Self { frames: setup.frames, replay: setup.replay }
+    }
+}
+
+impl Adapter for Native {
+    fn start(&mut self, out: &mut Out) {
+        out.sends.extend(self.frames.hello.clone());
+    }
+
+    fn frame(&mut self, frame: Value, out: &mut Out) {
+        let Value::Object(mut frame) = frame else { return };
+        let Some(kind) = fields::unwrap(&mut frame) else {
+            return out.noise.push(Value::Object(frame).to_string().into());
+        };
+        if !kind.starts_with(FACT_PREFIX) {
+            return match fields::event(&kind, frame) {
+                Ok(event) => out.events.push(event),
+                Err(why) => out.skip(why, ""),
+            };
+        }
+        if !self.replay {
+            return out.skip(format!("`{}` is a type that only the supervisor writes", words::clip(&kind, 80)), "");
+        }
+        frame.insert("type".into(), kind.as_str().into());
+        let fact = Fact::deserialize(&frame);
+        if let Ok(mut event) = fields::event(&kind, frame) {
+            // A fact from a later version stays an unknown event.
+            if let Ok(fact) = fact {
+                (event.body, event.extra) = (Body::Fact(Box::new(fact)), Object::new());
+            }
+            out.events.push(event);
+        }
+    }
+
+    fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
+        let plain = json!({
+            "type": answer.decision, "resume_token": token, "note": answer.note, "option": answer.option, "input": answer.input,
+        });
+        out.send(frame(if answer.resumes() { &self.frames.resume } else { &self.frames.cancel }, plain));
+        out.settle(token);
+    }
+
+    fn say(&mut self, text: &str, out: &mut Out) {
+        out.send(frame(&self.frames.say, json!({"type": "say", "text": text})));
+    }
+}
+
+fn frame(template: &Option<Value>, mut plain: Value) -> Value {
+    if let Some(template) = template {
+        return fill(template, &plain).unwrap_or_default();
+    }
+    plain.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    plain
+}
+
+/// Replaces each whole value such as `"{note}"`. A field that the answer lacks is left out.
+fn fill(template: &Value, fields: &Value) -> Option<Value> {
+    Some(match template {
+        Value::String(text) => match text.strip_prefix('{').and_then(|it| fields.get(it.strip_suffix('}')?)) {
+            Some(Value::Null) => return None,
+            found => found.unwrap_or(template).clone(),
+        },
+        Value::Array(items) => items.iter().map(|item| fill(item, fields).unwrap_or_default()).collect(),
+        Value::Object(object) => {
+            Value::Object(object.iter().filter_map(|(key, it)| Some((key.clone(), fill(it, fields)?))).collect())
+        }
+        other => other.clone(),
+    })
+}

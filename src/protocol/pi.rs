@@ -1,0 +1,146 @@
+//! Pi's RPC mode. It asks only through an extension, such as assets/pi-extension.js.
+
+use serde_json::{Value, json};
+
+use super::out::{failure, interrupted, success};
+use super::tool_call::{self, DECLINED};
+use super::{Adapter, Loose, Out, Pending, content_text};
+use crate::model::{Answer, Question, Tokens, lenient};
+
+/// The title of the dialog in which our extension collects the reason for a denial.
+const REASON_DIALOG: &str = "dogwatch:reason";
+const QUIET: &[&str] = &[
+    "turn_start", "turn_end", "message_start", "message_update", "tool_execution_update", "agent_end", "auto_retry_end",
+    "entry_appended", "queue_update",
+];
+
+#[derive(Default)]
+pub struct Pi {
+    busy: bool,
+    aborting: bool,
+    calls: Pending<Value>,
+    /// Whether each open dialog is a yes-or-no one.
+    dialogs: Pending<bool>,
+    reason: Option<String>,
+    last_message: String,
+    error: Option<String>,
+}
+
+impl Pi {
+    fn message_end(&mut self, message: &Value, out: &mut Out) {
+        // Usage is repeated in several frames. This one alone is counted.
+        let usage = &message["usage"];
+        let input = usage["input"].count().saturating_add(usage["cacheWrite"].count());
+        out.tokens(Tokens { input, cached: usage["cacheRead"].count(), output: usage["output"].count() });
+        lenient::quantity(&usage["cost"]["total"]).into_iter().filter(|it| it.is_positive()).for_each(|it| out.dollars(it));
+        self.error = (message["stopReason"] == "error").then(|| message["errorMessage"].text().into());
+        self.last_message = content_text(&message["content"]);
+        out.message(&self.last_message);
+    }
+
+    fn dialog(&mut self, frame: &Value, out: &mut Out) {
+        let (id, title) = (&frame["id"], frame["title"].text());
+        let question = match frame["method"].text() {
+            "input" if title == REASON_DIALOG => {
+                let reason = self.reason.take().unwrap_or(DECLINED.into());
+                return out.send(json!({"type": "extension_ui_response", "id": id, "value": reason}));
+            }
+            "confirm" => {
+                let tool = title.strip_prefix("Allow ").and_then(|rest| rest.strip_suffix('?'));
+                let (message, detail) = match tool.zip(serde_json::from_str(frame["message"].text()).ok()) {
+                    Some((tool, input)) => tool_call::describe(tool, &input, ""),
+                    None => (title.into(), frame["message"].text().into()),
+                };
+                tool_call::approval(id, message, detail, false)
+            }
+            "select" | "input" | "editor" => Question {
+                resume_token: id.clone(),
+                reason: Some("question".into()),
+                message: Some(title.into()),
+                detail: frame["prefill"].owned(),
+                options: frame["options"].items().iter().filter_map(Loose::owned).collect(),
+                needs_answer: true,
+                ..Question::default()
+            },
+            "notify" => return out.message(frame["message"].text()),
+            "setStatus" | "setWidget" | "setTitle" | "set_editor_text" => return,
+            other => {
+                out.send(cancelled(id));
+                return out.unknown(&format!("unsupported {other}"), frame);
+            }
+        };
+        let expires_in = frame["timeout"].as_f64().and_then(|millis| crate::model::Amount::from_f64(millis / 1e3));
+        out.pause(Question { expires_in, ..question });
+        self.dialogs.insert(id, frame["method"] == "confirm");
+    }
+
+    fn settled(&mut self, aborted: bool, out: &mut Out) {
+        self.busy = false;
+        self.dialogs.drain().iter().for_each(|(token, _)| out.withdraw(token));
+        let message = std::mem::take(&mut self.last_message);
+        out.result(match self.error.take() {
+            _ if std::mem::take(&mut self.aborting) || aborted => interrupted(),
+            Some(error) => failure(&error, None),
+            None => success(&message),
+        });
+    }
+}
+
+fn cancelled(id: &Value) -> Value {
+    json!({"type": "extension_ui_response", "id": id, "cancelled": true})
+}
+
+impl Adapter for Pi {
+    fn frame(&mut self, frame: Value, out: &mut Out) {
+        let tool = frame["toolName"].text();
+        match frame["type"].text() {
+            "agent_start" => self.busy = true,
+            "message_end" if frame["message"]["role"] == "assistant" => self.message_end(&frame["message"], out),
+            "tool_execution_start" => {
+                out.step_started(tool, &frame["args"]);
+                self.calls.insert(&frame["toolCallId"], frame["args"].clone());
+            }
+            "tool_execution_end" => {
+                let input = self.calls.remove(&frame["toolCallId"]).unwrap_or_default();
+                out.step(tool, input, content_text(&frame["result"]["content"]), frame["isError"] != true);
+            }
+            "extension_ui_request" => self.dialog(&frame, out),
+            "auto_retry_start" => out.model_error(frame["errorMessage"].text().into(), None),
+            // `agent_end` also comes before each retry.
+            "agent_settled" => self.settled(frame["aborted"] == true, out),
+            "response" if frame["success"] == false && frame["command"] == "prompt" => {
+                self.error = Some(frame["error"].text().into());
+                self.settled(false, out);
+            }
+            "response" if frame["success"] != false => {}
+            kind if kind == "message_end" || QUIET.contains(&kind) => {}
+            other => out.unknown(other, &frame),
+        }
+    }
+
+    fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
+        let Some(is_confirm) = self.dialogs.remove(token) else { return };
+        out.send(match (is_confirm, answer.resumes()) {
+            (true, confirmed) => json!({"type": "extension_ui_response", "id": token, "confirmed": confirmed}),
+            (false, true) => json!({"type": "extension_ui_response", "id": token, "value": answer.option.as_ref().or(answer.note.as_ref())}),
+            (false, false) => cancelled(token),
+        });
+        out.settle(token);
+        self.reason = answer.note.clone().filter(|_| !answer.resumes());
+    }
+
+    fn say(&mut self, text: &str, out: &mut Out) {
+        let kind = if std::mem::replace(&mut self.busy, true) { "steer" } else { "prompt" };
+        out.send(json!({"type": kind, "message": text}));
+    }
+
+    fn interrupt(&mut self, out: &mut Out) {
+        self.aborting = self.busy;
+        out.send(json!({"type": "abort"}));
+        // An abort hangs on a dialog whose extension did not pass it the signal.
+        for (token, _) in self.dialogs.drain() {
+            out.send(cancelled(&token));
+            out.withdraw(&token);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Makes agent text safe to keep and to show: decoding, masking, escaping and width.
+
+mod decode;
+mod escape;
+mod mask;
+mod secrets;
+mod width;
+
+pub use decode::{Transcoder, decode};
+pub use escape::{colours_only, markdown, plain, visible};
+pub use mask::Masker;
+pub use secrets::{is_placeholder, is_secret_name, secrets_in_header, secrets_in_url};
+pub use width::{fit, pad, width, wrap};
