@@ -1,5 +1,6 @@
 #![allow(dead_code, unused_imports)]
 mod config;
+mod engine;
 mod model;
 mod os;
 mod protocol;

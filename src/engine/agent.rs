@@ -24,6 +24,7 @@ pub struct Agent {
     pub spec: Arc<AgentSpec>,
     /// Whether this supervisor has been asked to run or follow it.
     pub enabled: bool,
+    pub is_listed: bool,
     /// It goes as soon as its processes have.
     pub forgotten: bool,
 
@@ -58,6 +59,7 @@ impl Agent {
             name: row.name.as_str().into(),
             spec: Arc::new(AgentSpec::observed(&row.name)),
             enabled: false,
+            is_listed: false,
             forgotten: false,
             row: Tracked::stored(row),
             findings: Table::default(),
@@ -98,6 +100,7 @@ impl Agent {
             self.keep_looking(world, &alarm);
         } else {
             world.drop_claim(&self.name);
+            self.looks.after_run = false;
         }
         self.keep_time(world);
         self.watch_process(world, &alarm);

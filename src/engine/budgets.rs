@@ -112,6 +112,19 @@ impl LedgerRow {
     }
 }
 
+impl OwnBudgetRow {
+    /// When its window has passed.
+    pub(super) fn lapses_at(&self) -> Option<Time> {
+        let length = match self.budget.window.as_deref().and_then(|window| window.parse().ok()) {
+            Some(BudgetWindow::Hour) => Some(HOUR),
+            Some(BudgetWindow::Day) => Some(Span::days(1)),
+            Some(BudgetWindow::Month) => Some(Span::days(31)),
+            Some(BudgetWindow::Run) | None => None,
+        };
+        self.budget.resets_at.or(length.map(|length| self.updated_at + length))
+    }
+}
+
 fn amount_in(spend: &Spend, unit: &str) -> Amount {
     spend.get(unit).copied().unwrap_or_default()
 }
@@ -179,6 +192,10 @@ impl World {
     pub fn claim(&mut self, agent: &Arc<str>, need: &Need) {
         let since = self.claims.get(agent).map_or(self.now, |claim| claim.since);
         self.claims.insert(agent.clone(), Claim { since, need: need.clone() });
+    }
+
+    pub fn claimed(&self, agent: &str) -> Option<&Need> {
+        self.claims.get(agent).map(|claim| &claim.need)
     }
 
     pub fn drop_claim(&mut self, agent: &str) {

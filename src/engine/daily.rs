@@ -42,10 +42,6 @@ impl World {
             self.launch(None, Launch { input: Some(markdown), ..Launch::new(Purpose::Report, "report", task) });
         }
     }
-
-    pub fn inspected(&mut self, flaws: Vec<Flaw>) {
-        self.flaws = flaws;
-    }
 }
 
 impl Engine {

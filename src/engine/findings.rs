@@ -36,6 +36,7 @@ pub struct Summary {
     pub neglected: Option<String>,
     /// The next in the queue, whether or not its backoff is over.
     pub next: Option<String>,
+    first_blocked: Option<String>,
 }
 
 impl Summary {
@@ -185,9 +186,16 @@ impl Agent {
 
     /// The budgets that the agent keeps itself and that this finding draws on, each with the finding's cost.
     pub fn own_costs<'a>(&'a self, finding: &'a FindingRow) -> impl Iterator<Item = (&'a OwnBudgetRow, Amount)> {
-        let sole = self.own_budgets.values().map(|row| &row.budget.name).reduce(|a, b| if a == b { a } else { const { &String::new() } });
+        let names = || self.own_budgets.values().map(|row| &row.budget.name);
+        let sole = names().next().filter(|first| names().all(|name| name == *first));
         let meant = self.own_budgets.values().filter(move |row| finding.budget.as_ref().or(sole) == Some(&row.budget.name));
         meant.filter_map(|row| Some((row, finding.cost.as_ref()?.in_unit(row.budget.unit.as_deref().unwrap_or_default())?)))
+    }
+
+    /// What the next finding costs in a budget that the agent keeps itself.
+    pub fn next_own_cost(&self, budget: &OwnBudgetRow) -> Option<Amount> {
+        let next = self.summary.next.as_ref().or(self.summary.first_blocked.as_ref())?;
+        self.own_costs(self.findings.get(next)?).find(|(row, _)| row.id == budget.id).map(|(_, cost)| cost)
     }
 
     fn obstacle(&self, finding: &FindingRow, world: &World) -> Option<Obstacle> {
@@ -222,6 +230,7 @@ impl Agent {
                 moves.push((row.id.clone(), why));
             }
             if let Some(obstacle) = obstacle {
+                summary.first_blocked.get_or_insert_with(|| row.id.clone());
                 summary.blocked.entry(row.action.clone()).or_insert((obstacle, 0)).1 += 1;
             }
             summary.actionable += usize::from(row.is_actionable() && row.state.is_pending());

@@ -31,7 +31,8 @@ impl Engine {
 
     fn load_rows(&mut self, mut rows: Rows) {
         rows.agents.sort_by_key(|row| row.first_seen);
-        for agent in rows.agents.into_iter().map(Agent::new) {
+        for mut agent in rows.agents.into_iter().map(Agent::new) {
+            agent.is_listed = true;
             self.listed.push(agent.name.clone());
             self.agents.insert(agent.name.clone(), agent);
         }
@@ -87,6 +88,7 @@ impl Engine {
         let has_left = |agent: &&mut Agent| agent.row.origin == Origin::Config && config.agent(&agent.name).is_none();
         for agent in self.agents.values_mut().filter(has_left).filter(|_| config.path.is_some()) {
             agent.retire(&mut self.world);
+            agent.is_listed = false;
             self.listed.retain(|name| *name != agent.name);
         }
         self.open_ledgers();
@@ -108,8 +110,8 @@ impl Engine {
             self.world.changes.forgotten.retain(|gone| gone != name);
             self.agents.insert(agent.name.clone(), agent);
         }
-        let agent = self.agents.get(name)?;
-        if !agent.forgotten && !self.listed.contains(&agent.name) {
+        let agent = self.agents.get_mut(name)?;
+        if !agent.forgotten && !std::mem::replace(&mut agent.is_listed, true) {
             self.listed.push(agent.name.clone());
         }
         Some(agent.name.clone())

@@ -66,7 +66,7 @@ impl Engine {
             Input::Delivery(pause, delivery) => self.delivery(pause, delivery),
             Input::AskerLeft(key) => self.world.asker_left(&key),
             Input::Looked(agent, sight) => _ = self.with(&agent, |agent, world| agent.looked(sight, world)),
-            Input::Inspected(flaws) => self.world.inspected(flaws),
+            Input::Inspected(flaws) => self.inspected(flaws),
             Input::ReportWritten(markdown) => self.world.send_report(markdown),
             Input::StoreFailed { error, unstored } => self.store_failed(error, unstored),
             Input::StoreRecovered => self.store_recovered(),
@@ -143,6 +143,12 @@ impl Engine {
             line.agent.as_ref().and_then(|name| self.agents.get_mut(name)).into_iter().for_each(|agent| agent.feed(line));
         }
         self.world.fed = self.world.changes.log.len();
+    }
+
+    fn inspected(&mut self, flaws: Vec<Flaw>) {
+        if std::mem::replace(&mut self.world.flaws, flaws) != self.world.flaws {
+            self.touch_all();
+        }
     }
 
     fn away(&mut self, since: Time) {

@@ -114,7 +114,7 @@ impl Agent {
 
     fn forget(&mut self, world: &mut World) -> String {
         self.halt(world);
-        (self.enabled, self.forgotten) = (false, true);
+        (self.enabled, self.is_listed, self.forgotten) = (false, false, true);
         world.close_pauses(|pause| *pause.agent == *self.name, PauseState::Lost, "the agent was forgotten");
         let note = if self.row.origin == Origin::Config { "; it is in the config, so a reload brings it back" } else { "" };
         format!("forgot {}{note}", self.name)

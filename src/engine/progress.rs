@@ -24,6 +24,8 @@ pub struct Looks {
     /// A look is wanted, and whether it runs the metric commands too.
     wanted: Option<bool>,
     out: bool,
+    /// A run has ended, and no look has followed it yet.
+    pub after_run: bool,
     commands: BTreeSet<String>,
     looked_at: Time,
     measured_at: Time,
@@ -36,6 +38,11 @@ pub struct Looks {
 impl Looks {
     pub fn are_done(&self) -> bool {
         self.wanted.is_none() && !self.is_out()
+    }
+
+    /// Whether what the last run changed has been read.
+    pub fn are_settled(&self) -> bool {
+        !self.after_run
     }
 
     fn is_out(&self) -> bool {
@@ -54,6 +61,7 @@ impl Agent {
         if self.looks.is_out() {
             return;
         }
+        self.looks.after_run &= self.looks.wanted.is_some();
         let has_readings = self.spec.metrics.values().any(|metric| metric.source != MetricSource::Events);
         let has_faults = !self.looks.flaws.is_empty() || !self.looks.unreadable.is_empty();
         let is_due = |since: Time, every: Span| since > alarm.now || alarm.passed(since + every);

@@ -210,6 +210,7 @@ impl Agent {
     fn remember(&mut self, ending: &Ending, failure: Failure) {
         let Some(run) = &self.run else { return };
         let (outcome, run_started_at) = (run.outcome.clone().unwrap_or_default(), run.started_at);
+        self.looks.after_run = self.enabled;
         let signs = self.signs();
         match ending {
             Ending::Succeeded => {

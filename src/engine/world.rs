@@ -36,7 +36,6 @@ pub struct World {
     pub notices: Notices,
     /// Flaws outside any agent.
     pub flaws: Vec<Flaw>,
-    pub inspected_at: Time,
     pub warnings: BTreeMap<&'static str, String>,
     /// The store's error, and the events that it has cost.
     pub store_fault: Option<(String, u64)>,
@@ -71,7 +70,6 @@ impl World {
             checks: Checks::default(),
             notices: Notices::default(),
             flaws: Vec::new(),
-            inspected_at: now,
             warnings: BTreeMap::new(),
             store_fault: None,
             wake_at: None,

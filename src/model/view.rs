@@ -34,6 +34,11 @@ pub struct Query {
     pub deep: bool,
 }
 
+/// Whether a text passes a filter, whatever the case of either.
+pub fn contains(text: &str, filter: &str) -> bool {
+    filter.is_empty() || text.to_lowercase().contains(&filter.to_lowercase())
+}
+
 /// The rows around a selection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window<T> {

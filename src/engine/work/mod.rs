@@ -38,6 +38,10 @@ impl Work {
         self.job.is_some() || !self.scanning.is_empty()
     }
 
+    pub fn has_job(&self) -> bool {
+        self.job.is_some()
+    }
+
     pub fn is_scanning(&self) -> bool {
         !self.scanning.is_empty()
     }
@@ -55,6 +59,21 @@ impl Agent {
     /// The settings of what it is running, else its own.
     pub fn settings_now(&self) -> &Settings {
         self.work.job.as_ref().map_or(&self.spec.settings, |job| &job.task.settings)
+    }
+
+    /// Whether its present run is its last.
+    pub fn runs_once(&self) -> bool {
+        let spec = &self.spec;
+        let repeats = spec.schedule.is_some() || spec.until.is_some() || spec.max_runs.is_some() || spec.settings.restart != Restart::Never;
+        matches!(spec.kind, Kind::Process(_)) && !repeats && !spec.conversation
+    }
+
+    /// What the next finding in the queue, or else the agent's own next run, draws on.
+    pub fn next_need(&self, world: &World) -> Option<Need> {
+        match &self.spec.kind {
+            Kind::Process(task) => Some(Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() }),
+            _ => Some(self.need_of(self.findings.get(self.summary.next.as_ref()?)?, world)),
+        }
     }
 
     pub fn enable(&mut self, world: &mut World) {
