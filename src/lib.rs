@@ -1,7 +1,13 @@
 #![allow(dead_code, unused_imports)]
 mod config;
 mod engine;
+mod link;
 mod model;
+mod probe;
+mod report;
+mod store;
+mod supervisor;
+mod transport;
 mod os;
 mod protocol;
 mod text;

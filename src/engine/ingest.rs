@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::agent::Agent;
 use super::world::World;
-use super::{Batch, Engine, Link, Mode, Source};
+use super::{Batch, Effect, Engine, Link, Mode, Source};
 use crate::config::AgentSpec;
 use crate::model::*;
 
@@ -116,6 +116,9 @@ impl Agent {
             Body::StepStarted(step) => self.step_started(&step, at),
             Body::Step(step) => self.stepped(&step, at, world),
             Body::Message { .. } => self.model_replied(),
+            Body::Stderr { text, source } => {
+                world.effects.push(Effect::Stderr { agent: self.name.clone(), source: source.unwrap_or_default(), text, at });
+            }
             Body::ModelError { text, fault } => self.model_error(text, fault, at),
             Body::Result(outcome) => self.result(*outcome, at, world),
             Body::Fact(fact) if world.mode == Mode::Replay => self.replay_fact(*fact, at, world),

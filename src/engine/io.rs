@@ -119,6 +119,8 @@ pub enum Effect {
     Inspect,
     Sample(ProcessId),
     WriteReport { since: Time, until: Time },
+    /// A `stderr` event, for the tail.
+    Stderr { agent: Arc<str>, source: String, text: String, at: Time },
     /// A run has its outcome.
     Finished { agent: String, outcome: Box<Outcome> },
     /// An asker's pause is no longer open.

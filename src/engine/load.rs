@@ -79,7 +79,10 @@ impl Engine {
             self.world.meta.edit().config_path = Some(path.display().to_string());
         }
         if self.world.mode != Mode::Replay {
-            config.agents.iter().for_each(|spec| self.install(spec.clone(), Origin::Config, self.world.up));
+            // A supervisor that `run` or `watch` started lists no configured agent that has never been started.
+            let is_shown = |spec: &&Arc<AgentSpec>| self.world.up || self.world.mode == Mode::Offline || self.agents.contains_key(spec.name.as_str());
+            let shown: Vec<Arc<AgentSpec>> = config.agents.iter().filter(is_shown).cloned().collect();
+            shown.into_iter().for_each(|spec| self.install(spec, Origin::Config, self.world.up));
             let place = |name: &Arc<str>| config.agents.iter().position(|spec| *spec.name == **name).unwrap_or(usize::MAX);
             self.listed.sort_by_cached_key(place);
             self.world.configure_checks();

@@ -81,6 +81,15 @@ impl Engine {
         self.agents.values().filter_map(|agent| agent.wake_at).chain(self.world.wake_at).min()
     }
 
+    /// Whether something waits on the next commit, which then should not be put off.
+    pub fn is_urgent(&self) -> bool {
+        self.world.pauses.rows.has_changes() || self.world.effects.iter().any(|effect| !matches!(effect, Effect::Stderr { .. }))
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.world.up
+    }
+
     /// What must be stored, and then what must be done.
     pub fn take(&mut self) -> (Changes, Vec<Effect>) {
         for name in std::mem::take(&mut self.world.unsaved) {

@@ -81,7 +81,8 @@ impl World {
         let is_twin = |pause: &&PauseRow| {
             pause.question.resume_token == question.resume_token && *pause.agent == *agent.name && pause.route == channel.route
         };
-        match self.pauses.unsettled().find(is_twin).map(|twin| (twin.id, same_content(&twin.question, &question))) {
+        let twin = self.pauses.unsettled().find(is_twin).map(|twin| (twin.id, same_content(&twin.question, &question)));
+        match twin {
             Some((id, true)) => return Ok(self.confirm(id)),
             Some((id, false)) => self.move_pause(id, PauseState::Withdrawn, Some("the agent changed its request".into())),
             None => {}

@@ -112,7 +112,7 @@ impl Agent {
         let Some(metric) = self.spec.metrics.get(name) else { return };
         let value = match reading {
             Ok(value) => Some(value),
-            Err(why) => return _ = self.looks.unreadable.insert(name.into(), why),
+            Err(why) => return drop(self.looks.unreadable.insert(name.into(), why)),
         };
         self.looks.unreadable.remove(name);
         if self.metrics.get(name).is_none_or(|row| row.value != value) {

@@ -90,6 +90,10 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
         keys.into_iter().for_each(|key| _ = self.rows.remove(&key));
     }
 
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
     pub fn mark_all_changed(&mut self) {
         self.changed = self.rows.keys().cloned().collect();
     }

@@ -122,7 +122,7 @@ impl World {
     }
 
     pub fn warn(&mut self, topic: &'static str, text: Option<String>) {
-        let Some(text) = text.map(|text| self.masked(text)) else { return _ = self.warnings.remove(topic) };
+        let Some(text) = text.map(|text| self.masked(text)) else { return drop(self.warnings.remove(topic)) };
         if self.warnings.insert(topic, text.clone()).as_ref() != Some(&text) {
             self.note(None, text);
         }

@@ -22,3 +22,5 @@ pub const HISTORY: usize = 100;
 pub const CHART_DAYS: usize = 30;
 pub const DEFAULT_MAX_FRAME: usize = 16 << 20;
 pub const DEFAULT_MAX_TAIL: usize = 256 << 10;
+/// Past this, the oldest events are pruned whatever the retention.
+pub const STORE_BYTES: u64 = 4 << 30;

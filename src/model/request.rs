@@ -12,8 +12,10 @@ use super::*;
 pub enum Request {
     /// Spelt `"down"` in every version.
     Down,
-    /// Starts the configured agents, in the caller's environment.
-    Up { config: Option<PathBuf>, env: Environment },
+    /// Starts the configured agents, in the caller's environment. With `refresh`, reloads if they are started.
+    Up { config: Option<PathBuf>, env: Environment, refresh: bool },
+    /// The caller's variables, so that the secrets among them are masked. It has no reply.
+    Learn(Environment),
     Reload,
     Run(Box<RunRequest>),
     Watch { name: String, watch: Watch, env: Environment },
@@ -23,12 +25,16 @@ pub enum Request {
     Emit { agent: String, lines: Vec<String> },
     Unspool,
     Snapshot,
+    /// The snapshot without its findings.
+    Summary,
     Report(Period),
     Tail(TailQuery),
     /// Replies now, and again whenever the answer changes, until the next request of its kind.
     FollowView(Query),
     FollowTail(TailQuery),
     Seek(Seek),
+    /// Stores how far a reader of the log has got.
+    Bookmark { name: String, value: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +48,16 @@ pub struct RunRequest {
     pub env: Environment,
     /// The caller waits for the result, so the first one ends a conversation too.
     pub wait: bool,
+}
+
+impl RunRequest {
+    /// The protocol's name, or that of the script or program.
+    pub fn default_name(&self) -> String {
+        let stem = |word: &String| Some(std::path::Path::new(word).file_stem()?.to_str()?.to_owned());
+        let is_script = |word: &&String| !word.starts_with('-') && word.contains('.') && !word.contains(char::is_whitespace);
+        let named = self.command.get(1).filter(is_script).or(self.command.first()).and_then(stem);
+        named.filter(|_| !self.protocol.owes_result()).unwrap_or_else(|| self.protocol.to_string())
+    }
 }
 
 /// What an operator can do to pauses and agents.
@@ -96,7 +112,7 @@ pub enum Reply {
     BadConfig(String),
     Started { agent: String },
     Finished(Box<Outcome>),
-    Closed(Box<PauseEntry>),
+    Closed { pause: Box<PauseEntry>, answer: Option<Answer> },
     Emitted { skipped: Vec<String> },
     Snapshot(Box<Snapshot>),
     Report(Box<Report>),

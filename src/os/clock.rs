@@ -1,3 +1,4 @@
+use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use chrono::{DateTime, SubsecRound, Utc};
@@ -14,4 +15,9 @@ pub fn since_boot() -> Duration {
     #[cfg(not(target_os = "linux"))]
     let clock = ClockId::CLOCK_MONOTONIC;
     clock_gettime(clock).map_or(Duration::ZERO, Duration::from)
+}
+
+/// A word that no other call, in any process, gives.
+pub fn nonce() -> String {
+    format!("{:016x}", RandomState::new().hash_one((std::process::id(), Utc::now())))
 }

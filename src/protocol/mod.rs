@@ -106,6 +106,14 @@ impl Conversation {
         }
     }
 
+    /// A line that is meant as an event, so that anything else is a mistake and not log text.
+    pub fn event_line(&mut self, bytes: &[u8]) {
+        self.line(bytes);
+        for line in std::mem::take(&mut self.out.noise) {
+            self.out.skip("not a JSON object with a `type`", String::from_utf8_lossy(&line));
+        }
+    }
+
     /// A line that was too long to read.
     pub fn oversized(&mut self, start: &[u8], limit: usize) {
         let why = format!("longer than max_frame ({})", words::size(limit as u64));

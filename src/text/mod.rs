@@ -3,11 +3,13 @@
 mod decode;
 mod escape;
 mod mask;
+mod restore;
 mod secrets;
 mod width;
 
 pub use decode::{Transcoder, decode};
 pub use escape::{colours_only, markdown, plain, visible};
 pub use mask::Masker;
+pub use restore::restore;
 pub use secrets::{is_placeholder, is_secret_name, secrets_in_header, secrets_in_url};
 pub use width::{fit, pad, width, wrap};

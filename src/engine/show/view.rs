@@ -86,7 +86,7 @@ impl Engine {
         });
         let mut decided: Vec<&PauseRow> = world.pauses.rows.values().filter(|pause| pause.state != PauseState::Open).collect();
         decided.sort_by_key(|pause| std::cmp::Reverse((pause.closed_at.unwrap_or(world.now), pause.id)));
-        view.decided = decided.into_iter().take(reach).map(line).collect();
+        view.decided = decided.into_iter().take(reach.max(3)).map(line).collect();
     }
 
     fn detail(&self, agent: &Agent, query: &Query, viewer: &mut Viewer) -> Detail {

@@ -50,7 +50,9 @@ impl Agent {
         }
         (self.work.slots, self.work.first_in_line) = (self.work.slots - 1, None);
         self.fact(Fact::Picked { finding: finding.id.clone(), action: finding.action.clone() }, world);
-        self.begin(Job { placeholders: Some(placeholders(finding)), ..Job::new(Some(finding.id.clone()), task, need) });
+        let mut job = Job::new(Some(finding.id.clone()), task, need);
+        job.placeholders = Some(placeholders(finding));
+        self.begin(job);
         true
     }
 

@@ -1,0 +1,111 @@
+//! The SQLite store. Tables hold state, and the log is history.
+
+mod log;
+mod prune;
+mod read;
+pub mod spool;
+mod table;
+mod write;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+pub use log::{LogFilter, LogLine};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite_migration::{M, Migrations};
+
+use crate::model::Saved;
+
+/// Append only: a store's format version is the number of these that it has had.
+const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/1.sql"))];
+const FILE: &str = "dogwatch.db";
+
+pub struct Store {
+    db: Connection,
+    tables: table::Tables,
+}
+
+impl Store {
+    /// Opens the folder's store for the supervisor, and loads it. One that is damaged is moved aside untouched.
+    pub fn open(folder: &Path, stamp: &str) -> Result<(Self, Saved)> {
+        let path = folder.join(FILE);
+        // A reader changes nothing, so it goes first.
+        let checked = Self::read(folder).and_then(|store| store.map(|store| store.load()).transpose());
+        let saved = match checked {
+            Err(error) if is_damage(&error) => {
+                let aside = set_aside(&path, stamp)?;
+                bail!(
+                    "the store was damaged ({}), and has been moved untouched to {}\n\
+                     help: run the command again to start with an empty store, in which budgets count from zero; \
+                     `sqlite3 FILE .recover` may salvage the old one",
+                    error.root_cause(),
+                    aside.display()
+                );
+            }
+            checked => checked?,
+        };
+        let store = Self::create(&path).with_context(|| format!("cannot open the store {}", path.display()))?;
+        Ok((store, saved.unwrap_or_default()))
+    }
+
+    fn create(path: &Path) -> Result<Self> {
+        let mut db = Connection::open(path)?;
+        db.busy_timeout(Duration::from_secs(2))?;
+        // An empty store has nothing to lose, and syncing it would be most of the first start.
+        if version(&db)? == 0 {
+            db.execute_batch("PRAGMA synchronous = OFF")?;
+        }
+        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -1024")?;
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
+        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000")?;
+        Self::over(db)
+    }
+
+    /// Opens the folder's store only to read it, if there is one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let open = || -> Result<Option<Self>> {
+            let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+            db.busy_timeout(Duration::from_secs(2))?;
+            match version(&db)? {
+                0 => Ok(None),
+                found if found > MIGRATIONS.len() => Err(anyhow!(
+                    "it was written by a newer dogwatch (format {found}; this one reads up to {})\n\
+                     help: upgrade dogwatch, or use another --state-dir",
+                    MIGRATIONS.len()
+                )),
+                _ => Self::over(db).map(Some),
+            }
+        };
+        open().with_context(|| format!("cannot read the store {}", path.display()))
+    }
+
+    fn over(db: Connection) -> Result<Self> {
+        db.set_prepared_statement_cache_capacity(40);
+        Ok(Self { tables: table::Tables::default(), db })
+    }
+}
+
+fn version(db: &Connection) -> rusqlite::Result<usize> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+pub fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) || error.is::<serde_json::Error>()
+}
+
+fn set_aside(path: &Path, stamp: &str) -> Result<PathBuf> {
+    let aside = path.with_file_name(format!("damaged-{stamp}.db"));
+    for suffix in ["-wal", "-shm", ""] {
+        let [from, to] = [path, &aside].map(|path| PathBuf::from(format!("{}{suffix}", path.display())));
+        if from.exists() {
+            std::fs::rename(&from, to).with_context(|| format!("cannot move the damaged store {}", from.display()))?;
+        }
+    }
+    Ok(aside)
+}

@@ -1,0 +1,202 @@
+//! One client of the socket. A client that stops reading holds up nothing but itself: its views overwrite one another.
+
+use std::sync::atomic::Ordering;
+
+use futures_util::StreamExt;
+use tokio::io::AsyncWriteExt;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::{Semaphore, mpsc, watch};
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use super::sources::batch_of;
+use super::tails::AgentTail;
+use super::viewers::FRAME;
+use super::*;
+use crate::engine::Delivery;
+use crate::link;
+use crate::protocol::{Conversation, Setup};
+
+/// Batches of `emit` that may wait for the engine or for their commit.
+const BATCHES_IN_FLIGHT: usize = 4;
+/// A console shows no more of a line than this.
+const SHOWN_LINE_BYTES: usize = 4_000;
+
+pub type ClientId = u64;
+/// The tail, what was asked of it, and the run under which that is kept.
+type Followed = (Arc<AgentTail>, TailQuery, Option<RunId>);
+
+enum Outgoing {
+    Reply(Unwritten, Reply, Option<PauseId>),
+    FollowTail(Option<Followed>),
+}
+
+/// Counts a reply until it has been written or dropped.
+struct Unwritten(Arc<Hub>);
+
+impl Drop for Unwritten {
+    fn drop(&mut self) {
+        self.0.unwritten.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// Whoever sent a request.
+#[derive(Clone)]
+pub struct Caller {
+    pub id: ClientId,
+    pub pid: Option<i32>,
+    hub: Arc<Hub>,
+    outbox: mpsc::UnboundedSender<Outgoing>,
+    view: watch::Sender<Arc<[u8]>>,
+}
+
+impl Caller {
+    pub fn reply(&self, reply: Reply) {
+        self.send(reply, None);
+    }
+
+    /// The engine hears whether this answer was written.
+    pub fn deliver(&self, reply: Reply, pause: PauseId) {
+        if !self.send(reply, Some(pause)) {
+            self.hub.input(Input::Delivery(pause, Delivery::Failed("the asker had gone".into())));
+        }
+    }
+
+    fn send(&self, reply: Reply, pause: Option<PauseId>) -> bool {
+        self.hub.unwritten.fetch_add(1, Ordering::Relaxed);
+        self.outbox.send(Outgoing::Reply(Unwritten(self.hub.clone()), reply, pause)).is_ok()
+    }
+
+    pub fn show(&self, view: &View) {
+        self.view.send_replace(link::encode(&BTreeMap::from([("view", view)])).into());
+    }
+
+    pub fn follow_tail(&self, tail: Option<Followed>) {
+        let _ = self.outbox.send(Outgoing::FollowTail(tail));
+    }
+}
+
+pub async fn accept(listener: UnixListener, hub: Arc<Hub>) {
+    for id in 1.. {
+        match listener.accept().await {
+            Ok((stream, _)) => drop(tokio::spawn(serve(stream, id, hub.clone()))),
+            // Out of descriptors, most likely.
+            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+        }
+    }
+}
+
+async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
+    let peer = stream.peer_cred().ok().filter(|peer| peer.uid() == os::own_uid() || peer.uid() == 0);
+    let greeting = peer.map_or(Reply::Refused("the supervisor belongs to another user".into()), |_| link::greeting());
+    let (Ok(()), Some(peer)) = (stream.write_all(&link::encode(&greeting)).await, peer) else { return };
+    let ((outbox, replies), (view, views)) = (mpsc::unbounded_channel(), watch::channel(Arc::default()));
+    let caller = Caller { id, pid: peer.pid(), hub: hub.clone(), outbox, view };
+    let ((reader, writer), places) = (stream.into_split(), Semaphore::new(BATCHES_IN_FLIGHT));
+    let mut output = Output { writer, replies, views, tail: None, places: &places, hub: &hub };
+    tokio::select! {
+        () = read(reader, &caller, &places) => {}
+        _ = output.write() => {}
+    }
+    output.replies.close();
+    while let Ok(unsent) = output.replies.try_recv() {
+        if let Outgoing::Reply(.., Some(pause)) = unsent {
+            hub.input(Input::Delivery(pause, Delivery::Failed("the asker had gone".into())));
+        }
+    }
+    hub.send(Message::Left(id));
+}
+
+async fn read(reader: OwnedReadHalf, caller: &Caller, places: &Semaphore) {
+    let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(link::LONGEST_LINE));
+    while let Some(Ok(line)) = lines.next().await {
+        match serde_json::from_str(&line) {
+            // Parsed here, so that the main thread has only the engine and the store to run.
+            Ok(Request::Emit { agent, lines }) => {
+                places.acquire().await.into_iter().for_each(|place| place.forget());
+                let batch = emitted(&lines, &caller.hub);
+                caller.hub.send(Message::Emitted(agent, batch, caller.clone()));
+                tokio::task::yield_now().await;
+            }
+            Ok(request) => caller.hub.send(Message::Request(request, caller.clone())),
+            Err(error) => caller.reply(Reply::Refused(format!("the supervisor does not understand this request ({error})"))),
+        }
+    }
+}
+
+fn emitted(lines: &[String], hub: &Hub) -> crate::engine::Batch {
+    let mut conversation = Conversation::new(Protocol::Native, Setup::default());
+    lines.iter().for_each(|line| conversation.event_line(line.as_bytes()));
+    batch_of(&mut conversation.out, &hub.secrets.masker())
+}
+
+struct Output<'a> {
+    writer: OwnedWriteHalf,
+    replies: mpsc::UnboundedReceiver<Outgoing>,
+    views: watch::Receiver<Arc<[u8]>>,
+    tail: Option<TailFollower>,
+    places: &'a Semaphore,
+    hub: &'a Hub,
+}
+
+struct TailFollower {
+    followed: Followed,
+    changes: watch::Receiver<()>,
+    resting_until: Option<tokio::time::Instant>,
+    /// The query as it stands: one with a cursor goes on from where its last reply ended.
+    next: TailQuery,
+}
+
+impl Output<'_> {
+    async fn write(&mut self) -> std::io::Result<()> {
+        loop {
+            tokio::select! {
+                biased;
+                Some(outgoing) = self.replies.recv() => self.send(outgoing).await?,
+                Ok(()) = self.views.changed() => {
+                    let view = self.views.borrow_and_update().clone();
+                    self.writer.write_all(&view).await?;
+                }
+                Some(tail) = TailFollower::next(&mut self.tail, self.hub) => self.writer.write_all(&link::encode(&Reply::Tail(tail))).await?,
+                else => return Ok(()),
+            }
+        }
+    }
+
+    async fn send(&mut self, outgoing: Outgoing) -> std::io::Result<()> {
+        match outgoing {
+            Outgoing::Reply(_unwritten, reply, pause) => {
+                let written = self.writer.write_all(&link::encode(&reply)).await;
+                let delivery = written.as_ref().map_or_else(|error| Delivery::Failed(format!("the write failed: {error}")), |()| Delivery::Written);
+                pause.into_iter().zip([delivery]).for_each(|(pause, delivery)| self.hub.input(Input::Delivery(pause, delivery)));
+                self.places.add_permits(usize::from(self.places.available_permits() < BATCHES_IN_FLIGHT));
+                return written;
+            }
+            Outgoing::FollowTail(followed) => self.tail = followed.map(TailFollower::new),
+        }
+        Ok(())
+    }
+}
+
+impl TailFollower {
+    fn new(followed: Followed) -> Self {
+        let mut changes = followed.0.changed.subscribe();
+        changes.mark_changed();
+        Self { next: TailQuery { run: followed.2, ..followed.1.clone() }, followed, changes, resting_until: None }
+    }
+
+    async fn next(this: &mut Option<Self>, hub: &Hub) -> Option<Tail> {
+        let this = this.as_mut()?;
+        if let Some(until) = this.resting_until.filter(|until| *until > tokio::time::Instant::now()) {
+            tokio::time::sleep_until(until).await;
+        }
+        this.changes.changed().await.ok()?;
+        this.resting_until = Some(tokio::time::Instant::now() + FRAME);
+        let mut tail = this.followed.0.read(&this.next, &hub.secrets.masker());
+        match &mut this.next.after {
+            Some(after) => (*after, this.next.lines) = (tail.cursor, usize::MAX),
+            None => tail.lines.iter_mut().filter(|line| line.text.len() > SHOWN_LINE_BYTES).for_each(|line| line.text = words::clip(&line.text, SHOWN_LINE_BYTES)),
+        }
+        Some(Tail { query: this.followed.1.clone(), ..tail })
+    }
+}

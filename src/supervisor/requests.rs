@@ -1,0 +1,187 @@
+//! What commands and consoles ask for. Every request gets a reply, after what it changed has been committed.
+
+use std::path::{Path, PathBuf};
+
+use super::commit::When;
+use super::connection::ClientId;
+use super::sources::batch_of;
+use super::*;
+use crate::config::{self, AgentSpec, Config, Context};
+use crate::engine::{Batch, Source};
+use crate::protocol::{Conversation, Setup};
+use crate::store::spool;
+use crate::text;
+
+/// Stands in the store for a credential that was given in full, and is therefore not kept.
+const NOT_KEPT: &str = "${DOGWATCH_WATCH_SECRET}";
+
+impl Supervisor {
+    pub(super) fn serve(&mut self, request: Request, caller: Caller) {
+        self.wake();
+        let (reply, when) = match request {
+            Request::Learn(env) => return self.learn(&env),
+            Request::FollowView(query) => return self.viewers.follow(caller, query),
+            Request::FollowTail(query) => return self.serve_tail(query, true, &caller),
+            Request::Tail(query) => return self.serve_tail(query, false, &caller),
+            Request::Down => {
+                self.shut_down();
+                (Reply::Done("stopping".into()), When::Committed)
+            }
+            Request::Up { .. } | Request::Reload if self.closing => (Reply::Refused("the supervisor is shutting down".into()), When::Committed),
+            Request::Up { config, env, refresh } => (self.up(config, env, refresh), if refresh { When::settled() } else { When::Committed }),
+            Request::Reload => (self.reload().map_or_else(Reply::BadConfig, Reply::Done), When::settled()),
+            Request::Run(request) => (self.run_agent(*request, &caller), When::settled()),
+            Request::Watch { name, watch, env } => (self.watch(name, watch, env), When::settled()),
+            Request::Operate { operation, via } => self.operate(operation, &via, &caller),
+            Request::Ask { key, agent, question, again } => (self.ask(key, &agent, *question, again, &caller), When::Committed),
+            Request::Unspool => {
+                self.unspool();
+                (Reply::Done(String::new()), When::Committed)
+            }
+            Request::Bookmark { name, value } => {
+                (self.store.set_bookmark(&name, &value).map(|()| value).map_err(|error| error.to_string()).into(), When::Committed)
+            }
+            request => {
+                self.commit();
+                (offline::read(&self.engine, &self.store, request, Some(std::process::id())), When::Committed)
+            }
+        };
+        self.commits.reply(caller, reply, when);
+    }
+
+    pub(super) fn emitted(&mut self, agent: String, batch: Batch, caller: Caller) {
+        let reply = AgentSpec::check_name(&agent).map_or_else(Reply::Refused, |()| Reply::Emitted { skipped: batch.skipped.clone() });
+        self.step(Input::Heard(Source::Emit(agent), batch));
+        self.commits.reply(caller, reply, When::Stored);
+    }
+
+    pub(super) fn caller_left(&mut self, client: ClientId) {
+        self.viewers.remove(client);
+        self.awaiting_result.retain(|_, caller| caller.id != client);
+        let gone: Vec<(String, Caller)> = self.askers.extract_if(.., |_, caller| caller.id == client).collect();
+        gone.into_iter().for_each(|(key, _)| self.step(Input::AskerLeft(key)));
+    }
+
+    fn learn(&self, env: &Environment) {
+        self.hub.secrets.learn(|masker| masker.learn_variables(env, &self.engine.config().secrets));
+    }
+
+    fn up(&mut self, path: Option<PathBuf>, env: Environment, refresh: bool) -> Reply {
+        let current = self.engine.config().path.clone();
+        match (&current, &path) {
+            (Some(current), Some(path)) if current != path && self.engine.is_up() => {
+                let help = "help: `dogwatch down` first, or give this config its own --state-dir";
+                return Reply::Refused(format!("this state folder's supervisor runs {}\n{help}", current.display()));
+            }
+            _ if self.engine.is_up() && !refresh && (path.is_none() || current.is_some()) => return Reply::Done(String::new()),
+            _ => {}
+        }
+        // A shell that lacks a key must not take it from the agents that have it.
+        let env: Environment = self.env.iter().map(|(name, value)| (name.clone(), value.clone())).chain(env).collect();
+        let before = std::mem::replace(&mut self.env, Arc::new(env));
+        self.load(path.or(current).as_deref(), true).inspect_err(|_| self.env = before).map_or_else(Reply::BadConfig, Reply::Done)
+    }
+
+    /// A bad config changes nothing.
+    pub(super) fn reload(&mut self) -> Result<String, String> {
+        let path = self.engine.config().path.clone().ok_or("the supervisor has no config\nhelp: `dogwatch init`, then `dogwatch up`")?;
+        self.load(Some(&path), false)
+    }
+
+    fn load(&mut self, path: Option<&Path>, start: bool) -> Result<String, String> {
+        let config = config::load(path, &Context::of(Environment::clone(&self.env))).map_err(|error| error.0)?;
+        let old = self.engine.config();
+        let is_late = (&old.fleet, old.prometheus) != (&config.fleet, config.prometheus);
+        let caveat = if is_late { "; [fleet] and [prometheus] change at the next `down` and `up`" } else { "" };
+        let done = format!("{}{caveat}", words::count(config.agents.len(), "configured agent"));
+        self.configure(Arc::new(config), start);
+        self.step(Input::Warning { topic: "reload", text: None });
+        Ok(done)
+    }
+
+    pub(super) fn configure(&mut self, config: Arc<Config>, start: bool) {
+        self.hub.secrets.learn(|masker| masker.learn_config(&config, &self.env));
+        self.step(Input::Configure { config, start });
+        for (name, watch) in self.engine.watches().into_iter().filter(|_| start) {
+            let spec = AgentSpec::for_watch(&name, &watch, &Context::of(Environment::clone(&self.env)));
+            self.hub.secrets.learn(|masker| masker.learn_agent(&spec, self.engine.config()));
+            self.engine.rewatch(spec);
+        }
+    }
+
+    fn run_agent(&mut self, request: RunRequest, caller: &Caller) -> Reply {
+        let name = request.name.clone().unwrap_or_else(|| {
+            let base = request.default_name();
+            let numbered = (2..).map(|number| format!("{base}-{number}"));
+            std::iter::once(base.clone()).chain(numbered).find(|name| !self.engine.is_taken(name)).unwrap_or_default()
+        });
+        let waits = request.wait;
+        let reply = AgentSpec::for_run(name.clone(), request).map_or_else(Reply::BadConfig, |spec| self.adopt(spec, None));
+        if waits && matches!(reply, Reply::Started { .. }) {
+            self.awaiting_result.insert(name, caller.clone());
+        }
+        reply
+    }
+
+    fn watch(&mut self, name: String, mut watch: Watch, env: Environment) -> Reply {
+        self.learn(&env);
+        let spec = AgentSpec::for_watch(&name, &watch, &Context::of(env));
+        let withhold = |text: &str, secrets: Vec<&str>| {
+            let literal = secrets.into_iter().filter(|secret| !secret.is_empty() && !secret.starts_with("${"));
+            literal.fold(text.to_owned(), |text, secret| text.replace(secret, NOT_KEPT))
+        };
+        watch.source = withhold(&watch.source, text::secrets_in_url(&watch.source));
+        for (header, value) in &mut watch.headers {
+            let shown = self.hub.secrets.masker().mask(value).replace(MASK, NOT_KEPT);
+            *value = withhold(&shown, text::secrets_in_header(header, &shown).into_iter().collect());
+        }
+        AgentSpec::check_name(&name).map_or_else(Reply::BadConfig, |()| self.adopt(spec, Some(watch)))
+    }
+
+    fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Reply {
+        self.hub.secrets.learn(|masker| masker.learn_agent(&spec, self.engine.config()));
+        let agent = spec.name.clone();
+        self.engine.adopt(spec, watch, self.now()).map_or_else(Reply::Refused, |()| Reply::Started { agent })
+    }
+
+    fn operate(&mut self, operation: Operation, via: &str, caller: &Caller) -> (Reply, When) {
+        let when = match &operation {
+            Operation::Answer { .. } if caller.pid.is_some_and(|pid| self.children.include(pid)) => {
+                return (Reply::Refused("a process inside one of this supervisor's runs cannot answer a pause".into()), When::Committed);
+            }
+            Operation::Answer { answer, .. } if answer.resumes() && !self.commits.is_failing() => When::Stored,
+            Operation::Agent { agent, verb: Verb::Forget } => {
+                self.forget_tail(agent);
+                When::Committed
+            }
+            Operation::Agent { verb: Verb::Start | Verb::Tick, .. } => When::settled(),
+            _ => When::Committed,
+        };
+        (self.engine.operate(operation, via, self.now()).into(), when)
+    }
+
+    fn ask(&mut self, key: String, agent: &str, question: Question, again: bool, caller: &Caller) -> Reply {
+        let mut event = Event::from(Body::Pause(Box::new(question)));
+        event.visit(&*self.hub.secrets);
+        let Body::Pause(question) = event.body else { return Reply::Refused("not a question".into()) };
+        let asked = self.engine.ask(&key, agent, *question, again, self.now());
+        asked.inspect(|_| drop(self.askers.insert(key, caller.clone()))).map(|id| id.to_string()).into()
+    }
+
+    /// A file goes once its events are stored.
+    pub(super) fn unspool(&mut self) {
+        for path in spool::files(&self.hub.state) {
+            let Ok(lines) = std::fs::read(&path) else { continue };
+            let mut conversation = Conversation::new(Protocol::Native, Setup::default());
+            lines.split(|byte| *byte == b'\n').for_each(|line| conversation.event_line(line));
+            let batch = batch_of(&mut conversation.out, &self.hub.secrets.masker());
+            let agent = batch.events.first().and_then(|event| event.agent.clone()).unwrap_or("spool".into());
+            self.step(Input::Heard(Source::Emit(agent), batch));
+            self.commit();
+            if self.commits.is_failing() {
+                return;
+            }
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Every secret that this supervisor has come across.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use crate::config::{AgentSpec, Config, Endpoint, Program, Task};
+use crate::model::{Environment, Object, TextVisitor, words};
+use crate::text::{self, Masker};
+
+/// Of a line that is quoted in a complaint, this much is shown.
+const QUOTED_BYTES: usize = 200;
+
+#[derive(Default)]
+pub struct Secrets(RwLock<Arc<Masker>>);
+
+impl Secrets {
+    pub fn masker(&self) -> Arc<Masker> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn learn(&self, lesson: impl FnOnce(&mut Masker)) {
+        lesson(Arc::make_mut(&mut self.0.write().unwrap_or_else(PoisonError::into_inner)));
+    }
+}
+
+impl TextVisitor for Secrets {
+    fn text(&self, text: &mut String) {
+        self.masker().text(text);
+    }
+
+    fn object(&self, object: &mut Object) {
+        self.masker().object(object);
+    }
+}
+
+impl Masker {
+    pub(super) fn learn_config(&mut self, config: &Config, env: &Environment) {
+        self.learn_variables(env, &config.secrets);
+        config.agents.iter().for_each(|spec| self.learn_agent(spec, config));
+        let tasks = config.checks.values().map(|check| &check.task).chain(config.own_tasks().map(|(_, task)| task));
+        tasks.for_each(|task| self.learn_task(task, config));
+        if let Some(server) = config.fleet.as_ref().map(|fleet| &fleet.server) {
+            self.learn(server.token.as_deref().into_iter().chain(text::secrets_in_url(&server.url)));
+        }
+    }
+
+    pub(super) fn learn_agent(&mut self, spec: &AgentSpec, config: &Config) {
+        for settings in spec.all_settings() {
+            self.learn_variables(settings.env.iter().chain(settings.base_env.as_deref().into_iter().flatten()), &config.secrets);
+        }
+        spec.work().for_each(|(_, task)| self.learn_task(task, config));
+        if let Some(subscription) = spec.subscription() {
+            subscription.endpoint().into_iter().for_each(|endpoint| self.learn_endpoint(endpoint));
+            self.learn(subscription.answer_url.iter().flat_map(|url| text::secrets_in_url(url)));
+        }
+    }
+
+    fn learn_task(&mut self, task: &Task, config: &Config) {
+        self.learn_variables(&task.settings.env, &config.secrets);
+        if let Program::Http(endpoint) = &task.program {
+            self.learn_endpoint(endpoint);
+        }
+    }
+
+    fn learn_endpoint(&mut self, endpoint: &Endpoint) {
+        let headers = endpoint.headers.iter().filter_map(|(name, value)| text::secrets_in_header(name, value));
+        self.learn(headers.chain(text::secrets_in_url(&endpoint.url)).filter(|secret| !text::is_placeholder(secret)));
+    }
+
+    /// Why a line was skipped, and how it began. It is masked before it is shortened.
+    pub fn complaint(&self, (why, line): &(String, String)) -> String {
+        let line = words::line(&self.tail_line(line.trim_end_matches('…').as_bytes(), false, line.ends_with('…')), QUOTED_BYTES);
+        let why = self.mask(why);
+        if line.is_empty() { why.into_owned() } else { format!("{why}: {line}") }
+    }
+}
+
+/// For a process that handles agent text with no supervisor.
+pub fn masker_for(config: &Config, env: &Environment) -> Masker {
+    let mut masker = Masker::default();
+    masker.learn_config(config, env);
+    masker
+}

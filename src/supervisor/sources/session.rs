@@ -1,0 +1,137 @@
+//! One conversation, whatever carries it: frames in, masked batches to the engine, and answers out.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+use crate::engine::{Batch, Delivery, Input, Order, Source};
+use crate::model::*;
+use crate::protocol::{Conversation, Out, Setup};
+use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::tails::Writer;
+use crate::text::{self, Masker};
+use crate::transport::Frame;
+
+const BATCHES_IN_FLIGHT: usize = 2;
+
+pub struct Session {
+    pub conversation: Conversation,
+    hub: Arc<Hub>,
+    source: Source,
+    max_frame: usize,
+    noise: Writer,
+    places: Arc<Semaphore>,
+    /// Answers that the adapter has not yet turned into frames.
+    unsent: Vec<(Value, PauseId)>,
+    /// For pauses whose input holds a secret: the token, and the input as shown and as it came.
+    originals: VecDeque<(Value, Value, Value)>,
+}
+
+/// Frames to send, and the pauses that they answer.
+#[derive(Default)]
+pub struct Outgoing {
+    pub frames: Vec<String>,
+    pub answers: Vec<PauseId>,
+}
+
+impl Outgoing {
+    pub fn report(&self, written: &Result<(), String>, hub: &Hub) {
+        let delivery = || written.clone().map_or_else(|why| Delivery::Failed(hub.secrets.masker().mask(&why).into_owned()), |()| Delivery::Written);
+        self.answers.iter().for_each(|pause| hub.input(Input::Delivery(*pause, delivery())));
+    }
+}
+
+/// Takes what an adapter has made, masked.
+pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
+    let mut events = std::mem::take(&mut out.events);
+    events.iter_mut().for_each(|event| event.visit(masker));
+    Batch { events, skipped: out.skipped.drain(..).map(|skipped| masker.complaint(&skipped)).collect(), cursor: None }
+}
+
+impl Session {
+    pub fn new(hub: Arc<Hub>, source: Source, protocol: Protocol, setup: Setup, max_frame: usize, noise: Writer) -> Self {
+        let conversation = Conversation::new(protocol, Setup { nonce: crate::os::nonce(), ..setup });
+        let places = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
+        Self { conversation, hub, source, max_frame, noise, places, unsent: Vec::new(), originals: VecDeque::new() }
+    }
+
+    pub fn frame(&mut self, frame: Frame<'_>) {
+        match frame {
+            Frame::Whole(line) => self.conversation.line(line),
+            Frame::Oversized(start) => self.conversation.oversized(start, self.max_frame),
+        }
+    }
+
+    pub fn order(&mut self, order: Order) {
+        match order {
+            Order::Answer { pause, token, mut answer } => {
+                let original = self.originals.iter().rfind(|(known, ..)| *known == token);
+                let restored = answer.input.as_mut().zip(original).map(|(edited, (_, shown, original))| text::restore(edited, shown, original));
+                // An agent that waits must hear something, and it must not be input that nobody wrote.
+                if let Some(Err(why)) = restored {
+                    self.conversation.answer(&token, &Answer { note: Some(why.clone()), ..Answer::plain(Decision::Cancel) });
+                    return self.hub.input(Input::Delivery(pause, Delivery::Failed(format!("cancelled instead: {why}"))));
+                }
+                self.conversation.answer(&token, &answer);
+                self.unsent.push((token, pause));
+            }
+            Order::Expire { token, cancel } => self.conversation.expire(&token, &cancel),
+            Order::Say(text) => self.conversation.say(&text),
+            Order::Interrupt => self.conversation.interrupt(),
+            Order::CloseInput => {}
+        }
+    }
+
+    pub fn outgoing(&mut self) -> Option<Outgoing> {
+        let out = &mut self.conversation.out;
+        let settled = std::mem::take(&mut out.settled);
+        let answers: Vec<PauseId> = self.unsent.extract_if(.., |(token, _)| settled.contains(token)).map(|(_, pause)| pause).collect();
+        let frames: Vec<String> = out.sends.drain(..).map(|frame| frame.to_string()).collect();
+        (!frames.is_empty() || !answers.is_empty()).then_some(Outgoing { frames, answers })
+    }
+
+    /// Hands over what has been heard, and waits only if this source already has its share of the queue.
+    pub async fn flush(&mut self, cursor: Option<String>) {
+        let masker = self.hub.secrets.masker();
+        self.keep_originals(&masker);
+        let out = &mut self.conversation.out;
+        let mut noise: Vec<u8> = out.noise.drain(..).flat_map(|line| line.into_iter().chain(*b"\n")).collect();
+        let batch = Batch { cursor, ..batch_of(out, &masker) };
+        noise.extend(batch.skipped.iter().flat_map(|why| format!("skipped: {why}\n").into_bytes()));
+        if !noise.is_empty() {
+            self.noise.push(&noise);
+        }
+        if !batch.events.is_empty() || !batch.skipped.is_empty() || batch.cursor.is_some() {
+            let Ok(place) = self.places.clone().acquire_owned().await else { return };
+            self.hub.send(Message::Heard(self.source.clone(), batch, place));
+        }
+    }
+
+    fn keep_originals(&mut self, masker: &Masker) {
+        for event in &self.conversation.out.events {
+            let Body::Pause(question) = &event.body else { continue };
+            let Some(mut shown) = question.input.clone() else { continue };
+            masker.value(&mut shown);
+            self.originals.retain(|(token, ..)| *token != question.resume_token);
+            if let Some(original) = question.input.as_ref().filter(|original| **original != shown) {
+                self.originals.push_back((question.resume_token.clone(), shown, original.clone()));
+                if self.originals.len() > limits::OPEN_PAUSES_PER_AGENT {
+                    self.originals.pop_front();
+                }
+            }
+        }
+    }
+
+    /// The conversation is over, so answers that it still holds, or has yet to be given, will never be sent.
+    pub fn abandon(&mut self, inbox: &mut super::Inbox, why: &str) {
+        inbox.close();
+        while let Ok(control) = inbox.try_recv() {
+            if let super::Control::Order(Order::Answer { pause, token, .. }) = control {
+                self.unsent.push((token, pause));
+            }
+        }
+        Outgoing { answers: self.unsent.drain(..).map(|(_, pause)| pause).collect(), ..Outgoing::default() }.report(&Err(why.into()), &self.hub);
+    }
+}
