@@ -1,13 +1,26 @@
-#![allow(dead_code, unused_imports)]
+//! A terminal operator console for AI agents that run unattended.
+//!
+//! This library exists for the `dogwatch` binary and offers no Rust API. docs/architecture.md is the map.
+
+#![deny(unsafe_code)]
+
+mod cli;
 mod config;
+mod console;
+mod demo;
 mod engine;
+mod fleet;
 mod link;
 mod model;
+mod os;
 mod probe;
+mod prometheus;
+mod protocol;
 mod report;
 mod store;
 mod supervisor;
-mod transport;
-mod os;
-mod protocol;
 mod text;
+mod transport;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -24,7 +24,9 @@ impl Command {
 
     pub fn show(&self) -> String {
         match self {
-            Self::Argv(argv) => shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_else(|_| argv.join(" ")),
+            Self::Argv(argv) => {
+                shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_else(|_| argv.join(" "))
+            }
             Self::Shell(line) => line.clone(),
         }
     }
@@ -33,12 +35,17 @@ impl Command {
     pub(super) fn unsafe_placeholder(&self) -> Option<&'static str> {
         let argv = self.argv();
         let is_shell = |word: &String| SHELLS.iter().any(|shell| Path::new(word).ends_with(shell));
-        let is_script_flag = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
-        let after_flag = argv.iter().skip_while(|word| !is_shell(word)).skip_while(|word| !is_script_flag(word));
+        let is_script_flag =
+            |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+        let after_flag =
+            argv.iter().skip_while(|word| !is_shell(word)).skip_while(|word| !is_script_flag(word));
         let script = after_flag.into_iter().find(|word| !word.starts_with('-'));
         // `${id}` is the shell's own variable.
-        let holds = |text: &str, name: &str| text.match_indices(name).any(|(at, _)| !text[..at].ends_with('$'));
-        PLACEHOLDERS.into_iter().find(|name| argv.first().into_iter().chain(script).any(|text| holds(text, name)))
+        let holds =
+            |text: &str, name: &str| text.match_indices(name).any(|(at, _)| !text[..at].ends_with('$'));
+        PLACEHOLDERS
+            .into_iter()
+            .find(|name| argv.first().into_iter().chain(script).any(|text| holds(text, name)))
     }
 }
 
@@ -54,7 +61,8 @@ impl Placeholders {
             filled.push_str(&rest[..brace]);
             rest = &rest[brace..];
             let known = PLACEHOLDERS.iter().zip(&self.0).find(|(name, _)| rest.starts_with(**name));
-            let (name, value) = known.filter(|_| !filled.ends_with('$')).map_or(("{", "{"), |(name, value)| (name, value));
+            let (name, value) =
+                known.filter(|_| !filled.ends_with('$')).map_or(("{", "{"), |(name, value)| (name, value));
             filled.push_str(value);
             rest = &rest[name.len()..];
         }

@@ -30,8 +30,15 @@ pub struct Context {
 impl Context {
     pub fn of(env: Environment) -> Self {
         let named = |name: &str| name.trim_start_matches(':').parse().ok();
-        let zone = env.get("TZ").and_then(|name| named(name)).or_else(|| named(&iana_time_zone::get_timezone().ok()?));
-        Self { home: env.get("HOME").map(PathBuf::from).unwrap_or_default(), zone: zone.unwrap_or_default(), env }
+        let zone = env
+            .get("TZ")
+            .and_then(|name| named(name))
+            .or_else(|| named(&iana_time_zone::get_timezone().ok()?));
+        Self {
+            home: env.get("HOME").map(PathBuf::from).unwrap_or_default(),
+            zone: zone.unwrap_or_default(),
+            env,
+        }
     }
 }
 
@@ -39,8 +46,9 @@ impl Context {
 pub fn load(path: Option<&Path>, context: &Context) -> Result<Config, ConfigError> {
     let Some(path) = path else { return parse("", None, context) };
     let unreadable = |why: String| ConfigError(format!("cannot read {}: {why}", path.display()));
-    let bytes = std::fs::read(path)
-        .map_err(|error| unreadable(format!("{error}\nhelp: check the path, or write a config with `dogwatch init`")))?;
+    let bytes = std::fs::read(path).map_err(|error| {
+        unreadable(format!("{error}\nhelp: check the path, or write a config with `dogwatch init`"))
+    })?;
     parse(&crate::text::decode(&bytes).map_err(unreadable)?, Some(path), context)
 }
 
@@ -50,7 +58,22 @@ pub fn parse(text: &str, path: Option<&Path>, context: &Context) -> Result<Confi
     resolve::config(raw, path, context).map_err(|mistake| source.error(&mistake))
 }
 
+/// An error for a setting that only another module can check.
+pub fn mistake_in(config: &Config, table: &str, key: &str, what: &str) -> ConfigError {
+    let text = config
+        .path
+        .as_ref()
+        .and_then(|path| crate::text::decode(&std::fs::read(path).ok()?).ok())
+        .unwrap_or_default();
+    let (what, help) = what.split_once("\nhelp: ").unwrap_or((what, "correct it"));
+    source::Source { text: &text, path: config.path.as_deref() }
+        .error(&source::At::default().key(table).key(key).mistake(what, help))
+}
+
 /// The JSON Schema of the file.
 pub fn schema() -> serde_json::Value {
-    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<raw::File>().to_value()
+    schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<raw::File>()
+        .to_value()
 }

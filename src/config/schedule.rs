@@ -17,9 +17,10 @@ impl Schedule {
     pub fn next_after(&self, last: Time, calendar: &Calendar) -> Option<Time> {
         match self {
             Self::Every(period) => Some(last + *period),
-            Self::Cron(cron) => {
-                cron.find_next_occurrence(&last.with_timezone(&calendar.zone), false).ok().map(|at| at.to_utc())
-            }
+            Self::Cron(cron) => cron
+                .find_next_occurrence(&last.with_timezone(&calendar.zone), false)
+                .ok()
+                .map(|at| at.to_utc()),
         }
     }
 
@@ -32,7 +33,9 @@ impl Schedule {
                 (due + Span::milliseconds(missed * period), missed.unsigned_abs())
             }
             Self::Cron(_) => {
-                let later = std::iter::successors(self.next_after(due, calendar), |at| self.next_after(*at, calendar));
+                let later = std::iter::successors(self.next_after(due, calendar), |at| {
+                    self.next_after(*at, calendar)
+                });
                 (now, later.take_while(|at| *at <= now).take(MOST_MISSED).count() as u64)
             }
         }

@@ -54,14 +54,21 @@ impl Source<'_> {
     pub fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
         let message = error.message();
         let mut quoted = message.split('`').skip(1).step_by(2);
-        let kind = [("unknown field", "key"), ("unknown variant", "value")].into_iter().find(|it| message.starts_with(it.0));
+        let kind = [("unknown field", "key"), ("unknown variant", "value")]
+            .into_iter()
+            .find(|it| message.starts_with(it.0));
         let message = match (kind, quoted.next()) {
             (Some((_, kind)), Some(word)) => match words::nearest(word, quoted.clone()) {
                 Some(nearest) => format!("unknown {kind} `{word}`\nhelp: did you mean `{nearest}`?"),
-                None => format!("unknown {kind} `{word}`\nhelp: use one of {}", quoted.collect::<Vec<_>>().join(", ")),
+                None => format!(
+                    "unknown {kind} `{word}`\nhelp: use one of {}",
+                    quoted.collect::<Vec<_>>().join(", ")
+                ),
             },
             _ if message.contains("help: ") => message.to_owned(),
-            _ => format!("{message}\nhelp: correct this line; `dogwatch init --print` shows how each key is written"),
+            _ => format!(
+                "{message}\nhelp: correct this line; `dogwatch init --print` shows how each key is written"
+            ),
         };
         self.at(error.span(), &message)
     }
@@ -71,7 +78,10 @@ impl Source<'_> {
         let root = DeTable::parse(self.text).ok()?;
         let (mut table, mut span) = (Some(root.get_ref()), None);
         for key in &at.0 {
-            let Some((found, value)) = table.and_then(|it| it.iter().find(|(name, _)| name.get_ref() == key)) else { break };
+            let Some((found, value)) = table.and_then(|it| it.iter().find(|(name, _)| name.get_ref() == key))
+            else {
+                break;
+            };
             span = Some(found.span());
             table = if let DeValue::Table(inner) = value.get_ref() { Some(inner) } else { None };
         }

@@ -71,7 +71,10 @@ pub struct AgentSpec {
 pub enum Kind {
     Process(Box<Task>),
     Subscription(Box<Subscription>),
-    Loop { scanners: BTreeMap<String, Task>, actions: BTreeMap<String, Task> },
+    Loop {
+        scanners: BTreeMap<String, Task>,
+        actions: BTreeMap<String, Task>,
+    },
     /// Known only by its metrics, or by the events that name it.
     #[default]
     Observed,
@@ -108,7 +111,8 @@ impl AgentSpec {
     }
 
     pub fn budgets(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.all_settings().flat_map(|it| &it.budgets).map(String::as_str).collect();
+        let mut names: Vec<&str> =
+            self.all_settings().flat_map(|it| &it.budgets).map(String::as_str).collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -131,7 +135,16 @@ pub struct Task {
 impl Task {
     pub fn new(program: Program, settings: Settings) -> Self {
         let protocol = Protocol::Native;
-        Self { program, protocol, prompt: None, settings, moves: None, approve: false, before: None, after: None }
+        Self {
+            program,
+            protocol,
+            prompt: None,
+            settings,
+            moves: None,
+            approve: false,
+            before: None,
+            after: None,
+        }
     }
 }
 
@@ -288,7 +301,9 @@ pub struct Price {
 
 impl Price {
     pub fn of(&self, tokens: Tokens) -> Amount {
-        self.input.per_million(tokens.input) + self.cached.per_million(tokens.cached) + self.output.per_million(tokens.output)
+        self.input.per_million(tokens.input)
+            + self.cached.per_million(tokens.cached)
+            + self.output.per_million(tokens.output)
     }
 }
 
@@ -301,7 +316,10 @@ pub struct Metric {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum MetricSource {
-    File { path: PathBuf, pointer: String },
+    File {
+        path: PathBuf,
+        pointer: String,
+    },
     Command(Command),
     /// The agent's own `metric` events; the config only adds a goal.
     Events,

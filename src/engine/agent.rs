@@ -126,7 +126,12 @@ impl Agent {
         if let Some(subscription) = wanted.as_ref().and_then(|spec| spec.subscription()) {
             let (max_frame, max_tail) = (self.spec.settings.max_frame, self.spec.settings.max_tail);
             let subscription = Box::new(subscription.clone());
-            world.effects.push(Effect::Subscribe { agent: self.name.to_string(), subscription, max_frame, max_tail });
+            world.effects.push(Effect::Subscribe {
+                agent: self.name.to_string(),
+                subscription,
+                max_frame,
+                max_tail,
+            });
         }
         self.subscribed = wanted;
     }
@@ -211,7 +216,9 @@ impl SeenIds {
     /// False for a repeat.
     pub fn admit(&mut self, id: &str) -> bool {
         // FNV-1a, because the hashes are stored and must mean the same to the next release.
-        let hash = id.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let hash = id.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
         let is_new = self.load(hash);
         self.fresh.extend(is_new.then_some(hash));
         is_new

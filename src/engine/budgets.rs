@@ -75,7 +75,9 @@ impl LedgerRow {
         };
         match window {
             _ if self.used(window, now) < amount => None,
-            BudgetWindow::Hour => self.charges_in_hour(now).find(|(_, charge)| frees_enough(*charge)).map(|(at, _)| *at + HOUR),
+            BudgetWindow::Hour => {
+                self.charges_in_hour(now).find(|(_, charge)| frees_enough(*charge)).map(|(at, _)| *at + HOUR)
+            }
             BudgetWindow::Day => Some(self.day_ends),
             BudgetWindow::Month => Some(self.month_ends),
             BudgetWindow::Run => None,
@@ -135,12 +137,15 @@ impl World {
     }
 
     pub fn live_runs_on<'a>(&'a self, budget: &'a str) -> impl Iterator<Item = &'a RunRow> {
-        self.runs.values().filter(move |run| run.ended_at.is_none() && run.budgets.iter().any(|name| name == budget))
+        self.runs
+            .values()
+            .filter(move |run| run.ended_at.is_none() && run.budgets.iter().any(|name| name == budget))
     }
 
     /// What live runs have reserved and not yet reported.
     pub fn reserved(&self, ledger: &LedgerRow) -> Amount {
-        let unspent = |run: &RunRow| amount_in(&run.reserved, &ledger.unit) - amount_in(&run.spend, &ledger.unit);
+        let unspent =
+            |run: &RunRow| amount_in(&run.reserved, &ledger.unit) - amount_in(&run.spend, &ledger.unit);
         self.live_runs_on(&ledger.name).map(unspent).filter(|amount| amount.is_positive()).sum()
     }
 
@@ -156,7 +161,8 @@ impl World {
             let ahead = self.claims.iter().filter(|(other, claim)| (claim.since, &***other) < (mine, agent));
             let claimed = ahead.filter(|(_, claim)| claim.need.budgets.contains(&ledger.name));
             let claimed: Amount = claimed.map(|(_, claim)| amount_in(&claim.need.cost, &ledger.unit)).sum();
-            (window != BudgetWindow::Run).then(|| ledger.used(window, self.now) + self.reserved(ledger) + claimed)
+            (window != BudgetWindow::Run)
+                .then(|| ledger.used(window, self.now) + self.reserved(ledger) + claimed)
         };
         self.shortfalls(need, taken).max_by_key(|it| (it.is_forever(), it.frees_at))
     }
@@ -166,7 +172,9 @@ impl World {
         need: &'a Need,
         taken: impl Fn(&LedgerRow, BudgetWindow) -> Option<Amount> + 'a,
     ) -> impl Iterator<Item = Shortfall> + 'a {
-        let windows = self.budgets(&need.budgets).flat_map(|(budget, ledger)| budget.limits.iter().map(move |it| (ledger, it)));
+        let windows = self
+            .budgets(&need.budgets)
+            .flat_map(|(budget, ledger)| budget.limits.iter().map(move |it| (ledger, it)));
         windows.filter_map(move |(ledger, (&window, &limit))| {
             let cost = amount_in(&need.cost, &ledger.unit);
             // A run of unknown cost needs only that something is left.
@@ -174,7 +182,14 @@ impl World {
             let lacking = taken(ledger, window).unwrap_or_default() + least - limit;
             (lacking.is_positive() && least.is_positive()).then(|| {
                 let frees_at = ledger.frees(window, lacking, self.now);
-                Shortfall { budget: ledger.name.clone(), unit: ledger.unit.clone(), window, limit, cost, frees_at }
+                Shortfall {
+                    budget: ledger.name.clone(),
+                    unit: ledger.unit.clone(),
+                    window,
+                    limit,
+                    cost,
+                    frees_at,
+                }
             })
         })
     }
@@ -186,7 +201,11 @@ impl World {
             BudgetWindow::Run => limit,
             _ => limit - ledger.used(window, self.now) - self.reserved(ledger),
         };
-        in_dollars.flat_map(|(budget, ledger)| budget.limits.iter().map(move |(window, limit)| headroom(ledger, *window, *limit))).min()
+        in_dollars
+            .flat_map(|(budget, ledger)| {
+                budget.limits.iter().map(move |(window, limit)| headroom(ledger, *window, *limit))
+            })
+            .min()
     }
 
     pub fn claim(&mut self, agent: &Arc<str>, need: &Need) {
@@ -211,8 +230,15 @@ impl World {
     pub fn charge(&mut self, budgets: &[String], unit: &str, amount: Amount, at: Time) {
         for name in budgets {
             if self.ledgers.get(name).is_some_and(|ledger| ledger.unit == unit) {
-                self.ledgers.edit(name).into_iter().for_each(|it| it.charge(amount, at, self.now, &self.config.calendar));
-                let sharers = self.config.agents.iter().filter(|spec| spec.all_settings().any(|it| it.budgets.contains(name)));
+                self.ledgers
+                    .edit(name)
+                    .into_iter()
+                    .for_each(|it| it.charge(amount, at, self.now, &self.config.calendar));
+                let sharers = self
+                    .config
+                    .agents
+                    .iter()
+                    .filter(|spec| spec.all_settings().any(|it| it.budgets.contains(name)));
                 self.touched.extend(sharers.map(|spec| spec.name.as_str().into()));
             }
         }
@@ -220,7 +246,13 @@ impl World {
 
     fn has_overspent(&self, run: &RunRow, unit: &str) -> bool {
         self.budgets(&run.budgets).filter(|(budget, _)| budget.unit == unit).any(|(budget, ledger)| {
-            let used = |window| if window == BudgetWindow::Run { amount_in(&run.spend, unit) } else { ledger.used(window, self.now) };
+            let used = |window| {
+                if window == BudgetWindow::Run {
+                    amount_in(&run.spend, unit)
+                } else {
+                    ledger.used(window, self.now)
+                }
+            };
             budget.limits.iter().any(|(window, limit)| used(*window) > *limit)
         })
     }
@@ -228,7 +260,12 @@ impl World {
     pub fn shift_ledgers(&mut self, by: Span) {
         for name in self.ledgers.keys().cloned().collect::<Vec<_>>() {
             let Some(ledger) = self.ledgers.edit(&name) else { continue };
-            ledger.recent.iter_mut().map(|(at, _)| at).chain([&mut ledger.day_ends, &mut ledger.month_ends]).for_each(|at| *at += by);
+            ledger
+                .recent
+                .iter_mut()
+                .map(|(at, _)| at)
+                .chain([&mut ledger.day_ends, &mut ledger.month_ends])
+                .for_each(|at| *at += by);
         }
     }
 }
@@ -242,8 +279,10 @@ impl Engine {
                 continue;
             }
             let members = self.agents.values().filter(|agent| agent.spec.budgets().contains(&name.as_str()));
-            let days: Vec<_> = members.filter_map(|it| it.days.get(&(TallyKind::Spend, budget.unit.clone()))).collect();
-            let since = |first| days.iter().flat_map(|days| days.range(first..)).map(|(_, amount)| *amount).sum();
+            let days: Vec<_> =
+                members.filter_map(|it| it.days.get(&(TallyKind::Spend, budget.unit.clone()))).collect();
+            let since =
+                |first| days.iter().flat_map(|days| days.range(first..)).map(|(_, amount)| *amount).sum();
             let calendar = &config.calendar;
             let ledger = LedgerRow {
                 name: name.clone(),
@@ -260,16 +299,30 @@ impl Engine {
 }
 
 impl Agent {
-    pub fn spent(&mut self, spent: &Spent, at: Time, process: Option<ProcessId>, world: &mut World) -> Result<(), String> {
+    pub fn spent(
+        &mut self,
+        spent: &Spent,
+        at: Time,
+        process: Option<ProcessId>,
+        world: &mut World,
+    ) -> Result<(), String> {
         let units = || self.days.keys().filter(|(kind, _)| *kind == TallyKind::Spend);
         if units().count() >= limits::UNITS_PER_AGENT && !units().any(|(_, unit)| *unit == spent.unit) {
-            return Err(format!("spend in `{}` was dropped: an agent has at most {} units", spent.unit, limits::UNITS_PER_AGENT));
+            return Err(format!(
+                "spend in `{}` was dropped: an agent has at most {} units",
+                spent.unit,
+                limits::UNITS_PER_AGENT
+            ));
         }
         self.exerted(at, world);
         self.book(&spent.unit, spent.amount, at, process, world);
         let protocol = process.and_then(|id| world.processes.get(&id)).map(|process| process.protocol);
         let reports_dollars = protocol.is_some_and(|it| it != Protocol::Native && it.reports("usd"));
-        if let Some(price) = self.settings_now().price.filter(|_| spent.unit == "tokens" && !reports_dollars && world.mode == Mode::Live) {
+        if let Some(price) = self
+            .settings_now()
+            .price
+            .filter(|_| spent.unit == "tokens" && !reports_dollars && world.mode == Mode::Live)
+        {
             // Tokens of no stated kind are priced as input.
             let unsplit = Tokens { input: spent.amount.to_f64() as u64, ..Tokens::default() };
             self.charge_unreported("usd", price.of(spent.tokens.unwrap_or(unsplit)), at, process, world);
@@ -277,13 +330,27 @@ impl Agent {
         Ok(())
     }
 
-    pub fn charge_unreported(&mut self, unit: &str, amount: Amount, at: Time, process: Option<ProcessId>, world: &mut World) {
+    pub fn charge_unreported(
+        &mut self,
+        unit: &str,
+        amount: Amount,
+        at: Time,
+        process: Option<ProcessId>,
+        world: &mut World,
+    ) {
         self.fact(Fact::Charged { amount, unit: unit.into() }, world);
         self.book(unit, amount, at, process, world);
     }
 
     /// Adds spend to the day, the run and the budgets, and ends a run that has gone past a limit.
-    pub fn book(&mut self, unit: &str, amount: Amount, at: Time, source: Option<ProcessId>, world: &mut World) {
+    pub fn book(
+        &mut self,
+        unit: &str,
+        amount: Amount,
+        at: Time,
+        source: Option<ProcessId>,
+        world: &mut World,
+    ) {
         self.tally(TallyKind::Spend, unit, amount, at, world);
         *self.signs().effort.spend.entry(unit.into()).or_default() += amount;
         // A process pays for what it reports, even under another agent's name.
@@ -294,8 +361,11 @@ impl Agent {
         world.charge(&budgets, unit, amount, at);
         let Some(row) = run.and_then(|run| world.runs.edit(&run)) else { return };
         *row.spend.entry(unit.into()).or_default() += amount;
-        let is_over = run.and_then(|run| world.runs.get(&run)).is_some_and(|row| world.has_overspent(row, unit));
-        if let Some(id) = payer.filter(|id| is_over && world.processes.get(id).is_some_and(|process| process.is_running())) {
+        let is_over =
+            run.and_then(|run| world.runs.get(&run)).is_some_and(|row| world.has_overspent(row, unit));
+        if let Some(id) =
+            payer.filter(|id| is_over && world.processes.get(id).is_some_and(|process| process.is_running()))
+        {
             world.end_process(id, EndedBy::Budget);
         }
     }
@@ -303,11 +373,17 @@ impl Agent {
     /// A reservation is charged where nothing was reported; after a crash, also where less was.
     pub fn charge_reservation(&mut self, crashed: bool, world: &mut World) {
         let Some(row) = self.run.as_ref().and_then(|run| world.runs.get(&run.id)).cloned() else { return };
-        for (unit, reserved) in row.reserved.iter().filter(|(unit, _)| crashed || !row.spend.contains_key(*unit)) {
+        for (unit, reserved) in
+            row.reserved.iter().filter(|(unit, _)| crashed || !row.spend.contains_key(*unit))
+        {
             let amount = *reserved - amount_in(&row.spend, unit);
             if amount.is_positive() {
                 self.charge_for(&row.budgets, unit, amount, world);
-                world.runs.edit(&row.id).into_iter().for_each(|row| _ = row.spend.insert(unit.clone(), *reserved));
+                world
+                    .runs
+                    .edit(&row.id)
+                    .into_iter()
+                    .for_each(|row| _ = row.spend.insert(unit.clone(), *reserved));
             }
         }
     }
@@ -329,13 +405,18 @@ impl Agent {
         let id = format!("{}/{}", update.name, update.window.as_deref().unwrap_or_default());
         let known = self.own_budgets.get(&id).map(|row| row.budget.clone());
         if known.is_none() && self.own_budgets.len() >= limits::BUDGETS_PER_AGENT {
-            return Err(format!("budget `{}` was dropped: an agent keeps at most {}", update.name, limits::BUDGETS_PER_AGENT));
+            return Err(format!(
+                "budget `{}` was dropped: an agent keeps at most {}",
+                update.name,
+                limits::BUDGETS_PER_AGENT
+            ));
         }
         if known.as_ref().is_none_or(|known| known.limit != update.limit) {
             self.summary.invalidate();
         }
         let budget = BudgetUpdate { unit: update.unit.or(known.and_then(|known| known.unit)), ..update };
-        self.own_budgets.insert(id.clone(), OwnBudgetRow { agent: self.name.to_string(), id, budget, updated_at: at });
+        self.own_budgets
+            .insert(id.clone(), OwnBudgetRow { agent: self.name.to_string(), id, budget, updated_at: at });
         Ok(())
     }
 }

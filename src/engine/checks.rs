@@ -28,22 +28,35 @@ impl Checks {
 
 impl World {
     pub fn check_agent(&self, check: &str) -> Option<&str> {
-        self.checks.replayed.get(check).or_else(|| self.config.checks.get(check)?.agent.as_ref()).map(String::as_str)
+        self.checks
+            .replayed
+            .get(check)
+            .or_else(|| self.config.checks.get(check)?.agent.as_ref())
+            .map(String::as_str)
     }
 
     pub fn configure_checks(&mut self) {
         let config = self.config.clone();
-        let gone: Vec<String> = self.checks.rows.keys().filter(|name| !config.checks.contains_key(*name)).cloned().collect();
+        let gone: Vec<String> =
+            self.checks.rows.keys().filter(|name| !config.checks.contains_key(*name)).cloned().collect();
         gone.iter().filter(|_| config.path.is_some()).for_each(|name| self.checks.rows.remove(name));
-        for name in config.checks.keys().filter(|name| !self.checks.rows.contains_key(*name)).collect::<Vec<_>>() {
+        for name in
+            config.checks.keys().filter(|name| !self.checks.rows.contains_key(*name)).collect::<Vec<_>>()
+        {
             self.checks.rows.insert(name.clone(), CheckRow { name: name.clone(), ..CheckRow::default() });
         }
-        self.checks.due = config.checks.keys().filter(|_| self.up).map(|name| (name.clone(), self.now)).collect();
+        self.checks.due =
+            config.checks.keys().filter(|_| self.up).map(|name| (name.clone(), self.now)).collect();
         self.checks.heals.values_mut().for_each(|(_, at)| *at = self.now);
     }
 
     pub fn checks_deadline(&self) -> Option<Time> {
-        self.checks.due.iter().filter(|(name, _)| !self.checks.running.contains(*name)).map(|(_, at)| *at).min()
+        self.checks
+            .due
+            .iter()
+            .filter(|(name, _)| !self.checks.running.contains(*name))
+            .map(|(_, at)| *at)
+            .min()
     }
 
     pub fn tend_checks(&mut self) {
@@ -51,7 +64,9 @@ impl World {
             return;
         }
         for (name, check) in &self.config.clone().checks {
-            if self.checks.due.get(name).is_some_and(|at| *at <= self.now) && self.checks.running.insert(name.clone()) {
+            if self.checks.due.get(name).is_some_and(|at| *at <= self.now)
+                && self.checks.running.insert(name.clone())
+            {
                 self.checks.due.insert(name.clone(), self.now + check.every);
                 self.launch(None, Launch::new(Purpose::Check(name.clone()), name, check.task.clone()));
             }
@@ -64,7 +79,11 @@ impl World {
             return;
         }
         let ok = process.succeeded(exit);
-        self.record_check(name, ok, if ok && !process.is_request { "passed".into() } else { process.epitaph(exit) });
+        self.record_check(
+            name,
+            ok,
+            if ok && !process.is_request { "passed".into() } else { process.epitaph(exit) },
+        );
         if ok {
             self.checks.heals.remove(name);
         } else {
@@ -74,7 +93,8 @@ impl World {
 
     pub fn record_check(&mut self, name: &str, ok: bool, detail: String) {
         let agent = self.check_agent(name).map(std::sync::Arc::from);
-        let row = self.checks.rows.edit_or_insert(name, || CheckRow { name: name.into(), ..CheckRow::default() });
+        let row =
+            self.checks.rows.edit_or_insert(name, || CheckRow { name: name.into(), ..CheckRow::default() });
         let has_changed = row.ok.replace(ok) != Some(ok);
         (row.detail, row.checked_at) = (Some(detail.clone()), Some(self.now));
         row.failing_since = row.failing_since.or(Some(self.now)).filter(|_| !ok);
@@ -87,7 +107,11 @@ impl World {
 
     /// A heal that did not help is tried again ever less often, and never while the last is still running.
     fn heal(&mut self, name: &str) {
-        let Some((check, heal)) = self.config.checks.get(name).and_then(|it| Some((it.clone(), it.heal.clone()?))) else { return };
+        let Some((check, heal)) =
+            self.config.checks.get(name).and_then(|it| Some((it.clone(), it.heal.clone()?)))
+        else {
+            return;
+        };
         let (count, allowed_at) = self.checks.heals.get(name).copied().unwrap_or((0, self.now));
         if let Some(row) = self.checks.rows.edit(name).filter(|_| count > 0) {
             row.heal_fault.get_or_insert("ran, and the check still fails".into());
@@ -98,8 +122,17 @@ impl World {
         }
         let settings = Settings { timeout: None, backoff: check.every, ..check.task.settings };
         self.checks.heals.insert(name.into(), (count + 1, self.now + settings.backoff_after(count + 1)));
-        self.note(check.agent.as_deref().map(Into::into).as_ref(), format!("check {name} failed, so its heal is run"));
-        self.launch(None, Launch { agent: check.agent, ..Launch::new(purpose, format!("heal {name}"), Task::new(Program::Command(heal), settings)) });
+        self.note(
+            check.agent.as_deref().map(Into::into).as_ref(),
+            format!("check {name} failed, so its heal is run"),
+        );
+        self.launch(
+            None,
+            Launch {
+                agent: check.agent,
+                ..Launch::new(purpose, format!("heal {name}"), Task::new(Program::Command(heal), settings))
+            },
+        );
     }
 
     pub fn heal_ended(&mut self, name: &str, process: &Process, exit: &Exit) {

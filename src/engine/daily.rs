@@ -30,7 +30,9 @@ impl World {
         }
         let Some(due) = self.report_due().filter(|due| *due <= self.now && self.acts()) else { return };
         // Reports that were missed while down are caught up by one that covers them all.
-        let later = |last: &Time| Some(self.calendar().next_at(self.config.report_at?, *last)).filter(|next| *next <= self.now);
+        let later = |last: &Time| {
+            Some(self.calendar().next_at(self.config.report_at?, *last)).filter(|next| *next <= self.now)
+        };
         let until = std::iter::successors(Some(due), later).last().unwrap_or(due);
         if let Some(since) = self.meta.edit().reported_until.replace(until) {
             self.effects.push(Effect::WriteReport { since, until });
@@ -39,7 +41,10 @@ impl World {
 
     pub fn send_report(&mut self, markdown: String) {
         if let Some(task) = self.config.report_command.clone().filter(|_| self.acts()) {
-            self.launch(None, Launch { input: Some(markdown), ..Launch::new(Purpose::Report, "report", task) });
+            self.launch(
+                None,
+                Launch { input: Some(markdown), ..Launch::new(Purpose::Report, "report", task) },
+            );
         }
     }
 }
@@ -62,24 +67,50 @@ impl Engine {
         totals.iter().for_each(|it| *sums.entry((it.kind, &it.agent, &it.name)).or_default() += it.amount);
         let counts = |wanted: TallyKind| -> Vec<Count> {
             let of_kind = sums.iter().filter(|((kind, ..), _)| *kind == wanted);
-            of_kind.map(|((_, agent, name), amount)| Count { agent: (*agent).into(), name: (*name).into(), amount: *amount }).collect()
+            of_kind
+                .map(|((_, agent, name), amount)| Count {
+                    agent: (*agent).into(),
+                    name: (*name).into(),
+                    amount: *amount,
+                })
+                .collect()
         };
         let spent = counts(TallyKind::Spend);
         let delta = |metric: &MetricEntry| {
-            let change = sums.get(&(TallyKind::Metric, &metric.agent, &metric.name)).copied().unwrap_or_default();
+            let change =
+                sums.get(&(TallyKind::Metric, &metric.agent, &metric.name)).copied().unwrap_or_default();
             let gain = Some(metric.better.gain(change)).filter(|gain| gain.is_positive());
             let own = spent.iter().filter(|it| it.agent == metric.agent);
-            let cost_per_outcome = own.filter_map(|it| Some((it.name.clone(), it.amount.per(gain?)?))).collect();
-            Delta { agent: metric.agent.clone(), name: metric.name.clone(), change, value: metric.value, goal: metric.goal, cost_per_outcome }
+            let cost_per_outcome =
+                own.filter_map(|it| Some((it.name.clone(), it.amount.per(gain?)?))).collect();
+            Delta {
+                agent: metric.agent.clone(),
+                name: metric.name.clone(),
+                change,
+                value: metric.value,
+                goal: metric.goal,
+                cost_per_outcome,
+            }
         };
-        let deltas: Vec<Delta> = snapshot.metrics.iter().filter(|metric| metric.value.is_some()).map(delta).collect();
-        let last_change = snapshot.metrics.iter().filter_map(|it| it.changed_at.filter(|at| *at < until).or(it.first_at)).max();
+        let deltas: Vec<Delta> =
+            snapshot.metrics.iter().filter(|metric| metric.value.is_some()).map(delta).collect();
+        let last_change = snapshot
+            .metrics
+            .iter()
+            .filter_map(|it| it.changed_at.filter(|at| *at < until).or(it.first_at))
+            .max();
         let agents = snapshot.agents.iter();
-        let mut causes: Vec<Diagnosis> =
-            agents.flat_map(|it| it.causes.iter().map(|cause| Diagnosis { agent: Some(it.name.clone()), cause: cause.clone() })).collect();
+        let mut causes: Vec<Diagnosis> = agents
+            .flat_map(|it| {
+                it.causes.iter().map(|cause| Diagnosis { agent: Some(it.name.clone()), cause: cause.clone() })
+            })
+            .collect();
         causes.sort_by_key(|diagnosis| diagnosis.cause.rank());
-        let (waiting, settled): (Vec<_>, Vec<_>) = snapshot.findings.into_iter().partition(|finding| finding.state.is_pending());
-        let was_reported = |it: &FindingEntry| it.action == REPORT && it.handled_at.is_some_and(|at| since <= at && at <= until);
+        let (waiting, settled): (Vec<_>, Vec<_>) =
+            snapshot.findings.into_iter().partition(|finding| finding.state.is_pending());
+        let was_reported = |it: &FindingEntry| {
+            it.action == REPORT && it.handled_at.is_some_and(|at| since <= at && at <= until)
+        };
         Report {
             since,
             until,
@@ -94,6 +125,8 @@ impl Engine {
             pauses: snapshot.pauses.into_iter().filter(PauseEntry::is_open).collect(),
             causes,
             checks: snapshot.checks,
+            ..Report::default()
         }
+        .with_totals()
     }
 }

@@ -71,7 +71,12 @@ impl FindingRow {
 impl Obstacle {
     fn in_brief(&self) -> String {
         match self {
-            Self::Cost(it) => format!("cost {} > {}/{}", words::bare(it.cost, &it.unit), words::bare(it.limit, &it.unit), it.window),
+            Self::Cost(it) => format!(
+                "cost {} > {}/{}",
+                words::bare(it.cost, &it.unit),
+                words::bare(it.limit, &it.unit),
+                it.window
+            ),
             Self::UnknownAction => "the config has no such action".into(),
             Self::Other(why) => why.clone(),
         }
@@ -85,9 +90,18 @@ impl Agent {
             return Ok(row.clone());
         }
         if self.findings.len() >= limits::FINDINGS_PER_AGENT && !self.make_room() {
-            return Err(format!("finding `{id}` was dropped: an agent has at most {} that are pending", limits::FINDINGS_PER_AGENT));
+            return Err(format!(
+                "finding `{id}` was dropped: an agent has at most {} that are pending",
+                limits::FINDINGS_PER_AGENT
+            ));
         }
-        Ok(FindingRow { agent: self.name.to_string(), id: id.into(), action: REPORT.into(), queued_at: at, ..FindingRow::default() })
+        Ok(FindingRow {
+            agent: self.name.to_string(),
+            id: id.into(),
+            action: REPORT.into(),
+            queued_at: at,
+            ..FindingRow::default()
+        })
     }
 
     /// Drops the oldest tenth of what is settled. A scanner's findings stay while it still finds them.
@@ -95,8 +109,11 @@ impl Agent {
         if self.summary.crowded {
             return false;
         }
-        let is_settled = |row: &&FindingRow| row.state == FindingState::Resolved || (row.scanner.is_none() && !row.state.is_pending());
-        let mut settled: Vec<_> = self.findings.values().filter(is_settled).map(|row| (row.queued_at, row.id.clone())).collect();
+        let is_settled = |row: &&FindingRow| {
+            row.state == FindingState::Resolved || (row.scanner.is_none() && !row.state.is_pending())
+        };
+        let mut settled: Vec<_> =
+            self.findings.values().filter(is_settled).map(|row| (row.queued_at, row.id.clone())).collect();
         settled.sort_unstable();
         settled.iter().take(limits::FINDINGS_PER_AGENT / 10).for_each(|(_, id)| self.findings.remove(id));
         self.summary.crowded = settled.is_empty();
@@ -104,12 +121,20 @@ impl Agent {
     }
 
     pub fn prune_findings(&mut self, now: Time) {
-        let is_old = |row: &&FindingRow| row.state == FindingState::Resolved && row.not_before.unwrap_or(row.queued_at) + RESOLVED_KEPT < now;
+        let is_old = |row: &&FindingRow| {
+            row.state == FindingState::Resolved
+                && row.not_before.unwrap_or(row.queued_at) + RESOLVED_KEPT < now
+        };
         let old: Vec<String> = self.findings.values().filter(is_old).map(|row| row.id.clone()).collect();
         old.iter().for_each(|id| self.findings.remove(id));
     }
 
-    pub fn finding_heard(&mut self, update: FindingUpdate, at: Time, world: &mut World) -> Result<(), String> {
+    pub fn finding_heard(
+        &mut self,
+        update: FindingUpdate,
+        at: Time,
+        world: &mut World,
+    ) -> Result<(), String> {
         let (id, state) = (update.id.clone(), update.state);
         let mut row = self.finding_row(&id, at)?;
         row.update(update);
@@ -138,7 +163,8 @@ impl Agent {
             return;
         }
         let is_attempt = state == Running || (matches!(state, Done | Failed) && before != Running);
-        let started = if before == Running { row.tried_at } else { last_handled.map(|at| at + Span::milliseconds(1)) };
+        let started =
+            if before == Running { row.tried_at } else { last_handled.map(|at| at + Span::milliseconds(1)) };
         let started = started.unwrap_or(row.queued_at);
         (row.attempts, row.why) = (row.attempts + u32::from(is_attempt), None);
         match state {
@@ -176,20 +202,37 @@ impl Agent {
     pub fn need_of(&self, finding: &FindingRow, world: &World) -> Need {
         let settings = self.spec.action(&finding.action).map_or(&self.spec.settings, |task| &task.settings);
         let mut budgets = settings.budgets.clone();
-        budgets.extend(finding.budget.clone().filter(|name| !budgets.contains(name) && world.config.budgets.contains_key(name)));
-        let is_meant = |name: &&String| finding.budget.as_ref().is_none_or(|named| named == *name || !budgets.contains(named));
+        budgets.extend(
+            finding
+                .budget
+                .clone()
+                .filter(|name| !budgets.contains(name) && world.config.budgets.contains_key(name)),
+        );
+        let is_meant = |name: &&String| {
+            finding.budget.as_ref().is_none_or(|named| named == *name || !budgets.contains(named))
+        };
         let meant = budgets.iter().filter(is_meant).filter_map(|name| world.config.budgets.get(name));
         let mut cost = settings.cost.clone();
-        cost.extend(finding.cost.as_ref().and_then(|cost| Budget::spend_of(cost, meant)).into_iter().flatten());
+        cost.extend(
+            finding.cost.as_ref().and_then(|cost| Budget::spend_of(cost, meant)).into_iter().flatten(),
+        );
         Need { budgets, cost }
     }
 
     /// The budgets that the agent keeps itself and that this finding draws on, each with the finding's cost.
-    pub fn own_costs<'a>(&'a self, finding: &'a FindingRow) -> impl Iterator<Item = (&'a OwnBudgetRow, Amount)> {
+    pub fn own_costs<'a>(
+        &'a self,
+        finding: &'a FindingRow,
+    ) -> impl Iterator<Item = (&'a OwnBudgetRow, Amount)> {
         let names = || self.own_budgets.values().map(|row| &row.budget.name);
         let sole = names().next().filter(|first| names().all(|name| name == *first));
-        let meant = self.own_budgets.values().filter(move |row| finding.budget.as_ref().or(sole) == Some(&row.budget.name));
-        meant.filter_map(|row| Some((row, finding.cost.as_ref()?.in_unit(row.budget.unit.as_deref().unwrap_or_default())?)))
+        let meant = self
+            .own_budgets
+            .values()
+            .filter(move |row| finding.budget.as_ref().or(sole) == Some(&row.budget.name));
+        meant.filter_map(|row| {
+            Some((row, finding.cost.as_ref()?.in_unit(row.budget.unit.as_deref().unwrap_or_default())?))
+        })
     }
 
     /// What the next finding costs in a budget that the agent keeps itself.
@@ -202,13 +245,29 @@ impl Agent {
         let too_dear = |(row, cost): (&OwnBudgetRow, Amount)| {
             let BudgetUpdate { name, limit, unit, window, .. } = row.budget.clone();
             let window = window.and_then(|window| window.parse().ok()).unwrap_or(BudgetWindow::Run);
-            (cost > limit).then(|| Shortfall { budget: name, unit: unit.unwrap_or_default(), window, limit, cost, frees_at: None })
+            (cost > limit).then(|| Shortfall {
+                budget: name,
+                unit: unit.unwrap_or_default(),
+                window,
+                limit,
+                cost,
+                frees_at: None,
+            })
         };
-        let cost = || self.own_costs(finding).find_map(too_dear).or_else(|| world.never_fits(&self.need_of(finding, world)));
-        match (finding.scanner.is_some() && self.spec.scanners().next().is_some(), self.spec.action(&finding.action)) {
+        let cost = || {
+            self.own_costs(finding)
+                .find_map(too_dear)
+                .or_else(|| world.never_fits(&self.need_of(finding, world)))
+        };
+        match (
+            finding.scanner.is_some() && self.spec.scanners().next().is_some(),
+            self.spec.action(&finding.action),
+        ) {
             _ if !finding.is_actionable() => None,
             (true, None) => Some(Obstacle::UnknownAction),
-            (true, Some(task)) => cost().map(Obstacle::Cost).or_else(|| self.hindrance(finding, task, world).map(Obstacle::Other)),
+            (true, Some(task)) => cost()
+                .map(Obstacle::Cost)
+                .or_else(|| self.hindrance(finding, task, world).map(Obstacle::Other)),
             (false, _) => cost().map(Obstacle::Cost),
         }
     }
@@ -220,13 +279,21 @@ impl Agent {
         }
         let mut summary = Summary::default();
         let mut moves = Vec::new();
-        for row in self.findings.values().filter(|row| !matches!(row.state, FindingState::Resolved | FindingState::Dismissed)) {
+        for row in self
+            .findings
+            .values()
+            .filter(|row| !matches!(row.state, FindingState::Resolved | FindingState::Dismissed))
+        {
             let is_waiting = row.is_in_queue() || row.state == FindingState::Blocked;
             let obstacle = is_waiting.then(|| self.obstacle(row, world)).flatten();
             let why = obstacle.as_ref().map(Obstacle::in_brief);
             // A watched agent's own word on a failure stands beside our view of its cost.
-            let may_block = row.scanner.is_some() || matches!(row.state, FindingState::Queued | FindingState::Blocked);
-            if may_block && (why.is_some() || row.state == FindingState::Blocked) && (row.state != FindingState::Blocked || row.why != why) {
+            let may_block =
+                row.scanner.is_some() || matches!(row.state, FindingState::Queued | FindingState::Blocked);
+            if may_block
+                && (why.is_some() || row.state == FindingState::Blocked)
+                && (row.state != FindingState::Blocked || row.why != why)
+            {
                 moves.push((row.id.clone(), why));
             }
             if let Some(obstacle) = obstacle {
@@ -238,11 +305,19 @@ impl Agent {
             summary.running += usize::from(row.state == FindingState::Running);
         }
         for (id, why) in moves {
-            self.refile(&id, if why.is_some() { FindingState::Blocked } else { FindingState::Queued }, why, world);
+            self.refile(
+                &id,
+                if why.is_some() { FindingState::Blocked } else { FindingState::Queued },
+                why,
+                world,
+            );
         }
         let queue = || self.findings.values().filter(|row| row.is_in_queue() && row.is_actionable());
         summary.next = queue().min_by_key(|row| row.queue_key()).map(|row| row.id.clone());
-        let failed = self.findings.values().filter(|row| row.failed_at.is_some() && (row.scanner.is_none() || row.is_in_queue()));
+        let failed = self
+            .findings
+            .values()
+            .filter(|row| row.failed_at.is_some() && (row.scanner.is_none() || row.is_in_queue()));
         summary.neglected = failed.min_by_key(|row| row.failed_at).map(|row| row.id.clone());
         self.summary = Summary { version: Some(self.findings.version), ..summary };
     }
@@ -252,7 +327,8 @@ impl Agent {
         let why = why.map(|why| words::line(&world.masked(why), TITLE_BYTES));
         let Some(row) = self.findings.edit(id) else { return };
         (row.state, row.why) = (state, why.clone());
-        let fact = Fact::Finding { id: id.into(), state, attempts: row.attempts, why, not_before: row.not_before };
+        let fact =
+            Fact::Finding { id: id.into(), state, attempts: row.attempts, why, not_before: row.not_before };
         if row.scanner.is_some() || state == FindingState::Dismissed {
             self.fact(fact, world);
         }

@@ -8,6 +8,9 @@ use super::{Batch, Effect, Engine, Link, Mode, Source};
 use crate::config::AgentSpec;
 use crate::model::*;
 
+/// Far more than can be in flight when a supervisor dies.
+const EMISSIONS_REMEMBERED: usize = 128;
+
 /// What the engine knows of an event's source.
 pub struct Channel {
     pub process: Option<ProcessId>,
@@ -18,6 +21,14 @@ pub struct Channel {
 impl Engine {
     pub(super) fn hear(&mut self, source: &Source, batch: Batch) {
         let Some((owner, channel)) = self.channel(source) else { return };
+        if let Source::Emit { id, .. } = source {
+            if self.world.meta.emissions.contains(id) {
+                return;
+            }
+            let emissions = &mut self.world.meta.edit().emissions;
+            emissions.push(id.clone());
+            emissions.drain(..emissions.len().saturating_sub(EMISSIONS_REMEMBERED));
+        }
         let mut current: Option<Arc<str>> = None;
         for event in batch.events {
             let at = event.ts.map_or(self.world.now, |ts| ts.min(self.world.now));
@@ -54,23 +65,34 @@ impl Engine {
     fn channel(&self, source: &Source) -> Option<(String, Channel)> {
         let one_way = |protocol: Protocol| Channel { process: None, route: Route::Nowhere, protocol };
         Some(match source {
-            Source::Emit(agent) => (agent.clone(), one_way(Protocol::Native)),
+            Source::Emit { agent, .. } => (agent.clone(), one_way(Protocol::Native)),
             Source::Log(agent, protocol) => (agent.clone(), one_way(*protocol)),
             Source::Process(id) => {
                 let process = self.world.processes.get(id)?;
                 let route = if process.protocol.listens() { Route::Process(*id) } else { Route::Nowhere };
-                (process.agent.as_deref()?.into(), Channel { process: Some(*id), route, protocol: process.protocol })
+                (
+                    process.agent.as_deref()?.into(),
+                    Channel { process: Some(*id), route, protocol: process.protocol },
+                )
             }
             Source::Subscription(name) => {
-                let subscription = self.agents.get(name.as_str()).filter(|agent| agent.enabled)?.spec.subscription()?;
-                let route = if subscription.has_way_back() { Route::Subscription(name.clone()) } else { Route::Nowhere };
+                let subscription =
+                    self.agents.get(name.as_str()).filter(|agent| agent.enabled)?.spec.subscription()?;
+                let route = if subscription.has_way_back() {
+                    Route::Subscription(name.clone())
+                } else {
+                    Route::Nowhere
+                };
                 (name.clone(), Channel { route, ..one_way(subscription.protocol) })
             }
         })
     }
 
     fn refuse_agent(&mut self, owner: &str, name: &str) {
-        let full = format!("there are {} agents already, so events for new ones are dropped; `dogwatch forget` some", limits::AGENTS);
+        let full = format!(
+            "there are {} agents already, so events for new ones are dropped; `dogwatch forget` some",
+            limits::AGENTS
+        );
         let why = AgentSpec::check_name(name).err().unwrap_or(full);
         if self.with(owner, |agent, world| agent.skip(why.clone(), world)).is_none() {
             self.world.warn("agents", Some(why));
@@ -117,7 +139,12 @@ impl Agent {
             Body::Step(step) => self.stepped(&step, at, world),
             Body::Message { .. } => self.model_replied(),
             Body::Stderr { text, source } => {
-                world.effects.push(Effect::Stderr { agent: self.name.clone(), source: source.unwrap_or_default(), text, at });
+                world.effects.push(Effect::Stderr {
+                    agent: self.name.clone(),
+                    source: source.unwrap_or_default(),
+                    text,
+                    at,
+                });
             }
             Body::ModelError { text, fault } => self.model_error(text, fault, at),
             Body::Result(outcome) => self.result(*outcome, at, world),
@@ -132,7 +159,9 @@ impl Agent {
                 Body::Step(_) | Body::StepStarted(_) => true,
                 Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
                 // In the protocols that take turns, everything belongs to one.
-                Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => channel.protocol.owes_result(),
+                Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => {
+                    channel.protocol.owes_result()
+                }
                 _ => false,
             }
     }
@@ -142,7 +171,12 @@ impl Agent {
         match fact {
             Fact::RunStarted { finding, .. } => self.replay_run_started(finding, at, world),
             Fact::RunEnded { ok, ended_by, exit_code, summary, failed, .. } => {
-                self.replay_run_ended(RunRow { ok, ended_by: Some(ended_by), exit_code, summary, ..RunRow::default() }, failed, at, world);
+                self.replay_run_ended(
+                    RunRow { ok, ended_by: Some(ended_by), exit_code, summary, ..RunRow::default() },
+                    failed,
+                    at,
+                    world,
+                );
             }
             Fact::Pause { resume_token, state, why, decision, note, option, by, .. } => {
                 let answer = decision.map(|decision| Answer { decision, note, option, input: None });
@@ -150,10 +184,14 @@ impl Agent {
             }
             Fact::Finding { id, state, attempts, why, not_before } => {
                 self.finding_moved(&id, state, at, world);
-                self.findings.edit(&id).into_iter().for_each(|it| (it.attempts, it.why, it.not_before) = (attempts, why.clone(), not_before));
+                self.findings.edit(&id).into_iter().for_each(|it| {
+                    (it.attempts, it.why, it.not_before) = (attempts, why.clone(), not_before)
+                });
             }
             Fact::Charged { amount, unit } => self.book(&unit, amount, at, None, world),
-            Fact::Operator { did, .. } if did == "hold" || did == "release" => self.row.edit().held = did == "hold",
+            Fact::Operator { did, .. } if did == "hold" || did == "release" => {
+                self.row.edit().held = did == "hold"
+            }
             Fact::Connection { error } => self.link = error.map_or(Link::Up, Link::Failed),
             Fact::Check { name, ok, detail } => {
                 world.checks.replayed.insert(name.clone(), self.name.to_string());

@@ -12,9 +12,14 @@ use crate::model::*;
 pub enum Input {
     Wake,
     /// The supervisor did not run from `since` until now.
-    Away { since: Time },
+    Away {
+        since: Time,
+    },
     ClockJumped(Span),
-    Configure { config: Arc<Config>, start: bool },
+    Configure {
+        config: Arc<Config>,
+        start: bool,
+    },
     Heard(Source, Batch),
     Process(ProcessId, News),
     Connection(String, Link),
@@ -23,10 +28,16 @@ pub enum Input {
     Looked(String, Sight),
     Inspected(Vec<Flaw>),
     ReportWritten(String),
-    StoreFailed { error: String, unstored: u64 },
+    StoreFailed {
+        error: String,
+        unstored: u64,
+    },
     StoreRecovered,
     /// Sets or clears a warning about something outside the engine.
-    Warning { topic: &'static str, text: Option<String> },
+    Warning {
+        topic: String,
+        text: Option<String>,
+    },
     Shutdown,
 }
 
@@ -35,7 +46,7 @@ pub enum Input {
 pub enum Source {
     Process(ProcessId),
     Subscription(String),
-    Emit(String),
+    Emit { agent: String, id: String },
     Log(String, Protocol),
 }
 
@@ -111,20 +122,42 @@ pub enum Effect {
     Launch(Box<Launch>),
     Signal(ProcessId, Signal),
     Tell(Route, Order),
-    Subscribe { agent: String, subscription: Box<Subscription>, max_frame: usize, max_tail: usize },
+    Subscribe {
+        agent: String,
+        subscription: Box<Subscription>,
+        max_frame: usize,
+        max_tail: usize,
+    },
     Unsubscribe(String),
     /// Reads the agent's files, and the repository at `git` if one is given.
-    Look { spec: Arc<AgentSpec>, git: Option<PathBuf> },
+    Look {
+        spec: Arc<AgentSpec>,
+        git: Option<PathBuf>,
+    },
     /// Looks for flaws in the parts of the config that belong to no agent.
     Inspect,
     Sample(ProcessId),
-    WriteReport { since: Time, until: Time },
+    WriteReport {
+        since: Time,
+        until: Time,
+    },
     /// A `stderr` event, for the tail.
-    Stderr { agent: Arc<str>, source: String, text: String, at: Time },
+    Stderr {
+        agent: Arc<str>,
+        source: String,
+        text: String,
+        at: Time,
+    },
     /// A run has its outcome.
-    Finished { agent: String, outcome: Box<Outcome> },
+    Finished {
+        agent: String,
+        outcome: Box<Outcome>,
+    },
     /// An asker's pause is no longer open.
-    Closed { key: String, pause: PauseId },
+    Closed {
+        key: String,
+        pause: PauseId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

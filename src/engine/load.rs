@@ -17,9 +17,12 @@ impl Engine {
         let mut engine = Self { world, agents: BTreeMap::new(), listed: Vec::new() };
         engine.load_rows(rows);
         let agents = &mut engine.agents;
-        let mut each = |name: &str, load: &mut dyn FnMut(&mut Agent)| agents.get_mut(name).into_iter().for_each(load);
+        let mut each =
+            |name: &str, load: &mut dyn FnMut(&mut Agent)| agents.get_mut(name).into_iter().for_each(load);
         days.iter().for_each(|tally| each(&tally.agent, &mut |agent| agent.count(tally)));
-        recent.iter().for_each(|line| each(line.agent.as_deref().unwrap_or_default(), &mut |agent| agent.feed(line)));
+        recent
+            .iter()
+            .for_each(|line| each(line.agent.as_deref().unwrap_or_default(), &mut |agent| agent.feed(line)));
         for (name, hashes) in &event_ids {
             each(name, &mut |agent| hashes.iter().for_each(|hash| _ = agent.seen.load(*hash)));
         }
@@ -57,13 +60,21 @@ impl Engine {
         let world = &mut self.world;
         let (closed, alive_at) = (world.meta.closed, world.meta.alive_at);
         world.fact(None, Fact::Started { version: env!("CARGO_PKG_VERSION").into() });
-        alive_at.into_iter().filter(|at| *at < world.now).collect::<Vec<_>>().into_iter().for_each(|at| world.note_away(at));
+        alive_at
+            .into_iter()
+            .filter(|at| *at < world.now)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|at| world.note_away(at));
         world.recover_pauses();
         for agent in self.agents.values_mut() {
             agent.recover_runs(world);
             agent.recover_queue(world);
             // After a crash, a loop that had ended or been stopped stays so. `down` and `up` is a fresh start.
-            if world.mode == Mode::Live && agent.row.origin != Origin::Run && (closed || agent.row.finished == Some(Finish::Ran)) {
+            if world.mode == Mode::Live
+                && agent.row.origin != Origin::Run
+                && (closed || agent.row.finished == Some(Finish::Ran))
+            {
                 let row = agent.row.edit();
                 (row.finished, row.runs) = (None, 0);
             }
@@ -80,15 +91,22 @@ impl Engine {
         }
         if self.world.mode != Mode::Replay {
             // A supervisor that `run` or `watch` started lists no configured agent that has never been started.
-            let is_shown = |spec: &&Arc<AgentSpec>| self.world.up || self.world.mode == Mode::Offline || self.agents.contains_key(spec.name.as_str());
+            let is_shown = |spec: &&Arc<AgentSpec>| {
+                self.world.up
+                    || self.world.mode == Mode::Offline
+                    || self.agents.contains_key(spec.name.as_str())
+            };
             let shown: Vec<Arc<AgentSpec>> = config.agents.iter().filter(is_shown).cloned().collect();
             shown.into_iter().for_each(|spec| self.install(spec, Origin::Config, self.world.up));
-            let place = |name: &Arc<str>| config.agents.iter().position(|spec| *spec.name == **name).unwrap_or(usize::MAX);
+            let place = |name: &Arc<str>| {
+                config.agents.iter().position(|spec| *spec.name == **name).unwrap_or(usize::MAX)
+            };
             self.listed.sort_by_cached_key(place);
             self.world.configure_checks();
         }
         // An agent that has left the config keeps its rows, in case it comes back.
-        let has_left = |agent: &&mut Agent| agent.row.origin == Origin::Config && config.agent(&agent.name).is_none();
+        let has_left =
+            |agent: &&mut Agent| agent.row.origin == Origin::Config && config.agent(&agent.name).is_none();
         for agent in self.agents.values_mut().filter(has_left).filter(|_| config.path.is_some()) {
             agent.retire(&mut self.world);
             agent.is_listed = false;
@@ -152,7 +170,8 @@ impl Engine {
         if self.world.closing {
             return Err("the supervisor is shutting down".into());
         }
-        self.enlist(&name, now).ok_or(format!("there are {} agents already\nhelp: `dogwatch forget` some", limits::AGENTS))?;
+        self.enlist(&name, now)
+            .ok_or(format!("there are {} agents already\nhelp: `dogwatch forget` some", limits::AGENTS))?;
         self.with(&name, |agent, _| {
             let source = |watch: &Option<Watch>| watch.as_ref().map(|watch| watch.source.clone());
             let row = agent.row.edit();
@@ -166,13 +185,22 @@ impl Engine {
     }
 
     pub fn is_taken(&self, name: &str) -> bool {
-        let is_busy = |agent: &Agent| agent.work.is_busy() || agent.row.origin == Origin::Watch || agent.forgotten;
+        let is_busy =
+            |agent: &Agent| agent.work.is_busy() || agent.row.origin == Origin::Watch || agent.forgotten;
         self.world.config.agent(name).is_some() || self.agents.get(name).is_some_and(is_busy)
+    }
+
+    pub fn watches_source(&self, name: &str, source: &str) -> bool {
+        self.agents
+            .get(name)
+            .and_then(|agent| agent.row.watch.as_ref())
+            .is_some_and(|watch| watch.source == source)
     }
 
     /// The subscriptions that `watch` made and that have not been stopped, to be taken up again.
     pub fn watches(&self) -> Vec<(String, Watch)> {
-        let watched = self.agents.values().filter(|agent| agent.row.origin == Origin::Watch && !agent.enabled);
+        let watched =
+            self.agents.values().filter(|agent| agent.row.origin == Origin::Watch && !agent.enabled);
         watched.filter_map(|agent| Some((agent.name.to_string(), agent.row.watch.clone()?))).collect()
     }
 

@@ -62,7 +62,9 @@ impl Engine {
             Input::Configure { config, start } => self.configure(config, start),
             Input::Heard(source, batch) => self.hear(&source, batch),
             Input::Process(id, news) => self.process_news(id, news),
-            Input::Connection(agent, link) => _ = self.with(&agent, |agent, world| agent.connection(link, world)),
+            Input::Connection(agent, link) => {
+                _ = self.with(&agent, |agent, world| agent.connection(link, world))
+            }
             Input::Delivery(pause, delivery) => self.delivery(pause, delivery),
             Input::AskerLeft(key) => self.world.asker_left(&key),
             Input::Looked(agent, sight) => _ = self.with(&agent, |agent, world| agent.looked(sight, world)),
@@ -70,7 +72,7 @@ impl Engine {
             Input::ReportWritten(markdown) => self.world.send_report(markdown),
             Input::StoreFailed { error, unstored } => self.store_failed(error, unstored),
             Input::StoreRecovered => self.store_recovered(),
-            Input::Warning { topic, text } => self.world.warn(topic, text),
+            Input::Warning { topic, text } => self.world.warn(&topic, text),
             Input::Shutdown => self.shut_down(),
         }
         self.settle();
@@ -83,7 +85,8 @@ impl Engine {
 
     /// Whether something waits on the next commit, which then should not be put off.
     pub fn is_urgent(&self) -> bool {
-        self.world.pauses.rows.has_changes() || self.world.effects.iter().any(|effect| !matches!(effect, Effect::Stderr { .. }))
+        self.world.pauses.rows.has_changes()
+            || self.world.effects.iter().any(|effect| !matches!(effect, Effect::Stderr { .. }))
     }
 
     pub fn is_up(&self) -> bool {
@@ -149,7 +152,11 @@ impl Engine {
         self.world.tend_calendar();
         self.world.wake_at = self.world.next_deadline();
         for line in &self.world.changes.log[self.world.fed..] {
-            line.agent.as_ref().and_then(|name| self.agents.get_mut(name)).into_iter().for_each(|agent| agent.feed(line));
+            line.agent
+                .as_ref()
+                .and_then(|name| self.agents.get_mut(name))
+                .into_iter()
+                .for_each(|agent| agent.feed(line));
         }
         self.world.fed = self.world.changes.log.len();
     }
@@ -186,7 +193,13 @@ impl Engine {
     /// Rows that changed meanwhile were never written, so all are written again.
     fn store_recovered(&mut self) {
         let Some((error, unstored)) = self.world.store_fault.take() else { return };
-        self.world.note(None, format!("the store works again; {} could not be stored ({error})", words::count(unstored, "event")));
+        self.world.note(
+            None,
+            format!(
+                "the store works again; {} could not be stored ({error})",
+                words::count(unstored, "event")
+            ),
+        );
         self.world.mark_all_changed();
         self.agents.values_mut().for_each(Agent::mark_all_changed);
         self.touch_all();

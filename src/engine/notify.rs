@@ -42,7 +42,10 @@ impl Notices {
     }
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
-        let oldest = self.sent.front().filter(|_| self.sent.len() >= PER_MINUTE && !self.queue.is_empty() && !self.sending);
+        let oldest = self
+            .sent
+            .front()
+            .filter(|_| self.sent.len() >= PER_MINUTE && !self.queue.is_empty() && !self.sending);
         oldest.map(|at| now.min(*at) + Span::minutes(1))
     }
 }
@@ -56,7 +59,9 @@ fn is_news(told: Option<Verdict>, verdict: Verdict) -> bool {
 
 impl Engine {
     pub(super) fn send_notices(&mut self) {
-        let Some(task) = self.world.config.notify.clone().filter(|_| self.world.acts()) else { return self.world.notices.queue.clear() };
+        let Some(task) = self.world.config.notify.clone().filter(|_| self.world.acts()) else {
+            return self.world.notices.queue.clear();
+        };
         let now = self.world.now;
         self.world.notices.sent.retain(|at| *at <= now && *at + Span::minutes(1) > now);
         if self.world.notices.sending || self.world.notices.sent.len() >= PER_MINUTE {
@@ -66,13 +71,18 @@ impl Engine {
         if self.world.notices.sent.len() + 1 == PER_MINUTE {
             let more = std::iter::from_fn(|| self.next_notice()).count();
             if more > 0 {
-                payload["text"] = format!("{} (and {more} more; see `dogwatch status`)", lenient::prose(&payload["text"])).into();
+                payload["text"] =
+                    format!("{} (and {more} more; see `dogwatch status`)", lenient::prose(&payload["text"]))
+                        .into();
                 payload["folded"] = more.into();
             }
         }
         self.world.notices.sent.push_back(now);
         self.world.notices.sending = true;
-        self.world.launch(None, Launch { input: Some(format!("{payload}\n")), ..Launch::new(Purpose::Notify, "notify", task) });
+        self.world.launch(
+            None,
+            Launch { input: Some(format!("{payload}\n")), ..Launch::new(Purpose::Notify, "notify", task) },
+        );
     }
 
     fn next_notice(&mut self) -> Option<Value> {
@@ -90,7 +100,12 @@ impl Engine {
 
     fn pause_notice(&self, id: PauseId) -> Option<Value> {
         let pause = self.pause(id).filter(PauseEntry::is_open)?;
-        Some(payload("pause", &pause.agent, format!("{} is waiting: {}", pause.agent, pause.headline()), json!(pause)))
+        Some(payload(
+            "pause",
+            &pause.agent,
+            format!("{} is waiting: {}", pause.agent, pause.headline()),
+            json!(pause),
+        ))
     }
 
     fn verdict_notice(&mut self, name: &str) -> Option<Value> {
@@ -101,7 +116,11 @@ impl Engine {
             self.world.unsaved.insert(agent.name.clone());
         }
         let entry = is_news(told, verdict).then(|| agent.entry(&self.world))?;
-        let cause = entry.causes.first().filter(|_| verdict.is_fault()).map_or(String::new(), |cause| format!(": {}", cause.sentence()));
+        let cause = entry
+            .causes
+            .first()
+            .filter(|_| verdict.is_fault())
+            .map_or(String::new(), |cause| format!(": {}", cause.sentence()));
         Some(payload("verdict", name, format!("{name} is {verdict}{cause}"), json!(entry)))
     }
 }

@@ -21,9 +21,8 @@ impl Engine {
 
     /// Why there is no such agent, if there is none.
     pub fn unknown_agent(&self, name: &str) -> Option<String> {
-        let names = self.listed.iter().map(|name| &**name);
-        let help = words::nearest(name, names.clone()).map_or("`dogwatch status` lists them".into(), |it| format!("did you mean `{it}`?"));
-        names.clone().all(|known| known != name).then(|| format!("there is no agent `{name}`\nhelp: {help}"))
+        let is_listed = self.agents.get(name).is_some_and(|agent| agent.is_listed);
+        (!is_listed).then(|| no_such_agent(name, self.listed.iter().map(|name| &**name)))
     }
 
     fn command(&mut self, name: &str, verb: &Verb, by: &str) -> Result<String, String> {
@@ -56,8 +55,12 @@ impl Agent {
         let name = &self.name;
         match (&self.spec.kind, self.row.origin) {
             _ if self.row.held => Err(format!("{name} is held\nhelp: dogwatch release {name}")),
-            (Kind::Observed, Origin::Run) => Err(format!("{name} was begun by `run` under an earlier supervisor\nhelp: `dogwatch run` it again")),
-            (Kind::Observed, _) if self.spec.metrics.is_empty() => Err(format!("{name} has nothing that dogwatch could run")),
+            (Kind::Observed, Origin::Run) => Err(format!(
+                "{name} was begun by `run` under an earlier supervisor\nhelp: `dogwatch run` it again"
+            )),
+            (Kind::Observed, _) if self.spec.metrics.is_empty() => {
+                Err(format!("{name} has nothing that dogwatch could run"))
+            }
             _ => Ok(()),
         }
     }
@@ -76,7 +79,8 @@ impl Agent {
         if self.process.is_some() {
             return Err(format!("{} is running already", self.name));
         }
-        let is_moot = |pause: &PauseRow| *pause.agent == *self.name && pause.route == Route::Gate(Gate::Failures);
+        let is_moot =
+            |pause: &PauseRow| *pause.agent == *self.name && pause.route == Route::Gate(Gate::Failures);
         world.close_pauses(is_moot, PauseState::Withdrawn, "the agent was started");
         self.forgive();
         self.wake(world);
@@ -87,7 +91,11 @@ impl Agent {
     fn tick(&mut self, world: &mut World) -> Result<String, String> {
         self.can_run()?;
         self.wake(world);
-        Ok(format!("{} {}", self.name, if self.work.is_busy() { "ticks when its present work is done" } else { "ticks now" }))
+        Ok(format!(
+            "{} {}",
+            self.name,
+            if self.work.is_busy() { "ticks when its present work is done" } else { "ticks now" }
+        ))
     }
 
     fn stop(&mut self, world: &mut World) -> Result<String, String> {
@@ -116,15 +124,24 @@ impl Agent {
         self.halt(world);
         (self.enabled, self.is_listed, self.forgotten) = (false, false, true);
         world.close_pauses(|pause| *pause.agent == *self.name, PauseState::Lost, "the agent was forgotten");
-        let note = if self.row.origin == Origin::Config { "; it is in the config, so a reload brings it back" } else { "" };
+        let note = if self.row.origin == Origin::Config {
+            "; it is in the config, so a reload brings it back"
+        } else {
+            ""
+        };
         format!("forgot {}{note}", self.name)
     }
 
     fn say(&mut self, text: &str, world: &mut World) -> Result<String, String> {
-        let process = self.process.and_then(|id| Some((id, world.processes.get(&id).filter(|process| process.is_running())?)));
+        let process = self
+            .process
+            .and_then(|id| Some((id, world.processes.get(&id).filter(|process| process.is_running())?)));
         let route = match (process, self.way_back()) {
             (Some((_, process)), _) if !process.protocol.listens() => {
-                return Err(format!("{} speaks {}, which takes no instructions", self.name, process.protocol));
+                return Err(format!(
+                    "{} speaks {}, which takes no instructions",
+                    self.name, process.protocol
+                ));
             }
             (Some((id, _)), _) => Route::Process(id),
             (None, Some(route)) => route,

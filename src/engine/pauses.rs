@@ -76,15 +76,29 @@ fn same_content(a: &Question, b: &Question) -> bool {
 
 impl World {
     /// Announces a pause. Nothing here waits for its answer.
-    pub fn open_pause(&mut self, agent: &Agent, mut question: Question, channel: &Channel, at: Time) -> Result<PauseId, String> {
+    pub fn open_pause(
+        &mut self,
+        agent: &Agent,
+        mut question: Question,
+        channel: &Channel,
+        at: Time,
+    ) -> Result<PauseId, String> {
         question.risky |= risk::looks_destructive(&question);
         let is_twin = |pause: &&PauseRow| {
-            pause.question.resume_token == question.resume_token && *pause.agent == *agent.name && pause.route == channel.route
+            pause.question.resume_token == question.resume_token
+                && *pause.agent == *agent.name
+                && pause.route == channel.route
         };
-        let twin = self.pauses.unsettled().find(is_twin).map(|twin| (twin.id, same_content(&twin.question, &question)));
+        let twin = self
+            .pauses
+            .unsettled()
+            .find(is_twin)
+            .map(|twin| (twin.id, same_content(&twin.question, &question)));
         match twin {
             Some((id, true)) => return Ok(self.confirm(id)),
-            Some((id, false)) => self.move_pause(id, PauseState::Withdrawn, Some("the agent changed its request".into())),
+            Some((id, false)) => {
+                self.move_pause(id, PauseState::Withdrawn, Some("the agent changed its request".into()))
+            }
             None => {}
         }
         if let Err(why) = self.room_for(&agent.name, &question) {
@@ -128,7 +142,9 @@ impl World {
         let (bytes, live) = (size(question), &self.pauses.live);
         let over = match self.pauses.waiting.get(agent).copied().unwrap_or(0) {
             _ if bytes > limits::PAUSE => format!("it is larger than {}", words::size(limits::PAUSE as u64)),
-            limits::OPEN_PAUSES_PER_AGENT.. => format!("{agent} has {} open already", limits::OPEN_PAUSES_PER_AGENT),
+            limits::OPEN_PAUSES_PER_AGENT.. => {
+                format!("{agent} has {} open already", limits::OPEN_PAUSES_PER_AGENT)
+            }
             _ if live.len() >= limits::OPEN_PAUSES => format!("{} are open already", limits::OPEN_PAUSES),
             _ if live.values().sum::<usize>() + bytes > limits::OPEN_PAUSE_BYTES => {
                 format!("open pauses already hold {}", words::size(limits::OPEN_PAUSE_BYTES as u64))
@@ -150,15 +166,27 @@ impl World {
         if !is_live {
             self.pauses.live.remove(&id);
             self.pauses.uneditable.remove(&id);
-            self.pauses.undelivered.retain(|(_, order)| !matches!(order, Order::Answer { pause, .. } if *pause == id));
+            self.pauses
+                .undelivered
+                .retain(|(_, order)| !matches!(order, Order::Answer { pause, .. } if *pause == id));
             self.confirm(id);
         }
         if let (Route::Asker(key), true) = (pause.route, was_open) {
             self.effects.push(Effect::Closed { key, pause: id });
         }
-        let (decision, note, option) = pause.answer.map_or((None, None, None), |it| (Some(it.decision), it.note, it.option));
+        let (decision, note, option) =
+            pause.answer.map_or((None, None, None), |it| (Some(it.decision), it.note, it.option));
         let (id, resume_token) = (id.to_string(), pause.question.resume_token);
-        let fact = Fact::Pause { id, resume_token, state, why: pause.why, decision, note, option, by: pause.answered_by };
+        let fact = Fact::Pause {
+            id,
+            resume_token,
+            state,
+            why: pause.why,
+            decision,
+            note,
+            option,
+            by: pause.answered_by,
+        };
         self.fact(Some(&pause.agent.as_str().into()), fact);
         self.touch(&pause.agent);
     }
@@ -166,13 +194,18 @@ impl World {
     fn record_answer(&mut self, id: PauseId, mut answer: Answer, by: &str) {
         answer.note = answer.note.map(|note| self.masked(note));
         self.masker.iter().zip(&mut answer.input).for_each(|(masker, input)| masker.value(input));
-        self.pauses.rows.edit(&id).into_iter().for_each(|it| (it.answer, it.answered_by) = (Some(answer.clone()), Some(by.into())));
+        self.pauses
+            .rows
+            .edit(&id)
+            .into_iter()
+            .for_each(|it| (it.answer, it.answered_by) = (Some(answer.clone()), Some(by.into())));
     }
 
     /// Stores the first answer and refuses every other.
     pub fn answer_pause(&mut self, id: &str, mut answer: Answer, by: &str) -> Result<String, String> {
         let number = id.parse().ok().filter(|number| (1..=self.meta.last_pause).contains(number));
-        let number = number.ok_or(format!("there is no pause {id}\nhelp: `dogwatch pauses` lists the open ones"))?;
+        let number =
+            number.ok_or(format!("there is no pause {id}\nhelp: `dogwatch pauses` lists the open ones"))?;
         let pause = self.pauses.rows.get(&number).ok_or(format!("pause {id} closed long ago"))?;
         if pause.state != PauseState::Open {
             return Err(format!("pause {id} is not open: {}", self.pause_entry(pause).fate()));
@@ -184,12 +217,18 @@ impl World {
         if let Some((error, _)) = self.store_fault.as_ref().filter(|_| answer.resumes()) {
             return Err(format!("a resume must be stored first, and the store is failing: {error}"));
         }
-        answer.input.take_if(|input| pause.question.input.as_ref() == Some(input) && input.to_string().contains(MASK));
+        answer.input.take_if(|input| {
+            pause.question.input.as_ref() == Some(input) && input.to_string().contains(MASK)
+        });
         if answer.input.is_some() && self.pauses.uneditable.contains(&number) {
-            return Err(format!("{}'s protocol cannot carry edited input\nhelp: cancel with a note that says what to change", pause.agent));
+            return Err(format!(
+                "{}'s protocol cannot carry edited input\nhelp: cancel with a note that says what to change",
+                pause.agent
+            ));
         }
         risk::check_answer(&pause.question, &answer)?;
-        let (route, token, agent) = (pause.route.clone(), pause.question.resume_token.clone(), pause.agent.clone());
+        let (route, token, agent) =
+            (pause.route.clone(), pause.question.resume_token.clone(), pause.agent.clone());
         let did = if answer.resumes() { "resumed" } else { "cancelled" };
         self.record_answer(number, answer.clone(), by);
         self.move_pause(number, PauseState::Answered, None);
@@ -200,7 +239,9 @@ impl World {
 
     pub fn tell(&mut self, route: &Route, order: Order) {
         match route {
-            Route::Subscription(agent) if !self.pauses.connected.contains(agent) => self.pauses.undelivered.push((agent.clone(), order)),
+            Route::Subscription(agent) if !self.pauses.connected.contains(agent) => {
+                self.pauses.undelivered.push((agent.clone(), order))
+            }
             // An asker is told by `Effect::Closed`.
             Route::Nowhere | Route::Asker(_) => {}
             _ => self.effects.push(Effect::Tell(route.clone(), order)),
@@ -221,14 +262,20 @@ impl World {
 
     pub fn withdraw_pause(&mut self, agent: &str, token: &Value) {
         let is_meant = |pause: &PauseRow| {
-            pause.agent == agent && pause.question.resume_token == *token && !matches!(pause.route, Route::Gate(_))
+            pause.agent == agent
+                && pause.question.resume_token == *token
+                && !matches!(pause.route, Route::Gate(_))
         };
         self.close_pauses(is_meant, PauseState::Withdrawn, "the agent no longer waits");
     }
 
     /// An answer that is on its way is left to its delivery, which knows whether it was written.
     pub fn lose_pauses(&mut self, route: &Route, why: &str) {
-        self.close_pauses(|pause| pause.route == *route && pause.state == PauseState::Open, PauseState::Lost, why);
+        self.close_pauses(
+            |pause| pause.route == *route && pause.state == PauseState::Open,
+            PauseState::Lost,
+            why,
+        );
     }
 
     pub fn close_pauses(&mut self, wanted: impl Fn(&PauseRow) -> bool, state: PauseState, why: &str) {
@@ -237,7 +284,11 @@ impl World {
 
     pub fn asker_left(&mut self, key: &str) {
         let route = Route::Asker(key.into());
-        self.close_pauses(|it| it.route == route && it.state == PauseState::Open, PauseState::Withdrawn, "the asker has gone");
+        self.close_pauses(
+            |it| it.route == route && it.state == PauseState::Open,
+            PauseState::Withdrawn,
+            "the asker has gone",
+        );
     }
 
     pub fn recover_pauses(&mut self) {
@@ -247,9 +298,15 @@ impl World {
                     self.pauses.absent_askers.insert(pause.id, self.now + ASKER_RETURN);
                     continue;
                 }
-                (_, PauseState::Answered) => "the supervisor ended before it knew whether the answer was written",
-                (Route::Process(_) | Route::Gate(Gate::Time | Gate::Loop), _) => "its process ended with the supervisor",
-                (Route::Gate(Gate::Approval | Gate::Pin), _) => "the supervisor ended; it asks again when the run is next due",
+                (_, PauseState::Answered) => {
+                    "the supervisor ended before it knew whether the answer was written"
+                }
+                (Route::Process(_) | Route::Gate(Gate::Time | Gate::Loop), _) => {
+                    "its process ended with the supervisor"
+                }
+                (Route::Gate(Gate::Approval | Gate::Pin), _) => {
+                    "the supervisor ended; it asks again when the run is next due"
+                }
                 (Route::Subscription(_), _) => {
                     self.pauses.unconfirmed.insert(pause.id);
                     continue;
@@ -260,8 +317,19 @@ impl World {
         }
     }
 
-    pub fn replay_pause(&mut self, agent: &str, token: &Value, state: PauseState, why: Option<String>, answer: Option<(Answer, String)>) {
-        let Some(&id) = self.pauses.ids(|pause| pause.agent == agent && pause.question.resume_token == *token).first() else { return };
+    pub fn replay_pause(
+        &mut self,
+        agent: &str,
+        token: &Value,
+        state: PauseState,
+        why: Option<String>,
+        answer: Option<(Answer, String)>,
+    ) {
+        let Some(&id) =
+            self.pauses.ids(|pause| pause.agent == agent && pause.question.resume_token == *token).first()
+        else {
+            return;
+        };
         answer.into_iter().for_each(|(answer, by)| self.record_answer(id, answer, &by));
         self.move_pause(id, state, why);
     }
@@ -269,11 +337,22 @@ impl World {
 
 impl Engine {
     /// Raises a pause for a waiting script, or finds the one that it raised before.
-    pub fn ask(&mut self, key: &str, agent: &str, question: Question, again: bool, now: Time) -> Result<PauseId, String> {
+    pub fn ask(
+        &mut self,
+        key: &str,
+        agent: &str,
+        question: Question,
+        again: bool,
+        now: Time,
+    ) -> Result<PauseId, String> {
         self.world.now = now;
         let route = Route::Asker(key.into());
-        if let Some((id, state)) = self.world.pauses.rows.values().find(|pause| pause.route == route).map(|it| (it.id, it.state)) {
-            self.world.effects.extend((state != PauseState::Open).then(|| Effect::Closed { key: key.into(), pause: id }));
+        if let Some((id, state)) =
+            self.world.pauses.rows.values().find(|pause| pause.route == route).map(|it| (it.id, it.state))
+        {
+            self.world
+                .effects
+                .extend((state != PauseState::Open).then(|| Effect::Closed { key: key.into(), pause: id }));
             return Ok(self.world.confirm(id));
         }
         if again {
@@ -289,7 +368,11 @@ impl Engine {
     }
 
     pub(super) fn delivery(&mut self, id: PauseId, delivery: Delivery) {
-        let Some(pause) = self.world.pauses.rows.get(&id).filter(|it| it.state == PauseState::Answered).cloned() else { return };
+        let Some(pause) =
+            self.world.pauses.rows.get(&id).filter(|it| it.state == PauseState::Answered).cloned()
+        else {
+            return;
+        };
         match delivery {
             Delivery::Written => {
                 self.world.move_pause(id, PauseState::Delivered, None);
@@ -297,8 +380,17 @@ impl Engine {
             }
             Delivery::Failed(why) => self.world.move_pause(id, PauseState::Lost, Some(why)),
             Delivery::Unstored => {
-                self.world.pauses.rows.edit(&id).into_iter().for_each(|it| (it.answer, it.answered_by) = (None, None));
-                self.world.move_pause(id, PauseState::Open, Some("a resume could not be stored, so it was not sent".into()));
+                self.world
+                    .pauses
+                    .rows
+                    .edit(&id)
+                    .into_iter()
+                    .for_each(|it| (it.answer, it.answered_by) = (None, None));
+                self.world.move_pause(
+                    id,
+                    PauseState::Open,
+                    Some("a resume could not be stored, so it was not sent".into()),
+                );
             }
         }
     }
@@ -312,7 +404,8 @@ impl Engine {
 
     pub(super) fn expire_pauses(&mut self) {
         let now = self.world.now;
-        let absent = self.world.pauses.absent_askers.extract_if(.., |_, until| *until <= now).collect::<Vec<_>>();
+        let absent =
+            self.world.pauses.absent_askers.extract_if(.., |_, until| *until <= now).collect::<Vec<_>>();
         for (id, _) in absent {
             let is_open = self.world.pauses.open().any(|pause| pause.id == id);
             let state = if is_open { PauseState::Withdrawn } else { PauseState::Lost };
@@ -320,7 +413,8 @@ impl Engine {
         }
         let expired = self.world.pauses.open().filter(|pause| pause.expires_at.is_some_and(|at| at <= now));
         for pause in expired.cloned().collect::<Vec<_>>() {
-            let cancel = Answer { note: Some("Nobody answered in time.".into()), ..Answer::plain(Decision::Cancel) };
+            let cancel =
+                Answer { note: Some("Nobody answered in time.".into()), ..Answer::plain(Decision::Cancel) };
             self.world.record_answer(pause.id, cancel.clone(), "dogwatch");
             self.world.move_pause(pause.id, PauseState::Expired, Some("nobody answered in time".into()));
             self.pass_gate(&pause);
@@ -366,7 +460,8 @@ impl Agent {
     }
 
     pub fn way_back(&self) -> Option<Route> {
-        let subscribed = self.spec.subscription().is_some_and(|it| it.has_way_back()) && self.link == Link::Up;
+        let subscribed =
+            self.spec.subscription().is_some_and(|it| it.has_way_back()) && self.link == Link::Up;
         subscribed.then(|| Route::Subscription(self.name.to_string()))
     }
 }

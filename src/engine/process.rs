@@ -20,9 +20,15 @@ const LONGEST_SAMPLE_GAP: Span = Span::seconds(60);
 enum Phase {
     Running,
     /// It has given its result, and may exit by itself.
-    Lingering { until: Time },
-    Interrupting { until: Time },
-    Terminating { until: Time },
+    Lingering {
+        until: Time,
+    },
+    Interrupting {
+        until: Time,
+    },
+    Terminating {
+        until: Time,
+    },
     Killed,
 }
 
@@ -62,9 +68,12 @@ impl Stall {
 
     /// Soon where a suspicion would be confirmed; otherwise ever less often.
     fn next_sample(&self, quiet_since: Time) -> Time {
-        let Some(asked) = self.asked_at.filter(|asked| *asked > quiet_since) else { return quiet_since + FIRST_SAMPLE };
+        let Some(asked) = self.asked_at.filter(|asked| *asked > quiet_since) else {
+            return quiet_since + FIRST_SAMPLE;
+        };
         let suspicions = [(&self.sight.stdin_reader, STDIN_WAIT), (&self.sight.blocked_writer, PIPE_BLOCKED)];
-        let confirmations = suspicions.into_iter().filter_map(|(who, span)| Some(who.as_ref().and(self.seen)?.0 + span));
+        let confirmations =
+            suspicions.into_iter().filter_map(|(who, span)| Some(who.as_ref().and(self.seen)?.0 + span));
         let routine = asked + (asked - quiet_since + STDIN_WAIT / 2).min(LONGEST_SAMPLE_GAP);
         confirmations.filter(|at| *at > asked).fold(routine, Time::min)
     }
@@ -87,7 +96,9 @@ impl Process {
     pub fn deadline(&self) -> Option<Time> {
         match self.phase {
             Phase::Running => self.reaches(self.settings.timeout?),
-            Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } => Some(until),
+            Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } => {
+                Some(until)
+            }
             Phase::Killed => None,
         }
     }
@@ -96,7 +107,9 @@ impl Process {
     pub fn shift(&mut self, by: Span) {
         self.running_since.iter_mut().for_each(|since| *since += by);
         self.stall = Stall::default();
-        if let Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } = &mut self.phase {
+        if let Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } =
+            &mut self.phase
+        {
             *until += by;
         }
     }
@@ -109,9 +122,14 @@ impl Process {
     pub fn epitaph(&self, exit: &Exit) -> String {
         let how = match (&exit.status, self.ended_by) {
             (Status::Unstarted(why), _) => format!("could not start: {why}"),
-            (_, Some(EndedBy::Timeout)) => format!("timed out after {}", words::setting(self.settings.timeout.unwrap_or_default())),
+            (_, Some(EndedBy::Timeout)) => {
+                format!("timed out after {}", words::setting(self.settings.timeout.unwrap_or_default()))
+            }
             (_, Some(EndedBy::OutputLimit)) => {
-                format!("wrote more than max_output ({})", words::size(self.settings.output_limit().unwrap_or_default()))
+                format!(
+                    "wrote more than max_output ({})",
+                    words::size(self.settings.output_limit().unwrap_or_default())
+                )
             }
             (_, Some(EndedBy::Budget)) => "spent past a limit of its budget".into(),
             (_, Some(EndedBy::Operator)) => "was stopped".into(),
@@ -127,7 +145,17 @@ impl Process {
 impl Launch {
     pub(super) fn new(purpose: Purpose, label: impl Into<String>, task: Task) -> Self {
         let label = label.into();
-        Self { id: 0, agent: None, purpose, task, run: None, label, input: None, placeholders: None, dollars_left: None }
+        Self {
+            id: 0,
+            agent: None,
+            purpose,
+            task,
+            run: None,
+            label,
+            input: None,
+            placeholders: None,
+            dollars_left: None,
+        }
     }
 }
 
@@ -158,7 +186,11 @@ impl World {
     }
 
     pub fn processes_of(&self, agent: &str) -> Vec<ProcessId> {
-        self.processes.iter().filter(|(_, process)| process.agent.as_deref() == Some(agent)).map(|(id, _)| *id).collect()
+        self.processes
+            .iter()
+            .filter(|(_, process)| process.agent.as_deref() == Some(agent))
+            .map(|(id, _)| *id)
+            .collect()
     }
 
     pub fn has_processes(&self, agent: &str) -> bool {
@@ -167,11 +199,18 @@ impl World {
 
     /// Ends a process, politely first where its protocol allows. The first reason given stands.
     pub fn end_process(&mut self, id: ProcessId, by: EndedBy) {
-        let Some(process) = self.processes.get_mut(&id).filter(|it| !it.purpose.is_left_running()) else { return };
+        let Some(process) = self.processes.get_mut(&id).filter(|it| !it.purpose.is_left_running()) else {
+            return;
+        };
         process.ended_by.get_or_insert(by);
         match process.phase {
-            Phase::Running if process.protocol.converses() && !process.frozen && matches!(by, EndedBy::Operator | EndedBy::Budget) => {
-                process.phase = Phase::Interrupting { until: self.now + INTERRUPT_PATIENCE.min(process.settings.grace) };
+            Phase::Running
+                if process.protocol.converses()
+                    && !process.frozen
+                    && matches!(by, EndedBy::Operator | EndedBy::Budget) =>
+            {
+                process.phase =
+                    Phase::Interrupting { until: self.now + INTERRUPT_PATIENCE.min(process.settings.grace) };
                 self.effects.push(Effect::Tell(Route::Process(id), Order::Interrupt));
             }
             Phase::Running | Phase::Lingering { .. } => self.terminate(id),
@@ -181,9 +220,11 @@ impl World {
     }
 
     pub fn terminate(&mut self, id: ProcessId) {
-        let is_ending = |process: &&mut Process| matches!(process.phase, Phase::Terminating { .. } | Phase::Killed);
+        let is_ending =
+            |process: &&mut Process| matches!(process.phase, Phase::Terminating { .. } | Phase::Killed);
         if let Some(process) = self.processes.get_mut(&id).filter(|process| !is_ending(process)) {
-            (process.phase, process.frozen) = (Phase::Terminating { until: self.now + process.settings.grace }, false);
+            (process.phase, process.frozen) =
+                (Phase::Terminating { until: self.now + process.settings.grace }, false);
             self.effects.push(Effect::Signal(id, Signal::Terminate));
         }
     }
@@ -205,7 +246,8 @@ impl World {
 
     pub fn tend_processes(&mut self) {
         let is_due = |process: &Process| process.deadline().is_some_and(|at| at <= self.now);
-        let due: Vec<_> = self.processes.iter().filter(|(_, it)| is_due(it)).map(|(id, it)| (*id, it.phase)).collect();
+        let due: Vec<_> =
+            self.processes.iter().filter(|(_, it)| is_due(it)).map(|(id, it)| (*id, it.phase)).collect();
         for (id, phase) in due {
             match phase {
                 Phase::Running => self.end_process(id, EndedBy::Timeout),
@@ -221,7 +263,9 @@ impl World {
 
     /// Freezes or thaws an agent's processes, and stops or starts their clocks.
     pub fn set_standing(&mut self, agent: &str, held: bool, paused: bool) {
-        let is_own_pause = |pause: &PauseRow| pause.agent == agent && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop));
+        let is_own_pause = |pause: &PauseRow| {
+            pause.agent == agent && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop))
+        };
         let gated = paused && self.pauses.unsettled().any(is_own_pause);
         for (id, process) in self.processes.iter_mut().filter(|(_, it)| it.agent.as_deref() == Some(agent)) {
             let frozen = process.is_running() && (held || (gated && process.purpose == Purpose::Work));
@@ -245,7 +289,11 @@ impl Engine {
         match news {
             News::Spawned(pid) => {
                 process.pid = Some(pid);
-                process.first_run.and_then(|run| world.runs.edit(&run)).into_iter().for_each(|run| run.pid = Some(pid));
+                process
+                    .first_run
+                    .and_then(|run| world.runs.edit(&run))
+                    .into_iter()
+                    .for_each(|run| run.pid = Some(pid));
             }
             News::Alive => _ = self.with(&agent, |agent, world| agent.stirred(Some(id), world.now, world)),
             News::OverOutputLimit => world.end_process(id, EndedBy::OutputLimit),
@@ -270,7 +318,11 @@ impl Engine {
             (Purpose::Check(name), _) => self.world.check_ended(name, &process, &exit),
             (Purpose::Heal(name), _) => self.world.heal_ended(name, &process, &exit),
             (Purpose::Notify | Purpose::Report, _) => self.world.messenger_ended(&process, &exit),
-            (_, agent) => _ = self.with(&agent.unwrap_or_default(), |agent, world| agent.process_ended(&process, exit, world)),
+            (_, agent) => {
+                _ = self.with(&agent.unwrap_or_default(), |agent, world| {
+                    agent.process_ended(&process, exit, world)
+                })
+            }
         }
     }
 }
@@ -284,21 +336,34 @@ impl Agent {
         if process.is_none() || process == self.process {
             self.run.iter_mut().for_each(|run| run.heard_at = run.heard_at.max(at));
         }
-        process.and_then(|id| world.processes.get_mut(&id)).into_iter().for_each(|it| it.stall = Stall::default());
+        process
+            .and_then(|id| world.processes.get_mut(&id))
+            .into_iter()
+            .for_each(|it| it.stall = Stall::default());
     }
 
     /// Samples a run that has gone quiet, and pauses one that has passed a declared limit.
     pub fn watch_process(&mut self, world: &mut World, alarm: &Alarm) {
-        let Some((id, run)) = self.process.zip(self.run.as_ref()).filter(|(_, run)| run.is_underway()) else { return };
-        let Some(process) = world.processes.get_mut(&id).filter(|it| it.is_running() && it.running_since.is_some()) else { return };
+        let Some((id, run)) = self.process.zip(self.run.as_ref()).filter(|(_, run)| run.is_underway()) else {
+            return;
+        };
+        let Some(process) =
+            world.processes.get_mut(&id).filter(|it| it.is_running() && it.running_since.is_some())
+        else {
+            return;
+        };
         if process.pid.is_some() && alarm.passed(process.stall.next_sample(run.heard_at)) {
             process.stall.asked_at = Some(alarm.now);
             world.effects.push(Effect::Sample(id));
         }
         let limits = process.settings.pause_after;
-        let overtime = limits.time.filter(|time| process.reaches(process.excused + *time).is_some_and(|at| alarm.passed(at)));
+        let overtime = limits
+            .time
+            .filter(|time| process.reaches(process.excused + *time).is_some_and(|at| alarm.passed(at)));
         let (gate, message) = match (overtime, run.steps.evidence().filter(|_| limits.step_loop)) {
-            (Some(_), _) => (Gate::Time, format!("has been running for {}.", words::age(process.ran(alarm.now)))),
+            (Some(_), _) => {
+                (Gate::Time, format!("has been running for {}.", words::age(process.ran(alarm.now))))
+            }
             (_, Some(evidence)) => (Gate::Loop, format!("is going round in circles. {evidence}")),
             _ => return,
         };

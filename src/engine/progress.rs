@@ -65,7 +65,9 @@ impl Agent {
         let has_readings = self.spec.metrics.values().any(|metric| metric.source != MetricSource::Events);
         let has_faults = !self.looks.flaws.is_empty() || !self.looks.unreadable.is_empty();
         let is_due = |since: Time, every: Span| since > alarm.now || alarm.passed(since + every);
-        if (has_readings || (self.looks.in_git && self.run.is_some())) && is_due(self.looks.measured_at, READ_EVERY) {
+        if (has_readings || (self.looks.in_git && self.run.is_some()))
+            && is_due(self.looks.measured_at, READ_EVERY)
+        {
             self.look(true);
         } else if has_faults && is_due(self.looks.looked_at, RECHECK_EVERY) {
             self.look(false);
@@ -74,7 +76,10 @@ impl Agent {
         (self.looks.out, self.looks.looked_at) = (true, world.now);
         let acts_on_finding = self.work.finding().is_some();
         let wants_git = acts_on_finding || (self.infers_progress() && self.spec.work().next().is_some());
-        world.effects.push(Effect::Look { spec: self.spec.clone(), git: wants_git.then(|| self.settings_now().cwd.clone()) });
+        world.effects.push(Effect::Look {
+            spec: self.spec.clone(),
+            git: wants_git.then(|| self.settings_now().cwd.clone()),
+        });
         if !with_commands {
             return;
         }
@@ -95,7 +100,14 @@ impl Agent {
             self.summary.invalidate();
         }
         // A file is pinned as it is first seen.
-        sight.pins.iter().filter(|pin| !self.pins.contains_key(&pin.path)).cloned().collect::<Vec<_>>().into_iter().for_each(|pin| self.pin(pin));
+        sight
+            .pins
+            .iter()
+            .filter(|pin| !self.pins.contains_key(&pin.path))
+            .cloned()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|pin| self.pin(pin));
         self.looks.pins = sight.pins;
         sight.readings.into_iter().for_each(|(name, reading)| self.measured(&name, reading, world));
         self.looks.in_git = sight.git.is_some() && self.infers_progress();
@@ -116,7 +128,8 @@ impl Agent {
         };
         self.looks.unreadable.remove(name);
         if self.metrics.get(name).is_none_or(|row| row.value != value) {
-            let reading = Reading { name: name.into(), value, add: None, goal: metric.goal, better: metric.better };
+            let reading =
+                Reading { name: name.into(), value, add: None, goal: metric.goal, better: metric.better };
             self.own_reading(reading, world);
         }
     }
@@ -142,7 +155,10 @@ impl Agent {
             for (name, count) in [("commits", commits), ("files changed", files.len() as u64)] {
                 if count > 0 || !self.metrics.contains_key(name) {
                     self.metric_row(name).inferred = true;
-                    self.own_reading(Reading { name: name.into(), add: Some(Amount::count(count)), ..Reading::default() }, world);
+                    self.own_reading(
+                        Reading { name: name.into(), add: Some(Amount::count(count)), ..Reading::default() },
+                        world,
+                    );
                 }
             }
         }
@@ -155,7 +171,11 @@ impl Agent {
 
     fn metric_row(&mut self, name: &str) -> &mut MetricRow {
         let agent = &self.name;
-        self.metrics.edit_or_insert(name, || MetricRow { agent: agent.to_string(), name: name.into(), ..MetricRow::default() })
+        self.metrics.edit_or_insert(name, || MetricRow {
+            agent: agent.to_string(),
+            name: name.into(),
+            ..MetricRow::default()
+        })
     }
 
     pub fn declare_metrics(&mut self) {
@@ -163,7 +183,8 @@ impl Agent {
         self.looks.unreadable.retain(|name, _| spec.metrics.contains_key(name));
         for (name, metric) in &spec.metrics {
             let row = self.metric_row(name);
-            row.goal = if metric.source == MetricSource::Events { metric.goal.or(row.goal) } else { metric.goal };
+            row.goal =
+                if metric.source == MetricSource::Events { metric.goal.or(row.goal) } else { metric.goal };
             (row.better, row.inferred) = (metric.better.unwrap_or(row.better), false);
         }
     }
@@ -171,9 +192,13 @@ impl Agent {
     pub fn read_metric(&mut self, reading: Reading, at: Time, world: &mut World) -> Result<(), String> {
         let name = reading.name.as_str();
         if !self.metrics.contains_key(name) && self.metrics.len() >= limits::METRICS_PER_AGENT {
-            return Err(format!("metric `{name}` was dropped: an agent has at most {}", limits::METRICS_PER_AGENT));
+            return Err(format!(
+                "metric `{name}` was dropped: an agent has at most {}",
+                limits::METRICS_PER_AGENT
+            ));
         }
-        let declared = self.spec.metrics.get(name).map(|metric| (metric.goal, metric.better)).unwrap_or_default();
+        let declared =
+            self.spec.metrics.get(name).map(|metric| (metric.goal, metric.better)).unwrap_or_default();
         let row = self.metric_row(name);
         row.goal = declared.0.or(reading.goal).or(row.goal);
         row.better = declared.1.or(reading.better).unwrap_or(row.better);
@@ -236,7 +261,10 @@ impl Agent {
 
     pub fn tally(&mut self, kind: TallyKind, name: &str, amount: Amount, at: Time, world: &mut World) {
         let is_same = |(then, tally): &&mut (Time, Tally)| {
-            then.timestamp() == at.timestamp() && tally.kind == kind && tally.name == name && *tally.agent == *self.name
+            then.timestamp() == at.timestamp()
+                && tally.kind == kind
+                && tally.name == name
+                && *tally.agent == *self.name
         };
         let calendar = world.config.calendar;
         let tally = match world.changes.tallies.iter_mut().rev().take(16).find(is_same) {
@@ -245,7 +273,13 @@ impl Agent {
                 Tally { amount, ..known.clone() }
             }
             None => {
-                let tally = Tally { agent: self.name.to_string(), kind, name: name.into(), day: calendar.day_of(at), amount };
+                let tally = Tally {
+                    agent: self.name.to_string(),
+                    kind,
+                    name: name.into(),
+                    day: calendar.day_of(at),
+                    amount,
+                };
                 world.changes.tallies.push((at, tally.clone()));
                 tally
             }
@@ -258,7 +292,8 @@ impl Agent {
         if matches!(tally.kind, TallyKind::Metric | TallyKind::Spend) {
             let days = self.days.entry((tally.kind, tally.name.clone())).or_default();
             *days.entry(tally.day).or_default() += tally.amount;
-            let oldest = days.last_key_value().map_or(tally.day, |(latest, _)| *latest - Days::new(DAYS_IN_MEMORY));
+            let oldest =
+                days.last_key_value().map_or(tally.day, |(latest, _)| *latest - Days::new(DAYS_IN_MEMORY));
             while days.first_entry().filter(|day| *day.key() < oldest).map(|day| day.remove()).is_some() {}
         }
     }

@@ -50,7 +50,10 @@ impl OpenRun {
     pub fn last_step_in_words(&self, world: &World) -> String {
         match &self.pulse {
             Pulse::InTool(step, at) => format!("`{step}` has been running since {}.", world.clock(*at)),
-            Pulse::AfterTool(step, at) => format!("There has been no model reply since the tool result of `{step}` at {}.", world.clock(*at)),
+            Pulse::AfterTool(step, at) => format!(
+                "There has been no model reply since the tool result of `{step}` at {}.",
+                world.clock(*at)
+            ),
             _ => format!("It was last heard at {}.", world.clock(self.heard_at)),
         }
     }
@@ -65,7 +68,10 @@ impl Agent {
     pub fn open_run(&mut self, run: RunRow, world: &mut World) -> RunId {
         let id = world.meta.last_run + 1;
         world.meta.edit().last_run = id;
-        self.fact(Fact::RunStarted { run: id, finding: run.finding.clone(), reserved: run.reserved.clone() }, world);
+        self.fact(
+            Fact::RunStarted { run: id, finding: run.finding.clone(), reserved: run.reserved.clone() },
+            world,
+        );
         self.reopen_run(id, run.started_at);
         self.signs().effort.runs += 1;
         world.runs.insert(id, RunRow { id, agent: self.name.to_string(), ..run });
@@ -74,7 +80,15 @@ impl Agent {
 
     fn reopen_run(&mut self, id: RunId, started_at: Time) {
         let steps = StepWatch::default();
-        self.run = Some(OpenRun { id, started_at, heard_at: started_at, outcome: None, steps, pulse: Pulse::Started, ends_by_fact: false });
+        self.run = Some(OpenRun {
+            id,
+            started_at,
+            heard_at: started_at,
+            outcome: None,
+            steps,
+            pulse: Pulse::Started,
+            ends_by_fact: false,
+        });
     }
 
     /// A run that we did not launch: a watched agent's, or the next turn of a conversation.
@@ -114,7 +128,9 @@ impl Agent {
         let in_a_row = signs.limited.as_ref().map_or(0, |limited| limited.in_a_row);
         match fault {
             Some(Fault::Auth) => signs.auth = Some(what),
-            Some(Fault::RateLimit) => signs.limited = Some(Limited { until: at + Span::minutes(1), what, in_a_row }),
+            Some(Fault::RateLimit) => {
+                signs.limited = Some(Limited { until: at + Span::minutes(1), what, in_a_row })
+            }
             _ => {}
         }
     }
@@ -123,8 +139,17 @@ impl Agent {
     pub fn result(&mut self, outcome: Outcome, at: Time, world: &mut World) {
         let Some(run) = self.run.as_mut().filter(|run| run.outcome.is_none()) else { return };
         let summary = outcome.summary.as_deref().map(|summary| words::line(summary, SUMMARY_BYTES));
-        world.runs.edit(&run.id).into_iter().for_each(|row| (row.ok, row.summary) = (Some(outcome.ok), summary.clone()));
-        run.outcome = Some(Outcome { summary, output: serde_json::Value::Null, denied: outcome.denied.clone(), ..outcome });
+        world
+            .runs
+            .edit(&run.id)
+            .into_iter()
+            .for_each(|row| (row.ok, row.summary) = (Some(outcome.ok), summary.clone()));
+        run.outcome = Some(Outcome {
+            summary,
+            output: serde_json::Value::Null,
+            denied: outcome.denied.clone(),
+            ..outcome
+        });
         world.effects.push(Effect::Finished { agent: self.name.to_string(), outcome: Box::new(outcome) });
         let is_ending = |id: &ProcessId| world.processes.get(id).is_some_and(|process| !process.is_running());
         match self.process.filter(|id| !self.spec.conversation || is_ending(id)) {
@@ -138,23 +163,34 @@ impl Agent {
     }
 
     /// Closes the open run, by its process's end or else by its result alone.
-    pub fn close_run(&mut self, end: Option<(&Process, &Exit)>, at: Time, world: &mut World) -> Option<Ending> {
+    pub fn close_run(
+        &mut self,
+        end: Option<(&Process, &Exit)>,
+        at: Time,
+        world: &mut World,
+    ) -> Option<Ending> {
         let run = self.run.as_ref()?;
         let (id, outcome) = (run.id, run.outcome.clone());
         let ended_by = match end {
             Some((_, Exit { status: Status::Unstarted(_), .. })) => EndedBy::SpawnError,
             Some((_, Exit { status: Status::Lost, .. })) => EndedBy::Crash,
-            Some((process, _)) if outcome.as_ref().is_none_or(|it| it.fault != Some(Fault::Budget)) => process.ended_by.unwrap_or(EndedBy::Exit),
+            Some((process, _)) if outcome.as_ref().is_none_or(|it| it.fault != Some(Fault::Budget)) => {
+                process.ended_by.unwrap_or(EndedBy::Exit)
+            }
             Some(_) => EndedBy::Budget,
             None => EndedBy::Exit,
         };
-        let exit_code = end.and_then(|(_, exit)| if let Status::Code(code) = exit.status { Some(code) } else { None });
+        let exit_code =
+            end.and_then(|(_, exit)| if let Status::Code(code) = exit.status { Some(code) } else { None });
         if ended_by != EndedBy::SpawnError {
             self.charge_reservation(ended_by == EndedBy::Crash, world);
         }
         let ending = self.ending(end, ended_by, at, world);
         let ok = ending == Ending::Succeeded;
-        let summary = outcome.as_ref().and_then(|it| it.summary.clone()).or(end.filter(|_| !ok).map(|(it, exit)| it.epitaph(exit)));
+        let summary = outcome
+            .as_ref()
+            .and_then(|it| it.summary.clone())
+            .or(end.filter(|_| !ok).map(|(it, exit)| it.epitaph(exit)));
         if outcome.is_none() {
             let outcome = Box::new(Outcome { ok, summary: summary.clone(), ..Outcome::default() });
             world.effects.push(Effect::Finished { agent: self.name.to_string(), outcome });
@@ -162,17 +198,25 @@ impl Agent {
         let misplaced = end.and_then(|(_, exit)| exit.misplaced.clone());
         let finding = world.runs.get(&id).and_then(|row| row.finding.clone());
         self.remember(&ending, Failure { at, finding, what: String::new(), misplaced });
-        let ended = RunRow { ok: Some(ok), ended_by: Some(ended_by), exit_code, summary, ..RunRow::default() };
+        let ended =
+            RunRow { ok: Some(ok), ended_by: Some(ended_by), exit_code, summary, ..RunRow::default() };
         self.finish_run(ended, matches!(ending, Ending::Failed(_)), at, world);
         Some(ending)
     }
 
-    fn ending(&mut self, end: Option<(&Process, &Exit)>, ended_by: EndedBy, at: Time, world: &World) -> Ending {
+    fn ending(
+        &mut self,
+        end: Option<(&Process, &Exit)>,
+        ended_by: EndedBy,
+        at: Time,
+        world: &World,
+    ) -> Ending {
         let outcome = self.run.as_ref().and_then(|run| run.outcome.clone());
         let said = outcome.as_ref().and_then(|outcome| outcome.summary.clone());
         let epitaph = end.map(|(process, exit)| process.epitaph(exit));
         let fault = outcome.as_ref().and_then(|outcome| outcome.fault);
-        let asked_to_wait = outcome.as_ref().is_some_and(|outcome| outcome.retry_after.is_some()) || fault == Some(Fault::RateLimit);
+        let asked_to_wait = outcome.as_ref().is_some_and(|outcome| outcome.retry_after.is_some())
+            || fault == Some(Fault::RateLimit);
         let exited_to_wait = end.is_some_and(|(_, exit)| exit.status == Status::Code(TRY_LATER));
         let succeeded = match (&outcome, end) {
             (Some(outcome), _) => outcome.ok,
@@ -190,8 +234,12 @@ impl Agent {
             EndedBy::Budget if self.is_out_of_budget(world) => Ending::Deferred("its budget is spent".into()),
             EndedBy::Exit if fault == Some(Fault::Interrupted) => Ending::Stopped,
             _ => Ending::Failed(match (outcome.is_some(), epitaph) {
-                (true, Some(epitaph)) => format!("reported failure ({}) and {epitaph}", said.as_deref().unwrap_or("no summary")),
-                (false, Some(epitaph)) if end.is_some_and(|(_, exit)| exit.status.is_success()) => format!("gave no result and {epitaph}"),
+                (true, Some(epitaph)) => {
+                    format!("reported failure ({}) and {epitaph}", said.as_deref().unwrap_or("no summary"))
+                }
+                (false, Some(epitaph)) if end.is_some_and(|(_, exit)| exit.status.is_success()) => {
+                    format!("gave no result and {epitaph}")
+                }
                 (false, Some(epitaph)) => epitaph,
                 (_, None) => format!("reported failure ({})", said.as_deref().unwrap_or("no summary")),
             }),
@@ -200,7 +248,8 @@ impl Agent {
 
     fn rate_limited(&mut self, outcome: Option<&Outcome>, what: String, at: Time, world: &World) {
         let in_a_row = self.row.signs.limited.as_ref().map_or(0, |limited| limited.in_a_row) + 1;
-        let asked = outcome.and_then(|it| it.retry_after.map(|seconds| at + lenient::seconds(seconds)).or(it.resets_at));
+        let asked = outcome
+            .and_then(|it| it.retry_after.map(|seconds| at + lenient::seconds(seconds)).or(it.resets_at));
         let until = asked.filter(|until| *until >= at).or_else(|| reset_time(&what, at, world.calendar()));
         let until = until.unwrap_or(at + self.settings_now().backoff_after(in_a_row));
         self.signs().limited = Some(Limited { until, what, in_a_row });
@@ -215,7 +264,8 @@ impl Agent {
         match ending {
             Ending::Succeeded => {
                 (signs.failure, signs.auth, signs.limited) = (None, None, None);
-                signs.denied = (!outcome.denied.is_empty()).then_some(Denied { tools: outcome.denied, run_started_at });
+                signs.denied =
+                    (!outcome.denied.is_empty()).then_some(Denied { tools: outcome.denied, run_started_at });
             }
             Ending::Failed(what) => {
                 signs.failure = Some(Failure { what: what.clone(), ..failure });
@@ -232,17 +282,25 @@ impl Agent {
     fn finish_run(&mut self, ended: RunRow, failed: bool, at: Time, world: &mut World) {
         let Some(row) = self.run.take().and_then(|run| world.runs.edit(&run.id)) else { return };
         let RunRow { ok, ended_by, exit_code, summary, .. } = ended;
-        (row.ok, row.ended_by, row.exit_code, row.summary, row.ended_at) = (ok, ended_by, exit_code, summary.clone(), Some(at));
+        (row.ok, row.ended_by, row.exit_code, row.summary, row.ended_at) =
+            (ok, ended_by, exit_code, summary.clone(), Some(at));
         let (run, spend, ended_by) = (row.id, row.spend.clone(), ended_by.unwrap_or(EndedBy::Exit));
         self.fact(Fact::RunEnded { run, ok, ended_by, exit_code, summary, spend, failed }, world);
-        let is_moot = |pause: &PauseRow| *pause.agent == *self.name && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop));
+        let is_moot = |pause: &PauseRow| {
+            *pause.agent == *self.name && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop))
+        };
         world.close_pauses(is_moot, PauseState::Lost, "its run ended");
         world.wake_claimants();
     }
 
     /// Ends a run that we only watch, and cannot stop.
     pub fn abandon_run(&mut self, world: &mut World) {
-        self.finish_run(RunRow { ended_by: Some(EndedBy::Operator), ..RunRow::default() }, false, world.now, world);
+        self.finish_run(
+            RunRow { ended_by: Some(EndedBy::Operator), ..RunRow::default() },
+            false,
+            world.now,
+            world,
+        );
     }
 
     /// A watched run goes on through our restart. Our own did not.
@@ -250,14 +308,24 @@ impl Agent {
         let unended = world.runs.values().filter(|run| *run.agent == *self.name && run.ended_at.is_none());
         for row in unended.cloned().collect::<Vec<_>>() {
             self.reopen_run(row.id, row.started_at);
-            self.run.iter_mut().for_each(|run| run.heard_at = self.row.last_event_at.unwrap_or(row.started_at).max(row.started_at));
+            self.run.iter_mut().for_each(|run| {
+                run.heard_at = self.row.last_event_at.unwrap_or(row.started_at).max(row.started_at)
+            });
             if row.tail.is_some() {
                 self.charge_reservation(true, world);
                 let summary = row.summary.or(Some("cut off when the supervisor died".into()));
-                let ended = RunRow { ok: row.ok.or(Some(false)), ended_by: Some(EndedBy::Crash), summary, ..RunRow::default() };
+                let ended = RunRow {
+                    ok: row.ok.or(Some(false)),
+                    ended_by: Some(EndedBy::Crash),
+                    summary,
+                    ..RunRow::default()
+                };
                 self.finish_run(ended, false, world.now, world);
                 // Its result was in, so the work was done.
-                row.finding.filter(|_| row.ok == Some(true)).into_iter().for_each(|id| self.file_as_handled(&id, FindingState::Done, world));
+                row.finding
+                    .filter(|_| row.ok == Some(true))
+                    .into_iter()
+                    .for_each(|id| self.file_as_handled(&id, FindingState::Done, world));
             }
         }
     }
@@ -277,7 +345,9 @@ impl Agent {
         let ending = match ended.ok {
             Some(true) => Ending::Succeeded,
             _ if failed => Ending::Failed(what),
-            _ if matches!(ended.ended_by, Some(EndedBy::Exit | EndedBy::Linger)) && outcome.as_ref().is_none_or(|it| it.fault != Some(Fault::Interrupted)) => {
+            _ if matches!(ended.ended_by, Some(EndedBy::Exit | EndedBy::Linger))
+                && outcome.as_ref().is_none_or(|it| it.fault != Some(Fault::Interrupted)) =>
+            {
                 self.rate_limited(outcome.as_ref(), what.clone(), at, world);
                 Ending::Deferred(what)
             }
@@ -292,13 +362,19 @@ impl Agent {
 fn reset_time(text: &str, now: Time, calendar: &Calendar) -> Option<Time> {
     let zone = text.split(['(', ')']).find_map(|part| part.parse().ok()).unwrap_or(calendar.zone);
     let text = text.to_lowercase();
-    let rest = ["resets at ", "reset at ", "resets ", "again at "].iter().find_map(|lead| Some(text.split_once(lead)?.1))?;
-    let (digits, suffix) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != ':').unwrap_or(rest.len()));
+    let rest = ["resets at ", "reset at ", "resets ", "again at "]
+        .iter()
+        .find_map(|lead| Some(text.split_once(lead)?.1))?;
+    let (digits, suffix) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != ':').unwrap_or(rest.len()));
     let (hour, minute) = digits.split_once(':').unwrap_or((digits, "0"));
     let hour: u32 = match suffix.trim_start().get(..2) {
         Some("am") => hour.parse::<u32>().ok()? % 12,
         Some("pm") => hour.parse::<u32>().ok()? % 12 + 12,
         _ => hour.parse().ok().filter(|_| digits.contains(':'))?,
     };
-    Some(Calendar { zone, ..*calendar }.next_at(chrono::NaiveTime::from_hms_opt(hour, minute.parse().ok()?, 0)?, now))
+    Some(
+        Calendar { zone, ..*calendar }
+            .next_at(chrono::NaiveTime::from_hms_opt(hour, minute.parse().ok()?, 0)?, now),
+    )
 }

@@ -35,7 +35,8 @@ impl StepWatch {
         step.tool.hash(&mut hasher);
         [&input, &output].into_iter().for_each(|text| hash_steady(text, &mut hasher));
         let print = hasher.finish();
-        let is_stale = self.seen.contains(&print) && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);
+        let is_stale =
+            self.seen.contains(&print) && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);
         self.same = if is_stale && self.seen.back() == Some(&print) { self.same + 1 } else { 1 };
         self.stale = if is_stale { self.stale + 1 } else { 0 };
         if is_stale {
@@ -50,8 +51,13 @@ impl StepWatch {
     pub fn evidence(&self) -> Option<String> {
         let latest = self.latest.trim();
         match (self.same, self.stale) {
-            (SAME_IN_A_ROW.., _) => Some(format!("`{latest}` gave the same result {} times in a row.", self.same)),
-            (_, STALE_IN_A_ROW..) => Some(format!("Its last {} steps all repeat earlier ones, most recently `{latest}`.", self.stale)),
+            (SAME_IN_A_ROW.., _) => {
+                Some(format!("`{latest}` gave the same result {} times in a row.", self.same))
+            }
+            (_, STALE_IN_A_ROW..) => Some(format!(
+                "Its last {} steps all repeat earlier ones, most recently `{latest}`.",
+                self.stale
+            )),
             _ => None,
         }
     }
@@ -62,7 +68,8 @@ impl StepWatch {
 }
 
 fn declares_wait(text: &str) -> bool {
-    text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| WAITING_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)))
+    text.split(|c: char| !c.is_ascii_alphabetic())
+        .any(|word| WAITING_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it)))
 }
 
 /// Hashes the text without the numbers that change by themselves. Other numbers stay: a count may show progress.
@@ -80,9 +87,12 @@ fn hash_steady(text: &str, hasher: &mut impl Hasher) {
             true => 2 + bytes[start + 2..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count(),
             false => bytes[start..].iter().take_while(is_numeric).count(),
         };
-        let (before, number, after) = (&bytes[done..start], &text[start..start + length], &bytes[start + length..]);
+        let (before, number, after) =
+            (&bytes[done..start], &text[start..start + length], &bytes[start + length..]);
         hasher.write(before);
-        if !(is_address && length >= 10) && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after) {
+        if !(is_address && length >= 10)
+            && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after)
+        {
             hasher.write(number.as_bytes());
         }
         done = start + length;
@@ -92,17 +102,30 @@ fn hash_steady(text: &str, hasher: &mut impl Hasher) {
 }
 
 fn changes_by_itself(before: &[u8], number: &str, after: &[u8]) -> bool {
-    const LABELS: &[&str] = &["pid", "ppid", "process", "elapsed", "duration", "took", "time", "timestamp", "uptime", "ms", "ts"];
-    const UNITS: &[&str] = &["ns", "us", "ms", "s", "sec", "secs", "second", "seconds", "m", "min", "mins", "minute", "minutes", "h"];
-    let is_one_of = |word: Option<&[u8]>, words: &[&str]| word.is_some_and(|word| words.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes())));
+    const LABELS: &[&str] =
+        &["pid", "ppid", "process", "elapsed", "duration", "took", "time", "timestamp", "uptime", "ms", "ts"];
+    const UNITS: &[&str] = &[
+        "ns", "us", "ms", "s", "sec", "secs", "second", "seconds", "m", "min", "mins", "minute", "minutes",
+        "h",
+    ];
+    let is_one_of = |word: Option<&[u8]>, words: &[&str]| {
+        word.is_some_and(|word| words.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes())))
+    };
     let label_end = before.len() - before.iter().rev().take_while(|byte| b" =:\"#".contains(byte)).count();
     let label = before[..label_end].rsplit(|byte| !byte.is_ascii_alphabetic()).next();
     let unit = after.strip_prefix(b" ").unwrap_or(after).split(|byte| !byte.is_ascii_alphabetic()).next();
-    let shape = |separator: char| number.split(separator).map(|part| part.split(['.', '-']).next().map_or(0, str::len)).collect::<Vec<_>>();
+    let shape = |separator: char| {
+        number
+            .split(separator)
+            .map(|part| part.split(['.', '-']).next().map_or(0, str::len))
+            .collect::<Vec<_>>()
+    };
     // `main.rs:12:34` is a place, not a time.
-    let is_clock = number.contains(':') && !before.ends_with(b":") && matches!(shape(':')[..], [1 | 2, 2, ..]);
+    let is_clock =
+        number.contains(':') && !before.ends_with(b":") && matches!(shape(':')[..], [1 | 2, 2, ..]);
     let is_date = number.contains('-') && shape('-') == [4, 2, 2];
-    let is_epoch = number.starts_with('1') && matches!(number.split('.').next().map(str::len), Some(10 | 13 | 16 | 19));
+    let is_epoch =
+        number.starts_with('1') && matches!(number.split('.').next().map(str::len), Some(10 | 13 | 16 | 19));
     is_clock || is_date || is_epoch || is_one_of(label, LABELS) || is_one_of(unit, UNITS)
 }
 
@@ -125,7 +148,15 @@ mod tests {
 
     #[test]
     fn times_durations_and_pids_do_not_hide_a_loop() {
-        for output in ["failed", "2026-01-15T10:00:NZ failed", "failed in 0.Ns", "pid N died", "took N ms", "at 17684712N", "<x at 0x7f3a9c00N>"] {
+        for output in [
+            "failed",
+            "2026-01-15T10:00:NZ failed",
+            "failed in 0.Ns",
+            "pid N died",
+            "took N ms",
+            "at 17684712N",
+            "<x at 0x7f3a9c00N>",
+        ] {
             assert!(loops(1, repeated("make", output, 4)), "{output}");
             assert!(!loops(1, repeated("make", output, 3)), "{output}");
         }
@@ -133,7 +164,9 @@ mod tests {
 
     #[test]
     fn a_count_that_moves_is_progress() {
-        for output in ["N tests failed in 1.5s", "processed N/90", "N%", "main.rs:N:10: error", "N steps left"] {
+        for output in
+            ["N tests failed in 1.5s", "processed N/90", "N%", "main.rs:N:10: error", "N steps left"]
+        {
             assert!(!loops(1, repeated("make", output, 20)), "{output}");
         }
     }
@@ -147,7 +180,8 @@ mod tests {
     #[test]
     fn a_cycle_is_a_loop_and_fresh_edits_are_not() {
         assert!(loops(1, (0..10).map(|number| (format!("step {}", number % 3), "no".into()))));
-        let edit_and_check = |number| [(format!("edit {number}"), "ok".into()), ("cargo check".into(), "ok".into())];
+        let edit_and_check =
+            |number| [(format!("edit {number}"), "ok".into()), ("cargo check".into(), "ok".into())];
         assert!(!loops(1, (0..30).flat_map(edit_and_check)));
     }
 }

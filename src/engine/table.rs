@@ -74,7 +74,11 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
         Some(row)
     }
 
-    pub fn edit_or_insert<Q: Ord + ToOwned<Owned = K> + ?Sized>(&mut self, key: &Q, make: impl FnOnce() -> R) -> &mut R {
+    pub fn edit_or_insert<Q: Ord + ToOwned<Owned = K> + ?Sized>(
+        &mut self,
+        key: &Q,
+        make: impl FnOnce() -> R,
+    ) -> &mut R {
         self.version += 1;
         self.changed.insert(key.to_owned());
         self.rows.entry(key.to_owned()).or_insert_with(make)
@@ -99,7 +103,8 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
     }
 
     pub fn save(&mut self, changed: &mut Vec<R>, removed: &mut Vec<R>) {
-        changed.extend(std::mem::take(&mut self.changed).iter().filter_map(|key| self.rows.get(key)).cloned());
+        changed
+            .extend(std::mem::take(&mut self.changed).iter().filter_map(|key| self.rows.get(key)).cloned());
         removed.append(&mut self.removed);
     }
 }

@@ -36,7 +36,7 @@ pub struct World {
     pub notices: Notices,
     /// Flaws outside any agent.
     pub flaws: Vec<Flaw>,
-    pub warnings: BTreeMap<&'static str, String>,
+    pub warnings: BTreeMap<String, String>,
     /// The store's error, and the events that it has cost.
     pub store_fault: Option<(String, u64)>,
     pub wake_at: Option<Time>,
@@ -121,9 +121,9 @@ impl World {
         self.fact(agent, Fact::Note { text: self.masked(text) });
     }
 
-    pub fn warn(&mut self, topic: &'static str, text: Option<String>) {
+    pub fn warn(&mut self, topic: &str, text: Option<String>) {
         let Some(text) = text.map(|text| self.masked(text)) else { return drop(self.warnings.remove(topic)) };
-        if self.warnings.insert(topic, text.clone()).as_ref() != Some(&text) {
+        if self.warnings.insert(topic.into(), text.clone()).as_ref() != Some(&text) {
             self.note(None, text);
         }
     }
@@ -176,7 +176,9 @@ impl World {
         self.ledgers.save(&mut rows.ledgers, &mut removed.ledgers);
         self.checks.rows.save(&mut rows.checks, &mut removed.checks);
         if !rows.pauses.is_empty() {
-            self.pauses.rows.unload(beyond_history(self.pauses.rows.values().filter_map(|it| Some((it.closed_at?, it.id)))));
+            self.pauses.rows.unload(beyond_history(
+                self.pauses.rows.values().filter_map(|it| Some((it.closed_at?, it.id))),
+            ));
         }
         if !rows.runs.is_empty() {
             self.runs.unload(beyond_history(self.runs.values().filter_map(|it| Some((it.ended_at?, it.id)))));

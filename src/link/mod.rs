@@ -52,8 +52,17 @@ impl Client {
     pub fn connect(state: &Path) -> io::Result<Option<Self>> {
         use io::ErrorKind::*;
         match os::connect(&socket_path(state)).and_then(Self::over) {
-            Err(error) if matches!(error.kind(), NotFound | ConnectionRefused | ConnectionReset | UnexpectedEof | NotADirectory) => Ok(None),
-            Err(error) if matches!(error.kind(), WouldBlock | TimedOut) => Err(io::Error::new(TimedOut, "it does not answer; it may be stopped")),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    NotFound | ConnectionRefused | ConnectionReset | UnexpectedEof | NotADirectory
+                ) =>
+            {
+                Ok(None)
+            }
+            Err(error) if matches!(error.kind(), WouldBlock | TimedOut) => {
+                Err(io::Error::new(TimedOut, "it does not answer; it may be stopped"))
+            }
             connected => connected.map(Some),
         }
     }
@@ -62,7 +71,9 @@ impl Client {
         stream.set_read_timeout(Some(GREETING_PATIENCE))?;
         let mut client = Self { reader: BufReader::new(stream), version: String::new(), link: 0, pid: 0 };
         match client.receive()? {
-            Reply::Hello { version, link, pid } => (client.version, client.link, client.pid) = (version, link, pid),
+            Reply::Hello { version, link, pid } => {
+                (client.version, client.link, client.pid) = (version, link, pid)
+            }
             Reply::Refused(why) => return Err(io::Error::other(why)),
             _ => return Err(io::Error::other("it did not greet us")),
         }

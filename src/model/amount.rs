@@ -12,6 +12,13 @@ const ONE: i64 = 1_000_000;
 /// Amounts by unit. A unit that is absent is unknown, not zero.
 pub type Spend = BTreeMap<String, Amount>;
 
+/// The sum for each name.
+pub fn totals<'a>(amounts: impl IntoIterator<Item = (&'a String, Amount)>) -> BTreeMap<String, Amount> {
+    let mut totals = BTreeMap::<String, Amount>::new();
+    amounts.into_iter().for_each(|(name, amount)| *totals.entry(name.clone()).or_default() += amount);
+    totals
+}
+
 /// A number held as integer millionths. Sums saturate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Amount(i64);
@@ -118,7 +125,8 @@ impl Serialize for Amount {
 
 impl<'de> Deserialize<'de> for Amount {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        super::lenient::amount(&serde_json::Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        super::lenient::amount(&serde_json::Value::deserialize(deserializer)?)
+            .map_err(serde::de::Error::custom)
     }
 }
 

@@ -270,13 +270,15 @@ impl Event {
             #[serde(flatten)]
             extra: &'a Object,
         }
-        let line = Line { ts, agent, event_id: self.event_id.as_deref(), body: &self.body, extra: &self.extra };
+        let line =
+            Line { ts, agent, event_id: self.event_id.as_deref(), body: &self.body, extra: &self.extra };
         serde_json::to_string(&line).unwrap_or_default()
     }
 
     /// Visits everything that could hold a secret. A resume token is an address, and is left alone.
     pub fn visit(&mut self, visitor: &dyn TextVisitor) {
-        let texts = |texts: &mut [Option<&mut String>]| texts.iter_mut().flatten().for_each(|it| visitor.text(it));
+        let texts =
+            |texts: &mut [Option<&mut String>]| texts.iter_mut().flatten().for_each(|it| visitor.text(it));
         texts(&mut [self.agent.as_mut(), self.event_id.as_mut()]);
         visitor.object(&mut self.extra);
         match &mut self.body {

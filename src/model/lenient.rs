@@ -25,12 +25,15 @@ pub fn number(value: &Value) -> Result<f64, String> {
 
 pub fn amount(value: &Value) -> Result<Amount, String> {
     let number = number(value)?;
-    let rounded = Amount::from_f64(number).ok_or_else(|| format!("{} is above 9.2 trillion", shown(value)))?;
+    let rounded =
+        Amount::from_f64(number).ok_or_else(|| format!("{} is above 9.2 trillion", shown(value)))?;
     Ok(if number.fract() == 0.0 { Amount::whole(number as i64) } else { rounded })
 }
 
 pub fn quantity(value: &Value) -> Result<Amount, String> {
-    Some(amount(value)?).filter(|&it| it >= Amount::ZERO).ok_or_else(|| format!("{} is negative", shown(value)))
+    Some(amount(value)?)
+        .filter(|&it| it >= Amount::ZERO)
+        .ok_or_else(|| format!("{} is negative", shown(value)))
 }
 
 pub fn seconds(seconds: Amount) -> Span {
@@ -109,10 +112,20 @@ mod tests {
     #[test]
     fn every_spelling_of_a_time_means_the_same() {
         let spellings = json!([
-            "2026-01-15T10:00:00Z", "2026-01-15 18:00:00+08:00", "2026-01-15T18:00:00+0800",
-            "2026-01-15t10:00:00.000z", "2026-01-15 10:00:00 UTC", "2026-01-15T10:00:00,000Z",
-            "Thu, 15 Jan 2026 10:00:00 GMT", "20260115T100000Z", "2026-01-15T10:00Z",
-            1768471200, 1768471200000_i64, "1768471200", 1768471200.0, 1768471200000000_i64
+            "2026-01-15T10:00:00Z",
+            "2026-01-15 18:00:00+08:00",
+            "2026-01-15T18:00:00+0800",
+            "2026-01-15t10:00:00.000z",
+            "2026-01-15 10:00:00 UTC",
+            "2026-01-15T10:00:00,000Z",
+            "Thu, 15 Jan 2026 10:00:00 GMT",
+            "20260115T100000Z",
+            "2026-01-15T10:00Z",
+            1768471200,
+            1768471200000_i64,
+            "1768471200",
+            1768471200.0,
+            1768471200000000_i64
         ]);
         for spelling in spellings.as_array().unwrap() {
             assert_eq!(time(spelling).map(|at| at.timestamp()), Ok(1768471200), "{spelling}");

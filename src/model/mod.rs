@@ -15,7 +15,7 @@ mod verdict;
 mod view;
 pub mod words;
 
-pub use amount::{Amount, Spend};
+pub use amount::{Amount, Spend, totals};
 pub use calendar::Calendar;
 pub use event::*;
 pub use fact::*;

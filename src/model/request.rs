@@ -1,5 +1,6 @@
 //! What a command or console can ask of a supervisor, and what comes back.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
@@ -13,16 +14,35 @@ pub enum Request {
     /// Spelt `"down"` in every version.
     Down,
     /// Starts the configured agents, in the caller's environment. With `refresh`, reloads if they are started.
-    Up { config: Option<PathBuf>, env: Environment, refresh: bool },
+    Up {
+        config: Option<PathBuf>,
+        env: Environment,
+        refresh: bool,
+    },
     /// The caller's variables, so that the secrets among them are masked. It has no reply.
     Learn(Environment),
-    Reload,
+    /// The path serves if the supervisor has no config yet.
+    Reload(Option<PathBuf>),
     Run(Box<RunRequest>),
-    Watch { name: String, watch: Watch, env: Environment },
-    Operate { operation: Operation, via: String },
+    /// A name that the caller did not choose gets a number if another source has it.
+    Watch {
+        name: String,
+        is_named: bool,
+        watch: Watch,
+        env: Environment,
+    },
+    Operate {
+        operation: Operation,
+        via: String,
+    },
     /// Raises a pause, or takes up the one that `key` raised before, and replies when it closes.
-    Ask { key: String, agent: String, question: Box<Question>, again: bool },
-    Emit { agent: String, lines: Vec<String> },
+    Ask {
+        key: String,
+        agent: String,
+        question: Box<Question>,
+        again: bool,
+    },
+    Emit(Emission),
     Unspool,
     Snapshot,
     /// The snapshot without its findings.
@@ -33,8 +53,16 @@ pub enum Request {
     FollowView(Query),
     FollowTail(TailQuery),
     Seek(Seek),
+    /// Sets or clears a warning. It has no reply.
+    Warn {
+        topic: String,
+        text: Option<String>,
+    },
     /// Stores how far a reader of the log has got.
-    Bookmark { name: String, value: String },
+    Bookmark {
+        name: String,
+        value: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,11 +78,23 @@ pub struct RunRequest {
     pub wait: bool,
 }
 
+/// Lines from `emit`. One that is sent again, because its reply was lost, counts once.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Emission {
+    pub id: String,
+    pub agent: String,
+    pub lines: Vec<String>,
+    /// Lines that could not be sent: why, and how each began.
+    pub skipped: Vec<(String, String)>,
+}
+
 impl RunRequest {
     /// The protocol's name, or that of the script or program.
     pub fn default_name(&self) -> String {
         let stem = |word: &String| Some(std::path::Path::new(word).file_stem()?.to_str()?.to_owned());
-        let is_script = |word: &&String| !word.starts_with('-') && word.contains('.') && !word.contains(char::is_whitespace);
+        let is_script = |word: &&String| {
+            !word.starts_with('-') && word.contains('.') && !word.contains(char::is_whitespace)
+        };
         let named = self.command.get(1).filter(is_script).or(self.command.first()).and_then(stem);
         named.filter(|_| !self.protocol.owes_result()).unwrap_or_else(|| self.protocol.to_string())
     }
@@ -106,14 +146,25 @@ pub enum Seek {
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
     /// The first line of every connection, the same in every version.
-    Hello { version: String, link: u32, pid: u32 },
+    Hello {
+        version: String,
+        link: u32,
+        pid: u32,
+    },
     Done(String),
     Refused(String),
     BadConfig(String),
-    Started { agent: String },
+    Started {
+        agent: String,
+    },
     Finished(Box<Outcome>),
-    Closed { pause: Box<PauseEntry>, answer: Option<Answer> },
-    Emitted { skipped: Vec<String> },
+    Closed {
+        pause: Box<PauseEntry>,
+        answer: Option<Answer>,
+    },
+    Emitted {
+        skipped: Vec<String>,
+    },
     Snapshot(Box<Snapshot>),
     Report(Box<Report>),
     View(Box<View>),
@@ -138,12 +189,26 @@ pub struct Report {
     pub done: Vec<Count>,
     pub failed: Vec<Count>,
     pub spent: Vec<Count>,
+    /// Over all agents and hosts: the change in the metrics of each name, and the spend in each unit.
+    pub total_change: BTreeMap<String, Amount>,
+    pub total_spend: Spend,
     pub reported: Vec<FindingEntry>,
     /// Findings on which work is still owed.
     pub waiting: Vec<FindingEntry>,
     pub pauses: Vec<PauseEntry>,
     pub causes: Vec<Diagnosis>,
     pub checks: Vec<CheckEntry>,
+}
+
+impl Report {
+    pub fn with_totals(self) -> Self {
+        let total_change = totals(self.deltas.iter().map(|delta| (&delta.name, delta.change)));
+        Self {
+            total_change,
+            total_spend: totals(self.spent.iter().map(|spent| (&spent.name, spent.amount))),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

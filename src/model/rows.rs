@@ -20,6 +20,8 @@ pub struct Meta {
     pub away: Vec<(Time, Time)>,
     pub reported_until: Option<Time>,
     pub config_path: Option<String>,
+    /// The ids of the latest emissions.
+    pub emissions: Vec<String>,
 }
 
 named! {

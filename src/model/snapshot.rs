@@ -19,6 +19,24 @@ pub struct Snapshot {
     pub checks: Vec<CheckEntry>,
     /// Trouble that belongs to no one agent.
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fleet: Option<FleetEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FleetEntry {
+    pub hosts: Vec<HostEntry>,
+    /// Over all hosts: today's spend in each unit, and today's change in the metrics of each name.
+    pub spend_today: Spend,
+    pub change_today: std::collections::BTreeMap<String, Amount>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostEntry {
+    pub name: String,
+    pub online: bool,
+    pub control: bool,
+    pub seen_at: Time,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +55,7 @@ pub struct AgentEntry {
     /// A few words on what it is doing.
     pub doing: String,
     pub held: bool,
+    pub configured: bool,
     /// Whether it has anything by which progress can be judged.
     pub measured: bool,
     pub last_event_at: Option<Time>,
@@ -86,7 +105,8 @@ impl PauseEntry {
     /// What it asks, on one line.
     pub fn headline(&self) -> String {
         let detail = self.detail.as_deref().and_then(|detail| detail.lines().next());
-        let parts: Vec<&str> = [self.message.as_deref().or(self.reason.as_deref()), detail].into_iter().flatten().collect();
+        let parts: Vec<&str> =
+            [self.message.as_deref().or(self.reason.as_deref()), detail].into_iter().flatten().collect();
         if parts.is_empty() { "paused".into() } else { words::line(&parts.join(" "), 200) }
     }
 
@@ -157,7 +177,9 @@ impl BudgetEntry {
             (Some(cost), ..) if cost > self.limit => parts.push(format!("next needs {}", self.show(cost))),
             (_, Some(0), Some(at), _) => parts.push(format!("next fits {}", clock(at))),
             (_, Some(buys), ..) => parts.push(format!("buys {buys}")),
-            (.., Some(at)) if self.headroom == Some(Amount::ZERO) => parts.push(format!("frees {}", clock(at))),
+            (.., Some(at)) if self.headroom == Some(Amount::ZERO) => {
+                parts.push(format!("frees {}", clock(at)))
+            }
             _ => {}
         }
         parts.extend(self.runs_out_at.map(|at| format!("out by {}", clock(at))));
@@ -241,4 +263,10 @@ pub fn worst_cause<'a>(agents: impl Iterator<Item = (&'a str, &'a [Cause])>) -> 
     let firsts = agents.filter_map(|(name, causes)| Some((name, causes.first()?)));
     let worst = firsts.filter(|(_, cause)| cause.rank().is_fault()).min_by_key(|(_, cause)| cause.rank());
     worst.map(|(name, cause)| Diagnosis { agent: Some(name.into()), cause: cause.clone() })
+}
+
+pub fn no_such_agent<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let help = words::nearest(name, known)
+        .map_or("`dogwatch status` lists them".into(), |it| format!("did you mean `{it}`?"));
+    format!("there is no agent `{name}`\nhelp: {help}")
 }

@@ -58,10 +58,24 @@ pub fn is_executable(path: &Path) -> bool {
 }
 
 pub fn user_name() -> String {
-    nix::unistd::User::from_uid(getuid()).ok().flatten().map_or_else(|| format!("uid {}", getuid()), |user| user.name)
+    nix::unistd::User::from_uid(getuid())
+        .ok()
+        .flatten()
+        .map_or_else(|| format!("uid {}", getuid()), |user| user.name)
 }
 
 pub fn host_name() -> String {
     let name = nix::unistd::gethostname().unwrap_or_default();
     name.to_string_lossy().split('.').next().unwrap_or_default().to_owned()
+}
+
+/// Closes every descriptor but the standard three. A supervisor that kept its starter's pipe open would hang
+/// whoever reads that pipe. Call it first, while this process has opened nothing of its own.
+pub fn close_inherited() {
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
+        // SAFETY: no value owns these. The listing's own descriptor is closed already, which only gives EBADF.
+        unsafe { libc::close(descriptor) };
+    }
 }

@@ -14,11 +14,18 @@ pub enum TerminalSignal {
     Resume,
 }
 
-/// Reports signals, and the terminal's closing, which may bring no signal. Call it before other threads start.
-pub fn watch_terminal(report: impl Fn(TerminalSignal) + Clone + Send + 'static) -> io::Result<()> {
-    let signals = [Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTSTP, Signal::SIGCONT];
+/// Call it before other threads start, so that only [`watch_terminal`] gets these signals.
+pub fn block_terminal_signals() -> io::Result<SigSet> {
+    let signals =
+        [Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTSTP, Signal::SIGCONT];
     let signals: SigSet = signals.into_iter().collect();
     signals.thread_block()?;
+    Ok(signals)
+}
+
+/// Reports signals, and the terminal's closing, which may bring no signal.
+pub fn watch_terminal(report: impl Fn(TerminalSignal) + Clone + Send + 'static) -> io::Result<()> {
+    let signals = block_terminal_signals()?;
     let hung_up = report.clone();
     thread::spawn(move || {
         while let Ok(signal) = signals.wait() {

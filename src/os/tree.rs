@@ -60,9 +60,13 @@ pub fn children_of(pid: Pid) -> Vec<Pid> {
     static LISTED: std::sync::LazyLock<bool> =
         std::sync::LazyLock::new(|| fs::exists("/proc/thread-self/children").unwrap_or(false));
     if !*LISTED {
-        return numbered_entries("/proc").into_iter().filter(|&other| parent_of(other) == Some(pid)).collect();
+        return numbered_entries("/proc")
+            .into_iter()
+            .filter(|&other| parent_of(other) == Some(pid))
+            .collect();
     }
-    let list = |thread: Pid| fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default();
+    let list =
+        |thread: Pid| fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default();
     let lists: Vec<String> = threads_of(pid).into_iter().map(list).collect();
     lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|child| child.parse().ok()).collect()
 }

@@ -28,7 +28,9 @@ fn parse_file(path: &Path) -> Result<Value, String> {
         return Err(format!("it is not a regular file of at most {}", words::size(LARGEST_FILE)));
     }
     let text = crate::text::decode(&std::fs::read(path).map_err(|error| error.to_string())?)?;
-    serde_json::from_str(&text).map_err(|error| if text.trim().is_empty() { "it is empty".into() } else { format!("it is not JSON ({error})") })
+    serde_json::from_str(&text).map_err(|error| {
+        if text.trim().is_empty() { "it is empty".into() } else { format!("it is not JSON ({error})") }
+    })
 }
 
 fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
@@ -38,8 +40,13 @@ fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
         Some(value) => lenient::amount(value).map_err(|why| format!("at {pointer}: {why}")),
         None => {
             let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
-            let siblings = document.pointer(parent).and_then(Value::as_object).into_iter().flat_map(|it| it.keys().map(String::as_str));
-            let slip = words::nearest(key, siblings).map_or(String::new(), |near| format!("; did you mean {parent}/{near}?"));
+            let siblings = document
+                .pointer(parent)
+                .and_then(Value::as_object)
+                .into_iter()
+                .flat_map(|it| it.keys().map(String::as_str));
+            let slip = words::nearest(key, siblings)
+                .map_or(String::new(), |near| format!("; did you mean {parent}/{near}?"));
             Err(format!("it has nothing at {pointer}{slip}"))
         }
     }
@@ -47,6 +54,8 @@ fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
 
 /// What a metric's command printed.
 pub fn number(output: &str) -> Result<Amount, String> {
-    let last = output.lines().map(str::trim).rfind(|line| !line.is_empty()).ok_or("its command printed nothing")?;
-    lenient::amount(&serde_json::from_str(last).unwrap_or_else(|_| last.into())).map_err(|why| format!("its command's output: {why}"))
+    let last =
+        output.lines().map(str::trim).rfind(|line| !line.is_empty()).ok_or("its command printed nothing")?;
+    lenient::amount(&serde_json::from_str(last).unwrap_or_else(|_| last.into()))
+        .map_err(|why| format!("its command's output: {why}"))
 }

@@ -51,6 +51,7 @@ fn found_elsewhere(relative: &Path, cwd: &Path, config: &Config) -> Option<Strin
     let of_agents = config.agents.iter().flat_map(|spec| spec.all_settings().map(|settings| &settings.cwd));
     let of_checks = config.checks.values().map(|check| &check.task.settings.cwd);
     let mut folders = of_agents.chain(of_checks).chain(config.path.is_some().then_some(&config.folder));
-    let has_it = |folder: &&PathBuf| relative.is_relative() && **folder != cwd && folder.join(relative).exists();
+    let has_it =
+        |folder: &&PathBuf| relative.is_relative() && **folder != cwd && folder.join(relative).exists();
     folders.find(has_it).map(|folder| folder.display().to_string())
 }

@@ -40,7 +40,8 @@ impl Acp {
 
     fn speak(&mut self, out: &mut Out) {
         if !self.unsaid.is_empty() && !self.session.is_null() && !self.in_turn {
-            let prompt: Value = self.unsaid.drain(..).map(|text| json!({"type": "text", "text": text})).collect();
+            let prompt: Value =
+                self.unsaid.drain(..).map(|text| json!({"type": "text", "text": text})).collect();
             self.in_turn = true;
             self.call("session/prompt", json!({"sessionId": self.session, "prompt": prompt}), out);
         }
@@ -64,7 +65,11 @@ impl Acp {
             self.end_turn(out);
             let usage = &result["usage"];
             let output = usage["outputTokens"].count().saturating_add(usage["thoughtTokens"].count());
-            out.tokens(inclusive_tokens(usage["inputTokens"].count(), usage["cachedReadTokens"].count(), output));
+            out.tokens(inclusive_tokens(
+                usage["inputTokens"].count(),
+                usage["cachedReadTokens"].count(),
+                output,
+            ));
             match reason {
                 // What was said meanwhile, such as the reason for a denial, still belongs to this run.
                 "end_turn" if !self.unsaid.is_empty() => {}
@@ -88,14 +93,18 @@ impl Acp {
 
     fn update(&mut self, update: &Value, out: &mut Out) {
         match update["sessionUpdate"].text() {
-            "agent_message_chunk" if self.chunks.len() < LONGEST_MESSAGE => self.chunks.push_str(update["content"]["text"].text()),
+            "agent_message_chunk" if self.chunks.len() < LONGEST_MESSAGE => {
+                self.chunks.push_str(update["content"]["text"].text())
+            }
             "agent_message_chunk" => {
                 self.flush_message(out);
                 self.update(update, out);
             }
             "tool_call" | "tool_call_update" => self.tool_call(update, out),
             // Thoughts show that it is alive, and Gemini CLI reports its retries in them.
-            "agent_thought_chunk" => out.noise.push(words::line(update["content"]["text"].text(), 1_000).into()),
+            "agent_thought_chunk" => {
+                out.noise.push(words::line(update["content"]["text"].text(), 1_000).into())
+            }
             // `usage_update` says how full the context is, not what was spent.
             "usage_update" | "available_commands_update" | "user_message_chunk" => {}
             other => out.unknown(other, update),
@@ -114,11 +123,17 @@ impl Acp {
     fn tool_call(&mut self, update: &Value, out: &mut Out) {
         self.flush_message(out);
         let (call, is_new) = self.merged(update);
-        let (tool, input) = (call["kind"].as_str().unwrap_or("tool"), call.get("rawInput").unwrap_or(&call["title"]));
+        let (tool, input) =
+            (call["kind"].as_str().unwrap_or("tool"), call.get("rawInput").unwrap_or(&call["title"]));
         match call["status"].text() {
             // After a cancel, a call can be marked completed although it never ran.
             status @ ("completed" | "failed") => {
-                out.step(tool, input.clone(), content_text(&call["content"]), status == "completed" && !self.cancelling);
+                out.step(
+                    tool,
+                    input.clone(),
+                    content_text(&call["content"]),
+                    status == "completed" && !self.cancelling,
+                );
             }
             _ => {
                 if is_new {
@@ -137,16 +152,24 @@ impl Acp {
         let (call, _) = self.merged(&params["toolCall"]);
         let title = call["title"].text();
         let diffs = call["content"].items().iter().filter(|block| block["type"] == "diff");
-        let diff: String = diffs.map(|it| words::diff(it["path"].text(), it["oldText"].text(), it["newText"].text())).collect();
+        let diff: String = diffs
+            .map(|it| words::diff(it["path"].text(), it["oldText"].text(), it["newText"].text()))
+            .collect();
         let (message, detail) = match call["kind"].text() {
-            "execute" => (tool_call::wants_to_run(&self.cwd), call["rawInput"]["command"].owned().unwrap_or(title.into())),
+            "execute" => (
+                tool_call::wants_to_run(&self.cwd),
+                call["rawInput"]["command"].owned().unwrap_or(title.into()),
+            ),
             _ if diff.is_empty() => (format!("asks: {title}"), lenient::prose(&call["rawInput"])),
             _ => (format!("asks: {title}"), diff),
         };
         let options = params["options"].items();
         let of_kind = |kind: &'static str| options.iter().filter(move |option| option["kind"] == kind);
         out.pause(Question {
-            options: of_kind("allow_once").chain(of_kind("allow_always")).filter_map(|it| it["name"].owned()).collect(),
+            options: of_kind("allow_once")
+                .chain(of_kind("allow_always"))
+                .filter_map(|it| it["name"].owned())
+                .collect(),
             // A plain resume is "allow once" or nothing.
             needs_answer: of_kind("allow_once").next().is_none(),
             ..tool_call::approval(id, message, detail, false)
@@ -157,7 +180,10 @@ impl Acp {
 }
 
 fn decide(id: &Value, option: Option<&Value>, out: &mut Out) {
-    let outcome = option.map_or(json!({"outcome": "cancelled"}), |it| json!({"outcome": "selected", "optionId": it["optionId"]}));
+    let outcome = option.map_or(
+        json!({"outcome": "cancelled"}),
+        |it| json!({"outcome": "selected", "optionId": it["optionId"]}),
+    );
     out.send(json!({"jsonrpc": "2.0", "id": id, "result": {"outcome": outcome}}));
 }
 
@@ -201,7 +227,9 @@ impl Adapter for Acp {
     fn interrupt(&mut self, out: &mut Out) {
         self.unsaid.clear();
         self.cancelling = true;
-        out.send(json!({"jsonrpc": "2.0", "method": "session/cancel", "params": {"sessionId": self.session}}));
+        out.send(
+            json!({"jsonrpc": "2.0", "method": "session/cancel", "params": {"sessionId": self.session}}),
+        );
         // The cancel alone hangs while a prompt is open.
         for (token, _) in self.prompts.drain() {
             decide(&token, None, out);

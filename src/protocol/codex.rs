@@ -8,7 +8,8 @@ use super::{Adapter, Loose, Out, Pending, Setup};
 use crate::model::{Amount, Answer, Body, BudgetUpdate, Tokens, lenient, words};
 
 /// Notifications that say nothing that others do not.
-const QUIET: &[&str] = &["thread/started", "thread/status/changed", "remoteControl/status/changed", "turn/diff/updated"];
+const QUIET: &[&str] =
+    &["thread/started", "thread/status/changed", "remoteControl/status/changed", "turn/diff/updated"];
 
 #[derive(Default)]
 pub struct Codex {
@@ -45,7 +46,11 @@ impl Codex {
         }
         let input: Value = self.unsaid.drain(..).map(|text| json!({"type": "text", "text": text})).collect();
         match std::mem::replace(&mut self.busy, true) {
-            true => self.call("turn/steer", json!({"threadId": self.thread, "expectedTurnId": self.turn, "input": input}), out),
+            true => self.call(
+                "turn/steer",
+                json!({"threadId": self.thread, "expectedTurnId": self.turn, "input": input}),
+                out,
+            ),
             false => self.call("turn/start", json!({"threadId": self.thread, "input": input}), out),
         }
     }
@@ -61,7 +66,8 @@ impl Codex {
             (Some("initialize"), None) => {
                 out.send(json!({"method": "initialized"}));
                 // Under the default policy a command fails in the sandbox without a prompt.
-                let params = json!({"cwd": self.cwd, "approvalPolicy": "untrusted", "sandbox": "workspace-write"});
+                let params =
+                    json!({"cwd": self.cwd, "approvalPolicy": "untrusted", "sandbox": "workspace-write"});
                 self.call("thread/start", params, out);
             }
             (Some("thread/start"), None) => self.thread = result["thread"]["id"].clone(),
@@ -77,13 +83,15 @@ impl Codex {
             }
             // The request has no path or diff. The item that began before it has.
             "item/fileChange/requestApproval" => {
-                let changes = self.items.get(&params["itemId"]).map_or(&[][..], |item| item["changes"].items());
+                let changes =
+                    self.items.get(&params["itemId"]).map_or(&[][..], |item| item["changes"].items());
                 let paths: Vec<&str> = changes.iter().map(|change| change["path"].text()).collect();
                 (format!("wants to change {}:", paths.join(", ")), changes.iter().map(change_diff).collect())
             }
             _ => return out.unsupported(frame),
         };
-        let message = params["reason"].owned().map_or(message.clone(), |reason| format!("{message} ({reason})"));
+        let message =
+            params["reason"].owned().map_or(message.clone(), |reason| format!("{message} ({reason})"));
         out.pause(tool_call::approval(id, message, detail, true));
         self.prompts.insert(id, ());
     }
@@ -94,23 +102,35 @@ impl Codex {
             "turn/started" => (self.turn, self.busy) = (params["turn"]["id"].clone(), true),
             "turn/completed" => self.turn_completed(&params["turn"], out),
             "item/started" => {
-                tool_use(&params["item"]).into_iter().for_each(|(tool, input)| out.step_started(tool, &input));
+                tool_use(&params["item"])
+                    .into_iter()
+                    .for_each(|(tool, input)| out.step_started(tool, &input));
                 self.items.insert(&params["item"]["id"], params["item"].clone());
             }
             "item/completed" => self.item_completed(&params["item"], out),
-            "serverRequest/resolved" if self.prompts.remove(&params["requestId"]).is_some() => out.withdraw(&params["requestId"]),
+            "serverRequest/resolved" if self.prompts.remove(&params["requestId"]).is_some() => {
+                out.withdraw(&params["requestId"])
+            }
             "serverRequest/resolved" => {}
             "thread/tokenUsage/updated" => {
                 let total = &params["tokenUsage"]["total"];
-                let total = inclusive_tokens(total["inputTokens"].count(), total["cachedInputTokens"].count(), total["outputTokens"].count());
+                let total = inclusive_tokens(
+                    total["inputTokens"].count(),
+                    total["cachedInputTokens"].count(),
+                    total["outputTokens"].count(),
+                );
                 out.tokens(total.zip(self.counted, u64::saturating_sub));
                 self.counted = total;
             }
             "account/rateLimits/updated" => rate_limits(&params["rateLimits"], out),
-            "error" if params["willRetry"] == true => out.model_error(params["error"]["message"].text().into(), status(&params["error"])),
+            "error" if params["willRetry"] == true => {
+                out.model_error(params["error"]["message"].text().into(), status(&params["error"]))
+            }
             // The turn's end repeats it.
             "error" => {}
-            "warning" | "configWarning" => out.noise.extend(params["message"].owned().or(params["summary"].owned()).map(Vec::from)),
+            "warning" | "configWarning" => {
+                out.noise.extend(params["message"].owned().or(params["summary"].owned()).map(Vec::from))
+            }
             method if QUIET.contains(&method) || method.to_lowercase().ends_with("delta") => {}
             method => out.unknown(method, frame),
         }
@@ -122,8 +142,16 @@ impl Codex {
             self.last_message = item["text"].text().into();
             out.message(&self.last_message);
         } else if let Some((tool, input)) = tool_use(item) {
-            let output = ["aggregatedOutput", "result", "status"].iter().map(|key| &item[key]).find(|it| !it.is_null());
-            out.step(tool, input, output.cloned().unwrap_or_default(), !matches!(item["status"].text(), "failed" | "declined"));
+            let output = ["aggregatedOutput", "result", "status"]
+                .iter()
+                .map(|key| &item[key])
+                .find(|it| !it.is_null());
+            out.step(
+                tool,
+                input,
+                output.cloned().unwrap_or_default(),
+                !matches!(item["status"].text(), "failed" | "declined"),
+            );
         }
     }
 
@@ -141,7 +169,11 @@ impl Codex {
 
 impl Adapter for Codex {
     fn start(&mut self, out: &mut Out) {
-        self.call("initialize", json!({"clientInfo": {"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")}}), out);
+        self.call(
+            "initialize",
+            json!({"clientInfo": {"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")}}),
+            out,
+        );
     }
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
@@ -198,7 +230,11 @@ fn change_diff(change: &Value) -> String {
     match change["kind"]["type"].text() {
         "add" => words::diff(path, "", diff),
         "delete" => words::diff(path, diff, ""),
-        _ => format!("--- {path}\n+++ {}\n{}\n", change["kind"]["move_path"].as_str().unwrap_or(path), diff.trim_end()),
+        _ => format!(
+            "--- {path}\n+++ {}\n{}\n",
+            change["kind"]["move_path"].as_str().unwrap_or(path),
+            diff.trim_end()
+        ),
     }
 }
 

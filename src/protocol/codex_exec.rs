@@ -14,12 +14,18 @@ impl Adapter for CodexExec {
     fn frame(&mut self, frame: Value, out: &mut Out) {
         let item = &frame["item"];
         match frame["type"].text() {
-            "item.started" => tool_use(item).into_iter().for_each(|(tool, input)| out.step_started(tool, input)),
+            "item.started" => {
+                tool_use(item).into_iter().for_each(|(tool, input)| out.step_started(tool, input))
+            }
             "item.completed" => self.item_completed(item, out),
             "error" => out.model_error(frame["message"].text().into(), None),
             "turn.completed" => {
                 let usage = &frame["usage"];
-                out.tokens(inclusive_tokens(usage["input_tokens"].count(), usage["cached_input_tokens"].count(), usage["output_tokens"].count()));
+                out.tokens(inclusive_tokens(
+                    usage["input_tokens"].count(),
+                    usage["cached_input_tokens"].count(),
+                    usage["output_tokens"].count(),
+                ));
                 out.result(success(&std::mem::take(&mut self.last_message)));
             }
             "turn.failed" => out.result(failure(frame["error"]["message"].text(), None)),
@@ -33,8 +39,14 @@ impl CodexExec {
     fn item_completed(&mut self, item: &Value, out: &mut Out) {
         match (item["type"].text(), tool_use(item)) {
             (_, Some((tool, input))) => {
-                let ok = !matches!(item["status"].text(), "failed" | "declined") && item["exit_code"].as_i64().unwrap_or(0) == 0;
-                out.step(tool, input.clone(), item.get("aggregated_output").unwrap_or(&item["result"]).clone(), ok);
+                let ok = !matches!(item["status"].text(), "failed" | "declined")
+                    && item["exit_code"].as_i64().unwrap_or(0) == 0;
+                out.step(
+                    tool,
+                    input.clone(),
+                    item.get("aggregated_output").unwrap_or(&item["result"]).clone(),
+                    ok,
+                );
             }
             ("agent_message", _) => {
                 self.last_message = item["text"].text().into();

@@ -58,7 +58,11 @@ fn strings(value: &Value) -> Result<Vec<String>, String> {
 /// A number, or a table of numbers by unit.
 pub fn cost(value: &Value) -> Result<Cost, String> {
     let Some(units) = value.as_object() else { return quantity(value).map(Cost::Bare) };
-    units.iter().map(|(unit, it)| Ok((unit.clone(), quantity(it)?))).collect::<Result<_, _>>().map(Cost::ByUnit)
+    units
+        .iter()
+        .map(|(unit, it)| Ok((unit.clone(), quantity(it)?)))
+        .collect::<Result<_, _>>()
+        .map(Cost::ByUnit)
 }
 
 /// The event's type under either of its names, after the fields of `data` have moved to the top.
@@ -83,7 +87,10 @@ fn take_type(frame: &mut Object) -> Option<String> {
 pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
     let mut fields = Fields(frame);
     let ours = |key: &str| format!("bad `{kind}` event: {key}");
-    let (agent, ts) = (fields.get("agent", name).map_err(|why| ours(&why))?, fields.get("ts", time).map_err(|why| ours(&why))?);
+    let (agent, ts) = (
+        fields.get("agent", name).map_err(|why| ours(&why))?,
+        fields.get("ts", time).map_err(|why| ours(&why))?,
+    );
     let event_id = fields.prose("event_id");
     let body = body(kind, &mut fields).map_err(|why| ours(&why))?;
     // The log has its own uses for these two.
@@ -114,7 +121,10 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
             window: fields.get("window", name)?,
             resets_at: fields.get("resets_at", time)?,
         }),
-        "stderr" => Body::Stderr { text: fields.prose("text").ok_or("`text` is missing")?, source: fields.get("source", name)? },
+        "stderr" => Body::Stderr {
+            text: fields.prose("text").ok_or("`text` is missing")?,
+            source: fields.get("source", name)?,
+        },
         "model_error" if fields.0.contains_key("text") => {
             Body::ModelError { text: fields.prose("text").unwrap_or_default(), fault: fields.ours("fault") }
         }

@@ -10,8 +10,15 @@ use super::{Loose, Out};
 use crate::model::{Body, Event, Object};
 
 const EVENTS: [&str; 9] = [
-    "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Notification", "Stop",
-    "StopFailure", "SessionEnd",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Notification",
+    "Stop",
+    "StopFailure",
+    "SessionEnd",
 ];
 /// A prompt may wait all night. Claude Code's default is ten minutes.
 const PROMPT_TIMEOUT_SECONDS: u32 = 86_400;
@@ -65,7 +72,10 @@ pub fn call(frame: &Value) -> Call {
 /// A prompt has no id of its own, so it is paired with its call by tool and input.
 fn call_hash(tool: &str, input: &Value) -> u64 {
     let mut input = input.clone();
-    input.as_object_mut().into_iter().for_each(|input| input.retain(|key, _| key != "answers" && key != "annotations"));
+    input
+        .as_object_mut()
+        .into_iter()
+        .for_each(|input| input.retain(|key, _| key != "answers" && key != "annotations"));
     input.sort_all_objects();
     let mut hasher = DefaultHasher::new();
     (tool, input.to_string()).hash(&mut hasher);

@@ -179,7 +179,10 @@ impl Loose for Value {
 
 /// The text of a string, or of a list of content blocks.
 fn content_text(content: &Value) -> String {
-    let blocks = content.items().iter().filter_map(|block| block["text"].as_str().or(block["content"]["text"].as_str()));
+    let blocks = content
+        .items()
+        .iter()
+        .filter_map(|block| block["text"].as_str().or(block["content"]["text"].as_str()));
     content.owned().unwrap_or_else(|| blocks.collect::<Vec<_>>().join("\n"))
 }
 

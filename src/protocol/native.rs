@@ -43,7 +43,8 @@ impl Adapter for Native {
             };
         }
         if !self.replay {
-            return out.skip(format!("`{}` is a type that only the supervisor writes", words::clip(&kind, 80)), "");
+            return out
+                .skip(format!("`{}` is a type that only the supervisor writes", words::clip(&kind, 80)), "");
         }
         frame.insert("type".into(), kind.as_str().into());
         let fact = Fact::deserialize(&frame);
@@ -80,14 +81,16 @@ fn frame(template: &Option<Value>, mut plain: Value) -> Value {
 /// Replaces each whole value such as `"{note}"`. A field that the answer lacks is left out.
 fn fill(template: &Value, fields: &Value) -> Option<Value> {
     Some(match template {
-        Value::String(text) => match text.strip_prefix('{').and_then(|it| fields.get(it.strip_suffix('}')?)) {
-            Some(Value::Null) => return None,
-            found => found.unwrap_or(template).clone(),
-        },
-        Value::Array(items) => items.iter().map(|item| fill(item, fields).unwrap_or_default()).collect(),
-        Value::Object(object) => {
-            Value::Object(object.iter().filter_map(|(key, it)| Some((key.clone(), fill(it, fields)?))).collect())
+        Value::String(text) => {
+            match text.strip_prefix('{').and_then(|it| fields.get(it.strip_suffix('}')?)) {
+                Some(Value::Null) => return None,
+                found => found.unwrap_or(template).clone(),
+            }
         }
+        Value::Array(items) => items.iter().map(|item| fill(item, fields).unwrap_or_default()).collect(),
+        Value::Object(object) => Value::Object(
+            object.iter().filter_map(|(key, it)| Some((key.clone(), fill(it, fields)?))).collect(),
+        ),
         other => other.clone(),
     })
 }

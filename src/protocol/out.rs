@@ -69,7 +69,11 @@ impl Out {
 
     pub(super) fn tokens(&mut self, tokens: Tokens) {
         if tokens.total() > 0 {
-            self.event(Body::Spend(Spent { amount: Amount::count(tokens.total()), unit: "tokens".into(), tokens: Some(tokens) }));
+            self.event(Body::Spend(Spent {
+                amount: Amount::count(tokens.total()),
+                unit: "tokens".into(),
+                tokens: Some(tokens),
+            }));
         }
     }
 
@@ -106,7 +110,12 @@ impl Out {
 
 pub(super) fn success(text: &str) -> Outcome {
     let summary = Some(words::line(text, SKIPPED_BYTES)).filter(|line| !line.is_empty());
-    Outcome { ok: true, output: if text.is_empty() { Value::Null } else { text.into() }, summary, ..Outcome::default() }
+    Outcome {
+        ok: true,
+        output: if text.is_empty() { Value::Null } else { text.into() },
+        summary,
+        ..Outcome::default()
+    }
 }
 
 pub(super) fn failure(text: &str, status: Option<u64>) -> Outcome {
@@ -124,11 +133,21 @@ pub(super) fn inclusive_tokens(input: u64, cached: u64, output: u64) -> Tokens {
 
 /// By the HTTP status where the protocol gives one, else by the words of its error.
 fn fault_of(status: Option<u64>, text: &str) -> Option<Fault> {
-    const LIMITS: &[&str] = &["usage limit", "rate limit", "rate_limit", "hit your limit", "limit reached", "too many requests", "quota"];
-    const LOGINS: &[&str] = &["not logged in", "/login", "unauthorized", "authenticat", "api key", "api_key", "api-key"];
+    const LIMITS: &[&str] = &[
+        "usage limit",
+        "rate limit",
+        "rate_limit",
+        "hit your limit",
+        "limit reached",
+        "too many requests",
+        "quota",
+    ];
+    const LOGINS: &[&str] =
+        &["not logged in", "/login", "unauthorized", "authenticat", "api key", "api_key", "api-key"];
     let text = text.to_lowercase();
     let says = |code: &str, phrases: &[&str]| {
-        text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == code) || phrases.iter().any(|it| text.contains(it))
+        text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == code)
+            || phrases.iter().any(|it| text.contains(it))
     };
     match status {
         Some(429) => Some(Fault::RateLimit),

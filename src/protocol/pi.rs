@@ -10,8 +10,15 @@ use crate::model::{Answer, Question, Tokens, lenient};
 /// The title of the dialog in which our extension collects the reason for a denial.
 const REASON_DIALOG: &str = "dogwatch:reason";
 const QUIET: &[&str] = &[
-    "turn_start", "turn_end", "message_start", "message_update", "tool_execution_update", "agent_end", "auto_retry_end",
-    "entry_appended", "queue_update",
+    "turn_start",
+    "turn_end",
+    "message_start",
+    "message_update",
+    "tool_execution_update",
+    "agent_end",
+    "auto_retry_end",
+    "entry_appended",
+    "queue_update",
 ];
 
 #[derive(Default)]
@@ -32,7 +39,10 @@ impl Pi {
         let usage = &message["usage"];
         let input = usage["input"].count().saturating_add(usage["cacheWrite"].count());
         out.tokens(Tokens { input, cached: usage["cacheRead"].count(), output: usage["output"].count() });
-        lenient::quantity(&usage["cost"]["total"]).into_iter().filter(|it| it.is_positive()).for_each(|it| out.dollars(it));
+        lenient::quantity(&usage["cost"]["total"])
+            .into_iter()
+            .filter(|it| it.is_positive())
+            .for_each(|it| out.dollars(it));
         self.error = (message["stopReason"] == "error").then(|| message["errorMessage"].text().into());
         self.last_message = content_text(&message["content"]);
         out.message(&self.last_message);
@@ -69,7 +79,8 @@ impl Pi {
                 return out.unknown(&format!("unsupported {other}"), frame);
             }
         };
-        let expires_in = frame["timeout"].as_f64().and_then(|millis| crate::model::Amount::from_f64(millis / 1e3));
+        let expires_in =
+            frame["timeout"].as_f64().and_then(|millis| crate::model::Amount::from_f64(millis / 1e3));
         out.pause(Question { expires_in, ..question });
         self.dialogs.insert(id, frame["method"] == "confirm");
     }
@@ -95,7 +106,9 @@ impl Adapter for Pi {
         let tool = frame["toolName"].text();
         match frame["type"].text() {
             "agent_start" => self.busy = true,
-            "message_end" if frame["message"]["role"] == "assistant" => self.message_end(&frame["message"], out),
+            "message_end" if frame["message"]["role"] == "assistant" => {
+                self.message_end(&frame["message"], out)
+            }
             "tool_execution_start" => {
                 out.step_started(tool, &frame["args"]);
                 self.calls.insert(&frame["toolCallId"], frame["args"].clone());

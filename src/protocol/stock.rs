@@ -29,10 +29,18 @@ pub fn install_hint(program: &str) -> Option<String> {
 }
 
 /// The stock command with the user's `args`, which win over the options that we would add.
-pub fn stock_argv(protocol: Protocol, args: &[String], pi_extension: &str, dollars_left: Option<String>) -> Vec<String> {
-    let mut argv: Vec<String> = stock(protocol).into_iter().flat_map(|it| it.0.split(' ')).map(String::from).collect();
+pub fn stock_argv(
+    protocol: Protocol,
+    args: &[String],
+    pi_extension: &str,
+    dollars_left: Option<String>,
+) -> Vec<String> {
+    let mut argv: Vec<String> =
+        stock(protocol).into_iter().flat_map(|it| it.0.split(' ')).map(String::from).collect();
     let mut unless_given = |names: &[&str], value: Option<String>| {
-        if let Some(value) = value.filter(|_| !args.iter().any(|arg| names.iter().any(|name| arg.starts_with(name)))) {
+        if let Some(value) =
+            value.filter(|_| !args.iter().any(|arg| names.iter().any(|name| arg.starts_with(name))))
+        {
             argv.extend([names[0].to_owned(), value]);
         }
     };

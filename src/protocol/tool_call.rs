@@ -27,7 +27,8 @@ pub fn wants_to_run(cwd: &str) -> String {
 
 /// The card's sentence and its detail: a command, a diff, or else the input itself.
 pub fn describe(tool: &str, input: &Value, cwd: &str) -> (String, String) {
-    let field = |value: &Value, names: &[&str]| names.iter().find_map(|name| value[name].as_str().map(String::from));
+    let field =
+        |value: &Value, names: &[&str]| names.iter().find_map(|name| value[name].as_str().map(String::from));
     let is_builtin = !tool.starts_with("mcp");
     if let Some(command) = input["command"].owned().filter(|_| is_builtin) {
         return (wants_to_run(cwd), command);

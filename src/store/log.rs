@@ -29,7 +29,12 @@ impl Store {
              FROM events WHERE seq > ?1 ORDER BY seq LIMIT ?4",
         )?;
         let start = *cursor;
-        let mut rows = select.query(params![start, filter.agent, filter.since.map(|at| at.timestamp_millis()), PAGE_LINES])?;
+        let mut rows = select.query(params![
+            start,
+            filter.agent,
+            filter.since.map(|at| at.timestamp_millis()),
+            PAGE_LINES
+        ])?;
         let (mut page, mut bytes) = (Vec::new(), 0);
         while let Some(row) = rows.next()?.filter(|_| bytes < PAGE_BYTES) {
             *cursor = row.get(0)?;

@@ -3,7 +3,6 @@
 mod log;
 mod prune;
 mod read;
-pub mod spool;
 mod table;
 mod write;
 
@@ -45,7 +44,8 @@ impl Store {
             }
             checked => checked?,
         };
-        let store = Self::create(&path).with_context(|| format!("cannot open the store {}", path.display()))?;
+        let store =
+            Self::create(&path).with_context(|| format!("cannot open the store {}", path.display()))?;
         Ok((store, saved.unwrap_or_default()))
     }
 
@@ -56,7 +56,9 @@ impl Store {
         if version(&db)? == 0 {
             db.execute_batch("PRAGMA synchronous = OFF")?;
         }
-        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -1024")?;
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -1024",
+        )?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000")?;
         Self::over(db)
@@ -69,7 +71,10 @@ impl Store {
             return Ok(None);
         }
         let open = || -> Result<Option<Self>> {
-            let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+            let db = Connection::open_with_flags(
+                &path,
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+            )?;
             db.busy_timeout(Duration::from_secs(2))?;
             match version(&db)? {
                 0 => Ok(None),
@@ -96,7 +101,8 @@ fn version(db: &Connection) -> rusqlite::Result<usize> {
 
 pub fn is_damage(error: &anyhow::Error) -> bool {
     let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) || error.is::<serde_json::Error>()
+    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        || error.is::<serde_json::Error>()
 }
 
 fn set_aside(path: &Path, stamp: &str) -> Result<PathBuf> {
@@ -104,7 +110,8 @@ fn set_aside(path: &Path, stamp: &str) -> Result<PathBuf> {
     for suffix in ["-wal", "-shm", ""] {
         let [from, to] = [path, &aside].map(|path| PathBuf::from(format!("{}{suffix}", path.display())));
         if from.exists() {
-            std::fs::rename(&from, to).with_context(|| format!("cannot move the damaged store {}", from.display()))?;
+            std::fs::rename(&from, to)
+                .with_context(|| format!("cannot move the damaged store {}", from.display()))?;
         }
     }
     Ok(aside)

@@ -13,7 +13,8 @@ impl Store {
     pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<bool> {
         let db = self.db.unchecked_transaction()?;
         let pragma = |name: &str| db.pragma_query_value(None, name, |row| row.get::<_, u64>(0));
-        let is_full = (pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")? > limits::STORE_BYTES;
+        let is_full =
+            (pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")? > limits::STORE_BYTES;
         // The last event stays, so that `seq` never starts again.
         let mut pruned = db.execute(
             "DELETE FROM events WHERE seq < min((SELECT min(seq) FROM events) + ?, (SELECT max(seq) FROM events)) AND (? OR at < ?)",
@@ -24,7 +25,9 @@ impl Store {
             [calendar.start_of(calendar.day_of(cutoff)).timestamp()],
         )?;
         for (table, end) in [("runs", "ended_at"), ("pauses", "closed_at")] {
-            let old = format!("SELECT id FROM {table} WHERE {end} < ?1 AND id <= (SELECT max(id) FROM {table}) - ?2 LIMIT ?3");
+            let old = format!(
+                "SELECT id FROM {table} WHERE {end} < ?1 AND id <= (SELECT max(id) FROM {table}) - ?2 LIMIT ?3"
+            );
             let delete = format!("DELETE FROM {table} WHERE id IN ({old})");
             pruned += db.execute(&delete, params![cutoff.to_rfc3339(), limits::HISTORY, ROWS_AT_ONCE])?;
         }

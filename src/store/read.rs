@@ -14,8 +14,13 @@ impl Store {
     pub fn load(&self) -> Result<Saved> {
         let (db, tables) = (self.db.unchecked_transaction()?, &self.tables);
         let live_and_latest = |table: &str, end: &str| {
-            let latest = format!("SELECT id FROM {table} WHERE {end} NOT NULL ORDER BY {end} DESC LIMIT {}", limits::HISTORY);
-            format!("WHERE id IN (SELECT id FROM {table} WHERE {end} IS NULL UNION ALL SELECT * FROM ({latest}))")
+            let latest = format!(
+                "SELECT id FROM {table} WHERE {end} NOT NULL ORDER BY {end} DESC LIMIT {}",
+                limits::HISTORY
+            );
+            format!(
+                "WHERE id IN (SELECT id FROM {table} WHERE {end} IS NULL UNION ALL SELECT * FROM ({latest}))"
+            )
         };
         let rows = Rows {
             meta: tables.select(&db, "meta", "")?.pop(),
@@ -53,10 +58,22 @@ impl Store {
 
     fn tallies(&self, source: &str, params: impl Params) -> Result<Vec<Tally>> {
         let tally = |row: &rusqlite::Row<'_>| -> Result<Tally> {
-            let (kind, day) = (row.get::<_, String>(1)?.parse().map_err(anyhow::Error::msg)?, row.get::<_, String>(3)?.parse()?);
-            Ok(Tally { agent: row.get(0)?, kind, name: row.get(2)?, day, amount: Amount::from_millionths(row.get(4)?) })
+            let (kind, day) = (
+                row.get::<_, String>(1)?.parse().map_err(anyhow::Error::msg)?,
+                row.get::<_, String>(3)?.parse()?,
+            );
+            Ok(Tally {
+                agent: row.get(0)?,
+                kind,
+                name: row.get(2)?,
+                day,
+                amount: Amount::from_millionths(row.get(4)?),
+            })
         };
-        self.db.prepare(&format!("SELECT agent, kind, name, day, amount FROM {source}"))?.query_and_then(params, tally)?.collect()
+        self.db
+            .prepare(&format!("SELECT agent, kind, name, day, amount FROM {source}"))?
+            .query_and_then(params, tally)?
+            .collect()
     }
 
     /// What was counted in a period. Where the seconds have been pruned, whole days stand in.
@@ -83,11 +100,15 @@ impl Store {
 
     pub fn tail(&self, agent: &str, run: Option<RunId>) -> Result<Vec<TailLine>> {
         let mut select = self.db.prepare_cached("SELECT lines FROM tails WHERE agent = ? AND run = ?")?;
-        let lines: Option<String> = select.query_row(params![agent, run.unwrap_or(0)], |row| row.get(0)).optional()?;
+        let lines: Option<String> =
+            select.query_row(params![agent, run.unwrap_or(0)], |row| row.get(0)).optional()?;
         Ok(lines.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
     }
 
     pub fn bookmark(&self, name: &str) -> Result<Option<String>> {
-        Ok(self.db.query_row("SELECT value FROM bookmarks WHERE name = ?", [name], |row| row.get(0)).optional()?)
+        Ok(self
+            .db
+            .query_row("SELECT value FROM bookmarks WHERE name = ?", [name], |row| row.get(0))
+            .optional()?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use rusqlite::types::{Value as Sql, ValueRef};
@@ -21,7 +21,7 @@ struct Column {
 }
 
 #[derive(Default)]
-pub struct Tables(RefCell<BTreeMap<&'static str, Rc<[Column]>>>);
+pub struct Tables(RefCell<BTreeMap<&'static str, Arc<[Column]>>>);
 
 impl Column {
     fn write(&self, row: &Value) -> Sql {
@@ -47,7 +47,7 @@ impl Column {
 }
 
 impl Tables {
-    fn columns(&self, db: &Connection, table: &'static str) -> Result<Rc<[Column]>> {
+    fn columns(&self, db: &Connection, table: &'static str) -> Result<Arc<[Column]>> {
         if let Some(columns) = self.0.borrow().get(table) {
             return Ok(columns.clone());
         }
@@ -55,14 +55,21 @@ impl Tables {
         db.pragma(None, "table_info", table, |row| {
             let kind: String = row.get("type")?;
             let (name, is_key) = (row.get("name")?, row.get::<_, i64>("pk")? > 0);
-            columns.push(Column { name, is_json: kind == "JSON_TEXT", is_boolean: kind == "BOOLEAN", is_key });
+            columns.push(Column {
+                name,
+                is_json: kind == "JSON_TEXT",
+                is_boolean: kind == "BOOLEAN",
+                is_key,
+            });
             Ok(())
         })?;
         Ok(self.0.borrow_mut().entry(table).or_insert(columns.into()).clone())
     }
 
     pub fn put<R: Serialize>(&self, db: &Connection, table: &'static str, rows: &[R]) -> Result<()> {
-        let sql = |columns: &[&Column]| format!("INSERT OR REPLACE INTO {table} VALUES ({})", vec!["?"; columns.len()].join(","));
+        let sql = |columns: &[&Column]| {
+            format!("INSERT OR REPLACE INTO {table} VALUES ({})", vec!["?"; columns.len()].join(","))
+        };
         self.each(db, table, rows, |_| true, sql)
     }
 
@@ -95,11 +102,19 @@ impl Tables {
         Ok(())
     }
 
-    pub fn select<R: DeserializeOwned>(&self, db: &Connection, table: &'static str, clause: &str) -> Result<Vec<R>> {
+    pub fn select<R: DeserializeOwned>(
+        &self,
+        db: &Connection,
+        table: &'static str,
+        clause: &str,
+    ) -> Result<Vec<R>> {
         let columns = self.columns(db, table)?;
         let read = |row: &rusqlite::Row<'_>| -> Result<R> {
-            let field = |(at, column): (usize, &Column)| Ok((column.name.clone(), column.read(row.get_ref(at)?)?));
-            Ok(serde_json::from_value(Value::Object(columns.iter().enumerate().map(field).collect::<Result<Object>>()?))?)
+            let field =
+                |(at, column): (usize, &Column)| Ok((column.name.clone(), column.read(row.get_ref(at)?)?));
+            Ok(serde_json::from_value(Value::Object(
+                columns.iter().enumerate().map(field).collect::<Result<Object>>()?,
+            ))?)
         };
         db.prepare(&format!("SELECT * FROM {table} {clause}"))?.query_and_then([], read)?.collect()
     }

@@ -44,16 +44,20 @@ impl Store {
         let (day, kind, amount) = (day.to_string(), kind.as_str(), amount.millionths());
         let mut days = self.db.prepare_cached(&format!("INSERT INTO days VALUES (?, ?, ?, ?, ?) {ADD}"))?;
         days.execute(params![day, agent, kind, name, amount])?;
-        let mut moments = self.db.prepare_cached(&format!("INSERT INTO moments VALUES (?, ?, ?, ?, ?, ?) {ADD}"))?;
+        let mut moments =
+            self.db.prepare_cached(&format!("INSERT INTO moments VALUES (?, ?, ?, ?, ?, ?) {ADD}"))?;
         moments.execute(params![at.timestamp(), agent, kind, name, day, amount])?;
         Ok(())
     }
 
     fn add_event_ids(&self, agent: &str, hashes: &[u64]) -> Result<()> {
-        let mut latest = self.db.prepare_cached("SELECT coalesce(max(upto), 0) FROM event_ids WHERE agent = ?")?;
+        let mut latest =
+            self.db.prepare_cached("SELECT coalesce(max(upto), 0) FROM event_ids WHERE agent = ?")?;
         let upto = latest.query_row([agent], |row| row.get::<_, usize>(0))? + hashes.len();
         let bytes: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
-        self.db.prepare_cached("INSERT INTO event_ids VALUES (?, ?, ?)")?.execute(params![agent, upto, bytes])?;
+        self.db
+            .prepare_cached("INSERT INTO event_ids VALUES (?, ?, ?)")?
+            .execute(params![agent, upto, bytes])?;
         let mut trim = self.db.prepare_cached("DELETE FROM event_ids WHERE agent = ? AND upto <= ?")?;
         trim.execute(params![agent, upto.saturating_sub(limits::EVENT_IDS)])?;
         Ok(())

@@ -41,7 +41,10 @@ impl Commits {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        let settling = self.replies.iter().filter_map(|(.., when)| if let When::Settled(at) = when { Some(*at) } else { None });
+        let settling = self
+            .replies
+            .iter()
+            .filter_map(|(.., when)| if let When::Settled(at) = when { Some(*at) } else { None });
         settling.chain(self.prune_at.filter(|_| self.fault.is_none())).min()
     }
 
@@ -88,20 +91,32 @@ impl Supervisor {
         let Err(error) = self.store.commit(&changes) else { return Ok(()) };
         let error = error.root_cause().to_string();
         changes.tallies.truncate(MOST_CARRIED);
-        self.commits.carried = Changes { tallies: changes.tallies, forgotten: changes.forgotten, ..Changes::default() };
-        self.commits.fault = Some((error.clone(), self.commits.fault.as_ref().map_or_else(Instant::now, |(_, tried_at)| *tried_at)));
+        self.commits.carried =
+            Changes { tallies: changes.tallies, forgotten: changes.forgotten, ..Changes::default() };
+        self.commits.fault = Some((
+            error.clone(),
+            self.commits.fault.as_ref().map_or_else(Instant::now, |(_, tried_at)| *tried_at),
+        ));
         self.step(Input::StoreFailed { error: error.clone(), unstored: changes.log.len() as u64 });
         Err(error)
     }
 
     /// Nothing is resumed, and no budget drawn on, without its record. Everything else goes on.
     fn perform_unstored(&mut self, effect: Effect, error: &str) {
-        let is_resumed = |pause: &PauseId| self.engine.pause(*pause).is_some_and(|it| it.decision == Some(Decision::Resume) && it.state == PauseState::Answered);
+        let is_resumed = |pause: &PauseId| {
+            self.engine
+                .pause(*pause)
+                .is_some_and(|it| it.decision == Some(Decision::Resume) && it.state == PauseState::Answered)
+        };
         match effect {
-            Effect::Tell(_, Order::Answer { pause, .. }) | Effect::Closed { pause, .. } if is_resumed(&pause) => {
+            Effect::Tell(_, Order::Answer { pause, .. }) | Effect::Closed { pause, .. }
+                if is_resumed(&pause) =>
+            {
                 self.step(Input::Delivery(pause, Delivery::Unstored));
             }
-            Effect::Launch(launch) if launch.purpose == Purpose::Work && !launch.task.settings.budgets.is_empty() => {
+            Effect::Launch(launch)
+                if launch.purpose == Purpose::Work && !launch.task.settings.budgets.is_empty() =>
+            {
                 let status = Status::Unstarted(format!("its cost could not be recorded ({error})"));
                 self.hub.send(Message::Ended(launch.id, Exit { status, ..Exit::default() }));
             }
@@ -113,7 +128,9 @@ impl Supervisor {
         let is_settled = self.unsettled == 0 && !self.engine.is_urgent();
         let is_ready = |(.., when): &mut (Caller, Reply, When)| !matches!(when, When::Settled(at) if !is_settled && *at > Instant::now());
         for (caller, reply, when) in self.commits.replies.extract_if(.., is_ready) {
-            let refusal = failure.filter(|_| when == When::Stored).map(|error| format!("it could not be stored: {error}\nhelp: free space in the state folder"));
+            let refusal = failure.filter(|_| when == When::Stored).map(|error| {
+                format!("it could not be stored: {error}\nhelp: free space in the state folder")
+            });
             caller.reply(refusal.map_or(reply, Reply::Refused));
         }
     }
@@ -121,7 +138,11 @@ impl Supervisor {
     fn do_chores(&mut self) {
         if let Some((_, tried_at)) = &mut self.commits.fault {
             // A small write may fit where a real one would not.
-            let trial = || self.store.set_bookmark("trial", &self.clocks.0.to_string().repeat(4_096)).and_then(|()| self.store.set_bookmark("trial", ""));
+            let trial = || {
+                self.store
+                    .set_bookmark("trial", &self.clocks.0.to_string().repeat(4_096))
+                    .and_then(|()| self.store.set_bookmark("trial", ""))
+            };
             if tried_at.elapsed() >= RETRY_EVERY {
                 *tried_at = Instant::now();
                 if trial().is_ok() {

@@ -9,13 +9,11 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::sources::batch_of;
 use super::tails::AgentTail;
 use super::viewers::FRAME;
 use super::*;
 use crate::engine::Delivery;
 use crate::link;
-use crate::protocol::{Conversation, Setup};
 
 /// Batches of `emit` that may wait for the engine or for their commit.
 const BATCHES_IN_FLIGHT: usize = 4;
@@ -88,7 +86,8 @@ pub async fn accept(listener: UnixListener, hub: Arc<Hub>) {
 
 async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
     let peer = stream.peer_cred().ok().filter(|peer| peer.uid() == os::own_uid() || peer.uid() == 0);
-    let greeting = peer.map_or(Reply::Refused("the supervisor belongs to another user".into()), |_| link::greeting());
+    let greeting =
+        peer.map_or(Reply::Refused("the supervisor belongs to another user".into()), |_| link::greeting());
     let (Ok(()), Some(peer)) = (stream.write_all(&link::encode(&greeting)).await, peer) else { return };
     let ((outbox, replies), (view, views)) = (mpsc::unbounded_channel(), watch::channel(Arc::default()));
     let caller = Caller { id, pid: peer.pid(), hub: hub.clone(), outbox, view };
@@ -112,22 +111,17 @@ async fn read(reader: OwnedReadHalf, caller: &Caller, places: &Semaphore) {
     while let Some(Ok(line)) = lines.next().await {
         match serde_json::from_str(&line) {
             // Parsed here, so that the main thread has only the engine and the store to run.
-            Ok(Request::Emit { agent, lines }) => {
+            Ok(Request::Emit(emission)) => {
                 places.acquire().await.into_iter().for_each(|place| place.forget());
-                let batch = emitted(&lines, &caller.hub);
-                caller.hub.send(Message::Emitted(agent, batch, caller.clone()));
+                let (source, batch) = emission::parse(emission, &caller.hub.secrets.masker());
+                caller.hub.send(Message::Emitted(source, batch, caller.clone()));
                 tokio::task::yield_now().await;
             }
             Ok(request) => caller.hub.send(Message::Request(request, caller.clone())),
-            Err(error) => caller.reply(Reply::Refused(format!("the supervisor does not understand this request ({error})"))),
+            Err(error) => caller
+                .reply(Reply::Refused(format!("the supervisor does not understand this request ({error})"))),
         }
     }
-}
-
-fn emitted(lines: &[String], hub: &Hub) -> crate::engine::Batch {
-    let mut conversation = Conversation::new(Protocol::Native, Setup::default());
-    lines.iter().for_each(|line| conversation.event_line(line.as_bytes()));
-    batch_of(&mut conversation.out, &hub.secrets.masker())
 }
 
 struct Output<'a> {
@@ -167,8 +161,14 @@ impl Output<'_> {
         match outgoing {
             Outgoing::Reply(_unwritten, reply, pause) => {
                 let written = self.writer.write_all(&link::encode(&reply)).await;
-                let delivery = written.as_ref().map_or_else(|error| Delivery::Failed(format!("the write failed: {error}")), |()| Delivery::Written);
-                pause.into_iter().zip([delivery]).for_each(|(pause, delivery)| self.hub.input(Input::Delivery(pause, delivery)));
+                let delivery = written.as_ref().map_or_else(
+                    |error| Delivery::Failed(format!("the write failed: {error}")),
+                    |()| Delivery::Written,
+                );
+                pause
+                    .into_iter()
+                    .zip([delivery])
+                    .for_each(|(pause, delivery)| self.hub.input(Input::Delivery(pause, delivery)));
                 self.places.add_permits(usize::from(self.places.available_permits() < BATCHES_IN_FLIGHT));
                 return written;
             }
@@ -182,7 +182,12 @@ impl TailFollower {
     fn new(followed: Followed) -> Self {
         let mut changes = followed.0.changed.subscribe();
         changes.mark_changed();
-        Self { next: TailQuery { run: followed.2, ..followed.1.clone() }, followed, changes, resting_until: None }
+        Self {
+            next: TailQuery { run: followed.2, ..followed.1.clone() },
+            followed,
+            changes,
+            resting_until: None,
+        }
     }
 
     async fn next(this: &mut Option<Self>, hub: &Hub) -> Option<Tail> {
@@ -195,7 +200,11 @@ impl TailFollower {
         let mut tail = this.followed.0.read(&this.next, &hub.secrets.masker());
         match &mut this.next.after {
             Some(after) => (*after, this.next.lines) = (tail.cursor, usize::MAX),
-            None => tail.lines.iter_mut().filter(|line| line.text.len() > SHOWN_LINE_BYTES).for_each(|line| line.text = words::clip(&line.text, SHOWN_LINE_BYTES)),
+            None => tail
+                .lines
+                .iter_mut()
+                .filter(|line| line.text.len() > SHOWN_LINE_BYTES)
+                .for_each(|line| line.text = words::clip(&line.text, SHOWN_LINE_BYTES)),
         }
         Some(Tail { query: this.followed.1.clone(), ..tail })
     }

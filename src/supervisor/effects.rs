@@ -15,8 +15,16 @@ impl Supervisor {
             Effect::Signal(id, signal) => self.children.signal(id, signal),
             Effect::Tell(route, order) => self.tell(&route, order),
             Effect::Subscribe { agent, subscription, max_frame, max_tail } => {
-                let (cursor, writer) = (self.engine.cursor(&agent), self.tail(&agent).writer("", None, max_tail));
-                let (controls, task) = sources::subscribe(self.hub.clone(), agent.clone(), *subscription, cursor, max_frame, writer);
+                let (cursor, writer) =
+                    (self.engine.cursor(&agent), self.tail(&agent).writer("", None, max_tail));
+                let (controls, task) = sources::subscribe(
+                    self.hub.clone(),
+                    agent.clone(),
+                    *subscription,
+                    cursor,
+                    max_frame,
+                    writer,
+                );
                 self.runtime.spawn(task);
                 self.subscriptions.insert(agent, controls);
             }
@@ -30,7 +38,10 @@ impl Supervisor {
             Effect::WriteReport { since, until } => self.write_report(since, until),
             Effect::Stderr { agent, source, text, at } => self.tail(&agent).push_lines(&source, &text, at),
             Effect::Finished { agent, outcome } => {
-                self.awaiting_result.remove(&agent).into_iter().for_each(|caller| caller.reply(Reply::Finished(outcome.clone())));
+                self.awaiting_result
+                    .remove(&agent)
+                    .into_iter()
+                    .for_each(|caller| caller.reply(Reply::Finished(outcome.clone())));
             }
             Effect::Closed { key, pause } => self.answer_asker(&key, pause),
         }
@@ -40,9 +51,15 @@ impl Supervisor {
         let pause = if let Order::Answer { pause, .. } = &order { Some(*pause) } else { None };
         let is_taken = match route {
             Route::Process(id) => self.children.tell(*id, order),
-            Route::Subscription(agent) => self.subscriptions.get(agent).is_some_and(|it| it.send(Control::Order(order)).is_ok()),
+            Route::Subscription(agent) => {
+                self.subscriptions.get(agent).is_some_and(|it| it.send(Control::Order(order)).is_ok())
+            }
             // The engine's own gates open here, once the answer is stored.
-            _ => return pause.into_iter().for_each(|pause| self.step(Input::Delivery(pause, Delivery::Written))),
+            _ => {
+                return pause
+                    .into_iter()
+                    .for_each(|pause| self.step(Input::Delivery(pause, Delivery::Written)));
+            }
         };
         if let Some(pause) = pause.filter(|_| !is_taken) {
             self.step(Input::Delivery(pause, Delivery::Failed("its agent had gone".into())));
@@ -70,7 +87,11 @@ impl Supervisor {
             let mut sight = probe::look(&spec, &config, &env);
             sight.git = git.and_then(|cwd| hub.repositories.change(&spec.name, &cwd, &hub.state));
             sight.pins.iter_mut().for_each(|pin| hub.secrets.text(&mut pin.text));
-            sight.readings.iter_mut().filter_map(|(_, reading)| reading.as_mut().err()).for_each(|why| hub.secrets.text(why));
+            sight
+                .readings
+                .iter_mut()
+                .filter_map(|(_, reading)| reading.as_mut().err())
+                .for_each(|why| hub.secrets.text(why));
             Input::Looked(spec.name.clone(), sight)
         });
     }
@@ -78,13 +99,17 @@ impl Supervisor {
     fn write_report(&mut self, since: Time, until: Time) {
         let name = self.engine.config().calendar.local(until).format("%Y-%m-%d").to_string();
         let folder = self.hub.state.join("reports");
-        let names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}-{number}")));
-        let path = names.map(|name| folder.join(name + ".md")).find(|path| !path.exists()).unwrap_or_default();
-        let written = offline::report(&self.engine, &self.store, Period::Between(since, until)).and_then(|report| {
-            let markdown = crate::report::daily(&report);
-            self.step(Input::ReportWritten(markdown.clone()));
-            Ok(os::write_atomically(&path, markdown.as_bytes())?)
+        let file = |name: &String| folder.join(format!("{name}.md"));
+        let path = file(&requests::numbered(&name, |name| !file(name).exists()));
+        let written =
+            offline::report(&self.engine, &self.store, Period::Between(since, until)).and_then(|report| {
+                let markdown = crate::report::daily(&report);
+                self.step(Input::ReportWritten(markdown.clone()));
+                Ok(os::write_atomically(&path, markdown.as_bytes())?)
+            });
+        self.step(Input::Warning {
+            topic: "report".into(),
+            text: written.err().map(|error| format!("the report was not written: {error:#}")),
         });
-        self.step(Input::Warning { topic: "report", text: written.err().map(|error| format!("the report was not written: {error:#}")) });
     }
 }

@@ -19,7 +19,7 @@ pub enum Message {
     Seen(Input),
     /// A source has few places in the queue, so a flood holds up only itself.
     Heard(Source, Batch, OwnedSemaphorePermit),
-    Emitted(String, Batch, Caller),
+    Emitted(Source, Batch, Caller),
     Request(Request, Caller),
     Left(ClientId),
     /// None when the keeper has died.

@@ -39,10 +39,13 @@ pub struct Children {
 fn start_keeper(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Keeper> {
     let (keeper, notices) = Keeper::start(&hub.state.join("keeper.lock"))?;
     let _inside = runtime.enter();
-    let (mut notices, hub) = (BufReader::new(pipe::Receiver::from_owned_fd(notices.into())?).lines(), hub.clone());
+    let (mut notices, hub) =
+        (BufReader::new(pipe::Receiver::from_owned_fd(notices.into())?).lines(), hub.clone());
     runtime.spawn(async move {
         while let Ok(Some(line)) = notices.next_line().await {
-            serde_json::from_str(&line).into_iter().for_each(|notice| hub.send(Message::Keeper(Some(notice))));
+            serde_json::from_str(&line)
+                .into_iter()
+                .for_each(|notice| hub.send(Message::Keeper(Some(notice))));
         }
         hub.send(Message::Keeper(None));
     });
@@ -68,7 +71,9 @@ impl Children {
 
     pub fn signal(&self, id: ProcessId, signal: Signal) {
         match (self.live.get(&id).filter(|child| child.program.is_none()), signal) {
-            (Some(request), Signal::Terminate | Signal::Kill) => drop(request.controls.send(Control::Gone(Status::Request(Err("was stopped".into()))))),
+            (Some(request), Signal::Terminate | Signal::Kill) => {
+                drop(request.controls.send(Control::Gone(Status::Request(Err("was stopped".into())))))
+            }
             (Some(_), _) => {}
             (None, Signal::Terminate) => self.keeper.signal(id, keeper::Signal::Terminate),
             (None, Signal::Kill) => self.keeper.signal(id, keeper::Signal::Kill),
@@ -79,7 +84,8 @@ impl Children {
 
     /// Whether a process is inside one of our runs. A notifier is the operator's own, and may bring an answer back.
     pub fn include(&self, pid: i32) -> bool {
-        let is_messenger = os::mark_of(pid).and_then(|id| self.live.get(&id)).is_some_and(|child| child.is_messenger);
+        let is_messenger =
+            os::mark_of(pid).and_then(|id| self.live.get(&id)).is_some_and(|child| child.is_messenger);
         os::descends_from(pid, self.keeper.pid()) && !is_messenger
     }
 }
@@ -97,9 +103,26 @@ impl Supervisor {
         let (controls, inbox) = mpsc::unbounded_channel();
         let is_messenger = matches!(launch.purpose, Purpose::Notify | Purpose::Report);
         let (id, agent, run) = (launch.id, launch.agent.clone(), launch.run);
-        let mut child = Child { controls, agent, run, program: None, is_messenger, is_spawning: false, pid: None, stdin_pipe: None };
-        let tail = launch.agent.as_ref().map_or_else(|| Arc::new(AgentTail::default()), |agent| self.tail(agent));
-        let start = Start { hub: self.hub.clone(), config: self.engine.config().clone(), launch, prompt, tail, inbox };
+        let mut child = Child {
+            controls,
+            agent,
+            run,
+            program: None,
+            is_messenger,
+            is_spawning: false,
+            pid: None,
+            stdin_pipe: None,
+        };
+        let tail =
+            launch.agent.as_ref().map_or_else(|| Arc::new(AgentTail::default()), |agent| self.tail(agent));
+        let start = Start {
+            hub: self.hub.clone(),
+            config: self.engine.config().clone(),
+            launch,
+            prompt,
+            tail,
+            inbox,
+        };
         if let Program::Http(endpoint) = start.launch.task.program.clone() {
             self.runtime.spawn(sources::request(start, endpoint));
         } else {
@@ -120,7 +143,9 @@ impl Supervisor {
             return Err(format!("the folder {} is not there", settings.cwd.display()));
         }
         let mut env = Environment::clone(settings.base_env.as_ref().unwrap_or(&self.env));
-        let mut set = |name: &str, value: Option<String>| match value.filter(|value| value.len() < LONGEST_VARIABLE && !value.contains('\0')) {
+        let mut set = |name: &str, value: Option<String>| match value
+            .filter(|value| value.len() < LONGEST_VARIABLE && !value.contains('\0'))
+        {
             Some(value) => drop(env.insert(name.into(), value)),
             None => drop(env.remove(name)),
         };
@@ -135,21 +160,32 @@ impl Supervisor {
         env.extend(settings.env.iter().map(|(name, value)| (name.clone(), value.replace('\0', ""))));
         let mut argv = match &task.program {
             Program::Command(command) => command.argv(),
-            Program::Stock(args) => {
-                protocol::stock_argv(task.protocol, args, &extension.unwrap_or_default(), launch.dollars_left.map(|it| it.to_string()))
-            }
+            Program::Stock(args) => protocol::stock_argv(
+                task.protocol,
+                args,
+                &extension.unwrap_or_default(),
+                launch.dollars_left.map(|it| it.to_string()),
+            ),
             Program::Http(_) => Vec::new(),
         };
         // A prompt that begins with a dash must not be read as an option.
-        let as_argument = |prompt: &str| format!("{}{prompt}", if prompt.starts_with('-') { " " } else { "" });
+        let as_argument =
+            |prompt: &str| format!("{}{prompt}", if prompt.starts_with('-') { " " } else { "" });
         argv.extend(prompt.filter(|_| !task.protocol.listens()).map(as_argument));
-        Ok(Spawn { id: launch.id, argv, cwd: settings.cwd.clone(), env, left_running: launch.purpose.is_left_running() })
+        Ok(Spawn {
+            id: launch.id,
+            argv,
+            cwd: settings.cwd.clone(),
+            env,
+            left_running: launch.purpose.is_left_running(),
+        })
     }
 
     fn pi_extension(&self) -> Result<String, String> {
         let path: PathBuf = self.hub.state.join("pi-extension.js");
         if std::fs::read_to_string(&path).ok().as_deref() != Some(protocol::PI_EXTENSION) {
-            os::write_atomically(&path, protocol::PI_EXTENSION.as_bytes()).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            os::write_atomically(&path, protocol::PI_EXTENSION.as_bytes())
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         }
         Ok(path.display().to_string())
     }
@@ -161,7 +197,8 @@ impl Supervisor {
             false => (std::fs::File::open("/dev/null")?.into(), None),
         };
         let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
-        let mut descriptors: Vec<BorrowedFd<'_>> = vec![their_stdin.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
+        let mut descriptors: Vec<BorrowedFd<'_>> =
+            vec![their_stdin.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
         descriptors.extend(stdin.iter().filter(|_| converses).map(AsFd::as_fd));
         descriptors.extend([stdout.as_fd(), stderr.as_fd()].into_iter().filter(|_| spawn.left_running));
         self.children.keeper.spawn(spawn, &descriptors)?;
@@ -169,7 +206,10 @@ impl Supervisor {
     }
 
     pub(super) fn keeper_said(&mut self, notice: Notice) {
-        let (Notice::Spawned { id, .. } | Notice::Failed { id, .. } | Notice::Lingering { id } | Notice::Gone { id, .. }) = notice;
+        let (Notice::Spawned { id, .. }
+        | Notice::Failed { id, .. }
+        | Notice::Lingering { id }
+        | Notice::Gone { id, .. }) = notice;
         let Some(child) = self.children.live.get_mut(&id) else { return };
         let status = match notice {
             Notice::Spawned { pid, .. } => {
@@ -182,8 +222,13 @@ impl Supervisor {
             Notice::Gone { status: keeper::Status::Signal(signal), .. } => Status::Signal(signal),
             Notice::Failed { error, not_found, .. } => {
                 let program = child.program.as_deref().unwrap_or_default();
-                let hint = protocol::install_hint(program).map_or(String::new(), |hint| format!("; install it with `{hint}`"));
-                Status::Unstarted(if not_found { format!("`{program}` was not found{hint}") } else { format!("`{program}`: {error}") })
+                let hint = protocol::install_hint(program)
+                    .map_or(String::new(), |hint| format!("; install it with `{hint}`"));
+                Status::Unstarted(if not_found {
+                    format!("`{program}` was not found{hint}")
+                } else {
+                    format!("`{program}`: {error}")
+                })
             }
         };
         let _ = child.controls.send(Control::Gone(status));
@@ -192,12 +237,16 @@ impl Supervisor {
     pub(super) fn keeper_died(&mut self) {
         let Children { keeper, live } = &mut self.children;
         keeper.sweep_orphans(&live.keys().copied().collect::<Vec<_>>());
-        live.values().filter(|child| child.program.is_some()).for_each(|child| drop(child.controls.send(Control::Gone(Status::Lost))));
+        live.values()
+            .filter(|child| child.program.is_some())
+            .for_each(|child| drop(child.controls.send(Control::Gone(Status::Lost))));
         match start_keeper(&self.hub, &self.runtime) {
             Ok(successor) => *keeper = successor,
             Err(error) => {
-                let text = Some(format!("nothing can be started: the keeper process died, and another could not start ({error})"));
-                self.step(Input::Warning { topic: "keeper", text });
+                let text = Some(format!(
+                    "nothing can be started: the keeper process died, and another could not start ({error})"
+                ));
+                self.step(Input::Warning { topic: "keeper".into(), text });
             }
         }
     }
@@ -214,11 +263,19 @@ impl Supervisor {
     }
 
     pub(super) fn sample(&self, id: ProcessId) {
-        let Some((pid, stdin_pipe)) = self.children.live.get(&id).and_then(|child| Some((child.pid?, child.stdin_pipe))) else { return };
+        let Some((pid, stdin_pipe)) =
+            self.children.live.get(&id).and_then(|child| Some((child.pid?, child.stdin_pipe)))
+        else {
+            return;
+        };
         let hub = self.hub.clone();
         self.runtime.spawn_blocking(move || {
             let mut sight = os::sample(pid, stdin_pipe);
-            sight.stdin_reader.iter_mut().chain(&mut sight.blocked_writer).for_each(|name| hub.secrets.text(name));
+            sight
+                .stdin_reader
+                .iter_mut()
+                .chain(&mut sight.blocked_writer)
+                .for_each(|name| hub.secrets.text(name));
             hub.input(Input::Process(id, News::Sampled(sight)));
         });
     }
@@ -230,7 +287,8 @@ fn prompt_of(launch: &Launch) -> Result<Option<String>, String> {
         Some(Prompt::Text(text)) => return Ok(Some(text.clone())),
         None => return Ok(None),
     };
-    let text = std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| crate::text::decode(&bytes));
+    let text =
+        std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| crate::text::decode(&bytes));
     let text = text.map_err(|why| format!("cannot read the prompt file {}: {why}", path.display()))?;
     Ok(Some(launch.placeholders.as_ref().map_or(text.clone(), |values| values.fill(&text))))
 }

@@ -6,6 +6,7 @@
 mod commit;
 mod connection;
 mod effects;
+mod emission;
 mod hub;
 mod launch;
 mod offline;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+pub use emission::spool;
 pub use offline::Offline;
 pub use replay::Replay;
 pub use secrets::masker_for;
@@ -106,7 +108,10 @@ impl Supervisor {
     fn rest(&self) -> Duration {
         let engine = self.engine.next_deadline().map(|at| (at - os::now()).to_std().unwrap_or_default());
         let others = [self.viewers.deadline(), self.commits.deadline()].into_iter().flatten();
-        others.map(|at| at.saturating_duration_since(Instant::now())).chain(engine).fold(LONGEST_REST, Duration::min)
+        others
+            .map(|at| at.saturating_duration_since(Instant::now()))
+            .chain(engine)
+            .fold(LONGEST_REST, Duration::min)
     }
 
     fn read_clocks(&mut self) {
@@ -131,15 +136,16 @@ impl Supervisor {
                 self.step(input);
             }
             Message::Heard(source, batch, _place_in_line) => self.step(Input::Heard(source, batch)),
-            Message::Emitted(agent, batch, caller) => self.emitted(agent, batch, caller),
+            Message::Emitted(source, batch, caller) => self.emitted(source, batch, caller),
             Message::Request(request, caller) => self.serve(request, caller),
             Message::Left(client) => self.caller_left(client),
             Message::Keeper(Some(notice)) => self.keeper_said(notice),
             Message::Keeper(None) => self.keeper_died(),
             Message::Ended(id, exit) => self.child_ended(id, exit),
             Message::Reload => {
-                let text = self.reload().err().map(|error| format!("the config was not reloaded: {error}"));
-                self.step(Input::Warning { topic: "reload", text });
+                let text =
+                    self.reload(None).err().map(|error| format!("the config was not reloaded: {error}"));
+                self.step(Input::Warning { topic: "reload".into(), text });
             }
             Message::Shutdown => self.shut_down(),
         }

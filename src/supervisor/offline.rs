@@ -18,7 +18,11 @@ pub struct Offline {
 
 impl Offline {
     /// `config` is given the path of the one that the last supervisor ran.
-    pub fn open(state: &Path, config: impl FnOnce(Option<&Path>) -> Result<Config>, env: &Environment) -> Result<Self> {
+    pub fn open(
+        state: &Path,
+        config: impl FnOnce(Option<&Path>) -> Result<Config>,
+        env: &Environment,
+    ) -> Result<Self> {
         let store = Store::read(state)?;
         let saved = store.as_ref().map(Store::load).transpose()?.unwrap_or_default();
         let last_path = saved.rows.meta.as_ref().and_then(|meta| meta.config_path.clone());
@@ -37,7 +41,10 @@ impl Offline {
         let (config, now) = (engine.config().clone(), engine.now());
         let inspector = Inspector { config: &config, env };
         for spec in &config.agents {
-            engine.step(Input::Looked(spec.name.clone(), Sight { flaws: inspector.agent(spec), ..Sight::default() }), now);
+            engine.step(
+                Input::Looked(spec.name.clone(), Sight { flaws: inspector.agent(spec), ..Sight::default() }),
+                now,
+            );
         }
         engine.step(Input::Inspected(inspector.rest()), now);
         engine.doctor()
@@ -45,12 +52,15 @@ impl Offline {
 
     pub fn answer(&mut self, request: Request) -> Reply {
         match (request, &self.store) {
-            (Request::FollowView(query), _) => Reply::View(Box::new(self.engine.view(&query, &mut self.viewer))),
+            (Request::FollowView(query), _) => {
+                Reply::View(Box::new(self.engine.view(&query, &mut self.viewer)))
+            }
             (request, Some(store)) => read(&self.engine, store, request, None),
             (Request::Report(period), None) => Reply::Report(Box::new(self.engine.report(period, &[]))),
-            (Request::Tail(query) | Request::FollowTail(query), None) => {
-                self.engine.unknown_agent(&query.agent).map_or(Reply::Tail(Tail { query, ..Tail::default() }), Reply::Refused)
-            }
+            (Request::Tail(query) | Request::FollowTail(query), None) => self
+                .engine
+                .unknown_agent(&query.agent)
+                .map_or(Reply::Tail(Tail { query, ..Tail::default() }), Reply::Refused),
             (_, None) => Reply::Snapshot(Box::new(self.engine.snapshot(None))),
         }
     }
@@ -60,7 +70,9 @@ pub fn read(engine: &Engine, store: &Store, request: Request, pid: Option<u32>) 
     match request {
         Request::Snapshot => Reply::Snapshot(Box::new(engine.snapshot(pid))),
         Request::Summary => Reply::Snapshot(Box::new(engine.summary(pid))),
-        Request::Report(period) => report(engine, store, period).map_or_else(unreadable, |report| Reply::Report(Box::new(report))),
+        Request::Report(period) => {
+            report(engine, store, period).map_or_else(unreadable, |report| Reply::Report(Box::new(report)))
+        }
         Request::Tail(query) | Request::FollowTail(query) => tail(engine, store, query),
         _ => Reply::Refused("that cannot be done here".into()),
     }
@@ -78,8 +90,11 @@ pub fn tail(engine: &Engine, store: &Store, query: TailQuery) -> Reply {
     if let Some(why) = engine.unknown_agent(&query.agent) {
         return Reply::Refused(why);
     }
-    store.tail(&query.agent, query.run.map(|run| engine.tail_of(run).unwrap_or(run))).map_or_else(unreadable, |mut lines| {
-        lines.drain(..lines.len().saturating_sub(query.lines));
-        Reply::Tail(Tail { query, lines, cursor: 0 })
-    })
+    store.tail(&query.agent, query.run.map(|run| engine.tail_of(run).unwrap_or(run))).map_or_else(
+        unreadable,
+        |mut lines| {
+            lines.drain(..lines.len().saturating_sub(query.lines));
+            Reply::Tail(Tail { query, lines, cursor: 0 })
+        },
+    )
 }

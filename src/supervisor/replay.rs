@@ -35,13 +35,21 @@ pub struct Replay {
 
 impl Replay {
     /// Reads the whole log, and stands at its end, or at `until`.
-    pub fn read(log: impl Read, source: (String, Protocol), config: Config, masker: &Masker, until: Option<Time>) -> io::Result<Self> {
+    pub fn read(
+        log: impl Read,
+        source: (String, Protocol),
+        config: Config,
+        masker: &Masker,
+        until: Option<Time>,
+    ) -> io::Result<Self> {
         let mut entries = read_entries(log, source.1, masker)?;
         entries.retain(|(at, _)| until.is_none_or(|until| *at <= until));
-        let (config, start) = (Arc::new(config), entries.first().map_or(until.unwrap_or_else(os::now), |(at, _)| *at));
+        let (config, start) =
+            (Arc::new(config), entries.first().map_or(until.unwrap_or_else(os::now), |(at, _)| *at));
         let engine = Engine::new(config.clone(), Saved::default(), Mode::Replay, start);
         let (tails, viewer) = Default::default();
-        let mut replay = Self { config, source, entries, engine, tails, viewer, position: 0, playing: false, speed: 2 };
+        let mut replay =
+            Self { config, source, entries, engine, tails, viewer, position: 0, playing: false, speed: 2 };
         while replay.step() {}
         until.into_iter().for_each(|until| replay.wait_until(until));
         Ok(replay)
@@ -56,7 +64,12 @@ impl Replay {
     }
 
     pub fn view(&mut self, query: &Query) -> View {
-        let playback = Playback { playing: self.playing, speed: SPEEDS[self.speed], position: self.position, length: self.entries.len() };
+        let playback = Playback {
+            playing: self.playing,
+            speed: SPEEDS[self.speed],
+            position: self.position,
+            length: self.entries.len(),
+        };
         View { replay: Some(playback), ..self.engine.view(query, &mut self.viewer) }
     }
 
@@ -120,7 +133,9 @@ impl Replay {
         match entry {
             Entry::Event(event) => batch.events.push(*event),
             Entry::Skipped(why) => batch.skipped.push(why),
-            Entry::Noise(text) => self.tails.entry(self.source.0.clone()).or_default().push_lines("", &text, at),
+            Entry::Noise(text) => {
+                self.tails.entry(self.source.0.clone()).or_default().push_lines("", &text, at)
+            }
         }
         self.apply(Input::Heard(Source::Log(self.source.0.clone(), self.source.1), batch), at);
         true
@@ -146,10 +161,21 @@ fn read_entries(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::
         }
         let Batch { events, skipped, .. } = batch_of(&mut conversation.out, masker);
         // The verdicts of the day are judged again.
-        let is_old_verdict = |event: &Event| matches!(&event.body, Body::Fact(fact) if matches!(**fact, Fact::Verdict { .. }));
-        entries.extend(events.into_iter().filter(|it| !is_old_verdict(it)).map(|event| (event.ts, Entry::Event(Box::new(event)))));
+        let is_old_verdict =
+            |event: &Event| matches!(&event.body, Body::Fact(fact) if matches!(**fact, Fact::Verdict { .. }));
+        entries.extend(
+            events
+                .into_iter()
+                .filter(|it| !is_old_verdict(it))
+                .map(|event| (event.ts, Entry::Event(Box::new(event)))),
+        );
         entries.extend(skipped.into_iter().map(|why| (None, Entry::Skipped(why))));
-        entries.extend(std::mem::take(&mut conversation.out).noise.iter().map(|line| (None, Entry::Noise(masker.tail_line(line, false, false)))));
+        entries.extend(
+            std::mem::take(&mut conversation.out)
+                .noise
+                .iter()
+                .map(|line| (None, Entry::Noise(masker.tail_line(line, false, false)))),
+        );
     };
     let (mut framer, mut block) = (Framer::new(limits::DEFAULT_MAX_FRAME), vec![0; 64 << 10]);
     while let count @ 1.. = log.read(&mut block)? {

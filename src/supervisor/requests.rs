@@ -4,12 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::commit::When;
 use super::connection::ClientId;
-use super::sources::batch_of;
 use super::*;
 use crate::config::{self, AgentSpec, Config, Context};
-use crate::engine::{Batch, Source};
-use crate::protocol::{Conversation, Setup};
-use crate::store::spool;
 use crate::text;
 
 /// Stands in the store for a credential that was given in full, and is therefore not kept.
@@ -20,6 +16,7 @@ impl Supervisor {
         self.wake();
         let (reply, when) = match request {
             Request::Learn(env) => return self.learn(&env),
+            Request::Warn { topic, text } => return self.step(Input::Warning { topic, text }),
             Request::FollowView(query) => return self.viewers.follow(caller, query),
             Request::FollowTail(query) => return self.serve_tail(query, true, &caller),
             Request::Tail(query) => return self.serve_tail(query, false, &caller),
@@ -27,20 +24,35 @@ impl Supervisor {
                 self.shut_down();
                 (Reply::Done("stopping".into()), When::Committed)
             }
-            Request::Up { .. } | Request::Reload if self.closing => (Reply::Refused("the supervisor is shutting down".into()), When::Committed),
-            Request::Up { config, env, refresh } => (self.up(config, env, refresh), if refresh { When::settled() } else { When::Committed }),
-            Request::Reload => (self.reload().map_or_else(Reply::BadConfig, Reply::Done), When::settled()),
+            Request::Up { .. } | Request::Reload(_) if self.closing => {
+                (Reply::Refused("the supervisor is shutting down".into()), When::Committed)
+            }
+            Request::Up { config, env, refresh } => {
+                (self.up(config, env, refresh), if refresh { When::settled() } else { When::Committed })
+            }
+            Request::Reload(path) => {
+                (self.reload(path).map_or_else(Reply::BadConfig, Reply::Done), When::settled())
+            }
             Request::Run(request) => (self.run_agent(*request, &caller), When::settled()),
-            Request::Watch { name, watch, env } => (self.watch(name, watch, env), When::settled()),
+            Request::Watch { name, is_named, watch, env } => {
+                (self.watch(name, is_named, watch, env), When::settled())
+            }
             Request::Operate { operation, via } => self.operate(operation, &via, &caller),
-            Request::Ask { key, agent, question, again } => (self.ask(key, &agent, *question, again, &caller), When::Committed),
+            Request::Ask { key, agent, question, again } => {
+                (self.ask(key, &agent, *question, again, &caller), When::Committed)
+            }
             Request::Unspool => {
                 self.unspool();
                 (Reply::Done(String::new()), When::Committed)
             }
-            Request::Bookmark { name, value } => {
-                (self.store.set_bookmark(&name, &value).map(|()| value).map_err(|error| error.to_string()).into(), When::Committed)
-            }
+            Request::Bookmark { name, value } => (
+                self.store
+                    .set_bookmark(&name, &value)
+                    .map(|()| value)
+                    .map_err(|error| error.to_string())
+                    .into(),
+                When::Committed,
+            ),
             request => {
                 self.commit();
                 (offline::read(&self.engine, &self.store, request, Some(std::process::id())), When::Committed)
@@ -49,16 +61,11 @@ impl Supervisor {
         self.commits.reply(caller, reply, when);
     }
 
-    pub(super) fn emitted(&mut self, agent: String, batch: Batch, caller: Caller) {
-        let reply = AgentSpec::check_name(&agent).map_or_else(Reply::Refused, |()| Reply::Emitted { skipped: batch.skipped.clone() });
-        self.step(Input::Heard(Source::Emit(agent), batch));
-        self.commits.reply(caller, reply, When::Stored);
-    }
-
     pub(super) fn caller_left(&mut self, client: ClientId) {
         self.viewers.remove(client);
         self.awaiting_result.retain(|_, caller| caller.id != client);
-        let gone: Vec<(String, Caller)> = self.askers.extract_if(.., |_, caller| caller.id == client).collect();
+        let gone: Vec<(String, Caller)> =
+            self.askers.extract_if(.., |_, caller| caller.id == client).collect();
         gone.into_iter().for_each(|(key, _)| self.step(Input::AskerLeft(key)));
     }
 
@@ -71,31 +78,47 @@ impl Supervisor {
         match (&current, &path) {
             (Some(current), Some(path)) if current != path && self.engine.is_up() => {
                 let help = "help: `dogwatch down` first, or give this config its own --state-dir";
-                return Reply::Refused(format!("this state folder's supervisor runs {}\n{help}", current.display()));
+                return Reply::Refused(format!(
+                    "this state folder's supervisor runs {}\n{help}",
+                    current.display()
+                ));
             }
-            _ if self.engine.is_up() && !refresh && (path.is_none() || current.is_some()) => return Reply::Done(String::new()),
+            _ if self.engine.is_up() && !refresh && (path.is_none() || current.is_some()) => {
+                return Reply::Done(String::new());
+            }
             _ => {}
         }
         // A shell that lacks a key must not take it from the agents that have it.
-        let env: Environment = self.env.iter().map(|(name, value)| (name.clone(), value.clone())).chain(env).collect();
+        let env: Environment =
+            self.env.iter().map(|(name, value)| (name.clone(), value.clone())).chain(env).collect();
         let before = std::mem::replace(&mut self.env, Arc::new(env));
-        self.load(path.or(current).as_deref(), true).inspect_err(|_| self.env = before).map_or_else(Reply::BadConfig, Reply::Done)
+        self.load(path.or(current).as_deref(), true)
+            .inspect_err(|_| self.env = before)
+            .map_or_else(Reply::BadConfig, Reply::Done)
     }
 
     /// A bad config changes nothing.
-    pub(super) fn reload(&mut self) -> Result<String, String> {
-        let path = self.engine.config().path.clone().ok_or("the supervisor has no config\nhelp: `dogwatch init`, then `dogwatch up`")?;
+    pub(super) fn reload(&mut self, fallback: Option<PathBuf>) -> Result<String, String> {
+        let path = self
+            .engine
+            .config()
+            .path
+            .clone()
+            .or(fallback)
+            .ok_or("the supervisor has no config\nhelp: `dogwatch init`, then `dogwatch up`")?;
         self.load(Some(&path), false)
     }
 
     fn load(&mut self, path: Option<&Path>, start: bool) -> Result<String, String> {
-        let config = config::load(path, &Context::of(Environment::clone(&self.env))).map_err(|error| error.0)?;
+        let config =
+            config::load(path, &Context::of(Environment::clone(&self.env))).map_err(|error| error.0)?;
         let old = self.engine.config();
         let is_late = (&old.fleet, old.prometheus) != (&config.fleet, config.prometheus);
-        let caveat = if is_late { "; [fleet] and [prometheus] change at the next `down` and `up`" } else { "" };
+        let caveat =
+            if is_late { "; [fleet] and [prometheus] change at the next `down` and `up`" } else { "" };
         let done = format!("{}{caveat}", words::count(config.agents.len(), "configured agent"));
         self.configure(Arc::new(config), start);
-        self.step(Input::Warning { topic: "reload", text: None });
+        self.step(Input::Warning { topic: "reload".into(), text: None });
         Ok(done)
     }
 
@@ -110,24 +133,25 @@ impl Supervisor {
     }
 
     fn run_agent(&mut self, request: RunRequest, caller: &Caller) -> Reply {
-        let name = request.name.clone().unwrap_or_else(|| {
-            let base = request.default_name();
-            let numbered = (2..).map(|number| format!("{base}-{number}"));
-            std::iter::once(base.clone()).chain(numbered).find(|name| !self.engine.is_taken(name)).unwrap_or_default()
-        });
+        let name = request
+            .name
+            .clone()
+            .unwrap_or_else(|| numbered(&request.default_name(), |name| !self.engine.is_taken(name)));
         let waits = request.wait;
-        let reply = AgentSpec::for_run(name.clone(), request).map_or_else(Reply::BadConfig, |spec| self.adopt(spec, None));
+        let reply = AgentSpec::for_run(name.clone(), request)
+            .map_or_else(Reply::BadConfig, |spec| self.adopt(spec, None));
         if waits && matches!(reply, Reply::Started { .. }) {
             self.awaiting_result.insert(name, caller.clone());
         }
         reply
     }
 
-    fn watch(&mut self, name: String, mut watch: Watch, env: Environment) -> Reply {
+    fn watch(&mut self, name: String, is_named: bool, mut watch: Watch, env: Environment) -> Reply {
         self.learn(&env);
         let spec = AgentSpec::for_watch(&name, &watch, &Context::of(env));
         let withhold = |text: &str, secrets: Vec<&str>| {
-            let literal = secrets.into_iter().filter(|secret| !secret.is_empty() && !secret.starts_with("${"));
+            let literal =
+                secrets.into_iter().filter(|secret| !secret.is_empty() && !secret.starts_with("${"));
             literal.fold(text.to_owned(), |text, secret| text.replace(secret, NOT_KEPT))
         };
         watch.source = withhold(&watch.source, text::secrets_in_url(&watch.source));
@@ -135,7 +159,15 @@ impl Supervisor {
             let shown = self.hub.secrets.masker().mask(value).replace(MASK, NOT_KEPT);
             *value = withhold(&shown, text::secrets_in_header(header, &shown).into_iter().collect());
         }
-        AgentSpec::check_name(&name).map_or_else(Reply::BadConfig, |()| self.adopt(spec, Some(watch)))
+        let name = if is_named {
+            name
+        } else {
+            numbered(&name, |name| {
+                !self.engine.is_taken(name) || self.engine.watches_source(name, &watch.source)
+            })
+        };
+        AgentSpec::check_name(&name)
+            .map_or_else(Reply::BadConfig, |()| self.adopt(AgentSpec { name, ..spec }, Some(watch)))
     }
 
     fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Reply {
@@ -147,9 +179,16 @@ impl Supervisor {
     fn operate(&mut self, operation: Operation, via: &str, caller: &Caller) -> (Reply, When) {
         let when = match &operation {
             Operation::Answer { .. } if caller.pid.is_some_and(|pid| self.children.include(pid)) => {
-                return (Reply::Refused("a process inside one of this supervisor's runs cannot answer a pause".into()), When::Committed);
+                return (
+                    Reply::Refused(
+                        "a process inside one of this supervisor's runs cannot answer a pause".into(),
+                    ),
+                    When::Committed,
+                );
             }
-            Operation::Answer { answer, .. } if answer.resumes() && !self.commits.is_failing() => When::Stored,
+            Operation::Answer { answer, .. } if answer.resumes() && !self.commits.is_failing() => {
+                When::Stored
+            }
             Operation::Agent { agent, verb: Verb::Forget } => {
                 self.forget_tail(agent);
                 When::Committed
@@ -167,21 +206,12 @@ impl Supervisor {
         let asked = self.engine.ask(&key, agent, *question, again, self.now());
         asked.inspect(|_| drop(self.askers.insert(key, caller.clone()))).map(|id| id.to_string()).into()
     }
+}
 
-    /// A file goes once its events are stored.
-    pub(super) fn unspool(&mut self) {
-        for path in spool::files(&self.hub.state) {
-            let Ok(lines) = std::fs::read(&path) else { continue };
-            let mut conversation = Conversation::new(Protocol::Native, Setup::default());
-            lines.split(|byte| *byte == b'\n').for_each(|line| conversation.event_line(line));
-            let batch = batch_of(&mut conversation.out, &self.hub.secrets.masker());
-            let agent = batch.events.first().and_then(|event| event.agent.clone()).unwrap_or("spool".into());
-            self.step(Input::Heard(Source::Emit(agent), batch));
-            self.commit();
-            if self.commits.is_failing() {
-                return;
-            }
-            let _ = std::fs::remove_file(path);
-        }
-    }
+/// `base`, or else `base-2`, `base-3` and so on: the first that is free.
+pub fn numbered(base: &str, is_free: impl Fn(&String) -> bool) -> String {
+    std::iter::once(base.to_owned())
+        .chain((2..).map(|number| format!("{base}-{number}")))
+        .find(is_free)
+        .unwrap_or_default()
 }

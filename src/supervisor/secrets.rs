@@ -36,7 +36,8 @@ impl Masker {
     pub(super) fn learn_config(&mut self, config: &Config, env: &Environment) {
         self.learn_variables(env, &config.secrets);
         config.agents.iter().for_each(|spec| self.learn_agent(spec, config));
-        let tasks = config.checks.values().map(|check| &check.task).chain(config.own_tasks().map(|(_, task)| task));
+        let tasks =
+            config.checks.values().map(|check| &check.task).chain(config.own_tasks().map(|(_, task)| task));
         tasks.for_each(|task| self.learn_task(task, config));
         if let Some(server) = config.fleet.as_ref().map(|fleet| &fleet.server) {
             self.learn(server.token.as_deref().into_iter().chain(text::secrets_in_url(&server.url)));
@@ -45,7 +46,10 @@ impl Masker {
 
     pub(super) fn learn_agent(&mut self, spec: &AgentSpec, config: &Config) {
         for settings in spec.all_settings() {
-            self.learn_variables(settings.env.iter().chain(settings.base_env.as_deref().into_iter().flatten()), &config.secrets);
+            self.learn_variables(
+                settings.env.iter().chain(settings.base_env.as_deref().into_iter().flatten()),
+                &config.secrets,
+            );
         }
         spec.work().for_each(|(_, task)| self.learn_task(task, config));
         if let Some(subscription) = spec.subscription() {
@@ -62,13 +66,19 @@ impl Masker {
     }
 
     fn learn_endpoint(&mut self, endpoint: &Endpoint) {
-        let headers = endpoint.headers.iter().filter_map(|(name, value)| text::secrets_in_header(name, value));
-        self.learn(headers.chain(text::secrets_in_url(&endpoint.url)).filter(|secret| !text::is_placeholder(secret)));
+        let headers =
+            endpoint.headers.iter().filter_map(|(name, value)| text::secrets_in_header(name, value));
+        self.learn(
+            headers.chain(text::secrets_in_url(&endpoint.url)).filter(|secret| !text::is_placeholder(secret)),
+        );
     }
 
     /// Why a line was skipped, and how it began. It is masked before it is shortened.
     pub fn complaint(&self, (why, line): &(String, String)) -> String {
-        let line = words::line(&self.tail_line(line.trim_end_matches('…').as_bytes(), false, line.ends_with('…')), QUOTED_BYTES);
+        let line = words::line(
+            &self.tail_line(line.trim_end_matches('…').as_bytes(), false, line.ends_with('…')),
+            QUOTED_BYTES,
+        );
         let why = self.mask(why);
         if line.is_empty() { why.into_owned() } else { format!("{why}: {line}") }
     }

@@ -22,6 +22,8 @@ pub struct Options {
     pub state: PathBuf,
     pub config: Config,
     pub env: Environment,
+    /// By topic: those that stand from the start.
+    pub warnings: Vec<(String, String)>,
     /// Whether the configured agents start at once.
     pub up: bool,
     /// Whether to shut down when stdin closes, so that it cannot outlive whoever started it.
@@ -36,7 +38,7 @@ pub struct Started {
 }
 
 /// None if the folder has a supervisor already.
-pub fn start(Options { state, config, env, up, tethered }: Options) -> Result<Option<Started>> {
+pub fn start(Options { state, config, env, warnings, up, tethered }: Options) -> Result<Option<Started>> {
     let unusable = || format!("cannot use the state folder {}", state.display());
     os::private_dir(&state).with_context(unusable)?;
     let Some(lock) = os::try_lock(&state.join("lock")).with_context(unusable)? else { return Ok(None) };
@@ -44,7 +46,13 @@ pub fn start(Options { state, config, env, up, tethered }: Options) -> Result<Op
     let clocks = (os::now(), os::since_boot());
     let (sender, inbox) = mpsc::channel();
     let secrets = Arc::new(secrets::Secrets::default());
-    let hub = Arc::new(Hub { inbox: sender, state, secrets, repositories: Default::default(), unwritten: 0.into() });
+    let hub = Arc::new(Hub {
+        inbox: sender,
+        state,
+        secrets,
+        repositories: Default::default(),
+        unwritten: 0.into(),
+    });
     let runtime = io_thread()?;
     let children = Children::start(&hub, &runtime).context("cannot start the keeper process")?;
     let (store, saved) = Store::open(&hub.state, &clocks.0.format("%Y%m%dT%H%M%S").to_string())?;
@@ -71,6 +79,9 @@ pub fn start(Options { state, config, env, up, tethered }: Options) -> Result<Op
         closing: false,
         clocks,
     };
+    warnings
+        .into_iter()
+        .for_each(|(topic, text)| supervisor.step(Input::Warning { topic, text: Some(text) }));
     supervisor.unspool();
     if up {
         supervisor.configure(config, true);
@@ -80,10 +91,16 @@ pub fn start(Options { state, config, env, up, tethered }: Options) -> Result<Op
 
 fn io_thread() -> Result<Handle> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    builder.enable_all().event_interval(4).max_blocking_threads(PROBE_THREADS).thread_keep_alive(Duration::from_secs(2));
+    builder
+        .enable_all()
+        .event_interval(4)
+        .max_blocking_threads(PROBE_THREADS)
+        .thread_keep_alive(Duration::from_secs(2));
     let runtime = builder.build()?;
     let handle = runtime.handle().clone();
-    std::thread::Builder::new().name("io".into()).spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    std::thread::Builder::new()
+        .name("io".into())
+        .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
     Ok(handle)
 }
 
@@ -121,11 +138,6 @@ fn listen(hub: &Arc<Hub>, runtime: &Handle, tethered: bool) -> Result<()> {
 }
 
 impl Started {
-    /// For what serves beside the supervisor, as a client of its socket.
-    pub fn runtime(&self) -> &Handle {
-        &self.supervisor.runtime
-    }
-
     pub fn serve(self) {
         let Self { mut supervisor, inbox, lock } = self;
         supervisor.run(&inbox);

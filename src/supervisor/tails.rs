@@ -48,7 +48,11 @@ impl AgentTail {
 
     pub fn read(&self, query: &TailQuery, masker: &Masker) -> Tail {
         let mut rings = self.rings();
-        Tail { query: query.clone(), lines: rings.lines(query.run, query.after, query.lines, masker), cursor: rings.cursor() }
+        Tail {
+            query: query.clone(),
+            lines: rings.lines(query.run, query.after, query.lines, masker),
+            cursor: rings.cursor(),
+        }
     }
 }
 
@@ -60,7 +64,11 @@ impl Writer {
 
     pub fn last_lines(&self, count: usize, masker: &Masker) -> Vec<String> {
         let lines = self.tail.rings().lines_of(self.ring, count, masker);
-        lines.iter().map(|line| crate::text::plain(&line.text).trim().to_owned()).filter(|line| !line.is_empty()).collect()
+        lines
+            .iter()
+            .map(|line| crate::text::plain(&line.text).trim().to_owned())
+            .filter(|line| !line.is_empty())
+            .collect()
     }
 }
 
@@ -92,16 +100,23 @@ impl Supervisor {
 
     pub(super) fn serve_tail(&mut self, query: TailQuery, follow: bool, caller: &Caller) {
         if let Some(why) = self.engine.unknown_agent(&query.agent) {
-            return caller.reply(if follow { Reply::Tail(Tail { query, ..Tail::default() }) } else { Reply::Refused(why) });
+            return caller.reply(if follow {
+                Reply::Tail(Tail { query, ..Tail::default() })
+            } else {
+                Reply::Refused(why)
+            });
         }
-        let (tail, run) = (self.tail(&query.agent), query.run.map(|run| self.engine.tail_of(run).unwrap_or(run)));
+        let (tail, run) =
+            (self.tail(&query.agent), query.run.map(|run| self.engine.tail_of(run).unwrap_or(run)));
         if run.is_some_and(|run| !tail.rings().has_run(run)) {
             caller.follow_tail(None);
             return caller.reply(offline::tail(&self.engine, &self.store, query));
         }
         match follow {
             true => caller.follow_tail(Some((tail, query, run))),
-            false => caller.reply(Reply::Tail(tail.read(&TailQuery { run, ..query }, &self.hub.secrets.masker()))),
+            false => {
+                caller.reply(Reply::Tail(tail.read(&TailQuery { run, ..query }, &self.hub.secrets.masker())))
+            }
         }
     }
 
@@ -122,12 +137,18 @@ impl Supervisor {
     }
 
     pub(super) fn keep_tails(&mut self) {
-        self.tails.by_agent.values_mut().filter(|_| self.tails.stored_at.is_some()).for_each(|(_, stored)| *stored = 0);
+        self.tails
+            .by_agent
+            .values_mut()
+            .filter(|_| self.tails.stored_at.is_some())
+            .for_each(|(_, stored)| *stored = 0);
         self.keep_changed_tails(STORED_LINES);
     }
 
     fn keep_changed_tails(&mut self, lines: usize) {
-        for (agent, (tail, stored)) in self.tails.by_agent.iter_mut().filter(|(_, (tail, stored))| tail.rings().cursor() != *stored) {
+        for (agent, (tail, stored)) in
+            self.tails.by_agent.iter_mut().filter(|(_, (tail, stored))| tail.rings().cursor() != *stored)
+        {
             let tail = tail.read(&TailQuery { lines, ..TailQuery::default() }, &self.hub.secrets.masker());
             *stored = tail.cursor;
             if !tail.lines.is_empty() {

@@ -57,7 +57,8 @@ impl Supervisor {
             let view = self.engine.view(query, viewer);
             // The clock shows minutes, and only an open pause counts seconds.
             let grain = if view.pauses.total > 0 { 1 } else { 60 };
-            let has_ticked = view.now.timestamp() / grain != std::mem::replace(&mut last.now, view.now).timestamp() / grain;
+            let has_ticked = view.now.timestamp() / grain
+                != std::mem::replace(&mut last.now, view.now).timestamp() / grain;
             if has_ticked || view != *last {
                 caller.show(&view);
                 *last = view;

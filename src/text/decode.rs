@@ -111,7 +111,8 @@ mod tests {
         for bytes in saved_forms() {
             assert_eq!(decode(&bytes).unwrap(), TEXT);
             let mut transcoder = Transcoder::default();
-            let pieces: Vec<u8> = bytes.chunks(1).flat_map(|byte| transcoder.feed(byte).into_owned()).collect();
+            let pieces: Vec<u8> =
+                bytes.chunks(1).flat_map(|byte| transcoder.feed(byte).into_owned()).collect();
             assert_eq!(pieces, TEXT.as_bytes());
         }
     }

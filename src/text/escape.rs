@@ -64,7 +64,10 @@ pub fn markdown(text: &str) -> String {
         let special = match c {
             '_' => !(word(before.last()) && word(text.get(at + 1))),
             ':' => text.get(at + 1) == Some(&'/'),
-            '.' => before.ends_with(&['w'; 3]) || (before.iter().all(char::is_ascii_digit) && !word(text.get(at + 1))),
+            '.' => {
+                before.ends_with(&['w'; 3])
+                    || (before.iter().all(char::is_ascii_digit) && !word(text.get(at + 1)))
+            }
             '-' | '+' | '=' => at == 0,
             c => "\\`*[]<>|#~&@".contains(c),
         };

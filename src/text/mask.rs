@@ -18,7 +18,19 @@ const SHORTEST_START: usize = 3;
 
 /// Every shape below holds one of these, so most text never meets the regex.
 const SHAPE_HINTS: &[&str] = &[
-    "sk-", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "AKIA", "AIza", "eyJ", "earer ",
+    "sk-",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "xox",
+    "AKIA",
+    "AIza",
+    "eyJ",
+    "earer ",
     "PRIVATE KEY",
 ];
 
@@ -99,7 +111,11 @@ impl Masker {
         let bare = plain(&line);
         let start = if cut { self.broken_start(&bare) } else { 0 };
         let end = if unfinished { self.broken_end(&bare[start..]) + start } else { bare.len() };
-        if (start, end) == (0, bare.len()) && !cut { line } else { format!("{}{}", if cut { "…" } else { "" }, &bare[start..end]) }
+        if (start, end) == (0, bare.len()) && !cut {
+            line
+        } else {
+            format!("{}{}", if cut { "…" } else { "" }, &bare[start..end])
+        }
     }
 
     /// Where the text is safe from, if it may begin in the middle of a secret.
@@ -124,8 +140,9 @@ impl Masker {
         if !finder.is_match(text) {
             return Cow::Borrowed(text);
         }
-        let (hints, known): (Vec<_>, Vec<_>) =
-            finder.find_overlapping_iter(text).partition(|found| found.pattern().as_usize() < SHAPE_HINTS.len());
+        let (hints, known): (Vec<_>, Vec<_>) = finder
+            .find_overlapping_iter(text)
+            .partition(|found| found.pattern().as_usize() < SHAPE_HINTS.len());
         let mut spans: Vec<_> = known.iter().map(aho_corasick::Match::range).collect();
         if let Some(shapes) = (!hints.is_empty()).then(|| SHAPES.as_ref()).flatten() {
             let found = shapes.captures_iter(text.as_bytes());
@@ -157,7 +174,10 @@ impl TextVisitor for Masker {
     fn object(&self, object: &mut Object) {
         object.values_mut().for_each(|value| self.value(value));
         if object.keys().any(|key| matches!(self.mask(key), Cow::Owned(_))) {
-            *object = std::mem::take(object).into_iter().map(|(key, value)| (self.mask(&key).into_owned(), value)).collect();
+            *object = std::mem::take(object)
+                .into_iter()
+                .map(|(key, value)| (self.mask(&key).into_owned(), value))
+                .collect();
         }
     }
 }

@@ -31,21 +31,36 @@ struct Events {
 
 impl EventStream {
     pub async fn open(request: RequestBuilder, last_id: Option<&str>, limit: usize) -> Result<Self, String> {
-        let request = last_id.into_iter().fold(request.header("accept", "text/event-stream"), |request, id| request.header("last-event-id", id));
+        let request =
+            last_id.into_iter().fold(request.header("accept", "text/event-stream"), |request, id| {
+                request.header("last-event-id", id)
+            });
         let response = http::send(request).await?;
-        if response.headers().get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) {
+        if response
+            .headers()
+            .get("content-type")
+            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
+        {
             return Err("the address serves a web page, not server-sent events".into());
         }
-        let (framer, events) = (Framer::new(limit.saturating_add("data: ".len())), Events { limit, ..Events::default() });
+        let (framer, events) =
+            (Framer::new(limit.saturating_add("data: ".len())), Events { limit, ..Events::default() });
         Ok(Self { response, framer, events, heard_at: Instant::now(), longest_gap: Duration::ZERO })
     }
 
     /// Gives the next events to `each`; false at the end. Cancelling it loses nothing.
     pub async fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> Result<bool, String> {
-        let patience = if self.events.has_comments { (self.longest_gap * 3).max(SHORTEST_SILENCE) } else { LONGEST_SILENCE };
+        let patience = if self.events.has_comments {
+            (self.longest_gap * 3).max(SHORTEST_SILENCE)
+        } else {
+            LONGEST_SILENCE
+        };
         let chunk = tokio::time::timeout_at(self.heard_at + patience, self.response.chunk()).await;
-        let chunk = chunk.map_err(|_| format!("nothing came for {}s", patience.as_secs()))?.map_err(|error| describe(&error.without_url()))?;
-        self.longest_gap = self.longest_gap.max(std::mem::replace(&mut self.heard_at, Instant::now()).elapsed());
+        let chunk = chunk
+            .map_err(|_| format!("nothing came for {}s", patience.as_secs()))?
+            .map_err(|error| describe(&error.without_url()))?;
+        self.longest_gap =
+            self.longest_gap.max(std::mem::replace(&mut self.heard_at, Instant::now()).elapsed());
         chunk.iter().for_each(|bytes| self.framer.feed(bytes, &mut |line| self.events.line(line, each)));
         Ok(chunk.is_some())
     }
@@ -73,7 +88,9 @@ impl Events {
             [] => self.has_comments = true,
             b"data" if self.data.len() + value.len() > self.limit => self.overflow(value, each),
             b"data" if !self.is_oversized => self.data.extend([b"\n", value].concat()),
-            b"id" if value.len() <= 1024 && !value.iter().any(u8::is_ascii_control) => self.id = Some(String::from_utf8_lossy(value).into()),
+            b"id" if value.len() <= 1024 && !value.iter().any(u8::is_ascii_control) => {
+                self.id = Some(String::from_utf8_lossy(value).into())
+            }
             // A server of plain JSON lines.
             [b'{', ..] => each(Frame::Whole(line)),
             _ => {}
@@ -96,7 +113,9 @@ mod tests {
     fn events_are_joined_bounded_and_numbered() {
         let stream = ": hi\nid: 1\ndata: a\ndata:b\n\nid: 2\ndata: 1234\ndata: 5678\ndata: 9\n\ndata: c\r\n\r\nid: 3\ndata: unfinished";
         let (mut events, mut seen) = (Events { limit: 6, ..Events::default() }, Vec::new());
-        let mut each = |frame: Frame<'_>| seen.push(if let Frame::Whole(data) = frame { data.to_vec() } else { b"oversized".into() });
+        let mut each = |frame: Frame<'_>| {
+            seen.push(if let Frame::Whole(data) = frame { data.to_vec() } else { b"oversized".into() })
+        };
         Framer::new(100).feed(stream.as_bytes(), &mut |line| events.line(line, &mut each));
         assert_eq!(seen, [&b"a\nb"[..], b"oversized", b"c"]);
         assert_eq!(events.last_id.as_deref(), Some("2"));

@@ -38,7 +38,11 @@ fn mark(file: &File, position: u64) -> Option<String> {
 
 fn open_regular(path: &Path) -> io::Result<File> {
     // Opening a FIFO would block.
-    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a regular file")) }
+    if fs::metadata(path)?.is_file() {
+        File::open(path)
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 impl FollowedFile {
@@ -46,15 +50,26 @@ impl FollowedFile {
         let file = open_regular(path)?;
         let mut followed = Self::at(path, file, 0, limit)?;
         let cursor = cursor.and_then(|cursor| match cursor.split(':').collect::<Vec<_>>()[..] {
-            [inode, position, mark] => Some((inode.parse::<u64>().ok()?, position.parse::<u64>().ok()?, mark)),
+            [inode, position, mark] => {
+                Some((inode.parse::<u64>().ok()?, position.parse::<u64>().ok()?, mark))
+            }
             _ => None,
         });
         let Some((inode, position, known)) = cursor else { return Ok(followed) };
         // If it was rotated while we were away, the rest of the old file comes first.
-        let siblings = path.parent().filter(|_| inode != followed.inode).and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
+        let siblings = path
+            .parent()
+            .filter(|_| inode != followed.inode)
+            .and_then(|folder| fs::read_dir(folder).ok())
+            .into_iter()
+            .flatten();
         let rotated = siblings.flatten().find(|entry| entry.metadata().is_ok_and(|it| it.ino() == inode));
-        let candidates = rotated.and_then(|entry| open_regular(&entry.path()).ok()).into_iter().chain(followed.file.try_clone());
-        if let Some(file) = candidates.into_iter().find(|file| mark(file, position).as_deref() == Some(known)) {
+        let candidates = rotated
+            .and_then(|entry| open_regular(&entry.path()).ok())
+            .into_iter()
+            .chain(followed.file.try_clone());
+        if let Some(file) = candidates.into_iter().find(|file| mark(file, position).as_deref() == Some(known))
+        {
             followed = Self::at(path, file, position, limit)?;
         }
         Ok(followed)
@@ -92,7 +107,9 @@ impl FollowedFile {
         }
         let file = open_regular(&self.path)?;
         // An editor saves by replacing the file with a copy.
-        let is_copy = !self.has_vanished && self.file.metadata()?.nlink() == 0 && mark(&file, self.position).as_ref() == Some(&self.mark);
+        let is_copy = !self.has_vanished
+            && self.file.metadata()?.nlink() == 0
+            && mark(&file, self.position).as_ref() == Some(&self.mark);
         if is_copy {
             (self.inode, self.file) = (file.metadata()?.ino(), file);
         } else {
@@ -165,6 +182,9 @@ mod tests {
         append(&log, "ished\n");
         fs::rename(&log, &old).unwrap();
         append(&log, "after the restart\n");
-        assert_eq!(drain(&mut FollowedFile::open(&log, Some(&cursor), 100).unwrap()), ["unfinished", "after the restart"]);
+        assert_eq!(
+            drain(&mut FollowedFile::open(&log, Some(&cursor), 100).unwrap()),
+            ["unfinished", "after the restart"]
+        );
     }
 }

@@ -28,7 +28,12 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn new(reader: PipeReader, gone: watch::Receiver<bool>) -> io::Result<Self> {
-        Ok(Self { reader: Receiver::from_owned_fd(reader.into())?, gone, is_grown: false, left_to_drain: 2 * GROWN_PIPE })
+        Ok(Self {
+            reader: Receiver::from_owned_fd(reader.into())?,
+            gone,
+            is_grown: false,
+            left_to_drain: 2 * GROWN_PIPE,
+        })
     }
 
     /// Gives the next bytes to `take`; false at the end. Cancelling it loses nothing.
@@ -42,7 +47,8 @@ impl Pipe {
             };
             if is_gone {
                 // The runtime may not have noticed the last bytes yet, so the kernel is asked.
-                let read = BUFFER.with_borrow_mut(|buffer| nix::unistd::read(&self.reader, &mut buffer[..most]));
+                let read =
+                    BUFFER.with_borrow_mut(|buffer| nix::unistd::read(&self.reader, &mut buffer[..most]));
                 let count = read.unwrap_or(0).min(self.left_to_drain);
                 self.left_to_drain -= count;
                 break count;

@@ -97,7 +97,8 @@ impl Ring {
     /// Its lines from the last to the first, each with its order, not yet masked.
     fn backwards(&self, after: Option<u64>) -> impl Iterator<Item = RawLine<'_>> {
         let unfinished = self.unfinished.iter().filter(move |_| after.is_none());
-        let chunks = unfinished.chain(self.chunks.iter().rev()).take_while(move |chunk| Some(chunk.order) > after);
+        let chunks =
+            unfinished.chain(self.chunks.iter().rev()).take_while(move |chunk| Some(chunk.order) > after);
         let has_lost = Some(self.dropped.1) > after;
         let oldest = self.chunks.front().filter(move |_| has_lost);
         chunks.flat_map(move |chunk| {
@@ -105,7 +106,11 @@ impl Ring {
             let body = &chunk.bytes[..chunk.bytes.len() - usize::from(is_whole)];
             body.rsplit(|byte| *byte == b'\n').map(move |bytes| {
                 let is_first = bytes.as_ptr() == body.as_ptr();
-                let dropped = if is_first && oldest.is_some_and(|it| std::ptr::eq(it, chunk)) { self.dropped.0 } else { 0 };
+                let dropped = if is_first && oldest.is_some_and(|it| std::ptr::eq(it, chunk)) {
+                    self.dropped.0
+                } else {
+                    0
+                };
                 RawLine { ring: self, chunk, bytes, is_cut: is_first && chunk.is_cut, is_whole, dropped }
             })
         })
@@ -133,7 +138,10 @@ struct RawLine<'a> {
 impl Tails {
     pub fn open(&mut self, source: &str, run: Option<RunId>, capacity: usize) -> RingId {
         self.order += 1;
-        self.rings.insert(self.order, Ring { source: source.into(), run, capacity: capacity.max(1), ..Ring::default() });
+        self.rings.insert(
+            self.order,
+            Ring { source: source.into(), run, capacity: capacity.max(1), ..Ring::default() },
+        );
         self.order
     }
 
@@ -144,7 +152,10 @@ impl Tails {
 
     /// Adds lines from a writer that has no process here.
     pub fn push_lines(&mut self, source: &str, text: &str, capacity: usize, at: Time) {
-        let latest = self.rings.last_key_value().filter(|(_, ring)| ring.is_closed && ring.source == source && ring.run.is_none());
+        let latest = self
+            .rings
+            .last_key_value()
+            .filter(|(_, ring)| ring.is_closed && ring.source == source && ring.run.is_none());
         let ring = latest.map(|(id, _)| *id).unwrap_or_else(|| self.open(source, None, capacity));
         self.push(ring, text.as_bytes(), at);
         self.close(ring, at);
@@ -160,7 +171,8 @@ impl Tails {
         let capacity = ring.capacity;
         self.rings.retain(|_, ring| !ring.is_closed || !ring.chunks.is_empty());
         let closed = self.rings.iter().filter(|(_, ring)| ring.is_closed);
-        let mut closed: Vec<_> = closed.map(|(id, ring)| (ring.chunks.back().map(|last| last.order), *id, ring.bytes)).collect();
+        let mut closed: Vec<_> =
+            closed.map(|(id, ring)| (ring.chunks.back().map(|last| last.order), *id, ring.bytes)).collect();
         closed.sort_unstable();
         let mut newer = 0;
         for (place, (_, id, bytes)) in closed.into_iter().rev().enumerate() {
@@ -181,7 +193,13 @@ impl Tails {
     }
 
     /// The last `count` lines of the agent or of one run. After a cursor, only whole lines.
-    pub fn lines(&mut self, run: Option<RunId>, after: Option<u64>, count: usize, masker: &Masker) -> Vec<TailLine> {
+    pub fn lines(
+        &mut self,
+        run: Option<RunId>,
+        after: Option<u64>,
+        count: usize,
+        masker: &Masker,
+    ) -> Vec<TailLine> {
         self.read(|_, ring| run.is_none() || ring.run == run, after, count, masker)
     }
 
@@ -189,10 +207,17 @@ impl Tails {
         self.read(|id, _| id == ring, None, count, masker)
     }
 
-    fn read(&mut self, wanted: impl Fn(RingId, &Ring) -> bool, after: Option<u64>, count: usize, masker: &Masker) -> Vec<TailLine> {
+    fn read(
+        &mut self,
+        wanted: impl Fn(RingId, &Ring) -> bool,
+        after: Option<u64>,
+        count: usize,
+        masker: &Masker,
+    ) -> Vec<TailLine> {
         self.rings.values_mut().for_each(Ring::trim);
         let rings = self.rings.iter().filter(|(id, ring)| wanted(**id, ring));
-        let mut lines: Vec<RawLine<'_>> = rings.flat_map(|(_, ring)| ring.backwards(after).take(count)).collect();
+        let mut lines: Vec<RawLine<'_>> =
+            rings.flat_map(|(_, ring)| ring.backwards(after).take(count)).collect();
         lines.sort_by_key(|line| std::cmp::Reverse(line.chunk.order));
         let masked = |line: &RawLine<'_>| TailLine {
             at: line.chunk.at,
@@ -221,7 +246,10 @@ mod tests {
         let text: String = (0..100).map(|number| format!("line {number:04}\n")).collect();
         for piece in [1, 7, 10, 64, 5000] {
             let lines = filled(35, text.as_bytes(), piece);
-            assert_eq!(lines.iter().map(|line| &*line.text).collect::<Vec<_>>(), ["line 0097", "line 0098", "line 0099"]);
+            assert_eq!(
+                lines.iter().map(|line| &*line.text).collect::<Vec<_>>(),
+                ["line 0097", "line 0098", "line 0099"]
+            );
             assert_eq!(lines[0].dropped, 97);
         }
     }
@@ -230,7 +258,8 @@ mod tests {
     fn no_read_or_edge_exposes_a_secret() {
         for text in ["a hunter2-secret b hunter2-secret c", "a hunter2-secret b hunter2-secret c\n"] {
             for (capacity, piece) in (1..40).flat_map(|capacity| (1..9).map(move |piece| (capacity, piece))) {
-                let shown: String = filled(capacity, text.as_bytes(), piece).into_iter().map(|line| line.text).collect();
+                let shown: String =
+                    filled(capacity, text.as_bytes(), piece).into_iter().map(|line| line.text).collect();
                 assert!(!shown.contains("hunt") && !shown.contains("cret"), "{shown}");
             }
         }
@@ -240,8 +269,15 @@ mod tests {
     fn writers_interleave_in_the_order_written() {
         let (mut tails, at) = (Tails::default(), Time::default());
         let [scan, run] = [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
-        [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")].map(|(ring, text)| tails.push(ring, text.as_bytes(), at));
-        let mut texts = |run, after| tails.lines(run, after, 9, &Masker::default()).into_iter().map(|line| line.text).collect::<Vec<_>>();
+        [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")]
+            .map(|(ring, text)| tails.push(ring, text.as_bytes(), at));
+        let mut texts = |run, after| {
+            tails
+                .lines(run, after, 9, &Masker::default())
+                .into_iter()
+                .map(|line| line.text)
+                .collect::<Vec<_>>()
+        };
         assert_eq!(texts(None, None), ["a", "b", "c", "d", "unfinished"]);
         assert_eq!(texts(Some(1), None), ["c", "unfinished"]);
         assert_eq!(texts(None, Some(3)), ["c", "d"]);

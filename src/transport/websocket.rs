@@ -31,9 +31,15 @@ impl WebSocket {
             let (name, value) = header.ok_or(format!("the header {name} is not valid"))?;
             request.headers_mut().insert(name, value);
         }
-        let config = WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(Some(limit)).max_frame_size(Some(limit));
-        let connected = timeout(PATIENCE, tokio_tungstenite::connect_async_with_config(request, Some(config), true)).await;
-        let (socket, _) = connected.map_err(|_| "the handshake timed out")?.map_err(|error| describe(&error))?;
+        let config = WebSocketConfig::default()
+            .read_buffer_size(16 << 10)
+            .max_message_size(Some(limit))
+            .max_frame_size(Some(limit));
+        let connected =
+            timeout(PATIENCE, tokio_tungstenite::connect_async_with_config(request, Some(config), true))
+                .await;
+        let (socket, _) =
+            connected.map_err(|_| "the handshake timed out")?.map_err(|error| describe(&error))?;
         Ok(Self { socket, ping_at: Instant::now() + PATIENCE, unanswered: 0 })
     }
 
@@ -48,7 +54,9 @@ impl WebSocket {
         };
         (self.ping_at, self.unanswered) = (Instant::now() + PATIENCE, 0);
         match message {
-            Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => each(Frame::Whole(&message.into_data())),
+            Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => {
+                each(Frame::Whole(&message.into_data()))
+            }
             Some(Ok(Message::Close(_))) | None => return Ok(false),
             Some(Ok(_)) => {}
             // The rest of it cannot be stepped over, so the connection is made anew.
@@ -66,7 +74,10 @@ impl WebSocket {
     }
 
     async fn write(&mut self, message: Message) -> Result<(), String> {
-        timeout(PATIENCE, self.socket.send(message)).await.map_err(|_| "the peer is not reading")?.map_err(|error| describe(&error))
+        timeout(PATIENCE, self.socket.send(message))
+            .await
+            .map_err(|_| "the peer is not reading")?
+            .map_err(|error| describe(&error))
     }
 }
 
@@ -78,7 +89,8 @@ mod tests {
     async fn a_half_open_peer_is_given_up() {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("ws://{}", listener.local_addr().unwrap());
-        let accept = async { tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap() };
+        let accept =
+            async { tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap() };
         let (socket, _mute_peer) = tokio::join!(WebSocket::open(&url, &[], 100), accept);
         let mut socket = socket.unwrap();
         tokio::time::pause();

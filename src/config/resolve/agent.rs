@@ -11,10 +11,14 @@ impl Resolver<'_> {
         let kind = self.kind(&raw, &settings, at)?;
         refuse_idle_keys(&raw, &kind, at)?;
         let schedule = match (raw.every, raw.cron) {
-            (Some(_), Some(_)) => return Err(at.key("cron").mistake("`every` is set too", "keep one of them")),
+            (Some(_), Some(_)) => {
+                return Err(at.key("cron").mistake("`every` is set too", "keep one of them"));
+            }
             (Some(every), None) => Some(Schedule::Every(period(every.0, &at.key("every"))?)),
             (None, Some(cron)) => {
-                let mistake = |error| at.key("cron").mistake(format!("{error}"), "write five fields, such as \"30 2 * * *\"");
+                let mistake = |error| {
+                    at.key("cron").mistake(format!("{error}"), "write five fields, such as \"30 2 * * *\"")
+                };
                 Some(Schedule::Cron(Box::new(cron.parse().map_err(mistake)?)))
             }
             (None, None) => None,
@@ -35,16 +39,29 @@ impl Resolver<'_> {
     fn kind(&self, raw: &raw::Agent, settings: &Settings, at: &At) -> Checked<Kind> {
         let protocol = raw.protocol.unwrap_or_default();
         let url = raw.url.as_ref().filter(|_| protocol != Protocol::AgUi);
-        let given = [("command", raw.command.is_some()), ("url", url.is_some()), ("file", raw.file.is_some()), ("scanners", raw.scanners.is_some())];
-        if let [(first, _), (second, _), ..] = given.into_iter().filter(|(_, set)| *set).collect::<Vec<_>>()[..] {
-            return Err(at.key(second).mistake(format!("`{first}` is set too"), "keep one of them, or make two agents"));
+        let given = [
+            ("command", raw.command.is_some()),
+            ("url", url.is_some()),
+            ("file", raw.file.is_some()),
+            ("scanners", raw.scanners.is_some()),
+        ];
+        if let [(first, _), (second, _), ..] =
+            given.into_iter().filter(|(_, set)| *set).collect::<Vec<_>>()[..]
+        {
+            return Err(at
+                .key(second)
+                .mistake(format!("`{first}` is set too"), "keep one of them, or make two agents"));
         }
         let feed = match (url, &raw.file) {
-            (Some(url), _) => Feed::at(self.endpoint(url, raw.headers.clone(), &["ws", "wss", "http", "https"], at)?),
+            (Some(url), _) => {
+                Feed::at(self.endpoint(url, raw.headers.clone(), &["ws", "wss", "http", "https"], at)?)
+            }
             (_, Some(file)) => Feed::File(self.context.path(&settings.cwd, file)),
             _ if raw.scanners.is_some() => {
                 return Ok(Kind::Loop {
-                    scanners: each(raw.scanners.clone(), &at.key("scanners"), |_, raw, at| self.scanner(&raw, settings, at))?,
+                    scanners: each(raw.scanners.clone(), &at.key("scanners"), |_, raw, at| {
+                        self.scanner(&raw, settings, at)
+                    })?,
                     actions: each(raw.actions.clone(), &at.key("actions"), |name, action, at| {
                         self.action(name, &with_gates_of(raw, action), settings, at)
                     })?,
@@ -56,9 +73,15 @@ impl Resolver<'_> {
             _ => return Ok(Kind::Observed),
         };
         let [resume, cancel, say, hello] =
-            [&raw.resume_frame, &raw.cancel_frame, &raw.say_frame, &raw.hello_frame].map(|it| it.clone().map(|frame| frame.0));
+            [&raw.resume_frame, &raw.cancel_frame, &raw.say_frame, &raw.hello_frame]
+                .map(|it| it.clone().map(|frame| frame.0));
         let answer_url = raw.answer_url.as_ref().map(|url| self.context.expand(url, &mut Vec::new()));
-        Ok(Kind::Subscription(Box::new(Subscription { feed, protocol, answer_url, frames: Frames { resume, cancel, say, hello } })))
+        Ok(Kind::Subscription(Box::new(Subscription {
+            feed,
+            protocol,
+            answer_url,
+            frames: Frames { resume, cancel, say, hello },
+        })))
     }
 
     fn metric(&self, raw: raw::Metric, settings: &Settings, at: &At) -> Checked<Metric> {
@@ -67,12 +90,17 @@ impl Resolver<'_> {
                 let help = format!("begin it with a slash: \"/{}\"", pointer.replace('.', "/"));
                 return Err(at.key("pointer").mistake("not a JSON Pointer", help));
             }
-            (Some(file), None, pointer) => {
-                MetricSource::File { path: self.context.path(&settings.cwd, &file), pointer: pointer.unwrap_or_default() }
-            }
+            (Some(file), None, pointer) => MetricSource::File {
+                path: self.context.path(&settings.cwd, &file),
+                pointer: pointer.unwrap_or_default(),
+            },
             (None, Some(command), None) => MetricSource::Command(self.command(command)),
             (None, None, None) => MetricSource::Events,
-            _ => return Err(at.mistake("a metric has one source", "set `file` with `pointer`, or `command` alone")),
+            _ => {
+                return Err(
+                    at.mistake("a metric has one source", "set `file` with `pointer`, or `command` alone")
+                );
+            }
         };
         Ok(Metric { source, goal: raw.goal.map(|goal| goal.0), better: raw.better })
     }
@@ -115,7 +143,8 @@ impl Feed {
 
 impl AgentSpec {
     pub fn check_name(name: &str) -> Result<(), String> {
-        let usable = !name.trim().is_empty() && name.len() <= limits::NAME && !name.contains(char::is_control);
+        let usable =
+            !name.trim().is_empty() && name.len() <= limits::NAME && !name.contains(char::is_control);
         let why = || format!("an agent's name takes 1 to {} bytes, and no control characters", limits::NAME);
         usable.then_some(()).ok_or_else(why)
     }
@@ -128,21 +157,36 @@ impl AgentSpec {
         Self::check_name(&name)?;
         let protocol = request.protocol;
         let program = match (request.url, request.command) {
-            (Some(url), _) if protocol == Protocol::AgUi => Program::Http(Endpoint { url, ..Endpoint::default() }),
-            (Some(_), _) => return Err("only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`".into()),
+            (Some(url), _) if protocol == Protocol::AgUi => {
+                Program::Http(Endpoint { url, ..Endpoint::default() })
+            }
+            (Some(_), _) => {
+                return Err("only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`".into());
+            }
             _ if protocol == Protocol::AgUi => return Err("ag-ui needs --url, the agent's endpoint".into()),
             (_, command) if command.first().is_some_and(|word| !word.starts_with('-')) => {
                 Program::Command(Command::Argv(command))
             }
             (_, options) if stock_program(protocol).is_some() => Program::Stock(options),
-            _ => return Err(format!("{protocol} needs a command\nhelp: give it after `--`: dogwatch run -- python agent.py")),
+            _ => {
+                return Err(format!(
+                    "{protocol} needs a command\nhelp: give it after `--`: dogwatch run -- python agent.py"
+                ));
+            }
         };
         let conversation = protocol.converses() && !request.wait;
         if request.prompt.is_none() && !conversation && !matches!(program, Program::Command(_)) {
-            return Err(format!("{protocol} needs a prompt\nhelp: dogwatch run {protocol} \"fix the tests\""));
+            return Err(format!(
+                "{protocol} needs a prompt\nhelp: dogwatch run {protocol} \"fix the tests\""
+            ));
         }
-        let settings = Settings { cwd: request.cwd, base_env: Some(Arc::new(request.env)), ..Settings::default() };
-        let task = Task { protocol, prompt: request.prompt.map(Prompt::Text), ..Task::new(program, settings.clone()) };
+        let settings =
+            Settings { cwd: request.cwd, base_env: Some(Arc::new(request.env)), ..Settings::default() };
+        let task = Task {
+            protocol,
+            prompt: request.prompt.map(Prompt::Text),
+            ..Task::new(program, settings.clone())
+        };
         Ok(Self { name, kind: Kind::Process(Box::new(task)), settings, conversation, ..Self::default() })
     }
 
@@ -151,7 +195,8 @@ impl AgentSpec {
             true => Feed::at(context.endpoint(&watch.source, &watch.headers)),
             false => Feed::File(watch.source.as_str().into()),
         };
-        let subscription = Subscription { feed, protocol: watch.protocol, answer_url: None, frames: Frames::default() };
+        let subscription =
+            Subscription { feed, protocol: watch.protocol, answer_url: None, frames: Frames::default() };
         Self { kind: Kind::Subscription(Box::new(subscription)), ..Self::observed(name) }
     }
 }

@@ -34,8 +34,15 @@ fn each<T, R, C: FromIterator<(String, R)>>(
     entries(table).into_iter().map(one).collect()
 }
 
-fn unknown<'a>(at: &At, what: &str, name: &str, known: impl Iterator<Item = &'a str>, otherwise: &str) -> Mistake {
-    let help = words::nearest(name, known).map_or(otherwise.into(), |nearest| format!("did you mean `{nearest}`?"));
+fn unknown<'a>(
+    at: &At,
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str>,
+    otherwise: &str,
+) -> Mistake {
+    let help =
+        words::nearest(name, known).map_or(otherwise.into(), |nearest| format!("did you mean `{nearest}`?"));
     at.mistake(format!("there is no {what} `{name}`"), help)
 }
 
@@ -49,14 +56,17 @@ pub fn config(file: raw::File, path: Option<&Path>, context: &Context) -> Checke
     let folder = path.and_then(Path::parent).unwrap_or(&context.home).to_path_buf();
     let budgets = each(file.budgets, &top.key("budgets"), |_, raw, at| budget(raw, at))?;
     let resolver = Resolver { context, folder, budgets };
-    let agents: Vec<(String, AgentSpec)> = each(file.agents, &top.key("agents"), |name, raw, at| resolver.agent(name, raw, at))?;
+    let agents: Vec<(String, AgentSpec)> =
+        each(file.agents, &top.key("agents"), |name, raw, at| resolver.agent(name, raw, at))?;
     if agents.len() > limits::AGENTS {
         return Err(top.key("agents").mistake("too many agents", format!("keep to {}", limits::AGENTS)));
     }
     let agents: Vec<_> = agents.into_iter().map(|(_, agent)| Arc::new(agent)).collect();
     let report = file.report.unwrap_or_default();
     let listen = |raw: raw::Prometheus| {
-        let mistake = |_| top.key("prometheus").key("listen").mistake("not an address", "write it like \"127.0.0.1:9464\"");
+        let mistake = |_| {
+            top.key("prometheus").key("listen").mistake("not an address", "write it like \"127.0.0.1:9464\"")
+        };
         raw.listen.map(|listen| listen.parse().map_err(mistake)).transpose()
     };
     Ok(Config {
@@ -83,7 +93,8 @@ pub fn config(file: raw::File, path: Option<&Path>, context: &Context) -> Checke
 
 fn zone(name: &str, at: &At) -> Checked<chrono_tz::Tz> {
     let known = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
-    name.parse().map_err(|_| unknown(at, "time zone", name, known, "use an IANA name such as \"Europe/Paris\""))
+    name.parse()
+        .map_err(|_| unknown(at, "time zone", name, known, "use an IANA name such as \"Europe/Paris\""))
 }
 
 fn budget(raw: raw::Budget, at: &At) -> Checked<Budget> {
@@ -99,7 +110,9 @@ impl Context {
     /// Replaces each `${VAR}`, and notes those that are not set.
     pub fn expand(&self, text: &str, unset: &mut Vec<String>) -> String {
         let (mut expanded, mut rest) = (String::new(), text);
-        while let Some((before, (name, after))) = rest.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?))) {
+        while let Some((before, (name, after))) =
+            rest.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
+        {
             expanded.push_str(before);
             match self.env.get(name) {
                 Some(value) => expanded.push_str(value),
@@ -112,13 +125,16 @@ impl Context {
 
     pub fn endpoint(&self, url: &str, headers: &[(String, String)]) -> Endpoint {
         let mut unset = Vec::new();
-        let headers = headers.iter().map(|(name, value)| (name.clone(), self.expand(value, &mut unset))).collect();
+        let headers =
+            headers.iter().map(|(name, value)| (name.clone(), self.expand(value, &mut unset))).collect();
         Endpoint { url: self.expand(url, &mut unset), headers, unset }
     }
 
     fn path(&self, base: &Path, path: &str) -> PathBuf {
         match path.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => self.home.join(rest.trim_start_matches('/')),
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                self.home.join(rest.trim_start_matches('/'))
+            }
             _ => base.join(path),
         }
         .components()
@@ -138,12 +154,21 @@ impl Resolver<'_> {
         }
     }
 
-    fn endpoint(&self, url: &str, headers: Option<Ordered<Text>>, schemes: &[&str], at: &At) -> Checked<Endpoint> {
+    fn endpoint(
+        &self,
+        url: &str,
+        headers: Option<Ordered<Text>>,
+        schemes: &[&str],
+        at: &At,
+    ) -> Checked<Endpoint> {
         let headers: Vec<_> = entries(headers).into_iter().map(|(name, value)| (name, value.0)).collect();
         let endpoint = self.context.endpoint(url, &headers);
         let has_scheme = |scheme: &&str| endpoint.url.starts_with(&format!("{scheme}://"));
         if endpoint.unset.is_empty() && !schemes.iter().any(has_scheme) {
-            return Err(at.key("url").mistake("not a URL that works here", format!("begin it with {}://", schemes.join(":// or "))));
+            return Err(at.key("url").mistake(
+                "not a URL that works here",
+                format!("begin it with {}://", schemes.join(":// or ")),
+            ));
         }
         Ok(endpoint)
     }
@@ -177,12 +202,22 @@ impl Resolver<'_> {
     fn check(&self, raw: raw::Check, agents: &[Arc<AgentSpec>], at: &At) -> Checked<Check> {
         let names = agents.iter().map(|agent| agent.name.as_str());
         if let Some(name) = raw.agent.as_deref().filter(|name| !names.clone().any(|known| known == *name)) {
-            return Err(unknown(&at.key("agent"), "agent", name, names, "add it under [agents], even as an empty table"));
+            return Err(unknown(
+                &at.key("agent"),
+                "agent",
+                name,
+                names,
+                "add it under [agents], even as an empty table",
+            ));
         }
-        let own = raw::Settings { cwd: raw.cwd, env: raw.env, timeout: raw.timeout, ..raw::Settings::default() };
+        let own =
+            raw::Settings { cwd: raw.cwd, env: raw.env, timeout: raw.timeout, ..raw::Settings::default() };
         let base = Settings { timeout: Some(Span::seconds(10)), ..self.base_settings() };
         Ok(Check {
-            task: Task::new(self.command_or_url(raw.command, raw.url, raw.headers, at)?, self.settings(own, base, at)?),
+            task: Task::new(
+                self.command_or_url(raw.command, raw.url, raw.headers, at)?,
+                self.settings(own, base, at)?,
+            ),
             every: period(raw.every.map_or(Span::minutes(1), |span| span.0), &at.key("every"))?,
             agent: raw.agent,
             heal: raw.heal.map(|heal| self.command(heal)),
@@ -200,7 +235,9 @@ impl Resolver<'_> {
         }
         let replicas = raw.replicas.map_or(1, |count| count.0 as usize);
         if !(1..=5).contains(&replicas) {
-            return Err(at.key("replicas").mistake("JetStream keeps 1 to 5 copies", "use 1, or 3 on a cluster"));
+            return Err(at
+                .key("replicas")
+                .mistake("JetStream keeps 1 to 5 copies", "use 1, or 3 on a cluster"));
         }
         let no_url = || at.mistake("it has no `url`", "set url = \"nats://host:4222\"");
         let server = FleetServer {

@@ -10,7 +10,9 @@ impl Budget {
         let unit = units.next().unwrap_or("usd");
         match cost {
             Cost::ByUnit(spend) => Some(spend.clone()),
-            Cost::Bare(amount) => units.all(|other| other == unit).then(|| [(unit.to_owned(), *amount)].into()),
+            Cost::Bare(amount) => {
+                units.all(|other| other == unit).then(|| [(unit.to_owned(), *amount)].into())
+            }
         }
     }
 }
@@ -45,10 +47,18 @@ impl Resolver<'_> {
         settings.budgets.dedup();
         if let Some(name) = settings.budgets.iter().find(|name| !self.budgets.contains_key(*name)) {
             let known = self.budgets.keys().map(String::as_str);
-            return Err(unknown(&at.key("budgets"), "budget", name, known, &format!("add a [budgets.{name}] table")));
+            return Err(unknown(
+                &at.key("budgets"),
+                "budget",
+                name,
+                known,
+                &format!("add a [budgets.{name}] table"),
+            ));
         }
         let budgets = settings.budgets.iter().filter_map(|name| self.budgets.get(name));
-        let in_doubt = || at.key("cost").mistake("its budgets have different units", "name the unit: cost = { calls = 6 }");
+        let in_doubt = || {
+            at.key("cost").mistake("its budgets have different units", "name the unit: cost = { calls = 6 }")
+        };
         set!(cost => |it| Budget::spend_of(&it.0, budgets).ok_or_else(in_doubt)?);
         Ok(settings)
     }
@@ -56,28 +66,45 @@ impl Resolver<'_> {
     pub(super) fn task(&self, raw: raw::Action, settings: Settings, at: &At) -> Checked<Task> {
         let protocol = raw.protocol.unwrap_or_default();
         let prompt = match (raw.prompt, raw.prompt_file) {
-            (Some(_), Some(_)) => return Err(at.key("prompt_file").mistake("`prompt` is set too", "keep one of them")),
-            (text, file) => text.map(Prompt::Text).or(file.map(|file| Prompt::File(self.context.path(&settings.cwd, &file)))),
+            (Some(_), Some(_)) => {
+                return Err(at.key("prompt_file").mistake("`prompt` is set too", "keep one of them"));
+            }
+            (text, file) => text
+                .map(Prompt::Text)
+                .or(file.map(|file| Prompt::File(self.context.path(&settings.cwd, &file)))),
         };
         let args = raw.args.unwrap_or_default();
         let program = match (raw.command.map(|command| self.command(command)), raw.url) {
             (None, Some(url)) if protocol == Protocol::AgUi => {
                 Program::Http(self.endpoint(&url, raw.headers, &["http", "https"], at)?)
             }
-            _ if protocol == Protocol::AgUi => return Err(at.mistake("ag-ui is reached by `url` alone", "set url and prompt")),
-            (_, Some(_)) => return Err(at.key("url").mistake("only ag-ui takes a `url` here", "remove it, or set protocol = \"ag-ui\"")),
+            _ if protocol == Protocol::AgUi => {
+                return Err(at.mistake("ag-ui is reached by `url` alone", "set url and prompt"));
+            }
+            (_, Some(_)) => {
+                return Err(at
+                    .key("url")
+                    .mistake("only ag-ui takes a `url` here", "remove it, or set protocol = \"ag-ui\""));
+            }
             (Some(Command::Argv(argv)), None) => Program::Command(Command::Argv([argv, args].concat())),
             (Some(_), None) if !args.is_empty() => {
-                return Err(at.key("args").mistake("a shell line takes no `args`", "write `command` as an array"));
+                return Err(at
+                    .key("args")
+                    .mistake("a shell line takes no `args`", "write `command` as an array"));
             }
             (Some(shell), None) => Program::Command(shell),
             (None, None) if crate::protocol::stock_program(protocol).is_none() => {
-                return Err(at.mistake("it has no `command`", "set one, or a protocol that brings its own, such as \"claude\""));
+                return Err(at.mistake(
+                    "it has no `command`",
+                    "set one, or a protocol that brings its own, such as \"claude\"",
+                ));
             }
             (None, None) => Program::Stock(args),
         };
         if prompt.is_none() && !matches!(program, Program::Command(_)) {
-            return Err(at.mistake(format!("{protocol} would have nothing to do"), "set `prompt` or `prompt_file`"));
+            return Err(
+                at.mistake(format!("{protocol} would have nothing to do"), "set `prompt` or `prompt_file`")
+            );
         }
         let [before, after] = [raw.before, raw.after].map(|gate| gate.map(|command| self.command(command)));
         let approve = raw.approve.unwrap_or(false);
@@ -86,12 +113,17 @@ impl Resolver<'_> {
 
     pub(super) fn action(&self, name: &str, raw: &raw::Action, agent: &Settings, at: &At) -> Checked<Task> {
         if name == crate::model::REPORT {
-            return Err(at.mistake("`report` is built in: it lists a finding in the daily report", "give this action another name"));
+            return Err(at.mistake(
+                "`report` is built in: it lists a finding in the daily report",
+                "give this action another name",
+            ));
         }
         let base = Settings { timeout: agent.timeout.or(Some(Span::hours(1))), ..agent.clone() };
         let task = self.task(raw.clone(), self.settings(raw.into(), base, at)?, at)?;
         let main = if let Program::Command(command) = &task.program { Some(command) } else { None };
-        for (key, command) in [("command", main), ("before", task.before.as_ref()), ("after", task.after.as_ref())] {
+        for (key, command) in
+            [("command", main), ("before", task.before.as_ref()), ("after", task.after.as_ref())]
+        {
             if let Some(placeholder) = command.and_then(Command::unsafe_placeholder) {
                 let help = "pass it as an argument of its own in an array, or read \"$DOGWATCH_TARGET\" or $DOGWATCH_FINDING";
                 return Err(at.key(key).mistake(format!("{placeholder} would be run as code"), help));
@@ -111,7 +143,13 @@ impl Resolver<'_> {
 
 fn price(raw: raw::Price, at: &At) -> Checked<Option<Price>> {
     let Some((input, output)) = raw.input.zip(raw.output) else {
-        return Err(at.mistake("a price needs `input` and `output`", "give both, in dollars per million tokens"));
+        return Err(
+            at.mistake("a price needs `input` and `output`", "give both, in dollars per million tokens")
+        );
     };
-    Ok(Some(Price { cached: raw.cached.map_or(input.0, |cached| cached.0), input: input.0, output: output.0 }))
+    Ok(Some(Price {
+        cached: raw.cached.map_or(input.0, |cached| cached.0),
+        input: input.0,
+        output: output.0,
+    }))
 }

@@ -5,7 +5,8 @@ use crate::engine::findings::Obstacle;
 
 pub fn unknown_action(case: &Case) -> Vec<Said> {
     let agent = case.agent;
-    let unknown = agent.summary.blocked.iter().filter(|(_, (obstacle, _))| *obstacle == Obstacle::UnknownAction);
+    let unknown =
+        agent.summary.blocked.iter().filter(|(_, (obstacle, _))| *obstacle == Obstacle::UnknownAction);
     let explain = |(action, (_, count)): (&String, &(Obstacle, usize))| {
         let nearest = words::nearest(action, agent.spec.work().filter_map(|(name, _)| name));
         let slip = nearest.map_or(String::new(), |known| format!(", or have the scanner say {known}"));
@@ -19,21 +20,29 @@ pub fn unknown_action(case: &Case) -> Vec<Said> {
 
 pub fn auth_failed(case: &Case) -> Vec<Said> {
     let explain = |what: &String| {
-        said(format!("It is not logged in: {what}"), "Log in with the agent's own command, or set its API key, and start it again.")
+        said(
+            format!("It is not logged in: {what}"),
+            "Log in with the agent's own command, or set its API key, and start it again.",
+        )
     };
     case.signs().auth.iter().map(explain).collect()
 }
 
 /// A denial that the agent worked around is only a line in its feed.
 pub fn permission_denied(case: &Case) -> Vec<Said> {
-    let is_barren = |denied: &&Denied| case.signs().moved_at < Some(denied.run_started_at) && case.agent.looks.are_settled();
+    let is_barren = |denied: &&Denied| {
+        case.signs().moved_at < Some(denied.run_started_at) && case.agent.looks.are_settled()
+    };
     let explain = |denied: &Denied| {
         let mut tools = denied.tools.clone();
         tools.sort();
         tools.dedup();
         let tools = tools.join(", ");
         said(
-            format!("Its run of {} reported success, but {tools} was not allowed and nothing moved", case.world.clock(denied.run_started_at)),
+            format!(
+                "Its run of {} reported success, but {tools} was not allowed and nothing moved",
+                case.world.clock(denied.run_started_at)
+            ),
             format!("Allow {tools} in the agent's own permissions, or run it so that it asks."),
         )
     };

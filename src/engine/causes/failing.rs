@@ -16,7 +16,10 @@ pub fn check_failing(case: &Case) -> Vec<Said> {
     let explain = |check: &CheckRow| {
         let since = case.world.clock(check.failing_since.unwrap_or(case.world.now));
         let detail = check.detail.as_deref().unwrap_or_default();
-        said(format!("Check {} has failed since {since}: {detail}", check.name), "Mend what it checks. It clears when it next passes.")
+        said(
+            format!("Check {} has failed since {since}: {detail}", check.name),
+            "Mend what it checks. It clears when it next passes.",
+        )
     };
     case.failing_checks().map(explain).collect()
 }
@@ -36,12 +39,16 @@ pub fn run_failed(case: &Case) -> Vec<Said> {
         said(format!("Its run{whose} at {} {}", case.world.clock(failure.at), failure.what), remedy())
     });
     let scans = case.agent.work.failed_scans.iter();
-    run.chain(scans.map(|(name, failure)| said(format!("Scanner {name} {}", failure.what), remedy()))).collect()
+    run.chain(scans.map(|(name, failure)| said(format!("Scanner {name} {}", failure.what), remedy())))
+        .collect()
 }
 
 pub fn metric_unreadable(case: &Case) -> Vec<Said> {
     let explain = |(name, why): (&String, &String)| {
-        said(format!("Metric {name} cannot be read: {why}"), "Correct its file, pointer or command. Its last value stands meanwhile.")
+        said(
+            format!("Metric {name} cannot be read: {why}"),
+            "Correct its file, pointer or command. Its last value stands meanwhile.",
+        )
     };
     case.agent.looks.unreadable.iter().map(explain).collect()
 }

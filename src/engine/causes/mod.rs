@@ -117,7 +117,11 @@ impl Case<'_> {
     }
 
     fn failing_checks(&self) -> impl Iterator<Item = &CheckRow> {
-        self.world.checks.rows.values().filter(|check| check.ok == Some(false) && self.is_own_check(&check.name))
+        self.world
+            .checks
+            .rows
+            .values()
+            .filter(|check| check.ok == Some(false) && self.is_own_check(&check.name))
     }
 
     fn causes(&self) -> Vec<Cause> {
@@ -161,7 +165,8 @@ impl Agent {
         let codes = |causes: &[Cause]| causes.iter().map(|cause| cause.code.clone()).collect::<Vec<_>>();
         // Busy and idle alternate all day, and the log already tells of each run and pause.
         let notable = |verdict: Verdict| Some(verdict).filter(|it| !matches!(it, Active | Idle | Waiting));
-        let is_news = verdict != Waiting && notable(before.verdict) != notable(verdict) && before.verdict != Waiting;
+        let is_news =
+            verdict != Waiting && notable(before.verdict) != notable(verdict) && before.verdict != Waiting;
         if is_news || codes(&before.causes) != codes(&self.judgement.causes) {
             self.fact(Fact::Verdict { verdict, causes: self.judgement.causes.clone() }, world);
         }

@@ -15,9 +15,11 @@ pub fn unreachable(case: &Case) -> Vec<Said> {
 
 pub fn overdue(case: &Case) -> Vec<Said> {
     let (agent, world) = (case.agent, case.world);
-    let is_expected = (agent.enabled || world.mode != Mode::Live) && agent.row.finished.is_none() && !case.is_excused();
+    let is_expected =
+        (agent.enabled || world.mode != Mode::Live) && agent.row.finished.is_none() && !case.is_excused();
     let since = agent.row.last_event_at.unwrap_or(agent.row.first_seen);
-    let every = agent.spec.settings.expect_every.filter(|every| is_expected && case.has_lasted(since, *every));
+    let every =
+        agent.spec.settings.expect_every.filter(|every| is_expected && case.has_lasted(since, *every));
     Vec::from_iter(every.map(|every| {
         let (age, clock, every) = (case.age(since), world.clock(since), words::setting(every));
         said(

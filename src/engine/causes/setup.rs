@@ -11,7 +11,8 @@ use crate::engine::findings::Obstacle;
 impl Case<'_> {
     /// The agent's own, and those of the checks that bear on it.
     fn flaws(&self) -> impl Iterator<Item = &Flaw> {
-        let of_checks = self.world.flaws.iter().filter(|flaw| flaw.check().is_some_and(|check| self.is_own_check(check)));
+        let of_checks =
+            self.world.flaws.iter().filter(|flaw| flaw.check().is_some_and(|check| self.is_own_check(check)));
         self.agent.looks.flaws.iter().chain(of_checks)
     }
 }
@@ -37,11 +38,17 @@ impl Flaw {
         };
         match self {
             Self::Missing { owner, kind, path, found_in, install } => said(
-                format!("The {kind} {path}{} is {}", whose(owner), if path.contains('/') { "not there" } else { "not on the PATH" }),
+                format!(
+                    "The {kind} {path}{} is {}",
+                    whose(owner),
+                    if path.contains('/') { "not there" } else { "not on the PATH" }
+                ),
                 match (found_in, install, kind) {
                     (Some(folder), ..) => format!("It is in {folder}: set cwd to that, or correct the path."),
                     (_, Some(install), _) => format!("Install it with `{install}`."),
-                    (.., PathKind::Program) => "Install it, make it executable, or give its full path.".into(),
+                    (.., PathKind::Program) => {
+                        "Install it, make it executable, or give its full path.".into()
+                    }
                     _ => "Create it, or correct the path.".into(),
                 },
             ),
@@ -58,21 +65,24 @@ pub fn missing_path(case: &Case) -> Vec<Said> {
     let missing = case.flaws().filter(|flaw| flaw.code() == "missing_path");
     let missing = missing.map(|flaw| flaw.said().warning_if(flaw.check().is_some()));
     let failures = case.signs().failure.iter().chain(case.agent.work.failed_scans.values());
-    let misplaced = failures.filter_map(|failure| failure.misplaced.as_ref()).map(|Misplaced { path, cwd, found_in }| {
-        said(
-            format!("A run in {cwd} failed on {path}, which is in {found_in}"),
-            format!("Set its cwd to {found_in}."),
-        )
-    });
+    let misplaced =
+        failures.filter_map(|failure| failure.misplaced.as_ref()).map(|Misplaced { path, cwd, found_in }| {
+            said(
+                format!("A run in {cwd} failed on {path}, which is in {found_in}"),
+                format!("Set its cwd to {found_in}."),
+            )
+        });
     missing.chain(misplaced).collect()
 }
 
 pub fn placeholder_secret(case: &Case) -> Vec<Said> {
     let works = || {
-        let last_run = case.world.runs.values().rev().find(|run| *run.agent == *case.agent.name && run.ok.is_some());
+        let last_run =
+            case.world.runs.values().rev().find(|run| *run.agent == *case.agent.name && run.ok.is_some());
         let is_heard = case.agent.link == crate::engine::Link::Up;
         let is_failing = case.signs().failure.is_some() || case.failing_checks().next().is_some();
-        (case.has_moved_lately() || is_heard || last_run.is_some_and(|run| run.ok == Some(true))) && !is_failing
+        (case.has_moved_lately() || is_heard || last_run.is_some_and(|run| run.ok == Some(true)))
+            && !is_failing
     };
     let credentials = case.flaws().filter(|flaw| flaw.code() == "placeholder_secret");
     credentials.map(|flaw| flaw.said().warning_if(works())).collect()
@@ -91,13 +101,23 @@ pub fn cost_exceeds_limit(case: &Case) -> Vec<Said> {
     let explain = |(action, short): (&str, Shortfall)| {
         let Shortfall { budget, unit, window, limit, cost, .. } = &short;
         let (limit, needed) = (words::bare(*limit, unit), words::bare(*cost, unit));
-        let costs = if cost.is_positive() { format!("costs {}", words::quantity(*cost, unit).trim_end()) } else { "needs room".into() };
+        let costs = if cost.is_positive() {
+            format!("costs {}", words::quantity(*cost, unit).trim_end())
+        } else {
+            "needs room".into()
+        };
         let remedy = match case.world.config.budgets.contains_key(budget) {
             _ if !cost.is_positive() => format!("Raise per_{window}."),
             true => format!("Raise per_{window} to {cost}."),
             false => format!("Raise the agent's own limit to {needed}."),
         };
-        said(format!("{action} {costs} but {budget} allows {limit} {}, so it can never run", short.per_window()), remedy)
+        said(
+            format!(
+                "{action} {costs} but {budget} allows {limit} {}, so it can never run",
+                short.per_window()
+            ),
+            remedy,
+        )
     };
     too_dear.into_iter().map(explain).collect()
 }
@@ -105,9 +125,17 @@ pub fn cost_exceeds_limit(case: &Case) -> Vec<Said> {
 pub fn spend_unknown(case: &Case) -> Vec<Said> {
     let unmeasurable = |(action, task): (Option<&str>, &Task)| {
         let (budget, unit) = case.agent.unmeasurable_unit(task, case.world)?;
-        let price = if unit == "usd" && task.protocol.reports("tokens") { "a `price` for its tokens, or " } else { "" };
+        let price = if unit == "usd" && task.protocol.reports("tokens") {
+            "a `price` for its tokens, or "
+        } else {
+            ""
+        };
         Some(said(
-            format!("{budget} counts {unit}, which {} cannot report over {}", action.unwrap_or("it"), task.protocol),
+            format!(
+                "{budget} counts {unit}, which {} cannot report over {}",
+                action.unwrap_or("it"),
+                task.protocol
+            ),
             format!("Set {price}a `cost` for each run."),
         ))
     };
@@ -126,7 +154,8 @@ fn unmeasured_actions(case: &Case) -> Vec<Said> {
             )),
             (_, Some(moves)) if !spec.metrics.is_empty() && !spec.metrics.contains_key(moves) => Some(said(
                 format!("`moves` names {moves}, which is not among its metrics"),
-                words::nearest(moves, names()).map_or("Declare it under `metrics`.".into(), |it| format!("Did you mean {it}?")),
+                words::nearest(moves, names())
+                    .map_or("Declare it under `metrics`.".into(), |it| format!("Did you mean {it}?")),
             )),
             _ => None,
         }
@@ -137,7 +166,8 @@ fn unmeasured_actions(case: &Case) -> Vec<Said> {
 impl World {
     /// The flaws that bear on no agent.
     pub fn stray_flaws(&self) -> impl Iterator<Item = Cause> {
-        let strays = self.flaws.iter().filter(|flaw| flaw.check().and_then(|check| self.check_agent(check)).is_none());
+        let strays =
+            self.flaws.iter().filter(|flaw| flaw.check().and_then(|check| self.check_agent(check)).is_none());
         strays.map(|flaw| flaw.said().cause(flaw.code(), Blocked, self))
     }
 }
@@ -149,7 +179,8 @@ impl Engine {
         let mut found = Vec::new();
         for agent in self.listed.iter().filter_map(|name| self.agents.get(name)) {
             let unmeasured = unmeasured_actions(&Case { agent, world, alarm });
-            let unmeasured = unmeasured.into_iter().map(|said| said.warning_if(true).cause("no_metric", Spinning, world));
+            let unmeasured =
+                unmeasured.into_iter().map(|said| said.warning_if(true).cause("no_metric", Spinning, world));
             let causes = agent.judgement.causes.iter().cloned().chain(unmeasured);
             found.extend(causes.map(|cause| Diagnosis { agent: Some(agent.name.to_string()), cause }));
         }

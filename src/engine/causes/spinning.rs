@@ -44,9 +44,13 @@ pub fn no_progress(case: &Case) -> Vec<Said> {
         return Vec::new();
     }
     let is_polled = agent.spec.metrics.values().any(|metric| metric.source != MetricSource::Events);
-    let is_watched_by_metrics = agent.spec.kind == Kind::Observed && is_polled && (agent.enabled || case.world.mode != Mode::Live);
+    let is_watched_by_metrics =
+        agent.spec.kind == Kind::Observed && is_polled && (agent.enabled || case.world.mode != Mode::Live);
     let falls_short = |since: &Time| {
-        is_watched_by_metrics && agent.goals_met() == Some(false) && !case.is_excused() && case.has_lasted(*since, agent.spec.settings.spin_after)
+        is_watched_by_metrics
+            && agent.goals_met() == Some(false)
+            && !case.is_excused()
+            && case.has_lasted(*since, agent.spec.settings.spin_after)
     };
     let Some(since) = case.barren_since().or(effort.since.filter(falls_short)) else { return Vec::new() };
     let first_reading = || agent.metrics.values().filter_map(|metric| metric.first_at).min();
@@ -65,8 +69,10 @@ pub fn no_progress(case: &Case) -> Vec<Said> {
 pub fn no_metric(case: &Case) -> Vec<Said> {
     let since = (!case.agent.is_measured() && case.owes_outcomes()).then(|| case.barren_since()).flatten();
     Vec::from_iter(since.map(|since| {
-        let evidence = format!("It has been busy for {}, and dogwatch cannot measure its progress", case.age(since));
-        said(evidence, "Declare a metric, have it send `metric` events, or run it in a git folder.").warning_if(true)
+        let evidence =
+            format!("It has been busy for {}, and dogwatch cannot measure its progress", case.age(since));
+        said(evidence, "Declare a metric, have it send `metric` events, or run it in a git folder.")
+            .warning_if(true)
     }))
 }
 
@@ -85,28 +91,42 @@ pub fn report_only(case: &Case) -> Vec<Said> {
 pub fn repeating_reports(case: &Case) -> Vec<Said> {
     let settings = &case.agent.spec.settings;
     // It holds until the next repeat would be well overdue, so that it does not flap between repeats.
-    let holds_for = |repeat: &Repeat| ((repeat.at - repeat.before) * 2).max(settings.spin_after).min(settings.cooldown);
+    let holds_for =
+        |repeat: &Repeat| ((repeat.at - repeat.before) * 2).max(settings.spin_after).min(settings.cooldown);
     let explain = |repeat: &Repeat| {
         let (gap, cooldown) = (words::age(repeat.at - repeat.before), words::age(settings.cooldown));
         said(
-            format!("{} was reported again after {gap}, within its cooldown of {cooldown} ({} so far)", repeat.finding, words::count(repeat.count, "repeat")),
+            format!(
+                "{} was reported again after {gap}, within its cooldown of {cooldown} ({} so far)",
+                repeat.finding,
+                words::count(repeat.count, "repeat")
+            ),
             "Have the agent remember what it has reported, and act on it instead.",
         )
     };
-    case.signs().repeated.iter().filter(|repeat| !case.has_lasted(repeat.at, holds_for(repeat))).map(explain).collect()
+    case.signs()
+        .repeated
+        .iter()
+        .filter(|repeat| !case.has_lasted(repeat.at, holds_for(repeat)))
+        .map(explain)
+        .collect()
 }
 
 pub fn progress_not_written(case: &Case) -> Vec<Said> {
     let agent = case.agent;
     let holds = |(metric, unmoved): &(&String, &Unmoved)| {
-        let is_polled = agent.spec.metrics.get(*metric).is_some_and(|metric| metric.source != MetricSource::Events);
+        let is_polled =
+            agent.spec.metrics.get(*metric).is_some_and(|metric| metric.source != MetricSource::Events);
         let may_lag = is_polled && agent.spec.work().next().is_none() && unmoved.count == UNMOVED_SUCCESSES;
         let is_met = agent.metrics.get(*metric).and_then(MetricRow::goal_met) == Some(true);
-        unmoved.count >= UNMOVED_SUCCESSES && !is_met && (!may_lag || case.has_lasted(unmoved.at, READING_LAG))
+        unmoved.count >= UNMOVED_SUCCESSES
+            && !is_met
+            && (!may_lag || case.has_lasted(unmoved.at, READING_LAG))
     };
     let explain = |(metric, Unmoved { action, count, .. }): (&String, &Unmoved)| {
         let value = agent.metrics.get(metric).and_then(|row| row.value);
-        let standing = value.map_or("has never been read".into(), |value| format!("is still {}", words::compact(value)));
+        let standing =
+            value.map_or("has never been read".into(), |value| format!("is still {}", words::compact(value)));
         said(
             format!("{action} succeeded {count} times in a row, but {metric} {standing}"),
             format!("Have it write its result where {metric} is read from."),
@@ -118,25 +138,43 @@ pub fn progress_not_written(case: &Case) -> Vec<Said> {
 pub fn failure_not_retried(case: &Case) -> Vec<Said> {
     let agent = case.agent;
     let neglected = agent.summary.neglected.as_ref().and_then(|id| agent.findings.get(id));
-    let Some((finding, failed_at)) = neglected.and_then(|finding| Some((finding, finding.failed_at?))) else { return Vec::new() };
+    let Some((finding, failed_at)) = neglected.and_then(|finding| Some((finding, finding.failed_at?))) else {
+        return Vec::new();
+    };
     // In our own queue, a finding that is resting or waiting for budget has not been passed over.
     let was_passed_over = || match finding.scanner {
-        Some(_) => agent.findings.values().any(|other| other.is_actionable() && other.tried_at > finding.not_before.max(Some(failed_at))),
+        Some(_) => agent
+            .findings
+            .values()
+            .any(|other| other.is_actionable() && other.tried_at > finding.not_before.max(Some(failed_at))),
         None => case.signs().handled_at > Some(failed_at),
     };
-    Vec::from_iter((case.has_lasted(failed_at, agent.spec.settings.spin_after) && was_passed_over()).then(|| {
-        let what = if finding.state == FindingState::Refused { "was refused" } else { "failed" };
-        said(
-            format!("{} {what} {} ago and has not been tried since, while other findings were handled", finding.id, case.age(failed_at)),
-            match finding.scanner {
-                Some(_) => format!("Raise its priority, or `dogwatch retry {} {}`.", agent.name, finding.id),
-                None => "Have the agent keep failed work in its queue, and not file it as handled.".into(),
-            },
-        )
-    }))
+    Vec::from_iter((case.has_lasted(failed_at, agent.spec.settings.spin_after) && was_passed_over()).then(
+        || {
+            let what = if finding.state == FindingState::Refused { "was refused" } else { "failed" };
+            said(
+                format!(
+                    "{} {what} {} ago and has not been tried since, while other findings were handled",
+                    finding.id,
+                    case.age(failed_at)
+                ),
+                match finding.scanner {
+                    Some(_) => {
+                        format!("Raise its priority, or `dogwatch retry {} {}`.", agent.name, finding.id)
+                    }
+                    None => {
+                        "Have the agent keep failed work in its queue, and not file it as handled.".into()
+                    }
+                },
+            )
+        },
+    ))
 }
 
 pub fn step_loop(case: &Case) -> Vec<Said> {
-    let evidence = case.agent.run.as_ref().filter(|run| run.is_underway()).and_then(|run| run.steps.evidence());
-    Vec::from_iter(evidence.map(|evidence| said(evidence, "Steer it with `dogwatch say`, or stop it. pause_after.loop pauses it for you.")))
+    let evidence =
+        case.agent.run.as_ref().filter(|run| run.is_underway()).and_then(|run| run.steps.evidence());
+    Vec::from_iter(evidence.map(|evidence| {
+        said(evidence, "Steer it with `dogwatch say`, or stop it. pause_after.loop pauses it for you.")
+    }))
 }

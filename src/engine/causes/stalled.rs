@@ -12,12 +12,16 @@ impl Case<'_> {
 
     fn process_stuck_for(&self, span: Span) -> Option<&Process> {
         self.expectant_run()?;
-        self.world.processes.get(&self.agent.process?).filter(|process| process.is_running() && process.stall.lasted(span))
+        self.world
+            .processes
+            .get(&self.agent.process?)
+            .filter(|process| process.is_running() && process.stall.lasted(span))
     }
 }
 
 pub fn stdin_wait(case: &Case) -> Vec<Said> {
-    let reader = case.process_stuck_for(STDIN_WAIT).and_then(|process| process.stall.sight.stdin_reader.as_ref());
+    let reader =
+        case.process_stuck_for(STDIN_WAIT).and_then(|process| process.stall.sight.stdin_reader.as_ref());
     Vec::from_iter(reader.map(|reader| {
         said(
             format!("{reader} is waiting on stdin for an answer that it never asked for"),
@@ -27,10 +31,14 @@ pub fn stdin_wait(case: &Case) -> Vec<Said> {
 }
 
 pub fn pipe_blocked(case: &Case) -> Vec<Said> {
-    let writer = case.process_stuck_for(PIPE_BLOCKED).and_then(|process| process.stall.sight.blocked_writer.as_ref());
+    let writer =
+        case.process_stuck_for(PIPE_BLOCKED).and_then(|process| process.stall.sight.blocked_writer.as_ref());
     Vec::from_iter(writer.map(|writer| {
         said(
-            format!("{writer} is blocked writing to a full pipe, and nothing in its tree has moved for {}", words::age(PIPE_BLOCKED)),
+            format!(
+                "{writer} is blocked writing to a full pipe, and nothing in its tree has moved for {}",
+                words::age(PIPE_BLOCKED)
+            ),
             "Its parent must read stdout and stderr at the same time, not one after the other.",
         )
     }))
@@ -38,7 +46,9 @@ pub fn pipe_blocked(case: &Case) -> Vec<Said> {
 
 pub fn silent(case: &Case) -> Vec<Said> {
     let (agent, patience) = (case.agent, case.agent.settings_now().silent_after);
-    let Some(run) = case.expectant_run().filter(|run| case.has_lasted(run.heard_at, patience)) else { return Vec::new() };
+    let Some(run) = case.expectant_run().filter(|run| case.has_lasted(run.heard_at, patience)) else {
+        return Vec::new();
+    };
     let remedy = match agent.process {
         None => "It may be waiting on a pause that it never announced: check that it sends `pause` before it waits.".into(),
         Some(_) if agent.spec.work().any(|(_, task)| prints_only_at_the_end(task)) => {
@@ -46,7 +56,14 @@ pub fn silent(case: &Case) -> Vec<Said> {
         }
         Some(_) => format!("If it prints only at the end, raise silent_after. Otherwise `dogwatch stop {}`.", agent.name),
     };
-    vec![said(format!("Its run has sent nothing for {}. {}", case.age(run.heard_at), run.last_step_in_words(case.world)), remedy)]
+    vec![said(
+        format!(
+            "Its run has sent nothing for {}. {}",
+            case.age(run.heard_at),
+            run.last_step_in_words(case.world)
+        ),
+        remedy,
+    )]
 }
 
 fn prints_only_at_the_end(task: &Task) -> bool {

@@ -6,7 +6,10 @@ use crate::engine::budgets::Need;
 pub fn rate_limited(case: &Case) -> Vec<Said> {
     let explain = |limited: &Limited| {
         let until = case.world.clock(limited.until);
-        said(format!("It is rate limited until {until}: {}", limited.what), "Nothing, unless it happens often.")
+        said(
+            format!("It is rate limited until {until}: {}", limited.what),
+            "Nothing, unless it happens often.",
+        )
     };
     case.signs().limited.iter().filter(|limited| !case.alarm.passed(limited.until)).map(explain).collect()
 }
@@ -38,12 +41,20 @@ fn configured_budget(case: &Case) -> Option<Said> {
         _ => return None,
     };
     let short = world.shortfall(&agent.name, &need).filter(|short| !short.is_forever())?;
-    let limit = format!("{} allows {} {}", short.budget, words::quantity(short.limit, &short.unit), short.per_window());
+    let limit = format!(
+        "{} allows {} {}",
+        short.budget,
+        words::quantity(short.limit, &short.unit),
+        short.per_window()
+    );
     let lack = match short.cost.is_positive() {
         true => format!("has no room for {} more", words::bare(short.cost, &short.unit)),
         false => "is spent".into(),
     };
-    Some(said(format!("{limit}, and {lack}{}", until(case, short.frees_at)), format!("Wait, or raise per_{}.", short.window)))
+    Some(said(
+        format!("{limit}, and {lack}{}", until(case, short.frees_at)),
+        format!("Wait, or raise per_{}.", short.window),
+    ))
 }
 
 fn own_budget(case: &Case) -> Option<Said> {
@@ -51,9 +62,16 @@ fn own_budget(case: &Case) -> Option<Said> {
     let next_cost = |row: &OwnBudgetRow| agent.next_own_cost(row).unwrap_or(Amount::from_millionths(1));
     let is_spent = |row: &&OwnBudgetRow| {
         let lacks_room = row.budget.used.is_some_and(|used| used + next_cost(row) > row.budget.limit);
-        lacks_room && next_cost(row) <= row.budget.limit && row.lapses_at().is_none_or(|at| !case.alarm.passed(at))
+        lacks_room
+            && next_cost(row) <= row.budget.limit
+            && row.lapses_at().is_none_or(|at| !case.alarm.passed(at))
     };
-    let BudgetUpdate { name, limit, used, resets_at, .. } = &agent.own_budgets.values().find(is_spent)?.budget;
-    let evidence = format!("It has used {} of {limit} in its own budget {name}{}", used.unwrap_or_default(), until(case, *resets_at));
+    let BudgetUpdate { name, limit, used, resets_at, .. } =
+        &agent.own_budgets.values().find(is_spent)?.budget;
+    let evidence = format!(
+        "It has used {} of {limit} in its own budget {name}{}",
+        used.unwrap_or_default(),
+        until(case, *resets_at)
+    );
     Some(said(evidence, "Wait, or raise the agent's own limit."))
 }

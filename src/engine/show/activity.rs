@@ -10,7 +10,14 @@ const TEXT_BYTES: usize = 4 << 10;
 const HEADLINE_BYTES: usize = 300;
 /// These have a pane of their own, or say nothing that the next line does not.
 const UNFED: &[&str] = &[
-    "heartbeat", "stderr", "budget", "step_started", "pause_closed", "dogwatch.picked", "dogwatch.admitted", "dogwatch.charged",
+    "heartbeat",
+    "stderr",
+    "budget",
+    "step_started",
+    "pause_closed",
+    "dogwatch.picked",
+    "dogwatch.admitted",
+    "dogwatch.charged",
 ];
 
 struct Clip;
@@ -52,11 +59,23 @@ pub fn activity(line: &Logged, with_parts: bool) -> Option<Activity> {
         false => said(kind, &event),
     };
     let part = |name: &str| {
-        let whole = if event[name].is_string() { lenient::prose(&event[name]) } else { format!("{:#}", event.get(name)?) };
+        let whole = if event[name].is_string() {
+            lenient::prose(&event[name])
+        } else {
+            format!("{:#}", event.get(name)?)
+        };
         Some((name.to_owned(), whole))
     };
-    let names = ["text", "detail", "input", "output", "summary", "why", "frame"].into_iter().filter(|name| with_parts && !event[*name].is_null());
-    Some(Activity { at: line.at, tone, label: label.into(), text: words::line(&text, HEADLINE_BYTES), parts: names.filter_map(part).collect() })
+    let names = ["text", "detail", "input", "output", "summary", "why", "frame"]
+        .into_iter()
+        .filter(|name| with_parts && !event[*name].is_null());
+    Some(Activity {
+        at: line.at,
+        tone,
+        label: label.into(),
+        text: words::line(&text, HEADLINE_BYTES),
+        parts: names.filter_map(part).collect(),
+    })
 }
 
 fn joined(parts: impl IntoIterator<Item = String>) -> String {
@@ -70,23 +89,44 @@ fn said<'a>(kind: &'a str, event: &Value) -> (Tone, &'a str, String) {
     let failed = event["ok"] == false;
     match kind {
         "step" => {
-            let input = ["command", "file_path", "path"].iter().find_map(|key| event["input"].get(key)).unwrap_or(&event["input"]);
+            let input = ["command", "file_path", "path"]
+                .iter()
+                .find_map(|key| event["input"].get(key))
+                .unwrap_or(&event["input"]);
             (if failed { Bad } else { Plain }, "step", joined([field("tool"), lenient::prose(input)]))
         }
         "message" => (Plain, "says", field("text")),
         "model_error" => (Bad, "error", field("text")),
-        "pause" => (Ask, "pause", fields(&[if event["message"].is_null() { "reason" } else { "message" }, "detail"])),
-        "metric" => (Plain, "metric", joined([field("name"), amount("add").map(words::signed).unwrap_or_else(|| field("value"))])),
+        "pause" => {
+            (Ask, "pause", fields(&[if event["message"].is_null() { "reason" } else { "message" }, "detail"]))
+        }
+        "metric" => (
+            Plain,
+            "metric",
+            joined([field("name"), amount("add").map(words::signed).unwrap_or_else(|| field("value"))]),
+        ),
         "finding" => (Quiet, "finding", fields(&["id", "state", "title"])),
         "spend" => (Quiet, "spend", words::quantity(amount("amount").unwrap_or_default(), &field("unit"))),
         "result" => {
-            let denied = Some(field("denied")).filter(|it| !it.is_empty()).map(|tools| format!("(not allowed: {tools})"));
+            let denied = Some(field("denied"))
+                .filter(|it| !it.is_empty())
+                .map(|tools| format!("(not allowed: {tools})"));
             let text = field(if event["summary"].is_null() { "output" } else { "summary" });
             (if failed { Bad } else { Good }, "result", joined([text, denied.unwrap_or_default()]))
         }
         _ => {
-            let own = event.as_object().into_iter().flatten().filter(|(key, _)| !["ts", "agent", "type", "event_id"].contains(&key.as_str()));
-            (Quiet, "event", joined(std::iter::once(kind.to_owned()).chain(own.map(|(key, value)| format!("{key}={value}")))))
+            let own = event
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| !["ts", "agent", "type", "event_id"].contains(&key.as_str()));
+            (
+                Quiet,
+                "event",
+                joined(
+                    std::iter::once(kind.to_owned()).chain(own.map(|(key, value)| format!("{key}={value}"))),
+                ),
+            )
         }
     }
 }
@@ -94,15 +134,27 @@ fn said<'a>(kind: &'a str, event: &Value) -> (Tone, &'a str, String) {
 fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
     let or_nothing = Option::unwrap_or_default;
     Some(match fact {
-        Fact::RunStarted { run, finding, .. } => (Quiet, "run", joined([format!("{run} started"), or_nothing(finding)])),
-        Fact::RunEnded { run, failed: true, summary, .. } => (Bad, "run", format!("{run} failed: {}", or_nothing(summary))),
-        Fact::RunEnded { run, ended_by, spend, .. } => (Quiet, "run", joined([format!("{run} ended ({ended_by})"), words::spend(&spend)])),
+        Fact::RunStarted { run, finding, .. } => {
+            (Quiet, "run", joined([format!("{run} started"), or_nothing(finding)]))
+        }
+        Fact::RunEnded { run, failed: true, summary, .. } => {
+            (Bad, "run", format!("{run} failed: {}", or_nothing(summary)))
+        }
+        Fact::RunEnded { run, ended_by, spend, .. } => {
+            (Quiet, "run", joined([format!("{run} ended ({ended_by})"), words::spend(&spend)]))
+        }
         Fact::Pause { state: PauseState::Answered, decision, by, note, option, .. } => {
             let did = if decision == Some(Decision::Resume) { "resumed" } else { "cancelled" };
-            (Ask, "answer", joined([format!("{did} by {}", or_nothing(by)), or_nothing(option), or_nothing(note)]))
+            (
+                Ask,
+                "answer",
+                joined([format!("{did} by {}", or_nothing(by)), or_nothing(option), or_nothing(note)]),
+            )
         }
         Fact::Pause { state, why: Some(why), .. } => (Ask, "pause", format!("{state}: {why}")),
-        Fact::Tick { missed } => (Plain, "tick", format!("caught up once for {}", words::count(missed, "missed tick"))),
+        Fact::Tick { missed } => {
+            (Plain, "tick", format!("caught up once for {}", words::count(missed, "missed tick")))
+        }
         Fact::Refused { finding, why } => (Plain, "refused", joined([or_nothing(finding), why])),
         Fact::Finding { id, state, why, .. } => {
             let tone = match state {
@@ -112,15 +164,25 @@ fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
             };
             (tone, "finding", joined([id, state.to_string(), or_nothing(why)]))
         }
-        Fact::Changed { commits, files, .. } => (Good, "git", joined([words::count(commits, "commit"), files.join(", ")])),
-        Fact::Operator { did, text, by } => (Ask, "operator", joined([format!("{by}: {did}"), or_nothing(text)])),
+        Fact::Changed { commits, files, .. } => {
+            (Good, "git", joined([words::count(commits, "commit"), files.join(", ")]))
+        }
+        Fact::Operator { did, text, by } => {
+            (Ask, "operator", joined([format!("{by}: {did}"), or_nothing(text)]))
+        }
         Fact::Connection { error: None } => (Quiet, "link", "connected".into()),
         Fact::Connection { error: Some(error) } => (Bad, "link", error),
-        Fact::Check { name, ok, detail } => (if ok { Good } else { Bad }, "check", format!("{name}: {detail}")),
+        Fact::Check { name, ok, detail } => {
+            (if ok { Good } else { Bad }, "check", format!("{name}: {detail}"))
+        }
         Fact::Skipped { why } => (Bad, "skipped", why),
         Fact::Verdict { verdict, causes } => {
             let evidence = causes.into_iter().next().map(|cause| cause.evidence);
-            (if verdict.is_fault() { Bad } else { Quiet }, "verdict", joined([verdict.to_string(), or_nothing(evidence)]))
+            (
+                if verdict.is_fault() { Bad } else { Quiet },
+                "verdict",
+                joined([verdict.to_string(), or_nothing(evidence)]),
+            )
         }
         Fact::Note { text } => (Plain, "note", text),
         _ => return None,

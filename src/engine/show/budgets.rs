@@ -11,15 +11,23 @@ impl Engine {
     /// One for each window. The next cost is that of `asker`, or else of the first agent that has one.
     pub(super) fn budget_entries(&self, name: &str, asker: Option<&Agent>) -> Vec<BudgetEntry> {
         let (world, now) = (&self.world, self.world.now);
-        let Some((budget, ledger)) = world.config.budgets.get(name).zip(world.ledgers.get(name)) else { return Vec::new() };
-        let cost_to = |agent: &Agent| {
-            let declared = || agent.spec.work().find(|(_, task)| task.settings.budgets.iter().any(|it| it == name));
-            let need = agent.next_need(world).filter(|need| need.budgets.iter().any(|it| it == name));
-            need.map(|need| need.cost).or_else(|| Some(declared()?.1.settings.cost.clone()))?.get(&budget.unit).copied()
+        let Some((budget, ledger)) = world.config.budgets.get(name).zip(world.ledgers.get(name)) else {
+            return Vec::new();
         };
-        let next_cost = asker.map_or_else(|| self.shown().find_map(cost_to), cost_to).filter(|cost| cost.is_positive());
+        let cost_to = |agent: &Agent| {
+            let declared =
+                || agent.spec.work().find(|(_, task)| task.settings.budgets.iter().any(|it| it == name));
+            let need = agent.next_need(world).filter(|need| need.budgets.iter().any(|it| it == name));
+            need.map(|need| need.cost)
+                .or_else(|| Some(declared()?.1.settings.cost.clone()))?
+                .get(&budget.unit)
+                .copied()
+        };
+        let next_cost =
+            asker.map_or_else(|| self.shown().find_map(cost_to), cost_to).filter(|cost| cost.is_positive());
         let entry = |(&window, &limit): (&BudgetWindow, &Amount)| {
-            let dearest_run = || world.live_runs_on(name).filter_map(|run| run.spend.get(&budget.unit)).max().copied();
+            let dearest_run =
+                || world.live_runs_on(name).filter_map(|run| run.spend.get(&budget.unit)).max().copied();
             let (used, reserved) = match window {
                 BudgetWindow::Run => (dearest_run().unwrap_or_default(), Amount::ZERO),
                 _ => (ledger.used(window, now), world.reserved(ledger)),
@@ -27,7 +35,13 @@ impl Engine {
             let headroom = (limit - used - reserved).max(Amount::ZERO);
             let frees_at = ledger.frees(window, Amount::from_millionths(1), now);
             let lasts = matches!(window, BudgetWindow::Day | BudgetWindow::Month);
-            let fits_at = |cost: Amount| if cost <= headroom { Some(now) } else { ledger.frees(window, used + reserved + cost - limit, now) };
+            let fits_at = |cost: Amount| {
+                if cost <= headroom {
+                    Some(now)
+                } else {
+                    ledger.frees(window, used + reserved + cost - limit, now)
+                }
+            };
             BudgetEntry {
                 name: name.into(),
                 unit: Some(budget.unit.clone()),
@@ -52,12 +66,25 @@ impl Engine {
         let (today, budgets) = (self.world.today(), agent.spec.budgets());
         let units = agent.days.keys().filter(|(kind, _)| *kind == TallyKind::Spend).map(|(_, unit)| unit);
         let burn = |unit: &String| {
-            let shared: BTreeSet<&str> = budgets.iter().copied().filter(|name| self.world.config.budgets.get(*name).is_some_and(|it| it.unit == *unit)).collect();
-            let shares = |other: &&Agent| other.name == agent.name || (!shared.is_empty() && other.spec.budgets().iter().any(|it| shared.contains(it)));
-            let mut burn = Burn { unit: unit.clone(), days: vec![Amount::ZERO; limits::CHART_DAYS], today_by_agent: Vec::new() };
+            let shared: BTreeSet<&str> = budgets
+                .iter()
+                .copied()
+                .filter(|name| self.world.config.budgets.get(*name).is_some_and(|it| it.unit == *unit))
+                .collect();
+            let shares = |other: &&Agent| {
+                other.name == agent.name
+                    || (!shared.is_empty() && other.spec.budgets().iter().any(|it| shared.contains(it)))
+            };
+            let mut burn = Burn {
+                unit: unit.clone(),
+                days: vec![Amount::ZERO; limits::CHART_DAYS],
+                today_by_agent: Vec::new(),
+            };
             for spender in self.shown().filter(shares) {
                 let days = spender.series(TallyKind::Spend, unit, today);
-                burn.today_by_agent.extend(days.last().filter(|it| it.is_positive()).map(|it| (spender.name.to_string(), *it)));
+                burn.today_by_agent.extend(
+                    days.last().filter(|it| it.is_positive()).map(|it| (spender.name.to_string(), *it)),
+                );
                 burn.days.iter_mut().zip(days).for_each(|(sum, day)| *sum += day);
             }
             burn.today_by_agent.sort_by_key(|(_, amount)| -*amount);

@@ -15,7 +15,8 @@ impl World {
     }
 
     pub fn pause_entry(&self, pause: &PauseRow) -> PauseEntry {
-        let Question { resume_token, reason, message, detail, input, options, risky, .. } = pause.question.clone();
+        let Question { resume_token, reason, message, detail, input, options, risky, .. } =
+            pause.question.clone();
         let answer = pause.answer.as_ref();
         PauseEntry {
             id: pause.id.to_string(),
@@ -44,22 +45,66 @@ impl World {
 
 impl From<&RunRow> for RunEntry {
     fn from(run: &RunRow) -> Self {
-        let RunRow { id, agent, finding, pid, started_at, ended_at, ok, summary, spend, exit_code, ended_by, .. } = run.clone();
+        let RunRow {
+            id,
+            agent,
+            finding,
+            pid,
+            started_at,
+            ended_at,
+            ok,
+            summary,
+            spend,
+            exit_code,
+            ended_by,
+            ..
+        } = run.clone();
         Self { id, agent, finding, pid, started_at, ended_at, ok, summary, spend, exit_code, ended_by }
     }
 }
 
 impl From<&FindingRow> for FindingEntry {
     fn from(row: &FindingRow) -> Self {
-        let FindingRow { agent, id, action, target, title, priority, state, attempts, not_before, why, queued_at, handled_at, .. } = row.clone();
-        Self { agent, id, action, target, title, priority, state, attempts, not_before, why, queued_at, handled_at }
+        let FindingRow {
+            agent,
+            id,
+            action,
+            target,
+            title,
+            priority,
+            state,
+            attempts,
+            not_before,
+            why,
+            queued_at,
+            handled_at,
+            ..
+        } = row.clone();
+        Self {
+            agent,
+            id,
+            action,
+            target,
+            title,
+            priority,
+            state,
+            attempts,
+            not_before,
+            why,
+            queued_at,
+            handled_at,
+        }
     }
 }
 
 impl FindingRow {
     /// What is running, then what is stuck, then the queue in its own order, then what is settled.
     pub(super) fn shown_key(&self) -> impl Ord {
-        (if self.is_in_queue() { FindingState::Queued } else { self.state }, !self.is_actionable(), self.queue_key())
+        (
+            if self.is_in_queue() { FindingState::Queued } else { self.state },
+            !self.is_actionable(),
+            self.queue_key(),
+        )
     }
 }
 
@@ -72,28 +117,45 @@ impl Agent {
             name: self.name.to_string(),
             verdict: self.judgement.verdict,
             causes: self.judgement.causes.clone(),
-            spend_today: self.spend_over(today, today).map(|(unit, amount)| (unit.to_owned(), amount)).collect(),
+            spend_today: self
+                .spend_over(today, today)
+                .map(|(unit, amount)| (unit.to_owned(), amount))
+                .collect(),
             skipped: self.row.skipped,
             last_skip: self.row.last_skip.clone(),
             doing: self.doing(world),
             held: self.row.held,
+            configured: self.row.origin == Origin::Config,
             measured: self.is_measured(),
             last_event_at: self.row.last_event_at,
             last_progress_at: signs.moved_at,
-            since_progress: SinceProgress { since: signs.moved_at.unwrap_or(self.row.first_seen), runs, steps, spend },
+            since_progress: SinceProgress {
+                since: signs.moved_at.unwrap_or(self.row.first_seen),
+                runs,
+                steps,
+                spend,
+            },
         }
     }
 
     /// The units in which it spent on these days.
-    pub(super) fn spend_over(&self, first: NaiveDate, last: NaiveDate) -> impl Iterator<Item = (&str, Amount)> {
+    pub(super) fn spend_over(
+        &self,
+        first: NaiveDate,
+        last: NaiveDate,
+    ) -> impl Iterator<Item = (&str, Amount)> {
         let units = self.days.iter().filter(|((kind, _), _)| *kind == TallyKind::Spend);
-        units.filter_map(move |((_, unit), days)| Some((unit.as_str(), days.range(first..=last).map(|(_, it)| *it).reduce(|a, b| a + b)?)))
+        units.filter_map(move |((_, unit), days)| {
+            Some((unit.as_str(), days.range(first..=last).map(|(_, it)| *it).reduce(|a, b| a + b)?))
+        })
     }
 
     /// One amount for each day of the charts, ending today.
     pub(super) fn series(&self, kind: TallyKind, name: &str, today: NaiveDate) -> Vec<Amount> {
         let days = self.days.get(&(kind, name.to_owned()));
-        let on = |back: u64| days.and_then(|days| days.get(&(today - Days::new(back)))).copied().unwrap_or_default();
+        let on = |back: u64| {
+            days.and_then(|days| days.get(&(today - Days::new(back)))).copied().unwrap_or_default()
+        };
         (0..limits::CHART_DAYS as u64).rev().map(on).collect()
     }
 
@@ -106,7 +168,8 @@ impl Agent {
     pub(super) fn metric_entry(&self, row: &MetricRow, world: &World) -> MetricEntry {
         let today = world.today();
         let days = self.series(TallyKind::Metric, &row.name, today);
-        let known_on = |back: u64| row.first_at.is_some_and(|at| world.calendar().day_of(at) <= today - Days::new(back));
+        let known_on =
+            |back: u64| row.first_at.is_some_and(|at| world.calendar().day_of(at) <= today - Days::new(back));
         let on = |back: usize| days.iter().rev().nth(back).copied().filter(|_| known_on(back as u64));
         let week = known_on(0).then(|| days.iter().rev().take(7).copied().sum::<Amount>());
         let gain = week.map(|week| row.better.gain(week)).filter(|gain| gain.is_positive());
@@ -122,8 +185,13 @@ impl Agent {
             week,
             changed_at: row.changed_at,
             first_at: row.first_at,
-            to_goal: row.goal.zip(row.value).map(|(goal, value)| row.better.gain(goal - value).max(Amount::ZERO)),
-            cost_per_outcome: spend.filter_map(|(unit, amount)| Some((unit.to_owned(), amount.per(gain?)?))).collect(),
+            to_goal: row
+                .goal
+                .zip(row.value)
+                .map(|(goal, value)| row.better.gain(goal - value).max(Amount::ZERO)),
+            cost_per_outcome: spend
+                .filter_map(|(unit, amount)| Some((unit.to_owned(), amount.per(gain?)?)))
+                .collect(),
         }
     }
 
@@ -157,20 +225,31 @@ impl Agent {
     }
 
     fn latest_gain(&self, world: &World) -> String {
-        let Some((row, at)) = self.metrics.values().filter_map(|row| Some((row, row.changed_at?))).max_by_key(|(_, at)| *at) else {
+        let Some((row, at)) =
+            self.metrics.values().filter_map(|row| Some((row, row.changed_at?))).max_by_key(|(_, at)| *at)
+        else {
             return String::new();
         };
-        let today = self.days.get(&(TallyKind::Metric, row.name.clone())).and_then(|days| days.get(&world.today()));
-        today.map_or_else(|| format!("moved {} ago", words::age(world.now - at)), |change| format!("{} today", words::signed(*change)))
+        let today =
+            self.days.get(&(TallyKind::Metric, row.name.clone())).and_then(|days| days.get(&world.today()));
+        today.map_or_else(
+            || format!("moved {} ago", words::age(world.now - at)),
+            |change| format!("{} today", words::signed(*change)),
+        )
     }
 
     fn why_idle(&self, world: &World) -> String {
         match self.next_tick(world) {
-            _ if !self.enabled && self.spec.kind != Kind::Observed && world.mode != Mode::Replay => "not started".into(),
+            _ if !self.enabled && self.spec.kind != Kind::Observed && world.mode != Mode::Replay => {
+                "not started".into()
+            }
             _ if self.work.is_scanning() => "scanning".into(),
             _ if self.process.is_some() => "awaits an instruction".into(),
             Some(at) => format!("next {}", world.clock(at)),
-            None => self.row.last_event_at.map_or(String::new(), |at| format!("heard {} ago", words::age(world.now - at))),
+            None => self
+                .row
+                .last_event_at
+                .map_or(String::new(), |at| format!("heard {} ago", words::age(world.now - at))),
         }
     }
 }

@@ -62,22 +62,37 @@ impl Engine {
             agents: self.shown().map(|agent| agent.entry(world)).collect(),
             pauses: world.pauses.rows.values().map(|pause| world.pause_entry(pause)).collect(),
             findings: Vec::new(),
-            budgets: configured.chain(self.shown().flat_map(|agent| agent.own_budget_entries(world.now))).collect(),
-            metrics: self.shown().flat_map(|agent| agent.metrics.values().map(|row| agent.metric_entry(row, world))).collect(),
+            budgets: configured
+                .chain(self.shown().flat_map(|agent| agent.own_budget_entries(world.now)))
+                .collect(),
+            metrics: self
+                .shown()
+                .flat_map(|agent| agent.metrics.values().map(|row| agent.metric_entry(row, world)))
+                .collect(),
             runs: world.runs.values().map(RunEntry::from).collect(),
             checks: world.checks.rows.values().map(check).collect(),
             warnings: self.warnings(),
+            fleet: None,
         }
     }
 
     fn warnings(&self) -> Vec<String> {
         let world = &self.world;
-        let store = world.store_fault.iter().map(|(error, _)| format!("the store cannot be written: {error}"));
-        let stray = world.checks.rows.values().filter(|check| check.ok == Some(false) && world.check_agent(&check.name).is_none());
+        let store =
+            world.store_fault.iter().map(|(error, _)| format!("the store cannot be written: {error}"));
+        let stray = world
+            .checks
+            .rows
+            .values()
+            .filter(|check| check.ok == Some(false) && world.check_agent(&check.name).is_none());
         let checks = stray.map(|check| {
             let heal = check.heal_fault.as_ref().map_or(String::new(), |fault| format!("; its heal {fault}"));
             format!("check {} fails: {}{heal}", check.name, check.detail.as_deref().unwrap_or_default())
         });
-        store.chain(world.warnings.values().cloned()).chain(checks).chain(world.stray_flaws().map(|cause| cause.sentence())).collect()
+        store
+            .chain(world.warnings.values().cloned())
+            .chain(checks)
+            .chain(world.stray_flaws().map(|cause| cause.sentence()))
+            .collect()
     }
 }

@@ -37,7 +37,17 @@ pub struct Job {
 impl Job {
     pub fn new(finding: Option<String>, task: Task, need: Need) -> Self {
         let (stage, shown_pins, started_at) = (Stage::Inspecting, Vec::new(), Time::default());
-        Self { finding, approved: !task.approve, task, placeholders: None, run: None, need, stage, shown_pins, started_at }
+        Self {
+            finding,
+            approved: !task.approve,
+            task,
+            placeholders: None,
+            run: None,
+            need,
+            stage,
+            shown_pins,
+            started_at,
+        }
     }
 
     pub fn has_process(&self) -> bool {
@@ -54,8 +64,16 @@ impl Job {
             Some(Prompt::File(path)) => format!("\nwith the prompt in {}", path.display()),
             None => String::new(),
         };
-        let program = if let Program::Command(command) = &self.task.program { command.show() } else { self.task.protocol.to_string() };
-        let cost = if self.need.cost.is_empty() { String::new() } else { format!("\nIt costs {}.", words::spend(&self.need.cost)) };
+        let program = if let Program::Command(command) = &self.task.program {
+            command.show()
+        } else {
+            self.task.protocol.to_string()
+        };
+        let cost = if self.need.cost.is_empty() {
+            String::new()
+        } else {
+            format!("\nIt costs {}.", words::spend(&self.need.cost))
+        };
         program + &prompt + &cost
     }
 }
@@ -72,11 +90,14 @@ impl Agent {
         if job.stage == Stage::Inspecting && self.looks.are_done() && !self.inspect(&mut job, world) {
             return false;
         }
-        let waits = job.stage == Stage::Admitting && !self.fits(&job.need, job.finding.as_deref(), world, alarm);
+        let waits =
+            job.stage == Stage::Admitting && !self.fits(&job.need, job.finding.as_deref(), world, alarm);
         match job.stage.clone() {
             Stage::Admitting if waits && world.never_fits(&job.need).is_some() => return false,
             Stage::Admitting if !waits => self.launch_run(&mut job, world),
-            Stage::Measuring(ending) if self.looks.are_done() => return self.judge_outcome(job, &ending, world),
+            Stage::Measuring(ending) if self.looks.are_done() => {
+                return self.judge_outcome(job, &ending, world);
+            }
             _ => {}
         }
         self.work.job = Some(job);
@@ -85,24 +106,40 @@ impl Agent {
 
     /// Pins, then approval, then `before`. False if the job cannot go on.
     fn inspect(&mut self, job: &mut Job, world: &mut World) -> bool {
-        let action = job.finding.as_ref().and_then(|id| self.findings.get(id)).map(|row| (row.action.clone(), row.is_in_queue()));
+        let action = job
+            .finding
+            .as_ref()
+            .and_then(|id| self.findings.get(id))
+            .map(|row| (row.action.clone(), row.is_in_queue()));
         let is_obstructed = match &action {
-            Some((action, is_in_queue)) => !is_in_queue || self.missing_for(&Owner::Action(action.clone())).is_some(),
+            Some((action, is_in_queue)) => {
+                !is_in_queue || self.missing_for(&Owner::Action(action.clone())).is_some()
+            }
             None => self.looks.pins.len() < self.spec.pins.len(),
         };
         if is_obstructed {
             self.work.awaits_mending = action.is_none();
             return false;
         }
-        let has_changed = |pin: &&PinSight| self.pins.get(&pin.path).is_some_and(|pinned| pinned.sha256 != pin.sha256);
+        let has_changed =
+            |pin: &&PinSight| self.pins.get(&pin.path).is_some_and(|pinned| pinned.sha256 != pin.sha256);
         job.shown_pins = self.looks.pins.iter().filter(has_changed).cloned().collect();
-        let what = action.zip(job.finding.as_ref()).map_or("its run".into(), |((action, _), id)| format!("{action} for {id}"));
+        let what = action
+            .zip(job.finding.as_ref())
+            .map_or("its run".into(), |((action, _), id)| format!("{action} for {id}"));
         if !job.shown_pins.is_empty() {
-            let diff = |pin: &PinSight| words::diff(&pin.path, self.pins.get(&pin.path).map_or("", |old| &old.text), &pin.text);
+            let diff = |pin: &PinSight| {
+                words::diff(&pin.path, self.pins.get(&pin.path).map_or("", |old| &old.text), &pin.text)
+            };
             let message = format!("has a pinned file that changed. Resume pins it anew and starts {what}.");
             self.raise(Gate::Pin, message, job.shown_pins.iter().map(diff).collect(), world);
         } else if !job.approved {
-            self.raise(Gate::Approval, format!("wants to start {what}, in {}:", job.task.settings.cwd.display()), job.in_words(), world);
+            self.raise(
+                Gate::Approval,
+                format!("wants to start {what}, in {}:", job.task.settings.cwd.display()),
+                job.in_words(),
+                world,
+            );
         } else if let Some(before) = job.task.before.clone() {
             job.stage = Stage::Before;
             self.launch_helper(Purpose::Before, "before", before, &job.task.settings, world);
@@ -112,7 +149,14 @@ impl Agent {
         true
     }
 
-    fn launch_helper(&self, purpose: Purpose, label: &str, command: Command, settings: &Settings, world: &mut World) {
+    fn launch_helper(
+        &self,
+        purpose: Purpose,
+        label: &str,
+        command: Command,
+        settings: &Settings,
+        world: &mut World,
+    ) {
         let task = Task::new(Program::Command(command), settings.clone());
         world.launch(Some(&self.name), Launch::new(purpose, label, task));
     }
@@ -129,12 +173,27 @@ impl Agent {
         world.changes.durable |= !cost.is_empty() && !budgets.is_empty();
         job.task.settings.budgets.clone_from(&budgets);
         let tail = Some(world.meta.last_run + 1);
-        let row = RunRow { finding: job.finding.clone(), started_at: world.now, reserved: cost, budgets, tail, ..RunRow::default() };
+        let row = RunRow {
+            finding: job.finding.clone(),
+            started_at: world.now,
+            reserved: cost,
+            budgets,
+            tail,
+            ..RunRow::default()
+        };
         let run = Some(self.open_run(row, world));
-        if self.spec.conversation && job.task.prompt.is_none() && matches!(job.task.program, Program::Stock(_) | Program::Http(_)) {
+        if self.spec.conversation
+            && job.task.prompt.is_none()
+            && matches!(job.task.program, Program::Stock(_) | Program::Http(_))
+        {
             self.run.iter_mut().for_each(|run| run.pulse = Pulse::Unprompted);
         }
-        let launch = Launch { run, dollars_left, placeholders: job.placeholders.clone(), ..Launch::new(Purpose::Work, label, job.task.clone()) };
+        let launch = Launch {
+            run,
+            dollars_left,
+            placeholders: job.placeholders.clone(),
+            ..Launch::new(Purpose::Work, label, job.task.clone())
+        };
         self.process = Some(world.launch(Some(&self.name), launch));
         (job.stage, job.run, job.started_at) = (Stage::Running, run, world.now);
         self.row.edit().runs += 1;
@@ -158,15 +217,26 @@ impl Agent {
             (None, _) => match job.stage {
                 Stage::After if was_stopped => Ending::Stopped,
                 _ if was_stopped => return,
-                Stage::Before if passed => return self.work.job = Some(Job { stage: Stage::Admitting, ..job }),
-                Stage::Before => return self.refuse(&job, format!("`before` {}", process.epitaph(exit)), true, world),
+                Stage::Before if passed => {
+                    return self.work.job = Some(Job { stage: Stage::Admitting, ..job });
+                }
+                Stage::Before => {
+                    return self.refuse(&job, format!("`before` {}", process.epitaph(exit)), true, world);
+                }
                 Stage::After if passed => Ending::Succeeded,
-                Stage::After => self.audit_failed(&job, format!("failed its audit: `after` {}", process.epitaph(exit)), world),
+                Stage::After => self.audit_failed(
+                    &job,
+                    format!("failed its audit: `after` {}", process.epitaph(exit)),
+                    world,
+                ),
                 _ => return self.until_answered(passed),
             },
         };
-        self.work.awaits_mending = job.finding.is_none() && self.spec.schedule.is_none() && self.row.origin == Origin::Config
-            && matches!(ending, Ending::Failed(_)) && self.missing_for(&Owner::Agent).is_some();
+        self.work.awaits_mending = job.finding.is_none()
+            && self.spec.schedule.is_none()
+            && self.row.origin == Origin::Config
+            && matches!(ending, Ending::Failed(_))
+            && self.missing_for(&Owner::Agent).is_some();
         let was_cut_off = exit.status == Status::Lost && ending != Ending::Succeeded;
         self.record_outcome(&job, &ending, was_cut_off, world);
         job.stage = Stage::Measuring(ending);
@@ -178,7 +248,12 @@ impl Agent {
         if let Some(row) = job.run.and_then(|run| world.runs.edit(&run)) {
             (row.ok, row.summary) = (Some(false), Some(what.clone()));
         }
-        self.signs().failure = Some(Failure { at: world.now, finding: job.finding.clone(), what: what.clone(), misplaced: None });
+        self.signs().failure = Some(Failure {
+            at: world.now,
+            finding: job.finding.clone(),
+            what: what.clone(),
+            misplaced: None,
+        });
         Ending::Failed(what)
     }
 
@@ -203,15 +278,18 @@ impl Agent {
 
     fn plan_restart(&mut self, job: &Job, ending: &Ending, world: &World) {
         // `until` and `max_runs` describe a loop, so they imply one.
-        let is_loop = self.spec.schedule.is_none() && (self.spec.until.is_some() || self.spec.max_runs.is_some());
+        let is_loop =
+            self.spec.schedule.is_none() && (self.spec.until.is_some() || self.spec.max_runs.is_some());
         let restarts = match (job.task.settings.restart, ending) {
             _ if self.is_stopped() || world.closing => return,
             (Restart::Always, _) | (Restart::OnFailure, Ending::Failed(_) | Ending::Deferred(_)) => true,
             (Restart::Never, _) => is_loop,
             (Restart::OnFailure, _) => false,
         };
-        let backoff = matches!(ending, Ending::Failed(_)).then(|| world.now + job.task.settings.backoff_after(self.row.failures));
-        self.row.edit().not_before = backoff.filter(|_| restarts).max(Some(job.started_at + START_GAP).filter(|_| restarts));
+        let backoff = matches!(ending, Ending::Failed(_))
+            .then(|| world.now + job.task.settings.backoff_after(self.row.failures));
+        self.row.edit().not_before =
+            backoff.filter(|_| restarts).max(Some(job.started_at + START_GAP).filter(|_| restarts));
         self.work.wanted |= restarts;
         if !self.work.wanted && self.spec.schedule.is_none() && !self.work.awaits_mending {
             self.row.edit().finished = Some(Finish::Ran);
@@ -228,7 +306,10 @@ impl Agent {
         let finding = job.finding.as_ref().and_then(|id| self.findings.get(id));
         let action = finding.map_or("its run".into(), |row| row.action.clone());
         let moves = finding.and_then(|row| row.moves.clone()).or(job.task.moves.clone());
-        moves.filter(|_| *ending == Ending::Succeeded).into_iter().for_each(|it| self.expect_movement(&it, &action, job.started_at, world.now));
+        moves
+            .filter(|_| *ending == Ending::Succeeded)
+            .into_iter()
+            .for_each(|it| self.expect_movement(&it, &action, job.started_at, world.now));
         if let Some(until) = self.spec.until.clone().filter(|_| !self.is_stopped()) {
             self.launch_helper(Purpose::Until, "until", until, &self.spec.settings, world);
             self.work.job = Some(Job { stage: Stage::Until, ..job });
@@ -251,7 +332,8 @@ impl Agent {
             Some(id) => self.pass_over(id, why, world),
             None if by_gate => {
                 let what = format!("was refused: {why}");
-                self.signs().failure = Some(Failure { at: world.now, what: what.clone(), ..Failure::default() });
+                self.signs().failure =
+                    Some(Failure { at: world.now, what: what.clone(), ..Failure::default() });
                 self.record_outcome(job, &Ending::Failed(what), false, world);
             }
             None if self.spec.schedule.is_none() => self.finish(Finish::Stopped),
@@ -269,7 +351,11 @@ impl Agent {
                 self.look(false);
             }
             (Gate::Approval | Gate::Pin, false) => {
-                self.work.job.take().into_iter().for_each(|job| self.refuse(&job, "the operator cancelled it".into(), false, world));
+                self.work
+                    .job
+                    .take()
+                    .into_iter()
+                    .for_each(|job| self.refuse(&job, "the operator cancelled it".into(), false, world));
             }
             (Gate::Failures, _) => self.failures_answered(resumed, world),
             (Gate::Time | Gate::Loop, true) => {
@@ -277,9 +363,15 @@ impl Agent {
                 let process = self.process.and_then(|id| world.processes.get_mut(&id));
                 process.into_iter().for_each(|process| process.excused = process.ran(world.now));
             }
-            (Gate::Time | Gate::Loop, false) => self.process.into_iter().for_each(|id| world.end_process(id, EndedBy::Operator)),
+            (Gate::Time | Gate::Loop, false) => {
+                self.process.into_iter().for_each(|id| world.end_process(id, EndedBy::Operator))
+            }
             (Gate::CutOff(id), true) => _ = self.retry(id, world),
-            (Gate::CutOff(id), false) => self.pass_over(id, "cut off by a crash, and the operator chose not to run it again".into(), world),
+            (Gate::CutOff(id), false) => self.pass_over(
+                id,
+                "cut off by a crash, and the operator chose not to run it again".into(),
+                world,
+            ),
         }
     }
 
@@ -291,7 +383,9 @@ impl Agent {
                 self.findings.edit(&id).into_iter().for_each(|row| row.not_before = None);
                 self.work.slots = self.work.slots.max(1);
             }
-            (Some(id), false) => self.pass_over(&id, "the operator skipped it after repeated failures".into(), world),
+            (Some(id), false) => {
+                self.pass_over(&id, "the operator skipped it after repeated failures".into(), world)
+            }
             (None, true) => self.work.wanted = true,
             (None, false) => self.finish(Finish::Stopped),
         }

@@ -64,14 +64,19 @@ impl Agent {
     /// Whether its present run is its last.
     pub fn runs_once(&self) -> bool {
         let spec = &self.spec;
-        let repeats = spec.schedule.is_some() || spec.until.is_some() || spec.max_runs.is_some() || spec.settings.restart != Restart::Never;
+        let repeats = spec.schedule.is_some()
+            || spec.until.is_some()
+            || spec.max_runs.is_some()
+            || spec.settings.restart != Restart::Never;
         matches!(spec.kind, Kind::Process(_)) && !repeats && !spec.conversation
     }
 
     /// What the next finding in the queue, or else the agent's own next run, draws on.
     pub fn next_need(&self, world: &World) -> Option<Need> {
         match &self.spec.kind {
-            Kind::Process(task) => Some(Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() }),
+            Kind::Process(task) => {
+                Some(Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() })
+            }
             _ => Some(self.need_of(self.findings.get(self.summary.next.as_ref()?)?, world)),
         }
     }
@@ -106,15 +111,18 @@ impl Agent {
 
     /// Ends what it is doing, and starts nothing more.
     pub fn halt(&mut self, world: &mut World) {
-        (self.work.wanted, self.work.slots, self.work.reports_due, self.work.awaits_mending) = (false, 0, false, false);
+        (self.work.wanted, self.work.slots, self.work.reports_due, self.work.awaits_mending) =
+            (false, 0, false, false);
         let is_ours = |pause: &PauseRow| {
-            *pause.agent == *self.name && matches!(pause.route, Route::Gate(Gate::Approval | Gate::Pin | Gate::Failures))
+            *pause.agent == *self.name
+                && matches!(pause.route, Route::Gate(Gate::Approval | Gate::Pin | Gate::Failures))
         };
         world.close_pauses(is_ours, PauseState::Withdrawn, "the agent was stopped");
         let processes = world.processes_of(&self.name);
         self.work.job.take_if(|job| !job.has_process());
         for id in processes {
-            let is_between_turns = self.process == Some(id) && self.run.as_ref().is_none_or(|run| !run.is_underway());
+            let is_between_turns =
+                self.process == Some(id) && self.run.as_ref().is_none_or(|run| !run.is_underway());
             world.end_process(id, EndedBy::Operator);
             if is_between_turns {
                 world.terminate(id);
@@ -141,7 +149,9 @@ impl Agent {
     pub fn next_tick(&self, world: &World) -> Option<Time> {
         let schedule = self.spec.schedule.as_ref().filter(|_| self.row.finished.is_none())?;
         // A clock that was set back must not put the next tick far off.
-        self.row.last_tick_at.map_or(Some(world.now), |last| schedule.next_after(last.min(world.now), world.calendar()))
+        self.row
+            .last_tick_at
+            .map_or(Some(world.now), |last| schedule.next_after(last.min(world.now), world.calendar()))
     }
 
     /// Takes the next step of whatever the agent should be doing.
@@ -159,7 +169,9 @@ impl Agent {
             }
         }
         // A look between two actions does not cost the agent its place in line.
-        let is_underway = !self.looks.are_done() || self.work.is_scanning() || self.work.job.as_ref().is_some_and(Job::is_unadmitted);
+        let is_underway = !self.looks.are_done()
+            || self.work.is_scanning()
+            || self.work.job.as_ref().is_some_and(Job::is_unadmitted);
         if !waits_for_budget && (!is_underway || self.row.held || self.is_at_gate(world)) {
             world.drop_claim(&self.name);
         }
@@ -188,7 +200,11 @@ impl Agent {
         if self.work.awaits_mending && self.missing_for(&Owner::Agent).is_none() {
             (self.work.awaits_mending, self.work.wanted, self.row.edit().not_before) = (false, true, None);
         }
-        if !self.work.wanted || self.work.awaits_mending || self.unmeasurable_unit(task, world).is_some() || !self.may_start(world, alarm) {
+        if !self.work.wanted
+            || self.work.awaits_mending
+            || self.unmeasurable_unit(task, world).is_some()
+            || !self.may_start(world, alarm)
+        {
             return false;
         }
         let need = Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() };
@@ -207,10 +223,24 @@ impl Agent {
     fn may_start(&mut self, world: &mut World, alarm: &Alarm) -> bool {
         let failures = self.row.failures;
         if self.spec.settings.pause_after.failures.is_some_and(|most| failures >= most) {
-            let last = self.row.signs.failure.as_ref().map_or(String::new(), |failure| format!("The last run {}\n", failure.what));
-            let cancel = if self.spec.scanners().next().is_some() { "skips the action that failed" } else { "stops it" };
+            let last = self
+                .row
+                .signs
+                .failure
+                .as_ref()
+                .map_or(String::new(), |failure| format!("The last run {}\n", failure.what));
+            let cancel = if self.spec.scanners().next().is_some() {
+                "skips the action that failed"
+            } else {
+                "stops it"
+            };
             let detail = format!("{last}Resume tries again now. Cancel {cancel}.");
-            self.raise(Gate::Failures, format!("has failed {} in a row.", words::count(failures, "time")), detail, world);
+            self.raise(
+                Gate::Failures,
+                format!("has failed {} in a row.", words::count(failures, "time")),
+                detail,
+                world,
+            );
             return false;
         }
         let limited = self.row.signs.limited.as_ref().map(|limited| limited.until);
@@ -234,15 +264,24 @@ impl Agent {
 
     /// A budget in a unit that the task cannot report, with no `cost` or `price` to stand in.
     pub fn unmeasurable_unit<'a>(&self, task: &'a Task, world: &'a World) -> Option<(&'a str, &'a str)> {
-        let is_priced = |unit: &str| unit == "usd" && task.settings.price.is_some() && task.protocol.reports("tokens");
-        let units = task.settings.budgets.iter().filter_map(|name| Some((name.as_str(), world.config.budgets.get(name)?.unit.as_str())));
-        units.into_iter().find(|(_, unit)| !task.protocol.reports(unit) && !task.settings.cost.contains_key(*unit) && !is_priced(unit))
+        let is_priced =
+            |unit: &str| unit == "usd" && task.settings.price.is_some() && task.protocol.reports("tokens");
+        let units = task
+            .settings
+            .budgets
+            .iter()
+            .filter_map(|name| Some((name.as_str(), world.config.budgets.get(name)?.unit.as_str())));
+        units.into_iter().find(|(_, unit)| {
+            !task.protocol.reports(unit) && !task.settings.cost.contains_key(*unit) && !is_priced(unit)
+        })
     }
 
     /// A path that this part of the agent needs and lacks.
     pub fn missing_for(&self, wanted: &Owner) -> Option<String> {
         self.looks.flaws.iter().find_map(|flaw| match flaw {
-            Flaw::Missing { owner, kind, path, .. } if owner == wanted || *kind == PathKind::Pin => Some(format!("the {kind} {path} is missing")),
+            Flaw::Missing { owner, kind, path, .. } if owner == wanted || *kind == PathKind::Pin => {
+                Some(format!("the {kind} {path} is missing"))
+            }
             _ => None,
         })
     }

@@ -34,16 +34,24 @@ impl Agent {
 
     fn pick(&self, world: &World) -> Option<FindingRow> {
         let is_ready = |row: &&FindingRow| {
-            row.scanner.is_some() && row.is_actionable() && row.is_in_queue() && row.not_before.is_none_or(|at| at <= world.now)
+            row.scanner.is_some()
+                && row.is_actionable()
+                && row.is_in_queue()
+                && row.not_before.is_none_or(|at| at <= world.now)
         };
-        let first_in_line = self.work.first_in_line.as_ref().and_then(|id| self.findings.get(id)).filter(is_ready);
-        first_in_line.or_else(|| self.findings.values().filter(is_ready).min_by_key(|row| row.queue_key())).cloned()
+        let first_in_line =
+            self.work.first_in_line.as_ref().and_then(|id| self.findings.get(id)).filter(is_ready);
+        first_in_line
+            .or_else(|| self.findings.values().filter(is_ready).min_by_key(|row| row.queue_key()))
+            .cloned()
     }
 
     /// False while its budget has no room. The tick's slot is kept, so it starts as soon as there is.
     fn start_action(&mut self, finding: &FindingRow, world: &mut World, alarm: &Alarm) -> bool {
         let need = self.need_of(finding, world);
-        let Some(Ok(task)) = self.spec.action(&finding.action).map(|task| filled(task, finding)) else { return true };
+        let Some(Ok(task)) = self.spec.action(&finding.action).map(|task| filled(task, finding)) else {
+            return true;
+        };
         if !self.fits(&need, Some(&finding.id), world, alarm) {
             self.work.first_in_line = Some(finding.id.clone());
             return false;
@@ -70,14 +78,17 @@ impl Agent {
         due.sort_by_key(|row| row.queue_key());
         let due: Vec<String> = due.into_iter().map(|row| row.id.clone()).collect();
         due.iter().for_each(|id| self.file_as_handled(id, FindingState::Reported, world));
-        let has_actions = self.findings.values().any(|row| row.is_actionable() && row.state < FindingState::Resolved);
-        let rounds = if self.summary.reports > 0 && !has_actions { self.row.signs.report_rounds + 1 } else { 0 };
+        let has_actions =
+            self.findings.values().any(|row| row.is_actionable() && row.state < FindingState::Resolved);
+        let rounds =
+            if self.summary.reports > 0 && !has_actions { self.row.signs.report_rounds + 1 } else { 0 };
         self.signs().report_rounds = rounds;
     }
 
     pub fn file_as_handled(&mut self, id: &str, state: FindingState, world: &mut World) {
         let Some(row) = self.findings.edit(id) else { return };
-        let cooldown = self.spec.action(&row.action).map_or(&self.spec.settings, |task| &task.settings).cooldown;
+        let cooldown =
+            self.spec.action(&row.action).map_or(&self.spec.settings, |task| &task.settings).cooldown;
         (row.handled_at, row.not_before, row.failed_at) = (Some(world.now), Some(world.now + cooldown), None);
         let action = row.action.clone();
         self.refile(id, state, None, world);
@@ -87,7 +98,8 @@ impl Agent {
     /// Returns the action's name.
     pub(super) fn mark_running(&mut self, id: &str, world: &mut World) -> String {
         let Some(row) = self.findings.edit(id) else { return String::new() };
-        (row.attempts, row.tried_at, row.failed_at, row.not_before) = (row.attempts + 1, Some(world.now), None, None);
+        (row.attempts, row.tried_at, row.failed_at, row.not_before) =
+            (row.attempts + 1, Some(world.now), None, None);
         let action = row.action.clone();
         self.refile(id, FindingState::Running, None, world);
         action
@@ -96,16 +108,32 @@ impl Agent {
     pub(super) fn action_ended(&mut self, id: &str, ending: &Ending, settings: &Settings, world: &mut World) {
         let (why, not_before) = match ending {
             Ending::Succeeded => return self.file_as_handled(id, FindingState::Done, world),
-            Ending::Failed(why) => return self.back_off(id, FindingState::Failed, why.clone(), settings, world),
-            Ending::Deferred(why) => (why.clone(), self.row.signs.limited.as_ref().map(|limited| limited.until)),
-            Ending::Stopped => ("its run was stopped".into(), Some(world.now + settings.backoff).filter(|_| !world.closing)),
+            Ending::Failed(why) => {
+                return self.back_off(id, FindingState::Failed, why.clone(), settings, world);
+            }
+            Ending::Deferred(why) => {
+                (why.clone(), self.row.signs.limited.as_ref().map(|limited| limited.until))
+            }
+            Ending::Stopped => {
+                ("its run was stopped".into(), Some(world.now + settings.backoff).filter(|_| !world.closing))
+            }
         };
         // Nobody was at fault, so the attempt does not count toward parking.
-        self.findings.edit(id).into_iter().for_each(|row| (row.attempts, row.not_before) = (row.attempts.saturating_sub(1), not_before));
+        self.findings
+            .edit(id)
+            .into_iter()
+            .for_each(|row| (row.attempts, row.not_before) = (row.attempts.saturating_sub(1), not_before));
         self.refile(id, FindingState::Queued, Some(why), world);
     }
 
-    pub(super) fn back_off(&mut self, id: &str, state: FindingState, why: String, settings: &Settings, world: &mut World) {
+    pub(super) fn back_off(
+        &mut self,
+        id: &str,
+        state: FindingState,
+        why: String,
+        settings: &Settings,
+        world: &mut World,
+    ) {
         let Some(row) = self.findings.edit(id) else { return };
         row.attempts += u32::from(state == FindingState::Refused);
         let is_spent = row.attempts >= settings.max_attempts;
@@ -127,18 +155,34 @@ impl Agent {
     pub(super) fn cut_off(&mut self, id: &str, world: &mut World) {
         let Some(action) = self.findings.get(id).map(|row| row.action.clone()) else { return };
         if self.spec.action(&action).is_some_and(|task| task.settings.idempotent) {
-            return self.refile(id, FindingState::Queued, Some("cut off by a crash; safe to run again".into()), world);
+            return self.refile(
+                id,
+                FindingState::Queued,
+                Some("cut off by a crash; safe to run again".into()),
+                world,
+            );
         }
-        self.refile(id, FindingState::Parked, Some("cut off by a crash; the operator decides whether it runs again".into()), world);
+        self.refile(
+            id,
+            FindingState::Parked,
+            Some("cut off by a crash; the operator decides whether it runs again".into()),
+            world,
+        );
         if world.acts() {
             let detail = "It may have done part of its work. Resume runs it again; cancel skips it.\n\
                           Set idempotent = true on the action to have it queued again unasked.";
-            self.raise(Gate::CutOff(id.into()), format!("had {action} for {id} cut off by a crash."), detail.into(), world);
+            self.raise(
+                Gate::CutOff(id.into()),
+                format!("had {action} for {id} cut off by a crash."),
+                detail.into(),
+                world,
+            );
         }
     }
 
     pub fn recover_queue(&mut self, world: &mut World) {
-        let running = self.findings.values().filter(|row| row.scanner.is_some() && row.state == FindingState::Running);
+        let running =
+            self.findings.values().filter(|row| row.scanner.is_some() && row.state == FindingState::Running);
         running.map(|row| row.id.clone()).collect::<Vec<_>>().iter().for_each(|id| self.cut_off(id, world));
     }
 
@@ -147,33 +191,65 @@ impl Agent {
         if self.row.signs.failure.as_ref().is_some_and(|failure| failure.finding.as_deref() == Some(id)) {
             self.signs().failure = None;
         }
-        let is_current = self.work.job.take_if(|job| job.finding.as_deref() == Some(id) && !job.has_process() && job.is_unadmitted()).is_some();
+        let is_current = self
+            .work
+            .job
+            .take_if(|job| job.finding.as_deref() == Some(id) && !job.has_process() && job.is_unadmitted())
+            .is_some();
         let is_moot = |pause: &PauseRow| match &pause.route {
             Route::Gate(Gate::CutOff(finding)) => finding == id,
             route => is_current && matches!(route, Route::Gate(Gate::Approval | Gate::Pin)),
         };
-        world.close_pauses(|pause| *pause.agent == *self.name && is_moot(pause), PauseState::Withdrawn, "the finding was dealt with");
+        world.close_pauses(
+            |pause| *pause.agent == *self.name && is_moot(pause),
+            PauseState::Withdrawn,
+            "the finding was dealt with",
+        );
     }
 
     fn idle_finding(&self, id: &str) -> Result<&FindingRow, String> {
-        let nearest = || words::nearest(id, self.findings.keys().map(String::as_str)).map(|it| format!("did you mean `{it}`?"));
-        let unknown = || format!("{} has no finding `{id}`\nhelp: {}", self.name, nearest().unwrap_or("see `dogwatch findings`".into()));
+        let nearest = || {
+            words::nearest(id, self.findings.keys().map(String::as_str))
+                .map(|it| format!("did you mean `{it}`?"))
+        };
+        let unknown = || {
+            format!(
+                "{} has no finding `{id}`\nhelp: {}",
+                self.name,
+                nearest().unwrap_or("see `dogwatch findings`".into())
+            )
+        };
         match self.findings.get(id).ok_or_else(unknown)? {
-            row if row.state == FindingState::Running && row.scanner.is_some() => Err(format!("`{id}` is running")),
+            row if row.state == FindingState::Running && row.scanner.is_some() => {
+                Err(format!("`{id}` is running"))
+            }
             row => Ok(row),
         }
     }
 
     pub fn retry(&mut self, id: &str, world: &mut World) -> Result<String, String> {
         match self.idle_finding(id)? {
-            row if row.scanner.is_none() => return Err(format!("{} works its own queue, so only it can retry `{id}`", self.name)),
-            row if row.state == FindingState::Blocked => return Err(format!("`{id}` is blocked: {}", row.why.as_deref().unwrap_or_default())),
+            row if row.scanner.is_none() => {
+                return Err(format!("{} works its own queue, so only it can retry `{id}`", self.name));
+            }
+            row if row.state == FindingState::Blocked => {
+                return Err(format!("`{id}` is blocked: {}", row.why.as_deref().unwrap_or_default()));
+            }
             _ => {}
         }
-        self.findings.edit(id).into_iter().for_each(|row| (row.attempts, row.not_before, row.failed_at) = (0, None, None));
+        self.findings
+            .edit(id)
+            .into_iter()
+            .for_each(|row| (row.attempts, row.not_before, row.failed_at) = (0, None, None));
         self.refile(id, FindingState::Queued, None, world);
-        let is_moot = |pause: &PauseRow| pause.route == Route::Gate(Gate::Failures) || pause.route == Route::Gate(Gate::CutOff(id.into()));
-        world.close_pauses(|pause| *pause.agent == *self.name && is_moot(pause), PauseState::Withdrawn, "the finding was retried");
+        let is_moot = |pause: &PauseRow| {
+            pause.route == Route::Gate(Gate::Failures) || pause.route == Route::Gate(Gate::CutOff(id.into()))
+        };
+        world.close_pauses(
+            |pause| *pause.agent == *self.name && is_moot(pause),
+            PauseState::Withdrawn,
+            "the finding was retried",
+        );
         self.row.edit().failures = 0;
         (self.work.slots, self.work.first_in_line) = (self.work.slots.max(1), Some(id.into()));
         Ok(format!("`{id}` is queued"))
@@ -189,7 +265,11 @@ impl Agent {
 }
 
 fn placeholders(finding: &FindingRow) -> Placeholders {
-    Placeholders([finding.id.clone(), finding.target.clone().unwrap_or_default(), finding.title.clone().unwrap_or_default()])
+    Placeholders([
+        finding.id.clone(),
+        finding.target.clone().unwrap_or_default(),
+        finding.title.clone().unwrap_or_default(),
+    ])
 }
 
 /// The action with this finding's text in its arguments, prompt and environment.

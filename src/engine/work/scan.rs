@@ -9,11 +9,19 @@ const EXTRA_BYTES: usize = 32 << 10;
 
 impl Agent {
     pub(super) fn scan(&mut self, world: &mut World) {
-        (self.work.wanted, self.work.slots, self.work.reports_due) = (false, self.spec.settings.per_tick, true);
+        (self.work.wanted, self.work.slots, self.work.reports_due) =
+            (false, self.spec.settings.per_tick, true);
         for (name, task) in self.spec.clone().scanners() {
             let Settings { budgets, cost, .. } = task.settings.clone();
-            if !cost.is_empty() && world.shortfall(&self.name, &Need { budgets: budgets.clone(), cost: cost.clone() }).is_some() {
-                self.fact(Fact::Refused { finding: None, why: format!("scanner {name} does not fit its budget") }, world);
+            if !cost.is_empty()
+                && world
+                    .shortfall(&self.name, &Need { budgets: budgets.clone(), cost: cost.clone() })
+                    .is_some()
+            {
+                self.fact(
+                    Fact::Refused { finding: None, why: format!("scanner {name} does not fit its budget") },
+                    world,
+                );
                 continue;
             }
             cost.iter().for_each(|(unit, amount)| self.charge_for(&budgets, unit, *amount, world));
@@ -25,7 +33,8 @@ impl Agent {
     /// A scan that failed, or printed rubbish, resolves nothing.
     pub(super) fn scan_ended(&mut self, scanner: &str, process: &Process, mut exit: Exit, world: &mut World) {
         self.work.scanning.remove(scanner);
-        let stderr = if exit.stderr.is_empty() { String::new() } else { format!("; stderr: {}", exit.stderr) };
+        let stderr =
+            if exit.stderr.is_empty() { String::new() } else { format!("; stderr: {}", exit.stderr) };
         let scanned = match std::mem::take(&mut exit.captured) {
             _ if process.ended_by == Some(EndedBy::Operator) => return,
             Captured::Scan(Ok(events)) if process.succeeded(&exit) => Ok(events),
@@ -33,7 +42,9 @@ impl Agent {
             _ => Err(process.epitaph(&exit)),
         };
         let gave_up = |event: &Event| matches!(&event.body, Body::Result(outcome) if !outcome.ok);
-        match scanned.and_then(|events| if events.iter().any(gave_up) { Err(format!("reported failure{stderr}")) } else { Ok(events) }) {
+        match scanned.and_then(|events| {
+            if events.iter().any(gave_up) { Err(format!("reported failure{stderr}")) } else { Ok(events) }
+        }) {
             Ok(events) => {
                 self.work.failed_scans.remove(scanner);
                 self.row.edit().last_event_at = Some(world.now);
@@ -43,7 +54,10 @@ impl Agent {
                 if self.work.failed_scans.get(scanner).is_none_or(|known| known.what != what) {
                     world.note(Some(&self.name), format!("scanner {scanner} {what}"));
                 }
-                self.work.failed_scans.insert(scanner.into(), Failure { at: world.now, finding: None, what, misplaced: exit.misplaced });
+                self.work.failed_scans.insert(
+                    scanner.into(),
+                    Failure { at: world.now, finding: None, what, misplaced: exit.misplaced },
+                );
             }
         }
     }
@@ -58,7 +72,12 @@ impl Agent {
                     self.found(scanner, place, event, world).unwrap_or_else(|why| self.skip(why, world));
                 }
                 Body::Result(_) => {}
-                _ => self.hear(event, world.now, &Channel { process: None, route: Route::Nowhere, protocol: Protocol::Native }, world),
+                _ => self.hear(
+                    event,
+                    world.now,
+                    &Channel { process: None, route: Route::Nowhere, protocol: Protocol::Native },
+                    world,
+                ),
             }
         }
         self.resolve(|row| row.scanner.as_deref() == Some(scanner) && !found.contains(&row.id), world);
@@ -66,7 +85,13 @@ impl Agent {
     }
 
     /// A finding that is as it was leaves no trace in the store or the log.
-    fn found(&mut self, scanner: &str, place: u32, mut event: Event, world: &mut World) -> Result<(), String> {
+    fn found(
+        &mut self,
+        scanner: &str,
+        place: u32,
+        mut event: Event,
+        world: &mut World,
+    ) -> Result<(), String> {
         let Body::Finding(update) = &mut event.body else { return Ok(()) };
         update.state = None;
         let known = self.finding_row(&update.id, world.now)?;
@@ -80,16 +105,30 @@ impl Agent {
         let comes_back = match row.state {
             FindingState::Running | FindingState::Dismissed => None,
             _ if row.action != known.action => Some(FindingState::Queued),
-            FindingState::Done | FindingState::Reported | FindingState::Resolved if is_rested => Some(FindingState::Queued),
-            FindingState::Resolved if row.handled_at < row.tried_at || row.handled_at.is_none() => Some(FindingState::Queued),
-            FindingState::Resolved => Some(if row.is_actionable() { FindingState::Done } else { FindingState::Reported }),
+            FindingState::Done | FindingState::Reported | FindingState::Resolved if is_rested => {
+                Some(FindingState::Queued)
+            }
+            FindingState::Resolved if row.handled_at < row.tried_at || row.handled_at.is_none() => {
+                Some(FindingState::Queued)
+            }
+            FindingState::Resolved => {
+                Some(if row.is_actionable() { FindingState::Done } else { FindingState::Reported })
+            }
             _ => None,
         };
         if is_new || (comes_back == Some(FindingState::Queued) && (is_rested || row.action != known.action)) {
-            (row.queued_at, row.place, row.attempts, row.not_before, row.failed_at) = (world.now, place, 0, None, None);
+            (row.queued_at, row.place, row.attempts, row.not_before, row.failed_at) =
+                (world.now, place, 0, None, None);
         }
         let id = row.id.clone();
-        if is_new || (FindingRow { queued_at: known.queued_at, place: known.place, not_before: known.not_before, ..row.clone() }) != known {
+        if is_new
+            || (FindingRow {
+                queued_at: known.queued_at,
+                place: known.place,
+                not_before: known.not_before,
+                ..row.clone()
+            }) != known
+        {
             world.log(Some(&self.name), &event, world.now);
         }
         if row != known {
@@ -102,12 +141,22 @@ impl Agent {
     /// The findings of scanners that have left the config.
     pub(super) fn resolve_orphans(&mut self, world: &mut World) {
         let spec = self.spec.clone();
-        self.resolve(|row| row.scanner.as_ref().is_some_and(|it| spec.scanners().all(|(name, _)| name != it)), world);
+        self.resolve(
+            |row| row.scanner.as_ref().is_some_and(|it| spec.scanners().all(|(name, _)| name != it)),
+            world,
+        );
     }
 
     fn resolve(&mut self, is_gone: impl Fn(&FindingRow) -> bool, world: &mut World) {
-        let stays = |row: &FindingRow| matches!(row.state, FindingState::Resolved | FindingState::Dismissed | FindingState::Running);
-        let gone: Vec<String> = self.findings.values().filter(|row| !stays(row) && is_gone(row)).map(|row| row.id.clone()).collect();
+        let stays = |row: &FindingRow| {
+            matches!(row.state, FindingState::Resolved | FindingState::Dismissed | FindingState::Running)
+        };
+        let gone: Vec<String> = self
+            .findings
+            .values()
+            .filter(|row| !stays(row) && is_gone(row))
+            .map(|row| row.id.clone())
+            .collect();
         for id in gone {
             self.refile(&id, FindingState::Resolved, None, world);
             self.absolve(&id, world);

@@ -57,11 +57,23 @@ pub enum Status {
 /// One JSON line each, on the keeper's stdout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Notice {
-    Spawned { id: u64, pid: u32 },
-    Failed { id: u64, error: String, not_found: bool },
+    Spawned {
+        id: u64,
+        pid: u32,
+    },
+    Failed {
+        id: u64,
+        error: String,
+        not_found: bool,
+    },
     /// The first process has exited, and others of its tree have not.
-    Lingering { id: u64 },
-    Gone { id: u64, status: Status },
+    Lingering {
+        id: u64,
+    },
+    Gone {
+        id: u64,
+        status: Status,
+    },
 }
 
 pub struct Keeper {
@@ -110,7 +122,8 @@ impl Keeper {
     pub fn sweep_orphans(&mut self, runs: &[u64]) {
         self.finish();
         let ours = |pid: &tree::Pid| tree::mark_of(*pid).is_some_and(|mark| runs.contains(&mark));
-        let orphans = || tree::children_of(std::process::id().cast_signed()).into_iter().filter(ours).collect();
+        let orphans =
+            || tree::children_of(std::process::id().cast_signed()).into_iter().filter(ours).collect();
         loop {
             let orphans: Vec<tree::Pid> = orphans();
             if orphans.is_empty() {

@@ -117,7 +117,8 @@ impl Kept {
         let mut descriptors = descriptors.into_iter();
         let mut next = || descriptors.next().ok_or_else(|| io::Error::other("too many open files"));
         let (program, arguments) = spawn.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-        let mut command = Command::new(if program.contains('/') { spawn.cwd.join(program) } else { program.into() });
+        let mut command =
+            Command::new(if program.contains('/') { spawn.cwd.join(program) } else { program.into() });
         command.arg0(program).args(arguments).current_dir(&spawn.cwd).env_clear().envs(&spawn.env);
         command.stdin(next()?).stdout(next()?).stderr(next()?);
         let (id, left_running, file_limit) = (spawn.id, spawn.left_running, self.file_limit);
@@ -139,7 +140,8 @@ impl Kept {
             self.drains.retain(has_writer);
             self.drains.append(&mut held);
         }
-        self.runs.insert(id, Run { root: pid.cast_signed(), status: None, held, left_running, killed: false });
+        self.runs
+            .insert(id, Run { root: pid.cast_signed(), status: None, held, left_running, killed: false });
         Ok(pid)
     }
 
@@ -179,12 +181,15 @@ impl Kept {
                 Ok(WaitStatus::Signaled(pid, signal, _)) => (pid, Status::Signal(signal as i32)),
                 _ => break,
             };
-            if let Some((id, run)) = self.runs.iter_mut().find(|(_, run)| run.root == pid.as_raw() && run.status.is_none()) {
+            if let Some((id, run)) =
+                self.runs.iter_mut().find(|(_, run)| run.root == pid.as_raw() && run.status.is_none())
+            {
                 run.status = Some(status);
                 exited.push(*id);
             }
         }
-        let ending: Vec<(u64, Status)> = self.runs.iter().filter_map(|(id, run)| Some((*id, run.status?))).collect();
+        let ending: Vec<(u64, Status)> =
+            self.runs.iter().filter_map(|(id, run)| Some((*id, run.status?))).collect();
         for (id, status) in ending {
             let run = &self.runs[&id];
             let in_group = || signal::killpg(nix::unistd::Pid::from_raw(run.root), None).is_ok();

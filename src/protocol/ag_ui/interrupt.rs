@@ -16,7 +16,13 @@ pub struct Interrupt {
 
 impl Interrupt {
     pub fn standard(body: &Value) -> Self {
-        Self { token: body["id"].clone(), id: body["id"].clone(), body: body.clone(), legacy: false, answer: None }
+        Self {
+            token: body["id"].clone(),
+            id: body["id"].clone(),
+            body: body.clone(),
+            legacy: false,
+            answer: None,
+        }
     }
 
     /// From a `CUSTOM on_interrupt` event, whose value is JSON in a string.
@@ -38,11 +44,14 @@ impl Interrupt {
         if schema.is_null() {
             return (self.body["reason"] != "input_required").then_some(yes.into());
         }
-        let mut flags = schema["properties"].as_object().into_iter().flatten().filter(|(_, it)| it["type"] == "boolean");
+        let mut flags =
+            schema["properties"].as_object().into_iter().flatten().filter(|(_, it)| it["type"] == "boolean");
         match (flags.next(), flags.next()) {
             _ if schema["type"] == "boolean" => Some(yes.into()),
             _ if schema["properties"]["approved"]["type"] == "boolean" => Some(json!({"approved": yes})),
-            (Some((name, _)), None) if ["approve", "confirm", "accept", "allow"].iter().any(|it| name.starts_with(it)) => {
+            (Some((name, _)), None)
+                if ["approve", "confirm", "accept", "allow"].iter().any(|it| name.starts_with(it)) =>
+            {
                 Some(json!({name: yes}))
             }
             _ => None,
@@ -73,7 +82,11 @@ impl Interrupt {
     fn payload(&self) -> Option<Value> {
         let answer = self.answer.as_ref()?;
         let typed = answer.note.clone().map(Value::from);
-        if answer.resumes() { answer.input.clone().or(self.verdict(true)).or(typed) } else { self.verdict(false) }
+        if answer.resumes() {
+            answer.input.clone().or(self.verdict(true)).or(typed)
+        } else {
+            self.verdict(false)
+        }
     }
 }
 
@@ -85,7 +98,8 @@ pub fn resume(interrupts: &[Interrupt]) -> Value {
         [only] if only.legacy => json!({"forwardedProps": {"command": {"resume": legacy_payload(only)}}}),
         // LangGraph's adapter refuses a standard resume for more than one.
         [first, _, ..] if first.legacy || is_langgraph => {
-            let by_id: Object = interrupts.iter().map(|it| (it.id.text().to_owned(), legacy_payload(it))).collect();
+            let by_id: Object =
+                interrupts.iter().map(|it| (it.id.text().to_owned(), legacy_payload(it))).collect();
             json!({"forwardedProps": {"command": {"resume": by_id}}})
         }
         _ => {

@@ -47,7 +47,9 @@ impl AgUi {
     fn speak(&mut self, out: &mut Out) {
         if !self.unsaid.is_empty() && !self.running && self.open.is_empty() {
             let id = format!("{}-message-{}", self.thread, self.runs);
-            self.history.push(json!({"id": id, "role": "user", "content": std::mem::take(&mut self.unsaid).join("\n")}));
+            self.history.push(
+                json!({"id": id, "role": "user", "content": std::mem::take(&mut self.unsaid).join("\n")}),
+            );
             self.post(json!({"messages": self.history}), out);
         }
     }
@@ -69,14 +71,19 @@ impl AgUi {
         self.running = false;
         self.streamed.drain().iter().for_each(|(id, text)| self.end_message(id, text, out));
         for usage in frame["usage"].items() {
-            out.tokens(inclusive_tokens(usage["inputTokens"].count(), usage["cachedInputTokens"].count(), usage["outputTokens"].count()));
+            out.tokens(inclusive_tokens(
+                usage["inputTokens"].count(),
+                usage["cachedInputTokens"].count(),
+                usage["outputTokens"].count(),
+            ));
         }
     }
 
     fn finished(&mut self, frame: &Value, out: &mut Out) {
         self.end_run(frame, out);
         let announced = std::mem::take(&mut self.announced);
-        let standard: Vec<_> = frame["outcome"]["interrupts"].items().iter().map(Interrupt::standard).collect();
+        let standard: Vec<_> =
+            frame["outcome"]["interrupts"].items().iter().map(Interrupt::standard).collect();
         self.open = if standard.is_empty() { announced } else { standard };
         self.open.iter().for_each(|interrupt| out.pause(interrupt.question()));
         match frame["outcome"]["type"].text() {
@@ -113,37 +120,56 @@ impl Adapter for AgUi {
                 self.announced.clear();
                 out.result(failure(frame["message"].text(), lenient::prose(&frame["code"]).parse().ok()));
             }
-            "CUSTOM" if frame["name"] == "on_interrupt" && self.announced.len() < limits::OPEN_PAUSES_PER_AGENT => {
+            "CUSTOM"
+                if frame["name"] == "on_interrupt"
+                    && self.announced.len() < limits::OPEN_PAUSES_PER_AGENT =>
+            {
                 self.announced.push(Interrupt::legacy(&frame, self.announced.len()));
             }
             "STEP_STARTED" => out.step_started(frame["stepName"].as_str().unwrap_or("step"), &Value::Null),
-            "STEP_FINISHED" => out.step(frame["stepName"].as_str().unwrap_or("step"), Value::Null, Value::Null, true),
+            "STEP_FINISHED" => {
+                out.step(frame["stepName"].as_str().unwrap_or("step"), Value::Null, Value::Null, true)
+            }
             "TEXT_MESSAGE_CONTENT" | "TEXT_MESSAGE_CHUNK" => match self.streamed.get(message) {
                 Some(text) => append(text, &frame["delta"]),
                 None => self.streamed.insert(message, frame["delta"].text().into()),
             },
-            "TEXT_MESSAGE_END" => self.streamed.remove(message).iter().for_each(|text| self.end_message(message, text, out)),
+            "TEXT_MESSAGE_END" => {
+                self.streamed.remove(message).iter().for_each(|text| self.end_message(message, text, out))
+            }
             "MESSAGES_SNAPSHOT" => {
                 frame["messages"].items().iter().for_each(|message| self.heard(message, out));
                 self.history = frame["messages"].items().to_vec();
             }
-            "TOOL_CALL_START" => self.calls.insert(call, (frame["toolCallName"].text().into(), String::new())),
-            "TOOL_CALL_ARGS" => self.calls.get(call).into_iter().for_each(|(_, input)| append(input, &frame["delta"])),
+            "TOOL_CALL_START" => {
+                self.calls.insert(call, (frame["toolCallName"].text().into(), String::new()))
+            }
+            "TOOL_CALL_ARGS" => {
+                self.calls.get(call).into_iter().for_each(|(_, input)| append(input, &frame["delta"]))
+            }
             "TOOL_CALL_RESULT" => {
                 let (tool, input) = self.calls.remove(call).unwrap_or(("tool".into(), String::new()));
                 out.step(&tool, input.into(), frame["content"].clone(), true);
             }
-            kind if QUIET.contains(&kind) || kind.starts_with("REASONING") || kind.starts_with("THINKING") => {}
+            kind if QUIET.contains(&kind)
+                || kind.starts_with("REASONING")
+                || kind.starts_with("THINKING") => {}
             other => out.unknown(other, &frame),
         }
     }
 
     /// One resume must answer every open interrupt, so it waits for the last answer.
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some(interrupt) = self.open.iter_mut().find(|it| it.token == *token && it.answer.is_none()) else { return };
+        let Some(interrupt) = self.open.iter_mut().find(|it| it.token == *token && it.answer.is_none())
+        else {
+            return;
+        };
         interrupt.answer = Some(answer.clone());
         if !answer.resumes() {
-            out.message(&format!("Cancel sends {}. It does not stop the agent, which decides what follows.", interrupt.cancel_in_words()));
+            out.message(&format!(
+                "Cancel sends {}. It does not stop the agent, which decides what follows.",
+                interrupt.cancel_in_words()
+            ));
         }
         if self.open.iter().all(|interrupt| interrupt.answer.is_some()) {
             let answered = std::mem::take(&mut self.open);
@@ -158,7 +184,10 @@ impl Adapter for AgUi {
             return self.answer(token, cancel, out);
         }
         self.withdraw_all(out);
-        out.result(failure("an interrupt expired unanswered; nothing was sent, and the thread is still paused", None));
+        out.result(failure(
+            "an interrupt expired unanswered; nothing was sent, and the thread is still paused",
+            None,
+        ));
     }
 
     fn say(&mut self, text: &str, out: &mut Out) {
@@ -169,14 +198,21 @@ impl Adapter for AgUi {
     fn interrupt(&mut self, out: &mut Out) {
         let was_running = std::mem::take(&mut self.running);
         self.withdraw_all(out);
-        let what = if was_running { "stopped listening; the server may still finish the run" } else { "stopped; the thread stays paused" };
+        let what = if was_running {
+            "stopped listening; the server may still finish the run"
+        } else {
+            "stopped; the thread stays paused"
+        };
         out.result(crate::model::Outcome { summary: Some(what.into()), ..interrupted() });
     }
 
     fn end(&mut self, out: &mut Out) {
         if std::mem::take(&mut self.running) {
             self.announced.clear();
-            out.result(failure("outcome unknown: the response ended before the run did. Nothing was sent again", None));
+            out.result(failure(
+                "outcome unknown: the response ended before the run did. Nothing was sent again",
+                None,
+            ));
         }
     }
 }

@@ -38,7 +38,8 @@ impl Adapter for Claude {
             }
             "rate_limit_event" => {
                 let limit = &frame["rate_limit_info"];
-                self.resets_at = lenient::time(&limit["resetsAt"]).ok().filter(|_| limit["status"] == "rejected");
+                self.resets_at =
+                    lenient::time(&limit["resetsAt"]).ok().filter(|_| limit["status"] == "rejected");
             }
             "result" => self.result(&frame, out),
             "control_response" | "keep_alive" => {}
@@ -47,7 +48,11 @@ impl Adapter for Claude {
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some((id, prompt)) = self.prompts.0.iter_mut().find(|(_, prompt)| prompt.tokens().contains(token)) else { return };
+        let Some((id, prompt)) =
+            self.prompts.0.iter_mut().find(|(_, prompt)| prompt.tokens().contains(token))
+        else {
+            return;
+        };
         let Some(reply) = prompt.answer(token, answer) else { return };
         out.send(json!({"type": "control_response", "response": {"subtype": "success", "request_id": id, "response": reply}}));
         for each in prompt.tokens() {
@@ -71,7 +76,12 @@ impl Claude {
         match frame["subtype"].text() {
             "init" => self.cwd = frame["cwd"].text().into(),
             "api_retry" => {
-                let text = format!("{} (retry {} of {})", lenient::prose(&frame["error"]), frame["attempt"], frame["max_retries"]);
+                let text = format!(
+                    "{} (retry {} of {})",
+                    lenient::prose(&frame["error"]),
+                    frame["attempt"],
+                    frame["max_retries"]
+                );
                 out.model_error(text, frame["error_status"].as_u64());
             }
             "status" | "thinking_tokens" => {}
@@ -99,7 +109,8 @@ impl Claude {
 
     fn tool_results(&mut self, content: &Value, out: &mut Out) {
         for block in content.items().iter().filter(|block| block["type"] == "tool_result") {
-            let (tool, input) = self.calls.remove(&block["tool_use_id"]).unwrap_or(("tool".into(), Value::Null));
+            let (tool, input) =
+                self.calls.remove(&block["tool_use_id"]).unwrap_or(("tool".into(), Value::Null));
             out.step(&tool, input, content_text(&block["content"]), block["is_error"] != true);
         }
     }
@@ -107,7 +118,9 @@ impl Claude {
     fn stream_event(&mut self, event: &Value, out: &mut Out) {
         match event["type"].text() {
             "message_start" => self.streaming = event["message"]["id"].clone(),
-            "message_delta" if !self.streaming.is_null() => self.usage.reply(&self.streaming, &event["usage"], out),
+            "message_delta" if !self.streaming.is_null() => {
+                self.usage.reply(&self.streaming, &event["usage"], out)
+            }
             _ => {}
         }
     }
@@ -119,7 +132,12 @@ impl Claude {
             out.send(json!({"type": "control_response", "response": {"subtype": "error", "request_id": id, "error": error}}));
             return out.unknown(&format!("unsupported {subtype}"), request);
         }
-        let prompt = Prompt::new(id.clone(), request["tool_name"].text(), &request["input"], &request["permission_suggestions"]);
+        let prompt = Prompt::new(
+            id.clone(),
+            request["tool_name"].text(),
+            &request["input"],
+            &request["permission_suggestions"],
+        );
         prompt.questions(&self.cwd).into_iter().for_each(|question| out.pause(question));
         self.prompts.insert(id, prompt);
         self.asked.insert(&request["tool_use_id"], ());
@@ -127,7 +145,11 @@ impl Claude {
 
     fn result(&mut self, frame: &Value, out: &mut Out) {
         self.usage.result(frame, out);
-        self.prompts.drain().iter().flat_map(|(_, prompt)| prompt.tokens()).for_each(|token| out.withdraw(&token));
+        self.prompts
+            .drain()
+            .iter()
+            .flat_map(|(_, prompt)| prompt.tokens())
+            .for_each(|token| out.withdraw(&token));
         let errors: Vec<&str> = frame["errors"].items().iter().map(Loose::text).collect();
         let text = frame["result"].owned().unwrap_or_else(|| errors.join("; "));
         // A model error has the subtype `success`, so `is_error` decides.
@@ -135,11 +157,16 @@ impl Claude {
         let outcome = match frame["terminal_reason"].text() {
             _ if !failed => success(&text),
             reason if reason.starts_with("aborted") => interrupted(),
-            _ if frame["subtype"] == "error_max_budget_usd" => Outcome { fault: Some(Fault::Budget), ..failure(&text, None) },
+            _ if frame["subtype"] == "error_max_budget_usd" => {
+                Outcome { fault: Some(Fault::Budget), ..failure(&text, None) }
+            }
             _ if text.is_empty() => failure(frame["subtype"].text(), frame["api_error_status"].as_u64()),
             _ => failure(&text, frame["api_error_status"].as_u64()),
         };
-        let unseen = frame["permission_denials"].items().iter().filter(|it| self.asked.get(&it["tool_use_id"]).is_none());
+        let unseen = frame["permission_denials"]
+            .items()
+            .iter()
+            .filter(|it| self.asked.get(&it["tool_use_id"]).is_none());
         let mut denied: Vec<String> = unseen.filter_map(|denial| denial["tool_name"].owned()).collect();
         denied.sort();
         denied.dedup();

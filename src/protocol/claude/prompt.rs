@@ -17,7 +17,8 @@ pub struct Prompt {
 
 impl Prompt {
     pub fn new(id: Value, tool: &str, input: &Value, suggestions: &Value) -> Self {
-        let of_type = |kind: &'static str| suggestions.items().iter().filter(move |it| it["type"] == kind).cloned();
+        let of_type =
+            |kind: &'static str| suggestions.items().iter().filter(move |it| it["type"] == kind).cloned();
         let mut grants: Vec<Value> = of_type("addRules").collect();
         if grants.is_empty() && !input["command"].is_string() {
             grants.extend(of_type("setMode"));
@@ -45,7 +46,8 @@ impl Prompt {
         }
         let question = |(asked, token): (&Value, Value)| {
             let options = asked["options"].items();
-            let explain = |it: &Value| Some(format!("{}: {}", it["label"].text(), it["description"].owned()?));
+            let explain =
+                |it: &Value| Some(format!("{}: {}", it["label"].text(), it["description"].owned()?));
             Question {
                 resume_token: token,
                 reason: Some("question".into()),

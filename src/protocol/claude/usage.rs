@@ -33,7 +33,8 @@ fn model_tokens(models: &Value) -> Option<Tokens> {
 }
 
 fn model_dollars(models: &Value) -> Option<Amount> {
-    let each: Option<Vec<f64>> = models.as_object()?.values().map(|usage| usage["costUSD"].as_f64()).collect();
+    let each: Option<Vec<f64>> =
+        models.as_object()?.values().map(|usage| usage["costUSD"].as_f64()).collect();
     Amount::from_f64(each?.iter().sum())
 }
 
@@ -50,16 +51,22 @@ impl Usage {
         let dollars = lenient::quantity(&result["total_cost_usd"]).ok();
         let tokens = model_tokens(&result["modelUsage"]);
         // `/clear` starts a new session, whose totals start again.
-        let last = self.last.take().filter(|(session, spent, _)| *session == result["session_id"] && dollars >= Some(*spent));
+        let last = self
+            .last
+            .take()
+            .filter(|(session, spent, _)| *session == result["session_id"] && dollars >= Some(*spent));
         // The totals of a resumed session include earlier processes, so a first result trusts the turn's own figure.
         let this_turn = &result["model_usage_since_last_result"];
         let (turn_dollars, turn_tokens) = match last {
-            Some((_, spent, used)) => (dollars.map(|it| it - spent), tokens.map(|it| it.zip(used, u64::saturating_sub))),
+            Some((_, spent, used)) => {
+                (dollars.map(|it| it - spent), tokens.map(|it| it.zip(used, u64::saturating_sub)))
+            }
             None => (model_dollars(this_turn).or(dollars), model_tokens(this_turn).or(tokens)),
         };
         let turn_tokens = turn_tokens.unwrap_or_else(|| api_tokens(&result["usage"]));
         out.tokens(turn_tokens.zip(std::mem::take(&mut self.this_turn), u64::saturating_sub));
         turn_dollars.into_iter().for_each(|amount| out.dollars(amount));
-        self.last = Some((result["session_id"].clone(), dollars.unwrap_or_default(), tokens.unwrap_or_default()));
+        self.last =
+            Some((result["session_id"].clone(), dollars.unwrap_or_default(), tokens.unwrap_or_default()));
     }
 }

@@ -2,7 +2,7 @@
 CREATE TABLE meta (
     id INTEGER PRIMARY KEY CHECK (id = 1) DEFAULT 1,
     last_run INTEGER, last_pause INTEGER, alive_at TEXT, closed BOOLEAN, away JSON_TEXT, reported_until TEXT,
-    config_path TEXT
+    config_path TEXT, emissions JSON_TEXT
 ) WITHOUT ROWID;
 
 CREATE TABLE agents (

@@ -68,14 +68,17 @@ impl Meter<'_> {
 
 pub async fn child(start: Start, pipes: Pipes) {
     let (hub, id) = (start.hub.clone(), start.launch.id);
-    let exit = serve(start, pipes).await.unwrap_or_else(|error| Exit { status: Status::Unstarted(error.to_string()), ..Exit::default() });
+    let exit = serve(start, pipes)
+        .await
+        .unwrap_or_else(|error| Exit { status: Status::Unstarted(error.to_string()), ..Exit::default() });
     hub.send(Message::Ended(id, exit));
 }
 
 async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
     let (hub, launch, gone) = (start.hub.clone(), start.launch.clone(), watch::Sender::new(false));
     let settings = &launch.task.settings;
-    let (mut stdout, mut stderr) = (Pipe::new(pipes.stdout, gone.subscribe())?, Pipe::new(pipes.stderr, gone.subscribe())?);
+    let (mut stdout, mut stderr) =
+        (Pipe::new(pipes.stdout, gone.subscribe())?, Pipe::new(pipes.stderr, gone.subscribe())?);
     let stdin = pipes.stdin.map(|stdin| pipe::Sender::from_owned_fd(stdin.into())).transpose()?;
     let [noise, errors] = [(); 2].map(|()| start.tail.writer(&launch.label, launch.run, settings.max_tail));
     let meter = Meter { hub: &hub, id: launch.id, limit: settings.output_limit(), total: 0.into() };
@@ -84,7 +87,9 @@ async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
         if launch.purpose == Purpose::Work && launch.task.protocol != Protocol::Text {
             return (converse(&mut start, &mut stdout, noise, sends, &meter, &gone).await, None);
         }
-        launch.input.iter().for_each(|input| drop(sends.try_send(Outgoing { frames: vec![input.trim_end().into()], answers: Vec::new() })));
+        launch.input.iter().for_each(|input| {
+            drop(sends.try_send(Outgoing { frames: vec![input.trim_end().into()], answers: Vec::new() }))
+        });
         drop(sends);
         let mut kept = matches!(launch.purpose, Purpose::Scan(_) | Purpose::Measure(_)).then(Vec::new);
         let keep = |bytes: &[u8]| match &mut kept {
@@ -94,17 +99,25 @@ async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
         };
         (tokio::join!(meter.pump(&mut stdout, keep), wait_until_gone(&mut start.inbox, &gone)).1, kept)
     };
-    let ((status, kept), (), ()) = tokio::join!(output, meter.pump(&mut stderr, |bytes| errors.push(bytes)), feed(stdin, unread, &gone, &hub));
+    let ((status, kept), (), ()) = tokio::join!(
+        output,
+        meter.pump(&mut stderr, |bytes| errors.push(bytes)),
+        feed(stdin, unread, &gone, &hub)
+    );
     if launch.purpose.is_left_running() {
         [stdout, stderr].into_iter().for_each(|pipe| drop(tokio::spawn(pipe.discard())));
     }
     let masker = hub.secrets.masker();
     let lines = errors.last_lines(40, &masker);
-    let evidence = lines[lines.len().saturating_sub(EVIDENCE_LINES)..].iter().map(|line| words::line(line, EVIDENCE_BYTES));
+    let evidence = lines[lines.len().saturating_sub(EVIDENCE_LINES)..]
+        .iter()
+        .map(|line| words::line(line, EVIDENCE_BYTES));
     Ok(Exit {
         status,
         stderr: evidence.collect::<Vec<_>>().join(" / "),
-        captured: kept.map(|bytes| understand(&bytes, &launch.purpose, settings.max_frame, &masker)).unwrap_or_default(),
+        captured: kept
+            .map(|bytes| understand(&bytes, &launch.purpose, settings.max_frame, &masker))
+            .unwrap_or_default(),
         misplaced: probe::misplaced(lines.iter().map(String::as_str), &settings.cwd, &start.config),
     })
 }
@@ -121,10 +134,24 @@ async fn wait_until_gone(inbox: &mut super::Inbox, gone: &watch::Sender<bool>) -
     status
 }
 
-async fn converse(start: &mut Start, stdout: &mut Pipe, noise: Writer, sends: mpsc::Sender<Outgoing>, meter: &Meter<'_>, gone: &watch::Sender<bool>) -> Status {
+async fn converse(
+    start: &mut Start,
+    stdout: &mut Pipe,
+    noise: Writer,
+    sends: mpsc::Sender<Outgoing>,
+    meter: &Meter<'_>,
+    gone: &watch::Sender<bool>,
+) -> Status {
     let (task, hub) = (&start.launch.task, &start.hub);
     let setup = Setup { cwd: task.settings.cwd.display().to_string(), ..Setup::default() };
-    let mut session = Session::new(hub.clone(), Source::Process(start.launch.id), task.protocol, setup, task.settings.max_frame, noise);
+    let mut session = Session::new(
+        hub.clone(),
+        Source::Process(start.launch.id),
+        task.protocol,
+        setup,
+        task.settings.max_frame,
+        noise,
+    );
     let (mut framer, mut sends) = (Framer::new(task.settings.max_frame), Some(sends));
     session.conversation.start();
     start.prompt.iter().for_each(|prompt| session.conversation.say(prompt));
@@ -135,7 +162,9 @@ async fn converse(start: &mut Start, stdout: &mut Pipe, noise: Writer, sends: mp
                 Some(sends) => sends.try_send(outgoing).err().map(|error| error.into_inner()),
                 None => Some(outgoing),
             };
-            refused.into_iter().for_each(|outgoing| outgoing.report(&Err("it no longer reads its stdin".into()), hub));
+            refused
+                .into_iter()
+                .for_each(|outgoing| outgoing.report(&Err("it no longer reads its stdin".into()), hub));
         }
         session.flush(None).await;
         let take = |bytes: &[u8]| {
@@ -164,13 +193,21 @@ async fn converse(start: &mut Start, stdout: &mut Pipe, noise: Writer, sends: mp
     }
     session.conversation.end();
     session.flush(None).await;
-    session.outgoing().into_iter().for_each(|outgoing| outgoing.report(&Err("its process ended".into()), hub));
+    session
+        .outgoing()
+        .into_iter()
+        .for_each(|outgoing| outgoing.report(&Err("its process ended".into()), hub));
     session.abandon(&mut start.inbox, "its process ended");
     status.unwrap_or_default()
 }
 
 /// Writes to stdin, and closes it once nothing more can be queued.
-async fn feed(mut stdin: Option<pipe::Sender>, mut unread: mpsc::Receiver<Outgoing>, gone: &watch::Sender<bool>, hub: &Hub) {
+async fn feed(
+    mut stdin: Option<pipe::Sender>,
+    mut unread: mpsc::Receiver<Outgoing>,
+    gone: &watch::Sender<bool>,
+    hub: &Hub,
+) {
     let mut gone = gone.subscribe();
     while let Some(outgoing) = unread.recv().await {
         let Some(stdin) = &mut stdin else { continue };
@@ -190,10 +227,12 @@ fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Mask
     let output = if bytes.len() > limit { Err(too_long()) } else { text::decode(bytes) };
     let mask = |why: String| masker.mask(&why).into_owned();
     match purpose {
-        Purpose::Scan(_) => Captured::Scan(output.and_then(|output| protocol::scan(&output)).map_err(mask).map(|mut events| {
-            events.iter_mut().for_each(|event| event.visit(masker));
-            events
-        })),
+        Purpose::Scan(_) => Captured::Scan(
+            output.and_then(|output| protocol::scan(&output)).map_err(mask).map(|mut events| {
+                events.iter_mut().for_each(|event| event.visit(masker));
+                events
+            }),
+        ),
         _ => Captured::Number(output.and_then(|output| probe::number(&mask(output)))),
     }
 }

@@ -15,12 +15,18 @@ use crate::supervisor::hub::Message;
 use crate::transport::{EventStream, http};
 
 pub async fn request(mut start: Start, endpoint: Endpoint) {
-    let status = if start.launch.purpose == Purpose::Work { converse(&mut start, &endpoint).await } else { call(&mut start, &endpoint).await };
+    let status = if start.launch.purpose == Purpose::Work {
+        converse(&mut start, &endpoint).await
+    } else {
+        call(&mut start, &endpoint).await
+    };
     start.hub.send(Message::Ended(start.launch.id, Exit { status, ..Exit::default() }));
 }
 
 async fn call(start: &mut Start, endpoint: &Endpoint) -> Status {
-    let request = async { http::send(http::request(&endpoint.url, &endpoint.headers, start.launch.input.clone())?).await };
+    let request = async {
+        http::send(http::request(&endpoint.url, &endpoint.headers, start.launch.input.clone())?).await
+    };
     tokio::select! {
         response = request => Status::Request(response.map(|response| format!("HTTP {}", response.status())).map_err(|why| format!("failed: {why}"))),
         Some(Control::Gone(status)) = start.inbox.recv() => status,
@@ -30,8 +36,18 @@ async fn call(start: &mut Start, endpoint: &Endpoint) -> Status {
 /// Each send is a POST whose response is a stream of events. None is ever retried.
 async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
     let (launch, hub) = (&start.launch, &start.hub);
-    let (limit, noise) = (launch.task.settings.max_frame, start.tail.writer(&launch.label, launch.run, launch.task.settings.max_tail));
-    let mut session = Session::new(hub.clone(), Source::Process(launch.id), launch.task.protocol, Setup::default(), limit, noise);
+    let (limit, noise) = (
+        launch.task.settings.max_frame,
+        start.tail.writer(&launch.label, launch.run, launch.task.settings.max_tail),
+    );
+    let mut session = Session::new(
+        hub.clone(),
+        Source::Process(launch.id),
+        launch.task.protocol,
+        Setup::default(),
+        limit,
+        noise,
+    );
     start.prompt.iter().for_each(|prompt| session.conversation.say(prompt));
     let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, String>>)> = VecDeque::new();
     let mut stream: Option<EventStream> = None;
@@ -39,7 +55,14 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
         if let Some(mut outgoing) = session.outgoing() {
             match outgoing.frames.pop() {
                 Some(body) => {
-                    let post = async move { EventStream::open(http::request(&endpoint.url, &endpoint.headers, Some(body))?, None, limit).await };
+                    let post = async move {
+                        EventStream::open(
+                            http::request(&endpoint.url, &endpoint.headers, Some(body))?,
+                            None,
+                            limit,
+                        )
+                        .await
+                    };
                     posts.push_back((outgoing, post.boxed()));
                     stream = None;
                 }
@@ -71,7 +94,9 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
             }
         }
     };
-    posts.iter().for_each(|(outgoing, _)| outgoing.report(&Err("the run was ended before the server replied".into()), hub));
+    posts.iter().for_each(|(outgoing, _)| {
+        outgoing.report(&Err("the run was ended before the server replied".into()), hub)
+    });
     session.abandon(&mut start.inbox, "its run ended");
     status
 }

@@ -38,7 +38,12 @@ pub struct Outgoing {
 
 impl Outgoing {
     pub fn report(&self, written: &Result<(), String>, hub: &Hub) {
-        let delivery = || written.clone().map_or_else(|why| Delivery::Failed(hub.secrets.masker().mask(&why).into_owned()), |()| Delivery::Written);
+        let delivery = || {
+            written.clone().map_or_else(
+                |why| Delivery::Failed(hub.secrets.masker().mask(&why).into_owned()),
+                |()| Delivery::Written,
+            )
+        };
         self.answers.iter().for_each(|pause| hub.input(Input::Delivery(*pause, delivery())));
     }
 }
@@ -47,14 +52,34 @@ impl Outgoing {
 pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
     let mut events = std::mem::take(&mut out.events);
     events.iter_mut().for_each(|event| event.visit(masker));
-    Batch { events, skipped: out.skipped.drain(..).map(|skipped| masker.complaint(&skipped)).collect(), cursor: None }
+    Batch {
+        events,
+        skipped: out.skipped.drain(..).map(|skipped| masker.complaint(&skipped)).collect(),
+        cursor: None,
+    }
 }
 
 impl Session {
-    pub fn new(hub: Arc<Hub>, source: Source, protocol: Protocol, setup: Setup, max_frame: usize, noise: Writer) -> Self {
+    pub fn new(
+        hub: Arc<Hub>,
+        source: Source,
+        protocol: Protocol,
+        setup: Setup,
+        max_frame: usize,
+        noise: Writer,
+    ) -> Self {
         let conversation = Conversation::new(protocol, Setup { nonce: crate::os::nonce(), ..setup });
         let places = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
-        Self { conversation, hub, source, max_frame, noise, places, unsent: Vec::new(), originals: VecDeque::new() }
+        Self {
+            conversation,
+            hub,
+            source,
+            max_frame,
+            noise,
+            places,
+            unsent: Vec::new(),
+            originals: VecDeque::new(),
+        }
     }
 
     pub fn frame(&mut self, frame: Frame<'_>) {
@@ -68,11 +93,21 @@ impl Session {
         match order {
             Order::Answer { pause, token, mut answer } => {
                 let original = self.originals.iter().rfind(|(known, ..)| *known == token);
-                let restored = answer.input.as_mut().zip(original).map(|(edited, (_, shown, original))| text::restore(edited, shown, original));
+                let restored = answer
+                    .input
+                    .as_mut()
+                    .zip(original)
+                    .map(|(edited, (_, shown, original))| text::restore(edited, shown, original));
                 // An agent that waits must hear something, and it must not be input that nobody wrote.
                 if let Some(Err(why)) = restored {
-                    self.conversation.answer(&token, &Answer { note: Some(why.clone()), ..Answer::plain(Decision::Cancel) });
-                    return self.hub.input(Input::Delivery(pause, Delivery::Failed(format!("cancelled instead: {why}"))));
+                    self.conversation.answer(
+                        &token,
+                        &Answer { note: Some(why.clone()), ..Answer::plain(Decision::Cancel) },
+                    );
+                    return self.hub.input(Input::Delivery(
+                        pause,
+                        Delivery::Failed(format!("cancelled instead: {why}")),
+                    ));
                 }
                 self.conversation.answer(&token, &answer);
                 self.unsent.push((token, pause));
@@ -87,7 +122,11 @@ impl Session {
     pub fn outgoing(&mut self) -> Option<Outgoing> {
         let out = &mut self.conversation.out;
         let settled = std::mem::take(&mut out.settled);
-        let answers: Vec<PauseId> = self.unsent.extract_if(.., |(token, _)| settled.contains(token)).map(|(_, pause)| pause).collect();
+        let answers: Vec<PauseId> = self
+            .unsent
+            .extract_if(.., |(token, _)| settled.contains(token))
+            .map(|(_, pause)| pause)
+            .collect();
         let frames: Vec<String> = out.sends.drain(..).map(|frame| frame.to_string()).collect();
         (!frames.is_empty() || !answers.is_empty()).then_some(Outgoing { frames, answers })
     }
@@ -97,7 +136,8 @@ impl Session {
         let masker = self.hub.secrets.masker();
         self.keep_originals(&masker);
         let out = &mut self.conversation.out;
-        let mut noise: Vec<u8> = out.noise.drain(..).flat_map(|line| line.into_iter().chain(*b"\n")).collect();
+        let mut noise: Vec<u8> =
+            out.noise.drain(..).flat_map(|line| line.into_iter().chain(*b"\n")).collect();
         let batch = Batch { cursor, ..batch_of(out, &masker) };
         noise.extend(batch.skipped.iter().flat_map(|why| format!("skipped: {why}\n").into_bytes()));
         if !noise.is_empty() {
@@ -132,6 +172,7 @@ impl Session {
                 self.unsent.push((token, pause));
             }
         }
-        Outgoing { answers: self.unsent.drain(..).map(|(_, pause)| pause).collect(), ..Outgoing::default() }.report(&Err(why.into()), &self.hub);
+        Outgoing { answers: self.unsent.drain(..).map(|(_, pause)| pause).collect(), ..Outgoing::default() }
+            .report(&Err(why.into()), &self.hub);
     }
 }

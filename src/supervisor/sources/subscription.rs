@@ -52,7 +52,14 @@ pub fn subscribe(
 ) -> (Controls, impl Future<Output = ()>) {
     let (controls, inbox) = mpsc::unbounded_channel();
     let setup = Setup { frames: subscription.frames.clone(), ..Setup::default() };
-    let session = Session::new(hub.clone(), Source::Subscription(agent.clone()), subscription.protocol, setup, max_frame, noise);
+    let session = Session::new(
+        hub.clone(),
+        Source::Subscription(agent.clone()),
+        subscription.protocol,
+        setup,
+        max_frame,
+        noise,
+    );
     let mut subscriber = Subscriber { hub, agent, subscription, cursor, max_frame, session, inbox };
     (controls, async move {
         let Err(Unsubscribed) = subscriber.run().await;
@@ -99,14 +106,19 @@ impl Subscriber {
     }
 
     fn report(&self, link: Link) {
-        let link = if let Link::Failed(why) = link { Link::Failed(self.hub.secrets.masker().mask(&why).into_owned()) } else { link };
+        let link = if let Link::Failed(why) = link {
+            Link::Failed(self.hub.secrets.masker().mask(&why).into_owned())
+        } else {
+            link
+        };
         self.hub.input(Input::Connection(self.agent.clone(), link));
     }
 
     async fn serve(&mut self, mut connection: Connection) -> Result<(), Unsubscribed> {
         let kept = self.session.outgoing();
         self.session.conversation.start();
-        let (mut waiting, mut missing) = (Vec::from_iter(self.session.outgoing().into_iter().chain(kept)), None);
+        let (mut waiting, mut missing) =
+            (Vec::from_iter(self.session.outgoing().into_iter().chain(kept)), None);
         loop {
             for outgoing in waiting.drain(..).chain(self.session.outgoing()) {
                 outgoing.report(&self.send(&mut connection, &outgoing).await, &self.hub);
@@ -136,10 +148,18 @@ impl Subscriber {
     async fn send(&mut self, connection: &mut Connection, outgoing: &Outgoing) -> Result<(), String> {
         for frame in outgoing.frames.iter().cloned() {
             match (&mut *connection, &self.subscription.answer_url, self.subscription.endpoint()) {
-                (Connection::Socket(socket), ..) => socket.send(frame).await.map_err(|why| format!("the write failed: {why}"))?,
+                (Connection::Socket(socket), ..) => {
+                    socket.send(frame).await.map_err(|why| format!("the write failed: {why}"))?
+                }
                 (_, Some(url), Some(endpoint)) => {
-                    let posted = timeout(POST_PATIENCE, http::send(http::request(url, &endpoint.headers, Some(frame))?)).await;
-                    posted.unwrap_or(Err("no reply came".into())).map_err(|why| format!("the POST to answer_url failed: {why}"))?;
+                    let posted = timeout(
+                        POST_PATIENCE,
+                        http::send(http::request(url, &endpoint.headers, Some(frame))?),
+                    )
+                    .await;
+                    posted
+                        .unwrap_or(Err("no reply came".into()))
+                        .map_err(|why| format!("the POST to answer_url failed: {why}"))?;
                 }
                 _ => return Err("its source has no way back".into()),
             }
@@ -151,14 +171,24 @@ impl Subscriber {
 impl Connection {
     async fn open(feed: &Feed, cursor: Option<&str>, limit: usize) -> Result<Self, String> {
         Ok(match feed {
-            Feed::WebSocket(to) => Self::Socket(Box::new(WebSocket::open(&to.url, &to.headers, limit).await?)),
+            Feed::WebSocket(to) => {
+                Self::Socket(Box::new(WebSocket::open(&to.url, &to.headers, limit).await?))
+            }
             Feed::EventStream(to) => {
-                let opened = timeout(POST_PATIENCE, EventStream::open(http::request(&to.url, &to.headers, None)?, cursor, limit)).await;
+                let opened = timeout(
+                    POST_PATIENCE,
+                    EventStream::open(http::request(&to.url, &to.headers, None)?, cursor, limit),
+                )
+                .await;
                 Self::Events(Box::new(opened.unwrap_or(Err("no reply came".into()))?))
             }
-            Feed::File(path) => {
-                Self::File(Box::new(FollowedFile::open(path, cursor, limit).map_err(|error| format!("{}: {error}", path.display()))?), None)
-            }
+            Feed::File(path) => Self::File(
+                Box::new(
+                    FollowedFile::open(path, cursor, limit)
+                        .map_err(|error| format!("{}: {error}", path.display()))?,
+                ),
+                None,
+            ),
         })
     }
 

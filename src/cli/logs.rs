@@ -1,0 +1,105 @@
+//! `tail`, `events` and `report`.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use chrono::NaiveDate;
+
+use super::source::{self, Source};
+use super::{Failure, Outcome, Places, output, time};
+use crate::model::{Period, Reply, Request, RunId, Tail, TailQuery, words};
+use crate::store::{LogFilter, Store};
+
+const POLL: Duration = Duration::from_millis(100);
+
+pub fn tail(places: &Places, agent: String, lines: usize, follow: bool, run: Option<RunId>) -> Outcome {
+    let mut source = Source::open(places)?;
+    let query = TailQuery { agent, run, lines, after: follow.then_some(0) };
+    let print = |reply: Reply| {
+        if let Reply::Tail(tail) = reply {
+            print_tail(&tail).map(|()| tail.cursor)
+        } else {
+            Err(reply.into())
+        }
+    };
+    let after = Some(print(source.call(Request::Tail(query.clone()))?)?);
+    match source {
+        Source::Live(mut client) if follow => {
+            client
+                .send(&Request::FollowTail(TailQuery { after, lines: usize::MAX, ..query }))
+                .map_err(source::lost)?;
+            loop {
+                print(
+                    client
+                        .receive()
+                        .map_err(|_| Failure::NoSupervisor("the supervisor has stopped".into()))?,
+                )?;
+            }
+        }
+        _ if follow => Err(source::no_supervisor(places)),
+        _ => Ok(()),
+    }
+}
+
+fn print_tail(tail: &Tail) -> Outcome {
+    for line in &tail.lines {
+        if line.dropped > 0 {
+            output::warn(&format!(
+                "{} dropped before this, beyond max_tail",
+                words::count(line.dropped, "line")
+            ));
+        }
+        let source = if line.source.is_empty() {
+            String::new()
+        } else {
+            output::paint(&format!("[{}] ", crate::text::plain(&line.source)), output::DIM)
+        };
+        output::line(&format!(
+            "{source}{}{}",
+            line.text,
+            if line.text.contains('\x1b') { "\x1b[0m" } else { "" }
+        ))?;
+    }
+    Ok(())
+}
+
+pub fn events(places: &Places, agent: Option<String>, since: Option<String>, follow: bool) -> Outcome {
+    let since = since.map(|since| time::moment(&since, &places.config_or_default().calendar)).transpose()?;
+    let filter = LogFilter { agent, since };
+    let print = |lines: Vec<String>| {
+        io::stdout().write_all(lines.iter().flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())
+    };
+    if let Some(server) = &places.fleet {
+        return crate::fleet::events(server, &filter, follow, print)
+            .map_err(Failure::No)?
+            .map_err(Failure::from);
+    }
+    if source::connect_any(places)?.is_none() {
+        source::say_stored();
+    }
+    let (mut store, mut cursor) = (None, 0);
+    loop {
+        store = if store.is_some() { store } else { Store::read(&places.state)? };
+        match store.as_ref().map(|store| store.log_page(&mut cursor, &filter)).transpose()?.flatten() {
+            Some(page) => print(page.into_iter().map(|line| line.json).collect())?,
+            None if follow => std::thread::sleep(POLL),
+            None => return Ok(()),
+        }
+    }
+}
+
+pub fn report(places: &Places, json: bool, date: Option<NaiveDate>, since: Option<String>) -> Outcome {
+    let mut source = Source::open(places)?;
+    let period = match since {
+        Some(since) => Period::Between(
+            time::moment(&since, &source.snapshot(Request::Summary)?.calendar)?,
+            crate::os::now(),
+        ),
+        None => date.map_or(Period::Today, Period::Day),
+    };
+    match source.call(Request::Report(period))? {
+        Reply::Report(report) if json => output::json(&report),
+        Reply::Report(report) => output::verbatim(&crate::report::daily(&report)),
+        reply => Err(reply.into()),
+    }
+}

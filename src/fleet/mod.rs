@@ -1,0 +1,23 @@
+//! Many hosts, one console, over NATS. Each host stays the only authority for its own agents: it publishes a
+//! summary and its log, and serves requests. The engine knows nothing of this module.
+
+mod events;
+mod gateway;
+mod host;
+mod local;
+mod merge;
+mod rename;
+mod shipper;
+mod wire;
+
+pub use events::events;
+pub use gateway::gateway;
+pub use host::join;
+
+/// The topic of a host's warnings about the fleet, and the one that stands until it has joined or failed to.
+pub const TOPIC: &str = "fleet";
+pub const JOINING: &str = "[fleet] is connecting";
+
+fn runtime() -> Result<tokio::runtime::Runtime, String> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())
+}
