@@ -59,7 +59,7 @@ actions! {
         PageDown "page_down" ["pgdn"] "a page down"
         NextPane "next_pane" ["tab"] "next pane"
         PreviousPane "previous_pane" ["backtab"] "previous pane"
-        Pane "pane" ["1", "2", "3", "4", "5", "6", "7", "8"] "go to a pane (7 feed, 8 runs)"
+        Pane "pane" ["1", "2", "3", "4", "5", "6", "7", "8"] "a pane; 7 feed, 8 runs"
         Open "open" ["enter"] "open; explain the verdict"
         Back "back" ["esc"] "back"
         Zoom "zoom" ["z"] "zoom the pane"

@@ -148,9 +148,7 @@ fn migrator() -> io::Result<()> {
         step(
             "Bash",
             "make migrate",
-            &format!("error: column \"email\" exists (took {} ms)", 180 + attempt % 40),
-            0.01,
-        )?;
+            &format!("error: column \"email\" exists (took {} ms)", 180 + attempt % 40), 0.001)?;
         log(
             "\x1b[31merror\x1b[0m: column \"email\" of relation \"users\" already exists",
             if attempt < 4 { 200 } else { 4_000 },
@@ -182,7 +180,7 @@ fn inbox() -> io::Result<()> {
 fn label() -> io::Result<()> {
     let ticket = std::env::var("DOGWATCH_TARGET").unwrap_or_default();
     log(&format!("reading ticket {ticket}"), 900)?;
-    step("label", &ticket, "bug", 0.04)?;
+    step("label", &ticket, "bug", 0.005)?;
     std::fs::File::options().create(true).append(true).open("labelled")?.write_all(b".")?;
     count("triaged")?;
     emit(json!({"type": "result", "summary": format!("labelled ticket {ticket}")}))

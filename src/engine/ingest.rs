@@ -126,7 +126,7 @@ impl Agent {
             Body::Finding(update) => self.finding_heard(*update, at, world),
             Body::Spend(spent) => self.spent(&spent, at, channel.process, world),
             Body::Budget(budget) => self.own_budget(budget, at),
-            body => Ok(self.apply(body, at, world)),
+            body => return self.apply(body, at, world),
         };
         applied.unwrap_or_else(|why| self.skip(why, world));
     }

@@ -90,8 +90,8 @@ fn hash_steady(text: &str, hasher: &mut impl Hasher) {
         let (before, number, after) =
             (&bytes[done..start], &text[start..start + length], &bytes[start + length..]);
         hasher.write(before);
-        if !(is_address && length >= 10)
-            && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after)
+        let is_pointer = is_address && length >= 10;
+ if !is_pointer && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after)
         {
             hasher.write(number.as_bytes());
         }

@@ -270,7 +270,7 @@ mod tests {
         let (mut tails, at) = (Tails::default(), Time::default());
         let [scan, run] = [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
         [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")]
-            .map(|(ring, text)| tails.push(ring, text.as_bytes(), at));
+            .into_iter().for_each(|(ring, text)| tails.push(ring, text.as_bytes(), at));
         let mut texts = |run, after| {
             tails
                 .lines(run, after, 9, &Masker::default())

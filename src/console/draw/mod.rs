@@ -65,7 +65,7 @@ impl Console {
         let rows = [Length(top), Length(alerts.len() as u16), Length(gauges), Fill(1), Fill(is_tall.into())];
         let [top, alert, middle, bottom, feed] = Layout::vertical(rows).areas(area);
         let [agents, card] =
-            Layout::horizontal([Length((area.width * 38 / 100).clamp(30, 64)), Fill(1)]).areas(top);
+            Layout::horizontal([Length((area.width * 38 / 100).clamp(area.width.min(72) / 2, 64)), Fill(1)]).areas(top);
         let [deltas, budgets] = halves(middle);
         let [findings, stderr] = halves(bottom);
         self.draw_pane(Pane::Agents, agents, buffer);
@@ -112,6 +112,7 @@ impl Console {
         let [list, rest] = match self.focus {
             Pane::Pause => return self.draw_takeover(area, buffer),
             Pane::Stderr => return self.draw_pane(Pane::Stderr, area, buffer),
+ pane if self.has_no_rows(pane) => return self.draw_pane(pane, area, buffer),
             Pane::Agents if area.width >= 110 => Layout::horizontal([Length(48), Fill(1)]).areas(area),
             Pane::Agents => list_of(self.view.agents.total.min(5)),
             Pane::Deltas => list_of(count(|detail| detail.metrics.len() + 1)),
@@ -129,6 +130,16 @@ impl Console {
             Pane::Activity => self.draw_entry(rest, buffer),
             _ => self.draw_run(rest, buffer),
         }
+    }
+
+    fn has_no_rows(&self, pane: Pane) -> bool {
+        self.view.detail.as_ref().is_none_or(|detail| match pane {
+            Pane::Deltas => detail.metrics.is_empty(),
+            Pane::Findings => detail.findings.total == 0,
+            Pane::Activity => detail.activity.is_empty(),
+            Pane::Runs => detail.runs.is_empty(),
+            _ => false,
+        })
     }
 
     /// Draws a pane's border, and returns the room inside it.

@@ -197,7 +197,7 @@ impl Agent {
 
     /// A few words beside the verdict.
     pub(super) fn doing(&self, world: &World) -> String {
-        let pulse = self.run.as_ref().map(|run| (&run.pulse, words::age(world.now - run.started_at)));
+        let pulse = self.run.as_ref().map(|run| (&run.pulse, world.clock(run.started_at)));
         match (self.judgement.verdict, self.judgement.causes.first()) {
             (Verdict::Waiting, _) => {
                 let oldest = world.pauses.open().find(|pause| *pause.agent == *self.name);
@@ -208,7 +208,7 @@ impl Agent {
             (Verdict::Active, _) => match (self.work.finding(), pulse) {
                 (Some(finding), _) => finding.into(),
                 (_, Some((Pulse::InTool(step, _) | Pulse::AfterTool(step, _), _))) => step.clone(),
-                (_, Some((_, age))) => format!("running {age}"),
+                (_, Some((_, since))) => format!("since {since}"),
                 _ => String::new(),
             },
             (Verdict::Idle, _) => self.why_idle(world),
@@ -249,7 +249,7 @@ impl Agent {
             None => self
                 .row
                 .last_event_at
-                .map_or(String::new(), |at| format!("heard {} ago", words::age(world.now - at))),
+                .map_or(String::new(), |at| format!("heard {}", world.clock(at))),
         }
     }
 }

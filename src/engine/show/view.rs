@@ -121,7 +121,7 @@ impl Engine {
                 .filter(|line| query.deep && line.at <= pause.opened_at)
                 .filter_map(|line| activity(line, false));
             let mut lead_up: Vec<Activity> =
-                before.filter(|entry| entry.tone != Tone::Ask).take(LEAD_UP).collect();
+                before.filter(|entry| !matches!(entry.tone, Tone::Ask | Tone::Quiet)).take(LEAD_UP).collect();
             lead_up.reverse();
             Card { pause: world.pause_entry(pause), lead_up }
         });
