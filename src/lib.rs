@@ -10,6 +10,8 @@ mod console;
 mod demo;
 mod engine;
 mod fleet;
+#[cfg(test)]
+mod fuzz;
 mod link;
 mod model;
 mod os;

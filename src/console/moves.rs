@@ -40,7 +40,9 @@ impl Console {
                 false,
             );
         } else {
-            [&mut self.query.agent_filter, &mut self.query.finding_filter, &mut self.stderr.search].into_iter().for_each(String::clear);
+            [&mut self.query.agent_filter, &mut self.query.finding_filter, &mut self.stderr.search]
+                .into_iter()
+                .for_each(String::clear);
         }
         (self.stderr.back, self.stderr.run, self.draft.is_armed) = (0, None, false);
     }

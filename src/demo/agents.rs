@@ -148,7 +148,9 @@ fn migrator() -> io::Result<()> {
         step(
             "Bash",
             "make migrate",
-            &format!("error: column \"email\" exists (took {} ms)", 180 + attempt % 40), 0.001)?;
+            &format!("error: column \"email\" exists (took {} ms)", 180 + attempt % 40),
+            0.001,
+        )?;
         log(
             "\x1b[31merror\x1b[0m: column \"email\" of relation \"users\" already exists",
             if attempt < 4 { 200 } else { 4_000 },

@@ -91,8 +91,7 @@ fn hash_steady(text: &str, hasher: &mut impl Hasher) {
             (&bytes[done..start], &text[start..start + length], &bytes[start + length..]);
         hasher.write(before);
         let is_pointer = is_address && length >= 10;
- if !is_pointer && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after)
-        {
+        if !is_pointer && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after) {
             hasher.write(number.as_bytes());
         }
         done = start + length;

@@ -14,7 +14,7 @@ mod pi;
 mod scan;
 mod stock;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tool_call;
 
 use serde_json::Value;

@@ -32,6 +32,8 @@ struct Ring {
     /// Lines dropped in all, and the order of the last chunk that lost any.
     dropped: (u64, u64),
     is_closed: bool,
+    /// The buffer of the last chunk that was dropped. A flood reuses it, and so touches no fresh memory.
+    spare: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -51,6 +53,11 @@ impl Ring {
         let fresh = || Chunk { order, at, bytes: Vec::new(), is_cut: false };
         if !whole.is_empty() {
             let mut chunk = Chunk { order, ..self.unfinished.take().unwrap_or_else(fresh) };
+            if whole.len() > self.spare.capacity() / 4 {
+                self.spare.clear();
+                self.spare.append(&mut chunk.bytes);
+                chunk.bytes = std::mem::take(&mut self.spare);
+            }
             chunk.bytes.extend_from_slice(whole);
             self.bytes += chunk.bytes.len();
             self.chunks.push_back(chunk);
@@ -74,7 +81,7 @@ impl Ring {
             }
             self.bytes -= old.bytes.len();
             self.dropped = (self.dropped.0 + count_lines(&old.bytes), old.order);
-            self.chunks.pop_front();
+            self.spare = self.chunks.pop_front().map(|old| old.bytes).unwrap_or_default();
         }
     }
 
@@ -167,7 +174,7 @@ impl Tails {
             self.push(id, b"\n", at);
         }
         let Some(ring) = self.rings.get_mut(&id) else { return };
-        ring.is_closed = true;
+        (ring.is_closed, ring.spare) = (true, Vec::new());
         let capacity = ring.capacity;
         self.rings.retain(|_, ring| !ring.is_closed || !ring.chunks.is_empty());
         let closed = self.rings.iter().filter(|(_, ring)| ring.is_closed);
@@ -270,7 +277,8 @@ mod tests {
         let (mut tails, at) = (Tails::default(), Time::default());
         let [scan, run] = [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
         [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")]
-            .into_iter().for_each(|(ring, text)| tails.push(ring, text.as_bytes(), at));
+            .into_iter()
+            .for_each(|(ring, text)| tails.push(ring, text.as_bytes(), at));
         let mut texts = |run, after| {
             tails
                 .lines(run, after, 9, &Masker::default())

@@ -161,7 +161,9 @@ impl AgentSpec {
                 Program::Http(Endpoint { url, ..Endpoint::default() })
             }
             (Some(_), _) => {
-                return Err("only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`".into());
+                return Err(
+                    "only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`".into()
+                );
             }
             _ if protocol == Protocol::AgUi => return Err("ag-ui needs --url, the agent's endpoint".into()),
             (_, command) if command.first().is_some_and(|word| !word.starts_with('-')) => {

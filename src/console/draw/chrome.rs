@@ -85,8 +85,10 @@ impl Console {
         if let Some(toast) = &self.toast {
             return Row::of(" ", PLAIN).rest(&toast.text, width as u16, theme::tone(toast.tone).bold());
         }
-        if self.overlay.is_some() { return Row::new(); }
- let is_held = self.agent().is_some_and(|agent| agent.held);
+        if self.overlay.is_some() {
+            return Row::new();
+        }
+        let is_held = self.agent().is_some_and(|agent| agent.held);
         let takeover = [
             (Action::Instruct, "instruct"),
             (Action::Hold, if is_held { "release" } else { "hold" }),

@@ -65,7 +65,8 @@ impl Console {
         let rows = [Length(top), Length(alerts.len() as u16), Length(gauges), Fill(1), Fill(is_tall.into())];
         let [top, alert, middle, bottom, feed] = Layout::vertical(rows).areas(area);
         let [agents, card] =
-            Layout::horizontal([Length((area.width * 38 / 100).clamp(area.width.min(72) / 2, 64)), Fill(1)]).areas(top);
+            Layout::horizontal([Length((area.width * 38 / 100).clamp(area.width.min(72) / 2, 64)), Fill(1)])
+                .areas(top);
         let [deltas, budgets] = halves(middle);
         let [findings, stderr] = halves(bottom);
         self.draw_pane(Pane::Agents, agents, buffer);
@@ -112,7 +113,7 @@ impl Console {
         let [list, rest] = match self.focus {
             Pane::Pause => return self.draw_takeover(area, buffer),
             Pane::Stderr => return self.draw_pane(Pane::Stderr, area, buffer),
- pane if self.has_no_rows(pane) => return self.draw_pane(pane, area, buffer),
+            pane if self.has_no_rows(pane) => return self.draw_pane(pane, area, buffer),
             Pane::Agents if area.width >= 110 => Layout::horizontal([Length(48), Fill(1)]).areas(area),
             Pane::Agents => list_of(self.view.agents.total.min(5)),
             Pane::Deltas => list_of(count(|detail| detail.metrics.len() + 1)),

@@ -246,10 +246,7 @@ impl Agent {
             _ if self.work.is_scanning() => "scanning".into(),
             _ if self.process.is_some() => "awaits an instruction".into(),
             Some(at) => format!("next {}", world.clock(at)),
-            None => self
-                .row
-                .last_event_at
-                .map_or(String::new(), |at| format!("heard {}", world.clock(at))),
+            None => self.row.last_event_at.map_or(String::new(), |at| format!("heard {}", world.clock(at))),
         }
     }
 }

@@ -1,1 +1,9 @@
+//! Days and weeks on a simulated clock, through the same engine and store that the supervisor runs.
 
+mod alarms;
+mod broken_links;
+mod budgets;
+mod pauses;
+mod queue;
+mod schedules;
+pub mod sim;

@@ -1,0 +1,12 @@
+//! The real binary, driven as an operator would drive it.
+
+mod commands;
+mod console;
+mod crashes;
+mod faults;
+mod pauses;
+mod processes;
+mod secrets;
+mod subscriptions;
+mod support;
+mod work;

@@ -1,0 +1,90 @@
+//! A secret appears nowhere, however it is written.
+
+use std::path::Path;
+
+use crate::support::*;
+
+const SECRET: &str = "hunter/2-correct-horse";
+
+fn everything_in(folder: &Path) -> String {
+    let read = |path: &Path| {
+        if path.is_dir() {
+            everything_in(path)
+        } else {
+            String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into()
+        }
+    };
+    folder.read_dir().unwrap().flatten().map(|entry| read(&entry.path())).collect()
+}
+
+#[test]
+fn secrets_reach_no_store_screen_report_or_notice() {
+    let mut home = Home::with(
+        "secrets = ['STOCK']\n[notify]\ncommand = 'cat >> notices'\n[agents.a]\ncommand = ['sh', 'agent.sh']",
+    );
+    home.set("STOCK", SECRET);
+    home.write(
+        "agent.sh",
+        r#"printf 'split hunter/2-cor' >&2; until [ -e go ]; do sleep 0.05; done; printf 'rect-horse\n' >&2
+        printf 'hunter/\033[31m2-correct\033[0m-horse\n' >&2
+        printf '%s\n' '{"type":"message","text":"hunter\/2-\u0063orrect-horse"}' "{\"type\":\"metric\",\"name\":\"$STOCK\",\"add\":1}" "{ broken $STOCK"
+        printf '%s\n' "{\"type\":\"pause\",\"resume_token\":1,\"message\":\"use $STOCK\",\"input\":{\"key\":\"$STOCK\",\"n\":1}}"
+        read -r answer; echo "$answer" > answer; echo "$STOCK" >&2; exit 1"#,
+    );
+    home.emit("b", json!({"type": "message", "text": SECRET}).to_string());
+    let mut seen = everything_in(&home.path("state"));
+    let terminal = Terminal::open(&home, "", 160, 48);
+    terminal.shows("split");
+    home.write("go", "");
+    terminal.shows("use [masked]");
+    home.ok(&format!(r#"resume 1 --note {SECRET} --input '{{"key":"[masked]","n":2}}'"#));
+    assert!(
+        home.lines("answer", 1)[0].contains(&format!(r#""input":{{"key":"{SECRET}","n":2}}"#)),
+        "the agent gets its secret back"
+    );
+    home.ok(
+        "watch ws://127.0.0.1:9/?token=hunter-literal --header 'Authorization: Bearer hunter-given' --detach",
+    );
+    home.wait_for_cause("run_failed");
+    seen += &home.lines("notices", 2).concat();
+    seen.extend(["status --json", "events", "report", "tail a", "explain a"].map(|command| home.ok(command)));
+    seen += &everything_in(&home.path("state"));
+    home.ok("down");
+    seen += &(terminal.raw() + &everything_in(&home.path("state")));
+    assert!(seen.contains("[masked]") && !seen.contains("hunter") && !seen.contains("horse"));
+}
+
+#[test]
+fn the_state_folder_is_closed_to_other_users_at_any_path_length() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut home = Home::new();
+    let state = home.path(&"long/".repeat(40));
+    std::fs::create_dir_all(&state).unwrap();
+    home.set("DOGWATCH_STATE_DIR", &state.display().to_string());
+    home.ok("up");
+    assert!(home.supervisor() > 0 && state.metadata().unwrap().permissions().mode() & 0o777 == 0o700);
+}
+
+/// Only root can be another user. The folder is opened up, so that the socket's own check is what refuses.
+#[test]
+fn another_user_cannot_use_the_socket() {
+    use std::os::unix::process::CommandExt;
+    if !nix::unistd::geteuid().is_root() {
+        return eprintln!("skipped: it needs root");
+    }
+    let home = Home::up("");
+    assert_eq!(
+        Ran::from(home.spawn(&format!("cp {BINARY} copy; chmod 755 . state; chmod 777 state/socket"))).code,
+        0
+    );
+    let output = std::process::Command::new(home.path("copy"))
+        .arg("down")
+        .env_clear()
+        .envs(home.env.clone())
+        .uid(65_534)
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("belongs to another user") && home.supervisor() > 0
+    );
+}

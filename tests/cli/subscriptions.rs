@@ -1,0 +1,159 @@
+//! WebSocket, server-sent events and files, with peers that misbehave.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+
+use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+
+use crate::support::*;
+
+fn listen() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    (listener, address)
+}
+
+fn accept(listener: &TcpListener) -> TcpStream {
+    let (stream, _) = eventually(|| listener.accept().map_err(|error| error.to_string()));
+    stream.set_nonblocking(false).unwrap();
+    stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    stream
+}
+
+fn socket(listener: &TcpListener) -> WebSocket<TcpStream> {
+    tungstenite::accept(accept(listener)).unwrap()
+}
+
+fn heard(socket: &mut WebSocket<TcpStream>) -> String {
+    std::iter::repeat_with(|| socket.read().unwrap()).find(Message::is_text).unwrap().to_string()
+}
+
+/// The request, with its body, and the stream to reply on.
+fn request(listener: &TcpListener) -> (String, TcpStream) {
+    let mut reader = BufReader::new(accept(listener));
+    let head: String = (&mut reader)
+        .lines()
+        .map(Result::unwrap)
+        .take_while(|line| !line.is_empty())
+        .map(|line| line.to_lowercase() + "\n")
+        .collect();
+    let mut body =
+        vec![
+            0;
+            head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0)
+        ];
+    reader.read_exact(&mut body).unwrap();
+    (head + &String::from_utf8(body).unwrap(), reader.into_inner())
+}
+
+const PAUSED: &str =
+    r#"{"event_type":"autonomy_paused","step":4,"data":{"resume_token":"t","reason":"timeout"}}"#;
+
+#[test]
+fn a_websocket_pause_gets_its_answer() {
+    let (home, (listener, address)) = (Home::new(), listen());
+    home.ok(&format!("watch ws://{address}/ws --name chat --detach"));
+    let mut socket = socket(&listener);
+    socket.send(PAUSED.into()).unwrap();
+    assert_eq!(home.wait("/agents/0/verdict", "waiting")["pauses"][0]["reason"], "timeout");
+    home.ok("resume 1");
+    assert_eq!(heard(&mut socket), r#"{"type":"resume","resume_token":"t"}"#);
+    home.wait("/pauses/0/state", "delivered");
+}
+
+#[test]
+fn a_websocket_that_drops_resends_and_floods_loses_and_doubles_nothing() {
+    let (listener, address) = listen();
+    let frames =
+        "hello_frame = '{\"hi\":1}'\ncancel_frame = '{\"no\":\"{resume_token}\",\"why\":\"{note}\"}'";
+    let home = Home::up(&format!("[agents.a]\nurl = 'ws://{address}'\nmax_frame = '1KiB'\n{frames}"));
+    let greet = || {
+        let mut socket = socket(&listener);
+        assert_eq!(heard(&mut socket), r#"{"hi":1}"#);
+        [r#"{"type":"spend","amount":1,"event_id":"e"}"#, PAUSED]
+            .into_iter()
+            .for_each(|frame| socket.send(frame.into()).unwrap());
+        socket
+    };
+    let mut first = greet();
+    first.send("x".repeat(5_000).into()).unwrap();
+    home.wait("/pauses/0/unconfirmed", true);
+    let mut second = greet();
+    let status = home.wait("/pauses/0/unconfirmed", false);
+    assert_eq!(
+        (&status["agents"][0]["spend_today"]["usd"], &status["agents"][0]["skipped"], &status["pauses"][1]),
+        (&json!(1), &json!(1), &Value::Null)
+    );
+    home.ok("cancel 1 --note later");
+    assert_eq!(heard(&mut second), r#"{"no":"t","why":"later"}"#);
+    drop((second, listener));
+    home.wait_for_cause("unreachable");
+}
+
+#[test]
+fn an_event_stream_resumes_from_its_last_id_and_answers_by_post() {
+    let ((events, address), (answers, back)) = (listen(), listen());
+    let home = Home::up(&format!(
+        "[agents.a]\nurl = 'http://{address}'\nanswer_url = 'http://{back}'\nmax_frame = '1KiB'\nheaders.X-Team = 'blue'"
+    ));
+    let open = || {
+        let (head, mut stream) = request(&events);
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n").unwrap();
+        (head, stream)
+    };
+    let (head, mut stream) = open();
+    assert!(head.contains("x-team: blue"));
+    write!(stream, "data: {}\n\nid: 7\ndata: {PAUSED}\n\ndata: {{\"half", "x".repeat(1 << 20)).unwrap();
+    drop(stream);
+    assert_eq!(home.wait("/pauses/0/state", "open")["agents"][0]["skipped"], 1);
+    let (head, _stream) = open();
+    assert!(head.contains("last-event-id: 7"));
+    home.ok("resume 1");
+    let (posted, mut reply) = request(&answers);
+    assert!(posted.ends_with(r#"{"type":"resume","resume_token":"t"}"#));
+    reply.write_all(b"HTTP/1.1 500 Oops\r\ncontent-length: 0\r\n\r\n").unwrap();
+    assert!(home.wait("/pauses/0/state", "lost")["pauses"][0]["why"].as_str().unwrap().contains("500"));
+}
+
+#[test]
+fn a_file_is_read_once_through_rotation_and_a_crash() {
+    let home = Home::new();
+    let append =
+        |line: &str| assert_eq!(Ran::from(home.spawn(&format!("echo '{line}' >> log.jsonl"))).code, 0);
+    let add = |count: u32| append(&json!({"type": "metric", "name": "m", "add": count}).to_string());
+    home.ok("watch log.jsonl --detach");
+    home.wait_for_cause("unreachable");
+    add(1);
+    home.wait("/metrics/0/value", 1);
+    home.crash();
+    add(10);
+    std::fs::rename(home.path("log.jsonl"), home.path("log.1")).unwrap();
+    add(100);
+    append(PAUSED);
+    home.ok("up");
+    assert_eq!(home.wait("/pauses/0/answerable", false)["metrics"][0]["value"], 111);
+    home.run("resume 1").fails(1, "no way back");
+}
+
+#[test]
+fn checks_and_notices_go_by_url_and_prometheus_can_scrape() {
+    let ((health, address), (pager, paged), (_, metrics)) = (listen(), listen(), listen());
+    let home = Home::up(&format!(
+        "[notify]\nurl = 'http://{paged}'\n[prometheus]\nlisten = '{metrics}'\n[agents.a]\n[checks.c]\nurl = 'http://{address}'\nagent = 'a'"
+    ));
+    request(&health).1.write_all(b"HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n").unwrap();
+    assert!(request(&pager).0.contains("a is failing: Check c has failed"));
+    home.run("status --check").fails(1, "401");
+    home.emit("a", format!("{PAUSED}\n{}", json!({"type": "metric", "name": "say \"hi\"", "add": 2})));
+    let mut scrape = TcpStream::connect(metrics).unwrap();
+    scrape.write_all(b"GET /metrics HTTP/1.1\r\n\r\n").unwrap();
+    let page = std::io::read_to_string(scrape).unwrap();
+    for sample in [
+        "dogwatch_pauses_open 1",
+        r#"{agent="a",verdict="waiting"} 1"#,
+        r#"dogwatch_metric_value{agent="a",metric="say \"hi\""} 2"#,
+    ] {
+        assert!(page.contains(sample), "{page}");
+    }
+}
