@@ -66,7 +66,7 @@ impl Console {
             }
             (Some(_), Some(Action::Quit)) if !is_character => self.outbox.push(Outgoing::Quit),
             (Some(_), _) => self.scroll = 0,
-            (None, Some(_)) if was_typing && is_character => {
+            (None, Some(_)) if was_typing && (is_character || key.code == KeyCode::Enter) => {
                 self.say(Tone::Ask, "Ignored: that looks like typing. Press a key by itself.", now)
             }
             (None, Some(action)) if !was_quiet && (action.must_be_alone() || action.opens_editor()) => {

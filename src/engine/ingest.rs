@@ -156,7 +156,9 @@ impl Agent {
     fn opens_run(&self, body: &Body, channel: &Channel) -> bool {
         self.run.is_none()
             && match body {
-                Body::Step(_) | Body::StepStarted(_) => true,
+                // A step can finish after its turn has.
+ Body::Step(_) => !channel.protocol.converses(),
+ Body::StepStarted(_) => true,
                 Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
                 // In the protocols that take turns, everything belongs to one.
                 Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => {

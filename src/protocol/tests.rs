@@ -142,7 +142,9 @@ fn replay(protocol: Protocol, name: &str, recording: &str) -> String {
                 .filter(|(id, _)| id != "null"),
         );
         match frame["method"].as_str().or(frame["type"].as_str()) {
-            Some("user" | "turn/start" | "session/prompt" | "prompt") => {
+            // The adapter has sent the reason for a denial by itself.
+ Some("session/prompt") if name == "deny" && !trace.lines.is_empty() => {}
+ Some("user" | "turn/start" | "session/prompt" | "prompt") => {
                 conversation.say("Create approved.txt")
             }
             Some("turn/interrupt" | "session/cancel" | "abort") => conversation.interrupt(),

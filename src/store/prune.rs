@@ -17,7 +17,8 @@ impl Store {
             (pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")? > limits::STORE_BYTES;
         // The last event stays, so that `seq` never starts again.
         let mut pruned = db.execute(
-            "DELETE FROM events WHERE seq < min((SELECT min(seq) FROM events) + ?, (SELECT max(seq) FROM events)) AND (? OR at < ?)",
+            "DELETE FROM events WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ?) \
+             AND seq < (SELECT max(seq) FROM events) AND (? OR at < ?)",
             params![ROWS_AT_ONCE, is_full, cutoff.timestamp_millis()],
         )?;
         pruned += db.execute(

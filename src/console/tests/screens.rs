@@ -29,7 +29,7 @@ fn every_screen() {
         ("stop", "\x1bx"),
         ("help", "\x1b?"),
         ("pauses", "\x1b2z]"),
-        ("work loop", "\x1b1j"),
+        ("work_loop", "\x1b1j"),
         ("explain", "\n"),
         ("deltas", "3"),
         ("budgets", "4"),
@@ -85,6 +85,7 @@ fn a_replay_plays_steps_and_jumps() {
 #[test]
 fn ascii_and_no_color_leave_nothing_else() {
     let mut bench = Bench::new(Sim::watching("[agents.a]"), 120, 36);
+ bench.sim.pass(minutes(1));
     bench.console.options.theme =
         Theme::of(&[("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())].into(), None);
     bench.settle();

@@ -12,8 +12,8 @@ use super::{Home, eventually};
 const DELIBERATION: Duration = Duration::from_millis(700);
 
 pub struct Terminal {
-    pub child: Box<dyn Child + Send + Sync>,
-    pub master: Box<dyn MasterPty + Send>,
+    child: Box<dyn Child + Send + Sync>,
+    _master: Box<dyn MasterPty + Send>,
     keys: Box<dyn Write + Send>,
     screen: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
 }
@@ -30,7 +30,7 @@ impl Terminal {
         command.env_clear();
         command.cwd(home.folder.path());
         home.env.iter().for_each(|(name, value)| command.env(name, value));
-        let screen = Arc::new(Mutex::new((vt100::Parser::new(rows, cols, 0), Vec::new())));
+        let screen = Arc::new(Mutex::new((vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0), Vec::new())));
         let (mut reader, shared, mut block) =
             (pair.master.try_clone_reader().unwrap(), screen.clone(), [0; 8192]);
         let child = pair.slave.spawn_command(command).unwrap();
@@ -41,7 +41,7 @@ impl Terminal {
                 raw.extend(&block[..count]);
             }
         });
-        Self { child, keys: pair.master.take_writer().unwrap(), master: pair.master, screen }
+        Self { child, keys: pair.master.take_writer().unwrap(), _master: pair.master, screen }
     }
 
     pub fn pid(&self) -> u64 {
