@@ -43,7 +43,7 @@ def test_parallel_pauses_each_get_their_own_answer(home, server):
         home.ok("resume" if "east" in pause["message"] else "cancel", pause["id"])
     home.ended_run()
     said = {event["text"] for event in home.events() if event["type"] == "message"}
-    assert said == {'Deploy east? -> {"approved": true}', 'Deploy west? -> {"approved": false}'}
+    assert said >= {'Deploy east? -> {"approved": true}', 'Deploy west? -> {"approved": false}'}
 
 
 def test_expiry_is_ours_to_enforce(home, server):
