@@ -84,6 +84,7 @@ pub fn pauses(places: &Places, json: bool, all: bool) -> Outcome {
     let row = |pause: &model::PauseEntry| {
         let state = match (pause.is_open(), pause.risky) {
             (true, _) if !pause.answerable => ("unanswerable".into(), YELLOW),
+            (true, _) if pause.unconfirmed => ("open, unconfirmed".into(), YELLOW),
             (true, true) => ("open, risky".into(), RED),
             (true, false) => ("open".into(), MAGENTA),
             (false, _) => cell(pause.fate()),

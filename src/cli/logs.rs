@@ -98,6 +98,9 @@ pub fn report(places: &Places, json: bool, date: Option<NaiveDate>, since: Optio
         None => date.map_or(Period::Today, Period::Day),
     };
     match source.call(Request::Report(period))? {
+        Reply::Report(report) if report.since > report.until => {
+            Err(Failure::Usage("that time has not come yet".into()))
+        }
         Reply::Report(report) if json => output::json(&report),
         Reply::Report(report) => output::verbatim(&crate::report::daily(&report)),
         reply => Err(reply.into()),

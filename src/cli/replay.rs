@@ -29,6 +29,12 @@ pub fn replay(places: &Places, args: args::Replay) -> Outcome {
     let masker = masker_for(&config, &places.env);
     let replay = Replay::read(log, (run::stem(&args.file), args.protocol), config, &masker, until)
         .map_err(unreadable)?;
+    if !replay.has_events() && until.is_none() {
+        output::warn(&format!(
+            "the log has no {} events\nhelp: if it is an agent's own log, name its --protocol",
+            args.protocol
+        ));
+    }
     if args.format.json {
         output::json(&replay.snapshot())
     } else {

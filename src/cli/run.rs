@@ -5,7 +5,7 @@ use std::path::Path;
 use super::service::{self, Role};
 use super::source::{Source, lost};
 use super::{Failure, Outcome, Places, args, console, output};
-use crate::config::AgentSpec;
+use crate::config::{self, AgentSpec};
 use crate::link::Client;
 use crate::model::{self, EndedBy, Reply, Request, RunRequest, Watch, lenient};
 
@@ -28,7 +28,13 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
         match client.receive().map_err(lost)? {
             Reply::Started { .. } if wait => {}
             Reply::Started { agent } => return started(places, client, agent, detach),
-            Reply::Finished(outcome) => return finished(&outcome),
+            Reply::Finished { run, agent, outcome } => {
+                // A plain program has no result, so what it printed stands in.
+                if protocol == model::Protocol::Text {
+                    super::logs::tail(places, agent, usize::MAX, false, Some(run))?;
+                }
+                return finished(&outcome);
+            }
             reply => return Err(reply.into()),
         }
     }
@@ -54,14 +60,12 @@ pub fn watch(places: &Places, args: args::Watch) -> Outcome {
         Ok((name.trim().to_owned(), value.trim().to_owned()))
     };
     let (source, name) = match args.source.split_once("://") {
-        Some(("ws" | "wss" | "http" | "https", rest)) => {
+        Some(("ws" | "wss" | "http" | "https", rest)) if rest.starts_with(|c| c != '/') => {
             let authority = rest.split(['/', '?']).next().unwrap_or_default();
             (args.source.clone(), authority.rsplit('@').next().unwrap_or_default().to_owned())
         }
-        Some((scheme, _)) => {
-            return Err(Failure::Usage(format!(
-                "cannot watch {scheme}://\nhelp: give ws(s)://, http(s):// or a file's path"
-            )));
+        Some(_) => {
+            return Err(Failure::Usage("that is no address that can be watched\nhelp: give ws(s)://HOST, http(s)://HOST or a file's path".into()));
         }
         None => (std::path::absolute(&args.source)?.display().to_string(), stem(Path::new(&args.source))),
     };
@@ -70,6 +74,18 @@ pub fn watch(places: &Places, args: args::Watch) -> Outcome {
         protocol: args.protocol,
         headers: args.header.iter().map(header).collect::<Outcome<_>>()?,
     };
+    let stored = config::storable(&watch, &places.env, &Default::default());
+    if stored
+        .headers
+        .iter()
+        .map(|(_, value)| value)
+        .chain([&stored.source])
+        .any(|text| text.contains(config::NOT_KEPT))
+    {
+        output::warn(
+            "its credential is not stored, so this watch cannot outlast the supervisor\nhelp: export it, and write '${NAME}' in its place",
+        );
+    }
     let mut client = prepare(places, args.detach)?;
     let request = Request::Watch {
         name: args.name.clone().unwrap_or(name),

@@ -61,8 +61,16 @@ pub fn done(client: &mut Client, request: &Request) -> Outcome<String> {
 
 pub fn offline(places: &Places) -> Outcome<Offline> {
     let config = |last: Option<&Path>| {
+        let has_run = last.is_some();
         let last = last.filter(|last| !places.is_config_named && last.exists()).map(Path::to_owned);
-        Ok(places.load(last.or(places.config_path().filter(|path| path.exists())).as_deref())?)
+        match places.load(last.or(places.config_path().filter(|path| path.exists())).as_deref()) {
+            // A typo must not hide what happened in the night.
+            Err(mistake) if has_run => {
+                output::warn(&mistake.0);
+                Ok(places.load(None)?)
+            }
+            config => Ok(config?),
+        }
     };
     Ok(Offline::open(&places.state, config, &places.env)?)
 }

@@ -9,6 +9,7 @@ mod spec;
 #[cfg(test)]
 mod tests;
 mod values;
+mod watch;
 
 use std::path::{Path, PathBuf};
 
@@ -16,15 +17,16 @@ pub use command::{Command, Placeholders};
 pub use schedule::Schedule;
 pub use source::ConfigError;
 pub use spec::*;
+pub use watch::{NOT_KEPT, storable};
 
-use crate::model::Environment;
+use crate::model::{Environment, Zone};
 
 /// What a config is read against.
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub env: Environment,
     pub home: PathBuf,
-    pub zone: chrono_tz::Tz,
+    pub zone: Zone,
 }
 
 impl Context {

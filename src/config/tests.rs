@@ -18,6 +18,8 @@ fn a_mistake_gives_its_file_line_and_remedy() {
         "[agents.a]\nscanners.s.command = 'x'\nactions.fix.command = 'fix {target}'",
         "[agents.a]\nprotocol = 'claud'",
         "timezone = 'Europe/Pari'",
+        "[agents.a]\ncommand = 'x'\nbudgets = ['b']\ncost = { call = 3 }\n[budgets.b]\nunit = 'calls'\nper_day = 1",
+        "[agents.a]\ncommand = 'x'\ncron = '0 0 31 2 *'",
         "[checks.c]\ncommand = 'x'\nagent = 'nobody'",
         "[agents.a\n",
     ];

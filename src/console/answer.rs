@@ -9,7 +9,6 @@ use super::*;
 /// What the operator has prepared for one pause. It never carries over to another.
 #[derive(Clone, Default)]
 pub struct Draft {
-    pause: String,
     pub note: Option<String>,
     pub input: Option<Value>,
     pub option: Option<usize>,
@@ -21,20 +20,19 @@ pub struct Draft {
 
 impl Console {
     pub(super) fn draft_for(&self, pause: &str) -> Draft {
-        Some(self.draft.clone()).filter(|draft| draft.pause == pause).unwrap_or_default()
+        self.drafts.get(pause).cloned().unwrap_or_default()
     }
 
     pub(super) fn edit_draft(&mut self, pause: &str) -> &mut Draft {
-        self.draft = Draft { pause: pause.into(), ..self.draft_for(pause) };
-        &mut self.draft
+        self.drafts.entry(pause.into()).or_default()
     }
 
     pub(super) fn may_act(&self) -> Result<(), &'static str> {
         match self.standing {
-            _ if self.view.replay.is_some() => Err("This is a replay: nothing can be answered or changed."),
+            _ if self.view.replay.is_some() => Err("A replay answers nothing."),
             _ if self.options.read_only => Err("This console is read-only."),
             Standing::Live => Ok(()),
-            _ => Err("Refused: the supervisor is gone, so nothing can be answered."),
+            _ => Err("Refused: the supervisor is gone."),
         }
     }
 
@@ -80,7 +78,8 @@ impl Console {
         if let Err(why) = self.may_act() {
             return self.say(Tone::Bad, why, now);
         }
-        let is_held = self.agent().is_some_and(|shown| shown.name == agent && shown.held);
+        let is_held = self.agent().is_some_and(|shown| shown.name == agent && shown.held)
+            || self.view.card.as_ref().is_some_and(|card| card.pause.agent == agent && card.is_held);
         match action {
             Action::Resume => self.answer(&target, Decision::Resume, now),
             Action::Cancel => self.answer(&target, Decision::Cancel, now),
@@ -100,7 +99,7 @@ impl Console {
         let is_cut = self.drawn.card.as_ref().is_some_and(|(_, is_whole)| !is_whole);
         if decision == Decision::Resume && (pause.risky || is_cut) && !is_armed && pause.answerable {
             self.edit_draft(id).is_armed = true;
-            self.draft.returns_to = (!self.zoomed).then_some(self.focus);
+            self.edit_draft(id).returns_to = (!self.zoomed).then_some(self.focus);
             self.go_to(Pane::Pause, true);
             let why = if pause.risky { "This looks risky." } else { "This is the whole pause." };
             return self.say(

@@ -38,7 +38,9 @@ impl Console {
         let (was_quiet, was_typing) = (self.guard.is_quiet(now), self.guard.is_typing(now));
         let is_editing = matches!(self.overlay, Some(Overlay::Editor(_)));
         let is_move = matches!(action, Some(Action::Up | Action::Down)) && !is_editing && !was_typing;
-        let counts = (is_character && !is_move) || action.is_some_and(Action::must_be_alone);
+        let counts = (is_character && !is_move)
+            || key.code == KeyCode::Backspace
+            || action.is_some_and(Action::must_be_alone);
         if counts && self.guard.character(action.is_none() && self.overlay.is_none(), now) {
             self.say(Tone::Ask, NOT_ALONE, now);
         } else if action.is_some() && was_quiet {

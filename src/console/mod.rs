@@ -148,7 +148,8 @@ struct Console {
     toast: Option<Toast>,
 
     guard: Guard,
-    draft: Draft,
+    /// By pause.
+    drafts: std::collections::BTreeMap<String, Draft>,
     /// Text from an editor that could not be used, for the next one of its kind.
     kept: Option<(editor::Kind, String)>,
     /// The pause that was last on the card, and what the footer has said of its fate.

@@ -59,6 +59,10 @@ impl Console {
             );
             self.newest_pause = Some(pause.opened_at);
         }
+        view.decided
+            .iter()
+            .filter(|pause| pause.closed_at.is_some())
+            .for_each(|pause| drop(self.drafts.remove(&pause.id)));
         self.view = view;
         if self.view.serial == self.query.serial {
             self.anchor_selections();

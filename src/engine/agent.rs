@@ -50,6 +50,8 @@ pub struct Agent {
 
     pub summary: Summary,
     pub judgement: Judgement,
+    /// In a replay: the causes that the log's own supervisor last gave.
+    pub witnessed: Vec<Cause>,
     pub wake_at: Option<Time>,
 }
 
@@ -79,6 +81,7 @@ impl Agent {
             idled_at: None,
             summary: Summary::default(),
             judgement: Judgement::default(),
+            witnessed: Vec::new(),
             wake_at: None,
         }
     }

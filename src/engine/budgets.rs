@@ -19,6 +19,12 @@ pub struct Need {
     pub cost: Spend,
 }
 
+impl Need {
+    pub fn of(task: &crate::config::Task) -> Self {
+        Self { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() }
+    }
+}
+
 /// An agent's place in the line for a budget. Later comers must leave room for it, so that cheap runs never
 /// starve a costly one.
 pub struct Claim {
@@ -399,6 +405,14 @@ impl Agent {
     pub fn is_out_of_budget(&self, world: &World) -> bool {
         let need = Need { budgets: self.settings_now().budgets.clone(), cost: Spend::new() };
         world.shortfall(&self.name, &need).is_some()
+    }
+
+    /// Those that, by its last word, have no room for what comes next.
+    pub fn spent_own_budgets(&self) -> impl Iterator<Item = &OwnBudgetRow> {
+        self.own_budgets.values().filter(|row| {
+            let next = self.next_own_cost(row).unwrap_or(Amount::from_millionths(1));
+            next <= row.budget.limit && row.budget.used.is_some_and(|used| used + next > row.budget.limit)
+        })
     }
 
     pub fn own_budget(&mut self, update: BudgetUpdate, at: Time) -> Result<(), String> {

@@ -95,17 +95,20 @@ impl World {
         let agent = self.check_agent(name).map(std::sync::Arc::from);
         let row =
             self.checks.rows.edit_or_insert(name, || CheckRow { name: name.into(), ..CheckRow::default() });
-        let has_changed = row.ok.replace(ok) != Some(ok);
+        let before = row.ok.replace(ok);
+        if agent.is_none() && before.unwrap_or(true) != ok {
+            self.notices.check_changed(name);
+        }
         (row.detail, row.checked_at) = (Some(detail.clone()), Some(self.now));
         row.failing_since = row.failing_since.or(Some(self.now)).filter(|_| !ok);
         row.heal_fault.take_if(|_| ok);
-        if has_changed {
+        if before != Some(ok) {
             self.fact(agent.as_ref(), Fact::Check { name: name.into(), ok, detail });
         }
         agent.into_iter().for_each(|agent| self.touch(&agent));
     }
 
-    /// A heal that did not help is tried again ever less often, and never while the last is still running.
+    /// A heal that did not help is tried again ever less often, and not while its last try is running.
     fn heal(&mut self, name: &str) {
         let Some((check, heal)) =
             self.config.checks.get(name).and_then(|it| Some((it.clone(), it.heal.clone()?)))
@@ -113,11 +116,12 @@ impl World {
             return;
         };
         let (count, allowed_at) = self.checks.heals.get(name).copied().unwrap_or((0, self.now));
-        if let Some(row) = self.checks.rows.edit(name).filter(|_| count > 0) {
-            row.heal_fault.get_or_insert("ran, and the check still fails".into());
-        }
         let purpose = Purpose::Heal(name.into());
-        if allowed_at > self.now || self.processes.values().any(|process| process.purpose == purpose) {
+        let is_healing = count > 0 && self.processes.values().any(|process| process.purpose == purpose);
+        if let Some(row) = self.checks.rows.edit(name).filter(|_| count > 0) {
+            row.heal_fault.get_or_insert("was started, and the check still fails".into());
+        }
+        if allowed_at > self.now || is_healing {
             return;
         }
         let settings = Settings { timeout: None, backoff: check.every, ..check.task.settings };

@@ -54,7 +54,7 @@ impl Engine {
         let (calendar, now) = (self.world.calendar(), self.world.now);
         match period {
             Period::Today => (calendar.start_of(calendar.day_of(now)), now),
-            Period::Day(day) => (calendar.start_of(day), calendar.start_of(day + Days::new(1))),
+            Period::Day(day) => (calendar.start_of(day), calendar.start_of(day + Days::new(1)).min(now)),
             Period::Between(since, until) => (since, until),
         }
     }
@@ -87,18 +87,24 @@ impl Engine {
                 agent: metric.agent.clone(),
                 name: metric.name.clone(),
                 change,
-                value: metric.value,
+                // Only today's total is kept.
+                value: metric.value.filter(|_| metric.changed_at <= Some(until)),
                 goal: metric.goal,
                 cost_per_outcome,
             }
         };
-        let deltas: Vec<Delta> =
-            snapshot.metrics.iter().filter(|metric| metric.value.is_some()).map(delta).collect();
+        let deltas: Vec<Delta> = snapshot
+            .metrics
+            .iter()
+            .filter(|metric| metric.first_at.is_some_and(|at| at <= until))
+            .map(delta)
+            .collect();
         let last_change = snapshot
             .metrics
             .iter()
-            .filter_map(|it| it.changed_at.filter(|at| *at < until).or(it.first_at))
-            .max();
+            .filter_map(|it| it.changed_at.or(it.first_at))
+            .max()
+            .filter(|at| *at <= until);
         let agents = snapshot.agents.iter();
         let mut causes: Vec<Diagnosis> = agents
             .flat_map(|it| {

@@ -17,6 +17,8 @@ const RESOLVED_KEPT: Span = Span::days(7);
 pub enum Obstacle {
     Cost(Shortfall),
     UnknownAction,
+    /// The action would take the finding's text for an option.
+    Misread(String),
     Other(String),
 }
 
@@ -30,6 +32,8 @@ pub struct Summary {
     pub actionable: usize,
     pub reports: usize,
     pub running: usize,
+    /// Findings that were parked, or that their own text blocks.
+    pub stranded: usize,
     /// By action: the obstacle, and how many findings it blocks.
     pub blocked: BTreeMap<String, (Obstacle, usize)>,
     /// The finding that failed longest ago and has not been tried since.
@@ -78,7 +82,7 @@ impl Obstacle {
                 it.window
             ),
             Self::UnknownAction => "the config has no such action".into(),
-            Self::Other(why) => why.clone(),
+            Self::Misread(why) | Self::Other(why) => why.clone(),
         }
     }
 }
@@ -265,9 +269,7 @@ impl Agent {
         ) {
             _ if !finding.is_actionable() => None,
             (true, None) => Some(Obstacle::UnknownAction),
-            (true, Some(task)) => cost()
-                .map(Obstacle::Cost)
-                .or_else(|| self.hindrance(finding, task, world).map(Obstacle::Other)),
+            (true, Some(task)) => cost().map(Obstacle::Cost).or_else(|| self.hindrance(finding, task, world)),
             (false, _) => cost().map(Obstacle::Cost),
         }
     }
@@ -287,9 +289,13 @@ impl Agent {
             let is_waiting = row.is_in_queue() || row.state == FindingState::Blocked;
             let obstacle = is_waiting.then(|| self.obstacle(row, world)).flatten();
             let why = obstacle.as_ref().map(Obstacle::in_brief);
+            let is_misread = matches!(obstacle, Some(Obstacle::Misread(_)));
             // A watched agent's own word on a failure stands beside our view of its cost.
-            let may_block =
-                row.scanner.is_some() || matches!(row.state, FindingState::Queued | FindingState::Blocked);
+            // A replayed queue was blocked and unblocked by its own supervisor.
+            let may_block = match row.scanner {
+                Some(_) => world.mode != super::Mode::Replay,
+                None => matches!(row.state, FindingState::Queued | FindingState::Blocked),
+            };
             if may_block
                 && (why.is_some() || row.state == FindingState::Blocked)
                 && (row.state != FindingState::Blocked || row.why != why)
@@ -302,6 +308,7 @@ impl Agent {
             }
             summary.actionable += usize::from(row.is_actionable() && row.state.is_pending());
             summary.reports += usize::from(!row.is_actionable());
+            summary.stranded += usize::from(row.state == FindingState::Parked || is_misread);
             summary.running += usize::from(row.state == FindingState::Running);
         }
         for (id, why) in moves {

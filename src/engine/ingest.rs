@@ -103,6 +103,11 @@ impl Engine {
         match fact {
             Fact::Away { since } if *since < self.world.now => self.away(*since),
             Fact::Check { name, ok, detail } => self.world.record_check(name, *ok, detail.clone()),
+            // What the last supervisor saw no longer stands.
+            Fact::Started { .. } => {
+                self.agents.values_mut().for_each(|agent| agent.witnessed.clear());
+                self.touch_all();
+            }
             _ => {}
         }
     }
@@ -116,7 +121,10 @@ impl Agent {
         if self.opens_run(&event.body, channel) {
             self.open_watched_run(at, world);
         }
-        world.log(Some(&self.name), &event, at);
+        // A replayed verdict is judged again, and logged as it then stands.
+        if !matches!(&event.body, Body::Fact(fact) if matches!(**fact, Fact::Verdict { .. })) {
+            world.log(Some(&self.name), &event, at);
+        }
         if !matches!(event.body, Body::Fact(_)) {
             self.stirred(channel.process.filter(|id| self.process == Some(*id)), at, world);
         }
@@ -157,8 +165,8 @@ impl Agent {
         self.run.is_none()
             && match body {
                 // A step can finish after its turn has.
- Body::Step(_) => !channel.protocol.converses(),
- Body::StepStarted(_) => true,
+                Body::Step(_) => !channel.protocol.converses(),
+                Body::StepStarted(_) => true,
                 Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
                 // In the protocols that take turns, everything belongs to one.
                 Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => {
@@ -185,6 +193,12 @@ impl Agent {
                 world.replay_pause(&self.name, &resume_token, state, why, answer.zip(by));
             }
             Fact::Finding { id, state, attempts, why, not_before } => {
+                let is_of_own_queue = state != FindingState::Dismissed;
+                self.findings
+                    .edit(&id)
+                    .filter(|_| is_of_own_queue)
+                    .into_iter()
+                    .for_each(|row| _ = row.scanner.get_or_insert_default());
                 self.finding_moved(&id, state, at, world);
                 self.findings.edit(&id).into_iter().for_each(|it| {
                     (it.attempts, it.why, it.not_before) = (attempts, why.clone(), not_before)
@@ -199,6 +213,7 @@ impl Agent {
                 world.checks.replayed.insert(name.clone(), self.name.to_string());
                 world.record_check(&name, ok, detail);
             }
+            Fact::Verdict { causes, .. } => self.witnessed = causes,
             Fact::Skipped { .. } => self.row.edit().skipped += 1,
             _ => {}
         }

@@ -151,6 +151,7 @@ pub enum Effect {
     /// A run has its outcome.
     Finished {
         agent: String,
+        run: RunId,
         outcome: Box<Outcome>,
     },
     /// An asker's pause is no longer open.

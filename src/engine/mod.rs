@@ -56,7 +56,9 @@ impl Engine {
     pub fn step(&mut self, input: Input, now: Time) {
         self.world.now = now;
         match input {
-            Input::Wake => {}
+            Input::Wake if self.world.mode == Mode::Live => {}
+            // Only a live engine sets alarms to keep its evidence fresh.
+            Input::Wake => self.touch_all(),
             Input::Away { since } => self.away(since),
             Input::ClockJumped(by) => self.clock_jumped(by),
             Input::Configure { config, start } => self.configure(config, start),
@@ -208,6 +210,7 @@ impl Engine {
     fn shut_down(&mut self) {
         self.world.closing = true;
         self.world.meta.edit().closed = true;
+        self.world.recall_answers();
         self.world.fact(None, Fact::Stopped);
         for id in self.world.processes.keys().copied().collect::<Vec<_>>() {
             self.world.end_process(id, EndedBy::Operator);

@@ -17,6 +17,8 @@ const PER_MINUTE: usize = 10;
 enum Notice {
     Pause(PauseId),
     Verdict(Arc<str>),
+    /// One that bears on no agent, and so changes no verdict.
+    Check(String),
 }
 
 #[derive(Default)]
@@ -36,6 +38,13 @@ impl Notices {
     /// The verdict is read when its turn comes, so one that has flipped back is never sent.
     pub fn verdict_changed(&mut self, agent: &Arc<str>) {
         let notice = Notice::Verdict(agent.clone());
+        if !self.queue.contains(&notice) {
+            self.queue.push_back(notice);
+        }
+    }
+
+    pub fn check_changed(&mut self, name: &str) {
+        let notice = Notice::Check(name.into());
         if !self.queue.contains(&notice) {
             self.queue.push_back(notice);
         }
@@ -90,6 +99,7 @@ impl Engine {
             let payload = match notice {
                 Notice::Pause(id) => self.pause_notice(id),
                 Notice::Verdict(name) => self.verdict_notice(&name),
+                Notice::Check(name) => self.check_notice(&name),
             };
             if payload.is_some() {
                 return payload;
@@ -108,6 +118,15 @@ impl Engine {
         ))
     }
 
+    fn check_notice(&self, name: &str) -> Option<Value> {
+        let CheckRow { ok, detail, .. } = self.world.checks.rows.get(name)?;
+        let how =
+            if *ok == Some(true) { "passes again".into() } else { format!("fails: {}", detail.as_ref()?) };
+        Some(
+            json!({"type": "check", "agent": null, "text": format!("check {name} {how}"), "name": name, "ok": ok, "detail": detail}),
+        )
+    }
+
     fn verdict_notice(&mut self, name: &str) -> Option<Value> {
         let agent = self.agents.get_mut(name)?;
         let (told, verdict) = (agent.row.notified, agent.judgement.verdict);
@@ -120,7 +139,9 @@ impl Engine {
             .causes
             .first()
             .filter(|_| verdict.is_fault())
-            .map_or(String::new(), |cause| format!(": {}", cause.sentence()));
+            .map(Cause::sentence)
+            .or(Some(entry.doing.clone()).filter(|doing| verdict == Verdict::Done && !doing.is_empty()))
+            .map_or(String::new(), |why| format!(": {why}"));
         Some(payload("verdict", name, format!("{name} is {verdict}{cause}"), json!(entry)))
     }
 }

@@ -11,12 +11,25 @@ impl Engine {
     pub fn operate(&mut self, operation: Operation, by: &str, now: Time) -> Result<String, String> {
         // A pause that is past its time has expired, even if the wake-up for it has not come yet.
         self.step(super::Input::Wake, now);
+        let started = match &operation {
+            Operation::Agent { agent, verb: Verb::Start | Verb::Tick } => Some(agent.clone()),
+            _ => None,
+        };
         let result = match operation {
             Operation::Answer { pause, answer } => self.world.answer_pause(&pause, answer, by),
             Operation::Agent { agent, verb } => self.command(&agent, &verb, by),
         };
         self.settle();
+        let causes = started
+            .and_then(|name| self.agents.get(name.as_str()))
+            .into_iter()
+            .flat_map(|agent| &agent.judgement.causes);
+        let hindrance = causes.into_iter().find(|cause| {
+            ["budget_spent", "spend_unknown", "cost_exceeds_limit"].contains(&&*cause.code)
+                && cause.verdict.is_some()
+        });
         result
+            .map(|done| hindrance.map_or(done.clone(), |cause| format!("{done}, but: {}", cause.sentence())))
     }
 
     /// Why there is no such agent, if there is none.

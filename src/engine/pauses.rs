@@ -234,7 +234,12 @@ impl World {
         self.move_pause(number, PauseState::Answered, None);
         self.changes.durable = true;
         self.tell(&route, Order::Answer { pause: number, token, answer });
-        Ok(format!("{did} pause {id} of {agent}"))
+        let is_waiting =
+            self.pauses.undelivered.iter().any(|(to, _)| route == Route::Subscription(to.clone()));
+        Ok(format!(
+            "{did} pause {id} of {agent}{}",
+            if is_waiting { "; it is not connected, so the answer goes when it is" } else { "" }
+        ))
     }
 
     pub fn tell(&mut self, route: &Route, order: Order) {
@@ -289,6 +294,20 @@ impl World {
             PauseState::Withdrawn,
             "the asker has gone",
         );
+    }
+
+    /// At shutdown. An answer that waits for a connection was never written, so its pause is open again.
+    pub fn recall_answers(&mut self) {
+        for (_, order) in std::mem::take(&mut self.pauses.undelivered) {
+            if let Order::Answer { pause, .. } = order {
+                self.reopen_pause(pause, "its answer was never sent: the agent stayed disconnected");
+            }
+        }
+    }
+
+    fn reopen_pause(&mut self, id: PauseId, why: &str) {
+        self.pauses.rows.edit(&id).into_iter().for_each(|it| (it.answer, it.answered_by) = (None, None));
+        self.move_pause(id, PauseState::Open, Some(why.into()));
     }
 
     pub fn recover_pauses(&mut self) {
@@ -380,17 +399,7 @@ impl Engine {
             }
             Delivery::Failed(why) => self.world.move_pause(id, PauseState::Lost, Some(why)),
             Delivery::Unstored => {
-                self.world
-                    .pauses
-                    .rows
-                    .edit(&id)
-                    .into_iter()
-                    .for_each(|it| (it.answer, it.answered_by) = (None, None));
-                self.world.move_pause(
-                    id,
-                    PauseState::Open,
-                    Some("a resume could not be stored, so it was not sent".into()),
-                );
+                self.world.reopen_pause(id, "a resume could not be stored, so it was not sent")
             }
         }
     }

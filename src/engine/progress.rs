@@ -181,11 +181,16 @@ impl Agent {
     pub fn declare_metrics(&mut self) {
         let spec = self.spec.clone();
         self.looks.unreadable.retain(|name, _| spec.metrics.contains_key(name));
+        let gone = self.metrics.values().filter(|row| row.declared && !spec.metrics.contains_key(&row.name));
+        gone.map(|row| row.name.clone())
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|name| self.metrics.remove(name));
         for (name, metric) in &spec.metrics {
             let row = self.metric_row(name);
             row.goal =
                 if metric.source == MetricSource::Events { metric.goal.or(row.goal) } else { metric.goal };
-            (row.better, row.inferred) = (metric.better.unwrap_or(row.better), false);
+            (row.better, row.inferred, row.declared) = (metric.better.unwrap_or(row.better), false, true);
         }
     }
 
@@ -235,8 +240,18 @@ impl Agent {
         }
     }
 
-    /// The agent ran an action, stepped or spent.
+    /// Time held back by a rate limit is not time wasted.
+    pub fn excuse_until(&mut self, until: Time, at: Time) {
+        let effort = &mut self.signs().effort;
+        effort.since = effort.since.map(|since| (since + (until - at)).min(until));
+        effort.last = effort.last.max(Some(until));
+    }
+
+    /// The agent ran an action, stepped or spent. What it does while its own budget is spent is only waiting.
     pub fn exerted(&mut self, at: Time, world: &World) {
+        if self.spent_own_budgets().any(|budget| budget.lapses_at().is_some_and(|lapse| lapse > at)) {
+            return;
+        }
         let patience = self.spec.settings.spin_after;
         let effort = &mut self.signs().effort;
         let since = *effort.since.get_or_insert(at);

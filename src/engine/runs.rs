@@ -150,7 +150,11 @@ impl Agent {
             denied: outcome.denied.clone(),
             ..outcome
         });
-        world.effects.push(Effect::Finished { agent: self.name.to_string(), outcome: Box::new(outcome) });
+        world.effects.push(Effect::Finished {
+            agent: self.name.to_string(),
+            run: run.id,
+            outcome: Box::new(outcome),
+        });
         let is_ending = |id: &ProcessId| world.processes.get(id).is_some_and(|process| !process.is_running());
         match self.process.filter(|id| !self.spec.conversation || is_ending(id)) {
             Some(process) => world.linger(process),
@@ -193,8 +197,9 @@ impl Agent {
             .or(end.filter(|_| !ok).map(|(it, exit)| it.epitaph(exit)));
         if outcome.is_none() {
             let outcome = Box::new(Outcome { ok, summary: summary.clone(), ..Outcome::default() });
-            world.effects.push(Effect::Finished { agent: self.name.to_string(), outcome });
+            world.effects.push(Effect::Finished { agent: self.name.to_string(), run: id, outcome });
         }
+        self.row.edit().last_event_at = self.row.last_event_at.max(Some(at));
         let misplaced = end.and_then(|(_, exit)| exit.misplaced.clone());
         let finding = world.runs.get(&id).and_then(|row| row.finding.clone());
         self.remember(&ending, Failure { at, finding, what: String::new(), misplaced });
@@ -224,7 +229,8 @@ impl Agent {
             (None, None) => false,
         };
         if asked_to_wait || (exited_to_wait && !succeeded) {
-            let what = said.or(epitaph).unwrap_or("the agent asked to wait".into());
+            let what =
+                said.or(epitaph.filter(|_| !asked_to_wait)).unwrap_or("the agent asked to wait".into());
             self.rate_limited(outcome.as_ref(), what.clone(), at, world);
             return Ending::Deferred(format!("rate limited: {what}"));
         }
@@ -252,6 +258,7 @@ impl Agent {
             .and_then(|it| it.retry_after.map(|seconds| at + lenient::seconds(seconds)).or(it.resets_at));
         let until = asked.filter(|until| *until >= at).or_else(|| reset_time(&what, at, world.calendar()));
         let until = until.unwrap_or(at + self.settings_now().backoff_after(in_a_row));
+        self.excuse_until(until, at);
         self.signs().limited = Some(Limited { until, what, in_a_row });
     }
 
@@ -373,8 +380,7 @@ fn reset_time(text: &str, now: Time, calendar: &Calendar) -> Option<Time> {
         Some("pm") => hour.parse::<u32>().ok()? % 12 + 12,
         _ => hour.parse().ok().filter(|_| digits.contains(':'))?,
     };
-    Some(
-        Calendar { zone, ..*calendar }
-            .next_at(chrono::NaiveTime::from_hms_opt(hour, minute.parse().ok()?, 0)?, now),
-    )
+    // A time that has only just passed is a limit that is late to lift, and not tomorrow's.
+    let time = chrono::NaiveTime::from_hms_opt(hour, minute.parse().ok()?, 0)?;
+    Some(Calendar { zone, ..*calendar }.next_at(time, now - Span::minutes(15))).filter(|at| *at > now)
 }

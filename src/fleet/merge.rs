@@ -233,12 +233,14 @@ fn add_pauses(hosts: &Hosts, query: &Query, fetched: &Fetched, view: &mut View) 
     view.decided = decided.iter().take(reach).map(|(_, pause)| PauseLine::from(*pause)).collect();
     let wanted = open.iter().chain(&decided).find(|(_, pause)| Some(&pause.id) == query.pause.id.as_ref());
     view.card = wanted.or(open.get(view.pauses.selected)).map(|(host, pause)| {
+        let is_held =
+            host.summary.snapshot.agents.iter().any(|agent| agent.name == pause.agent && agent.held);
         match fetched
             .card
             .as_ref()
             .filter(|card| card.pause.id == pause.id && card.pause.state == pause.state)
         {
-            Some(card) => Card { pause: host.pause(&card.pause), lead_up: card.lead_up.clone() },
+            Some(card) => Card { pause: host.pause(&card.pause), lead_up: card.lead_up.clone(), is_held },
             // Nothing is approved on its headline alone.
             None if host.summary.clipped.contains(&pause.id) => {
                 let unread = PauseEntry {
@@ -246,9 +248,9 @@ fn add_pauses(hosts: &Hosts, query: &Query, fetched: &Fetched, view: &mut View) 
                     why: Some("fetching the whole pause from its host".into()),
                     ..(*pause).clone()
                 };
-                Card { pause: host.pause(&unread), lead_up: Vec::new() }
+                Card { pause: host.pause(&unread), lead_up: Vec::new(), is_held }
             }
-            None => Card { pause: host.pause(pause), lead_up: Vec::new() },
+            None => Card { pause: host.pause(pause), lead_up: Vec::new(), is_held },
         }
     });
 }

@@ -1,21 +1,14 @@
 //! Which day a moment belongs to.
 
 use chrono::{Datelike, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeZone};
-use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 
-use super::{Span, Time};
+use super::{Span, Time, Zone};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Calendar {
-    pub zone: Tz,
+    pub zone: Zone,
     pub day_starts: NaiveTime,
-}
-
-impl Default for Calendar {
-    fn default() -> Self {
-        Self { zone: Tz::UTC, day_starts: NaiveTime::MIN }
-    }
 }
 
 impl Calendar {
@@ -77,7 +70,7 @@ mod tests {
 
     #[test]
     fn days_are_23_and_25_hours_long_across_daylight_saving() {
-        let calendar = Calendar { zone: chrono_tz::America::New_York, ..Calendar::default() };
+        let calendar = Calendar { zone: "America/New_York".parse().unwrap(), ..Calendar::default() };
         for (day, hours) in [("2026-03-08", 23), ("2026-11-01", 25), ("2026-06-01", 24)] {
             let start = calendar.start_of(day.parse().unwrap());
             assert_eq!((calendar.end_of_day(start) - start).num_hours(), hours);

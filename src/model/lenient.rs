@@ -36,6 +36,15 @@ pub fn quantity(value: &Value) -> Result<Amount, String> {
         .ok_or_else(|| format!("{} is negative", shown(value)))
 }
 
+/// The two units that agents report by themselves have one spelling each.
+pub fn unit(word: String) -> String {
+    match word.to_lowercase().as_str() {
+        "usd" | "$" | "dollars" => "usd".into(),
+        "tokens" => "tokens".into(),
+        _ => word,
+    }
+}
+
 pub fn seconds(seconds: Amount) -> Span {
     Span::microseconds(seconds.millionths()).min(LONGEST)
 }
@@ -70,6 +79,8 @@ pub fn prose(value: &Value) -> String {
 pub fn time(value: &Value) -> Result<Time, String> {
     let parsed = match (value.as_str().and_then(|text| zoned(text.trim())), number(value)) {
         (Some(at), _) => Some(at),
+        // `20260301` is a date with no time or zone, and not a moment in 1970.
+        (None, Ok(19_700_101.0..21_000_000.0)) if value.is_string() => None,
         (None, Ok(count)) => since_epoch(count),
         (None, Err(_)) => None,
     };

@@ -14,6 +14,7 @@ mod snapshot;
 mod verdict;
 mod view;
 pub mod words;
+mod zone;
 
 pub use amount::{Amount, Spend, totals};
 pub use calendar::Calendar;
@@ -26,6 +27,7 @@ pub use rows::*;
 pub use snapshot::*;
 pub use verdict::*;
 pub use view::*;
+pub use zone::Zone;
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 pub type Span = chrono::TimeDelta;

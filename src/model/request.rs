@@ -157,7 +157,11 @@ pub enum Reply {
     Started {
         agent: String,
     },
-    Finished(Box<Outcome>),
+    Finished {
+        agent: String,
+        run: RunId,
+        outcome: Box<Outcome>,
+    },
     Closed {
         pause: Box<PauseEntry>,
         answer: Option<Answer>,

@@ -77,6 +77,7 @@ pub struct Signs {
     pub unmoved: BTreeMap<String, Unmoved>,
     pub handled_at: Option<Time>,
     pub failure: Option<Failure>,
+    pub failed_scans: BTreeMap<String, Failure>,
     pub auth: Option<String>,
     pub limited: Option<Limited>,
     pub denied: Option<Denied>,
@@ -265,6 +266,8 @@ pub struct MetricRow {
     pub changed_at: Option<Time>,
     /// Counted from git, because the agent declares no metric.
     pub inferred: bool,
+    /// It is in the config, and goes when it leaves it.
+    pub declared: bool,
 }
 
 impl MetricRow {

@@ -235,6 +235,7 @@ impl RunEntry {
         match (self.ended_by, self.ok) {
             (None, None) => "running".into(),
             (_, Some(true)) => "ok".into(),
+            (Some(EndedBy::Exit), _) if self.exit_code == Some(75) => "limited".into(),
             (None | Some(EndedBy::Exit | EndedBy::Linger), Some(false)) => "failed".into(),
             (Some(EndedBy::Operator), _) => "stopped".into(),
             (Some(by), _) => by.to_string(),

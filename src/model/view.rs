@@ -145,6 +145,8 @@ impl From<&PauseEntry> for PauseLine {
 pub struct Card {
     pub pause: PauseEntry,
     pub lead_up: Vec<Activity>,
+    /// Whether its agent is held.
+    pub is_held: bool,
 }
 
 /// Everything about the selected agent.

@@ -60,7 +60,7 @@ pub fn cost(value: &Value) -> Result<Cost, String> {
     let Some(units) = value.as_object() else { return quantity(value).map(Cost::Bare) };
     units
         .iter()
-        .map(|(unit, it)| Ok((unit.clone(), quantity(it)?)))
+        .map(|(unit, it)| Ok((crate::model::lenient::unit(unit.clone()), quantity(it)?)))
         .collect::<Result<_, _>>()
         .map(Cost::ByUnit)
 }
@@ -110,14 +110,14 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
         "finding" => Body::Finding(Box::new(finding(fields)?)),
         "spend" => Body::Spend(Spent {
             amount: fields.need("amount", quantity)?,
-            unit: fields.get("unit", name)?.unwrap_or("usd".into()),
+            unit: fields.get("unit", name)?.map_or("usd".into(), crate::model::lenient::unit),
             tokens: fields.ours("tokens"),
         }),
         "budget" => Body::Budget(BudgetUpdate {
             name: fields.need("name", name)?,
             limit: fields.need("limit", quantity)?,
             used: fields.get("used", quantity)?,
-            unit: fields.get("unit", name)?,
+            unit: fields.get("unit", name)?.map(crate::model::lenient::unit),
             window: fields.get("window", name)?,
             resets_at: fields.get("resets_at", time)?,
         }),

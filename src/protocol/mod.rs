@@ -17,6 +17,9 @@ mod stock;
 pub mod tests;
 mod tool_call;
 
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 
 pub use fields::cost;
@@ -89,7 +92,7 @@ impl Conversation {
         };
         let fault = match std::str::from_utf8(line) {
             Ok("") => return,
-            Ok(text) if text.starts_with('{') => match serde_json::from_str::<Object>(text) {
+            Ok(text) if text.starts_with('{') => match parse(text) {
                 Ok(frame) => {
                     let before = out.skipped.len();
                     adapter.frame(Value::Object(frame), out);
@@ -149,6 +152,18 @@ impl Conversation {
     pub fn end(&mut self) {
         self.with(|adapter, out| adapter.end(out));
     }
+}
+
+/// JavaScript and Python both write half a surrogate pair where a string was cut or a byte was bad. That costs one
+/// character, and not the frame.
+fn parse(text: &str) -> serde_json::Result<Object> {
+    static ESCAPES: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").ok());
+    serde_json::from_str(text).or_else(|error| {
+        let mend = |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec();
+        let mended = ESCAPES.as_ref().map(|escapes| escapes.replace_all(text.as_bytes(), mend));
+        mended.and_then(|json| serde_json::from_slice(&json).ok()).ok_or(error)
+    })
 }
 
 /// Reading frames whose fields may be absent.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Adapter, Out, Setup, fields};
-use crate::model::{Answer, Body, FACT_PREFIX, Fact, Object, words};
+use crate::model::{Answer, Body, FACT_PREFIX, Fact, Object, Outcome, words};
 
 /// Templates for an agent that has an envelope of its own.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,11 +18,13 @@ pub struct Frames {
 pub struct Native {
     frames: Frames,
     replay: bool,
+    /// Why its last result could not be read, unless a good one has come since.
+    unread_result: Option<String>,
 }
 
 impl Native {
     pub fn new(setup: Setup) -> Self {
-        Self { frames: setup.frames, replay: setup.replay }
+        Self { frames: setup.frames, replay: setup.replay, unread_result: None }
     }
 }
 
@@ -37,7 +39,11 @@ impl Adapter for Native {
             return out.noise.push(Value::Object(frame).to_string().into());
         };
         if !kind.starts_with(FACT_PREFIX) {
-            return match fields::event(&kind, frame) {
+            let event = fields::event(&kind, frame);
+            if kind == "result" || kind == "final_answer" {
+                self.unread_result = event.as_ref().err().cloned();
+            }
+            return match event {
                 Ok(event) => out.events.push(event),
                 Err(why) => out.skip(why, ""),
             };
@@ -63,6 +69,16 @@ impl Adapter for Native {
         });
         out.send(frame(if answer.resumes() { &self.frames.resume } else { &self.frames.cancel }, plain));
         out.settle(token);
+    }
+
+    /// An exit code of 0 must not pass for a result that may have said otherwise.
+    fn end(&mut self, out: &mut Out) {
+        if let Some(why) = self.unread_result.take() {
+            out.result(Outcome {
+                summary: Some(format!("its result could not be read: {why}")),
+                ..Outcome::default()
+            });
+        }
     }
 
     fn say(&mut self, text: &str, out: &mut Out) {

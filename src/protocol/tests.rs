@@ -143,8 +143,8 @@ fn replay(protocol: Protocol, name: &str, recording: &str) -> String {
         );
         match frame["method"].as_str().or(frame["type"].as_str()) {
             // The adapter has sent the reason for a denial by itself.
- Some("session/prompt") if name == "deny" && !trace.lines.is_empty() => {}
- Some("user" | "turn/start" | "session/prompt" | "prompt") => {
+            Some("session/prompt") if name == "deny" && !trace.lines.is_empty() => {}
+            Some("user" | "turn/start" | "session/prompt" | "prompt") => {
                 conversation.say("Create approved.txt")
             }
             Some("turn/interrupt" | "session/cancel" | "abort") => conversation.interrupt(),
@@ -280,4 +280,22 @@ fn native_lines_are_events_noise_or_skipped_with_a_cause() {
     assert!(matches!(&out.events[0].body, Body::Pause(question) if question.resume_token == 7));
     assert_eq!((out.events.len(), out.noise.len(), out.skipped.len()), (2, 2, 3));
     assert!(out.skipped[0].0.contains("value"), "{:?}", out.skipped);
+}
+
+#[test]
+fn half_a_surrogate_pair_costs_one_character() {
+    let out = heard(Protocol::Native, &[r#"{"type":"message","text":"\ud83d\ude00 \udce9 \\udce9 \ud83d"}"#]);
+    assert_eq!(out.events[0].body, Body::Message { text: "😀 \u{fffd} \\udce9 \u{fffd}".into() });
+}
+
+#[test]
+fn a_result_that_cannot_be_read_is_no_success() {
+    let out = heard(Protocol::Native, &[r#"{"type":"result","ok":false,"retry_after":"soon"}"#]);
+    assert!(matches!(&out.events[0].body, Body::Result(outcome) if !outcome.ok));
+}
+
+#[test]
+fn dollars_are_dollars_in_any_case() {
+    let out = heard(Protocol::Native, &[r#"{"type":"spend","amount":5,"unit":"USD"}"#]);
+    assert!(matches!(&out.events[0].body, Body::Spend(spent) if spent.unit == "usd"));
 }

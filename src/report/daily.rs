@@ -85,7 +85,8 @@ fn headline(report: &Report) -> String {
         .collect();
     match (changes.len(), report.flat_since) {
         (0, Some(since)) => format!("No change: nothing has moved for {}", words::age(report.until - since)),
-        (0, None) => "No change: no progress is measured".into(),
+        (0, None) if report.deltas.is_empty() => "No change: no progress is measured".into(),
+        (0, None) => "No change".into(),
         (..=3, _) => changes.join(", "),
         (count, _) => format!("{}, and {} more", changes[..3].join(", "), count - 3),
     }

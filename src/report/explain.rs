@@ -14,6 +14,9 @@ pub fn explain(
     let mut lines =
         vec![format!("# {} is {}", agent.name, agent.verdict), String::new(), agent.verdict.meaning().into()];
     lines.extend(
+        (agent.verdict >= Verdict::Idle && !agent.doing.is_empty()).then(|| format!("({})", agent.doing)),
+    );
+    lines.extend(
         pauses.iter().map(|it| {
             format!("- Pause {}, for {}: {}", it.id, words::age(now - it.opened_at), it.headline())
         }),

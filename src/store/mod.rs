@@ -60,7 +60,7 @@ impl Store {
             "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -1024",
         )?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
-        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000")?;
+        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000")?;
         Self::over(db)
     }
 
@@ -87,6 +87,13 @@ impl Store {
             }
         };
         open().with_context(|| format!("cannot read the store {}", path.display()))
+    }
+
+    /// Moves the write-ahead log into the store, beside its writer. Later passes take what came during earlier ones.
+    pub fn checkpoint(folder: &Path) -> Result<()> {
+        let db = Connection::open_with_flags(folder.join(FILE), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        db.execute_batch("PRAGMA synchronous = NORMAL")?;
+        (0..3).try_for_each(|_| Ok(db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?))
     }
 
     fn over(db: Connection) -> Result<Self> {

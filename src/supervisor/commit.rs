@@ -3,8 +3,8 @@
 use super::*;
 use crate::engine::{Delivery, Effect, Exit, Order, Purpose, Status};
 
-/// Under a flood, events are stored at least this often.
-const BATCH_TIME: Duration = Duration::from_millis(20);
+/// Under a flood, events are stored at least this often. A pause may have to wait for that much to be written.
+const BATCH_TIME: Duration = Duration::from_millis(2);
 /// How long `up` and `run` wait for their first looks and spawns.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 const PRUNE_EVERY: Duration = Duration::from_secs(60);
@@ -88,7 +88,10 @@ impl Supervisor {
         let carried = std::mem::take(&mut self.commits.carried);
         changes.tallies.extend(carried.tallies);
         changes.forgotten.extend(carried.forgotten);
-        let Err(error) = self.store.commit(&changes) else { return Ok(()) };
+        let Err(error) = self.store.commit(&changes) else {
+            self.checkpoint_if_due(&changes);
+            return Ok(());
+        };
         let error = error.root_cause().to_string();
         changes.tallies.truncate(MOST_CARRIED);
         self.commits.carried =
@@ -157,7 +160,7 @@ impl Supervisor {
             let config = self.engine.config();
             let has_more = self.store.prune(self.now() - config.retention, &config.calendar).unwrap_or(false);
             let rest = PRUNE_EVERY.min(config.retention.to_std().unwrap_or_default()).max(RETRY_EVERY);
-            self.commits.prune_at = Some(Instant::now() + if has_more { BATCH_TIME / 2 } else { rest });
+            self.commits.prune_at = Some(Instant::now() + if has_more { 5 * BATCH_TIME } else { rest });
         }
     }
 }

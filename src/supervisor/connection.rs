@@ -9,14 +9,13 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio_util::codec::{FramedRead, LinesCodec};
 
+use super::hub::BATCHES_IN_FLIGHT;
 use super::tails::AgentTail;
 use super::viewers::FRAME;
 use super::*;
 use crate::engine::Delivery;
 use crate::link;
 
-/// Batches of `emit` that may wait for the engine or for their commit.
-const BATCHES_IN_FLIGHT: usize = 4;
 /// A console shows no more of a line than this.
 const SHOWN_LINE_BYTES: usize = 4_000;
 
@@ -91,10 +90,10 @@ async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
     let (Ok(()), Some(peer)) = (stream.write_all(&link::encode(&greeting)).await, peer) else { return };
     let ((outbox, replies), (view, views)) = (mpsc::unbounded_channel(), watch::channel(Arc::default()));
     let caller = Caller { id, pid: peer.pid(), hub: hub.clone(), outbox, view };
-    let ((reader, writer), places) = (stream.into_split(), Semaphore::new(BATCHES_IN_FLIGHT));
-    let mut output = Output { writer, replies, views, tail: None, places: &places, hub: &hub };
+    let (reader, writer) = stream.into_split();
+    let mut output = Output { writer, replies, views, tail: None, hub: &hub };
     tokio::select! {
-        () = read(reader, &caller, &places) => {}
+        () = read(reader, &caller) => {}
         _ = output.write() => {}
     }
     output.replies.close();
@@ -106,17 +105,20 @@ async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
     hub.send(Message::Left(id));
 }
 
-async fn read(reader: OwnedReadHalf, caller: &Caller, places: &Semaphore) {
+async fn read(reader: OwnedReadHalf, caller: &Caller) {
+    let places = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
     let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(link::LONGEST_LINE));
     while let Some(Ok(line)) = lines.next().await {
         match serde_json::from_str(&line) {
             // Parsed here, so that the main thread has only the engine and the store to run.
             Ok(Request::Emit(emission)) => {
-                places.acquire().await.into_iter().for_each(|place| place.forget());
+                let Ok(place) = places.clone().acquire_owned().await else { return };
                 let (source, batch) = emission::parse(emission, &caller.hub.secrets.masker());
-                caller.hub.send(Message::Emitted(source, batch, caller.clone()));
+                caller.hub.send(Message::Emitted(source, batch, place, caller.clone()));
                 tokio::task::yield_now().await;
             }
+            // Here too, so that the caller's next line is already masked with them.
+            Ok(Request::Learn(env)) => caller.hub.secrets.learn_variables(&env),
             Ok(request) => caller.hub.send(Message::Request(request, caller.clone())),
             Err(error) => caller
                 .reply(Reply::Refused(format!("the supervisor does not understand this request ({error})"))),
@@ -129,7 +131,6 @@ struct Output<'a> {
     replies: mpsc::UnboundedReceiver<Outgoing>,
     views: watch::Receiver<Arc<[u8]>>,
     tail: Option<TailFollower>,
-    places: &'a Semaphore,
     hub: &'a Hub,
 }
 
@@ -169,7 +170,7 @@ impl Output<'_> {
                     .into_iter()
                     .zip([delivery])
                     .for_each(|(pause, delivery)| self.hub.input(Input::Delivery(pause, delivery)));
-                self.places.add_permits(usize::from(self.places.available_permits() < BATCHES_IN_FLIGHT));
+
                 return written;
             }
             Outgoing::FollowTail(followed) => self.tail = followed.map(TailFollower::new),

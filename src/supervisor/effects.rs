@@ -37,11 +37,10 @@ impl Supervisor {
             Effect::Sample(id) => self.sample(id),
             Effect::WriteReport { since, until } => self.write_report(since, until),
             Effect::Stderr { agent, source, text, at } => self.tail(&agent).push_lines(&source, &text, at),
-            Effect::Finished { agent, outcome } => {
-                self.awaiting_result
-                    .remove(&agent)
-                    .into_iter()
-                    .for_each(|caller| caller.reply(Reply::Finished(outcome.clone())));
+            Effect::Finished { agent, run, outcome } => {
+                if let Some(caller) = self.awaiting_result.remove(&agent) {
+                    caller.reply(Reply::Finished { agent, run, outcome });
+                }
             }
             Effect::Closed { key, pause } => self.answer_asker(&key, pause),
         }

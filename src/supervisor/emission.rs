@@ -3,7 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::commit::When;
 use super::sources::batch_of;
 use super::*;
 use crate::engine::{Batch, Source};
@@ -40,11 +39,6 @@ pub fn spool(state: &Path, emission: Emission, masker: &Masker) -> io::Result<Ve
 }
 
 impl Supervisor {
-    pub(super) fn emitted(&mut self, source: Source, batch: Batch, caller: Caller) {
-        self.commits.reply(caller, Reply::Emitted { skipped: batch.skipped.clone() }, When::Stored);
-        self.step(Input::Heard(source, batch));
-    }
-
     /// A file goes once its events are stored.
     pub(super) fn unspool(&mut self) {
         let entries = std::fs::read_dir(self.hub.state.join(SPOOL))

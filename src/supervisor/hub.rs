@@ -13,13 +13,17 @@ use crate::model::{ProcessId, Request};
 use crate::os::keeper::Notice;
 use crate::probe::Repositories;
 
+/// The places that one source has in the queue.
+pub const BATCHES_IN_FLIGHT: usize = 2;
+
 pub enum Message {
     Input(Input),
     /// The result of a look.
     Seen(Input),
     /// A source has few places in the queue, so a flood holds up only itself.
     Heard(Source, Batch, OwnedSemaphorePermit),
-    Emitted(Source, Batch, Caller),
+    Emitted(Source, Batch, OwnedSemaphorePermit, Caller),
+    Checkpointed,
     Request(Request, Caller),
     Left(ClientId),
     /// None when the keeper has died.

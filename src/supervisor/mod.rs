@@ -3,6 +3,7 @@
 //! The main thread has the engine and the store, and takes one [`Message`] at a time. A second thread does all
 //! waiting on pipes and sockets. Changes are committed first, and only then acted on.
 
+mod checkpoint;
 mod commit;
 mod connection;
 mod effects;
@@ -57,6 +58,7 @@ pub struct Supervisor {
     children: Children,
     subscriptions: BTreeMap<String, Controls>,
     commits: Commits,
+    checkpoints: checkpoint::Checkpoints,
     viewers: Viewers,
     tails: Tails,
     /// Scripts that wait in `ask`, by their keys, and callers that wait for an agent's result.
@@ -135,8 +137,20 @@ impl Supervisor {
                 self.unsettled -= 1;
                 self.step(input);
             }
-            Message::Heard(source, batch, _place_in_line) => self.step(Input::Heard(source, batch)),
-            Message::Emitted(source, batch, caller) => self.emitted(source, batch, caller),
+            Message::Heard(source, batch, place) => {
+                let events = batch.events.len();
+                self.step(Input::Heard(source, batch));
+                self.checkpoints.withhold_if_flood(events, place);
+            }
+            Message::Checkpointed => self.checkpoints.finished(),
+            Message::Emitted(source, batch, place, caller) => {
+                self.commits.reply(
+                    caller,
+                    Reply::Emitted { skipped: batch.skipped.clone() },
+                    commit::When::Stored,
+                );
+                self.handle(Message::Heard(source, batch, place));
+            }
             Message::Request(request, caller) => self.serve(request, caller),
             Message::Left(client) => self.caller_left(client),
             Message::Keeper(Some(notice)) => self.keeper_said(notice),

@@ -51,12 +51,16 @@ impl Replay {
         let mut replay =
             Self { config, source, entries, engine, tails, viewer, position: 0, playing: false, speed: 2 };
         while replay.step() {}
-        until.into_iter().for_each(|until| replay.wait_until(until));
+        replay.wait_until(until.unwrap_or(replay.engine.now()));
         Ok(replay)
     }
 
     pub fn snapshot(&self) -> Snapshot {
         self.engine.snapshot(None)
+    }
+
+    pub fn has_events(&self) -> bool {
+        self.entries.iter().any(|(_, entry)| matches!(entry, Entry::Event(_)))
     }
 
     pub fn is_playing(&self) -> bool {
@@ -160,15 +164,7 @@ fn read_entries(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::
             Frame::Oversized(start) => conversation.oversized(start, limits::DEFAULT_MAX_FRAME),
         }
         let Batch { events, skipped, .. } = batch_of(&mut conversation.out, masker);
-        // The verdicts of the day are judged again.
-        let is_old_verdict =
-            |event: &Event| matches!(&event.body, Body::Fact(fact) if matches!(**fact, Fact::Verdict { .. }));
-        entries.extend(
-            events
-                .into_iter()
-                .filter(|it| !is_old_verdict(it))
-                .map(|event| (event.ts, Entry::Event(Box::new(event)))),
-        );
+        entries.extend(events.into_iter().map(|event| (event.ts, Entry::Event(Box::new(event)))));
         entries.extend(skipped.into_iter().map(|why| (None, Entry::Skipped(why))));
         entries.extend(
             std::mem::take(&mut conversation.out)

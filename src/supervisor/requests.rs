@@ -6,16 +6,11 @@ use super::commit::When;
 use super::connection::ClientId;
 use super::*;
 use crate::config::{self, AgentSpec, Config, Context};
-use crate::text;
-
-/// Stands in the store for a credential that was given in full, and is therefore not kept.
-const NOT_KEPT: &str = "${DOGWATCH_WATCH_SECRET}";
 
 impl Supervisor {
     pub(super) fn serve(&mut self, request: Request, caller: Caller) {
         self.wake();
         let (reply, when) = match request {
-            Request::Learn(env) => return self.learn(&env),
             Request::Warn { topic, text } => return self.step(Input::Warning { topic, text }),
             Request::FollowView(query) => return self.viewers.follow(caller, query),
             Request::FollowTail(query) => return self.serve_tail(query, true, &caller),
@@ -69,10 +64,6 @@ impl Supervisor {
         gone.into_iter().for_each(|(key, _)| self.step(Input::AskerLeft(key)));
     }
 
-    fn learn(&self, env: &Environment) {
-        self.hub.secrets.learn(|masker| masker.learn_variables(env, &self.engine.config().secrets));
-    }
-
     fn up(&mut self, path: Option<PathBuf>, env: Environment, refresh: bool) -> Reply {
         let current = self.engine.config().path.clone();
         match (&current, &path) {
@@ -123,7 +114,7 @@ impl Supervisor {
     }
 
     pub(super) fn configure(&mut self, config: Arc<Config>, start: bool) {
-        self.hub.secrets.learn(|masker| masker.learn_config(&config, &self.env));
+        self.hub.secrets.learn_config(&config, &self.env);
         self.step(Input::Configure { config, start });
         for (name, watch) in self.engine.watches().into_iter().filter(|_| start) {
             let spec = AgentSpec::for_watch(&name, &watch, &Context::of(Environment::clone(&self.env)));
@@ -147,18 +138,9 @@ impl Supervisor {
     }
 
     fn watch(&mut self, name: String, is_named: bool, mut watch: Watch, env: Environment) -> Reply {
-        self.learn(&env);
-        let spec = AgentSpec::for_watch(&name, &watch, &Context::of(env));
-        let withhold = |text: &str, secrets: Vec<&str>| {
-            let literal =
-                secrets.into_iter().filter(|secret| !secret.is_empty() && !secret.starts_with("${"));
-            literal.fold(text.to_owned(), |text, secret| text.replace(secret, NOT_KEPT))
-        };
-        watch.source = withhold(&watch.source, text::secrets_in_url(&watch.source));
-        for (header, value) in &mut watch.headers {
-            let shown = self.hub.secrets.masker().mask(value).replace(MASK, NOT_KEPT);
-            *value = withhold(&shown, text::secrets_in_header(header, &shown).into_iter().collect());
-        }
+        self.hub.secrets.learn_variables(&env);
+        let spec = AgentSpec::for_watch(&name, &watch, &Context::of(env.clone()));
+        watch = config::storable(&watch, &env, &self.hub.secrets.masker());
         let name = if is_named {
             name
         } else {

@@ -10,15 +10,30 @@ use crate::text::{self, Masker};
 const QUOTED_BYTES: usize = 200;
 
 #[derive(Default)]
-pub struct Secrets(RwLock<Arc<Masker>>);
+pub struct Secrets {
+    masker: RwLock<Arc<Masker>>,
+    /// The config's `secrets`.
+    declared: RwLock<Vec<String>>,
+}
 
 impl Secrets {
     pub fn masker(&self) -> Arc<Masker> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.masker.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn learn_config(&self, config: &Config, env: &Environment) {
+        self.declared.write().unwrap_or_else(PoisonError::into_inner).clone_from(&config.secrets);
+        self.learn(|masker| masker.learn_config(config, env));
+    }
+
+    pub fn learn_variables(&self, env: &Environment) {
+        self.learn(|masker| {
+            masker.learn_variables(env, &self.declared.read().unwrap_or_else(PoisonError::into_inner))
+        });
     }
 
     pub fn learn(&self, lesson: impl FnOnce(&mut Masker)) {
-        lesson(Arc::make_mut(&mut self.0.write().unwrap_or_else(PoisonError::into_inner)));
+        lesson(Arc::make_mut(&mut self.masker.write().unwrap_or_else(PoisonError::into_inner)));
     }
 }
 
@@ -33,7 +48,7 @@ impl TextVisitor for Secrets {
 }
 
 impl Masker {
-    pub(super) fn learn_config(&mut self, config: &Config, env: &Environment) {
+    fn learn_config(&mut self, config: &Config, env: &Environment) {
         self.learn_variables(env, &config.secrets);
         config.agents.iter().for_each(|spec| self.learn_agent(spec, config));
         let tasks =

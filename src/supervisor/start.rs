@@ -58,7 +58,7 @@ pub fn start(Options { state, config, env, warnings, up, tethered }: Options) ->
     let (store, saved) = Store::open(&hub.state, &clocks.0.format("%Y%m%dT%H%M%S").to_string())?;
 
     let config = Arc::new(config);
-    hub.secrets.learn(|masker| masker.learn_config(&config, &env));
+    hub.secrets.learn_config(&config, &env);
     let mut engine = Engine::new(config.clone(), saved, Mode::Live, clocks.0);
     engine.mask_with(hub.secrets.clone());
     listen(&hub, &runtime, tethered).context("cannot open the supervisor's socket")?;
@@ -71,6 +71,7 @@ pub fn start(Options { state, config, env, warnings, up, tethered }: Options) ->
         children,
         subscriptions: BTreeMap::new(),
         commits: Commits::default(),
+        checkpoints: Default::default(),
         viewers: Viewers::default(),
         tails: Tails::default(),
         askers: BTreeMap::new(),

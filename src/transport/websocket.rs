@@ -62,7 +62,7 @@ impl WebSocket {
             // The rest of it cannot be stepped over, so the connection is made anew.
             Some(Err(Error::Capacity(_))) => {
                 each(Frame::Oversized(b""));
-                return Ok(false);
+                return Err("a message is longer than max_frame".into());
             }
             Some(Err(error)) => return Err(describe(&error)),
         }

@@ -30,7 +30,8 @@ RUNS = 5
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.env = {"PATH": f"{Path(DOGWATCH).parent}:{os.defpath}", "HOME": str(path)}
+        (path / "dogwatch").symlink_to(DOGWATCH)
+        self.env = {"PATH": f"{path}:{os.defpath}", "HOME": str(path)}
         self.env |= {"DOGWATCH_STATE_DIR": str(path), "DOGWATCH_CONFIG": str(path / "config.toml")}
 
     def sh(self, line: str) -> bytes:

@@ -40,7 +40,7 @@ fn typing_pasting_and_holding_a_key_answer_none_of_the_pauses_that_arrive() {
     let home = asking(1);
     let mut terminal = Terminal::open(&home, "", 160, 48);
     terminal.shows("Question 1?");
-    let _second = home.spawn("exec dogwatch ask 'Question 2?'");
+    let second = home.spawn("exec dogwatch ask 'Question 2?'");
     for accident in ["rm -rf build\r", "can you resume quickly\r", "\x1b[200~r\x1b[201~", &"r".repeat(50)] {
         terminal.press(accident);
         terminal.shows("Ignored");
@@ -50,6 +50,7 @@ fn typing_pasting_and_holding_a_key_answer_none_of_the_pauses_that_arrive() {
     terminal.shows("Question 2?");
     terminal.press("c");
     assert_eq!(home.wait("/pauses/1/decision", "cancel")["pauses"][0]["state"], "open");
+    assert_eq!(Ran::from(second).code, 1);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_store_from_a_newer_version_is_refused_untouched() {
 #[test]
 fn every_released_format_opens_whole() {
     for fixture in repository("tests/fixtures").read_dir().unwrap().flatten() {
-        let home = Home::with("retention = '36500d'");
+        let home = Home::with("");
         home.copy(&fixture.path().join("state"), "state");
         std::fs::copy(fixture.path().join("dogwatch.toml"), home.path("dogwatch.toml")).unwrap();
         let recorded = |name: &str| std::fs::read_to_string(fixture.path().join(name)).unwrap();

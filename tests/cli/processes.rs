@@ -104,7 +104,7 @@ fn a_text_agent_gets_no_stdin_to_hang_on() {
     let home = Home::agent("cat; echo finished", "protocol = 'text'");
     home.wait("/agents/0/verdict", "done");
     home.ok("down");
-    assert_eq!(home.ok("tail a"), "finished\n");
+    assert_eq!(home.ok("tail a") + &home.ok("run text hello --wait -- echo"), "finished\nhello\n");
 }
 
 #[test]

@@ -88,3 +88,17 @@ fn another_user_cannot_use_the_socket() {
         String::from_utf8_lossy(&output.stderr).contains("belongs to another user") && home.supervisor() > 0
     );
 }
+
+#[test]
+fn a_callers_own_secrets_are_masked_and_a_watch_keeps_only_their_names() {
+    let mut home = Home::up("");
+    home.set("LATE_TOKEN", SECRET);
+    home.emit("a", json!({"type": "message", "text": SECRET}).to_string());
+    assert_eq!(
+        home.run("watch ws://127.0.0.1:9 --header \"Authorization: Bearer $LATE_TOKEN\" --detach").err,
+        ""
+    );
+    home.ok("down");
+    let stored = everything_in(&home.path("state"));
+    assert!(stored.contains("Bearer ${LATE_TOKEN}") && !stored.contains("hunter"));
+}

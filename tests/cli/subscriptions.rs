@@ -157,3 +157,19 @@ fn checks_and_notices_go_by_url_and_prometheus_can_scrape() {
         assert!(page.contains(sample), "{page}");
     }
 }
+
+#[test]
+fn a_websocket_that_always_breaks_is_not_idle_and_an_unsent_answer_is_not_lost() {
+    let (home, (listener, address)) = (Home::new(), listen());
+    home.ok(&format!("watch ws://{address} --detach"));
+    for _ in 0..3 {
+        let mut socket = socket(&listener);
+        socket.send(PAUSED.into()).unwrap();
+        socket.get_mut().write_all(b"\x81\x01\xff").unwrap();
+        assert!(socket.read().is_err());
+    }
+    assert!(home.wait_for_cause("unreachable").contains("breaks at once"));
+    assert!(home.ok("resume 1").contains("not connected"));
+    home.ok("down");
+    assert_eq!(home.json("pauses")[0]["state"], "open");
+}

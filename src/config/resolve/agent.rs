@@ -23,6 +23,15 @@ impl Resolver<'_> {
             }
             (None, None) => None,
         };
+        if schedule
+            .as_ref()
+            .is_some_and(|it| it.next_after(Default::default(), &Default::default()).is_none())
+        {
+            return Err(at.key("cron").mistake("no date ever matches it", "check the day and the month"));
+        }
+        if raw.max_runs.as_ref().is_some_and(|count| count.0 == 0) {
+            return Err(at.key("max_runs").mistake("with 0 nothing would ever run", "use 1 or more"));
+        }
         Ok(AgentSpec {
             name: name.into(),
             kind,
@@ -176,7 +185,8 @@ impl AgentSpec {
                 ));
             }
         };
-        let conversation = protocol.converses() && !request.wait;
+        let takes_turns = protocol.converses() || (protocol == Protocol::Native && request.prompt.is_some());
+        let conversation = takes_turns && !request.wait;
         if request.prompt.is_none() && !conversation && !matches!(program, Program::Command(_)) {
             return Err(format!(
                 "{protocol} needs a prompt\nhelp: dogwatch run {protocol} \"fix the tests\""

@@ -91,8 +91,9 @@ pub fn config(file: raw::File, path: Option<&Path>, context: &Context) -> Checke
     })
 }
 
-fn zone(name: &str, at: &At) -> Checked<chrono_tz::Tz> {
-    let known = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
+fn zone(name: &str, at: &At) -> Checked<crate::model::Zone> {
+    let names = crate::model::Zone::names();
+    let known = names.iter().map(String::as_str);
     name.parse()
         .map_err(|_| unknown(at, "time zone", name, known, "use an IANA name such as \"Europe/Paris\""))
 }
@@ -103,7 +104,7 @@ fn budget(raw: raw::Budget, at: &At) -> Checked<Budget> {
     if limits.is_empty() {
         return Err(at.mistake("the budget has no limit", "set per_hour, per_day, per_month or per_run"));
     }
-    Ok(Budget { unit: raw.unit.unwrap_or("usd".into()), limits })
+    Ok(Budget { unit: raw.unit.map_or("usd".into(), crate::model::lenient::unit), limits })
 }
 
 impl Context {

@@ -59,7 +59,26 @@ impl Resolver<'_> {
         let in_doubt = || {
             at.key("cost").mistake("its budgets have different units", "name the unit: cost = { calls = 6 }")
         };
-        set!(cost => |it| Budget::spend_of(&it.0, budgets).ok_or_else(in_doubt)?);
+        let is_own_cost = raw.cost.is_some();
+        set!(cost => |it| Budget::spend_of(&it.0, budgets.clone()).ok_or_else(in_doubt)?);
+        // A slip in the unit would leave the budget with nothing to count.
+        let uncounted = || {
+            budgets
+                .clone()
+                .map(|budget| budget.unit.as_str())
+                .filter(|unit| !settings.cost.contains_key(*unit))
+        };
+        let mut strays = settings
+            .cost
+            .keys()
+            .filter(|unit| is_own_cost && self.budgets.values().all(|budget| budget.unit != **unit));
+        if let Some((stray, meant)) = strays
+            .find_map(|unit| Some((unit, crate::model::words::nearest(&unit.to_lowercase(), uncounted())?)))
+        {
+            return Err(at
+                .key("cost")
+                .mistake(format!("no budget counts `{stray}`"), format!("did you mean `{meant}`?")));
+        }
         Ok(settings)
     }
 

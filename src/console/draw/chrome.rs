@@ -14,7 +14,7 @@ impl Console {
         left = labels.fold(left, |row, label| row.add(label, ACCENT).add(" ", PLAIN));
         let stale = match &self.standing {
             Standing::Gone(why) => {
-                format!(" {why}: reconnecting. What is shown is old, from {}. ", self.seconds(view.now))
+                format!(" {why}; reconnecting. This is old, from {}. ", self.clock(view.now))
             }
             Standing::Stored => " No supervisor is running: this is the store as it was left. ".into(),
             Standing::Connecting | Standing::Live => String::new(),

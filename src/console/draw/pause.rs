@@ -63,7 +63,11 @@ impl Console {
         let mut rows =
             Vec::from_iter(draft.note.iter().map(|note| Row::of("note: ", QUIET).rest(note, width, ACCENT)));
         if pause.unconfirmed {
-            rows.push(Row::of("Unconfirmed: its connection dropped, so it may no longer wait.", CAUTION));
+            rows.push(Row::new().rest(
+                "Unconfirmed: its connection dropped, so it may no longer wait.",
+                width,
+                CAUTION,
+            ));
         }
         let mut hints = vec![
             (Action::Resume, if draft.is_armed { "again to resume" } else { "resume" }),
@@ -75,8 +79,10 @@ impl Console {
         hints.extend((self.view.pauses.total > 1).then_some((Action::NextPause, "next")));
         rows.push(match self.may_act() {
             _ if !pause.is_open() => Row::of(&pause.fate(), STRONG),
-            Err(why) => Row::of(why, QUIET),
-            Ok(()) if !pause.answerable => Row::of(pause.why.as_deref().unwrap_or("unanswerable"), CAUTION),
+            Err(why) => Row::new().rest(why, width, QUIET),
+            Ok(()) if !pause.answerable => {
+                Row::new().rest(pause.why.as_deref().unwrap_or("unanswerable"), width, CAUTION)
+            }
             Ok(()) => self.hints(&hints, width.into()),
         });
         rows

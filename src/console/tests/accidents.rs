@@ -114,3 +114,16 @@ fn keys_can_be_remapped_but_not_confused() {
         assert!(remap(mistake).is_err());
     }
 }
+
+#[test]
+fn each_pause_keeps_its_own_draft_and_backspace_calls_a_key_off() {
+    let mut bench = waiting(vec![json!({"type": "pause", "resume_token": 1, "input": 1}), pause(2, "ls")]);
+    bench.press("e7\n]nx\n[");
+    bench.type_in("r", 80);
+    bench.receive(Incoming::Terminal(TerminalEvent::Key(KeyCode::Backspace.into())));
+    bench.press("r");
+    assert_eq!(
+        bench.answers(),
+        [("1", &Answer { input: Some(json!(17)), ..Answer::plain(Decision::Resume) })]
+    );
+}

@@ -85,7 +85,7 @@ fn a_replay_plays_steps_and_jumps() {
 #[test]
 fn ascii_and_no_color_leave_nothing_else() {
     let mut bench = Bench::new(Sim::watching("[agents.a]"), 120, 36);
- bench.sim.pass(minutes(1));
+    bench.sim.pass(minutes(1));
     bench.console.options.theme =
         Theme::of(&[("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())].into(), None);
     bench.settle();

@@ -48,3 +48,21 @@ pub fn permission_denied(case: &Case) -> Vec<Said> {
     };
     case.signs().denied.iter().filter(is_barren).map(explain).collect()
 }
+
+/// Where the last run failed, `run_failed` tells more.
+pub fn queue_stuck(case: &Case) -> Vec<Said> {
+    let (agent, summary) = (case.agent, &case.agent.summary);
+    let is_stuck =
+        summary.stranded > 0 && summary.stranded == summary.actionable && case.signs().failure.is_none();
+    let example = || {
+        agent.findings.values().find(|row| matches!(row.state, FindingState::Parked | FindingState::Blocked))
+    };
+    Vec::from_iter((is_stuck && !case.is_excused()).then(example).flatten().map(|row| {
+        let (count, why) =
+            (words::count(summary.stranded, "finding"), row.why.as_deref().unwrap_or_default());
+        said(
+            format!("It has {count} to act on, and can try none; {} is {}: {why}", row.id, row.state),
+            format!("Mend that, then `dogwatch retry {} {}`; or dismiss it.", agent.name, row.id),
+        )
+    }))
+}

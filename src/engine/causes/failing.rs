@@ -38,7 +38,7 @@ pub fn run_failed(case: &Case) -> Vec<Said> {
         let whose = failure.finding.as_ref().map_or(String::new(), |finding| format!(" for {finding}"));
         said(format!("Its run{whose} at {} {}", case.world.clock(failure.at), failure.what), remedy())
     });
-    let scans = case.agent.work.failed_scans.iter();
+    let scans = case.signs().failed_scans.iter();
     run.chain(scans.map(|(name, failure)| said(format!("Scanner {name} {}", failure.what), remedy())))
         .collect()
 }

@@ -29,6 +29,7 @@ const RULES: &[(&str, Verdict, Rule)] = &[
     ("spend_unknown", Blocked, setup::spend_unknown),
     ("placeholder_secret", Blocked, setup::placeholder_secret),
     ("unknown_action", Blocked, blocked::unknown_action),
+    ("queue_stuck", Blocked, blocked::queue_stuck),
     ("auth_failed", Blocked, blocked::auth_failed),
     ("permission_denied", Blocked, blocked::permission_denied),
     ("store_failing", Failing, failing::store_failing),
@@ -55,6 +56,26 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub causes: Vec<Cause>,
 }
+
+/// These rest on what only a supervisor can see: its config, its ticks, the disk and /proc. A replay takes the
+/// log's word for them.
+const WITNESSED: &[&str] = &[
+    "missing_path",
+    "cost_exceeds_limit",
+    "spend_unknown",
+    "placeholder_secret",
+    "unknown_action",
+    "queue_stuck",
+    "store_failing",
+    "heal_broken",
+    "run_failed",
+    "metric_unreadable",
+    "stdin_wait",
+    "pipe_blocked",
+    "progress_not_written",
+    "report_only",
+    "budget_spent",
+];
 
 /// What a rule looks at.
 struct Case<'a> {
@@ -129,6 +150,11 @@ impl Case<'_> {
             rule(self).into_iter().map(move |said| said.cause(code, verdict, self.world))
         };
         let mut causes: Vec<Cause> = RULES.iter().flat_map(apply).collect();
+        let is_unseen = |cause: &&Cause| {
+            WITNESSED.contains(&&*cause.code) && causes.iter().all(|own| own.code != cause.code)
+        };
+        let witnessed: Vec<Cause> = self.agent.witnessed.iter().filter(is_unseen).cloned().collect();
+        causes.extend(witnessed);
         causes.sort_by_key(Cause::rank);
         causes
     }
@@ -147,6 +173,7 @@ impl Case<'_> {
             Some(verdict) => verdict,
             None if self.has_moved_lately() => Working,
             None if is_busy => Active,
+            None if agent.row.finished == Some(Finish::Ran) && self.signs().limited.is_some() => Idle,
             None if agent.row.finished.is_some() || has_arrived || has_answered => Done,
             None => Idle,
         }

@@ -41,7 +41,11 @@ impl Flaw {
                 format!(
                     "The {kind} {path}{} is {}",
                     whose(owner),
-                    if path.contains('/') { "not there" } else { "not on the PATH" }
+                    match kind {
+                        PathKind::Program if path.contains('/') => "not there, or not executable",
+                        PathKind::Program => "not on the PATH",
+                        _ => "not there",
+                    }
                 ),
                 match (found_in, install, kind) {
                     (Some(folder), ..) => format!("It is in {folder}: set cwd to that, or correct the path."),
@@ -64,7 +68,7 @@ pub fn missing_path(case: &Case) -> Vec<Said> {
     // A check that cannot run fails, and says so. The agent itself can go on.
     let missing = case.flaws().filter(|flaw| flaw.code() == "missing_path");
     let missing = missing.map(|flaw| flaw.said().warning_if(flaw.check().is_some()));
-    let failures = case.signs().failure.iter().chain(case.agent.work.failed_scans.values());
+    let failures = case.signs().failure.iter().chain(case.signs().failed_scans.values());
     let misplaced =
         failures.filter_map(|failure| failure.misplaced.as_ref()).map(|Misplaced { path, cwd, found_in }| {
             said(
@@ -89,10 +93,10 @@ pub fn placeholder_secret(case: &Case) -> Vec<Said> {
 }
 
 pub fn cost_exceeds_limit(case: &Case) -> Vec<Said> {
-    let declared = case.agent.spec.work().filter_map(|(action, task)| {
-        let need = Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() };
-        Some((action.unwrap_or("A run"), case.world.never_fits(&need)?))
-    });
+    let scanners = case.agent.spec.scanners().filter(|(_, task)| !task.settings.cost.is_empty());
+    let tasks = case.agent.spec.work().chain(scanners.map(|(name, task)| (Some(name.as_str()), task)));
+    let declared = tasks
+        .filter_map(|(name, task)| Some((name.unwrap_or("A run"), case.world.never_fits(&Need::of(task))?)));
     let found = case.agent.summary.blocked.iter().filter_map(|(action, (obstacle, _))| match obstacle {
         Obstacle::Cost(short) => Some((action.as_str(), short.clone())),
         _ => None,
@@ -139,7 +143,24 @@ pub fn spend_unknown(case: &Case) -> Vec<Said> {
             format!("Set {price}a `cost` for each run."),
         ))
     };
-    case.agent.spec.work().filter_map(unmeasurable).collect()
+    case.agent.spec.work().filter_map(unmeasurable).chain(uncounted_spend(case)).collect()
+}
+
+/// A native agent may report any unit, so a budget that none of its spend has reached is only a suspicion.
+fn uncounted_spend(case: &Case) -> Option<Said> {
+    let agent = case.agent;
+    let reported = || agent.days.keys().filter(|(kind, _)| *kind == TallyKind::Spend).map(|(_, unit)| unit);
+    let (other, names) = (reported().next()?, &agent.spec.settings.budgets);
+    let mut budgets =
+        names.iter().filter_map(|name| Some((name, &case.world.config.budgets.get(name)?.unit)));
+    let is_native =
+        agent.spec.work().all(|(_, task)| task.protocol == Protocol::Native && task.settings.cost.is_empty());
+    let (name, unit) =
+        budgets.find(|(_, unit)| is_native && agent.run.is_none() && reported().all(|it| it != *unit))?;
+    let evidence = format!(
+        "{name} counts {unit}, but it has reported spend only in {other}, so that budget limits nothing"
+    );
+    Some(said(evidence, "Use one unit for both, or set a `cost`.").warning_if(true))
 }
 
 /// Without `moves`, a success that changed nothing cannot be told from one that did.

@@ -20,7 +20,10 @@ impl Case<'_> {
     fn barren_since(&self) -> Option<Time> {
         let (effort, patience) = (&self.signs().effort, self.agent.spec.settings.spin_after);
         let (since, last) = effort.since.zip(effort.last).filter(|_| !self.is_excused())?;
-        if effort.stretches >= 2 && !self.has_lasted(last, BETWEEN_STRETCHES) {
+        // The stretch that made the last outcome was not barren, and the present one gets its time.
+        let barren = effort.stretches + u32::from(self.signs().moved_at.is_none());
+        let is_habit = barren > 2 || (barren == 2 && self.has_lasted(since, patience));
+        if is_habit && !self.has_lasted(last, BETWEEN_STRETCHES) {
             return Some(since);
         }
         // The steps that wrap up a piece of work are not a new attempt.
@@ -60,7 +63,7 @@ pub fn no_progress(case: &Case) -> Vec<Said> {
     let put_in: Vec<String> = counts.map(|(count, noun)| words::count(count, noun)).chain(spend).collect();
     let despite = if put_in.is_empty() { String::new() } else { format!(", despite {}", put_in.join(", ")) };
     vec![said(
-        format!("Nothing has moved for {flat}{despite}: {}", case.metrics_in_words()),
+        format!("No progress for {flat}{despite}: {}", case.metrics_in_words()),
         "Read its latest steps to see where the work goes. If outcomes take this long, raise spin_after.",
     )]
 }

@@ -10,6 +10,11 @@ impl Case<'_> {
         self.agent.run.as_ref().filter(|run| run.is_underway() && !self.is_excused())
     }
 
+    fn unread_pause(&self) -> String {
+        let skip = self.agent.row.last_skip.as_ref().filter(|skip| skip.contains("pause"));
+        skip.map_or(String::new(), |skip| format!(" A pause of its own could not be read: {skip}"))
+    }
+
     fn process_stuck_for(&self, span: Span) -> Option<&Process> {
         self.expectant_run()?;
         self.world
@@ -24,7 +29,7 @@ pub fn stdin_wait(case: &Case) -> Vec<Said> {
         case.process_stuck_for(STDIN_WAIT).and_then(|process| process.stall.sight.stdin_reader.as_ref());
     Vec::from_iter(reader.map(|reader| {
         said(
-            format!("{reader} is waiting on stdin for an answer that it never asked for"),
+            format!("{reader} is waiting on stdin for an answer that it never asked for.{}", case.unread_pause()),
             "Have it print and flush a `pause` event before it reads. If it needs no input, use protocol = \"text\".",
         )
     }))
@@ -58,9 +63,10 @@ pub fn silent(case: &Case) -> Vec<Said> {
     };
     vec![said(
         format!(
-            "Its run has sent nothing for {}. {}",
+            "Its run has sent nothing for {}. {}{}",
             case.age(run.heard_at),
-            run.last_step_in_words(case.world)
+            run.last_step_in_words(case.world),
+            case.unread_pause()
         ),
         remedy,
     )]

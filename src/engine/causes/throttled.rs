@@ -32,9 +32,13 @@ fn configured_budget(case: &Case) -> Option<Said> {
     }
     let last_run = || world.runs.values().rev().find(|run| *run.agent == *agent.name);
     let was_cut_short = || last_run().is_some_and(|run| run.ended_by == Some(EndedBy::Budget));
+    let scans = agent.spec.scanners().map(|(_, task)| Need::of(task));
+    let dear_scan =
+        scans.into_iter().find(|need| !need.cost.is_empty() && world.shortfall(&agent.name, need).is_some());
     let need = match (world.claimed(&agent.name), agent.next_need(world)) {
         (Some(need), _) => need.clone(),
         (None, Some(need)) if agent.row.finished.is_none() => need,
+        _ if dear_scan.is_some() => dear_scan?,
         _ if agent.spec.work().next().is_none() || was_cut_short() => {
             Need { budgets: agent.spec.settings.budgets.clone(), cost: Spend::new() }
         }
@@ -58,16 +62,9 @@ fn configured_budget(case: &Case) -> Option<Said> {
 }
 
 fn own_budget(case: &Case) -> Option<Said> {
-    let agent = case.agent;
-    let next_cost = |row: &OwnBudgetRow| agent.next_own_cost(row).unwrap_or(Amount::from_millionths(1));
-    let is_spent = |row: &&OwnBudgetRow| {
-        let lacks_room = row.budget.used.is_some_and(|used| used + next_cost(row) > row.budget.limit);
-        lacks_room
-            && next_cost(row) <= row.budget.limit
-            && row.lapses_at().is_none_or(|at| !case.alarm.passed(at))
-    };
-    let BudgetUpdate { name, limit, used, resets_at, .. } =
-        &agent.own_budgets.values().find(is_spent)?.budget;
+    let spent =
+        case.agent.spent_own_budgets().find(|row| row.lapses_at().is_none_or(|at| !case.alarm.passed(at)))?;
+    let BudgetUpdate { name, limit, used, resets_at, .. } = &spent.budget;
     let evidence = format!(
         "It has used {} of {limit} in its own budget {name}{}",
         used.unwrap_or_default(),

@@ -214,6 +214,7 @@ impl Agent {
             (Verdict::Idle, _) => self.why_idle(world),
             (Verdict::Done, _) => match self.row.finished {
                 Some(Finish::Until) => "`until` holds",
+                Some(Finish::MaxRuns) if self.spec.until.is_some() => "max_runs reached; `until` never held",
                 Some(Finish::MaxRuns) => "max_runs reached",
                 Some(Finish::Stopped) => "stopped",
                 None if self.goals_met() == Some(true) => "goal met",
@@ -243,6 +244,7 @@ impl Agent {
             _ if !self.enabled && self.spec.kind != Kind::Observed && world.mode != Mode::Replay => {
                 "not started".into()
             }
+            _ if self.row.finished.is_some() => "was rate limited, and is not restarted".into(),
             _ if self.work.is_scanning() => "scanning".into(),
             _ if self.process.is_some() => "awaits an instruction".into(),
             Some(at) => format!("next {}", world.clock(at)),

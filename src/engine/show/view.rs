@@ -123,7 +123,8 @@ impl Engine {
             let mut lead_up: Vec<Activity> =
                 before.filter(|entry| !matches!(entry.tone, Tone::Ask | Tone::Quiet)).take(LEAD_UP).collect();
             lead_up.reverse();
-            Card { pause: world.pause_entry(pause), lead_up }
+            let is_held = self.agents.get(pause.agent.as_str()).is_some_and(|agent| agent.row.held);
+            Card { pause: world.pause_entry(pause), lead_up, is_held }
         });
         let mut decided: Vec<&PauseRow> =
             world.pauses.rows.values().filter(|pause| pause.state != PauseState::Open).collect();

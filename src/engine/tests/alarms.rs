@@ -93,7 +93,7 @@ fn effort_without_outcome_is_spinning_within_spin_after() {
     }
     assert_eq!(
         sim.agent().causes[0].evidence,
-        "Nothing has moved for 4h, despite 1 run, 25 steps, $2.50: reviewed is at 1 of 57."
+        "No progress for 4h, despite 1 run, 25 steps, $2.50: reviewed is at 1 of 57."
     );
     sim.emit("a", [json!({"type": "metric", "name": "reviewed", "value": 2})]);
     assert_eq!(sim.agent().verdict, Verdict::Working);
@@ -174,4 +174,75 @@ fn notices_go_once_for_each_change_and_never_in_a_storm() {
         (&json!("verdict"), &json!("offline"), 11, &json!(190))
     );
     assert!(sim.snapshot().warnings[0].contains("[notify] exited with code 1"));
+}
+
+#[test]
+fn time_held_back_by_a_limit_is_not_spinning() {
+    let spent = json!({"type": "budget", "name": "b", "limit": 4, "used": 4, "window": "day"});
+    for waiting in [json!({"type": "result", "ok": false, "retry_after": 900}), spent] {
+        let mut sim = Sim::watching("");
+        sim.emit("a", [json!({"type": "metric", "name": "m", "value": 1}), waiting.clone()]);
+        for number in 0..96 {
+            sim.pass(minutes(14));
+            sim.emit("a", [step(number), waiting.clone()]);
+        }
+        assert_eq!(assert_quiet(sim, minutes(0)).agent().verdict, Verdict::Throttled);
+    }
+}
+
+#[test]
+fn a_nightly_job_is_spinning_after_its_second_barren_night() {
+    let mut sim = Sim::watching("");
+    for night in 0..2 {
+        sim.emit(
+            "a",
+            [json!({"type": "metric", "name": "m", "value": 0}), step(night), json!({"type": "result"})],
+        );
+        sim.pass(hours(24));
+        assert_eq!(sim.faults().is_empty(), night == 0);
+    }
+}
+
+#[test]
+fn a_job_that_prints_nothing_is_not_overdue() {
+    assert_quiet(Sim::watching("[agents.a]\ncommand = 'x'\nevery = '1h'\nexpect_every = '2h'"), hours(9));
+}
+
+#[test]
+fn a_metric_that_leaves_the_config_takes_its_goal_with_it() {
+    let mut sim = Sim::watching("[agents.a]\nmetrics.old = { file = 'f', goal = 5 }");
+    sim.pass(hours(1));
+    sim.reload("[agents.a]\nmetrics.new = { file = 'f', goal = 0 }");
+    assert_quiet(sim, hours(9));
+}
+
+#[test]
+fn a_check_that_bears_on_no_agent_is_notified_by_itself() {
+    let mut sim = Sim::new("[notify]\ncommand = 'x'\n[checks.c]\ncommand = 'x'", |launch, _| {
+        exits((launch.purpose != Purpose::Notify).into())
+    });
+    sim.pass(hours(1));
+    let notices: Vec<&String> = sim.starts.iter().filter_map(|(_, launch)| launch.input.as_ref()).collect();
+    assert!(notices.len() == 1 && notices[0].contains("check c fails"));
+}
+
+#[test]
+fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
+    let mut sim = Sim::new("[agents.a]\nevery = '1h'\nscanners.s.command = 'x'", |_, _| {
+        prints([json!({"id": "f", "action": "novel"})])
+    });
+    sim.pass(hours(2));
+    let log: String = sim.log.iter().map(|line| format!("{}\n", line.json)).collect();
+    let replay = crate::supervisor::Replay::read(
+        log.as_bytes(),
+        Default::default(),
+        Default::default(),
+        &Default::default(),
+        None,
+    )
+    .unwrap();
+    assert_eq!(
+        (&replay.snapshot().agents[0].causes, replay.snapshot().findings[0].state),
+        (&sim.agent().causes, FindingState::Blocked)
+    );
 }

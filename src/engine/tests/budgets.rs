@@ -103,8 +103,10 @@ fn a_usage_limit_is_waited_out_and_is_no_failure() {
     });
     sim.pass(hours(12));
     assert_eq!((sim.runs().len(), &*sim.agent().causes[0].code), (1, "rate_limited"));
-    sim.pass(minutes(61));
+    sim.pass(minutes(60) + Span::seconds(30));
     assert_eq!((sim.runs().len(), sim.open_pauses().len()), (2, 0));
+    sim.pass(minutes(3));
+    assert_eq!(sim.runs().len(), 3, "a limit that is late to lift is not taken for tomorrow's");
 }
 
 const TWO_LOOPS: &str = "

@@ -163,3 +163,39 @@ fn a_loop_ends_when_until_holds_or_max_runs_is_reached() {
         assert_eq!((sim.runs().len(), sim.agent().verdict), (runs, Verdict::Done));
     }
 }
+
+#[test]
+fn a_queue_in_which_everything_is_parked_is_not_idle() {
+    let mut sim = with("refuse", one_finding("actions.fix.before = 'x'\nmax_attempts = 2"), hours(1));
+    assert_eq!(sim.faults(), ["queue_stuck"]);
+    sim.command("a", Verb::Dismiss("f".into()));
+    assert_eq!(sim.agent().verdict, Verdict::Idle);
+}
+
+#[test]
+fn a_scanner_that_does_not_fit_its_budget_says_so() {
+    for (cost, code) in [(6, "cost_exceeds_limit"), (3, "budget_spent")] {
+        let settings =
+            format!("budgets = ['b']\nscanners.s.cost = {cost}\n[budgets.b]\nunit = 'calls'\nper_hour = 4");
+        assert_eq!(with("gone", one_finding(&settings), minutes(30)).agent().causes[0].code, code);
+    }
+}
+
+#[test]
+fn a_failed_scan_is_remembered_and_an_action_has_its_own_pause_after() {
+    let mut sim = with("scan fails", one_finding(""), minutes(1));
+    sim.crash(minutes(1));
+    assert_eq!(sim.faults(), ["run_failed"]);
+    let sim = with("1", one_finding("actions.fix.pause_after.failures = 1"), hours(2));
+    assert_eq!((sim.runs().len(), sim.open_pauses().len()), (1, 1));
+}
+
+#[test]
+fn two_scanners_that_share_an_id_do_not_defeat_the_cooldown() {
+    let mut sim =
+        Sim::new(&format!("{LOOP}scanners.t.command = 'x'\nactions.other.command = 'x'"), |launch, _| {
+            prints([json!({"id": "f", "action": if launch.label == "s" { "fix" } else { "other" }})])
+        });
+    sim.pass(hours(2));
+    assert!(sim.runs().len() == 1 && sim.agent().last_skip.unwrap().contains("different actions"));
+}

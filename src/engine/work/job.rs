@@ -355,7 +355,7 @@ impl Agent {
                     .job
                     .take()
                     .into_iter()
-                    .for_each(|job| self.refuse(&job, "the operator cancelled it".into(), false, world));
+                    .for_each(|job| self.refuse(&job, "it was not approved".into(), false, world));
             }
             (Gate::Failures, _) => self.failures_answered(resumed, world),
             (Gate::Time | Gate::Loop, true) => {

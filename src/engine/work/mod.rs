@@ -4,7 +4,7 @@ mod job;
 mod queue;
 mod scan;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use self::job::Job;
 use super::agent::Agent;
@@ -30,7 +30,6 @@ pub struct Work {
     first_in_line: Option<String>,
     /// It failed to start, and starts again when its flaws are mended.
     awaits_mending: bool,
-    pub failed_scans: BTreeMap<String, Failure>,
 }
 
 impl Work {
@@ -74,9 +73,7 @@ impl Agent {
     /// What the next finding in the queue, or else the agent's own next run, draws on.
     pub fn next_need(&self, world: &World) -> Option<Need> {
         match &self.spec.kind {
-            Kind::Process(task) => {
-                Some(Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() })
-            }
+            Kind::Process(task) => Some(Need::of(task)),
             _ => Some(self.need_of(self.findings.get(self.summary.next.as_ref()?)?, world)),
         }
     }
@@ -91,7 +88,7 @@ impl Agent {
     pub fn reconsider(&mut self, world: &mut World) {
         self.look(true);
         let spec = self.spec.clone();
-        self.work.failed_scans.retain(|name, _| spec.scanners().any(|(known, _)| known == name));
+        self.signs().failed_scans.retain(|name, _| spec.scanners().any(|(known, _)| known == name));
         self.resolve_orphans(world);
         if matches!(spec.schedule, Some(Schedule::Cron(_))) && self.row.last_tick_at.is_none() {
             self.row.edit().last_tick_at = Some(world.now);
@@ -207,7 +204,7 @@ impl Agent {
         {
             return false;
         }
-        let need = Need { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() };
+        let need = Need::of(task);
         if world.never_fits(&need).is_some() {
             return false;
         }
@@ -222,7 +219,12 @@ impl Agent {
     /// Whether backoff, a rate limit and `pause_after.failures` all allow another run.
     fn may_start(&mut self, world: &mut World, alarm: &Alarm) -> bool {
         let failures = self.row.failures;
-        if self.spec.settings.pause_after.failures.is_some_and(|most| failures >= most) {
+        let failed =
+            self.row.signs.failure.as_ref().and_then(|failure| self.findings.get(failure.finding.as_ref()?));
+        let settings = failed
+            .and_then(|row| self.spec.action(&row.action))
+            .map_or(&self.spec.settings, |task| &task.settings);
+        if settings.pause_after.failures.is_some_and(|most| failures >= most) {
             let last = self
                 .row
                 .signs

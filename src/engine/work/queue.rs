@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::config::{Placeholders, Program, Prompt};
+use crate::engine::findings::Obstacle;
 use crate::engine::runs::Ending;
 
 impl Agent {
@@ -65,11 +66,14 @@ impl Agent {
     }
 
     /// What keeps this finding's action from running, other than its cost.
-    pub fn hindrance(&self, finding: &FindingRow, task: &Task, world: &World) -> Option<String> {
+    pub fn hindrance(&self, finding: &FindingRow, task: &Task, world: &World) -> Option<Obstacle> {
         let unmeasurable = self.unmeasurable_unit(task, world).filter(|_| finding.cost.is_none());
         let unmeasurable = unmeasurable.map(|(_, unit)| format!("its spend in {unit} cannot be measured"));
-        let misread = || placeholders(finding).objection_to(task);
-        self.missing_for(&Owner::Action(finding.action.clone())).or(unmeasurable).or_else(misread)
+        let misread = || placeholders(finding).objection_to(task).map(Obstacle::Misread);
+        self.missing_for(&Owner::Action(finding.action.clone()))
+            .or(unmeasurable)
+            .map(Obstacle::Other)
+            .or_else(misread)
     }
 
     fn file_reports(&mut self, world: &mut World) {

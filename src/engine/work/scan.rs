@@ -46,15 +46,15 @@ impl Agent {
             if events.iter().any(gave_up) { Err(format!("reported failure{stderr}")) } else { Ok(events) }
         }) {
             Ok(events) => {
-                self.work.failed_scans.remove(scanner);
+                self.signs().failed_scans.remove(scanner);
                 self.row.edit().last_event_at = Some(world.now);
                 self.take_scan(scanner, events, world);
             }
             Err(what) => {
-                if self.work.failed_scans.get(scanner).is_none_or(|known| known.what != what) {
+                if self.row.signs.failed_scans.get(scanner).is_none_or(|known| known.what != what) {
                     world.note(Some(&self.name), format!("scanner {scanner} {what}"));
                 }
-                self.work.failed_scans.insert(
+                self.signs().failed_scans.insert(
                     scanner.into(),
                     Failure { at: world.now, finding: None, what, misplaced: exit.misplaced },
                 );
@@ -95,6 +95,19 @@ impl Agent {
         let Body::Finding(update) = &mut event.body else { return Ok(()) };
         update.state = None;
         let known = self.finding_row(&update.id, world.now)?;
+        if let Some(owner) =
+            known.scanner.as_ref().filter(|owner| *owner != scanner && known.state != FindingState::Resolved)
+        {
+            let clash = || {
+                format!(
+                    "scanners {owner} and {scanner} give the id `{}` different actions; {owner}'s stands",
+                    known.id
+                )
+            };
+            return (update.action.as_deref().unwrap_or(REPORT) == known.action)
+                .then_some(())
+                .ok_or_else(clash);
+        }
         let mut row = FindingRow { scanner: Some(scanner.into()), ..known.clone() };
         row.update((**update).clone());
         if serde_json::to_string(&event.extra).is_ok_and(|json| json.len() <= EXTRA_BYTES) {

@@ -26,7 +26,7 @@ CREATE TABLE findings (
 
 CREATE TABLE metrics (
     agent TEXT, name TEXT, value JSON_TEXT, goal JSON_TEXT, better TEXT, first_at TEXT, read_at TEXT,
-    changed_at TEXT, inferred BOOLEAN,
+    changed_at TEXT, inferred BOOLEAN, declared BOOLEAN,
     PRIMARY KEY (agent, name)
 ) WITHOUT ROWID;
 

@@ -20,7 +20,7 @@ use crate::transport::{Framer, Pipe};
 use crate::{probe, text};
 
 /// Small, so that parsing one source's flood never keeps another's pause waiting long.
-const FRAME_READ: usize = 16 << 10;
+const FRAME_READ: usize = 4 << 10;
 const BULK_READ: usize = 256 << 10;
 const ALIVE_EVERY: Duration = Duration::from_millis(250);
 /// Frames that a child has not read. One that asks and asks and never reads cannot fill our memory.

@@ -9,12 +9,10 @@ use tokio::sync::Semaphore;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::model::*;
 use crate::protocol::{Conversation, Out, Setup};
-use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::hub::{BATCHES_IN_FLIGHT, Hub, Message};
 use crate::supervisor::tails::Writer;
 use crate::text::{self, Masker};
 use crate::transport::Frame;
-
-const BATCHES_IN_FLIGHT: usize = 2;
 
 pub struct Session {
     pub conversation: Conversation,

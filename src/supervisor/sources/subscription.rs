@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::future::OptionFuture;
 use tokio::sync::mpsc;
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 
 use super::session::{Outgoing, Session};
 use super::{Control, Controls, Inbox};
@@ -19,6 +20,9 @@ const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LONGEST_RETRY: Duration = Duration::from_secs(15);
 /// A connection that lasted this long was sound, and the backoff starts again.
 const SOUND_AFTER: Duration = Duration::from_secs(5);
+/// After this many connections have broken at once, the next counts only when it has lasted.
+const BROKEN_IN_A_ROW: u32 = 3;
+const PROBATION: Duration = Duration::from_secs(1);
 const FILE_POLL: Duration = Duration::from_millis(150);
 const POST_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -69,15 +73,21 @@ pub fn subscribe(
 
 impl Subscriber {
     async fn run(&mut self) -> Result<std::convert::Infallible, Unsubscribed> {
-        let mut retry = FIRST_RETRY;
+        let (mut retry, mut broken) = (FIRST_RETRY, 0);
         loop {
             let (feed, cursor) = (self.subscription.feed.clone(), self.cursor.clone());
             match self.taking_orders(Connection::open(&feed, cursor.as_deref(), self.max_frame)).await? {
                 Ok(connection) => {
                     let since = Instant::now();
-                    self.report(Link::Up);
-                    self.serve(connection).await?;
-                    self.report(Link::Down);
+                    let error = self
+                        .serve(connection, broken >= BROKEN_IN_A_ROW)
+                        .await?
+                        .filter(|_| since.elapsed() < PROBATION);
+                    broken = if error.is_some() { broken + 1 } else { 0 };
+                    let failure = error
+                        .filter(|_| broken >= BROKEN_IN_A_ROW)
+                        .map(|why| format!("each connection breaks at once: {why}"));
+                    self.report(failure.map_or(Link::Down, Link::Failed));
                     retry = if since.elapsed() > SOUND_AFTER { FIRST_RETRY } else { retry };
                 }
                 Err(why) => self.report(Link::Failed(why)),
@@ -114,7 +124,16 @@ impl Subscriber {
         self.hub.input(Input::Connection(self.agent.clone(), link));
     }
 
-    async fn serve(&mut self, mut connection: Connection) -> Result<(), Unsubscribed> {
+    /// Ends with the connection, and gives its error if it broke.
+    async fn serve(
+        &mut self,
+        mut connection: Connection,
+        is_suspect: bool,
+    ) -> Result<Option<String>, Unsubscribed> {
+        let mut trusted_at = is_suspect.then(|| tokio::time::Instant::now() + PROBATION);
+        if !is_suspect {
+            self.report(Link::Up);
+        }
         let kept = self.session.outgoing();
         self.session.conversation.start();
         let (mut waiting, mut missing) =
@@ -126,8 +145,13 @@ impl Subscriber {
             let mut each = |frame: Frame<'_>| self.session.frame(frame);
             let is_open = tokio::select! {
                 biased;
-                control = self.inbox.recv() => self.obey(control).map(|()| true)?,
-                read = connection.read(&mut each) => read.unwrap_or(false),
+                control = self.inbox.recv() => self.obey(control).map(|()| Ok(true))?,
+                Some(()) = OptionFuture::from(trusted_at.map(sleep_until)) => {
+                    trusted_at = None;
+                    self.report(Link::Up);
+                    Ok(true)
+                }
+                read = connection.read(&mut each) => read,
             };
             if let Connection::File(_, now_missing) = &connection
                 && *now_missing != missing
@@ -138,8 +162,8 @@ impl Subscriber {
             let cursor = connection.cursor().filter(|cursor| self.cursor.as_ref() != Some(cursor));
             self.cursor = cursor.clone().or(self.cursor.take());
             self.session.flush(cursor).await;
-            if !is_open {
-                return Ok(());
+            if is_open != Ok(true) {
+                return Ok(is_open.err());
             }
             tokio::task::yield_now().await;
         }

@@ -30,7 +30,10 @@ impl Terminal {
         command.env_clear();
         command.cwd(home.folder.path());
         home.env.iter().for_each(|(name, value)| command.env(name, value));
-        let screen = Arc::new(Mutex::new((vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0), Vec::new())));
+        let screen = Arc::new(Mutex::new((
+            vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
+            Vec::new(),
+        )));
         let (mut reader, shared, mut block) =
             (pair.master.try_clone_reader().unwrap(), screen.clone(), [0; 8192]);
         let child = pair.slave.spawn_command(command).unwrap();
