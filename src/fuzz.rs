@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::config::{self, Context};
 use crate::model::*;
-use crate::protocol::tests::recordings;
 use crate::protocol::{self, Conversation, Setup};
+use crate::recordings::recordings;
 use crate::supervisor::Replay;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Tails};

@@ -18,6 +18,8 @@ mod os;
 mod probe;
 mod prometheus;
 mod protocol;
+#[cfg(test)]
+mod recordings;
 mod report;
 mod store;
 mod supervisor;

@@ -14,7 +14,7 @@ mod pi;
 mod scan;
 mod stock;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 mod tool_call;
 
 use std::sync::LazyLock;

@@ -2,21 +2,13 @@
 //! through the adapter, and the snapshot shows what we made of them: pauses, answers, steps, outcome and spend.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::tool_call::ALLOW_SESSION;
 use super::*;
 use crate::model::*;
-
-pub fn recordings(folder: &str) -> Vec<(String, String)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/transcripts").join(folder);
-    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    let read = |path: &PathBuf| std::io::read_to_string(std::fs::File::open(path).unwrap()).unwrap();
-    paths.iter().map(|path| (path.file_stem().unwrap().to_string_lossy().into(), read(path))).collect()
-}
+use crate::recordings::recordings;
 
 #[derive(Default)]
 struct Trace {

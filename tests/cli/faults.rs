@@ -139,7 +139,9 @@ fn old_events_are_pruned_and_daily_totals_kept() {
     let home = Home::with("retention = '7d'");
     let old = (chrono::Utc::now() - chrono::TimeDelta::days(10)).to_rfc3339();
     home.emit("a", format!("{}\n", json!({"type": "spend", "amount": 1, "ts": old})).repeat(4_500));
+    home.emit("a", json!({"type": "message", "text": "recent"}).to_string());
     home.ok("up");
     until("they are pruned", || !home.ok("events").contains("\"spend\""));
+    assert!(home.ok("events").contains("recent"));
     assert_eq!(home.json("report --since 20d")["total_spend"]["usd"], 4_500);
 }
