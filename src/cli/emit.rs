@@ -11,7 +11,7 @@ use crate::transport::{Frame, Framer};
 use crate::{os, supervisor};
 
 /// Small, so that a storm of events never keeps a pause waiting long.
-const READ_BYTES: usize = 24 << 10;
+const READ_BYTES: usize = 48 << 10;
 const IN_FLIGHT: usize = 8;
 const SKIPS_SHOWN: usize = 10;
 

@@ -1,6 +1,6 @@
 //! One agent's state. The modules beside this one each add a concern to it.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use chrono::NaiveDate;
@@ -211,7 +211,7 @@ impl Agent {
 #[derive(Default)]
 pub struct SeenIds {
     order: VecDeque<u64>,
-    set: HashSet<u64>,
+    set: foldhash::HashSet<u64>,
     fresh: Vec<u64>,
 }
 

@@ -1,13 +1,14 @@
 //! The loop rule: a run's steps bring nothing new.
 
-use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
+
+use foldhash::HashMap;
 
 use crate::model::{Span, Step, Time, lenient, words};
 
 const SAME_IN_A_ROW: u32 = 4;
 const STALE_IN_A_ROW: u32 = 7;
-const REMEMBERED: usize = 256;
+const REMEMBERED: u64 = 256;
 /// The same call repeated this slowly is polling.
 const POLLING_GAP: Span = Span::seconds(30);
 const WAITING_WORDS: &[&str] = &["sleep", "wait", "poll"];
@@ -16,7 +17,9 @@ const COMPARED_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
 pub struct StepWatch {
-    seen: VecDeque<u64>,
+    count: u64,
+    /// The count at which each recent step last came.
+    seen: HashMap<u64, u64>,
     last_at: Option<Time>,
     same: u32,
     stale: u32,
@@ -34,18 +37,23 @@ impl StepWatch {
         let mut hasher = DefaultHasher::new();
         step.tool.hash(&mut hasher);
         [&input, &output].into_iter().for_each(|text| hash_steady(text, &mut hasher));
-        let print = hasher.finish();
+        let steps_ago = self.remember(hasher.finish());
         let is_stale =
-            self.seen.contains(&print) && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);
-        self.same = if is_stale && self.seen.back() == Some(&print) { self.same + 1 } else { 1 };
+            steps_ago.is_some() && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);
+        self.same = if is_stale && steps_ago == Some(1) { self.same + 1 } else { 1 };
         self.stale = if is_stale { self.stale + 1 } else { 0 };
         if is_stale {
             self.latest = format!("{} {}", step.tool, words::line(&input, 80));
         }
-        if self.seen.len() == REMEMBERED {
-            self.seen.pop_front();
+    }
+
+    /// How many steps ago this one last came, if it was recently.
+    fn remember(&mut self, print: u64) -> Option<u64> {
+        self.count += 1;
+        if self.count.is_multiple_of(REMEMBERED) {
+            self.seen.retain(|_, then| self.count - *then <= REMEMBERED);
         }
-        self.seen.push_back(print);
+        self.seen.insert(print, self.count).map(|then| self.count - then).filter(|ago| *ago <= REMEMBERED)
     }
 
     pub fn evidence(&self) -> Option<String> {

@@ -31,7 +31,8 @@ impl Local {
 
     /// Cancelling it loses nothing.
     pub async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        Ok(serde_json::from_str(&self.0.next_line().await?.ok_or(io::ErrorKind::UnexpectedEof)?)?)
+        let line = self.0.next_line().await?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok(serde_json::from_slice(line.as_bytes())?)
     }
 
     pub async fn call(&mut self, request: &Request) -> io::Result<Reply> {

@@ -260,7 +260,7 @@ impl Event {
     pub fn to_json(&self, agent: Option<&str>, ts: Time) -> String {
         #[derive(Serialize)]
         struct Line<'a> {
-            ts: Time,
+            ts: String,
             #[serde(skip_serializing_if = "Option::is_none")]
             agent: Option<&'a str>,
             #[serde(skip_serializing_if = "Option::is_none")]
@@ -270,9 +270,14 @@ impl Event {
             #[serde(flatten)]
             extra: &'a Object,
         }
+        let ts = ts.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true);
         let line =
             Line { ts, agent, event_id: self.event_id.as_deref(), body: &self.body, extra: &self.extra };
-        serde_json::to_string(&line).unwrap_or_default()
+        let mut json = Vec::with_capacity(256);
+        serde_json::to_writer(&mut json, &line)
+            .ok()
+            .and_then(|()| String::from_utf8(json).ok())
+            .unwrap_or_default()
     }
 
     /// Visits everything that could hold a secret. A resume token is an address, and is left alone.

@@ -6,11 +6,16 @@ use crate::model::lenient::{amount, boolean, quantity, time};
 use crate::model::*;
 
 /// Takes fields out of an object one by one. What is left is the event's `extra`.
-struct Fields(Object);
+/// An event has few of them, so scanning is quicker than hashing.
+struct Fields(Vec<(String, Value)>);
 
 impl Fields {
+    fn place_of(&self, key: &str) -> Option<usize> {
+        self.0.iter().position(|(name, _)| name == key)
+    }
+
     fn take(&mut self, key: &str) -> Option<Value> {
-        self.0.shift_remove(key).filter(|value| !value.is_null())
+        Some(self.0.remove(self.place_of(key)?).1).filter(|value| !value.is_null())
     }
 
     fn get<T>(&mut self, key: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<Option<T>, String> {
@@ -28,7 +33,7 @@ impl Fields {
 
     /// A field that only our own adapters write. An agent that uses its name for something else keeps it.
     fn ours<T: serde::de::DeserializeOwned>(&mut self, key: &str) -> Option<T> {
-        let value = T::deserialize(self.0.get(key)?).ok()?;
+        let value = T::deserialize(&self.0[self.place_of(key)?].1).ok()?;
         self.take(key);
         Some(value)
     }
@@ -85,7 +90,7 @@ fn take_type(frame: &mut Object) -> Option<String> {
 }
 
 pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
-    let mut fields = Fields(frame);
+    let mut fields = Fields(frame.into_iter().collect());
     let ours = |key: &str| format!("bad `{kind}` event: {key}");
     let (agent, ts) = (
         fields.get("agent", name).map_err(|why| ours(&why))?,
@@ -96,7 +101,7 @@ pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
     // The log has its own uses for these two.
     fields.take("type");
     fields.take("seq");
-    Ok(Event { agent, ts, event_id, body, extra: fields.0 })
+    Ok(Event { agent, ts, event_id, body, extra: fields.0.into_iter().collect() })
 }
 
 fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
@@ -104,7 +109,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
         "pause" | "autonomy_paused" => Body::Pause(Box::new(question(fields)?)),
         "pause_closed" => Body::PauseClosed { resume_token: fields.need("resume_token", token)? },
         "step" => Body::Step(step(fields)?),
-        "step_started" if fields.0.contains_key("tool") => Body::StepStarted(step(fields)?),
+        "step_started" if fields.place_of("tool").is_some() => Body::StepStarted(step(fields)?),
         "message" => Body::Message { text: fields.prose("text").ok_or("`text` is missing")? },
         "metric" => Body::Metric(reading(fields)?),
         "finding" => Body::Finding(Box::new(finding(fields)?)),
@@ -125,7 +130,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
             text: fields.prose("text").ok_or("`text` is missing")?,
             source: fields.get("source", name)?,
         },
-        "model_error" if fields.0.contains_key("text") => {
+        "model_error" if fields.place_of("text").is_some() => {
             Body::ModelError { text: fields.prose("text").unwrap_or_default(), fault: fields.ours("fault") }
         }
         "result" | "final_answer" => Body::Result(Box::new(outcome(fields)?)),

@@ -6,6 +6,9 @@ use rusqlite::params;
 use super::Store;
 use crate::model::*;
 
+/// Starting a statement costs more than the row that it writes.
+const LINES_AT_ONCE: usize = 32;
+
 impl Store {
     pub fn commit(&self, changes: &Changes) -> Result<()> {
         if !changes.durable {
@@ -30,12 +33,28 @@ impl Store {
         changes.tallies.iter().try_for_each(|(at, tally)| self.add_tally(*at, tally))?;
         changes.event_ids.iter().try_for_each(|(agent, hashes)| self.add_event_ids(agent, hashes))?;
         changes.forgotten.iter().try_for_each(|agent| self.forget(agent))?;
-        let mut append = db.prepare_cached("INSERT INTO events (at, agent, json) VALUES (?, ?, ?)")?;
-        for line in &changes.log {
-            append.execute(params![line.at.timestamp_millis(), line.agent.as_deref(), &*line.json])?;
-        }
-        drop(append);
+        let (bulk, rest) = changes.log.split_at(changes.log.len() / LINES_AT_ONCE * LINES_AT_ONCE);
+        self.append(bulk, LINES_AT_ONCE)?;
+        self.append(rest, 1)?;
         Ok(db.commit()?)
+    }
+
+    fn append(&self, lines: &[Logged], at_once: usize) -> Result<()> {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let rows = vec!["(?, ?, ?)"; at_once].join(", ");
+        let mut insert =
+            self.db.prepare_cached(&format!("INSERT INTO events (at, agent, json) VALUES {rows}"))?;
+        for chunk in lines.chunks(at_once) {
+            for (line, first) in chunk.iter().zip((1..).step_by(3)) {
+                insert.raw_bind_parameter(first, line.at.timestamp_millis())?;
+                insert.raw_bind_parameter(first + 1, line.agent.as_deref())?;
+                insert.raw_bind_parameter(first + 2, &*line.json)?;
+            }
+            insert.raw_execute()?;
+        }
+        Ok(())
     }
 
     fn add_tally(&self, at: Time, Tally { agent, kind, name, day, amount }: &Tally) -> Result<()> {

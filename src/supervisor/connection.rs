@@ -109,7 +109,7 @@ async fn read(reader: OwnedReadHalf, caller: &Caller) {
     let places = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
     let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(link::LONGEST_LINE));
     while let Some(Ok(line)) = lines.next().await {
-        match serde_json::from_str(&line) {
+        match serde_json::from_slice(line.as_bytes()) {
             // Parsed here, so that the main thread has only the engine and the store to run.
             Ok(Request::Emit(emission)) => {
                 let Ok(place) = places.clone().acquire_owned().await else { return };
@@ -197,8 +197,10 @@ impl TailFollower {
             tokio::time::sleep_until(until).await;
         }
         this.changes.changed().await.ok()?;
-        this.resting_until = Some(tokio::time::Instant::now() + FRAME);
         let mut tail = this.followed.0.read(&this.next, &hub.secrets.masker());
+        // The first reply is no change, so the first change does not wait behind it.
+        let rest = if this.resting_until.is_some() { FRAME } else { Duration::ZERO };
+        this.resting_until = Some(tokio::time::Instant::now() + rest);
         match &mut this.next.after {
             Some(after) => (*after, this.next.lines) = (tail.cursor, usize::MAX),
             None => tail

@@ -1,5 +1,8 @@
 //! Log lines as an agent's feed shows them.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use crate::model::Tone::*;
@@ -32,7 +35,9 @@ impl TextVisitor for Clip {
 
 /// The line as the feed keeps it, if it does. This runs for every event, so it parses only what it must shorten.
 pub fn for_feed(line: &Logged) -> Option<Logged> {
-    let kind = line.json.split_once("\"type\":\"")?.1.split('"').next()?;
+    const TYPE: &[u8] = br#""type":""#;
+    static FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(TYPE));
+    let kind = line.json[FINDER.find(line.json.as_bytes())? + TYPE.len()..].split('"').next()?;
     if UNFED.contains(&kind) {
         return None;
     }
