@@ -190,6 +190,14 @@ impl Engine {
         self.world.config.agent(name).is_some() || self.agents.get(name).is_some_and(is_busy)
     }
 
+    /// Its name is taken by a `run` that has no more to say, and will be free once that has been cleared away.
+    pub fn is_winding_down(&self, name: &str) -> bool {
+        let is_running = |id: ProcessId| self.world.processes.get(&id).is_some_and(|it| it.is_running());
+        self.agents.get(name).is_some_and(|agent| {
+            agent.row.origin == Origin::Run && agent.work.is_busy() && !agent.process.is_some_and(is_running)
+        })
+    }
+
     pub fn watches_source(&self, name: &str, source: &str) -> bool {
         self.agents
             .get(name)

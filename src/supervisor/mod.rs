@@ -64,6 +64,7 @@ pub struct Supervisor {
     /// Scripts that wait in `ask`, by their keys, and callers that wait for an agent's result.
     askers: BTreeMap<String, Caller>,
     awaiting_result: BTreeMap<String, Caller>,
+    awaiting_name: Vec<(Box<RunRequest>, Caller)>,
     /// Looks and spawns that have been asked for and not heard of.
     unsettled: usize,
     closing: bool,
@@ -90,6 +91,7 @@ impl Supervisor {
                 self.commit();
                 self.show();
             }
+            self.serve_freed_names();
         }
         self.commit();
     }

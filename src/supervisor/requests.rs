@@ -28,6 +28,11 @@ impl Supervisor {
             Request::Reload(path) => {
                 (self.reload(path).map_or_else(Reply::BadConfig, Reply::Done), When::settled())
             }
+            Request::Run(request)
+                if request.name.as_ref().is_some_and(|it| self.engine.is_winding_down(it)) =>
+            {
+                return self.awaiting_name.push((request, caller));
+            }
             Request::Run(request) => (self.run_agent(*request, &caller), When::settled()),
             Request::Watch { name, is_named, watch, env } => {
                 (self.watch(name, is_named, watch, env), When::settled())
@@ -56,7 +61,17 @@ impl Supervisor {
         self.commits.reply(caller, reply, when);
     }
 
+    /// `run --wait` returns at the result, so a script's next `run` can come before the last one has gone.
+    pub(super) fn serve_freed_names(&mut self) {
+        let is_due = |(request, _): &mut (Box<RunRequest>, Caller)| {
+            !request.name.as_ref().is_some_and(|name| self.engine.is_winding_down(name))
+        };
+        let due: Vec<_> = self.awaiting_name.extract_if(.., is_due).collect();
+        due.into_iter().for_each(|(request, caller)| self.serve(Request::Run(request), caller));
+    }
+
     pub(super) fn caller_left(&mut self, client: ClientId) {
+        self.awaiting_name.retain(|(_, caller)| caller.id != client);
         self.viewers.remove(client);
         self.awaiting_result.retain(|_, caller| caller.id != client);
         let gone: Vec<(String, Caller)> =

@@ -76,6 +76,7 @@ pub fn start(Options { state, config, env, warnings, up, tethered }: Options) ->
         tails: Tails::default(),
         askers: BTreeMap::new(),
         awaiting_result: BTreeMap::new(),
+        awaiting_name: Vec::new(),
         unsettled: 0,
         closing: false,
         clocks,

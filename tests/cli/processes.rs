@@ -16,6 +16,17 @@ fn a_large_result_behind_a_flood_of_stderr_comes_at_once() {
 }
 
 #[test]
+fn a_name_can_be_used_again_once_its_run_has_given_its_result() {
+    let home = Home::new();
+    home.write("child.sh", r#"echo '{"type":"result","output":"'$1'"}'; sleep 0.3"#);
+    for word in ["first", "second", "third"] {
+        assert_eq!(home.ok(&format!("run --wait --name job -- sh child.sh {word}")).trim(), word);
+    }
+    home.ok("run --detach --name job -- sleep 600");
+    home.run("run --detach --name job -- true").fails(1, "the name `job` is in use");
+}
+
+#[test]
 fn every_ending_is_named_and_leaves_no_process() {
     let escapee = if cfg!(target_os = "linux") { "setsid" } else { "" };
     let cases = [
