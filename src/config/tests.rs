@@ -19,6 +19,8 @@ fn a_mistake_gives_its_file_line_and_remedy() {
         "[agents.a]\nprotocol = 'claud'",
         "timezone = 'Europe/Pari'",
         "[agents.a]\ncommand = 'x'\nbudgets = ['b']\ncost = { call = 3 }\n[budgets.b]\nunit = 'calls'\nper_day = 1",
+        "[agents.a]\ncommand = 'x'\nbudgets = ['b']\ncost = { calls = 3 }\n[budgets.b]\nunit = 'CALLS'\nper_day = 1",
+        "[budgets.b]\nunit = ''\nper_day = 1",
         "[agents.a]\ncommand = 'x'\ncron = '0 0 31 2 *'",
         "[checks.c]\ncommand = 'x'\nagent = 'nobody'",
         "[agents.a\n",

@@ -104,6 +104,9 @@ fn budget(raw: raw::Budget, at: &At) -> Checked<Budget> {
     if limits.is_empty() {
         return Err(at.mistake("the budget has no limit", "set per_hour, per_day, per_month or per_run"));
     }
+    if raw.unit.as_ref().is_some_and(|unit| unit.trim().is_empty()) {
+        return Err(at.key("unit").mistake("it is empty", "write usd, tokens or a word of your own"));
+    }
     Ok(Budget { unit: raw.unit.map_or("usd".into(), crate::model::lenient::unit), limits })
 }
 

@@ -72,8 +72,8 @@ impl Resolver<'_> {
             .cost
             .keys()
             .filter(|unit| is_own_cost && self.budgets.values().all(|budget| budget.unit != **unit));
-        if let Some((stray, meant)) = strays
-            .find_map(|unit| Some((unit, crate::model::words::nearest(&unit.to_lowercase(), uncounted())?)))
+        if let Some((stray, meant)) =
+            strays.find_map(|unit| Some((unit, crate::model::words::nearest(unit, uncounted())?)))
         {
             return Err(at
                 .key("cost")
