@@ -62,6 +62,14 @@ class Home:
         mock = self.start(sys.executable, HERE / "mock_model.py", *log, *options, stdout=subprocess.PIPE)
         return f"http://127.0.0.1:{int(mock.stdout.readline())}"
 
+    def certify(self):
+        """A key, and a self-signed certificate for 127.0.0.1."""
+        key, certificate = str(self.path / "key.pem"), str(self.path / "certificate.pem")
+        extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", *extensions]
+        subprocess.run([*make, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+        return key, certificate
+
     def run(self, *args, **options):
         argv = [DOGWATCH, *args]
         return subprocess.run(

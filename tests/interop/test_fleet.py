@@ -113,10 +113,7 @@ def test_refusals_give_their_reason(home, join):
 
 
 def test_tls(home, join):
-    key, certificate = str(home.path / "key.pem"), str(home.path / "certificate.pem")
-    extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
-    make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", *extensions]
-    subprocess.run([*make, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    key, certificate = home.certify()
     home.env["DOGWATCH_FLEET"] = url = Nats(home, "--tls", "--tlscert", certificate, "--tlskey", key).url
     join("a", url, f"tls_ca = '{certificate}'")
     assert "certificate" in home.run("status").stderr
