@@ -121,7 +121,9 @@ fn rounds(quick: usize, mut round: impl FnMut(&mut Fuzzer)) {
         RngAlgorithm::ChaCha,
         &[setting("DOGWATCH_FUZZ_SEED").unwrap_or(1) as u8; 32],
     ));
-    (0..setting("DOGWATCH_FUZZ_ROUNDS").unwrap_or(quick)).for_each(|_| round(&mut fuzzer));
+    for _ in 0..setting("DOGWATCH_FUZZ_ROUNDS").unwrap_or(quick) {
+        round(&mut fuzzer);
+    }
 }
 
 fn logs() -> Vec<(Protocol, Vec<Value>)> {
@@ -178,7 +180,9 @@ fn any_conversation_sends_only_objects() {
         for line in fuzzer.log(&lines).split(|byte| *byte == b'\n') {
             conversation.line(line);
             let frame = serde_json::from_slice(line).unwrap_or_default();
-            protocol::hook::call(&frame).prompt.into_iter().for_each(|prompt| drop(prompt.questions("")));
+            if let Some(prompt) = protocol::hook::call(&frame).prompt {
+                drop(prompt.questions(""));
+            }
             drop(protocol::scan(&String::from_utf8_lossy(line)));
             for event in std::mem::take(&mut conversation.out.events) {
                 let Body::Pause(question) = event.body else { continue };

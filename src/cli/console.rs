@@ -73,7 +73,9 @@ pub fn open(places: &Places, options: Options) -> Outcome {
                 Peer::Stored(offline) if !is_operation => Some(offline.answer(request)),
                 _ => unsent(),
             };
-            reply.into_iter().for_each(|reply| drop(incoming.send(Incoming::Reply(reply))));
+            if let Some(reply) = reply {
+                drop(incoming.send(Incoming::Reply(reply)));
+            }
         }
     })?)
 }

@@ -95,10 +95,9 @@ impl Emitter<'_> {
                 (_, Some(Request::Emit(emission))) => self.spool(emission)?,
                 _ => Vec::new(),
             };
-            skipped
-                .iter()
-                .take(SKIPS_SHOWN.saturating_sub(self.skipped))
-                .for_each(|why| output::warn(&format!("skipped: {why}")));
+            for why in skipped.iter().take(SKIPS_SHOWN.saturating_sub(self.skipped)) {
+                output::warn(&format!("skipped: {why}"));
+            }
             self.skipped += skipped.len();
         }
         Ok(())

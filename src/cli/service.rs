@@ -60,7 +60,9 @@ pub fn up(places: &Places, foreground: bool) -> Outcome {
             let blocked = blocked.filter_map(|agent| {
                 Some(format!("{} is blocked: {}", agent.name, agent.causes.first()?.sentence()))
             });
-            blocked.chain(snapshot.warnings.iter().cloned()).for_each(|warning| output::warn(&warning));
+            for warning in blocked.chain(snapshot.warnings.iter().cloned()) {
+                output::warn(&warning);
+            }
             return Ok(());
         }
         std::thread::sleep(POLL);
@@ -71,10 +73,9 @@ pub fn down(places: &Places) -> Outcome {
     let client = source::connect_any(places)?;
     let was_running = client.map(stop).is_some();
     // After a crash, the keeper may still be seeing the last children off.
-    File::open(places.state.join("keeper.lock"))
-        .into_iter()
-        .filter(|_| !was_running)
-        .for_each(|lock| drop(lock.lock_shared()));
+    for lock in File::open(places.state.join("keeper.lock")).into_iter().filter(|_| !was_running) {
+        drop(lock.lock_shared());
+    }
     if was_running {
         output::line("the supervisor and its agents have stopped")
     } else {
@@ -208,8 +209,12 @@ fn start(places: &Places, config: Config, role: Role) -> Outcome<Option<Started>
         tethered: role == Role::Throwaway,
     })?;
     if started.is_some() {
-        fleet.into_iter().for_each(|fleet| fleet::join(fleet, places.state.clone()));
-        listen.into_iter().for_each(|address| prometheus::serve(address, places.state.clone()));
+        if let Some(fleet) = fleet {
+            fleet::join(fleet, places.state.clone());
+        }
+        if let Some(address) = listen {
+            prometheus::serve(address, places.state.clone());
+        }
     }
     Ok(started)
 }

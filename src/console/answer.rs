@@ -113,7 +113,9 @@ impl Console {
         let answer = Answer { decision, note, option, input: input.filter(|_| resumes) };
         self.request(Operation::Answer { pause: id.into(), answer });
         self.following = Some((id.into(), String::new()));
-        self.edit_draft(id).returns_to.take().into_iter().for_each(|pane| self.go_to(pane, false));
+        if let Some(pane) = self.edit_draft(id).returns_to.take() {
+            self.go_to(pane, false);
+        }
     }
 
     pub(super) fn operate(&mut self, agent: String, verb: Verb) {

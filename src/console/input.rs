@@ -74,7 +74,11 @@ impl Console {
             (None, Some(action)) if !was_quiet && (action.must_be_alone() || action.opens_editor()) => {
                 self.say(Tone::Ask, NOT_ALONE, now)
             }
-            (None, _) => bound.into_iter().for_each(|(action, place)| self.dispatch(action, place, now)),
+            (None, _) => {
+                if let Some((action, place)) = bound {
+                    self.dispatch(action, place, now);
+                }
+            }
         }
     }
 
@@ -97,7 +101,11 @@ impl Console {
             Action::PageDown => self.page(1),
             Action::NextPane => self.cycle_pane(1),
             Action::PreviousPane => self.cycle_pane(-1),
-            Action::Pane => Pane::ALL.get(place).into_iter().for_each(|pane| self.go_to(*pane, self.zoomed)),
+            Action::Pane => {
+                if let Some(pane) = Pane::ALL.get(place) {
+                    self.go_to(*pane, self.zoomed);
+                }
+            }
             Action::Open => self.go_to(self.focus, true),
             Action::Zoom if !self.zoomed => self.go_to(self.focus, true),
             Action::Zoom | Action::Back => self.back(),

@@ -136,7 +136,9 @@ impl Keys {
                 }
             }
             // A key that the user has given away no longer has its default meaning.
-            keys.0.iter_mut().for_each(|bound| bound.retain(|key| !wanted.contains(key)));
+            for bound in &mut keys.0 {
+                bound.retain(|key| !wanted.contains(key));
+            }
             keys.0[place] = wanted;
         }
         Ok(keys)

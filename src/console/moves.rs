@@ -45,7 +45,9 @@ impl Console {
                 .for_each(String::clear);
         }
         (self.stderr.back, self.stderr.run) = (0, None);
-        self.drafts.values_mut().for_each(|draft| draft.is_armed = false);
+        for draft in self.drafts.values_mut() {
+            draft.is_armed = false;
+        }
     }
 
     pub(super) fn move_by(&mut self, by: isize) {
@@ -90,7 +92,9 @@ impl Console {
     pub(super) fn select_pause(&mut self, by: isize) {
         if step(&mut self.query.pause, &self.view.pauses, by, |pause| &pause.id) {
             self.scroll = 0;
-            self.drafts.values_mut().for_each(|draft| draft.is_armed = false);
+            for draft in self.drafts.values_mut() {
+                draft.is_armed = false;
+            }
         }
     }
 

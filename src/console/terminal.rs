@@ -106,7 +106,9 @@ impl Screen {
                     if batch.iter().any(|incoming| matches!(incoming, Incoming::Resume)) {
                         self.reopen(console.options.mouse)?;
                     }
-                    batch.into_iter().for_each(|incoming| console.update(incoming, Instant::now()));
+                    for incoming in batch {
+                        console.update(incoming, Instant::now());
+                    }
                 }
                 Err(RecvTimeoutError::Timeout) => console.tick(Instant::now()),
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),

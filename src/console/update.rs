@@ -37,7 +37,9 @@ impl Console {
 
     pub(super) fn tick(&mut self, now: Instant) {
         self.toast.take_if(|toast| toast.until <= now);
-        self.guard.take_due(now).into_iter().for_each(|pending| self.act(pending, now));
+        if let Some(pending) = self.guard.take_due(now) {
+            self.act(pending, now);
+        }
         self.ask();
     }
 
@@ -59,10 +61,9 @@ impl Console {
             );
             self.newest_pause = Some(pause.opened_at);
         }
-        view.decided
-            .iter()
-            .filter(|pause| pause.closed_at.is_some())
-            .for_each(|pause| drop(self.drafts.remove(&pause.id)));
+        for pause in view.decided.iter().filter(|pause| pause.closed_at.is_some()) {
+            drop(self.drafts.remove(&pause.id));
+        }
         self.view = view;
         if self.view.serial == self.query.serial {
             self.anchor_selections();

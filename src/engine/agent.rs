@@ -158,7 +158,9 @@ impl Agent {
             (None, true) => self.idled_at = Some(world.now),
             (Some(since), false) => {
                 self.idled_at = None;
-                self.run.iter_mut().for_each(|run| run.heard_at = world.now);
+                if let Some(run) = &mut self.run {
+                    run.heard_at = world.now;
+                }
                 if let Some(began) = self.row.signs.effort.since {
                     self.signs().effort.since = Some((began + (world.now - since)).min(world.now));
                 }
@@ -232,8 +234,10 @@ impl SeenIds {
             return false;
         }
         self.order.push_back(hash);
-        if self.order.len() > limits::EVENT_IDS {
-            self.order.pop_front().into_iter().for_each(|old| _ = self.set.remove(&old));
+        if self.order.len() > limits::EVENT_IDS
+            && let Some(old) = self.order.pop_front()
+        {
+            self.set.remove(&old);
         }
         true
     }

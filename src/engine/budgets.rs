@@ -236,10 +236,9 @@ impl World {
     pub fn charge(&mut self, budgets: &[String], unit: &str, amount: Amount, at: Time) {
         for name in budgets {
             if self.ledgers.get(name).is_some_and(|ledger| ledger.unit == unit) {
-                self.ledgers
-                    .edit(name)
-                    .into_iter()
-                    .for_each(|it| it.charge(amount, at, self.now, &self.config.calendar));
+                if let Some(it) = self.ledgers.edit(name) {
+                    it.charge(amount, at, self.now, &self.config.calendar);
+                }
                 let sharers = self
                     .config
                     .agents
@@ -266,12 +265,14 @@ impl World {
     pub fn shift_ledgers(&mut self, by: Span) {
         for name in self.ledgers.keys().cloned().collect::<Vec<_>>() {
             let Some(ledger) = self.ledgers.edit(&name) else { continue };
-            ledger
+            for at in ledger
                 .recent
                 .iter_mut()
                 .map(|(at, _)| at)
                 .chain([&mut ledger.day_ends, &mut ledger.month_ends])
-                .for_each(|at| *at += by);
+            {
+                *at += by;
+            }
         }
     }
 }
@@ -385,11 +386,9 @@ impl Agent {
             let amount = *reserved - amount_in(&row.spend, unit);
             if amount.is_positive() {
                 self.charge_for(&row.budgets, unit, amount, world);
-                world
-                    .runs
-                    .edit(&row.id)
-                    .into_iter()
-                    .for_each(|row| _ = row.spend.insert(unit.clone(), *reserved));
+                if let Some(row) = world.runs.edit(&row.id) {
+                    row.spend.insert(unit.clone(), *reserved);
+                }
             }
         }
     }

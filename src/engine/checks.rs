@@ -22,7 +22,9 @@ pub struct Checks {
 
 impl Checks {
     pub fn shift(&mut self, by: Span) {
-        self.due.values_mut().chain(self.heals.values_mut().map(|(_, at)| at)).for_each(|at| *at += by);
+        for at in self.due.values_mut().chain(self.heals.values_mut().map(|(_, at)| at)) {
+            *at += by;
+        }
     }
 }
 
@@ -39,7 +41,9 @@ impl World {
         let config = self.config.clone();
         let gone: Vec<String> =
             self.checks.rows.keys().filter(|name| !config.checks.contains_key(*name)).cloned().collect();
-        gone.iter().filter(|_| config.path.is_some()).for_each(|name| self.checks.rows.remove(name));
+        for name in gone.iter().filter(|_| config.path.is_some()) {
+            self.checks.rows.remove(name);
+        }
         for name in
             config.checks.keys().filter(|name| !self.checks.rows.contains_key(*name)).collect::<Vec<_>>()
         {
@@ -47,7 +51,9 @@ impl World {
         }
         self.checks.due =
             config.checks.keys().filter(|_| self.up).map(|name| (name.clone(), self.now)).collect();
-        self.checks.heals.values_mut().for_each(|(_, at)| *at = self.now);
+        for (_, at) in self.checks.heals.values_mut() {
+            *at = self.now;
+        }
     }
 
     pub fn checks_deadline(&self) -> Option<Time> {
@@ -105,7 +111,9 @@ impl World {
         if before != Some(ok) {
             self.fact(agent.as_ref(), Fact::Check { name: name.into(), ok, detail });
         }
-        agent.into_iter().for_each(|agent| self.touch(&agent));
+        if let Some(agent) = agent {
+            self.touch(&agent);
+        }
     }
 
     /// A heal that did not help is tried again ever less often, and not while its last try is running.
@@ -144,6 +152,8 @@ impl World {
         if let Some(row) = self.checks.rows.edit(name).filter(|row| has_failed && row.ok == Some(false)) {
             row.heal_fault = Some(process.epitaph(exit));
         }
-        self.check_agent(name).map(String::from).into_iter().for_each(|agent| self.touch(&agent));
+        if let Some(agent) = self.check_agent(name).map(String::from) {
+            self.touch(&agent);
+        }
     }
 }

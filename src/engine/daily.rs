@@ -64,7 +64,9 @@ impl Engine {
         let (since, until) = self.span_of(period);
         let snapshot = self.snapshot(None);
         let mut sums: BTreeMap<(TallyKind, &str, &str), Amount> = BTreeMap::new();
-        totals.iter().for_each(|it| *sums.entry((it.kind, &it.agent, &it.name)).or_default() += it.amount);
+        for it in totals.iter() {
+            *sums.entry((it.kind, &it.agent, &it.name)).or_default() += it.amount;
+        }
         let counts = |wanted: TallyKind| -> Vec<Count> {
             let of_kind = sums.iter().filter(|((kind, ..), _)| *kind == wanted);
             of_kind

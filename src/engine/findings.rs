@@ -119,7 +119,9 @@ impl Agent {
         let mut settled: Vec<_> =
             self.findings.values().filter(is_settled).map(|row| (row.queued_at, row.id.clone())).collect();
         settled.sort_unstable();
-        settled.iter().take(limits::FINDINGS_PER_AGENT / 10).for_each(|(_, id)| self.findings.remove(id));
+        for (_, id) in settled.iter().take(limits::FINDINGS_PER_AGENT / 10) {
+            self.findings.remove(id);
+        }
         self.summary.crowded = settled.is_empty();
         !self.summary.crowded
     }
@@ -130,7 +132,9 @@ impl Agent {
                 && row.not_before.unwrap_or(row.queued_at) + RESOLVED_KEPT < now
         };
         let old: Vec<String> = self.findings.values().filter(is_old).map(|row| row.id.clone()).collect();
-        old.iter().for_each(|id| self.findings.remove(id));
+        for id in &old {
+            self.findings.remove(id);
+        }
     }
 
     pub fn finding_heard(
@@ -183,8 +187,10 @@ impl Agent {
         if is_attempt {
             self.exerted(at, world);
         }
-        if state == Done {
-            moves.iter().for_each(|metric| self.expect_movement(metric, &action, started.min(at), at));
+        if state == Done
+            && let Some(metric) = &moves
+        {
+            self.expect_movement(metric, &action, started.min(at), at);
         }
         self.count_handling(state, &action, at, world);
     }

@@ -39,7 +39,9 @@ impl Engine {
             let name = event.agent.as_deref().unwrap_or(&owner);
             if current.as_deref() != Some(name) {
                 current = AgentSpec::check_name(name).ok().and_then(|()| self.enlist(name, at));
-                current.iter().for_each(|name| self.world.touch(name));
+                if let Some(name) = &current {
+                    self.world.touch(name);
+                }
             }
             match current.as_ref().and_then(|name| self.agents.get_mut(name)) {
                 Some(agent) => agent.hear(event, at, &channel, &mut self.world),
@@ -50,7 +52,9 @@ impl Engine {
             self.enlist(&owner, self.world.now);
         }
         self.with(&owner, |agent, world| {
-            batch.skipped.into_iter().for_each(|why| agent.skip(why, world));
+            for why in batch.skipped {
+                agent.skip(why, world);
+            }
             if batch.cursor.is_some() {
                 agent.row.edit().cursor = batch.cursor;
             }
@@ -105,7 +109,9 @@ impl Engine {
             Fact::Check { name, ok, detail } => self.world.record_check(name, *ok, detail.clone()),
             // What the last supervisor saw no longer stands.
             Fact::Started { .. } => {
-                self.agents.values_mut().for_each(|agent| agent.witnessed.clear());
+                for agent in self.agents.values_mut() {
+                    agent.witnessed.clear();
+                }
                 self.touch_all();
             }
             _ => {}
@@ -194,15 +200,13 @@ impl Agent {
             }
             Fact::Finding { id, state, attempts, why, not_before } => {
                 let is_of_own_queue = state != FindingState::Dismissed;
-                self.findings
-                    .edit(&id)
-                    .filter(|_| is_of_own_queue)
-                    .into_iter()
-                    .for_each(|row| _ = row.scanner.get_or_insert_default());
+                if let Some(row) = self.findings.edit(&id).filter(|_| is_of_own_queue) {
+                    row.scanner.get_or_insert_default();
+                }
                 self.finding_moved(&id, state, at, world);
-                self.findings.edit(&id).into_iter().for_each(|it| {
+                if let Some(it) = self.findings.edit(&id) {
                     (it.attempts, it.why, it.not_before) = (attempts, why.clone(), not_before)
-                });
+                }
             }
             Fact::Charged { amount, unit } => self.book(&unit, amount, at, None, world),
             Fact::Operator { did, .. } if did == "hold" || did == "release" => {

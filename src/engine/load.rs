@@ -19,10 +19,12 @@ impl Engine {
         let agents = &mut engine.agents;
         let mut each =
             |name: &str, load: &mut dyn FnMut(&mut Agent)| agents.get_mut(name).into_iter().for_each(load);
-        days.iter().for_each(|tally| each(&tally.agent, &mut |agent| agent.count(tally)));
-        recent
-            .iter()
-            .for_each(|line| each(line.agent.as_deref().unwrap_or_default(), &mut |agent| agent.feed(line)));
+        for tally in &days {
+            each(&tally.agent, &mut |agent| agent.count(tally));
+        }
+        for line in &recent {
+            each(line.agent.as_deref().unwrap_or_default(), &mut |agent| agent.feed(line));
+        }
         for (name, hashes) in &event_ids {
             each(name, &mut |agent| hashes.iter().for_each(|hash| _ = agent.seen.load(*hash)));
         }
@@ -49,10 +51,18 @@ impl Engine {
             )+};
         }
         load!(findings by id, metrics by name, own_budgets by id, pins by path);
-        rows.pauses.into_iter().for_each(|row| self.world.pauses.load(row));
-        rows.runs.into_iter().for_each(|row| self.world.runs.load(row.id, row));
-        rows.ledgers.into_iter().for_each(|row| self.world.ledgers.load(row.name.clone(), row));
-        rows.checks.into_iter().for_each(|row| self.world.checks.rows.load(row.name.clone(), row));
+        for row in rows.pauses {
+            self.world.pauses.load(row);
+        }
+        for row in rows.runs {
+            self.world.runs.load(row.id, row);
+        }
+        for row in rows.ledgers {
+            self.world.ledgers.load(row.name.clone(), row);
+        }
+        for row in rows.checks {
+            self.world.checks.rows.load(row.name.clone(), row);
+        }
     }
 
     /// Records what the last supervisor left unfinished, and repeats none of it unasked.
@@ -60,12 +70,9 @@ impl Engine {
         let world = &mut self.world;
         let (closed, alive_at) = (world.meta.closed, world.meta.alive_at);
         world.fact(None, Fact::Started { version: env!("CARGO_PKG_VERSION").into() });
-        alive_at
-            .into_iter()
-            .filter(|at| *at < world.now)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|at| world.note_away(at));
+        for at in alive_at.into_iter().filter(|at| *at < world.now).collect::<Vec<_>>() {
+            world.note_away(at);
+        }
         world.recover_pauses();
         for agent in self.agents.values_mut() {
             agent.recover_runs(world);
@@ -97,7 +104,9 @@ impl Engine {
                     || self.agents.contains_key(spec.name.as_str())
             };
             let shown: Vec<Arc<AgentSpec>> = config.agents.iter().filter(is_shown).cloned().collect();
-            shown.into_iter().for_each(|spec| self.install(spec, Origin::Config, self.world.up));
+            for spec in shown {
+                self.install(spec, Origin::Config, self.world.up);
+            }
             let place = |name: &Arc<str>| {
                 config.agents.iter().position(|spec| *spec.name == **name).unwrap_or(usize::MAX)
             };
@@ -127,7 +136,9 @@ impl Engine {
             }
             let mut agent = Agent::new(AgentRow { name: name.into(), first_seen: at, ..AgentRow::default() });
             agent.row.edit();
-            self.world.config.agent(name).into_iter().for_each(|spec| agent.spec = spec.clone());
+            if let Some(spec) = self.world.config.agent(name) {
+                agent.spec = spec.clone();
+            }
             self.world.changes.forgotten.retain(|gone| gone != name);
             self.agents.insert(agent.name.clone(), agent);
         }

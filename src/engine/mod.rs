@@ -98,7 +98,9 @@ impl Engine {
     /// What must be stored, and then what must be done.
     pub fn take(&mut self) -> (Changes, Vec<Effect>) {
         for name in std::mem::take(&mut self.world.unsaved) {
-            self.agents.get_mut(&name).into_iter().for_each(|agent| agent.save(&mut self.world.changes));
+            if let Some(agent) = self.agents.get_mut(&name) {
+                agent.save(&mut self.world.changes);
+            }
         }
         self.world.save();
         (std::mem::take(&mut self.world.changes), std::mem::take(&mut self.world.effects))
@@ -154,11 +156,9 @@ impl Engine {
         self.world.tend_calendar();
         self.world.wake_at = self.world.next_deadline();
         for line in &self.world.changes.log[self.world.fed..] {
-            line.agent
-                .as_ref()
-                .and_then(|name| self.agents.get_mut(name))
-                .into_iter()
-                .for_each(|agent| agent.feed(line));
+            if let Some(agent) = line.agent.as_ref().and_then(|name| self.agents.get_mut(name)) {
+                agent.feed(line);
+            }
         }
         self.world.fed = self.world.changes.log.len();
     }
@@ -177,7 +177,9 @@ impl Engine {
     /// The wall clock was set. No time has passed, so no budget refills and no limit is nearer.
     fn clock_jumped(&mut self, by: Span) {
         self.world.shift_ledgers(by);
-        self.world.processes.values_mut().for_each(|process| process.shift(by));
+        for process in self.world.processes.values_mut() {
+            process.shift(by);
+        }
         self.world.checks.shift(by);
         if by > Span::zero() {
             self.world.remember_away(self.world.now - by);

@@ -149,7 +149,9 @@ impl Engine {
 /// The fields of the snapshot's entry stand beside the notice's own.
 fn payload(kind: &str, agent: &str, text: String, entry: Value) -> Value {
     let mut payload = json!({"type": kind, "agent": agent, "text": text});
-    entry.as_object().into_iter().flatten().for_each(|(key, value)| payload[key] = value.clone());
+    for (key, value) in entry.as_object().into_iter().flatten() {
+        payload[key] = value.clone();
+    }
     payload
 }
 

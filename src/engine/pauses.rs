@@ -193,12 +193,12 @@ impl World {
 
     fn record_answer(&mut self, id: PauseId, mut answer: Answer, by: &str) {
         answer.note = answer.note.map(|note| self.masked(note));
-        self.masker.iter().zip(&mut answer.input).for_each(|(masker, input)| masker.value(input));
-        self.pauses
-            .rows
-            .edit(&id)
-            .into_iter()
-            .for_each(|it| (it.answer, it.answered_by) = (Some(answer.clone()), Some(by.into())));
+        for (masker, input) in self.masker.iter().zip(&mut answer.input) {
+            masker.value(input);
+        }
+        if let Some(it) = self.pauses.rows.edit(&id) {
+            (it.answer, it.answered_by) = (Some(answer.clone()), Some(by.into()));
+        }
     }
 
     /// Stores the first answer and refuses every other.
@@ -284,7 +284,9 @@ impl World {
     }
 
     pub fn close_pauses(&mut self, wanted: impl Fn(&PauseRow) -> bool, state: PauseState, why: &str) {
-        self.pauses.ids(wanted).into_iter().for_each(|id| self.move_pause(id, state, Some(why.into())));
+        for id in self.pauses.ids(wanted) {
+            self.move_pause(id, state, Some(why.into()));
+        }
     }
 
     pub fn asker_left(&mut self, key: &str) {
@@ -306,7 +308,9 @@ impl World {
     }
 
     fn reopen_pause(&mut self, id: PauseId, why: &str) {
-        self.pauses.rows.edit(&id).into_iter().for_each(|it| (it.answer, it.answered_by) = (None, None));
+        if let Some(it) = self.pauses.rows.edit(&id) {
+            (it.answer, it.answered_by) = (None, None);
+        }
         self.move_pause(id, PauseState::Open, Some(why.into()));
     }
 
@@ -349,7 +353,9 @@ impl World {
         else {
             return;
         };
-        answer.into_iter().for_each(|(answer, by)| self.record_answer(id, answer, &by));
+        if let Some((answer, by)) = answer {
+            self.record_answer(id, answer, &by);
+        }
         self.move_pause(id, state, why);
     }
 }

@@ -105,7 +105,9 @@ impl Process {
 
     /// Leaves a stretch of time out of every count.
     pub fn shift(&mut self, by: Span) {
-        self.running_since.iter_mut().for_each(|since| *since += by);
+        if let Some(since) = &mut self.running_since {
+            *since += by;
+        }
         self.stall = Stall::default();
         if let Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } =
             &mut self.phase
@@ -289,11 +291,9 @@ impl Engine {
         match news {
             News::Spawned(pid) => {
                 process.pid = Some(pid);
-                process
-                    .first_run
-                    .and_then(|run| world.runs.edit(&run))
-                    .into_iter()
-                    .for_each(|run| run.pid = Some(pid));
+                if let Some(run) = process.first_run.and_then(|run| world.runs.edit(&run)) {
+                    run.pid = Some(pid);
+                }
             }
             News::Alive => _ = self.with(&agent, |agent, world| agent.stirred(Some(id), world.now, world)),
             News::OverOutputLimit => world.end_process(id, EndedBy::OutputLimit),
@@ -333,13 +333,14 @@ impl Agent {
         if self.row.last_event_at < Some(at) {
             self.row.edit().last_event_at = Some(at);
         }
-        if process.is_none() || process == self.process {
-            self.run.iter_mut().for_each(|run| run.heard_at = run.heard_at.max(at));
+        if (process.is_none() || process == self.process)
+            && let Some(run) = &mut self.run
+        {
+            run.heard_at = run.heard_at.max(at);
         }
-        process
-            .and_then(|id| world.processes.get_mut(&id))
-            .into_iter()
-            .for_each(|it| it.stall = Stall::default());
+        if let Some(it) = process.and_then(|id| world.processes.get_mut(&id)) {
+            it.stall = Stall::default();
+        }
     }
 
     /// Samples a run that has gone quiet, and pauses one that has passed a declared limit.

@@ -100,18 +100,19 @@ impl Agent {
             self.summary.invalidate();
         }
         // A file is pinned as it is first seen.
-        sight
-            .pins
-            .iter()
-            .filter(|pin| !self.pins.contains_key(&pin.path))
-            .cloned()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|pin| self.pin(pin));
+        for pin in
+            sight.pins.iter().filter(|pin| !self.pins.contains_key(&pin.path)).cloned().collect::<Vec<_>>()
+        {
+            self.pin(pin);
+        }
         self.looks.pins = sight.pins;
-        sight.readings.into_iter().for_each(|(name, reading)| self.measured(&name, reading, world));
+        for (name, reading) in sight.readings {
+            self.measured(&name, reading, world);
+        }
         self.looks.in_git = sight.git.is_some() && self.infers_progress();
-        sight.git.into_iter().for_each(|change| self.git_changed(change, world));
+        if let Some(change) = sight.git {
+            self.git_changed(change, world);
+        }
     }
 
     pub fn pin(&mut self, PinSight { path, sha256, text }: PinSight) {
@@ -182,10 +183,9 @@ impl Agent {
         let spec = self.spec.clone();
         self.looks.unreadable.retain(|name, _| spec.metrics.contains_key(name));
         let gone = self.metrics.values().filter(|row| row.declared && !spec.metrics.contains_key(&row.name));
-        gone.map(|row| row.name.clone())
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|name| self.metrics.remove(name));
+        for name in &gone.map(|row| row.name.clone()).collect::<Vec<_>>() {
+            self.metrics.remove(name);
+        }
         for (name, metric) in &spec.metrics {
             let row = self.metric_row(name);
             row.goal =
@@ -232,7 +232,9 @@ impl Agent {
     }
 
     fn progressed(&mut self, at: Time) {
-        self.run.iter_mut().for_each(|run| run.steps.excuse());
+        if let Some(run) = &mut self.run {
+            run.steps.excuse();
+        }
         let signs = self.signs();
         if signs.moved_at <= Some(at) {
             (signs.moved_at, signs.report_rounds) = (Some(at), 0);

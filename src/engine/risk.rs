@@ -8,7 +8,9 @@ use crate::model::{Answer, MASK, Question, lenient};
 pub fn looks_destructive(question: &Question) -> bool {
     let mut texts: Vec<&str> =
         [&question.message, &question.detail].into_iter().flatten().map(String::as_str).collect();
-    question.input.iter().for_each(|input| strings(input, &mut texts));
+    if let Some(input) = &question.input {
+        strings(input, &mut texts);
+    }
     texts.into_iter().any(is_destructive)
 }
 
@@ -87,7 +89,9 @@ pub fn check_answer(question: &Question, answer: &Answer) -> Result<(), String> 
     let Some(input) = &answer.input else { return Ok(()) };
     // A string that was left as shown gets its secret back on the way out. One that was changed cannot.
     let (mut shown, mut edited) = (Vec::new(), Vec::new());
-    question.input.iter().for_each(|input| strings(input, &mut shown));
+    if let Some(input) = &question.input {
+        strings(input, &mut shown);
+    }
     strings(input, &mut edited);
     if edited.iter().any(|text| text.contains(MASK) && !shown.contains(text)) {
         return Err(format!(

@@ -101,7 +101,9 @@ impl Agent {
 
     pub fn step_started(&mut self, step: &Step, at: Time) {
         self.model_replied();
-        self.run.iter_mut().for_each(|run| run.pulse = Pulse::InTool(in_words(step), at));
+        if let Some(run) = &mut self.run {
+            run.pulse = Pulse::InTool(in_words(step), at);
+        }
     }
 
     pub fn stepped(&mut self, step: &Step, at: Time, world: &World) {
@@ -116,10 +118,14 @@ impl Agent {
 
     /// The model is answering, so the agent is logged in and not held back.
     pub fn model_replied(&mut self) {
-        self.run.iter_mut().for_each(|run| run.pulse = Pulse::Replied);
+        if let Some(run) = &mut self.run {
+            run.pulse = Pulse::Replied;
+        }
         let signs = self.signs();
         signs.auth = None;
-        signs.limited.iter_mut().for_each(|limited| limited.until = Time::default());
+        if let Some(limited) = &mut signs.limited {
+            limited.until = Time::default();
+        }
     }
 
     /// The agent retries by itself, which for a bad login can take minutes. The operator need not wait that long.
@@ -139,11 +145,9 @@ impl Agent {
     pub fn result(&mut self, outcome: Outcome, at: Time, world: &mut World) {
         let Some(run) = self.run.as_mut().filter(|run| run.outcome.is_none()) else { return };
         let summary = outcome.summary.as_deref().map(|summary| words::line(summary, SUMMARY_BYTES));
-        world
-            .runs
-            .edit(&run.id)
-            .into_iter()
-            .for_each(|row| (row.ok, row.summary) = (Some(outcome.ok), summary.clone()));
+        if let Some(row) = world.runs.edit(&run.id) {
+            (row.ok, row.summary) = (Some(outcome.ok), summary.clone());
+        }
         run.outcome = Some(Outcome {
             summary,
             output: serde_json::Value::Null,
@@ -315,9 +319,9 @@ impl Agent {
         let unended = world.runs.values().filter(|run| *run.agent == *self.name && run.ended_at.is_none());
         for row in unended.cloned().collect::<Vec<_>>() {
             self.reopen_run(row.id, row.started_at);
-            self.run.iter_mut().for_each(|run| {
+            if let Some(run) = &mut self.run {
                 run.heard_at = self.row.last_event_at.unwrap_or(row.started_at).max(row.started_at)
-            });
+            }
             if row.tail.is_some() {
                 self.charge_reservation(true, world);
                 let summary = row.summary.or(Some("cut off when the supervisor died".into()));
@@ -329,10 +333,9 @@ impl Agent {
                 };
                 self.finish_run(ended, false, world.now, world);
                 // Its result was in, so the work was done.
-                row.finding
-                    .filter(|_| row.ok == Some(true))
-                    .into_iter()
-                    .for_each(|id| self.file_as_handled(&id, FindingState::Done, world));
+                if let Some(id) = row.finding.filter(|_| row.ok == Some(true)) {
+                    self.file_as_handled(&id, FindingState::Done, world);
+                }
             }
         }
     }
@@ -342,7 +345,9 @@ impl Agent {
         self.finish_run(RunRow { ended_by: Some(EndedBy::Crash), ..RunRow::default() }, false, at, world);
         let budgets = self.spec.settings.budgets.clone();
         self.open_run(RunRow { started_at: at, finding, budgets, ..RunRow::default() }, world);
-        self.run.iter_mut().for_each(|run| run.ends_by_fact = true);
+        if let Some(run) = &mut self.run {
+            run.ends_by_fact = true;
+        }
         self.exerted(at, world);
     }
 

@@ -36,7 +36,9 @@ impl StepWatch {
         }
         let mut hasher = DefaultHasher::new();
         step.tool.hash(&mut hasher);
-        [&input, &output].into_iter().for_each(|text| hash_steady(text, &mut hasher));
+        for text in [&input, &output] {
+            hash_steady(text, &mut hasher);
+        }
         let steps_ago = self.remember(hasher.finish());
         let is_stale =
             steps_ago.is_some() && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);

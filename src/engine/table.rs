@@ -91,7 +91,9 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
 
     /// Drops rows from memory, and leaves them in the store.
     pub fn unload(&mut self, keys: impl IntoIterator<Item = K>) {
-        keys.into_iter().for_each(|key| _ = self.rows.remove(&key));
+        for key in keys {
+            self.rows.remove(&key);
+        }
     }
 
     pub fn has_changes(&self) -> bool {

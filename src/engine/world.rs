@@ -101,7 +101,9 @@ impl World {
     }
 
     pub fn masked(&self, mut text: String) -> String {
-        self.masker.iter().for_each(|masker| masker.text(&mut text));
+        if let Some(masker) = &self.masker {
+            masker.text(&mut text);
+        }
         text
     }
 
@@ -138,7 +140,9 @@ impl World {
 
     pub fn note_away(&mut self, since: Time) {
         let gap = self.now - since;
-        self.processes.values_mut().for_each(|process| process.shift(gap));
+        for process in self.processes.values_mut() {
+            process.shift(gap);
+        }
         self.remember_away(since);
         self.fact(None, Fact::Away { since });
     }
@@ -146,7 +150,9 @@ impl World {
     pub fn remember_away(&mut self, since: Time) {
         let away = &mut self.meta.edit().away;
         away.retain(|(from, _)| *from < since);
-        away.last_mut().into_iter().for_each(|(_, to)| *to = since.min(*to));
+        if let Some((_, to)) = away.last_mut() {
+            *to = since.min(*to);
+        }
         away.push((since, self.now));
         if away.len() > AWAY_REMEMBERED {
             away.remove(0);

@@ -69,11 +69,9 @@ async fn read_on(
 fn of_host(mut event: Value, host: &str, filter: &LogFilter) -> Option<String> {
     let fields = event.as_object_mut()?;
     fields.insert("host".into(), host.into());
-    fields
-        .get_mut("agent")
-        .filter(|agent| agent.is_string())
-        .into_iter()
-        .for_each(|agent| *agent = format!("{host}/{}", lenient::prose(agent)).into());
+    if let Some(agent) = fields.get_mut("agent").filter(|agent| agent.is_string()) {
+        *agent = format!("{host}/{}", lenient::prose(agent)).into();
+    }
     let is_wanted = filter.agent.as_ref().is_none_or(|agent| event["agent"] == *agent)
         && filter.since.is_none_or(|since| lenient::time(&event["ts"]).is_ok_and(|at| at >= since));
     is_wanted.then(|| event.to_string())

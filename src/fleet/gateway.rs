@@ -109,7 +109,7 @@ impl Gateway {
                 }
                 Some(done) = self.jobs.next() => self.done(done).await?,
                 _ = ticks.tick() => {
-                    self.hosts.values_mut().for_each(|host| host.is_online &= os::now() - host.seen_at < SILENT_AFTER);
+                    for host in self.hosts.values_mut() { host.is_online &= os::now() - host.seen_at < SILENT_AFTER; }
                     wants_poll = self.polls == 0;
                 }
             }
@@ -282,10 +282,9 @@ impl Gateway {
             Done::Detail(Some(detail)) => self.fetched.detail = Some(*detail),
             Done::Card(Some(card)) => self.fetched.card = Some(*card),
             Done::Tail(Some(tail)) => {
-                self.tail
-                    .iter_mut()
-                    .flat_map(|query| &mut query.after)
-                    .for_each(|after| *after = tail.cursor);
+                for after in self.tail.iter_mut().flat_map(|query| &mut query.after) {
+                    *after = tail.cursor;
+                }
                 self.local.send(&Reply::Tail(tail)).await?;
             }
             _ => {}

@@ -18,7 +18,9 @@ pub type Hosts = BTreeMap<String, Host>;
 impl Host {
     pub fn new(name: &str, mut summary: Summary, seen_at: Time) -> Self {
         rename::snapshot(name, &mut summary.snapshot);
-        summary.clipped.iter_mut().for_each(|id| *id = format!("{name}/{id}"));
+        for id in &mut summary.clipped {
+            *id = format!("{name}/{id}");
+        }
         Self { summary, seen_at, is_online: true }
     }
 
@@ -171,7 +173,9 @@ pub fn view(hosts: &Hosts, query: &Query, fetched: &Fetched, now: Time) -> View 
         .values()
         .flat_map(|host| host.summary.snapshot.agents.iter().map(move |it| (host, it)))
         .collect();
-    agents.iter().for_each(|(host, agent)| *view.verdicts.entry(host.verdict(agent)).or_default() += 1);
+    for (host, agent) in &agents {
+        *view.verdicts.entry(host.verdict(agent)).or_default() += 1;
+    }
     let rank = |(host, agent): &&(&Host, &AgentEntry)| {
         if host.is_online {
             agent.causes.first().map_or(Verdict::Done, Cause::rank)

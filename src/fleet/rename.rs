@@ -3,7 +3,9 @@
 use crate::model::*;
 
 fn prefix<'a>(host: &str, names: impl IntoIterator<Item = &'a mut String>) {
-    names.into_iter().for_each(|name| *name = format!("{host}/{name}"));
+    for name in names {
+        *name = format!("{host}/{name}");
+    }
 }
 
 pub fn split(name: &str) -> Result<(&str, &str), String> {
@@ -16,13 +18,17 @@ pub fn pause(host: &str, pause: &mut PauseEntry) {
 
 pub fn snapshot(host: &str, it: &mut Snapshot) {
     prefix(host, it.agents.iter_mut().map(|agent| &mut agent.name));
-    it.pauses.iter_mut().for_each(|each| pause(host, each));
+    for each in &mut it.pauses {
+        pause(host, each);
+    }
     prefix(host, it.findings.iter_mut().map(|finding| &mut finding.agent));
     prefix(host, it.budgets.iter_mut().flat_map(|budget| budget.agent.iter_mut().chain([&mut budget.name])));
     prefix(host, it.metrics.iter_mut().map(|metric| &mut metric.agent));
     prefix(host, it.runs.iter_mut().map(|run| &mut run.agent));
     prefix(host, it.checks.iter_mut().flat_map(|check| check.agent.iter_mut().chain([&mut check.name])));
-    it.warnings.iter_mut().for_each(|warning| *warning = format!("{host}: {warning}"));
+    for warning in &mut it.warnings {
+        *warning = format!("{host}: {warning}");
+    }
 }
 
 pub fn detail(host: &str, it: &mut Detail) {
@@ -33,7 +39,9 @@ pub fn report(host: &str, it: &mut Report) {
     prefix(host, it.deltas.iter_mut().map(|delta| &mut delta.agent));
     prefix(host, it.done.iter_mut().chain(&mut it.failed).chain(&mut it.spent).map(|count| &mut count.agent));
     prefix(host, it.reported.iter_mut().chain(&mut it.waiting).map(|finding| &mut finding.agent));
-    it.pauses.iter_mut().for_each(|each| pause(host, each));
+    for each in &mut it.pauses {
+        pause(host, each);
+    }
     prefix(host, it.causes.iter_mut().flat_map(|diagnosis| &mut diagnosis.agent));
     prefix(host, it.checks.iter_mut().flat_map(|check| check.agent.iter_mut().chain([&mut check.name])));
 }

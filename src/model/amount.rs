@@ -15,7 +15,9 @@ pub type Spend = BTreeMap<String, Amount>;
 /// The sum for each name.
 pub fn totals<'a>(amounts: impl IntoIterator<Item = (&'a String, Amount)>) -> BTreeMap<String, Amount> {
     let mut totals = BTreeMap::<String, Amount>::new();
-    amounts.into_iter().for_each(|(name, amount)| *totals.entry(name.clone()).or_default() += amount);
+    for (name, amount) in amounts {
+        *totals.entry(name.clone()).or_default() += amount;
+    }
     totals
 }
 

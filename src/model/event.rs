@@ -289,8 +289,12 @@ impl Event {
         match &mut self.body {
             Body::Pause(it) => {
                 texts(&mut [it.reason.as_mut(), it.message.as_mut(), it.detail.as_mut()]);
-                it.options.iter_mut().for_each(|option| visitor.text(option));
-                it.input.iter_mut().chain(&mut it.schema).for_each(|input| visitor.value(input));
+                for option in &mut it.options {
+                    visitor.text(option);
+                }
+                for input in it.input.iter_mut().chain(&mut it.schema) {
+                    visitor.value(input);
+                }
             }
             Body::StepStarted(it) | Body::Step(it) => {
                 visitor.text(&mut it.tool);
@@ -311,7 +315,9 @@ impl Event {
             Body::Result(it) => {
                 texts(&mut [it.summary.as_mut()]);
                 visitor.value(&mut it.output);
-                it.denied.iter_mut().for_each(|tool| visitor.text(tool));
+                for tool in &mut it.denied {
+                    visitor.text(tool);
+                }
             }
             Body::PauseClosed { .. } | Body::Heartbeat | Body::Fact(_) => {}
         }
@@ -335,6 +341,8 @@ pub trait TextVisitor: Send + Sync {
     }
 
     fn object(&self, object: &mut Object) {
-        object.values_mut().for_each(|value| self.value(value));
+        for value in object.values_mut() {
+            self.value(value);
+        }
     }
 }

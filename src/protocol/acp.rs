@@ -88,7 +88,9 @@ impl Acp {
     fn end_turn(&mut self, out: &mut Out) {
         self.flush_message(out);
         (self.in_turn, self.cancelling) = (false, false);
-        self.prompts.drain().iter().for_each(|(token, _)| out.withdraw(token));
+        for (token, _) in &self.prompts.drain() {
+            out.withdraw(token);
+        }
     }
 
     fn update(&mut self, update: &Value, out: &mut Out) {
@@ -116,7 +118,9 @@ impl Acp {
         let known = self.calls.remove(&update["toolCallId"]);
         let is_new = known.is_none();
         let mut call = known.unwrap_or_else(|| json!({}));
-        update.as_object().into_iter().flatten().for_each(|(key, value)| call[key] = value.clone());
+        for (key, value) in update.as_object().into_iter().flatten() {
+            call[key] = value.clone();
+        }
         (call, is_new)
     }
 

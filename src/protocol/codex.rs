@@ -102,9 +102,9 @@ impl Codex {
             "turn/started" => (self.turn, self.busy) = (params["turn"]["id"].clone(), true),
             "turn/completed" => self.turn_completed(&params["turn"], out),
             "item/started" => {
-                tool_use(&params["item"])
-                    .into_iter()
-                    .for_each(|(tool, input)| out.step_started(tool, &input));
+                if let Some((tool, input)) = tool_use(&params["item"]) {
+                    out.step_started(tool, &input);
+                }
                 self.items.insert(&params["item"]["id"], params["item"].clone());
             }
             "item/completed" => self.item_completed(&params["item"], out),
@@ -157,7 +157,9 @@ impl Codex {
 
     fn turn_completed(&mut self, turn: &Value, out: &mut Out) {
         (self.turn, self.busy) = (Value::Null, false);
-        self.prompts.drain().iter().for_each(|(token, ())| out.withdraw(token));
+        for (token, ()) in &self.prompts.drain() {
+            out.withdraw(token);
+        }
         let message = std::mem::take(&mut self.last_message);
         out.result(match turn["status"].text() {
             "completed" => success(&message),
@@ -191,7 +193,9 @@ impl Adapter for Codex {
             return;
         }
         // A decision has no room for a reason, but a steer reaches the model right after it.
-        answer.note.iter().for_each(|note| self.say(note, out));
+        if let Some(note) = &answer.note {
+            self.say(note, out);
+        }
         let decision = match answer.option.as_deref() {
             _ if !answer.resumes() => "decline",
             Some(ALLOW_SESSION) => "acceptForSession",

@@ -15,7 +15,9 @@ impl Adapter for CodexExec {
         let item = &frame["item"];
         match frame["type"].text() {
             "item.started" => {
-                tool_use(item).into_iter().for_each(|(tool, input)| out.step_started(tool, input))
+                if let Some((tool, input)) = tool_use(item) {
+                    out.step_started(tool, input);
+                }
             }
             "item.completed" => self.item_completed(item, out),
             "error" => out.model_error(frame["message"].text().into(), None),

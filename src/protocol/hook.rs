@@ -72,10 +72,9 @@ pub fn call(frame: &Value) -> Call {
 /// A prompt has no id of its own, so it is paired with its call by tool and input.
 fn call_hash(tool: &str, input: &Value) -> u64 {
     let mut input = input.clone();
-    input
-        .as_object_mut()
-        .into_iter()
-        .for_each(|input| input.retain(|key, _| key != "answers" && key != "annotations"));
+    if let Some(input) = input.as_object_mut() {
+        input.retain(|key, _| key != "answers" && key != "annotations");
+    }
     input.sort_all_objects();
     let mut hasher = DefaultHasher::new();
     (tool, input.to_string()).hash(&mut hasher);

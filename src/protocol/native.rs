@@ -90,7 +90,9 @@ fn frame(template: &Option<Value>, mut plain: Value) -> Value {
     if let Some(template) = template {
         return fill(template, &plain).unwrap_or_default();
     }
-    plain.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    if let Some(fields) = plain.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
     plain
 }
 

@@ -38,7 +38,9 @@ impl Out {
 
     /// An adapter has taken its frame apart by the time it finds a fault, so the line is added afterwards.
     pub(super) fn quote_skips_since(&mut self, count: usize, line: &str) {
-        self.skipped[count..].iter_mut().for_each(|(_, quoted)| *quoted = words::clip(line, SKIPPED_BYTES));
+        for (_, quoted) in &mut self.skipped[count..] {
+            *quoted = words::clip(line, SKIPPED_BYTES);
+        }
     }
 
     pub(super) fn message(&mut self, text: &str) {

@@ -39,10 +39,9 @@ impl Pi {
         let usage = &message["usage"];
         let input = usage["input"].count().saturating_add(usage["cacheWrite"].count());
         out.tokens(Tokens { input, cached: usage["cacheRead"].count(), output: usage["output"].count() });
-        lenient::quantity(&usage["cost"]["total"])
-            .into_iter()
-            .filter(|it| it.is_positive())
-            .for_each(|it| out.dollars(it));
+        for it in lenient::quantity(&usage["cost"]["total"]).into_iter().filter(|it| it.is_positive()) {
+            out.dollars(it);
+        }
         self.error = (message["stopReason"] == "error").then(|| message["errorMessage"].text().into());
         self.last_message = content_text(&message["content"]);
         out.message(&self.last_message);
@@ -87,7 +86,9 @@ impl Pi {
 
     fn settled(&mut self, aborted: bool, out: &mut Out) {
         self.busy = false;
-        self.dialogs.drain().iter().for_each(|(token, _)| out.withdraw(token));
+        for (token, _) in &self.dialogs.drain() {
+            out.withdraw(token);
+        }
         let message = std::mem::take(&mut self.last_message);
         out.result(match self.error.take() {
             _ if std::mem::take(&mut self.aborting) || aborted => interrupted(),

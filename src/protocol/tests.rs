@@ -91,10 +91,9 @@ impl Trace {
                 ["response", "result", "method", "confirmed", "value", "resume", "forwardedProps", "type"]
                     .contains(&&**key)
             });
-            frame
-                .get_mut("response")
-                .into_iter()
-                .for_each(|response| *response = response["response"].take());
+            if let Some(response) = frame.get_mut("response") {
+                *response = response["response"].take();
+            }
             self.lines.push(format!("answer {}", words::line(&frame.to_string(), 230)));
         }
     }
@@ -205,12 +204,13 @@ fn hook_recordings() {
                         .is_some_and(|prefix| token_text(&it.resume_token).starts_with(prefix))
                 });
                 let mut out = Out::default();
-                answered.for_each(|question| out.withdraw(&question.resume_token));
+                for question in answered {
+                    out.withdraw(&question.resume_token);
+                }
                 out.events.extend(call.events);
-                call.prompt
-                    .iter()
-                    .flat_map(|prompt| prompt.questions(&call.cwd))
-                    .for_each(|question| out.pause(question));
+                for question in call.prompt.iter().flat_map(|prompt| prompt.questions(&call.cwd)) {
+                    out.pause(question);
+                }
                 trace.take(&mut out);
                 prompt = call.prompt.or(prompt);
             } else if let Some(question) = trace.open.pop_if(|_| recorded.is_object()) {
@@ -229,7 +229,9 @@ fn hook_recordings() {
 
 fn heard(protocol: Protocol, lines: &[&str]) -> Out {
     let mut conversation = Conversation::new(protocol, Setup::default());
-    lines.iter().for_each(|line| conversation.line(line.as_bytes()));
+    for line in lines.iter() {
+        conversation.line(line.as_bytes());
+    }
     conversation.end();
     conversation.out
 }

@@ -26,10 +26,9 @@ pub fn daily(report: &Report) -> String {
     }
     let counted = |it: &Count| format!("{}: {} × {}", text(&it.agent), text(&it.name), it.amount);
     let mut spent = BTreeMap::<&str, Spend>::new();
-    report
-        .spent
-        .iter()
-        .for_each(|it| _ = spent.entry(&it.agent).or_default().insert(it.name.clone(), it.amount));
+    for it in &report.spent {
+        spent.entry(&it.agent).or_default().insert(it.name.clone(), it.amount);
+    }
     let pause = |it: &PauseEntry| {
         format!(
             "{}: pause {}, since {}: {}",
@@ -120,9 +119,9 @@ fn finding(finding: &FindingEntry) -> String {
 /// Findings that wait for the same reason share a line.
 fn waiting(findings: &[FindingEntry]) -> Vec<String> {
     let mut groups = BTreeMap::<_, Vec<&FindingEntry>>::new();
-    findings
-        .iter()
-        .for_each(|it| groups.entry((it.state, &it.agent, &it.action, &it.why)).or_default().push(it));
+    for it in findings.iter() {
+        groups.entry((it.state, &it.agent, &it.action, &it.why)).or_default().push(it);
+    }
     let line = |((state, agent, action, why), group): (
         (FindingState, &String, &String, &Option<String>),
         Vec<&FindingEntry>,

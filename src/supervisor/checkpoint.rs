@@ -21,11 +21,9 @@ pub struct Checkpoints {
 
 impl Checkpoints {
     pub fn withhold_if_flood(&mut self, events: usize, place: OwnedSemaphorePermit) {
-        self.withheld
-            .iter_mut()
-            .zip([place])
-            .filter(|_| events >= FLOOD_EVENTS)
-            .for_each(|(withheld, place)| withheld.push(place));
+        for (withheld, place) in self.withheld.iter_mut().zip([place]).filter(|_| events >= FLOOD_EVENTS) {
+            withheld.push(place);
+        }
     }
 
     pub fn finished(&mut self) {

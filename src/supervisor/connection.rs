@@ -166,10 +166,9 @@ impl Output<'_> {
                     |error| Delivery::Failed(format!("the write failed: {error}")),
                     |()| Delivery::Written,
                 );
-                pause
-                    .into_iter()
-                    .zip([delivery])
-                    .for_each(|(pause, delivery)| self.hub.input(Input::Delivery(pause, delivery)));
+                for (pause, delivery) in pause.into_iter().zip([delivery]) {
+                    self.hub.input(Input::Delivery(pause, delivery));
+                }
 
                 return written;
             }

@@ -85,12 +85,12 @@ impl Supervisor {
         self.probe(move |hub| {
             let mut sight = probe::look(&spec, &config, &env);
             sight.git = git.and_then(|cwd| hub.repositories.change(&spec.name, &cwd, &hub.state));
-            sight.pins.iter_mut().for_each(|pin| hub.secrets.text(&mut pin.text));
-            sight
-                .readings
-                .iter_mut()
-                .filter_map(|(_, reading)| reading.as_mut().err())
-                .for_each(|why| hub.secrets.text(why));
+            for pin in &mut sight.pins {
+                hub.secrets.text(&mut pin.text);
+            }
+            for why in sight.readings.iter_mut().filter_map(|(_, reading)| reading.as_mut().err()) {
+                hub.secrets.text(why);
+            }
             Input::Looked(spec.name.clone(), sight)
         });
     }

@@ -14,7 +14,9 @@ const SPOOL: &str = "spool";
 pub fn parse(Emission { id, agent, lines, skipped }: Emission, masker: &Masker) -> (Source, Batch) {
     let mut conversation = Conversation::new(Protocol::Native, Setup::default());
     conversation.out.skipped = skipped;
-    lines.iter().for_each(|line| conversation.event_line(line.as_bytes()));
+    for line in &lines {
+        conversation.event_line(line.as_bytes());
+    }
     (Source::Emit { agent, id }, batch_of(&mut conversation.out, masker))
 }
 

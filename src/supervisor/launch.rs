@@ -43,9 +43,9 @@ fn start_keeper(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Keeper> {
         (BufReader::new(pipe::Receiver::from_owned_fd(notices.into())?).lines(), hub.clone());
     runtime.spawn(async move {
         while let Ok(Some(line)) = notices.next_line().await {
-            serde_json::from_str(&line)
-                .into_iter()
-                .for_each(|notice| hub.send(Message::Keeper(Some(notice))));
+            if let Ok(notice) = serde_json::from_str(&line) {
+                hub.send(Message::Keeper(Some(notice)));
+            }
         }
         hub.send(Message::Keeper(None));
     });
@@ -237,9 +237,9 @@ impl Supervisor {
     pub(super) fn keeper_died(&mut self) {
         let Children { keeper, live } = &mut self.children;
         keeper.sweep_orphans(&live.keys().copied().collect::<Vec<_>>());
-        live.values()
-            .filter(|child| child.program.is_some())
-            .for_each(|child| drop(child.controls.send(Control::Gone(Status::Lost))));
+        for child in live.values().filter(|child| child.program.is_some()) {
+            drop(child.controls.send(Control::Gone(Status::Lost)));
+        }
         match start_keeper(&self.hub, &self.runtime) {
             Ok(successor) => *keeper = successor,
             Err(error) => {
@@ -254,7 +254,9 @@ impl Supervisor {
     pub(super) fn child_ended(&mut self, id: ProcessId, mut exit: Exit) {
         if let Some(child) = self.children.live.remove(&id) {
             self.unsettled -= usize::from(child.is_spawning);
-            child.agent.zip(child.run).into_iter().for_each(|(agent, run)| self.keep_run_tail(&agent, run));
+            if let Some((agent, run)) = child.agent.zip(child.run) {
+                self.keep_run_tail(&agent, run);
+            }
         }
         if let Status::Unstarted(why) | Status::Request(Err(why)) = &mut exit.status {
             self.hub.secrets.text(why);
@@ -271,11 +273,9 @@ impl Supervisor {
         let hub = self.hub.clone();
         self.runtime.spawn_blocking(move || {
             let mut sight = os::sample(pid, stdin_pipe);
-            sight
-                .stdin_reader
-                .iter_mut()
-                .chain(&mut sight.blocked_writer)
-                .for_each(|name| hub.secrets.text(name));
+            for name in sight.stdin_reader.iter_mut().chain(&mut sight.blocked_writer) {
+                hub.secrets.text(name);
+            }
             hub.input(Input::Process(id, News::Sampled(sight)));
         });
     }

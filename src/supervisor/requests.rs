@@ -67,7 +67,9 @@ impl Supervisor {
             !request.name.as_ref().is_some_and(|name| self.engine.is_winding_down(name))
         };
         let due: Vec<_> = self.awaiting_name.extract_if(.., is_due).collect();
-        due.into_iter().for_each(|(request, caller)| self.serve(Request::Run(request), caller));
+        for (request, caller) in due {
+            self.serve(Request::Run(request), caller);
+        }
     }
 
     pub(super) fn caller_left(&mut self, client: ClientId) {
@@ -76,7 +78,9 @@ impl Supervisor {
         self.awaiting_result.retain(|_, caller| caller.id != client);
         let gone: Vec<(String, Caller)> =
             self.askers.extract_if(.., |_, caller| caller.id == client).collect();
-        gone.into_iter().for_each(|(key, _)| self.step(Input::AskerLeft(key)));
+        for (key, _) in gone {
+            self.step(Input::AskerLeft(key));
+        }
     }
 
     fn up(&mut self, path: Option<PathBuf>, env: Environment, refresh: bool) -> Reply {

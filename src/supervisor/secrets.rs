@@ -50,10 +50,14 @@ impl TextVisitor for Secrets {
 impl Masker {
     fn learn_config(&mut self, config: &Config, env: &Environment) {
         self.learn_variables(env, &config.secrets);
-        config.agents.iter().for_each(|spec| self.learn_agent(spec, config));
+        for spec in &config.agents {
+            self.learn_agent(spec, config);
+        }
         let tasks =
             config.checks.values().map(|check| &check.task).chain(config.own_tasks().map(|(_, task)| task));
-        tasks.for_each(|task| self.learn_task(task, config));
+        for task in tasks {
+            self.learn_task(task, config);
+        }
         if let Some(server) = config.fleet.as_ref().map(|fleet| &fleet.server) {
             self.learn(server.token.as_deref().into_iter().chain(text::secrets_in_url(&server.url)));
         }
@@ -66,9 +70,13 @@ impl Masker {
                 &config.secrets,
             );
         }
-        spec.work().for_each(|(_, task)| self.learn_task(task, config));
+        for (_, task) in spec.work() {
+            self.learn_task(task, config);
+        }
         if let Some(subscription) = spec.subscription() {
-            subscription.endpoint().into_iter().for_each(|endpoint| self.learn_endpoint(endpoint));
+            if let Some(endpoint) = subscription.endpoint() {
+                self.learn_endpoint(endpoint);
+            }
             self.learn(subscription.answer_url.iter().flat_map(|url| text::secrets_in_url(url)));
         }
     }

@@ -81,9 +81,9 @@ pub fn start(Options { state, config, env, warnings, up, tethered }: Options) ->
         closing: false,
         clocks,
     };
-    warnings
-        .into_iter()
-        .for_each(|(topic, text)| supervisor.step(Input::Warning { topic, text: Some(text) }));
+    for (topic, text) in warnings {
+        supervisor.step(Input::Warning { topic, text: Some(text) });
+    }
     supervisor.unspool();
     if up {
         supervisor.configure(config, true);

@@ -137,11 +137,9 @@ impl Supervisor {
     }
 
     pub(super) fn keep_tails(&mut self) {
-        self.tails
-            .by_agent
-            .values_mut()
-            .filter(|_| self.tails.stored_at.is_some())
-            .for_each(|(_, stored)| *stored = 0);
+        for (_, stored) in self.tails.by_agent.values_mut().filter(|_| self.tails.stored_at.is_some()) {
+            *stored = 0;
+        }
         self.keep_changed_tails(STORED_LINES);
     }
 

@@ -172,7 +172,9 @@ impl TextVisitor for Masker {
     }
 
     fn object(&self, object: &mut Object) {
-        object.values_mut().for_each(|value| self.value(value));
+        for value in object.values_mut() {
+            self.value(value);
+        }
         if object.keys().any(|key| matches!(self.mask(key), Cow::Owned(_))) {
             *object = std::mem::take(object)
                 .into_iter()

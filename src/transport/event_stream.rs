@@ -72,10 +72,10 @@ impl EventStream {
             .map_err(|error| describe(&error.without_url()))?;
         self.longest_gap =
             self.longest_gap.max(std::mem::replace(&mut self.heard_at, Instant::now()).elapsed());
-        chunk.iter().for_each(|bytes| {
+        if let Some(bytes) = &chunk {
             self.framer
                 .feed(&with_line_feeds(bytes, &mut self.after_cr), &mut |line| self.events.line(line, each))
-        });
+        }
         Ok(chunk.is_some())
     }
 

@@ -95,7 +95,9 @@ mod tests {
             Frame::Whole(line) => frames.push(String::from_utf8_lossy(line).into_owned()),
             Frame::Oversized(_) => frames.push("oversized".into()),
         };
-        bytes.chunks(piece).for_each(|piece| framer.feed(piece, &mut each));
+        for piece in bytes.chunks(piece) {
+            framer.feed(piece, &mut each);
+        }
         framer.finish(&mut each);
         frames
     }

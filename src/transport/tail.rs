@@ -86,7 +86,9 @@ impl Ring {
     }
 
     fn trim(&mut self) {
-        self.unfinished.iter_mut().for_each(|line| line.cut_to(self.capacity));
+        if let Some(line) = &mut self.unfinished {
+            line.cut_to(self.capacity);
+        }
         let excess = self.bytes.saturating_sub(self.capacity);
         let is_only = self.chunks.len() == 1;
         let Some(first) = self.chunks.front_mut().filter(|_| excess > 0) else { return };
@@ -154,7 +156,9 @@ impl Tails {
 
     pub fn push(&mut self, ring: RingId, bytes: &[u8], at: Time) {
         self.order += 1;
-        self.rings.get_mut(&ring).into_iter().for_each(|ring| ring.push(bytes, self.order, at));
+        if let Some(ring) = self.rings.get_mut(&ring) {
+            ring.push(bytes, self.order, at);
+        }
     }
 
     /// Adds lines from a writer that has no process here.
@@ -244,7 +248,9 @@ mod tests {
         let (mut tails, mut masker) = (Tails::default(), Masker::default());
         masker.learn(["hunter2-secret"]);
         let ring = tails.open("", None, capacity);
-        bytes.chunks(piece).for_each(|piece| tails.push(ring, piece, Time::default()));
+        for piece in bytes.chunks(piece) {
+            tails.push(ring, piece, Time::default());
+        }
         tails.lines(None, None, usize::MAX, &masker)
     }
 
@@ -276,9 +282,9 @@ mod tests {
     fn writers_interleave_in_the_order_written() {
         let (mut tails, at) = (Tails::default(), Time::default());
         let [scan, run] = [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
-        [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")]
-            .into_iter()
-            .for_each(|(ring, text)| tails.push(ring, text.as_bytes(), at));
+        for (ring, text) in [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")] {
+            tails.push(ring, text.as_bytes(), at);
+        }
         let mut texts = |run, after| {
             tails
                 .lines(run, after, 9, &Masker::default())

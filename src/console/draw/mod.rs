@@ -83,10 +83,9 @@ impl Console {
             (Pane::Stderr, stderr),
             (Pane::Activity, feed),
         ];
-        panes
-            .into_iter()
-            .filter(|(_, area)| !area.is_empty())
-            .for_each(|(pane, area)| self.draw_pane(pane, area, buffer));
+        for (pane, area) in panes.into_iter().filter(|(_, area)| !area.is_empty()) {
+            self.draw_pane(pane, area, buffer);
+        }
     }
 
     fn draw_pane(&mut self, pane: Pane, area: Rect, buffer: &mut Buffer) {

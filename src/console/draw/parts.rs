@@ -55,7 +55,9 @@ impl Row {
     }
 
     pub fn highlighted(mut self) -> Self {
-        self.pieces.iter_mut().for_each(|piece| piece.style = piece.style.not_dim().bold());
+        for piece in &mut self.pieces {
+            piece.style = piece.style.not_dim().bold();
+        }
         self
     }
 }

@@ -85,7 +85,9 @@ impl Engine {
                 burn.today_by_agent.extend(
                     days.last().filter(|it| it.is_positive()).map(|it| (spender.name.to_string(), *it)),
                 );
-                burn.days.iter_mut().zip(days).for_each(|(sum, day)| *sum += day);
+                for (sum, day) in burn.days.iter_mut().zip(days) {
+                    *sum += day;
+                }
             }
             burn.today_by_agent.sort_by_key(|(_, amount)| -*amount);
             burn

@@ -56,9 +56,9 @@ impl Engine {
         let mut spend = std::collections::BTreeMap::<&str, Amount>::new();
         for agent in self.agents.values().filter(|agent| agent.is_listed) {
             *view.verdicts.entry(agent.judgement.verdict).or_default() += 1;
-            agent
-                .spend_over(today, today)
-                .for_each(|(unit, amount)| *spend.entry(unit).or_default() += amount);
+            for (unit, amount) in agent.spend_over(today, today) {
+                *spend.entry(unit).or_default() += amount;
+            }
         }
         view.spend_today = spend.into_iter().map(|(unit, amount)| (unit.to_owned(), amount)).collect();
         if view.verdicts.keys().any(|verdict| *verdict <= Verdict::Spinning) {

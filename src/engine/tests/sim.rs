@@ -84,7 +84,9 @@ fn parse(text: &str) -> Arc<Config> {
 
 pub fn events(values: &[Value]) -> Batch {
     let mut conversation = Conversation::new(Protocol::Native, Setup::default());
-    values.iter().for_each(|value| conversation.event_line(value.to_string().as_bytes()));
+    for value in values.iter() {
+        conversation.event_line(value.to_string().as_bytes());
+    }
     assert_eq!(conversation.out.skipped, []);
     Batch { events: conversation.out.events, ..Batch::default() }
 }
@@ -158,13 +160,17 @@ impl Sim {
     pub fn sleep(&mut self, span: Span) {
         let since = self.now;
         self.now += span;
-        self.coming.iter_mut().for_each(|(at, _)| *at += span);
+        for (at, _) in &mut self.coming {
+            *at += span;
+        }
         self.step(Input::Away { since });
     }
 
     pub fn jump_clock(&mut self, by: Span) {
         self.now += by;
-        self.coming.iter_mut().for_each(|(at, _)| *at += by);
+        for (at, _) in &mut self.coming {
+            *at += by;
+        }
         self.step(Input::ClockJumped(by));
     }
 
@@ -241,9 +247,9 @@ impl Sim {
     }
 
     fn flush(&mut self) {
-        self.unstored.drain(..).for_each(|changes| {
+        for changes in self.unstored.drain(..) {
             self.store.commit(&Changes { durable: false, log: Vec::new(), ..changes }).unwrap()
-        });
+        }
     }
 
     fn perform(&mut self) {

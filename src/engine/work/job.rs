@@ -185,8 +185,9 @@ impl Agent {
         if self.spec.conversation
             && job.task.prompt.is_none()
             && matches!(job.task.program, Program::Stock(_) | Program::Http(_))
+            && let Some(run) = &mut self.run
         {
-            self.run.iter_mut().for_each(|run| run.pulse = Pulse::Unprompted);
+            run.pulse = Pulse::Unprompted;
         }
         let launch = Launch {
             run,
@@ -306,10 +307,9 @@ impl Agent {
         let finding = job.finding.as_ref().and_then(|id| self.findings.get(id));
         let action = finding.map_or("its run".into(), |row| row.action.clone());
         let moves = finding.and_then(|row| row.moves.clone()).or(job.task.moves.clone());
-        moves
-            .filter(|_| *ending == Ending::Succeeded)
-            .into_iter()
-            .for_each(|it| self.expect_movement(&it, &action, job.started_at, world.now));
+        if let Some(it) = moves.filter(|_| *ending == Ending::Succeeded) {
+            self.expect_movement(&it, &action, job.started_at, world.now);
+        }
         if let Some(until) = self.spec.until.clone().filter(|_| !self.is_stopped()) {
             self.launch_helper(Purpose::Until, "until", until, &self.spec.settings, world);
             self.work.job = Some(Job { stage: Stage::Until, ..job });
@@ -346,25 +346,31 @@ impl Agent {
             (Gate::Approval | Gate::Pin, true) => {
                 let Some(job) = &mut self.work.job else { return };
                 job.approved |= *gate == Gate::Approval;
-                std::mem::take(&mut job.shown_pins).into_iter().for_each(|pin| self.pin(pin));
+                for pin in std::mem::take(&mut job.shown_pins) {
+                    self.pin(pin);
+                }
                 // The answer may have been hours in coming.
                 self.look(false);
             }
             (Gate::Approval | Gate::Pin, false) => {
-                self.work
-                    .job
-                    .take()
-                    .into_iter()
-                    .for_each(|job| self.refuse(&job, "it was not approved".into(), false, world));
+                if let Some(job) = self.work.job.take() {
+                    self.refuse(&job, "it was not approved".into(), false, world);
+                }
             }
             (Gate::Failures, _) => self.failures_answered(resumed, world),
             (Gate::Time | Gate::Loop, true) => {
-                self.run.iter_mut().for_each(|run| run.steps.excuse());
+                if let Some(run) = &mut self.run {
+                    run.steps.excuse();
+                }
                 let process = self.process.and_then(|id| world.processes.get_mut(&id));
-                process.into_iter().for_each(|process| process.excused = process.ran(world.now));
+                if let Some(process) = process {
+                    process.excused = process.ran(world.now);
+                }
             }
             (Gate::Time | Gate::Loop, false) => {
-                self.process.into_iter().for_each(|id| world.end_process(id, EndedBy::Operator))
+                if let Some(id) = self.process {
+                    world.end_process(id, EndedBy::Operator);
+                }
             }
             (Gate::CutOff(id), true) => _ = self.retry(id, world),
             (Gate::CutOff(id), false) => self.pass_over(
@@ -380,7 +386,9 @@ impl Agent {
         (row.failures, row.not_before) = (0, None);
         match (self.row.signs.failure.as_ref().and_then(|failure| failure.finding.clone()), resumed) {
             (Some(id), true) => {
-                self.findings.edit(&id).into_iter().for_each(|row| row.not_before = None);
+                if let Some(row) = self.findings.edit(&id) {
+                    row.not_before = None;
+                }
                 self.work.slots = self.work.slots.max(1);
             }
             (Some(id), false) => {

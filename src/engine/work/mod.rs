@@ -186,7 +186,9 @@ impl Agent {
         let (tick, missed) = schedule.catch_up(due, world.now, world.calendar());
         self.row.edit().last_tick_at = Some(tick);
         self.work.wanted = true;
-        self.next_tick(world).into_iter().for_each(|next| _ = alarm.passed(next));
+        if let Some(next) = self.next_tick(world) {
+            alarm.passed(next);
+        }
         if missed > 0 {
             self.fact(Fact::Tick { missed }, world);
         }
@@ -260,7 +262,9 @@ impl Agent {
             self.fact(Fact::Refused { finding: finding.map(String::from), why }, world);
         }
         world.claim(&self.name, need);
-        short.frees_at.into_iter().for_each(|at| _ = alarm.passed(at));
+        if let Some(at) = short.frees_at {
+            alarm.passed(at);
+        }
         false
     }
 

@@ -81,7 +81,9 @@ impl Agent {
         let mut due: Vec<&FindingRow> = self.findings.values().filter(is_due).collect();
         due.sort_by_key(|row| row.queue_key());
         let due: Vec<String> = due.into_iter().map(|row| row.id.clone()).collect();
-        due.iter().for_each(|id| self.file_as_handled(id, FindingState::Reported, world));
+        for id in &due {
+            self.file_as_handled(id, FindingState::Reported, world);
+        }
         let has_actions =
             self.findings.values().any(|row| row.is_actionable() && row.state < FindingState::Resolved);
         let rounds =
@@ -123,10 +125,9 @@ impl Agent {
             }
         };
         // Nobody was at fault, so the attempt does not count toward parking.
-        self.findings
-            .edit(id)
-            .into_iter()
-            .for_each(|row| (row.attempts, row.not_before) = (row.attempts.saturating_sub(1), not_before));
+        if let Some(row) = self.findings.edit(id) {
+            (row.attempts, row.not_before) = (row.attempts.saturating_sub(1), not_before);
+        }
         self.refile(id, FindingState::Queued, Some(why), world);
     }
 
@@ -187,7 +188,9 @@ impl Agent {
     pub fn recover_queue(&mut self, world: &mut World) {
         let running =
             self.findings.values().filter(|row| row.scanner.is_some() && row.state == FindingState::Running);
-        running.map(|row| row.id.clone()).collect::<Vec<_>>().iter().for_each(|id| self.cut_off(id, world));
+        for id in &running.map(|row| row.id.clone()).collect::<Vec<_>>() {
+            self.cut_off(id, world);
+        }
     }
 
     /// The finding is out of the queue, so its failure no longer bears on the agent.
@@ -241,10 +244,9 @@ impl Agent {
             }
             _ => {}
         }
-        self.findings
-            .edit(id)
-            .into_iter()
-            .for_each(|row| (row.attempts, row.not_before, row.failed_at) = (0, None, None));
+        if let Some(row) = self.findings.edit(id) {
+            (row.attempts, row.not_before, row.failed_at) = (0, None, None);
+        }
         self.refile(id, FindingState::Queued, None, world);
         let is_moot = |pause: &PauseRow| {
             pause.route == Route::Gate(Gate::Failures) || pause.route == Route::Gate(Gate::CutOff(id.into()))
@@ -261,7 +263,9 @@ impl Agent {
 
     pub fn dismiss(&mut self, id: &str, world: &mut World) -> Result<String, String> {
         self.idle_finding(id)?;
-        self.findings.edit(id).into_iter().for_each(|row| (row.not_before, row.failed_at) = (None, None));
+        if let Some(row) = self.findings.edit(id) {
+            (row.not_before, row.failed_at) = (None, None);
+        }
         self.refile(id, FindingState::Dismissed, None, world);
         self.absolve(id, world);
         Ok(format!("`{id}` is dismissed; `retry` brings it back"))
@@ -292,7 +296,9 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
     }
     let FindingRow { id, action, target, title, priority, attempts, scanner, .. } = finding;
     let mut json = json!({"id": id, "action": action, "target": target, "title": title, "priority": priority, "attempts": attempts, "scanner": scanner});
-    finding.extra.iter().for_each(|(key, value)| json[key] = value.clone());
+    for (key, value) in &finding.extra {
+        json[key] = value.clone();
+    }
     task.settings.env.insert("DOGWATCH_FINDING".into(), json.to_string());
     task.settings.env.insert("DOGWATCH_TARGET".into(), target.clone().unwrap_or_default());
     Ok(task)

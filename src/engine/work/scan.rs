@@ -24,7 +24,9 @@ impl Agent {
                 );
                 continue;
             }
-            cost.iter().for_each(|(unit, amount)| self.charge_for(&budgets, unit, *amount, world));
+            for (unit, amount) in &cost {
+                self.charge_for(&budgets, unit, *amount, world);
+            }
             world.launch(Some(&self.name), Launch::new(Purpose::Scan(name.clone()), name, task.clone()));
             self.work.scanning.insert(name.clone());
         }
@@ -147,7 +149,9 @@ impl Agent {
         if row != known {
             self.findings.insert(id.clone(), row);
         }
-        comes_back.filter(|_| !is_new).into_iter().for_each(|state| self.refile(&id, state, None, world));
+        if let Some(state) = comes_back.filter(|_| !is_new) {
+            self.refile(&id, state, None, world);
+        }
         Ok(())
     }
 

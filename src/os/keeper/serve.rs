@@ -109,7 +109,11 @@ impl Kept {
                 },
             }),
             Order::Signal(id, signal) => self.signal(id, signal),
-            Order::Release(id) => self.runs.get_mut(&id).into_iter().for_each(|run| run.held.clear()),
+            Order::Release(id) => {
+                if let Some(run) = self.runs.get_mut(&id) {
+                    run.held.clear();
+                }
+            }
         }
     }
 

@@ -40,7 +40,9 @@ impl AgUi {
             "threadId": self.thread, "runId": format!("{}-{}", self.thread, self.runs),
             "messages": [], "state": {}, "tools": [], "context": [], "forwardedProps": {},
         });
-        fields.as_object().into_iter().flatten().for_each(|(key, value)| input[key] = value.clone());
+        for (key, value) in fields.as_object().into_iter().flatten() {
+            input[key] = value.clone();
+        }
         out.send(input);
     }
 
@@ -69,7 +71,9 @@ impl AgUi {
 
     fn end_run(&mut self, frame: &Value, out: &mut Out) {
         self.running = false;
-        self.streamed.drain().iter().for_each(|(id, text)| self.end_message(id, text, out));
+        for (id, text) in &self.streamed.drain() {
+            self.end_message(id, text, out);
+        }
         for usage in frame["usage"].items() {
             out.tokens(inclusive_tokens(
                 usage["inputTokens"].count(),
@@ -85,7 +89,9 @@ impl AgUi {
         let standard: Vec<_> =
             frame["outcome"]["interrupts"].items().iter().map(Interrupt::standard).collect();
         self.open = if standard.is_empty() { announced } else { standard };
-        self.open.iter().for_each(|interrupt| out.pause(interrupt.question()));
+        for interrupt in &self.open {
+            out.pause(interrupt.question());
+        }
         match frame["outcome"]["type"].text() {
             _ if !self.open.is_empty() => {}
             "cancelled" => out.result(interrupted()),
@@ -95,7 +101,9 @@ impl AgUi {
     }
 
     fn withdraw_all(&mut self, out: &mut Out) {
-        self.open.drain(..).for_each(|interrupt| out.withdraw(&interrupt.token));
+        for interrupt in self.open.drain(..) {
+            out.withdraw(&interrupt.token);
+        }
     }
 }
 
@@ -135,17 +143,23 @@ impl Adapter for AgUi {
                 None => self.streamed.insert(message, frame["delta"].text().into()),
             },
             "TEXT_MESSAGE_END" => {
-                self.streamed.remove(message).iter().for_each(|text| self.end_message(message, text, out))
+                if let Some(text) = &self.streamed.remove(message) {
+                    self.end_message(message, text, out);
+                }
             }
             "MESSAGES_SNAPSHOT" => {
-                frame["messages"].items().iter().for_each(|message| self.heard(message, out));
+                for message in frame["messages"].items().iter() {
+                    self.heard(message, out);
+                }
                 self.history = frame["messages"].items().to_vec();
             }
             "TOOL_CALL_START" => {
                 self.calls.insert(call, (frame["toolCallName"].text().into(), String::new()))
             }
             "TOOL_CALL_ARGS" => {
-                self.calls.get(call).into_iter().for_each(|(_, input)| append(input, &frame["delta"]))
+                if let Some((_, input)) = self.calls.get(call) {
+                    append(input, &frame["delta"]);
+                }
             }
             "TOOL_CALL_RESULT" => {
                 let (tool, input) = self.calls.remove(call).unwrap_or(("tool".into(), String::new()));
@@ -174,7 +188,9 @@ impl Adapter for AgUi {
         if self.open.iter().all(|interrupt| interrupt.answer.is_some()) {
             let answered = std::mem::take(&mut self.open);
             self.post(interrupt::resume(&answered), out);
-            answered.iter().for_each(|interrupt| out.settle(&interrupt.token));
+            for interrupt in &answered {
+                out.settle(&interrupt.token);
+            }
         }
     }
 

@@ -34,7 +34,9 @@ impl Adapter for Claude {
             "control_request" => self.request(&frame["request_id"], &frame["request"], out),
             "control_cancel_request" => {
                 let tokens = self.prompts.remove(&frame["request_id"]).map(|prompt| prompt.tokens());
-                tokens.iter().flatten().for_each(|token| out.withdraw(token));
+                for token in tokens.iter().flatten() {
+                    out.withdraw(token);
+                }
             }
             "rate_limit_event" => {
                 let limit = &frame["rate_limit_info"];
@@ -138,18 +140,18 @@ impl Claude {
             &request["input"],
             &request["permission_suggestions"],
         );
-        prompt.questions(&self.cwd).into_iter().for_each(|question| out.pause(question));
+        for question in prompt.questions(&self.cwd) {
+            out.pause(question);
+        }
         self.prompts.insert(id, prompt);
         self.asked.insert(&request["tool_use_id"], ());
     }
 
     fn result(&mut self, frame: &Value, out: &mut Out) {
         self.usage.result(frame, out);
-        self.prompts
-            .drain()
-            .iter()
-            .flat_map(|(_, prompt)| prompt.tokens())
-            .for_each(|token| out.withdraw(&token));
+        for token in self.prompts.drain().iter().flat_map(|(_, prompt)| prompt.tokens()) {
+            out.withdraw(&token);
+        }
         let errors: Vec<&str> = frame["errors"].items().iter().map(Loose::text).collect();
         let text = frame["result"].owned().unwrap_or_else(|| errors.join("; "));
         // A model error has the subtype `success`, so `is_error` decides.

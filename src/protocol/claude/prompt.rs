@@ -24,7 +24,9 @@ impl Prompt {
             grants.extend(of_type("setMode"));
         }
         // As suggested, a rule would be written to the project's settings and outlast the session.
-        grants.iter_mut().for_each(|grant| grant["destination"] = "session".into());
+        for grant in &mut grants {
+            grant["destination"] = "session".into();
+        }
         Self { id, tool: tool.into(), input: input.clone(), grants, answers: Object::new() }
     }
 

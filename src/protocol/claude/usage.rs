@@ -65,7 +65,9 @@ impl Usage {
         };
         let turn_tokens = turn_tokens.unwrap_or_else(|| api_tokens(&result["usage"]));
         out.tokens(turn_tokens.zip(std::mem::take(&mut self.this_turn), u64::saturating_sub));
-        turn_dollars.into_iter().for_each(|amount| out.dollars(amount));
+        if let Some(amount) = turn_dollars {
+            out.dollars(amount);
+        }
         self.last =
             Some((result["session_id"].clone(), dollars.unwrap_or_default(), tokens.unwrap_or_default()));
     }

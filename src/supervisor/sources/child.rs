@@ -87,9 +87,9 @@ async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
         if launch.purpose == Purpose::Work && launch.task.protocol != Protocol::Text {
             return (converse(&mut start, &mut stdout, noise, sends, &meter, &gone).await, None);
         }
-        launch.input.iter().for_each(|input| {
+        if let Some(input) = &launch.input {
             drop(sends.try_send(Outgoing { frames: vec![input.trim_end().into()], answers: Vec::new() }))
-        });
+        }
         drop(sends);
         let mut kept = matches!(launch.purpose, Purpose::Scan(_) | Purpose::Measure(_)).then(Vec::new);
         let keep = |bytes: &[u8]| match &mut kept {
@@ -105,7 +105,9 @@ async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
         feed(stdin, unread, &gone, &hub)
     );
     if launch.purpose.is_left_running() {
-        [stdout, stderr].into_iter().for_each(|pipe| drop(tokio::spawn(pipe.discard())));
+        for pipe in [stdout, stderr] {
+            drop(tokio::spawn(pipe.discard()));
+        }
     }
     let masker = hub.secrets.masker();
     let lines = errors.last_lines(40, &masker);
@@ -154,7 +156,9 @@ async fn converse(
     );
     let (mut framer, mut sends) = (Framer::new(task.settings.max_frame), Some(sends));
     session.conversation.start();
-    start.prompt.iter().for_each(|prompt| session.conversation.say(prompt));
+    if let Some(prompt) = &start.prompt {
+        session.conversation.say(prompt);
+    }
     let (mut status, mut is_open, mut told_at) = (None, true, None);
     while is_open || status.is_none() {
         if let Some(outgoing) = session.outgoing() {
@@ -162,9 +166,9 @@ async fn converse(
                 Some(sends) => sends.try_send(outgoing).err().map(|error| error.into_inner()),
                 None => Some(outgoing),
             };
-            refused
-                .into_iter()
-                .for_each(|outgoing| outgoing.report(&Err("it no longer reads its stdin".into()), hub));
+            if let Some(outgoing) = refused {
+                outgoing.report(&Err("it no longer reads its stdin".into()), hub);
+            }
         }
         session.flush(None).await;
         let take = |bytes: &[u8]| {
@@ -193,10 +197,9 @@ async fn converse(
     }
     session.conversation.end();
     session.flush(None).await;
-    session
-        .outgoing()
-        .into_iter()
-        .for_each(|outgoing| outgoing.report(&Err("its process ended".into()), hub));
+    if let Some(outgoing) = session.outgoing() {
+        outgoing.report(&Err("its process ended".into()), hub);
+    }
     session.abandon(&mut start.inbox, "its process ended");
     status.unwrap_or_default()
 }
@@ -229,7 +232,9 @@ fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Mask
     match purpose {
         Purpose::Scan(_) => Captured::Scan(
             output.and_then(|output| protocol::scan(&output)).map_err(mask).map(|mut events| {
-                events.iter_mut().for_each(|event| event.visit(masker));
+                for event in &mut events {
+                    event.visit(masker);
+                }
                 events
             }),
         ),

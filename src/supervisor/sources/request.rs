@@ -48,7 +48,9 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
         limit,
         noise,
     );
-    start.prompt.iter().for_each(|prompt| session.conversation.say(prompt));
+    if let Some(prompt) = &start.prompt {
+        session.conversation.say(prompt);
+    }
     let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, String>>)> = VecDeque::new();
     let mut stream: Option<EventStream> = None;
     let status = loop {
@@ -80,7 +82,7 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
                 None => break Status::Lost,
             },
             Some(opened) = OptionFuture::from(posts.front_mut().map(|(_, post)| post)) => {
-                posts.pop_front().into_iter().for_each(|(outgoing, _)| outgoing.report(&opened.as_ref().map(drop).map_err(String::clone), hub));
+                if let Some((outgoing, _)) = posts.pop_front() { outgoing.report(&opened.as_ref().map(drop).map_err(String::clone), hub); }
                 match opened {
                     Ok(opened) => stream = Some(opened),
                     Err(why) => session.conversation.line(json!({"type": "RUN_ERROR", "message": format!("the request failed: {why}")}).to_string().as_bytes()),
@@ -94,9 +96,9 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
             }
         }
     };
-    posts.iter().for_each(|(outgoing, _)| {
+    for (outgoing, _) in &posts {
         outgoing.report(&Err("the run was ended before the server replied".into()), hub)
-    });
+    }
     session.abandon(&mut start.inbox, "its run ended");
     status
 }

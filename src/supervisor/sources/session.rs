@@ -42,14 +42,18 @@ impl Outgoing {
                 |()| Delivery::Written,
             )
         };
-        self.answers.iter().for_each(|pause| hub.input(Input::Delivery(*pause, delivery())));
+        for pause in &self.answers {
+            hub.input(Input::Delivery(*pause, delivery()));
+        }
     }
 }
 
 /// Takes what an adapter has made, masked.
 pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
     let mut events = std::mem::take(&mut out.events);
-    events.iter_mut().for_each(|event| event.visit(masker));
+    for event in &mut events {
+        event.visit(masker);
+    }
     Batch {
         events,
         skipped: out.skipped.drain(..).map(|skipped| masker.complaint(&skipped)).collect(),
