@@ -65,7 +65,8 @@ pub fn watch(places: &Places, args: args::Watch) -> Outcome {
             (args.source.clone(), authority.rsplit('@').next().unwrap_or_default().to_owned())
         }
         Some(_) => {
-            return Err(Failure::Usage("that is no address that can be watched\nhelp: give ws(s)://HOST, http(s)://HOST or a file's path".into()));
+            let help = "help: give ws(s)://HOST, http(s)://HOST or a file's path";
+            return Err(Failure::Usage(format!("that is no address that can be watched\n{help}")));
         }
         None => (std::path::absolute(&args.source)?.display().to_string(), stem(Path::new(&args.source))),
     };

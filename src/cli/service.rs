@@ -73,7 +73,7 @@ pub fn down(places: &Places) -> Outcome {
     let client = source::connect_any(places)?;
     let was_running = client.map(stop).is_some();
     // After a crash, the keeper may still be seeing the last children off.
-    for lock in File::open(places.state.join("keeper.lock")).into_iter().filter(|_| !was_running) {
+    if !was_running && let Ok(lock) = File::open(places.state.join("keeper.lock")) {
         drop(lock.lock_shared());
     }
     if was_running {
@@ -188,7 +188,9 @@ pub fn background(args: &[&str]) -> Outcome {
         _ => TAKEN,
     };
     let _ = writeln!(io::stdout(), "{word}");
-    started?.into_iter().for_each(Started::serve);
+    if let Some(started) = started? {
+        started.serve();
+    }
     if role == Role::Throwaway {
         std::fs::remove_dir_all(&places.state)?;
     }

@@ -55,7 +55,9 @@ value!(Size(u64), {"type": ["string", "integer"], "examples": ["256KiB", "16MiB"
     let binary = [("kib", 1024.0), ("mib", 1_048_576.0), ("gib", 1_073_741_824.0)];
     let scale = units.iter().chain(&binary).find(|(name, _)| *name == unit.trim());
     let bytes = scale.zip(number.trim().parse::<f64>().ok()).map(|((_, scale), number)| (number * scale) as u64);
-    bytes.filter(|bytes| *bytes > 0).ok_or_else(|| format!("{value} is not a size\nhelp: write it like \"256KiB\" or \"16MiB\""))
+    bytes
+        .filter(|bytes| *bytes > 0)
+        .ok_or_else(|| format!("{value} is not a size\nhelp: write it like \"256KiB\" or \"16MiB\""))
 });
 
 value!(TimeOfDay(NaiveTime), {"type": "string", "examples": ["21:00"]}, |value| {
@@ -83,7 +85,9 @@ value!(CommandValue(Command), {"type": ["array", "string"], "items": {"type": "s
     let help = "help: give an array such as [\"python3\", \"agent.py\"], or a string for `sh -c`";
     match value {
         Value::String(line) if !line.trim().is_empty() => Ok(Command::Shell(line.clone())),
-        Value::Array(words) if !words.is_empty() => words.iter().map(lenient::text).collect::<Result<_, _>>().map(Command::Argv),
+        Value::Array(words) if !words.is_empty() => {
+            words.iter().map(lenient::text).collect::<Result<_, _>>().map(Command::Argv)
+        }
         _ => Err(format!("{value} is not a command\n{help}")),
     }
 });

@@ -94,9 +94,11 @@ impl Coder {
             if answer["type"] == "resume" {
                 tell(&format!("Resumed{said}: {done}."))?;
                 count("commits")?;
-                emit(
-                    json!({"type": "finding", "id": (["flaky-login", "slow-export", "old-tls"][round as usize % 3]), "state": "done"}),
-                )?;
+                emit(json!({
+                    "type": "finding",
+                    "id": (["flaky-login", "slow-export", "old-tls"][round as usize % 3]),
+                    "state": "done",
+                }))?;
             } else {
                 tell(&format!("Cancelled{said}: I leave that alone, and go on with the tests."))?;
             }
@@ -128,12 +130,23 @@ impl Coder {
 /// A pause, and what resuming it does.
 fn request(round: u32) -> (Value, &'static str) {
     const DIFF: &str = "--- src/export.rs\n+++ src/export.rs\n@@ -40,2 +40,2 @@\n-for row in rows.clone() {\n+for row in &rows {\n     write(row)?;";
-    let command = |line: &str| json!({"reason": "approval", "message": "wants to run, in ~/app:", "detail": line, "input": {"command": line}});
+    let command = |line: &str| {
+        json!({
+            "reason": "approval",
+            "message": "wants to run, in ~/app:",
+            "detail": line,
+            "input": {"command": line},
+        })
+    };
     let (mut pause, done) = match round % 4 {
         0 => (command("git push origin fix/flaky-login"), "pushed the branch"),
         1 => (json!({"message": "wants to change src/export.rs:", "detail": DIFF}), "applied the change"),
         2 => (
-            json!({"message": "Which TLS library should I move to?", "options": ["rustls", "openssl"], "expires_in": 600}),
+            json!({
+                "message": "Which TLS library should I move to?",
+                "options": ["rustls", "openssl"],
+                "expires_in": 600,
+            }),
             "switched",
         ),
         _ => (command("rm -rf target/ ~/.cache/app"), "cleaned up"),
@@ -161,7 +174,13 @@ fn migrator() -> io::Result<()> {
 
 fn coverage() -> io::Result<()> {
     log("scanning 57 lessons", 0)?;
-    (2..=57).try_for_each(|n| emit(json!({"id": format!("review-{n:02}"), "action": "review_lesson", "target": format!("lessons/{n:02}.md")})))?;
+    (2..=57).try_for_each(|n| {
+        emit(json!({
+            "id": format!("review-{n:02}"),
+            "action": "review_lesson",
+            "target": format!("lessons/{n:02}.md"),
+        }))
+    })?;
     log("56 without a review", 0)
 }
 
@@ -174,7 +193,14 @@ fn lint() -> io::Result<()> {
 
 fn inbox() -> io::Result<()> {
     let newest = std::fs::read_to_string("labelled").map_or(0, |labelled| labelled.len()) + 405;
-    let issue = |number: usize| json!({"id": format!("ticket-{number}"), "action": "label", "target": number.to_string(), "title": ISSUES[number % 6]});
+    let issue = |number: usize| {
+        json!({
+            "id": format!("ticket-{number}"),
+            "action": "label",
+            "target": number.to_string(),
+            "title": ISSUES[number % 6],
+        })
+    };
     (newest - 4..=newest).try_for_each(|number| emit(issue(number)))?;
     log("5 tickets have no label", 0)
 }

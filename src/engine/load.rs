@@ -70,7 +70,7 @@ impl Engine {
         let world = &mut self.world;
         let (closed, alive_at) = (world.meta.closed, world.meta.alive_at);
         world.fact(None, Fact::Started { version: env!("CARGO_PKG_VERSION").into() });
-        for at in alive_at.into_iter().filter(|at| *at < world.now).collect::<Vec<_>>() {
+        if let Some(at) = alive_at.filter(|at| *at < world.now) {
             world.note_away(at);
         }
         world.recover_pauses();

@@ -122,9 +122,14 @@ impl Engine {
         let CheckRow { ok, detail, .. } = self.world.checks.rows.get(name)?;
         let how =
             if *ok == Some(true) { "passes again".into() } else { format!("fails: {}", detail.as_ref()?) };
-        Some(
-            json!({"type": "check", "agent": null, "text": format!("check {name} {how}"), "name": name, "ok": ok, "detail": detail}),
-        )
+        Some(json!({
+            "type": "check",
+            "agent": null,
+            "text": format!("check {name} {how}"),
+            "name": name,
+            "ok": ok,
+            "detail": detail,
+        }))
     }
 
     fn verdict_notice(&mut self, name: &str) -> Option<Value> {

@@ -311,7 +311,9 @@ impl Agent {
             *days.entry(tally.day).or_default() += tally.amount;
             let oldest =
                 days.last_key_value().map_or(tally.day, |(latest, _)| *latest - Days::new(DAYS_IN_MEMORY));
-            while days.first_entry().filter(|day| *day.key() < oldest).map(|day| day.remove()).is_some() {}
+            while days.first_key_value().is_some_and(|(day, _)| *day < oldest) {
+                days.pop_first();
+            }
         }
     }
 

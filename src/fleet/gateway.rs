@@ -109,7 +109,9 @@ impl Gateway {
                 }
                 Some(done) = self.jobs.next() => self.done(done).await?,
                 _ = ticks.tick() => {
-                    for host in self.hosts.values_mut() { host.is_online &= os::now() - host.seen_at < SILENT_AFTER; }
+                    for host in self.hosts.values_mut() {
+                        host.is_online &= os::now() - host.seen_at < SILENT_AFTER;
+                    }
                     wants_poll = self.polls == 0;
                 }
             }
@@ -282,7 +284,7 @@ impl Gateway {
             Done::Detail(Some(detail)) => self.fetched.detail = Some(*detail),
             Done::Card(Some(card)) => self.fetched.card = Some(*card),
             Done::Tail(Some(tail)) => {
-                for after in self.tail.iter_mut().flat_map(|query| &mut query.after) {
+                if let Some(after) = self.tail.as_mut().and_then(|query| query.after.as_mut()) {
                     *after = tail.cursor;
                 }
                 self.local.send(&Reply::Tail(tail)).await?;

@@ -126,7 +126,14 @@ fn pack(page: &[LogLine], limit: usize) -> (String, u64) {
         let stub = (line.json.len() >= limit).then(|| {
             let event: Value = serde_json::from_str(&line.json).unwrap_or_default();
             let kind = words::clip(&lenient::prose(&event["type"]), 100);
-            json!({"seq": line.seq, "ts": event["ts"], "agent": event["agent"], "type": kind, "truncated": line.json.len()}).to_string()
+            json!({
+                "seq": line.seq,
+                "ts": event["ts"],
+                "agent": event["agent"],
+                "type": kind,
+                "truncated": line.json.len(),
+            })
+            .to_string()
         });
         let json = stub.as_ref().unwrap_or(&line.json);
         if payload.len() + json.len() >= limit && !payload.is_empty() {

@@ -6,10 +6,17 @@ use std::path::Path;
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
+const STICKY: u32 = 0o1000;
+
 /// Makes the folder if need be, and closes it to other users.
 pub fn private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    if fs::metadata(path)?.permissions().mode() & 0o077 != 0 {
+    let mode = fs::metadata(path)?.permissions().mode();
+    // Closing /tmp to others would break the machine.
+    if mode & STICKY != 0 {
+        return Err(io::Error::other("it is shared with other users\nhelp: name a folder inside it"));
+    }
+    if mode & 0o077 != 0 {
         fs::set_permissions(path, Permissions::from_mode(0o700))?;
     }
     Ok(())

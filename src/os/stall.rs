@@ -7,6 +7,7 @@ use super::tree::{self, Pid};
 use crate::model::TreeSight;
 
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 enum Doing {
     ReadingPipe(u64),
     WritingPipe,

@@ -39,8 +39,10 @@ impl Pi {
         let usage = &message["usage"];
         let input = usage["input"].count().saturating_add(usage["cacheWrite"].count());
         out.tokens(Tokens { input, cached: usage["cacheRead"].count(), output: usage["output"].count() });
-        for it in lenient::quantity(&usage["cost"]["total"]).into_iter().filter(|it| it.is_positive()) {
-            out.dollars(it);
+        if let Ok(dollars) = lenient::quantity(&usage["cost"]["total"])
+            && dollars.is_positive()
+        {
+            out.dollars(dollars);
         }
         self.error = (message["stopReason"] == "error").then(|| message["errorMessage"].text().into());
         self.last_message = content_text(&message["content"]);
@@ -135,8 +137,14 @@ impl Adapter for Pi {
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
         let Some(is_confirm) = self.dialogs.remove(token) else { return };
         out.send(match (is_confirm, answer.resumes()) {
-            (true, confirmed) => json!({"type": "extension_ui_response", "id": token, "confirmed": confirmed}),
-            (false, true) => json!({"type": "extension_ui_response", "id": token, "value": answer.option.as_ref().or(answer.note.as_ref())}),
+            (true, confirmed) => {
+                json!({"type": "extension_ui_response", "id": token, "confirmed": confirmed})
+            }
+            (false, true) => json!({
+                "type": "extension_ui_response",
+                "id": token,
+                "value": answer.option.as_ref().or(answer.note.as_ref()),
+            }),
             (false, false) => cancelled(token),
         });
         out.settle(token);

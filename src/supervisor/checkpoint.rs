@@ -21,7 +21,9 @@ pub struct Checkpoints {
 
 impl Checkpoints {
     pub fn withhold_if_flood(&mut self, events: usize, place: OwnedSemaphorePermit) {
-        for (withheld, place) in self.withheld.iter_mut().zip([place]).filter(|_| events >= FLOOD_EVENTS) {
+        if events >= FLOOD_EVENTS
+            && let Some(withheld) = &mut self.withheld
+        {
             withheld.push(place);
         }
     }

@@ -162,11 +162,11 @@ impl Output<'_> {
         match outgoing {
             Outgoing::Reply(_unwritten, reply, pause) => {
                 let written = self.writer.write_all(&link::encode(&reply)).await;
-                let delivery = written.as_ref().map_or_else(
-                    |error| Delivery::Failed(format!("the write failed: {error}")),
-                    |()| Delivery::Written,
-                );
-                for (pause, delivery) in pause.into_iter().zip([delivery]) {
+                if let Some(pause) = pause {
+                    let delivery = match &written {
+                        Ok(()) => Delivery::Written,
+                        Err(error) => Delivery::Failed(format!("the write failed: {error}")),
+                    };
                     self.hub.input(Input::Delivery(pause, delivery));
                 }
 

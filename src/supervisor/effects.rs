@@ -55,9 +55,10 @@ impl Supervisor {
             }
             // The engine's own gates open here, once the answer is stored.
             _ => {
-                return pause
-                    .into_iter()
-                    .for_each(|pause| self.step(Input::Delivery(pause, Delivery::Written)));
+                if let Some(pause) = pause {
+                    self.step(Input::Delivery(pause, Delivery::Written));
+                }
+                return;
             }
         };
         if let Some(pause) = pause.filter(|_| !is_taken) {

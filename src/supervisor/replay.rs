@@ -20,6 +20,13 @@ enum Entry {
     Noise(String),
 }
 
+impl Entry {
+    fn fact(&self) -> Option<&Fact> {
+        let Self::Event(event) = self else { return None };
+        if let Body::Fact(fact) = &event.body { Some(fact) } else { None }
+    }
+}
+
 pub struct Replay {
     config: Arc<Config>,
     source: (String, Protocol),
@@ -131,7 +138,7 @@ impl Replay {
         let Some((at, entry)) = self.entries.get(self.position).cloned() else { return false };
         self.position += 1;
         // The supervisor's absence is logged when it ends, and nothing was due during it.
-        let ends_absence = matches!(&entry, Entry::Event(event) if matches!(&event.body, Body::Fact(fact) if matches!(**fact, Fact::Away { .. } | Fact::Started { .. })));
+        let ends_absence = matches!(entry.fact(), Some(Fact::Away { .. } | Fact::Started { .. }));
         while !ends_absence && self.wake_before(Some(at)) {}
         let mut batch = Batch::default();
         match entry {

@@ -137,7 +137,8 @@ impl Supervisor {
     }
 
     pub(super) fn keep_tails(&mut self) {
-        for (_, stored) in self.tails.by_agent.values_mut().filter(|_| self.tails.stored_at.is_some()) {
+        // What was stored along the way was only their ends.
+        for (_, stored) in self.tails.by_agent.values_mut() {
             *stored = 0;
         }
         self.keep_changed_tails(STORED_LINES);

@@ -1,5 +1,6 @@
 //! A secret appears nowhere, however it is written.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::support::*;
@@ -56,13 +57,19 @@ fn secrets_reach_no_store_screen_report_or_notice() {
 
 #[test]
 fn the_state_folder_is_closed_to_other_users_at_any_path_length() {
-    use std::os::unix::fs::PermissionsExt;
     let mut home = Home::new();
     let state = home.path(&"long/".repeat(40));
     std::fs::create_dir_all(&state).unwrap();
     home.set("DOGWATCH_STATE_DIR", &state.display().to_string());
     home.ok("up");
     assert!(home.supervisor() > 0 && state.metadata().unwrap().permissions().mode() & 0o777 == 0o700);
+}
+
+#[test]
+fn a_shared_folder_is_refused_and_left_open() {
+    let home = Home::new();
+    home.run("up --state-dir $(mkdir -m 1777 shared && echo shared)").fails(1, "name a folder inside it");
+    assert_eq!(home.path("shared").metadata().unwrap().permissions().mode() & 0o7777, 0o1777);
 }
 
 /// Only root can be another user. The folder is opened up, so that the socket's own check is what refuses.

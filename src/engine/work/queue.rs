@@ -295,7 +295,15 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
         *prompt = values.fill(prompt);
     }
     let FindingRow { id, action, target, title, priority, attempts, scanner, .. } = finding;
-    let mut json = json!({"id": id, "action": action, "target": target, "title": title, "priority": priority, "attempts": attempts, "scanner": scanner});
+    let mut json = json!({
+        "id": id,
+        "action": action,
+        "target": target,
+        "title": title,
+        "priority": priority,
+        "attempts": attempts,
+        "scanner": scanner,
+    });
     for (key, value) in &finding.extra {
         json[key] = value.clone();
     }

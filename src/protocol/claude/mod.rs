@@ -56,7 +56,10 @@ impl Adapter for Claude {
             return;
         };
         let Some(reply) = prompt.answer(token, answer) else { return };
-        out.send(json!({"type": "control_response", "response": {"subtype": "success", "request_id": id, "response": reply}}));
+        out.send(json!({
+            "type": "control_response",
+            "response": {"subtype": "success", "request_id": id, "response": reply},
+        }));
         for each in prompt.tokens() {
             if answer.resumes() || each == *token { out.settle(&each) } else { out.withdraw(&each) }
         }
@@ -69,7 +72,11 @@ impl Adapter for Claude {
     }
 
     fn interrupt(&mut self, out: &mut Out) {
-        out.send(json!({"type": "control_request", "request_id": "dogwatch-interrupt", "request": {"subtype": "interrupt"}}));
+        out.send(json!({
+            "type": "control_request",
+            "request_id": "dogwatch-interrupt",
+            "request": {"subtype": "interrupt"},
+        }));
     }
 }
 
@@ -131,7 +138,10 @@ impl Claude {
         let subtype = request["subtype"].text();
         if subtype != "can_use_tool" {
             let error = format!("dogwatch does not support {subtype}");
-            out.send(json!({"type": "control_response", "response": {"subtype": "error", "request_id": id, "error": error}}));
+            out.send(json!({
+                "type": "control_response",
+                "response": {"subtype": "error", "request_id": id, "error": error},
+            }));
             return out.unknown(&format!("unsupported {subtype}"), request);
         }
         let prompt = Prompt::new(

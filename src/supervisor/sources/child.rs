@@ -217,7 +217,9 @@ async fn feed(
         let lines: String = outgoing.frames.iter().flat_map(|frame| [frame, "\n"]).collect();
         let written = tokio::select! {
             biased;
-            written = stdin.write_all(lines.as_bytes()) => written.map_err(|error| format!("the write to its stdin failed: {error}")),
+            written = stdin.write_all(lines.as_bytes()) => {
+                written.map_err(|error| format!("the write to its stdin failed: {error}"))
+            }
             _ = gone.wait_for(|gone| *gone) => Err("its process ended".into()),
         };
         outgoing.report(&written, hub);

@@ -82,10 +82,15 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
                 None => break Status::Lost,
             },
             Some(opened) = OptionFuture::from(posts.front_mut().map(|(_, post)| post)) => {
-                if let Some((outgoing, _)) = posts.pop_front() { outgoing.report(&opened.as_ref().map(drop).map_err(String::clone), hub); }
+                if let Some((outgoing, _)) = posts.pop_front() {
+                    outgoing.report(&opened.as_ref().map(drop).map_err(String::clone), hub);
+                }
                 match opened {
                     Ok(opened) => stream = Some(opened),
-                    Err(why) => session.conversation.line(json!({"type": "RUN_ERROR", "message": format!("the request failed: {why}")}).to_string().as_bytes()),
+                    Err(why) => {
+                        let error = json!({"type": "RUN_ERROR", "message": format!("the request failed: {why}")});
+                        session.conversation.line(error.to_string().as_bytes());
+                    }
                 }
             }
             Some(read) = OptionFuture::from(stream.as_mut().map(|stream| stream.read(&mut each))) => {
