@@ -31,7 +31,7 @@ impl Console {
         let lefts: Vec<String> =
             budgets.iter().map(|it| if inner.width >= 56 { it.left() } else { short_left(it) }).collect();
         let (names, left) = (column(labels.iter(), inner.width / 3), column(lefts.iter(), inner.width / 2));
-        let cells = usize::from(inner.width).saturating_sub(names + left + 22).clamp(5, 20);
+        let cells = usize::from(inner.width).saturating_sub(names + left + 25).clamp(5, 20);
         let row = |place: usize| {
             let budget = &budgets[place];
             let share = budget.headroom.map_or(0.0, |headroom| {
@@ -49,11 +49,9 @@ impl Console {
                 .add(&"█".repeat(used), style)
                 .add(&"░".repeat(cells - used), QUIET);
             let outlook = budget.outlook(&self.view.calendar, self.view.now);
-            row.add(" ", PLAIN).cell(&lefts[place], left, PLAIN).rest(
-                &outlook,
-                inner.width,
-                if style == GOOD { QUIET } else { style },
-            )
+            let row = row.add(" ", PLAIN).cell(&lefts[place], left + 1, PLAIN);
+            let outlook = shortened(&outlook, usize::from(inner.width).saturating_sub(row.width));
+            row.add(outlook, if style == GOOD { QUIET } else { style })
         };
         put(
             buffer,
@@ -105,4 +103,11 @@ impl Console {
 
 fn short_left(budget: &BudgetEntry) -> String {
     format!("{} left", budget.headroom.map_or("?".into(), |headroom| budget.show(headroom)))
+}
+
+/// The most of an outlook that fits whole, since half of a time says nothing.
+fn shortened(outlook: &str, room: usize) -> &str {
+    let first = outlook.split(", ").next().unwrap_or_default();
+    let forms = [outlook, first, first.trim_start_matches("next ")];
+    forms.into_iter().find(|form| text::width(form) <= room).unwrap_or_default()
 }
