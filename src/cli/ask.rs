@@ -22,7 +22,8 @@ pub fn ask(places: &Places, args: args::Ask) -> Outcome {
         ..Question::default()
     };
     let (pause, answer) = wait_for_answer(places, source::supervisor(places)?, args.agent, question)?;
-    let PauseEntry { id, state, why, decision, note, option, by, .. } = &pause;
+    let PauseEntry { id, state, why, decision, note, by, .. } = &pause;
+    let option = answer.as_ref().and_then(|answer| answer.option.clone());
     let printed = match option.as_ref().or(note.as_ref()).filter(|_| answer.is_some()) {
         _ if args.format.json => output::json(
             &json!({"id": id, "state": state, "why": why, "decision": decision, "note": note, "option": option, "by": by}),
@@ -61,7 +62,13 @@ pub fn wait_for_answer(
                         let was_answered =
                             matches!(pause.state, PauseState::Answered | PauseState::Delivered);
                         pause.state = if was_answered { PauseState::Delivered } else { pause.state };
-                        return Ok((*pause, answer.filter(|_| was_answered)));
+                        let mut answer = answer.filter(|_| was_answered);
+                        if let Some(answer) = &mut answer {
+                            let (input, options) = (pause.input.clone(), pause.options.clone());
+                            let shown = Question { input, options, ..Question::default() };
+                            crate::text::restore_answer(answer, &shown, &question).map_err(Failure::No)?;
+                        }
+                        return Ok((*pause, answer));
                     }
                     reply => return Err(reply.into()),
                 }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::source::{self, Source};
 use super::{Outcome, Places, ask, output};
 use crate::model::{Body, Emission, Event, Request, token_text};
+use crate::os;
 use crate::protocol::hook::{self, Prompt};
-use crate::{os, text};
 
 pub fn print_settings(places: &Places) -> Outcome {
     let [program, state] = [&std::env::current_exe()?, &places.state].map(|path| path.display().to_string());
@@ -58,14 +58,9 @@ fn relay(places: &Places, agent: Option<String>) -> Outcome {
 
 fn decide(places: &Places, agent: &str, mut prompt: Prompt, cwd: &str) -> Outcome {
     for question in prompt.questions(cwd) {
-        let (pause, answer) =
+        let (_, answer) =
             ask::wait_for_answer(places, source::supervisor(places)?, agent.into(), question.clone())?;
-        let Some(mut answer) = answer else { break };
-        if let (Some(edited), Some(shown), Some(original)) =
-            (&mut answer.input, &pause.input, &question.input)
-        {
-            text::restore(edited, shown, original).map_err(super::Failure::No)?;
-        }
+        let Some(answer) = answer else { break };
         if let Some(reply) = prompt.answer(&question.resume_token, &answer) {
             return output::line(&hook::decision(&reply).to_string());
         }

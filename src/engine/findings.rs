@@ -9,6 +9,8 @@ use crate::config::{Budget, BudgetWindow};
 use crate::model::*;
 
 const TITLE_BYTES: usize = 500;
+/// A finding that comes again sooner is being updated.
+const SHORTEST_TICK: Span = Span::minutes(1);
 /// How long a resolved finding stays in view once its rest is over.
 const RESOLVED_KEPT: Span = Span::days(7);
 
@@ -147,6 +149,9 @@ impl Agent {
         let mut row = self.finding_row(&id, at)?;
         row.update(update);
         let (is_ours, handled_at) = (row.scanner.is_some(), row.handled_at);
+        if !is_ours {
+            self.count_report_tick(&row, state, at);
+        }
         self.findings.insert(id.clone(), row);
         // The queue alone moves a scanner's findings.
         let Some(state) = state.filter(|_| !is_ours) else { return Ok(()) };
@@ -159,6 +164,22 @@ impl Agent {
         }
         self.finding_moved(&id, state, at, world);
         Ok(())
+    }
+
+    /// A watched agent does not announce its ticks. One begins after a result, or when a finding comes round again.
+    fn count_report_tick(&mut self, finding: &FindingRow, state: Option<FindingState>, at: Time) {
+        let signs = self.signs();
+        let is_work =
+            finding.is_actionable() || matches!(state, Some(FindingState::Running | FindingState::Done));
+        let begins_tick = signs
+            .tick_began
+            .as_ref()
+            .is_none_or(|(id, then)| *id == finding.id && at - *then >= SHORTEST_TICK);
+        if is_work {
+            (signs.report_ticks, signs.tick_began) = (0, None);
+        } else if begins_tick && matches!(state, None | Some(FindingState::Queued)) {
+            (signs.report_ticks, signs.tick_began) = (signs.report_ticks + 1, Some((finding.id.clone(), at)));
+        }
     }
 
     /// Follows a queue that is not ours to work.

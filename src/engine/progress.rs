@@ -64,9 +64,10 @@ impl Agent {
         self.looks.after_run &= self.looks.wanted.is_some();
         let has_readings = self.spec.metrics.values().any(|metric| metric.source != MetricSource::Events);
         let has_faults = !self.looks.flaws.is_empty() || !self.looks.unreadable.is_empty();
+        let read_every = (self.spec.settings.spin_after / 3).clamp(Span::milliseconds(500), READ_EVERY);
         let is_due = |since: Time, every: Span| since > alarm.now || alarm.passed(since + every);
         if (has_readings || (self.looks.in_git && self.run.is_some()))
-            && is_due(self.looks.measured_at, READ_EVERY)
+            && is_due(self.looks.measured_at, read_every)
         {
             self.look(true);
         } else if has_faults && is_due(self.looks.looked_at, RECHECK_EVERY) {
@@ -237,7 +238,7 @@ impl Agent {
         }
         let signs = self.signs();
         if signs.moved_at <= Some(at) {
-            (signs.moved_at, signs.report_rounds) = (Some(at), 0);
+            (signs.moved_at, signs.report_rounds, signs.report_ticks) = (Some(at), 0, 0);
             signs.effort = Effort { since: Some(at), ..Effort::default() };
         }
     }

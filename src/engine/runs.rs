@@ -68,10 +68,9 @@ impl Agent {
     pub fn open_run(&mut self, run: RunRow, world: &mut World) -> RunId {
         let id = world.meta.last_run + 1;
         world.meta.edit().last_run = id;
-        self.fact(
-            Fact::RunStarted { run: id, finding: run.finding.clone(), reserved: run.reserved.clone() },
-            world,
-        );
+        let started =
+            Fact::RunStarted { run: id, finding: run.finding.clone(), reserved: run.reserved.clone() };
+        world.fact_at(Some(&self.name), started, run.started_at);
         self.reopen_run(id, run.started_at);
         self.signs().effort.runs += 1;
         world.runs.insert(id, RunRow { id, agent: self.name.to_string(), ..run });
@@ -292,11 +291,13 @@ impl Agent {
 
     fn finish_run(&mut self, ended: RunRow, failed: bool, at: Time, world: &mut World) {
         let Some(row) = self.run.take().and_then(|run| world.runs.edit(&run.id)) else { return };
+        self.signs().tick_began = None;
         let RunRow { ok, ended_by, exit_code, summary, .. } = ended;
         (row.ok, row.ended_by, row.exit_code, row.summary, row.ended_at) =
             (ok, ended_by, exit_code, summary.clone(), Some(at));
         let (run, spend, ended_by) = (row.id, row.spend.clone(), ended_by.unwrap_or(EndedBy::Exit));
-        self.fact(Fact::RunEnded { run, ok, ended_by, exit_code, summary, spend, failed }, world);
+        let ended = Fact::RunEnded { run, ok, ended_by, exit_code, summary, spend, failed };
+        world.fact_at(Some(&self.name), ended, at);
         let is_moot = |pause: &PauseRow| {
             *pause.agent == *self.name && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop))
         };

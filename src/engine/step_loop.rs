@@ -15,6 +15,12 @@ const WAITING_WORDS: &[&str] = &["sleep", "wait", "poll"];
 /// Of a long text, this much at each end is compared.
 const COMPARED_BYTES: usize = 16 << 10;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Input,
+    Output,
+}
+
 #[derive(Default)]
 pub struct StepWatch {
     count: u64,
@@ -36,9 +42,8 @@ impl StepWatch {
         }
         let mut hasher = DefaultHasher::new();
         step.tool.hash(&mut hasher);
-        for text in [&input, &output] {
-            hash_steady(text, &mut hasher);
-        }
+        hash_steady(&input, Side::Input, &mut hasher);
+        hash_steady(&output, Side::Output, &mut hasher);
         let steps_ago = self.remember(hasher.finish());
         let is_stale =
             steps_ago.is_some() && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);
@@ -83,11 +88,11 @@ fn declares_wait(text: &str) -> bool {
 }
 
 /// Hashes the text without the numbers that change by themselves. Other numbers stay: a count may show progress.
-fn hash_steady(text: &str, hasher: &mut impl Hasher) {
+fn hash_steady(text: &str, side: Side, hasher: &mut impl Hasher) {
     let bytes = text.as_bytes();
     if bytes.len() > 2 * COMPARED_BYTES {
-        hash_steady(&text[..text.floor_char_boundary(COMPARED_BYTES)], hasher);
-        return hash_steady(&text[text.ceil_char_boundary(bytes.len() - COMPARED_BYTES)..], hasher);
+        hash_steady(&text[..text.floor_char_boundary(COMPARED_BYTES)], side, hasher);
+        return hash_steady(&text[text.ceil_char_boundary(bytes.len() - COMPARED_BYTES)..], side, hasher);
     }
     let mut done = 0;
     while let Some(start) = bytes[done..].iter().position(u8::is_ascii_digit).map(|at| done + at) {
@@ -101,7 +106,7 @@ fn hash_steady(text: &str, hasher: &mut impl Hasher) {
             (&bytes[done..start], &text[start..start + length], &bytes[start + length..]);
         hasher.write(before);
         let is_pointer = is_address && length >= 10;
-        if !is_pointer && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after) {
+        if !is_pointer && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after, side) {
             hasher.write(number.as_bytes());
         }
         done = start + length;
@@ -110,7 +115,7 @@ fn hash_steady(text: &str, hasher: &mut impl Hasher) {
     hasher.write_u8(0xFF);
 }
 
-fn changes_by_itself(before: &[u8], number: &str, after: &[u8]) -> bool {
+fn changes_by_itself(before: &[u8], number: &str, after: &[u8], side: Side) -> bool {
     const LABELS: &[&str] =
         &["pid", "ppid", "process", "elapsed", "duration", "took", "time", "timestamp", "uptime", "ms", "ts"];
     const UNITS: &[&str] = &[
@@ -135,7 +140,9 @@ fn changes_by_itself(before: &[u8], number: &str, after: &[u8]) -> bool {
     let is_date = number.contains('-') && shape('-') == [4, 2, 2];
     let is_epoch =
         number.starts_with('1') && matches!(number.split('.').next().map(str::len), Some(10 | 13 | 16 | 19));
-    is_clock || is_date || is_epoch || is_one_of(label, LABELS) || is_one_of(unit, UNITS)
+    // A date or a long number that the agent passes is what it works on.
+    let is_stamp = (is_date || is_epoch) && side == Side::Output;
+    is_clock || is_stamp || is_one_of(label, LABELS) || is_one_of(unit, UNITS)
 }
 
 #[cfg(test)]
@@ -177,6 +184,16 @@ mod tests {
             ["N tests failed in 1.5s", "processed N/90", "N%", "main.rs:N:10: error", "N steps left"]
         {
             assert!(!loops(1, repeated("make", output, 20)), "{output}");
+        }
+    }
+
+    #[test]
+    fn working_through_dates_or_ids_is_progress() {
+        for input in ["backfill 2026-01-N", r#"{"order_id":17000000N}"#] {
+            assert!(
+                !loops(1, (10..30).map(|n| (input.replace('N', &n.to_string()), "ok".into()))),
+                "{input}"
+            );
         }
     }
 

@@ -112,10 +112,14 @@ impl World {
         self.changes.log.push(Logged { at, agent: agent.cloned(), json });
     }
 
-    /// A replayed log already holds the facts of its own run.
     pub fn fact(&mut self, agent: Option<&Arc<str>>, fact: Fact) {
+        self.fact_at(agent, fact, self.now);
+    }
+
+    /// A replayed log already holds the facts of its own run.
+    pub fn fact_at(&mut self, agent: Option<&Arc<str>>, fact: Fact, at: Time) {
         if self.mode == Mode::Live || matches!(fact, Fact::Verdict { .. } | Fact::Skipped { .. }) {
-            self.log(agent, &fact.into(), self.now);
+            self.log(agent, &fact.into(), at);
         }
     }
 

@@ -13,6 +13,8 @@ pub struct Event {
     pub body: Body,
     /// Fields that mean nothing to us, kept for the log.
     pub extra: Object,
+    /// For a scanner's finding that holds a secret.
+    pub unmasked: Option<Box<FindingText>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -112,6 +114,15 @@ sparse! {
         goal: Option<Amount>,
         better: Option<Better>,
     }
+}
+
+/// What a finding's action is told of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FindingText {
+    pub id: String,
+    pub target: Option<String>,
+    pub title: Option<String>,
+    pub extra: Object,
 }
 
 sparse! {
@@ -245,13 +256,28 @@ impl Answer {
 
 impl From<Body> for Event {
     fn from(body: Body) -> Self {
-        Self { agent: None, ts: None, event_id: None, body, extra: Object::new() }
+        Self { agent: None, ts: None, event_id: None, body, extra: Object::new(), unmasked: None }
     }
 }
 
 impl From<Fact> for Event {
     fn from(fact: Fact) -> Self {
         Body::Fact(Box::new(fact)).into()
+    }
+}
+
+impl Question {
+    /// A resume token is an address, and is left alone.
+    pub fn visit(&mut self, visitor: &dyn TextVisitor) {
+        for text in [&mut self.reason, &mut self.message, &mut self.detail].into_iter().flatten() {
+            visitor.text(text);
+        }
+        for option in &mut self.options {
+            visitor.name(option);
+        }
+        for input in self.input.iter_mut().chain(&mut self.schema) {
+            visitor.value(input);
+        }
     }
 }
 
@@ -280,22 +306,23 @@ impl Event {
             .unwrap_or_default()
     }
 
-    /// Visits everything that could hold a secret. A resume token is an address, and is left alone.
+    pub fn finding_text(&self) -> Option<FindingText> {
+        let Body::Finding(finding) = &self.body else { return None };
+        let FindingUpdate { id, target, title, .. } = (**finding).clone();
+        Some(FindingText { id, target, title, extra: self.extra.clone() })
+    }
+
+    /// Visits everything that could hold a secret.
     pub fn visit(&mut self, visitor: &dyn TextVisitor) {
         let texts =
             |texts: &mut [Option<&mut String>]| texts.iter_mut().flatten().for_each(|it| visitor.text(it));
-        texts(&mut [self.agent.as_mut(), self.event_id.as_mut()]);
+        texts(&mut [self.agent.as_mut()]);
+        if let Some(id) = &mut self.event_id {
+            visitor.name(id);
+        }
         visitor.object(&mut self.extra);
         match &mut self.body {
-            Body::Pause(it) => {
-                texts(&mut [it.reason.as_mut(), it.message.as_mut(), it.detail.as_mut()]);
-                for option in &mut it.options {
-                    visitor.text(option);
-                }
-                for input in it.input.iter_mut().chain(&mut it.schema) {
-                    visitor.value(input);
-                }
-            }
+            Body::Pause(it) => it.visit(visitor),
             Body::StepStarted(it) | Body::Step(it) => {
                 visitor.text(&mut it.tool);
                 visitor.value(&mut it.input);
@@ -304,9 +331,10 @@ impl Event {
             Body::Message { text } | Body::ModelError { text, .. } | Body::Other { kind: text } => {
                 visitor.text(text);
             }
-            Body::Metric(it) => visitor.text(&mut it.name),
+            Body::Metric(it) => visitor.name(&mut it.name),
             Body::Finding(it) => {
-                texts(&mut [Some(&mut it.id), it.action.as_mut(), it.target.as_mut(), it.title.as_mut()]);
+                visitor.name(&mut it.id);
+                texts(&mut [it.action.as_mut(), it.target.as_mut(), it.title.as_mut()]);
                 texts(&mut [it.budget.as_mut(), it.moves.as_mut()]);
             }
             Body::Spend(it) => visitor.text(&mut it.unit),
@@ -330,6 +358,11 @@ pub const MASK: &str = "[masked]";
 /// Rewrites the text inside an event.
 pub trait TextVisitor: Send + Sync {
     fn text(&self, text: &mut String);
+
+    /// Text that tells things apart, and must still do so afterwards.
+    fn name(&self, name: &mut String) {
+        self.text(name);
+    }
 
     fn value(&self, value: &mut Value) {
         match value {

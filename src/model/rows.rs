@@ -72,6 +72,9 @@ pub struct Signs {
     pub moved_at: Option<Time>,
     pub effort: Effort,
     pub report_rounds: u32,
+    /// Ticks of a watched queue that brought only reports; and the finding that began the last, and when.
+    pub report_ticks: u32,
+    pub tick_began: Option<(String, Time)>,
     pub repeated: Option<Repeat>,
     /// For each metric, the successes in a row that left it where it was.
     pub unmoved: BTreeMap<String, Unmoved>,
@@ -236,6 +239,9 @@ pub struct FindingRow {
     pub moves: Option<String>,
     /// The scanner's other fields, for `DOGWATCH_FINDING`.
     pub extra: Object,
+    /// Its text with its secrets, which is never stored.
+    #[serde(skip)]
+    pub unmasked: Option<Box<super::FindingText>>,
     pub state: FindingState,
     pub attempts: u32,
     pub why: Option<String>,
@@ -251,6 +257,16 @@ pub struct FindingRow {
 impl FindingRow {
     pub fn is_actionable(&self) -> bool {
         self.action != REPORT
+    }
+
+    pub fn text(&self) -> super::FindingText {
+        let Self { id, target, title, extra, unmasked, .. } = self.clone();
+        unmasked.map_or(super::FindingText { id, target, title, extra }, |text| *text)
+    }
+
+    /// Its action needs a secret that only its scanner can give back.
+    pub fn lacks_its_secret(&self) -> bool {
+        self.unmasked.is_none() && self.target.iter().chain([&self.id]).any(|it| it.contains(super::MASK))
     }
 }
 

@@ -8,6 +8,7 @@ pub mod keeper;
 mod process;
 mod signals;
 mod socket;
+mod sqlite;
 mod stall;
 mod tree;
 
@@ -18,5 +19,6 @@ pub use process::{
 };
 pub use signals::{TerminalSignal, block_terminal_signals, suspend, watch_terminal};
 pub use socket::{bind, connect, own_uid};
+pub use sqlite::{Database, open_database};
 pub use stall::sample;
 pub use tree::{descends_from, mark_of};

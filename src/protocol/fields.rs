@@ -101,7 +101,7 @@ pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
     // The log has its own uses for these two.
     fields.take("type");
     fields.take("seq");
-    Ok(Event { agent, ts, event_id, body, extra: fields.0.into_iter().collect() })
+    Ok(Event { agent, ts, event_id, body, extra: fields.0.into_iter().collect(), unmasked: None })
 }
 
 fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {

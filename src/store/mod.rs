@@ -15,13 +15,14 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
 use crate::model::Saved;
+use crate::os::{Database, open_database};
 
 /// Append only: a store's format version is the number of these that it has had.
 const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/1.sql"))];
 const FILE: &str = "dogwatch.db";
 
 pub struct Store {
-    db: Connection,
+    db: Database,
     tables: table::Tables,
 }
 
@@ -30,8 +31,7 @@ impl Store {
     pub fn open(folder: &Path, stamp: &str) -> Result<(Self, Saved)> {
         let path = folder.join(FILE);
         // A reader changes nothing, so it goes first.
-        let checked = Self::read(folder).and_then(|store| store.map(|store| store.load()).transpose());
-        let saved = match checked {
+        let saved = match Self::read_and_load(folder) {
             Err(error) if is_damage(&error) => {
                 let aside = set_aside(&path, stamp)?;
                 bail!(
@@ -42,15 +42,15 @@ impl Store {
                     aside.display()
                 );
             }
-            checked => checked?,
+            read => read?.map(|(_, saved)| saved),
         };
         let store =
-            Self::create(&path).with_context(|| format!("cannot open the store {}", path.display()))?;
+            Self::create(folder).with_context(|| format!("cannot open the store {}", path.display()))?;
         Ok((store, saved.unwrap_or_default()))
     }
 
-    fn create(path: &Path) -> Result<Self> {
-        let mut db = Connection::open(path)?;
+    fn create(folder: &Path) -> Result<Self> {
+        let mut db = open_database(folder, FILE, OpenFlags::default())?;
         db.busy_timeout(Duration::from_secs(2))?;
         // An empty store has nothing to lose, and syncing it would be most of the first start.
         if version(&db)? == 0 {
@@ -59,9 +59,27 @@ impl Store {
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -1024",
         )?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut db.db)?;
         db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000")?;
         Self::over(db)
+    }
+
+    /// The store and its rows, for a command that finds no supervisor.
+    pub fn read_whole(folder: &Path) -> Result<Option<(Self, Saved)>> {
+        Self::read_and_load(folder).map_err(|error| match is_damage(&error) {
+            true => anyhow!(
+                "the store {} is damaged ({})\nhelp: `dogwatch up` moves it aside untouched, and says how to go on",
+                folder.join(FILE).display(),
+                error.root_cause()
+            ),
+            false => error,
+        })
+    }
+
+    fn read_and_load(folder: &Path) -> Result<Option<(Self, Saved)>> {
+        let Some(store) = Self::read(folder)? else { return Ok(None) };
+        let saved = store.load()?;
+        Ok(Some((store, saved)))
     }
 
     /// Opens the folder's store only to read it, if there is one.
@@ -71,8 +89,9 @@ impl Store {
             return Ok(None);
         }
         let open = || -> Result<Option<Self>> {
-            let db = Connection::open_with_flags(
-                &path,
+            let db = open_database(
+                folder,
+                FILE,
                 OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
             )?;
             db.busy_timeout(Duration::from_secs(2))?;
@@ -91,12 +110,12 @@ impl Store {
 
     /// Moves the write-ahead log into the store, beside its writer. Later passes take what came during earlier ones.
     pub fn checkpoint(folder: &Path) -> Result<()> {
-        let db = Connection::open_with_flags(folder.join(FILE), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let db = open_database(folder, FILE, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         db.execute_batch("PRAGMA synchronous = NORMAL")?;
         (0..3).try_for_each(|_| Ok(db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?))
     }
 
-    fn over(db: Connection) -> Result<Self> {
+    fn over(db: Database) -> Result<Self> {
         db.set_prepared_statement_cache_capacity(40);
         Ok(Self { tables: table::Tables::default(), db })
     }
@@ -106,7 +125,7 @@ fn version(db: &Connection) -> rusqlite::Result<usize> {
     db.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
-pub fn is_damage(error: &anyhow::Error) -> bool {
+fn is_damage(error: &anyhow::Error) -> bool {
     let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
     matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
         || error.is::<serde_json::Error>()

@@ -23,8 +23,8 @@ impl Offline {
         config: impl FnOnce(Option<&Path>) -> Result<Config>,
         env: &Environment,
     ) -> Result<Self> {
-        let store = Store::read(state)?;
-        let saved = store.as_ref().map(Store::load).transpose()?.unwrap_or_default();
+        let (store, saved) = Store::read_whole(state)?.unzip();
+        let saved = saved.unwrap_or_default();
         let last_path = saved.rows.meta.as_ref().and_then(|meta| meta.config_path.clone());
         Ok(Self { store, ..Self::over(config(last_path.as_deref().map(Path::new))?, saved, env) })
     }

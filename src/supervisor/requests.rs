@@ -200,11 +200,16 @@ impl Supervisor {
         (self.engine.operate(operation, via, self.now()).into(), when)
     }
 
-    fn ask(&mut self, key: String, agent: &str, question: Question, again: bool, caller: &Caller) -> Reply {
-        let mut event = Event::from(Body::Pause(Box::new(question)));
-        event.visit(&*self.hub.secrets);
-        let Body::Pause(question) = event.body else { return Reply::Refused("not a question".into()) };
-        let asked = self.engine.ask(&key, agent, *question, again, self.now());
+    fn ask(
+        &mut self,
+        key: String,
+        agent: &str,
+        mut question: Question,
+        again: bool,
+        caller: &Caller,
+    ) -> Reply {
+        question.visit(&*self.hub.secrets);
+        let asked = self.engine.ask(&key, agent, question, again, self.now());
         asked.inspect(|_| drop(self.askers.insert(key, caller.clone()))).map(|id| id.to_string()).into()
     }
 }

@@ -42,6 +42,10 @@ impl TextVisitor for Secrets {
         self.masker().text(text);
     }
 
+    fn name(&self, name: &mut String) {
+        self.masker().name(name);
+    }
+
     fn object(&self, object: &mut Object) {
         self.masker().object(object);
     }

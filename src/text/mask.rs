@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
+use sha2::{Digest, Sha256};
 
 use super::{colours_only, is_secret_name, plain, secrets_in_url};
 use crate::model::{MASK, Object, TextVisitor};
@@ -146,7 +147,8 @@ impl Masker {
         let mut spans: Vec<_> = known.iter().map(aho_corasick::Match::range).collect();
         if let Some(shapes) = (!hints.is_empty()).then(|| SHAPES.as_ref()).flatten() {
             let found = shapes.captures_iter(text.as_bytes());
-            spans.extend(found.filter_map(|groups| groups.iter().flatten().last().map(|it| it.range())));
+            let tokens = found.filter_map(|groups| groups.iter().flatten().last());
+            spans.extend(tokens.filter(|token| !is_phrase(token.as_bytes())).map(|token| token.range()));
         }
         if spans.is_empty() {
             return Cow::Borrowed(text);
@@ -171,6 +173,13 @@ impl TextVisitor for Masker {
         }
     }
 
+    fn name(&self, name: &mut String) {
+        if let Cow::Owned(masked) = self.mask(name) {
+            let hash = Sha256::digest(&name);
+            *name = format!("{masked}~{:02x}{:02x}{:02x}{:02x}", hash[0], hash[1], hash[2], hash[3]);
+        }
+    }
+
     fn object(&self, object: &mut Object) {
         for value in object.values_mut() {
             self.value(value);
@@ -182,6 +191,16 @@ impl TextVisitor for Masker {
                 .collect();
         }
     }
+}
+
+/// Short words, as in `sk-learn-pipeline-tutorial-2`, are no key.
+fn is_phrase(token: &[u8]) -> bool {
+    let is_word = |word: &[u8]| {
+        word.len() <= 14
+            && (word.iter().all(u8::is_ascii_lowercase)
+                || word.len() <= 4 && word.iter().all(u8::is_ascii_digit))
+    };
+    token.starts_with(b"sk-") && token.split(|byte| b"-_".contains(byte)).all(is_word)
 }
 
 /// A secret as it is, escaped for JSON in the usual ways, percent-encoded, and line by line.
@@ -202,6 +221,8 @@ fn spellings(secret: &str) -> Vec<String> {
     };
     let mut all = vec![secret.into(), json.into(), json.replace('/', "\\/"), escaped(""), escaped("<>&")];
     all.push(secret.bytes().map(percent).collect());
+    all.push(secret.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect());
+    all.push(secret.encode_utf16().map(|unit| format!("\\u{unit:04X}")).collect());
     all.extend(secret.lines().map(str::trim).filter(|line| line.len() >= 8).map(String::from));
     all
 }
@@ -227,6 +248,7 @@ mod tests {
             r#"hunter\/2\"pässword"#,
             r#"hunter/2\"p\u00e4ssword"#,
             "hunter%2F2%22p%C3%A4ssword",
+            &SECRET.chars().map(|c| format!("\\u{:04x}", u32::from(c))).collect::<String>(),
         ] {
             assert_eq!(masker().mask(&format!("a {spelling} b")), "a [masked] b");
         }
@@ -238,7 +260,9 @@ mod tests {
         let token = "a1".repeat(15);
         assert_eq!(masker.mask(&format!("key sk-ant-{token}.")), "key [masked].");
         assert_eq!(masker.mask(&format!("Bearer {token}")), "Bearer [masked]");
-        assert_eq!(masker.mask("a task-based-approach-to-everything"), "a task-based-approach-to-everything");
+        for prose in ["a task-based-approach-to-everything", "docs/sk-learn-pipeline-tutorial-2.md"] {
+            assert_eq!(masker.mask(prose), prose);
+        }
     }
 
     #[test]

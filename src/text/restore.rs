@@ -2,10 +2,21 @@
 
 use serde_json::Value;
 
-use crate::model::MASK;
+use crate::model::{Answer, MASK, Question};
+
+/// Gives an answer the secrets that were masked in the question's input and options.
+pub fn restore_answer(answer: &mut Answer, shown: &Question, original: &Question) -> Result<(), String> {
+    if let Some(place) = shown.options.iter().position(|option| Some(option) == answer.option.as_ref()) {
+        answer.option = original.options.get(place).cloned();
+    }
+    match (&mut answer.input, &shown.input, &original.input) {
+        (Some(edited), Some(shown), Some(original)) => restore(edited, shown, original),
+        _ => Ok(()),
+    }
+}
 
 /// `shown` is `original` as it was masked. Fails where an edit leaves it unclear which secret a mask stands for.
-pub fn restore(edited: &mut Value, shown: &Value, original: &Value) -> Result<(), String> {
+fn restore(edited: &mut Value, shown: &Value, original: &Value) -> Result<(), String> {
     match edited {
         Value::Array(items) => {
             (0..).zip(items).try_for_each(|(at, item)| restore(item, &shown[at], &original[at]))

@@ -8,7 +8,7 @@ use crate::support::*;
 fn a_damaged_store_is_kept_aside_untouched() {
     let (home, rubbish) = (Home::new(), "not a database ".repeat(500));
     home.write("state/dogwatch.db", &rubbish);
-    home.run("status").fails(1, "cannot read the store");
+    home.run("status").fails(1, "is damaged");
     home.run("up").fails(1, "moved untouched");
     let aside = home
         .path("state")

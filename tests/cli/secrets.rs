@@ -56,13 +56,43 @@ fn secrets_reach_no_store_screen_report_or_notice() {
 }
 
 #[test]
+fn masking_changes_neither_what_an_action_gets_nor_which_option_was_chosen() {
+    let mut home = Home::with(
+        "[agents.a]\nevery = '1h'\nper_tick = 2\nscanners.s.command = 'cat found'\n\
+         actions.fix.command = ['sh', '-c', 'echo $0 $DOGWATCH_TARGET >> fixed', '{id}']\n\
+         [agents.b]\ncommand = 'cat pause; read -r answer; echo $answer > answer'",
+    );
+    home.set("ONE_PASSWORD", "hunter-one");
+    home.set("TWO_PASSWORD", "hunter-two");
+    let found = |name: &str| json!({"id": name, "action": "fix", "target": format!("db/{name}")});
+    home.write("found", json!([found("hunter-one"), found("hunter-two")]).to_string());
+    let pause = json!({"type": "pause", "resume_token": 1, "options": ["hunter-one", "hunter-two"]});
+    home.write("pause", format!("{pause}\n"));
+    home.ok("up");
+    assert_eq!(home.lines("fixed", 2), ["hunter-one db/hunter-one", "hunter-two db/hunter-two"]);
+
+    let shown = home.wait("/pauses/0/state", "open")["pauses"][0]["options"][1].clone();
+    home.ok(&format!("resume 1 --option {shown}"));
+    assert!(home.lines("answer", 1)[0].contains(r#""option":"hunter-two""#));
+    let asker = home.spawn("exec dogwatch ask Which --option hunter-one --option hunter-two");
+    home.wait("/pauses/1/state", "open");
+    home.ok("resume 2 --option hunter-one");
+    assert_eq!(Ran::from(asker).out, "hunter-one\n");
+    assert!(!(home.ok("status --json") + &everything_in(&home.path("state"))).contains("hunter"));
+}
+
+#[test]
 fn the_state_folder_is_closed_to_other_users_at_any_path_length() {
     let mut home = Home::new();
-    let state = home.path(&"long/".repeat(40));
+    let state = home.path(&"long/".repeat(if cfg!(target_os = "linux") { 200 } else { 40 }));
     std::fs::create_dir_all(&state).unwrap();
     home.set("DOGWATCH_STATE_DIR", &state.display().to_string());
     home.ok("up");
     assert!(home.supervisor() > 0 && state.metadata().unwrap().permissions().mode() & 0o777 == 0o700);
+    home.emit("a", json!({"type": "message", "text": "kept"}).to_string());
+    assert!(home.ok("events").contains("kept"));
+    home.ok("down");
+    assert_eq!(home.json("status")["agents"][0]["name"], "a");
 }
 
 #[test]

@@ -113,7 +113,13 @@ impl World {
             let least = if need.cost.contains_key(&ledger.unit) { cost } else { Amount::from_millionths(1) };
             let lacking = taken(ledger, window).unwrap_or_default() + least - limit;
             (lacking.is_positive() && least.is_positive()).then(|| {
-                let frees_at = ledger.frees(window, lacking, self.now);
+                // Behind others in line, the most that can be said is when all that is used will have freed.
+                let used = ledger.used(window, self.now);
+                let frees_at = ledger.frees(
+                    window,
+                    if used.is_positive() { lacking.min(used) } else { lacking },
+                    self.now,
+                );
                 Shortfall {
                     budget: ledger.name.clone(),
                     unit: ledger.unit.clone(),

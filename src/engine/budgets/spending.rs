@@ -77,7 +77,8 @@ impl Agent {
         let budgets = payer.map_or(&self.spec.settings, |(_, process)| &process.settings).budgets.clone();
         let (payer, paying_run) = payer.map_or((None, None), |(id, process)| (Some(id), process.first_run));
         let run = if payer == self.process { self.run.as_ref().map(|run| run.id) } else { paying_run };
-        world.charge(&budgets, unit, amount, at);
+        // Our own child has spent it just now, whatever its clock says.
+        world.charge(&budgets, unit, amount, if source.is_some() { world.now } else { at });
         let Some(row) = run.and_then(|run| world.runs.edit(&run)) else { return };
         *row.spend.entry(unit.into()).or_default() += amount;
         let is_over =

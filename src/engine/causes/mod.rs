@@ -151,7 +151,10 @@ impl Case<'_> {
         };
         let mut causes: Vec<Cause> = RULES.iter().flat_map(apply).collect();
         let is_unseen = |cause: &&Cause| {
-            WITNESSED.contains(&&*cause.code) && causes.iter().all(|own| own.code != cause.code)
+            // Only the config tells that an agent which does nothing here is watched by its metrics.
+            let rests_on_config = cause.code == "no_progress" && self.signs().effort.last.is_none();
+            (rests_on_config || WITNESSED.contains(&&*cause.code))
+                && causes.iter().all(|own| own.code != cause.code)
         };
         let witnessed: Vec<Cause> = self.agent.witnessed.iter().filter(is_unseen).cloned().collect();
         causes.extend(witnessed);

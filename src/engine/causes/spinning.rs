@@ -80,7 +80,7 @@ pub fn no_metric(case: &Case) -> Vec<Said> {
 }
 
 pub fn report_only(case: &Case) -> Vec<Said> {
-    let (summary, rounds) = (&case.agent.summary, case.signs().report_rounds);
+    let (summary, rounds) = (&case.agent.summary, case.signs().report_rounds.max(case.signs().report_ticks));
     let only_reports = rounds >= REPORT_ROUNDS && summary.reports > 0 && summary.actionable == 0;
     Vec::from_iter((only_reports && case.owes_outcomes() && !case.has_moved_lately()).then(|| {
         let findings = words::count(summary.reports, "finding");

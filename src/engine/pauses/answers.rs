@@ -38,6 +38,12 @@ impl World {
                 pause.agent
             ));
         }
+        // An option may be given as the agent spelt it.
+        if let (Some(masker), Some(option)) = (&self.masker, &mut answer.option)
+            && !pause.question.options.contains(option)
+        {
+            masker.name(option);
+        }
         risk::check_answer(&pause.question, &answer)?;
         let (route, token, agent) =
             (pause.route.clone(), pause.question.resume_token.clone(), pause.agent.clone());

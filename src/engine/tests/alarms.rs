@@ -232,17 +232,51 @@ fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
         prints([json!({"id": "f", "action": "novel"})])
     });
     sim.pass(hours(2));
-    let log: String = sim.log.iter().map(|line| format!("{}\n", line.json)).collect();
-    let replay = crate::supervisor::Replay::read(
-        log.as_bytes(),
-        Default::default(),
-        Default::default(),
-        &Default::default(),
-        None,
-    )
-    .unwrap();
+    let replay = replayed(&sim);
     assert_eq!(
-        (&replay.snapshot().agents[0].causes, replay.snapshot().findings[0].state),
+        (&replay.agents[0].causes, replay.findings[0].state),
         (&sim.agent().causes, FindingState::Blocked)
     );
+}
+
+fn replayed(sim: &Sim) -> Snapshot {
+    let log: String = sim.log.iter().map(|line| format!("{}\n", line.json)).collect();
+    let (source, config, masker) = Default::default();
+    crate::supervisor::Replay::read(log.as_bytes(), source, config, &masker, None).unwrap().snapshot()
+}
+
+#[test]
+fn a_replay_of_our_own_log_agrees_on_a_backlog_and_on_a_watched_file() {
+    let mut backlog = Sim::watching("");
+    for hour in (0..120).rev() {
+        let ts = backlog.now - hours(hour);
+        backlog.emit(
+            "a",
+            [
+                json!({"type": "step", "tool": "read", "input": hour, "ts": ts}),
+                json!({"type": "metric", "name": "m", "value": 1, "ts": ts}),
+                json!({"type": "result", "ts": ts}),
+            ],
+        );
+    }
+    let mut watched = Sim::watching("[agents.a]\nmetrics.m = { file = 'f', goal = 5 }");
+    watched.pass(hours(9));
+    for sim in [backlog, watched] {
+        assert_eq!(sim.faults(), ["no_progress"]);
+        assert_eq!(replayed(&sim).agents[0].verdict, Verdict::Spinning);
+    }
+}
+
+#[test]
+fn three_ticks_of_a_watched_queue_with_only_reports_are_report_only() {
+    let findings = || ["x", "y", "z"].map(|id| json!({"type": "finding", "id": id}));
+    for (ending, gap) in [("result", Span::seconds(1)), ("heartbeat", minutes(15))] {
+        let mut sim = Sim::watching("");
+        for _ in 0..3 {
+            assert!(sim.alarms().is_empty());
+            sim.emit("a", findings().into_iter().chain(findings()).chain([json!({"type": ending})]));
+            sim.pass(gap);
+        }
+        assert_eq!(sim.faults(), ["report_only"]);
+    }
 }

@@ -162,3 +162,25 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_child_with_a_wrong_clock_still_draws_on_its_budget() {
+    let config = "[budgets.b]\nper_hour = 1\n[agents.a]\ncommand = 'x'\nrestart = 'always'\nbudgets = ['b']\ncost = 0.5";
+    let mut sim = Sim::new(config, |_, _| {
+        prints([json!({"type": "spend", "amount": 0.5, "ts": "2026-01-01T00:00:00Z"})])
+    });
+    sim.pass(minutes(30));
+    assert_eq!(sim.runs().len(), 2);
+}
+
+#[test]
+fn everyone_in_line_for_a_budget_is_told_when_it_frees() {
+    let agent =
+        |n| format!("[agents.a{n}]\ncommand = 'x'\nrestart = 'always'\nbudgets = ['b']\ncost = 0.3\n");
+    let mut sim =
+        Sim::watching(&format!("[budgets.b]\nper_day = 1\n{}", (0..5).map(agent).collect::<String>()));
+    sim.pass(hours(1));
+    for agent in sim.snapshot().agents {
+        assert!(agent.causes[0].evidence.contains("until"), "{:?}", agent.causes);
+    }
+}

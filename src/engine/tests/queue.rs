@@ -199,3 +199,16 @@ fn two_scanners_that_share_an_id_do_not_defeat_the_cooldown() {
     sim.pass(hours(2));
     assert!(sim.runs().len() == 1 && sim.agent().last_skip.unwrap().contains("different actions"));
 }
+
+#[test]
+fn a_finding_that_is_always_told_to_wait_starves_no_other() {
+    let mut sim = Sim::new(LOOP, |launch, _| match launch.purpose {
+        Purpose::Work => exits(if target(launch) == "greedy" { 75 } else { 0 }),
+        _ => prints(["greedy", "meek"].map(|id| json!({"id": id, "action": "fix", "target": id}))),
+    });
+    sim.pass(hours(2));
+    assert_eq!(
+        (sim.finding("greedy").state, sim.finding("meek").state),
+        (FindingState::Queued, FindingState::Done)
+    );
+}

@@ -7,6 +7,8 @@ use crate::config::{Placeholders, Program, Prompt};
 use crate::engine::findings::Obstacle;
 use crate::engine::runs::Ending;
 
+const LIMITS_IN_A_ROW: u32 = 3;
+
 impl Agent {
     /// One tick: scan, then actions, then reports. Returns whether an action is waiting for budget.
     pub(super) fn work_queue(&mut self, world: &mut World, alarm: &Alarm) -> bool {
@@ -72,6 +74,9 @@ impl Agent {
         let misread = || placeholders(finding).objection_to(task).map(Obstacle::Misread);
         self.missing_for(&Owner::Action(finding.action.clone()))
             .or(unmeasurable)
+            .or(finding
+                .lacks_its_secret()
+                .then(|| "it holds a secret, which the next scan brings back".into()))
             .map(Obstacle::Other)
             .or_else(misread)
     }
@@ -118,6 +123,7 @@ impl Agent {
                 return self.back_off(id, FindingState::Failed, why.clone(), settings, world);
             }
             Ending::Deferred(why) => {
+                self.give_way(id);
                 (why.clone(), self.row.signs.limited.as_ref().map(|limited| limited.until))
             }
             Ending::Stopped => {
@@ -129,6 +135,16 @@ impl Agent {
             (row.attempts, row.not_before) = (row.attempts.saturating_sub(1), not_before);
         }
         self.refile(id, FindingState::Queued, Some(why), world);
+    }
+
+    /// A limit that keeps coming back may be this finding's own, so another gets the next turn.
+    fn give_way(&mut self, id: &str) {
+        if self.row.signs.limited.as_ref().is_some_and(|limited| limited.in_a_row >= LIMITS_IN_A_ROW) {
+            let others =
+                self.findings.values().filter(|row| row.id != id && row.is_actionable() && row.is_in_queue());
+            let longest_untried = others.min_by_key(|row| (row.tried_at, row.queue_key()));
+            self.work.first_in_line = longest_untried.map(|row| row.id.clone());
+        }
     }
 
     pub(super) fn back_off(
@@ -273,11 +289,8 @@ impl Agent {
 }
 
 fn placeholders(finding: &FindingRow) -> Placeholders {
-    Placeholders([
-        finding.id.clone(),
-        finding.target.clone().unwrap_or_default(),
-        finding.title.clone().unwrap_or_default(),
-    ])
+    let FindingText { id, target, title, .. } = finding.text();
+    Placeholders([id, target.unwrap_or_default(), title.unwrap_or_default()])
 }
 
 /// The action with this finding's text in its arguments, prompt and environment.
@@ -294,7 +307,8 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
     if let Some(Prompt::Text(prompt)) = &mut task.prompt {
         *prompt = values.fill(prompt);
     }
-    let FindingRow { id, action, target, title, priority, attempts, scanner, .. } = finding;
+    let FindingRow { action, priority, attempts, scanner, .. } = finding;
+    let FindingText { id, target, title, extra } = finding.text();
     let mut json = json!({
         "id": id,
         "action": action,
@@ -304,10 +318,10 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
         "attempts": attempts,
         "scanner": scanner,
     });
-    for (key, value) in &finding.extra {
-        json[key] = value.clone();
+    for (key, value) in extra {
+        json[key] = value;
     }
     task.settings.env.insert("DOGWATCH_FINDING".into(), json.to_string());
-    task.settings.env.insert("DOGWATCH_TARGET".into(), target.clone().unwrap_or_default());
+    task.settings.env.insert("DOGWATCH_TARGET".into(), target.unwrap_or_default());
     Ok(task)
 }

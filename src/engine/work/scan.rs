@@ -115,6 +115,7 @@ impl Agent {
         if serde_json::to_string(&event.extra).is_ok_and(|json| json.len() <= EXTRA_BYTES) {
             row.extra.clone_from(&event.extra);
         }
+        row.unmasked = event.unmasked.take();
         let is_new = known.scanner.is_none();
         let is_rested = row.not_before.is_none_or(|at| at <= world.now);
         let comes_back = match row.state {

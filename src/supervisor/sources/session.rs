@@ -23,8 +23,8 @@ pub struct Session {
     places: Arc<Semaphore>,
     /// Answers that the adapter has not yet turned into frames.
     unsent: Vec<(Value, PauseId)>,
-    /// For pauses whose input holds a secret: the token, and the input as shown and as it came.
-    originals: VecDeque<(Value, Value, Value)>,
+    /// Pauses whose input or options hold a secret: as shown, and as they came.
+    originals: VecDeque<(Question, Question)>,
 }
 
 /// Frames to send, and the pauses that they answer.
@@ -94,12 +94,9 @@ impl Session {
     pub fn order(&mut self, order: Order) {
         match order {
             Order::Answer { pause, token, mut answer } => {
-                let original = self.originals.iter().rfind(|(known, ..)| *known == token);
-                let restored = answer
-                    .input
-                    .as_mut()
-                    .zip(original)
-                    .map(|(edited, (_, shown, original))| text::restore(edited, shown, original));
+                let asked = self.originals.iter().rfind(|(shown, _)| shown.resume_token == token);
+                let restored =
+                    asked.map(|(shown, original)| text::restore_answer(&mut answer, shown, original));
                 // An agent that waits must hear something, and it must not be input that nobody wrote.
                 if let Some(Err(why)) = restored {
                     self.conversation.answer(
@@ -153,12 +150,12 @@ impl Session {
 
     fn keep_originals(&mut self, masker: &Masker) {
         for event in &self.conversation.out.events {
-            let Body::Pause(question) = &event.body else { continue };
-            let Some(mut shown) = question.input.clone() else { continue };
-            masker.value(&mut shown);
-            self.originals.retain(|(token, ..)| *token != question.resume_token);
-            if let Some(original) = question.input.as_ref().filter(|original| **original != shown) {
-                self.originals.push_back((question.resume_token.clone(), shown, original.clone()));
+            let Body::Pause(original) = &event.body else { continue };
+            let mut shown = original.clone();
+            shown.visit(masker);
+            self.originals.retain(|(known, _)| known.resume_token != original.resume_token);
+            if (&shown.input, &shown.options) != (&original.input, &original.options) {
+                self.originals.push_back((*shown, (**original).clone()));
                 if self.originals.len() > limits::OPEN_PAUSES_PER_AGENT {
                     self.originals.pop_front();
                 }
