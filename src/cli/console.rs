@@ -66,8 +66,7 @@ pub fn open(places: &Places, options: Options) -> Outcome {
         std::thread::spawn(move || stay_connected(&places, client, &shared, &replies));
         for request in requests {
             let is_operation = matches!(request, Request::Operate { .. });
-            let unsent =
-                || is_operation.then(|| Reply::Refused("the supervisor is gone, so nothing was sent".into()));
+            let unsent = || is_operation.then(|| Reply::Refused("not connected, so nothing was sent".into()));
             let reply = match &mut *peer.lock().unwrap_or_else(PoisonError::into_inner) {
                 Peer::Live(sender) => sender.send(&request).err().and_then(|_| unsent()),
                 Peer::Stored(offline) if !is_operation => Some(offline.answer(request)),
@@ -100,7 +99,7 @@ fn stay_connected(
             while let Ok(reply) = client.receive() {
                 incoming.send(Incoming::Reply(reply)).ok()?;
             }
-            let whom = if places.fleet.is_some() { "The fleet's server" } else { "The supervisor" };
+            let whom = if places.fleet.is_some() { "The server" } else { "The supervisor" };
             become_peer(Peer::Gone, Standing::Gone(format!("{whom} is gone")))?;
         }
         std::thread::sleep(RECONNECT_EVERY);

@@ -39,12 +39,17 @@ pub fn print_status(snapshot: &Snapshot) -> Outcome {
             cell(&agent.doing),
         ]
     };
-    let empty = "No agents. Add one with `dogwatch run`, `dogwatch watch` or `dogwatch init`.";
+    let empty = match snapshot.fleet {
+        Some(_) => "No agents.",
+        None => "No agents. Add one with `dogwatch run`, `dogwatch watch` or `dogwatch init`.",
+    };
     table(["AGENT", "VERDICT", "TODAY", "SPENT", "DOING"], snapshot.agents.iter().map(row), empty)?;
     let mut notes: Vec<(String, &str, String)> = Vec::new();
     let open = snapshot.pauses.iter().filter(|pause| pause.is_open());
-    notes
-        .extend(open.map(|pause| (format!("{} pause {}", pause.agent, pause.id), MAGENTA, pause.headline())));
+    notes.extend(open.map(|pause| {
+        let caveat = if pause.answerable { "" } else { " (unanswerable)" };
+        (format!("{} pause {}{caveat}", pause.agent, pause.id), MAGENTA, pause.headline())
+    }));
     for agent in &snapshot.agents {
         let colour = |cause: &model::Cause| cause.verdict.map_or(YELLOW, verdict_colour);
         notes.extend(
@@ -66,7 +71,7 @@ pub fn print_status(snapshot: &Snapshot) -> Outcome {
         notes.push((
             format!("{online} of {} online; today", words::count(fleet.hosts.len(), "host")),
             BOLD,
-            today.join(", "),
+            if today.is_empty() { "nothing".into() } else { today.join(", ") },
         ));
     }
     let notes = notes

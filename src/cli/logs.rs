@@ -7,6 +7,7 @@ use chrono::NaiveDate;
 
 use super::source::{self, Source};
 use super::{Failure, Outcome, Places, output, time};
+use crate::link::Client;
 use crate::model::{Period, Reply, Request, RunId, Tail, TailQuery, words};
 use crate::store::{LogFilter, Store};
 
@@ -15,30 +16,40 @@ const POLL: Duration = Duration::from_millis(100);
 pub fn tail(places: &Places, agent: String, lines: usize, follow: bool, run: Option<RunId>) -> Outcome {
     let mut source = Source::open(places)?;
     let query = TailQuery { agent, run, lines, after: follow.then_some(0) };
-    let print = |reply: Reply| {
-        if let Reply::Tail(tail) = reply {
-            print_tail(&tail).map(|()| tail.cursor)
-        } else {
-            Err(reply.into())
-        }
-    };
-    let after = Some(print(source.call(Request::Tail(query.clone()))?)?);
+    let after = Some(print_reply(source.call(Request::Tail(query.clone()))?)?);
     match source {
-        Source::Live(mut client) if follow => {
-            client
-                .send(&Request::FollowTail(TailQuery { after, lines: usize::MAX, ..query }))
-                .map_err(source::lost)?;
-            loop {
-                print(
-                    client
-                        .receive()
-                        .map_err(|_| Failure::NoSupervisor("the supervisor has stopped".into()))?,
-                )?;
-            }
+        Source::Live(client) if follow => {
+            follow_tail(places, client, TailQuery { after, lines: usize::MAX, ..query })
         }
         _ if follow => Err(source::no_supervisor(places)),
         _ => Ok(()),
     }
+}
+
+/// It ends with the supervisor, but outlasts a fleet's server.
+fn follow_tail(places: &Places, mut client: Client, mut query: TailQuery) -> Outcome {
+    loop {
+        let _ = client.send(&Request::FollowTail(query.clone()));
+        while let Ok(reply) = client.receive() {
+            query.after = Some(print_reply(reply)?);
+        }
+        if places.fleet.is_none() {
+            return Err(Failure::NoSupervisor("the supervisor has stopped".into()));
+        }
+        output::warn("the fleet's server is gone; reconnecting");
+        client = loop {
+            std::thread::sleep(POLL);
+            if let Ok(Some(client)) = source::connect(places) {
+                break client;
+            }
+        };
+    }
+}
+
+/// Gives the tail's cursor.
+fn print_reply(reply: Reply) -> Outcome<u64> {
+    let Reply::Tail(tail) = reply else { return Err(reply.into()) };
+    print_tail(&tail).map(|()| tail.cursor)
 }
 
 fn print_tail(tail: &Tail) -> Outcome {

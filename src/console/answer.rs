@@ -32,7 +32,7 @@ impl Console {
             _ if self.view.replay.is_some() => Err("A replay answers nothing."),
             _ if self.options.read_only => Err("This console is read-only."),
             Standing::Live => Ok(()),
-            _ => Err("Refused: the supervisor is gone."),
+            _ => Err("Not connected, so nothing can be sent."),
         }
     }
 

@@ -194,8 +194,8 @@ impl Agent {
                     world,
                 );
             }
-            Fact::Pause { resume_token, state, why, decision, note, option, by, .. } => {
-                let answer = decision.map(|decision| Answer { decision, note, option, input: None });
+            Fact::Pause { resume_token, state, why, decision, note, option, input, by, .. } => {
+                let answer = decision.map(|decision| Answer { decision, note, option, input });
                 world.replay_pause(&self.name, &resume_token, state, why, answer.zip(by));
             }
             Fact::Finding { id, state, attempts, why, not_before } => {

@@ -22,11 +22,15 @@ pub fn events(
     follow: bool,
     print: impl Fn(Vec<String>) -> io::Result<()>,
 ) -> Result<io::Result<()>, String> {
+    filter.agent.as_deref().map(super::rename::split).transpose()?;
     super::runtime()?.block_on(async {
         let jetstream = async_nats::jetstream::new(wire::connect(server).await?);
-        let mut next = 1;
+        jetstream.query_account().await.map_err(|error| {
+            format!("cannot read the fleet's log: {error}\nhelp: check that nats-server runs with -js")
+        })?;
+        let mut place = Place::default();
         loop {
-            match read_on(&jetstream, &mut next, filter, &print).await {
+            match read_on(&jetstream, &mut place, filter, &print).await {
                 Ok(Ok(())) | Err(_) if follow => tokio::time::sleep(POLL).await,
                 ended => {
                     return ended.map_err(|error| {
@@ -38,15 +42,26 @@ pub fn events(
     })
 }
 
+/// The last message read, and the second in which its stream was made.
+#[derive(Default)]
+struct Place {
+    sequence: u64,
+    stream_made: i64,
+}
+
 async fn read_on(
     jetstream: &async_nats::jetstream::Context,
-    next: &mut u64,
+    place: &mut Place,
     filter: &LogFilter,
     print: &impl Fn(Vec<String>) -> io::Result<()>,
 ) -> anyhow::Result<io::Result<()>> {
     let log = jetstream.get_stream(LOG_STREAM).await?;
-    let state = &log.cached_info().state;
-    let sequences = state.first_sequence.max(*next)..=state.last_sequence;
+    let (state, stream_made) = (&log.cached_info().state, log.cached_info().created.unix_timestamp());
+    // A stream that was lost and made again counts from 1. The nodes of a cluster may round its time differently.
+    if stream_made > place.stream_made + 1 {
+        *place = Place { sequence: 0, stream_made };
+    }
+    let sequences = state.first_sequence.max(place.sequence + 1)..=state.last_sequence;
     let mut messages =
         stream::iter(sequences).map(|sequence| log.get_raw_message(sequence)).buffered(IN_FLIGHT);
     while let Some(message) = messages.next().await {
@@ -54,7 +69,7 @@ async fn read_on(
             Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => continue,
             message => message?,
         };
-        *next = message.sequence + 1;
+        place.sequence = message.sequence;
         let events =
             message.payload.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
         if let Err(error) =

@@ -1,8 +1,10 @@
 //! A host's part: joining, publishing its summary, and serving calls. Nothing here can hold up local work.
 
-use std::io;
+use std::cell::Cell;
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fmt, io};
 
 use async_nats::jetstream::{self, stream};
 use async_nats::{Client, Message};
@@ -21,14 +23,31 @@ const RETRY_EVERY: Duration = Duration::from_secs(2);
 const REPUBLISH_EVERY: Duration = Duration::from_secs(30);
 const LOG_KEPT: Duration = Duration::from_secs(30 * 86_400);
 const DECIDED_KEPT: usize = 10;
+const WARNINGS_KEPT: usize = 3;
 const CARD_BYTES: usize = 8 << 10;
 
-struct Host {
-    name: String,
-    control: bool,
-    state: PathBuf,
+struct Host<'a> {
+    name: &'a str,
+    fleet: &'a Fleet,
+    state: &'a Path,
     client: Client,
-    beat: Beat,
+    beat: &'a Beat,
+    /// The server may lack our summary, changed or not.
+    is_unpublished: Cell<bool>,
+}
+
+#[derive(Debug)]
+struct NameTaken(String);
+
+impl fmt::Display for NameTaken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "the host name `{}` is in use by another supervisor, so this one has not joined; \
+             set `host` under [fleet], then `down` and `up`",
+            self.0
+        )
+    }
 }
 
 pub fn join(fleet: Fleet, state: PathBuf) {
@@ -40,14 +59,17 @@ async fn stay_joined(fleet: &Fleet, state: &Path) -> io::Result<()> {
     let mut local = Local::connect(state).await?;
     let in_subject = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
     let name: String = fleet.host.clone().unwrap_or_else(os::host_name).chars().map(in_subject).collect();
+    let beat = Beat { since: os::now(), instance: os::nonce() };
     loop {
         let why = match wire::connect(&fleet.server).await {
             Ok(client) => {
-                let beat = Beat { since: os::now(), instance: os::nonce() };
-                let Err(why) =
-                    Host { name: name.clone(), control: fleet.control, state: state.into(), client, beat }
-                        .serve(fleet, &mut local)
-                        .await;
+                let host =
+                    Host { name: &name, fleet, state, client, beat: &beat, is_unpublished: Cell::new(true) };
+                let Err(why) = host.serve(&mut local).await;
+                // Were it to try again, it would take the other's place the moment that one died, and hide its death.
+                if why.is::<NameTaken>() {
+                    return warn(&mut local, Some(why.to_string())).await;
+                }
                 why.to_string()
             }
             Err(why) => why.replace("\nhelp:", ";"),
@@ -61,17 +83,45 @@ async fn warn(local: &mut Local, why: Option<String>) -> io::Result<()> {
     local.send(&Request::Warn { topic: TOPIC.into(), text: why.map(|why| format!("[fleet] {why}")) }).await
 }
 
-impl Host {
-    async fn serve(&self, fleet: &Fleet, local: &mut Local) -> anyhow::Result<std::convert::Infallible> {
-        if wire::call(&self.client, &self.name, &Call::Ping).await.is_ok() {
+impl Host<'_> {
+    async fn serve(&self, local: &mut Local) -> anyhow::Result<Infallible> {
+        if let Ok(Reply::Done(ticket)) = wire::call(&self.client, self.name, &Call::Ping).await
+            && !ticket.starts_with(&self.beat.instance)
+        {
             return Err(self.name_taken());
         }
         let mut jetstream = jetstream::new(self.client.clone());
         jetstream.set_timeout(PATIENCE);
+        let log = self.open_streams(&jetstream).await?;
+        tokio::select! {
+            ended = self.publish(local) => ended,
+            ended = self.answer_calls() => ended,
+            ended = self.keep_log(&jetstream, log) => ended,
+        }
+    }
+
+    /// A server can come back without its storage, so each reconnection looks at the streams afresh.
+    async fn keep_log(
+        &self,
+        jetstream: &jetstream::Context,
+        mut log: stream::Stream,
+    ) -> anyhow::Result<Infallible> {
+        loop {
+            tokio::select! {
+                ended = shipper::ship(&self.client, jetstream, &log, self.name, self.state) => return ended,
+                () = wire::reconnected(&self.client) => {}
+            }
+            log = self.open_streams(jetstream).await.unwrap_or(log);
+            self.is_unpublished.set(true);
+        }
+    }
+
+    /// Makes both if need be, and gives the log's.
+    async fn open_streams(&self, jetstream: &jetstream::Context) -> anyhow::Result<stream::Stream> {
         let stream = |name: &str, kind: &str| stream::Config {
             name: name.into(),
             subjects: vec![subject(kind, "*")],
-            num_replicas: fleet.replicas,
+            num_replicas: self.fleet.replicas,
             ..Default::default()
         };
         let unusable = |error| {
@@ -87,30 +137,22 @@ impl Host {
             })
             .await
             .map_err(unusable)?;
-        let log = jetstream
+        jetstream
             .get_or_create_stream(stream::Config { max_age: LOG_KEPT, ..stream(LOG_STREAM, "log") })
             .await
-            .map_err(unusable)?;
-        tokio::select! {
-            ended = self.publish(local) => ended,
-            ended = self.answer_calls() => ended,
-            ended = shipper::ship(&self.client, &jetstream, &log, &self.name, &self.state) => ended,
-        }
+            .map_err(unusable)
     }
 
     fn name_taken(&self) -> anyhow::Error {
-        anyhow::anyhow!(
-            "the host name `{}` is in use by another supervisor, so this one has not joined; set `host` under [fleet]",
-            self.name
-        )
+        anyhow::Error::msg(NameTaken(self.name.into()))
     }
 
     /// A pause or a verdict goes at once, and anything else with the next beat.
-    async fn publish(&self, local: &mut Local) -> anyhow::Result<std::convert::Infallible> {
+    async fn publish(&self, local: &mut Local) -> anyhow::Result<Infallible> {
         let (mut beats, mut others) =
-            (interval(BEAT_EVERY), self.client.subscribe(subject("beat", &self.name)).await?);
+            (interval(BEAT_EVERY), self.client.subscribe(subject("beat", self.name)).await?);
         beats.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let mut views = Local::connect(&self.state).await?;
+        let mut views = Local::connect(self.state).await?;
         views.send(&Request::FollowView(Query::default())).await?;
         let (mut seen, mut published, mut was_connected) = (None, None::<(Summary, Instant)>, None);
         loop {
@@ -124,11 +166,11 @@ impl Host {
                 }
                 _ = beats.tick() => {
                     if is_connected(&self.client) {
-                        self.client.publish(subject("beat", &self.name), encode(&self.beat).into()).await?;
+                        self.client.publish(subject("beat", self.name), encode(self.beat).into()).await?;
                     }
                 }
                 Some(other) = others.next() => match serde_json::from_slice::<Beat>(&other.payload) {
-                    Ok(other) if other < self.beat => return Err(self.name_taken()),
+                    Ok(other) if other < *self.beat => return Err(self.name_taken()),
                     _ => continue,
                 },
             }
@@ -143,13 +185,14 @@ impl Host {
                 .await?;
                 published = None;
             }
+            published.take_if(|_| self.is_unpublished.take());
             let summary = self.summary(local.summary().await?);
             let is_same = |(last, at): &mut (Summary, Instant)| {
                 last.snapshot.now = summary.snapshot.now;
                 *last == summary && at.elapsed() < REPUBLISH_EVERY
             };
             if connected && !published.as_mut().is_some_and(is_same) {
-                self.client.publish(subject("host", &self.name), encode(&summary).into()).await?;
+                self.client.publish(subject("host", self.name), encode(&summary).into()).await?;
                 published = Some((summary, Instant::now()));
             }
         }
@@ -167,19 +210,24 @@ impl Host {
         closed.sort();
         closed.truncate(closed.len().saturating_sub(DECIDED_KEPT));
         snapshot.pauses.retain(|pause| closed.iter().all(|(_, id)| *id != pause.id));
-        let mut summary = Summary { control: self.control, snapshot, clipped: Vec::new() };
+        let mut summary = Summary { control: self.fleet.control, snapshot, clipped: Vec::new() };
         summary.clip_pauses(|pause| !pause.is_open() || encode(pause).len() > CARD_BYTES);
         let is_too_large = |summary: &Summary| encode(summary).len() > largest_payload(&self.client);
         if is_too_large(&summary) {
             summary.clip_pauses(|_| true);
-            summary.snapshot.warnings = vec!["its summary was cut to fit the server's payload limit".into()];
+            let warnings = &mut summary.snapshot.warnings;
+            *warnings =
+                warnings.iter().take(WARNINGS_KEPT).map(|warning| words::line(warning, 200)).collect();
+            warnings.push(
+                "its summary was cut to fit the server's payload limit, so totals may fall short".into(),
+            );
         }
         while is_too_large(&summary) && summary.halve() {}
         summary
     }
 
-    async fn answer_calls(&self) -> anyhow::Result<std::convert::Infallible> {
-        let mut calls = self.client.subscribe(subject("call", &self.name)).await?;
+    async fn answer_calls(&self) -> anyhow::Result<Infallible> {
+        let mut calls = self.client.subscribe(subject("call", self.name)).await?;
         while let Some(Message { reply, payload, .. }) = calls.next().await {
             let answer = match serde_json::from_slice(&payload) {
                 Ok(call) => self.answer(call).await?,
@@ -210,16 +258,16 @@ impl Host {
                 | Request::Tail(_)
                 | Request::FollowView(_)),
             ) => {
-                return Local::connect(&self.state).await?.call(&request).await;
+                return Local::connect(self.state).await?.call(&request).await;
             }
-            Call::Command { .. } if !self.control => {
+            Call::Command { .. } if !self.fleet.control => {
                 "can be seen but not commanded\nhelp: set control = true under [fleet] in its config"
             }
             Call::Command { ticket, .. } if !is_fresh(&ticket) => {
                 "got the command too late, and did not act on it"
             }
             Call::Command { request: Request::Operate { operation, via }, .. } => {
-                let mut local = Local::connect(&self.state).await?;
+                let mut local = Local::connect(self.state).await?;
                 match objection(&operation, &local.summary().await?) {
                     Some(objection) => objection,
                     None => return local.call(&Request::Operate { operation, via }).await,
@@ -235,9 +283,9 @@ impl Host {
 fn objection(operation: &Operation, snapshot: &Snapshot) -> Option<&'static str> {
     match operation {
         Operation::Answer { pause, answer } => {
-            let is_tool_call =
-                snapshot.pauses.iter().any(|it| it.id == *pause && it.reason.as_deref() == Some("approval"));
-            (is_tool_call && answer.input.is_some()).then_some(
+            let is_editable =
+                snapshot.pauses.iter().any(|it| it.id == *pause && it.reason.as_deref() != Some("approval"));
+            (answer.input.is_some() && !is_editable).then_some(
                 "does not let the fleet edit a tool call\nhelp: cancel with a note, or answer on that host",
             )
         }

@@ -31,7 +31,7 @@ impl Host {
     fn offline_cause(&self, was: &str, now: Time) -> Cause {
         Cause {
             code: "unreachable".into(),
-            evidence: format!("Its host has been silent for {}{was}.", self.silence(now)),
+            evidence: format!("Its host is silent, and its last news is {} old{was}.", self.silence(now)),
             remedy: "Check that the host is up, and that its supervisor runs.".into(),
             verdict: Some(Verdict::Offline),
         }
@@ -54,7 +54,7 @@ impl Host {
         let why = match (self.is_online, self.summary.control) {
             _ if !pause.is_open() => None,
             (false, _) => Some("unanswerable: its host is offline"),
-            (_, false) => Some("unanswerable here: its host has not set control = true"),
+            (_, false) => Some("unanswerable: needs control = true"),
             _ => None,
         };
         why.map_or(pause.clone(), |why| PauseEntry {
@@ -86,6 +86,17 @@ fn spend_today(hosts: &Hosts, now: Time) -> Spend {
     )
 }
 
+/// What no agent's verdict would show.
+fn absences(hosts: &Hosts, now: Time) -> impl Iterator<Item = String> {
+    let unseen = hosts.iter().filter(|(_, host)| !host.is_online && host.summary.snapshot.agents.is_empty());
+    let nobody = hosts.is_empty().then(|| "no host has joined; set [fleet] in each host's config".to_owned());
+    unseen
+        .map(move |(name, host)| {
+            format!("host {name} is offline; its last news is {} old", host.silence(now))
+        })
+        .chain(nobody)
+}
+
 pub fn snapshot(hosts: &Hosts, now: Time) -> Snapshot {
     let mut all = Snapshot { now, calendar: calendar(hosts), ..Snapshot::default() };
     for host in hosts.values() {
@@ -100,6 +111,7 @@ pub fn snapshot(hosts: &Hosts, now: Time) -> Snapshot {
         all.checks.extend(checks);
         all.warnings.extend(warnings);
     }
+    all.warnings.extend(absences(hosts, now));
     all.pauses.sort_by_key(|pause| pause.opened_at);
     let entry = |(name, host): (&String, &Host)| HostEntry {
         name: name.clone(),
@@ -189,8 +201,10 @@ pub fn view(hosts: &Hosts, query: &Query, fetched: &Fetched, now: Time) -> View 
         .min_by_key(rank)
         .map(|(host, agent)| host.agent(agent, now));
     view.worst = worst_cause(worst.iter().map(|agent| (agent.name.as_str(), &agent.causes[..])));
-    view.warnings =
-        hosts.values().flat_map(|host| &host.summary.snapshot.warnings).take(8).cloned().collect();
+    view.warnings = absences(hosts, now)
+        .chain(hosts.values().flat_map(|host| host.summary.snapshot.warnings.clone()))
+        .take(8)
+        .collect();
     agents.retain(|(host, agent)| {
         contains(&agent.name, &query.agent_filter) || host.verdict(agent).as_str() == query.agent_filter
     });

@@ -17,7 +17,13 @@ pub fn pause(host: &str, pause: &mut PauseEntry) {
 }
 
 pub fn snapshot(host: &str, it: &mut Snapshot) {
-    prefix(host, it.agents.iter_mut().map(|agent| &mut agent.name));
+    for agent in &mut it.agents {
+        for cause in &mut agent.causes {
+            cause.remedy =
+                cause.remedy.replace(&format!(" {}`", agent.name), &format!(" {host}/{}`", agent.name));
+        }
+        prefix(host, [&mut agent.name]);
+    }
     for each in &mut it.pauses {
         pause(host, each);
     }

@@ -1,7 +1,8 @@
 //! Publishes the host's log, with no gap and no double.
 //!
 //! Each message says how far the log has got, and is accepted only if it follows the last one. So after any
-//! failure the stream itself says where to go on. The stored bookmark serves when those messages have aged out.
+//! failure the stream itself says where to go on. A stream that has none of ours gets all that we still hold.
+//! The stored bookmark serves when its last message is from another store of the same host name.
 
 use std::path::Path;
 use std::time::Duration;
@@ -87,7 +88,10 @@ impl Shipper<'_> {
                     reached.filter(|(store, _)| *store == self.store_id).map_or(self.cursor, |(_, seq)| seq);
                 last.sequence
             }
-            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => 0,
+            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => {
+                self.cursor = 0;
+                0
+            }
             Err(error) => return Err(error.into()),
         };
         let mut bookmarked = (self.cursor, Instant::now());
@@ -119,22 +123,28 @@ impl Shipper<'_> {
     }
 }
 
-/// As many lines as fit, and the `seq` of the last. A line that fits no message keeps its place, and says so.
+/// Stands in for a line that fits no message, and for stderr, which is sent only to someone who looks.
+fn stub(line: &LogLine, limit: usize) -> Option<String> {
+    let is_too_long = line.json.len() >= limit;
+    if !is_too_long && !line.json.contains(r#""type":"stderr""#) {
+        return None;
+    }
+    let event: Value = serde_json::from_str(&line.json).unwrap_or_default();
+    let stub = json!({
+        "seq": line.seq,
+        "ts": event["ts"],
+        "agent": event["agent"],
+        "type": words::clip(&lenient::prose(&event["type"]), 100),
+        "truncated": line.json.len(),
+    });
+    (is_too_long || event["type"] == "stderr").then(|| stub.to_string())
+}
+
+/// As many lines as fit, and the `seq` of the last.
 fn pack(page: &[LogLine], limit: usize) -> (String, u64) {
     let (mut payload, mut reached) = (String::new(), 0);
     for line in page {
-        let stub = (line.json.len() >= limit).then(|| {
-            let event: Value = serde_json::from_str(&line.json).unwrap_or_default();
-            let kind = words::clip(&lenient::prose(&event["type"]), 100);
-            json!({
-                "seq": line.seq,
-                "ts": event["ts"],
-                "agent": event["agent"],
-                "type": kind,
-                "truncated": line.json.len(),
-            })
-            .to_string()
-        });
+        let stub = stub(line, limit);
         let json = stub.as_ref().unwrap_or(&line.json);
         if payload.len() + json.len() >= limit && !payload.is_empty() {
             break;

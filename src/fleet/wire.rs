@@ -1,8 +1,9 @@
 //! The subjects, the messages, and calls whose replies may be larger than the server's payload limit.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use async_nats::{Client, ConnectOptions, StatusCode, Subject};
+use async_nats::{Client, ConnectOptions, ServerAddr, StatusCode, Subject};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,12 @@ pub async fn connect(server: &FleetServer) -> Result<Client, String> {
         .ping_interval(Duration::from_secs(5));
     options =
         options.reconnect_delay_callback(|attempts| Duration::from_millis(100 * attempts.min(10) as u64));
+    let first = server.url.split(',').next().and_then(|url| url.trim().parse::<ServerAddr>().ok());
+    options = match first.as_ref().map_or((None, None), |it| (it.username(), it.password())) {
+        (Some(user), Some(password)) => options.user_and_password(user.into(), password.into()),
+        (Some(token), None) => options.token(token.into()),
+        _ => options,
+    };
     if let Some(token) = &server.token {
         options = options.token(token.clone());
     }
@@ -82,11 +89,11 @@ pub async fn connect(server: &FleetServer) -> Result<Client, String> {
         .iter()
         .fold(server.url.clone(), |url, secret| url.replace(secret, crate::model::MASK));
     options.connect(server.url.split(',').map(str::trim).collect::<Vec<_>>()).await.map_err(|error| {
-        let is_refusal = error.to_string().to_lowercase().contains("auth");
-        let help = if is_refusal {
-            "check the token or credentials"
-        } else {
-            "check the address, and that nats-server runs with -js"
+        let (error, help) = match error.to_string() {
+            error if error.to_lowercase().contains("auth") => {
+                (error.rsplit(": ").next().unwrap_or_default().to_owned(), "check the token or credentials")
+            }
+            error => (error, "check the address, and that nats-server runs with -js"),
         };
         format!("cannot connect to the fleet at {shown}: {error}\nhelp: {help}")
     })
@@ -94,6 +101,15 @@ pub async fn connect(server: &FleetServer) -> Result<Client, String> {
 
 pub fn is_connected(client: &Client) -> bool {
     client.connection_state() == async_nats::connection::State::Connected
+}
+
+/// Ends when the connection has been made anew.
+pub async fn reconnected(client: &Client) {
+    let connects = || client.statistics().connects.load(Ordering::Relaxed);
+    let before = connects();
+    while connects() == before || !is_connected(client) {
+        tokio::time::sleep(Duration::from_millis(250)).await;
+    }
 }
 
 pub fn largest_payload(client: &Client) -> usize {

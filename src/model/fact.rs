@@ -43,6 +43,9 @@ pub enum Fact {
         decision: Option<Decision>,
         note: Option<String>,
         option: Option<String>,
+        /// As the operator edited it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input: Option<Value>,
         by: Option<String>,
     },
     #[serde(rename = "dogwatch.tick")]

@@ -256,6 +256,10 @@ impl Snapshot {
     pub fn needs_attention(&self) -> bool {
         self.agents.iter().any(|agent| agent.verdict.needs_attention())
             || self.checks.iter().any(|check| check.ok == Some(false))
+            || self
+                .fleet
+                .as_ref()
+                .is_some_and(|it| it.hosts.is_empty() || it.hosts.iter().any(|host| !host.online))
     }
 }
 

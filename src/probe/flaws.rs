@@ -69,6 +69,12 @@ impl Inspector<'_> {
                 .own_tasks()
                 .flat_map(|(name, task)| self.task(&Owner::Other(name.into()), task, None)),
         );
+        let token = self.config.fleet.as_ref().and_then(|fleet| fleet.server.token.as_deref());
+        flaws.extend(token.and_then(fault_of).map(|fault| Flaw::Credential {
+            owner: Owner::Other("[fleet]".into()),
+            name: "token".into(),
+            fault,
+        }));
         flaws
     }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -15,7 +16,7 @@ from harness import DOGWATCH, Terminal, eventually, free_port, is_listening
 ASKER = """echo thinking >&2
 echo '{"type":"spend","amount":1.5}'; echo '{"type":"metric","name":"fixed","add":2}'
 for n in 1 2; do
-    echo '{"type":"pause","resume_token":'$n',"message":"Ship '$n'?"}'
+    echo '{"type":"pause","resume_token":'$n',"reason":"approval","message":"Ship '$n'?"}'
     read -r answer; echo "$answer" >> answers
 done
 sleep 600"""
@@ -101,6 +102,7 @@ def test_refusals_give_their_reason(home, join):
     assert "authorization violation" in join("wrong", url, "token = 'guess-again'").said
     join("seen", url, "token = 'open-sesame'")
     assert "in use by another supervisor" in join("seen", url, "token = 'open-sesame'").said
+    assert "token of [fleet] is empty" in join("unset", url, "token = '${UNSET}'").run("doctor").stdout
     commanded = join("commanded", url, "token = 'open-sesame'\ncontrol = true")
     commanded.ok("run", "--detach", "--", "true")
 
@@ -108,7 +110,9 @@ def test_refusals_give_their_reason(home, join):
     home.env["DOGWATCH_FLEET_TOKEN"] = "open-sesame"
     assert "control = true" in home.run("resume", "seen/1").stderr
     assert "only the agents in its config" in home.run("start", "commanded/true").stderr
-    home.ok("hold", "commanded/coder")
+    for spelling in ("1", "01", "+1"):
+        assert "edit a tool call" in home.run("resume", f"commanded/{spelling}", "--input", "{}").stderr
+    home.ok("hold", "commanded/coder", "--fleet-token=", "--fleet", url.replace("//", "//open-sesame@"))
     assert commanded.status()["agents"][0]["held"]
 
 
@@ -173,6 +177,26 @@ def test_killing_the_server_loses_and_doubles_nothing(home, join):
             nats.start()
     host.ok("resume", "1")
     assert_whole(home, host)
+
+
+def test_a_server_that_lost_its_storage_is_filled_again_by_quiet_hosts(home, join):
+    nats = Nats(home)
+    home.env["DOGWATCH_FLEET"] = nats.url
+    assert home.run("status", "--check").returncode == 1
+    host = join("a", nats.url)
+    home.open_pauses()
+    assert_whole(home, host)
+    tail = home.start(DOGWATCH, "tail", "a/coder", "-f", stdout=subprocess.PIPE)
+    assert tail.stdout.readline() == "thinking\n"
+
+    nats.kill()
+    shutil.rmtree(home.path / str(nats.port))
+    nats.start()
+    home.open_pauses()
+    host.ok("emit", "--agent", "coder", '{"type":"stderr","text":"for onlookers only"}')
+    assert tail.stdout.readline() == "for onlookers only\n"
+    assert_whole(home, host)
+    assert "onlookers" not in home.ok("events")
 
 
 def test_killing_the_leader_of_three_nodes_loses_and_doubles_nothing(home, join):

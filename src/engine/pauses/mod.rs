@@ -173,8 +173,8 @@ impl World {
         if let (Route::Asker(key), true) = (pause.route, was_open) {
             self.effects.push(Effect::Closed { key, pause: id });
         }
-        let (decision, note, option) =
-            pause.answer.map_or((None, None, None), |it| (Some(it.decision), it.note, it.option));
+        let (decision, note, option, input) =
+            pause.answer.map(|it| (Some(it.decision), it.note, it.option, it.input)).unwrap_or_default();
         let (id, resume_token) = (id.to_string(), pause.question.resume_token);
         let fact = Fact::Pause {
             id,
@@ -184,6 +184,7 @@ impl World {
             decision,
             note,
             option,
+            input,
             by: pause.answered_by,
         };
         self.fact(Some(&pause.agent.as_str().into()), fact);
