@@ -25,7 +25,7 @@ pub fn events(
     filter.agent.as_deref().map(super::rename::split).transpose()?;
     super::runtime()?.block_on(async {
         let jetstream = async_nats::jetstream::new(wire::connect(server).await?);
-        jetstream.query_account().await.map_err(|error| {
+        wire::stream_if_made(&jetstream, LOG_STREAM).await.map_err(|error| {
             format!("cannot read the fleet's log: {error}\nhelp: check that nats-server runs with -js")
         })?;
         let mut place = Place::default();

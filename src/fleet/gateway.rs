@@ -5,7 +5,6 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use anyhow::Result;
-use async_nats::jetstream::context::GetStreamErrorKind;
 use async_nats::{Client, Message};
 use futures_util::future::{LocalBoxFuture, join_all};
 use futures_util::stream::FuturesUnordered;
@@ -51,12 +50,8 @@ pub fn gateway(server: FleetServer) -> Result<UnixStream, String> {
 }
 
 async fn known_hosts(client: &Client) -> Result<Hosts> {
-    let stream = match async_nats::jetstream::new(client.clone()).get_stream(HOSTS_STREAM).await {
-        Err(error) if matches!(error.kind(), GetStreamErrorKind::JetStream(it) if it.code() == 404) => {
-            return Ok(Hosts::new());
-        }
-        stream => stream?,
-    };
+    let jetstream = async_nats::jetstream::new(client.clone());
+    let Some(stream) = wire::stream_if_made(&jetstream, HOSTS_STREAM).await? else { return Ok(Hosts::new()) };
     let subjects: Vec<(String, usize)> =
         stream.info_with_subjects(subject("host", "*")).await?.try_collect().await?;
     let load = async |(subject, _): &(String, usize)| {

@@ -3,6 +3,8 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use async_nats::jetstream::context::{Context, GetStreamError, GetStreamErrorKind};
+use async_nats::jetstream::stream::Stream;
 use async_nats::{Client, ConnectOptions, ServerAddr, StatusCode, Subject};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
@@ -101,6 +103,16 @@ pub async fn connect(server: &FleetServer) -> Result<Client, String> {
 
 pub fn is_connected(client: &Client) -> bool {
     client.connection_state() == async_nats::connection::State::Connected
+}
+
+/// None until the first host has joined.
+pub async fn stream_if_made(jetstream: &Context, name: &str) -> Result<Option<Stream>, GetStreamError> {
+    match jetstream.get_stream(name).await {
+        Err(error) if matches!(error.kind(), GetStreamErrorKind::JetStream(it) if it.code() == 404) => {
+            Ok(None)
+        }
+        stream => stream.map(Some),
+    }
 }
 
 /// Ends when the connection has been made anew.

@@ -62,7 +62,7 @@ fn the_console_admits_that_the_supervisor_is_gone_and_reconnects() {
     home.crash();
     terminal.shows("The supervisor is gone").shows("old");
     terminal.press("r");
-    terminal.shows("Refused");
+    terminal.shows("nothing can be sent");
     home.ok("up");
     terminal.shows("r resume");
     terminal.press("r");
