@@ -105,9 +105,10 @@ def measure_memory() -> Result:
                 "dogwatch run --wait --name flood -- sh -c 'yes a line of stderr | head -c 100000000 >&2'"
             )
             folder.sh("dogwatch emit <events")
-            folder.sh("for run in $(seq 1000); do dogwatch run --wait --name brief -- true; done")
-            if tenth in (1, 2, 10):
+            folder.sh("for run in $(seq 1000); do dogwatch run --wait --name brief -- true || exit; done")
+            if tenth in (1, 2, 5, 10):
                 result[f"rss_{tenth}x_mb"] = memory_mb([pid], "VmRSS")
+                result[f"heap_{tenth}x_mb"] = memory_mb([pid], "RssAnon")
                 result[f"store_{tenth}x_mb"] = (folder.path / "dogwatch.db").stat().st_size / MB
     return result
 
