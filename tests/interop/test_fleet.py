@@ -125,6 +125,17 @@ def test_tls(home, join):
     home.open_pauses()
 
 
+def test_client_certificates(home, join):
+    key, certificate = home.certify()
+    tls = ["--tlscert", certificate, "--tlskey", key, "--tlscacert", certificate]
+    home.env["DOGWATCH_FLEET"] = url = Nats(home, "--tlsverify", *tls).url
+    join("a", url, f"tls_ca = '{certificate}'\ntls_cert = '{certificate}'\ntls_key = '{key}'")
+    home.env["DOGWATCH_FLEET_TLS_CA"] = certificate
+    assert "cannot connect" in home.run("status").stderr
+    home.env |= {"DOGWATCH_FLEET_TLS_CERT": certificate, "DOGWATCH_FLEET_TLS_KEY": key}
+    home.open_pauses()
+
+
 def test_nothing_exceeds_the_payload_limit(home, join):
     home.write("nats.conf", "max_payload: 16384")
     home.env["DOGWATCH_FLEET"] = url = Nats(home, "-c", str(home.path / "nats.conf")).url
