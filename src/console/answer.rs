@@ -27,6 +27,13 @@ impl Console {
         self.drafts.entry(pause.into()).or_default()
     }
 
+    /// A first press counts only while the operator stays with its pause.
+    pub(super) fn disarm(&mut self) {
+        for draft in self.drafts.values_mut() {
+            draft.is_armed = false;
+        }
+    }
+
     pub(super) fn may_act(&self) -> Result<(), &'static str> {
         match self.standing {
             _ if self.view.replay.is_some() => Err("A replay answers nothing."),

@@ -45,9 +45,7 @@ impl Console {
                 .for_each(String::clear);
         }
         (self.stderr.back, self.stderr.run) = (0, None);
-        for draft in self.drafts.values_mut() {
-            draft.is_armed = false;
-        }
+        self.disarm();
     }
 
     pub(super) fn move_by(&mut self, by: isize) {
@@ -92,9 +90,7 @@ impl Console {
     pub(super) fn select_pause(&mut self, by: isize) {
         if step(&mut self.query.pause, &self.view.pauses, by, |pause| &pause.id) {
             self.scroll = 0;
-            for draft in self.drafts.values_mut() {
-                draft.is_armed = false;
-            }
+            self.disarm();
         }
     }
 

@@ -127,12 +127,7 @@ impl Console {
             self.asked = Some(self.query.clone());
             self.outbox.push(Outgoing::Request(Request::FollowView(self.query.clone())));
         }
-        let of_pause = self.pause().map(|pause| &pause.agent).filter(|_| self.is_zoomed_on(Pane::Pause));
-        let Some(agent) =
-            of_pause.or(self.agent().map(|agent| &agent.name)).or(self.query.agent.id.as_ref()).cloned()
-        else {
-            return;
-        };
+        let Some(agent) = self.addressee().or_else(|| self.query.agent.id.clone()) else { return };
         if agent != self.stderr.asked.agent && !self.stderr.asked.agent.is_empty() {
             (self.stderr.tail, self.stderr.back, self.stderr.run) = Default::default();
         }

@@ -306,7 +306,15 @@ impl Event {
             .unwrap_or_default()
     }
 
-    pub fn finding_text(&self) -> Option<FindingText> {
+    /// Masks a scanner's event, and keeps what a finding's action will need.
+    pub fn mask_scanned(&mut self, masker: &dyn TextVisitor) {
+        let text = self.finding_text();
+        self.visit(masker);
+        let is_masked = text != self.finding_text();
+        self.unmasked = text.filter(|it| is_masked || holds_mask(&it.id, &it.target)).map(Box::new);
+    }
+
+    fn finding_text(&self) -> Option<FindingText> {
         let Body::Finding(finding) = &self.body else { return None };
         let FindingUpdate { id, target, title, .. } = (**finding).clone();
         Some(FindingText { id, target, title, extra: self.extra.clone() })
@@ -354,6 +362,11 @@ impl Event {
 
 /// What stands in place of a secret.
 pub const MASK: &str = "[masked]";
+
+/// Whether a finding with this id and target cannot be acted on as it is shown.
+pub fn holds_mask(id: &str, target: &Option<String>) -> bool {
+    id.contains(MASK) || target.as_ref().is_some_and(|target| target.contains(MASK))
+}
 
 /// Rewrites the text inside an event.
 pub trait TextVisitor: Send + Sync {

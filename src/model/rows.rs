@@ -259,14 +259,17 @@ impl FindingRow {
         self.action != REPORT
     }
 
-    pub fn text(&self) -> super::FindingText {
-        let Self { id, target, title, extra, unmasked, .. } = self.clone();
-        unmasked.map_or(super::FindingText { id, target, title, extra }, |text| *text)
+    /// Its id, target, title and other fields, as its action is to get them.
+    pub fn text(&self) -> (&String, &Option<String>, &Option<String>, &Object) {
+        match self.unmasked.as_deref() {
+            Some(super::FindingText { id, target, title, extra }) => (id, target, title, extra),
+            None => (&self.id, &self.target, &self.title, &self.extra),
+        }
     }
 
     /// Its action needs a secret that only its scanner can give back.
     pub fn lacks_its_secret(&self) -> bool {
-        self.unmasked.is_none() && self.target.iter().chain([&self.id]).any(|it| it.contains(super::MASK))
+        self.unmasked.is_none() && super::holds_mask(&self.id, &self.target)
     }
 }
 

@@ -78,6 +78,10 @@ pub fn clip(text: &str, bytes: usize) -> String {
     }
 }
 
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// The text on one line, clipped.
 pub fn line(text: &str, bytes: usize) -> String {
     clip(&clip(text.trim_start(), bytes * 4).split_whitespace().collect::<Vec<_>>().join(" "), bytes)

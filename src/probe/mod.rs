@@ -42,7 +42,7 @@ fn pin(path: &Path) -> Option<PinSight> {
         start.extend(block[..count].iter().take(PIN_TEXT_BYTES - start.len()));
     }
     let text = crate::text::decode(&start).unwrap_or_else(|_| String::from_utf8_lossy(&start).into_owned());
-    let sha256 = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let sha256 = crate::model::words::hex(&hash.finalize());
     Some(PinSight { path: path.display().to_string(), sha256, text })
 }
 

@@ -88,9 +88,7 @@ impl Acp {
     fn end_turn(&mut self, out: &mut Out) {
         self.flush_message(out);
         (self.in_turn, self.cancelling) = (false, false);
-        for (token, _) in &self.prompts.drain() {
-            out.withdraw(token);
-        }
+        self.prompts.withdraw_all(out);
     }
 
     fn update(&mut self, update: &Value, out: &mut Out) {

@@ -157,9 +157,7 @@ impl Codex {
 
     fn turn_completed(&mut self, turn: &Value, out: &mut Out) {
         (self.turn, self.busy) = (Value::Null, false);
-        for (token, ()) in &self.prompts.drain() {
-            out.withdraw(token);
-        }
+        self.prompts.withdraw_all(out);
         let message = std::mem::take(&mut self.last_message);
         out.result(match turn["status"].text() {
             "completed" => success(&message),

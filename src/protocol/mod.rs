@@ -212,6 +212,13 @@ impl<T> Default for Pending<T> {
 }
 
 impl<T> Pending<T> {
+    /// For prompts that are kept by their tokens.
+    fn withdraw_all(&mut self, out: &mut Out) {
+        for (token, _) in self.drain() {
+            out.withdraw(&token);
+        }
+    }
+
     const MOST: usize = 2 * crate::model::limits::OPEN_PAUSES_PER_AGENT;
 
     fn insert(&mut self, id: &Value, item: T) {

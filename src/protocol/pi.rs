@@ -88,9 +88,7 @@ impl Pi {
 
     fn settled(&mut self, aborted: bool, out: &mut Out) {
         self.busy = false;
-        for (token, _) in &self.dialogs.drain() {
-            out.withdraw(token);
-        }
+        self.dialogs.withdraw_all(out);
         let message = std::mem::take(&mut self.last_message);
         out.result(match self.error.take() {
             _ if std::mem::take(&mut self.aborting) || aborted => interrupted(),

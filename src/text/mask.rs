@@ -9,7 +9,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
 use super::{colours_only, is_secret_name, plain, secrets_in_url};
-use crate::model::{MASK, Object, TextVisitor};
+use crate::model::{MASK, Object, TextVisitor, words};
 
 /// A guessed secret shorter than this is more likely a flag, such as `true`.
 const SHORTEST_GUESS: usize = 6;
@@ -175,8 +175,7 @@ impl TextVisitor for Masker {
 
     fn name(&self, name: &mut String) {
         if let Cow::Owned(masked) = self.mask(name) {
-            let hash = Sha256::digest(&name);
-            *name = format!("{masked}~{:02x}{:02x}{:02x}{:02x}", hash[0], hash[1], hash[2], hash[3]);
+            *name = format!("{masked}~{}", words::hex(&Sha256::digest(&name)[..4]));
         }
     }
 

@@ -33,7 +33,7 @@ fn mark(file: &File, position: u64) -> Option<String> {
         file.read_exact_at(&mut bytes, start).ok()?;
         hash.update(bytes);
     }
-    Some(hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect())
+    Some(crate::model::words::hex(&hash.finalize()[..8]))
 }
 
 fn open_regular(path: &Path) -> io::Result<File> {

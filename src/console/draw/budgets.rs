@@ -6,24 +6,21 @@ impl Console {
     pub(super) fn draw_budgets(&self, area: Rect, buffer: &mut Buffer) {
         let spend =
             self.agent().map(|agent| words::spend(&agent.spend_today)).filter(|spend| !spend.is_empty());
-        let inner = padded(self.pane_frame(
+        let room = self.pane_frame(
             Pane::Budgets,
             &spend.map_or(String::new(), |spend| format!("{spend} today")),
             area,
             buffer,
-        ));
+        );
         let budgets = self.view.detail.as_ref().map_or(&[][..], |detail| &detail.budgets);
         if budgets.is_empty() {
-            return put(
+            return hint(
                 buffer,
-                inner,
-                paragraph(
-                    "No budget. Give the agent `budgets` in the config, or send `budget` events.",
-                    inner.width,
-                    QUIET,
-                ),
+                room,
+                "No budget. Give the agent `budgets` in the config, or send `budget` events.",
             );
         }
+        let inner = padded(room);
         let labels: Vec<String> = budgets
             .iter()
             .map(|it| format!("{} {}", it.name, it.window.as_deref().unwrap_or_default()))

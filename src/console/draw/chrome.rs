@@ -22,9 +22,7 @@ impl Console {
         if !stale.is_empty() {
             return left.add(&stale, BAD.bold().reversed());
         }
-        let spend = view.spend_today.get_key_value("usd").or(view.spend_today.iter().next());
-        let spend = spend
-            .map_or(String::new(), |(unit, amount)| format!("today {}   ", words::quantity(*amount, unit)));
+        let spend = chief(&view.spend_today).map_or(String::new(), |spend| format!("today {spend}   "));
         let time = view.calendar.local(view.now).format(if view.replay.is_some() {
             "%a %b %-d %H:%M "
         } else {

@@ -79,11 +79,10 @@ impl Console {
     }
 
     fn remark(&self, metric: &MetricEntry) -> (String, Style) {
-        let each = metric.cost_per_outcome.get_key_value("usd").or(metric.cost_per_outcome.iter().next());
-        match (metric.flat_for(self.view.now), each) {
+        match (metric.flat_for(self.view.now), chief(&metric.cost_per_outcome)) {
             _ if metric.to_goal == Some(Amount::ZERO) => ("goal met".into(), GOOD),
             (Some(flat), _) if flat >= Span::days(1) => (format!("flat {}", words::age(flat)), CAUTION),
-            (_, Some((unit, cost))) => (format!("{} each", words::quantity(*cost, unit)), QUIET),
+            (_, Some(cost)) => (format!("{cost} each"), QUIET),
             _ => (String::new(), QUIET),
         }
     }

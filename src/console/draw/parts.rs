@@ -124,6 +124,12 @@ pub fn put_scrolled(
     has_more
 }
 
+/// Where there is room for one unit only: dollars, or else the first.
+pub fn chief(spend: &Spend) -> Option<String> {
+    let (unit, amount) = spend.get_key_value("usd").or(spend.iter().next())?;
+    Some(words::quantity(*amount, unit))
+}
+
 /// The widest of these texts, within bounds.
 pub fn column<'a>(texts: impl Iterator<Item = &'a String>, most: u16) -> usize {
     texts.map(|text| text::width(text)).max().unwrap_or(0).min(most.into())

@@ -17,7 +17,8 @@ impl Console {
             format!("{} up", words::count(pane.back, "line"))
         };
         let note: Vec<String> = run.into_iter().chain(search).chain([place]).collect();
-        let inner = padded(self.pane_frame(Pane::Stderr, &note.join(" · "), area, buffer));
+        let room = self.pane_frame(Pane::Stderr, &note.join(" · "), area, buffer);
+        let inner = padded(room);
         let rows = self.last_stderr_rows(inner);
         if rows.is_empty() {
             let text = if pane.search.is_empty() {
@@ -25,7 +26,7 @@ impl Console {
             } else {
                 "No line matches."
             };
-            put(buffer, inner, paragraph(text, inner.width, QUIET));
+            hint(buffer, room, text);
         }
         put(buffer, inner, rows);
     }

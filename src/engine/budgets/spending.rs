@@ -70,8 +70,7 @@ impl Agent {
         source: Option<ProcessId>,
         world: &mut World,
     ) {
-        self.tally(TallyKind::Spend, unit, amount, at, world);
-        *self.signs().effort.spend.entry(unit.into()).or_default() += amount;
+        self.count_spend(unit, amount, at, world);
         // A process pays for what it reports, even under another agent's name.
         let payer = source.or(self.process).and_then(|id| Some((id, world.processes.get(&id)?)));
         let budgets = payer.map_or(&self.spec.settings, |(_, process)| &process.settings).budgets.clone();
@@ -88,6 +87,11 @@ impl Agent {
         {
             world.end_process(id, EndedBy::Budget);
         }
+    }
+
+    fn count_spend(&mut self, unit: &str, amount: Amount, at: Time, world: &mut World) {
+        self.tally(TallyKind::Spend, unit, amount, at, world);
+        *self.signs().effort.spend.entry(unit.into()).or_default() += amount;
     }
 
     /// A reservation is charged where nothing was reported; after a crash, also where less was.
@@ -109,8 +113,7 @@ impl Agent {
     /// Charges a declared cost, which no event reported.
     pub fn charge_for(&mut self, budgets: &[String], unit: &str, amount: Amount, world: &mut World) {
         self.fact(Fact::Charged { amount, unit: unit.into() }, world);
-        self.tally(TallyKind::Spend, unit, amount, world.now, world);
-        *self.signs().effort.spend.entry(unit.into()).or_default() += amount;
+        self.count_spend(unit, amount, world.now, world);
         world.charge(budgets, unit, amount, world.now);
     }
 

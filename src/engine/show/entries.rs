@@ -65,34 +65,19 @@ impl From<&RunRow> for RunEntry {
 
 impl From<&FindingRow> for FindingEntry {
     fn from(row: &FindingRow) -> Self {
-        let FindingRow {
-            agent,
-            id,
-            action,
-            target,
-            title,
-            priority,
-            state,
-            attempts,
-            not_before,
-            why,
-            queued_at,
-            handled_at,
-            ..
-        } = row.clone();
         Self {
-            agent,
-            id,
-            action,
-            target,
-            title,
-            priority,
-            state,
-            attempts,
-            not_before,
-            why,
-            queued_at,
-            handled_at,
+            agent: row.agent.clone(),
+            id: row.id.clone(),
+            action: row.action.clone(),
+            target: row.target.clone(),
+            title: row.title.clone(),
+            priority: row.priority,
+            state: row.state,
+            attempts: row.attempts,
+            not_before: row.not_before,
+            why: row.why.clone(),
+            queued_at: row.queued_at,
+            handled_at: row.handled_at,
         }
     }
 }

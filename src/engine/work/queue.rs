@@ -289,8 +289,8 @@ impl Agent {
 }
 
 fn placeholders(finding: &FindingRow) -> Placeholders {
-    let FindingText { id, target, title, .. } = finding.text();
-    Placeholders([id, target.unwrap_or_default(), title.unwrap_or_default()])
+    let (id, target, title, _) = finding.text();
+    Placeholders([id.clone(), target.clone().unwrap_or_default(), title.clone().unwrap_or_default()])
 }
 
 /// The action with this finding's text in its arguments, prompt and environment.
@@ -308,7 +308,7 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
         *prompt = values.fill(prompt);
     }
     let FindingRow { action, priority, attempts, scanner, .. } = finding;
-    let FindingText { id, target, title, extra } = finding.text();
+    let (id, target, title, extra) = finding.text();
     let mut json = json!({
         "id": id,
         "action": action,
@@ -319,9 +319,9 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
         "scanner": scanner,
     });
     for (key, value) in extra {
-        json[key] = value;
+        json[key] = value.clone();
     }
     task.settings.env.insert("DOGWATCH_FINDING".into(), json.to_string());
-    task.settings.env.insert("DOGWATCH_TARGET".into(), target.unwrap_or_default());
+    task.settings.env.insert("DOGWATCH_TARGET".into(), target.clone().unwrap_or_default());
     Ok(task)
 }

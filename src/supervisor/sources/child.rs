@@ -235,14 +235,7 @@ fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Mask
         Purpose::Scan(_) => Captured::Scan(
             output.and_then(|output| protocol::scan(&output)).map_err(mask).map(|mut events| {
                 for event in &mut events {
-                    let text = event.finding_text();
-                    event.visit(masker);
-                    let is_masked = text != event.finding_text();
-                    event.unmasked = text
-                        .filter(|it| {
-                            is_masked || it.target.iter().chain([&it.id]).any(|it| it.contains(MASK))
-                        })
-                        .map(Box::new);
+                    event.mask_scanned(masker);
                 }
                 events
             }),

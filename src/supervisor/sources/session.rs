@@ -150,12 +150,18 @@ impl Session {
 
     fn keep_originals(&mut self, masker: &Masker) {
         for event in &self.conversation.out.events {
-            let Body::Pause(original) = &event.body else { continue };
+            let Body::Pause(question) = &event.body else { continue };
+            let original = Question {
+                resume_token: question.resume_token.clone(),
+                input: question.input.clone(),
+                options: question.options.clone(),
+                ..Question::default()
+            };
             let mut shown = original.clone();
             shown.visit(masker);
             self.originals.retain(|(known, _)| known.resume_token != original.resume_token);
-            if (&shown.input, &shown.options) != (&original.input, &original.options) {
-                self.originals.push_back((*shown, (**original).clone()));
+            if shown != original {
+                self.originals.push_back((shown, original));
                 if self.originals.len() > limits::OPEN_PAUSES_PER_AGENT {
                     self.originals.pop_front();
                 }
