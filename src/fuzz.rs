@@ -111,12 +111,20 @@ impl Fuzzer {
             lines.insert(place, extra);
         }
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
-        if self.below(4) == 0 { self.bytes(&text) } else { text.into_bytes() }
+        if self.below(4) == 0 {
+            self.bytes(&text)
+        } else {
+            text.into_bytes()
+        }
     }
 }
 
 fn rounds(quick: usize, mut round: impl FnMut(&mut Fuzzer)) {
-    let setting = |name: &str| std::env::var(name).ok().and_then(|value| value.parse::<usize>().ok());
+    let setting = |name: &str| {
+        std::env::var(name)
+            .ok()
+            .and_then(|value| value.parse::<usize>().ok())
+    };
     let mut fuzzer = Fuzzer(TestRng::from_seed(
         RngAlgorithm::ChaCha,
         &[setting("DOGWATCH_FUZZ_SEED").unwrap_or(1) as u8; 32],
@@ -129,9 +137,9 @@ fn rounds(quick: usize, mut round: impl FnMut(&mut Fuzzer)) {
 fn logs() -> Vec<(Protocol, Vec<Value>)> {
     use Protocol::*;
     let frames = |text: &str| -> Vec<Value> {
-        let lines = text
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line.trim_start_matches("data:")).ok());
+        let lines = text.lines().filter_map(|line| {
+            serde_json::from_str::<Value>(line.trim_start_matches("data:")).ok()
+        });
         lines
             .filter(|line| line["dir"] != "in")
             .map(|line| line.get("msg").unwrap_or(&line).clone())
@@ -147,9 +155,13 @@ fn logs() -> Vec<(Protocol, Vec<Value>)> {
         ("claude-hooks", Claude),
     ];
     let recorded = folders.into_iter().flat_map(|(folder, protocol)| {
-        recordings(folder).into_iter().map(move |(_, text)| (protocol, frames(&text)))
+        recordings(folder)
+            .into_iter()
+            .map(move |(_, text)| (protocol, frames(&text)))
     });
-    recorded.chain(std::iter::repeat_n((Native, frames(NATIVE)), 60)).collect()
+    recorded
+        .chain(std::iter::repeat_n((Native, frames(NATIVE)), 60))
+        .collect()
 }
 
 #[test]
@@ -157,9 +169,14 @@ fn any_log_gives_a_snapshot_that_reads_back() {
     let (logs, masker) = (logs(), Masker::default());
     rounds(300, |fuzzer| {
         let (protocol, lines) = fuzzer.pick(&logs);
-        let mut replay =
-            Replay::read(&fuzzer.log(&lines)[..], ("a".into(), protocol), Default::default(), &masker, None)
-                .unwrap();
+        let mut replay = Replay::read(
+            &fuzzer.log(&lines)[..],
+            ("a".into(), protocol),
+            Default::default(),
+            &masker,
+            None,
+        )
+        .unwrap();
         serde_json::from_value::<Snapshot>(json!(replay.snapshot())).unwrap();
         serde_json::from_value::<View>(json!(replay.view(&Query {
             deep: true,
@@ -185,7 +202,9 @@ fn any_conversation_sends_only_objects() {
             }
             drop(protocol::scan(&String::from_utf8_lossy(line)));
             for event in std::mem::take(&mut conversation.out.events) {
-                let Body::Pause(question) = event.body else { continue };
+                let Body::Pause(question) = event.body else {
+                    continue;
+                };
                 let answer = Answer {
                     input: Some(fuzzer.odd_value()).filter(|it| !it.is_null()),
                     ..Answer::plain(fuzzer.pick(Decision::ALL))
@@ -211,9 +230,14 @@ fn any_config_is_read_or_refused_with_its_place() {
     ];
     rounds(300, |fuzzer| {
         let config = fuzzer.pick(&configs);
-        let Ok(text) = text::decode(&fuzzer.bytes(config)) else { return };
+        let Ok(text) = text::decode(&fuzzer.bytes(config)) else {
+            return;
+        };
         match config::parse(&text, Some(Path::new("/c.toml")), &Context::default()) {
-            Ok(config) => drop(crate::supervisor::Offline::doctor(config, &Environment::new())),
+            Ok(config) => drop(crate::supervisor::Offline::doctor(
+                config,
+                &Environment::new(),
+            )),
             Err(error) => assert!(error.0.starts_with("/c.toml:"), "{error}"),
         }
     });

@@ -37,13 +37,31 @@ pub struct Cli {
 #[command(next_help_heading = "Places")]
 pub struct PlaceArgs {
     /// The config [default: $XDG_CONFIG_HOME/dogwatch/dogwatch.toml]
-    #[arg(long, global = true, env = "DOGWATCH_CONFIG", value_name = "FILE", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "DOGWATCH_CONFIG",
+        value_name = "FILE",
+        hide_env_values = true
+    )]
     pub config: Option<String>,
     /// The state folder [default: $XDG_STATE_HOME/dogwatch]
-    #[arg(long, global = true, env = "DOGWATCH_STATE_DIR", value_name = "DIR", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "DOGWATCH_STATE_DIR",
+        value_name = "DIR",
+        hide_env_values = true
+    )]
     pub state_dir: Option<String>,
     /// Work on every host of the fleet at this NATS server
-    #[arg(long, global = true, env = "DOGWATCH_FLEET", value_name = "URL", hide_env_values = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "DOGWATCH_FLEET",
+        value_name = "URL",
+        hide_env_values = true
+    )]
     pub fleet: Option<String>,
     /// The fleet's token
     #[arg(
@@ -65,7 +83,13 @@ pub struct PlaceArgs {
     )]
     pub fleet_credentials: Option<PathBuf>,
     /// The certificate that the fleet's server must be signed by
-    #[arg(long, global = true, env = "DOGWATCH_FLEET_TLS_CA", value_name = "FILE", hide_short_help = true)]
+    #[arg(
+        long,
+        global = true,
+        env = "DOGWATCH_FLEET_TLS_CA",
+        value_name = "FILE",
+        hide_short_help = true
+    )]
     pub fleet_tls_ca: Option<PathBuf>,
     /// A client certificate for the fleet
     #[arg(

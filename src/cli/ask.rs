@@ -21,10 +21,23 @@ pub fn ask(places: &Places, args: args::Ask) -> Outcome {
         expires_at: args.timeout.map(|timeout| os::now() + timeout),
         ..Question::default()
     };
-    let (pause, answer) = wait_for_answer(places, source::supervisor(places)?, args.agent, question)?;
-    let PauseEntry { id, state, why, decision, note, by, .. } = &pause;
+    let (pause, answer) =
+        wait_for_answer(places, source::supervisor(places)?, args.agent, question)?;
+    let PauseEntry {
+        id,
+        state,
+        why,
+        decision,
+        note,
+        by,
+        ..
+    } = &pause;
     let option = answer.as_ref().and_then(|answer| answer.option.clone());
-    let printed = match option.as_ref().or(note.as_ref()).filter(|_| answer.is_some()) {
+    let printed = match option
+        .as_ref()
+        .or(note.as_ref())
+        .filter(|_| answer.is_some())
+    {
         _ if args.format.json => output::json(
             &json!({"id": id, "state": state, "why": why, "decision": decision, "note": note, "option": option, "by": by}),
         ),
@@ -54,19 +67,30 @@ pub fn wait_for_answer(
                 question: Box::new(question.clone()),
                 again,
             };
-            let _ = client.send(&Request::Learn(places.env.clone())).and_then(|()| client.send(&request));
+            let _ = client
+                .send(&Request::Learn(places.env.clone()))
+                .and_then(|()| client.send(&request));
             while let Ok(reply) = client.receive() {
                 match reply {
                     Reply::Done(_) => again = true,
                     Reply::Closed { mut pause, answer } => {
                         let was_answered =
                             matches!(pause.state, PauseState::Answered | PauseState::Delivered);
-                        pause.state = if was_answered { PauseState::Delivered } else { pause.state };
+                        pause.state = if was_answered {
+                            PauseState::Delivered
+                        } else {
+                            pause.state
+                        };
                         let mut answer = answer.filter(|_| was_answered);
                         if let Some(answer) = &mut answer {
                             let (input, options) = (pause.input.clone(), pause.options.clone());
-                            let shown = Question { input, options, ..Question::default() };
-                            crate::text::restore_answer(answer, &shown, &question).map_err(Failure::No)?;
+                            let shown = Question {
+                                input,
+                                options,
+                                ..Question::default()
+                            };
+                            crate::text::restore_answer(answer, &shown, &question)
+                                .map_err(Failure::No)?;
                         }
                         return Ok((*pause, answer));
                     }
@@ -75,7 +99,9 @@ pub fn wait_for_answer(
             }
         }
         if question.expires_at.is_some_and(|at| at <= os::now()) {
-            return Err(Failure::No("the pause expired while no supervisor was running".into()));
+            return Err(Failure::No(
+                "the pause expired while no supervisor was running".into(),
+            ));
         }
         std::thread::sleep(RECONNECT_EVERY);
         client = source::connect(places).ok().flatten();

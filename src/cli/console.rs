@@ -28,7 +28,10 @@ pub fn require_terminal(otherwise: &str) -> Outcome {
             "the console needs a terminal, and there is none\nhelp: {otherwise}; `dogwatch status` shows the same as text"
         )
     };
-    io::stdout().is_terminal().then_some(()).ok_or_else(|| Failure::Usage(message()))
+    io::stdout()
+        .is_terminal()
+        .then_some(())
+        .ok_or_else(|| Failure::Usage(message()))
 }
 
 pub fn options(places: &Places, config: &Config, agent: Option<String>) -> Options {
@@ -48,35 +51,55 @@ pub fn bare(places: &Places, agent: Option<String>, read_only: bool) -> Outcome 
     let config = places.load_config()?;
     require_terminal("`dogwatch up` starts the agents without one")?;
     if !read_only && places.fleet.is_none() {
-        let up = Request::Up { config: places.config_path(), env: places.env.clone(), refresh: false };
+        let up = Request::Up {
+            config: places.config_path(),
+            env: places.env.clone(),
+            refresh: false,
+        };
         source::done(&mut service::ensure(places, Role::Up)?, &up)?;
     }
-    open(places, Options { read_only, ..options(places, &config, agent) })
+    open(
+        places,
+        Options {
+            read_only,
+            ..options(places, &config, agent)
+        },
+    )
 }
 
 pub fn open(places: &Places, options: Options) -> Outcome {
     // Before the fleet's thread starts, which would otherwise take the console's signals.
     crate::os::block_terminal_signals()?;
     let client = source::connect(places)?;
-    let peer = if client.is_some() { Peer::Gone } else { Peer::Stored(Box::new(source::offline(places)?)) };
+    let peer = if client.is_some() {
+        Peer::Gone
+    } else {
+        Peer::Stored(Box::new(source::offline(places)?))
+    };
     let places = places.clone();
-    Ok(console::run(options, move |Channels { requests, incoming }| {
-        let peer = Arc::new(Mutex::new(peer));
-        let (shared, replies) = (peer.clone(), incoming.clone());
-        std::thread::spawn(move || stay_connected(&places, client, &shared, &replies));
-        for request in requests {
-            let is_operation = matches!(request, Request::Operate { .. });
-            let unsent = || is_operation.then(|| Reply::Refused("not connected, so nothing was sent".into()));
-            let reply = match &mut *peer.lock().unwrap_or_else(PoisonError::into_inner) {
-                Peer::Live(sender) => sender.send(&request).err().and_then(|_| unsent()),
-                Peer::Stored(offline) if !is_operation => Some(offline.answer(request)),
-                _ => unsent(),
-            };
-            if let Some(reply) = reply {
-                drop(incoming.send(Incoming::Reply(reply)));
+    Ok(console::run(
+        options,
+        move |Channels { requests, incoming }| {
+            let peer = Arc::new(Mutex::new(peer));
+            let (shared, replies) = (peer.clone(), incoming.clone());
+            std::thread::spawn(move || stay_connected(&places, client, &shared, &replies));
+            for request in requests {
+                let is_operation = matches!(request, Request::Operate { .. });
+                let unsent = || {
+                    is_operation
+                        .then(|| Reply::Refused("not connected, so nothing was sent".into()))
+                };
+                let reply = match &mut *peer.lock().unwrap_or_else(PoisonError::into_inner) {
+                    Peer::Live(sender) => sender.send(&request).err().and_then(|_| unsent()),
+                    Peer::Stored(offline) if !is_operation => Some(offline.answer(request)),
+                    _ => unsent(),
+                };
+                if let Some(reply) = reply {
+                    drop(incoming.send(Incoming::Reply(reply)));
+                }
             }
-        }
-    })?)
+        },
+    )?)
 }
 
 /// Reconnects by itself, and never starts a supervisor that someone has stopped.
@@ -99,7 +122,11 @@ fn stay_connected(
             while let Ok(reply) = client.receive() {
                 incoming.send(Incoming::Reply(reply)).ok()?;
             }
-            let whom = if places.fleet.is_some() { "The server" } else { "The supervisor" };
+            let whom = if places.fleet.is_some() {
+                "The server"
+            } else {
+                "The supervisor"
+            };
             become_peer(Peer::Gone, Standing::Gone(format!("{whom} is gone")))?;
         }
         std::thread::sleep(RECONNECT_EVERY);

@@ -25,11 +25,23 @@ struct Emitter<'a> {
 }
 
 pub fn emit(places: &Places, agent: String, json: Option<String>) -> Outcome {
-    let mut emitter =
-        Emitter { places, client: None, unacknowledged: VecDeque::new(), masker: None, skipped: 0 };
-    let fresh = || Emission { id: os::nonce(), agent: agent.clone(), ..Emission::default() };
+    let mut emitter = Emitter {
+        places,
+        client: None,
+        unacknowledged: VecDeque::new(),
+        masker: None,
+        skipped: 0,
+    };
+    let fresh = || Emission {
+        id: os::nonce(),
+        agent: agent.clone(),
+        ..Emission::default()
+    };
     if let Some(line) = json.filter(|json| json != "-") {
-        emitter.send(Emission { lines: vec![line], ..fresh() })?;
+        emitter.send(Emission {
+            lines: vec![line],
+            ..fresh()
+        })?;
         return emitter.finish();
     }
     let (mut framer, mut block) = (Framer::new(limits::DEFAULT_MAX_FRAME), vec![0; READ_BYTES]);
@@ -56,11 +68,17 @@ fn add(emission: &mut Emission, frame: Frame<'_>) {
             Ok(line) => return emission.lines.push(line.into()),
             Err(_) => ("not UTF-8".into(), line),
         },
-        Frame::Oversized(start) => {
-            (format!("longer than {}", words::size(limits::DEFAULT_MAX_FRAME as u64)), start)
-        }
+        Frame::Oversized(start) => (
+            format!(
+                "longer than {}",
+                words::size(limits::DEFAULT_MAX_FRAME as u64)
+            ),
+            start,
+        ),
     };
-    emission.skipped.push((why, words::clip(&String::from_utf8_lossy(start), 4_096)));
+    emission
+        .skipped
+        .push((why, words::clip(&String::from_utf8_lossy(start), 4_096)));
 }
 
 impl Emitter<'_> {
@@ -89,13 +107,19 @@ impl Emitter<'_> {
     /// Waits until at most `in_flight` are unacknowledged. Whatever no supervisor has vouched for is spooled.
     fn settle(&mut self, in_flight: usize) -> Outcome {
         while self.unacknowledged.len() > if self.client.is_some() { in_flight } else { 0 } {
-            let skipped = match (self.client.as_mut().map(Client::receive), self.unacknowledged.pop_front()) {
+            let skipped = match (
+                self.client.as_mut().map(Client::receive),
+                self.unacknowledged.pop_front(),
+            ) {
                 (Some(Ok(Reply::Emitted { skipped })), _) => skipped,
                 (Some(Ok(reply)), _) => return Err(reply.into()),
                 (_, Some(Request::Emit(emission))) => self.spool(emission)?,
                 _ => Vec::new(),
             };
-            for why in skipped.iter().take(SKIPS_SHOWN.saturating_sub(self.skipped)) {
+            for why in skipped
+                .iter()
+                .take(SKIPS_SHOWN.saturating_sub(self.skipped))
+            {
                 output::warn(&format!("skipped: {why}"));
             }
             self.skipped += skipped.len();
@@ -110,7 +134,10 @@ impl Emitter<'_> {
             supervisor::masker_for(&self.places.config_or_default(), &self.places.env)
         });
         let failed = |error: io::Error| {
-            Failure::No(format!("cannot spool in {}: {error}", self.places.state.display()))
+            Failure::No(format!(
+                "cannot spool in {}: {error}",
+                self.places.state.display()
+            ))
         };
         supervisor::spool(&self.places.state, emission, masker).map_err(failed)
     }

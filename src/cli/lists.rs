@@ -11,13 +11,25 @@ fn summary(places: &Places) -> Outcome<Snapshot> {
 }
 
 fn or_dash(text: Option<impl ToString>) -> Cell {
-    cell(text.map(|text| text.to_string()).filter(|text| !text.is_empty()).unwrap_or("-".into()))
+    cell(
+        text.map(|text| text.to_string())
+            .filter(|text| !text.is_empty())
+            .unwrap_or("-".into()),
+    )
 }
 
 pub fn status(places: &Places, json: bool, check: bool) -> Outcome {
     let mut source = Source::open(places)?;
-    let snapshot = source.snapshot(if json { Request::Snapshot } else { Request::Summary })?;
-    let printed = if json { output::json(&snapshot) } else { print_status(&snapshot) };
+    let snapshot = source.snapshot(if json {
+        Request::Snapshot
+    } else {
+        Request::Summary
+    })?;
+    let printed = if json {
+        output::json(&snapshot)
+    } else {
+        print_status(&snapshot)
+    };
     match source {
         Source::Stored(_) if check => Err(Failure::NoSupervisor(String::new())),
         _ if check && snapshot.needs_attention() => Err(Failure::No(String::new())),
@@ -27,9 +39,14 @@ pub fn status(places: &Places, json: bool, check: bool) -> Outcome {
 
 pub fn print_status(snapshot: &Snapshot) -> Outcome {
     let row = |agent: &model::AgentEntry| {
-        let own = snapshot.metrics.iter().filter(|metric| metric.agent == agent.name);
-        let today: Vec<String> =
-            own.filter_map(|it| Some(format!("{} {}", it.name, words::signed(it.today?)))).take(2).collect();
+        let own = snapshot
+            .metrics
+            .iter()
+            .filter(|metric| metric.agent == agent.name);
+        let today: Vec<String> = own
+            .filter_map(|it| Some(format!("{} {}", it.name, words::signed(it.today?))))
+            .take(2)
+            .collect();
         let verdict = (agent.verdict.to_string(), verdict_colour(agent.verdict));
         [
             cell(&agent.name),
@@ -43,41 +60,75 @@ pub fn print_status(snapshot: &Snapshot) -> Outcome {
         Some(_) => "No agents.",
         None => "No agents. Add one with `dogwatch run`, `dogwatch watch` or `dogwatch init`.",
     };
-    table(["AGENT", "VERDICT", "TODAY", "SPENT", "DOING"], snapshot.agents.iter().map(row), empty)?;
+    table(
+        ["AGENT", "VERDICT", "TODAY", "SPENT", "DOING"],
+        snapshot.agents.iter().map(row),
+        empty,
+    )?;
     let mut notes: Vec<(String, &str, String)> = Vec::new();
     let open = snapshot.pauses.iter().filter(|pause| pause.is_open());
     notes.extend(open.map(|pause| {
-        let caveat = if pause.answerable { "" } else { " (unanswerable)" };
-        (format!("{} pause {}{caveat}", pause.agent, pause.id), MAGENTA, pause.headline())
+        let caveat = if pause.answerable {
+            ""
+        } else {
+            " (unanswerable)"
+        };
+        (
+            format!("{} pause {}{caveat}", pause.agent, pause.id),
+            MAGENTA,
+            pause.headline(),
+        )
     }));
     for agent in &snapshot.agents {
         let colour = |cause: &model::Cause| cause.verdict.map_or(YELLOW, verdict_colour);
-        notes.extend(
-            agent
-                .causes
-                .iter()
-                .map(|cause| (format!("{} {}", agent.name, cause.code), colour(cause), cause.sentence())),
+        notes.extend(agent.causes.iter().map(|cause| {
+            (
+                format!("{} {}", agent.name, cause.code),
+                colour(cause),
+                cause.sentence(),
+            )
+        }));
+        let skipped = format!(
+            "{} skipped {}",
+            agent.name,
+            words::count(agent.skipped, "line")
         );
-        let skipped = format!("{} skipped {}", agent.name, words::count(agent.skipped, "line"));
         notes.extend(agent.last_skip.clone().map(|last| (skipped, YELLOW, last)));
     }
-    notes.extend(snapshot.warnings.iter().map(|warning| ("warning".into(), YELLOW, warning.clone())));
+    notes.extend(
+        snapshot
+            .warnings
+            .iter()
+            .map(|warning| ("warning".into(), YELLOW, warning.clone())),
+    );
     if let Some(fleet) = &snapshot.fleet {
         let online = fleet.hosts.iter().filter(|host| host.online).count();
-        let changes =
-            fleet.change_today.iter().map(|(name, change)| format!("{name} {}", words::signed(*change)));
-        let today: Vec<String> =
-            changes.chain(Some(words::spend(&fleet.spend_today)).filter(|it| !it.is_empty())).collect();
+        let changes = fleet
+            .change_today
+            .iter()
+            .map(|(name, change)| format!("{name} {}", words::signed(*change)));
+        let today: Vec<String> = changes
+            .chain(Some(words::spend(&fleet.spend_today)).filter(|it| !it.is_empty()))
+            .collect();
         notes.push((
-            format!("{online} of {} online; today", words::count(fleet.hosts.len(), "host")),
+            format!(
+                "{online} of {} online; today",
+                words::count(fleet.hosts.len(), "host")
+            ),
             BOLD,
-            if today.is_empty() { "nothing".into() } else { today.join(", ") },
+            if today.is_empty() {
+                "nothing".into()
+            } else {
+                today.join(", ")
+            },
         ));
     }
-    let notes = notes
-        .iter()
-        .map(|(label, colour, text)| format!("\n{}: {}", paint(&plain(label), colour), plain(text)));
-    Some(notes.collect::<String>()).filter(|notes| !notes.is_empty()).map_or(Ok(()), |notes| line(&notes))
+    let notes = notes.iter().map(|(label, colour, text)| {
+        format!("\n{}: {}", paint(&plain(label), colour), plain(text))
+    });
+    Some(notes.collect::<String>())
+        .filter(|notes| !notes.is_empty())
+        .map_or(Ok(()), |notes| line(&notes))
 }
 
 pub fn pauses(places: &Places, json: bool, all: bool) -> Outcome {
@@ -108,7 +159,11 @@ pub fn pauses(places: &Places, json: bool, all: bool) -> Outcome {
             cell(crate::text::visible(&(pause.headline() + &options))),
         ]
     };
-    table(["ID", "AGENT", "WAITED", "STATE", "ASKS"], snapshot.pauses.iter().map(row), "No pause is waiting.")
+    table(
+        ["ID", "AGENT", "WAITED", "STATE", "ASKS"],
+        snapshot.pauses.iter().map(row),
+        "No pause is waiting.",
+    )
 }
 
 pub fn findings(places: &Places, json: bool) -> Outcome {
@@ -117,10 +172,18 @@ pub fn findings(places: &Places, json: bool) -> Outcome {
         return output::json(&snapshot.findings);
     }
     let row = |it: &model::FindingEntry| {
-        let until =
-            it.not_before.filter(|at| *at > snapshot.now).map(|at| snapshot.calendar.clock(at, snapshot.now));
-        let state =
-            (it.state.to_string(), if it.state.is_pending() && it.why.is_some() { RED } else { PLAIN });
+        let until = it
+            .not_before
+            .filter(|at| *at > snapshot.now)
+            .map(|at| snapshot.calendar.clock(at, snapshot.now));
+        let state = (
+            it.state.to_string(),
+            if it.state.is_pending() && it.why.is_some() {
+                RED
+            } else {
+                PLAIN
+            },
+        );
         [
             cell(&it.agent),
             cell(&it.id),
@@ -132,7 +195,15 @@ pub fn findings(places: &Places, json: bool) -> Outcome {
         ]
     };
     table(
-        ["AGENT", "ID", "ACTION", "STATE", "TRIES", "NOT BEFORE", "WHY"],
+        [
+            "AGENT",
+            "ID",
+            "ACTION",
+            "STATE",
+            "TRIES",
+            "NOT BEFORE",
+            "WHY",
+        ],
         snapshot.findings.iter().map(row),
         "The queue is empty.",
     )
@@ -144,11 +215,22 @@ pub fn budget(places: &Places, json: bool) -> Outcome {
         return output::json(&snapshot.budgets);
     }
     let row = |it: &model::BudgetEntry| {
-        let name = it.agent.as_ref().map_or(it.name.clone(), |agent| format!("{} ({agent})", it.name));
-        let left =
-            (it.left(), if it.headroom == Some(Amount::ZERO) || it.buys == Some(0) { YELLOW } else { PLAIN });
-        let (used, outlook) =
-            (or_dash(it.used.map(|used| it.show(used))), cell(it.outlook(&snapshot.calendar, snapshot.now)));
+        let name = it
+            .agent
+            .as_ref()
+            .map_or(it.name.clone(), |agent| format!("{} ({agent})", it.name));
+        let left = (
+            it.left(),
+            if it.headroom == Some(Amount::ZERO) || it.buys == Some(0) {
+                YELLOW
+            } else {
+                PLAIN
+            },
+        );
+        let (used, outlook) = (
+            or_dash(it.used.map(|used| it.show(used))),
+            cell(it.outlook(&snapshot.calendar, snapshot.now)),
+        );
         [
             cell(name),
             or_dash(it.unit.as_ref()),
@@ -161,7 +243,9 @@ pub fn budget(places: &Places, json: bool) -> Outcome {
     };
     let empty = "No budgets. Add [budgets.NAME] to the config.";
     table(
-        ["BUDGET", "UNIT", "WINDOW", "USED", "RESERVED", "HEADROOM", "OUTLOOK"],
+        [
+            "BUDGET", "UNIT", "WINDOW", "USED", "RESERVED", "HEADROOM", "OUTLOOK",
+        ],
         snapshot.budgets.iter().map(row),
         empty,
     )
@@ -177,8 +261,16 @@ pub fn runs(places: &Places, json: bool) -> Outcome {
             snapshot.calendar.clock(run.started_at, snapshot.now),
             run.ended_at.unwrap_or(snapshot.now) - run.started_at,
         );
-        let standing = (run.standing(), run.ok.map_or(PLAIN, |ok| if ok { GREEN } else { RED }));
-        let said: Vec<&str> = run.finding.iter().chain(&run.summary).map(String::as_str).collect();
+        let standing = (
+            run.standing(),
+            run.ok.map_or(PLAIN, |ok| if ok { GREEN } else { RED }),
+        );
+        let said: Vec<&str> = run
+            .finding
+            .iter()
+            .chain(&run.summary)
+            .map(String::as_str)
+            .collect();
         [
             cell(run.id),
             cell(&run.agent),
@@ -190,16 +282,28 @@ pub fn runs(places: &Places, json: bool) -> Outcome {
         ]
     };
     table(
-        ["RUN", "AGENT", "STARTED", "TOOK", "OUTCOME", "SPENT", "SUMMARY"],
+        [
+            "RUN", "AGENT", "STARTED", "TOOK", "OUTCOME", "SPENT", "SUMMARY",
+        ],
         snapshot.runs.iter().map(row),
         "No runs yet.",
     )
 }
 
 pub fn explain(places: &Places, name: &str) -> Outcome {
-    let Snapshot { agents, mut metrics, mut pauses, calendar, now, .. } = summary(places)?;
+    let Snapshot {
+        agents,
+        mut metrics,
+        mut pauses,
+        calendar,
+        now,
+        ..
+    } = summary(places)?;
     let Some(agent) = agents.iter().find(|agent| agent.name == name) else {
-        return Err(Failure::No(model::no_such_agent(name, agents.iter().map(|agent| agent.name.as_str()))));
+        return Err(Failure::No(model::no_such_agent(
+            name,
+            agents.iter().map(|agent| agent.name.as_str()),
+        )));
     };
     metrics.retain(|metric| metric.agent == name);
     pauses.retain(|pause| pause.agent == name && pause.is_open());

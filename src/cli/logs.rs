@@ -13,14 +13,31 @@ use crate::store::{LogFilter, Store};
 
 const POLL: Duration = Duration::from_millis(100);
 
-pub fn tail(places: &Places, agent: String, lines: usize, follow: bool, run: Option<RunId>) -> Outcome {
+pub fn tail(
+    places: &Places,
+    agent: String,
+    lines: usize,
+    follow: bool,
+    run: Option<RunId>,
+) -> Outcome {
     let mut source = Source::open(places)?;
-    let query = TailQuery { agent, run, lines, after: follow.then_some(0) };
+    let query = TailQuery {
+        agent,
+        run,
+        lines,
+        after: follow.then_some(0),
+    };
     let after = Some(print_reply(source.call(Request::Tail(query.clone()))?)?);
     match source {
-        Source::Live(client) if follow => {
-            follow_tail(places, client, TailQuery { after, lines: usize::MAX, ..query })
-        }
+        Source::Live(client) if follow => follow_tail(
+            places,
+            client,
+            TailQuery {
+                after,
+                lines: usize::MAX,
+                ..query
+            },
+        ),
         _ if follow => Err(source::no_supervisor(places)),
         _ => Ok(()),
     }
@@ -48,7 +65,9 @@ fn follow_tail(places: &Places, mut client: Client, mut query: TailQuery) -> Out
 
 /// Gives the tail's cursor.
 fn print_reply(reply: Reply) -> Outcome<u64> {
-    let Reply::Tail(tail) = reply else { return Err(reply.into()) };
+    let Reply::Tail(tail) = reply else {
+        return Err(reply.into());
+    };
     print_tail(&tail).map(|()| tail.cursor)
 }
 
@@ -63,22 +82,42 @@ fn print_tail(tail: &Tail) -> Outcome {
         let source = if line.source.is_empty() {
             String::new()
         } else {
-            output::paint(&format!("[{}] ", crate::text::plain(&line.source)), output::DIM)
+            output::paint(
+                &format!("[{}] ", crate::text::plain(&line.source)),
+                output::DIM,
+            )
         };
         output::line(&format!(
             "{source}{}{}",
             line.text,
-            if line.text.contains('\x1b') { "\x1b[0m" } else { "" }
+            if line.text.contains('\x1b') {
+                "\x1b[0m"
+            } else {
+                ""
+            }
         ))?;
     }
     Ok(())
 }
 
-pub fn events(places: &Places, agent: Option<String>, since: Option<String>, follow: bool) -> Outcome {
-    let since = since.map(|since| time::moment(&since, &places.config_or_default().calendar)).transpose()?;
+pub fn events(
+    places: &Places,
+    agent: Option<String>,
+    since: Option<String>,
+    follow: bool,
+) -> Outcome {
+    let since = since
+        .map(|since| time::moment(&since, &places.config_or_default().calendar))
+        .transpose()?;
     let filter = LogFilter { agent, since };
     let print = |lines: Vec<String>| {
-        io::stdout().write_all(lines.iter().flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())
+        io::stdout().write_all(
+            lines
+                .iter()
+                .flat_map(|line| [line, "\n"])
+                .collect::<String>()
+                .as_bytes(),
+        )
     };
     if let Some(server) = &places.fleet {
         return crate::fleet::events(server, &filter, follow, print)
@@ -90,8 +129,17 @@ pub fn events(places: &Places, agent: Option<String>, since: Option<String>, fol
     }
     let (mut store, mut cursor) = (None, 0);
     loop {
-        store = if store.is_some() { store } else { Store::read(&places.state)? };
-        match store.as_ref().map(|store| store.log_page(&mut cursor, &filter)).transpose()?.flatten() {
+        store = if store.is_some() {
+            store
+        } else {
+            Store::read(&places.state)?
+        };
+        match store
+            .as_ref()
+            .map(|store| store.log_page(&mut cursor, &filter))
+            .transpose()?
+            .flatten()
+        {
             Some(page) => print(page.into_iter().map(|line| line.json).collect())?,
             None if follow => std::thread::sleep(POLL),
             None => return Ok(()),
@@ -99,7 +147,12 @@ pub fn events(places: &Places, agent: Option<String>, since: Option<String>, fol
     }
 }
 
-pub fn report(places: &Places, json: bool, date: Option<NaiveDate>, since: Option<String>) -> Outcome {
+pub fn report(
+    places: &Places,
+    json: bool,
+    date: Option<NaiveDate>,
+    since: Option<String>,
+) -> Outcome {
     let mut source = Source::open(places)?;
     let period = match since {
         Some(since) => Period::Between(

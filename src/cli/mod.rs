@@ -44,7 +44,11 @@ type Outcome<T = ()> = Result<T, Failure>;
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::No(error.to_string()) }
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Self::ClosedPipe
+        } else {
+            Self::No(error.to_string())
+        }
     }
 }
 
@@ -56,7 +60,9 @@ impl From<ConfigError> for Failure {
 
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
-        error.downcast::<ConfigError>().map_or_else(|error| Self::No(format!("{error:#}")), Self::from)
+        error
+            .downcast::<ConfigError>()
+            .map_or_else(|error| Self::No(format!("{error:#}")), Self::from)
     }
 }
 
@@ -67,14 +73,18 @@ impl From<Reply> for Failure {
             Reply::Refused(why) => Self::No(why),
             Reply::BadConfig(why) => Self::Usage(why),
             _ => Self::No(
-                "the supervisor's reply made no sense\nhelp: `dogwatch down`, then `dogwatch up`".into(),
+                "the supervisor's reply made no sense\nhelp: `dogwatch down`, then `dogwatch up`"
+                    .into(),
             ),
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    let words: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into())
+        .collect();
     // Our own helper processes stay out of the help, and out of the parser's way.
     let outcome = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [keeper::SUBCOMMAND, lock] => keeper::serve(Path::new(lock)).map_err(Failure::from),
@@ -95,8 +105,13 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Outcome {
-    let places = &Places::of(cli.places, cli.command.as_ref().is_none_or(Command::reaches_fleet))?;
-    let Some(command) = cli.command else { return console::bare(places, cli.agent, cli.read_only) };
+    let places = &Places::of(
+        cli.places,
+        cli.command.as_ref().is_none_or(Command::reaches_fleet),
+    )?;
+    let Some(command) = cli.command else {
+        return console::bare(places, cli.agent, cli.read_only);
+    };
     if cli.agent.is_some() || cli.read_only {
         return Err(Failure::Usage("--agent and --read-only before a command are for the console\nhelp: put --agent after the command".into()));
     }
@@ -112,15 +127,27 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Findings(format) => lists::findings(places, format.json),
         Command::Budget(format) => lists::budget(places, format.json),
         Command::Runs(format) => lists::runs(places, format.json),
-        Command::Resume { answer, option, input } => operate::answer(
+        Command::Resume {
+            answer,
+            option,
+            input,
+        } => operate::answer(
             places,
             answer.id,
-            Answer { decision: Decision::Resume, note: answer.note, option, input },
+            Answer {
+                decision: Decision::Resume,
+                note: answer.note,
+                option,
+                input,
+            },
         ),
         Command::Cancel(answer) => operate::answer(
             places,
             answer.id,
-            Answer { note: answer.note, ..Answer::plain(Decision::Cancel) },
+            Answer {
+                note: answer.note,
+                ..Answer::plain(Decision::Cancel)
+            },
         ),
         Command::Ask(args) => ask::ask(places, args),
         Command::Emit { agent, json } => emit::emit(places, agent, json),
@@ -133,9 +160,22 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Say { agent, text } => operate::command(places, agent, Verb::Say(text)),
         Command::Retry(it) => operate::command(places, it.agent, Verb::Retry(it.finding)),
         Command::Dismiss(it) => operate::command(places, it.agent, Verb::Dismiss(it.finding)),
-        Command::Tail { agent, lines, follow, run } => logs::tail(places, agent, lines, follow, run),
-        Command::Events { agent, since, follow } => logs::events(places, agent, since, follow),
-        Command::Report { format, date, since } => logs::report(places, format.json, date, since),
+        Command::Tail {
+            agent,
+            lines,
+            follow,
+            run,
+        } => logs::tail(places, agent, lines, follow, run),
+        Command::Events {
+            agent,
+            since,
+            follow,
+        } => logs::events(places, agent, since, follow),
+        Command::Report {
+            format,
+            date,
+            since,
+        } => logs::report(places, format.json, date, since),
         Command::Explain(it) => lists::explain(places, &it.agent),
         Command::Doctor(format) => setup::doctor(places, format.json),
         Command::Replay(args) => replay::replay(places, args),
@@ -143,7 +183,10 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Completions { shell } => setup::completions(shell),
         Command::Man => setup::man(),
         Command::Schema => output::json(&crate::config::schema()),
-        Command::Hook { print_settings: true, .. } => hook::print_settings(places),
+        Command::Hook {
+            print_settings: true,
+            ..
+        } => hook::print_settings(places),
         Command::Hook { agent, .. } => hook::hook(places, agent),
     }
 }
@@ -153,8 +196,19 @@ impl Command {
         use Command::*;
         let is_local = matches!(
             self,
-            Demo | Run(_) | Watch(_) | Up { .. } | Down | Reload | Ask(_) | Emit { .. } | Hook { .. }
+            Demo | Run(_)
+                | Watch(_)
+                | Up { .. }
+                | Down
+                | Reload
+                | Ask(_)
+                | Emit { .. }
+                | Hook { .. }
         );
-        !is_local && !matches!(self, Doctor(_) | Replay(_) | Init { .. } | Completions { .. } | Man | Schema)
+        !is_local
+            && !matches!(
+                self,
+                Doctor(_) | Replay(_) | Init { .. } | Completions { .. } | Man | Schema
+            )
     }
 }

@@ -24,7 +24,10 @@ pub fn command(places: &Places, agent: String, verb: Verb) -> Outcome {
 fn operate(places: &Places, operation: Operation) -> Outcome {
     let done = source::done(
         &mut source::supervisor(places)?,
-        &Request::Operate { operation, via: operator(places, "cli") },
+        &Request::Operate {
+            operation,
+            via: operator(places, "cli"),
+        },
     )?;
     output::line(&crate::text::plain(&done))
 }

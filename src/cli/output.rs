@@ -27,7 +27,11 @@ pub fn verdict_colour(verdict: Verdict) -> &'static str {
 }
 
 pub fn paint(text: &str, colour: &str) -> String {
-    if colour.is_empty() { text.into() } else { format!("\x1b[{colour}m{text}\x1b[0m") }
+    if colour.is_empty() {
+        text.into()
+    } else {
+        format!("\x1b[{colour}m{text}\x1b[0m")
+    }
 }
 
 /// A line that is ours, or has been made safe.
@@ -37,8 +41,13 @@ pub fn line(text: &str) -> Outcome {
 
 /// Text for a script to read as it is, and for a terminal without its controls.
 pub fn verbatim(text: &str) -> Outcome {
-    let text = if io::stdout().is_terminal() { text::visible(text) } else { text.into() };
-    Ok(io::stdout().write_all(format!("{}\n", text.strip_suffix('\n').unwrap_or(&text)).as_bytes())?)
+    let text = if io::stdout().is_terminal() {
+        text::visible(text)
+    } else {
+        text.into()
+    };
+    Ok(io::stdout()
+        .write_all(format!("{}\n", text.strip_suffix('\n').unwrap_or(&text)).as_bytes())?)
 }
 
 pub fn warn(message: &str) {
@@ -71,15 +80,21 @@ pub fn table<const N: usize>(
     if rows.len() == 1 {
         return line(empty);
     }
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| text::width(&row[column].0)).max().unwrap_or(0));
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| text::width(&row[column].0))
+            .max()
+            .unwrap_or(0)
+    });
     let screen = io::stdout()
         .is_terminal()
         .then(|| crossterm::terminal::size().ok())
         .flatten()
         .filter(|(columns, _)| *columns > 0);
     let room = screen.map_or(usize::MAX, |(columns, _)| {
-        usize::from(columns).saturating_sub(widths[..N - 1].iter().sum::<usize>() + 2 * N - 2).max(20)
+        usize::from(columns)
+            .saturating_sub(widths[..N - 1].iter().sum::<usize>() + 2 * N - 2)
+            .max(20)
     });
     let show = |row: &[Cell; N]| {
         let fitted = |column: usize| {

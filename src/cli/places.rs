@@ -26,8 +26,9 @@ impl Places {
         let env = os::environment();
         let given = |value: Option<String>| value.filter(|value| !value.is_empty());
         let base = etcetera::choose_base_strategy().ok();
-        let homeless =
-            || Failure::Usage("there is no home folder\nhelp: set HOME, or give --state-dir".into());
+        let homeless = || {
+            Failure::Usage("there is no home folder\nhelp: set HOME, or give --state-dir".into())
+        };
         let state = given(args.state_dir)
             .map(PathBuf::from)
             .or_else(|| Some(base.as_ref()?.state_dir()?.join("dogwatch")))
@@ -51,8 +52,17 @@ impl Places {
             tls_ca: args.fleet_tls_ca,
             tls_identity: args.fleet_tls_cert.zip(args.fleet_tls_key),
         });
-        let (is_config_named, config) = (named.is_some(), in_real_folder(&named.unwrap_or_else(default))?);
-        Ok(Self { state: std::path::absolute(state)?, config, is_config_named, fleet, env })
+        let (is_config_named, config) = (
+            named.is_some(),
+            in_real_folder(&named.unwrap_or_else(default))?,
+        );
+        Ok(Self {
+            state: std::path::absolute(state)?,
+            config,
+            is_config_named,
+            fleet,
+            env,
+        })
     }
 
     /// The config to run. The default one need not exist.
@@ -73,7 +83,9 @@ impl Places {
 
     /// For a command that has a use for the config, and can do without.
     pub fn config_or_default(&self) -> Config {
-        self.load_config().or_else(|_| self.load(None)).unwrap_or_default()
+        self.load_config()
+            .or_else(|_| self.load(None))
+            .unwrap_or_default()
     }
 }
 

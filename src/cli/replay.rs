@@ -13,7 +13,10 @@ const TICK: Duration = Duration::from_millis(100);
 
 pub fn replay(places: &Places, args: args::Replay) -> Outcome {
     let config = places.load_config()?;
-    let until = args.at.map(|at| time::moment(&at, &config.calendar)).transpose()?;
+    let until = args
+        .at
+        .map(|at| time::moment(&at, &config.calendar))
+        .transpose()?;
     if !args.format.json {
         super::console::require_terminal("add --json")?;
     }
@@ -24,11 +27,20 @@ pub fn replay(places: &Places, args: args::Replay) -> Outcome {
     } else {
         Box::new(std::fs::File::open(&args.file).map_err(unreadable)?)
     };
-    let options =
-        Options { read_only: true, label: Some("replay"), ..super::console::options(places, &config, None) };
+    let options = Options {
+        read_only: true,
+        label: Some("replay"),
+        ..super::console::options(places, &config, None)
+    };
     let masker = masker_for(&config, &places.env);
-    let replay = Replay::read(log, (run::stem(&args.file), args.protocol), config, &masker, until)
-        .map_err(unreadable)?;
+    let replay = Replay::read(
+        log,
+        (run::stem(&args.file), args.protocol),
+        config,
+        &masker,
+        until,
+    )
+    .map_err(unreadable)?;
     if !replay.has_events() && until.is_none() {
         output::warn(&format!(
             "the log has no {} events\nhelp: if it is an agent's own log, name its --protocol",
@@ -38,7 +50,9 @@ pub fn replay(places: &Places, args: args::Replay) -> Outcome {
     if args.format.json {
         output::json(&replay.snapshot())
     } else {
-        Ok(console::run(options, |channels| _ = play(replay, &channels))?)
+        Ok(console::run(options, |channels| {
+            _ = play(replay, &channels)
+        })?)
     }
 }
 
@@ -46,7 +60,11 @@ fn play(mut replay: Replay, Channels { requests, incoming }: &Channels) -> Optio
     incoming.send(Incoming::Standing(Standing::Live)).ok()?;
     let (mut query, mut tail) = (Query::default(), TailQuery::default());
     loop {
-        match requests.recv_timeout(if replay.is_playing() { TICK } else { Duration::from_secs(3_600) }) {
+        match requests.recv_timeout(if replay.is_playing() {
+            TICK
+        } else {
+            Duration::from_secs(3_600)
+        }) {
             Ok(Request::FollowView(wanted)) => query = wanted,
             Ok(Request::FollowTail(wanted)) => tail = wanted,
             Ok(Request::Seek(seek)) => replay.seek(seek),
@@ -54,7 +72,11 @@ fn play(mut replay: Replay, Channels { requests, incoming }: &Channels) -> Optio
             Err(RecvTimeoutError::Disconnected) => return None,
             _ => {}
         }
-        incoming.send(Incoming::Reply(Reply::View(Box::new(replay.view(&query))))).ok()?;
-        incoming.send(Incoming::Reply(Reply::Tail(replay.tail(&tail)))).ok()?;
+        incoming
+            .send(Incoming::Reply(Reply::View(Box::new(replay.view(&query)))))
+            .ok()?;
+        incoming
+            .send(Incoming::Reply(Reply::Tail(replay.tail(&tail))))
+            .ok()?;
     }
 }

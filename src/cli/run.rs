@@ -10,7 +10,15 @@ use crate::link::Client;
 use crate::model::{self, EndedBy, Reply, Request, RunRequest, Watch, lenient};
 
 pub fn run(places: &Places, args: args::Run) -> Outcome {
-    let args::Run { protocol, prompt, name, url, detach, wait, command } = args;
+    let args::Run {
+        protocol,
+        prompt,
+        name,
+        url,
+        detach,
+        wait,
+        command,
+    } = args;
     let request = RunRequest {
         name,
         protocol,
@@ -23,12 +31,18 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
     };
     AgentSpec::for_run(request.default_name(), request.clone()).map_err(Failure::Usage)?;
     let mut client = prepare(places, detach || wait)?;
-    client.send(&Request::Run(Box::new(request))).map_err(lost)?;
+    client
+        .send(&Request::Run(Box::new(request)))
+        .map_err(lost)?;
     loop {
         match client.receive().map_err(lost)? {
             Reply::Started { .. } if wait => {}
             Reply::Started { agent } => return started(places, client, agent, detach),
-            Reply::Finished { run, agent, outcome } => {
+            Reply::Finished {
+                run,
+                agent,
+                outcome,
+            } => {
                 // A plain program has no result, so what it printed stands in.
                 if protocol == model::Protocol::Text {
                     super::logs::tail(places, agent, usize::MAX, false, Some(run))?;
@@ -42,33 +56,46 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
 
 fn finished(outcome: &model::Outcome) -> Outcome {
     let output = lenient::prose(&outcome.output);
-    let printed = if output.is_empty() { Ok(()) } else { output::verbatim(&output) };
+    let printed = if output.is_empty() {
+        Ok(())
+    } else {
+        output::verbatim(&output)
+    };
     match (&outcome.summary, outcome.ok) {
         (Some(summary), true) if output.is_empty() => output::verbatim(summary),
         (_, true) => printed,
-        (summary, false) => {
-            Err(Failure::No(format!("the run failed: {}", summary.as_deref().unwrap_or("it gave no reason"))))
-        }
+        (summary, false) => Err(Failure::No(format!(
+            "the run failed: {}",
+            summary.as_deref().unwrap_or("it gave no reason")
+        ))),
     }
 }
 
 pub fn watch(places: &Places, args: args::Watch) -> Outcome {
     let header = |header: &String| {
-        let (name, value) = header
-            .split_once(':')
-            .ok_or(Failure::Usage("a --header has no colon\nhelp: write it like 'Name: value'".into()))?;
+        let (name, value) = header.split_once(':').ok_or(Failure::Usage(
+            "a --header has no colon\nhelp: write it like 'Name: value'".into(),
+        ))?;
         Ok((name.trim().to_owned(), value.trim().to_owned()))
     };
     let (source, name) = match args.source.split_once("://") {
         Some(("ws" | "wss" | "http" | "https", rest)) if rest.starts_with(|c| c != '/') => {
             let authority = rest.split(['/', '?']).next().unwrap_or_default();
-            (args.source.clone(), authority.rsplit('@').next().unwrap_or_default().to_owned())
+            (
+                args.source.clone(),
+                authority.rsplit('@').next().unwrap_or_default().to_owned(),
+            )
         }
         Some(_) => {
             let help = "help: give ws(s)://HOST, http(s)://HOST or a file's path";
-            return Err(Failure::Usage(format!("that is no address that can be watched\n{help}")));
+            return Err(Failure::Usage(format!(
+                "that is no address that can be watched\n{help}"
+            )));
         }
-        None => (std::path::absolute(&args.source)?.display().to_string(), stem(Path::new(&args.source))),
+        None => (
+            std::path::absolute(&args.source)?.display().to_string(),
+            stem(Path::new(&args.source)),
+        ),
     };
     let watch = Watch {
         source,
@@ -117,10 +144,19 @@ fn prepare(places: &Places, is_headless: bool) -> Outcome<Client> {
 
 fn started(places: &Places, client: Client, agent: String, detach: bool) -> Outcome {
     let runs = Source::Live(client).snapshot(Request::Summary)?.runs;
-    match runs.iter().rfind(|run| run.agent == agent).filter(|run| run.ended_by == Some(EndedBy::SpawnError))
+    match runs
+        .iter()
+        .rfind(|run| run.agent == agent)
+        .filter(|run| run.ended_by == Some(EndedBy::SpawnError))
     {
-        Some(run) => Err(Failure::No(format!("{agent} {}", run.summary.as_deref().unwrap_or_default()))),
+        Some(run) => Err(Failure::No(format!(
+            "{agent} {}",
+            run.summary.as_deref().unwrap_or_default()
+        ))),
         None if detach => output::line(&crate::text::plain(&agent)),
-        None => console::open(places, console::options(places, &places.config_or_default(), Some(agent))),
+        None => console::open(
+            places,
+            console::options(places, &places.config_or_default(), Some(agent)),
+        ),
     }
 }

@@ -48,17 +48,32 @@ pub fn up(places: &Places, foreground: bool) -> Outcome {
     let mut client = ensure(places, Role::Up)?;
     let agents = source::done(
         &mut client,
-        &Request::Up { config: places.config_path(), env: places.env.clone(), refresh: true },
+        &Request::Up {
+            config: places.config_path(),
+            env: places.env.clone(),
+            refresh: true,
+        },
     )?;
     output::line(&format!("supervisor {} is up, with {agents}", client.pid))?;
     let (mut source, deadline) = (Source::Live(client), Instant::now() + FLEET_PATIENCE);
     loop {
         let snapshot = source.snapshot(Request::Summary)?;
-        if Instant::now() > deadline || !snapshot.warnings.iter().any(|warning| warning == fleet::JOINING) {
-            let blocked =
-                snapshot.agents.iter().filter(|agent| agent.verdict == crate::model::Verdict::Blocked);
+        if Instant::now() > deadline
+            || !snapshot
+                .warnings
+                .iter()
+                .any(|warning| warning == fleet::JOINING)
+        {
+            let blocked = snapshot
+                .agents
+                .iter()
+                .filter(|agent| agent.verdict == crate::model::Verdict::Blocked);
             let blocked = blocked.filter_map(|agent| {
-                Some(format!("{} is blocked: {}", agent.name, agent.causes.first()?.sentence()))
+                Some(format!(
+                    "{} is blocked: {}",
+                    agent.name,
+                    agent.causes.first()?.sentence()
+                ))
             });
             for warning in blocked.chain(snapshot.warnings.iter().cloned()) {
                 output::warn(&warning);
@@ -86,11 +101,17 @@ pub fn down(places: &Places) -> Outcome {
 /// The connection closes when the supervisor has gone, which is after its children have.
 pub fn stop(mut client: Client) {
     let _ = client.send(&Request::Down);
-    while client.receive().map_or_else(|error| error.kind() == io::ErrorKind::InvalidData, |_| true) {}
+    while client
+        .receive()
+        .map_or_else(|error| error.kind() == io::ErrorKind::InvalidData, |_| true)
+    {}
 }
 
 pub fn reload(places: &Places) -> Outcome {
-    let agents = source::done(&mut source::supervisor(places)?, &Request::Reload(places.config_path()));
+    let agents = source::done(
+        &mut source::supervisor(places)?,
+        &Request::Reload(places.config_path()),
+    );
     let kept = |failure: Failure| {
         if let Failure::Usage(why) = failure {
             Failure::Usage(why + "\nThe last good config stays in force.")
@@ -142,7 +163,11 @@ pub fn spawn(places: &Places, role: Role) -> Outcome<Option<Child>> {
         .args(places.config_path())
         .current_dir("/");
     command
-        .stdin(if role == Role::Throwaway { Stdio::piped() } else { Stdio::null() })
+        .stdin(if role == Role::Throwaway {
+            Stdio::piped()
+        } else {
+            Stdio::null()
+        })
         .stdout(Stdio::piped())
         .stderr(log);
     let mut child = os::detach(&mut command).spawn()?;
@@ -152,12 +177,18 @@ pub fn spawn(places: &Places, role: Role) -> Outcome<Option<Child>> {
         .into_iter()
         .flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
     let first = lines.next().unwrap_or_else(|| {
-        format!("the supervisor died as it started\nhelp: see {}/supervisor.log", places.state.display())
+        format!(
+            "the supervisor died as it started\nhelp: see {}/supervisor.log",
+            places.state.display()
+        )
     });
     if first == READY {
         return Ok(Some(child));
     }
-    let message = std::iter::once(first).chain(lines).collect::<Vec<_>>().join("\n");
+    let message = std::iter::once(first)
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n");
     match child.wait()?.code() {
         _ if message == TAKEN => Ok(None),
         Some(2) => Err(Failure::Usage(message)),
@@ -167,7 +198,9 @@ pub fn spawn(places: &Places, role: Role) -> Outcome<Option<Child>> {
 
 /// The supervisor's own process. It tells whoever started it how that went, on stdout.
 pub fn background(args: &[&str]) -> Outcome {
-    let [role, state, config @ ..] = args else { return Err(Failure::Usage("use `dogwatch up`".into())) };
+    let [role, state, config @ ..] = args else {
+        return Err(Failure::Usage("use `dogwatch up`".into()));
+    };
     let role = [Role::Up, Role::Throwaway]
         .into_iter()
         .find(|known| (*known as u8).to_string() == *role)
@@ -181,7 +214,10 @@ pub fn background(args: &[&str]) -> Outcome {
         fleet: None,
         env: os::environment(),
     };
-    let started = places.load(config).map_err(Failure::from).and_then(|config| start(&places, config, role));
+    let started = places
+        .load(config)
+        .map_err(Failure::from)
+        .and_then(|config| start(&places, config, role));
     let word = match &started {
         Ok(Some(_)) => READY,
         Err(Failure::No(why) | Failure::Usage(why)) => why,
@@ -199,8 +235,11 @@ pub fn background(args: &[&str]) -> Outcome {
 
 fn start(places: &Places, config: Config, role: Role) -> Outcome<Option<Started>> {
     let (fleet, listen) = (config.fleet.clone(), config.prometheus);
-    let warnings =
-        Vec::from_iter(fleet.is_some().then(|| (fleet::TOPIC.to_owned(), fleet::JOINING.to_owned())));
+    let warnings = Vec::from_iter(
+        fleet
+            .is_some()
+            .then(|| (fleet::TOPIC.to_owned(), fleet::JOINING.to_owned())),
+    );
     let (state, env) = (places.state.clone(), places.env.clone());
     let started = supervisor::start(Options {
         state,

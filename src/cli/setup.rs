@@ -36,21 +36,37 @@ pub fn init(places: &Places, print: bool) -> Outcome {
 
 pub fn doctor(places: &Places, json: bool) -> Outcome {
     let config = places.load_config()?;
-    let checked =
-        config.path.as_ref().map_or("There is no config; `dogwatch init` writes one.".into(), |path| {
-            format!("No faults in {}.", path.display())
-        });
+    let checked = config.path.as_ref().map_or(
+        "There is no config; `dogwatch init` writes one.".into(),
+        |path| format!("No faults in {}.", path.display()),
+    );
     let faults = Offline::doctor(config, &places.env);
     let show = |Diagnosis { agent, cause }: &Diagnosis| {
         let whose = plain(agent.as_deref().unwrap_or("config"));
-        format!("{whose} {}: {}\n  {}", paint(&cause.code, RED), plain(&cause.evidence), plain(&cause.remedy))
+        format!(
+            "{whose} {}: {}\n  {}",
+            paint(&cause.code, RED),
+            plain(&cause.evidence),
+            plain(&cause.remedy)
+        )
     };
-    let printed = match faults.iter().map(show).reduce(|all, next| all + "\n" + &next) {
+    let printed = match faults
+        .iter()
+        .map(show)
+        .reduce(|all, next| all + "\n" + &next)
+    {
         _ if json => output::json(&faults),
-        Some(listed) => output::line(&format!("{listed}\n\n{} found.", words::count(faults.len(), "fault"))),
+        Some(listed) => output::line(&format!(
+            "{listed}\n\n{} found.",
+            words::count(faults.len(), "fault")
+        )),
         None => output::line(&checked),
     };
-    if faults.is_empty() { printed } else { Err(Failure::No(String::new())) }
+    if faults.is_empty() {
+        printed
+    } else {
+        Err(Failure::No(String::new()))
+    }
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Outcome {
@@ -64,11 +80,24 @@ pub fn man() -> Outcome {
     let (mut page, mut command) = (Vec::new(), Cli::command());
     command.build();
     clap_mangen::Man::new(command.clone()).render(&mut page)?;
-    for subcommand in command.get_subcommands().filter(|subcommand| subcommand.get_name() != "help") {
-        let own = subcommand.clone().mut_args(|arg| if arg.is_global_set() { arg.hide(true) } else { arg });
+    for subcommand in command
+        .get_subcommands()
+        .filter(|subcommand| subcommand.get_name() != "help")
+    {
+        let own = subcommand.clone().mut_args(|arg| {
+            if arg.is_global_set() {
+                arg.hide(true)
+            } else {
+                arg
+            }
+        });
         let help = own.clone().render_help().to_string().replace('\\', "\\e");
         let lines: String = help.lines().map(|line| format!("\\&{line}\n")).collect();
-        write!(page, ".SH \"DOGWATCH {}\"\n.nf\n{lines}.fi\n", own.get_name().to_uppercase())?;
+        write!(
+            page,
+            ".SH \"DOGWATCH {}\"\n.nf\n{lines}.fi\n",
+            own.get_name().to_uppercase()
+        )?;
     }
     Ok(io::stdout().write_all(&page)?)
 }

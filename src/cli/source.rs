@@ -29,13 +29,18 @@ pub fn lost(error: io::Error) -> Failure {
 /// Of whatever version.
 pub fn connect_any(places: &Places) -> Outcome<Option<Client>> {
     Client::connect(&places.state).map_err(|error| {
-        Failure::No(format!("cannot reach the supervisor in {}: {error}", places.state.display()))
+        Failure::No(format!(
+            "cannot reach the supervisor in {}: {error}",
+            places.state.display()
+        ))
     })
 }
 
 pub fn connect(places: &Places) -> Outcome<Option<Client>> {
     if let Some(server) = &places.fleet {
-        return Ok(Some(Client::over(crate::fleet::gateway(server.clone()).map_err(Failure::No)?)?));
+        return Ok(Some(Client::over(
+            crate::fleet::gateway(server.clone()).map_err(Failure::No)?,
+        )?));
     }
     match connect_any(places)? {
         Some(client) if client.link != link::VERSION => Err(Failure::No(format!(
@@ -62,8 +67,13 @@ pub fn done(client: &mut Client, request: &Request) -> Outcome<String> {
 pub fn offline(places: &Places) -> Outcome<Offline> {
     let config = |last: Option<&Path>| {
         let has_run = last.is_some();
-        let last = last.filter(|last| !places.is_config_named && last.exists()).map(Path::to_owned);
-        match places.load(last.or(places.config_path().filter(|path| path.exists())).as_deref()) {
+        let last = last
+            .filter(|last| !places.is_config_named && last.exists())
+            .map(Path::to_owned);
+        match places.load(
+            last.or(places.config_path().filter(|path| path.exists()))
+                .as_deref(),
+        ) {
             // A typo must not hide what happened in the night.
             Err(mistake) if has_run => {
                 output::warn(&mistake.0);
@@ -83,7 +93,9 @@ impl Source {
     pub fn open(places: &Places) -> Outcome<Self> {
         match connect(places)? {
             Some(client) => Ok(Self::Live(client)),
-            None => offline(places).inspect(|_| say_stored()).map(|offline| Self::Stored(Box::new(offline))),
+            None => offline(places)
+                .inspect(|_| say_stored())
+                .map(|offline| Self::Stored(Box::new(offline))),
         }
     }
 

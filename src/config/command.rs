@@ -37,15 +37,22 @@ impl Command {
         let is_shell = |word: &String| SHELLS.iter().any(|shell| Path::new(word).ends_with(shell));
         let is_script_flag =
             |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
-        let after_flag =
-            argv.iter().skip_while(|word| !is_shell(word)).skip_while(|word| !is_script_flag(word));
+        let after_flag = argv
+            .iter()
+            .skip_while(|word| !is_shell(word))
+            .skip_while(|word| !is_script_flag(word));
         let script = after_flag.into_iter().find(|word| !word.starts_with('-'));
         // `${id}` is the shell's own variable.
-        let holds =
-            |text: &str, name: &str| text.match_indices(name).any(|(at, _)| !text[..at].ends_with('$'));
-        PLACEHOLDERS
-            .into_iter()
-            .find(|name| argv.first().into_iter().chain(script).any(|text| holds(text, name)))
+        let holds = |text: &str, name: &str| {
+            text.match_indices(name)
+                .any(|(at, _)| !text[..at].ends_with('$'))
+        };
+        PLACEHOLDERS.into_iter().find(|name| {
+            argv.first()
+                .into_iter()
+                .chain(script)
+                .any(|text| holds(text, name))
+        })
     }
 }
 
@@ -60,9 +67,13 @@ impl Placeholders {
         while let Some(brace) = rest.find('{') {
             filled.push_str(&rest[..brace]);
             rest = &rest[brace..];
-            let known = PLACEHOLDERS.iter().zip(&self.0).find(|(name, _)| rest.starts_with(**name));
-            let (name, value) =
-                known.filter(|_| !filled.ends_with('$')).map_or(("{", "{"), |(name, value)| (name, value));
+            let known = PLACEHOLDERS
+                .iter()
+                .zip(&self.0)
+                .find(|(name, _)| rest.starts_with(**name));
+            let (name, value) = known
+                .filter(|_| !filled.ends_with('$'))
+                .map_or(("{", "{"), |(name, value)| (name, value));
             filled.push_str(value);
             rest = &rest[name.len()..];
         }
@@ -71,12 +82,15 @@ impl Placeholders {
 
     /// Fills in arguments, and refuses a value that the program would read as an option.
     pub fn fill_arguments(&self, templates: &[String]) -> Result<Vec<String>, String> {
-        let options_end = templates.iter().position(|word| word == "--").unwrap_or(templates.len());
+        let options_end = templates
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(templates.len());
         let fill = |(at, template): (usize, &String)| match self.fill(template) {
             word if word.contains('\0') => Err(format!("{template} holds a NUL character")),
-            word if at < options_end && word.starts_with('-') && !template.starts_with('-') => {
-                Err(format!("{template} would be read as an option; put \"--\" before it"))
-            }
+            word if at < options_end && word.starts_with('-') && !template.starts_with('-') => Err(
+                format!("{template} would be read as an option; put \"--\" before it"),
+            ),
             word => Ok(word),
         };
         templates.iter().enumerate().map(fill).collect()
@@ -84,7 +98,11 @@ impl Placeholders {
 
     /// Why these values cannot be filled into the task, if they cannot.
     pub fn objection_to(&self, task: &Task) -> Option<String> {
-        if !self.0.iter().any(|value| value.is_empty() || value.starts_with('-') || value.contains('\0')) {
+        if !self
+            .0
+            .iter()
+            .any(|value| value.is_empty() || value.starts_with('-') || value.contains('\0'))
+        {
             return None;
         }
         let own = match &task.program {
@@ -92,7 +110,12 @@ impl Placeholders {
             Program::Stock(args) => self.fill_arguments(args).err(),
             Program::Http(_) => None,
         };
-        own.or_else(|| task.before.iter().chain(&task.after).find_map(|gate| self.fill_command(gate).err()))
+        own.or_else(|| {
+            task.before
+                .iter()
+                .chain(&task.after)
+                .find_map(|gate| self.fill_command(gate).err())
+        })
     }
 
     pub fn fill_command(&self, command: &Command) -> Result<Command, String> {

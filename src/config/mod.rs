@@ -46,12 +46,20 @@ impl Context {
 
 /// Reads the file at `path`. Without one, every default applies.
 pub fn load(path: Option<&Path>, context: &Context) -> Result<Config, ConfigError> {
-    let Some(path) = path else { return parse("", None, context) };
+    let Some(path) = path else {
+        return parse("", None, context);
+    };
     let unreadable = |why: String| ConfigError(format!("cannot read {}: {why}", path.display()));
     let bytes = std::fs::read(path).map_err(|error| {
-        unreadable(format!("{error}\nhelp: check the path, or write a config with `dogwatch init`"))
+        unreadable(format!(
+            "{error}\nhelp: check the path, or write a config with `dogwatch init`"
+        ))
     })?;
-    parse(&crate::text::decode(&bytes).map_err(unreadable)?, Some(path), context)
+    parse(
+        &crate::text::decode(&bytes).map_err(unreadable)?,
+        Some(path),
+        context,
+    )
 }
 
 pub fn parse(text: &str, path: Option<&Path>, context: &Context) -> Result<Config, ConfigError> {
@@ -68,8 +76,16 @@ pub fn mistake_in(config: &Config, table: &str, key: &str, what: &str) -> Config
         .and_then(|path| crate::text::decode(&std::fs::read(path).ok()?).ok())
         .unwrap_or_default();
     let (what, help) = what.split_once("\nhelp: ").unwrap_or((what, "correct it"));
-    source::Source { text: &text, path: config.path.as_deref() }
-        .error(&source::At::default().key(table).key(key).mistake(what, help))
+    source::Source {
+        text: &text,
+        path: config.path.as_deref(),
+    }
+    .error(
+        &source::At::default()
+            .key(table)
+            .key(key)
+            .mistake(what, help),
+    )
 }
 
 /// The JSON Schema of the file.

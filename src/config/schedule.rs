@@ -30,13 +30,19 @@ impl Schedule {
             Self::Every(period) => {
                 let period = period.num_milliseconds().max(1);
                 let missed = (now - due).num_milliseconds().max(0) / period;
-                (due + Span::milliseconds(missed * period), missed.unsigned_abs())
+                (
+                    due + Span::milliseconds(missed * period),
+                    missed.unsigned_abs(),
+                )
             }
             Self::Cron(_) => {
                 let later = std::iter::successors(self.next_after(due, calendar), |at| {
                     self.next_after(*at, calendar)
                 });
-                (now, later.take_while(|at| *at <= now).take(MOST_MISSED).count() as u64)
+                (
+                    now,
+                    later.take_while(|at| *at <= now).take(MOST_MISSED).count() as u64,
+                )
             }
         }
     }

@@ -29,7 +29,11 @@ impl At {
     }
 
     pub fn mistake(&self, what: impl Into<String>, help: impl Into<String>) -> Mistake {
-        Mistake { at: self.clone(), what: what.into(), help: help.into() }
+        Mistake {
+            at: self.clone(),
+            what: what.into(),
+            help: help.into(),
+        }
     }
 }
 
@@ -47,7 +51,12 @@ pub struct Source<'a> {
 
 impl Source<'_> {
     pub fn error(&self, mistake: &Mistake) -> ConfigError {
-        let message = format!("{}: {}\nhelp: {}", mistake.at.0.join("."), mistake.what, mistake.help);
+        let message = format!(
+            "{}: {}\nhelp: {}",
+            mistake.at.0.join("."),
+            mistake.what,
+            mistake.help
+        );
         self.at(self.locate(&mistake.at), &message)
     }
 
@@ -59,7 +68,9 @@ impl Source<'_> {
             .find(|it| message.starts_with(it.0));
         let message = match (kind, quoted.next()) {
             (Some((_, kind)), Some(word)) => match words::nearest(word, quoted.clone()) {
-                Some(nearest) => format!("unknown {kind} `{word}`\nhelp: did you mean `{nearest}`?"),
+                Some(nearest) => {
+                    format!("unknown {kind} `{word}`\nhelp: did you mean `{nearest}`?")
+                }
                 None => format!(
                     "unknown {kind} `{word}`\nhelp: use one of {}",
                     quoted.collect::<Vec<_>>().join(", ")
@@ -78,22 +89,37 @@ impl Source<'_> {
         let root = DeTable::parse(self.text).ok()?;
         let (mut table, mut span) = (Some(root.get_ref()), None);
         for key in &at.0 {
-            let Some((found, value)) = table.and_then(|it| it.iter().find(|(name, _)| name.get_ref() == key))
+            let Some((found, value)) =
+                table.and_then(|it| it.iter().find(|(name, _)| name.get_ref() == key))
             else {
                 break;
             };
             span = Some(found.span());
-            table = if let DeValue::Table(inner) = value.get_ref() { Some(inner) } else { None };
+            table = if let DeValue::Table(inner) = value.get_ref() {
+                Some(inner)
+            } else {
+                None
+            };
         }
         span
     }
 
     /// The line itself is not quoted: it may hold a credential.
     fn at(&self, span: Option<Range<usize>>, message: &str) -> ConfigError {
-        let file = self.path.map_or("config".into(), |path| path.display().to_string());
-        let before = &self.text[..self.text.floor_char_boundary(span.map_or(0, |span| span.start))];
+        let file = self
+            .path
+            .map_or("config".into(), |path| path.display().to_string());
+        let before = &self.text[..self
+            .text
+            .floor_char_boundary(span.map_or(0, |span| span.start))];
         let line = before.matches('\n').count() + 1;
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let column = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count()
+            + 1;
         ConfigError(format!("{file}:{line}:{column}: {message}"))
     }
 }

@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Command, Schedule};
-use crate::model::{Amount, Better, Calendar, Environment, Protocol, Span, Spend, Tokens, limits, named};
+use crate::model::{
+    Amount, Better, Calendar, Environment, Protocol, Span, Spend, Tokens, limits, named,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
@@ -38,8 +40,13 @@ impl Config {
 
     /// Everything that is not an agent's, with its name.
     pub fn own_tasks(&self) -> impl Iterator<Item = (&'static str, &Task)> {
-        let tasks = [("[notify]", &self.notify), ("[report]", &self.report_command)];
-        tasks.into_iter().filter_map(|(name, task)| Some((name, task.as_ref()?)))
+        let tasks = [
+            ("[notify]", &self.notify),
+            ("[report]", &self.report_command),
+        ];
+        tasks
+            .into_iter()
+            .filter_map(|(name, task)| Some((name, task.as_ref()?)))
     }
 }
 
@@ -82,7 +89,9 @@ pub enum Kind {
 
 impl AgentSpec {
     pub fn action(&self, name: &str) -> Option<&Task> {
-        self.work().find(|(action, _)| *action == Some(name)).map(|(_, task)| task)
+        self.work()
+            .find(|(action, _)| *action == Some(name))
+            .map(|(_, task)| task)
     }
 
     /// The tasks that make runs: the agent's own, or its actions by name.
@@ -92,27 +101,46 @@ impl AgentSpec {
             Kind::Loop { actions, .. } => (None, Some(actions)),
             _ => (None, None),
         };
-        own.into_iter().chain(actions.into_iter().flatten().map(|(name, task)| (Some(name.as_str()), task)))
+        own.into_iter().chain(
+            actions
+                .into_iter()
+                .flatten()
+                .map(|(name, task)| (Some(name.as_str()), task)),
+        )
     }
 
     pub fn scanners(&self) -> impl Iterator<Item = (&String, &Task)> {
-        let scanners = if let Kind::Loop { scanners, .. } = &self.kind { Some(scanners) } else { None };
+        let scanners = if let Kind::Loop { scanners, .. } = &self.kind {
+            Some(scanners)
+        } else {
+            None
+        };
         scanners.into_iter().flatten()
     }
 
     pub fn subscription(&self) -> Option<&Subscription> {
-        if let Kind::Subscription(subscription) = &self.kind { Some(subscription) } else { None }
+        if let Kind::Subscription(subscription) = &self.kind {
+            Some(subscription)
+        } else {
+            None
+        }
     }
 
     /// The agent's settings, and those of its scanners and actions.
     pub fn all_settings(&self) -> impl Iterator<Item = &Settings> {
-        let tasks = self.work().map(|(_, task)| task).chain(self.scanners().map(|(_, task)| task));
+        let tasks = self
+            .work()
+            .map(|(_, task)| task)
+            .chain(self.scanners().map(|(_, task)| task));
         std::iter::once(&self.settings).chain(tasks.map(|task| &task.settings))
     }
 
     pub fn budgets(&self) -> Vec<&str> {
-        let mut names: Vec<&str> =
-            self.all_settings().flat_map(|it| &it.budgets).map(String::as_str).collect();
+        let mut names: Vec<&str> = self
+            .all_settings()
+            .flat_map(|it| &it.budgets)
+            .map(String::as_str)
+            .collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -194,7 +222,8 @@ impl Subscription {
     }
 
     pub fn has_way_back(&self) -> bool {
-        self.protocol.listens() && (matches!(self.feed, Feed::WebSocket(_)) || self.answer_url.is_some())
+        self.protocol.listens()
+            && (matches!(self.feed, Feed::WebSocket(_)) || self.answer_url.is_some())
     }
 }
 
@@ -250,7 +279,11 @@ impl Default for Settings {
             max_tail: limits::DEFAULT_MAX_TAIL,
             restart: Restart::Never,
             pause_timeout: None,
-            pause_after: PauseAfter { failures: Some(3), time: None, step_loop: false },
+            pause_after: PauseAfter {
+                failures: Some(3),
+                time: None,
+                step_loop: false,
+            },
             budgets: Vec::new(),
             cost: Spend::new(),
             price: None,
@@ -274,13 +307,19 @@ impl Settings {
 
     /// The wait after this many failures in a row.
     pub fn backoff_after(&self, failures: u32) -> Span {
-        let doubled = self.backoff.checked_mul(1 << failures.saturating_sub(1).min(30)).unwrap_or(Span::MAX);
+        let doubled = self
+            .backoff
+            .checked_mul(1 << failures.saturating_sub(1).min(30))
+            .unwrap_or(Span::MAX);
         doubled.min(Span::hours(1).max(self.backoff))
     }
 
     /// For a gate, a metric or an `until`: the same place, and a scanner's time limit.
     pub fn for_helper(&self) -> Self {
-        Self { timeout: Some(self.timeout.unwrap_or(Span::minutes(5))), ..self.clone() }
+        Self {
+            timeout: Some(self.timeout.unwrap_or(Span::minutes(5))),
+            ..self.clone()
+        }
     }
 }
 
@@ -346,7 +385,11 @@ pub struct ConsoleOptions {
 
 impl Default for ConsoleOptions {
     fn default() -> Self {
-        Self { mouse: false, ascii: None, bell: true }
+        Self {
+            mouse: false,
+            ascii: None,
+            bell: true,
+        }
     }
 }
 

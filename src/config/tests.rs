@@ -2,8 +2,11 @@ use super::*;
 use crate::model::Span;
 
 fn read(text: &str) -> Result<Config, ConfigError> {
-    let context =
-        Context { env: [("KEY".into(), "k".into())].into(), home: "/home/me".into(), ..Context::default() };
+    let context = Context {
+        env: [("KEY".into(), "k".into())].into(),
+        home: "/home/me".into(),
+        ..Context::default()
+    };
     parse(text, Some(Path::new("/project/dogwatch.toml")), &context)
 }
 
@@ -35,7 +38,10 @@ fn settings_are_inherited_and_paths_resolved() {
         &config.agents[0].scanners().next().unwrap().1.settings,
         &config.agents[0].action("fix").unwrap().settings,
     );
-    assert_eq!((scanner.cwd.to_str(), scanner.timeout), (Some("/home/me/edu"), Some(Span::minutes(5))));
+    assert_eq!(
+        (scanner.cwd.to_str(), scanner.timeout),
+        (Some("/home/me/edu"), Some(Span::minutes(5)))
+    );
     assert_eq!(
         (action.cwd.to_str(), action.timeout, action.grace),
         (Some("/srv"), Some(Span::hours(1)), Span::seconds(1))
@@ -46,17 +52,24 @@ fn settings_are_inherited_and_paths_resolved() {
 #[test]
 fn a_findings_text_never_becomes_an_option() {
     let values = Placeholders(["id".into(), "--force".into(), "{id}".into()]);
-    let fill =
-        |words: &[&str]| values.fill_arguments(&words.iter().map(|word| (*word).into()).collect::<Vec<_>>());
+    let fill = |words: &[&str]| {
+        values.fill_arguments(&words.iter().map(|word| (*word).into()).collect::<Vec<_>>())
+    };
     assert!(fill(&["rm", "{target}"]).is_err());
-    assert_eq!(fill(&["rm", "--", "{target}", "{title}"]).unwrap(), ["rm", "--", "--force", "{id}"]);
+    assert_eq!(
+        fill(&["rm", "--", "{target}", "{title}"]).unwrap(),
+        ["rm", "--", "--force", "{id}"]
+    );
 }
 
 #[test]
 fn the_starter_is_valid_with_its_examples_switched_on() {
-    let starter =
-        include_str!("../../assets/starter.toml").lines().filter_map(|line| line.strip_prefix("# "));
-    let settings: Vec<&str> = starter.filter(|line| line.starts_with('[') || line.contains(" = ")).collect();
+    let starter = include_str!("../../assets/starter.toml")
+        .lines()
+        .filter_map(|line| line.strip_prefix("# "));
+    let settings: Vec<&str> = starter
+        .filter(|line| line.starts_with('[') || line.contains(" = "))
+        .collect();
     assert_eq!(read(&settings.join("\n")).unwrap().agents.len(), 3);
 }
 
@@ -64,5 +77,8 @@ fn the_starter_is_valid_with_its_examples_switched_on() {
 fn the_shipped_schema_is_current() {
     let shipped: serde_json::Value =
         serde_json::from_str(include_str!("../../assets/dogwatch.schema.json")).unwrap();
-    assert!(shipped == schema(), "run: cargo run -- schema > assets/dogwatch.schema.json");
+    assert!(
+        shipped == schema(),
+        "run: cargo run -- schema > assets/dogwatch.schema.json"
+    );
 }

@@ -46,9 +46,16 @@ impl Console {
     /// The open pause whose card is on screen.
     pub(super) fn pause_on_screen(&self) -> Result<&PauseEntry, &'static str> {
         let is_drawn = |pause: &&PauseEntry| {
-            pause.is_open() && self.drawn.card.as_ref().is_some_and(|(id, _)| *id == pause.id)
+            pause.is_open()
+                && self
+                    .drawn
+                    .card
+                    .as_ref()
+                    .is_some_and(|(id, _)| *id == pause.id)
         };
-        self.pause().filter(is_drawn).ok_or("No pause is on screen.")
+        self.pause()
+            .filter(is_drawn)
+            .ok_or("No pause is on screen.")
     }
 
     /// The key takes effect once the quiet after it has passed.
@@ -67,26 +74,53 @@ impl Console {
                     .ok_or("Select a finding first.")?;
                 Ok((finding.agent.clone(), finding.id.clone()))
             }
-            _ => Ok((self.addressee().ok_or("No agent is selected.")?, String::new())),
+            _ => Ok((
+                self.addressee().ok_or("No agent is selected.")?,
+                String::new(),
+            )),
         });
         match target {
-            Ok((agent, target)) => self.guard.wait(Pending { action, agent, target }, now),
+            Ok((agent, target)) => self.guard.wait(
+                Pending {
+                    action,
+                    agent,
+                    target,
+                },
+                now,
+            ),
             Err(why) => self.say(Tone::Ask, why, now),
         }
     }
 
     /// The selected agent; or, where a pause fills the screen, its agent.
     pub(super) fn addressee(&self) -> Option<String> {
-        let of_pause = self.pause().filter(|_| self.is_zoomed_on(Pane::Pause)).map(|pause| &pause.agent);
+        let of_pause = self
+            .pause()
+            .filter(|_| self.is_zoomed_on(Pane::Pause))
+            .map(|pause| &pause.agent);
         of_pause.or(self.agent().map(|agent| &agent.name)).cloned()
     }
 
-    pub(super) fn act(&mut self, Pending { action, agent, target }: Pending, now: Instant) {
+    pub(super) fn act(
+        &mut self,
+        Pending {
+            action,
+            agent,
+            target,
+        }: Pending,
+        now: Instant,
+    ) {
         if let Err(why) = self.may_act() {
             return self.say(Tone::Bad, why, now);
         }
-        let is_held = self.agent().is_some_and(|shown| shown.name == agent && shown.held)
-            || self.view.card.as_ref().is_some_and(|card| card.pause.agent == agent && card.is_held);
+        let is_held = self
+            .agent()
+            .is_some_and(|shown| shown.name == agent && shown.held)
+            || self
+                .view
+                .card
+                .as_ref()
+                .is_some_and(|card| card.pause.agent == agent && card.is_held);
         match action {
             Action::Resume => self.answer(&target, Decision::Resume, now),
             Action::Cancel => self.answer(&target, Decision::Cancel, now),
@@ -99,26 +133,63 @@ impl Console {
     }
 
     fn answer(&mut self, id: &str, decision: Decision, now: Instant) {
-        let Some(pause) = self.pause_on_screen().ok().filter(|pause| pause.id == id).cloned() else {
-            return self.say(Tone::Ask, "Ignored: that pause is no longer on screen.", now);
+        let Some(pause) = self
+            .pause_on_screen()
+            .ok()
+            .filter(|pause| pause.id == id)
+            .cloned()
+        else {
+            return self.say(
+                Tone::Ask,
+                "Ignored: that pause is no longer on screen.",
+                now,
+            );
         };
-        let Draft { note, input, option, is_armed, .. } = self.draft_for(id);
-        let is_cut = self.drawn.card.as_ref().is_some_and(|(_, is_whole)| !is_whole);
-        if decision == Decision::Resume && (pause.risky || is_cut) && !is_armed && pause.answerable {
+        let Draft {
+            note,
+            input,
+            option,
+            is_armed,
+            ..
+        } = self.draft_for(id);
+        let is_cut = self
+            .drawn
+            .card
+            .as_ref()
+            .is_some_and(|(_, is_whole)| !is_whole);
+        if decision == Decision::Resume && (pause.risky || is_cut) && !is_armed && pause.answerable
+        {
             self.edit_draft(id).is_armed = true;
             self.edit_draft(id).returns_to = (!self.zoomed).then_some(self.focus);
             self.go_to(Pane::Pause, true);
-            let why = if pause.risky { "This looks risky." } else { "This is the whole pause." };
+            let why = if pause.risky {
+                "This looks risky."
+            } else {
+                "This is the whole pause."
+            };
             return self.say(
                 Tone::Ask,
-                format!("{why} Press {} again to resume.", self.options.keys.first(Action::Resume)),
+                format!(
+                    "{why} Press {} again to resume.",
+                    self.options.keys.first(Action::Resume)
+                ),
                 now,
             );
         }
         let resumes = decision == Decision::Resume;
-        let option = option.and_then(|place| pause.options.get(place).cloned()).filter(|_| resumes);
-        let answer = Answer { decision, note, option, input: input.filter(|_| resumes) };
-        self.request(Operation::Answer { pause: id.into(), answer });
+        let option = option
+            .and_then(|place| pause.options.get(place).cloned())
+            .filter(|_| resumes);
+        let answer = Answer {
+            decision,
+            note,
+            option,
+            input: input.filter(|_| resumes),
+        };
+        self.request(Operation::Answer {
+            pause: id.into(),
+            answer,
+        });
         self.following = Some((id.into(), String::new()));
         if let Some(pane) = self.edit_draft(id).returns_to.take() {
             self.go_to(pane, false);
@@ -131,17 +202,22 @@ impl Console {
     }
 
     fn request(&mut self, operation: Operation) {
-        self.outbox
-            .push(Outgoing::Request(Request::Operate { operation, via: self.options.operator.clone() }));
+        self.outbox.push(Outgoing::Request(Request::Operate {
+            operation,
+            via: self.options.operator.clone(),
+        }));
     }
 
     /// The choices go round, and one of them is to choose none.
     pub(super) fn choose_option(&mut self, by: isize, now: Instant) {
-        match self.pause_on_screen().map(|pause| (pause.id.clone(), pause.options.len().cast_signed())) {
+        match self
+            .pause_on_screen()
+            .map(|pause| (pause.id.clone(), pause.options.len().cast_signed()))
+        {
             Ok((id, count @ 1..)) => {
                 let draft = self.edit_draft(&id);
-                let place =
-                    (draft.option.map_or(0, |place| place.cast_signed() + 1) + by).rem_euclid(count + 1);
+                let place = (draft.option.map_or(0, |place| place.cast_signed() + 1) + by)
+                    .rem_euclid(count + 1);
                 draft.option = place.cast_unsigned().checked_sub(1);
             }
             Ok(_) => self.say(Tone::Plain, "This pause has no options.", now),

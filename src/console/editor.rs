@@ -29,7 +29,12 @@ impl Editor {
         area.set_wrap_mode(WrapMode::WordOrGlyph);
         area.move_cursor(CursorMove::Bottom);
         area.move_cursor(CursorMove::End);
-        Self { kind, subject, area, error: None }
+        Self {
+            kind,
+            subject,
+            area,
+            error: None,
+        }
     }
 
     pub fn is_for_pause(&self) -> bool {
@@ -43,14 +48,20 @@ impl Editor {
     pub fn paste(&mut self, text: &str) {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let lines: Vec<_> = text.split('\n').map(crate::text::plain).collect();
-        self.area.insert_str(lines.join(if self.kind == Kind::Filter { " " } else { "\n" }));
+        self.area
+            .insert_str(lines.join(if self.kind == Kind::Filter { " " } else { "\n" }));
     }
 }
 
 /// Hidden characters are written as JSON escapes, which show and mean the same.
 fn editable(input: &serde_json::Value) -> String {
-    let escape = |c: char| match crate::text::visible(c.encode_utf8(&mut [0; 4])).starts_with("<U+") {
-        true => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
+    let escape = |c: char| match crate::text::visible(c.encode_utf8(&mut [0; 4])).starts_with("<U+")
+    {
+        true => c
+            .encode_utf16(&mut [0; 2])
+            .iter()
+            .map(|unit| format!("\\u{unit:04x}"))
+            .collect(),
         false => c.to_string(),
     };
     format!("{input:#}").chars().map(escape).collect()
@@ -60,10 +71,15 @@ impl Console {
     pub(super) fn open_editor(&mut self, kind: Kind, now: Instant) {
         match self.editor_start(kind) {
             Ok((subject, text)) => {
-                let kept =
-                    self.kept.take_if(|(kept, _)| *kept == kind && text.is_empty()).map(|(_, text)| text);
-                self.overlay =
-                    Some(Overlay::Editor(Box::new(Editor::new(kind, subject, &kept.unwrap_or(text)))));
+                let kept = self
+                    .kept
+                    .take_if(|(kept, _)| *kept == kind && text.is_empty())
+                    .map(|(_, text)| text);
+                self.overlay = Some(Overlay::Editor(Box::new(Editor::new(
+                    kind,
+                    subject,
+                    &kept.unwrap_or(text),
+                ))));
             }
             Err(why) => self.say(Tone::Ask, why, now),
         }
@@ -75,7 +91,10 @@ impl Console {
         }
         self.may_act()?;
         if kind == Kind::Instruction {
-            return Ok((self.addressee().ok_or("No agent is selected.")?, String::new()));
+            return Ok((
+                self.addressee().ok_or("No agent is selected.")?,
+                String::new(),
+            ));
         }
         let pause = self.pause_on_screen()?;
         let draft = self.draft_for(&pause.id);
@@ -101,16 +120,19 @@ impl Console {
 
     /// A filter takes effect as it is typed.
     pub(super) fn apply_filter(&mut self) {
-        if let Some(Overlay::Editor(editor)) =
-            self.overlay.as_ref().filter(|it| matches!(it, Overlay::Editor(it) if it.kind == Kind::Filter))
+        if let Some(Overlay::Editor(editor)) = self
+            .overlay
+            .as_ref()
+            .filter(|it| matches!(it, Overlay::Editor(it) if it.kind == Kind::Filter))
         {
             *self.filter() = editor.text();
         }
     }
 
     pub(super) fn edit(&mut self, mut editor: Box<Editor>, key: KeyEvent, now: Instant) {
-        let is_control =
-            |letter: char| key.code == KeyCode::Char(letter) && key.modifiers.contains(KeyModifiers::CONTROL);
+        let is_control = |letter: char| {
+            key.code == KeyCode::Char(letter) && key.modifiers.contains(KeyModifiers::CONTROL)
+        };
         let is_escape = key.code == KeyCode::Esc || is_control('c');
         editor.error = None;
         if is_control('j') || (key.code == KeyCode::Enter && !key.modifiers.is_empty()) {
@@ -127,13 +149,22 @@ impl Console {
         self.apply_filter();
     }
 
-    fn close_editor(&mut self, editor: &Editor, is_escape: bool, now: Instant) -> Result<(), String> {
+    fn close_editor(
+        &mut self,
+        editor: &Editor,
+        is_escape: bool,
+        now: Instant,
+    ) -> Result<(), String> {
         let (text, subject) = (editor.text(), &editor.subject);
-        let is_open = self.pause().is_some_and(|pause| pause.id == *subject && pause.is_open());
+        let is_open = self
+            .pause()
+            .is_some_and(|pause| pause.id == *subject && pause.is_open());
         match editor.kind {
             Kind::Filter if is_escape => self.filter().clear(),
             Kind::Filter => {}
-            Kind::Instruction if is_escape || text.trim().is_empty() => self.kept = Some((editor.kind, text)),
+            Kind::Instruction if is_escape || text.trim().is_empty() => {
+                self.kept = Some((editor.kind, text))
+            }
             Kind::Instruction => {
                 self.may_act()?;
                 self.operate(subject.clone(), Verb::Say(text));
@@ -148,15 +179,20 @@ impl Console {
                     now,
                 );
             }
-            Kind::Note => self.edit_draft(subject).note = Some(text).filter(|note| !note.trim().is_empty()),
+            Kind::Note => {
+                self.edit_draft(subject).note = Some(text).filter(|note| !note.trim().is_empty())
+            }
             Kind::Input => match serde_json::from_str(&text) {
                 Ok(input) => {
-                    self.edit_draft(subject).input = Some(input)
-                        .filter(|input| Some(input) != self.pause().and_then(|it| it.input.as_ref()))
+                    self.edit_draft(subject).input = Some(input).filter(|input| {
+                        Some(input) != self.pause().and_then(|it| it.input.as_ref())
+                    })
                 }
-                Err(_) if is_escape => {
-                    self.say(Tone::Ask, "The edit was not valid JSON, so it was dropped.", now)
-                }
+                Err(_) if is_escape => self.say(
+                    Tone::Ask,
+                    "The edit was not valid JSON, so it was dropped.",
+                    now,
+                ),
                 Err(error) => return Err(format!("Not valid JSON: {error}")),
             },
         }

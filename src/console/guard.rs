@@ -48,7 +48,9 @@ impl Guard {
     }
 
     pub fn has_been_read(&self, id: &str, now: Instant) -> bool {
-        self.card.as_ref().is_some_and(|(shown, since)| shown == id && now >= *since + READING_TIME)
+        self.card
+            .as_ref()
+            .is_some_and(|(shown, since)| shown == id && now >= *since + READING_TIME)
     }
 
     pub fn wait(&mut self, pending: Pending, now: Instant) {
@@ -60,6 +62,8 @@ impl Guard {
     }
 
     pub fn take_due(&mut self, now: Instant) -> Option<Pending> {
-        self.pending.take_if(|(_, at)| *at <= now).map(|(pending, _)| pending)
+        self.pending
+            .take_if(|(_, at)| *at <= now)
+            .map(|(pending, _)| pending)
     }
 }

@@ -1,7 +1,8 @@
 //! Keys, pastes and the mouse.
 
 use crossterm::event::{
-    Event as TerminalEvent, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEvent, MouseEventKind,
+    Event as TerminalEvent, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEvent,
+    MouseEventKind,
 };
 
 use super::editor::Kind;
@@ -30,18 +31,26 @@ impl Console {
 
     fn key(&mut self, key: KeyEvent, now: Instant) {
         let is_replay = self.view.replay.is_some();
-        let bound =
-            self.options.keys.lookup(&key).filter(|(action, _)| is_replay || seek_of(*action).is_none());
+        let bound = self
+            .options
+            .keys
+            .lookup(&key)
+            .filter(|(action, _)| is_replay || seek_of(*action).is_none());
         let action = bound.map(|(action, _)| action);
         let is_character =
             matches!(key.code, KeyCode::Char(_)) && !key.modifiers.contains(KeyModifiers::CONTROL);
         let (was_quiet, was_typing) = (self.guard.is_quiet(now), self.guard.is_typing(now));
         let is_editing = matches!(self.overlay, Some(Overlay::Editor(_)));
-        let is_move = matches!(action, Some(Action::Up | Action::Down)) && !is_editing && !was_typing;
+        let is_move =
+            matches!(action, Some(Action::Up | Action::Down)) && !is_editing && !was_typing;
         let counts = (is_character && !is_move)
             || key.code == KeyCode::Backspace
             || action.is_some_and(Action::must_be_alone);
-        if counts && self.guard.character(action.is_none() && self.overlay.is_none(), now) {
+        if counts
+            && self
+                .guard
+                .character(action.is_none() && self.overlay.is_none(), now)
+        {
             self.say(Tone::Ask, NOT_ALONE, now);
         } else if action.is_some() && was_quiet {
             self.toast = None;
@@ -52,7 +61,9 @@ impl Console {
                 self.outbox.push(Outgoing::Suspend);
             }
             (Some(Overlay::Editor(editor)), _) => self.edit(editor, key, now),
-            (Some(Overlay::ConfirmStop(agent)), _) if was_quiet && key.code == KeyCode::Char('y') => {
+            (Some(Overlay::ConfirmStop(agent)), _)
+                if was_quiet && key.code == KeyCode::Char('y') =>
+            {
                 self.operate(agent, Verb::Stop)
             }
             (
@@ -68,10 +79,15 @@ impl Console {
             }
             (Some(_), Some(Action::Quit)) if !is_character => self.outbox.push(Outgoing::Quit),
             (Some(_), _) => self.scroll = 0,
-            (None, Some(_)) if was_typing && (is_character || key.code == KeyCode::Enter) => {
-                self.say(Tone::Ask, "Ignored: that looks like typing. Press a key by itself.", now)
-            }
-            (None, Some(action)) if !was_quiet && (action.must_be_alone() || action.opens_editor()) => {
+            (None, Some(_)) if was_typing && (is_character || key.code == KeyCode::Enter) => self
+                .say(
+                    Tone::Ask,
+                    "Ignored: that looks like typing. Press a key by itself.",
+                    now,
+                ),
+            (None, Some(action))
+                if !was_quiet && (action.must_be_alone() || action.opens_editor()) =>
+            {
                 self.say(Tone::Ask, NOT_ALONE, now)
             }
             (None, _) => {
@@ -90,7 +106,9 @@ impl Console {
             Action::Instruct => self.open_editor(Kind::Instruction, now),
             Action::Filter => self.open_editor(Kind::Filter, now),
             Action::Choose => self.choose_option(1, now),
-            Action::Left | Action::Right => self.sideways(if action == Action::Left { -1 } else { 1 }, now),
+            Action::Left | Action::Right => {
+                self.sideways(if action == Action::Left { -1 } else { 1 }, now)
+            }
             Action::PreviousPause => self.select_pause(-1),
             Action::NextPause => self.select_pause(1),
             Action::Up => self.move_by(-1),
@@ -114,15 +132,24 @@ impl Console {
             Action::Copy => self.copy(now),
             Action::Help => (self.overlay, self.scroll) = (Some(Overlay::Help), 0),
             Action::Quit => self.outbox.push(Outgoing::Quit),
-            _ => self.outbox.extend(seek_of(action).map(|seek| Outgoing::Request(Request::Seek(seek)))),
+            _ => self
+                .outbox
+                .extend(seek_of(action).map(|seek| Outgoing::Request(Request::Seek(seek)))),
         }
     }
 
     fn sort_findings(&mut self, now: Instant) {
-        let orders = FindingOrder::ALL.iter().cycle().skip_while(|order| **order != self.query.finding_order);
+        let orders = FindingOrder::ALL
+            .iter()
+            .cycle()
+            .skip_while(|order| **order != self.query.finding_order);
         self.query.finding_order = orders.copied().nth(1).unwrap_or_default();
         self.query.finding = Anchor::default();
-        self.say(Tone::Plain, format!("Findings are sorted by {}.", self.query.finding_order), now);
+        self.say(
+            Tone::Plain,
+            format!("Findings are sorted by {}.", self.query.finding_order),
+            now,
+        );
     }
 
     fn copy(&mut self, now: Instant) {
@@ -137,8 +164,14 @@ impl Console {
             }),
             Pane::Findings => self.finding().map(|finding| finding.id.clone()),
             Pane::Stderr | Pane::Runs => {
-                let lines = &self.stderr.tail.lines[self.stderr.tail.lines.len().saturating_sub(200)..];
-                Some(lines.iter().map(|line| crate::text::plain(&line.text) + "\n").collect())
+                let lines =
+                    &self.stderr.tail.lines[self.stderr.tail.lines.len().saturating_sub(200)..];
+                Some(
+                    lines
+                        .iter()
+                        .map(|line| crate::text::plain(&line.text) + "\n")
+                        .collect(),
+                )
             }
             Pane::Activity => detail
                 .and_then(|it| it.activity.iter().rev().nth(self.cursor))
@@ -146,7 +179,8 @@ impl Console {
             Pane::Agents | Pane::Deltas | Pane::Budgets => Some(self.explanation().join("\n")),
         };
         if let Some(text) = text.filter(|text| !text.is_empty()) {
-            self.outbox.push(Outgoing::Copy(crate::text::visible(&text)));
+            self.outbox
+                .push(Outgoing::Copy(crate::text::visible(&text)));
             self.say(Tone::Plain, "Copied, if the terminal allows it.", now);
         }
     }
@@ -194,7 +228,13 @@ impl Action {
     fn must_be_alone(self) -> bool {
         matches!(
             self,
-            Self::Resume | Self::Cancel | Self::Hold | Self::Stop | Self::Start | Self::Retry | Self::Dismiss
+            Self::Resume
+                | Self::Cancel
+                | Self::Hold
+                | Self::Stop
+                | Self::Start
+                | Self::Retry
+                | Self::Dismiss
         )
     }
 

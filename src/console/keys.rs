@@ -105,7 +105,12 @@ pub struct Keys(Vec<Vec<String>>);
 
 impl Default for Keys {
     fn default() -> Self {
-        Self(TABLE.iter().map(|binding| binding.keys.iter().map(|key| (*key).to_owned()).collect()).collect())
+        Self(
+            TABLE
+                .iter()
+                .map(|binding| binding.keys.iter().map(|key| (*key).to_owned()).collect())
+                .collect(),
+        )
     }
 }
 
@@ -116,23 +121,34 @@ impl Keys {
         let mut taken = BTreeMap::new();
         for (name, wanted) in settings {
             let fail = |why: String| (name.clone(), why);
-            let place = TABLE.iter().position(|binding| binding.name == name).ok_or_else(|| {
-                let nearest = words::nearest(name, TABLE.iter().map(|binding| binding.name));
-                fail(format!(
-                    "there is no such action\nhelp: {}",
-                    nearest.map_or("see docs/console.md".into(), |it| format!("did you mean `{it}`?"))
-                ))
-            })?;
-            let wanted =
-                wanted.iter().map(|key| spelling(key).map_err(fail)).collect::<Result<Vec<_>, _>>()?;
+            let place = TABLE
+                .iter()
+                .position(|binding| binding.name == name)
+                .ok_or_else(|| {
+                    let nearest = words::nearest(name, TABLE.iter().map(|binding| binding.name));
+                    fail(format!(
+                        "there is no such action\nhelp: {}",
+                        nearest.map_or("see docs/console.md".into(), |it| format!(
+                            "did you mean `{it}`?"
+                        ))
+                    ))
+                })?;
+            let wanted = wanted
+                .iter()
+                .map(|key| spelling(key).map_err(fail))
+                .collect::<Result<Vec<_>, _>>()?;
             for key in &wanted {
                 if matches!(TABLE[place].action, Action::Resume | Action::Cancel)
                     && (key == "enter" || key == "esc")
                 {
-                    return Err(fail(format!("{key} never answers a pause\nhelp: choose a letter")));
+                    return Err(fail(format!(
+                        "{key} never answers a pause\nhelp: choose a letter"
+                    )));
                 }
                 if let Some(other) = taken.insert(key.clone(), name) {
-                    return Err(fail(format!("`{key}` is given to {other} too\nhelp: choose another key")));
+                    return Err(fail(format!(
+                        "`{key}` is given to {other} too\nhelp: choose another key"
+                    )));
                 }
             }
             // A key that the user has given away no longer has its default meaning.
@@ -152,14 +168,20 @@ impl Keys {
             code => NAMED.iter().find(|(_, known)| *known == code)?.0.into(),
         };
         let prefix = |modifier: KeyModifiers, name: &'static str| {
-            if key.modifiers.contains(modifier) { name } else { "" }
+            if key.modifiers.contains(modifier) {
+                name
+            } else {
+                ""
+            }
         };
-        let spelt =
-            format!("{}{}{base}", prefix(KeyModifiers::CONTROL, "ctrl-"), prefix(KeyModifiers::ALT, "alt-"));
-        TABLE
-            .iter()
-            .zip(&self.0)
-            .find_map(|(binding, keys)| Some((binding.action, keys.iter().position(|key| *key == spelt)?)))
+        let spelt = format!(
+            "{}{}{base}",
+            prefix(KeyModifiers::CONTROL, "ctrl-"),
+            prefix(KeyModifiers::ALT, "alt-")
+        );
+        TABLE.iter().zip(&self.0).find_map(|(binding, keys)| {
+            Some((binding.action, keys.iter().position(|key| *key == spelt)?))
+        })
     }
 
     pub fn all(&self, action: Action) -> &[String] {
@@ -173,14 +195,33 @@ impl Keys {
 
 fn spelling(key: &str) -> Result<String, String> {
     if key.chars().count() == 1 {
-        return Ok(if key == " " { "space".into() } else { key.into() });
+        return Ok(if key == " " {
+            "space".into()
+        } else {
+            key.into()
+        });
     }
-    let key = key.to_lowercase().replace("ctrl+", "ctrl-").replace("alt+", "alt-");
+    let key = key
+        .to_lowercase()
+        .replace("ctrl+", "ctrl-")
+        .replace("alt+", "alt-");
     let base = key.trim_start_matches("ctrl-").trim_start_matches("alt-");
-    let is_function = base.strip_prefix('f').is_some_and(|number| number.parse::<u8>().is_ok());
-    let is_known = base.chars().count() == 1 || is_function || NAMED.iter().any(|(name, _)| *name == base);
-    let names = || NAMED.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    let is_function = base
+        .strip_prefix('f')
+        .is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_known =
+        base.chars().count() == 1 || is_function || NAMED.iter().any(|(name, _)| *name == base);
+    let names = || {
+        NAMED
+            .iter()
+            .map(|(name, _)| *name)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     is_known.then_some(key.clone()).ok_or_else(|| {
-        format!("`{key}` is not a key\nhelp: use a character, ctrl-x, alt-x, f1, or one of {}", names())
+        format!(
+            "`{key}` is not a key\nhelp: use a character, ctrl-x, alt-x, f1, or one of {}",
+            names()
+        )
     })
 }

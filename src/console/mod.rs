@@ -162,8 +162,18 @@ struct Console {
 
 impl Console {
     fn new(options: Options) -> Self {
-        let query = Query { agent: Anchor { id: options.agent.clone(), index: 0 }, ..Query::default() };
-        Self { options, query, ..Self::default() }
+        let query = Query {
+            agent: Anchor {
+                id: options.agent.clone(),
+                index: 0,
+            },
+            ..Query::default()
+        };
+        Self {
+            options,
+            query,
+            ..Self::default()
+        }
     }
 
     fn agent(&self) -> Option<&AgentEntry> {

@@ -47,12 +47,22 @@ pub fn run(options: Options, serve: impl FnOnce(Channels) + Send + 'static) -> i
     }));
     take_over(options.mouse)?;
     std::thread::spawn(move || {
-        while keys.send(crossterm::event::read().map_or(Incoming::Quit, Incoming::Terminal)).is_ok() {}
+        while keys
+            .send(crossterm::event::read().map_or(Incoming::Quit, Incoming::Terminal))
+            .is_ok()
+        {}
     });
-    let ended = Screen::open().and_then(|mut screen| screen.serve(Console::new(options), &inbox, &outbox));
+    let ended =
+        Screen::open().and_then(|mut screen| screen.serve(Console::new(options), &inbox, &outbox));
     give_back();
     // A terminal that has closed is a way of leaving.
-    ended.or_else(|error| if error.raw_os_error() == Some(libc::EIO) { Ok(()) } else { Err(error) })
+    ended.or_else(|error| {
+        if error.raw_os_error() == Some(libc::EIO) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 fn take_over(mouse: bool) -> io::Result<()> {
@@ -62,13 +72,24 @@ fn take_over(mouse: bool) -> io::Result<()> {
     if mouse {
         queue!(out, EnableMouseCapture)?;
     }
-    execute!(out, EnterAlternateScreen, EnableBracketedPaste, cursor::Hide)
+    execute!(
+        out,
+        EnterAlternateScreen,
+        EnableBracketedPaste,
+        cursor::Hide
+    )
 }
 
 fn give_back() {
     let mut out = io::stdout();
     let _ = write!(out, "{POP_TITLE}");
-    let _ = execute!(out, DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        out,
+        DisableMouseCapture,
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = terminal::disable_raw_mode();
 }
 
@@ -82,9 +103,14 @@ struct Screen {
 
 impl Screen {
     fn open() -> io::Result<Self> {
-        let terminal =
-            Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout())))?;
-        Ok(Self { terminal: std::mem::ManuallyDrop::new(terminal), title: String::new() })
+        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
+            64 << 10,
+            io::stdout(),
+        )))?;
+        Ok(Self {
+            terminal: std::mem::ManuallyDrop::new(terminal),
+            title: String::new(),
+        })
     }
 
     fn serve(
@@ -95,15 +121,19 @@ impl Screen {
     ) -> io::Result<()> {
         console.height = self.terminal.size()?.height;
         loop {
-            let wait = console
-                .deadline()
-                .map_or(Duration::from_secs(3_600), |at| at.saturating_duration_since(Instant::now()));
+            let wait = console.deadline().map_or(Duration::from_secs(3_600), |at| {
+                at.saturating_duration_since(Instant::now())
+            });
             match inbox.recv_timeout(wait) {
                 Ok(first) => {
                     // Keys that queued up while we were stopped came together, however long ago.
-                    let batch: Vec<Incoming> =
-                        std::iter::once(first).chain(inbox.try_iter().take(QUEUED)).collect();
-                    if batch.iter().any(|incoming| matches!(incoming, Incoming::Resume)) {
+                    let batch: Vec<Incoming> = std::iter::once(first)
+                        .chain(inbox.try_iter().take(QUEUED))
+                        .collect();
+                    if batch
+                        .iter()
+                        .any(|incoming| matches!(incoming, Incoming::Resume))
+                    {
                         self.reopen(console.options.mouse)?;
                     }
                     for incoming in batch {
@@ -116,9 +146,10 @@ impl Screen {
             for outgoing in std::mem::take(&mut console.outbox) {
                 match outgoing {
                     Outgoing::Request(request) => drop(outbox.send(request)),
-                    Outgoing::Copy(text) => {
-                        queue!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))?
-                    }
+                    Outgoing::Copy(text) => queue!(
+                        self.terminal.backend_mut(),
+                        CopyToClipboard::to_clipboard_from(text)
+                    )?,
                     Outgoing::Alert(text) if console.options.bell => self.alert(&text)?,
                     Outgoing::Alert(_) => {}
                     Outgoing::Suspend => {
@@ -153,7 +184,9 @@ impl Screen {
             queue!(self.terminal.backend_mut(), SetTitle(&title))?;
             self.title = title;
         }
-        self.terminal.draw(|frame| console.draw(frame.buffer_mut(), Instant::now())).map(drop)
+        self.terminal
+            .draw(|frame| console.draw(frame.buffer_mut(), Instant::now()))
+            .map(drop)
     }
 
     /// The bell, and a desktop notification where the terminal is known to show one.
@@ -164,7 +197,11 @@ impl Screen {
         if is("TERM_PROGRAM", &["iTerm.app", "WezTerm", "ghostty"])
             || is("TERM", &["xterm-kitty", "xterm-ghostty", "foot"])
         {
-            write!(self.terminal.backend_mut(), "\x1b]9;dogwatch: {}\x1b\\", text::plain(message))?;
+            write!(
+                self.terminal.backend_mut(),
+                "\x1b]9;dogwatch: {}\x1b\\",
+                text::plain(message)
+            )?;
         }
         write!(self.terminal.backend_mut(), "\x07")
     }

@@ -51,12 +51,19 @@ impl Theme {
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set);
         let lacks_unicode =
             locale.is_some_and(|locale| !locale.to_lowercase().replace('-', "").contains("utf8"));
-        Self { is_monochrome: set("NO_COLOR").is_some(), is_ascii: ascii.unwrap_or(lacks_unicode) }
+        Self {
+            is_monochrome: set("NO_COLOR").is_some(),
+            is_ascii: ascii.unwrap_or(lacks_unicode),
+        }
     }
 
     /// Applied to the finished frame, so that no pane can forget it.
     pub fn finish(self, buffer: &mut Buffer) {
-        for cell in buffer.content.iter_mut().filter(|_| self.is_monochrome || self.is_ascii) {
+        for cell in buffer
+            .content
+            .iter_mut()
+            .filter(|_| self.is_monochrome || self.is_ascii)
+        {
             if self.is_monochrome {
                 cell.set_fg(Color::Reset).set_bg(Color::Reset);
             }
@@ -87,5 +94,8 @@ fn in_ascii(symbol: &str) -> char {
         ("▸→", '>'),
         ("←", '<'),
     ];
-    TWINS.iter().find(|(symbols, _)| symbols.contains(symbol)).map_or('?', |(_, twin)| *twin)
+    TWINS
+        .iter()
+        .find(|(symbols, _)| symbols.contains(symbol))
+        .map_or('?', |(_, twin)| *twin)
 }

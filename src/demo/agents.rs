@@ -82,14 +82,23 @@ impl Coder {
             step("Edit", &format!("src/part_{round}.rs"), "1 hunk", 0.06)?;
             (0..if round == 0 { 5 } else { 14 })
                 .try_for_each(|_| self.run_test(if round == 0 { 100 } else { 300 }))?;
-            step("Bash", "cargo test", &format!("{} passed", 212 + round), 0.03)?;
+            step(
+                "Bash",
+                "cargo test",
+                &format!("{} passed", 212 + round),
+                0.03,
+            )?;
             count("tests fixed")?;
             let (pause, done) = request(round);
             emit(pause)?;
             let answer = self.wait()?;
-            let said = [&answer["option"], &answer["input"]["command"], &answer["note"]]
-                .into_iter()
-                .find_map(Value::as_str);
+            let said = [
+                &answer["option"],
+                &answer["input"]["command"],
+                &answer["note"],
+            ]
+            .into_iter()
+            .find_map(Value::as_str);
             let said = said.map_or(String::new(), |said| format!(" ({said})"));
             if answer["type"] == "resume" {
                 tell(&format!("Resumed{said}: {done}."))?;
@@ -100,7 +109,9 @@ impl Coder {
                     "state": "done",
                 }))?;
             } else {
-                tell(&format!("Cancelled{said}: I leave that alone, and go on with the tests."))?;
+                tell(&format!(
+                    "Cancelled{said}: I leave that alone, and go on with the tests."
+                ))?;
             }
         }
         Ok(())
@@ -109,19 +120,25 @@ impl Coder {
     fn run_test(&mut self, millis: u64) -> io::Result<()> {
         self.tests += 1;
         let area = ["login", "export", "search", "session"][self.tests as usize % 4];
-        log(&format!("test {area}::case_{} ... \x1b[32mok\x1b[0m", self.tests), millis)
+        log(
+            &format!("test {area}::case_{} ... \x1b[32mok\x1b[0m", self.tests),
+            millis,
+        )
     }
 
     /// Its test watcher keeps running while it waits.
     fn wait(&mut self) -> io::Result<Value> {
         loop {
             match self.inbox.recv_timeout(Duration::from_millis(900)) {
-                Ok(frame) if frame["type"] == "say" => {
-                    tell(&format!("Noted: {}", frame["text"].as_str().unwrap_or_default()))?
-                }
+                Ok(frame) if frame["type"] == "say" => tell(&format!(
+                    "Noted: {}",
+                    frame["text"].as_str().unwrap_or_default()
+                ))?,
                 Ok(answer) => return Ok(answer),
                 Err(mpsc::RecvTimeoutError::Timeout) => self.run_test(0)?,
-                Err(mpsc::RecvTimeoutError::Disconnected) => return Err(io::ErrorKind::BrokenPipe.into()),
+                Err(mpsc::RecvTimeoutError::Disconnected) => {
+                    return Err(io::ErrorKind::BrokenPipe.into());
+                }
             }
         }
     }
@@ -139,8 +156,14 @@ fn request(round: u32) -> (Value, &'static str) {
         })
     };
     let (mut pause, done) = match round % 4 {
-        0 => (command("git push origin fix/flaky-login"), "pushed the branch"),
-        1 => (json!({"message": "wants to change src/export.rs:", "detail": DIFF}), "applied the change"),
+        0 => (
+            command("git push origin fix/flaky-login"),
+            "pushed the branch",
+        ),
+        1 => (
+            json!({"message": "wants to change src/export.rs:", "detail": DIFF}),
+            "applied the change",
+        ),
         2 => (
             json!({
                 "message": "Which TLS library should I move to?",
@@ -161,7 +184,10 @@ fn migrator() -> io::Result<()> {
         step(
             "Bash",
             "make migrate",
-            &format!("error: column \"email\" exists (took {} ms)", 180 + attempt % 40),
+            &format!(
+                "error: column \"email\" exists (took {} ms)",
+                180 + attempt % 40
+            ),
             0.001,
         )?;
         log(
@@ -209,7 +235,11 @@ fn label() -> io::Result<()> {
     let ticket = std::env::var("DOGWATCH_TARGET").unwrap_or_default();
     log(&format!("reading ticket {ticket}"), 900)?;
     step("label", &ticket, "bug", 0.005)?;
-    std::fs::File::options().create(true).append(true).open("labelled")?.write_all(b".")?;
+    std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open("labelled")?
+        .write_all(b".")?;
     count("triaged")?;
     emit(json!({"type": "result", "summary": format!("labelled ticket {ticket}")}))
 }

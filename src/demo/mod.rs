@@ -16,10 +16,19 @@ const CONFIG: &str = include_str!("../../assets/demo.toml");
 /// Writes the demo's files, and returns the path of its config.
 pub fn set_up(folder: &Path, program: &Path) -> io::Result<PathBuf> {
     let path = folder.join("demo.toml");
-    let command = format!("{}, \"{SUBCOMMAND}\"", Value::from(program.to_string_lossy()));
+    let command = format!(
+        "{}, \"{SUBCOMMAND}\"",
+        Value::from(program.to_string_lossy())
+    );
     std::fs::write(&path, CONFIG.replace("\"DEMO\"", &command))?;
-    std::fs::write(folder.join("progress.json"), r#"{"reviewed": ["fractions"], "generated": 57}"#)?;
-    std::fs::write(folder.join("rules.md"), "Label first. Close only duplicates.\n")?;
+    std::fs::write(
+        folder.join("progress.json"),
+        r#"{"reviewed": ["fractions"], "generated": 57}"#,
+    )?;
+    std::fs::write(
+        folder.join("rules.md"),
+        "Label first. Close only duplicates.\n",
+    )?;
     Ok(path)
 }
 
@@ -34,16 +43,50 @@ pub fn history(now: Time) -> Vec<String> {
         lines.push(event.to_string());
     };
     let mut day = |at: Time, fixed: u32, triaged: u32, generated: u32, reviewed: bool| {
-        add("coder", at, json!({"type": "spend", "amount": 0.4 + f64::from(fixed) * 0.83}));
-        add("coder", at, json!({"type": "metric", "name": "tests fixed", "add": fixed}));
-        add("coder", at, json!({"type": "metric", "name": "commits", "add": fixed.div_ceil(3)}));
-        add("triage", at, json!({"type": "spend", "amount": f64::from(triaged) * 0.04}));
-        add("triage", at, json!({"type": "metric", "name": "triaged", "add": triaged}));
-        add("tutor", at, json!({"type": "metric", "name": "generated", "value": generated}));
-        add("tutor", at, json!({"type": "metric", "name": "reviewed", "value": u32::from(reviewed)}));
+        add(
+            "coder",
+            at,
+            json!({"type": "spend", "amount": 0.4 + f64::from(fixed) * 0.83}),
+        );
+        add(
+            "coder",
+            at,
+            json!({"type": "metric", "name": "tests fixed", "add": fixed}),
+        );
+        add(
+            "coder",
+            at,
+            json!({"type": "metric", "name": "commits", "add": fixed.div_ceil(3)}),
+        );
+        add(
+            "triage",
+            at,
+            json!({"type": "spend", "amount": f64::from(triaged) * 0.04}),
+        );
+        add(
+            "triage",
+            at,
+            json!({"type": "metric", "name": "triaged", "add": triaged}),
+        );
+        add(
+            "tutor",
+            at,
+            json!({"type": "metric", "name": "generated", "value": generated}),
+        );
+        add(
+            "tutor",
+            at,
+            json!({"type": "metric", "name": "reviewed", "value": u32::from(reviewed)}),
+        );
     };
     for place in 0..14 {
-        day(now - Span::days(14 - place as i64), FIXED[place], TRIAGED[place], GENERATED[place], place >= 9);
+        day(
+            now - Span::days(14 - place as i64),
+            FIXED[place],
+            TRIAGED[place],
+            GENERATED[place],
+            place >= 9,
+        );
     }
     day(now - Span::seconds(1), 4, 12, 57, true);
     lines

@@ -117,13 +117,16 @@ impl Agent {
     }
 
     fn keep_subscribed(&mut self, world: &mut World) {
-        let wanted = (world.acts() && self.enabled && !self.is_stopped()).then(|| self.spec.clone());
+        let wanted =
+            (world.acts() && self.enabled && !self.is_stopped()).then(|| self.spec.clone());
         let wanted = wanted.filter(|spec| spec.subscription().is_some());
         if wanted == self.subscribed {
             return;
         }
         if self.subscribed.is_some() {
-            world.effects.push(Effect::Unsubscribe(self.name.to_string()));
+            world
+                .effects
+                .push(Effect::Unsubscribe(self.name.to_string()));
             self.connection(Link::Down, world);
         }
         if let Some(subscription) = wanted.as_ref().and_then(|spec| spec.subscription()) {
@@ -143,7 +146,12 @@ impl Agent {
         match &link {
             _ if self.subscribed.is_none() || link == self.link => return,
             Link::Up => self.fact(Fact::Connection { error: None }, world),
-            Link::Failed(error) => self.fact(Fact::Connection { error: Some(error.clone()) }, world),
+            Link::Failed(error) => self.fact(
+                Fact::Connection {
+                    error: Some(error.clone()),
+                },
+                world,
+            ),
             Link::Down => {}
         }
         world.subscription_changed(&self.name, link == Link::Up);
@@ -180,7 +188,9 @@ impl Agent {
     }
 
     pub fn feed(&mut self, line: &Logged) {
-        let Some(line) = super::show::for_feed(line) else { return };
+        let Some(line) = super::show::for_feed(line) else {
+            return;
+        };
         self.feed_bytes += line.json.len();
         self.feed.push_back(line);
         while self.feed.len() > FEED_LINES || self.feed_bytes > FEED_BYTES {
@@ -199,12 +209,16 @@ impl Agent {
     pub fn save(&mut self, changes: &mut Changes) {
         let Changes { rows, removed, .. } = changes;
         rows.agents.extend(self.row.take_changed());
-        self.findings.save(&mut rows.findings, &mut removed.findings);
+        self.findings
+            .save(&mut rows.findings, &mut removed.findings);
         self.metrics.save(&mut rows.metrics, &mut removed.metrics);
-        self.own_budgets.save(&mut rows.own_budgets, &mut removed.own_budgets);
+        self.own_budgets
+            .save(&mut rows.own_budgets, &mut removed.own_budgets);
         self.pins.save(&mut rows.pins, &mut removed.pins);
         if !self.seen.fresh.is_empty() {
-            changes.event_ids.push((self.name.to_string(), std::mem::take(&mut self.seen.fresh)));
+            changes
+                .event_ids
+                .push((self.name.to_string(), std::mem::take(&mut self.seen.fresh)));
         }
     }
 }

@@ -22,7 +22,11 @@ pub struct Checks {
 
 impl Checks {
     pub fn shift(&mut self, by: Span) {
-        for at in self.due.values_mut().chain(self.heals.values_mut().map(|(_, at)| at)) {
+        for at in self
+            .due
+            .values_mut()
+            .chain(self.heals.values_mut().map(|(_, at)| at))
+        {
             *at += by;
         }
     }
@@ -39,18 +43,36 @@ impl World {
 
     pub fn configure_checks(&mut self) {
         let config = self.config.clone();
-        let gone: Vec<String> =
-            self.checks.rows.keys().filter(|name| !config.checks.contains_key(*name)).cloned().collect();
+        let gone: Vec<String> = self
+            .checks
+            .rows
+            .keys()
+            .filter(|name| !config.checks.contains_key(*name))
+            .cloned()
+            .collect();
         for name in gone.iter().filter(|_| config.path.is_some()) {
             self.checks.rows.remove(name);
         }
-        for name in
-            config.checks.keys().filter(|name| !self.checks.rows.contains_key(*name)).collect::<Vec<_>>()
+        for name in config
+            .checks
+            .keys()
+            .filter(|name| !self.checks.rows.contains_key(*name))
+            .collect::<Vec<_>>()
         {
-            self.checks.rows.insert(name.clone(), CheckRow { name: name.clone(), ..CheckRow::default() });
+            self.checks.rows.insert(
+                name.clone(),
+                CheckRow {
+                    name: name.clone(),
+                    ..CheckRow::default()
+                },
+            );
         }
-        self.checks.due =
-            config.checks.keys().filter(|_| self.up).map(|name| (name.clone(), self.now)).collect();
+        self.checks.due = config
+            .checks
+            .keys()
+            .filter(|_| self.up)
+            .map(|name| (name.clone(), self.now))
+            .collect();
         for (_, at) in self.checks.heals.values_mut() {
             *at = self.now;
         }
@@ -74,7 +96,10 @@ impl World {
                 && self.checks.running.insert(name.clone())
             {
                 self.checks.due.insert(name.clone(), self.now + check.every);
-                self.launch(None, Launch::new(Purpose::Check(name.clone()), name, check.task.clone()));
+                self.launch(
+                    None,
+                    Launch::new(Purpose::Check(name.clone()), name, check.task.clone()),
+                );
             }
         }
     }
@@ -88,7 +113,11 @@ impl World {
         self.record_check(
             name,
             ok,
-            if ok && !process.is_request { "passed".into() } else { process.epitaph(exit) },
+            if ok && !process.is_request {
+                "passed".into()
+            } else {
+                process.epitaph(exit)
+            },
         );
         if ok {
             self.checks.heals.remove(name);
@@ -99,8 +128,10 @@ impl World {
 
     pub fn record_check(&mut self, name: &str, ok: bool, detail: String) {
         let agent = self.check_agent(name).map(std::sync::Arc::from);
-        let row =
-            self.checks.rows.edit_or_insert(name, || CheckRow { name: name.into(), ..CheckRow::default() });
+        let row = self.checks.rows.edit_or_insert(name, || CheckRow {
+            name: name.into(),
+            ..CheckRow::default()
+        });
         let before = row.ok.replace(ok);
         if agent.is_none() && before.unwrap_or(true) != ok {
             self.notices.check_changed(name);
@@ -109,7 +140,14 @@ impl World {
         row.failing_since = row.failing_since.or(Some(self.now)).filter(|_| !ok);
         row.heal_fault.take_if(|_| ok);
         if before != Some(ok) {
-            self.fact(agent.as_ref(), Fact::Check { name: name.into(), ok, detail });
+            self.fact(
+                agent.as_ref(),
+                Fact::Check {
+                    name: name.into(),
+                    ok,
+                    detail,
+                },
+            );
         }
         if let Some(agent) = agent {
             self.touch(&agent);
@@ -118,22 +156,42 @@ impl World {
 
     /// A heal that did not help is tried again ever less often, and not while its last try is running.
     fn heal(&mut self, name: &str) {
-        let Some((check, heal)) =
-            self.config.checks.get(name).and_then(|it| Some((it.clone(), it.heal.clone()?)))
+        let Some((check, heal)) = self
+            .config
+            .checks
+            .get(name)
+            .and_then(|it| Some((it.clone(), it.heal.clone()?)))
         else {
             return;
         };
-        let (count, allowed_at) = self.checks.heals.get(name).copied().unwrap_or((0, self.now));
+        let (count, allowed_at) = self
+            .checks
+            .heals
+            .get(name)
+            .copied()
+            .unwrap_or((0, self.now));
         let purpose = Purpose::Heal(name.into());
-        let is_healing = count > 0 && self.processes.values().any(|process| process.purpose == purpose);
+        let is_healing = count > 0
+            && self
+                .processes
+                .values()
+                .any(|process| process.purpose == purpose);
         if let Some(row) = self.checks.rows.edit(name).filter(|_| count > 0) {
-            row.heal_fault.get_or_insert("was started, and the check still fails".into());
+            row.heal_fault
+                .get_or_insert("was started, and the check still fails".into());
         }
         if allowed_at > self.now || is_healing {
             return;
         }
-        let settings = Settings { timeout: None, backoff: check.every, ..check.task.settings };
-        self.checks.heals.insert(name.into(), (count + 1, self.now + settings.backoff_after(count + 1)));
+        let settings = Settings {
+            timeout: None,
+            backoff: check.every,
+            ..check.task.settings
+        };
+        self.checks.heals.insert(
+            name.into(),
+            (count + 1, self.now + settings.backoff_after(count + 1)),
+        );
         self.note(
             check.agent.as_deref().map(Into::into).as_ref(),
             format!("check {name} failed, so its heal is run"),
@@ -142,14 +200,23 @@ impl World {
             None,
             Launch {
                 agent: check.agent,
-                ..Launch::new(purpose, format!("heal {name}"), Task::new(Program::Command(heal), settings))
+                ..Launch::new(
+                    purpose,
+                    format!("heal {name}"),
+                    Task::new(Program::Command(heal), settings),
+                )
             },
         );
     }
 
     pub fn heal_ended(&mut self, name: &str, process: &Process, exit: &Exit) {
         let has_failed = !exit.status.is_success() && exit.status != Status::Lost;
-        if let Some(row) = self.checks.rows.edit(name).filter(|row| has_failed && row.ok == Some(false)) {
+        if let Some(row) = self
+            .checks
+            .rows
+            .edit(name)
+            .filter(|row| has_failed && row.ok == Some(false))
+        {
             row.heal_fault = Some(process.epitaph(exit));
         }
         if let Some(agent) = self.check_agent(name).map(String::from) {

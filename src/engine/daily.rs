@@ -14,26 +14,46 @@ const ALIVE_EVERY: Span = Span::minutes(1);
 impl World {
     fn report_due(&self) -> Option<Time> {
         let at = self.config.report_at.filter(|_| self.up)?;
-        Some(self.meta.reported_until.map_or(self.now, |last| self.calendar().next_at(at, last)))
+        Some(
+            self.meta
+                .reported_until
+                .map_or(self.now, |last| self.calendar().next_at(at, last)),
+        )
     }
 
     pub fn calendar_deadline(&self) -> Option<Time> {
-        self.report_due().into_iter().chain(self.meta.alive_at.map(|at| at + ALIVE_EVERY)).min()
+        self.report_due()
+            .into_iter()
+            .chain(self.meta.alive_at.map(|at| at + ALIVE_EVERY))
+            .min()
     }
 
     pub fn tend_calendar(&mut self) {
-        if self.closing || self.meta.alive_at.is_none_or(|at| at > self.now || at + ALIVE_EVERY <= self.now) {
+        if self.closing
+            || self
+                .meta
+                .alive_at
+                .is_none_or(|at| at > self.now || at + ALIVE_EVERY <= self.now)
+        {
             self.meta.edit().alive_at = Some(self.now);
             if !self.flaws.is_empty() && self.acts() {
                 self.effects.push(Effect::Inspect);
             }
         }
-        let Some(due) = self.report_due().filter(|due| *due <= self.now && self.acts()) else { return };
+        let Some(due) = self
+            .report_due()
+            .filter(|due| *due <= self.now && self.acts())
+        else {
+            return;
+        };
         // Reports that were missed while down are caught up by one that covers them all.
         let later = |last: &Time| {
-            Some(self.calendar().next_at(self.config.report_at?, *last)).filter(|next| *next <= self.now)
+            Some(self.calendar().next_at(self.config.report_at?, *last))
+                .filter(|next| *next <= self.now)
         };
-        let until = std::iter::successors(Some(due), later).last().unwrap_or(due);
+        let until = std::iter::successors(Some(due), later)
+            .last()
+            .unwrap_or(due);
         if let Some(since) = self.meta.edit().reported_until.replace(until) {
             self.effects.push(Effect::WriteReport { since, until });
         }
@@ -43,7 +63,10 @@ impl World {
         if let Some(task) = self.config.report_command.clone().filter(|_| self.acts()) {
             self.launch(
                 None,
-                Launch { input: Some(markdown), ..Launch::new(Purpose::Report, "report", task) },
+                Launch {
+                    input: Some(markdown),
+                    ..Launch::new(Purpose::Report, "report", task)
+                },
             );
         }
     }
@@ -54,7 +77,10 @@ impl Engine {
         let (calendar, now) = (self.world.calendar(), self.world.now);
         match period {
             Period::Today => (calendar.start_of(calendar.day_of(now)), now),
-            Period::Day(day) => (calendar.start_of(day), calendar.start_of(day + Days::new(1)).min(now)),
+            Period::Day(day) => (
+                calendar.start_of(day),
+                calendar.start_of(day + Days::new(1)).min(now),
+            ),
             Period::Between(since, until) => (since, until),
         }
     }
@@ -79,12 +105,15 @@ impl Engine {
         };
         let spent = counts(TallyKind::Spend);
         let delta = |metric: &MetricEntry| {
-            let change =
-                sums.get(&(TallyKind::Metric, &metric.agent, &metric.name)).copied().unwrap_or_default();
+            let change = sums
+                .get(&(TallyKind::Metric, &metric.agent, &metric.name))
+                .copied()
+                .unwrap_or_default();
             let gain = Some(metric.better.gain(change)).filter(|gain| gain.is_positive());
             let own = spent.iter().filter(|it| it.agent == metric.agent);
-            let cost_per_outcome =
-                own.filter_map(|it| Some((it.name.clone(), it.amount.per(gain?)?))).collect();
+            let cost_per_outcome = own
+                .filter_map(|it| Some((it.name.clone(), it.amount.per(gain?)?)))
+                .collect();
             Delta {
                 agent: metric.agent.clone(),
                 name: metric.name.clone(),
@@ -110,12 +139,17 @@ impl Engine {
         let agents = snapshot.agents.iter();
         let mut causes: Vec<Diagnosis> = agents
             .flat_map(|it| {
-                it.causes.iter().map(|cause| Diagnosis { agent: Some(it.name.clone()), cause: cause.clone() })
+                it.causes.iter().map(|cause| Diagnosis {
+                    agent: Some(it.name.clone()),
+                    cause: cause.clone(),
+                })
             })
             .collect();
         causes.sort_by_key(|diagnosis| diagnosis.cause.rank());
-        let (waiting, settled): (Vec<_>, Vec<_>) =
-            snapshot.findings.into_iter().partition(|finding| finding.state.is_pending());
+        let (waiting, settled): (Vec<_>, Vec<_>) = snapshot
+            .findings
+            .into_iter()
+            .partition(|finding| finding.state.is_pending());
         let was_reported = |it: &FindingEntry| {
             it.action == REPORT && it.handled_at.is_some_and(|at| since <= at && at <= until)
         };
@@ -123,14 +157,19 @@ impl Engine {
             since,
             until,
             calendar: snapshot.calendar,
-            flat_since: last_change.filter(|_| deltas.iter().all(|delta| delta.change == Amount::ZERO)),
+            flat_since: last_change
+                .filter(|_| deltas.iter().all(|delta| delta.change == Amount::ZERO)),
             deltas,
             done: counts(TallyKind::Done),
             failed: counts(TallyKind::Failed),
             spent,
             reported: settled.into_iter().filter(was_reported).collect(),
             waiting,
-            pauses: snapshot.pauses.into_iter().filter(PauseEntry::is_open).collect(),
+            pauses: snapshot
+                .pauses
+                .into_iter()
+                .filter(PauseEntry::is_open)
+                .collect(),
             causes,
             checks: snapshot.checks,
             ..Report::default()

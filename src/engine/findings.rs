@@ -58,15 +58,29 @@ impl FindingRow {
     }
 
     pub(super) fn is_in_queue(&self) -> bool {
-        matches!(self.state, FindingState::Queued | FindingState::Failed | FindingState::Refused)
+        matches!(
+            self.state,
+            FindingState::Queued | FindingState::Failed | FindingState::Refused
+        )
     }
 
     /// A repeat of the id updates the fields that it gives.
     pub(super) fn update(&mut self, update: FindingUpdate) {
-        let FindingUpdate { action, target, title, priority, cost, budget, moves, .. } = update;
+        let FindingUpdate {
+            action,
+            target,
+            title,
+            priority,
+            cost,
+            budget,
+            moves,
+            ..
+        } = update;
         self.action = action.unwrap_or(std::mem::take(&mut self.action));
         self.priority = priority.unwrap_or(self.priority);
-        self.title = title.map(|title| words::clip(&title, TITLE_BYTES)).or(self.title.take());
+        self.title = title
+            .map(|title| words::clip(&title, TITLE_BYTES))
+            .or(self.title.take());
         self.target = target.or(self.target.take());
         self.cost = cost.or(self.cost.take());
         self.budget = budget.or(self.budget.take());
@@ -116,10 +130,15 @@ impl Agent {
             return false;
         }
         let is_settled = |row: &&FindingRow| {
-            row.state == FindingState::Resolved || (row.scanner.is_none() && !row.state.is_pending())
+            row.state == FindingState::Resolved
+                || (row.scanner.is_none() && !row.state.is_pending())
         };
-        let mut settled: Vec<_> =
-            self.findings.values().filter(is_settled).map(|row| (row.queued_at, row.id.clone())).collect();
+        let mut settled: Vec<_> = self
+            .findings
+            .values()
+            .filter(is_settled)
+            .map(|row| (row.queued_at, row.id.clone()))
+            .collect();
         settled.sort_unstable();
         for (_, id) in settled.iter().take(limits::FINDINGS_PER_AGENT / 10) {
             self.findings.remove(id);
@@ -133,7 +152,12 @@ impl Agent {
             row.state == FindingState::Resolved
                 && row.not_before.unwrap_or(row.queued_at) + RESOLVED_KEPT < now
         };
-        let old: Vec<String> = self.findings.values().filter(is_old).map(|row| row.id.clone()).collect();
+        let old: Vec<String> = self
+            .findings
+            .values()
+            .filter(is_old)
+            .map(|row| row.id.clone())
+            .collect();
         for id in &old {
             self.findings.remove(id);
         }
@@ -154,12 +178,27 @@ impl Agent {
         }
         self.findings.insert(id.clone(), row);
         // The queue alone moves a scanner's findings.
-        let Some(state) = state.filter(|_| !is_ours) else { return Ok(()) };
+        let Some(state) = state.filter(|_| !is_ours) else {
+            return Ok(());
+        };
         if state == FindingState::Reported {
             self.signs().report_rounds += 1;
-            if let Some(before) = handled_at.filter(|before| at - *before < self.spec.settings.cooldown) {
-                let count = self.row.signs.repeated.as_ref().map_or(0, |repeat| repeat.count) + 1;
-                self.signs().repeated = Some(Repeat { finding: id.clone(), before, at, count });
+            if let Some(before) =
+                handled_at.filter(|before| at - *before < self.spec.settings.cooldown)
+            {
+                let count = self
+                    .row
+                    .signs
+                    .repeated
+                    .as_ref()
+                    .map_or(0, |repeat| repeat.count)
+                    + 1;
+                self.signs().repeated = Some(Repeat {
+                    finding: id.clone(),
+                    before,
+                    at,
+                    count,
+                });
             }
         }
         self.finding_moved(&id, state, at, world);
@@ -169,8 +208,8 @@ impl Agent {
     /// A watched agent does not announce its ticks. One begins after a result, or when a finding comes round again.
     fn count_report_tick(&mut self, finding: &FindingRow, state: Option<FindingState>, at: Time) {
         let signs = self.signs();
-        let is_work =
-            finding.is_actionable() || matches!(state, Some(FindingState::Running | FindingState::Done));
+        let is_work = finding.is_actionable()
+            || matches!(state, Some(FindingState::Running | FindingState::Done));
         let begins_tick = signs
             .tick_began
             .as_ref()
@@ -178,7 +217,8 @@ impl Agent {
         if is_work {
             (signs.report_ticks, signs.tick_began) = (0, None);
         } else if begins_tick && matches!(state, None | Some(FindingState::Queued)) {
-            (signs.report_ticks, signs.tick_began) = (signs.report_ticks + 1, Some((finding.id.clone(), at)));
+            (signs.report_ticks, signs.tick_began) =
+                (signs.report_ticks + 1, Some((finding.id.clone(), at)));
         }
     }
 
@@ -186,14 +226,19 @@ impl Agent {
     pub fn finding_moved(&mut self, id: &str, state: FindingState, at: Time, world: &mut World) {
         use FindingState::*;
         let last_handled = self.row.signs.handled_at;
-        let Some(row) = self.findings.edit(id) else { return };
+        let Some(row) = self.findings.edit(id) else {
+            return;
+        };
         let before = std::mem::replace(&mut row.state, state);
         if before == state && matches!(state, Done | Running) {
             return;
         }
         let is_attempt = state == Running || (matches!(state, Done | Failed) && before != Running);
-        let started =
-            if before == Running { row.tried_at } else { last_handled.map(|at| at + Span::milliseconds(1)) };
+        let started = if before == Running {
+            row.tried_at
+        } else {
+            last_handled.map(|at| at + Span::milliseconds(1))
+        };
         let started = started.unwrap_or(row.queued_at);
         (row.attempts, row.why) = (row.attempts + u32::from(is_attempt), None);
         match state {
@@ -216,7 +261,13 @@ impl Agent {
         self.count_handling(state, &action, at, world);
     }
 
-    pub fn count_handling(&mut self, state: FindingState, action: &str, at: Time, world: &mut World) {
+    pub fn count_handling(
+        &mut self,
+        state: FindingState,
+        action: &str,
+        at: Time,
+        world: &mut World,
+    ) {
         let kind = match state {
             FindingState::Done => TallyKind::Done,
             FindingState::Reported => TallyKind::Reported,
@@ -231,7 +282,10 @@ impl Agent {
 
     /// What a finding's action draws on. The finding's own cost and budget come before the action's.
     pub fn need_of(&self, finding: &FindingRow, world: &World) -> Need {
-        let settings = self.spec.action(&finding.action).map_or(&self.spec.settings, |task| &task.settings);
+        let settings = self
+            .spec
+            .action(&finding.action)
+            .map_or(&self.spec.settings, |task| &task.settings);
         let mut budgets = settings.budgets.clone();
         budgets.extend(
             finding
@@ -240,12 +294,23 @@ impl Agent {
                 .filter(|name| !budgets.contains(name) && world.config.budgets.contains_key(name)),
         );
         let is_meant = |name: &&String| {
-            finding.budget.as_ref().is_none_or(|named| named == *name || !budgets.contains(named))
+            finding
+                .budget
+                .as_ref()
+                .is_none_or(|named| named == *name || !budgets.contains(named))
         };
-        let meant = budgets.iter().filter(is_meant).filter_map(|name| world.config.budgets.get(name));
+        let meant = budgets
+            .iter()
+            .filter(is_meant)
+            .filter_map(|name| world.config.budgets.get(name));
         let mut cost = settings.cost.clone();
         cost.extend(
-            finding.cost.as_ref().and_then(|cost| Budget::spend_of(cost, meant)).into_iter().flatten(),
+            finding
+                .cost
+                .as_ref()
+                .and_then(|cost| Budget::spend_of(cost, meant))
+                .into_iter()
+                .flatten(),
         );
         Need { budgets, cost }
     }
@@ -256,26 +321,48 @@ impl Agent {
         finding: &'a FindingRow,
     ) -> impl Iterator<Item = (&'a OwnBudgetRow, Amount)> {
         let names = || self.own_budgets.values().map(|row| &row.budget.name);
-        let sole = names().next().filter(|first| names().all(|name| name == *first));
+        let sole = names()
+            .next()
+            .filter(|first| names().all(|name| name == *first));
         let meant = self
             .own_budgets
             .values()
             .filter(move |row| finding.budget.as_ref().or(sole) == Some(&row.budget.name));
         meant.filter_map(|row| {
-            Some((row, finding.cost.as_ref()?.in_unit(row.budget.unit.as_deref().unwrap_or_default())?))
+            Some((
+                row,
+                finding
+                    .cost
+                    .as_ref()?
+                    .in_unit(row.budget.unit.as_deref().unwrap_or_default())?,
+            ))
         })
     }
 
     /// What the next finding costs in a budget that the agent keeps itself.
     pub fn next_own_cost(&self, budget: &OwnBudgetRow) -> Option<Amount> {
-        let next = self.summary.next.as_ref().or(self.summary.first_blocked.as_ref())?;
-        self.own_costs(self.findings.get(next)?).find(|(row, _)| row.id == budget.id).map(|(_, cost)| cost)
+        let next = self
+            .summary
+            .next
+            .as_ref()
+            .or(self.summary.first_blocked.as_ref())?;
+        self.own_costs(self.findings.get(next)?)
+            .find(|(row, _)| row.id == budget.id)
+            .map(|(_, cost)| cost)
     }
 
     fn obstacle(&self, finding: &FindingRow, world: &World) -> Option<Obstacle> {
         let too_dear = |(row, cost): (&OwnBudgetRow, Amount)| {
-            let BudgetUpdate { name, limit, unit, window, .. } = row.budget.clone();
-            let window = window.and_then(|window| window.parse().ok()).unwrap_or(BudgetWindow::Run);
+            let BudgetUpdate {
+                name,
+                limit,
+                unit,
+                window,
+                ..
+            } = row.budget.clone();
+            let window = window
+                .and_then(|window| window.parse().ok())
+                .unwrap_or(BudgetWindow::Run);
             (cost > limit).then(|| Shortfall {
                 budget: name,
                 unit: unit.unwrap_or_default(),
@@ -296,7 +383,9 @@ impl Agent {
         ) {
             _ if !finding.is_actionable() => None,
             (true, None) => Some(Obstacle::UnknownAction),
-            (true, Some(task)) => cost().map(Obstacle::Cost).or_else(|| self.hindrance(finding, task, world)),
+            (true, Some(task)) => cost()
+                .map(Obstacle::Cost)
+                .or_else(|| self.hindrance(finding, task, world)),
             (false, _) => cost().map(Obstacle::Cost),
         }
     }
@@ -331,7 +420,11 @@ impl Agent {
             }
             if let Some(obstacle) = obstacle {
                 summary.first_blocked.get_or_insert_with(|| row.id.clone());
-                summary.blocked.entry(row.action.clone()).or_insert((obstacle, 0)).1 += 1;
+                summary
+                    .blocked
+                    .entry(row.action.clone())
+                    .or_insert((obstacle, 0))
+                    .1 += 1;
             }
             summary.actionable += usize::from(row.is_actionable() && row.state.is_pending());
             summary.reports += usize::from(!row.is_actionable());
@@ -341,28 +434,56 @@ impl Agent {
         for (id, why) in moves {
             self.refile(
                 &id,
-                if why.is_some() { FindingState::Blocked } else { FindingState::Queued },
+                if why.is_some() {
+                    FindingState::Blocked
+                } else {
+                    FindingState::Queued
+                },
                 why,
                 world,
             );
         }
-        let queue = || self.findings.values().filter(|row| row.is_in_queue() && row.is_actionable());
-        summary.next = queue().min_by_key(|row| row.queue_key()).map(|row| row.id.clone());
+        let queue = || {
+            self.findings
+                .values()
+                .filter(|row| row.is_in_queue() && row.is_actionable())
+        };
+        summary.next = queue()
+            .min_by_key(|row| row.queue_key())
+            .map(|row| row.id.clone());
         let failed = self
             .findings
             .values()
             .filter(|row| row.failed_at.is_some() && (row.scanner.is_none() || row.is_in_queue()));
-        summary.neglected = failed.min_by_key(|row| row.failed_at).map(|row| row.id.clone());
-        self.summary = Summary { version: Some(self.findings.version), ..summary };
+        summary.neglected = failed
+            .min_by_key(|row| row.failed_at)
+            .map(|row| row.id.clone());
+        self.summary = Summary {
+            version: Some(self.findings.version),
+            ..summary
+        };
     }
 
     /// Moves a finding on our own authority, and says so in the log.
-    pub fn refile(&mut self, id: &str, state: FindingState, why: Option<String>, world: &mut World) {
+    pub fn refile(
+        &mut self,
+        id: &str,
+        state: FindingState,
+        why: Option<String>,
+        world: &mut World,
+    ) {
         let why = why.map(|why| words::line(&world.masked(why), TITLE_BYTES));
-        let Some(row) = self.findings.edit(id) else { return };
+        let Some(row) = self.findings.edit(id) else {
+            return;
+        };
         (row.state, row.why) = (state, why.clone());
-        let fact =
-            Fact::Finding { id: id.into(), state, attempts: row.attempts, why, not_before: row.not_before };
+        let fact = Fact::Finding {
+            id: id.into(),
+            state,
+            attempts: row.attempts,
+            why,
+            not_before: row.not_before,
+        };
         if row.scanner.is_some() || state == FindingState::Dismissed {
             self.fact(fact, world);
         }

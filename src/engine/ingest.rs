@@ -20,7 +20,9 @@ pub struct Channel {
 
 impl Engine {
     pub(super) fn hear(&mut self, source: &Source, batch: Batch) {
-        let Some((owner, channel)) = self.channel(source) else { return };
+        let Some((owner, channel)) = self.channel(source) else {
+            return;
+        };
         if let Source::Emit { id, .. } = source {
             if self.world.meta.emissions.contains(id) {
                 return;
@@ -38,7 +40,9 @@ impl Engine {
             }
             let name = event.agent.as_deref().unwrap_or(&owner);
             if current.as_deref() != Some(name) {
-                current = AgentSpec::check_name(name).ok().and_then(|()| self.enlist(name, at));
+                current = AgentSpec::check_name(name)
+                    .ok()
+                    .and_then(|()| self.enlist(name, at));
                 if let Some(name) = &current {
                     self.world.touch(name);
                 }
@@ -67,27 +71,49 @@ impl Engine {
 
     /// The source's own agent, and its way back. A source that has been closed has none.
     fn channel(&self, source: &Source) -> Option<(String, Channel)> {
-        let one_way = |protocol: Protocol| Channel { process: None, route: Route::Nowhere, protocol };
+        let one_way = |protocol: Protocol| Channel {
+            process: None,
+            route: Route::Nowhere,
+            protocol,
+        };
         Some(match source {
             Source::Emit { agent, .. } => (agent.clone(), one_way(Protocol::Native)),
             Source::Log(agent, protocol) => (agent.clone(), one_way(*protocol)),
             Source::Process(id) => {
                 let process = self.world.processes.get(id)?;
-                let route = if process.protocol.listens() { Route::Process(*id) } else { Route::Nowhere };
+                let route = if process.protocol.listens() {
+                    Route::Process(*id)
+                } else {
+                    Route::Nowhere
+                };
                 (
                     process.agent.as_deref()?.into(),
-                    Channel { process: Some(*id), route, protocol: process.protocol },
+                    Channel {
+                        process: Some(*id),
+                        route,
+                        protocol: process.protocol,
+                    },
                 )
             }
             Source::Subscription(name) => {
-                let subscription =
-                    self.agents.get(name.as_str()).filter(|agent| agent.enabled)?.spec.subscription()?;
+                let subscription = self
+                    .agents
+                    .get(name.as_str())
+                    .filter(|agent| agent.enabled)?
+                    .spec
+                    .subscription()?;
                 let route = if subscription.has_way_back() {
                     Route::Subscription(name.clone())
                 } else {
                     Route::Nowhere
                 };
-                (name.clone(), Channel { route, ..one_way(subscription.protocol) })
+                (
+                    name.clone(),
+                    Channel {
+                        route,
+                        ..one_way(subscription.protocol)
+                    },
+                )
             }
         })
     }
@@ -98,7 +124,10 @@ impl Engine {
             limits::AGENTS
         );
         let why = AgentSpec::check_name(name).err().unwrap_or(full);
-        if self.with(owner, |agent, world| agent.skip(why.clone(), world)).is_none() {
+        if self
+            .with(owner, |agent, world| agent.skip(why.clone(), world))
+            .is_none()
+        {
             self.world.warn("agents", Some(why));
         }
     }
@@ -121,7 +150,11 @@ impl Engine {
 
 impl Agent {
     pub fn hear(&mut self, event: Event, at: Time, channel: &Channel, world: &mut World) {
-        if event.event_id.as_deref().is_some_and(|id| !self.seen.admit(id)) {
+        if event
+            .event_id
+            .as_deref()
+            .is_some_and(|id| !self.seen.admit(id))
+        {
             return;
         }
         if self.opens_run(&event.body, channel) {
@@ -132,7 +165,11 @@ impl Agent {
             world.log(Some(&self.name), &event, at);
         }
         if !matches!(event.body, Body::Fact(_)) {
-            self.stirred(channel.process.filter(|id| self.process == Some(*id)), at, world);
+            self.stirred(
+                channel.process.filter(|id| self.process == Some(*id)),
+                at,
+                world,
+            );
         }
         let applied = match event.body {
             Body::Pause(question) => world.open_pause(self, *question, channel, at).map(drop),
@@ -175,9 +212,10 @@ impl Agent {
                 Body::StepStarted(_) => true,
                 Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
                 // In the protocols that take turns, everything belongs to one.
-                Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => {
-                    channel.protocol.owes_result()
-                }
+                Body::Message { .. }
+                | Body::Spend(_)
+                | Body::Pause(_)
+                | Body::ModelError { .. } => channel.protocol.owes_result(),
                 _ => false,
             }
     }
@@ -186,19 +224,53 @@ impl Agent {
     fn replay_fact(&mut self, fact: Fact, at: Time, world: &mut World) {
         match fact {
             Fact::RunStarted { finding, .. } => self.replay_run_started(finding, at, world),
-            Fact::RunEnded { ok, ended_by, exit_code, summary, failed, .. } => {
+            Fact::RunEnded {
+                ok,
+                ended_by,
+                exit_code,
+                summary,
+                failed,
+                ..
+            } => {
                 self.replay_run_ended(
-                    RunRow { ok, ended_by: Some(ended_by), exit_code, summary, ..RunRow::default() },
+                    RunRow {
+                        ok,
+                        ended_by: Some(ended_by),
+                        exit_code,
+                        summary,
+                        ..RunRow::default()
+                    },
                     failed,
                     at,
                     world,
                 );
             }
-            Fact::Pause { resume_token, state, why, decision, note, option, input, by, .. } => {
-                let answer = decision.map(|decision| Answer { decision, note, option, input });
+            Fact::Pause {
+                resume_token,
+                state,
+                why,
+                decision,
+                note,
+                option,
+                input,
+                by,
+                ..
+            } => {
+                let answer = decision.map(|decision| Answer {
+                    decision,
+                    note,
+                    option,
+                    input,
+                });
                 world.replay_pause(&self.name, &resume_token, state, why, answer.zip(by));
             }
-            Fact::Finding { id, state, attempts, why, not_before } => {
+            Fact::Finding {
+                id,
+                state,
+                attempts,
+                why,
+                not_before,
+            } => {
                 let is_of_own_queue = state != FindingState::Dismissed;
                 if let Some(row) = self.findings.edit(&id).filter(|_| is_of_own_queue) {
                     row.scanner.get_or_insert_default();
@@ -214,7 +286,10 @@ impl Agent {
             }
             Fact::Connection { error } => self.link = error.map_or(Link::Up, Link::Failed),
             Fact::Check { name, ok, detail } => {
-                world.checks.replayed.insert(name.clone(), self.name.to_string());
+                world
+                    .checks
+                    .replayed
+                    .insert(name.clone(), self.name.to_string());
                 world.record_check(&name, ok, detail);
             }
             Fact::Verdict { causes, .. } => self.witnessed = causes,

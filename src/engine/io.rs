@@ -171,8 +171,15 @@ pub enum Signal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Order {
-    Answer { pause: PauseId, token: Value, answer: Answer },
-    Expire { token: Value, cancel: Answer },
+    Answer {
+        pause: PauseId,
+        token: Value,
+        answer: Answer,
+    },
+    Expire {
+        token: Value,
+        cancel: Answer,
+    },
     Say(String),
     Interrupt,
     CloseInput,

@@ -12,21 +12,40 @@ use crate::model::*;
 impl Engine {
     /// Loads live rows and replays nothing, so start-up does not grow with history.
     pub fn new(config: Arc<Config>, saved: Saved, mode: Mode, now: Time) -> Self {
-        let Saved { rows, days, recent, event_ids } = saved;
-        let world = World::new(config.clone(), rows.meta.clone().unwrap_or_default(), mode, now);
-        let mut engine = Self { world, agents: BTreeMap::new(), listed: Vec::new() };
+        let Saved {
+            rows,
+            days,
+            recent,
+            event_ids,
+        } = saved;
+        let world = World::new(
+            config.clone(),
+            rows.meta.clone().unwrap_or_default(),
+            mode,
+            now,
+        );
+        let mut engine = Self {
+            world,
+            agents: BTreeMap::new(),
+            listed: Vec::new(),
+        };
         engine.load_rows(rows);
         let agents = &mut engine.agents;
-        let mut each =
-            |name: &str, load: &mut dyn FnMut(&mut Agent)| agents.get_mut(name).into_iter().for_each(load);
+        let mut each = |name: &str, load: &mut dyn FnMut(&mut Agent)| {
+            agents.get_mut(name).into_iter().for_each(load)
+        };
         for tally in &days {
             each(&tally.agent, &mut |agent| agent.count(tally));
         }
         for line in &recent {
-            each(line.agent.as_deref().unwrap_or_default(), &mut |agent| agent.feed(line));
+            each(line.agent.as_deref().unwrap_or_default(), &mut |agent| {
+                agent.feed(line)
+            });
         }
         for (name, hashes) in &event_ids {
-            each(name, &mut |agent| hashes.iter().for_each(|hash| _ = agent.seen.load(*hash)));
+            each(name, &mut |agent| {
+                hashes.iter().for_each(|hash| _ = agent.seen.load(*hash))
+            });
         }
         engine.configure(config, false);
         engine.recover();
@@ -69,7 +88,12 @@ impl Engine {
     fn recover(&mut self) {
         let world = &mut self.world;
         let (closed, alive_at) = (world.meta.closed, world.meta.alive_at);
-        world.fact(None, Fact::Started { version: env!("CARGO_PKG_VERSION").into() });
+        world.fact(
+            None,
+            Fact::Started {
+                version: env!("CARGO_PKG_VERSION").into(),
+            },
+        );
         if let Some(at) = alive_at.filter(|at| *at < world.now) {
             world.note_away(at);
         }
@@ -103,20 +127,31 @@ impl Engine {
                     || self.world.mode == Mode::Offline
                     || self.agents.contains_key(spec.name.as_str())
             };
-            let shown: Vec<Arc<AgentSpec>> = config.agents.iter().filter(is_shown).cloned().collect();
+            let shown: Vec<Arc<AgentSpec>> =
+                config.agents.iter().filter(is_shown).cloned().collect();
             for spec in shown {
                 self.install(spec, Origin::Config, self.world.up);
             }
             let place = |name: &Arc<str>| {
-                config.agents.iter().position(|spec| *spec.name == **name).unwrap_or(usize::MAX)
+                config
+                    .agents
+                    .iter()
+                    .position(|spec| *spec.name == **name)
+                    .unwrap_or(usize::MAX)
             };
             self.listed.sort_by_cached_key(place);
             self.world.configure_checks();
         }
         // An agent that has left the config keeps its rows, in case it comes back.
-        let has_left =
-            |agent: &&mut Agent| agent.row.origin == Origin::Config && config.agent(&agent.name).is_none();
-        for agent in self.agents.values_mut().filter(has_left).filter(|_| config.path.is_some()) {
+        let has_left = |agent: &&mut Agent| {
+            agent.row.origin == Origin::Config && config.agent(&agent.name).is_none()
+        };
+        for agent in self
+            .agents
+            .values_mut()
+            .filter(has_left)
+            .filter(|_| config.path.is_some())
+        {
             agent.retire(&mut self.world);
             agent.is_listed = false;
             self.listed.retain(|name| *name != agent.name);
@@ -134,7 +169,11 @@ impl Engine {
             if self.agents.len() >= limits::AGENTS && self.world.config.agent(name).is_none() {
                 return None;
             }
-            let mut agent = Agent::new(AgentRow { name: name.into(), first_seen: at, ..AgentRow::default() });
+            let mut agent = Agent::new(AgentRow {
+                name: name.into(),
+                first_seen: at,
+                ..AgentRow::default()
+            });
             agent.row.edit();
             if let Some(spec) = self.world.config.agent(name) {
                 agent.spec = spec.clone();
@@ -170,19 +209,32 @@ impl Engine {
     }
 
     /// Takes on the agent of a `run` or a `watch`.
-    pub fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>, now: Time) -> Result<(), String> {
+    pub fn adopt(
+        &mut self,
+        spec: AgentSpec,
+        watch: Option<Watch>,
+        now: Time,
+    ) -> Result<(), String> {
         self.world.now = now;
         let name = spec.name.clone();
-        let origin = if watch.is_some() { Origin::Watch } else { Origin::Run };
+        let origin = if watch.is_some() {
+            Origin::Watch
+        } else {
+            Origin::Run
+        };
         let is_same_kind = |agent: &Agent| origin == Origin::Watch && agent.row.origin == origin;
         if self.is_taken(&name) && !self.agents.get(name.as_str()).is_some_and(is_same_kind) {
-            return Err(format!("the name `{name}` is in use\nhelp: choose another with --name"));
+            return Err(format!(
+                "the name `{name}` is in use\nhelp: choose another with --name"
+            ));
         }
         if self.world.closing {
             return Err("the supervisor is shutting down".into());
         }
-        self.enlist(&name, now)
-            .ok_or(format!("there are {} agents already\nhelp: `dogwatch forget` some", limits::AGENTS))?;
+        self.enlist(&name, now).ok_or(format!(
+            "there are {} agents already\nhelp: `dogwatch forget` some",
+            limits::AGENTS
+        ))?;
         self.with(&name, |agent, _| {
             let source = |watch: &Option<Watch>| watch.as_ref().map(|watch| watch.source.clone());
             let row = agent.row.edit();
@@ -196,16 +248,24 @@ impl Engine {
     }
 
     pub fn is_taken(&self, name: &str) -> bool {
-        let is_busy =
-            |agent: &Agent| agent.work.is_busy() || agent.row.origin == Origin::Watch || agent.forgotten;
+        let is_busy = |agent: &Agent| {
+            agent.work.is_busy() || agent.row.origin == Origin::Watch || agent.forgotten
+        };
         self.world.config.agent(name).is_some() || self.agents.get(name).is_some_and(is_busy)
     }
 
     /// Its name is taken by a `run` that has no more to say, and will be free once that has been cleared away.
     pub fn is_winding_down(&self, name: &str) -> bool {
-        let is_running = |id: ProcessId| self.world.processes.get(&id).is_some_and(|it| it.is_running());
+        let is_running = |id: ProcessId| {
+            self.world
+                .processes
+                .get(&id)
+                .is_some_and(|it| it.is_running())
+        };
         self.agents.get(name).is_some_and(|agent| {
-            agent.row.origin == Origin::Run && agent.work.is_busy() && !agent.process.is_some_and(is_running)
+            agent.row.origin == Origin::Run
+                && agent.work.is_busy()
+                && !agent.process.is_some_and(is_running)
         })
     }
 
@@ -218,9 +278,13 @@ impl Engine {
 
     /// The subscriptions that `watch` made and that have not been stopped, to be taken up again.
     pub fn watches(&self) -> Vec<(String, Watch)> {
-        let watched =
-            self.agents.values().filter(|agent| agent.row.origin == Origin::Watch && !agent.enabled);
-        watched.filter_map(|agent| Some((agent.name.to_string(), agent.row.watch.clone()?))).collect()
+        let watched = self
+            .agents
+            .values()
+            .filter(|agent| agent.row.origin == Origin::Watch && !agent.enabled);
+        watched
+            .filter_map(|agent| Some((agent.name.to_string(), agent.row.watch.clone()?)))
+            .collect()
     }
 
     /// Takes up a stored subscription as it stood.

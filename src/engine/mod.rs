@@ -69,7 +69,9 @@ impl Engine {
             }
             Input::Delivery(pause, delivery) => self.delivery(pause, delivery),
             Input::AskerLeft(key) => self.world.asker_left(&key),
-            Input::Looked(agent, sight) => _ = self.with(&agent, |agent, world| agent.looked(sight, world)),
+            Input::Looked(agent, sight) => {
+                _ = self.with(&agent, |agent, world| agent.looked(sight, world))
+            }
             Input::Inspected(flaws) => self.inspected(flaws),
             Input::ReportWritten(markdown) => self.world.send_report(markdown),
             Input::StoreFailed { error, unstored } => self.store_failed(error, unstored),
@@ -82,13 +84,21 @@ impl Engine {
 
     /// When the engine next wants [`Input::Wake`].
     pub fn next_deadline(&self) -> Option<Time> {
-        self.agents.values().filter_map(|agent| agent.wake_at).chain(self.world.wake_at).min()
+        self.agents
+            .values()
+            .filter_map(|agent| agent.wake_at)
+            .chain(self.world.wake_at)
+            .min()
     }
 
     /// Whether something waits on the next commit, which then should not be put off.
     pub fn is_urgent(&self) -> bool {
         self.world.pauses.rows.has_changes()
-            || self.world.effects.iter().any(|effect| !matches!(effect, Effect::Stderr { .. }))
+            || self
+                .world
+                .effects
+                .iter()
+                .any(|effect| !matches!(effect, Effect::Stderr { .. }))
     }
 
     pub fn is_up(&self) -> bool {
@@ -103,7 +113,10 @@ impl Engine {
             }
         }
         self.world.save();
-        (std::mem::take(&mut self.world.changes), std::mem::take(&mut self.world.effects))
+        (
+            std::mem::take(&mut self.world.changes),
+            std::mem::take(&mut self.world.effects),
+        )
     }
 
     /// Text that the engine itself composes, or takes from the operator, passes through `masker` before it is kept.
@@ -117,7 +130,10 @@ impl Engine {
 
     /// After [`Input::Shutdown`]: whether every child has gone.
     pub fn is_drained(&self) -> bool {
-        self.world.processes.values().all(|process| process.purpose.is_left_running())
+        self.world
+            .processes
+            .values()
+            .all(|process| process.purpose.is_left_running())
     }
 
     /// Where an agent's subscription left off.
@@ -138,13 +154,20 @@ impl Engine {
     /// Does whatever has become due or possible, until nothing more is.
     fn settle(&mut self) {
         let now = self.world.now;
-        let due = self.agents.values().filter(|agent| agent.wake_at.is_some_and(|at| at <= now));
-        self.world.touched.extend(due.map(|agent| agent.name.clone()));
+        let due = self
+            .agents
+            .values()
+            .filter(|agent| agent.wake_at.is_some_and(|at| at <= now));
+        self.world
+            .touched
+            .extend(due.map(|agent| agent.name.clone()));
         self.expire_pauses();
         self.world.tend_processes();
         self.world.tend_checks();
         while let Some(name) = self.world.touched.pop_first() {
-            let Some(agent) = self.agents.get_mut(&name) else { continue };
+            let Some(agent) = self.agents.get_mut(&name) else {
+                continue;
+            };
             agent.settle(&mut self.world);
             if agent.forgotten && !self.world.has_processes(&name) {
                 self.agents.remove(&name);
@@ -156,7 +179,11 @@ impl Engine {
         self.world.tend_calendar();
         self.world.wake_at = self.world.next_deadline();
         for line in &self.world.changes.log[self.world.fed..] {
-            if let Some(agent) = line.agent.as_ref().and_then(|name| self.agents.get_mut(name)) {
+            if let Some(agent) = line
+                .agent
+                .as_ref()
+                .and_then(|name| self.agents.get_mut(name))
+            {
                 agent.feed(line);
             }
         }
@@ -184,7 +211,10 @@ impl Engine {
         if by > Span::zero() {
             self.world.remember_away(self.world.now - by);
         }
-        self.world.note(None, format!("the clock was set by {} seconds", by.num_seconds()));
+        self.world.note(
+            None,
+            format!("the clock was set by {} seconds", by.num_seconds()),
+        );
         self.touch_all();
     }
 
@@ -196,7 +226,9 @@ impl Engine {
 
     /// Rows that changed meanwhile were never written, so all are written again.
     fn store_recovered(&mut self) {
-        let Some((error, unstored)) = self.world.store_fault.take() else { return };
+        let Some((error, unstored)) = self.world.store_fault.take() else {
+            return;
+        };
         self.world.note(
             None,
             format!(

@@ -68,21 +68,34 @@ fn is_news(told: Option<Verdict>, verdict: Verdict) -> bool {
 
 impl Engine {
     pub(super) fn send_notices(&mut self) {
-        let Some(task) = self.world.config.notify.clone().filter(|_| self.world.acts()) else {
+        let Some(task) = self
+            .world
+            .config
+            .notify
+            .clone()
+            .filter(|_| self.world.acts())
+        else {
             return self.world.notices.queue.clear();
         };
         let now = self.world.now;
-        self.world.notices.sent.retain(|at| *at <= now && *at + Span::minutes(1) > now);
+        self.world
+            .notices
+            .sent
+            .retain(|at| *at <= now && *at + Span::minutes(1) > now);
         if self.world.notices.sending || self.world.notices.sent.len() >= PER_MINUTE {
             return;
         }
-        let Some(mut payload) = self.next_notice() else { return };
+        let Some(mut payload) = self.next_notice() else {
+            return;
+        };
         if self.world.notices.sent.len() + 1 == PER_MINUTE {
             let more = std::iter::from_fn(|| self.next_notice()).count();
             if more > 0 {
-                payload["text"] =
-                    format!("{} (and {more} more; see `dogwatch status`)", lenient::prose(&payload["text"]))
-                        .into();
+                payload["text"] = format!(
+                    "{} (and {more} more; see `dogwatch status`)",
+                    lenient::prose(&payload["text"])
+                )
+                .into();
                 payload["folded"] = more.into();
             }
         }
@@ -90,7 +103,10 @@ impl Engine {
         self.world.notices.sending = true;
         self.world.launch(
             None,
-            Launch { input: Some(format!("{payload}\n")), ..Launch::new(Purpose::Notify, "notify", task) },
+            Launch {
+                input: Some(format!("{payload}\n")),
+                ..Launch::new(Purpose::Notify, "notify", task)
+            },
         );
     }
 
@@ -120,8 +136,11 @@ impl Engine {
 
     fn check_notice(&self, name: &str) -> Option<Value> {
         let CheckRow { ok, detail, .. } = self.world.checks.rows.get(name)?;
-        let how =
-            if *ok == Some(true) { "passes again".into() } else { format!("fails: {}", detail.as_ref()?) };
+        let how = if *ok == Some(true) {
+            "passes again".into()
+        } else {
+            format!("fails: {}", detail.as_ref()?)
+        };
         Some(json!({
             "type": "check",
             "agent": null,
@@ -145,9 +164,15 @@ impl Engine {
             .first()
             .filter(|_| verdict.is_fault())
             .map(Cause::sentence)
-            .or(Some(entry.doing.clone()).filter(|doing| verdict == Verdict::Done && !doing.is_empty()))
+            .or(Some(entry.doing.clone())
+                .filter(|doing| verdict == Verdict::Done && !doing.is_empty()))
             .map_or(String::new(), |why| format!(": {why}"));
-        Some(payload("verdict", name, format!("{name} is {verdict}{cause}"), json!(entry)))
+        Some(payload(
+            "verdict",
+            name,
+            format!("{name} is {verdict}{cause}"),
+            json!(entry),
+        ))
     }
 }
 
@@ -163,9 +188,16 @@ fn payload(kind: &str, agent: &str, text: String, entry: Value) -> Value {
 impl World {
     /// A notifier or report command that fails is shown, and holds up nothing.
     pub fn messenger_ended(&mut self, process: &Process, exit: &Exit) {
-        let topic = if process.purpose == Purpose::Notify { "[notify]" } else { "[report] command" };
+        let topic = if process.purpose == Purpose::Notify {
+            "[notify]"
+        } else {
+            "[report] command"
+        };
         self.notices.sending &= process.purpose != Purpose::Notify;
         let has_failed = !process.succeeded(exit) && self.acts();
-        self.warn(topic, has_failed.then(|| format!("{topic} {}", process.epitaph(exit))));
+        self.warn(
+            topic,
+            has_failed.then(|| format!("{topic} {}", process.epitaph(exit))),
+        );
     }
 }

@@ -12,7 +12,10 @@ impl Engine {
         // A pause that is past its time has expired, even if the wake-up for it has not come yet.
         self.step(super::Input::Wake, now);
         let started = match &operation {
-            Operation::Agent { agent, verb: Verb::Start | Verb::Tick } => Some(agent.clone()),
+            Operation::Agent {
+                agent,
+                verb: Verb::Start | Verb::Tick,
+            } => Some(agent.clone()),
             _ => None,
         };
         let result = match operation {
@@ -28,8 +31,11 @@ impl Engine {
             ["budget_spent", "spend_unknown", "cost_exceeds_limit"].contains(&&*cause.code)
                 && cause.verdict.is_some()
         });
-        result
-            .map(|done| hindrance.map_or(done.clone(), |cause| format!("{done}, but: {}", cause.sentence())))
+        result.map(|done| {
+            hindrance.map_or(done.clone(), |cause| {
+                format!("{done}, but: {}", cause.sentence())
+            })
+        })
     }
 
     /// Why there is no such agent, if there is none.
@@ -53,7 +59,16 @@ impl Engine {
                 Verb::Dismiss(id) => ("dismiss", Some(id), agent.dismiss(id, world)),
             };
             let text = text.map(|text| world.masked(text.clone()));
-            result.inspect(|_| agent.fact(Fact::Operator { did: did.into(), text, by: by.into() }, world))
+            result.inspect(|_| {
+                agent.fact(
+                    Fact::Operator {
+                        did: did.into(),
+                        text,
+                        by: by.into(),
+                    },
+                    world,
+                )
+            })
         });
         if *verb == Verb::Forget {
             self.listed.retain(|listed| **listed != *name);
@@ -92,8 +107,9 @@ impl Agent {
         if self.process.is_some() {
             return Err(format!("{} is running already", self.name));
         }
-        let is_moot =
-            |pause: &PauseRow| *pause.agent == *self.name && pause.route == Route::Gate(Gate::Failures);
+        let is_moot = |pause: &PauseRow| {
+            *pause.agent == *self.name && pause.route == Route::Gate(Gate::Failures)
+        };
         world.close_pauses(is_moot, PauseState::Withdrawn, "the agent was started");
         self.forgive();
         self.wake(world);
@@ -107,20 +123,31 @@ impl Agent {
         Ok(format!(
             "{} {}",
             self.name,
-            if self.work.is_busy() { "ticks when its present work is done" } else { "ticks now" }
+            if self.work.is_busy() {
+                "ticks when its present work is done"
+            } else {
+                "ticks now"
+            }
         ))
     }
 
     fn stop(&mut self, world: &mut World) -> Result<String, String> {
         if self.spec.kind == Kind::Observed && self.run.is_none() {
-            return Err(format!("dogwatch does not run {}, so it cannot stop it", self.name));
+            return Err(format!(
+                "dogwatch does not run {}, so it cannot stop it",
+                self.name
+            ));
         }
-        self.row.edit().finished = Some(Finish::Stopped).filter(|_| self.spec.kind != Kind::Observed);
+        self.row.edit().finished =
+            Some(Finish::Stopped).filter(|_| self.spec.kind != Kind::Observed);
         self.row.edit().held = false;
         self.halt(world);
         Ok(match self.spec.kind {
             Kind::Process(_) | Kind::Loop { .. } => format!("stopped {}", self.name),
-            _ => format!("stopped following {}; the agent itself is not ours to end", self.name),
+            _ => format!(
+                "stopped following {}; the agent itself is not ours to end",
+                self.name
+            ),
         })
     }
 
@@ -129,14 +156,21 @@ impl Agent {
         match (held, &self.spec.kind) {
             (false, _) => format!("released {}", self.name),
             (true, Kind::Process(_) | Kind::Loop { .. }) => format!("holding {}", self.name),
-            (true, _) => format!("marked {} as held; it is not our process, so it is not frozen", self.name),
+            (true, _) => format!(
+                "marked {} as held; it is not our process, so it is not frozen",
+                self.name
+            ),
         }
     }
 
     fn forget(&mut self, world: &mut World) -> String {
         self.halt(world);
         (self.enabled, self.is_listed, self.forgotten) = (false, false, true);
-        world.close_pauses(|pause| *pause.agent == *self.name, PauseState::Lost, "the agent was forgotten");
+        world.close_pauses(
+            |pause| *pause.agent == *self.name,
+            PauseState::Lost,
+            "the agent was forgotten",
+        );
         let note = if self.row.origin == Origin::Config {
             "; it is in the config, so a reload brings it back"
         } else {
@@ -146,9 +180,15 @@ impl Agent {
     }
 
     fn say(&mut self, text: &str, world: &mut World) -> Result<String, String> {
-        let process = self
-            .process
-            .and_then(|id| Some((id, world.processes.get(&id).filter(|process| process.is_running())?)));
+        let process = self.process.and_then(|id| {
+            Some((
+                id,
+                world
+                    .processes
+                    .get(&id)
+                    .filter(|process| process.is_running())?,
+            ))
+        });
         let route = match (process, self.way_back()) {
             (Some((_, process)), _) if !process.protocol.listens() => {
                 return Err(format!(
@@ -158,12 +198,21 @@ impl Agent {
             }
             (Some((id, _)), _) => Route::Process(id),
             (None, Some(route)) => route,
-            (None, None) => return Err(format!("{} is not running, or has no open way back", self.name)),
+            (None, None) => {
+                return Err(format!(
+                    "{} is not running, or has no open way back",
+                    self.name
+                ));
+            }
         };
         if self.process.is_some() && self.run.is_none() {
             self.open_watched_run(world.now, world);
         }
-        if let Some(run) = self.run.as_mut().filter(|run| run.pulse == Pulse::Unprompted) {
+        if let Some(run) = self
+            .run
+            .as_mut()
+            .filter(|run| run.pulse == Pulse::Unprompted)
+        {
             (run.pulse, run.heard_at) = (Pulse::Started, world.now);
         }
         world.tell(&route, Order::Say(text.into()));

@@ -63,7 +63,8 @@ pub struct Stall {
 
 impl Stall {
     pub fn lasted(&self, span: Span) -> bool {
-        self.seen.is_some_and(|(first, latest)| latest - first >= span)
+        self.seen
+            .is_some_and(|(first, latest)| latest - first >= span)
     }
 
     /// Soon where a suspicion would be confirmed; otherwise ever less often.
@@ -71,11 +72,17 @@ impl Stall {
         let Some(asked) = self.asked_at.filter(|asked| *asked > quiet_since) else {
             return quiet_since + FIRST_SAMPLE;
         };
-        let suspicions = [(&self.sight.stdin_reader, STDIN_WAIT), (&self.sight.blocked_writer, PIPE_BLOCKED)];
-        let confirmations =
-            suspicions.into_iter().filter_map(|(who, span)| Some(who.as_ref().and(self.seen)?.0 + span));
+        let suspicions = [
+            (&self.sight.stdin_reader, STDIN_WAIT),
+            (&self.sight.blocked_writer, PIPE_BLOCKED),
+        ];
+        let confirmations = suspicions
+            .into_iter()
+            .filter_map(|(who, span)| Some(who.as_ref().and(self.seen)?.0 + span));
         let routine = asked + (asked - quiet_since + STDIN_WAIT / 2).min(LONGEST_SAMPLE_GAP);
-        confirmations.filter(|at| *at > asked).fold(routine, Time::min)
+        confirmations
+            .filter(|at| *at > asked)
+            .fold(routine, Time::min)
     }
 }
 
@@ -96,9 +103,9 @@ impl Process {
     pub fn deadline(&self) -> Option<Time> {
         match self.phase {
             Phase::Running => self.reaches(self.settings.timeout?),
-            Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } => {
-                Some(until)
-            }
+            Phase::Lingering { until }
+            | Phase::Interrupting { until }
+            | Phase::Terminating { until } => Some(until),
             Phase::Killed => None,
         }
     }
@@ -109,8 +116,9 @@ impl Process {
             *since += by;
         }
         self.stall = Stall::default();
-        if let Phase::Lingering { until } | Phase::Interrupting { until } | Phase::Terminating { until } =
-            &mut self.phase
+        if let Phase::Lingering { until }
+        | Phase::Interrupting { until }
+        | Phase::Terminating { until } = &mut self.phase
         {
             *until += by;
         }
@@ -125,7 +133,10 @@ impl Process {
         let how = match (&exit.status, self.ended_by) {
             (Status::Unstarted(why), _) => format!("could not start: {why}"),
             (_, Some(EndedBy::Timeout)) => {
-                format!("timed out after {}", words::setting(self.settings.timeout.unwrap_or_default()))
+                format!(
+                    "timed out after {}",
+                    words::setting(self.settings.timeout.unwrap_or_default())
+                )
             }
             (_, Some(EndedBy::OutputLimit)) => {
                 format!(
@@ -140,7 +151,11 @@ impl Process {
             (Status::Request(Ok(what) | Err(what)), _) => what.clone(),
             (Status::Lost, _) => "was lost when the keeper process died".into(),
         };
-        if exit.stderr.is_empty() { how } else { format!("{how}; stderr: {}", exit.stderr) }
+        if exit.stderr.is_empty() {
+            how
+        } else {
+            format!("{how}; stderr: {}", exit.stderr)
+        }
     }
 }
 
@@ -183,7 +198,11 @@ impl World {
         };
         self.processes.insert(id, process);
         let agent = launch.agent.clone().or(agent.map(|name| name.to_string()));
-        self.effects.push(Effect::Launch(Box::new(Launch { id, agent, ..launch })));
+        self.effects.push(Effect::Launch(Box::new(Launch {
+            id,
+            agent,
+            ..launch
+        })));
         id
     }
 
@@ -201,7 +220,11 @@ impl World {
 
     /// Ends a process, politely first where its protocol allows. The first reason given stands.
     pub fn end_process(&mut self, id: ProcessId, by: EndedBy) {
-        let Some(process) = self.processes.get_mut(&id).filter(|it| !it.purpose.is_left_running()) else {
+        let Some(process) = self
+            .processes
+            .get_mut(&id)
+            .filter(|it| !it.purpose.is_left_running())
+        else {
             return;
         };
         process.ended_by.get_or_insert(by);
@@ -211,9 +234,11 @@ impl World {
                     && !process.frozen
                     && matches!(by, EndedBy::Operator | EndedBy::Budget) =>
             {
-                process.phase =
-                    Phase::Interrupting { until: self.now + INTERRUPT_PATIENCE.min(process.settings.grace) };
-                self.effects.push(Effect::Tell(Route::Process(id), Order::Interrupt));
+                process.phase = Phase::Interrupting {
+                    until: self.now + INTERRUPT_PATIENCE.min(process.settings.grace),
+                };
+                self.effects
+                    .push(Effect::Tell(Route::Process(id), Order::Interrupt));
             }
             Phase::Running | Phase::Lingering { .. } => self.terminate(id),
             Phase::Interrupting { .. } | Phase::Terminating { .. } | Phase::Killed => {}
@@ -222,18 +247,29 @@ impl World {
     }
 
     pub fn terminate(&mut self, id: ProcessId) {
-        let is_ending =
-            |process: &&mut Process| matches!(process.phase, Phase::Terminating { .. } | Phase::Killed);
-        if let Some(process) = self.processes.get_mut(&id).filter(|process| !is_ending(process)) {
-            (process.phase, process.frozen) =
-                (Phase::Terminating { until: self.now + process.settings.grace }, false);
+        let is_ending = |process: &&mut Process| {
+            matches!(process.phase, Phase::Terminating { .. } | Phase::Killed)
+        };
+        if let Some(process) = self
+            .processes
+            .get_mut(&id)
+            .filter(|process| !is_ending(process))
+        {
+            (process.phase, process.frozen) = (
+                Phase::Terminating {
+                    until: self.now + process.settings.grace,
+                },
+                false,
+            );
             self.effects.push(Effect::Signal(id, Signal::Terminate));
         }
     }
 
     /// The process has given its last result.
     pub fn linger(&mut self, id: ProcessId) {
-        let Some(process) = self.processes.get_mut(&id) else { return };
+        let Some(process) = self.processes.get_mut(&id) else {
+            return;
+        };
         let until = match process.phase {
             Phase::Running => self.now + process.settings.linger,
             Phase::Interrupting { until } => until,
@@ -241,22 +277,33 @@ impl World {
         };
         process.phase = Phase::Lingering { until };
         // End-of-file must never look like an answer.
-        if !self.pauses.open().any(|pause| pause.route == Route::Process(id)) {
-            self.effects.push(Effect::Tell(Route::Process(id), Order::CloseInput));
+        if !self
+            .pauses
+            .open()
+            .any(|pause| pause.route == Route::Process(id))
+        {
+            self.effects
+                .push(Effect::Tell(Route::Process(id), Order::CloseInput));
         }
     }
 
     pub fn tend_processes(&mut self) {
         let is_due = |process: &Process| process.deadline().is_some_and(|at| at <= self.now);
-        let due: Vec<_> =
-            self.processes.iter().filter(|(_, it)| is_due(it)).map(|(id, it)| (*id, it.phase)).collect();
+        let due: Vec<_> = self
+            .processes
+            .iter()
+            .filter(|(_, it)| is_due(it))
+            .map(|(id, it)| (*id, it.phase))
+            .collect();
         for (id, phase) in due {
             match phase {
                 Phase::Running => self.end_process(id, EndedBy::Timeout),
                 Phase::Lingering { .. } => self.end_process(id, EndedBy::Linger),
                 Phase::Interrupting { .. } => self.terminate(id),
                 Phase::Terminating { .. } | Phase::Killed => {
-                    self.processes.entry(id).and_modify(|process| process.phase = Phase::Killed);
+                    self.processes
+                        .entry(id)
+                        .and_modify(|process| process.phase = Phase::Killed);
                     self.effects.push(Effect::Signal(id, Signal::Kill));
                 }
             }
@@ -269,10 +316,18 @@ impl World {
             pause.agent == agent && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop))
         };
         let gated = paused && self.pauses.unsettled().any(is_own_pause);
-        for (id, process) in self.processes.iter_mut().filter(|(_, it)| it.agent.as_deref() == Some(agent)) {
-            let frozen = process.is_running() && (held || (gated && process.purpose == Purpose::Work));
+        for (id, process) in self
+            .processes
+            .iter_mut()
+            .filter(|(_, it)| it.agent.as_deref() == Some(agent))
+        {
+            let frozen =
+                process.is_running() && (held || (gated && process.purpose == Purpose::Work));
             if frozen != std::mem::replace(&mut process.frozen, frozen) {
-                self.effects.push(Effect::Signal(*id, if frozen { Signal::Freeze } else { Signal::Thaw }));
+                self.effects.push(Effect::Signal(
+                    *id,
+                    if frozen { Signal::Freeze } else { Signal::Thaw },
+                ));
             }
             process.ran = process.ran(self.now);
             process.running_since = (!held && !paused).then_some(self.now);
@@ -286,7 +341,9 @@ impl World {
 impl Engine {
     pub(super) fn process_news(&mut self, id: ProcessId, news: News) {
         let world = &mut self.world;
-        let Some(process) = world.processes.get_mut(&id) else { return };
+        let Some(process) = world.processes.get_mut(&id) else {
+            return;
+        };
         let agent = process.agent.clone().unwrap_or_default();
         match news {
             News::Spawned(pid) => {
@@ -295,11 +352,18 @@ impl Engine {
                     run.pid = Some(pid);
                 }
             }
-            News::Alive => _ = self.with(&agent, |agent, world| agent.stirred(Some(id), world.now, world)),
+            News::Alive => {
+                _ = self.with(&agent, |agent, world| {
+                    agent.stirred(Some(id), world.now, world)
+                })
+            }
             News::OverOutputLimit => world.end_process(id, EndedBy::OutputLimit),
             News::Sampled(sight) => {
                 let stall = &mut process.stall;
-                let first = stall.seen.filter(|_| stall.sight == sight).map_or(world.now, |(first, _)| first);
+                let first = stall
+                    .seen
+                    .filter(|_| stall.sight == sight)
+                    .map_or(world.now, |(first, _)| first);
                 (stall.sight, stall.seen) = (sight, Some((first, world.now)));
             }
             News::Lingering => {
@@ -312,8 +376,11 @@ impl Engine {
     }
 
     fn process_ended(&mut self, id: ProcessId, exit: Exit) {
-        let Some(process) = self.world.processes.remove(&id) else { return };
-        self.world.lose_pauses(&Route::Process(id), "its process ended");
+        let Some(process) = self.world.processes.remove(&id) else {
+            return;
+        };
+        self.world
+            .lose_pauses(&Route::Process(id), "its process ended");
         match (&process.purpose, process.agent.clone()) {
             (Purpose::Check(name), _) => self.world.check_ended(name, &process, &exit),
             (Purpose::Heal(name), _) => self.world.heal_ended(name, &process, &exit),
@@ -345,11 +412,17 @@ impl Agent {
 
     /// Samples a run that has gone quiet, and pauses one that has passed a declared limit.
     pub fn watch_process(&mut self, world: &mut World, alarm: &Alarm) {
-        let Some((id, run)) = self.process.zip(self.run.as_ref()).filter(|(_, run)| run.is_underway()) else {
+        let Some((id, run)) = self
+            .process
+            .zip(self.run.as_ref())
+            .filter(|(_, run)| run.is_underway())
+        else {
             return;
         };
-        let Some(process) =
-            world.processes.get_mut(&id).filter(|it| it.is_running() && it.running_since.is_some())
+        let Some(process) = world
+            .processes
+            .get_mut(&id)
+            .filter(|it| it.is_running() && it.running_since.is_some())
         else {
             return;
         };
@@ -358,17 +431,26 @@ impl Agent {
             world.effects.push(Effect::Sample(id));
         }
         let limits = process.settings.pause_after;
-        let overtime = limits
-            .time
-            .filter(|time| process.reaches(process.excused + *time).is_some_and(|at| alarm.passed(at)));
+        let overtime = limits.time.filter(|time| {
+            process
+                .reaches(process.excused + *time)
+                .is_some_and(|at| alarm.passed(at))
+        });
         let (gate, message) = match (overtime, run.steps.evidence().filter(|_| limits.step_loop)) {
-            (Some(_), _) => {
-                (Gate::Time, format!("has been running for {}.", words::age(process.ran(alarm.now))))
-            }
+            (Some(_), _) => (
+                Gate::Time,
+                format!(
+                    "has been running for {}.",
+                    words::age(process.ran(alarm.now))
+                ),
+            ),
             (_, Some(evidence)) => (Gate::Loop, format!("is going round in circles. {evidence}")),
             _ => return,
         };
-        let detail = format!("{}\nResume lets it go on. Cancel ends the run.", run.last_step_in_words(world));
+        let detail = format!(
+            "{}\nResume lets it go on. Cancel ends the run.",
+            run.last_step_in_words(world)
+        );
         self.raise(gate, message, detail, world);
     }
 }

@@ -62,9 +62,14 @@ impl Agent {
             return;
         }
         self.looks.after_run &= self.looks.wanted.is_some();
-        let has_readings = self.spec.metrics.values().any(|metric| metric.source != MetricSource::Events);
+        let has_readings = self
+            .spec
+            .metrics
+            .values()
+            .any(|metric| metric.source != MetricSource::Events);
         let has_faults = !self.looks.flaws.is_empty() || !self.looks.unreadable.is_empty();
-        let read_every = (self.spec.settings.spin_after / 3).clamp(Span::milliseconds(500), READ_EVERY);
+        let read_every =
+            (self.spec.settings.spin_after / 3).clamp(Span::milliseconds(500), READ_EVERY);
         let is_due = |since: Time, every: Span| since > alarm.now || alarm.passed(since + every);
         if (has_readings || (self.looks.in_git && self.run.is_some()))
             && is_due(self.looks.measured_at, read_every)
@@ -73,10 +78,13 @@ impl Agent {
         } else if has_faults && is_due(self.looks.looked_at, RECHECK_EVERY) {
             self.look(false);
         }
-        let Some(with_commands) = self.looks.wanted.take() else { return };
+        let Some(with_commands) = self.looks.wanted.take() else {
+            return;
+        };
         (self.looks.out, self.looks.looked_at) = (true, world.now);
         let acts_on_finding = self.work.finding().is_some();
-        let wants_git = acts_on_finding || (self.infers_progress() && self.spec.work().next().is_some());
+        let wants_git =
+            acts_on_finding || (self.infers_progress() && self.spec.work().next().is_some());
         world.effects.push(Effect::Look {
             spec: self.spec.clone(),
             git: wants_git.then(|| self.settings_now().cwd.clone()),
@@ -87,8 +95,14 @@ impl Agent {
         self.looks.measured_at = world.now;
         for (name, metric) in self.spec.metrics.iter().filter(|_| !self.row.held) {
             if let MetricSource::Command(command) = &metric.source {
-                let task = Task::new(Program::Command(command.clone()), self.spec.settings.for_helper());
-                world.launch(Some(&self.name), Launch::new(Purpose::Measure(name.clone()), name, task));
+                let task = Task::new(
+                    Program::Command(command.clone()),
+                    self.spec.settings.for_helper(),
+                );
+                world.launch(
+                    Some(&self.name),
+                    Launch::new(Purpose::Measure(name.clone()), name, task),
+                );
                 self.looks.commands.insert(name.clone());
             }
         }
@@ -101,8 +115,12 @@ impl Agent {
             self.summary.invalidate();
         }
         // A file is pinned as it is first seen.
-        for pin in
-            sight.pins.iter().filter(|pin| !self.pins.contains_key(&pin.path)).cloned().collect::<Vec<_>>()
+        for pin in sight
+            .pins
+            .iter()
+            .filter(|pin| !self.pins.contains_key(&pin.path))
+            .cloned()
+            .collect::<Vec<_>>()
         {
             self.pin(pin);
         }
@@ -117,21 +135,36 @@ impl Agent {
     }
 
     pub fn pin(&mut self, PinSight { path, sha256, text }: PinSight) {
-        self.pins.insert(path.clone(), PinRow { agent: self.name.to_string(), path, sha256, text });
+        self.pins.insert(
+            path.clone(),
+            PinRow {
+                agent: self.name.to_string(),
+                path,
+                sha256,
+                text,
+            },
+        );
     }
 
     /// A reading that failed leaves the value as it was: a half-written file is not zero.
     pub fn measured(&mut self, name: &str, reading: Result<Amount, String>, world: &mut World) {
         self.looks.commands.remove(name);
-        let Some(metric) = self.spec.metrics.get(name) else { return };
+        let Some(metric) = self.spec.metrics.get(name) else {
+            return;
+        };
         let value = match reading {
             Ok(value) => Some(value),
             Err(why) => return drop(self.looks.unreadable.insert(name.into(), why)),
         };
         self.looks.unreadable.remove(name);
         if self.metrics.get(name).is_none_or(|row| row.value != value) {
-            let reading =
-                Reading { name: name.into(), value, add: None, goal: metric.goal, better: metric.better };
+            let reading = Reading {
+                name: name.into(),
+                value,
+                add: None,
+                goal: metric.goal,
+                better: metric.better,
+            };
             self.own_reading(reading, world);
         }
     }
@@ -142,9 +175,14 @@ impl Agent {
 
     /// Logged as a `metric` event, so that a replay sees what we saw.
     fn own_reading(&mut self, reading: Reading, world: &mut World) {
-        world.log(Some(&self.name), &Body::Metric(reading.clone()).into(), world.now);
+        world.log(
+            Some(&self.name),
+            &Body::Metric(reading.clone()).into(),
+            world.now,
+        );
         self.row.edit().last_event_at = Some(world.now);
-        self.read_metric(reading, world.now, world).unwrap_or_else(|why| self.skip(why, world));
+        self.read_metric(reading, world.now, world)
+            .unwrap_or_else(|why| self.skip(why, world));
     }
 
     fn infers_progress(&self) -> bool {
@@ -158,7 +196,11 @@ impl Agent {
                 if count > 0 || !self.metrics.contains_key(name) {
                     self.metric_row(name).inferred = true;
                     self.own_reading(
-                        Reading { name: name.into(), add: Some(Amount::count(count)), ..Reading::default() },
+                        Reading {
+                            name: name.into(),
+                            add: Some(Amount::count(count)),
+                            ..Reading::default()
+                        },
                         world,
                     );
                 }
@@ -167,7 +209,14 @@ impl Agent {
         if commits > 0 || !files.is_empty() {
             files.truncate(FILES_LOGGED);
             let files = files.into_iter().map(|file| world.masked(file)).collect();
-            self.fact(Fact::Changed { run: self.work.run(), commits, files }, world);
+            self.fact(
+                Fact::Changed {
+                    run: self.work.run(),
+                    commits,
+                    files,
+                },
+                world,
+            );
         }
     }
 
@@ -182,20 +231,34 @@ impl Agent {
 
     pub fn declare_metrics(&mut self) {
         let spec = self.spec.clone();
-        self.looks.unreadable.retain(|name, _| spec.metrics.contains_key(name));
-        let gone = self.metrics.values().filter(|row| row.declared && !spec.metrics.contains_key(&row.name));
+        self.looks
+            .unreadable
+            .retain(|name, _| spec.metrics.contains_key(name));
+        let gone = self
+            .metrics
+            .values()
+            .filter(|row| row.declared && !spec.metrics.contains_key(&row.name));
         for name in &gone.map(|row| row.name.clone()).collect::<Vec<_>>() {
             self.metrics.remove(name);
         }
         for (name, metric) in &spec.metrics {
             let row = self.metric_row(name);
-            row.goal =
-                if metric.source == MetricSource::Events { metric.goal.or(row.goal) } else { metric.goal };
-            (row.better, row.inferred, row.declared) = (metric.better.unwrap_or(row.better), false, true);
+            row.goal = if metric.source == MetricSource::Events {
+                metric.goal.or(row.goal)
+            } else {
+                metric.goal
+            };
+            (row.better, row.inferred, row.declared) =
+                (metric.better.unwrap_or(row.better), false, true);
         }
     }
 
-    pub fn read_metric(&mut self, reading: Reading, at: Time, world: &mut World) -> Result<(), String> {
+    pub fn read_metric(
+        &mut self,
+        reading: Reading,
+        at: Time,
+        world: &mut World,
+    ) -> Result<(), String> {
         let name = reading.name.as_str();
         if !self.metrics.contains_key(name) && self.metrics.len() >= limits::METRICS_PER_AGENT {
             return Err(format!(
@@ -203,8 +266,12 @@ impl Agent {
                 limits::METRICS_PER_AGENT
             ));
         }
-        let declared =
-            self.spec.metrics.get(name).map(|metric| (metric.goal, metric.better)).unwrap_or_default();
+        let declared = self
+            .spec
+            .metrics
+            .get(name)
+            .map(|metric| (metric.goal, metric.better))
+            .unwrap_or_default();
         let row = self.metric_row(name);
         row.goal = declared.0.or(reading.goal).or(row.goal);
         row.better = declared.1.or(reading.better).unwrap_or(row.better);
@@ -215,7 +282,9 @@ impl Agent {
             (Some(_), None) => Amount::ZERO,
             (None, _) => reading.add.unwrap_or_default(),
         };
-        row.value = reading.value.or(Some(row.value.unwrap_or_default() + change));
+        row.value = reading
+            .value
+            .or(Some(row.value.unwrap_or_default() + change));
         row.first_at = Some(row.first_at.map_or(at, |first| first.min(at)));
         row.read_at = Some(at);
         if change == Amount::ZERO {
@@ -239,7 +308,10 @@ impl Agent {
         let signs = self.signs();
         if signs.moved_at <= Some(at) {
             (signs.moved_at, signs.report_rounds, signs.report_ticks) = (Some(at), 0, 0);
-            signs.effort = Effort { since: Some(at), ..Effort::default() };
+            signs.effort = Effort {
+                since: Some(at),
+                ..Effort::default()
+            };
         }
     }
 
@@ -252,7 +324,10 @@ impl Agent {
 
     /// The agent ran an action, stepped or spent. What it does while its own budget is spent is only waiting.
     pub fn exerted(&mut self, at: Time, world: &World) {
-        if self.spent_own_budgets().any(|budget| budget.lapses_at().is_some_and(|lapse| lapse > at)) {
+        if self
+            .spent_own_budgets()
+            .any(|budget| budget.lapses_at().is_some_and(|lapse| lapse > at))
+        {
             return;
         }
         let patience = self.spec.settings.spin_after;
@@ -270,14 +345,37 @@ impl Agent {
 
     /// An action that should have moved `metric` has succeeded.
     pub fn expect_movement(&mut self, metric: &str, action: &str, started: Time, at: Time) {
-        let has_moved = self.metrics.get(metric).is_some_and(|row| row.changed_at >= Some(started));
+        let has_moved = self
+            .metrics
+            .get(metric)
+            .is_some_and(|row| row.changed_at >= Some(started));
         if !has_moved && self.row.signs.unmoved.len() < limits::METRICS_PER_AGENT {
-            let count = self.row.signs.unmoved.get(metric).map_or(0, |unmoved| unmoved.count) + 1;
-            self.signs().unmoved.insert(metric.into(), Unmoved { action: action.into(), count, at });
+            let count = self
+                .row
+                .signs
+                .unmoved
+                .get(metric)
+                .map_or(0, |unmoved| unmoved.count)
+                + 1;
+            self.signs().unmoved.insert(
+                metric.into(),
+                Unmoved {
+                    action: action.into(),
+                    count,
+                    at,
+                },
+            );
         }
     }
 
-    pub fn tally(&mut self, kind: TallyKind, name: &str, amount: Amount, at: Time, world: &mut World) {
+    pub fn tally(
+        &mut self,
+        kind: TallyKind,
+        name: &str,
+        amount: Amount,
+        at: Time,
+        world: &mut World,
+    ) {
         let is_same = |(then, tally): &&mut (Time, Tally)| {
             then.timestamp() == at.timestamp()
                 && tally.kind == kind
@@ -285,10 +383,20 @@ impl Agent {
                 && *tally.agent == *self.name
         };
         let calendar = world.config.calendar;
-        let tally = match world.changes.tallies.iter_mut().rev().take(16).find(is_same) {
+        let tally = match world
+            .changes
+            .tallies
+            .iter_mut()
+            .rev()
+            .take(16)
+            .find(is_same)
+        {
             Some((_, known)) => {
                 known.amount += amount;
-                Tally { amount, ..known.clone() }
+                Tally {
+                    amount,
+                    ..known.clone()
+                }
             }
             None => {
                 let tally = Tally {
@@ -308,10 +416,14 @@ impl Agent {
     /// Adds to the days that the console shows.
     pub fn count(&mut self, tally: &Tally) {
         if matches!(tally.kind, TallyKind::Metric | TallyKind::Spend) {
-            let days = self.days.entry((tally.kind, tally.name.clone())).or_default();
+            let days = self
+                .days
+                .entry((tally.kind, tally.name.clone()))
+                .or_default();
             *days.entry(tally.day).or_default() += tally.amount;
-            let oldest =
-                days.last_key_value().map_or(tally.day, |(latest, _)| *latest - Days::new(DAYS_IN_MEMORY));
+            let oldest = days
+                .last_key_value()
+                .map_or(tally.day, |(latest, _)| *latest - Days::new(DAYS_IN_MEMORY));
             while days.first_key_value().is_some_and(|(day, _)| *day < oldest) {
                 days.pop_first();
             }
@@ -324,6 +436,9 @@ impl Agent {
 
     /// None for an agent without goals.
     pub fn goals_met(&self) -> Option<bool> {
-        self.metrics.values().filter_map(MetricRow::goal_met).reduce(|all, met| all && met)
+        self.metrics
+            .values()
+            .filter_map(MetricRow::goal_met)
+            .reduce(|all, met| all && met)
     }
 }

@@ -6,8 +6,11 @@ use crate::model::{Answer, MASK, Question, lenient};
 
 /// A guess, which only makes the console ask twice.
 pub fn looks_destructive(question: &Question) -> bool {
-    let mut texts: Vec<&str> =
-        [&question.message, &question.detail].into_iter().flatten().map(String::as_str).collect();
+    let mut texts: Vec<&str> = [&question.message, &question.detail]
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+        .collect();
     if let Some(input) = &question.input {
         strings(input, &mut texts);
     }
@@ -17,22 +20,32 @@ pub fn looks_destructive(question: &Question) -> bool {
 fn is_destructive(text: &str) -> bool {
     let text = text.to_lowercase().replace("||", ";");
     let pipes_to_shell = text.split('|').skip(1).any(|stage| {
-        let program =
-            words(stage).into_iter().find(|word| !matches!(*word, "sudo" | "env") && !word.starts_with('-'));
+        let program = words(stage)
+            .into_iter()
+            .find(|word| !matches!(*word, "sudo" | "env") && !word.starts_with('-'));
         matches!(program, Some("sh" | "bash" | "zsh" | "dash"))
     });
-    let runs_download = ["<(curl", "<(wget", "-c \"$(curl", "-c \"$(wget"].iter().any(|it| text.contains(it));
+    let runs_download = ["<(curl", "<(wget", "-c \"$(curl", "-c \"$(wget"]
+        .iter()
+        .any(|it| text.contains(it));
     pipes_to_shell
         || runs_download
-        || text.split([';', '|', '&', '\n']).any(|command| is_destructive_command(&words(command)))
+        || text
+            .split([';', '|', '&', '\n'])
+            .any(|command| is_destructive_command(&words(command)))
 }
 
 /// Words without their quotes, and programs without their folders.
 fn words(command: &str) -> Vec<&str> {
-    let words =
-        command.split(|c: char| c.is_whitespace() || "\"'`()".contains(c)).filter(|word| !word.is_empty());
+    let words = command
+        .split(|c: char| c.is_whitespace() || "\"'`()".contains(c))
+        .filter(|word| !word.is_empty());
     words
-        .map(|word| word.rsplit_once("bin/").map_or(word, |(_, name)| name).trim_start_matches('\\'))
+        .map(|word| {
+            word.rsplit_once("bin/")
+                .map_or(word, |(_, name)| name)
+                .trim_start_matches('\\')
+        })
         .collect()
 }
 
@@ -41,12 +54,16 @@ fn is_destructive_command(words: &[&str]) -> bool {
         let rest = &words[at + 1..words.len().min(at + 32)];
         let has = |word: &str| rest.iter().any(|it| it.starts_with(word));
         let flag = |letter: char| {
-            rest.iter().any(|it| it.starts_with('-') && !it.starts_with("--") && it.contains(letter))
+            rest.iter()
+                .any(|it| it.starts_with('-') && !it.starts_with("--") && it.contains(letter))
         };
         match (words[at], rest.first().copied()) {
             ("rm", _) => flag('r') || has("--recursive"),
             ("git", _) if has("push") => {
-                flag('f') || ["--force", "--delete", "--mirror", "+"].into_iter().any(has)
+                flag('f')
+                    || ["--force", "--delete", "--mirror", "+"]
+                        .into_iter()
+                        .any(has)
             }
             ("git", _) => (has("reset") && has("--hard")) || (has("clean") && flag('f')),
             ("find", _) => has("-delete"),
@@ -81,24 +98,36 @@ pub fn check_answer(question: &Question, answer: &Answer) -> Result<(), String> 
             return Err(format!("`{option}` is not an option\nhelp: {}", choices()));
         }
         None if question.needs_answer && answer.note.is_none() && answer.input.is_none() => {
-            let help = if question.options.is_empty() { "give it as a note".into() } else { choices() };
+            let help = if question.options.is_empty() {
+                "give it as a note".into()
+            } else {
+                choices()
+            };
             return Err(format!("this pause needs an answer\nhelp: {help}"));
         }
         _ => {}
     }
-    let Some(input) = &answer.input else { return Ok(()) };
+    let Some(input) = &answer.input else {
+        return Ok(());
+    };
     // A string that was left as shown gets its secret back on the way out. One that was changed cannot.
     let (mut shown, mut edited) = (Vec::new(), Vec::new());
     if let Some(input) = &question.input {
         strings(input, &mut shown);
     }
     strings(input, &mut edited);
-    if edited.iter().any(|text| text.contains(MASK) && !shown.contains(text)) {
+    if edited
+        .iter()
+        .any(|text| text.contains(MASK) && !shown.contains(text))
+    {
         return Err(format!(
             "an edited value still holds {MASK}\nhelp: leave that value as it was, or write it out in full"
         ));
     }
-    question.schema.iter().try_for_each(|schema| fits(input, schema, "the input"))
+    question
+        .schema
+        .iter()
+        .try_for_each(|schema| fits(input, schema, "the input"))
 }
 
 /// The part of JSON Schema that answers use: `type`, `enum`, `required` and `properties`.
@@ -113,9 +142,15 @@ fn fits(value: &Value, schema: &Value, place: &str) -> Result<(), String> {
         _ => true,
     };
     if !has_type {
-        return Err(format!("{place} must be of type {}", lenient::prose(&schema["type"])));
+        return Err(format!(
+            "{place} must be of type {}",
+            lenient::prose(&schema["type"])
+        ));
     }
-    if schema["enum"].as_array().is_some_and(|allowed| !allowed.contains(value)) {
+    if schema["enum"]
+        .as_array()
+        .is_some_and(|allowed| !allowed.contains(value))
+    {
         return Err(format!("{place} must be one of {}", schema["enum"]));
     }
     if let Some(key) = schema["required"]

@@ -49,7 +49,9 @@ impl OpenRun {
 
     pub fn last_step_in_words(&self, world: &World) -> String {
         match &self.pulse {
-            Pulse::InTool(step, at) => format!("`{step}` has been running since {}.", world.clock(*at)),
+            Pulse::InTool(step, at) => {
+                format!("`{step}` has been running since {}.", world.clock(*at))
+            }
             Pulse::AfterTool(step, at) => format!(
                 "There has been no model reply since the tool result of `{step}` at {}.",
                 world.clock(*at)
@@ -61,19 +63,31 @@ impl OpenRun {
 
 fn in_words(step: &Step) -> String {
     let input = step.input.get("command").unwrap_or(&step.input);
-    format!("{} {}", step.tool, words::line(&lenient::prose(input), 60)).trim().to_owned()
+    format!("{} {}", step.tool, words::line(&lenient::prose(input), 60))
+        .trim()
+        .to_owned()
 }
 
 impl Agent {
     pub fn open_run(&mut self, run: RunRow, world: &mut World) -> RunId {
         let id = world.meta.last_run + 1;
         world.meta.edit().last_run = id;
-        let started =
-            Fact::RunStarted { run: id, finding: run.finding.clone(), reserved: run.reserved.clone() };
+        let started = Fact::RunStarted {
+            run: id,
+            finding: run.finding.clone(),
+            reserved: run.reserved.clone(),
+        };
         world.fact_at(Some(&self.name), started, run.started_at);
         self.reopen_run(id, run.started_at);
         self.signs().effort.runs += 1;
-        world.runs.insert(id, RunRow { id, agent: self.name.to_string(), ..run });
+        world.runs.insert(
+            id,
+            RunRow {
+                id,
+                agent: self.name.to_string(),
+                ..run
+            },
+        );
         id
     }
 
@@ -95,7 +109,16 @@ impl Agent {
         let process = self.process.and_then(|id| world.processes.get(&id));
         let (pid, tail) = process.map_or((None, None), |process| (process.pid, process.first_run));
         let budgets = self.spec.settings.budgets.clone();
-        self.open_run(RunRow { started_at: at, pid, tail, budgets, ..RunRow::default() }, world);
+        self.open_run(
+            RunRow {
+                started_at: at,
+                pid,
+                tail,
+                budgets,
+                ..RunRow::default()
+            },
+            world,
+        );
     }
 
     pub fn step_started(&mut self, step: &Step, at: Time) {
@@ -134,7 +157,11 @@ impl Agent {
         match fault {
             Some(Fault::Auth) => signs.auth = Some(what),
             Some(Fault::RateLimit) => {
-                signs.limited = Some(Limited { until: at + Span::minutes(1), what, in_a_row })
+                signs.limited = Some(Limited {
+                    until: at + Span::minutes(1),
+                    what,
+                    in_a_row,
+                })
             }
             _ => {}
         }
@@ -142,8 +169,13 @@ impl Agent {
 
     /// The first result of a run stands, and is delivered now, whenever the process may exit.
     pub fn result(&mut self, outcome: Outcome, at: Time, world: &mut World) {
-        let Some(run) = self.run.as_mut().filter(|run| run.outcome.is_none()) else { return };
-        let summary = outcome.summary.as_deref().map(|summary| words::line(summary, SUMMARY_BYTES));
+        let Some(run) = self.run.as_mut().filter(|run| run.outcome.is_none()) else {
+            return;
+        };
+        let summary = outcome
+            .summary
+            .as_deref()
+            .map(|summary| words::line(summary, SUMMARY_BYTES));
         if let Some(row) = world.runs.edit(&run.id) {
             (row.ok, row.summary) = (Some(outcome.ok), summary.clone());
         }
@@ -158,8 +190,16 @@ impl Agent {
             run: run.id,
             outcome: Box::new(outcome),
         });
-        let is_ending = |id: &ProcessId| world.processes.get(id).is_some_and(|process| !process.is_running());
-        match self.process.filter(|id| !self.spec.conversation || is_ending(id)) {
+        let is_ending = |id: &ProcessId| {
+            world
+                .processes
+                .get(id)
+                .is_some_and(|process| !process.is_running())
+        };
+        match self
+            .process
+            .filter(|id| !self.spec.conversation || is_ending(id))
+        {
             Some(process) => world.linger(process),
             None if run.ends_by_fact => {}
             None => {
@@ -179,16 +219,37 @@ impl Agent {
         let run = self.run.as_ref()?;
         let (id, outcome) = (run.id, run.outcome.clone());
         let ended_by = match end {
-            Some((_, Exit { status: Status::Unstarted(_), .. })) => EndedBy::SpawnError,
-            Some((_, Exit { status: Status::Lost, .. })) => EndedBy::Crash,
-            Some((process, _)) if outcome.as_ref().is_none_or(|it| it.fault != Some(Fault::Budget)) => {
+            Some((
+                _,
+                Exit {
+                    status: Status::Unstarted(_),
+                    ..
+                },
+            )) => EndedBy::SpawnError,
+            Some((
+                _,
+                Exit {
+                    status: Status::Lost,
+                    ..
+                },
+            )) => EndedBy::Crash,
+            Some((process, _))
+                if outcome
+                    .as_ref()
+                    .is_none_or(|it| it.fault != Some(Fault::Budget)) =>
+            {
                 process.ended_by.unwrap_or(EndedBy::Exit)
             }
             Some(_) => EndedBy::Budget,
             None => EndedBy::Exit,
         };
-        let exit_code =
-            end.and_then(|(_, exit)| if let Status::Code(code) = exit.status { Some(code) } else { None });
+        let exit_code = end.and_then(|(_, exit)| {
+            if let Status::Code(code) = exit.status {
+                Some(code)
+            } else {
+                None
+            }
+        });
         if ended_by != EndedBy::SpawnError {
             self.charge_reservation(ended_by == EndedBy::Crash, world);
         }
@@ -199,15 +260,36 @@ impl Agent {
             .and_then(|it| it.summary.clone())
             .or(end.filter(|_| !ok).map(|(it, exit)| it.epitaph(exit)));
         if outcome.is_none() {
-            let outcome = Box::new(Outcome { ok, summary: summary.clone(), ..Outcome::default() });
-            world.effects.push(Effect::Finished { agent: self.name.to_string(), run: id, outcome });
+            let outcome = Box::new(Outcome {
+                ok,
+                summary: summary.clone(),
+                ..Outcome::default()
+            });
+            world.effects.push(Effect::Finished {
+                agent: self.name.to_string(),
+                run: id,
+                outcome,
+            });
         }
         self.row.edit().last_event_at = self.row.last_event_at.max(Some(at));
         let misplaced = end.and_then(|(_, exit)| exit.misplaced.clone());
         let finding = world.runs.get(&id).and_then(|row| row.finding.clone());
-        self.remember(&ending, Failure { at, finding, what: String::new(), misplaced });
-        let ended =
-            RunRow { ok: Some(ok), ended_by: Some(ended_by), exit_code, summary, ..RunRow::default() };
+        self.remember(
+            &ending,
+            Failure {
+                at,
+                finding,
+                what: String::new(),
+                misplaced,
+            },
+        );
+        let ended = RunRow {
+            ok: Some(ok),
+            ended_by: Some(ended_by),
+            exit_code,
+            summary,
+            ..RunRow::default()
+        };
         self.finish_run(ended, matches!(ending, Ending::Failed(_)), at, world);
         Some(ending)
     }
@@ -223,46 +305,74 @@ impl Agent {
         let said = outcome.as_ref().and_then(|outcome| outcome.summary.clone());
         let epitaph = end.map(|(process, exit)| process.epitaph(exit));
         let fault = outcome.as_ref().and_then(|outcome| outcome.fault);
-        let asked_to_wait = outcome.as_ref().is_some_and(|outcome| outcome.retry_after.is_some())
+        let asked_to_wait = outcome
+            .as_ref()
+            .is_some_and(|outcome| outcome.retry_after.is_some())
             || fault == Some(Fault::RateLimit);
         let exited_to_wait = end.is_some_and(|(_, exit)| exit.status == Status::Code(TRY_LATER));
         let succeeded = match (&outcome, end) {
             (Some(outcome), _) => outcome.ok,
-            (None, Some((process, exit))) => process.succeeded(exit) && !process.protocol.owes_result(),
+            (None, Some((process, exit))) => {
+                process.succeeded(exit) && !process.protocol.owes_result()
+            }
             (None, None) => false,
         };
         if asked_to_wait || (exited_to_wait && !succeeded) {
-            let what =
-                said.or(epitaph.filter(|_| !asked_to_wait)).unwrap_or("the agent asked to wait".into());
+            let what = said
+                .or(epitaph.filter(|_| !asked_to_wait))
+                .unwrap_or("the agent asked to wait".into());
             self.rate_limited(outcome.as_ref(), what.clone(), at, world);
             return Ending::Deferred(format!("rate limited: {what}"));
         }
         match ended_by {
             _ if succeeded => Ending::Succeeded,
             EndedBy::Operator => Ending::Stopped,
-            EndedBy::Budget if self.is_out_of_budget(world) => Ending::Deferred("its budget is spent".into()),
+            EndedBy::Budget if self.is_out_of_budget(world) => {
+                Ending::Deferred("its budget is spent".into())
+            }
             EndedBy::Exit if fault == Some(Fault::Interrupted) => Ending::Stopped,
             _ => Ending::Failed(match (outcome.is_some(), epitaph) {
                 (true, Some(epitaph)) => {
-                    format!("reported failure ({}) and {epitaph}", said.as_deref().unwrap_or("no summary"))
+                    format!(
+                        "reported failure ({}) and {epitaph}",
+                        said.as_deref().unwrap_or("no summary")
+                    )
                 }
                 (false, Some(epitaph)) if end.is_some_and(|(_, exit)| exit.status.is_success()) => {
                     format!("gave no result and {epitaph}")
                 }
                 (false, Some(epitaph)) => epitaph,
-                (_, None) => format!("reported failure ({})", said.as_deref().unwrap_or("no summary")),
+                (_, None) => format!(
+                    "reported failure ({})",
+                    said.as_deref().unwrap_or("no summary")
+                ),
             }),
         }
     }
 
     fn rate_limited(&mut self, outcome: Option<&Outcome>, what: String, at: Time, world: &World) {
-        let in_a_row = self.row.signs.limited.as_ref().map_or(0, |limited| limited.in_a_row) + 1;
-        let asked = outcome
-            .and_then(|it| it.retry_after.map(|seconds| at + lenient::seconds(seconds)).or(it.resets_at));
-        let until = asked.filter(|until| *until >= at).or_else(|| reset_time(&what, at, world.calendar()));
+        let in_a_row = self
+            .row
+            .signs
+            .limited
+            .as_ref()
+            .map_or(0, |limited| limited.in_a_row)
+            + 1;
+        let asked = outcome.and_then(|it| {
+            it.retry_after
+                .map(|seconds| at + lenient::seconds(seconds))
+                .or(it.resets_at)
+        });
+        let until = asked
+            .filter(|until| *until >= at)
+            .or_else(|| reset_time(&what, at, world.calendar()));
         let until = until.unwrap_or(at + self.settings_now().backoff_after(in_a_row));
         self.excuse_until(until, at);
-        self.signs().limited = Some(Limited { until, what, in_a_row });
+        self.signs().limited = Some(Limited {
+            until,
+            what,
+            in_a_row,
+        });
     }
 
     /// Keeps what the verdict rules need to know of a run that is closing.
@@ -274,11 +384,16 @@ impl Agent {
         match ending {
             Ending::Succeeded => {
                 (signs.failure, signs.auth, signs.limited) = (None, None, None);
-                signs.denied =
-                    (!outcome.denied.is_empty()).then_some(Denied { tools: outcome.denied, run_started_at });
+                signs.denied = (!outcome.denied.is_empty()).then_some(Denied {
+                    tools: outcome.denied,
+                    run_started_at,
+                });
             }
             Ending::Failed(what) => {
-                signs.failure = Some(Failure { what: what.clone(), ..failure });
+                signs.failure = Some(Failure {
+                    what: what.clone(),
+                    ..failure
+                });
                 signs.limited = None;
                 if outcome.fault == Some(Fault::Auth) {
                     signs.auth = outcome.summary.or(Some("the agent says so".into()));
@@ -290,16 +405,38 @@ impl Agent {
     }
 
     fn finish_run(&mut self, ended: RunRow, failed: bool, at: Time, world: &mut World) {
-        let Some(row) = self.run.take().and_then(|run| world.runs.edit(&run.id)) else { return };
+        let Some(row) = self.run.take().and_then(|run| world.runs.edit(&run.id)) else {
+            return;
+        };
         self.signs().tick_began = None;
-        let RunRow { ok, ended_by, exit_code, summary, .. } = ended;
-        (row.ok, row.ended_by, row.exit_code, row.summary, row.ended_at) =
-            (ok, ended_by, exit_code, summary.clone(), Some(at));
+        let RunRow {
+            ok,
+            ended_by,
+            exit_code,
+            summary,
+            ..
+        } = ended;
+        (
+            row.ok,
+            row.ended_by,
+            row.exit_code,
+            row.summary,
+            row.ended_at,
+        ) = (ok, ended_by, exit_code, summary.clone(), Some(at));
         let (run, spend, ended_by) = (row.id, row.spend.clone(), ended_by.unwrap_or(EndedBy::Exit));
-        let ended = Fact::RunEnded { run, ok, ended_by, exit_code, summary, spend, failed };
+        let ended = Fact::RunEnded {
+            run,
+            ok,
+            ended_by,
+            exit_code,
+            summary,
+            spend,
+            failed,
+        };
         world.fact_at(Some(&self.name), ended, at);
         let is_moot = |pause: &PauseRow| {
-            *pause.agent == *self.name && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop))
+            *pause.agent == *self.name
+                && matches!(pause.route, Route::Gate(Gate::Time | Gate::Loop))
         };
         world.close_pauses(is_moot, PauseState::Lost, "its run ended");
         world.wake_claimants();
@@ -308,7 +445,10 @@ impl Agent {
     /// Ends a run that we only watch, and cannot stop.
     pub fn abandon_run(&mut self, world: &mut World) {
         self.finish_run(
-            RunRow { ended_by: Some(EndedBy::Operator), ..RunRow::default() },
+            RunRow {
+                ended_by: Some(EndedBy::Operator),
+                ..RunRow::default()
+            },
             false,
             world.now,
             world,
@@ -317,15 +457,24 @@ impl Agent {
 
     /// A watched run goes on through our restart. Our own did not.
     pub fn recover_runs(&mut self, world: &mut World) {
-        let unended = world.runs.values().filter(|run| *run.agent == *self.name && run.ended_at.is_none());
+        let unended = world
+            .runs
+            .values()
+            .filter(|run| *run.agent == *self.name && run.ended_at.is_none());
         for row in unended.cloned().collect::<Vec<_>>() {
             self.reopen_run(row.id, row.started_at);
             if let Some(run) = &mut self.run {
-                run.heard_at = self.row.last_event_at.unwrap_or(row.started_at).max(row.started_at)
+                run.heard_at = self
+                    .row
+                    .last_event_at
+                    .unwrap_or(row.started_at)
+                    .max(row.started_at)
             }
             if row.tail.is_some() {
                 self.charge_reservation(true, world);
-                let summary = row.summary.or(Some("cut off when the supervisor died".into()));
+                let summary = row
+                    .summary
+                    .or(Some("cut off when the supervisor died".into()));
                 let ended = RunRow {
                     ok: row.ok.or(Some(false)),
                     ended_by: Some(EndedBy::Crash),
@@ -343,9 +492,25 @@ impl Agent {
 
     pub fn replay_run_started(&mut self, finding: Option<String>, at: Time, world: &mut World) {
         debug_assert_eq!(world.mode, Mode::Replay);
-        self.finish_run(RunRow { ended_by: Some(EndedBy::Crash), ..RunRow::default() }, false, at, world);
+        self.finish_run(
+            RunRow {
+                ended_by: Some(EndedBy::Crash),
+                ..RunRow::default()
+            },
+            false,
+            at,
+            world,
+        );
         let budgets = self.spec.settings.budgets.clone();
-        self.open_run(RunRow { started_at: at, finding, budgets, ..RunRow::default() }, world);
+        self.open_run(
+            RunRow {
+                started_at: at,
+                finding,
+                budgets,
+                ..RunRow::default()
+            },
+            world,
+        );
         if let Some(run) = &mut self.run {
             run.ends_by_fact = true;
         }
@@ -359,27 +524,40 @@ impl Agent {
             Some(true) => Ending::Succeeded,
             _ if failed => Ending::Failed(what),
             _ if matches!(ended.ended_by, Some(EndedBy::Exit | EndedBy::Linger))
-                && outcome.as_ref().is_none_or(|it| it.fault != Some(Fault::Interrupted)) =>
+                && outcome
+                    .as_ref()
+                    .is_none_or(|it| it.fault != Some(Fault::Interrupted)) =>
             {
                 self.rate_limited(outcome.as_ref(), what.clone(), at, world);
                 Ending::Deferred(what)
             }
             _ => Ending::Stopped,
         };
-        self.remember(&ending, Failure { at, ..Failure::default() });
+        self.remember(
+            &ending,
+            Failure {
+                at,
+                ..Failure::default()
+            },
+        );
         self.finish_run(ended, failed, at, world);
     }
 }
 
 /// The time in "usage limit, resets 13:00", "resets 3pm (Europe/Paris)" or "try again at 3:05 PM".
 fn reset_time(text: &str, now: Time, calendar: &Calendar) -> Option<Time> {
-    let zone = text.split(['(', ')']).find_map(|part| part.parse().ok()).unwrap_or(calendar.zone);
+    let zone = text
+        .split(['(', ')'])
+        .find_map(|part| part.parse().ok())
+        .unwrap_or(calendar.zone);
     let text = text.to_lowercase();
     let rest = ["resets at ", "reset at ", "resets ", "again at "]
         .iter()
         .find_map(|lead| Some(text.split_once(lead)?.1))?;
-    let (digits, suffix) =
-        rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != ':').unwrap_or(rest.len()));
+    let (digits, suffix) = rest.split_at(
+        rest.find(|c: char| !c.is_ascii_digit() && c != ':')
+            .unwrap_or(rest.len()),
+    );
     let (hour, minute) = digits.split_once(':').unwrap_or((digits, "0"));
     let hour: u32 = match suffix.trim_start().get(..2) {
         Some("am") => hour.parse::<u32>().ok()? % 12,
@@ -388,5 +566,6 @@ fn reset_time(text: &str, now: Time, calendar: &Calendar) -> Option<Time> {
     };
     // A time that has only just passed is a limit that is late to lift, and not tomorrow's.
     let time = chrono::NaiveTime::from_hms_opt(hour, minute.parse().ok()?, 0)?;
-    Some(Calendar { zone, ..*calendar }.next_at(time, now - Span::minutes(15))).filter(|at| *at > now)
+    Some(Calendar { zone, ..*calendar }.next_at(time, now - Span::minutes(15)))
+        .filter(|at| *at > now)
 }

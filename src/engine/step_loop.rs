@@ -35,7 +35,10 @@ pub struct StepWatch {
 impl StepWatch {
     pub fn see(&mut self, step: &Step, at: Time) {
         let (input, output) = (lenient::prose(&step.input), lenient::prose(&step.output));
-        let is_slow = self.last_at.replace(at).is_some_and(|last| at - last >= POLLING_GAP);
+        let is_slow = self
+            .last_at
+            .replace(at)
+            .is_some_and(|last| at - last >= POLLING_GAP);
         // With neither input nor output, there is no telling one step from another.
         if input.is_empty() && output.is_empty() {
             return;
@@ -47,7 +50,11 @@ impl StepWatch {
         let steps_ago = self.remember(hasher.finish());
         let is_stale =
             steps_ago.is_some() && !is_slow && !declares_wait(&step.tool) && !declares_wait(&input);
-        self.same = if is_stale && steps_ago == Some(1) { self.same + 1 } else { 1 };
+        self.same = if is_stale && steps_ago == Some(1) {
+            self.same + 1
+        } else {
+            1
+        };
         self.stale = if is_stale { self.stale + 1 } else { 0 };
         if is_stale {
             self.latest = format!("{} {}", step.tool, words::line(&input, 80));
@@ -60,15 +67,19 @@ impl StepWatch {
         if self.count.is_multiple_of(REMEMBERED) {
             self.seen.retain(|_, then| self.count - *then <= REMEMBERED);
         }
-        self.seen.insert(print, self.count).map(|then| self.count - then).filter(|ago| *ago <= REMEMBERED)
+        self.seen
+            .insert(print, self.count)
+            .map(|then| self.count - then)
+            .filter(|ago| *ago <= REMEMBERED)
     }
 
     pub fn evidence(&self) -> Option<String> {
         let latest = self.latest.trim();
         match (self.same, self.stale) {
-            (SAME_IN_A_ROW.., _) => {
-                Some(format!("`{latest}` gave the same result {} times in a row.", self.same))
-            }
+            (SAME_IN_A_ROW.., _) => Some(format!(
+                "`{latest}` gave the same result {} times in a row.",
+                self.same
+            )),
             (_, STALE_IN_A_ROW..) => Some(format!(
                 "Its last {} steps all repeat earlier ones, most recently `{latest}`.",
                 self.stale
@@ -91,22 +102,49 @@ fn declares_wait(text: &str) -> bool {
 fn hash_steady(text: &str, side: Side, hasher: &mut impl Hasher) {
     let bytes = text.as_bytes();
     if bytes.len() > 2 * COMPARED_BYTES {
-        hash_steady(&text[..text.floor_char_boundary(COMPARED_BYTES)], side, hasher);
-        return hash_steady(&text[text.ceil_char_boundary(bytes.len() - COMPARED_BYTES)..], side, hasher);
+        hash_steady(
+            &text[..text.floor_char_boundary(COMPARED_BYTES)],
+            side,
+            hasher,
+        );
+        return hash_steady(
+            &text[text.ceil_char_boundary(bytes.len() - COMPARED_BYTES)..],
+            side,
+            hasher,
+        );
     }
     let mut done = 0;
-    while let Some(start) = bytes[done..].iter().position(u8::is_ascii_digit).map(|at| done + at) {
+    while let Some(start) = bytes[done..]
+        .iter()
+        .position(u8::is_ascii_digit)
+        .map(|at| done + at)
+    {
         let is_numeric = |byte: &&u8| byte.is_ascii_digit() || b".:-".contains(byte);
         let is_address = bytes[start..].starts_with(b"0x");
         let length = match is_address {
-            true => 2 + bytes[start + 2..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count(),
+            true => {
+                2 + bytes[start + 2..]
+                    .iter()
+                    .take_while(|byte| byte.is_ascii_hexdigit())
+                    .count()
+            }
             false => bytes[start..].iter().take_while(is_numeric).count(),
         };
-        let (before, number, after) =
-            (&bytes[done..start], &text[start..start + length], &bytes[start + length..]);
+        let (before, number, after) = (
+            &bytes[done..start],
+            &text[start..start + length],
+            &bytes[start + length..],
+        );
         hasher.write(before);
         let is_pointer = is_address && length >= 10;
-        if !is_pointer && !changes_by_itself(before, number.trim_end_matches(['.', ':', '-']), after, side) {
+        if !is_pointer
+            && !changes_by_itself(
+                before,
+                number.trim_end_matches(['.', ':', '-']),
+                after,
+                side,
+            )
+        {
             hasher.write(number.as_bytes());
         }
         done = start + length;
@@ -116,18 +154,44 @@ fn hash_steady(text: &str, side: Side, hasher: &mut impl Hasher) {
 }
 
 fn changes_by_itself(before: &[u8], number: &str, after: &[u8], side: Side) -> bool {
-    const LABELS: &[&str] =
-        &["pid", "ppid", "process", "elapsed", "duration", "took", "time", "timestamp", "uptime", "ms", "ts"];
+    const LABELS: &[&str] = &[
+        "pid",
+        "ppid",
+        "process",
+        "elapsed",
+        "duration",
+        "took",
+        "time",
+        "timestamp",
+        "uptime",
+        "ms",
+        "ts",
+    ];
     const UNITS: &[&str] = &[
-        "ns", "us", "ms", "s", "sec", "secs", "second", "seconds", "m", "min", "mins", "minute", "minutes",
-        "h",
+        "ns", "us", "ms", "s", "sec", "secs", "second", "seconds", "m", "min", "mins", "minute",
+        "minutes", "h",
     ];
     let is_one_of = |word: Option<&[u8]>, words: &[&str]| {
-        word.is_some_and(|word| words.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes())))
+        word.is_some_and(|word| {
+            words
+                .iter()
+                .any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+        })
     };
-    let label_end = before.len() - before.iter().rev().take_while(|byte| b" =:\"#".contains(byte)).count();
-    let label = before[..label_end].rsplit(|byte| !byte.is_ascii_alphabetic()).next();
-    let unit = after.strip_prefix(b" ").unwrap_or(after).split(|byte| !byte.is_ascii_alphabetic()).next();
+    let label_end = before.len()
+        - before
+            .iter()
+            .rev()
+            .take_while(|byte| b" =:\"#".contains(byte))
+            .count();
+    let label = before[..label_end]
+        .rsplit(|byte| !byte.is_ascii_alphabetic())
+        .next();
+    let unit = after
+        .strip_prefix(b" ")
+        .unwrap_or(after)
+        .split(|byte| !byte.is_ascii_alphabetic())
+        .next();
     let shape = |separator: char| {
         number
             .split(separator)
@@ -138,8 +202,11 @@ fn changes_by_itself(before: &[u8], number: &str, after: &[u8], side: Side) -> b
     let is_clock =
         number.contains(':') && !before.ends_with(b":") && matches!(shape(':')[..], [1 | 2, 2, ..]);
     let is_date = number.contains('-') && shape('-') == [4, 2, 2];
-    let is_epoch =
-        number.starts_with('1') && matches!(number.split('.').next().map(str::len), Some(10 | 13 | 16 | 19));
+    let is_epoch = number.starts_with('1')
+        && matches!(
+            number.split('.').next().map(str::len),
+            Some(10 | 13 | 16 | 19)
+        );
     // A date or a long number that the agent passes is what it works on.
     let is_stamp = (is_date || is_epoch) && side == Side::Output;
     is_clock || is_stamp || is_one_of(label, LABELS) || is_one_of(unit, UNITS)
@@ -152,14 +219,21 @@ mod tests {
     fn loops(gap: i64, steps: impl IntoIterator<Item = (String, String)>) -> bool {
         let mut watch = StepWatch::default();
         (0..).zip(steps).any(|(number, (input, output))| {
-            let step = Step { tool: "shell".into(), input: input.into(), output: output.into(), ok: None };
+            let step = Step {
+                tool: "shell".into(),
+                input: input.into(),
+                output: output.into(),
+                ok: None,
+            };
             watch.see(&step, Time::default() + Span::seconds(number * gap));
             watch.evidence().is_some()
         })
     }
 
     fn repeated(input: &str, output: &str, times: u32) -> Vec<(String, String)> {
-        (10..10 + times).map(|number| (input.into(), output.replace('N', &number.to_string()))).collect()
+        (10..10 + times)
+            .map(|number| (input.into(), output.replace('N', &number.to_string())))
+            .collect()
     }
 
     #[test]
@@ -180,9 +254,13 @@ mod tests {
 
     #[test]
     fn a_count_that_moves_is_progress() {
-        for output in
-            ["N tests failed in 1.5s", "processed N/90", "N%", "main.rs:N:10: error", "N steps left"]
-        {
+        for output in [
+            "N tests failed in 1.5s",
+            "processed N/90",
+            "N%",
+            "main.rs:N:10: error",
+            "N steps left",
+        ] {
             assert!(!loops(1, repeated("make", output, 20)), "{output}");
         }
     }
@@ -191,7 +269,10 @@ mod tests {
     fn working_through_dates_or_ids_is_progress() {
         for input in ["backfill 2026-01-N", r#"{"order_id":17000000N}"#] {
             assert!(
-                !loops(1, (10..30).map(|n| (input.replace('N', &n.to_string()), "ok".into()))),
+                !loops(
+                    1,
+                    (10..30).map(|n| (input.replace('N', &n.to_string()), "ok".into()))
+                ),
                 "{input}"
             );
         }
@@ -205,9 +286,16 @@ mod tests {
 
     #[test]
     fn a_cycle_is_a_loop_and_fresh_edits_are_not() {
-        assert!(loops(1, (0..10).map(|number| (format!("step {}", number % 3), "no".into()))));
-        let edit_and_check =
-            |number| [(format!("edit {number}"), "ok".into()), ("cargo check".into(), "ok".into())];
+        assert!(loops(
+            1,
+            (0..10).map(|number| (format!("step {}", number % 3), "no".into()))
+        ));
+        let edit_and_check = |number| {
+            [
+                (format!("edit {number}"), "ok".into()),
+                ("cargo check".into(), "ok".into()),
+            ]
+        };
         assert!(!loops(1, (0..30).flat_map(edit_and_check)));
     }
 }

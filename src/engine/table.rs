@@ -15,7 +15,10 @@ pub struct Tracked<R> {
 
 impl<R: Clone> Tracked<R> {
     pub fn stored(row: R) -> Self {
-        Self { row, changed: false }
+        Self {
+            row,
+            changed: false,
+        }
     }
 
     pub fn edit(&mut self) -> &mut R {
@@ -46,7 +49,12 @@ pub struct Table<K, R> {
 
 impl<K, R> Default for Table<K, R> {
     fn default() -> Self {
-        Self { rows: BTreeMap::new(), changed: BTreeSet::new(), removed: Vec::new(), version: 0 }
+        Self {
+            rows: BTreeMap::new(),
+            changed: BTreeSet::new(),
+            removed: Vec::new(),
+            version: 0,
+        }
     }
 }
 
@@ -105,8 +113,12 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
     }
 
     pub fn save(&mut self, changed: &mut Vec<R>, removed: &mut Vec<R>) {
-        changed
-            .extend(std::mem::take(&mut self.changed).iter().filter_map(|key| self.rows.get(key)).cloned());
+        changed.extend(
+            std::mem::take(&mut self.changed)
+                .iter()
+                .filter_map(|key| self.rows.get(key))
+                .cloned(),
+        );
         removed.append(&mut self.removed);
     }
 }
@@ -127,12 +139,17 @@ pub struct Alarm {
 
 impl Alarm {
     pub fn at(now: Time) -> Self {
-        Self { now, next: Cell::new(None) }
+        Self {
+            now,
+            next: Cell::new(None),
+        }
     }
 
     pub fn passed(&self, moment: Time) -> bool {
         if moment > self.now {
-            self.next.set(Some(self.next.get().map_or(moment, |next| next.min(moment))));
+            self.next.set(Some(
+                self.next.get().map_or(moment, |next| next.min(moment)),
+            ));
         }
         moment <= self.now
     }

@@ -109,7 +109,11 @@ impl World {
 
     pub fn log(&mut self, agent: Option<&Arc<str>>, event: &Event, at: Time) {
         let json = event.to_json(agent.map(|name| &**name), at).into();
-        self.changes.log.push(Logged { at, agent: agent.cloned(), json });
+        self.changes.log.push(Logged {
+            at,
+            agent: agent.cloned(),
+            json,
+        });
     }
 
     pub fn fact(&mut self, agent: Option<&Arc<str>>, fact: Fact) {
@@ -124,11 +128,18 @@ impl World {
     }
 
     pub fn note(&mut self, agent: Option<&Arc<str>>, text: String) {
-        self.fact(agent, Fact::Note { text: self.masked(text) });
+        self.fact(
+            agent,
+            Fact::Note {
+                text: self.masked(text),
+            },
+        );
     }
 
     pub fn warn(&mut self, topic: &str, text: Option<String>) {
-        let Some(text) = text.map(|text| self.masked(text)) else { return drop(self.warnings.remove(topic)) };
+        let Some(text) = text.map(|text| self.masked(text)) else {
+            return drop(self.warnings.remove(topic));
+        };
         if self.warnings.insert(topic.into(), text.clone()).as_ref() != Some(&text) {
             self.note(None, text);
         }
@@ -137,7 +148,11 @@ impl World {
     /// When `span` of waking time will have passed since `since`: time asleep is not time stuck.
     pub fn awake_deadline(&self, since: Time, span: Span) -> Time {
         let extend = |deadline: Time, &(from, to): &(Time, Time)| {
-            if to > since && from < deadline { deadline + (to - from.max(since)) } else { deadline }
+            if to > since && from < deadline {
+                deadline + (to - from.max(since))
+            } else {
+                deadline
+            }
         };
         self.meta.away.iter().fold(since + span, extend)
     }
@@ -165,7 +180,11 @@ impl World {
 
     pub fn next_deadline(&self) -> Option<Time> {
         let processes = self.processes.values().filter_map(Process::deadline);
-        let chores = [self.checks_deadline(), self.notices.deadline(self.now), self.calendar_deadline()];
+        let chores = [
+            self.checks_deadline(),
+            self.notices.deadline(self.now),
+            self.calendar_deadline(),
+        ];
         let chores = chores.into_iter().flatten().filter(|_| self.acts());
         processes.chain(self.pauses.deadline()).chain(chores).min()
     }
@@ -187,11 +206,18 @@ impl World {
         self.checks.rows.save(&mut rows.checks, &mut removed.checks);
         if !rows.pauses.is_empty() {
             self.pauses.rows.unload(beyond_history(
-                self.pauses.rows.values().filter_map(|it| Some((it.closed_at?, it.id))),
+                self.pauses
+                    .rows
+                    .values()
+                    .filter_map(|it| Some((it.closed_at?, it.id))),
             ));
         }
         if !rows.runs.is_empty() {
-            self.runs.unload(beyond_history(self.runs.values().filter_map(|it| Some((it.ended_at?, it.id)))));
+            self.runs.unload(beyond_history(
+                self.runs
+                    .values()
+                    .filter_map(|it| Some((it.ended_at?, it.id))),
+            ));
         }
         self.fed = 0;
     }
@@ -201,5 +227,10 @@ impl World {
 fn beyond_history(closed: impl Iterator<Item = (Time, u64)>) -> Vec<u64> {
     let mut closed: Vec<_> = closed.collect();
     closed.sort_unstable();
-    closed.iter().rev().skip(limits::HISTORY).map(|(_, id)| *id).collect()
+    closed
+        .iter()
+        .rev()
+        .skip(limits::HISTORY)
+        .map(|(_, id)| *id)
+        .collect()
 }

@@ -29,10 +29,15 @@ pub fn gateway(server: FleetServer) -> Result<UnixStream, String> {
     let (client, news, hosts) = runtime.block_on(async {
         let client = wire::connect(&server).await?;
         let unusable = |error: anyhow::Error| {
-            format!("cannot read the fleet's hosts: {error}\nhelp: check that nats-server runs with -js")
+            format!(
+                "cannot read the fleet's hosts: {error}\nhelp: check that nats-server runs with -js"
+            )
         };
         let subscribe = async |kind: &str| {
-            client.subscribe(subject(kind, "*")).await.map_err(|error| unusable(error.into()))
+            client
+                .subscribe(subject(kind, "*"))
+                .await
+                .map_err(|error| unusable(error.into()))
         };
         let news = futures_util::stream::select(subscribe("host").await?, subscribe("beat").await?);
         let hosts = known_hosts(&client).await.map_err(unusable)?;
@@ -41,9 +46,19 @@ pub fn gateway(server: FleetServer) -> Result<UnixStream, String> {
     std::thread::spawn(move || {
         runtime.block_on(async {
             let (query, tail, fetched, last, jobs) = Default::default();
-            Gateway { client, local: Local::over(ours)?, hosts, query, tail, fetched, last, jobs, polls: 0 }
-                .serve(news)
-                .await
+            Gateway {
+                client,
+                local: Local::over(ours)?,
+                hosts,
+                query,
+                tail,
+                fetched,
+                last,
+                jobs,
+                polls: 0,
+            }
+            .serve(news)
+            .await
         })
     });
     Ok(theirs)
@@ -51,9 +66,14 @@ pub fn gateway(server: FleetServer) -> Result<UnixStream, String> {
 
 async fn known_hosts(client: &Client) -> Result<Hosts> {
     let jetstream = async_nats::jetstream::new(client.clone());
-    let Some(stream) = wire::stream_if_made(&jetstream, HOSTS_STREAM).await? else { return Ok(Hosts::new()) };
-    let subjects: Vec<(String, usize)> =
-        stream.info_with_subjects(subject("host", "*")).await?.try_collect().await?;
+    let Some(stream) = wire::stream_if_made(&jetstream, HOSTS_STREAM).await? else {
+        return Ok(Hosts::new());
+    };
+    let subjects: Vec<(String, usize)> = stream
+        .info_with_subjects(subject("host", "*"))
+        .await?
+        .try_collect()
+        .await?;
     let load = async |(subject, _): &(String, usize)| {
         let name = host_of(subject);
         let (stored, ping) = tokio::join!(
@@ -61,10 +81,24 @@ async fn known_hosts(client: &Client) -> Result<Hosts> {
             wire::call(client, name, &Call::Ping)
         );
         let summary: Summary = serde_json::from_slice(&stored.ok()?.payload).ok()?;
-        let seen_at = if ping.is_ok() { os::now() } else { summary.snapshot.now };
-        Some((name.to_owned(), Host { is_online: ping.is_ok(), ..Host::new(name, summary, seen_at) }))
+        let seen_at = if ping.is_ok() {
+            os::now()
+        } else {
+            summary.snapshot.now
+        };
+        Some((
+            name.to_owned(),
+            Host {
+                is_online: ping.is_ok(),
+                ..Host::new(name, summary, seen_at)
+            },
+        ))
     };
-    Ok(join_all(subjects.iter().map(load)).await.into_iter().flatten().collect())
+    Ok(join_all(subjects.iter().map(load))
+        .await
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 enum Done {
@@ -88,7 +122,10 @@ struct Gateway {
 }
 
 impl Gateway {
-    async fn serve(mut self, news: impl futures_util::Stream<Item = Message> + Unpin) -> Result<()> {
+    async fn serve(
+        mut self,
+        news: impl futures_util::Stream<Item = Message> + Unpin,
+    ) -> Result<()> {
         self.local.send(&link::greeting()).await?;
         let (mut ticks, mut news) = (tokio::time::interval(POLL), news.ready_chunks(256));
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
@@ -122,7 +159,8 @@ impl Gateway {
     fn heard(&mut self, message: &Message) -> bool {
         let name = host_of(&message.subject);
         if let Ok(summary) = serde_json::from_slice(&message.payload) {
-            self.hosts.insert(name.into(), Host::new(name, summary, os::now()));
+            self.hosts
+                .insert(name.into(), Host::new(name, summary, os::now()));
             return true;
         }
         self.hosts.get_mut(name).is_some_and(|host| {
@@ -132,9 +170,12 @@ impl Gateway {
     }
 
     async fn show(&mut self) -> Result<()> {
-        let Some(query) = &self.query else { return Ok(()) };
+        let Some(query) = &self.query else {
+            return Ok(());
+        };
         let view = merge::view(&self.hosts, query, &self.fetched, os::now());
-        let has_ticked = view.now.timestamp() != std::mem::replace(&mut self.last.now, view.now).timestamp();
+        let has_ticked =
+            view.now.timestamp() != std::mem::replace(&mut self.last.now, view.now).timestamp();
         if has_ticked || view != self.last {
             self.local.send(&BTreeMap::from([("view", &view)])).await?;
             self.last = view;
@@ -145,14 +186,24 @@ impl Gateway {
     /// Returns whether something new is being looked at.
     async fn request(&mut self, request: Request) -> Result<bool> {
         let reply = match request {
-            Request::FollowView(query) => return Ok(self.query.replace(query).is_none() || self.polls < 8),
+            Request::FollowView(query) => {
+                return Ok(self.query.replace(query).is_none() || self.polls < 8);
+            }
             Request::FollowTail(query) => return Ok(self.tail.replace(query).is_none()),
             Request::Snapshot | Request::Summary => self.snapshot(request).await,
             Request::Report(_) => {
                 let reports = self.ask_all(&request).await.filter_map(|(name, reply)| {
-                    if let Reply::Report(it) = reply { Some((name, *it)) } else { None }
+                    if let Reply::Report(it) = reply {
+                        Some((name, *it))
+                    } else {
+                        None
+                    }
                 });
-                Reply::Report(Box::new(merge::report(&self.hosts, reports.collect(), os::now())))
+                Reply::Report(Box::new(merge::report(
+                    &self.hosts,
+                    reports.collect(),
+                    os::now(),
+                )))
             }
             Request::Tail(query) => self.fetch_tail(query).await,
             Request::Operate { operation, via } => {
@@ -171,12 +222,22 @@ impl Gateway {
 
     async fn ask_all(&self, request: &Request) -> impl Iterator<Item = (String, Reply)> + use<> {
         let ask = async |name: &String| {
-            Some((name.clone(), wire::call(&self.client, name, &Call::Read(request.clone())).await.ok()?))
+            Some((
+                name.clone(),
+                wire::call(&self.client, name, &Call::Read(request.clone()))
+                    .await
+                    .ok()?,
+            ))
         };
-        join_all(self.hosts.iter().filter(|(_, host)| host.is_online).map(|(name, _)| ask(name)))
-            .await
-            .into_iter()
-            .flatten()
+        join_all(
+            self.hosts
+                .iter()
+                .filter(|(_, host)| host.is_online)
+                .map(|(name, _)| ask(name)),
+        )
+        .await
+        .into_iter()
+        .flatten()
     }
 
     async fn snapshot(&mut self, request: Request) -> Reply {
@@ -184,7 +245,11 @@ impl Gateway {
             if let (Reply::Snapshot(snapshot), Some(host)) = (reply, self.hosts.get_mut(&name)) {
                 *host = Host::new(
                     &name,
-                    Summary { control: host.summary.control, snapshot: *snapshot, clipped: Vec::new() },
+                    Summary {
+                        control: host.summary.control,
+                        snapshot: *snapshot,
+                        clipped: Vec::new(),
+                    },
                     os::now(),
                 );
             }
@@ -209,7 +274,13 @@ impl Gateway {
 
     fn fetch_tail(&self, query: TailQuery) -> LocalBoxFuture<'static, Reply> {
         let call = rename::split(&query.agent).map(|(host, own)| {
-            (host.to_owned(), Request::Tail(TailQuery { agent: own.into(), ..query.clone() }))
+            (
+                host.to_owned(),
+                Request::Tail(TailQuery {
+                    agent: own.into(),
+                    ..query.clone()
+                }),
+            )
         });
         let renamed = |read: Result<(String, Reply), String>| match read {
             Ok((_, Reply::Tail(tail))) => Reply::Tail(Tail { query, ..tail }),
@@ -225,33 +296,68 @@ impl Gateway {
         query: impl FnOnce(Anchor) -> Query,
     ) -> LocalBoxFuture<'static, Option<(String, Box<View>)>> {
         let call = rename::split(name).map(|(host, own)| {
-            (host.to_owned(), Request::FollowView(query(Anchor { id: Some(own.into()), index: 0 })))
+            (
+                host.to_owned(),
+                Request::FollowView(query(Anchor {
+                    id: Some(own.into()),
+                    index: 0,
+                })),
+            )
         });
         self.read_from(call)
-            .map(|read| if let Ok((host, Reply::View(view))) = read { Some((host, view)) } else { None })
+            .map(|read| {
+                if let Ok((host, Reply::View(view))) = read {
+                    Some((host, view))
+                } else {
+                    None
+                }
+            })
             .boxed_local()
     }
 
     /// Only what is on screen crosses the network.
     fn poll(&mut self) {
         let is_online = |name: &str| {
-            rename::split(name).is_ok_and(|(host, _)| self.hosts.get(host).is_some_and(|host| host.is_online))
+            rename::split(name)
+                .is_ok_and(|(host, _)| self.hosts.get(host).is_some_and(|host| host.is_online))
         };
         let before = self.jobs.len();
         if let Some(query) = self.tail.clone().filter(|query| is_online(&query.agent)) {
             self.jobs.push(
                 self.fetch_tail(query)
-                    .map(|reply| Done::Tail(if let Reply::Tail(tail) = reply { Some(tail) } else { None }))
+                    .map(|reply| {
+                        Done::Tail(if let Reply::Tail(tail) = reply {
+                            Some(tail)
+                        } else {
+                            None
+                        })
+                    })
                     .boxed_local(),
             );
         }
-        let query = Query { agent_filter: String::new(), ..self.query.clone().unwrap_or_default() };
-        if let Some(agent) = self.last.agents.current().filter(|agent| is_online(&agent.name)) {
+        let query = Query {
+            agent_filter: String::new(),
+            ..self.query.clone().unwrap_or_default()
+        };
+        if let Some(agent) = self
+            .last
+            .agents
+            .current()
+            .filter(|agent| is_online(&agent.name))
+        {
             let renamed = |(host, view): (String, Box<View>)| {
-                view.detail.map(Box::new).map(|mut it| (rename::detail(&host, &mut it), it).1)
+                view.detail
+                    .map(Box::new)
+                    .map(|mut it| (rename::detail(&host, &mut it), it).1)
             };
-            let view = self.fetch_view(&agent.name, |agent| Query { agent, ..query.clone() });
-            self.jobs.push(view.map(move |view| Done::Detail(view.and_then(renamed))).boxed_local());
+            let view = self.fetch_view(&agent.name, |agent| Query {
+                agent,
+                ..query.clone()
+            });
+            self.jobs.push(
+                view.map(move |view| Done::Detail(view.and_then(renamed)))
+                    .boxed_local(),
+            );
         }
         if let Some(card) = self
             .last
@@ -260,14 +366,19 @@ impl Gateway {
             .filter(|card| is_online(&card.pause.id) && (query.deep || !card.pause.answerable))
         {
             let renamed = |(host, view): (String, Box<View>)| {
-                view.card.map(Box::new).map(|mut it| (rename::pause(&host, &mut it.pause), it).1)
+                view.card
+                    .map(Box::new)
+                    .map(|mut it| (rename::pause(&host, &mut it.pause), it).1)
             };
             let view = self.fetch_view(&card.pause.id, |pause| Query {
                 pause,
                 deep: query.deep,
                 ..Query::default()
             });
-            self.jobs.push(view.map(move |view| Done::Card(view.and_then(renamed))).boxed_local());
+            self.jobs.push(
+                view.map(move |view| Done::Card(view.and_then(renamed)))
+                    .boxed_local(),
+            );
         }
         self.polls += self.jobs.len() - before;
     }
@@ -292,7 +403,8 @@ impl Gateway {
 
 /// The host decides, so of two answers exactly one wins. Nothing is queued for a host that is not there.
 async fn operate(client: Client, mut operation: Operation, via: String) -> Result<Reply, String> {
-    let (Operation::Answer { pause: name, .. } | Operation::Agent { agent: name, .. }) = &mut operation;
+    let (Operation::Answer { pause: name, .. } | Operation::Agent { agent: name, .. }) =
+        &mut operation;
     let (host, own) = rename::split(name).map(|(host, own)| (host.to_owned(), own.to_owned()))?;
     *name = own;
     let offline = || {
@@ -303,8 +415,15 @@ async fn operate(client: Client, mut operation: Operation, via: String) -> Resul
     let Ok(Reply::Done(ticket)) = wire::call(&client, &host, &Call::Ping).await else {
         return Err(offline());
     };
-    match wire::call(&client, &host, &Call::Command { ticket, request: Request::Operate { operation, via } })
-        .await
+    match wire::call(
+        &client,
+        &host,
+        &Call::Command {
+            ticket,
+            request: Request::Operate { operation, via },
+        },
+    )
+    .await
     {
         Ok(Reply::Done(done)) => Ok(Reply::Done(format!("{host}: {done}"))),
         Ok(reply) => Ok(reply),

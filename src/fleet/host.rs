@@ -51,20 +51,43 @@ impl fmt::Display for NameTaken {
 }
 
 pub fn join(fleet: Fleet, state: PathBuf) {
-    std::thread::spawn(move || super::runtime().map(|runtime| runtime.block_on(stay_joined(&fleet, &state))));
+    std::thread::spawn(move || {
+        super::runtime().map(|runtime| runtime.block_on(stay_joined(&fleet, &state)))
+    });
 }
 
 /// Ends when the supervisor does.
 async fn stay_joined(fleet: &Fleet, state: &Path) -> io::Result<()> {
     let mut local = Local::connect(state).await?;
-    let in_subject = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
-    let name: String = fleet.host.clone().unwrap_or_else(os::host_name).chars().map(in_subject).collect();
-    let beat = Beat { since: os::now(), instance: os::nonce() };
+    let in_subject = |c: char| {
+        if c.is_ascii_alphanumeric() || c == '_' {
+            c
+        } else {
+            '-'
+        }
+    };
+    let name: String = fleet
+        .host
+        .clone()
+        .unwrap_or_else(os::host_name)
+        .chars()
+        .map(in_subject)
+        .collect();
+    let beat = Beat {
+        since: os::now(),
+        instance: os::nonce(),
+    };
     loop {
         let why = match wire::connect(&fleet.server).await {
             Ok(client) => {
-                let host =
-                    Host { name: &name, fleet, state, client, beat: &beat, is_unpublished: Cell::new(true) };
+                let host = Host {
+                    name: &name,
+                    fleet,
+                    state,
+                    client,
+                    beat: &beat,
+                    is_unpublished: Cell::new(true),
+                };
                 let Err(why) = host.serve(&mut local).await;
                 // Were it to try again, it would take the other's place the moment that one died, and hide its death.
                 if why.is::<NameTaken>() {
@@ -80,7 +103,12 @@ async fn stay_joined(fleet: &Fleet, state: &Path) -> io::Result<()> {
 }
 
 async fn warn(local: &mut Local, why: Option<String>) -> io::Result<()> {
-    local.send(&Request::Warn { topic: TOPIC.into(), text: why.map(|why| format!("[fleet] {why}")) }).await
+    local
+        .send(&Request::Warn {
+            topic: TOPIC.into(),
+            text: why.map(|why| format!("[fleet] {why}")),
+        })
+        .await
 }
 
 impl Host<'_> {
@@ -138,7 +166,10 @@ impl Host<'_> {
             .await
             .map_err(unusable)?;
         jetstream
-            .get_or_create_stream(stream::Config { max_age: LOG_KEPT, ..stream(LOG_STREAM, "log") })
+            .get_or_create_stream(stream::Config {
+                max_age: LOG_KEPT,
+                ..stream(LOG_STREAM, "log")
+            })
             .await
             .map_err(unusable)
     }
@@ -149,8 +180,10 @@ impl Host<'_> {
 
     /// A pause or a verdict goes at once, and anything else with the next beat.
     async fn publish(&self, local: &mut Local) -> anyhow::Result<Infallible> {
-        let (mut beats, mut others) =
-            (interval(BEAT_EVERY), self.client.subscribe(subject("beat", self.name)).await?);
+        let (mut beats, mut others) = (
+            interval(BEAT_EVERY),
+            self.client.subscribe(subject("beat", self.name)).await?,
+        );
         beats.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut views = Local::connect(self.state).await?;
         views.send(&Request::FollowView(Query::default())).await?;
@@ -192,7 +225,9 @@ impl Host<'_> {
                 *last == summary && at.elapsed() < REPUBLISH_EVERY
             };
             if connected && !published.as_mut().is_some_and(is_same) {
-                self.client.publish(subject("host", self.name), encode(&summary).into()).await?;
+                self.client
+                    .publish(subject("host", self.name), encode(&summary).into())
+                    .await?;
                 published = Some((summary, Instant::now()));
             }
         }
@@ -209,17 +244,28 @@ impl Host<'_> {
             .collect::<Vec<_>>();
         closed.sort();
         closed.truncate(closed.len().saturating_sub(DECIDED_KEPT));
-        snapshot.pauses.retain(|pause| closed.iter().all(|(_, id)| *id != pause.id));
-        let mut summary = Summary { control: self.fleet.control, snapshot, clipped: Vec::new() };
+        snapshot
+            .pauses
+            .retain(|pause| closed.iter().all(|(_, id)| *id != pause.id));
+        let mut summary = Summary {
+            control: self.fleet.control,
+            snapshot,
+            clipped: Vec::new(),
+        };
         summary.clip_pauses(|pause| !pause.is_open() || encode(pause).len() > CARD_BYTES);
-        let is_too_large = |summary: &Summary| encode(summary).len() > largest_payload(&self.client);
+        let is_too_large =
+            |summary: &Summary| encode(summary).len() > largest_payload(&self.client);
         if is_too_large(&summary) {
             summary.clip_pauses(|_| true);
             let warnings = &mut summary.snapshot.warnings;
-            *warnings =
-                warnings.iter().take(WARNINGS_KEPT).map(|warning| words::line(warning, 200)).collect();
+            *warnings = warnings
+                .iter()
+                .take(WARNINGS_KEPT)
+                .map(|warning| words::line(warning, 200))
+                .collect();
             warnings.push(
-                "its summary was cut to fit the server's payload limit, so totals may fall short".into(),
+                "its summary was cut to fit the server's payload limit, so totals may fall short"
+                    .into(),
             );
         }
         while is_too_large(&summary) && summary.halve() {}
@@ -231,9 +277,10 @@ impl Host<'_> {
         while let Some(Message { reply, payload, .. }) = calls.next().await {
             let answer = match serde_json::from_slice(&payload) {
                 Ok(call) => self.answer(call).await?,
-                Err(error) => {
-                    Reply::Refused(format!("host {} does not understand the request ({error})", self.name))
-                }
+                Err(error) => Reply::Refused(format!(
+                    "host {} does not understand the request ({error})",
+                    self.name
+                )),
             };
             if let Some(to) = reply {
                 wire::reply(&self.client, to, &answer).await;
@@ -245,8 +292,9 @@ impl Host<'_> {
     async fn answer(&self, call: Call) -> io::Result<Reply> {
         let clock = os::since_boot().as_millis();
         let is_fresh = |ticket: &str| {
-            let issued =
-                ticket.strip_prefix(&self.beat.instance).and_then(|issued| issued.parse::<u128>().ok());
+            let issued = ticket
+                .strip_prefix(&self.beat.instance)
+                .and_then(|issued| issued.parse::<u128>().ok());
             issued.is_some_and(|issued| clock.abs_diff(issued) < PATIENCE.as_millis())
         };
         let refusal = match call {
@@ -266,7 +314,10 @@ impl Host<'_> {
             Call::Command { ticket, .. } if !is_fresh(&ticket) => {
                 "got the command too late, and did not act on it"
             }
-            Call::Command { request: Request::Operate { operation, via }, .. } => {
+            Call::Command {
+                request: Request::Operate { operation, via },
+                ..
+            } => {
                 let mut local = Local::connect(self.state).await?;
                 match objection(&operation, &local.summary().await?) {
                     Some(objection) => objection,
@@ -283,8 +334,10 @@ impl Host<'_> {
 fn objection(operation: &Operation, snapshot: &Snapshot) -> Option<&'static str> {
     match operation {
         Operation::Answer { pause, answer } => {
-            let is_editable =
-                snapshot.pauses.iter().any(|it| it.id == *pause && it.reason.as_deref() != Some("approval"));
+            let is_editable = snapshot
+                .pauses
+                .iter()
+                .any(|it| it.id == *pause && it.reason.as_deref() != Some("approval"));
             (answer.input.is_some() && !is_editable).then_some(
                 "does not let the fleet edit a tool call\nhelp: cancel with a note, or answer on that host",
             )
@@ -305,11 +358,17 @@ fn objection(operation: &Operation, snapshot: &Snapshot) -> Option<&'static str>
 
 impl Summary {
     fn clip_pauses(&mut self, is_wanted: impl Fn(&PauseEntry) -> bool) {
-        for pause in self.snapshot.pauses.iter_mut().filter(|pause| is_wanted(pause)) {
+        for pause in self
+            .snapshot
+            .pauses
+            .iter_mut()
+            .filter(|pause| is_wanted(pause))
+        {
             pause.message = Some(pause.headline());
             (pause.reason, pause.detail, pause.input, pause.options) = Default::default();
             pause.note = pause.note.as_deref().map(|note| words::line(note, 200));
-            self.clipped.extend(pause.is_open().then(|| pause.id.clone()));
+            self.clipped
+                .extend(pause.is_open().then(|| pause.id.clone()));
         }
     }
 
@@ -320,12 +379,24 @@ impl Summary {
             list.truncate(list.len() / 2);
             had_any
         }
-        let Snapshot { metrics, budgets, checks, agents, pauses, .. } = &mut self.snapshot;
+        let Snapshot {
+            metrics,
+            budgets,
+            checks,
+            agents,
+            pauses,
+            ..
+        } = &mut self.snapshot;
         let is_halved = halve(metrics)
             || halve(budgets)
             || halve(checks)
-            || if agents.len() > pauses.len() { halve(agents) } else { halve(pauses) };
-        self.clipped.retain(|id| pauses.iter().any(|pause| pause.id == *id));
+            || if agents.len() > pauses.len() {
+                halve(agents)
+            } else {
+                halve(pauses)
+            };
+        self.clipped
+            .retain(|id| pauses.iter().any(|pause| pause.id == *id));
         is_halved
     }
 }

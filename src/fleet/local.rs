@@ -31,7 +31,11 @@ impl Local {
 
     /// Cancelling it loses nothing.
     pub async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        let line = self.0.next_line().await?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        let line = self
+            .0
+            .next_line()
+            .await?
+            .ok_or(io::ErrorKind::UnexpectedEof)?;
         Ok(serde_json::from_slice(line.as_bytes())?)
     }
 

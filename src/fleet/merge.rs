@@ -21,7 +21,11 @@ impl Host {
         for id in &mut summary.clipped {
             *id = format!("{name}/{id}");
         }
-        Self { summary, seen_at, is_online: true }
+        Self {
+            summary,
+            seen_at,
+            is_online: true,
+        }
     }
 
     fn silence(&self, now: Time) -> String {
@@ -31,21 +35,34 @@ impl Host {
     fn offline_cause(&self, was: &str, now: Time) -> Cause {
         Cause {
             code: "unreachable".into(),
-            evidence: format!("Its host is silent, and its last news is {} old{was}.", self.silence(now)),
+            evidence: format!(
+                "Its host is silent, and its last news is {} old{was}.",
+                self.silence(now)
+            ),
             remedy: "Check that the host is up, and that its supervisor runs.".into(),
             verdict: Some(Verdict::Offline),
         }
     }
 
     fn verdict(&self, agent: &AgentEntry) -> Verdict {
-        if self.is_online { agent.verdict } else { Verdict::Offline }
+        if self.is_online {
+            agent.verdict
+        } else {
+            Verdict::Offline
+        }
     }
 
     fn agent(&self, agent: &AgentEntry, now: Time) -> AgentEntry {
-        let mut entry = AgentEntry { verdict: self.verdict(agent), ..agent.clone() };
+        let mut entry = AgentEntry {
+            verdict: self.verdict(agent),
+            ..agent.clone()
+        };
         if !self.is_online {
             entry.doing = format!("was {}, {} ago", agent.verdict, self.silence(now));
-            entry.causes.insert(0, self.offline_cause(&format!("; it was last {}", agent.verdict), now));
+            entry.causes.insert(
+                0,
+                self.offline_cause(&format!("; it was last {}", agent.verdict), now),
+            );
         }
         entry
     }
@@ -66,15 +83,28 @@ impl Host {
 }
 
 fn calendar(hosts: &Hosts) -> Calendar {
-    hosts.values().next().map(|host| host.summary.snapshot.calendar).unwrap_or_default()
+    hosts
+        .values()
+        .next()
+        .map(|host| host.summary.snapshot.calendar)
+        .unwrap_or_default()
 }
 
 /// An offline host's "today" counts only while it still is today.
 fn current(hosts: &Hosts, now: Time) -> impl Iterator<Item = &Snapshot> {
     let is_current = move |host: &&Host| {
-        host.is_online || host.summary.snapshot.calendar.end_of_day(host.summary.snapshot.now) > now
+        host.is_online
+            || host
+                .summary
+                .snapshot
+                .calendar
+                .end_of_day(host.summary.snapshot.now)
+                > now
     };
-    hosts.values().filter(is_current).map(|host| &host.summary.snapshot)
+    hosts
+        .values()
+        .filter(is_current)
+        .map(|host| &host.summary.snapshot)
 }
 
 fn spend_today(hosts: &Hosts, now: Time) -> Spend {
@@ -88,22 +118,44 @@ fn spend_today(hosts: &Hosts, now: Time) -> Spend {
 
 /// What no agent's verdict would show.
 fn absences(hosts: &Hosts, now: Time) -> impl Iterator<Item = String> {
-    let unseen = hosts.iter().filter(|(_, host)| !host.is_online && host.summary.snapshot.agents.is_empty());
-    let nobody = hosts.is_empty().then(|| "no host has joined; set [fleet] in each host's config".to_owned());
+    let unseen = hosts
+        .iter()
+        .filter(|(_, host)| !host.is_online && host.summary.snapshot.agents.is_empty());
+    let nobody = hosts
+        .is_empty()
+        .then(|| "no host has joined; set [fleet] in each host's config".to_owned());
     unseen
         .map(move |(name, host)| {
-            format!("host {name} is offline; its last news is {} old", host.silence(now))
+            format!(
+                "host {name} is offline; its last news is {} old",
+                host.silence(now)
+            )
         })
         .chain(nobody)
 }
 
 pub fn snapshot(hosts: &Hosts, now: Time) -> Snapshot {
-    let mut all = Snapshot { now, calendar: calendar(hosts), ..Snapshot::default() };
+    let mut all = Snapshot {
+        now,
+        calendar: calendar(hosts),
+        ..Snapshot::default()
+    };
     for host in hosts.values() {
-        let Snapshot { agents, pauses, findings, budgets, metrics, runs, checks, warnings, .. } =
-            host.summary.snapshot.clone();
-        all.agents.extend(agents.iter().map(|agent| host.agent(agent, now)));
-        all.pauses.extend(pauses.iter().map(|pause| host.pause(pause)));
+        let Snapshot {
+            agents,
+            pauses,
+            findings,
+            budgets,
+            metrics,
+            runs,
+            checks,
+            warnings,
+            ..
+        } = host.summary.snapshot.clone();
+        all.agents
+            .extend(agents.iter().map(|agent| host.agent(agent, now)));
+        all.pauses
+            .extend(pauses.iter().map(|pause| host.pause(pause)));
         all.findings.extend(findings);
         all.budgets.extend(budgets);
         all.metrics.extend(metrics);
@@ -159,10 +211,13 @@ pub fn report(hosts: &Hosts, mut reports: BTreeMap<String, Report>, now: Time) -
         macro_rules! append {
             ($($list:ident),+) => { $(all.$list.extend(report.$list);)+ };
         }
-        append!(deltas, done, failed, spent, reported, waiting, pauses, causes, checks);
+        append!(
+            deltas, done, failed, spent, reported, waiting, pauses, causes, checks
+        );
     }
     all.causes.sort_by_key(|diagnosis| diagnosis.cause.rank());
-    all.flat_since.take_if(|_| all.deltas.iter().any(|delta| delta.change != Amount::ZERO));
+    all.flat_since
+        .take_if(|_| all.deltas.iter().any(|delta| delta.change != Amount::ZERO));
     all.with_totals()
 }
 
@@ -183,7 +238,13 @@ pub fn view(hosts: &Hosts, query: &Query, fetched: &Fetched, now: Time) -> View 
     };
     let mut agents: Vec<(&Host, &AgentEntry)> = hosts
         .values()
-        .flat_map(|host| host.summary.snapshot.agents.iter().map(move |it| (host, it)))
+        .flat_map(|host| {
+            host.summary
+                .snapshot
+                .agents
+                .iter()
+                .map(move |it| (host, it))
+        })
         .collect();
     for (host, agent) in &agents {
         *view.verdicts.entry(host.verdict(agent)).or_default() += 1;
@@ -200,13 +261,22 @@ pub fn view(hosts: &Hosts, query: &Query, fetched: &Fetched, now: Time) -> View 
         .filter(|it| rank(it).is_fault())
         .min_by_key(rank)
         .map(|(host, agent)| host.agent(agent, now));
-    view.worst = worst_cause(worst.iter().map(|agent| (agent.name.as_str(), &agent.causes[..])));
+    view.worst = worst_cause(
+        worst
+            .iter()
+            .map(|agent| (agent.name.as_str(), &agent.causes[..])),
+    );
     view.warnings = absences(hosts, now)
-        .chain(hosts.values().flat_map(|host| host.summary.snapshot.warnings.clone()))
+        .chain(
+            hosts
+                .values()
+                .flat_map(|host| host.summary.snapshot.warnings.clone()),
+        )
         .take(8)
         .collect();
     agents.retain(|(host, agent)| {
-        contains(&agent.name, &query.agent_filter) || host.verdict(agent).as_str() == query.agent_filter
+        contains(&agent.name, &query.agent_filter)
+            || host.verdict(agent).as_str() == query.agent_filter
     });
     view.agents = Window::around(
         &agents,
@@ -214,19 +284,42 @@ pub fn view(hosts: &Hosts, query: &Query, fetched: &Fetched, now: Time) -> View 
         query.reach,
         |(_, agent), id| agent.name == id,
         |(host, agent)| {
-            let AgentEntry { name, verdict, doing, .. } = host.agent(agent, now);
-            AgentLine { name, verdict, doing }
+            let AgentEntry {
+                name,
+                verdict,
+                doing,
+                ..
+            } = host.agent(agent, now);
+            AgentLine {
+                name,
+                verdict,
+                doing,
+            }
         },
     );
     view.detail = agents.get(view.agents.selected).map(|(host, agent)| {
-        let metrics = host.summary.snapshot.metrics.iter().filter(|metric| metric.agent == agent.name);
+        let metrics = host
+            .summary
+            .snapshot
+            .metrics
+            .iter()
+            .filter(|metric| metric.agent == agent.name);
         let last_known = || Detail {
-            metrics: metrics.map(|it| Series { metric: it.clone(), days: Vec::new() }).collect(),
+            metrics: metrics
+                .map(|it| Series {
+                    metric: it.clone(),
+                    days: Vec::new(),
+                })
+                .collect(),
             ..Detail::default()
         };
         Detail {
             agent: host.agent(agent, now),
-            ..fetched.detail.clone().filter(|it| it.agent.name == agent.name).unwrap_or_else(last_known)
+            ..fetched
+                .detail
+                .clone()
+                .filter(|it| it.agent.name == agent.name)
+                .unwrap_or_else(last_known)
         }
     });
     add_pauses(hosts, query, fetched, &mut view);
@@ -234,8 +327,13 @@ pub fn view(hosts: &Hosts, query: &Query, fetched: &Fetched, now: Time) -> View 
 }
 
 fn add_pauses(hosts: &Hosts, query: &Query, fetched: &Fetched, view: &mut View) {
-    let all =
-        hosts.values().flat_map(|host| host.summary.snapshot.pauses.iter().map(move |pause| (host, pause)));
+    let all = hosts.values().flat_map(|host| {
+        host.summary
+            .snapshot
+            .pauses
+            .iter()
+            .map(move |pause| (host, pause))
+    });
     let (mut open, mut decided): (Vec<_>, Vec<_>) = all.partition(|(_, pause)| pause.is_open());
     open.sort_by_key(|(_, pause)| pause.opened_at);
     decided.sort_by_key(|(_, pause)| std::cmp::Reverse(pause.closed_at.unwrap_or(view.now)));
@@ -248,27 +346,52 @@ fn add_pauses(hosts: &Hosts, query: &Query, fetched: &Fetched, view: &mut View) 
         |(_, pause)| PauseLine::from(*pause),
     );
     view.newest_pause = open.last().map(|(_, pause)| PauseLine::from(*pause));
-    view.decided = decided.iter().take(reach).map(|(_, pause)| PauseLine::from(*pause)).collect();
-    let wanted = open.iter().chain(&decided).find(|(_, pause)| Some(&pause.id) == query.pause.id.as_ref());
-    view.card = wanted.or(open.get(view.pauses.selected)).map(|(host, pause)| {
-        let is_held =
-            host.summary.snapshot.agents.iter().any(|agent| agent.name == pause.agent && agent.held);
-        match fetched
-            .card
-            .as_ref()
-            .filter(|card| card.pause.id == pause.id && card.pause.state == pause.state)
-        {
-            Some(card) => Card { pause: host.pause(&card.pause), lead_up: card.lead_up.clone(), is_held },
-            // Nothing is approved on its headline alone.
-            None if host.summary.clipped.contains(&pause.id) => {
-                let unread = PauseEntry {
-                    answerable: false,
-                    why: Some("fetching the whole pause from its host".into()),
-                    ..(*pause).clone()
-                };
-                Card { pause: host.pause(&unread), lead_up: Vec::new(), is_held }
+    view.decided = decided
+        .iter()
+        .take(reach)
+        .map(|(_, pause)| PauseLine::from(*pause))
+        .collect();
+    let wanted = open
+        .iter()
+        .chain(&decided)
+        .find(|(_, pause)| Some(&pause.id) == query.pause.id.as_ref());
+    view.card = wanted
+        .or(open.get(view.pauses.selected))
+        .map(|(host, pause)| {
+            let is_held = host
+                .summary
+                .snapshot
+                .agents
+                .iter()
+                .any(|agent| agent.name == pause.agent && agent.held);
+            match fetched
+                .card
+                .as_ref()
+                .filter(|card| card.pause.id == pause.id && card.pause.state == pause.state)
+            {
+                Some(card) => Card {
+                    pause: host.pause(&card.pause),
+                    lead_up: card.lead_up.clone(),
+                    is_held,
+                },
+                // Nothing is approved on its headline alone.
+                None if host.summary.clipped.contains(&pause.id) => {
+                    let unread = PauseEntry {
+                        answerable: false,
+                        why: Some("fetching the whole pause from its host".into()),
+                        ..(*pause).clone()
+                    };
+                    Card {
+                        pause: host.pause(&unread),
+                        lead_up: Vec::new(),
+                        is_held,
+                    }
+                }
+                None => Card {
+                    pause: host.pause(pause),
+                    lead_up: Vec::new(),
+                    is_held,
+                },
             }
-            None => Card { pause: host.pause(pause), lead_up: Vec::new(), is_held },
-        }
-    });
+        });
 }

@@ -19,5 +19,8 @@ pub const TOPIC: &str = "fleet";
 pub const JOINING: &str = "[fleet] is connecting";
 
 fn runtime() -> Result<tokio::runtime::Runtime, String> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| error.to_string())
 }

@@ -9,7 +9,9 @@ fn prefix<'a>(host: &str, names: impl IntoIterator<Item = &'a mut String>) {
 }
 
 pub fn split(name: &str) -> Result<(&str, &str), String> {
-    name.split_once('/').ok_or(format!("`{name}` names no host\nhelp: in a fleet, write it like HOST/{name}"))
+    name.split_once('/').ok_or(format!(
+        "`{name}` names no host\nhelp: in a fleet, write it like HOST/{name}"
+    ))
 }
 
 pub fn pause(host: &str, pause: &mut PauseEntry) {
@@ -19,35 +21,80 @@ pub fn pause(host: &str, pause: &mut PauseEntry) {
 pub fn snapshot(host: &str, it: &mut Snapshot) {
     for agent in &mut it.agents {
         for cause in &mut agent.causes {
-            cause.remedy =
-                cause.remedy.replace(&format!(" {}`", agent.name), &format!(" {host}/{}`", agent.name));
+            cause.remedy = cause.remedy.replace(
+                &format!(" {}`", agent.name),
+                &format!(" {host}/{}`", agent.name),
+            );
         }
         prefix(host, [&mut agent.name]);
     }
     for each in &mut it.pauses {
         pause(host, each);
     }
-    prefix(host, it.findings.iter_mut().map(|finding| &mut finding.agent));
-    prefix(host, it.budgets.iter_mut().flat_map(|budget| budget.agent.iter_mut().chain([&mut budget.name])));
+    prefix(
+        host,
+        it.findings.iter_mut().map(|finding| &mut finding.agent),
+    );
+    prefix(
+        host,
+        it.budgets
+            .iter_mut()
+            .flat_map(|budget| budget.agent.iter_mut().chain([&mut budget.name])),
+    );
     prefix(host, it.metrics.iter_mut().map(|metric| &mut metric.agent));
     prefix(host, it.runs.iter_mut().map(|run| &mut run.agent));
-    prefix(host, it.checks.iter_mut().flat_map(|check| check.agent.iter_mut().chain([&mut check.name])));
+    prefix(
+        host,
+        it.checks
+            .iter_mut()
+            .flat_map(|check| check.agent.iter_mut().chain([&mut check.name])),
+    );
     for warning in &mut it.warnings {
         *warning = format!("{host}: {warning}");
     }
 }
 
 pub fn detail(host: &str, it: &mut Detail) {
-    prefix(host, it.findings.rows.iter_mut().map(|finding| &mut finding.agent).chain([&mut it.agent.name]));
+    prefix(
+        host,
+        it.findings
+            .rows
+            .iter_mut()
+            .map(|finding| &mut finding.agent)
+            .chain([&mut it.agent.name]),
+    );
 }
 
 pub fn report(host: &str, it: &mut Report) {
     prefix(host, it.deltas.iter_mut().map(|delta| &mut delta.agent));
-    prefix(host, it.done.iter_mut().chain(&mut it.failed).chain(&mut it.spent).map(|count| &mut count.agent));
-    prefix(host, it.reported.iter_mut().chain(&mut it.waiting).map(|finding| &mut finding.agent));
+    prefix(
+        host,
+        it.done
+            .iter_mut()
+            .chain(&mut it.failed)
+            .chain(&mut it.spent)
+            .map(|count| &mut count.agent),
+    );
+    prefix(
+        host,
+        it.reported
+            .iter_mut()
+            .chain(&mut it.waiting)
+            .map(|finding| &mut finding.agent),
+    );
     for each in &mut it.pauses {
         pause(host, each);
     }
-    prefix(host, it.causes.iter_mut().flat_map(|diagnosis| &mut diagnosis.agent));
-    prefix(host, it.checks.iter_mut().flat_map(|check| check.agent.iter_mut().chain([&mut check.name])));
+    prefix(
+        host,
+        it.causes
+            .iter_mut()
+            .flat_map(|diagnosis| &mut diagnosis.agent),
+    );
+    prefix(
+        host,
+        it.checks
+            .iter_mut()
+            .flat_map(|check| check.agent.iter_mut().chain([&mut check.name])),
+    );
 }

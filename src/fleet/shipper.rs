@@ -27,7 +27,8 @@ const BOOKMARK: &str = "fleet";
 
 /// A store's own id, and a `seq` of its log.
 pub fn position(text: &str) -> Option<(&str, u64)> {
-    text.split_once(':').and_then(|(store, seq)| Some((store, seq.parse().ok()?)))
+    text.split_once(':')
+        .and_then(|(store, seq)| Some((store, seq.parse().ok()?)))
 }
 
 struct Shipper<'a> {
@@ -51,11 +52,26 @@ pub async fn ship(
 ) -> Result<std::convert::Infallible> {
     let store = Store::read(state)?.context("there is no store")?;
     let bookmark = store.bookmark(BOOKMARK)?;
-    let (store_id, cursor) =
-        bookmark.as_deref().and_then(position).map_or((crate::os::nonce(), 0), |(id, seq)| (id.into(), seq));
-    let (local, subject, worked_at) = (Local::connect(state).await?, subject("log", host), Instant::now());
-    let mut shipper =
-        Shipper { client, jetstream, stream, subject, store, local, store_id, cursor, worked_at };
+    let (store_id, cursor) = bookmark
+        .as_deref()
+        .and_then(position)
+        .map_or((crate::os::nonce(), 0), |(id, seq)| (id.into(), seq));
+    let (local, subject, worked_at) = (
+        Local::connect(state).await?,
+        subject("log", host),
+        Instant::now(),
+    );
+    let mut shipper = Shipper {
+        client,
+        jetstream,
+        stream,
+        subject,
+        store,
+        local,
+        store_id,
+        cursor,
+        worked_at,
+    };
     shipper.bookmark().await?;
     loop {
         let Err(error) = shipper.resume().await;
@@ -81,11 +97,19 @@ impl Shipper<'_> {
 
     async fn resume(&mut self) -> Result<std::convert::Infallible> {
         anyhow::ensure!(is_connected(self.client), "not connected");
-        let mut last_sequence = match self.stream.get_last_raw_message_by_subject(&self.subject).await {
+        let mut last_sequence = match self
+            .stream
+            .get_last_raw_message_by_subject(&self.subject)
+            .await
+        {
             Ok(last) => {
-                let reached = last.headers.get(POSITION_HEADER).and_then(|header| position(header.as_str()));
-                self.cursor =
-                    reached.filter(|(store, _)| *store == self.store_id).map_or(self.cursor, |(_, seq)| seq);
+                let reached = last
+                    .headers
+                    .get(POSITION_HEADER)
+                    .and_then(|header| position(header.as_str()));
+                self.cursor = reached
+                    .filter(|(store, _)| *store == self.store_id)
+                    .map_or(self.cursor, |(_, seq)| seq);
                 last.sequence
             }
             Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => {
@@ -100,7 +124,10 @@ impl Shipper<'_> {
                 self.bookmark().await?;
                 bookmarked = (self.cursor, Instant::now());
             }
-            let Some(page) = self.store.log_page(&mut self.cursor.clone(), &LogFilter::default())? else {
+            let Some(page) = self
+                .store
+                .log_page(&mut self.cursor.clone(), &LogFilter::default())?
+            else {
                 self.worked_at = Instant::now();
                 sleep(POLL).await;
                 continue;
@@ -112,9 +139,14 @@ impl Shipper<'_> {
             let message = message
                 .message_id(format!("{}:{}:{last_sequence}", self.store_id, self.cursor))
                 .expected_last_subject_sequence(last_sequence);
-            let acknowledged = self.jetstream.send_publish(self.subject.clone(), message).await?.await?;
+            let acknowledged = self
+                .jetstream
+                .send_publish(self.subject.clone(), message)
+                .await?
+                .await?;
             anyhow::ensure!(!acknowledged.duplicate, "an earlier try had arrived");
-            (self.cursor, last_sequence, self.worked_at) = (reached, acknowledged.sequence, Instant::now());
+            (self.cursor, last_sequence, self.worked_at) =
+                (reached, acknowledged.sequence, Instant::now());
             // Lines gather meanwhile, so that a steady trickle is not a message each.
             if page.len() < 100 {
                 sleep(POLL).await;

@@ -64,10 +64,17 @@ pub async fn connect(server: &FleetServer) -> Result<Client, String> {
         .name("dogwatch")
         .connection_timeout(PATIENCE)
         .ping_interval(Duration::from_secs(5));
-    options =
-        options.reconnect_delay_callback(|attempts| Duration::from_millis(100 * attempts.min(10) as u64));
-    let first = server.url.split(',').next().and_then(|url| url.trim().parse::<ServerAddr>().ok());
-    options = match first.as_ref().map_or((None, None), |it| (it.username(), it.password())) {
+    options = options
+        .reconnect_delay_callback(|attempts| Duration::from_millis(100 * attempts.min(10) as u64));
+    let first = server
+        .url
+        .split(',')
+        .next()
+        .and_then(|url| url.trim().parse::<ServerAddr>().ok());
+    options = match first
+        .as_ref()
+        .map_or((None, None), |it| (it.username(), it.password()))
+    {
         (Some(user), Some(password)) => options.user_and_password(user.into(), password.into()),
         (Some(token), None) => options.token(token.into()),
         _ => options,
@@ -76,29 +83,41 @@ pub async fn connect(server: &FleetServer) -> Result<Client, String> {
         options = options.token(token.clone());
     }
     if let Some(path) = &server.credentials {
-        options = options
-            .credentials_file(path)
-            .await
-            .map_err(|error| format!("cannot use the credentials in {}: {error}", path.display()))?;
+        options = options.credentials_file(path).await.map_err(|error| {
+            format!("cannot use the credentials in {}: {error}", path.display())
+        })?;
     }
     if let Some(path) = &server.tls_ca {
-        options = options.add_root_certificates(path.clone()).require_tls(true);
+        options = options
+            .add_root_certificates(path.clone())
+            .require_tls(true);
     }
     if let Some((certificate, key)) = &server.tls_identity {
-        options = options.add_client_certificate(certificate.clone(), key.clone()).require_tls(true);
+        options = options
+            .add_client_certificate(certificate.clone(), key.clone())
+            .require_tls(true);
     }
     let shown = crate::text::secrets_in_url(&server.url)
         .iter()
-        .fold(server.url.clone(), |url, secret| url.replace(secret, crate::model::MASK));
-    options.connect(server.url.split(',').map(str::trim).collect::<Vec<_>>()).await.map_err(|error| {
-        let (error, help) = match error.to_string() {
-            error if error.to_lowercase().contains("auth") => {
-                (error.rsplit(": ").next().unwrap_or_default().to_owned(), "check the token or credentials")
-            }
-            error => (error, "check the address, and that nats-server runs with -js"),
-        };
-        format!("cannot connect to the fleet at {shown}: {error}\nhelp: {help}")
-    })
+        .fold(server.url.clone(), |url, secret| {
+            url.replace(secret, crate::model::MASK)
+        });
+    options
+        .connect(server.url.split(',').map(str::trim).collect::<Vec<_>>())
+        .await
+        .map_err(|error| {
+            let (error, help) = match error.to_string() {
+                error if error.to_lowercase().contains("auth") => (
+                    error.rsplit(": ").next().unwrap_or_default().to_owned(),
+                    "check the token or credentials",
+                ),
+                error => (
+                    error,
+                    "check the address, and that nats-server runs with -js",
+                ),
+            };
+            format!("cannot connect to the fleet at {shown}: {error}\nhelp: {help}")
+        })
 }
 
 pub fn is_connected(client: &Client) -> bool {
@@ -106,7 +125,10 @@ pub fn is_connected(client: &Client) -> bool {
 }
 
 /// None until the first host has joined.
-pub async fn stream_if_made(jetstream: &Context, name: &str) -> Result<Option<Stream>, GetStreamError> {
+pub async fn stream_if_made(
+    jetstream: &Context,
+    name: &str,
+) -> Result<Option<Stream>, GetStreamError> {
     match jetstream.get_stream(name).await {
         Err(error) if matches!(error.kind(), GetStreamErrorKind::JetStream(it) if it.code() == 404) => {
             Ok(None)
@@ -125,7 +147,12 @@ pub async fn reconnected(client: &Client) {
 }
 
 pub fn largest_payload(client: &Client) -> usize {
-    client.server_info().max_payload.min(1 << 20).saturating_sub(HEADROOM).max(HEADROOM)
+    client
+        .server_info()
+        .max_payload
+        .min(1 << 20)
+        .saturating_sub(HEADROOM)
+        .max(HEADROOM)
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -140,7 +167,9 @@ pub async fn reply(client: &Client, to: Subject, reply: &Reply) {
         let _ = client
             .publish(
                 to.clone(),
-                [&[if pieces.peek().is_some() { MORE } else { LAST }], piece].concat().into(),
+                [&[if pieces.peek().is_some() { MORE } else { LAST }], piece]
+                    .concat()
+                    .into(),
             )
             .await;
     }
@@ -182,11 +211,16 @@ pub async fn call(client: &Client, host: &str, call: &Call) -> Result<Reply, Una
                 .ok_or(Unanswered::Absent)?;
             bytes.extend_from_slice(rest);
             if *mark == LAST || bytes.len() > crate::link::LONGEST_LINE {
-                let strange =
-                    |error| Reply::Refused(format!("host {host} runs another version of dogwatch ({error})"));
+                let strange = |error| {
+                    Reply::Refused(format!(
+                        "host {host} runs another version of dogwatch ({error})"
+                    ))
+                };
                 return Ok(serde_json::from_slice(&bytes).unwrap_or_else(strange));
             }
         }
     };
-    tokio::time::timeout(PATIENCE, exchange).await.unwrap_or(Err(Unanswered::Silent))
+    tokio::time::timeout(PATIENCE, exchange)
+        .await
+        .unwrap_or(Err(Unanswered::Silent))
 }

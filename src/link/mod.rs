@@ -22,7 +22,11 @@ pub fn socket_path(state: &Path) -> PathBuf {
 }
 
 pub fn greeting() -> Reply {
-    Reply::Hello { version: env!("CARGO_PKG_VERSION").into(), link: VERSION, pid: std::process::id() }
+    Reply::Hello {
+        version: env!("CARGO_PKG_VERSION").into(),
+        link: VERSION,
+        pid: std::process::id(),
+    }
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -60,16 +64,22 @@ impl Client {
             {
                 Ok(None)
             }
-            Err(error) if matches!(error.kind(), WouldBlock | TimedOut) => {
-                Err(io::Error::new(TimedOut, "it does not answer; it may be stopped"))
-            }
+            Err(error) if matches!(error.kind(), WouldBlock | TimedOut) => Err(io::Error::new(
+                TimedOut,
+                "it does not answer; it may be stopped",
+            )),
             connected => connected.map(Some),
         }
     }
 
     pub fn over(stream: UnixStream) -> io::Result<Self> {
         stream.set_read_timeout(Some(GREETING_PATIENCE))?;
-        let mut client = Self { reader: BufReader::new(stream), version: String::new(), link: 0, pid: 0 };
+        let mut client = Self {
+            reader: BufReader::new(stream),
+            version: String::new(),
+            link: 0,
+            pid: 0,
+        };
         match client.receive()? {
             Reply::Hello { version, link, pid } => {
                 (client.version, client.link, client.pid) = (version, link, pid)
@@ -93,7 +103,10 @@ impl Client {
         let mut line = Vec::new();
         self.reader.read_until(b'\n', &mut line)?;
         if !line.ends_with(b"\n") {
-            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the supervisor closed the connection"));
+            return Err(io::Error::new(
+                io::ErrorKind::UnexpectedEof,
+                "the supervisor closed the connection",
+            ));
         }
         Ok(serde_json::from_slice(&line)?)
     }

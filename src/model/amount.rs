@@ -13,7 +13,9 @@ const ONE: i64 = 1_000_000;
 pub type Spend = BTreeMap<String, Amount>;
 
 /// The sum for each name.
-pub fn totals<'a>(amounts: impl IntoIterator<Item = (&'a String, Amount)>) -> BTreeMap<String, Amount> {
+pub fn totals<'a>(
+    amounts: impl IntoIterator<Item = (&'a String, Amount)>,
+) -> BTreeMap<String, Amount> {
     let mut totals = BTreeMap::<String, Amount>::new();
     for (name, amount) in amounts {
         *totals.entry(name.clone()).or_default() += amount;
@@ -59,7 +61,8 @@ impl Amount {
 
     /// What `tokens` cost, where `self` is the price of a million.
     pub fn per_million(self, tokens: u64) -> Self {
-        let millionths = (i128::from(self.0) * i128::from(tokens) + i128::from(ONE / 2)) / i128::from(ONE);
+        let millionths =
+            (i128::from(self.0) * i128::from(tokens) + i128::from(ONE / 2)) / i128::from(ONE);
         Self(i64::try_from(millionths).unwrap_or(i64::MAX))
     }
 
@@ -119,7 +122,9 @@ impl Serialize for Amount {
         match self.0 % ONE {
             0 => serializer.serialize_i64(self.0 / ONE),
             // A saturated sum would round up to a number that cannot be read back.
-            _ if self.0.unsigned_abs() > 9_000_000_000_000_000_000 => serializer.serialize_i64(self.0 / ONE),
+            _ if self.0.unsigned_abs() > 9_000_000_000_000_000_000 => {
+                serializer.serialize_i64(self.0 / ONE)
+            }
             _ => serializer.serialize_f64(self.to_f64()),
         }
     }
@@ -145,7 +150,8 @@ mod tests {
 
     #[test]
     fn prints_without_trailing_zeros() {
-        let texts = [0.0, 100.0, -0.5, 0.01008].map(|value| Amount::from_f64(value).unwrap().to_string());
+        let texts =
+            [0.0, 100.0, -0.5, 0.01008].map(|value| Amount::from_f64(value).unwrap().to_string());
         assert_eq!(texts, ["0", "100", "-0.5", "0.01008"]);
     }
 

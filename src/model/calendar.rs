@@ -19,7 +19,11 @@ impl Calendar {
     /// The first moment at which the clock shows `local`; in a daylight-saving gap, the gap's end.
     pub fn moment(&self, local: NaiveDateTime) -> Time {
         (0..=24 * 60)
-            .find_map(|minutes| self.zone.from_local_datetime(&(local + Span::minutes(minutes))).earliest())
+            .find_map(|minutes| {
+                self.zone
+                    .from_local_datetime(&(local + Span::minutes(minutes)))
+                    .earliest()
+            })
             .map_or(local.and_utc(), |at| at.to_utc())
     }
 
@@ -29,7 +33,11 @@ impl Calendar {
 
     pub fn day_of(&self, at: Time) -> NaiveDate {
         let date = self.local(at).date();
-        if at < self.start_of(date) { date - Days::new(1) } else { date }
+        if at < self.start_of(date) {
+            date - Days::new(1)
+        } else {
+            date
+        }
     }
 
     pub fn end_of_day(&self, at: Time) -> Time {
@@ -49,7 +57,11 @@ impl Calendar {
     pub fn next_at(&self, time: NaiveTime, after: Time) -> Time {
         let date = self.local(after).date();
         let today = self.moment(date.and_time(time));
-        if today > after { today } else { self.moment((date + Days::new(1)).and_time(time)) }
+        if today > after {
+            today
+        } else {
+            self.moment((date + Days::new(1)).and_time(time))
+        }
     }
 
     /// `at` as a person would say it `now`: the time alone today, else with its day.
@@ -70,7 +82,10 @@ mod tests {
 
     #[test]
     fn days_are_23_and_25_hours_long_across_daylight_saving() {
-        let calendar = Calendar { zone: "America/New_York".parse().unwrap(), ..Calendar::default() };
+        let calendar = Calendar {
+            zone: "America/New_York".parse().unwrap(),
+            ..Calendar::default()
+        };
         for (day, hours) in [("2026-03-08", 23), ("2026-11-01", 25), ("2026-06-01", 24)] {
             let start = calendar.start_of(day.parse().unwrap());
             assert_eq!((calendar.end_of_day(start) - start).num_hours(), hours);
@@ -79,7 +94,10 @@ mod tests {
 
     #[test]
     fn a_noon_start_keeps_a_night_in_one_day() {
-        let calendar = Calendar { day_starts: "12:00:00".parse().unwrap(), ..Calendar::default() };
+        let calendar = Calendar {
+            day_starts: "12:00:00".parse().unwrap(),
+            ..Calendar::default()
+        };
         let day = |at: &str| calendar.day_of(at.parse().unwrap()).to_string();
         assert_eq!(day("2026-05-01T23:00:00Z"), "2026-05-01");
         assert_eq!(day("2026-05-02T06:00:00Z"), "2026-05-01");

@@ -186,7 +186,9 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn total(self) -> u64 {
-        self.input.saturating_add(self.cached).saturating_add(self.output)
+        self.input
+            .saturating_add(self.cached)
+            .saturating_add(self.output)
     }
 
     pub fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
@@ -246,7 +248,12 @@ pub struct Answer {
 
 impl Answer {
     pub fn plain(decision: Decision) -> Self {
-        Self { decision, note: None, option: None, input: None }
+        Self {
+            decision,
+            note: None,
+            option: None,
+            input: None,
+        }
     }
 
     pub fn resumes(&self) -> bool {
@@ -256,7 +263,14 @@ impl Answer {
 
 impl From<Body> for Event {
     fn from(body: Body) -> Self {
-        Self { agent: None, ts: None, event_id: None, body, extra: Object::new(), unmasked: None }
+        Self {
+            agent: None,
+            ts: None,
+            event_id: None,
+            body,
+            extra: Object::new(),
+            unmasked: None,
+        }
     }
 }
 
@@ -269,7 +283,10 @@ impl From<Fact> for Event {
 impl Question {
     /// A resume token is an address, and is left alone.
     pub fn visit(&mut self, visitor: &dyn TextVisitor) {
-        for text in [&mut self.reason, &mut self.message, &mut self.detail].into_iter().flatten() {
+        for text in [&mut self.reason, &mut self.message, &mut self.detail]
+            .into_iter()
+            .flatten()
+        {
             visitor.text(text);
         }
         for option in &mut self.options {
@@ -297,8 +314,13 @@ impl Event {
             extra: &'a Object,
         }
         let ts = ts.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true);
-        let line =
-            Line { ts, agent, event_id: self.event_id.as_deref(), body: &self.body, extra: &self.extra };
+        let line = Line {
+            ts,
+            agent,
+            event_id: self.event_id.as_deref(),
+            body: &self.body,
+            extra: &self.extra,
+        };
         let mut json = Vec::with_capacity(256);
         serde_json::to_writer(&mut json, &line)
             .ok()
@@ -311,19 +333,31 @@ impl Event {
         let text = self.finding_text();
         self.visit(masker);
         let is_masked = text != self.finding_text();
-        self.unmasked = text.filter(|it| is_masked || holds_mask(&it.id, &it.target)).map(Box::new);
+        self.unmasked = text
+            .filter(|it| is_masked || holds_mask(&it.id, &it.target))
+            .map(Box::new);
     }
 
     fn finding_text(&self) -> Option<FindingText> {
-        let Body::Finding(finding) = &self.body else { return None };
-        let FindingUpdate { id, target, title, .. } = (**finding).clone();
-        Some(FindingText { id, target, title, extra: self.extra.clone() })
+        let Body::Finding(finding) = &self.body else {
+            return None;
+        };
+        let FindingUpdate {
+            id, target, title, ..
+        } = (**finding).clone();
+        Some(FindingText {
+            id,
+            target,
+            title,
+            extra: self.extra.clone(),
+        })
     }
 
     /// Visits everything that could hold a secret.
     pub fn visit(&mut self, visitor: &dyn TextVisitor) {
-        let texts =
-            |texts: &mut [Option<&mut String>]| texts.iter_mut().flatten().for_each(|it| visitor.text(it));
+        let texts = |texts: &mut [Option<&mut String>]| {
+            texts.iter_mut().flatten().for_each(|it| visitor.text(it))
+        };
         texts(&mut [self.agent.as_mut()]);
         if let Some(id) = &mut self.event_id {
             visitor.name(id);
@@ -346,7 +380,9 @@ impl Event {
                 texts(&mut [it.budget.as_mut(), it.moves.as_mut()]);
             }
             Body::Spend(it) => visitor.text(&mut it.unit),
-            Body::Budget(it) => texts(&mut [Some(&mut it.name), it.unit.as_mut(), it.window.as_mut()]),
+            Body::Budget(it) => {
+                texts(&mut [Some(&mut it.name), it.unit.as_mut(), it.window.as_mut()])
+            }
             Body::Stderr { text, source } => texts(&mut [Some(text), source.as_mut()]),
             Body::Result(it) => {
                 texts(&mut [it.summary.as_mut()]);

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Amount, Cause, Decision, EndedBy, FindingState, PauseState, RunId, Spend, Time, Verdict};
+use super::{
+    Amount, Cause, Decision, EndedBy, FindingState, PauseState, RunId, Spend, Time, Verdict,
+};
 
 /// Event types that begin with this are refused from live sources.
 pub const FACT_PREFIX: &str = "dogwatch.";
@@ -21,7 +23,11 @@ pub enum Fact {
     #[serde(rename = "dogwatch.away")]
     Away { since: Time },
     #[serde(rename = "dogwatch.run_started")]
-    RunStarted { run: RunId, finding: Option<String>, reserved: Spend },
+    RunStarted {
+        run: RunId,
+        finding: Option<String>,
+        reserved: Spend,
+    },
     #[serde(rename = "dogwatch.run_ended")]
     RunEnded {
         run: RunId,
@@ -53,27 +59,54 @@ pub enum Fact {
     #[serde(rename = "dogwatch.picked")]
     Picked { finding: String, action: String },
     #[serde(rename = "dogwatch.admitted")]
-    Admitted { finding: Option<String>, cost: Spend },
+    Admitted {
+        finding: Option<String>,
+        cost: Spend,
+    },
     #[serde(rename = "dogwatch.refused")]
-    Refused { finding: Option<String>, why: String },
+    Refused {
+        finding: Option<String>,
+        why: String,
+    },
     /// The queue moved a finding.
     #[serde(rename = "dogwatch.finding")]
-    Finding { id: String, state: FindingState, attempts: u32, why: Option<String>, not_before: Option<Time> },
+    Finding {
+        id: String,
+        state: FindingState,
+        attempts: u32,
+        why: Option<String>,
+        not_before: Option<Time>,
+    },
     #[serde(rename = "dogwatch.changed")]
-    Changed { run: Option<RunId>, commits: u64, files: Vec<String> },
+    Changed {
+        run: Option<RunId>,
+        commits: u64,
+        files: Vec<String>,
+    },
     /// Spend that the agent did not report: a reservation, or priced tokens.
     #[serde(rename = "dogwatch.charged")]
     Charged { amount: Amount, unit: String },
     #[serde(rename = "dogwatch.operator")]
-    Operator { did: String, text: Option<String>, by: String },
+    Operator {
+        did: String,
+        text: Option<String>,
+        by: String,
+    },
     #[serde(rename = "dogwatch.connection")]
     Connection { error: Option<String> },
     #[serde(rename = "dogwatch.check")]
-    Check { name: String, ok: bool, detail: String },
+    Check {
+        name: String,
+        ok: bool,
+        detail: String,
+    },
     #[serde(rename = "dogwatch.skipped")]
     Skipped { why: String },
     #[serde(rename = "dogwatch.verdict")]
-    Verdict { verdict: Verdict, causes: Vec<Cause> },
+    Verdict {
+        verdict: Verdict,
+        causes: Vec<Cause>,
+    },
     #[serde(rename = "dogwatch.note")]
     Note { text: String },
 }

@@ -15,19 +15,28 @@ fn shown(value: &Value) -> String {
 pub fn number(value: &Value) -> Result<f64, String> {
     let number = match value {
         Value::String(text) if text.contains(',') => {
-            return Err(format!("{} has a comma, which could mean decimals or thousands", shown(value)));
+            return Err(format!(
+                "{} has a comma, which could mean decimals or thousands",
+                shown(value)
+            ));
         }
         Value::String(text) => text.trim().parse().ok(),
         other => other.as_f64(),
     };
-    number.filter(|number| number.is_finite()).ok_or_else(|| format!("{} is not a number", shown(value)))
+    number
+        .filter(|number| number.is_finite())
+        .ok_or_else(|| format!("{} is not a number", shown(value)))
 }
 
 pub fn amount(value: &Value) -> Result<Amount, String> {
     let number = number(value)?;
-    let rounded =
-        Amount::from_f64(number).ok_or_else(|| format!("{} is above 9.2 trillion", shown(value)))?;
-    Ok(if number.fract() == 0.0 { Amount::whole(number as i64) } else { rounded })
+    let rounded = Amount::from_f64(number)
+        .ok_or_else(|| format!("{} is above 9.2 trillion", shown(value)))?;
+    Ok(if number.fract() == 0.0 {
+        Amount::whole(number as i64)
+    } else {
+        rounded
+    })
 }
 
 pub fn quantity(value: &Value) -> Result<Amount, String> {
@@ -50,7 +59,10 @@ pub fn seconds(seconds: Amount) -> Span {
 }
 
 pub fn boolean(value: &Value) -> Result<bool, String> {
-    match text(value).map(|text| text.trim().to_lowercase()).as_deref() {
+    match text(value)
+        .map(|text| text.trim().to_lowercase())
+        .as_deref()
+    {
         Ok("true" | "yes" | "1") => Ok(true),
         Ok("false" | "no" | "0") => Ok(false),
         _ => Err(format!("{} is not true or false", shown(value))),
@@ -77,25 +89,36 @@ pub fn prose(value: &Value) -> String {
 
 /// RFC 3339 and its near spellings, RFC 2822, or a count since the epoch.
 pub fn time(value: &Value) -> Result<Time, String> {
-    let parsed = match (value.as_str().and_then(|text| zoned(text.trim())), number(value)) {
+    let parsed = match (
+        value.as_str().and_then(|text| zoned(text.trim())),
+        number(value),
+    ) {
         (Some(at), _) => Some(at),
         // `20260301` is a date with no time or zone, and not a moment in 1970.
         (None, Ok(19_700_101.0..21_000_000.0)) if value.is_string() => None,
         (None, Ok(count)) => since_epoch(count),
         (None, Err(_)) => None,
     };
-    parsed.filter(|at| (1970..9000).contains(&at.year())).ok_or_else(|| {
-        match value.as_str().and_then(unzoned) {
-            Some(_) => format!("{} has no time zone; add Z or an offset such as +08:00", shown(value)),
-            None => format!("{} is not RFC 3339, or epoch seconds or milliseconds", shown(value)),
-        }
-    })
+    parsed
+        .filter(|at| (1970..9000).contains(&at.year()))
+        .ok_or_else(|| match value.as_str().and_then(unzoned) {
+            Some(_) => format!(
+                "{} has no time zone; add Z or an offset such as +08:00",
+                shown(value)
+            ),
+            None => format!(
+                "{} is not RFC 3339, or epoch seconds or milliseconds",
+                shown(value)
+            ),
+        })
 }
 
 /// A date and time that names no zone.
 pub fn unzoned(text: &str) -> Option<NaiveDateTime> {
     let text = text.trim().replacen(' ', "T", 1).replace(',', ".");
-    text.parse().ok().or_else(|| NaiveDateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M").ok())
+    text.parse()
+        .ok()
+        .or_else(|| NaiveDateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M").ok())
 }
 
 fn zoned(text: &str) -> Option<Time> {
@@ -110,7 +133,9 @@ fn zoned(text: &str) -> Option<Time> {
 
 /// Seconds, milliseconds, microseconds and nanoseconds are told apart by size.
 fn since_epoch(count: f64) -> Option<Time> {
-    let per_milli = [1e-3, 1.0, 1e3, 1e6].into_iter().find(|per_milli| count / per_milli < 1e14)?;
+    let per_milli = [1e-3, 1.0, 1e3, 1e6]
+        .into_iter()
+        .find(|per_milli| count / per_milli < 1e14)?;
     DateTime::from_timestamp_millis((count / per_milli).round() as i64)
 }
 
@@ -139,16 +164,27 @@ mod tests {
             1768471200000000_i64
         ]);
         for spelling in spellings.as_array().unwrap() {
-            assert_eq!(time(spelling).map(|at| at.timestamp()), Ok(1768471200), "{spelling}");
+            assert_eq!(
+                time(spelling).map(|at| at.timestamp()),
+                Ok(1768471200),
+                "{spelling}"
+            );
         }
     }
 
     #[test]
     fn doubtful_values_name_the_doubt() {
-        assert!(time(&json!("2026-01-15T10:00:00")).unwrap_err().contains("no time zone"));
+        assert!(
+            time(&json!("2026-01-15T10:00:00"))
+                .unwrap_err()
+                .contains("no time zone")
+        );
         assert!(amount(&json!("1,234")).unwrap_err().contains("comma"));
         assert!(amount(&json!("NaN")).unwrap_err().contains("not a number"));
         assert!(amount(&json!(1e300)).unwrap_err().contains("trillion"));
-        assert_eq!(amount(&json!(" 12.5 ")), Ok(Amount::from_millionths(12_500_000)));
+        assert_eq!(
+            amount(&json!(" 12.5 ")),
+            Ok(Amount::from_millionths(12_500_000))
+        );
     }
 }

@@ -38,7 +38,11 @@ pub enum Flaw {
         install: Option<String>,
     },
     /// It carries the credential's name, never its value.
-    Credential { owner: Owner, name: String, fault: CredentialFault },
+    Credential {
+        owner: Owner,
+        name: String,
+        fault: CredentialFault,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -21,7 +21,10 @@ named! {
 impl Protocol {
     /// Whether the agent takes turns: it waits for the next prompt after a result, and can be interrupted.
     pub fn converses(self) -> bool {
-        matches!(self, Self::Claude | Self::Codex | Self::Acp | Self::Gemini | Self::Pi | Self::AgUi)
+        matches!(
+            self,
+            Self::Claude | Self::Codex | Self::Acp | Self::Gemini | Self::Pi | Self::AgUi
+        )
     }
 
     /// Whether anything can be sent to the agent.
@@ -44,7 +47,9 @@ impl Protocol {
             Self::Native => true,
             Self::Text => false,
             Self::Claude | Self::Pi => matches!(unit, "usd" | "tokens"),
-            Self::Codex | Self::CodexExec | Self::Acp | Self::Gemini | Self::AgUi => unit == "tokens",
+            Self::Codex | Self::CodexExec | Self::Acp | Self::Gemini | Self::AgUi => {
+                unit == "tokens"
+            }
         }
     }
 }

@@ -262,7 +262,12 @@ impl FindingRow {
     /// Its id, target, title and other fields, as its action is to get them.
     pub fn text(&self) -> (&String, &Option<String>, &Option<String>, &Object) {
         match self.unmasked.as_deref() {
-            Some(super::FindingText { id, target, title, extra }) => (id, target, title, extra),
+            Some(super::FindingText {
+                id,
+                target,
+                title,
+                extra,
+            }) => (id, target, title, extra),
             None => (&self.id, &self.target, &self.title, &self.extra),
         }
     }
@@ -291,7 +296,10 @@ pub struct MetricRow {
 
 impl MetricRow {
     pub fn goal_met(&self) -> Option<bool> {
-        self.goal.map(|goal| self.value.is_some_and(|value| self.better.gain(value - goal) >= Amount::ZERO))
+        self.goal.map(|goal| {
+            self.value
+                .is_some_and(|value| self.better.gain(value - goal) >= Amount::ZERO)
+        })
     }
 }
 

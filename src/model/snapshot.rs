@@ -104,18 +104,30 @@ impl PauseEntry {
 
     /// What it asks, on one line.
     pub fn headline(&self) -> String {
-        let detail = self.detail.as_deref().and_then(|detail| detail.lines().next());
-        let parts: Vec<&str> =
-            [self.message.as_deref().or(self.reason.as_deref()), detail].into_iter().flatten().collect();
-        if parts.is_empty() { "paused".into() } else { words::line(&parts.join(" "), 200) }
+        let detail = self
+            .detail
+            .as_deref()
+            .and_then(|detail| detail.lines().next());
+        let parts: Vec<&str> = [self.message.as_deref().or(self.reason.as_deref()), detail]
+            .into_iter()
+            .flatten()
+            .collect();
+        if parts.is_empty() {
+            "paused".into()
+        } else {
+            words::line(&parts.join(" "), 200)
+        }
     }
 
     /// How it ended, and at whose hand.
     pub fn fate(&self) -> String {
-        let decided = self.decision.zip(self.by.as_deref()).map(|(decision, by)| match decision {
-            Decision::Resume => format!("resumed by {by}"),
-            Decision::Cancel => format!("cancelled by {by}"),
-        });
+        let decided = self
+            .decision
+            .zip(self.by.as_deref())
+            .map(|(decision, by)| match decision {
+                Decision::Resume => format!("resumed by {by}"),
+                Decision::Cancel => format!("cancelled by {by}"),
+            });
         let state = match &self.why {
             Some(why) => format!("{}: {why}", self.state),
             None => self.state.to_string(),
@@ -165,7 +177,9 @@ impl BudgetEntry {
     }
 
     pub fn left(&self) -> String {
-        let left = self.headroom.map_or("?".into(), |headroom| self.show(headroom));
+        let left = self
+            .headroom
+            .map_or("?".into(), |headroom| self.show(headroom));
         format!("{left} of {} left", self.show(self.limit))
     }
 
@@ -174,7 +188,9 @@ impl BudgetEntry {
         let clock = |at: Time| calendar.clock(at, now);
         let mut parts = Vec::new();
         match (self.next_cost, self.buys, self.next_fits_at, self.frees_at) {
-            (Some(cost), ..) if cost > self.limit => parts.push(format!("next needs {}", self.show(cost))),
+            (Some(cost), ..) if cost > self.limit => {
+                parts.push(format!("next needs {}", self.show(cost)))
+            }
             (_, Some(0), Some(at), _) => parts.push(format!("next fits {}", clock(at))),
             (_, Some(buys), ..) => parts.push(format!("buys {buys}")),
             (.., Some(at)) if self.headroom == Some(Amount::ZERO) => {
@@ -207,7 +223,9 @@ pub struct MetricEntry {
 impl MetricEntry {
     pub fn total(&self) -> String {
         let value = self.value.map_or("?".into(), words::compact);
-        self.goal.map_or(value.clone(), |goal| format!("{value}/{}", words::compact(goal)))
+        self.goal.map_or(value.clone(), |goal| {
+            format!("{value}/{}", words::compact(goal))
+        })
     }
 
     pub fn flat_for(&self, now: Time) -> Option<Span> {
@@ -254,7 +272,9 @@ pub struct CheckEntry {
 
 impl Snapshot {
     pub fn needs_attention(&self) -> bool {
-        self.agents.iter().any(|agent| agent.verdict.needs_attention())
+        self.agents
+            .iter()
+            .any(|agent| agent.verdict.needs_attention())
             || self.checks.iter().any(|check| check.ok == Some(false))
             || self
                 .fleet
@@ -266,12 +286,18 @@ impl Snapshot {
 /// The worst fault among these agents' causes.
 pub fn worst_cause<'a>(agents: impl Iterator<Item = (&'a str, &'a [Cause])>) -> Option<Diagnosis> {
     let firsts = agents.filter_map(|(name, causes)| Some((name, causes.first()?)));
-    let worst = firsts.filter(|(_, cause)| cause.rank().is_fault()).min_by_key(|(_, cause)| cause.rank());
-    worst.map(|(name, cause)| Diagnosis { agent: Some(name.into()), cause: cause.clone() })
+    let worst = firsts
+        .filter(|(_, cause)| cause.rank().is_fault())
+        .min_by_key(|(_, cause)| cause.rank());
+    worst.map(|(name, cause)| Diagnosis {
+        agent: Some(name.into()),
+        cause: cause.clone(),
+    })
 }
 
 pub fn no_such_agent<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let help = words::nearest(name, known)
-        .map_or("`dogwatch status` lists them".into(), |it| format!("did you mean `{it}`?"));
+    let help = words::nearest(name, known).map_or("`dogwatch status` lists them".into(), |it| {
+        format!("did you mean `{it}`?")
+    });
     format!("there is no agent `{name}`\nhelp: {help}")
 }

@@ -51,7 +51,12 @@ pub struct Window<T> {
 
 impl<T> Default for Window<T> {
     fn default() -> Self {
-        Self { rows: Vec::new(), start: 0, selected: 0, total: 0 }
+        Self {
+            rows: Vec::new(),
+            start: 0,
+            selected: 0,
+            total: 0,
+        }
     }
 }
 
@@ -65,14 +70,22 @@ impl<T> Window<T> {
     ) -> Self {
         let stand_in = anchor.index.min(all.len().saturating_sub(1));
         let selected = match anchor.id.as_deref() {
-            Some(id) if !all.get(stand_in).is_some_and(|item| has_id(item, id)) => {
-                all.iter().position(|item| has_id(item, id)).unwrap_or(stand_in)
-            }
+            Some(id) if !all.get(stand_in).is_some_and(|item| has_id(item, id)) => all
+                .iter()
+                .position(|item| has_id(item, id))
+                .unwrap_or(stand_in),
             _ => stand_in,
         };
         let start = selected.saturating_sub(reach);
-        let end = all.len().min(selected.saturating_add(reach).saturating_add(1));
-        Self { rows: all[start..end].iter().map(row).collect(), start, selected, total: all.len() }
+        let end = all
+            .len()
+            .min(selected.saturating_add(reach).saturating_add(1));
+        Self {
+            rows: all[start..end].iter().map(row).collect(),
+            start,
+            selected,
+            total: all.len(),
+        }
     }
 
     pub fn get(&self, index: usize) -> Option<&T> {

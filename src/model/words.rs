@@ -27,7 +27,11 @@ pub fn quantity(amount: Amount, unit: &str) -> String {
 
 /// As [`quantity`], where the unit is already on show.
 pub fn bare(amount: Amount, unit: &str) -> String {
-    if unit == "usd" { dollars(amount) } else { compact(amount) }
+    if unit == "usd" {
+        dollars(amount)
+    } else {
+        compact(amount)
+    }
 }
 
 fn dollars(amount: Amount) -> String {
@@ -40,7 +44,9 @@ pub fn compact(amount: Amount) -> String {
     let value = amount.to_f64();
     match value.abs() {
         ..1.0 => amount.to_string(),
-        ..1e5 => Amount::from_f64((value * 100.0).round() / 100.0).unwrap_or(amount).to_string(),
+        ..1e5 => Amount::from_f64((value * 100.0).round() / 100.0)
+            .unwrap_or(amount)
+            .to_string(),
         ..1e6 => format!("{:.0}k", value / 1e3),
         ..1e9 => format!("{:.1}M", value / 1e6),
         _ => format!("{:.1}G", value / 1e9),
@@ -48,14 +54,22 @@ pub fn compact(amount: Amount) -> String {
 }
 
 pub fn signed(amount: Amount) -> String {
-    format!("{}{}", if amount.is_positive() { "+" } else { "" }, compact(amount))
+    format!(
+        "{}{}",
+        if amount.is_positive() { "+" } else { "" },
+        compact(amount)
+    )
 }
 
 /// Every unit, dollars first.
 pub fn spend(spend: &Spend) -> String {
     let mut parts: Vec<_> = spend.iter().collect();
     parts.sort_by_key(|(unit, _)| *unit != "usd");
-    parts.iter().map(|(unit, amount)| quantity(**amount, unit)).collect::<Vec<_>>().join(", ")
+    parts
+        .iter()
+        .map(|(unit, amount)| quantity(**amount, unit))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn count<N: std::fmt::Display>(number: N, noun: &str) -> String {
@@ -65,8 +79,13 @@ pub fn count<N: std::fmt::Display>(number: N, noun: &str) -> String {
 
 pub fn size(bytes: u64) -> String {
     let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
-    let unit = units.into_iter().find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit));
-    unit.map_or_else(|| count(bytes, "byte"), |(unit, name)| format!("{}{name}", bytes / unit))
+    let unit = units
+        .into_iter()
+        .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit));
+    unit.map_or_else(
+        || count(bytes, "byte"),
+        |(unit, name)| format!("{}{name}", bytes / unit),
+    )
 }
 
 /// At most `bytes` of the text, with an ellipsis where more followed.
@@ -84,13 +103,22 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// The text on one line, clipped.
 pub fn line(text: &str, bytes: usize) -> String {
-    clip(&clip(text.trim_start(), bytes * 4).split_whitespace().collect::<Vec<_>>().join(" "), bytes)
+    clip(
+        &clip(text.trim_start(), bytes * 4)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
+        bytes,
+    )
 }
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    let likeness =
+        |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
+    let scored = candidates
+        .into_iter()
+        .map(|candidate| (likeness(candidate), candidate));
     scored
         .filter(|(score, _)| *score > 0.7)
         .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -99,7 +127,11 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// A unified diff. The time limit only makes a huge one coarser.
 pub fn diff(path: &str, old: &str, new: &str) -> String {
-    let diff =
-        similar::TextDiff::configure().timeout(std::time::Duration::from_millis(200)).diff_lines(old, new);
-    diff.unified_diff().missing_newline_hint(false).header(path, path).to_string()
+    let diff = similar::TextDiff::configure()
+        .timeout(std::time::Duration::from_millis(200))
+        .diff_lines(old, new);
+    diff.unified_diff()
+        .missing_newline_hint(false)
+        .header(path, path)
+        .to_string()
 }

@@ -6,7 +6,9 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::{Mutex, PoisonError};
 
-use chrono::{FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone, Utc};
+use chrono::{
+    FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone, Utc,
+};
 use jiff::Timestamp;
 use jiff::tz::{self, AmbiguousOffset};
 use serde::{Deserialize, Serialize};
@@ -26,7 +28,10 @@ impl Zone {
     }
 
     fn with(self, offset: tz::Offset) -> ZoneOffset {
-        ZoneOffset(self, FixedOffset::east_opt(offset.seconds()).unwrap_or(Utc.fix()))
+        ZoneOffset(
+            self,
+            FixedOffset::east_opt(offset.seconds()).unwrap_or(Utc.fix()),
+        )
     }
 }
 
@@ -49,9 +54,12 @@ impl FromStr for Zone {
         if name == "UTC" {
             return Ok(Self::default());
         }
-        let zone = tz::TimeZone::get(name).map_err(|_| format!("there is no time zone `{name}`"))?;
+        let zone =
+            tz::TimeZone::get(name).map_err(|_| format!("there is no time zone `{name}`"))?;
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(*loaded.entry(name.to_lowercase()).or_insert_with(|| Self(Box::leak(Box::new(zone)))))
+        Ok(*loaded
+            .entry(name.to_lowercase())
+            .or_insert_with(|| Self(Box::leak(Box::new(zone)))))
     }
 }
 
@@ -89,7 +97,11 @@ impl TimeZone for Zone {
     }
 
     fn offset_from_local_datetime(&self, local: &NaiveDateTime) -> MappedLocalTime<ZoneOffset> {
-        match self.0.to_ambiguous_timestamp(UTC.to_datetime(timestamp(local))).offset() {
+        match self
+            .0
+            .to_ambiguous_timestamp(UTC.to_datetime(timestamp(local)))
+            .offset()
+        {
             AmbiguousOffset::Unambiguous { offset } => MappedLocalTime::Single(self.with(offset)),
             AmbiguousOffset::Fold { before, after } => {
                 MappedLocalTime::Ambiguous(self.with(before), self.with(after))

@@ -19,5 +19,8 @@ pub fn since_boot() -> Duration {
 
 /// A word that no other call, in any process, gives.
 pub fn nonce() -> String {
-    format!("{:016x}", RandomState::new().hash_one((std::process::id(), Utc::now())))
+    format!(
+        "{:016x}",
+        RandomState::new().hash_one((std::process::id(), Utc::now()))
+    )
 }

@@ -14,7 +14,9 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
     let mode = fs::metadata(path)?.permissions().mode();
     // Closing /tmp to others would break the machine.
     if mode & STICKY != 0 {
-        return Err(io::Error::other("it is shared with other users\nhelp: name a folder inside it"));
+        return Err(io::Error::other(
+            "it is shared with other users\nhelp: name a folder inside it",
+        ));
     }
     if mode & 0o077 != 0 {
         fs::set_permissions(path, Permissions::from_mode(0o700))?;
@@ -24,7 +26,12 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
 
 /// Holds the lock for as long as the file is open; `None` if another process has it.
 pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
-    let file = File::options().create(true).truncate(false).write(true).mode(0o600).open(path)?;
+    let file = File::options()
+        .create(true)
+        .truncate(false)
+        .write(true)
+        .mode(0o600)
+        .open(path)?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),

@@ -15,7 +15,8 @@ mod tree;
 pub use clock::{nonce, now, since_boot};
 pub use files::{grow_pipe, pipe_id, private_dir, raise_file_limit, try_lock, write_atomically};
 pub use process::{
-    close_inherited, detach, environment, host_name, is_executable, output_within, own_command, user_name,
+    close_inherited, detach, environment, host_name, is_executable, output_within, own_command,
+    user_name,
 };
 pub use signals::{TerminalSignal, block_terminal_signals, suspend, watch_terminal};
 pub use socket::{bind, connect, own_uid};

@@ -13,7 +13,11 @@ use nix::unistd::{getuid, setsid};
 /// A command that runs this very program, even if the file has since been replaced.
 pub fn own_command() -> io::Result<Command> {
     let path = std::env::current_exe()?;
-    let mut command = Command::new(if path.exists() { &path } else { Path::new("/proc/self/exe") });
+    let mut command = Command::new(if path.exists() {
+        &path
+    } else {
+        Path::new("/proc/self/exe")
+    });
     command.arg0(path);
     Ok(command)
 }
@@ -31,7 +35,12 @@ pub fn detach(command: &mut Command) -> &mut Command {
 
 /// The stdout of a helper that succeeded within the time and size given.
 pub fn output_within(command: &mut Command, patience: Duration, most: u64) -> Option<Vec<u8>> {
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
     let stdout = child.stdout.take()?;
     let (sender, output) = mpsc::channel();
     std::thread::spawn(move || {
@@ -54,7 +63,8 @@ pub fn environment() -> BTreeMap<String, String> {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 pub fn user_name() -> String {
@@ -66,14 +76,20 @@ pub fn user_name() -> String {
 
 pub fn host_name() -> String {
     let name = nix::unistd::gethostname().unwrap_or_default();
-    name.to_string_lossy().split('.').next().unwrap_or_default().to_owned()
+    name.to_string_lossy()
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Closes every descriptor but the standard three. A supervisor that kept its starter's pipe open would hang
 /// whoever reads that pipe. Call it first, while this process has opened nothing of its own.
 pub fn close_inherited() {
     let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open: Vec<i32> = entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
         // SAFETY: no value owns these. The listing's own descriptor is closed already, which only gives EBADF.
         unsafe { libc::close(descriptor) };

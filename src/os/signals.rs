@@ -16,8 +16,14 @@ pub enum TerminalSignal {
 
 /// Call it before other threads start, so that only [`watch_terminal`] gets these signals.
 pub fn block_terminal_signals() -> io::Result<SigSet> {
-    let signals =
-        [Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTSTP, Signal::SIGCONT];
+    let signals = [
+        Signal::SIGTERM,
+        Signal::SIGHUP,
+        Signal::SIGINT,
+        Signal::SIGQUIT,
+        Signal::SIGTSTP,
+        Signal::SIGCONT,
+    ];
     let signals: SigSet = signals.into_iter().collect();
     signals.thread_block()?;
     Ok(signals)
@@ -40,7 +46,10 @@ pub fn watch_terminal(report: impl Fn(TerminalSignal) + Clone + Send + 'static) 
         let stdout = io::stdout();
         let mut terminal = [PollFd::new(stdout.as_fd(), PollFlags::empty())];
         while poll(&mut terminal, PollTimeout::NONE) == Err(nix::Error::EINTR) {}
-        if terminal[0].revents().is_some_and(|events| events.contains(PollFlags::POLLHUP)) {
+        if terminal[0]
+            .revents()
+            .is_some_and(|events| events.contains(PollFlags::POLLHUP))
+        {
             hung_up(TerminalSignal::Quit);
         }
     });

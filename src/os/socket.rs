@@ -21,12 +21,16 @@ pub fn own_uid() -> u32 {
 
 /// Reaches a path that is too long through a link to its folder, which lasts only for the call.
 fn by_short_path<T>(path: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-    let (Some(folder), Some(name), true) =
-        (path.parent(), path.file_name(), path.as_os_str().len() > LONGEST_PATH)
-    else {
+    let (Some(folder), Some(name), true) = (
+        path.parent(),
+        path.file_name(),
+        path.as_os_str().len() > LONGEST_PATH,
+    ) else {
         return open(path);
     };
-    let shortcut = tempfile::Builder::new().prefix("dogwatch").tempdir_in("/tmp")?;
+    let shortcut = tempfile::Builder::new()
+        .prefix("dogwatch")
+        .tempdir_in("/tmp")?;
     let link = shortcut.path().join("state");
     std::os::unix::fs::symlink(folder, &link)?;
     open(&link.join(name))

@@ -19,14 +19,22 @@ pub struct Database {
 }
 
 pub fn open_database(folder: &Path, name: &str, flags: OpenFlags) -> anyhow::Result<Database> {
-    if folder.canonicalize()?.join(name).as_os_str().len() <= LONGEST_PATH || !cfg!(target_os = "linux") {
-        return Ok(Database { db: Connection::open_with_flags(folder.join(name), flags)?, _folder: None });
+    if folder.canonicalize()?.join(name).as_os_str().len() <= LONGEST_PATH
+        || !cfg!(target_os = "linux")
+    {
+        return Ok(Database {
+            db: Connection::open_with_flags(folder.join(name), flags)?,
+            _folder: None,
+        });
     }
     static REGISTERED: Once = Once::new();
     REGISTERED.call_once(register_verbatim);
     let folder = File::open(folder)?;
     let path = format!("/proc/self/fd/{}/{name}", folder.as_raw_fd());
-    Ok(Database { db: Connection::open_with_flags_and_vfs(path, flags, VERBATIM)?, _folder: Some(folder) })
+    Ok(Database {
+        db: Connection::open_with_flags_and_vfs(path, flags, VERBATIM)?,
+        _folder: Some(folder),
+    })
 }
 
 /// The default file system, except that it takes a path as it is given.
@@ -44,8 +52,11 @@ fn register_verbatim() {
     // SAFETY: the default is null or a static struct, and our copy and its name are never freed.
     unsafe {
         if let Some(default) = ffi::sqlite3_vfs_find(std::ptr::null()).as_ref() {
-            let vfs =
-                ffi::sqlite3_vfs { zName: VERBATIM.as_ptr(), xFullPathname: Some(full_path), ..*default };
+            let vfs = ffi::sqlite3_vfs {
+                zName: VERBATIM.as_ptr(),
+                xFullPathname: Some(full_path),
+                ..*default
+            };
             ffi::sqlite3_vfs_register(Box::leak(Box::new(vfs)), 0);
         }
     }

@@ -23,15 +23,26 @@ pub fn sample(root: u32, stdin_pipe: Option<u64>) -> TreeSight {
     let mut activity = DefaultHasher::new();
     let mut threads = Vec::new();
     for pid in tree::with_descendants(vec![root.cast_signed()]) {
-        let Some(stat) = tree::stat(pid).filter(|stat| stat.first().is_some_and(|state| state != "Z")) else {
+        let Some(stat) =
+            tree::stat(pid).filter(|stat| stat.first().is_some_and(|state| state != "Z"))
+        else {
             continue;
         };
         let io = fs::read_to_string(format!("/proc/{pid}/io")).unwrap_or_default();
         let cpu_ticks = stat.get(11..13);
         (pid, cpu_ticks, io).hash(&mut activity);
-        threads.extend(tree::threads_of(pid).into_iter().map(|thread| (pid, doing(pid, thread))));
+        threads.extend(
+            tree::threads_of(pid)
+                .into_iter()
+                .map(|thread| (pid, doing(pid, thread))),
+        );
     }
-    let first = |wanted: Doing| threads.iter().find(|(_, doing)| *doing == wanted).map(|(pid, _)| *pid);
+    let first = |wanted: Doing| {
+        threads
+            .iter()
+            .find(|(_, doing)| *doing == wanted)
+            .map(|(pid, _)| *pid)
+    };
     let only_waits_on = |reader: &Pid| {
         threads.iter().all(|&(pid, doing)| match doing {
             Doing::ReadingPipe(_) | Doing::Waiting => true,
@@ -58,13 +69,22 @@ fn describe(pid: Pid) -> String {
 fn doing(pid: Pid, thread: Pid) -> Doing {
     let call = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")).unwrap_or_default();
     let mut fields = call.split_whitespace();
-    let Some(number) = fields.next().and_then(|number| number.parse().ok()) else { return Doing::Other };
-    let arguments: Vec<u64> =
-        fields.filter_map(|hex| u64::from_str_radix(hex.strip_prefix("0x")?, 16).ok()).collect();
-    let [descriptor, _, third, fourth, ..] = arguments[..] else { return Doing::Other };
+    let Some(number) = fields.next().and_then(|number| number.parse().ok()) else {
+        return Doing::Other;
+    };
+    let arguments: Vec<u64> = fields
+        .filter_map(|hex| u64::from_str_radix(hex.strip_prefix("0x")?, 16).ok())
+        .collect();
+    let [descriptor, _, third, fourth, ..] = arguments[..] else {
+        return Doing::Other;
+    };
     let pipe = || {
         let link = fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()?;
-        link.to_str()?.strip_prefix("pipe:[")?.strip_suffix(']')?.parse().ok()
+        link.to_str()?
+            .strip_prefix("pipe:[")?
+            .strip_suffix(']')?
+            .parse()
+            .ok()
     };
     match number {
         libc::SYS_read | libc::SYS_readv | libc::SYS_splice => {

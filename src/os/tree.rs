@@ -25,15 +25,27 @@ pub fn mark_self(_: u64) {}
 
 pub fn mark_of(pid: Pid) -> Option<u64> {
     let limits = fs::read_to_string(format!("/proc/{pid}/limits")).ok()?;
-    let line = limits.lines().find_map(|line| line.strip_prefix("Max file locks"))?;
-    line.split_whitespace().next()?.parse::<u64>().ok()?.checked_sub(MARK_BASE)
+    let line = limits
+        .lines()
+        .find_map(|line| line.strip_prefix("Max file locks"))?;
+    line.split_whitespace()
+        .next()?
+        .parse::<u64>()
+        .ok()?
+        .checked_sub(MARK_BASE)
 }
 
 /// The fields of /proc/PID/stat, from the state on.
 pub fn stat(pid: Pid) -> Option<Vec<String>> {
     let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
-    Some(stat.rsplit_once(')')?.1.split_whitespace().map(String::from).collect())
+    Some(
+        stat.rsplit_once(')')?
+            .1
+            .split_whitespace()
+            .map(String::from)
+            .collect(),
+    )
 }
 
 #[cfg(not(target_os = "macos"))]
@@ -43,13 +55,20 @@ pub fn parent_of(pid: Pid) -> Option<Pid> {
 
 #[cfg(target_os = "macos")]
 pub fn parent_of(pid: Pid) -> Option<Pid> {
-    let output = std::process::Command::new("/bin/ps").args(["-o", "ppid=", "-p", &pid.to_string()]).output();
-    String::from_utf8_lossy(&output.ok()?.stdout).trim().parse().ok()
+    let output = std::process::Command::new("/bin/ps")
+        .args(["-o", "ppid=", "-p", &pid.to_string()])
+        .output();
+    String::from_utf8_lossy(&output.ok()?.stdout)
+        .trim()
+        .parse()
+        .ok()
 }
 
 fn numbered_entries(folder: &str) -> Vec<Pid> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect()
 }
 
 pub fn threads_of(pid: Pid) -> Vec<Pid> {
@@ -65,10 +84,15 @@ pub fn children_of(pid: Pid) -> Vec<Pid> {
             .filter(|&other| parent_of(other) == Some(pid))
             .collect();
     }
-    let list =
-        |thread: Pid| fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default();
+    let list = |thread: Pid| {
+        fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default()
+    };
     let lists: Vec<String> = threads_of(pid).into_iter().map(list).collect();
-    lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|child| child.parse().ok()).collect()
+    lists
+        .iter()
+        .flat_map(|list| list.split_whitespace())
+        .filter_map(|child| child.parse().ok())
+        .collect()
 }
 
 /// These processes and all below them, parents first.

@@ -3,17 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::found_elsewhere;
-use crate::config::{AgentSpec, Command, Config, Endpoint, MetricSource, Program, Prompt, Settings, Task};
+use crate::config::{
+    AgentSpec, Command, Config, Endpoint, MetricSource, Program, Prompt, Settings, Task,
+};
 use crate::model::{CredentialFault, Environment, Flaw, Owner, PathKind};
 use crate::{os, protocol, text};
 
-const INTERPRETERS: &[&str] =
-    &["python", "node", "ruby", "perl", "php", "sh", "bash", "dash", "zsh", "Rscript", "lua", "tsx"];
+const INTERPRETERS: &[&str] = &[
+    "python", "node", "ruby", "perl", "php", "sh", "bash", "dash", "zsh", "Rscript", "lua", "tsx",
+];
 /// Options that take no value, so that the word after them may be the script.
-const BARE_OPTIONS: &[&str] = &["-u", "-B", "-O", "-I", "-x", "-eu", "-ex", "-eux", "-w", "--"];
+const BARE_OPTIONS: &[&str] = &[
+    "-u", "-B", "-O", "-I", "-x", "-eu", "-ex", "-eux", "-w", "--",
+];
 const SHELL_WORDS: &[&str] = &[
-    "cd", "exit", "export", "set", "unset", "exec", "eval", "source", ".", ":", "read", "trap", "wait",
-    "umask", "ulimit", "command", "type", "echo", "printf", "test", "true", "false", "kill", "pwd", "time",
+    "cd", "exit", "export", "set", "unset", "exec", "eval", "source", ".", ":", "read", "trap",
+    "wait", "umask", "ulimit", "command", "type", "echo", "printf", "test", "true", "false",
+    "kill", "pwd", "time",
 ];
 
 pub struct Inspector<'a> {
@@ -34,15 +40,22 @@ impl Inspector<'_> {
         for (name, task) in spec.scanners() {
             flaws.extend(self.task(&Owner::Scanner(name.clone()), task, Some(&spec.settings)));
         }
-        let measures = spec.metrics.iter().filter_map(|(name, metric)| match &metric.source {
-            MetricSource::Command(command) => Some((format!("metric {name}"), command)),
-            _ => None,
-        });
-        for (name, command) in measures.chain(spec.until.iter().map(|until| ("`until`".into(), until))) {
+        let measures = spec
+            .metrics
+            .iter()
+            .filter_map(|(name, metric)| match &metric.source {
+                MetricSource::Command(command) => Some((format!("metric {name}"), command)),
+                _ => None,
+            });
+        for (name, command) in
+            measures.chain(spec.until.iter().map(|until| ("`until`".into(), until)))
+        {
             flaws.extend(self.command(&Owner::Other(name), command, &spec.settings));
         }
         let pins = spec.pins.iter().filter(|pin| !pin.is_file());
-        flaws.extend(pins.map(|pin| self.missing(&Owner::Agent, PathKind::Pin, pin, &spec.settings.cwd)));
+        flaws.extend(
+            pins.map(|pin| self.missing(&Owner::Agent, PathKind::Pin, pin, &spec.settings.cwd)),
+        );
         flaws.extend(
             spec.subscription()
                 .and_then(|it| it.endpoint())
@@ -57,19 +70,20 @@ impl Inspector<'_> {
         let mut flaws = Vec::new();
         for (name, check) in &self.config.checks {
             flaws.extend(self.task(&Owner::Check(name.clone()), &check.task, None));
-            flaws.extend(
-                check
-                    .heal
-                    .iter()
-                    .filter_map(|heal| self.command(&Owner::Heal(name.clone()), heal, &check.task.settings)),
-            );
+            flaws.extend(check.heal.iter().filter_map(|heal| {
+                self.command(&Owner::Heal(name.clone()), heal, &check.task.settings)
+            }));
         }
         flaws.extend(
             self.config
                 .own_tasks()
                 .flat_map(|(name, task)| self.task(&Owner::Other(name.into()), task, None)),
         );
-        let token = self.config.fleet.as_ref().and_then(|fleet| fleet.server.token.as_deref());
+        let token = self
+            .config
+            .fleet
+            .as_ref()
+            .and_then(|fleet| fleet.server.token.as_deref());
         flaws.extend(token.and_then(fault_of).map(|fault| Flaw::Credential {
             owner: Owner::Other("[fleet]".into()),
             name: "token".into(),
@@ -84,18 +98,23 @@ impl Inspector<'_> {
         match &task.program {
             Program::Command(command) => flaws.extend(self.command(owner, command, settings)),
             Program::Stock(_) => {
-                let program =
-                    protocol::stock_program(task.protocol).map(|program| Command::Argv(vec![program.into()]));
+                let program = protocol::stock_program(task.protocol)
+                    .map(|program| Command::Argv(vec![program.into()]));
                 flaws.extend(program.and_then(|program| self.command(owner, &program, settings)));
             }
             Program::Http(target) => flaws.extend(endpoint(owner, target)),
         }
         if settings.cwd.is_dir() {
             flaws.extend(
-                task.before.iter().chain(&task.after).filter_map(|gate| self.command(owner, gate, settings)),
+                task.before
+                    .iter()
+                    .chain(&task.after)
+                    .filter_map(|gate| self.command(owner, gate, settings)),
             );
-            if let Some(Prompt::File(path)) =
-                task.prompt.as_ref().filter(|it| matches!(it, Prompt::File(path) if !path.exists()))
+            if let Some(Prompt::File(path)) = task
+                .prompt
+                .as_ref()
+                .filter(|it| matches!(it, Prompt::File(path) if !path.exists()))
             {
                 flaws.push(self.missing(owner, PathKind::Prompt, path, &settings.cwd));
             }
@@ -107,7 +126,13 @@ impl Inspector<'_> {
         let found_in = found_elsewhere(path.strip_prefix(cwd).unwrap_or(path), cwd, self.config)
             .filter(|_| kind != PathKind::Folder);
         let path = path.components().collect::<PathBuf>().display().to_string();
-        Flaw::Missing { owner: owner.clone(), kind, install: protocol::install_hint(&path), path, found_in }
+        Flaw::Missing {
+            owner: owner.clone(),
+            kind,
+            install: protocol::install_hint(&path),
+            path,
+            found_in,
+        }
     }
 
     fn command(&self, owner: &Owner, command: &Command, settings: &Settings) -> Option<Flaw> {
@@ -118,14 +143,23 @@ impl Inspector<'_> {
         let argv = words_of(command)?;
         let program = argv.first()?;
         let inherited = settings.base_env.as_deref().unwrap_or(self.env);
-        let search =
-            settings.env.get("PATH").or(inherited.get("PATH")).map_or("/bin:/usr/bin", String::as_str);
+        let search = settings
+            .env
+            .get("PATH")
+            .or(inherited.get("PATH"))
+            .map_or("/bin:/usr/bin", String::as_str);
         let is_there = match program.contains('/') {
             true => os::is_executable(&cwd.join(program)),
-            false => search.split(':').any(|folder| os::is_executable(&cwd.join(folder).join(program))),
+            false => search
+                .split(':')
+                .any(|folder| os::is_executable(&cwd.join(folder).join(program))),
         };
         if !is_there {
-            let path = if program.contains('/') { cwd.join(program) } else { program.into() };
+            let path = if program.contains('/') {
+                cwd.join(program)
+            } else {
+                program.into()
+            };
             return Some(self.missing(owner, PathKind::Program, &path, cwd));
         }
         let script = cwd.join(script_of(&argv)?);
@@ -133,10 +167,19 @@ impl Inspector<'_> {
     }
 
     /// Those of `settings` that it has not merely inherited.
-    fn credentials(&self, owner: &Owner, settings: &Settings, inherited: Option<&Settings>) -> Vec<Flaw> {
-        let unset = settings.unset.iter().filter(|name| inherited.is_none_or(|it| !it.unset.contains(name)));
-        let mut faults: Vec<(String, CredentialFault)> =
-            unset.map(|name| (name.clone(), CredentialFault::Unset)).collect();
+    fn credentials(
+        &self,
+        owner: &Owner,
+        settings: &Settings,
+        inherited: Option<&Settings>,
+    ) -> Vec<Flaw> {
+        let unset = settings
+            .unset
+            .iter()
+            .filter(|name| inherited.is_none_or(|it| !it.unset.contains(name)));
+        let mut faults: Vec<(String, CredentialFault)> = unset
+            .map(|name| (name.clone(), CredentialFault::Unset))
+            .collect();
         for (name, value) in settings
             .env
             .iter()
@@ -145,12 +188,18 @@ impl Inspector<'_> {
             let is_secret = text::is_secret_name(name) || self.config.secrets.contains(name);
             let is_explained = value.is_empty() && !settings.unset.is_empty();
             faults.extend(
-                fault_of(value).filter(|_| is_secret && !is_explained).map(|fault| (name.clone(), fault)),
+                fault_of(value)
+                    .filter(|_| is_secret && !is_explained)
+                    .map(|fault| (name.clone(), fault)),
             );
         }
         faults
             .into_iter()
-            .map(|(name, fault)| Flaw::Credential { owner: owner.clone(), name, fault })
+            .map(|(name, fault)| Flaw::Credential {
+                owner: owner.clone(),
+                name,
+                fault,
+            })
             .collect()
     }
 }
@@ -170,12 +219,15 @@ fn endpoint(owner: &Owner, endpoint: &Endpoint) -> Vec<Flaw> {
         fault,
     };
     if !endpoint.unset.is_empty() {
-        return endpoint.unset.iter().map(|name| flaw(name, CredentialFault::Unset)).collect();
+        return endpoint
+            .unset
+            .iter()
+            .map(|name| flaw(name, CredentialFault::Unset))
+            .collect();
     }
-    let headers = endpoint
-        .headers
-        .iter()
-        .filter_map(|(name, value)| Some(flaw(name, fault_of(text::secrets_in_header(name, value)?)?)));
+    let headers = endpoint.headers.iter().filter_map(|(name, value)| {
+        Some(flaw(name, fault_of(text::secrets_in_header(name, value)?)?))
+    });
     headers
         .chain(
             text::secrets_in_url(&endpoint.url)
@@ -190,19 +242,31 @@ fn words_of(command: &Command) -> Option<Vec<String>> {
     match command {
         Command::Argv(argv) => Some(argv.clone()),
         Command::Shell(line) if line.contains(|c| ";&|$`(){}<>*?[~!#=\n".contains(c)) => None,
-        Command::Shell(line) => shlex::split(line)
-            .filter(|words| words.first().is_some_and(|it| !SHELL_WORDS.contains(&it.as_str()))),
+        Command::Shell(line) => shlex::split(line).filter(|words| {
+            words
+                .first()
+                .is_some_and(|it| !SHELL_WORDS.contains(&it.as_str()))
+        }),
     }
 }
 
 fn script_of(argv: &[String]) -> Option<&String> {
-    let name = argv.first()?.rsplit('/').next()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let script = argv.iter().skip(1).find(|word| !BARE_OPTIONS.contains(&word.as_str()));
+    let name = argv
+        .first()?
+        .rsplit('/')
+        .next()?
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let script = argv
+        .iter()
+        .skip(1)
+        .find(|word| !BARE_OPTIONS.contains(&word.as_str()));
     // Node finds `app` as app.js, and a placeholder is not known yet.
     let is_path = |word: &&String| {
         !word.starts_with(['-', '+'])
             && !word.contains('{')
             && (name != "node" || word.contains(".js") || word.contains(".mjs"))
     };
-    script.filter(|_| INTERPRETERS.contains(&name)).filter(is_path)
+    script
+        .filter(|_| INTERPRETERS.contains(&name))
+        .filter(is_path)
 }

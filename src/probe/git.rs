@@ -29,35 +29,57 @@ impl Repositories {
     /// None outside a repository. The first look is a baseline. Nothing under `ignored` counts.
     pub fn change(&self, agent: &str, cwd: &Path, ignored: &Path) -> Option<GitChange> {
         let remember = |state: State| {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).insert((agent.into(), cwd.into()), state)
+            self.0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert((agent.into(), cwd.into()), state)
         };
         let Some(root) = cwd.ancestors().find(|folder| folder.join(".git").exists()) else {
             remember(State::default());
             return None;
         };
-        let status =
-            git(cwd, &["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "."])?;
+        let status = git(
+            cwd,
+            &[
+                "status",
+                "--porcelain",
+                "-z",
+                "--untracked-files=all",
+                "--no-renames",
+                ".",
+            ],
+        )?;
         let paths = status
             .split('\0')
             .filter_map(|entry| entry.get(3..))
             .filter(|path| !root.join(path).starts_with(ignored));
-        let dirty =
-            paths.take(MOST_FILES).map(|path| (path.to_owned(), fingerprint(&root.join(path)))).collect();
+        let dirty = paths
+            .take(MOST_FILES)
+            .map(|path| (path.to_owned(), fingerprint(&root.join(path))))
+            .collect();
         let now = State {
             head: git(cwd, &["rev-parse", "--verify", "-q", "HEAD"]).map(|head| head.trim().into()),
             dirty,
         };
-        let Some(before) = remember(now.clone()) else { return Some(GitChange::default()) };
+        let Some(before) = remember(now.clone()) else {
+            return Some(GitChange::default());
+        };
 
         let mut change = GitChange::default();
         let mut files: Vec<String> = now.dirty.keys().cloned().collect();
         if let Some(head) = now.head.as_ref().filter(|_| now.head != before.head) {
-            let range = before.head.as_ref().map_or(head.clone(), |old| format!("{old}..{head}"));
+            let range = before
+                .head
+                .as_ref()
+                .map_or(head.clone(), |old| format!("{old}..{head}"));
             change.commits = git(cwd, &["rev-list", "--count", &range])
                 .and_then(|count| count.trim().parse().ok())
                 .unwrap_or(0);
-            let committed =
-                git(cwd, &["log", "--format=", "--name-only", "-z", "-n", "100", &range]).unwrap_or_default();
+            let committed = git(
+                cwd,
+                &["log", "--format=", "--name-only", "-z", "-n", "100", &range],
+            )
+            .unwrap_or_default();
             files.extend(
                 committed
                     .split('\0')
@@ -69,8 +91,12 @@ impl Repositories {
         }
         files.sort();
         files.dedup();
-        let print =
-            |path: &String| now.dirty.get(path).copied().unwrap_or_else(|| fingerprint(&root.join(path)));
+        let print = |path: &String| {
+            now.dirty
+                .get(path)
+                .copied()
+                .unwrap_or_else(|| fingerprint(&root.join(path)))
+        };
         files.retain(|path| before.dirty.get(path) != Some(&print(path)));
         Some(GitChange { files, ..change })
     }
@@ -81,9 +107,18 @@ fn git(cwd: &Path, arguments: &[&str]) -> Option<String> {
     let mut command = Command::new("git");
     command
         .current_dir(cwd)
-        .args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"])
+        .args([
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "log.showSignature=false",
+        ])
         .args(arguments);
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    command
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE");
     os::output_within(&mut command, PATIENCE, MOST_OUTPUT)
         .map(|output| String::from_utf8_lossy(&output).into_owned())
 }

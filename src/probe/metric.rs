@@ -19,17 +19,26 @@ pub fn read_file(path: &Path, pointer: &str) -> Result<Amount, String> {
             document = parse_file(path);
         }
     }
-    document.and_then(|document| at(&document, pointer)).map_err(|why| format!("{}: {why}", path.display()))
+    document
+        .and_then(|document| at(&document, pointer))
+        .map_err(|why| format!("{}: {why}", path.display()))
 }
 
 fn parse_file(path: &Path) -> Result<Value, String> {
     let file = std::fs::metadata(path).map_err(|error| error.to_string())?;
     if !file.is_file() || file.len() > LARGEST_FILE {
-        return Err(format!("it is not a regular file of at most {}", words::size(LARGEST_FILE)));
+        return Err(format!(
+            "it is not a regular file of at most {}",
+            words::size(LARGEST_FILE)
+        ));
     }
     let text = crate::text::decode(&std::fs::read(path).map_err(|error| error.to_string())?)?;
     serde_json::from_str(&text).map_err(|error| {
-        if text.trim().is_empty() { "it is empty".into() } else { format!("it is not JSON ({error})") }
+        if text.trim().is_empty() {
+            "it is empty".into()
+        } else {
+            format!("it is not JSON ({error})")
+        }
     })
 }
 
@@ -45,8 +54,9 @@ fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
                 .and_then(Value::as_object)
                 .into_iter()
                 .flat_map(|it| it.keys().map(String::as_str));
-            let slip = words::nearest(key, siblings)
-                .map_or(String::new(), |near| format!("; did you mean {parent}/{near}?"));
+            let slip = words::nearest(key, siblings).map_or(String::new(), |near| {
+                format!("; did you mean {parent}/{near}?")
+            });
             Err(format!("it has nothing at {pointer}{slip}"))
         }
     }
@@ -54,8 +64,11 @@ fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
 
 /// What a metric's command printed.
 pub fn number(output: &str) -> Result<Amount, String> {
-    let last =
-        output.lines().map(str::trim).rfind(|line| !line.is_empty()).ok_or("its command printed nothing")?;
+    let last = output
+        .lines()
+        .map(str::trim)
+        .rfind(|line| !line.is_empty())
+        .ok_or("its command printed nothing")?;
     lenient::amount(&serde_json::from_str(last).unwrap_or_else(|_| last.into()))
         .map_err(|why| format!("its command's output: {why}"))
 }

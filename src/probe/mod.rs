@@ -23,7 +23,9 @@ const PIN_TEXT_BYTES: usize = 256 << 10;
 /// One look at an agent's files, but not at its repository.
 pub fn look(spec: &AgentSpec, config: &Config, env: &Environment) -> Sight {
     let read = |(name, metric): (&String, &crate::config::Metric)| match &metric.source {
-        MetricSource::File { path, pointer } => Some((name.clone(), metric::read_file(path, pointer))),
+        MetricSource::File { path, pointer } => {
+            Some((name.clone(), metric::read_file(path, pointer)))
+        }
         _ => None,
     };
     Sight {
@@ -41,17 +43,30 @@ fn pin(path: &Path) -> Option<PinSight> {
         hash.update(&block[..count]);
         start.extend(block[..count].iter().take(PIN_TEXT_BYTES - start.len()));
     }
-    let text = crate::text::decode(&start).unwrap_or_else(|_| String::from_utf8_lossy(&start).into_owned());
+    let text = crate::text::decode(&start)
+        .unwrap_or_else(|_| String::from_utf8_lossy(&start).into_owned());
     let sha256 = crate::model::words::hex(&hash.finalize());
-    Some(PinSight { path: path.display().to_string(), sha256, text })
+    Some(PinSight {
+        path: path.display().to_string(),
+        sha256,
+        text,
+    })
 }
 
 /// The first folder of the config, other than `cwd`, that has this relative path.
 fn found_elsewhere(relative: &Path, cwd: &Path, config: &Config) -> Option<String> {
-    let of_agents = config.agents.iter().flat_map(|spec| spec.all_settings().map(|settings| &settings.cwd));
+    let of_agents = config
+        .agents
+        .iter()
+        .flat_map(|spec| spec.all_settings().map(|settings| &settings.cwd));
     let of_checks = config.checks.values().map(|check| &check.task.settings.cwd);
-    let mut folders = of_agents.chain(of_checks).chain(config.path.is_some().then_some(&config.folder));
-    let has_it =
-        |folder: &&PathBuf| relative.is_relative() && **folder != cwd && folder.join(relative).exists();
-    folders.find(has_it).map(|folder| folder.display().to_string())
+    let mut folders = of_agents
+        .chain(of_checks)
+        .chain(config.path.is_some().then_some(&config.folder));
+    let has_it = |folder: &&PathBuf| {
+        relative.is_relative() && **folder != cwd && folder.join(relative).exists()
+    };
+    folders
+        .find(has_it)
+        .map(|folder| folder.display().to_string())
 }

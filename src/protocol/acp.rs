@@ -30,7 +30,10 @@ pub struct Acp {
 
 impl Acp {
     pub fn new(setup: Setup) -> Self {
-        Self { cwd: setup.cwd, ..Self::default() }
+        Self {
+            cwd: setup.cwd,
+            ..Self::default()
+        }
     }
 
     fn call(&mut self, method: &str, params: Value, out: &mut Out) {
@@ -40,10 +43,17 @@ impl Acp {
 
     fn speak(&mut self, out: &mut Out) {
         if !self.unsaid.is_empty() && !self.session.is_null() && !self.in_turn {
-            let prompt: Value =
-                self.unsaid.drain(..).map(|text| json!({"type": "text", "text": text})).collect();
+            let prompt: Value = self
+                .unsaid
+                .drain(..)
+                .map(|text| json!({"type": "text", "text": text}))
+                .collect();
             self.in_turn = true;
-            self.call("session/prompt", json!({"sessionId": self.session, "prompt": prompt}), out);
+            self.call(
+                "session/prompt",
+                json!({"sessionId": self.session, "prompt": prompt}),
+                out,
+            );
         }
     }
 
@@ -59,12 +69,18 @@ impl Acp {
         if let Some(error) = frame.get("error") {
             self.end_turn(out);
             self.unsaid.clear();
-            let status = if error["code"] == AUTH_REQUIRED { Some(401) } else { error["code"].as_u64() };
+            let status = if error["code"] == AUTH_REQUIRED {
+                Some(401)
+            } else {
+                error["code"].as_u64()
+            };
             out.result(failure(error["message"].text(), status));
         } else if let Some(reason) = result["stopReason"].as_str() {
             self.end_turn(out);
             let usage = &result["usage"];
-            let output = usage["outputTokens"].count().saturating_add(usage["thoughtTokens"].count());
+            let output = usage["outputTokens"]
+                .count()
+                .saturating_add(usage["thoughtTokens"].count());
             out.tokens(inclusive_tokens(
                 usage["inputTokens"].count(),
                 usage["cachedReadTokens"].count(),
@@ -80,7 +96,11 @@ impl Acp {
         } else if let Some(session) = result.get("sessionId") {
             self.session = session.clone();
         } else if result.get("protocolVersion").is_some() {
-            self.call("session/new", json!({"cwd": self.cwd, "mcpServers": []}), out);
+            self.call(
+                "session/new",
+                json!({"cwd": self.cwd, "mcpServers": []}),
+                out,
+            );
         }
         self.speak(out);
     }
@@ -102,9 +122,9 @@ impl Acp {
             }
             "tool_call" | "tool_call_update" => self.tool_call(update, out),
             // Thoughts show that it is alive, and Gemini CLI reports its retries in them.
-            "agent_thought_chunk" => {
-                out.noise.push(words::line(update["content"]["text"].text(), 1_000).into())
-            }
+            "agent_thought_chunk" => out
+                .noise
+                .push(words::line(update["content"]["text"].text(), 1_000).into()),
             // `usage_update` says how full the context is, not what was spent.
             "usage_update" | "available_commands_update" | "user_message_chunk" => {}
             other => out.unknown(other, update),
@@ -125,8 +145,10 @@ impl Acp {
     fn tool_call(&mut self, update: &Value, out: &mut Out) {
         self.flush_message(out);
         let (call, is_new) = self.merged(update);
-        let (tool, input) =
-            (call["kind"].as_str().unwrap_or("tool"), call.get("rawInput").unwrap_or(&call["title"]));
+        let (tool, input) = (
+            call["kind"].as_str().unwrap_or("tool"),
+            call.get("rawInput").unwrap_or(&call["title"]),
+        );
         match call["status"].text() {
             // After a cancel, a call can be marked completed although it never ran.
             status @ ("completed" | "failed") => {
@@ -153,9 +175,18 @@ impl Acp {
         }
         let (call, _) = self.merged(&params["toolCall"]);
         let title = call["title"].text();
-        let diffs = call["content"].items().iter().filter(|block| block["type"] == "diff");
+        let diffs = call["content"]
+            .items()
+            .iter()
+            .filter(|block| block["type"] == "diff");
         let diff: String = diffs
-            .map(|it| words::diff(it["path"].text(), it["oldText"].text(), it["newText"].text()))
+            .map(|it| {
+                words::diff(
+                    it["path"].text(),
+                    it["oldText"].text(),
+                    it["newText"].text(),
+                )
+            })
             .collect();
         let (message, detail) = match call["kind"].text() {
             "execute" => (
@@ -166,7 +197,8 @@ impl Acp {
             _ => (format!("asks: {title}"), diff),
         };
         let options = params["options"].items();
-        let of_kind = |kind: &'static str| options.iter().filter(move |option| option["kind"] == kind);
+        let of_kind =
+            |kind: &'static str| options.iter().filter(move |option| option["kind"] == kind);
         out.pause(Question {
             options: of_kind("allow_once")
                 .chain(of_kind("allow_always"))
@@ -201,7 +233,9 @@ impl Adapter for Acp {
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
         match (frame.get("id"), frame["method"].as_str()) {
-            (Some(id), Some("session/request_permission")) => self.permission(id, &frame["params"], out),
+            (Some(id), Some("session/request_permission")) => {
+                self.permission(id, &frame["params"], out)
+            }
             (Some(_), Some(_)) => out.unsupported(&frame),
             (Some(_), None) => self.reply(&frame, out),
             (None, Some("session/update")) => self.update(&frame["params"]["update"], out),
@@ -210,13 +244,19 @@ impl Adapter for Acp {
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some(options) = self.prompts.remove(token) else { return };
+        let Some(options) = self.prompts.remove(token) else {
+            return;
+        };
         let (key, wanted) = match &answer.option {
             _ if !answer.resumes() => ("kind", "reject_once"),
             Some(name) => ("name", name.as_str()),
             None => ("kind", "allow_once"),
         };
-        decide(token, options.iter().find(|option| option[key] == wanted), out);
+        decide(
+            token,
+            options.iter().find(|option| option[key] == wanted),
+            out,
+        );
         out.settle(token);
         self.unsaid.extend(answer.note.clone());
     }

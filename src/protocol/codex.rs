@@ -8,8 +8,12 @@ use super::{Adapter, Loose, Out, Pending, Setup};
 use crate::model::{Amount, Answer, Body, BudgetUpdate, Tokens, lenient, words};
 
 /// Notifications that say nothing that others do not.
-const QUIET: &[&str] =
-    &["thread/started", "thread/status/changed", "remoteControl/status/changed", "turn/diff/updated"];
+const QUIET: &[&str] = &[
+    "thread/started",
+    "thread/status/changed",
+    "remoteControl/status/changed",
+    "turn/diff/updated",
+];
 
 #[derive(Default)]
 pub struct Codex {
@@ -31,7 +35,10 @@ pub struct Codex {
 
 impl Codex {
     pub fn new(setup: Setup) -> Self {
-        Self { cwd: setup.cwd, ..Self::default() }
+        Self {
+            cwd: setup.cwd,
+            ..Self::default()
+        }
     }
 
     fn call(&mut self, method: &'static str, params: Value, out: &mut Out) {
@@ -44,14 +51,22 @@ impl Codex {
         if self.unsaid.is_empty() || self.thread.is_null() || (self.busy && self.turn.is_null()) {
             return;
         }
-        let input: Value = self.unsaid.drain(..).map(|text| json!({"type": "text", "text": text})).collect();
+        let input: Value = self
+            .unsaid
+            .drain(..)
+            .map(|text| json!({"type": "text", "text": text}))
+            .collect();
         match std::mem::replace(&mut self.busy, true) {
             true => self.call(
                 "turn/steer",
                 json!({"threadId": self.thread, "expectedTurnId": self.turn, "input": input}),
                 out,
             ),
-            false => self.call("turn/start", json!({"threadId": self.thread, "input": input}), out),
+            false => self.call(
+                "turn/start",
+                json!({"threadId": self.thread, "input": input}),
+                out,
+            ),
         }
     }
 
@@ -66,8 +81,7 @@ impl Codex {
             (Some("initialize"), None) => {
                 out.send(json!({"method": "initialized"}));
                 // Under the default policy a command fails in the sandbox without a prompt.
-                let params =
-                    json!({"cwd": self.cwd, "approvalPolicy": "untrusted", "sandbox": "workspace-write"});
+                let params = json!({"cwd": self.cwd, "approvalPolicy": "untrusted", "sandbox": "workspace-write"});
                 self.call("thread/start", params, out);
             }
             (Some("thread/start"), None) => self.thread = result["thread"]["id"].clone(),
@@ -78,20 +92,27 @@ impl Codex {
     fn request(&mut self, frame: &Value, out: &mut Out) {
         let (id, params) = (&frame["id"], &frame["params"]);
         let (message, detail) = match frame["method"].text() {
-            "item/commandExecution/requestApproval" => {
-                (tool_call::wants_to_run(params["cwd"].text()), lenient::prose(&params["command"]))
-            }
+            "item/commandExecution/requestApproval" => (
+                tool_call::wants_to_run(params["cwd"].text()),
+                lenient::prose(&params["command"]),
+            ),
             // The request has no path or diff. The item that began before it has.
             "item/fileChange/requestApproval" => {
-                let changes =
-                    self.items.get(&params["itemId"]).map_or(&[][..], |item| item["changes"].items());
+                let changes = self
+                    .items
+                    .get(&params["itemId"])
+                    .map_or(&[][..], |item| item["changes"].items());
                 let paths: Vec<&str> = changes.iter().map(|change| change["path"].text()).collect();
-                (format!("wants to change {}:", paths.join(", ")), changes.iter().map(change_diff).collect())
+                (
+                    format!("wants to change {}:", paths.join(", ")),
+                    changes.iter().map(change_diff).collect(),
+                )
             }
             _ => return out.unsupported(frame),
         };
-        let message =
-            params["reason"].owned().map_or(message.clone(), |reason| format!("{message} ({reason})"));
+        let message = params["reason"]
+            .owned()
+            .map_or(message.clone(), |reason| format!("{message} ({reason})"));
         out.pause(tool_call::approval(id, message, detail, true));
         self.prompts.insert(id, ());
     }
@@ -105,7 +126,8 @@ impl Codex {
                 if let Some((tool, input)) = tool_use(&params["item"]) {
                     out.step_started(tool, &input);
                 }
-                self.items.insert(&params["item"]["id"], params["item"].clone());
+                self.items
+                    .insert(&params["item"]["id"], params["item"].clone());
             }
             "item/completed" => self.item_completed(&params["item"], out),
             "serverRequest/resolved" if self.prompts.remove(&params["requestId"]).is_some() => {
@@ -123,14 +145,18 @@ impl Codex {
                 self.counted = total;
             }
             "account/rateLimits/updated" => rate_limits(&params["rateLimits"], out),
-            "error" if params["willRetry"] == true => {
-                out.model_error(params["error"]["message"].text().into(), status(&params["error"]))
-            }
+            "error" if params["willRetry"] == true => out.model_error(
+                params["error"]["message"].text().into(),
+                status(&params["error"]),
+            ),
             // The turn's end repeats it.
             "error" => {}
-            "warning" | "configWarning" => {
-                out.noise.extend(params["message"].owned().or(params["summary"].owned()).map(Vec::from))
-            }
+            "warning" | "configWarning" => out.noise.extend(
+                params["message"]
+                    .owned()
+                    .or(params["summary"].owned())
+                    .map(Vec::from),
+            ),
             method if QUIET.contains(&method) || method.to_lowercase().ends_with("delta") => {}
             method => out.unknown(method, frame),
         }
@@ -211,7 +237,11 @@ impl Adapter for Codex {
     fn interrupt(&mut self, out: &mut Out) {
         self.unsaid.clear();
         if !self.turn.is_null() {
-            self.call("turn/interrupt", json!({"threadId": self.thread, "turnId": self.turn}), out);
+            self.call(
+                "turn/interrupt",
+                json!({"threadId": self.thread, "turnId": self.turn}),
+                out,
+            );
         }
     }
 }
@@ -220,7 +250,9 @@ fn tool_use(item: &Value) -> Option<(&str, Value)> {
     match item["type"].text() {
         "commandExecution" => Some(("shell", item["command"].clone())),
         "fileChange" => Some(("edit", item["changes"].clone())),
-        "mcpToolCall" | "dynamicToolCall" => Some((item["tool"].as_str()?, item["arguments"].clone())),
+        "mcpToolCall" | "dynamicToolCall" => {
+            Some((item["tool"].as_str()?, item["arguments"].clone()))
+        }
         "webSearch" => Some(("search", item["query"].clone())),
         _ => None,
     }
@@ -243,7 +275,9 @@ fn change_diff(change: &Value) -> String {
 /// The HTTP status, under a key that varies.
 fn status(error: &Value) -> Option<u64> {
     match &error["codexErrorInfo"] {
-        Value::Object(kinds) => kinds.values().find_map(|kind| kind["httpStatusCode"].as_u64()),
+        Value::Object(kinds) => kinds
+            .values()
+            .find_map(|kind| kind["httpStatusCode"].as_u64()),
         kind if kind == "usageLimitExceeded" => Some(429),
         kind => (kind == "unauthorized").then_some(401),
     }
@@ -251,14 +285,18 @@ fn status(error: &Value) -> Option<u64> {
 
 fn rate_limits(limits: &Value, out: &mut Out) {
     for key in ["primary", "secondary"] {
-        let Ok(used) = lenient::quantity(&limits[key]["usedPercent"]) else { continue };
-        let window = limits[key]["windowDurationMins"].as_u64().map(|minutes| match minutes {
-            60 => "hour".into(),
-            1_440 => "day".into(),
-            10_080 => "week".into(),
-            _ if minutes % 60 == 0 => format!("{}h", minutes / 60),
-            _ => format!("{minutes}m"),
-        });
+        let Ok(used) = lenient::quantity(&limits[key]["usedPercent"]) else {
+            continue;
+        };
+        let window = limits[key]["windowDurationMins"]
+            .as_u64()
+            .map(|minutes| match minutes {
+                60 => "hour".into(),
+                1_440 => "day".into(),
+                10_080 => "week".into(),
+                _ if minutes % 60 == 0 => format!("{}h", minutes / 60),
+                _ => format!("{minutes}m"),
+            });
         out.event(Body::Budget(BudgetUpdate {
             name: format!("{} {key}", limits["limitId"].as_str().unwrap_or("codex")),
             limit: Amount::whole(100),

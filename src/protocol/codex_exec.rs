@@ -46,7 +46,9 @@ impl CodexExec {
                 out.step(
                     tool,
                     input.clone(),
-                    item.get("aggregated_output").unwrap_or(&item["result"]).clone(),
+                    item.get("aggregated_output")
+                        .unwrap_or(&item["result"])
+                        .clone(),
                     ok,
                 );
             }

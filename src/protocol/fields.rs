@@ -18,17 +18,34 @@ impl Fields {
         Some(self.0.remove(self.place_of(key)?).1).filter(|value| !value.is_null())
     }
 
-    fn get<T>(&mut self, key: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<Option<T>, String> {
-        self.take(key).map(|value| read(&value).map_err(|why| format!("`{key}`: {why}"))).transpose()
+    fn get<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, String>,
+    ) -> Result<Option<T>, String> {
+        self.take(key)
+            .map(|value| read(&value).map_err(|why| format!("`{key}`: {why}")))
+            .transpose()
     }
 
-    fn need<T>(&mut self, key: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<T, String> {
-        self.get(key, read)?.ok_or_else(|| format!("`{key}` is missing"))
+    fn need<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, String>,
+    ) -> Result<T, String> {
+        self.get(key, read)?
+            .ok_or_else(|| format!("`{key}` is missing"))
     }
 
     /// Free text. Structured values are kept as their JSON.
     fn prose(&mut self, key: &str) -> Option<String> {
-        self.take(key).map(|value| if let Value::String(text) = value { text } else { value.to_string() })
+        self.take(key).map(|value| {
+            if let Value::String(text) = value {
+                text
+            } else {
+                value.to_string()
+            }
+        })
     }
 
     /// A field that only our own adapters write. An agent that uses its name for something else keeps it.
@@ -41,11 +58,17 @@ impl Fields {
 
 fn bounded(value: &Value, most: usize) -> Result<String, String> {
     let text = lenient::text(value)?;
-    if text.len() > most { Err(format!("it is longer than {most} bytes")) } else { Ok(text) }
+    if text.len() > most {
+        Err(format!("it is longer than {most} bytes"))
+    } else {
+        Ok(text)
+    }
 }
 
 fn name(value: &Value) -> Result<String, String> {
-    Some(bounded(value, limits::NAME)?).filter(|name| !name.trim().is_empty()).ok_or("it is empty".into())
+    Some(bounded(value, limits::NAME)?)
+        .filter(|name| !name.trim().is_empty())
+        .ok_or("it is empty".into())
 }
 
 fn token(value: &Value) -> Result<Value, String> {
@@ -57,12 +80,19 @@ fn one_of<T: std::str::FromStr<Err = String>>(value: &Value) -> Result<T, String
 }
 
 fn strings(value: &Value) -> Result<Vec<String>, String> {
-    value.as_array().ok_or("it is not an array")?.iter().map(lenient::text).collect()
+    value
+        .as_array()
+        .ok_or("it is not an array")?
+        .iter()
+        .map(lenient::text)
+        .collect()
 }
 
 /// A number, or a table of numbers by unit.
 pub fn cost(value: &Value) -> Result<Cost, String> {
-    let Some(units) = value.as_object() else { return quantity(value).map(Cost::Bare) };
+    let Some(units) = value.as_object() else {
+        return quantity(value).map(Cost::Bare);
+    };
     units
         .iter()
         .map(|(unit, it)| Ok((crate::model::lenient::unit(unit.clone()), quantity(it)?)))
@@ -85,8 +115,12 @@ pub fn unwrap(frame: &mut Object) -> Option<String> {
 }
 
 fn take_type(frame: &mut Object) -> Option<String> {
-    let key = ["type", "event_type"].into_iter().find(|key| frame.get(*key).is_some_and(Value::is_string))?;
-    frame.shift_remove(key).and_then(|kind| kind.as_str().map(String::from))
+    let key = ["type", "event_type"]
+        .into_iter()
+        .find(|key| frame.get(*key).is_some_and(Value::is_string))?;
+    frame
+        .shift_remove(key)
+        .and_then(|kind| kind.as_str().map(String::from))
 }
 
 pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
@@ -101,21 +135,34 @@ pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
     // The log has its own uses for these two.
     fields.take("type");
     fields.take("seq");
-    Ok(Event { agent, ts, event_id, body, extra: fields.0.into_iter().collect(), unmasked: None })
+    Ok(Event {
+        agent,
+        ts,
+        event_id,
+        body,
+        extra: fields.0.into_iter().collect(),
+        unmasked: None,
+    })
 }
 
 fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
     Ok(match kind {
         "pause" | "autonomy_paused" => Body::Pause(Box::new(question(fields)?)),
-        "pause_closed" => Body::PauseClosed { resume_token: fields.need("resume_token", token)? },
+        "pause_closed" => Body::PauseClosed {
+            resume_token: fields.need("resume_token", token)?,
+        },
         "step" => Body::Step(step(fields)?),
         "step_started" if fields.place_of("tool").is_some() => Body::StepStarted(step(fields)?),
-        "message" => Body::Message { text: fields.prose("text").ok_or("`text` is missing")? },
+        "message" => Body::Message {
+            text: fields.prose("text").ok_or("`text` is missing")?,
+        },
         "metric" => Body::Metric(reading(fields)?),
         "finding" => Body::Finding(Box::new(finding(fields)?)),
         "spend" => Body::Spend(Spent {
             amount: fields.need("amount", quantity)?,
-            unit: fields.get("unit", name)?.map_or("usd".into(), crate::model::lenient::unit),
+            unit: fields
+                .get("unit", name)?
+                .map_or("usd".into(), crate::model::lenient::unit),
             tokens: fields.ours("tokens"),
         }),
         "budget" => Body::Budget(BudgetUpdate {
@@ -130,12 +177,15 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
             text: fields.prose("text").ok_or("`text` is missing")?,
             source: fields.get("source", name)?,
         },
-        "model_error" if fields.place_of("text").is_some() => {
-            Body::ModelError { text: fields.prose("text").unwrap_or_default(), fault: fields.ours("fault") }
-        }
+        "model_error" if fields.place_of("text").is_some() => Body::ModelError {
+            text: fields.prose("text").unwrap_or_default(),
+            fault: fields.ours("fault"),
+        },
         "result" | "final_answer" => Body::Result(Box::new(outcome(fields)?)),
         "heartbeat" => Body::Heartbeat,
-        _ => Body::Other { kind: words::clip(kind, limits::NAME) },
+        _ => Body::Other {
+            kind: words::clip(kind, limits::NAME),
+        },
     })
 }
 

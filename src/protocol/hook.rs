@@ -46,7 +46,12 @@ pub fn call(frame: &Value) -> Call {
             withdraws = None;
         }
         "PermissionRequest" => {
-            prompt = Some(Prompt::new(token.into(), tool, input, &frame["permission_suggestions"]));
+            prompt = Some(Prompt::new(
+                token.into(),
+                tool,
+                input,
+                &frame["permission_suggestions"],
+            ));
             withdraws = None;
         }
         event @ ("PostToolUse" | "PostToolUseFailure") => {
@@ -65,8 +70,17 @@ pub fn call(frame: &Value) -> Call {
         }
     }
     let cwd = frame["cwd"].text();
-    let folder = cwd.rsplit('/').find(|part| !part.is_empty()).unwrap_or("root");
-    Call { agent: format!("claude-{folder}"), cwd: cwd.into(), events: out.events, prompt, withdraws }
+    let folder = cwd
+        .rsplit('/')
+        .find(|part| !part.is_empty())
+        .unwrap_or("root");
+    Call {
+        agent: format!("claude-{folder}"),
+        cwd: cwd.into(),
+        events: out.events,
+        prompt,
+        withdraws,
+    }
 }
 
 /// A prompt has no id of its own, so it is paired with its call by tool and input.
@@ -89,8 +103,15 @@ pub fn decision(reply: &Value) -> Value {
 /// The part of Claude Code's settings that makes it run `command`.
 pub fn settings(command: &str) -> Value {
     let register = |event: &str| {
-        let timeout = if event == "PermissionRequest" { PROMPT_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
-        (event.to_owned(), json!([{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}]))
+        let timeout = if event == "PermissionRequest" {
+            PROMPT_TIMEOUT_SECONDS
+        } else {
+            TIMEOUT_SECONDS
+        };
+        (
+            event.to_owned(),
+            json!([{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}]),
+        )
     };
     json!({"hooks": EVENTS.into_iter().map(register).collect::<Object>()})
 }

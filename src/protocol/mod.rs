@@ -81,12 +81,18 @@ impl Conversation {
             Protocol::Pi => Some(Box::<pi::Pi>::default()),
             Protocol::AgUi => Some(Box::new(ag_ui::AgUi::new(setup))),
         };
-        Self { adapter, out: Out::default() }
+        Self {
+            adapter,
+            out: Out::default(),
+        }
     }
 
     /// One line of stdout, or one message.
     pub fn line(&mut self, bytes: &[u8]) {
-        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let line = bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(bytes)
+            .trim_ascii();
         let (Some(adapter), out) = (&mut self.adapter, &mut self.out) else {
             return self.out.noise.push(bytes.into());
         };
@@ -113,7 +119,10 @@ impl Conversation {
     pub fn event_line(&mut self, bytes: &[u8]) {
         self.line(bytes);
         for line in std::mem::take(&mut self.out.noise) {
-            self.out.skip("not a JSON object with a `type`", String::from_utf8_lossy(&line));
+            self.out.skip(
+                "not a JSON object with a `type`",
+                String::from_utf8_lossy(&line),
+            );
         }
     }
 
@@ -161,8 +170,12 @@ fn parse(text: &str) -> serde_json::Result<Object> {
         LazyLock::new(|| Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").ok());
     serde_json::from_str(text).or_else(|error| {
         let mend = |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec();
-        let mended = ESCAPES.as_ref().map(|escapes| escapes.replace_all(text.as_bytes(), mend));
-        mended.and_then(|json| serde_json::from_slice(&json).ok()).ok_or(error)
+        let mended = ESCAPES
+            .as_ref()
+            .map(|escapes| escapes.replace_all(text.as_bytes(), mend));
+        mended
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .ok_or(error)
     })
 }
 
@@ -180,7 +193,9 @@ impl Loose for Value {
     }
 
     fn owned(&self) -> Option<String> {
-        self.as_str().filter(|text| !text.is_empty()).map(String::from)
+        self.as_str()
+            .filter(|text| !text.is_empty())
+            .map(String::from)
     }
 
     fn items(&self) -> &[Value] {
@@ -198,7 +213,9 @@ fn content_text(content: &Value) -> String {
         .items()
         .iter()
         .filter_map(|block| block["text"].as_str().or(block["content"]["text"].as_str()));
-    content.owned().unwrap_or_else(|| blocks.collect::<Vec<_>>().join("\n"))
+    content
+        .owned()
+        .unwrap_or_else(|| blocks.collect::<Vec<_>>().join("\n"))
 }
 
 /// What an adapter remembers of calls in flight, oldest first. An agent that never finishes them cannot fill memory.
@@ -230,7 +247,11 @@ impl<T> Pending<T> {
     }
 
     fn get(&mut self, id: &Value) -> Option<&mut T> {
-        self.0.iter_mut().rev().find(|(known, _)| known == id).map(|(_, item)| item)
+        self.0
+            .iter_mut()
+            .rev()
+            .find(|(known, _)| known == id)
+            .map(|(_, item)| item)
     }
 
     fn remove(&mut self, id: &Value) -> Option<T> {

@@ -24,7 +24,11 @@ pub struct Native {
 
 impl Native {
     pub fn new(setup: Setup) -> Self {
-        Self { frames: setup.frames, replay: setup.replay, unread_result: None }
+        Self {
+            frames: setup.frames,
+            replay: setup.replay,
+            unread_result: None,
+        }
     }
 }
 
@@ -34,7 +38,9 @@ impl Adapter for Native {
     }
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
-        let Value::Object(mut frame) = frame else { return };
+        let Value::Object(mut frame) = frame else {
+            return;
+        };
         let Some(kind) = fields::unwrap(&mut frame) else {
             return out.noise.push(Value::Object(frame).to_string().into());
         };
@@ -49,8 +55,13 @@ impl Adapter for Native {
             };
         }
         if !self.replay {
-            return out
-                .skip(format!("`{}` is a type that only the supervisor writes", words::clip(&kind, 80)), "");
+            return out.skip(
+                format!(
+                    "`{}` is a type that only the supervisor writes",
+                    words::clip(&kind, 80)
+                ),
+                "",
+            );
         }
         frame.insert("type".into(), kind.as_str().into());
         let fact = Fact::deserialize(&frame);
@@ -67,7 +78,14 @@ impl Adapter for Native {
         let plain = json!({
             "type": answer.decision, "resume_token": token, "note": answer.note, "option": answer.option, "input": answer.input,
         });
-        out.send(frame(if answer.resumes() { &self.frames.resume } else { &self.frames.cancel }, plain));
+        out.send(frame(
+            if answer.resumes() {
+                &self.frames.resume
+            } else {
+                &self.frames.cancel
+            },
+            plain,
+        ));
         out.settle(token);
     }
 
@@ -82,7 +100,10 @@ impl Adapter for Native {
     }
 
     fn say(&mut self, text: &str, out: &mut Out) {
-        out.send(frame(&self.frames.say, json!({"type": "say", "text": text})));
+        out.send(frame(
+            &self.frames.say,
+            json!({"type": "say", "text": text}),
+        ));
     }
 }
 
@@ -100,14 +121,23 @@ fn frame(template: &Option<Value>, mut plain: Value) -> Value {
 fn fill(template: &Value, fields: &Value) -> Option<Value> {
     Some(match template {
         Value::String(text) => {
-            match text.strip_prefix('{').and_then(|it| fields.get(it.strip_suffix('}')?)) {
+            match text
+                .strip_prefix('{')
+                .and_then(|it| fields.get(it.strip_suffix('}')?))
+            {
                 Some(Value::Null) => return None,
                 found => found.unwrap_or(template).clone(),
             }
         }
-        Value::Array(items) => items.iter().map(|item| fill(item, fields).unwrap_or_default()).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| fill(item, fields).unwrap_or_default())
+            .collect(),
         Value::Object(object) => Value::Object(
-            object.iter().filter_map(|(key, it)| Some((key.clone(), fill(it, fields)?))).collect(),
+            object
+                .iter()
+                .filter_map(|(key, it)| Some((key.clone(), fill(it, fields)?)))
+                .collect(),
         ),
         other => other.clone(),
     })

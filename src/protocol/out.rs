@@ -33,7 +33,8 @@ impl Out {
     }
 
     pub(super) fn skip(&mut self, why: impl Into<String>, line: impl AsRef<str>) {
-        self.skipped.push((why.into(), words::clip(line.as_ref(), SKIPPED_BYTES)));
+        self.skipped
+            .push((why.into(), words::clip(line.as_ref(), SKIPPED_BYTES)));
     }
 
     /// An adapter has taken its frame apart by the time it finds a fault, so the line is added afterwards.
@@ -54,19 +55,34 @@ impl Out {
     }
 
     pub(super) fn withdraw(&mut self, token: &Value) {
-        self.event(Body::PauseClosed { resume_token: token.clone() });
+        self.event(Body::PauseClosed {
+            resume_token: token.clone(),
+        });
     }
 
     pub(super) fn step_started(&mut self, tool: &str, input: &Value) {
-        self.event(Body::StepStarted(Step { tool: tool.into(), input: input.clone(), ..Step::default() }));
+        self.event(Body::StepStarted(Step {
+            tool: tool.into(),
+            input: input.clone(),
+            ..Step::default()
+        }));
     }
 
     pub(super) fn step(&mut self, tool: &str, input: Value, output: impl Into<Value>, ok: bool) {
-        self.event(Body::Step(Step { tool: tool.into(), input, output: output.into(), ok: Some(ok) }));
+        self.event(Body::Step(Step {
+            tool: tool.into(),
+            input,
+            output: output.into(),
+            ok: Some(ok),
+        }));
     }
 
     pub(super) fn dollars(&mut self, amount: Amount) {
-        self.event(Body::Spend(Spent { amount, unit: "usd".into(), tokens: None }));
+        self.event(Body::Spend(Spent {
+            amount,
+            unit: "usd".into(),
+            tokens: None,
+        }));
     }
 
     pub(super) fn tokens(&mut self, tokens: Tokens) {
@@ -80,7 +96,10 @@ impl Out {
     }
 
     pub(super) fn model_error(&mut self, text: String, status: Option<u64>) {
-        self.event(Body::ModelError { fault: fault_of(status, &text), text });
+        self.event(Body::ModelError {
+            fault: fault_of(status, &text),
+            text,
+        });
     }
 
     pub(super) fn result(&mut self, outcome: Outcome) {
@@ -94,13 +113,17 @@ impl Out {
         }
         let kind = kind.replace(FACT_PREFIX, "dogwatch_");
         let extra = Object::from_iter([("frame".to_owned(), frame.clone())]);
-        self.events.push(Event { extra, ..Body::Other { kind }.into() });
+        self.events.push(Event {
+            extra,
+            ..Body::Other { kind }.into()
+        });
     }
 
     /// Refuses a JSON-RPC request that we do not know, so that the agent does not wait on it.
     pub(super) fn unsupported(&mut self, request: &Value) {
         let method = request["method"].as_str().unwrap_or("request");
-        let error = json!({"code": -32601, "message": format!("dogwatch does not support {method}")});
+        let error =
+            json!({"code": -32601, "message": format!("dogwatch does not support {method}")});
         let mut reply = json!({"id": request["id"], "error": error});
         if let Some(version) = request.get("jsonrpc") {
             reply["jsonrpc"] = version.clone();
@@ -114,23 +137,39 @@ pub(super) fn success(text: &str) -> Outcome {
     let summary = Some(words::line(text, SKIPPED_BYTES)).filter(|line| !line.is_empty());
     Outcome {
         ok: true,
-        output: if text.is_empty() { Value::Null } else { text.into() },
+        output: if text.is_empty() {
+            Value::Null
+        } else {
+            text.into()
+        },
         summary,
         ..Outcome::default()
     }
 }
 
 pub(super) fn failure(text: &str, status: Option<u64>) -> Outcome {
-    Outcome { ok: false, summary: Some(text.into()), fault: fault_of(status, text), ..Outcome::default() }
+    Outcome {
+        ok: false,
+        summary: Some(text.into()),
+        fault: fault_of(status, text),
+        ..Outcome::default()
+    }
 }
 
 pub(super) fn interrupted() -> Outcome {
-    Outcome { fault: Some(Fault::Interrupted), ..failure("interrupted", None) }
+    Outcome {
+        fault: Some(Fault::Interrupted),
+        ..failure("interrupted", None)
+    }
 }
 
 /// Tokens from a protocol whose input count includes the cached ones.
 pub(super) fn inclusive_tokens(input: u64, cached: u64, output: u64) -> Tokens {
-    Tokens { input: input.saturating_sub(cached), cached, output }
+    Tokens {
+        input: input.saturating_sub(cached),
+        cached,
+        output,
+    }
 }
 
 /// By the HTTP status where the protocol gives one, else by the words of its error.
@@ -144,11 +183,19 @@ fn fault_of(status: Option<u64>, text: &str) -> Option<Fault> {
         "too many requests",
         "quota",
     ];
-    const LOGINS: &[&str] =
-        &["not logged in", "/login", "unauthorized", "authenticat", "api key", "api_key", "api-key"];
+    const LOGINS: &[&str] = &[
+        "not logged in",
+        "/login",
+        "unauthorized",
+        "authenticat",
+        "api key",
+        "api_key",
+        "api-key",
+    ];
     let text = text.to_lowercase();
     let says = |code: &str, phrases: &[&str]| {
-        text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == code)
+        text.split(|c: char| !c.is_ascii_alphanumeric())
+            .any(|word| word == code)
             || phrases.iter().any(|it| text.contains(it))
     };
     match status {

@@ -37,14 +37,21 @@ impl Pi {
     fn message_end(&mut self, message: &Value, out: &mut Out) {
         // Usage is repeated in several frames. This one alone is counted.
         let usage = &message["usage"];
-        let input = usage["input"].count().saturating_add(usage["cacheWrite"].count());
-        out.tokens(Tokens { input, cached: usage["cacheRead"].count(), output: usage["output"].count() });
+        let input = usage["input"]
+            .count()
+            .saturating_add(usage["cacheWrite"].count());
+        out.tokens(Tokens {
+            input,
+            cached: usage["cacheRead"].count(),
+            output: usage["output"].count(),
+        });
         if let Ok(dollars) = lenient::quantity(&usage["cost"]["total"])
             && dollars.is_positive()
         {
             out.dollars(dollars);
         }
-        self.error = (message["stopReason"] == "error").then(|| message["errorMessage"].text().into());
+        self.error =
+            (message["stopReason"] == "error").then(|| message["errorMessage"].text().into());
         self.last_message = content_text(&message["content"]);
         out.message(&self.last_message);
     }
@@ -54,14 +61,18 @@ impl Pi {
         let question = match frame["method"].text() {
             "input" if title == REASON_DIALOG => {
                 let reason = self.reason.take().unwrap_or(DECLINED.into());
-                return out.send(json!({"type": "extension_ui_response", "id": id, "value": reason}));
+                return out
+                    .send(json!({"type": "extension_ui_response", "id": id, "value": reason}));
             }
             "confirm" => {
-                let tool = title.strip_prefix("Allow ").and_then(|rest| rest.strip_suffix('?'));
-                let (message, detail) = match tool.zip(serde_json::from_str(frame["message"].text()).ok()) {
-                    Some((tool, input)) => tool_call::describe(tool, &input, ""),
-                    None => (title.into(), frame["message"].text().into()),
-                };
+                let tool = title
+                    .strip_prefix("Allow ")
+                    .and_then(|rest| rest.strip_suffix('?'));
+                let (message, detail) =
+                    match tool.zip(serde_json::from_str(frame["message"].text()).ok()) {
+                        Some((tool, input)) => tool_call::describe(tool, &input, ""),
+                        None => (title.into(), frame["message"].text().into()),
+                    };
                 tool_call::approval(id, message, detail, false)
             }
             "select" | "input" | "editor" => Question {
@@ -69,7 +80,11 @@ impl Pi {
                 reason: Some("question".into()),
                 message: Some(title.into()),
                 detail: frame["prefill"].owned(),
-                options: frame["options"].items().iter().filter_map(Loose::owned).collect(),
+                options: frame["options"]
+                    .items()
+                    .iter()
+                    .filter_map(Loose::owned)
+                    .collect(),
                 needs_answer: true,
                 ..Question::default()
             },
@@ -80,9 +95,13 @@ impl Pi {
                 return out.unknown(&format!("unsupported {other}"), frame);
             }
         };
-        let expires_in =
-            frame["timeout"].as_f64().and_then(|millis| crate::model::Amount::from_f64(millis / 1e3));
-        out.pause(Question { expires_in, ..question });
+        let expires_in = frame["timeout"]
+            .as_f64()
+            .and_then(|millis| crate::model::Amount::from_f64(millis / 1e3));
+        out.pause(Question {
+            expires_in,
+            ..question
+        });
         self.dialogs.insert(id, frame["method"] == "confirm");
     }
 
@@ -112,11 +131,17 @@ impl Adapter for Pi {
             }
             "tool_execution_start" => {
                 out.step_started(tool, &frame["args"]);
-                self.calls.insert(&frame["toolCallId"], frame["args"].clone());
+                self.calls
+                    .insert(&frame["toolCallId"], frame["args"].clone());
             }
             "tool_execution_end" => {
                 let input = self.calls.remove(&frame["toolCallId"]).unwrap_or_default();
-                out.step(tool, input, content_text(&frame["result"]["content"]), frame["isError"] != true);
+                out.step(
+                    tool,
+                    input,
+                    content_text(&frame["result"]["content"]),
+                    frame["isError"] != true,
+                );
             }
             "extension_ui_request" => self.dialog(&frame, out),
             "auto_retry_start" => out.model_error(frame["errorMessage"].text().into(), None),
@@ -133,7 +158,9 @@ impl Adapter for Pi {
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some(is_confirm) = self.dialogs.remove(token) else { return };
+        let Some(is_confirm) = self.dialogs.remove(token) else {
+            return;
+        };
         out.send(match (is_confirm, answer.resumes()) {
             (true, confirmed) => {
                 json!({"type": "extension_ui_response", "id": token, "confirmed": confirmed})
@@ -150,7 +177,11 @@ impl Adapter for Pi {
     }
 
     fn say(&mut self, text: &str, out: &mut Out) {
-        let kind = if std::mem::replace(&mut self.busy, true) { "steer" } else { "prompt" };
+        let kind = if std::mem::replace(&mut self.busy, true) {
+            "steer"
+        } else {
+            "prompt"
+        };
         out.send(json!({"type": kind, "message": text}));
     }
 

@@ -9,18 +9,26 @@ use crate::model::{Event, FACT_PREFIX};
 pub fn scan(output: &str) -> Result<Vec<Event>, String> {
     let mut events = Vec::new();
     for value in serde_json::Deserializer::from_str(output).into_iter::<Value>() {
-        let value =
-            value.map_err(|error| format!("its output is not JSON ({error}); send logs to stderr"))?;
-        for item in if let Value::Array(items) = value { items } else { vec![value] } {
-            events
-                .push(event(item).map_err(|why| format!("entry {} of its output: {why}", events.len() + 1))?);
+        let value = value
+            .map_err(|error| format!("its output is not JSON ({error}); send logs to stderr"))?;
+        for item in if let Value::Array(items) = value {
+            items
+        } else {
+            vec![value]
+        } {
+            events.push(
+                event(item)
+                    .map_err(|why| format!("entry {} of its output: {why}", events.len() + 1))?,
+            );
         }
     }
     Ok(events)
 }
 
 fn event(item: Value) -> Result<Event, String> {
-    let Value::Object(mut frame) = item else { return Err("it is not a JSON object".into()) };
+    let Value::Object(mut frame) = item else {
+        return Err("it is not a JSON object".into());
+    };
     let kind = fields::unwrap(&mut frame).unwrap_or("finding".into());
     match kind.as_str() {
         "finding" | "metric" | "spend" | "budget" | "message" | "heartbeat" | "result" => {

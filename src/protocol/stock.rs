@@ -24,7 +24,9 @@ pub fn stock_program(protocol: Protocol) -> Option<&'static str> {
 }
 
 pub fn install_hint(program: &str) -> Option<String> {
-    let protocol = Protocol::ALL.iter().find(|protocol| stock_program(**protocol) == Some(program))?;
+    let protocol = Protocol::ALL
+        .iter()
+        .find(|protocol| stock_program(**protocol) == Some(program))?;
     stock(*protocol).map(|(_, package)| format!("npm install -g {package}"))
 }
 
@@ -35,18 +37,26 @@ pub fn stock_argv(
     pi_extension: &str,
     dollars_left: Option<String>,
 ) -> Vec<String> {
-    let mut argv: Vec<String> =
-        stock(protocol).into_iter().flat_map(|it| it.0.split(' ')).map(String::from).collect();
+    let mut argv: Vec<String> = stock(protocol)
+        .into_iter()
+        .flat_map(|it| it.0.split(' '))
+        .map(String::from)
+        .collect();
     let mut unless_given = |names: &[&str], value: Option<String>| {
-        if let Some(value) =
-            value.filter(|_| !args.iter().any(|arg| names.iter().any(|name| arg.starts_with(name))))
-        {
+        if let Some(value) = value.filter(|_| {
+            !args
+                .iter()
+                .any(|arg| names.iter().any(|name| arg.starts_with(name)))
+        }) {
             argv.extend([names[0].to_owned(), value]);
         }
     };
     match protocol {
         Protocol::Claude => {
-            unless_given(&["--permission-mode", "--dangerously-skip-permissions"], Some("default".into()));
+            unless_given(
+                &["--permission-mode", "--dangerously-skip-permissions"],
+                Some("default".into()),
+            );
             unless_given(&["--max-budget-usd"], dollars_left);
         }
         Protocol::Pi => argv.extend(["-e".into(), pi_extension.into()]),

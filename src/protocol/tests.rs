@@ -32,12 +32,19 @@ impl Trace {
                     self.open.push((*it).clone());
                     format!(
                         "pause {} {:?}",
-                        short(&format!("{} {}", it.message.unwrap(), it.detail.unwrap_or_default()).into()),
+                        short(
+                            &format!("{} {}", it.message.unwrap(), it.detail.unwrap_or_default())
+                                .into()
+                        ),
                         it.options
                     )
                 }
                 Body::PauseClosed { resume_token } => {
-                    match self.open.extract_if(.., |it| it.resume_token == resume_token).count() {
+                    match self
+                        .open
+                        .extract_if(.., |it| it.resume_token == resume_token)
+                        .count()
+                    {
                         0 => continue,
                         _ => "withdrawn".into(),
                     }
@@ -52,7 +59,12 @@ impl Trace {
                 ),
                 Body::ModelError { fault, .. } => format!("model error {fault:?}"),
                 Body::Budget(it) => {
-                    format!("budget {} {:?} of {}", it.name, it.used.map(|it| it.to_string()), it.limit)
+                    format!(
+                        "budget {} {:?} of {}",
+                        it.name,
+                        it.used.map(|it| it.to_string()),
+                        it.limit
+                    )
                 }
                 Body::Other { kind } => format!("kept {kind}"),
                 _ => continue,
@@ -73,43 +85,70 @@ impl Trace {
         ];
         let is_denial = denials.iter().any(|denial| recorded.contains(denial));
         for question in std::mem::take(&mut self.open) {
-            let is_for_session =
-                ["updatedPermissions", "ForSession", "proceed_always"].iter().any(|it| recorded.contains(it));
+            let is_for_session = ["updatedPermissions", "ForSession", "proceed_always"]
+                .iter()
+                .any(|it| recorded.contains(it));
             let option = is_for_session.then(|| ALLOW_SESSION.into()).or(question
                 .options
                 .first()
                 .cloned()
                 .filter(|_| question.needs_answer));
             let answer = match is_denial {
-                true => Answer { note: Some("Not now.".into()), ..Answer::plain(Decision::Cancel) },
-                false => Answer { option, ..Answer::plain(Decision::Resume) },
+                true => Answer {
+                    note: Some("Not now.".into()),
+                    ..Answer::plain(Decision::Cancel)
+                },
+                false => Answer {
+                    option,
+                    ..Answer::plain(Decision::Resume)
+                },
             };
             conversation.answer(&question.resume_token, &answer);
         }
         for mut frame in conversation.out.sends.clone() {
             frame.as_object_mut().unwrap().retain(|key, _| {
-                ["response", "result", "method", "confirmed", "value", "resume", "forwardedProps", "type"]
-                    .contains(&&**key)
+                [
+                    "response",
+                    "result",
+                    "method",
+                    "confirmed",
+                    "value",
+                    "resume",
+                    "forwardedProps",
+                    "type",
+                ]
+                .contains(&&**key)
             });
             if let Some(response) = frame.get_mut("response") {
                 *response = response["response"].take();
             }
-            self.lines.push(format!("answer {}", words::line(&frame.to_string(), 230)));
+            self.lines
+                .push(format!("answer {}", words::line(&frame.to_string(), 230)));
         }
     }
 
     fn finish(self, name: &str) -> String {
-        let spend: Vec<String> = self.spend.iter().map(|(unit, amount)| format!("{amount} {unit}")).collect();
+        let spend: Vec<String> = self
+            .spend
+            .iter()
+            .map(|(unit, amount)| format!("{amount} {unit}"))
+            .collect();
         format!(
             "{name}: [{}]\n{}",
             spend.join(", "),
-            self.lines.iter().map(|line| format!("  {line}\n")).collect::<String>()
+            self.lines
+                .iter()
+                .map(|line| format!("  {line}\n"))
+                .collect::<String>()
         )
     }
 }
 
 fn replay(protocol: Protocol, name: &str, recording: &str) -> String {
-    let (mut conversation, mut trace) = (Conversation::new(protocol, Setup::default()), Trace::default());
+    let (mut conversation, mut trace) = (
+        Conversation::new(protocol, Setup::default()),
+        Trace::default(),
+    );
     // The recorded requests' ids, and the methods by which ours are found.
     let mut methods: BTreeMap<String, Value> = BTreeMap::new();
     conversation.start();
@@ -118,9 +157,13 @@ fn replay(protocol: Protocol, name: &str, recording: &str) -> String {
         let entry: Value = serde_json::from_str(line).unwrap();
         let (mut frame, text) = (entry["msg"].clone(), entry["msg"].to_string());
         if entry["dir"] == "out" {
-            if let Some(method) = methods.get(&frame["id"].to_string()).filter(|_| frame["method"].is_null())
+            if let Some(method) = methods
+                .get(&frame["id"].to_string())
+                .filter(|_| frame["method"].is_null())
             {
-                let Some(ours) = trace.sent.iter().rfind(|sent| sent["method"] == *method) else { continue };
+                let Some(ours) = trace.sent.iter().rfind(|sent| sent["method"] == *method) else {
+                    continue;
+                };
                 frame["id"] = ours["id"].clone();
             }
             conversation.line(frame.to_string().as_bytes());
@@ -163,7 +206,10 @@ fn stdio_recordings() {
     ] {
         insta::assert_snapshot!(
             folder,
-            recordings(folder).iter().map(|(name, text)| replay(protocol, name, text)).collect::<String>()
+            recordings(folder)
+                .iter()
+                .map(|(name, text)| replay(protocol, name, text))
+                .collect::<String>()
         );
     }
 }
@@ -171,15 +217,22 @@ fn stdio_recordings() {
 #[test]
 fn ag_ui_recordings() {
     let replay = |(name, recording): &(String, String)| {
-        let (mut conversation, mut trace) =
-            (Conversation::new(Protocol::AgUi, Setup::default()), Trace::default());
+        let (mut conversation, mut trace) = (
+            Conversation::new(Protocol::AgUi, Setup::default()),
+            Trace::default(),
+        );
         for line in recording.lines() {
-            match line.strip_prefix("> {").map(|rest| serde_json::from_str::<Value>(&format!("{{{rest}"))) {
+            match line
+                .strip_prefix("> {")
+                .map(|rest| serde_json::from_str::<Value>(&format!("{{{rest}")))
+            {
                 Some(Ok(request)) if request["messages"].items().is_empty() => {
                     trace.answer(&mut conversation, &request.to_string())
                 }
                 Some(_) => conversation.say("deploy"),
-                None => conversation.line(line.strip_prefix("data:").unwrap_or_default().as_bytes()),
+                None => {
+                    conversation.line(line.strip_prefix("data:").unwrap_or_default().as_bytes())
+                }
             }
             trace.take(&mut conversation.out);
         }
@@ -194,7 +247,10 @@ fn ag_ui_recordings() {
 fn hook_recordings() {
     let replay = |(name, recording): &(String, String)| {
         let (mut trace, mut prompt) = (Trace::default(), None::<hook::Prompt>);
-        for entry in recording.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        for entry in recording
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap())
+        {
             let recorded = &entry["msg"]["hookSpecificOutput"]["decision"];
             if entry["dir"] == "out" {
                 let call = hook::call(&entry["msg"]);
@@ -208,23 +264,44 @@ fn hook_recordings() {
                     out.withdraw(&question.resume_token);
                 }
                 out.events.extend(call.events);
-                for question in call.prompt.iter().flat_map(|prompt| prompt.questions(&call.cwd)) {
+                for question in call
+                    .prompt
+                    .iter()
+                    .flat_map(|prompt| prompt.questions(&call.cwd))
+                {
                     out.pause(question);
                 }
                 trace.take(&mut out);
                 prompt = call.prompt.or(prompt);
             } else if let Some(question) = trace.open.pop_if(|_| recorded.is_object()) {
-                let decision =
-                    if recorded["behavior"] == "allow" { Decision::Resume } else { Decision::Cancel };
-                let answer = Answer { option: question.options.first().cloned(), ..Answer::plain(decision) };
-                let reply = prompt.as_mut().unwrap().answer(&question.resume_token, &answer).unwrap();
+                let decision = if recorded["behavior"] == "allow" {
+                    Decision::Resume
+                } else {
+                    Decision::Cancel
+                };
+                let answer = Answer {
+                    option: question.options.first().cloned(),
+                    ..Answer::plain(decision)
+                };
+                let reply = prompt
+                    .as_mut()
+                    .unwrap()
+                    .answer(&question.resume_token, &answer)
+                    .unwrap();
                 assert_eq!(reply["behavior"], recorded["behavior"]);
-                trace.lines.push(format!("answer {}", words::line(&reply.to_string(), 120)));
+                trace
+                    .lines
+                    .push(format!("answer {}", words::line(&reply.to_string(), 120)));
             }
         }
         trace.finish(name)
     };
-    insta::assert_snapshot!(recordings("claude-hooks").iter().map(replay).collect::<String>());
+    insta::assert_snapshot!(
+        recordings("claude-hooks")
+            .iter()
+            .map(replay)
+            .collect::<String>()
+    );
 }
 
 fn heard(protocol: Protocol, lines: &[&str]) -> Out {
@@ -239,13 +316,22 @@ fn heard(protocol: Protocol, lines: &[&str]) -> Out {
 #[test]
 fn an_unknown_request_is_refused_and_shown() {
     for (protocol, request) in [
-        (Protocol::Claude, r#"{"type":"control_request","request_id":"x","request":{"subtype":"novel"}}"#),
+        (
+            Protocol::Claude,
+            r#"{"type":"control_request","request_id":"x","request":{"subtype":"novel"}}"#,
+        ),
         (Protocol::Codex, r#"{"id":0,"method":"novel"}"#),
-        (Protocol::Acp, r#"{"jsonrpc":"2.0","id":0,"method":"novel"}"#),
+        (
+            Protocol::Acp,
+            r#"{"jsonrpc":"2.0","id":0,"method":"novel"}"#,
+        ),
     ] {
         let out = heard(protocol, &[request]);
         assert!(out.sends[0].to_string().contains("error"), "{protocol}");
-        assert!(matches!(&out.events[0].body, Body::Other { kind } if kind.contains("novel")), "{protocol}");
+        assert!(
+            matches!(&out.events[0].body, Body::Other { kind } if kind.contains("novel")),
+            "{protocol}"
+        );
     }
 }
 
@@ -253,7 +339,10 @@ fn an_unknown_request_is_refused_and_shown() {
 fn usage_that_repeats_on_each_block_counts_once() {
     let blocks = [3, 3, 90].map(|count| format!(r#"{{"type":"assistant","message":{{"id":"m1","usage":{{"input_tokens":1000,"output_tokens":{count}}}}}}}"#));
     let mut trace = Trace::default();
-    trace.take(&mut heard(Protocol::Claude, &blocks.each_ref().map(String::as_str)));
+    trace.take(&mut heard(
+        Protocol::Claude,
+        &blocks.each_ref().map(String::as_str),
+    ));
     assert_eq!(trace.spend["tokens"], Amount::whole(1090));
 }
 
@@ -272,24 +361,41 @@ fn native_lines_are_events_noise_or_skipped_with_a_cause() {
         ],
     );
     assert!(matches!(&out.events[0].body, Body::Pause(question) if question.resume_token == 7));
-    assert_eq!((out.events.len(), out.noise.len(), out.skipped.len()), (2, 2, 3));
+    assert_eq!(
+        (out.events.len(), out.noise.len(), out.skipped.len()),
+        (2, 2, 3)
+    );
     assert!(out.skipped[0].0.contains("value"), "{:?}", out.skipped);
 }
 
 #[test]
 fn half_a_surrogate_pair_costs_one_character() {
-    let out = heard(Protocol::Native, &[r#"{"type":"message","text":"\ud83d\ude00 \udce9 \\udce9 \ud83d"}"#]);
-    assert_eq!(out.events[0].body, Body::Message { text: "😀 \u{fffd} \\udce9 \u{fffd}".into() });
+    let out = heard(
+        Protocol::Native,
+        &[r#"{"type":"message","text":"\ud83d\ude00 \udce9 \\udce9 \ud83d"}"#],
+    );
+    assert_eq!(
+        out.events[0].body,
+        Body::Message {
+            text: "😀 \u{fffd} \\udce9 \u{fffd}".into()
+        }
+    );
 }
 
 #[test]
 fn a_result_that_cannot_be_read_is_no_success() {
-    let out = heard(Protocol::Native, &[r#"{"type":"result","ok":false,"retry_after":"soon"}"#]);
+    let out = heard(
+        Protocol::Native,
+        &[r#"{"type":"result","ok":false,"retry_after":"soon"}"#],
+    );
     assert!(matches!(&out.events[0].body, Body::Result(outcome) if !outcome.ok));
 }
 
 #[test]
 fn dollars_are_dollars_in_any_case() {
-    let out = heard(Protocol::Native, &[r#"{"type":"spend","amount":5,"unit":"USD"}"#]);
+    let out = heard(
+        Protocol::Native,
+        &[r#"{"type":"spend","amount":5,"unit":"USD"}"#],
+    );
     assert!(matches!(&out.events[0].body, Body::Spend(spent) if spent.unit == "usd"));
 }

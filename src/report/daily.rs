@@ -9,25 +9,57 @@ use crate::text::markdown as text;
 const LISTED: usize = 40;
 
 pub fn daily(report: &Report) -> String {
-    let clock = |at: Time| report.calendar.local(at).format("%a %Y-%m-%d %H:%M").to_string();
+    let clock = |at: Time| {
+        report
+            .calendar
+            .local(at)
+            .format("%a %Y-%m-%d %H:%M")
+            .to_string()
+    };
     let mut page = format!("# {}\n\n", headline(report));
-    if let Some(worst) = report.causes.first().filter(|it| it.cause.rank().is_fault()) {
+    if let Some(worst) = report
+        .causes
+        .first()
+        .filter(|it| it.cause.rank().is_fault())
+    {
         page += &format!("**Needs attention:** {}\n\n", diagnosis(worst));
     }
-    page += &format!("{} to {} ({})\n", clock(report.since), clock(report.until), report.calendar.zone);
+    page += &format!(
+        "{} to {} ({})\n",
+        clock(report.since),
+        clock(report.until),
+        report.calendar.zone
+    );
     if !report.deltas.is_empty() {
         page += "\n## Deltas\n\n| Agent | Metric | Change | Total | Cost per outcome |\n| --- | --- | ---: | ---: | --- |\n";
         page.extend(report.deltas.iter().map(delta_row));
-        let is_shared = |name: &String| report.deltas.iter().filter(|delta| delta.name == *name).count() > 1;
-        let shared = report.total_change.iter().filter(|(name, _)| is_shared(name));
+        let is_shared = |name: &String| {
+            report
+                .deltas
+                .iter()
+                .filter(|delta| delta.name == *name)
+                .count()
+                > 1
+        };
+        let shared = report
+            .total_change
+            .iter()
+            .filter(|(name, _)| is_shared(name));
         page.extend(shared.map(|(name, change)| {
-            format!("| **all** | {} | {} | | |\n", text(name), words::signed(*change))
+            format!(
+                "| **all** | {} | {} | | |\n",
+                text(name),
+                words::signed(*change)
+            )
         }));
     }
     let counted = |it: &Count| format!("{}: {} × {}", text(&it.agent), text(&it.name), it.amount);
     let mut spent = BTreeMap::<&str, Spend>::new();
     for it in &report.spent {
-        spent.entry(&it.agent).or_default().insert(it.name.clone(), it.amount);
+        spent
+            .entry(&it.agent)
+            .or_default()
+            .insert(it.name.clone(), it.amount);
     }
     let pause = |it: &PauseEntry| {
         format!(
@@ -38,11 +70,19 @@ pub fn daily(report: &Report) -> String {
             text(&it.headline())
         )
     };
-    let failing = report.checks.iter().filter(|check| check.ok == Some(false) && check.agent.is_none());
+    let failing = report
+        .checks
+        .iter()
+        .filter(|check| check.ok == Some(false) && check.agent.is_none());
     let checks = failing.map(|check| {
-        format!("check {} fails: {}", text(&check.name), text(check.detail.as_deref().unwrap_or_default()))
+        format!(
+            "check {} fails: {}",
+            text(&check.name),
+            text(check.detail.as_deref().unwrap_or_default())
+        )
     });
-    let total = (spent.len() > 1).then(|| format!("**all**: {}", text(&words::spend(&report.total_spend))));
+    let total =
+        (spent.len() > 1).then(|| format!("**all**: {}", text(&words::spend(&report.total_spend))));
     let sections: [(&str, Vec<String>); 6] = [
         ("Done", report.done.iter().map(counted).collect()),
         (
@@ -78,12 +118,25 @@ pub fn daily(report: &Report) -> String {
 }
 
 fn headline(report: &Report) -> String {
-    let changed = report.deltas.iter().filter(|delta| delta.change != Amount::ZERO);
+    let changed = report
+        .deltas
+        .iter()
+        .filter(|delta| delta.change != Amount::ZERO);
     let changes: Vec<String> = changed
-        .map(|it| format!("{} {} {}", text(&it.agent), text(&it.name), words::signed(it.change)))
+        .map(|it| {
+            format!(
+                "{} {} {}",
+                text(&it.agent),
+                text(&it.name),
+                words::signed(it.change)
+            )
+        })
         .collect();
     match (changes.len(), report.flat_since) {
-        (0, Some(since)) => format!("No change: nothing has moved for {}", words::age(report.until - since)),
+        (0, Some(since)) => format!(
+            "No change: nothing has moved for {}",
+            words::age(report.until - since)
+        ),
         (0, None) if report.deltas.is_empty() => "No change: no progress is measured".into(),
         (0, None) => "No change".into(),
         (..=3, _) => changes.join(", "),
@@ -92,10 +145,21 @@ fn headline(report: &Report) -> String {
 }
 
 fn delta_row(delta: &Delta) -> String {
-    let total = MetricEntry { value: delta.value, goal: delta.goal, ..MetricEntry::default() }.total();
-    let (agent, name, cost) =
-        (text(&delta.agent), text(&delta.name), text(&words::spend(&delta.cost_per_outcome)));
-    format!("| {agent} | {name} | {} | {total} | {cost} |\n", words::signed(delta.change))
+    let total = MetricEntry {
+        value: delta.value,
+        goal: delta.goal,
+        ..MetricEntry::default()
+    }
+    .total();
+    let (agent, name, cost) = (
+        text(&delta.agent),
+        text(&delta.name),
+        text(&words::spend(&delta.cost_per_outcome)),
+    );
+    format!(
+        "| {agent} | {name} | {} | {total} | {cost} |\n",
+        words::signed(delta.change)
+    )
 }
 
 fn diagnosis(Diagnosis { agent, cause }: &Diagnosis) -> String {
@@ -120,7 +184,10 @@ fn finding(finding: &FindingEntry) -> String {
 fn waiting(findings: &[FindingEntry]) -> Vec<String> {
     let mut groups = BTreeMap::<_, Vec<&FindingEntry>>::new();
     for it in findings.iter() {
-        groups.entry((it.state, &it.agent, &it.action, &it.why)).or_default().push(it);
+        groups
+            .entry((it.state, &it.agent, &it.action, &it.why))
+            .or_default()
+            .push(it);
     }
     let line = |((state, agent, action, why), group): (
         (FindingState, &String, &String, &Option<String>),
@@ -132,7 +199,8 @@ fn waiting(findings: &[FindingEntry]) -> Vec<String> {
             text(agent),
             text(action),
             group.len(),
-            why.as_ref().map_or(String::new(), |why| format!(": {}", text(why)))
+            why.as_ref()
+                .map_or(String::new(), |why| format!(": {}", text(why)))
         ),
     };
     groups.into_iter().map(line).collect()

@@ -11,16 +11,23 @@ pub fn explain(
     calendar: &Calendar,
     now: Time,
 ) -> Vec<String> {
-    let mut lines =
-        vec![format!("# {} is {}", agent.name, agent.verdict), String::new(), agent.verdict.meaning().into()];
+    let mut lines = vec![
+        format!("# {} is {}", agent.name, agent.verdict),
+        String::new(),
+        agent.verdict.meaning().into(),
+    ];
     lines.extend(
-        (agent.verdict >= Verdict::Idle && !agent.doing.is_empty()).then(|| format!("({})", agent.doing)),
+        (agent.verdict >= Verdict::Idle && !agent.doing.is_empty())
+            .then(|| format!("({})", agent.doing)),
     );
-    lines.extend(
-        pauses.iter().map(|it| {
-            format!("- Pause {}, for {}: {}", it.id, words::age(now - it.opened_at), it.headline())
-        }),
-    );
+    lines.extend(pauses.iter().map(|it| {
+        format!(
+            "- Pause {}, for {}: {}",
+            it.id,
+            words::age(now - it.opened_at),
+            it.headline()
+        )
+    }));
     for cause in &agent.causes {
         let weight = cause.verdict.map_or("warning", Verdict::as_str);
         lines.extend([
@@ -30,13 +37,22 @@ pub fn explain(
             format!("Remedy: {}", cause.remedy),
         ]);
     }
-    let SinceProgress { since, runs, steps, spend } = &agent.since_progress;
+    let SinceProgress {
+        since,
+        runs,
+        steps,
+        spend,
+    } = &agent.since_progress;
     let title = if agent.last_progress_at.is_some() {
         "Since its last outcome"
     } else {
         "No outcome since it was first seen"
     };
-    let spend = if spend.is_empty() { "no spend reported".into() } else { words::spend(spend) };
+    let spend = if spend.is_empty() {
+        "no spend reported".into()
+    } else {
+        words::spend(spend)
+    };
     lines.extend([
         String::new(),
         format!("## {title}, {}", calendar.clock(*since, now)),
@@ -49,12 +65,19 @@ pub fn explain(
     ]);
     if !agent.measured {
         lines.push(
-            "dogwatch cannot measure its progress: it has no metric, and no git folder to look at.".into(),
+            "dogwatch cannot measure its progress: it has no metric, and no git folder to look at."
+                .into(),
         );
     }
     let change = |amount: Option<Amount>| amount.map_or("?".into(), words::signed);
     lines.extend(metrics.iter().map(|it| {
-        format!("- {}: {}, {} today, {} this week", it.name, it.total(), change(it.today), change(it.week))
+        format!(
+            "- {}: {}, {} today, {} this week",
+            it.name,
+            it.total(),
+            change(it.today),
+            change(it.week)
+        )
     }));
     if let Some(last) = &agent.last_skip {
         lines.extend([

@@ -38,9 +38,16 @@ impl Store {
         let (mut page, mut bytes) = (Vec::new(), 0);
         while let Some(row) = rows.next()?.filter(|_| bytes < PAGE_BYTES) {
             *cursor = row.get(0)?;
-            if let Some(fields) = row.get_ref(1)?.as_str_or_null()?.and_then(|json| json.strip_prefix('{')) {
+            if let Some(fields) = row
+                .get_ref(1)?
+                .as_str_or_null()?
+                .and_then(|json| json.strip_prefix('{'))
+            {
                 bytes += fields.len();
-                page.push(LogLine { seq: *cursor, json: format!("{{\"seq\":{cursor},{fields}") });
+                page.push(LogLine {
+                    seq: *cursor,
+                    json: format!("{{\"seq\":{cursor},{fields}"),
+                });
             }
         }
         Ok((*cursor > start).then_some(page))

@@ -44,8 +44,8 @@ impl Store {
             }
             read => read?.map(|(_, saved)| saved),
         };
-        let store =
-            Self::create(folder).with_context(|| format!("cannot open the store {}", path.display()))?;
+        let store = Self::create(folder)
+            .with_context(|| format!("cannot open the store {}", path.display()))?;
         Ok((store, saved.unwrap_or_default()))
     }
 
@@ -77,7 +77,9 @@ impl Store {
     }
 
     fn read_and_load(folder: &Path) -> Result<Option<(Self, Saved)>> {
-        let Some(store) = Self::read(folder)? else { return Ok(None) };
+        let Some(store) = Self::read(folder)? else {
+            return Ok(None);
+        };
         let saved = store.load()?;
         Ok(Some((store, saved)))
     }
@@ -117,7 +119,10 @@ impl Store {
 
     fn over(db: Database) -> Result<Self> {
         db.set_prepared_statement_cache_capacity(40);
-        Ok(Self { tables: table::Tables::default(), db })
+        Ok(Self {
+            tables: table::Tables::default(),
+            db,
+        })
     }
 }
 
@@ -126,15 +131,20 @@ fn version(db: &Connection) -> rusqlite::Result<usize> {
 }
 
 fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
-        || error.is::<serde_json::Error>()
+    let code = error
+        .downcast_ref::<rusqlite::Error>()
+        .and_then(rusqlite::Error::sqlite_error_code);
+    matches!(
+        code,
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+    ) || error.is::<serde_json::Error>()
 }
 
 fn set_aside(path: &Path, stamp: &str) -> Result<PathBuf> {
     let aside = path.with_file_name(format!("damaged-{stamp}.db"));
     for suffix in ["-wal", "-shm", ""] {
-        let [from, to] = [path, &aside].map(|path| PathBuf::from(format!("{}{suffix}", path.display())));
+        let [from, to] =
+            [path, &aside].map(|path| PathBuf::from(format!("{}{suffix}", path.display())));
         if from.exists() {
             std::fs::rename(&from, to)
                 .with_context(|| format!("cannot move the damaged store {}", from.display()))?;

@@ -13,8 +13,8 @@ impl Store {
     pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<bool> {
         let db = self.db.unchecked_transaction()?;
         let pragma = |name: &str| db.pragma_query_value(None, name, |row| row.get::<_, u64>(0));
-        let is_full =
-            (pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")? > limits::STORE_BYTES;
+        let is_full = (pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")?
+            > limits::STORE_BYTES;
         // The last event stays, so that `seq` never starts again.
         let mut pruned = db.execute(
             "DELETE FROM events WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ?) \
@@ -30,7 +30,10 @@ impl Store {
                 "SELECT id FROM {table} WHERE {end} < ?1 AND id <= (SELECT max(id) FROM {table}) - ?2 LIMIT ?3"
             );
             let delete = format!("DELETE FROM {table} WHERE id IN ({old})");
-            pruned += db.execute(&delete, params![cutoff.to_rfc3339(), limits::HISTORY, ROWS_AT_ONCE])?;
+            pruned += db.execute(
+                &delete,
+                params![cutoff.to_rfc3339(), limits::HISTORY, ROWS_AT_ONCE],
+            )?;
         }
         db.execute(
             "DELETE FROM tails WHERE run > 0 AND run < (SELECT run FROM tails ORDER BY run DESC LIMIT 1 OFFSET ?)",

@@ -34,32 +34,61 @@ impl Store {
             pins: tables.select(&db, "pins", "")?,
             checks: tables.select(&db, "checks", "")?,
         };
-        let days = self.tallies("days WHERE day >= date((SELECT max(day) FROM days), '-32 days')", [])?;
-        Ok(Saved { rows, days, recent: self.recent()?, event_ids: self.event_ids()? })
+        let days = self.tallies(
+            "days WHERE day >= date((SELECT max(day) FROM days), '-32 days')",
+            [],
+        )?;
+        Ok(Saved {
+            rows,
+            days,
+            recent: self.recent()?,
+            event_ids: self.event_ids()?,
+        })
     }
 
     fn recent(&self) -> Result<Vec<Logged>> {
         let line = |row: &rusqlite::Row<'_>| {
             let at = Time::from_timestamp_millis(row.get(0)?).unwrap_or_default();
-            Ok(Logged { at, agent: row.get(1)?, json: row.get(2)? })
+            Ok(Logged {
+                at,
+                agent: row.get(1)?,
+                json: row.get(2)?,
+            })
         };
         let sql = "SELECT at, agent, json FROM events WHERE seq > (SELECT max(seq) FROM events) - ? AND octet_length(json) < 65536";
-        Ok(self.db.prepare(sql)?.query_map([RECENT_LINES], line)?.collect::<Result<_, _>>()?)
+        Ok(self
+            .db
+            .prepare(sql)?
+            .query_map([RECENT_LINES], line)?
+            .collect::<Result<_, _>>()?)
     }
 
     fn event_ids(&self) -> Result<Vec<(String, Vec<u64>)>> {
         let hashes = |row: &rusqlite::Row<'_>| {
             let bytes: Vec<u8> = row.get(1)?;
-            Ok((row.get(0)?, bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect()))
+            Ok((
+                row.get(0)?,
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .copied()
+                    .map(u64::from_le_bytes)
+                    .collect(),
+            ))
         };
-        let mut select = self.db.prepare("SELECT agent, hashes FROM event_ids ORDER BY agent, upto")?;
+        let mut select = self
+            .db
+            .prepare("SELECT agent, hashes FROM event_ids ORDER BY agent, upto")?;
         Ok(select.query_map([], hashes)?.collect::<Result<_, _>>()?)
     }
 
     fn tallies(&self, source: &str, params: impl Params) -> Result<Vec<Tally>> {
         let tally = |row: &rusqlite::Row<'_>| -> Result<Tally> {
             let (kind, day) = (
-                row.get::<_, String>(1)?.parse().map_err(anyhow::Error::msg)?,
+                row.get::<_, String>(1)?
+                    .parse()
+                    .map_err(anyhow::Error::msg)?,
                 row.get::<_, String>(3)?.parse()?,
             );
             Ok(Tally {
@@ -71,7 +100,9 @@ impl Store {
             })
         };
         self.db
-            .prepare(&format!("SELECT agent, kind, name, day, amount FROM {source}"))?
+            .prepare(&format!(
+                "SELECT agent, kind, name, day, amount FROM {source}"
+            ))?
             .query_and_then(params, tally)?
             .collect()
     }
@@ -99,16 +130,27 @@ impl Store {
     }
 
     pub fn tail(&self, agent: &str, run: Option<RunId>) -> Result<Vec<TailLine>> {
-        let mut select = self.db.prepare_cached("SELECT lines FROM tails WHERE agent = ? AND run = ?")?;
-        let lines: Option<String> =
-            select.query_row(params![agent, run.unwrap_or(0)], |row| row.get(0)).optional()?;
-        Ok(lines.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default())
+        let mut select = self
+            .db
+            .prepare_cached("SELECT lines FROM tails WHERE agent = ? AND run = ?")?;
+        let lines: Option<String> = select
+            .query_row(params![agent, run.unwrap_or(0)], |row| row.get(0))
+            .optional()?;
+        Ok(lines
+            .as_deref()
+            .map(serde_json::from_str)
+            .transpose()?
+            .unwrap_or_default())
     }
 
     pub fn bookmark(&self, name: &str) -> Result<Option<String>> {
         Ok(self
             .db
-            .query_row("SELECT value FROM bookmarks WHERE name = ?", [name], |row| row.get(0))
+            .query_row(
+                "SELECT value FROM bookmarks WHERE name = ?",
+                [name],
+                |row| row.get(0),
+            )
             .optional()?)
     }
 }

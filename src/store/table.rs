@@ -63,17 +63,35 @@ impl Tables {
             });
             Ok(())
         })?;
-        Ok(self.0.borrow_mut().entry(table).or_insert(columns.into()).clone())
+        Ok(self
+            .0
+            .borrow_mut()
+            .entry(table)
+            .or_insert(columns.into())
+            .clone())
     }
 
-    pub fn put<R: Serialize>(&self, db: &Connection, table: &'static str, rows: &[R]) -> Result<()> {
+    pub fn put<R: Serialize>(
+        &self,
+        db: &Connection,
+        table: &'static str,
+        rows: &[R],
+    ) -> Result<()> {
         let sql = |columns: &[&Column]| {
-            format!("INSERT OR REPLACE INTO {table} VALUES ({})", vec!["?"; columns.len()].join(","))
+            format!(
+                "INSERT OR REPLACE INTO {table} VALUES ({})",
+                vec!["?"; columns.len()].join(",")
+            )
         };
         self.each(db, table, rows, |_| true, sql)
     }
 
-    pub fn delete<R: Serialize>(&self, db: &Connection, table: &'static str, rows: &[R]) -> Result<()> {
+    pub fn delete<R: Serialize>(
+        &self,
+        db: &Connection,
+        table: &'static str,
+        rows: &[R],
+    ) -> Result<()> {
         let sql = |keys: &[&Column]| {
             let keys: Vec<String> = keys.iter().map(|key| format!("{} = ?", key.name)).collect();
             format!("DELETE FROM {table} WHERE {}", keys.join(" AND "))
@@ -97,7 +115,9 @@ impl Tables {
         let mut statement = db.prepare_cached(&sql(&columns))?;
         for row in rows {
             let row = serde_json::to_value(row)?;
-            statement.execute(params_from_iter(columns.iter().map(|column| column.write(&row))))?;
+            statement.execute(params_from_iter(
+                columns.iter().map(|column| column.write(&row)),
+            ))?;
         }
         Ok(())
     }
@@ -110,12 +130,19 @@ impl Tables {
     ) -> Result<Vec<R>> {
         let columns = self.columns(db, table)?;
         let read = |row: &rusqlite::Row<'_>| -> Result<R> {
-            let field =
-                |(at, column): (usize, &Column)| Ok((column.name.clone(), column.read(row.get_ref(at)?)?));
+            let field = |(at, column): (usize, &Column)| {
+                Ok((column.name.clone(), column.read(row.get_ref(at)?)?))
+            };
             Ok(serde_json::from_value(Value::Object(
-                columns.iter().enumerate().map(field).collect::<Result<Object>>()?,
+                columns
+                    .iter()
+                    .enumerate()
+                    .map(field)
+                    .collect::<Result<Object>>()?,
             ))?)
         };
-        db.prepare(&format!("SELECT * FROM {table} {clause}"))?.query_and_then([], read)?.collect()
+        db.prepare(&format!("SELECT * FROM {table} {clause}"))?
+            .query_and_then([], read)?
+            .collect()
     }
 }

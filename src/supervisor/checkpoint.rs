@@ -36,8 +36,12 @@ impl Checkpoints {
 impl Supervisor {
     pub(super) fn checkpoint_if_due(&mut self, written: &Changes) {
         let checkpoints = &mut self.checkpoints;
-        checkpoints.written +=
-            BYTES_PER_COMMIT + written.log.iter().map(|line| line.json.len()).sum::<usize>();
+        checkpoints.written += BYTES_PER_COMMIT
+            + written
+                .log
+                .iter()
+                .map(|line| line.json.len())
+                .sum::<usize>();
         if checkpoints.written >= EVERY_BYTES && checkpoints.withheld.is_none() {
             checkpoints.withheld = Some(Vec::new());
             let hub = self.hub.clone();

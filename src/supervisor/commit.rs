@@ -41,11 +41,16 @@ impl Commits {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        let settling = self
-            .replies
-            .iter()
-            .filter_map(|(.., when)| if let When::Settled(at) = when { Some(*at) } else { None });
-        settling.chain(self.prune_at.filter(|_| self.fault.is_none())).min()
+        let settling = self.replies.iter().filter_map(|(.., when)| {
+            if let When::Settled(at) = when {
+                Some(*at)
+            } else {
+                None
+            }
+        });
+        settling
+            .chain(self.prune_at.filter(|_| self.fault.is_none()))
+            .min()
     }
 
     pub fn is_failing(&self) -> bool {
@@ -55,7 +60,11 @@ impl Commits {
 
 impl Supervisor {
     pub(super) fn is_commit_due(&self) -> bool {
-        self.engine.is_urgent() || self.commits.last_at.is_none_or(|at| at.elapsed() >= BATCH_TIME)
+        self.engine.is_urgent()
+            || self
+                .commits
+                .last_at
+                .is_none_or(|at| at.elapsed() >= BATCH_TIME)
     }
 
     /// Performing an effect can give the engine more to store, so this goes round until nothing waits.
@@ -94,22 +103,31 @@ impl Supervisor {
         };
         let error = error.root_cause().to_string();
         changes.tallies.truncate(MOST_CARRIED);
-        self.commits.carried =
-            Changes { tallies: changes.tallies, forgotten: changes.forgotten, ..Changes::default() };
+        self.commits.carried = Changes {
+            tallies: changes.tallies,
+            forgotten: changes.forgotten,
+            ..Changes::default()
+        };
         self.commits.fault = Some((
             error.clone(),
-            self.commits.fault.as_ref().map_or_else(Instant::now, |(_, tried_at)| *tried_at),
+            self.commits
+                .fault
+                .as_ref()
+                .map_or_else(Instant::now, |(_, tried_at)| *tried_at),
         ));
-        self.step(Input::StoreFailed { error: error.clone(), unstored: changes.log.len() as u64 });
+        self.step(Input::StoreFailed {
+            error: error.clone(),
+            unstored: changes.log.len() as u64,
+        });
         Err(error)
     }
 
     /// Nothing is resumed, and no budget drawn on, without its record. Everything else goes on.
     fn perform_unstored(&mut self, effect: Effect, error: &str) {
         let is_resumed = |pause: &PauseId| {
-            self.engine
-                .pause(*pause)
-                .is_some_and(|it| it.decision == Some(Decision::Resume) && it.state == PauseState::Answered)
+            self.engine.pause(*pause).is_some_and(|it| {
+                it.decision == Some(Decision::Resume) && it.state == PauseState::Answered
+            })
         };
         match effect {
             Effect::Tell(_, Order::Answer { pause, .. }) | Effect::Closed { pause, .. }
@@ -121,7 +139,13 @@ impl Supervisor {
                 if launch.purpose == Purpose::Work && !launch.task.settings.budgets.is_empty() =>
             {
                 let status = Status::Unstarted(format!("its cost could not be recorded ({error})"));
-                self.hub.send(Message::Ended(launch.id, Exit { status, ..Exit::default() }));
+                self.hub.send(Message::Ended(
+                    launch.id,
+                    Exit {
+                        status,
+                        ..Exit::default()
+                    },
+                ));
             }
             effect => self.perform(effect),
         }
@@ -156,11 +180,22 @@ impl Supervisor {
             return;
         }
         self.keep_tails_if_due();
-        if *self.commits.prune_at.get_or_insert_with(|| Instant::now() + RETRY_EVERY) <= Instant::now() {
+        if *self
+            .commits
+            .prune_at
+            .get_or_insert_with(|| Instant::now() + RETRY_EVERY)
+            <= Instant::now()
+        {
             let config = self.engine.config();
-            let has_more = self.store.prune(self.now() - config.retention, &config.calendar).unwrap_or(false);
-            let rest = PRUNE_EVERY.min(config.retention.to_std().unwrap_or_default()).max(RETRY_EVERY);
-            self.commits.prune_at = Some(Instant::now() + if has_more { 5 * BATCH_TIME } else { rest });
+            let has_more = self
+                .store
+                .prune(self.now() - config.retention, &config.calendar)
+                .unwrap_or(false);
+            let rest = PRUNE_EVERY
+                .min(config.retention.to_std().unwrap_or_default())
+                .max(RETRY_EVERY);
+            self.commits.prune_at =
+                Some(Instant::now() + if has_more { 5 * BATCH_TIME } else { rest });
         }
     }
 }

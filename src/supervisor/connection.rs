@@ -55,17 +55,23 @@ impl Caller {
     /// The engine hears whether this answer was written.
     pub fn deliver(&self, reply: Reply, pause: PauseId) {
         if !self.send(reply, Some(pause)) {
-            self.hub.input(Input::Delivery(pause, Delivery::Failed("the asker had gone".into())));
+            self.hub.input(Input::Delivery(
+                pause,
+                Delivery::Failed("the asker had gone".into()),
+            ));
         }
     }
 
     fn send(&self, reply: Reply, pause: Option<PauseId>) -> bool {
         self.hub.unwritten.fetch_add(1, Ordering::Relaxed);
-        self.outbox.send(Outgoing::Reply(Unwritten(self.hub.clone()), reply, pause)).is_ok()
+        self.outbox
+            .send(Outgoing::Reply(Unwritten(self.hub.clone()), reply, pause))
+            .is_ok()
     }
 
     pub fn show(&self, view: &View) {
-        self.view.send_replace(link::encode(&BTreeMap::from([("view", view)])).into());
+        self.view
+            .send_replace(link::encode(&BTreeMap::from([("view", view)])).into());
     }
 
     pub fn follow_tail(&self, tail: Option<Followed>) {
@@ -84,14 +90,34 @@ pub async fn accept(listener: UnixListener, hub: Arc<Hub>) {
 }
 
 async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
-    let peer = stream.peer_cred().ok().filter(|peer| peer.uid() == os::own_uid() || peer.uid() == 0);
-    let greeting =
-        peer.map_or(Reply::Refused("the supervisor belongs to another user".into()), |_| link::greeting());
-    let (Ok(()), Some(peer)) = (stream.write_all(&link::encode(&greeting)).await, peer) else { return };
-    let ((outbox, replies), (view, views)) = (mpsc::unbounded_channel(), watch::channel(Arc::default()));
-    let caller = Caller { id, pid: peer.pid(), hub: hub.clone(), outbox, view };
+    let peer = stream
+        .peer_cred()
+        .ok()
+        .filter(|peer| peer.uid() == os::own_uid() || peer.uid() == 0);
+    let greeting = peer.map_or(
+        Reply::Refused("the supervisor belongs to another user".into()),
+        |_| link::greeting(),
+    );
+    let (Ok(()), Some(peer)) = (stream.write_all(&link::encode(&greeting)).await, peer) else {
+        return;
+    };
+    let ((outbox, replies), (view, views)) =
+        (mpsc::unbounded_channel(), watch::channel(Arc::default()));
+    let caller = Caller {
+        id,
+        pid: peer.pid(),
+        hub: hub.clone(),
+        outbox,
+        view,
+    };
     let (reader, writer) = stream.into_split();
-    let mut output = Output { writer, replies, views, tail: None, hub: &hub };
+    let mut output = Output {
+        writer,
+        replies,
+        views,
+        tail: None,
+        hub: &hub,
+    };
     tokio::select! {
         () = read(reader, &caller) => {}
         _ = output.write() => {}
@@ -99,7 +125,10 @@ async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
     output.replies.close();
     while let Ok(unsent) = output.replies.try_recv() {
         if let Outgoing::Reply(.., Some(pause)) = unsent {
-            hub.input(Input::Delivery(pause, Delivery::Failed("the asker had gone".into())));
+            hub.input(Input::Delivery(
+                pause,
+                Delivery::Failed("the asker had gone".into()),
+            ));
         }
     }
     hub.send(Message::Left(id));
@@ -112,16 +141,21 @@ async fn read(reader: OwnedReadHalf, caller: &Caller) {
         match serde_json::from_slice(line.as_bytes()) {
             // Parsed here, so that the main thread has only the engine and the store to run.
             Ok(Request::Emit(emission)) => {
-                let Ok(place) = places.clone().acquire_owned().await else { return };
+                let Ok(place) = places.clone().acquire_owned().await else {
+                    return;
+                };
                 let (source, batch) = emission::parse(emission, &caller.hub.secrets.masker());
-                caller.hub.send(Message::Emitted(source, batch, place, caller.clone()));
+                caller
+                    .hub
+                    .send(Message::Emitted(source, batch, place, caller.clone()));
                 tokio::task::yield_now().await;
             }
             // Here too, so that the caller's next line is already masked with them.
             Ok(Request::Learn(env)) => caller.hub.secrets.learn_variables(&env),
             Ok(request) => caller.hub.send(Message::Request(request, caller.clone())),
-            Err(error) => caller
-                .reply(Reply::Refused(format!("the supervisor does not understand this request ({error})"))),
+            Err(error) => caller.reply(Reply::Refused(format!(
+                "the supervisor does not understand this request ({error})"
+            ))),
         }
     }
 }
@@ -183,7 +217,10 @@ impl TailFollower {
         let mut changes = followed.0.changed.subscribe();
         changes.mark_changed();
         Self {
-            next: TailQuery { run: followed.2, ..followed.1.clone() },
+            next: TailQuery {
+                run: followed.2,
+                ..followed.1.clone()
+            },
             followed,
             changes,
             resting_until: None,
@@ -192,13 +229,20 @@ impl TailFollower {
 
     async fn next(this: &mut Option<Self>, hub: &Hub) -> Option<Tail> {
         let this = this.as_mut()?;
-        if let Some(until) = this.resting_until.filter(|until| *until > tokio::time::Instant::now()) {
+        if let Some(until) = this
+            .resting_until
+            .filter(|until| *until > tokio::time::Instant::now())
+        {
             tokio::time::sleep_until(until).await;
         }
         this.changes.changed().await.ok()?;
         let mut tail = this.followed.0.read(&this.next, &hub.secrets.masker());
         // The first reply is no change, so the first change does not wait behind it.
-        let rest = if this.resting_until.is_some() { FRAME } else { Duration::ZERO };
+        let rest = if this.resting_until.is_some() {
+            FRAME
+        } else {
+            Duration::ZERO
+        };
         this.resting_until = Some(tokio::time::Instant::now() + rest);
         match &mut this.next.after {
             Some(after) => (*after, this.next.lines) = (tail.cursor, usize::MAX),
@@ -208,6 +252,9 @@ impl TailFollower {
                 .filter(|line| line.text.len() > SHOWN_LINE_BYTES)
                 .for_each(|line| line.text = words::clip(&line.text, SHOWN_LINE_BYTES)),
         }
-        Some(Tail { query: this.followed.1.clone(), ..tail })
+        Some(Tail {
+            query: this.followed.1.clone(),
+            ..tail
+        })
     }
 }

@@ -14,9 +14,16 @@ impl Supervisor {
             Effect::Launch(launch) => self.launch(*launch),
             Effect::Signal(id, signal) => self.children.signal(id, signal),
             Effect::Tell(route, order) => self.tell(&route, order),
-            Effect::Subscribe { agent, subscription, max_frame, max_tail } => {
-                let (cursor, writer) =
-                    (self.engine.cursor(&agent), self.tail(&agent).writer("", None, max_tail));
+            Effect::Subscribe {
+                agent,
+                subscription,
+                max_frame,
+                max_tail,
+            } => {
+                let (cursor, writer) = (
+                    self.engine.cursor(&agent),
+                    self.tail(&agent).writer("", None, max_tail),
+                );
                 let (controls, task) = sources::subscribe(
                     self.hub.clone(),
                     agent.clone(),
@@ -32,14 +39,35 @@ impl Supervisor {
             Effect::Look { spec, git } => self.look(spec, git),
             Effect::Inspect => {
                 let (config, env) = (self.engine.config().clone(), self.env.clone());
-                self.probe(move |_| Input::Inspected(Inspector { config: &config, env: &env }.rest()));
+                self.probe(move |_| {
+                    Input::Inspected(
+                        Inspector {
+                            config: &config,
+                            env: &env,
+                        }
+                        .rest(),
+                    )
+                });
             }
             Effect::Sample(id) => self.sample(id),
             Effect::WriteReport { since, until } => self.write_report(since, until),
-            Effect::Stderr { agent, source, text, at } => self.tail(&agent).push_lines(&source, &text, at),
-            Effect::Finished { agent, run, outcome } => {
+            Effect::Stderr {
+                agent,
+                source,
+                text,
+                at,
+            } => self.tail(&agent).push_lines(&source, &text, at),
+            Effect::Finished {
+                agent,
+                run,
+                outcome,
+            } => {
                 if let Some(caller) = self.awaiting_result.remove(&agent) {
-                    caller.reply(Reply::Finished { agent, run, outcome });
+                    caller.reply(Reply::Finished {
+                        agent,
+                        run,
+                        outcome,
+                    });
                 }
             }
             Effect::Closed { key, pause } => self.answer_asker(&key, pause),
@@ -47,12 +75,17 @@ impl Supervisor {
     }
 
     fn tell(&mut self, route: &Route, order: Order) {
-        let pause = if let Order::Answer { pause, .. } = &order { Some(*pause) } else { None };
+        let pause = if let Order::Answer { pause, .. } = &order {
+            Some(*pause)
+        } else {
+            None
+        };
         let is_taken = match route {
             Route::Process(id) => self.children.tell(*id, order),
-            Route::Subscription(agent) => {
-                self.subscriptions.get(agent).is_some_and(|it| it.send(Control::Order(order)).is_ok())
-            }
+            Route::Subscription(agent) => self
+                .subscriptions
+                .get(agent)
+                .is_some_and(|it| it.send(Control::Order(order)).is_ok()),
             // The engine's own gates open here, once the answer is stored.
             _ => {
                 if let Some(pause) = pause {
@@ -62,7 +95,10 @@ impl Supervisor {
             }
         };
         if let Some(pause) = pause.filter(|_| !is_taken) {
-            self.step(Input::Delivery(pause, Delivery::Failed("its agent had gone".into())));
+            self.step(Input::Delivery(
+                pause,
+                Delivery::Failed("its agent had gone".into()),
+            ));
         }
     }
 
@@ -70,7 +106,13 @@ impl Supervisor {
     fn answer_asker(&mut self, key: &str, id: PauseId) {
         if let Some((pause, caller)) = self.engine.pause(id).zip(self.askers.remove(key)) {
             let answer = self.engine.pause_row(id).and_then(|row| row.answer.clone());
-            caller.deliver(Reply::Closed { pause: Box::new(pause), answer }, id);
+            caller.deliver(
+                Reply::Closed {
+                    pause: Box::new(pause),
+                    answer,
+                },
+                id,
+            );
         }
     }
 
@@ -78,7 +120,8 @@ impl Supervisor {
     fn probe(&mut self, look: impl FnOnce(&Hub) -> Input + Send + 'static) {
         self.unsettled += 1;
         let hub = self.hub.clone();
-        self.runtime.spawn_blocking(move || hub.send(Message::Seen(look(&hub))));
+        self.runtime
+            .spawn_blocking(move || hub.send(Message::Seen(look(&hub))));
     }
 
     fn look(&mut self, spec: Arc<AgentSpec>, git: Option<PathBuf>) {
@@ -89,7 +132,11 @@ impl Supervisor {
             for pin in &mut sight.pins {
                 hub.secrets.text(&mut pin.text);
             }
-            for why in sight.readings.iter_mut().filter_map(|(_, reading)| reading.as_mut().err()) {
+            for why in sight
+                .readings
+                .iter_mut()
+                .filter_map(|(_, reading)| reading.as_mut().err())
+            {
                 hub.secrets.text(why);
             }
             Input::Looked(spec.name.clone(), sight)
@@ -97,19 +144,27 @@ impl Supervisor {
     }
 
     fn write_report(&mut self, since: Time, until: Time) {
-        let name = self.engine.config().calendar.local(until).format("%Y-%m-%d").to_string();
+        let name = self
+            .engine
+            .config()
+            .calendar
+            .local(until)
+            .format("%Y-%m-%d")
+            .to_string();
         let folder = self.hub.state.join("reports");
         let file = |name: &String| folder.join(format!("{name}.md"));
         let path = file(&requests::numbered(&name, |name| !file(name).exists()));
-        let written =
-            offline::report(&self.engine, &self.store, Period::Between(since, until)).and_then(|report| {
+        let written = offline::report(&self.engine, &self.store, Period::Between(since, until))
+            .and_then(|report| {
                 let markdown = crate::report::daily(&report);
                 self.step(Input::ReportWritten(markdown.clone()));
                 Ok(os::write_atomically(&path, markdown.as_bytes())?)
             });
         self.step(Input::Warning {
             topic: "report".into(),
-            text: written.err().map(|error| format!("the report was not written: {error:#}")),
+            text: written
+                .err()
+                .map(|error| format!("the report was not written: {error:#}")),
         });
     }
 }

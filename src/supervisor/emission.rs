@@ -11,22 +11,45 @@ use crate::text::Masker;
 
 const SPOOL: &str = "spool";
 
-pub fn parse(Emission { id, agent, lines, skipped }: Emission, masker: &Masker) -> (Source, Batch) {
+pub fn parse(
+    Emission {
+        id,
+        agent,
+        lines,
+        skipped,
+    }: Emission,
+    masker: &Masker,
+) -> (Source, Batch) {
     let mut conversation = Conversation::new(Protocol::Native, Setup::default());
     conversation.out.skipped = skipped;
     for line in &lines {
         conversation.event_line(line.as_bytes());
     }
-    (Source::Emit { agent, id }, batch_of(&mut conversation.out, masker))
+    (
+        Source::Emit { agent, id },
+        batch_of(&mut conversation.out, masker),
+    )
 }
 
 /// Keeps an emission for the next start, masked and with its time of arrival. Returns what was skipped.
 pub fn spool(state: &Path, emission: Emission, masker: &Masker) -> io::Result<Vec<String>> {
     let (id, agent, now) = (emission.id.clone(), emission.agent.clone(), os::now());
     let (_, batch) = parse(emission, masker);
-    let line = |event: &Event| event.to_json(event.agent.as_deref(), event.ts.map_or(now, |ts| ts.min(now)));
-    let skipped = batch.skipped.iter().map(|why| (why.clone(), String::new())).collect();
-    let path = state.join(SPOOL).join(format!("{:020}-{id}.json", chrono::Utc::now().timestamp_micros()));
+    let line = |event: &Event| {
+        event.to_json(
+            event.agent.as_deref(),
+            event.ts.map_or(now, |ts| ts.min(now)),
+        )
+    };
+    let skipped = batch
+        .skipped
+        .iter()
+        .map(|why| (why.clone(), String::new()))
+        .collect();
+    let path = state.join(SPOOL).join(format!(
+        "{:020}-{id}.json",
+        chrono::Utc::now().timestamp_micros()
+    ));
     os::private_dir(state)?;
     os::write_atomically(
         &path,
@@ -48,8 +71,9 @@ impl Supervisor {
             .flatten()
             .flatten()
             .map(|entry| entry.path());
-        let mut paths: Vec<PathBuf> =
-            entries.filter(|path| path.extension().is_some_and(|it| it == "json")).collect();
+        let mut paths: Vec<PathBuf> = entries
+            .filter(|path| path.extension().is_some_and(|it| it == "json"))
+            .collect();
         paths.sort();
         for path in paths {
             match std::fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
@@ -63,9 +87,14 @@ impl Supervisor {
                     let _ = std::fs::remove_file(path);
                 }
                 Err(error) => {
-                    let text =
-                        Some(format!("{} cannot be read ({error}); mend or remove it", path.display()));
-                    self.step(Input::Warning { topic: SPOOL.into(), text });
+                    let text = Some(format!(
+                        "{} cannot be read ({error}); mend or remove it",
+                        path.display()
+                    ));
+                    self.step(Input::Warning {
+                        topic: SPOOL.into(),
+                        text,
+                    });
                 }
             }
         }

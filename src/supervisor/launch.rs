@@ -39,8 +39,10 @@ pub struct Children {
 fn start_keeper(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Keeper> {
     let (keeper, notices) = Keeper::start(&hub.state.join("keeper.lock"))?;
     let _inside = runtime.enter();
-    let (mut notices, hub) =
-        (BufReader::new(pipe::Receiver::from_owned_fd(notices.into())?).lines(), hub.clone());
+    let (mut notices, hub) = (
+        BufReader::new(pipe::Receiver::from_owned_fd(notices.into())?).lines(),
+        hub.clone(),
+    );
     runtime.spawn(async move {
         while let Ok(Some(line)) = notices.next_line().await {
             if let Ok(notice) = serde_json::from_str(&line) {
@@ -54,7 +56,10 @@ fn start_keeper(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Keeper> {
 
 impl Children {
     pub fn start(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Self> {
-        Ok(Self { keeper: start_keeper(hub, runtime)?, live: BTreeMap::new() })
+        Ok(Self {
+            keeper: start_keeper(hub, runtime)?,
+            live: BTreeMap::new(),
+        })
     }
 
     pub fn finish(&mut self) {
@@ -66,14 +71,21 @@ impl Children {
         if order == Order::CloseInput {
             self.keeper.release(id);
         }
-        self.live.get(&id).is_some_and(|child| child.controls.send(Control::Order(order)).is_ok())
+        self.live
+            .get(&id)
+            .is_some_and(|child| child.controls.send(Control::Order(order)).is_ok())
     }
 
     pub fn signal(&self, id: ProcessId, signal: Signal) {
-        match (self.live.get(&id).filter(|child| child.program.is_none()), signal) {
-            (Some(request), Signal::Terminate | Signal::Kill) => {
-                drop(request.controls.send(Control::Gone(Status::Request(Err("was stopped".into())))))
-            }
+        match (
+            self.live.get(&id).filter(|child| child.program.is_none()),
+            signal,
+        ) {
+            (Some(request), Signal::Terminate | Signal::Kill) => drop(
+                request
+                    .controls
+                    .send(Control::Gone(Status::Request(Err("was stopped".into())))),
+            ),
             (Some(_), _) => {}
             (None, Signal::Terminate) => self.keeper.signal(id, keeper::Signal::Terminate),
             (None, Signal::Kill) => self.keeper.signal(id, keeper::Signal::Kill),
@@ -84,8 +96,9 @@ impl Children {
 
     /// Whether a process is inside one of our runs. A notifier is the operator's own, and may bring an answer back.
     pub fn include(&self, pid: i32) -> bool {
-        let is_messenger =
-            os::mark_of(pid).and_then(|id| self.live.get(&id)).is_some_and(|child| child.is_messenger);
+        let is_messenger = os::mark_of(pid)
+            .and_then(|id| self.live.get(&id))
+            .is_some_and(|child| child.is_messenger);
         os::descends_from(pid, self.keeper.pid()) && !is_messenger
     }
 }
@@ -94,7 +107,13 @@ impl Supervisor {
     pub(super) fn launch(&mut self, launch: Launch) {
         let id = launch.id;
         if let Err(why) = self.try_launch(launch) {
-            self.hub.send(Message::Ended(id, Exit { status: Status::Unstarted(why), ..Exit::default() }));
+            self.hub.send(Message::Ended(
+                id,
+                Exit {
+                    status: Status::Unstarted(why),
+                    ..Exit::default()
+                },
+            ));
         }
     }
 
@@ -113,8 +132,10 @@ impl Supervisor {
             pid: None,
             stdin_pipe: None,
         };
-        let tail =
-            launch.agent.as_ref().map_or_else(|| Arc::new(AgentTail::default()), |agent| self.tail(agent));
+        let tail = launch
+            .agent
+            .as_ref()
+            .map_or_else(|| Arc::new(AgentTail::default()), |agent| self.tail(agent));
         let start = Start {
             hub: self.hub.clone(),
             config: self.engine.config().clone(),
@@ -128,8 +149,11 @@ impl Supervisor {
         } else {
             let spawn = self.spawn_order(&start.launch, start.prompt.as_deref())?;
             child.program = spawn.argv.first().cloned();
-            let pipes = self.spawn(spawn, &start.launch).map_err(|error| error.to_string())?;
-            (child.is_spawning, child.stdin_pipe) = (true, pipes.stdin.as_ref().and_then(os::pipe_id));
+            let pipes = self
+                .spawn(spawn, &start.launch)
+                .map_err(|error| error.to_string())?;
+            (child.is_spawning, child.stdin_pipe) =
+                (true, pipes.stdin.as_ref().and_then(os::pipe_id));
             self.unsettled += 1;
             self.runtime.spawn(sources::child(start, pipes));
         }
@@ -140,7 +164,10 @@ impl Supervisor {
     fn spawn_order(&self, launch: &Launch, prompt: Option<&str>) -> Result<Spawn, String> {
         let (task, settings) = (&launch.task, &launch.task.settings);
         if !settings.cwd.is_dir() {
-            return Err(format!("the folder {} is not there", settings.cwd.display()));
+            return Err(format!(
+                "the folder {} is not there",
+                settings.cwd.display()
+            ));
         }
         let mut env = Environment::clone(settings.base_env.as_ref().unwrap_or(&self.env));
         let mut set = |name: &str, value: Option<String>| match value
@@ -149,15 +176,25 @@ impl Supervisor {
             Some(value) => drop(env.insert(name.into(), value)),
             None => drop(env.remove(name)),
         };
-        let extension = (task.protocol == Protocol::Pi).then(|| self.pi_extension()).transpose()?;
+        let extension = (task.protocol == Protocol::Pi)
+            .then(|| self.pi_extension())
+            .transpose()?;
         set("PYTHONUNBUFFERED", Some("1".into()));
         set("PWD", Some(settings.cwd.display().to_string()));
-        set("DOGWATCH_STATE_DIR", Some(self.hub.state.display().to_string()));
+        set(
+            "DOGWATCH_STATE_DIR",
+            Some(self.hub.state.display().to_string()),
+        );
         set("DOGWATCH_AGENT", launch.agent.clone());
         set("DOGWATCH_PROTOCOL", Some(task.protocol.to_string()));
         set("DOGWATCH_PROMPT", prompt.map(String::from));
         set("DOGWATCH_PI_EXTENSION", extension.clone());
-        env.extend(settings.env.iter().map(|(name, value)| (name.clone(), value.replace('\0', ""))));
+        env.extend(
+            settings
+                .env
+                .iter()
+                .map(|(name, value)| (name.clone(), value.replace('\0', ""))),
+        );
         let mut argv = match &task.program {
             Program::Command(command) => command.argv(),
             Program::Stock(args) => protocol::stock_argv(
@@ -197,12 +234,23 @@ impl Supervisor {
             false => (std::fs::File::open("/dev/null")?.into(), None),
         };
         let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
-        let mut descriptors: Vec<BorrowedFd<'_>> =
-            vec![their_stdin.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
+        let mut descriptors: Vec<BorrowedFd<'_>> = vec![
+            their_stdin.as_fd(),
+            their_stdout.as_fd(),
+            their_stderr.as_fd(),
+        ];
         descriptors.extend(stdin.iter().filter(|_| converses).map(AsFd::as_fd));
-        descriptors.extend([stdout.as_fd(), stderr.as_fd()].into_iter().filter(|_| spawn.left_running));
+        descriptors.extend(
+            [stdout.as_fd(), stderr.as_fd()]
+                .into_iter()
+                .filter(|_| spawn.left_running),
+        );
         self.children.keeper.spawn(spawn, &descriptors)?;
-        Ok(Pipes { stdin, stdout, stderr })
+        Ok(Pipes {
+            stdin,
+            stdout,
+            stderr,
+        })
     }
 
     pub(super) fn keeper_said(&mut self, notice: Notice) {
@@ -210,7 +258,9 @@ impl Supervisor {
         | Notice::Failed { id, .. }
         | Notice::Lingering { id }
         | Notice::Gone { id, .. }) = notice;
-        let Some(child) = self.children.live.get_mut(&id) else { return };
+        let Some(child) = self.children.live.get_mut(&id) else {
+            return;
+        };
         let status = match notice {
             Notice::Spawned { pid, .. } => {
                 child.pid = Some(pid);
@@ -218,9 +268,17 @@ impl Supervisor {
                 return self.step(Input::Process(id, News::Spawned(pid)));
             }
             Notice::Lingering { .. } => return self.step(Input::Process(id, News::Lingering)),
-            Notice::Gone { status: keeper::Status::Code(code), .. } => Status::Code(code),
-            Notice::Gone { status: keeper::Status::Signal(signal), .. } => Status::Signal(signal),
-            Notice::Failed { error, not_found, .. } => {
+            Notice::Gone {
+                status: keeper::Status::Code(code),
+                ..
+            } => Status::Code(code),
+            Notice::Gone {
+                status: keeper::Status::Signal(signal),
+                ..
+            } => Status::Signal(signal),
+            Notice::Failed {
+                error, not_found, ..
+            } => {
                 let program = child.program.as_deref().unwrap_or_default();
                 let hint = protocol::install_hint(program)
                     .map_or(String::new(), |hint| format!("; install it with `{hint}`"));
@@ -246,7 +304,10 @@ impl Supervisor {
                 let text = Some(format!(
                     "nothing can be started: the keeper process died, and another could not start ({error})"
                 ));
-                self.step(Input::Warning { topic: "keeper".into(), text });
+                self.step(Input::Warning {
+                    topic: "keeper".into(),
+                    text,
+                });
             }
         }
     }
@@ -265,15 +326,22 @@ impl Supervisor {
     }
 
     pub(super) fn sample(&self, id: ProcessId) {
-        let Some((pid, stdin_pipe)) =
-            self.children.live.get(&id).and_then(|child| Some((child.pid?, child.stdin_pipe)))
+        let Some((pid, stdin_pipe)) = self
+            .children
+            .live
+            .get(&id)
+            .and_then(|child| Some((child.pid?, child.stdin_pipe)))
         else {
             return;
         };
         let hub = self.hub.clone();
         self.runtime.spawn_blocking(move || {
             let mut sight = os::sample(pid, stdin_pipe);
-            for name in sight.stdin_reader.iter_mut().chain(&mut sight.blocked_writer) {
+            for name in sight
+                .stdin_reader
+                .iter_mut()
+                .chain(&mut sight.blocked_writer)
+            {
                 hub.secrets.text(name);
             }
             hub.input(Input::Process(id, News::Sampled(sight)));
@@ -287,8 +355,15 @@ fn prompt_of(launch: &Launch) -> Result<Option<String>, String> {
         Some(Prompt::Text(text)) => return Ok(Some(text.clone())),
         None => return Ok(None),
     };
+    let text = std::fs::read(path)
+        .map_err(|error| error.to_string())
+        .and_then(|bytes| crate::text::decode(&bytes));
     let text =
-        std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| crate::text::decode(&bytes));
-    let text = text.map_err(|why| format!("cannot read the prompt file {}: {why}", path.display()))?;
-    Ok(Some(launch.placeholders.as_ref().map_or(text.clone(), |values| values.fill(&text))))
+        text.map_err(|why| format!("cannot read the prompt file {}: {why}", path.display()))?;
+    Ok(Some(
+        launch
+            .placeholders
+            .as_ref()
+            .map_or(text.clone(), |values| values.fill(&text)),
+    ))
 }

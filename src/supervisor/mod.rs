@@ -110,8 +110,13 @@ impl Supervisor {
     }
 
     fn rest(&self) -> Duration {
-        let engine = self.engine.next_deadline().map(|at| (at - os::now()).to_std().unwrap_or_default());
-        let others = [self.viewers.deadline(), self.commits.deadline()].into_iter().flatten();
+        let engine = self
+            .engine
+            .next_deadline()
+            .map(|at| (at - os::now()).to_std().unwrap_or_default());
+        let others = [self.viewers.deadline(), self.commits.deadline()]
+            .into_iter()
+            .flatten();
         others
             .map(|at| at.saturating_duration_since(Instant::now()))
             .chain(engine)
@@ -124,7 +129,11 @@ impl Supervisor {
         let span = Span::from_std(elapsed).unwrap_or_default();
         let jump = self.now() - wall - span;
         if elapsed > AWAY_AFTER {
-            let expected = if jump.abs() > JUMP_AFTER { wall + span } else { self.now() };
+            let expected = if jump.abs() > JUMP_AFTER {
+                wall + span
+            } else {
+                self.now()
+            };
             self.engine.step(Input::Away { since: wall }, expected);
         }
         if jump.abs() > JUMP_AFTER {
@@ -148,7 +157,9 @@ impl Supervisor {
             Message::Emitted(source, batch, place, caller) => {
                 self.commits.reply(
                     caller,
-                    Reply::Emitted { skipped: batch.skipped.clone() },
+                    Reply::Emitted {
+                        skipped: batch.skipped.clone(),
+                    },
                     commit::When::Stored,
                 );
                 self.handle(Message::Heard(source, batch, place));
@@ -159,9 +170,14 @@ impl Supervisor {
             Message::Keeper(None) => self.keeper_died(),
             Message::Ended(id, exit) => self.child_ended(id, exit),
             Message::Reload => {
-                let text =
-                    self.reload(None).err().map(|error| format!("the config was not reloaded: {error}"));
-                self.step(Input::Warning { topic: "reload".into(), text });
+                let text = self
+                    .reload(None)
+                    .err()
+                    .map(|error| format!("the config was not reloaded: {error}"));
+                self.step(Input::Warning {
+                    topic: "reload".into(),
+                    text,
+                });
             }
             Message::Shutdown => self.shut_down(),
         }

@@ -25,24 +25,44 @@ impl Offline {
     ) -> Result<Self> {
         let (store, saved) = Store::read_whole(state)?.unzip();
         let saved = saved.unwrap_or_default();
-        let last_path = saved.rows.meta.as_ref().and_then(|meta| meta.config_path.clone());
-        Ok(Self { store, ..Self::over(config(last_path.as_deref().map(Path::new))?, saved, env) })
+        let last_path = saved
+            .rows
+            .meta
+            .as_ref()
+            .and_then(|meta| meta.config_path.clone());
+        Ok(Self {
+            store,
+            ..Self::over(config(last_path.as_deref().map(Path::new))?, saved, env)
+        })
     }
 
     fn over(config: Config, saved: Saved, env: &Environment) -> Self {
         let mut engine = Engine::new(Arc::new(config), saved, Mode::Offline, os::now());
         engine.mask_with(Arc::new(masker_for(engine.config(), env)));
-        Self { engine, store: None, viewer: Viewer::default() }
+        Self {
+            engine,
+            store: None,
+            viewer: Viewer::default(),
+        }
     }
 
     /// The faults of a set-up, by the rules that a supervisor would apply.
     pub fn doctor(config: Config, env: &Environment) -> Vec<Diagnosis> {
         let mut engine = Self::over(config, Saved::default(), env).engine;
         let (config, now) = (engine.config().clone(), engine.now());
-        let inspector = Inspector { config: &config, env };
+        let inspector = Inspector {
+            config: &config,
+            env,
+        };
         for spec in &config.agents {
             engine.step(
-                Input::Looked(spec.name.clone(), Sight { flaws: inspector.agent(spec), ..Sight::default() }),
+                Input::Looked(
+                    spec.name.clone(),
+                    Sight {
+                        flaws: inspector.agent(spec),
+                        ..Sight::default()
+                    },
+                ),
                 now,
             );
         }
@@ -56,11 +76,18 @@ impl Offline {
                 Reply::View(Box::new(self.engine.view(&query, &mut self.viewer)))
             }
             (request, Some(store)) => read(&self.engine, store, request, None),
-            (Request::Report(period), None) => Reply::Report(Box::new(self.engine.report(period, &[]))),
-            (Request::Tail(query) | Request::FollowTail(query), None) => self
-                .engine
-                .unknown_agent(&query.agent)
-                .map_or(Reply::Tail(Tail { query, ..Tail::default() }), Reply::Refused),
+            (Request::Report(period), None) => {
+                Reply::Report(Box::new(self.engine.report(period, &[])))
+            }
+            (Request::Tail(query) | Request::FollowTail(query), None) => {
+                self.engine.unknown_agent(&query.agent).map_or(
+                    Reply::Tail(Tail {
+                        query,
+                        ..Tail::default()
+                    }),
+                    Reply::Refused,
+                )
+            }
             (_, None) => Reply::Snapshot(Box::new(self.engine.snapshot(None))),
         }
     }
@@ -70,9 +97,8 @@ pub fn read(engine: &Engine, store: &Store, request: Request, pid: Option<u32>) 
     match request {
         Request::Snapshot => Reply::Snapshot(Box::new(engine.snapshot(pid))),
         Request::Summary => Reply::Snapshot(Box::new(engine.summary(pid))),
-        Request::Report(period) => {
-            report(engine, store, period).map_or_else(unreadable, |report| Reply::Report(Box::new(report)))
-        }
+        Request::Report(period) => report(engine, store, period)
+            .map_or_else(unreadable, |report| Reply::Report(Box::new(report))),
         Request::Tail(query) | Request::FollowTail(query) => tail(engine, store, query),
         _ => Reply::Refused("that cannot be done here".into()),
     }
@@ -83,18 +109,27 @@ fn unreadable(error: anyhow::Error) -> Reply {
 }
 
 pub fn report(engine: &Engine, store: &Store, period: Period) -> Result<Report> {
-    Ok(engine.report(period, &store.totals(period, &engine.config().calendar, engine.now())?))
+    Ok(engine.report(
+        period,
+        &store.totals(period, &engine.config().calendar, engine.now())?,
+    ))
 }
 
 pub fn tail(engine: &Engine, store: &Store, query: TailQuery) -> Reply {
     if let Some(why) = engine.unknown_agent(&query.agent) {
         return Reply::Refused(why);
     }
-    store.tail(&query.agent, query.run.map(|run| engine.tail_of(run).unwrap_or(run))).map_or_else(
-        unreadable,
-        |mut lines| {
+    store
+        .tail(
+            &query.agent,
+            query.run.map(|run| engine.tail_of(run).unwrap_or(run)),
+        )
+        .map_or_else(unreadable, |mut lines| {
             lines.drain(..lines.len().saturating_sub(query.lines));
-            Reply::Tail(Tail { query, lines, cursor: 0 })
-        },
-    )
+            Reply::Tail(Tail {
+                query,
+                lines,
+                cursor: 0,
+            })
+        })
 }

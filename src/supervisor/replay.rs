@@ -22,8 +22,14 @@ enum Entry {
 
 impl Entry {
     fn fact(&self) -> Option<&Fact> {
-        let Self::Event(event) = self else { return None };
-        if let Body::Fact(fact) = &event.body { Some(fact) } else { None }
+        let Self::Event(event) = self else {
+            return None;
+        };
+        if let Body::Fact(fact) = &event.body {
+            Some(fact)
+        } else {
+            None
+        }
     }
 }
 
@@ -51,12 +57,25 @@ impl Replay {
     ) -> io::Result<Self> {
         let mut entries = read_entries(log, source.1, masker)?;
         entries.retain(|(at, _)| until.is_none_or(|until| *at <= until));
-        let (config, start) =
-            (Arc::new(config), entries.first().map_or(until.unwrap_or_else(os::now), |(at, _)| *at));
+        let (config, start) = (
+            Arc::new(config),
+            entries
+                .first()
+                .map_or(until.unwrap_or_else(os::now), |(at, _)| *at),
+        );
         let engine = Engine::new(config.clone(), Saved::default(), Mode::Replay, start);
         let (tails, viewer) = Default::default();
-        let mut replay =
-            Self { config, source, entries, engine, tails, viewer, position: 0, playing: false, speed: 2 };
+        let mut replay = Self {
+            config,
+            source,
+            entries,
+            engine,
+            tails,
+            viewer,
+            position: 0,
+            playing: false,
+            speed: 2,
+        };
         while replay.step() {}
         replay.wait_until(until.unwrap_or(replay.engine.now()));
         Ok(replay)
@@ -67,7 +86,9 @@ impl Replay {
     }
 
     pub fn has_events(&self) -> bool {
-        self.entries.iter().any(|(_, entry)| matches!(entry, Entry::Event(_)))
+        self.entries
+            .iter()
+            .any(|(_, entry)| matches!(entry, Entry::Event(_)))
     }
 
     pub fn is_playing(&self) -> bool {
@@ -81,19 +102,35 @@ impl Replay {
             position: self.position,
             length: self.entries.len(),
         };
-        View { replay: Some(playback), ..self.engine.view(query, &mut self.viewer) }
+        View {
+            replay: Some(playback),
+            ..self.engine.view(query, &mut self.viewer)
+        }
     }
 
     pub fn tail(&self, query: &TailQuery) -> Tail {
-        let whole = TailQuery { run: None, ..query.clone() };
-        let lines = self.tails.get(&query.agent).map(|tail| tail.read(&whole, &Masker::default()).lines);
-        Tail { query: query.clone(), lines: lines.unwrap_or_default(), cursor: 0 }
+        let whole = TailQuery {
+            run: None,
+            ..query.clone()
+        };
+        let lines = self
+            .tails
+            .get(&query.agent)
+            .map(|tail| tail.read(&whole, &Masker::default()).lines);
+        Tail {
+            query: query.clone(),
+            lines: lines.unwrap_or_default(),
+            cursor: 0,
+        }
     }
 
     pub fn seek(&mut self, seek: Seek) {
         let is_at_end = self.position == self.entries.len();
         if seek == Seek::Rewind || (is_at_end && matches!(seek, Seek::Toggle | Seek::NextMoment)) {
-            let start = self.entries.first().map_or(self.engine.now(), |(at, _)| *at);
+            let start = self
+                .entries
+                .first()
+                .map_or(self.engine.now(), |(at, _)| *at);
             self.engine = Engine::new(self.config.clone(), Saved::default(), Mode::Replay, start);
             (self.tails, self.viewer, self.position) = Default::default();
         }
@@ -104,7 +141,9 @@ impl Replay {
             Seek::Step | Seek::Rewind => (_, self.playing) = (self.step(), false),
             Seek::NextMoment => {
                 let before = self.engine.moment();
-                while self.engine.moment() == before && (self.wake_before(self.next_time()) || self.step()) {}
+                while self.engine.moment() == before
+                    && (self.wake_before(self.next_time()) || self.step())
+                {}
                 self.playing = false;
             }
         }
@@ -112,7 +151,8 @@ impl Replay {
 
     /// Plays on for this much real time.
     pub fn play(&mut self, elapsed: Duration) {
-        let until = self.engine.now() + Span::from_std(elapsed * SPEEDS[self.speed]).unwrap_or_default();
+        let until =
+            self.engine.now() + Span::from_std(elapsed * SPEEDS[self.speed]).unwrap_or_default();
         while self.next_time().is_some_and(|at| at <= until) && self.step() {}
         self.playing = self.next_time().is_some();
         if self.playing {
@@ -125,7 +165,10 @@ impl Replay {
     }
 
     fn wake_before(&mut self, limit: Option<Time>) -> bool {
-        let due = self.engine.next_deadline().filter(|at| Some(*at) < limit && *at > self.engine.now());
+        let due = self
+            .engine
+            .next_deadline()
+            .filter(|at| Some(*at) < limit && *at > self.engine.now());
         due.inspect(|at| self.apply(Input::Wake, *at)).is_some()
     }
 
@@ -135,7 +178,9 @@ impl Replay {
     }
 
     fn step(&mut self) -> bool {
-        let Some((at, entry)) = self.entries.get(self.position).cloned() else { return false };
+        let Some((at, entry)) = self.entries.get(self.position).cloned() else {
+            return false;
+        };
         self.position += 1;
         // The supervisor's absence is logged when it ends, and nothing was due during it.
         let ends_absence = matches!(entry.fact(), Some(Fact::Away { .. } | Fact::Started { .. }));
@@ -144,34 +189,64 @@ impl Replay {
         match entry {
             Entry::Event(event) => batch.events.push(*event),
             Entry::Skipped(why) => batch.skipped.push(why),
-            Entry::Noise(text) => {
-                self.tails.entry(self.source.0.clone()).or_default().push_lines("", &text, at)
-            }
+            Entry::Noise(text) => self
+                .tails
+                .entry(self.source.0.clone())
+                .or_default()
+                .push_lines("", &text, at),
         }
-        self.apply(Input::Heard(Source::Log(self.source.0.clone(), self.source.1), batch), at);
+        self.apply(
+            Input::Heard(Source::Log(self.source.0.clone(), self.source.1), batch),
+            at,
+        );
         true
     }
 
     fn apply(&mut self, input: Input, at: Time) {
         self.engine.step(input, at.max(self.engine.now()));
         for effect in self.engine.take().1 {
-            if let Effect::Stderr { agent, source, text, at } = effect {
-                self.tails.entry(agent.to_string()).or_default().push_lines(&source, &text, at);
+            if let Effect::Stderr {
+                agent,
+                source,
+                text,
+                at,
+            } = effect
+            {
+                self.tails
+                    .entry(agent.to_string())
+                    .or_default()
+                    .push_lines(&source, &text, at);
             }
         }
     }
 }
 
-fn read_entries(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::Result<Vec<(Time, Entry)>> {
-    let mut conversation = Conversation::new(protocol, Setup { replay: true, ..Setup::default() });
+fn read_entries(
+    mut log: impl Read,
+    protocol: Protocol,
+    masker: &Masker,
+) -> io::Result<Vec<(Time, Entry)>> {
+    let mut conversation = Conversation::new(
+        protocol,
+        Setup {
+            replay: true,
+            ..Setup::default()
+        },
+    );
     let mut entries: Vec<(Option<Time>, Entry)> = Vec::new();
     let mut each = |frame: Frame<'_>| {
         match frame {
             Frame::Whole(line) => conversation.line(line.strip_prefix(b"data:").unwrap_or(line)),
             Frame::Oversized(start) => conversation.oversized(start, limits::DEFAULT_MAX_FRAME),
         }
-        let Batch { events, skipped, .. } = batch_of(&mut conversation.out, masker);
-        entries.extend(events.into_iter().map(|event| (event.ts, Entry::Event(Box::new(event)))));
+        let Batch {
+            events, skipped, ..
+        } = batch_of(&mut conversation.out, masker);
+        entries.extend(
+            events
+                .into_iter()
+                .map(|event| (event.ts, Entry::Event(Box::new(event)))),
+        );
         entries.extend(skipped.into_iter().map(|why| (None, Entry::Skipped(why))));
         entries.extend(
             std::mem::take(&mut conversation.out)
@@ -185,7 +260,10 @@ fn read_entries(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::
         framer.feed(&block[..count], &mut each);
     }
     framer.finish(&mut each);
-    let mut latest = entries.iter().find_map(|(at, _)| *at).unwrap_or_else(os::now);
+    let mut latest = entries
+        .iter()
+        .find_map(|(at, _)| *at)
+        .unwrap_or_else(os::now);
     let timed = |(at, entry): (Option<Time>, Entry)| {
         latest = at.unwrap_or(latest);
         (latest, entry)

@@ -19,28 +19,51 @@ impl Supervisor {
                 self.shut_down();
                 (Reply::Done("stopping".into()), When::Committed)
             }
-            Request::Up { .. } | Request::Reload(_) if self.closing => {
-                (Reply::Refused("the supervisor is shutting down".into()), When::Committed)
-            }
-            Request::Up { config, env, refresh } => {
-                (self.up(config, env, refresh), if refresh { When::settled() } else { When::Committed })
-            }
-            Request::Reload(path) => {
-                (self.reload(path).map_or_else(Reply::BadConfig, Reply::Done), When::settled())
-            }
+            Request::Up { .. } | Request::Reload(_) if self.closing => (
+                Reply::Refused("the supervisor is shutting down".into()),
+                When::Committed,
+            ),
+            Request::Up {
+                config,
+                env,
+                refresh,
+            } => (
+                self.up(config, env, refresh),
+                if refresh {
+                    When::settled()
+                } else {
+                    When::Committed
+                },
+            ),
+            Request::Reload(path) => (
+                self.reload(path).map_or_else(Reply::BadConfig, Reply::Done),
+                When::settled(),
+            ),
             Request::Run(request)
-                if request.name.as_ref().is_some_and(|it| self.engine.is_winding_down(it)) =>
+                if request
+                    .name
+                    .as_ref()
+                    .is_some_and(|it| self.engine.is_winding_down(it)) =>
             {
                 return self.awaiting_name.push((request, caller));
             }
             Request::Run(request) => (self.run_agent(*request, &caller), When::settled()),
-            Request::Watch { name, is_named, watch, env } => {
-                (self.watch(name, is_named, watch, env), When::settled())
-            }
+            Request::Watch {
+                name,
+                is_named,
+                watch,
+                env,
+            } => (self.watch(name, is_named, watch, env), When::settled()),
             Request::Operate { operation, via } => self.operate(operation, &via, &caller),
-            Request::Ask { key, agent, question, again } => {
-                (self.ask(key, &agent, *question, again, &caller), When::Committed)
-            }
+            Request::Ask {
+                key,
+                agent,
+                question,
+                again,
+            } => (
+                self.ask(key, &agent, *question, again, &caller),
+                When::Committed,
+            ),
             Request::Unspool => {
                 self.unspool();
                 (Reply::Done(String::new()), When::Committed)
@@ -55,7 +78,10 @@ impl Supervisor {
             ),
             request => {
                 self.commit();
-                (offline::read(&self.engine, &self.store, request, Some(std::process::id())), When::Committed)
+                (
+                    offline::read(&self.engine, &self.store, request, Some(std::process::id())),
+                    When::Committed,
+                )
             }
         };
         self.commits.reply(caller, reply, when);
@@ -64,7 +90,10 @@ impl Supervisor {
     /// `run --wait` returns at the result, so a script's next `run` can come before the last one has gone.
     pub(super) fn serve_freed_names(&mut self) {
         let is_due = |(request, _): &mut (Box<RunRequest>, Caller)| {
-            !request.name.as_ref().is_some_and(|name| self.engine.is_winding_down(name))
+            !request
+                .name
+                .as_ref()
+                .is_some_and(|name| self.engine.is_winding_down(name))
         };
         let due: Vec<_> = self.awaiting_name.extract_if(.., is_due).collect();
         for (request, caller) in due {
@@ -76,8 +105,10 @@ impl Supervisor {
         self.awaiting_name.retain(|(_, caller)| caller.id != client);
         self.viewers.remove(client);
         self.awaiting_result.retain(|_, caller| caller.id != client);
-        let gone: Vec<(String, Caller)> =
-            self.askers.extract_if(.., |_, caller| caller.id == client).collect();
+        let gone: Vec<(String, Caller)> = self
+            .askers
+            .extract_if(.., |_, caller| caller.id == client)
+            .collect();
         for (key, _) in gone {
             self.step(Input::AskerLeft(key));
         }
@@ -99,8 +130,12 @@ impl Supervisor {
             _ => {}
         }
         // A shell that lacks a key must not take it from the agents that have it.
-        let env: Environment =
-            self.env.iter().map(|(name, value)| (name.clone(), value.clone())).chain(env).collect();
+        let env: Environment = self
+            .env
+            .iter()
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .chain(env)
+            .collect();
         let before = std::mem::replace(&mut self.env, Arc::new(env));
         self.load(path.or(current).as_deref(), true)
             .inspect_err(|_| self.env = before)
@@ -120,15 +155,24 @@ impl Supervisor {
     }
 
     fn load(&mut self, path: Option<&Path>, start: bool) -> Result<String, String> {
-        let config =
-            config::load(path, &Context::of(Environment::clone(&self.env))).map_err(|error| error.0)?;
+        let config = config::load(path, &Context::of(Environment::clone(&self.env)))
+            .map_err(|error| error.0)?;
         let old = self.engine.config();
         let is_late = (&old.fleet, old.prometheus) != (&config.fleet, config.prometheus);
-        let caveat =
-            if is_late { "; [fleet] and [prometheus] change at the next `down` and `up`" } else { "" };
-        let done = format!("{}{caveat}", words::count(config.agents.len(), "configured agent"));
+        let caveat = if is_late {
+            "; [fleet] and [prometheus] change at the next `down` and `up`"
+        } else {
+            ""
+        };
+        let done = format!(
+            "{}{caveat}",
+            words::count(config.agents.len(), "configured agent")
+        );
         self.configure(Arc::new(config), start);
-        self.step(Input::Warning { topic: "reload".into(), text: None });
+        self.step(Input::Warning {
+            topic: "reload".into(),
+            text: None,
+        });
         Ok(done)
     }
 
@@ -136,17 +180,19 @@ impl Supervisor {
         self.hub.secrets.learn_config(&config, &self.env);
         self.step(Input::Configure { config, start });
         for (name, watch) in self.engine.watches().into_iter().filter(|_| start) {
-            let spec = AgentSpec::for_watch(&name, &watch, &Context::of(Environment::clone(&self.env)));
-            self.hub.secrets.learn(|masker| masker.learn_agent(&spec, self.engine.config()));
+            let spec =
+                AgentSpec::for_watch(&name, &watch, &Context::of(Environment::clone(&self.env)));
+            self.hub
+                .secrets
+                .learn(|masker| masker.learn_agent(&spec, self.engine.config()));
             self.engine.rewatch(spec);
         }
     }
 
     fn run_agent(&mut self, request: RunRequest, caller: &Caller) -> Reply {
-        let name = request
-            .name
-            .clone()
-            .unwrap_or_else(|| numbered(&request.default_name(), |name| !self.engine.is_taken(name)));
+        let name = request.name.clone().unwrap_or_else(|| {
+            numbered(&request.default_name(), |name| !self.engine.is_taken(name))
+        });
         let waits = request.wait;
         let reply = AgentSpec::for_run(name.clone(), request)
             .map_or_else(Reply::BadConfig, |spec| self.adopt(spec, None));
@@ -167,22 +213,30 @@ impl Supervisor {
                 !self.engine.is_taken(name) || self.engine.watches_source(name, &watch.source)
             })
         };
-        AgentSpec::check_name(&name)
-            .map_or_else(Reply::BadConfig, |()| self.adopt(AgentSpec { name, ..spec }, Some(watch)))
+        AgentSpec::check_name(&name).map_or_else(Reply::BadConfig, |()| {
+            self.adopt(AgentSpec { name, ..spec }, Some(watch))
+        })
     }
 
     fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Reply {
-        self.hub.secrets.learn(|masker| masker.learn_agent(&spec, self.engine.config()));
+        self.hub
+            .secrets
+            .learn(|masker| masker.learn_agent(&spec, self.engine.config()));
         let agent = spec.name.clone();
-        self.engine.adopt(spec, watch, self.now()).map_or_else(Reply::Refused, |()| Reply::Started { agent })
+        self.engine
+            .adopt(spec, watch, self.now())
+            .map_or_else(Reply::Refused, |()| Reply::Started { agent })
     }
 
     fn operate(&mut self, operation: Operation, via: &str, caller: &Caller) -> (Reply, When) {
         let when = match &operation {
-            Operation::Answer { .. } if caller.pid.is_some_and(|pid| self.children.include(pid)) => {
+            Operation::Answer { .. }
+                if caller.pid.is_some_and(|pid| self.children.include(pid)) =>
+            {
                 return (
                     Reply::Refused(
-                        "a process inside one of this supervisor's runs cannot answer a pause".into(),
+                        "a process inside one of this supervisor's runs cannot answer a pause"
+                            .into(),
                     ),
                     When::Committed,
                 );
@@ -190,11 +244,17 @@ impl Supervisor {
             Operation::Answer { answer, .. } if answer.resumes() && !self.commits.is_failing() => {
                 When::Stored
             }
-            Operation::Agent { agent, verb: Verb::Forget } => {
+            Operation::Agent {
+                agent,
+                verb: Verb::Forget,
+            } => {
                 self.forget_tail(agent);
                 When::Committed
             }
-            Operation::Agent { verb: Verb::Start | Verb::Tick, .. } => When::settled(),
+            Operation::Agent {
+                verb: Verb::Start | Verb::Tick,
+                ..
+            } => When::settled(),
             _ => When::Committed,
         };
         (self.engine.operate(operation, via, self.now()).into(), when)
@@ -210,7 +270,10 @@ impl Supervisor {
     ) -> Reply {
         question.visit(&*self.hub.secrets);
         let asked = self.engine.ask(&key, agent, question, again, self.now());
-        asked.inspect(|_| drop(self.askers.insert(key, caller.clone()))).map(|id| id.to_string()).into()
+        asked
+            .inspect(|_| drop(self.askers.insert(key, caller.clone())))
+            .map(|id| id.to_string())
+            .into()
     }
 }
 

@@ -18,22 +18,33 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn masker(&self) -> Arc<Masker> {
-        self.masker.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.masker
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     pub fn learn_config(&self, config: &Config, env: &Environment) {
-        self.declared.write().unwrap_or_else(PoisonError::into_inner).clone_from(&config.secrets);
+        self.declared
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone_from(&config.secrets);
         self.learn(|masker| masker.learn_config(config, env));
     }
 
     pub fn learn_variables(&self, env: &Environment) {
         self.learn(|masker| {
-            masker.learn_variables(env, &self.declared.read().unwrap_or_else(PoisonError::into_inner))
+            masker.learn_variables(
+                env,
+                &self.declared.read().unwrap_or_else(PoisonError::into_inner),
+            )
         });
     }
 
     pub fn learn(&self, lesson: impl FnOnce(&mut Masker)) {
-        lesson(Arc::make_mut(&mut self.masker.write().unwrap_or_else(PoisonError::into_inner)));
+        lesson(Arc::make_mut(
+            &mut self.masker.write().unwrap_or_else(PoisonError::into_inner),
+        ));
     }
 }
 
@@ -57,20 +68,32 @@ impl Masker {
         for spec in &config.agents {
             self.learn_agent(spec, config);
         }
-        let tasks =
-            config.checks.values().map(|check| &check.task).chain(config.own_tasks().map(|(_, task)| task));
+        let tasks = config
+            .checks
+            .values()
+            .map(|check| &check.task)
+            .chain(config.own_tasks().map(|(_, task)| task));
         for task in tasks {
             self.learn_task(task, config);
         }
         if let Some(server) = config.fleet.as_ref().map(|fleet| &fleet.server) {
-            self.learn(server.token.as_deref().into_iter().chain(text::secrets_in_url(&server.url)));
+            self.learn(
+                server
+                    .token
+                    .as_deref()
+                    .into_iter()
+                    .chain(text::secrets_in_url(&server.url)),
+            );
         }
     }
 
     pub(super) fn learn_agent(&mut self, spec: &AgentSpec, config: &Config) {
         for settings in spec.all_settings() {
             self.learn_variables(
-                settings.env.iter().chain(settings.base_env.as_deref().into_iter().flatten()),
+                settings
+                    .env
+                    .iter()
+                    .chain(settings.base_env.as_deref().into_iter().flatten()),
                 &config.secrets,
             );
         }
@@ -81,7 +104,12 @@ impl Masker {
             if let Some(endpoint) = subscription.endpoint() {
                 self.learn_endpoint(endpoint);
             }
-            self.learn(subscription.answer_url.iter().flat_map(|url| text::secrets_in_url(url)));
+            self.learn(
+                subscription
+                    .answer_url
+                    .iter()
+                    .flat_map(|url| text::secrets_in_url(url)),
+            );
         }
     }
 
@@ -93,21 +121,33 @@ impl Masker {
     }
 
     fn learn_endpoint(&mut self, endpoint: &Endpoint) {
-        let headers =
-            endpoint.headers.iter().filter_map(|(name, value)| text::secrets_in_header(name, value));
+        let headers = endpoint
+            .headers
+            .iter()
+            .filter_map(|(name, value)| text::secrets_in_header(name, value));
         self.learn(
-            headers.chain(text::secrets_in_url(&endpoint.url)).filter(|secret| !text::is_placeholder(secret)),
+            headers
+                .chain(text::secrets_in_url(&endpoint.url))
+                .filter(|secret| !text::is_placeholder(secret)),
         );
     }
 
     /// Why a line was skipped, and how it began. It is masked before it is shortened.
     pub fn complaint(&self, (why, line): &(String, String)) -> String {
         let line = words::line(
-            &self.tail_line(line.trim_end_matches('…').as_bytes(), false, line.ends_with('…')),
+            &self.tail_line(
+                line.trim_end_matches('…').as_bytes(),
+                false,
+                line.ends_with('…'),
+            ),
             QUOTED_BYTES,
         );
         let why = self.mask(why);
-        if line.is_empty() { why.into_owned() } else { format!("{why}: {line}") }
+        if line.is_empty() {
+            why.into_owned()
+        } else {
+            format!("{why}: {line}")
+        }
     }
 }
 

@@ -38,10 +38,21 @@ pub struct Started {
 }
 
 /// None if the folder has a supervisor already.
-pub fn start(Options { state, config, env, warnings, up, tethered }: Options) -> Result<Option<Started>> {
+pub fn start(
+    Options {
+        state,
+        config,
+        env,
+        warnings,
+        up,
+        tethered,
+    }: Options,
+) -> Result<Option<Started>> {
     let unusable = || format!("cannot use the state folder {}", state.display());
     os::private_dir(&state).with_context(unusable)?;
-    let Some(lock) = os::try_lock(&state.join("lock")).with_context(unusable)? else { return Ok(None) };
+    let Some(lock) = os::try_lock(&state.join("lock")).with_context(unusable)? else {
+        return Ok(None);
+    };
     os::raise_file_limit();
     let clocks = (os::now(), os::since_boot());
     let (sender, inbox) = mpsc::channel();
@@ -82,13 +93,20 @@ pub fn start(Options { state, config, env, warnings, up, tethered }: Options) ->
         clocks,
     };
     for (topic, text) in warnings {
-        supervisor.step(Input::Warning { topic, text: Some(text) });
+        supervisor.step(Input::Warning {
+            topic,
+            text: Some(text),
+        });
     }
     supervisor.unspool();
     if up {
         supervisor.configure(config, true);
     }
-    Ok(Some(Started { supervisor, inbox, lock }))
+    Ok(Some(Started {
+        supervisor,
+        inbox,
+        lock,
+    }))
 }
 
 fn io_thread() -> Result<Handle> {
@@ -135,16 +153,28 @@ fn listen(hub: &Arc<Hub>, runtime: &Handle, tethered: bool) -> Result<()> {
     let _ = std::fs::remove_file(&path);
     let listener = os::bind(&path)?;
     listener.set_nonblocking(true)?;
-    runtime.spawn(connection::accept(tokio::net::UnixListener::from_std(listener)?, hub.clone()));
+    runtime.spawn(connection::accept(
+        tokio::net::UnixListener::from_std(listener)?,
+        hub.clone(),
+    ));
     Ok(())
 }
 
 impl Started {
     pub fn serve(self) {
-        let Self { mut supervisor, inbox, lock } = self;
+        let Self {
+            mut supervisor,
+            inbox,
+            lock,
+        } = self;
         supervisor.run(&inbox);
         supervisor.keep_tails();
-        let Supervisor { store, hub, mut children, .. } = supervisor;
+        let Supervisor {
+            store,
+            hub,
+            mut children,
+            ..
+        } = supervisor;
         children.finish();
         let _ = std::fs::remove_file(link::socket_path(&hub.state));
         drop(store);

@@ -38,11 +38,15 @@ impl AgentTail {
     }
 
     pub fn writer(self: &Arc<Self>, source: &str, run: Option<RunId>, capacity: usize) -> Writer {
-        Writer { tail: self.clone(), ring: self.rings().open(source, run, capacity) }
+        Writer {
+            tail: self.clone(),
+            ring: self.rings().open(source, run, capacity),
+        }
     }
 
     pub fn push_lines(&self, source: &str, text: &str, at: Time) {
-        self.rings().push_lines(source, text, limits::DEFAULT_MAX_TAIL, at);
+        self.rings()
+            .push_lines(source, text, limits::DEFAULT_MAX_TAIL, at);
         self.changed.send_replace(());
     }
 
@@ -90,7 +94,9 @@ impl Supervisor {
             tail.push_lines(&line.source, &(line.text + "\n"), line.at);
         }
         let cursor = tail.rings().cursor();
-        self.tails.by_agent.insert(agent.into(), (tail.clone(), cursor));
+        self.tails
+            .by_agent
+            .insert(agent.into(), (tail.clone(), cursor));
         tail
     }
 
@@ -101,36 +107,51 @@ impl Supervisor {
     pub(super) fn serve_tail(&mut self, query: TailQuery, follow: bool, caller: &Caller) {
         if let Some(why) = self.engine.unknown_agent(&query.agent) {
             return caller.reply(if follow {
-                Reply::Tail(Tail { query, ..Tail::default() })
+                Reply::Tail(Tail {
+                    query,
+                    ..Tail::default()
+                })
             } else {
                 Reply::Refused(why)
             });
         }
-        let (tail, run) =
-            (self.tail(&query.agent), query.run.map(|run| self.engine.tail_of(run).unwrap_or(run)));
+        let (tail, run) = (
+            self.tail(&query.agent),
+            query.run.map(|run| self.engine.tail_of(run).unwrap_or(run)),
+        );
         if run.is_some_and(|run| !tail.rings().has_run(run)) {
             caller.follow_tail(None);
             return caller.reply(offline::tail(&self.engine, &self.store, query));
         }
         match follow {
             true => caller.follow_tail(Some((tail, query, run))),
-            false => {
-                caller.reply(Reply::Tail(tail.read(&TailQuery { run, ..query }, &self.hub.secrets.masker())))
-            }
+            false => caller.reply(Reply::Tail(
+                tail.read(&TailQuery { run, ..query }, &self.hub.secrets.masker()),
+            )),
         }
     }
 
     // A tail that cannot be stored is still in memory, and the failing store is reported by the next commit.
     pub(super) fn keep_run_tail(&mut self, agent: &str, run: RunId) {
-        let Some((tail, _)) = self.tails.by_agent.get(agent) else { return };
-        let lines = tail.rings().lines(Some(run), None, STORED_LINES, &self.hub.secrets.masker());
+        let Some((tail, _)) = self.tails.by_agent.get(agent) else {
+            return;
+        };
+        let lines = tail
+            .rings()
+            .lines(Some(run), None, STORED_LINES, &self.hub.secrets.masker());
         if !lines.is_empty() {
             let _ = self.store.keep_tail(agent, Some(run), &lines);
         }
     }
 
     pub(super) fn keep_tails_if_due(&mut self) {
-        if self.tails.stored_at.get_or_insert_with(Instant::now).elapsed() >= STORE_EVERY {
+        if self
+            .tails
+            .stored_at
+            .get_or_insert_with(Instant::now)
+            .elapsed()
+            >= STORE_EVERY
+        {
             self.tails.stored_at = Some(Instant::now());
             self.keep_changed_tails(STORED_LINES / 20);
         }
@@ -145,10 +166,19 @@ impl Supervisor {
     }
 
     fn keep_changed_tails(&mut self, lines: usize) {
-        for (agent, (tail, stored)) in
-            self.tails.by_agent.iter_mut().filter(|(_, (tail, stored))| tail.rings().cursor() != *stored)
+        for (agent, (tail, stored)) in self
+            .tails
+            .by_agent
+            .iter_mut()
+            .filter(|(_, (tail, stored))| tail.rings().cursor() != *stored)
         {
-            let tail = tail.read(&TailQuery { lines, ..TailQuery::default() }, &self.hub.secrets.masker());
+            let tail = tail.read(
+                &TailQuery {
+                    lines,
+                    ..TailQuery::default()
+                },
+                &self.hub.secrets.masker(),
+            );
             *stored = tail.cursor;
             if !tail.lines.is_empty() {
                 let _ = self.store.keep_tail(agent, None, &tail.lines);

@@ -23,8 +23,20 @@ pub struct Viewers {
 
 impl Viewers {
     pub fn follow(&mut self, caller: Caller, query: Query) {
-        let viewer = self.followers.remove(&caller.id).map(|old| old.viewer).unwrap_or_default();
-        self.followers.insert(caller.id, Follower { caller, query, viewer, last: View::default() });
+        let viewer = self
+            .followers
+            .remove(&caller.id)
+            .map(|old| old.viewer)
+            .unwrap_or_default();
+        self.followers.insert(
+            caller.id,
+            Follower {
+                caller,
+                query,
+                viewer,
+                last: View::default(),
+            },
+        );
         self.mark_stale();
         self.hurry();
     }
@@ -43,7 +55,8 @@ impl Viewers {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.is_stale.then(|| self.resting_until.unwrap_or_else(Instant::now))
+        self.is_stale
+            .then(|| self.resting_until.unwrap_or_else(Instant::now))
     }
 }
 
@@ -53,7 +66,13 @@ impl Supervisor {
             return;
         }
         self.viewers.is_stale = false;
-        for Follower { caller, query, viewer, last } in self.viewers.followers.values_mut() {
+        for Follower {
+            caller,
+            query,
+            viewer,
+            last,
+        } in self.viewers.followers.values_mut()
+        {
             let view = self.engine.view(query, viewer);
             // The clock shows minutes, and only an open pause counts seconds.
             let grain = if view.pauses.total > 0 { 1 } else { 60 };

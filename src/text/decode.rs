@@ -26,7 +26,9 @@ impl Transcoder {
         }
         self.held.extend_from_slice(bytes);
         if self.encoding == Encoding::Undecided {
-            let Some((encoding, mark)) = sniff(&self.held) else { return Cow::Borrowed(&[]) };
+            let Some((encoding, mark)) = sniff(&self.held) else {
+                return Cow::Borrowed(&[]);
+            };
             self.encoding = encoding;
             self.held.drain(..mark);
         }
@@ -45,7 +47,9 @@ impl Transcoder {
     /// How many bytes of the stream gave `utf8`.
     pub fn source_len(&self, utf8: &[u8]) -> usize {
         match self.encoding {
-            Encoding::Little | Encoding::Big => String::from_utf8_lossy(utf8).encode_utf16().count() * 2,
+            Encoding::Little | Encoding::Big => {
+                String::from_utf8_lossy(utf8).encode_utf16().count() * 2
+            }
             _ => utf8.len(),
         }
     }
@@ -111,14 +115,19 @@ mod tests {
         for bytes in saved_forms() {
             assert_eq!(decode(&bytes).unwrap(), TEXT);
             let mut transcoder = Transcoder::default();
-            let pieces: Vec<u8> =
-                bytes.chunks(1).flat_map(|byte| transcoder.feed(byte).into_owned()).collect();
+            let pieces: Vec<u8> = bytes
+                .chunks(1)
+                .flat_map(|byte| transcoder.feed(byte).into_owned())
+                .collect();
             assert_eq!(pieces, TEXT.as_bytes());
         }
     }
 
     #[test]
     fn noise_that_looks_like_a_mark_changes_nothing_after_it() {
-        assert_eq!(Transcoder::default().feed(b"\xff\xfe\n{}\n").as_ref(), b"\xff\xfe\n{}\n");
+        assert_eq!(
+            Transcoder::default().feed(b"\xff\xfe\n{}\n").as_ref(),
+            b"\xff\xfe\n{}\n"
+        );
     }
 }

@@ -34,7 +34,11 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     let stripped = anstream::adapter::strip_str(text).flat_map(str::chars);
     let spaced = stripped.map(|c| if matches!(c, '\n' | '\t') { ' ' } else { c });
     // The joiner holds emoji together.
-    Cow::Owned(spaced.filter(|&c| c == '\u{200d}' || !(c.is_control() || is_hidden(c))).collect())
+    Cow::Owned(
+        spaced
+            .filter(|&c| c == '\u{200d}' || !(c.is_control() || is_hidden(c)))
+            .collect(),
+    )
 }
 
 /// As [`plain`], but colours are kept.
@@ -43,7 +47,10 @@ pub fn colours_only(text: &str) -> String {
     let mut rest = text;
     let mut from = 0;
     while let Some(start) = rest[from..].find("\x1b[").map(|at| from + at) {
-        let digits = rest[start + 2..].bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b';')).count();
+        let digits = rest[start + 2..]
+            .bytes()
+            .take_while(|byte| matches!(byte, b'0'..=b'9' | b';'))
+            .count();
         from = start + 2 + digits;
         if rest[from..].starts_with('m') {
             kept.push_str(&plain(&rest[..start]));
@@ -85,7 +92,10 @@ mod tests {
 
     #[test]
     fn an_approval_shows_what_would_be_hidden() {
-        assert_eq!(visible("ls\u{202e}\x1b[2K\r\u{200b}"), "ls<U+202E><U+001B>[2K<U+000D><U+200B>");
+        assert_eq!(
+            visible("ls\u{202e}\x1b[2K\r\u{200b}"),
+            "ls<U+202E><U+001B>[2K<U+000D><U+200B>"
+        );
     }
 
     #[test]
@@ -97,7 +107,10 @@ mod tests {
 
     #[test]
     fn agent_text_stays_text_in_markdown() {
-        assert_eq!(markdown("![x](http://e.test) <b>|\n# h"), r"!\[x\](http\://e.test) \<b\>\| \# h");
+        assert_eq!(
+            markdown("![x](http://e.test) <b>|\n# h"),
+            r"!\[x\](http\://e.test) \<b\>\| \# h"
+        );
         assert_eq!(markdown("review_lesson 1.5"), "review_lesson 1.5");
     }
 }

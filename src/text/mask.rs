@@ -44,7 +44,10 @@ static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"\b[Bb]earer ([\w.~+/=-]{16,})",
         r"-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=\\]{32,})",
     ];
-    RegexBuilder::new(&shapes.join("|")).unicode(false).build().ok()
+    RegexBuilder::new(&shapes.join("|"))
+        .unicode(false)
+        .build()
+        .ok()
 });
 
 #[derive(Clone, Debug)]
@@ -57,7 +60,10 @@ pub struct Masker {
 
 impl Default for Masker {
     fn default() -> Self {
-        Self { known: BTreeSet::new(), finder: AhoCorasick::new(SHAPE_HINTS).ok() }
+        Self {
+            known: BTreeSet::new(),
+            finder: AhoCorasick::new(SHAPE_HINTS).ok(),
+        }
     }
 }
 
@@ -73,18 +79,29 @@ impl Masker {
             if declared.contains(name) || (is_secret_name(name) && value.len() >= SHORTEST_GUESS) {
                 secrets.push(value.as_str());
             }
-            secrets.extend(secrets_in_url(value).into_iter().filter(|it| it.len() >= SHORTEST_GUESS));
+            secrets.extend(
+                secrets_in_url(value)
+                    .into_iter()
+                    .filter(|it| it.len() >= SHORTEST_GUESS),
+            );
         }
         self.learn(secrets);
     }
 
     pub fn learn<'a>(&mut self, secrets: impl IntoIterator<Item = &'a str>) {
         let before = self.known.len();
-        for secret in secrets.into_iter().map(str::trim).filter(|secret| secret.len() >= SHORTEST_DECLARED) {
+        for secret in secrets
+            .into_iter()
+            .map(str::trim)
+            .filter(|secret| secret.len() >= SHORTEST_DECLARED)
+        {
             self.known.extend(spellings(secret));
         }
         if self.known.len() != before {
-            let patterns = SHAPE_HINTS.iter().copied().chain(self.known.iter().map(String::as_str));
+            let patterns = SHAPE_HINTS
+                .iter()
+                .copied()
+                .chain(self.known.iter().map(String::as_str));
             self.finder = AhoCorasick::new(patterns).ok();
         }
     }
@@ -104,14 +121,22 @@ impl Masker {
     pub fn tail_line(&self, bytes: &[u8], cut: bool, unfinished: bool) -> String {
         let text = String::from_utf8_lossy(bytes);
         // A carriage return starts the line again, as a progress bar does.
-        let text = text.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
+        let text = text
+            .trim_end_matches('\r')
+            .rsplit('\r')
+            .next()
+            .unwrap_or_default();
         let line = self.mask(&colours_only(text)).into_owned();
         if !cut && !unfinished {
             return line;
         }
         let bare = plain(&line);
         let start = if cut { self.broken_start(&bare) } else { 0 };
-        let end = if unfinished { self.broken_end(&bare[start..]) + start } else { bare.len() };
+        let end = if unfinished {
+            self.broken_end(&bare[start..]) + start
+        } else {
+            bare.len()
+        };
         if (start, end) == (0, bare.len()) && !cut {
             line
         } else {
@@ -121,23 +146,45 @@ impl Masker {
 
     /// Where the text is safe from, if it may begin in the middle of a secret.
     fn broken_start(&self, text: &str) -> usize {
-        let ends = self.known.iter().flat_map(|secret| secret.char_indices().map(|(at, _)| &secret[at..]));
-        let known = ends.filter(|end| text.starts_with(end)).map(str::len).max().unwrap_or(0);
-        let word = text.bytes().take(256).take_while(|byte| byte.is_ascii_graphic()).count();
+        let ends = self
+            .known
+            .iter()
+            .flat_map(|secret| secret.char_indices().map(|(at, _)| &secret[at..]));
+        let known = ends
+            .filter(|end| text.starts_with(end))
+            .map(str::len)
+            .max()
+            .unwrap_or(0);
+        let word = text
+            .bytes()
+            .take(256)
+            .take_while(|byte| byte.is_ascii_graphic())
+            .count();
         known.max(word.min(text.len() / 2))
     }
 
     /// Where the text is safe until, if it may end in the middle of a secret.
     fn broken_end(&self, text: &str) -> usize {
-        let starts = self.known.iter().flat_map(|secret| secret.char_indices().map(|(at, _)| &secret[..at]));
+        let starts = self
+            .known
+            .iter()
+            .flat_map(|secret| secret.char_indices().map(|(at, _)| &secret[..at]));
         let known = starts.filter(|start| start.len() >= SHORTEST_START && text.ends_with(start));
-        let word = text.rsplit([' ', '=', '"', '\'', ':']).next().unwrap_or_default();
-        let shaped = SHAPE_HINTS.iter().any(|hint| word.starts_with(hint)).then_some(word);
+        let word = text
+            .rsplit([' ', '=', '"', '\'', ':'])
+            .next()
+            .unwrap_or_default();
+        let shaped = SHAPE_HINTS
+            .iter()
+            .any(|hint| word.starts_with(hint))
+            .then_some(word);
         text.len() - known.chain(shaped).map(str::len).max().unwrap_or(0)
     }
 
     fn mask_bare<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let Some(finder) = &self.finder else { return Cow::Borrowed(MASK) };
+        let Some(finder) = &self.finder else {
+            return Cow::Borrowed(MASK);
+        };
         if !finder.is_match(text) {
             return Cow::Borrowed(text);
         }
@@ -148,7 +195,11 @@ impl Masker {
         if let Some(shapes) = (!hints.is_empty()).then(|| SHAPES.as_ref()).flatten() {
             let found = shapes.captures_iter(text.as_bytes());
             let tokens = found.filter_map(|groups| groups.iter().flatten().last());
-            spans.extend(tokens.filter(|token| !is_phrase(token.as_bytes())).map(|token| token.range()));
+            spans.extend(
+                tokens
+                    .filter(|token| !is_phrase(token.as_bytes()))
+                    .map(|token| token.range()),
+            );
         }
         if spans.is_empty() {
             return Cow::Borrowed(text);
@@ -183,7 +234,10 @@ impl TextVisitor for Masker {
         for value in object.values_mut() {
             self.value(value);
         }
-        if object.keys().any(|key| matches!(self.mask(key), Cow::Owned(_))) {
+        if object
+            .keys()
+            .any(|key| matches!(self.mask(key), Cow::Owned(_)))
+        {
             *object = std::mem::take(object)
                 .into_iter()
                 .map(|(key, value)| (self.mask(&key).into_owned(), value))
@@ -218,11 +272,33 @@ fn spellings(secret: &str) -> Vec<String> {
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    let mut all = vec![secret.into(), json.into(), json.replace('/', "\\/"), escaped(""), escaped("<>&")];
+    let mut all = vec![
+        secret.into(),
+        json.into(),
+        json.replace('/', "\\/"),
+        escaped(""),
+        escaped("<>&"),
+    ];
     all.push(secret.bytes().map(percent).collect());
-    all.push(secret.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect());
-    all.push(secret.encode_utf16().map(|unit| format!("\\u{unit:04X}")).collect());
-    all.extend(secret.lines().map(str::trim).filter(|line| line.len() >= 8).map(String::from));
+    all.push(
+        secret
+            .encode_utf16()
+            .map(|unit| format!("\\u{unit:04x}"))
+            .collect(),
+    );
+    all.push(
+        secret
+            .encode_utf16()
+            .map(|unit| format!("\\u{unit:04X}"))
+            .collect(),
+    );
+    all.extend(
+        secret
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.len() >= 8)
+            .map(String::from),
+    );
     all
 }
 
@@ -247,7 +323,10 @@ mod tests {
             r#"hunter\/2\"pässword"#,
             r#"hunter/2\"p\u00e4ssword"#,
             "hunter%2F2%22p%C3%A4ssword",
-            &SECRET.chars().map(|c| format!("\\u{:04x}", u32::from(c))).collect::<String>(),
+            &SECRET
+                .chars()
+                .map(|c| format!("\\u{:04x}", u32::from(c)))
+                .collect::<String>(),
         ] {
             assert_eq!(masker().mask(&format!("a {spelling} b")), "a [masked] b");
         }
@@ -257,9 +336,15 @@ mod tests {
     fn token_shapes_are_masked_unasked() {
         let masker = Masker::default();
         let token = "a1".repeat(15);
-        assert_eq!(masker.mask(&format!("key sk-ant-{token}.")), "key [masked].");
+        assert_eq!(
+            masker.mask(&format!("key sk-ant-{token}.")),
+            "key [masked]."
+        );
         assert_eq!(masker.mask(&format!("Bearer {token}")), "Bearer [masked]");
-        for prose in ["a task-based-approach-to-everything", "docs/sk-learn-pipeline-tutorial-2.md"] {
+        for prose in [
+            "a task-based-approach-to-everything",
+            "docs/sk-learn-pipeline-tutorial-2.md",
+        ] {
             assert_eq!(masker.mask(prose), prose);
         }
     }
@@ -274,7 +359,13 @@ mod tests {
     #[test]
     fn a_secret_broken_by_either_end_of_a_line_is_hidden() {
         assert_eq!(masker().tail_line(b"login hunter/2", false, true), "login ");
-        assert_eq!(masker().tail_line("2\"pässword ok".as_bytes(), true, false), "… ok");
-        assert_eq!(masker().tail_line(b"Continue? [y/N]", false, true), "Continue? [y/N]");
+        assert_eq!(
+            masker().tail_line("2\"pässword ok".as_bytes(), true, false),
+            "… ok"
+        );
+        assert_eq!(
+            masker().tail_line(b"Continue? [y/N]", false, true),
+            "Continue? [y/N]"
+        );
     }
 }

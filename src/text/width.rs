@@ -4,7 +4,11 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    }
 }
 
 /// The length in bytes of the longest start of `text` that fits in `cells`.
@@ -20,7 +24,9 @@ fn prefix(text: &str, cells: usize) -> usize {
 /// The text if it fits, else its start and an ellipsis.
 pub fn fit(text: &str, cells: usize) -> String {
     match cells {
-        _ if (text.is_ascii() && text.len() <= cells) || prefix(text, cells) == text.len() => text.to_owned(),
+        _ if (text.is_ascii() && text.len() <= cells) || prefix(text, cells) == text.len() => {
+            text.to_owned()
+        }
         0 => String::new(),
         _ => format!("{}…", &text[..prefix(text, cells - 1)]),
     }
@@ -42,7 +48,10 @@ pub fn wrap(line: &str, cells: usize) -> impl Iterator<Item = &str> {
         if hard == text.len() {
             return Some(text);
         }
-        let end = text[..hard].rfind(' ').filter(|&space| space > hard / 2).map_or(hard, |space| space + 1);
+        let end = text[..hard]
+            .rfind(' ')
+            .filter(|&space| space > hard / 2)
+            .map_or(hard, |space| space + 1);
         rest = Some(&text[end..]);
         Some(&text[..end])
     })

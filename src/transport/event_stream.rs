@@ -34,11 +34,15 @@ struct Events {
 }
 
 impl EventStream {
-    pub async fn open(request: RequestBuilder, last_id: Option<&str>, limit: usize) -> Result<Self, String> {
-        let request =
-            last_id.into_iter().fold(request.header("accept", "text/event-stream"), |request, id| {
-                request.header("last-event-id", id)
-            });
+    pub async fn open(
+        request: RequestBuilder,
+        last_id: Option<&str>,
+        limit: usize,
+    ) -> Result<Self, String> {
+        let request = last_id.into_iter().fold(
+            request.header("accept", "text/event-stream"),
+            |request, id| request.header("last-event-id", id),
+        );
         let response = http::send(request).await?;
         if response
             .headers()
@@ -47,8 +51,13 @@ impl EventStream {
         {
             return Err("the address serves a web page, not server-sent events".into());
         }
-        let (framer, events) =
-            (Framer::new(limit.saturating_add("data: ".len())), Events { limit, ..Events::default() });
+        let (framer, events) = (
+            Framer::new(limit.saturating_add("data: ".len())),
+            Events {
+                limit,
+                ..Events::default()
+            },
+        );
         Ok(Self {
             response,
             framer,
@@ -70,11 +79,14 @@ impl EventStream {
         let chunk = chunk
             .map_err(|_| format!("nothing came for {}s", patience.as_secs()))?
             .map_err(|error| describe(&error.without_url()))?;
-        self.longest_gap =
-            self.longest_gap.max(std::mem::replace(&mut self.heard_at, Instant::now()).elapsed());
+        self.longest_gap = self
+            .longest_gap
+            .max(std::mem::replace(&mut self.heard_at, Instant::now()).elapsed());
         if let Some(bytes) = &chunk {
             self.framer
-                .feed(&with_line_feeds(bytes, &mut self.after_cr), &mut |line| self.events.line(line, each))
+                .feed(&with_line_feeds(bytes, &mut self.after_cr), &mut |line| {
+                    self.events.line(line, each)
+                })
         }
         Ok(chunk.is_some())
     }
@@ -91,7 +103,10 @@ impl Events {
             Frame::Oversized(start) => return self.overflow(start, each),
         };
         let (field, value) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
-        let value = value.strip_prefix(b": ").or(value.strip_prefix(b":")).unwrap_or(value);
+        let value = value
+            .strip_prefix(b": ")
+            .or(value.strip_prefix(b":"))
+            .unwrap_or(value);
         match field {
             [] if line.is_empty() => {
                 if !std::mem::take(&mut self.is_oversized) && !self.data.is_empty() {
@@ -102,7 +117,8 @@ impl Events {
             }
             [] => self.has_comments = true,
             b"event" => {
-                self.name = Some(String::from_utf8_lossy(value).into_owned()).filter(|name| name != "message")
+                self.name = Some(String::from_utf8_lossy(value).into_owned())
+                    .filter(|name| name != "message")
             }
             b"data" if self.data.len() + value.len() > self.limit => self.overflow(value, each),
             b"data" if !self.is_oversized => self.data.extend([b"\n", value].concat()),
@@ -151,12 +167,24 @@ mod tests {
     #[test]
     fn events_are_joined_bounded_and_numbered() {
         let stream = ": hi\nid: 1\ndata: a\ndata:b\n\nid: 2\ndata: 1234\ndata: 5678\ndata: 9\n\ndata: c\r\n\r\nevent: x\rdata: {}\r\rid: 3\ndata: unfinished";
-        let (mut events, mut seen) = (Events { limit: 6, ..Events::default() }, Vec::new());
+        let (mut events, mut seen) = (
+            Events {
+                limit: 6,
+                ..Events::default()
+            },
+            Vec::new(),
+        );
         let mut each = |frame: Frame<'_>| {
-            seen.push(if let Frame::Whole(data) = frame { data.to_vec() } else { b"oversized".into() })
+            seen.push(if let Frame::Whole(data) = frame {
+                data.to_vec()
+            } else {
+                b"oversized".into()
+            })
         };
-        Framer::new(100)
-            .feed(&with_line_feeds(stream.as_bytes(), &mut false), &mut |line| events.line(line, &mut each));
+        Framer::new(100).feed(
+            &with_line_feeds(stream.as_bytes(), &mut false),
+            &mut |line| events.line(line, &mut each),
+        );
         assert_eq!(seen, [&b"a\nb"[..], b"oversized", b"c", br#"{"type":"x"}"#]);
         assert_eq!(events.last_id.as_deref(), Some("2"));
     }

@@ -50,12 +50,16 @@ impl FollowedFile {
         let file = open_regular(path)?;
         let mut followed = Self::at(path, file, 0, limit)?;
         let cursor = cursor.and_then(|cursor| match cursor.split(':').collect::<Vec<_>>()[..] {
-            [inode, position, mark] => {
-                Some((inode.parse::<u64>().ok()?, position.parse::<u64>().ok()?, mark))
-            }
+            [inode, position, mark] => Some((
+                inode.parse::<u64>().ok()?,
+                position.parse::<u64>().ok()?,
+                mark,
+            )),
             _ => None,
         });
-        let Some((inode, position, known)) = cursor else { return Ok(followed) };
+        let Some((inode, position, known)) = cursor else {
+            return Ok(followed);
+        };
         // If it was rotated while we were away, the rest of the old file comes first.
         let siblings = path
             .parent()
@@ -63,12 +67,16 @@ impl FollowedFile {
             .and_then(|folder| fs::read_dir(folder).ok())
             .into_iter()
             .flatten();
-        let rotated = siblings.flatten().find(|entry| entry.metadata().is_ok_and(|it| it.ino() == inode));
+        let rotated = siblings
+            .flatten()
+            .find(|entry| entry.metadata().is_ok_and(|it| it.ino() == inode));
         let candidates = rotated
             .and_then(|entry| open_regular(&entry.path()).ok())
             .into_iter()
             .chain(followed.file.try_clone());
-        if let Some(file) = candidates.into_iter().find(|file| mark(file, position).as_deref() == Some(known))
+        if let Some(file) = candidates
+            .into_iter()
+            .find(|file| mark(file, position).as_deref() == Some(known))
         {
             followed = Self::at(path, file, position, limit)?;
         }
@@ -80,8 +88,20 @@ impl FollowedFile {
         if position >= 4 && file.read_exact_at(&mut start, 0).is_ok() {
             framer.prime(&start);
         }
-        let (inode, mark) = (file.metadata()?.ino(), mark(&file, position).unwrap_or_default());
-        Ok(Self { path: path.into(), limit, file, inode, framer, position, mark, has_vanished: false })
+        let (inode, mark) = (
+            file.metadata()?.ino(),
+            mark(&file, position).unwrap_or_default(),
+        );
+        Ok(Self {
+            path: path.into(),
+            limit,
+            file,
+            inode,
+            framer,
+            position,
+            mark,
+            has_vanished: false,
+        })
     }
 
     /// Gives the next lines to `each`; false when there are none for now.
@@ -122,13 +142,18 @@ impl FollowedFile {
     /// Where to take it up again: after the last whole line.
     pub fn cursor(&self) -> String {
         let position = self.position.saturating_sub(self.framer.held() as u64);
-        format!("{}:{position}:{}", self.inode, mark(&self.file, position).unwrap_or_default())
+        format!(
+            "{}:{position}:{}",
+            self.inode,
+            mark(&self.file, position).unwrap_or_default()
+        )
     }
 }
 
 /// A last line needs no newline, but a half-written one must wait.
 fn is_complete_object(line: &[u8]) -> bool {
-    line.trim_ascii_end().ends_with(b"}") && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
+    line.trim_ascii_end().ends_with(b"}")
+        && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
 }
 
 #[cfg(test)]
@@ -149,7 +174,13 @@ mod tests {
     }
 
     fn append(path: &Path, text: &str) {
-        File::options().create(true).append(true).open(path).unwrap().write_all(text.as_bytes()).unwrap();
+        File::options()
+            .create(true)
+            .append(true)
+            .open(path)
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
     }
 
     #[test]

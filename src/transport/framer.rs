@@ -23,7 +23,12 @@ pub struct Framer {
 
 impl Framer {
     pub fn new(limit: usize) -> Self {
-        Self { limit, transcoder: Transcoder::default(), line: Vec::new(), skipping: false }
+        Self {
+            limit,
+            transcoder: Transcoder::default(),
+            line: Vec::new(),
+            skipping: false,
+        }
     }
 
     pub fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(Frame<'_>)) {
@@ -71,14 +76,18 @@ impl Framer {
         }
         self.line.extend_from_slice(piece);
         if self.line.strip_suffix(b"\r").unwrap_or(&self.line).len() > self.limit {
-            each(Frame::Oversized(&self.line[..self.line.len().min(START_BYTES)]));
+            each(Frame::Oversized(
+                &self.line[..self.line.len().min(START_BYTES)],
+            ));
             (self.line, self.skipping) = (Vec::new(), true);
         }
     }
 
     fn release(&mut self, each: &mut impl FnMut(Frame<'_>)) {
         if !std::mem::take(&mut self.skipping) {
-            each(Frame::Whole(self.line.strip_suffix(b"\r").unwrap_or(&self.line)));
+            each(Frame::Whole(
+                self.line.strip_suffix(b"\r").unwrap_or(&self.line),
+            ));
         }
         self.line.clear();
         self.line.shrink_to(KEPT_CAPACITY);
@@ -108,7 +117,10 @@ mod tests {
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for piece in 1..40 {
             for bytes in [text.as_bytes(), &utf16] {
-                assert_eq!(frames(bytes, piece), ["{a}", "", "12345", "oversized", "oversized", "last"]);
+                assert_eq!(
+                    frames(bytes, piece),
+                    ["{a}", "", "12345", "oversized", "oversized", "last"]
+                );
             }
         }
     }

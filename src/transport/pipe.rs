@@ -60,8 +60,8 @@ impl Pipe {
             };
             if is_gone {
                 // The runtime may not have noticed the last bytes yet, so the kernel is asked.
-                let read =
-                    BUFFER.with_borrow_mut(|buffer| nix::unistd::read(&self.reader, &mut buffer[..most]));
+                let read = BUFFER
+                    .with_borrow_mut(|buffer| nix::unistd::read(&self.reader, &mut buffer[..most]));
                 let count = read.unwrap_or(0).min(self.left_to_drain);
                 self.left_to_drain -= count;
                 break count;

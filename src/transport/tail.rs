@@ -50,9 +50,17 @@ fn count_lines(bytes: &[u8]) -> u64 {
 impl Ring {
     fn push(&mut self, bytes: &[u8], order: u64, at: Time) {
         let (whole, rest) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1));
-        let fresh = || Chunk { order, at, bytes: Vec::new(), is_cut: false };
+        let fresh = || Chunk {
+            order,
+            at,
+            bytes: Vec::new(),
+            is_cut: false,
+        };
         if !whole.is_empty() {
-            let mut chunk = Chunk { order, ..self.unfinished.take().unwrap_or_else(fresh) };
+            let mut chunk = Chunk {
+                order,
+                ..self.unfinished.take().unwrap_or_else(fresh)
+            };
             if whole.len() > self.spare.capacity() / 4 {
                 self.spare.clear();
                 self.spare.append(&mut chunk.bytes);
@@ -81,7 +89,11 @@ impl Ring {
             }
             self.bytes -= old.bytes.len();
             self.dropped = (self.dropped.0 + count_lines(&old.bytes), old.order);
-            self.spare = self.chunks.pop_front().map(|old| old.bytes).unwrap_or_default();
+            self.spare = self
+                .chunks
+                .pop_front()
+                .map(|old| old.bytes)
+                .unwrap_or_default();
         }
     }
 
@@ -91,12 +103,17 @@ impl Ring {
         }
         let excess = self.bytes.saturating_sub(self.capacity);
         let is_only = self.chunks.len() == 1;
-        let Some(first) = self.chunks.front_mut().filter(|_| excess > 0) else { return };
+        let Some(first) = self.chunks.front_mut().filter(|_| excess > 0) else {
+            return;
+        };
         let line_start = memchr::memchr(b'\n', &first.bytes[excess - 1..]).map(|end| excess + end);
         // A single line longer than the ring keeps its end.
         let start = line_start.filter(|start| *start < first.bytes.len() || !is_only);
         let dropped = first.bytes.drain(..start.unwrap_or(excess));
-        self.dropped = (self.dropped.0 + count_lines(dropped.as_slice()), first.order);
+        self.dropped = (
+            self.dropped.0 + count_lines(dropped.as_slice()),
+            first.order,
+        );
         self.bytes -= dropped.len();
         drop(dropped);
         first.is_cut = start.is_none();
@@ -106,8 +123,9 @@ impl Ring {
     /// Its lines from the last to the first, each with its order, not yet masked.
     fn backwards(&self, after: Option<u64>) -> impl Iterator<Item = RawLine<'_>> {
         let unfinished = self.unfinished.iter().filter(move |_| after.is_none());
-        let chunks =
-            unfinished.chain(self.chunks.iter().rev()).take_while(move |chunk| Some(chunk.order) > after);
+        let chunks = unfinished
+            .chain(self.chunks.iter().rev())
+            .take_while(move |chunk| Some(chunk.order) > after);
         let has_lost = Some(self.dropped.1) > after;
         let oldest = self.chunks.front().filter(move |_| has_lost);
         chunks.flat_map(move |chunk| {
@@ -120,7 +138,14 @@ impl Ring {
                 } else {
                     0
                 };
-                RawLine { ring: self, chunk, bytes, is_cut: is_first && chunk.is_cut, is_whole, dropped }
+                RawLine {
+                    ring: self,
+                    chunk,
+                    bytes,
+                    is_cut: is_first && chunk.is_cut,
+                    is_whole,
+                    dropped,
+                }
             })
         })
     }
@@ -149,7 +174,12 @@ impl Tails {
         self.order += 1;
         self.rings.insert(
             self.order,
-            Ring { source: source.into(), run, capacity: capacity.max(1), ..Ring::default() },
+            Ring {
+                source: source.into(),
+                run,
+                capacity: capacity.max(1),
+                ..Ring::default()
+            },
         );
         self.order
     }
@@ -167,23 +197,33 @@ impl Tails {
             .rings
             .last_key_value()
             .filter(|(_, ring)| ring.is_closed && ring.source == source && ring.run.is_none());
-        let ring = latest.map(|(id, _)| *id).unwrap_or_else(|| self.open(source, None, capacity));
+        let ring = latest
+            .map(|(id, _)| *id)
+            .unwrap_or_else(|| self.open(source, None, capacity));
         self.push(ring, text.as_bytes(), at);
         self.close(ring, at);
     }
 
     /// Its writer has gone. Closed rings are kept while they fit in one capacity together.
     pub fn close(&mut self, id: RingId, at: Time) {
-        if self.rings.get(&id).is_some_and(|ring| ring.unfinished.is_some()) {
+        if self
+            .rings
+            .get(&id)
+            .is_some_and(|ring| ring.unfinished.is_some())
+        {
             self.push(id, b"\n", at);
         }
-        let Some(ring) = self.rings.get_mut(&id) else { return };
+        let Some(ring) = self.rings.get_mut(&id) else {
+            return;
+        };
         (ring.is_closed, ring.spare) = (true, Vec::new());
         let capacity = ring.capacity;
-        self.rings.retain(|_, ring| !ring.is_closed || !ring.chunks.is_empty());
+        self.rings
+            .retain(|_, ring| !ring.is_closed || !ring.chunks.is_empty());
         let closed = self.rings.iter().filter(|(_, ring)| ring.is_closed);
-        let mut closed: Vec<_> =
-            closed.map(|(id, ring)| (ring.chunks.back().map(|last| last.order), *id, ring.bytes)).collect();
+        let mut closed: Vec<_> = closed
+            .map(|(id, ring)| (ring.chunks.back().map(|last| last.order), *id, ring.bytes))
+            .collect();
         closed.sort_unstable();
         let mut newer = 0;
         for (place, (_, id, bytes)) in closed.into_iter().rev().enumerate() {
@@ -200,7 +240,9 @@ impl Tails {
     }
 
     pub fn has_run(&self, run: RunId) -> bool {
-        self.rings.values().any(|ring| ring.run == Some(run) && !ring.is_closed)
+        self.rings
+            .values()
+            .any(|ring| ring.run == Some(run) && !ring.is_closed)
     }
 
     /// The last `count` lines of the agent or of one run. After a cursor, only whole lines.
@@ -211,7 +253,12 @@ impl Tails {
         count: usize,
         masker: &Masker,
     ) -> Vec<TailLine> {
-        self.read(|_, ring| run.is_none() || ring.run == run, after, count, masker)
+        self.read(
+            |_, ring| run.is_none() || ring.run == run,
+            after,
+            count,
+            masker,
+        )
     }
 
     pub fn lines_of(&mut self, ring: RingId, count: usize, masker: &Masker) -> Vec<TailLine> {
@@ -227,8 +274,9 @@ impl Tails {
     ) -> Vec<TailLine> {
         self.rings.values_mut().for_each(Ring::trim);
         let rings = self.rings.iter().filter(|(id, ring)| wanted(**id, ring));
-        let mut lines: Vec<RawLine<'_>> =
-            rings.flat_map(|(_, ring)| ring.backwards(after).take(count)).collect();
+        let mut lines: Vec<RawLine<'_>> = rings
+            .flat_map(|(_, ring)| ring.backwards(after).take(count))
+            .collect();
         lines.sort_by_key(|line| std::cmp::Reverse(line.chunk.order));
         let masked = |line: &RawLine<'_>| TailLine {
             at: line.chunk.at,
@@ -256,7 +304,9 @@ mod tests {
 
     #[test]
     fn what_falls_out_is_counted() {
-        let text: String = (0..100).map(|number| format!("line {number:04}\n")).collect();
+        let text: String = (0..100)
+            .map(|number| format!("line {number:04}\n"))
+            .collect();
         for piece in [1, 7, 10, 64, 5000] {
             let lines = filled(35, text.as_bytes(), piece);
             assert_eq!(
@@ -269,11 +319,21 @@ mod tests {
 
     #[test]
     fn no_read_or_edge_exposes_a_secret() {
-        for text in ["a hunter2-secret b hunter2-secret c", "a hunter2-secret b hunter2-secret c\n"] {
-            for (capacity, piece) in (1..40).flat_map(|capacity| (1..9).map(move |piece| (capacity, piece))) {
-                let shown: String =
-                    filled(capacity, text.as_bytes(), piece).into_iter().map(|line| line.text).collect();
-                assert!(!shown.contains("hunt") && !shown.contains("cret"), "{shown}");
+        for text in [
+            "a hunter2-secret b hunter2-secret c",
+            "a hunter2-secret b hunter2-secret c\n",
+        ] {
+            for (capacity, piece) in
+                (1..40).flat_map(|capacity| (1..9).map(move |piece| (capacity, piece)))
+            {
+                let shown: String = filled(capacity, text.as_bytes(), piece)
+                    .into_iter()
+                    .map(|line| line.text)
+                    .collect();
+                assert!(
+                    !shown.contains("hunt") && !shown.contains("cret"),
+                    "{shown}"
+                );
             }
         }
     }
@@ -281,8 +341,14 @@ mod tests {
     #[test]
     fn writers_interleave_in_the_order_written() {
         let (mut tails, at) = (Tails::default(), Time::default());
-        let [scan, run] = [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
-        for (ring, text) in [(scan, "a\nb\n"), (run, "c\n"), (scan, "d\n"), (run, "unfinished")] {
+        let [scan, run] =
+            [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
+        for (ring, text) in [
+            (scan, "a\nb\n"),
+            (run, "c\n"),
+            (scan, "d\n"),
+            (run, "unfinished"),
+        ] {
             tails.push(ring, text.as_bytes(), at);
         }
         let mut texts = |run, after| {

@@ -24,10 +24,18 @@ pub struct WebSocket {
 }
 
 impl WebSocket {
-    pub async fn open(url: &str, headers: &[(String, String)], limit: usize) -> Result<Self, String> {
-        let mut request = url.into_client_request().map_err(|_| "its URL is not valid")?;
+    pub async fn open(
+        url: &str,
+        headers: &[(String, String)],
+        limit: usize,
+    ) -> Result<Self, String> {
+        let mut request = url
+            .into_client_request()
+            .map_err(|_| "its URL is not valid")?;
         for (name, value) in headers {
-            let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
+            let header = HeaderName::try_from(name)
+                .ok()
+                .zip(HeaderValue::try_from(value).ok());
             let (name, value) = header.ok_or(format!("the header {name} is not valid"))?;
             request.headers_mut().insert(name, value);
         }
@@ -35,12 +43,19 @@ impl WebSocket {
             .read_buffer_size(16 << 10)
             .max_message_size(Some(limit))
             .max_frame_size(Some(limit));
-        let connected =
-            timeout(PATIENCE, tokio_tungstenite::connect_async_with_config(request, Some(config), true))
-                .await;
-        let (socket, _) =
-            connected.map_err(|_| "the handshake timed out")?.map_err(|error| describe(&error))?;
-        Ok(Self { socket, ping_at: Instant::now() + PATIENCE, unanswered: 0 })
+        let connected = timeout(
+            PATIENCE,
+            tokio_tungstenite::connect_async_with_config(request, Some(config), true),
+        )
+        .await;
+        let (socket, _) = connected
+            .map_err(|_| "the handshake timed out")?
+            .map_err(|error| describe(&error))?;
+        Ok(Self {
+            socket,
+            ping_at: Instant::now() + PATIENCE,
+            unanswered: 0,
+        })
     }
 
     /// Gives the next message to `each`; false at the end. Cancelling it loses nothing.
@@ -50,7 +65,10 @@ impl WebSocket {
             if self.unanswered > UNANSWERED_PINGS {
                 return Err("the peer stopped answering pings".into());
             }
-            return self.write(Message::Ping(Vec::new().into())).await.map(|()| true);
+            return self
+                .write(Message::Ping(Vec::new().into()))
+                .await
+                .map(|()| true);
         };
         (self.ping_at, self.unanswered) = (Instant::now() + PATIENCE, 0);
         match message {
@@ -89,8 +107,11 @@ mod tests {
     async fn a_half_open_peer_is_given_up() {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("ws://{}", listener.local_addr().unwrap());
-        let accept =
-            async { tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap() };
+        let accept = async {
+            tokio_tungstenite::accept_async(listener.accept().await.unwrap().0)
+                .await
+                .unwrap()
+        };
         let (socket, _mute_peer) = tokio::join!(WebSocket::open(&url, &[], 100), accept);
         let mut socket = socket.unwrap();
         tokio::time::pause();

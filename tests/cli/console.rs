@@ -9,7 +9,14 @@ fn asking(count: u32) -> Home {
             pause(token, &format!("Question {token}?"))
         )
     };
-    Home::agent(&(1..=count).map(ask).chain(["sleep 600".into()]).collect::<Vec<_>>().join("; "), "")
+    Home::agent(
+        &(1..=count)
+            .map(ask)
+            .chain(["sleep 600".into()])
+            .collect::<Vec<_>>()
+            .join("; "),
+        "",
+    )
 }
 
 #[test]
@@ -26,10 +33,16 @@ fn a_pause_is_resumed_another_is_cancelled_with_a_note_and_a_second_answer_is_re
     terminal.press("c");
     assert_eq!(
         home.lines("answers", 2),
-        [r#"{"type":"resume","resume_token":1}"#, r#"{"type":"cancel","resume_token":2,"note":"not today"}"#]
+        [
+            r#"{"type":"resume","resume_token":1}"#,
+            r#"{"type":"cancel","resume_token":2,"note":"not today"}"#
+        ]
     );
     home.run("resume 2").fails(1, "cancelled by");
-    assert!(terminal.raw().contains("(1) dogwatch\x07"), "the window title counts the pauses");
+    assert!(
+        terminal.raw().contains("(1) dogwatch\x07"),
+        "the window title counts the pauses"
+    );
     terminal.press("q");
     assert_eq!(terminal.exit_code(), 0);
     assert!(is_alive(home.json("runs")[0]["pid"].as_u64().unwrap()));
@@ -41,7 +54,12 @@ fn typing_pasting_and_holding_a_key_answer_none_of_the_pauses_that_arrive() {
     let mut terminal = Terminal::open(&home, "", 160, 48);
     terminal.shows("Question 1?");
     let second = home.spawn("exec dogwatch ask 'Question 2?'");
-    for accident in ["rm -rf build\r", "can you resume quickly\r", "\x1b[200~r\x1b[201~", &"r".repeat(50)] {
+    for accident in [
+        "rm -rf build\r",
+        "can you resume quickly\r",
+        "\x1b[200~r\x1b[201~",
+        &"r".repeat(50),
+    ] {
         terminal.press(accident);
         terminal.shows("Ignored");
     }
@@ -49,7 +67,10 @@ fn typing_pasting_and_holding_a_key_answer_none_of_the_pauses_that_arrive() {
     terminal.press("]");
     terminal.shows("Question 2?");
     terminal.press("c");
-    assert_eq!(home.wait("/pauses/1/decision", "cancel")["pauses"][0]["state"], "open");
+    assert_eq!(
+        home.wait("/pauses/1/decision", "cancel")["pauses"][0]["state"],
+        "open"
+    );
     assert_eq!(Ran::from(second).code, 1);
 }
 
@@ -90,10 +111,21 @@ fn the_terminal_is_given_back_on_every_signal() {
 #[test]
 fn a_closed_terminal_ends_the_console_even_with_no_signal() {
     let home = Home::up("");
-    let pair =
-        nix::pty::openpty(&nix::pty::Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 }, None)
-            .unwrap();
-    nix::fcntl::fcntl(&pair.master, nix::fcntl::F_SETFD(nix::fcntl::FdFlag::FD_CLOEXEC)).unwrap();
+    let pair = nix::pty::openpty(
+        &nix::pty::Winsize {
+            ws_row: 24,
+            ws_col: 80,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        },
+        None,
+    )
+    .unwrap();
+    nix::fcntl::fcntl(
+        &pair.master,
+        nix::fcntl::F_SETFD(nix::fcntl::FdFlag::FD_CLOEXEC),
+    )
+    .unwrap();
     let mut command = std::process::Command::new(BINARY);
     let mut console = command
         .env_clear()
@@ -104,13 +136,20 @@ fn a_closed_terminal_ends_the_console_even_with_no_signal() {
         .unwrap();
     nix::unistd::read(&pair.master, &mut [0; 64]).unwrap();
     drop(pair.master);
-    until("the console has ended", || console.try_wait().unwrap().is_some());
+    until("the console has ended", || {
+        console.try_wait().unwrap().is_some()
+    });
 }
 
 #[test]
 fn ctrl_z_suspends_and_fg_draws_again() {
     let home = Home::up("");
-    let mut terminal = Terminal::shell(&home, "set -m; dogwatch; echo suspended; read -r _; fg", 80, 24);
+    let mut terminal = Terminal::shell(
+        &home,
+        "set -m; dogwatch; echo suspended; read -r _; fg",
+        80,
+        24,
+    );
     terminal.shows("three ways");
     terminal.send("\x1a");
     assert!(!terminal.shows("suspended").is_taken_over());
@@ -129,7 +168,10 @@ fn a_stopped_console_slows_no_agent() {
     let terminal = Terminal::open(&home, "", 160, 48);
     signal(terminal.shows("waiting").pid(), Signal::SIGSTOP);
     home.write("go", "");
-    assert_eq!(home.wait("/runs/0/ended_by", "exit")["metrics"][0]["value"], 20_000);
+    assert_eq!(
+        home.wait("/runs/0/ended_by", "exit")["metrics"][0]["value"],
+        20_000
+    );
     signal(terminal.pid(), Signal::SIGCONT);
     terminal.shows("500000").shows("+20000");
 }
@@ -138,7 +180,9 @@ fn a_stopped_console_slows_no_agent() {
 fn read_only_starts_nothing_and_no_terminal_points_to_status() {
     let home = Home::with("[agents.a]\ncommand = 'touch ran'");
     home.run("").fails(2, "dogwatch status");
-    Terminal::open(&home, "--read-only", 100, 24).shows("No supervisor is running").shows("not started");
+    Terminal::open(&home, "--read-only", 100, 24)
+        .shows("No supervisor is running")
+        .shows("not started");
     assert!(home.json("status")["supervisor"].is_null() && !home.path("ran").exists());
 }
 
@@ -146,21 +190,49 @@ fn read_only_starts_nothing_and_no_terminal_points_to_status() {
 fn the_demo_waits_answers_and_leaves_nothing_behind() {
     let home = Home::new();
     let mut terminal = Terminal::open(&home, "demo", 160, 48);
-    terminal.shows("git push origin").shows("case_6").shows("blocked").shows("spinning").shows("working");
-    let folder = home.folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    terminal
+        .shows("git push origin")
+        .shows("case_6")
+        .shows("blocked")
+        .shows("spinning")
+        .shows("working");
+    let folder = home
+        .folder
+        .path()
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     let status = home.json(&format!("status --state-dir {}", folder.display()));
     terminal.press("r");
     terminal.shows("pushed the branch");
     terminal.press("q");
-    assert_eq!((terminal.exit_code(), home.folder.path().read_dir().unwrap().count()), (0, 0));
-    let runs = status["runs"].as_array().unwrap().iter().chain([&status["supervisor"]]);
+    assert_eq!(
+        (
+            terminal.exit_code(),
+            home.folder.path().read_dir().unwrap().count()
+        ),
+        (0, 0)
+    );
+    let runs = status["runs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .chain([&status["supervisor"]]);
     assert!(!runs.filter_map(|run| run["pid"].as_u64()).any(is_alive));
 }
 
 #[test]
 fn a_replay_from_stdin_opens_a_console_that_plays() {
     let (home, log) = (Home::new(), repository("assets/examples/spinning.jsonl"));
-    let mut terminal = Terminal::shell(&home, &format!("cat {} | dogwatch replay -", log.display()), 160, 48);
+    let mut terminal = Terminal::shell(
+        &home,
+        &format!("cat {} | dogwatch replay -", log.display()),
+        160,
+        48,
+    );
     terminal.shows("spinning").shows("flat 5d");
     terminal.press("0");
     terminal.shows("idle");

@@ -38,11 +38,13 @@ fn kills_lose_nothing_acknowledged_and_repeat_nothing() {
         let operator = scope.spawn(|| {
             let (mut asked_for, mut acknowledged) = (BTreeSet::new(), BTreeSet::new());
             for pause in repeat().flat_map(|()| {
-                serde_json::from_str::<Vec<Value>>(&home.run("pauses --json").out).unwrap_or_default()
+                serde_json::from_str::<Vec<Value>>(&home.run("pauses --json").out)
+                    .unwrap_or_default()
             }) {
                 asked_for.insert(pause["resume_token"].to_string());
                 acknowledged.extend(
-                    (home.run(&format!("resume {}", pause["id"])).code == 0).then(|| pause["id"].to_string()),
+                    (home.run(&format!("resume {}", pause["id"])).code == 0)
+                        .then(|| pause["id"].to_string()),
                 );
             }
             (asked_for, acknowledged)
@@ -56,7 +58,12 @@ fn kills_lose_nothing_acknowledged_and_repeat_nothing() {
                 supervisor.kill().unwrap();
                 assert_eq!(Ran::from(supervisor).code, -1);
                 until("no process is left", || {
-                    !home.read("pids").lines().rev().take(4).any(|pid| is_alive(pid.parse().unwrap()))
+                    !home
+                        .read("pids")
+                        .lines()
+                        .rev()
+                        .take(4)
+                        .any(|pid| is_alive(pid.parse().unwrap()))
                 });
             }
         });
@@ -67,7 +74,10 @@ fn kills_lose_nothing_acknowledged_and_repeat_nothing() {
     });
     home.ok("run --wait -- true");
     let (status, events) = (home.json("status"), home.events());
-    assert_eq!(status["metrics"][0]["value"], emitted, "each emit counts exactly once");
+    assert_eq!(
+        status["metrics"][0]["value"], emitted,
+        "each emit counts exactly once"
+    );
     let answered: BTreeSet<String> = events
         .iter()
         .filter(|event| event["state"] == "answered")
@@ -91,5 +101,12 @@ fn kills_lose_nothing_acknowledged_and_repeat_nothing() {
         status["budgets"][0]["used"] == starts && home.read("pids").lines().count() <= 2 * starts,
         "every start is charged"
     );
-    assert!(!home.read("pids").lines().rev().take(8).any(|pid| is_alive(pid.parse().unwrap())));
+    assert!(
+        !home
+            .read("pids")
+            .lines()
+            .rev()
+            .take(8)
+            .any(|pid| is_alive(pid.parse().unwrap()))
+    );
 }

@@ -10,8 +10,9 @@ fn the_example_agents_do_as_they_are_told() {
         ("sh", "agent.sh", "cancel", "left alone"),
         ("python3", "agent.py", "resume", "deployed"),
     ];
-    for (program, script, answer, output) in
-        cases.into_iter().filter(|(program, ..)| has_python || *program == "sh")
+    for (program, script, answer, output) in cases
+        .into_iter()
+        .filter(|(program, ..)| has_python || *program == "sh")
     {
         let home = Home::new();
         let waiting = home.spawn(&format!(
@@ -33,11 +34,18 @@ fn ask_survives_a_killed_supervisor() {
     assert_eq!(home.json("pauses")[0]["message"], "Where?");
     home.run("resume 1").fails(3, "no supervisor");
     home.ok("up");
-    home.run("resume 1 --option prod").fails(1, "choose one of: staging, live");
+    home.run("resume 1 --option prod")
+        .fails(1, "choose one of: staging, live");
     home.ok("resume 1 --option live");
     let ran = Ran::from(asker);
     assert_eq!((ran.code, &*ran.out), (0, "live\n"));
-    assert_eq!(home.wait("/pauses/0/state", "delivered")["pauses"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        home.wait("/pauses/0/state", "delivered")["pauses"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -45,7 +53,8 @@ fn ask_says_no_unless_it_is_resumed() {
     let home = Home::new();
     home.run("ask Go?").fails(3, "no supervisor");
     home.ok("up");
-    home.run("ask Go? --timeout 200ms --json").fails(1, "\"state\": \"expired\"");
+    home.run("ask Go? --timeout 200ms --json")
+        .fails(1, "\"state\": \"expired\"");
     let mut asker = home.spawn("exec dogwatch ask Go?");
     home.wait("/pauses/1/state", "open");
     asker.kill().unwrap();
@@ -67,10 +76,13 @@ fn of_racing_answers_one_wins_and_the_next_pause_stays_open() {
     );
     let home = Home::agent(&script, "protocol = 'claude'\nprompt = 'go'");
     home.wait("/pauses/0/state", "open");
-    let racers: Vec<_> =
-        (0..6).map(|_| home.spawn(r#"dogwatch resume 1 --input '{"command":"echo edited"}'"#)).collect();
-    let (winners, losers): (Vec<Ran>, Vec<Ran>) =
-        racers.into_iter().map(Ran::from).partition(|ran| ran.code == 0);
+    let racers: Vec<_> = (0..6)
+        .map(|_| home.spawn(r#"dogwatch resume 1 --input '{"command":"echo edited"}'"#))
+        .collect();
+    let (winners, losers): (Vec<Ran>, Vec<Ran>) = racers
+        .into_iter()
+        .map(Ran::from)
+        .partition(|ran| ran.code == 0);
     losers.iter().for_each(|loser| loser.fails(1, "resumed by"));
     home.wait("/pauses/1/state", "open");
     let answers = home.lines("answers", 1);
@@ -80,7 +92,10 @@ fn of_racing_answers_one_wins_and_the_next_pause_stays_open() {
 #[test]
 fn an_expired_pause_is_denied_to_the_child() {
     let home = Home::agent(
-        &format!("{}; read -r answer; echo \"$answer\" > answer; sleep 600", pause(1, "Go?")),
+        &format!(
+            "{}; read -r answer; echo \"$answer\" > answer; sleep 600",
+            pause(1, "Go?")
+        ),
         "pause_timeout = '300ms'",
     );
     assert!(home.lines("answer", 1)[0].contains(r#""type":"cancel""#));
@@ -107,14 +122,24 @@ fn the_hook_relays_a_prompt_and_withdraws_one_that_the_terminal_answered() {
         home.spawn(&format!("{} | dogwatch hook claude", say(frame)))
     };
     let alone = Ran::from(hook("PermissionRequest"));
-    assert_eq!((alone.code, &*alone.out, home.path("state").exists()), (0, "", false));
+    assert_eq!(
+        (alone.code, &*alone.out, home.path("state").exists()),
+        (0, "", false)
+    );
     home.ok("up");
     let asking = hook("PermissionRequest");
     home.wait("/pauses/0/agent", "claude-app");
     home.ok("cancel 1 --note no");
-    assert!(Ran::from(asking).out.contains(r#"{"behavior":"deny","message":"no"}"#));
+    assert!(
+        Ran::from(asking)
+            .out
+            .contains(r#"{"behavior":"deny","message":"no"}"#)
+    );
     let asking = hook("PermissionRequest");
     home.wait("/pauses/1/state", "open");
-    assert_eq!(Ran::from(hook("PostToolUse")).out + &Ran::from(asking).out, "");
+    assert_eq!(
+        Ran::from(hook("PostToolUse")).out + &Ran::from(asking).out,
+        ""
+    );
     home.wait("/pauses/1/state", "withdrawn");
 }

@@ -15,7 +15,12 @@ fn everything_in(folder: &Path) -> String {
             String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into()
         }
     };
-    folder.read_dir().unwrap().flatten().map(|entry| read(&entry.path())).collect()
+    folder
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .map(|entry| read(&entry.path()))
+        .collect()
 }
 
 #[test]
@@ -38,7 +43,9 @@ fn secrets_reach_no_store_screen_report_or_notice() {
     terminal.shows("split");
     home.write("go", "");
     terminal.shows("use [masked]");
-    home.ok(&format!(r#"resume 1 --note {SECRET} --input '{{"key":"[masked]","n":2}}'"#));
+    home.ok(&format!(
+        r#"resume 1 --note {SECRET} --input '{{"key":"[masked]","n":2}}'"#
+    ));
     assert!(
         home.lines("answer", 1)[0].contains(&format!(r#""input":{{"key":"{SECRET}","n":2}}"#)),
         "the agent gets its secret back"
@@ -48,7 +55,10 @@ fn secrets_reach_no_store_screen_report_or_notice() {
     );
     home.wait_for_cause("run_failed");
     seen += &home.lines("notices", 2).concat();
-    seen.extend(["status --json", "events", "report", "tail a", "explain a"].map(|command| home.ok(command)));
+    seen.extend(
+        ["status --json", "events", "report", "tail a", "explain a"]
+            .map(|command| home.ok(command)),
+    );
     seen += &everything_in(&home.path("state"));
     home.ok("down");
     seen += &(terminal.raw() + &everything_in(&home.path("state")));
@@ -65,11 +75,18 @@ fn masking_changes_neither_what_an_action_gets_nor_which_option_was_chosen() {
     home.set("ONE_PASSWORD", "hunter-one");
     home.set("TWO_PASSWORD", "hunter-two");
     let found = |name: &str| json!({"id": name, "action": "fix", "target": format!("db/{name}")});
-    home.write("found", json!([found("hunter-one"), found("hunter-two")]).to_string());
-    let pause = json!({"type": "pause", "resume_token": 1, "options": ["hunter-one", "hunter-two"]});
+    home.write(
+        "found",
+        json!([found("hunter-one"), found("hunter-two")]).to_string(),
+    );
+    let pause =
+        json!({"type": "pause", "resume_token": 1, "options": ["hunter-one", "hunter-two"]});
     home.write("pause", format!("{pause}\n"));
     home.ok("up");
-    assert_eq!(home.lines("fixed", 2), ["hunter-one db/hunter-one", "hunter-two db/hunter-two"]);
+    assert_eq!(
+        home.lines("fixed", 2),
+        ["hunter-one db/hunter-one", "hunter-two db/hunter-two"]
+    );
 
     let shown = home.wait("/pauses/0/state", "open")["pauses"][0]["options"][1].clone();
     home.ok(&format!("resume 1 --option {shown}"));
@@ -88,7 +105,9 @@ fn the_state_folder_is_closed_to_other_users_at_any_path_length() {
     std::fs::create_dir_all(&state).unwrap();
     home.set("DOGWATCH_STATE_DIR", &state.display().to_string());
     home.ok("up");
-    assert!(home.supervisor() > 0 && state.metadata().unwrap().permissions().mode() & 0o777 == 0o700);
+    assert!(
+        home.supervisor() > 0 && state.metadata().unwrap().permissions().mode() & 0o777 == 0o700
+    );
     home.emit("a", json!({"type": "message", "text": "kept"}).to_string());
     assert!(home.ok("events").contains("kept"));
     home.ok("down");
@@ -98,8 +117,12 @@ fn the_state_folder_is_closed_to_other_users_at_any_path_length() {
 #[test]
 fn a_shared_folder_is_refused_and_left_open() {
     let home = Home::new();
-    home.run("up --state-dir $(mkdir -m 1777 shared && echo shared)").fails(1, "name a folder inside it");
-    assert_eq!(home.path("shared").metadata().unwrap().permissions().mode() & 0o7777, 0o1777);
+    home.run("up --state-dir $(mkdir -m 1777 shared && echo shared)")
+        .fails(1, "name a folder inside it");
+    assert_eq!(
+        home.path("shared").metadata().unwrap().permissions().mode() & 0o7777,
+        0o1777
+    );
 }
 
 /// Only root can be another user. The folder is opened up, so that the socket's own check is what refuses.
@@ -111,7 +134,10 @@ fn another_user_cannot_use_the_socket() {
     }
     let home = Home::up("");
     assert_eq!(
-        Ran::from(home.spawn(&format!("cp {BINARY} copy; chmod 755 . state; chmod 777 state/socket"))).code,
+        Ran::from(home.spawn(&format!(
+            "cp {BINARY} copy; chmod 755 . state; chmod 777 state/socket"
+        )))
+        .code,
         0
     );
     let output = std::process::Command::new(home.path("copy"))
@@ -122,7 +148,8 @@ fn another_user_cannot_use_the_socket() {
         .output()
         .unwrap();
     assert!(
-        String::from_utf8_lossy(&output.stderr).contains("belongs to another user") && home.supervisor() > 0
+        String::from_utf8_lossy(&output.stderr).contains("belongs to another user")
+            && home.supervisor() > 0
     );
 }
 
@@ -132,7 +159,8 @@ fn a_callers_own_secrets_are_masked_and_a_watch_keeps_only_their_names() {
     home.set("LATE_TOKEN", SECRET);
     home.emit("a", json!({"type": "message", "text": SECRET}).to_string());
     assert_eq!(
-        home.run("watch ws://127.0.0.1:9 --header \"Authorization: Bearer $LATE_TOKEN\" --detach").err,
+        home.run("watch ws://127.0.0.1:9 --header \"Authorization: Bearer $LATE_TOKEN\" --detach")
+            .err,
         ""
     );
     home.ok("down");

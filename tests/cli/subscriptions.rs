@@ -17,7 +17,9 @@ fn listen() -> (TcpListener, String) {
 fn accept(listener: &TcpListener) -> TcpStream {
     let (stream, _) = eventually(|| listener.accept().map_err(|error| error.to_string()));
     stream.set_nonblocking(false).unwrap();
-    stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    stream
+        .set_read_timeout(Some(std::time::Duration::from_secs(60)))
+        .unwrap();
     stream
 }
 
@@ -26,7 +28,10 @@ fn socket(listener: &TcpListener) -> WebSocket<TcpStream> {
 }
 
 fn heard(socket: &mut WebSocket<TcpStream>) -> String {
-    std::iter::repeat_with(|| socket.read().unwrap()).find(Message::is_text).unwrap().to_string()
+    std::iter::repeat_with(|| socket.read().unwrap())
+        .find(Message::is_text)
+        .unwrap()
+        .to_string()
 }
 
 /// The request, with its body, and the stream to reply on.
@@ -38,13 +43,17 @@ fn request(listener: &TcpListener) -> (String, TcpStream) {
         .take_while(|line| !line.is_empty())
         .map(|line| line.to_lowercase() + "\n")
         .collect();
-    let mut body =
-        vec![
-            0;
-            head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0)
-        ];
+    let mut body = vec![
+        0;
+        head.lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+            .unwrap_or(0)
+    ];
     reader.read_exact(&mut body).unwrap();
-    (head + &String::from_utf8(body).unwrap(), reader.into_inner())
+    (
+        head + &String::from_utf8(body).unwrap(),
+        reader.into_inner(),
+    )
 }
 
 const PAUSED: &str =
@@ -56,18 +65,25 @@ fn a_websocket_pause_gets_its_answer() {
     home.ok(&format!("watch ws://{address}/ws --name chat --detach"));
     let mut socket = socket(&listener);
     socket.send(PAUSED.into()).unwrap();
-    assert_eq!(home.wait("/agents/0/verdict", "waiting")["pauses"][0]["reason"], "timeout");
+    assert_eq!(
+        home.wait("/agents/0/verdict", "waiting")["pauses"][0]["reason"],
+        "timeout"
+    );
     home.ok("resume 1");
-    assert_eq!(heard(&mut socket), r#"{"type":"resume","resume_token":"t"}"#);
+    assert_eq!(
+        heard(&mut socket),
+        r#"{"type":"resume","resume_token":"t"}"#
+    );
     home.wait("/pauses/0/state", "delivered");
 }
 
 #[test]
 fn a_websocket_that_drops_resends_and_floods_loses_and_doubles_nothing() {
     let (listener, address) = listen();
-    let frames =
-        "hello_frame = '{\"hi\":1}'\ncancel_frame = '{\"no\":\"{resume_token}\",\"why\":\"{note}\"}'";
-    let home = Home::up(&format!("[agents.a]\nurl = 'ws://{address}'\nmax_frame = '1KiB'\n{frames}"));
+    let frames = "hello_frame = '{\"hi\":1}'\ncancel_frame = '{\"no\":\"{resume_token}\",\"why\":\"{note}\"}'";
+    let home = Home::up(&format!(
+        "[agents.a]\nurl = 'ws://{address}'\nmax_frame = '1KiB'\n{frames}"
+    ));
     let greet = || {
         let mut socket = socket(&listener);
         assert_eq!(heard(&mut socket), r#"{"hi":1}"#);
@@ -82,7 +98,11 @@ fn a_websocket_that_drops_resends_and_floods_loses_and_doubles_nothing() {
     let mut second = greet();
     let status = home.wait("/pauses/0/unconfirmed", false);
     assert_eq!(
-        (&status["agents"][0]["spend_today"]["usd"], &status["agents"][0]["skipped"], &status["pauses"][1]),
+        (
+            &status["agents"][0]["spend_today"]["usd"],
+            &status["agents"][0]["skipped"],
+            &status["pauses"][1]
+        ),
         (&json!(1), &json!(1), &Value::Null)
     );
     home.ok("cancel 1 --note later");
@@ -99,29 +119,51 @@ fn an_event_stream_resumes_from_its_last_id_and_answers_by_post() {
     ));
     let open = || {
         let (head, mut stream) = request(&events);
-        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n").unwrap();
+        stream
+            .write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n")
+            .unwrap();
         (head, stream)
     };
     let (head, mut stream) = open();
     assert!(head.contains("x-team: blue"));
-    write!(stream, "data: {}\n\nid: 7\ndata: {PAUSED}\n\ndata: {{\"half", "x".repeat(1 << 20)).unwrap();
+    write!(
+        stream,
+        "data: {}\n\nid: 7\ndata: {PAUSED}\n\ndata: {{\"half",
+        "x".repeat(1 << 20)
+    )
+    .unwrap();
     drop(stream);
-    assert_eq!(home.wait("/pauses/0/state", "open")["agents"][0]["skipped"], 1);
+    assert_eq!(
+        home.wait("/pauses/0/state", "open")["agents"][0]["skipped"],
+        1
+    );
     let (head, _stream) = open();
     assert!(head.contains("last-event-id: 7"));
     home.ok("resume 1");
     let (posted, mut reply) = request(&answers);
     assert!(posted.ends_with(r#"{"type":"resume","resume_token":"t"}"#));
-    reply.write_all(b"HTTP/1.1 500 Oops\r\ncontent-length: 0\r\n\r\n").unwrap();
-    assert!(home.wait("/pauses/0/state", "lost")["pauses"][0]["why"].as_str().unwrap().contains("500"));
+    reply
+        .write_all(b"HTTP/1.1 500 Oops\r\ncontent-length: 0\r\n\r\n")
+        .unwrap();
+    assert!(
+        home.wait("/pauses/0/state", "lost")["pauses"][0]["why"]
+            .as_str()
+            .unwrap()
+            .contains("500")
+    );
 }
 
 #[test]
 fn a_file_is_read_once_through_rotation_and_a_crash() {
     let home = Home::new();
-    let append =
-        |line: &str| assert_eq!(Ran::from(home.spawn(&format!("echo '{line}' >> log.jsonl"))).code, 0);
-    let add = |count: u32| append(&json!({"type": "metric", "name": "m", "add": count}).to_string());
+    let append = |line: &str| {
+        assert_eq!(
+            Ran::from(home.spawn(&format!("echo '{line}' >> log.jsonl"))).code,
+            0
+        )
+    };
+    let add =
+        |count: u32| append(&json!({"type": "metric", "name": "m", "add": count}).to_string());
     home.ok("watch log.jsonl --detach");
     home.wait_for_cause("unreachable");
     add(1);
@@ -132,7 +174,10 @@ fn a_file_is_read_once_through_rotation_and_a_crash() {
     add(100);
     append(PAUSED);
     home.ok("up");
-    assert_eq!(home.wait("/pauses/0/answerable", false)["metrics"][0]["value"], 111);
+    assert_eq!(
+        home.wait("/pauses/0/answerable", false)["metrics"][0]["value"],
+        111
+    );
     home.run("resume 1").fails(1, "no way back");
 }
 
@@ -142,10 +187,23 @@ fn checks_and_notices_go_by_url_and_prometheus_can_scrape() {
     let home = Home::up(&format!(
         "[notify]\nurl = 'http://{paged}'\n[prometheus]\nlisten = '{metrics}'\n[agents.a]\n[checks.c]\nurl = 'http://{address}'\nagent = 'a'"
     ));
-    request(&health).1.write_all(b"HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n").unwrap();
-    assert!(request(&pager).0.contains("a is failing: Check c has failed"));
+    request(&health)
+        .1
+        .write_all(b"HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n")
+        .unwrap();
+    assert!(
+        request(&pager)
+            .0
+            .contains("a is failing: Check c has failed")
+    );
     home.run("status --check").fails(1, "401");
-    home.emit("a", format!("{PAUSED}\n{}", json!({"type": "metric", "name": "say \"hi\"", "add": 2})));
+    home.emit(
+        "a",
+        format!(
+            "{PAUSED}\n{}",
+            json!({"type": "metric", "name": "say \"hi\"", "add": 2})
+        ),
+    );
     let mut scrape = TcpStream::connect(metrics).unwrap();
     scrape.write_all(b"GET /metrics HTTP/1.1\r\n\r\n").unwrap();
     let page = std::io::read_to_string(scrape).unwrap();
@@ -168,7 +226,10 @@ fn a_websocket_that_always_breaks_is_not_idle_and_an_unsent_answer_is_not_lost()
         socket.get_mut().write_all(b"\x81\x01\xff").unwrap();
         assert!(socket.read().is_err());
     }
-    assert!(home.wait_for_cause("unreachable").contains("breaks at once"));
+    assert!(
+        home.wait_for_cause("unreachable")
+            .contains("breaks at once")
+    );
     assert!(home.ok("resume 1").contains("not connected"));
     home.ok("down");
     assert_eq!(home.json("pauses")[0]["state"], "open");

@@ -19,7 +19,8 @@ fn the_lesson_review_example_reviews_and_then_waits_for_its_budget() {
     );
     assert!(home.ok("report").starts_with("# tutor reviewed +1\n"));
     home.ok("dismiss tutor review-lesson-02");
-    home.run("retry tutor review-lesson-2").fails(1, "did you mean");
+    home.run("retry tutor review-lesson-2")
+        .fails(1, "did you mean");
 }
 
 #[test]
@@ -28,7 +29,13 @@ fn a_findings_text_reaches_its_action_as_data() {
     let scan = say(
         json!([{"id": "ok", "action": "fix", "target": target}, {"id": "dash", "action": "fix", "target": "--force", "priority": 9}]),
     );
-    let action = json!(["sh", "-c", "printf '%s\\n' \"$1\" \"$DOGWATCH_TARGET\" > got", "sh", "{target}"]);
+    let action = json!([
+        "sh",
+        "-c",
+        "printf '%s\\n' \"$1\" \"$DOGWATCH_TARGET\" > got",
+        "sh",
+        "{target}"
+    ]);
     let home = Home::with(&format!(
         "[agents.a]\nevery = '1h'\nscanners.s.command = {}\nactions.fix = {{ command = {action}, cwd = 'sub' }}",
         json!(scan)
@@ -37,16 +44,23 @@ fn a_findings_text_reaches_its_action_as_data() {
     home.ok("up");
     assert_eq!(home.lines("sub/got", 2), [target; 2]);
     assert!(
-        home.json("findings")[0]["why"].as_str().unwrap().contains("option")
+        home.json("findings")[0]["why"]
+            .as_str()
+            .unwrap()
+            .contains("option")
             && !home.path("sub/pwned").exists()
     );
 }
 
 #[test]
 fn a_scanner_that_prints_rubbish_is_shown_with_its_stderr() {
-    let home = Home::up("[agents.a]\nevery = '1h'\nscanners.s.command = 'echo rubbish; echo oops >&2'");
+    let home =
+        Home::up("[agents.a]\nevery = '1h'\nscanners.s.command = 'echo rubbish; echo oops >&2'");
     let cause = home.wait_for_cause("run_failed");
-    assert!(cause.contains("not JSON") && cause.contains("oops"), "{cause}");
+    assert!(
+        cause.contains("not JSON") && cause.contains("oops"),
+        "{cause}"
+    );
 }
 
 #[test]
@@ -55,7 +69,10 @@ fn a_run_in_the_wrong_folder_is_told_where_its_file_is() {
     home.write("data/lessons.txt", "");
     home.write("elsewhere/keep", "");
     home.ok("up");
-    assert!(home.wait_for_cause("missing_path").contains("failed on data/lessons.txt"));
+    assert!(
+        home.wait_for_cause("missing_path")
+            .contains("failed on data/lessons.txt")
+    );
 }
 
 #[test]
@@ -66,7 +83,10 @@ fn commits_are_progress_where_no_metric_is_declared() {
     }
     let commit = "git init -q .; echo more >> f; git add f; git -c user.name=t -c user.email=t@example.invalid commit -qm w";
     let home = Home::agent(commit, "max_runs = 2");
-    assert_eq!(home.wait("/metrics/0/today", 2)["agents"][0]["verdict"], "working");
+    assert_eq!(
+        home.wait("/metrics/0/today", 2)["agents"][0]["verdict"],
+        "working"
+    );
     let outside = Home::agent("true", "");
     assert!(outside.ok("explain a").contains("cannot measure"));
 }
@@ -78,22 +98,32 @@ fn progress_files_read_the_same_however_they_were_saved() {
     );
     home.write(
         "p.json",
-        "\u{feff}{\"done\": \"3\"}\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+        "\u{feff}{\"done\": \"3\"}\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>(),
     );
     home.ok("up");
     assert_eq!(home.wait("/metrics/1/value", 7)["metrics"][0]["value"], 3);
     home.write("p.json", "{\"done\": [1, 2");
     home.ok("tick a");
-    assert_eq!(home.wait("/agents/0/causes/0/code", "metric_unreadable")["metrics"][0]["value"], 3);
+    assert_eq!(
+        home.wait("/agents/0/causes/0/code", "metric_unreadable")["metrics"][0]["value"],
+        3
+    );
     home.write("p.json", "{\"done\": [1, 2, 3, 4]}");
     home.ok("tick a");
-    assert_eq!(home.wait("/agents/0/verdict", "working")["metrics"][0]["today"], 1);
+    assert_eq!(
+        home.wait("/agents/0/verdict", "working")["metrics"][0]["today"],
+        1
+    );
 }
 
 #[test]
 fn a_heal_leaves_what_it_starts_running() {
-    let home =
-        Home::up("[checks.c]\ncommand = 'test -e pid'\nevery = '1s'\nheal = 'sleep 600 & echo $! > pid'");
+    let home = Home::up(
+        "[checks.c]\ncommand = 'test -e pid'\nevery = '1s'\nheal = 'sleep 600 & echo $! > pid'",
+    );
     home.wait("/checks/0/ok", true);
     home.ok("down");
     let pid = home.lines("pid", 1)[0].parse().unwrap();
@@ -104,10 +134,18 @@ fn a_heal_leaves_what_it_starts_running() {
 #[test]
 fn the_report_is_written_and_sent_at_its_time() {
     let at = (chrono::Utc::now() + chrono::TimeDelta::seconds(5)).format("%H:%M:%S");
-    let home = Home::up(&format!("[report]\nat = '{at}'\ncommand = 'cat > sent; exit 1'"));
-    home.emit("a", json!({"type": "metric", "name": "<b>[x](y)", "add": 2}).to_string());
+    let home = Home::up(&format!(
+        "[report]\nat = '{at}'\ncommand = 'cat > sent; exit 1'"
+    ));
+    home.emit(
+        "a",
+        json!({"type": "metric", "name": "<b>[x](y)", "add": 2}).to_string(),
+    );
     assert_eq!(home.lines("sent", 3)[0], r"# a \<b\>\[x\](y) +2");
-    until("the failure is shown", || home.ok("status").contains("[report] command exited with code 1"));
+    until("the failure is shown", || {
+        home.ok("status")
+            .contains("[report] command exited with code 1")
+    });
     assert_eq!(home.path("state/reports").read_dir().unwrap().count(), 1);
 }
 
@@ -135,7 +173,13 @@ fn doctor_names_each_fault_and_runs_nothing() {
         "placeholder_secret",
         "missing_path",
     ];
-    assert_eq!(faults.iter().map(|fault| &fault["code"]).collect::<Vec<_>>(), expected);
+    assert_eq!(
+        faults
+            .iter()
+            .map(|fault| &fault["code"])
+            .collect::<Vec<_>>(),
+        expected
+    );
     assert!(ran.code == 1 && !ran.out.contains("bab9") && !home.path("ran").exists());
     home.run("up").fails(0, "dear is blocked");
     home.wait("/agents/5/verdict", "done");

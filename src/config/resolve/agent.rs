@@ -12,25 +12,34 @@ impl Resolver<'_> {
         refuse_idle_keys(&raw, &kind, at)?;
         let schedule = match (raw.every, raw.cron) {
             (Some(_), Some(_)) => {
-                return Err(at.key("cron").mistake("`every` is set too", "keep one of them"));
+                return Err(at
+                    .key("cron")
+                    .mistake("`every` is set too", "keep one of them"));
             }
             (Some(every), None) => Some(Schedule::Every(period(every.0, &at.key("every"))?)),
             (None, Some(cron)) => {
                 let mistake = |error| {
-                    at.key("cron").mistake(format!("{error}"), "write five fields, such as \"30 2 * * *\"")
+                    at.key("cron").mistake(
+                        format!("{error}"),
+                        "write five fields, such as \"30 2 * * *\"",
+                    )
                 };
                 Some(Schedule::Cron(Box::new(cron.parse().map_err(mistake)?)))
             }
             (None, None) => None,
         };
-        if schedule
-            .as_ref()
-            .is_some_and(|it| it.next_after(Default::default(), &Default::default()).is_none())
-        {
-            return Err(at.key("cron").mistake("no date ever matches it", "check the day and the month"));
+        if schedule.as_ref().is_some_and(|it| {
+            it.next_after(Default::default(), &Default::default())
+                .is_none()
+        }) {
+            return Err(at
+                .key("cron")
+                .mistake("no date ever matches it", "check the day and the month"));
         }
         if raw.max_runs.as_ref().is_some_and(|count| count.0 == 0) {
-            return Err(at.key("max_runs").mistake("with 0 nothing would ever run", "use 1 or more"));
+            return Err(at
+                .key("max_runs")
+                .mistake("with 0 nothing would ever run", "use 1 or more"));
         }
         Ok(AgentSpec {
             name: name.into(),
@@ -38,8 +47,15 @@ impl Resolver<'_> {
             schedule,
             until: raw.until.map(|until| self.command(until)),
             max_runs: raw.max_runs.map(|count| count.0),
-            pins: raw.pin.iter().flatten().map(|pin| self.context.path(&settings.cwd, pin)).collect(),
-            metrics: each(raw.metrics, &at.key("metrics"), |_, raw, at| self.metric(raw, &settings, at))?,
+            pins: raw
+                .pin
+                .iter()
+                .flatten()
+                .map(|pin| self.context.path(&settings.cwd, pin))
+                .collect(),
+            metrics: each(raw.metrics, &at.key("metrics"), |_, raw, at| {
+                self.metric(raw, &settings, at)
+            })?,
             conversation: false,
             settings,
         })
@@ -54,42 +70,68 @@ impl Resolver<'_> {
             ("file", raw.file.is_some()),
             ("scanners", raw.scanners.is_some()),
         ];
-        if let [(first, _), (second, _), ..] =
-            given.into_iter().filter(|(_, set)| *set).collect::<Vec<_>>()[..]
+        if let [(first, _), (second, _), ..] = given
+            .into_iter()
+            .filter(|(_, set)| *set)
+            .collect::<Vec<_>>()[..]
         {
-            return Err(at
-                .key(second)
-                .mistake(format!("`{first}` is set too"), "keep one of them, or make two agents"));
+            return Err(at.key(second).mistake(
+                format!("`{first}` is set too"),
+                "keep one of them, or make two agents",
+            ));
         }
         let feed = match (url, &raw.file) {
-            (Some(url), _) => {
-                Feed::at(self.endpoint(url, raw.headers.clone(), &["ws", "wss", "http", "https"], at)?)
-            }
+            (Some(url), _) => Feed::at(self.endpoint(
+                url,
+                raw.headers.clone(),
+                &["ws", "wss", "http", "https"],
+                at,
+            )?),
             (_, Some(file)) => Feed::File(self.context.path(&settings.cwd, file)),
             _ if raw.scanners.is_some() => {
                 return Ok(Kind::Loop {
                     scanners: each(raw.scanners.clone(), &at.key("scanners"), |_, raw, at| {
                         self.scanner(&raw, settings, at)
                     })?,
-                    actions: each(raw.actions.clone(), &at.key("actions"), |name, action, at| {
-                        self.action(name, &with_gates_of(raw, action), settings, at)
-                    })?,
+                    actions: each(
+                        raw.actions.clone(),
+                        &at.key("actions"),
+                        |name, action, at| {
+                            self.action(name, &with_gates_of(raw, action), settings, at)
+                        },
+                    )?,
                 });
             }
             _ if raw.command.is_some() || raw.protocol.is_some() => {
-                return Ok(Kind::Process(Box::new(self.task(raw.into(), settings.clone(), at)?)));
+                return Ok(Kind::Process(Box::new(self.task(
+                    raw.into(),
+                    settings.clone(),
+                    at,
+                )?)));
             }
             _ => return Ok(Kind::Observed),
         };
-        let [resume, cancel, say, hello] =
-            [&raw.resume_frame, &raw.cancel_frame, &raw.say_frame, &raw.hello_frame]
-                .map(|it| it.clone().map(|frame| frame.0));
-        let answer_url = raw.answer_url.as_ref().map(|url| self.context.expand(url, &mut Vec::new()));
+        let [resume, cancel, say, hello] = [
+            &raw.resume_frame,
+            &raw.cancel_frame,
+            &raw.say_frame,
+            &raw.hello_frame,
+        ]
+        .map(|it| it.clone().map(|frame| frame.0));
+        let answer_url = raw
+            .answer_url
+            .as_ref()
+            .map(|url| self.context.expand(url, &mut Vec::new()));
         Ok(Kind::Subscription(Box::new(Subscription {
             feed,
             protocol,
             answer_url,
-            frames: Frames { resume, cancel, say, hello },
+            frames: Frames {
+                resume,
+                cancel,
+                say,
+                hello,
+            },
         })))
     }
 
@@ -106,12 +148,17 @@ impl Resolver<'_> {
             (None, Some(command), None) => MetricSource::Command(self.command(command)),
             (None, None, None) => MetricSource::Events,
             _ => {
-                return Err(
-                    at.mistake("a metric has one source", "set `file` with `pointer`, or `command` alone")
-                );
+                return Err(at.mistake(
+                    "a metric has one source",
+                    "set `file` with `pointer`, or `command` alone",
+                ));
             }
         };
-        Ok(Metric { source, goal: raw.goal.map(|goal| goal.0), better: raw.better })
+        Ok(Metric {
+            source,
+            goal: raw.goal.map(|goal| goal.0),
+            better: raw.better,
+        })
     }
 }
 
@@ -136,7 +183,10 @@ fn refuse_idle_keys(raw: &raw::Agent, kind: &Kind, at: &At) -> Checked<()> {
             }
         )+};
     }
-    let (process, work_loop) = (matches!(kind, Kind::Process(_)), matches!(kind, Kind::Loop { .. }));
+    let (process, work_loop) = (
+        matches!(kind, Kind::Process(_)),
+        matches!(kind, Kind::Loop { .. }),
+    );
     only!(process, "a `command` or a `protocol`": args, prompt, prompt_file);
     only!(process || work_loop, "a `command` or `scanners`": every, cron, until, max_runs, pin, approve, before, after);
     only!(work_loop, "`scanners`": actions);
@@ -146,35 +196,52 @@ fn refuse_idle_keys(raw: &raw::Agent, kind: &Kind, at: &At) -> Checked<()> {
 
 impl Feed {
     fn at(endpoint: Endpoint) -> Self {
-        if endpoint.url.starts_with("ws") { Self::WebSocket(endpoint) } else { Self::EventStream(endpoint) }
+        if endpoint.url.starts_with("ws") {
+            Self::WebSocket(endpoint)
+        } else {
+            Self::EventStream(endpoint)
+        }
     }
 }
 
 impl AgentSpec {
     pub fn check_name(name: &str) -> Result<(), String> {
-        let usable =
-            !name.trim().is_empty() && name.len() <= limits::NAME && !name.contains(char::is_control);
-        let why = || format!("an agent's name takes 1 to {} bytes, and no control characters", limits::NAME);
+        let usable = !name.trim().is_empty()
+            && name.len() <= limits::NAME
+            && !name.contains(char::is_control);
+        let why = || {
+            format!(
+                "an agent's name takes 1 to {} bytes, and no control characters",
+                limits::NAME
+            )
+        };
         usable.then_some(()).ok_or_else(why)
     }
 
     pub fn observed(name: &str) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 
     pub fn for_run(name: String, request: RunRequest) -> Result<Self, String> {
         Self::check_name(&name)?;
         let protocol = request.protocol;
         let program = match (request.url, request.command) {
-            (Some(url), _) if protocol == Protocol::AgUi => {
-                Program::Http(Endpoint { url, ..Endpoint::default() })
-            }
+            (Some(url), _) if protocol == Protocol::AgUi => Program::Http(Endpoint {
+                url,
+                ..Endpoint::default()
+            }),
             (Some(_), _) => {
                 return Err(
-                    "only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`".into()
+                    "only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`"
+                        .into(),
                 );
             }
-            _ if protocol == Protocol::AgUi => return Err("ag-ui needs --url, the agent's endpoint".into()),
+            _ if protocol == Protocol::AgUi => {
+                return Err("ag-ui needs --url, the agent's endpoint".into());
+            }
             (_, command) if command.first().is_some_and(|word| !word.starts_with('-')) => {
                 Program::Command(Command::Argv(command))
             }
@@ -185,21 +252,31 @@ impl AgentSpec {
                 ));
             }
         };
-        let takes_turns = protocol.converses() || (protocol == Protocol::Native && request.prompt.is_some());
+        let takes_turns =
+            protocol.converses() || (protocol == Protocol::Native && request.prompt.is_some());
         let conversation = takes_turns && !request.wait;
         if request.prompt.is_none() && !conversation && !matches!(program, Program::Command(_)) {
             return Err(format!(
                 "{protocol} needs a prompt\nhelp: dogwatch run {protocol} \"fix the tests\""
             ));
         }
-        let settings =
-            Settings { cwd: request.cwd, base_env: Some(Arc::new(request.env)), ..Settings::default() };
+        let settings = Settings {
+            cwd: request.cwd,
+            base_env: Some(Arc::new(request.env)),
+            ..Settings::default()
+        };
         let task = Task {
             protocol,
             prompt: request.prompt.map(Prompt::Text),
             ..Task::new(program, settings.clone())
         };
-        Ok(Self { name, kind: Kind::Process(Box::new(task)), settings, conversation, ..Self::default() })
+        Ok(Self {
+            name,
+            kind: Kind::Process(Box::new(task)),
+            settings,
+            conversation,
+            ..Self::default()
+        })
     }
 
     pub fn for_watch(name: &str, watch: &Watch, context: &Context) -> Self {
@@ -207,8 +284,15 @@ impl AgentSpec {
             true => Feed::at(context.endpoint(&watch.source, &watch.headers)),
             false => Feed::File(watch.source.as_str().into()),
         };
-        let subscription =
-            Subscription { feed, protocol: watch.protocol, answer_url: None, frames: Frames::default() };
-        Self { kind: Kind::Subscription(Box::new(subscription)), ..Self::observed(name) }
+        let subscription = Subscription {
+            feed,
+            protocol: watch.protocol,
+            answer_url: None,
+            frames: Frames::default(),
+        };
+        Self {
+            kind: Kind::Subscription(Box::new(subscription)),
+            ..Self::observed(name)
+        }
     }
 }

@@ -30,7 +30,8 @@ fn each<T, R, C: FromIterator<(String, R)>>(
     at: &At,
     resolve: impl Fn(&str, T, &At) -> Checked<R>,
 ) -> Checked<C> {
-    let one = |(name, entry): (String, T)| Ok((name.clone(), resolve(&name, entry, &at.key(&name))?));
+    let one =
+        |(name, entry): (String, T)| Ok((name.clone(), resolve(&name, entry, &at.key(&name))?));
     entries(table).into_iter().map(one).collect()
 }
 
@@ -41,49 +42,87 @@ fn unknown<'a>(
     known: impl Iterator<Item = &'a str>,
     otherwise: &str,
 ) -> Mistake {
-    let help =
-        words::nearest(name, known).map_or(otherwise.into(), |nearest| format!("did you mean `{nearest}`?"));
+    let help = words::nearest(name, known).map_or(otherwise.into(), |nearest| {
+        format!("did you mean `{nearest}`?")
+    });
     at.mistake(format!("there is no {what} `{name}`"), help)
 }
 
 fn period(span: Span, at: &At) -> Checked<Span> {
     let enough = span >= Span::milliseconds(10);
-    enough.then_some(span).ok_or_else(|| at.mistake("the period is too short", "use \"10ms\" or more"))
+    enough
+        .then_some(span)
+        .ok_or_else(|| at.mistake("the period is too short", "use \"10ms\" or more"))
 }
 
 pub fn config(file: raw::File, path: Option<&Path>, context: &Context) -> Checked<Config> {
     let top = At::default();
-    let folder = path.and_then(Path::parent).unwrap_or(&context.home).to_path_buf();
-    let budgets = each(file.budgets, &top.key("budgets"), |_, raw, at| budget(raw, at))?;
-    let resolver = Resolver { context, folder, budgets };
+    let folder = path
+        .and_then(Path::parent)
+        .unwrap_or(&context.home)
+        .to_path_buf();
+    let budgets = each(file.budgets, &top.key("budgets"), |_, raw, at| {
+        budget(raw, at)
+    })?;
+    let resolver = Resolver {
+        context,
+        folder,
+        budgets,
+    };
     let agents: Vec<(String, AgentSpec)> =
-        each(file.agents, &top.key("agents"), |name, raw, at| resolver.agent(name, raw, at))?;
+        each(file.agents, &top.key("agents"), |name, raw, at| {
+            resolver.agent(name, raw, at)
+        })?;
     if agents.len() > limits::AGENTS {
-        return Err(top.key("agents").mistake("too many agents", format!("keep to {}", limits::AGENTS)));
+        return Err(top
+            .key("agents")
+            .mistake("too many agents", format!("keep to {}", limits::AGENTS)));
     }
-    let agents: Vec<_> = agents.into_iter().map(|(_, agent)| Arc::new(agent)).collect();
+    let agents: Vec<_> = agents
+        .into_iter()
+        .map(|(_, agent)| Arc::new(agent))
+        .collect();
     let report = file.report.unwrap_or_default();
     let listen = |raw: raw::Prometheus| {
         let mistake = |_| {
-            top.key("prometheus").key("listen").mistake("not an address", "write it like \"127.0.0.1:9464\"")
+            top.key("prometheus")
+                .key("listen")
+                .mistake("not an address", "write it like \"127.0.0.1:9464\"")
         };
-        raw.listen.map(|listen| listen.parse().map_err(mistake)).transpose()
+        raw.listen
+            .map(|listen| listen.parse().map_err(mistake))
+            .transpose()
     };
     Ok(Config {
         path: path.map(Path::to_path_buf),
         calendar: Calendar {
-            zone: file.timezone.map_or(Ok(context.zone), |name| zone(&name, &top.key("timezone")))?,
+            zone: file
+                .timezone
+                .map_or(Ok(context.zone), |name| zone(&name, &top.key("timezone")))?,
             day_starts: file.day_starts.map(|time| time.0).unwrap_or_default(),
         },
         retention: file.retention.map_or(Span::days(30), |span| span.0),
         secrets: file.secrets.unwrap_or_default(),
         report_at: report.at.map(|time| time.0),
-        report_command: report.command.map(|it| resolver.messenger(Program::Command(resolver.command(it)))),
-        notify: file.notify.map(|raw| resolver.notify(raw, &top.key("notify"))).transpose()?,
-        checks: each(file.checks, &top.key("checks"), |_, raw, at| resolver.check(raw, &agents, at))?,
+        report_command: report
+            .command
+            .map(|it| resolver.messenger(Program::Command(resolver.command(it)))),
+        notify: file
+            .notify
+            .map(|raw| resolver.notify(raw, &top.key("notify")))
+            .transpose()?,
+        checks: each(file.checks, &top.key("checks"), |_, raw, at| {
+            resolver.check(raw, &agents, at)
+        })?,
         console: file.console.unwrap_or_default(),
-        keys: entries(file.keys).into_iter().map(|(action, keys)| (action, keys.0)).collect(),
-        fleet: file.fleet.map(|raw| resolver.fleet(raw, &top.key("fleet"))).transpose()?,
+        keys: entries(file.keys)
+            .into_iter()
+            .map(|(action, keys)| (action, keys.0))
+            .collect(),
+        fleet: file
+            .fleet
+            .map(|raw| resolver.fleet(raw, &top.key("fleet")))
+            .transpose()?,
         prometheus: file.prometheus.map(listen).transpose()?.flatten(),
         agents,
         budgets: resolver.budgets,
@@ -94,28 +133,49 @@ pub fn config(file: raw::File, path: Option<&Path>, context: &Context) -> Checke
 fn zone(name: &str, at: &At) -> Checked<crate::model::Zone> {
     let names = crate::model::Zone::names();
     let known = names.iter().map(String::as_str);
-    name.parse()
-        .map_err(|_| unknown(at, "time zone", name, known, "use an IANA name such as \"Europe/Paris\""))
+    name.parse().map_err(|_| {
+        unknown(
+            at,
+            "time zone",
+            name,
+            known,
+            "use an IANA name such as \"Europe/Paris\"",
+        )
+    })
 }
 
 fn budget(raw: raw::Budget, at: &At) -> Checked<Budget> {
-    let given = BudgetWindow::ALL.iter().zip([raw.per_hour, raw.per_day, raw.per_month, raw.per_run]);
-    let limits: BTreeMap<_, _> = given.filter_map(|(window, limit)| Some((*window, limit?.0))).collect();
+    let given =
+        BudgetWindow::ALL
+            .iter()
+            .zip([raw.per_hour, raw.per_day, raw.per_month, raw.per_run]);
+    let limits: BTreeMap<_, _> = given
+        .filter_map(|(window, limit)| Some((*window, limit?.0)))
+        .collect();
     if limits.is_empty() {
-        return Err(at.mistake("the budget has no limit", "set per_hour, per_day, per_month or per_run"));
+        return Err(at.mistake(
+            "the budget has no limit",
+            "set per_hour, per_day, per_month or per_run",
+        ));
     }
     if raw.unit.as_ref().is_some_and(|unit| unit.trim().is_empty()) {
-        return Err(at.key("unit").mistake("it is empty", "write usd, tokens or a word of your own"));
+        return Err(at
+            .key("unit")
+            .mistake("it is empty", "write usd, tokens or a word of your own"));
     }
-    Ok(Budget { unit: raw.unit.map_or("usd".into(), crate::model::lenient::unit), limits })
+    Ok(Budget {
+        unit: raw.unit.map_or("usd".into(), crate::model::lenient::unit),
+        limits,
+    })
 }
 
 impl Context {
     /// Replaces each `${VAR}`, and notes those that are not set.
     pub fn expand(&self, text: &str, unset: &mut Vec<String>) -> String {
         let (mut expanded, mut rest) = (String::new(), text);
-        while let Some((before, (name, after))) =
-            rest.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
+        while let Some((before, (name, after))) = rest
+            .split_once("${")
+            .and_then(|(a, b)| Some((a, b.split_once('}')?)))
         {
             expanded.push_str(before);
             match self.env.get(name) {
@@ -129,9 +189,15 @@ impl Context {
 
     pub fn endpoint(&self, url: &str, headers: &[(String, String)]) -> Endpoint {
         let mut unset = Vec::new();
-        let headers =
-            headers.iter().map(|(name, value)| (name.clone(), self.expand(value, &mut unset))).collect();
-        Endpoint { url: self.expand(url, &mut unset), headers, unset }
+        let headers = headers
+            .iter()
+            .map(|(name, value)| (name.clone(), self.expand(value, &mut unset)))
+            .collect();
+        Endpoint {
+            url: self.expand(url, &mut unset),
+            headers,
+            unset,
+        }
     }
 
     fn path(&self, base: &Path, path: &str) -> PathBuf {
@@ -149,7 +215,11 @@ impl Context {
 impl Resolver<'_> {
     fn command(&self, command: CommandValue) -> Command {
         let home = |word: String| match word.starts_with("~/") {
-            true => self.context.path(Path::new(""), &word).display().to_string(),
+            true => self
+                .context
+                .path(Path::new(""), &word)
+                .display()
+                .to_string(),
             false => word,
         };
         match command.0 {
@@ -165,7 +235,10 @@ impl Resolver<'_> {
         schemes: &[&str],
         at: &At,
     ) -> Checked<Endpoint> {
-        let headers: Vec<_> = entries(headers).into_iter().map(|(name, value)| (name, value.0)).collect();
+        let headers: Vec<_> = entries(headers)
+            .into_iter()
+            .map(|(name, value)| (name, value.0))
+            .collect();
         let endpoint = self.context.endpoint(url, &headers);
         let has_scheme = |scheme: &&str| endpoint.url.starts_with(&format!("{scheme}://"));
         if endpoint.unset.is_empty() && !schemes.iter().any(has_scheme) {
@@ -186,17 +259,31 @@ impl Resolver<'_> {
     ) -> Checked<Program> {
         match (command, url) {
             (Some(command), None) => Ok(Program::Command(self.command(command))),
-            (None, Some(url)) => self.endpoint(&url, headers, &["http", "https"], at).map(Program::Http),
-            _ => Err(at.mistake("it needs either `command` or `url`", "set exactly one of them")),
+            (None, Some(url)) => self
+                .endpoint(&url, headers, &["http", "https"], at)
+                .map(Program::Http),
+            _ => Err(at.mistake(
+                "it needs either `command` or `url`",
+                "set exactly one of them",
+            )),
         }
     }
 
     fn base_settings(&self) -> Settings {
-        Settings { cwd: self.folder.clone(), ..Settings::default() }
+        Settings {
+            cwd: self.folder.clone(),
+            ..Settings::default()
+        }
     }
 
     fn messenger(&self, program: Program) -> Task {
-        Task::new(program, Settings { timeout: Some(Span::minutes(1)), ..self.base_settings() })
+        Task::new(
+            program,
+            Settings {
+                timeout: Some(Span::minutes(1)),
+                ..self.base_settings()
+            },
+        )
     }
 
     fn notify(&self, raw: raw::Notify, at: &At) -> Checked<Task> {
@@ -205,7 +292,11 @@ impl Resolver<'_> {
 
     fn check(&self, raw: raw::Check, agents: &[Arc<AgentSpec>], at: &At) -> Checked<Check> {
         let names = agents.iter().map(|agent| agent.name.as_str());
-        if let Some(name) = raw.agent.as_deref().filter(|name| !names.clone().any(|known| known == *name)) {
+        if let Some(name) = raw
+            .agent
+            .as_deref()
+            .filter(|name| !names.clone().any(|known| known == *name))
+        {
             return Err(unknown(
                 &at.key("agent"),
                 "agent",
@@ -214,15 +305,25 @@ impl Resolver<'_> {
                 "add it under [agents], even as an empty table",
             ));
         }
-        let own =
-            raw::Settings { cwd: raw.cwd, env: raw.env, timeout: raw.timeout, ..raw::Settings::default() };
-        let base = Settings { timeout: Some(Span::seconds(10)), ..self.base_settings() };
+        let own = raw::Settings {
+            cwd: raw.cwd,
+            env: raw.env,
+            timeout: raw.timeout,
+            ..raw::Settings::default()
+        };
+        let base = Settings {
+            timeout: Some(Span::seconds(10)),
+            ..self.base_settings()
+        };
         Ok(Check {
             task: Task::new(
                 self.command_or_url(raw.command, raw.url, raw.headers, at)?,
                 self.settings(own, base, at)?,
             ),
-            every: period(raw.every.map_or(Span::minutes(1), |span| span.0), &at.key("every"))?,
+            every: period(
+                raw.every.map_or(Span::minutes(1), |span| span.0),
+                &at.key("every"),
+            )?,
             agent: raw.agent,
             heal: raw.heal.map(|heal| self.command(heal)),
         })
@@ -232,10 +333,15 @@ impl Resolver<'_> {
         let expand = |text: String| self.context.expand(&text, &mut Vec::new());
         let path = |path: Option<String>| path.map(|path| self.context.path(&self.folder, &path));
         if raw.host.as_deref().is_some_and(|host| !is_host_name(host)) {
-            return Err(at.key("host").mistake("not a host name", "use letters, digits, `-` and `_`"));
+            return Err(at
+                .key("host")
+                .mistake("not a host name", "use letters, digits, `-` and `_`"));
         }
         if raw.tls_cert.is_some() != raw.tls_key.is_some() {
-            return Err(at.mistake("a client certificate needs its key", "set both tls_cert and tls_key"));
+            return Err(at.mistake(
+                "a client certificate needs its key",
+                "set both tls_cert and tls_key",
+            ));
         }
         let replicas = raw.replicas.map_or(1, |count| count.0 as usize);
         if !(1..=5).contains(&replicas) {
@@ -251,11 +357,19 @@ impl Resolver<'_> {
             tls_ca: path(raw.tls_ca),
             tls_identity: path(raw.tls_cert).zip(path(raw.tls_key)),
         };
-        Ok(Fleet { server, host: raw.host, replicas, control: raw.control.unwrap_or(false) })
+        Ok(Fleet {
+            server,
+            host: raw.host,
+            replicas,
+            control: raw.control.unwrap_or(false),
+        })
     }
 }
 
 /// A host's name is one token of a NATS subject.
 fn is_host_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
 }

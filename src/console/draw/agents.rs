@@ -14,9 +14,15 @@ impl Console {
         };
         let inner = self.pane_frame(Pane::Agents, &note, area, buffer);
         let shown = visible(agents.selected, agents.total, inner.height);
-        let rows = || shown.clone().filter_map(|place| Some((place, agents.get(place)?)));
-        let names =
-            column(rows().map(|(_, agent)| &agent.name), inner.width.saturating_sub(14).min(inner.width / 2));
+        let rows = || {
+            shown
+                .clone()
+                .filter_map(|place| Some((place, agents.get(place)?)))
+        };
+        let names = column(
+            rows().map(|(_, agent)| &agent.name),
+            inner.width.saturating_sub(14).min(inner.width / 2),
+        );
         let row = |(place, agent): (usize, &AgentLine)| {
             let (symbol, style) = theme::verdict(agent.verdict);
             self.selectable(Pane::Agents, place == agents.selected, |row| {
@@ -40,27 +46,64 @@ impl Console {
     }
 
     pub(in crate::console) fn explanation(&self) -> Vec<String> {
-        let Some(detail) = &self.view.detail else { return Vec::new() };
-        let metrics: Vec<MetricEntry> = detail.metrics.iter().map(|series| series.metric.clone()).collect();
+        let Some(detail) = &self.view.detail else {
+            return Vec::new();
+        };
+        let metrics: Vec<MetricEntry> = detail
+            .metrics
+            .iter()
+            .map(|series| series.metric.clone())
+            .collect();
         let pauses: Vec<PauseEntry> = self
             .pause()
             .filter(|it| it.agent == detail.agent.name && it.is_open())
             .cloned()
             .into_iter()
             .collect();
-        crate::report::explain(&detail.agent, &metrics, &pauses, &self.view.calendar, self.view.now)
+        crate::report::explain(
+            &detail.agent,
+            &metrics,
+            &pauses,
+            &self.view.calendar,
+            self.view.now,
+        )
     }
 
     pub(super) fn draw_explanation(&mut self, area: Rect, buffer: &mut Buffer) {
         let lines = self.explanation();
-        let style = self.agent().map_or(QUIET, |agent| theme::verdict(agent.verdict).1);
-        let title = lines.first().map_or("", |title| title.trim_start_matches("# "));
-        let note = if self.view.pauses.total == 0 { "no pause is waiting" } else { "" };
-        let inner = padded(frame(title, note, if self.zoomed { style } else { QUIET }, area, buffer));
-        let rows = lines.iter().skip(2).flat_map(|line| match line.strip_prefix("## ") {
-            Some(heading) => paragraph(heading, inner.width, STRONG),
-            None => paragraph(line, inner.width, if line.starts_with("Remedy") { ACCENT } else { PLAIN }),
-        });
+        let style = self
+            .agent()
+            .map_or(QUIET, |agent| theme::verdict(agent.verdict).1);
+        let title = lines
+            .first()
+            .map_or("", |title| title.trim_start_matches("# "));
+        let note = if self.view.pauses.total == 0 {
+            "no pause is waiting"
+        } else {
+            ""
+        };
+        let inner = padded(frame(
+            title,
+            note,
+            if self.zoomed { style } else { QUIET },
+            area,
+            buffer,
+        ));
+        let rows = lines
+            .iter()
+            .skip(2)
+            .flat_map(|line| match line.strip_prefix("## ") {
+                Some(heading) => paragraph(heading, inner.width, STRONG),
+                None => paragraph(
+                    line,
+                    inner.width,
+                    if line.starts_with("Remedy") {
+                        ACCENT
+                    } else {
+                        PLAIN
+                    },
+                ),
+            });
         put_scrolled(buffer, inner, rows, &mut self.scroll);
     }
 }

@@ -4,15 +4,21 @@ use super::*;
 
 impl Console {
     pub(super) fn draw_budgets(&self, area: Rect, buffer: &mut Buffer) {
-        let spend =
-            self.agent().map(|agent| words::spend(&agent.spend_today)).filter(|spend| !spend.is_empty());
+        let spend = self
+            .agent()
+            .map(|agent| words::spend(&agent.spend_today))
+            .filter(|spend| !spend.is_empty());
         let room = self.pane_frame(
             Pane::Budgets,
             &spend.map_or(String::new(), |spend| format!("{spend} today")),
             area,
             buffer,
         );
-        let budgets = self.view.detail.as_ref().map_or(&[][..], |detail| &detail.budgets);
+        let budgets = self
+            .view
+            .detail
+            .as_ref()
+            .map_or(&[][..], |detail| &detail.budgets);
         if budgets.is_empty() {
             return hint(
                 buffer,
@@ -25,10 +31,23 @@ impl Console {
             .iter()
             .map(|it| format!("{} {}", it.name, it.window.as_deref().unwrap_or_default()))
             .collect();
-        let lefts: Vec<String> =
-            budgets.iter().map(|it| if inner.width >= 56 { it.left() } else { short_left(it) }).collect();
-        let (names, left) = (column(labels.iter(), inner.width / 3), column(lefts.iter(), inner.width / 2));
-        let cells = usize::from(inner.width).saturating_sub(names + left + 25).clamp(5, 20);
+        let lefts: Vec<String> = budgets
+            .iter()
+            .map(|it| {
+                if inner.width >= 56 {
+                    it.left()
+                } else {
+                    short_left(it)
+                }
+            })
+            .collect();
+        let (names, left) = (
+            column(labels.iter(), inner.width / 3),
+            column(lefts.iter(), inner.width / 2),
+        );
+        let cells = usize::from(inner.width)
+            .saturating_sub(names + left + 25)
+            .clamp(5, 20);
         let row = |place: usize| {
             let budget = &budgets[place];
             let share = budget.headroom.map_or(0.0, |headroom| {
@@ -53,18 +72,34 @@ impl Console {
         put(
             buffer,
             inner,
-            visible(if self.focus == Pane::Budgets { self.cursor } else { 0 }, budgets.len(), inner.height)
-                .map(row),
+            visible(
+                if self.focus == Pane::Budgets {
+                    self.cursor
+                } else {
+                    0
+                },
+                budgets.len(),
+                inner.height,
+            )
+            .map(row),
         );
     }
 
     pub(super) fn draw_burn(&self, area: Rect, buffer: &mut Buffer) {
-        let burns = self.view.detail.as_ref().map_or(&[][..], |detail| &detail.burn);
+        let burns = self
+            .view
+            .detail
+            .as_ref()
+            .map_or(&[][..], |detail| &detail.burn);
         let Some(burn) = burns.get(self.cursor).or(burns.last()) else {
             let inner = frame("Burn", "", QUIET, area, buffer);
             return hint(buffer, inner, "It has reported no spend.");
         };
-        let note = if burns.len() > 1 { "j and k change the unit" } else { "" };
+        let note = if burns.len() > 1 {
+            "j and k change the unit"
+        } else {
+            ""
+        };
         let inner = padded(frame(
             &format!("Burn in {}, {} days", burn.unit, burn.days.len()),
             note,
@@ -81,12 +116,19 @@ impl Console {
         let who = paragraph(
             &format!(
                 "Spent today by: {}\n",
-                if spenders.is_empty() { "nobody".into() } else { spenders.join(", ") }
+                if spenders.is_empty() {
+                    "nobody".into()
+                } else {
+                    spenders.join(", ")
+                }
             ),
             inner.width,
             PLAIN,
         );
-        let room = Rect { height: inner.height.saturating_sub(who.len() as u16), ..inner };
+        let room = Rect {
+            height: inner.height.saturating_sub(who.len() as u16),
+            ..inner
+        };
         let chart = chart(
             &burn.days,
             room,
@@ -99,12 +141,20 @@ impl Console {
 }
 
 fn short_left(budget: &BudgetEntry) -> String {
-    format!("{} left", budget.headroom.map_or("?".into(), |headroom| budget.show(headroom)))
+    format!(
+        "{} left",
+        budget
+            .headroom
+            .map_or("?".into(), |headroom| budget.show(headroom))
+    )
 }
 
 /// The most of an outlook that fits whole, since half of a time says nothing.
 fn shortened(outlook: &str, room: usize) -> &str {
     let first = outlook.split(", ").next().unwrap_or_default();
     let forms = [outlook, first, first.trim_start_matches("next ")];
-    forms.into_iter().find(|form| text::width(form) <= room).unwrap_or_default()
+    forms
+        .into_iter()
+        .find(|form| text::width(form) <= room)
+        .unwrap_or_default()
 }

@@ -17,7 +17,10 @@ fn state_style(state: FindingState) -> Style {
 
 impl Console {
     pub(super) fn draw_findings(&self, area: Rect, buffer: &mut Buffer) {
-        let note = match (self.view.detail.as_ref(), self.query.finding_filter.as_str()) {
+        let note = match (
+            self.view.detail.as_ref(),
+            self.query.finding_filter.as_str(),
+        ) {
             (Some(detail), "") if detail.findings.total > 0 => {
                 let reports = if area.width < 48 {
                     String::new()
@@ -30,8 +33,12 @@ impl Console {
             (_, filter) => format!("/{filter}"),
         };
         let inner = self.pane_frame(Pane::Findings, &note, area, buffer);
-        let Some(findings) =
-            self.view.detail.as_ref().map(|detail| &detail.findings).filter(|findings| findings.total > 0)
+        let Some(findings) = self
+            .view
+            .detail
+            .as_ref()
+            .map(|detail| &detail.findings)
+            .filter(|findings| findings.total > 0)
         else {
             let is_filtered = !self.query.finding_filter.is_empty();
             return hint(
@@ -60,7 +67,11 @@ impl Console {
                 self.focus == Pane::Findings && place == findings.selected,
                 |row| {
                     let row = row.cell(&finding.id, ids, PLAIN);
-                    let row = if actions > 0 { row.cell(&finding.action, actions, QUIET) } else { row };
+                    let row = if actions > 0 {
+                        row.cell(&finding.action, actions, QUIET)
+                    } else {
+                        row
+                    };
                     row.cell(
                         finding.state.as_str(),
                         8.max(finding.state.as_str().len()),
@@ -74,21 +85,27 @@ impl Console {
     }
 
     fn why(&self, finding: &FindingEntry) -> String {
-        let wait =
-            finding.not_before.filter(|at| *at > self.view.now).map(|at| words::age(at - self.view.now));
-        let wait = wait.filter(|_| finding.state != FindingState::Resolved).map(|wait| {
-            match finding.state.is_pending() {
+        let wait = finding
+            .not_before
+            .filter(|at| *at > self.view.now)
+            .map(|at| words::age(at - self.view.now));
+        let wait = wait
+            .filter(|_| finding.state != FindingState::Resolved)
+            .map(|wait| match finding.state.is_pending() {
                 true => format!("retry in {wait}"),
                 false => format!("rests for {wait}"),
-            }
-        });
-        let parts: Vec<String> =
-            wait.into_iter().chain(finding.why.clone().or(finding.title.clone())).collect();
+            });
+        let parts: Vec<String> = wait
+            .into_iter()
+            .chain(finding.why.clone().or(finding.title.clone()))
+            .collect();
         parts.join(": ")
     }
 
     pub(super) fn draw_finding(&self, area: Rect, buffer: &mut Buffer) {
-        let Some(finding) = self.finding() else { return };
+        let Some(finding) = self.finding() else {
+            return;
+        };
         let inner = padded(frame(
             &finding.id,
             &format!("sorted by {}", self.query.finding_order),
@@ -96,10 +113,19 @@ impl Console {
             area,
             buffer,
         ));
-        let target = finding.target.as_ref().map_or(String::new(), |target| format!(" on {target}"));
-        let (attempts, age) = (words::count(finding.attempts, "attempt"), self.ago(finding.queued_at));
-        let mut rows =
-            finding.title.iter().flat_map(|title| paragraph(title, inner.width, STRONG)).collect::<Vec<_>>();
+        let target = finding
+            .target
+            .as_ref()
+            .map_or(String::new(), |target| format!(" on {target}"));
+        let (attempts, age) = (
+            words::count(finding.attempts, "attempt"),
+            self.ago(finding.queued_at),
+        );
+        let mut rows = finding
+            .title
+            .iter()
+            .flat_map(|title| paragraph(title, inner.width, STRONG))
+            .collect::<Vec<_>>();
         rows.extend(paragraph(
             &format!(
                 "{}{target}, priority {}, queued {age} ago, {attempts}",
@@ -108,25 +134,31 @@ impl Console {
             inner.width,
             PLAIN,
         ));
-        let why = match self.why(&FindingEntry { title: None, ..finding.clone() }) {
+        let why = match self.why(&FindingEntry {
+            title: None,
+            ..finding.clone()
+        }) {
             why if why.is_empty() && finding.state == FindingState::Queued => {
                 ": it waits for its turn, and for room in its budgets".into()
             }
             why if why.is_empty() => why,
             why => format!(": {why}"),
         };
-        rows.extend(paragraph(&format!("{}{why}", finding.state), inner.width, state_style(finding.state)));
+        rows.extend(paragraph(
+            &format!("{}{why}", finding.state),
+            inner.width,
+            state_style(finding.state),
+        ));
         if let Some(run) = self.attempts().next() {
             rows.extend([Row::new(), self.run_row(Row::new(), run, inner.width)]);
             rows.extend(
-                (self.attempts().count() > 1).then(|| self.hints(&[(Action::Left, "earlier attempt")], 40)),
+                (self.attempts().count() > 1)
+                    .then(|| self.hints(&[(Action::Left, "earlier attempt")], 40)),
             );
-            rows.extend(
-                self.last_stderr_rows(Rect {
-                    height: inner.height.saturating_sub(rows.len() as u16),
-                    ..inner
-                }),
-            );
+            rows.extend(self.last_stderr_rows(Rect {
+                height: inner.height.saturating_sub(rows.len() as u16),
+                ..inner
+            }));
         }
         put(buffer, inner, rows);
     }

@@ -30,14 +30,18 @@ const TALL: u16 = 44;
 impl Console {
     pub(super) fn draw(&mut self, buffer: &mut Buffer, now: Instant) {
         self.drawn = Drawn::default();
-        let [header, body, footer] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(buffer.area);
-        let is_empty =
-            self.view.agents.total == 0 && self.query.agent_filter.is_empty() && self.view.pauses.total == 0;
+        let [header, body, footer] =
+            Layout::vertical([Length(1), Fill(1), Length(1)]).areas(buffer.area);
+        let is_empty = self.view.agents.total == 0
+            && self.query.agent_filter.is_empty()
+            && self.view.pauses.total == 0;
         if is_empty {
             self.draw_welcome(body, buffer);
         } else if self.zoomed {
             self.draw_zoomed(body, buffer);
-        } else if buffer.area.width < SMALLEST_DASHBOARD.0 || buffer.area.height < SMALLEST_DASHBOARD.1 {
+        } else if buffer.area.width < SMALLEST_DASHBOARD.0
+            || buffer.area.height < SMALLEST_DASHBOARD.1
+        {
             self.draw_pane(self.focus, body, buffer);
         } else {
             self.draw_dashboard(body, buffer);
@@ -48,25 +52,32 @@ impl Console {
         put(buffer, header, [self.header(header.width.into())]);
         put(buffer, footer, [self.footer(footer.width.into())]);
         self.draw_overlay(body, footer, buffer);
-        self.guard.card_shown(self.drawn.card.as_ref().map(|(id, _)| id.as_str()), now);
+        self.guard
+            .card_shown(self.drawn.card.as_ref().map(|(id, _)| id.as_str()), now);
         self.options.theme.finish(buffer);
     }
 
     fn draw_dashboard(&mut self, area: Rect, buffer: &mut Buffer) {
         let alerts = self.alerts(area.width.into(), if area.height < 30 { 2 } else { 4 });
         let (is_tall, has_pause) = (area.height + 2 >= TALL, self.view.pauses.total > 0);
-        let gauges = self
-            .view
-            .detail
-            .as_ref()
-            .map_or(0, |detail| (detail.metrics.len() + 1).max(detail.budgets.len()));
+        let gauges = self.view.detail.as_ref().map_or(0, |detail| {
+            (detail.metrics.len() + 1).max(detail.budgets.len())
+        });
         let gauges = (gauges as u16 + 2).clamp(5, (area.height / 4).max(5));
         let top = (area.height * if is_tall { 30 } else { 38 } / 100).max(6);
-        let rows = [Length(top), Length(alerts.len() as u16), Length(gauges), Fill(1), Fill(is_tall.into())];
+        let rows = [
+            Length(top),
+            Length(alerts.len() as u16),
+            Length(gauges),
+            Fill(1),
+            Fill(is_tall.into()),
+        ];
         let [top, alert, middle, bottom, feed] = Layout::vertical(rows).areas(area);
-        let [agents, card] =
-            Layout::horizontal([Length((area.width * 38 / 100).clamp(area.width.min(72) / 2, 64)), Fill(1)])
-                .areas(top);
+        let [agents, card] = Layout::horizontal([
+            Length((area.width * 38 / 100).clamp(area.width.min(72) / 2, 64)),
+            Fill(1),
+        ])
+        .areas(top);
         let [deltas, budgets] = halves(middle);
         let [findings, stderr] = halves(bottom);
         self.draw_pane(Pane::Agents, agents, buffer);
@@ -105,15 +116,20 @@ impl Console {
     /// The pane's list, and beside or below it all there is to say of the selected row.
     fn draw_zoomed(&mut self, area: Rect, buffer: &mut Buffer) {
         let list_of = |rows: usize| {
-            Layout::vertical([Length((rows.min(999) as u16 + 2).min(area.height / 2).max(3)), Fill(1)])
-                .areas(area)
+            Layout::vertical([
+                Length((rows.min(999) as u16 + 2).min(area.height / 2).max(3)),
+                Fill(1),
+            ])
+            .areas(area)
         };
         let count = |rows: fn(&Detail) -> usize| self.view.detail.as_ref().map_or(0, rows);
         let [list, rest] = match self.focus {
             Pane::Pause => return self.draw_takeover(area, buffer),
             Pane::Stderr => return self.draw_pane(Pane::Stderr, area, buffer),
             pane if self.has_no_rows(pane) => return self.draw_pane(pane, area, buffer),
-            Pane::Agents if area.width >= 110 => Layout::horizontal([Length(48), Fill(1)]).areas(area),
+            Pane::Agents if area.width >= 110 => {
+                Layout::horizontal([Length(48), Fill(1)]).areas(area)
+            }
             Pane::Agents => list_of(self.view.agents.total.min(5)),
             Pane::Deltas => list_of(count(|detail| detail.metrics.len() + 1)),
             Pane::Budgets => list_of(count(|detail| detail.budgets.len())),
@@ -144,9 +160,22 @@ impl Console {
 
     /// Draws a pane's border, and returns the room inside it.
     fn pane_frame(&self, pane: Pane, note: &str, area: Rect, buffer: &mut Buffer) -> Rect {
-        const TITLES: [&str; 8] =
-            ["Agents", "Pause", "Daily deltas", "Budget headroom", "Findings", "Stderr", "Activity", "Runs"];
-        let key = self.options.keys.all(Action::Pane).get(pane as usize).map_or("", String::as_str);
+        const TITLES: [&str; 8] = [
+            "Agents",
+            "Pause",
+            "Daily deltas",
+            "Budget headroom",
+            "Findings",
+            "Stderr",
+            "Activity",
+            "Runs",
+        ];
+        let key = self
+            .options
+            .keys
+            .all(Action::Pane)
+            .get(pane as usize)
+            .map_or("", String::as_str);
         let whose = self
             .agent()
             .filter(|_| self.zoomed && pane as usize > Pane::Pause as usize)
@@ -157,13 +186,23 @@ impl Console {
             _ => QUIET,
         };
         let marker = if pane == self.focus { "▸" } else { "" };
-        frame(&format!("{marker}{key} {}{whose}", TITLES[pane as usize]), note, style, area, buffer)
+        frame(
+            &format!("{marker}{key} {}{whose}", TITLES[pane as usize]),
+            note,
+            style,
+            area,
+            buffer,
+        )
     }
 
     /// A list's selected row is marked, and stands out while its pane has the focus.
     fn selectable(&self, pane: Pane, is_selected: bool, row: impl FnOnce(Row) -> Row) -> Row {
         let row = row(Row::new().add(if is_selected { "▸ " } else { "  " }, ACCENT));
-        if is_selected && self.focus == pane { row.highlighted() } else { row }
+        if is_selected && self.focus == pane {
+            row.highlighted()
+        } else {
+            row
+        }
     }
 
     fn ago(&self, at: Time) -> String {

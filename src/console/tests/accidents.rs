@@ -4,21 +4,32 @@ use super::*;
 use crate::engine::tests::sim::{Input, Source, events};
 
 fn waiting(pauses: Vec<Value>) -> Bench {
-    let mut sim =
-        Sim::new("[agents.a]\ncommand = 'x'", move |_, _| Play { seconds: 99_999, ..prints(pauses.clone()) });
+    let mut sim = Sim::new("[agents.a]\ncommand = 'x'", move |_, _| Play {
+        seconds: 99_999,
+        ..prints(pauses.clone())
+    });
     sim.pass(Span::seconds(2));
     Bench::new(sim, 80, 24)
 }
 
 fn arrive(bench: &mut Bench, event: Value) {
-    bench.sim.step(Input::Heard(Source::Process(1), events(&[event])));
+    bench
+        .sim
+        .step(Input::Heard(Source::Process(1), events(&[event])));
     bench.settle();
 }
 
 #[test]
 fn typing_pasting_and_holding_answer_nothing() {
     let held = "r".repeat(40);
-    for text in ["rm -rf build\n", "cargo run\n", "the quick brown fox\n", "cd r\n", "xr", &held] {
+    for text in [
+        "rm -rf build\n",
+        "cargo run\n",
+        "the quick brown fox\n",
+        "cd r\n",
+        "xr",
+        &held,
+    ] {
         let mut bench = waiting(vec![pause(1, "ls")]);
         bench.wait(1_000);
         bench.type_in(text, 120);
@@ -48,13 +59,22 @@ fn a_new_pause_does_not_move_the_selection_and_a_note_stays_with_its_own() {
     let mut bench = waiting(vec![pause(1, "ls"), pause(2, "pwd")]);
     bench.press("]n");
     bench.type_in("rc 世界\n", 50);
-    arrive(&mut bench, json!({"type": "pause_closed", "resume_token": 1}));
+    arrive(
+        &mut bench,
+        json!({"type": "pause_closed", "resume_token": 1}),
+    );
     arrive(&mut bench, pause(3, "id"));
     assert_eq!(bench.answers(), []);
     bench.press("c");
     bench.press("r");
-    let cancel = Answer { note: Some("rc 世界".into()), ..Answer::plain(Decision::Cancel) };
-    assert_eq!(bench.answers(), [("2", &cancel), ("3", &Answer::plain(Decision::Resume))]);
+    let cancel = Answer {
+        note: Some("rc 世界".into()),
+        ..Answer::plain(Decision::Cancel)
+    };
+    assert_eq!(
+        bench.answers(),
+        [("2", &cancel), ("3", &Answer::plain(Decision::Resume))]
+    );
 }
 
 #[test]
@@ -70,7 +90,9 @@ fn a_risky_or_long_pause_opens_in_full_and_takes_a_second_press() {
 
 #[test]
 fn edited_input_is_checked_before_it_is_kept() {
-    let mut bench = waiting(vec![json!({"type": "pause", "resume_token": 1, "input": 1})]);
+    let mut bench = waiting(vec![
+        json!({"type": "pause", "resume_token": 1, "input": 1}),
+    ]);
     bench.press("e");
     bench.type_in("e\n", 50);
     assert!(bench.screen().contains("Not valid JSON"));
@@ -86,10 +108,16 @@ fn an_editor_keeps_its_text_when_the_pause_is_answered_elsewhere() {
     bench.type_in("careful", 50);
     bench
         .sim
-        .operate(Operation::Answer { pause: "1".into(), answer: Answer::plain(Decision::Resume) })
+        .operate(Operation::Answer {
+            pause: "1".into(),
+            answer: Answer::plain(Decision::Resume),
+        })
         .unwrap();
     bench.settle();
-    assert!(bench.screen().contains("careful") && bench.screen().contains("has closed (resumed by tester"));
+    assert!(
+        bench.screen().contains("careful")
+            && bench.screen().contains("has closed (resumed by tester")
+    );
     bench.press("\nn");
     assert!(bench.screen().contains("careful") && bench.screen().contains("Note for pause 2"));
 }
@@ -97,7 +125,12 @@ fn an_editor_keeps_its_text_when_the_pause_is_answered_elsewhere() {
 #[test]
 fn keys_can_be_remapped_but_not_confused() {
     let remap = |settings: &[(&str, &str)]| {
-        Keys::remapped(&settings.iter().map(|(name, key)| ((*name).into(), vec![(*key).into()])).collect())
+        Keys::remapped(
+            &settings
+                .iter()
+                .map(|(name, key)| ((*name).into(), vec![(*key).into()]))
+                .collect(),
+        )
     };
     let mut bench = waiting(vec![pause(1, "ls")]);
     bench.console.options.keys = remap(&[("resume", "y")]).unwrap();
@@ -117,13 +150,24 @@ fn keys_can_be_remapped_but_not_confused() {
 
 #[test]
 fn each_pause_keeps_its_own_draft_and_backspace_calls_a_key_off() {
-    let mut bench = waiting(vec![json!({"type": "pause", "resume_token": 1, "input": 1}), pause(2, "ls")]);
+    let mut bench = waiting(vec![
+        json!({"type": "pause", "resume_token": 1, "input": 1}),
+        pause(2, "ls"),
+    ]);
     bench.press("e7\n]nx\n[");
     bench.type_in("r", 80);
-    bench.receive(Incoming::Terminal(TerminalEvent::Key(KeyCode::Backspace.into())));
+    bench.receive(Incoming::Terminal(TerminalEvent::Key(
+        KeyCode::Backspace.into(),
+    )));
     bench.press("r");
     assert_eq!(
         bench.answers(),
-        [("1", &Answer { input: Some(json!(17)), ..Answer::plain(Decision::Resume) })]
+        [(
+            "1",
+            &Answer {
+                input: Some(json!(17)),
+                ..Answer::plain(Decision::Resume)
+            }
+        )]
     );
 }

@@ -10,7 +10,9 @@ use crossterm::event::{Event as TerminalEvent, KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 
 use super::*;
-use crate::engine::tests::sim::{self, Launch, Play, Purpose, Sim, Value, Viewer, json, minutes, prints};
+use crate::engine::tests::sim::{
+    self, Launch, Play, Purpose, Sim, Value, Viewer, json, minutes, prints,
+};
 
 struct Bench {
     sim: Sim,
@@ -29,9 +31,14 @@ fn pause(token: u32, command: &str) -> Value {
 
 /// A coder with two pauses, and a tutor that has worked for two days and has just failed.
 fn night() -> Sim {
-    let config =
-        format!("[agents.coder]\ncommand = 'x'\nevery = '2d'\nsilent_after = '9d'\n{}", sim::LESSONS);
-    let script = |launch: &Launch, files: &mut sim::Files| match (launch.agent.as_deref(), &launch.purpose) {
+    let config = format!(
+        "[agents.coder]\ncommand = 'x'\nevery = '2d'\nsilent_after = '9d'\n{}",
+        sim::LESSONS
+    );
+    let script = |launch: &Launch, files: &mut sim::Files| match (
+        launch.agent.as_deref(),
+        &launch.purpose,
+    ) {
         (Some("coder"), _) if launch.run == Some(1) => sim::exits(0),
         (Some("coder"), _) => {
             let step = json!({"type": "step", "tool": "Bash", "input": {"command": "cargo test"}, "output": "212 passed"});
@@ -63,8 +70,10 @@ impl Bench {
             dropped,
         };
         let stderr = [(12, "scanning 57 lessons"), (0, "\x1b[31m49\x1b[0m without a review, and a line that is much too long to fit in one narrow pane")].map(line).into();
-        let (console, buffer) =
-            (Console::new(Options::default()), Buffer::empty(Rect::new(0, 0, width, height)));
+        let (console, buffer) = (
+            Console::new(Options::default()),
+            Buffer::empty(Rect::new(0, 0, width, height)),
+        );
         let mut bench = Self {
             sim,
             console,
@@ -103,13 +112,17 @@ impl Bench {
                     }
                     Outgoing::Request(Request::Operate { operation, .. }) => {
                         self.operations.push(operation.clone());
-                        self.console.update(Incoming::Reply(self.sim.operate(operation).into()), self.now);
+                        self.console.update(
+                            Incoming::Reply(self.sim.operate(operation).into()),
+                            self.now,
+                        );
                     }
                     _ => {}
                 }
             }
             let view = self.sim.engine.view(&self.query, &mut self.viewer);
-            self.console.update(Incoming::Reply(Reply::View(Box::new(view))), self.now);
+            self.console
+                .update(Incoming::Reply(Reply::View(Box::new(view))), self.now);
             if self.console.outbox.is_empty() {
                 break;
             }
@@ -147,11 +160,19 @@ impl Bench {
         let row = |cells: &[ratatui::buffer::Cell]| {
             let mut row = String::new();
             for (column, cell) in cells.iter().enumerate() {
-                row += if crate::text::width(&row) > column { "" } else { cell.symbol() };
+                row += if crate::text::width(&row) > column {
+                    ""
+                } else {
+                    cell.symbol()
+                };
             }
             row.trim_end().to_owned() + "\n"
         };
-        self.buffer.content.chunks(self.buffer.area.width.max(1).into()).map(row).collect()
+        self.buffer
+            .content
+            .chunks(self.buffer.area.width.max(1).into())
+            .map(row)
+            .collect()
     }
 
     fn answers(&self) -> Vec<(&str, &Answer)> {

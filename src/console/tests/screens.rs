@@ -46,7 +46,9 @@ fn every_screen() {
     bench.press("\x1b");
     resize(&mut bench, 200, 60);
     insta::assert_snapshot!("large", bench.screen());
-    bench.receive(Incoming::Standing(Standing::Gone("The supervisor is gone".into())));
+    bench.receive(Incoming::Standing(Standing::Gone(
+        "The supervisor is gone".into(),
+    )));
     snapshot("gone", &mut bench);
     snapshot("welcome", &mut Bench::new(Sim::watching(""), 80, 24));
 }
@@ -64,7 +66,10 @@ fn a_replay_plays_steps_and_jumps() {
     .unwrap();
     replay.seek(Seek::Rewind);
     replay.seek(Seek::NextMoment);
-    let view = replay.view(&Query { reach: 9, ..Query::default() });
+    let view = replay.view(&Query {
+        reach: 9,
+        ..Query::default()
+    });
     assert_eq!(
         (view.now.to_string(), view.agents.rows[0].verdict),
         ("2026-03-02 09:30:00 UTC".into(), Verdict::Spinning)
@@ -86,11 +91,19 @@ fn a_replay_plays_steps_and_jumps() {
 fn ascii_and_no_color_leave_nothing_else() {
     let mut bench = Bench::new(Sim::watching("[agents.a]"), 120, 36);
     bench.sim.pass(minutes(1));
-    bench.console.options.theme =
-        Theme::of(&[("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())].into(), None);
+    bench.console.options.theme = Theme::of(
+        &[("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())].into(),
+        None,
+    );
     bench.settle();
     assert!(bench.screen().is_ascii() && bench.screen().contains("o idle"));
-    assert!(bench.buffer.content.iter().all(|cell| cell.fg == ratatui::style::Color::Reset));
+    assert!(
+        bench
+            .buffer
+            .content
+            .iter()
+            .all(|cell| cell.fg == ratatui::style::Color::Reset)
+    );
 }
 
 fn hostile_text() -> impl Strategy<Value = String> {

@@ -28,9 +28,10 @@ impl LedgerRow {
         };
         match window {
             _ if self.used(window, now) < amount => None,
-            BudgetWindow::Hour => {
-                self.charges_in_hour(now).find(|(_, charge)| frees_enough(*charge)).map(|(at, _)| *at + HOUR)
-            }
+            BudgetWindow::Hour => self
+                .charges_in_hour(now)
+                .find(|(_, charge)| frees_enough(*charge))
+                .map(|(at, _)| *at + HOUR),
             BudgetWindow::Day => Some(self.day_ends),
             BudgetWindow::Month => Some(self.month_ends),
             BudgetWindow::Run => None,
@@ -39,7 +40,10 @@ impl LedgerRow {
 
     /// When `headroom` will be gone at the rate of the last hour.
     pub fn runs_out(&self, headroom: Amount, now: Time) -> Option<Time> {
-        let (first, _) = self.charges_in_hour(now).next().filter(|_| headroom.is_positive())?;
+        let (first, _) = self
+            .charges_in_hour(now)
+            .next()
+            .filter(|_| headroom.is_positive())?;
         let observed = (now - *first).max(Span::minutes(10)).num_seconds() as f64;
         let seconds = observed * headroom.to_f64() / self.used(BudgetWindow::Hour, now).to_f64();
         (seconds < 1e8).then(|| now + Span::seconds(seconds as i64))
@@ -59,18 +63,27 @@ impl LedgerRow {
             self.month += amount;
         }
         let grain = |at: Time| at.timestamp().div_euclid(GRAIN_SECONDS);
-        match self.recent.binary_search_by_key(&grain(at), |(known, _)| grain(*known)) {
-            Ok(place) => self.recent[place] = (self.recent[place].0.max(at), self.recent[place].1 + amount),
+        match self
+            .recent
+            .binary_search_by_key(&grain(at), |(known, _)| grain(*known))
+        {
+            Ok(place) => {
+                self.recent[place] = (self.recent[place].0.max(at), self.recent[place].1 + amount)
+            }
             Err(place) => self.recent.insert(place, (at, amount)),
         }
-        self.recent.retain(|(at, amount)| *at + HOUR > now && amount.is_positive());
+        self.recent
+            .retain(|(at, amount)| *at + HOUR > now && amount.is_positive());
     }
 }
 
 impl World {
     pub fn charge(&mut self, budgets: &[String], unit: &str, amount: Amount, at: Time) {
         for name in budgets {
-            if self.ledgers.get(name).is_some_and(|ledger| ledger.unit == unit)
+            if self
+                .ledgers
+                .get(name)
+                .is_some_and(|ledger| ledger.unit == unit)
                 && let Some(ledger) = self.ledgers.edit(name)
             {
                 ledger.charge(amount, at, self.now, &self.config.calendar);
@@ -80,14 +93,17 @@ impl World {
                     .agents
                     .iter()
                     .filter(|spec| spec.all_settings().any(|it| it.budgets.contains(name)));
-                self.touched.extend(sharers.map(|spec| spec.name.as_str().into()));
+                self.touched
+                    .extend(sharers.map(|spec| spec.name.as_str().into()));
             }
         }
     }
 
     pub fn shift_ledgers(&mut self, by: Span) {
         for name in self.ledgers.keys().cloned().collect::<Vec<_>>() {
-            let Some(ledger) = self.ledgers.edit(&name) else { continue };
+            let Some(ledger) = self.ledgers.edit(&name) else {
+                continue;
+            };
             for at in ledger
                 .recent
                 .iter_mut()
@@ -105,14 +121,27 @@ impl Engine {
     pub fn open_ledgers(&mut self) {
         let (config, now) = (self.world.config.clone(), self.world.now);
         for (name, budget) in &config.budgets {
-            if self.world.ledgers.get(name).is_some_and(|ledger| ledger.unit == budget.unit) {
+            if self
+                .world
+                .ledgers
+                .get(name)
+                .is_some_and(|ledger| ledger.unit == budget.unit)
+            {
                 continue;
             }
-            let members = self.agents.values().filter(|agent| agent.spec.budgets().contains(&name.as_str()));
-            let days: Vec<_> =
-                members.filter_map(|it| it.days.get(&(TallyKind::Spend, budget.unit.clone()))).collect();
-            let since =
-                |first| days.iter().flat_map(|days| days.range(first..)).map(|(_, amount)| *amount).sum();
+            let members = self
+                .agents
+                .values()
+                .filter(|agent| agent.spec.budgets().contains(&name.as_str()));
+            let days: Vec<_> = members
+                .filter_map(|it| it.days.get(&(TallyKind::Spend, budget.unit.clone())))
+                .collect();
+            let since = |first| {
+                days.iter()
+                    .flat_map(|days| days.range(first..))
+                    .map(|(_, amount)| *amount)
+                    .sum()
+            };
             let calendar = &config.calendar;
             let ledger = LedgerRow {
                 name: name.clone(),

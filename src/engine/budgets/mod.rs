@@ -22,7 +22,10 @@ pub struct Need {
 
 impl Need {
     pub fn of(task: &crate::config::Task) -> Self {
-        Self { budgets: task.settings.budgets.clone(), cost: task.settings.cost.clone() }
+        Self {
+            budgets: task.settings.budgets.clone(),
+            cost: task.settings.cost.clone(),
+        }
     }
 }
 
@@ -64,39 +67,58 @@ fn amount_in(spend: &Spend, unit: &str) -> Amount {
 }
 
 impl World {
-    fn budgets<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = (&'a Budget, &'a LedgerRow)> {
-        names.iter().filter_map(|name| self.config.budgets.get(name).zip(self.ledgers.get(name)))
+    fn budgets<'a>(
+        &'a self,
+        names: &'a [String],
+    ) -> impl Iterator<Item = (&'a Budget, &'a LedgerRow)> {
+        names
+            .iter()
+            .filter_map(|name| self.config.budgets.get(name).zip(self.ledgers.get(name)))
     }
 
     pub fn live_runs_on<'a>(&'a self, budget: &'a str) -> impl Iterator<Item = &'a RunRow> {
-        self.runs
-            .values()
-            .filter(move |run| run.ended_at.is_none() && run.budgets.iter().any(|name| name == budget))
+        self.runs.values().filter(move |run| {
+            run.ended_at.is_none() && run.budgets.iter().any(|name| name == budget)
+        })
     }
 
     /// What live runs have reserved and not yet reported.
     pub fn reserved(&self, ledger: &LedgerRow) -> Amount {
-        let unspent =
-            |run: &RunRow| amount_in(&run.reserved, &ledger.unit) - amount_in(&run.spend, &ledger.unit);
-        self.live_runs_on(&ledger.name).map(unspent).filter(|amount| amount.is_positive()).sum()
+        let unspent = |run: &RunRow| {
+            amount_in(&run.reserved, &ledger.unit) - amount_in(&run.spend, &ledger.unit)
+        };
+        self.live_runs_on(&ledger.name)
+            .map(unspent)
+            .filter(|amount| amount.is_positive())
+            .sum()
     }
 
     /// A limit that the cost alone exceeds.
     pub fn never_fits(&self, need: &Need) -> Option<Shortfall> {
-        self.shortfalls(need, |_, _| None).find(Shortfall::is_forever)
+        self.shortfalls(need, |_, _| None)
+            .find(Shortfall::is_forever)
     }
 
     /// The limit that keeps a run of `agent` waiting longest, if any does.
     pub fn shortfall(&self, agent: &str, need: &Need) -> Option<Shortfall> {
-        let mine = self.claims.get(agent).map_or(Time::MAX_UTC, |claim| claim.since);
+        let mine = self
+            .claims
+            .get(agent)
+            .map_or(Time::MAX_UTC, |claim| claim.since);
         let taken = |ledger: &LedgerRow, window: BudgetWindow| {
-            let ahead = self.claims.iter().filter(|(other, claim)| (claim.since, &***other) < (mine, agent));
+            let ahead = self
+                .claims
+                .iter()
+                .filter(|(other, claim)| (claim.since, &***other) < (mine, agent));
             let claimed = ahead.filter(|(_, claim)| claim.need.budgets.contains(&ledger.name));
-            let claimed: Amount = claimed.map(|(_, claim)| amount_in(&claim.need.cost, &ledger.unit)).sum();
+            let claimed: Amount = claimed
+                .map(|(_, claim)| amount_in(&claim.need.cost, &ledger.unit))
+                .sum();
             (window != BudgetWindow::Run)
                 .then(|| ledger.used(window, self.now) + self.reserved(ledger) + claimed)
         };
-        self.shortfalls(need, taken).max_by_key(|it| (it.is_forever(), it.frees_at))
+        self.shortfalls(need, taken)
+            .max_by_key(|it| (it.is_forever(), it.frees_at))
     }
 
     fn shortfalls<'a>(
@@ -110,14 +132,22 @@ impl World {
         windows.filter_map(move |(ledger, (&window, &limit))| {
             let cost = amount_in(&need.cost, &ledger.unit);
             // A run of unknown cost needs only that something is left.
-            let least = if need.cost.contains_key(&ledger.unit) { cost } else { Amount::from_millionths(1) };
+            let least = if need.cost.contains_key(&ledger.unit) {
+                cost
+            } else {
+                Amount::from_millionths(1)
+            };
             let lacking = taken(ledger, window).unwrap_or_default() + least - limit;
             (lacking.is_positive() && least.is_positive()).then(|| {
                 // Behind others in line, the most that can be said is when all that is used will have freed.
                 let used = ledger.used(window, self.now);
                 let frees_at = ledger.frees(
                     window,
-                    if used.is_positive() { lacking.min(used) } else { lacking },
+                    if used.is_positive() {
+                        lacking.min(used)
+                    } else {
+                        lacking
+                    },
                     self.now,
                 );
                 Shortfall {
@@ -134,21 +164,32 @@ impl World {
 
     /// The most that a run could spend, for an agent that takes a limit of its own.
     pub fn dollars_left(&self, budgets: &[String]) -> Option<Amount> {
-        let in_dollars = self.budgets(budgets).filter(|(budget, _)| budget.unit == "usd");
+        let in_dollars = self
+            .budgets(budgets)
+            .filter(|(budget, _)| budget.unit == "usd");
         let headroom = |ledger: &LedgerRow, window: BudgetWindow, limit: Amount| match window {
             BudgetWindow::Run => limit,
             _ => limit - ledger.used(window, self.now) - self.reserved(ledger),
         };
         in_dollars
             .flat_map(|(budget, ledger)| {
-                budget.limits.iter().map(move |(window, limit)| headroom(ledger, *window, *limit))
+                budget
+                    .limits
+                    .iter()
+                    .map(move |(window, limit)| headroom(ledger, *window, *limit))
             })
             .min()
     }
 
     pub fn claim(&mut self, agent: &Arc<str>, need: &Need) {
         let since = self.claims.get(agent).map_or(self.now, |claim| claim.since);
-        self.claims.insert(agent.clone(), Claim { since, need: need.clone() });
+        self.claims.insert(
+            agent.clone(),
+            Claim {
+                since,
+                need: need.clone(),
+            },
+        );
     }
 
     pub fn claimed(&self, agent: &str) -> Option<&Need> {

@@ -5,7 +5,10 @@ use super::*;
 pub fn store_failing(case: &Case) -> Vec<Said> {
     let explain = |(error, unstored): &(String, u64)| {
         said(
-            format!("The store cannot be written ({error}); {} not stored", words::count(unstored, "event")),
+            format!(
+                "The store cannot be written ({error}); {} not stored",
+                words::count(unstored, "event")
+            ),
             "Free space in the state folder. Until then, resumes and budgeted starts are refused.",
         )
     };
@@ -14,7 +17,9 @@ pub fn store_failing(case: &Case) -> Vec<Said> {
 
 pub fn check_failing(case: &Case) -> Vec<Said> {
     let explain = |check: &CheckRow| {
-        let since = case.world.clock(check.failing_since.unwrap_or(case.world.now));
+        let since = case
+            .world
+            .clock(check.failing_since.unwrap_or(case.world.now));
         let detail = check.detail.as_deref().unwrap_or_default();
         said(
             format!("Check {} has failed since {since}: {detail}", check.name),
@@ -26,21 +31,45 @@ pub fn check_failing(case: &Case) -> Vec<Said> {
 
 pub fn heal_broken(case: &Case) -> Vec<Said> {
     let explain = |check: &CheckRow| {
-        let evidence = format!("The heal of check {} {}", check.name, check.heal_fault.as_ref()?);
-        Some(said(evidence, "Run the `heal` command by hand in the check's cwd, and correct it."))
+        let evidence = format!(
+            "The heal of check {} {}",
+            check.name,
+            check.heal_fault.as_ref()?
+        );
+        Some(said(
+            evidence,
+            "Run the `heal` command by hand in the check's cwd, and correct it.",
+        ))
     };
     case.failing_checks().filter_map(explain).collect()
 }
 
 pub fn run_failed(case: &Case) -> Vec<Said> {
-    let remedy = || format!("See `dogwatch tail {}`. It clears with the next success.", case.agent.name);
+    let remedy = || {
+        format!(
+            "See `dogwatch tail {}`. It clears with the next success.",
+            case.agent.name
+        )
+    };
     let run = case.signs().failure.iter().map(|failure| {
-        let whose = failure.finding.as_ref().map_or(String::new(), |finding| format!(" for {finding}"));
-        said(format!("Its run{whose} at {} {}", case.world.clock(failure.at), failure.what), remedy())
+        let whose = failure
+            .finding
+            .as_ref()
+            .map_or(String::new(), |finding| format!(" for {finding}"));
+        said(
+            format!(
+                "Its run{whose} at {} {}",
+                case.world.clock(failure.at),
+                failure.what
+            ),
+            remedy(),
+        )
     });
     let scans = case.signs().failed_scans.iter();
-    run.chain(scans.map(|(name, failure)| said(format!("Scanner {name} {}", failure.what), remedy())))
-        .collect()
+    run.chain(
+        scans.map(|(name, failure)| said(format!("Scanner {name} {}", failure.what), remedy())),
+    )
+    .collect()
 }
 
 pub fn metric_unreadable(case: &Case) -> Vec<Said> {

@@ -41,8 +41,16 @@ const RULES: &[(&str, Verdict, Rule)] = &[
     ("pipe_blocked", Stalled, stalled::pipe_blocked),
     ("silent", Stalled, stalled::silent),
     ("step_loop", Spinning, spinning::step_loop),
-    ("progress_not_written", Spinning, spinning::progress_not_written),
-    ("failure_not_retried", Spinning, spinning::failure_not_retried),
+    (
+        "progress_not_written",
+        Spinning,
+        spinning::progress_not_written,
+    ),
+    (
+        "failure_not_retried",
+        Spinning,
+        spinning::failure_not_retried,
+    ),
     ("report_only", Spinning, spinning::report_only),
     ("repeating_reports", Spinning, spinning::repeating_reports),
     ("no_progress", Spinning, spinning::no_progress),
@@ -96,7 +104,11 @@ fn said(evidence: impl Into<String>, remedy: impl Into<String>) -> Said {
     if !evidence.ends_with(['.', '!', '?', '…']) {
         evidence.push('.');
     }
-    Said { evidence, remedy: remedy.into(), is_warning: false }
+    Said {
+        evidence,
+        remedy: remedy.into(),
+        is_warning: false,
+    }
 }
 
 impl Said {
@@ -106,7 +118,12 @@ impl Said {
 
     fn cause(self, code: &str, verdict: Verdict, world: &World) -> Cause {
         let (evidence, remedy) = (world.masked(self.evidence), world.masked(self.remedy));
-        Cause { code: code.into(), evidence, remedy, verdict: (!self.is_warning).then_some(verdict) }
+        Cause {
+            code: code.into(),
+            evidence,
+            remedy,
+            verdict: (!self.is_warning).then_some(verdict),
+        }
     }
 }
 
@@ -125,12 +142,16 @@ impl Case<'_> {
     }
 
     fn has_moved_lately(&self) -> bool {
-        self.signs().moved_at.is_some_and(|at| !self.has_lasted(at, self.agent.spec.settings.spin_after))
+        self.signs()
+            .moved_at
+            .is_some_and(|at| !self.has_lasted(at, self.agent.spec.settings.spin_after))
     }
 
     /// Paused, held or stopped: nothing is expected of it.
     fn is_excused(&self) -> bool {
-        self.agent.row.held || self.agent.is_stopped() || self.world.pauses.is_waiting(&self.agent.name)
+        self.agent.row.held
+            || self.agent.is_stopped()
+            || self.world.pauses.is_waiting(&self.agent.name)
     }
 
     fn is_own_check(&self, check: &str) -> bool {
@@ -147,7 +168,9 @@ impl Case<'_> {
 
     fn causes(&self) -> Vec<Cause> {
         let apply = |&(code, verdict, rule): &(&'static str, Verdict, Rule)| {
-            rule(self).into_iter().map(move |said| said.cause(code, verdict, self.world))
+            rule(self)
+                .into_iter()
+                .map(move |said| said.cause(code, verdict, self.world))
         };
         let mut causes: Vec<Cause> = RULES.iter().flat_map(apply).collect();
         let is_unseen = |cause: &&Cause| {
@@ -156,7 +179,13 @@ impl Case<'_> {
             (rests_on_config || WITNESSED.contains(&&*cause.code))
                 && causes.iter().all(|own| own.code != cause.code)
         };
-        let witnessed: Vec<Cause> = self.agent.witnessed.iter().filter(is_unseen).cloned().collect();
+        let witnessed: Vec<Cause> = self
+            .agent
+            .witnessed
+            .iter()
+            .filter(is_unseen)
+            .cloned()
+            .collect();
         causes.extend(witnessed);
         causes.sort_by_key(Cause::rank);
         causes
@@ -169,14 +198,17 @@ impl Case<'_> {
             || (agent.work.has_job() && !agent.spec.conversation && agent.run.is_none())
             || (agent.work.wanted && matches!(agent.spec.kind, Kind::Process(_)));
         let has_arrived = agent.spec.kind == Kind::Observed && agent.goals_met() == Some(true);
-        let has_answered = agent.run.as_ref().is_some_and(|run| run.outcome.is_some()) && agent.runs_once();
+        let has_answered =
+            agent.run.as_ref().is_some_and(|run| run.outcome.is_some()) && agent.runs_once();
         match causes.first().and_then(|cause| cause.verdict) {
             _ if self.world.pauses.is_waiting(&agent.name) => Waiting,
             _ if agent.row.held => Held,
             Some(verdict) => verdict,
             None if self.has_moved_lately() => Working,
             None if is_busy => Active,
-            None if agent.row.finished == Some(Finish::Ran) && self.signs().limited.is_some() => Idle,
+            None if agent.row.finished == Some(Finish::Ran) && self.signs().limited.is_some() => {
+                Idle
+            }
             None if agent.row.finished.is_some() || has_arrived || has_answered => Done,
             None => Idle,
         }
@@ -185,20 +217,37 @@ impl Case<'_> {
 
 impl Agent {
     pub fn judge(&mut self, world: &mut World, alarm: &Alarm) {
-        let case = Case { agent: self, world, alarm };
+        let case = Case {
+            agent: self,
+            world,
+            alarm,
+        };
         let causes = case.causes();
         let verdict = case.verdict(&causes);
         if !causes.is_empty() && world.acts() {
             alarm.passed(world.now + REFRESH);
         }
         let before = std::mem::replace(&mut self.judgement, Judgement { verdict, causes });
-        let codes = |causes: &[Cause]| causes.iter().map(|cause| cause.code.clone()).collect::<Vec<_>>();
+        let codes = |causes: &[Cause]| {
+            causes
+                .iter()
+                .map(|cause| cause.code.clone())
+                .collect::<Vec<_>>()
+        };
         // Busy and idle alternate all day, and the log already tells of each run and pause.
-        let notable = |verdict: Verdict| Some(verdict).filter(|it| !matches!(it, Active | Idle | Waiting));
-        let is_news =
-            verdict != Waiting && notable(before.verdict) != notable(verdict) && before.verdict != Waiting;
+        let notable =
+            |verdict: Verdict| Some(verdict).filter(|it| !matches!(it, Active | Idle | Waiting));
+        let is_news = verdict != Waiting
+            && notable(before.verdict) != notable(verdict)
+            && before.verdict != Waiting;
         if is_news || codes(&before.causes) != codes(&self.judgement.causes) {
-            self.fact(Fact::Verdict { verdict, causes: self.judgement.causes.clone() }, world);
+            self.fact(
+                Fact::Verdict {
+                    verdict,
+                    causes: self.judgement.causes.clone(),
+                },
+                world,
+            );
         }
         if before.verdict != verdict {
             world.notices.verdict_changed(&self.name);

@@ -11,8 +11,11 @@ use crate::engine::findings::Obstacle;
 impl Case<'_> {
     /// The agent's own, and those of the checks that bear on it.
     fn flaws(&self) -> impl Iterator<Item = &Flaw> {
-        let of_checks =
-            self.world.flaws.iter().filter(|flaw| flaw.check().is_some_and(|check| self.is_own_check(check)));
+        let of_checks = self
+            .world
+            .flaws
+            .iter()
+            .filter(|flaw| flaw.check().is_some_and(|check| self.is_own_check(check)));
         self.agent.looks.flaws.iter().chain(of_checks)
     }
 }
@@ -20,11 +23,19 @@ impl Case<'_> {
 impl Flaw {
     fn check(&self) -> Option<&str> {
         let (Self::Missing { owner, .. } | Self::Credential { owner, .. }) = self;
-        if let Owner::Check(name) | Owner::Heal(name) = owner { Some(name) } else { None }
+        if let Owner::Check(name) | Owner::Heal(name) = owner {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     fn code(&self) -> &'static str {
-        if matches!(self, Self::Missing { .. }) { "missing_path" } else { "placeholder_secret" }
+        if matches!(self, Self::Missing { .. }) {
+            "missing_path"
+        } else {
+            "placeholder_secret"
+        }
     }
 
     fn said(&self) -> Said {
@@ -37,7 +48,13 @@ impl Flaw {
             Owner::Other(name) => format!(" of {name}"),
         };
         match self {
-            Self::Missing { owner, kind, path, found_in, install } => said(
+            Self::Missing {
+                owner,
+                kind,
+                path,
+                found_in,
+                install,
+            } => said(
                 format!(
                     "The {kind} {path}{} is {}",
                     whose(owner),
@@ -48,7 +65,9 @@ impl Flaw {
                     }
                 ),
                 match (found_in, install, kind) {
-                    (Some(folder), ..) => format!("It is in {folder}: set cwd to that, or correct the path."),
+                    (Some(folder), ..) => {
+                        format!("It is in {folder}: set cwd to that, or correct the path.")
+                    }
                     (_, Some(install), _) => format!("Install it with `{install}`."),
                     (.., PathKind::Program) => {
                         "Install it, make it executable, or give its full path.".into()
@@ -68,42 +87,85 @@ pub fn missing_path(case: &Case) -> Vec<Said> {
     // A check that cannot run fails, and says so. The agent itself can go on.
     let missing = case.flaws().filter(|flaw| flaw.code() == "missing_path");
     let missing = missing.map(|flaw| flaw.said().warning_if(flaw.check().is_some()));
-    let failures = case.signs().failure.iter().chain(case.signs().failed_scans.values());
-    let misplaced =
-        failures.filter_map(|failure| failure.misplaced.as_ref()).map(|Misplaced { path, cwd, found_in }| {
-            said(
-                format!("A run in {cwd} failed on {path}, which is in {found_in}"),
-                format!("Set its cwd to {found_in}."),
-            )
-        });
+    let failures = case
+        .signs()
+        .failure
+        .iter()
+        .chain(case.signs().failed_scans.values());
+    let misplaced = failures
+        .filter_map(|failure| failure.misplaced.as_ref())
+        .map(
+            |Misplaced {
+                 path,
+                 cwd,
+                 found_in,
+             }| {
+                said(
+                    format!("A run in {cwd} failed on {path}, which is in {found_in}"),
+                    format!("Set its cwd to {found_in}."),
+                )
+            },
+        );
     missing.chain(misplaced).collect()
 }
 
 pub fn placeholder_secret(case: &Case) -> Vec<Said> {
     let works = || {
-        let last_run =
-            case.world.runs.values().rev().find(|run| *run.agent == *case.agent.name && run.ok.is_some());
+        let last_run = case
+            .world
+            .runs
+            .values()
+            .rev()
+            .find(|run| *run.agent == *case.agent.name && run.ok.is_some());
         let is_heard = case.agent.link == crate::engine::Link::Up;
         let is_failing = case.signs().failure.is_some() || case.failing_checks().next().is_some();
         (case.has_moved_lately() || is_heard || last_run.is_some_and(|run| run.ok == Some(true)))
             && !is_failing
     };
-    let credentials = case.flaws().filter(|flaw| flaw.code() == "placeholder_secret");
-    credentials.map(|flaw| flaw.said().warning_if(works())).collect()
+    let credentials = case
+        .flaws()
+        .filter(|flaw| flaw.code() == "placeholder_secret");
+    credentials
+        .map(|flaw| flaw.said().warning_if(works()))
+        .collect()
 }
 
 pub fn cost_exceeds_limit(case: &Case) -> Vec<Said> {
-    let scanners = case.agent.spec.scanners().filter(|(_, task)| !task.settings.cost.is_empty());
-    let tasks = case.agent.spec.work().chain(scanners.map(|(name, task)| (Some(name.as_str()), task)));
-    let declared = tasks
-        .filter_map(|(name, task)| Some((name.unwrap_or("A run"), case.world.never_fits(&Need::of(task))?)));
-    let found = case.agent.summary.blocked.iter().filter_map(|(action, (obstacle, _))| match obstacle {
-        Obstacle::Cost(short) => Some((action.as_str(), short.clone())),
-        _ => None,
+    let scanners = case
+        .agent
+        .spec
+        .scanners()
+        .filter(|(_, task)| !task.settings.cost.is_empty());
+    let tasks = case
+        .agent
+        .spec
+        .work()
+        .chain(scanners.map(|(name, task)| (Some(name.as_str()), task)));
+    let declared = tasks.filter_map(|(name, task)| {
+        Some((
+            name.unwrap_or("A run"),
+            case.world.never_fits(&Need::of(task))?,
+        ))
     });
+    let found = case
+        .agent
+        .summary
+        .blocked
+        .iter()
+        .filter_map(|(action, (obstacle, _))| match obstacle {
+            Obstacle::Cost(short) => Some((action.as_str(), short.clone())),
+            _ => None,
+        });
     let too_dear: BTreeMap<&str, Shortfall> = declared.chain(found).collect();
     let explain = |(action, short): (&str, Shortfall)| {
-        let Shortfall { budget, unit, window, limit, cost, .. } = &short;
+        let Shortfall {
+            budget,
+            unit,
+            window,
+            limit,
+            cost,
+            ..
+        } = &short;
         let (limit, needed) = (words::bare(*limit, unit), words::bare(*cost, unit));
         let costs = if cost.is_positive() {
             format!("costs {}", words::quantity(*cost, unit).trim_end())
@@ -143,20 +205,34 @@ pub fn spend_unknown(case: &Case) -> Vec<Said> {
             format!("Set {price}a `cost` for each run."),
         ))
     };
-    case.agent.spec.work().filter_map(unmeasurable).chain(uncounted_spend(case)).collect()
+    case.agent
+        .spec
+        .work()
+        .filter_map(unmeasurable)
+        .chain(uncounted_spend(case))
+        .collect()
 }
 
 /// A native agent may report any unit, so a budget that none of its spend has reached is only a suspicion.
 fn uncounted_spend(case: &Case) -> Option<Said> {
     let agent = case.agent;
-    let reported = || agent.days.keys().filter(|(kind, _)| *kind == TallyKind::Spend).map(|(_, unit)| unit);
+    let reported = || {
+        agent
+            .days
+            .keys()
+            .filter(|(kind, _)| *kind == TallyKind::Spend)
+            .map(|(_, unit)| unit)
+    };
     let (other, names) = (reported().next()?, &agent.spec.settings.budgets);
-    let mut budgets =
-        names.iter().filter_map(|name| Some((name, &case.world.config.budgets.get(name)?.unit)));
-    let is_native =
-        agent.spec.work().all(|(_, task)| task.protocol == Protocol::Native && task.settings.cost.is_empty());
-    let (name, unit) =
-        budgets.find(|(_, unit)| is_native && agent.run.is_none() && reported().all(|it| it != *unit))?;
+    let mut budgets = names
+        .iter()
+        .filter_map(|name| Some((name, &case.world.config.budgets.get(name)?.unit)));
+    let is_native = agent
+        .spec
+        .work()
+        .all(|(_, task)| task.protocol == Protocol::Native && task.settings.cost.is_empty());
+    let (name, unit) = budgets
+        .find(|(_, unit)| is_native && agent.run.is_none() && reported().all(|it| it != *unit))?;
     let evidence = format!(
         "{name} counts {unit}, but it has reported spend only in {other}, so that budget limits nothing"
     );
@@ -170,14 +246,20 @@ fn unmeasured_actions(case: &Case) -> Vec<Said> {
         let names = || spec.metrics.keys().map(String::as_str);
         match (action, task.moves.as_deref()) {
             (Some(action), None) if !task.settings.audit => Some(said(
-                format!("Action {action} names no metric, so a success that changes nothing would go unseen"),
+                format!(
+                    "Action {action} names no metric, so a success that changes nothing would go unseen"
+                ),
                 "Set `moves` to the metric that it should move.",
             )),
-            (_, Some(moves)) if !spec.metrics.is_empty() && !spec.metrics.contains_key(moves) => Some(said(
-                format!("`moves` names {moves}, which is not among its metrics"),
-                words::nearest(moves, names())
-                    .map_or("Declare it under `metrics`.".into(), |it| format!("Did you mean {it}?")),
-            )),
+            (_, Some(moves)) if !spec.metrics.is_empty() && !spec.metrics.contains_key(moves) => {
+                Some(said(
+                    format!("`moves` names {moves}, which is not among its metrics"),
+                    words::nearest(moves, names())
+                        .map_or("Declare it under `metrics`.".into(), |it| {
+                            format!("Did you mean {it}?")
+                        }),
+                ))
+            }
             _ => None,
         }
     };
@@ -187,8 +269,11 @@ fn unmeasured_actions(case: &Case) -> Vec<Said> {
 impl World {
     /// The flaws that bear on no agent.
     pub fn stray_flaws(&self) -> impl Iterator<Item = Cause> {
-        let strays =
-            self.flaws.iter().filter(|flaw| flaw.check().and_then(|check| self.check_agent(check)).is_none());
+        let strays = self.flaws.iter().filter(|flaw| {
+            flaw.check()
+                .and_then(|check| self.check_agent(check))
+                .is_none()
+        });
         strays.map(|flaw| flaw.said().cause(flaw.code(), Blocked, self))
     }
 }
@@ -199,13 +284,25 @@ impl Engine {
         let (world, alarm) = (&self.world, &Alarm::at(self.world.now));
         let mut found = Vec::new();
         for agent in self.listed.iter().filter_map(|name| self.agents.get(name)) {
-            let unmeasured = unmeasured_actions(&Case { agent, world, alarm });
-            let unmeasured =
-                unmeasured.into_iter().map(|said| said.warning_if(true).cause("no_metric", Spinning, world));
+            let unmeasured = unmeasured_actions(&Case {
+                agent,
+                world,
+                alarm,
+            });
+            let unmeasured = unmeasured
+                .into_iter()
+                .map(|said| said.warning_if(true).cause("no_metric", Spinning, world));
             let causes = agent.judgement.causes.iter().cloned().chain(unmeasured);
-            found.extend(causes.map(|cause| Diagnosis { agent: Some(agent.name.to_string()), cause }));
+            found.extend(causes.map(|cause| Diagnosis {
+                agent: Some(agent.name.to_string()),
+                cause,
+            }));
         }
-        found.extend(world.stray_flaws().map(|cause| Diagnosis { agent: None, cause }));
+        found.extend(
+            world
+                .stray_flaws()
+                .map(|cause| Diagnosis { agent: None, cause }),
+        );
         found
     }
 }

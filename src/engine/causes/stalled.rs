@@ -7,12 +7,22 @@ use crate::engine::runs::OpenRun;
 
 impl Case<'_> {
     fn expectant_run(&self) -> Option<&OpenRun> {
-        self.agent.run.as_ref().filter(|run| run.is_underway() && !self.is_excused())
+        self.agent
+            .run
+            .as_ref()
+            .filter(|run| run.is_underway() && !self.is_excused())
     }
 
     fn unread_pause(&self) -> String {
-        let skip = self.agent.row.last_skip.as_ref().filter(|skip| skip.contains("pause"));
-        skip.map_or(String::new(), |skip| format!(" A pause of its own could not be read: {skip}"))
+        let skip = self
+            .agent
+            .row
+            .last_skip
+            .as_ref()
+            .filter(|skip| skip.contains("pause"));
+        skip.map_or(String::new(), |skip| {
+            format!(" A pause of its own could not be read: {skip}")
+        })
     }
 
     fn process_stuck_for(&self, span: Span) -> Option<&Process> {
@@ -25,8 +35,9 @@ impl Case<'_> {
 }
 
 pub fn stdin_wait(case: &Case) -> Vec<Said> {
-    let reader =
-        case.process_stuck_for(STDIN_WAIT).and_then(|process| process.stall.sight.stdin_reader.as_ref());
+    let reader = case
+        .process_stuck_for(STDIN_WAIT)
+        .and_then(|process| process.stall.sight.stdin_reader.as_ref());
     Vec::from_iter(reader.map(|reader| {
         said(
             format!("{reader} is waiting on stdin for an answer that it never asked for.{}", case.unread_pause()),
@@ -36,8 +47,9 @@ pub fn stdin_wait(case: &Case) -> Vec<Said> {
 }
 
 pub fn pipe_blocked(case: &Case) -> Vec<Said> {
-    let writer =
-        case.process_stuck_for(PIPE_BLOCKED).and_then(|process| process.stall.sight.blocked_writer.as_ref());
+    let writer = case
+        .process_stuck_for(PIPE_BLOCKED)
+        .and_then(|process| process.stall.sight.blocked_writer.as_ref());
     Vec::from_iter(writer.map(|writer| {
         said(
             format!(
@@ -51,7 +63,10 @@ pub fn pipe_blocked(case: &Case) -> Vec<Said> {
 
 pub fn silent(case: &Case) -> Vec<Said> {
     let (agent, patience) = (case.agent, case.agent.settings_now().silent_after);
-    let Some(run) = case.expectant_run().filter(|run| case.has_lasted(run.heard_at, patience)) else {
+    let Some(run) = case
+        .expectant_run()
+        .filter(|run| case.has_lasted(run.heard_at, patience))
+    else {
         return Vec::new();
     };
     let remedy = match agent.process {
@@ -73,8 +88,11 @@ pub fn silent(case: &Case) -> Vec<Said> {
 }
 
 fn prints_only_at_the_end(task: &Task) -> bool {
-    let Program::Command(command) = &task.program else { return false };
+    let Program::Command(command) = &task.program else {
+        return false;
+    };
     let line = command.show().replace('=', " ");
-    let is_print_mode = line.contains("claude") && (line.contains(" -p") || line.contains(" --print"));
+    let is_print_mode =
+        line.contains("claude") && (line.contains(" -p") || line.contains(" --print"));
     !line.contains("stream-json") && (is_print_mode || line.contains("--output-format"))
 }

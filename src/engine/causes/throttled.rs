@@ -11,11 +11,19 @@ pub fn rate_limited(case: &Case) -> Vec<Said> {
             "Nothing, unless it happens often.",
         )
     };
-    case.signs().limited.iter().filter(|limited| !case.alarm.passed(limited.until)).map(explain).collect()
+    case.signs()
+        .limited
+        .iter()
+        .filter(|limited| !case.alarm.passed(limited.until))
+        .map(explain)
+        .collect()
 }
 
 pub fn budget_spent(case: &Case) -> Vec<Said> {
-    configured_budget(case).into_iter().chain(own_budget(case)).collect()
+    configured_budget(case)
+        .into_iter()
+        .chain(own_budget(case))
+        .collect()
 }
 
 fn until(case: &Case, frees_at: Option<Time>) -> String {
@@ -27,24 +35,36 @@ fn until(case: &Case, frees_at: Option<Time>) -> String {
 
 fn configured_budget(case: &Case) -> Option<Said> {
     let (agent, world) = (case.agent, case.world);
-    if world.config.budgets.is_empty() || (agent.work.has_job() && world.claimed(&agent.name).is_none()) {
+    if world.config.budgets.is_empty()
+        || (agent.work.has_job() && world.claimed(&agent.name).is_none())
+    {
         return None;
     }
-    let last_run = || world.runs.values().rev().find(|run| *run.agent == *agent.name);
+    let last_run = || {
+        world
+            .runs
+            .values()
+            .rev()
+            .find(|run| *run.agent == *agent.name)
+    };
     let was_cut_short = || last_run().is_some_and(|run| run.ended_by == Some(EndedBy::Budget));
     let scans = agent.spec.scanners().map(|(_, task)| Need::of(task));
-    let dear_scan =
-        scans.into_iter().find(|need| !need.cost.is_empty() && world.shortfall(&agent.name, need).is_some());
+    let dear_scan = scans
+        .into_iter()
+        .find(|need| !need.cost.is_empty() && world.shortfall(&agent.name, need).is_some());
     let need = match (world.claimed(&agent.name), agent.next_need(world)) {
         (Some(need), _) => need.clone(),
         (None, Some(need)) if agent.row.finished.is_none() => need,
         _ if dear_scan.is_some() => dear_scan?,
-        _ if agent.spec.work().next().is_none() || was_cut_short() => {
-            Need { budgets: agent.spec.settings.budgets.clone(), cost: Spend::new() }
-        }
+        _ if agent.spec.work().next().is_none() || was_cut_short() => Need {
+            budgets: agent.spec.settings.budgets.clone(),
+            cost: Spend::new(),
+        },
         _ => return None,
     };
-    let short = world.shortfall(&agent.name, &need).filter(|short| !short.is_forever())?;
+    let short = world
+        .shortfall(&agent.name, &need)
+        .filter(|short| !short.is_forever())?;
     let limit = format!(
         "{} allows {} {}",
         short.budget,
@@ -52,7 +72,10 @@ fn configured_budget(case: &Case) -> Option<Said> {
         short.per_window()
     );
     let lack = match short.cost.is_positive() {
-        true => format!("has no room for {} more", words::bare(short.cost, &short.unit)),
+        true => format!(
+            "has no room for {} more",
+            words::bare(short.cost, &short.unit)
+        ),
         false => "is spent".into(),
     };
     Some(said(
@@ -62,9 +85,17 @@ fn configured_budget(case: &Case) -> Option<Said> {
 }
 
 fn own_budget(case: &Case) -> Option<Said> {
-    let spent =
-        case.agent.spent_own_budgets().find(|row| row.lapses_at().is_none_or(|at| !case.alarm.passed(at)))?;
-    let BudgetUpdate { name, limit, used, resets_at, .. } = &spent.budget;
+    let spent = case
+        .agent
+        .spent_own_budgets()
+        .find(|row| row.lapses_at().is_none_or(|at| !case.alarm.passed(at)))?;
+    let BudgetUpdate {
+        name,
+        limit,
+        used,
+        resets_at,
+        ..
+    } = &spent.budget;
     let evidence = format!(
         "It has used {} of {limit} in its own budget {name}{}",
         used.unwrap_or_default(),

@@ -47,7 +47,8 @@ impl Pauses {
     }
 
     pub fn open(&self) -> impl Iterator<Item = &PauseRow> {
-        self.unsettled().filter(|pause| pause.state == PauseState::Open)
+        self.unsettled()
+            .filter(|pause| pause.state == PauseState::Open)
     }
 
     pub fn is_waiting(&self, agent: &str) -> bool {
@@ -55,11 +56,17 @@ impl Pauses {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.open().filter_map(|pause| pause.expires_at).chain(self.absent_askers.values().copied()).min()
+        self.open()
+            .filter_map(|pause| pause.expires_at)
+            .chain(self.absent_askers.values().copied())
+            .min()
     }
 
     fn ids(&self, wanted: impl Fn(&PauseRow) -> bool) -> Vec<PauseId> {
-        self.unsettled().filter(|pause| wanted(pause)).map(|pause| pause.id).collect()
+        self.unsettled()
+            .filter(|pause| wanted(pause))
+            .map(|pause| pause.id)
+            .collect()
     }
 }
 
@@ -69,7 +76,11 @@ fn size(question: &Question) -> usize {
 
 /// A countdown that has moved on is not a change of content.
 fn same_content(a: &Question, b: &Question) -> bool {
-    let timeless = |it: &Question| Question { expires_in: None, expires_at: None, ..it.clone() };
+    let timeless = |it: &Question| Question {
+        expires_in: None,
+        expires_at: None,
+        ..it.clone()
+    };
     timeless(a) == timeless(b)
 }
 
@@ -95,19 +106,34 @@ impl World {
             .map(|twin| (twin.id, same_content(&twin.question, &question)));
         match twin {
             Some((id, true)) => return Ok(self.confirm(id)),
-            Some((id, false)) => {
-                self.move_pause(id, PauseState::Withdrawn, Some("the agent changed its request".into()))
-            }
+            Some((id, false)) => self.move_pause(
+                id,
+                PauseState::Withdrawn,
+                Some("the agent changed its request".into()),
+            ),
             None => {}
         }
         if let Err(why) = self.room_for(&agent.name, &question) {
-            let cancel = Answer { note: Some(why.clone()), ..Answer::plain(Decision::Cancel) };
-            self.tell(&channel.route, Order::Expire { token: question.resume_token, cancel });
+            let cancel = Answer {
+                note: Some(why.clone()),
+                ..Answer::plain(Decision::Cancel)
+            };
+            self.tell(
+                &channel.route,
+                Order::Expire {
+                    token: question.resume_token,
+                    cancel,
+                },
+            );
             return Err(why);
         }
         let process = channel.process.and_then(|id| self.processes.get(&id));
-        let timeout = process.map_or(&agent.spec.settings, |process| &process.settings).pause_timeout;
-        let spans = [question.expires_in.map(lenient::seconds), timeout].into_iter().flatten();
+        let timeout = process
+            .map_or(&agent.spec.settings, |process| &process.settings)
+            .pause_timeout;
+        let spans = [question.expires_in.map(lenient::seconds), timeout]
+            .into_iter()
+            .flatten();
         let expires_at = spans.map(|span| at + span).chain(question.expires_at).min();
         let id = self.meta.last_pause + 1;
         self.meta.edit().last_pause = id;
@@ -119,13 +145,16 @@ impl World {
             opened_at: at,
             expires_at,
             state: PauseState::Open,
-            why: (channel.route == Route::Nowhere).then(|| "unanswerable: its source has no way back".into()),
+            why: (channel.route == Route::Nowhere)
+                .then(|| "unanswerable: its source has no way back".into()),
             answer: None,
             answered_by: None,
             closed_at: None,
         });
         self.pauses.rows.edit(&id);
-        self.pauses.uneditable.extend((!channel.protocol.takes_input()).then_some(id));
+        self.pauses
+            .uneditable
+            .extend((!channel.protocol.takes_input()).then_some(id));
         self.notices.pause_opened(id);
         self.touch(&agent.name);
         Ok(id)
@@ -140,13 +169,20 @@ impl World {
     fn room_for(&self, agent: &str, question: &Question) -> Result<(), String> {
         let (bytes, live) = (size(question), &self.pauses.live);
         let over = match self.pauses.waiting.get(agent).copied().unwrap_or(0) {
-            _ if bytes > limits::PAUSE => format!("it is larger than {}", words::size(limits::PAUSE as u64)),
+            _ if bytes > limits::PAUSE => {
+                format!("it is larger than {}", words::size(limits::PAUSE as u64))
+            }
             limits::OPEN_PAUSES_PER_AGENT.. => {
                 format!("{agent} has {} open already", limits::OPEN_PAUSES_PER_AGENT)
             }
-            _ if live.len() >= limits::OPEN_PAUSES => format!("{} are open already", limits::OPEN_PAUSES),
+            _ if live.len() >= limits::OPEN_PAUSES => {
+                format!("{} are open already", limits::OPEN_PAUSES)
+            }
             _ if live.values().sum::<usize>() + bytes > limits::OPEN_PAUSE_BYTES => {
-                format!("open pauses already hold {}", words::size(limits::OPEN_PAUSE_BYTES as u64))
+                format!(
+                    "open pauses already hold {}",
+                    words::size(limits::OPEN_PAUSE_BYTES as u64)
+                )
             }
             _ => return Ok(()),
         };
@@ -155,13 +191,16 @@ impl World {
 
     /// The one place where a pause changes state.
     fn move_pause(&mut self, id: PauseId, state: PauseState, why: Option<String>) {
-        let Some(pause) = self.pauses.rows.edit(&id) else { return };
+        let Some(pause) = self.pauses.rows.edit(&id) else {
+            return;
+        };
         let was_open = std::mem::replace(&mut pause.state, state) == PauseState::Open;
         let is_live = matches!(state, PauseState::Open | PauseState::Answered);
         (pause.why, pause.closed_at) = (why, (!is_live).then_some(self.now));
         let pause = pause.clone();
         let waiting = self.pauses.waiting.entry(pause.agent.clone()).or_default();
-        *waiting = (*waiting + usize::from(state == PauseState::Open)).saturating_sub(was_open.into());
+        *waiting =
+            (*waiting + usize::from(state == PauseState::Open)).saturating_sub(was_open.into());
         if !is_live {
             self.pauses.live.remove(&id);
             self.pauses.uneditable.remove(&id);
@@ -173,8 +212,10 @@ impl World {
         if let (Route::Asker(key), true) = (pause.route, was_open) {
             self.effects.push(Effect::Closed { key, pause: id });
         }
-        let (decision, note, option, input) =
-            pause.answer.map(|it| (Some(it.decision), it.note, it.option, it.input)).unwrap_or_default();
+        let (decision, note, option, input) = pause
+            .answer
+            .map(|it| (Some(it.decision), it.note, it.option, it.input))
+            .unwrap_or_default();
         let (id, resume_token) = (id.to_string(), pause.question.resume_token);
         let fact = Fact::Pause {
             id,
@@ -209,7 +250,12 @@ impl World {
         );
     }
 
-    pub fn close_pauses(&mut self, wanted: impl Fn(&PauseRow) -> bool, state: PauseState, why: &str) {
+    pub fn close_pauses(
+        &mut self,
+        wanted: impl Fn(&PauseRow) -> bool,
+        state: PauseState,
+        why: &str,
+    ) {
         for id in self.pauses.ids(wanted) {
             self.move_pause(id, state, Some(why.into()));
         }

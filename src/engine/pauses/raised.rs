@@ -25,22 +25,42 @@ impl Engine {
     ) -> Result<PauseId, String> {
         self.world.now = now;
         let route = Route::Asker(key.into());
-        if let Some((id, state)) =
-            self.world.pauses.rows.values().find(|pause| pause.route == route).map(|it| (it.id, it.state))
+        if let Some((id, state)) = self
+            .world
+            .pauses
+            .rows
+            .values()
+            .find(|pause| pause.route == route)
+            .map(|it| (it.id, it.state))
         {
             self.world
                 .effects
-                .extend((state != PauseState::Open).then(|| Effect::Closed { key: key.into(), pause: id }));
+                .extend((state != PauseState::Open).then(|| Effect::Closed {
+                    key: key.into(),
+                    pause: id,
+                }));
             return Ok(self.world.confirm(id));
         }
         if again {
             return Err("the pause is no longer known to the supervisor".into());
         }
         crate::config::AgentSpec::check_name(agent)?;
-        let name = self.enlist(agent, now).ok_or(format!("there are {} agents already", limits::AGENTS))?;
-        self.world.log(Some(&name), &Body::Pause(Box::new(question.clone())).into(), now);
-        let channel = Channel { process: None, route, protocol: Protocol::Native };
-        let opened = self.with(agent, |agent, world| world.open_pause(agent, question, &channel, now));
+        let name = self
+            .enlist(agent, now)
+            .ok_or(format!("there are {} agents already", limits::AGENTS))?;
+        self.world.log(
+            Some(&name),
+            &Body::Pause(Box::new(question.clone())).into(),
+            now,
+        );
+        let channel = Channel {
+            process: None,
+            route,
+            protocol: Protocol::Native,
+        };
+        let opened = self.with(agent, |agent, world| {
+            world.open_pause(agent, question, &channel, now)
+        });
         self.settle();
         opened.unwrap_or(Err("the agent has gone".into()))
     }
@@ -58,7 +78,11 @@ impl Agent {
             Gate::CutOff(finding) => ("crash", Some(format!("dogwatch:crash:{finding}"))),
         };
         let route = Route::Gate(gate);
-        if world.pauses.unsettled().any(|pause| *pause.agent == *self.name && pause.route == route) {
+        if world
+            .pauses
+            .unsettled()
+            .any(|pause| *pause.agent == *self.name && pause.route == route)
+        {
             return;
         }
         let question = Question {
@@ -69,14 +93,25 @@ impl Agent {
             ..Question::default()
         };
         let event = Body::Pause(Box::new(question.clone())).into();
-        let channel = Channel { process: None, route, protocol: Protocol::Text };
-        if world.open_pause(self, question, &channel, world.now).is_ok() {
+        let channel = Channel {
+            process: None,
+            route,
+            protocol: Protocol::Text,
+        };
+        if world
+            .open_pause(self, question, &channel, world.now)
+            .is_ok()
+        {
             world.log(Some(&self.name), &event, world.now);
         }
     }
 
     pub fn is_at_gate(&self, world: &World) -> bool {
-        let holds_up = |route: &Route| matches!(route, Route::Gate(gate) if !matches!(gate, Gate::CutOff(_)));
-        world.pauses.unsettled().any(|pause| *pause.agent == *self.name && holds_up(&pause.route))
+        let holds_up =
+            |route: &Route| matches!(route, Route::Gate(gate) if !matches!(gate, Gate::CutOff(_)));
+        world
+            .pauses
+            .unsettled()
+            .any(|pause| *pause.agent == *self.name && holds_up(&pause.route))
     }
 }

@@ -10,7 +10,9 @@ impl World {
         for pause in self.pauses.unsettled().cloned().collect::<Vec<_>>() {
             let lost = match (&pause.route, pause.state) {
                 (Route::Asker(_), _) => {
-                    self.pauses.absent_askers.insert(pause.id, self.now + ASKER_RETURN);
+                    self.pauses
+                        .absent_askers
+                        .insert(pause.id, self.now + ASKER_RETURN);
                     continue;
                 }
                 (_, PauseState::Answered) => {
@@ -40,8 +42,10 @@ impl World {
         why: Option<String>,
         answer: Option<(Answer, String)>,
     ) {
-        let Some(&id) =
-            self.pauses.ids(|pause| pause.agent == agent && pause.question.resume_token == *token).first()
+        let Some(&id) = self
+            .pauses
+            .ids(|pause| pause.agent == agent && pause.question.resume_token == *token)
+            .first()
         else {
             return;
         };

@@ -37,7 +37,9 @@ impl TextVisitor for Clip {
 pub fn for_feed(line: &Logged) -> Option<Logged> {
     const TYPE: &[u8] = br#""type":""#;
     static FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(TYPE));
-    let kind = line.json[FINDER.find(line.json.as_bytes())? + TYPE.len()..].split('"').next()?;
+    let kind = line.json[FINDER.find(line.json.as_bytes())? + TYPE.len()..]
+        .split('"')
+        .next()?;
     if UNFED.contains(&kind) {
         return None;
     }
@@ -52,8 +54,12 @@ pub fn for_feed(line: &Logged) -> Option<Logged> {
             *field = words::clip(&json, TEXT_BYTES).into();
         }
     }
-    let json = Some(Value::Object(event).to_string()).filter(|json| json.len() <= 16 * TEXT_BYTES)?;
-    Some(Logged { json: json.into(), ..line.clone() })
+    let json =
+        Some(Value::Object(event).to_string()).filter(|json| json.len() <= 16 * TEXT_BYTES)?;
+    Some(Logged {
+        json: json.into(),
+        ..line.clone()
+    })
 }
 
 pub fn activity(line: &Logged, with_parts: bool) -> Option<Activity> {
@@ -71,9 +77,11 @@ pub fn activity(line: &Logged, with_parts: bool) -> Option<Activity> {
         };
         Some((name.to_owned(), whole))
     };
-    let names = ["text", "detail", "input", "output", "summary", "why", "frame"]
-        .into_iter()
-        .filter(|name| with_parts && !event[*name].is_null());
+    let names = [
+        "text", "detail", "input", "output", "summary", "why", "frame",
+    ]
+    .into_iter()
+    .filter(|name| with_parts && !event[*name].is_null());
     Some(Activity {
         at: line.at,
         tone,
@@ -84,7 +92,11 @@ pub fn activity(line: &Logged, with_parts: bool) -> Option<Activity> {
 }
 
 fn joined(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn said<'a>(kind: &'a str, event: &Value) -> (Tone, &'a str, String) {
@@ -98,38 +110,68 @@ fn said<'a>(kind: &'a str, event: &Value) -> (Tone, &'a str, String) {
                 .iter()
                 .find_map(|key| event["input"].get(key))
                 .unwrap_or(&event["input"]);
-            (if failed { Bad } else { Plain }, "step", joined([field("tool"), lenient::prose(input)]))
+            (
+                if failed { Bad } else { Plain },
+                "step",
+                joined([field("tool"), lenient::prose(input)]),
+            )
         }
         "message" => (Plain, "says", field("text")),
         "model_error" => (Bad, "error", field("text")),
-        "pause" => {
-            (Ask, "pause", fields(&[if event["message"].is_null() { "reason" } else { "message" }, "detail"]))
-        }
+        "pause" => (
+            Ask,
+            "pause",
+            fields(&[
+                if event["message"].is_null() {
+                    "reason"
+                } else {
+                    "message"
+                },
+                "detail",
+            ]),
+        ),
         "metric" => (
             Plain,
             "metric",
-            joined([field("name"), amount("add").map(words::signed).unwrap_or_else(|| field("value"))]),
+            joined([
+                field("name"),
+                amount("add")
+                    .map(words::signed)
+                    .unwrap_or_else(|| field("value")),
+            ]),
         ),
         "finding" => (Quiet, "finding", fields(&["id", "state", "title"])),
-        "spend" => (Quiet, "spend", words::quantity(amount("amount").unwrap_or_default(), &field("unit"))),
+        "spend" => (
+            Quiet,
+            "spend",
+            words::quantity(amount("amount").unwrap_or_default(), &field("unit")),
+        ),
         "result" => {
             let denied = Some(field("denied"))
                 .filter(|it| !it.is_empty())
                 .map(|tools| format!("(not allowed: {tools})"));
-            let text = field(if event["summary"].is_null() { "output" } else { "summary" });
-            (if failed { Bad } else { Good }, "result", joined([text, denied.unwrap_or_default()]))
+            let text = field(if event["summary"].is_null() {
+                "output"
+            } else {
+                "summary"
+            });
+            (
+                if failed { Bad } else { Good },
+                "result",
+                joined([text, denied.unwrap_or_default()]),
+            )
         }
         _ => {
-            let own = event
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| !["ts", "agent", "type", "event_id"].contains(&key.as_str()));
+            let own =
+                event.as_object().into_iter().flatten().filter(|(key, _)| {
+                    !["ts", "agent", "type", "event_id"].contains(&key.as_str())
+                });
             (
                 Quiet,
                 "event",
                 joined(
-                    std::iter::once(kind.to_owned()).chain(own.map(|(key, value)| format!("{key}={value}"))),
+                    std::iter::once(kind.to_owned())
+                        .chain(own.map(|(key, value)| format!("{key}={value}"))),
                 ),
             )
         }
@@ -139,27 +181,60 @@ fn said<'a>(kind: &'a str, event: &Value) -> (Tone, &'a str, String) {
 fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
     let or_nothing = Option::unwrap_or_default;
     Some(match fact {
-        Fact::RunStarted { run, finding, .. } => {
-            (Quiet, "run", joined([format!("{run} started"), or_nothing(finding)]))
-        }
-        Fact::RunEnded { run, failed: true, summary, .. } => {
-            (Bad, "run", format!("{run} failed: {}", or_nothing(summary)))
-        }
-        Fact::RunEnded { run, ended_by, spend, .. } => {
-            (Quiet, "run", joined([format!("{run} ended ({ended_by})"), words::spend(&spend)]))
-        }
-        Fact::Pause { state: PauseState::Answered, decision, by, note, option, .. } => {
-            let did = if decision == Some(Decision::Resume) { "resumed" } else { "cancelled" };
+        Fact::RunStarted { run, finding, .. } => (
+            Quiet,
+            "run",
+            joined([format!("{run} started"), or_nothing(finding)]),
+        ),
+        Fact::RunEnded {
+            run,
+            failed: true,
+            summary,
+            ..
+        } => (Bad, "run", format!("{run} failed: {}", or_nothing(summary))),
+        Fact::RunEnded {
+            run,
+            ended_by,
+            spend,
+            ..
+        } => (
+            Quiet,
+            "run",
+            joined([format!("{run} ended ({ended_by})"), words::spend(&spend)]),
+        ),
+        Fact::Pause {
+            state: PauseState::Answered,
+            decision,
+            by,
+            note,
+            option,
+            ..
+        } => {
+            let did = if decision == Some(Decision::Resume) {
+                "resumed"
+            } else {
+                "cancelled"
+            };
             (
                 Ask,
                 "answer",
-                joined([format!("{did} by {}", or_nothing(by)), or_nothing(option), or_nothing(note)]),
+                joined([
+                    format!("{did} by {}", or_nothing(by)),
+                    or_nothing(option),
+                    or_nothing(note),
+                ]),
             )
         }
-        Fact::Pause { state, why: Some(why), .. } => (Ask, "pause", format!("{state}: {why}")),
-        Fact::Tick { missed } => {
-            (Plain, "tick", format!("caught up once for {}", words::count(missed, "missed tick")))
-        }
+        Fact::Pause {
+            state,
+            why: Some(why),
+            ..
+        } => (Ask, "pause", format!("{state}: {why}")),
+        Fact::Tick { missed } => (
+            Plain,
+            "tick",
+            format!("caught up once for {}", words::count(missed, "missed tick")),
+        ),
         Fact::Refused { finding, why } => (Plain, "refused", joined([or_nothing(finding), why])),
         Fact::Finding { id, state, why, .. } => {
             let tone = match state {
@@ -167,19 +242,29 @@ fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
                 FindingState::Blocked | FindingState::Parked | FindingState::Failed => Bad,
                 _ => Quiet,
             };
-            (tone, "finding", joined([id, state.to_string(), or_nothing(why)]))
+            (
+                tone,
+                "finding",
+                joined([id, state.to_string(), or_nothing(why)]),
+            )
         }
-        Fact::Changed { commits, files, .. } => {
-            (Good, "git", joined([words::count(commits, "commit"), files.join(", ")]))
-        }
-        Fact::Operator { did, text, by } => {
-            (Ask, "operator", joined([format!("{by}: {did}"), or_nothing(text)]))
-        }
+        Fact::Changed { commits, files, .. } => (
+            Good,
+            "git",
+            joined([words::count(commits, "commit"), files.join(", ")]),
+        ),
+        Fact::Operator { did, text, by } => (
+            Ask,
+            "operator",
+            joined([format!("{by}: {did}"), or_nothing(text)]),
+        ),
         Fact::Connection { error: None } => (Quiet, "link", "connected".into()),
         Fact::Connection { error: Some(error) } => (Bad, "link", error),
-        Fact::Check { name, ok, detail } => {
-            (if ok { Good } else { Bad }, "check", format!("{name}: {detail}"))
-        }
+        Fact::Check { name, ok, detail } => (
+            if ok { Good } else { Bad },
+            "check",
+            format!("{name}: {detail}"),
+        ),
         Fact::Skipped { why } => (Bad, "skipped", why),
         Fact::Verdict { verdict, causes } => {
             let evidence = causes.into_iter().next().map(|cause| cause.evidence);

@@ -11,23 +11,36 @@ impl Engine {
     /// One for each window. The next cost is that of `asker`, or else of the first agent that has one.
     pub(super) fn budget_entries(&self, name: &str, asker: Option<&Agent>) -> Vec<BudgetEntry> {
         let (world, now) = (&self.world, self.world.now);
-        let Some((budget, ledger)) = world.config.budgets.get(name).zip(world.ledgers.get(name)) else {
+        let Some((budget, ledger)) = world.config.budgets.get(name).zip(world.ledgers.get(name))
+        else {
             return Vec::new();
         };
         let cost_to = |agent: &Agent| {
-            let declared =
-                || agent.spec.work().find(|(_, task)| task.settings.budgets.iter().any(|it| it == name));
-            let need = agent.next_need(world).filter(|need| need.budgets.iter().any(|it| it == name));
+            let declared = || {
+                agent
+                    .spec
+                    .work()
+                    .find(|(_, task)| task.settings.budgets.iter().any(|it| it == name))
+            };
+            let need = agent
+                .next_need(world)
+                .filter(|need| need.budgets.iter().any(|it| it == name));
             need.map(|need| need.cost)
                 .or_else(|| Some(declared()?.1.settings.cost.clone()))?
                 .get(&budget.unit)
                 .copied()
         };
-        let next_cost =
-            asker.map_or_else(|| self.shown().find_map(cost_to), cost_to).filter(|cost| cost.is_positive());
+        let next_cost = asker
+            .map_or_else(|| self.shown().find_map(cost_to), cost_to)
+            .filter(|cost| cost.is_positive());
         let entry = |(&window, &limit): (&BudgetWindow, &Amount)| {
-            let dearest_run =
-                || world.live_runs_on(name).filter_map(|run| run.spend.get(&budget.unit)).max().copied();
+            let dearest_run = || {
+                world
+                    .live_runs_on(name)
+                    .filter_map(|run| run.spend.get(&budget.unit))
+                    .max()
+                    .copied()
+            };
             let (used, reserved) = match window {
                 BudgetWindow::Run => (dearest_run().unwrap_or_default(), Amount::ZERO),
                 _ => (ledger.used(window, now), world.reserved(ledger)),
@@ -51,7 +64,9 @@ impl Engine {
                 reserved,
                 headroom: Some(headroom),
                 frees_at,
-                runs_out_at: ledger.runs_out(headroom, now).filter(|at| lasts && Some(*at) < frees_at),
+                runs_out_at: ledger
+                    .runs_out(headroom, now)
+                    .filter(|at| lasts && Some(*at) < frees_at),
                 agent: None,
                 next_cost,
                 buys: next_cost.and_then(|cost| headroom.fits(cost)),
@@ -64,16 +79,27 @@ impl Engine {
     /// Spend over the days, by the agent and those that share a budget with it.
     pub(super) fn burn(&self, agent: &Agent) -> Vec<Burn> {
         let (today, budgets) = (self.world.today(), agent.spec.budgets());
-        let units = agent.days.keys().filter(|(kind, _)| *kind == TallyKind::Spend).map(|(_, unit)| unit);
+        let units = agent
+            .days
+            .keys()
+            .filter(|(kind, _)| *kind == TallyKind::Spend)
+            .map(|(_, unit)| unit);
         let burn = |unit: &String| {
             let shared: BTreeSet<&str> = budgets
                 .iter()
                 .copied()
-                .filter(|name| self.world.config.budgets.get(*name).is_some_and(|it| it.unit == *unit))
+                .filter(|name| {
+                    self.world
+                        .config
+                        .budgets
+                        .get(*name)
+                        .is_some_and(|it| it.unit == *unit)
+                })
                 .collect();
             let shares = |other: &&Agent| {
                 other.name == agent.name
-                    || (!shared.is_empty() && other.spec.budgets().iter().any(|it| shared.contains(it)))
+                    || (!shared.is_empty()
+                        && other.spec.budgets().iter().any(|it| shared.contains(it)))
             };
             let mut burn = Burn {
                 unit: unit.clone(),
@@ -83,7 +109,9 @@ impl Engine {
             for spender in self.shown().filter(shares) {
                 let days = spender.series(TallyKind::Spend, unit, today);
                 burn.today_by_agent.extend(
-                    days.last().filter(|it| it.is_positive()).map(|it| (spender.name.to_string(), *it)),
+                    days.last()
+                        .filter(|it| it.is_positive())
+                        .map(|it| (spender.name.to_string(), *it)),
                 );
                 for (sum, day) in burn.days.iter_mut().zip(days) {
                     *sum += day;
@@ -101,7 +129,14 @@ impl Engine {
 impl Agent {
     pub(super) fn own_budget_entries(&self, now: Time) -> impl Iterator<Item = BudgetEntry> {
         self.own_budgets.values().map(move |row| {
-            let BudgetUpdate { name, limit, used, unit, window, resets_at } = row.budget.clone();
+            let BudgetUpdate {
+                name,
+                limit,
+                used,
+                unit,
+                window,
+                resets_at,
+            } = row.budget.clone();
             // Once its window has passed, what the agent last said no longer holds.
             let used = used.filter(|_| row.lapses_at().is_none_or(|at| at > now));
             let headroom = used.map(|used| (limit - used).max(Amount::ZERO));
@@ -116,7 +151,9 @@ impl Agent {
                 frees_at: resets_at.filter(|at| *at > now),
                 agent: Some(row.agent.clone()),
                 next_cost,
-                buys: headroom.zip(next_cost).and_then(|(headroom, cost)| headroom.fits(cost)),
+                buys: headroom
+                    .zip(next_cost)
+                    .and_then(|(headroom, cost)| headroom.fits(cost)),
                 ..BudgetEntry::default()
             }
         })

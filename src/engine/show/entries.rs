@@ -15,8 +15,16 @@ impl World {
     }
 
     pub fn pause_entry(&self, pause: &PauseRow) -> PauseEntry {
-        let Question { resume_token, reason, message, detail, input, options, risky, .. } =
-            pause.question.clone();
+        let Question {
+            resume_token,
+            reason,
+            message,
+            detail,
+            input,
+            options,
+            risky,
+            ..
+        } = pause.question.clone();
         let answer = pause.answer.as_ref();
         PauseEntry {
             id: pause.id.to_string(),
@@ -59,7 +67,19 @@ impl From<&RunRow> for RunEntry {
             ended_by,
             ..
         } = run.clone();
-        Self { id, agent, finding, pid, started_at, ended_at, ok, summary, spend, exit_code, ended_by }
+        Self {
+            id,
+            agent,
+            finding,
+            pid,
+            started_at,
+            ended_at,
+            ok,
+            summary,
+            spend,
+            exit_code,
+            ended_by,
+        }
     }
 }
 
@@ -86,7 +106,11 @@ impl FindingRow {
     /// What is running, then what is stuck, then the queue in its own order, then what is settled.
     pub(super) fn shown_key(&self) -> impl Ord {
         (
-            if self.is_in_queue() { FindingState::Queued } else { self.state },
+            if self.is_in_queue() {
+                FindingState::Queued
+            } else {
+                self.state
+            },
             !self.is_actionable(),
             self.queue_key(),
         )
@@ -96,7 +120,9 @@ impl FindingRow {
 impl Agent {
     pub fn entry(&self, world: &World) -> AgentEntry {
         let signs = &self.row.signs;
-        let Effort { runs, steps, spend, .. } = signs.effort.clone();
+        let Effort {
+            runs, steps, spend, ..
+        } = signs.effort.clone();
         let today = world.today();
         AgentEntry {
             name: self.name.to_string(),
@@ -129,9 +155,17 @@ impl Agent {
         first: NaiveDate,
         last: NaiveDate,
     ) -> impl Iterator<Item = (&str, Amount)> {
-        let units = self.days.iter().filter(|((kind, _), _)| *kind == TallyKind::Spend);
+        let units = self
+            .days
+            .iter()
+            .filter(|((kind, _), _)| *kind == TallyKind::Spend);
         units.filter_map(move |((_, unit), days)| {
-            Some((unit.as_str(), days.range(first..=last).map(|(_, it)| *it).reduce(|a, b| a + b)?))
+            Some((
+                unit.as_str(),
+                days.range(first..=last)
+                    .map(|(_, it)| *it)
+                    .reduce(|a, b| a + b)?,
+            ))
         })
     }
 
@@ -139,7 +173,9 @@ impl Agent {
     pub(super) fn series(&self, kind: TallyKind, name: &str, today: NaiveDate) -> Vec<Amount> {
         let days = self.days.get(&(kind, name.to_owned()));
         let on = |back: u64| {
-            days.and_then(|days| days.get(&(today - Days::new(back)))).copied().unwrap_or_default()
+            days.and_then(|days| days.get(&(today - Days::new(back))))
+                .copied()
+                .unwrap_or_default()
         };
         (0..limits::CHART_DAYS as u64).rev().map(on).collect()
     }
@@ -153,11 +189,21 @@ impl Agent {
     pub(super) fn metric_entry(&self, row: &MetricRow, world: &World) -> MetricEntry {
         let today = world.today();
         let days = self.series(TallyKind::Metric, &row.name, today);
-        let known_on =
-            |back: u64| row.first_at.is_some_and(|at| world.calendar().day_of(at) <= today - Days::new(back));
-        let on = |back: usize| days.iter().rev().nth(back).copied().filter(|_| known_on(back as u64));
+        let known_on = |back: u64| {
+            row.first_at
+                .is_some_and(|at| world.calendar().day_of(at) <= today - Days::new(back))
+        };
+        let on = |back: usize| {
+            days.iter()
+                .rev()
+                .nth(back)
+                .copied()
+                .filter(|_| known_on(back as u64))
+        };
         let week = known_on(0).then(|| days.iter().rev().take(7).copied().sum::<Amount>());
-        let gain = week.map(|week| row.better.gain(week)).filter(|gain| gain.is_positive());
+        let gain = week
+            .map(|week| row.better.gain(week))
+            .filter(|gain| gain.is_positive());
         let spend = self.spend_over(today - Days::new(6), today);
         MetricEntry {
             agent: row.agent.clone(),
@@ -182,11 +228,16 @@ impl Agent {
 
     /// A few words beside the verdict.
     pub(super) fn doing(&self, world: &World) -> String {
-        let pulse = self.run.as_ref().map(|run| (&run.pulse, world.clock(run.started_at)));
+        let pulse = self
+            .run
+            .as_ref()
+            .map(|run| (&run.pulse, world.clock(run.started_at)));
         match (self.judgement.verdict, self.judgement.causes.first()) {
             (Verdict::Waiting, _) => {
                 let oldest = world.pauses.open().find(|pause| *pause.agent == *self.name);
-                oldest.map_or(String::new(), |pause| words::age(world.now - pause.opened_at))
+                oldest.map_or(String::new(), |pause| {
+                    words::age(world.now - pause.opened_at)
+                })
             }
             (Verdict::Held, _) => "by the operator".into(),
             (Verdict::Working, _) => self.latest_gain(world),
@@ -199,7 +250,9 @@ impl Agent {
             (Verdict::Idle, _) => self.why_idle(world),
             (Verdict::Done, _) => match self.row.finished {
                 Some(Finish::Until) => "`until` holds",
-                Some(Finish::MaxRuns) if self.spec.until.is_some() => "max_runs reached; `until` never held",
+                Some(Finish::MaxRuns) if self.spec.until.is_some() => {
+                    "max_runs reached; `until` never held"
+                }
                 Some(Finish::MaxRuns) => "max_runs reached",
                 Some(Finish::Stopped) => "stopped",
                 None if self.goals_met() == Some(true) => "goal met",
@@ -211,13 +264,18 @@ impl Agent {
     }
 
     fn latest_gain(&self, world: &World) -> String {
-        let Some((row, at)) =
-            self.metrics.values().filter_map(|row| Some((row, row.changed_at?))).max_by_key(|(_, at)| *at)
+        let Some((row, at)) = self
+            .metrics
+            .values()
+            .filter_map(|row| Some((row, row.changed_at?)))
+            .max_by_key(|(_, at)| *at)
         else {
             return String::new();
         };
-        let today =
-            self.days.get(&(TallyKind::Metric, row.name.clone())).and_then(|days| days.get(&world.today()));
+        let today = self
+            .days
+            .get(&(TallyKind::Metric, row.name.clone()))
+            .and_then(|days| days.get(&world.today()));
         today.map_or_else(
             || format!("moved {} ago", words::age(world.now - at)),
             |change| format!("{} today", words::signed(*change)),
@@ -226,14 +284,20 @@ impl Agent {
 
     fn why_idle(&self, world: &World) -> String {
         match self.next_tick(world) {
-            _ if !self.enabled && self.spec.kind != Kind::Observed && world.mode != Mode::Replay => {
+            _ if !self.enabled
+                && self.spec.kind != Kind::Observed
+                && world.mode != Mode::Replay =>
+            {
                 "not started".into()
             }
             _ if self.row.finished.is_some() => "was rate limited, and is not restarted".into(),
             _ if self.work.is_scanning() => "scanning".into(),
             _ if self.process.is_some() => "awaits an instruction".into(),
             Some(at) => format!("next {}", world.clock(at)),
-            None => self.row.last_event_at.map_or(String::new(), |at| format!("heard {}", world.clock(at))),
+            None => self
+                .row
+                .last_event_at
+                .map_or(String::new(), |at| format!("heard {}", world.clock(at))),
         }
     }
 }

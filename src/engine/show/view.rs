@@ -35,7 +35,10 @@ impl Viewer {
                 row.title.as_deref(),
                 row.target.as_deref(),
             ];
-            texts.into_iter().flatten().any(|text| contains(text, &query.finding_filter))
+            texts
+                .into_iter()
+                .flatten()
+                .any(|text| contains(text, &query.finding_filter))
         };
         let mut rows: Vec<&FindingRow> = agent.findings.values().filter(matches).collect();
         match query.finding_order {
@@ -44,15 +47,20 @@ impl Viewer {
             FindingOrder::Attempts => rows.sort_by_key(|row| std::cmp::Reverse(row.attempts)),
             FindingOrder::Name => {}
         }
-        (self.findings, self.sorted_for) = (rows.into_iter().map(|row| row.id.clone()).collect(), wanted);
+        (self.findings, self.sorted_for) =
+            (rows.into_iter().map(|row| row.id.clone()).collect(), wanted);
     }
 }
 
 impl Engine {
     pub fn view(&self, query: &Query, viewer: &mut Viewer) -> View {
         let (world, today) = (&self.world, self.world.today());
-        let mut view =
-            View { serial: query.serial, now: world.now, calendar: *world.calendar(), ..View::default() };
+        let mut view = View {
+            serial: query.serial,
+            now: world.now,
+            calendar: *world.calendar(),
+            ..View::default()
+        };
         let mut spend = std::collections::BTreeMap::<&str, Amount>::new();
         for agent in self.agents.values().filter(|agent| agent.is_listed) {
             *view.verdicts.entry(agent.judgement.verdict).or_default() += 1;
@@ -60,8 +68,15 @@ impl Engine {
                 *spend.entry(unit).or_default() += amount;
             }
         }
-        view.spend_today = spend.into_iter().map(|(unit, amount)| (unit.to_owned(), amount)).collect();
-        if view.verdicts.keys().any(|verdict| *verdict <= Verdict::Spinning) {
+        view.spend_today = spend
+            .into_iter()
+            .map(|(unit, amount)| (unit.to_owned(), amount))
+            .collect();
+        if view
+            .verdicts
+            .keys()
+            .any(|verdict| *verdict <= Verdict::Spinning)
+        {
             view.worst = worst_cause(
                 self.agents
                     .values()
@@ -86,12 +101,19 @@ impl Engine {
             |name, id| ***name == *id,
             |name| {
                 let agent = self.agents.get(*name);
-                let (verdict, doing) =
-                    agent.map(|agent| (agent.judgement.verdict, agent.doing(world))).unwrap_or_default();
-                AgentLine { name: name.to_string(), verdict, doing }
+                let (verdict, doing) = agent
+                    .map(|agent| (agent.judgement.verdict, agent.doing(world)))
+                    .unwrap_or_default();
+                AgentLine {
+                    name: name.to_string(),
+                    verdict,
+                    doing,
+                }
             },
         );
-        let selected = names.get(view.agents.selected).and_then(|name| self.agents.get(*name));
+        let selected = names
+            .get(view.agents.selected)
+            .and_then(|name| self.agents.get(*name));
         view.detail = selected.map(|agent| self.detail(agent, query, viewer));
         self.add_pauses(query, &mut view);
         view
@@ -112,23 +134,42 @@ impl Engine {
         );
         view.newest_pause = open.last().map(|pause| line(pause));
         // The pause that was asked for stays on the card once it has closed, so that the console can say how it ended.
-        let on_card =
-            wanted.and_then(|id| world.pauses.rows.get(&id)).or(open.get(view.pauses.selected).copied());
+        let on_card = wanted
+            .and_then(|id| world.pauses.rows.get(&id))
+            .or(open.get(view.pauses.selected).copied());
         view.card = on_card.map(|pause| {
-            let feed =
-                self.agents.get(pause.agent.as_str()).into_iter().flat_map(|agent| agent.feed.iter().rev());
+            let feed = self
+                .agents
+                .get(pause.agent.as_str())
+                .into_iter()
+                .flat_map(|agent| agent.feed.iter().rev());
             let before = feed
                 .filter(|line| query.deep && line.at <= pause.opened_at)
                 .filter_map(|line| activity(line, false));
-            let mut lead_up: Vec<Activity> =
-                before.filter(|entry| !matches!(entry.tone, Tone::Ask | Tone::Quiet)).take(LEAD_UP).collect();
+            let mut lead_up: Vec<Activity> = before
+                .filter(|entry| !matches!(entry.tone, Tone::Ask | Tone::Quiet))
+                .take(LEAD_UP)
+                .collect();
             lead_up.reverse();
-            let is_held = self.agents.get(pause.agent.as_str()).is_some_and(|agent| agent.row.held);
-            Card { pause: world.pause_entry(pause), lead_up, is_held }
+            let is_held = self
+                .agents
+                .get(pause.agent.as_str())
+                .is_some_and(|agent| agent.row.held);
+            Card {
+                pause: world.pause_entry(pause),
+                lead_up,
+                is_held,
+            }
         });
-        let mut decided: Vec<&PauseRow> =
-            world.pauses.rows.values().filter(|pause| pause.state != PauseState::Open).collect();
-        decided.sort_by_key(|pause| std::cmp::Reverse((pause.closed_at.unwrap_or(world.now), pause.id)));
+        let mut decided: Vec<&PauseRow> = world
+            .pauses
+            .rows
+            .values()
+            .filter(|pause| pause.state != PauseState::Open)
+            .collect();
+        decided.sort_by_key(|pause| {
+            std::cmp::Reverse((pause.closed_at.unwrap_or(world.now), pause.id))
+        });
         view.decided = decided.into_iter().take(reach.max(3)).map(line).collect();
     }
 
@@ -140,20 +181,41 @@ impl Engine {
             days: agent.series(TallyKind::Metric, &row.name, world.today()),
         };
         let finding = |id: &String| {
-            agent.findings.get(id).map_or_else(|| (&FindingRow::default()).into(), FindingEntry::from)
+            agent
+                .findings
+                .get(id)
+                .map_or_else(|| (&FindingRow::default()).into(), FindingEntry::from)
         };
-        let configured =
-            agent.spec.budgets().into_iter().flat_map(|name| self.budget_entries(name, Some(agent)));
-        let runs = world.runs.values().rev().filter(|run| query.deep && *run.agent == *agent.name);
-        let entries = agent.feed.iter().rev().filter_map(|line| activity(line, query.deep));
-        let mut activity: Vec<Activity> =
-            entries.take(if query.deep { usize::MAX } else { query.reach }).collect();
+        let configured = agent
+            .spec
+            .budgets()
+            .into_iter()
+            .flat_map(|name| self.budget_entries(name, Some(agent)));
+        let runs = world
+            .runs
+            .values()
+            .rev()
+            .filter(|run| query.deep && *run.agent == *agent.name);
+        let entries = agent
+            .feed
+            .iter()
+            .rev()
+            .filter_map(|line| activity(line, query.deep));
+        let mut activity: Vec<Activity> = entries
+            .take(if query.deep { usize::MAX } else { query.reach })
+            .collect();
         activity.reverse();
         Detail {
             agent: agent.entry(world),
             metrics: agent.metrics.values().map(series).collect(),
-            budgets: configured.chain(agent.own_budget_entries(world.now)).collect(),
-            burn: if query.deep { self.burn(agent) } else { Vec::new() },
+            budgets: configured
+                .chain(agent.own_budget_entries(world.now))
+                .collect(),
+            burn: if query.deep {
+                self.burn(agent)
+            } else {
+                Vec::new()
+            },
             findings: Window::around(
                 &viewer.findings,
                 &query.finding,

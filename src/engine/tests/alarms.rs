@@ -18,36 +18,58 @@ fn assert_quiet(mut sim: Sim, span: Span) -> Sim {
 fn a_healthy_week_is_quiet() {
     let config = "[agents.a]\ncommand = 'x'\nevery = '20m'";
     let sim = Sim::new(config, |launch, _| {
-        prints([step(launch.id.cast_signed()), json!({"type": "metric", "name": "done", "add": 1})])
+        prints([
+            step(launch.id.cast_signed()),
+            json!({"type": "metric", "name": "done", "add": 1}),
+        ])
     });
     assert_eq!(assert_quiet(sim, WEEK).agent().verdict, Verdict::Working);
 }
 
 #[test]
 fn an_idle_week_is_quiet_and_leaves_no_trace() {
-    let config = "[agents.a]\nevery = '15m'\nscanners.s.command = 'x'\nmetrics.m = { file = 'f', goal = 5 }";
+    let config =
+        "[agents.a]\nevery = '15m'\nscanners.s.command = 'x'\nmetrics.m = { file = 'f', goal = 5 }";
     let sim = assert_quiet(Sim::new(config, |_, _| prints([])), WEEK);
-    assert_eq!((sim.agent().verdict, sim.log.len() < 5), (Verdict::Idle, true));
+    assert_eq!(
+        (sim.agent().verdict, sim.log.len() < 5),
+        (Verdict::Idle, true)
+    );
 }
 
 #[test]
 fn a_met_goal_is_no_fault() {
-    let sim =
-        assert_quiet(Sim::new(&LESSONS.replace("per_day = 24", "").replace("15m", "1h"), lessons), WEEK);
-    assert_eq!((sim.files.metrics["reviewed"], sim.agent().verdict), (57, Verdict::Idle));
+    let sim = assert_quiet(
+        Sim::new(
+            &LESSONS.replace("per_day = 24", "").replace("15m", "1h"),
+            lessons,
+        ),
+        WEEK,
+    );
+    assert_eq!(
+        (sim.files.metrics["reviewed"], sim.agent().verdict),
+        (57, Verdict::Idle)
+    );
 }
 
 #[test]
 fn an_audit_only_promises_to_report() {
-    let config = "[agents.a]\nevery = '1h'\naudit = true\nscanners.s.command = 'x'\nmetrics.m.file = 'f'";
-    assert_quiet(Sim::new(config, |_, _| prints([json!({"id": "smell"})])), WEEK);
+    let config =
+        "[agents.a]\nevery = '1h'\naudit = true\nscanners.s.command = 'x'\nmetrics.m.file = 'f'";
+    assert_quiet(
+        Sim::new(config, |_, _| prints([json!({"id": "smell"})])),
+        WEEK,
+    );
 }
 
 #[test]
 fn slow_polling_is_no_loop() {
     let mut sim = Sim::watching("");
     for _ in 0..7 * 24 * 6 {
-        sim.emit("a", [json!({"type": "step", "tool": "status", "input": "job 7", "output": "running"})]);
+        sim.emit(
+            "a",
+            [json!({"type": "step", "tool": "status", "input": "job 7", "output": "running"})],
+        );
         sim.pass(minutes(10));
     }
     let causes = assert_quiet(sim, minutes(0)).agent().causes;
@@ -56,7 +78,8 @@ fn slow_polling_is_no_loop() {
 
 #[test]
 fn nights_asleep_are_not_time_stuck() {
-    let config = "[agents.a]\ncommand = 'x'\nrestart = 'always'\ntimeout = '20m'\nexpect_every = '30m'";
+    let config =
+        "[agents.a]\ncommand = 'x'\nrestart = 'always'\ntimeout = '20m'\nexpect_every = '30m'";
     let mut sim = Sim::new(config, |_, _| Play {
         seconds: 600,
         ..prints([json!({"type": "metric", "name": "done", "add": 1})])
@@ -66,7 +89,12 @@ fn nights_asleep_are_not_time_stuck() {
         sim.sleep(hours(14));
     }
     let sim = assert_quiet(sim, minutes(1));
-    assert!(sim.snapshot().runs.iter().all(|run| run.ended_by != Some(EndedBy::Timeout)));
+    assert!(
+        sim.snapshot()
+            .runs
+            .iter()
+            .all(|run| run.ended_by != Some(EndedBy::Timeout))
+    );
 }
 
 #[test]
@@ -75,7 +103,10 @@ fn heartbeats_are_not_activity() {
     for _ in 0..48 {
         sim.emit(
             "a",
-            [json!({"type": "heartbeat"}), json!({"type": "metric", "name": "m", "value": 1, "goal": 9})],
+            [
+                json!({"type": "heartbeat"}),
+                json!({"type": "metric", "name": "m", "value": 1, "goal": 9}),
+            ],
         );
         sim.pass(hours(1));
     }
@@ -85,7 +116,10 @@ fn heartbeats_are_not_activity() {
 #[test]
 fn effort_without_outcome_is_spinning_within_spin_after() {
     let mut sim = Sim::watching("");
-    sim.emit("a", [json!({"type": "metric", "name": "reviewed", "value": 1, "goal": 57})]);
+    sim.emit(
+        "a",
+        [json!({"type": "metric", "name": "reviewed", "value": 1, "goal": 57})],
+    );
     for number in 0..25 {
         assert_eq!(sim.faults().is_empty(), number < 24);
         sim.emit("a", [step(number), json!({"type": "spend", "amount": 0.1})]);
@@ -95,7 +129,10 @@ fn effort_without_outcome_is_spinning_within_spin_after() {
         sim.agent().causes[0].evidence,
         "No progress for 4h, despite 1 run, 25 steps, $2.50: reviewed is at 1 of 57."
     );
-    sim.emit("a", [json!({"type": "metric", "name": "reviewed", "value": 2})]);
+    sim.emit(
+        "a",
+        [json!({"type": "metric", "name": "reviewed", "value": 2})],
+    );
     assert_eq!(sim.agent().verdict, Verdict::Working);
 }
 
@@ -113,7 +150,10 @@ fn a_progress_file_that_stands_still_short_of_its_goal_is_spinning() {
 fn a_run_that_goes_silent_says_where() {
     for (event, evidence) in [
         (step(1), "no model reply since the tool result"),
-        (json!({"type": "step_started", "tool": "make"}), "has been running"),
+        (
+            json!({"type": "step_started", "tool": "make"}),
+            "has been running",
+        ),
     ] {
         let mut sim = Sim::watching("");
         sim.emit("a", [event]);
@@ -130,10 +170,13 @@ fn a_run_that_goes_silent_says_where() {
 
 #[test]
 fn silence_from_a_mode_that_prints_only_at_the_end_says_so() {
-    let mut sim = Sim::new("[agents.a]\ncommand = 'claude -p hi --output-format json'", |_, _| Play {
-        seconds: 9_999,
-        ..exits(0)
-    });
+    let mut sim = Sim::new(
+        "[agents.a]\ncommand = 'claude -p hi --output-format json'",
+        |_, _| Play {
+            seconds: 9_999,
+            ..exits(0)
+        },
+    );
     sim.pass(minutes(16));
     assert!(sim.agent().causes[0].remedy.contains("non-streaming"));
 }
@@ -145,7 +188,14 @@ fn denials_block_only_when_nothing_moved() {
     sim.emit("a", [step(1), denied.clone()]);
     assert_eq!(sim.faults(), ["permission_denied"]);
     sim.pass(minutes(1));
-    sim.emit("a", [step(2), json!({"type": "metric", "name": "m", "add": 1}), denied]);
+    sim.emit(
+        "a",
+        [
+            step(2),
+            json!({"type": "metric", "name": "m", "add": 1}),
+            denied,
+        ],
+    );
     assert_eq!(sim.agent().verdict, Verdict::Working);
 }
 
@@ -153,16 +203,25 @@ fn denials_block_only_when_nothing_moved() {
 fn an_agent_that_stops_reporting_is_overdue() {
     let mut sim = Sim::watching("[agents.a]\nexpect_every = '20m'");
     sim.pass(minutes(21));
-    assert_eq!((sim.agent().verdict, sim.faults()), (Verdict::Offline, vec!["overdue".into()]));
+    assert_eq!(
+        (sim.agent().verdict, sim.faults()),
+        (Verdict::Offline, vec!["overdue".into()])
+    );
     sim.emit("a", [json!({"type": "heartbeat"})]);
     assert_eq!(sim.faults(), [""; 0]);
 }
 
 #[test]
 fn notices_go_once_for_each_change_and_never_in_a_storm() {
-    let mut sim = Sim::new("[notify]\ncommand = 'x'\n[agents.a]\nexpect_every = '20m'", |_, _| exits(1));
+    let mut sim = Sim::new(
+        "[notify]\ncommand = 'x'\n[agents.a]\nexpect_every = '20m'",
+        |_, _| exits(1),
+    );
     sim.pass(hours(5));
-    sim.emit("b", (0..200).map(|token| json!({"type": "pause", "resume_token": token})));
+    sim.emit(
+        "b",
+        (0..200).map(|token| json!({"type": "pause", "resume_token": token})),
+    );
     sim.pass(hours(1));
     let sent: Vec<Value> = sim
         .starts
@@ -170,7 +229,12 @@ fn notices_go_once_for_each_change_and_never_in_a_storm() {
         .map(|(_, launch)| serde_json::from_str(launch.input.as_ref().unwrap()).unwrap())
         .collect();
     assert_eq!(
-        (&sent[0]["type"], &sent[0]["verdict"], sent.len(), &sent[10]["folded"]),
+        (
+            &sent[0]["type"],
+            &sent[0]["verdict"],
+            sent.len(),
+            &sent[10]["folded"]
+        ),
         (&json!("verdict"), &json!("offline"), 11, &json!(190))
     );
     assert!(sim.snapshot().warnings[0].contains("[notify] exited with code 1"));
@@ -179,14 +243,26 @@ fn notices_go_once_for_each_change_and_never_in_a_storm() {
 #[test]
 fn time_held_back_by_a_limit_is_not_spinning() {
     let spent = json!({"type": "budget", "name": "b", "limit": 4, "used": 4, "window": "day"});
-    for waiting in [json!({"type": "result", "ok": false, "retry_after": 900}), spent] {
+    for waiting in [
+        json!({"type": "result", "ok": false, "retry_after": 900}),
+        spent,
+    ] {
         let mut sim = Sim::watching("");
-        sim.emit("a", [json!({"type": "metric", "name": "m", "value": 1}), waiting.clone()]);
+        sim.emit(
+            "a",
+            [
+                json!({"type": "metric", "name": "m", "value": 1}),
+                waiting.clone(),
+            ],
+        );
         for number in 0..96 {
             sim.pass(minutes(14));
             sim.emit("a", [step(number), waiting.clone()]);
         }
-        assert_eq!(assert_quiet(sim, minutes(0)).agent().verdict, Verdict::Throttled);
+        assert_eq!(
+            assert_quiet(sim, minutes(0)).agent().verdict,
+            Verdict::Throttled
+        );
     }
 }
 
@@ -196,7 +272,11 @@ fn a_nightly_job_is_spinning_after_its_second_barren_night() {
     for night in 0..2 {
         sim.emit(
             "a",
-            [json!({"type": "metric", "name": "m", "value": 0}), step(night), json!({"type": "result"})],
+            [
+                json!({"type": "metric", "name": "m", "value": 0}),
+                step(night),
+                json!({"type": "result"}),
+            ],
         );
         sim.pass(hours(24));
         assert_eq!(sim.faults().is_empty(), night == 0);
@@ -205,7 +285,10 @@ fn a_nightly_job_is_spinning_after_its_second_barren_night() {
 
 #[test]
 fn a_job_that_prints_nothing_is_not_overdue() {
-    assert_quiet(Sim::watching("[agents.a]\ncommand = 'x'\nevery = '1h'\nexpect_every = '2h'"), hours(9));
+    assert_quiet(
+        Sim::watching("[agents.a]\ncommand = 'x'\nevery = '1h'\nexpect_every = '2h'"),
+        hours(9),
+    );
 }
 
 #[test]
@@ -218,19 +301,25 @@ fn a_metric_that_leaves_the_config_takes_its_goal_with_it() {
 
 #[test]
 fn a_check_that_bears_on_no_agent_is_notified_by_itself() {
-    let mut sim = Sim::new("[notify]\ncommand = 'x'\n[checks.c]\ncommand = 'x'", |launch, _| {
-        exits((launch.purpose != Purpose::Notify).into())
-    });
+    let mut sim = Sim::new(
+        "[notify]\ncommand = 'x'\n[checks.c]\ncommand = 'x'",
+        |launch, _| exits((launch.purpose != Purpose::Notify).into()),
+    );
     sim.pass(hours(1));
-    let notices: Vec<&String> = sim.starts.iter().filter_map(|(_, launch)| launch.input.as_ref()).collect();
+    let notices: Vec<&String> = sim
+        .starts
+        .iter()
+        .filter_map(|(_, launch)| launch.input.as_ref())
+        .collect();
     assert!(notices.len() == 1 && notices[0].contains("check c fails"));
 }
 
 #[test]
 fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
-    let mut sim = Sim::new("[agents.a]\nevery = '1h'\nscanners.s.command = 'x'", |_, _| {
-        prints([json!({"id": "f", "action": "novel"})])
-    });
+    let mut sim = Sim::new(
+        "[agents.a]\nevery = '1h'\nscanners.s.command = 'x'",
+        |_, _| prints([json!({"id": "f", "action": "novel"})]),
+    );
     sim.pass(hours(2));
     let replay = replayed(&sim);
     assert_eq!(
@@ -240,9 +329,15 @@ fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
 }
 
 fn replayed(sim: &Sim) -> Snapshot {
-    let log: String = sim.log.iter().map(|line| format!("{}\n", line.json)).collect();
+    let log: String = sim
+        .log
+        .iter()
+        .map(|line| format!("{}\n", line.json))
+        .collect();
     let (source, config, masker) = Default::default();
-    crate::supervisor::Replay::read(log.as_bytes(), source, config, &masker, None).unwrap().snapshot()
+    crate::supervisor::Replay::read(log.as_bytes(), source, config, &masker, None)
+        .unwrap()
+        .snapshot()
 }
 
 #[test]
@@ -274,7 +369,13 @@ fn three_ticks_of_a_watched_queue_with_only_reports_are_report_only() {
         let mut sim = Sim::watching("");
         for _ in 0..3 {
             assert!(sim.alarms().is_empty());
-            sim.emit("a", findings().into_iter().chain(findings()).chain([json!({"type": ending})]));
+            sim.emit(
+                "a",
+                findings()
+                    .into_iter()
+                    .chain(findings())
+                    .chain([json!({"type": ending})]),
+            );
             sim.pass(gap);
         }
         assert_eq!(sim.faults(), ["report_only"]);

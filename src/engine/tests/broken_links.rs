@@ -32,7 +32,10 @@ fn the_same_reports_go_round() {
     for _ in 0..2 {
         sim.emit(
             "tutor",
-            [finding("work", "queued"), json!({"type": "finding", "id": "lint", "state": "reported"})],
+            [
+                finding("work", "queued"),
+                json!({"type": "finding", "id": "lint", "state": "reported"}),
+            ],
         );
         sim.pass(minutes(15));
     }
@@ -59,7 +62,13 @@ fn an_action_costs_more_than_its_cap() {
 fn a_watched_action_costs_more_than_its_cap() {
     let mut sim = Sim::watching("");
     let budget = |limit: u32| json!({"type": "budget", "name": "llm", "limit": limit, "unit": "calls", "window": "hour"});
-    sim.emit("tutor", [budget(4), json!({"type": "finding", "id": "a", "action": "review", "cost": 6})]);
+    sim.emit(
+        "tutor",
+        [
+            budget(4),
+            json!({"type": "finding", "id": "a", "action": "review", "cost": 6}),
+        ],
+    );
     assert_eq!(sim.faults(), ["cost_exceeds_limit"]);
     sim.emit("tutor", [budget(8)]);
     mend(&mut sim, "", minutes(0));
@@ -109,7 +118,10 @@ fn the_heal_script_is_not_there() {
 
 #[test]
 fn a_check_uses_a_placeholder_token() {
-    let mut sim = broken("bridge down", &format!("{LESSONS}[checks.bridge]\ncommand = 'x'\nagent = 'tutor'"));
+    let mut sim = broken(
+        "bridge down",
+        &format!("{LESSONS}[checks.bridge]\ncommand = 'x'\nagent = 'tutor'"),
+    );
     sim.pass(minutes(1));
     let flaw = Flaw::Credential {
         owner: Owner::Check("bridge".into()),
@@ -120,7 +132,10 @@ fn a_check_uses_a_placeholder_token() {
     assert_eq!(sim.faults(), ["placeholder_secret", "check_failing"]);
     mend(&mut sim, "bridge down", minutes(2));
     assert_eq!(
-        sim.agent().causes.pop().map(|cause| (cause.code, cause.verdict)),
+        sim.agent()
+            .causes
+            .pop()
+            .map(|cause| (cause.code, cause.verdict)),
         Some(("placeholder_secret".into(), None)),
         "on an agent that works, it is only a warning"
     );

@@ -9,8 +9,11 @@ use super::sim::*;
 fn the_lesson_loop_does_four_reviews_a_day_for_a_week() {
     let mut sim = Sim::new(LESSONS, lessons);
     sim.pass(Span::days(7) - minutes(1));
-    let days: Vec<usize> =
-        sim.runs().chunk_by(|a, b| a.0.date_naive() == b.0.date_naive()).map(<[_]>::len).collect();
+    let days: Vec<usize> = sim
+        .runs()
+        .chunk_by(|a, b| a.0.date_naive() == b.0.date_naive())
+        .map(<[_]>::len)
+        .collect();
     assert_eq!(days, [4; 7]);
     let headlines: Vec<String> = sim
         .reports
@@ -22,9 +25,17 @@ fn the_lesson_loop_does_four_reviews_a_day_for_a_week() {
         .logged("dogwatch.finding")
         .into_iter()
         .filter(|fact| fact["id"] == "lint-7" && fact["state"] == "reported");
-    let times: Vec<Time> = reports.map(|fact| lenient::time(&fact["ts"]).unwrap()).collect();
-    assert!(times.len() == 7 && times.windows(2).all(|pair| pair[1] - pair[0] >= hours(24)), "{times:?}");
-    assert_eq!((sim.alarms(), sim.agent().verdict), (vec![], Verdict::Throttled));
+    let times: Vec<Time> = reports
+        .map(|fact| lenient::time(&fact["ts"]).unwrap())
+        .collect();
+    assert!(
+        times.len() == 7 && times.windows(2).all(|pair| pair[1] - pair[0] >= hours(24)),
+        "{times:?}"
+    );
+    assert_eq!(
+        (sim.alarms(), sim.agent().verdict),
+        (vec![], Verdict::Throttled)
+    );
 }
 
 #[test]
@@ -39,7 +50,8 @@ fn headroom_says_what_it_buys_and_when_the_next_fits() {
     assert_eq!((day.buys, day.runs_out_at.is_some()), (Some(3), true));
 }
 
-const SHARED: &str = "[budgets.b]\nunit = 'usd'\nper_day = 1\n[agents.a]\ncommand = 'x'\nbudgets = ['b']\n";
+const SHARED: &str =
+    "[budgets.b]\nunit = 'usd'\nper_day = 1\n[agents.a]\ncommand = 'x'\nbudgets = ['b']\n";
 
 #[test]
 fn reported_spend_replaces_the_reservation_and_a_crash_charges_it() {
@@ -60,7 +72,10 @@ fn reported_spend_replaces_the_reservation_and_a_crash_charges_it() {
     assert_eq!(standing(&sim), "0.1 0");
     sim.command("a", Verb::Start);
     sim.crash(minutes(1));
-    assert_eq!((standing(&sim), sim.snapshot().runs[1].ended_by), ("0.6 0".into(), Some(EndedBy::Crash)));
+    assert_eq!(
+        (standing(&sim), sim.snapshot().runs[1].ended_by),
+        ("0.6 0".into(), Some(EndedBy::Crash))
+    );
 }
 
 #[test]
@@ -71,7 +86,11 @@ fn a_run_that_spends_past_a_limit_is_ended_and_waits_for_the_next_day() {
     });
     sim.pass(hours(23));
     assert_eq!(
-        (sim.runs().len(), sim.snapshot().runs[0].ended_by, sim.agent().verdict),
+        (
+            sim.runs().len(),
+            sim.snapshot().runs[0].ended_by,
+            sim.agent().verdict
+        ),
         (1, Some(EndedBy::Budget), Verdict::Throttled)
     );
     sim.jump_clock(hours(30));
@@ -85,28 +104,44 @@ fn a_run_that_spends_past_a_limit_is_ended_and_waits_for_the_next_day() {
 fn tokens_are_priced_and_an_unmeasurable_budget_blocks() {
     let tokens = json!({"type": "spend", "amount": 300_000, "unit": "tokens", "tokens": {"input": 100_000, "cached": 100_000, "output": 100_000}});
     let config = format!("{SHARED}protocol = 'codex'\nprompt = 'go'\n");
-    let mut sim = Sim::new(&config, move |_, _| prints([tokens.clone(), json!({"type": "result"})]));
+    let mut sim = Sim::new(&config, move |_, _| {
+        prints([tokens.clone(), json!({"type": "result"})])
+    });
     sim.pass(minutes(1));
-    assert_eq!((sim.faults(), sim.runs().len()), (vec!["spend_unknown".into()], 0));
-    sim.reload(&format!("{config}price = {{ input = 1, cached = 0.1, output = 4 }}"));
+    assert_eq!(
+        (sim.faults(), sim.runs().len()),
+        (vec!["spend_unknown".into()], 0)
+    );
+    sim.reload(&format!(
+        "{config}price = {{ input = 1, cached = 0.1, output = 4 }}"
+    ));
     sim.pass(minutes(1));
     assert_eq!(sim.agent().spend_today["usd"].to_string(), "0.51");
 }
 
 #[test]
 fn a_usage_limit_is_waited_out_and_is_no_failure() {
-    let limited =
-        json!({"type": "result", "ok": false, "fault": "rate_limit", "summary": "usage limit, resets 13:00"});
-    let mut sim = Sim::new("[agents.a]\ncommand = 'x'\nrestart = 'always'", move |_, _| Play {
-        code: 1,
-        ..prints([limited.clone()])
-    });
+    let limited = json!({"type": "result", "ok": false, "fault": "rate_limit", "summary": "usage limit, resets 13:00"});
+    let mut sim = Sim::new(
+        "[agents.a]\ncommand = 'x'\nrestart = 'always'",
+        move |_, _| Play {
+            code: 1,
+            ..prints([limited.clone()])
+        },
+    );
     sim.pass(hours(12));
-    assert_eq!((sim.runs().len(), &*sim.agent().causes[0].code), (1, "rate_limited"));
+    assert_eq!(
+        (sim.runs().len(), &*sim.agent().causes[0].code),
+        (1, "rate_limited")
+    );
     sim.pass(minutes(60) + Span::seconds(30));
     assert_eq!((sim.runs().len(), sim.open_pauses().len()), (2, 0));
     sim.pass(minutes(3));
-    assert_eq!(sim.runs().len(), 3, "a limit that is late to lift is not taken for tomorrow's");
+    assert_eq!(
+        sim.runs().len(),
+        3,
+        "a limit that is late to lift is not taken for tomorrow's"
+    );
 }
 
 const TWO_LOOPS: &str = "
@@ -175,12 +210,19 @@ fn a_child_with_a_wrong_clock_still_draws_on_its_budget() {
 
 #[test]
 fn everyone_in_line_for_a_budget_is_told_when_it_frees() {
-    let agent =
-        |n| format!("[agents.a{n}]\ncommand = 'x'\nrestart = 'always'\nbudgets = ['b']\ncost = 0.3\n");
-    let mut sim =
-        Sim::watching(&format!("[budgets.b]\nper_day = 1\n{}", (0..5).map(agent).collect::<String>()));
+    let agent = |n| {
+        format!("[agents.a{n}]\ncommand = 'x'\nrestart = 'always'\nbudgets = ['b']\ncost = 0.3\n")
+    };
+    let mut sim = Sim::watching(&format!(
+        "[budgets.b]\nper_day = 1\n{}",
+        (0..5).map(agent).collect::<String>()
+    ));
     sim.pass(hours(1));
     for agent in sim.snapshot().agents {
-        assert!(agent.causes[0].evidence.contains("until"), "{:?}", agent.causes);
+        assert!(
+            agent.causes[0].evidence.contains("until"),
+            "{:?}",
+            agent.causes
+        );
     }
 }

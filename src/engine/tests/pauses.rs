@@ -7,31 +7,50 @@ fn pause(token: u32, message: &str) -> Value {
 }
 
 fn paused(settings: &str, events: Vec<Value>) -> Sim {
-    let mut sim = Sim::new(&format!("[agents.a]\ncommand = 'x'\n{settings}"), move |_, _| Play {
-        seconds: 999_999,
-        ..prints(events.clone())
-    });
+    let mut sim = Sim::new(
+        &format!("[agents.a]\ncommand = 'x'\n{settings}"),
+        move |_, _| Play {
+            seconds: 999_999,
+            ..prints(events.clone())
+        },
+    );
     sim.pass(Span::seconds(1));
     sim
 }
 
 fn resume(sim: &mut Sim, id: &str) -> Result<String, String> {
-    sim.operate(Operation::Answer { pause: id.into(), answer: Answer::plain(Decision::Resume) })
+    sim.operate(Operation::Answer {
+        pause: id.into(),
+        answer: Answer::plain(Decision::Resume),
+    })
 }
 
 fn states(sim: &Sim) -> Vec<&'static str> {
-    sim.snapshot().pauses.iter().map(|pause| pause.state.as_str()).collect()
+    sim.snapshot()
+        .pauses
+        .iter()
+        .map(|pause| pause.state.as_str())
+        .collect()
 }
 
 #[test]
 fn one_answer_wins_and_a_repeat_after_delivery_is_a_new_pause() {
     let mut sim = paused("", vec![pause(1, "go?"), pause(1, "go?")]);
     resume(&mut sim, "1").unwrap();
-    assert_eq!(resume(&mut sim, "1").unwrap_err(), "pause 1 is not open: resumed by tester, answered");
+    assert_eq!(
+        resume(&mut sim, "1").unwrap_err(),
+        "pause 1 is not open: resumed by tester, answered"
+    );
     sim.step(Input::Delivery(1, Delivery::Written));
     sim.step(Input::Heard(Source::Process(1), events(&[pause(1, "go?")])));
     assert_eq!(states(&sim), ["delivered", "open"]);
-    assert_eq!(sim.effects.iter().filter(|effect| matches!(effect, Effect::Tell(..))).count(), 1);
+    assert_eq!(
+        sim.effects
+            .iter()
+            .filter(|effect| matches!(effect, Effect::Tell(..)))
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -46,18 +65,19 @@ fn an_expired_pause_is_cancelled_and_a_late_answer_refused() {
     let mut sim = paused("pause_timeout = '2s'", vec![pause(1, "go?")]);
     sim.pass(Span::seconds(5));
     assert!(resume(&mut sim, "1").unwrap_err().contains("expired"));
-    assert!(
-        sim.effects
-            .iter()
-            .any(|it| matches!(it, Effect::Tell(_, Order::Expire { cancel, .. }) if !cancel.resumes()))
-    );
+    assert!(sim.effects.iter().any(
+        |it| matches!(it, Effect::Tell(_, Order::Expire { cancel, .. }) if !cancel.resumes())
+    ));
 }
 
 #[test]
 fn time_on_a_pause_counts_toward_no_limit() {
     let mut sim = paused("timeout = '1m'", vec![pause(1, "go?")]);
     sim.pass(hours(9));
-    assert_eq!((sim.agent().verdict, sim.faults().len()), (Verdict::Waiting, 0));
+    assert_eq!(
+        (sim.agent().verdict, sim.faults().len()),
+        (Verdict::Waiting, 0)
+    );
     resume(&mut sim, "1").unwrap();
     sim.pass(minutes(1));
     assert_eq!(sim.snapshot().runs[0].ended_by, Some(EndedBy::Timeout));
@@ -70,14 +90,25 @@ fn a_crash_loses_a_pause_and_never_sends_its_answer_again() {
     sim.effects.clear();
     sim.crash(minutes(1));
     assert_eq!(states(&sim), ["lost", "lost"]);
-    assert!(!sim.effects.iter().any(|effect| matches!(effect, Effect::Tell(..))));
+    assert!(
+        !sim.effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Tell(..)))
+    );
 }
 
 #[test]
 fn beyond_the_bound_a_pause_is_cancelled_and_counted() {
-    let sim =
-        paused("", (0..=limits::OPEN_PAUSES_PER_AGENT as u32).map(|token| pause(token, "go?")).collect());
-    assert_eq!((sim.open_pauses().len(), sim.agent().skipped), (limits::OPEN_PAUSES_PER_AGENT, 1));
+    let sim = paused(
+        "",
+        (0..=limits::OPEN_PAUSES_PER_AGENT as u32)
+            .map(|token| pause(token, "go?"))
+            .collect(),
+    );
+    assert_eq!(
+        (sim.open_pauses().len(), sim.agent().skipped),
+        (limits::OPEN_PAUSES_PER_AGENT, 1)
+    );
 }
 
 #[test]

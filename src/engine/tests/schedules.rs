@@ -5,15 +5,30 @@ use super::sim::*;
 fn local_starts(sim: &Sim) -> Vec<String> {
     sim.runs()
         .iter()
-        .map(|(at, _)| sim.engine.config().calendar.local(*at).format("%d %H:%M").to_string())
+        .map(|(at, _)| {
+            sim.engine
+                .config()
+                .calendar
+                .local(*at)
+                .format("%d %H:%M")
+                .to_string()
+        })
         .collect()
 }
 
 #[test]
 fn a_daily_job_runs_once_on_the_days_that_clocks_change() {
     let cases = [
-        ("2026-03-07T05:00:00Z", "30 2 * * *", ["07 02:30", "08 03:00", "09 02:30"]),
-        ("2026-10-31T04:00:00Z", "30 1 * * *", ["31 01:30", "01 01:30", "02 01:30"]),
+        (
+            "2026-03-07T05:00:00Z",
+            "30 2 * * *",
+            ["07 02:30", "08 03:00", "09 02:30"],
+        ),
+        (
+            "2026-10-31T04:00:00Z",
+            "30 1 * * *",
+            ["31 01:30", "01 01:30", "02 01:30"],
+        ),
     ];
     for (start, cron, expected) in cases {
         let mut sim = Sim::at(
@@ -46,8 +61,10 @@ fn a_restart_keeps_the_rhythm_and_runs_never_overlap() {
     sim.crash(minutes(2));
     sim.pass(minutes(10));
     assert_eq!(local_starts(&sim), ["05 00:00", "05 00:15", "05 00:30"]);
-    let mut slow =
-        Sim::new("[agents.a]\ncommand = 'x'\nevery = '1m'", |_, _| Play { seconds: 300, ..exits(0) });
+    let mut slow = Sim::new("[agents.a]\ncommand = 'x'\nevery = '1m'", |_, _| Play {
+        seconds: 300,
+        ..exits(0)
+    });
     slow.pass(minutes(11));
     assert_eq!(local_starts(&slow), ["05 00:00", "05 00:05", "05 00:10"]);
 }
@@ -64,7 +81,10 @@ fn a_missed_report_is_written_at_the_next_start_and_a_flat_day_says_so() {
         .iter()
         .map(|report| crate::report::daily(report).lines().next().unwrap().into())
         .collect();
-    assert_eq!(headlines, ["# a m +3", "# No change: nothing has moved for 2d"]);
+    assert_eq!(
+        headlines,
+        ["# a m +3", "# No change: nothing has moved for 2d"]
+    );
 }
 
 #[test]
@@ -76,6 +96,14 @@ fn deltas_follow_the_day_and_a_first_total_is_only_a_baseline() {
     sim.pass(hours(13));
     sim.emit("a", [total(105)]);
     sim.crash(minutes(1));
-    let MetricEntry { today, yesterday, week, .. } = sim.snapshot().metrics[0];
-    assert_eq!([today, yesterday, week], [2, 3, 5].map(|change| Some(Amount::whole(change))));
+    let MetricEntry {
+        today,
+        yesterday,
+        week,
+        ..
+    } = sim.snapshot().metrics[0];
+    assert_eq!(
+        [today, yesterday, week],
+        [2, 3, 5].map(|change| Some(Amount::whole(change)))
+    );
 }

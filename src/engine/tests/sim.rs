@@ -41,11 +41,17 @@ pub struct Play {
 }
 
 pub fn prints(events: impl IntoIterator<Item = Value>) -> Play {
-    Play { events: events.into_iter().collect(), ..Play::default() }
+    Play {
+        events: events.into_iter().collect(),
+        ..Play::default()
+    }
 }
 
 pub fn exits(code: i32) -> Play {
-    Play { code, ..Play::default() }
+    Play {
+        code,
+        ..Play::default()
+    }
 }
 
 pub fn target(launch: &Launch) -> &str {
@@ -79,7 +85,14 @@ pub struct Sim {
 }
 
 fn parse(text: &str) -> Arc<Config> {
-    Arc::new(config::parse(text, Some("/project/dogwatch.toml".as_ref()), &Context::default()).unwrap())
+    Arc::new(
+        config::parse(
+            text,
+            Some("/project/dogwatch.toml".as_ref()),
+            &Context::default(),
+        )
+        .unwrap(),
+    )
 }
 
 pub fn events(values: &[Value]) -> Batch {
@@ -88,7 +101,10 @@ pub fn events(values: &[Value]) -> Batch {
         conversation.event_line(value.to_string().as_bytes());
     }
     assert_eq!(conversation.out.skipped, []);
-    Batch { events: conversation.out.events, ..Batch::default() }
+    Batch {
+        events: conversation.out.events,
+        ..Batch::default()
+    }
 }
 
 impl Sim {
@@ -101,12 +117,26 @@ impl Sim {
         Self::new(config, |_, _| exits(0))
     }
 
-    pub fn at(start: &str, config: &str, script: impl FnMut(&Launch, &mut Files) -> Play + 'static) -> Self {
-        let (now, config, folder) = (start.parse().unwrap(), parse(config), tempfile::tempdir().unwrap());
+    pub fn at(
+        start: &str,
+        config: &str,
+        script: impl FnMut(&Launch, &mut Files) -> Play + 'static,
+    ) -> Self {
+        let (now, config, folder) = (
+            start.parse().unwrap(),
+            parse(config),
+            tempfile::tempdir().unwrap(),
+        );
         let (store, saved) = Store::open(folder.path(), "").unwrap();
         let engine = Engine::new(config.clone(), saved, Mode::Live, now);
         let (files, starts, log, effects, reports, unstored) = Default::default();
-        let coming = vec![(now, Input::Configure { config, start: true })];
+        let coming = vec![(
+            now,
+            Input::Configure {
+                config,
+                start: true,
+            },
+        )];
         Self {
             engine,
             now,
@@ -138,8 +168,15 @@ impl Sim {
                 None if wake <= end => (wake, Input::Wake),
                 None => break,
             };
-            idle_wakes = if at <= self.now && matches!(input, Input::Wake) { idle_wakes + 1 } else { 0 };
-            assert!(idle_wakes < 5, "the engine asks to be woken, and then does nothing");
+            idle_wakes = if at <= self.now && matches!(input, Input::Wake) {
+                idle_wakes + 1
+            } else {
+                0
+            };
+            assert!(
+                idle_wakes < 5,
+                "the engine asks to be woken, and then does nothing"
+            );
             self.now = self.now.max(at);
             self.step(input);
         }
@@ -149,12 +186,18 @@ impl Sim {
 
     pub fn emit(&mut self, agent: &str, values: impl IntoIterator<Item = Value>) {
         self.pass(Span::zero());
-        let source = Source::Emit { agent: agent.into(), id: format!("{}-{}", self.now, self.log.len()) };
+        let source = Source::Emit {
+            agent: agent.into(),
+            id: format!("{}-{}", self.now, self.log.len()),
+        };
         self.step(Input::Heard(source, events(&Vec::from_iter(values))));
     }
 
     pub fn reload(&mut self, config: &str) {
-        self.step(Input::Configure { config: parse(config), start: false });
+        self.step(Input::Configure {
+            config: parse(config),
+            start: false,
+        });
     }
 
     pub fn sleep(&mut self, span: Span) {
@@ -179,9 +222,17 @@ impl Sim {
         self.flush();
         self.now += down;
         let config = self.engine.config().clone();
-        self.engine = Engine::new(config.clone(), self.store.load().unwrap(), Mode::Live, self.now);
+        self.engine = Engine::new(
+            config.clone(),
+            self.store.load().unwrap(),
+            Mode::Live,
+            self.now,
+        );
         self.coming.clear();
-        self.step(Input::Configure { config, start: true });
+        self.step(Input::Configure {
+            config,
+            start: true,
+        });
     }
 
     pub fn operate(&mut self, operation: Operation) -> Result<String, String> {
@@ -192,17 +243,29 @@ impl Sim {
     }
 
     pub fn command(&mut self, agent: &str, verb: Verb) {
-        self.operate(Operation::Agent { agent: agent.into(), verb }).unwrap();
+        self.operate(Operation::Agent {
+            agent: agent.into(),
+            verb,
+        })
+        .unwrap();
     }
 
     pub fn open_pauses(&self) -> Vec<PauseEntry> {
-        self.snapshot().pauses.into_iter().filter(PauseEntry::is_open).collect()
+        self.snapshot()
+            .pauses
+            .into_iter()
+            .filter(PauseEntry::is_open)
+            .collect()
     }
 
     /// Answers the only open pause, and returns it.
     pub fn answer(&mut self, decision: Decision) -> PauseEntry {
         let [pause] = self.open_pauses().try_into().unwrap();
-        self.operate(Operation::Answer { pause: pause.id.clone(), answer: Answer::plain(decision) }).unwrap();
+        self.operate(Operation::Answer {
+            pause: pause.id.clone(),
+            answer: Answer::plain(decision),
+        })
+        .unwrap();
         pause
     }
 
@@ -225,16 +288,28 @@ impl Sim {
     }
 
     pub fn finding(&self, id: &str) -> FindingEntry {
-        self.snapshot().findings.into_iter().find(|finding| finding.id == id).unwrap()
+        self.snapshot()
+            .findings
+            .into_iter()
+            .find(|finding| finding.id == id)
+            .unwrap()
     }
 
     pub fn runs(&self) -> Vec<&(Time, Launch)> {
-        self.starts.iter().filter(|(_, launch)| launch.purpose == Purpose::Work).collect()
+        self.starts
+            .iter()
+            .filter(|(_, launch)| launch.purpose == Purpose::Work)
+            .collect()
     }
 
     pub fn logged(&self, kind: &str) -> Vec<Value> {
-        let of_kind = self.log.iter().filter(|line| line.json.contains(&format!("\"type\":\"{kind}\"")));
-        of_kind.map(|line| serde_json::from_str(&line.json).unwrap()).collect()
+        let of_kind = self
+            .log
+            .iter()
+            .filter(|line| line.json.contains(&format!("\"type\":\"{kind}\"")));
+        of_kind
+            .map(|line| serde_json::from_str(&line.json).unwrap())
+            .collect()
     }
 
     /// Every cause needing attention that any agent has had at any time.
@@ -248,7 +323,13 @@ impl Sim {
 
     fn flush(&mut self) {
         for changes in self.unstored.drain(..) {
-            self.store.commit(&Changes { durable: false, log: Vec::new(), ..changes }).unwrap()
+            self.store
+                .commit(&Changes {
+                    durable: false,
+                    log: Vec::new(),
+                    ..changes
+                })
+                .unwrap()
         }
     }
 
@@ -259,23 +340,39 @@ impl Sim {
         let is_mere_mark = |changes: &mut Changes| {
             *changes
                 == Changes {
-                    rows: Rows { meta: changes.rows.meta.clone(), ..Rows::default() },
+                    rows: Rows {
+                        meta: changes.rows.meta.clone(),
+                        ..Rows::default()
+                    },
                     ..Changes::default()
                 }
         };
-        let earlier = self.unstored.pop_if(is_mere_mark).and_then(|earlier| earlier.rows.meta);
+        let earlier = self
+            .unstored
+            .pop_if(is_mere_mark)
+            .and_then(|earlier| earlier.rows.meta);
         self.unstored.push(Changes {
-            rows: Rows { meta: changes.rows.meta.clone().or(earlier), ..changes.rows },
+            rows: Rows {
+                meta: changes.rows.meta.clone().or(earlier),
+                ..changes.rows
+            },
             ..changes
         });
         for effect in effects {
             match effect {
                 Effect::Launch(launch) => self.launch(*launch),
                 Effect::Look { spec, .. } => {
-                    let polled =
-                        spec.metrics.iter().filter(|(_, metric)| metric.source != MetricSource::Events);
+                    let polled = spec
+                        .metrics
+                        .iter()
+                        .filter(|(_, metric)| metric.source != MetricSource::Events);
                     let readings = polled.map(|(name, _)| {
-                        (name.clone(), Ok(Amount::whole(self.files.metrics.get(name).copied().unwrap_or(0))))
+                        (
+                            name.clone(),
+                            Ok(Amount::whole(
+                                self.files.metrics.get(name).copied().unwrap_or(0),
+                            )),
+                        )
                     });
                     let sight = Sight {
                         flaws: self.files.flaws.clone(),
@@ -283,7 +380,8 @@ impl Sim {
                         readings: readings.collect(),
                         git: None,
                     };
-                    self.coming.push((self.now, Input::Looked(spec.name.clone(), sight)));
+                    self.coming
+                        .push((self.now, Input::Looked(spec.name.clone(), sight)));
                 }
                 Effect::Signal(id, Signal::Terminate | Signal::Kill) => {
                     self.coming.retain(|(_, input)| !matches!(input, Input::Process(of, _) | Input::Heard(Source::Process(of), _) if *of == id));
@@ -291,17 +389,23 @@ impl Sim {
                         self.now,
                         Input::Process(
                             id,
-                            News::Ended(Exit { status: Status::Signal(15), ..Exit::default() }),
+                            News::Ended(Exit {
+                                status: Status::Signal(15),
+                                ..Exit::default()
+                            }),
                         ),
                     ));
                 }
-                Effect::Tell(Route::Gate(_), Order::Answer { pause, .. }) => {
-                    self.coming.push((self.now, Input::Delivery(pause, Delivery::Written)))
-                }
+                Effect::Tell(Route::Gate(_), Order::Answer { pause, .. }) => self
+                    .coming
+                    .push((self.now, Input::Delivery(pause, Delivery::Written))),
                 Effect::WriteReport { since, until } => {
                     self.flush();
                     let period = Period::Between(since, until);
-                    let totals = self.store.totals(period, &self.engine.config().calendar, self.now).unwrap();
+                    let totals = self
+                        .store
+                        .totals(period, &self.engine.config().calendar, self.now)
+                        .unwrap();
                     self.reports.push(self.engine.report(period, &totals));
                 }
                 effect => self.effects.push(effect),
@@ -310,18 +414,30 @@ impl Sim {
     }
 
     fn launch(&mut self, launch: Launch) {
-        let Play { events: printed, code, seconds, misplaced } = (self.script)(&launch, &mut self.files);
-        let mut exit = Exit { status: Status::Code(code), misplaced, ..Exit::default() };
+        let Play {
+            events: printed,
+            code,
+            seconds,
+            misplaced,
+        } = (self.script)(&launch, &mut self.files);
+        let mut exit = Exit {
+            status: Status::Code(code),
+            misplaced,
+            ..Exit::default()
+        };
         if let Purpose::Scan(_) = launch.purpose {
-            exit.captured = Captured::Scan(crate::protocol::scan(&Value::from(printed).to_string()));
+            exit.captured =
+                Captured::Scan(crate::protocol::scan(&Value::from(printed).to_string()));
         } else if printed.iter().any(|event| event.get("type").is_some()) {
             self.coming.push((
                 self.now + Span::seconds(1),
                 Input::Heard(Source::Process(launch.id), events(&printed)),
             ));
         }
-        self.coming
-            .push((self.now + Span::seconds(seconds.max(2)), Input::Process(launch.id, News::Ended(exit))));
+        self.coming.push((
+            self.now + Span::seconds(seconds.max(2)),
+            Input::Process(launch.id, News::Ended(exit)),
+        ));
         self.starts.push((self.now, launch));
     }
 }
@@ -336,10 +452,17 @@ pub fn lessons(launch: &Launch, files: &mut Files) -> Play {
             prints((1..=31).map(|number| json!({"id": format!("lint-{number}")})))
         }
         Purpose::Scan(_) => {
-            let action = if files.has("no actions") { "report" } else { "review_lesson" };
-            let unreviewed =
-                (1..=57).map(|number| format!("lesson-{number:02}")).filter(|lesson| !files.has(lesson));
-            prints(unreviewed.map(|lesson| json!({"id": lesson, "action": action, "target": lesson})))
+            let action = if files.has("no actions") {
+                "report"
+            } else {
+                "review_lesson"
+            };
+            let unreviewed = (1..=57)
+                .map(|number| format!("lesson-{number:02}"))
+                .filter(|lesson| !files.has(lesson));
+            prints(
+                unreviewed.map(|lesson| json!({"id": lesson, "action": action, "target": lesson})),
+            )
         }
         Purpose::Work if files.has("wrong folder") => Play {
             misplaced: Some(Misplaced {

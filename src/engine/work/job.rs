@@ -51,11 +51,17 @@ impl Job {
     }
 
     pub fn has_process(&self) -> bool {
-        matches!(self.stage, Stage::Before | Stage::Running | Stage::After | Stage::Until)
+        matches!(
+            self.stage,
+            Stage::Before | Stage::Running | Stage::After | Stage::Until
+        )
     }
 
     pub fn is_unadmitted(&self) -> bool {
-        matches!(self.stage, Stage::Inspecting | Stage::Before | Stage::Admitting)
+        matches!(
+            self.stage,
+            Stage::Inspecting | Stage::Before | Stage::Admitting
+        )
     }
 
     fn in_words(&self) -> String {
@@ -86,12 +92,15 @@ impl Agent {
 
     /// Moves the job on as far as it can go now. Returns whether it is waiting for budget.
     pub(super) fn advance_job(&mut self, world: &mut World, alarm: &Alarm) -> bool {
-        let Some(mut job) = self.work.job.take() else { return false };
-        if job.stage == Stage::Inspecting && self.looks.are_done() && !self.inspect(&mut job, world) {
+        let Some(mut job) = self.work.job.take() else {
+            return false;
+        };
+        if job.stage == Stage::Inspecting && self.looks.are_done() && !self.inspect(&mut job, world)
+        {
             return false;
         }
-        let waits =
-            job.stage == Stage::Admitting && !self.fits(&job.need, job.finding.as_deref(), world, alarm);
+        let waits = job.stage == Stage::Admitting
+            && !self.fits(&job.need, job.finding.as_deref(), world, alarm);
         match job.stage.clone() {
             Stage::Admitting if waits && world.never_fits(&job.need).is_some() => return false,
             Stage::Admitting if !waits => self.launch_run(&mut job, world),
@@ -121,22 +130,46 @@ impl Agent {
             self.work.awaits_mending = action.is_none();
             return false;
         }
-        let has_changed =
-            |pin: &&PinSight| self.pins.get(&pin.path).is_some_and(|pinned| pinned.sha256 != pin.sha256);
-        job.shown_pins = self.looks.pins.iter().filter(has_changed).cloned().collect();
+        let has_changed = |pin: &&PinSight| {
+            self.pins
+                .get(&pin.path)
+                .is_some_and(|pinned| pinned.sha256 != pin.sha256)
+        };
+        job.shown_pins = self
+            .looks
+            .pins
+            .iter()
+            .filter(has_changed)
+            .cloned()
+            .collect();
         let what = action
             .zip(job.finding.as_ref())
-            .map_or("its run".into(), |((action, _), id)| format!("{action} for {id}"));
+            .map_or("its run".into(), |((action, _), id)| {
+                format!("{action} for {id}")
+            });
         if !job.shown_pins.is_empty() {
             let diff = |pin: &PinSight| {
-                words::diff(&pin.path, self.pins.get(&pin.path).map_or("", |old| &old.text), &pin.text)
+                words::diff(
+                    &pin.path,
+                    self.pins.get(&pin.path).map_or("", |old| &old.text),
+                    &pin.text,
+                )
             };
-            let message = format!("has a pinned file that changed. Resume pins it anew and starts {what}.");
-            self.raise(Gate::Pin, message, job.shown_pins.iter().map(diff).collect(), world);
+            let message =
+                format!("has a pinned file that changed. Resume pins it anew and starts {what}.");
+            self.raise(
+                Gate::Pin,
+                message,
+                job.shown_pins.iter().map(diff).collect(),
+                world,
+            );
         } else if !job.approved {
             self.raise(
                 Gate::Approval,
-                format!("wants to start {what}, in {}:", job.task.settings.cwd.display()),
+                format!(
+                    "wants to start {what}, in {}:",
+                    job.task.settings.cwd.display()
+                ),
                 job.in_words(),
                 world,
             );
@@ -164,12 +197,24 @@ impl Agent {
     /// The cost is reserved in the same step that found room for it.
     fn launch_run(&mut self, job: &mut Job, world: &mut World) {
         let Need { budgets, cost } = job.need.clone();
-        let dollars_left = world.dollars_left(&budgets).filter(|left| left.is_positive());
+        let dollars_left = world
+            .dollars_left(&budgets)
+            .filter(|left| left.is_positive());
         if job.finding.is_some() || !budgets.is_empty() {
-            self.fact(Fact::Admitted { finding: job.finding.clone(), cost: cost.clone() }, world);
+            self.fact(
+                Fact::Admitted {
+                    finding: job.finding.clone(),
+                    cost: cost.clone(),
+                },
+                world,
+            );
         }
         self.abandon_run(world);
-        let label = job.finding.as_ref().map(|id| self.mark_running(id, world)).unwrap_or_default();
+        let label = job
+            .finding
+            .as_ref()
+            .map(|id| self.mark_running(id, world))
+            .unwrap_or_default();
         world.changes.durable |= !cost.is_empty() && !budgets.is_empty();
         job.task.settings.budgets.clone_from(&budgets);
         let tail = Some(world.meta.last_run + 1);
@@ -205,24 +250,47 @@ impl Agent {
     pub(super) fn job_process_ended(&mut self, process: &Process, exit: &Exit, world: &mut World) {
         let ending = (process.purpose == Purpose::Work).then(|| {
             self.process = None;
-            self.close_run(Some((process, exit)), world.now, world).unwrap_or(Ending::Stopped)
+            self.close_run(Some((process, exit)), world.now, world)
+                .unwrap_or(Ending::Stopped)
         });
-        let Some(mut job) = self.work.job.take() else { return };
-        let (passed, was_stopped) = (process.succeeded(exit), process.ended_by == Some(EndedBy::Operator));
-        let ending = match (ending, job.task.after.clone().filter(|_| world.acts() && !self.is_stopped())) {
+        let Some(mut job) = self.work.job.take() else {
+            return;
+        };
+        let (passed, was_stopped) = (
+            process.succeeded(exit),
+            process.ended_by == Some(EndedBy::Operator),
+        );
+        let ending = match (
+            ending,
+            job.task
+                .after
+                .clone()
+                .filter(|_| world.acts() && !self.is_stopped()),
+        ) {
             (Some(Ending::Succeeded), Some(after)) => {
                 self.launch_helper(Purpose::After, "after", after, &job.task.settings, world);
-                return self.work.job = Some(Job { stage: Stage::After, ..job });
+                return self.work.job = Some(Job {
+                    stage: Stage::After,
+                    ..job
+                });
             }
             (Some(ending), _) => ending,
             (None, _) => match job.stage {
                 Stage::After if was_stopped => Ending::Stopped,
                 _ if was_stopped => return,
                 Stage::Before if passed => {
-                    return self.work.job = Some(Job { stage: Stage::Admitting, ..job });
+                    return self.work.job = Some(Job {
+                        stage: Stage::Admitting,
+                        ..job
+                    });
                 }
                 Stage::Before => {
-                    return self.refuse(&job, format!("`before` {}", process.epitaph(exit)), true, world);
+                    return self.refuse(
+                        &job,
+                        format!("`before` {}", process.epitaph(exit)),
+                        true,
+                        world,
+                    );
                 }
                 Stage::After if passed => Ending::Succeeded,
                 Stage::After => self.audit_failed(
@@ -279,18 +347,20 @@ impl Agent {
 
     fn plan_restart(&mut self, job: &Job, ending: &Ending, world: &World) {
         // `until` and `max_runs` describe a loop, so they imply one.
-        let is_loop =
-            self.spec.schedule.is_none() && (self.spec.until.is_some() || self.spec.max_runs.is_some());
+        let is_loop = self.spec.schedule.is_none()
+            && (self.spec.until.is_some() || self.spec.max_runs.is_some());
         let restarts = match (job.task.settings.restart, ending) {
             _ if self.is_stopped() || world.closing => return,
-            (Restart::Always, _) | (Restart::OnFailure, Ending::Failed(_) | Ending::Deferred(_)) => true,
+            (Restart::Always, _)
+            | (Restart::OnFailure, Ending::Failed(_) | Ending::Deferred(_)) => true,
             (Restart::Never, _) => is_loop,
             (Restart::OnFailure, _) => false,
         };
         let backoff = matches!(ending, Ending::Failed(_))
             .then(|| world.now + job.task.settings.backoff_after(self.row.failures));
-        self.row.edit().not_before =
-            backoff.filter(|_| restarts).max(Some(job.started_at + START_GAP).filter(|_| restarts));
+        self.row.edit().not_before = backoff
+            .filter(|_| restarts)
+            .max(Some(job.started_at + START_GAP).filter(|_| restarts));
         self.work.wanted |= restarts;
         if !self.work.wanted && self.spec.schedule.is_none() && !self.work.awaits_mending {
             self.row.edit().finished = Some(Finish::Ran);
@@ -306,13 +376,18 @@ impl Agent {
     fn judge_outcome(&mut self, job: Job, ending: &Ending, world: &mut World) -> bool {
         let finding = job.finding.as_ref().and_then(|id| self.findings.get(id));
         let action = finding.map_or("its run".into(), |row| row.action.clone());
-        let moves = finding.and_then(|row| row.moves.clone()).or(job.task.moves.clone());
+        let moves = finding
+            .and_then(|row| row.moves.clone())
+            .or(job.task.moves.clone());
         if let Some(it) = moves.filter(|_| *ending == Ending::Succeeded) {
             self.expect_movement(&it, &action, job.started_at, world.now);
         }
         if let Some(until) = self.spec.until.clone().filter(|_| !self.is_stopped()) {
             self.launch_helper(Purpose::Until, "until", until, &self.spec.settings, world);
-            self.work.job = Some(Job { stage: Stage::Until, ..job });
+            self.work.job = Some(Job {
+                stage: Stage::Until,
+                ..job
+            });
         }
         false
     }
@@ -326,14 +401,25 @@ impl Agent {
 
     /// The job was turned away before its run: by its gate, or by the operator.
     fn refuse(&mut self, job: &Job, why: String, by_gate: bool, world: &mut World) {
-        self.fact(Fact::Refused { finding: job.finding.clone(), why: world.masked(why.clone()) }, world);
+        self.fact(
+            Fact::Refused {
+                finding: job.finding.clone(),
+                why: world.masked(why.clone()),
+            },
+            world,
+        );
         match &job.finding {
-            Some(id) if by_gate => self.back_off(id, FindingState::Refused, why, &job.task.settings, world),
+            Some(id) if by_gate => {
+                self.back_off(id, FindingState::Refused, why, &job.task.settings, world)
+            }
             Some(id) => self.pass_over(id, why, world),
             None if by_gate => {
                 let what = format!("was refused: {why}");
-                self.signs().failure =
-                    Some(Failure { at: world.now, what: what.clone(), ..Failure::default() });
+                self.signs().failure = Some(Failure {
+                    at: world.now,
+                    what: what.clone(),
+                    ..Failure::default()
+                });
                 self.record_outcome(job, &Ending::Failed(what), false, world);
             }
             None if self.spec.schedule.is_none() => self.finish(Finish::Stopped),
@@ -344,7 +430,9 @@ impl Agent {
     pub fn gate_answered(&mut self, gate: &Gate, resumed: bool, world: &mut World) {
         match (gate, resumed) {
             (Gate::Approval | Gate::Pin, true) => {
-                let Some(job) = &mut self.work.job else { return };
+                let Some(job) = &mut self.work.job else {
+                    return;
+                };
                 job.approved |= *gate == Gate::Approval;
                 for pin in std::mem::take(&mut job.shown_pins) {
                     self.pin(pin);
@@ -384,16 +472,25 @@ impl Agent {
     fn failures_answered(&mut self, resumed: bool, world: &mut World) {
         let row = self.row.edit();
         (row.failures, row.not_before) = (0, None);
-        match (self.row.signs.failure.as_ref().and_then(|failure| failure.finding.clone()), resumed) {
+        match (
+            self.row
+                .signs
+                .failure
+                .as_ref()
+                .and_then(|failure| failure.finding.clone()),
+            resumed,
+        ) {
             (Some(id), true) => {
                 if let Some(row) = self.findings.edit(&id) {
                     row.not_before = None;
                 }
                 self.work.slots = self.work.slots.max(1);
             }
-            (Some(id), false) => {
-                self.pass_over(&id, "the operator skipped it after repeated failures".into(), world)
-            }
+            (Some(id), false) => self.pass_over(
+                &id,
+                "the operator skipped it after repeated failures".into(),
+                world,
+            ),
             (None, true) => self.work.wanted = true,
             (None, false) => self.finish(Finish::Stopped),
         }

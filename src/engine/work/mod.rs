@@ -57,7 +57,10 @@ impl Work {
 impl Agent {
     /// The settings of what it is running, else its own.
     pub fn settings_now(&self) -> &Settings {
-        self.work.job.as_ref().map_or(&self.spec.settings, |job| &job.task.settings)
+        self.work
+            .job
+            .as_ref()
+            .map_or(&self.spec.settings, |job| &job.task.settings)
     }
 
     /// Whether its present run is its last.
@@ -88,7 +91,9 @@ impl Agent {
     pub fn reconsider(&mut self, world: &mut World) {
         self.look(true);
         let spec = self.spec.clone();
-        self.signs().failed_scans.retain(|name, _| spec.scanners().any(|(known, _)| known == name));
+        self.signs()
+            .failed_scans
+            .retain(|name, _| spec.scanners().any(|(known, _)| known == name));
         self.resolve_orphans(world);
         if matches!(spec.schedule, Some(Schedule::Cron(_))) && self.row.last_tick_at.is_none() {
             self.row.edit().last_tick_at = Some(world.now);
@@ -108,11 +113,18 @@ impl Agent {
 
     /// Ends what it is doing, and starts nothing more.
     pub fn halt(&mut self, world: &mut World) {
-        (self.work.wanted, self.work.slots, self.work.reports_due, self.work.awaits_mending) =
-            (false, 0, false, false);
+        (
+            self.work.wanted,
+            self.work.slots,
+            self.work.reports_due,
+            self.work.awaits_mending,
+        ) = (false, 0, false, false);
         let is_ours = |pause: &PauseRow| {
             *pause.agent == *self.name
-                && matches!(pause.route, Route::Gate(Gate::Approval | Gate::Pin | Gate::Failures))
+                && matches!(
+                    pause.route,
+                    Route::Gate(Gate::Approval | Gate::Pin | Gate::Failures)
+                )
         };
         world.close_pauses(is_ours, PauseState::Withdrawn, "the agent was stopped");
         let processes = world.processes_of(&self.name);
@@ -144,11 +156,15 @@ impl Agent {
     }
 
     pub fn next_tick(&self, world: &World) -> Option<Time> {
-        let schedule = self.spec.schedule.as_ref().filter(|_| self.row.finished.is_none())?;
+        let schedule = self
+            .spec
+            .schedule
+            .as_ref()
+            .filter(|_| self.row.finished.is_none())?;
         // A clock that was set back must not put the next tick far off.
-        self.row
-            .last_tick_at
-            .map_or(Some(world.now), |last| schedule.next_after(last.min(world.now), world.calendar()))
+        self.row.last_tick_at.map_or(Some(world.now), |last| {
+            schedule.next_after(last.min(world.now), world.calendar())
+        })
     }
 
     /// Takes the next step of whatever the agent should be doing.
@@ -179,7 +195,9 @@ impl Agent {
         if self.row.last_tick_at > Some(world.now) {
             self.row.edit().last_tick_at = Some(world.now);
         }
-        let Some((schedule, due)) = self.spec.schedule.as_ref().zip(self.next_tick(world)) else { return };
+        let Some((schedule, due)) = self.spec.schedule.as_ref().zip(self.next_tick(world)) else {
+            return;
+        };
         if self.work.reports_due || !alarm.passed(due) {
             return;
         }
@@ -197,7 +215,11 @@ impl Agent {
     /// Returns whether it is waiting for budget.
     fn start_own_run(&mut self, task: &Task, world: &mut World, alarm: &Alarm) -> bool {
         if self.work.awaits_mending && self.missing_for(&Owner::Agent).is_none() {
-            (self.work.awaits_mending, self.work.wanted, self.row.edit().not_before) = (false, true, None);
+            (
+                self.work.awaits_mending,
+                self.work.wanted,
+                self.row.edit().not_before,
+            ) = (false, true, None);
         }
         if !self.work.wanted
             || self.work.awaits_mending
@@ -221,18 +243,28 @@ impl Agent {
     /// Whether backoff, a rate limit and `pause_after.failures` all allow another run.
     fn may_start(&mut self, world: &mut World, alarm: &Alarm) -> bool {
         let failures = self.row.failures;
-        let failed =
-            self.row.signs.failure.as_ref().and_then(|failure| self.findings.get(failure.finding.as_ref()?));
+        let failed = self
+            .row
+            .signs
+            .failure
+            .as_ref()
+            .and_then(|failure| self.findings.get(failure.finding.as_ref()?));
         let settings = failed
             .and_then(|row| self.spec.action(&row.action))
             .map_or(&self.spec.settings, |task| &task.settings);
-        if settings.pause_after.failures.is_some_and(|most| failures >= most) {
+        if settings
+            .pause_after
+            .failures
+            .is_some_and(|most| failures >= most)
+        {
             let last = self
                 .row
                 .signs
                 .failure
                 .as_ref()
-                .map_or(String::new(), |failure| format!("The last run {}\n", failure.what));
+                .map_or(String::new(), |failure| {
+                    format!("The last run {}\n", failure.what)
+                });
             let cancel = if self.spec.scanners().next().is_some() {
                 "skips the action that failed"
             } else {
@@ -248,18 +280,38 @@ impl Agent {
             return false;
         }
         let limited = self.row.signs.limited.as_ref().map(|limited| limited.until);
-        self.row.not_before.max(limited).is_none_or(|at| alarm.passed(at))
+        self.row
+            .not_before
+            .max(limited)
+            .is_none_or(|at| alarm.passed(at))
     }
 
     /// Whether there is room for a run now. If not, the agent takes a place in line.
-    fn fits(&mut self, need: &Need, finding: Option<&str>, world: &mut World, alarm: &Alarm) -> bool {
+    fn fits(
+        &mut self,
+        need: &Need,
+        finding: Option<&str>,
+        world: &mut World,
+        alarm: &Alarm,
+    ) -> bool {
         if world.store_fault.is_some() && !need.budgets.is_empty() {
             return false;
         }
-        let Some(short) = world.shortfall(&self.name, need) else { return true };
+        let Some(short) = world.shortfall(&self.name, need) else {
+            return true;
+        };
         if !world.claims.contains_key(&self.name) {
-            let why = format!("{} has no room in its {} window", short.budget, short.window);
-            self.fact(Fact::Refused { finding: finding.map(String::from), why }, world);
+            let why = format!(
+                "{} has no room in its {} window",
+                short.budget, short.window
+            );
+            self.fact(
+                Fact::Refused {
+                    finding: finding.map(String::from),
+                    why,
+                },
+                world,
+            );
         }
         world.claim(&self.name, need);
         if let Some(at) = short.frees_at {
@@ -269,23 +321,30 @@ impl Agent {
     }
 
     /// A budget in a unit that the task cannot report, with no `cost` or `price` to stand in.
-    pub fn unmeasurable_unit<'a>(&self, task: &'a Task, world: &'a World) -> Option<(&'a str, &'a str)> {
-        let is_priced =
-            |unit: &str| unit == "usd" && task.settings.price.is_some() && task.protocol.reports("tokens");
-        let units = task
-            .settings
-            .budgets
-            .iter()
-            .filter_map(|name| Some((name.as_str(), world.config.budgets.get(name)?.unit.as_str())));
+    pub fn unmeasurable_unit<'a>(
+        &self,
+        task: &'a Task,
+        world: &'a World,
+    ) -> Option<(&'a str, &'a str)> {
+        let is_priced = |unit: &str| {
+            unit == "usd" && task.settings.price.is_some() && task.protocol.reports("tokens")
+        };
+        let units = task.settings.budgets.iter().filter_map(|name| {
+            Some((name.as_str(), world.config.budgets.get(name)?.unit.as_str()))
+        });
         units.into_iter().find(|(_, unit)| {
-            !task.protocol.reports(unit) && !task.settings.cost.contains_key(*unit) && !is_priced(unit)
+            !task.protocol.reports(unit)
+                && !task.settings.cost.contains_key(*unit)
+                && !is_priced(unit)
         })
     }
 
     /// A path that this part of the agent needs and lacks.
     pub fn missing_for(&self, wanted: &Owner) -> Option<String> {
         self.looks.flaws.iter().find_map(|flaw| match flaw {
-            Flaw::Missing { owner, kind, path, .. } if owner == wanted || *kind == PathKind::Pin => {
+            Flaw::Missing {
+                owner, kind, path, ..
+            } if owner == wanted || *kind == PathKind::Pin => {
                 Some(format!("the {kind} {path} is missing"))
             }
             _ => None,

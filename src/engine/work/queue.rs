@@ -42,17 +42,30 @@ impl Agent {
                 && row.is_in_queue()
                 && row.not_before.is_none_or(|at| at <= world.now)
         };
-        let first_in_line =
-            self.work.first_in_line.as_ref().and_then(|id| self.findings.get(id)).filter(is_ready);
+        let first_in_line = self
+            .work
+            .first_in_line
+            .as_ref()
+            .and_then(|id| self.findings.get(id))
+            .filter(is_ready);
         first_in_line
-            .or_else(|| self.findings.values().filter(is_ready).min_by_key(|row| row.queue_key()))
+            .or_else(|| {
+                self.findings
+                    .values()
+                    .filter(is_ready)
+                    .min_by_key(|row| row.queue_key())
+            })
             .cloned()
     }
 
     /// False while its budget has no room. The tick's slot is kept, so it starts as soon as there is.
     fn start_action(&mut self, finding: &FindingRow, world: &mut World, alarm: &Alarm) -> bool {
         let need = self.need_of(finding, world);
-        let Some(Ok(task)) = self.spec.action(&finding.action).map(|task| filled(task, finding)) else {
+        let Some(Ok(task)) = self
+            .spec
+            .action(&finding.action)
+            .map(|task| filled(task, finding))
+        else {
             return true;
         };
         if !self.fits(&need, Some(&finding.id), world, alarm) {
@@ -60,7 +73,13 @@ impl Agent {
             return false;
         }
         (self.work.slots, self.work.first_in_line) = (self.work.slots - 1, None);
-        self.fact(Fact::Picked { finding: finding.id.clone(), action: finding.action.clone() }, world);
+        self.fact(
+            Fact::Picked {
+                finding: finding.id.clone(),
+                action: finding.action.clone(),
+            },
+            world,
+        );
         let mut job = Job::new(Some(finding.id.clone()), task, need);
         job.placeholders = Some(placeholders(finding));
         self.begin(job);
@@ -69,9 +88,16 @@ impl Agent {
 
     /// What keeps this finding's action from running, other than its cost.
     pub fn hindrance(&self, finding: &FindingRow, task: &Task, world: &World) -> Option<Obstacle> {
-        let unmeasurable = self.unmeasurable_unit(task, world).filter(|_| finding.cost.is_none());
-        let unmeasurable = unmeasurable.map(|(_, unit)| format!("its spend in {unit} cannot be measured"));
-        let misread = || placeholders(finding).objection_to(task).map(Obstacle::Misread);
+        let unmeasurable = self
+            .unmeasurable_unit(task, world)
+            .filter(|_| finding.cost.is_none());
+        let unmeasurable =
+            unmeasurable.map(|(_, unit)| format!("its spend in {unit} cannot be measured"));
+        let misread = || {
+            placeholders(finding)
+                .objection_to(task)
+                .map(Obstacle::Misread)
+        };
         self.missing_for(&Owner::Action(finding.action.clone()))
             .or(unmeasurable)
             .or(finding
@@ -82,25 +108,37 @@ impl Agent {
     }
 
     fn file_reports(&mut self, world: &mut World) {
-        let is_due = |row: &&FindingRow| row.scanner.is_some() && !row.is_actionable() && row.is_in_queue();
+        let is_due =
+            |row: &&FindingRow| row.scanner.is_some() && !row.is_actionable() && row.is_in_queue();
         let mut due: Vec<&FindingRow> = self.findings.values().filter(is_due).collect();
         due.sort_by_key(|row| row.queue_key());
         let due: Vec<String> = due.into_iter().map(|row| row.id.clone()).collect();
         for id in &due {
             self.file_as_handled(id, FindingState::Reported, world);
         }
-        let has_actions =
-            self.findings.values().any(|row| row.is_actionable() && row.state < FindingState::Resolved);
-        let rounds =
-            if self.summary.reports > 0 && !has_actions { self.row.signs.report_rounds + 1 } else { 0 };
+        let has_actions = self
+            .findings
+            .values()
+            .any(|row| row.is_actionable() && row.state < FindingState::Resolved);
+        let rounds = if self.summary.reports > 0 && !has_actions {
+            self.row.signs.report_rounds + 1
+        } else {
+            0
+        };
         self.signs().report_rounds = rounds;
     }
 
     pub fn file_as_handled(&mut self, id: &str, state: FindingState, world: &mut World) {
-        let Some(row) = self.findings.edit(id) else { return };
-        let cooldown =
-            self.spec.action(&row.action).map_or(&self.spec.settings, |task| &task.settings).cooldown;
-        (row.handled_at, row.not_before, row.failed_at) = (Some(world.now), Some(world.now + cooldown), None);
+        let Some(row) = self.findings.edit(id) else {
+            return;
+        };
+        let cooldown = self
+            .spec
+            .action(&row.action)
+            .map_or(&self.spec.settings, |task| &task.settings)
+            .cooldown;
+        (row.handled_at, row.not_before, row.failed_at) =
+            (Some(world.now), Some(world.now + cooldown), None);
         let action = row.action.clone();
         self.refile(id, state, None, world);
         self.count_handling(state, &action, world.now, world);
@@ -108,7 +146,9 @@ impl Agent {
 
     /// Returns the action's name.
     pub(super) fn mark_running(&mut self, id: &str, world: &mut World) -> String {
-        let Some(row) = self.findings.edit(id) else { return String::new() };
+        let Some(row) = self.findings.edit(id) else {
+            return String::new();
+        };
         (row.attempts, row.tried_at, row.failed_at, row.not_before) =
             (row.attempts + 1, Some(world.now), None, None);
         let action = row.action.clone();
@@ -116,7 +156,13 @@ impl Agent {
         action
     }
 
-    pub(super) fn action_ended(&mut self, id: &str, ending: &Ending, settings: &Settings, world: &mut World) {
+    pub(super) fn action_ended(
+        &mut self,
+        id: &str,
+        ending: &Ending,
+        settings: &Settings,
+        world: &mut World,
+    ) {
         let (why, not_before) = match ending {
             Ending::Succeeded => return self.file_as_handled(id, FindingState::Done, world),
             Ending::Failed(why) => {
@@ -124,11 +170,15 @@ impl Agent {
             }
             Ending::Deferred(why) => {
                 self.give_way(id);
-                (why.clone(), self.row.signs.limited.as_ref().map(|limited| limited.until))
+                (
+                    why.clone(),
+                    self.row.signs.limited.as_ref().map(|limited| limited.until),
+                )
             }
-            Ending::Stopped => {
-                ("its run was stopped".into(), Some(world.now + settings.backoff).filter(|_| !world.closing))
-            }
+            Ending::Stopped => (
+                "its run was stopped".into(),
+                Some(world.now + settings.backoff).filter(|_| !world.closing),
+            ),
         };
         // Nobody was at fault, so the attempt does not count toward parking.
         if let Some(row) = self.findings.edit(id) {
@@ -139,9 +189,17 @@ impl Agent {
 
     /// A limit that keeps coming back may be this finding's own, so another gets the next turn.
     fn give_way(&mut self, id: &str) {
-        if self.row.signs.limited.as_ref().is_some_and(|limited| limited.in_a_row >= LIMITS_IN_A_ROW) {
-            let others =
-                self.findings.values().filter(|row| row.id != id && row.is_actionable() && row.is_in_queue());
+        if self
+            .row
+            .signs
+            .limited
+            .as_ref()
+            .is_some_and(|limited| limited.in_a_row >= LIMITS_IN_A_ROW)
+        {
+            let others = self
+                .findings
+                .values()
+                .filter(|row| row.id != id && row.is_actionable() && row.is_in_queue());
             let longest_untried = others.min_by_key(|row| (row.tried_at, row.queue_key()));
             self.work.first_in_line = longest_untried.map(|row| row.id.clone());
         }
@@ -155,27 +213,46 @@ impl Agent {
         settings: &Settings,
         world: &mut World,
     ) {
-        let Some(row) = self.findings.edit(id) else { return };
+        let Some(row) = self.findings.edit(id) else {
+            return;
+        };
         row.attempts += u32::from(state == FindingState::Refused);
         let is_spent = row.attempts >= settings.max_attempts;
         row.failed_at = Some(world.now);
         row.not_before = (!is_spent).then(|| world.now + settings.backoff_after(row.attempts));
         let action = row.action.clone();
         self.count_handling(state, &action, world.now, world);
-        self.refile(id, if is_spent { FindingState::Parked } else { state }, Some(why), world);
+        self.refile(
+            id,
+            if is_spent {
+                FindingState::Parked
+            } else {
+                state
+            },
+            Some(why),
+            world,
+        );
     }
 
     /// The operator turned the action down, so the finding rests before it is put to them again.
     pub(super) fn pass_over(&mut self, id: &str, why: String, world: &mut World) {
-        let Some(row) = self.findings.edit(id).filter(|row| row.state.is_pending()) else { return };
+        let Some(row) = self.findings.edit(id).filter(|row| row.state.is_pending()) else {
+            return;
+        };
         (row.not_before, row.failed_at) = (Some(world.now + self.spec.settings.cooldown), None);
         self.refile(id, FindingState::Refused, Some(why), world);
     }
 
     /// A crash left it unknown how far the action got.
     pub(super) fn cut_off(&mut self, id: &str, world: &mut World) {
-        let Some(action) = self.findings.get(id).map(|row| row.action.clone()) else { return };
-        if self.spec.action(&action).is_some_and(|task| task.settings.idempotent) {
+        let Some(action) = self.findings.get(id).map(|row| row.action.clone()) else {
+            return;
+        };
+        if self
+            .spec
+            .action(&action)
+            .is_some_and(|task| task.settings.idempotent)
+        {
             return self.refile(
                 id,
                 FindingState::Queued,
@@ -202,8 +279,10 @@ impl Agent {
     }
 
     pub fn recover_queue(&mut self, world: &mut World) {
-        let running =
-            self.findings.values().filter(|row| row.scanner.is_some() && row.state == FindingState::Running);
+        let running = self
+            .findings
+            .values()
+            .filter(|row| row.scanner.is_some() && row.state == FindingState::Running);
         for id in &running.map(|row| row.id.clone()).collect::<Vec<_>>() {
             self.cut_off(id, world);
         }
@@ -211,13 +290,21 @@ impl Agent {
 
     /// The finding is out of the queue, so its failure no longer bears on the agent.
     pub(super) fn absolve(&mut self, id: &str, world: &mut World) {
-        if self.row.signs.failure.as_ref().is_some_and(|failure| failure.finding.as_deref() == Some(id)) {
+        if self
+            .row
+            .signs
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.finding.as_deref() == Some(id))
+        {
             self.signs().failure = None;
         }
         let is_current = self
             .work
             .job
-            .take_if(|job| job.finding.as_deref() == Some(id) && !job.has_process() && job.is_unadmitted())
+            .take_if(|job| {
+                job.finding.as_deref() == Some(id) && !job.has_process() && job.is_unadmitted()
+            })
             .is_some();
         let is_moot = |pause: &PauseRow| match &pause.route {
             Route::Gate(Gate::CutOff(finding)) => finding == id,
@@ -253,10 +340,16 @@ impl Agent {
     pub fn retry(&mut self, id: &str, world: &mut World) -> Result<String, String> {
         match self.idle_finding(id)? {
             row if row.scanner.is_none() => {
-                return Err(format!("{} works its own queue, so only it can retry `{id}`", self.name));
+                return Err(format!(
+                    "{} works its own queue, so only it can retry `{id}`",
+                    self.name
+                ));
             }
             row if row.state == FindingState::Blocked => {
-                return Err(format!("`{id}` is blocked: {}", row.why.as_deref().unwrap_or_default()));
+                return Err(format!(
+                    "`{id}` is blocked: {}",
+                    row.why.as_deref().unwrap_or_default()
+                ));
             }
             _ => {}
         }
@@ -265,7 +358,8 @@ impl Agent {
         }
         self.refile(id, FindingState::Queued, None, world);
         let is_moot = |pause: &PauseRow| {
-            pause.route == Route::Gate(Gate::Failures) || pause.route == Route::Gate(Gate::CutOff(id.into()))
+            pause.route == Route::Gate(Gate::Failures)
+                || pause.route == Route::Gate(Gate::CutOff(id.into()))
         };
         world.close_pauses(
             |pause| *pause.agent == *self.name && is_moot(pause),
@@ -290,7 +384,11 @@ impl Agent {
 
 fn placeholders(finding: &FindingRow) -> Placeholders {
     let (id, target, title, _) = finding.text();
-    Placeholders([id.clone(), target.clone().unwrap_or_default(), title.clone().unwrap_or_default()])
+    Placeholders([
+        id.clone(),
+        target.clone().unwrap_or_default(),
+        title.clone().unwrap_or_default(),
+    ])
 }
 
 /// The action with this finding's text in its arguments, prompt and environment.
@@ -307,7 +405,13 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
     if let Some(Prompt::Text(prompt)) = &mut task.prompt {
         *prompt = values.fill(prompt);
     }
-    let FindingRow { action, priority, attempts, scanner, .. } = finding;
+    let FindingRow {
+        action,
+        priority,
+        attempts,
+        scanner,
+        ..
+    } = finding;
     let (id, target, title, extra) = finding.text();
     let mut json = json!({
         "id": id,
@@ -321,7 +425,11 @@ fn filled(task: &Task, finding: &FindingRow) -> Result<Task, String> {
     for (key, value) in extra {
         json[key] = value.clone();
     }
-    task.settings.env.insert("DOGWATCH_FINDING".into(), json.to_string());
-    task.settings.env.insert("DOGWATCH_TARGET".into(), target.clone().unwrap_or_default());
+    task.settings
+        .env
+        .insert("DOGWATCH_FINDING".into(), json.to_string());
+    task.settings
+        .env
+        .insert("DOGWATCH_TARGET".into(), target.clone().unwrap_or_default());
     Ok(task)
 }

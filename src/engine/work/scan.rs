@@ -15,11 +15,20 @@ impl Agent {
             let Settings { budgets, cost, .. } = task.settings.clone();
             if !cost.is_empty()
                 && world
-                    .shortfall(&self.name, &Need { budgets: budgets.clone(), cost: cost.clone() })
+                    .shortfall(
+                        &self.name,
+                        &Need {
+                            budgets: budgets.clone(),
+                            cost: cost.clone(),
+                        },
+                    )
                     .is_some()
             {
                 self.fact(
-                    Fact::Refused { finding: None, why: format!("scanner {name} does not fit its budget") },
+                    Fact::Refused {
+                        finding: None,
+                        why: format!("scanner {name} does not fit its budget"),
+                    },
                     world,
                 );
                 continue;
@@ -27,25 +36,43 @@ impl Agent {
             for (unit, amount) in &cost {
                 self.charge_for(&budgets, unit, *amount, world);
             }
-            world.launch(Some(&self.name), Launch::new(Purpose::Scan(name.clone()), name, task.clone()));
+            world.launch(
+                Some(&self.name),
+                Launch::new(Purpose::Scan(name.clone()), name, task.clone()),
+            );
             self.work.scanning.insert(name.clone());
         }
     }
 
     /// A scan that failed, or printed rubbish, resolves nothing.
-    pub(super) fn scan_ended(&mut self, scanner: &str, process: &Process, mut exit: Exit, world: &mut World) {
+    pub(super) fn scan_ended(
+        &mut self,
+        scanner: &str,
+        process: &Process,
+        mut exit: Exit,
+        world: &mut World,
+    ) {
         self.work.scanning.remove(scanner);
-        let stderr =
-            if exit.stderr.is_empty() { String::new() } else { format!("; stderr: {}", exit.stderr) };
+        let stderr = if exit.stderr.is_empty() {
+            String::new()
+        } else {
+            format!("; stderr: {}", exit.stderr)
+        };
         let scanned = match std::mem::take(&mut exit.captured) {
             _ if process.ended_by == Some(EndedBy::Operator) => return,
             Captured::Scan(Ok(events)) if process.succeeded(&exit) => Ok(events),
-            Captured::Scan(Err(why)) if process.succeeded(&exit) => Err(format!("failed: {why}{stderr}")),
+            Captured::Scan(Err(why)) if process.succeeded(&exit) => {
+                Err(format!("failed: {why}{stderr}"))
+            }
             _ => Err(process.epitaph(&exit)),
         };
         let gave_up = |event: &Event| matches!(&event.body, Body::Result(outcome) if !outcome.ok);
         match scanned.and_then(|events| {
-            if events.iter().any(gave_up) { Err(format!("reported failure{stderr}")) } else { Ok(events) }
+            if events.iter().any(gave_up) {
+                Err(format!("reported failure{stderr}"))
+            } else {
+                Ok(events)
+            }
         }) {
             Ok(events) => {
                 self.signs().failed_scans.remove(scanner);
@@ -53,12 +80,23 @@ impl Agent {
                 self.take_scan(scanner, events, world);
             }
             Err(what) => {
-                if self.row.signs.failed_scans.get(scanner).is_none_or(|known| known.what != what) {
+                if self
+                    .row
+                    .signs
+                    .failed_scans
+                    .get(scanner)
+                    .is_none_or(|known| known.what != what)
+                {
                     world.note(Some(&self.name), format!("scanner {scanner} {what}"));
                 }
                 self.signs().failed_scans.insert(
                     scanner.into(),
-                    Failure { at: world.now, finding: None, what, misplaced: exit.misplaced },
+                    Failure {
+                        at: world.now,
+                        finding: None,
+                        what,
+                        misplaced: exit.misplaced,
+                    },
                 );
             }
         }
@@ -71,18 +109,26 @@ impl Agent {
                 Body::Finding(update) if update.state == Some(FindingState::Resolved) => {}
                 Body::Finding(update) => {
                     found.insert(update.id.clone());
-                    self.found(scanner, place, event, world).unwrap_or_else(|why| self.skip(why, world));
+                    self.found(scanner, place, event, world)
+                        .unwrap_or_else(|why| self.skip(why, world));
                 }
                 Body::Result(_) => {}
                 _ => self.hear(
                     event,
                     world.now,
-                    &Channel { process: None, route: Route::Nowhere, protocol: Protocol::Native },
+                    &Channel {
+                        process: None,
+                        route: Route::Nowhere,
+                        protocol: Protocol::Native,
+                    },
                     world,
                 ),
             }
         }
-        self.resolve(|row| row.scanner.as_deref() == Some(scanner) && !found.contains(&row.id), world);
+        self.resolve(
+            |row| row.scanner.as_deref() == Some(scanner) && !found.contains(&row.id),
+            world,
+        );
         self.prune_findings(world.now);
     }
 
@@ -94,11 +140,15 @@ impl Agent {
         mut event: Event,
         world: &mut World,
     ) -> Result<(), String> {
-        let Body::Finding(update) = &mut event.body else { return Ok(()) };
+        let Body::Finding(update) = &mut event.body else {
+            return Ok(());
+        };
         update.state = None;
         let known = self.finding_row(&update.id, world.now)?;
-        if let Some(owner) =
-            known.scanner.as_ref().filter(|owner| *owner != scanner && known.state != FindingState::Resolved)
+        if let Some(owner) = known
+            .scanner
+            .as_ref()
+            .filter(|owner| *owner != scanner && known.state != FindingState::Resolved)
         {
             let clash = || {
                 format!(
@@ -110,7 +160,10 @@ impl Agent {
                 .then_some(())
                 .ok_or_else(clash);
         }
-        let mut row = FindingRow { scanner: Some(scanner.into()), ..known.clone() };
+        let mut row = FindingRow {
+            scanner: Some(scanner.into()),
+            ..known.clone()
+        };
         row.update((**update).clone());
         if serde_json::to_string(&event.extra).is_ok_and(|json| json.len() <= EXTRA_BYTES) {
             row.extra.clone_from(&event.extra);
@@ -127,14 +180,24 @@ impl Agent {
             FindingState::Resolved if row.handled_at < row.tried_at || row.handled_at.is_none() => {
                 Some(FindingState::Queued)
             }
-            FindingState::Resolved => {
-                Some(if row.is_actionable() { FindingState::Done } else { FindingState::Reported })
-            }
+            FindingState::Resolved => Some(if row.is_actionable() {
+                FindingState::Done
+            } else {
+                FindingState::Reported
+            }),
             _ => None,
         };
-        if is_new || (comes_back == Some(FindingState::Queued) && (is_rested || row.action != known.action)) {
-            (row.queued_at, row.place, row.attempts, row.not_before, row.failed_at) =
-                (world.now, place, 0, None, None);
+        if is_new
+            || (comes_back == Some(FindingState::Queued)
+                && (is_rested || row.action != known.action))
+        {
+            (
+                row.queued_at,
+                row.place,
+                row.attempts,
+                row.not_before,
+                row.failed_at,
+            ) = (world.now, place, 0, None, None);
         }
         let id = row.id.clone();
         if is_new
@@ -160,14 +223,21 @@ impl Agent {
     pub(super) fn resolve_orphans(&mut self, world: &mut World) {
         let spec = self.spec.clone();
         self.resolve(
-            |row| row.scanner.as_ref().is_some_and(|it| spec.scanners().all(|(name, _)| name != it)),
+            |row| {
+                row.scanner
+                    .as_ref()
+                    .is_some_and(|it| spec.scanners().all(|(name, _)| name != it))
+            },
             world,
         );
     }
 
     fn resolve(&mut self, is_gone: impl Fn(&FindingRow) -> bool, world: &mut World) {
         let stays = |row: &FindingRow| {
-            matches!(row.state, FindingState::Resolved | FindingState::Dismissed | FindingState::Running)
+            matches!(
+                row.state,
+                FindingState::Resolved | FindingState::Dismissed | FindingState::Running
+            )
         };
         let gone: Vec<String> = self
             .findings

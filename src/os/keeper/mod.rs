@@ -89,7 +89,12 @@ impl Keeper {
         nix::sys::prctl::set_child_subreaper(true)?;
         let (orders, theirs) = UnixStream::pair()?;
         let mut command = super::own_command()?;
-        command.arg(SUBCOMMAND).arg(lock).env_clear().stdin(OwnedFd::from(theirs)).stdout(Stdio::piped());
+        command
+            .arg(SUBCOMMAND)
+            .arg(lock)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::piped());
         let mut process = super::detach(&mut command).spawn()?;
         let notices = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         Ok((Self { orders, process }, notices))
@@ -122,14 +127,21 @@ impl Keeper {
     pub fn sweep_orphans(&mut self, runs: &[u64]) {
         self.finish();
         let ours = |pid: &tree::Pid| tree::mark_of(*pid).is_some_and(|mark| runs.contains(&mark));
-        let orphans =
-            || tree::children_of(std::process::id().cast_signed()).into_iter().filter(ours).collect();
+        let orphans = || {
+            tree::children_of(std::process::id().cast_signed())
+                .into_iter()
+                .filter(ours)
+                .collect()
+        };
         loop {
             let orphans: Vec<tree::Pid> = orphans();
             if orphans.is_empty() {
                 return;
             }
-            serve::signal_all(&tree::with_descendants(orphans.clone()), nix::sys::signal::SIGKILL);
+            serve::signal_all(
+                &tree::with_descendants(orphans.clone()),
+                nix::sys::signal::SIGKILL,
+            );
             for pid in orphans {
                 let _ = nix::sys::wait::waitpid(nix::unistd::Pid::from_raw(pid), None);
             }

@@ -42,19 +42,37 @@ struct Kept {
 }
 
 pub fn serve(lock: &Path) -> io::Result<()> {
-    let lock = File::options().create(true).truncate(false).write(true).open(lock)?;
+    let lock = File::options()
+        .create(true)
+        .truncate(false)
+        .write(true)
+        .open(lock)?;
     lock.lock()?;
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true)?;
     let orders = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut wakes = wake_on_signals()?;
-    let mut kept = Kept { runs: BTreeMap::new(), drains: Vec::new(), file_limit: raise_file_limit() };
+    let mut kept = Kept {
+        runs: BTreeMap::new(),
+        drains: Vec::new(),
+        file_limit: raise_file_limit(),
+    };
     loop {
         let sweeping = kept.runs.values().any(|run| run.status.is_some());
-        let mut ready = [orders.as_fd(), wakes.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
-        let _ = poll(&mut ready, if sweeping { SWEEP_PERIOD_MS.into() } else { PollTimeout::NONE });
+        let mut ready =
+            [orders.as_fd(), wakes.as_fd()].map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+        let _ = poll(
+            &mut ready,
+            if sweeping {
+                SWEEP_PERIOD_MS.into()
+            } else {
+                PollTimeout::NONE
+            },
+        );
         if ready[0].any() == Some(true) {
-            let Ok((order, descriptors)) = wire::receive(&orders) else { break };
+            let Ok((order, descriptors)) = wire::receive(&orders) else {
+                break;
+            };
             kept.obey(order, descriptors);
         }
         let _ = wakes.read(&mut [0; 256]);
@@ -76,8 +94,17 @@ fn wake_on_signals() -> io::Result<UnixStream> {
     reader.set_nonblocking(true)?;
     writer.set_nonblocking(true)?;
     WAKE_PIPE.store(writer.into_raw_fd(), Ordering::Relaxed);
-    let action = SigAction::new(SigHandler::Handler(wake), SaFlags::SA_RESTART, SigSet::empty());
-    for each in [signal::SIGCHLD, signal::SIGTERM, signal::SIGINT, signal::SIGHUP] {
+    let action = SigAction::new(
+        SigHandler::Handler(wake),
+        SaFlags::SA_RESTART,
+        SigSet::empty(),
+    );
+    for each in [
+        signal::SIGCHLD,
+        signal::SIGTERM,
+        signal::SIGINT,
+        signal::SIGHUP,
+    ] {
         // SAFETY: the handler only calls write.
         unsafe { signal::sigaction(each, &action) }?;
     }
@@ -119,11 +146,26 @@ impl Kept {
 
     fn spawn(&mut self, spawn: &Spawn, descriptors: Vec<OwnedFd>) -> io::Result<u32> {
         let mut descriptors = descriptors.into_iter();
-        let mut next = || descriptors.next().ok_or_else(|| io::Error::other("too many open files"));
-        let (program, arguments) = spawn.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-        let mut command =
-            Command::new(if program.contains('/') { spawn.cwd.join(program) } else { program.into() });
-        command.arg0(program).args(arguments).current_dir(&spawn.cwd).env_clear().envs(&spawn.env);
+        let mut next = || {
+            descriptors
+                .next()
+                .ok_or_else(|| io::Error::other("too many open files"))
+        };
+        let (program, arguments) = spawn
+            .argv
+            .split_first()
+            .ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = Command::new(if program.contains('/') {
+            spawn.cwd.join(program)
+        } else {
+            program.into()
+        });
+        command
+            .arg0(program)
+            .args(arguments)
+            .current_dir(&spawn.cwd)
+            .env_clear()
+            .envs(&spawn.env);
         command.stdin(next()?).stdout(next()?).stderr(next()?);
         let (id, left_running, file_limit) = (spawn.id, spawn.left_running, self.file_limit);
         // SAFETY: getrlimit, setrlimit and prctl are plain system calls, and the closure allocates nothing.
@@ -144,14 +186,26 @@ impl Kept {
             self.drains.retain(has_writer);
             self.drains.append(&mut held);
         }
-        self.runs
-            .insert(id, Run { root: pid.cast_signed(), status: None, held, left_running, killed: false });
+        self.runs.insert(
+            id,
+            Run {
+                root: pid.cast_signed(),
+                status: None,
+                held,
+                left_running,
+                killed: false,
+            },
+        );
         Ok(pid)
     }
 
     /// The run's living processes: its first one, the orphans that bear its mark, and all below them.
     fn members(&self, id: u64, run: &Run) -> Vec<Pid> {
-        let is_root = |pid: Pid| self.runs.values().any(|run| run.root == pid && run.status.is_none());
+        let is_root = |pid: Pid| {
+            self.runs
+                .values()
+                .any(|run| run.root == pid && run.status.is_none())
+        };
         let mut tops = tree::children_of(std::process::id().cast_signed());
         tops.retain(|&pid| !is_root(pid) && tree::mark_of(pid) == Some(id));
         tops.extend(run.status.is_none().then_some(run.root));
@@ -159,7 +213,9 @@ impl Kept {
     }
 
     fn signal(&mut self, id: u64, signal: Signal) {
-        let Some(run) = self.runs.get(&id) else { return };
+        let Some(run) = self.runs.get(&id) else {
+            return;
+        };
         let signals: &[signal::Signal] = match signal {
             Signal::Terminate => &[signal::SIGTERM, signal::SIGCONT],
             Signal::Kill => &[signal::SIGKILL],
@@ -170,11 +226,15 @@ impl Kept {
         let group = nix::unistd::Pid::from_raw(run.root);
         for &each in signals {
             let mut outside = self.members(id, run);
-            outside.retain(|&pid| nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(pid))) != Ok(group));
+            outside.retain(|&pid| {
+                nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(pid))) != Ok(group)
+            });
             let _ = signal::killpg(group, each);
             signal_all(&outside, each);
         }
-        self.runs.entry(id).and_modify(|run| run.killed |= signal == Signal::Kill);
+        self.runs
+            .entry(id)
+            .and_modify(|run| run.killed |= signal == Signal::Kill);
     }
 
     fn reap(&mut self) {
@@ -185,15 +245,20 @@ impl Kept {
                 Ok(WaitStatus::Signaled(pid, signal, _)) => (pid, Status::Signal(signal as i32)),
                 _ => break,
             };
-            if let Some((id, run)) =
-                self.runs.iter_mut().find(|(_, run)| run.root == pid.as_raw() && run.status.is_none())
+            if let Some((id, run)) = self
+                .runs
+                .iter_mut()
+                .find(|(_, run)| run.root == pid.as_raw() && run.status.is_none())
             {
                 run.status = Some(status);
                 exited.push(*id);
             }
         }
-        let ending: Vec<(u64, Status)> =
-            self.runs.iter().filter_map(|(id, run)| Some((*id, run.status?))).collect();
+        let ending: Vec<(u64, Status)> = self
+            .runs
+            .iter()
+            .filter_map(|(id, run)| Some((*id, run.status?)))
+            .collect();
         for (id, status) in ending {
             let run = &self.runs[&id];
             let in_group = || signal::killpg(nix::unistd::Pid::from_raw(run.root), None).is_ok();
@@ -222,8 +287,15 @@ impl Kept {
         }
         // What was left running would die of SIGPIPE at its next log line.
         for pipe in self.drains.drain(..).filter(has_writer) {
-            let _ = nix::fcntl::fcntl(&pipe, nix::fcntl::FcntlArg::F_SETFL(nix::fcntl::OFlag::empty()));
-            let _ = Command::new("cat").stdin(pipe).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+            let _ = nix::fcntl::fcntl(
+                &pipe,
+                nix::fcntl::FcntlArg::F_SETFL(nix::fcntl::OFlag::empty()),
+            );
+            let _ = Command::new("cat")
+                .stdin(pipe)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn();
         }
     }
 }

@@ -27,11 +27,26 @@ impl Interrupt {
 
     /// From a `CUSTOM on_interrupt` event, whose value is JSON in a string.
     pub fn legacy(event: &Value, number: usize) -> Self {
-        let value = serde_json::from_str(event["value"].text()).unwrap_or_else(|_| event["value"].clone());
-        let body = if value.is_object() { value } else { json!({"message": lenient::prose(&value)}) };
+        let value =
+            serde_json::from_str(event["value"].text()).unwrap_or_else(|_| event["value"].clone());
+        let body = if value.is_object() {
+            value
+        } else {
+            json!({"message": lenient::prose(&value)})
+        };
         let id = event["rawEvent"]["id"].clone();
-        let token = if id.is_null() { format!("interrupt-{number}").into() } else { id.clone() };
-        Self { token, id, body, legacy: true, answer: None }
+        let token = if id.is_null() {
+            format!("interrupt-{number}").into()
+        } else {
+            id.clone()
+        };
+        Self {
+            token,
+            id,
+            body,
+            legacy: true,
+            answer: None,
+        }
     }
 
     pub fn has_deadline(&self) -> bool {
@@ -44,13 +59,20 @@ impl Interrupt {
         if schema.is_null() {
             return (self.body["reason"] != "input_required").then_some(yes.into());
         }
-        let mut flags =
-            schema["properties"].as_object().into_iter().flatten().filter(|(_, it)| it["type"] == "boolean");
+        let mut flags = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, it)| it["type"] == "boolean");
         match (flags.next(), flags.next()) {
             _ if schema["type"] == "boolean" => Some(yes.into()),
-            _ if schema["properties"]["approved"]["type"] == "boolean" => Some(json!({"approved": yes})),
+            _ if schema["properties"]["approved"]["type"] == "boolean" => {
+                Some(json!({"approved": yes}))
+            }
             (Some((name, _)), None)
-                if ["approve", "confirm", "accept", "allow"].iter().any(|it| name.starts_with(it)) =>
+                if ["approve", "confirm", "accept", "allow"]
+                    .iter()
+                    .any(|it| name.starts_with(it)) =>
             {
                 Some(json!({name: yes}))
             }
@@ -64,10 +86,17 @@ impl Interrupt {
             resume_token: self.token.clone(),
             reason: self.body["reason"].owned(),
             message: self.body["message"].owned().or(Some(self.body.to_string())),
-            detail: Some(format!("Cancel sends {}; the agent decides what follows.", self.cancel_in_words())),
+            detail: Some(format!(
+                "Cancel sends {}; the agent decides what follows.",
+                self.cancel_in_words()
+            )),
             needs_answer: input.is_none(),
             input,
-            schema: self.body.get("responseSchema").filter(|schema| schema.is_object()).cloned(),
+            schema: self
+                .body
+                .get("responseSchema")
+                .filter(|schema| schema.is_object())
+                .cloned(),
             expires_at: lenient::time(&self.body["expiresAt"]).ok(),
             ..Question::default()
         }
@@ -75,7 +104,9 @@ impl Interrupt {
 
     pub fn cancel_in_words(&self) -> String {
         let denial = self.verdict(false).or(self.legacy.then_some(false.into()));
-        denial.map_or("the status `cancelled`".into(), |payload| format!("the denial {payload}"))
+        denial.map_or("the status `cancelled`".into(), |payload| {
+            format!("the denial {payload}")
+        })
     }
 
     /// A cancel is a denial where one can be spelt: LangGraph hands `cancelled` to the graph as a truthy value.
@@ -92,19 +123,27 @@ impl Interrupt {
 
 /// The fields of a run input that answer all of these at once.
 pub fn resume(interrupts: &[Interrupt]) -> Value {
-    let is_langgraph = interrupts.iter().any(|it| it.body["metadata"].get("langgraph").is_some());
+    let is_langgraph = interrupts
+        .iter()
+        .any(|it| it.body["metadata"].get("langgraph").is_some());
     let legacy_payload = |it: &Interrupt| it.payload().unwrap_or(false.into());
     match interrupts {
-        [only] if only.legacy => json!({"forwardedProps": {"command": {"resume": legacy_payload(only)}}}),
+        [only] if only.legacy => {
+            json!({"forwardedProps": {"command": {"resume": legacy_payload(only)}}})
+        }
         // LangGraph's adapter refuses a standard resume for more than one.
         [first, _, ..] if first.legacy || is_langgraph => {
-            let by_id: Object =
-                interrupts.iter().map(|it| (it.id.text().to_owned(), legacy_payload(it))).collect();
+            let by_id: Object = interrupts
+                .iter()
+                .map(|it| (it.id.text().to_owned(), legacy_payload(it)))
+                .collect();
             json!({"forwardedProps": {"command": {"resume": by_id}}})
         }
         _ => {
             let entry = |it: &Interrupt| match it.payload() {
-                Some(payload) => json!({"interruptId": it.id, "status": "resolved", "payload": payload}),
+                Some(payload) => {
+                    json!({"interruptId": it.id, "status": "resolved", "payload": payload})
+                }
                 None => json!({"interruptId": it.id, "status": "cancelled"}),
             };
             json!({"resume": interrupts.iter().map(entry).collect::<Value>()})

@@ -9,7 +9,13 @@ use super::out::{failure, inclusive_tokens, interrupted, success};
 use super::{Adapter, Loose, Out, Pending, Setup, content_text};
 use crate::model::{Answer, lenient, limits};
 
-const QUIET: &[&str] = &["RAW", "STATE_SNAPSHOT", "STATE_DELTA", "TEXT_MESSAGE_START", "TOOL_CALL_END"];
+const QUIET: &[&str] = &[
+    "RAW",
+    "STATE_SNAPSHOT",
+    "STATE_DELTA",
+    "TEXT_MESSAGE_START",
+    "TOOL_CALL_END",
+];
 
 #[derive(Default)]
 pub struct AgUi {
@@ -30,7 +36,10 @@ pub struct AgUi {
 
 impl AgUi {
     pub fn new(setup: Setup) -> Self {
-        Self { thread: format!("dogwatch-{}", setup.nonce), ..Self::default() }
+        Self {
+            thread: format!("dogwatch-{}", setup.nonce),
+            ..Self::default()
+        }
     }
 
     fn post(&mut self, fields: Value, out: &mut Out) {
@@ -57,7 +66,12 @@ impl AgUi {
     }
 
     fn heard(&mut self, message: &Value, out: &mut Out) {
-        if message["role"] == "assistant" && !self.history.iter().any(|known| known["id"] == message["id"]) {
+        if message["role"] == "assistant"
+            && !self
+                .history
+                .iter()
+                .any(|known| known["id"] == message["id"])
+        {
             self.last_message = content_text(&message["content"]);
             out.message(&self.last_message);
         }
@@ -86,9 +100,16 @@ impl AgUi {
     fn finished(&mut self, frame: &Value, out: &mut Out) {
         self.end_run(frame, out);
         let announced = std::mem::take(&mut self.announced);
-        let standard: Vec<_> =
-            frame["outcome"]["interrupts"].items().iter().map(Interrupt::standard).collect();
-        self.open = if standard.is_empty() { announced } else { standard };
+        let standard: Vec<_> = frame["outcome"]["interrupts"]
+            .items()
+            .iter()
+            .map(Interrupt::standard)
+            .collect();
+        self.open = if standard.is_empty() {
+            announced
+        } else {
+            standard
+        };
         for interrupt in &self.open {
             out.pause(interrupt.question());
         }
@@ -126,18 +147,27 @@ impl Adapter for AgUi {
             "RUN_ERROR" => {
                 self.end_run(&frame, out);
                 self.announced.clear();
-                out.result(failure(frame["message"].text(), lenient::prose(&frame["code"]).parse().ok()));
+                out.result(failure(
+                    frame["message"].text(),
+                    lenient::prose(&frame["code"]).parse().ok(),
+                ));
             }
             "CUSTOM"
                 if frame["name"] == "on_interrupt"
                     && self.announced.len() < limits::OPEN_PAUSES_PER_AGENT =>
             {
-                self.announced.push(Interrupt::legacy(&frame, self.announced.len()));
+                self.announced
+                    .push(Interrupt::legacy(&frame, self.announced.len()));
             }
-            "STEP_STARTED" => out.step_started(frame["stepName"].as_str().unwrap_or("step"), &Value::Null),
-            "STEP_FINISHED" => {
-                out.step(frame["stepName"].as_str().unwrap_or("step"), Value::Null, Value::Null, true)
+            "STEP_STARTED" => {
+                out.step_started(frame["stepName"].as_str().unwrap_or("step"), &Value::Null)
             }
+            "STEP_FINISHED" => out.step(
+                frame["stepName"].as_str().unwrap_or("step"),
+                Value::Null,
+                Value::Null,
+                true,
+            ),
             "TEXT_MESSAGE_CONTENT" | "TEXT_MESSAGE_CHUNK" => match self.streamed.get(message) {
                 Some(text) => append(text, &frame["delta"]),
                 None => self.streamed.insert(message, frame["delta"].text().into()),
@@ -153,16 +183,19 @@ impl Adapter for AgUi {
                 }
                 self.history = frame["messages"].items().to_vec();
             }
-            "TOOL_CALL_START" => {
-                self.calls.insert(call, (frame["toolCallName"].text().into(), String::new()))
-            }
+            "TOOL_CALL_START" => self
+                .calls
+                .insert(call, (frame["toolCallName"].text().into(), String::new())),
             "TOOL_CALL_ARGS" => {
                 if let Some((_, input)) = self.calls.get(call) {
                     append(input, &frame["delta"]);
                 }
             }
             "TOOL_CALL_RESULT" => {
-                let (tool, input) = self.calls.remove(call).unwrap_or(("tool".into(), String::new()));
+                let (tool, input) = self
+                    .calls
+                    .remove(call)
+                    .unwrap_or(("tool".into(), String::new()));
                 out.step(&tool, input.into(), frame["content"].clone(), true);
             }
             kind if QUIET.contains(&kind)
@@ -174,7 +207,10 @@ impl Adapter for AgUi {
 
     /// One resume must answer every open interrupt, so it waits for the last answer.
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some(interrupt) = self.open.iter_mut().find(|it| it.token == *token && it.answer.is_none())
+        let Some(interrupt) = self
+            .open
+            .iter_mut()
+            .find(|it| it.token == *token && it.answer.is_none())
         else {
             return;
         };
@@ -196,7 +232,11 @@ impl Adapter for AgUi {
 
     /// The server would accept a late answer, so we are the ones who must not send it.
     fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {
-        if !self.open.iter().any(|it| it.token == *token && it.has_deadline()) {
+        if !self
+            .open
+            .iter()
+            .any(|it| it.token == *token && it.has_deadline())
+        {
             return self.answer(token, cancel, out);
         }
         self.withdraw_all(out);
@@ -219,7 +259,10 @@ impl Adapter for AgUi {
         } else {
             "stopped; the thread stays paused"
         };
-        out.result(crate::model::Outcome { summary: Some(what.into()), ..interrupted() });
+        out.result(crate::model::Outcome {
+            summary: Some(what.into()),
+            ..interrupted()
+        });
     }
 
     fn end(&mut self, out: &mut Out) {

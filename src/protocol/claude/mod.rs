@@ -33,15 +33,19 @@ impl Adapter for Claude {
             "stream_event" => self.stream_event(&frame["event"], out),
             "control_request" => self.request(&frame["request_id"], &frame["request"], out),
             "control_cancel_request" => {
-                let tokens = self.prompts.remove(&frame["request_id"]).map(|prompt| prompt.tokens());
+                let tokens = self
+                    .prompts
+                    .remove(&frame["request_id"])
+                    .map(|prompt| prompt.tokens());
                 for token in tokens.iter().flatten() {
                     out.withdraw(token);
                 }
             }
             "rate_limit_event" => {
                 let limit = &frame["rate_limit_info"];
-                self.resets_at =
-                    lenient::time(&limit["resetsAt"]).ok().filter(|_| limit["status"] == "rejected");
+                self.resets_at = lenient::time(&limit["resetsAt"])
+                    .ok()
+                    .filter(|_| limit["status"] == "rejected");
             }
             "result" => self.result(&frame, out),
             "control_response" | "keep_alive" => {}
@@ -50,18 +54,27 @@ impl Adapter for Claude {
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some((id, prompt)) =
-            self.prompts.0.iter_mut().find(|(_, prompt)| prompt.tokens().contains(token))
+        let Some((id, prompt)) = self
+            .prompts
+            .0
+            .iter_mut()
+            .find(|(_, prompt)| prompt.tokens().contains(token))
         else {
             return;
         };
-        let Some(reply) = prompt.answer(token, answer) else { return };
+        let Some(reply) = prompt.answer(token, answer) else {
+            return;
+        };
         out.send(json!({
             "type": "control_response",
             "response": {"subtype": "success", "request_id": id, "response": reply},
         }));
         for each in prompt.tokens() {
-            if answer.resumes() || each == *token { out.settle(&each) } else { out.withdraw(&each) }
+            if answer.resumes() || each == *token {
+                out.settle(&each)
+            } else {
+                out.withdraw(&each)
+            }
         }
         let id = id.clone();
         self.prompts.remove(&id);
@@ -108,7 +121,10 @@ impl Claude {
                 "text" => out.message(block["text"].text()),
                 "tool_use" => {
                     out.step_started(block["name"].text(), &block["input"]);
-                    self.calls.insert(&block["id"], (block["name"].text().into(), block["input"].clone()));
+                    self.calls.insert(
+                        &block["id"],
+                        (block["name"].text().into(), block["input"].clone()),
+                    );
                 }
                 _ => {}
             }
@@ -117,10 +133,21 @@ impl Claude {
     }
 
     fn tool_results(&mut self, content: &Value, out: &mut Out) {
-        for block in content.items().iter().filter(|block| block["type"] == "tool_result") {
-            let (tool, input) =
-                self.calls.remove(&block["tool_use_id"]).unwrap_or(("tool".into(), Value::Null));
-            out.step(&tool, input, content_text(&block["content"]), block["is_error"] != true);
+        for block in content
+            .items()
+            .iter()
+            .filter(|block| block["type"] == "tool_result")
+        {
+            let (tool, input) = self
+                .calls
+                .remove(&block["tool_use_id"])
+                .unwrap_or(("tool".into(), Value::Null));
+            out.step(
+                &tool,
+                input,
+                content_text(&block["content"]),
+                block["is_error"] != true,
+            );
         }
     }
 
@@ -159,30 +186,48 @@ impl Claude {
 
     fn result(&mut self, frame: &Value, out: &mut Out) {
         self.usage.result(frame, out);
-        for token in self.prompts.drain().iter().flat_map(|(_, prompt)| prompt.tokens()) {
+        for token in self
+            .prompts
+            .drain()
+            .iter()
+            .flat_map(|(_, prompt)| prompt.tokens())
+        {
             out.withdraw(&token);
         }
         let errors: Vec<&str> = frame["errors"].items().iter().map(Loose::text).collect();
         let text = frame["result"].owned().unwrap_or_else(|| errors.join("; "));
         // A model error has the subtype `success`, so `is_error` decides.
-        let failed = frame["is_error"].as_bool().unwrap_or(frame["subtype"].text().starts_with("error"));
+        let failed = frame["is_error"]
+            .as_bool()
+            .unwrap_or(frame["subtype"].text().starts_with("error"));
         let outcome = match frame["terminal_reason"].text() {
             _ if !failed => success(&text),
             reason if reason.starts_with("aborted") => interrupted(),
-            _ if frame["subtype"] == "error_max_budget_usd" => {
-                Outcome { fault: Some(Fault::Budget), ..failure(&text, None) }
+            _ if frame["subtype"] == "error_max_budget_usd" => Outcome {
+                fault: Some(Fault::Budget),
+                ..failure(&text, None)
+            },
+            _ if text.is_empty() => {
+                failure(frame["subtype"].text(), frame["api_error_status"].as_u64())
             }
-            _ if text.is_empty() => failure(frame["subtype"].text(), frame["api_error_status"].as_u64()),
             _ => failure(&text, frame["api_error_status"].as_u64()),
         };
         let unseen = frame["permission_denials"]
             .items()
             .iter()
             .filter(|it| self.asked.get(&it["tool_use_id"]).is_none());
-        let mut denied: Vec<String> = unseen.filter_map(|denial| denial["tool_name"].owned()).collect();
+        let mut denied: Vec<String> = unseen
+            .filter_map(|denial| denial["tool_name"].owned())
+            .collect();
         denied.sort();
         denied.dedup();
-        let resets_at = self.resets_at.filter(|_| outcome.fault == Some(Fault::RateLimit));
-        out.result(Outcome { denied, resets_at, ..outcome });
+        let resets_at = self
+            .resets_at
+            .filter(|_| outcome.fault == Some(Fault::RateLimit));
+        out.result(Outcome {
+            denied,
+            resets_at,
+            ..outcome
+        });
     }
 }

@@ -16,7 +16,9 @@ pub struct Usage {
 
 fn api_tokens(usage: &Value) -> Tokens {
     Tokens {
-        input: usage["input_tokens"].count().saturating_add(usage["cache_creation_input_tokens"].count()),
+        input: usage["input_tokens"]
+            .count()
+            .saturating_add(usage["cache_creation_input_tokens"].count()),
         cached: usage["cache_read_input_tokens"].count(),
         output: usage["output_tokens"].count(),
     }
@@ -25,7 +27,9 @@ fn api_tokens(usage: &Value) -> Tokens {
 /// The sum over all models, sub-agents' included.
 fn model_tokens(models: &Value) -> Option<Tokens> {
     let each = models.as_object()?.values().map(|usage| Tokens {
-        input: usage["inputTokens"].count().saturating_add(usage["cacheCreationInputTokens"].count()),
+        input: usage["inputTokens"]
+            .count()
+            .saturating_add(usage["cacheCreationInputTokens"].count()),
         cached: usage["cacheReadInputTokens"].count(),
         output: usage["outputTokens"].count(),
     });
@@ -33,16 +37,25 @@ fn model_tokens(models: &Value) -> Option<Tokens> {
 }
 
 fn model_dollars(models: &Value) -> Option<Amount> {
-    let each: Option<Vec<f64>> =
-        models.as_object()?.values().map(|usage| usage["costUSD"].as_f64()).collect();
+    let each: Option<Vec<f64>> = models
+        .as_object()?
+        .values()
+        .map(|usage| usage["costUSD"].as_f64())
+        .collect();
     Amount::from_f64(each?.iter().sum())
 }
 
 impl Usage {
     pub fn reply(&mut self, id: &Value, usage: &Value, out: &mut Out) {
-        let counted = self.replies.get(id).filter(|_| !id.is_null()).copied().unwrap_or_default();
+        let counted = self
+            .replies
+            .get(id)
+            .filter(|_| !id.is_null())
+            .copied()
+            .unwrap_or_default();
         let fresh = api_tokens(usage).zip(counted, u64::saturating_sub);
-        self.replies.insert(id, counted.zip(fresh, u64::saturating_add));
+        self.replies
+            .insert(id, counted.zip(fresh, u64::saturating_add));
         self.this_turn = self.this_turn.zip(fresh, u64::saturating_add);
         out.tokens(fresh);
     }
@@ -51,24 +64,30 @@ impl Usage {
         let dollars = lenient::quantity(&result["total_cost_usd"]).ok();
         let tokens = model_tokens(&result["modelUsage"]);
         // `/clear` starts a new session, whose totals start again.
-        let last = self
-            .last
-            .take()
-            .filter(|(session, spent, _)| *session == result["session_id"] && dollars >= Some(*spent));
+        let last = self.last.take().filter(|(session, spent, _)| {
+            *session == result["session_id"] && dollars >= Some(*spent)
+        });
         // The totals of a resumed session include earlier processes, so a first result trusts the turn's own figure.
         let this_turn = &result["model_usage_since_last_result"];
         let (turn_dollars, turn_tokens) = match last {
-            Some((_, spent, used)) => {
-                (dollars.map(|it| it - spent), tokens.map(|it| it.zip(used, u64::saturating_sub)))
-            }
-            None => (model_dollars(this_turn).or(dollars), model_tokens(this_turn).or(tokens)),
+            Some((_, spent, used)) => (
+                dollars.map(|it| it - spent),
+                tokens.map(|it| it.zip(used, u64::saturating_sub)),
+            ),
+            None => (
+                model_dollars(this_turn).or(dollars),
+                model_tokens(this_turn).or(tokens),
+            ),
         };
         let turn_tokens = turn_tokens.unwrap_or_else(|| api_tokens(&result["usage"]));
         out.tokens(turn_tokens.zip(std::mem::take(&mut self.this_turn), u64::saturating_sub));
         if let Some(amount) = turn_dollars {
             out.dollars(amount);
         }
-        self.last =
-            Some((result["session_id"].clone(), dollars.unwrap_or_default(), tokens.unwrap_or_default()));
+        self.last = Some((
+            result["session_id"].clone(),
+            dollars.unwrap_or_default(),
+            tokens.unwrap_or_default(),
+        ));
     }
 }

@@ -45,8 +45,12 @@ struct Meter<'a> {
 impl Meter<'_> {
     fn count(&self, bytes: &[u8], told_at: &mut Option<Instant>) {
         let before = self.total.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        if self.limit.is_some_and(|limit| before <= limit && limit < before + bytes.len() as u64) {
-            self.hub.input(Input::Process(self.id, News::OverOutputLimit));
+        if self
+            .limit
+            .is_some_and(|limit| before <= limit && limit < before + bytes.len() as u64)
+        {
+            self.hub
+                .input(Input::Process(self.id, News::OverOutputLimit));
         }
         if told_at.is_none_or(|at| at.elapsed() >= ALIVE_EVERY) {
             *told_at = Some(Instant::now());
@@ -68,36 +72,69 @@ impl Meter<'_> {
 
 pub async fn child(start: Start, pipes: Pipes) {
     let (hub, id) = (start.hub.clone(), start.launch.id);
-    let exit = serve(start, pipes)
-        .await
-        .unwrap_or_else(|error| Exit { status: Status::Unstarted(error.to_string()), ..Exit::default() });
+    let exit = serve(start, pipes).await.unwrap_or_else(|error| Exit {
+        status: Status::Unstarted(error.to_string()),
+        ..Exit::default()
+    });
     hub.send(Message::Ended(id, exit));
 }
 
 async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
-    let (hub, launch, gone) = (start.hub.clone(), start.launch.clone(), watch::Sender::new(false));
+    let (hub, launch, gone) = (
+        start.hub.clone(),
+        start.launch.clone(),
+        watch::Sender::new(false),
+    );
     let settings = &launch.task.settings;
-    let (mut stdout, mut stderr) =
-        (Pipe::new(pipes.stdout, gone.subscribe())?, Pipe::new(pipes.stderr, gone.subscribe())?);
-    let stdin = pipes.stdin.map(|stdin| pipe::Sender::from_owned_fd(stdin.into())).transpose()?;
-    let [noise, errors] = [(); 2].map(|()| start.tail.writer(&launch.label, launch.run, settings.max_tail));
-    let meter = Meter { hub: &hub, id: launch.id, limit: settings.output_limit(), total: 0.into() };
+    let (mut stdout, mut stderr) = (
+        Pipe::new(pipes.stdout, gone.subscribe())?,
+        Pipe::new(pipes.stderr, gone.subscribe())?,
+    );
+    let stdin = pipes
+        .stdin
+        .map(|stdin| pipe::Sender::from_owned_fd(stdin.into()))
+        .transpose()?;
+    let [noise, errors] = [(); 2].map(|()| {
+        start
+            .tail
+            .writer(&launch.label, launch.run, settings.max_tail)
+    });
+    let meter = Meter {
+        hub: &hub,
+        id: launch.id,
+        limit: settings.output_limit(),
+        total: 0.into(),
+    };
     let (sends, unread) = mpsc::channel(MOST_UNREAD);
     let output = async {
         if launch.purpose == Purpose::Work && launch.task.protocol != Protocol::Text {
-            return (converse(&mut start, &mut stdout, noise, sends, &meter, &gone).await, None);
+            return (
+                converse(&mut start, &mut stdout, noise, sends, &meter, &gone).await,
+                None,
+            );
         }
         if let Some(input) = &launch.input {
-            drop(sends.try_send(Outgoing { frames: vec![input.trim_end().into()], answers: Vec::new() }))
+            drop(sends.try_send(Outgoing {
+                frames: vec![input.trim_end().into()],
+                answers: Vec::new(),
+            }))
         }
         drop(sends);
-        let mut kept = matches!(launch.purpose, Purpose::Scan(_) | Purpose::Measure(_)).then(Vec::new);
+        let mut kept =
+            matches!(launch.purpose, Purpose::Scan(_) | Purpose::Measure(_)).then(Vec::new);
         let keep = |bytes: &[u8]| match &mut kept {
             Some(kept) if kept.len() > settings.max_frame => {}
             Some(kept) => kept.extend_from_slice(bytes),
             None => noise.push(bytes),
         };
-        (tokio::join!(meter.pump(&mut stdout, keep), wait_until_gone(&mut start.inbox, &gone)).1, kept)
+        (
+            tokio::join!(
+                meter.pump(&mut stdout, keep),
+                wait_until_gone(&mut start.inbox, &gone)
+            )
+            .1,
+            kept,
+        )
     };
     let ((status, kept), (), ()) = tokio::join!(
         output,
@@ -120,7 +157,11 @@ async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
         captured: kept
             .map(|bytes| understand(&bytes, &launch.purpose, settings.max_frame, &masker))
             .unwrap_or_default(),
-        misplaced: probe::misplaced(lines.iter().map(String::as_str), &settings.cwd, &start.config),
+        misplaced: probe::misplaced(
+            lines.iter().map(String::as_str),
+            &settings.cwd,
+            &start.config,
+        ),
     })
 }
 
@@ -145,7 +186,10 @@ async fn converse(
     gone: &watch::Sender<bool>,
 ) -> Status {
     let (task, hub) = (&start.launch.task, &start.hub);
-    let setup = Setup { cwd: task.settings.cwd.display().to_string(), ..Setup::default() };
+    let setup = Setup {
+        cwd: task.settings.cwd.display().to_string(),
+        ..Setup::default()
+    };
     let mut session = Session::new(
         hub.clone(),
         Source::Process(start.launch.id),
@@ -163,7 +207,10 @@ async fn converse(
     while is_open || status.is_none() {
         if let Some(outgoing) = session.outgoing() {
             let refused = match &sends {
-                Some(sends) => sends.try_send(outgoing).err().map(|error| error.into_inner()),
+                Some(sends) => sends
+                    .try_send(outgoing)
+                    .err()
+                    .map(|error| error.into_inner()),
                 None => Some(outgoing),
             };
             if let Some(outgoing) = refused {
@@ -214,7 +261,11 @@ async fn feed(
     let mut gone = gone.subscribe();
     while let Some(outgoing) = unread.recv().await {
         let Some(stdin) = &mut stdin else { continue };
-        let lines: String = outgoing.frames.iter().flat_map(|frame| [frame, "\n"]).collect();
+        let lines: String = outgoing
+            .frames
+            .iter()
+            .flat_map(|frame| [frame, "\n"])
+            .collect();
         let written = tokio::select! {
             biased;
             written = stdin.write_all(lines.as_bytes()) => {
@@ -228,17 +279,29 @@ async fn feed(
 
 /// What a scanner or a metric's command printed.
 fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Masker) -> Captured {
-    let too_long = || format!("its output is longer than max_frame ({})", words::size(limit as u64));
-    let output = if bytes.len() > limit { Err(too_long()) } else { text::decode(bytes) };
+    let too_long = || {
+        format!(
+            "its output is longer than max_frame ({})",
+            words::size(limit as u64)
+        )
+    };
+    let output = if bytes.len() > limit {
+        Err(too_long())
+    } else {
+        text::decode(bytes)
+    };
     let mask = |why: String| masker.mask(&why).into_owned();
     match purpose {
         Purpose::Scan(_) => Captured::Scan(
-            output.and_then(|output| protocol::scan(&output)).map_err(mask).map(|mut events| {
-                for event in &mut events {
-                    event.mask_scanned(masker);
-                }
-                events
-            }),
+            output
+                .and_then(|output| protocol::scan(&output))
+                .map_err(mask)
+                .map(|mut events| {
+                    for event in &mut events {
+                        event.mask_scanned(masker);
+                    }
+                    events
+                }),
         ),
         _ => Captured::Number(output.and_then(|output| probe::number(&mask(output)))),
     }

@@ -20,12 +20,23 @@ pub async fn request(mut start: Start, endpoint: Endpoint) {
     } else {
         call(&mut start, &endpoint).await
     };
-    start.hub.send(Message::Ended(start.launch.id, Exit { status, ..Exit::default() }));
+    start.hub.send(Message::Ended(
+        start.launch.id,
+        Exit {
+            status,
+            ..Exit::default()
+        },
+    ));
 }
 
 async fn call(start: &mut Start, endpoint: &Endpoint) -> Status {
     let request = async {
-        http::send(http::request(&endpoint.url, &endpoint.headers, start.launch.input.clone())?).await
+        http::send(http::request(
+            &endpoint.url,
+            &endpoint.headers,
+            start.launch.input.clone(),
+        )?)
+        .await
     };
     tokio::select! {
         response = request => Status::Request(response.map(|response| format!("HTTP {}", response.status())).map_err(|why| format!("failed: {why}"))),
@@ -38,7 +49,9 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
     let (launch, hub) = (&start.launch, &start.hub);
     let (limit, noise) = (
         launch.task.settings.max_frame,
-        start.tail.writer(&launch.label, launch.run, launch.task.settings.max_tail),
+        start
+            .tail
+            .writer(&launch.label, launch.run, launch.task.settings.max_tail),
     );
     let mut session = Session::new(
         hub.clone(),
@@ -51,7 +64,8 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
     if let Some(prompt) = &start.prompt {
         session.conversation.say(prompt);
     }
-    let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, String>>)> = VecDeque::new();
+    let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, String>>)> =
+        VecDeque::new();
     let mut stream: Option<EventStream> = None;
     let status = loop {
         if let Some(mut outgoing) = session.outgoing() {
@@ -102,7 +116,10 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
         }
     };
     for (outgoing, _) in &posts {
-        outgoing.report(&Err("the run was ended before the server replied".into()), hub)
+        outgoing.report(
+            &Err("the run was ended before the server replied".into()),
+            hub,
+        )
     }
     session.abandon(&mut start.inbox, "its run ended");
     status

@@ -56,7 +56,11 @@ pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
     }
     Batch {
         events,
-        skipped: out.skipped.drain(..).map(|skipped| masker.complaint(&skipped)).collect(),
+        skipped: out
+            .skipped
+            .drain(..)
+            .map(|skipped| masker.complaint(&skipped))
+            .collect(),
         cursor: None,
     }
 }
@@ -70,7 +74,13 @@ impl Session {
         max_frame: usize,
         noise: Writer,
     ) -> Self {
-        let conversation = Conversation::new(protocol, Setup { nonce: crate::os::nonce(), ..setup });
+        let conversation = Conversation::new(
+            protocol,
+            Setup {
+                nonce: crate::os::nonce(),
+                ..setup
+            },
+        );
         let places = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
         Self {
             conversation,
@@ -93,15 +103,25 @@ impl Session {
 
     pub fn order(&mut self, order: Order) {
         match order {
-            Order::Answer { pause, token, mut answer } => {
-                let asked = self.originals.iter().rfind(|(shown, _)| shown.resume_token == token);
-                let restored =
-                    asked.map(|(shown, original)| text::restore_answer(&mut answer, shown, original));
+            Order::Answer {
+                pause,
+                token,
+                mut answer,
+            } => {
+                let asked = self
+                    .originals
+                    .iter()
+                    .rfind(|(shown, _)| shown.resume_token == token);
+                let restored = asked
+                    .map(|(shown, original)| text::restore_answer(&mut answer, shown, original));
                 // An agent that waits must hear something, and it must not be input that nobody wrote.
                 if let Some(Err(why)) = restored {
                     self.conversation.answer(
                         &token,
-                        &Answer { note: Some(why.clone()), ..Answer::plain(Decision::Cancel) },
+                        &Answer {
+                            note: Some(why.clone()),
+                            ..Answer::plain(Decision::Cancel)
+                        },
                     );
                     return self.hub.input(Input::Delivery(
                         pause,
@@ -135,22 +155,38 @@ impl Session {
         let masker = self.hub.secrets.masker();
         self.keep_originals(&masker);
         let out = &mut self.conversation.out;
-        let mut noise: Vec<u8> =
-            out.noise.drain(..).flat_map(|line| line.into_iter().chain(*b"\n")).collect();
-        let batch = Batch { cursor, ..batch_of(out, &masker) };
-        noise.extend(batch.skipped.iter().flat_map(|why| format!("skipped: {why}\n").into_bytes()));
+        let mut noise: Vec<u8> = out
+            .noise
+            .drain(..)
+            .flat_map(|line| line.into_iter().chain(*b"\n"))
+            .collect();
+        let batch = Batch {
+            cursor,
+            ..batch_of(out, &masker)
+        };
+        noise.extend(
+            batch
+                .skipped
+                .iter()
+                .flat_map(|why| format!("skipped: {why}\n").into_bytes()),
+        );
         if !noise.is_empty() {
             self.noise.push(&noise);
         }
         if !batch.events.is_empty() || !batch.skipped.is_empty() || batch.cursor.is_some() {
-            let Ok(place) = self.places.clone().acquire_owned().await else { return };
-            self.hub.send(Message::Heard(self.source.clone(), batch, place));
+            let Ok(place) = self.places.clone().acquire_owned().await else {
+                return;
+            };
+            self.hub
+                .send(Message::Heard(self.source.clone(), batch, place));
         }
     }
 
     fn keep_originals(&mut self, masker: &Masker) {
         for event in &self.conversation.out.events {
-            let Body::Pause(question) = &event.body else { continue };
+            let Body::Pause(question) = &event.body else {
+                continue;
+            };
             let original = Question {
                 resume_token: question.resume_token.clone(),
                 input: question.input.clone(),
@@ -159,7 +195,8 @@ impl Session {
             };
             let mut shown = original.clone();
             shown.visit(masker);
-            self.originals.retain(|(known, _)| known.resume_token != original.resume_token);
+            self.originals
+                .retain(|(known, _)| known.resume_token != original.resume_token);
             if shown != original {
                 self.originals.push_back((shown, original));
                 if self.originals.len() > limits::OPEN_PAUSES_PER_AGENT {
@@ -177,7 +214,10 @@ impl Session {
                 self.unsent.push((token, pause));
             }
         }
-        Outgoing { answers: self.unsent.drain(..).map(|(_, pause)| pause).collect(), ..Outgoing::default() }
-            .report(&Err(why.into()), &self.hub);
+        Outgoing {
+            answers: self.unsent.drain(..).map(|(_, pause)| pause).collect(),
+            ..Outgoing::default()
+        }
+        .report(&Err(why.into()), &self.hub);
     }
 }

@@ -55,7 +55,10 @@ pub fn subscribe(
     noise: Writer,
 ) -> (Controls, impl Future<Output = ()>) {
     let (controls, inbox) = mpsc::unbounded_channel();
-    let setup = Setup { frames: subscription.frames.clone(), ..Setup::default() };
+    let setup = Setup {
+        frames: subscription.frames.clone(),
+        ..Setup::default()
+    };
     let session = Session::new(
         hub.clone(),
         Source::Subscription(agent.clone()),
@@ -64,10 +67,20 @@ pub fn subscribe(
         max_frame,
         noise,
     );
-    let mut subscriber = Subscriber { hub, agent, subscription, cursor, max_frame, session, inbox };
+    let mut subscriber = Subscriber {
+        hub,
+        agent,
+        subscription,
+        cursor,
+        max_frame,
+        session,
+        inbox,
+    };
     (controls, async move {
         let Err(Unsubscribed) = subscriber.run().await;
-        subscriber.session.abandon(&mut subscriber.inbox, "its subscription was closed");
+        subscriber
+            .session
+            .abandon(&mut subscriber.inbox, "its subscription was closed");
     })
 }
 
@@ -76,7 +89,10 @@ impl Subscriber {
         let (mut retry, mut broken) = (FIRST_RETRY, 0);
         loop {
             let (feed, cursor) = (self.subscription.feed.clone(), self.cursor.clone());
-            match self.taking_orders(Connection::open(&feed, cursor.as_deref(), self.max_frame)).await? {
+            match self
+                .taking_orders(Connection::open(&feed, cursor.as_deref(), self.max_frame))
+                .await?
+            {
                 Ok(connection) => {
                     let since = Instant::now();
                     let error = self
@@ -88,12 +104,20 @@ impl Subscriber {
                         .filter(|_| broken >= BROKEN_IN_A_ROW)
                         .map(|why| format!("each connection breaks at once: {why}"));
                     self.report(failure.map_or(Link::Down, Link::Failed));
-                    retry = if since.elapsed() > SOUND_AFTER { FIRST_RETRY } else { retry };
+                    retry = if since.elapsed() > SOUND_AFTER {
+                        FIRST_RETRY
+                    } else {
+                        retry
+                    };
                 }
                 Err(why) => self.report(Link::Failed(why)),
             }
             self.taking_orders(sleep(retry)).await?;
-            retry = if matches!(feed, Feed::File(_)) { FIRST_RETRY } else { (retry * 2).min(LONGEST_RETRY) };
+            retry = if matches!(feed, Feed::File(_)) {
+                FIRST_RETRY
+            } else {
+                (retry * 2).min(LONGEST_RETRY)
+            };
         }
     }
 
@@ -110,7 +134,9 @@ impl Subscriber {
     }
 
     fn obey(&mut self, control: Option<Control>) -> Result<(), Unsubscribed> {
-        let Some(Control::Order(order)) = control else { return Err(Unsubscribed) };
+        let Some(Control::Order(order)) = control else {
+            return Err(Unsubscribed);
+        };
         self.session.order(order);
         Ok(())
     }
@@ -136,8 +162,10 @@ impl Subscriber {
         }
         let kept = self.session.outgoing();
         self.session.conversation.start();
-        let (mut waiting, mut missing) =
-            (Vec::from_iter(self.session.outgoing().into_iter().chain(kept)), None);
+        let (mut waiting, mut missing) = (
+            Vec::from_iter(self.session.outgoing().into_iter().chain(kept)),
+            None,
+        );
         loop {
             for outgoing in waiting.drain(..).chain(self.session.outgoing()) {
                 outgoing.report(&self.send(&mut connection, &outgoing).await, &self.hub);
@@ -159,7 +187,9 @@ impl Subscriber {
                 missing.clone_from(now_missing);
                 self.report(missing.clone().map_or(Link::Up, Link::Failed));
             }
-            let cursor = connection.cursor().filter(|cursor| self.cursor.as_ref() != Some(cursor));
+            let cursor = connection
+                .cursor()
+                .filter(|cursor| self.cursor.as_ref() != Some(cursor));
             self.cursor = cursor.clone().or(self.cursor.take());
             self.session.flush(cursor).await;
             if is_open != Ok(true) {
@@ -169,12 +199,21 @@ impl Subscriber {
         }
     }
 
-    async fn send(&mut self, connection: &mut Connection, outgoing: &Outgoing) -> Result<(), String> {
+    async fn send(
+        &mut self,
+        connection: &mut Connection,
+        outgoing: &Outgoing,
+    ) -> Result<(), String> {
         for frame in outgoing.frames.iter().cloned() {
-            match (&mut *connection, &self.subscription.answer_url, self.subscription.endpoint()) {
-                (Connection::Socket(socket), ..) => {
-                    socket.send(frame).await.map_err(|why| format!("the write failed: {why}"))?
-                }
+            match (
+                &mut *connection,
+                &self.subscription.answer_url,
+                self.subscription.endpoint(),
+            ) {
+                (Connection::Socket(socket), ..) => socket
+                    .send(frame)
+                    .await
+                    .map_err(|why| format!("the write failed: {why}"))?,
                 (_, Some(url), Some(endpoint)) => {
                     let posted = timeout(
                         POST_PATIENCE,
@@ -195,9 +234,9 @@ impl Subscriber {
 impl Connection {
     async fn open(feed: &Feed, cursor: Option<&str>, limit: usize) -> Result<Self, String> {
         Ok(match feed {
-            Feed::WebSocket(to) => {
-                Self::Socket(Box::new(WebSocket::open(&to.url, &to.headers, limit).await?))
-            }
+            Feed::WebSocket(to) => Self::Socket(Box::new(
+                WebSocket::open(&to.url, &to.headers, limit).await?,
+            )),
             Feed::EventStream(to) => {
                 let opened = timeout(
                     POST_PATIENCE,

@@ -40,7 +40,11 @@ pub fn signal(pid: u64, signal: Signal) {
 pub fn state_of(pid: u64) -> String {
     let from_ps = || {
         String::from_utf8(
-            Command::new("ps").args(["-o", "state=", "-p", &pid.to_string()]).output().unwrap().stdout,
+            Command::new("ps")
+                .args(["-o", "state=", "-p", &pid.to_string()])
+                .output()
+                .unwrap()
+                .stdout,
         )
         .unwrap()
     };
@@ -52,8 +56,17 @@ pub fn state_of(pid: u64) -> String {
             .unwrap()
             .to_owned()
     };
-    let state = if cfg!(target_os = "linux") { from_proc() } else { from_ps() };
-    state.trim().chars().take(1).filter(|state| *state != 'Z').collect()
+    let state = if cfg!(target_os = "linux") {
+        from_proc()
+    } else {
+        from_ps()
+    };
+    state
+        .trim()
+        .chars()
+        .take(1)
+        .filter(|state| *state != 'Z')
+        .collect()
 }
 
 pub fn is_alive(pid: u64) -> bool {
@@ -86,7 +99,10 @@ impl From<Child> for Ran {
 impl Ran {
     #[track_caller]
     pub fn fails(&self, code: i32, saying: &str) {
-        assert!(self.code == code && (self.err.contains(saying) || self.out.contains(saying)), "{self:?}");
+        assert!(
+            self.code == code && (self.err.contains(saying) || self.out.contains(saying)),
+            "{self:?}"
+        );
     }
 }
 
@@ -98,8 +114,11 @@ pub struct Home {
 impl Home {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let path =
-            format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let home = folder.path().display().to_string();
         let env = [
             ("PATH", &*path),
@@ -109,15 +128,24 @@ impl Home {
             ("LANG", "C.UTF-8"),
             ("TERM", "xterm"),
         ];
-        let mut this = Self { env: env.map(|(name, value)| (name.into(), value.into())).into(), folder };
-        this.set("DOGWATCH_STATE_DIR", &this.path("state").display().to_string());
+        let mut this = Self {
+            env: env.map(|(name, value)| (name.into(), value.into())).into(),
+            folder,
+        };
+        this.set(
+            "DOGWATCH_STATE_DIR",
+            &this.path("state").display().to_string(),
+        );
         this
     }
 
     pub fn with(config: &str) -> Self {
         let mut home = Self::new();
         home.write("dogwatch.toml", config);
-        home.set("DOGWATCH_CONFIG", &home.path("dogwatch.toml").display().to_string());
+        home.set(
+            "DOGWATCH_CONFIG",
+            &home.path("dogwatch.toml").display().to_string(),
+        );
         home
     }
 
@@ -129,7 +157,10 @@ impl Home {
 
     /// One agent, `a`, that runs this shell script.
     pub fn agent(script: &str, settings: &str) -> Self {
-        Self::up(&format!("[agents.a]\ncommand = {}\n{settings}", json!(script)))
+        Self::up(&format!(
+            "[agents.a]\ncommand = {}\n{settings}",
+            json!(script)
+        ))
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -174,8 +205,17 @@ impl Home {
     /// A shell line in which `dogwatch` is the binary under test.
     pub fn spawn(&self, line: &str) -> Child {
         let mut shell = Command::new("sh");
-        shell.args(["-c", line]).env_clear().envs(self.env.clone()).current_dir(self.folder.path());
-        shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        shell
+            .args(["-c", line])
+            .env_clear()
+            .envs(self.env.clone())
+            .current_dir(self.folder.path());
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     pub fn run(&self, args: &str) -> Ran {
@@ -220,7 +260,10 @@ impl Home {
     }
 
     pub fn events(&self) -> Vec<Value> {
-        self.ok("events").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.ok("events")
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     pub fn supervisor(&self) -> u64 {

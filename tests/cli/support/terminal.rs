@@ -24,18 +24,28 @@ impl Terminal {
     }
 
     pub fn shell(home: &Home, line: &str, cols: u16, rows: u16) -> Self {
-        let pair =
-            portable_pty::native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::from_argv(["sh", "-c", line].map(Into::into).into());
         command.env_clear();
         command.cwd(home.folder.path());
-        home.env.iter().for_each(|(name, value)| command.env(name, value));
+        home.env
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         let screen = Arc::new(Mutex::new((
             vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
             Vec::new(),
         )));
-        let (mut reader, shared, mut block) =
-            (pair.master.try_clone_reader().unwrap(), screen.clone(), [0; 8192]);
+        let (mut reader, shared, mut block) = (
+            pair.master.try_clone_reader().unwrap(),
+            screen.clone(),
+            [0; 8192],
+        );
         let child = pair.slave.spawn_command(command).unwrap();
         std::thread::spawn(move || {
             while let Ok(count @ 1..) = reader.read(&mut block) {
@@ -44,7 +54,12 @@ impl Terminal {
                 raw.extend(&block[..count]);
             }
         });
-        Self { child, keys: pair.master.take_writer().unwrap(), _master: pair.master, screen }
+        Self {
+            child,
+            keys: pair.master.take_writer().unwrap(),
+            _master: pair.master,
+            screen,
+        }
     }
 
     pub fn pid(&self) -> u64 {
@@ -87,7 +102,11 @@ impl Terminal {
     #[track_caller]
     pub fn exit_code(&mut self) -> u32 {
         eventually(|| {
-            self.child.try_wait().unwrap().map(|status| status.exit_code()).ok_or_else(|| self.text())
+            self.child
+                .try_wait()
+                .unwrap()
+                .map(|status| status.exit_code())
+                .ok_or_else(|| self.text())
         })
     }
 }
