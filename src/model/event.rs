@@ -92,6 +92,9 @@ sparse! {
         needs_answer: bool,
         /// A JSON Schema that the input must fit.
         schema: Option<Value>,
+        /// The call that it asks leave for. The log leaves it out.
+        #[serde(skip)]
+        tool_call: Option<Box<super::ToolCall>>,
     }
 }
 

@@ -7,10 +7,12 @@ mod fact;
 pub mod lenient;
 pub mod limits;
 mod observation;
+mod problem;
 mod protocol;
 mod request;
 mod rows;
 mod snapshot;
+mod tool_call;
 mod verdict;
 mod view;
 pub mod words;
@@ -21,10 +23,14 @@ pub use calendar::Calendar;
 pub use event::*;
 pub use fact::*;
 pub use observation::*;
+#[allow(unused_imports)] // SHIM
+pub use problem::Problem;
 pub use protocol::Protocol;
 pub use request::*;
 pub use rows::*;
 pub use snapshot::*;
+#[allow(unused_imports)] // SHIM
+pub use tool_call::{ToolAction, ToolCall};
 pub use verdict::*;
 pub use view::*;
 pub use zone::Zone;

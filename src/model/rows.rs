@@ -52,9 +52,17 @@ pub struct AgentRow {
     pub failures: u32,
     pub skipped: u64,
     pub last_skip: Option<String>,
+    #[serde(default)]
+    pub last_skip_subject: SkipSubject,
     /// The verdict of which `[notify]` last told.
     pub notified: Option<Verdict>,
     pub signs: Signs,
+}
+
+named! {
+    /// What a skipped line was meant to be. A pause that was skipped leaves its agent waiting.
+    #[derive(Default)]
+    SkipSubject { Pause = "pause", #[default] Other = "other" }
 }
 
 /// A subscription made by `watch`.
@@ -188,6 +196,9 @@ pub struct PauseRow {
     pub agent: String,
     pub route: Route,
     pub question: Question,
+    /// Its protocol cannot carry edited input back.
+    #[serde(default)]
+    pub uneditable: bool,
     pub opened_at: Time,
     pub expires_at: Option<Time>,
     pub state: PauseState,

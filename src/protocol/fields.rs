@@ -191,6 +191,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
 
 fn question(fields: &mut Fields) -> Result<Question, String> {
     Ok(Question {
+        tool_call: None,
         resume_token: fields.need("resume_token", token)?,
         reason: fields.prose("reason"),
         message: fields.prose("message"),

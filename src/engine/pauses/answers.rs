@@ -52,7 +52,7 @@ impl World {
         answer.input.take_if(|input| {
             pause.question.input.as_ref() == Some(input) && input.to_string().contains(MASK)
         });
-        if answer.input.is_some() && self.pauses.uneditable.contains(&number) {
+        if answer.input.is_some() && pause.uneditable {
             return Err(format!(
                 "{}'s protocol cannot carry edited input\nhelp: cancel with a note that says what to change",
                 pause.agent

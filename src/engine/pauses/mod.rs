@@ -22,8 +22,6 @@ pub struct Pauses {
     waiting: BTreeMap<String, usize>,
     /// Those that their source has not repeated since a disconnection.
     pub unconfirmed: BTreeSet<PauseId>,
-    /// Those whose protocol cannot carry edited input.
-    uneditable: BTreeSet<PauseId>,
     absent_askers: BTreeMap<PauseId, Time>,
     connected: BTreeSet<String>,
     /// Answers for subscriptions that are not connected just now.
@@ -142,6 +140,7 @@ impl World {
             agent: agent.name.to_string(),
             route: channel.route.clone(),
             question,
+            uneditable: !channel.protocol.takes_input(),
             opened_at: at,
             expires_at,
             state: PauseState::Open,
@@ -152,9 +151,6 @@ impl World {
             closed_at: None,
         });
         self.pauses.rows.edit(&id);
-        self.pauses
-            .uneditable
-            .extend((!channel.protocol.takes_input()).then_some(id));
         self.notices.pause_opened(id);
         self.touch(&agent.name);
         Ok(id)
@@ -203,7 +199,6 @@ impl World {
             (*waiting + usize::from(state == PauseState::Open)).saturating_sub(was_open.into());
         if !is_live {
             self.pauses.live.remove(&id);
-            self.pauses.uneditable.remove(&id);
             self.pauses
                 .undelivered
                 .retain(|(_, order)| !matches!(order, Order::Answer { pause, .. } if *pause == id));
