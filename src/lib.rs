@@ -4,25 +4,24 @@
 
 #![deny(unsafe_code)]
 
+mod api;
 mod cli;
 mod config;
 mod console;
 mod demo;
 mod engine;
 mod fleet;
-#[cfg(test)]
-mod fuzz;
 mod link;
 mod model;
 mod os;
+mod present;
 mod probe;
 mod prometheus;
 mod protocol;
-#[cfg(test)]
-mod recordings;
-mod report;
 mod store;
 mod supervisor;
+#[cfg(test)]
+mod testing;
 mod text;
 mod transport;
 

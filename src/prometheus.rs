@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::api::*;
 use crate::link::Client;
 use crate::model::*;
 
@@ -32,7 +33,7 @@ pub fn serve(address: SocketAddr, state: PathBuf) {
             if let Ok(Some(mut client)) = Client::connect(&state) {
                 let _ = client
                     .send(&Request::Warn {
-                        topic: "prometheus".into(),
+                        topic: WarningTopic::Prometheus,
                         text,
                     })
                     .and_then(|()| client.call(&Request::Summary));
@@ -153,7 +154,7 @@ fn page(snapshot: &Snapshot) -> String {
         "1 for each cause that holds.",
         &mut codes
             .iter()
-            .map(|((_, code), agent)| of(agent, Some(("code", code)), 1.0)),
+            .map(|((_, code), agent)| of(agent, Some(("code", code.as_str())), 1.0)),
     );
     let mut spend = agents().flat_map(|agent| {
         agent
@@ -180,12 +181,12 @@ fn page(snapshot: &Snapshot) -> String {
     let budgets = |value: fn(&BudgetEntry) -> Option<Amount>| {
         snapshot.budgets.iter().filter_map(move |it| {
             let optional = [
-                ("window", &it.window),
-                ("unit", &it.unit),
-                ("agent", &it.agent),
+                ("window", it.window.as_deref()),
+                ("unit", it.unit.as_deref()),
+                ("agent", it.agent.as_deref()),
             ]
             .into_iter()
-            .filter_map(|(name, value)| Some((name, value.as_deref()?)));
+            .filter_map(|(name, value)| Some((name, value?)));
             Some((
                 [("budget", it.name.as_str())]
                     .into_iter()

@@ -237,7 +237,7 @@ pub enum Command {
         follow: bool,
         /// One run's, by its id
         #[arg(long, conflicts_with = "follow")]
-        run: Option<u64>,
+        run: Option<crate::model::RunId>,
     },
     /// Print the log as JSON Lines
     #[command(after_help = example!("dogwatch events --agent coder --since 2h", "dogwatch events -f | jq 'select(.type == \"pause\")'"))]
@@ -410,7 +410,7 @@ fn json(text: &str) -> serde_json::Result<serde_json::Value> {
     serde_json::from_str(text)
 }
 
-fn name(text: &str) -> Result<String, String> {
+fn name(text: &str) -> Result<String, crate::model::Problem> {
     crate::config::AgentSpec::check_name(text).map(|()| text.into())
 }
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::{Failure, Outcome, Places, args, output, source};
+use crate::api::{PauseEntry, Reply, Request};
 use crate::link::Client;
-use crate::model::{Answer, PauseEntry, PauseState, Question, Reply, Request};
+use crate::model::{Answer, PauseState, Question};
 use crate::os;
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(100);
@@ -63,8 +64,9 @@ pub fn wait_for_answer(
         if let Some(mut client) = client.take() {
             let request = Request::Ask {
                 key: key.clone(),
-                agent: agent.clone(),
+                agent: agent.as_str().into(),
                 question: Box::new(question.clone()),
+                tool_call: question.tool_call.clone(),
                 again,
             };
             let _ = client

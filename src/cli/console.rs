@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use super::service::{self, Role};
 use super::{Failure, Outcome, Places, operate, source};
+use crate::api::{Reply, Request};
 use crate::config::Config;
 use crate::console::{self, Channels, Incoming, Keys, Options, Standing, Theme};
 use crate::link::{Client, Sender};
-use crate::model::{Reply, Request};
 use crate::supervisor::Offline;
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(250);
@@ -86,8 +86,11 @@ pub fn open(places: &Places, options: Options) -> Outcome {
             for request in requests {
                 let is_operation = matches!(request, Request::Operate { .. });
                 let unsent = || {
-                    is_operation
-                        .then(|| Reply::Refused("not connected, so nothing was sent".into()))
+                    is_operation.then(|| {
+                        Reply::Refused(crate::model::Problem::new(
+                            "not connected, so nothing was sent",
+                        ))
+                    })
                 };
                 let reply = match &mut *peer.lock().unwrap_or_else(PoisonError::into_inner) {
                     Peer::Live(sender) => sender.send(&request).err().and_then(|_| unsent()),

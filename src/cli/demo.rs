@@ -2,8 +2,8 @@
 
 use super::service::{self, Role};
 use super::{Outcome, Places, console, source};
+use crate::api::{Emission, Request};
 use crate::console::Options;
-use crate::model::{Emission, Request};
 use crate::{demo, os};
 
 pub fn demo() -> Outcome {

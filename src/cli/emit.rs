@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use super::{Failure, Outcome, Places, output, source};
+use crate::api::{Emission, Reply, Request};
 use crate::link::Client;
-use crate::model::{Emission, Reply, Request, limits, words};
+use crate::model::{limits, words};
 use crate::text::Masker;
 use crate::transport::{Frame, Framer};
 use crate::{os, supervisor};
@@ -34,7 +35,7 @@ pub fn emit(places: &Places, agent: String, json: Option<String>) -> Outcome {
     };
     let fresh = || Emission {
         id: os::nonce(),
-        agent: agent.clone(),
+        agent: agent.as_str().into(),
         ..Emission::default()
     };
     if let Some(line) = json.filter(|json| json != "-") {

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::source::{self, Source};
 use super::{Outcome, Places, ask, output};
-use crate::model::{Body, Emission, Event, Request, token_text};
+use crate::api::{Emission, Request};
+use crate::model::{Body, Event, token_text};
 use crate::os;
 use crate::protocol::hook::{self, Prompt};
 
@@ -44,7 +45,7 @@ fn relay(places: &Places, agent: Option<String>) -> Outcome {
     if let Some(prefix) = &call.withdraws {
         let pauses = source.snapshot(Request::Summary)?.pauses.into_iter();
         let answered = pauses.filter(|it| {
-            it.is_open() && it.agent == agent && token_text(&it.resume_token).starts_with(prefix)
+            it.is_open() && it.agent == *agent && token_text(&it.resume_token).starts_with(prefix)
         });
         events.extend(answered.map(|pause| {
             Event::from(Body::PauseClosed {
@@ -62,7 +63,7 @@ fn relay(places: &Places, agent: Option<String>) -> Outcome {
     }
     source.call(Request::Emit(Emission {
         id: os::nonce(),
-        agent: agent.clone(),
+        agent: agent.as_str().into(),
         lines,
         skipped: Vec::new(),
     }))?;

@@ -3,7 +3,8 @@
 use super::output::{self, *};
 use super::source::Source;
 use super::{Failure, Outcome, Places};
-use crate::model::{self, Amount, Request, Snapshot, words};
+use crate::api::{Request, Snapshot};
+use crate::model::{self, Amount, words};
 use crate::text::plain;
 
 fn summary(places: &Places) -> Outcome<Snapshot> {
@@ -38,7 +39,7 @@ pub fn status(places: &Places, json: bool, check: bool) -> Outcome {
 }
 
 pub fn print_status(snapshot: &Snapshot) -> Outcome {
-    let row = |agent: &model::AgentEntry| {
+    let row = |agent: &crate::api::AgentEntry| {
         let own = snapshot
             .metrics
             .iter()
@@ -137,7 +138,7 @@ pub fn pauses(places: &Places, json: bool, all: bool) -> Outcome {
     if json {
         return output::json(&snapshot.pauses);
     }
-    let row = |pause: &model::PauseEntry| {
+    let row = |pause: &crate::api::PauseEntry| {
         let state = match (pause.is_open(), pause.risky) {
             (true, _) if !pause.answerable => ("unanswerable".into(), YELLOW),
             (true, _) if pause.unconfirmed => ("open, unconfirmed".into(), YELLOW),
@@ -171,7 +172,7 @@ pub fn findings(places: &Places, json: bool) -> Outcome {
     if json {
         return output::json(&snapshot.findings);
     }
-    let row = |it: &model::FindingEntry| {
+    let row = |it: &crate::api::FindingEntry| {
         let until = it
             .not_before
             .filter(|at| *at > snapshot.now)
@@ -214,7 +215,7 @@ pub fn budget(places: &Places, json: bool) -> Outcome {
     if json {
         return output::json(&snapshot.budgets);
     }
-    let row = |it: &model::BudgetEntry| {
+    let row = |it: &crate::api::BudgetEntry| {
         let name = it
             .agent
             .as_ref()
@@ -256,7 +257,7 @@ pub fn runs(places: &Places, json: bool) -> Outcome {
     if json {
         return output::json(&snapshot.runs);
     }
-    let row = |run: &model::RunEntry| {
+    let row = |run: &crate::api::RunEntry| {
         let (started, took) = (
             snapshot.calendar.clock(run.started_at, snapshot.now),
             run.ended_at.unwrap_or(snapshot.now) - run.started_at,
@@ -267,9 +268,9 @@ pub fn runs(places: &Places, json: bool) -> Outcome {
         );
         let said: Vec<&str> = run
             .finding
-            .iter()
-            .chain(&run.summary)
-            .map(String::as_str)
+            .as_deref()
+            .into_iter()
+            .chain(run.summary.as_deref())
             .collect();
         [
             cell(run.id),
@@ -300,14 +301,14 @@ pub fn explain(places: &Places, name: &str) -> Outcome {
         ..
     } = summary(places)?;
     let Some(agent) = agents.iter().find(|agent| agent.name == name) else {
-        return Err(Failure::No(model::no_such_agent(
-            name,
-            agents.iter().map(|agent| agent.name.as_str()),
-        )));
+        return Err(Failure::No(
+            crate::present::no_such_agent(name, agents.iter().map(|agent| agent.name.as_str()))
+                .to_string(),
+        ));
     };
     metrics.retain(|metric| metric.agent == name);
     pauses.retain(|pause| pause.agent == name && pause.is_open());
-    let lines = crate::report::explain(agent, &metrics, &pauses, &calendar, now);
+    let lines = crate::present::explain(agent, &metrics, &pauses, &calendar, now);
     line(
         &lines
             .iter()

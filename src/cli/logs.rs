@@ -7,8 +7,9 @@ use chrono::NaiveDate;
 
 use super::source::{self, Source};
 use super::{Failure, Outcome, Places, output, time};
+use crate::api::{Reply, Request, Tail, TailQuery};
 use crate::link::Client;
-use crate::model::{Period, Reply, Request, RunId, Tail, TailQuery, words};
+use crate::model::{Period, RunId, words};
 use crate::store::{LogFilter, Store};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -22,7 +23,7 @@ pub fn tail(
 ) -> Outcome {
     let mut source = Source::open(places)?;
     let query = TailQuery {
-        agent,
+        agent: agent.into(),
         run,
         lines,
         after: follow.then_some(0),
@@ -166,7 +167,7 @@ pub fn report(
             Err(Failure::Usage("that time has not come yet".into()))
         }
         Reply::Report(report) if json => output::json(&report),
-        Reply::Report(report) => output::verbatim(&crate::report::daily(&report)),
+        Reply::Report(report) => output::verbatim(&crate::present::daily(&report)),
         reply => Err(reply.into()),
     }
 }

@@ -26,8 +26,9 @@ use clap::Parser;
 
 use self::args::{Cli, Command};
 use self::places::Places;
+use crate::api::Reply;
 use crate::config::ConfigError;
-use crate::model::{Answer, Decision, Reply, Verb};
+use crate::model::{Answer, Decision, Verb};
 use crate::os::keeper;
 
 /// Why a command did not say yes. An empty message has been printed already.
@@ -54,7 +55,7 @@ impl From<io::Error> for Failure {
 
 impl From<ConfigError> for Failure {
     fn from(error: ConfigError) -> Self {
-        Self::Usage(error.0)
+        Self::Usage(error.0.to_string())
     }
 }
 
@@ -70,8 +71,8 @@ impl From<anyhow::Error> for Failure {
 impl From<Reply> for Failure {
     fn from(reply: Reply) -> Self {
         match reply {
-            Reply::Refused(why) => Self::No(why),
-            Reply::BadConfig(why) => Self::Usage(why),
+            Reply::Refused(why) => Self::No(why.to_string()),
+            Reply::BadConfig(why) => Self::Usage(why.to_string()),
             _ => Self::No(
                 "the supervisor's reply made no sense\nhelp: `dogwatch down`, then `dogwatch up`"
                     .into(),
@@ -158,8 +159,10 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Tick(it) => operate::command(places, it.agent, Verb::Tick),
         Command::Forget(it) => operate::command(places, it.agent, Verb::Forget),
         Command::Say { agent, text } => operate::command(places, agent, Verb::Say(text)),
-        Command::Retry(it) => operate::command(places, it.agent, Verb::Retry(it.finding)),
-        Command::Dismiss(it) => operate::command(places, it.agent, Verb::Dismiss(it.finding)),
+        Command::Retry(it) => operate::command(places, it.agent, Verb::Retry(it.finding.into())),
+        Command::Dismiss(it) => {
+            operate::command(places, it.agent, Verb::Dismiss(it.finding.into()))
+        }
         Command::Tail {
             agent,
             lines,

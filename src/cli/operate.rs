@@ -1,7 +1,8 @@
 //! Answering a pause, and taking over an agent.
 
 use super::{Outcome, Places, output, source};
-use crate::model::{Answer, Operation, Request, Verb};
+use crate::api::Request;
+use crate::model::{Answer, Operation, Verb};
 
 /// Who is acting, and through what, for the record.
 pub fn operator(places: &Places, through: &str) -> String {
@@ -18,7 +19,13 @@ pub fn answer(places: &Places, pause: String, answer: Answer) -> Outcome {
 }
 
 pub fn command(places: &Places, agent: String, verb: Verb) -> Outcome {
-    operate(places, Operation::Agent { agent, verb })
+    operate(
+        places,
+        Operation::Agent {
+            agent: agent.into(),
+            verb,
+        },
+    )
 }
 
 fn operate(places: &Places, operation: Operation) -> Outcome {

@@ -5,8 +5,8 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use super::{Failure, Outcome, Places, args, output, run, time};
+use crate::api::{Query, Reply, Request, TailQuery};
 use crate::console::{self, Channels, Incoming, Options, Standing};
-use crate::model::{Query, Reply, Request, TailQuery};
 use crate::supervisor::{Replay, masker_for};
 
 const TICK: Duration = Duration::from_millis(100);

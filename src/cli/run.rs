@@ -5,9 +5,10 @@ use std::path::Path;
 use super::service::{self, Role};
 use super::source::{Source, lost};
 use super::{Failure, Outcome, Places, args, console, output};
+use crate::api::{Reply, Request, RunRequest};
 use crate::config::{self, AgentSpec};
 use crate::link::Client;
-use crate::model::{self, EndedBy, Reply, Request, RunRequest, Watch, lenient};
+use crate::model::{self, EndedBy, Watch, lenient};
 
 pub fn run(places: &Places, args: args::Run) -> Outcome {
     let args::Run {
@@ -20,7 +21,7 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
         command,
     } = args;
     let request = RunRequest {
-        name,
+        name: name.map(Into::into),
         protocol,
         prompt,
         command,
@@ -29,7 +30,8 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
         env: places.env.clone(),
         wait,
     };
-    AgentSpec::for_run(request.default_name(), request.clone()).map_err(Failure::Usage)?;
+    AgentSpec::for_run(request.default_name().into(), request.clone())
+        .map_err(|problem| Failure::Usage(problem.to_string()))?;
     let mut client = prepare(places, detach || wait)?;
     client
         .send(&Request::Run(Box::new(request)))
@@ -37,7 +39,7 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
     loop {
         match client.receive().map_err(lost)? {
             Reply::Started { .. } if wait => {}
-            Reply::Started { agent } => return started(places, client, agent, detach),
+            Reply::Started { agent } => return started(places, client, agent.to_string(), detach),
             Reply::Finished {
                 run,
                 agent,
@@ -45,7 +47,7 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
             } => {
                 // A plain program has no result, so what it printed stands in.
                 if protocol == model::Protocol::Text {
-                    super::logs::tail(places, agent, usize::MAX, false, Some(run))?;
+                    super::logs::tail(places, agent.to_string(), usize::MAX, false, Some(run))?;
                 }
                 return finished(&outcome);
             }
@@ -116,13 +118,13 @@ pub fn watch(places: &Places, args: args::Watch) -> Outcome {
     }
     let mut client = prepare(places, args.detach)?;
     let request = Request::Watch {
-        name: args.name.clone().unwrap_or(name),
+        name: args.name.clone().unwrap_or(name).into(),
         is_named: args.name.is_some(),
         watch,
         env: places.env.clone(),
     };
     match client.call(&request).map_err(lost)? {
-        Reply::Started { agent } => started(places, client, agent, args.detach),
+        Reply::Started { agent } => started(places, client, agent.to_string(), args.detach),
         reply => Err(reply.into()),
     }
 }
@@ -146,7 +148,7 @@ fn started(places: &Places, client: Client, agent: String, detach: bool) -> Outc
     let runs = Source::Live(client).snapshot(Request::Summary)?.runs;
     match runs
         .iter()
-        .rfind(|run| run.agent == agent)
+        .rfind(|run| run.agent == *agent)
         .filter(|run| run.ended_by == Some(EndedBy::SpawnError))
     {
         Some(run) => Err(Failure::No(format!(

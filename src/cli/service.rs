@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use super::source::{self, Source};
 use super::{Failure, Outcome, Places, output};
+use crate::api::Reply;
+use crate::api::Request;
 use crate::config::Config;
 use crate::link::Client;
-use crate::model::Request;
+use crate::model::WarningTopic;
 use crate::supervisor::{self, Options, Started};
 use crate::{fleet, os, prometheus};
 
@@ -55,33 +57,29 @@ pub fn up(places: &Places, foreground: bool) -> Outcome {
         },
     )?;
     output::line(&format!("supervisor {} is up, with {agents}", client.pid))?;
-    let (mut source, deadline) = (Source::Live(client), Instant::now() + FLEET_PATIENCE);
-    loop {
-        let snapshot = source.snapshot(Request::Summary)?;
-        if Instant::now() > deadline
-            || !snapshot
-                .warnings
-                .iter()
-                .any(|warning| warning == fleet::JOINING)
-        {
-            let blocked = snapshot
-                .agents
-                .iter()
-                .filter(|agent| agent.verdict == crate::model::Verdict::Blocked);
-            let blocked = blocked.filter_map(|agent| {
-                Some(format!(
-                    "{} is blocked: {}",
-                    agent.name,
-                    agent.causes.first()?.sentence()
-                ))
-            });
-            for warning in blocked.chain(snapshot.warnings.iter().cloned()) {
-                output::warn(&warning);
-            }
-            return Ok(());
-        }
+    let deadline = Instant::now() + FLEET_PATIENCE;
+    let is_joining = Request::HasWarning(WarningTopic::FleetJoining);
+    while Instant::now() <= deadline
+        && matches!(client.call(&is_joining), Ok(Reply::HasWarning(true)))
+    {
         std::thread::sleep(POLL);
     }
+    let snapshot = Source::Live(client).snapshot(Request::Summary)?;
+    let blocked = snapshot
+        .agents
+        .iter()
+        .filter(|agent| agent.verdict == crate::model::Verdict::Blocked);
+    let blocked = blocked.filter_map(|agent| {
+        Some(format!(
+            "{} is blocked: {}",
+            agent.name,
+            agent.causes.first()?.sentence()
+        ))
+    });
+    for warning in blocked.chain(snapshot.warnings.iter().cloned()) {
+        output::warn(&warning);
+    }
+    Ok(())
 }
 
 pub fn down(places: &Places) -> Outcome {
@@ -238,7 +236,7 @@ fn start(places: &Places, config: Config, role: Role) -> Outcome<Option<Started>
     let warnings = Vec::from_iter(
         fleet
             .is_some()
-            .then(|| (fleet::TOPIC.to_owned(), fleet::JOINING.to_owned())),
+            .then(|| (WarningTopic::FleetJoining, fleet::JOINING.to_owned())),
     );
     let (state, env) = (places.state.clone(), places.env.clone());
     let started = supervisor::start(Options {

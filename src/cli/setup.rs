@@ -45,9 +45,9 @@ pub fn doctor(places: &Places, json: bool) -> Outcome {
         let whose = plain(agent.as_deref().unwrap_or("config"));
         format!(
             "{whose} {}: {}\n  {}",
-            paint(&cause.code, RED),
+            paint(cause.code.as_str(), RED),
             plain(&cause.evidence),
-            plain(&cause.remedy)
+            plain(&cause.remedy.to_string())
         )
     };
     let printed = match faults

@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 
 use super::{Failure, Outcome, Places, output};
+use crate::api::{Reply, Request, Snapshot};
 use crate::link::{self, Client};
-use crate::model::{Reply, Request, Snapshot};
 use crate::supervisor::Offline;
 
 pub enum Source {
@@ -76,7 +76,7 @@ pub fn offline(places: &Places) -> Outcome<Offline> {
         ) {
             // A typo must not hide what happened in the night.
             Err(mistake) if has_run => {
-                output::warn(&mistake.0);
+                output::warn(&mistake.to_string());
                 Ok(places.load(None)?)
             }
             config => Ok(config?),

@@ -19,7 +19,7 @@ pub use source::ConfigError;
 pub use spec::*;
 pub use watch::{NOT_KEPT, storable};
 
-use crate::model::{Environment, Zone};
+use crate::model::{Environment, Problem, Zone};
 
 /// What a config is read against.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +49,12 @@ pub fn load(path: Option<&Path>, context: &Context) -> Result<Config, ConfigErro
     let Some(path) = path else {
         return parse("", None, context);
     };
-    let unreadable = |why: String| ConfigError(format!("cannot read {}: {why}", path.display()));
+    let unreadable = |why: String| {
+        ConfigError(Problem::from_text(format!(
+            "cannot read {}: {why}",
+            path.display()
+        )))
+    };
     let bytes = std::fs::read(path).map_err(|error| {
         unreadable(format!(
             "{error}\nhelp: check the path, or write a config with `dogwatch init`"

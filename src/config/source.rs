@@ -5,15 +5,15 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use crate::model::words;
+use crate::model::{Problem, words};
 
 /// A message with the file, the line and the remedy.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ConfigError(pub String);
+pub struct ConfigError(pub Problem);
 
 impl std::fmt::Display for ConfigError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
+        std::fmt::Display::fmt(&self.0, f)
     }
 }
 
@@ -120,6 +120,8 @@ impl Source<'_> {
             .chars()
             .count()
             + 1;
-        ConfigError(format!("{file}:{line}:{column}: {message}"))
+        ConfigError(Problem::from_text(format!(
+            "{file}:{line}:{column}: {message}"
+        )))
     }
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{Command, Schedule};
 use crate::model::{
-    Amount, Better, Calendar, Environment, Protocol, Span, Spend, Tokens, limits, named,
+    AgentName, Amount, Better, Calendar, Environment, Protocol, Span, Spend, Tokens, limits, named,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,7 +62,7 @@ pub struct Budget {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentSpec {
-    pub name: String,
+    pub name: AgentName,
     pub kind: Kind,
     pub settings: Settings,
     pub schedule: Option<Schedule>,
@@ -368,7 +368,7 @@ pub enum MetricSource {
 pub struct Check {
     pub task: Task,
     pub every: Span,
-    pub agent: Option<String>,
+    pub agent: Option<AgentName>,
     pub heal: Option<Command>,
 }
 

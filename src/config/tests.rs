@@ -28,7 +28,11 @@ fn a_mistake_gives_its_file_line_and_remedy() {
         "[checks.c]\ncommand = 'x'\nagent = 'nobody'",
         "[agents.a\n",
     ];
-    insta::assert_snapshot!(mistakes.map(|text| read(text).unwrap_err().0).join("\n\n"));
+    insta::assert_snapshot!(
+        mistakes
+            .map(|text| read(text).unwrap_err().to_string())
+            .join("\n\n")
+    );
 }
 
 #[test]

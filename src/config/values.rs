@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::Command;
-use crate::model::{Amount, Cost, Span, lenient};
+use crate::model::{Amount, Cost, Problem, Span, lenient};
 
 /// Declares a value that is read from any TOML by a function, with its JSON Schema.
 macro_rules! value {
@@ -25,7 +25,7 @@ macro_rules! value {
                     toml::Value::Datetime(time) => Value::String(time.to_string()),
                     other => serde_json::to_value(other).map_err(D::Error::custom)?,
                 };
-                let read: fn(&Value) -> Result<$inner, String> = $read;
+                let read: fn(&Value) -> Result<$inner, Problem> = $read;
                 read(&value).map(Self).map_err(D::Error::custom)
             }
         }
@@ -44,8 +44,8 @@ macro_rules! value {
 
 value!(Duration(Span), {"type": "string", "examples": ["500ms", "15m", "4h", "30d"]}, |value| {
     let parsed = humantime::parse_duration(lenient::prose(value).trim()).ok().and_then(|it| Span::from_std(it).ok());
-    let help = "help: give a number and a unit in quotes, such as \"30s\", \"15m\" or \"4h\"";
-    parsed.map(|span| span.min(lenient::LONGEST)).ok_or_else(|| format!("{value} is not a duration\n{help}"))
+    let help = "give a number and a unit in quotes, such as \"30s\", \"15m\" or \"4h\"";
+    parsed.map(|span| span.min(lenient::LONGEST)).ok_or_else(|| Problem::new(format!("{value} is not a duration")).with_help(help))
 });
 
 value!(Size(u64), {"type": ["string", "integer"], "examples": ["256KiB", "16MiB"]}, |value| {
@@ -57,14 +57,14 @@ value!(Size(u64), {"type": ["string", "integer"], "examples": ["256KiB", "16MiB"
     let bytes = scale.zip(number.trim().parse::<f64>().ok()).map(|((_, scale), number)| (number * scale) as u64);
     bytes
         .filter(|bytes| *bytes > 0)
-        .ok_or_else(|| format!("{value} is not a size\nhelp: write it like \"256KiB\" or \"16MiB\""))
+        .ok_or_else(|| Problem::new(format!("{value} is not a size")).with_help("write it like \"256KiB\" or \"16MiB\""))
 });
 
 value!(TimeOfDay(NaiveTime), {"type": "string", "examples": ["21:00"]}, |value| {
     let text = lenient::prose(value).trim().to_uppercase().replace(' ', "");
     let text = if text.contains(':') { text } else { text.replace("AM", ":00AM").replace("PM", ":00PM") };
     let parsed = ["%H:%M", "%H:%M:%S", "%I:%M%p"].iter().find_map(|format| NaiveTime::parse_from_str(&text, format).ok());
-    parsed.ok_or_else(|| format!("{value} is not a time of day\nhelp: write it like \"21:00\""))
+    parsed.ok_or_else(|| Problem::new(format!("{value} is not a time of day")).with_help("write it like \"21:00\""))
 });
 
 value!(Number(Amount), {"type": "number"}, lenient::amount);
@@ -74,7 +74,7 @@ value!(Quantity(Amount), {"type": "number", "minimum": 0}, lenient::quantity);
 value!(Count(u32), {"type": "integer", "minimum": 0}, |value| {
     let number = lenient::number(value)?;
     let whole = number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number);
-    whole.then_some(number as u32).ok_or_else(|| format!("{value} is not a whole number of zero or more"))
+    whole.then_some(number as u32).ok_or_else(|| Problem::new(format!("{value} is not a whole number of zero or more")))
 });
 
 value!(CostValue(Cost), {"type": ["number", "object"], "additionalProperties": {"type": "number"}}, |value| {
@@ -82,18 +82,18 @@ value!(CostValue(Cost), {"type": ["number", "object"], "additionalProperties": {
 });
 
 value!(CommandValue(Command), {"type": ["array", "string"], "items": {"type": "string"}}, |value| {
-    let help = "help: give an array such as [\"python3\", \"agent.py\"], or a string for `sh -c`";
+    let help = "give an array such as [\"python3\", \"agent.py\"], or a string for `sh -c`";
     match value {
         Value::String(line) if !line.trim().is_empty() => Ok(Command::Shell(line.clone())),
         Value::Array(words) if !words.is_empty() => {
             words.iter().map(lenient::text).collect::<Result<_, _>>().map(Command::Argv)
         }
-        _ => Err(format!("{value} is not a command\n{help}")),
+        _ => Err(Problem::new(format!("{value} is not a command")).with_help(help)),
     }
 });
 
 value!(Frame(Value), {"type": ["object", "array", "string"]}, |value| match value {
-    Value::String(json) => serde_json::from_str(json).map_err(|error| format!("the frame is not JSON: {error}")),
+    Value::String(json) => serde_json::from_str(json).map_err(|error| Problem::new(format!("the frame is not JSON: {error}"))),
     other => Ok(other.clone()),
 });
 

@@ -72,10 +72,10 @@ impl Console {
                     .finding()
                     .filter(|_| self.focus == Pane::Findings)
                     .ok_or("Select a finding first.")?;
-                Ok((finding.agent.clone(), finding.id.clone()))
+                Ok((finding.agent.clone(), finding.id.to_string()))
             }
             _ => Ok((
-                self.addressee().ok_or("No agent is selected.")?,
+                self.addressee().ok_or("No agent is selected.")?.into(),
                 String::new(),
             )),
         });
@@ -83,7 +83,7 @@ impl Console {
             Ok((agent, target)) => self.guard.wait(
                 Pending {
                     action,
-                    agent,
+                    agent: agent.to_string(),
                     target,
                 },
                 now,
@@ -98,7 +98,11 @@ impl Console {
             .pause()
             .filter(|_| self.is_zoomed_on(Pane::Pause))
             .map(|pause| &pause.agent);
-        of_pause.or(self.agent().map(|agent| &agent.name)).cloned()
+        of_pause
+            .or(self.agent().map(|agent| &agent.name))
+            .cloned()
+            .as_deref()
+            .map(String::from)
     }
 
     pub(super) fn act(
@@ -115,19 +119,19 @@ impl Console {
         }
         let is_held = self
             .agent()
-            .is_some_and(|shown| shown.name == agent && shown.held)
+            .is_some_and(|shown| shown.name == *agent && shown.held)
             || self
                 .view
                 .card
                 .as_ref()
-                .is_some_and(|card| card.pause.agent == agent && card.is_held);
+                .is_some_and(|card| card.pause.agent == *agent && card.is_held);
         match action {
             Action::Resume => self.answer(&target, Decision::Resume, now),
             Action::Cancel => self.answer(&target, Decision::Cancel, now),
             Action::Stop => self.overlay = Some(Overlay::ConfirmStop(agent)),
             Action::Hold => self.operate(agent, if is_held { Verb::Release } else { Verb::Hold }),
-            Action::Retry => self.operate(agent, Verb::Retry(target)),
-            Action::Dismiss => self.operate(agent, Verb::Dismiss(target)),
+            Action::Retry => self.operate(agent, Verb::Retry(target.into())),
+            Action::Dismiss => self.operate(agent, Verb::Dismiss(target.into())),
             _ => self.operate(agent, Verb::Start),
         }
     }
@@ -198,7 +202,10 @@ impl Console {
 
     pub(super) fn operate(&mut self, agent: String, verb: Verb) {
         self.following = None;
-        self.request(Operation::Agent { agent, verb });
+        self.request(Operation::Agent {
+            agent: agent.into(),
+            verb,
+        });
     }
 
     fn request(&mut self, operation: Operation) {

@@ -162,7 +162,11 @@ impl Console {
                     .or(pause.input.as_ref().map(ToString::to_string))
                     .unwrap_or(pause.headline())
             }),
-            Pane::Findings => self.finding().map(|finding| finding.id.clone()),
+            Pane::Findings => self
+                .finding()
+                .map(|finding| finding.id.clone())
+                .as_deref()
+                .map(String::from),
             Pane::Stderr | Pane::Runs => {
                 let lines =
                     &self.stderr.tail.lines[self.stderr.tail.lines.len().saturating_sub(200)..];

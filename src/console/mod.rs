@@ -24,6 +24,7 @@ pub use theme::Theme;
 use self::answer::Draft;
 use self::editor::Editor;
 use self::guard::Guard;
+use crate::api::*;
 use crate::model::*;
 
 #[derive(Clone, Debug, Default)]

@@ -6,11 +6,11 @@ fn moved(from: usize, by: isize, count: usize) -> usize {
     from.saturating_add_signed(by).min(count.saturating_sub(1))
 }
 
-fn step<T>(anchor: &mut Anchor, window: &Window<T>, by: isize, id: impl Fn(&T) -> &String) -> bool {
+fn step<T>(anchor: &mut Anchor, window: &Window<T>, by: isize, id: impl Fn(&T) -> &str) -> bool {
     let index = moved(anchor.index, by, window.total);
     let has_moved = index != anchor.index;
     *anchor = Anchor {
-        id: window.get(index).map(|row| id(row).clone()),
+        id: window.get(index).map(|row| id(row).to_owned()),
         index,
     };
     has_moved

@@ -4,7 +4,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
-use crate::model::{Environment, Tone, Verdict};
+use crate::api::Tone;
+use crate::model::{Environment, Verdict};
 
 pub const PLAIN: Style = Style::new();
 pub const QUIET: Style = Style::new().dim();

@@ -23,7 +23,7 @@ impl Console {
                 self.say(Tone::Good, text, now)
             }
             Incoming::Reply(Reply::Refused(text) | Reply::BadConfig(text)) => {
-                self.say(Tone::Bad, text.replace("\nhelp:", ";"), now)
+                self.say(Tone::Bad, text.to_string().replace("\nhelp:", ";"), now)
             }
             Incoming::Reply(_) | Incoming::Resume => {}
             Incoming::Standing(standing) => {
@@ -89,20 +89,20 @@ impl Console {
     /// Selections are held by id, so that rows that come and go never move them.
     fn anchor_selections(&mut self) {
         let (view, query) = (&self.view, &mut self.query);
-        let hold = |anchor: &mut Anchor, index: usize, id: Option<&String>| {
+        let hold = |anchor: &mut Anchor, index: usize, id: Option<&str>| {
             *anchor = Anchor {
-                id: id.cloned(),
+                id: id.map(String::from),
                 index,
             }
         };
         let awaits_agent = query.agent.id.is_some() && query.agent.id == self.options.agent;
         if !awaits_agent
-            || view.agents.current().map(|agent| &agent.name) == query.agent.id.as_ref()
+            || view.agents.current().map(|agent| agent.name.as_str()) == query.agent.id.as_deref()
         {
             hold(
                 &mut query.agent,
                 view.agents.selected,
-                view.agents.current().map(|agent| &agent.name),
+                view.agents.current().map(|agent| agent.name.as_str()),
             );
         }
         if let Some(findings) = view
@@ -114,7 +114,7 @@ impl Console {
             hold(
                 &mut query.finding,
                 findings.selected,
-                findings.current().map(|finding| &finding.id),
+                findings.current().map(|finding| finding.id.as_str()),
             );
         }
         let is_editing =
@@ -135,7 +135,7 @@ impl Console {
             hold(
                 &mut query.pause,
                 view.pauses.selected,
-                view.pauses.current().map(|pause| &pause.id),
+                view.pauses.current().map(|pause| pause.id.as_str()),
             );
         }
     }
@@ -185,7 +185,7 @@ impl Console {
         let Some(agent) = self.addressee().or_else(|| self.query.agent.id.clone()) else {
             return;
         };
-        if agent != self.stderr.asked.agent && !self.stderr.asked.agent.is_empty() {
+        if agent != *self.stderr.asked.agent && !self.stderr.asked.agent.is_empty() {
             (self.stderr.tail, self.stderr.back, self.stderr.run) = Default::default();
         }
         let looks_back = self.focus == Pane::Stderr || !self.stderr.search.is_empty();
@@ -195,7 +195,7 @@ impl Console {
             usize::from(self.height / 2)
         };
         let wanted = TailQuery {
-            agent,
+            agent: agent.into(),
             run: self.chosen_run(),
             lines,
             after: None,
@@ -237,7 +237,7 @@ impl Console {
         let runs = self.view.detail.iter().flat_map(|detail| &detail.runs);
         runs.filter(|run| {
             run.finding.is_some()
-                && run.finding.as_ref() == self.finding().map(|finding| &finding.id)
+                && run.finding.as_deref() == self.finding().map(|finding| finding.id.as_str())
         })
         .skip(self.cursor)
     }

@@ -20,7 +20,7 @@ const FEED_LINES: usize = 200;
 const FEED_BYTES: usize = 256 << 10;
 
 pub struct Agent {
-    pub name: Arc<str>,
+    pub name: AgentName,
     pub spec: Arc<AgentSpec>,
     /// Whether this supervisor has been asked to run or follow it.
     pub enabled: bool,
@@ -29,7 +29,7 @@ pub struct Agent {
     pub forgotten: bool,
 
     pub row: Tracked<AgentRow>,
-    pub findings: Table<String, FindingRow>,
+    pub findings: Table<FindingId, FindingRow>,
     pub metrics: Table<String, MetricRow>,
     pub own_budgets: Table<String, OwnBudgetRow>,
     pub pins: Table<String, PinRow>,
@@ -124,16 +124,14 @@ impl Agent {
             return;
         }
         if self.subscribed.is_some() {
-            world
-                .effects
-                .push(Effect::Unsubscribe(self.name.to_string()));
+            world.effects.push(Effect::Unsubscribe(self.name.clone()));
             self.connection(Link::Down, world);
         }
         if let Some(subscription) = wanted.as_ref().and_then(|spec| spec.subscription()) {
             let (max_frame, max_tail) = (self.spec.settings.max_frame, self.spec.settings.max_tail);
             let subscription = Box::new(subscription.clone());
             world.effects.push(Effect::Subscribe {
-                agent: self.name.to_string(),
+                agent: self.name.clone(),
                 subscription,
                 max_frame,
                 max_tail,
@@ -218,7 +216,7 @@ impl Agent {
         if !self.seen.fresh.is_empty() {
             changes
                 .event_ids
-                .push((self.name.to_string(), std::mem::take(&mut self.seen.fresh)));
+                .push((self.name.clone(), std::mem::take(&mut self.seen.fresh)));
         }
     }
 }

@@ -7,6 +7,7 @@ use super::table::Table;
 use super::world::World;
 use super::{Exit, Launch, Purpose, Status};
 use crate::config::{Program, Settings, Task};
+use crate::model::AgentName;
 use crate::model::*;
 
 #[derive(Default)]
@@ -17,7 +18,7 @@ pub struct Checks {
     /// For a failing check: how often it has been healed, and when it may be again.
     heals: BTreeMap<String, (u32, Time)>,
     /// In a replay, the agent that each check bears on.
-    pub replayed: BTreeMap<String, String>,
+    pub replayed: BTreeMap<String, AgentName>,
 }
 
 impl Checks {
@@ -38,7 +39,7 @@ impl World {
             .replayed
             .get(check)
             .or_else(|| self.config.checks.get(check)?.agent.as_ref())
-            .map(String::as_str)
+            .map(AgentName::as_str)
     }
 
     pub fn configure_checks(&mut self) {
@@ -127,7 +128,7 @@ impl World {
     }
 
     pub fn record_check(&mut self, name: &str, ok: bool, detail: String) {
-        let agent = self.check_agent(name).map(std::sync::Arc::from);
+        let agent = self.check_agent(name).map(AgentName::from);
         let row = self.checks.rows.edit_or_insert(name, || CheckRow {
             name: name.into(),
             ..CheckRow::default()

@@ -6,6 +6,7 @@ use chrono::Days;
 
 use super::world::World;
 use super::{Effect, Engine, Launch, Purpose};
+use crate::api::*;
 use crate::model::*;
 
 /// After a crash, the supervisor counts as away from its last such mark.

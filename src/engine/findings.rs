@@ -116,7 +116,7 @@ impl Agent {
             ));
         }
         Ok(FindingRow {
-            agent: self.name.to_string(),
+            agent: self.name.clone(),
             id: id.into(),
             action: REPORT.into(),
             queued_at: at,
@@ -152,7 +152,7 @@ impl Agent {
             row.state == FindingState::Resolved
                 && row.not_before.unwrap_or(row.queued_at) + RESOLVED_KEPT < now
         };
-        let old: Vec<String> = self
+        let old: Vec<FindingId> = self
             .findings
             .values()
             .filter(is_old)
@@ -176,7 +176,7 @@ impl Agent {
         if !is_ours {
             self.count_report_tick(&row, state, at);
         }
-        self.findings.insert(id.clone(), row);
+        self.findings.insert(id.as_str().into(), row);
         // The queue alone moves a scanner's findings.
         let Some(state) = state.filter(|_| !is_ours) else {
             return Ok(());
@@ -194,7 +194,7 @@ impl Agent {
                     .map_or(0, |repeat| repeat.count)
                     + 1;
                 self.signs().repeated = Some(Repeat {
-                    finding: id.clone(),
+                    finding: id.as_str().into(),
                     before,
                     at,
                     count,
@@ -346,7 +346,7 @@ impl Agent {
             .next
             .as_ref()
             .or(self.summary.first_blocked.as_ref())?;
-        self.own_costs(self.findings.get(next)?)
+        self.own_costs(self.findings.get(next.as_str())?)
             .find(|(row, _)| row.id == budget.id)
             .map(|(_, cost)| cost)
     }
@@ -419,7 +419,9 @@ impl Agent {
                 moves.push((row.id.clone(), why));
             }
             if let Some(obstacle) = obstacle {
-                summary.first_blocked.get_or_insert_with(|| row.id.clone());
+                summary
+                    .first_blocked
+                    .get_or_insert_with(|| row.id.to_string());
                 summary
                     .blocked
                     .entry(row.action.clone())
@@ -450,14 +452,18 @@ impl Agent {
         };
         summary.next = queue()
             .min_by_key(|row| row.queue_key())
-            .map(|row| row.id.clone());
+            .map(|row| row.id.clone())
+            .as_deref()
+            .map(String::from);
         let failed = self
             .findings
             .values()
             .filter(|row| row.failed_at.is_some() && (row.scanner.is_none() || row.is_in_queue()));
         summary.neglected = failed
             .min_by_key(|row| row.failed_at)
-            .map(|row| row.id.clone());
+            .map(|row| row.id.clone())
+            .as_deref()
+            .map(String::from);
         self.summary = Summary {
             version: Some(self.findings.version),
             ..summary

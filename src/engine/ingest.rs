@@ -1,7 +1,5 @@
 //! Events in: whose each is, whether it is a repeat, and which concern it goes to.
 
-use std::sync::Arc;
-
 use super::agent::Agent;
 use super::world::World;
 use super::{Batch, Effect, Engine, Link, Mode, Source};
@@ -31,7 +29,7 @@ impl Engine {
             emissions.push(id.clone());
             emissions.drain(..emissions.len().saturating_sub(EMISSIONS_REMEMBERED));
         }
-        let mut current: Option<Arc<str>> = None;
+        let mut current: Option<AgentName> = None;
         for event in batch.events {
             let at = event.ts.map_or(self.world.now, |ts| ts.min(self.world.now));
             if let (Body::Fact(fact), None) = (&event.body, &event.agent) {
@@ -56,8 +54,8 @@ impl Engine {
             self.enlist(&owner, self.world.now);
         }
         self.with(&owner, |agent, world| {
-            for why in batch.skipped {
-                agent.skip(why, world);
+            for skip in batch.skipped {
+                agent.skip(skip.why, world);
             }
             if batch.cursor.is_some() {
                 agent.row.edit().cursor = batch.cursor;
@@ -77,8 +75,8 @@ impl Engine {
             protocol,
         };
         Some(match source {
-            Source::Emit { agent, .. } => (agent.clone(), one_way(Protocol::Native)),
-            Source::Log(agent, protocol) => (agent.clone(), one_way(*protocol)),
+            Source::Emit { agent, .. } => (agent.to_string(), one_way(Protocol::Native)),
+            Source::Log(agent, protocol) => (agent.to_string(), one_way(*protocol)),
             Source::Process(id) => {
                 let process = self.world.processes.get(id)?;
                 let route = if process.protocol.listens() {
@@ -108,7 +106,7 @@ impl Engine {
                     Route::Nowhere
                 };
                 (
-                    name.clone(),
+                    name.to_string(),
                     Channel {
                         route,
                         ..one_way(subscription.protocol)
@@ -123,12 +121,14 @@ impl Engine {
             "there are {} agents already, so events for new ones are dropped; `dogwatch forget` some",
             limits::AGENTS
         );
-        let why = AgentSpec::check_name(name).err().unwrap_or(full);
+        let why = AgentSpec::check_name(name)
+            .err()
+            .unwrap_or(Problem::new(full));
         if self
-            .with(owner, |agent, world| agent.skip(why.clone(), world))
+            .with(owner, |agent, world| agent.skip(why.to_string(), world))
             .is_none()
         {
-            self.world.warn("agents", Some(why));
+            self.world.warn(WarningTopic::Agents, Some(why.to_string()));
         }
     }
 
@@ -223,7 +223,9 @@ impl Agent {
     /// What a supervisor did, as far as today's rules need to know it.
     fn replay_fact(&mut self, fact: Fact, at: Time, world: &mut World) {
         match fact {
-            Fact::RunStarted { finding, .. } => self.replay_run_started(finding, at, world),
+            Fact::RunStarted { finding, .. } => {
+                self.replay_run_started(finding.as_deref().map(String::from), at, world)
+            }
             Fact::RunEnded {
                 ok,
                 ended_by,
@@ -289,7 +291,7 @@ impl Agent {
                 world
                     .checks
                     .replayed
-                    .insert(name.clone(), self.name.to_string());
+                    .insert(name.clone(), self.name.clone());
                 world.record_check(&name, ok, detail);
             }
             Fact::Verdict { causes, .. } => self.witnessed = causes,

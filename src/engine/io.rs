@@ -22,10 +22,10 @@ pub enum Input {
     },
     Heard(Source, Batch),
     Process(ProcessId, News),
-    Connection(String, Link),
+    Connection(AgentName, Link),
     Delivery(PauseId, Delivery),
     AskerLeft(String),
-    Looked(String, Sight),
+    Looked(AgentName, Sight),
     Inspected(Vec<Flaw>),
     ReportWritten(String),
     StoreFailed {
@@ -35,7 +35,7 @@ pub enum Input {
     StoreRecovered,
     /// Sets or clears a warning about something outside the engine.
     Warning {
-        topic: String,
+        topic: WarningTopic,
         text: Option<String>,
     },
     Shutdown,
@@ -45,16 +45,15 @@ pub enum Input {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     Process(ProcessId),
-    Subscription(String),
-    Emit { agent: String, id: String },
-    Log(String, Protocol),
+    Subscription(AgentName),
+    Emit { agent: AgentName, id: String },
+    Log(AgentName, Protocol),
 }
 
 #[derive(Debug, Default)]
 pub struct Batch {
     pub events: Vec<Event>,
-    /// For each line that could not be used, the line and why.
-    pub skipped: Vec<String>,
+    pub skipped: Vec<Skip>,
     pub cursor: Option<String>,
 }
 
@@ -84,8 +83,9 @@ pub struct Exit {
 pub enum Status {
     Code(i32),
     Signal(i32),
-    /// A request, which has no exit code, and how it went.
-    Request(Result<String, String>),
+    /// A request, which has no exit code, and what it was answered with.
+    Answered(String),
+    RequestFailed(String),
     Unstarted(String),
     /// The keeper died under it.
     #[default]
@@ -96,8 +96,8 @@ pub enum Status {
 pub enum Captured {
     #[default]
     Nothing,
-    Scan(Result<Vec<Event>, String>),
-    Number(Result<Amount, String>),
+    Scan(Result<Vec<Event>, Problem>),
+    Number(Result<Amount, Problem>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -123,12 +123,12 @@ pub enum Effect {
     Signal(ProcessId, Signal),
     Tell(Route, Order),
     Subscribe {
-        agent: String,
+        agent: AgentName,
         subscription: Box<Subscription>,
         max_frame: usize,
         max_tail: usize,
     },
-    Unsubscribe(String),
+    Unsubscribe(AgentName),
     /// Reads the agent's files, and the repository at `git` if one is given.
     Look {
         spec: Arc<AgentSpec>,
@@ -143,14 +143,14 @@ pub enum Effect {
     },
     /// A `stderr` event, for the tail.
     Stderr {
-        agent: Arc<str>,
+        agent: AgentName,
         source: String,
         text: String,
         at: Time,
     },
     /// A run has its outcome.
     Finished {
-        agent: String,
+        agent: AgentName,
         run: RunId,
         outcome: Box<Outcome>,
     },
@@ -188,7 +188,7 @@ pub enum Order {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launch {
     pub id: ProcessId,
-    pub agent: Option<String>,
+    pub agent: Option<AgentName>,
     pub purpose: Purpose,
     pub task: Task,
     pub run: Option<RunId>,
@@ -224,6 +224,6 @@ impl Purpose {
 
 impl Status {
     pub fn is_success(&self) -> bool {
-        matches!(self, Self::Code(0) | Self::Request(Ok(_)))
+        matches!(self, Self::Code(0) | Self::Answered(_))
     }
 }

@@ -132,7 +132,7 @@ impl Engine {
             for spec in shown {
                 self.install(spec, Origin::Config, self.world.up);
             }
-            let place = |name: &Arc<str>| {
+            let place = |name: &AgentName| {
                 config
                     .agents
                     .iter()
@@ -164,7 +164,7 @@ impl Engine {
     }
 
     /// The agent of this name, listed, and made if need be. None when there is no room for another.
-    pub(super) fn enlist(&mut self, name: &str, at: Time) -> Option<Arc<str>> {
+    pub(super) fn enlist(&mut self, name: &str, at: Time) -> Option<AgentName> {
         if !self.agents.contains_key(name) {
             if self.agents.len() >= limits::AGENTS && self.world.config.agent(name).is_none() {
                 return None;
@@ -214,7 +214,7 @@ impl Engine {
         spec: AgentSpec,
         watch: Option<Watch>,
         now: Time,
-    ) -> Result<(), String> {
+    ) -> Result<(), Problem> {
         self.world.now = now;
         let name = spec.name.clone();
         let origin = if watch.is_some() {
@@ -224,17 +224,16 @@ impl Engine {
         };
         let is_same_kind = |agent: &Agent| origin == Origin::Watch && agent.row.origin == origin;
         if self.is_taken(&name) && !self.agents.get(name.as_str()).is_some_and(is_same_kind) {
-            return Err(format!(
-                "the name `{name}` is in use\nhelp: choose another with --name"
-            ));
+            return Err(Problem::new(format!("the name `{name}` is in use"))
+                .with_help("choose another with --name"));
         }
         if self.world.closing {
-            return Err("the supervisor is shutting down".into());
+            return Err(Problem::new("the supervisor is shutting down"));
         }
-        self.enlist(&name, now).ok_or(format!(
-            "there are {} agents already\nhelp: `dogwatch forget` some",
-            limits::AGENTS
-        ))?;
+        self.enlist(&name, now).ok_or(
+            Problem::new(format!("there are {} agents already", limits::AGENTS))
+                .with_help("`dogwatch forget` some"),
+        )?;
         self.with(&name, |agent, _| {
             let source = |watch: &Option<Watch>| watch.as_ref().map(|watch| watch.source.clone());
             let row = agent.row.edit();
@@ -277,13 +276,13 @@ impl Engine {
     }
 
     /// The subscriptions that `watch` made and that have not been stopped, to be taken up again.
-    pub fn watches(&self) -> Vec<(String, Watch)> {
+    pub fn watches(&self) -> Vec<(AgentName, Watch)> {
         let watched = self
             .agents
             .values()
             .filter(|agent| agent.row.origin == Origin::Watch && !agent.enabled);
         watched
-            .filter_map(|agent| Some((agent.name.to_string(), agent.row.watch.clone()?)))
+            .filter_map(|agent| Some((agent.name.clone(), agent.row.watch.clone()?)))
             .collect()
     }
 

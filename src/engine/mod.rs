@@ -21,7 +21,7 @@ mod show;
 mod step_loop;
 mod table;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 mod work;
 mod world;
 
@@ -47,9 +47,9 @@ pub enum Mode {
 
 pub struct Engine {
     world: World,
-    agents: BTreeMap<Arc<str>, Agent>,
+    agents: BTreeMap<AgentName, Agent>,
     /// The agents on show: configured ones in the file's order, then the rest as they came.
-    listed: Vec<Arc<str>>,
+    listed: Vec<AgentName>,
 }
 
 impl Engine {
@@ -76,7 +76,7 @@ impl Engine {
             Input::ReportWritten(markdown) => self.world.send_report(markdown),
             Input::StoreFailed { error, unstored } => self.store_failed(error, unstored),
             Input::StoreRecovered => self.store_recovered(),
-            Input::Warning { topic, text } => self.world.warn(&topic, text),
+            Input::Warning { topic, text } => self.world.warn(topic, text),
             Input::Shutdown => self.shut_down(),
         }
         self.settle();
@@ -99,6 +99,10 @@ impl Engine {
                 .effects
                 .iter()
                 .any(|effect| !matches!(effect, Effect::Stderr { .. }))
+    }
+
+    pub fn has_warning(&self, topic: WarningTopic) -> bool {
+        self.world.warnings.contains_key(&topic)
     }
 
     pub fn is_up(&self) -> bool {
@@ -171,7 +175,7 @@ impl Engine {
             agent.settle(&mut self.world);
             if agent.forgotten && !self.world.has_processes(&name) {
                 self.agents.remove(&name);
-                self.world.changes.forgotten.push(name.to_string());
+                self.world.changes.forgotten.push(name.clone());
             }
             self.world.unsaved.insert(name);
         }

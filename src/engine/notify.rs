@@ -1,13 +1,13 @@
 //! `[notify]`: once for each change, one at a time, and never a storm.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::process::Process;
 use super::world::World;
 use super::{Engine, Exit, Launch, Purpose};
+use crate::api::*;
 use crate::model::*;
 
 /// At most this many are sent in a minute. What has piled up by the last of them is folded into it.
@@ -16,7 +16,7 @@ const PER_MINUTE: usize = 10;
 #[derive(Clone, PartialEq)]
 enum Notice {
     Pause(PauseId),
-    Verdict(Arc<str>),
+    Verdict(AgentName),
     /// One that bears on no agent, and so changes no verdict.
     Check(String),
 }
@@ -36,7 +36,7 @@ impl Notices {
     }
 
     /// The verdict is read when its turn comes, so one that has flipped back is never sent.
-    pub fn verdict_changed(&mut self, agent: &Arc<str>) {
+    pub fn verdict_changed(&mut self, agent: &AgentName) {
         let notice = Notice::Verdict(agent.clone());
         if !self.queue.contains(&notice) {
             self.queue.push_back(notice);
@@ -189,9 +189,9 @@ impl World {
     /// A notifier or report command that fails is shown, and holds up nothing.
     pub fn messenger_ended(&mut self, process: &Process, exit: &Exit) {
         let topic = if process.purpose == Purpose::Notify {
-            "[notify]"
+            WarningTopic::Notify
         } else {
-            "[report] command"
+            WarningTopic::ReportCommand
         };
         self.notices.sending &= process.purpose != Purpose::Notify;
         let has_failed = !process.succeeded(exit) && self.acts();

@@ -8,7 +8,12 @@ use crate::config::Kind;
 use crate::model::*;
 
 impl Engine {
-    pub fn operate(&mut self, operation: Operation, by: &str, now: Time) -> Result<String, String> {
+    pub fn operate(
+        &mut self,
+        operation: Operation,
+        by: &str,
+        now: Time,
+    ) -> Result<String, Problem> {
         // A pause that is past its time has expired, even if the wake-up for it has not come yet.
         self.step(super::Input::Wake, now);
         let started = match &operation {
@@ -28,10 +33,15 @@ impl Engine {
             .into_iter()
             .flat_map(|agent| &agent.judgement.causes);
         let hindrance = causes.into_iter().find(|cause| {
-            ["budget_spent", "spend_unknown", "cost_exceeds_limit"].contains(&&*cause.code)
+            [
+                CauseCode::BudgetSpent,
+                CauseCode::SpendUnknown,
+                CauseCode::CostExceedsLimit,
+            ]
+            .contains(&cause.code)
                 && cause.verdict.is_some()
         });
-        result.map(|done| {
+        result.map_err(Problem::from_text).map(|done| {
             hindrance.map_or(done.clone(), |cause| {
                 format!("{done}, but: {}", cause.sentence())
             })
@@ -39,9 +49,10 @@ impl Engine {
     }
 
     /// Why there is no such agent, if there is none.
-    pub fn unknown_agent(&self, name: &str) -> Option<String> {
+    pub fn unknown_agent(&self, name: &str) -> Option<Problem> {
         let is_listed = self.agents.get(name).is_some_and(|agent| agent.is_listed);
-        (!is_listed).then(|| no_such_agent(name, self.listed.iter().map(|name| &**name)))
+        (!is_listed)
+            .then(|| crate::present::no_such_agent(name, self.listed.iter().map(|name| &**name)))
     }
 
     fn command(&mut self, name: &str, verb: &Verb, by: &str) -> Result<String, String> {
@@ -54,11 +65,11 @@ impl Engine {
                 Verb::Hold => ("hold", None, Ok(agent.hold(true))),
                 Verb::Release => ("release", None, Ok(agent.hold(false))),
                 Verb::Forget => ("forget", None, Ok(agent.forget(world))),
-                Verb::Say(text) => ("say", Some(text), agent.say(text, world)),
-                Verb::Retry(id) => ("retry", Some(id), agent.retry(id, world)),
-                Verb::Dismiss(id) => ("dismiss", Some(id), agent.dismiss(id, world)),
+                Verb::Say(text) => ("say", Some(text.as_str()), agent.say(text, world)),
+                Verb::Retry(id) => ("retry", Some(id.as_str()), agent.retry(id, world)),
+                Verb::Dismiss(id) => ("dismiss", Some(id.as_str()), agent.dismiss(id, world)),
             };
-            let text = text.map(|text| world.masked(text.clone()));
+            let text = text.map(|text| world.masked(text.into()));
             result.inspect(|_| {
                 agent.fact(
                     Fact::Operator {
@@ -72,7 +83,7 @@ impl Engine {
         });
         if *verb == Verb::Forget {
             self.listed.retain(|listed| **listed != *name);
-            self.world.warn("agents", None);
+            self.world.warn(WarningTopic::Agents, None);
         }
         done.unwrap_or(Err(format!("there is no agent `{name}`")))
     }

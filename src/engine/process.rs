@@ -1,7 +1,5 @@
 //! The life of a process: its time limit, its linger after a result, and the ladder from interrupt to KILL.
 
-use std::sync::Arc;
-
 use super::agent::Agent;
 use super::table::Alarm;
 use super::world::World;
@@ -33,7 +31,7 @@ enum Phase {
 }
 
 pub struct Process {
-    pub agent: Option<Arc<str>>,
+    pub agent: Option<AgentName>,
     pub purpose: Purpose,
     pub protocol: Protocol,
     pub settings: Settings,
@@ -148,7 +146,7 @@ impl Process {
             (_, Some(EndedBy::Operator)) => "was stopped".into(),
             (Status::Code(code), _) => format!("exited with code {code}"),
             (Status::Signal(signal), _) => format!("was killed by signal {signal}"),
-            (Status::Request(Ok(what) | Err(what)), _) => what.clone(),
+            (Status::Answered(what) | Status::RequestFailed(what), _) => what.clone(),
             (Status::Lost, _) => "was lost when the keeper process died".into(),
         };
         if exit.stderr.is_empty() {
@@ -163,7 +161,7 @@ impl Launch {
     pub(super) fn new(purpose: Purpose, label: impl Into<String>, task: Task) -> Self {
         let label = label.into();
         Self {
-            id: 0,
+            id: crate::model::ProcessId::new(0),
             agent: None,
             purpose,
             task,
@@ -177,8 +175,8 @@ impl Launch {
 }
 
 impl World {
-    pub fn launch(&mut self, agent: Option<&Arc<str>>, launch: Launch) -> ProcessId {
-        self.last_process += 1;
+    pub fn launch(&mut self, agent: Option<&AgentName>, launch: Launch) -> ProcessId {
+        self.last_process = self.last_process.next();
         let id = self.last_process;
         let process = Process {
             agent: agent.cloned(),
@@ -197,7 +195,10 @@ impl World {
             stall: Stall::default(),
         };
         self.processes.insert(id, process);
-        let agent = launch.agent.clone().or(agent.map(|name| name.to_string()));
+        let agent = launch
+            .agent
+            .clone()
+            .or(agent.map(|name| name.to_string()).map(Into::into));
         self.effects.push(Effect::Launch(Box::new(Launch {
             id,
             agent,

@@ -138,7 +138,7 @@ impl Agent {
         self.pins.insert(
             path.clone(),
             PinRow {
-                agent: self.name.to_string(),
+                agent: self.name.clone(),
                 path,
                 sha256,
                 text,
@@ -147,14 +147,14 @@ impl Agent {
     }
 
     /// A reading that failed leaves the value as it was: a half-written file is not zero.
-    pub fn measured(&mut self, name: &str, reading: Result<Amount, String>, world: &mut World) {
+    pub fn measured(&mut self, name: &str, reading: Result<Amount, Problem>, world: &mut World) {
         self.looks.commands.remove(name);
         let Some(metric) = self.spec.metrics.get(name) else {
             return;
         };
         let value = match reading {
             Ok(value) => Some(value),
-            Err(why) => return drop(self.looks.unreadable.insert(name.into(), why)),
+            Err(why) => return drop(self.looks.unreadable.insert(name.into(), why.to_string())),
         };
         self.looks.unreadable.remove(name);
         if self.metrics.get(name).is_none_or(|row| row.value != value) {
@@ -223,7 +223,7 @@ impl Agent {
     fn metric_row(&mut self, name: &str) -> &mut MetricRow {
         let agent = &self.name;
         self.metrics.edit_or_insert(name, || MetricRow {
-            agent: agent.to_string(),
+            agent: agent.clone(),
             name: name.into(),
             ..MetricRow::default()
         })
@@ -400,7 +400,7 @@ impl Agent {
             }
             None => {
                 let tally = Tally {
-                    agent: self.name.to_string(),
+                    agent: self.name.clone(),
                     kind,
                     name: name.into(),
                     day: calendar.day_of(at),

@@ -70,7 +70,7 @@ fn in_words(step: &Step) -> String {
 
 impl Agent {
     pub fn open_run(&mut self, run: RunRow, world: &mut World) -> RunId {
-        let id = world.meta.last_run + 1;
+        let id = world.meta.last_run.next();
         world.meta.edit().last_run = id;
         let started = Fact::RunStarted {
             run: id,
@@ -84,7 +84,7 @@ impl Agent {
             id,
             RunRow {
                 id,
-                agent: self.name.to_string(),
+                agent: self.name.clone(),
                 ..run
             },
         );
@@ -186,7 +186,7 @@ impl Agent {
             ..outcome
         });
         world.effects.push(Effect::Finished {
-            agent: self.name.to_string(),
+            agent: self.name.clone(),
             run: run.id,
             outcome: Box::new(outcome),
         });
@@ -266,7 +266,7 @@ impl Agent {
                 ..Outcome::default()
             });
             world.effects.push(Effect::Finished {
-                agent: self.name.to_string(),
+                agent: self.name.clone(),
                 run: id,
                 outcome,
             });
@@ -505,7 +505,7 @@ impl Agent {
         self.open_run(
             RunRow {
                 started_at: at,
-                finding,
+                finding: finding.map(Into::into),
                 budgets,
                 ..RunRow::default()
             },

@@ -70,26 +70,26 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
         self.load(key, row);
     }
 
-    pub fn edit<Q: Ord + ToOwned<Owned = K> + ?Sized>(&mut self, key: &Q) -> Option<&mut R>
+    pub fn edit<Q: Ord + ToOwned<Owned: Into<K>> + ?Sized>(&mut self, key: &Q) -> Option<&mut R>
     where
         K: Borrow<Q>,
     {
         let row = self.rows.get_mut(key)?;
         if !self.changed.contains(key) {
-            self.changed.insert(key.to_owned());
+            self.changed.insert(key.to_owned().into());
         }
         self.version += 1;
         Some(row)
     }
 
-    pub fn edit_or_insert<Q: Ord + ToOwned<Owned = K> + ?Sized>(
+    pub fn edit_or_insert<Q: Ord + ToOwned<Owned: Into<K>> + ?Sized>(
         &mut self,
         key: &Q,
         make: impl FnOnce() -> R,
     ) -> &mut R {
         self.version += 1;
-        self.changed.insert(key.to_owned());
-        self.rows.entry(key.to_owned()).or_insert_with(make)
+        self.changed.insert(key.to_owned().into());
+        self.rows.entry(key.to_owned().into()).or_insert_with(make)
     }
 
     pub fn remove(&mut self, key: &K) {

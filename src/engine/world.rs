@@ -29,22 +29,22 @@ pub struct World {
     pub pauses: Pauses,
     pub runs: Table<RunId, RunRow>,
     pub ledgers: Table<String, LedgerRow>,
-    pub claims: BTreeMap<Arc<str>, Claim>,
+    pub claims: BTreeMap<AgentName, Claim>,
     pub processes: BTreeMap<ProcessId, Process>,
     pub last_process: ProcessId,
     pub checks: Checks,
     pub notices: Notices,
     /// Flaws outside any agent.
     pub flaws: Vec<Flaw>,
-    pub warnings: BTreeMap<String, String>,
+    pub warnings: BTreeMap<WarningTopic, String>,
     /// The store's error, and the events that it has cost.
     pub store_fault: Option<(String, u64)>,
     pub wake_at: Option<Time>,
 
     /// Agents to look at again before this step ends.
-    pub touched: BTreeSet<Arc<str>>,
+    pub touched: BTreeSet<AgentName>,
     /// Agents that may have rows to store.
-    pub unsaved: BTreeSet<Arc<str>>,
+    pub unsaved: BTreeSet<AgentName>,
     pub changes: Changes,
     /// How much of `changes.log` has gone to the agents' feeds.
     pub fed: usize,
@@ -66,7 +66,7 @@ impl World {
             ledgers: Table::default(),
             claims: BTreeMap::new(),
             processes: BTreeMap::new(),
-            last_process: 0,
+            last_process: ProcessId::default(),
             checks: Checks::default(),
             notices: Notices::default(),
             flaws: Vec::new(),
@@ -107,7 +107,7 @@ impl World {
         text
     }
 
-    pub fn log(&mut self, agent: Option<&Arc<str>>, event: &Event, at: Time) {
+    pub fn log(&mut self, agent: Option<&AgentName>, event: &Event, at: Time) {
         let json = event.to_json(agent.map(|name| &**name), at).into();
         self.changes.log.push(Logged {
             at,
@@ -116,18 +116,18 @@ impl World {
         });
     }
 
-    pub fn fact(&mut self, agent: Option<&Arc<str>>, fact: Fact) {
+    pub fn fact(&mut self, agent: Option<&AgentName>, fact: Fact) {
         self.fact_at(agent, fact, self.now);
     }
 
     /// A replayed log already holds the facts of its own run.
-    pub fn fact_at(&mut self, agent: Option<&Arc<str>>, fact: Fact, at: Time) {
+    pub fn fact_at(&mut self, agent: Option<&AgentName>, fact: Fact, at: Time) {
         if self.mode == Mode::Live || matches!(fact, Fact::Verdict { .. } | Fact::Skipped { .. }) {
             self.log(agent, &fact.into(), at);
         }
     }
 
-    pub fn note(&mut self, agent: Option<&Arc<str>>, text: String) {
+    pub fn note(&mut self, agent: Option<&AgentName>, text: String) {
         self.fact(
             agent,
             Fact::Note {
@@ -136,11 +136,11 @@ impl World {
         );
     }
 
-    pub fn warn(&mut self, topic: &str, text: Option<String>) {
+    pub fn warn(&mut self, topic: WarningTopic, text: Option<String>) {
         let Some(text) = text.map(|text| self.masked(text)) else {
-            return drop(self.warnings.remove(topic));
+            return drop(self.warnings.remove(&topic));
         };
-        if self.warnings.insert(topic.into(), text.clone()).as_ref() != Some(&text) {
+        if self.warnings.insert(topic, text.clone()).as_ref() != Some(&text) {
             self.note(None, text);
         }
     }
@@ -224,7 +224,7 @@ impl World {
 }
 
 /// All but the latest of these closed rows.
-fn beyond_history(closed: impl Iterator<Item = (Time, u64)>) -> Vec<u64> {
+fn beyond_history<I: Copy + Ord>(closed: impl Iterator<Item = (Time, I)>) -> Vec<I> {
     let mut closed: Vec<_> = closed.collect();
     closed.sort_unstable();
     closed

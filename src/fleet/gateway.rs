@@ -14,6 +14,7 @@ use super::local::Local;
 use super::merge::{self, Fetched, Host, Hosts};
 use super::rename;
 use super::wire::{self, *};
+use crate::api::*;
 use crate::config::FleetServer;
 use crate::model::*;
 use crate::{link, os};
@@ -209,12 +210,20 @@ impl Gateway {
             Request::Operate { operation, via } => {
                 self.jobs.push(
                     operate(self.client.clone(), operation, via)
-                        .map(|reply| Done::Reply(reply.unwrap_or_else(Reply::Refused)))
+                        .map(|reply| {
+                            Done::Reply(
+                                reply
+                                    .map_err(Problem::from_text)
+                                    .unwrap_or_else(Reply::Refused),
+                            )
+                        })
                         .boxed_local(),
                 );
                 return Ok(false);
             }
-            _ => Reply::Refused("that cannot be done through the fleet".into()),
+            _ => Reply::Refused(crate::model::Problem::new(
+                "that cannot be done through the fleet",
+            )),
         };
         self.local.send(&reply).await?;
         Ok(false)
@@ -285,7 +294,7 @@ impl Gateway {
         let renamed = |read: Result<(String, Reply), String>| match read {
             Ok((_, Reply::Tail(tail))) => Reply::Tail(Tail { query, ..tail }),
             Ok((_, reply)) => reply,
-            Err(why) => Reply::Refused(why),
+            Err(why) => Reply::Refused(Problem::from_text(why)),
         };
         self.read_from(call).map(renamed).boxed_local()
     }
@@ -403,10 +412,16 @@ impl Gateway {
 
 /// The host decides, so of two answers exactly one wins. Nothing is queued for a host that is not there.
 async fn operate(client: Client, mut operation: Operation, via: String) -> Result<Reply, String> {
-    let (Operation::Answer { pause: name, .. } | Operation::Agent { agent: name, .. }) =
-        &mut operation;
-    let (host, own) = rename::split(name).map(|(host, own)| (host.to_owned(), own.to_owned()))?;
-    *name = own;
+    fn take_host<T: AsRef<str> + From<String>>(name: &mut T) -> Result<String, String> {
+        let (host, own) =
+            rename::split(name.as_ref()).map(|(host, own)| (host.to_owned(), own.to_owned()))?;
+        *name = own.into();
+        Ok(host)
+    }
+    let host = match &mut operation {
+        Operation::Answer { pause, .. } => take_host(pause)?,
+        Operation::Agent { agent, .. } => take_host(agent)?,
+    };
     let offline = || {
         format!(
             "host {host} is offline, or there is none of that name; nothing was sent, and nothing is queued"

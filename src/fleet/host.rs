@@ -12,8 +12,9 @@ use futures_util::StreamExt;
 use tokio::time::{Instant, interval, sleep};
 
 use super::local::Local;
+use super::shipper;
 use super::wire::{self, *};
-use super::{TOPIC, shipper};
+use crate::api::*;
 use crate::config::Fleet;
 use crate::model::*;
 use crate::os;
@@ -105,8 +106,16 @@ async fn stay_joined(fleet: &Fleet, state: &Path) -> io::Result<()> {
 async fn warn(local: &mut Local, why: Option<String>) -> io::Result<()> {
     local
         .send(&Request::Warn {
-            topic: TOPIC.into(),
+            topic: WarningTopic::Fleet,
             text: why.map(|why| format!("[fleet] {why}")),
+        })
+        .await?;
+
+    // Second, so that `up`, which waits for this one to go, sees the one above.
+    local
+        .send(&Request::Warn {
+            topic: WarningTopic::FleetJoining,
+            text: None,
         })
         .await
 }
@@ -277,10 +286,10 @@ impl Host<'_> {
         while let Some(Message { reply, payload, .. }) = calls.next().await {
             let answer = match serde_json::from_slice(&payload) {
                 Ok(call) => self.answer(call).await?,
-                Err(error) => Reply::Refused(format!(
+                Err(error) => Reply::Refused(Problem::new(format!(
                     "host {} does not understand the request ({error})",
                     self.name
-                )),
+                ))),
             };
             if let Some(to) = reply {
                 wire::reply(&self.client, to, &answer).await;
@@ -326,7 +335,10 @@ impl Host<'_> {
             }
             _ => "does not take that request from the fleet",
         };
-        Ok(Reply::Refused(format!("host {} {refusal}", self.name)))
+        Ok(Reply::Refused(Problem::from_text(format!(
+            "host {} {refusal}",
+            self.name
+        ))))
     }
 }
 

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::UnixStream;
 
+use crate::api::{Reply, Request, Snapshot};
 use crate::link;
-use crate::model::{Reply, Request, Snapshot};
 
 pub struct Local(Lines<BufReader<UnixStream>>);
 

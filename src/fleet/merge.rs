@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::rename;
 use super::wire::Summary;
+use crate::api::*;
 use crate::model::*;
 
 pub struct Host {
@@ -34,7 +35,7 @@ impl Host {
 
     fn offline_cause(&self, was: &str, now: Time) -> Cause {
         Cause {
-            code: "unreachable".into(),
+            code: CauseCode::Unreachable,
             evidence: format!(
                 "Its host is silent, and its last news is {} old{was}.",
                 self.silence(now)
@@ -202,7 +203,7 @@ pub fn report(hosts: &Hosts, mut reports: BTreeMap<String, Report>, now: Time) -
     for (name, host) in hosts {
         let Some(mut report) = reports.remove(name) else {
             all.causes.push(Diagnosis {
-                agent: Some(name.clone()),
+                agent: Some(name.as_str().into()),
                 cause: host.offline_cause(", so its figures are not in this report", now),
             });
             continue;
@@ -372,6 +373,7 @@ fn add_pauses(hosts: &Hosts, query: &Query, fetched: &Fetched, view: &mut View) 
                 Some(card) => Card {
                     pause: host.pause(&card.pause),
                     lead_up: card.lead_up.clone(),
+                    subject: card.subject.clone(),
                     is_held,
                 },
                 // Nothing is approved on its headline alone.
@@ -384,12 +386,14 @@ fn add_pauses(hosts: &Hosts, query: &Query, fetched: &Fetched, view: &mut View) 
                     Card {
                         pause: host.pause(&unread),
                         lead_up: Vec::new(),
+                        subject: Subject::Unstated,
                         is_held,
                     }
                 }
                 None => Card {
                     pause: host.pause(pause),
                     lead_up: Vec::new(),
+                    subject: Subject::Unstated,
                     is_held,
                 },
             }

@@ -14,8 +14,7 @@ pub use events::events;
 pub use gateway::gateway;
 pub use host::join;
 
-/// The topic of a host's warnings about the fleet, and the one that stands until it has joined or failed to.
-pub const TOPIC: &str = "fleet";
+/// The warning that stands until a host has joined or failed to.
 pub const JOINING: &str = "[fleet] is connecting";
 
 fn runtime() -> Result<tokio::runtime::Runtime, String> {

@@ -1,10 +1,14 @@
 //! Gives a host's names their place in the fleet: `host/agent`, `host/7`.
 
+use crate::api::*;
 use crate::model::*;
 
-fn prefix<'a>(host: &str, names: impl IntoIterator<Item = &'a mut String>) {
+fn prefix<'a, T: std::fmt::Display + From<String> + 'a>(
+    host: &str,
+    names: impl IntoIterator<Item = &'a mut T>,
+) {
     for name in names {
-        *name = format!("{host}/{name}");
+        *name = format!("{host}/{name}").into();
     }
 }
 
@@ -15,16 +19,21 @@ pub fn split(name: &str) -> Result<(&str, &str), String> {
 }
 
 pub fn pause(host: &str, pause: &mut PauseEntry) {
-    prefix(host, [&mut pause.id, &mut pause.agent]);
+    prefix(host, [&mut pause.id]);
+    prefix(host, [&mut pause.agent]);
 }
 
 pub fn snapshot(host: &str, it: &mut Snapshot) {
     for agent in &mut it.agents {
         for cause in &mut agent.causes {
-            cause.remedy = cause.remedy.replace(
-                &format!(" {}`", agent.name),
-                &format!(" {host}/{}`", agent.name),
-            );
+            cause.remedy = cause
+                .remedy
+                .to_string()
+                .replace(
+                    &format!(" {}`", agent.name),
+                    &format!(" {host}/{}`", agent.name),
+                )
+                .into();
         }
         prefix(host, [&mut agent.name]);
     }
@@ -35,20 +44,16 @@ pub fn snapshot(host: &str, it: &mut Snapshot) {
         host,
         it.findings.iter_mut().map(|finding| &mut finding.agent),
     );
-    prefix(
-        host,
-        it.budgets
-            .iter_mut()
-            .flat_map(|budget| budget.agent.iter_mut().chain([&mut budget.name])),
-    );
+    for budget in &mut it.budgets {
+        prefix(host, &mut budget.agent);
+        prefix(host, [&mut budget.name]);
+    }
     prefix(host, it.metrics.iter_mut().map(|metric| &mut metric.agent));
     prefix(host, it.runs.iter_mut().map(|run| &mut run.agent));
-    prefix(
-        host,
-        it.checks
-            .iter_mut()
-            .flat_map(|check| check.agent.iter_mut().chain([&mut check.name])),
-    );
+    for check in &mut it.checks {
+        prefix(host, &mut check.agent);
+        prefix(host, [&mut check.name]);
+    }
     for warning in &mut it.warnings {
         *warning = format!("{host}: {warning}");
     }
@@ -91,10 +96,8 @@ pub fn report(host: &str, it: &mut Report) {
             .iter_mut()
             .flat_map(|diagnosis| &mut diagnosis.agent),
     );
-    prefix(
-        host,
-        it.checks
-            .iter_mut()
-            .flat_map(|check| check.agent.iter_mut().chain([&mut check.name])),
-    );
+    for check in &mut it.checks {
+        prefix(host, &mut check.agent);
+        prefix(host, [&mut check.name]);
+    }
 }

@@ -16,7 +16,8 @@ use tokio::time::{Instant, sleep};
 
 use super::local::Local;
 use super::wire::{POSITION_HEADER, is_connected, largest_payload, subject};
-use crate::model::{Request, lenient, words};
+use crate::api::Request;
+use crate::model::{lenient, words};
 use crate::store::{LogFilter, LogLine, Store};
 
 const POLL: Duration = Duration::from_millis(250);

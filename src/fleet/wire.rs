@@ -9,8 +9,10 @@ use async_nats::{Client, ConnectOptions, ServerAddr, StatusCode, Subject};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 
+use crate::api::{Reply, Request, Snapshot};
 use crate::config::FleetServer;
-use crate::model::{Reply, Request, Snapshot, Time};
+use crate::model::Problem;
+use crate::model::Time;
 
 /// The latest summary of each host, and every host's log.
 pub const HOSTS_STREAM: &str = "DOGWATCH_HOSTS";
@@ -160,7 +162,11 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 }
 
 pub async fn reply(client: &Client, to: Subject, reply: &Reply) {
-    let bytes = encode(reply);
+    // A console of the first release reads a problem only as one string.
+    let bytes = match reply {
+        Reply::Refused(problem) => encode(&Reply::Refused(Problem::new(problem.to_string()))),
+        reply => encode(reply),
+    };
     let mut pieces = bytes.chunks(largest_payload(client)).peekable();
     while let Some(piece) = pieces.next() {
         // A caller that gets no last piece times out, and says so.
@@ -187,7 +193,8 @@ pub async fn call(client: &Client, host: &str, call: &Call) -> Result<Reply, Una
     let (inbox, payload) = (client.new_inbox(), encode(call));
     if payload.len() > largest_payload(client) {
         return Ok(Reply::Refused(
-            "it is larger than the fleet's server allows\nhelp: do it on that host".into(),
+            Problem::new("it is larger than the fleet's server allows")
+                .with_help("do it on that host"),
         ));
     }
     let exchange = async {
@@ -212,9 +219,9 @@ pub async fn call(client: &Client, host: &str, call: &Call) -> Result<Reply, Una
             bytes.extend_from_slice(rest);
             if *mark == LAST || bytes.len() > crate::link::LONGEST_LINE {
                 let strange = |error| {
-                    Reply::Refused(format!(
+                    Reply::Refused(Problem::new(format!(
                         "host {host} runs another version of dogwatch ({error})"
-                    ))
+                    )))
                 };
                 return Ok(serde_json::from_slice(&bytes).unwrap_or_else(strange));
             }

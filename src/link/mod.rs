@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::model::{Reply, Request};
+use crate::api::{Reply, Request};
 use crate::os;
 
 /// Changes whenever a request or reply does.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 pub const LONGEST_LINE: usize = 128 << 20;
 /// A supervisor that is stopped or stuck accepts a connection, and never greets it.
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);

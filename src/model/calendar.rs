@@ -11,6 +11,15 @@ pub struct Calendar {
     pub day_starts: NaiveTime,
 }
 
+/// The stretch of time that a report covers.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Period {
+    Today,
+    Day(NaiveDate),
+    Between(Time, Time),
+}
+
 impl Calendar {
     pub fn local(&self, at: Time) -> NaiveDateTime {
         at.with_timezone(&self.zone).naive_local()

@@ -298,6 +298,9 @@ impl Question {
         for input in self.input.iter_mut().chain(&mut self.schema) {
             visitor.value(input);
         }
+        if let Some(call) = &mut self.tool_call {
+            call.visit(visitor);
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Amount, Cause, Decision, EndedBy, FindingState, PauseState, RunId, Spend, Time, Verdict,
+    AgentName, Amount, Cause, Decision, EndedBy, FindingId, FindingState, PauseState, RunId, Spend,
+    Time, Verdict,
 };
 
 /// Event types that begin with this are refused from live sources.
@@ -25,7 +26,7 @@ pub enum Fact {
     #[serde(rename = "dogwatch.run_started")]
     RunStarted {
         run: RunId,
-        finding: Option<String>,
+        finding: Option<FindingId>,
         reserved: Spend,
     },
     #[serde(rename = "dogwatch.run_ended")]
@@ -57,21 +58,21 @@ pub enum Fact {
     #[serde(rename = "dogwatch.tick")]
     Tick { missed: u64 },
     #[serde(rename = "dogwatch.picked")]
-    Picked { finding: String, action: String },
+    Picked { finding: FindingId, action: String },
     #[serde(rename = "dogwatch.admitted")]
     Admitted {
-        finding: Option<String>,
+        finding: Option<FindingId>,
         cost: Spend,
     },
     #[serde(rename = "dogwatch.refused")]
     Refused {
-        finding: Option<String>,
+        finding: Option<FindingId>,
         why: String,
     },
     /// The queue moved a finding.
     #[serde(rename = "dogwatch.finding")]
     Finding {
-        id: String,
+        id: FindingId,
         state: FindingState,
         attempts: u32,
         why: Option<String>,
@@ -115,6 +116,6 @@ pub enum Fact {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Logged {
     pub at: Time,
-    pub agent: Option<Arc<str>>,
+    pub agent: Option<AgentName>,
     pub json: Arc<str>,
 }

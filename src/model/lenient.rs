@@ -3,21 +3,24 @@
 use chrono::{DateTime, Datelike, NaiveDateTime};
 use serde_json::Value;
 
-use super::{Amount, Span, Time, words};
+use super::{Amount, Problem, Span, Time, words};
 
 /// Longer spans are cut to this, so that adding one to a time cannot overflow.
 pub const LONGEST: Span = Span::days(36_500);
 
-fn shown(value: &Value) -> String {
-    words::clip(&value.to_string(), 60)
+/// Quotes `value`, and says what is wrong with it.
+fn doubt(value: &Value, fault: &str) -> Problem {
+    let shown = words::clip(&value.to_string(), 60);
+
+    Problem::new(format!("{shown} {fault}"))
 }
 
-pub fn number(value: &Value) -> Result<f64, String> {
+pub fn number(value: &Value) -> Result<f64, Problem> {
     let number = match value {
         Value::String(text) if text.contains(',') => {
-            return Err(format!(
-                "{} has a comma, which could mean decimals or thousands",
-                shown(value)
+            return Err(doubt(
+                value,
+                "has a comma, which could mean decimals or thousands",
             ));
         }
         Value::String(text) => text.trim().parse().ok(),
@@ -25,13 +28,12 @@ pub fn number(value: &Value) -> Result<f64, String> {
     };
     number
         .filter(|number| number.is_finite())
-        .ok_or_else(|| format!("{} is not a number", shown(value)))
+        .ok_or_else(|| doubt(value, "is not a number"))
 }
 
-pub fn amount(value: &Value) -> Result<Amount, String> {
+pub fn amount(value: &Value) -> Result<Amount, Problem> {
     let number = number(value)?;
-    let rounded = Amount::from_f64(number)
-        .ok_or_else(|| format!("{} is above 9.2 trillion", shown(value)))?;
+    let rounded = Amount::from_f64(number).ok_or_else(|| doubt(value, "is above 9.2 trillion"))?;
     Ok(if number.fract() == 0.0 {
         Amount::whole(number as i64)
     } else {
@@ -39,10 +41,10 @@ pub fn amount(value: &Value) -> Result<Amount, String> {
     })
 }
 
-pub fn quantity(value: &Value) -> Result<Amount, String> {
+pub fn quantity(value: &Value) -> Result<Amount, Problem> {
     Some(amount(value)?)
         .filter(|&it| it >= Amount::ZERO)
-        .ok_or_else(|| format!("{} is negative", shown(value)))
+        .ok_or_else(|| doubt(value, "is negative"))
 }
 
 /// The two units that agents report by themselves have one spelling each.
@@ -58,23 +60,23 @@ pub fn seconds(seconds: Amount) -> Span {
     Span::microseconds(seconds.millionths()).min(LONGEST)
 }
 
-pub fn boolean(value: &Value) -> Result<bool, String> {
+pub fn boolean(value: &Value) -> Result<bool, Problem> {
     match text(value)
         .map(|text| text.trim().to_lowercase())
         .as_deref()
     {
         Ok("true" | "yes" | "1") => Ok(true),
         Ok("false" | "no" | "0") => Ok(false),
-        _ => Err(format!("{} is not true or false", shown(value))),
+        _ => Err(doubt(value, "is not true or false")),
     }
 }
 
 /// A string, or a number or boolean spelt out.
-pub fn text(value: &Value) -> Result<String, String> {
+pub fn text(value: &Value) -> Result<String, Problem> {
     match value {
         Value::String(text) => Ok(text.clone()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
-        _ => Err(format!("{} is not text", shown(value))),
+        _ => Err(doubt(value, "is not text")),
     }
 }
 
@@ -88,7 +90,7 @@ pub fn prose(value: &Value) -> String {
 }
 
 /// RFC 3339 and its near spellings, RFC 2822, or a count since the epoch.
-pub fn time(value: &Value) -> Result<Time, String> {
+pub fn time(value: &Value) -> Result<Time, Problem> {
     let parsed = match (
         value.as_str().and_then(|text| zoned(text.trim())),
         number(value),
@@ -102,14 +104,8 @@ pub fn time(value: &Value) -> Result<Time, String> {
     parsed
         .filter(|at| (1970..9000).contains(&at.year()))
         .ok_or_else(|| match value.as_str().and_then(unzoned) {
-            Some(_) => format!(
-                "{} has no time zone; add Z or an offset such as +08:00",
-                shown(value)
-            ),
-            None => format!(
-                "{} is not RFC 3339, or epoch seconds or milliseconds",
-                shown(value)
-            ),
+            Some(_) => doubt(value, "has no time zone; add Z or an offset such as +08:00"),
+            None => doubt(value, "is not RFC 3339, or epoch seconds or milliseconds"),
         })
 }
 
@@ -177,11 +173,17 @@ mod tests {
         assert!(
             time(&json!("2026-01-15T10:00:00"))
                 .unwrap_err()
+                .what
                 .contains("no time zone")
         );
-        assert!(amount(&json!("1,234")).unwrap_err().contains("comma"));
-        assert!(amount(&json!("NaN")).unwrap_err().contains("not a number"));
-        assert!(amount(&json!(1e300)).unwrap_err().contains("trillion"));
+        assert!(amount(&json!("1,234")).unwrap_err().what.contains("comma"));
+        assert!(
+            amount(&json!("NaN"))
+                .unwrap_err()
+                .what
+                .contains("not a number")
+        );
+        assert!(amount(&json!(1e300)).unwrap_err().what.contains("trillion"));
         assert_eq!(
             amount(&json!(" 12.5 ")),
             Ok(Amount::from_millionths(12_500_000))

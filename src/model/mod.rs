@@ -1,49 +1,49 @@
-//! The vocabulary that every other module speaks: events, rows, views and requests.
+//! The vocabulary that every other module speaks: ids, amounts, events and rows.
 
 mod amount;
 mod calendar;
+mod cause;
 mod event;
 mod fact;
+mod ids;
 pub mod lenient;
 pub mod limits;
 mod observation;
+mod operation;
 mod problem;
 mod protocol;
-mod request;
 mod rows;
-mod snapshot;
+mod skip;
+mod tail_line;
 mod tool_call;
 mod verdict;
-mod view;
+mod warning;
 pub mod words;
 mod zone;
 
 pub use amount::{Amount, Spend, totals};
-pub use calendar::Calendar;
+pub use calendar::{Calendar, Period};
+pub use cause::{Cause, CauseCode, Diagnosis, Remedy};
 pub use event::*;
 pub use fact::*;
+pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId};
 pub use observation::*;
-#[allow(unused_imports)] // SHIM
+pub use operation::{Operation, Verb};
 pub use problem::Problem;
 pub use protocol::Protocol;
-pub use request::*;
 pub use rows::*;
-pub use snapshot::*;
+pub use skip::{Skip, SkipSubject};
+pub use tail_line::TailLine;
 #[allow(unused_imports)] // SHIM
 pub use tool_call::{ToolAction, ToolCall};
 pub use verdict::*;
-pub use view::*;
+pub use warning::WarningTopic;
 pub use zone::Zone;
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 pub type Span = chrono::TimeDelta;
 pub type Object = serde_json::Map<String, serde_json::Value>;
 pub type Environment = std::collections::BTreeMap<String, String>;
-
-pub type RunId = u64;
-pub type PauseId = u64;
-/// Names a process for as long as one supervisor lives. A conversation is one process and many runs.
-pub type ProcessId = u64;
 
 /// Declares an enum whose variants have one spelling each, in JSON, in the store and on screen.
 macro_rules! named {
@@ -69,11 +69,13 @@ macro_rules! named {
         }
 
         impl std::str::FromStr for $name {
-            type Err = String;
+            type Err = $crate::model::Problem;
 
-            fn from_str(text: &str) -> Result<Self, String> {
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
                 Self::ALL.iter().copied().find(|each| each.as_str() == text).ok_or_else(|| {
-                    format!("`{text}` is not one of {}", [$($text),+].join(", "))
+                    let choices = [$($text),+].join(", ");
+
+                    $crate::model::Problem::new(format!("`{text}` is not one of {choices}"))
                 })
             }
         }

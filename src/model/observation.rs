@@ -1,6 +1,6 @@
 //! What probes see. They only observe; the engine judges.
 
-use super::{Amount, named};
+use super::{Amount, Problem, named};
 
 /// The part of the config that a flaw is in.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +64,7 @@ pub struct GitChange {
 pub struct Sight {
     pub flaws: Vec<Flaw>,
     pub pins: Vec<PinSight>,
-    pub readings: Vec<(String, Result<Amount, String>)>,
+    pub readings: Vec<(String, Result<Amount, Problem>)>,
     /// None outside a repository.
     pub git: Option<GitChange>,
 }

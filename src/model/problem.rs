@@ -6,18 +6,33 @@ use serde::{Deserialize, Serialize};
 
 /// What went wrong, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(dead_code)] // SHIM
+#[serde(from = "Encoded", into = "Encoded")]
 pub struct Problem {
     pub what: String,
     pub help: Option<String>,
 }
 
-#[allow(dead_code)] // SHIM
 impl Problem {
     pub fn new(what: impl Into<String>) -> Self {
         Self {
             what: what.into(),
             help: None,
+        }
+    }
+
+    // SHIM: for errors that are still strings inside their own folder.
+    pub fn from_text(text: String) -> Self {
+        match text.split_once("\nhelp: ") {
+            Some((what, help)) => Self::new(what).with_help(help),
+            None => Self::new(text),
+        }
+    }
+
+    /// Puts `context` and a colon before what went wrong.
+    pub fn within(self, context: impl fmt::Display) -> Self {
+        Self {
+            what: format!("{context}: {}", self.what),
+            ..self
         }
     }
 
@@ -42,3 +57,37 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+// SHIM: for errors that are still strings inside their own folder.
+impl From<Problem> for String {
+    fn from(problem: Problem) -> Self {
+        problem.to_string()
+    }
+}
+
+/// A problem in JSON. Without help it is a bare string, which every version reads and writes.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Encoded {
+    Bare(String),
+    Parts { what: String, help: Option<String> },
+}
+
+impl From<Encoded> for Problem {
+    fn from(encoded: Encoded) -> Self {
+        match encoded {
+            Encoded::Bare(what) => Self::new(what),
+            Encoded::Parts { what, help } => Self { what, help },
+        }
+    }
+}
+
+impl From<Problem> for Encoded {
+    fn from(Problem { what, help }: Problem) -> Self {
+        if help.is_some() {
+            Self::Parts { what, help }
+        } else {
+            Self::Bare(what)
+        }
+    }
+}

@@ -35,7 +35,7 @@ named! {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AgentRow {
-    pub name: String,
+    pub name: AgentName,
     pub origin: Origin,
     pub first_seen: Time,
     pub watch: Option<Watch>,
@@ -59,12 +59,6 @@ pub struct AgentRow {
     pub signs: Signs,
 }
 
-named! {
-    /// What a skipped line was meant to be. A pause that was skipped leaves its agent waiting.
-    #[derive(Default)]
-    SkipSubject { Pause = "pause", #[default] Other = "other" }
-}
-
 /// A subscription made by `watch`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
@@ -82,7 +76,7 @@ pub struct Signs {
     pub report_rounds: u32,
     /// Ticks of a watched queue that brought only reports; and the finding that began the last, and when.
     pub report_ticks: u32,
-    pub tick_began: Option<(String, Time)>,
+    pub tick_began: Option<(FindingId, Time)>,
     pub repeated: Option<Repeat>,
     /// For each metric, the successes in a row that left it where it was.
     pub unmoved: BTreeMap<String, Unmoved>,
@@ -110,7 +104,7 @@ pub struct Effort {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Repeat {
-    pub finding: String,
+    pub finding: FindingId,
     pub before: Time,
     pub at: Time,
     pub count: u64,
@@ -126,7 +120,7 @@ pub struct Unmoved {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub at: Time,
-    pub finding: Option<String>,
+    pub finding: Option<FindingId>,
     /// How it ended, with its last lines of stderr.
     pub what: String,
     pub misplaced: Option<Misplaced>,
@@ -169,7 +163,7 @@ named! {
 #[serde(rename_all = "snake_case")]
 pub enum Route {
     Process(ProcessId),
-    Subscription(String),
+    Subscription(AgentName),
     /// A waiting `ask` or hook, known by a key of its own choosing.
     Asker(String),
     Gate(Gate),
@@ -187,13 +181,13 @@ pub enum Gate {
     Time,
     Loop,
     /// A crash cut off this finding's action.
-    CutOff(String),
+    CutOff(FindingId),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PauseRow {
     pub id: PauseId,
-    pub agent: String,
+    pub agent: AgentName,
     pub route: Route,
     pub question: Question,
     /// Its protocol cannot carry edited input back.
@@ -237,8 +231,8 @@ pub const REPORT: &str = "report";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FindingRow {
-    pub agent: String,
-    pub id: String,
+    pub agent: AgentName,
+    pub id: FindingId,
     /// The scanner that found it. Without one, the agent works its own queue.
     pub scanner: Option<String>,
     pub action: String,
@@ -271,7 +265,7 @@ impl FindingRow {
     }
 
     /// Its id, target, title and other fields, as its action is to get them.
-    pub fn text(&self) -> (&String, &Option<String>, &Option<String>, &Object) {
+    pub fn text(&self) -> (&str, &Option<String>, &Option<String>, &Object) {
         match self.unmasked.as_deref() {
             Some(super::FindingText {
                 id,
@@ -291,7 +285,7 @@ impl FindingRow {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MetricRow {
-    pub agent: String,
+    pub agent: AgentName,
     pub name: String,
     pub value: Option<Amount>,
     pub goal: Option<Amount>,
@@ -330,8 +324,8 @@ named! {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunRow {
     pub id: RunId,
-    pub agent: String,
-    pub finding: Option<String>,
+    pub agent: AgentName,
+    pub finding: Option<FindingId>,
     pub pid: Option<u32>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
@@ -362,7 +356,7 @@ pub struct LedgerRow {
 /// A budget that an agent keeps itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OwnBudgetRow {
-    pub agent: String,
+    pub agent: AgentName,
     /// Its name and window.
     pub id: String,
     pub budget: BudgetUpdate,
@@ -371,7 +365,7 @@ pub struct OwnBudgetRow {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PinRow {
-    pub agent: String,
+    pub agent: AgentName,
     pub path: String,
     pub sha256: String,
     /// Masked, and kept only to show a diff.
@@ -396,7 +390,7 @@ named! {
 /// An amount added to a day's total: a metric's change, spend in a unit, or a count of actions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
-    pub agent: String,
+    pub agent: AgentName,
     pub kind: TallyKind,
     pub name: String,
     pub day: NaiveDate,
@@ -425,7 +419,7 @@ pub struct Saved {
     /// The end of the log, for the activity feeds.
     pub recent: Vec<Logged>,
     /// Each agent's latest event ids, hashed, oldest first.
-    pub event_ids: Vec<(String, Vec<u64>)>,
+    pub event_ids: Vec<(AgentName, Vec<u64>)>,
 }
 
 /// What one transaction writes.
@@ -434,9 +428,9 @@ pub struct Changes {
     pub rows: Rows,
     pub removed: Rows,
     /// Agents dropped from the list, with everything but their history.
-    pub forgotten: Vec<String>,
+    pub forgotten: Vec<AgentName>,
     pub tallies: Vec<(Time, Tally)>,
-    pub event_ids: Vec<(String, Vec<u64>)>,
+    pub event_ids: Vec<(AgentName, Vec<u64>)>,
     pub log: Vec<Logged>,
     /// It must reach the disk before anything acts on it.
     pub durable: bool,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::TextVisitor;
+
 /// The call that a pause asks leave for. Its input, where the operator may edit it, is the pause's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
@@ -18,4 +20,25 @@ pub enum ToolAction {
     Run { command: String },
     Edit { paths: Vec<String> },
     Other,
+}
+
+impl ToolCall {
+    /// Visits everything that could hold a secret.
+    pub fn visit(&mut self, visitor: &dyn TextVisitor) {
+        visitor.text(&mut self.tool);
+
+        if let Some(cwd) = &mut self.cwd {
+            visitor.text(cwd);
+        }
+
+        match &mut self.action {
+            ToolAction::Run { command } => visitor.text(command),
+            ToolAction::Edit { paths } => {
+                for path in paths {
+                    visitor.text(path);
+                }
+            }
+            ToolAction::Other => {}
+        }
+    }
 }

@@ -13,6 +13,8 @@ use jiff::Timestamp;
 use jiff::tz::{self, AmbiguousOffset};
 use serde::{Deserialize, Serialize};
 
+use super::Problem;
+
 static UTC: tz::TimeZone = tz::TimeZone::UTC;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,16 +48,16 @@ impl Default for Zone {
 }
 
 impl FromStr for Zone {
-    type Err = String;
+    type Err = Problem;
 
     /// Each zone is loaded once and kept, so that a `Zone` can be `Copy`.
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, Problem> {
         static LOADED: Mutex<BTreeMap<String, Zone>> = Mutex::new(BTreeMap::new());
         if name == "UTC" {
             return Ok(Self::default());
         }
-        let zone =
-            tz::TimeZone::get(name).map_err(|_| format!("there is no time zone `{name}`"))?;
+        let zone = tz::TimeZone::get(name)
+            .map_err(|_| Problem::new(format!("there is no time zone `{name}`")))?;
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(*loaded
             .entry(name.to_lowercase())
@@ -76,9 +78,9 @@ impl From<Zone> for String {
 }
 
 impl TryFrom<String> for Zone {
-    type Error = String;
+    type Error = Problem;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self, Problem> {
         name.parse()
     }
 }

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::model::{Amount, lenient, words};
+use crate::model::{Amount, Problem, lenient, words};
 
 const LARGEST_FILE: u64 = 64 << 20;
 /// A file that does not parse may be half written, so it is read again after each of these.
 const SECOND_LOOKS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 
-pub fn read_file(path: &Path, pointer: &str) -> Result<Amount, String> {
+pub fn read_file(path: &Path, pointer: &str) -> Result<Amount, Problem> {
     let mut document = parse_file(path);
     for wait in SECOND_LOOKS {
         if document.is_err() && path.exists() {
@@ -21,7 +21,7 @@ pub fn read_file(path: &Path, pointer: &str) -> Result<Amount, String> {
     }
     document
         .and_then(|document| at(&document, pointer))
-        .map_err(|why| format!("{}: {why}", path.display()))
+        .map_err(|why| Problem::new(format!("{}: {why}", path.display())))
 }
 
 fn parse_file(path: &Path) -> Result<Value, String> {
@@ -63,12 +63,12 @@ fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
 }
 
 /// What a metric's command printed.
-pub fn number(output: &str) -> Result<Amount, String> {
+pub fn number(output: &str) -> Result<Amount, Problem> {
     let last = output
         .lines()
         .map(str::trim)
         .rfind(|line| !line.is_empty())
-        .ok_or("its command printed nothing")?;
+        .ok_or_else(|| Problem::new("its command printed nothing"))?;
     lenient::amount(&serde_json::from_str(last).unwrap_or_else(|_| last.into()))
-        .map_err(|why| format!("its command's output: {why}"))
+        .map_err(|why| why.within("its command's output"))
 }

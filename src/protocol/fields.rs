@@ -21,20 +21,20 @@ impl Fields {
     fn get<T>(
         &mut self,
         key: &str,
-        read: impl Fn(&Value) -> Result<T, String>,
-    ) -> Result<Option<T>, String> {
+        read: impl Fn(&Value) -> Result<T, Problem>,
+    ) -> Result<Option<T>, Problem> {
         self.take(key)
-            .map(|value| read(&value).map_err(|why| format!("`{key}`: {why}")))
+            .map(|value| read(&value).map_err(|why| why.within(format_args!("`{key}`"))))
             .transpose()
     }
 
     fn need<T>(
         &mut self,
         key: &str,
-        read: impl Fn(&Value) -> Result<T, String>,
-    ) -> Result<T, String> {
+        read: impl Fn(&Value) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
         self.get(key, read)?
-            .ok_or_else(|| format!("`{key}` is missing"))
+            .ok_or_else(|| Problem::new(format!("`{key}` is missing")))
     }
 
     /// Free text. Structured values are kept as their JSON.
@@ -56,40 +56,40 @@ impl Fields {
     }
 }
 
-fn bounded(value: &Value, most: usize) -> Result<String, String> {
+fn bounded(value: &Value, most: usize) -> Result<String, Problem> {
     let text = lenient::text(value)?;
     if text.len() > most {
-        Err(format!("it is longer than {most} bytes"))
+        Err(Problem::new(format!("it is longer than {most} bytes")))
     } else {
         Ok(text)
     }
 }
 
-fn name(value: &Value) -> Result<String, String> {
+fn name(value: &Value) -> Result<String, Problem> {
     Some(bounded(value, limits::NAME)?)
         .filter(|name| !name.trim().is_empty())
-        .ok_or("it is empty".into())
+        .ok_or_else(|| Problem::new("it is empty"))
 }
 
-fn token(value: &Value) -> Result<Value, String> {
+fn token(value: &Value) -> Result<Value, Problem> {
     bounded(&value.to_string().into(), limits::ADDRESS).map(|_| value.clone())
 }
 
-fn one_of<T: std::str::FromStr<Err = String>>(value: &Value) -> Result<T, String> {
+fn one_of<T: std::str::FromStr<Err = Problem>>(value: &Value) -> Result<T, Problem> {
     name(value)?.trim().to_lowercase().parse()
 }
 
-fn strings(value: &Value) -> Result<Vec<String>, String> {
+fn strings(value: &Value) -> Result<Vec<String>, Problem> {
     value
         .as_array()
-        .ok_or("it is not an array")?
+        .ok_or_else(|| Problem::new("it is not an array"))?
         .iter()
         .map(lenient::text)
         .collect()
 }
 
 /// A number, or a table of numbers by unit.
-pub fn cost(value: &Value) -> Result<Cost, String> {
+pub fn cost(value: &Value) -> Result<Cost, Problem> {
     let Some(units) = value.as_object() else {
         return quantity(value).map(Cost::Bare);
     };
@@ -123,15 +123,15 @@ fn take_type(frame: &mut Object) -> Option<String> {
         .and_then(|kind| kind.as_str().map(String::from))
 }
 
-pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
+pub fn event(kind: &str, frame: Object) -> Result<Event, Problem> {
     let mut fields = Fields(frame.into_iter().collect());
-    let ours = |key: &str| format!("bad `{kind}` event: {key}");
+    let ours = |why: Problem| why.within(format_args!("bad `{kind}` event"));
     let (agent, ts) = (
-        fields.get("agent", name).map_err(|why| ours(&why))?,
-        fields.get("ts", time).map_err(|why| ours(&why))?,
+        fields.get("agent", name).map_err(ours)?,
+        fields.get("ts", time).map_err(ours)?,
     );
     let event_id = fields.prose("event_id");
-    let body = body(kind, &mut fields).map_err(|why| ours(&why))?;
+    let body = body(kind, &mut fields).map_err(ours)?;
     // The log has its own uses for these two.
     fields.take("type");
     fields.take("seq");
@@ -145,7 +145,7 @@ pub fn event(kind: &str, frame: Object) -> Result<Event, String> {
     })
 }
 
-fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
+fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
     Ok(match kind {
         "pause" | "autonomy_paused" => Body::Pause(Box::new(question(fields)?)),
         "pause_closed" => Body::PauseClosed {
@@ -154,7 +154,9 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
         "step" => Body::Step(step(fields)?),
         "step_started" if fields.place_of("tool").is_some() => Body::StepStarted(step(fields)?),
         "message" => Body::Message {
-            text: fields.prose("text").ok_or("`text` is missing")?,
+            text: fields
+                .prose("text")
+                .ok_or_else(|| Problem::new("`text` is missing"))?,
         },
         "metric" => Body::Metric(reading(fields)?),
         "finding" => Body::Finding(Box::new(finding(fields)?)),
@@ -174,7 +176,9 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
             resets_at: fields.get("resets_at", time)?,
         }),
         "stderr" => Body::Stderr {
-            text: fields.prose("text").ok_or("`text` is missing")?,
+            text: fields
+                .prose("text")
+                .ok_or_else(|| Problem::new("`text` is missing"))?,
             source: fields.get("source", name)?,
         },
         "model_error" if fields.place_of("text").is_some() => Body::ModelError {
@@ -189,7 +193,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, String> {
     })
 }
 
-fn question(fields: &mut Fields) -> Result<Question, String> {
+fn question(fields: &mut Fields) -> Result<Question, Problem> {
     Ok(Question {
         tool_call: None,
         resume_token: fields.need("resume_token", token)?,
@@ -206,7 +210,7 @@ fn question(fields: &mut Fields) -> Result<Question, String> {
     })
 }
 
-fn step(fields: &mut Fields) -> Result<Step, String> {
+fn step(fields: &mut Fields) -> Result<Step, Problem> {
     Ok(Step {
         tool: fields.need("tool", name)?,
         input: fields.take("input").unwrap_or_default(),
@@ -215,7 +219,7 @@ fn step(fields: &mut Fields) -> Result<Step, String> {
     })
 }
 
-fn reading(fields: &mut Fields) -> Result<Reading, String> {
+fn reading(fields: &mut Fields) -> Result<Reading, Problem> {
     let reading = Reading {
         name: fields.need("name", name)?,
         value: fields.get("value", amount)?,
@@ -224,13 +228,13 @@ fn reading(fields: &mut Fields) -> Result<Reading, String> {
         better: fields.get("better", one_of)?,
     };
     match (reading.value, reading.add) {
-        (None, None) => Err("it needs `value` or `add`".into()),
-        (Some(_), Some(_)) => Err("it has both `value` and `add`; send one".into()),
+        (None, None) => Err(Problem::new("it needs `value` or `add`")),
+        (Some(_), Some(_)) => Err(Problem::new("it has both `value` and `add`; send one")),
         _ => Ok(reading),
     }
 }
 
-fn finding(fields: &mut Fields) -> Result<FindingUpdate, String> {
+fn finding(fields: &mut Fields) -> Result<FindingUpdate, Problem> {
     Ok(FindingUpdate {
         id: fields.need("id", name)?,
         action: fields.get("action", name)?,
@@ -244,7 +248,7 @@ fn finding(fields: &mut Fields) -> Result<FindingUpdate, String> {
     })
 }
 
-fn outcome(fields: &mut Fields) -> Result<Outcome, String> {
+fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
     Ok(Outcome {
         ok: fields.get("ok", boolean)?.unwrap_or(true),
         summary: fields.prose("summary"),

@@ -12,6 +12,7 @@ mod native;
 mod out;
 mod pi;
 mod scan;
+mod skip;
 mod stock;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub use fields::cost;
 pub use native::Frames;
 pub use out::Out;
 pub use scan::scan;
+pub use skip::skip_subject;
 pub use stock::{PI_EXTENSION, install_hint, stock_argv, stock_program};
 
 use crate::model::{Answer, Object, Protocol, words};

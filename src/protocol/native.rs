@@ -47,7 +47,7 @@ impl Adapter for Native {
         if !kind.starts_with(FACT_PREFIX) {
             let event = fields::event(&kind, frame);
             if kind == "result" || kind == "final_answer" {
-                self.unread_result = event.as_ref().err().cloned();
+                self.unread_result = event.as_ref().err().map(ToString::to_string);
             }
             return match event {
                 Ok(event) => out.events.push(event),

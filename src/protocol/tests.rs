@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::tool_call::ALLOW_SESSION;
 use super::*;
 use crate::model::*;
-use crate::recordings::recordings;
+use crate::testing::recordings::recordings;
 
 #[derive(Default)]
 struct Trace {

@@ -125,7 +125,7 @@ impl Supervisor {
     /// Nothing is resumed, and no budget drawn on, without its record. Everything else goes on.
     fn perform_unstored(&mut self, effect: Effect, error: &str) {
         let is_resumed = |pause: &PauseId| {
-            self.engine.pause(*pause).is_some_and(|it| {
+            crate::present::pause(&self.engine, *pause).is_some_and(|it| {
                 it.decision == Some(Decision::Resume) && it.state == PauseState::Answered
             })
         };
@@ -156,7 +156,8 @@ impl Supervisor {
         let is_ready = |(.., when): &mut (Caller, Reply, When)| !matches!(when, When::Settled(at) if !is_settled && *at > Instant::now());
         for (caller, reply, when) in self.commits.replies.extract_if(.., is_ready) {
             let refusal = failure.filter(|_| when == When::Stored).map(|error| {
-                format!("it could not be stored: {error}\nhelp: free space in the state folder")
+                Problem::new(format!("it could not be stored: {error}"))
+                    .with_help("free space in the state folder")
             });
             caller.reply(refusal.map_or(reply, Reply::Refused));
         }

@@ -95,7 +95,9 @@ async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>) {
         .ok()
         .filter(|peer| peer.uid() == os::own_uid() || peer.uid() == 0);
     let greeting = peer.map_or(
-        Reply::Refused("the supervisor belongs to another user".into()),
+        Reply::Refused(crate::model::Problem::new(
+            "the supervisor belongs to another user",
+        )),
         |_| link::greeting(),
     );
     let (Ok(()), Some(peer)) = (stream.write_all(&link::encode(&greeting)).await, peer) else {
@@ -153,9 +155,9 @@ async fn read(reader: OwnedReadHalf, caller: &Caller) {
             // Here too, so that the caller's next line is already masked with them.
             Ok(Request::Learn(env)) => caller.hub.secrets.learn_variables(&env),
             Ok(request) => caller.hub.send(Message::Request(request, caller.clone())),
-            Err(error) => caller.reply(Reply::Refused(format!(
+            Err(error) => caller.reply(Reply::Refused(Problem::new(format!(
                 "the supervisor does not understand this request ({error})"
-            ))),
+            )))),
         }
     }
 }

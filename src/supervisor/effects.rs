@@ -26,14 +26,14 @@ impl Supervisor {
                 );
                 let (controls, task) = sources::subscribe(
                     self.hub.clone(),
-                    agent.clone(),
+                    agent.to_string(),
                     *subscription,
                     cursor,
                     max_frame,
                     writer,
                 );
                 self.runtime.spawn(task);
-                self.subscriptions.insert(agent, controls);
+                self.subscriptions.insert(agent.clone(), controls);
             }
             Effect::Unsubscribe(agent) => drop(self.subscriptions.remove(&agent)),
             Effect::Look { spec, git } => self.look(spec, git),
@@ -104,7 +104,9 @@ impl Supervisor {
 
     /// An asker that is not connected just now is told when it comes back.
     fn answer_asker(&mut self, key: &str, id: PauseId) {
-        if let Some((pause, caller)) = self.engine.pause(id).zip(self.askers.remove(key)) {
+        if let Some((pause, caller)) =
+            crate::present::pause(&self.engine, id).zip(self.askers.remove(key))
+        {
             let answer = self.engine.pause_row(id).and_then(|row| row.answer.clone());
             caller.deliver(
                 Reply::Closed {
@@ -137,7 +139,7 @@ impl Supervisor {
                 .iter_mut()
                 .filter_map(|(_, reading)| reading.as_mut().err())
             {
-                hub.secrets.text(why);
+                hub.secrets.text(&mut why.what);
             }
             Input::Looked(spec.name.clone(), sight)
         });
@@ -156,12 +158,12 @@ impl Supervisor {
         let path = file(&requests::numbered(&name, |name| !file(name).exists()));
         let written = offline::report(&self.engine, &self.store, Period::Between(since, until))
             .and_then(|report| {
-                let markdown = crate::report::daily(&report);
+                let markdown = crate::present::daily(&report);
                 self.step(Input::ReportWritten(markdown.clone()));
                 Ok(os::write_atomically(&path, markdown.as_bytes())?)
             });
         self.step(Input::Warning {
-            topic: "report".into(),
+            topic: WarningTopic::Report,
             text: written
                 .err()
                 .map(|error| format!("the report was not written: {error:#}")),

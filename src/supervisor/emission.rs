@@ -44,7 +44,7 @@ pub fn spool(state: &Path, emission: Emission, masker: &Masker) -> io::Result<Ve
     let skipped = batch
         .skipped
         .iter()
-        .map(|why| (why.clone(), String::new()))
+        .map(|skip| (skip.why.clone(), String::new()))
         .collect();
     let path = state.join(SPOOL).join(format!(
         "{:020}-{id}.json",
@@ -60,7 +60,7 @@ pub fn spool(state: &Path, emission: Emission, masker: &Masker) -> io::Result<Ve
             skipped,
         })?,
     )?;
-    Ok(batch.skipped)
+    Ok(batch.skipped.into_iter().map(|skip| skip.why).collect())
 }
 
 impl Supervisor {
@@ -92,7 +92,7 @@ impl Supervisor {
                         path.display()
                     ));
                     self.step(Input::Warning {
-                        topic: SPOOL.into(),
+                        topic: WarningTopic::Spool,
                         text,
                     });
                 }

@@ -8,8 +8,9 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::connection::{Caller, ClientId};
 use super::secrets::Secrets;
+use crate::api::Request;
 use crate::engine::{Batch, Exit, Input, Source};
-use crate::model::{ProcessId, Request};
+use crate::model::ProcessId;
 use crate::os::keeper::Notice;
 use crate::probe::Repositories;
 

@@ -69,7 +69,7 @@ impl Children {
     /// False if the child can no longer be told anything.
     pub fn tell(&self, id: ProcessId, order: Order) -> bool {
         if order == Order::CloseInput {
-            self.keeper.release(id);
+            self.keeper.release(id.get());
         }
         self.live
             .get(&id)
@@ -84,20 +84,20 @@ impl Children {
             (Some(request), Signal::Terminate | Signal::Kill) => drop(
                 request
                     .controls
-                    .send(Control::Gone(Status::Request(Err("was stopped".into())))),
+                    .send(Control::Gone(Status::RequestFailed("was stopped".into()))),
             ),
             (Some(_), _) => {}
-            (None, Signal::Terminate) => self.keeper.signal(id, keeper::Signal::Terminate),
-            (None, Signal::Kill) => self.keeper.signal(id, keeper::Signal::Kill),
-            (None, Signal::Freeze) => self.keeper.signal(id, keeper::Signal::Freeze),
-            (None, Signal::Thaw) => self.keeper.signal(id, keeper::Signal::Thaw),
+            (None, Signal::Terminate) => self.keeper.signal(id.get(), keeper::Signal::Terminate),
+            (None, Signal::Kill) => self.keeper.signal(id.get(), keeper::Signal::Kill),
+            (None, Signal::Freeze) => self.keeper.signal(id.get(), keeper::Signal::Freeze),
+            (None, Signal::Thaw) => self.keeper.signal(id.get(), keeper::Signal::Thaw),
         }
     }
 
     /// Whether a process is inside one of our runs. A notifier is the operator's own, and may bring an answer back.
     pub fn include(&self, pid: i32) -> bool {
         let is_messenger = os::mark_of(pid)
-            .and_then(|id| self.live.get(&id))
+            .and_then(|id| self.live.get(&ProcessId::new(id)))
             .is_some_and(|child| child.is_messenger);
         os::descends_from(pid, self.keeper.pid()) && !is_messenger
     }
@@ -124,7 +124,7 @@ impl Supervisor {
         let (id, agent, run) = (launch.id, launch.agent.clone(), launch.run);
         let mut child = Child {
             controls,
-            agent,
+            agent: agent.as_deref().map(String::from),
             run,
             program: None,
             is_messenger,
@@ -185,7 +185,7 @@ impl Supervisor {
             "DOGWATCH_STATE_DIR",
             Some(self.hub.state.display().to_string()),
         );
-        set("DOGWATCH_AGENT", launch.agent.clone());
+        set("DOGWATCH_AGENT", launch.agent.as_deref().map(String::from));
         set("DOGWATCH_PROTOCOL", Some(task.protocol.to_string()));
         set("DOGWATCH_PROMPT", prompt.map(String::from));
         set("DOGWATCH_PI_EXTENSION", extension.clone());
@@ -210,7 +210,7 @@ impl Supervisor {
             |prompt: &str| format!("{}{prompt}", if prompt.starts_with('-') { " " } else { "" });
         argv.extend(prompt.filter(|_| !task.protocol.listens()).map(as_argument));
         Ok(Spawn {
-            id: launch.id,
+            id: launch.id.get(),
             argv,
             cwd: settings.cwd.clone(),
             env,
@@ -258,6 +258,7 @@ impl Supervisor {
         | Notice::Failed { id, .. }
         | Notice::Lingering { id }
         | Notice::Gone { id, .. }) = notice;
+        let id = ProcessId::new(id);
         let Some(child) = self.children.live.get_mut(&id) else {
             return;
         };
@@ -294,7 +295,7 @@ impl Supervisor {
 
     pub(super) fn keeper_died(&mut self) {
         let Children { keeper, live } = &mut self.children;
-        keeper.sweep_orphans(&live.keys().copied().collect::<Vec<_>>());
+        keeper.sweep_orphans(&live.keys().map(|id| id.get()).collect::<Vec<_>>());
         for child in live.values().filter(|child| child.program.is_some()) {
             drop(child.controls.send(Control::Gone(Status::Lost)));
         }
@@ -305,7 +306,7 @@ impl Supervisor {
                     "nothing can be started: the keeper process died, and another could not start ({error})"
                 ));
                 self.step(Input::Warning {
-                    topic: "keeper".into(),
+                    topic: WarningTopic::Keeper,
                     text,
                 });
             }
@@ -319,7 +320,7 @@ impl Supervisor {
                 self.keep_run_tail(&agent, run);
             }
         }
-        if let Status::Unstarted(why) | Status::Request(Err(why)) = &mut exit.status {
+        if let Status::Unstarted(why) | Status::RequestFailed(why) = &mut exit.status {
             self.hub.secrets.text(why);
         }
         self.step(Input::Process(id, News::Ended(exit)));

@@ -38,6 +38,7 @@ use self::launch::Children;
 use self::sources::Controls;
 use self::tails::Tails;
 use self::viewers::Viewers;
+use crate::api::*;
 use crate::engine::{Engine, Input};
 use crate::model::*;
 use crate::os;
@@ -56,14 +57,14 @@ pub struct Supervisor {
     /// What children inherit, and what `${VAR}` reads.
     env: Arc<Environment>,
     children: Children,
-    subscriptions: BTreeMap<String, Controls>,
+    subscriptions: BTreeMap<AgentName, Controls>,
     commits: Commits,
     checkpoints: checkpoint::Checkpoints,
     viewers: Viewers,
     tails: Tails,
     /// Scripts that wait in `ask`, by their keys, and callers that wait for an agent's result.
     askers: BTreeMap<String, Caller>,
-    awaiting_result: BTreeMap<String, Caller>,
+    awaiting_result: BTreeMap<AgentName, Caller>,
     awaiting_name: Vec<(Box<RunRequest>, Caller)>,
     /// Looks and spawns that have been asked for and not heard of.
     unsettled: usize,
@@ -158,7 +159,7 @@ impl Supervisor {
                 self.commits.reply(
                     caller,
                     Reply::Emitted {
-                        skipped: batch.skipped.clone(),
+                        skipped: batch.skipped.iter().map(|skip| skip.why.clone()).collect(),
                     },
                     commit::When::Stored,
                 );
@@ -175,7 +176,7 @@ impl Supervisor {
                     .err()
                     .map(|error| format!("the config was not reloaded: {error}"));
                 self.step(Input::Warning {
-                    topic: "reload".into(),
+                    topic: WarningTopic::Reload,
                     text,
                 });
             }

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::*;
 use crate::config::Config;
-use crate::engine::{Mode, Viewer};
+use crate::engine::Mode;
+use crate::present::Viewer;
 use crate::probe::Inspector;
 
 /// A store as a supervisor would find it. Nothing is started, and nothing written.
@@ -72,15 +73,17 @@ impl Offline {
 
     pub fn answer(&mut self, request: Request) -> Reply {
         match (request, &self.store) {
-            (Request::FollowView(query), _) => {
-                Reply::View(Box::new(self.engine.view(&query, &mut self.viewer)))
-            }
+            (Request::FollowView(query), _) => Reply::View(Box::new(crate::present::view(
+                &self.engine,
+                &query,
+                &mut self.viewer,
+            ))),
             (request, Some(store)) => read(&self.engine, store, request, None),
             (Request::Report(period), None) => {
-                Reply::Report(Box::new(self.engine.report(period, &[])))
+                Reply::Report(Box::new(crate::present::report(&self.engine, period, &[])))
             }
             (Request::Tail(query) | Request::FollowTail(query), None) => {
-                self.engine.unknown_agent(&query.agent).map_or(
+                crate::present::unknown_agent(&self.engine, &query.agent).map_or(
                     Reply::Tail(Tail {
                         query,
                         ..Tail::default()
@@ -88,35 +91,36 @@ impl Offline {
                     Reply::Refused,
                 )
             }
-            (_, None) => Reply::Snapshot(Box::new(self.engine.snapshot(None))),
+            (_, None) => Reply::Snapshot(Box::new(crate::present::snapshot(&self.engine, None))),
         }
     }
 }
 
 pub fn read(engine: &Engine, store: &Store, request: Request, pid: Option<u32>) -> Reply {
     match request {
-        Request::Snapshot => Reply::Snapshot(Box::new(engine.snapshot(pid))),
-        Request::Summary => Reply::Snapshot(Box::new(engine.summary(pid))),
+        Request::Snapshot => Reply::Snapshot(Box::new(crate::present::snapshot(engine, pid))),
+        Request::Summary => Reply::Snapshot(Box::new(crate::present::summary(engine, pid))),
         Request::Report(period) => report(engine, store, period)
             .map_or_else(unreadable, |report| Reply::Report(Box::new(report))),
         Request::Tail(query) | Request::FollowTail(query) => tail(engine, store, query),
-        _ => Reply::Refused("that cannot be done here".into()),
+        _ => Reply::Refused(crate::model::Problem::new("that cannot be done here")),
     }
 }
 
 fn unreadable(error: anyhow::Error) -> Reply {
-    Reply::Refused(format!("the store cannot be read: {error:#}"))
+    Reply::Refused(Problem::new(format!("the store cannot be read: {error:#}")))
 }
 
 pub fn report(engine: &Engine, store: &Store, period: Period) -> Result<Report> {
-    Ok(engine.report(
+    Ok(crate::present::report(
+        engine,
         period,
         &store.totals(period, &engine.config().calendar, engine.now())?,
     ))
 }
 
 pub fn tail(engine: &Engine, store: &Store, query: TailQuery) -> Reply {
-    if let Some(why) = engine.unknown_agent(&query.agent) {
+    if let Some(why) = crate::present::unknown_agent(engine, &query.agent) {
         return Reply::Refused(why);
     }
     store

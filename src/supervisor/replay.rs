@@ -6,7 +6,8 @@ use super::sources::batch_of;
 use super::tails::AgentTail;
 use super::*;
 use crate::config::Config;
-use crate::engine::{Batch, Effect, Mode, Source, Viewer};
+use crate::engine::{Batch, Effect, Mode, Source};
+use crate::present::Viewer;
 use crate::protocol::{Conversation, Setup};
 use crate::text::Masker;
 use crate::transport::{Frame, Framer};
@@ -16,7 +17,7 @@ const SPEEDS: [u32; 6] = [1, 10, 60, 600, 3_600, 21_600];
 #[derive(Clone)]
 enum Entry {
     Event(Box<Event>),
-    Skipped(String),
+    Skipped(Skip),
     Noise(String),
 }
 
@@ -82,7 +83,7 @@ impl Replay {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        self.engine.snapshot(None)
+        crate::present::snapshot(&self.engine, None)
     }
 
     pub fn has_events(&self) -> bool {
@@ -104,7 +105,7 @@ impl Replay {
         };
         View {
             replay: Some(playback),
-            ..self.engine.view(query, &mut self.viewer)
+            ..crate::present::view(&self.engine, query, &mut self.viewer)
         }
     }
 
@@ -115,7 +116,7 @@ impl Replay {
         };
         let lines = self
             .tails
-            .get(&query.agent)
+            .get(query.agent.as_str())
             .map(|tail| tail.read(&whole, &Masker::default()).lines);
         Tail {
             query: query.clone(),
@@ -196,7 +197,10 @@ impl Replay {
                 .push_lines("", &text, at),
         }
         self.apply(
-            Input::Heard(Source::Log(self.source.0.clone(), self.source.1), batch),
+            Input::Heard(
+                Source::Log(self.source.0.as_str().into(), self.source.1),
+                batch,
+            ),
             at,
         );
         true

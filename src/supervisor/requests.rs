@@ -20,7 +20,9 @@ impl Supervisor {
                 (Reply::Done("stopping".into()), When::Committed)
             }
             Request::Up { .. } | Request::Reload(_) if self.closing => (
-                Reply::Refused("the supervisor is shutting down".into()),
+                Reply::Refused(crate::model::Problem::new(
+                    "the supervisor is shutting down",
+                )),
                 When::Committed,
             ),
             Request::Up {
@@ -59,9 +61,23 @@ impl Supervisor {
                 key,
                 agent,
                 question,
+                tool_call,
                 again,
             } => (
-                self.ask(key, &agent, *question, again, &caller),
+                self.ask(
+                    key,
+                    &agent,
+                    Question {
+                        tool_call,
+                        ..*question
+                    },
+                    again,
+                    &caller,
+                ),
+                When::Committed,
+            ),
+            Request::HasWarning(topic) => (
+                Reply::HasWarning(self.engine.has_warning(topic)),
                 When::Committed,
             ),
             Request::Unspool => {
@@ -72,7 +88,7 @@ impl Supervisor {
                 self.store
                     .set_bookmark(&name, &value)
                     .map(|()| value)
-                    .map_err(|error| error.to_string())
+                    .map_err(|error| Problem::new(error.to_string()))
                     .into(),
                 When::Committed,
             ),
@@ -118,11 +134,14 @@ impl Supervisor {
         let current = self.engine.config().path.clone();
         match (&current, &path) {
             (Some(current), Some(path)) if current != path && self.engine.is_up() => {
-                let help = "help: `dogwatch down` first, or give this config its own --state-dir";
-                return Reply::Refused(format!(
-                    "this state folder's supervisor runs {}\n{help}",
-                    current.display()
-                ));
+                let help = "`dogwatch down` first, or give this config its own --state-dir";
+                return Reply::Refused(
+                    Problem::new(format!(
+                        "this state folder's supervisor runs {}",
+                        current.display()
+                    ))
+                    .with_help(help),
+                );
             }
             _ if self.engine.is_up() && !refresh && (path.is_none() || current.is_some()) => {
                 return Reply::Done(String::new());
@@ -143,18 +162,21 @@ impl Supervisor {
     }
 
     /// A bad config changes nothing.
-    pub(super) fn reload(&mut self, fallback: Option<PathBuf>) -> Result<String, String> {
+    pub(super) fn reload(&mut self, fallback: Option<PathBuf>) -> Result<String, Problem> {
         let path = self
             .engine
             .config()
             .path
             .clone()
             .or(fallback)
-            .ok_or("the supervisor has no config\nhelp: `dogwatch init`, then `dogwatch up`")?;
+            .ok_or_else(|| {
+                Problem::new("the supervisor has no config")
+                    .with_help("`dogwatch init`, then `dogwatch up`")
+            })?;
         self.load(Some(&path), false)
     }
 
-    fn load(&mut self, path: Option<&Path>, start: bool) -> Result<String, String> {
+    fn load(&mut self, path: Option<&Path>, start: bool) -> Result<String, Problem> {
         let config = config::load(path, &Context::of(Environment::clone(&self.env)))
             .map_err(|error| error.0)?;
         let old = self.engine.config();
@@ -170,7 +192,7 @@ impl Supervisor {
         );
         self.configure(Arc::new(config), start);
         self.step(Input::Warning {
-            topic: "reload".into(),
+            topic: WarningTopic::Reload,
             text: None,
         });
         Ok(done)
@@ -191,18 +213,24 @@ impl Supervisor {
 
     fn run_agent(&mut self, request: RunRequest, caller: &Caller) -> Reply {
         let name = request.name.clone().unwrap_or_else(|| {
-            numbered(&request.default_name(), |name| !self.engine.is_taken(name))
+            numbered(&request.default_name(), |name| !self.engine.is_taken(name)).into()
         });
         let waits = request.wait;
         let reply = AgentSpec::for_run(name.clone(), request)
             .map_or_else(Reply::BadConfig, |spec| self.adopt(spec, None));
         if waits && matches!(reply, Reply::Started { .. }) {
-            self.awaiting_result.insert(name, caller.clone());
+            self.awaiting_result.insert(name.clone(), caller.clone());
         }
         reply
     }
 
-    fn watch(&mut self, name: String, is_named: bool, mut watch: Watch, env: Environment) -> Reply {
+    fn watch(
+        &mut self,
+        name: AgentName,
+        is_named: bool,
+        mut watch: Watch,
+        env: Environment,
+    ) -> Reply {
         self.hub.secrets.learn_variables(&env);
         let spec = AgentSpec::for_watch(&name, &watch, &Context::of(env.clone()));
         watch = config::storable(&watch, &env, &self.hub.secrets.masker());
@@ -212,6 +240,7 @@ impl Supervisor {
             numbered(&name, |name| {
                 !self.engine.is_taken(name) || self.engine.watches_source(name, &watch.source)
             })
+            .into()
         };
         AgentSpec::check_name(&name).map_or_else(Reply::BadConfig, |()| {
             self.adopt(AgentSpec { name, ..spec }, Some(watch))
@@ -225,6 +254,7 @@ impl Supervisor {
         let agent = spec.name.clone();
         self.engine
             .adopt(spec, watch, self.now())
+            .map_err(|refusal| crate::present::refusal(&self.engine, refusal))
             .map_or_else(Reply::Refused, |()| Reply::Started { agent })
     }
 
@@ -234,10 +264,9 @@ impl Supervisor {
                 if caller.pid.is_some_and(|pid| self.children.include(pid)) =>
             {
                 return (
-                    Reply::Refused(
-                        "a process inside one of this supervisor's runs cannot answer a pause"
-                            .into(),
-                    ),
+                    Reply::Refused(crate::model::Problem::new(
+                        "a process inside one of this supervisor's runs cannot answer a pause",
+                    )),
                     When::Committed,
                 );
             }
@@ -257,7 +286,11 @@ impl Supervisor {
             } => When::settled(),
             _ => When::Committed,
         };
-        (self.engine.operate(operation, via, self.now()).into(), when)
+        let result = self.engine.operate(operation, via, self.now());
+        (
+            crate::present::operation_result(&self.engine, result).into(),
+            when,
+        )
     }
 
     fn ask(
@@ -271,6 +304,7 @@ impl Supervisor {
         question.visit(&*self.hub.secrets);
         let asked = self.engine.ask(&key, agent, question, again, self.now());
         asked
+            .map_err(|refusal| crate::present::refusal(&self.engine, refusal))
             .inspect(|_| drop(self.askers.insert(key, caller.clone())))
             .map(|id| id.to_string())
             .into()

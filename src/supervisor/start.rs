@@ -23,7 +23,7 @@ pub struct Options {
     pub config: Config,
     pub env: Environment,
     /// By topic: those that stand from the start.
-    pub warnings: Vec<(String, String)>,
+    pub warnings: Vec<(WarningTopic, String)>,
     /// Whether the configured agents start at once.
     pub up: bool,
     /// Whether to shut down when stdin closes, so that it cannot outlive whoever started it.

@@ -105,7 +105,7 @@ impl Supervisor {
     }
 
     pub(super) fn serve_tail(&mut self, query: TailQuery, follow: bool, caller: &Caller) {
-        if let Some(why) = self.engine.unknown_agent(&query.agent) {
+        if let Some(why) = crate::present::unknown_agent(&self.engine, &query.agent) {
             return caller.reply(if follow {
                 Reply::Tail(Tail {
                     query,

@@ -2,7 +2,7 @@
 
 use super::connection::ClientId;
 use super::*;
-use crate::engine::Viewer;
+use crate::present::Viewer;
 
 pub const FRAME: Duration = Duration::from_micros(16_667);
 
@@ -73,7 +73,7 @@ impl Supervisor {
             last,
         } in self.viewers.followers.values_mut()
         {
-            let view = self.engine.view(query, viewer);
+            let view = crate::present::view(&self.engine, query, viewer);
             // The clock shows minutes, and only an open pause counts seconds.
             let grain = if view.pauses.total > 0 { 1 } else { 60 };
             let has_ticked = view.now.timestamp() / grain

@@ -341,8 +341,8 @@ mod tests {
     #[test]
     fn writers_interleave_in_the_order_written() {
         let (mut tails, at) = (Tails::default(), Time::default());
-        let [scan, run] =
-            [("scan", None), ("", Some(1))].map(|(source, run)| tails.open(source, run, 100));
+        let [scan, run] = [("scan", None), ("", Some(RunId::new(1)))]
+            .map(|(source, run)| tails.open(source, run, 100));
         for (ring, text) in [
             (scan, "a\nb\n"),
             (run, "c\n"),
@@ -359,7 +359,10 @@ mod tests {
                 .collect::<Vec<_>>()
         };
         assert_eq!(texts(None, None), ["a", "b", "c", "d", "unfinished"]);
-        assert_eq!(texts(Some(1), None), ["c", "unfinished"]);
+        assert_eq!(
+            texts(Some(crate::model::RunId::new(1)), None),
+            ["c", "unfinished"]
+        );
         assert_eq!(texts(None, Some(3)), ["c", "d"]);
     }
 }

@@ -1,7 +1,9 @@
 //! Which kind of agent a table describes, and the agents that `run` and `watch` describe.
 
 use super::*;
-use crate::model::{Protocol, RunRequest, Watch};
+use crate::api::RunRequest;
+use crate::model::{AgentName, Problem};
+use crate::model::{Protocol, Watch};
 use crate::protocol::{Frames, stock_program};
 
 impl Resolver<'_> {
@@ -205,7 +207,7 @@ impl Feed {
 }
 
 impl AgentSpec {
-    pub fn check_name(name: &str) -> Result<(), String> {
+    pub fn check_name(name: &str) -> Result<(), Problem> {
         let usable = !name.trim().is_empty()
             && name.len() <= limits::NAME
             && !name.contains(char::is_control);
@@ -215,7 +217,7 @@ impl AgentSpec {
                 limits::NAME
             )
         };
-        usable.then_some(()).ok_or_else(why)
+        usable.then_some(()).ok_or_else(|| Problem::new(why()))
     }
 
     pub fn observed(name: &str) -> Self {
@@ -225,7 +227,7 @@ impl AgentSpec {
         }
     }
 
-    pub fn for_run(name: String, request: RunRequest) -> Result<Self, String> {
+    pub fn for_run(name: AgentName, request: RunRequest) -> Result<Self, Problem> {
         Self::check_name(&name)?;
         let protocol = request.protocol;
         let program = match (request.url, request.command) {
@@ -234,31 +236,27 @@ impl AgentSpec {
                 ..Endpoint::default()
             }),
             (Some(_), _) => {
-                return Err(
-                    "only ag-ui takes --url\nhelp: subscribe to a stream with `dogwatch watch`"
-                        .into(),
-                );
+                return Err(Problem::new("only ag-ui takes --url")
+                    .with_help("subscribe to a stream with `dogwatch watch`"));
             }
             _ if protocol == Protocol::AgUi => {
-                return Err("ag-ui needs --url, the agent's endpoint".into());
+                return Err(Problem::new("ag-ui needs --url, the agent's endpoint"));
             }
             (_, command) if command.first().is_some_and(|word| !word.starts_with('-')) => {
                 Program::Command(Command::Argv(command))
             }
             (_, options) if stock_program(protocol).is_some() => Program::Stock(options),
             _ => {
-                return Err(format!(
-                    "{protocol} needs a command\nhelp: give it after `--`: dogwatch run -- python agent.py"
-                ));
+                return Err(Problem::new(format!("{protocol} needs a command"))
+                    .with_help("give it after `--`: dogwatch run -- python agent.py"));
             }
         };
         let takes_turns =
             protocol.converses() || (protocol == Protocol::Native && request.prompt.is_some());
         let conversation = takes_turns && !request.wait;
         if request.prompt.is_none() && !conversation && !matches!(program, Program::Command(_)) {
-            return Err(format!(
-                "{protocol} needs a prompt\nhelp: dogwatch run {protocol} \"fix the tests\""
-            ));
+            return Err(Problem::new(format!("{protocol} needs a prompt"))
+                .with_help(format!("dogwatch run {protocol} \"fix the tests\"")));
         }
         let settings = Settings {
             cwd: request.cwd,

@@ -324,7 +324,7 @@ impl Resolver<'_> {
                 raw.every.map_or(Span::minutes(1), |span| span.0),
                 &at.key("every"),
             )?,
-            agent: raw.agent,
+            agent: raw.agent.map(Into::into),
             heal: raw.heal.map(|heal| self.command(heal)),
         })
     }

@@ -60,7 +60,7 @@ impl Console {
             .cloned()
             .into_iter()
             .collect();
-        crate::report::explain(
+        crate::present::explain(
             &detail.agent,
             &metrics,
             &pauses,

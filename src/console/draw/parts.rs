@@ -162,9 +162,9 @@ pub fn chief(spend: &Spend) -> Option<String> {
 }
 
 /// The widest of these texts, within bounds.
-pub fn column<'a>(texts: impl Iterator<Item = &'a String>, most: u16) -> usize {
+pub fn column(texts: impl Iterator<Item = impl AsRef<str>>, most: u16) -> usize {
     texts
-        .map(|text| text::width(text))
+        .map(|text| text::width(text.as_ref()))
         .max()
         .unwrap_or(0)
         .min(most.into())

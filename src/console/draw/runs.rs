@@ -35,7 +35,7 @@ impl Console {
         let said: Vec<String> = run
             .finding
             .iter()
-            .cloned()
+            .map(ToString::to_string)
             .chain([words::spend(&run.spend)])
             .chain(run.summary.clone())
             .filter(|it| !it.is_empty())

@@ -1,7 +1,7 @@
 //! Nothing is answered by accident, and a deliberate key answers exactly the pause on screen.
 
 use super::*;
-use crate::engine::tests::sim::{Input, Source, events};
+use crate::testing::sim::{Input, Source, events};
 
 fn waiting(pauses: Vec<Value>) -> Bench {
     let mut sim = Sim::new("[agents.a]\ncommand = 'x'", move |_, _| Play {
@@ -13,9 +13,10 @@ fn waiting(pauses: Vec<Value>) -> Bench {
 }
 
 fn arrive(bench: &mut Bench, event: Value) {
-    bench
-        .sim
-        .step(Input::Heard(Source::Process(1), events(&[event])));
+    bench.sim.step(Input::Heard(
+        Source::Process(crate::model::ProcessId::new(1)),
+        events(&[event]),
+    ));
     bench.settle();
 }
 

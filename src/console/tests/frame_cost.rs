@@ -27,7 +27,12 @@ fn crowd(agents: usize, findings: usize, pauses: usize) -> Bench {
 /// From the engine's state to the cells that changed, by way of the socket's JSON.
 fn frame_micros(bench: &mut Bench) -> u128 {
     let (started, before) = (Instant::now(), bench.buffer.clone());
-    let view = serde_json::to_vec(&bench.sim.engine.view(&bench.query, &mut bench.viewer)).unwrap();
+    let view = serde_json::to_vec(&crate::present::view(
+        &bench.sim.engine,
+        &bench.query,
+        &mut bench.viewer,
+    ))
+    .unwrap();
     bench.console.update(
         Incoming::Reply(Reply::View(serde_json::from_slice(&view).unwrap())),
         bench.now,

@@ -10,9 +10,8 @@ use crossterm::event::{Event as TerminalEvent, KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 
 use super::*;
-use crate::engine::tests::sim::{
-    self, Launch, Play, Purpose, Sim, Value, Viewer, json, minutes, prints,
-};
+use crate::present::Viewer;
+use crate::testing::sim::{self, Launch, Play, Purpose, Sim, Value, json, minutes, prints};
 
 struct Bench {
     sim: Sim,
@@ -39,7 +38,7 @@ fn night() -> Sim {
         launch.agent.as_deref(),
         &launch.purpose,
     ) {
-        (Some("coder"), _) if launch.run == Some(1) => sim::exits(0),
+        (Some("coder"), _) if launch.run == Some(crate::model::RunId::new(1)) => sim::exits(0),
         (Some("coder"), _) => {
             let step = json!({"type": "step", "tool": "Bash", "input": {"command": "cargo test"}, "output": "212 passed"});
             let edit = json!({"type": "pause", "resume_token": 2, "message": "wants to change 汉字.rs:", "detail": "@@ -1 +1 @@\n-old\n+new\u{202e}", "options": ["once", "always"], "expires_in": 900});
@@ -120,7 +119,7 @@ impl Bench {
                     _ => {}
                 }
             }
-            let view = self.sim.engine.view(&self.query, &mut self.viewer);
+            let view = crate::present::view(&self.sim.engine, &self.query, &mut self.viewer);
             self.console
                 .update(Incoming::Reply(Reply::View(Box::new(view))), self.now);
             if self.console.outbox.is_empty() {

@@ -9,7 +9,6 @@ use super::world::World;
 use super::{Engine, Mode};
 use crate::config::{Budget, BudgetWindow};
 use crate::model::*;
-use std::sync::Arc;
 
 const HOUR: Span = Span::hours(1);
 
@@ -181,7 +180,7 @@ impl World {
             .min()
     }
 
-    pub fn claim(&mut self, agent: &Arc<str>, need: &Need) {
+    pub fn claim(&mut self, agent: &AgentName, need: &Need) {
         let since = self.claims.get(agent).map_or(self.now, |claim| claim.since);
         self.claims.insert(
             agent.clone(),

@@ -64,7 +64,7 @@ impl Agent {
         self.own_budgets.insert(
             id.clone(),
             OwnBudgetRow {
-                agent: self.name.to_string(),
+                agent: self.name.clone(),
                 id,
                 budget,
                 updated_at: at,

@@ -46,9 +46,11 @@ pub fn heal_broken(case: &Case) -> Vec<Said> {
 
 pub fn run_failed(case: &Case) -> Vec<Said> {
     let remedy = || {
-        format!(
-            "See `dogwatch tail {}`. It clears with the next success.",
-            case.agent.name
+        Remedy::with_command(
+            "See ",
+            "tail",
+            &case.agent.name,
+            ". It clears with the next success.",
         )
     };
     let run = case.signs().failure.iter().map(|failure| {

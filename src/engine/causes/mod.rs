@@ -21,42 +21,62 @@ const REFRESH: Span = Span::minutes(1);
 type Rule = fn(&Case) -> Vec<Said>;
 
 /// Within a verdict, the more specific cause comes first, because the first is the one on screen.
-const RULES: &[(&str, Verdict, Rule)] = &[
-    ("unreachable", Offline, offline::unreachable),
-    ("overdue", Offline, offline::overdue),
-    ("missing_path", Blocked, setup::missing_path),
-    ("cost_exceeds_limit", Blocked, setup::cost_exceeds_limit),
-    ("spend_unknown", Blocked, setup::spend_unknown),
-    ("placeholder_secret", Blocked, setup::placeholder_secret),
-    ("unknown_action", Blocked, blocked::unknown_action),
-    ("queue_stuck", Blocked, blocked::queue_stuck),
-    ("auth_failed", Blocked, blocked::auth_failed),
-    ("permission_denied", Blocked, blocked::permission_denied),
-    ("store_failing", Failing, failing::store_failing),
-    ("heal_broken", Failing, failing::heal_broken),
-    ("check_failing", Failing, failing::check_failing),
-    ("run_failed", Failing, failing::run_failed),
-    ("metric_unreadable", Failing, failing::metric_unreadable),
-    ("stdin_wait", Stalled, stalled::stdin_wait),
-    ("pipe_blocked", Stalled, stalled::pipe_blocked),
-    ("silent", Stalled, stalled::silent),
-    ("step_loop", Spinning, spinning::step_loop),
+const RULES: &[(CauseCode, Verdict, Rule)] = &[
+    (CauseCode::Unreachable, Offline, offline::unreachable),
+    (CauseCode::Overdue, Offline, offline::overdue),
+    (CauseCode::MissingPath, Blocked, setup::missing_path),
     (
-        "progress_not_written",
+        CauseCode::CostExceedsLimit,
+        Blocked,
+        setup::cost_exceeds_limit,
+    ),
+    (CauseCode::SpendUnknown, Blocked, setup::spend_unknown),
+    (
+        CauseCode::PlaceholderSecret,
+        Blocked,
+        setup::placeholder_secret,
+    ),
+    (CauseCode::UnknownAction, Blocked, blocked::unknown_action),
+    (CauseCode::QueueStuck, Blocked, blocked::queue_stuck),
+    (CauseCode::AuthFailed, Blocked, blocked::auth_failed),
+    (
+        CauseCode::PermissionDenied,
+        Blocked,
+        blocked::permission_denied,
+    ),
+    (CauseCode::StoreFailing, Failing, failing::store_failing),
+    (CauseCode::HealBroken, Failing, failing::heal_broken),
+    (CauseCode::CheckFailing, Failing, failing::check_failing),
+    (CauseCode::RunFailed, Failing, failing::run_failed),
+    (
+        CauseCode::MetricUnreadable,
+        Failing,
+        failing::metric_unreadable,
+    ),
+    (CauseCode::StdinWait, Stalled, stalled::stdin_wait),
+    (CauseCode::PipeBlocked, Stalled, stalled::pipe_blocked),
+    (CauseCode::Silent, Stalled, stalled::silent),
+    (CauseCode::StepLoop, Spinning, spinning::step_loop),
+    (
+        CauseCode::ProgressNotWritten,
         Spinning,
         spinning::progress_not_written,
     ),
     (
-        "failure_not_retried",
+        CauseCode::FailureNotRetried,
         Spinning,
         spinning::failure_not_retried,
     ),
-    ("report_only", Spinning, spinning::report_only),
-    ("repeating_reports", Spinning, spinning::repeating_reports),
-    ("no_progress", Spinning, spinning::no_progress),
-    ("no_metric", Spinning, spinning::no_metric),
-    ("rate_limited", Throttled, throttled::rate_limited),
-    ("budget_spent", Throttled, throttled::budget_spent),
+    (CauseCode::ReportOnly, Spinning, spinning::report_only),
+    (
+        CauseCode::RepeatingReports,
+        Spinning,
+        spinning::repeating_reports,
+    ),
+    (CauseCode::NoProgress, Spinning, spinning::no_progress),
+    (CauseCode::NoMetric, Spinning, spinning::no_metric),
+    (CauseCode::RateLimited, Throttled, throttled::rate_limited),
+    (CauseCode::BudgetSpent, Throttled, throttled::budget_spent),
 ];
 
 #[derive(Default)]
@@ -67,22 +87,22 @@ pub struct Judgement {
 
 /// These rest on what only a supervisor can see: its config, its ticks, the disk and /proc. A replay takes the
 /// log's word for them.
-const WITNESSED: &[&str] = &[
-    "missing_path",
-    "cost_exceeds_limit",
-    "spend_unknown",
-    "placeholder_secret",
-    "unknown_action",
-    "queue_stuck",
-    "store_failing",
-    "heal_broken",
-    "run_failed",
-    "metric_unreadable",
-    "stdin_wait",
-    "pipe_blocked",
-    "progress_not_written",
-    "report_only",
-    "budget_spent",
+const WITNESSED: &[CauseCode] = &[
+    CauseCode::MissingPath,
+    CauseCode::CostExceedsLimit,
+    CauseCode::SpendUnknown,
+    CauseCode::PlaceholderSecret,
+    CauseCode::UnknownAction,
+    CauseCode::QueueStuck,
+    CauseCode::StoreFailing,
+    CauseCode::HealBroken,
+    CauseCode::RunFailed,
+    CauseCode::MetricUnreadable,
+    CauseCode::StdinWait,
+    CauseCode::PipeBlocked,
+    CauseCode::ProgressNotWritten,
+    CauseCode::ReportOnly,
+    CauseCode::BudgetSpent,
 ];
 
 /// What a rule looks at.
@@ -95,11 +115,11 @@ struct Case<'a> {
 /// What a rule has to say.
 struct Said {
     evidence: String,
-    remedy: String,
+    remedy: Remedy,
     is_warning: bool,
 }
 
-fn said(evidence: impl Into<String>, remedy: impl Into<String>) -> Said {
+fn said(evidence: impl Into<String>, remedy: impl Into<Remedy>) -> Said {
     let mut evidence: String = evidence.into();
     if !evidence.ends_with(['.', '!', '?', '…']) {
         evidence.push('.');
@@ -116,10 +136,13 @@ impl Said {
         Self { is_warning, ..self }
     }
 
-    fn cause(self, code: &str, verdict: Verdict, world: &World) -> Cause {
-        let (evidence, remedy) = (world.masked(self.evidence), world.masked(self.remedy));
+    fn cause(mut self, code: CauseCode, verdict: Verdict, world: &World) -> Cause {
+        if let Some(masker) = &world.masker {
+            self.remedy.visit(&**masker);
+        }
+        let (evidence, remedy) = (world.masked(self.evidence), self.remedy);
         Cause {
-            code: code.into(),
+            code,
             evidence,
             remedy,
             verdict: (!self.is_warning).then_some(verdict),
@@ -167,16 +190,17 @@ impl Case<'_> {
     }
 
     fn causes(&self) -> Vec<Cause> {
-        let apply = |&(code, verdict, rule): &(&'static str, Verdict, Rule)| {
+        let apply = |(code, verdict, rule): &'static (CauseCode, Verdict, Rule)| {
             rule(self)
                 .into_iter()
-                .map(move |said| said.cause(code, verdict, self.world))
+                .map(move |said| said.cause(code.clone(), *verdict, self.world))
         };
         let mut causes: Vec<Cause> = RULES.iter().flat_map(apply).collect();
         let is_unseen = |cause: &&Cause| {
             // Only the config tells that an agent which does nothing here is watched by its metrics.
-            let rests_on_config = cause.code == "no_progress" && self.signs().effort.last.is_none();
-            (rests_on_config || WITNESSED.contains(&&*cause.code))
+            let rests_on_config =
+                cause.code == CauseCode::NoProgress && self.signs().effort.last.is_none();
+            (rests_on_config || WITNESSED.contains(&cause.code))
                 && causes.iter().all(|own| own.code != cause.code)
         };
         let witnessed: Vec<Cause> = self

@@ -30,11 +30,11 @@ impl Flaw {
         }
     }
 
-    fn code(&self) -> &'static str {
+    fn code(&self) -> CauseCode {
         if matches!(self, Self::Missing { .. }) {
-            "missing_path"
+            CauseCode::MissingPath
         } else {
-            "placeholder_secret"
+            CauseCode::PlaceholderSecret
         }
     }
 
@@ -85,7 +85,9 @@ impl Flaw {
 
 pub fn missing_path(case: &Case) -> Vec<Said> {
     // A check that cannot run fails, and says so. The agent itself can go on.
-    let missing = case.flaws().filter(|flaw| flaw.code() == "missing_path");
+    let missing = case
+        .flaws()
+        .filter(|flaw| flaw.code() == CauseCode::MissingPath);
     let missing = missing.map(|flaw| flaw.said().warning_if(flaw.check().is_some()));
     let failures = case
         .signs()
@@ -124,7 +126,7 @@ pub fn placeholder_secret(case: &Case) -> Vec<Said> {
     };
     let credentials = case
         .flaws()
-        .filter(|flaw| flaw.code() == "placeholder_secret");
+        .filter(|flaw| flaw.code() == CauseCode::PlaceholderSecret);
     credentials
         .map(|flaw| flaw.said().warning_if(works()))
         .collect()
@@ -289,12 +291,13 @@ impl Engine {
                 world,
                 alarm,
             });
-            let unmeasured = unmeasured
-                .into_iter()
-                .map(|said| said.warning_if(true).cause("no_metric", Spinning, world));
+            let unmeasured = unmeasured.into_iter().map(|said| {
+                said.warning_if(true)
+                    .cause(CauseCode::NoMetric, Spinning, world)
+            });
             let causes = agent.judgement.causes.iter().cloned().chain(unmeasured);
             found.extend(causes.map(|cause| Diagnosis {
-                agent: Some(agent.name.to_string()),
+                agent: Some(agent.name.clone()),
                 cause,
             }));
         }

@@ -219,7 +219,7 @@ pub fn failure_not_retried(case: &Case) -> Vec<Said> {
         .summary
         .neglected
         .as_ref()
-        .and_then(|id| agent.findings.get(id));
+        .and_then(|id| agent.findings.get(id.as_str()));
     let Some((finding, failed_at)) =
         neglected.and_then(|finding| Some((finding, finding.failed_at?)))
     else {

@@ -74,7 +74,7 @@ pub fn silent(case: &Case) -> Vec<Said> {
         Some(_) if agent.spec.work().any(|(_, task)| prints_only_at_the_end(task)) => {
             "Its command uses a non-streaming output mode, so it may be fine. Use stream-json, or raise silent_after.".into()
         }
-        Some(_) => format!("If it prints only at the end, raise silent_after. Otherwise `dogwatch stop {}`.", agent.name),
+        Some(_) => Remedy::with_command("If it prints only at the end, raise silent_after. Otherwise ", "stop", &agent.name, "."),
     };
     vec![said(
         format!(

@@ -23,7 +23,7 @@ impl World {
         let number = id
             .parse()
             .ok()
-            .filter(|number| (1..=self.meta.last_pause).contains(number));
+            .filter(|number| (PauseId::new(1)..=self.meta.last_pause).contains(number));
         let number = number.ok_or(format!(
             "there is no pause {id}\nhelp: `dogwatch pauses` lists the open ones"
         ))?;
@@ -90,7 +90,7 @@ impl World {
             .pauses
             .undelivered
             .iter()
-            .any(|(to, _)| route == Route::Subscription(to.clone()));
+            .any(|(to, _)| route == Route::Subscription(to.as_str().into()));
         Ok(format!(
             "{did} pause {id} of {agent}{}",
             if is_waiting {
@@ -103,8 +103,8 @@ impl World {
 
     pub fn tell(&mut self, route: &Route, order: Order) {
         match route {
-            Route::Subscription(agent) if !self.pauses.connected.contains(agent) => {
-                self.pauses.undelivered.push((agent.clone(), order))
+            Route::Subscription(agent) if !self.pauses.connected.contains(agent.as_str()) => {
+                self.pauses.undelivered.push((agent.to_string(), order))
             }
             // An asker is told by `Effect::Closed`.
             Route::Nowhere | Route::Asker(_) => {}
@@ -236,6 +236,6 @@ impl Agent {
     pub fn way_back(&self) -> Option<Route> {
         let subscribed =
             self.spec.subscription().is_some_and(|it| it.has_way_back()) && self.link == Link::Up;
-        subscribed.then(|| Route::Subscription(self.name.to_string()))
+        subscribed.then(|| Route::Subscription(self.name.clone()))
     }
 }

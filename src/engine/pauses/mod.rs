@@ -34,7 +34,7 @@ impl Pauses {
             self.live.insert(row.id, size(&row.question));
         }
         if row.state == PauseState::Open {
-            *self.waiting.entry(row.agent.clone()).or_default() += 1;
+            *self.waiting.entry(row.agent.to_string()).or_default() += 1;
         }
         self.rows.load(row.id, row);
     }
@@ -133,11 +133,11 @@ impl World {
             .into_iter()
             .flatten();
         let expires_at = spans.map(|span| at + span).chain(question.expires_at).min();
-        let id = self.meta.last_pause + 1;
+        let id = self.meta.last_pause.next();
         self.meta.edit().last_pause = id;
         self.pauses.load(PauseRow {
             id,
-            agent: agent.name.to_string(),
+            agent: agent.name.clone(),
             route: channel.route.clone(),
             question,
             uneditable: !channel.protocol.takes_input(),
@@ -194,7 +194,11 @@ impl World {
         let is_live = matches!(state, PauseState::Open | PauseState::Answered);
         (pause.why, pause.closed_at) = (why, (!is_live).then_some(self.now));
         let pause = pause.clone();
-        let waiting = self.pauses.waiting.entry(pause.agent.clone()).or_default();
+        let waiting = self
+            .pauses
+            .waiting
+            .entry(pause.agent.to_string())
+            .or_default();
         *waiting =
             (*waiting + usize::from(state == PauseState::Open)).saturating_sub(was_open.into());
         if !is_live {

@@ -22,7 +22,7 @@ impl Engine {
         question: Question,
         again: bool,
         now: Time,
-    ) -> Result<PauseId, String> {
+    ) -> Result<PauseId, Problem> {
         self.world.now = now;
         let route = Route::Asker(key.into());
         if let Some((id, state)) = self
@@ -42,12 +42,15 @@ impl Engine {
             return Ok(self.world.confirm(id));
         }
         if again {
-            return Err("the pause is no longer known to the supervisor".into());
+            return Err(Problem::new(
+                "the pause is no longer known to the supervisor",
+            ));
         }
         crate::config::AgentSpec::check_name(agent)?;
-        let name = self
-            .enlist(agent, now)
-            .ok_or(format!("there are {} agents already", limits::AGENTS))?;
+        let name = self.enlist(agent, now).ok_or(Problem::new(format!(
+            "there are {} agents already",
+            limits::AGENTS
+        )))?;
         self.world.log(
             Some(&name),
             &Body::Pause(Box::new(question.clone())).into(),
@@ -62,7 +65,9 @@ impl Engine {
             world.open_pause(agent, question, &channel, now)
         });
         self.settle();
-        opened.unwrap_or(Err("the agent has gone".into()))
+        opened
+            .map(|opened| opened.map_err(Problem::new))
+            .unwrap_or(Err(Problem::new("the agent has gone")))
     }
 }
 

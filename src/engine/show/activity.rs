@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde_json::Value;
 
-use crate::model::Tone::*;
+use crate::api::Tone::*;
+use crate::api::*;
 use crate::model::*;
 
 /// Of each text in a line, the feed keeps this much. The log has it whole.
@@ -184,7 +185,10 @@ fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
         Fact::RunStarted { run, finding, .. } => (
             Quiet,
             "run",
-            joined([format!("{run} started"), or_nothing(finding)]),
+            joined([
+                format!("{run} started"),
+                or_nothing(finding.as_deref().map(String::from)),
+            ]),
         ),
         Fact::RunEnded {
             run,
@@ -235,7 +239,11 @@ fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
             "tick",
             format!("caught up once for {}", words::count(missed, "missed tick")),
         ),
-        Fact::Refused { finding, why } => (Plain, "refused", joined([or_nothing(finding), why])),
+        Fact::Refused { finding, why } => (
+            Plain,
+            "refused",
+            joined([or_nothing(finding.as_deref().map(String::from)), why]),
+        ),
         Fact::Finding { id, state, why, .. } => {
             let tone = match state {
                 FindingState::Done => Good,
@@ -245,7 +253,7 @@ fn fact(fact: Fact) -> Option<(Tone, &'static str, String)> {
             (
                 tone,
                 "finding",
-                joined([id, state.to_string(), or_nothing(why)]),
+                joined([id.to_string(), state.to_string(), or_nothing(why)]),
             )
         }
         Fact::Changed { commits, files, .. } => (

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::api::*;
 use crate::config::BudgetWindow;
 use crate::engine::Engine;
 use crate::engine::agent::Agent;
@@ -111,7 +112,7 @@ impl Engine {
                 burn.today_by_agent.extend(
                     days.last()
                         .filter(|it| it.is_positive())
-                        .map(|it| (spender.name.to_string(), *it)),
+                        .map(|it| (spender.name.clone(), *it)),
                 );
                 for (sum, day) in burn.days.iter_mut().zip(days) {
                     *sum += day;

@@ -2,6 +2,7 @@
 
 use chrono::{Days, NaiveDate};
 
+use crate::api::*;
 use crate::config::Kind;
 use crate::engine::Mode;
 use crate::engine::agent::Agent;
@@ -125,7 +126,7 @@ impl Agent {
         } = signs.effort.clone();
         let today = world.today();
         AgentEntry {
-            name: self.name.to_string(),
+            name: self.name.clone(),
             verdict: self.judgement.verdict,
             causes: self.judgement.causes.clone(),
             spend_today: self
@@ -259,7 +260,9 @@ impl Agent {
                 _ => "",
             }
             .into(),
-            (_, cause) => cause.map_or(String::new(), |cause| cause.code.replace('_', " ")),
+            (_, cause) => {
+                cause.map_or(String::new(), |cause| cause.code.as_str().replace('_', " "))
+            }
         }
     }
 

@@ -10,6 +10,7 @@ pub use view::Viewer;
 
 use super::Engine;
 use super::agent::Agent;
+use crate::api::*;
 use crate::model::*;
 
 impl Engine {
@@ -66,7 +67,10 @@ impl Engine {
             name: row.name.clone(),
             ok: row.ok,
             detail: row.detail.clone(),
-            agent: world.check_agent(&row.name).map(String::from),
+            agent: world
+                .check_agent(&row.name)
+                .map(String::from)
+                .map(Into::into),
             checked_at: row.checked_at,
         };
         Snapshot {

@@ -1,8 +1,7 @@
 //! The rows that one console can show.
 
-use std::sync::Arc;
-
 use super::activity::activity;
+use crate::api::*;
 use crate::engine::Engine;
 use crate::engine::agent::Agent;
 use crate::model::*;
@@ -12,8 +11,8 @@ const LEAD_UP: usize = 8;
 /// What one console's views have in common, kept so that a long queue is not sorted for every frame.
 #[derive(Default)]
 pub struct Viewer {
-    sorted_for: Option<(Arc<str>, u64, String, FindingOrder)>,
-    findings: Vec<String>,
+    sorted_for: Option<(AgentName, u64, String, FindingOrder)>,
+    findings: Vec<FindingId>,
 }
 
 impl Viewer {
@@ -86,14 +85,14 @@ impl Engine {
         }
         view.warnings = self.warnings();
 
-        let matches = |name: &&Arc<str>| {
+        let matches = |name: &&AgentName| {
             contains(name, &query.agent_filter)
                 || self
                     .agents
                     .get(*name)
                     .is_some_and(|it| it.judgement.verdict.as_str() == query.agent_filter)
         };
-        let names: Vec<&Arc<str>> = self.listed.iter().filter(matches).collect();
+        let names: Vec<&AgentName> = self.listed.iter().filter(matches).collect();
         view.agents = Window::around(
             &names,
             &query.agent,
@@ -105,7 +104,7 @@ impl Engine {
                     .map(|agent| (agent.judgement.verdict, agent.doing(world)))
                     .unwrap_or_default();
                 AgentLine {
-                    name: name.to_string(),
+                    name: name.clone().clone(),
                     verdict,
                     doing,
                 }
@@ -158,6 +157,11 @@ impl Engine {
             Card {
                 pause: world.pause_entry(pause),
                 lead_up,
+                subject: match (&pause.question.tool_call, &pause.route) {
+                    (Some(call), _) => Subject::ToolCall((**call).clone()),
+                    (None, Route::Gate(gate)) => Subject::Gate(gate.clone()),
+                    _ => Subject::Unstated,
+                },
                 is_held,
             }
         });
@@ -180,7 +184,7 @@ impl Engine {
             metric: agent.metric_entry(row, world),
             days: agent.series(TallyKind::Metric, &row.name, world.today()),
         };
-        let finding = |id: &String| {
+        let finding = |id: &FindingId| {
             agent
                 .findings
                 .get(id)

@@ -1,6 +1,6 @@
 //! Weeks that must raise no alarm, and the hours that must.
 
-use super::sim::*;
+use crate::testing::sim::*;
 
 const WEEK: Span = Span::days(7);
 
@@ -19,7 +19,7 @@ fn a_healthy_week_is_quiet() {
     let config = "[agents.a]\ncommand = 'x'\nevery = '20m'";
     let sim = Sim::new(config, |launch, _| {
         prints([
-            step(launch.id.cast_signed()),
+            step(launch.id.get().cast_signed()),
             json!({"type": "metric", "name": "done", "add": 1}),
         ])
     });
@@ -73,7 +73,10 @@ fn slow_polling_is_no_loop() {
         sim.pass(minutes(10));
     }
     let causes = assert_quiet(sim, minutes(0)).agent().causes;
-    assert_eq!((&*causes[0].code, causes[0].verdict), ("no_metric", None));
+    assert_eq!(
+        (causes[0].code.as_str(), causes[0].verdict),
+        ("no_metric", None)
+    );
 }
 
 #[test]
@@ -162,7 +165,7 @@ fn a_run_that_goes_silent_says_where() {
         assert!(
             cause.code == "silent"
                 && cause.evidence.contains(evidence)
-                && cause.remedy.contains("never announced"),
+                && cause.remedy.to_string().contains("never announced"),
             "{cause:?}"
         );
     }
@@ -178,7 +181,12 @@ fn silence_from_a_mode_that_prints_only_at_the_end_says_so() {
         },
     );
     sim.pass(minutes(16));
-    assert!(sim.agent().causes[0].remedy.contains("non-streaming"));
+    assert!(
+        sim.agent().causes[0]
+            .remedy
+            .to_string()
+            .contains("non-streaming")
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The eight ways in which a loop can be busy for days and make nothing. Each has its own cause, which clears.
 
-use super::sim::*;
+use crate::testing::sim::*;
 
 fn broken(mark: &str, config: &str) -> Sim {
     let mut sim = Sim::new(config, lessons);
@@ -136,7 +136,7 @@ fn a_check_uses_a_placeholder_token() {
             .causes
             .pop()
             .map(|cause| (cause.code, cause.verdict)),
-        Some(("placeholder_secret".into(), None)),
+        Some((CauseCode::PlaceholderSecret, None)),
         "on an agent that works, it is only a warning"
     );
 }

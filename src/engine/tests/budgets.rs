@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::sim::*;
+use crate::testing::sim::*;
 
 #[test]
 fn the_lesson_loop_does_four_reviews_a_day_for_a_week() {
@@ -18,7 +18,7 @@ fn the_lesson_loop_does_four_reviews_a_day_for_a_week() {
     let headlines: Vec<String> = sim
         .reports
         .iter()
-        .map(|report| crate::report::daily(report).lines().next().unwrap().into())
+        .map(|report| crate::present::daily(report).lines().next().unwrap().into())
         .collect();
     assert_eq!(headlines, ["# tutor reviewed +4"; 7]);
     let reports = sim
@@ -131,7 +131,7 @@ fn a_usage_limit_is_waited_out_and_is_no_failure() {
     );
     sim.pass(hours(12));
     assert_eq!(
-        (sim.runs().len(), &*sim.agent().causes[0].code),
+        (sim.runs().len(), sim.agent().causes[0].code.as_str()),
         (1, "rate_limited")
     );
     sim.pass(minutes(60) + Span::seconds(30));

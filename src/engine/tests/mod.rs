@@ -6,4 +6,3 @@ mod budgets;
 mod pauses;
 mod queue;
 mod schedules;
-pub mod sim;

@@ -1,6 +1,6 @@
 //! A pause's life.
 
-use super::sim::*;
+use crate::testing::sim::*;
 
 fn pause(token: u32, message: &str) -> Value {
     json!({"type": "pause", "resume_token": token, "message": message})
@@ -18,7 +18,7 @@ fn paused(settings: &str, events: Vec<Value>) -> Sim {
     sim
 }
 
-fn resume(sim: &mut Sim, id: &str) -> Result<String, String> {
+fn resume(sim: &mut Sim, id: &str) -> Result<String, Problem> {
     sim.operate(Operation::Answer {
         pause: id.into(),
         answer: Answer::plain(Decision::Resume),
@@ -38,11 +38,17 @@ fn one_answer_wins_and_a_repeat_after_delivery_is_a_new_pause() {
     let mut sim = paused("", vec![pause(1, "go?"), pause(1, "go?")]);
     resume(&mut sim, "1").unwrap();
     assert_eq!(
-        resume(&mut sim, "1").unwrap_err(),
+        resume(&mut sim, "1").unwrap_err().to_string(),
         "pause 1 is not open: resumed by tester, answered"
     );
-    sim.step(Input::Delivery(1, Delivery::Written));
-    sim.step(Input::Heard(Source::Process(1), events(&[pause(1, "go?")])));
+    sim.step(Input::Delivery(
+        crate::model::PauseId::new(1),
+        Delivery::Written,
+    ));
+    sim.step(Input::Heard(
+        Source::Process(crate::model::ProcessId::new(1)),
+        events(&[pause(1, "go?")]),
+    ));
     assert_eq!(states(&sim), ["delivered", "open"]);
     assert_eq!(
         sim.effects
@@ -64,7 +70,12 @@ fn changed_content_withdraws_the_pause() {
 fn an_expired_pause_is_cancelled_and_a_late_answer_refused() {
     let mut sim = paused("pause_timeout = '2s'", vec![pause(1, "go?")]);
     sim.pass(Span::seconds(5));
-    assert!(resume(&mut sim, "1").unwrap_err().contains("expired"));
+    assert!(
+        resume(&mut sim, "1")
+            .unwrap_err()
+            .to_string()
+            .contains("expired")
+    );
     assert!(sim.effects.iter().any(
         |it| matches!(it, Effect::Tell(_, Order::Expire { cancel, .. }) if !cancel.resumes())
     ));

@@ -1,6 +1,6 @@
 //! The queue, its gates, and the pauses that dogwatch raises itself.
 
-use super::sim::*;
+use crate::testing::sim::*;
 
 const LOOP: &str =
     "[agents.a]\nevery = '10m'\nscanners.s.command = 'x'\nactions.fix.command = 'x'\n";
@@ -210,7 +210,10 @@ fn running_time_and_a_step_loop_pause_the_run_and_cancel_ends_it() {
             },
         );
         sim.pass(hours(5));
-        assert!(sim.effects.contains(&Effect::Signal(1, Signal::Freeze)));
+        assert!(sim.effects.contains(&Effect::Signal(
+            crate::model::ProcessId::new(1),
+            Signal::Freeze
+        )));
         assert_eq!(sim.answer(Decision::Cancel).reason.unwrap(), reason);
         assert_eq!(sim.snapshot().runs[0].ended_by, Some(EndedBy::Operator));
     }

@@ -1,6 +1,6 @@
 //! Ticks and reports across daylight saving, sleep and restarts.
 
-use super::sim::*;
+use crate::testing::sim::*;
 
 fn local_starts(sim: &Sim) -> Vec<String> {
     sim.runs()
@@ -79,7 +79,7 @@ fn a_missed_report_is_written_at_the_next_start_and_a_flat_day_says_so() {
     let headlines: Vec<String> = sim
         .reports
         .iter()
-        .map(|report| crate::report::daily(report).lines().next().unwrap().into())
+        .map(|report| crate::present::daily(report).lines().next().unwrap().into())
         .collect();
     assert_eq!(
         headlines,

@@ -118,7 +118,7 @@ impl Agent {
         let action = job
             .finding
             .as_ref()
-            .and_then(|id| self.findings.get(id))
+            .and_then(|id| self.findings.get(id.as_str()))
             .map(|row| (row.action.clone(), row.is_in_queue()));
         let is_obstructed = match &action {
             Some((action, is_in_queue)) => {
@@ -203,7 +203,7 @@ impl Agent {
         if job.finding.is_some() || !budgets.is_empty() {
             self.fact(
                 Fact::Admitted {
-                    finding: job.finding.clone(),
+                    finding: job.finding.as_ref().map(Into::into),
                     cost: cost.clone(),
                 },
                 world,
@@ -217,9 +217,9 @@ impl Agent {
             .unwrap_or_default();
         world.changes.durable |= !cost.is_empty() && !budgets.is_empty();
         job.task.settings.budgets.clone_from(&budgets);
-        let tail = Some(world.meta.last_run + 1);
+        let tail = Some(world.meta.last_run.next());
         let row = RunRow {
-            finding: job.finding.clone(),
+            finding: job.finding.as_ref().map(Into::into),
             started_at: world.now,
             reserved: cost,
             budgets,
@@ -319,7 +319,7 @@ impl Agent {
         }
         self.signs().failure = Some(Failure {
             at: world.now,
-            finding: job.finding.clone(),
+            finding: job.finding.as_ref().map(Into::into),
             what: what.clone(),
             misplaced: None,
         });
@@ -374,7 +374,10 @@ impl Agent {
 
     /// With the metrics read: did the success show, and is the loop's goal reached?
     fn judge_outcome(&mut self, job: Job, ending: &Ending, world: &mut World) -> bool {
-        let finding = job.finding.as_ref().and_then(|id| self.findings.get(id));
+        let finding = job
+            .finding
+            .as_ref()
+            .and_then(|id| self.findings.get(id.as_str()));
         let action = finding.map_or("its run".into(), |row| row.action.clone());
         let moves = finding
             .and_then(|row| row.moves.clone())
@@ -403,7 +406,7 @@ impl Agent {
     fn refuse(&mut self, job: &Job, why: String, by_gate: bool, world: &mut World) {
         self.fact(
             Fact::Refused {
-                finding: job.finding.clone(),
+                finding: job.finding.as_ref().map(Into::into),
                 why: world.masked(why.clone()),
             },
             world,

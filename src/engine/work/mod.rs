@@ -77,7 +77,7 @@ impl Agent {
     pub fn next_need(&self, world: &World) -> Option<Need> {
         match &self.spec.kind {
             Kind::Process(task) => Some(Need::of(task)),
-            _ => Some(self.need_of(self.findings.get(self.summary.next.as_ref()?)?, world)),
+            _ => Some(self.need_of(self.findings.get(self.summary.next.as_deref()?)?, world)),
         }
     }
 
@@ -307,7 +307,7 @@ impl Agent {
             );
             self.fact(
                 Fact::Refused {
-                    finding: finding.map(String::from),
+                    finding: finding.map(String::from).map(Into::into),
                     why,
                 },
                 world,
@@ -359,7 +359,10 @@ impl Agent {
             Purpose::Measure(name) => {
                 let reading = match &exit.captured {
                     Captured::Number(reading) if process.succeeded(&exit) => reading.clone(),
-                    _ => Err(format!("its command {}", process.epitaph(&exit))),
+                    _ => Err(Problem::new(format!(
+                        "its command {}",
+                        process.epitaph(&exit)
+                    ))),
                 };
                 self.measured(name, reading, world);
             }

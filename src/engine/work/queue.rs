@@ -46,7 +46,7 @@ impl Agent {
             .work
             .first_in_line
             .as_ref()
-            .and_then(|id| self.findings.get(id))
+            .and_then(|id| self.findings.get(id.as_str()))
             .filter(is_ready);
         first_in_line
             .or_else(|| {
@@ -69,7 +69,7 @@ impl Agent {
             return true;
         };
         if !self.fits(&need, Some(&finding.id), world, alarm) {
-            self.work.first_in_line = Some(finding.id.clone());
+            self.work.first_in_line = Some(finding.id.to_string());
             return false;
         }
         (self.work.slots, self.work.first_in_line) = (self.work.slots - 1, None);
@@ -80,7 +80,7 @@ impl Agent {
             },
             world,
         );
-        let mut job = Job::new(Some(finding.id.clone()), task, need);
+        let mut job = Job::new(Some(finding.id.to_string()), task, need);
         job.placeholders = Some(placeholders(finding));
         self.begin(job);
         true
@@ -112,7 +112,7 @@ impl Agent {
             |row: &&FindingRow| row.scanner.is_some() && !row.is_actionable() && row.is_in_queue();
         let mut due: Vec<&FindingRow> = self.findings.values().filter(is_due).collect();
         due.sort_by_key(|row| row.queue_key());
-        let due: Vec<String> = due.into_iter().map(|row| row.id.clone()).collect();
+        let due: Vec<FindingId> = due.into_iter().map(|row| row.id.clone()).collect();
         for id in &due {
             self.file_as_handled(id, FindingState::Reported, world);
         }
@@ -201,7 +201,10 @@ impl Agent {
                 .values()
                 .filter(|row| row.id != id && row.is_actionable() && row.is_in_queue());
             let longest_untried = others.min_by_key(|row| (row.tried_at, row.queue_key()));
-            self.work.first_in_line = longest_untried.map(|row| row.id.clone());
+            self.work.first_in_line = longest_untried
+                .map(|row| row.id.clone())
+                .as_deref()
+                .map(String::from);
         }
     }
 
@@ -319,7 +322,7 @@ impl Agent {
 
     fn idle_finding(&self, id: &str) -> Result<&FindingRow, String> {
         let nearest = || {
-            words::nearest(id, self.findings.keys().map(String::as_str))
+            words::nearest(id, self.findings.keys().map(FindingId::as_str))
                 .map(|it| format!("did you mean `{it}`?"))
         };
         let unknown = || {
@@ -385,7 +388,7 @@ impl Agent {
 fn placeholders(finding: &FindingRow) -> Placeholders {
     let (id, target, title, _) = finding.text();
     Placeholders([
-        id.clone(),
+        id.into(),
         target.clone().unwrap_or_default(),
         title.clone().unwrap_or_default(),
     ])

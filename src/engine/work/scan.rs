@@ -126,7 +126,7 @@ impl Agent {
             }
         }
         self.resolve(
-            |row| row.scanner.as_deref() == Some(scanner) && !found.contains(&row.id),
+            |row| row.scanner.as_deref() == Some(scanner) && !found.contains(row.id.as_str()),
             world,
         );
         self.prune_findings(world.now);
@@ -239,7 +239,7 @@ impl Agent {
                 FindingState::Resolved | FindingState::Dismissed | FindingState::Running
             )
         };
-        let gone: Vec<String> = self
+        let gone: Vec<FindingId> = self
             .findings
             .values()
             .filter(|row| !stays(row) && is_gone(row))

@@ -290,12 +290,13 @@ fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Mask
     } else {
         text::decode(bytes)
     };
+    let output = output.map_err(Problem::new);
     let mask = |why: String| masker.mask(&why).into_owned();
     match purpose {
         Purpose::Scan(_) => Captured::Scan(
             output
                 .and_then(|output| protocol::scan(&output))
-                .map_err(mask)
+                .map_err(|why| Problem::new(mask(why.to_string())))
                 .map(|mut events| {
                     for event in &mut events {
                         event.mask_scanned(masker);

@@ -39,7 +39,10 @@ async fn call(start: &mut Start, endpoint: &Endpoint) -> Status {
         .await
     };
     tokio::select! {
-        response = request => Status::Request(response.map(|response| format!("HTTP {}", response.status())).map_err(|why| format!("failed: {why}"))),
+        response = request => match response {
+            Ok(response) => Status::Answered(format!("HTTP {}", response.status())),
+            Err(why) => Status::RequestFailed(format!("failed: {why}")),
+        },
         Some(Control::Gone(status)) = start.inbox.recv() => status,
     }
 }
@@ -90,7 +93,7 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
         tokio::select! {
             biased;
             control = start.inbox.recv() => match control {
-                Some(Control::Order(Order::CloseInput)) => break Status::Request(Ok("ended".into())),
+                Some(Control::Order(Order::CloseInput)) => break Status::Answered("ended".into()),
                 Some(Control::Order(order)) => session.order(order),
                 Some(Control::Gone(status)) => break status,
                 None => break Status::Lost,

@@ -59,7 +59,16 @@ pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
         skipped: out
             .skipped
             .drain(..)
-            .map(|skipped| masker.complaint(&skipped))
+            .map(|skipped| {
+                // The spool keeps the start of the line at the end of its cause.
+                let (why, line) = &skipped;
+                let start = if line.is_empty() { why } else { line };
+
+                Skip {
+                    why: masker.complaint(&skipped),
+                    subject: crate::protocol::skip_subject(start),
+                }
+            })
             .collect(),
         cursor: None,
     }
@@ -168,7 +177,7 @@ impl Session {
             batch
                 .skipped
                 .iter()
-                .flat_map(|why| format!("skipped: {why}\n").into_bytes()),
+                .flat_map(|skip| format!("skipped: {}\n", skip.why).into_bytes()),
         );
         if !noise.is_empty() {
             self.noise.push(&noise);

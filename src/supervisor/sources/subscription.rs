@@ -61,7 +61,7 @@ pub fn subscribe(
     };
     let session = Session::new(
         hub.clone(),
-        Source::Subscription(agent.clone()),
+        Source::Subscription(agent.as_str().into()),
         subscription.protocol,
         setup,
         max_frame,
@@ -147,7 +147,8 @@ impl Subscriber {
         } else {
             link
         };
-        self.hub.input(Input::Connection(self.agent.clone(), link));
+        self.hub
+            .input(Input::Connection(self.agent.as_str().into(), link));
     }
 
     /// Ends with the connection, and gives its error if it broke.

@@ -8,11 +8,12 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
+use crate::api::*;
 use crate::config::{self, Context};
 use crate::model::*;
 use crate::protocol::{self, Conversation, Setup};
-use crate::recordings::recordings;
 use crate::supervisor::Replay;
+use crate::testing::recordings::recordings;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Tails};
 
@@ -224,9 +225,9 @@ fn any_conversation_sends_only_objects() {
 #[test]
 fn any_config_is_read_or_refused_with_its_place() {
     let configs = [
-        include_str!("../assets/demo.toml"),
-        include_str!("../assets/examples/overnight-coder/dogwatch.toml"),
-        crate::engine::tests::sim::LESSONS,
+        include_str!("../../assets/demo.toml"),
+        include_str!("../../assets/examples/overnight-coder/dogwatch.toml"),
+        crate::testing::sim::LESSONS,
     ];
     rounds(300, |fuzzer| {
         let config = fuzzer.pick(&configs);
@@ -238,7 +239,7 @@ fn any_config_is_read_or_refused_with_its_place() {
                 config,
                 &Environment::new(),
             )),
-            Err(error) => assert!(error.0.starts_with("/c.toml:"), "{error}"),
+            Err(error) => assert!(error.to_string().starts_with("/c.toml:"), "{error}"),
         }
     });
 }

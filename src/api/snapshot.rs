@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::*;
+use crate::model::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -46,7 +46,7 @@ pub struct SupervisorEntry {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AgentEntry {
-    pub name: String,
+    pub name: AgentName,
     pub verdict: Verdict,
     pub causes: Vec<Cause>,
     pub spend_today: Spend,
@@ -75,7 +75,7 @@ pub struct SinceProgress {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PauseEntry {
     pub id: String,
-    pub agent: String,
+    pub agent: AgentName,
     pub resume_token: Value,
     pub reason: Option<String>,
     pub message: Option<String>,
@@ -138,8 +138,8 @@ impl PauseEntry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingEntry {
-    pub agent: String,
-    pub id: String,
+    pub agent: AgentName,
+    pub id: FindingId,
     pub action: String,
     pub target: Option<String>,
     pub title: Option<String>,
@@ -164,7 +164,7 @@ pub struct BudgetEntry {
     pub frees_at: Option<Time>,
     pub runs_out_at: Option<Time>,
     /// The agent that keeps this budget itself.
-    pub agent: Option<String>,
+    pub agent: Option<AgentName>,
     /// What the next action or run costs, how many such the headroom buys, and when one next fits.
     pub next_cost: Option<Amount>,
     pub buys: Option<i64>,
@@ -205,7 +205,7 @@ impl BudgetEntry {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MetricEntry {
-    pub agent: String,
+    pub agent: AgentName,
     pub name: String,
     pub value: Option<Amount>,
     pub goal: Option<Amount>,
@@ -236,8 +236,8 @@ impl MetricEntry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunEntry {
     pub id: RunId,
-    pub agent: String,
-    pub finding: Option<String>,
+    pub agent: AgentName,
+    pub finding: Option<FindingId>,
     pub pid: Option<u32>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
@@ -266,7 +266,7 @@ pub struct CheckEntry {
     pub name: String,
     pub ok: Option<bool>,
     pub detail: Option<String>,
-    pub agent: Option<String>,
+    pub agent: Option<AgentName>,
     pub checked_at: Option<Time>,
 }
 
@@ -293,11 +293,4 @@ pub fn worst_cause<'a>(agents: impl Iterator<Item = (&'a str, &'a [Cause])>) -> 
         agent: Some(name.into()),
         cause: cause.clone(),
     })
-}
-
-pub fn no_such_agent<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let help = words::nearest(name, known).map_or("`dogwatch status` lists them".into(), |it| {
-        format!("did you mean `{it}`?")
-    });
-    format!("there is no agent `{name}`\nhelp: {help}")
 }

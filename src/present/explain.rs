@@ -1,5 +1,6 @@
 //! One agent's verdict, its evidence, and what has gone in since its last outcome.
 
+use crate::api::*;
 use crate::model::*;
 use crate::text::plain;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::*;
+use super::snapshot::{AgentEntry, BudgetEntry, FindingEntry, MetricEntry, PauseEntry, RunEntry};
+use crate::model::*;
 
 /// A selection by id. Where the id is absent or gone, the row at `index` stands in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,7 +120,7 @@ pub struct View {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AgentLine {
-    pub name: String,
+    pub name: AgentName,
     pub verdict: Verdict,
     pub doing: String,
 }
@@ -127,7 +128,7 @@ pub struct AgentLine {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PauseLine {
     pub id: String,
-    pub agent: String,
+    pub agent: AgentName,
     pub headline: String,
     pub risky: bool,
     pub opened_at: Time,
@@ -160,6 +161,20 @@ pub struct Card {
     pub lead_up: Vec<Activity>,
     /// Whether its agent is held.
     pub is_held: bool,
+    #[serde(default)]
+    pub subject: Subject,
+}
+
+/// What a pause asks leave for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    ToolCall(ToolCall),
+    /// Going on past one of dogwatch's own gates.
+    Gate(Gate),
+    /// Only its words say, or it comes from a host of an earlier version.
+    #[default]
+    Unstated,
 }
 
 /// Everything about the selected agent.
@@ -188,7 +203,7 @@ pub struct Series {
 pub struct Burn {
     pub unit: String,
     pub days: Vec<Amount>,
-    pub today_by_agent: Vec<(String, Amount)>,
+    pub today_by_agent: Vec<(AgentName, Amount)>,
 }
 
 named! {
@@ -216,7 +231,7 @@ pub struct Playback {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TailQuery {
-    pub agent: String,
+    pub agent: AgentName,
     /// One run's stderr, in place of the agent's latest.
     pub run: Option<RunId>,
     pub lines: usize,
@@ -229,15 +244,4 @@ pub struct Tail {
     pub query: TailQuery,
     pub lines: Vec<TailLine>,
     pub cursor: u64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TailLine {
-    pub at: Time,
-    /// The scanner, action or subprocess that wrote it; empty for the agent itself.
-    pub source: String,
-    /// Masked, with no control sequences but colours.
-    pub text: String,
-    /// Lines that fell out of the ring just before this one.
-    pub dropped: u64,
 }

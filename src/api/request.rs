@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::*;
+use super::snapshot::{CheckEntry, FindingEntry, PauseEntry, Snapshot};
+use super::view::{Query, Tail, TailQuery, View};
+use crate::model::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +27,7 @@ pub enum Request {
     Run(Box<RunRequest>),
     /// A name that the caller did not choose gets a number if another source has it.
     Watch {
-        name: String,
+        name: AgentName,
         is_named: bool,
         watch: Watch,
         env: Environment,
@@ -38,8 +39,10 @@ pub enum Request {
     /// Raises a pause, or takes up the one that `key` raised before, and replies when it closes.
     Ask {
         key: String,
-        agent: String,
+        agent: AgentName,
         question: Box<Question>,
+        /// The question's own, which its JSON leaves out.
+        tool_call: Option<Box<ToolCall>>,
         again: bool,
     },
     Emit(Emission),
@@ -55,9 +58,11 @@ pub enum Request {
     Seek(Seek),
     /// Sets or clears a warning. It has no reply.
     Warn {
-        topic: String,
+        topic: WarningTopic,
         text: Option<String>,
     },
+    /// Asks whether a warning stands on this topic.
+    HasWarning(WarningTopic),
     /// Stores how far a reader of the log has got.
     Bookmark {
         name: String,
@@ -67,7 +72,7 @@ pub enum Request {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunRequest {
-    pub name: Option<String>,
+    pub name: Option<AgentName>,
     pub protocol: Protocol,
     pub prompt: Option<String>,
     pub command: Vec<String>,
@@ -82,7 +87,7 @@ pub struct RunRequest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Emission {
     pub id: String,
-    pub agent: String,
+    pub agent: AgentName,
     pub lines: Vec<String>,
     /// Lines that could not be sent: why, and how each began.
     pub skipped: Vec<(String, String)>,
@@ -108,36 +113,6 @@ impl RunRequest {
     }
 }
 
-/// What an operator can do to pauses and agents.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Operation {
-    Answer { pause: String, answer: Answer },
-    Agent { agent: String, verb: Verb },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verb {
-    Start,
-    Stop,
-    Hold,
-    Release,
-    Tick,
-    Forget,
-    Say(String),
-    Retry(String),
-    Dismiss(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Period {
-    Today,
-    Day(NaiveDate),
-    Between(Time, Time),
-}
-
 /// The controls of a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -160,13 +135,13 @@ pub enum Reply {
         pid: u32,
     },
     Done(String),
-    Refused(String),
-    BadConfig(String),
+    Refused(Problem),
+    BadConfig(Problem),
     Started {
-        agent: String,
+        agent: AgentName,
     },
     Finished {
-        agent: String,
+        agent: AgentName,
         run: RunId,
         outcome: Box<Outcome>,
     },
@@ -177,14 +152,15 @@ pub enum Reply {
     Emitted {
         skipped: Vec<String>,
     },
+    HasWarning(bool),
     Snapshot(Box<Snapshot>),
     Report(Box<Report>),
     View(Box<View>),
     Tail(Tail),
 }
 
-impl From<Result<String, String>> for Reply {
-    fn from(result: Result<String, String>) -> Self {
+impl From<Result<String, Problem>> for Reply {
+    fn from(result: Result<String, Problem>) -> Self {
         result.map_or_else(Self::Refused, Self::Done)
     }
 }
@@ -225,7 +201,7 @@ impl Report {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Delta {
-    pub agent: String,
+    pub agent: AgentName,
     pub name: String,
     pub change: Amount,
     pub value: Option<Amount>,
@@ -236,7 +212,7 @@ pub struct Delta {
 /// A period's total for one action or unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Count {
-    pub agent: String,
+    pub agent: AgentName,
     pub name: String,
     pub amount: Amount,
 }

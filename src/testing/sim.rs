@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 pub use serde_json::{Value, json};
 
+pub use crate::api::*;
 use crate::config::{self, Config, Context, MetricSource};
 pub use crate::engine::*;
 pub use crate::model::*;
@@ -235,8 +236,9 @@ impl Sim {
         });
     }
 
-    pub fn operate(&mut self, operation: Operation) -> Result<String, String> {
+    pub fn operate(&mut self, operation: Operation) -> Result<String, Problem> {
         let result = self.engine.operate(operation, "tester", self.now);
+        let result = crate::present::operation_result(&self.engine, result);
         self.perform();
         self.pass(Span::zero());
         result
@@ -270,11 +272,11 @@ impl Sim {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        self.engine.snapshot(None)
+        crate::present::snapshot(&self.engine, None)
     }
 
     pub fn agent(&self) -> AgentEntry {
-        self.engine.summary(None).agents.remove(0)
+        crate::present::summary(&self.engine, None).agents.remove(0)
     }
 
     /// The first agent's causes that need attention.
@@ -283,7 +285,7 @@ impl Sim {
             .causes
             .into_iter()
             .filter(|cause| cause.rank().is_fault())
-            .map(|cause| cause.code)
+            .map(|cause| cause.code.to_string())
             .collect()
     }
 
@@ -406,7 +408,8 @@ impl Sim {
                         .store
                         .totals(period, &self.engine.config().calendar, self.now)
                         .unwrap();
-                    self.reports.push(self.engine.report(period, &totals));
+                    self.reports
+                        .push(crate::present::report(&self.engine, period, &totals));
                 }
                 effect => self.effects.push(effect),
             }
@@ -443,7 +446,7 @@ impl Sim {
 }
 
 /// The lesson-review loop, as assets/examples has it.
-pub const LESSONS: &str = include_str!("../../../assets/examples/lesson-review/dogwatch.toml");
+pub const LESSONS: &str = include_str!("../../assets/examples/lesson-review/dogwatch.toml");
 
 /// Its scanners and its action. Marks in `files` break one link each.
 pub fn lessons(launch: &Launch, files: &mut Files) -> Play {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::api::*;
 use crate::model::*;
 use crate::text::markdown as text;
 
@@ -190,7 +191,7 @@ fn waiting(findings: &[FindingEntry]) -> Vec<String> {
             .push(it);
     }
     let line = |((state, agent, action, why), group): (
-        (FindingState, &String, &String, &Option<String>),
+        (FindingState, &AgentName, &String, &Option<String>),
         Vec<&FindingEntry>,
     )| match group[..] {
         [only] => format!("{} ({state})", finding(only)),

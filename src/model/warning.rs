@@ -1,0 +1,22 @@
+//! Trouble that belongs to no one agent.
+
+use super::named;
+
+named! {
+    /// What a warning is about. A topic has one warning at a time, and warnings are shown in this order.
+    WarningTopic {
+        Notify = "[notify]",
+        ReportCommand = "[report] command",
+        /// Events were dropped because their agent could not be added.
+        Agents = "agents",
+        Fleet = "fleet",
+        /// Stands until the host has joined its fleet, or failed to.
+        FleetJoining = "fleet joining",
+        Keeper = "keeper",
+        Prometheus = "prometheus",
+        Reload = "reload",
+        /// The daily report could not be written.
+        Report = "report",
+        Spool = "spool",
+    }
+}

@@ -1,0 +1,11 @@
+//! Every sentence, view and report that is made of the engine's state.
+
+mod daily;
+mod explain;
+mod replies;
+mod views;
+
+pub use daily::daily;
+pub use explain::explain;
+pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
+pub use views::{Viewer, pause, report, snapshot, summary, view};
