@@ -86,8 +86,8 @@ impl Agent {
         }
     }
 
-    pub fn signs(&mut self) -> &mut Signs {
-        &mut self.row.edit().signs
+    pub fn signs(&mut self) -> &mut HealthHistory {
+        &mut self.row.edit().health
     }
 
     pub fn fact(&self, fact: Fact, world: &mut World) {
@@ -167,7 +167,7 @@ impl Agent {
                 if let Some(run) = &mut self.run {
                     run.heard_at = world.now;
                 }
-                if let Some(began) = self.row.signs.effort.since {
+                if let Some(began) = self.row.health.effort.since {
                     self.signs().effort.since = Some((began + (world.now - since)).min(world.now));
                 }
             }
@@ -214,9 +214,10 @@ impl Agent {
             .save(&mut rows.own_budgets, &mut removed.own_budgets);
         self.pins.save(&mut rows.pins, &mut removed.pins);
         if !self.seen.fresh.is_empty() {
-            changes
-                .event_ids
-                .push((self.name.clone(), std::mem::take(&mut self.seen.fresh)));
+            changes.event_ids.push(EventIds {
+                agent: self.name.clone(),
+                hashes: std::mem::take(&mut self.seen.fresh),
+            });
         }
     }
 }

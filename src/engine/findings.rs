@@ -188,7 +188,7 @@ impl Agent {
             {
                 let count = self
                     .row
-                    .signs
+                    .health
                     .repeated
                     .as_ref()
                     .map_or(0, |repeat| repeat.count)
@@ -210,22 +210,29 @@ impl Agent {
         let signs = self.signs();
         let is_work = finding.is_actionable()
             || matches!(state, Some(FindingState::Running | FindingState::Done));
-        let begins_tick = signs
-            .tick_began
-            .as_ref()
-            .is_none_or(|(id, then)| *id == finding.id && at - *then >= SHORTEST_TICK);
+        let begins_tick = signs.tick_began.as_ref().is_none_or(
+            |TickStart {
+                 finding: id,
+                 at: then,
+             }| *id == finding.id && at - *then >= SHORTEST_TICK,
+        );
         if is_work {
             (signs.report_ticks, signs.tick_began) = (0, None);
         } else if begins_tick && matches!(state, None | Some(FindingState::Queued)) {
-            (signs.report_ticks, signs.tick_began) =
-                (signs.report_ticks + 1, Some((finding.id.clone(), at)));
+            (signs.report_ticks, signs.tick_began) = (
+                signs.report_ticks + 1,
+                Some(TickStart {
+                    finding: finding.id.clone(),
+                    at,
+                }),
+            );
         }
     }
 
     /// Follows a queue that is not ours to work.
     pub fn finding_moved(&mut self, id: &str, state: FindingState, at: Time, world: &mut World) {
         use FindingState::*;
-        let last_handled = self.row.signs.handled_at;
+        let last_handled = self.row.health.handled_at;
         let Some(row) = self.findings.edit(id) else {
             return;
         };

@@ -283,8 +283,10 @@ impl Agent {
                 }
             }
             Fact::Charged { amount, unit } => self.book(&unit, amount, at, None, world),
-            Fact::Operator { did, .. } if did == "hold" || did == "release" => {
-                self.row.edit().held = did == "hold"
+            Fact::Operator { did, .. }
+                if did == OperatorAction::Hold || did == OperatorAction::Release =>
+            {
+                self.row.edit().held = did == OperatorAction::Hold
             }
             Fact::Connection { error } => self.link = error.map_or(Link::Up, Link::Failed),
             Fact::Check { name, ok, detail } => {

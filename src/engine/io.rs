@@ -21,11 +21,11 @@ pub enum Input {
         start: bool,
     },
     Heard(Source, Batch),
-    Process(ProcessId, News),
+    Process(ProcessId, ProcessNews),
     Connection(AgentName, Link),
     Delivery(PauseId, Delivery),
     AskerLeft(String),
-    Looked(AgentName, Sight),
+    Probed(AgentName, ProbeResult),
     Inspected(Vec<Flaw>),
     ReportWritten(String),
     StoreFailed {
@@ -58,12 +58,12 @@ pub struct Batch {
 }
 
 #[derive(Debug)]
-pub enum News {
+pub enum ProcessNews {
     Spawned(u32),
     /// It wrote something that is not an event.
     Alive,
     OverOutputLimit,
-    Sampled(TreeSight),
+    Sampled(TreeSample),
     /// Its first process has exited, and others remain.
     Lingering,
     /// Its whole tree is gone, and its output has been read.
@@ -130,7 +130,7 @@ pub enum Effect {
     },
     Unsubscribe(AgentName),
     /// Reads the agent's files, and the repository at `git` if one is given.
-    Look {
+    Probe {
         spec: Arc<AgentSpec>,
         git: Option<PathBuf>,
     },

@@ -42,7 +42,11 @@ impl Engine {
                 agent.feed(line)
             });
         }
-        for (name, hashes) in &event_ids {
+        for EventIds {
+            agent: name,
+            hashes,
+        } in &event_ids
+        {
             each(name, &mut |agent| {
                 hashes.iter().for_each(|hash| _ = agent.seen.load(*hash))
             });

@@ -69,7 +69,7 @@ impl Engine {
             }
             Input::Delivery(pause, delivery) => self.delivery(pause, delivery),
             Input::AskerLeft(key) => self.world.asker_left(&key),
-            Input::Looked(agent, sight) => {
+            Input::Probed(agent, sight) => {
                 _ = self.with(&agent, |agent, world| agent.looked(sight, world))
             }
             Input::Inspected(flaws) => self.inspected(flaws),

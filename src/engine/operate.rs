@@ -59,21 +59,33 @@ impl Engine {
         self.unknown_agent(name).map_or(Ok(()), Err)?;
         let done = self.with(name, |agent, world| {
             let (did, text, result) = match verb {
-                Verb::Start => ("start", None, agent.start(world)),
-                Verb::Tick => ("tick", None, agent.tick(world)),
-                Verb::Stop => ("stop", None, agent.stop(world)),
-                Verb::Hold => ("hold", None, Ok(agent.hold(true))),
-                Verb::Release => ("release", None, Ok(agent.hold(false))),
-                Verb::Forget => ("forget", None, Ok(agent.forget(world))),
-                Verb::Say(text) => ("say", Some(text.as_str()), agent.say(text, world)),
-                Verb::Retry(id) => ("retry", Some(id.as_str()), agent.retry(id, world)),
-                Verb::Dismiss(id) => ("dismiss", Some(id.as_str()), agent.dismiss(id, world)),
+                Verb::Start => (OperatorAction::Start, None, agent.start(world)),
+                Verb::Tick => (OperatorAction::Tick, None, agent.tick(world)),
+                Verb::Stop => (OperatorAction::Stop, None, agent.stop(world)),
+                Verb::Hold => (OperatorAction::Hold, None, Ok(agent.hold(true))),
+                Verb::Release => (OperatorAction::Release, None, Ok(agent.hold(false))),
+                Verb::Forget => (OperatorAction::Forget, None, Ok(agent.forget(world))),
+                Verb::Say(text) => (
+                    OperatorAction::Say,
+                    Some(text.as_str()),
+                    agent.say(text, world),
+                ),
+                Verb::Retry(id) => (
+                    OperatorAction::Retry,
+                    Some(id.as_str()),
+                    agent.retry(id, world),
+                ),
+                Verb::Dismiss(id) => (
+                    OperatorAction::Dismiss,
+                    Some(id.as_str()),
+                    agent.dismiss(id, world),
+                ),
             };
             let text = text.map(|text| world.masked(text.into()));
             result.inspect(|_| {
                 agent.fact(
                     Fact::Operator {
-                        did: did.into(),
+                        did,
                         text,
                         by: by.into(),
                     },

@@ -3,7 +3,7 @@
 use super::agent::Agent;
 use super::table::Alarm;
 use super::world::World;
-use super::{Effect, Engine, Exit, Launch, News, Order, Purpose, Signal, Status};
+use super::{Effect, Engine, Exit, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::config::{Program, Settings, Task};
 use crate::model::*;
 
@@ -53,7 +53,7 @@ pub struct Process {
 /// What the samples of a quiet tree have shown.
 #[derive(Default)]
 pub struct Stall {
-    pub sight: TreeSight,
+    pub sight: TreeSample,
     /// The first and the latest sample that showed exactly this.
     pub seen: Option<(Time, Time)>,
     asked_at: Option<Time>,
@@ -340,26 +340,26 @@ impl World {
 }
 
 impl Engine {
-    pub(super) fn process_news(&mut self, id: ProcessId, news: News) {
+    pub(super) fn process_news(&mut self, id: ProcessId, news: ProcessNews) {
         let world = &mut self.world;
         let Some(process) = world.processes.get_mut(&id) else {
             return;
         };
         let agent = process.agent.clone().unwrap_or_default();
         match news {
-            News::Spawned(pid) => {
+            ProcessNews::Spawned(pid) => {
                 process.pid = Some(pid);
                 if let Some(run) = process.first_run.and_then(|run| world.runs.edit(&run)) {
                     run.pid = Some(pid);
                 }
             }
-            News::Alive => {
+            ProcessNews::Alive => {
                 _ = self.with(&agent, |agent, world| {
                     agent.stirred(Some(id), world.now, world)
                 })
             }
-            News::OverOutputLimit => world.end_process(id, EndedBy::OutputLimit),
-            News::Sampled(sight) => {
+            ProcessNews::OverOutputLimit => world.end_process(id, EndedBy::OutputLimit),
+            ProcessNews::Sampled(sight) => {
                 let stall = &mut process.stall;
                 let first = stall
                     .seen
@@ -367,11 +367,11 @@ impl Engine {
                     .map_or(world.now, |(first, _)| first);
                 (stall.sight, stall.seen) = (sight, Some((first, world.now)));
             }
-            News::Lingering => {
+            ProcessNews::Lingering => {
                 process.ended_by.get_or_insert(EndedBy::Exit);
                 world.terminate(id);
             }
-            News::Ended(exit) => return self.process_ended(id, exit),
+            ProcessNews::Ended(exit) => return self.process_ended(id, exit),
         }
         self.world.touch(&agent);
     }

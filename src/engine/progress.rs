@@ -30,7 +30,7 @@ pub struct Looks {
     looked_at: Time,
     measured_at: Time,
     pub flaws: Vec<Flaw>,
-    pub pins: Vec<PinSight>,
+    pub pins: Vec<PinnedFile>,
     pub unreadable: BTreeMap<String, String>,
     pub in_git: bool,
 }
@@ -85,7 +85,7 @@ impl Agent {
         let acts_on_finding = self.work.finding().is_some();
         let wants_git =
             acts_on_finding || (self.infers_progress() && self.spec.work().next().is_some());
-        world.effects.push(Effect::Look {
+        world.effects.push(Effect::Probe {
             spec: self.spec.clone(),
             git: wants_git.then(|| self.settings_now().cwd.clone()),
         });
@@ -108,7 +108,7 @@ impl Agent {
         }
     }
 
-    pub fn looked(&mut self, sight: Sight, world: &mut World) {
+    pub fn looked(&mut self, sight: ProbeResult, world: &mut World) {
         self.looks.out = false;
         if self.looks.flaws != sight.flaws {
             self.looks.flaws = sight.flaws;
@@ -125,7 +125,11 @@ impl Agent {
             self.pin(pin);
         }
         self.looks.pins = sight.pins;
-        for (name, reading) in sight.readings {
+        for MetricProbe {
+            name,
+            value: reading,
+        } in sight.readings
+        {
             self.measured(&name, reading, world);
         }
         self.looks.in_git = sight.git.is_some() && self.infers_progress();
@@ -134,7 +138,7 @@ impl Agent {
         }
     }
 
-    pub fn pin(&mut self, PinSight { path, sha256, text }: PinSight) {
+    pub fn pin(&mut self, PinnedFile { path, sha256, text }: PinnedFile) {
         self.pins.insert(
             path.clone(),
             PinRow {
@@ -186,7 +190,9 @@ impl Agent {
     }
 
     fn infers_progress(&self) -> bool {
-        self.metrics.values().all(|metric| metric.inferred)
+        self.metrics
+            .values()
+            .all(|metric| metric.origin == MetricOrigin::Inferred)
     }
 
     fn git_changed(&mut self, change: GitChange, world: &mut World) {
@@ -194,7 +200,7 @@ impl Agent {
         if self.infers_progress() {
             for (name, count) in [("commits", commits), ("files changed", files.len() as u64)] {
                 if count > 0 || !self.metrics.contains_key(name) {
-                    self.metric_row(name).inferred = true;
+                    self.metric_row(name).origin = MetricOrigin::Inferred;
                     self.own_reading(
                         Reading {
                             name: name.into(),
@@ -234,10 +240,9 @@ impl Agent {
         self.looks
             .unreadable
             .retain(|name, _| spec.metrics.contains_key(name));
-        let gone = self
-            .metrics
-            .values()
-            .filter(|row| row.declared && !spec.metrics.contains_key(&row.name));
+        let gone = self.metrics.values().filter(|row| {
+            row.origin == MetricOrigin::Declared && !spec.metrics.contains_key(&row.name)
+        });
         for name in &gone.map(|row| row.name.clone()).collect::<Vec<_>>() {
             self.metrics.remove(name);
         }
@@ -248,8 +253,8 @@ impl Agent {
             } else {
                 metric.goal
             };
-            (row.better, row.inferred, row.declared) =
-                (metric.better.unwrap_or(row.better), false, true);
+            (row.better, row.origin) =
+                (metric.better.unwrap_or(row.better), MetricOrigin::Declared);
         }
     }
 
@@ -349,10 +354,10 @@ impl Agent {
             .metrics
             .get(metric)
             .is_some_and(|row| row.changed_at >= Some(started));
-        if !has_moved && self.row.signs.unmoved.len() < limits::METRICS_PER_AGENT {
+        if !has_moved && self.row.health.unmoved.len() < limits::METRICS_PER_AGENT {
             let count = self
                 .row
-                .signs
+                .health
                 .unmoved
                 .get(metric)
                 .map_or(0, |unmoved| unmoved.count)
@@ -376,7 +381,7 @@ impl Agent {
         at: Time,
         world: &mut World,
     ) {
-        let is_same = |(then, tally): &&mut (Time, Tally)| {
+        let is_same = |TimedTally { at: then, tally }: &&mut TimedTally| {
             then.timestamp() == at.timestamp()
                 && tally.kind == kind
                 && tally.name == name
@@ -391,7 +396,7 @@ impl Agent {
             .take(16)
             .find(is_same)
         {
-            Some((_, known)) => {
+            Some(TimedTally { tally: known, .. }) => {
                 known.amount += amount;
                 Tally {
                     amount,
@@ -406,7 +411,10 @@ impl Agent {
                     day: calendar.day_of(at),
                     amount,
                 };
-                world.changes.tallies.push((at, tally.clone()));
+                world.changes.tallies.push(TimedTally {
+                    at,
+                    tally: tally.clone(),
+                });
                 tally
             }
         };

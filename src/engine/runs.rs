@@ -145,20 +145,23 @@ impl Agent {
         }
         let signs = self.signs();
         signs.auth = None;
-        if let Some(limited) = &mut signs.limited {
-            limited.until = Time::default();
+        if let Some(limited) = &mut signs.rate_limit {
+            limited.until = None;
         }
     }
 
     /// The agent retries by itself, which for a bad login can take minutes. The operator need not wait that long.
     pub fn model_error(&mut self, text: String, fault: Option<Fault>, at: Time) {
         let (signs, what) = (self.signs(), words::line(&text, SUMMARY_BYTES));
-        let in_a_row = signs.limited.as_ref().map_or(0, |limited| limited.in_a_row);
+        let in_a_row = signs
+            .rate_limit
+            .as_ref()
+            .map_or(0, |limited| limited.in_a_row);
         match fault {
             Some(Fault::Auth) => signs.auth = Some(what),
             Some(Fault::RateLimit) => {
-                signs.limited = Some(Limited {
-                    until: at + Span::minutes(1),
+                signs.rate_limit = Some(RateLimit {
+                    until: Some(at + Span::minutes(1)),
                     what,
                     in_a_row,
                 })
@@ -353,8 +356,8 @@ impl Agent {
     fn rate_limited(&mut self, outcome: Option<&Outcome>, what: String, at: Time, world: &World) {
         let in_a_row = self
             .row
-            .signs
-            .limited
+            .health
+            .rate_limit
             .as_ref()
             .map_or(0, |limited| limited.in_a_row)
             + 1;
@@ -368,8 +371,8 @@ impl Agent {
             .or_else(|| reset_time(&what, at, world.calendar()));
         let until = until.unwrap_or(at + self.settings_now().backoff_after(in_a_row));
         self.excuse_until(until, at);
-        self.signs().limited = Some(Limited {
-            until,
+        self.signs().rate_limit = Some(RateLimit {
+            until: Some(until),
             what,
             in_a_row,
         });
@@ -383,7 +386,7 @@ impl Agent {
         let signs = self.signs();
         match ending {
             Ending::Succeeded => {
-                (signs.failure, signs.auth, signs.limited) = (None, None, None);
+                (signs.failure, signs.auth, signs.rate_limit) = (None, None, None);
                 signs.denied = (!outcome.denied.is_empty()).then_some(Denied {
                     tools: outcome.denied,
                     run_started_at,
@@ -394,7 +397,7 @@ impl Agent {
                     what: what.clone(),
                     ..failure
                 });
-                signs.limited = None;
+                signs.rate_limit = None;
                 if outcome.fault == Some(Fault::Auth) {
                     signs.auth = outcome.summary.or(Some("the agent says so".into()));
                 }

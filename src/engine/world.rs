@@ -147,7 +147,7 @@ impl World {
 
     /// When `span` of waking time will have passed since `since`: time asleep is not time stuck.
     pub fn awake_deadline(&self, since: Time, span: Span) -> Time {
-        let extend = |deadline: Time, &(from, to): &(Time, Time)| {
+        let extend = |deadline: Time, &Absence { from, until: to }: &Absence| {
             if to > since && from < deadline {
                 deadline + (to - from.max(since))
             } else {
@@ -168,11 +168,14 @@ impl World {
 
     pub fn remember_away(&mut self, since: Time) {
         let away = &mut self.meta.edit().away;
-        away.retain(|(from, _)| *from < since);
-        if let Some((_, to)) = away.last_mut() {
+        away.retain(|Absence { from, .. }| *from < since);
+        if let Some(Absence { until: to, .. }) = away.last_mut() {
             *to = since.min(*to);
         }
-        away.push((since, self.now));
+        away.push(Absence {
+            from: since,
+            until: self.now,
+        });
         if away.len() > AWAY_REMEMBERED {
             away.remove(0);
         }

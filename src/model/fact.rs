@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     AgentName, Amount, Cause, Decision, EndedBy, FindingId, FindingState, PauseState, RunId, Spend,
-    Time, Verdict,
+    Time, Verdict, named,
 };
 
 /// Event types that begin with this are refused from live sources.
@@ -89,7 +89,7 @@ pub enum Fact {
     Charged { amount: Amount, unit: String },
     #[serde(rename = "dogwatch.operator")]
     Operator {
-        did: String,
+        did: OperatorAction,
         text: Option<String>,
         by: String,
     },
@@ -110,6 +110,21 @@ pub enum Fact {
     },
     #[serde(rename = "dogwatch.note")]
     Note { text: String },
+}
+
+named! {
+    /// What an operator did to an agent.
+    OperatorAction {
+        Start = "start",
+        Tick = "tick",
+        Stop = "stop",
+        Hold = "hold",
+        Release = "release",
+        Forget = "forget",
+        Say = "say",
+        Retry = "retry",
+        Dismiss = "dismiss",
+    }
 }
 
 /// One line of the log, before it has its `seq`.

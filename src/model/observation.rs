@@ -4,7 +4,7 @@ use super::{Amount, Problem, named};
 
 /// The part of the config that a flaw is in.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Owner {
+pub enum ConfigPart {
     Agent,
     Action(String),
     Scanner(String),
@@ -30,7 +30,7 @@ named! {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Flaw {
     Missing {
-        owner: Owner,
+        owner: ConfigPart,
         kind: PathKind,
         path: String,
         /// Another folder of the config that has it.
@@ -39,14 +39,14 @@ pub enum Flaw {
     },
     /// It carries the credential's name, never its value.
     Credential {
-        owner: Owner,
+        owner: ConfigPart,
         name: String,
         fault: CredentialFault,
     },
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct PinSight {
+pub struct PinnedFile {
     pub path: String,
     pub sha256: String,
     pub text: String,
@@ -59,22 +59,31 @@ pub struct GitChange {
     pub files: Vec<String>,
 }
 
+/// A metric as it was read from its file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MetricProbe {
+    pub name: String,
+    pub value: Result<Amount, Problem>,
+}
+
 /// One look at an agent's files.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sight {
+pub struct ProbeResult {
     pub flaws: Vec<Flaw>,
-    pub pins: Vec<PinSight>,
-    pub readings: Vec<(String, Result<Amount, Problem>)>,
+    pub pins: Vec<PinnedFile>,
+    pub readings: Vec<MetricProbe>,
     /// None outside a repository.
     pub git: Option<GitChange>,
 }
 
 /// One look at a quiet process tree.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct TreeSight {
+pub struct TreeSample {
     /// A process that reads our stdin pipe while the rest of the tree only waits.
     pub stdin_reader: Option<String>,
     pub blocked_writer: Option<String>,
     /// Changes with any I/O, CPU time or new process in the tree.
     pub activity: u64,
 }
+
+pub type TreeSight = TreeSample; // SHIM

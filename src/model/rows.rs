@@ -17,11 +17,18 @@ pub struct Meta {
     /// The last supervisor was shut down, and did not crash.
     pub closed: bool,
     /// Recent stretches in which the supervisor was down or asleep.
-    pub away: Vec<(Time, Time)>,
+    pub away: Vec<Absence>,
     pub reported_until: Option<Time>,
     pub config_path: Option<String>,
     /// The ids of the latest emissions.
     pub emissions: Vec<String>,
+}
+
+/// A stretch in which the supervisor was down or asleep.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Absence {
+    pub from: Time,
+    pub until: Time,
 }
 
 named! {
@@ -56,7 +63,7 @@ pub struct AgentRow {
     pub last_skip_subject: SkipSubject,
     /// The verdict of which `[notify]` last told.
     pub notified: Option<Verdict>,
-    pub signs: Signs,
+    pub health: HealthHistory,
 }
 
 /// A subscription made by `watch`.
@@ -70,13 +77,13 @@ pub struct Watch {
 /// What the verdict rules remember of an agent's past.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Signs {
+pub struct HealthHistory {
     pub moved_at: Option<Time>,
     pub effort: Effort,
     pub report_rounds: u32,
     /// Ticks of a watched queue that brought only reports; and the finding that began the last, and when.
     pub report_ticks: u32,
-    pub tick_began: Option<(FindingId, Time)>,
+    pub tick_began: Option<TickStart>,
     pub repeated: Option<Repeat>,
     /// For each metric, the successes in a row that left it where it was.
     pub unmoved: BTreeMap<String, Unmoved>,
@@ -84,8 +91,15 @@ pub struct Signs {
     pub failure: Option<Failure>,
     pub failed_scans: BTreeMap<String, Failure>,
     pub auth: Option<String>,
-    pub limited: Option<Limited>,
+    pub rate_limit: Option<RateLimit>,
     pub denied: Option<Denied>,
+}
+
+/// The finding that began a watched queue's tick, and when.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TickStart {
+    pub finding: FindingId,
+    pub at: Time,
 }
 
 /// What an agent has put in since its last outcome.
@@ -135,8 +149,9 @@ pub struct Misplaced {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Limited {
-    pub until: Time,
+pub struct RateLimit {
+    /// None once the model has replied again.
+    pub until: Option<Time>,
     pub what: String,
     pub in_a_row: u32,
 }
@@ -293,10 +308,19 @@ pub struct MetricRow {
     pub first_at: Option<Time>,
     pub read_at: Option<Time>,
     pub changed_at: Option<Time>,
+    pub origin: MetricOrigin,
+}
+
+/// How a metric came to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MetricOrigin {
+    /// The agent's events brought it.
+    #[default]
+    Reported,
     /// Counted from git, because the agent declares no metric.
-    pub inferred: bool,
+    Inferred,
     /// It is in the config, and goes when it leaves it.
-    pub declared: bool,
+    Declared,
 }
 
 impl MetricRow {
@@ -346,11 +370,18 @@ pub struct LedgerRow {
     pub name: String,
     pub unit: String,
     /// The charges of the last hour, oldest first.
-    pub recent: Vec<(Time, Amount)>,
+    pub recent: Vec<Charge>,
     pub day: Amount,
     pub day_ends: Time,
     pub month: Amount,
     pub month_ends: Time,
+}
+
+/// An amount that was charged to a budget.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Charge {
+    pub at: Time,
+    pub amount: Amount,
 }
 
 /// A budget that an agent keeps itself.
@@ -397,6 +428,20 @@ pub struct Tally {
     pub amount: Amount,
 }
 
+/// A tally, and when it was counted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimedTally {
+    pub at: Time,
+    pub tally: Tally,
+}
+
+/// The hashes of some of an agent's event ids, oldest first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EventIds {
+    pub agent: AgentName,
+    pub hashes: Vec<u64>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rows {
     pub meta: Option<Meta>,
@@ -419,7 +464,7 @@ pub struct Saved {
     /// The end of the log, for the activity feeds.
     pub recent: Vec<Logged>,
     /// Each agent's latest event ids, hashed, oldest first.
-    pub event_ids: Vec<(AgentName, Vec<u64>)>,
+    pub event_ids: Vec<EventIds>,
 }
 
 /// What one transaction writes.
@@ -429,8 +474,8 @@ pub struct Changes {
     pub removed: Rows,
     /// Agents dropped from the list, with everything but their history.
     pub forgotten: Vec<AgentName>,
-    pub tallies: Vec<(Time, Tally)>,
-    pub event_ids: Vec<(AgentName, Vec<u64>)>,
+    pub tallies: Vec<TimedTally>,
+    pub event_ids: Vec<EventIds>,
     pub log: Vec<Logged>,
     /// It must reach the disk before anything acts on it.
     pub durable: bool,

@@ -6,7 +6,7 @@ use super::found_elsewhere;
 use crate::config::{
     AgentSpec, Command, Config, Endpoint, MetricSource, Program, Prompt, Settings, Task,
 };
-use crate::model::{CredentialFault, Environment, Flaw, Owner, PathKind};
+use crate::model::{ConfigPart, CredentialFault, Environment, Flaw, PathKind};
 use crate::{os, protocol, text};
 
 const INTERPRETERS: &[&str] = &[
@@ -29,16 +29,20 @@ pub struct Inspector<'a> {
 
 impl Inspector<'_> {
     pub fn agent(&self, spec: &AgentSpec) -> Vec<Flaw> {
-        let mut flaws = self.credentials(&Owner::Agent, &spec.settings, None);
+        let mut flaws = self.credentials(&ConfigPart::Agent, &spec.settings, None);
         for (action, task) in spec.work() {
             flaws.extend(self.task(
-                &action.map_or(Owner::Agent, |name| Owner::Action(name.into())),
+                &action.map_or(ConfigPart::Agent, |name| ConfigPart::Action(name.into())),
                 task,
                 Some(&spec.settings),
             ));
         }
         for (name, task) in spec.scanners() {
-            flaws.extend(self.task(&Owner::Scanner(name.clone()), task, Some(&spec.settings)));
+            flaws.extend(self.task(
+                &ConfigPart::Scanner(name.clone()),
+                task,
+                Some(&spec.settings),
+            ));
         }
         let measures = spec
             .metrics
@@ -50,17 +54,19 @@ impl Inspector<'_> {
         for (name, command) in
             measures.chain(spec.until.iter().map(|until| ("`until`".into(), until)))
         {
-            flaws.extend(self.command(&Owner::Other(name), command, &spec.settings));
+            flaws.extend(self.command(&ConfigPart::Other(name), command, &spec.settings));
         }
         let pins = spec.pins.iter().filter(|pin| !pin.is_file());
         flaws.extend(
-            pins.map(|pin| self.missing(&Owner::Agent, PathKind::Pin, pin, &spec.settings.cwd)),
+            pins.map(|pin| {
+                self.missing(&ConfigPart::Agent, PathKind::Pin, pin, &spec.settings.cwd)
+            }),
         );
         flaws.extend(
             spec.subscription()
                 .and_then(|it| it.endpoint())
                 .into_iter()
-                .flat_map(|it| endpoint(&Owner::Agent, it)),
+                .flat_map(|it| endpoint(&ConfigPart::Agent, it)),
         );
         flaws
     }
@@ -69,15 +75,15 @@ impl Inspector<'_> {
     pub fn rest(&self) -> Vec<Flaw> {
         let mut flaws = Vec::new();
         for (name, check) in &self.config.checks {
-            flaws.extend(self.task(&Owner::Check(name.clone()), &check.task, None));
+            flaws.extend(self.task(&ConfigPart::Check(name.clone()), &check.task, None));
             flaws.extend(check.heal.iter().filter_map(|heal| {
-                self.command(&Owner::Heal(name.clone()), heal, &check.task.settings)
+                self.command(&ConfigPart::Heal(name.clone()), heal, &check.task.settings)
             }));
         }
         flaws.extend(
             self.config
                 .own_tasks()
-                .flat_map(|(name, task)| self.task(&Owner::Other(name.into()), task, None)),
+                .flat_map(|(name, task)| self.task(&ConfigPart::Other(name.into()), task, None)),
         );
         let token = self
             .config
@@ -85,14 +91,14 @@ impl Inspector<'_> {
             .as_ref()
             .and_then(|fleet| fleet.server.token.as_deref());
         flaws.extend(token.and_then(fault_of).map(|fault| Flaw::Credential {
-            owner: Owner::Other("[fleet]".into()),
+            owner: ConfigPart::Other("[fleet]".into()),
             name: "token".into(),
             fault,
         }));
         flaws
     }
 
-    pub fn task(&self, owner: &Owner, task: &Task, inherited: Option<&Settings>) -> Vec<Flaw> {
+    pub fn task(&self, owner: &ConfigPart, task: &Task, inherited: Option<&Settings>) -> Vec<Flaw> {
         let settings = &task.settings;
         let mut flaws = self.credentials(owner, settings, inherited);
         match &task.program {
@@ -122,7 +128,7 @@ impl Inspector<'_> {
         flaws
     }
 
-    fn missing(&self, owner: &Owner, kind: PathKind, path: &Path, cwd: &Path) -> Flaw {
+    fn missing(&self, owner: &ConfigPart, kind: PathKind, path: &Path, cwd: &Path) -> Flaw {
         let found_in = found_elsewhere(path.strip_prefix(cwd).unwrap_or(path), cwd, self.config)
             .filter(|_| kind != PathKind::Folder);
         let path = path.components().collect::<PathBuf>().display().to_string();
@@ -135,7 +141,7 @@ impl Inspector<'_> {
         }
     }
 
-    fn command(&self, owner: &Owner, command: &Command, settings: &Settings) -> Option<Flaw> {
+    fn command(&self, owner: &ConfigPart, command: &Command, settings: &Settings) -> Option<Flaw> {
         let cwd = &settings.cwd;
         if !cwd.is_dir() {
             return Some(self.missing(owner, PathKind::Folder, cwd, cwd));
@@ -169,7 +175,7 @@ impl Inspector<'_> {
     /// Those of `settings` that it has not merely inherited.
     fn credentials(
         &self,
-        owner: &Owner,
+        owner: &ConfigPart,
         settings: &Settings,
         inherited: Option<&Settings>,
     ) -> Vec<Flaw> {
@@ -212,7 +218,7 @@ fn fault_of(credential: &str) -> Option<CredentialFault> {
     })
 }
 
-fn endpoint(owner: &Owner, endpoint: &Endpoint) -> Vec<Flaw> {
+fn endpoint(owner: &ConfigPart, endpoint: &Endpoint) -> Vec<Flaw> {
     let flaw = |name: &str, fault: CredentialFault| Flaw::Credential {
         owner: owner.clone(),
         name: name.into(),

@@ -15,20 +15,22 @@ pub use misplaced::misplaced;
 use sha2::{Digest, Sha256};
 
 use crate::config::{AgentSpec, Config, MetricSource};
-use crate::model::{Environment, PinSight, Sight};
+use crate::model::MetricProbe;
+use crate::model::{Environment, PinnedFile, ProbeResult};
 
 /// Of a pinned file, this much is kept for its diff. The hash covers all of it.
 const PIN_TEXT_BYTES: usize = 256 << 10;
 
 /// One look at an agent's files, but not at its repository.
-pub fn look(spec: &AgentSpec, config: &Config, env: &Environment) -> Sight {
+pub fn look(spec: &AgentSpec, config: &Config, env: &Environment) -> ProbeResult {
     let read = |(name, metric): (&String, &crate::config::Metric)| match &metric.source {
-        MetricSource::File { path, pointer } => {
-            Some((name.clone(), metric::read_file(path, pointer)))
-        }
+        MetricSource::File { path, pointer } => Some(MetricProbe {
+            name: name.clone(),
+            value: metric::read_file(path, pointer),
+        }),
         _ => None,
     };
-    Sight {
+    ProbeResult {
         flaws: Inspector { config, env }.agent(spec),
         pins: spec.pins.iter().filter_map(|path| pin(path)).collect(),
         readings: spec.metrics.iter().filter_map(read).collect(),
@@ -36,7 +38,7 @@ pub fn look(spec: &AgentSpec, config: &Config, env: &Environment) -> Sight {
     }
 }
 
-fn pin(path: &Path) -> Option<PinSight> {
+fn pin(path: &Path) -> Option<PinnedFile> {
     let mut file = std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
     let (mut hash, mut start, mut block) = (Sha256::new(), Vec::new(), vec![0; 64 << 10]);
     while let count @ 1.. = file.read(&mut block).ok()? {
@@ -46,7 +48,7 @@ fn pin(path: &Path) -> Option<PinSight> {
     let text = crate::text::decode(&start)
         .unwrap_or_else(|_| String::from_utf8_lossy(&start).into_owned());
     let sha256 = crate::model::words::hex(&hash.finalize());
-    Some(PinSight {
+    Some(PinnedFile {
         path: path.display().to_string(),
         sha256,
         text,

@@ -36,7 +36,7 @@ impl Supervisor {
                 self.subscriptions.insert(agent.clone(), controls);
             }
             Effect::Unsubscribe(agent) => drop(self.subscriptions.remove(&agent)),
-            Effect::Look { spec, git } => self.look(spec, git),
+            Effect::Probe { spec, git } => self.look(spec, git),
             Effect::Inspect => {
                 let (config, env) = (self.engine.config().clone(), self.env.clone());
                 self.probe(move |_| {
@@ -137,11 +137,11 @@ impl Supervisor {
             for why in sight
                 .readings
                 .iter_mut()
-                .filter_map(|(_, reading)| reading.as_mut().err())
+                .filter_map(|reading| reading.value.as_mut().err())
             {
                 hub.secrets.text(&mut why.what);
             }
-            Input::Looked(spec.name.clone(), sight)
+            Input::Probed(spec.name.clone(), sight)
         });
     }
 

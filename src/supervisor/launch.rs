@@ -12,7 +12,7 @@ use super::sources::{self, Control, Pipes, Start};
 use super::tails::AgentTail;
 use super::*;
 use crate::config::{Program, Prompt};
-use crate::engine::{Exit, Launch, News, Order, Purpose, Signal, Status};
+use crate::engine::{Exit, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::os::keeper::{self, Keeper, Notice, Spawn};
 use crate::protocol;
 
@@ -266,9 +266,11 @@ impl Supervisor {
             Notice::Spawned { pid, .. } => {
                 child.pid = Some(pid);
                 self.unsettled -= usize::from(std::mem::take(&mut child.is_spawning));
-                return self.step(Input::Process(id, News::Spawned(pid)));
+                return self.step(Input::Process(id, ProcessNews::Spawned(pid)));
             }
-            Notice::Lingering { .. } => return self.step(Input::Process(id, News::Lingering)),
+            Notice::Lingering { .. } => {
+                return self.step(Input::Process(id, ProcessNews::Lingering));
+            }
             Notice::Gone {
                 status: keeper::Status::Code(code),
                 ..
@@ -323,7 +325,7 @@ impl Supervisor {
         if let Status::Unstarted(why) | Status::RequestFailed(why) = &mut exit.status {
             self.hub.secrets.text(why);
         }
-        self.step(Input::Process(id, News::Ended(exit)));
+        self.step(Input::Process(id, ProcessNews::Ended(exit)));
     }
 
     pub(super) fn sample(&self, id: ProcessId) {
@@ -345,7 +347,7 @@ impl Supervisor {
             {
                 hub.secrets.text(name);
             }
-            hub.input(Input::Process(id, News::Sampled(sight)));
+            hub.input(Input::Process(id, ProcessNews::Sampled(sight)));
         });
     }
 }

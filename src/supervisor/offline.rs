@@ -57,11 +57,11 @@ impl Offline {
         };
         for spec in &config.agents {
             engine.step(
-                Input::Looked(
+                Input::Probed(
                     spec.name.clone(),
-                    Sight {
+                    ProbeResult {
                         flaws: inspector.agent(spec),
-                        ..Sight::default()
+                        ..ProbeResult::default()
                     },
                 ),
                 now,

@@ -17,7 +17,7 @@ use crate::store::Store;
 pub struct Files {
     pub metrics: BTreeMap<String, i64>,
     pub flaws: Vec<Flaw>,
-    pub pins: Vec<PinSight>,
+    pub pins: Vec<PinnedFile>,
     /// Whatever a script wants to remember or be told.
     pub marks: Vec<String>,
 }
@@ -363,27 +363,25 @@ impl Sim {
         for effect in effects {
             match effect {
                 Effect::Launch(launch) => self.launch(*launch),
-                Effect::Look { spec, .. } => {
+                Effect::Probe { spec, .. } => {
                     let polled = spec
                         .metrics
                         .iter()
                         .filter(|(_, metric)| metric.source != MetricSource::Events);
-                    let readings = polled.map(|(name, _)| {
-                        (
-                            name.clone(),
-                            Ok(Amount::whole(
-                                self.files.metrics.get(name).copied().unwrap_or(0),
-                            )),
-                        )
+                    let readings = polled.map(|(name, _)| MetricProbe {
+                        name: name.clone(),
+                        value: Ok(Amount::whole(
+                            self.files.metrics.get(name).copied().unwrap_or(0),
+                        )),
                     });
-                    let sight = Sight {
+                    let sight = ProbeResult {
                         flaws: self.files.flaws.clone(),
                         pins: self.files.pins.clone(),
                         readings: readings.collect(),
                         git: None,
                     };
                     self.coming
-                        .push((self.now, Input::Looked(spec.name.clone(), sight)));
+                        .push((self.now, Input::Probed(spec.name.clone(), sight)));
                 }
                 Effect::Signal(id, Signal::Terminate | Signal::Kill) => {
                     self.coming.retain(|(_, input)| !matches!(input, Input::Process(of, _) | Input::Heard(Source::Process(of), _) if *of == id));
@@ -391,7 +389,7 @@ impl Sim {
                         self.now,
                         Input::Process(
                             id,
-                            News::Ended(Exit {
+                            ProcessNews::Ended(Exit {
                                 status: Status::Signal(15),
                                 ..Exit::default()
                             }),
@@ -439,7 +437,7 @@ impl Sim {
         }
         self.coming.push((
             self.now + Span::seconds(seconds.max(2)),
-            Input::Process(launch.id, News::Ended(exit)),
+            Input::Process(launch.id, ProcessNews::Ended(exit)),
         ));
         self.starts.push((self.now, launch));
     }

@@ -6,13 +6,18 @@ use super::*;
 const GRAIN_SECONDS: i64 = 10;
 
 impl LedgerRow {
-    fn charges_in_hour(&self, now: Time) -> impl Iterator<Item = &(Time, Amount)> {
-        self.recent.iter().filter(move |(at, _)| *at + HOUR > now)
+    fn charges_in_hour(&self, now: Time) -> impl Iterator<Item = &Charge> {
+        self.recent
+            .iter()
+            .filter(move |Charge { at, .. }| *at + HOUR > now)
     }
 
     pub fn used(&self, window: BudgetWindow, now: Time) -> Amount {
         match window {
-            BudgetWindow::Hour => self.charges_in_hour(now).map(|(_, amount)| *amount).sum(),
+            BudgetWindow::Hour => self
+                .charges_in_hour(now)
+                .map(|Charge { amount, .. }| *amount)
+                .sum(),
             BudgetWindow::Day if now < self.day_ends => self.day,
             BudgetWindow::Month if now < self.month_ends => self.month,
             _ => Amount::ZERO,
@@ -30,8 +35,8 @@ impl LedgerRow {
             _ if self.used(window, now) < amount => None,
             BudgetWindow::Hour => self
                 .charges_in_hour(now)
-                .find(|(_, charge)| frees_enough(*charge))
-                .map(|(at, _)| *at + HOUR),
+                .find(|charge| frees_enough(charge.amount))
+                .map(|Charge { at, .. }| *at + HOUR),
             BudgetWindow::Day => Some(self.day_ends),
             BudgetWindow::Month => Some(self.month_ends),
             BudgetWindow::Run => None,
@@ -40,7 +45,7 @@ impl LedgerRow {
 
     /// When `headroom` will be gone at the rate of the last hour.
     pub fn runs_out(&self, headroom: Amount, now: Time) -> Option<Time> {
-        let (first, _) = self
+        let Charge { at: first, .. } = self
             .charges_in_hour(now)
             .next()
             .filter(|_| headroom.is_positive())?;
@@ -65,15 +70,18 @@ impl LedgerRow {
         let grain = |at: Time| at.timestamp().div_euclid(GRAIN_SECONDS);
         match self
             .recent
-            .binary_search_by_key(&grain(at), |(known, _)| grain(*known))
+            .binary_search_by_key(&grain(at), |known| grain(known.at))
         {
             Ok(place) => {
-                self.recent[place] = (self.recent[place].0.max(at), self.recent[place].1 + amount)
+                self.recent[place] = Charge {
+                    at: self.recent[place].at.max(at),
+                    amount: self.recent[place].amount + amount,
+                }
             }
-            Err(place) => self.recent.insert(place, (at, amount)),
+            Err(place) => self.recent.insert(place, Charge { at, amount }),
         }
         self.recent
-            .retain(|(at, amount)| *at + HOUR > now && amount.is_positive());
+            .retain(|Charge { at, amount }| *at + HOUR > now && amount.is_positive());
     }
 }
 
@@ -107,7 +115,7 @@ impl World {
             for at in ledger
                 .recent
                 .iter_mut()
-                .map(|(at, _)| at)
+                .map(|Charge { at, .. }| at)
                 .chain([&mut ledger.day_ends, &mut ledger.month_ends])
             {
                 *at += by;

@@ -151,8 +151,8 @@ impl Said {
 }
 
 impl Case<'_> {
-    fn signs(&self) -> &Signs {
-        &self.agent.row.signs
+    fn signs(&self) -> &HealthHistory {
+        &self.agent.row.health
     }
 
     /// Whether `span` of waking time has passed since then.
@@ -230,7 +230,9 @@ impl Case<'_> {
             Some(verdict) => verdict,
             None if self.has_moved_lately() => Working,
             None if is_busy => Active,
-            None if agent.row.finished == Some(Finish::Ran) && self.signs().limited.is_some() => {
+            None if agent.row.finished == Some(Finish::Ran)
+                && self.signs().rate_limit.is_some() =>
+            {
                 Idle
             }
             None if agent.row.finished.is_some() || has_arrived || has_answered => Done,

@@ -23,7 +23,7 @@ impl Case<'_> {
 impl Flaw {
     fn check(&self) -> Option<&str> {
         let (Self::Missing { owner, .. } | Self::Credential { owner, .. }) = self;
-        if let Owner::Check(name) | Owner::Heal(name) = owner {
+        if let ConfigPart::Check(name) | ConfigPart::Heal(name) = owner {
             Some(name)
         } else {
             None
@@ -39,13 +39,13 @@ impl Flaw {
     }
 
     fn said(&self) -> Said {
-        let whose = |owner: &Owner| match owner {
-            Owner::Agent => String::new(),
-            Owner::Action(name) => format!(" of action {name}"),
-            Owner::Scanner(name) => format!(" of scanner {name}"),
-            Owner::Check(name) => format!(" of check {name}"),
-            Owner::Heal(name) => format!(" that heals {name}"),
-            Owner::Other(name) => format!(" of {name}"),
+        let whose = |owner: &ConfigPart| match owner {
+            ConfigPart::Agent => String::new(),
+            ConfigPart::Action(name) => format!(" of action {name}"),
+            ConfigPart::Scanner(name) => format!(" of scanner {name}"),
+            ConfigPart::Check(name) => format!(" of check {name}"),
+            ConfigPart::Heal(name) => format!(" that heals {name}"),
+            ConfigPart::Other(name) => format!(" of {name}"),
         };
         match self {
             Self::Missing {

@@ -4,17 +4,17 @@ use super::*;
 use crate::engine::budgets::Need;
 
 pub fn rate_limited(case: &Case) -> Vec<Said> {
-    let explain = |limited: &Limited| {
-        let until = case.world.clock(limited.until);
+    let explain = |limited: &RateLimit| {
+        let until = case.world.clock(limited.until.unwrap_or_default());
         said(
             format!("It is rate limited until {until}: {}", limited.what),
             "Nothing, unless it happens often.",
         )
     };
     case.signs()
-        .limited
+        .rate_limit
         .iter()
-        .filter(|limited| !case.alarm.passed(limited.until))
+        .filter(|limited| !case.alarm.passed(limited.until.unwrap_or_default()))
         .map(explain)
         .collect()
 }

@@ -120,7 +120,7 @@ impl FindingRow {
 
 impl Agent {
     pub fn entry(&self, world: &World) -> AgentEntry {
-        let signs = &self.row.signs;
+        let signs = &self.row.health;
         let Effort {
             runs, steps, spend, ..
         } = signs.effort.clone();

@@ -104,7 +104,7 @@ impl Engine {
                     .map(|agent| (agent.judgement.verdict, agent.doing(world)))
                     .unwrap_or_default();
                 AgentLine {
-                    name: name.clone().clone(),
+                    name: (*name).clone(),
                     verdict,
                     doing,
                 }

@@ -124,7 +124,7 @@ fn a_check_uses_a_placeholder_token() {
     );
     sim.pass(minutes(1));
     let flaw = Flaw::Credential {
-        owner: Owner::Check("bridge".into()),
+        owner: ConfigPart::Check("bridge".into()),
         name: "Authorization".into(),
         fault: CredentialFault::StandIn,
     };

@@ -148,7 +148,7 @@ fn an_approval_holds_the_action_until_it_is_answered() {
 #[test]
 fn a_changed_pin_pauses_with_its_diff() {
     let pin = |text: &str| {
-        vec![PinSight {
+        vec![PinnedFile {
             path: "/project/plan.md".into(),
             sha256: text.into(),
             text: text.into(),

@@ -30,7 +30,7 @@ pub struct Job {
     stage: Stage,
     approved: bool,
     /// The changed pins that the operator was shown.
-    shown_pins: Vec<PinSight>,
+    shown_pins: Vec<PinnedFile>,
     started_at: Time,
 }
 
@@ -122,7 +122,10 @@ impl Agent {
             .map(|row| (row.action.clone(), row.is_in_queue()));
         let is_obstructed = match &action {
             Some((action, is_in_queue)) => {
-                !is_in_queue || self.missing_for(&Owner::Action(action.clone())).is_some()
+                !is_in_queue
+                    || self
+                        .missing_for(&ConfigPart::Action(action.clone()))
+                        .is_some()
             }
             None => self.looks.pins.len() < self.spec.pins.len(),
         };
@@ -130,7 +133,7 @@ impl Agent {
             self.work.awaits_mending = action.is_none();
             return false;
         }
-        let has_changed = |pin: &&PinSight| {
+        let has_changed = |pin: &&PinnedFile| {
             self.pins
                 .get(&pin.path)
                 .is_some_and(|pinned| pinned.sha256 != pin.sha256)
@@ -148,7 +151,7 @@ impl Agent {
                 format!("{action} for {id}")
             });
         if !job.shown_pins.is_empty() {
-            let diff = |pin: &PinSight| {
+            let diff = |pin: &PinnedFile| {
                 words::diff(
                     &pin.path,
                     self.pins.get(&pin.path).map_or("", |old| &old.text),
@@ -305,7 +308,7 @@ impl Agent {
             && self.spec.schedule.is_none()
             && self.row.origin == Origin::Config
             && matches!(ending, Ending::Failed(_))
-            && self.missing_for(&Owner::Agent).is_some();
+            && self.missing_for(&ConfigPart::Agent).is_some();
         let was_cut_off = exit.status == Status::Lost && ending != Ending::Succeeded;
         self.record_outcome(&job, &ending, was_cut_off, world);
         job.stage = Stage::Measuring(ending);
@@ -477,7 +480,7 @@ impl Agent {
         (row.failures, row.not_before) = (0, None);
         match (
             self.row
-                .signs
+                .health
                 .failure
                 .as_ref()
                 .and_then(|failure| failure.finding.clone()),

@@ -151,7 +151,12 @@ impl Agent {
     /// A fresh start: past failures no longer hold it back.
     pub fn forgive(&mut self) {
         let row = self.row.edit();
-        (row.failures, row.runs, row.not_before, row.signs.limited) = (0, 0, None, None);
+        (
+            row.failures,
+            row.runs,
+            row.not_before,
+            row.health.rate_limit,
+        ) = (0, 0, None, None);
         self.work.awaits_mending = false;
     }
 
@@ -214,7 +219,7 @@ impl Agent {
 
     /// Returns whether it is waiting for budget.
     fn start_own_run(&mut self, task: &Task, world: &mut World, alarm: &Alarm) -> bool {
-        if self.work.awaits_mending && self.missing_for(&Owner::Agent).is_none() {
+        if self.work.awaits_mending && self.missing_for(&ConfigPart::Agent).is_none() {
             (
                 self.work.awaits_mending,
                 self.work.wanted,
@@ -245,7 +250,7 @@ impl Agent {
         let failures = self.row.failures;
         let failed = self
             .row
-            .signs
+            .health
             .failure
             .as_ref()
             .and_then(|failure| self.findings.get(failure.finding.as_ref()?));
@@ -259,7 +264,7 @@ impl Agent {
         {
             let last = self
                 .row
-                .signs
+                .health
                 .failure
                 .as_ref()
                 .map_or(String::new(), |failure| {
@@ -279,7 +284,12 @@ impl Agent {
             );
             return false;
         }
-        let limited = self.row.signs.limited.as_ref().map(|limited| limited.until);
+        let limited = self
+            .row
+            .health
+            .rate_limit
+            .as_ref()
+            .map(|limited| limited.until.unwrap_or_default());
         self.row
             .not_before
             .max(limited)
@@ -340,7 +350,7 @@ impl Agent {
     }
 
     /// A path that this part of the agent needs and lacks.
-    pub fn missing_for(&self, wanted: &Owner) -> Option<String> {
+    pub fn missing_for(&self, wanted: &ConfigPart) -> Option<String> {
         self.looks.flaws.iter().find_map(|flaw| match flaw {
             Flaw::Missing {
                 owner, kind, path, ..

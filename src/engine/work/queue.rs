@@ -98,7 +98,7 @@ impl Agent {
                 .objection_to(task)
                 .map(Obstacle::Misread)
         };
-        self.missing_for(&Owner::Action(finding.action.clone()))
+        self.missing_for(&ConfigPart::Action(finding.action.clone()))
             .or(unmeasurable)
             .or(finding
                 .lacks_its_secret()
@@ -121,7 +121,7 @@ impl Agent {
             .values()
             .any(|row| row.is_actionable() && row.state < FindingState::Resolved);
         let rounds = if self.summary.reports > 0 && !has_actions {
-            self.row.signs.report_rounds + 1
+            self.row.health.report_rounds + 1
         } else {
             0
         };
@@ -172,7 +172,11 @@ impl Agent {
                 self.give_way(id);
                 (
                     why.clone(),
-                    self.row.signs.limited.as_ref().map(|limited| limited.until),
+                    self.row
+                        .health
+                        .rate_limit
+                        .as_ref()
+                        .map(|limited| limited.until.unwrap_or_default()),
                 )
             }
             Ending::Stopped => (
@@ -191,8 +195,8 @@ impl Agent {
     fn give_way(&mut self, id: &str) {
         if self
             .row
-            .signs
-            .limited
+            .health
+            .rate_limit
             .as_ref()
             .is_some_and(|limited| limited.in_a_row >= LIMITS_IN_A_ROW)
         {
@@ -295,7 +299,7 @@ impl Agent {
     pub(super) fn absolve(&mut self, id: &str, world: &mut World) {
         if self
             .row
-            .signs
+            .health
             .failure
             .as_ref()
             .is_some_and(|failure| failure.finding.as_deref() == Some(id))

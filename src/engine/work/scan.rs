@@ -82,7 +82,7 @@ impl Agent {
             Err(what) => {
                 if self
                     .row
-                    .signs
+                    .health
                     .failed_scans
                     .get(scanner)
                     .is_none_or(|known| known.what != what)

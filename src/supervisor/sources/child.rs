@@ -11,7 +11,7 @@ use tokio::task::yield_now;
 
 use super::session::{Outgoing, Session};
 use super::{Control, Start};
-use crate::engine::{Captured, Exit, Input, News, Order, Purpose, Source, Status};
+use crate::engine::{Captured, Exit, Input, Order, ProcessNews, Purpose, Source, Status};
 use crate::model::*;
 use crate::protocol::{self, Setup};
 use crate::supervisor::hub::{Hub, Message};
@@ -50,11 +50,11 @@ impl Meter<'_> {
             .is_some_and(|limit| before <= limit && limit < before + bytes.len() as u64)
         {
             self.hub
-                .input(Input::Process(self.id, News::OverOutputLimit));
+                .input(Input::Process(self.id, ProcessNews::OverOutputLimit));
         }
         if told_at.is_none_or(|at| at.elapsed() >= ALIVE_EVERY) {
             *told_at = Some(Instant::now());
-            self.hub.input(Input::Process(self.id, News::Alive));
+            self.hub.input(Input::Process(self.id, ProcessNews::Alive));
         }
     }
 
