@@ -177,7 +177,12 @@ impl Agent {
 
     /// Counts something that could not be used. The log tells of the first hundred, then of ever fewer.
     pub fn skip(&mut self, why: String, world: &mut World) {
+        self.skip_about(SkipSubject::Other, why, world);
+    }
+
+    pub fn skip_about(&mut self, subject: SkipSubject, why: String, world: &mut World) {
         let row = self.row.edit();
+        row.last_skip_subject = subject;
         row.skipped += 1;
         row.last_skip = Some(why.clone());
         if row.skipped <= 100 || row.skipped.is_power_of_two() {

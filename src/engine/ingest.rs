@@ -55,7 +55,7 @@ impl Engine {
         }
         self.with(&owner, |agent, world| {
             for skip in batch.skipped {
-                agent.skip(skip.why, world);
+                agent.skip_about(skip.subject, skip.why, world);
             }
             if batch.cursor.is_some() {
                 agent.row.edit().cursor = batch.cursor;
@@ -171,6 +171,10 @@ impl Agent {
                 world,
             );
         }
+        let subject = match event.body {
+            Body::Pause(_) => SkipSubject::Pause,
+            _ => SkipSubject::Other,
+        };
         let applied = match event.body {
             Body::Pause(question) => world.open_pause(self, *question, channel, at).map(drop),
             Body::Metric(reading) => self.read_metric(reading, at, world),
@@ -179,7 +183,7 @@ impl Agent {
             Body::Budget(budget) => self.own_budget(budget, at),
             body => return self.apply(body, at, world),
         };
-        applied.unwrap_or_else(|why| self.skip(why, world));
+        applied.unwrap_or_else(|why| self.skip_about(subject, why, world));
     }
 
     /// The events that no bound can refuse.

@@ -19,7 +19,7 @@ impl Case<'_> {
             .row
             .last_skip
             .as_ref()
-            .filter(|skip| skip.contains("pause"));
+            .filter(|_| self.agent.row.last_skip_subject == SkipSubject::Pause);
         skip.map_or(String::new(), |skip| {
             format!(" A pause of its own could not be read: {skip}")
         })

@@ -171,6 +171,44 @@ fn a_run_that_goes_silent_says_where() {
     }
 }
 
+/// What is said of a run that went silent after `line` was skipped.
+fn evidence_of_silence_after_skipping(line: &str) -> String {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [step(1)]);
+
+    let source = Source::Emit {
+        agent: "a".into(),
+        id: "skipped".into(),
+    };
+    let skip = Skip {
+        why: format!("malformed JSON: {line}"),
+        subject: crate::protocol::skip_subject(line),
+    };
+    let batch = Batch {
+        skipped: vec![skip],
+        ..Batch::default()
+    };
+    sim.step(Input::Heard(source, batch));
+    sim.pass(minutes(15));
+
+    let [cause] = sim.agent().causes.try_into().unwrap();
+    cause.evidence
+}
+
+#[test]
+fn a_skipped_pause_is_reported_as_unread() {
+    let evidence = evidence_of_silence_after_skipping(r#"{"type":"pause","#);
+
+    assert!(evidence.contains("A pause of its own"), "{evidence}");
+}
+
+#[test]
+fn a_skipped_metric_named_after_pauses_is_not_an_unread_pause() {
+    let evidence = evidence_of_silence_after_skipping(r#"{"type":"metric","name":"gc_pause_ms","#);
+
+    assert!(!evidence.contains("A pause of its own"), "{evidence}");
+}
+
 #[test]
 fn silence_from_a_mode_that_prints_only_at_the_end_says_so() {
     let mut sim = Sim::new(
