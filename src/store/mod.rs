@@ -1,154 +1,257 @@
 //! The SQLite store. Tables hold state, and the log is history.
+//!
+//! This is the only code that knows the disk format. Every column, JSON field and enum spelling is
+//! written out here, so a change to the model is a compile error and never a change on disk. To
+//! store something new, add a migration in `format.rs`.
 
-mod log;
-mod prune;
-mod read;
-mod table;
-mod write;
+mod columns;
+mod error;
+mod files;
+mod format;
+mod shapes;
+mod tables;
+#[cfg(test)]
+mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
-pub use log::{LogFilter, LogLine};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
-use rusqlite_migration::{M, Migrations};
+use anyhow::{Context, Result};
+use rusqlite::OpenFlags;
+use tracing::{error, info};
 
-use crate::model::Saved;
+use self::error::ReadError;
+use self::files::STORE_FILE;
+use self::format::Format;
+pub use self::tables::events::{LogFilter, LogLine};
+use crate::model::{Calendar, Changes, Period, RunId, Saved, TailLine, Tally, Time};
 use crate::os::{Database, open_database};
 
-/// Append only: a store's format version is the number of these that it has had.
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/1.sql"))];
-const FILE: &str = "dogwatch.db";
+/// How long to wait on another connection's lock. None is held for more than a moment.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// Room for every statement that is run again and again.
+const CACHED_STATEMENTS: usize = 40;
+
+/// Each pass of a checkpoint takes what was written during the one before.
+const CHECKPOINT_PASSES: usize = 3;
+
+/// A connection to a state folder's store. It always shows the tables in the current format.
 pub struct Store {
     db: Database,
-    tables: table::Tables,
+    /// The format of the file. Only a reader's can be older than the current one.
+    format: Format,
 }
 
 impl Store {
-    /// Opens the folder's store for the supervisor, and loads it. One that is damaged is moved aside untouched.
+    /// Opens the folder's store for the supervisor, which holds the folder's lock, and loads it.
+    ///
+    /// An older format is backed up and migrated. A store that SQLite calls damaged is moved aside
+    /// under a name made from `stamp`. Any other that cannot be loaded is refused untouched.
     pub fn open(folder: &Path, stamp: &str) -> Result<(Self, Saved)> {
-        let path = folder.join(FILE);
         // A reader changes nothing, so it goes first.
-        let saved = match Self::read_and_load(folder) {
-            Err(error) if is_damage(&error) => {
-                let aside = set_aside(&path, stamp)?;
-                bail!(
-                    "the store was damaged ({}), and has been moved untouched to {}\n\
-                     help: run the command again to start with an empty store, in which budgets count from zero; \
-                     `sqlite3 FILE .recover` may salvage the old one",
-                    error.root_cause(),
-                    aside.display()
-                );
+        let (reader, saved) = match Self::read_and_load(folder) {
+            Ok(Some(found)) => found,
+            Ok(None) => return Ok((Self::open_writer(folder)?, Saved::default())),
+            Err(ReadError::Damaged(cause)) => {
+                let aside = files::set_aside(folder, stamp)?;
+                error!(%cause, aside = %aside.display(), "moved a damaged store aside");
+
+                return Err(error::moved_aside(cause, &aside).into());
             }
-            read => read?.map(|(_, saved)| saved),
+            Err(error) => return Err(error.explain(folder)),
         };
-        let store = Self::create(folder)
-            .with_context(|| format!("cannot open the store {}", path.display()))?;
-        Ok((store, saved.unwrap_or_default()))
-    }
 
-    fn create(folder: &Path) -> Result<Self> {
-        let mut db = open_database(folder, FILE, OpenFlags::default())?;
-        db.busy_timeout(Duration::from_secs(2))?;
-        // An empty store has nothing to lose, and syncing it would be most of the first start.
-        if version(&db)? == 0 {
-            db.execute_batch("PRAGMA synchronous = OFF")?;
+        let format = reader.format;
+        drop(reader);
+
+        if format == Format::CURRENT {
+            return Ok((Self::open_writer(folder)?, saved));
         }
-        db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -1024",
-        )?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut db.db)?;
-        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000")?;
-        Self::over(db)
-    }
 
-    /// The store and its rows, for a command that finds no supervisor.
-    pub fn read_whole(folder: &Path) -> Result<Option<(Self, Saved)>> {
-        Self::read_and_load(folder).map_err(|error| match is_damage(&error) {
-            true => anyhow!(
-                "the store {} is damaged ({})\nhelp: `dogwatch up` moves it aside untouched, and says how to go on",
-                folder.join(FILE).display(),
-                error.root_cause()
-            ),
-            false => error,
-        })
-    }
-
-    fn read_and_load(folder: &Path) -> Result<Option<(Self, Saved)>> {
-        let Some(store) = Self::read(folder)? else {
-            return Ok(None);
-        };
+        let store = Self::back_up_and_migrate(folder, format)?;
         let saved = store.load()?;
-        Ok(Some((store, saved)))
+
+        Ok((store, saved))
     }
 
     /// Opens the folder's store only to read it, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        let path = folder.join(FILE);
-        if !path.exists() {
+        Self::open_reader(folder).map_err(|error| error.explain(folder))
+    }
+
+    /// Returns the store and its rows, for a command that finds no supervisor.
+    pub fn read_whole(folder: &Path) -> Result<Option<(Self, Saved)>> {
+        Self::read_and_load(folder).map_err(|error| match error {
+            ReadError::Damaged(cause) => error::still_in_place(cause, folder).into(),
+            other => other.explain(folder),
+        })
+    }
+
+    /// Moves the write-ahead log into the store, beside its writer.
+    pub fn checkpoint(folder: &Path) -> Result<()> {
+        let db = open_database(folder, STORE_FILE, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        db.execute_batch("PRAGMA synchronous = NORMAL")?;
+
+        for _ in 0..CHECKPOINT_PASSES {
+            db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+        }
+
+        Ok(())
+    }
+
+    /// Returns what a supervisor starts from.
+    pub fn load(&self) -> Result<Saved> {
+        Ok(tables::load(&self.db)?)
+    }
+
+    /// Writes one step's changes, in one transaction.
+    pub fn commit(&self, changes: &Changes) -> Result<()> {
+        if !changes.durable {
+            return Ok(tables::write(&self.db, changes)?);
+        }
+
+        self.db.execute_batch("PRAGMA synchronous = FULL")?;
+        let written = tables::write(&self.db, changes);
+        self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+
+        Ok(written?)
+    }
+
+    /// Returns what was counted in a period.
+    pub fn totals(&self, period: Period, calendar: &Calendar, now: Time) -> Result<Vec<Tally>> {
+        Ok(tables::totals(&self.db, period, calendar, now)?)
+    }
+
+    /// Returns the agent's latest stderr, or one run's.
+    pub fn tail(&self, agent: &str, run: Option<RunId>) -> Result<Vec<TailLine>> {
+        Ok(tables::tails::get(&self.db, agent, run)?)
+    }
+
+    /// Keeps the agent's latest stderr, or one run's.
+    pub fn keep_tail(&self, agent: &str, run: Option<RunId>, lines: &[TailLine]) -> Result<()> {
+        Ok(tables::tails::put(&self.db, agent, run, lines)?)
+    }
+
+    /// Returns how far the named reader of the log has got.
+    pub fn bookmark(&self, name: &str) -> Result<Option<String>> {
+        Ok(tables::bookmarks::get(&self.db, name)?)
+    }
+
+    pub fn set_bookmark(&self, name: &str, value: &str) -> Result<()> {
+        Ok(tables::bookmarks::put(&self.db, name, value)?)
+    }
+
+    /// Returns the log's next page after `cursor`, and moves the cursor on.
+    ///
+    /// It is `None` at the end of the log. A page may be empty, if the filter lets nothing through.
+    pub fn log_page(&self, cursor: &mut u64, filter: &LogFilter) -> Result<Option<Vec<LogLine>>> {
+        Ok(tables::events::page(&self.db, cursor, filter)?)
+    }
+
+    /// Drops some of what is older than `cutoff`, or over the size limit. Returns whether there may
+    /// be more.
+    pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<bool> {
+        let dropped = tables::prune(&self.db, cutoff, calendar)?;
+
+        Ok(dropped > 0)
+    }
+
+    /// Opens a reader, and proves that the store fits by checking its tables and loading them.
+    fn read_and_load(folder: &Path) -> Result<Option<(Self, Saved)>, ReadError> {
+        let Some(store) = Self::open_reader(folder)? else {
+            return Ok(None);
+        };
+
+        format::check_tables(&store.db, store.format)?;
+        let saved = tables::load(&store.db)?;
+
+        Ok(Some((store, saved)))
+    }
+
+    fn open_reader(folder: &Path) -> Result<Option<Self>, ReadError> {
+        if !folder.join(STORE_FILE).exists() {
             return Ok(None);
         }
-        let open = || -> Result<Option<Self>> {
-            let db = open_database(
-                folder,
-                FILE,
-                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-            )?;
-            db.busy_timeout(Duration::from_secs(2))?;
-            match version(&db)? {
-                0 => Ok(None),
-                found if found > MIGRATIONS.len() => Err(anyhow!(
-                    "it was written by a newer dogwatch (format {found}; this one reads up to {})\n\
-                     help: upgrade dogwatch, or use another --state-dir",
-                    MIGRATIONS.len()
-                )),
-                _ => Self::over(db).map(Some),
-            }
+
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let db = connect(folder, flags).map_err(ReadError::Unreadable)?;
+
+        // One transaction, because a supervisor may be creating or migrating the store just now.
+        let transaction = db.unchecked_transaction()?;
+        let Some(format) = Format::of(&transaction)? else {
+            return Ok(None);
         };
-        open().with_context(|| format!("cannot read the store {}", path.display()))
+        format::migrate_copies(&transaction, format)?;
+        transaction.commit()?;
+
+        Ok(Some(Self { db, format }))
     }
 
-    /// Moves the write-ahead log into the store, beside its writer. Later passes take what came during earlier ones.
-    pub fn checkpoint(folder: &Path) -> Result<()> {
-        let db = open_database(folder, FILE, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        db.execute_batch("PRAGMA synchronous = NORMAL")?;
-        (0..3).try_for_each(|_| Ok(db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?))
+    fn back_up_and_migrate(folder: &Path, from: Format) -> Result<Self> {
+        let backup = files::back_up(folder, from.number())?;
+        info!(backup = %backup.display(), "backed up the store");
+
+        let migrated = Self::open_writer(folder);
+
+        if migrated.is_ok() {
+            info!(
+                from = from.number(),
+                to = Format::CURRENT.number(),
+                "migrated the store"
+            );
+        } else if let Ok(Some(reader)) = Self::open_reader(folder)
+            && reader.format == from
+        {
+            // Nothing has changed, and every further try would leave another copy.
+            files::discard_backup(&backup);
+        }
+
+        migrated
     }
 
-    fn over(db: Database) -> Result<Self> {
-        db.set_prepared_statement_cache_capacity(40);
+    /// Opens the store to write it, creating or migrating it as need be.
+    fn open_writer(folder: &Path) -> Result<Self> {
+        let db = connect_writer(folder).with_context(|| {
+            let path = folder.join(STORE_FILE);
+            format!("cannot open the store {}", path.display())
+        })?;
+
         Ok(Self {
-            tables: table::Tables::default(),
             db,
+            format: Format::CURRENT,
         })
     }
 }
 
-fn version(db: &Connection) -> rusqlite::Result<usize> {
-    db.pragma_query_value(None, "user_version", |row| row.get(0))
+fn connect(folder: &Path, flags: OpenFlags) -> Result<Database> {
+    let db = open_database(folder, STORE_FILE, flags)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
+    db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+
+    Ok(db)
 }
 
-fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error
-        .downcast_ref::<rusqlite::Error>()
-        .and_then(rusqlite::Error::sqlite_error_code);
-    matches!(
-        code,
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
-    ) || error.is::<serde_json::Error>()
-}
+fn connect_writer(folder: &Path) -> Result<Database> {
+    let mut db = connect(folder, OpenFlags::default())?;
 
-fn set_aside(path: &Path, stamp: &str) -> Result<PathBuf> {
-    let aside = path.with_file_name(format!("damaged-{stamp}.db"));
-    for suffix in ["-wal", "-shm", ""] {
-        let [from, to] =
-            [path, &aside].map(|path| PathBuf::from(format!("{}{suffix}", path.display())));
-        if from.exists() {
-            std::fs::rename(&from, to)
-                .with_context(|| format!("cannot move the damaged store {}", from.display()))?;
-        }
+    // An empty store has nothing to lose, and syncing it would be most of the first start.
+    if Format::of(&db)?.is_none() {
+        db.execute_batch("PRAGMA synchronous = OFF")?;
     }
-    Ok(aside)
+
+    db.execute_batch(
+        "PRAGMA journal_mode = WAL;
+         PRAGMA journal_size_limit = 16777216;
+         PRAGMA cache_size = -1024",
+    )?;
+
+    format::migrate(&mut db.db)?;
+
+    db.execute_batch(
+        "PRAGMA synchronous = NORMAL;
+         PRAGMA wal_autocheckpoint = 16000",
+    )?;
+
+    Ok(db)
 }

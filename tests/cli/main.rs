@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod crashes;
 mod faults;
+mod formats;
 mod pauses;
 mod processes;
 mod secrets;

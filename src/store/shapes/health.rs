@@ -1,0 +1,369 @@
+//! The `signs` column of `agents`: what the verdict rules remember.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::amount::StoredAmount;
+use crate::model::{
+    Denied, Effort, Failure, HealthHistory, Misplaced, RateLimit, Repeat, TickStart, Unmoved,
+};
+use crate::store::columns::json::Shape;
+
+/// The end that is stored for a rate limit which no longer holds.
+const LIFTED: DateTime<Utc> = DateTime::UNIX_EPOCH;
+
+/// An agent's past. Every field is written, and one that is absent is read as empty.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StoredHealthHistory {
+    moved_at: Option<DateTime<Utc>>,
+    effort: StoredEffort,
+    report_rounds: u32,
+    report_ticks: u32,
+    tick_began: Option<StoredTickStart>,
+    repeated: Option<StoredRepeat>,
+    unmoved: BTreeMap<String, StoredUnmoved>,
+    handled_at: Option<DateTime<Utc>>,
+    failure: Option<StoredFailure>,
+    failed_scans: BTreeMap<String, StoredFailure>,
+    auth: Option<String>,
+    limited: Option<StoredRateLimit>,
+    denied: Option<StoredDenied>,
+}
+
+impl Shape for HealthHistory {
+    type Stored = StoredHealthHistory;
+
+    fn to_stored(&self) -> StoredHealthHistory {
+        let Self {
+            moved_at,
+            effort,
+            report_rounds,
+            report_ticks,
+            tick_began,
+            repeated,
+            unmoved,
+            handled_at,
+            failure,
+            failed_scans,
+            auth,
+            rate_limit,
+            denied,
+        } = self;
+
+        StoredHealthHistory {
+            moved_at: *moved_at,
+            effort: effort.to_stored(),
+            report_rounds: *report_rounds,
+            report_ticks: *report_ticks,
+            tick_began: tick_began.to_stored(),
+            repeated: repeated.to_stored(),
+            unmoved: unmoved.to_stored(),
+            handled_at: *handled_at,
+            failure: failure.to_stored(),
+            failed_scans: failed_scans.to_stored(),
+            auth: auth.clone(),
+            limited: rate_limit.to_stored(),
+            denied: denied.to_stored(),
+        }
+    }
+
+    fn from_stored(stored: StoredHealthHistory) -> Self {
+        Self {
+            moved_at: stored.moved_at,
+            effort: Shape::from_stored(stored.effort),
+            report_rounds: stored.report_rounds,
+            report_ticks: stored.report_ticks,
+            tick_began: Shape::from_stored(stored.tick_began),
+            repeated: Shape::from_stored(stored.repeated),
+            unmoved: Shape::from_stored(stored.unmoved),
+            handled_at: stored.handled_at,
+            failure: Shape::from_stored(stored.failure),
+            failed_scans: Shape::from_stored(stored.failed_scans),
+            auth: stored.auth,
+            rate_limit: Shape::from_stored(stored.limited),
+            denied: Shape::from_stored(stored.denied),
+        }
+    }
+}
+
+/// What the agent has put in since its last outcome.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StoredEffort {
+    since: Option<DateTime<Utc>>,
+    last: Option<DateTime<Utc>>,
+    stretches: u32,
+    steps: u64,
+    runs: u64,
+    spend: BTreeMap<String, StoredAmount>,
+}
+
+impl Shape for Effort {
+    type Stored = StoredEffort;
+
+    fn to_stored(&self) -> StoredEffort {
+        let Self {
+            since,
+            last,
+            stretches,
+            steps,
+            runs,
+            spend,
+        } = self;
+
+        StoredEffort {
+            since: *since,
+            last: *last,
+            stretches: *stretches,
+            steps: *steps,
+            runs: *runs,
+            spend: spend.to_stored(),
+        }
+    }
+
+    fn from_stored(stored: StoredEffort) -> Self {
+        Self {
+            since: stored.since,
+            last: stored.last,
+            stretches: stored.stretches,
+            steps: stored.steps,
+            runs: stored.runs,
+            spend: Shape::from_stored(stored.spend),
+        }
+    }
+}
+
+/// An array of the finding that began a tick, and the time.
+#[derive(Serialize, Deserialize)]
+pub struct StoredTickStart(String, DateTime<Utc>);
+
+impl Shape for TickStart {
+    type Stored = StoredTickStart;
+
+    fn to_stored(&self) -> StoredTickStart {
+        let Self { finding, at } = self;
+
+        StoredTickStart(finding.to_stored(), *at)
+    }
+
+    fn from_stored(StoredTickStart(finding, at): StoredTickStart) -> Self {
+        Self {
+            finding: finding.into(),
+            at,
+        }
+    }
+}
+
+/// A finding that keeps coming back.
+#[derive(Serialize, Deserialize)]
+pub struct StoredRepeat {
+    finding: String,
+    before: DateTime<Utc>,
+    at: DateTime<Utc>,
+    count: u64,
+}
+
+impl Shape for Repeat {
+    type Stored = StoredRepeat;
+
+    fn to_stored(&self) -> StoredRepeat {
+        let Self {
+            finding,
+            before,
+            at,
+            count,
+        } = self;
+
+        StoredRepeat {
+            finding: finding.to_stored(),
+            before: *before,
+            at: *at,
+            count: *count,
+        }
+    }
+
+    fn from_stored(stored: StoredRepeat) -> Self {
+        Self {
+            finding: Shape::from_stored(stored.finding),
+            before: stored.before,
+            at: stored.at,
+            count: stored.count,
+        }
+    }
+}
+
+/// Successes in a row that left a metric where it was.
+#[derive(Serialize, Deserialize)]
+pub struct StoredUnmoved {
+    action: String,
+    count: u32,
+    at: DateTime<Utc>,
+}
+
+impl Shape for Unmoved {
+    type Stored = StoredUnmoved;
+
+    fn to_stored(&self) -> StoredUnmoved {
+        let Self { action, count, at } = self;
+
+        StoredUnmoved {
+            action: action.clone(),
+            count: *count,
+            at: *at,
+        }
+    }
+
+    fn from_stored(stored: StoredUnmoved) -> Self {
+        Self {
+            action: stored.action,
+            count: stored.count,
+            at: stored.at,
+        }
+    }
+}
+
+/// A run or scan that failed.
+#[derive(Serialize, Deserialize)]
+pub struct StoredFailure {
+    at: DateTime<Utc>,
+    finding: Option<String>,
+    what: String,
+    misplaced: Option<StoredMisplaced>,
+}
+
+impl Shape for Failure {
+    type Stored = StoredFailure;
+
+    fn to_stored(&self) -> StoredFailure {
+        let Self {
+            at,
+            finding,
+            what,
+            misplaced,
+        } = self;
+
+        StoredFailure {
+            at: *at,
+            finding: finding.to_stored(),
+            what: what.clone(),
+            misplaced: misplaced.to_stored(),
+        }
+    }
+
+    fn from_stored(stored: StoredFailure) -> Self {
+        Self {
+            at: stored.at,
+            finding: Shape::from_stored(stored.finding),
+            what: stored.what,
+            misplaced: Shape::from_stored(stored.misplaced),
+        }
+    }
+}
+
+/// A relative path that a run could not find, and the folder that has it.
+#[derive(Serialize, Deserialize)]
+pub struct StoredMisplaced {
+    path: String,
+    cwd: String,
+    found_in: String,
+}
+
+impl Shape for Misplaced {
+    type Stored = StoredMisplaced;
+
+    fn to_stored(&self) -> StoredMisplaced {
+        let Self {
+            path,
+            cwd,
+            found_in,
+        } = self;
+
+        StoredMisplaced {
+            path: path.clone(),
+            cwd: cwd.clone(),
+            found_in: found_in.clone(),
+        }
+    }
+
+    fn from_stored(stored: StoredMisplaced) -> Self {
+        Self {
+            path: stored.path,
+            cwd: stored.cwd,
+            found_in: stored.found_in,
+        }
+    }
+}
+
+/// A rate limit that the agent has met.
+#[derive(Serialize, Deserialize)]
+pub struct StoredRateLimit {
+    /// [`LIFTED`] once the model has replied again.
+    until: DateTime<Utc>,
+    what: String,
+    in_a_row: u32,
+}
+
+impl Shape for RateLimit {
+    type Stored = StoredRateLimit;
+
+    fn to_stored(&self) -> StoredRateLimit {
+        let Self {
+            until,
+            what,
+            in_a_row,
+        } = self;
+
+        StoredRateLimit {
+            until: until.unwrap_or(LIFTED),
+            what: what.clone(),
+            in_a_row: *in_a_row,
+        }
+    }
+
+    fn from_stored(stored: StoredRateLimit) -> Self {
+        let until = if stored.until == LIFTED {
+            None
+        } else {
+            Some(stored.until)
+        };
+
+        Self {
+            until,
+            what: stored.what,
+            in_a_row: stored.in_a_row,
+        }
+    }
+}
+
+/// Tools that a run was refused.
+#[derive(Serialize, Deserialize)]
+pub struct StoredDenied {
+    tools: Vec<String>,
+    run_started_at: DateTime<Utc>,
+}
+
+impl Shape for Denied {
+    type Stored = StoredDenied;
+
+    fn to_stored(&self) -> StoredDenied {
+        let Self {
+            tools,
+            run_started_at,
+        } = self;
+
+        StoredDenied {
+            tools: tools.clone(),
+            run_started_at: *run_started_at,
+        }
+    }
+
+    fn from_stored(stored: StoredDenied) -> Self {
+        Self {
+            tools: stored.tools,
+            run_started_at: stored.run_started_at,
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The JSON in each JSON column. Field names, their order and what is left out are the disk format.
+
+mod absence;
+mod amount;
+mod answer;
+mod budget;
+mod charge;
+mod health;
+mod question;
+mod route;
+mod tool_call;
+mod watch;

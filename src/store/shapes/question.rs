@@ -1,0 +1,92 @@
+//! The `question` column of `pauses`.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::amount::StoredAmount;
+use crate::model::Question;
+use crate::store::columns::json::Shape;
+
+/// What a pause asks, with empty fields left out. Its tool call has a column of its own.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StoredQuestion {
+    resume_token: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    options: Vec<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    risky: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_in: Option<StoredAmount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_at: Option<DateTime<Utc>>,
+    #[serde(skip_serializing_if = "is_false")]
+    needs_answer: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schema: Option<Value>,
+}
+
+impl Shape for Question {
+    type Stored = StoredQuestion;
+
+    fn to_stored(&self) -> StoredQuestion {
+        let Self {
+            resume_token,
+            reason,
+            message,
+            detail,
+            input,
+            options,
+            risky,
+            expires_in,
+            expires_at,
+            needs_answer,
+            schema,
+            tool_call: _,
+        } = self;
+
+        StoredQuestion {
+            resume_token: resume_token.clone(),
+            reason: reason.clone(),
+            message: message.clone(),
+            detail: detail.clone(),
+            input: input.clone(),
+            options: options.clone(),
+            risky: *risky,
+            expires_in: expires_in.to_stored(),
+            expires_at: *expires_at,
+            needs_answer: *needs_answer,
+            schema: schema.clone(),
+        }
+    }
+
+    fn from_stored(stored: StoredQuestion) -> Self {
+        Self {
+            resume_token: stored.resume_token,
+            reason: stored.reason,
+            message: stored.message,
+            detail: stored.detail,
+            input: stored.input,
+            options: stored.options,
+            risky: stored.risky,
+            expires_in: Shape::from_stored(stored.expires_in),
+            expires_at: stored.expires_at,
+            needs_answer: stored.needs_answer,
+            schema: stored.schema,
+            tool_call: None,
+        }
+    }
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

@@ -1,0 +1,65 @@
+//! The `tool_call` column of `pauses`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{ToolAction, ToolCall};
+use crate::store::columns::json::Shape;
+
+/// The call that a pause asks leave for.
+#[derive(Serialize, Deserialize)]
+pub struct StoredToolCall {
+    tool: String,
+    cwd: Option<String>,
+    action: StoredToolAction,
+}
+
+impl Shape for ToolCall {
+    type Stored = StoredToolCall;
+
+    fn to_stored(&self) -> StoredToolCall {
+        let Self { tool, cwd, action } = self;
+
+        StoredToolCall {
+            tool: tool.clone(),
+            cwd: cwd.clone(),
+            action: action.to_stored(),
+        }
+    }
+
+    fn from_stored(stored: StoredToolCall) -> Self {
+        Self {
+            tool: stored.tool,
+            cwd: stored.cwd,
+            action: Shape::from_stored(stored.action),
+        }
+    }
+}
+
+/// What the call does: `{"run":{…}}`, `{"edit":{…}}` or `"other"`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StoredToolAction {
+    Run { command: String },
+    Edit { paths: Vec<String> },
+    Other,
+}
+
+impl Shape for ToolAction {
+    type Stored = StoredToolAction;
+
+    fn to_stored(&self) -> StoredToolAction {
+        match self.clone() {
+            Self::Run { command } => StoredToolAction::Run { command },
+            Self::Edit { paths } => StoredToolAction::Edit { paths },
+            Self::Other => StoredToolAction::Other,
+        }
+    }
+
+    fn from_stored(stored: StoredToolAction) -> Self {
+        match stored {
+            StoredToolAction::Run { command } => Self::Run { command },
+            StoredToolAction::Edit { paths } => Self::Edit { paths },
+            StoredToolAction::Other => Self::Other,
+        }
+    }
+}

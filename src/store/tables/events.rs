@@ -1,0 +1,158 @@
+//! The `events` table: the log. Its times are in milliseconds.
+
+use rusqlite::{Connection, Row, named_params, params};
+
+use crate::model::{Logged, Time};
+use crate::store::columns::select::Table;
+use crate::store::error::ReadError;
+
+const TABLE: Table = Table {
+    name: "events",
+    key: &["seq"],
+};
+
+/// The lines at the end of the log that refill the activity feeds.
+const RECENT_LINES: usize = 1_000;
+
+/// A line of this many bytes is left out of those, to keep starting quick.
+const LONG_LINE: usize = 64 << 10;
+
+/// Lines in one `INSERT`. Starting a statement costs more than the row that it writes.
+const LINES_AT_ONCE: usize = 32;
+
+/// Parameters that an `INSERT` takes for each line.
+const COLUMNS_PER_LINE: usize = 3;
+
+/// The most lines that a page covers. A long read would keep the write-ahead log from being reused.
+const PAGE_LINES: u64 = 2_000;
+
+/// A page ends once it has this many bytes, so that long lines do not fill memory.
+const PAGE_BYTES: usize = 4 << 20;
+
+/// Which lines of the log to read.
+#[derive(Clone, Debug, Default)]
+pub struct LogFilter {
+    pub agent: Option<String>,
+    pub since: Option<Time>,
+}
+
+/// One line of the log, as it is printed.
+pub struct LogLine {
+    pub seq: u64,
+    /// The event, with `seq` as its first field.
+    pub json: String,
+}
+
+/// Returns the end of the log.
+pub fn load(db: &Connection) -> Result<Vec<Logged>, ReadError> {
+    let sql = "
+        SELECT seq, at, agent, json FROM events
+        WHERE seq > (SELECT max(seq) FROM events) - ? AND octet_length(json) < ?";
+
+    TABLE.select(db, sql, [RECENT_LINES, LONG_LINE], read)
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Logged> {
+    Ok(Logged {
+        at: Time::from_timestamp_millis(row.get("at")?).unwrap_or_default(),
+        agent: row.get("agent")?,
+        json: row.get("json")?,
+    })
+}
+
+/// Returns the next page after `cursor`, and moves the cursor on. It is `None` at the end of the log.
+pub fn page(
+    db: &Connection,
+    cursor: &mut u64,
+    filter: &LogFilter,
+) -> rusqlite::Result<Option<Vec<LogLine>>> {
+    // A line that the filter drops still gives its `seq`, so that the cursor passes it.
+    let mut select = db.prepare_cached(
+        "SELECT seq,
+                CASE WHEN (:agent IS NULL OR agent = :agent) AND (:since IS NULL OR at >= :since)
+                THEN json END
+         FROM events WHERE seq > :start ORDER BY seq LIMIT :most",
+    )?;
+
+    let start = *cursor;
+    let mut rows = select.query(named_params! {
+        ":agent": filter.agent,
+        ":since": filter.since.map(|since| since.timestamp_millis()),
+        ":start": start,
+        ":most": PAGE_LINES,
+    })?;
+
+    let mut lines = Vec::new();
+    let mut bytes = 0;
+
+    while bytes < PAGE_BYTES
+        && let Some(row) = rows.next()?
+    {
+        let seq = row.get(0)?;
+        *cursor = seq;
+
+        if let Some(event) = row.get_ref(1)?.as_str_or_null()?
+            && let Some(fields) = event.strip_prefix('{')
+        {
+            let json = format!("{{\"seq\":{seq},{fields}");
+            lines.push(LogLine { seq, json });
+            bytes += fields.len();
+        }
+    }
+
+    if *cursor == start {
+        return Ok(None);
+    }
+
+    Ok(Some(lines))
+}
+
+pub fn append(db: &Connection, lines: &[Logged]) -> rusqlite::Result<()> {
+    let (batches, rest) = lines.as_chunks::<LINES_AT_ONCE>();
+
+    insert(db, batches.as_flattened(), LINES_AT_ONCE)?;
+    insert(db, rest, 1)
+}
+
+/// Inserts lines `at_once` to a statement. Their number is a multiple of that.
+fn insert(db: &Connection, lines: &[Logged], at_once: usize) -> rusqlite::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+
+    let values = vec!["(?, ?, ?)"; at_once].join(", ");
+    let sql = format!("INSERT INTO events (at, agent, json) VALUES {values}");
+    let mut insert = db.prepare_cached(&sql)?;
+
+    for batch in lines.chunks(at_once) {
+        for (index, Logged { at, agent, json }) in batch.iter().enumerate() {
+            let bound = index * COLUMNS_PER_LINE;
+
+            insert.raw_bind_parameter(bound + 1, at.timestamp_millis())?;
+            insert.raw_bind_parameter(bound + 2, agent.as_deref())?;
+            insert.raw_bind_parameter(bound + 3, json.as_ref())?;
+        }
+
+        insert.raw_execute()?;
+    }
+
+    Ok(())
+}
+
+/// Drops those of the oldest `most` lines that are from before `cutoff`. Returns how many.
+///
+/// The last line always stays, so that `seq` never starts again.
+pub fn prune(db: &Connection, cutoff: Time, most: usize) -> rusqlite::Result<usize> {
+    db.execute(
+        "DELETE FROM events
+         WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ?)
+           AND seq < (SELECT max(seq) FROM events)
+           AND at < ?",
+        params![most, cutoff.timestamp_millis()],
+    )
+}
+
+/// Drops the oldest `most` lines whatever their age, but never the last. Returns how many.
+pub fn prune_oldest(db: &Connection, most: usize) -> rusqlite::Result<usize> {
+    prune(db, Time::MAX_UTC, most)
+}

@@ -1,0 +1,68 @@
+//! The `meta` table: one row, of facts about the supervisor as a whole.
+
+use rusqlite::{Connection, Row, params};
+
+use crate::model::Meta;
+use crate::store::columns::json::{Json, get_json};
+use crate::store::columns::select::Table;
+use crate::store::columns::time::{get_optional_time, time_text};
+use crate::store::error::ReadError;
+
+const TABLE: Table = Table {
+    name: "meta",
+    key: &["id"],
+};
+
+const SELECT: &str = "
+    SELECT id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions
+    FROM meta";
+
+const INSERT: &str = "
+    INSERT OR REPLACE INTO meta (
+        id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions
+    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)";
+
+pub fn load(db: &Connection) -> Result<Option<Meta>, ReadError> {
+    let mut rows = TABLE.select(db, SELECT, [], read)?;
+
+    Ok(rows.pop())
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Meta> {
+    Ok(Meta {
+        last_run: row.get("last_run")?,
+        last_pause: row.get("last_pause")?,
+        alive_at: get_optional_time(row, "alive_at")?,
+        closed: row.get("closed")?,
+        away: get_json(row, "away")?,
+        reported_until: get_optional_time(row, "reported_until")?,
+        config_path: row.get("config_path")?,
+        emissions: get_json(row, "emissions")?,
+    })
+}
+
+pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
+    let Meta {
+        last_run,
+        last_pause,
+        alive_at,
+        closed,
+        away,
+        reported_until,
+        config_path,
+        emissions,
+    } = meta;
+
+    db.prepare_cached(INSERT)?.execute(params![
+        last_run,
+        last_pause,
+        alive_at.map(time_text),
+        closed,
+        Json(away),
+        reported_until.map(time_text),
+        config_path,
+        Json(emissions),
+    ])?;
+
+    Ok(())
+}

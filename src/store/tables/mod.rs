@@ -1,0 +1,218 @@
+//! A file for each table, and here the work that spans several of them.
+
+mod agents;
+pub mod bookmarks;
+mod checks;
+mod days;
+mod event_ids;
+pub mod events;
+mod findings;
+mod ledgers;
+mod meta;
+mod metrics;
+mod moments;
+mod own_budgets;
+mod pauses;
+mod pins;
+mod runs;
+pub mod tails;
+mod tally;
+
+use rusqlite::Connection;
+
+use super::error::ReadError;
+use crate::model::{Calendar, Changes, Period, Rows, Saved, Tally, Time, TimedTally, limits};
+
+/// Rows that one step of pruning drops from a table: few enough that no pause waits on it.
+const PRUNED_AT_ONCE: usize = 2_000;
+
+/// Returns the live rows and the recent history, all as of one moment.
+pub fn load(db: &Connection) -> Result<Saved, ReadError> {
+    let db = db.unchecked_transaction()?;
+
+    let rows = Rows {
+        meta: meta::load(&db)?,
+        agents: agents::load(&db)?,
+        pauses: pauses::load(&db)?,
+        findings: findings::load(&db)?,
+        metrics: metrics::load(&db)?,
+        runs: runs::load(&db)?,
+        ledgers: ledgers::load(&db)?,
+        own_budgets: own_budgets::load(&db)?,
+        pins: pins::load(&db)?,
+        checks: checks::load(&db)?,
+    };
+
+    Ok(Saved {
+        rows,
+        days: days::load(&db)?,
+        recent: events::load(&db)?,
+        event_ids: event_ids::load(&db)?,
+    })
+}
+
+/// Writes all of the changes, or none.
+pub fn write(db: &Connection, changes: &Changes) -> rusqlite::Result<()> {
+    let Changes {
+        rows,
+        removed,
+        forgotten,
+        tallies,
+        event_ids,
+        log,
+        durable: _,
+    } = changes;
+
+    let db = db.unchecked_transaction()?;
+
+    delete_rows(&db, removed)?;
+    put_rows(&db, rows)?;
+
+    for TimedTally { at, tally } in tallies {
+        days::add(&db, tally)?;
+        moments::add(&db, *at, tally)?;
+    }
+
+    for ids in event_ids {
+        event_ids::add(&db, ids)?;
+    }
+
+    for agent in forgotten {
+        forget_agent(&db, agent)?;
+    }
+
+    events::append(&db, log)?;
+
+    db.commit()
+}
+
+fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
+    let Rows {
+        meta,
+        agents,
+        pauses,
+        findings,
+        metrics,
+        runs,
+        ledgers,
+        own_budgets,
+        pins,
+        checks,
+    } = rows;
+
+    for_each(db, meta.as_slice(), meta::put)?;
+    for_each(db, agents, agents::put)?;
+    for_each(db, pauses, pauses::put)?;
+    for_each(db, findings, findings::put)?;
+    for_each(db, metrics, metrics::put)?;
+    for_each(db, runs, runs::put)?;
+    for_each(db, ledgers, ledgers::put)?;
+    for_each(db, own_budgets, own_budgets::put)?;
+    for_each(db, pins, pins::put)?;
+    for_each(db, checks, checks::put)
+}
+
+fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
+    let Rows {
+        meta: _,
+        agents,
+        pauses,
+        findings,
+        metrics,
+        runs,
+        ledgers,
+        own_budgets,
+        pins,
+        checks,
+    } = rows;
+
+    for_each(db, agents, agents::delete)?;
+    for_each(db, pauses, pauses::delete)?;
+    for_each(db, findings, findings::delete)?;
+    for_each(db, metrics, metrics::delete)?;
+    for_each(db, runs, runs::delete)?;
+    for_each(db, ledgers, ledgers::delete)?;
+    for_each(db, own_budgets, own_budgets::delete)?;
+    for_each(db, pins, pins::delete)?;
+    for_each(db, checks, checks::delete)
+}
+
+fn for_each<R>(
+    db: &Connection,
+    rows: &[R],
+    write: fn(&Connection, &R) -> rusqlite::Result<()>,
+) -> rusqlite::Result<()> {
+    for row in rows {
+        write(db, row)?;
+    }
+
+    Ok(())
+}
+
+/// Drops everything of an agent's but its history: the log, its runs and pauses, and its totals.
+fn forget_agent(db: &Connection, agent: &str) -> rusqlite::Result<()> {
+    agents::forget_agent(db, agent)?;
+    findings::forget_agent(db, agent)?;
+    metrics::forget_agent(db, agent)?;
+    own_budgets::forget_agent(db, agent)?;
+    pins::forget_agent(db, agent)?;
+    event_ids::forget_agent(db, agent)?;
+    tails::forget_agent(db, agent)
+}
+
+/// Returns what was counted in a period. Where the seconds have been pruned, whole days stand in.
+pub fn totals(
+    db: &Connection,
+    period: Period,
+    calendar: &Calendar,
+    now: Time,
+) -> Result<Vec<Tally>, ReadError> {
+    match period {
+        Period::Today => days::on(db, calendar.day_of(now)),
+        Period::Day(day) => days::on(db, day),
+        Period::Between(since, until) => {
+            let first_day = calendar.day_of(since);
+            let last_day = calendar.day_of(until);
+
+            let mut totals = moments::between(db, since, until)?;
+            totals.extend(days::without_moments(db, first_day, last_day)?);
+
+            Ok(totals)
+        }
+    }
+}
+
+/// Drops some of what is older than `cutoff`, or over the size limit. Returns how many rows went,
+/// tails aside, which all go at once.
+pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Result<usize> {
+    let db = db.unchecked_transaction()?;
+
+    let mut dropped = if used_bytes(&db)? > limits::STORE_BYTES {
+        events::prune_oldest(&db, PRUNED_AT_ONCE)?
+    } else {
+        events::prune(&db, cutoff, PRUNED_AT_ONCE)?
+    };
+
+    // Seconds go by whole days, so that a day's total can stand in for them.
+    let first_day_kept = calendar.day_of(cutoff);
+    dropped += moments::prune(&db, calendar.start_of(first_day_kept))?;
+
+    dropped += runs::prune(&db, cutoff, PRUNED_AT_ONCE)?;
+    dropped += pauses::prune(&db, cutoff, PRUNED_AT_ONCE)?;
+    tails::prune(&db)?;
+
+    db.commit()?;
+
+    Ok(dropped)
+}
+
+/// Returns the size of the store, less the pages that are free to be used again.
+fn used_bytes(db: &Connection) -> rusqlite::Result<u64> {
+    let used_pages = pragma(db, "page_count")? - pragma(db, "freelist_count")?;
+
+    Ok(used_pages * pragma(db, "page_size")?)
+}
+
+fn pragma(db: &Connection, name: &str) -> rusqlite::Result<u64> {
+    db.pragma_query_value(None, name, |row| row.get(0))
+}

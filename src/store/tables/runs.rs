@@ -1,0 +1,115 @@
+//! The `runs` table: live runs, and ended ones until they are pruned.
+
+use rusqlite::{Connection, Row, named_params, params};
+
+use crate::model::{RunRow, Time, limits};
+use crate::store::columns::json::{Json, get_json};
+use crate::store::columns::select::Table;
+use crate::store::columns::time::{get_optional_time, get_time, time_text};
+use crate::store::error::ReadError;
+
+const TABLE: Table = Table {
+    name: "runs",
+    key: &["id"],
+};
+
+const SELECT: &str = "
+    SELECT id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
+           exit_code, ended_by, tail
+    FROM runs
+    WHERE id IN (
+        SELECT id FROM runs WHERE ended_at IS NULL
+        UNION ALL
+        SELECT id FROM (SELECT id FROM runs WHERE ended_at NOT NULL ORDER BY ended_at DESC LIMIT ?)
+    )";
+
+const INSERT: &str = "
+    INSERT OR REPLACE INTO runs (
+        id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
+        exit_code, ended_by, tail
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+
+/// Returns the runs that have not ended, and the latest that have.
+pub fn load(db: &Connection) -> Result<Vec<RunRow>, ReadError> {
+    TABLE.select(db, SELECT, [limits::HISTORY], read)
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<RunRow> {
+    Ok(RunRow {
+        id: row.get("id")?,
+        agent: row.get("agent")?,
+        finding: row.get("finding")?,
+        pid: row.get("pid")?,
+        started_at: get_time(row, "started_at")?,
+        ended_at: get_optional_time(row, "ended_at")?,
+        ok: row.get("ok")?,
+        summary: row.get("summary")?,
+        spend: get_json(row, "spend")?,
+        reserved: get_json(row, "reserved")?,
+        budgets: get_json(row, "budgets")?,
+        exit_code: row.get("exit_code")?,
+        ended_by: row.get("ended_by")?,
+        tail: row.get("tail")?,
+    })
+}
+
+pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
+    let RunRow {
+        id,
+        agent,
+        finding,
+        pid,
+        started_at,
+        ended_at,
+        ok,
+        summary,
+        spend,
+        reserved,
+        budgets,
+        exit_code,
+        ended_by,
+        tail,
+    } = run;
+
+    db.prepare_cached(INSERT)?.execute(params![
+        id,
+        agent,
+        finding,
+        pid,
+        time_text(*started_at),
+        ended_at.map(time_text),
+        ok,
+        summary,
+        Json(spend),
+        Json(reserved),
+        Json(budgets),
+        exit_code,
+        ended_by,
+        tail,
+    ])?;
+
+    Ok(())
+}
+
+pub fn delete(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
+    let mut delete = db.prepare_cached("DELETE FROM runs WHERE id = ?")?;
+    delete.execute([run.id])?;
+
+    Ok(())
+}
+
+/// Drops up to `most` runs that ended before `cutoff`, but none of the latest. Returns how many.
+pub fn prune(db: &Connection, cutoff: Time, most: usize) -> rusqlite::Result<usize> {
+    db.execute(
+        "DELETE FROM runs WHERE id IN (
+             SELECT id FROM runs
+             WHERE ended_at < :cutoff AND id <= (SELECT max(id) FROM runs) - :kept
+             LIMIT :most
+         )",
+        named_params! {
+            ":cutoff": cutoff.to_rfc3339(),
+            ":kept": limits::HISTORY,
+            ":most": most,
+        },
+    )
+}

@@ -1,0 +1,387 @@
+//! A row of every table with every field filled, and a bare one where empty fields are spelt apart.
+
+use serde_json::json;
+
+use crate::model::*;
+
+pub fn changes() -> Changes {
+    let rows = Rows {
+        meta: Some(meta()),
+        agents: vec![agent(), AgentRow::default()],
+        pauses: vec![pause(), bare_pause()],
+        findings: vec![finding(), bare_finding()],
+        metrics: vec![metric()],
+        runs: vec![run()],
+        ledgers: vec![ledger()],
+        own_budgets: vec![own_budget(), bare_own_budget()],
+        pins: vec![pin()],
+        checks: vec![check()],
+    };
+
+    let line = Logged {
+        at: time("00:01.250"),
+        agent: Some("coder".into()),
+        json: r#"{"type":"heartbeat"}"#.into(),
+    };
+
+    Changes {
+        rows,
+        tallies: vec![TimedTally {
+            at: time("00:02"),
+            tally: tally(),
+        }],
+        event_ids: vec![EventIds {
+            agent: "coder".into(),
+            hashes: vec![1, u64::MAX - 1],
+        }],
+        log: vec![line],
+        ..Changes::default()
+    }
+}
+
+/// Returns a time in one hour, from its minutes and seconds.
+fn time(minutes_and_seconds: &str) -> Time {
+    format!("2026-03-01T10:{minutes_and_seconds}Z")
+        .parse()
+        .unwrap()
+}
+
+fn amount(units: f64) -> Amount {
+    Amount::from_f64(units).unwrap()
+}
+
+fn spend(usd: f64) -> Spend {
+    Spend::from([
+        ("usd".into(), amount(usd)),
+        ("tokens".into(), amount(900.0)),
+    ])
+}
+
+fn meta() -> Meta {
+    Meta {
+        last_run: RunId::new(8),
+        last_pause: PauseId::new(2),
+        alive_at: Some(time("01:00.123456789")),
+        closed: true,
+        away: vec![Absence {
+            from: time("01:01"),
+            until: time("01:02.5"),
+        }],
+        reported_until: Some(time("01:03.000250")),
+        config_path: Some("/etc/dogwatch.toml".into()),
+        emissions: vec!["e1".into(), "e2".into()],
+    }
+}
+
+fn agent() -> AgentRow {
+    let watch = Watch {
+        source: "https://example.com/events".into(),
+        protocol: Protocol::AgUi,
+        headers: vec![("Accept".into(), "text/event-stream".into())],
+    };
+
+    AgentRow {
+        name: "coder".into(),
+        origin: Origin::Watch,
+        first_seen: time("02:00"),
+        watch: Some(watch),
+        cursor: Some("41".into()),
+        held: true,
+        last_event_at: Some(time("02:01")),
+        last_tick_at: Some(time("02:02")),
+        not_before: Some(time("02:03")),
+        runs: 3,
+        finished: Some(Finish::MaxRuns),
+        failures: 4,
+        skipped: 5,
+        last_skip: Some("it is not JSON".into()),
+        last_skip_subject: SkipSubject::Pause,
+        notified: Some(Verdict::Spinning),
+        health: health(),
+    }
+}
+
+fn health() -> HealthHistory {
+    let effort = Effort {
+        since: Some(time("03:01")),
+        last: Some(time("03:02")),
+        stretches: 1,
+        steps: 2,
+        runs: 3,
+        spend: spend(0.000_001),
+    };
+    let repeat = Repeat {
+        finding: "f1".into(),
+        before: time("03:04"),
+        at: time("03:05"),
+        count: 6,
+    };
+    let unmoved = Unmoved {
+        action: "fix".into(),
+        count: 7,
+        at: time("03:06"),
+    };
+    let rate_limit = RateLimit {
+        until: Some(time("03:09")),
+        what: "429".into(),
+        in_a_row: 8,
+    };
+    let denied = Denied {
+        tools: vec!["Bash".into()],
+        run_started_at: time("03:10"),
+    };
+
+    HealthHistory {
+        moved_at: Some(time("03:00.250")),
+        effort,
+        report_rounds: 4,
+        report_ticks: 5,
+        tick_began: Some(TickStart {
+            finding: "f0".into(),
+            at: time("03:03"),
+        }),
+        repeated: Some(repeat),
+        unmoved: [("reviewed".into(), unmoved)].into(),
+        handled_at: Some(time("03:07")),
+        failure: Some(failure()),
+        failed_scans: [("scan".into(), Failure::default())].into(),
+        auth: Some("401".into()),
+        rate_limit: Some(rate_limit),
+        denied: Some(denied),
+    }
+}
+
+fn failure() -> Failure {
+    let misplaced = Misplaced {
+        path: "fix.sh".into(),
+        cwd: "/srv".into(),
+        found_in: "/srv/app".into(),
+    };
+
+    Failure {
+        at: time("03:08"),
+        finding: Some("f2".into()),
+        what: "exited with code 3\n\"é\"".into(),
+        misplaced: Some(misplaced),
+    }
+}
+
+pub fn pause() -> PauseRow {
+    let answer = Answer {
+        decision: Decision::Resume,
+        note: Some("fine".into()),
+        option: Some("once".into()),
+        input: Some(json!({"command": "git push -n"})),
+    };
+
+    PauseRow {
+        id: PauseId::new(1),
+        agent: "coder".into(),
+        route: Route::Gate(Gate::CutOff("f1".into())),
+        question: question(),
+        uneditable: true,
+        opened_at: time("04:00"),
+        expires_at: Some(time("04:01")),
+        state: PauseState::Delivered,
+        why: Some("it was sent".into()),
+        answer: Some(answer),
+        answered_by: Some("ada (cli)".into()),
+        closed_at: Some(time("04:02")),
+    }
+}
+
+fn question() -> Question {
+    let tool_call = ToolCall {
+        tool: "Bash".into(),
+        cwd: Some("/srv".into()),
+        action: ToolAction::Run {
+            command: "git push".into(),
+        },
+    };
+
+    Question {
+        resume_token: json!({"z": 1, "a": [true]}),
+        reason: Some("approval".into()),
+        message: Some("Push?".into()),
+        detail: Some("to main".into()),
+        input: Some(json!({"command": "git push"})),
+        options: vec!["once".into(), "always".into()],
+        risky: true,
+        expires_in: Some(amount(1.5)),
+        expires_at: Some(time("04:03")),
+        needs_answer: true,
+        schema: Some(json!({"type": "object"})),
+        tool_call: Some(Box::new(tool_call)),
+    }
+}
+
+fn bare_pause() -> PauseRow {
+    PauseRow {
+        id: PauseId::new(2),
+        agent: "coder".into(),
+        route: Route::Nowhere,
+        question: Question::default(),
+        uneditable: false,
+        opened_at: time("04:04"),
+        expires_at: None,
+        state: PauseState::Answered,
+        why: None,
+        answer: Some(Answer::plain(Decision::Cancel)),
+        answered_by: None,
+        closed_at: None,
+    }
+}
+
+fn finding() -> FindingRow {
+    FindingRow {
+        agent: "coder".into(),
+        id: "f1".into(),
+        scanner: Some("scan".into()),
+        action: "fix".into(),
+        target: Some("a.rs".into()),
+        title: Some("It is slow".into()),
+        priority: amount(-2.5),
+        cost: Some(Cost::ByUnit(spend(0.25))),
+        budget: Some("night".into()),
+        moves: Some("reviewed".into()),
+        extra: Object::from_iter([("line".into(), json!(12))]),
+        unmasked: None,
+        state: FindingState::Parked,
+        attempts: 2,
+        why: Some("it failed twice".into()),
+        queued_at: time("05:00"),
+        place: 3,
+        not_before: Some(time("05:01")),
+        tried_at: Some(time("05:02")),
+        failed_at: Some(time("05:03")),
+        handled_at: Some(time("05:04")),
+    }
+}
+
+fn bare_finding() -> FindingRow {
+    FindingRow {
+        cost: Some(Cost::Bare(amount(6.0))),
+        ..FindingRow::default()
+    }
+}
+
+fn metric() -> MetricRow {
+    MetricRow {
+        agent: "coder".into(),
+        name: "reviewed".into(),
+        value: Some(amount(4.75)),
+        goal: Some(amount(57.0)),
+        better: Better::Down,
+        first_at: Some(time("06:00")),
+        read_at: Some(time("06:01")),
+        changed_at: Some(time("06:02")),
+        origin: MetricOrigin::Inferred,
+    }
+}
+
+fn run() -> RunRow {
+    RunRow {
+        id: RunId::new(8),
+        agent: "coder".into(),
+        finding: Some("f1".into()),
+        pid: Some(4242),
+        started_at: time("07:00"),
+        ended_at: Some(time("07:01")),
+        ok: Some(false),
+        summary: Some("it wrote too much".into()),
+        spend: spend(1.25),
+        reserved: spend(2.0),
+        budgets: vec!["night".into()],
+        exit_code: Some(-1),
+        ended_by: Some(EndedBy::OutputLimit),
+        tail: Some(RunId::new(7)),
+    }
+}
+
+fn ledger() -> LedgerRow {
+    LedgerRow {
+        name: "night".into(),
+        unit: "usd".into(),
+        recent: vec![
+            Charge {
+                at: time("08:00"),
+                amount: amount(0.1),
+            },
+            Charge {
+                at: time("08:01"),
+                amount: amount(2.0),
+            },
+        ],
+        day: amount(2.1),
+        day_ends: time("08:02"),
+        month: amount(30.0),
+        month_ends: time("08:03"),
+    }
+}
+
+fn own_budget() -> OwnBudgetRow {
+    let budget = BudgetUpdate {
+        name: "calls".into(),
+        limit: amount(9.0),
+        used: Some(amount(2.5)),
+        unit: Some("calls".into()),
+        window: Some("hour".into()),
+        resets_at: Some(time("09:00")),
+    };
+
+    OwnBudgetRow {
+        agent: "coder".into(),
+        id: "calls/hour".into(),
+        budget,
+        updated_at: time("09:01"),
+    }
+}
+
+fn bare_own_budget() -> OwnBudgetRow {
+    OwnBudgetRow {
+        id: "unnamed".into(),
+        budget: BudgetUpdate::default(),
+        ..own_budget()
+    }
+}
+
+fn pin() -> PinRow {
+    PinRow {
+        agent: "coder".into(),
+        path: "PROMPT.md".into(),
+        sha256: "ab12".into(),
+        text: "Be careful.".into(),
+    }
+}
+
+fn check() -> CheckRow {
+    CheckRow {
+        name: "disk".into(),
+        ok: Some(false),
+        detail: Some("it is full".into()),
+        checked_at: Some(time("10:00")),
+        failing_since: Some(time("10:01")),
+        heal_fault: Some("no such file".into()),
+    }
+}
+
+pub fn tally() -> Tally {
+    Tally {
+        agent: "coder".into(),
+        kind: TallyKind::Spend,
+        name: "usd".into(),
+        day: "2026-03-01".parse().unwrap(),
+        amount: amount(1.25),
+    }
+}
+
+pub fn tail() -> Vec<TailLine> {
+    let line = TailLine {
+        at: time("11:00"),
+        source: "scan".into(),
+        text: "\u{1b}[31mfailed".into(),
+        dropped: 2,
+    };
+
+    vec![line]
+}
