@@ -4,7 +4,7 @@ mod request;
 mod snapshot;
 mod view;
 
-pub use request::{Count, Delta, Emission, Reply, Report, Request, RunRequest, Seek};
+pub use request::{Count, Delta, Emission, Reply, Report, Request, RunRequest, Seek, UnsentLine};
 pub use snapshot::{
     AgentEntry, BudgetEntry, CheckEntry, FindingEntry, FleetEntry, HostEntry, MetricEntry,
     PauseEntry, RunEntry, SinceProgress, Snapshot, SupervisorEntry, worst_cause,

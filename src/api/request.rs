@@ -89,8 +89,28 @@ pub struct Emission {
     pub id: String,
     pub agent: AgentName,
     pub lines: Vec<String>,
-    /// Lines that could not be sent: why, and how each began.
-    pub skipped: Vec<(String, String)>,
+    pub skipped: Vec<UnsentLine>,
+}
+
+/// A line that `emit` could not send. In JSON it is a pair, as the spool has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[String; 2]", into = "[String; 2]")]
+pub struct UnsentLine {
+    pub why: String,
+    /// How the line began.
+    pub start: String,
+}
+
+impl From<[String; 2]> for UnsentLine {
+    fn from([why, start]: [String; 2]) -> Self {
+        Self { why, start }
+    }
+}
+
+impl From<UnsentLine> for [String; 2] {
+    fn from(line: UnsentLine) -> Self {
+        [line.why, line.start]
+    }
 }
 
 impl RunRequest {

@@ -171,38 +171,6 @@ pub struct BudgetEntry {
     pub next_fits_at: Option<Time>,
 }
 
-impl BudgetEntry {
-    pub fn show(&self, amount: Amount) -> String {
-        words::bare(amount, self.unit.as_deref().unwrap_or_default())
-    }
-
-    pub fn left(&self) -> String {
-        let left = self
-            .headroom
-            .map_or("?".into(), |headroom| self.show(headroom));
-        format!("{left} of {} left", self.show(self.limit))
-    }
-
-    /// What the headroom means for the work ahead.
-    pub fn outlook(&self, calendar: &Calendar, now: Time) -> String {
-        let clock = |at: Time| calendar.clock(at, now);
-        let mut parts = Vec::new();
-        match (self.next_cost, self.buys, self.next_fits_at, self.frees_at) {
-            (Some(cost), ..) if cost > self.limit => {
-                parts.push(format!("next needs {}", self.show(cost)))
-            }
-            (_, Some(0), Some(at), _) => parts.push(format!("next fits {}", clock(at))),
-            (_, Some(buys), ..) => parts.push(format!("buys {buys}")),
-            (.., Some(at)) if self.headroom == Some(Amount::ZERO) => {
-                parts.push(format!("frees {}", clock(at)))
-            }
-            _ => {}
-        }
-        parts.extend(self.runs_out_at.map(|at| format!("out by {}", clock(at))));
-        parts.join(", ")
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MetricEntry {
     pub agent: AgentName,
@@ -221,13 +189,6 @@ pub struct MetricEntry {
 }
 
 impl MetricEntry {
-    pub fn total(&self) -> String {
-        let value = self.value.map_or("?".into(), words::compact);
-        self.goal.map_or(value.clone(), |goal| {
-            format!("{value}/{}", words::compact(goal))
-        })
-    }
-
     pub fn flat_for(&self, now: Time) -> Option<Span> {
         self.changed_at.or(self.first_at).map(|since| now - since)
     }
@@ -246,19 +207,6 @@ pub struct RunEntry {
     pub spend: Spend,
     pub exit_code: Option<i32>,
     pub ended_by: Option<EndedBy>,
-}
-
-impl RunEntry {
-    pub fn standing(&self) -> String {
-        match (self.ended_by, self.ok) {
-            (None, None) => "running".into(),
-            (_, Some(true)) => "ok".into(),
-            (Some(EndedBy::Exit), _) if self.exit_code == Some(75) => "limited".into(),
-            (None | Some(EndedBy::Exit | EndedBy::Linger), Some(false)) => "failed".into(),
-            (Some(EndedBy::Operator), _) => "stopped".into(),
-            (Some(by), _) => by.to_string(),
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

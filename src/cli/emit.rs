@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use super::{Failure, Outcome, Places, output, source};
-use crate::api::{Emission, Reply, Request};
+use crate::api::{Emission, Reply, Request, UnsentLine};
 use crate::link::Client;
 use crate::model::{limits, words};
 use crate::text::Masker;
@@ -77,9 +77,10 @@ fn add(emission: &mut Emission, frame: Frame<'_>) {
             start,
         ),
     };
-    emission
-        .skipped
-        .push((why, words::clip(&String::from_utf8_lossy(start), 4_096)));
+    emission.skipped.push(UnsentLine {
+        why,
+        start: words::clip(&String::from_utf8_lossy(start), 4_096),
+    });
 }
 
 impl Emitter<'_> {

@@ -5,6 +5,7 @@ use super::source::Source;
 use super::{Failure, Outcome, Places};
 use crate::api::{Request, Snapshot};
 use crate::model::{self, Amount, words};
+use crate::present::{LineKind, entries};
 use crate::text::plain;
 
 fn summary(places: &Places) -> Outcome<Snapshot> {
@@ -221,7 +222,7 @@ pub fn budget(places: &Places, json: bool) -> Outcome {
             .as_ref()
             .map_or(it.name.clone(), |agent| format!("{} ({agent})", it.name));
         let left = (
-            it.left(),
+            entries::budget_left(it),
             if it.headroom == Some(Amount::ZERO) || it.buys == Some(0) {
                 YELLOW
             } else {
@@ -229,15 +230,19 @@ pub fn budget(places: &Places, json: bool) -> Outcome {
             },
         );
         let (used, outlook) = (
-            or_dash(it.used.map(|used| it.show(used))),
-            cell(it.outlook(&snapshot.calendar, snapshot.now)),
+            or_dash(it.used.map(|used| entries::budget_amount(it, used))),
+            cell(entries::budget_outlook(
+                it,
+                &snapshot.calendar,
+                snapshot.now,
+            )),
         );
         [
             cell(name),
             or_dash(it.unit.as_ref()),
             or_dash(it.window.as_ref()),
             used,
-            cell(it.show(it.reserved)),
+            cell(entries::budget_amount(it, it.reserved)),
             left,
             outlook,
         ]
@@ -263,7 +268,7 @@ pub fn runs(places: &Places, json: bool) -> Outcome {
             run.ended_at.unwrap_or(snapshot.now) - run.started_at,
         );
         let standing = (
-            run.standing(),
+            entries::run_status(run).to_owned(),
             run.ok.map_or(PLAIN, |ok| if ok { GREEN } else { RED }),
         );
         let said: Vec<&str> = run
@@ -308,11 +313,16 @@ pub fn explain(places: &Places, name: &str) -> Outcome {
     };
     metrics.retain(|metric| metric.agent == name);
     pauses.retain(|pause| pause.agent == name && pause.is_open());
-    let lines = crate::present::explain(agent, &metrics, &pauses, &calendar, now);
+    let lines = crate::present::explain(agent, &metrics, &pauses, &calendar, now).page();
     line(
         &lines
             .iter()
-            .map(|text| paint(text, if text.starts_with('#') { BOLD } else { PLAIN }))
+            .map(|line| match line.kind {
+                LineKind::Title | LineKind::Heading => paint(&line.markdown(), BOLD),
+                LineKind::Blank | LineKind::Text | LineKind::Remedy => {
+                    paint(&line.markdown(), PLAIN)
+                }
+            })
             .collect::<Vec<_>>()
             .join("\n"),
     )

@@ -180,7 +180,14 @@ impl Console {
             Pane::Activity => detail
                 .and_then(|it| it.activity.iter().rev().nth(self.cursor))
                 .map(|entry| entry.text.clone()),
-            Pane::Agents | Pane::Deltas | Pane::Budgets => Some(self.explanation().join("\n")),
+            Pane::Agents | Pane::Deltas | Pane::Budgets => {
+                let page = self.explanation().map(|it| it.page()).unwrap_or_default();
+                let lines: Vec<String> = page
+                    .iter()
+                    .map(crate::present::ExplanationLine::markdown)
+                    .collect();
+                Some(lines.join("\n"))
+            }
         };
         if let Some(text) = text.filter(|text| !text.is_empty()) {
             self.outbox

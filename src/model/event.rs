@@ -194,6 +194,17 @@ impl Tokens {
             .saturating_add(self.output)
     }
 
+    /// Adds each count to its like, stopping at the largest number.
+    pub fn saturating_add(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_add)
+    }
+
+    /// Takes each count from its like, stopping at zero.
+    pub fn saturating_sub(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_sub)
+    }
+
+    // SHIM: for adapters that do not use the two above.
     pub fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
         Self {
             input: join(self.input, other.input),

@@ -1,91 +1,274 @@
 //! One agent's verdict, its evidence, and what has gone in since its last outcome.
+//!
+//! It is read in a terminal, so agent text is stripped of controls and not escaped.
 
-use crate::api::*;
-use crate::model::*;
+use super::entries;
+use crate::api::{AgentEntry, MetricEntry, PauseEntry, SinceProgress};
+use crate::model::{Amount, Calendar, Cause, CauseCode, Time, Verdict, words};
 use crate::text::plain;
 
-/// Read in a terminal, so agent text is stripped of controls and not escaped.
+/// Why an agent has its verdict.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Explanation {
+    /// The agent and its verdict: `tutor is spinning`.
+    pub title: String,
+    pub sections: Vec<Section>,
+}
+
+/// One part of an explanation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    pub topic: Topic,
+    pub lines: Vec<ExplanationLine>,
+}
+
+/// What a section is about, with what its heading needs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Topic {
+    /// What the verdict means, and the open pauses.
+    Verdict,
+    Cause {
+        code: CauseCode,
+        verdict: Option<Verdict>,
+    },
+    /// What has gone in since the last outcome. `since` is a time as the operator's clock shows it.
+    SinceOutcome {
+        since: String,
+    },
+    /// What has gone in since the agent was first seen.
+    NoOutcome {
+        since: String,
+    },
+    Skipped {
+        lines: u64,
+    },
+}
+
+/// One line of an explanation, with no controls and no `#` marks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExplanationLine {
+    pub kind: LineKind,
+    pub text: String,
+}
+
+/// What a line is, for whoever gives it a style.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    Title,
+    Heading,
+    Blank,
+    Text,
+    Remedy,
+}
+
+impl Explanation {
+    /// Returns every line below the title, with a blank line and a heading between sections.
+    pub fn body(&self) -> Vec<ExplanationLine> {
+        let mut lines = Vec::new();
+
+        for section in &self.sections {
+            if let Some(heading) = section.topic.heading() {
+                lines.push(ExplanationLine::blank());
+                lines.push(ExplanationLine::new(LineKind::Heading, &heading));
+            }
+
+            lines.extend_from_slice(&section.lines);
+        }
+
+        lines
+    }
+
+    /// Returns the title, a blank line and the body.
+    pub fn page(&self) -> Vec<ExplanationLine> {
+        let mut lines = vec![
+            ExplanationLine::new(LineKind::Title, &self.title),
+            ExplanationLine::blank(),
+        ];
+        lines.extend(self.body());
+
+        lines
+    }
+}
+
+impl Topic {
+    /// Returns the section's heading. The verdict has none, since it follows the title.
+    fn heading(&self) -> Option<String> {
+        match self {
+            Self::Verdict => None,
+            Self::Cause { code, verdict } => {
+                let weight = verdict.map_or("warning", Verdict::as_str);
+
+                Some(format!("{code} ({weight})"))
+            }
+            Self::SinceOutcome { since } => Some(format!("Since its last outcome, {since}")),
+            Self::NoOutcome { since } => {
+                Some(format!("No outcome since it was first seen, {since}"))
+            }
+            Self::Skipped { lines } => Some(format!("{} skipped", words::count(lines, "line"))),
+        }
+    }
+}
+
+impl ExplanationLine {
+    fn new(kind: LineKind, text: &str) -> Self {
+        Self {
+            kind,
+            text: plain(text).into_owned(),
+        }
+    }
+
+    fn blank() -> Self {
+        Self::new(LineKind::Blank, "")
+    }
+
+    fn text(text: &str) -> Self {
+        Self::new(LineKind::Text, text)
+    }
+
+    /// Returns the line as `dogwatch explain` prints it, with `#` marks on the title and headings.
+    pub fn markdown(&self) -> String {
+        match self.kind {
+            LineKind::Title => format!("# {}", self.text),
+            LineKind::Heading => format!("## {}", self.text),
+            LineKind::Blank | LineKind::Text | LineKind::Remedy => self.text.clone(),
+        }
+    }
+}
+
+/// Explains an agent's verdict. `metrics` and `pauses` are the agent's own, and the pauses are open.
 pub fn explain(
     agent: &AgentEntry,
     metrics: &[MetricEntry],
     pauses: &[PauseEntry],
     calendar: &Calendar,
     now: Time,
-) -> Vec<String> {
-    let mut lines = vec![
-        format!("# {} is {}", agent.name, agent.verdict),
-        String::new(),
-        agent.verdict.meaning().into(),
-    ];
-    lines.extend(
-        (agent.verdict >= Verdict::Idle && !agent.doing.is_empty())
-            .then(|| format!("({})", agent.doing)),
-    );
-    lines.extend(pauses.iter().map(|it| {
-        format!(
-            "- Pause {}, for {}: {}",
-            it.id,
-            words::age(now - it.opened_at),
-            it.headline()
-        )
-    }));
-    for cause in &agent.causes {
-        let weight = cause.verdict.map_or("warning", Verdict::as_str);
-        lines.extend([
-            String::new(),
-            format!("## {} ({weight})", cause.code),
-            cause.evidence.clone(),
-            format!("Remedy: {}", cause.remedy),
-        ]);
+) -> Explanation {
+    let mut sections = vec![verdict_section(agent, pauses, now)];
+    sections.extend(agent.causes.iter().map(cause_section));
+    sections.push(effort_section(agent, metrics, calendar, now));
+
+    if let Some(last_skip) = &agent.last_skip {
+        sections.push(skipped_section(agent.skipped, last_skip));
     }
-    let SinceProgress {
-        since,
-        runs,
-        steps,
-        spend,
-    } = &agent.since_progress;
-    let title = if agent.last_progress_at.is_some() {
-        "Since its last outcome"
+
+    let title = format!("{} is {}", agent.name, agent.verdict);
+
+    Explanation {
+        title: plain(&title).into_owned(),
+        sections,
+    }
+}
+
+fn verdict_section(agent: &AgentEntry, pauses: &[PauseEntry], now: Time) -> Section {
+    let mut lines = vec![ExplanationLine::text(meaning(agent.verdict))];
+
+    let is_at_rest = matches!(agent.verdict, Verdict::Idle | Verdict::Done);
+    if is_at_rest && !agent.doing.is_empty() {
+        lines.push(ExplanationLine::text(&format!("({})", agent.doing)));
+    }
+
+    for pause in pauses {
+        let waited = words::age(now - pause.opened_at);
+        let text = format!("- Pause {}, for {waited}: {}", pause.id, pause.headline());
+        lines.push(ExplanationLine::text(&text));
+    }
+
+    Section {
+        topic: Topic::Verdict,
+        lines,
+    }
+}
+
+fn meaning(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Waiting => "It is waiting for your answer.",
+        Verdict::Held => "An operator has held it.",
+        Verdict::Offline => "It cannot be heard.",
+        Verdict::Blocked => "It cannot go on unaided.",
+        Verdict::Failing => "Something that it tried has failed.",
+        Verdict::Stalled => "Its run is alive, and going nowhere.",
+        Verdict::Spinning => "It looks busy, and nothing comes of it.",
+        Verdict::Throttled => "A budget or rate limit holds it back, and will free.",
+        Verdict::Working => "A metric has lately moved the right way.",
+        Verdict::Active => "It is busy, with no outcome measured yet.",
+        Verdict::Idle => "It has nothing to do.",
+        Verdict::Done => "It has finished.",
+    }
+}
+
+fn cause_section(cause: &Cause) -> Section {
+    let remedy = format!("Remedy: {}", cause.remedy);
+
+    Section {
+        topic: Topic::Cause {
+            code: cause.code.clone(),
+            verdict: cause.verdict,
+        },
+        lines: vec![
+            ExplanationLine::text(&cause.evidence),
+            ExplanationLine::new(LineKind::Remedy, &remedy),
+        ],
+    }
+}
+
+fn effort_section(
+    agent: &AgentEntry,
+    metrics: &[MetricEntry],
+    calendar: &Calendar,
+    now: Time,
+) -> Section {
+    let since = calendar.clock(agent.since_progress.since, now);
+    let topic = if agent.last_progress_at.is_some() {
+        Topic::SinceOutcome { since }
     } else {
-        "No outcome since it was first seen"
+        Topic::NoOutcome { since }
     };
-    let spend = if spend.is_empty() {
-        "no spend reported".into()
-    } else {
-        words::spend(spend)
-    };
-    lines.extend([
-        String::new(),
-        format!("## {title}, {}", calendar.clock(*since, now)),
-        format!(
-            "{}, {}, {}, {spend}.",
-            words::age(now - *since),
-            words::count(runs, "run"),
-            words::count(steps, "step")
-        ),
-    ]);
+
+    let mut lines = vec![effort_line(&agent.since_progress, now)];
     if !agent.measured {
-        lines.push(
-            "dogwatch cannot measure its progress: it has no metric, and no git folder to look at."
-                .into(),
-        );
+        lines.push(ExplanationLine::text(
+            "dogwatch cannot measure its progress: it has no metric, and no git folder to look at.",
+        ));
     }
-    let change = |amount: Option<Amount>| amount.map_or("?".into(), words::signed);
-    lines.extend(metrics.iter().map(|it| {
-        format!(
-            "- {}: {}, {} today, {} this week",
-            it.name,
-            it.total(),
-            change(it.today),
-            change(it.week)
-        )
-    }));
-    if let Some(last) = &agent.last_skip {
-        lines.extend([
-            String::new(),
-            format!("## {} skipped", words::count(agent.skipped, "line")),
-            format!("The last: {last}"),
-        ]);
+    lines.extend(metrics.iter().map(metric_line));
+
+    Section { topic, lines }
+}
+
+fn effort_line(effort: &SinceProgress, now: Time) -> ExplanationLine {
+    let age = words::age(now - effort.since);
+    let runs = words::count(effort.runs, "run");
+    let steps = words::count(effort.steps, "step");
+    let spend = if effort.spend.is_empty() {
+        "no spend reported".to_owned()
+    } else {
+        words::spend(&effort.spend)
+    };
+
+    ExplanationLine::text(&format!("{age}, {runs}, {steps}, {spend}."))
+}
+
+fn metric_line(metric: &MetricEntry) -> ExplanationLine {
+    let name = &metric.name;
+    let total = entries::metric_total(metric);
+    let today = change_or_unknown(metric.today);
+    let week = change_or_unknown(metric.week);
+
+    ExplanationLine::text(&format!(
+        "- {name}: {total}, {today} today, {week} this week"
+    ))
+}
+
+fn change_or_unknown(change: Option<Amount>) -> String {
+    match change {
+        Some(change) => words::signed(change),
+        None => entries::UNKNOWN.to_owned(),
     }
-    lines.iter().map(|line| plain(line).into_owned()).collect()
+}
+
+fn skipped_section(lines: u64, last_skip: &str) -> Section {
+    Section {
+        topic: Topic::Skipped { lines },
+        lines: vec![ExplanationLine::text(&format!("The last: {last_skip}"))],
+    }
 }

@@ -141,7 +141,7 @@ impl Codex {
                     total["cachedInputTokens"].count(),
                     total["outputTokens"].count(),
                 );
-                out.tokens(total.zip(self.counted, u64::saturating_sub));
+                out.tokens(total.saturating_sub(self.counted));
                 self.counted = total;
             }
             "account/rateLimits/updated" => rate_limits(&params["rateLimits"], out),

@@ -21,7 +21,10 @@ pub fn parse(
     masker: &Masker,
 ) -> (Source, Batch) {
     let mut conversation = Conversation::new(Protocol::Native, Setup::default());
-    conversation.out.skipped = skipped;
+    conversation.out.skipped = skipped
+        .into_iter()
+        .map(|line| (line.why, line.start))
+        .collect();
     for line in &lines {
         conversation.event_line(line.as_bytes());
     }
@@ -44,7 +47,10 @@ pub fn spool(state: &Path, emission: Emission, masker: &Masker) -> io::Result<Ve
     let skipped = batch
         .skipped
         .iter()
-        .map(|skip| (skip.why.clone(), String::new()))
+        .map(|skip| crate::api::UnsentLine {
+            why: skip.why.clone(),
+            start: String::new(),
+        })
         .collect();
     let path = state.join(SPOOL).join(format!(
         "{:020}-{id}.json",

@@ -45,10 +45,8 @@ impl Console {
         self.drawn.first_agent = shown.start;
     }
 
-    pub(in crate::console) fn explanation(&self) -> Vec<String> {
-        let Some(detail) = &self.view.detail else {
-            return Vec::new();
-        };
+    pub(in crate::console) fn explanation(&self) -> Option<Explanation> {
+        let detail = self.view.detail.as_ref()?;
         let metrics: Vec<MetricEntry> = detail
             .metrics
             .iter()
@@ -60,23 +58,25 @@ impl Console {
             .cloned()
             .into_iter()
             .collect();
-        crate::present::explain(
+        Some(crate::present::explain(
             &detail.agent,
             &metrics,
             &pauses,
             &self.view.calendar,
             self.view.now,
-        )
+        ))
     }
 
     pub(super) fn draw_explanation(&mut self, area: Rect, buffer: &mut Buffer) {
-        let lines = self.explanation();
+        let explanation = self.explanation();
+        let lines = explanation
+            .as_ref()
+            .map(Explanation::body)
+            .unwrap_or_default();
         let style = self
             .agent()
             .map_or(QUIET, |agent| theme::verdict(agent.verdict).1);
-        let title = lines
-            .first()
-            .map_or("", |title| title.trim_start_matches("# "));
+        let title = explanation.as_ref().map_or("", |it| &it.title);
         let note = if self.view.pauses.total == 0 {
             "no pause is waiting"
         } else {
@@ -89,21 +89,14 @@ impl Console {
             area,
             buffer,
         ));
-        let rows = lines
-            .iter()
-            .skip(2)
-            .flat_map(|line| match line.strip_prefix("## ") {
-                Some(heading) => paragraph(heading, inner.width, STRONG),
-                None => paragraph(
-                    line,
-                    inner.width,
-                    if line.starts_with("Remedy") {
-                        ACCENT
-                    } else {
-                        PLAIN
-                    },
-                ),
-            });
+        let rows = lines.iter().flat_map(|line| {
+            let style = match line.kind {
+                LineKind::Title | LineKind::Heading => STRONG,
+                LineKind::Remedy => ACCENT,
+                LineKind::Blank | LineKind::Text => PLAIN,
+            };
+            paragraph(&line.text, inner.width, style)
+        });
         put_scrolled(buffer, inner, rows, &mut self.scroll);
     }
 }

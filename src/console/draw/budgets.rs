@@ -35,7 +35,7 @@ impl Console {
             .iter()
             .map(|it| {
                 if inner.width >= 56 {
-                    it.left()
+                    entries::budget_left(it)
                 } else {
                     short_left(it)
                 }
@@ -64,7 +64,7 @@ impl Console {
                 .cell(&labels[place], names, PLAIN)
                 .add(&"█".repeat(used), style)
                 .add(&"░".repeat(cells - used), QUIET);
-            let outlook = budget.outlook(&self.view.calendar, self.view.now);
+            let outlook = entries::budget_outlook(budget, &self.view.calendar, self.view.now);
             let row = row.add(" ", PLAIN).cell(&lefts[place], left + 1, PLAIN);
             let outlook = shortened(&outlook, usize::from(inner.width).saturating_sub(row.width));
             row.add(outlook, if style == GOOD { QUIET } else { style })
@@ -145,7 +145,9 @@ fn short_left(budget: &BudgetEntry) -> String {
         "{} left",
         budget
             .headroom
-            .map_or("?".into(), |headroom| budget.show(headroom))
+            .map_or("?".into(), |headroom| entries::budget_amount(
+                budget, headroom
+            ))
     )
 }
 

@@ -40,7 +40,7 @@ impl Console {
         .max(4);
         let totals = metrics
             .iter()
-            .map(|series| series.metric.total().len())
+            .map(|series| entries::metric_total(&series.metric).len())
             .max()
             .unwrap_or(0)
             .max(5);
@@ -94,10 +94,11 @@ impl Console {
                         style(metric.week),
                     );
                     let (remark, tone) = self.remark(metric);
-                    let row =
-                        row.join(sparkline)
-                            .add(" ", PLAIN)
-                            .number(&metric.total(), totals, PLAIN);
+                    let row = row.join(sparkline).add(" ", PLAIN).number(
+                        &entries::metric_total(metric),
+                        totals,
+                        PLAIN,
+                    );
                     if row.width + text::width(&remark) <= inner.width.into() {
                         row.add(&remark, tone)
                     } else {
@@ -164,7 +165,7 @@ impl Console {
         };
         let facts = format!(
             "{}{goal}. {changed}\nThis week: {}. Cost per outcome: {cost}.\n",
-            metric.total(),
+            entries::metric_total(metric),
             change(metric.week)
         );
         let facts = paragraph(&facts, inner.width, PLAIN);

@@ -20,6 +20,7 @@ use self::parts::*;
 use super::keys::Action;
 use super::theme::{self, *};
 use super::*;
+use crate::present::{Explanation, LineKind, entries};
 use crate::text;
 
 /// Below this, one pane fills the screen.

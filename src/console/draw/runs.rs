@@ -44,8 +44,12 @@ impl Console {
             .cell(&format!("run {}", run.id), 9, QUIET)
             .cell(&self.clock(run.started_at), 9, QUIET)
             .number(&took, 3, QUIET);
-        row.cell(&run.standing(), 8.max(run.standing().len()), style)
-            .rest(&said.join(" · "), width, PLAIN)
+        row.cell(
+            entries::run_status(run),
+            8.max(entries::run_status(run).len()),
+            style,
+        )
+        .rest(&said.join(" · "), width, PLAIN)
     }
 
     pub(super) fn draw_run(&self, area: Rect, buffer: &mut Buffer) {

@@ -44,7 +44,10 @@ fn headroom_says_what_it_buys_and_when_the_next_fits() {
     sim.pass(minutes(20));
     let [hour, day] = sim.snapshot().budgets.try_into().unwrap();
     assert_eq!(
-        (hour.left(), hour.outlook(&Calendar::default(), sim.now)),
+        (
+            crate::present::entries::budget_left(&hour),
+            crate::present::entries::budget_outlook(&hour, &Calendar::default(), sim.now)
+        ),
         ("2 of 8 left".into(), "next fits 01:00".into())
     );
     assert_eq!((day.buys, day.runs_out_at.is_some()), (Some(3), true));

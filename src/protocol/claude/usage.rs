@@ -33,7 +33,7 @@ fn model_tokens(models: &Value) -> Option<Tokens> {
         cached: usage["cacheReadInputTokens"].count(),
         output: usage["outputTokens"].count(),
     });
-    each.reduce(|sum, next| sum.zip(next, u64::saturating_add))
+    each.reduce(|sum, next| sum.saturating_add(next))
 }
 
 fn model_dollars(models: &Value) -> Option<Amount> {
@@ -53,10 +53,9 @@ impl Usage {
             .filter(|_| !id.is_null())
             .copied()
             .unwrap_or_default();
-        let fresh = api_tokens(usage).zip(counted, u64::saturating_sub);
-        self.replies
-            .insert(id, counted.zip(fresh, u64::saturating_add));
-        self.this_turn = self.this_turn.zip(fresh, u64::saturating_add);
+        let fresh = api_tokens(usage).saturating_sub(counted);
+        self.replies.insert(id, counted.saturating_add(fresh));
+        self.this_turn = self.this_turn.saturating_add(fresh);
         out.tokens(fresh);
     }
 
@@ -72,7 +71,7 @@ impl Usage {
         let (turn_dollars, turn_tokens) = match last {
             Some((_, spent, used)) => (
                 dollars.map(|it| it - spent),
-                tokens.map(|it| it.zip(used, u64::saturating_sub)),
+                tokens.map(|it| it.saturating_sub(used)),
             ),
             None => (
                 model_dollars(this_turn).or(dollars),
@@ -80,7 +79,7 @@ impl Usage {
             ),
         };
         let turn_tokens = turn_tokens.unwrap_or_else(|| api_tokens(&result["usage"]));
-        out.tokens(turn_tokens.zip(std::mem::take(&mut self.this_turn), u64::saturating_sub));
+        out.tokens(turn_tokens.saturating_sub(std::mem::take(&mut self.this_turn)));
         if let Some(amount) = turn_dollars {
             out.dollars(amount);
         }

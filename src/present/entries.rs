@@ -1,0 +1,118 @@
+//! The words for budgets, metrics and runs, which the commands, the console and the report share.
+
+use crate::api::{BudgetEntry, MetricEntry, RunEntry};
+use crate::model::{Amount, Calendar, EndedBy, Time, words};
+
+/// Stands for a figure that is not known, since unknown is never zero.
+pub const UNKNOWN: &str = "?";
+
+/// The exit code by which a run says that it met a rate limit: `EX_TEMPFAIL`.
+const TRY_LATER: i32 = 75;
+
+/// Returns an amount of a budget's unit, for a place where the unit is already on show.
+pub fn budget_amount(budget: &BudgetEntry, amount: Amount) -> String {
+    let unit = budget.unit.as_deref().unwrap_or_default();
+
+    words::bare(amount, unit)
+}
+
+/// Returns a budget's headroom beside its limit: `2 of 8 left`.
+pub fn budget_left(budget: &BudgetEntry) -> String {
+    let left = match budget.headroom {
+        Some(headroom) => budget_amount(budget, headroom),
+        None => UNKNOWN.to_owned(),
+    };
+    let limit = budget_amount(budget, budget.limit);
+
+    format!("{left} of {limit} left")
+}
+
+/// Returns what a budget's headroom means for the work ahead: `buys 3, out by 14:00`.
+pub fn budget_outlook(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> String {
+    budget_outlook_clauses(budget, calendar, now).join(", ")
+}
+
+/// Returns the clauses of [`budget_outlook`], the most important first, for a place that may fit only some.
+pub fn budget_outlook_clauses(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Vec<String> {
+    let mut clauses = Vec::new();
+
+    if let Some(clause) = next_work_clause(budget, calendar, now) {
+        clauses.push(clause);
+    }
+
+    if let Some(at) = budget.runs_out_at {
+        clauses.push(format!("out by {}", calendar.clock(at, now)));
+    }
+
+    clauses
+}
+
+/// Says whether the next action or run fits the budget, and if not, when it will.
+fn next_work_clause(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Option<String> {
+    if let Some(cost) = budget.next_cost
+        && cost > budget.limit
+    {
+        return Some(format!("next needs {}", budget_amount(budget, cost)));
+    }
+
+    if budget.buys == Some(0)
+        && let Some(at) = budget.next_fits_at
+    {
+        return Some(format!("next fits {}", calendar.clock(at, now)));
+    }
+
+    if let Some(buys) = budget.buys {
+        return Some(format!("buys {buys}"));
+    }
+
+    if budget.headroom == Some(Amount::ZERO)
+        && let Some(at) = budget.frees_at
+    {
+        return Some(format!("frees {}", calendar.clock(at, now)));
+    }
+
+    None
+}
+
+/// Returns a metric's value, over its goal if it has one: `1/57`.
+pub fn metric_total(metric: &MetricEntry) -> String {
+    value_over_goal(metric.value, metric.goal)
+}
+
+/// Returns a value, over its goal if there is one.
+pub fn value_over_goal(value: Option<Amount>, goal: Option<Amount>) -> String {
+    let value = match value {
+        Some(value) => words::compact(value),
+        None => UNKNOWN.to_owned(),
+    };
+
+    match goal {
+        Some(goal) => format!("{value}/{}", words::compact(goal)),
+        None => value,
+    }
+}
+
+/// Returns one word for how a run is going, or how it ended.
+pub fn run_status(run: &RunEntry) -> &'static str {
+    if run.ok == Some(true) {
+        return "ok";
+    }
+
+    let has_failed = run.ok == Some(false);
+    let Some(ended_by) = run.ended_by else {
+        return if has_failed { "failed" } else { "running" };
+    };
+
+    match ended_by {
+        EndedBy::Exit if run.exit_code == Some(TRY_LATER) => "limited",
+        EndedBy::Exit | EndedBy::Linger if has_failed => "failed",
+        EndedBy::Operator => "stopped",
+        EndedBy::Exit
+        | EndedBy::Linger
+        | EndedBy::Timeout
+        | EndedBy::OutputLimit
+        | EndedBy::Budget
+        | EndedBy::Crash
+        | EndedBy::SpawnError => ended_by.as_str(),
+    }
+}
