@@ -5,30 +5,41 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{
-    AgentName, Amount, Cause, Decision, EndedBy, FindingId, FindingState, PauseState, RunId, Spend,
-    Time, Verdict, named,
-};
+use super::aliases::Time;
+use super::amount::{Amount, Spend};
+use super::answer::Decision;
+use super::cause::Cause;
+use super::ids::{AgentName, FindingId, RunId};
+use super::named::named;
+use super::states::{EndedBy, FindingState, PauseState};
+use super::verdict::Verdict;
 
 /// Event types that begin with this are refused from live sources.
 pub const FACT_PREFIX: &str = "dogwatch.";
 
+/// Something that the supervisor did or saw. Its JSON is public, and stored logs hold it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type")]
 pub enum Fact {
+    /// The supervisor started.
     #[serde(rename = "dogwatch.started")]
     Started { version: String },
+
+    /// The supervisor was shut down.
     #[serde(rename = "dogwatch.stopped")]
     Stopped,
+
     /// From `since` until now, the supervisor was down or the machine asleep.
     #[serde(rename = "dogwatch.away")]
     Away { since: Time },
+
     #[serde(rename = "dogwatch.run_started")]
     RunStarted {
         run: RunId,
         finding: Option<FindingId>,
         reserved: Spend,
     },
+
     #[serde(rename = "dogwatch.run_ended")]
     RunEnded {
         run: RunId,
@@ -40,6 +51,7 @@ pub enum Fact {
         /// Whether it counts against the agent: a stop or a rate limit does not.
         failed: bool,
     },
+
     /// A pause changed state.
     #[serde(rename = "dogwatch.pause")]
     Pause {
@@ -55,20 +67,29 @@ pub enum Fact {
         input: Option<Value>,
         by: Option<String>,
     },
+
+    /// A schedule caught up once, for ticks that it had missed.
     #[serde(rename = "dogwatch.tick")]
     Tick { missed: u64 },
+
+    /// The queue chose a finding to work on.
     #[serde(rename = "dogwatch.picked")]
     Picked { finding: FindingId, action: String },
+
+    /// The budgets had room for a run.
     #[serde(rename = "dogwatch.admitted")]
     Admitted {
         finding: Option<FindingId>,
         cost: Spend,
     },
+
+    /// A run or a scan was turned away: by a budget, by its gate or by the operator.
     #[serde(rename = "dogwatch.refused")]
     Refused {
         finding: Option<FindingId>,
         why: String,
     },
+
     /// The queue moved a finding.
     #[serde(rename = "dogwatch.finding")]
     Finding {
@@ -78,36 +99,51 @@ pub enum Fact {
         why: Option<String>,
         not_before: Option<Time>,
     },
+
+    /// An agent's repository changed.
     #[serde(rename = "dogwatch.changed")]
     Changed {
         run: Option<RunId>,
         commits: u64,
         files: Vec<String>,
     },
+
     /// Spend that the agent did not report: a reservation, or priced tokens.
     #[serde(rename = "dogwatch.charged")]
     Charged { amount: Amount, unit: String },
+
+    /// An operator did something to an agent.
     #[serde(rename = "dogwatch.operator")]
     Operator {
         did: OperatorAction,
         text: Option<String>,
         by: String,
     },
+
+    /// A subscription was lost, or, without an `error`, made.
     #[serde(rename = "dogwatch.connection")]
     Connection { error: Option<String> },
+
+    /// A health check passed or failed.
     #[serde(rename = "dogwatch.check")]
     Check {
         name: String,
         ok: bool,
         detail: String,
     },
+
+    /// A line from an agent could not be used.
     #[serde(rename = "dogwatch.skipped")]
     Skipped { why: String },
+
+    /// The judgement on an agent changed.
     #[serde(rename = "dogwatch.verdict")]
     Verdict {
         verdict: Verdict,
         causes: Vec<Cause>,
     },
+
+    /// Anything else that is worth a line, for people only.
     #[serde(rename = "dogwatch.note")]
     Note { text: String },
 }

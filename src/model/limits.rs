@@ -1,26 +1,39 @@
-//! The fixed bounds. docs/limits.md states each one and what happens beyond it.
+//! The fixed bounds. docs/limits.md states each one, and what happens beyond it.
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+const GIB: u64 = 1 << 30;
 
 pub const AGENTS: usize = 2_000;
 pub const METRICS_PER_AGENT: usize = 200;
 pub const FINDINGS_PER_AGENT: usize = 20_000;
+/// Budgets that one agent keeps itself.
 pub const BUDGETS_PER_AGENT: usize = 50;
+/// Units in which one agent reports spend.
 pub const UNITS_PER_AGENT: usize = 20;
+
 pub const OPEN_PAUSES_PER_AGENT: usize = 250;
 pub const OPEN_PAUSES: usize = 2_000;
+/// Bytes of everything that one pause shows.
+pub const PAUSE: usize = MIB;
+/// Bytes of all open pauses together.
+pub const OPEN_PAUSE_BYTES: usize = 64 * MIB;
+
 /// Bytes of a name or id.
 pub const NAME: usize = 512;
 /// Bytes of a finding's target, or of a resume token.
-pub const ADDRESS: usize = 4_096;
-/// Bytes of everything that one pause shows.
-pub const PAUSE: usize = 1 << 20;
-/// Bytes of all open pauses together.
-pub const OPEN_PAUSE_BYTES: usize = 64 << 20;
+pub const ADDRESS: usize = 4 * KIB;
+
+/// Event ids that are remembered for each agent, so that an event that is sent again counts once.
 pub const EVENT_IDS: usize = 10_000;
 /// Closed pauses and ended runs that the snapshot lists.
 pub const HISTORY: usize = 100;
 /// Days of deltas that the console charts.
 pub const CHART_DAYS: usize = 30;
-pub const DEFAULT_MAX_FRAME: usize = 16 << 20;
-pub const DEFAULT_MAX_TAIL: usize = 256 << 10;
-/// Past this, the oldest events are pruned whatever the retention.
-pub const STORE_BYTES: u64 = 4 << 30;
+
+/// Bytes of one line or message, unless `max_frame` is set.
+pub const DEFAULT_MAX_FRAME: usize = 16 * MIB;
+/// Bytes of stderr that a tail keeps, unless `max_tail` is set.
+pub const DEFAULT_MAX_TAIL: usize = 256 * KIB;
+/// Bytes of the store. Past this, the oldest events are pruned whatever the retention.
+pub const STORE_BYTES: u64 = 4 * GIB;

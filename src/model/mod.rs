@@ -1,48 +1,68 @@
 //! The vocabulary that every other module speaks: ids, amounts, events and rows.
 
+mod aliases;
 mod amount;
+mod answer;
 mod calendar;
 mod cause;
+mod cause_code;
+mod clip;
 mod event;
 mod fact;
 mod ids;
 pub mod lenient;
 pub mod limits;
 mod named;
+mod number;
 mod observation;
 mod operation;
 mod problem;
 mod protocol;
+mod remedy;
 mod rows;
 mod skip;
+mod states;
 mod tail_line;
 mod tool_call;
 mod verdict;
+mod visitor;
 mod warning;
 pub mod words;
 mod zone;
 
+pub use aliases::{Environment, Object, Span, Time};
 pub use amount::{Amount, Spend, totals};
+pub use answer::{Answer, Decision};
 pub use calendar::{Calendar, Period};
-pub use cause::{Cause, CauseCode, Diagnosis, Remedy};
-pub use event::*;
-pub use fact::*;
+pub use cause::{Cause, Diagnosis};
+pub use cause_code::CauseCode;
+pub use event::{
+    Better, Body, BudgetUpdate, Cost, Event, Fault, FindingText, FindingUpdate, Outcome, Question,
+    Reading, Spent, Step, Tokens, token_text,
+};
+pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId};
 pub(crate) use named::named;
-pub use observation::*;
+pub use observation::{
+    ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, PathKind, PinnedFile, ProbeResult,
+    TreeSample, TreeSight,
+};
 pub use operation::{Operation, Verb};
 pub use problem::Problem;
 pub use protocol::Protocol;
-pub use rows::*;
+pub use remedy::Remedy;
+pub use rows::{
+    Absence, AgentRow, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure, FindingRow,
+    Finish, Gate, HealthHistory, LedgerRow, Meta, MetricOrigin, MetricRow, Misplaced, Origin,
+    OwnBudgetRow, PauseRow, PinRow, REPORT, RateLimit, Repeat, Route, Rows, RunRow, Saved, Tally,
+    TallyKind, TickStart, TimedTally, Unmoved, Watch,
+};
 pub use skip::{Skip, SkipSubject};
+pub use states::{EndedBy, FindingState, PauseState};
 pub use tail_line::TailLine;
 #[allow(unused_imports)] // SHIM
 pub use tool_call::{ToolAction, ToolCall};
-pub use verdict::*;
+pub use verdict::Verdict;
+pub use visitor::{MASK, TextVisitor};
 pub use warning::WarningTopic;
 pub use zone::Zone;
-
-pub type Time = chrono::DateTime<chrono::Utc>;
-pub type Span = chrono::TimeDelta;
-pub type Object = serde_json::Map<String, serde_json::Value>;
-pub type Environment = std::collections::BTreeMap<String, String>;

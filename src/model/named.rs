@@ -1,19 +1,33 @@
 //! Enums whose variants have names.
 
-/// Declares an enum whose variants have one spelling each, in JSON, in the store and on screen.
+/// Declares an enum whose variants have one spelling each, in JSON and on screen.
+///
+/// The enum gets `ALL`, `as_str`, `Display` and `FromStr`, and sorts in the order of its variants.
 macro_rules! named {
-    ($(#[$meta:meta])* $name:ident { $($(#[$each:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
+    (
+        $(#[$meta:meta])*
+        $name:ident {
+            $($(#[$variant_meta:meta])* $variant:ident = $text:literal),+ $(,)?
+        }
+    ) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum $name {
-            $($(#[$each])* #[serde(rename = $text)] $variant),+
+            $(
+                $(#[$variant_meta])*
+                #[serde(rename = $text)]
+                $variant,
+            )+
         }
 
         impl $name {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 
             pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $text),+ }
+                match self {
+                    $(Self::$variant => $text,)+
+                }
             }
         }
 
@@ -27,13 +41,18 @@ macro_rules! named {
             type Err = $crate::model::Problem;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                Self::ALL.iter().copied().find(|each| each.as_str() == text).ok_or_else(|| {
-                    let choices = [$($text),+].join(", ");
+                for variant in Self::ALL {
+                    if variant.as_str() == text {
+                        return Ok(*variant);
+                    }
+                }
 
-                    $crate::model::Problem::new(format!("`{text}` is not one of {choices}"))
-                })
+                let choices = [$($text),+].join(", ");
+
+                Err(Self::Err::new(format!("`{text}` is not one of {choices}")))
             }
         }
     };
 }
+
 pub(crate) use named;

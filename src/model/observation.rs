@@ -1,6 +1,39 @@
 //! What probes see. They only observe; the engine judges.
 
-use super::{Amount, Problem, named};
+use super::amount::Amount;
+use super::named::named;
+use super::problem::Problem;
+
+/// One look at an agent's files.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ProbeResult {
+    pub flaws: Vec<Flaw>,
+    pub pins: Vec<PinnedFile>,
+    pub readings: Vec<MetricProbe>,
+    /// `None` outside a repository.
+    pub git: Option<GitChange>,
+}
+
+/// Something that the config needs, and the machine lacks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Flaw {
+    /// A path that is not there.
+    Missing {
+        owner: ConfigPart,
+        kind: PathKind,
+        path: String,
+        /// Another folder of the config that has it.
+        found_in: Option<String>,
+        /// How to install it, for a program that we know.
+        install: Option<String>,
+    },
+    /// A credential that cannot work. This carries its name, and never its value.
+    Credential {
+        owner: ConfigPart,
+        name: String,
+        fault: CredentialFault,
+    },
+}
 
 /// The part of the config that a flaw is in.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +47,7 @@ pub enum ConfigPart {
 }
 
 named! {
+    /// What a missing path was meant to be.
     PathKind {
         Folder = "folder",
         Program = "program",
@@ -24,39 +58,20 @@ named! {
 }
 
 named! {
-    CredentialFault { Unset = "is not set", Empty = "is empty", StandIn = "is a placeholder" }
+    /// What is wrong with a credential. Each spelling follows the credential's name in a sentence.
+    CredentialFault {
+        Unset = "is not set",
+        Empty = "is empty",
+        StandIn = "is a placeholder",
+    }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Flaw {
-    Missing {
-        owner: ConfigPart,
-        kind: PathKind,
-        path: String,
-        /// Another folder of the config that has it.
-        found_in: Option<String>,
-        install: Option<String>,
-    },
-    /// It carries the credential's name, never its value.
-    Credential {
-        owner: ConfigPart,
-        name: String,
-        fault: CredentialFault,
-    },
-}
-
+/// A pinned file as it was read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PinnedFile {
     pub path: String,
     pub sha256: String,
     pub text: String,
-}
-
-/// What changed in a repository since the last look.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct GitChange {
-    pub commits: u64,
-    pub files: Vec<String>,
 }
 
 /// A metric as it was read from its file.
@@ -66,14 +81,11 @@ pub struct MetricProbe {
     pub value: Result<Amount, Problem>,
 }
 
-/// One look at an agent's files.
+/// What has changed in a repository since the last look.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ProbeResult {
-    pub flaws: Vec<Flaw>,
-    pub pins: Vec<PinnedFile>,
-    pub readings: Vec<MetricProbe>,
-    /// None outside a repository.
-    pub git: Option<GitChange>,
+pub struct GitChange {
+    pub commits: u64,
+    pub files: Vec<String>,
 }
 
 /// One look at a quiet process tree.
@@ -81,8 +93,9 @@ pub struct ProbeResult {
 pub struct TreeSample {
     /// A process that reads our stdin pipe while the rest of the tree only waits.
     pub stdin_reader: Option<String>,
+    /// A process that waits to write to a full pipe.
     pub blocked_writer: Option<String>,
-    /// Changes with any I/O, CPU time or new process in the tree.
+    /// A number that changes with any I/O, CPU time or new process in the tree.
     pub activity: u64,
 }
 

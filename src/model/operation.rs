@@ -2,16 +2,25 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentName, Answer, FindingId};
+use super::answer::Answer;
+use super::ids::{AgentName, FindingId};
 
 /// What an operator can do to pauses and agents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Operation {
-    Answer { pause: String, answer: Answer },
-    Agent { agent: AgentName, verb: Verb },
+    Answer {
+        /// The pause, as the operator named it.
+        pause: String,
+        answer: Answer,
+    },
+    Agent {
+        agent: AgentName,
+        verb: Verb,
+    },
 }
 
+/// What an operator can do to one agent. Each is the command of the same name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verb {

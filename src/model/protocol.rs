@@ -1,6 +1,6 @@
 //! The agent protocols, and what each can do.
 
-use super::named;
+use super::named::named;
 
 named! {
     #[derive(Default, schemars::JsonSchema)]

@@ -1,6 +1,6 @@
 //! Lines that could not be used.
 
-use super::named;
+use super::named::named;
 
 /// A line that could not be used.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,12 @@ pub struct Skip {
 }
 
 named! {
-    /// What a skipped line was meant to be. A pause that was skipped leaves its agent waiting.
+    /// What a skipped line was meant to be.
     #[derive(Default)]
-    SkipSubject { Pause = "pause", #[default] Other = "other" }
+    SkipSubject {
+        /// A pause that was skipped leaves its agent waiting.
+        Pause = "pause",
+        #[default]
+        Other = "other",
+    }
 }

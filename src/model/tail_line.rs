@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Time;
+use super::aliases::Time;
 
+/// One line of a tail.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TailLine {
     pub at: Time,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::TextVisitor;
+use super::visitor::TextVisitor;
 
 /// The call that a pause asks leave for. Its input, where the operator may edit it, is the pause's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,9 +1,9 @@
-//! The judgement on an agent, and its causes.
+//! The judgement on an agent.
 
-use super::named;
+use super::named::named;
 
 named! {
-    /// In order of precedence: the first that applies is the agent's.
+    /// How an agent is doing. They are in order of precedence: the first that applies is the agent's.
     #[derive(Default)]
     Verdict {
         Waiting = "waiting",
@@ -23,10 +23,21 @@ named! {
 }
 
 impl Verdict {
+    /// Returns whether something is wrong with the agent.
     pub fn is_fault(self) -> bool {
-        (Self::Offline..=Self::Spinning).contains(&self)
+        match self {
+            Self::Offline | Self::Blocked | Self::Failing | Self::Stalled | Self::Spinning => true,
+            Self::Waiting
+            | Self::Held
+            | Self::Throttled
+            | Self::Working
+            | Self::Active
+            | Self::Idle
+            | Self::Done => false,
+        }
     }
 
+    /// Returns whether the operator has something to answer or to mend.
     pub fn needs_attention(self) -> bool {
         self == Self::Waiting || self.is_fault()
     }

@@ -1,6 +1,6 @@
 //! Trouble that belongs to no one agent.
 
-use super::named;
+use super::named::named;
 
 named! {
     /// What a warning is about. A topic has one warning at a time, and warnings are shown in this order.

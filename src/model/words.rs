@@ -1,137 +1,246 @@
 //! Quantities, times and changes as a person reads them.
 
-use super::{Amount, Span, Spend};
+use std::fmt::Display;
+use std::time::Duration;
 
-/// The largest unit alone, rounded down: `45s`, `12m`, `3h`, `5d`.
+use super::aliases::Span;
+use super::amount::{Amount, Spend};
+pub use super::clip::clip;
+
+const USD: &str = "usd";
+const CENT: Amount = Amount::from_millionths(10_000);
+/// Below ten cents, a fraction of a cent is worth showing.
+const SMALL_DOLLARS: Amount = Amount::from_millionths(100_000);
+
+/// Ages are given in hours up to this, since `1d` could mean anything up to 47 hours.
+const AGE_IN_DAYS_FROM: Span = Span::days(2);
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+
+/// [`line()`] looks at this many times the bytes that it keeps. That allows for runs of spaces, and bounds its
+/// work on a huge text.
+const LINE_LOOKAHEAD: usize = 4;
+
+/// A word less like a candidate than this, by Jaro-Winkler, is no slip for it.
+const LEAST_LIKENESS: f64 = 0.7;
+
+/// After this, a diff is finished coarsely.
+const DIFF_TIME_LIMIT: Duration = Duration::from_millis(200);
+
+/// Returns a span in its largest unit alone, rounded down: `45s`, `12m`, `3h`, `5d`.
 pub fn age(span: Span) -> String {
-    match span.num_seconds().max(0) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3_600 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3_600),
-        seconds => format!("{}d", seconds / 86_400),
+    let span = span.max(Span::zero());
+
+    if span < Span::minutes(1) {
+        format!("{}s", span.num_seconds())
+    } else if span < Span::hours(1) {
+        format!("{}m", span.num_minutes())
+    } else if span < AGE_IN_DAYS_FROM {
+        format!("{}h", span.num_hours())
+    } else {
+        format!("{}d", span.num_days())
     }
 }
 
-/// A setting as it would be written in the config.
+/// Returns a span as it would be written in the config.
 pub fn setting(span: Span) -> String {
-    humantime::format_duration(span.to_std().unwrap_or_default()).to_string()
+    let duration = span.to_std().unwrap_or_default();
+
+    humantime::format_duration(duration).to_string()
 }
 
-/// Dollars to the cent, or finer while they are small. Other units in words.
+/// Returns an amount with its unit: `$1.50`, `12 calls`.
 pub fn quantity(amount: Amount, unit: &str) -> String {
-    match unit {
-        "usd" => dollars(amount),
-        _ => format!("{} {unit}", compact(amount)),
+    if unit == USD {
+        dollars(amount)
+    } else {
+        format!("{} {unit}", compact(amount))
     }
 }
 
-/// As [`quantity`], where the unit is already on show.
+/// Returns an amount as [`quantity`] does, for a place where the unit is already on show: `$1.50`, `12`.
 pub fn bare(amount: Amount, unit: &str) -> String {
-    if unit == "usd" {
+    if unit == USD {
         dollars(amount)
     } else {
         compact(amount)
     }
 }
 
+/// Returns dollars to the cent, or finer while they are small.
 fn dollars(amount: Amount) -> String {
-    let small = amount.millionths().unsigned_abs() < 100_000 && amount.millionths() % 10_000 != 0;
-    format!("${:.*}", if small { 4 } else { 2 }, amount.to_f64())
+    let is_small = -SMALL_DOLLARS < amount && amount < SMALL_DOLLARS;
+    let is_whole_cents = amount.millionths() % CENT.millionths() == 0;
+
+    if is_small && !is_whole_cents {
+        format!("${:.4}", amount.to_f64())
+    } else {
+        format!("${:.2}", amount.to_f64())
+    }
 }
 
-/// Exact up to five digits, then `123k` and `4.5M`.
+/// Returns a number in few digits: exactly below 1, to two decimals up to five digits, then `123k` and `4.5M`.
 pub fn compact(amount: Amount) -> String {
     let value = amount.to_f64();
+
     match value.abs() {
         ..1.0 => amount.to_string(),
-        ..1e5 => Amount::from_f64((value * 100.0).round() / 100.0)
-            .unwrap_or(amount)
-            .to_string(),
+        ..1e5 => to_two_decimals(amount).to_string(),
         ..1e6 => format!("{:.0}k", value / 1e3),
         ..1e9 => format!("{:.1}M", value / 1e6),
         _ => format!("{:.1}G", value / 1e9),
     }
 }
 
+fn to_two_decimals(amount: Amount) -> Amount {
+    let hundredths = (amount.to_f64() * 100.0).round();
+
+    Amount::from_f64(hundredths / 100.0).unwrap_or(amount)
+}
+
+/// Returns a change with its sign: `+3`, `0`, `-1.5`.
 pub fn signed(amount: Amount) -> String {
-    format!(
-        "{}{}",
-        if amount.is_positive() { "+" } else { "" },
-        compact(amount)
-    )
+    let plus = if amount.is_positive() { "+" } else { "" };
+
+    format!("{plus}{}", compact(amount))
 }
 
-/// Every unit, dollars first.
+/// Returns the spend in every unit, dollars first: `$1.50, 12 calls`.
 pub fn spend(spend: &Spend) -> String {
-    let mut parts: Vec<_> = spend.iter().collect();
-    parts.sort_by_key(|(unit, _)| *unit != "usd");
-    parts
-        .iter()
-        .map(|(unit, amount)| quantity(**amount, unit))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
+    let mut parts = Vec::new();
 
-pub fn count<N: std::fmt::Display>(number: N, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
-
-pub fn size(bytes: u64) -> String {
-    let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
-    let unit = units
-        .into_iter()
-        .find(|(unit, _)| bytes >= *unit && bytes.is_multiple_of(*unit));
-    unit.map_or_else(
-        || count(bytes, "byte"),
-        |(unit, name)| format!("{}{name}", bytes / unit),
-    )
-}
-
-/// At most `bytes` of the text, with an ellipsis where more followed.
-pub fn clip(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes {
-        text.to_owned()
-    } else {
-        format!("{}…", &text[..text.floor_char_boundary(bytes)])
+    if let Some(amount) = spend.get(USD) {
+        parts.push(dollars(*amount));
     }
+
+    for (unit, amount) in spend {
+        if unit != USD {
+            parts.push(quantity(*amount, unit));
+        }
+    }
+
+    parts.join(", ")
 }
 
+/// Returns a number and its noun, in the plural unless the number is 1: `2 runs`.
+pub fn count<N: Display>(number: N, noun: &str) -> String {
+    let number = number.to_string();
+    let plural = if number == "1" { "" } else { "s" };
+
+    format!("{number} {noun}{plural}")
+}
+
+/// Returns a size in the largest unit that gives it exactly: `16MiB`, `1000 bytes`.
+pub fn size(bytes: u64) -> String {
+    for (unit, name) in [(GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")] {
+        if bytes >= unit && bytes.is_multiple_of(unit) {
+            return format!("{}{name}", bytes / unit);
+        }
+    }
+
+    count(bytes, "byte")
+}
+
+/// Returns bytes as lower-case hexadecimal.
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// The text on one line, clipped.
+/// Returns the text on one line, clipped to `bytes`.
 pub fn line(text: &str, bytes: usize) -> String {
-    clip(
-        &clip(text.trim_start(), bytes * 4)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" "),
-        bytes,
-    )
+    let start = clip(text.trim_start(), bytes * LINE_LOOKAHEAD);
+    let words: Vec<&str> = start.split_whitespace().collect();
+
+    clip(&words.join(" "), bytes)
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// Returns the candidate that `word` is most likely a slip for. Of two that are as likely, it is the later.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness =
-        |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
-    let scored = candidates
-        .into_iter()
-        .map(|candidate| (likeness(candidate), candidate));
-    scored
-        .filter(|(score, _)| *score > 0.7)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+    let word = word.to_lowercase();
+    let mut nearest = None;
+    let mut best_likeness = 0.0;
+
+    for candidate in candidates {
+        let likeness = strsim::jaro_winkler(&word, &candidate.to_lowercase());
+        if likeness > LEAST_LIKENESS && likeness >= best_likeness {
+            nearest = Some(candidate);
+            best_likeness = likeness;
+        }
+    }
+
+    nearest
 }
 
-/// A unified diff. The time limit only makes a huge one coarser.
+/// Returns a unified diff. The time limit only makes a huge one coarser.
 pub fn diff(path: &str, old: &str, new: &str) -> String {
     let diff = similar::TextDiff::configure()
-        .timeout(std::time::Duration::from_millis(200))
+        .timeout(DIFF_TIME_LIMIT)
         .diff_lines(old, new);
+
     diff.unified_diff()
         .missing_newline_hint(false)
         .header(path, path)
         .to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn amount(value: f64) -> Amount {
+        Amount::from_f64(value).unwrap()
+    }
+
+    #[test]
+    fn an_age_is_rounded_down_to_its_largest_unit() {
+        assert_eq!(age(Span::seconds(-5)), "0s");
+        assert_eq!(age(Span::milliseconds(59_999)), "59s");
+        assert_eq!(age(Span::seconds(3_599)), "59m");
+        assert_eq!(age(Span::hours(47)), "47h");
+        assert_eq!(age(Span::hours(48)), "2d");
+    }
+
+    #[test]
+    fn small_dollars_show_fractions_of_a_cent() {
+        assert_eq!(dollars(amount(0.0123)), "$0.0123");
+        assert_eq!(dollars(amount(0.05)), "$0.05");
+        assert_eq!(dollars(amount(0.1234)), "$0.12");
+    }
+
+    #[test]
+    fn a_large_number_is_shortened() {
+        assert_eq!(compact(amount(0.123456)), "0.123456");
+        assert_eq!(compact(amount(99_999.126)), "99999.13");
+        assert_eq!(compact(amount(123_456.0)), "123k");
+        assert_eq!(compact(amount(-4_500_000.0)), "-4.5M");
+        assert_eq!(compact(amount(2e9)), "2.0G");
+    }
+
+    #[test]
+    fn spend_names_dollars_first() {
+        let units = Spend::from([("calls".into(), amount(2.0)), ("usd".into(), amount(1.5))]);
+
+        assert_eq!(spend(&units), "$1.50, 2 calls");
+    }
+
+    #[test]
+    fn a_size_is_never_rounded() {
+        assert_eq!(size(16 * MIB), "16MiB");
+        assert_eq!(size(MIB + KIB), "1025KiB");
+        assert_eq!(size(1_500), "1500 bytes");
+        assert_eq!(size(0), "0 bytes");
+    }
+
+    #[test]
+    fn a_line_has_single_spaces() {
+        assert_eq!(line("\n  one\n\ttwo  three", 7), "one two…");
+    }
+
+    #[test]
+    fn only_a_near_word_is_suggested() {
+        assert_eq!(nearest("Tuter", ["coder", "tutor"]), Some("tutor"));
+        assert_eq!(nearest("night", ["coder", "tutor"]), None);
+    }
 }

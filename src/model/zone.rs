@@ -1,5 +1,6 @@
-//! A time zone for chrono, on jiff's compact copy of the zone database. The usual chrono-tz tables would take 3 MB
-//! in each of our processes.
+//! A time zone for chrono, on jiff's compact copy of the zone database.
+//!
+//! The usual chrono-tz tables would take 3 MB in each of our processes.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,61 +14,77 @@ use jiff::Timestamp;
 use jiff::tz::{self, AmbiguousOffset};
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::problem::Problem;
 
 static UTC: tz::TimeZone = tz::TimeZone::UTC;
 
+/// The zones in use, by lower-case name. Each is loaded once and kept, so that a [`Zone`] can be `Copy`.
+static LOADED: Mutex<BTreeMap<String, Zone>> = Mutex::new(BTreeMap::new());
+
+/// A time zone. In JSON it is its IANA name.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Zone(&'static tz::TimeZone);
+pub struct Zone {
+    rules: &'static tz::TimeZone,
+}
 
+/// A zone's distance from UTC at some moment.
 #[derive(Clone, Copy, Debug)]
-pub struct ZoneOffset(Zone, FixedOffset);
+pub struct ZoneOffset {
+    zone: Zone,
+    offset: FixedOffset,
+}
 
 impl Zone {
+    /// Returns the name of every zone in the database.
     pub fn names() -> Vec<String> {
         tz::db().available().map(|name| name.to_string()).collect()
     }
 
-    fn with(self, offset: tz::Offset) -> ZoneOffset {
-        ZoneOffset(
-            self,
-            FixedOffset::east_opt(offset.seconds()).unwrap_or(Utc.fix()),
-        )
+    /// Turns jiff's offset into chrono's.
+    fn offset(self, offset: tz::Offset) -> ZoneOffset {
+        ZoneOffset {
+            zone: self,
+            offset: FixedOffset::east_opt(offset.seconds()).unwrap_or(Utc.fix()),
+        }
     }
 }
 
+/// Turns chrono's time, read as UTC, into jiff's.
 fn timestamp(at: &NaiveDateTime) -> Timestamp {
     Timestamp::from_second(at.and_utc().timestamp()).unwrap_or(Timestamp::MAX)
 }
 
 impl Default for Zone {
     fn default() -> Self {
-        Self(&UTC)
+        Self { rules: &UTC }
     }
 }
 
 impl FromStr for Zone {
     type Err = Problem;
 
-    /// Each zone is loaded once and kept, so that a `Zone` can be `Copy`.
     fn from_str(name: &str) -> Result<Self, Problem> {
-        static LOADED: Mutex<BTreeMap<String, Zone>> = Mutex::new(BTreeMap::new());
         if name == "UTC" {
             return Ok(Self::default());
         }
-        let zone = tz::TimeZone::get(name)
-            .map_err(|_| Problem::new(format!("there is no time zone `{name}`")))?;
+
+        let Ok(rules) = tz::TimeZone::get(name) else {
+            return Err(Problem::new(format!("there is no time zone `{name}`")));
+        };
+
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(*loaded
-            .entry(name.to_lowercase())
-            .or_insert_with(|| Self(Box::leak(Box::new(zone)))))
+        let zone = loaded.entry(name.to_lowercase()).or_insert_with(|| Self {
+            rules: Box::leak(Box::new(rules)),
+        });
+
+        Ok(*zone)
     }
 }
 
 impl fmt::Display for Zone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.iana_name().unwrap_or("UTC"))
+        f.write_str(self.rules.iana_name().unwrap_or("UTC"))
     }
 }
 
@@ -87,7 +104,7 @@ impl TryFrom<String> for Zone {
 
 impl Offset for ZoneOffset {
     fn fix(&self) -> FixedOffset {
-        self.1
+        self.offset
     }
 }
 
@@ -95,25 +112,23 @@ impl TimeZone for Zone {
     type Offset = ZoneOffset;
 
     fn from_offset(offset: &ZoneOffset) -> Self {
-        offset.0
+        offset.zone
     }
 
     fn offset_from_local_datetime(&self, local: &NaiveDateTime) -> MappedLocalTime<ZoneOffset> {
-        match self
-            .0
-            .to_ambiguous_timestamp(UTC.to_datetime(timestamp(local)))
-            .offset()
-        {
-            AmbiguousOffset::Unambiguous { offset } => MappedLocalTime::Single(self.with(offset)),
+        let on_the_clock = UTC.to_datetime(timestamp(local));
+
+        match self.rules.to_ambiguous_timestamp(on_the_clock).offset() {
+            AmbiguousOffset::Unambiguous { offset } => MappedLocalTime::Single(self.offset(offset)),
             AmbiguousOffset::Fold { before, after } => {
-                MappedLocalTime::Ambiguous(self.with(before), self.with(after))
+                MappedLocalTime::Ambiguous(self.offset(before), self.offset(after))
             }
             AmbiguousOffset::Gap { .. } => MappedLocalTime::None,
         }
     }
 
     fn offset_from_utc_datetime(&self, utc: &NaiveDateTime) -> ZoneOffset {
-        self.with(self.0.to_offset(timestamp(utc)))
+        self.offset(self.rules.to_offset(timestamp(utc)))
     }
 
     fn offset_from_local_date(&self, local: &NaiveDate) -> MappedLocalTime<ZoneOffset> {

@@ -1,0 +1,79 @@
+//! The types of event.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::finding::FindingUpdate;
+use super::outcome::{Fault, Outcome};
+use super::question::Question;
+use super::reading::Reading;
+use super::spend::{BudgetUpdate, Spent};
+use super::step::Step;
+use crate::model::fact::Fact;
+use crate::model::visitor::TextVisitor;
+
+/// What an event says. Only `protocol` reads one from JSON, since people's JSON needs leniency.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Body {
+    /// The agent waits for an answer.
+    Pause(Box<Question>),
+    /// The agent waits no longer.
+    PauseClosed {
+        resume_token: Value,
+    },
+    StepStarted(Step),
+    /// A step has ended.
+    Step(Step),
+    Message {
+        text: String,
+    },
+    Metric(Reading),
+    Finding(Box<FindingUpdate>),
+    Spend(Spent),
+    Budget(BudgetUpdate),
+    Stderr {
+        text: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        source: Option<String>,
+    },
+    /// The model refused a request, and the agent is trying again.
+    ModelError {
+        text: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        fault: Option<Fault>,
+    },
+    Result(Box<Outcome>),
+    Heartbeat,
+    /// A line of the supervisor's own.
+    #[serde(untagged)]
+    Fact(Box<Fact>),
+    /// A type that means nothing to us.
+    #[serde(untagged)]
+    Other {
+        #[serde(rename = "type")]
+        kind: String,
+    },
+}
+
+impl Body {
+    /// Visits everything that could hold a secret.
+    pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
+        match self {
+            Self::Pause(question) => question.visit(visitor),
+            Self::StepStarted(step) | Self::Step(step) => step.visit(visitor),
+            Self::Message { text } | Self::ModelError { text, .. } => visitor.text(text),
+            Self::Metric(reading) => visitor.name(&mut reading.name),
+            Self::Finding(finding) => finding.visit(visitor),
+            Self::Spend(spent) => visitor.text(&mut spent.unit),
+            Self::Budget(budget) => budget.visit(visitor),
+            Self::Stderr { text, source } => {
+                visitor.text(text);
+                visitor.optional_text(source);
+            }
+            Self::Result(outcome) => outcome.visit(visitor),
+            Self::Other { kind } => visitor.text(kind),
+            Self::PauseClosed { .. } | Self::Heartbeat | Self::Fact(_) => {}
+        }
+    }
+}

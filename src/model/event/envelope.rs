@@ -1,0 +1,126 @@
+//! An event: its body, and the fields that every type may have.
+
+use chrono::SecondsFormat;
+use serde::Serialize;
+
+use super::body::Body;
+use super::finding::FindingText;
+use crate::model::aliases::{Object, Time};
+use crate::model::fact::Fact;
+use crate::model::visitor::TextVisitor;
+
+/// Most lines of the log fit in this, so that writing one takes one allocation.
+const USUAL_LINE_BYTES: usize = 256;
+
+/// One thing that an agent said.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The agent that it names, for a source that carries several.
+    pub agent: Option<String>,
+    /// When it happened, by the agent's clock.
+    pub ts: Option<Time>,
+    /// An event that comes again with the same id counts once.
+    pub event_id: Option<String>,
+    pub body: Body,
+    /// Fields that mean nothing to us, kept for the log.
+    pub extra: Object,
+    /// The text of a scanner's finding that holds a secret, as it was before masking.
+    pub unmasked: Option<Box<FindingText>>,
+}
+
+/// The fields of a line of the log, in their order.
+#[derive(Serialize)]
+struct LogLine<'a> {
+    ts: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event_id: Option<&'a str>,
+    #[serde(flatten)]
+    body: &'a Body,
+    #[serde(flatten)]
+    extra: &'a Object,
+}
+
+impl Event {
+    /// Returns the event as one line of the log, under this agent and time in place of its own.
+    pub fn to_json(&self, agent: Option<&str>, ts: Time) -> String {
+        let line = LogLine {
+            ts: ts.to_rfc3339_opts(SecondsFormat::AutoSi, true),
+            agent,
+            event_id: self.event_id.as_deref(),
+            body: &self.body,
+            extra: &self.extra,
+        };
+
+        // Neither step can fail: every key is a string, and serde_json writes UTF-8.
+        let mut json = Vec::with_capacity(USUAL_LINE_BYTES);
+        if serde_json::to_writer(&mut json, &line).is_err() {
+            return String::new();
+        }
+
+        String::from_utf8(json).unwrap_or_default()
+    }
+
+    /// Visits everything that could hold a secret.
+    pub fn visit(&mut self, visitor: &dyn TextVisitor) {
+        visitor.optional_text(&mut self.agent);
+
+        if let Some(id) = &mut self.event_id {
+            visitor.name(id);
+        }
+
+        visitor.object(&mut self.extra);
+        self.body.visit(visitor);
+    }
+
+    /// Masks a scanner's event, and keeps what a finding's action will need.
+    pub fn mask_scanned(&mut self, masker: &dyn TextVisitor) {
+        let original = self.finding_text();
+
+        self.visit(masker);
+        self.unmasked = None;
+
+        let Some(original) = original else {
+            return;
+        };
+
+        // A finding that the scanner itself printed with a mask would otherwise seem to have lost its secret.
+        let has_changed = self.finding_text().as_ref() != Some(&original);
+        if has_changed || FindingText::holds_mask(&original.id, original.target.as_deref()) {
+            self.unmasked = Some(Box::new(original));
+        }
+    }
+
+    fn finding_text(&self) -> Option<FindingText> {
+        let Body::Finding(finding) = &self.body else {
+            return None;
+        };
+
+        Some(FindingText {
+            id: finding.id.clone(),
+            target: finding.target.clone(),
+            title: finding.title.clone(),
+            extra: self.extra.clone(),
+        })
+    }
+}
+
+impl From<Body> for Event {
+    fn from(body: Body) -> Self {
+        Self {
+            agent: None,
+            ts: None,
+            event_id: None,
+            body,
+            extra: Object::new(),
+            unmasked: None,
+        }
+    }
+}
+
+impl From<Fact> for Event {
+    fn from(fact: Fact) -> Self {
+        Self::from(Body::Fact(Box::new(fact)))
+    }
+}

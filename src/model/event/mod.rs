@@ -1,0 +1,22 @@
+//! What agents say, in the native vocabulary that every adapter translates into.
+//!
+//! The JSON of these types is the log's, which docs/events.md describes. An optional field is left out of it
+//! while it is empty.
+
+mod body;
+mod envelope;
+mod finding;
+mod outcome;
+mod question;
+mod reading;
+mod spend;
+mod step;
+
+pub use body::Body;
+pub use envelope::Event;
+pub use finding::{Cost, FindingText, FindingUpdate};
+pub use outcome::{Fault, Outcome};
+pub use question::{Question, token_text};
+pub use reading::{Better, Reading};
+pub use spend::{BudgetUpdate, Spent, Tokens};
+pub use step::Step;

@@ -1,0 +1,53 @@
+//! The `result` event.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::aliases::Time;
+use crate::model::amount::Amount;
+use crate::model::named::named;
+use crate::model::visitor::TextVisitor;
+
+/// How a run or a turn came out, in the agent's own account.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub output: Value,
+    /// Seconds to wait before trying again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    /// When the limit that stopped it is lifted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resets_at: Option<Time>,
+    /// Tools that were refused without the operator being asked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub denied: Vec<String>,
+}
+
+impl Outcome {
+    /// Visits everything that could hold a secret.
+    pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
+        visitor.optional_text(&mut self.summary);
+        visitor.value(&mut self.output);
+
+        for tool in &mut self.denied {
+            visitor.text(tool);
+        }
+    }
+}
+
+named! {
+    /// Why a turn did not succeed, where the protocol says.
+    Fault {
+        Auth = "auth",
+        RateLimit = "rate_limit",
+        Budget = "budget",
+        Interrupted = "interrupted",
+    }
+}

@@ -1,0 +1,78 @@
+//! The `pause` event.
+
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::aliases::Time;
+use crate::model::amount::Amount;
+use crate::model::lenient;
+use crate::model::tool_call::ToolCall;
+use crate::model::visitor::TextVisitor;
+
+/// What a pause asks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Question {
+    /// The agent's own name for the pause, which goes back with the answer.
+    pub resume_token: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// What the operator may edit before resuming.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub risky: bool,
+    /// Seconds until the agent gives up waiting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_in: Option<Amount>,
+    /// The agent's own deadline, where it gives a time and not a span.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
+    /// A bare resume would say nothing: it takes an option, a note or edited input.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub needs_answer: bool,
+    /// A JSON Schema that the input must fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Value>,
+    /// The call that it asks leave for. The log leaves it out.
+    #[serde(skip)]
+    pub tool_call: Option<Box<ToolCall>>,
+}
+
+impl Question {
+    /// Visits everything that could hold a secret. A resume token is an address, and is left alone.
+    pub fn visit(&mut self, visitor: &dyn TextVisitor) {
+        visitor.optional_text(&mut self.reason);
+        visitor.optional_text(&mut self.message);
+        visitor.optional_text(&mut self.detail);
+
+        for option in &mut self.options {
+            visitor.name(option);
+        }
+
+        if let Some(input) = &mut self.input {
+            visitor.value(input);
+        }
+
+        if let Some(schema) = &mut self.schema {
+            visitor.value(schema);
+        }
+
+        if let Some(call) = &mut self.tool_call {
+            call.visit(visitor);
+        }
+    }
+}
+
+/// Returns a resume token as it looks in a sentence.
+pub fn token_text(token: &Value) -> String {
+    lenient::prose(token)
+}

@@ -1,0 +1,34 @@
+//! Reads a number from JSON, where it may be written as text.
+
+use serde_json::Value;
+
+use super::clip::clip;
+use super::problem::Problem;
+
+/// Enough of a value to recognise it in a message.
+const QUOTED_BYTES: usize = 60;
+
+/// Reads a finite number, bare or in a string.
+pub fn number(value: &Value) -> Result<f64, Problem> {
+    let number = match value.as_str() {
+        Some(text) if text.contains(',') => {
+            let fault = "has a comma, which could mean decimals or thousands";
+
+            return Err(bad_value(value, fault));
+        }
+        Some(text) => text.trim().parse().ok(),
+        None => value.as_f64(),
+    };
+
+    match number {
+        Some(number) if number.is_finite() => Ok(number),
+        Some(_) | None => Err(bad_value(value, "is not a number")),
+    }
+}
+
+/// Quotes `value`, and says what is wrong with it.
+pub fn bad_value(value: &Value, fault: &str) -> Problem {
+    let quoted = clip(&value.to_string(), QUOTED_BYTES);
+
+    Problem::new(format!("{quoted} {fault}"))
+}

@@ -1,0 +1,85 @@
+//! What is stored of an agent.
+
+use serde::{Deserialize, Serialize};
+
+use super::health::HealthHistory;
+use crate::model::aliases::Time;
+use crate::model::ids::AgentName;
+use crate::model::named::named;
+use crate::model::protocol::Protocol;
+use crate::model::skip::SkipSubject;
+use crate::model::verdict::Verdict;
+
+/// What an agent keeps from one supervisor to the next.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AgentRow {
+    pub name: AgentName,
+    pub origin: Origin,
+    pub first_seen: Time,
+    pub watch: Option<Watch>,
+    /// Where its subscription left off: a file position, or the last event id.
+    pub cursor: Option<String>,
+    pub held: bool,
+    pub last_event_at: Option<Time>,
+    pub last_tick_at: Option<Time>,
+    /// It starts no run before this.
+    pub not_before: Option<Time>,
+    /// Runs since its loop was started, for `max_runs`.
+    pub runs: u32,
+    /// Why it starts no more runs until it is told to.
+    pub finished: Option<Finish>,
+    /// Runs that have failed in a row.
+    pub failures: u32,
+    /// Lines that could not be used.
+    pub skipped: u64,
+    pub last_skip: Option<String>,
+    #[serde(default)]
+    pub last_skip_subject: SkipSubject,
+    /// The verdict of which `[notify]` last told.
+    pub notified: Option<Verdict>,
+    pub health: HealthHistory,
+}
+
+named! {
+    /// How an agent came to be listed.
+    #[derive(Default)]
+    Origin {
+        Config = "config",
+        /// By `dogwatch run`.
+        Run = "run",
+        /// By `dogwatch watch`.
+        Watch = "watch",
+        /// An event or a question named it.
+        #[default]
+        Seen = "seen",
+    }
+}
+
+named! {
+    /// Why an agent starts no more runs.
+    Finish {
+        /// Its run has ended, and nothing restarts it.
+        Ran = "ran",
+        /// Its `until` was met.
+        Until = "until",
+        MaxRuns = "max_runs",
+        /// An operator stopped it.
+        Stopped = "stopped",
+    }
+}
+
+/// A subscription made by `watch`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    pub source: String,
+    pub protocol: Protocol,
+    /// Each header's name and value.
+    pub headers: Vec<(String, String)>,
+}
+
+/// The hashes of some of an agent's event ids, oldest first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EventIds {
+    pub agent: AgentName,
+    pub hashes: Vec<u64>,
+}

@@ -1,0 +1,40 @@
+//! What is stored of budgets.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+use crate::model::amount::Amount;
+use crate::model::event::BudgetUpdate;
+use crate::model::ids::AgentName;
+
+/// What has been charged to a configured budget.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LedgerRow {
+    pub name: String,
+    pub unit: String,
+    /// The charges of the last hour, oldest first.
+    pub recent: Vec<Charge>,
+    /// The total for the day that lasts until `day_ends`.
+    pub day: Amount,
+    pub day_ends: Time,
+    /// The total for the month that lasts until `month_ends`.
+    pub month: Amount,
+    pub month_ends: Time,
+}
+
+/// An amount that was charged to a budget.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Charge {
+    pub at: Time,
+    pub amount: Amount,
+}
+
+/// A budget that an agent keeps itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnBudgetRow {
+    pub agent: AgentName,
+    /// Its name and window.
+    pub id: String,
+    pub budget: BudgetUpdate,
+    pub updated_at: Time,
+}

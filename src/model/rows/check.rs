@@ -1,0 +1,18 @@
+//! What is stored of a health check.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+
+/// The latest result of a health check.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CheckRow {
+    pub name: String,
+    /// `None` until it has run.
+    pub ok: Option<bool>,
+    pub detail: Option<String>,
+    pub checked_at: Option<Time>,
+    pub failing_since: Option<Time>,
+    /// What went wrong with its `heal`.
+    pub heal_fault: Option<String>,
+}

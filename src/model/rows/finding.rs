@@ -1,0 +1,67 @@
+//! What is stored of a finding.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::{Object, Time};
+use crate::model::amount::Amount;
+use crate::model::event::{Cost, FindingText};
+use crate::model::ids::{AgentName, FindingId};
+use crate::model::states::FindingState;
+
+/// The action of a finding that names none.
+pub const REPORT: &str = "report";
+
+/// One item of an agent's queue.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FindingRow {
+    pub agent: AgentName,
+    pub id: FindingId,
+    /// The scanner that found it. Without one, the agent works its own queue.
+    pub scanner: Option<String>,
+    pub action: String,
+    pub target: Option<String>,
+    pub title: Option<String>,
+    pub priority: Amount,
+    pub cost: Option<Cost>,
+    /// The budget that its cost is held against.
+    pub budget: Option<String>,
+    /// The metric that its success should move.
+    pub moves: Option<String>,
+    /// The scanner's other fields, for `DOGWATCH_FINDING`.
+    pub extra: Object,
+    /// Its text with its secrets, which is never stored.
+    #[serde(skip)]
+    pub unmasked: Option<Box<FindingText>>,
+    pub state: FindingState,
+    pub attempts: u32,
+    /// Why it is in that state, where the state alone does not say.
+    pub why: Option<String>,
+    pub queued_at: Time,
+    /// Its place in the scan that queued it, which breaks ties of age.
+    pub place: u32,
+    /// It is not tried before this.
+    pub not_before: Option<Time>,
+    pub tried_at: Option<Time>,
+    pub failed_at: Option<Time>,
+    pub handled_at: Option<Time>,
+}
+
+impl FindingRow {
+    /// Returns whether it asks for work, and is not only a report.
+    pub fn is_actionable(&self) -> bool {
+        self.action != REPORT
+    }
+
+    /// Returns its id, target, title and other fields, as its action is to get them.
+    pub fn text(&self) -> (&str, &Option<String>, &Option<String>, &Object) {
+        match &self.unmasked {
+            Some(text) => (&text.id, &text.target, &text.title, &text.extra),
+            None => (&self.id, &self.target, &self.title, &self.extra),
+        }
+    }
+
+    /// Returns whether its action needs a secret that only its scanner can give back.
+    pub fn lacks_its_secret(&self) -> bool {
+        self.unmasked.is_none() && FindingText::holds_mask(&self.id, self.target.as_deref())
+    }
+}

@@ -1,0 +1,110 @@
+//! What the verdict rules remember of an agent's past.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+use crate::model::amount::Spend;
+use crate::model::ids::FindingId;
+
+/// The evidence on which an agent is judged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HealthHistory {
+    /// When a metric last moved the right way.
+    pub moved_at: Option<Time>,
+    pub effort: Effort,
+    /// Reports, or rounds of scans that brought only reports, since there was work to do.
+    pub report_rounds: u32,
+    /// Ticks of a watched queue that brought only reports.
+    pub report_ticks: u32,
+    /// How the last of those ticks began.
+    pub tick_began: Option<TickStart>,
+    pub repeated: Option<Repeat>,
+    /// For each metric, the successes in a row that left it where it was.
+    pub unmoved: BTreeMap<String, Unmoved>,
+    /// When a finding was last handled.
+    pub handled_at: Option<Time>,
+    pub failure: Option<Failure>,
+    /// The failure of each scanner whose last scan failed.
+    pub failed_scans: BTreeMap<String, Failure>,
+    /// What the model said when it refused the agent's credentials.
+    pub auth: Option<String>,
+    pub rate_limit: Option<RateLimit>,
+    pub denied: Option<Denied>,
+}
+
+/// The finding that began a watched queue's tick, and when.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TickStart {
+    pub finding: FindingId,
+    pub at: Time,
+}
+
+/// What an agent has put in since its last outcome.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Effort {
+    /// When the present stretch of work began.
+    pub since: Option<Time>,
+    /// When it last worked.
+    pub last: Option<Time>,
+    /// Stretches begun after a rest, with no outcome since.
+    pub stretches: u32,
+    pub steps: u64,
+    pub runs: u64,
+    pub spend: Spend,
+}
+
+/// A finding that was reported at `before`, and again at `at`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeat {
+    pub finding: FindingId,
+    pub before: Time,
+    pub at: Time,
+    /// How many such repeats there have been.
+    pub count: u64,
+}
+
+/// Successes of an action, in a row, that left its metric where it was.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unmoved {
+    pub action: String,
+    pub count: u32,
+    pub at: Time,
+}
+
+/// A run or a scan that failed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub at: Time,
+    pub finding: Option<FindingId>,
+    /// How it ended, with its last lines of stderr.
+    pub what: String,
+    pub misplaced: Option<Misplaced>,
+}
+
+/// A relative path that a run could not find, and the folder that has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Misplaced {
+    pub path: String,
+    pub cwd: String,
+    pub found_in: String,
+}
+
+/// The latest rate limit that the agent met.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RateLimit {
+    /// `None` once the model has replied again.
+    pub until: Option<Time>,
+    pub what: String,
+    pub in_a_row: u32,
+}
+
+/// Tools that a run was refused without the operator being asked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Denied {
+    pub tools: Vec<String>,
+    pub run_started_at: Time,
+}

@@ -1,0 +1,32 @@
+//! What is stored of the supervisor itself.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+use crate::model::ids::{PauseId, RunId};
+
+/// Facts about the supervisor as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Meta {
+    /// The latest ids that were given out.
+    pub last_run: RunId,
+    pub last_pause: PauseId,
+    /// When a supervisor was last known to be running.
+    pub alive_at: Option<Time>,
+    /// The last supervisor was shut down, and did not crash.
+    pub closed: bool,
+    /// Recent stretches in which the supervisor was down or asleep.
+    pub away: Vec<Absence>,
+    /// The end of the period that the last daily report covered.
+    pub reported_until: Option<Time>,
+    pub config_path: Option<String>,
+    /// The ids of the latest emissions.
+    pub emissions: Vec<String>,
+}
+
+/// A stretch in which the supervisor was down or asleep.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Absence {
+    pub from: Time,
+    pub until: Time,
+}

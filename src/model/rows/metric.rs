@@ -1,0 +1,49 @@
+//! What is stored of a metric.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+use crate::model::amount::Amount;
+use crate::model::event::Better;
+use crate::model::ids::AgentName;
+
+/// A number by which an agent's progress is judged.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MetricRow {
+    pub agent: AgentName,
+    pub name: String,
+    /// `None` until it has been read.
+    pub value: Option<Amount>,
+    pub goal: Option<Amount>,
+    pub better: Better,
+    /// When it was first read.
+    pub first_at: Option<Time>,
+    /// When it was last read.
+    pub read_at: Option<Time>,
+    pub changed_at: Option<Time>,
+    pub origin: MetricOrigin,
+}
+
+/// How a metric came to be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MetricOrigin {
+    /// The agent's events brought it.
+    #[default]
+    Reported,
+    /// It is counted from git, because the agent declares no metric.
+    Inferred,
+    /// It is in the config, and goes when it leaves it.
+    Declared,
+}
+
+impl MetricRow {
+    /// Returns whether it has reached its goal, or `None` if it has no goal.
+    pub fn goal_met(&self) -> Option<bool> {
+        let goal = self.goal?;
+        let Some(value) = self.value else {
+            return Some(false);
+        };
+
+        Some(self.better.gain(value - goal) >= Amount::ZERO)
+    }
+}

@@ -1,0 +1,29 @@
+//! What is stored, as plain data. Only `store` knows how a row is laid out on disk.
+
+mod agent;
+mod budget;
+mod changes;
+mod check;
+mod finding;
+mod health;
+mod meta;
+mod metric;
+mod pause;
+mod pin;
+mod run;
+mod tally;
+
+pub use agent::{AgentRow, EventIds, Finish, Origin, Watch};
+pub use budget::{Charge, LedgerRow, OwnBudgetRow};
+pub use changes::{Changes, Rows, Saved};
+pub use check::CheckRow;
+pub use finding::{FindingRow, REPORT};
+pub use health::{
+    Denied, Effort, Failure, HealthHistory, Misplaced, RateLimit, Repeat, TickStart, Unmoved,
+};
+pub use meta::{Absence, Meta};
+pub use metric::{MetricOrigin, MetricRow};
+pub use pause::{Gate, PauseRow, Route};
+pub use pin::PinRow;
+pub use run::RunRow;
+pub use tally::{Tally, TallyKind, TimedTally};

@@ -1,0 +1,32 @@
+//! What is stored of a run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+use crate::model::amount::Spend;
+use crate::model::ids::{AgentName, FindingId, RunId};
+use crate::model::states::EndedBy;
+
+/// A run, under way or ended.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunRow {
+    pub id: RunId,
+    pub agent: AgentName,
+    /// The finding whose action it is.
+    pub finding: Option<FindingId>,
+    pub pid: Option<u32>,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    /// Whether it succeeded, once that is known.
+    pub ok: Option<bool>,
+    pub summary: Option<String>,
+    pub spend: Spend,
+    /// What was set aside for it before it started.
+    pub reserved: Spend,
+    /// The budgets that it is charged to.
+    pub budgets: Vec<String>,
+    pub exit_code: Option<i32>,
+    pub ended_by: Option<EndedBy>,
+    /// The run under which its stderr is kept: the first of its process. `None` for a run that we only watch.
+    pub tail: Option<RunId>,
+}

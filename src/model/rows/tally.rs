@@ -1,0 +1,43 @@
+//! The daily totals from which deltas and reports are made.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::model::aliases::Time;
+use crate::model::amount::Amount;
+use crate::model::ids::AgentName;
+use crate::model::named::named;
+
+/// An amount added to a day's total.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub agent: AgentName,
+    pub kind: TallyKind,
+    /// The metric, unit or action that is counted.
+    pub name: String,
+    pub day: NaiveDate,
+    pub amount: Amount,
+}
+
+named! {
+    /// What a tally counts.
+    TallyKind {
+        /// A metric's change.
+        Metric = "metric",
+        /// Spend in a unit.
+        Spend = "spend",
+        /// Actions that succeeded.
+        Done = "done",
+        /// Actions that failed.
+        Failed = "failed",
+        /// Findings that were only reported.
+        Reported = "reported",
+    }
+}
+
+/// A tally, and when it was counted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TimedTally {
+    pub at: Time,
+    pub tally: Tally,
+}
