@@ -13,6 +13,7 @@ use crate::api::Request;
 use crate::config::Config;
 use crate::link::Client;
 use crate::model::WarningTopic;
+use crate::os::LogError;
 use crate::supervisor::{self, Options, Started};
 use crate::{fleet, os, prometheus};
 
@@ -44,7 +45,7 @@ pub fn up(places: &Places, foreground: bool) -> Outcome {
         };
         let started = start(places, config, Role::Up)?.ok_or_else(taken)?;
         output::warn(&format!("supervising from {}", places.state.display()));
-        started.serve();
+        serve(started);
         return Ok(());
     }
     let mut client = ensure(places, Role::Up)?;
@@ -125,6 +126,7 @@ pub fn ensure(places: &Places, role: Role) -> Outcome<Client> {
     let deadline = Instant::now() + PATIENCE;
     loop {
         if let Some(client) = source::connect(places)? {
+            start_log(places)?;
             return Ok(client);
         }
         if Instant::now() > deadline {
@@ -148,11 +150,7 @@ pub fn spawn(places: &Places, role: Role) -> Outcome<Option<Child>> {
         ))
     };
     os::private_dir(&places.state).map_err(unusable)?;
-    let log = File::options()
-        .create(true)
-        .append(true)
-        .open(places.state.join("supervisor.log"))
-        .map_err(unusable)?;
+    let log = os::open_log(&places.state).map_err(unusable)?;
     let mut command = os::own_command()?;
     command
         .arg(SUBCOMMAND)
@@ -176,8 +174,8 @@ pub fn spawn(places: &Places, role: Role) -> Outcome<Option<Child>> {
         .flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
     let first = lines.next().unwrap_or_else(|| {
         format!(
-            "the supervisor died as it started\nhelp: see {}/supervisor.log",
-            places.state.display()
+            "the supervisor died as it started\nhelp: see {}",
+            os::log_path(&places.state).display()
         )
     });
     if first == READY {
@@ -223,7 +221,7 @@ pub fn background(args: &[&str]) -> Outcome {
     };
     let _ = writeln!(io::stdout(), "{word}");
     if let Some(started) = started? {
-        started.serve();
+        serve(started);
     }
     if role == Role::Throwaway {
         std::fs::remove_dir_all(&places.state)?;
@@ -231,7 +229,31 @@ pub fn background(args: &[&str]) -> Outcome {
     Ok(())
 }
 
+/// Starts this process's log. Only a command that may start a supervisor does, so that reading changes nothing.
+fn start_log(places: &Places) -> Outcome {
+    match os::start_log(&places.state) {
+        Ok(()) => Ok(()),
+        Err(error @ LogError::UnknownLevel(_)) => Err(Failure::Usage(error.to_string())),
+        Err(error @ LogError::CannotOpen { .. }) => {
+            output::warn(&error.to_string());
+            Ok(())
+        }
+    }
+}
+
+/// Serves until the supervisor is shut down.
+fn serve(started: Started) {
+    started.serve();
+
+    tracing::info!("the supervisor has stopped");
+}
+
 fn start(places: &Places, config: Config, role: Role) -> Outcome<Option<Started>> {
+    // A folder that cannot be used is reported by the supervisor.
+    if os::private_dir(&places.state).is_ok() {
+        start_log(places)?;
+    }
+
     let (fleet, listen) = (config.fleet.clone(), config.prometheus);
     let warnings = Vec::from_iter(
         fleet
@@ -248,6 +270,12 @@ fn start(places: &Places, config: Config, role: Role) -> Outcome<Option<Started>
         tethered: role == Role::Throwaway,
     })?;
     if started.is_some() {
+        tracing::info!(
+            version = env!("CARGO_PKG_VERSION"),
+            state = %places.state.display(),
+            "the supervisor has started"
+        );
+
         if let Some(fleet) = fleet {
             fleet::join(fleet, places.state.clone());
         }

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
+/// Only the owner may read or write.
+pub const PRIVATE_FILE_MODE: u32 = 0o600;
+
 const STICKY: u32 = 0o1000;
 
 /// Makes the folder if need be, and closes it to other users.

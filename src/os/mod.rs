@@ -5,6 +5,8 @@
 mod clock;
 mod files;
 pub mod keeper;
+mod log;
+mod log_file;
 mod process;
 mod signals;
 mod socket;
@@ -14,6 +16,8 @@ mod tree;
 
 pub use clock::{nonce, now, since_boot};
 pub use files::{grow_pipe, pipe_id, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use log::{LogError, start_log};
+pub use log_file::{log_path, mask_log_with, open_log};
 pub use process::{
     close_inherited, detach, environment, host_name, is_executable, output_within, own_command,
     user_name,

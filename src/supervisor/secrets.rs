@@ -45,6 +45,8 @@ impl Secrets {
         lesson(Arc::make_mut(
             &mut self.masker.write().unwrap_or_else(PoisonError::into_inner),
         ));
+
+        crate::os::mask_log_with(self.masker());
     }
 }
 

@@ -5,6 +5,7 @@ mod console;
 mod crashes;
 mod faults;
 mod formats;
+mod logging;
 mod pauses;
 mod processes;
 mod secrets;
