@@ -1,40 +1,59 @@
+//! Private folders, locks, whole writes, and the limit on open files.
+
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::resource::{Resource, getrlimit, rlim_t, setrlimit};
+use tempfile::NamedTempFile;
+
+use crate::model::Problem;
 
 /// Only the owner may read or write.
 pub const PRIVATE_FILE_MODE: u32 = 0o600;
+const PRIVATE_FOLDER_MODE: u32 = 0o700;
 
-const STICKY: u32 = 0o1000;
+const GROUP_AND_OTHERS_BITS: u32 = 0o077;
+const EXECUTE_BITS: u32 = 0o111;
+/// Marks a folder that all users share, such as /tmp.
+const STICKY_BIT: u32 = 0o1000;
+
+/// Every run takes three descriptors. This is the most that macOS grants.
+const WANTED_OPEN_FILES: rlim_t = 10_240;
 
 /// Makes the folder if need be, and closes it to other users.
 pub fn private_dir(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(PRIVATE_FOLDER_MODE)
+        .create(path)?;
+
     let mode = fs::metadata(path)?.permissions().mode();
+
     // Closing /tmp to others would break the machine.
-    if mode & STICKY != 0 {
-        return Err(io::Error::other(
-            "it is shared with other users\nhelp: name a folder inside it",
-        ));
+    if mode & STICKY_BIT != 0 {
+        let problem =
+            Problem::new("it is shared with other users").with_help("name a folder inside it");
+        return Err(io::Error::other(problem));
     }
-    if mode & 0o077 != 0 {
-        fs::set_permissions(path, Permissions::from_mode(0o700))?;
+
+    if mode & GROUP_AND_OTHERS_BITS != 0 {
+        fs::set_permissions(path, Permissions::from_mode(PRIVATE_FOLDER_MODE))?;
     }
+
     Ok(())
 }
 
-/// Holds the lock for as long as the file is open; `None` if another process has it.
+/// Takes a lock that holds for as long as the file is open. Returns `None` if another process has it.
 pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
     let file = File::options()
         .create(true)
         .truncate(false)
         .write(true)
-        .mode(0o600)
+        .mode(PRIVATE_FILE_MODE)
         .open(path)?;
+
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
@@ -42,33 +61,56 @@ pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// The file appears whole and synced, or not at all.
+/// Writes a file in a private folder, so that it appears whole and synced, or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     private_dir(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
+
+    let mut draft = NamedTempFile::new_in(folder)?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+
+    draft.persist(path)?;
     Ok(())
 }
 
-/// The inode by which /proc names this pipe.
-pub fn pipe_id(pipe: impl AsFd) -> Option<u64> {
-    nix::sys::stat::fstat(pipe).ok().map(|stat| stat.st_ino)
+/// Whether the path is a file that somebody may run.
+pub fn is_executable(path: &Path) -> bool {
+    let Ok(metadata) = path.metadata() else {
+        return false;
+    };
+
+    metadata.is_file() && metadata.permissions().mode() & EXECUTE_BITS != 0
 }
 
-/// Gives a busy pipe a larger buffer. Large pipes count against a per-user quota, so quiet ones stay small.
-pub fn grow_pipe(pipe: impl AsFd, bytes: i32) {
-    #[cfg(target_os = "linux")]
-    let _ = nix::fcntl::fcntl(pipe, nix::fcntl::FcntlArg::F_SETPIPE_SZ(bytes));
-    #[cfg(not(target_os = "linux"))]
-    let _ = (pipe, bytes);
+/// How many files a process may have open.
+#[derive(Clone, Copy)]
+pub struct FileLimit {
+    soft: rlim_t,
+    hard: rlim_t,
 }
 
-/// Every run takes three descriptors. Returns the soft and hard limits as they were.
-pub fn raise_file_limit() -> Option<(libc::rlim_t, libc::rlim_t)> {
+impl FileLimit {
+    /// Makes this the calling process's limit. It is safe between fork and exec.
+    pub fn apply(self) -> nix::Result<()> {
+        setrlimit(Resource::RLIMIT_NOFILE, self.soft, self.hard)
+    }
+}
+
+/// Lets this process open enough files for thousands of runs. Returns the limit as it was, if it could be set.
+pub fn raise_file_limit() -> Option<FileLimit> {
     let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE).ok()?;
-    setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(10_240)), hard).ok()?;
-    Some((soft, hard))
+
+    let allowed = WANTED_OPEN_FILES.min(hard);
+    let raised = FileLimit {
+        soft: soft.max(allowed),
+        hard,
+    };
+
+    if let Err(error) = raised.apply() {
+        tracing::warn!(%error, limit = soft, "cannot raise the limit on open files");
+        return None;
+    }
+
+    Some(FileLimit { soft, hard })
 }

@@ -1,29 +1,33 @@
-//! Processes, signals, locks, sockets and the clock. The only module that may use `unsafe`.
+//! Processes, signals, locks, sockets, the clock and the log. The only module that may use `unsafe`.
 
 #![allow(unsafe_code)]
 
 mod clock;
 mod files;
+mod identity;
 pub mod keeper;
 mod log;
 mod log_file;
+mod mark;
+mod pipes;
 mod process;
+mod procfs;
 mod signals;
 mod socket;
 mod sqlite;
 mod stall;
 mod tree;
 
-pub use clock::{nonce, now, since_boot};
-pub use files::{grow_pipe, pipe_id, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use clock::{now, since_boot};
+pub use files::{is_executable, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
-pub use process::{
-    close_inherited, detach, environment, host_name, is_executable, output_within, own_command,
-    user_name,
-};
+pub use mark::mark_of;
+pub use pipes::{grow_pipe, pipe_id};
+pub use process::{close_inherited, detach, environment, output_within, own_command};
 pub use signals::{TerminalSignal, block_terminal_signals, suspend, watch_terminal};
-pub use socket::{bind, connect, own_uid};
+pub use socket::{bind, connect};
 pub use sqlite::{Database, open_database};
 pub use stall::sample;
-pub use tree::{descends_from, mark_of};
+pub use tree::descends_from;

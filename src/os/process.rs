@@ -1,6 +1,7 @@
+//! Starting other processes, and what this one was started with.
+
 use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,33 +9,43 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use nix::sys::signal::SigSet;
-use nix::unistd::{getuid, setsid};
+use nix::unistd::setsid;
 
-/// A command that runs this very program, even if the file has since been replaced.
+use super::procfs::numbered_entries;
+
+/// Returns a command that runs this very program, even if its file has since been replaced.
 pub fn own_command() -> io::Result<Command> {
     let path = std::env::current_exe()?;
-    let mut command = Command::new(if path.exists() {
-        &path
+    let program = if path.exists() {
+        path.as_path()
     } else {
         Path::new("/proc/self/exe")
-    });
+    };
+
+    let mut command = Command::new(program);
     command.arg0(path);
+
     Ok(command)
 }
 
-/// Starts the command in a session of its own, so that no terminal's signals reach it.
+/// Makes the command start in a session of its own, so that no terminal's signals reach it, and with none blocked.
 pub fn detach(command: &mut Command) -> &mut Command {
+    let leave_session = || {
+        setsid()?;
+        SigSet::empty().thread_set_mask()?;
+        Ok(())
+    };
+
     // SAFETY: setsid and sigprocmask are async-signal-safe, and the closure allocates nothing.
-    unsafe {
-        command.pre_exec(|| {
-            setsid()?;
-            Ok(SigSet::empty().thread_set_mask()?)
-        })
-    }
+    unsafe { command.pre_exec(leave_session) }
 }
 
-/// The stdout of a helper that succeeded within the time and size given.
-pub fn output_within(command: &mut Command, patience: Duration, most: u64) -> Option<Vec<u8>> {
+/// Runs a helper program, and returns up to `most_bytes` of its stdout if it succeeded in time.
+pub fn output_within(
+    command: &mut Command,
+    patience: Duration,
+    most_bytes: u64,
+) -> Option<Vec<u8>> {
     let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -42,56 +53,74 @@ pub fn output_within(command: &mut Command, patience: Duration, most: u64) -> Op
         .spawn()
         .ok()?;
     let stdout = child.stdout.take()?;
-    let (sender, output) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(stdout.take(most).read_to_end(&mut bytes).map(|_| bytes))
-    });
-    let output = output.recv_timeout(patience);
-    if output.is_err() {
+
+    // A read cannot be given a deadline, but the wait for a thread that reads can.
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(read_up_to(stdout, most_bytes)));
+
+    let Ok(output) = receiver.recv_timeout(patience) else {
+        tracing::warn!(program = ?command.get_program(), ?patience, "a helper took too long, and is killed");
         let _ = child.kill();
-    }
-    child.wait().ok()?.success().then_some(output.ok()?.ok()?)
-}
-
-/// This process's variables, less any that are not Unicode.
-pub fn environment() -> BTreeMap<String, String> {
-    let unicode = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-        Some((name.into_string().ok()?, value.into_string().ok()?))
+        let _ = child.wait();
+        return None;
     };
-    std::env::vars_os().filter_map(unicode).collect()
+
+    let status = child.wait().ok()?;
+    if status.success() { output.ok() } else { None }
 }
 
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+fn read_up_to(reader: impl Read, most_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(most_bytes).read_to_end(&mut bytes)?;
+
+    Ok(bytes)
 }
 
-pub fn user_name() -> String {
-    nix::unistd::User::from_uid(getuid())
-        .ok()
-        .flatten()
-        .map_or_else(|| format!("uid {}", getuid()), |user| user.name)
-}
+/// Returns this process's variables, less any that are not Unicode.
+pub fn environment() -> BTreeMap<String, String> {
+    let mut variables = BTreeMap::new();
 
-pub fn host_name() -> String {
-    let name = nix::unistd::gethostname().unwrap_or_default();
-    name.to_string_lossy()
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .to_owned()
-}
-
-/// Closes every descriptor but the standard three. A supervisor that kept its starter's pipe open would hang
-/// whoever reads that pipe. Call it first, while this process has opened nothing of its own.
-pub fn close_inherited() {
-    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> = entries
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .collect();
-    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
-        // SAFETY: no value owns these. The listing's own descriptor is closed already, which only gives EBADF.
-        unsafe { libc::close(descriptor) };
+    for (name, value) in std::env::vars_os() {
+        if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string()) {
+            variables.insert(name, value);
+        }
     }
+
+    variables
+}
+
+/// Closes every descriptor but the standard three. Call it first, while this process has opened nothing of its own.
+///
+/// A supervisor that kept its starter's pipe open would hang whoever reads that pipe.
+pub fn close_inherited() {
+    for descriptor in numbered_entries("/dev/fd") {
+        if descriptor > libc::STDERR_FILENO {
+            // SAFETY: no value owns these. The listing's own descriptor is closed already, which only gives EBADF.
+            unsafe { libc::close(descriptor) };
+        }
+    }
+}
+
+/// Makes this process the parent of any descendant whose own parent ends.
+#[cfg(target_os = "linux")]
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(nix::sys::prctl::set_child_subreaper(true)?)
+}
+
+/// Does nothing: only Linux has subreapers.
+#[cfg(not(target_os = "linux"))]
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(())
+}
+
+/// Has the calling process killed when the thread that started it ends. It is safe between fork and exec.
+#[cfg(target_os = "linux")]
+pub fn die_with_parent() -> nix::Result<()> {
+    nix::sys::prctl::set_pdeathsig(nix::sys::signal::SIGKILL)
+}
+
+/// Does nothing: only Linux signals a parent's death.
+#[cfg(not(target_os = "linux"))]
+pub fn die_with_parent() -> nix::Result<()> {
+    Ok(())
 }

@@ -4,9 +4,20 @@ use std::io;
 use std::os::fd::AsFd;
 use std::thread;
 
+use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{SigSet, Signal, raise};
 
+const TERMINAL_SIGNALS: [Signal; 6] = [
+    Signal::SIGTERM,
+    Signal::SIGHUP,
+    Signal::SIGINT,
+    Signal::SIGQUIT,
+    Signal::SIGTSTP,
+    Signal::SIGCONT,
+];
+
+/// What a console is asked to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TerminalSignal {
     Quit,
@@ -14,52 +25,59 @@ pub enum TerminalSignal {
     Resume,
 }
 
-/// Call it before other threads start, so that only [`watch_terminal`] gets these signals.
-pub fn block_terminal_signals() -> io::Result<SigSet> {
-    let signals = [
-        Signal::SIGTERM,
-        Signal::SIGHUP,
-        Signal::SIGINT,
-        Signal::SIGQUIT,
-        Signal::SIGTSTP,
-        Signal::SIGCONT,
-    ];
-    let signals: SigSet = signals.into_iter().collect();
-    signals.thread_block()?;
-    Ok(signals)
+/// Blocks the signals that a console handles. Call it before other threads start, so that only [`watch_terminal`]
+/// gets them.
+pub fn block_terminal_signals() -> io::Result<()> {
+    SigSet::from_iter(TERMINAL_SIGNALS).thread_block()?;
+
+    Ok(())
 }
 
-/// Reports signals, and the terminal's closing, which may bring no signal.
+/// Reports signals, and the terminal's closing, which may bring no signal. Each has a thread of its own.
 pub fn watch_terminal(report: impl Fn(TerminalSignal) + Clone + Send + 'static) -> io::Result<()> {
-    let signals = block_terminal_signals()?;
-    let hung_up = report.clone();
-    thread::spawn(move || {
-        while let Ok(signal) = signals.wait() {
-            report(match signal {
-                Signal::SIGTSTP => TerminalSignal::Suspend,
-                Signal::SIGCONT => TerminalSignal::Resume,
-                _ => TerminalSignal::Quit,
-            });
-        }
-    });
-    thread::spawn(move || {
-        let stdout = io::stdout();
-        let mut terminal = [PollFd::new(stdout.as_fd(), PollFlags::empty())];
-        while poll(&mut terminal, PollTimeout::NONE) == Err(nix::Error::EINTR) {}
-        if terminal[0]
-            .revents()
-            .is_some_and(|events| events.contains(PollFlags::POLLHUP))
-        {
-            hung_up(TerminalSignal::Quit);
-        }
-    });
+    block_terminal_signals()?;
+
+    let report_too = report.clone();
+    thread::spawn(move || report_signals(report));
+    thread::spawn(move || report_hang_up(report_too));
+
     Ok(())
+}
+
+fn report_signals(report: impl Fn(TerminalSignal)) {
+    let signals = SigSet::from_iter(TERMINAL_SIGNALS);
+
+    while let Ok(signal) = signals.wait() {
+        match signal {
+            Signal::SIGTSTP => report(TerminalSignal::Suspend),
+            Signal::SIGCONT => report(TerminalSignal::Resume),
+            _ => report(TerminalSignal::Quit),
+        }
+    }
+}
+
+fn report_hang_up(report: impl Fn(TerminalSignal)) {
+    // A hang-up is reported even when no event is asked for.
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(stdout.as_fd(), PollFlags::empty())];
+
+    while poll(&mut watched, PollTimeout::NONE) == Err(Errno::EINTR) {}
+
+    let [terminal] = watched;
+    if let Some(events) = terminal.revents()
+        && events.contains(PollFlags::POLLHUP)
+    {
+        report(TerminalSignal::Quit);
+    }
 }
 
 /// Stops this process as Ctrl-Z would, and returns when it is continued.
 pub fn suspend() -> io::Result<()> {
     let stop = SigSet::from(Signal::SIGTSTP);
+
     stop.thread_unblock()?;
     raise(Signal::SIGTSTP)?;
-    Ok(stop.thread_block()?)
+    stop.thread_block()?;
+
+    Ok(())
 }

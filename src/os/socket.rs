@@ -1,37 +1,40 @@
 //! Unix sockets at paths of any length.
 
 use std::io;
+use std::os::unix::fs::symlink;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
-/// The smaller of Linux's and macOS's limits.
+/// The smaller of Linux's and macOS's limits on a socket's path, in bytes.
 const LONGEST_PATH: usize = 103;
+/// Where links are made. `TMPDIR` may itself be too long.
+const SHORT_FOLDER: &str = "/tmp";
 
+/// Listens at a path, where there must be no file.
 pub fn bind(path: &Path) -> io::Result<UnixListener> {
-    by_short_path(path, |path| UnixListener::bind(path))
+    open_by_short_path(path, |short_path| UnixListener::bind(short_path))
 }
 
+/// Connects to whoever listens at a path.
 pub fn connect(path: &Path) -> io::Result<UnixStream> {
-    by_short_path(path, |path| UnixStream::connect(path))
+    open_by_short_path(path, |short_path| UnixStream::connect(short_path))
 }
 
-pub fn own_uid() -> u32 {
-    nix::unistd::geteuid().as_raw()
-}
+/// Calls `open` with the path or, if that is too long, with one through a link that lasts only for the call.
+fn open_by_short_path<T>(path: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    if path.as_os_str().len() <= LONGEST_PATH {
+        return open(path);
+    }
 
-/// Reaches a path that is too long through a link to its folder, which lasts only for the call.
-fn by_short_path<T>(path: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-    let (Some(folder), Some(name), true) = (
-        path.parent(),
-        path.file_name(),
-        path.as_os_str().len() > LONGEST_PATH,
-    ) else {
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
         return open(path);
     };
-    let shortcut = tempfile::Builder::new()
+
+    let temporary = tempfile::Builder::new()
         .prefix("dogwatch")
-        .tempdir_in("/tmp")?;
-    let link = shortcut.path().join("state");
-    std::os::unix::fs::symlink(folder, &link)?;
+        .tempdir_in(SHORT_FOLDER)?;
+    let link = temporary.path().join("state");
+    symlink(folder, &link)?;
+
     open(&link.join(name))
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 use std::fs::File;
+use std::ops::Deref;
 use std::os::fd::AsRawFd;
 use std::path::Path;
 use std::sync::Once;
@@ -10,62 +11,90 @@ use rusqlite::{Connection, OpenFlags, ffi};
 
 /// SQLite's limit is 512 bytes, with room for its suffixes, and after it has followed every link.
 const LONGEST_PATH: usize = 480;
+/// The name of our file system for SQLite, which follows no links.
 const VERBATIM: &CStr = c"unix-verbatim";
 
-/// A connection, and for a long path the folder through whose descriptor it is reached.
+/// A connection, and whatever it needs in order to stay usable.
 pub struct Database {
     pub db: Connection,
+    /// For a long path, the folder through whose descriptor the files are reached. It must be dropped after `db`.
     _folder: Option<File>,
 }
 
-pub fn open_database(folder: &Path, name: &str, flags: OpenFlags) -> anyhow::Result<Database> {
-    if folder.canonicalize()?.join(name).as_os_str().len() <= LONGEST_PATH
-        || !cfg!(target_os = "linux")
-    {
-        return Ok(Database {
-            db: Connection::open_with_flags(folder.join(name), flags)?,
-            _folder: None,
-        });
-    }
-    static REGISTERED: Once = Once::new();
-    REGISTERED.call_once(register_verbatim);
-    let folder = File::open(folder)?;
-    let path = format!("/proc/self/fd/{}/{name}", folder.as_raw_fd());
-    Ok(Database {
-        db: Connection::open_with_flags_and_vfs(path, flags, VERBATIM)?,
-        _folder: Some(folder),
-    })
-}
-
-/// The default file system, except that it takes a path as it is given.
-fn register_verbatim() {
-    unsafe extern "C" fn full_path(
-        _: *mut ffi::sqlite3_vfs,
-        path: *const c_char,
-        room: c_int,
-        out: *mut c_char,
-    ) -> c_int {
-        // SAFETY: SQLite passes a C string and a buffer of `room` bytes, and this writes no more than that.
-        unsafe { ffi::sqlite3_snprintf(room, out, c"%s".as_ptr(), path) };
-        ffi::SQLITE_OK
-    }
-    // SAFETY: the default is null or a static struct, and our copy and its name are never freed.
-    unsafe {
-        if let Some(default) = ffi::sqlite3_vfs_find(std::ptr::null()).as_ref() {
-            let vfs = ffi::sqlite3_vfs {
-                zName: VERBATIM.as_ptr(),
-                xFullPathname: Some(full_path),
-                ..*default
-            };
-            ffi::sqlite3_vfs_register(Box::leak(Box::new(vfs)), 0);
-        }
-    }
-}
-
-impl std::ops::Deref for Database {
+impl Deref for Database {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
         &self.db
     }
+}
+
+/// Opens the database `name` in `folder`. On Linux, the folder's path may be longer than SQLite allows.
+pub fn open_database(folder: &Path, name: &str, flags: OpenFlags) -> anyhow::Result<Database> {
+    let real_path = folder.canonicalize()?.join(name);
+    let is_too_long = real_path.as_os_str().len() > LONGEST_PATH;
+
+    if is_too_long && cfg!(target_os = "linux") {
+        return open_through_descriptor(folder, name, flags);
+    }
+
+    Ok(Database {
+        db: Connection::open_with_flags(folder.join(name), flags)?,
+        _folder: None,
+    })
+}
+
+/// Opens a database by the short path that /proc has for an open folder.
+fn open_through_descriptor(
+    folder: &Path,
+    name: &str,
+    flags: OpenFlags,
+) -> anyhow::Result<Database> {
+    static REGISTRATION: Once = Once::new();
+    REGISTRATION.call_once(register_verbatim);
+
+    let folder = File::open(folder)?;
+    let short_path = format!("/proc/self/fd/{}/{name}", folder.as_raw_fd());
+
+    Ok(Database {
+        db: Connection::open_with_flags_and_vfs(short_path, flags, VERBATIM)?,
+        _folder: Some(folder),
+    })
+}
+
+/// Registers a file system that is SQLite's default one, except that it takes a path as it is given.
+fn register_verbatim() {
+    const NOT_AS_THE_DEFAULT: c_int = 0;
+
+    // SAFETY: a null name asks for the default, which is null or a static struct.
+    let default = unsafe { ffi::sqlite3_vfs_find(std::ptr::null()).as_ref() };
+    let Some(default) = default else {
+        return;
+    };
+
+    let verbatim = Box::leak(Box::new(ffi::sqlite3_vfs {
+        zName: VERBATIM.as_ptr(),
+        xFullPathname: Some(copy_path),
+        ..*default
+    }));
+
+    // SAFETY: SQLite keeps the pointer, and neither the struct nor its name is ever freed.
+    unsafe { ffi::sqlite3_vfs_register(verbatim, NOT_AS_THE_DEFAULT) };
+}
+
+/// Gives `path` back as its own full path.
+///
+/// # Safety
+///
+/// `path` must be a C string and `out` a buffer of `room` bytes, as SQLite promises.
+unsafe extern "C" fn copy_path(
+    _file_system: *mut ffi::sqlite3_vfs,
+    path: *const c_char,
+    room: c_int,
+    out: *mut c_char,
+) -> c_int {
+    // SAFETY: the caller vouches for both pointers, and this writes no more than `room` bytes.
+    unsafe { ffi::sqlite3_snprintf(room, out, c"%s".as_ptr(), path) };
+
+    ffi::SQLITE_OK
 }

@@ -1,106 +1,157 @@
 //! What a quiet process tree is waiting for, from the system calls in /proc.
 
-use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::tree::{self, Pid};
+use super::procfs::{self, Pid};
+use super::tree;
 use crate::model::TreeSight;
 
+/// What a thread is blocked in.
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 enum Doing {
-    ReadingPipe(u64),
+    ReadingPipe {
+        inode: u64,
+    },
     WritingPipe,
     /// Waiting, without a time limit, for a child or another thread.
     Waiting,
     /// Waiting, without a time limit, on descriptors that we cannot see.
     Polling,
+    /// Running, or in a call that may end by itself.
     Other,
 }
 
-/// Where /proc is closed to us, the sight names no process.
+struct Thread {
+    process: Pid,
+    doing: Doing,
+}
+
+/// Looks once at the tree under `root`, whose stdin is `stdin_pipe`. Where /proc is closed to us, it names no process.
 pub fn sample(root: u32, stdin_pipe: Option<u64>) -> TreeSight {
     let mut activity = DefaultHasher::new();
     let mut threads = Vec::new();
-    for pid in tree::with_descendants(vec![root.cast_signed()]) {
-        let Some(stat) =
-            tree::stat(pid).filter(|stat| stat.first().is_some_and(|state| state != "Z"))
-        else {
+
+    for process in tree::with_descendants(vec![root.cast_signed()]) {
+        let Some(stat) = procfs::stat(process) else {
             continue;
         };
-        let io = fs::read_to_string(format!("/proc/{pid}/io")).unwrap_or_default();
-        let cpu_ticks = stat.get(11..13);
-        (pid, cpu_ticks, io).hash(&mut activity);
-        threads.extend(
-            tree::threads_of(pid)
-                .into_iter()
-                .map(|thread| (pid, doing(pid, thread))),
-        );
+        if stat.is_zombie {
+            continue;
+        }
+
+        // The hash changes when a process starts, ends, computes, reads or writes.
+        process.hash(&mut activity);
+        stat.cpu_ticks.hash(&mut activity);
+        procfs::read(process, "io").hash(&mut activity);
+
+        for thread in procfs::threads_of(process) {
+            let doing = doing(process, thread);
+            threads.push(Thread { process, doing });
+        }
     }
-    let first = |wanted: Doing| {
-        threads
-            .iter()
-            .find(|(_, doing)| *doing == wanted)
-            .map(|(pid, _)| *pid)
-    };
-    let only_waits_on = |reader: &Pid| {
-        threads.iter().all(|&(pid, doing)| match doing {
-            Doing::ReadingPipe(_) | Doing::Waiting => true,
-            Doing::Polling => tree::descends_from(*reader, pid.unsigned_abs()),
-            Doing::WritingPipe | Doing::Other => false,
-        })
-    };
+
+    let stdin_reader = stdin_pipe.and_then(|inode| reader_that_all_wait_for(&threads, inode));
+    let blocked_writer = first_process(&threads, Doing::WritingPipe);
+
     TreeSight {
-        stdin_reader: stdin_pipe
-            .and_then(|pipe| first(Doing::ReadingPipe(pipe)))
-            .filter(only_waits_on)
-            .map(describe),
-        blocked_writer: first(Doing::WritingPipe).map(describe),
+        stdin_reader: stdin_reader.map(describe),
+        blocked_writer: blocked_writer.map(describe),
         activity: activity.finish(),
     }
 }
 
+fn first_process(threads: &[Thread], doing: Doing) -> Option<Pid> {
+    let thread = threads.iter().find(|thread| thread.doing == doing)?;
+
+    Some(thread.process)
+}
+
+/// Returns the process that reads this pipe, if no thread in the tree can move before it does.
+fn reader_that_all_wait_for(threads: &[Thread], inode: u64) -> Option<Pid> {
+    let reader = first_process(threads, Doing::ReadingPipe { inode })?;
+
+    let all_wait = threads.iter().all(|thread| match thread.doing {
+        Doing::ReadingPipe { .. } | Doing::Waiting => true,
+        // An ancestor is taken to poll for the reader's output. Any other process may be waiting for the network.
+        Doing::Polling => tree::descends_from(reader, thread.process.unsigned_abs()),
+        Doing::WritingPipe | Doing::Other => false,
+    });
+
+    if all_wait { Some(reader) } else { None }
+}
+
+/// Returns a process's name and id, as in `cat (pid 42)`.
 fn describe(pid: Pid) -> String {
-    let name = fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default();
+    let name = procfs::read(pid, "comm").unwrap_or_default();
+
     format!("{} (pid {pid})", name.trim())
 }
 
+#[cfg(not(target_os = "linux"))]
+fn doing(_process: Pid, _thread: Pid) -> Doing {
+    Doing::Other
+}
+
 #[cfg(target_os = "linux")]
-fn doing(pid: Pid, thread: Pid) -> Doing {
-    let call = fs::read_to_string(format!("/proc/{pid}/task/{thread}/syscall")).unwrap_or_default();
-    let mut fields = call.split_whitespace();
-    let Some(number) = fields.next().and_then(|number| number.parse().ok()) else {
+fn doing(process: Pid, thread: Pid) -> Doing {
+    /// A null pointer in place of a time limit.
+    const NO_TIME_LIMIT: u64 = 0;
+
+    let Some(call) = SystemCall::of(process, thread) else {
         return Doing::Other;
     };
-    let arguments: Vec<u64> = fields
-        .filter_map(|hex| u64::from_str_radix(hex.strip_prefix("0x")?, 16).ok())
-        .collect();
-    let [descriptor, _, third, fourth, ..] = arguments[..] else {
+    let [descriptor, _, third_argument, fourth_argument, ..] = call.arguments[..] else {
         return Doing::Other;
     };
-    let pipe = || {
-        let link = fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()?;
-        link.to_str()?
-            .strip_prefix("pipe:[")?
-            .strip_suffix(']')?
-            .parse()
-            .ok()
-    };
-    match number {
+
+    match call.number {
         libc::SYS_read | libc::SYS_readv | libc::SYS_splice => {
-            pipe().map_or(Doing::Other, Doing::ReadingPipe)
+            match pipe_inode(process, descriptor) {
+                Some(inode) => Doing::ReadingPipe { inode },
+                None => Doing::Other,
+            }
         }
-        libc::SYS_write | libc::SYS_writev if pipe().is_some() => Doing::WritingPipe,
+        libc::SYS_write | libc::SYS_writev if pipe_inode(process, descriptor).is_some() => {
+            Doing::WritingPipe
+        }
         libc::SYS_wait4 | libc::SYS_waitid | libc::SYS_rt_sigsuspend => Doing::Waiting,
-        libc::SYS_futex if fourth == 0 => Doing::Waiting,
-        libc::SYS_ppoll if third == 0 => Doing::Polling,
+        libc::SYS_futex if fourth_argument == NO_TIME_LIMIT => Doing::Waiting,
+        libc::SYS_ppoll if third_argument == NO_TIME_LIMIT => Doing::Polling,
+        // Its time limit is an `int`, and -1 is none.
         #[cfg(target_arch = "x86_64")]
-        libc::SYS_poll if third as u32 == u32::MAX => Doing::Polling,
+        libc::SYS_poll if third_argument as libc::c_int == -1 => Doing::Polling,
         _ => Doing::Other,
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-fn doing(_: Pid, _: Pid) -> Doing {
-    Doing::Other
+#[cfg(target_os = "linux")]
+struct SystemCall {
+    number: libc::c_long,
+    arguments: Vec<u64>,
+}
+
+#[cfg(target_os = "linux")]
+impl SystemCall {
+    /// Returns the call that a thread is blocked in, or `None` if it is running.
+    fn of(process: Pid, thread: Pid) -> Option<Self> {
+        let line = procfs::read(process, &format!("task/{thread}/syscall"))?;
+        let mut fields = line.split_whitespace();
+
+        let number = fields.next()?.parse().ok()?;
+        let arguments = fields
+            .filter_map(|field| u64::from_str_radix(field.strip_prefix("0x")?, 16).ok())
+            .collect();
+
+        Some(Self { number, arguments })
+    }
+}
+
+/// Returns the inode behind one of a process's descriptors, if that is a pipe.
+#[cfg(target_os = "linux")]
+fn pipe_inode(process: Pid, descriptor: u64) -> Option<u64> {
+    let target = std::fs::read_link(format!("/proc/{process}/fd/{descriptor}")).ok()?;
+    let inode = target.to_str()?.strip_prefix("pipe:[")?.strip_suffix(']')?;
+
+    inode.parse().ok()
 }

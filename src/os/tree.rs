@@ -1,111 +1,112 @@
-//! Which processes belong to a run.
+//! Parents, children and descendants.
 //!
-//! On Linux every run carries a mark in its soft `RLIMIT_LOCKS`, a limit that the kernel does not enforce. It
-//! is inherited through fork, exec, `setsid` and `env -i`, so an orphan that falls to the keeper still says
-//! whose it is. Without /proc these functions find nothing, and the process group is all that we have.
+//! Without /proc no children are found, and a run's process group is all that we have.
 
 use std::fs;
+use std::sync::LazyLock;
 
-/// Far above any real limit, and below "unlimited".
-const MARK_BASE: u64 = 0x0D06 << 40;
+use nix::sys::signal::{Signal, kill};
 
-pub type Pid = i32;
+use super::procfs::{self, Pid};
 
-/// Marks the calling process. Safe between fork and exec.
-#[cfg(target_os = "linux")]
-pub fn mark_self(mark: u64) {
-    use nix::sys::resource::{Resource, getrlimit, setrlimit};
-    if let Ok((_, hard)) = getrlimit(Resource::RLIMIT_LOCKS) {
-        let _ = setrlimit(Resource::RLIMIT_LOCKS, MARK_BASE + mark, hard);
-    }
-}
+/// The first process, which has no parent.
+const INIT: Pid = 1;
 
-#[cfg(not(target_os = "linux"))]
-pub fn mark_self(_: u64) {}
-
-pub fn mark_of(pid: Pid) -> Option<u64> {
-    let limits = fs::read_to_string(format!("/proc/{pid}/limits")).ok()?;
-    let line = limits
-        .lines()
-        .find_map(|line| line.strip_prefix("Max file locks"))?;
-    line.split_whitespace()
-        .next()?
-        .parse::<u64>()
-        .ok()?
-        .checked_sub(MARK_BASE)
-}
-
-/// The fields of /proc/PID/stat, from the state on.
-pub fn stat(pid: Pid) -> Option<Vec<String>> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    Some(
-        stat.rsplit_once(')')?
-            .1
-            .split_whitespace()
-            .map(String::from)
-            .collect(),
-    )
-}
+/// Whether this kernel lists each thread's children. Without that, every process must be asked for its parent.
+static KERNEL_LISTS_CHILDREN: LazyLock<bool> =
+    LazyLock::new(|| fs::exists("/proc/thread-self/children").unwrap_or(false));
 
 #[cfg(not(target_os = "macos"))]
-pub fn parent_of(pid: Pid) -> Option<Pid> {
-    stat(pid)?.get(1)?.parse().ok()
+fn parent_of(pid: Pid) -> Option<Pid> {
+    Some(procfs::stat(pid)?.parent)
 }
 
 #[cfg(target_os = "macos")]
-pub fn parent_of(pid: Pid) -> Option<Pid> {
+fn parent_of(pid: Pid) -> Option<Pid> {
     let output = std::process::Command::new("/bin/ps")
         .args(["-o", "ppid=", "-p", &pid.to_string()])
-        .output();
-    String::from_utf8_lossy(&output.ok()?.stdout)
-        .trim()
-        .parse()
-        .ok()
+        .output()
+        .ok()?;
+
+    String::from_utf8_lossy(&output.stdout).trim().parse().ok()
 }
 
-fn numbered_entries(folder: &str) -> Vec<Pid> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .collect()
+/// Returns the children of this process.
+pub fn own_children() -> Vec<Pid> {
+    children_of(std::process::id().cast_signed())
 }
 
-pub fn threads_of(pid: Pid) -> Vec<Pid> {
-    numbered_entries(&format!("/proc/{pid}/task"))
-}
-
-pub fn children_of(pid: Pid) -> Vec<Pid> {
-    static LISTED: std::sync::LazyLock<bool> =
-        std::sync::LazyLock::new(|| fs::exists("/proc/thread-self/children").unwrap_or(false));
-    if !*LISTED {
-        return numbered_entries("/proc")
-            .into_iter()
-            .filter(|&other| parent_of(other) == Some(pid))
-            .collect();
+fn children_of(parent: Pid) -> Vec<Pid> {
+    if *KERNEL_LISTS_CHILDREN {
+        return listed_children(parent);
     }
-    let list = |thread: Pid| {
-        fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default()
-    };
-    let lists: Vec<String> = threads_of(pid).into_iter().map(list).collect();
-    lists
-        .iter()
-        .flat_map(|list| list.split_whitespace())
-        .filter_map(|child| child.parse().ok())
-        .collect()
+
+    let mut processes = procfs::numbered_entries("/proc");
+    processes.retain(|&pid| parent_of(pid) == Some(parent));
+    processes
 }
 
-/// These processes and all below them, parents first.
-pub fn with_descendants(mut family: Vec<Pid>) -> Vec<Pid> {
-    let mut next = 0;
-    while let Some(&pid) = family.get(next) {
+fn listed_children(parent: Pid) -> Vec<Pid> {
+    let mut children = Vec::new();
+
+    for thread in procfs::threads_of(parent) {
+        if let Some(list) = procfs::read(parent, &format!("task/{thread}/children")) {
+            children.extend(list.split_whitespace().flat_map(str::parse::<Pid>));
+        }
+    }
+
+    children
+}
+
+/// Returns these processes and all below them, parents first.
+pub fn with_descendants(ancestors: Vec<Pid>) -> Vec<Pid> {
+    let mut family = ancestors;
+    let mut visited = 0;
+
+    while let Some(&pid) = family.get(visited) {
         family.extend(children_of(pid));
-        next += 1;
+        visited += 1;
     }
+
     family
 }
 
+/// Whether `ancestor` is the process's parent, or its parent's, and so on.
 pub fn descends_from(pid: Pid, ancestor: u32) -> bool {
-    let mut line = std::iter::successors(parent_of(pid), |&pid| parent_of(pid).filter(|_| pid > 1));
-    line.any(|pid| pid.unsigned_abs() == ancestor)
+    let mut current = pid;
+
+    while let Some(parent) = parent_of(current) {
+        if parent.unsigned_abs() == ancestor {
+            return true;
+        }
+        if parent <= INIT {
+            break;
+        }
+
+        current = parent;
+    }
+
+    false
+}
+
+/// Sends a signal to each of these processes. One that has ended meanwhile is passed over.
+pub fn signal_all(pids: &[Pid], signal: Signal) {
+    for &pid in pids {
+        let _ = kill(nix::unistd::Pid::from_raw(pid), signal);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::process::parent_id;
+
+    use super::*;
+
+    #[test]
+    fn a_process_descends_from_its_parent_and_not_from_itself() {
+        let own_pid = std::process::id();
+
+        assert!(descends_from(own_pid.cast_signed(), parent_id()));
+        assert!(!descends_from(own_pid.cast_signed(), own_pid));
+    }
 }
