@@ -92,7 +92,7 @@ pub fn wait_for_answer(
                                 ..Question::default()
                             };
                             crate::text::restore_answer(answer, &shown, &question)
-                                .map_err(Failure::No)?;
+                                .map_err(|problem| Failure::No(problem.to_string()))?;
                         }
                         return Ok((*pause, answer));
                     }

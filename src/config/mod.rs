@@ -61,7 +61,7 @@ pub fn load(path: Option<&Path>, context: &Context) -> Result<Config, ConfigErro
         ))
     })?;
     parse(
-        &crate::text::decode(&bytes).map_err(unreadable)?,
+        &crate::text::decode(&bytes).map_err(|problem| unreadable(problem.what))?,
         Some(path),
         context,
     )

@@ -360,7 +360,7 @@ fn prompt_of(launch: &Launch) -> Result<Option<String>, String> {
     };
     let text = std::fs::read(path)
         .map_err(|error| error.to_string())
-        .and_then(|bytes| crate::text::decode(&bytes));
+        .and_then(|bytes| crate::text::decode(&bytes).map_err(|problem| problem.what));
     let text =
         text.map_err(|why| format!("cannot read the prompt file {}: {why}", path.display()))?;
     Ok(Some(

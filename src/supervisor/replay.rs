@@ -256,7 +256,12 @@ fn read_entries(
             std::mem::take(&mut conversation.out)
                 .noise
                 .iter()
-                .map(|line| (None, Entry::Noise(masker.tail_line(line, false, false)))),
+                .map(|line| {
+                    (
+                        None,
+                        Entry::Noise(masker.tail_line(line, crate::text::Missing::NOTHING)),
+                    )
+                }),
         );
     };
     let (mut framer, mut block) = (Framer::new(limits::DEFAULT_MAX_FRAME), vec![0; 64 << 10]);

@@ -139,8 +139,10 @@ impl Masker {
         let line = words::line(
             &self.tail_line(
                 line.trim_end_matches('…').as_bytes(),
-                false,
-                line.ends_with('…'),
+                text::Missing {
+                    start: false,
+                    end: line.ends_with('…'),
+                },
             ),
             QUOTED_BYTES,
         );

@@ -1,96 +1,174 @@
 //! Turns UTF-16, and UTF-8 with a byte-order mark, into plain UTF-8.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Encoding {
-    #[default]
-    Undecided,
-    Utf8,
-    Little,
-    Big,
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::model::Problem;
+
+/// The size of one UTF-16 code unit.
+const UNIT_BYTES: usize = 2;
+/// The units that are the first half of a character.
+const HIGH_SURROGATES: RangeInclusive<u16> = 0xD800..=0xDBFF;
+
+/// Returns a whole file as text.
+pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
+    let mut transcoder = Transcoder::default();
+    let mut utf8 = transcoder.feed(bytes).into_owned();
+    utf8.extend(transcoder.finish());
+
+    String::from_utf8(utf8).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+
+        Problem::new(format!(
+            "line {line} is not UTF-8 or UTF-16; save the file as UTF-8"
+        ))
+    })
 }
 
 /// Decodes a stream that arrives in pieces of any size.
+///
+/// UTF-8 passes through unchecked, so that the reader can skip a bad line and keep the others.
 #[derive(Debug, Default)]
 pub struct Transcoder {
-    encoding: Encoding,
+    /// `None` until enough has arrived to tell.
+    encoding: Option<&'static Encoding>,
+    /// The stream's first bytes, or an unfinished character. An `encoding_rs::Decoder` could keep these, but would
+    /// not say how many they are, which the cursor of a followed file depends on.
     held: Vec<u8>,
 }
 
 impl Transcoder {
-    /// The UTF-8 for as much of the stream as is now complete.
+    /// Returns the UTF-8 for as much of the stream as is complete.
     pub fn feed<'a>(&mut self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-        if self.encoding == Encoding::Utf8 {
+        if self.encoding == Some(UTF_8) {
             return Cow::Borrowed(bytes);
         }
+
         self.held.extend_from_slice(bytes);
-        if self.encoding == Encoding::Undecided {
-            let Some((encoding, mark)) = sniff(&self.held) else {
-                return Cow::Borrowed(&[]);
-            };
-            self.encoding = encoding;
-            self.held.drain(..mark);
+
+        if self.encoding.is_none() && is_enough_to_tell(&self.held) {
+            let start = Start::of(&self.held);
+            self.encoding = Some(start.encoding);
+            self.held.drain(..start.mark_bytes);
         }
-        Cow::Owned(match self.encoding {
-            Encoding::Little => self.take_utf16(u16::from_le_bytes),
-            Encoding::Big => self.take_utf16(u16::from_be_bytes),
-            _ => std::mem::take(&mut self.held),
-        })
+
+        match self.encoding {
+            None => Cow::Borrowed(&[]),
+            Some(encoding) if encoding == UTF_8 => Cow::Owned(std::mem::take(&mut self.held)),
+            Some(encoding) => Cow::Owned(self.take_whole_characters(encoding)),
+        }
     }
 
-    /// What was held back because the stream might have gone on.
+    /// Returns what was held back because the stream might have gone on.
     pub fn finish(&mut self) -> Vec<u8> {
         std::mem::take(&mut self.held)
     }
 
-    /// How many bytes of the stream gave `utf8`.
+    /// Returns how many bytes of the stream gave `utf8`.
     pub fn source_len(&self, utf8: &[u8]) -> usize {
-        match self.encoding {
-            Encoding::Little | Encoding::Big => {
-                String::from_utf8_lossy(utf8).encode_utf16().count() * 2
-            }
-            _ => utf8.len(),
+        let is_utf16 = self.encoding.is_some_and(|encoding| encoding != UTF_8);
+
+        if is_utf16 {
+            String::from_utf8_lossy(utf8).encode_utf16().count() * UNIT_BYTES
+        } else {
+            utf8.len()
         }
     }
 
+    /// Returns how many bytes have been fed and not yet given back.
     pub fn held(&self) -> usize {
         self.held.len()
     }
 
-    fn take_utf16(&mut self, unit: fn([u8; 2]) -> u16) -> Vec<u8> {
-        let mut units: Vec<u16> = self.held.as_chunks().0.iter().copied().map(unit).collect();
-        units.pop_if(|last| (0xD800..0xDC00).contains(last));
-        self.held.drain(..units.len() * 2);
-        String::from_utf16_lossy(&units).into_bytes()
+    /// Decodes the held UTF-16, and goes on holding an unfinished last character.
+    fn take_whole_characters(&mut self, encoding: &'static Encoding) -> Vec<u8> {
+        let length = length_of_whole_characters(&self.held, encoding);
+        let (text, _had_errors) = encoding.decode_without_bom_handling(&self.held[..length]);
+        let utf8 = text.into_owned().into_bytes();
+
+        self.held.drain(..length);
+        utf8
     }
 }
 
-/// The encoding and the length of its mark, once enough has arrived to tell.
-fn sniff(start: &[u8]) -> Option<(Encoding, usize)> {
-    // A program may print FF FE as noise, so a mark counts only before a Latin character.
-    Some(match start {
-        [] | [0xEF] | [0xEF, 0xBB] | [0xFF | 0xFE | 0 | b'{' | b'['] => return None,
-        [0xFF, 0xFE] | [0xFE, 0xFF] | [0xFF, 0xFE, _] | [0xFE, 0xFF, _] => return None,
-        [0xEF, 0xBB, 0xBF, ..] => (Encoding::Utf8, 3),
-        [0xFF, 0xFE, _, 0, ..] => (Encoding::Little, 2),
-        [0xFE, 0xFF, 0, _, ..] => (Encoding::Big, 2),
-        [b'{' | b'[' | b'#' | b'0'..=b'9', 0, ..] => (Encoding::Little, 0),
-        [0, b'{' | b'[' | b'#' | b'0'..=b'9', ..] => (Encoding::Big, 0),
-        _ => (Encoding::Utf8, 0),
-    })
+/// Returns the length of some UTF-16 without its last character, if that is unfinished.
+fn length_of_whole_characters(utf16: &[u8], encoding: &'static Encoding) -> usize {
+    let (units, _odd_byte) = utf16.as_chunks::<UNIT_BYTES>();
+    let Some(&last) = units.last() else {
+        return 0;
+    };
+
+    let last = if encoding == UTF_16BE {
+        u16::from_be_bytes(last)
+    } else {
+        u16::from_le_bytes(last)
+    };
+
+    if HIGH_SURROGATES.contains(&last) {
+        (units.len() - 1) * UNIT_BYTES
+    } else {
+        units.len() * UNIT_BYTES
+    }
 }
 
-/// A whole file as text.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let mut transcoder = Transcoder::default();
-    let mut utf8 = transcoder.feed(bytes).into_owned();
-    utf8.extend(transcoder.finish());
-    String::from_utf8(utf8).map_err(|error| {
-        let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = memchr::memchr_iter(b'\n', good).count() + 1;
-        format!("line {line} is not UTF-8 or UTF-16; save the file as UTF-8")
-    })
+/// Whether no further byte could change what [`Start::of`] makes of these.
+fn is_enough_to_tell(start: &[u8]) -> bool {
+    let may_be_utf8_mark = matches!(start, [] | [0xEF] | [0xEF, 0xBB]);
+    let may_be_utf16 = matches!(start, [0xFF | 0xFE | 0 | b'{' | b'[']);
+    let is_mark_without_character = matches!(
+        start,
+        [0xFF, 0xFE] | [0xFE, 0xFF] | [0xFF, 0xFE, _] | [0xFE, 0xFF, _]
+    );
+
+    !(may_be_utf8_mark || may_be_utf16 || is_mark_without_character)
+}
+
+/// What the first bytes of a stream say about it.
+struct Start {
+    encoding: &'static Encoding,
+    /// The length of the byte-order mark, which is no part of the text.
+    mark_bytes: usize,
+}
+
+impl Start {
+    fn of(stream: &[u8]) -> Self {
+        if let Some((encoding, mark_bytes)) = Encoding::for_bom(stream)
+            && is_mark_believable(encoding, &stream[mark_bytes..])
+        {
+            return Self {
+                encoding,
+                mark_bytes,
+            };
+        }
+
+        Self {
+            encoding: unmarked_encoding(stream),
+            mark_bytes: 0,
+        }
+    }
+}
+
+/// Whether a mark is one. A program may print FF FE as noise, so it counts only before a Latin character.
+fn is_mark_believable(encoding: &'static Encoding, after_mark: &[u8]) -> bool {
+    if encoding == UTF_16LE {
+        matches!(after_mark, [_, 0, ..])
+    } else if encoding == UTF_16BE {
+        matches!(after_mark, [0, _, ..])
+    } else {
+        true
+    }
+}
+
+/// Tells UTF-16 without a mark by the zero byte in the first character of JSON, TOML or a number.
+fn unmarked_encoding(stream: &[u8]) -> &'static Encoding {
+    match stream {
+        [b'{' | b'[' | b'#' | b'0'..=b'9', 0, ..] => UTF_16LE,
+        [0, b'{' | b'[' | b'#' | b'0'..=b'9', ..] => UTF_16BE,
+        _ => UTF_8,
+    }
 }
 
 #[cfg(test)]
@@ -99,35 +177,72 @@ mod tests {
 
     const TEXT: &str = "{\"text\":\"汉 👩‍💻\"}\n";
 
+    fn little_endian(text: &str) -> Vec<u8> {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }
+
+    fn big_endian(text: &str) -> Vec<u8> {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    }
+
     fn saved_forms() -> Vec<Vec<u8>> {
         let marked = format!("\u{feff}{TEXT}");
+
         vec![
             TEXT.into(),
             marked.clone().into(),
-            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            TEXT.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            little_endian(&marked),
+            big_endian(&marked),
+            little_endian(TEXT),
+            big_endian(TEXT),
         ]
     }
 
     #[test]
-    fn every_saved_form_reads_the_same_whole_or_a_byte_at_a_time() {
+    fn every_saved_form_reads_the_same() {
         for bytes in saved_forms() {
             assert_eq!(decode(&bytes).unwrap(), TEXT);
-            let mut transcoder = Transcoder::default();
-            let pieces: Vec<u8> = bytes
-                .chunks(1)
-                .flat_map(|byte| transcoder.feed(byte).into_owned())
-                .collect();
-            assert_eq!(pieces, TEXT.as_bytes());
         }
     }
 
     #[test]
+    fn every_saved_form_reads_the_same_a_byte_at_a_time() {
+        for bytes in saved_forms() {
+            let mut transcoder = Transcoder::default();
+            let mut utf8 = Vec::new();
+
+            for byte in bytes.chunks(1) {
+                utf8.extend_from_slice(&transcoder.feed(byte));
+            }
+
+            assert_eq!(utf8, TEXT.as_bytes());
+        }
+    }
+
+    #[test]
+    fn half_a_character_is_held_and_counted() {
+        let bytes = little_endian("{👩");
+        let mut transcoder = Transcoder::default();
+
+        let utf8 = transcoder.feed(&bytes[..5]);
+
+        assert_eq!(utf8.as_ref(), b"{");
+        assert_eq!(transcoder.source_len(&utf8), 2);
+        assert_eq!(transcoder.held(), 3);
+    }
+
+    #[test]
     fn noise_that_looks_like_a_mark_changes_nothing_after_it() {
+        let stream = b"\xff\xfe\n{}\n";
+
+        assert_eq!(Transcoder::default().feed(stream).as_ref(), stream);
+    }
+
+    #[test]
+    fn another_encoding_is_refused_with_its_line() {
         assert_eq!(
-            Transcoder::default().feed(b"\xff\xfe\n{}\n").as_ref(),
-            b"\xff\xfe\n{}\n"
+            decode(b"one\ncaf\xe9\n").unwrap_err().what,
+            "line 2 is not UTF-8 or UTF-16; save the file as UTF-8"
         );
     }
 }

@@ -1,89 +1,143 @@
 //! Keeps agent text from acting on a terminal or a Markdown reader.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-/// Characters that take no room, or reorder their neighbours.
-fn is_hidden(c: char) -> bool {
-    matches!(c,
-        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
-        | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}'
-        | '\u{fe00}'..='\u{fe0e}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e0fff}')
-}
+/// What a terminal's control sequences, colours among them, begin with.
+const SEQUENCE_START: &str = "\x1b[";
+/// It takes no room, but it holds emoji together.
+const ZERO_WIDTH_JOINER: char = '\u{200d}';
+const TAB_AS_SPACES: &str = "    ";
+/// The characters that can mean something to Markdown wherever they stand.
+const MARKDOWN_SYNTAX: &str = "\\`*[]<>|#~&@";
 
 /// Spells out every control and hidden character, so that what is approved is what is seen.
 /// Line breaks stay, and tabs become spaces.
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\n' => shown.push(c),
-            '\t' => shown.push_str("    "),
-            c if c.is_control() || is_hidden(c) => _ = write!(shown, "<U+{:04X}>", u32::from(c)),
-            c => shown.push(c),
+
+    for character in text.chars() {
+        match character {
+            '\n' => shown.push('\n'),
+            '\t' => shown.push_str(TAB_AS_SPACES),
+            _ if is_unseen(character) => {
+                shown.push_str(&format!("<U+{:04X}>", u32::from(character)));
+            }
+            _ => shown.push(character),
         }
     }
+
     shown
 }
 
-/// One line, with escape sequences and controls dropped.
+/// Returns the text as one line, with escape sequences and controls dropped.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    let is_printable_ascii = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_printable_ascii {
         return Cow::Borrowed(text);
     }
-    let stripped = anstream::adapter::strip_str(text).flat_map(str::chars);
-    let spaced = stripped.map(|c| if matches!(c, '\n' | '\t') { ' ' } else { c });
-    // The joiner holds emoji together.
-    Cow::Owned(
-        spaced
-            .filter(|&c| c == '\u{200d}' || !(c.is_control() || is_hidden(c)))
-            .collect(),
-    )
+
+    let mut line = String::with_capacity(text.len());
+
+    for character in anstream::adapter::strip_str(text).flat_map(str::chars) {
+        if matches!(character, '\n' | '\t') {
+            line.push(' ');
+        } else if character == ZERO_WIDTH_JOINER || !is_unseen(character) {
+            line.push(character);
+        }
+    }
+
+    Cow::Owned(line)
 }
 
-/// As [`plain`], but colours are kept.
+/// Returns the text as [`plain`] does, but with its colours.
 pub fn colours_only(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
-    let mut rest = text;
-    let mut from = 0;
-    while let Some(start) = rest[from..].find("\x1b[").map(|at| from + at) {
-        let digits = rest[start + 2..]
-            .bytes()
-            .take_while(|byte| matches!(byte, b'0'..=b'9' | b';'))
-            .count();
-        from = start + 2 + digits;
-        if rest[from..].starts_with('m') {
-            kept.push_str(&plain(&rest[..start]));
-            kept.push_str(&rest[start..=from]);
-            (rest, from) = (&rest[from + 1..], 0);
+    let mut copied = 0;
+
+    for (start, _) in text.match_indices(SEQUENCE_START) {
+        if let Some(colour) = leading_colour_code(&text[start..]) {
+            kept.push_str(&plain(&text[copied..start]));
+            kept.push_str(colour);
+            copied = start + colour.len();
         }
     }
-    kept + &plain(rest)
+
+    kept.push_str(&plain(&text[copied..]));
+    kept
 }
 
-/// One line in which nothing is Markdown, HTML, a mention or an automatic link.
+/// Returns the colour code, such as `ESC[1;31m`, that the text begins with.
+fn leading_colour_code(text: &str) -> Option<&str> {
+    let after_code = text
+        .strip_prefix(SEQUENCE_START)?
+        .trim_start_matches(|character| matches!(character, '0'..='9' | ';'))
+        .strip_prefix('m')?;
+
+    Some(&text[..text.len() - after_code.len()])
+}
+
+/// Returns the text as one line in which nothing is Markdown, HTML, a mention or an automatic link.
 pub fn markdown(text: &str) -> String {
-    let text: Vec<char> = plain(text).chars().collect();
-    let mut escaped = String::with_capacity(text.len());
-    for (at, &c) in text.iter().enumerate() {
-        let before = &text[..at];
-        let word = |c: Option<&char>| c.is_some_and(|c| c.is_alphanumeric());
-        let special = match c {
-            '_' => !(word(before.last()) && word(text.get(at + 1))),
-            ':' => text.get(at + 1) == Some(&'/'),
-            '.' => {
-                before.ends_with(&['w'; 3])
-                    || (before.iter().all(char::is_ascii_digit) && !word(text.get(at + 1)))
-            }
-            '-' | '+' | '=' => at == 0,
-            c => "\\`*[]<>|#~&@".contains(c),
-        };
-        if special {
+    let characters: Vec<char> = plain(text).chars().collect();
+    let mut escaped = String::with_capacity(characters.len());
+
+    for (index, &character) in characters.iter().enumerate() {
+        let before = &characters[..index];
+        let next = characters.get(index + 1);
+
+        if means_something_in_markdown(before, character, next) {
             escaped.push('\\');
         }
-        escaped.push(c);
+        escaped.push(character);
     }
+
     escaped
+}
+
+fn means_something_in_markdown(before: &[char], character: char, next: Option<&char>) -> bool {
+    match character {
+        '_' => {
+            let is_inside_word = is_in_word(before.last()) && is_in_word(next);
+            !is_inside_word
+        }
+        // It would make a link, as in `http://`.
+        ':' => next == Some(&'/'),
+        '.' => {
+            let makes_link = before.ends_with(&['w', 'w', 'w']);
+            let numbers_a_list = before.iter().all(char::is_ascii_digit) && !is_in_word(next);
+            makes_link || numbers_a_list
+        }
+        // These make a list or a heading at the start of a line.
+        '-' | '+' | '=' => before.is_empty(),
+        _ => MARKDOWN_SYNTAX.contains(character),
+    }
+}
+
+fn is_in_word(character: Option<&char>) -> bool {
+    character.is_some_and(|character| character.is_alphanumeric())
+}
+
+/// Whether a character is a control, takes no room, or reorders its neighbours.
+fn is_unseen(character: char) -> bool {
+    character.is_control() || is_hidden(character)
+}
+
+fn is_hidden(character: char) -> bool {
+    match character {
+        // The soft hyphen, the grapheme joiner and the Arabic letter mark.
+        '\u{ad}' | '\u{34f}' | '\u{61c}' => true,
+        // Hangul fillers.
+        '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}' => true,
+        // Khmer's unwritten vowels, and Mongolian selectors.
+        '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' => true,
+        // Spaces and joiners of no width, separators, and changes of direction.
+        '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' => true,
+        // Variation selectors, except the one that asks for an emoji.
+        '\u{fe00}'..='\u{fe0e}' => true,
+        // The byte-order mark, annotations and tags.
+        '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e0fff}' => true,
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -101,6 +155,7 @@ mod tests {
     #[test]
     fn only_colours_survive_in_a_tail() {
         let line = "\x1b]0;title\x07\x1b[2J\x1b[31mred\x1b[0m\x07\u{9b} end";
+
         assert_eq!(colours_only(line), "\x1b[31mred\x1b[0m end");
         assert_eq!(plain(line), "red end");
     }

@@ -5,11 +5,13 @@ mod escape;
 mod mask;
 mod restore;
 mod secrets;
+mod shapes;
+mod spellings;
 mod width;
 
 pub use decode::{Transcoder, decode};
-pub use escape::{colours_only, markdown, plain, visible};
-pub use mask::Masker;
+pub use escape::{markdown, plain, visible};
+pub use mask::{Masker, Missing};
 pub use restore::restore_answer;
 pub use secrets::{is_placeholder, is_secret_name, secrets_in_header, secrets_in_url};
 pub use width::{fit, pad, width, wrap};

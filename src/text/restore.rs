@@ -2,68 +2,103 @@
 
 use serde_json::Value;
 
-use crate::model::{Answer, MASK, Question};
+use crate::model::{Answer, MASK, Problem, Question};
 
 /// Gives an answer the secrets that were masked in the question's input and options.
+///
+/// `shown` is `original` as it was masked. It fails where an edit leaves it unclear which secret a mask stands for.
 pub fn restore_answer(
     answer: &mut Answer,
     shown: &Question,
     original: &Question,
-) -> Result<(), String> {
-    if let Some(place) = shown
-        .options
-        .iter()
-        .position(|option| Some(option) == answer.option.as_ref())
+) -> Result<(), Problem> {
+    if let Some(chosen) = &answer.option
+        && let Some(index) = shown.options.iter().position(|option| option == chosen)
     {
-        answer.option = original.options.get(place).cloned();
+        answer.option = original.options.get(index).cloned();
     }
-    match (&mut answer.input, &shown.input, &original.input) {
-        (Some(edited), Some(shown), Some(original)) => restore(edited, shown, original),
-        _ => Ok(()),
+
+    if let Some(edited) = &mut answer.input
+        && let Some(shown) = &shown.input
+        && let Some(original) = &original.input
+    {
+        restore_value(edited, shown, original)?;
     }
+
+    Ok(())
 }
 
-/// `shown` is `original` as it was masked. Fails where an edit leaves it unclear which secret a mask stands for.
-fn restore(edited: &mut Value, shown: &Value, original: &Value) -> Result<(), String> {
+/// Fills in the masks of each string from the original string at the same place.
+fn restore_value(edited: &mut Value, shown: &Value, original: &Value) -> Result<(), Problem> {
     match edited {
-        Value::Array(items) => (0..)
-            .zip(items)
-            .try_for_each(|(at, item)| restore(item, &shown[at], &original[at])),
-        Value::Object(fields) => fields
-            .iter_mut()
-            .try_for_each(|(key, field)| restore(field, &shown[key], &original[key])),
-        Value::String(text) if text.contains(MASK) && shown != original => {
-            let secrets = shown
-                .as_str()
-                .zip(original.as_str())
-                .and_then(|(shown, original)| secrets(shown, original));
-            let secrets = secrets.filter(|secrets| secrets.len() == text.matches(MASK).count());
-            let secrets = secrets.ok_or(format!(
-                "the edit moved or removed a {MASK} value, so it could not be filled in again"
-            ))?;
-            *text = text
-                .split(MASK)
-                .zip(secrets.into_iter().chain([""]))
-                .flat_map(|(piece, secret)| [piece, secret])
-                .collect();
-            Ok(())
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                restore_value(item, &shown[index], &original[index])?;
+            }
         }
-        _ => Ok(()),
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                restore_value(field, &shown[key], &original[key])?;
+            }
+        }
+        Value::String(text) => {
+            let was_masked = shown != original;
+
+            if was_masked && text.contains(MASK) {
+                *text = restore_text(text, shown, original).ok_or_else(unclear_edit)?;
+            }
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
+
+    Ok(())
 }
 
-fn secrets<'a>(shown: &str, original: &'a str) -> Option<Vec<&'a str>> {
+fn unclear_edit() -> Problem {
+    Problem::new(format!(
+        "the edit moved or removed a {MASK} value, so it could not be filled in again"
+    ))
+}
+
+/// Replaces the masks with the secrets, in order. Returns `None` unless there is one mask for each secret.
+fn restore_text(edited: &str, shown: &Value, original: &Value) -> Option<String> {
+    let secrets = secrets_behind_masks(shown.as_str()?, original.as_str()?)?;
+    if secrets.len() != edited.matches(MASK).count() {
+        return None;
+    }
+
+    let mut secrets = secrets.into_iter();
+    let mut restored = String::new();
+
+    for piece in edited.split(MASK) {
+        restored.push_str(piece);
+
+        if let Some(secret) = secrets.next() {
+            restored.push_str(secret);
+        }
+    }
+
+    Some(restored)
+}
+
+/// Returns what `original` has where `shown` has a mask, or `None` if they differ in anything else.
+fn secrets_behind_masks<'a>(shown: &str, original: &'a str) -> Option<Vec<&'a str>> {
     let pieces: Vec<&str> = shown.split(MASK).collect();
-    let [first, middle @ .., last] = &pieces[..] else {
+    let [before_masks, between_masks @ .., after_masks] = &pieces[..] else {
         return None;
     };
-    let mut rest = original.strip_prefix(first)?.strip_suffix(last)?;
+
+    let mut rest = original
+        .strip_prefix(before_masks)?
+        .strip_suffix(after_masks)?;
     let mut secrets = Vec::new();
-    for piece in middle {
-        let (secret, after) = rest.split_once(piece)?;
+
+    for piece in between_masks {
+        let (secret, after_piece) = rest.split_once(piece)?;
         secrets.push(secret);
-        rest = after;
+        rest = after_piece;
     }
+
     secrets.push(rest);
     Some(secrets)
 }
@@ -74,15 +109,27 @@ mod tests {
 
     use super::*;
 
+    fn restored(mut edited: Value) -> Result<Value, Problem> {
+        let shown = json!({"run": "curl -u [masked] -H [masked] a"});
+        let original = json!({"run": "curl -u one -H two a"});
+
+        restore_value(&mut edited, &shown, &original)?;
+        Ok(edited)
+    }
+
     #[test]
     fn an_edit_keeps_the_secrets_that_it_could_not_see() {
-        let (shown, original) = (
-            json!({"run": "curl -u [masked] -H [masked] a"}),
-            json!({"run": "curl -u one -H two a"}),
+        assert_eq!(
+            restored(json!({"run": "curl -s -u [masked] -H [masked] b"})),
+            Ok(json!({"run": "curl -s -u one -H two b"}))
         );
-        let mut edited = json!({"run": "curl -s -u [masked] -H [masked] b"});
-        restore(&mut edited, &shown, &original).unwrap();
-        assert_eq!(edited, json!({"run": "curl -s -u one -H two b"}));
-        assert!(restore(&mut json!({"run": "curl -H [masked]"}), &shown, &original).is_err());
+    }
+
+    #[test]
+    fn an_edit_that_removes_one_of_two_masks_is_refused() {
+        assert_eq!(
+            restored(json!({"run": "curl -H [masked]"})),
+            Err(unclear_edit())
+        );
     }
 }

@@ -1,106 +1,150 @@
 //! Tells which values are credentials, and which are only stand-ins for one.
 
+/// A word of a name that ends in one of these means a secret, as in `PGPASSWORD`.
+const SECRET_ENDINGS: &[&str] = &[
+    "apikey",
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "credential",
+    "credentials",
+    "authorization",
+    "cookie",
+];
+
+/// These mean a secret only as whole words, and not in `KEYBOARD` or `PATH`.
+const SECRET_WORDS: &[&str] = &["key", "pass", "auth", "pat"];
+
+/// A name whose last word is one of these says where a credential is, or something about it.
+const WORDS_ABOUT_A_SECRET: &[&str] = &[
+    "file", "path", "dir", "url", "uri", "id", "name", "sock", "type", "mode", "method", "header",
+    "limit", "count", "budget", "ttl", "enabled", "helper", "store", "prefix",
+];
+
+/// The words that may come before the credential in a header's value.
+const SCHEMES: &[&str] = &["bearer", "basic", "token"];
+
+/// A value that is one of these is a stand-in.
+const PLACEHOLDERS: &[&str] = &[
+    "todo",
+    "tbd",
+    "fixme",
+    "none",
+    "null",
+    "undefined",
+    "secret",
+    "password",
+    "token",
+];
+
+/// A value that holds one of these is a stand-in.
+const PLACEHOLDER_PARTS: &[&str] = &[
+    "...",
+    "…",
+    "***",
+    "xxxxx",
+    "changeme",
+    "change-me",
+    "change_me",
+    "placeholder",
+    "replaceme",
+    "replace-me",
+    "replace_me",
+    "redacted",
+    "your-",
+    "your_",
+    "[masked]",
+];
+
+/// What templates put around a name that is to be replaced.
+const TEMPLATE_BRACKETS: &[[&str; 2]] = &[["<", ">"], ["{{", "}}"], ["${", "}"]];
+
 /// Whether a variable, header or field is named like a key, token or password.
 pub fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: &[&str] = &[
-        "apikey",
-        "token",
-        "secret",
-        "password",
-        "passwd",
-        "passphrase",
-        "credential",
-        "credentials",
-        "authorization",
-        "cookie",
-    ];
-    const WORDS: &[&str] = &["key", "pass", "auth", "pat"];
-    // These name where a credential is, or something about it.
-    const ABOUT: &[&str] = &[
-        "file", "path", "dir", "url", "uri", "id", "name", "sock", "type", "mode", "method",
-        "header", "limit", "count", "budget", "ttl", "enabled", "helper", "store", "prefix",
-    ];
     let name = name.to_ascii_lowercase();
     let words: Vec<&str> = name.split(['_', '-', '.']).collect();
-    !words.last().is_some_and(|last| ABOUT.contains(last))
-        && words
-            .iter()
-            .any(|word| WORDS.contains(word) || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+
+    if let Some(last_word) = words.last()
+        && WORDS_ABOUT_A_SECRET.contains(last_word)
+    {
+        return false;
+    }
+
+    words.into_iter().any(means_secret)
 }
 
-/// A header's value without its scheme, such as `Bearer`.
-fn credential(value: &str) -> &str {
+fn means_secret(word: &str) -> bool {
+    SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
+
+/// Returns the credential in a header, if it is named as one.
+pub fn secrets_in_header<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    if is_secret_name(name) {
+        Some(without_scheme(value))
+    } else {
+        None
+    }
+}
+
+/// Returns a header's value without its scheme, such as `Bearer`.
+fn without_scheme(value: &str) -> &str {
     let value = value.trim();
-    let (scheme, rest) = value.split_once(' ').unwrap_or((value, ""));
-    let is_scheme = ["bearer", "basic", "token"]
+    let (first_word, rest) = value.split_once(' ').unwrap_or((value, ""));
+
+    let is_scheme = SCHEMES
         .iter()
-        .any(|known| scheme.eq_ignore_ascii_case(known));
+        .any(|scheme| first_word.eq_ignore_ascii_case(scheme));
+
     if is_scheme { rest.trim() } else { value }
 }
 
-pub fn secrets_in_header<'a>(name: &str, value: &'a str) -> Option<&'a str> {
-    is_secret_name(name).then(|| credential(value))
-}
-
-/// The password of a URL, and the values of its credential-like parameters.
+/// Returns the password of a URL, and the values of its parameters that are named like credentials.
 pub fn secrets_in_url(url: &str) -> Vec<&str> {
-    let Some((_, rest)) = url.split_once("://") else {
+    let Some((_scheme, address)) = url.split_once("://") else {
         return Vec::new();
     };
-    let authority = rest.split(['/', '?']).next().unwrap_or_default();
-    let password = authority
-        .rsplit_once('@')
-        .map(|(user, _)| user.split_once(':').map_or(user, |(_, it)| it));
-    let query = rest.split_once('?').map_or("", |(_, query)| query);
-    let parameters = query.split('&').filter_map(|pair| pair.split_once('='));
-    password
-        .into_iter()
-        .chain(
-            parameters
-                .filter(|(name, _)| is_secret_name(name))
-                .map(|(_, it)| it),
-        )
-        .collect()
+
+    let mut secrets = Vec::from_iter(password_in(address));
+
+    if let Some((_path, query)) = address.split_once('?') {
+        for parameter in query.split('&') {
+            if let Some((name, value)) = parameter.split_once('=')
+                && is_secret_name(name)
+            {
+                secrets.push(value);
+            }
+        }
+    }
+
+    secrets
+}
+
+/// Returns the password in `user:password@host/path`. A user with no password is taken for a token.
+fn password_in(address: &str) -> Option<&str> {
+    let authority = address.split(['/', '?']).next()?;
+    let (login, _host) = authority.rsplit_once('@')?;
+
+    match login.split_once(':') {
+        Some((_user, password)) => Some(password),
+        None => Some(login),
+    }
 }
 
 /// Whether a credential is empty, abbreviated, or a stand-in that was never replaced.
 pub fn is_placeholder(value: &str) -> bool {
-    const WHOLE: &[&str] = &[
-        "todo",
-        "tbd",
-        "fixme",
-        "none",
-        "null",
-        "undefined",
-        "secret",
-        "password",
-        "token",
-    ];
-    const PARTS: &[&str] = &[
-        "...",
-        "…",
-        "***",
-        "xxxxx",
-        "changeme",
-        "change-me",
-        "change_me",
-        "placeholder",
-        "replaceme",
-        "replace-me",
-        "replace_me",
-        "redacted",
-        "your-",
-        "your_",
-        "[masked]",
-    ];
-    let value = credential(value).to_lowercase();
-    let bracketed = [("<", ">"), ("{{", "}}"), ("${", "}")];
-    value.chars().all(|c| c == 'x')
-        || WHOLE.contains(&value.as_str())
-        || PARTS.iter().any(|part| value.contains(part))
-        || bracketed
-            .iter()
-            .any(|(open, close)| value.starts_with(open) && value.ends_with(close))
+    let value = without_scheme(value).to_lowercase();
+
+    let is_empty_or_crossed_out = value.chars().all(|character| character == 'x');
+    let is_template = TEMPLATE_BRACKETS
+        .iter()
+        .any(|[open, close]| value.starts_with(open) && value.ends_with(close));
+
+    is_empty_or_crossed_out
+        || is_template
+        || PLACEHOLDERS.contains(&value.as_str())
+        || PLACEHOLDER_PARTS.iter().any(|part| value.contains(part))
 }
 
 #[cfg(test)]
@@ -119,6 +163,7 @@ mod tests {
         ] {
             assert!(is_secret_name(name), "{name}");
         }
+
         for name in [
             "PATH",
             "PWD",
@@ -145,6 +190,7 @@ mod tests {
         ] {
             assert!(is_placeholder(value), "{value}");
         }
+
         for value in ["mcp_b5e1a77c90d2bab9", "Bearer 4f9a.c1", "dummy"] {
             assert!(!is_placeholder(value), "{value}");
         }

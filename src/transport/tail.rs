@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::model::{RunId, TailLine, Time};
-use crate::text::Masker;
+use crate::text::{Masker, Missing};
 
 /// A ring of many small writes is bounded by their number too.
 const MOST_CHUNKS: usize = 8_192;
@@ -281,7 +281,13 @@ impl Tails {
         let masked = |line: &RawLine<'_>| TailLine {
             at: line.chunk.at,
             source: line.ring.source.clone(),
-            text: masker.tail_line(line.bytes, line.is_cut, !line.is_whole),
+            text: masker.tail_line(
+                line.bytes,
+                Missing {
+                    start: line.is_cut,
+                    end: !line.is_whole,
+                },
+            ),
             dropped: line.dropped,
         };
         lines.iter().take(count).rev().map(masked).collect()

@@ -286,11 +286,10 @@ fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Mask
         )
     };
     let output = if bytes.len() > limit {
-        Err(too_long())
+        Err(Problem::new(too_long()))
     } else {
         text::decode(bytes)
     };
-    let output = output.map_err(Problem::new);
     let mask = |why: String| masker.mask(&why).into_owned();
     match purpose {
         Purpose::Scan(_) => Captured::Scan(

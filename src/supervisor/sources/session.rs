@@ -124,7 +124,8 @@ impl Session {
                 let restored = asked
                     .map(|(shown, original)| text::restore_answer(&mut answer, shown, original));
                 // An agent that waits must hear something, and it must not be input that nobody wrote.
-                if let Some(Err(why)) = restored {
+                if let Some(Err(problem)) = restored {
+                    let why = problem.to_string();
                     self.conversation.answer(
                         &token,
                         &Answer {
