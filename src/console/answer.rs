@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::guard::Pending;
+use super::guard::{GuardedAction, Pending};
 use super::keys::Action;
 use super::*;
 
@@ -59,22 +59,22 @@ impl Console {
     }
 
     /// The key takes effect once the quiet after it has passed.
-    pub(super) fn press(&mut self, action: Action, now: Instant) {
+    pub(super) fn press(&mut self, action: GuardedAction, now: Instant) {
         let target = self.may_act().and_then(|()| match action {
-            Action::Resume | Action::Cancel => match self.pause_on_screen()? {
+            GuardedAction::Resume | GuardedAction::Cancel => match self.pause_on_screen()? {
                 pause if self.guard.has_been_read(&pause.id, now) => {
                     Ok((pause.agent.clone(), pause.id.clone()))
                 }
                 _ => Err("Ignored: this pause has only just appeared. Read it, then press again."),
             },
-            Action::Retry | Action::Dismiss => {
+            GuardedAction::Retry | GuardedAction::Dismiss => {
                 let finding = self
                     .finding()
                     .filter(|_| self.focus == Pane::Findings)
                     .ok_or("Select a finding first.")?;
                 Ok((finding.agent.clone(), finding.id.to_string()))
             }
-            _ => Ok((
+            GuardedAction::Hold | GuardedAction::Stop | GuardedAction::Start => Ok((
                 self.addressee().ok_or("No agent is selected.")?.into(),
                 String::new(),
             )),
@@ -126,13 +126,15 @@ impl Console {
                 .as_ref()
                 .is_some_and(|card| card.pause.agent == *agent && card.is_held);
         match action {
-            Action::Resume => self.answer(&target, Decision::Resume, now),
-            Action::Cancel => self.answer(&target, Decision::Cancel, now),
-            Action::Stop => self.overlay = Some(Overlay::ConfirmStop(agent)),
-            Action::Hold => self.operate(agent, if is_held { Verb::Release } else { Verb::Hold }),
-            Action::Retry => self.operate(agent, Verb::Retry(target.into())),
-            Action::Dismiss => self.operate(agent, Verb::Dismiss(target.into())),
-            _ => self.operate(agent, Verb::Start),
+            GuardedAction::Resume => self.answer(&target, Decision::Resume, now),
+            GuardedAction::Cancel => self.answer(&target, Decision::Cancel, now),
+            GuardedAction::Stop => self.overlay = Some(Overlay::ConfirmStop(agent)),
+            GuardedAction::Hold => {
+                self.operate(agent, if is_held { Verb::Release } else { Verb::Hold })
+            }
+            GuardedAction::Retry => self.operate(agent, Verb::Retry(target.into())),
+            GuardedAction::Dismiss => self.operate(agent, Verb::Dismiss(target.into())),
+            GuardedAction::Start => self.operate(agent, Verb::Start),
         }
     }
 

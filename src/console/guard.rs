@@ -2,15 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use super::keys::Action;
-
 pub const QUIET: Duration = Duration::from_millis(300);
 pub const READING_TIME: Duration = Duration::from_millis(400);
+
+/// An action whose key counts only when it is pressed alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GuardedAction {
+    Resume,
+    Cancel,
+    Hold,
+    Stop,
+    Start,
+    Retry,
+    Dismiss,
+}
 
 /// A key that is waiting out the quiet after it, and what it was pressed on.
 #[derive(Debug, PartialEq)]
 pub struct Pending {
-    pub action: Action,
+    pub action: GuardedAction,
     pub agent: String,
     /// The pause or finding.
     pub target: String,

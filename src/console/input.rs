@@ -6,6 +6,7 @@ use crossterm::event::{
 };
 
 use super::editor::Kind;
+use super::guard::GuardedAction;
 use super::keys::Action;
 use super::*;
 
@@ -99,8 +100,11 @@ impl Console {
     }
 
     fn dispatch(&mut self, action: Action, place: usize, now: Instant) {
+        if let Some(guarded) = action.guarded() {
+            return self.press(guarded, now);
+        }
+
         match action {
-            _ if action.must_be_alone() => self.press(action, now),
             Action::Note => self.open_editor(Kind::Note, now),
             Action::Edit => self.open_editor(Kind::Input, now),
             Action::Instruct => self.open_editor(Kind::Instruction, now),
@@ -236,17 +240,21 @@ fn seek_of(action: Action) -> Option<Seek> {
 }
 
 impl Action {
+    fn guarded(self) -> Option<GuardedAction> {
+        match self {
+            Self::Resume => Some(GuardedAction::Resume),
+            Self::Cancel => Some(GuardedAction::Cancel),
+            Self::Hold => Some(GuardedAction::Hold),
+            Self::Stop => Some(GuardedAction::Stop),
+            Self::Start => Some(GuardedAction::Start),
+            Self::Retry => Some(GuardedAction::Retry),
+            Self::Dismiss => Some(GuardedAction::Dismiss),
+            _ => None,
+        }
+    }
+
     fn must_be_alone(self) -> bool {
-        matches!(
-            self,
-            Self::Resume
-                | Self::Cancel
-                | Self::Hold
-                | Self::Stop
-                | Self::Start
-                | Self::Retry
-                | Self::Dismiss
-        )
+        self.guarded().is_some()
     }
 
     fn opens_editor(self) -> bool {

@@ -172,3 +172,22 @@ fn each_pause_keeps_its_own_draft_and_backspace_calls_a_key_off() {
         )]
     );
 }
+
+#[test]
+fn each_guarded_key_sends_its_own_verb() {
+    let cases = [
+        ("h", Verb::Hold),
+        ("xy", Verb::Stop),
+        ("S", Verb::Start),
+        ("5R", Verb::Retry("f".into())),
+        ("5D", Verb::Dismiss("f".into())),
+    ];
+
+    for (keys, verb) in cases {
+        let mut bench = waiting(vec![json!({"type": "finding", "id": "f"})]);
+        bench.press(keys);
+
+        let agent = "a".into();
+        assert_eq!(bench.operations, [Operation::Agent { agent, verb }]);
+    }
+}
