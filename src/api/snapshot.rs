@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::fate::Fate;
 use crate::model::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -119,20 +120,19 @@ impl PauseEntry {
         }
     }
 
-    /// How it ended, and at whose hand.
+    /// Returns what has become of it.
+    pub fn ending(&self) -> Fate {
+        Fate {
+            state: self.state,
+            why: self.why.clone(),
+            decision: self.decision,
+            by: self.by.clone(),
+        }
+    }
+
+    /// Says how it ended, and at whose hand.
     pub fn fate(&self) -> String {
-        let decided = self
-            .decision
-            .zip(self.by.as_deref())
-            .map(|(decision, by)| match decision {
-                Decision::Resume => format!("resumed by {by}"),
-                Decision::Cancel => format!("cancelled by {by}"),
-            });
-        let state = match &self.why {
-            Some(why) => format!("{}: {why}", self.state),
-            None => self.state.to_string(),
-        };
-        decided.map_or(state.clone(), |decided| format!("{decided}, {state}"))
+        self.ending().to_string()
     }
 }
 

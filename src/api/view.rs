@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::fate::Fate;
 use super::snapshot::{AgentEntry, BudgetEntry, FindingEntry, MetricEntry, PauseEntry, RunEntry};
 use crate::model::*;
 
@@ -134,7 +135,11 @@ pub struct PauseLine {
     pub opened_at: Time,
     pub expires_at: Option<Time>,
     pub closed_at: Option<Time>,
+    /// `ending` in words.
     pub fate: String,
+    /// A host of an earlier version sends none.
+    #[serde(default)]
+    pub ending: Option<Fate>,
     pub note: Option<String>,
 }
 
@@ -149,6 +154,7 @@ impl From<&PauseEntry> for PauseLine {
             expires_at: pause.expires_at,
             closed_at: pause.closed_at,
             fate: pause.fate(),
+            ending: Some(pause.ending()),
             note: pause.note.as_deref().map(|note| words::line(note, 200)),
         }
     }
