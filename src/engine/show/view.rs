@@ -5,6 +5,7 @@ use crate::api::*;
 use crate::engine::Engine;
 use crate::engine::agent::Agent;
 use crate::model::*;
+use crate::present::{Facts, Header, Listed, build_view};
 
 const LEAD_UP: usize = 8;
 
@@ -51,130 +52,112 @@ impl Viewer {
     }
 }
 
-impl Engine {
-    pub fn view(&self, query: &Query, viewer: &mut Viewer) -> View {
-        let (world, today) = (&self.world, self.world.today());
-        let mut view = View {
-            serial: query.serial,
+// SHIM: the engine as a source of facts, until `present` reads the engine's owners itself.
+struct EngineFacts<'a> {
+    engine: &'a Engine,
+    viewer: &'a mut Viewer,
+}
+
+impl<'a> Facts for EngineFacts<'a> {
+    type Agent = &'a Agent;
+    type Pause = &'a PauseRow;
+
+    fn header(&self) -> Header {
+        let world = &self.engine.world;
+        let today = world.today();
+        // By name, which decides between faults that are equally bad.
+        let by_name = || self.engine.agents.values().filter(|agent| agent.is_listed);
+
+        let mut spend = std::collections::BTreeMap::<&str, Amount>::new();
+        for (unit, amount) in by_name().flat_map(|agent| agent.spend_over(today, today)) {
+            *spend.entry(unit).or_default() += amount;
+        }
+
+        Header {
             now: world.now,
             calendar: *world.calendar(),
-            ..View::default()
-        };
-        let mut spend = std::collections::BTreeMap::<&str, Amount>::new();
-        for agent in self.agents.values().filter(|agent| agent.is_listed) {
-            *view.verdicts.entry(agent.judgement.verdict).or_default() += 1;
-            for (unit, amount) in agent.spend_over(today, today) {
-                *spend.entry(unit).or_default() += amount;
-            }
+            spend_today: spend
+                .into_iter()
+                .map(|(unit, amount)| (unit.to_owned(), amount))
+                .collect(),
+            worst: worst_cause(by_name().map(|it| (&*it.name, &it.judgement.causes[..]))),
+            warnings: self.engine.warnings(),
         }
-        view.spend_today = spend
-            .into_iter()
-            .map(|(unit, amount)| (unit.to_owned(), amount))
-            .collect();
-        if view
-            .verdicts
-            .keys()
-            .any(|verdict| *verdict <= Verdict::Spinning)
-        {
-            view.worst = worst_cause(
-                self.agents
-                    .values()
-                    .filter(|it| it.is_listed)
-                    .map(|it| (&*it.name, &it.judgement.causes[..])),
-            );
-        }
-        view.warnings = self.warnings();
-
-        let matches = |name: &&AgentName| {
-            contains(name, &query.agent_filter)
-                || self
-                    .agents
-                    .get(*name)
-                    .is_some_and(|it| it.judgement.verdict.as_str() == query.agent_filter)
-        };
-        let names: Vec<&AgentName> = self.listed.iter().filter(matches).collect();
-        view.agents = Window::around(
-            &names,
-            &query.agent,
-            query.reach,
-            |name, id| ***name == *id,
-            |name| {
-                let agent = self.agents.get(*name);
-                let (verdict, doing) = agent
-                    .map(|agent| (agent.judgement.verdict, agent.doing(world)))
-                    .unwrap_or_default();
-                AgentLine {
-                    name: (*name).clone(),
-                    verdict,
-                    doing,
-                }
-            },
-        );
-        let selected = names
-            .get(view.agents.selected)
-            .and_then(|name| self.agents.get(*name));
-        view.detail = selected.map(|agent| self.detail(agent, query, viewer));
-        self.add_pauses(query, &mut view);
-        view
     }
 
-    fn add_pauses(&self, query: &Query, view: &mut View) {
-        let world = &self.world;
-        let line = |pause: &PauseRow| PauseLine::from(&world.pause_entry(pause));
-        let open: Vec<&PauseRow> = world.pauses.open().collect();
-        let reach = if query.deep { query.reach } else { 1 };
-        let wanted: Option<PauseId> = query.pause.id.as_deref().and_then(|id| id.parse().ok());
-        view.pauses = Window::around(
-            &open,
-            &query.pause,
-            reach,
-            |pause, _| Some(pause.id) == wanted,
-            |pause| line(pause),
-        );
-        view.newest_pause = open.last().map(|pause| line(pause));
-        // The pause that was asked for stays on the card once it has closed, so that the console can say how it ended.
-        let on_card = wanted
-            .and_then(|id| world.pauses.rows.get(&id))
-            .or(open.get(view.pauses.selected).copied());
-        view.card = on_card.map(|pause| {
-            let feed = self
-                .agents
-                .get(pause.agent.as_str())
-                .into_iter()
-                .flat_map(|agent| agent.feed.iter().rev());
-            let before = feed
-                .filter(|line| query.deep && line.at <= pause.opened_at)
-                .filter_map(|line| activity(line, false));
-            let mut lead_up: Vec<Activity> = before
-                .filter(|entry| !matches!(entry.tone, Tone::Ask | Tone::Quiet))
-                .take(LEAD_UP)
-                .collect();
-            lead_up.reverse();
-            let is_held = self
-                .agents
-                .get(pause.agent.as_str())
-                .is_some_and(|agent| agent.row.held);
-            Card {
-                pause: world.pause_entry(pause),
-                lead_up,
-                subject: match (&pause.question.tool_call, &pause.route) {
-                    (Some(call), _) => Subject::ToolCall((**call).clone()),
-                    (None, Route::Gate(gate)) => Subject::Gate(gate.clone()),
-                    _ => Subject::Unstated,
-                },
-                is_held,
-            }
-        });
-        let mut decided: Vec<&PauseRow> = world
-            .pauses
-            .rows
-            .values()
-            .filter(|pause| pause.state != PauseState::Open)
+    fn agents(&self) -> Vec<Listed<&'a Agent>> {
+        let listed = |agent: &'a Agent| Listed {
+            name: agent.name.clone(),
+            verdict: agent.judgement.verdict,
+            agent,
+        };
+
+        self.engine.shown().map(listed).collect()
+    }
+
+    fn doing(&self, agent: &&'a Agent) -> String {
+        agent.doing(&self.engine.world)
+    }
+
+    fn detail(&mut self, agent: &&'a Agent, query: &Query) -> Detail {
+        self.engine.detail(agent, query, self.viewer)
+    }
+
+    fn open_pauses(&self) -> Vec<&'a PauseRow> {
+        self.engine.world.pauses.open().collect()
+    }
+
+    fn decided_pauses(&self) -> Vec<&'a PauseRow> {
+        let world = &self.engine.world;
+        let rows = world.pauses.rows.values();
+
+        let mut decided: Vec<_> = rows.filter(|it| it.state != PauseState::Open).collect();
+        decided.sort_by_key(|it| std::cmp::Reverse((it.closed_at.unwrap_or(world.now), it.id)));
+
+        decided
+    }
+
+    fn has_id(&self, pause: &&'a PauseRow, id: &str) -> bool {
+        id.parse() == Ok(pause.id)
+    }
+
+    fn pause_line(&self, pause: &&'a PauseRow) -> PauseLine {
+        PauseLine::from(&self.engine.world.pause_entry(pause))
+    }
+
+    fn card(&self, pause: &&'a PauseRow, query: &Query) -> Card {
+        let agent = self.engine.agents.get(pause.agent.as_str());
+
+        let feed = agent.into_iter().flat_map(|agent| agent.feed.iter().rev());
+        let mut lead_up: Vec<Activity> = feed
+            .filter(|line| query.deep && line.at <= pause.opened_at)
+            .filter_map(|line| activity(line, false))
+            .filter(|entry| !matches!(entry.tone, Tone::Ask | Tone::Quiet))
+            .take(LEAD_UP)
             .collect();
-        decided.sort_by_key(|pause| {
-            std::cmp::Reverse((pause.closed_at.unwrap_or(world.now), pause.id))
-        });
-        view.decided = decided.into_iter().take(reach.max(3)).map(line).collect();
+        lead_up.reverse();
+
+        Card {
+            pause: self.engine.world.pause_entry(pause),
+            lead_up,
+            subject: match (&pause.question.tool_call, &pause.route) {
+                (Some(call), _) => Subject::ToolCall((**call).clone()),
+                (None, Route::Gate(gate)) => Subject::Gate(gate.clone()),
+                _ => Subject::Unstated,
+            },
+            is_held: agent.is_some_and(|agent| agent.row.held),
+        }
+    }
+}
+
+impl Engine {
+    pub fn view(&self, query: &Query, viewer: &mut Viewer) -> View {
+        let mut facts = EngineFacts {
+            engine: self,
+            viewer,
+        };
+
+        build_view(&mut facts, query)
     }
 
     fn detail(&self, agent: &Agent, query: &Query, viewer: &mut Viewer) -> Detail {

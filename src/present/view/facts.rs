@@ -1,0 +1,55 @@
+//! Where a view's facts come from.
+
+use crate::api::{Card, Detail, PauseLine, Query};
+use crate::model::{AgentName, Calendar, Diagnosis, Spend, Time, Verdict};
+
+/// What is known of some agents and their pauses: by one engine, or by a fleet's hosts.
+///
+/// A source says what there is, and in which order. The builder decides what is selected and shown.
+/// The lists hold cheap handles, so that only the rows on a screen are ever put into words.
+pub trait Facts {
+    type Agent;
+    type Pause;
+
+    fn header(&self) -> Header;
+
+    /// Returns every agent on show, in the order of the console's list.
+    fn agents(&self) -> Vec<Listed<Self::Agent>>;
+
+    /// Returns the few words that go beside an agent's verdict.
+    fn doing(&self, agent: &Self::Agent) -> String;
+
+    /// Returns everything about the selected agent. A source may keep what it has sorted for the next view.
+    fn detail(&mut self, agent: &Self::Agent, query: &Query) -> Detail;
+
+    /// Returns the open pauses, oldest first.
+    fn open_pauses(&self) -> Vec<Self::Pause>;
+
+    /// Returns the pauses that are no longer open, the latest first.
+    fn decided_pauses(&self) -> Vec<Self::Pause>;
+
+    /// Whether `id` is what a console calls this pause.
+    fn has_id(&self, pause: &Self::Pause, id: &str) -> bool;
+
+    fn pause_line(&self, pause: &Self::Pause) -> PauseLine;
+
+    /// Returns the whole of the selected pause.
+    fn card(&self, pause: &Self::Pause, query: &Query) -> Card;
+}
+
+/// What holds for all the agents, whatever is selected or filtered out.
+pub struct Header {
+    pub now: Time,
+    pub calendar: Calendar,
+    pub spend_today: Spend,
+    /// The worst fault of any agent.
+    pub worst: Option<Diagnosis>,
+    pub warnings: Vec<String>,
+}
+
+/// An agent on show: what it is counted and filtered by, and its source's handle on the rest.
+pub struct Listed<A> {
+    pub name: AgentName,
+    pub verdict: Verdict,
+    pub agent: A,
+}
