@@ -50,6 +50,14 @@ pub enum Request {
     Snapshot,
     /// The snapshot without its findings.
     Summary,
+    /// The snapshot, with each remedy's command as the fleet takes it for an agent of `host`.
+    SnapshotForFleet {
+        host: String,
+    },
+    /// The same without its findings.
+    SummaryForFleet {
+        host: String,
+    },
     Report(Period),
     Tail(TailQuery),
     /// Replies now, and again whenever the answer changes, until the next request of its kind.

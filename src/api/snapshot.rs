@@ -219,6 +219,15 @@ pub struct CheckEntry {
 }
 
 impl Snapshot {
+    /// Makes each remedy's command name its agent as a fleet does: `host/agent`.
+    pub fn qualify_remedies(&mut self, host: &str) {
+        for agent in &mut self.agents {
+            for cause in &mut agent.causes {
+                cause.remedy.qualify(host);
+            }
+        }
+    }
+
     pub fn needs_attention(&self) -> bool {
         self.agents
             .iter()
