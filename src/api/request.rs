@@ -121,26 +121,6 @@ impl From<UnsentLine> for [String; 2] {
     }
 }
 
-impl RunRequest {
-    /// The protocol's name, or that of the script or program.
-    pub fn default_name(&self) -> String {
-        let stem =
-            |word: &String| Some(std::path::Path::new(word).file_stem()?.to_str()?.to_owned());
-        let is_script = |word: &&String| {
-            !word.starts_with('-') && word.contains('.') && !word.contains(char::is_whitespace)
-        };
-        let named = self
-            .command
-            .get(1)
-            .filter(is_script)
-            .or(self.command.first())
-            .and_then(stem);
-        named
-            .filter(|_| !self.protocol.owes_result())
-            .unwrap_or_else(|| self.protocol.to_string())
-    }
-}
-
 /// The controls of a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -30,8 +30,11 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
         env: places.env.clone(),
         wait,
     };
-    AgentSpec::for_run(request.default_name().into(), request.clone())
-        .map_err(|problem| Failure::Usage(problem.to_string()))?;
+    AgentSpec::for_run(
+        crate::protocol::default_agent_name(&request).into(),
+        request.clone(),
+    )
+    .map_err(|problem| Failure::Usage(problem.to_string()))?;
     let mut client = prepare(places, detach || wait)?;
     client
         .send(&Request::Run(Box::new(request)))
@@ -46,7 +49,7 @@ pub fn run(places: &Places, args: args::Run) -> Outcome {
                 outcome,
             } => {
                 // A plain program has no result, so what it printed stands in.
-                if protocol == model::Protocol::Text {
+                if crate::protocol::spec(protocol).is_plain_text() {
                     super::logs::tail(places, agent.to_string(), usize::MAX, false, Some(run))?;
                 }
                 return finished(&outcome);

@@ -222,7 +222,7 @@ impl Subscription {
     }
 
     pub fn has_way_back(&self) -> bool {
-        self.protocol.listens()
+        crate::protocol::spec(self.protocol).listens()
             && (matches!(self.feed, Feed::WebSocket(_)) || self.answer_url.is_some())
     }
 }

@@ -1,7 +1,8 @@
-//! The agent protocols, and what each can do.
+//! The names of the agent protocols. What each can do is in its `protocol::Spec`.
 
 use super::named::named;
 
+// A doc comment here would become part of the config schema.
 named! {
     #[derive(Default, schemars::JsonSchema)]
     Protocol {
@@ -18,38 +19,26 @@ named! {
     }
 }
 
+// SHIM: until the engine asks `protocol::spec` itself.
+#[allow(dead_code)]
 impl Protocol {
-    /// Whether the agent takes turns: it waits for the next prompt after a result, and can be interrupted.
     pub fn converses(self) -> bool {
-        matches!(
-            self,
-            Self::Claude | Self::Codex | Self::Acp | Self::Gemini | Self::Pi | Self::AgUi
-        )
+        crate::protocol::spec(self).takes_turns()
     }
 
-    /// Whether anything can be sent to the agent.
     pub fn listens(self) -> bool {
-        !matches!(self, Self::Text | Self::CodexExec)
+        crate::protocol::spec(self).listens()
     }
 
-    /// Whether a resume can carry edited input.
     pub fn takes_input(self) -> bool {
-        matches!(self, Self::Native | Self::Claude | Self::AgUi)
+        crate::protocol::spec(self).accepts_edits
     }
 
-    /// Whether a run that exits without a result has failed.
     pub fn owes_result(self) -> bool {
-        !matches!(self, Self::Native | Self::Text)
+        crate::protocol::spec(self).owes_result
     }
 
     pub fn reports(self, unit: &str) -> bool {
-        match self {
-            Self::Native => true,
-            Self::Text => false,
-            Self::Claude | Self::Pi => matches!(unit, "usd" | "tokens"),
-            Self::Codex | Self::CodexExec | Self::Acp | Self::Gemini | Self::AgUi => {
-                unit == "tokens"
-            }
-        }
+        crate::protocol::spec(self).can_report(unit)
     }
 }

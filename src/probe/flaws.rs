@@ -104,7 +104,9 @@ impl Inspector<'_> {
         match &task.program {
             Program::Command(command) => flaws.extend(self.command(owner, command, settings)),
             Program::Stock(_) => {
-                let program = protocol::stock_program(task.protocol)
+                let program = protocol::spec(task.protocol)
+                    .stock_command()
+                    .map(protocol::StockCommand::program)
                     .map(|program| Command::Argv(vec![program.into()]));
                 flaws.extend(program.and_then(|program| self.command(owner, &program, settings)));
             }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
 
-pub use super::claude::Prompt;
+pub use super::adapters::claude::Prompt;
 use super::out::{failure, interrupted, success};
 use super::{Loose, Out};
 use crate::model::{Body, Event, Object};

@@ -1,18 +1,17 @@
 //! One adapter for each agent protocol. An adapter is a conversation: frames and answers go in, and events and
 //! frames to send come out. Nothing here does I/O.
 
-mod acp;
-mod ag_ui;
-mod claude;
-mod codex;
-mod codex_exec;
+mod adapter;
+mod adapters;
 mod fields;
+mod glimpse;
 pub mod hook;
-mod native;
+mod logged;
 mod out;
-mod pi;
+mod programs;
 mod scan;
 mod skip;
+mod spec;
 mod stock;
 #[cfg(test)]
 mod tests;
@@ -23,47 +22,22 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 
+use adapter::Adapter;
+pub use adapter::{Frames, Setup};
+pub use adapters::{spec, specs};
 pub use fields::cost;
-pub use native::Frames;
+#[allow(unused_imports)] // SHIM: until the engine reads its feed with it.
+pub use logged::read_logged;
 pub use out::Out;
+pub use programs::{default_agent_name, install_hint};
 pub use scan::scan;
 pub use skip::skip_subject;
-pub use stock::{PI_EXTENSION, install_hint, stock_argv, stock_program};
+use spec::Framing;
+#[allow(unused_imports)] // SHIM: until the engine asks the specs.
+pub use spec::{Spec, SpendUnits};
+pub use stock::{StockCommand, StockOptions, SupportFile};
 
 use crate::model::{Answer, Object, Protocol, words};
-
-trait Adapter: Send {
-    /// Called when the connection opens.
-    fn start(&mut self, _out: &mut Out) {}
-
-    fn frame(&mut self, frame: Value, out: &mut Out);
-
-    /// An adapter that sends the answer, now or later, says so with [`Out::settle`].
-    fn answer(&mut self, _token: &Value, _answer: &Answer, _out: &mut Out) {}
-
-    /// Nobody answered in time.
-    fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {
-        self.answer(token, cancel, out);
-    }
-
-    /// Steers the turn in progress, or starts the next.
-    fn say(&mut self, _text: &str, _out: &mut Out) {}
-
-    fn interrupt(&mut self, _out: &mut Out) {}
-
-    fn end(&mut self, _out: &mut Out) {}
-}
-
-/// What an adapter needs to know of its surroundings.
-#[derive(Clone, Debug, Default)]
-pub struct Setup {
-    pub cwd: String,
-    /// Unique to this conversation.
-    pub nonce: String,
-    pub frames: Frames,
-    /// The source is a log, so the supervisor's own facts may appear in it.
-    pub replay: bool,
-}
 
 pub struct Conversation {
     /// None for `text`, whose every line is only text.
@@ -73,15 +47,9 @@ pub struct Conversation {
 
 impl Conversation {
     pub fn new(protocol: Protocol, setup: Setup) -> Self {
-        let adapter: Option<Box<dyn Adapter>> = match protocol {
-            Protocol::Text => None,
-            Protocol::Native => Some(Box::new(native::Native::new(setup))),
-            Protocol::Claude => Some(Box::<claude::Claude>::default()),
-            Protocol::Codex => Some(Box::new(codex::Codex::new(setup))),
-            Protocol::CodexExec => Some(Box::<codex_exec::CodexExec>::default()),
-            Protocol::Acp | Protocol::Gemini => Some(Box::new(acp::Acp::new(setup))),
-            Protocol::Pi => Some(Box::<pi::Pi>::default()),
-            Protocol::AgUi => Some(Box::new(ag_ui::AgUi::new(setup))),
+        let adapter = match spec(protocol).framing {
+            Framing::PlainText => None,
+            Framing::Json { new_adapter, .. } => Some(new_adapter(setup)),
         };
         Self {
             adapter,

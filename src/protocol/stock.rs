@@ -1,67 +1,62 @@
-//! The commands that protocols bring with them.
+//! The commands and files that protocols bring with them.
 
-use crate::model::Protocol;
+/// The command that runs when the user names a protocol and no command.
+pub struct StockCommand {
+    pub(super) program: &'static str,
+    /// The npm package that provides the program.
+    pub(super) npm_package: &'static str,
+    /// Returns the arguments that go before the user's.
+    pub(super) arguments: fn(&StockOptions<'_>) -> Vec<String>,
+}
 
-/// Makes Pi ask before it acts. The supervisor writes it to a file for `pi -e`.
-pub const PI_EXTENSION: &str = include_str!("../../assets/pi-extension.js");
+/// What a stock command's arguments may depend on.
+pub struct StockOptions<'a> {
+    /// The user's arguments, which win over the options that we would add.
+    pub args: &'a [String],
+    /// Where the protocol's [`SupportFile`] was written.
+    pub support_file: Option<&'a str>,
+    /// What the run may spend, where a budget limits it.
+    pub dollars_left: Option<String>,
+}
 
-const CLAUDE: &str = "claude -p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio";
+/// A file that the supervisor writes to the state folder before it starts an agent.
+pub struct SupportFile {
+    pub name: &'static str,
+    /// The environment variable that gives its path to a command of the user's own.
+    pub variable: &'static str,
+    pub contents: &'static str,
+}
 
-/// The command line, and the npm package that provides it.
-fn stock(protocol: Protocol) -> Option<(&'static str, &'static str)> {
-    match protocol {
-        Protocol::Claude => Some((CLAUDE, "@anthropic-ai/claude-code")),
-        Protocol::Codex => Some(("codex app-server", "@openai/codex")),
-        Protocol::CodexExec => Some(("codex exec --json", "@openai/codex")),
-        Protocol::Gemini => Some(("gemini --acp", "@google/gemini-cli")),
-        Protocol::Pi => Some(("pi --mode rpc", "@earendil-works/pi-coding-agent")),
-        Protocol::Native | Protocol::Text | Protocol::Acp | Protocol::AgUi => None,
+impl StockCommand {
+    /// The program's name, to be found on `PATH`.
+    pub fn program(&self) -> &'static str {
+        self.program
+    }
+
+    /// The whole command line: the program, our arguments, and then the user's.
+    pub fn argv(&self, options: &StockOptions<'_>) -> Vec<String> {
+        let mut argv = vec![self.program.to_owned()];
+
+        argv.extend((self.arguments)(options));
+        argv.extend_from_slice(options.args);
+
+        argv
+    }
+
+    /// The command that installs the program.
+    pub(super) fn install_hint(&self) -> String {
+        format!("npm install -g {}", self.npm_package)
     }
 }
 
-pub fn stock_program(protocol: Protocol) -> Option<&'static str> {
-    stock(protocol)?.0.split(' ').next()
-}
-
-pub fn install_hint(program: &str) -> Option<String> {
-    let protocol = Protocol::ALL
-        .iter()
-        .find(|protocol| stock_program(**protocol) == Some(program))?;
-    stock(*protocol).map(|(_, package)| format!("npm install -g {package}"))
-}
-
-/// The stock command with the user's `args`, which win over the options that we would add.
-pub fn stock_argv(
-    protocol: Protocol,
-    args: &[String],
-    pi_extension: &str,
-    dollars_left: Option<String>,
-) -> Vec<String> {
-    let mut argv: Vec<String> = stock(protocol)
-        .into_iter()
-        .flat_map(|it| it.0.split(' '))
-        .map(String::from)
-        .collect();
-    let mut unless_given = |names: &[&str], value: Option<String>| {
-        if let Some(value) = value.filter(|_| {
-            !args
-                .iter()
-                .any(|arg| names.iter().any(|name| arg.starts_with(name)))
-        }) {
-            argv.extend([names[0].to_owned(), value]);
-        }
-    };
-    match protocol {
-        Protocol::Claude => {
-            unless_given(
-                &["--permission-mode", "--dangerously-skip-permissions"],
-                Some("default".into()),
-            );
-            unless_given(&["--max-budget-usd"], dollars_left);
-        }
-        Protocol::Pi => argv.extend(["-e".into(), pi_extension.into()]),
-        _ => {}
+impl StockOptions<'_> {
+    /// Whether the user gave `option`, alone or as `option=value`.
+    pub(super) fn is_given(&self, option: &str) -> bool {
+        self.args.iter().any(|arg| arg.starts_with(option))
     }
-    argv.extend_from_slice(args);
-    argv
+}
+
+/// Splits a fixed command line at its spaces.
+pub(super) fn split_arguments(line: &str) -> Vec<String> {
+    line.split(' ').map(String::from).collect()
 }

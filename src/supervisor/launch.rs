@@ -176,8 +176,11 @@ impl Supervisor {
             Some(value) => drop(env.insert(name.into(), value)),
             None => drop(env.remove(name)),
         };
-        let extension = (task.protocol == Protocol::Pi)
-            .then(|| self.pi_extension())
+        let spec = protocol::spec(task.protocol);
+        let support_path = spec
+            .support_file
+            .as_ref()
+            .map(|file| self.write_support_file(file))
             .transpose()?;
         set("PYTHONUNBUFFERED", Some("1".into()));
         set("PWD", Some(settings.cwd.display().to_string()));
@@ -188,7 +191,12 @@ impl Supervisor {
         set("DOGWATCH_AGENT", launch.agent.as_deref().map(String::from));
         set("DOGWATCH_PROTOCOL", Some(task.protocol.to_string()));
         set("DOGWATCH_PROMPT", prompt.map(String::from));
-        set("DOGWATCH_PI_EXTENSION", extension.clone());
+        for file in protocol::specs().filter_map(|other| other.support_file.as_ref()) {
+            set(file.variable, None);
+        }
+        if let Some(file) = &spec.support_file {
+            set(file.variable, support_path.clone());
+        }
         env.extend(
             settings
                 .env
@@ -197,18 +205,21 @@ impl Supervisor {
         );
         let mut argv = match &task.program {
             Program::Command(command) => command.argv(),
-            Program::Stock(args) => protocol::stock_argv(
-                task.protocol,
-                args,
-                &extension.unwrap_or_default(),
-                launch.dollars_left.map(|it| it.to_string()),
-            ),
+            Program::Stock(args) => {
+                let options = protocol::StockOptions {
+                    args,
+                    support_file: support_path.as_deref(),
+                    dollars_left: launch.dollars_left.map(|it| it.to_string()),
+                };
+                spec.stock_command()
+                    .map_or_else(Vec::new, |stock| stock.argv(&options))
+            }
             Program::Http(_) => Vec::new(),
         };
         // A prompt that begins with a dash must not be read as an option.
         let as_argument =
             |prompt: &str| format!("{}{prompt}", if prompt.starts_with('-') { " " } else { "" });
-        argv.extend(prompt.filter(|_| !task.protocol.listens()).map(as_argument));
+        argv.extend(prompt.filter(|_| !spec.listens()).map(as_argument));
         Ok(Spawn {
             id: launch.id.get(),
             argv,
@@ -218,17 +229,18 @@ impl Supervisor {
         })
     }
 
-    fn pi_extension(&self) -> Result<String, String> {
-        let path: PathBuf = self.hub.state.join("pi-extension.js");
-        if std::fs::read_to_string(&path).ok().as_deref() != Some(protocol::PI_EXTENSION) {
-            os::write_atomically(&path, protocol::PI_EXTENSION.as_bytes())
+    fn write_support_file(&self, file: &protocol::SupportFile) -> Result<String, String> {
+        let path: PathBuf = self.hub.state.join(file.name);
+        if std::fs::read_to_string(&path).ok().as_deref() != Some(file.contents) {
+            os::write_atomically(&path, file.contents.as_bytes())
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
         }
         Ok(path.display().to_string())
     }
 
     fn spawn(&self, spawn: Spawn, launch: &Launch) -> io::Result<Pipes> {
-        let converses = launch.purpose == Purpose::Work && launch.task.protocol.listens();
+        let converses =
+            launch.purpose == Purpose::Work && protocol::spec(launch.task.protocol).listens();
         let (their_stdin, stdin): (OwnedFd, _) = match converses || launch.input.is_some() {
             true => io::pipe().map(|(reader, writer)| (reader.into(), Some(writer)))?,
             false => (std::fs::File::open("/dev/null")?.into(), None),

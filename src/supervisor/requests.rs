@@ -213,7 +213,10 @@ impl Supervisor {
 
     fn run_agent(&mut self, request: RunRequest, caller: &Caller) -> Reply {
         let name = request.name.clone().unwrap_or_else(|| {
-            numbered(&request.default_name(), |name| !self.engine.is_taken(name)).into()
+            numbered(&crate::protocol::default_agent_name(&request), |name| {
+                !self.engine.is_taken(name)
+            })
+            .into()
         });
         let waits = request.wait;
         let reply = AgentSpec::for_run(name.clone(), request)

@@ -2,9 +2,9 @@
 
 use super::*;
 use crate::api::RunRequest;
+use crate::model::Watch;
 use crate::model::{AgentName, Problem};
-use crate::model::{Protocol, Watch};
-use crate::protocol::{Frames, stock_program};
+use crate::protocol::{Frames, spec};
 
 impl Resolver<'_> {
     pub(super) fn agent(&self, name: &str, raw: raw::Agent, at: &At) -> Checked<AgentSpec> {
@@ -65,7 +65,10 @@ impl Resolver<'_> {
 
     fn kind(&self, raw: &raw::Agent, settings: &Settings, at: &At) -> Checked<Kind> {
         let protocol = raw.protocol.unwrap_or_default();
-        let url = raw.url.as_ref().filter(|_| protocol != Protocol::AgUi);
+        let url = raw
+            .url
+            .as_ref()
+            .filter(|_| !spec(protocol).is_reached_by_url());
         let given = [
             ("command", raw.command.is_some()),
             ("url", url.is_some()),
@@ -231,7 +234,7 @@ impl AgentSpec {
         Self::check_name(&name)?;
         let protocol = request.protocol;
         let program = match (request.url, request.command) {
-            (Some(url), _) if protocol == Protocol::AgUi => Program::Http(Endpoint {
+            (Some(url), _) if spec(protocol).is_reached_by_url() => Program::Http(Endpoint {
                 url,
                 ..Endpoint::default()
             }),
@@ -239,20 +242,22 @@ impl AgentSpec {
                 return Err(Problem::new("only ag-ui takes --url")
                     .with_help("subscribe to a stream with `dogwatch watch`"));
             }
-            _ if protocol == Protocol::AgUi => {
-                return Err(Problem::new("ag-ui needs --url, the agent's endpoint"));
+            _ if spec(protocol).is_reached_by_url() => {
+                return Err(Problem::new(format!(
+                    "{protocol} needs --url, the agent's endpoint"
+                )));
             }
             (_, command) if command.first().is_some_and(|word| !word.starts_with('-')) => {
                 Program::Command(Command::Argv(command))
             }
-            (_, options) if stock_program(protocol).is_some() => Program::Stock(options),
+            (_, options) if spec(protocol).stock_command().is_some() => Program::Stock(options),
             _ => {
                 return Err(Problem::new(format!("{protocol} needs a command"))
                     .with_help("give it after `--`: dogwatch run -- python agent.py"));
             }
         };
         let takes_turns =
-            protocol.converses() || (protocol == Protocol::Native && request.prompt.is_some());
+            spec(protocol).takes_turns() || (spec(protocol).listens() && request.prompt.is_some());
         let conversation = takes_turns && !request.wait;
         if request.prompt.is_none() && !conversation && !matches!(program, Program::Command(_)) {
             return Err(Problem::new(format!("{protocol} needs a prompt"))

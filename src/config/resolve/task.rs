@@ -1,7 +1,8 @@
 //! Settings and their inheritance, and what a task runs.
 
 use super::*;
-use crate::model::{Cost, Protocol, Spend};
+use crate::model::{Cost, Spend};
+use crate::protocol::spec;
 
 impl Budget {
     /// A cost by unit. A bare number takes the one unit that these budgets share, or dollars if there are none.
@@ -118,11 +119,14 @@ impl Resolver<'_> {
         };
         let args = raw.args.unwrap_or_default();
         let program = match (raw.command.map(|command| self.command(command)), raw.url) {
-            (None, Some(url)) if protocol == Protocol::AgUi => {
+            (None, Some(url)) if spec(protocol).is_reached_by_url() => {
                 Program::Http(self.endpoint(&url, raw.headers, &["http", "https"], at)?)
             }
-            _ if protocol == Protocol::AgUi => {
-                return Err(at.mistake("ag-ui is reached by `url` alone", "set url and prompt"));
+            _ if spec(protocol).is_reached_by_url() => {
+                return Err(at.mistake(
+                    format!("{protocol} is reached by `url` alone"),
+                    "set url and prompt",
+                ));
             }
             (_, Some(_)) => {
                 return Err(at.key("url").mistake(
@@ -140,7 +144,7 @@ impl Resolver<'_> {
                 ));
             }
             (Some(shell), None) => Program::Command(shell),
-            (None, None) if crate::protocol::stock_program(protocol).is_none() => {
+            (None, None) if spec(protocol).stock_command().is_none() => {
                 return Err(at.mistake(
                     "it has no `command`",
                     "set one, or a protocol that brings its own, such as \"claude\"",

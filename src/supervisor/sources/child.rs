@@ -107,7 +107,8 @@ async fn serve(mut start: Start, pipes: Pipes) -> io::Result<Exit> {
     };
     let (sends, unread) = mpsc::channel(MOST_UNREAD);
     let output = async {
-        if launch.purpose == Purpose::Work && launch.task.protocol != Protocol::Text {
+        if launch.purpose == Purpose::Work && !protocol::spec(launch.task.protocol).is_plain_text()
+        {
             return (
                 converse(&mut start, &mut stdout, noise, sends, &meter, &gone).await,
                 None,

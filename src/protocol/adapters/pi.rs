@@ -2,10 +2,51 @@
 
 use serde_json::{Value, json};
 
-use super::out::{failure, interrupted, success};
-use super::tool_call::{self, DECLINED};
-use super::{Adapter, Loose, Out, Pending, content_text};
+use crate::model::Protocol;
 use crate::model::{Answer, Question, Tokens, lenient};
+use crate::protocol::out::{failure, interrupted, success};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::stock::{StockCommand, split_arguments};
+use crate::protocol::tool_call::{self, DECLINED};
+use crate::protocol::{Adapter, Loose, Out, Pending, content_text};
+
+pub const SPEC: Spec = Spec {
+    name: Protocol::Pi,
+    reached_by: ReachedBy::Stock(StockCommand {
+        program: "pi",
+        npm_package: "@earendil-works/pi-coding-agent",
+        arguments: stock_arguments,
+    }),
+    support_file: Some(crate::protocol::SupportFile {
+        name: "pi-extension.js",
+        variable: "DOGWATCH_PI_EXTENSION",
+        contents: include_str!("../../../assets/pi-extension.js"),
+    }),
+    dialogue: Dialogue::TakesTurns,
+    accepts_edits: false,
+    owes_result: true,
+    spend: SpendUnits::Fixed(&["usd", "tokens"]),
+    framing: Framing::Json {
+        new_adapter: |_| Box::<Pi>::default(),
+        is_pause: |line| {
+            line.kind() == Some("extension_ui_request")
+                && matches!(
+                    line.value_at(&["method"]),
+                    Some("confirm" | "select" | "input" | "editor")
+                )
+        },
+    },
+};
+
+fn stock_arguments(options: &crate::protocol::StockOptions<'_>) -> Vec<String> {
+    let mut arguments = split_arguments("--mode rpc");
+
+    if let Some(extension) = options.support_file {
+        arguments.extend(["-e".into(), extension.into()]);
+    }
+
+    arguments
+}
 
 /// The title of the dialog in which our extension collects the reason for a denial.
 const REASON_DIALOG: &str = "dogwatch:reason";
@@ -122,6 +163,10 @@ fn cancelled(id: &Value) -> Value {
 }
 
 impl Adapter for Pi {
+    fn start(&mut self, _out: &mut Out) {}
+
+    fn end(&mut self, _out: &mut Out) {}
+
     fn frame(&mut self, frame: Value, out: &mut Out) {
         let tool = frame["toolName"].text();
         match frame["type"].text() {

@@ -7,9 +7,52 @@ use serde_json::{Value, json};
 
 pub use prompt::Prompt;
 
-use super::out::{failure, interrupted, success};
-use super::{Adapter, Loose, Out, Pending, content_text};
+use crate::model::Protocol;
 use crate::model::{Answer, Fault, Outcome, Time, lenient};
+use crate::protocol::out::{failure, interrupted, success};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::stock::{StockCommand, split_arguments};
+use crate::protocol::{Adapter, Loose, Out, Pending, content_text};
+
+pub const SPEC: Spec = Spec {
+    name: Protocol::Claude,
+    reached_by: ReachedBy::Stock(StockCommand {
+        program: "claude",
+        npm_package: "@anthropic-ai/claude-code",
+        arguments: stock_arguments,
+    }),
+    support_file: None,
+    dialogue: Dialogue::TakesTurns,
+    accepts_edits: true,
+    owes_result: true,
+    spend: SpendUnits::Fixed(&["usd", "tokens"]),
+    framing: Framing::Json {
+        new_adapter: |_| Box::<Claude>::default(),
+        is_pause: |line| {
+            line.kind() == Some("control_request")
+                && line.value_at(&["request", "subtype"]) == Some("can_use_tool")
+        },
+    },
+};
+
+fn stock_arguments(options: &crate::protocol::StockOptions<'_>) -> Vec<String> {
+    let mut arguments = split_arguments(
+        "-p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio",
+    );
+
+    if !options.is_given("--permission-mode") && !options.is_given("--dangerously-skip-permissions")
+    {
+        arguments.extend(split_arguments("--permission-mode default"));
+    }
+
+    if let Some(dollars) = &options.dollars_left
+        && !options.is_given("--max-budget-usd")
+    {
+        arguments.extend(["--max-budget-usd".into(), dollars.clone()]);
+    }
+
+    arguments
+}
 
 #[derive(Default)]
 pub struct Claude {
@@ -25,6 +68,10 @@ pub struct Claude {
 }
 
 impl Adapter for Claude {
+    fn start(&mut self, _out: &mut Out) {}
+
+    fn end(&mut self, _out: &mut Out) {}
+
     fn frame(&mut self, frame: Value, out: &mut Out) {
         match frame["type"].text() {
             "system" => self.system(&frame, out),

@@ -1,19 +1,25 @@
 //! dogwatch's own events, and the frames that answer them.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Adapter, Out, Setup, fields};
-use crate::model::{Answer, Body, FACT_PREFIX, Fact, Object, Outcome, words};
+use crate::model::Protocol;
+use crate::model::{Answer, FACT_PREFIX, Outcome, words};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::{Adapter, Frames, Out, Setup, fields, logged};
 
-/// Templates for an agent that has an envelope of its own.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Frames {
-    pub resume: Option<Value>,
-    pub cancel: Option<Value>,
-    pub say: Option<Value>,
-    pub hello: Option<Value>,
-}
+pub const SPEC: Spec = Spec {
+    name: Protocol::Native,
+    reached_by: ReachedBy::UserCommand,
+    support_file: None,
+    dialogue: Dialogue::Listens,
+    accepts_edits: true,
+    owes_result: false,
+    spend: SpendUnits::AgentsChoice,
+    framing: Framing::Json {
+        new_adapter: |setup| Box::new(Native::new(setup)),
+        is_pause: |line| matches!(line.kind(), Some("pause" | "autonomy_paused")),
+    },
+};
 
 pub struct Native {
     frames: Frames,
@@ -33,6 +39,8 @@ impl Native {
 }
 
 impl Adapter for Native {
+    fn interrupt(&mut self, _out: &mut Out) {}
+
     fn start(&mut self, out: &mut Out) {
         out.sends.extend(self.frames.hello.clone());
     }
@@ -63,15 +71,7 @@ impl Adapter for Native {
                 "",
             );
         }
-        frame.insert("type".into(), kind.as_str().into());
-        let fact = Fact::deserialize(&frame);
-        if let Ok(mut event) = fields::event(&kind, frame) {
-            // A fact from a later version stays an unknown event.
-            if let Ok(fact) = fact {
-                (event.body, event.extra) = (Body::Fact(Box::new(fact)), Object::new());
-            }
-            out.events.push(event);
-        }
+        out.events.extend(logged::read_fact(&kind, frame));
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {

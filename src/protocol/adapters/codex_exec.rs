@@ -2,8 +2,30 @@
 
 use serde_json::Value;
 
-use super::out::{failure, inclusive_tokens, success};
-use super::{Adapter, Loose, Out};
+use crate::model::Answer;
+use crate::model::Protocol;
+use crate::protocol::out::{failure, inclusive_tokens, success};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::stock::{StockCommand, split_arguments};
+use crate::protocol::{Adapter, Loose, Out};
+
+pub const SPEC: Spec = Spec {
+    name: Protocol::CodexExec,
+    reached_by: ReachedBy::Stock(StockCommand {
+        program: "codex",
+        npm_package: "@openai/codex",
+        arguments: |_| split_arguments("exec --json"),
+    }),
+    support_file: None,
+    dialogue: Dialogue::OneWay,
+    accepts_edits: false,
+    owes_result: true,
+    spend: SpendUnits::Fixed(&["tokens"]),
+    framing: Framing::Json {
+        new_adapter: |_| Box::<CodexExec>::default(),
+        is_pause: |_| false,
+    },
+};
 
 #[derive(Default)]
 pub struct CodexExec {
@@ -11,6 +33,16 @@ pub struct CodexExec {
 }
 
 impl Adapter for CodexExec {
+    fn start(&mut self, _out: &mut Out) {}
+
+    fn answer(&mut self, _token: &Value, _answer: &Answer, _out: &mut Out) {}
+
+    fn say(&mut self, _text: &str, _out: &mut Out) {}
+
+    fn interrupt(&mut self, _out: &mut Out) {}
+
+    fn end(&mut self, _out: &mut Out) {}
+
     fn frame(&mut self, frame: Value, out: &mut Out) {
         let item = &frame["item"];
         match frame["type"].text() {

@@ -5,9 +5,28 @@ mod interrupt;
 use serde_json::{Value, json};
 
 use self::interrupt::Interrupt;
-use super::out::{failure, inclusive_tokens, interrupted, success};
-use super::{Adapter, Loose, Out, Pending, Setup, content_text};
+use crate::model::Protocol;
 use crate::model::{Answer, lenient, limits};
+use crate::protocol::out::{failure, inclusive_tokens, interrupted, success};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::{Adapter, Loose, Out, Pending, Setup, content_text};
+
+pub const SPEC: Spec = Spec {
+    name: Protocol::AgUi,
+    reached_by: ReachedBy::Url,
+    support_file: None,
+    dialogue: Dialogue::TakesTurns,
+    accepts_edits: true,
+    owes_result: true,
+    spend: SpendUnits::Fixed(&["tokens"]),
+    framing: Framing::Json {
+        new_adapter: |setup| Box::new(AgUi::new(setup)),
+        is_pause: |line| {
+            line.kind() == Some("RUN_FINISHED")
+                && line.value_at(&["outcome", "type"]) == Some("interrupt")
+        },
+    },
+};
 
 const QUIET: &[&str] = &[
     "RAW",
@@ -135,6 +154,8 @@ fn append(text: &mut String, delta: &Value) {
 }
 
 impl Adapter for AgUi {
+    fn start(&mut self, _out: &mut Out) {}
+
     fn frame(&mut self, frame: Value, out: &mut Out) {
         let (message, call) = (&frame["messageId"], &frame["toolCallId"]);
         match frame["type"].text() {

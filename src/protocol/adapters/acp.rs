@@ -5,9 +5,25 @@
 
 use serde_json::{Value, json};
 
-use super::out::{failure, inclusive_tokens, interrupted, success};
-use super::{Adapter, Loose, Out, Pending, Setup, content_text, tool_call};
+use crate::model::Protocol;
 use crate::model::{Answer, Question, lenient, words};
+use crate::protocol::out::{failure, inclusive_tokens, interrupted, success};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::{Adapter, Loose, Out, Pending, Setup, content_text, tool_call};
+
+pub const SPEC: Spec = Spec {
+    name: Protocol::Acp,
+    reached_by: ReachedBy::UserCommand,
+    support_file: None,
+    dialogue: Dialogue::TakesTurns,
+    accepts_edits: false,
+    owes_result: true,
+    spend: SpendUnits::Fixed(&["tokens"]),
+    framing: Framing::Json {
+        new_adapter: |setup| Box::new(Acp::new(setup)),
+        is_pause: |line| line.rpc_method() == Some("session/request_permission"),
+    },
+};
 
 const AUTH_REQUIRED: i64 = -32000;
 const LONGEST_MESSAGE: usize = 1 << 20;

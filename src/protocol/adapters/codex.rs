@@ -2,10 +2,34 @@
 
 use serde_json::{Value, json};
 
-use super::out::{failure, inclusive_tokens, interrupted, success};
-use super::tool_call::{self, ALLOW_SESSION};
-use super::{Adapter, Loose, Out, Pending, Setup};
+use crate::model::Protocol;
 use crate::model::{Amount, Answer, Body, BudgetUpdate, Tokens, lenient, words};
+use crate::protocol::out::{failure, inclusive_tokens, interrupted, success};
+use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
+use crate::protocol::stock::{StockCommand, split_arguments};
+use crate::protocol::tool_call::{self, ALLOW_SESSION};
+use crate::protocol::{Adapter, Loose, Out, Pending, Setup};
+
+pub const SPEC: Spec = Spec {
+    name: Protocol::Codex,
+    reached_by: ReachedBy::Stock(StockCommand {
+        program: "codex",
+        npm_package: "@openai/codex",
+        arguments: |_| split_arguments("app-server"),
+    }),
+    support_file: None,
+    dialogue: Dialogue::TakesTurns,
+    accepts_edits: false,
+    owes_result: true,
+    spend: SpendUnits::Fixed(&["tokens"]),
+    framing: Framing::Json {
+        new_adapter: |setup| Box::new(Codex::new(setup)),
+        is_pause: |line| {
+            line.rpc_method()
+                .is_some_and(|method| method.ends_with("/requestApproval"))
+        },
+    },
+};
 
 /// Notifications that say nothing that others do not.
 const QUIET: &[&str] = &[
@@ -194,6 +218,8 @@ impl Codex {
 }
 
 impl Adapter for Codex {
+    fn end(&mut self, _out: &mut Out) {}
+
     fn start(&mut self, out: &mut Out) {
         self.call(
             "initialize",

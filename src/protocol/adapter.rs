@@ -1,0 +1,53 @@
+//! What every adapter does, and what it is told when it is made.
+
+use serde_json::Value;
+
+use super::out::Out;
+use crate::model::Answer;
+
+/// One conversation with one agent. Each method puts its events, and the frames to send, in `out`.
+pub(super) trait Adapter: Send {
+    /// Opens the conversation, once the connection is up.
+    fn start(&mut self, out: &mut Out);
+
+    /// Reads one frame from the agent. It is always a JSON object.
+    fn frame(&mut self, frame: Value, out: &mut Out);
+
+    /// Passes on the answer to a pause. When the answer is sent, now or later, the adapter says so
+    /// with [`Out::settle`].
+    fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out);
+
+    /// Gives up a pause that nobody answered in time.
+    fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {
+        self.answer(token, cancel, out);
+    }
+
+    /// Steers the turn in progress, or starts the next.
+    fn say(&mut self, text: &str, out: &mut Out);
+
+    /// Asks the agent to stop its turn.
+    fn interrupt(&mut self, out: &mut Out);
+
+    /// Reports whatever is still held back, once the agent's output has ended.
+    fn end(&mut self, out: &mut Out);
+}
+
+/// What an adapter needs to know of its surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub cwd: String,
+    /// Unique to this conversation.
+    pub nonce: String,
+    pub frames: Frames,
+    /// The source is a log, so the supervisor's own facts may appear in it.
+    pub replay: bool,
+}
+
+/// Templates for a native agent that has an envelope of its own.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frames {
+    pub resume: Option<Value>,
+    pub cancel: Option<Value>,
+    pub say: Option<Value>,
+    pub hello: Option<Value>,
+}

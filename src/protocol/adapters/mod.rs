@@ -1,0 +1,38 @@
+//! The adapters, each of which exports its protocol's [`Spec`].
+
+mod acp;
+mod ag_ui;
+pub(super) mod claude;
+mod codex;
+mod codex_exec;
+mod gemini;
+mod native;
+mod pi;
+mod text;
+
+use super::spec::Spec;
+use crate::model::Protocol;
+
+/// Returns what `protocol` can do, and how it is started and spoken.
+pub fn spec(protocol: Protocol) -> &'static Spec {
+    let spec = match protocol {
+        Protocol::Native => &native::SPEC,
+        Protocol::Text => &text::SPEC,
+        Protocol::Claude => &claude::SPEC,
+        Protocol::Codex => &codex::SPEC,
+        Protocol::CodexExec => &codex_exec::SPEC,
+        Protocol::Acp => &acp::SPEC,
+        Protocol::Gemini => &gemini::SPEC,
+        Protocol::Pi => &pi::SPEC,
+        Protocol::AgUi => &ag_ui::SPEC,
+    };
+
+    debug_assert_eq!(spec.name, protocol);
+
+    spec
+}
+
+/// Returns the spec of every protocol.
+pub fn specs() -> impl Iterator<Item = &'static Spec> {
+    Protocol::ALL.iter().copied().map(spec)
+}

@@ -1,0 +1,37 @@
+//! Reads dogwatch's own log back.
+
+use serde::Deserialize;
+
+use super::fields;
+use crate::model::{Body, Event, FACT_PREFIX, Fact, Object};
+
+/// Returns the event that one stored log line holds, as a replay would read it.
+///
+/// A fact that this version does not know is a [`Body::Other`]. A line that is not a valid event
+/// gives `None`.
+pub fn read_logged(json: &str) -> Option<Event> {
+    let mut frame: Object = serde_json::from_str(json).ok()?;
+    let kind = fields::unwrap(&mut frame)?;
+
+    if kind.starts_with(FACT_PREFIX) {
+        read_fact(&kind, frame)
+    } else {
+        fields::event(&kind, frame).ok()
+    }
+}
+
+/// Reads a line that the supervisor wrote. Its type, `kind`, has been taken out of `frame`.
+pub(super) fn read_fact(kind: &str, mut frame: Object) -> Option<Event> {
+    frame.insert("type".into(), kind.into());
+
+    let fact = Fact::deserialize(&frame);
+    let mut event = fields::event(kind, frame).ok()?;
+
+    // A fact from a later version stays an unknown event.
+    if let Ok(fact) = fact {
+        event.body = Body::Fact(Box::new(fact));
+        event.extra = Object::new();
+    }
+
+    Some(event)
+}

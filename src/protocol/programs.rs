@@ -1,0 +1,45 @@
+//! What the protocols say about a program that is to be run.
+
+use std::path::Path;
+
+use super::adapters::{spec, specs};
+use super::spec::Spec;
+use crate::api::RunRequest;
+
+/// Returns the command that installs `program`, if it is a protocol's stock program.
+pub fn install_hint(program: &str) -> Option<String> {
+    let command = specs()
+        .filter_map(Spec::stock_command)
+        .find(|command| command.program() == program)?;
+
+    Some(command.install_hint())
+}
+
+/// Returns the name for an agent that `run` starts unnamed.
+///
+/// An agent that owes a result is a known kind of program, and takes its protocol's name. Any other
+/// takes the name of its script or program.
+pub fn default_agent_name(request: &RunRequest) -> String {
+    if !spec(request.protocol).owes_result
+        && let Some(name) = script_or_program(&request.command)
+    {
+        return name.to_owned();
+    }
+
+    request.protocol.to_string()
+}
+
+/// The script in `python agent.py`, or else the program, without its folder and extension.
+fn script_or_program(command: &[String]) -> Option<&str> {
+    let word = match command {
+        [_, argument, ..] if looks_like_script(argument) => argument,
+        [program, ..] => program,
+        [] => return None,
+    };
+
+    Path::new(word).file_stem()?.to_str()
+}
+
+fn looks_like_script(word: &str) -> bool {
+    !word.starts_with('-') && word.contains('.') && !word.contains(char::is_whitespace)
+}

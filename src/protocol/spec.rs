@@ -1,0 +1,113 @@
+//! Everything that the rest of dogwatch may know about a protocol.
+//!
+//! No field has a default, so the compiler asks a new protocol for each one.
+
+use super::adapter::{Adapter, Setup};
+use super::glimpse::Glimpse;
+use super::stock::{StockCommand, SupportFile};
+use crate::model::Protocol;
+
+/// A protocol's name, capabilities, stock command and constructor. Its adapter exports it.
+pub struct Spec {
+    pub name: Protocol,
+    pub reached_by: ReachedBy,
+    /// A file that its program needs from us.
+    pub support_file: Option<SupportFile>,
+    pub dialogue: Dialogue,
+    /// Whether a resume can carry edited input.
+    pub accepts_edits: bool,
+    /// Whether all that the agent does belongs to a run that ends with a result. A run that exits
+    /// without one has then failed.
+    pub owes_result: bool,
+    pub spend: SpendUnits,
+    pub(super) framing: Framing,
+}
+
+/// How dogwatch gets hold of an agent.
+pub enum ReachedBy {
+    /// The user names the command.
+    UserCommand,
+    /// The protocol brings a command, which the user may replace.
+    Stock(StockCommand),
+    /// There is no process. Each frame that we send is a POST to the agent's URL.
+    Url,
+}
+
+/// What can be sent to an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialogue {
+    /// Nothing. Its prompt is the last argument of its command.
+    OneWay,
+    /// Answers and prompts. It is expected to wait for another prompt only if it was given a first.
+    Listens,
+    /// Answers, prompts and interrupts. After a result it waits for the next prompt.
+    TakesTurns,
+}
+
+/// The units in which an agent reports its spend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpendUnits {
+    /// Any unit, or none, as the agent's author likes.
+    AgentsChoice,
+    /// All of these, and no other.
+    Fixed(&'static [&'static str]),
+}
+
+/// How an agent's output is read.
+pub(super) enum Framing {
+    /// Every line is only text.
+    PlainText,
+    /// Each line that is a JSON object is a frame for an adapter.
+    Json {
+        new_adapter: fn(Setup) -> Box<dyn Adapter>,
+        /// Whether a line that could not be read was meant as a pause.
+        is_pause: fn(&Glimpse<'_>) -> bool,
+    },
+}
+
+impl Spec {
+    /// Whether anything can be sent to the agent.
+    pub fn listens(&self) -> bool {
+        self.dialogue != Dialogue::OneWay
+    }
+
+    /// Whether the agent waits for the next prompt after a result, and can be interrupted.
+    pub fn takes_turns(&self) -> bool {
+        self.dialogue == Dialogue::TakesTurns
+    }
+
+    /// Whether the agent is a server at a URL, and not a process.
+    pub fn is_reached_by_url(&self) -> bool {
+        matches!(self.reached_by, ReachedBy::Url)
+    }
+
+    /// Whether the agent's output holds no events, and so no result.
+    pub fn is_plain_text(&self) -> bool {
+        matches!(self.framing, Framing::PlainText)
+    }
+
+    /// The command that runs when the user names none.
+    pub fn stock_command(&self) -> Option<&StockCommand> {
+        match &self.reached_by {
+            ReachedBy::Stock(command) => Some(command),
+            ReachedBy::UserCommand | ReachedBy::Url => None,
+        }
+    }
+
+    /// Whether the agent has a way to report spend in `unit`.
+    pub fn can_report(&self, unit: &str) -> bool {
+        match self.spend {
+            SpendUnits::AgentsChoice => true,
+            SpendUnits::Fixed(units) => units.contains(&unit),
+        }
+    }
+
+    /// Whether the agent is sure to report spend in `unit`, so that an estimate would count twice.
+    #[allow(dead_code)] // SHIM: until the engine asks the specs.
+    pub fn always_reports(&self, unit: &str) -> bool {
+        match self.spend {
+            SpendUnits::AgentsChoice => false,
+            SpendUnits::Fixed(units) => units.contains(&unit),
+        }
+    }
+}
