@@ -7,7 +7,7 @@ use super::{Outcome, Places, ask, output};
 use crate::api::{Emission, Request};
 use crate::model::{Body, Event, token_text};
 use crate::os;
-use crate::protocol::hook::{self, Prompt};
+use crate::protocol::hook::{self, PermissionPrompt};
 
 pub fn print_settings(places: &Places) -> Outcome {
     let [program, state] =
@@ -71,7 +71,7 @@ fn relay(places: &Places, agent: Option<String>) -> Outcome {
         .map_or(Ok(()), |prompt| decide(places, &agent, prompt, &call.cwd))
 }
 
-fn decide(places: &Places, agent: &str, mut prompt: Prompt, cwd: &str) -> Outcome {
+fn decide(places: &Places, agent: &str, mut prompt: PermissionPrompt, cwd: &str) -> Outcome {
     for question in prompt.questions(cwd) {
         let (_, answer) = ask::wait_for_answer(
             places,

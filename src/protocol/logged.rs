@@ -2,21 +2,22 @@
 
 use serde::Deserialize;
 
-use super::fields;
+use super::native_event;
 use crate::model::{Body, Event, FACT_PREFIX, Fact, Object};
 
 /// Returns the event that one stored log line holds, as a replay would read it.
 ///
 /// A fact that this version does not know is a [`Body::Other`]. A line that is not a valid event
 /// gives `None`.
+#[allow(dead_code)] // SHIM: until the engine reads its feed with it.
 pub fn read_logged(json: &str) -> Option<Event> {
     let mut frame: Object = serde_json::from_str(json).ok()?;
-    let kind = fields::unwrap(&mut frame)?;
+    let kind = native_event::open_envelope(&mut frame)?;
 
     if kind.starts_with(FACT_PREFIX) {
         read_fact(&kind, frame)
     } else {
-        fields::event(&kind, frame).ok()
+        native_event::read(&kind, frame).ok()
     }
 }
 
@@ -25,7 +26,7 @@ pub(super) fn read_fact(kind: &str, mut frame: Object) -> Option<Event> {
     frame.insert("type".into(), kind.into());
 
     let fact = Fact::deserialize(&frame);
-    let mut event = fields::event(kind, frame).ok()?;
+    let mut event = native_event::read(kind, frame).ok()?;
 
     // A fact from a later version stays an unknown event.
     if let Ok(fact) = fact {

@@ -2,21 +2,40 @@
 
 use serde_json::{Value, json};
 
-use crate::model::*;
+use super::outcome::fault_of;
+use crate::api::UnsentLine;
+use crate::model::{
+    Amount, Body, Event, FACT_PREFIX, Object, Outcome, Question, Spent, Step, Tokens, words,
+};
 
 /// The start of a skipped line that is kept, to be masked and then shortened for show.
 const SKIPPED_BYTES: usize = 8_192;
+/// JSON-RPC's error code.
+const METHOD_NOT_FOUND: i64 = -32_601;
 
+/// What stands for the name of a tool that the agent never named.
+pub(super) const UNNAMED_TOOL: &str = "tool";
+
+/// Everything that a conversation has produced, and its caller has not taken yet.
 #[derive(Debug, Default)]
 pub struct Out {
     pub events: Vec<Event>,
     /// Lines that are not frames, for the tail.
     pub noise: Vec<Vec<u8>>,
-    /// Lines that could not be used: why, and how each began.
-    pub skipped: Vec<(String, String)>,
+    /// Lines that could not be used.
+    pub skipped: Vec<UnsentLine>,
+    /// Frames for the agent.
     pub sends: Vec<Value>,
-    /// The pauses whose answers are among `sends`.
+    /// The resume tokens of the pauses whose answers are among `sends`.
     pub settled: Vec<Value>,
+}
+
+/// A tool call that has finished.
+pub(super) struct FinishedStep<'a> {
+    pub tool: &'a str,
+    pub input: Value,
+    pub output: Value,
+    pub ok: bool,
 }
 
 impl Out {
@@ -24,26 +43,43 @@ impl Out {
         self.events.push(body.into());
     }
 
+    /// Passes a line to the tail.
+    pub(super) fn noise(&mut self, line: impl Into<Vec<u8>>) {
+        self.noise.push(line.into());
+    }
+
     pub(super) fn send(&mut self, frame: Value) {
         self.sends.push(frame);
     }
 
+    /// Records that the answer to this pause is among the frames to send.
     pub(super) fn settle(&mut self, token: &Value) {
         self.settled.push(token.clone());
     }
 
-    pub(super) fn skip(&mut self, why: impl Into<String>, line: impl AsRef<str>) {
-        self.skipped
-            .push((why.into(), words::clip(line.as_ref(), SKIPPED_BYTES)));
+    /// Reports a line that could not be used.
+    pub(super) fn skip(&mut self, why: impl Into<String>, line: &str) {
+        self.skipped.push(UnsentLine {
+            why: why.into(),
+            start: words::clip(line, SKIPPED_BYTES),
+        });
     }
 
-    /// An adapter has taken its frame apart by the time it finds a fault, so the line is added afterwards.
+    /// Reports that the frame being read cannot be used. [`Self::quote_skips_since`] adds its line.
+    pub(super) fn skip_frame(&mut self, why: String) {
+        self.skip(why, "");
+    }
+
+    /// Quotes `line` in every skip after the first `count`.
+    ///
+    /// An adapter has taken its frame apart by the time it finds a fault, so it cannot quote it.
     pub(super) fn quote_skips_since(&mut self, count: usize, line: &str) {
-        for (_, quoted) in &mut self.skipped[count..] {
-            *quoted = words::clip(line, SKIPPED_BYTES);
+        for skipped in &mut self.skipped[count..] {
+            skipped.start = words::clip(line, SKIPPED_BYTES);
         }
     }
 
+    /// Reports what the agent said, unless it is blank.
     pub(super) fn message(&mut self, text: &str) {
         if !text.trim().is_empty() {
             self.event(Body::Message { text: text.into() });
@@ -54,6 +90,7 @@ impl Out {
         self.event(Body::Pause(Box::new(question)));
     }
 
+    /// Reports that a pause no longer needs an answer.
     pub(super) fn withdraw(&mut self, token: &Value) {
         self.event(Body::PauseClosed {
             resume_token: token.clone(),
@@ -68,12 +105,12 @@ impl Out {
         }));
     }
 
-    pub(super) fn step(&mut self, tool: &str, input: Value, output: impl Into<Value>, ok: bool) {
+    pub(super) fn step(&mut self, step: FinishedStep<'_>) {
         self.event(Body::Step(Step {
-            tool: tool.into(),
-            input,
-            output: output.into(),
-            ok: Some(ok),
+            tool: step.tool.into(),
+            input: step.input,
+            output: step.output,
+            ok: Some(step.ok),
         }));
     }
 
@@ -85,20 +122,26 @@ impl Out {
         }));
     }
 
-    pub(super) fn tokens(&mut self, tokens: Tokens) {
-        if tokens.total() > 0 {
-            self.event(Body::Spend(Spent {
-                amount: Amount::count(tokens.total()),
-                unit: "tokens".into(),
-                tokens: Some(tokens),
-            }));
+    /// Reports tokens spent, unless there are none.
+    pub(super) fn tokens(&mut self, tokens: impl Into<Tokens>) {
+        let tokens: Tokens = tokens.into();
+
+        if tokens.total() == 0 {
+            return;
         }
+
+        self.event(Body::Spend(Spent {
+            amount: Amount::count(tokens.total()),
+            unit: "tokens".into(),
+            tokens: Some(tokens),
+        }));
     }
 
-    pub(super) fn model_error(&mut self, text: String, status: Option<u64>) {
+    /// Reports that the model refused a request, with this HTTP status, and the agent is retrying.
+    pub(super) fn model_error(&mut self, text: &str, status: Option<u64>) {
         self.event(Body::ModelError {
-            fault: fault_of(status, &text),
-            text,
+            text: text.into(),
+            fault: fault_of(text, status),
         });
     }
 
@@ -106,13 +149,18 @@ impl Out {
         self.event(Body::Result(Box::new(outcome)));
     }
 
-    /// Keeps and shows a frame that we do not know.
+    /// Keeps and shows a frame that we do not know. One that has no kind is only noise.
     pub(super) fn unknown(&mut self, kind: &str, frame: &Value) {
         if kind.is_empty() {
-            return self.noise.push(frame.to_string().into());
+            self.noise(frame.to_string());
+            return;
         }
+
+        // In the log, it must not pass for one of the supervisor's facts.
         let kind = kind.replace(FACT_PREFIX, "dogwatch_");
-        let extra = Object::from_iter([("frame".to_owned(), frame.clone())]);
+        let mut extra = Object::new();
+        extra.insert("frame".into(), frame.clone());
+
         self.events.push(Event {
             extra,
             ..Body::Other { kind }.into()
@@ -120,89 +168,19 @@ impl Out {
     }
 
     /// Refuses a JSON-RPC request that we do not know, so that the agent does not wait on it.
-    pub(super) fn unsupported(&mut self, request: &Value) {
+    pub(super) fn refuse_rpc(&mut self, request: &Value) {
         let method = request["method"].as_str().unwrap_or("request");
-        let error =
-            json!({"code": -32601, "message": format!("dogwatch does not support {method}")});
-        let mut reply = json!({"id": request["id"], "error": error});
+        let message = format!("dogwatch does not support {method}");
+
+        let mut reply = json!({
+            "id": request["id"],
+            "error": {"code": METHOD_NOT_FOUND, "message": message},
+        });
         if let Some(version) = request.get("jsonrpc") {
             reply["jsonrpc"] = version.clone();
         }
+
         self.send(reply);
         self.unknown(&format!("unsupported {method}"), request);
-    }
-}
-
-pub(super) fn success(text: &str) -> Outcome {
-    let summary = Some(words::line(text, SKIPPED_BYTES)).filter(|line| !line.is_empty());
-    Outcome {
-        ok: true,
-        output: if text.is_empty() {
-            Value::Null
-        } else {
-            text.into()
-        },
-        summary,
-        ..Outcome::default()
-    }
-}
-
-pub(super) fn failure(text: &str, status: Option<u64>) -> Outcome {
-    Outcome {
-        ok: false,
-        summary: Some(text.into()),
-        fault: fault_of(status, text),
-        ..Outcome::default()
-    }
-}
-
-pub(super) fn interrupted() -> Outcome {
-    Outcome {
-        fault: Some(Fault::Interrupted),
-        ..failure("interrupted", None)
-    }
-}
-
-/// Tokens from a protocol whose input count includes the cached ones.
-pub(super) fn inclusive_tokens(input: u64, cached: u64, output: u64) -> Tokens {
-    Tokens {
-        input: input.saturating_sub(cached),
-        cached,
-        output,
-    }
-}
-
-/// By the HTTP status where the protocol gives one, else by the words of its error.
-fn fault_of(status: Option<u64>, text: &str) -> Option<Fault> {
-    const LIMITS: &[&str] = &[
-        "usage limit",
-        "rate limit",
-        "rate_limit",
-        "hit your limit",
-        "limit reached",
-        "too many requests",
-        "quota",
-    ];
-    const LOGINS: &[&str] = &[
-        "not logged in",
-        "/login",
-        "unauthorized",
-        "authenticat",
-        "api key",
-        "api_key",
-        "api-key",
-    ];
-    let text = text.to_lowercase();
-    let says = |code: &str, phrases: &[&str]| {
-        text.split(|c: char| !c.is_ascii_alphanumeric())
-            .any(|word| word == code)
-            || phrases.iter().any(|it| text.contains(it))
-    };
-    match status {
-        Some(429) => Some(Fault::RateLimit),
-        Some(401 | 403) => Some(Fault::Auth),
-        _ if says("429", LIMITS) => Some(Fault::RateLimit),
-        _ if says("401", LOGINS) => Some(Fault::Auth),
-        _ => None,
     }
 }

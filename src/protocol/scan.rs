@@ -1,45 +1,67 @@
-//! A scanner's output: findings as JSON lines or as one array.
+//! Reads a scanner's output: findings as JSON lines, or as one array.
 
-use serde_json::Value;
+use serde_json::{Deserializer, Value};
 
-use super::fields;
+use super::native_event;
 use crate::model::{Event, FACT_PREFIX, Problem};
 
-/// All or nothing, since a finding that is missing from a scan counts as resolved.
+/// The types of event that a scanner may send.
+const SCANNER_EVENTS: &[&str] = &[
+    "finding",
+    "metric",
+    "spend",
+    "budget",
+    "message",
+    "heartbeat",
+    "result",
+];
+
+/// Returns every event in a scanner's output, or else the first problem.
+///
+/// It is all or nothing, since a finding that is missing from a scan counts as resolved.
 pub fn scan(output: &str) -> Result<Vec<Event>, Problem> {
     let mut events = Vec::new();
-    for value in serde_json::Deserializer::from_str(output).into_iter::<Value>() {
-        let value = value.map_err(|error| {
-            Problem::new(format!(
-                "its output is not JSON ({error}); send logs to stderr"
-            ))
-        })?;
-        for item in if let Value::Array(items) = value {
-            items
-        } else {
-            vec![value]
-        } {
-            events.push(event(item).map_err(|why| {
-                why.within(format_args!("entry {} of its output", events.len() + 1))
-            })?);
+
+    for value in Deserializer::from_str(output).into_iter::<Value>() {
+        let entries = match value {
+            Ok(Value::Array(entries)) => entries,
+            Ok(entry) => vec![entry],
+            Err(error) => {
+                let what = format!("its output is not JSON ({error}); send logs to stderr");
+
+                return Err(Problem::new(what));
+            }
+        };
+
+        for entry in entries {
+            let number = events.len() + 1;
+            let event = read_entry(entry)
+                .map_err(|problem| problem.within(format_args!("entry {number} of its output")))?;
+
+            events.push(event);
         }
     }
+
     Ok(events)
 }
 
-fn event(item: Value) -> Result<Event, Problem> {
-    let Value::Object(mut frame) = item else {
+fn read_entry(entry: Value) -> Result<Event, Problem> {
+    let Value::Object(mut frame) = entry else {
         return Err(Problem::new("it is not a JSON object"));
     };
-    let kind = fields::unwrap(&mut frame).unwrap_or("finding".into());
-    match kind.as_str() {
-        "finding" | "metric" | "spend" | "budget" | "message" | "heartbeat" | "result" => {
-            fields::event(&kind, frame)
-        }
-        _ if kind.starts_with(FACT_PREFIX) || !frame.contains_key("id") => {
-            Err(Problem::new(format!("a scanner cannot send `{kind}`")))
-        }
-        // Here `type` is the scanner's own word for the kind of finding.
-        _ => fields::event("finding", frame),
+
+    let Some(kind) = native_event::open_envelope(&mut frame) else {
+        return native_event::read("finding", frame);
+    };
+
+    if SCANNER_EVENTS.contains(&kind.as_str()) {
+        return native_event::read(&kind, frame);
     }
+
+    if kind.starts_with(FACT_PREFIX) || !frame.contains_key("id") {
+        return Err(Problem::new(format!("a scanner cannot send `{kind}`")));
+    }
+
+    // Here `type` is the scanner's own word for the kind of finding.
+    native_event::read("finding", frame)
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::tool_call::ALLOW_SESSION;
+use super::approval::ALLOW_SESSION;
+use super::json::Loose;
 use super::*;
 use crate::model::*;
 use crate::testing::recordings::recordings;
@@ -246,7 +247,7 @@ fn ag_ui_recordings() {
 #[test]
 fn hook_recordings() {
     let replay = |(name, recording): &(String, String)| {
-        let (mut trace, mut prompt) = (Trace::default(), None::<hook::Prompt>);
+        let (mut trace, mut prompt) = (Trace::default(), None::<hook::PermissionPrompt>);
         for entry in recording
             .lines()
             .map(|line| serde_json::from_str::<Value>(line).unwrap())
@@ -365,7 +366,7 @@ fn native_lines_are_events_noise_or_skipped_with_a_cause() {
         (out.events.len(), out.noise.len(), out.skipped.len()),
         (2, 2, 3)
     );
-    assert!(out.skipped[0].0.contains("value"), "{:?}", out.skipped);
+    assert!(out.skipped[0].why.contains("value"), "{:?}", out.skipped);
 }
 
 #[test]

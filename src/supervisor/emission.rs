@@ -21,10 +21,7 @@ pub fn parse(
     masker: &Masker,
 ) -> (Source, Batch) {
     let mut conversation = Conversation::new(Protocol::Native, Setup::default());
-    conversation.out.skipped = skipped
-        .into_iter()
-        .map(|line| (line.why, line.start))
-        .collect();
+    conversation.out.skipped = skipped;
     for line in &lines {
         conversation.event_line(line.as_bytes());
     }

@@ -77,6 +77,8 @@ fn same_content(a: &Question, b: &Question) -> bool {
     let timeless = |it: &Question| Question {
         expires_in: None,
         expires_at: None,
+        // A pause that an earlier version stored has none.
+        tool_call: None,
         ..it.clone()
     };
     timeless(a) == timeless(b)

@@ -51,15 +51,6 @@ impl Tokens {
             output: self.output.saturating_sub(other.output),
         }
     }
-
-    #[allow(dead_code)] // SHIM: for adapters that do not use the two above.
-    pub fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
-        Self {
-            input: join(self.input, other.input),
-            cached: join(self.cached, other.cached),
-            output: join(self.output, other.output),
-        }
-    }
 }
 
 /// The state of a budget that an agent keeps itself.

@@ -1,13 +1,17 @@
 //! `codex exec --json`: a one-way log, which cannot ask.
 
+use std::mem;
+
 use serde_json::Value;
 
-use crate::model::Answer;
-use crate::model::Protocol;
-use crate::protocol::out::{failure, inclusive_tokens, success};
+use crate::model::{Answer, Protocol};
+use crate::protocol::adapter::Adapter;
+use crate::protocol::json::Loose;
+use crate::protocol::out::{FinishedStep, Out};
+use crate::protocol::outcome::{failure, success};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, split_arguments};
-use crate::protocol::{Adapter, Loose, Out};
+use crate::protocol::tokens::InclusiveTokens;
 
 pub const SPEC: Spec = Spec {
     name: Protocol::CodexExec,
@@ -28,11 +32,29 @@ pub const SPEC: Spec = Spec {
 };
 
 #[derive(Default)]
-pub struct CodexExec {
+struct CodexExec {
     last_message: String,
 }
 
 impl Adapter for CodexExec {
+    fn frame(&mut self, frame: Value, out: &mut Out) {
+        match frame["type"].text() {
+            "item.started" => {
+                if let Some(call) = ExecToolItem::of(&frame["item"]) {
+                    out.step_started(call.tool, call.input);
+                }
+            }
+            "item.completed" => self.item_completed(&frame["item"], out),
+            "error" => out.model_error(frame["message"].text(), None),
+            "turn.completed" => self.turn_completed(&frame["usage"], out),
+            "turn.failed" => out.result(failure(frame["error"]["message"].text(), None)),
+            "thread.started" | "turn.started" | "item.updated" => {}
+            other => out.unknown(other, &frame),
+        }
+    }
+
+    // Nothing can be sent to it, and nothing is held back.
+
     fn start(&mut self, _out: &mut Out) {}
 
     fn answer(&mut self, _token: &Value, _answer: &Answer, _out: &mut Out) {}
@@ -42,66 +64,70 @@ impl Adapter for CodexExec {
     fn interrupt(&mut self, _out: &mut Out) {}
 
     fn end(&mut self, _out: &mut Out) {}
-
-    fn frame(&mut self, frame: Value, out: &mut Out) {
-        let item = &frame["item"];
-        match frame["type"].text() {
-            "item.started" => {
-                if let Some((tool, input)) = tool_use(item) {
-                    out.step_started(tool, input);
-                }
-            }
-            "item.completed" => self.item_completed(item, out),
-            "error" => out.model_error(frame["message"].text().into(), None),
-            "turn.completed" => {
-                let usage = &frame["usage"];
-                out.tokens(inclusive_tokens(
-                    usage["input_tokens"].count(),
-                    usage["cached_input_tokens"].count(),
-                    usage["output_tokens"].count(),
-                ));
-                out.result(success(&std::mem::take(&mut self.last_message)));
-            }
-            "turn.failed" => out.result(failure(frame["error"]["message"].text(), None)),
-            "thread.started" | "turn.started" | "item.updated" => {}
-            other => out.unknown(other, &frame),
-        }
-    }
 }
 
 impl CodexExec {
     fn item_completed(&mut self, item: &Value, out: &mut Out) {
-        match (item["type"].text(), tool_use(item)) {
-            (_, Some((tool, input))) => {
-                let ok = !matches!(item["status"].text(), "failed" | "declined")
-                    && item["exit_code"].as_i64().unwrap_or(0) == 0;
-                out.step(
-                    tool,
-                    input.clone(),
-                    item.get("aggregated_output")
-                        .unwrap_or(&item["result"])
-                        .clone(),
-                    ok,
-                );
-            }
-            ("agent_message", _) => {
+        if let Some(call) = ExecToolItem::of(item) {
+            let output = item.get("aggregated_output").unwrap_or(&item["result"]);
+
+            out.step(FinishedStep {
+                tool: call.tool,
+                input: call.input.clone(),
+                output: output.clone(),
+                ok: has_succeeded(item),
+            });
+            return;
+        }
+
+        match item["type"].text() {
+            "agent_message" => {
                 self.last_message = item["text"].text().into();
                 out.message(&self.last_message);
             }
             // An item of this type can be a mere warning. A failed turn says so itself.
-            ("error", _) => out.noise.push(item["message"].text().into()),
-            ("reasoning", _) => {}
-            (other, _) => out.unknown(other, item),
+            "error" => out.noise(item["message"].text()),
+            "reasoning" => {}
+            other => out.unknown(other, item),
         }
+    }
+
+    fn turn_completed(&mut self, usage: &Value, out: &mut Out) {
+        out.tokens(InclusiveTokens {
+            input: usage["input_tokens"].count(),
+            cached: usage["cached_input_tokens"].count(),
+            output: usage["output_tokens"].count(),
+        });
+
+        out.result(success(&mem::take(&mut self.last_message)));
     }
 }
 
-fn tool_use(item: &Value) -> Option<(&str, &Value)> {
-    match item["type"].text() {
-        "command_execution" => Some(("shell", &item["command"])),
-        "file_change" => Some(("edit", &item["changes"])),
-        "mcp_tool_call" => Some((item["tool"].as_str()?, &item["arguments"])),
-        "web_search" => Some(("search", &item["query"])),
-        _ => None,
+/// An item that is a tool call.
+struct ExecToolItem<'a> {
+    tool: &'a str,
+    input: &'a Value,
+}
+
+impl<'a> ExecToolItem<'a> {
+    fn of(item: &'a Value) -> Option<Self> {
+        match item["type"].text() {
+            "command_execution" => Some(Self::new("shell", &item["command"])),
+            "file_change" => Some(Self::new("edit", &item["changes"])),
+            "mcp_tool_call" => Some(Self::new(item["tool"].as_str()?, &item["arguments"])),
+            "web_search" => Some(Self::new("search", &item["query"])),
+            _ => None,
+        }
     }
+
+    fn new(tool: &'a str, input: &'a Value) -> Self {
+        Self { tool, input }
+    }
+}
+
+fn has_succeeded(item: &Value) -> bool {
+    let has_failed = matches!(item["status"].text(), "failed" | "declined");
+    let exit_code = item["exit_code"].as_i64();
+
+    !has_failed && exit_code.is_none_or(|code| code == 0)
 }

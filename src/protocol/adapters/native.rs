@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::model::Protocol;
-use crate::model::{Answer, FACT_PREFIX, Outcome, words};
+use crate::model::{Answer, Decision, FACT_PREFIX, Object, Outcome, Problem, Protocol, words};
+use crate::protocol::adapter::{Adapter, Frames, Setup};
+use crate::protocol::glimpse::Glimpse;
+use crate::protocol::out::Out;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::{Adapter, Frames, Out, Setup, fields, logged};
+use crate::protocol::{logged, native_event};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Native,
@@ -16,129 +18,168 @@ pub const SPEC: Spec = Spec {
     owes_result: false,
     spend: SpendUnits::AgentsChoice,
     framing: Framing::Json {
-        new_adapter: |setup| Box::new(Native::new(setup)),
-        is_pause: |line| matches!(line.kind(), Some("pause" | "autonomy_paused")),
+        new_adapter,
+        is_pause,
     },
 };
 
-pub struct Native {
-    frames: Frames,
-    replay: bool,
+/// How much of a refused type is quoted.
+const QUOTED_TYPE_BYTES: usize = 80;
+
+struct Native {
+    templates: Frames,
+    is_replay: bool,
     /// Why its last result could not be read, unless a good one has come since.
-    unread_result: Option<String>,
+    unread_result: Option<Problem>,
 }
 
-impl Native {
-    pub fn new(setup: Setup) -> Self {
-        Self {
-            frames: setup.frames,
-            replay: setup.replay,
-            unread_result: None,
-        }
-    }
+fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
+    Box::new(Native {
+        templates: setup.frames,
+        is_replay: setup.replay,
+        unread_result: None,
+    })
+}
+
+fn is_pause(line: &Glimpse<'_>) -> bool {
+    matches!(line.kind(), Some("pause" | "autonomy_paused"))
 }
 
 impl Adapter for Native {
-    fn interrupt(&mut self, _out: &mut Out) {}
-
     fn start(&mut self, out: &mut Out) {
-        out.sends.extend(self.frames.hello.clone());
+        if let Some(hello) = &self.templates.hello {
+            out.send(hello.clone());
+        }
     }
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
         let Value::Object(mut frame) = frame else {
             return;
         };
-        let Some(kind) = fields::unwrap(&mut frame) else {
-            return out.noise.push(Value::Object(frame).to_string().into());
-        };
-        if !kind.starts_with(FACT_PREFIX) {
-            let event = fields::event(&kind, frame);
-            if kind == "result" || kind == "final_answer" {
-                self.unread_result = event.as_ref().err().map(ToString::to_string);
-            }
-            return match event {
-                Ok(event) => out.events.push(event),
-                Err(why) => out.skip(why, ""),
-            };
+
+        match native_event::open_envelope(&mut frame) {
+            Some(kind) if kind.starts_with(FACT_PREFIX) => self.read_fact(&kind, frame, out),
+            Some(kind) => self.read_event(&kind, frame, out),
+            None => out.noise(Value::Object(frame).to_string()),
         }
-        if !self.replay {
-            return out.skip(
-                format!(
-                    "`{}` is a type that only the supervisor writes",
-                    words::clip(&kind, 80)
-                ),
-                "",
-            );
-        }
-        out.events.extend(logged::read_fact(&kind, frame));
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let plain = json!({
-            "type": answer.decision, "resume_token": token, "note": answer.note, "option": answer.option, "input": answer.input,
+        let template = match answer.decision {
+            Decision::Resume => &self.templates.resume,
+            Decision::Cancel => &self.templates.cancel,
+        };
+        let fields = json!({
+            "type": answer.decision,
+            "resume_token": token,
+            "note": answer.note,
+            "option": answer.option,
+            "input": answer.input,
         });
-        out.send(frame(
-            if answer.resumes() {
-                &self.frames.resume
-            } else {
-                &self.frames.cancel
-            },
-            plain,
-        ));
+
+        out.send(build_frame(template.as_ref(), fields));
         out.settle(token);
     }
 
+    fn say(&mut self, text: &str, out: &mut Out) {
+        let fields = json!({"type": "say", "text": text});
+
+        out.send(build_frame(self.templates.say.as_ref(), fields));
+    }
+
+    /// There is no frame for it: a native agent is stopped by a signal.
+    fn interrupt(&mut self, _out: &mut Out) {}
+
+    /// Fails the run if its last result could not be read.
+    ///
     /// An exit code of 0 must not pass for a result that may have said otherwise.
     fn end(&mut self, out: &mut Out) {
-        if let Some(why) = self.unread_result.take() {
+        if let Some(problem) = self.unread_result.take() {
             out.result(Outcome {
-                summary: Some(format!("its result could not be read: {why}")),
+                ok: false,
+                summary: Some(format!("its result could not be read: {problem}")),
                 ..Outcome::default()
             });
         }
     }
+}
 
-    fn say(&mut self, text: &str, out: &mut Out) {
-        out.send(frame(
-            &self.frames.say,
-            json!({"type": "say", "text": text}),
-        ));
+impl Native {
+    fn read_event(&mut self, kind: &str, frame: Object, out: &mut Out) {
+        let event = native_event::read(kind, frame);
+
+        if matches!(kind, "result" | "final_answer") {
+            self.unread_result = event.as_ref().err().cloned();
+        }
+
+        match event {
+            Ok(event) => out.events.push(event),
+            Err(problem) => out.skip_frame(problem.to_string()),
+        }
+    }
+
+    fn read_fact(&self, kind: &str, frame: Object, out: &mut Out) {
+        if !self.is_replay {
+            let kind = words::clip(kind, QUOTED_TYPE_BYTES);
+
+            out.skip_frame(format!(
+                "`{kind}` is a type that only the supervisor writes"
+            ));
+            return;
+        }
+
+        if let Some(event) = logged::read_fact(kind, frame) {
+            out.events.push(event);
+        }
     }
 }
 
-fn frame(template: &Option<Value>, mut plain: Value) -> Value {
+/// The frame to send: the template filled from `fields`, or else those of them that are not null.
+fn build_frame(template: Option<&Value>, mut fields: Value) -> Value {
     if let Some(template) = template {
-        return fill(template, &plain).unwrap_or_default();
+        return fill(template, &fields).unwrap_or(Value::Null);
     }
-    if let Some(fields) = plain.as_object_mut() {
+
+    if let Some(fields) = fields.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    plain
+
+    fields
 }
 
-/// Replaces each whole value such as `"{note}"`. A field that the answer lacks is left out.
+/// Replaces each whole value such as `"{note}"` with that field.
+///
+/// A field that is null gives `None`. An object leaves it out, and an array keeps its place.
 fn fill(template: &Value, fields: &Value) -> Option<Value> {
-    Some(match template {
-        Value::String(text) => {
-            match text
-                .strip_prefix('{')
-                .and_then(|it| fields.get(it.strip_suffix('}')?))
-            {
-                Some(Value::Null) => return None,
-                found => found.unwrap_or(template).clone(),
-            }
+    match template {
+        Value::String(text) => match placeholder_value(text, fields) {
+            Some(field) if field.is_null() => None,
+            Some(field) => Some(field.clone()),
+            None => Some(template.clone()),
+        },
+        Value::Array(items) => {
+            let filled = items.iter().map(|item| fill(item, fields));
+
+            Some(filled.map(Option::unwrap_or_default).collect())
         }
-        Value::Array(items) => items
-            .iter()
-            .map(|item| fill(item, fields).unwrap_or_default())
-            .collect(),
-        Value::Object(object) => Value::Object(
-            object
-                .iter()
-                .filter_map(|(key, it)| Some((key.clone(), fill(it, fields)?)))
-                .collect(),
-        ),
-        other => other.clone(),
-    })
+        Value::Object(object) => {
+            let mut filled = Object::new();
+
+            for (key, value) in object {
+                if let Some(value) = fill(value, fields) {
+                    filled.insert(key.clone(), value);
+                }
+            }
+
+            Some(Value::Object(filled))
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => Some(template.clone()),
+    }
+}
+
+/// The field that `text` names, if it is a name in braces.
+fn placeholder_value<'a>(text: &str, fields: &'a Value) -> Option<&'a Value> {
+    let name = text.strip_prefix('{')?.strip_suffix('}')?;
+
+    fields.get(name)
 }

@@ -61,6 +61,7 @@ pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
             .drain(..)
             .map(|skipped| {
                 // The spool keeps the start of the line at the end of its cause.
+                let skipped = (skipped.why, skipped.start);
                 let (why, line) = &skipped;
                 let start = if line.is_empty() { why } else { line };
 

@@ -2,14 +2,20 @@
 
 mod interrupt;
 
+use std::mem;
+
 use serde_json::{Value, json};
 
-use self::interrupt::Interrupt;
-use crate::model::Protocol;
-use crate::model::{Answer, lenient, limits};
-use crate::protocol::out::{failure, inclusive_tokens, interrupted, success};
+use self::interrupt::{Interrupt, resume_fields};
+use crate::model::{Answer, Outcome, Protocol, lenient, limits};
+use crate::protocol::adapter::{Adapter, Setup};
+use crate::protocol::glimpse::Glimpse;
+use crate::protocol::in_flight::InFlight;
+use crate::protocol::json::{Loose, content_text, overlay};
+use crate::protocol::out::{FinishedStep, Out, UNNAMED_TOOL};
+use crate::protocol::outcome::{failure, interrupted, success};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::{Adapter, Loose, Out, Pending, Setup, content_text};
+use crate::protocol::tokens::InclusiveTokens;
 
 pub const SPEC: Spec = Spec {
     name: Protocol::AgUi,
@@ -20,15 +26,13 @@ pub const SPEC: Spec = Spec {
     owes_result: true,
     spend: SpendUnits::Fixed(&["tokens"]),
     framing: Framing::Json {
-        new_adapter: |setup| Box::new(AgUi::new(setup)),
-        is_pause: |line| {
-            line.kind() == Some("RUN_FINISHED")
-                && line.value_at(&["outcome", "type"]) == Some("interrupt")
-        },
+        new_adapter,
+        is_pause,
     },
 };
 
-const QUIET: &[&str] = &[
+/// Events that say nothing that we show.
+const IGNORED: &[&str] = &[
     "RAW",
     "STATE_SNAPSHOT",
     "STATE_DELTA",
@@ -37,229 +41,128 @@ const QUIET: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct AgUi {
-    thread: String,
-    runs: u64,
-    /// A response is open.
-    running: bool,
+struct AgUi {
+    thread_id: String,
+    runs_started: u64,
+    is_response_open: bool,
     /// The thread's messages, which each new turn sends back.
     history: Vec<Value>,
-    /// Announced in the older way during this run.
+    /// Announced in the older way during this run. They open when it finishes.
     announced: Vec<Interrupt>,
     open: Vec<Interrupt>,
+    /// A run cannot be steered, so this waits for the next.
     unsaid: Vec<String>,
-    streamed: Pending<String>,
-    calls: Pending<(String, String)>,
+    /// The text so far of each message that is being streamed.
+    partial_messages: InFlight<String>,
+    calls: InFlight<StreamedCall>,
     last_message: String,
 }
 
-impl AgUi {
-    pub fn new(setup: Setup) -> Self {
+/// A tool call that has no result yet.
+struct StreamedCall {
+    tool: String,
+    /// JSON, as far as it has been streamed.
+    arguments: String,
+}
+
+impl StreamedCall {
+    fn new(tool: &str) -> Self {
         Self {
-            thread: format!("dogwatch-{}", setup.nonce),
-            ..Self::default()
-        }
-    }
-
-    fn post(&mut self, fields: Value, out: &mut Out) {
-        self.runs += 1;
-        self.running = true;
-        let mut input = json!({
-            "threadId": self.thread, "runId": format!("{}-{}", self.thread, self.runs),
-            "messages": [], "state": {}, "tools": [], "context": [], "forwardedProps": {},
-        });
-        for (key, value) in fields.as_object().into_iter().flatten() {
-            input[key] = value.clone();
-        }
-        out.send(input);
-    }
-
-    fn speak(&mut self, out: &mut Out) {
-        if !self.unsaid.is_empty() && !self.running && self.open.is_empty() {
-            let id = format!("{}-message-{}", self.thread, self.runs);
-            self.history.push(
-                json!({"id": id, "role": "user", "content": std::mem::take(&mut self.unsaid).join("\n")}),
-            );
-            self.post(json!({"messages": self.history}), out);
-        }
-    }
-
-    fn heard(&mut self, message: &Value, out: &mut Out) {
-        if message["role"] == "assistant"
-            && !self
-                .history
-                .iter()
-                .any(|known| known["id"] == message["id"])
-        {
-            self.last_message = content_text(&message["content"]);
-            out.message(&self.last_message);
-        }
-    }
-
-    fn end_message(&mut self, id: &Value, text: &str, out: &mut Out) {
-        let message = json!({"id": id, "role": "assistant", "content": text});
-        self.heard(&message, out);
-        self.history.push(message);
-    }
-
-    fn end_run(&mut self, frame: &Value, out: &mut Out) {
-        self.running = false;
-        for (id, text) in &self.streamed.drain() {
-            self.end_message(id, text, out);
-        }
-        for usage in frame["usage"].items() {
-            out.tokens(inclusive_tokens(
-                usage["inputTokens"].count(),
-                usage["cachedInputTokens"].count(),
-                usage["outputTokens"].count(),
-            ));
-        }
-    }
-
-    fn finished(&mut self, frame: &Value, out: &mut Out) {
-        self.end_run(frame, out);
-        let announced = std::mem::take(&mut self.announced);
-        let standard: Vec<_> = frame["outcome"]["interrupts"]
-            .items()
-            .iter()
-            .map(Interrupt::standard)
-            .collect();
-        self.open = if standard.is_empty() {
-            announced
-        } else {
-            standard
-        };
-        for interrupt in &self.open {
-            out.pause(interrupt.question());
-        }
-        match frame["outcome"]["type"].text() {
-            _ if !self.open.is_empty() => {}
-            "cancelled" => out.result(interrupted()),
-            _ if !self.unsaid.is_empty() => self.speak(out),
-            _ => out.result(success(&std::mem::take(&mut self.last_message))),
-        }
-    }
-
-    fn withdraw_all(&mut self, out: &mut Out) {
-        for interrupt in self.open.drain(..) {
-            out.withdraw(&interrupt.token);
+            tool: tool.into(),
+            arguments: String::new(),
         }
     }
 }
 
-fn append(text: &mut String, delta: &Value) {
-    if text.len() < limits::DEFAULT_MAX_FRAME {
-        text.push_str(delta.text());
-    }
+fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
+    Box::new(AgUi {
+        thread_id: format!("dogwatch-{}", setup.nonce),
+        ..AgUi::default()
+    })
+}
+
+fn is_pause(line: &Glimpse<'_>) -> bool {
+    line.kind() == Some("RUN_FINISHED") && line.value_at(&["outcome", "type"]) == Some("interrupt")
 }
 
 impl Adapter for AgUi {
+    /// There is no connection until something is said.
     fn start(&mut self, _out: &mut Out) {}
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
-        let (message, call) = (&frame["messageId"], &frame["toolCallId"]);
         match frame["type"].text() {
-            // In a log of someone else's runs, a new run means that the open interrupts were answered.
-            "RUN_STARTED" => {
-                self.running = true;
-                self.withdraw_all(out);
-            }
-            "RUN_FINISHED" => self.finished(&frame, out),
-            "RUN_ERROR" => {
-                self.end_run(&frame, out);
-                self.announced.clear();
-                out.result(failure(
-                    frame["message"].text(),
-                    lenient::prose(&frame["code"]).parse().ok(),
-                ));
-            }
-            "CUSTOM"
-                if frame["name"] == "on_interrupt"
-                    && self.announced.len() < limits::OPEN_PAUSES_PER_AGENT =>
-            {
-                self.announced
-                    .push(Interrupt::legacy(&frame, self.announced.len()));
-            }
-            "STEP_STARTED" => {
-                out.step_started(frame["stepName"].as_str().unwrap_or("step"), &Value::Null)
-            }
-            "STEP_FINISHED" => out.step(
-                frame["stepName"].as_str().unwrap_or("step"),
-                Value::Null,
-                Value::Null,
-                true,
-            ),
-            "TEXT_MESSAGE_CONTENT" | "TEXT_MESSAGE_CHUNK" => match self.streamed.get(message) {
-                Some(text) => append(text, &frame["delta"]),
-                None => self.streamed.insert(message, frame["delta"].text().into()),
-            },
+            "RUN_STARTED" => self.run_started(out),
+            "RUN_FINISHED" => self.run_finished(&frame, out),
+            "RUN_ERROR" => self.run_failed(&frame, out),
+            "CUSTOM" if frame["name"] == "on_interrupt" => self.announce(&frame, out),
+            "STEP_STARTED" => out.step_started(step_name(&frame), &Value::Null),
+            "STEP_FINISHED" => out.step(FinishedStep {
+                tool: step_name(&frame),
+                input: Value::Null,
+                output: Value::Null,
+                ok: true,
+            }),
+            "TEXT_MESSAGE_CONTENT" | "TEXT_MESSAGE_CHUNK" => self.add_chunk(&frame),
             "TEXT_MESSAGE_END" => {
-                if let Some(text) = &self.streamed.remove(message) {
-                    self.end_message(message, text, out);
+                let id = &frame["messageId"];
+
+                if let Some(text) = self.partial_messages.remove(id) {
+                    self.finish_message(id, &text, out);
                 }
             }
-            "MESSAGES_SNAPSHOT" => {
-                for message in frame["messages"].items().iter() {
-                    self.heard(message, out);
-                }
-                self.history = frame["messages"].items().to_vec();
+            "MESSAGES_SNAPSHOT" => self.replace_history(frame["messages"].items(), out),
+            "TOOL_CALL_START" => {
+                let call = StreamedCall::new(frame["toolCallName"].text());
+
+                self.calls.insert(&frame["toolCallId"], call);
             }
-            "TOOL_CALL_START" => self
-                .calls
-                .insert(call, (frame["toolCallName"].text().into(), String::new())),
             "TOOL_CALL_ARGS" => {
-                if let Some((_, input)) = self.calls.get(call) {
-                    append(input, &frame["delta"]);
+                if let Some(call) = self.calls.get_mut(&frame["toolCallId"]) {
+                    append(&mut call.arguments, frame["delta"].text());
                 }
             }
-            "TOOL_CALL_RESULT" => {
-                let (tool, input) = self
-                    .calls
-                    .remove(call)
-                    .unwrap_or(("tool".into(), String::new()));
-                out.step(&tool, input.into(), frame["content"].clone(), true);
-            }
-            kind if QUIET.contains(&kind)
-                || kind.starts_with("REASONING")
-                || kind.starts_with("THINKING") => {}
+            "TOOL_CALL_RESULT" => self.tool_ended(&frame, out),
+            kind if is_ignored(kind) => {}
             other => out.unknown(other, &frame),
         }
     }
 
-    /// One resume must answer every open interrupt, so it waits for the last answer.
+    /// Records the answer, and posts it with the last: one resume must answer every open interrupt.
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some(interrupt) = self
-            .open
-            .iter_mut()
-            .find(|it| it.token == *token && it.answer.is_none())
-        else {
+        let mut unanswered = self.open.iter_mut().filter(|open| !open.is_answered());
+        let Some(interrupt) = unanswered.find(|open| open.token() == token) else {
             return;
         };
-        interrupt.answer = Some(answer.clone());
+
+        interrupt.record_answer(answer);
+
         if !answer.resumes() {
+            let cancel = interrupt.describe_cancel();
+
             out.message(&format!(
-                "Cancel sends {}. It does not stop the agent, which decides what follows.",
-                interrupt.cancel_in_words()
+                "Cancel sends {cancel}. It does not stop the agent, which decides what follows."
             ));
         }
-        if self.open.iter().all(|interrupt| interrupt.answer.is_some()) {
-            let answered = std::mem::take(&mut self.open);
-            self.post(interrupt::resume(&answered), out);
-            for interrupt in &answered {
-                out.settle(&interrupt.token);
-            }
+
+        if self.open.iter().all(Interrupt::is_answered) {
+            self.resume(out);
         }
     }
 
+    /// Sends nothing for an interrupt that has passed a deadline of its own.
+    ///
     /// The server would accept a late answer, so we are the ones who must not send it.
     fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {
-        if !self
+        let has_deadline = self
             .open
             .iter()
-            .any(|it| it.token == *token && it.has_deadline())
-        {
-            return self.answer(token, cancel, out);
+            .any(|open| open.token() == token && open.has_deadline());
+
+        if !has_deadline {
+            self.answer(token, cancel, out);
+            return;
         }
+
         self.withdraw_all(out);
         out.result(failure(
             "an interrupt expired unanswered; nothing was sent, and the thread is still paused",
@@ -269,30 +172,232 @@ impl Adapter for AgUi {
 
     fn say(&mut self, text: &str, out: &mut Out) {
         self.unsaid.push(text.into());
-        self.speak(out);
+        self.send_unsaid(out);
     }
 
     fn interrupt(&mut self, out: &mut Out) {
-        let was_running = std::mem::take(&mut self.running);
-        self.withdraw_all(out);
-        let what = if was_running {
+        let summary = if self.is_response_open {
             "stopped listening; the server may still finish the run"
         } else {
             "stopped; the thread stays paused"
         };
-        out.result(crate::model::Outcome {
-            summary: Some(what.into()),
+
+        self.is_response_open = false;
+        self.withdraw_all(out);
+
+        out.result(Outcome {
+            summary: Some(summary.into()),
             ..interrupted()
         });
     }
 
     fn end(&mut self, out: &mut Out) {
-        if std::mem::take(&mut self.running) {
-            self.announced.clear();
-            out.result(failure(
-                "outcome unknown: the response ended before the run did. Nothing was sent again",
-                None,
-            ));
+        if !self.is_response_open {
+            return;
         }
+
+        self.is_response_open = false;
+        self.announced.clear();
+
+        out.result(failure(
+            "outcome unknown: the response ended before the run did. Nothing was sent again",
+            None,
+        ));
+    }
+}
+
+impl AgUi {
+    /// Starts a run, whose input is empty but for `fields`.
+    fn post(&mut self, fields: &Value, out: &mut Out) {
+        self.runs_started += 1;
+        self.is_response_open = true;
+
+        let mut input = json!({
+            "threadId": self.thread_id,
+            "runId": format!("{}-{}", self.thread_id, self.runs_started),
+            "messages": [],
+            "state": {},
+            "tools": [],
+            "context": [],
+            "forwardedProps": {},
+        });
+        overlay(&mut input, fields);
+
+        out.send(input);
+    }
+
+    /// Starts a run with what has been said, as soon as the thread can take one.
+    fn send_unsaid(&mut self, out: &mut Out) {
+        if self.unsaid.is_empty() || self.is_response_open || !self.open.is_empty() {
+            return;
+        }
+
+        let id = format!("{}-message-{}", self.thread_id, self.runs_started);
+        let content = mem::take(&mut self.unsaid).join("\n");
+        let message = json!({"id": id, "role": "user", "content": content});
+
+        self.history.push(message);
+        self.post(&json!({"messages": self.history}), out);
+    }
+
+    /// Starts the run that carries the answers to all open interrupts.
+    fn resume(&mut self, out: &mut Out) {
+        let answered = mem::take(&mut self.open);
+
+        self.post(&resume_fields(&answered), out);
+
+        for interrupt in &answered {
+            out.settle(interrupt.token());
+        }
+    }
+
+    fn run_started(&mut self, out: &mut Out) {
+        self.is_response_open = true;
+
+        // In a log of someone else's runs, a new run means that the open interrupts were answered.
+        self.withdraw_all(out);
+    }
+
+    fn run_finished(&mut self, frame: &Value, out: &mut Out) {
+        let outcome = &frame["outcome"];
+
+        self.end_run(frame, out);
+        self.open_interrupts(outcome["interrupts"].items(), out);
+
+        if !self.open.is_empty() {
+            return;
+        }
+
+        if outcome["type"] == "cancelled" {
+            out.result(interrupted());
+        } else if self.unsaid.is_empty() {
+            out.result(success(&mem::take(&mut self.last_message)));
+        } else {
+            self.send_unsaid(out);
+        }
+    }
+
+    fn run_failed(&mut self, frame: &Value, out: &mut Out) {
+        self.end_run(frame, out);
+        self.announced.clear();
+
+        let status = lenient::prose(&frame["code"]).parse().ok();
+
+        out.result(failure(frame["message"].text(), status));
+    }
+
+    /// Reports the messages that a run has left unfinished, and its tokens.
+    fn end_run(&mut self, frame: &Value, out: &mut Out) {
+        self.is_response_open = false;
+
+        for message in self.partial_messages.take_all() {
+            self.finish_message(&message.id, &message.item, out);
+        }
+
+        for usage in frame["usage"].items() {
+            out.tokens(InclusiveTokens {
+                input: usage["inputTokens"].count(),
+                cached: usage["cachedInputTokens"].count(),
+                output: usage["outputTokens"].count(),
+            });
+        }
+    }
+
+    fn announce(&mut self, event: &Value, out: &mut Out) {
+        let number = self.announced.len();
+
+        if number < limits::OPEN_PAUSES_PER_AGENT {
+            self.announced.push(Interrupt::legacy(event, number));
+        } else {
+            out.unknown("CUSTOM", event);
+        }
+    }
+
+    /// Raises a pause for each of a run's `standard` interrupts, or else for each announced one.
+    fn open_interrupts(&mut self, standard: &[Value], out: &mut Out) {
+        let announced = mem::take(&mut self.announced);
+
+        self.open = if standard.is_empty() {
+            announced
+        } else {
+            standard.iter().map(Interrupt::standard).collect()
+        };
+
+        for interrupt in &self.open {
+            out.pause(interrupt.question());
+        }
+    }
+
+    fn withdraw_all(&mut self, out: &mut Out) {
+        for interrupt in self.open.drain(..) {
+            out.withdraw(interrupt.token());
+        }
+    }
+
+    fn add_chunk(&mut self, frame: &Value) {
+        let id = &frame["messageId"];
+        let chunk = frame["delta"].text();
+
+        match self.partial_messages.get_mut(id) {
+            Some(text) => append(text, chunk),
+            None => self.partial_messages.insert(id, chunk.into()),
+        }
+    }
+
+    fn finish_message(&mut self, id: &Value, text: &str, out: &mut Out) {
+        let message = json!({"id": id, "role": "assistant", "content": text});
+
+        self.report_if_new(&message, out);
+        self.history.push(message);
+    }
+
+    fn replace_history(&mut self, messages: &[Value], out: &mut Out) {
+        for message in messages {
+            self.report_if_new(message, out);
+        }
+
+        self.history = messages.to_vec();
+    }
+
+    /// Reports a message of the agent's that the history does not hold.
+    fn report_if_new(&mut self, message: &Value, out: &mut Out) {
+        if message["role"] != "assistant" {
+            return;
+        }
+
+        let id = &message["id"];
+        let is_known = self.history.iter().any(|known| known["id"] == *id);
+
+        if !is_known {
+            self.last_message = content_text(&message["content"]);
+            out.message(&self.last_message);
+        }
+    }
+
+    fn tool_ended(&mut self, frame: &Value, out: &mut Out) {
+        let call = self.calls.remove(&frame["toolCallId"]);
+        let call = call.unwrap_or_else(|| StreamedCall::new(UNNAMED_TOOL));
+
+        out.step(FinishedStep {
+            tool: &call.tool,
+            input: call.arguments.into(),
+            output: frame["content"].clone(),
+            ok: true,
+        });
+    }
+}
+
+fn step_name(frame: &Value) -> &str {
+    frame["stepName"].as_str().unwrap_or("step")
+}
+
+fn is_ignored(kind: &str) -> bool {
+    IGNORED.contains(&kind) || kind.starts_with("REASONING") || kind.starts_with("THINKING")
+}
+
+/// Adds a chunk to streamed text, unless that is already as long as a frame may be.
+fn append(text: &mut String, chunk: &str) {
+    if text.len() < limits::DEFAULT_MAX_FRAME {
+        text.push_str(chunk);
     }
 }

@@ -1,18 +1,21 @@
 //! Claude Code over stream-json.
 
 mod prompt;
+mod result;
 mod usage;
 
 use serde_json::{Value, json};
 
-pub use prompt::Prompt;
-
-use crate::model::Protocol;
-use crate::model::{Answer, Fault, Outcome, Time, lenient};
-use crate::protocol::out::{failure, interrupted, success};
+pub use self::prompt::PermissionPrompt;
+use self::usage::Usage;
+use crate::model::{Answer, Fault, Protocol, Time, lenient};
+use crate::protocol::adapter::Adapter;
+use crate::protocol::glimpse::Glimpse;
+use crate::protocol::in_flight::InFlight;
+use crate::protocol::json::{Loose, content_text};
+use crate::protocol::out::{FinishedStep, Out, UNNAMED_TOOL};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::stock::{StockCommand, split_arguments};
-use crate::protocol::{Adapter, Loose, Out, Pending, content_text};
+use crate::protocol::stock::{StockCommand, StockOptions, split_arguments};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Claude,
@@ -28,49 +31,63 @@ pub const SPEC: Spec = Spec {
     spend: SpendUnits::Fixed(&["usd", "tokens"]),
     framing: Framing::Json {
         new_adapter: |_| Box::<Claude>::default(),
-        is_pause: |line| {
-            line.kind() == Some("control_request")
-                && line.value_at(&["request", "subtype"]) == Some("can_use_tool")
-        },
+        is_pause,
     },
 };
 
-fn stock_arguments(options: &crate::protocol::StockOptions<'_>) -> Vec<String> {
-    let mut arguments = split_arguments(
-        "-p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio",
-    );
+/// These make it speak stream-json both ways, and put its permission prompts to us.
+const STREAM_ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-json \
+                                --verbose --permission-prompt-tool stdio";
 
-    if !options.is_given("--permission-mode") && !options.is_given("--dangerously-skip-permissions")
-    {
-        arguments.extend(split_arguments("--permission-mode default"));
+fn stock_arguments(options: &StockOptions<'_>) -> Vec<String> {
+    let mut arguments = split_arguments(STREAM_ARGUMENTS);
+
+    let has_permission_mode =
+        options.is_given("--permission-mode") || options.is_given("--dangerously-skip-permissions");
+    if !has_permission_mode {
+        arguments.push("--permission-mode".into());
+        arguments.push("default".into());
     }
 
     if let Some(dollars) = &options.dollars_left
         && !options.is_given("--max-budget-usd")
     {
-        arguments.extend(["--max-budget-usd".into(), dollars.clone()]);
+        arguments.push("--max-budget-usd".into());
+        arguments.push(dollars.clone());
     }
 
     arguments
 }
 
+fn is_pause(line: &Glimpse<'_>) -> bool {
+    line.kind() == Some("control_request")
+        && line.value_at(&["request", "subtype"]) == Some("can_use_tool")
+}
+
 #[derive(Default)]
-pub struct Claude {
+struct Claude {
+    /// Its folder, as it says when it starts.
     cwd: String,
-    /// Tool calls that have no result yet: their name and input.
-    calls: Pending<(String, Value)>,
-    prompts: Pending<Prompt>,
+    /// Tool calls that have no result yet.
+    calls: InFlight<ToolUse>,
+    prompts: InFlight<PermissionPrompt>,
     /// The calls that were put to the operator. Claude lists their denials with those that nobody saw.
-    asked: Pending<()>,
-    usage: usage::Usage,
-    streaming: Value,
+    asked: InFlight<()>,
+    usage: Usage,
+    /// The id of the model reply that is being streamed.
+    streaming: Option<Value>,
+    /// When the rate limit that it has run into ends.
     resets_at: Option<Time>,
 }
 
-impl Adapter for Claude {
-    fn start(&mut self, _out: &mut Out) {}
+struct ToolUse {
+    tool: String,
+    input: Value,
+}
 
-    fn end(&mut self, _out: &mut Out) {}
+impl Adapter for Claude {
+    /// It needs no greeting.
+    fn start(&mut self, _out: &mut Out) {}
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
         match frame["type"].text() {
@@ -80,20 +97,11 @@ impl Adapter for Claude {
             "stream_event" => self.stream_event(&frame["event"], out),
             "control_request" => self.request(&frame["request_id"], &frame["request"], out),
             "control_cancel_request" => {
-                let tokens = self
-                    .prompts
-                    .remove(&frame["request_id"])
-                    .map(|prompt| prompt.tokens());
-                for token in tokens.iter().flatten() {
-                    out.withdraw(token);
+                if let Some(prompt) = self.prompts.remove(&frame["request_id"]) {
+                    withdraw(&prompt, out);
                 }
             }
-            "rate_limit_event" => {
-                let limit = &frame["rate_limit_info"];
-                self.resets_at = lenient::time(&limit["resetsAt"])
-                    .ok()
-                    .filter(|_| limit["status"] == "rejected");
-            }
+            "rate_limit_event" => self.resets_at = rejected_until(&frame["rate_limit_info"]),
             "result" => self.result(&frame, out),
             "control_response" | "keep_alive" => {}
             other => out.unknown(other, &frame),
@@ -101,29 +109,29 @@ impl Adapter for Claude {
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some((id, prompt)) = self
-            .prompts
-            .0
-            .iter_mut()
-            .find(|(_, prompt)| prompt.tokens().contains(token))
-        else {
+        let has_token = |prompt: &&mut PermissionPrompt| prompt.tokens().contains(token);
+        let Some(prompt) = self.prompts.items_mut().find(has_token) else {
             return;
         };
         let Some(reply) = prompt.answer(token, answer) else {
             return;
         };
+
+        let id = prompt.id().clone();
         out.send(json!({
             "type": "control_response",
             "response": {"subtype": "success", "request_id": id, "response": reply},
         }));
+
+        // A resume carries the answers to all of its questions. A cancel leaves the others unasked.
         for each in prompt.tokens() {
             if answer.resumes() || each == *token {
-                out.settle(&each)
+                out.settle(&each);
             } else {
-                out.withdraw(&each)
+                out.withdraw(&each);
             }
         }
-        let id = id.clone();
+
         self.prompts.remove(&id);
     }
 
@@ -138,6 +146,9 @@ impl Adapter for Claude {
             "request": {"subtype": "interrupt"},
         }));
     }
+
+    /// Nothing is held back.
+    fn end(&mut self, _out: &mut Out) {}
 }
 
 impl Claude {
@@ -145,13 +156,12 @@ impl Claude {
         match frame["subtype"].text() {
             "init" => self.cwd = frame["cwd"].text().into(),
             "api_retry" => {
-                let text = format!(
-                    "{} (retry {} of {})",
-                    lenient::prose(&frame["error"]),
-                    frame["attempt"],
-                    frame["max_retries"]
-                );
-                out.model_error(text, frame["error_status"].as_u64());
+                let error = lenient::prose(&frame["error"]);
+                let attempt = &frame["attempt"];
+                let most = &frame["max_retries"];
+                let text = format!("{error} (retry {attempt} of {most})");
+
+                out.model_error(&text, frame["error_status"].as_u64());
             }
             "status" | "thinking_tokens" => {}
             other => out.unknown(&format!("system/{other}"), frame),
@@ -163,118 +173,141 @@ impl Claude {
         if message["model"] == "<synthetic>" {
             return;
         }
+
         for block in message["content"].items() {
             match block["type"].text() {
                 "text" => out.message(block["text"].text()),
-                "tool_use" => {
-                    out.step_started(block["name"].text(), &block["input"]);
-                    self.calls.insert(
-                        &block["id"],
-                        (block["name"].text().into(), block["input"].clone()),
-                    );
-                }
+                "tool_use" => self.tool_started(block, out),
                 _ => {}
             }
         }
-        self.usage.reply(&message["id"], &message["usage"], out);
+
+        self.usage
+            .count_reply(&message["id"], &message["usage"], out);
+    }
+
+    fn tool_started(&mut self, block: &Value, out: &mut Out) {
+        let call = ToolUse {
+            tool: block["name"].text().into(),
+            input: block["input"].clone(),
+        };
+
+        out.step_started(&call.tool, &call.input);
+        self.calls.insert(&block["id"], call);
     }
 
     fn tool_results(&mut self, content: &Value, out: &mut Out) {
-        for block in content
-            .items()
-            .iter()
-            .filter(|block| block["type"] == "tool_result")
-        {
-            let (tool, input) = self
-                .calls
-                .remove(&block["tool_use_id"])
-                .unwrap_or(("tool".into(), Value::Null));
-            out.step(
-                &tool,
-                input,
-                content_text(&block["content"]),
-                block["is_error"] != true,
-            );
+        for block in content.items() {
+            if block["type"] == "tool_result" {
+                self.tool_ended(block, out);
+            }
         }
+    }
+
+    fn tool_ended(&mut self, block: &Value, out: &mut Out) {
+        let call = self.calls.remove(&block["tool_use_id"]);
+        let call = call.unwrap_or_else(|| ToolUse {
+            tool: UNNAMED_TOOL.into(),
+            input: Value::Null,
+        });
+
+        out.step(FinishedStep {
+            tool: &call.tool,
+            input: call.input,
+            output: content_text(&block["content"]).into(),
+            ok: block["is_error"] != true,
+        });
     }
 
     fn stream_event(&mut self, event: &Value, out: &mut Out) {
         match event["type"].text() {
-            "message_start" => self.streaming = event["message"]["id"].clone(),
-            "message_delta" if !self.streaming.is_null() => {
-                self.usage.reply(&self.streaming, &event["usage"], out)
+            "message_start" => self.streaming = event["message"]["id"].non_null(),
+            "message_delta" => {
+                if let Some(id) = &self.streaming {
+                    self.usage.count_reply(id, &event["usage"], out);
+                }
             }
             _ => {}
         }
     }
 
     fn request(&mut self, id: &Value, request: &Value, out: &mut Out) {
-        let subtype = request["subtype"].text();
-        if subtype != "can_use_tool" {
-            let error = format!("dogwatch does not support {subtype}");
-            out.send(json!({
-                "type": "control_response",
-                "response": {"subtype": "error", "request_id": id, "error": error},
-            }));
-            return out.unknown(&format!("unsupported {subtype}"), request);
+        if request["subtype"] != "can_use_tool" {
+            refuse(id, request, out);
+            return;
         }
-        let prompt = Prompt::new(
+
+        let prompt = PermissionPrompt::new(
             id.clone(),
             request["tool_name"].text(),
             &request["input"],
             &request["permission_suggestions"],
         );
+
         for question in prompt.questions(&self.cwd) {
             out.pause(question);
         }
+
         self.prompts.insert(id, prompt);
         self.asked.insert(&request["tool_use_id"], ());
     }
 
     fn result(&mut self, frame: &Value, out: &mut Out) {
-        self.usage.result(frame, out);
-        for token in self
-            .prompts
-            .drain()
-            .iter()
-            .flat_map(|(_, prompt)| prompt.tokens())
-        {
-            out.withdraw(&token);
+        self.usage.count_result(frame, out);
+
+        for prompt in self.prompts.take_all() {
+            withdraw(&prompt.item, out);
         }
-        let errors: Vec<&str> = frame["errors"].items().iter().map(Loose::text).collect();
-        let text = frame["result"].owned().unwrap_or_else(|| errors.join("; "));
-        // A model error has the subtype `success`, so `is_error` decides.
-        let failed = frame["is_error"]
-            .as_bool()
-            .unwrap_or(frame["subtype"].text().starts_with("error"));
-        let outcome = match frame["terminal_reason"].text() {
-            _ if !failed => success(&text),
-            reason if reason.starts_with("aborted") => interrupted(),
-            _ if frame["subtype"] == "error_max_budget_usd" => Outcome {
-                fault: Some(Fault::Budget),
-                ..failure(&text, None)
-            },
-            _ if text.is_empty() => {
-                failure(frame["subtype"].text(), frame["api_error_status"].as_u64())
-            }
-            _ => failure(&text, frame["api_error_status"].as_u64()),
-        };
-        let unseen = frame["permission_denials"]
+
+        let mut outcome = result::outcome(frame);
+        outcome.denied = self.denied_unseen(&frame["permission_denials"]);
+
+        if outcome.fault == Some(Fault::RateLimit) {
+            outcome.resets_at = self.resets_at;
+        }
+
+        out.result(outcome);
+    }
+
+    /// The tools that were refused without the operator being asked, sorted and named once each.
+    fn denied_unseen(&self, denials: &Value) -> Vec<String> {
+        let mut tools: Vec<String> = denials
             .items()
             .iter()
-            .filter(|it| self.asked.get(&it["tool_use_id"]).is_none());
-        let mut denied: Vec<String> = unseen
-            .filter_map(|denial| denial["tool_name"].owned())
+            .filter(|denial| self.asked.get(&denial["tool_use_id"]).is_none())
+            .filter_map(|denial| denial["tool_name"].non_empty_text())
             .collect();
-        denied.sort();
-        denied.dedup();
-        let resets_at = self
-            .resets_at
-            .filter(|_| outcome.fault == Some(Fault::RateLimit));
-        out.result(Outcome {
-            denied,
-            resets_at,
-            ..outcome
-        });
+
+        tools.sort();
+        tools.dedup();
+
+        tools
     }
+}
+
+fn withdraw(prompt: &PermissionPrompt, out: &mut Out) {
+    for token in prompt.tokens() {
+        out.withdraw(&token);
+    }
+}
+
+/// Refuses a request that we do not know, so that Claude does not wait on it.
+fn refuse(id: &Value, request: &Value, out: &mut Out) {
+    let subtype = request["subtype"].text();
+    let error = format!("dogwatch does not support {subtype}");
+
+    out.send(json!({
+        "type": "control_response",
+        "response": {"subtype": "error", "request_id": id, "error": error},
+    }));
+    out.unknown(&format!("unsupported {subtype}"), request);
+}
+
+/// When a rate limit ends, if it is refusing requests.
+fn rejected_until(limit: &Value) -> Option<Time> {
+    if limit["status"] != "rejected" {
+        return None;
+    }
+
+    lenient::time(&limit["resetsAt"]).ok()
 }

@@ -1,0 +1,138 @@
+//! Sorts an agent's lines into frames, noise and mistakes, and hands the frames to its adapter.
+
+use std::mem;
+
+use serde_json::Value;
+use tracing::debug;
+
+use super::adapter::{Adapter, Setup};
+use super::adapters::spec;
+use super::json::parse_object;
+use super::out::Out;
+use super::spec::Framing;
+use crate::model::{Answer, Protocol, words};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// One connection to one agent, in any protocol.
+pub struct Conversation {
+    /// `None` for a protocol whose every line is only text.
+    adapter: Option<Box<dyn Adapter>>,
+    /// What has come out so far. The caller takes from it.
+    pub out: Out,
+}
+
+impl Conversation {
+    pub fn new(protocol: Protocol, setup: Setup) -> Self {
+        let adapter = match spec(protocol).framing {
+            Framing::PlainText => None,
+            Framing::Json { new_adapter, .. } => Some(new_adapter(setup)),
+        };
+
+        Self {
+            adapter,
+            out: Out::default(),
+        }
+    }
+
+    /// Reads one line of stdout, or one message.
+    pub fn line(&mut self, bytes: &[u8]) {
+        let Some(adapter) = &mut self.adapter else {
+            self.out.noise(bytes);
+            return;
+        };
+
+        let line = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        let line = line.trim_ascii();
+
+        let Ok(text) = str::from_utf8(line) else {
+            self.out.skip("not UTF-8", &String::from_utf8_lossy(line));
+            return;
+        };
+
+        if text.starts_with('{') {
+            read_frame(adapter.as_mut(), text, &mut self.out);
+        } else if !text.is_empty() {
+            self.out.noise(bytes);
+        }
+    }
+
+    /// Reads a line that is meant as an event, so that anything else is a mistake and not log text.
+    pub fn event_line(&mut self, bytes: &[u8]) {
+        self.line(bytes);
+
+        for line in mem::take(&mut self.out.noise) {
+            let line = String::from_utf8_lossy(&line);
+
+            self.out.skip("not a JSON object with a `type`", &line);
+        }
+    }
+
+    /// Reports a line that was longer than `limit` bytes, of which only `start` was kept.
+    pub fn oversized(&mut self, start: &[u8], limit: usize) {
+        let why = format!("longer than max_frame ({})", words::size(limit as u64));
+
+        self.out.skip(why, &String::from_utf8_lossy(start));
+    }
+
+    /// Opens the conversation, once the connection is up.
+    pub fn start(&mut self) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.start(&mut self.out);
+        }
+    }
+
+    /// Passes on the answer to the pause that has this resume token.
+    pub fn answer(&mut self, token: &Value, answer: &Answer) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.answer(token, answer, &mut self.out);
+        }
+
+        if !self.out.settled.contains(token) {
+            debug!("an answer was not sent: its prompt has closed, or waits for other answers");
+        }
+    }
+
+    /// Gives up a pause that nobody answered in time.
+    pub fn expire(&mut self, token: &Value, cancel: &Answer) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.expire(token, cancel, &mut self.out);
+        }
+    }
+
+    /// Steers the turn in progress, or starts the next.
+    pub fn say(&mut self, text: &str) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.say(text, &mut self.out);
+        }
+    }
+
+    /// Asks the agent to stop its turn.
+    pub fn interrupt(&mut self) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.interrupt(&mut self.out);
+        }
+    }
+
+    /// Reports whatever is still held back, once the agent's output has ended.
+    pub fn end(&mut self) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.end(&mut self.out);
+        }
+    }
+}
+
+fn read_frame(adapter: &mut dyn Adapter, line: &str, out: &mut Out) {
+    let frame = match parse_object(line) {
+        Ok(frame) => frame,
+        Err(error) => {
+            out.skip(format!("malformed JSON ({error})"), line);
+            return;
+        }
+    };
+
+    let skipped_before = out.skipped.len();
+
+    adapter.frame(Value::Object(frame), out);
+    out.quote_skips_since(skipped_before, line);
+}

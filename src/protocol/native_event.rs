@@ -1,0 +1,258 @@
+//! Reads a JSON object as a native event. docs/events.md describes each.
+
+use std::str::FromStr;
+
+use serde_json::Value;
+
+use super::fields::Fields;
+use crate::model::lenient::{self, amount, boolean, quantity, time};
+use crate::model::{
+    Body, BudgetUpdate, Cost, Event, FindingUpdate, Object, Outcome, Problem, Question, Reading,
+    Spend, Spent, Step, limits, words,
+};
+
+/// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
+///
+/// The type may be under either of its names, at the top or in `data`.
+pub fn open_envelope(frame: &mut Object) -> Option<String> {
+    let kind = take_type(frame);
+
+    if !frame.get("data").is_some_and(Value::is_object) {
+        return kind;
+    }
+
+    if let Some(Value::Object(data)) = frame.shift_remove("data") {
+        for (key, value) in data {
+            frame.entry(key).or_insert(value);
+        }
+    }
+
+    kind.or_else(|| take_type(frame))
+}
+
+fn take_type(frame: &mut Object) -> Option<String> {
+    for key in ["type", "event_type"] {
+        if frame.get(key).is_some_and(Value::is_string)
+            && let Some(Value::String(kind)) = frame.shift_remove(key)
+        {
+            return Some(kind);
+        }
+    }
+
+    None
+}
+
+/// Reads an event of type `kind`, whose envelope has been opened.
+pub fn read(kind: &str, frame: Object) -> Result<Event, Problem> {
+    event(kind, Fields::new(frame))
+        .map_err(|problem| problem.within(format_args!("bad `{kind}` event")))
+}
+
+fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
+    let agent = fields.optional("agent", name)?;
+    let ts = fields.optional("ts", time)?;
+    let event_id = fields.prose("event_id");
+    let body = body(kind, &mut fields)?;
+
+    // The log has its own uses for these two.
+    fields.take("type");
+    fields.take("seq");
+
+    Ok(Event {
+        agent,
+        ts,
+        event_id,
+        body,
+        extra: fields.into_unread(),
+        unmasked: None,
+    })
+}
+
+fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
+    let body = match kind {
+        "pause" | "autonomy_paused" => Body::Pause(Box::new(question(fields)?)),
+        "pause_closed" => Body::PauseClosed {
+            resume_token: fields.required("resume_token", resume_token)?,
+        },
+        "step" => Body::Step(step(fields)?),
+        "step_started" if fields.peek("tool").is_some() => Body::StepStarted(step(fields)?),
+        "message" => Body::Message {
+            text: fields.required_prose("text")?,
+        },
+        "metric" => Body::Metric(reading(fields)?),
+        "finding" => Body::Finding(Box::new(finding(fields)?)),
+        "spend" => Body::Spend(spent(fields)?),
+        "budget" => Body::Budget(budget(fields)?),
+        "stderr" => Body::Stderr {
+            text: fields.required_prose("text")?,
+            source: fields.optional("source", name)?,
+        },
+        "model_error" if fields.peek("text").is_some() => Body::ModelError {
+            text: fields.prose("text").unwrap_or_default(),
+            fault: fields.take_if_ours("fault"),
+        },
+        "result" | "final_answer" => Body::Result(Box::new(outcome(fields)?)),
+        "heartbeat" => Body::Heartbeat,
+        _ => Body::Other {
+            kind: words::clip(kind, limits::NAME),
+        },
+    };
+
+    Ok(body)
+}
+
+fn question(fields: &mut Fields) -> Result<Question, Problem> {
+    Ok(Question {
+        resume_token: fields.required("resume_token", resume_token)?,
+        reason: fields.prose("reason"),
+        message: fields.prose("message"),
+        detail: fields.prose("detail"),
+        input: fields.take("input"),
+        options: fields.optional("options", strings)?.unwrap_or_default(),
+        risky: fields.optional("risky", boolean)?.unwrap_or(false),
+        expires_in: fields.optional("expires_in", quantity)?,
+        expires_at: fields.take_if_ours("expires_at"),
+        needs_answer: fields.take_if_ours("needs_answer").unwrap_or(false),
+        schema: None,
+        // A native pause says what it asks only in words of its own, whatever its reason.
+        tool_call: None,
+    })
+}
+
+fn step(fields: &mut Fields) -> Result<Step, Problem> {
+    Ok(Step {
+        tool: fields.required("tool", name)?,
+        input: fields.take("input").unwrap_or_default(),
+        output: fields.take("output").unwrap_or_default(),
+        ok: fields.optional("ok", boolean)?,
+    })
+}
+
+fn reading(fields: &mut Fields) -> Result<Reading, Problem> {
+    let reading = Reading {
+        name: fields.required("name", name)?,
+        value: fields.optional("value", amount)?,
+        add: fields.optional("add", amount)?,
+        goal: fields.optional("goal", amount)?,
+        better: fields.optional("better", one_of)?,
+    };
+
+    match (reading.value, reading.add) {
+        (None, None) => Err(Problem::new("it needs `value` or `add`")),
+        (Some(_), Some(_)) => Err(Problem::new("it has both `value` and `add`; send one")),
+        (Some(_), None) | (None, Some(_)) => Ok(reading),
+    }
+}
+
+fn finding(fields: &mut Fields) -> Result<FindingUpdate, Problem> {
+    Ok(FindingUpdate {
+        id: fields.required("id", name)?,
+        action: fields.optional("action", name)?,
+        target: fields.optional("target", address)?,
+        title: fields.prose("title"),
+        priority: fields.optional("priority", amount)?,
+        cost: fields.optional("cost", cost)?,
+        budget: fields.optional("budget", name)?,
+        moves: fields.optional("moves", name)?,
+        state: fields.optional("state", one_of)?,
+    })
+}
+
+fn spent(fields: &mut Fields) -> Result<Spent, Problem> {
+    Ok(Spent {
+        amount: fields.required("amount", quantity)?,
+        unit: fields
+            .optional("unit", unit)?
+            .unwrap_or_else(|| "usd".into()),
+        tokens: fields.take_if_ours("tokens"),
+    })
+}
+
+fn budget(fields: &mut Fields) -> Result<BudgetUpdate, Problem> {
+    Ok(BudgetUpdate {
+        name: fields.required("name", name)?,
+        limit: fields.required("limit", quantity)?,
+        used: fields.optional("used", quantity)?,
+        unit: fields.optional("unit", unit)?,
+        window: fields.optional("window", name)?,
+        resets_at: fields.optional("resets_at", time)?,
+    })
+}
+
+fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
+    Ok(Outcome {
+        ok: fields.optional("ok", boolean)?.unwrap_or(true),
+        summary: fields.prose("summary"),
+        output: fields.take("output").unwrap_or_default(),
+        retry_after: fields.optional("retry_after", quantity)?,
+        fault: fields.take_if_ours("fault"),
+        resets_at: fields.take_if_ours("resets_at"),
+        denied: fields.take_if_ours("denied").unwrap_or_default(),
+    })
+}
+
+/// Reads a number, or a table of numbers by unit.
+pub fn cost(value: &Value) -> Result<Cost, Problem> {
+    let Some(by_unit) = value.as_object() else {
+        return quantity(value).map(Cost::Bare);
+    };
+
+    let mut spend = Spend::new();
+    for (unit, number) in by_unit {
+        spend.insert(lenient::unit(unit.clone()), quantity(number)?);
+    }
+
+    Ok(Cost::ByUnit(spend))
+}
+
+fn name(value: &Value) -> Result<String, Problem> {
+    let name = lenient::text(value)?;
+
+    check_length(&name, limits::NAME)?;
+
+    if name.trim().is_empty() {
+        return Err(Problem::new("it is empty"));
+    }
+
+    Ok(name)
+}
+
+fn unit(value: &Value) -> Result<String, Problem> {
+    name(value).map(lenient::unit)
+}
+
+fn address(value: &Value) -> Result<String, Problem> {
+    let address = lenient::text(value)?;
+
+    check_length(&address, limits::ADDRESS)?;
+
+    Ok(address)
+}
+
+/// Reads any JSON value that is short enough to be an address.
+fn resume_token(value: &Value) -> Result<Value, Problem> {
+    check_length(&value.to_string(), limits::ADDRESS)?;
+
+    Ok(value.clone())
+}
+
+/// Reads the name of a variant, in any case.
+fn one_of<T: FromStr<Err = Problem>>(value: &Value) -> Result<T, Problem> {
+    name(value)?.trim().to_lowercase().parse()
+}
+
+fn strings(value: &Value) -> Result<Vec<String>, Problem> {
+    let Some(items) = value.as_array() else {
+        return Err(Problem::new("it is not an array"));
+    };
+
+    items.iter().map(lenient::text).collect()
+}
+
+fn check_length(text: &str, most: usize) -> Result<(), Problem> {
+    if text.len() > most {
+        return Err(Problem::new(format!("it is longer than {most} bytes")));
+    }
+
+    Ok(())
+}
