@@ -1,18 +1,37 @@
 //! What crosses the socket and the fleet: requests, replies, views and the snapshot.
+//!
+//! The JSON of everything here is pinned by the golden encodings in `tests`.
 
+mod activity;
+mod detail;
+mod emission;
+mod entries;
 mod fate;
+mod pause;
+mod query;
+mod reply;
+mod report;
 mod request;
 mod snapshot;
+mod tail;
 mod view;
+mod window;
 
+pub use activity::{Activity, Tone};
+pub use detail::{Burn, Detail, Series};
+pub use emission::{Emission, UnsentLine};
+pub use entries::{
+    AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry, SinceProgress,
+    worst_cause,
+};
 #[allow(unused_imports)] // SHIM
 pub use fate::Fate;
-pub use request::{Count, Delta, Emission, Reply, Report, Request, RunRequest, Seek, UnsentLine};
-pub use snapshot::{
-    AgentEntry, BudgetEntry, CheckEntry, FindingEntry, FleetEntry, HostEntry, MetricEntry,
-    PauseEntry, RunEntry, SinceProgress, Snapshot, SupervisorEntry, worst_cause,
-};
-pub use view::{
-    Activity, AgentLine, Anchor, Burn, Card, Detail, FindingOrder, PauseLine, Playback, Query,
-    Series, Subject, Tail, TailQuery, Tone, View, Window, contains,
-};
+pub use pause::{Card, PauseEntry, PauseLine, Subject};
+pub use query::{FindingOrder, Query, contains};
+pub use reply::Reply;
+pub use report::{Count, Delta, Report};
+pub use request::{Request, RunRequest, Seek};
+pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};
+pub use tail::{Tail, TailQuery};
+pub use view::{AgentLine, Playback, View};
+pub use window::{Anchor, Window};

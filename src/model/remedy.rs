@@ -44,7 +44,6 @@ impl Remedy {
     }
 
     /// Makes the command name its agent as a fleet does: `host/agent`.
-    #[allow(dead_code)] // SHIM
     pub fn qualify(&mut self, host: &str) {
         if let Some(command) = &mut self.command {
             command.agent = format!("{host}/{}", command.agent).into();

@@ -1,0 +1,157 @@
+//! The entries of a snapshot's lists. Their JSON is public: fields may be added, and never removed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{
+    AgentName, Amount, Better, Cause, Diagnosis, EndedBy, FindingId, FindingState, RunId, Span,
+    Spend, Time, Verdict,
+};
+
+/// An agent, and the judgement on it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AgentEntry {
+    pub name: AgentName,
+    pub verdict: Verdict,
+    /// The worst is first.
+    pub causes: Vec<Cause>,
+    pub spend_today: Spend,
+    /// Lines that could not be used.
+    pub skipped: u64,
+    pub last_skip: Option<String>,
+    /// A few words on what it is doing.
+    pub doing: String,
+    pub held: bool,
+    /// Whether it is in the config.
+    pub configured: bool,
+    /// Whether it has anything by which progress can be judged.
+    pub measured: bool,
+    pub last_event_at: Option<Time>,
+    pub last_progress_at: Option<Time>,
+    pub since_progress: SinceProgress,
+}
+
+/// What has gone in since the last real outcome.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SinceProgress {
+    pub since: Time,
+    pub runs: u64,
+    pub steps: u64,
+    pub spend: Spend,
+}
+
+/// Returns the worst fault among agents, each given as its name and its causes. Of equals, it is the first.
+pub fn worst_cause<'a>(agents: impl Iterator<Item = (&'a str, &'a [Cause])>) -> Option<Diagnosis> {
+    let (name, cause) = agents
+        .filter_map(|(name, causes)| Some((name, causes.first()?)))
+        .filter(|(_, cause)| cause.rank().is_fault())
+        .min_by_key(|(_, cause)| cause.rank())?;
+
+    Some(Diagnosis {
+        agent: Some(name.into()),
+        cause: cause.clone(),
+    })
+}
+
+/// One item of an agent's queue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindingEntry {
+    pub agent: AgentName,
+    pub id: FindingId,
+    pub action: String,
+    pub target: Option<String>,
+    pub title: Option<String>,
+    pub priority: Amount,
+    pub state: FindingState,
+    pub attempts: u32,
+    /// It is not tried before this.
+    pub not_before: Option<Time>,
+    /// Why it is in that state, where the state alone does not say.
+    pub why: Option<String>,
+    pub queued_at: Time,
+    pub handled_at: Option<Time>,
+}
+
+/// One window of a budget.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BudgetEntry {
+    pub name: String,
+    pub unit: Option<String>,
+    pub window: Option<String>,
+    pub limit: Amount,
+    /// `None` where it is not known.
+    pub used: Option<Amount>,
+    /// What is set aside for runs that are under way.
+    pub reserved: Amount,
+    pub headroom: Option<Amount>,
+    /// When some of what was used next comes free.
+    pub frees_at: Option<Time>,
+    /// When the headroom will be gone, at the present rate.
+    pub runs_out_at: Option<Time>,
+    /// The agent that keeps this budget itself.
+    pub agent: Option<AgentName>,
+    /// What the next action or run costs.
+    pub next_cost: Option<Amount>,
+    /// How many of that cost the headroom buys.
+    pub buys: Option<i64>,
+    /// When one of that cost next fits.
+    pub next_fits_at: Option<Time>,
+}
+
+/// A metric, and how it has changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MetricEntry {
+    pub agent: AgentName,
+    pub name: String,
+    pub value: Option<Amount>,
+    pub goal: Option<Amount>,
+    pub better: Better,
+    /// The change today, yesterday and over the week, where it is known.
+    pub today: Option<Amount>,
+    pub yesterday: Option<Amount>,
+    pub week: Option<Amount>,
+    pub changed_at: Option<Time>,
+    /// When it was first read.
+    pub first_at: Option<Time>,
+    pub to_goal: Option<Amount>,
+    /// The week's spend for each unit of the week's gain.
+    pub cost_per_outcome: Spend,
+}
+
+impl MetricEntry {
+    /// Returns how long it has had its value, or `None` if it has never been read.
+    pub fn flat_for(&self, now: Time) -> Option<Span> {
+        let since = self.changed_at.or(self.first_at)?;
+
+        Some(now - since)
+    }
+}
+
+/// A run, under way or ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunEntry {
+    pub id: RunId,
+    pub agent: AgentName,
+    /// The finding whose action it is.
+    pub finding: Option<FindingId>,
+    pub pid: Option<u32>,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    /// Whether it succeeded, once that is known.
+    pub ok: Option<bool>,
+    pub summary: Option<String>,
+    pub spend: Spend,
+    pub exit_code: Option<i32>,
+    pub ended_by: Option<EndedBy>,
+}
+
+/// The latest result of a health check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckEntry {
+    pub name: String,
+    /// `None` until it has run.
+    pub ok: Option<bool>,
+    pub detail: Option<String>,
+    /// The agent that it bears on, if it is about one.
+    pub agent: Option<AgentName>,
+    pub checked_at: Option<Time>,
+}

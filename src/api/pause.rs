@@ -1,0 +1,143 @@
+//! A pause as others see it: whole, as one line of a list, and on the console's card.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::activity::Activity;
+use super::fate::Fate;
+use crate::model::{AgentName, Decision, Gate, PauseState, Time, ToolCall, words};
+
+/// Bytes of a headline, or of a note in a list: more than a terminal's line holds.
+const LINE_BYTES: usize = 200;
+
+/// A pause, open or closed. Its JSON is public: fields may be added, and never removed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PauseEntry {
+    /// Its number, and in a fleet its host too.
+    pub id: String,
+    pub agent: AgentName,
+    pub resume_token: Value,
+    pub reason: Option<String>,
+    pub message: Option<String>,
+    pub detail: Option<String>,
+    pub options: Vec<String>,
+    pub input: Option<Value>,
+    pub risky: bool,
+    pub opened_at: Time,
+    pub expires_at: Option<Time>,
+    pub closed_at: Option<Time>,
+    pub state: PauseState,
+    /// Why it is in that state, where the state alone does not say.
+    pub why: Option<String>,
+    pub decision: Option<Decision>,
+    pub note: Option<String>,
+    pub option: Option<String>,
+    /// Who answered it.
+    pub by: Option<String>,
+    /// Whether there is a way to send it an answer.
+    pub answerable: bool,
+    /// Its source has not been heard from since a disconnection, so it may no longer wait.
+    pub unconfirmed: bool,
+}
+
+impl PauseEntry {
+    pub fn is_open(&self) -> bool {
+        self.state == PauseState::Open
+    }
+
+    /// Returns what it asks, on one line.
+    pub fn headline(&self) -> String {
+        let mut parts = Vec::new();
+
+        if let Some(asks) = self.message.as_deref().or(self.reason.as_deref()) {
+            parts.push(asks);
+        }
+
+        if let Some(detail) = &self.detail
+            && let Some(first_line) = detail.lines().next()
+        {
+            parts.push(first_line);
+        }
+
+        if parts.is_empty() {
+            return "paused".to_owned();
+        }
+
+        words::line(&parts.join(" "), LINE_BYTES)
+    }
+
+    /// Returns what has become of it.
+    pub fn ending(&self) -> Fate {
+        Fate {
+            state: self.state,
+            why: self.why.clone(),
+            decision: self.decision,
+            by: self.by.clone(),
+        }
+    }
+
+    /// Says how it ended, and at whose hand.
+    pub fn fate(&self) -> String {
+        self.ending().to_string()
+    }
+}
+
+/// A pause in a list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PauseLine {
+    pub id: String,
+    pub agent: AgentName,
+    pub headline: String,
+    pub risky: bool,
+    pub opened_at: Time,
+    pub expires_at: Option<Time>,
+    pub closed_at: Option<Time>,
+    /// `ending` in words.
+    pub fate: String,
+    /// A host of an earlier version sends none.
+    #[serde(default)]
+    pub ending: Option<Fate>,
+    pub note: Option<String>,
+}
+
+impl From<&PauseEntry> for PauseLine {
+    fn from(pause: &PauseEntry) -> Self {
+        let note = pause.note.as_deref();
+
+        Self {
+            id: pause.id.clone(),
+            agent: pause.agent.clone(),
+            headline: pause.headline(),
+            risky: pause.risky,
+            opened_at: pause.opened_at,
+            expires_at: pause.expires_at,
+            closed_at: pause.closed_at,
+            fate: pause.fate(),
+            ending: Some(pause.ending()),
+            note: note.map(|note| words::line(note, LINE_BYTES)),
+        }
+    }
+}
+
+/// The selected pause, with what led up to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub pause: PauseEntry,
+    pub lead_up: Vec<Activity>,
+    /// Whether its agent is held.
+    pub is_held: bool,
+    #[serde(default)]
+    pub subject: Subject,
+}
+
+/// What a pause asks leave for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    ToolCall(ToolCall),
+    /// Going on past one of dogwatch's own gates.
+    Gate(Gate),
+    /// Only its words say, or it comes from a host of an earlier version.
+    #[default]
+    Unstated,
+}

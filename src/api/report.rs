@@ -1,0 +1,67 @@
+//! The figures of a report. `report --json` prints them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::entries::{CheckEntry, FindingEntry};
+use super::pause::PauseEntry;
+use crate::model::{AgentName, Amount, Calendar, Diagnosis, Spend, Time, totals};
+
+/// What happened in a period, and what needs attention at its end.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub since: Time,
+    pub until: Time,
+    pub calendar: Calendar,
+    pub deltas: Vec<Delta>,
+    /// When anything last changed, if nothing did in this period.
+    pub flat_since: Option<Time>,
+    pub done: Vec<Count>,
+    pub failed: Vec<Count>,
+    pub spent: Vec<Count>,
+    /// The change in the metrics of each name, over all agents and hosts.
+    pub total_change: BTreeMap<String, Amount>,
+    /// The spend in each unit, over all agents and hosts.
+    pub total_spend: Spend,
+    pub reported: Vec<FindingEntry>,
+    /// Findings on which work is still owed.
+    pub waiting: Vec<FindingEntry>,
+    pub pauses: Vec<PauseEntry>,
+    /// The worst is first.
+    pub causes: Vec<Diagnosis>,
+    pub checks: Vec<CheckEntry>,
+}
+
+impl Report {
+    /// Returns the report with its two totals worked out from `deltas` and `spent`.
+    pub fn with_totals(mut self) -> Self {
+        let changes = self.deltas.iter().map(|delta| (&delta.name, delta.change));
+        self.total_change = totals(changes);
+
+        let spent = self.spent.iter().map(|spent| (&spent.name, spent.amount));
+        self.total_spend = totals(spent);
+
+        self
+    }
+}
+
+/// How one metric changed in the period.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delta {
+    pub agent: AgentName,
+    pub name: String,
+    pub change: Amount,
+    pub value: Option<Amount>,
+    pub goal: Option<Amount>,
+    /// The period's spend for each unit of its gain.
+    pub cost_per_outcome: Spend,
+}
+
+/// A period's total for one action or unit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Count {
+    pub agent: AgentName,
+    pub name: String,
+    pub amount: Amount,
+}
