@@ -174,6 +174,11 @@ impl Task {
             after: None,
         }
     }
+
+    /// Returns its `before` and `after` commands, where it has them.
+    pub fn gates(&self) -> impl Iterator<Item = &Command> {
+        self.before.iter().chain(&self.after)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

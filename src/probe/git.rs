@@ -1,11 +1,14 @@
-//! What has changed in a repository since the last look: commits, and files whether committed or not.
+//! What has changed in a repository since the last probe: commits, and files whether committed or not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+
+use tracing::debug;
 
 use crate::model::GitChange;
 use crate::os;
@@ -13,124 +16,211 @@ use crate::os;
 const PATIENCE: Duration = Duration::from_secs(20);
 const MOST_OUTPUT: u64 = 8 << 20;
 const MOST_FILES: usize = 5_000;
+/// The files of only this many new commits are listed. All the commits are counted.
+const MOST_LISTED_COMMITS: usize = 100;
 /// A file up to this size is compared by content, so that rewriting it unchanged is not progress.
 const HASHED_BYTES: u64 = 1 << 20;
+/// Each entry of `git status --porcelain` has two letters and a space before its path.
+const STATUS_PREFIX: usize = 3;
 
+/// With these, git takes no lock that the agent might want, and starts no file monitor or signature check.
+const GIT_OPTIONS: [&str; 5] = [
+    "--no-optional-locks",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "log.showSignature=false",
+];
+/// Variables that would point git at another repository than the one in the agent's folder.
+const REDIRECTING_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
+/// Remembers how each agent's repository stood at its last probe.
+#[derive(Default)]
+pub struct Repositories {
+    last_seen: Mutex<BTreeMap<AgentFolder, RepositoryState>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct AgentFolder {
+    agent: String,
+    cwd: PathBuf,
+}
+
+/// The default is a repository with no commits and no files.
 #[derive(Clone, Default)]
-struct State {
+struct RepositoryState {
     head: Option<String>,
+    /// The fingerprint of each file that differs from the head, by its path from the root.
     dirty: BTreeMap<String, u64>,
 }
 
-#[derive(Default)]
-pub struct Repositories(Mutex<BTreeMap<(String, PathBuf), State>>);
-
 impl Repositories {
-    /// None outside a repository. The first look is a baseline. Nothing under `ignored` counts.
+    /// Returns what changed under `cwd` since this agent's last probe, or `None` outside a repository or if git fails.
+    ///
+    /// The first probe is a baseline, and finds no change. Uncommitted files under `ignored` do not count.
     pub fn change(&self, agent: &str, cwd: &Path, ignored: &Path) -> Option<GitChange> {
-        let remember = |state: State| {
-            self.0
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert((agent.into(), cwd.into()), state)
-        };
-        let Some(root) = cwd.ancestors().find(|folder| folder.join(".git").exists()) else {
-            remember(State::default());
+        let Some(repository) = Repository::around(cwd) else {
+            // If the agent makes a repository here, all that is in it is new.
+            self.remember(agent, cwd, RepositoryState::default());
             return None;
         };
-        let status = git(
-            cwd,
-            &[
-                "status",
-                "--porcelain",
-                "-z",
-                "--untracked-files=all",
-                "--no-renames",
-                ".",
-            ],
-        )?;
+
+        let now = repository.state(ignored)?;
+
+        match self.remember(agent, cwd, now.clone()) {
+            Some(before) => Some(repository.change_between(&before, &now)),
+            None => Some(GitChange::default()),
+        }
+    }
+
+    /// Stores a state, and returns the one that it replaces.
+    fn remember(&self, agent: &str, cwd: &Path, state: RepositoryState) -> Option<RepositoryState> {
+        let key = AgentFolder {
+            agent: agent.into(),
+            cwd: cwd.into(),
+        };
+
+        let last_seen = self.last_seen.lock();
+        let mut last_seen = last_seen.unwrap_or_else(PoisonError::into_inner);
+        last_seen.insert(key, state)
+    }
+}
+
+/// A repository, as seen from a folder in it.
+struct Repository<'a> {
+    root: &'a Path,
+    cwd: &'a Path,
+}
+
+impl<'a> Repository<'a> {
+    fn around(cwd: &'a Path) -> Option<Self> {
+        let mut folders = cwd.ancestors();
+        let root = folders.find(|folder| folder.join(".git").exists())?;
+
+        Some(Self { root, cwd })
+    }
+
+    fn state(&self, ignored: &Path) -> Option<RepositoryState> {
+        let dirty = self.dirty_files(ignored)?;
+        let head = self.git(&["rev-parse", "--verify", "-q", "HEAD"]);
+
+        Some(RepositoryState {
+            head: head.map(|head| head.trim().to_owned()),
+            dirty,
+        })
+    }
+
+    fn dirty_files(&self, ignored: &Path) -> Option<BTreeMap<String, u64>> {
+        let status = self.git(&[
+            "status",
+            "--porcelain",
+            "-z",
+            "--untracked-files=all",
+            "--no-renames",
+            ".",
+        ])?;
+
         let paths = status
             .split('\0')
-            .filter_map(|entry| entry.get(3..))
-            .filter(|path| !root.join(path).starts_with(ignored));
-        let dirty = paths
+            .filter_map(|entry| entry.get(STATUS_PREFIX..))
+            .filter(|path| !self.root.join(path).starts_with(ignored))
+            .take(MOST_FILES);
+
+        let fingerprints = paths.map(|path| (path.to_owned(), self.fingerprint(path)));
+        Some(fingerprints.collect())
+    }
+
+    fn change_between(&self, before: &RepositoryState, now: &RepositoryState) -> GitChange {
+        let mut commits = 0;
+        let mut files: BTreeSet<String> = now.dirty.keys().cloned().collect();
+
+        if let Some(range) = range_of_new_commits(before, now) {
+            commits = self.count_commits(&range).unwrap_or(0);
+            files.extend(self.committed_files(&range));
+        }
+
+        // A file that was already dirty is no news until its content changes, even once it is committed.
+        files.retain(|path| {
+            let Some(old) = before.dirty.get(path) else {
+                return true;
+            };
+
+            let known = now.dirty.get(path).copied();
+            *old != known.unwrap_or_else(|| self.fingerprint(path))
+        });
+
+        GitChange {
+            commits,
+            files: files.into_iter().collect(),
+        }
+    }
+
+    fn count_commits(&self, range: &str) -> Option<u64> {
+        let count = self.git(&["rev-list", "--count", range])?;
+
+        count.trim().parse().ok()
+    }
+
+    fn committed_files(&self, range: &str) -> Vec<String> {
+        let most = MOST_LISTED_COMMITS.to_string();
+        let arguments = ["log", "--format=", "--name-only", "-z", "-n", &most, range];
+        let listing = self.git(&arguments).unwrap_or_default();
+
+        listing
+            .split('\0')
+            .map(str::trim)
+            .filter(|path| !path.is_empty())
             .take(MOST_FILES)
-            .map(|path| (path.to_owned(), fingerprint(&root.join(path))))
-            .collect();
-        let now = State {
-            head: git(cwd, &["rev-parse", "--verify", "-q", "HEAD"]).map(|head| head.trim().into()),
-            dirty,
-        };
-        let Some(before) = remember(now.clone()) else {
-            return Some(GitChange::default());
+            .map(String::from)
+            .collect()
+    }
+
+    /// Returns a hash of a small file's content, or of a large one's size and time. A missing file has one too.
+    fn fingerprint(&self, path_from_root: &str) -> u64 {
+        let path = self.root.join(path_from_root);
+        let mut hasher = DefaultHasher::new();
+
+        match fs::symlink_metadata(&path) {
+            Ok(file) if file.is_file() && file.len() <= HASHED_BYTES => {
+                fs::read(&path).ok().hash(&mut hasher);
+            }
+            Ok(file) => {
+                file.len().hash(&mut hasher);
+                file.modified().ok().hash(&mut hasher);
+            }
+            Err(_missing) => {}
+        }
+
+        hasher.finish()
+    }
+
+    /// Runs git and returns what it printed, or `None` if it failed or took too long.
+    fn git(&self, arguments: &[&str]) -> Option<String> {
+        let mut command = Command::new("git");
+        command
+            .current_dir(self.cwd)
+            .args(GIT_OPTIONS)
+            .args(arguments);
+        for name in REDIRECTING_VARIABLES {
+            command.env_remove(name);
+        }
+
+        let Some(output) = os::output_within(&mut command, PATIENCE, MOST_OUTPUT) else {
+            debug!(cwd = %self.cwd.display(), ?arguments, "git failed or took too long");
+            return None;
         };
 
-        let mut change = GitChange::default();
-        let mut files: Vec<String> = now.dirty.keys().cloned().collect();
-        if let Some(head) = now.head.as_ref().filter(|_| now.head != before.head) {
-            let range = before
-                .head
-                .as_ref()
-                .map_or(head.clone(), |old| format!("{old}..{head}"));
-            change.commits = git(cwd, &["rev-list", "--count", &range])
-                .and_then(|count| count.trim().parse().ok())
-                .unwrap_or(0);
-            let committed = git(
-                cwd,
-                &["log", "--format=", "--name-only", "-z", "-n", "100", &range],
-            )
-            .unwrap_or_default();
-            files.extend(
-                committed
-                    .split('\0')
-                    .map(str::trim)
-                    .filter(|path| !path.is_empty())
-                    .take(MOST_FILES)
-                    .map(String::from),
-            );
-        }
-        files.sort();
-        files.dedup();
-        let print = |path: &String| {
-            now.dirty
-                .get(path)
-                .copied()
-                .unwrap_or_else(|| fingerprint(&root.join(path)))
-        };
-        files.retain(|path| before.dirty.get(path) != Some(&print(path)));
-        Some(GitChange { files, ..change })
+        Some(String::from_utf8_lossy(&output).into_owned())
     }
 }
 
-/// Takes no lock that the agent might want, and starts no file monitor.
-fn git(cwd: &Path, arguments: &[&str]) -> Option<String> {
-    let mut command = Command::new("git");
-    command
-        .current_dir(cwd)
-        .args([
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "log.showSignature=false",
-        ])
-        .args(arguments);
-    command
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE");
-    os::output_within(&mut command, PATIENCE, MOST_OUTPUT)
-        .map(|output| String::from_utf8_lossy(&output).into_owned())
-}
+/// Returns git's name for the commits made between two states, if the head has moved.
+fn range_of_new_commits(before: &RepositoryState, now: &RepositoryState) -> Option<String> {
+    let head = now.head.as_ref()?;
 
-fn fingerprint(path: &Path) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    match std::fs::symlink_metadata(path) {
-        Ok(file) if file.is_file() && file.len() <= HASHED_BYTES => {
-            std::fs::read(path).ok().hash(&mut hasher)
-        }
-        Ok(file) => (file.len(), file.modified().ok()).hash(&mut hasher),
-        Err(_) => {}
+    match &before.head {
+        Some(old_head) if old_head == head => None,
+        Some(old_head) => Some(format!("{old_head}..{head}")),
+        None => Some(head.clone()),
     }
-    hasher.finish()
 }

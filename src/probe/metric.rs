@@ -1,74 +1,100 @@
-//! Numbers from progress files and commands.
+//! Reads a metric's number from a progress file, or from what a command printed.
 
+use std::fs;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
+use tracing::debug;
 
 use crate::model::{Amount, Problem, lenient, words};
+use crate::text;
 
 const LARGEST_FILE: u64 = 64 << 20;
-/// A file that does not parse may be half written, so it is read again after each of these.
-const SECOND_LOOKS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
+/// A file that does not parse may be half written, so it is read again after each of these waits.
+const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 
-pub fn read_file(path: &Path, pointer: &str) -> Result<Amount, Problem> {
+/// Returns the number at `pointer` in a JSON file. An array or an object counts its entries.
+pub fn metric_from_file(path: &Path, pointer: &str) -> Result<Amount, Problem> {
+    parse_with_retries(path)
+        .and_then(|document| number_at(&document, pointer))
+        .map_err(|problem| problem.within(path.display()))
+}
+
+/// Returns the number on the last line that a metric's command printed.
+pub fn metric_from_output(output: &str) -> Result<Amount, Problem> {
+    let mut lines = output.lines().map(str::trim);
+    let Some(last_line) = lines.rfind(|line| !line.is_empty()) else {
+        return Err(Problem::new("its command printed nothing"));
+    };
+
+    let value = serde_json::from_str(last_line).unwrap_or_else(|_| Value::from(last_line));
+
+    lenient::amount(&value).map_err(|problem| problem.within("its command's output"))
+}
+
+fn parse_with_retries(path: &Path) -> Result<Value, Problem> {
     let mut document = parse_file(path);
-    for wait in SECOND_LOOKS {
-        if document.is_err() && path.exists() {
-            std::thread::sleep(wait);
-            document = parse_file(path);
+
+    for wait in RETRY_WAITS {
+        if document.is_ok() || !path.exists() {
+            break;
         }
+
+        debug!(path = %path.display(), ?wait, "a metric file does not parse; reading it again");
+        std::thread::sleep(wait);
+        document = parse_file(path);
     }
+
     document
-        .and_then(|document| at(&document, pointer))
-        .map_err(|why| Problem::new(format!("{}: {why}", path.display())))
 }
 
-fn parse_file(path: &Path) -> Result<Value, String> {
-    let file = std::fs::metadata(path).map_err(|error| error.to_string())?;
-    if !file.is_file() || file.len() > LARGEST_FILE {
-        return Err(format!(
-            "it is not a regular file of at most {}",
-            words::size(LARGEST_FILE)
-        ));
+fn parse_file(path: &Path) -> Result<Value, Problem> {
+    let unreadable = |error: io::Error| Problem::new(error.to_string());
+
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() || metadata.len() > LARGEST_FILE {
+        let largest = words::size(LARGEST_FILE);
+        return Err(Problem::new(format!(
+            "it is not a regular file of at most {largest}"
+        )));
     }
-    let text = crate::text::decode(&std::fs::read(path).map_err(|error| error.to_string())?)?;
-    serde_json::from_str(&text).map_err(|error| {
-        if text.trim().is_empty() {
-            "it is empty".into()
-        } else {
-            format!("it is not JSON ({error})")
-        }
-    })
+
+    let bytes = fs::read(path).map_err(unreadable)?;
+    let text = text::decode(&bytes)?;
+    if text.trim().is_empty() {
+        return Err(Problem::new("it is empty"));
+    }
+
+    serde_json::from_str(&text).map_err(|error| Problem::new(format!("it is not JSON ({error})")))
 }
 
-fn at(document: &Value, pointer: &str) -> Result<Amount, String> {
+fn number_at(document: &Value, pointer: &str) -> Result<Amount, Problem> {
     match document.pointer(pointer) {
         Some(Value::Array(items)) => Ok(Amount::count(items.len())),
         Some(Value::Object(fields)) => Ok(Amount::count(fields.len())),
-        Some(value) => lenient::amount(value).map_err(|why| format!("at {pointer}: {why}")),
-        None => {
-            let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
-            let siblings = document
-                .pointer(parent)
-                .and_then(Value::as_object)
-                .into_iter()
-                .flat_map(|it| it.keys().map(String::as_str));
-            let slip = words::nearest(key, siblings).map_or(String::new(), |near| {
-                format!("; did you mean {parent}/{near}?")
-            });
-            Err(format!("it has nothing at {pointer}{slip}"))
+        Some(value) => {
+            lenient::amount(value).map_err(|problem| problem.within(format!("at {pointer}")))
         }
+        None => Err(nothing_at(document, pointer)),
     }
 }
 
-/// What a metric's command printed.
-pub fn number(output: &str) -> Result<Amount, Problem> {
-    let last = output
-        .lines()
-        .map(str::trim)
-        .rfind(|line| !line.is_empty())
-        .ok_or_else(|| Problem::new("its command printed nothing"))?;
-    lenient::amount(&serde_json::from_str(last).unwrap_or_else(|_| last.into()))
-        .map_err(|why| why.within("its command's output"))
+fn nothing_at(document: &Value, pointer: &str) -> Problem {
+    let what = format!("it has nothing at {pointer}");
+
+    match nearest_pointer(document, pointer) {
+        Some(nearest) => Problem::new(format!("{what}; did you mean {nearest}?")),
+        None => Problem::new(what),
+    }
+}
+
+/// Returns the pointer that was probably meant, if only its last key is misspelt.
+fn nearest_pointer(document: &Value, pointer: &str) -> Option<String> {
+    let (parent, key) = pointer.rsplit_once('/')?;
+    let siblings = document.pointer(parent)?.as_object()?;
+    let nearest = words::nearest(key, siblings.keys().map(String::as_str))?;
+
+    Some(format!("{parent}/{nearest}"))
 }

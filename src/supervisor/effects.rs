@@ -40,13 +40,7 @@ impl Supervisor {
             Effect::Inspect => {
                 let (config, env) = (self.engine.config().clone(), self.env.clone());
                 self.probe(move |_| {
-                    Input::Inspected(
-                        Inspector {
-                            config: &config,
-                            env: &env,
-                        }
-                        .rest(),
-                    )
+                    Input::Inspected(Inspector::new(&config, &env).outside_agents())
                 });
             }
             Effect::Sample(id) => self.sample(id),
@@ -129,7 +123,7 @@ impl Supervisor {
     fn look(&mut self, spec: Arc<AgentSpec>, git: Option<PathBuf>) {
         let (config, env) = (self.engine.config().clone(), self.env.clone());
         self.probe(move |hub| {
-            let mut sight = probe::look(&spec, &config, &env);
+            let mut sight = probe::agent_files(&spec, &config, &env);
             sight.git = git.and_then(|cwd| hub.repositories.change(&spec.name, &cwd, &hub.state));
             for pin in &mut sight.pins {
                 hub.secrets.text(&mut pin.text);

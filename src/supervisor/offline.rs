@@ -51,10 +51,7 @@ impl Offline {
     pub fn doctor(config: Config, env: &Environment) -> Vec<Diagnosis> {
         let mut engine = Self::over(config, Saved::default(), env).engine;
         let (config, now) = (engine.config().clone(), engine.now());
-        let inspector = Inspector {
-            config: &config,
-            env,
-        };
+        let inspector = Inspector::new(&config, env);
         for spec in &config.agents {
             engine.step(
                 Input::Probed(
@@ -67,7 +64,7 @@ impl Offline {
                 now,
             );
         }
-        engine.step(Input::Inspected(inspector.rest()), now);
+        engine.step(Input::Inspected(inspector.outside_agents()), now);
         engine.doctor()
     }
 

@@ -264,7 +264,7 @@ fn any_bytes_give_lines_that_are_safe_to_show() {
                 );
                 drop((
                     lenient::time(&line.text.as_str().into()),
-                    crate::probe::number(&line.text),
+                    crate::probe::metric_from_output(&line.text),
                     text::markdown(&line.text),
                 ));
             }

@@ -1,17 +1,33 @@
 //! Follows a file from its start, through rotation and truncation, and never reads a line twice.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use tracing::{debug, info};
 
-use super::{Frame, Framer};
+use super::framer::{Frame, Framer};
+use crate::model::words;
 
 const READ_BYTES: usize = 32 << 10;
 /// This much at each end of what has been read tells whether it is still there.
 const MARK_BYTES: u64 = 256;
+/// A mark keeps this much of its hash, so that a cursor stays short.
+const MARK_HASH_BYTES: usize = 8;
+/// This much of a file's start shows its encoding.
+const ENCODING_BYTES: usize = 4;
+
+/// What a read of a followed file came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRead {
+    /// It read something, or moved on to the next file. Read again at once.
+    Advanced,
+    /// There is nothing more for now.
+    CaughtUp,
+}
 
 pub struct FollowedFile {
     path: PathBuf,
@@ -20,137 +36,215 @@ pub struct FollowedFile {
     inode: u64,
     framer: Framer,
     position: u64,
-    mark: String,
+    /// The mark of everything before `position`, unless the file shrank before it could be taken.
+    mark: Option<String>,
     /// The path has been seen empty, so whatever is there next is another file.
     has_vanished: bool,
 }
 
-fn mark(file: &File, position: u64) -> Option<String> {
-    let length = position.min(MARK_BYTES);
-    let mut hash = Sha256::new();
-    for start in [0, position - length] {
-        let mut bytes = vec![0; length as usize];
-        file.read_exact_at(&mut bytes, start).ok()?;
-        hash.update(bytes);
-    }
-    Some(crate::model::words::hex(&hash.finalize()[..8]))
-}
-
-fn open_regular(path: &Path) -> io::Result<File> {
-    // Opening a FIFO would block.
-    if fs::metadata(path)?.is_file() {
-        File::open(path)
-    } else {
-        Err(io::Error::other("it is not a regular file"))
-    }
-}
-
 impl FollowedFile {
+    /// Opens the file at `cursor` if what was read up to there is still in place, and otherwise at its start.
+    /// No line may be longer than `limit` bytes.
     pub fn open(path: &Path, cursor: Option<&str>, limit: usize) -> io::Result<Self> {
-        let file = open_regular(path)?;
-        let mut followed = Self::at(path, file, 0, limit)?;
-        let cursor = cursor.and_then(|cursor| match cursor.split(':').collect::<Vec<_>>()[..] {
-            [inode, position, mark] => Some((
-                inode.parse::<u64>().ok()?,
-                position.parse::<u64>().ok()?,
-                mark,
-            )),
-            _ => None,
-        });
-        let Some((inode, position, known)) = cursor else {
-            return Ok(followed);
+        let current = open_regular(path)?;
+        let Some(cursor) = cursor.and_then(FileCursor::parse) else {
+            info!(path = %path.display(), "following a file from its start");
+            return Self::starting_at(path, current, 0, limit);
         };
+
         // If it was rotated while we were away, the rest of the old file comes first.
-        let siblings = path
-            .parent()
-            .filter(|_| inode != followed.inode)
-            .and_then(|folder| fs::read_dir(folder).ok())
-            .into_iter()
-            .flatten();
-        let rotated = siblings
-            .flatten()
-            .find(|entry| entry.metadata().is_ok_and(|it| it.ino() == inode));
-        let candidates = rotated
-            .and_then(|entry| open_regular(&entry.path()).ok())
-            .into_iter()
-            .chain(followed.file.try_clone());
-        if let Some(file) = candidates
-            .into_iter()
-            .find(|file| mark(file, position).as_deref() == Some(known))
+        if current.metadata()?.ino() != cursor.inode
+            && let Some(rotated) = open_sibling(path, cursor.inode)
+            && cursor.fits(&rotated)
         {
-            followed = Self::at(path, file, position, limit)?;
+            info!(path = %path.display(), cursor.position, "finishing a rotated file first");
+            return Self::starting_at(path, rotated, cursor.position, limit);
         }
-        Ok(followed)
+
+        if cursor.fits(&current) {
+            info!(path = %path.display(), cursor.position, "following a file from its cursor");
+            return Self::starting_at(path, current, cursor.position, limit);
+        }
+
+        info!(path = %path.display(), "a followed file no longer fits its cursor; reading it from its start");
+        Self::starting_at(path, current, 0, limit)
     }
 
-    fn at(path: &Path, file: File, position: u64, limit: usize) -> io::Result<Self> {
-        let (mut framer, mut start) = (Framer::new(limit), [0; 4]);
-        if position >= 4 && file.read_exact_at(&mut start, 0).is_ok() {
-            framer.prime(&start);
+    /// Gives the next lines to `each`. It fails while the path is missing and the open file has no more.
+    pub fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> io::Result<FileRead> {
+        // The path is looked at first, so that whatever was written to the old file before its rotation is read below.
+        let at_path = fs::metadata(&self.path);
+
+        if !self.is_unchanged_in(&self.file) {
+            debug!(path = %self.path.display(), "a followed file was rewritten; reading it from its start");
+            self.start_over(self.file.try_clone()?)?;
         }
-        let (inode, mark) = (
-            file.metadata()?.ino(),
-            mark(&file, position).unwrap_or_default(),
-        );
+
+        if self.read_open_file(each)? == FileRead::Advanced {
+            return Ok(FileRead::Advanced);
+        }
+
+        match at_path {
+            Ok(metadata) if metadata.ino() == self.inode => Ok(FileRead::CaughtUp),
+            Ok(_another_file) => {
+                self.move_to_successor(each)?;
+                Ok(FileRead::Advanced)
+            }
+            Err(error) => {
+                self.has_vanished = true;
+                Err(error)
+            }
+        }
+    }
+
+    /// Returns where to take the file up again: after its last whole line.
+    pub fn cursor(&self) -> String {
+        let unframed = self.framer.held_bytes() as u64;
+        let position = self.position.saturating_sub(unframed);
+
+        let cursor = FileCursor {
+            inode: self.inode,
+            position,
+            mark: mark_of(&self.file, position).unwrap_or_default(),
+        };
+        cursor.to_string()
+    }
+
+    fn starting_at(path: &Path, file: File, position: u64, limit: usize) -> io::Result<Self> {
+        let mut framer = Framer::new(limit);
+        let mut start = [0; ENCODING_BYTES];
+        if position >= ENCODING_BYTES as u64 && file.read_exact_at(&mut start, 0).is_ok() {
+            framer.learn_encoding(&start);
+        }
+
         Ok(Self {
             path: path.into(),
             limit,
+            inode: file.metadata()?.ino(),
+            mark: mark_of(&file, position),
             file,
-            inode,
             framer,
             position,
-            mark,
             has_vanished: false,
         })
     }
 
-    /// Gives the next lines to `each`; false when there are none for now.
-    pub fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> io::Result<bool> {
-        // Looked at first: whatever was written to the old file before its rotation is then read below.
-        let successor = fs::metadata(&self.path).map(|it| it.ino() != self.inode);
-        if mark(&self.file, self.position).as_ref() != Some(&self.mark) {
-            *self = Self::at(&self.path, self.file.try_clone()?, 0, self.limit)?;
-        }
-        let mut bytes = vec![0; READ_BYTES];
-        let count = self.file.read_at(&mut bytes, self.position)?;
-        if count > 0 {
-            self.position += count as u64;
-            self.mark = mark(&self.file, self.position).unwrap_or_default();
-            self.framer.feed(&bytes[..count], each);
-            if count < READ_BYTES && is_complete_object(self.framer.unfinished()) {
-                self.framer.finish(each);
-            }
-            return Ok(true);
-        }
-        if !successor.inspect_err(|_| self.has_vanished = true)? {
-            return Ok(false);
-        }
-        let file = open_regular(&self.path)?;
-        // An editor saves by replacing the file with a copy.
-        let is_copy = !self.has_vanished
-            && self.file.metadata()?.nlink() == 0
-            && mark(&file, self.position).as_ref() == Some(&self.mark);
-        if is_copy {
-            (self.inode, self.file) = (file.metadata()?.ino(), file);
-        } else {
-            self.framer.finish(each);
-            *self = Self::at(&self.path, file, 0, self.limit)?;
-        }
-        Ok(true)
+    fn start_over(&mut self, file: File) -> io::Result<()> {
+        *self = Self::starting_at(&self.path, file, 0, self.limit)?;
+
+        Ok(())
     }
 
-    /// Where to take it up again: after the last whole line.
-    pub fn cursor(&self) -> String {
-        let position = self.position.saturating_sub(self.framer.held() as u64);
-        format!(
-            "{}:{position}:{}",
-            self.inode,
-            mark(&self.file, position).unwrap_or_default()
-        )
+    /// Whether `file` begins with what has been read so far.
+    fn is_unchanged_in(&self, file: &File) -> bool {
+        self.mark.is_some() && mark_of(file, self.position) == self.mark
+    }
+
+    fn read_open_file(&mut self, each: &mut impl FnMut(Frame<'_>)) -> io::Result<FileRead> {
+        let mut bytes = vec![0; READ_BYTES];
+        let count = self.file.read_at(&mut bytes, self.position)?;
+        if count == 0 {
+            return Ok(FileRead::CaughtUp);
+        }
+
+        self.position += count as u64;
+        self.mark = mark_of(&self.file, self.position);
+        self.framer.feed(&bytes[..count], each);
+
+        // A last line needs no newline, but a half-written one must wait.
+        let is_at_end = count < READ_BYTES;
+        if is_at_end && is_complete_object(self.framer.unfinished_line()) {
+            self.framer.finish(each);
+        }
+
+        Ok(FileRead::Advanced)
+    }
+
+    /// Goes on with the file that has taken the open one's place.
+    fn move_to_successor(&mut self, each: &mut impl FnMut(Frame<'_>)) -> io::Result<()> {
+        let successor = open_regular(&self.path)?;
+
+        // An editor saves by replacing the file with a copy, whose lines are not new.
+        let is_copy = !self.has_vanished
+            && self.file.metadata()?.nlink() == 0
+            && self.is_unchanged_in(&successor);
+        if is_copy {
+            debug!(path = %self.path.display(), "a followed file was replaced by a copy");
+            self.inode = successor.metadata()?.ino();
+            self.file = successor;
+            return Ok(());
+        }
+
+        info!(path = %self.path.display(), "a followed file was rotated");
+        self.framer.finish(each);
+        self.start_over(successor)
     }
 }
 
-/// A last line needs no newline, but a half-written one must wait.
+/// A place in a file, as it is stored between runs of the supervisor: `inode:position:mark`.
+struct FileCursor {
+    inode: u64,
+    position: u64,
+    mark: String,
+}
+
+impl FileCursor {
+    fn parse(text: &str) -> Option<Self> {
+        let parts: Vec<&str> = text.split(':').collect();
+        let [inode, position, mark] = parts[..] else {
+            return None;
+        };
+
+        Some(Self {
+            inode: inode.parse().ok()?,
+            position: position.parse().ok()?,
+            mark: mark.to_owned(),
+        })
+    }
+
+    /// Whether `file` begins with what had been read up to this cursor.
+    fn fits(&self, file: &File) -> bool {
+        mark_of(file, self.position).is_some_and(|mark| mark == self.mark)
+    }
+}
+
+impl fmt::Display for FileCursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.inode, self.position, self.mark)
+    }
+}
+
+/// Returns a hash of both ends of what lies before `position`, or `None` if the file is shorter than that.
+fn mark_of(file: &File, position: u64) -> Option<String> {
+    let length = position.min(MARK_BYTES);
+    let mut bytes = vec![0; length as usize];
+    let mut hash = Sha256::new();
+
+    for start in [0, position - length] {
+        file.read_exact_at(&mut bytes, start).ok()?;
+        hash.update(&bytes);
+    }
+
+    Some(words::hex(&hash.finalize()[..MARK_HASH_BYTES]))
+}
+
+/// Opens `path` only if it is a regular file, since opening a FIFO would block.
+fn open_regular(path: &Path) -> io::Result<File> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+
+    File::open(path)
+}
+
+/// Opens the file with this inode in the folder of `path`.
+fn open_sibling(path: &Path, inode: u64) -> Option<File> {
+    let mut entries = fs::read_dir(path.parent()?).ok()?.flatten();
+    let sibling = entries.find(|entry| entry.metadata().is_ok_and(|file| file.ino() == inode))?;
+
+    open_regular(&sibling.path()).ok()
+}
+
 fn is_complete_object(line: &[u8]) -> bool {
     line.trim_ascii_end().ends_with(b"}")
         && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
@@ -162,60 +256,84 @@ mod tests {
 
     use super::*;
 
-    fn drain(file: &mut FollowedFile) -> Vec<String> {
+    const LIMIT: usize = 100;
+
+    fn new_lines(file: &mut FollowedFile) -> Vec<String> {
         let mut lines = Vec::new();
         let mut each = |frame: Frame<'_>| {
             if let Frame::Whole(line @ [_, ..]) = frame {
                 lines.push(String::from_utf8_lossy(line).into_owned());
             }
         };
-        while file.read(&mut each).unwrap_or(false) {}
+
+        while let Ok(FileRead::Advanced) = file.read(&mut each) {}
+
         lines
     }
 
     fn append(path: &Path, text: &str) {
-        File::options()
+        let mut file = File::options()
             .create(true)
             .append(true)
             .open(path)
-            .unwrap()
-            .write_all(text.as_bytes())
             .unwrap();
+
+        file.write_all(text.as_bytes()).unwrap();
     }
 
     #[test]
     fn every_line_is_read_once_however_the_file_changes() {
         let folder = tempfile::tempdir().unwrap();
-        let [log, old, copy] = ["log", "log.1", "copy"].map(|name| folder.path().join(name));
+        let log = folder.path().join("log");
+        let old = folder.path().join("log.1");
+        let copy = folder.path().join("copy");
+
         append(&log, "a\n{\"half\":");
-        let mut file = FollowedFile::open(&log, None, 100).unwrap();
-        assert_eq!(drain(&mut file), ["a"]);
+        let mut file = FollowedFile::open(&log, None, LIMIT).unwrap();
+        assert_eq!(new_lines(&mut file), ["a"]);
+
         append(&log, "1}");
-        assert_eq!(drain(&mut file), ["{\"half\":1}"]);
+        assert_eq!(new_lines(&mut file), ["{\"half\":1}"]);
 
         append(&log, "\nb\n");
         fs::rename(&log, &old).unwrap();
         append(&log, "c\n");
-        assert_eq!(drain(&mut file), ["b", "c"]);
+        assert_eq!(new_lines(&mut file), ["b", "c"]);
 
         fs::write(&log, "rewritten and longer\n").unwrap();
-        assert_eq!(drain(&mut file), ["rewritten and longer"]);
+        assert_eq!(new_lines(&mut file), ["rewritten and longer"]);
+
         fs::write(&copy, "rewritten and longer\nsaved\n").unwrap();
         fs::rename(&copy, &log).unwrap();
-        assert_eq!(drain(&mut file), ["saved"]);
+        assert_eq!(new_lines(&mut file), ["saved"]);
 
         fs::remove_file(&log).unwrap();
-        assert!(drain(&mut file).is_empty());
+        assert_eq!(new_lines(&mut file), Vec::<String>::new());
+
         append(&log, "back\nunfin");
-        assert_eq!(drain(&mut file), ["back"]);
+        assert_eq!(new_lines(&mut file), ["back"]);
 
         let cursor = file.cursor();
         append(&log, "ished\n");
         fs::rename(&log, &old).unwrap();
         append(&log, "after the restart\n");
+        let mut reopened = FollowedFile::open(&log, Some(&cursor), LIMIT).unwrap();
         assert_eq!(
-            drain(&mut FollowedFile::open(&log, Some(&cursor), 100).unwrap()),
+            new_lines(&mut reopened),
             ["unfinished", "after the restart"]
         );
+    }
+
+    #[test]
+    fn a_stored_cursor_keeps_its_spelling() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        append(&log, "a\nunfinished");
+        let inode = fs::metadata(&log).unwrap().ino();
+
+        let mut file = FollowedFile::open(&log, None, LIMIT).unwrap();
+        new_lines(&mut file);
+
+        assert_eq!(file.cursor(), format!("{inode}:2:7da0810372718aab"));
     }
 }

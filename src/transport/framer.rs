@@ -4,9 +4,10 @@ use crate::text::Transcoder;
 
 /// Of an oversized line, this much is shown.
 const START_BYTES: usize = 8 << 10;
-/// A buffer that one long line has grown is given back.
+/// A buffer that one long line has grown past this is given back.
 const KEPT_CAPACITY: usize = 64 << 10;
 
+/// One line, message or event.
 #[derive(Debug, PartialEq)]
 pub enum Frame<'a> {
     Whole(&'a [u8]),
@@ -17,97 +18,118 @@ pub enum Frame<'a> {
 pub struct Framer {
     limit: usize,
     transcoder: Transcoder,
+    /// The line so far, in UTF-8. It is empty while a line is being skipped.
     line: Vec<u8>,
-    skipping: bool,
+    /// The current line passed the limit, and is dropped up to its newline.
+    is_skipping: bool,
 }
 
 impl Framer {
+    /// Makes a framer for lines of at most `limit` bytes.
     pub fn new(limit: usize) -> Self {
         Self {
             limit,
             transcoder: Transcoder::default(),
             line: Vec::new(),
-            skipping: false,
+            is_skipping: false,
         }
     }
 
+    /// Gives `each` the lines that these bytes complete, without their line endings.
     pub fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(Frame<'_>)) {
         let bytes = self.transcoder.feed(bytes);
         let mut start = 0;
+
         for end in memchr::memchr_iter(b'\n', &bytes) {
             let piece = &bytes[start..end];
             start = end + 1;
-            if self.line.is_empty() && !self.skipping && piece.len() <= self.limit {
-                each(Frame::Whole(piece.strip_suffix(b"\r").unwrap_or(piece)));
+
+            // Most lines lie within one read, and need no copy.
+            let is_whole_line = self.line.is_empty() && !self.is_skipping;
+            if is_whole_line && piece.len() <= self.limit {
+                each(Frame::Whole(without_cr(piece)));
             } else {
-                self.hold(piece, each);
-                self.release(each);
+                self.extend_line(piece, each);
+                self.end_line(each);
             }
         }
-        self.hold(&bytes[start..], each);
+
+        self.extend_line(&bytes[start..], each);
     }
 
-    /// The stream has ended, so a last line needs no newline.
+    /// Gives `each` the last line, which needs no newline once the stream has ended.
     pub fn finish(&mut self, each: &mut impl FnMut(Frame<'_>)) {
         let rest = self.transcoder.finish();
-        self.hold(&rest, each);
+        self.extend_line(&rest, each);
+
         if !self.line.is_empty() {
-            self.release(each);
+            self.end_line(each);
         }
     }
 
-    pub fn unfinished(&self) -> &[u8] {
+    /// Returns the line that has begun and has no newline yet.
+    pub(super) fn unfinished_line(&self) -> &[u8] {
         &self.line
     }
 
-    /// Bytes of the stream that have been fed and not yet framed.
-    pub fn held(&self) -> usize {
+    /// Returns how many bytes of the stream have been fed and not yet framed.
+    pub(super) fn held_bytes(&self) -> usize {
         self.transcoder.held() + self.transcoder.source_len(&self.line)
     }
 
     /// Learns the encoding from the start of a stream that will be fed from further on.
-    pub fn prime(&mut self, start: &[u8]) {
+    pub(super) fn learn_encoding(&mut self, start: &[u8]) {
         self.transcoder.feed(start);
     }
 
-    fn hold(&mut self, piece: &[u8], each: &mut impl FnMut(Frame<'_>)) {
-        if self.skipping {
+    fn extend_line(&mut self, piece: &[u8], each: &mut impl FnMut(Frame<'_>)) {
+        if self.is_skipping {
             return;
         }
+
         self.line.extend_from_slice(piece);
-        if self.line.strip_suffix(b"\r").unwrap_or(&self.line).len() > self.limit {
-            each(Frame::Oversized(
-                &self.line[..self.line.len().min(START_BYTES)],
-            ));
-            (self.line, self.skipping) = (Vec::new(), true);
+
+        if without_cr(&self.line).len() > self.limit {
+            let shown = self.line.len().min(START_BYTES);
+            each(Frame::Oversized(&self.line[..shown]));
+
+            self.line = Vec::new();
+            self.is_skipping = true;
         }
     }
 
-    fn release(&mut self, each: &mut impl FnMut(Frame<'_>)) {
-        if !std::mem::take(&mut self.skipping) {
-            each(Frame::Whole(
-                self.line.strip_suffix(b"\r").unwrap_or(&self.line),
-            ));
+    fn end_line(&mut self, each: &mut impl FnMut(Frame<'_>)) {
+        if !self.is_skipping {
+            each(Frame::Whole(without_cr(&self.line)));
         }
+
+        self.is_skipping = false;
         self.line.clear();
         self.line.shrink_to(KEPT_CAPACITY);
     }
+}
+
+fn without_cr(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\r").unwrap_or(line)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn frames(bytes: &[u8], piece: usize) -> Vec<String> {
-        let (mut framer, mut frames) = (Framer::new(5), Vec::new());
+    fn frames(bytes: &[u8], read_size: usize) -> Vec<String> {
+        let mut framer = Framer::new(5);
+        let mut frames = Vec::new();
         let mut each = |frame: Frame<'_>| match frame {
             Frame::Whole(line) => frames.push(String::from_utf8_lossy(line).into_owned()),
             Frame::Oversized(_) => frames.push("oversized".into()),
         };
-        for piece in bytes.chunks(piece) {
+
+        for piece in bytes.chunks(read_size) {
             framer.feed(piece, &mut each);
         }
         framer.finish(&mut each);
+
         frames
     }
 
@@ -115,10 +137,11 @@ mod tests {
     fn frames_do_not_depend_on_reads_or_encoding() {
         let text = "\u{feff}{a}\r\n\n12345\r\n123456789\né end\nlast";
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for piece in 1..40 {
+
+        for read_size in 1..40 {
             for bytes in [text.as_bytes(), &utf16] {
                 assert_eq!(
-                    frames(bytes, piece),
+                    frames(bytes, read_size),
                     ["{a}", "", "12345", "oversized", "oversized", "last"]
                 );
             }

@@ -16,7 +16,7 @@ use crate::model::*;
 use crate::protocol::{self, Setup};
 use crate::supervisor::hub::{Hub, Message};
 use crate::supervisor::tails::Writer;
-use crate::transport::{Framer, Pipe};
+use crate::transport::{Flow, Framer, Pipe};
 use crate::{probe, text};
 
 /// Small, so that parsing one source's flood never keeps another's pause waiting long.
@@ -64,7 +64,7 @@ impl Meter<'_> {
             take(bytes);
             self.count(bytes, &mut told_at);
         };
-        while pipe.read(BULK_READ, &mut each).await {
+        while pipe.read(BULK_READ, &mut each).await == Flow::Open {
             yield_now().await;
         }
     }
@@ -234,7 +234,7 @@ async fn converse(
                 }
             },
             has_more = stdout.read(FRAME_READ, take), if is_open => {
-                is_open = has_more;
+                is_open = has_more == Flow::Open;
                 if !is_open {
                     framer.finish(&mut |frame| session.frame(frame));
                 }
@@ -304,6 +304,6 @@ fn understand(bytes: &[u8], purpose: &Purpose, limit: usize, masker: &text::Mask
                     events
                 }),
         ),
-        _ => Captured::Number(output.and_then(|output| probe::number(&mask(output)))),
+        _ => Captured::Number(output.and_then(|output| probe::metric_from_output(&mask(output)))),
     }
 }

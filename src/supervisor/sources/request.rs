@@ -12,7 +12,7 @@ use crate::config::Endpoint;
 use crate::engine::{Exit, Order, Purpose, Source, Status};
 use crate::protocol::Setup;
 use crate::supervisor::hub::Message;
-use crate::transport::{EventStream, http};
+use crate::transport::{EventStream, Flow, TransportError, http};
 
 pub async fn request(mut start: Start, endpoint: Endpoint) {
     let status = if start.launch.purpose == Purpose::Work {
@@ -67,7 +67,7 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
     if let Some(prompt) = &start.prompt {
         session.conversation.say(prompt);
     }
-    let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, String>>)> =
+    let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, TransportError>>)> =
         VecDeque::new();
     let mut stream: Option<EventStream> = None;
     let status = loop {
@@ -100,7 +100,7 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
             },
             Some(opened) = OptionFuture::from(posts.front_mut().map(|(_, post)| post)) => {
                 if let Some((outgoing, _)) = posts.pop_front() {
-                    outgoing.report(&opened.as_ref().map(drop).map_err(String::clone), hub);
+                    outgoing.report(&opened.as_ref().map(drop).map_err(TransportError::to_string), hub);
                 }
                 match opened {
                     Ok(opened) => stream = Some(opened),
@@ -111,7 +111,7 @@ async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
                 }
             }
             Some(read) = OptionFuture::from(stream.as_mut().map(|stream| stream.read(&mut each))) => {
-                if read != Ok(true) {
+                if read != Ok(Flow::Open) {
                     stream = None;
                     session.conversation.end();
                 }

@@ -14,7 +14,7 @@ use crate::engine::{Input, Link, Source};
 use crate::protocol::Setup;
 use crate::supervisor::hub::Hub;
 use crate::supervisor::tails::Writer;
-use crate::transport::{EventStream, FollowedFile, Frame, WebSocket, http};
+use crate::transport::{EventStream, FileRead, Flow, FollowedFile, Frame, WebSocket, http};
 
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LONGEST_RETRY: Duration = Duration::from_secs(15);
@@ -218,10 +218,13 @@ impl Subscriber {
                 (_, Some(url), Some(endpoint)) => {
                     let posted = timeout(
                         POST_PATIENCE,
-                        http::send(http::request(url, &endpoint.headers, Some(frame))?),
+                        http::send(
+                            http::request(url, &endpoint.headers, Some(frame)).map_err(text)?,
+                        ),
                     )
                     .await;
                     posted
+                        .map(|it| it.map_err(text))
                         .unwrap_or(Err("no reply came".into()))
                         .map_err(|why| format!("the POST to answer_url failed: {why}"))?;
                 }
@@ -232,19 +235,34 @@ impl Subscriber {
     }
 }
 
+// SHIM: until this file carries the error itself.
+fn text(error: crate::transport::TransportError) -> String {
+    error.to_string()
+}
+
 impl Connection {
     async fn open(feed: &Feed, cursor: Option<&str>, limit: usize) -> Result<Self, String> {
         Ok(match feed {
             Feed::WebSocket(to) => Self::Socket(Box::new(
-                WebSocket::open(&to.url, &to.headers, limit).await?,
+                WebSocket::open(&to.url, &to.headers, limit)
+                    .await
+                    .map_err(text)?,
             )),
             Feed::EventStream(to) => {
                 let opened = timeout(
                     POST_PATIENCE,
-                    EventStream::open(http::request(&to.url, &to.headers, None)?, cursor, limit),
+                    EventStream::open(
+                        http::request(&to.url, &to.headers, None).map_err(text)?,
+                        cursor,
+                        limit,
+                    ),
                 )
                 .await;
-                Self::Events(Box::new(opened.unwrap_or(Err("no reply came".into()))?))
+                Self::Events(Box::new(
+                    opened
+                        .map(|it| it.map_err(text))
+                        .unwrap_or(Err("no reply came".into()))?,
+                ))
             }
             Feed::File(path) => Self::File(
                 Box::new(
@@ -258,12 +276,20 @@ impl Connection {
 
     async fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> Result<bool, String> {
         match self {
-            Self::Socket(socket) => socket.read(each).await,
-            Self::Events(events) => events.read(each).await,
+            Self::Socket(socket) => socket
+                .read(each)
+                .await
+                .map(|flow| flow == Flow::Open)
+                .map_err(text),
+            Self::Events(events) => events
+                .read(each)
+                .await
+                .map(|flow| flow == Flow::Open)
+                .map_err(text),
             Self::File(file, missing) => {
                 let mut read = file.read(each);
                 // Between a rotation's two steps the file is not there, and that is no fault.
-                if !matches!(read, Ok(true)) {
+                if !matches!(read, Ok(FileRead::Advanced)) {
                     sleep(FILE_POLL).await;
                     read = if read.is_err() { file.read(each) } else { read };
                 }

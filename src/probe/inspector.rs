@@ -1,0 +1,226 @@
+//! Finds what a config needs and the machine lacks. None of the user's commands is run.
+
+use std::path::{Path, PathBuf};
+
+use super::command_line::CommandLine;
+use super::credentials;
+use super::elsewhere::found_elsewhere;
+use crate::config::{AgentSpec, Command, Config, MetricSource, Program, Prompt, Settings, Task};
+use crate::model::{ConfigPart, Environment, Flaw, PathKind};
+use crate::os;
+use crate::protocol::{self, StockCommand};
+
+/// Where programs are looked for when `PATH` is not set, as `execvp` does.
+const DEFAULT_PATH: &str = "/bin:/usr/bin";
+
+/// Checks a config against the disk, and against the environment that its commands would get.
+pub struct Inspector<'a> {
+    config: &'a Config,
+    env: &'a Environment,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(config: &'a Config, env: &'a Environment) -> Self {
+        Self { config, env }
+    }
+
+    /// Returns the flaws of one agent, with those of its scanners and actions.
+    pub fn agent(&self, spec: &AgentSpec) -> Vec<Flaw> {
+        let owner = ConfigPart::Agent;
+        let settings = &spec.settings;
+
+        let mut flaws = credentials::in_settings(&owner, settings, None, &self.config.secrets);
+        flaws.extend(self.tasks_of(spec));
+        flaws.extend(self.helpers_of(spec));
+
+        for pin in &spec.pins {
+            if !pin.is_file() {
+                flaws.push(self.missing(&owner, PathKind::Pin, pin, &settings.cwd));
+            }
+        }
+
+        if let Some(subscription) = spec.subscription()
+            && let Some(endpoint) = subscription.endpoint()
+        {
+            flaws.extend(credentials::in_endpoint(&owner, endpoint));
+        }
+
+        flaws
+    }
+
+    /// Returns the flaws of the checks, the notifier, the report command and the fleet.
+    pub fn outside_agents(&self) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+
+        for (name, check) in &self.config.checks {
+            flaws.extend(self.task(&ConfigPart::Check(name.clone()), &check.task, None));
+
+            if let Some(heal) = &check.heal {
+                let owner = ConfigPart::Heal(name.clone());
+                flaws.extend(self.command(&owner, heal, &check.task.settings));
+            }
+        }
+
+        for (name, task) in self.config.own_tasks() {
+            flaws.extend(self.task(&ConfigPart::Other(name.into()), task, None));
+        }
+
+        if let Some(fleet) = &self.config.fleet
+            && let Some(token) = &fleet.server.token
+        {
+            let owner = ConfigPart::Other("[fleet]".into());
+            flaws.extend(credentials::in_value(&owner, "token", token));
+        }
+
+        flaws
+    }
+
+    /// Returns the flaws of an agent's own task or its actions, then those of its scanners.
+    fn tasks_of(&self, spec: &AgentSpec) -> Vec<Flaw> {
+        let inherited = Some(&spec.settings);
+        let mut flaws = Vec::new();
+
+        for (action, task) in spec.work() {
+            let owner = match action {
+                Some(name) => ConfigPart::Action(name.into()),
+                None => ConfigPart::Agent,
+            };
+            flaws.extend(self.task(&owner, task, inherited));
+        }
+
+        for (name, task) in spec.scanners() {
+            flaws.extend(self.task(&ConfigPart::Scanner(name.clone()), task, inherited));
+        }
+
+        flaws
+    }
+
+    /// Returns the flaws of an agent's metric commands and its `until`.
+    fn helpers_of(&self, spec: &AgentSpec) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+
+        for (name, metric) in &spec.metrics {
+            if let MetricSource::Command(command) = &metric.source {
+                let owner = ConfigPart::Other(format!("metric {name}"));
+                flaws.extend(self.command(&owner, command, &spec.settings));
+            }
+        }
+
+        if let Some(until) = &spec.until {
+            let owner = ConfigPart::Other("`until`".into());
+            flaws.extend(self.command(&owner, until, &spec.settings));
+        }
+
+        flaws
+    }
+
+    fn task(&self, owner: &ConfigPart, task: &Task, inherited: Option<&Settings>) -> Vec<Flaw> {
+        let settings = &task.settings;
+
+        let mut flaws = credentials::in_settings(owner, settings, inherited, &self.config.secrets);
+        flaws.extend(self.program_of(owner, task));
+
+        // In a missing folder everything else is missing too, and saying so would add nothing.
+        if !settings.cwd.is_dir() {
+            return flaws;
+        }
+
+        for gate in task.gates() {
+            flaws.extend(self.command(owner, gate, settings));
+        }
+
+        if let Some(Prompt::File(path)) = &task.prompt
+            && !path.exists()
+        {
+            flaws.push(self.missing(owner, PathKind::Prompt, path, &settings.cwd));
+        }
+
+        flaws
+    }
+
+    fn program_of(&self, owner: &ConfigPart, task: &Task) -> Vec<Flaw> {
+        match &task.program {
+            Program::Command(command) => {
+                Vec::from_iter(self.command(owner, command, &task.settings))
+            }
+            Program::Stock(_) => {
+                let stock = protocol::spec(task.protocol).stock_command();
+                let Some(program) = stock.map(StockCommand::program) else {
+                    return Vec::new();
+                };
+
+                let command = Command::Argv(vec![program.into()]);
+                Vec::from_iter(self.command(owner, &command, &task.settings))
+            }
+            Program::Http(endpoint) => credentials::in_endpoint(owner, endpoint),
+        }
+    }
+
+    /// Returns the first thing that a command lacks: its folder, its program or its script.
+    fn command(&self, owner: &ConfigPart, command: &Command, settings: &Settings) -> Option<Flaw> {
+        let cwd = &settings.cwd;
+        if !cwd.is_dir() {
+            return Some(self.missing(owner, PathKind::Folder, cwd, cwd));
+        }
+
+        let command_line = CommandLine::of(command)?;
+        if let Some(path) = self.missing_program(command_line.program(), settings) {
+            return Some(self.missing(owner, PathKind::Program, &path, cwd));
+        }
+
+        let script = cwd.join(command_line.script()?);
+        if !script.exists() {
+            return Some(self.missing(owner, PathKind::Script, &script, cwd));
+        }
+
+        None
+    }
+
+    /// Returns the path or the bare name of a program if it cannot be run.
+    fn missing_program(&self, program: &str, settings: &Settings) -> Option<PathBuf> {
+        if program.contains('/') {
+            let path = settings.cwd.join(program);
+            return if os::is_executable(&path) {
+                None
+            } else {
+                Some(path)
+            };
+        }
+
+        for folder in self.search_path(settings).split(':') {
+            if os::is_executable(&settings.cwd.join(folder).join(program)) {
+                return None;
+            }
+        }
+
+        Some(program.into())
+    }
+
+    /// Returns the `PATH` that a command with these settings would get.
+    fn search_path<'s>(&'s self, settings: &'s Settings) -> &'s str {
+        let base_env = settings.base_env.as_deref().unwrap_or(self.env);
+        let path = settings.env.get("PATH").or(base_env.get("PATH"));
+
+        path.map_or(DEFAULT_PATH, String::as_str)
+    }
+
+    /// Describes a missing path, with the folder that has it or the way to install it, where either is known.
+    fn missing(&self, owner: &ConfigPart, kind: PathKind, path: &Path, cwd: &Path) -> Flaw {
+        let found_in = if kind == PathKind::Folder {
+            None
+        } else {
+            found_elsewhere(path.strip_prefix(cwd).unwrap_or(path), cwd, self.config)
+        };
+
+        let without_dots: PathBuf = path.components().collect();
+        let path = without_dots.display().to_string();
+
+        Flaw::Missing {
+            owner: owner.clone(),
+            kind,
+            install: protocol::install_hint(&path),
+            path,
+            found_in,
+        }
+    }
+}

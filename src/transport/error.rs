@@ -1,0 +1,102 @@
+//! The ways in which a request or a connection fails.
+
+use std::error::Error;
+use std::time::Duration;
+
+use reqwest::StatusCode;
+
+/// Why a request or a connection failed. It never quotes the URL or a header's value.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TransportError {
+    #[error("its URL is not valid ({reason})")]
+    InvalidHttpUrl { reason: String },
+
+    #[error("its URL is not valid")]
+    InvalidSocketUrl,
+
+    #[error("the header {name} is not valid")]
+    InvalidHeader { name: String },
+
+    /// The connection could not be made, or broke.
+    #[error("{cause}")]
+    Connection { cause: String },
+
+    /// The server replied, but not with a success. `body` is the start of what it said, if that is fit to show.
+    #[error("HTTP {status}{}", after_space(body.as_deref()))]
+    Status {
+        status: StatusCode,
+        body: Option<String>,
+    },
+
+    #[error("the address serves a web page, not server-sent events")]
+    WebPage,
+
+    #[error("nothing came for {}s", waited.as_secs())]
+    Silent { waited: Duration },
+
+    #[error("the handshake timed out")]
+    HandshakeTimedOut,
+
+    #[error("the peer stopped answering pings")]
+    PingsUnanswered,
+
+    #[error("the peer is not reading")]
+    PeerNotReading,
+
+    #[error("a message is longer than max_frame")]
+    MessageTooLong,
+
+    /// The peer sent text that is not UTF-8. `cause` may quote some of it.
+    #[error("{cause}")]
+    NotUtf8 { cause: String },
+}
+
+impl TransportError {
+    /// Describes a library's error by its deepest cause, since the layers above only repeat it.
+    pub(super) fn connection(error: &dyn Error) -> Self {
+        let mut deepest = error;
+        while let Some(cause) = deepest.source() {
+            deepest = cause;
+        }
+
+        Self::Connection {
+            cause: deepest.to_string(),
+        }
+    }
+
+    /// Returns the message without anything that the peer sent, which may echo a credential.
+    pub fn for_log(&self) -> String {
+        if let Self::Status { status, .. } = self {
+            return format!("HTTP {status}");
+        }
+
+        if matches!(self, Self::NotUtf8 { .. }) {
+            return "a message is not UTF-8".to_owned();
+        }
+
+        self.to_string()
+    }
+}
+
+fn after_space(text: Option<&str>) -> String {
+    match text {
+        Some(text) => format!(" {text}"),
+        None => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_body_is_shown_but_never_logged() {
+        let error = TransportError::Status {
+            status: StatusCode::UNAUTHORIZED,
+            body: Some("bad token hunter2".into()),
+        };
+
+        assert_eq!(error.to_string(), "HTTP 401 Unauthorized bad token hunter2");
+        assert_eq!(error.for_log(), "HTTP 401 Unauthorized");
+    }
+}

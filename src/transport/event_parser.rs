@@ -1,0 +1,234 @@
+//! Parses server-sent events. It is our own, because an event must be bounded and a bad byte must not end the stream.
+
+use super::framer::{Frame, Framer};
+use crate::model::Object;
+
+/// An id is stored and sent back in a header, so a longer one is ignored.
+const LONGEST_ID: usize = 1024;
+/// The name of an event that has none of its own.
+const DEFAULT_NAME: &[u8] = b"message";
+
+/// Turns the bytes of a stream into one frame for each event.
+pub struct EventParser {
+    framer: Framer,
+    events: EventAssembler,
+    /// The last byte fed was a CR, so an LF that comes next is part of the same line ending.
+    is_after_cr: bool,
+}
+
+impl EventParser {
+    /// Makes a parser for events with at most `limit` bytes of data.
+    pub fn new(limit: usize) -> Self {
+        let longest_line = limit.saturating_add("data: ".len());
+
+        Self {
+            framer: Framer::new(longest_line),
+            events: EventAssembler::new(limit),
+            is_after_cr: false,
+        }
+    }
+
+    /// Gives `each` the events that these bytes complete.
+    pub fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(Frame<'_>)) {
+        let bytes = self.with_line_feeds(bytes);
+
+        self.framer.feed(&bytes, &mut |line| match line {
+            Frame::Whole(line) => self.events.add_line(line, each),
+            Frame::Oversized(start) => self.events.overflow(start, each),
+        });
+    }
+
+    /// Returns the id of the last whole event that had one.
+    pub fn last_id(&self) -> Option<&str> {
+        self.events.last_id.as_deref()
+    }
+
+    /// Whether the server sends comments, which is how it shows that it is alive.
+    pub fn has_seen_comment(&self) -> bool {
+        self.events.has_seen_comment
+    }
+
+    /// Returns the bytes with every line ending as an LF, since a line may also end in CR alone.
+    fn with_line_feeds(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut translated = Vec::with_capacity(bytes.len());
+
+        for &byte in bytes {
+            match byte {
+                b'\n' if self.is_after_cr => {}
+                b'\r' => translated.push(b'\n'),
+                other => translated.push(other),
+            }
+            self.is_after_cr = byte == b'\r';
+        }
+
+        translated
+    }
+}
+
+/// Gathers the fields of one event after another.
+struct EventAssembler {
+    limit: usize,
+    data: EventData,
+    name: Option<String>,
+    id: Option<String>,
+    last_id: Option<String>,
+    has_seen_comment: bool,
+}
+
+/// The `data` lines of the event that is being gathered.
+enum EventData {
+    Absent,
+    /// The lines so far, joined by newlines.
+    Lines(Vec<u8>),
+    /// They passed the limit. That has been reported, and the rest is dropped.
+    Oversized,
+}
+
+impl EventAssembler {
+    fn new(limit: usize) -> Self {
+        Self {
+            limit,
+            data: EventData::Absent,
+            name: None,
+            id: None,
+            last_id: None,
+            has_seen_comment: false,
+        }
+    }
+
+    fn add_line(&mut self, line: &[u8], each: &mut impl FnMut(Frame<'_>)) {
+        if line.is_empty() {
+            return self.end_event(each);
+        }
+
+        let colon = memchr::memchr(b':', line).unwrap_or(line.len());
+        let (field, rest) = line.split_at(colon);
+        let value = rest.strip_prefix(b":").unwrap_or(rest);
+        let value = value.strip_prefix(b" ").unwrap_or(value);
+
+        match field {
+            b"" => self.has_seen_comment = true,
+            b"event" => self.set_name(value),
+            b"data" => self.add_data(value, each),
+            b"id" => self.set_id(value),
+            // The server sends plain JSON lines.
+            [b'{', ..] => each(Frame::Whole(line)),
+            _ => {}
+        }
+    }
+
+    fn set_name(&mut self, name: &[u8]) {
+        self.name = if name == DEFAULT_NAME {
+            None
+        } else {
+            Some(String::from_utf8_lossy(name).into_owned())
+        };
+    }
+
+    fn set_id(&mut self, id: &[u8]) {
+        let fits_in_header = id.len() <= LONGEST_ID && !id.iter().any(u8::is_ascii_control);
+
+        if fits_in_header {
+            self.id = Some(String::from_utf8_lossy(id).into_owned());
+        }
+    }
+
+    fn add_data(&mut self, line: &[u8], each: &mut impl FnMut(Frame<'_>)) {
+        match &mut self.data {
+            EventData::Absent if line.len() <= self.limit => {
+                self.data = EventData::Lines(line.to_vec());
+            }
+            EventData::Lines(data) if data.len() + "\n".len() + line.len() <= self.limit => {
+                data.push(b'\n');
+                data.extend_from_slice(line);
+            }
+            EventData::Absent | EventData::Lines(_) => self.overflow(line, each),
+            EventData::Oversized => {}
+        }
+    }
+
+    /// Drops the event's data, and reports that once.
+    fn overflow(&mut self, start: &[u8], each: &mut impl FnMut(Frame<'_>)) {
+        if !matches!(self.data, EventData::Oversized) {
+            each(Frame::Oversized(start));
+        }
+
+        self.data = EventData::Oversized;
+    }
+
+    fn end_event(&mut self, each: &mut impl FnMut(Frame<'_>)) {
+        let data = std::mem::replace(&mut self.data, EventData::Absent);
+        let name = self.name.take();
+
+        if let EventData::Lines(data) = data {
+            let typed = name.and_then(|name| with_type(&data, name));
+            each(Frame::Whole(&typed.unwrap_or(data)));
+        }
+
+        if let Some(id) = self.id.take() {
+            self.last_id = Some(id);
+        }
+    }
+}
+
+/// Returns the data with the event's name as its `type`, if it is an object that has no type.
+fn with_type(data: &[u8], name: String) -> Option<Vec<u8>> {
+    let mut object: Object = serde_json::from_slice(data).ok()?;
+    if object.contains_key("type") || object.contains_key("event_type") {
+        return None;
+    }
+
+    object.insert("type".into(), name.into());
+    serde_json::to_vec(&object).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn events(parser: &mut EventParser, stream: &str, read_size: usize) -> Vec<String> {
+        let mut seen = Vec::new();
+        let mut each = |frame: Frame<'_>| match frame {
+            Frame::Whole(data) => seen.push(String::from_utf8_lossy(data).into_owned()),
+            Frame::Oversized(_) => seen.push("oversized".into()),
+        };
+
+        for piece in stream.as_bytes().chunks(read_size) {
+            parser.feed(piece, &mut each);
+        }
+
+        seen
+    }
+
+    #[test]
+    fn events_are_joined_bounded_and_numbered() {
+        let stream = concat!(
+            ": hi\nid: 1\ndata: a\ndata:b\n\n",
+            "id: 2\ndata: 1234\ndata: 5678\ndata: 9\n\n",
+            "data: c\r\n\r\n",
+            "event: x\rdata: {}\r\r",
+            "id: 3\ndata: unfin",
+        );
+
+        for read_size in [1, 2, 7, stream.len()] {
+            let mut parser = EventParser::new(6);
+
+            assert_eq!(
+                events(&mut parser, stream, read_size),
+                ["a\nb", "oversized", "c", r#"{"type":"x"}"#]
+            );
+            assert_eq!(parser.last_id(), Some("2"));
+            assert!(parser.has_seen_comment());
+        }
+    }
+
+    #[test]
+    fn the_limit_counts_the_newlines_between_data_lines() {
+        let stream = "data: 123456\n\ndata: 123\ndata: 56\n\ndata: 123\ndata: 567\n\n";
+
+        assert_eq!(
+            events(&mut EventParser::new(6), stream, 100),
+            ["123456", "123\n56", "oversized"]
+        );
+    }
+}
