@@ -121,9 +121,18 @@ pub fn events(
         )
     };
     if let Some(server) = &places.fleet {
-        return crate::fleet::events(server, &filter, follow, print)
-            .map_err(Failure::No)?
-            .map_err(Failure::from);
+        use crate::fleet::{EventsError, Reading};
+        let reading = if follow {
+            Reading::Following
+        } else {
+            Reading::ToTheEnd
+        };
+        return crate::fleet::events(server, &filter, reading, print).map_err(
+            |error| match error {
+                EventsError::Fleet(problem) => Failure::No(problem.to_string()),
+                EventsError::Print(error) => error.into(),
+            },
+        );
     }
     if source::connect_any(places)?.is_none() {
         source::say_stored();

@@ -39,7 +39,8 @@ pub fn connect_any(places: &Places) -> Outcome<Option<Client>> {
 pub fn connect(places: &Places) -> Outcome<Option<Client>> {
     if let Some(server) = &places.fleet {
         return Ok(Some(Client::over(
-            crate::fleet::gateway(server.clone()).map_err(Failure::No)?,
+            crate::fleet::gateway(server.clone())
+                .map_err(|problem| Failure::No(problem.to_string()))?,
         )?));
     }
     match connect_any(places)? {

@@ -1,25 +1,20 @@
-//! Many hosts, one console, over NATS. Each host stays the only authority for its own agents: it publishes a
-//! summary and its log, and serves requests. The engine knows nothing of this module.
+//! Many hosts and one console, over NATS.
+//!
+//! Each host stays the only authority for its own agents: it publishes a summary and its log, and
+//! serves calls (`host`). A console or a command talks to a `gateway`, which looks like one
+//! supervisor, and answers from what it has heard (`merge`). The engine knows nothing of this.
 
 mod events;
 mod gateway;
 mod host;
 mod local;
 mod merge;
-mod rename;
-mod shipper;
+mod names;
+mod runtime;
+#[cfg(test)]
+mod samples;
 mod wire;
 
-pub use events::events;
+pub use events::{EventsError, Reading, events};
 pub use gateway::gateway;
-pub use host::join;
-
-/// The warning that stands until a host has joined or failed to.
-pub const JOINING: &str = "[fleet] is connecting";
-
-fn runtime() -> Result<tokio::runtime::Runtime, String> {
-    tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(|error| error.to_string())
-}
+pub use host::{JOINING, join};

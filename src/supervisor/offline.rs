@@ -97,6 +97,16 @@ pub fn read(engine: &Engine, store: &Store, request: Request, pid: Option<u32>) 
     match request {
         Request::Snapshot => Reply::Snapshot(Box::new(crate::present::snapshot(engine, pid))),
         Request::Summary => Reply::Snapshot(Box::new(crate::present::summary(engine, pid))),
+        Request::SnapshotForFleet { host } => {
+            let mut snapshot = crate::present::snapshot(engine, pid);
+            snapshot.qualify_remedies(&host);
+            Reply::Snapshot(Box::new(snapshot))
+        }
+        Request::SummaryForFleet { host } => {
+            let mut summary = crate::present::summary(engine, pid);
+            summary.qualify_remedies(&host);
+            Reply::Snapshot(Box::new(summary))
+        }
         Request::Report(period) => report(engine, store, period)
             .map_or_else(unreadable, |report| Reply::Report(Box::new(report))),
         Request::Tail(query) | Request::FollowTail(query) => tail(engine, store, query),
