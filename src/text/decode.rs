@@ -14,8 +14,14 @@ const HIGH_SURROGATES: RangeInclusive<u16> = 0xD800..=0xDBFF;
 
 /// Returns a whole file as text.
 pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
-    let mut transcoder = Transcoder::default();
-    let mut utf8 = transcoder.feed(bytes).into_owned();
+    // Only a stream may begin with noise, so a file's mark is believed whatever follows it.
+    let (encoding, mark_bytes) = Encoding::for_bom(bytes).unwrap_or((unmarked_encoding(bytes), 0));
+
+    let mut transcoder = Transcoder {
+        encoding: Some(encoding),
+        held: Vec::new(),
+    };
+    let mut utf8 = transcoder.feed(&bytes[mark_bytes..]).into_owned();
     utf8.extend(transcoder.finish());
 
     String::from_utf8(utf8).map_err(|error| {
@@ -216,6 +222,16 @@ mod tests {
             }
 
             assert_eq!(utf8, TEXT.as_bytes());
+        }
+    }
+
+    #[test]
+    fn a_marked_file_may_begin_with_any_character_or_none() {
+        for text in ["“Fix” the tests.", "汉字", "👩", ""] {
+            let marked = format!("\u{feff}{text}");
+
+            assert_eq!(decode(&little_endian(&marked)).unwrap(), text);
+            assert_eq!(decode(&big_endian(&marked)).unwrap(), text);
         }
     }
 
