@@ -4,16 +4,13 @@ use crate::support::*;
 
 #[test]
 fn the_example_agents_do_as_they_are_told() {
-    let has_python = Ran::from(Home::new().spawn("python3 --version")).code == 0;
+    require_program("python3");
     let cases = [
         ("sh", "agent.sh", "resume", "archived"),
         ("sh", "agent.sh", "cancel", "left alone"),
         ("python3", "agent.py", "resume", "deployed"),
     ];
-    for (program, script, answer, output) in cases
-        .into_iter()
-        .filter(|(program, ..)| has_python || *program == "sh")
-    {
+    for (program, script, answer, output) in cases {
         let home = Home::new();
         let waiting = home.spawn(&format!(
             "dogwatch run --wait -- {program} {}",

@@ -127,11 +127,10 @@ fn a_shared_folder_is_refused_and_left_open() {
 
 /// Only root can be another user. The folder is opened up, so that the socket's own check is what refuses.
 #[test]
+#[ignore = "it needs root"]
 fn another_user_cannot_use_the_socket() {
     use std::os::unix::process::CommandExt;
-    if !nix::unistd::geteuid().is_root() {
-        return eprintln!("skipped: it needs root");
-    }
+    assert!(nix::unistd::geteuid().is_root(), "this test needs root");
     let home = Home::up("");
     assert_eq!(
         Ran::from(home.spawn(&format!(

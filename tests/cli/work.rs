@@ -4,10 +4,8 @@ use crate::support::*;
 
 #[test]
 fn the_lesson_review_example_reviews_and_then_waits_for_its_budget() {
+    require_program("python3");
     let home = Home::with("");
-    if Ran::from(home.spawn("python3 --version")).code != 0 {
-        return eprintln!("skipped: the example needs python3");
-    }
     home.copy(&repository("assets/examples/lesson-review"), ".");
     home.ok("doctor");
     home.ok("up");
@@ -77,10 +75,7 @@ fn a_run_in_the_wrong_folder_is_told_where_its_file_is() {
 
 #[test]
 fn commits_are_progress_where_no_metric_is_declared() {
-    let home = Home::new();
-    if Ran::from(home.spawn("git --version")).code != 0 {
-        return eprintln!("skipped: it needs git");
-    }
+    require_program("git");
     let commit = "git init -q .; echo more >> f; git add f; git -c user.name=t -c user.email=t@example.invalid commit -qm w";
     let home = Home::agent(commit, "max_runs = 2");
     assert_eq!(

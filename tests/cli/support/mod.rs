@@ -73,6 +73,15 @@ pub fn is_alive(pid: u64) -> bool {
     !state_of(pid).is_empty()
 }
 
+/// Fails the test, and says why, if a program that it needs does not run.
+#[track_caller]
+pub fn require_program(program: &str) {
+    let version = Command::new(program).arg("--version").output();
+    let runs = version.is_ok_and(|output| output.status.success());
+
+    assert!(runs, "this test needs `{program}` on the PATH: install it");
+}
+
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
