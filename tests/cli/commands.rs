@@ -90,7 +90,7 @@ fn the_five_day_spin_is_caught_in_its_first_hour() {
 #[test]
 fn a_bad_config_is_exit_2_and_a_bad_reload_keeps_the_last_good_one() {
     let home = Home::agent("sleep 600", "");
-    let pid = home.json("runs")[0]["pid"].as_u64().unwrap();
+    let pid = home.wait_for_first_pid();
     home.write("dogwatch.toml", "[agents.a]\n\ncomand = 'x'");
     for command in ["reload", "up", "doctor"] {
         home.run(command).fails(2, "dogwatch.toml:3:1");

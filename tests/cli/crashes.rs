@@ -22,56 +22,121 @@ while :; do
     echo "$answer" >> answers
 done"#;
 
+const DEFAULT_KILLS: usize = 8;
+/// The longest that a supervisor lives. The earliest kills fall in its start-up.
+const LONGEST_LIFE_MS: u32 = 450;
+
+/// What the threads that load and kill the supervisor tell each other.
+#[derive(Default)]
+struct Trial {
+    has_answered: AtomicBool,
+    is_over: AtomicBool,
+}
+
+#[derive(Default)]
+struct Answers {
+    /// The tokens of the pauses that the operator tried to resume.
+    asked_for: BTreeSet<String>,
+    /// The ids of the pauses for which `resume` said yes.
+    acknowledged: BTreeSet<String>,
+}
+
+/// Adds one to a metric until the trial is over, and returns how often.
+fn keep_emitting(home: &Home, trial: &Trial) -> usize {
+    let mut emitted = 0;
+
+    while !trial.is_over.load(Ordering::Relaxed) {
+        let ran = home.emit("counter", r#"{"type":"metric","name":"m","add":1}"#);
+        assert_eq!(ran.code, 0, "{ran:?}");
+        emitted += 1;
+    }
+
+    emitted
+}
+
+/// Resumes every pause until the trial is over.
+fn keep_answering(home: &Home, trial: &Trial) -> Answers {
+    let mut answers = Answers::default();
+
+    while !trial.is_over.load(Ordering::Relaxed) {
+        // A kill may cut the list short.
+        let listed = home.run("pauses --json").out;
+        let pauses: Vec<Value> = serde_json::from_str(&listed).unwrap_or_default();
+
+        for pause in pauses {
+            answers.asked_for.insert(pause["resume_token"].to_string());
+
+            if home.run(&format!("resume {}", pause["id"])).code == 0 {
+                answers.acknowledged.insert(pause["id"].to_string());
+                trial.has_answered.store(true, Ordering::Relaxed);
+            }
+        }
+    }
+
+    answers
+}
+
+fn keep_killing(home: &Home, trial: &Trial) {
+    let kills = match std::env::var("DOGWATCH_KILLS") {
+        Ok(kills) => kills.parse().unwrap(),
+        Err(_) => DEFAULT_KILLS,
+    };
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
+
+    for _ in 0..kills {
+        // The moment of the kill is the input under test.
+        let life = Duration::from_millis((random.next_u32() % LONGEST_LIFE_MS).into());
+        kill_after(home, || std::thread::sleep(life));
+    }
+
+    // On a slow machine, none of those may have lived long enough to take an answer.
+    kill_after(home, || {
+        until("an answer is acknowledged", || {
+            trial.has_answered.load(Ordering::Relaxed)
+        });
+    });
+}
+
+/// Starts a supervisor, kills it once `wait` returns, and waits until its runs have gone.
+fn kill_after(home: &Home, wait: impl FnOnce()) {
+    let mut supervisor = home.spawn("exec dogwatch up --foreground");
+    wait();
+
+    supervisor.kill().unwrap();
+    assert_eq!(Ran::from(supervisor).code, -1);
+
+    until("no process is left", || {
+        let pids = home.read("pids");
+        let mut last_two_runs = pids.lines().rev().take(4);
+
+        !last_two_runs.any(|pid| is_alive(pid.parse().unwrap()))
+    });
+}
+
 #[test]
 fn kills_lose_nothing_acknowledged_and_repeat_nothing() {
-    let kills: usize = std::env::var("DOGWATCH_KILLS").map_or(8, |kills| kills.parse().unwrap());
-    let (home, is_over) = (Home::with(CONFIG), AtomicBool::new(false));
+    let home = Home::with(CONFIG);
     home.write("asker.sh", ASKER);
-    let repeat = || std::iter::from_fn(|| (!is_over.load(Ordering::Relaxed)).then_some(()));
-    let (emitted, (asked_for, acknowledged)) = std::thread::scope(|scope| {
-        let emitter = scope.spawn(|| {
-            repeat()
-                .map(|()| home.emit("counter", r#"{"type":"metric","name":"m","add":1}"#))
-                .inspect(|ran| assert_eq!(ran.code, 0, "{ran:?}"))
-                .count()
-        });
-        let operator = scope.spawn(|| {
-            let (mut asked_for, mut acknowledged) = (BTreeSet::new(), BTreeSet::new());
-            for pause in repeat().flat_map(|()| {
-                serde_json::from_str::<Vec<Value>>(&home.run("pauses --json").out)
-                    .unwrap_or_default()
-            }) {
-                asked_for.insert(pause["resume_token"].to_string());
-                acknowledged.extend(
-                    (home.run(&format!("resume {}", pause["id"])).code == 0)
-                        .then(|| pause["id"].to_string()),
-                );
-            }
-            (asked_for, acknowledged)
-        });
-        let killer = scope.spawn(|| {
-            let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
-            for _ in 0..kills {
-                let mut supervisor = home.spawn("exec dogwatch up --foreground");
-                // The moment of the kill is the input under test. The earliest fall in the supervisor's start-up.
-                std::thread::sleep(Duration::from_millis(u64::from(random.next_u32() % 450)));
-                supervisor.kill().unwrap();
-                assert_eq!(Ran::from(supervisor).code, -1);
-                until("no process is left", || {
-                    !home
-                        .read("pids")
-                        .lines()
-                        .rev()
-                        .take(4)
-                        .any(|pid| is_alive(pid.parse().unwrap()))
-                });
-            }
-        });
-        let killed = killer.join();
-        is_over.store(true, Ordering::Relaxed);
+    let trial = Trial::default();
+
+    let (
+        emitted,
+        Answers {
+            asked_for,
+            acknowledged,
+        },
+    ) = std::thread::scope(|scope| {
+        let emitter = scope.spawn(|| keep_emitting(&home, &trial));
+        let operator = scope.spawn(|| keep_answering(&home, &trial));
+
+        // The others must be stopped even if the killer has panicked.
+        let killed = scope.spawn(|| keep_killing(&home, &trial)).join();
+        trial.is_over.store(true, Ordering::Relaxed);
         killed.unwrap();
+
         (emitter.join().unwrap(), operator.join().unwrap())
     });
+
     home.ok("run --wait -- true");
     let (status, events) = (home.json("status"), home.events());
     assert_eq!(

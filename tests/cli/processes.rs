@@ -46,9 +46,10 @@ fn every_ending_is_named_and_leaves_no_process() {
     };
     let cases = [
         ("echo 'login token expired' >&2; exit 1", "", "exit", false),
+        // The timeout leaves a slow machine time to start the three processes.
         (
             "trap '' TERM; sleep 600",
-            "timeout = '300ms'\ngrace = '200ms'",
+            "timeout = '3s'\ngrace = '200ms'",
             "timeout",
             false,
         ),
@@ -206,7 +207,10 @@ fn time_with_the_supervisor_stopped_is_not_silence() {
     std::thread::sleep(std::time::Duration::from_secs(4));
     pids.iter().for_each(|pid| signal(*pid, Signal::SIGCONT));
     assert_eq!(home.json("status")["agents"][0]["verdict"], "active");
-    assert!(home.ok("events").contains("dogwatch.away") && !home.ok("events").contains("silent"));
+    until("the absence is logged", || {
+        home.ok("events").contains("dogwatch.away")
+    });
+    assert!(!home.ok("events").contains("silent"));
 }
 
 /// The innocent are started first, so they have been watched for longer by the time that the guilty are named.
@@ -231,6 +235,7 @@ fn stalls_are_named_and_their_look_alikes_are_not() {
             .map(|(name, script)| format!("[agents.{name}]\ncommand = {}\n", json!(script)))
             .concat(),
     );
+    home.wait_until_it_contains("/agents/3/causes", "stdin_wait");
     let status = home.wait("/agents/4/causes/0/code", "pipe_blocked");
     let causes: Vec<String> = status["agents"]
         .as_array()

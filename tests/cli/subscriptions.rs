@@ -204,7 +204,7 @@ fn checks_and_notices_go_by_url_and_prometheus_can_scrape() {
             json!({"type": "metric", "name": "say \"hi\"", "add": 2})
         ),
     );
-    let mut scrape = TcpStream::connect(metrics).unwrap();
+    let mut scrape = eventually(|| TcpStream::connect(&metrics).map_err(|error| error.to_string()));
     scrape.write_all(b"GET /metrics HTTP/1.1\r\n\r\n").unwrap();
     let page = std::io::read_to_string(scrape).unwrap();
     for sample in [

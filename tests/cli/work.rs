@@ -1,5 +1,7 @@
 //! Work loops with real scanners, actions, files and repositories.
 
+use chrono::{SubsecRound, TimeDelta, Utc};
+
 use crate::support::*;
 
 #[test]
@@ -10,11 +12,8 @@ fn the_lesson_review_example_reviews_and_then_waits_for_its_budget() {
     home.ok("doctor");
     home.ok("up");
     home.wait("/metrics/0/today", 1);
-    assert!(
-        home.wait("/findings/56/state", "reported")["agents"][0]["causes"]
-            .to_string()
-            .contains("budget_spent")
-    );
+    home.wait("/findings/56/state", "reported");
+    home.wait_until_it_contains("/agents/0/causes", "budget_spent");
     assert!(home.ok("report").starts_with("# tutor reviewed +1\n"));
     home.ok("dismiss tutor review-lesson-02");
     home.run("retry tutor review-lesson-2")
@@ -41,13 +40,8 @@ fn a_findings_text_reaches_its_action_as_data() {
     home.write("sub/keep", "");
     home.ok("up");
     assert_eq!(home.lines("sub/got", 2), [target; 2]);
-    assert!(
-        home.json("findings")[0]["why"]
-            .as_str()
-            .unwrap()
-            .contains("option")
-            && !home.path("sub/pwned").exists()
-    );
+    home.wait_until_it_contains("/findings/0/why", "option");
+    assert!(!home.path("sub/pwned").exists());
 }
 
 #[test]
@@ -76,13 +70,23 @@ fn a_run_in_the_wrong_folder_is_told_where_its_file_is() {
 #[test]
 fn commits_are_progress_where_no_metric_is_declared() {
     require_program("git");
-    let commit = "git init -q .; echo more >> f; git add f; git -c user.name=t -c user.email=t@example.invalid commit -qm w";
-    let home = Home::agent(commit, "max_runs = 2");
-    assert_eq!(
-        home.wait("/metrics/0/today", 2)["agents"][0]["verdict"],
-        "working"
+    let temporary = std::env::temp_dir();
+    assert!(
+        !temporary
+            .ancestors()
+            .any(|folder| folder.join(".git").exists()),
+        "this test needs a TMPDIR that is outside any git repository"
     );
+
+    // Without maintenance, git leaves no process behind to race the next run.
+    let commit = "git init -q .; echo more >> f; git add f; git -c maintenance.auto=false -c user.name=t -c user.email=t@example.invalid commit -qm w";
+    let home = Home::agent(commit, "max_runs = 2");
+    home.wait("/runs/1/ok", true);
+    home.wait("/metrics/0/today", 2);
+    home.wait("/agents/0/verdict", "working");
+
     let outside = Home::agent("true", "");
+    outside.wait("/agents/0/verdict", "done");
     assert!(outside.ok("explain a").contains("cannot measure"));
 }
 
@@ -99,7 +103,8 @@ fn progress_files_read_the_same_however_they_were_saved() {
             .collect::<Vec<u8>>(),
     );
     home.ok("up");
-    assert_eq!(home.wait("/metrics/1/value", 7)["metrics"][0]["value"], 3);
+    home.wait("/metrics/1/value", 7);
+    home.wait("/metrics/0/value", 3);
     home.write("p.json", "{\"done\": [1, 2");
     home.ok("tick a");
     assert_eq!(
@@ -126,15 +131,30 @@ fn a_heal_leaves_what_it_starts_running() {
     signal(pid, Signal::SIGKILL);
 }
 
+/// Returns a supervisor that has taken in `event`, and whose report was still to come when it had.
+///
+/// The report's time must be chosen before the start. So a start that took too long is made again, with more time.
+fn home_before_its_report(command: &str, event: &Value) -> Home {
+    for seconds_ahead in [3, 10, 60] {
+        let due = Utc::now().trunc_subsecs(0) + TimeDelta::seconds(seconds_ahead);
+        let at = due.format("%H:%M:%S");
+
+        let home = Home::up(&format!("[report]\nat = '{at}'\ncommand = '{command}'"));
+        home.emit("a", event.to_string());
+
+        if Utc::now() < due {
+            return home;
+        }
+    }
+
+    panic!("the supervisor took over a minute to start");
+}
+
 #[test]
 fn the_report_is_written_and_sent_at_its_time() {
-    let at = (chrono::Utc::now() + chrono::TimeDelta::seconds(5)).format("%H:%M:%S");
-    let home = Home::up(&format!(
-        "[report]\nat = '{at}'\ncommand = 'cat > sent; exit 1'"
-    ));
-    home.emit(
-        "a",
-        json!({"type": "metric", "name": "<b>[x](y)", "add": 2}).to_string(),
+    let home = home_before_its_report(
+        "cat > sent; exit 1",
+        &json!({"type": "metric", "name": "<b>[x](y)", "add": 2}),
     );
     assert_eq!(home.lines("sent", 3)[0], r"# a \<b\>\[x\](y) +2");
     until("the failure is shown", || {

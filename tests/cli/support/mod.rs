@@ -268,6 +268,27 @@ impl Home {
         self.wait("/agents/0/causes/0/code", code)["agents"][0]["causes"][0].to_string()
     }
 
+    /// Waits until the JSON at `pointer` in the snapshot contains `text`.
+    #[track_caller]
+    pub fn wait_until_it_contains(&self, pointer: &str, text: &str) {
+        eventually(|| {
+            let status = self.json("status");
+            match status.pointer(pointer) {
+                Some(value) if value.to_string().contains(text) => Ok(()),
+                _ => Err(format!("{pointer} has no `{text}` in {status:#}")),
+            }
+        });
+    }
+
+    /// Waits until the first run has a process, and returns its id.
+    #[track_caller]
+    pub fn wait_for_first_pid(&self) -> u64 {
+        eventually(|| {
+            let runs = self.json("runs");
+            runs[0]["pid"].as_u64().ok_or(format!("no pid in {runs:#}"))
+        })
+    }
+
     pub fn events(&self) -> Vec<Value> {
         self.ok("events")
             .lines()
