@@ -2,21 +2,17 @@
 
 use crate::support::*;
 
+/// Returns a home whose agent asks this many questions in turn, and writes each answer to `answers`.
 fn asking(count: u32) -> Home {
-    let ask = |token| {
-        format!(
-            "{}; read -r answer; echo \"$answer\" >> answers",
-            pause(token, &format!("Question {token}?"))
-        )
-    };
-    Home::agent(
-        &(1..=count)
-            .map(ask)
-            .chain(["sleep 600".into()])
-            .collect::<Vec<_>>()
-            .join("; "),
-        "",
-    )
+    let mut script = String::new();
+
+    for token in 1..=count {
+        script += &pause(token, &format!("Question {token}?"));
+        script += r#"; read -r answer; echo "$answer" >> answers; "#;
+    }
+    script += "sleep 600";
+
+    Home::agent(&script, "")
 }
 
 #[test]
@@ -126,10 +122,8 @@ fn a_closed_terminal_ends_the_console_even_with_no_signal() {
         nix::fcntl::F_SETFD(nix::fcntl::FdFlag::FD_CLOEXEC),
     )
     .unwrap();
-    let mut command = std::process::Command::new(BINARY);
-    let mut console = command
-        .env_clear()
-        .envs(home.env.clone())
+    let mut console = home
+        .command(BINARY)
         .stdin(pair.slave.try_clone().unwrap())
         .stdout(pair.slave)
         .spawn()
@@ -197,8 +191,7 @@ fn the_demo_waits_answers_and_leaves_nothing_behind() {
         .shows("spinning")
         .shows("working");
     let folder = home
-        .folder
-        .path()
+        .folder()
         .read_dir()
         .unwrap()
         .next()
@@ -212,7 +205,7 @@ fn the_demo_waits_answers_and_leaves_nothing_behind() {
     assert_eq!(
         (
             terminal.exit_code(),
-            home.folder.path().read_dir().unwrap().count()
+            home.folder().read_dir().unwrap().count()
         ),
         (0, 0)
     );

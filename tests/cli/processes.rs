@@ -147,7 +147,7 @@ fn hold_freezes_the_whole_tree_and_stop_ends_it() {
     );
     let pid = home.lines("pid", 1)[0].parse().unwrap();
     home.ok("hold a");
-    until("it is frozen", || state_of(pid) == "T");
+    until("it is frozen", || is_stopped(pid));
     home.wait("/agents/0/verdict", "held");
     home.ok("release a");
     home.ok("say a 'go left'");

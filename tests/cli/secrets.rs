@@ -7,20 +7,22 @@ use crate::support::*;
 
 const SECRET: &str = "hunter/2-correct-horse";
 
+/// Returns the content of every file in a folder, and in those below it.
 fn everything_in(folder: &Path) -> String {
-    let read = |path: &Path| {
+    let mut content = String::new();
+
+    for entry in folder.read_dir().unwrap().flatten() {
+        let path = entry.path();
+
+        // A socket cannot be read, and a file may be gone by now.
         if path.is_dir() {
-            everything_in(path)
-        } else {
-            String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into()
+            content += &everything_in(&path);
+        } else if let Ok(bytes) = std::fs::read(path) {
+            content += &String::from_utf8_lossy(&bytes);
         }
-    };
-    folder
-        .read_dir()
-        .unwrap()
-        .flatten()
-        .map(|entry| read(&entry.path()))
-        .collect()
+    }
+
+    content
 }
 
 #[test]
@@ -139,10 +141,9 @@ fn another_user_cannot_use_the_socket() {
         .code,
         0
     );
-    let output = std::process::Command::new(home.path("copy"))
+    let output = home
+        .command(home.path("copy"))
         .arg("down")
-        .env_clear()
-        .envs(home.env.clone())
         .uid(65_534)
         .output()
         .unwrap();

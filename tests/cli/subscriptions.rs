@@ -7,53 +7,61 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 use crate::support::*;
 
+/// Listens on a free port, and returns the listener with its address.
 fn listen() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
+
     let address = listener.local_addr().unwrap().to_string();
     (listener, address)
 }
 
+/// Waits for the next connection.
 fn accept(listener: &TcpListener) -> TcpStream {
-    let (stream, _) = eventually(|| listener.accept().map_err(|error| error.to_string()));
+    let (stream, _peer) = eventually(|| listener.accept().map_err(|error| error.to_string()));
+
     stream.set_nonblocking(false).unwrap();
-    stream
-        .set_read_timeout(Some(std::time::Duration::from_secs(60)))
-        .unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
     stream
 }
 
+/// Waits for the next WebSocket connection.
 fn socket(listener: &TcpListener) -> WebSocket<TcpStream> {
     tungstenite::accept(accept(listener)).unwrap()
 }
 
+/// Waits for the next text message.
 fn heard(socket: &mut WebSocket<TcpStream>) -> String {
-    std::iter::repeat_with(|| socket.read().unwrap())
-        .find(Message::is_text)
-        .unwrap()
-        .to_string()
+    loop {
+        if let Message::Text(text) = socket.read().unwrap() {
+            return text.to_string();
+        }
+    }
 }
 
-/// The request, with its body, and the stream to reply on.
+/// Waits for the next HTTP request. Returns its head in lower case followed by its body, and the stream to reply on.
 fn request(listener: &TcpListener) -> (String, TcpStream) {
     let mut reader = BufReader::new(accept(listener));
-    let head: String = (&mut reader)
-        .lines()
-        .map(Result::unwrap)
-        .take_while(|line| !line.is_empty())
-        .map(|line| line.to_lowercase() + "\n")
-        .collect();
-    let mut body = vec![
-        0;
-        head.lines()
-            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
-            .unwrap_or(0)
-    ];
+    let mut request = String::new();
+    let mut body_length = 0;
+
+    for line in reader.by_ref().lines() {
+        let line = line.unwrap().to_lowercase();
+        if line.is_empty() {
+            break;
+        }
+
+        if let Some(length) = line.strip_prefix("content-length: ") {
+            body_length = length.parse().unwrap();
+        }
+        request += &format!("{line}\n");
+    }
+
+    let mut body = vec![0; body_length];
     reader.read_exact(&mut body).unwrap();
-    (
-        head + &String::from_utf8(body).unwrap(),
-        reader.into_inner(),
-    )
+    request += &String::from_utf8(body).unwrap();
+
+    (request, reader.into_inner())
 }
 
 const PAUSED: &str =

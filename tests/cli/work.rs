@@ -78,7 +78,7 @@ fn commits_are_progress_where_no_metric_is_declared() {
         "this test needs a TMPDIR that is outside any git repository"
     );
 
-    // Without maintenance, git leaves no process behind to race the next run.
+    // Without maintenance, git leaves no process behind in the run.
     let commit = "git init -q .; echo more >> f; git add f; git -c maintenance.auto=false -c user.name=t -c user.email=t@example.invalid commit -qm w";
     let home = Home::agent(commit, "max_runs = 2");
     home.wait("/runs/1/ok", true);

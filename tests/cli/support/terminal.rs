@@ -1,64 +1,67 @@
 //! A pseudo-terminal, and the screen that it would show.
 
 use std::io::{Read, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use super::{Home, eventually};
+use super::home::Home;
+use super::wait::eventually;
 
 /// A person's pace: longer than the guard's reading time and its quiet.
 const DELIBERATION: Duration = Duration::from_millis(700);
+const READ_BYTES: usize = 8 << 10;
+const NO_SCROLLBACK: usize = 0;
 
+/// A program in a pseudo-terminal. Dropping it kills the program.
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
+    /// Keeps the terminal open.
     _master: Box<dyn MasterPty + Send>,
-    keys: Box<dyn Write + Send>,
-    screen: Arc<Mutex<(vt100::Parser, Vec<u8>)>>,
+    keyboard: Box<dyn Write + Send>,
+    output: Arc<Mutex<Output>>,
+}
+
+/// All that the program has written so far.
+struct Output {
+    emulator: vt100::Parser,
+    bytes: Vec<u8>,
 }
 
 impl Terminal {
+    /// Runs dogwatch with these arguments.
     pub fn open(home: &Home, args: &str, columns: u16, rows: u16) -> Self {
         Self::shell(home, &format!("exec dogwatch {args}"), columns, rows)
     }
 
-    pub fn shell(home: &Home, line: &str, cols: u16, rows: u16) -> Self {
-        let pair = portable_pty::native_pty_system()
-            .openpty(PtySize {
-                rows,
-                cols,
-                ..PtySize::default()
-            })
-            .unwrap();
-        let mut command = CommandBuilder::from_argv(["sh", "-c", line].map(Into::into).into());
-        command.env_clear();
-        command.cwd(home.folder.path());
-        home.env
-            .iter()
-            .for_each(|(name, value)| command.env(name, value));
-        let screen = Arc::new(Mutex::new((
-            vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
-            Vec::new(),
-        )));
-        let (mut reader, shared, mut block) = (
-            pair.master.try_clone_reader().unwrap(),
-            screen.clone(),
-            [0; 8192],
-        );
-        let child = pair.slave.spawn_command(command).unwrap();
-        std::thread::spawn(move || {
-            while let Ok(count @ 1..) = reader.read(&mut block) {
-                let (parser, raw) = &mut *shared.lock().unwrap();
-                parser.process(&block[..count]);
-                raw.extend(&block[..count]);
-            }
-        });
+    /// Runs a shell line.
+    pub fn shell(home: &Home, line: &str, columns: u16, rows: u16) -> Self {
+        let size = PtySize {
+            rows,
+            cols: columns,
+            ..PtySize::default()
+        };
+        let pty = native_pty_system().openpty(size).unwrap();
+        let child = pty.slave.spawn_command(shell_command(home, line)).unwrap();
+
+        let output = Arc::new(Mutex::new(Output {
+            emulator: vt100::Parser::new(
+                rows.try_into().unwrap(),
+                columns.try_into().unwrap(),
+                NO_SCROLLBACK,
+            ),
+            bytes: Vec::new(),
+        }));
+        let reader = pty.master.try_clone_reader().unwrap();
+        let shared_output = output.clone();
+        std::thread::spawn(move || record(reader, &shared_output));
+
         Self {
             child,
-            keys: pair.master.take_writer().unwrap(),
-            _master: pair.master,
-            screen,
+            keyboard: pty.master.take_writer().unwrap(),
+            _master: pty.master,
+            output,
         }
     }
 
@@ -66,56 +69,92 @@ impl Terminal {
         self.child.process_id().unwrap().into()
     }
 
+    /// Returns what is on the screen.
     pub fn text(&self) -> String {
-        self.screen.lock().unwrap().0.screen().contents()
+        self.output().emulator.screen().contents()
     }
 
+    /// Returns all that was ever written, control sequences included.
     pub fn raw(&self) -> String {
-        String::from_utf8_lossy(&self.screen.lock().unwrap().1).into_owned()
+        String::from_utf8_lossy(&self.output().bytes).into_owned()
     }
 
+    /// Whether the program has switched to the alternate screen, and not switched back.
     pub fn is_taken_over(&self) -> bool {
-        self.screen.lock().unwrap().0.screen().alternate_screen()
+        self.output().emulator.screen().alternate_screen()
     }
 
+    /// Waits until this text is on the screen.
     #[track_caller]
     pub fn shows(&self, text: &str) -> &Self {
         eventually(|| {
-            if self.text().contains(text) {
+            let screen = self.text();
+
+            if screen.contains(text) {
                 Ok(self)
             } else {
-                Err(format!("no `{text}` in:\n{}", self.text()))
+                Err(format!("no `{text}` in:\n{screen}"))
             }
         })
     }
 
+    /// Types these keys at once.
     pub fn send(&mut self, keys: &str) {
-        self.keys.write_all(keys.as_bytes()).unwrap();
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
     }
 
-    /// A key pressed by itself. The wait is the input under test, not a guess at when something will be ready.
+    /// Presses a key by itself. The wait is the input under test, not a guess at when something will be ready.
     pub fn press(&mut self, key: &str) {
         std::thread::sleep(DELIBERATION);
         self.send(key);
     }
 
+    /// Waits until the program has ended, and returns its exit code.
     #[track_caller]
     pub fn exit_code(&mut self) -> u32 {
-        eventually(|| {
-            self.child
-                .try_wait()
-                .unwrap()
-                .map(|status| status.exit_code())
-                .ok_or_else(|| self.text())
+        eventually(|| match self.child.try_wait().unwrap() {
+            Some(status) => Ok(status.exit_code()),
+            None => Err(format!("it is still running:\n{}", self.text())),
         })
+    }
+
+    fn output(&self) -> MutexGuard<'_, Output> {
+        self.output.lock().unwrap()
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        if self.child.try_wait().unwrap().is_none() {
+        let is_running = self.child.try_wait().unwrap().is_none();
+
+        if is_running {
             let _ = self.child.kill();
             let _ = self.child.wait();
         }
+    }
+}
+
+fn shell_command(home: &Home, line: &str) -> CommandBuilder {
+    let mut command = CommandBuilder::new("sh");
+    command.args(["-c", line]);
+    command.cwd(home.folder());
+
+    command.env_clear();
+    for (name, value) in home.env() {
+        command.env(name, value);
+    }
+
+    command
+}
+
+/// Copies what the program writes into `output`, until the terminal closes.
+fn record(mut reader: impl Read, output: &Mutex<Output>) {
+    let mut buffer = [0; READ_BYTES];
+
+    while let Ok(count @ 1..) = reader.read(&mut buffer) {
+        let mut output = output.lock().unwrap();
+
+        output.emulator.process(&buffer[..count]);
+        output.bytes.extend(&buffer[..count]);
     }
 }
