@@ -50,7 +50,10 @@ impl Places {
             token: given(args.fleet_token),
             credentials: args.fleet_credentials,
             tls_ca: args.fleet_tls_ca,
-            tls_identity: args.fleet_tls_cert.zip(args.fleet_tls_key),
+            tls_identity: args
+                .fleet_tls_cert
+                .zip(args.fleet_tls_key)
+                .map(|(certificate, key)| config::TlsIdentity { certificate, key }),
         });
         let (is_config_named, config) = (
             named.is_some(),
@@ -76,8 +79,14 @@ impl Places {
 
     pub fn load(&self, path: Option<&Path>) -> Result<Config, ConfigError> {
         let config = config::load(path, &Context::of(self.env.clone()))?;
-        Keys::remapped(&config.keys)
-            .map_err(|(name, why)| config::mistake_in(&config, "keys", &name, &why))?;
+        Keys::remapped(&config.keys).map_err(|(name, why)| {
+            config::mistake_in(
+                &config,
+                "keys",
+                &name,
+                crate::model::Problem::from_text(why),
+            )
+        })?;
         Ok(config)
     }
 

@@ -108,13 +108,7 @@ pub fn watch(places: &Places, args: args::Watch) -> Outcome {
         headers: args.header.iter().map(header).collect::<Outcome<_>>()?,
     };
     let stored = config::storable(&watch, &places.env, &Default::default());
-    if stored
-        .headers
-        .iter()
-        .map(|(_, value)| value)
-        .chain([&stored.source])
-        .any(|text| text.contains(config::NOT_KEPT))
-    {
+    if config::has_lost_credential(&stored) {
         output::warn(
             "its credential is not stored, so this watch cannot outlast the supervisor\nhelp: export it, and write '${NAME}' in its place",
         );

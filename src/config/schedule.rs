@@ -4,7 +4,7 @@ use croner::Cron;
 
 use crate::model::{Calendar, Span, Time};
 
-/// Counting missed ticks stops here.
+/// Counting a cron schedule's missed ticks stops here, since each takes a search.
 const MOST_MISSED: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,35 +14,38 @@ pub enum Schedule {
 }
 
 impl Schedule {
+    /// Returns when the tick after `last` is due, or `None` if no date ever matches.
     pub fn next_after(&self, last: Time, calendar: &Calendar) -> Option<Time> {
         match self {
             Self::Every(period) => Some(last + *period),
-            Self::Cron(cron) => cron
-                .find_next_occurrence(&last.with_timezone(&calendar.zone), false)
-                .ok()
-                .map(|at| at.to_utc()),
+            Self::Cron(cron) => {
+                let local = last.with_timezone(&calendar.zone);
+                let may_be_same_moment = false;
+                let next = cron.find_next_occurrence(&local, may_be_same_moment).ok()?;
+
+                Some(next.to_utc())
+            }
         }
     }
 
-    /// For a tick that was `due` and starts `now`: the moment to count on from, and the ticks that were missed.
+    /// For a tick that was `due` and starts `now`, returns the moment to count on from, and how many ticks were missed.
     pub fn catch_up(&self, due: Time, now: Time, calendar: &Calendar) -> (Time, u64) {
         match self {
             Self::Every(period) => {
-                let period = period.num_milliseconds().max(1);
-                let missed = (now - due).num_milliseconds().max(0) / period;
-                (
-                    due + Span::milliseconds(missed * period),
-                    missed.unsigned_abs(),
-                )
+                let period_millis = period.num_milliseconds().max(1);
+                let late_millis = (now - due).num_milliseconds().max(0);
+                let missed = late_millis / period_millis;
+
+                // Counting on from a whole number of periods keeps the ticks from drifting.
+                let latest_due = due + Span::milliseconds(missed * period_millis);
+                (latest_due, missed.unsigned_abs())
             }
             Self::Cron(_) => {
-                let later = std::iter::successors(self.next_after(due, calendar), |at| {
-                    self.next_after(*at, calendar)
-                });
-                (
-                    now,
-                    later.take_while(|at| *at <= now).take(MOST_MISSED).count() as u64,
-                )
+                let next = |last: &Time| self.next_after(*last, calendar);
+                let later_ticks = std::iter::successors(next(&due), next);
+                let missed = later_ticks.take_while(|at| *at <= now).take(MOST_MISSED);
+
+                (now, missed.count() as u64)
             }
         }
     }

@@ -1,127 +1,131 @@
-//! Points at the line of a mistake.
+//! Turns a mistake into an error that points at its file and line.
 
-use std::ops::Range;
+use std::fmt;
 use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
+use super::mistake::{KeyPath, Mistake, did_you_mean};
 use crate::model::{Problem, words};
 
-/// A message with the file, the line and the remedy.
+const GENERAL_HELP: &str =
+    "correct this line; `dogwatch init --print` shows how each key is written";
+
+/// A config that cannot be used: the file, the line, what is wrong and the remedy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConfigError(pub Problem);
 
-impl std::fmt::Display for ConfigError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(&self.0, f)
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
     }
 }
 
 impl std::error::Error for ConfigError {}
 
-/// A path of keys into the file.
-#[derive(Clone, Debug, Default)]
-pub struct At(Vec<String>);
-
-impl At {
-    pub fn key(&self, key: &str) -> Self {
-        Self(self.0.iter().cloned().chain([key.to_owned()]).collect())
-    }
-
-    pub fn mistake(&self, what: impl Into<String>, help: impl Into<String>) -> Mistake {
-        Mistake {
-            at: self.clone(),
-            what: what.into(),
-            help: help.into(),
-        }
+impl From<ConfigError> for Problem {
+    fn from(ConfigError(problem): ConfigError) -> Self {
+        problem
     }
 }
 
-#[derive(Debug)]
-pub struct Mistake {
-    at: At,
-    pub what: String,
-    pub help: String,
+/// A config's text, and the file that it came from.
+pub struct ConfigSource<'a> {
+    text: &'a str,
+    path: Option<&'a Path>,
 }
 
-pub struct Source<'a> {
-    pub text: &'a str,
-    pub path: Option<&'a Path>,
-}
-
-impl Source<'_> {
-    pub fn error(&self, mistake: &Mistake) -> ConfigError {
-        let message = format!(
-            "{}: {}\nhelp: {}",
-            mistake.at.0.join("."),
-            mistake.what,
-            mistake.help
-        );
-        self.at(self.locate(&mistake.at), &message)
+impl<'a> ConfigSource<'a> {
+    pub fn new(text: &'a str, path: Option<&'a Path>) -> Self {
+        Self { text, path }
     }
 
+    /// Returns the error for a mistake that was found after parsing.
+    pub fn error(&self, mistake: Mistake) -> ConfigError {
+        let offset = self.offset_of(&mistake.at);
+
+        self.error_at(offset, mistake.problem.within(mistake.at))
+    }
+
+    /// Returns the error for text that is not TOML, or does not fit the tables.
     pub fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
-        let message = error.message();
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let kind = [("unknown field", "key"), ("unknown variant", "value")]
-            .into_iter()
-            .find(|it| message.starts_with(it.0));
-        let message = match (kind, quoted.next()) {
-            (Some((_, kind)), Some(word)) => match words::nearest(word, quoted.clone()) {
-                Some(nearest) => {
-                    format!("unknown {kind} `{word}`\nhelp: did you mean `{nearest}`?")
-                }
-                None => format!(
-                    "unknown {kind} `{word}`\nhelp: use one of {}",
-                    quoted.collect::<Vec<_>>().join(", ")
-                ),
-            },
-            _ if message.contains("help: ") => message.to_owned(),
-            _ => format!(
-                "{message}\nhelp: correct this line; `dogwatch init --print` shows how each key is written"
-            ),
-        };
-        self.at(error.span(), &message)
+        let offset = error.span().map(|span| span.start);
+
+        self.error_at(offset, problem_of_parser(error.message()))
     }
 
-    /// The innermost of these keys that the file has.
-    fn locate(&self, at: &At) -> Option<Range<usize>> {
+    /// Returns where the innermost of these keys that the file has begins.
+    fn offset_of(&self, at: &KeyPath) -> Option<usize> {
         let root = DeTable::parse(self.text).ok()?;
-        let (mut table, mut span) = (Some(root.get_ref()), None);
-        for key in &at.0 {
-            let Some((found, value)) =
-                table.and_then(|it| it.iter().find(|(name, _)| name.get_ref() == key))
-            else {
+        let mut table = root.get_ref();
+        let mut offset = None;
+
+        for wanted in at.keys() {
+            let Some((key, value)) = table.iter().find(|(key, _)| key.get_ref() == wanted) else {
                 break;
             };
-            span = Some(found.span());
-            table = if let DeValue::Table(inner) = value.get_ref() {
-                Some(inner)
-            } else {
-                None
+            offset = Some(key.span().start);
+
+            let DeValue::Table(inner) = value.get_ref() else {
+                break;
             };
+            table = inner;
         }
-        span
+
+        offset
     }
 
-    /// The line itself is not quoted: it may hold a credential.
-    fn at(&self, span: Option<Range<usize>>, message: &str) -> ConfigError {
-        let file = self
-            .path
-            .map_or("config".into(), |path| path.display().to_string());
-        let before = &self.text[..self
-            .text
-            .floor_char_boundary(span.map_or(0, |span| span.start))];
+    /// Puts the file, line and column before a problem. The line itself is not quoted: it may hold a credential.
+    fn error_at(&self, offset: Option<usize>, problem: Problem) -> ConfigError {
+        let file = match self.path {
+            Some(path) => path.display().to_string(),
+            None => "config".to_owned(),
+        };
+
+        let offset = self.text.floor_char_boundary(offset.unwrap_or(0));
+        let before = &self.text[..offset];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let line = before.matches('\n').count() + 1;
-        let column = before
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count()
-            + 1;
-        ConfigError(Problem::from_text(format!(
-            "{file}:{line}:{column}: {message}"
-        )))
+        let column = before[line_start..].chars().count() + 1;
+
+        ConfigError(problem.within(format!("{file}:{line}:{column}")))
     }
+}
+
+/// Returns the parser's message as a problem with a remedy.
+///
+/// Serde's errors are only text. So this is the one way to learn which word was unknown, or to get back the help that
+/// one of our value types gave.
+fn problem_of_parser(message: &str) -> Problem {
+    if let Some(problem) = unknown_word(message) {
+        return problem;
+    }
+
+    match message.split_once("\nhelp: ") {
+        Some((what, help)) => Problem::new(what).with_help(help),
+        None if message.contains("help: ") => Problem::new(message),
+        None => Problem::new(message).with_help(GENERAL_HELP),
+    }
+}
+
+/// Rewords serde's "unknown field `x`, expected one of `a`, `b`", and suggests the nearest choice.
+fn unknown_word(message: &str) -> Option<Problem> {
+    let noun = if message.starts_with("unknown field") {
+        "key"
+    } else if message.starts_with("unknown variant") {
+        "value"
+    } else {
+        return None;
+    };
+
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let word = quoted.next()?;
+    let choices: Vec<&str> = quoted.collect();
+
+    let help = match words::nearest(word, choices.iter().copied()) {
+        Some(nearest) => did_you_mean(nearest),
+        None => format!("use one of {}", choices.join(", ")),
+    };
+
+    Some(Problem::new(format!("unknown {noun} `{word}`")).with_help(help))
 }

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use super::*;
 use crate::model::Span;
 
@@ -7,7 +9,12 @@ fn read(text: &str) -> Result<Config, ConfigError> {
         home: "/home/me".into(),
         ..Context::default()
     };
+
     parse(text, Some(Path::new("/project/dogwatch.toml")), &context)
+}
+
+fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(|word| word.to_string()).collect()
 }
 
 #[test]
@@ -28,59 +35,79 @@ fn a_mistake_gives_its_file_line_and_remedy() {
         "[checks.c]\ncommand = 'x'\nagent = 'nobody'",
         "[agents.a\n",
     ];
-    insta::assert_snapshot!(
-        mistakes
-            .map(|text| read(text).unwrap_err().to_string())
-            .join("\n\n")
+
+    let errors = mistakes.map(|text| read(text).unwrap_err().to_string());
+
+    insta::assert_snapshot!(errors.join("\n\n"));
+}
+
+#[test]
+fn a_value_keeps_its_remedy_apart_from_what_is_wrong() {
+    let ConfigError(problem) = read("[report]\nat = 'late'").unwrap_err();
+
+    assert_eq!(
+        problem.what,
+        "/project/dogwatch.toml:2:6: \"late\" is not a time of day"
     );
+    assert_eq!(problem.help.as_deref(), Some("write it like \"21:00\""));
 }
 
 #[test]
 fn settings_are_inherited_and_paths_resolved() {
-    let config = read("[agents.a]\ncwd = '~/edu'\ngrace = '1s'\nenv.T = '${KEY}'\nscanners.s.command = 'x'\nactions.fix = { command = 'y', cwd = '/srv' }").unwrap();
-    let (scanner, action) = (
-        &config.agents[0].scanners().next().unwrap().1.settings,
-        &config.agents[0].action("fix").unwrap().settings,
-    );
-    assert_eq!(
-        (scanner.cwd.to_str(), scanner.timeout),
-        (Some("/home/me/edu"), Some(Span::minutes(5)))
-    );
-    assert_eq!(
-        (action.cwd.to_str(), action.timeout, action.grace),
-        (Some("/srv"), Some(Span::hours(1)), Span::seconds(1))
-    );
-    assert_eq!(action.env["T"], "k");
+    let config = read(
+        "[agents.a]
+         cwd = '~/edu'
+         grace = '1s'
+         env.T = '${KEY}'
+         scanners.s.command = 'x'
+         actions.fix = { command = 'y', cwd = '/srv' }",
+    )
+    .unwrap();
+    let agent = &config.agents[0];
+
+    let (_, scanner) = agent.scanners().next().unwrap();
+    assert_eq!(scanner.settings.cwd, Path::new("/home/me/edu"));
+    assert_eq!(scanner.settings.timeout, Some(Span::minutes(5)));
+
+    let action = agent.action("fix").unwrap();
+    assert_eq!(action.settings.cwd, Path::new("/srv"));
+    assert_eq!(action.settings.timeout, Some(Span::hours(1)));
+    assert_eq!(action.settings.grace, Span::seconds(1));
+    assert_eq!(action.settings.env["T"], "k");
 }
 
 #[test]
 fn a_findings_text_never_becomes_an_option() {
     let values = Placeholders(["id".into(), "--force".into(), "{id}".into()]);
-    let fill = |words: &[&str]| {
-        values.fill_arguments(&words.iter().map(|word| (*word).into()).collect::<Vec<_>>())
-    };
-    assert!(fill(&["rm", "{target}"]).is_err());
+
+    let refused = values.fill_arguments(&words(&["rm", "{target}"]));
     assert_eq!(
-        fill(&["rm", "--", "{target}", "{title}"]).unwrap(),
-        ["rm", "--", "--force", "{id}"]
+        refused.unwrap_err().what,
+        "{target} would be read as an option; put \"--\" before it"
     );
+
+    let filled = values.fill_arguments(&words(&["rm", "--", "{target}", "{title}"]));
+    assert_eq!(filled.unwrap(), ["rm", "--", "--force", "{id}"]);
 }
 
 #[test]
 fn the_starter_is_valid_with_its_examples_switched_on() {
-    let starter = include_str!("../../assets/starter.toml")
+    let examples: Vec<&str> = include_str!("../../assets/starter.toml")
         .lines()
-        .filter_map(|line| line.strip_prefix("# "));
-    let settings: Vec<&str> = starter
+        .filter_map(|line| line.strip_prefix("# "))
         .filter(|line| line.starts_with('[') || line.contains(" = "))
         .collect();
-    assert_eq!(read(&settings.join("\n")).unwrap().agents.len(), 3);
+
+    let config = read(&examples.join("\n")).unwrap();
+
+    assert_eq!(config.agents.len(), 3);
 }
 
 #[test]
 fn the_shipped_schema_is_current() {
-    let shipped: serde_json::Value =
-        serde_json::from_str(include_str!("../../assets/dogwatch.schema.json")).unwrap();
+    let shipped = include_str!("../../assets/dogwatch.schema.json");
+    let shipped: serde_json::Value = serde_json::from_str(shipped).unwrap();
+
     assert!(
         shipped == schema(),
         "run: cargo run -- schema > assets/dogwatch.schema.json"

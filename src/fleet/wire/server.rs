@@ -10,7 +10,7 @@ use async_nats::{Client, ConnectError, ConnectOptions, PublishError, ServerAddr}
 use serde::Serialize;
 
 use super::{codec, version};
-use crate::config::FleetServer;
+use crate::config::{FleetServer, TlsIdentity};
 use crate::model::{MASK, Problem};
 use crate::text;
 
@@ -93,7 +93,7 @@ fn with_tls(mut options: ConnectOptions, server: &FleetServer) -> ConnectOptions
             .require_tls(true);
     }
 
-    if let Some((certificate, key)) = &server.tls_identity {
+    if let Some(TlsIdentity { certificate, key }) = &server.tls_identity {
         options = options
             .add_client_certificate(certificate.clone(), key.clone())
             .require_tls(true);

@@ -1,0 +1,205 @@
+//! The tables of the file. Every doc comment below is a description in the JSON Schema, and every `rename` a name there.
+//!
+//! The keys that agents, scanners and actions share are in `macros.rs`.
+
+use super::macros::{table, table_with_settings, table_with_task};
+use super::ordered::Ordered;
+use super::values::{
+    CommandValue, CostValue, CountValue, DurationValue, FrameValue, KeysValue, NumberValue,
+    QuantityValue, SizeValue, TextValue, TimeOfDayValue,
+};
+use crate::config::spec::console::ConsoleOptions;
+use crate::config::spec::settings::Restart;
+use crate::model::{Better, Protocol};
+
+table! {
+    /// The dogwatch config file.
+    #[schemars(title = "dogwatch.toml")]
+    ConfigFile {
+        /// An IANA zone such as "Asia/Shanghai". Default: the system's.
+        timezone: String,
+        /// When a day begins, for deltas and `per_day`. Default: "00:00".
+        day_starts: TimeOfDayValue,
+        /// How long raw events are kept. Default: 30d.
+        retention: DurationValue,
+        /// Variables to mask, beside those named like keys, tokens and passwords.
+        secrets: Vec<String>,
+        report: ReportTable,
+        notify: NotifyTable,
+        budgets: Ordered<BudgetTable>,
+        agents: Ordered<AgentTable>,
+        checks: Ordered<CheckTable>,
+        console: ConsoleOptions,
+        /// Keys for the console's actions, such as `resume = "y"`.
+        keys: Ordered<KeysValue>,
+        fleet: FleetTable,
+        prometheus: PrometheusTable,
+    }
+}
+
+// The settings alone, taken out of an agent, a scanner or an action. It is no table of the file.
+table_with_settings! {
+    SettingsTable {}
+}
+
+table_with_settings! {
+    /// A command that prints findings: JSON lines, or one array.
+    #[serde(rename = "Scanner")]
+    ScannerTable {
+        command: CommandValue,
+    }
+}
+
+// An action. An agent that is one process has the same keys, and is resolved as one of these.
+table_with_task! {
+    /// What is done about a finding. `{id}`, `{target}` and `{title}` fill in arrays and prompts.
+    #[serde(rename = "Action")]
+    TaskTable {}
+}
+
+table_with_task! {
+    /// A process, a subscription, a work loop, or a set of metrics to watch.
+    #[serde(rename = "Agent")]
+    AgentTable {
+        /// A file of events to follow.
+        file: String,
+        /// Where the answers to an event stream's pauses are POSTed.
+        answer_url: String,
+        resume_frame: FrameValue,
+        cancel_frame: FrameValue,
+        say_frame: FrameValue,
+        /// Sent on every connect.
+        hello_frame: FrameValue,
+        every: DurationValue,
+        /// Five fields, or six with seconds first, in `timezone`.
+        cron: String,
+        /// Tried after each run: exit 0 ends the loop.
+        until: CommandValue,
+        max_runs: CountValue,
+        /// Files whose change pauses the agent before its next run.
+        pin: Vec<String>,
+        scanners: Ordered<ScannerTable>,
+        actions: Ordered<TaskTable>,
+        metrics: Ordered<MetricTable>,
+    }
+}
+
+table! {
+    /// When dogwatch itself pauses the agent.
+    #[serde(rename = "PauseAfter")]
+    PauseAfterTable {
+        /// Failed runs in a row. Default: 3; 0 is never.
+        failures: CountValue,
+        /// The running time of one run.
+        time: DurationValue,
+        /// A step loop.
+        r#loop: bool,
+    }
+}
+
+table! {
+    /// Dollars per million tokens, for an agent that reports only tokens.
+    #[serde(rename = "Price")]
+    PriceTable {
+        input: QuantityValue,
+        /// Default: the price of `input`.
+        cached: QuantityValue,
+        output: QuantityValue,
+    }
+}
+
+table! {
+    #[serde(rename = "Metric")]
+    MetricTable {
+        /// A JSON file.
+        file: String,
+        /// A JSON Pointer into the file. An array or object counts its entries.
+        pointer: String,
+        /// Prints a number.
+        command: CommandValue,
+        goal: NumberValue,
+        better: Better,
+    }
+}
+
+table! {
+    #[serde(rename = "Budget")]
+    BudgetTable {
+        /// usd, tokens or any word. Default: usd.
+        unit: String,
+        /// The last 60 minutes.
+        per_hour: QuantityValue,
+        per_day: QuantityValue,
+        per_month: QuantityValue,
+        per_run: QuantityValue,
+    }
+}
+
+table! {
+    #[serde(rename = "Check")]
+    CheckTable {
+        url: String,
+        headers: Ordered<TextValue>,
+        command: CommandValue,
+        cwd: String,
+        env: Ordered<TextValue>,
+        /// Default: 10s.
+        timeout: DurationValue,
+        /// Default: 1m.
+        every: DurationValue,
+        /// The agent whose verdict it bears on.
+        agent: String,
+        /// Run when the check fails. What it starts is left running.
+        heal: CommandValue,
+    }
+}
+
+table! {
+    #[serde(rename = "Report")]
+    ReportTable {
+        at: TimeOfDayValue,
+        /// Gets the Markdown on stdin.
+        command: CommandValue,
+    }
+}
+
+table! {
+    /// Told of new pauses and changed verdicts, as JSON on stdin or in a POST.
+    #[serde(rename = "Notify")]
+    NotifyTable {
+        command: CommandValue,
+        url: String,
+        headers: Ordered<TextValue>,
+    }
+}
+
+table! {
+    /// Joins this host to a fleet on NATS JetStream.
+    #[serde(rename = "Fleet")]
+    FleetTable {
+        /// One or more servers, separated by commas. `${VAR}` expands.
+        url: String,
+        /// Default: the host name.
+        host: String,
+        /// `${VAR}` expands.
+        token: String,
+        /// A NATS creds file.
+        credentials: String,
+        /// A PEM file of certificate authorities to trust.
+        tls_ca: String,
+        tls_cert: String,
+        tls_key: String,
+        /// Copies of the event log. Default: 1.
+        replicas: CountValue,
+        /// Whether the fleet may answer and command this host's agents.
+        control: bool,
+    }
+}
+
+table! {
+    #[serde(rename = "Prometheus")]
+    PrometheusTable {
+        /// Such as "127.0.0.1:9464".
+        listen: String,
+    }
+}

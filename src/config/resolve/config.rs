@@ -1,0 +1,151 @@
+//! Resolves the top of the file.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::agent::agent;
+use super::budget::budgets;
+use super::check::checks;
+use super::fleet::fleet;
+use super::scope::Scope;
+use crate::config::context::Context;
+use crate::config::file::ordered::entries;
+use crate::config::file::tables::ConfigFile;
+use crate::config::file::values::Meaning;
+use crate::config::mistake::{Checked, KeyPath};
+use crate::config::spec::agent::AgentSpec;
+use crate::config::spec::config::Config;
+use crate::config::spec::settings::Settings;
+use crate::config::spec::task::{Program, Task};
+use crate::model::{Calendar, Span, Zone, limits};
+
+const DEFAULT_RETENTION: Span = Span::days(30);
+/// The time limit of the notifier and of the report command.
+const MESSENGER_TIMEOUT: Span = Span::minutes(1);
+
+/// Resolves a whole file, which was read from `path`.
+pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Checked<Config> {
+    let top = KeyPath::top();
+    let folder = path.and_then(Path::parent).unwrap_or(&context.home);
+    let budgets = budgets(&file.budgets, &top.key("budgets"))?;
+    let scope = Scope {
+        context,
+        folder,
+        budgets: &budgets,
+    };
+
+    let agents = agents(file, &scope, &top.key("agents"))?;
+    let calendar = calendar(file, context, &top)?;
+    let notify = notify(file, &scope, &top.key("notify"))?;
+    let checks = checks(&file.checks, &agents, &scope, &top.key("checks"))?;
+    let fleet = match &file.fleet {
+        Some(table) => Some(fleet(table, &scope, &top.key("fleet"))?),
+        None => None,
+    };
+    let prometheus = prometheus(file, &top.key("prometheus"))?;
+
+    Ok(Config {
+        path: path.map(Path::to_path_buf),
+        folder: folder.to_path_buf(),
+        calendar,
+        retention: file.retention.value().unwrap_or(DEFAULT_RETENTION),
+        secrets: file.secrets.clone().unwrap_or_default(),
+        report_at: file.report.as_ref().and_then(|report| report.at.value()),
+        report_command: report_command(file, &scope),
+        notify,
+        budgets,
+        agents,
+        checks,
+        console: file.console.clone().unwrap_or_default(),
+        keys: keys(file),
+        fleet,
+        prometheus,
+    })
+}
+
+fn agents(file: &ConfigFile, scope: &Scope, at: &KeyPath) -> Checked<Vec<Arc<AgentSpec>>> {
+    let mut agents = Vec::new();
+    for (name, table) in entries(&file.agents) {
+        agents.push(Arc::new(agent(name, table, scope, &at.key(name))?));
+    }
+
+    if agents.len() > limits::AGENTS {
+        return Err(at.mistake("too many agents", format!("keep to {}", limits::AGENTS)));
+    }
+
+    Ok(agents)
+}
+
+fn calendar(file: &ConfigFile, context: &Context, top: &KeyPath) -> Checked<Calendar> {
+    let zone = match &file.timezone {
+        Some(name) => zone(name, &top.key("timezone"))?,
+        None => context.zone,
+    };
+
+    Ok(Calendar {
+        zone,
+        day_starts: file.day_starts.value().unwrap_or_default(),
+    })
+}
+
+fn zone(name: &str, at: &KeyPath) -> Checked<Zone> {
+    if let Ok(zone) = name.parse() {
+        return Ok(zone);
+    }
+
+    let known = Zone::names();
+    Err(at.unknown_name(
+        "time zone",
+        name,
+        known.iter().map(String::as_str),
+        "use an IANA name such as \"Europe/Paris\"",
+    ))
+}
+
+fn notify(file: &ConfigFile, scope: &Scope, at: &KeyPath) -> Checked<Option<Task>> {
+    let Some(table) = &file.notify else {
+        return Ok(None);
+    };
+
+    let program = scope.command_or_url(&table.command, &table.url, &table.headers, at)?;
+    Ok(Some(messenger(program, scope)))
+}
+
+fn report_command(file: &ConfigFile, scope: &Scope) -> Option<Task> {
+    let command = scope.command(&file.report.as_ref()?.command)?;
+
+    Some(messenger(Program::Command(command), scope))
+}
+
+/// Returns the task of a program that only passes a message on.
+fn messenger(program: Program, scope: &Scope) -> Task {
+    let settings = Settings {
+        timeout: Some(MESSENGER_TIMEOUT),
+        ..scope.default_settings()
+    };
+
+    Task::new(program, settings)
+}
+
+fn keys(file: &ConfigFile) -> BTreeMap<String, Vec<String>> {
+    entries(&file.keys)
+        .iter()
+        .map(|(action, keys)| (action.clone(), keys.value()))
+        .collect()
+}
+
+fn prometheus(file: &ConfigFile, at: &KeyPath) -> Checked<Option<SocketAddr>> {
+    let table = file.prometheus.as_ref();
+    let Some(listen) = table.and_then(|table| table.listen.as_ref()) else {
+        return Ok(None);
+    };
+
+    match listen.parse() {
+        Ok(address) => Ok(Some(address)),
+        Err(_) => Err(at
+            .key("listen")
+            .mistake("not an address", "write it like \"127.0.0.1:9464\"")),
+    }
+}

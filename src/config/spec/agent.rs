@@ -1,0 +1,226 @@
+//! An agent, whether the config, `run` or `watch` describes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::endpoint::Endpoint;
+use super::metric::Metric;
+use super::settings::Settings;
+use super::subscription::Subscription;
+use super::task::{Program, Prompt, Task};
+use crate::api::RunRequest;
+use crate::config::command::Command;
+use crate::config::context::Context;
+use crate::config::schedule::Schedule;
+use crate::model::{AgentName, Problem, Watch, limits};
+use crate::protocol;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AgentSpec {
+    pub name: AgentName,
+    pub kind: Kind,
+    pub settings: Settings,
+    pub schedule: Option<Schedule>,
+    /// Tried after each run. Its success ends the loop.
+    pub until: Option<Command>,
+    pub max_runs: Option<u32>,
+    /// Files whose change pauses the agent before its next run.
+    pub pins: Vec<PathBuf>,
+    pub metrics: BTreeMap<String, Metric>,
+    /// Begun by `run`: its process stays open after a result, for `say`.
+    pub conversation: bool,
+}
+
+/// What dogwatch does for an agent.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// Runs it.
+    Process(Box<Task>),
+    /// Follows its events.
+    Subscription(Box<Subscription>),
+    /// Runs its scanners, and an action for each of their findings.
+    Loop {
+        scanners: BTreeMap<String, Task>,
+        actions: BTreeMap<String, Task>,
+    },
+    /// Knows it only by its metrics, or by the events that name it.
+    Observed,
+}
+
+impl AgentSpec {
+    /// Returns an agent of which only the name is known.
+    pub fn observed(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            kind: Kind::Observed,
+            settings: Settings::default(),
+            schedule: None,
+            until: None,
+            max_runs: None,
+            pins: Vec::new(),
+            metrics: BTreeMap::new(),
+            conversation: false,
+        }
+    }
+
+    /// Returns the agent that `dogwatch watch` asks for.
+    pub fn for_watch(name: &str, watch: &Watch, context: &Context) -> Self {
+        let subscription = Subscription::for_watch(watch, context);
+
+        Self {
+            kind: Kind::Subscription(Box::new(subscription)),
+            ..Self::observed(name)
+        }
+    }
+
+    /// Returns the agent that `dogwatch run` asks for, or what the request lacks.
+    pub fn for_run(name: AgentName, request: RunRequest) -> Result<Self, Problem> {
+        Self::check_name(&name)?;
+
+        let protocol = request.protocol;
+        let program = program_of_run(&request)?;
+        let conversation = is_conversation(&request);
+        if program.needs_prompt() && request.prompt.is_none() && !conversation {
+            return Err(Problem::new(format!("{protocol} needs a prompt"))
+                .with_help(format!("dogwatch run {protocol} \"fix the tests\"")));
+        }
+
+        let settings = Settings {
+            cwd: request.cwd,
+            base_env: Some(Arc::new(request.env)),
+            ..Settings::default()
+        };
+        let task = Task {
+            protocol,
+            prompt: request.prompt.map(Prompt::Text),
+            ..Task::new(program, settings.clone())
+        };
+
+        Ok(Self {
+            kind: Kind::Process(Box::new(task)),
+            settings,
+            conversation,
+            ..Self::observed(&name)
+        })
+    }
+
+    /// Refuses a name that is blank, too long or unfit to show.
+    pub fn check_name(name: &str) -> Result<(), Problem> {
+        let longest = limits::NAME;
+
+        if name.trim().is_empty() || name.len() > longest || name.contains(char::is_control) {
+            return Err(Problem::new(format!(
+                "an agent's name takes 1 to {longest} bytes, and no control characters"
+            )));
+        }
+
+        Ok(())
+    }
+
+    /// Returns a work loop's action of this name.
+    pub fn action(&self, name: &str) -> Option<&Task> {
+        self.actions()?.get(name)
+    }
+
+    /// Returns the tasks that make runs: the agent's own under no name, or its actions under theirs.
+    pub fn work(&self) -> impl Iterator<Item = (Option<&str>, &Task)> {
+        let own = self.own_task().map(|task| (None, task));
+        let actions = self.actions().into_iter().flatten();
+        let named = actions.map(|(name, task)| (Some(name.as_str()), task));
+
+        own.into_iter().chain(named)
+    }
+
+    /// Returns a work loop's scanners by name. Other agents have none.
+    pub fn scanners(&self) -> impl Iterator<Item = (&String, &Task)> {
+        let scanners = match &self.kind {
+            Kind::Loop { scanners, .. } => Some(scanners),
+            Kind::Process(_) | Kind::Subscription(_) | Kind::Observed => None,
+        };
+
+        scanners.into_iter().flatten()
+    }
+
+    pub fn subscription(&self) -> Option<&Subscription> {
+        let Kind::Subscription(subscription) = &self.kind else {
+            return None;
+        };
+
+        Some(subscription)
+    }
+
+    /// Returns the agent's settings, then those of its task or actions, then those of its scanners.
+    pub fn all_settings(&self) -> impl Iterator<Item = &Settings> {
+        let of_work = self.work().map(|(_, task)| &task.settings);
+        let of_scanners = self.scanners().map(|(_, task)| &task.settings);
+
+        std::iter::once(&self.settings)
+            .chain(of_work)
+            .chain(of_scanners)
+    }
+
+    /// Returns the names of the budgets that any part of it draws on, sorted.
+    pub fn budgets(&self) -> Vec<&str> {
+        let names = self.all_settings().flat_map(|settings| &settings.budgets);
+        let distinct: BTreeSet<&str> = names.map(String::as_str).collect();
+
+        distinct.into_iter().collect()
+    }
+
+    fn own_task(&self) -> Option<&Task> {
+        let Kind::Process(task) = &self.kind else {
+            return None;
+        };
+
+        Some(task)
+    }
+
+    fn actions(&self) -> Option<&BTreeMap<String, Task>> {
+        let Kind::Loop { actions, .. } = &self.kind else {
+            return None;
+        };
+
+        Some(actions)
+    }
+}
+
+/// Returns what a `run` starts. Words that begin with an option are arguments for the protocol's own command.
+fn program_of_run(request: &RunRequest) -> Result<Program, Problem> {
+    let protocol = request.protocol;
+    let capabilities = protocol::spec(protocol);
+
+    if capabilities.is_reached_by_url() {
+        let Some(url) = &request.url else {
+            return Err(Problem::new(format!(
+                "{protocol} needs --url, the agent's endpoint"
+            )));
+        };
+        return Ok(Program::Http(Endpoint::literal(url.clone())));
+    }
+
+    if request.url.is_some() {
+        return Err(Problem::new("only ag-ui takes --url")
+            .with_help("subscribe to a stream with `dogwatch watch`"));
+    }
+
+    let words = request.command.clone();
+    if words.first().is_some_and(|word| !word.starts_with('-')) {
+        return Ok(Program::Command(Command::Argv(words)));
+    }
+
+    if capabilities.stock_command().is_none() {
+        return Err(Problem::new(format!("{protocol} needs a command"))
+            .with_help("give it after `--`: dogwatch run -- python agent.py"));
+    }
+
+    Ok(Program::Stock(words))
+}
+
+/// Whether a `run` stays open after its result. An agent that listens and is given a prompt is taken to expect more.
+fn is_conversation(request: &RunRequest) -> bool {
+    let capabilities = protocol::spec(request.protocol);
+    let is_spoken_to = capabilities.listens() && request.prompt.is_some();
+
+    (capabilities.takes_turns() || is_spoken_to) && !request.wait
+}

@@ -1,0 +1,56 @@
+//! The whole config.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chrono::NaiveTime;
+
+use super::agent::AgentSpec;
+use super::budget::Budget;
+use super::check::Check;
+use super::console::ConsoleOptions;
+use super::fleet::Fleet;
+use super::task::Task;
+use crate::model::{Calendar, Span};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Config {
+    /// The file that it was read from, if there was one.
+    pub path: Option<PathBuf>,
+    /// Where relative paths start: the file's folder, or else the home folder.
+    pub folder: PathBuf,
+    pub calendar: Calendar,
+    /// How long raw events are kept.
+    pub retention: Span,
+    /// Variables to mask, beside those whose names give them away.
+    pub secrets: Vec<String>,
+    pub report_at: Option<NaiveTime>,
+    pub report_command: Option<Task>,
+    pub notify: Option<Task>,
+    pub budgets: BTreeMap<String, Budget>,
+    /// In the order of the file.
+    pub agents: Vec<Arc<AgentSpec>>,
+    pub checks: BTreeMap<String, Check>,
+    pub console: ConsoleOptions,
+    /// The keys for each of the console's actions, as written. The console checks them.
+    pub keys: BTreeMap<String, Vec<String>>,
+    pub fleet: Option<Fleet>,
+    /// Where the metrics are served.
+    pub prometheus: Option<SocketAddr>,
+}
+
+impl Config {
+    pub fn agent(&self, name: &str) -> Option<&Arc<AgentSpec>> {
+        self.agents.iter().find(|agent| agent.name == name)
+    }
+
+    /// Returns the notifier and the report command, each under the name of its table.
+    pub fn own_tasks(&self) -> impl Iterator<Item = (&'static str, &Task)> {
+        let notify = self.notify.iter().map(|task| ("[notify]", task));
+        let report = self.report_command.iter().map(|task| ("[report]", task));
+
+        notify.chain(report)
+    }
+}

@@ -1,0 +1,13 @@
+//! A config with nothing left to look up: every default is filled in, and every path and variable resolved.
+
+pub mod agent;
+pub mod budget;
+pub mod check;
+pub mod config;
+pub mod console;
+pub mod endpoint;
+pub mod fleet;
+pub mod metric;
+pub mod settings;
+pub mod subscription;
+pub mod task;
