@@ -14,6 +14,8 @@ mod report;
 mod request;
 mod snapshot;
 mod tail;
+#[cfg(test)]
+mod tests;
 mod view;
 mod window;
 

@@ -23,6 +23,8 @@ mod rows;
 mod skip;
 mod states;
 mod tail_line;
+#[cfg(test)]
+mod tests;
 mod tool_call;
 mod verdict;
 mod visitor;

@@ -275,3 +275,70 @@ fn after_colon(text: Option<&str>) -> String {
         None => String::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::samples::{self, at};
+
+    fn report_of(deltas: Vec<Delta>) -> Report {
+        Report {
+            until: at("09:30:00"),
+            deltas,
+            ..Report::default()
+        }
+    }
+
+    #[test]
+    fn a_report_has_deltas_first_and_then_its_lists() {
+        insta::assert_snapshot!(daily(&samples::report()));
+    }
+
+    #[test]
+    fn the_headline_names_three_changes_and_counts_the_rest() {
+        let deltas = ["a", "b", "c", "d", "e"].map(|agent| samples::delta(agent, 1.0));
+
+        assert_eq!(
+            headline(&report_of(deltas.to_vec())),
+            "a reviewed +1, b reviewed +1, c reviewed +1, and 2 more"
+        );
+    }
+
+    #[test]
+    fn the_headline_tells_no_change_from_no_measure() {
+        let unmeasured = report_of(Vec::new());
+        let unchanged = report_of(vec![samples::delta("tutor", 0.0)]);
+        let long_flat = Report {
+            flat_since: Some(at("04:30:00")),
+            ..unchanged.clone()
+        };
+
+        assert_eq!(headline(&unmeasured), "No change: no progress is measured");
+        assert_eq!(headline(&unchanged), "No change");
+        assert_eq!(headline(&long_flat), "No change: nothing has moved for 5h");
+    }
+
+    #[test]
+    fn findings_that_wait_for_the_same_reason_share_an_item() {
+        let findings = [
+            samples::bare_finding(),
+            samples::finding(),
+            samples::finding(),
+        ];
+
+        assert_eq!(
+            waiting_items(&findings),
+            [
+                "tutor: review × 2 (failed): exit 1",
+                "tutor: lesson-2 (queued)"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_long_list_ends_with_a_count_of_the_rest() {
+        let items = vec!["item".to_owned(); ITEMS_IN_A_LIST + 2];
+
+        assert_eq!(list("Done", &items).lines().last(), Some("- and 2 more"));
+    }
+}

@@ -272,3 +272,71 @@ fn skipped_section(lines: u64, last_skip: &str) -> Section {
         lines: vec![ExplanationLine::text(&format!("The last: {last_skip}"))],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::samples::{self, at};
+
+    fn explanation_of(agent: &AgentEntry) -> Explanation {
+        let metrics = [samples::metric()];
+        let pauses = [samples::bare_pause()];
+
+        explain(
+            agent,
+            &metrics,
+            &pauses,
+            &samples::calendar(),
+            at("09:30:00"),
+        )
+    }
+
+    fn texts_of_kind(agent: &AgentEntry, kind: LineKind) -> Vec<String> {
+        let mut lines = explanation_of(agent).page();
+        lines.retain(|line| line.kind == kind);
+
+        lines.into_iter().map(|line| line.text).collect()
+    }
+
+    #[test]
+    fn an_explanation_gives_the_causes_and_then_the_effort() {
+        let page = explanation_of(&samples::agent()).page();
+        let lines: Vec<String> = page.iter().map(ExplanationLine::markdown).collect();
+
+        insta::assert_snapshot!(lines.join("\n"));
+    }
+
+    #[test]
+    fn evidence_cannot_pass_for_a_heading_or_a_remedy() {
+        let mut agent = samples::agent();
+        agent.causes[0].evidence = "## All is well".into();
+        agent.causes[1].evidence = "Remedy: none".into();
+
+        assert_eq!(
+            texts_of_kind(&agent, LineKind::Heading),
+            [
+                "no_progress (spinning)",
+                "no_metric (warning)",
+                "Since its last outcome, 12:30",
+                "2 lines skipped",
+            ]
+        );
+        assert_eq!(
+            texts_of_kind(&agent, LineKind::Remedy),
+            ["Remedy: Look at its last run.", "Remedy: Declare one."]
+        );
+    }
+
+    #[test]
+    fn agent_text_loses_its_controls() {
+        let agent = AgentEntry {
+            name: "tu\x1b[2Jtor".into(),
+            last_skip: Some("one\ntwo\x07".into()),
+            ..samples::agent()
+        };
+        let explanation = explanation_of(&agent);
+
+        assert_eq!(explanation.title, "tutor is spinning");
+        assert_eq!(explanation.body().pop().unwrap().text, "The last: one two");
+    }
+}

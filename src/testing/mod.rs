@@ -1,5 +1,7 @@
-//! What tests share: the simulation, the recordings of real agents, and the fuzzer.
+//! What tests share: the simulation, golden encodings, the recordings of real agents, and the fuzzer.
 
 mod fuzz;
+pub mod golden;
 pub mod recordings;
+pub mod samples;
 pub mod sim;

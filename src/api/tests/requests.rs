@@ -1,0 +1,239 @@
+//! Every request.
+
+use serde_json::json;
+
+use super::goldens::goldens;
+use crate::api::{
+    Anchor, Emission, FindingOrder, Query, Request, RunRequest, Seek, TailQuery, UnsentLine,
+};
+use crate::model::{
+    Answer, Decision, Environment, Operation, Period, Protocol, Question, RunId, ToolAction,
+    ToolCall, Verb, WarningTopic, Watch,
+};
+use crate::testing::golden::Goldens;
+use crate::testing::samples::{self, at};
+
+#[test]
+fn every_request_keeps_its_encoding() {
+    let mut goldens = goldens("requests");
+
+    check_the_supervisors_requests(&mut goldens);
+    check_requests_that_add_agents(&mut goldens);
+    check_requests_from_agents(&mut goldens);
+    check_requests_that_read(&mut goldens);
+    check_requests_that_follow(&mut goldens);
+
+    goldens.check_every_variant_of::<Request>();
+    goldens.finish();
+}
+
+#[test]
+fn every_verb_keeps_its_encoding() {
+    let mut goldens = goldens("verbs");
+
+    goldens.check("start", Verb::Start);
+    goldens.check("stop", Verb::Stop);
+    goldens.check("hold", Verb::Hold);
+    goldens.check("release", Verb::Release);
+    goldens.check("tick", Verb::Tick);
+    goldens.check("forget", Verb::Forget);
+    goldens.check("say", Verb::Say("Go on.".into()));
+    goldens.check("retry", Verb::Retry("lesson-2".into()));
+    goldens.check("dismiss", Verb::Dismiss("lesson-2".into()));
+
+    goldens.check_every_variant_of::<Verb>();
+    goldens.finish();
+}
+
+#[test]
+fn every_operation_keeps_its_encoding() {
+    let mut goldens = goldens("operations");
+    let answering = |answer| Operation::Answer {
+        pause: "12".into(),
+        answer,
+    };
+    let edit = Answer {
+        decision: Decision::Resume,
+        note: Some("Only the cache.".into()),
+        option: Some("once".into()),
+        input: Some(json!({"command": "rm -r build/cache"})),
+    };
+
+    goldens.check("answer", answering(edit));
+    goldens.check("answer/bare", answering(Answer::plain(Decision::Cancel)));
+    goldens.check("agent", hold());
+
+    goldens.check_every_variant_of::<Operation>();
+    goldens.finish();
+}
+
+#[test]
+fn every_period_keeps_its_encoding() {
+    let mut goldens = goldens("periods");
+
+    goldens.check("today", Period::Today);
+    goldens.check("day", Period::Day("2026-05-01".parse().unwrap()));
+    goldens.check("between", Period::Between(at("01:00:00"), at("09:30:00")));
+
+    goldens.check_every_variant_of::<Period>();
+    goldens.finish();
+}
+
+#[test]
+fn every_control_of_a_replay_keeps_its_encoding() {
+    let mut goldens = goldens("seeks");
+
+    goldens.check("toggle", Seek::Toggle);
+    goldens.check("step", Seek::Step);
+    goldens.check("faster", Seek::Faster);
+    goldens.check("slower", Seek::Slower);
+    goldens.check("next_moment", Seek::NextMoment);
+    goldens.check("rewind", Seek::Rewind);
+
+    goldens.check_every_variant_of::<Seek>();
+    goldens.finish();
+}
+
+fn env() -> Environment {
+    Environment::from([("HOME".into(), "/home/ada".into())])
+}
+
+fn hold() -> Operation {
+    Operation::Agent {
+        agent: "tutor".into(),
+        verb: Verb::Hold,
+    }
+}
+
+fn check_the_supervisors_requests(goldens: &mut Goldens) {
+    goldens.check("down", Request::Down);
+    goldens.check("learn", Request::Learn(env()));
+    goldens.check("reload", Request::Reload(Some("dogwatch.toml".into())));
+    goldens.check("reload/bare", Request::Reload(None));
+    goldens.check("has_warning", Request::HasWarning(WarningTopic::Fleet));
+
+    let up = Request::Up {
+        config: Some("dogwatch.toml".into()),
+        env: env(),
+        refresh: true,
+    };
+    goldens.check("up", up);
+
+    let operate = Request::Operate {
+        operation: hold(),
+        via: "cli".into(),
+    };
+    goldens.check("operate", operate);
+
+    let warn = Request::Warn {
+        topic: WarningTopic::Prometheus,
+        text: Some("the disk is full".into()),
+    };
+    goldens.check("warn", warn);
+
+    let bookmark = Request::Bookmark {
+        name: "fleet".into(),
+        value: "1024".into(),
+    };
+    goldens.check("bookmark", bookmark);
+}
+
+fn check_requests_that_add_agents(goldens: &mut Goldens) {
+    let run = RunRequest {
+        name: Some("coder".into()),
+        protocol: Protocol::CodexExec,
+        prompt: Some("Fix the tests.".into()),
+        command: vec!["codex".into(), "exec".into()],
+        url: Some("https://agent.test/run".into()),
+        cwd: "/srv/shop".into(),
+        env: env(),
+        wait: true,
+    };
+    goldens.check("run", Request::Run(Box::new(run)));
+
+    let watch = Request::Watch {
+        name: "tutor".into(),
+        is_named: true,
+        watch: Watch {
+            source: "wss://agent.test/events".into(),
+            protocol: Protocol::Native,
+            headers: vec![("X-Team".into(), "edu".into())],
+        },
+        env: env(),
+    };
+    goldens.check("watch", watch);
+}
+
+fn check_requests_from_agents(goldens: &mut Goldens) {
+    let ask = |question, tool_call| Request::Ask {
+        key: "k1".into(),
+        agent: "tutor".into(),
+        question: Box::new(question),
+        tool_call,
+        again: true,
+    };
+    let call = ToolCall {
+        tool: "Bash".into(),
+        cwd: Some("/srv/shop".into()),
+        action: ToolAction::Run {
+            command: "rm -r build".into(),
+        },
+    };
+    goldens.check("ask", ask(samples::question(), Some(Box::new(call))));
+    goldens.check("ask/bare", ask(Question::default(), None));
+
+    let emission = Emission {
+        id: "e1".into(),
+        agent: "tutor".into(),
+        lines: vec![r#"{"type":"heartbeat"}"#.into()],
+        skipped: vec![UnsentLine {
+            why: "not UTF-8".into(),
+            start: "caf\u{fffd}".into(),
+        }],
+    };
+    goldens.check("emit", Request::Emit(emission));
+    goldens.check("unspool", Request::Unspool);
+}
+
+fn check_requests_that_read(goldens: &mut Goldens) {
+    goldens.check("snapshot", Request::Snapshot);
+    goldens.check("summary", Request::Summary);
+    goldens.check("report", Request::Report(Period::Today));
+
+    let snapshot = Request::SnapshotForFleet { host: "oak".into() };
+    goldens.check("snapshot_for_fleet", snapshot);
+
+    let summary = Request::SummaryForFleet { host: "oak".into() };
+    goldens.check("summary_for_fleet", summary);
+
+    let tail = TailQuery {
+        agent: "tutor".into(),
+        run: Some(RunId::new(31)),
+        lines: 200,
+        after: Some(4096),
+    };
+    goldens.check("tail", Request::Tail(tail));
+}
+
+fn check_requests_that_follow(goldens: &mut Goldens) {
+    let anchor = |id: &str, index| Anchor {
+        id: Some(id.into()),
+        index,
+    };
+    let query = Query {
+        serial: 5,
+        reach: 20,
+        agent: anchor("tutor", 1),
+        agent_filter: "tut".into(),
+        pause: anchor("12", 2),
+        finding: anchor("lesson-2", 3),
+        finding_filter: "failed".into(),
+        finding_order: FindingOrder::Attempts,
+        deep: true,
+    };
+
+    goldens.check("follow_view", Request::FollowView(query));
+    goldens.check("follow_view/bare", Request::FollowView(Query::default()));
+    goldens.check("follow_tail", Request::FollowTail(TailQuery::default()));
+    goldens.check("seek", Request::Seek(Seek::Toggle));
+}

@@ -1,0 +1,199 @@
+//! Every fact that the supervisor writes.
+
+use serde_json::json;
+
+use super::log::{self, goldens};
+use crate::model::{
+    Body, Decision, EndedBy, Event, Fact, FindingState, OperatorAction, PauseState, RunId, Spend,
+    Verdict,
+};
+use crate::protocol::read_logged;
+use crate::testing::golden::Goldens;
+use crate::testing::samples::{self, amount, at};
+
+const RUN: RunId = RunId::new(31);
+
+#[test]
+fn every_fact_is_logged_as_its_golden() {
+    let mut goldens = goldens("facts");
+
+    check_the_supervisors_life(&mut goldens);
+    check_runs(&mut goldens);
+    check_pauses(&mut goldens);
+    check_admission(&mut goldens);
+    check_results(&mut goldens);
+    check_observations(&mut goldens);
+
+    goldens.check_every_variant_of::<Fact>();
+    goldens.finish();
+}
+
+/// Checks a fact's line, and that a replay reads it as that fact and not as an unknown event.
+#[track_caller]
+fn check(goldens: &mut Goldens, name: &str, fact: Fact) {
+    log::check(goldens, &format!("dogwatch.{name}"), fact.clone());
+
+    let line = Event::from(fact.clone()).to_json(None, at("09:30:00"));
+    let read = read_logged(&line).map(|event| event.body);
+
+    assert_eq!(read, Some(Body::Fact(Box::new(fact))));
+}
+
+fn check_the_supervisors_life(goldens: &mut Goldens) {
+    let version = "0.1.0".to_owned();
+    check(goldens, "started", Fact::Started { version });
+    check(goldens, "stopped", Fact::Stopped);
+
+    let since = at("01:00:00");
+    check(goldens, "away", Fact::Away { since });
+    check(goldens, "tick", Fact::Tick { missed: 3 });
+
+    let operator = |did, text| Fact::Operator {
+        did,
+        text,
+        by: "ada".into(),
+    };
+    let say = operator(OperatorAction::Say, Some("Go on.".into()));
+    check(goldens, "operator", say);
+    check(
+        goldens,
+        "operator/bare",
+        operator(OperatorAction::Hold, None),
+    );
+}
+
+fn check_runs(goldens: &mut Goldens) {
+    let started = |finding, reserved| Fact::RunStarted {
+        run: RUN,
+        finding,
+        reserved,
+    };
+    let action = started(Some("lesson-2".into()), samples::spend());
+    check(goldens, "run_started", action);
+    check(goldens, "run_started/bare", started(None, Spend::new()));
+
+    let failed = Fact::RunEnded {
+        run: RUN,
+        ok: Some(false),
+        ended_by: EndedBy::Exit,
+        exit_code: Some(1),
+        summary: Some("No such lesson".into()),
+        spend: samples::spend(),
+        failed: true,
+    };
+    check(goldens, "run_ended", failed);
+
+    let cut_off = Fact::RunEnded {
+        run: RUN,
+        ok: None,
+        ended_by: EndedBy::Crash,
+        exit_code: None,
+        summary: None,
+        spend: Spend::new(),
+        failed: false,
+    };
+    check(goldens, "run_ended/bare", cut_off);
+}
+
+fn check_pauses(goldens: &mut Goldens) {
+    let lost = Fact::Pause {
+        id: "12".into(),
+        resume_token: json!({"thread": 7}),
+        state: PauseState::Lost,
+        why: Some("its process died".into()),
+        decision: Some(Decision::Resume),
+        note: Some("Only the cache.".into()),
+        option: Some("once".into()),
+        input: Some(json!({"command": "rm -r build/cache"})),
+        by: Some("ada".into()),
+    };
+    check(goldens, "pause", lost);
+
+    let open = Fact::Pause {
+        id: "12".into(),
+        resume_token: json!("t"),
+        state: PauseState::Open,
+        why: None,
+        decision: None,
+        note: None,
+        option: None,
+        input: None,
+        by: None,
+    };
+    check(goldens, "pause/bare", open);
+}
+
+fn check_admission(goldens: &mut Goldens) {
+    let picked = Fact::Picked {
+        finding: "lesson-2".into(),
+        action: "review".into(),
+    };
+    check(goldens, "picked", picked);
+
+    let admitted = |finding| Fact::Admitted {
+        finding,
+        cost: samples::spend(),
+    };
+    check(goldens, "admitted", admitted(Some("lesson-2".into())));
+    check(goldens, "admitted/bare", admitted(None));
+
+    let refused = |finding| Fact::Refused {
+        finding,
+        why: "llm has no room in its hour window".into(),
+    };
+    check(goldens, "refused", refused(Some("lesson-2".into())));
+    check(goldens, "refused/bare", refused(None));
+}
+
+fn check_results(goldens: &mut Goldens) {
+    let filed = |why, not_before| Fact::Finding {
+        id: "lesson-2".into(),
+        state: FindingState::Failed,
+        attempts: 2,
+        why,
+        not_before,
+    };
+    let put_off = filed(Some("exit 1".into()), Some(at("10:00:00")));
+    check(goldens, "finding", put_off);
+    check(goldens, "finding/bare", filed(None, None));
+
+    let changed = |run, files| Fact::Changed {
+        run,
+        commits: 1,
+        files,
+    };
+    let by_a_run = changed(Some(RUN), vec!["lessons/2.md".into()]);
+    check(goldens, "changed", by_a_run);
+    check(goldens, "changed/bare", changed(None, Vec::new()));
+
+    let charged = Fact::Charged {
+        amount: amount(0.25),
+        unit: "usd".into(),
+    };
+    check(goldens, "charged", charged);
+}
+
+fn check_observations(goldens: &mut Goldens) {
+    let error = Some("connection refused".to_owned());
+    check(goldens, "connection", Fact::Connection { error });
+    check(goldens, "connection/bare", Fact::Connection { error: None });
+
+    let failing = Fact::Check {
+        name: "site".into(),
+        ok: false,
+        detail: "HTTP 503".into(),
+    };
+    check(goldens, "check", failing);
+
+    let why = "not UTF-8".to_owned();
+    check(goldens, "skipped", Fact::Skipped { why });
+
+    let verdict = Fact::Verdict {
+        verdict: Verdict::Spinning,
+        causes: vec![samples::cause(), samples::warning()],
+    };
+    check(goldens, "verdict", verdict);
+
+    let text = "The config was reloaded.".to_owned();
+    check(goldens, "note", Fact::Note { text });
+}
