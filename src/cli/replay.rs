@@ -35,7 +35,10 @@ pub fn replay(places: &Places, args: args::Replay) -> Outcome {
     let masker = masker_for(&config, &places.env);
     let replay = Replay::read(
         log,
-        (run::stem(&args.file), args.protocol),
+        crate::supervisor::LogSource {
+            agent: run::stem(&args.file).into(),
+            protocol: args.protocol,
+        },
         config,
         &masker,
         until,

@@ -57,7 +57,7 @@ pub fn up(places: &Places, foreground: bool) -> Outcome {
             refresh: true,
         },
     )?;
-    output::line(&format!("supervisor {} is up, with {agents}", client.pid))?;
+    output::line(&format!("supervisor {} is up, with {agents}", client.pid()))?;
     let deadline = Instant::now() + FLEET_PATIENCE;
     let is_joining = Request::HasWarning(WarningTopic::FleetJoining);
     while Instant::now() <= deadline
@@ -255,7 +255,7 @@ fn start(places: &Places, config: Config, role: Role) -> Outcome<Option<Started>
     }
 
     let (fleet, listen) = (config.fleet.clone(), config.prometheus);
-    let warnings = Vec::from_iter(
+    let warnings = FromIterator::from_iter(
         fleet
             .is_some()
             .then(|| (WarningTopic::FleetJoining, fleet::JOINING.to_owned())),

@@ -44,9 +44,9 @@ pub fn connect(places: &Places) -> Outcome<Option<Client>> {
         )?));
     }
     match connect_any(places)? {
-        Some(client) if client.link != link::VERSION => Err(Failure::No(format!(
+        Some(client) if client.link() != link::VERSION => Err(Failure::No(format!(
             "the supervisor is dogwatch {}, and this is {}\nhelp: `dogwatch down`, then `dogwatch up`",
-            client.version,
+            client.version(),
             env!("CARGO_PKG_VERSION")
         ))),
         client => Ok(client),

@@ -1,54 +1,101 @@
-//! What the two threads share.
+//! What the two threads share, and the messages that reach the main one.
 
-use std::path::PathBuf;
-use std::sync::atomic::AtomicUsize;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::connection::{Caller, ClientId};
+use super::caller::{Caller, ClientId};
 use super::secrets::Secrets;
 use crate::api::Request;
 use crate::engine::{Batch, Exit, Input, Source};
 use crate::model::ProcessId;
 use crate::os::keeper::Notice;
-use crate::probe::Repositories;
 
-/// The places that one source has in the queue.
-pub const BATCHES_IN_FLIGHT: usize = 2;
+/// The places that one source has in the queue: one batch in the engine, and one ready for it.
+const PLACES_PER_SOURCE: usize = 2;
 
+/// Something for the main thread to handle.
 pub enum Message {
+    /// It goes to the engine as it is.
     Input(Input),
-    /// The result of a look.
-    Seen(Input),
-    /// A source has few places in the queue, so a flood holds up only itself.
-    Heard(Source, Batch, OwnedSemaphorePermit),
-    Emitted(Source, Batch, OwnedSemaphorePermit, Caller),
-    Checkpointed,
+    /// A probe has finished, and this is what it saw.
+    Probed(Input),
+    Heard(Heard),
+    /// Events from a caller that waits to hear that they are stored.
+    Emitted(Heard, Caller),
     Request(Request, Caller),
-    Left(ClientId),
-    /// None when the keeper has died.
-    Keeper(Option<Notice>),
-    Ended(ProcessId, Exit),
+    ClientLeft(ClientId),
+    KeeperSaid(Notice),
+    KeeperDied,
+    /// A child has gone, and its output has been read.
+    ChildEnded(ProcessId, Exit),
+    CheckpointEnded,
     Reload,
     Shutdown,
 }
 
+/// A batch of events on its way to the engine.
+pub struct Heard {
+    pub source: Source,
+    pub batch: Batch,
+    pub place: Place,
+}
+
+/// A place in the queue. Its source gets it back when it is dropped.
+pub type Place = OwnedSemaphorePermit;
+
+/// One source's places in the queue. They are few, so a flood holds up only itself.
+pub struct Places {
+    free: Arc<Semaphore>,
+}
+
+impl Places {
+    pub fn new() -> Self {
+        Self {
+            free: Arc::new(Semaphore::new(PLACES_PER_SOURCE)),
+        }
+    }
+
+    /// Waits for a place to be free, and takes it.
+    pub async fn take(&self) -> Place {
+        let place = self.free.clone().acquire_owned().await;
+
+        place.expect("nothing closes the semaphore")
+    }
+}
+
+/// The way to the main thread, with the state folder and the secrets.
 pub struct Hub {
-    pub inbox: mpsc::Sender<Message>,
-    pub state: PathBuf,
-    pub secrets: Arc<Secrets>,
-    pub repositories: Repositories,
-    /// Replies that have not reached their sockets yet.
-    pub unwritten: AtomicUsize,
+    inbox: mpsc::Sender<Message>,
+    state: PathBuf,
+    secrets: Arc<Secrets>,
 }
 
 impl Hub {
-    /// Once the main thread has finished, there is nobody to tell.
+    pub fn new(inbox: mpsc::Sender<Message>, state: PathBuf) -> Self {
+        Self {
+            inbox,
+            state,
+            secrets: Arc::default(),
+        }
+    }
+
+    /// Returns the state folder.
+    pub fn state(&self) -> &Path {
+        &self.state
+    }
+
+    pub fn secrets(&self) -> &Arc<Secrets> {
+        &self.secrets
+    }
+
+    /// Queues a message for the main thread. Once that has finished, there is nobody to tell.
     pub fn send(&self, message: Message) {
         let _ = self.inbox.send(message);
     }
 
+    /// Queues an input for the engine.
     pub fn input(&self, input: Input) {
         self.send(Message::Input(input));
     }

@@ -1,14 +1,20 @@
-//! Reading commands, answered by the same code whether or not a supervisor runs.
+//! A state folder that no supervisor is serving.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::*;
+use super::reader::Reader;
+use super::secrets::masker_for;
+use crate::api::{Reply, Request};
 use crate::config::Config;
-use crate::engine::Mode;
-use crate::present::Viewer;
+use crate::engine::{Engine, Input, Mode};
+use crate::model::{Diagnosis, Environment, ProbeResult, Saved};
+use crate::os;
+use crate::present::{self, Viewer};
 use crate::probe::Inspector;
+use crate::store::Store;
 
 /// A store as a supervisor would find it. Nothing is started, and nothing written.
 pub struct Offline {
@@ -18,129 +24,64 @@ pub struct Offline {
 }
 
 impl Offline {
-    /// `config` is given the path of the one that the last supervisor ran.
+    /// Reads a state folder. `load_config` is given the path of the config that the last
+    /// supervisor ran.
     pub fn open(
         state: &Path,
-        config: impl FnOnce(Option<&Path>) -> Result<Config>,
+        load_config: impl FnOnce(Option<&Path>) -> Result<Config>,
         env: &Environment,
     ) -> Result<Self> {
         let (store, saved) = Store::read_whole(state)?.unzip();
         let saved = saved.unwrap_or_default();
-        let last_path = saved
-            .rows
-            .meta
-            .as_ref()
-            .and_then(|meta| meta.config_path.clone());
+
+        let meta = saved.rows.meta.as_ref();
+        let last_path = meta.and_then(|meta| meta.config_path.as_deref());
+        let config = load_config(last_path.map(Path::new))?;
+
         Ok(Self {
+            engine: offline_engine(config, saved, env),
             store,
-            ..Self::over(config(last_path.as_deref().map(Path::new))?, saved, env)
+            viewer: Viewer::default(),
         })
     }
 
-    fn over(config: Config, saved: Saved, env: &Environment) -> Self {
-        let mut engine = Engine::new(Arc::new(config), saved, Mode::Offline, os::now());
-        engine.mask_with(Arc::new(masker_for(engine.config(), env)));
-        Self {
-            engine,
-            store: None,
-            viewer: Viewer::default(),
-        }
-    }
-
-    /// The faults of a set-up, by the rules that a supervisor would apply.
+    /// Returns the faults of a set-up, by the rules that a supervisor would apply.
     pub fn doctor(config: Config, env: &Environment) -> Vec<Diagnosis> {
-        let mut engine = Self::over(config, Saved::default(), env).engine;
-        let (config, now) = (engine.config().clone(), engine.now());
+        let mut engine = offline_engine(config, Saved::default(), env);
+        let now = engine.now();
+        let config = engine.config().clone();
         let inspector = Inspector::new(&config, env);
+
         for spec in &config.agents {
-            engine.step(
-                Input::Probed(
-                    spec.name.clone(),
-                    ProbeResult {
-                        flaws: inspector.agent(spec),
-                        ..ProbeResult::default()
-                    },
-                ),
-                now,
-            );
+            let result = ProbeResult {
+                flaws: inspector.agent(spec),
+                ..ProbeResult::default()
+            };
+
+            engine.step(Input::Probed(spec.name.clone(), result), now);
         }
         engine.step(Input::Inspected(inspector.outside_agents()), now);
+
         engine.doctor()
     }
 
+    /// Answers a request that only reads, and refuses any other.
     pub fn answer(&mut self, request: Request) -> Reply {
-        match (request, &self.store) {
-            (Request::FollowView(query), _) => Reply::View(Box::new(crate::present::view(
-                &self.engine,
-                &query,
-                &mut self.viewer,
-            ))),
-            (request, Some(store)) => read(&self.engine, store, request, None),
-            (Request::Report(period), None) => {
-                Reply::Report(Box::new(crate::present::report(&self.engine, period, &[])))
-            }
-            (Request::Tail(query) | Request::FollowTail(query), None) => {
-                crate::present::unknown_agent(&self.engine, &query.agent).map_or(
-                    Reply::Tail(Tail {
-                        query,
-                        ..Tail::default()
-                    }),
-                    Reply::Refused,
-                )
-            }
-            (_, None) => Reply::Snapshot(Box::new(crate::present::snapshot(&self.engine, None))),
+        if let Request::FollowView(query) = &request {
+            let view = present::view(&self.engine, query, &mut self.viewer);
+
+            return Reply::View(Box::new(view));
         }
+
+        Reader::offline(&self.engine, self.store.as_ref()).answer(request)
     }
 }
 
-pub fn read(engine: &Engine, store: &Store, request: Request, pid: Option<u32>) -> Reply {
-    match request {
-        Request::Snapshot => Reply::Snapshot(Box::new(crate::present::snapshot(engine, pid))),
-        Request::Summary => Reply::Snapshot(Box::new(crate::present::summary(engine, pid))),
-        Request::SnapshotForFleet { host } => {
-            let mut snapshot = crate::present::snapshot(engine, pid);
-            snapshot.qualify_remedies(&host);
-            Reply::Snapshot(Box::new(snapshot))
-        }
-        Request::SummaryForFleet { host } => {
-            let mut summary = crate::present::summary(engine, pid);
-            summary.qualify_remedies(&host);
-            Reply::Snapshot(Box::new(summary))
-        }
-        Request::Report(period) => report(engine, store, period)
-            .map_or_else(unreadable, |report| Reply::Report(Box::new(report))),
-        Request::Tail(query) | Request::FollowTail(query) => tail(engine, store, query),
-        _ => Reply::Refused(crate::model::Problem::new("that cannot be done here")),
-    }
-}
+fn offline_engine(config: Config, saved: Saved, env: &Environment) -> Engine {
+    let masker = masker_for(&config, env);
 
-fn unreadable(error: anyhow::Error) -> Reply {
-    Reply::Refused(Problem::new(format!("the store cannot be read: {error:#}")))
-}
+    let mut engine = Engine::new(Arc::new(config), saved, Mode::Offline, os::now());
+    engine.mask_with(Arc::new(masker));
 
-pub fn report(engine: &Engine, store: &Store, period: Period) -> Result<Report> {
-    Ok(crate::present::report(
-        engine,
-        period,
-        &store.totals(period, &engine.config().calendar, engine.now())?,
-    ))
-}
-
-pub fn tail(engine: &Engine, store: &Store, query: TailQuery) -> Reply {
-    if let Some(why) = crate::present::unknown_agent(engine, &query.agent) {
-        return Reply::Refused(why);
-    }
-    store
-        .tail(
-            &query.agent,
-            query.run.map(|run| engine.tail_of(run).unwrap_or(run)),
-        )
-        .map_or_else(unreadable, |mut lines| {
-            lines.drain(..lines.len().saturating_sub(query.lines));
-            Reply::Tail(Tail {
-                query,
-                lines,
-                cursor: 0,
-            })
-        })
+    engine
 }

@@ -3,50 +3,61 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::config::{AgentSpec, Config, Endpoint, Program, Task};
-use crate::model::{Environment, Object, TextVisitor, words};
+use crate::model::{Environment, Object, TextVisitor};
+use crate::os;
 use crate::text::{self, Masker};
 
-/// Of a line that is quoted in a complaint, this much is shown.
-const QUOTED_BYTES: usize = 200;
-
+/// A masker that every thread shares, and that only ever learns more.
 #[derive(Default)]
 pub struct Secrets {
-    masker: RwLock<Arc<Masker>>,
-    /// The config's `secrets`.
-    declared: RwLock<Vec<String>>,
+    known: RwLock<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    masker: Arc<Masker>,
+    /// The variables that the config's `secrets` names.
+    declared: Vec<String>,
 }
 
 impl Secrets {
+    /// Returns a masker for the secrets that are known so far.
     pub fn masker(&self) -> Arc<Masker> {
-        self.masker
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+
+        known.masker.clone()
     }
 
+    /// Returns `text` with its secrets masked.
+    pub fn mask(&self, text: &str) -> String {
+        self.masker().mask(text).into_owned()
+    }
+
+    /// Learns the secrets of a config, and of the environment that it was read in.
     pub fn learn_config(&self, config: &Config, env: &Environment) {
-        self.declared
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone_from(&config.secrets);
-        self.learn(|masker| masker.learn_config(config, env));
-    }
-
-    pub fn learn_variables(&self, env: &Environment) {
-        self.learn(|masker| {
-            masker.learn_variables(
-                env,
-                &self.declared.read().unwrap_or_else(PoisonError::into_inner),
-            )
+        self.learn(|masker, declared| {
+            declared.clone_from(&config.secrets);
+            learn_config(masker, config, env);
         });
     }
 
-    pub fn learn(&self, lesson: impl FnOnce(&mut Masker)) {
-        lesson(Arc::make_mut(
-            &mut self.masker.write().unwrap_or_else(PoisonError::into_inner),
-        ));
+    /// Learns the secrets of an agent that is not in the config.
+    pub fn learn_agent(&self, spec: &AgentSpec, config: &Config) {
+        self.learn(|masker, _| learn_agent(masker, spec, config));
+    }
 
-        crate::os::mask_log_with(self.masker());
+    /// Learns the secrets among a caller's variables.
+    pub fn learn_variables(&self, env: &Environment) {
+        self.learn(|masker, declared| masker.learn_variables(env, declared));
+    }
+
+    /// Changes the masker and the declared names, and has the log masked with the result.
+    fn learn(&self, lesson: impl FnOnce(&mut Masker, &mut Vec<String>)) {
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
+        let Known { masker, declared } = &mut *known;
+
+        lesson(Arc::make_mut(masker), declared);
+        os::mask_log_with(masker.clone());
     }
 }
 
@@ -64,100 +75,77 @@ impl TextVisitor for Secrets {
     }
 }
 
-impl Masker {
-    fn learn_config(&mut self, config: &Config, env: &Environment) {
-        self.learn_variables(env, &config.secrets);
-        for spec in &config.agents {
-            self.learn_agent(spec, config);
-        }
-        let tasks = config
-            .checks
-            .values()
-            .map(|check| &check.task)
-            .chain(config.own_tasks().map(|(_, task)| task));
-        for task in tasks {
-            self.learn_task(task, config);
-        }
-        if let Some(server) = config.fleet.as_ref().map(|fleet| &fleet.server) {
-            self.learn(
-                server
-                    .token
-                    .as_deref()
-                    .into_iter()
-                    .chain(text::secrets_in_url(&server.url)),
-            );
-        }
+/// Returns a masker for a process that handles agent text with no supervisor.
+pub fn masker_for(config: &Config, env: &Environment) -> Masker {
+    let mut masker = Masker::default();
+    learn_config(&mut masker, config, env);
+
+    masker
+}
+
+fn learn_config(masker: &mut Masker, config: &Config, env: &Environment) {
+    masker.learn_variables(env, &config.secrets);
+
+    for spec in &config.agents {
+        learn_agent(masker, spec, config);
     }
 
-    pub(super) fn learn_agent(&mut self, spec: &AgentSpec, config: &Config) {
-        for settings in spec.all_settings() {
-            self.learn_variables(
-                settings
-                    .env
-                    .iter()
-                    .chain(settings.base_env.as_deref().into_iter().flatten()),
-                &config.secrets,
-            );
-        }
-        for (_, task) in spec.work() {
-            self.learn_task(task, config);
-        }
-        if let Some(subscription) = spec.subscription() {
-            if let Some(endpoint) = subscription.endpoint() {
-                self.learn_endpoint(endpoint);
-            }
-            self.learn(
-                subscription
-                    .answer_url
-                    .iter()
-                    .flat_map(|url| text::secrets_in_url(url)),
-            );
-        }
+    for check in config.checks.values() {
+        learn_task(masker, &check.task, config);
     }
 
-    fn learn_task(&mut self, task: &Task, config: &Config) {
-        self.learn_variables(&task.settings.env, &config.secrets);
-        if let Program::Http(endpoint) = &task.program {
-            self.learn_endpoint(endpoint);
-        }
+    for (_, task) in config.own_tasks() {
+        learn_task(masker, task, config);
     }
 
-    fn learn_endpoint(&mut self, endpoint: &Endpoint) {
-        let headers = endpoint
-            .headers
-            .iter()
-            .filter_map(|(name, value)| text::secrets_in_header(name, value));
-        self.learn(
-            headers
-                .chain(text::secrets_in_url(&endpoint.url))
-                .filter(|secret| !text::is_placeholder(secret)),
-        );
-    }
-
-    /// Why a line was skipped, and how it began. It is masked before it is shortened.
-    pub fn complaint(&self, (why, line): &(String, String)) -> String {
-        let line = words::line(
-            &self.tail_line(
-                line.trim_end_matches('…').as_bytes(),
-                text::Missing {
-                    start: false,
-                    end: line.ends_with('…'),
-                },
-            ),
-            QUOTED_BYTES,
-        );
-        let why = self.mask(why);
-        if line.is_empty() {
-            why.into_owned()
-        } else {
-            format!("{why}: {line}")
-        }
+    if let Some(fleet) = &config.fleet {
+        masker.learn(fleet.server.token.as_deref());
+        masker.learn(text::secrets_in_url(&fleet.server.url));
     }
 }
 
-/// For a process that handles agent text with no supervisor.
-pub fn masker_for(config: &Config, env: &Environment) -> Masker {
-    let mut masker = Masker::default();
-    masker.learn_config(config, env);
-    masker
+fn learn_agent(masker: &mut Masker, spec: &AgentSpec, config: &Config) {
+    for settings in spec.all_settings() {
+        masker.learn_variables(&settings.env, &config.secrets);
+
+        if let Some(inherited) = settings.base_env.as_deref() {
+            masker.learn_variables(inherited, &config.secrets);
+        }
+    }
+
+    for (_, task) in spec.work() {
+        learn_task(masker, task, config);
+    }
+
+    let Some(subscription) = spec.subscription() else {
+        return;
+    };
+
+    if let Some(endpoint) = subscription.endpoint() {
+        learn_endpoint(masker, endpoint);
+    }
+
+    if let Some(url) = &subscription.answer_url {
+        masker.learn(text::secrets_in_url(url));
+    }
+}
+
+fn learn_task(masker: &mut Masker, task: &Task, config: &Config) {
+    masker.learn_variables(&task.settings.env, &config.secrets);
+
+    if let Program::Http(endpoint) = &task.program {
+        learn_endpoint(masker, endpoint);
+    }
+}
+
+fn learn_endpoint(masker: &mut Masker, endpoint: &Endpoint) {
+    let mut secrets = Vec::new();
+
+    for (name, value) in &endpoint.headers {
+        secrets.extend(text::secrets_in_header(name, value));
+    }
+    secrets.extend(text::secrets_in_url(&endpoint.url));
+    secrets.retain(|secret| !text::is_placeholder(secret));
+
+    masker.learn(secrets);
 }

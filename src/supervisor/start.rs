@@ -1,29 +1,45 @@
 //! Starting a supervisor, and winding it up.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
-use std::path::PathBuf;
-use std::sync::atomic::Ordering;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::*;
+use super::children::Children;
+use super::clock::Clock;
+use super::connections::Socket;
+use super::coordinator::Supervisor;
+use super::driver::Driver;
+use super::hub::{Hub, Message};
 use crate::config::Config;
-use crate::engine::Mode;
-use crate::link;
+use crate::model::{Environment, WarningTopic};
+use crate::os;
+use crate::store::Store;
 
-const LAST_REPLIES: Duration = Duration::from_millis(300);
+const LOCK_FILE: &str = "lock";
+
+/// The most probes that run at once. A few that hang leave room for the rest.
 const PROBE_THREADS: usize = 8;
+
+/// An idle probe thread ends after this, so that a quiet supervisor has two threads.
+const PROBE_THREAD_KEEP_ALIVE: Duration = Duration::from_secs(2);
+
+/// Pipes and sockets are polled after this many tasks, so that a quiet source is heard among floods.
+const TASKS_BETWEEN_POLLS: u32 = 4;
 
 pub struct Options {
     pub state: PathBuf,
     pub config: Config,
     pub env: Environment,
-    /// By topic: those that stand from the start.
-    pub warnings: Vec<(WarningTopic, String)>,
+    /// The warnings that stand from the start.
+    pub warnings: BTreeMap<WarningTopic, String>,
     /// Whether the configured agents start at once.
     pub up: bool,
     /// Whether to shut down when stdin closes, so that it cannot outlive whoever started it.
@@ -34,154 +50,125 @@ pub struct Options {
 pub struct Started {
     supervisor: Supervisor,
     inbox: Receiver<Message>,
+    socket: Socket,
     lock: File,
 }
 
-/// None if the folder has a supervisor already.
-pub fn start(
-    Options {
-        state,
-        config,
-        env,
-        warnings,
-        up,
-        tethered,
-    }: Options,
-) -> Result<Option<Started>> {
-    let unusable = || format!("cannot use the state folder {}", state.display());
-    os::private_dir(&state).with_context(unusable)?;
-    let Some(lock) = os::try_lock(&state.join("lock")).with_context(unusable)? else {
+/// Takes a state folder and starts its supervisor. Returns `None` if it has one already.
+pub fn start(options: Options) -> Result<Option<Started>> {
+    let state = &options.state;
+    let lock = lock_folder(state)
+        .with_context(|| format!("cannot use the state folder {}", state.display()))?;
+    let Some(lock) = lock else {
         return Ok(None);
     };
-    os::raise_file_limit();
-    let clocks = (os::now(), os::since_boot());
-    let (sender, inbox) = mpsc::channel();
-    let secrets = Arc::new(secrets::Secrets::default());
-    let hub = Arc::new(Hub {
-        inbox: sender,
-        state,
-        secrets,
-        repositories: Default::default(),
-        unwritten: 0.into(),
-    });
-    let runtime = io_thread()?;
-    let children = Children::start(&hub, &runtime).context("cannot start the keeper process")?;
-    let (store, saved) = Store::open(&hub.state, &clocks.0.format("%Y%m%dT%H%M%S").to_string())?;
 
-    let config = Arc::new(config);
-    hub.secrets.learn_config(&config, &env);
-    let mut engine = Engine::new(config.clone(), saved, Mode::Live, clocks.0);
-    engine.mask_with(hub.secrets.clone());
-    listen(&hub, &runtime, tethered).context("cannot open the supervisor's socket")?;
-    let mut supervisor = Supervisor {
-        engine,
-        store,
-        hub,
-        runtime,
-        env: Arc::new(env),
-        children,
-        subscriptions: BTreeMap::new(),
-        commits: Commits::default(),
-        checkpoints: Default::default(),
-        viewers: Viewers::default(),
-        tails: Tails::default(),
-        askers: BTreeMap::new(),
-        awaiting_result: BTreeMap::new(),
-        awaiting_name: Vec::new(),
-        unsettled: 0,
-        closing: false,
-        clocks,
-    };
-    for (topic, text) in warnings {
-        supervisor.step(Input::Warning {
-            topic,
-            text: Some(text),
-        });
+    os::raise_file_limit();
+    let clock = Clock::read();
+    let (sender, inbox) = mpsc::channel();
+    let hub = Arc::new(Hub::new(sender, state.clone()));
+    let runtime = start_io_thread()?;
+
+    let children =
+        Children::start(hub.clone(), runtime.clone()).context("cannot start the keeper process")?;
+    let stamp = clock.now().format("%Y%m%dT%H%M%S").to_string();
+    let (store, saved) = Store::open(state, &stamp)?;
+
+    let config = Arc::new(options.config);
+    hub.secrets().learn_config(&config, &options.env);
+    let mut driver = Driver::new(config.clone(), saved, clock, hub.secrets().clone());
+    for (topic, text) in options.warnings {
+        driver.warn(topic, text);
     }
+
+    forward_signals(&hub, &runtime).context("cannot handle signals")?;
+    if options.tethered {
+        shut_down_when_stdin_closes(hub.clone());
+    }
+    let socket = Socket::listen(&hub, &runtime).context("cannot open the supervisor's socket")?;
+
+    let mut supervisor = Supervisor::new(driver, store, children, options.env, hub, runtime);
     supervisor.unspool();
-    if up {
-        supervisor.configure(config, true);
+    if options.up {
+        supervisor.start_agents(config);
     }
+
     Ok(Some(Started {
         supervisor,
         inbox,
+        socket,
         lock,
     }))
 }
 
-fn io_thread() -> Result<Handle> {
-    let mut builder = tokio::runtime::Builder::new_current_thread();
-    builder
+impl Started {
+    /// Serves until it has been shut down and every child has gone, and then gives up the folder.
+    pub fn serve(mut self) {
+        self.supervisor.run(&self.inbox);
+        let storage = self.supervisor.finish();
+
+        // The next supervisor may start as soon as the lock is free, so that goes last.
+        self.socket.unlink();
+        drop(storage);
+        drop(self.lock);
+
+        self.socket.drain();
+    }
+}
+
+/// Returns the folder's lock, or `None` if another supervisor has it.
+fn lock_folder(state: &Path) -> io::Result<Option<File>> {
+    os::private_dir(state)?;
+    os::try_lock(&state.join(LOCK_FILE))
+}
+
+/// Starts the thread that does all waiting on pipes and sockets.
+fn start_io_thread() -> io::Result<Handle> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .event_interval(4)
+        .event_interval(TASKS_BETWEEN_POLLS)
         .max_blocking_threads(PROBE_THREADS)
-        .thread_keep_alive(Duration::from_secs(2));
-    let runtime = builder.build()?;
+        .thread_keep_alive(PROBE_THREAD_KEEP_ALIVE)
+        .build()?;
     let handle = runtime.handle().clone();
+
     std::thread::Builder::new()
         .name("io".into())
         .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+
     Ok(handle)
 }
 
-fn listen(hub: &Arc<Hub>, runtime: &Handle, tethered: bool) -> Result<()> {
-    let _inside = runtime.enter();
-    let signals: [(SignalKind, fn() -> Message); 3] = [
-        (SignalKind::terminate(), || Message::Shutdown),
-        (SignalKind::interrupt(), || Message::Shutdown),
-        (SignalKind::hangup(), || Message::Reload),
-    ];
-    for (kind, message) in signals {
-        let (mut signal, hub) = (signal(kind)?, hub.clone());
-        runtime.spawn(async move {
-            while signal.recv().await.is_some() {
-                hub.send(message());
-            }
-        });
-    }
-    // A file-size limit is then a failed write, like a full disk, and not our death.
+fn forward_signals(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<()> {
+    let _inside_runtime = runtime.enter();
+
+    forward_signal(SignalKind::terminate(), || Message::Shutdown, hub.clone())?;
+    forward_signal(SignalKind::interrupt(), || Message::Shutdown, hub.clone())?;
+    forward_signal(SignalKind::hangup(), || Message::Reload, hub.clone())?;
+
+    // With a handler, a file-size limit is a failed write, like a full disk, and not our death.
     drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
-    if tethered {
-        let hub = hub.clone();
-        std::thread::spawn(move || {
-            let _ = std::io::stdin().read_to_end(&mut Vec::new());
-            hub.send(Message::Shutdown);
-        });
-    }
-    // We hold the lock, so a socket that is there is stale.
-    let path = link::socket_path(&hub.state);
-    let _ = std::fs::remove_file(&path);
-    let listener = os::bind(&path)?;
-    listener.set_nonblocking(true)?;
-    runtime.spawn(connection::accept(
-        tokio::net::UnixListener::from_std(listener)?,
-        hub.clone(),
-    ));
+
     Ok(())
 }
 
-impl Started {
-    pub fn serve(self) {
-        let Self {
-            mut supervisor,
-            inbox,
-            lock,
-        } = self;
-        supervisor.run(&inbox);
-        supervisor.keep_tails();
-        let Supervisor {
-            store,
-            hub,
-            mut children,
-            ..
-        } = supervisor;
-        children.finish();
-        let _ = std::fs::remove_file(link::socket_path(&hub.state));
-        drop(store);
-        drop(lock);
-        let deadline = Instant::now() + LAST_REPLIES;
-        while hub.unwritten.load(Ordering::Relaxed) > 0 && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(1));
+fn forward_signal(kind: SignalKind, message: fn() -> Message, hub: Arc<Hub>) -> io::Result<()> {
+    let mut signals = signal(kind)?;
+
+    tokio::spawn(async move {
+        while signals.recv().await.is_some() {
+            tracing::info!(signal = kind.as_raw_value(), "received a signal");
+            hub.send(message());
         }
-    }
+    });
+
+    Ok(())
+}
+
+fn shut_down_when_stdin_closes(hub: Arc<Hub>) {
+    std::thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+
+        hub.send(Message::Shutdown);
+    });
 }

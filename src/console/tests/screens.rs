@@ -58,7 +58,10 @@ fn a_replay_plays_steps_and_jumps() {
     let log = include_bytes!("../../../assets/examples/spinning.jsonl");
     let mut replay = crate::supervisor::Replay::read(
         &log[..],
-        ("log".into(), Protocol::Native),
+        crate::supervisor::LogSource {
+            agent: "log".into(),
+            protocol: Protocol::Native,
+        },
         Default::default(),
         &Default::default(),
         None,

@@ -6,124 +6,157 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, OptionFuture};
 use serde_json::json;
 
-use super::session::{Outgoing, Session};
-use super::{Control, Start};
+use super::control::{Control, Inbox};
+use super::launched::Launched;
+use super::outgoing::Outgoing;
+use super::session::Session;
 use crate::config::Endpoint;
-use crate::engine::{Exit, Order, Purpose, Source, Status};
+use crate::engine::{Exit, Order, Purpose, Status};
 use crate::protocol::Setup;
-use crate::supervisor::hub::Message;
-use crate::transport::{EventStream, Flow, TransportError, http};
+use crate::transport::{EventStream, Flow, Frame, TransportError, http};
 
-pub async fn request(mut start: Start, endpoint: Endpoint) {
-    let status = if start.launch.purpose == Purpose::Work {
-        converse(&mut start, &endpoint).await
+/// Serves a request until it is answered or stopped, and reports its end.
+pub async fn serve_request(launched: Launched, inbox: Inbox, endpoint: Endpoint) {
+    let status = if launched.launch.purpose == Purpose::Work {
+        HttpAgent::new(&launched, &endpoint).converse(inbox).await
     } else {
-        call(&mut start, &endpoint).await
+        call(&endpoint, launched.launch.input.clone(), inbox).await
     };
-    start.hub.send(Message::Ended(
-        start.launch.id,
-        Exit {
-            status,
-            ..Exit::default()
-        },
-    ));
+
+    launched.report_end(Exit {
+        status,
+        ..Exit::default()
+    });
 }
 
-async fn call(start: &mut Start, endpoint: &Endpoint) -> Status {
-    let request = async {
-        http::send(http::request(
-            &endpoint.url,
-            &endpoint.headers,
-            start.launch.input.clone(),
-        )?)
-        .await
+/// Makes one request, of whose response only the status matters.
+async fn call(endpoint: &Endpoint, body: Option<String>, mut inbox: Inbox) -> Status {
+    let response = async {
+        let request = http::request(&endpoint.url, &endpoint.headers, body)?;
+
+        http::send(request).await
     };
+
     tokio::select! {
-        response = request => match response {
+        response = response => match response {
             Ok(response) => Status::Answered(format!("HTTP {}", response.status())),
             Err(why) => Status::RequestFailed(format!("failed: {why}")),
         },
-        Some(Control::Gone(status)) = start.inbox.recv() => status,
+        status = inbox.wait_for_end() => status,
     }
 }
 
-/// Each send is a POST whose response is a stream of events. None is ever retried.
-async fn converse(start: &mut Start, endpoint: &Endpoint) -> Status {
-    let (launch, hub) = (&start.launch, &start.hub);
-    let (limit, noise) = (
-        launch.task.settings.max_frame,
-        start
-            .tail
-            .writer(&launch.label, launch.run, launch.task.settings.max_tail),
-    );
-    let mut session = Session::new(
-        hub.clone(),
-        Source::Process(launch.id),
-        launch.task.protocol,
-        Setup::default(),
-        limit,
-        noise,
-    );
-    if let Some(prompt) = &start.prompt {
-        session.conversation.say(prompt);
-    }
-    let mut posts: VecDeque<(Outgoing, BoxFuture<'_, Result<EventStream, TransportError>>)> =
-        VecDeque::new();
-    let mut stream: Option<EventStream> = None;
-    let status = loop {
-        if let Some(mut outgoing) = session.outgoing() {
-            match outgoing.frames.pop() {
-                Some(body) => {
-                    let post = async move {
-                        EventStream::open(
-                            http::request(&endpoint.url, &endpoint.headers, Some(body))?,
-                            None,
-                            limit,
-                        )
-                        .await
-                    };
-                    posts.push_back((outgoing, post.boxed()));
-                    stream = None;
-                }
-                None => outgoing.report(&Ok(()), hub),
-            }
+/// An agent to which each send is a POST, whose response is a stream of events. None is ever retried.
+struct HttpAgent<'a> {
+    launched: &'a Launched,
+    endpoint: &'a Endpoint,
+    session: Session,
+    /// Those that have had no response yet, oldest first. Only the first is under way.
+    posts: VecDeque<Post<'a>>,
+    /// The response that is being read.
+    stream: Option<EventStream>,
+}
+
+struct Post<'a> {
+    outgoing: Outgoing,
+    response: BoxFuture<'a, Result<EventStream, TransportError>>,
+}
+
+impl<'a> HttpAgent<'a> {
+    fn new(launched: &'a Launched, endpoint: &'a Endpoint) -> Self {
+        Self {
+            launched,
+            endpoint,
+            session: launched.session(Setup::default(), launched.tail_writer()),
+            posts: VecDeque::new(),
+            stream: None,
         }
-        session.flush(None).await;
-        let mut each = |frame: crate::transport::Frame<'_>| session.frame(frame);
-        tokio::select! {
-            biased;
-            control = start.inbox.recv() => match control {
-                Some(Control::Order(Order::CloseInput)) => break Status::Answered("ended".into()),
-                Some(Control::Order(order)) => session.order(order),
-                Some(Control::Gone(status)) => break status,
-                None => break Status::Lost,
-            },
-            Some(opened) = OptionFuture::from(posts.front_mut().map(|(_, post)| post)) => {
-                if let Some((outgoing, _)) = posts.pop_front() {
-                    outgoing.report(&opened.as_ref().map(drop).map_err(TransportError::to_string), hub);
-                }
-                match opened {
-                    Ok(opened) => stream = Some(opened),
-                    Err(why) => {
-                        let error = json!({"type": "RUN_ERROR", "message": format!("the request failed: {why}")});
-                        session.conversation.line(error.to_string().as_bytes());
+    }
+
+    async fn converse(mut self, mut inbox: Inbox) -> Status {
+        if let Some(prompt) = &self.launched.prompt {
+            self.session.say(prompt);
+        }
+
+        let status = self.exchange_frames(&mut inbox).await;
+
+        for post in self.posts {
+            let why = "the run was ended before the server replied";
+            post.outgoing.report_failed(why, &self.launched.hub);
+        }
+        self.session.abandon(inbox, "its run ended");
+
+        status
+    }
+
+    async fn exchange_frames(&mut self, inbox: &mut Inbox) -> Status {
+        loop {
+            if let Some(outgoing) = self.session.take_outgoing() {
+                self.queue_post(outgoing);
+            }
+            self.session.flush(None).await;
+
+            let mut receive = |frame: Frame<'_>| self.session.receive(frame);
+            let response = self.posts.front_mut().map(|post| &mut post.response);
+            let read = self.stream.as_mut().map(|it| it.read(&mut receive));
+
+            tokio::select! {
+                biased;
+                control = inbox.next() => match control {
+                    Control::Order(Order::CloseInput) => return Status::Answered("ended".into()),
+                    Control::Order(order) => self.session.obey(order),
+                    Control::End(status) => return status,
+                },
+                Some(response) = OptionFuture::from(response) => self.take_response(response),
+                Some(read) = OptionFuture::from(read) => {
+                    if read != Ok(Flow::Open) {
+                        self.stream = None;
+                        self.session.end_stream();
                     }
                 }
             }
-            Some(read) = OptionFuture::from(stream.as_mut().map(|stream| stream.read(&mut each))) => {
-                if read != Ok(Flow::Open) {
-                    stream = None;
-                    session.conversation.end();
-                }
+        }
+    }
+
+    /// Queues a POST, which takes the place of the response that is being read.
+    fn queue_post(&mut self, mut outgoing: Outgoing) {
+        let Some(body) = outgoing.frames.pop() else {
+            return outgoing.report_written(&self.launched.hub);
+        };
+
+        let max_frame = self.launched.launch.task.settings.max_frame;
+        let response = post(self.endpoint, body, max_frame).boxed();
+
+        self.posts.push_back(Post { outgoing, response });
+        self.stream = None;
+    }
+
+    /// Takes the response to the oldest POST.
+    fn take_response(&mut self, response: Result<EventStream, TransportError>) {
+        if let Some(post) = self.posts.pop_front() {
+            let written = response.as_ref().map(|_| ());
+            post.outgoing.report(written, &self.launched.hub);
+        }
+
+        match response {
+            Ok(stream) => self.stream = Some(stream),
+            // The adapter ends the run as it would for an error that the server had sent.
+            Err(why) => {
+                let message = format!("the request failed: {why}");
+                let error = json!({"type": "RUN_ERROR", "message": message}).to_string();
+
+                self.session.receive(Frame::Whole(error.as_bytes()));
             }
         }
-    };
-    for (outgoing, _) in &posts {
-        outgoing.report(
-            &Err("the run was ended before the server replied".into()),
-            hub,
-        )
     }
-    session.abandon(&mut start.inbox, "its run ended");
-    status
+}
+
+async fn post(
+    endpoint: &Endpoint,
+    body: String,
+    max_frame: usize,
+) -> Result<EventStream, TransportError> {
+    let request = http::request(&endpoint.url, &endpoint.headers, Some(body))?;
+
+    EventStream::open(request, None, max_frame).await
 }

@@ -1,78 +1,37 @@
 //! One conversation, whatever carries it: frames in, masked batches to the engine, and answers out.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio::sync::Semaphore;
 
+use super::control::Inbox;
+use super::originals::Originals;
+use super::outgoing::{self, Outgoing};
 use crate::engine::{Batch, Delivery, Input, Order, Source};
-use crate::model::*;
-use crate::protocol::{Conversation, Out, Setup};
-use crate::supervisor::hub::{BATCHES_IN_FLIGHT, Hub, Message};
-use crate::supervisor::tails::Writer;
-use crate::text::{self, Masker};
+use crate::model::{Answer, Body, Decision, PauseId, Problem, Protocol};
+use crate::os;
+use crate::protocol::{Conversation, Setup};
+use crate::supervisor::batch;
+use crate::supervisor::hub::{Heard, Hub, Message, Places};
+use crate::supervisor::tails::TailWriter;
 use crate::transport::Frame;
 
 pub struct Session {
-    pub conversation: Conversation,
+    conversation: Conversation,
     hub: Arc<Hub>,
     source: Source,
     max_frame: usize,
-    noise: Writer,
-    places: Arc<Semaphore>,
-    /// Answers that the adapter has not yet turned into frames.
-    unsent: Vec<(Value, PauseId)>,
-    /// Pauses whose input or options hold a secret: as shown, and as they came.
-    originals: VecDeque<(Question, Question)>,
+    /// Where lines go that are not events.
+    noise: TailWriter,
+    places: Places,
+    unsent: Vec<UnsentAnswer>,
+    originals: Originals,
 }
 
-/// Frames to send, and the pauses that they answer.
-#[derive(Default)]
-pub struct Outgoing {
-    pub frames: Vec<String>,
-    pub answers: Vec<PauseId>,
-}
-
-impl Outgoing {
-    pub fn report(&self, written: &Result<(), String>, hub: &Hub) {
-        let delivery = || {
-            written.clone().map_or_else(
-                |why| Delivery::Failed(hub.secrets.masker().mask(&why).into_owned()),
-                |()| Delivery::Written,
-            )
-        };
-        for pause in &self.answers {
-            hub.input(Input::Delivery(*pause, delivery()));
-        }
-    }
-}
-
-/// Takes what an adapter has made, masked.
-pub fn batch_of(out: &mut Out, masker: &Masker) -> Batch {
-    let mut events = std::mem::take(&mut out.events);
-    for event in &mut events {
-        event.visit(masker);
-    }
-    Batch {
-        events,
-        skipped: out
-            .skipped
-            .drain(..)
-            .map(|skipped| {
-                // The spool keeps the start of the line at the end of its cause.
-                let skipped = (skipped.why, skipped.start);
-                let (why, line) = &skipped;
-                let start = if line.is_empty() { why } else { line };
-
-                Skip {
-                    why: masker.complaint(&skipped),
-                    subject: crate::protocol::skip_subject(start),
-                }
-            })
-            .collect(),
-        cursor: None,
-    }
+/// An answer that the adapter has not yet turned into frames.
+struct UnsentAnswer {
+    token: Value,
+    pause: PauseId,
 }
 
 impl Session {
@@ -80,155 +39,160 @@ impl Session {
         hub: Arc<Hub>,
         source: Source,
         protocol: Protocol,
-        setup: Setup,
+        mut setup: Setup,
         max_frame: usize,
-        noise: Writer,
+        noise: TailWriter,
     ) -> Self {
-        let conversation = Conversation::new(
-            protocol,
-            Setup {
-                nonce: crate::os::nonce(),
-                ..setup
-            },
-        );
-        let places = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
+        setup.nonce = os::nonce();
+
         Self {
-            conversation,
+            conversation: Conversation::new(protocol, setup),
             hub,
             source,
             max_frame,
             noise,
-            places,
+            places: Places::new(),
             unsent: Vec::new(),
-            originals: VecDeque::new(),
+            originals: Originals::default(),
         }
     }
 
-    pub fn frame(&mut self, frame: Frame<'_>) {
+    /// Has the adapter say whatever opens a connection.
+    pub fn start(&mut self) {
+        self.conversation.start();
+    }
+
+    pub fn say(&mut self, text: &str) {
+        self.conversation.say(text);
+    }
+
+    /// Gives the adapter one of the agent's frames.
+    pub fn receive(&mut self, frame: Frame<'_>) {
         match frame {
             Frame::Whole(line) => self.conversation.line(line),
             Frame::Oversized(start) => self.conversation.oversized(start, self.max_frame),
         }
     }
 
-    pub fn order(&mut self, order: Order) {
+    /// Tells the adapter that the agent's stream has ended.
+    pub fn end_stream(&mut self) {
+        self.conversation.end();
+    }
+
+    /// Gives the adapter one of the engine's orders.
+    pub fn obey(&mut self, order: Order) {
         match order {
             Order::Answer {
                 pause,
                 token,
-                mut answer,
-            } => {
-                let asked = self
-                    .originals
-                    .iter()
-                    .rfind(|(shown, _)| shown.resume_token == token);
-                let restored = asked
-                    .map(|(shown, original)| text::restore_answer(&mut answer, shown, original));
-                // An agent that waits must hear something, and it must not be input that nobody wrote.
-                if let Some(Err(problem)) = restored {
-                    let why = problem.to_string();
-                    self.conversation.answer(
-                        &token,
-                        &Answer {
-                            note: Some(why.clone()),
-                            ..Answer::plain(Decision::Cancel)
-                        },
-                    );
-                    return self.hub.input(Input::Delivery(
-                        pause,
-                        Delivery::Failed(format!("cancelled instead: {why}")),
-                    ));
-                }
-                self.conversation.answer(&token, &answer);
-                self.unsent.push((token, pause));
-            }
+                answer,
+            } => self.answer(pause, token, answer),
             Order::Expire { token, cancel } => self.conversation.expire(&token, &cancel),
             Order::Say(text) => self.conversation.say(&text),
             Order::Interrupt => self.conversation.interrupt(),
+            // Closing is the transport's affair.
             Order::CloseInput => {}
         }
     }
 
-    pub fn outgoing(&mut self) -> Option<Outgoing> {
+    /// Takes what the adapter wants sent, if there is anything.
+    pub fn take_outgoing(&mut self) -> Option<Outgoing> {
         let out = &mut self.conversation.out;
-        let settled = std::mem::take(&mut out.settled);
+        let frames: Vec<String> = out.sends.drain(..).map(|it| it.to_string()).collect();
+
+        let answered_tokens = std::mem::take(&mut out.settled);
         let answers: Vec<PauseId> = self
             .unsent
-            .extract_if(.., |(token, _)| settled.contains(token))
-            .map(|(_, pause)| pause)
+            .extract_if(.., |answer| answered_tokens.contains(&answer.token))
+            .map(|answer| answer.pause)
             .collect();
-        let frames: Vec<String> = out.sends.drain(..).map(|frame| frame.to_string()).collect();
-        (!frames.is_empty() || !answers.is_empty()).then_some(Outgoing { frames, answers })
+
+        if frames.is_empty() && answers.is_empty() {
+            return None;
+        }
+
+        Some(Outgoing { frames, answers })
     }
 
-    /// Hands over what has been heard, and waits only if this source already has its share of the queue.
+    /// Hands what has been heard to the engine, with the source's new `cursor` if it has moved.
+    /// It waits only if this source already has its share of the queue.
     pub async fn flush(&mut self, cursor: Option<String>) {
-        let masker = self.hub.secrets.masker();
-        self.keep_originals(&masker);
-        let out = &mut self.conversation.out;
-        let mut noise: Vec<u8> = out
-            .noise
-            .drain(..)
-            .flat_map(|line| line.into_iter().chain(*b"\n"))
-            .collect();
-        let batch = Batch {
-            cursor,
-            ..batch_of(out, &masker)
+        let mut batch = self.take_batch();
+        batch.cursor = cursor;
+        self.write_noise(&batch);
+
+        if batch.events.is_empty() && batch.skipped.is_empty() && batch.cursor.is_none() {
+            return;
+        }
+
+        let heard = Heard {
+            source: self.source.clone(),
+            batch,
+            place: self.places.take().await,
         };
-        noise.extend(
-            batch
-                .skipped
-                .iter()
-                .flat_map(|skip| format!("skipped: {}\n", skip.why).into_bytes()),
-        );
-        if !noise.is_empty() {
-            self.noise.push(&noise);
-        }
-        if !batch.events.is_empty() || !batch.skipped.is_empty() || batch.cursor.is_some() {
-            let Ok(place) = self.places.clone().acquire_owned().await else {
-                return;
-            };
-            self.hub
-                .send(Message::Heard(self.source.clone(), batch, place));
+        self.hub.send(Message::Heard(heard));
+    }
+
+    /// Ends the conversation. The answers that it still holds, or has yet to be given, are
+    /// reported as never sent.
+    pub fn abandon(self, inbox: Inbox, why: &str) {
+        let held = self.unsent.iter().map(|answer| answer.pause);
+
+        for pause in held.chain(inbox.close()) {
+            outgoing::report_undelivered(pause, why, &self.hub);
         }
     }
 
-    fn keep_originals(&mut self, masker: &Masker) {
+    fn answer(&mut self, pause: PauseId, token: Value, mut answer: Answer) {
+        if let Err(problem) = self.originals.restore(&token, &mut answer) {
+            return self.cancel_instead(pause, &token, &problem);
+        }
+
+        self.conversation.answer(&token, &answer);
+        self.unsent.push(UnsentAnswer { token, pause });
+    }
+
+    /// An agent that waits must hear something, and it must not be input that nobody wrote.
+    fn cancel_instead(&mut self, pause: PauseId, token: &Value, why: &Problem) {
+        tracing::warn!(%pause, "an answer became a cancel: its secrets could not be put back");
+
+        let cancel = Answer {
+            note: Some(why.to_string()),
+            ..Answer::plain(Decision::Cancel)
+        };
+        self.conversation.answer(token, &cancel);
+
+        let delivery = Delivery::Failed(format!("cancelled instead: {why}"));
+        self.hub.input(Input::Delivery(pause, delivery));
+    }
+
+    fn take_batch(&mut self) -> Batch {
+        let masker = self.hub.secrets().masker();
+
         for event in &self.conversation.out.events {
-            let Body::Pause(question) = &event.body else {
-                continue;
-            };
-            let original = Question {
-                resume_token: question.resume_token.clone(),
-                input: question.input.clone(),
-                options: question.options.clone(),
-                ..Question::default()
-            };
-            let mut shown = original.clone();
-            shown.visit(masker);
-            self.originals
-                .retain(|(known, _)| known.resume_token != original.resume_token);
-            if shown != original {
-                self.originals.push_back((shown, original));
-                if self.originals.len() > limits::OPEN_PAUSES_PER_AGENT {
-                    self.originals.pop_front();
-                }
+            if let Body::Pause(question) = &event.body {
+                self.originals.remember(question, &masker);
             }
         }
+
+        batch::take_batch(&mut self.conversation.out, &masker)
     }
 
-    /// The conversation is over, so answers that it still holds, or has yet to be given, will never be sent.
-    pub fn abandon(&mut self, inbox: &mut super::Inbox, why: &str) {
-        inbox.close();
-        while let Ok(control) = inbox.try_recv() {
-            if let super::Control::Order(Order::Answer { pause, token, .. }) = control {
-                self.unsent.push((token, pause));
-            }
+    /// Writes the lines that were no frames to the tail, and then why any were skipped.
+    fn write_noise(&mut self, batch: &Batch) {
+        let mut bytes = Vec::new();
+
+        for line in self.conversation.out.noise.drain(..) {
+            bytes.extend(line);
+            bytes.push(b'\n');
         }
-        Outgoing {
-            answers: self.unsent.drain(..).map(|(_, pause)| pause).collect(),
-            ..Outgoing::default()
+
+        for skip in &batch.skipped {
+            bytes.extend(format!("skipped: {}\n", skip.why).into_bytes());
         }
-        .report(&Err(why.into()), &self.hub);
+
+        if !bytes.is_empty() {
+            self.noise.push(&bytes);
+        }
     }
 }

@@ -1,309 +1,277 @@
 //! A subscription: connected, and connected again with backoff, until its controls are dropped.
 
+use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use futures_util::future::OptionFuture;
-use tokio::sync::mpsc;
-use tokio::time::{sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until};
 
-use super::session::{Outgoing, Session};
-use super::{Control, Controls, Inbox};
+use super::backoff::{Backoff, PROBATION};
+use super::control::{Control, Inbox};
+use super::feed::{FeedState, OpenFeed};
+use super::outgoing::Outgoing;
+use super::session::Session;
 use crate::config::{Feed, Subscription};
 use crate::engine::{Input, Link, Source};
+use crate::model::{AgentName, Problem};
 use crate::protocol::Setup;
 use crate::supervisor::hub::Hub;
-use crate::supervisor::tails::Writer;
-use crate::transport::{EventStream, FileRead, Flow, FollowedFile, Frame, WebSocket, http};
+use crate::supervisor::tails::TailWriter;
+use crate::transport::Frame;
 
-const FIRST_RETRY: Duration = Duration::from_millis(200);
-const LONGEST_RETRY: Duration = Duration::from_secs(15);
-/// A connection that lasted this long was sound, and the backoff starts again.
-const SOUND_AFTER: Duration = Duration::from_secs(5);
-/// After this many connections have broken at once, the next counts only when it has lasted.
-const BROKEN_IN_A_ROW: u32 = 3;
-const PROBATION: Duration = Duration::from_secs(1);
-const FILE_POLL: Duration = Duration::from_millis(150);
-const POST_PATIENCE: Duration = Duration::from_secs(30);
-
-enum Connection {
-    Socket(Box<WebSocket>),
-    Events(Box<EventStream>),
-    /// And why it is missing, while it is.
-    File(Box<FollowedFile>, Option<String>),
+/// What a subscription starts with.
+pub struct SubscriptionPlan {
+    pub agent: AgentName,
+    pub subscription: Subscription,
+    /// Where the last one left off.
+    pub cursor: Option<String>,
+    pub max_frame: usize,
+    /// Where lines go that are not events.
+    pub noise: TailWriter,
 }
+
+/// Follows an agent until the other end of `inbox` is dropped.
+pub async fn subscribe(plan: SubscriptionPlan, inbox: Inbox, hub: Arc<Hub>) {
+    let mut subscriber = Subscriber::new(plan, inbox, hub);
+    let Err(Unsubscribed) = subscriber.run().await;
+
+    let Subscriber { session, inbox, .. } = subscriber;
+    session.abandon(inbox, "its subscription was closed");
+}
+
+/// The subscription's controls were dropped.
+struct Unsubscribed;
 
 struct Subscriber {
     hub: Arc<Hub>,
-    agent: String,
+    agent: AgentName,
     subscription: Subscription,
     cursor: Option<String>,
     max_frame: usize,
     session: Session,
     inbox: Inbox,
-}
-
-/// Its controls were dropped.
-struct Unsubscribed;
-
-pub fn subscribe(
-    hub: Arc<Hub>,
-    agent: String,
-    subscription: Subscription,
-    cursor: Option<String>,
-    max_frame: usize,
-    noise: Writer,
-) -> (Controls, impl Future<Output = ()>) {
-    let (controls, inbox) = mpsc::unbounded_channel();
-    let setup = Setup {
-        frames: subscription.frames.clone(),
-        ..Setup::default()
-    };
-    let session = Session::new(
-        hub.clone(),
-        Source::Subscription(agent.as_str().into()),
-        subscription.protocol,
-        setup,
-        max_frame,
-        noise,
-    );
-    let mut subscriber = Subscriber {
-        hub,
-        agent,
-        subscription,
-        cursor,
-        max_frame,
-        session,
-        inbox,
-    };
-    (controls, async move {
-        let Err(Unsubscribed) = subscriber.run().await;
-        subscriber
-            .session
-            .abandon(&mut subscriber.inbox, "its subscription was closed");
-    })
+    backoff: Backoff,
+    /// Failures since it last worked. Only the first is logged.
+    failures: u64,
 }
 
 impl Subscriber {
-    async fn run(&mut self) -> Result<std::convert::Infallible, Unsubscribed> {
-        let (mut retry, mut broken) = (FIRST_RETRY, 0);
-        loop {
-            let (feed, cursor) = (self.subscription.feed.clone(), self.cursor.clone());
-            match self
-                .taking_orders(Connection::open(&feed, cursor.as_deref(), self.max_frame))
-                .await?
-            {
-                Ok(connection) => {
-                    let since = Instant::now();
-                    let error = self
-                        .serve(connection, broken >= BROKEN_IN_A_ROW)
-                        .await?
-                        .filter(|_| since.elapsed() < PROBATION);
-                    broken = if error.is_some() { broken + 1 } else { 0 };
-                    let failure = error
-                        .filter(|_| broken >= BROKEN_IN_A_ROW)
-                        .map(|why| format!("each connection breaks at once: {why}"));
-                    self.report(failure.map_or(Link::Down, Link::Failed));
-                    retry = if since.elapsed() > SOUND_AFTER {
-                        FIRST_RETRY
-                    } else {
-                        retry
-                    };
-                }
-                Err(why) => self.report(Link::Failed(why)),
-            }
-            self.taking_orders(sleep(retry)).await?;
-            retry = if matches!(feed, Feed::File(_)) {
-                FIRST_RETRY
-            } else {
-                (retry * 2).min(LONGEST_RETRY)
-            };
+    fn new(plan: SubscriptionPlan, inbox: Inbox, hub: Arc<Hub>) -> Self {
+        let setup = Setup {
+            frames: plan.subscription.frames.clone(),
+            ..Setup::default()
+        };
+        let session = Session::new(
+            hub.clone(),
+            Source::Subscription(plan.agent.clone()),
+            plan.subscription.protocol,
+            setup,
+            plan.max_frame,
+            plan.noise,
+        );
+
+        Self {
+            hub,
+            agent: plan.agent,
+            subscription: plan.subscription,
+            cursor: plan.cursor,
+            max_frame: plan.max_frame,
+            session,
+            inbox,
+            backoff: Backoff::new(),
+            failures: 0,
         }
     }
 
-    /// An answer that comes between connections is kept for the next.
-    async fn taking_orders<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Unsubscribed> {
+    async fn run(&mut self) -> Result<Infallible, Unsubscribed> {
+        let feed = self.subscription.feed.clone();
+
+        loop {
+            let cursor = self.cursor.clone();
+            let opening = OpenFeed::open(&feed, cursor.as_deref(), self.max_frame);
+
+            match self.take_orders_during(opening).await? {
+                Ok(connection) => self.serve(connection).await?,
+                Err(problem) => self.report_failure(&problem),
+            }
+
+            // Looking for a file troubles no server.
+            if let Feed::File(_) = feed {
+                self.backoff.reset_delay();
+            }
+
+            let delay = self.backoff.next_delay();
+            self.take_orders_during(sleep(delay)).await?;
+        }
+    }
+
+    /// Waits for `work`. An answer that comes between connections is kept for the next.
+    async fn take_orders_during<T>(
+        &mut self,
+        work: impl Future<Output = T>,
+    ) -> Result<T, Unsubscribed> {
         tokio::pin!(work);
+
         loop {
             tokio::select! {
                 biased;
-                control = self.inbox.recv() => self.obey(control)?,
+                control = self.inbox.next() => self.obey(control)?,
                 done = &mut work => return Ok(done),
             }
         }
     }
 
-    fn obey(&mut self, control: Option<Control>) -> Result<(), Unsubscribed> {
-        let Some(Control::Order(order)) = control else {
-            return Err(Unsubscribed);
-        };
-        self.session.order(order);
+    fn obey(&mut self, control: Control) -> Result<(), Unsubscribed> {
+        match control {
+            Control::Order(order) => {
+                self.session.obey(order);
+                Ok(())
+            }
+            Control::End(_) => Err(Unsubscribed),
+        }
+    }
+
+    /// Serves one connection, and reports how it ended.
+    async fn serve(&mut self, connection: OpenFeed) -> Result<(), Unsubscribed> {
+        let opened_at = Instant::now();
+        let error = self.exchange_frames(connection).await?;
+
+        match error {
+            Some(_) => self.backoff.record_break(opened_at.elapsed()),
+            None => self.backoff.record_close(opened_at.elapsed()),
+        }
+
+        if let Some(problem) = error
+            && self.backoff.is_suspicious()
+        {
+            self.report_failure(&problem.within("each connection breaks at once"));
+        } else {
+            tracing::debug!(agent = %self.agent, "a subscription's connection ended");
+            self.report(Link::Down);
+        }
+
         Ok(())
+    }
+
+    /// Passes frames both ways until the connection ends. Returns its error if it broke.
+    async fn exchange_frames(
+        &mut self,
+        mut connection: OpenFeed,
+    ) -> Result<Option<Problem>, Unsubscribed> {
+        let mut probation_ends = None;
+        if self.backoff.is_suspicious() {
+            probation_ends = Some(Instant::now() + PROBATION);
+        } else {
+            self.report_up();
+        }
+
+        self.open_conversation(&mut connection).await;
+
+        loop {
+            if let Some(outgoing) = self.session.take_outgoing() {
+                self.send(outgoing, &mut connection).await;
+            }
+
+            let file_fault = connection.file_fault().cloned();
+            let state = self.wait(&mut connection, &mut probation_ends).await?;
+
+            if connection.file_fault() != file_fault.as_ref() {
+                self.report_file(connection.file_fault());
+            }
+
+            let cursor = self.advance_cursor(&connection);
+            self.session.flush(cursor).await;
+
+            match state {
+                FeedState::Open => tokio::task::yield_now().await,
+                FeedState::Closed => return Ok(None),
+                FeedState::Broken(problem) => return Ok(Some(problem)),
+            }
+        }
+    }
+
+    /// Sends what opens a connection, and then what was kept since the last one.
+    async fn open_conversation(&mut self, connection: &mut OpenFeed) {
+        let kept = self.session.take_outgoing();
+
+        self.session.start();
+        let opening = self.session.take_outgoing();
+
+        for outgoing in [opening, kept].into_iter().flatten() {
+            self.send(outgoing, connection).await;
+        }
+    }
+
+    /// Waits for a control, the end of probation or some frames, and takes whichever comes.
+    async fn wait(
+        &mut self,
+        connection: &mut OpenFeed,
+        probation_ends: &mut Option<Instant>,
+    ) -> Result<FeedState, Unsubscribed> {
+        let mut receive = |frame: Frame<'_>| self.session.receive(frame);
+
+        tokio::select! {
+            biased;
+            control = self.inbox.next() => self.obey(control)?,
+            Some(()) = OptionFuture::from(probation_ends.map(sleep_until)) => {
+                *probation_ends = None;
+                self.report_up();
+            }
+            state = connection.read(&mut receive) => return Ok(state),
+        }
+
+        Ok(FeedState::Open)
+    }
+
+    /// Takes up the connection's cursor, and returns it if it has moved.
+    fn advance_cursor(&mut self, connection: &OpenFeed) -> Option<String> {
+        let cursor = connection.cursor()?;
+        if self.cursor.as_ref() == Some(&cursor) {
+            return None;
+        }
+
+        self.cursor = Some(cursor.clone());
+        Some(cursor)
+    }
+
+    async fn send(&mut self, mut outgoing: Outgoing, connection: &mut OpenFeed) {
+        for frame in std::mem::take(&mut outgoing.frames) {
+            if let Err(problem) = connection.send(frame, &self.subscription).await {
+                return outgoing.report_failed(&problem.to_string(), &self.hub);
+            }
+        }
+
+        outgoing.report_written(&self.hub);
+    }
+
+    fn report_file(&mut self, fault: Option<&Problem>) {
+        match fault {
+            Some(problem) => self.report_failure(problem),
+            None => self.report_up(),
+        }
+    }
+
+    fn report_up(&mut self) {
+        let failures = std::mem::take(&mut self.failures);
+        if failures > 0 {
+            tracing::info!(agent = %self.agent, failures, "a subscription works again");
+        }
+
+        self.report(Link::Up);
+    }
+
+    fn report_failure(&mut self, problem: &Problem) {
+        // The problem may quote a server's reply, so only the verdict holds it.
+        if self.failures == 0 {
+            tracing::warn!(agent = %self.agent, "a subscription failed, and is being retried");
+        }
+        self.failures += 1;
+
+        let why = self.hub.secrets().mask(&problem.to_string());
+        self.report(Link::Failed(why));
     }
 
     fn report(&self, link: Link) {
-        let link = if let Link::Failed(why) = link {
-            Link::Failed(self.hub.secrets.masker().mask(&why).into_owned())
-        } else {
-            link
-        };
-        self.hub
-            .input(Input::Connection(self.agent.as_str().into(), link));
-    }
-
-    /// Ends with the connection, and gives its error if it broke.
-    async fn serve(
-        &mut self,
-        mut connection: Connection,
-        is_suspect: bool,
-    ) -> Result<Option<String>, Unsubscribed> {
-        let mut trusted_at = is_suspect.then(|| tokio::time::Instant::now() + PROBATION);
-        if !is_suspect {
-            self.report(Link::Up);
-        }
-        let kept = self.session.outgoing();
-        self.session.conversation.start();
-        let (mut waiting, mut missing) = (
-            Vec::from_iter(self.session.outgoing().into_iter().chain(kept)),
-            None,
-        );
-        loop {
-            for outgoing in waiting.drain(..).chain(self.session.outgoing()) {
-                outgoing.report(&self.send(&mut connection, &outgoing).await, &self.hub);
-            }
-            let mut each = |frame: Frame<'_>| self.session.frame(frame);
-            let is_open = tokio::select! {
-                biased;
-                control = self.inbox.recv() => self.obey(control).map(|()| Ok(true))?,
-                Some(()) = OptionFuture::from(trusted_at.map(sleep_until)) => {
-                    trusted_at = None;
-                    self.report(Link::Up);
-                    Ok(true)
-                }
-                read = connection.read(&mut each) => read,
-            };
-            if let Connection::File(_, now_missing) = &connection
-                && *now_missing != missing
-            {
-                missing.clone_from(now_missing);
-                self.report(missing.clone().map_or(Link::Up, Link::Failed));
-            }
-            let cursor = connection
-                .cursor()
-                .filter(|cursor| self.cursor.as_ref() != Some(cursor));
-            self.cursor = cursor.clone().or(self.cursor.take());
-            self.session.flush(cursor).await;
-            if is_open != Ok(true) {
-                return Ok(is_open.err());
-            }
-            tokio::task::yield_now().await;
-        }
-    }
-
-    async fn send(
-        &mut self,
-        connection: &mut Connection,
-        outgoing: &Outgoing,
-    ) -> Result<(), String> {
-        for frame in outgoing.frames.iter().cloned() {
-            match (
-                &mut *connection,
-                &self.subscription.answer_url,
-                self.subscription.endpoint(),
-            ) {
-                (Connection::Socket(socket), ..) => socket
-                    .send(frame)
-                    .await
-                    .map_err(|why| format!("the write failed: {why}"))?,
-                (_, Some(url), Some(endpoint)) => {
-                    let posted = timeout(
-                        POST_PATIENCE,
-                        http::send(
-                            http::request(url, &endpoint.headers, Some(frame)).map_err(text)?,
-                        ),
-                    )
-                    .await;
-                    posted
-                        .map(|it| it.map_err(text))
-                        .unwrap_or(Err("no reply came".into()))
-                        .map_err(|why| format!("the POST to answer_url failed: {why}"))?;
-                }
-                _ => return Err("its source has no way back".into()),
-            }
-        }
-        Ok(())
-    }
-}
-
-// SHIM: until this file carries the error itself.
-fn text(error: crate::transport::TransportError) -> String {
-    error.to_string()
-}
-
-impl Connection {
-    async fn open(feed: &Feed, cursor: Option<&str>, limit: usize) -> Result<Self, String> {
-        Ok(match feed {
-            Feed::WebSocket(to) => Self::Socket(Box::new(
-                WebSocket::open(&to.url, &to.headers, limit)
-                    .await
-                    .map_err(text)?,
-            )),
-            Feed::EventStream(to) => {
-                let opened = timeout(
-                    POST_PATIENCE,
-                    EventStream::open(
-                        http::request(&to.url, &to.headers, None).map_err(text)?,
-                        cursor,
-                        limit,
-                    ),
-                )
-                .await;
-                Self::Events(Box::new(
-                    opened
-                        .map(|it| it.map_err(text))
-                        .unwrap_or(Err("no reply came".into()))?,
-                ))
-            }
-            Feed::File(path) => Self::File(
-                Box::new(
-                    FollowedFile::open(path, cursor, limit)
-                        .map_err(|error| format!("{}: {error}", path.display()))?,
-                ),
-                None,
-            ),
-        })
-    }
-
-    async fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> Result<bool, String> {
-        match self {
-            Self::Socket(socket) => socket
-                .read(each)
-                .await
-                .map(|flow| flow == Flow::Open)
-                .map_err(text),
-            Self::Events(events) => events
-                .read(each)
-                .await
-                .map(|flow| flow == Flow::Open)
-                .map_err(text),
-            Self::File(file, missing) => {
-                let mut read = file.read(each);
-                // Between a rotation's two steps the file is not there, and that is no fault.
-                if !matches!(read, Ok(FileRead::Advanced)) {
-                    sleep(FILE_POLL).await;
-                    read = if read.is_err() { file.read(each) } else { read };
-                }
-                *missing = read.err().map(|error| format!("its file: {error}"));
-                Ok(true)
-            }
-        }
-    }
-
-    fn cursor(&self) -> Option<String> {
-        match self {
-            Self::Socket(_) => None,
-            Self::Events(events) => events.last_id(),
-            Self::File(file, _) => Some(file.cursor()),
-        }
+        self.hub.input(Input::Connection(self.agent.clone(), link));
     }
 }

@@ -18,7 +18,7 @@ use crate::config::{self, Config, Context};
 use crate::model::{Answer, Body, Decision, Environment, Time, lenient};
 use crate::probe;
 use crate::protocol::{self, Conversation, Setup};
-use crate::supervisor::{Offline, Replay};
+use crate::supervisor::{LogSource, Offline, Replay};
 use crate::testing::sim::LESSONS;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Tails};
@@ -49,7 +49,10 @@ fn any_log_gives_a_snapshot_that_reads_back() {
     for_each_round(QUICK_ROUNDS, |mutator| {
         let sample = mutator.pick(&samples);
         let log = mutator.damage_log(&sample.frames);
-        let source = ("a".into(), sample.protocol);
+        let source = LogSource {
+            agent: "a".into(),
+            protocol: sample.protocol,
+        };
 
         let mut replay = Replay::read(&log[..], source, Config::default(), &masker, None).unwrap();
 

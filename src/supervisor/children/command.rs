@@ -1,0 +1,160 @@
+//! What a child is started with: its prompt, its arguments and its variables.
+
+use std::path::Path;
+
+use crate::config::{Program, Prompt};
+use crate::engine::Launch;
+use crate::model::{Environment, Problem};
+use crate::os::keeper::Spawn;
+use crate::protocol::{self, StockOptions, SupportFile};
+use crate::{os, text};
+
+/// The kernel refuses a variable that is much longer than this.
+const LONGEST_VARIABLE: usize = 100_000;
+
+/// Returns a launch's prompt. A prompt file is read afresh, and its placeholders are filled in.
+pub fn prompt_of(launch: &Launch) -> Result<Option<String>, Problem> {
+    let path = match &launch.task.prompt {
+        None => return Ok(None),
+        Some(Prompt::Text(text)) => return Ok(Some(text.clone())),
+        Some(Prompt::File(path)) => path,
+    };
+
+    let text = read_text(path).map_err(|problem| {
+        problem.within(format_args!(
+            "cannot read the prompt file {}",
+            path.display()
+        ))
+    })?;
+
+    match &launch.placeholders {
+        Some(placeholders) => Ok(Some(placeholders.fill(&text))),
+        None => Ok(Some(text)),
+    }
+}
+
+/// Returns the keeper's order for a launch. `inherited` serves unless the task brings the
+/// environment of its own caller.
+pub fn spawn_order(
+    launch: &Launch,
+    prompt: Option<&str>,
+    inherited: &Environment,
+    state: &Path,
+) -> Result<Spawn, Problem> {
+    let settings = &launch.task.settings;
+    if !settings.cwd.is_dir() {
+        let cwd = settings.cwd.display();
+
+        return Err(Problem::new(format!("the folder {cwd} is not there")));
+    }
+
+    let mut env = settings.base_env.as_deref().unwrap_or(inherited).clone();
+    set_own_variables(&mut env, launch, prompt, state);
+
+    let mut support_path = None;
+    if let Some(file) = &protocol::spec(launch.task.protocol).support_file {
+        support_path = Some(install_support_file(file, state)?);
+        set_variable(&mut env, file.variable, support_path.as_deref());
+    }
+
+    for (name, value) in &settings.env {
+        env.insert(name.clone(), value.replace('\0', ""));
+    }
+
+    Ok(Spawn {
+        id: launch.id.get(),
+        argv: arguments(launch, prompt, support_path.as_deref()),
+        cwd: settings.cwd.clone(),
+        env,
+        left_running: launch.purpose.is_left_running(),
+    })
+}
+
+fn read_text(path: &Path) -> Result<String, Problem> {
+    let bytes = std::fs::read(path).map_err(|error| Problem::new(error.to_string()))?;
+
+    text::decode(&bytes)
+}
+
+/// Writes the file that a protocol's program loads, and returns its path.
+fn install_support_file(file: &SupportFile, state: &Path) -> Result<String, Problem> {
+    let path = state.join(file.name);
+    let is_current = std::fs::read_to_string(&path).is_ok_and(|it| it == file.contents);
+
+    if !is_current {
+        os::write_atomically(&path, file.contents.as_bytes())
+            .map_err(|error| Problem::new(format!("cannot write {}: {error}", path.display())))?;
+    }
+
+    Ok(path.display().to_string())
+}
+
+fn set_own_variables(env: &mut Environment, launch: &Launch, prompt: Option<&str>, state: &Path) {
+    let cwd = launch.task.settings.cwd.to_string_lossy();
+
+    set_variable(env, "PYTHONUNBUFFERED", Some("1"));
+    set_variable(env, "PWD", Some(&cwd));
+    set_variable(env, "DOGWATCH_STATE_DIR", Some(&state.to_string_lossy()));
+    set_variable(env, "DOGWATCH_AGENT", launch.agent.as_deref());
+    set_variable(
+        env,
+        "DOGWATCH_PROTOCOL",
+        Some(launch.task.protocol.as_str()),
+    );
+    set_variable(env, "DOGWATCH_PROMPT", prompt);
+
+    for file in protocol::specs().filter_map(|spec| spec.support_file.as_ref()) {
+        env.remove(file.variable);
+    }
+}
+
+/// Sets a variable. Without a value that the kernel would take, it is unset, so that an inherited
+/// one cannot pass for ours.
+fn set_variable(env: &mut Environment, name: &str, value: Option<&str>) {
+    if let Some(value) = value
+        && value.len() < LONGEST_VARIABLE
+        && !value.contains('\0')
+    {
+        env.insert(name.into(), value.into());
+    } else {
+        env.remove(name);
+    }
+}
+
+fn arguments(launch: &Launch, prompt: Option<&str>, support_file: Option<&str>) -> Vec<String> {
+    let spec = protocol::spec(launch.task.protocol);
+
+    let mut argv = match &launch.task.program {
+        Program::Command(command) => command.argv(),
+        Program::Stock(args) => {
+            let options = StockOptions {
+                args,
+                support_file,
+                dollars_left: launch.dollars_left.map(|dollars| dollars.to_string()),
+            };
+
+            match spec.stock_command() {
+                Some(stock) => stock.argv(&options),
+                None => Vec::new(),
+            }
+        }
+        Program::Http(_) => Vec::new(),
+    };
+
+    if let Some(prompt) = prompt
+        && !spec.listens()
+    {
+        argv.push(prompt_as_argument(prompt));
+    }
+
+    argv
+}
+
+/// A prompt that begins with a dash must not be read as an option.
+fn prompt_as_argument(prompt: &str) -> String {
+    if prompt.starts_with('-') {
+        format!(" {prompt}")
+    } else {
+        prompt.to_owned()
+    }
+}

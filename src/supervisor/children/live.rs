@@ -1,0 +1,350 @@
+//! The children that have been launched and have not ended, and the keeper that is their parent.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::sync::Arc;
+
+use tokio::runtime::Handle;
+
+use super::{command, keeper_link};
+use crate::config::{Config, Program};
+use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
+use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
+use crate::os::keeper::{self, Keeper, Notice};
+use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
+use crate::supervisor::tails::AgentTail;
+use crate::{os, protocol};
+
+/// What a launch needs from the rest of the supervisor.
+pub struct Surroundings {
+    pub config: Arc<Config>,
+    /// What the child inherits.
+    pub env: Arc<Environment>,
+    /// Where its output goes.
+    pub tail: Arc<AgentTail>,
+}
+
+/// The run that a child served, under which its tail is kept.
+pub struct ChildRun {
+    pub agent: AgentName,
+    pub run: RunId,
+}
+
+pub struct Children {
+    hub: Arc<Hub>,
+    runtime: Handle,
+    keeper: Keeper,
+    live: BTreeMap<ProcessId, Child>,
+    /// Those that the keeper has been asked for, and that have neither started nor ended.
+    spawning: BTreeSet<ProcessId>,
+}
+
+struct Child {
+    controls: Controls,
+    agent: Option<AgentName>,
+    run: Option<RunId>,
+    purpose: Purpose,
+    /// None for an HTTP request.
+    process: Option<ChildProcess>,
+}
+
+struct ChildProcess {
+    program: String,
+    /// None until the keeper has started it.
+    pid: Option<u32>,
+    /// The inode of its stdin, if that is a pipe of ours.
+    stdin_pipe: Option<u64>,
+}
+
+impl Children {
+    /// Starts the keeper.
+    pub fn start(hub: Arc<Hub>, runtime: Handle) -> io::Result<Self> {
+        Ok(Self {
+            keeper: keeper_link::start(&hub, &runtime)?,
+            hub,
+            runtime,
+            live: BTreeMap::new(),
+            spawning: BTreeSet::new(),
+        })
+    }
+
+    /// Lets the keeper end whatever is left, and waits for it.
+    pub fn finish(mut self) {
+        self.keeper.finish();
+    }
+
+    pub fn is_spawning(&self) -> bool {
+        !self.spawning.is_empty()
+    }
+
+    /// Starts a process or a request. Its end arrives as a message, even if it could not start.
+    pub fn launch(&mut self, launch: Launch, surroundings: Surroundings) {
+        let id = launch.id;
+
+        match self.start_child(launch, surroundings) {
+            Ok(child) => {
+                self.live.insert(id, child);
+            }
+            Err(problem) => report_unstarted(id, &problem, &self.hub),
+        }
+    }
+
+    /// Passes an order to a child's conversation.
+    pub fn tell(&self, id: ProcessId, order: Order) -> Result<(), SourceGone> {
+        // A child reads end-of-file only once the keeper has closed its copy too.
+        if order == Order::CloseInput {
+            self.keeper.release(id.get());
+        }
+
+        self.live.get(&id).ok_or(SourceGone)?.controls.order(order)
+    }
+
+    /// Signals a process's whole tree. A request can be ended, but not frozen.
+    pub fn signal(&self, id: ProcessId, signal: Signal) {
+        tracing::debug!(%id, ?signal, "signalling a child");
+
+        if let Some(request) = self.live.get(&id)
+            && request.process.is_none()
+        {
+            if matches!(signal, Signal::Terminate | Signal::Kill) {
+                let status = Status::RequestFailed("was stopped".into());
+                request.controls.end(status);
+            }
+            return;
+        }
+
+        let signal = match signal {
+            Signal::Terminate => keeper::Signal::Terminate,
+            Signal::Kill => keeper::Signal::Kill,
+            Signal::Freeze => keeper::Signal::Freeze,
+            Signal::Thaw => keeper::Signal::Thaw,
+        };
+        self.keeper.signal(id.get(), signal);
+    }
+
+    /// Looks at a quiet child's process tree on another thread, and tells the engine what it saw.
+    pub fn sample(&self, id: ProcessId) {
+        let process = self.live.get(&id).and_then(|child| child.process.as_ref());
+        let Some(&ChildProcess {
+            pid: Some(pid),
+            stdin_pipe,
+            ..
+        }) = process
+        else {
+            return;
+        };
+
+        let hub = self.hub.clone();
+        self.runtime.spawn_blocking(move || {
+            let mut sample = os::sample(pid, stdin_pipe);
+
+            let commands = [&mut sample.stdin_reader, &mut sample.blocked_writer];
+            for command in commands.into_iter().flatten() {
+                hub.secrets().text(command);
+            }
+
+            hub.input(Input::Process(id, ProcessNews::Sampled(sample)));
+        });
+    }
+
+    /// Returns whether a process is inside one of our runs. A notifier is not: it is the operator's
+    /// own, and may bring an answer back.
+    pub fn is_inside_run(&self, pid: i32) -> bool {
+        let child = os::mark_of(pid).and_then(|id| self.live.get(&ProcessId::new(id)));
+        let is_notifier =
+            child.is_some_and(|child| matches!(child.purpose, Purpose::Notify | Purpose::Report));
+
+        os::descends_from(pid, self.keeper.pid()) && !is_notifier
+    }
+
+    /// Takes in a notice from the keeper, and returns what the engine should hear of it.
+    ///
+    /// An exit goes to the child's source, which reports the end once it has read all the output.
+    pub fn hear_keeper(&mut self, notice: Notice) -> Option<Input> {
+        let (Notice::Spawned { id, .. }
+        | Notice::Failed { id, .. }
+        | Notice::Lingering { id }
+        | Notice::Gone { id, .. }) = notice;
+        let id = ProcessId::new(id);
+
+        let child = self.live.get_mut(&id)?;
+        let process = child.process.as_mut()?;
+
+        let status = match notice {
+            Notice::Spawned { pid, .. } => {
+                process.pid = Some(pid);
+                self.spawning.remove(&id);
+                child.log_spawn(id, pid);
+
+                return Some(Input::Process(id, ProcessNews::Spawned(pid)));
+            }
+            Notice::Lingering { .. } => return Some(Input::Process(id, ProcessNews::Lingering)),
+            Notice::Gone { status, .. } => match status {
+                keeper::Status::Code(code) => Status::Code(code),
+                keeper::Status::Signal(signal) => Status::Signal(signal),
+            },
+            Notice::Failed {
+                not_found: true, ..
+            } => Status::Unstarted(describe_missing(&process.program)),
+            Notice::Failed { error, .. } => {
+                Status::Unstarted(format!("`{}`: {error}", process.program))
+            }
+        };
+
+        child.controls.end(status);
+        None
+    }
+
+    /// Ends every process of a keeper that has died, and starts another.
+    pub fn replace_keeper(&mut self) -> Result<(), Problem> {
+        tracing::error!(children = self.live.len(), "the keeper died");
+
+        let ids: Vec<u64> = self.live.keys().map(|id| id.get()).collect();
+        self.keeper.sweep_orphans(&ids);
+
+        for child in self.live.values() {
+            if child.process.is_some() {
+                child.controls.end(Status::Lost);
+            }
+        }
+
+        self.keeper = keeper_link::start(&self.hub, &self.runtime).map_err(|error| {
+            tracing::error!(%error, "another keeper could not start");
+
+            Problem::new(format!(
+                "nothing can be started: the keeper process died, and another could not start ({error})"
+            ))
+        })?;
+
+        Ok(())
+    }
+
+    /// Forgets a child that has ended, and masks the reason in its status. Returns its run.
+    pub fn record_end(&mut self, id: ProcessId, status: &mut Status) -> Option<ChildRun> {
+        if let Status::Unstarted(why) | Status::RequestFailed(why) = status {
+            self.hub.secrets().text(why);
+        }
+
+        if let Status::Unstarted(why) = status {
+            tracing::warn!(%id, why, "a child could not start");
+        }
+
+        self.spawning.remove(&id);
+        let child = self.live.remove(&id)?;
+        child.log_end(id, status);
+
+        Some(ChildRun {
+            agent: child.agent?,
+            run: child.run?,
+        })
+    }
+
+    fn start_child(
+        &mut self,
+        launch: Launch,
+        surroundings: Surroundings,
+    ) -> Result<Child, Problem> {
+        let (controls, inbox) = sources::control_channel();
+        let mut child = Child {
+            controls,
+            agent: launch.agent.clone(),
+            run: launch.run,
+            purpose: launch.purpose.clone(),
+            process: None,
+        };
+
+        let launched = Launched {
+            hub: self.hub.clone(),
+            config: surroundings.config,
+            tail: surroundings.tail,
+            prompt: command::prompt_of(&launch)?,
+            launch,
+        };
+
+        if let Program::Http(endpoint) = &launched.launch.task.program {
+            let endpoint = endpoint.clone();
+            self.runtime
+                .spawn(sources::serve_request(launched, inbox, endpoint));
+        } else {
+            child.process = Some(self.start_process(launched, inbox, &surroundings.env)?);
+        }
+
+        Ok(child)
+    }
+
+    fn start_process(
+        &mut self,
+        launched: Launched,
+        inbox: Inbox,
+        env: &Environment,
+    ) -> Result<ChildProcess, Problem> {
+        let launch = &launched.launch;
+        let prompt = launched.prompt.as_deref();
+
+        let order = command::spawn_order(launch, prompt, env, self.hub.state())?;
+        let program = order.argv.first().cloned().unwrap_or_default();
+        let pipes = keeper_link::spawn(&self.keeper, order, launch)
+            .map_err(|error| Problem::new(error.to_string()))?;
+
+        let process = ChildProcess {
+            program,
+            pid: None,
+            stdin_pipe: pipes.stdin.as_ref().and_then(os::pipe_id),
+        };
+
+        self.spawning.insert(launch.id);
+        self.runtime
+            .spawn(sources::serve_process(launched, inbox, pipes));
+
+        Ok(process)
+    }
+}
+
+// Checks and scanners come round all day, so only an agent's own work is logged by default.
+impl Child {
+    fn log_spawn(&self, id: ProcessId, pid: u32) {
+        let agent = self.agent.as_deref();
+
+        if self.purpose == Purpose::Work {
+            tracing::info!(%id, agent, pid, "spawned a run");
+        } else {
+            tracing::debug!(%id, agent, pid, purpose = ?self.purpose, "spawned a child");
+        }
+    }
+
+    fn log_end(&self, id: ProcessId, status: &Status) {
+        let agent = self.agent.as_deref();
+        let how = match status {
+            Status::Code(code) => format!("exit code {code}"),
+            Status::Signal(signal) => format!("signal {signal}"),
+            Status::Answered(_) => "answered".into(),
+            Status::RequestFailed(_) => "the request failed".into(),
+            Status::Unstarted(_) => "never started".into(),
+            Status::Lost => "lost with the keeper".into(),
+        };
+
+        if self.purpose == Purpose::Work {
+            tracing::info!(%id, agent, how, "a run ended");
+        } else {
+            tracing::debug!(%id, agent, how, purpose = ?self.purpose, "a child ended");
+        }
+    }
+}
+
+/// Reports the end of a launch that was never started.
+pub fn report_unstarted(id: ProcessId, why: &Problem, hub: &Hub) {
+    let exit = Exit {
+        status: Status::Unstarted(why.to_string()),
+        ..Exit::default()
+    };
+
+    hub.send(Message::ChildEnded(id, exit));
+}
+
+fn describe_missing(program: &str) -> String {
+    match protocol::install_hint(program) {
+        Some(hint) => format!("`{program}` was not found; install it with `{hint}`"),
+        None => format!("`{program}` was not found"),
+    }
+}

@@ -1,0 +1,7 @@
+//! Children: started through the keeper, signalled, and seen off.
+
+mod command;
+mod keeper_link;
+mod live;
+
+pub use live::{Children, Surroundings, report_unstarted};

@@ -1,0 +1,10 @@
+//! What commands and consoles ask for, and what they are owed: replies, answers and views.
+
+mod label;
+mod replies;
+mod requests;
+mod viewers;
+mod waiters;
+
+pub use replies::StartUps;
+pub use requests::{Clients, Services};

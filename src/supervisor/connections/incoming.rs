@@ -1,0 +1,57 @@
+//! Reading a client's requests.
+
+use futures_util::StreamExt;
+use tokio::net::unix::OwnedReadHalf;
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use crate::api::{Emission, Reply, Request};
+use crate::link;
+use crate::model::Problem;
+use crate::supervisor::batch;
+use crate::supervisor::caller::Caller;
+use crate::supervisor::hub::{Heard, Hub, Message, Places};
+
+/// Passes a client's requests to the main thread, until it leaves or sends what is not a line.
+pub async fn read_requests(stream: OwnedReadHalf, caller: &Caller, hub: &Hub) {
+    let places = Places::new();
+    let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(link::LONGEST_LINE));
+
+    while let Some(line) = lines.next().await {
+        let line = match line {
+            Ok(line) => line,
+            Err(error) => {
+                tracing::debug!(pid = caller.pid(), %error, "dropped a connection");
+                return;
+            }
+        };
+
+        match serde_json::from_slice(line.as_bytes()) {
+            Ok(Request::Emit(emission)) => pass_on_emission(emission, &places, caller, hub).await,
+            // Learnt here, so that the caller's next line is already masked with them.
+            Ok(Request::Learn(env)) => hub.secrets().learn_variables(&env),
+            Ok(request) => hub.send(Message::Request(request, caller.clone())),
+            Err(error) => refuse_unreadable(&error, caller),
+        }
+    }
+}
+
+/// Parses an emission here, so that the main thread has only the engine and the store to run.
+async fn pass_on_emission(emission: Emission, places: &Places, caller: &Caller, hub: &Hub) {
+    let place = places.take().await;
+    let heard = Heard {
+        source: batch::source_of(&emission),
+        batch: batch::parse_emission(&emission, &hub.secrets().masker()),
+        place,
+    };
+
+    hub.send(Message::Emitted(heard, caller.clone()));
+    tokio::task::yield_now().await;
+}
+
+fn refuse_unreadable(error: &serde_json::Error, caller: &Caller) {
+    // The error may quote the request, so it is not logged.
+    tracing::warn!(pid = caller.pid(), "refused a request that cannot be read");
+
+    let what = format!("the supervisor does not understand this request ({error})");
+    caller.reply(Reply::Refused(Problem::new(what)));
+}

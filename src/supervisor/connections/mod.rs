@@ -1,0 +1,8 @@
+//! The supervisor's end of the socket. A client that stops reading holds up nothing but itself.
+
+mod incoming;
+mod listener;
+mod outgoing;
+mod tail_follower;
+
+pub use listener::Socket;

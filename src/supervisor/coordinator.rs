@@ -1,0 +1,371 @@
+//! The main thread's loop. It routes messages and effects between the parts, and keeps one rule:
+//! store first, act second.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Handle;
+
+use super::caller::Caller;
+use super::children::{self, Children, Surroundings};
+use super::clients::{Clients, Services, StartUps};
+use super::driver::Driver;
+use super::hub::{Heard, Hub, Message};
+use super::probes::Probes;
+use super::roster::Roster;
+use super::sources::{SourceGone, SubscriptionPlan};
+use super::storage::{Storage, WriteError};
+use super::subscriptions::Subscriptions;
+use super::tails::{AgentTail, Tails};
+use super::{batch, reader, reports, spool};
+use crate::api::Request;
+use crate::config::Config;
+use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, Purpose};
+use crate::model::{AgentName, Environment, Problem, ProcessId, Route, WarningTopic};
+use crate::store::Store;
+
+/// The parts of a running supervisor. Each owns its state, and this has none besides.
+pub struct Supervisor {
+    hub: Arc<Hub>,
+    driver: Driver,
+    storage: Storage,
+    roster: Roster,
+    children: Children,
+    subscriptions: Subscriptions,
+    probes: Probes,
+    tails: Tails,
+    clients: Clients,
+}
+
+impl Supervisor {
+    pub fn new(
+        driver: Driver,
+        store: Store,
+        children: Children,
+        env: Environment,
+        hub: Arc<Hub>,
+        runtime: Handle,
+    ) -> Self {
+        Self {
+            driver,
+            storage: Storage::new(store, hub.clone()),
+            roster: Roster::new(env, hub.secrets().clone()),
+            children,
+            subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
+            probes: Probes::new(hub.clone(), runtime),
+            tails: Tails::new(hub.secrets().clone()),
+            clients: Clients::new(hub.clone()),
+            hub,
+        }
+    }
+
+    /// Starts the agents of a config, and the stored watches.
+    pub fn start_agents(&mut self, config: Arc<Config>) {
+        self.roster.start(config, &mut self.driver);
+    }
+
+    /// Takes in what was emitted while no supervisor ran. A file goes once its events are stored.
+    pub fn unspool(&mut self) {
+        for path in spool::list(self.hub.state()) {
+            match spool::read(&path, &self.hub.secrets().masker()) {
+                Ok(events) => self.driver.step(events),
+                Err(problem) => {
+                    self.driver.warn(WarningTopic::Spool, problem.to_string());
+                    continue;
+                }
+            }
+
+            self.commit();
+            if self.storage.is_failing() {
+                return;
+            }
+
+            spool::remove(&path);
+        }
+    }
+
+    /// Serves until it has been shut down and every child has gone.
+    pub fn run(&mut self, inbox: &Receiver<Message>) {
+        while !self.driver.has_finished() {
+            let message = self.next_message(inbox);
+            self.driver.read_clocks();
+
+            match message {
+                Ok(message) => self.handle(message),
+                Err(RecvTimeoutError::Timeout) => self.driver.step(Input::Wake),
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+
+            if self.driver.is_urgent() || self.storage.is_batch_due() {
+                self.commit();
+                self.clients.send_views(&self.driver);
+            }
+
+            for run in self.clients.take_due_runs(&self.driver) {
+                self.serve(Request::Run(run.request), run.caller);
+            }
+        }
+
+        self.commit();
+    }
+
+    /// Stores the tails and sees the keeper off. Returns the store, for the caller to close.
+    pub fn finish(self) -> Storage {
+        self.tails.save_all(self.storage.store());
+        self.children.finish();
+
+        self.storage
+    }
+
+    /// Takes the next message. Before it waits for one, everything is committed and shown.
+    fn next_message(&mut self, inbox: &Receiver<Message>) -> Result<Message, RecvTimeoutError> {
+        if let Ok(message) = inbox.try_recv() {
+            return Ok(message);
+        }
+
+        self.commit();
+        self.clients.send_views(&self.driver);
+
+        let deadlines = [self.clients.deadline(&self.driver), self.storage.deadline()];
+        let rest = deadlines
+            .into_iter()
+            .flatten()
+            .map(|at| at.saturating_duration_since(Instant::now()))
+            .fold(self.driver.longest_rest(), Duration::min);
+
+        inbox.recv_timeout(rest)
+    }
+
+    fn handle(&mut self, message: Message) {
+        match message {
+            Message::Input(input) => self.driver.step(input),
+            Message::Probed(input) => {
+                self.probes.record_result();
+                self.driver.step(input);
+            }
+            Message::Heard(heard) => self.hear(heard),
+            Message::Emitted(heard, caller) => self.hear_emission(heard, caller),
+            Message::Request(request, caller) => self.serve(request, caller),
+            Message::ClientLeft(client) => self.clients.remove(client, &mut self.driver),
+            Message::KeeperSaid(notice) => {
+                if let Some(input) = self.children.hear_keeper(notice) {
+                    self.driver.step(input);
+                }
+            }
+            Message::KeeperDied => {
+                if let Err(problem) = self.children.replace_keeper() {
+                    self.driver.warn(WarningTopic::Keeper, problem.to_string());
+                }
+            }
+            Message::ChildEnded(id, exit) => self.end_child(id, exit),
+            Message::CheckpointEnded => self.storage.record_checkpoint_end(),
+            Message::Reload => self.roster.reload_on_signal(&mut self.driver),
+            Message::Shutdown => self.driver.shut_down(),
+        }
+    }
+
+    fn hear(&mut self, heard: Heard) {
+        let events = heard.batch.events.len();
+
+        self.driver.step(Input::Heard(heard.source, heard.batch));
+        self.storage.release(heard.place, events);
+    }
+
+    fn hear_emission(&mut self, heard: Heard, caller: Caller) {
+        self.clients
+            .acknowledge(caller, batch::skip_reasons(&heard.batch));
+        self.hear(heard);
+    }
+
+    fn serve(&mut self, request: Request, caller: Caller) {
+        self.driver.step(Input::Wake);
+
+        if let Request::Unspool = request {
+            self.unspool();
+        } else if reader::reads_committed_state(&request) {
+            self.commit();
+        }
+
+        let services = Services {
+            driver: &mut self.driver,
+            roster: &mut self.roster,
+            tails: &mut self.tails,
+            storage: &self.storage,
+            children: &self.children,
+        };
+        self.clients.serve(request, caller, services);
+    }
+
+    fn end_child(&mut self, id: ProcessId, mut exit: Exit) {
+        if let Some(ended) = self.children.record_end(id, &mut exit.status) {
+            let store = self.storage.store();
+            self.tails.save_run(&ended.agent, ended.run, store);
+        }
+
+        let news = ProcessNews::Ended(exit);
+        self.driver.step(Input::Process(id, news));
+    }
+
+    /// Commits until nothing waits, since an effect can give the engine more to store.
+    fn commit(&mut self) {
+        self.commit_once();
+        while self.driver.is_urgent() {
+            self.commit_once();
+        }
+        self.storage.start_batch();
+
+        if self.storage.is_failing() {
+            self.storage.retry_if_due(&mut self.driver);
+        } else {
+            self.tails.save_if_due(self.storage.store());
+            self.storage.prune_if_due(&self.driver);
+        }
+    }
+
+    /// Stores what has changed, then performs the effects, and then replies.
+    fn commit_once(&mut self) {
+        let (changes, effects) = self.driver.take();
+        if !changes.rows.pauses.is_empty() {
+            self.clients.hurry_views();
+        }
+
+        let written = self.storage.write(changes, &mut self.driver);
+
+        for effect in effects {
+            match &written {
+                Ok(()) => self.perform(effect),
+                Err(error) => self.perform_unstored(effect, error),
+            }
+        }
+
+        if let Err(error) = &written {
+            self.clients.refuse_unstored(error);
+        }
+        self.clients.send_replies(self.start_ups());
+    }
+
+    fn start_ups(&self) -> StartUps {
+        if self.probes.is_busy() || self.children.is_spawning() || self.driver.is_urgent() {
+            StartUps::UnderWay
+        } else {
+            StartUps::Finished
+        }
+    }
+
+    /// Nothing is resumed, and no budget drawn on, without its record. Everything else goes on.
+    fn perform_unstored(&mut self, effect: Effect, error: &WriteError) {
+        if let Effect::Tell(_, Order::Answer { pause, .. }) | Effect::Closed { pause, .. } = effect
+            && self.driver.is_resume_pending(pause)
+        {
+            self.driver.step(Input::Delivery(pause, Delivery::Unstored));
+        } else if let Effect::Launch(launch) = &effect
+            && draws_on_a_budget(launch)
+        {
+            let why = Problem::new(format!("its cost could not be recorded ({error})"));
+            children::report_unstarted(launch.id, &why, &self.hub);
+        } else {
+            self.perform(effect);
+        }
+    }
+
+    fn perform(&mut self, effect: Effect) {
+        match effect {
+            Effect::Launch(launch) => self.launch(*launch),
+            Effect::Signal(id, signal) => self.children.signal(id, signal),
+            Effect::Sample(id) => self.children.sample(id),
+            Effect::Tell(route, order) => self.tell(&route, order),
+            Effect::Subscribe {
+                agent,
+                subscription,
+                max_frame,
+                max_tail,
+            } => {
+                let plan = SubscriptionPlan {
+                    cursor: self.driver.engine().cursor(&agent),
+                    noise: self.tail(&agent).writer("", None, max_tail),
+                    subscription: *subscription,
+                    max_frame,
+                    agent,
+                };
+                self.subscriptions.open(plan);
+            }
+            Effect::Unsubscribe(agent) => self.subscriptions.close(&agent),
+            Effect::Probe { spec, git } => {
+                let config = self.driver.config().clone();
+                self.probes
+                    .probe_agent(spec, git, config, self.roster.env());
+            }
+            Effect::Inspect => {
+                let config = self.driver.config().clone();
+                self.probes.inspect_config(config, self.roster.env());
+            }
+            Effect::WriteReport { since, until } => {
+                let store = self.storage.store();
+                reports::write(since, until, self.hub.state(), store, &mut self.driver);
+            }
+            Effect::Stderr {
+                agent,
+                source,
+                text,
+                at,
+            } => self.tail(&agent).push_lines(&source, &text, at),
+            Effect::Finished {
+                agent,
+                run,
+                outcome,
+            } => self.clients.finish_run(agent, run, outcome),
+            Effect::Closed { key, pause } => self.clients.answer_asker(&key, pause, &self.driver),
+        }
+    }
+
+    fn launch(&mut self, launch: Launch) {
+        // Nobody can ask for the tail of a child that belongs to no agent.
+        let tail = match &launch.agent {
+            Some(agent) => self.tail(agent),
+            None => Arc::default(),
+        };
+        let surroundings = Surroundings {
+            config: self.driver.config().clone(),
+            env: self.roster.env(),
+            tail,
+        };
+
+        self.children.launch(launch, surroundings);
+    }
+
+    /// Passes an order on. Whoever takes an answer reports its delivery.
+    fn tell(&mut self, route: &Route, order: Order) {
+        let mut answered = None;
+        if let Order::Answer { pause, .. } = &order {
+            answered = Some(*pause);
+        }
+
+        let taken = match route {
+            Route::Process(id) => self.children.tell(*id, order),
+            Route::Subscription(agent) => self.subscriptions.tell(agent, order),
+            // The engine's own gates open here, once the answer is stored.
+            Route::Gate(_) | Route::Asker(_) | Route::Nowhere => {
+                if let Some(pause) = answered {
+                    self.driver.step(Input::Delivery(pause, Delivery::Written));
+                }
+                return;
+            }
+        };
+
+        if let Err(SourceGone) = taken
+            && let Some(pause) = answered
+        {
+            let failure = Delivery::Failed("its agent had gone".into());
+            self.driver.step(Input::Delivery(pause, failure));
+        }
+    }
+
+    fn tail(&mut self, agent: &AgentName) -> Arc<AgentTail> {
+        self.tails.of(agent, self.storage.store())
+    }
+}
+
+fn draws_on_a_budget(launch: &Launch) -> bool {
+    launch.purpose == Purpose::Work && !launch.task.settings.budgets.is_empty()
+}

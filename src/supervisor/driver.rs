@@ -1,0 +1,192 @@
+//! The live engine and its clock. Whatever changes the engine goes through here.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::clock::{Clock, LONGEST_REST};
+use super::secrets::Secrets;
+use crate::api::Reply;
+use crate::config::{AgentSpec, Config};
+use crate::engine::{Effect, Engine, Input, Mode};
+use crate::model::{
+    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Saved, Time,
+    WarningTopic, Watch,
+};
+use crate::{os, present};
+
+/// Rises whenever the engine may have changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Revision(u64);
+
+/// A script's request for a pause.
+pub struct Ask {
+    /// Chosen by the asker, so that it can find its pause after a restart.
+    pub key: String,
+    pub agent: AgentName,
+    pub question: Box<Question>,
+    /// The asker has been told before that its pause is open.
+    pub again: bool,
+}
+
+/// Gives the engine its inputs, each with the time, and puts its answers into words.
+pub struct Driver {
+    engine: Engine,
+    clock: Clock,
+    revision: u64,
+    is_closing: bool,
+}
+
+impl Driver {
+    /// Starts an engine from what the store held.
+    pub fn new(config: Arc<Config>, saved: Saved, clock: Clock, secrets: Arc<Secrets>) -> Self {
+        let mut engine = Engine::new(config, saved, Mode::Live, clock.now());
+        engine.mask_with(secrets);
+
+        Self {
+            engine,
+            clock,
+            revision: 0,
+            is_closing: false,
+        }
+    }
+
+    /// Returns the engine, for reading.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub fn config(&self) -> &Arc<Config> {
+        self.engine.config()
+    }
+
+    /// Returns the time at which the present message arrived.
+    pub fn now(&self) -> Time {
+        self.clock.now()
+    }
+
+    pub fn revision(&self) -> Revision {
+        Revision(self.revision)
+    }
+
+    /// Reads the clocks, and tells the engine if we were away or the time was set.
+    pub fn read_clocks(&mut self) {
+        let lapse = self.clock.advance_to(Clock::read());
+
+        if let Some(gap) = lapse.gap {
+            tracing::info!(since = %gap.since, "the supervisor was stopped or asleep");
+            self.engine
+                .step(Input::Away { since: gap.since }, gap.until);
+        }
+
+        if let Some(jump) = lapse.jump {
+            tracing::warn!(seconds = jump.num_seconds(), "the clock was set");
+            self.step(Input::ClockJumped(jump));
+        }
+    }
+
+    /// Returns how long the engine can do without a wake-up.
+    pub fn longest_rest(&self) -> Duration {
+        let Some(deadline) = self.engine.next_deadline() else {
+            return LONGEST_REST;
+        };
+        let left = (deadline - os::now()).to_std().unwrap_or_default();
+
+        left.min(LONGEST_REST)
+    }
+
+    pub fn step(&mut self, input: Input) {
+        self.engine.step(input, self.clock.now());
+        self.revision += 1;
+    }
+
+    /// Sets the warning on a topic.
+    pub fn warn(&mut self, topic: WarningTopic, text: String) {
+        let text = Some(text);
+
+        self.step(Input::Warning { topic, text });
+    }
+
+    pub fn clear_warning(&mut self, topic: WarningTopic) {
+        self.step(Input::Warning { topic, text: None });
+    }
+
+    /// Takes what must be stored, and then what must be done.
+    pub fn take(&mut self) -> (Changes, Vec<Effect>) {
+        self.engine.take()
+    }
+
+    /// Returns whether something waits on the next commit.
+    pub fn is_urgent(&self) -> bool {
+        self.engine.is_urgent()
+    }
+
+    /// Begins to shut down, unless that has begun already.
+    pub fn shut_down(&mut self) {
+        if self.is_closing {
+            return;
+        }
+
+        tracing::info!("the supervisor is stopping its agents");
+        self.is_closing = true;
+        self.step(Input::Shutdown);
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.is_closing
+    }
+
+    /// Returns whether it has been shut down, and every child has gone.
+    pub fn has_finished(&self) -> bool {
+        self.is_closing && self.engine.is_drained()
+    }
+
+    /// Carries out an operator's command or answer, and returns what was done.
+    pub fn operate(&mut self, operation: Operation, via: &str) -> Result<String, Problem> {
+        let result = self.engine.operate(operation, via, self.clock.now());
+        self.revision += 1;
+
+        present::operation_result(&self.engine, result)
+    }
+
+    /// Raises a pause for a waiting script, or finds the one that it raised before.
+    pub fn ask(&mut self, ask: Ask) -> Result<PauseId, Problem> {
+        let now = self.clock.now();
+        let asked = self
+            .engine
+            .ask(&ask.key, &ask.agent, *ask.question, ask.again, now);
+        self.revision += 1;
+
+        asked.map_err(|refusal| present::refusal(&self.engine, refusal))
+    }
+
+    /// Takes on the agent of a `run` or a `watch`.
+    pub fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Result<(), Problem> {
+        let adopted = self.engine.adopt(spec, watch, self.clock.now());
+        self.revision += 1;
+
+        adopted.map_err(|refusal| present::refusal(&self.engine, refusal))
+    }
+
+    /// Takes up a stored `watch` as it stood.
+    pub fn rewatch(&mut self, spec: AgentSpec) {
+        self.engine.rewatch(spec);
+        self.revision += 1;
+    }
+
+    /// Returns whether a pause has been resumed, and its answer not yet delivered.
+    pub fn is_resume_pending(&self, id: PauseId) -> bool {
+        let Some(pause) = present::pause(&self.engine, id) else {
+            return false;
+        };
+
+        pause.state == PauseState::Answered && pause.decision == Some(Decision::Resume)
+    }
+
+    /// Returns the reply that tells an asker how its pause closed.
+    pub fn closing_reply(&self, id: PauseId) -> Option<Reply> {
+        let pause = Box::new(present::pause(&self.engine, id)?);
+        let answer = self.engine.pause_row(id).and_then(|row| row.answer.clone());
+
+        Some(Reply::Closed { pause, answer })
+    }
+}

@@ -1,0 +1,142 @@
+//! Requests that only read, answered by the same code whether or not a supervisor runs.
+
+use crate::api::{Reply, Report, Request, Snapshot, Tail, TailQuery};
+use crate::engine::Engine;
+use crate::model::{Period, Problem, RunId, TailLine};
+use crate::present;
+use crate::store::Store;
+
+/// An engine and its store, for reading.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    engine: &'a Engine,
+    /// None in a folder that no supervisor has used.
+    store: Option<&'a Store>,
+    /// The supervisor's, if one runs.
+    pid: Option<u32>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads for the supervisor that this process is.
+    pub fn live(engine: &'a Engine, store: &'a Store) -> Self {
+        Self {
+            engine,
+            store: Some(store),
+            pid: Some(std::process::id()),
+        }
+    }
+
+    /// Reads where no supervisor runs.
+    pub fn offline(engine: &'a Engine, store: Option<&'a Store>) -> Self {
+        Self {
+            engine,
+            store,
+            pid: None,
+        }
+    }
+
+    /// Answers a request for a snapshot, a report or a stored tail, and refuses any other.
+    pub fn answer(self, request: Request) -> Reply {
+        if let Request::Snapshot = request {
+            Reply::Snapshot(Box::new(present::snapshot(self.engine, self.pid)))
+        } else if let Request::Summary = request {
+            Reply::Snapshot(Box::new(present::summary(self.engine, self.pid)))
+        } else if let Request::SnapshotForFleet { host } = request {
+            for_fleet(present::snapshot(self.engine, self.pid), &host)
+        } else if let Request::SummaryForFleet { host } = request {
+            for_fleet(present::summary(self.engine, self.pid), &host)
+        } else if let Request::Report(period) = request {
+            match self.report(period) {
+                Ok(report) => Reply::Report(Box::new(report)),
+                Err(error) => store_unreadable(&error),
+            }
+        } else if let Request::Tail(query) | Request::FollowTail(query) = request {
+            self.stored_tail(query)
+        } else {
+            Reply::Refused(not_possible_here())
+        }
+    }
+
+    /// Returns the figures of a period.
+    pub fn report(self, period: Period) -> anyhow::Result<Report> {
+        let calendar = &self.engine.config().calendar;
+        let totals = match self.store {
+            Some(store) => store.totals(period, calendar, self.engine.now())?,
+            None => Vec::new(),
+        };
+
+        Ok(present::report(self.engine, period, &totals))
+    }
+
+    /// Fails if no agent has this name.
+    pub fn check_agent(self, name: &str) -> Result<(), Problem> {
+        match present::unknown_agent(self.engine, name) {
+            Some(problem) => Err(problem),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the run under which the lines that `query` asks for are kept. The runs of one
+    /// process share a tail.
+    pub fn tail_run(self, query: &TailQuery) -> Option<RunId> {
+        let run = query.run?;
+
+        Some(self.engine.tail_of(run).unwrap_or(run))
+    }
+
+    /// Answers a request for a tail from the store alone.
+    pub fn stored_tail(self, query: TailQuery) -> Reply {
+        if let Err(problem) = self.check_agent(&query.agent) {
+            return Reply::Refused(problem);
+        }
+
+        let mut lines = match self.stored_lines(&query) {
+            Ok(lines) => lines,
+            Err(error) => return store_unreadable(&error),
+        };
+        let surplus = lines.len().saturating_sub(query.lines);
+        lines.drain(..surplus);
+
+        Reply::Tail(Tail {
+            query,
+            lines,
+            cursor: 0,
+        })
+    }
+
+    fn stored_lines(self, query: &TailQuery) -> anyhow::Result<Vec<TailLine>> {
+        let Some(store) = self.store else {
+            return Ok(Vec::new());
+        };
+
+        store.tail(&query.agent, self.tail_run(query))
+    }
+}
+
+/// Returns whether a request shows what has happened, so that a supervisor must commit first.
+pub fn reads_committed_state(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Snapshot
+            | Request::Summary
+            | Request::SnapshotForFleet { .. }
+            | Request::SummaryForFleet { .. }
+            | Request::Report(_)
+    )
+}
+
+/// Returns the refusal for a request that is meant for something else.
+pub fn not_possible_here() -> Problem {
+    Problem::new("that cannot be done here")
+}
+
+/// Replies with a snapshot whose remedies are as an operator of the fleet would type them.
+fn for_fleet(mut snapshot: Snapshot, host: &str) -> Reply {
+    snapshot.qualify_remedies(host);
+
+    Reply::Snapshot(Box::new(snapshot))
+}
+
+fn store_unreadable(error: &anyhow::Error) -> Reply {
+    Reply::Refused(Problem::new(format!("the store cannot be read: {error:#}")))
+}

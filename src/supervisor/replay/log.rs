@@ -1,0 +1,116 @@
+//! Reading a whole log into entries that each have a time.
+
+use std::io::{self, Read};
+
+use crate::model::{Body, Event, Fact, Protocol, Skip, Time, limits};
+use crate::os;
+use crate::protocol::{Conversation, Setup};
+use crate::supervisor::batch;
+use crate::text::{Masker, Missing};
+use crate::transport::{Frame, Framer};
+
+const READ_BYTES: usize = 64 << 10;
+
+/// What stands before each event in a recording of server-sent events.
+const EVENT_STREAM_PREFIX: &[u8] = b"data:";
+
+#[derive(Clone)]
+pub struct LogEntry {
+    /// An entry without a time has that of the one before.
+    pub at: Time,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Event(Box<Event>),
+    Skipped(Skip),
+    /// A line that is no frame, for the tail.
+    Noise(String),
+}
+
+impl LogEntry {
+    /// Returns whether the supervisor was away until this entry. An absence is logged when it ends.
+    pub fn ends_absence(&self) -> bool {
+        let Content::Event(event) = &self.content else {
+            return false;
+        };
+        let Body::Fact(fact) = &event.body else {
+            return false;
+        };
+
+        matches!(**fact, Fact::Away { .. } | Fact::Started { .. })
+    }
+}
+
+impl Content {
+    fn time(&self) -> Option<Time> {
+        match self {
+            Self::Event(event) => event.ts,
+            Self::Skipped(_) | Self::Noise(_) => None,
+        }
+    }
+}
+
+/// Returns a log's entries in its own order, masked.
+pub fn read(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::Result<Vec<LogEntry>> {
+    let setup = Setup {
+        replay: true,
+        ..Setup::default()
+    };
+    let mut conversation = Conversation::new(protocol, setup);
+    let mut contents = Vec::new();
+    let mut receive = |frame: Frame<'_>| parse(frame, &mut conversation, masker, &mut contents);
+
+    let mut framer = Framer::new(limits::DEFAULT_MAX_FRAME);
+    let mut block = vec![0; READ_BYTES];
+    while let count @ 1.. = log.read(&mut block)? {
+        framer.feed(&block[..count], &mut receive);
+    }
+    framer.finish(&mut receive);
+
+    Ok(give_times(contents))
+}
+
+/// Adds what one frame holds to `contents`.
+fn parse(
+    frame: Frame<'_>,
+    conversation: &mut Conversation,
+    masker: &Masker,
+    contents: &mut Vec<Content>,
+) {
+    match frame {
+        Frame::Whole(line) => {
+            conversation.line(line.strip_prefix(EVENT_STREAM_PREFIX).unwrap_or(line));
+        }
+        Frame::Oversized(start) => conversation.oversized(start, limits::DEFAULT_MAX_FRAME),
+    }
+
+    // Whatever the adapter would send is dropped with the rest of its output.
+    let mut out = std::mem::take(&mut conversation.out);
+    let batch = batch::take_batch(&mut out, masker);
+
+    for event in batch.events {
+        contents.push(Content::Event(Box::new(event)));
+    }
+
+    contents.extend(batch.skipped.into_iter().map(Content::Skipped));
+
+    for line in &out.noise {
+        contents.push(Content::Noise(masker.tail_line(line, Missing::NOTHING)));
+    }
+}
+
+/// Entries before the first time get that time, or the present one if the log has none.
+fn give_times(contents: Vec<Content>) -> Vec<LogEntry> {
+    let first_time = contents.iter().find_map(Content::time);
+    let mut at = first_time.unwrap_or_else(os::now);
+
+    let mut entries = Vec::with_capacity(contents.len());
+    for content in contents {
+        at = content.time().unwrap_or(at);
+        entries.push(LogEntry { at, content });
+    }
+
+    entries
+}

@@ -1,0 +1,223 @@
+//! How agents come to be supervised: `up`, `reload`, `run` and `watch`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::driver::Driver;
+use super::names;
+use super::secrets::Secrets;
+use crate::api::{Reply, RunRequest};
+use crate::config::{self, AgentSpec, Config, Context};
+use crate::engine::Input;
+use crate::model::{AgentName, Environment, Problem, WarningTopic, Watch, words};
+use crate::protocol;
+
+/// A request to start the configured agents.
+pub struct Up {
+    pub config: Option<PathBuf>,
+    /// The caller's variables.
+    pub env: Environment,
+    /// Whether to read the config again if its agents are started already.
+    pub refresh: bool,
+}
+
+/// A request to subscribe to an agent that is not in the config.
+pub struct WatchRequest {
+    pub name: AgentName,
+    /// The caller chose the name, so it gets no number if it is taken.
+    pub is_named: bool,
+    pub watch: Watch,
+    /// The caller's variables.
+    pub env: Environment,
+}
+
+/// Turns configs and requests into agents. Their secrets are learnt before the engine sees them.
+pub struct Roster {
+    env: Arc<Environment>,
+    secrets: Arc<Secrets>,
+}
+
+impl Roster {
+    pub fn new(env: Environment, secrets: Arc<Secrets>) -> Self {
+        Self {
+            env: Arc::new(env),
+            secrets,
+        }
+    }
+
+    /// Returns what children inherit, and what `${VAR}` reads.
+    pub fn env(&self) -> Arc<Environment> {
+        self.env.clone()
+    }
+
+    /// Starts the agents of a config, and the stored watches.
+    pub fn start(&self, config: Arc<Config>, driver: &mut Driver) {
+        tracing::info!(
+            agents = config.agents.len(),
+            "starting the configured agents"
+        );
+
+        self.secrets.learn_config(&config, &self.env);
+        driver.step(Input::Configure {
+            config,
+            start: true,
+        });
+
+        for (name, watch) in driver.engine().watches() {
+            let spec = AgentSpec::for_watch(&name, &watch, &context_of(&self.env));
+
+            self.secrets.learn_agent(&spec, driver.config());
+            driver.rewatch(spec);
+        }
+    }
+
+    /// Reads a config in the caller's environment, and starts it. A bad config changes nothing.
+    pub fn up(&mut self, up: Up, driver: &mut Driver) -> Reply {
+        let current = driver.config().path.clone();
+        if driver.engine().is_up() {
+            if let Some(current) = &current
+                && up.config.as_ref().is_some_and(|path| path != current)
+            {
+                return Reply::Refused(runs_another_config(current));
+            }
+
+            let brings_first_config = up.config.is_some() && current.is_none();
+            if !up.refresh && !brings_first_config {
+                return Reply::Done(String::new());
+            }
+        }
+
+        // A shell that lacks a key must not take it from the agents that have it.
+        let mut env = Environment::clone(&self.env);
+        env.extend(up.env);
+
+        let config = match load(up.config.or(current).as_deref(), &env) {
+            Ok(config) => config,
+            Err(problem) => return Reply::BadConfig(problem),
+        };
+        let summary = summarize(&config, driver.config());
+
+        self.env = Arc::new(env);
+        self.start(config, driver);
+        driver.clear_warning(WarningTopic::Reload);
+
+        Reply::Done(summary)
+    }
+
+    /// Reads the config again for a caller. `fallback` serves if the supervisor has none yet.
+    pub fn reload(&self, fallback: Option<PathBuf>, driver: &mut Driver) -> Reply {
+        match self.try_reload(fallback, driver) {
+            Ok(summary) => Reply::Done(summary),
+            Err(problem) => Reply::BadConfig(problem),
+        }
+    }
+
+    /// Reads the config again for a signal. Nobody waits for a reply, so a failure is a warning.
+    pub fn reload_on_signal(&self, driver: &mut Driver) {
+        if let Err(problem) = self.try_reload(None, driver) {
+            // The problem may quote the config, so only the masked warning holds it.
+            tracing::warn!("the config was not reloaded; `dogwatch status` says why");
+
+            let text = format!("the config was not reloaded: {problem}");
+            driver.warn(WarningTopic::Reload, text);
+        }
+    }
+
+    /// Takes on the agent of a `run`.
+    pub fn run(&self, request: RunRequest, driver: &mut Driver) -> Reply {
+        let name = request.name.clone().unwrap_or_else(|| {
+            let is_free = |name: &str| !driver.engine().is_taken(name);
+
+            names::first_free(&protocol::default_agent_name(&request), is_free).into()
+        });
+
+        match AgentSpec::for_run(name, request) {
+            Ok(spec) => self.adopt(spec, None, driver),
+            Err(problem) => Reply::BadConfig(problem),
+        }
+    }
+
+    /// Takes on the agent of a `watch`.
+    pub fn watch(&self, request: WatchRequest, driver: &mut Driver) -> Reply {
+        let env = &request.env;
+        self.secrets.learn_variables(env);
+
+        let mut spec = AgentSpec::for_watch(&request.name, &request.watch, &context_of(env));
+        let stored = config::storable(&request.watch, env, &self.secrets.masker());
+
+        if !request.is_named {
+            let engine = driver.engine();
+            let is_free =
+                |name: &str| !engine.is_taken(name) || engine.watches_source(name, &stored.source);
+
+            spec.name = names::first_free(&request.name, is_free).into();
+        }
+
+        match AgentSpec::check_name(&spec.name) {
+            Ok(()) => self.adopt(spec, Some(stored), driver),
+            Err(problem) => Reply::BadConfig(problem),
+        }
+    }
+
+    /// A bad config changes nothing.
+    fn try_reload(
+        &self,
+        fallback: Option<PathBuf>,
+        driver: &mut Driver,
+    ) -> Result<String, Problem> {
+        let Some(path) = driver.config().path.clone().or(fallback) else {
+            return Err(Problem::new("the supervisor has no config")
+                .with_help("`dogwatch init`, then `dogwatch up`"));
+        };
+
+        let config = load(Some(&path), &self.env)?;
+        let summary = summarize(&config, driver.config());
+        tracing::info!(path = %path.display(), "reloaded the config");
+
+        self.secrets.learn_config(&config, &self.env);
+        driver.step(Input::Configure {
+            config,
+            start: false,
+        });
+        driver.clear_warning(WarningTopic::Reload);
+
+        Ok(summary)
+    }
+
+    fn adopt(&self, spec: AgentSpec, watch: Option<Watch>, driver: &mut Driver) -> Reply {
+        let agent = spec.name.clone();
+        self.secrets.learn_agent(&spec, driver.config());
+
+        match driver.adopt(spec, watch) {
+            Ok(()) => Reply::Started { agent },
+            Err(problem) => Reply::Refused(problem),
+        }
+    }
+}
+
+fn context_of(env: &Environment) -> Context {
+    Context::of(env.clone())
+}
+
+fn load(path: Option<&Path>, env: &Environment) -> Result<Arc<Config>, Problem> {
+    let config = config::load(path, &context_of(env))?;
+
+    Ok(Arc::new(config))
+}
+
+/// Says what a new config holds, and which of its changes have to wait.
+fn summarize(new: &Config, old: &Config) -> String {
+    let agents = words::count(new.agents.len(), "configured agent");
+
+    if new.fleet == old.fleet && new.prometheus == old.prometheus {
+        agents
+    } else {
+        format!("{agents}; [fleet] and [prometheus] change at the next `down` and `up`")
+    }
+}
+
+fn runs_another_config(current: &Path) -> Problem {
+    let what = format!("this state folder's supervisor runs {}", current.display());
+
+    Problem::new(what).with_help("`dogwatch down` first, or give this config its own --state-dir")
+}

@@ -1,0 +1,156 @@
+//! One connection of a subscription, whichever of the three kinds it is.
+
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+use crate::config::{Feed, Subscription};
+use crate::model::Problem;
+use crate::transport::{
+    EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket, http,
+};
+
+/// How often a file with nothing new is looked at again.
+const FILE_POLL_INTERVAL: Duration = Duration::from_millis(150);
+
+/// How long a server has to begin its response.
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub enum OpenFeed {
+    WebSocket(Box<WebSocket>),
+    EventStream(Box<EventStream>),
+    File {
+        file: Box<FollowedFile>,
+        /// Why it cannot be read, while it cannot.
+        fault: Option<Problem>,
+    },
+}
+
+/// How a connection stands after a read.
+pub enum FeedState {
+    Open,
+    Closed,
+    Broken(Problem),
+}
+
+impl OpenFeed {
+    /// Connects, and goes on from `cursor` where the feed allows that.
+    pub async fn open(
+        feed: &Feed,
+        cursor: Option<&str>,
+        max_frame: usize,
+    ) -> Result<Self, Problem> {
+        match feed {
+            Feed::WebSocket(endpoint) => {
+                let socket = WebSocket::open(&endpoint.url, &endpoint.headers, max_frame)
+                    .await
+                    .map_err(problem_of)?;
+
+                Ok(Self::WebSocket(Box::new(socket)))
+            }
+            Feed::EventStream(endpoint) => {
+                let request =
+                    http::request(&endpoint.url, &endpoint.headers, None).map_err(problem_of)?;
+                let stream = in_time(EventStream::open(request, cursor, max_frame)).await?;
+
+                Ok(Self::EventStream(Box::new(stream)))
+            }
+            Feed::File(path) => match FollowedFile::open(path, cursor, max_frame) {
+                Ok(file) => Ok(Self::File {
+                    file: Box::new(file),
+                    fault: None,
+                }),
+                Err(error) => Err(Problem::new(format!("{}: {error}", path.display()))),
+            },
+        }
+    }
+
+    /// Gives the next frames to `receive`. A file stays open even while it is missing.
+    pub async fn read(&mut self, receive: &mut impl FnMut(Frame<'_>)) -> FeedState {
+        let read = match self {
+            Self::WebSocket(socket) => socket.read(receive).await,
+            Self::EventStream(stream) => stream.read(receive).await,
+            Self::File { file, fault } => {
+                *fault = read_file(file, receive).await.err();
+                return FeedState::Open;
+            }
+        };
+
+        match read {
+            Ok(Flow::Open) => FeedState::Open,
+            Ok(Flow::Ended) => FeedState::Closed,
+            Err(error) => FeedState::Broken(problem_of(error)),
+        }
+    }
+
+    /// Sends a frame to the agent: on the WebSocket, or else as a POST to `answer_url`.
+    pub async fn send(&mut self, frame: String, to: &Subscription) -> Result<(), Problem> {
+        if let Self::WebSocket(socket) = self {
+            let sent = socket.send(frame).await;
+
+            return sent.map_err(|error| problem_of(error).within("the write failed"));
+        }
+
+        let (Some(url), Some(endpoint)) = (&to.answer_url, to.endpoint()) else {
+            return Err(Problem::new("its source has no way back"));
+        };
+        let request = http::request(url, &endpoint.headers, Some(frame)).map_err(problem_of)?;
+
+        match in_time(http::send(request)).await {
+            Ok(_) => Ok(()),
+            Err(problem) => Err(problem.within("the POST to answer_url failed")),
+        }
+    }
+
+    /// Returns where a later connection should go on from.
+    pub fn cursor(&self) -> Option<String> {
+        match self {
+            Self::WebSocket(_) => None,
+            Self::EventStream(stream) => stream.last_id(),
+            Self::File { file, .. } => Some(file.cursor()),
+        }
+    }
+
+    /// Returns why a followed file cannot be read, while it cannot.
+    pub fn file_fault(&self) -> Option<&Problem> {
+        match self {
+            Self::WebSocket(_) | Self::EventStream(_) => None,
+            Self::File { fault, .. } => fault.as_ref(),
+        }
+    }
+}
+
+/// Reads what is new in a file, and rests if nothing is.
+async fn read_file(
+    file: &mut FollowedFile,
+    receive: &mut impl FnMut(Frame<'_>),
+) -> Result<(), Problem> {
+    let mut read = file.read(receive);
+
+    if !matches!(read, Ok(FileRead::Advanced)) {
+        sleep(FILE_POLL_INTERVAL).await;
+    }
+
+    // Between a rotation's two steps the file is not there, and that is no fault.
+    if read.is_err() {
+        read = file.read(receive);
+    }
+
+    match read {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Problem::new(format!("its file: {error}"))),
+    }
+}
+
+async fn in_time<T>(
+    response: impl Future<Output = Result<T, TransportError>>,
+) -> Result<T, Problem> {
+    match timeout(RESPONSE_TIMEOUT, response).await {
+        Ok(response) => response.map_err(problem_of),
+        Err(_) => Err(Problem::new("no reply came")),
+    }
+}
+
+fn problem_of(error: TransportError) -> Problem {
+    Problem::new(error.to_string())
+}

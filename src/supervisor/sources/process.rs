@@ -1,0 +1,253 @@
+//! A child's stdout, stderr and stdin, served at once. Its result, its exit and its end-of-file are
+//! three events.
+
+use std::io::{self, PipeReader, PipeWriter};
+
+use tokio::net::unix::pipe;
+use tokio::sync::watch;
+use tokio::task::yield_now;
+
+use super::capture::Capture;
+use super::control::{Control, Inbox};
+use super::launched::Launched;
+use super::meter::{Meter, StreamMeter};
+use super::outgoing::Outgoing;
+use super::session::Session;
+use super::stdin::{self, PROCESS_ENDED, StdinQueue};
+use crate::engine::{Captured, Exit, Order, Purpose, Status};
+use crate::model::words;
+use crate::probe;
+use crate::protocol::{self, Setup};
+use crate::supervisor::tails::TailWriter;
+use crate::transport::{Flow, Framer, Pipe};
+
+/// One read of output that is parsed. It is small, so that one source's flood never keeps another's
+/// pause waiting long.
+const FRAME_READ_BYTES: usize = 4 << 10;
+
+/// One read of output that is only copied.
+const BULK_READ_BYTES: usize = 256 << 10;
+
+/// The last lines of stderr that are searched for a path in the wrong folder: a traceback's worth.
+const SEARCHED_LINES: usize = 40;
+
+/// The last lines of stderr that are quoted with an exit, and how much of each.
+const QUOTED_LINES: usize = 3;
+const QUOTED_LINE_BYTES: usize = 160;
+
+/// Our ends of a child's pipes.
+pub struct Pipes {
+    pub stdin: Option<PipeWriter>,
+    pub stdout: PipeReader,
+    pub stderr: PipeReader,
+}
+
+/// Serves a process until its tree has gone and its output has been read, and reports its end.
+pub async fn serve_process(launched: Launched, inbox: Inbox, pipes: Pipes) {
+    let served = serve_pipes(&launched, inbox, pipes).await;
+    let exit = served.unwrap_or_else(|error| Exit {
+        status: Status::Unstarted(error.to_string()),
+        ..Exit::default()
+    });
+
+    launched.report_end(exit);
+}
+
+async fn serve_pipes(launched: &Launched, inbox: Inbox, pipes: Pipes) -> io::Result<Exit> {
+    let is_gone = watch::Sender::new(false);
+    let mut stdout = Pipe::new(pipes.stdout, is_gone.subscribe())?;
+    let mut stderr = Pipe::new(pipes.stderr, is_gone.subscribe())?;
+    let stdin_pipe = match pipes.stdin {
+        Some(writer) => Some(pipe::Sender::from_owned_fd(writer.into())?),
+        None => None,
+    };
+    let (stdin_queue, stdin_writer) = stdin::open(stdin_pipe, is_gone.subscribe());
+
+    let noise = launched.tail_writer();
+    let errors = launched.tail_writer();
+    let meter = Meter::new(&launched.launch, &launched.hub);
+
+    let reader = StdoutReader {
+        launched,
+        inbox,
+        stdout: &mut stdout,
+        stdin: stdin_queue,
+        meter: meter.stream(),
+        is_gone: &is_gone,
+    };
+    let (mut exit, (), ()) = tokio::join!(
+        reader.run(noise),
+        copy_to_end(&mut stderr, meter.stream(), |bytes| errors.push(bytes)),
+        stdin_writer.run(&launched.hub),
+    );
+
+    if launched.launch.purpose.is_left_running() {
+        tokio::spawn(stdout.discard());
+        tokio::spawn(stderr.discard());
+    }
+
+    add_evidence(&mut exit, &errors, launched);
+    Ok(exit)
+}
+
+/// Reads stdout and takes the main thread's controls, until both have ended.
+struct StdoutReader<'a> {
+    launched: &'a Launched,
+    inbox: Inbox,
+    stdout: &'a mut Pipe,
+    stdin: StdinQueue,
+    meter: StreamMeter<'a>,
+    /// Tells all three pipes that the child's tree has ended.
+    is_gone: &'a watch::Sender<bool>,
+}
+
+impl StdoutReader<'_> {
+    /// Returns how the child ended. Output that is not for the engine goes to `noise`.
+    async fn run(self, noise: TailWriter) -> Exit {
+        let launch = &self.launched.launch;
+        let is_plain_text = protocol::spec(launch.task.protocol).is_plain_text();
+
+        if launch.purpose == Purpose::Work && !is_plain_text {
+            Exit {
+                status: self.converse(noise).await,
+                ..Exit::default()
+            }
+        } else {
+            self.read_plain(noise).await
+        }
+    }
+
+    /// Serves a child that speaks no protocol. It gets its input, if it has any, and no more.
+    async fn read_plain(mut self, noise: TailWriter) -> Exit {
+        let Launched { launch, hub, .. } = self.launched;
+
+        if let Some(input) = &launch.input {
+            let outgoing = Outgoing {
+                frames: vec![input.trim_end().into()],
+                answers: Vec::new(),
+            };
+            self.stdin.push(outgoing, hub);
+        }
+        self.stdin.close();
+
+        let mut capture = Capture::for_launch(launch);
+        let keep = |bytes: &[u8]| match &mut capture {
+            Some(capture) => capture.push(bytes),
+            None => noise.push(bytes),
+        };
+        let wait_for_end = async {
+            let status = self.inbox.wait_for_end().await;
+            self.is_gone.send_replace(true);
+            status
+        };
+        let ((), status) = tokio::join!(copy_to_end(self.stdout, self.meter, keep), wait_for_end);
+
+        let captured = match capture {
+            Some(capture) => capture.parse(&hub.secrets().masker()),
+            None => Captured::Nothing,
+        };
+
+        Exit {
+            status,
+            captured,
+            ..Exit::default()
+        }
+    }
+
+    /// Serves an agent that speaks a protocol.
+    async fn converse(mut self, noise: TailWriter) -> Status {
+        let Launched { launch, hub, .. } = self.launched;
+        let setup = Setup {
+            cwd: launch.task.settings.cwd.display().to_string(),
+            ..Setup::default()
+        };
+
+        let mut session = self.launched.session(setup, noise);
+        session.start();
+        if let Some(prompt) = &self.launched.prompt {
+            session.say(prompt);
+        }
+
+        let status = self.exchange_frames(&mut session).await;
+
+        session.end_stream();
+        session.flush(None).await;
+        if let Some(outgoing) = session.take_outgoing() {
+            outgoing.report_failed(PROCESS_ENDED, hub);
+        }
+        session.abandon(self.inbox, PROCESS_ENDED);
+
+        status
+    }
+
+    /// Passes frames both ways, until stdout has ended and so has the child, in either order.
+    async fn exchange_frames(&mut self, session: &mut Session) -> Status {
+        let mut framer = Framer::new(self.launched.launch.task.settings.max_frame);
+        let mut status = None;
+        let mut is_open = true;
+
+        loop {
+            if !is_open && let Some(status) = status {
+                return status;
+            }
+
+            if let Some(outgoing) = session.take_outgoing() {
+                self.stdin.push(outgoing, &self.launched.hub);
+            }
+            session.flush(None).await;
+
+            let take = |bytes: &[u8]| {
+                framer.feed(bytes, &mut |frame| session.receive(frame));
+                self.meter.count(bytes);
+            };
+
+            tokio::select! {
+                biased;
+                control = self.inbox.next(), if status.is_none() => match control {
+                    Control::Order(Order::CloseInput) => self.stdin.close(),
+                    Control::Order(order) => session.obey(order),
+                    Control::End(ended) => {
+                        status = Some(ended);
+                        self.is_gone.send_replace(true);
+                    }
+                },
+                flow = self.stdout.read(FRAME_READ_BYTES, take), if is_open => {
+                    if flow == Flow::Ended {
+                        is_open = false;
+                        framer.finish(&mut |frame| session.receive(frame));
+                    }
+
+                    session.flush(None).await;
+                    yield_now().await;
+                }
+            }
+        }
+    }
+}
+
+/// Gives everything that comes out of a pipe to `keep`.
+async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl FnMut(&[u8])) {
+    let mut take = |bytes: &[u8]| {
+        keep(bytes);
+        meter.count(bytes);
+    };
+
+    while pipe.read(BULK_READ_BYTES, &mut take).await == Flow::Open {
+        yield_now().await;
+    }
+}
+
+/// Adds to an exit what the end of stderr says of it.
+fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
+    let lines = errors.last_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
+
+    let first_quoted = lines.len().saturating_sub(QUOTED_LINES);
+    let quoted: Vec<String> = lines[first_quoted..]
+        .iter()
+        .map(|line| words::line(line, QUOTED_LINE_BYTES))
+        .collect();
+    exit.stderr = quoted.join(" / ");
+
+    let cwd = &launched.launch.task.settings.cwd;
+    exit.misplaced = probe::misplaced(lines.iter().map(String::as_str), cwd, &launched.config);
+}

@@ -1,0 +1,8 @@
+//! The spool: emissions that came while no supervisor ran, one file each.
+
+mod files;
+mod format;
+#[cfg(test)]
+mod tests;
+
+pub use files::{list, read, remove, spool};

@@ -1,0 +1,85 @@
+//! Moves the write-ahead log into the store on another thread, since that waits for the disk and a
+//! pause must not.
+//!
+//! The log can start again only once all of it has been moved. So floods wait meanwhile, and quiet
+//! sources go on.
+
+use std::sync::Arc;
+
+use crate::model::Changes;
+use crate::store::Store;
+use crate::supervisor::hub::{Hub, Message, Place};
+
+/// About how much is written between two checkpoints.
+const CHECKPOINT_BYTES: usize = 8 << 20;
+
+/// About what a commit writes besides its log lines: a few whole pages.
+const BYTES_PER_COMMIT: usize = 24 << 10;
+
+/// A batch of this many events comes from a flood.
+const FLOOD_EVENTS: usize = 8;
+
+pub struct Checkpoints {
+    hub: Arc<Hub>,
+    phase: Phase,
+}
+
+enum Phase {
+    /// None is under way, and about this much has been written since the last.
+    Idle { bytes: usize },
+    /// One is under way, and floods get these places back when it ends.
+    Running { withheld: Vec<Place> },
+}
+
+impl Checkpoints {
+    pub fn new(hub: Arc<Hub>) -> Self {
+        Self {
+            hub,
+            phase: Phase::Idle { bytes: 0 },
+        }
+    }
+
+    /// Counts a commit, and starts a checkpoint if one is due.
+    pub fn record_commit(&mut self, written: &Changes) {
+        let Phase::Idle { bytes } = &mut self.phase else {
+            return;
+        };
+
+        let log_bytes: usize = written.log.iter().map(|line| line.json.len()).sum();
+        *bytes += BYTES_PER_COMMIT + log_bytes;
+
+        if *bytes >= CHECKPOINT_BYTES {
+            self.start();
+        }
+    }
+
+    /// Gives a source its place back: at once, or after the checkpoint if it is flooding.
+    pub fn release(&mut self, place: Place, events: usize) {
+        if let Phase::Running { withheld } = &mut self.phase
+            && events >= FLOOD_EVENTS
+        {
+            withheld.push(place);
+        }
+    }
+
+    /// Records that the checkpoint has ended, and lets floods go on.
+    pub fn record_end(&mut self) {
+        self.phase = Phase::Idle { bytes: 0 };
+    }
+
+    fn start(&mut self) {
+        self.phase = Phase::Running {
+            withheld: Vec::new(),
+        };
+
+        let hub = self.hub.clone();
+        std::thread::spawn(move || {
+            // SQLite's own checkpoint follows a failure, and a failing disk shows in the next commit.
+            if let Err(error) = Store::checkpoint(hub.state()) {
+                tracing::warn!("a checkpoint failed: {error:#}");
+            }
+
+            hub.send(Message::CheckpointEnded);
+        });
+    }
+}

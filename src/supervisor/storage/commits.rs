@@ -1,0 +1,193 @@
+//! The supervisor's store: when it is written, and whether it works.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::backlog::Backlog;
+use super::checkpoints::Checkpoints;
+use super::pruning::Pruning;
+use crate::engine::Input;
+use crate::model::{Changes, Problem};
+use crate::store::Store;
+use crate::supervisor::driver::Driver;
+use crate::supervisor::hub::{Hub, Place};
+
+/// Under a flood, events are stored at least this often. A pause may have to wait for that much to
+/// be written.
+const BATCH_INTERVAL: Duration = Duration::from_millis(2);
+
+/// How often a failing store is tried again.
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The bookmark that trial writes go to.
+const TRIAL_BOOKMARK: &str = "trial";
+
+/// A trial for recovery writes the time this many times, about 100 KB. A small write may fit where
+/// a real one would not.
+const RECOVERY_TRIAL_REPEATS: usize = 4_096;
+
+/// Why the store could not be written.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{cause}")]
+pub struct WriteError {
+    cause: String,
+}
+
+impl WriteError {
+    fn of(error: &anyhow::Error) -> Self {
+        Self {
+            cause: error.root_cause().to_string(),
+        }
+    }
+
+    /// Returns what a caller is told whose request had to be stored.
+    pub fn refusal(&self) -> Problem {
+        Problem::new(format!("it could not be stored: {self}"))
+            .with_help("free space in the state folder")
+    }
+}
+
+/// The store, and all that is known of its writes. It tells the engine when they fail and when they
+/// work again.
+pub struct Storage {
+    store: Store,
+    fault: Option<StoreFault>,
+    backlog: Backlog,
+    committed_at: Option<Instant>,
+    checkpoints: Checkpoints,
+    pruning: Pruning,
+}
+
+/// Stands from a failed write until a trial succeeds.
+struct StoreFault {
+    error: WriteError,
+    tried_at: Instant,
+}
+
+impl Storage {
+    pub fn new(store: Store, hub: Arc<Hub>) -> Self {
+        Self {
+            store,
+            fault: None,
+            backlog: Backlog::default(),
+            committed_at: None,
+            checkpoints: Checkpoints::new(hub),
+            pruning: Pruning::default(),
+        }
+    }
+
+    /// Returns the store, for reading and for what is written outside commits.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    /// Returns whether changes have been gathered for long enough.
+    pub fn is_batch_due(&self) -> bool {
+        self.committed_at
+            .is_none_or(|at| at.elapsed() >= BATCH_INTERVAL)
+    }
+
+    /// Begins to gather the changes of the next commit.
+    pub fn start_batch(&mut self) {
+        self.committed_at = Some(Instant::now());
+    }
+
+    /// Returns when the store next needs pruning.
+    pub fn deadline(&self) -> Option<Instant> {
+        if self.is_failing() {
+            return None;
+        }
+
+        self.pruning.deadline()
+    }
+
+    /// Writes changes in one transaction.
+    pub fn write(&mut self, mut changes: Changes, driver: &mut Driver) -> Result<(), WriteError> {
+        if changes == Changes::default() {
+            return Ok(());
+        }
+
+        self.backlog.move_into(&mut changes);
+
+        if let Err(error) = self.store.commit(&changes) {
+            let error = WriteError::of(&error);
+
+            self.record_failure(&error, changes.log.len(), driver);
+            self.backlog.keep(changes);
+            return Err(error);
+        }
+
+        self.checkpoints.record_commit(&changes);
+        Ok(())
+    }
+
+    /// Tries a failing store again, if that is due.
+    pub fn retry_if_due(&mut self, driver: &mut Driver) {
+        let Some(fault) = &mut self.fault else {
+            return;
+        };
+        if fault.tried_at.elapsed() < RETRY_INTERVAL {
+            return;
+        }
+
+        fault.tried_at = Instant::now();
+        let filler = driver.now().to_string().repeat(RECOVERY_TRIAL_REPEATS);
+
+        if self.write_trial(&filler).is_ok() && self.write_trial("").is_ok() {
+            tracing::info!("the store works again");
+            self.fault = None;
+            driver.step(Input::StoreRecovered);
+        }
+    }
+
+    /// Drops a little old history, if that is due.
+    pub fn prune_if_due(&mut self, driver: &Driver) {
+        self.pruning
+            .step_if_due(&self.store, driver.config(), driver.now());
+    }
+
+    /// Stores how far a reader of the log has got, and returns that.
+    pub fn set_bookmark(&self, name: &str, value: String) -> Result<String, Problem> {
+        match self.store.set_bookmark(name, &value) {
+            Ok(()) => Ok(value),
+            Err(error) => Err(Problem::new(error.to_string())),
+        }
+    }
+
+    /// Gives a source back the place of a batch of `events`, as soon as the store can take more.
+    pub fn release(&mut self, place: Place, events: usize) {
+        self.checkpoints.release(place, events);
+    }
+
+    pub fn record_checkpoint_end(&mut self) {
+        self.checkpoints.record_end();
+    }
+
+    fn write_trial(&self, value: &str) -> Result<(), WriteError> {
+        self.store
+            .set_bookmark(TRIAL_BOOKMARK, value)
+            .map_err(|error| WriteError::of(&error))
+    }
+
+    /// Records that `events` were not stored.
+    fn record_failure(&mut self, error: &WriteError, events: usize, driver: &mut Driver) {
+        let last = self.fault.take();
+
+        if last.as_ref().is_none_or(|last| last.error != *error) {
+            tracing::error!(%error, "the store cannot be written");
+        }
+
+        self.fault = Some(StoreFault {
+            error: error.clone(),
+            tried_at: last.map_or_else(Instant::now, |last| last.tried_at),
+        });
+        driver.step(Input::StoreFailed {
+            error: error.to_string(),
+            unstored: events as u64,
+        });
+    }
+}

@@ -1,0 +1,8 @@
+//! Committing to the store, keeping it in shape, and getting through the times when it fails.
+
+mod backlog;
+mod checkpoints;
+mod commits;
+mod pruning;
+
+pub use commits::{Storage, WriteError};

@@ -1,0 +1,52 @@
+//! When old history is dropped from the store.
+
+use std::time::{Duration, Instant};
+
+use crate::config::Config;
+use crate::model::Time;
+use crate::store::Store;
+
+/// The rest after a step that left nothing to do, unless the retention is shorter still.
+const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
+
+/// The least such rest. It also comes before the first step, which start-up should not wait for.
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The rest between steps while there is more to drop. It leaves room for several commits.
+const STEP_INTERVAL: Duration = Duration::from_millis(10);
+
+#[derive(Default)]
+pub struct Pruning {
+    /// None until the first commit.
+    due_at: Option<Instant>,
+}
+
+impl Pruning {
+    pub fn deadline(&self) -> Option<Instant> {
+        self.due_at
+    }
+
+    /// Drops a little of what is too old, if a step is due.
+    pub fn step_if_due(&mut self, store: &Store, config: &Config, now: Time) {
+        let due_at = self
+            .due_at
+            .get_or_insert_with(|| Instant::now() + SHORTEST_INTERVAL);
+        if *due_at > Instant::now() {
+            return;
+        }
+
+        let retention = config.retention.to_std().unwrap_or_default();
+        let idle_interval = retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+
+        let interval = match store.prune(now - config.retention, &config.calendar) {
+            Ok(true) => STEP_INTERVAL,
+            Ok(false) => idle_interval,
+            Err(error) => {
+                tracing::warn!("old history could not be pruned: {error:#}");
+                idle_interval
+            }
+        };
+
+        *due_at = Instant::now() + interval;
+    }
+}
