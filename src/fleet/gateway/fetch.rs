@@ -46,7 +46,7 @@ pub async fn from_each<'a>(
         })
     };
 
-    let replies = join_all(hosts.map(|host| ask(host))).await;
+    let replies = join_all(hosts.map(ask)).await;
 
     replies.into_iter().flatten().collect()
 }
