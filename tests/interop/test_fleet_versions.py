@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from harness import DOGWATCH, PATIENCE_S, Terminal, eventually
-from test_fleet import ASKER, Nats
+from test_fleet import ASKER, Nats, assert_whole
 
 RELEASED = os.environ.get("DOGWATCH_RELEASED_BIN")
 needs_release = pytest.mark.skipif(
@@ -104,9 +104,7 @@ def test_an_upgraded_host_goes_on_with_its_log(home, new_home):
         use_binary(host, binary)
         join(host, url)
         host.open_pauses()
-        logged = [event["seq"] for event in host.events()]
-        eventually(lambda count=len(logged): len(home.run("events").stdout.splitlines()) >= count)
-        assert [event["seq"] for event in home.events()][: len(logged)] == logged
+        assert_whole(home, host)
         host.ok("down")
 
 
