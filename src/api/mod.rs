@@ -26,7 +26,6 @@ pub use entries::{
     AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry, SinceProgress,
     worst_cause,
 };
-#[allow(unused_imports)] // SHIM
 pub use fate::Fate;
 pub use pause::{Card, PauseEntry, PauseLine, Subject};
 pub use query::{FindingOrder, Query, contains};

@@ -79,13 +79,8 @@ impl Places {
 
     pub fn load(&self, path: Option<&Path>) -> Result<Config, ConfigError> {
         let config = config::load(path, &Context::of(self.env.clone()))?;
-        Keys::remapped(&config.keys).map_err(|(name, why)| {
-            config::mistake_in(
-                &config,
-                "keys",
-                &name,
-                crate::model::Problem::from_text(why),
-            )
+        Keys::remapped(&config.keys).map_err(|mistake| {
+            config::mistake_in(&config, "keys", &mistake.setting, mistake.problem)
         })?;
         Ok(config)
     }

@@ -2,78 +2,189 @@
 
 use std::time::{Duration, Instant};
 
-pub const QUIET: Duration = Duration::from_millis(300);
-pub const READING_TIME: Duration = Duration::from_millis(400);
+use crossterm::event::KeyCode;
 
-/// An action whose key counts only when it is pressed alone.
+use super::action::Action;
+use super::drawn::DrawnCard;
+use super::intent::KeyIntent;
+use super::key_refusal::KeyRefusal;
+use super::keys::Keystroke;
+
+/// Characters that come closer together than this belong to one burst.
+const QUIET_TIME: Duration = Duration::from_millis(300);
+/// A card cannot be answered until it has been on screen for this long.
+const READING_TIME: Duration = Duration::from_millis(400);
+
+/// What came just before a key.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum GuardedAction {
-    Resume,
-    Cancel,
-    Hold,
-    Stop,
-    Start,
-    Retry,
-    Dismiss,
+pub enum Pace {
+    /// No character.
+    Quiet,
+    /// A burst of characters, each of them a command or meant for an overlay.
+    Hurried,
+    /// A burst with a character that is no command, so it is text meant for another window.
+    Typing,
 }
 
-/// A key that is waiting out the quiet after it, and what it was pressed on.
-#[derive(Debug, PartialEq)]
-pub struct Pending {
-    pub action: GuardedAction,
-    pub agent: String,
-    /// The pause or finding.
-    pub target: String,
+impl Pace {
+    /// Checks that a command to the panes may be obeyed at this pace.
+    pub fn admit(self, key: &Keystroke) -> Result<(), KeyRefusal> {
+        let could_be_text = key.is_character() || key.event.code == KeyCode::Enter;
+        if self == Self::Typing && could_be_text {
+            return Err(KeyRefusal::Typing);
+        }
+
+        let needs_quiet_before = matches!(
+            key.action(),
+            Some(Action::Guarded(_) | Action::Note | Action::Edit | Action::Instruct)
+        );
+        if self != Self::Quiet && needs_quiet_before {
+            return Err(KeyRefusal::NotAlone);
+        }
+
+        Ok(())
+    }
 }
 
+/// What has the keyboard.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeyTarget {
+    Panes,
+    Editor,
+    /// The help, or the question before a stop.
+    Dialog,
+}
+
+/// Holds a guarded key back until the quiet after it has passed. Any character in that time calls it off.
 #[derive(Default)]
 pub struct Guard {
-    last_character: Option<Instant>,
-    /// The present run of characters holds one that is no command, so it is text meant for another window.
-    is_typing: bool,
-    pending: Option<(Pending, Instant)>,
-    card: Option<(String, Instant)>,
+    burst: Option<Burst>,
+    waiting: Option<WaitingKey>,
+    card: Option<SeenCard>,
+}
+
+/// The latest run of characters.
+struct Burst {
+    /// The pace of a key that comes before it ends.
+    pace: Pace,
+    ends_at: Instant,
+}
+
+struct WaitingKey {
+    intent: KeyIntent,
+    due_at: Instant,
+}
+
+/// The card that is on screen.
+struct SeenCard {
+    pause: String,
+    since: Instant,
 }
 
 impl Guard {
-    pub fn is_quiet(&self, now: Instant) -> bool {
-        self.last_character.is_none_or(|at| now >= at + QUIET)
-    }
-
-    pub fn is_typing(&self, now: Instant) -> bool {
-        self.is_typing && !self.is_quiet(now)
-    }
-
-    /// Notes a character or a paste. Returns whether it called off a waiting key.
-    pub fn character(&mut self, is_text: bool, now: Instant) -> bool {
-        self.is_typing = is_text || self.is_typing(now);
-        self.last_character = Some(now);
-        self.pending.take().is_some()
-    }
-
-    pub fn card_shown(&mut self, id: Option<&str>, now: Instant) {
-        if self.card.as_ref().map(|(shown, _)| shown.as_str()) != id {
-            self.card = id.map(|id| (id.into(), now));
+    /// Returns the pace of a key that is pressed now.
+    pub fn pace(&self, now: Instant) -> Pace {
+        match &self.burst {
+            Some(burst) if now < burst.ends_at => burst.pace,
+            Some(_) | None => Pace::Quiet,
         }
     }
 
-    pub fn has_been_read(&self, id: &str, now: Instant) -> bool {
-        self.card
-            .as_ref()
-            .is_some_and(|(shown, since)| shown == id && now >= *since + READING_TIME)
+    /// Records a key. Returns the waiting intent that it has called off, if any.
+    pub fn record_key(
+        &mut self,
+        key: &Keystroke,
+        target: KeyTarget,
+        now: Instant,
+    ) -> Option<KeyIntent> {
+        let was_typing = self.pace(now) == Pace::Typing;
+
+        // Stepping through a list and then answering is deliberate, so `j` and `k` are not characters there.
+        let is_step = matches!(key.action(), Some(Action::Up | Action::Down))
+            && target != KeyTarget::Editor
+            && !was_typing;
+        let breaks_quiet = (key.is_character() && !is_step)
+            || key.event.code == KeyCode::Backspace
+            || matches!(key.action(), Some(Action::Guarded(_)));
+        if !breaks_quiet {
+            return None;
+        }
+
+        let is_stray = key.action().is_none() && target == KeyTarget::Panes;
+        let pace = if is_stray || was_typing {
+            Pace::Typing
+        } else {
+            Pace::Hurried
+        };
+        self.extend_burst(pace, now);
+
+        self.waiting.take().map(|key| key.intent)
     }
 
-    pub fn wait(&mut self, pending: Pending, now: Instant) {
-        self.pending = Some((pending, now + QUIET));
+    /// Records a paste. It counts as typing, and calls off a waiting key.
+    pub fn record_paste(&mut self, now: Instant) {
+        self.extend_burst(Pace::Typing, now);
+        self.waiting = None;
     }
 
+    fn extend_burst(&mut self, pace: Pace, now: Instant) {
+        self.burst = Some(Burst {
+            pace,
+            ends_at: now + QUIET_TIME,
+        });
+    }
+
+    /// Records the card that a frame shows. Its reading time starts again whenever it has been away.
+    pub fn record_card(&mut self, card: Option<&DrawnCard>, now: Instant) {
+        let Some(card) = card else {
+            self.card = None;
+            return;
+        };
+
+        if self.seen_since(&card.pause).is_none() {
+            self.card = Some(SeenCard {
+                pause: card.pause.clone(),
+                since: now,
+            });
+        }
+    }
+
+    /// Returns when this pause's card appeared, if it is the one on screen.
+    fn seen_since(&self, pause: &str) -> Option<Instant> {
+        let card = self.card.as_ref().filter(|card| card.pause == pause)?;
+
+        Some(card.since)
+    }
+
+    /// Starts the quiet after a guarded key. An answer is refused if its card cannot have been read.
+    pub fn hold_back(&mut self, intent: KeyIntent, now: Instant) -> Result<(), KeyRefusal> {
+        if let KeyIntent::Answer { pause, .. } = &intent {
+            let has_been_read = self
+                .seen_since(pause)
+                .is_some_and(|since| now >= since + READING_TIME);
+
+            if !has_been_read {
+                return Err(KeyRefusal::PauseJustAppeared);
+            }
+        }
+
+        self.waiting = Some(WaitingKey {
+            intent,
+            due_at: now + QUIET_TIME,
+        });
+
+        Ok(())
+    }
+
+    /// Returns when the waiting key falls due.
     pub fn deadline(&self) -> Option<Instant> {
-        self.pending.as_ref().map(|(_, at)| *at)
+        self.waiting.as_ref().map(|key| key.due_at)
     }
 
-    pub fn take_due(&mut self, now: Instant) -> Option<Pending> {
-        self.pending
-            .take_if(|(_, at)| *at <= now)
-            .map(|(pending, _)| pending)
+    /// Returns the waiting intent, once, if the quiet after its key has passed.
+    pub fn take_due(&mut self, now: Instant) -> Option<KeyIntent> {
+        let key = self.waiting.take_if(|key| key.due_at <= now)?;
+
+        Some(key.intent)
     }
 }

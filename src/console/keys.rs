@@ -1,227 +1,254 @@
-//! The one key table. Dispatch, the hints and `?` are all read from it.
+//! Which key does what, once the config's `[keys]` has been applied.
 
 use std::collections::BTreeMap;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use crate::model::words;
+use super::action::{Action, GuardedAction};
+use super::bindings;
+use crate::model::{Problem, words};
 
-macro_rules! actions {
-    ($($group:literal { $($action:ident $name:literal [$($key:literal),+] $help:literal)+ })+) => {
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum Action { $($($action,)+)+ }
-
-        pub const TABLE: &[Binding] = &[
-            $($(Binding { action: Action::$action, group: $group, name: $name, keys: &[$($key),+], help: $help },)+)+
-        ];
-    };
+/// A key that is spelt as a word.
+struct NamedKey {
+    name: &'static str,
+    code: KeyCode,
 }
 
-pub struct Binding {
-    pub action: Action,
-    pub group: &'static str,
-    /// Its name under `[keys]`.
-    pub name: &'static str,
-    keys: &'static [&'static str],
-    pub help: &'static str,
+const fn named(name: &'static str, code: KeyCode) -> NamedKey {
+    NamedKey { name, code }
 }
 
-actions! {
-    "Pauses" {
-        Resume "resume" ["r"] "resume the pause on screen"
-        Cancel "cancel" ["c"] "cancel it"
-        Note "note" ["n"] "write a note first"
-        Edit "edit" ["e"] "edit its input first"
-        Choose "option" ["o"] "choose among its options"
-        PreviousPause "previous_pause" ["["] "the pause before"
-        NextPause "next_pause" ["]"] "the next pause"
-    }
-    "Agents" {
-        Instruct "instruct" ["i"] "send an instruction"
-        Hold "hold" ["h"] "hold, or release"
-        Stop "stop" ["x"] "stop (asks first)"
-        Start "start" ["S"] "start, or tick now"
-    }
-    "Findings and stderr" {
-        Retry "retry" ["R"] "retry the finding"
-        Dismiss "dismiss" ["D"] "dismiss the finding"
-        Sort "sort" ["s"] "sort findings"
-        Wrap "wrap" ["w"] "wrap long lines"
-        Left "left" ["left"] "an earlier run's stderr"
-        Right "right" ["right"] "a later run's stderr"
-    }
-    "Moving" {
-        Down "down" ["j", "down"] "down"
-        Up "up" ["k", "up"] "up"
-        Top "top" ["g", "home"] "to the top"
-        Bottom "bottom" ["G", "end"] "to the end; follow stderr"
-        PageUp "page_up" ["pgup"] "a page up"
-        PageDown "page_down" ["pgdn"] "a page down"
-        NextPane "next_pane" ["tab"] "next pane"
-        PreviousPane "previous_pane" ["backtab"] "previous pane"
-        Pane "pane" ["1", "2", "3", "4", "5", "6", "7", "8"] "a pane; 7 feed, 8 runs"
-        Open "open" ["enter"] "open; explain the verdict"
-        Back "back" ["esc"] "back"
-        Zoom "zoom" ["z"] "zoom the pane"
-        Filter "filter" ["/"] "filter or search"
-    }
-    "Console" {
-        Copy "copy" ["y"] "copy what is selected"
-        Help "help" ["?"] "this help"
-        Suspend "suspend" ["ctrl-z"] "suspend"
-        Quit "quit" ["q", "ctrl-c"] "leave"
-    }
-    "Replay" {
-        Play "play" ["space", "p"] "play or pause"
-        Step "step" ["."] "one event on"
-        Jump "jump" [">"] "to the next pause or verdict"
-        Faster "faster" ["+", "="] "faster"
-        Slower "slower" ["-"] "slower"
-        Rewind "rewind" ["0"] "to the start"
-    }
-}
-
-const NAMED: &[(&str, KeyCode)] = &[
-    ("enter", KeyCode::Enter),
-    ("esc", KeyCode::Esc),
-    ("tab", KeyCode::Tab),
-    ("backtab", KeyCode::BackTab),
-    ("up", KeyCode::Up),
-    ("down", KeyCode::Down),
-    ("left", KeyCode::Left),
-    ("right", KeyCode::Right),
-    ("home", KeyCode::Home),
-    ("end", KeyCode::End),
-    ("pgup", KeyCode::PageUp),
-    ("pgdn", KeyCode::PageDown),
-    ("delete", KeyCode::Delete),
-    ("backspace", KeyCode::Backspace),
-    ("space", KeyCode::Char(' ')),
+const NAMED_KEYS: &[NamedKey] = &[
+    named("enter", KeyCode::Enter),
+    named("esc", KeyCode::Esc),
+    named("tab", KeyCode::Tab),
+    named("backtab", KeyCode::BackTab),
+    named("up", KeyCode::Up),
+    named("down", KeyCode::Down),
+    named("left", KeyCode::Left),
+    named("right", KeyCode::Right),
+    named("home", KeyCode::Home),
+    named("end", KeyCode::End),
+    named("pgup", KeyCode::PageUp),
+    named("pgdn", KeyCode::PageDown),
+    named("delete", KeyCode::Delete),
+    named("backspace", KeyCode::Backspace),
+    named("space", KeyCode::Char(' ')),
 ];
 
-/// Each binding's keys, in the table's order.
+/// A key that was pressed, and what it is bound to.
+#[derive(Clone, Copy)]
+pub struct Keystroke {
+    pub event: KeyEvent,
+    pub bound: Option<BoundKey>,
+}
+
+impl Keystroke {
+    pub fn action(&self) -> Option<Action> {
+        self.bound.map(|bound| bound.action)
+    }
+
+    /// Whether it could be part of a text.
+    pub fn is_character(&self) -> bool {
+        let has_control = self.event.modifiers.contains(KeyModifiers::CONTROL);
+
+        matches!(self.event.code, KeyCode::Char(_)) && !has_control
+    }
+}
+
+/// What a key is bound to.
+#[derive(Clone, Copy)]
+pub struct BoundKey {
+    pub action: Action,
+    /// Its place among that action's keys.
+    pub place: usize,
+}
+
+/// A setting under `[keys]` that cannot be used.
+#[derive(Debug)]
+pub struct KeyMistake {
+    pub setting: String,
+    pub problem: Problem,
+}
+
+/// The keys of every action. No key belongs to two actions.
 #[derive(Clone, Debug)]
-pub struct Keys(Vec<Vec<String>>);
+pub struct Keys {
+    by_action: Vec<ActionKeys>,
+}
+
+#[derive(Clone, Debug)]
+struct ActionKeys {
+    action: Action,
+    keys: Vec<String>,
+}
 
 impl Default for Keys {
     fn default() -> Self {
-        Self(
-            TABLE
-                .iter()
-                .map(|binding| binding.keys.iter().map(|key| (*key).to_owned()).collect())
-                .collect(),
-        )
+        let by_action = bindings::all().map(|binding| ActionKeys {
+            action: binding.action,
+            keys: binding.default_keys.iter().map(|&key| key.into()).collect(),
+        });
+
+        Self {
+            by_action: by_action.collect(),
+        }
     }
 }
 
 impl Keys {
-    /// The error names the setting at fault, and says what is wrong with it.
-    pub fn remapped(settings: &BTreeMap<String, Vec<String>>) -> Result<Self, (String, String)> {
+    /// Returns the default keys with these settings applied, or the first setting at fault.
+    pub fn remapped(settings: &BTreeMap<String, Vec<String>>) -> Result<Self, KeyMistake> {
         let mut keys = Self::default();
-        let mut taken = BTreeMap::new();
-        for (name, wanted) in settings {
-            let fail = |why: String| (name.clone(), why);
-            let place = TABLE
-                .iter()
-                .position(|binding| binding.name == name)
-                .ok_or_else(|| {
-                    let nearest = words::nearest(name, TABLE.iter().map(|binding| binding.name));
-                    fail(format!(
-                        "there is no such action\nhelp: {}",
-                        nearest.map_or("see docs/console.md".into(), |it| format!(
-                            "did you mean `{it}`?"
-                        ))
-                    ))
-                })?;
-            let wanted = wanted
-                .iter()
-                .map(|key| spelling(key).map_err(fail))
-                .collect::<Result<Vec<_>, _>>()?;
+        let mut setting_of_key = BTreeMap::new();
+
+        for (setting, wanted) in settings {
+            let mistake = |problem| KeyMistake {
+                setting: setting.clone(),
+                problem,
+            };
+
+            let action = action_named(setting).map_err(mistake)?;
+            let wanted: Result<Vec<_>, _> = wanted.iter().map(|key| spell_setting(key)).collect();
+            let wanted = wanted.map_err(mistake)?;
+
             for key in &wanted {
-                if matches!(TABLE[place].action, Action::Resume | Action::Cancel)
-                    && (key == "enter" || key == "esc")
-                {
-                    return Err(fail(format!(
-                        "{key} never answers a pause\nhelp: choose a letter"
-                    )));
-                }
-                if let Some(other) = taken.insert(key.clone(), name) {
-                    return Err(fail(format!(
-                        "`{key}` is given to {other} too\nhelp: choose another key"
-                    )));
+                check_suits_action(key, action).map_err(mistake)?;
+
+                if let Some(other) = setting_of_key.insert(key.clone(), setting) {
+                    let problem = Problem::new(format!("`{key}` is given to {other} too"));
+                    return Err(mistake(problem.with_help("choose another key")));
                 }
             }
-            // A key that the user has given away no longer has its default meaning.
-            for bound in &mut keys.0 {
-                bound.retain(|key| !wanted.contains(key));
-            }
-            keys.0[place] = wanted;
+
+            keys.assign(action, &wanted);
         }
+
         Ok(keys)
     }
 
-    /// The key's action, and its place among that action's keys.
-    pub fn lookup(&self, key: &KeyEvent) -> Option<(Action, usize)> {
-        let base = match key.code {
-            KeyCode::Char(c) if c != ' ' => c.to_string(),
-            KeyCode::F(number) => format!("f{number}"),
-            code => NAMED.iter().find(|(_, known)| *known == code)?.0.into(),
-        };
-        let prefix = |modifier: KeyModifiers, name: &'static str| {
-            if key.modifiers.contains(modifier) {
-                name
+    /// Gives an action these keys and no others. A key that is given away loses its default meaning.
+    fn assign(&mut self, action: Action, wanted: &[String]) {
+        for entry in &mut self.by_action {
+            if entry.action == action {
+                entry.keys = wanted.to_vec();
             } else {
-                ""
+                entry.keys.retain(|key| !wanted.contains(key));
             }
-        };
-        let spelt = format!(
-            "{}{}{base}",
-            prefix(KeyModifiers::CONTROL, "ctrl-"),
-            prefix(KeyModifiers::ALT, "alt-")
-        );
-        TABLE.iter().zip(&self.0).find_map(|(binding, keys)| {
-            Some((binding.action, keys.iter().position(|key| *key == spelt)?))
+        }
+    }
+
+    /// Returns what a key is bound to, if anything.
+    pub fn lookup(&self, event: &KeyEvent) -> Option<BoundKey> {
+        let spelt = spell_event(event)?;
+
+        self.by_action.iter().find_map(|entry| {
+            let place = entry.keys.iter().position(|key| *key == spelt)?;
+
+            Some(BoundKey {
+                action: entry.action,
+                place,
+            })
         })
     }
 
+    /// Returns an action's keys.
     pub fn all(&self, action: Action) -> &[String] {
-        &self.0[action as usize]
+        match self.by_action.iter().find(|entry| entry.action == action) {
+            Some(entry) => &entry.keys,
+            None => &[],
+        }
     }
 
-    pub fn first(&self, action: Action) -> &str {
-        self.all(action).first().map_or("", String::as_str)
+    /// Returns the key that hints show for an action, unless all of its keys have been given away.
+    pub fn first(&self, action: Action) -> Option<&str> {
+        self.all(action).first().map(String::as_str)
     }
 }
 
-fn spelling(key: &str) -> Result<String, String> {
-    if key.chars().count() == 1 {
-        return Ok(if key == " " {
-            "space".into()
-        } else {
-            key.into()
-        });
+/// Returns the action that has this name under `[keys]`.
+fn action_named(name: &str) -> Result<Action, Problem> {
+    if let Some(binding) = bindings::all().find(|binding| binding.name == name) {
+        return Ok(binding.action);
     }
+
+    let names = bindings::all().map(|binding| binding.name);
+    let help = match words::nearest(name, names) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => "see docs/console.md".to_owned(),
+    };
+
+    Err(Problem::new("there is no such action").with_help(help))
+}
+
+/// Refuses Enter and Esc as answers to a pause, since they are pressed without thinking.
+fn check_suits_action(key: &str, action: Action) -> Result<(), Problem> {
+    let answers_pause = matches!(
+        action,
+        Action::Guarded(GuardedAction::Resume | GuardedAction::Cancel)
+    );
+
+    if answers_pause && matches!(key, "enter" | "esc") {
+        let problem = Problem::new(format!("{key} never answers a pause"));
+        return Err(problem.with_help("choose a letter"));
+    }
+
+    Ok(())
+}
+
+/// Spells a key that was pressed as the table does, if the table can name it.
+fn spell_event(event: &KeyEvent) -> Option<String> {
+    let base = match event.code {
+        KeyCode::Char(character) if character != ' ' => character.to_string(),
+        KeyCode::F(number) => format!("f{number}"),
+        code => NAMED_KEYS.iter().find(|key| key.code == code)?.name.into(),
+    };
+
+    let mut spelt = String::new();
+    if event.modifiers.contains(KeyModifiers::CONTROL) {
+        spelt.push_str("ctrl-");
+    }
+    if event.modifiers.contains(KeyModifiers::ALT) {
+        spelt.push_str("alt-");
+    }
+
+    Some(spelt + &base)
+}
+
+/// Spells a key from the config as the table does. Only a lone character keeps its case.
+fn spell_setting(key: &str) -> Result<String, Problem> {
+    if key == " " {
+        return Ok("space".to_owned());
+    }
+    if is_one_character(key) {
+        return Ok(key.to_owned());
+    }
+
     let key = key
         .to_lowercase()
         .replace("ctrl+", "ctrl-")
         .replace("alt+", "alt-");
     let base = key.trim_start_matches("ctrl-").trim_start_matches("alt-");
-    let is_function = base
-        .strip_prefix('f')
-        .is_some_and(|number| number.parse::<u8>().is_ok());
-    let is_known =
-        base.chars().count() == 1 || is_function || NAMED.iter().any(|(name, _)| *name == base);
-    let names = || {
-        NAMED
-            .iter()
-            .map(|(name, _)| *name)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    is_known.then_some(key.clone()).ok_or_else(|| {
-        format!(
-            "`{key}` is not a key\nhelp: use a character, ctrl-x, alt-x, f1, or one of {}",
-            names()
-        )
-    })
+
+    let is_named = NAMED_KEYS.iter().any(|known| known.name == base);
+    if is_named || is_one_character(base) || is_function_key(base) {
+        return Ok(key);
+    }
+
+    let names: Vec<&str> = NAMED_KEYS.iter().map(|known| known.name).collect();
+    let help = format!(
+        "use a character, ctrl-x, alt-x, f1, or one of {}",
+        names.join(", ")
+    );
+
+    Err(Problem::new(format!("`{key}` is not a key")).with_help(help))
+}
+
+fn is_one_character(key: &str) -> bool {
+    key.chars().count() == 1
+}
+
+fn is_function_key(key: &str) -> bool {
+    key.strip_prefix('f')
+        .is_some_and(|number| number.parse::<u8>().is_ok())
 }

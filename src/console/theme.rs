@@ -16,7 +16,7 @@ pub const CAUTION: Style = Style::new().yellow();
 pub const ASK: Style = Style::new().magenta();
 pub const ACCENT: Style = Style::new().cyan();
 
-pub fn tone(tone: Tone) -> Style {
+pub fn tone_style(tone: Tone) -> Style {
     match tone {
         Tone::Plain => PLAIN,
         Tone::Quiet => QUIET,
@@ -26,77 +26,100 @@ pub fn tone(tone: Tone) -> Style {
     }
 }
 
-pub fn verdict(verdict: Verdict) -> (&'static str, Style) {
+pub fn verdict_symbol(verdict: Verdict) -> &'static str {
     match verdict {
-        Verdict::Waiting => ("◆", ASK.bold()),
-        Verdict::Held => ("‖", CAUTION),
-        Verdict::Offline | Verdict::Blocked | Verdict::Failing => ("✖", BAD.bold()),
-        Verdict::Stalled | Verdict::Spinning => ("▲", BAD.bold()),
-        Verdict::Throttled => ("◔", CAUTION),
-        Verdict::Working => ("●", GOOD),
-        Verdict::Active => ("◐", ACCENT),
-        Verdict::Idle => ("○", QUIET),
-        Verdict::Done => ("✓", QUIET),
+        Verdict::Waiting => "◆",
+        Verdict::Held => "‖",
+        Verdict::Offline | Verdict::Blocked | Verdict::Failing => "✖",
+        Verdict::Stalled | Verdict::Spinning => "▲",
+        Verdict::Throttled => "◔",
+        Verdict::Working => "●",
+        Verdict::Active => "◐",
+        Verdict::Idle => "○",
+        Verdict::Done => "✓",
     }
 }
 
+pub fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Waiting => ASK.bold(),
+        Verdict::Held | Verdict::Throttled => CAUTION,
+        Verdict::Offline
+        | Verdict::Blocked
+        | Verdict::Failing
+        | Verdict::Stalled
+        | Verdict::Spinning => BAD.bold(),
+        Verdict::Working => GOOD,
+        Verdict::Active => ACCENT,
+        Verdict::Idle | Verdict::Done => QUIET,
+    }
+}
+
+/// What the terminal can show. The default is colour and Unicode.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Theme {
-    pub is_monochrome: bool,
-    pub is_ascii: bool,
+    is_monochrome: bool,
+    is_ascii: bool,
 }
 
 impl Theme {
+    /// Chooses a theme from `NO_COLOR` and the locale. The config's `ascii`, if it is set, overrides the locale.
     pub fn of(env: &Environment, ascii: Option<bool>) -> Self {
-        let set = |name: &str| env.get(name).filter(|value| !value.is_empty());
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set);
-        let lacks_unicode =
-            locale.is_some_and(|locale| !locale.to_lowercase().replace('-', "").contains("utf8"));
+        let variable = |name: &str| env.get(name).filter(|value| !value.is_empty());
+
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .into_iter()
+            .find_map(variable);
+        let lacks_unicode = locale.is_some_and(|locale| !is_utf8(locale));
+
         Self {
-            is_monochrome: set("NO_COLOR").is_some(),
+            is_monochrome: variable("NO_COLOR").is_some(),
             is_ascii: ascii.unwrap_or(lacks_unicode),
         }
     }
 
-    /// Applied to the finished frame, so that no pane can forget it.
-    pub fn finish(self, buffer: &mut Buffer) {
-        for cell in buffer
-            .content
-            .iter_mut()
-            .filter(|_| self.is_monochrome || self.is_ascii)
-        {
-            if self.is_monochrome {
+    /// Takes out what the terminal cannot show. This is done to the finished frame, so that no pane can forget it.
+    pub fn apply(self, buffer: &mut Buffer) {
+        if self.is_monochrome {
+            for cell in &mut buffer.content {
                 cell.set_fg(Color::Reset).set_bg(Color::Reset);
             }
-            if self.is_ascii && !cell.symbol().is_ascii() {
-                cell.set_char(in_ascii(cell.symbol()));
+        }
+
+        if self.is_ascii {
+            for cell in &mut buffer.content {
+                if !cell.symbol().is_ascii() {
+                    cell.set_char(ascii_twin(cell.symbol()));
+                }
             }
         }
     }
 }
 
-fn in_ascii(symbol: &str) -> char {
-    const TWINS: &[(&str, char)] = &[
-        ("╭╮╰╯", '+'),
-        ("─·", '-'),
-        ("│", '|'),
-        ("▁", '_'),
-        ("▂▃░…", '.'),
-        ("▄▅", ':'),
-        ("▆▇█", '#'),
-        ("◆", '?'),
-        ("‖", '='),
-        ("✖×", 'x'),
-        ("▲", '!'),
-        ("◔", '%'),
-        ("●", '*'),
-        ("◐○", 'o'),
-        ("✓", 'v'),
-        ("▸→", '>'),
-        ("←", '<'),
-    ];
-    TWINS
-        .iter()
-        .find(|(symbols, _)| symbols.contains(symbol))
-        .map_or('?', |(_, twin)| *twin)
+fn is_utf8(locale: &str) -> bool {
+    locale.to_lowercase().replace('-', "").contains("utf8")
+}
+
+/// Returns the ASCII character that stands for a symbol.
+fn ascii_twin(symbol: &str) -> char {
+    match symbol {
+        "╭" | "╮" | "╰" | "╯" => '+',
+        "─" | "·" => '-',
+        "│" => '|',
+        "▁" => '_',
+        "▂" | "▃" | "░" | "…" => '.',
+        "▄" | "▅" => ':',
+        "▆" | "▇" | "█" => '#',
+        "‖" => '=',
+        "✖" | "×" => 'x',
+        "▲" => '!',
+        "◔" => '%',
+        "●" => '*',
+        "◐" | "○" => 'o',
+        "✓" => 'v',
+        "▸" | "→" => '>',
+        "←" => '<',
+        // This suits "◆", which marks an agent that waits, as well as any text of an agent's.
+        _ => '?',
+    }
 }

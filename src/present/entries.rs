@@ -29,11 +29,48 @@ pub fn budget_left(budget: &BudgetEntry) -> String {
 
 /// Returns what a budget's headroom means for the work ahead: `buys 3, out by 14:00`.
 pub fn budget_outlook(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> String {
-    budget_outlook_clauses(budget, calendar, now).join(", ")
+    let clauses = outlook_clauses(budget, calendar, now);
+    let clauses: Vec<String> = clauses.iter().map(OutlookClause::in_full).collect();
+
+    clauses.join(", ")
 }
 
-/// Returns the clauses of [`budget_outlook`], the most important first, for a place that may fit only some.
-pub fn budget_outlook_clauses(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Vec<String> {
+/// Returns [`budget_outlook`] and then its shorter forms, for a place that may not fit it whole.
+pub fn budget_outlook_forms(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Vec<String> {
+    let mut forms = vec![budget_outlook(budget, calendar, now)];
+
+    if let Some(first) = outlook_clauses(budget, calendar, now).first() {
+        forms.push(first.in_full());
+        forms.push(first.in_brief().to_owned());
+    }
+
+    forms
+}
+
+/// One clause of a budget's outlook.
+enum OutlookClause {
+    /// Said of the next action or run, which is named where there is room.
+    OfNext(String),
+    OfBudget(String),
+}
+
+impl OutlookClause {
+    fn in_full(&self) -> String {
+        match self {
+            Self::OfNext(words) => format!("next {words}"),
+            Self::OfBudget(words) => words.clone(),
+        }
+    }
+
+    fn in_brief(&self) -> &str {
+        match self {
+            Self::OfNext(words) | Self::OfBudget(words) => words,
+        }
+    }
+}
+
+/// Returns the clauses of a budget's outlook, the most important first.
+fn outlook_clauses(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Vec<OutlookClause> {
     let mut clauses = Vec::new();
 
     if let Some(clause) = next_work_clause(budget, calendar, now) {
@@ -41,34 +78,38 @@ pub fn budget_outlook_clauses(budget: &BudgetEntry, calendar: &Calendar, now: Ti
     }
 
     if let Some(at) = budget.runs_out_at {
-        clauses.push(format!("out by {}", calendar.clock(at, now)));
+        let when = calendar.clock(at, now);
+        clauses.push(OutlookClause::OfBudget(format!("out by {when}")));
     }
 
     clauses
 }
 
 /// Says whether the next action or run fits the budget, and if not, when it will.
-fn next_work_clause(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Option<String> {
+fn next_work_clause(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Option<OutlookClause> {
     if let Some(cost) = budget.next_cost
         && cost > budget.limit
     {
-        return Some(format!("next needs {}", budget_amount(budget, cost)));
+        let cost = budget_amount(budget, cost);
+        return Some(OutlookClause::OfNext(format!("needs {cost}")));
     }
 
     if budget.buys == Some(0)
         && let Some(at) = budget.next_fits_at
     {
-        return Some(format!("next fits {}", calendar.clock(at, now)));
+        let when = calendar.clock(at, now);
+        return Some(OutlookClause::OfNext(format!("fits {when}")));
     }
 
     if let Some(buys) = budget.buys {
-        return Some(format!("buys {buys}"));
+        return Some(OutlookClause::OfBudget(format!("buys {buys}")));
     }
 
     if budget.headroom == Some(Amount::ZERO)
         && let Some(at) = budget.frees_at
     {
-        return Some(format!("frees {}", calendar.clock(at, now)));
+        let when = calendar.clock(at, now);
+        return Some(OutlookClause::OfBudget(format!("frees {when}")));
     }
 
     None

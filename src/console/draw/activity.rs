@@ -1,93 +1,98 @@
 //! The selected agent's feed, and each entry's input and output.
 
-use super::*;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
-impl Console {
-    pub(super) fn draw_activity(&self, area: Rect, buffer: &mut Buffer) {
-        let note = if self.view.pauses.total == 0 && !self.zoomed && area.y <= 1 {
-            "no pause is waiting"
+use super::border::{Border, draw_placeholder, padded};
+use super::explanation::NO_PAUSE;
+use super::list::{ListMark, places_in_view};
+use super::row::{Row, paragraph, put, put_scrolled};
+use super::times;
+use crate::api::{Activity, Tone, View};
+use crate::console::focus::Focus;
+use crate::console::pane::Pane;
+use crate::console::selected;
+use crate::console::theme::{self, ACCENT, PLAIN, QUIET, STRONG};
+
+const NO_ACTIVITY: &str = "Nothing yet. Steps, messages and results appear here.";
+
+/// The row of the screen under the header. A feed that starts there has the card's room.
+const FIRST_BODY_ROW: u16 = 1;
+/// The width of a time to the second.
+const TIME_WIDTH: usize = 8;
+/// The width of all but the longest label.
+const LABEL_WIDTH: usize = 7;
+
+pub fn draw(view: &View, focus: &Focus, mut border: Border, area: Rect, buffer: &mut Buffer) {
+    let has_cards_room = !focus.is_zoomed() && area.y <= FIRST_BODY_ROW;
+    if has_cards_room && view.pauses.total == 0 {
+        border = border.with_note(NO_PAUSE.to_owned());
+    }
+    let inner = border.draw(area, buffer);
+
+    let entries = selected::feed(view);
+    let Some(latest) = entries.len().checked_sub(1) else {
+        return draw_placeholder(NO_ACTIVITY, inner, buffer);
+    };
+    let chosen = latest.saturating_sub(focus.cursor_in(Pane::Activity));
+
+    let rows = places_in_view(chosen, entries.len(), inner.height).map(|place| {
+        let fill = |row| add_entry(row, &entries[place], view, inner.width);
+
+        if focus.is_on(Pane::Activity) {
+            ListMark::FocusedAt(chosen).row(place, fill)
         } else {
-            ""
-        };
-        let inner = self.pane_frame(Pane::Activity, note, area, buffer);
-        let entries = self
-            .view
-            .detail
-            .as_ref()
-            .map_or(&[][..], |detail| &detail.activity);
-        if entries.is_empty() {
-            return hint(
-                buffer,
-                inner,
-                "Nothing yet. Steps, messages and results appear here.",
-            );
+            fill(Row::of(" ", PLAIN))
         }
-        let selected = (entries.len() - 1).saturating_sub(if self.focus == Pane::Activity {
-            self.cursor
-        } else {
-            0
-        });
-        let row = |place: usize| match self.focus {
-            Pane::Activity => self.selectable(Pane::Activity, place == selected, |row| {
-                self.activity_row(row, &entries[place], inner.width)
-            }),
-            _ => self.activity_row(Row::of(" ", PLAIN), &entries[place], inner.width),
-        };
-        put(
-            buffer,
-            inner,
-            visible(selected, entries.len(), inner.height).map(row),
-        );
+    });
+    put(rows, inner, buffer);
+}
+
+/// Adds an entry's time, label and text to a row.
+pub fn add_entry(row: Row, entry: &Activity, view: &View, width: u16) -> Row {
+    let date_of = |at| view.calendar.local(at).date();
+    let when = if date_of(entry.at) == date_of(view.now) {
+        times::to_the_second(entry.at, view)
+    } else {
+        format!("{} ago", times::since(entry.at, view))
+    };
+
+    let style = theme::tone_style(entry.tone);
+    let label_style = if entry.tone == Tone::Plain {
+        ACCENT
+    } else {
+        style
+    };
+
+    row.cell(&when, TIME_WIDTH, QUIET)
+        .word(&entry.label, LABEL_WIDTH, label_style)
+        .rest(&entry.text, width, style)
+}
+
+/// Draws the entry at the cursor in full.
+pub fn draw_details(
+    view: &View,
+    cursor: usize,
+    scroll: &mut usize,
+    area: Rect,
+    buffer: &mut Buffer,
+) {
+    let Some(entry) = selected::feed_entry(view, cursor) else {
+        return;
+    };
+
+    let title = format!(
+        "{} at {}",
+        entry.label,
+        times::to_the_minute(entry.at, view)
+    );
+    let inner = padded(Border::new(title, QUIET).draw(area, buffer));
+
+    let mut rows = paragraph(&entry.text, inner.width, theme::tone_style(entry.tone));
+    for (name, text) in &entry.parts {
+        rows.extend([Row::new(), Row::of(name, STRONG)]);
+        rows.extend(paragraph(text, inner.width, PLAIN));
     }
 
-    pub(super) fn activity_row(&self, row: Row, entry: &Activity, width: u16) -> Row {
-        let is_today = self.view.calendar.local(entry.at).date()
-            == self.view.calendar.local(self.view.now).date();
-        let when = if is_today {
-            self.seconds(entry.at)
-        } else {
-            format!("{} ago", self.ago(entry.at))
-        };
-        let style = theme::tone(entry.tone);
-        row.cell(&when, 8, QUIET)
-            .cell(
-                &entry.label,
-                7.max(entry.label.len()),
-                if entry.tone == Tone::Plain {
-                    ACCENT
-                } else {
-                    style
-                },
-            )
-            .rest(&entry.text, width, style)
-    }
-
-    pub(super) fn draw_entry(&mut self, area: Rect, buffer: &mut Buffer) {
-        let Some(entry) = self
-            .view
-            .detail
-            .as_ref()
-            .and_then(|detail| detail.activity.iter().rev().nth(self.cursor))
-        else {
-            return;
-        };
-        let inner = padded(frame(
-            &format!("{} at {}", entry.label, self.clock(entry.at)),
-            "",
-            QUIET,
-            area,
-            buffer,
-        ));
-        let part = |(name, text): &(String, String)| {
-            [
-                vec![Row::new(), Row::of(name, STRONG)],
-                paragraph(text, inner.width, PLAIN),
-            ]
-            .concat()
-        };
-        let rows = paragraph(&entry.text, inner.width, theme::tone(entry.tone))
-            .into_iter()
-            .chain(entry.parts.iter().flat_map(part));
-        put_scrolled(buffer, inner, rows, &mut self.scroll);
-    }
+    put_scrolled(rows, scroll, inner, buffer);
 }

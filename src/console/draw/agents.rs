@@ -1,102 +1,86 @@
-//! The agent list, and the explanation of a verdict.
+//! The list of agents.
 
-use super::*;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
-impl Console {
-    pub(super) fn draw_agents(&mut self, area: Rect, buffer: &mut Buffer) {
-        let agents = &self.view.agents;
-        let note = match self.query.agent_filter.as_str() {
-            "" if agents.total + 2 > area.height.into() => {
-                format!("{} of {}", agents.selected + 1, agents.total)
-            }
-            "" => String::new(),
-            filter => format!("/{filter}"),
-        };
-        let inner = self.pane_frame(Pane::Agents, &note, area, buffer);
-        let shown = visible(agents.selected, agents.total, inner.height);
-        let rows = || {
-            shown
-                .clone()
-                .filter_map(|place| Some((place, agents.get(place)?)))
-        };
-        let names = column(
-            rows().map(|(_, agent)| &agent.name),
-            inner.width.saturating_sub(14).min(inner.width / 2),
-        );
-        let row = |(place, agent): (usize, &AgentLine)| {
-            let (symbol, style) = theme::verdict(agent.verdict);
-            self.selectable(Pane::Agents, place == agents.selected, |row| {
-                let row = row.cell(&agent.name, names, PLAIN).cell(
-                    &format!("{symbol} {}", agent.verdict),
-                    11,
-                    style,
-                );
-                if usize::from(inner.width) > row.width + 2 {
-                    row.rest(&agent.doing, inner.width, QUIET)
-                } else {
-                    row
-                }
-            })
-        };
-        put(buffer, inner, rows().map(row));
-        if agents.total == 0 {
-            hint(buffer, inner, "No agent matches. Esc clears the filter.");
-        }
-        self.drawn.first_agent = shown.start;
+use super::border::{BORDER_ROWS, Border, draw_placeholder};
+use super::list::{ListMark, MARK_WIDTH, column_width, items_in_view, places_in_view};
+use super::row::{Row, put};
+use crate::api::{AgentLine, Window};
+use crate::console::focus::Focus;
+use crate::console::pane::Pane;
+use crate::console::theme::{self, PLAIN, QUIET};
+
+/// The width of the longest verdict with its symbol: `◔ throttled`.
+const VERDICT_WIDTH: usize = 11;
+/// The cells that a name leaves for the mark, a space and the verdict.
+const KEPT_FROM_NAME: u16 = (MARK_WIDTH + 1 + VERDICT_WIDTH) as u16;
+/// What an agent is doing is left out where it would have fewer cells than this.
+const NARROWEST_DOING: usize = 3;
+
+/// Draws the list. Returns the place in the whole list of the agent in its top row.
+pub fn draw(
+    agents: &Window<AgentLine>,
+    filter: &str,
+    focus: &Focus,
+    border: Border,
+    area: Rect,
+    buffer: &mut Buffer,
+) -> usize {
+    let inner = border
+        .with_note(note(agents, filter, area))
+        .draw(area, buffer);
+
+    if agents.total == 0 {
+        draw_placeholder("No agent matches. Esc clears the filter.", inner, buffer);
     }
 
-    pub(in crate::console) fn explanation(&self) -> Option<Explanation> {
-        let detail = self.view.detail.as_ref()?;
-        let metrics: Vec<MetricEntry> = detail
-            .metrics
-            .iter()
-            .map(|series| series.metric.clone())
-            .collect();
-        let pauses: Vec<PauseEntry> = self
-            .pause()
-            .filter(|it| it.agent == detail.agent.name && it.is_open())
-            .cloned()
-            .into_iter()
-            .collect();
-        Some(crate::present::explain(
-            &detail.agent,
-            &metrics,
-            &pauses,
-            &self.view.calendar,
-            self.view.now,
-        ))
-    }
+    let shown = items_in_view(agents, inner.height);
+    let widest_name = inner
+        .width
+        .saturating_sub(KEPT_FROM_NAME)
+        .min(inner.width / 2);
+    let name_width = column_width(shown.iter().map(|agent| &agent.item.name), widest_name);
 
-    pub(super) fn draw_explanation(&mut self, area: Rect, buffer: &mut Buffer) {
-        let explanation = self.explanation();
-        let lines = explanation
-            .as_ref()
-            .map(Explanation::body)
-            .unwrap_or_default();
-        let style = self
-            .agent()
-            .map_or(QUIET, |agent| theme::verdict(agent.verdict).1);
-        let title = explanation.as_ref().map_or("", |it| &it.title);
-        let note = if self.view.pauses.total == 0 {
-            "no pause is waiting"
-        } else {
-            ""
-        };
-        let inner = padded(frame(
-            title,
-            note,
-            if self.zoomed { style } else { QUIET },
-            area,
-            buffer,
-        ));
-        let rows = lines.iter().flat_map(|line| {
-            let style = match line.kind {
-                LineKind::Title | LineKind::Heading => STRONG,
-                LineKind::Remedy => ACCENT,
-                LineKind::Blank | LineKind::Text => PLAIN,
-            };
-            paragraph(&line.text, inner.width, style)
-        });
-        put_scrolled(buffer, inner, rows, &mut self.scroll);
+    let mark = if focus.is_on(Pane::Agents) {
+        ListMark::FocusedAt(agents.selected)
+    } else {
+        ListMark::At(agents.selected)
+    };
+    let rows = shown.iter().map(|agent| {
+        mark.row(agent.place, |row| {
+            add_agent(row, agent.item, name_width, inner.width)
+        })
+    });
+    put(rows, inner, buffer);
+
+    places_in_view(agents.selected, agents.total, inner.height).start
+}
+
+/// Returns the filter or, in a list that does not fit, the place of the selected agent.
+fn note(agents: &Window<AgentLine>, filter: &str, area: Rect) -> Option<String> {
+    let fits = agents.total + usize::from(BORDER_ROWS) <= usize::from(area.height);
+
+    if !filter.is_empty() {
+        Some(format!("/{filter}"))
+    } else if !fits {
+        Some(format!("{} of {}", agents.selected + 1, agents.total))
+    } else {
+        None
+    }
+}
+
+fn add_agent(row: Row, agent: &AgentLine, name_width: usize, width: u16) -> Row {
+    let verdict = format!("{} {}", theme::verdict_symbol(agent.verdict), agent.verdict);
+    let row = row.cell(&agent.name, name_width, PLAIN).cell(
+        &verdict,
+        VERDICT_WIDTH,
+        theme::verdict_style(agent.verdict),
+    );
+
+    if row.width() + NARROWEST_DOING <= usize::from(width) {
+        row.rest(&agent.doing, width, QUIET)
+    } else {
+        row
     }
 }

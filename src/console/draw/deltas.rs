@@ -1,185 +1,229 @@
 //! Daily deltas: what changed comes before what there is.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
 
-use super::*;
+use super::border::{Border, draw_placeholder, padded};
+use super::list::{ListMark, MARK_WIDTH, column_width, places_in_view};
+use super::row::{Row, height_after, paragraph, put};
+use super::{chart, spend, times};
+use crate::api::{MetricEntry, Series, View};
+use crate::console::focus::Focus;
+use crate::console::pane::Pane;
+use crate::console::selected;
+use crate::console::theme::{BAD, CAUTION, GOOD, PLAIN, QUIET};
+use crate::model::{Amount, Span, words};
+use crate::present::entries;
 
-const SPARK_DAYS: usize = 14;
+const NO_METRICS: &str =
+    "Nothing is measured. Send `metric` events, or declare `metrics` in the config.";
+
+const HEADING_ROWS: u16 = 1;
+/// A column of figures is at least as wide as its heading: "today", "total".
+const FIGURE_WIDTH: usize = 5;
+/// The names have a quarter of the width, but never less than this if they need it.
+const NAME_ALLOWANCE: u16 = 8;
+const NARROWEST_NAME: usize = 4;
+
+/// The most days in a sparkline, and the least cells in which its heading fits: "14 days".
+const SPARKLINE_DAYS: usize = 14;
+const SPARKLINE_HEADING_WIDTH: usize = 7;
+/// The cells of the mark, of today and yesterday, and of the space after the name, the sparkline and the total.
+const FIXED_WIDTH: usize = MARK_WIDTH + 2 * (FIGURE_WIDTH + 1) + 3;
+/// The week has a column only where this much is spare: enough for it and for a remark.
+const WEEK_NEEDS: usize = 19;
+
+/// The widths of the columns.
+struct DeltaColumns {
+    name: usize,
+    has_week: bool,
+    sparkline: usize,
+    total: usize,
+}
+
+impl DeltaColumns {
+    fn fitting(metrics: &[Series], width: u16) -> Self {
+        let names = metrics.iter().map(|series| &series.metric.name);
+        let name = column_width(names, (width / 4).max(NAME_ALLOWANCE)).max(NARROWEST_NAME);
+
+        let totals = metrics
+            .iter()
+            .map(|series| entries::metric_total(&series.metric));
+        let total = column_width(totals, u16::MAX).max(FIGURE_WIDTH);
+
+        let spare = usize::from(width).saturating_sub(name + total + FIXED_WIDTH);
+        let sparkline = spare.min(SPARKLINE_DAYS);
+
+        Self {
+            name,
+            has_week: spare - sparkline >= WEEK_NEEDS,
+            sparkline,
+            total,
+        }
+    }
+}
+
+/// Returns the rows that the pane would like: a heading, and one for each metric.
+pub fn row_count(view: &View) -> usize {
+    usize::from(HEADING_ROWS) + selected::metrics(view).len()
+}
+
+pub fn draw(view: &View, focus: &Focus, border: Border, area: Rect, buffer: &mut Buffer) {
+    let inner = border.draw(area, buffer);
+
+    let metrics = selected::metrics(view);
+    if metrics.is_empty() {
+        return draw_placeholder(NO_METRICS, inner, buffer);
+    }
+
+    let columns = DeltaColumns::fitting(metrics, inner.width);
+    let cursor = focus.cursor_in(Pane::Deltas);
+    let mark = if focus.is_on(Pane::Deltas) {
+        ListMark::FocusedAt(cursor)
+    } else {
+        ListMark::Hidden
+    };
+
+    let mut rows = vec![heading(&columns)];
+    let height = inner.height.saturating_sub(HEADING_ROWS);
+    for place in places_in_view(cursor, metrics.len(), height) {
+        let series = &metrics[place];
+
+        rows.push(mark.row(place, |row| {
+            let row = add_figures(row, series, &columns);
+            add_remark(row, &series.metric, view, inner.width)
+        }));
+    }
+
+    put(rows, inner, buffer);
+}
+
+fn heading(columns: &DeltaColumns) -> Row {
+    let mut row = Row::new()
+        .cell("", MARK_WIDTH + columns.name, QUIET)
+        .number("today", FIGURE_WIDTH, QUIET)
+        .number("yday", FIGURE_WIDTH, QUIET);
+
+    if columns.has_week {
+        row = row.number("week", FIGURE_WIDTH, QUIET);
+    }
+
+    let days = if columns.sparkline >= SPARKLINE_HEADING_WIDTH {
+        format!("{} days", columns.sparkline)
+    } else {
+        String::new()
+    };
+
+    row.cell(&days, columns.sparkline, QUIET)
+        .number("total", columns.total, QUIET)
+}
+
+fn add_figures(row: Row, series: &Series, columns: &DeltaColumns) -> Row {
+    let metric = &series.metric;
+    let style = |change: Option<Amount>| change.map_or(QUIET, |known| change_style(metric, known));
+
+    let today = describe_change(metric.today);
+    let yesterday = describe_change(metric.yesterday);
+    let mut row = row
+        .cell(&metric.name, columns.name, PLAIN)
+        .number(&today, FIGURE_WIDTH, style(metric.today).bold())
+        .number(&yesterday, FIGURE_WIDTH, style(metric.yesterday));
+
+    if columns.has_week {
+        let week = describe_change(metric.week);
+        row = row.number(&week, FIGURE_WIDTH, style(metric.week));
+    }
+
+    let days = chart::latest(&series.days, columns.sparkline);
+    let sparkline = chart::sparkline(days, |day| change_style(metric, day));
+
+    row.join(sparkline)
+        .add(" ", PLAIN)
+        .number(&entries::metric_total(metric), columns.total, PLAIN)
+}
+
+/// Adds the remark on a metric, if it has one that fits whole.
+fn add_remark(row: Row, metric: &MetricEntry, view: &View, width: u16) -> Row {
+    match remark(metric, view) {
+        Some(remark) if row.width() + remark.width() <= width.into() => row.join(remark),
+        Some(_) | None => row,
+    }
+}
+
+/// Returns the one thing most worth saying of a metric.
+fn remark(metric: &MetricEntry, view: &View) -> Option<Row> {
+    if metric.to_goal == Some(Amount::ZERO) {
+        return Some(Row::of("goal met", GOOD));
+    }
+
+    if let Some(flat) = metric.flat_for(view.now)
+        && flat >= Span::days(1)
+    {
+        return Some(Row::of(&format!("flat {}", words::age(flat)), CAUTION));
+    }
+
+    let cost = spend::in_one_unit(&metric.cost_per_outcome)?;
+
+    Some(Row::of(&format!("{cost} each"), QUIET))
+}
+
+fn describe_change(change: Option<Amount>) -> String {
+    match change {
+        Some(change) => words::signed(change),
+        None => "·".to_owned(),
+    }
+}
 
 fn change_style(metric: &MetricEntry, change: Amount) -> Style {
     match metric.better.gain(change).millionths() {
         1.. => GOOD,
         0 => QUIET,
-        _ => BAD,
+        ..0 => BAD,
     }
 }
 
-fn change(amount: Option<Amount>) -> String {
-    amount.map_or("·".into(), words::signed)
+/// Draws the facts and the chart of the metric at the cursor.
+pub fn draw_details(view: &View, cursor: usize, area: Rect, buffer: &mut Buffer) {
+    let Some(Series { metric, days }) = selected::metrics(view).get(cursor) else {
+        return;
+    };
+
+    let title = format!("{}, {} days", metric.name, days.len());
+    let inner = padded(Border::new(title, QUIET).draw(area, buffer));
+
+    let mut rows = paragraph(&describe_standing(metric, view), inner.width, PLAIN);
+    rows.extend(paragraph(&describe_week(metric), inner.width, PLAIN));
+    rows.push(Row::new());
+
+    let today = view.calendar.day_of(view.now);
+    let size = Size::new(inner.width, height_after(&rows, inner));
+    let style_of = |day| change_style(metric, day);
+    rows.extend(chart::chart(days, today, size, words::signed, style_of));
+
+    put(rows, inner, buffer);
 }
 
-impl Console {
-    pub(super) fn draw_deltas(&self, area: Rect, buffer: &mut Buffer) {
-        let inner = self.pane_frame(Pane::Deltas, "", area, buffer);
-        let metrics = self
-            .view
-            .detail
-            .as_ref()
-            .map_or(&[][..], |detail| &detail.metrics);
-        if metrics.is_empty() {
-            return hint(
-                buffer,
-                inner,
-                "Nothing is measured. Send `metric` events, or declare `metrics` in the config.",
-            );
-        }
-        let names = column(
-            metrics.iter().map(|series| &series.metric.name),
-            (inner.width / 4).max(8),
-        )
-        .max(4);
-        let totals = metrics
-            .iter()
-            .map(|series| entries::metric_total(&series.metric).len())
-            .max()
-            .unwrap_or(0)
-            .max(5);
-        let spark = usize::from(inner.width)
-            .saturating_sub(names + totals + 17)
-            .min(SPARK_DAYS);
-        let has_week = usize::from(inner.width) >= names + totals + spark + 36;
-        let week = |row: Row, text: &str, style: Style| {
-            if has_week {
-                row.number(text, 5, style)
-            } else {
-                row
-            }
-        };
-        let heading = week(
-            Row::new()
-                .cell("", names + 2, QUIET)
-                .number("today", 5, QUIET)
-                .number("yday", 5, QUIET),
-            "week",
-            QUIET,
-        );
-        let days = if spark >= 7 {
-            format!("{spark} days")
-        } else {
-            String::new()
-        };
-        let heading = heading
-            .cell(&days, spark, QUIET)
-            .number("total", totals, QUIET);
-        let row = |place: usize| {
-            let Series { metric, days } = &metrics[place];
-            let style = |amount: Option<Amount>| change_style(metric, amount.unwrap_or_default());
-            let sparkline = bars(&days[days.len().saturating_sub(spark)..], 1, 1, |day| {
-                change_style(metric, day)
-            })
-            .pop()
-            .unwrap_or_default();
-            self.selectable(
-                Pane::Deltas,
-                self.focus == Pane::Deltas && place == self.cursor,
-                |row| {
-                    let row = row.cell(&metric.name, names, PLAIN).number(
-                        &change(metric.today),
-                        5,
-                        style(metric.today).bold(),
-                    );
-                    let row = week(
-                        row.number(&change(metric.yesterday), 5, style(metric.yesterday)),
-                        &change(metric.week),
-                        style(metric.week),
-                    );
-                    let (remark, tone) = self.remark(metric);
-                    let row = row.join(sparkline).add(" ", PLAIN).number(
-                        &entries::metric_total(metric),
-                        totals,
-                        PLAIN,
-                    );
-                    if row.width + text::width(&remark) <= inner.width.into() {
-                        row.add(&remark, tone)
-                    } else {
-                        row
-                    }
-                },
-            )
-        };
-        let cursor = if self.focus == Pane::Deltas {
-            self.cursor
-        } else {
-            0
-        };
-        put(
-            buffer,
-            inner,
-            std::iter::once(heading)
-                .chain(visible(cursor, metrics.len(), inner.height.saturating_sub(1)).map(row)),
-        );
-    }
+fn describe_standing(metric: &MetricEntry, view: &View) -> String {
+    let total = entries::metric_total(metric);
+    let value = match metric.to_goal {
+        Some(left) => format!("{total}, {} to the goal", words::compact(left)),
+        None => total,
+    };
 
-    fn remark(&self, metric: &MetricEntry) -> (String, Style) {
-        match (
-            metric.flat_for(self.view.now),
-            chief(&metric.cost_per_outcome),
-        ) {
-            _ if metric.to_goal == Some(Amount::ZERO) => ("goal met".into(), GOOD),
-            (Some(flat), _) if flat >= Span::days(1) => {
-                (format!("flat {}", words::age(flat)), CAUTION)
-            }
-            (_, Some(cost)) => (format!("{cost} each"), QUIET),
-            _ => (String::new(), QUIET),
-        }
+    match metric.changed_at {
+        Some(at) => format!("{value}. It last changed {} ago.", times::since(at, view)),
+        None => format!("{value}. It has not changed yet."),
     }
+}
 
-    pub(super) fn draw_metric_chart(&self, area: Rect, buffer: &mut Buffer) {
-        let Some(Series { metric, days }) = self
-            .view
-            .detail
-            .as_ref()
-            .and_then(|detail| detail.metrics.get(self.cursor))
-        else {
-            return;
-        };
-        let inner = padded(frame(
-            &format!("{}, {} days", metric.name, days.len()),
-            "",
-            QUIET,
-            area,
-            buffer,
-        ));
-        let goal = metric.to_goal.map_or(String::new(), |left| {
-            format!(", {} to the goal", words::compact(left))
-        });
-        let changed = metric
-            .changed_at
-            .map_or("It has not changed yet.".into(), |at| {
-                format!("It last changed {} ago.", self.ago(at))
-            });
-        let cost = if metric.cost_per_outcome.is_empty() {
-            "unknown".into()
-        } else {
-            words::spend(&metric.cost_per_outcome)
-        };
-        let facts = format!(
-            "{}{goal}. {changed}\nThis week: {}. Cost per outcome: {cost}.\n",
-            entries::metric_total(metric),
-            change(metric.week)
-        );
-        let facts = paragraph(&facts, inner.width, PLAIN);
-        let room = Rect {
-            height: inner.height.saturating_sub(facts.len() as u16),
-            ..inner
-        };
-        let chart = chart(
-            days,
-            room,
-            self.view.calendar.day_of(self.view.now),
-            words::signed,
-            |day| change_style(metric, day),
-        );
-        put(buffer, inner, facts.into_iter().chain(chart));
-    }
+fn describe_week(metric: &MetricEntry) -> String {
+    let change = describe_change(metric.week);
+    let cost = if metric.cost_per_outcome.is_empty() {
+        "unknown".to_owned()
+    } else {
+        words::spend(&metric.cost_per_outcome)
+    };
+
+    format!("This week: {change}. Cost per outcome: {cost}.")
 }

@@ -1,145 +1,149 @@
-//! Help, the editors, and the question before a stop.
+//! The editors, and the question before a stop.
 
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect, Size};
 use ratatui::widgets::{Clear, Widget};
 
-use super::*;
-use crate::console::editor::{Editor, Kind};
-use crate::console::keys::TABLE;
+use super::border::{Border, padded};
+use super::help;
+use super::row::{Row, put};
+use super::scene::ConsoleScene;
+use crate::api::View;
+use crate::console::drawn::Drawn;
+use crate::console::editor::{Editor, EditorPurpose};
+use crate::console::overlays::Overlay;
+use crate::console::selected;
+use crate::console::theme::{ACCENT, BAD, PLAIN, QUIET, STRONG};
+use crate::model::AgentName;
 
-const HELP_COLUMN: u16 = 39;
+const STOP_QUESTION: Size = Size::new(56, 4);
 
-impl Console {
-    pub(super) fn draw_overlay(&mut self, body: Rect, footer: Rect, buffer: &mut Buffer) {
-        match &self.overlay {
-            None => return,
-            Some(Overlay::Help) => self.draw_help(body, buffer),
-            Some(Overlay::ConfirmStop(agent)) => {
-                let area = body.centered(Length(56), Length(4));
-                Clear.render(area, buffer);
-                let inner = padded(frame("Stop", "", BAD, area, buffer));
-                let question = Row::new().rest(
-                    &format!("Stop {agent}, and end its run?"),
-                    inner.width,
-                    STRONG,
-                );
-                put(
-                    buffer,
-                    inner,
-                    [
-                        question,
-                        Row::of("y", ACCENT.bold()).add(" stops it; any other key does not", PLAIN),
-                    ],
-                );
-            }
-            Some(Overlay::Editor(editor)) if editor.kind == Kind::Filter => {
-                Clear.render(footer, buffer);
-                let prompt = Row::of(" / ", ACCENT.bold())
-                    .add(&editor.text(), PLAIN)
-                    .add(" ", PLAIN.reversed());
-                return put(
-                    buffer,
-                    footer,
-                    [prompt.add("   enter keep  esc clear", QUIET)],
-                );
-            }
-            // The card stays in view above, and so counts as read.
-            Some(Overlay::Editor(editor)) => return self.draw_editor(editor, body, buffer),
+/// The height of the editor for a note or an instruction, with its border and its keys.
+const TEXT_EDITOR_HEIGHT: u16 = 7;
+/// The editor for an input has this many tenths of the height, since JSON runs long.
+const INPUT_EDITOR_TENTHS: u16 = 6;
+
+const PAUSE_EDITOR_KEYS: &str = "enter or esc: back to the card · ctrl-j: new line";
+const INSTRUCTION_EDITOR_KEYS: &str = "enter: send · esc: back · ctrl-j: new line";
+
+/// Draws the open overlay, if there is one.
+///
+/// A dialog covers the card, which is then not on screen. Above an editor the card stays in view, and counts as read.
+pub fn draw(
+    scene: &ConsoleScene,
+    drawn: &mut Drawn,
+    body: Rect,
+    footer: Rect,
+    buffer: &mut Buffer,
+) {
+    match scene.overlay {
+        None => {}
+        Some(Overlay::Help) => {
+            let keys = &scene.options.keys;
+            help::draw(keys, scene.view, &mut drawn.scroll, body, buffer);
+            drawn.card = None;
         }
-        self.drawn.card = None;
+        Some(Overlay::ConfirmStop(agent)) => {
+            draw_stop_question(agent, body, buffer);
+            drawn.card = None;
+        }
+        Some(Overlay::Editor(editor)) => match EditorBox::of(editor.purpose(), body) {
+            Some(editor_box) => draw_editor(editor, editor_box, scene.view, body, buffer),
+            None => draw_filter_prompt(editor, footer, buffer),
+        },
+    }
+}
+
+fn draw_stop_question(agent: &AgentName, body: Rect, buffer: &mut Buffer) {
+    let area = body.centered(Length(STOP_QUESTION.width), Length(STOP_QUESTION.height));
+    Clear.render(area, buffer);
+    let inner = padded(Border::new("Stop", BAD).draw(area, buffer));
+
+    let question = format!("Stop {agent}, and end its run?");
+    let question = Row::new().rest(&question, inner.width, STRONG);
+    let keys = Row::of("y", ACCENT.bold()).add(" stops it; any other key does not", PLAIN);
+
+    put([question, keys], inner, buffer);
+}
+
+fn draw_filter_prompt(editor: &Editor, footer: Rect, buffer: &mut Buffer) {
+    let cursor = Row::of(" ", PLAIN.reversed());
+    let prompt = Row::of(" / ", ACCENT.bold())
+        .add(&editor.text(), PLAIN)
+        .join(cursor)
+        .add("   enter keep  esc clear", QUIET);
+
+    Clear.render(footer, buffer);
+    put([prompt], footer, buffer);
+}
+
+/// The box in which an editor is drawn, at the bottom of the screen.
+struct EditorBox {
+    title: String,
+    keys: &'static str,
+    height: u16,
+}
+
+impl EditorBox {
+    /// Returns the box for an editor. A filter has none: it is typed in the footer.
+    fn of(purpose: &EditorPurpose, body: Rect) -> Option<Self> {
+        match purpose {
+            EditorPurpose::Note { pause } => Some(Self {
+                title: format!("Note for pause {pause}"),
+                keys: PAUSE_EDITOR_KEYS,
+                height: TEXT_EDITOR_HEIGHT,
+            }),
+            EditorPurpose::Input { pause } => Some(Self {
+                title: format!("Input (JSON) of pause {pause}"),
+                keys: PAUSE_EDITOR_KEYS,
+                height: body.height * INPUT_EDITOR_TENTHS / 10,
+            }),
+            EditorPurpose::Instruction { agent } => Some(Self {
+                title: format!("Instruction for {agent}"),
+                keys: INSTRUCTION_EDITOR_KEYS,
+                height: TEXT_EDITOR_HEIGHT,
+            }),
+            EditorPurpose::Filter => None,
+        }
+    }
+}
+
+fn draw_editor(
+    editor: &Editor,
+    editor_box: EditorBox,
+    view: &View,
+    body: Rect,
+    buffer: &mut Buffer,
+) {
+    let [_, area] = Layout::vertical([Fill(1), Length(editor_box.height)]).areas(body);
+    Clear.render(area, buffer);
+    let inner = padded(Border::new(editor_box.title, ACCENT).draw(area, buffer));
+
+    let [text, status] = Layout::vertical([Fill(1), Length(1)]).areas(inner);
+    let has_room_to_wrap = text.width > 1 && text.height > 0;
+    if has_room_to_wrap {
+        editor.widget().render(text, buffer);
     }
 
-    fn draw_editor(&self, editor: &Editor, body: Rect, buffer: &mut Buffer) {
-        let height = if editor.kind == Kind::Input {
-            body.height * 6 / 10
-        } else {
-            7
-        };
-        let [_, area] = Layout::vertical([Fill(1), Length(height)]).areas(body);
-        let (title, keys) = match editor.kind {
-            Kind::Note => (
-                "Note for pause",
-                "enter or esc: back to the card · ctrl-j: new line",
-            ),
-            Kind::Input => (
-                "Input (JSON) of pause",
-                "enter or esc: back to the card · ctrl-j: new line",
-            ),
-            Kind::Instruction | Kind::Filter => (
-                "Instruction for",
-                "enter: send · esc: back · ctrl-j: new line",
-            ),
-        };
-        Clear.render(area, buffer);
-        let inner = padded(frame(
-            &format!("{title} {}", editor.subject),
-            "",
-            ACCENT,
-            area,
-            buffer,
+    let status_row = match editor_trouble(editor, view) {
+        Some(trouble) => Row::of(&trouble, BAD.bold()),
+        None => Row::of(editor_box.keys, QUIET),
+    };
+    put([status_row], status, buffer);
+}
+
+/// Says that the editor's pause has closed, or else why its text was not accepted.
+fn editor_trouble(editor: &Editor, view: &View) -> Option<String> {
+    if editor.purpose().is_for_pause()
+        && let Some(pause) = selected::pause(view)
+        && !pause.is_open()
+    {
+        let fate = pause.fate();
+        return Some(format!(
+            "This pause has closed ({fate}). Your text is kept."
         ));
-        let [text, status] = Layout::vertical([Fill(1), Length(1)]).areas(inner);
-        if text.width > 1 && text.height > 0 {
-            editor.area.render(text, buffer);
-        }
-        let closed = self
-            .pause()
-            .filter(|pause| editor.is_for_pause() && !pause.is_open());
-        let trouble = closed
-            .map(|pause| {
-                format!(
-                    "This pause has closed ({}). Your text is kept.",
-                    pause.fate()
-                )
-            })
-            .or(editor.error.clone());
-        put(
-            buffer,
-            status,
-            [trouble.map_or(Row::of(keys, QUIET), |trouble| {
-                Row::of(&trouble, BAD.bold())
-            })],
-        );
     }
 
-    fn draw_help(&mut self, area: Rect, buffer: &mut Buffer) {
-        Clear.render(area, buffer);
-        let inner = padded(frame(
-            "Keys",
-            "any key closes; j and k scroll",
-            ACCENT,
-            area,
-            buffer,
-        ));
-        let mut rows = Vec::new();
-        for group in TABLE
-            .chunk_by(|a, b| a.group == b.group)
-            .filter(|it| it[0].group != "Replay" || self.view.replay.is_some())
-        {
-            rows.push(Row::of(group[0].group, STRONG));
-            rows.extend(group.iter().map(|binding| {
-                let keys = match self.options.keys.all(binding.action) {
-                    [first, _, .., last] => format!("{first}-{last}"),
-                    keys => keys.join(" "),
-                };
-                Row::new().cell(&keys, 8, ACCENT).add(binding.help, PLAIN)
-            }));
-        }
-        let columns = ((inner.width + 2) / HELP_COLUMN).max(1);
-        let height = rows
-            .len()
-            .div_ceil(columns.into())
-            .max(usize::from(inner.height).min(20))
-            .max(1);
-        let mut scroll = self.scroll.min(height.saturating_sub(inner.height.into()));
-        self.scroll = scroll;
-        for (place, column) in (0..).zip(rows.chunks(height)) {
-            let area = Rect {
-                x: inner.x + place * HELP_COLUMN,
-                width: HELP_COLUMN,
-                ..inner
-            }
-            .intersection(inner);
-            put_scrolled(buffer, area, column.iter().cloned(), &mut scroll);
-        }
-    }
+    editor.error().map(ToString::to_string)
 }

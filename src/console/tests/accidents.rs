@@ -1,176 +1,225 @@
 //! Nothing is answered by accident, and a deliberate key answers exactly the pause on screen.
 
-use super::*;
-use crate::testing::sim::{Input, Source, events};
+use crossterm::event::KeyCode;
+use serde_json::{Value, json};
 
-fn waiting(pauses: Vec<Value>) -> Bench {
-    let mut sim = Sim::new("[agents.a]\ncommand = 'x'", move |_, _| Play {
-        seconds: 99_999,
-        ..prints(pauses.clone())
-    });
-    sim.pass(Span::seconds(2));
-    Bench::new(sim, 80, 24)
+use super::bench::{Bench, agent_that_sent, answer, pause};
+use crate::console::pane::Pane;
+use crate::console::{Incoming, Options, Standing};
+use crate::model::{Answer, Decision, Operation, Verb};
+
+fn resume(pause: &str) -> Operation {
+    answer(pause, Answer::plain(Decision::Resume))
 }
 
-fn arrive(bench: &mut Bench, event: Value) {
-    bench.sim.step(Input::Heard(
-        Source::Process(crate::model::ProcessId::new(1)),
-        events(&[event]),
-    ));
-    bench.settle();
+fn pause_with_input(input: Value) -> Value {
+    json!({"type": "pause", "resume_token": 1, "input": input})
+}
+
+fn resume_with_input(input: Value) -> Operation {
+    let edited = Answer {
+        input: Some(input),
+        ..Answer::plain(Decision::Resume)
+    };
+
+    answer("1", edited)
 }
 
 #[test]
 fn typing_pasting_and_holding_answer_nothing() {
     let held = "r".repeat(40);
-    for text in [
+    let texts = [
         "rm -rf build\n",
         "cargo run\n",
         "the quick brown fox\n",
         "cd r\n",
         "xr",
         &held,
-    ] {
-        let mut bench = waiting(vec![pause(1, "ls")]);
+    ];
+
+    for text in texts {
+        let mut bench = Bench::after(vec![pause(1, "ls")]);
         bench.wait(1_000);
+
         bench.type_in(text, 120);
-        bench.receive(Incoming::Terminal(TerminalEvent::Paste("r".into())));
+        bench.paste("r");
         bench.wait(1_000);
         assert_eq!(bench.operations, [], "{text}");
-        assert!(bench.screen().contains("Ignored"));
+        bench.assert_shows("Ignored");
+
         bench.press("r");
-        assert_eq!(bench.answers().len(), 1, "{text}");
+        assert_eq!(bench.operations, [resume("1")], "{text}");
     }
 }
 
 #[test]
 fn a_card_must_have_been_seen_and_must_still_be_there() {
-    let mut bench = waiting(vec![pause(1, "ls")]);
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
     bench.type_in("r", 600);
-    assert!(bench.screen().contains("only just appeared"));
+    bench.assert_shows("only just appeared");
+
     bench.type_in("r", 100);
-    arrive(&mut bench, pause(1, "ls /etc"));
+    bench.agent_sends(pause(1, "ls /etc"));
     bench.wait(1_000);
+    bench.assert_shows("no longer on screen");
+
     bench.press("3zr");
+    bench.assert_shows("No pause is on screen");
     assert_eq!(bench.operations, []);
 }
 
 #[test]
+fn a_card_takes_400_ms_to_read() {
+    for (millis, expected) in [(399, vec![]), (400, vec![resume("1")])] {
+        let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+        bench.wait(millis);
+        bench.type_in("r", 1_000);
+
+        assert_eq!(bench.operations, expected, "{millis}");
+    }
+}
+
+#[test]
+fn an_answer_takes_300_ms_of_quiet_on_each_side() {
+    for keys in ["wr", "rw"] {
+        for (millis, expected) in [(299, vec![]), (300, vec![resume("1")])] {
+            let mut bench = Bench::after(vec![pause(1, "ls")]);
+            bench.wait(1_000);
+
+            bench.type_in(keys, millis);
+            bench.wait(1_000);
+
+            assert_eq!(bench.operations, expected, "{keys} {millis}");
+        }
+    }
+}
+
+#[test]
+fn a_card_is_read_again_after_the_help_has_covered_it() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+    bench.press("?");
+
+    bench.key(KeyCode::Esc);
+    bench.type_in("r", 1_000);
+
+    assert_eq!(bench.operations, []);
+}
+
+#[test]
+fn a_waiting_key_sends_nothing_once_the_supervisor_is_gone() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+    bench.wait(1_000);
+
+    bench.type_in("r", 100);
+    bench.receive(Incoming::Standing(Standing::Gone("Gone".into())));
+    bench.wait(1_000);
+
+    assert_eq!(bench.operations, []);
+}
+
+#[test]
+fn a_read_only_console_sends_nothing() {
+    let options = Options {
+        read_only: true,
+        ..Options::default()
+    };
+    let mut bench = Bench::with_options(agent_that_sent(vec![pause(1, "ls")]), options);
+
+    bench.press("rchxySi");
+
+    assert_eq!(bench.operations, []);
+    bench.assert_shows("This console is read-only.");
+}
+
+#[test]
 fn a_new_pause_does_not_move_the_selection_and_a_note_stays_with_its_own() {
-    let mut bench = waiting(vec![pause(1, "ls"), pause(2, "pwd")]);
+    let mut bench = Bench::after(vec![pause(1, "ls"), pause(2, "pwd")]);
     bench.press("]n");
     bench.type_in("rc 世界\n", 50);
-    arrive(
-        &mut bench,
-        json!({"type": "pause_closed", "resume_token": 1}),
-    );
-    arrive(&mut bench, pause(3, "id"));
-    assert_eq!(bench.answers(), []);
+
+    bench.agent_sends(json!({"type": "pause_closed", "resume_token": 1}));
+    bench.agent_sends(pause(3, "id"));
+    assert_eq!(bench.operations, []);
+
     bench.press("c");
     bench.press("r");
+
     let cancel = Answer {
         note: Some("rc 世界".into()),
         ..Answer::plain(Decision::Cancel)
     };
-    assert_eq!(
-        bench.answers(),
-        [("2", &cancel), ("3", &Answer::plain(Decision::Resume))]
-    );
+    assert_eq!(bench.operations, [answer("2", cancel), resume("3")]);
 }
 
 #[test]
 fn a_risky_or_long_pause_opens_in_full_and_takes_a_second_press() {
     for command in ["git push --force", &"echo line\n".repeat(9)] {
-        let mut bench = waiting(vec![pause(1, command)]);
+        let mut bench = Bench::after(vec![pause(1, command)]);
+
         bench.press("r");
-        assert!(bench.answers().is_empty() && bench.console.is_zoomed_on(Pane::Pause));
+        assert_eq!(bench.operations, []);
+        assert!(bench.console.scene().focus.is_zoomed_on(Pane::Pause));
+
         bench.press("r");
-        assert!(bench.answers().len() == 1 && !bench.console.zoomed);
+        assert_eq!(bench.operations, [resume("1")]);
+        assert!(!bench.console.scene().focus.is_zoomed());
+    }
+}
+
+#[test]
+fn a_first_press_is_forgotten_on_leaving_its_pause() {
+    for leaving in ["\x1b", "]["] {
+        let mut bench = Bench::after(vec![pause(1, "git push --force"), pause(2, "ls")]);
+
+        bench.press("r");
+        bench.press(leaving);
+        bench.press("r");
+
+        assert_eq!(bench.operations, []);
     }
 }
 
 #[test]
 fn edited_input_is_checked_before_it_is_kept() {
-    let mut bench = waiting(vec![
-        json!({"type": "pause", "resume_token": 1, "input": 1}),
-    ]);
+    let mut bench = Bench::after(vec![pause_with_input(json!(1))]);
+
     bench.press("e");
     bench.type_in("e\n", 50);
-    assert!(bench.screen().contains("Not valid JSON"));
+    bench.assert_shows("Not valid JSON");
+
     bench.type_in("1\n", 50);
     bench.press("r");
-    assert_eq!(bench.answers()[0].1.input, Some(json!(10.0)));
+    assert_eq!(bench.operations, [resume_with_input(json!(10.0))]);
 }
 
 #[test]
 fn an_editor_keeps_its_text_when_the_pause_is_answered_elsewhere() {
-    let mut bench = waiting(vec![pause(1, "ls"), pause(2, "pwd")]);
+    let mut bench = Bench::after(vec![pause(1, "ls"), pause(2, "pwd")]);
     bench.press("n");
     bench.type_in("careful", 50);
-    bench
-        .sim
-        .operate(Operation::Answer {
-            pause: "1".into(),
-            answer: Answer::plain(Decision::Resume),
-        })
-        .unwrap();
-    bench.settle();
-    assert!(
-        bench.screen().contains("careful")
-            && bench.screen().contains("has closed (resumed by tester")
-    );
-    bench.press("\nn");
-    assert!(bench.screen().contains("careful") && bench.screen().contains("Note for pause 2"));
-}
 
-#[test]
-fn keys_can_be_remapped_but_not_confused() {
-    let remap = |settings: &[(&str, &str)]| {
-        Keys::remapped(
-            &settings
-                .iter()
-                .map(|(name, key)| ((*name).into(), vec![(*key).into()]))
-                .collect(),
-        )
-    };
-    let mut bench = waiting(vec![pause(1, "ls")]);
-    bench.console.options.keys = remap(&[("resume", "y")]).unwrap();
-    bench.press("r");
-    assert!(bench.answers().is_empty() && bench.screen().contains("y resume"));
-    bench.press("y");
-    assert_eq!(bench.answers().len(), 1);
-    for mistake in [
-        &[("resume", "enter")][..],
-        &[("resum", "a")],
-        &[("resume", "a"), ("cancel", "a")],
-        &[("zoom", "hyper")],
-    ] {
-        assert!(remap(mistake).is_err());
-    }
+    bench.sim.operate(resume("1")).unwrap();
+    bench.serve_and_draw();
+    bench.assert_shows("careful");
+    bench.assert_shows("has closed (resumed by tester");
+
+    bench.press("\nn");
+    bench.assert_shows("careful");
+    bench.assert_shows("Note for pause 2");
 }
 
 #[test]
 fn each_pause_keeps_its_own_draft_and_backspace_calls_a_key_off() {
-    let mut bench = waiting(vec![
-        json!({"type": "pause", "resume_token": 1, "input": 1}),
-        pause(2, "ls"),
-    ]);
+    let mut bench = Bench::after(vec![pause_with_input(json!(1)), pause(2, "ls")]);
     bench.press("e7\n]nx\n[");
+
     bench.type_in("r", 80);
-    bench.receive(Incoming::Terminal(TerminalEvent::Key(
-        KeyCode::Backspace.into(),
-    )));
+    bench.key(KeyCode::Backspace);
     bench.press("r");
-    assert_eq!(
-        bench.answers(),
-        [(
-            "1",
-            &Answer {
-                input: Some(json!(17)),
-                ..Answer::plain(Decision::Resume)
-            }
-        )]
-    );
+
+    assert_eq!(bench.operations, [resume_with_input(json!(17))]);
 }
 
 #[test]
@@ -184,7 +233,7 @@ fn each_guarded_key_sends_its_own_verb() {
     ];
 
     for (keys, verb) in cases {
-        let mut bench = waiting(vec![json!({"type": "finding", "id": "f"})]);
+        let mut bench = Bench::after(vec![json!({"type": "finding", "id": "f"})]);
         bench.press(keys);
 
         let agent = "a".into();

@@ -1,62 +1,94 @@
 //! A benchmark, not a test: `cargo test --release --lib frame_cost -- --ignored --nocapture`.
 
-use super::*;
+use std::time::Instant;
 
-fn crowd(agents: usize, findings: usize, pauses: usize) -> Bench {
+use serde_json::json;
+
+use super::bench::{Bench, pause};
+use crate::testing::sim::Sim;
+
+const SAMPLES: usize = 1_001;
+
+struct Crowd {
+    agents: usize,
+    findings: usize,
+    pauses: usize,
+}
+
+const SCREENFUL: Crowd = Crowd {
+    agents: 12,
+    findings: 12,
+    pauses: 12,
+};
+const CROWDED: Crowd = Crowd {
+    agents: 500,
+    findings: 10_000,
+    pauses: 200,
+};
+
+fn bench_with(crowd: &Crowd) -> Bench {
     let mut sim = Sim::watching("");
-    for agent in 0..agents {
-        let pause = (agent < pauses).then(|| pause(1, "git push"));
-        let events = [
+
+    for agent in 0..crowd.agents {
+        let mut events = vec![
             json!({"type": "spend", "amount": 0.5}),
             json!({"type": "metric", "name": "fixed", "add": 1}),
         ];
-        sim.emit(
-            &format!("agent-{agent:03}"),
-            events.into_iter().chain(pause),
-        );
+        if agent < crowd.pauses {
+            events.push(pause(1, "git push"));
+        }
+
+        sim.emit(&format!("agent-{agent:03}"), events);
     }
-    sim.emit(
-        "agent-000",
-        (0..findings).map(
-            |id| json!({"type": "finding", "id": format!("finding-{id:05}"), "action": "fix"}),
-        ),
-    );
-    Bench::new(sim, 160, 48)
+
+    let finding =
+        |id| json!({"type": "finding", "id": format!("finding-{id:05}"), "action": "fix"});
+    sim.emit("agent-000", (0..crowd.findings).map(finding));
+
+    let mut bench = Bench::new(sim);
+    bench.resize(160, 48);
+
+    bench
 }
 
-/// From the engine's state to the cells that changed, by way of the socket's JSON.
+/// Times one frame: from the engine's state to the cells that changed, by way of the socket's JSON.
 fn frame_micros(bench: &mut Bench) -> u128 {
-    let (started, before) = (Instant::now(), bench.buffer.clone());
-    let view = serde_json::to_vec(&crate::present::view(
-        &bench.sim.engine,
-        &bench.query,
-        &mut bench.viewer,
-    ))
-    .unwrap();
-    bench.console.update(
-        Incoming::Reply(Reply::View(serde_json::from_slice(&view).unwrap())),
-        bench.now,
-    );
-    bench.buffer.reset();
-    bench.console.draw(&mut bench.buffer, bench.now);
+    let started = Instant::now();
+    let before = bench.buffer.clone();
+
+    let sent = serde_json::to_vec(&bench.view()).unwrap();
+    bench.show(serde_json::from_slice(&sent).unwrap());
     std::hint::black_box(before.diff(&bench.buffer));
+
     started.elapsed().as_micros()
+}
+
+fn median(mut times: Vec<u128>) -> u128 {
+    times.sort_unstable();
+
+    times[times.len() / 2]
 }
 
 #[test]
 #[ignore = "a benchmark"]
 fn frame_cost() {
-    let mut benches = [crowd(12, 12, 12), crowd(500, 10_000, 200)];
-    let samples: Vec<[u128; 2]> = (0..1_001)
-        .map(|_| benches.each_mut().map(frame_micros))
-        .collect();
-    let [screenful, crowded] = [0, 1].map(|which| {
-        let mut times: Vec<u128> = samples.iter().map(|sample| sample[which]).collect();
-        *times.select_nth_unstable(500).1
+    let mut screenful = bench_with(&SCREENFUL);
+    let mut crowded = bench_with(&CROWDED);
+
+    // They take turns, so that a change in the machine's load falls on both.
+    let mut screenful_times = Vec::new();
+    let mut crowded_times = Vec::new();
+    for _ in 0..SAMPLES {
+        screenful_times.push(frame_micros(&mut screenful));
+        crowded_times.push(frame_micros(&mut crowded));
+    }
+
+    assert_eq!(crowded.console.scene().view.pauses.total, CROWDED.pauses);
+
+    let figures = json!({
+        "measure": "frame",
+        "screenful_us": median(screenful_times),
+        "crowded_us": median(crowded_times),
     });
-    assert_eq!(benches[1].console.view.pauses.total, 200);
-    println!(
-        "{}",
-        json!({"measure": "frame", "screenful_us": screenful, "crowded_us": crowded})
-    );
+    println!("{figures}");
 }

@@ -1,26 +1,78 @@
 //! What the operator sees.
 
+use std::time::Duration;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use ratatui::style::Color;
+use serde_json::{Value, json};
 
-use super::*;
+use super::bench::{Bench, ENDLESS_SECONDS, pause};
+use crate::api::{Query, Seek};
+use crate::console::{Incoming, Options, Standing, Theme};
+use crate::model::{Environment, Protocol, RunId, Span, TailLine, Verdict};
+use crate::supervisor::Replay;
+use crate::testing::sim::{self, Launch, Play, Purpose, Sim, minutes, prints};
+use crate::text;
 
-fn resize(bench: &mut Bench, width: u16, height: u16) {
-    bench.buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    bench.receive(Incoming::Terminal(TerminalEvent::Resize(width, height)));
+/// The width and height of each screen in a snapshot.
+const SIZES: [(u16, u16); 2] = [(80, 24), (120, 36)];
+
+fn coders_events() -> [Value; 4] {
+    [
+        json!({"type": "step", "tool": "Bash", "input": {"command": "cargo test"}, "output": "212 passed"}),
+        json!({"type": "spend", "amount": 6.12}),
+        pause(1, "git push origin fix/flaky-login"),
+        json!({
+            "type": "pause",
+            "resume_token": 2,
+            "message": "wants to change 汉字.rs:",
+            "detail": "@@ -1 +1 @@\n-old\n+new\u{202e}",
+            "options": ["once", "always"],
+            "expires_in": 900,
+        }),
+    ]
+}
+
+fn night_script(launch: &Launch, files: &mut sim::Files) -> Play {
+    let is_coder = launch.agent.as_deref() == Some("coder");
+    let is_work = matches!(launch.purpose, Purpose::Work);
+
+    if is_coder && launch.run == Some(RunId::new(1)) {
+        sim::exits(0)
+    } else if is_coder {
+        Play {
+            seconds: ENDLESS_SECONDS,
+            ..prints(coders_events())
+        }
+    } else if is_work && files.metrics.get("reviewed") == Some(&8) {
+        sim::exits(1)
+    } else {
+        sim::lessons(launch, files)
+    }
+}
+
+/// Returns a coder with two pauses, and a tutor that has worked for two days and has just failed.
+fn night() -> Sim {
+    let coder = "[agents.coder]\ncommand = 'x'\nevery = '2d'\nsilent_after = '9d'";
+
+    let mut sim = Sim::new(&format!("{coder}\n{}", sim::LESSONS), night_script);
+    sim.pass(Span::days(2) + minutes(2));
+
+    sim
 }
 
 fn snapshot(name: &str, bench: &mut Bench) {
-    let screens = [(80, 24), (120, 36)].map(|(width, height)| {
-        resize(bench, width, height);
+    let screens = SIZES.map(|(width, height)| {
+        bench.resize(width, height);
         bench.screen()
     });
+
     insta::assert_snapshot!(name, screens.join("\n"));
 }
 
 #[test]
 fn every_screen() {
-    let mut bench = Bench::new(night(), 80, 24);
     let tour = [
         ("dashboard", ""),
         ("note", "n"),
@@ -39,24 +91,28 @@ fn every_screen() {
         ("runs", "8"),
         ("filter", "\x1b5/lint-3"),
     ];
+
+    let mut bench = Bench::new(night());
     for (name, keys) in tour {
         bench.press(keys);
         snapshot(name, &mut bench);
     }
+
     bench.press("\x1b");
-    resize(&mut bench, 200, 60);
+    bench.resize(200, 60);
     insta::assert_snapshot!("large", bench.screen());
-    bench.receive(Incoming::Standing(Standing::Gone(
-        "The supervisor is gone".into(),
-    )));
+
+    let gone = Standing::Gone("The supervisor is gone".into());
+    bench.receive(Incoming::Standing(gone));
     snapshot("gone", &mut bench);
-    snapshot("welcome", &mut Bench::new(Sim::watching(""), 80, 24));
+
+    snapshot("welcome", &mut Bench::new(Sim::watching("")));
 }
 
 #[test]
 fn a_replay_plays_steps_and_jumps() {
     let log = include_bytes!("../../../assets/examples/spinning.jsonl");
-    let mut replay = crate::supervisor::Replay::read(
+    let mut replay = Replay::read(
         &log[..],
         crate::supervisor::LogSource {
             agent: "log".into(),
@@ -67,24 +123,24 @@ fn a_replay_plays_steps_and_jumps() {
         None,
     )
     .unwrap();
+
     replay.seek(Seek::Rewind);
     replay.seek(Seek::NextMoment);
     let view = replay.view(&Query {
         reach: 9,
         ..Query::default()
     });
-    assert_eq!(
-        (view.now.to_string(), view.agents.rows[0].verdict),
-        ("2026-03-02 09:30:00 UTC".into(), Verdict::Spinning)
-    );
-    let screens = [(80, 24), (120, 36)].map(|(width, height)| {
-        let mut bench = Bench::new(Sim::watching(""), width, height);
-        bench.console.view = view.clone();
-        bench.buffer.reset();
-        bench.console.draw(&mut bench.buffer, bench.now);
+    assert_eq!(view.now.to_string(), "2026-03-02 09:30:00 UTC");
+    assert_eq!(view.agents.rows[0].verdict, Verdict::Spinning);
+
+    let screens = SIZES.map(|(width, height)| {
+        let mut bench = Bench::new(Sim::watching(""));
+        bench.resize(width, height);
+        bench.show(view.clone());
         bench.screen()
     });
     insta::assert_snapshot!("replay", screens.join("\n"));
+
     replay.seek(Seek::Toggle);
     replay.play(Duration::from_secs(60));
     assert_eq!(replay.snapshot().now - view.now, Span::hours(1));
@@ -92,21 +148,22 @@ fn a_replay_plays_steps_and_jumps() {
 
 #[test]
 fn ascii_and_no_color_leave_nothing_else() {
-    let mut bench = Bench::new(Sim::watching("[agents.a]"), 120, 36);
+    let env = Environment::from([("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())]);
+    let options = Options {
+        theme: Theme::of(&env, None),
+        ..Options::default()
+    };
+
+    let mut bench = Bench::with_options(Sim::watching("[agents.a]"), options);
     bench.sim.pass(minutes(1));
-    bench.console.options.theme = Theme::of(
-        &[("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())].into(),
-        None,
-    );
-    bench.settle();
-    assert!(bench.screen().is_ascii() && bench.screen().contains("o idle"));
-    assert!(
-        bench
-            .buffer
-            .content
-            .iter()
-            .all(|cell| cell.fg == ratatui::style::Color::Reset)
-    );
+    bench.resize(120, 36);
+
+    let screen = bench.screen();
+    assert!(screen.is_ascii(), "{screen}");
+    bench.assert_shows("o idle");
+
+    let mut cells = bench.buffer.content.iter();
+    assert_eq!(cells.find(|cell| cell.fg != Color::Reset), None);
 }
 
 fn hostile_text() -> impl Strategy<Value = String> {
@@ -127,37 +184,101 @@ fn hostile_text() -> impl Strategy<Value = String> {
         "@@",
         "wide wide wide wide",
     ];
+
     prop::collection::vec(prop::sample::select(pieces), 1..30)
         .prop_map(|pieces| format!("x{}", pieces.concat()))
 }
 
+/// A key, pressed on a screen of some size.
+#[derive(Debug)]
+struct Turn {
+    key: char,
+    width: u16,
+    height: u16,
+}
+
+fn turn() -> impl Strategy<Value = Turn> {
+    let keys: Vec<char> = "jkgG12345678z\n\x1b/?neirw]osxy".chars().collect();
+    let widths = prop_oneof![1..12_u16, 1..130_u16];
+
+    (prop::sample::select(keys), widths, 1..50_u16).prop_map(|(key, width, height)| Turn {
+        key,
+        width,
+        height,
+    })
+}
+
+/// Opens a console on an agent that has put this text in every field that it can.
+fn bench_full_of(text: &str) -> Bench {
+    let events = [
+        json!({"type": "pause", "resume_token": 1, "message": text, "detail": text, "reason": text, "options": [text], "input": {"a": text}}),
+        json!({"type": "step", "tool": text, "input": text, "output": text}),
+        json!({"type": "metric", "name": text, "add": -3}),
+        json!({"type": "finding", "id": text, "title": text, "action": text}),
+        json!({"type": "budget", "name": text, "limit": 0, "used": 2, "window": text}),
+        json!({"type": "spend", "amount": 1, "unit": text}),
+    ];
+    let mut sim = Sim::new("[agents.'汉👩‍💻']\ncommand = 'x'", move |_, _| {
+        Play {
+            seconds: 99,
+            ..prints(events.clone())
+        }
+    });
+    sim.pass(Span::seconds(2));
+
+    let mut bench = Bench::new(sim);
+    bench.stderr = vec![TailLine {
+        source: text.to_owned(),
+        text: text.to_owned(),
+        ..TailLine::default()
+    }];
+
+    bench
+}
+
+fn assert_no_control_on_screen(bench: &Bench) {
+    let is_control = |character: char| character.is_control() || character == '\u{202e}';
+
+    let mut cells = bench.buffer.content.iter();
+    assert_eq!(cells.find(|cell| cell.symbol().contains(is_control)), None);
+}
+
+fn assert_borders_are_whole(bench: &Bench) {
+    let screen = bench.screen();
+
+    for row in screen.lines().filter(|row| row.starts_with('│')) {
+        assert!(row.ends_with(['│', '╮', '╯']), "{screen}");
+        assert_eq!(
+            text::width(row),
+            usize::from(bench.buffer.area.width),
+            "{screen}"
+        );
+    }
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn no_keys_size_or_text_panic_or_reach_the_terminal(
         text in hostile_text(),
-        moves in prop::collection::vec((prop::sample::select("jkgG12345678z\n\x1b/?neirw]osxy".chars().collect::<Vec<_>>()), prop_oneof![1..12_u16, 1..130_u16], 1..50_u16), 30),
+        turns in prop::collection::vec(turn(), 30),
     ) {
-        let events = [
-            json!({"type": "pause", "resume_token": 1, "message": text, "detail": text, "reason": text, "options": [text], "input": {"a": text}}),
-            json!({"type": "step", "tool": text, "input": text, "output": text}),
-            json!({"type": "metric", "name": text, "add": -3}),
-            json!({"type": "finding", "id": text, "title": text, "action": text}),
-            json!({"type": "budget", "name": text, "limit": 0, "used": 2, "window": text}),
-            json!({"type": "spend", "amount": 1, "unit": text}),
-        ];
-        let mut sim = Sim::new("[agents.'汉👩‍💻']\ncommand = 'x'", move |_, _| Play { seconds: 99, ..prints(events.clone()) });
-        sim.pass(Span::seconds(2));
-        let mut bench = Bench::new(sim, 80, 24);
-        bench.stderr = vec![TailLine { source: text.clone(), text, ..TailLine::default() }];
-        for (key, width, height) in moves {
-            resize(&mut bench, width, height);
-            bench.type_in(&key.to_string(), 500);
-            prop_assert!(bench.buffer.content.iter().all(|cell| !cell.symbol().contains(|c: char| c.is_control() || c == '\u{202e}')), "a control reached the screen");
-            let screen = bench.screen();
-            let mut framed = screen.lines().filter(|row| row.starts_with('│') && bench.console.overlay.is_none() && width > 1);
-            prop_assert!(framed.all(|row| row.ends_with(['│', '╮', '╯']) && crate::text::width(row) == usize::from(width)), "{screen}");
+        let mut bench = bench_full_of(&text);
+
+        for turn in turns {
+            bench.resize(turn.width, turn.height);
+            bench.type_in(&turn.key.to_string(), 500);
+
+            assert_no_control_on_screen(&bench);
+            if bench.console.scene().overlay.is_none() && turn.width > 1 {
+                assert_borders_are_whole(&bench);
+            }
         }
     }
 }

@@ -1,0 +1,55 @@
+//! What a key can do.
+
+use crate::api::Seek;
+
+/// What a key does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Guarded(GuardedAction),
+    /// A control of a replay. Outside one, its key is no command.
+    Replay(Seek),
+
+    Note,
+    Edit,
+    Choose,
+    PreviousPause,
+    NextPause,
+    Instruct,
+
+    Sort,
+    Wrap,
+    Left,
+    Right,
+
+    Down,
+    Up,
+    Top,
+    Bottom,
+    PageUp,
+    PageDown,
+    NextPane,
+    PreviousPane,
+    /// Has one key for each pane, in the panes' order.
+    Pane,
+    Open,
+    Back,
+    Zoom,
+    Filter,
+
+    Copy,
+    Help,
+    Suspend,
+    Quit,
+}
+
+/// An action on a pause, an agent or a finding. Its key counts only when it is pressed alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GuardedAction {
+    Resume,
+    Cancel,
+    Hold,
+    Stop,
+    Start,
+    Retry,
+    Dismiss,
+}

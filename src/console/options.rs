@@ -1,0 +1,20 @@
+//! How a console is set up.
+
+use super::keys::Keys;
+use super::theme::Theme;
+
+/// What the command line and the config say of a console. None of it changes while the console runs.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The agent to select, as soon as it appears.
+    pub agent: Option<String>,
+    pub read_only: bool,
+    pub mouse: bool,
+    pub bell: bool,
+    pub theme: Theme,
+    pub keys: Keys,
+    /// Who answers from here, for the record.
+    pub operator: String,
+    /// Shown beside the name in the header: `demo`, `replay` or `fleet`.
+    pub label: Option<&'static str>,
+}

@@ -1,0 +1,56 @@
+//! What the operator is told.
+
+use serde_json::json;
+
+use super::bench::{Bench, pause};
+use crate::api::{Reply, Tone};
+use crate::console::channel::ConsoleEffect;
+use crate::model::{PauseState, Problem, Span};
+
+#[test]
+fn an_answer_is_followed_until_it_is_delivered() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    bench.press("r");
+    bench.assert_shows("pause 1 of a: resumed by tester, answered");
+    assert_eq!(bench.console.scene().toast.unwrap().tone, Tone::Ask);
+
+    let mut view = bench.view();
+    view.decided[0].ending.as_mut().unwrap().state = PauseState::Delivered;
+    bench.show(view);
+
+    bench.assert_shows("pause 1 of a: resumed by tester, answered → delivered");
+    assert_eq!(bench.console.scene().toast.unwrap().tone, Tone::Good);
+}
+
+#[test]
+fn a_pause_that_is_taken_back_does_not_just_vanish() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    bench.agent_sends(json!({"type": "pause_closed", "resume_token": 1}));
+
+    bench.assert_shows("pause 1 of a: withdrawn");
+}
+
+#[test]
+fn a_refusal_is_shown_on_one_line_with_its_help() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    let problem = Problem::new("it is held").with_help("release it");
+    bench.reply(Reply::Refused(problem));
+    bench.draw();
+
+    bench.assert_shows("it is held; release it");
+}
+
+#[test]
+fn only_a_pause_that_opens_while_the_console_is_open_rings() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+    assert_eq!(bench.terminal_effects, []);
+
+    bench.sim.pass(Span::seconds(1));
+    bench.agent_sends(pause(2, "pwd"));
+
+    let news = "a is waiting: wants to run, in ~/app: pwd";
+    assert_eq!(bench.terminal_effects, [ConsoleEffect::Alert(news.into())]);
+}
