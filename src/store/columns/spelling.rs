@@ -24,7 +24,7 @@ pub trait Spelling: Sized {
 #[error("`{word}` is not one of {}", known.join(", "))]
 pub struct UnknownSpelling {
     word: String,
-    known: &'static [&'static str],
+    known: Vec<&'static str>,
 }
 
 pub fn serialize<S: Serializer>(value: &impl Spelling, serializer: S) -> Result<S::Ok, S::Error> {
@@ -52,7 +52,7 @@ macro_rules! spell {
                     $($word => Ok(Self::$variant),)+
                     _ => Err(UnknownSpelling {
                         word: word.to_owned(),
-                        known: &[$($word),+],
+                        known: vec![$($word),+],
                     }),
                 }
             }
@@ -129,18 +129,6 @@ spell!(PauseState {
     Lost = "lost",
 });
 
-spell!(Protocol {
-    Native = "native",
-    Text = "text",
-    Claude = "claude",
-    Codex = "codex",
-    CodexExec = "codex-exec",
-    Acp = "acp",
-    Gemini = "gemini",
-    Pi = "pi",
-    AgUi = "ag-ui",
-});
-
 spell!(SkipSubject {
     Pause = "pause",
     Other = "other",
@@ -168,3 +156,18 @@ spell!(Verdict {
     Idle = "idle",
     Done = "done",
 });
+
+/// A protocol is stored under the name that a config gives it, which never changes. So a new
+/// protocol needs no line here.
+impl Spelling for Protocol {
+    fn spelling(&self) -> &'static str {
+        self.as_str()
+    }
+
+    fn from_spelling(word: &str) -> Result<Self, UnknownSpelling> {
+        word.parse().map_err(|_| UnknownSpelling {
+            word: word.to_owned(),
+            known: Self::ALL.iter().map(Self::spelling).collect(),
+        })
+    }
+}

@@ -197,10 +197,6 @@ fn every_enum_keeps_its_spellings() {
         spellings(PauseState::ALL),
         "open answered delivered expired withdrawn lost"
     );
-    assert_eq!(
-        spellings(Protocol::ALL),
-        "native text claude codex codex-exec acp gemini pi ag-ui"
-    );
     assert_eq!(spellings(SkipSubject::ALL), "pause other");
     assert_eq!(
         spellings(TallyKind::ALL),
@@ -210,6 +206,13 @@ fn every_enum_keeps_its_spellings() {
         spellings(Verdict::ALL),
         "waiting held offline blocked failing stalled spinning throttled working active idle done"
     );
+}
+
+#[test]
+fn every_released_protocol_keeps_its_spelling() {
+    for word in "native text claude codex codex-exec acp gemini pi ag-ui".split(' ') {
+        assert_eq!(Protocol::from_spelling(word).unwrap().spelling(), word);
+    }
 }
 
 #[test]
