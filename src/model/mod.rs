@@ -16,7 +16,7 @@ mod named;
 mod number;
 mod observation;
 mod operation;
-mod problem;
+pub(crate) mod problem; // `named!` names it from wherever it is used.
 mod protocol;
 mod remedy;
 mod rows;
@@ -47,7 +47,7 @@ pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId};
 pub(crate) use named::named;
 pub use observation::{
     ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, PathKind, PinnedFile, ProbeResult,
-    TreeSample, TreeSight,
+    TreeSample,
 };
 pub use operation::{Operation, Verb};
 pub use problem::Problem;
@@ -62,7 +62,6 @@ pub use rows::{
 pub use skip::{Skip, SkipSubject};
 pub use states::{EndedBy, FindingState, PauseState};
 pub use tail_line::TailLine;
-#[allow(unused_imports)] // SHIM
 pub use tool_call::{ToolAction, ToolCall};
 pub use verdict::Verdict;
 pub use visitor::{MASK, TextVisitor};

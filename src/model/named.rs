@@ -38,7 +38,7 @@ macro_rules! named {
         }
 
         impl std::str::FromStr for $name {
-            type Err = $crate::model::Problem;
+            type Err = $crate::model::problem::Problem;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
                 for variant in Self::ALL {

@@ -98,5 +98,3 @@ pub struct TreeSample {
     /// A number that changes with any I/O, CPU time or new process in the tree.
     pub activity: u64,
 }
-
-pub type TreeSight = TreeSample; // SHIM

@@ -13,6 +13,7 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// Returns a problem with no help.
     pub fn new(what: impl Into<String>) -> Self {
         Self {
             what: what.into(),
@@ -36,6 +37,7 @@ impl Problem {
         }
     }
 
+    /// Adds what to do about it.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self {
             help: Some(help.into()),

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::procfs::{self, Pid};
 use super::tree;
-use crate::model::TreeSight;
+use crate::model::TreeSample;
 
 /// What a thread is blocked in.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ struct Thread {
 }
 
 /// Looks once at the tree under `root`, whose stdin is `stdin_pipe`. Where /proc is closed to us, it names no process.
-pub fn sample(root: u32, stdin_pipe: Option<u64>) -> TreeSight {
+pub fn sample(root: u32, stdin_pipe: Option<u64>) -> TreeSample {
     let mut activity = DefaultHasher::new();
     let mut threads = Vec::new();
 
@@ -54,7 +54,7 @@ pub fn sample(root: u32, stdin_pipe: Option<u64>) -> TreeSight {
     let stdin_reader = stdin_pipe.and_then(|inode| reader_that_all_wait_for(&threads, inode));
     let blocked_writer = first_process(&threads, Doing::WritingPipe);
 
-    TreeSight {
+    TreeSample {
         stdin_reader: stdin_reader.map(describe),
         blocked_writer: blocked_writer.map(describe),
         activity: activity.finish(),

@@ -124,3 +124,54 @@ impl From<Fact> for Event {
         Self::from(Body::Fact(Box::new(fact)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::event::finding::FindingUpdate;
+    use crate::model::visitor::MASK;
+
+    struct Masker;
+
+    impl TextVisitor for Masker {
+        fn text(&self, text: &mut String) {
+            *text = text.replace("hunter2", MASK);
+        }
+    }
+
+    /// Returns a scanner's finding with this target, after masking.
+    fn scanned(target: &str) -> Event {
+        let finding = FindingUpdate {
+            id: "login".into(),
+            target: Some(target.into()),
+            ..FindingUpdate::default()
+        };
+
+        let mut event = Event::from(Body::Finding(Box::new(finding)));
+        event.mask_scanned(&Masker);
+
+        event
+    }
+
+    #[test]
+    fn a_finding_with_a_secret_is_masked_and_keeps_its_text_for_its_action() {
+        let event = scanned("key=hunter2");
+        let shown = event.finding_text().unwrap();
+        let kept = event.unmasked.unwrap();
+
+        assert_eq!(shown.target.as_deref(), Some("key=[masked]"));
+        assert_eq!(kept.target.as_deref(), Some("key=hunter2"));
+    }
+
+    #[test]
+    fn a_finding_without_a_secret_keeps_no_copy() {
+        assert_eq!(scanned("lessons/2.md").unmasked, None);
+    }
+
+    #[test]
+    fn a_finding_that_was_printed_with_a_mask_keeps_its_text() {
+        let kept = scanned("key=[masked]").unmasked.unwrap();
+
+        assert_eq!(kept.target.as_deref(), Some("key=[masked]"));
+    }
+}

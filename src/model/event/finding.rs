@@ -56,7 +56,7 @@ pub struct FindingText {
 
 impl FindingText {
     /// Returns whether a finding with this id and target cannot be acted on as it is shown.
-    pub(in crate::model) fn holds_mask(id: &str, target: Option<&str>) -> bool {
+    pub fn holds_mask(id: &str, target: Option<&str>) -> bool {
         id.contains(MASK) || target.is_some_and(|target| target.contains(MASK))
     }
 }
