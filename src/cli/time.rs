@@ -1,52 +1,68 @@
 //! Times as people give them on a command line.
 
+use std::ops::Range;
+use std::time::Duration;
+
 use chrono::{Datelike, NaiveDate};
 
-use super::Failure;
-use crate::model::{Calendar, Span, Time, lenient};
+use super::error::{CommandError, CommandResult};
+use crate::model::{Calendar, Problem, Span, Time, lenient};
+use crate::os;
 
-const LONGEST: Span = Span::days(36_500);
+/// A date outside these years is a slip, and adding a span to it could overflow.
+const SANE_YEARS: Range<i32> = 1970..9000;
 
-/// `90s` or `2h`; a bare number is seconds.
-pub fn span(text: &str) -> Result<Span, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
-    let span = seconds
-        .or(humantime::parse_duration(text).ok())
-        .and_then(|duration| Span::from_std(duration).ok());
-    span.filter(|span| *span <= LONGEST)
-        .ok_or("write it like 90s, 30m or 2h".into())
+/// Parses a span such as `90s` or `2h`. A bare number is seconds.
+pub fn parse_span(text: &str) -> Result<Span, Problem> {
+    if let Some(duration) = parse_duration(text)
+        && let Ok(span) = Span::from_std(duration)
+        && span <= lenient::LONGEST
+    {
+        return Ok(span);
+    }
+
+    Err(Problem::new("write it like 90s, 30m or 2h"))
 }
 
-/// A time, one without a zone or a date in the config's zone, or how long ago.
-pub fn moment(text: &str, calendar: &Calendar) -> Result<Time, Failure> {
-    let is_sane = |date: NaiveDate| (1970..9000).contains(&date.year());
-    let local = || {
-        lenient::unzoned(text)
-            .filter(|at| is_sane(at.date()))
-            .map(|at| calendar.moment(at))
-    };
-    let day = || {
-        text.parse()
-            .ok()
-            .filter(|day| is_sane(*day))
-            .map(|day| calendar.start_of(day))
-    };
-    let ago = || {
-        span(text.trim_end_matches(" ago"))
-            .ok()
-            .map(|span| crate::os::now() - span)
-    };
-    let found = lenient::time(&text.into())
-        .ok()
-        .or_else(local)
-        .or_else(day)
-        .or_else(ago);
-    found.ok_or_else(|| {
-        Failure::Usage(format!(
-            "`{text}` is not a time\nhelp: write it like 2026-03-01T21:00:00Z, 2026-03-01 or 2h"
-        ))
-    })
+fn parse_duration(text: &str) -> Option<Duration> {
+    if let Ok(seconds) = text.parse()
+        && let Ok(duration) = Duration::try_from_secs_f64(seconds)
+    {
+        return Some(duration);
+    }
+
+    humantime::parse_duration(text).ok()
+}
+
+pub fn parse_date(text: &str) -> Result<NaiveDate, Problem> {
+    match text.parse::<NaiveDate>() {
+        Ok(date) if SANE_YEARS.contains(&date.year()) => Ok(date),
+        _ => Err(Problem::new("write it like 2026-03-01")),
+    }
+}
+
+/// Parses a time, a date, or how long ago. A date, and a time without a zone, are the calendar's.
+pub fn parse_moment(text: &str, calendar: &Calendar) -> CommandResult<Time> {
+    if let Ok(time) = lenient::time(&text.into()) {
+        return Ok(time);
+    }
+
+    if let Some(local) = lenient::unzoned(text)
+        && SANE_YEARS.contains(&local.year())
+    {
+        return Ok(calendar.moment(local));
+    }
+
+    if let Ok(day) = parse_date(text) {
+        return Ok(calendar.start_of(day));
+    }
+
+    if let Ok(ago) = parse_span(text.trim_end_matches(" ago")) {
+        return Ok(os::now() - ago);
+    }
+
+    Err(CommandError::usage(
+        format!("`{text}` is not a time"),
+        "write it like 2026-03-01T21:00:00Z, 2026-03-01 or 2h",
+    ))
 }

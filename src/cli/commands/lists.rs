@@ -1,0 +1,193 @@
+//! `pauses`, `findings`, `budget` and `runs`: each is one slice of the snapshot.
+
+use crate::api::{BudgetEntry, FindingEntry, PauseEntry, RunEntry, Snapshot};
+use crate::cli::args::{FormatArgs, PausesArgs};
+use crate::cli::error::CommandResult;
+use crate::cli::output::{self, Ink};
+use crate::cli::places::Places;
+use crate::cli::source::Source;
+use crate::cli::table::{Cell, Table};
+use crate::model::{Amount, words};
+use crate::present::entries;
+use crate::text::visible;
+
+const PAUSES: Table<5> = Table {
+    headings: ["ID", "AGENT", "WAITED", "STATE", "ASKS"],
+    when_empty: "No pause is waiting.",
+};
+
+const FINDINGS: Table<7> = Table {
+    headings: [
+        "AGENT",
+        "ID",
+        "ACTION",
+        "STATE",
+        "TRIES",
+        "NOT BEFORE",
+        "WHY",
+    ],
+    when_empty: "The queue is empty.",
+};
+
+const BUDGETS: Table<7> = Table {
+    headings: [
+        "BUDGET", "UNIT", "WINDOW", "USED", "RESERVED", "HEADROOM", "OUTLOOK",
+    ],
+    when_empty: "No budgets. Add [budgets.NAME] to the config.",
+};
+
+const RUNS: Table<7> = Table {
+    headings: [
+        "RUN", "AGENT", "STARTED", "TOOK", "OUTCOME", "SPENT", "SUMMARY",
+    ],
+    when_empty: "No runs yet.",
+};
+
+/// Lists the open pauses, or with `--all` the closed ones too.
+pub fn pauses(places: &Places, args: PausesArgs) -> CommandResult {
+    let mut snapshot = Source::open(places)?.summary()?;
+
+    if !args.all {
+        snapshot.pauses.retain(PauseEntry::is_open);
+    }
+
+    if args.format.json {
+        return output::json(&snapshot.pauses);
+    }
+
+    let pauses = snapshot.pauses.iter();
+    PAUSES.print(pauses.map(|pause| pause_row(pause, &snapshot)))
+}
+
+fn pause_row(pause: &PauseEntry, snapshot: &Snapshot) -> [Cell; 5] {
+    let waited = pause.closed_at.unwrap_or(snapshot.now) - pause.opened_at;
+
+    let mut asks = pause.headline();
+    if !pause.options.is_empty() {
+        asks += &format!(" [{}]", pause.options.join(" | "));
+    }
+
+    [
+        Cell::plain(&pause.id),
+        Cell::plain(&pause.agent),
+        Cell::plain(words::age(waited)),
+        pause_state(pause),
+        Cell::plain(visible(&asks)),
+    ]
+}
+
+fn pause_state(pause: &PauseEntry) -> Cell {
+    if !pause.is_open() {
+        Cell::plain(pause.fate())
+    } else if !pause.answerable {
+        Cell::new("unanswerable", Ink::Yellow)
+    } else if pause.unconfirmed {
+        Cell::new("open, unconfirmed", Ink::Yellow)
+    } else if pause.risky {
+        Cell::new("open, risky", Ink::Red)
+    } else {
+        Cell::new("open", Ink::Magenta)
+    }
+}
+
+/// Lists every agent's queue.
+pub fn findings(places: &Places, format: FormatArgs) -> CommandResult {
+    let snapshot = Source::open(places)?.snapshot()?;
+
+    if format.json {
+        return output::json(&snapshot.findings);
+    }
+
+    let findings = snapshot.findings.iter();
+    FINDINGS.print(findings.map(|finding| finding_row(finding, &snapshot)))
+}
+
+fn finding_row(finding: &FindingEntry, snapshot: &Snapshot) -> [Cell; 7] {
+    let is_in_trouble = finding.state.is_pending() && finding.why.is_some();
+    let ink = if is_in_trouble { Ink::Red } else { Ink::Plain };
+
+    let not_before = finding
+        .not_before
+        .filter(|at| *at > snapshot.now)
+        .map(|at| snapshot.calendar.clock(at, snapshot.now));
+
+    [
+        Cell::plain(&finding.agent),
+        Cell::plain(&finding.id),
+        Cell::plain(&finding.action),
+        Cell::new(finding.state, ink),
+        Cell::plain(finding.attempts),
+        Cell::optional(not_before.as_deref()),
+        Cell::optional(finding.why.as_deref().or(finding.title.as_deref())),
+    ]
+}
+
+/// Lists each budget's headroom.
+pub fn budget(places: &Places, format: FormatArgs) -> CommandResult {
+    let snapshot = Source::open(places)?.summary()?;
+
+    if format.json {
+        return output::json(&snapshot.budgets);
+    }
+
+    let budgets = snapshot.budgets.iter();
+    BUDGETS.print(budgets.map(|budget| budget_row(budget, &snapshot)))
+}
+
+fn budget_row(budget: &BudgetEntry, snapshot: &Snapshot) -> [Cell; 7] {
+    let name = match &budget.agent {
+        Some(agent) => format!("{} ({agent})", budget.name),
+        None => budget.name.clone(),
+    };
+
+    let is_spent = budget.headroom == Some(Amount::ZERO) || budget.buys == Some(0);
+    let ink = if is_spent { Ink::Yellow } else { Ink::Plain };
+
+    let used = budget.used.map(|used| entries::budget_amount(budget, used));
+    let outlook = entries::budget_outlook(budget, &snapshot.calendar, snapshot.now);
+
+    [
+        Cell::plain(name),
+        Cell::optional(budget.unit.as_deref()),
+        Cell::optional(budget.window.as_deref()),
+        Cell::optional(used.as_deref()),
+        Cell::plain(entries::budget_amount(budget, budget.reserved)),
+        Cell::new(entries::budget_left(budget), ink),
+        Cell::plain(outlook),
+    ]
+}
+
+/// Lists the live and the latest runs.
+pub fn runs(places: &Places, format: FormatArgs) -> CommandResult {
+    let snapshot = Source::open(places)?.summary()?;
+
+    if format.json {
+        return output::json(&snapshot.runs);
+    }
+
+    RUNS.print(snapshot.runs.iter().map(|run| run_row(run, &snapshot)))
+}
+
+fn run_row(run: &RunEntry, snapshot: &Snapshot) -> [Cell; 7] {
+    let took = run.ended_at.unwrap_or(snapshot.now) - run.started_at;
+
+    let ink = match run.ok {
+        Some(true) => Ink::Green,
+        Some(false) => Ink::Red,
+        None => Ink::Plain,
+    };
+
+    let mut summary: Vec<&str> = Vec::new();
+    summary.extend(run.finding.as_deref());
+    summary.extend(run.summary.as_deref());
+
+    [
+        Cell::plain(run.id),
+        Cell::plain(&run.agent),
+        Cell::plain(snapshot.calendar.clock(run.started_at, snapshot.now)),
+        Cell::plain(words::age(took)),
+        Cell::new(entries::run_status(run), ink),
+        Cell::or_dash(&words::spend(&run.spend)),
+        Cell::plain(summary.join(": ")),
+    ]
+}

@@ -1,0 +1,22 @@
+//! A file for each command, or family of them.
+
+pub mod ask;
+pub mod console;
+mod console_link;
+pub mod demo;
+pub mod emit;
+pub mod events;
+pub mod explain;
+pub mod hook;
+pub mod lists;
+pub mod manual;
+mod new_agent;
+pub mod operate;
+pub mod replay;
+pub mod report;
+pub mod run;
+pub mod service;
+pub mod setup;
+pub mod status;
+pub mod tail;
+pub mod watch;

@@ -1,0 +1,77 @@
+//! What the commands that bring in an agent without a config share.
+
+use std::path::Path;
+
+use super::console;
+use crate::cli::args::STDIN;
+use crate::cli::error::{CommandError, CommandResult};
+use crate::cli::places::Places;
+use crate::cli::startup::handshake::Role;
+use crate::cli::startup::launch;
+use crate::cli::{connection, output};
+use crate::console::Options;
+use crate::link::Client;
+use crate::model::{AgentName, EndedBy};
+use crate::text::plain;
+
+/// What a command does once its agent has started.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Afterwards {
+    OpenConsole,
+    /// It prints the agent's name, and returns.
+    Detach,
+}
+
+/// Connects to the supervisor, starting it if need be. Nothing is started for a console that cannot
+/// open.
+pub fn connect(places: &Places, afterwards: Afterwards) -> CommandResult<Client> {
+    if afterwards == Afterwards::OpenConsole {
+        console::require_terminal("add --detach")?;
+    }
+
+    launch::connect_or_start(places, Role::Bare)
+}
+
+/// Shows the operator the agent that has started, or says why its program could not be run.
+pub fn show(
+    places: &Places,
+    client: Client,
+    agent: &AgentName,
+    afterwards: Afterwards,
+) -> CommandResult {
+    check_spawned(client, agent)?;
+
+    match afterwards {
+        Afterwards::Detach => output::line(&plain(agent)),
+        Afterwards::OpenConsole => {
+            let options = Options {
+                agent: Some(agent.to_string()),
+                ..console::options(places, &places.config_or_default())
+            };
+
+            console::open(places, options)
+        }
+    }
+}
+
+fn check_spawned(mut client: Client, agent: &AgentName) -> CommandResult {
+    let runs = connection::summary(&mut client)?.runs;
+
+    if let Some(latest) = runs.iter().rfind(|run| run.agent == *agent)
+        && latest.ended_by == Some(EndedBy::SpawnError)
+    {
+        let why = latest.summary.as_deref().unwrap_or_default();
+
+        return Err(CommandError::no(format!("{agent} {why}")));
+    }
+
+    Ok(())
+}
+
+/// Returns the name of an agent that is known only by its log: the file's stem, or `log`.
+pub fn name_after_file(path: &Path) -> String {
+    match path.file_stem() {
+        Some(stem) if stem != STDIN => stem.to_string_lossy().into_owned(),
+        _ => "log".to_owned(),
+    }
+}

@@ -1,0 +1,48 @@
+//! `report`.
+
+use crate::api::{Reply, Request};
+use crate::cli::args::ReportArgs;
+use crate::cli::error::{CommandError, CommandResult};
+use crate::cli::output;
+use crate::cli::places::Places;
+use crate::cli::source::Source;
+use crate::cli::time::parse_moment;
+use crate::model::{Period, Problem};
+use crate::{os, present};
+
+/// Prints the report of today, of another day, or of the time since a moment.
+pub fn report(places: &Places, args: ReportArgs) -> CommandResult {
+    let mut source = Source::open(places)?;
+    let period = choose_period(&mut source, &args)?;
+
+    let reply = source.call(Request::Report(period))?;
+    let Reply::Report(report) = reply else {
+        return Err(CommandError::from_reply(reply));
+    };
+
+    if report.since > report.until {
+        let problem = Problem::new("that time has not come yet");
+
+        return Err(CommandError::Usage(problem));
+    }
+
+    if args.format.json {
+        output::json(&report)
+    } else {
+        output::verbatim(&present::daily(&report))
+    }
+}
+
+fn choose_period(source: &mut Source, args: &ReportArgs) -> CommandResult<Period> {
+    if let Some(text) = &args.since {
+        let calendar = source.summary()?.calendar;
+        let since = parse_moment(text, &calendar)?;
+
+        return Ok(Period::Between(since, os::now()));
+    }
+
+    match args.date {
+        Some(day) => Ok(Period::Day(day)),
+        None => Ok(Period::Today),
+    }
+}

@@ -1,0 +1,107 @@
+//! `up`, `down` and `reload`.
+
+use std::fs::File;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::api::{Reply, Request, Snapshot};
+use crate::cli::args::UpArgs;
+use crate::cli::error::{CommandError, CommandResult};
+use crate::cli::places::Places;
+use crate::cli::startup::handshake::Role;
+use crate::cli::startup::{launch, serve};
+use crate::cli::{connection, output};
+use crate::link::Client;
+use crate::model::{Problem, Verdict, WarningTopic};
+
+/// How long `up` waits to learn whether the fleet was joined.
+const FLEET_PATIENCE: Duration = Duration::from_secs(3);
+
+const ASK_EVERY: Duration = Duration::from_millis(10);
+
+/// Starts the supervisor and the configured agents, and warns of whatever is in their way.
+pub fn up(places: &Places, args: UpArgs) -> CommandResult {
+    // A bad config is refused before anything is started.
+    let config = places.load_config()?;
+
+    if args.foreground {
+        return serve::in_foreground(&places.state, config);
+    }
+
+    let mut client = launch::connect_or_start(places, Role::Up)?;
+    let request = Request::Up {
+        config: places.config.to_load(),
+        env: places.env.clone(),
+        refresh: true,
+    };
+    let agents = connection::perform(&mut client, &request)?;
+    output::line(&format!("supervisor {} is up, with {agents}", client.pid()))?;
+
+    wait_while_joining_fleet(&mut client);
+    warn_of_trouble(&connection::summary(&mut client)?);
+
+    Ok(())
+}
+
+fn wait_while_joining_fleet(client: &mut Client) {
+    let deadline = Instant::now() + FLEET_PATIENCE;
+
+    while Instant::now() <= deadline && is_joining_fleet(client) {
+        std::thread::sleep(ASK_EVERY);
+    }
+}
+
+fn is_joining_fleet(client: &mut Client) -> bool {
+    let reply = client.call(&Request::HasWarning(WarningTopic::FleetJoining));
+
+    matches!(reply, Ok(Reply::HasWarning(true)))
+}
+
+fn warn_of_trouble(snapshot: &Snapshot) {
+    for agent in &snapshot.agents {
+        if agent.verdict == Verdict::Blocked
+            && let Some(cause) = agent.causes.first()
+        {
+            output::warn(format!("{} is blocked: {}", agent.name, cause.sentence()));
+        }
+    }
+
+    for warning in &snapshot.warnings {
+        output::warn(warning);
+    }
+}
+
+/// Stops the supervisor, of whatever version, and returns once its agents have gone.
+pub fn down(places: &Places) -> CommandResult {
+    let Some(client) = connection::connect_to_any_version(places)? else {
+        wait_for_keeper(&places.state);
+
+        return Err(connection::no_supervisor(places));
+    };
+
+    launch::stop(client);
+
+    output::line("the supervisor and its agents have stopped")
+}
+
+/// Waits for the keeper of a supervisor that crashed, which may still be ending the last children.
+fn wait_for_keeper(state: &Path) {
+    if let Ok(lock) = File::open(state.join("keeper.lock")) {
+        let _ = lock.lock_shared();
+    }
+}
+
+/// Has the supervisor read its config again.
+pub fn reload(places: &Places) -> CommandResult {
+    let mut client = connection::require(places)?;
+    let request = Request::Reload(places.config.to_load());
+
+    let reloaded = connection::perform(&mut client, &request);
+    if let Err(CommandError::Usage(mistake)) = &reloaded {
+        let what = format!("{mistake}\nThe last good config stays in force.");
+
+        return Err(CommandError::Usage(Problem::new(what)));
+    }
+
+    output::line(&format!("reloaded: {}", reloaded?))
+}

@@ -1,0 +1,94 @@
+//! `init` and `doctor`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::cli::args::{FormatArgs, InitArgs};
+use crate::cli::error::{CommandError, CommandResult};
+use crate::cli::output::{self, Ink};
+use crate::cli::places::Places;
+use crate::model::{Diagnosis, Problem, words};
+use crate::supervisor::Offline;
+use crate::text::plain;
+
+const STARTER: &str = include_str!("../../../assets/starter.toml");
+
+/// Writes the starter config where there is none, or prints it.
+pub fn init(places: &Places, args: InitArgs) -> CommandResult {
+    if args.print {
+        return output::verbatim(STARTER);
+    }
+
+    let path = places.config.path();
+    write_starter(path).map_err(|error| cannot_write(path, &error))?;
+
+    output::line(&format!(
+        "wrote {}\nEdit it, check it with `dogwatch doctor`, and start with `dogwatch`.",
+        path.display()
+    ))
+}
+
+fn write_starter(path: &Path) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+
+    File::create_new(path)?.write_all(STARTER.as_bytes())
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> CommandError {
+    let path = path.display();
+
+    if error.kind() != io::ErrorKind::AlreadyExists {
+        return CommandError::no(format!("cannot write {path}: {error}"));
+    }
+
+    let problem = Problem::new(format!("{path} exists, and was left as it is"));
+    CommandError::No(problem.with_help("`dogwatch init --print` shows the starter"))
+}
+
+/// Looks for faults in the set-up without running anything, and says no if it finds any.
+pub fn doctor(places: &Places, format: FormatArgs) -> CommandResult {
+    let config = places.load_config()?;
+    let path = config.path.clone();
+    let faults = Offline::doctor(config, &places.env);
+
+    // A closed pipe must not pass for a sound set-up, so the faults decide first.
+    let printed = if format.json {
+        output::json(&faults)
+    } else if faults.is_empty() {
+        print_no_faults(path.as_deref())
+    } else {
+        print_faults(&faults)
+    };
+
+    if !faults.is_empty() {
+        return Err(CommandError::CheckFailed);
+    }
+
+    printed
+}
+
+fn print_no_faults(config_path: Option<&Path>) -> CommandResult {
+    match config_path {
+        Some(path) => output::line(&format!("No faults in {}.", path.display())),
+        None => output::line("There is no config; `dogwatch init` writes one."),
+    }
+}
+
+fn print_faults(faults: &[Diagnosis]) -> CommandResult {
+    let described: Vec<String> = faults.iter().map(describe_fault).collect();
+    let count = words::count(faults.len(), "fault");
+
+    output::line(&format!("{}\n\n{count} found.", described.join("\n")))
+}
+
+fn describe_fault(Diagnosis { agent, cause }: &Diagnosis) -> String {
+    let whose = plain(agent.as_deref().unwrap_or("config"));
+    let code = Ink::Red.paint(cause.code.as_str());
+    let evidence = plain(&cause.evidence);
+    let remedy = cause.remedy.to_string();
+
+    format!("{whose} {code}: {evidence}\n  {}", plain(&remedy))
+}

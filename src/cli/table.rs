@@ -1,0 +1,116 @@
+//! Aligned columns, for the commands that list things.
+
+use std::io::{self, IsTerminal};
+
+use super::error::CommandResult;
+use super::output::{self, Ink};
+use crate::text;
+
+/// What parts one column from the next.
+const GAP: &str = "  ";
+
+/// The last column keeps this width however narrow the terminal is, so that it still says something.
+const NARROWEST_LAST_COLUMN: usize = 20;
+
+/// One value in a table, without any controls that it had.
+pub struct Cell {
+    text: String,
+    ink: Ink,
+}
+
+impl Cell {
+    pub fn new(text: impl ToString, ink: Ink) -> Self {
+        Self {
+            text: text::plain(&text.to_string()).into_owned(),
+            ink,
+        }
+    }
+
+    pub fn plain(text: impl ToString) -> Self {
+        Self::new(text, Ink::Plain)
+    }
+
+    /// Returns the text, or a dash if it is empty.
+    pub fn or_dash(text: &str) -> Self {
+        if text.is_empty() {
+            Self::plain("-")
+        } else {
+            Self::plain(text)
+        }
+    }
+
+    /// Returns the text, or a dash if it is absent or empty.
+    pub fn optional(text: Option<&str>) -> Self {
+        Self::or_dash(text.unwrap_or_default())
+    }
+}
+
+/// A table of `N` columns.
+pub struct Table<const N: usize> {
+    pub headings: [&'static str; N],
+    /// What is printed in the place of a table with no rows.
+    pub when_empty: &'static str,
+}
+
+impl<const N: usize> Table<N> {
+    /// Prints the headings and the rows. On a terminal, the last column is cut to fit.
+    pub fn print(&self, rows: impl IntoIterator<Item = [Cell; N]>) -> CommandResult {
+        let mut rows: Vec<[Cell; N]> = rows.into_iter().collect();
+        if rows.is_empty() {
+            return output::line(self.when_empty);
+        }
+
+        rows.insert(0, self.headings.map(|heading| Cell::new(heading, Ink::Dim)));
+
+        let padded_widths: Vec<usize> = (0..N - 1).map(|column| widest(&rows, column)).collect();
+        let last_width = room_after(&padded_widths);
+
+        let lines: Vec<String> = rows
+            .iter()
+            .map(|row| format_row(row, &padded_widths, last_width))
+            .collect();
+
+        output::line(&lines.join("\n"))
+    }
+}
+
+fn widest<const N: usize>(rows: &[[Cell; N]], column: usize) -> usize {
+    let widths = rows.iter().map(|row| text::width(&row[column].text));
+
+    widths.max().unwrap_or(0)
+}
+
+/// Returns the width that the terminal has left after these columns. A pipe has no limit.
+fn room_after(widths: &[usize]) -> Option<usize> {
+    let used: usize = widths.iter().map(|width| width + GAP.len()).sum();
+    let left = terminal_width()?.saturating_sub(used);
+
+    Some(left.max(NARROWEST_LAST_COLUMN))
+}
+
+fn terminal_width() -> Option<usize> {
+    if !io::stdout().is_terminal() {
+        return None;
+    }
+
+    match crossterm::terminal::size() {
+        Ok((columns, _rows)) if columns > 0 => Some(columns.into()),
+        _ => None,
+    }
+}
+
+fn format_row(row: &[Cell], padded_widths: &[usize], last_width: Option<usize>) -> String {
+    let mut parts = Vec::new();
+
+    for (column, cell) in row.iter().enumerate() {
+        let fitted = match (padded_widths.get(column), last_width) {
+            (Some(&width), _) => text::pad(&cell.text, width),
+            (None, Some(width)) => text::fit(&cell.text, width),
+            (None, None) => cell.text.clone(),
+        };
+
+        parts.push(cell.ink.paint(&fitted));
+    }
+
+    parts.join(GAP).trim_end().to_owned()
+}
