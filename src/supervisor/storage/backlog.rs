@@ -1,30 +1,120 @@
 //! What failed commits held that nothing else would write again.
 //!
 //! When the store recovers, the engine hands over every row that it has. It cannot do the same for
-//! what it has counted or dropped, so that is kept here.
+//! what it has counted, seen or dropped, so that is kept here and goes with each later attempt.
 
-use crate::model::{AgentName, Changes, TimedTally};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// The most tallies that are kept, so that a long fault cannot fill our memory.
-const MOST_TALLIES: usize = 100_000;
+use crate::model::{AgentName, Changes, EventIds, Rows, TimedTally, limits};
+
+/// The most tallies that are kept, and the most removed rows of one table, so that a long fault
+/// cannot fill our memory.
+const MOST_KEPT: usize = 100_000;
 
 #[derive(Default)]
 pub struct Backlog {
+    forgotten: BTreeSet<AgentName>,
+    removed: Rows,
     tallies: Vec<TimedTally>,
-    forgotten: Vec<AgentName>,
+    /// The hashes of each agent's event ids, oldest first.
+    event_ids: BTreeMap<AgentName, Vec<u64>>,
 }
 
 impl Backlog {
-    /// Moves everything into the commit that is about to be tried.
+    /// Returns the commit that drops the forgotten agents, if there are any.
+    ///
+    /// It must go ahead of the others. A commit drops agents last, and would take with it the rows
+    /// of a new agent that has the same name.
+    pub fn forgetting(&self) -> Option<Changes> {
+        if self.forgotten.is_empty() {
+            return None;
+        }
+
+        Some(Changes {
+            forgotten: self.forgotten.iter().cloned().collect(),
+            ..Changes::default()
+        })
+    }
+
+    /// Records that the commit from [`Self::forgetting`] was written.
+    pub fn record_forgetting(&mut self) {
+        self.forgotten.clear();
+    }
+
+    /// Moves all the rest into the commit that is about to be tried.
     pub fn move_into(&mut self, changes: &mut Changes) {
+        append_rows(&mut changes.removed, std::mem::take(&mut self.removed));
         changes.tallies.append(&mut self.tallies);
-        changes.forgotten.append(&mut self.forgotten);
+
+        let earlier_ids = std::mem::take(&mut self.event_ids)
+            .into_iter()
+            .map(|(agent, hashes)| EventIds { agent, hashes });
+        changes.event_ids.splice(..0, earlier_ids);
     }
 
     /// Keeps what it must of a commit that failed.
     pub fn keep(&mut self, failed: Changes) {
-        self.tallies = failed.tallies;
-        self.tallies.truncate(MOST_TALLIES);
-        self.forgotten = failed.forgotten;
+        // Every field is named, so that a new one has to be thought about here.
+        let Changes {
+            rows: _,
+            log: _,
+            durable: _,
+            removed,
+            tallies,
+            event_ids,
+            forgotten,
+        } = failed;
+
+        self.removed = removed;
+        self.tallies = tallies;
+        self.tallies.truncate(MOST_KEPT);
+
+        for ids in event_ids {
+            self.keep_event_ids(ids);
+        }
+
+        for agent in forgotten {
+            self.event_ids.remove(&agent);
+            self.forgotten.insert(agent);
+        }
     }
+
+    fn keep_event_ids(&mut self, ids: EventIds) {
+        let kept = self.event_ids.entry(ids.agent).or_default();
+        kept.extend(ids.hashes);
+
+        let surplus = kept.len().saturating_sub(limits::EVENT_IDS);
+        kept.drain(..surplus);
+    }
+}
+
+/// Adds removed rows to others. The one row of `meta` is never removed.
+fn append_rows(rows: &mut Rows, more: Rows) {
+    let Rows {
+        meta: _,
+        agents,
+        pauses,
+        findings,
+        metrics,
+        runs,
+        ledgers,
+        own_budgets,
+        pins,
+        checks,
+    } = more;
+
+    append(&mut rows.agents, agents);
+    append(&mut rows.pauses, pauses);
+    append(&mut rows.findings, findings);
+    append(&mut rows.metrics, metrics);
+    append(&mut rows.runs, runs);
+    append(&mut rows.ledgers, ledgers);
+    append(&mut rows.own_budgets, own_budgets);
+    append(&mut rows.pins, pins);
+    append(&mut rows.checks, checks);
+}
+
+/// Adds kept rows of one table to a commit's. What is over the bound is dropped.
+fn append<Row>(rows: &mut Vec<Row>, kept: Vec<Row>) {
+    rows.extend(kept.into_iter().take(MOST_KEPT));
 }

@@ -113,7 +113,7 @@ impl Storage {
 
         self.backlog.move_into(&mut changes);
 
-        if let Err(error) = self.store.commit(&changes) {
+        if let Err(error) = self.commit(&changes) {
             let error = WriteError::of(&error);
 
             self.record_failure(&error, changes.log.len(), driver);
@@ -165,6 +165,15 @@ impl Storage {
 
     pub fn record_checkpoint_end(&mut self) {
         self.checkpoints.record_end();
+    }
+
+    fn commit(&mut self, changes: &Changes) -> anyhow::Result<()> {
+        if let Some(forgetting) = self.backlog.forgetting() {
+            self.store.commit(&forgetting)?;
+            self.backlog.record_forgetting();
+        }
+
+        self.store.commit(changes)
     }
 
     fn write_trial(&self, value: &str) -> Result<(), WriteError> {

@@ -4,5 +4,7 @@ mod backlog;
 mod checkpoints;
 mod commits;
 mod pruning;
+#[cfg(test)]
+mod tests;
 
 pub use commits::{Storage, WriteError};
