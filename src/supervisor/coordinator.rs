@@ -13,6 +13,7 @@ use super::clients::{Clients, Services, StartUps};
 use super::driver::Driver;
 use super::hub::{Heard, Hub, Message};
 use super::probes::Probes;
+use super::receipts::Receipts;
 use super::roster::Roster;
 use super::sources::{SourceGone, SubscriptionPlan};
 use super::storage::{Storage, WriteError};
@@ -36,6 +37,7 @@ pub struct Supervisor {
     probes: Probes,
     tails: Tails,
     clients: Clients,
+    receipts: Receipts,
 }
 
 impl Supervisor {
@@ -56,6 +58,7 @@ impl Supervisor {
             probes: Probes::new(hub.clone(), runtime),
             tails: Tails::new(hub.secrets().clone()),
             clients: Clients::new(hub.clone()),
+            receipts: Receipts::default(),
             hub,
         }
     }
@@ -67,21 +70,23 @@ impl Supervisor {
 
     /// Takes in what was emitted while no supervisor ran. A file goes once its events are stored.
     pub fn unspool(&mut self) {
-        for path in spool::list(self.hub.state()) {
-            match spool::read(&path, &self.hub.secrets().masker()) {
-                Ok(events) => self.driver.step(events),
-                Err(problem) => {
-                    self.driver.warn(WarningTopic::Spool, problem.to_string());
-                    continue;
-                }
-            }
+        // A file that waits for a failing store goes now if it can, and is not listed again.
+        self.catch_up_store();
 
-            self.commit();
-            if self.storage.is_failing() {
+        for path in spool::list(self.hub.state()) {
+            // A file that waits is not lost, so no events are counted as that.
+            if self.storage.check_writable(0, &mut self.driver).is_err() {
                 return;
             }
 
-            spool::remove(&path);
+            match spool::read(&path, &self.hub.secrets().masker()) {
+                Ok(events) => {
+                    self.receipts.owe_removal(path);
+                    self.driver.step(events);
+                    self.commit_emission();
+                }
+                Err(problem) => self.driver.warn(WarningTopic::Spool, problem.to_string()),
+            }
         }
     }
 
@@ -107,6 +112,7 @@ impl Supervisor {
             }
         }
 
+        self.storage.retry(&mut self.driver);
         self.commit();
     }
 
@@ -147,7 +153,10 @@ impl Supervisor {
             Message::Heard(heard) => self.hear(heard),
             Message::Emitted(heard, caller) => self.hear_emission(heard, caller),
             Message::Request(request, caller) => self.serve(request, caller),
-            Message::ClientLeft(client) => self.clients.remove(client, &mut self.driver),
+            Message::ClientLeft(client) => {
+                self.receipts.forget(client);
+                self.clients.remove(client, &mut self.driver);
+            }
             Message::KeeperSaid(notice) => {
                 if let Some(input) = self.children.hear_keeper(notice) {
                     self.driver.step(input);
@@ -172,10 +181,36 @@ impl Supervisor {
         self.storage.release(heard.place, events);
     }
 
+    /// Gives an emission to the engine, or refuses it: never both.
     fn hear_emission(&mut self, heard: Heard, caller: Caller) {
-        self.clients
-            .acknowledge(caller, batch::skip_reasons(&heard.batch));
+        if let Some(error) = self.receipts.earlier_refusal(&caller) {
+            return self.receipts.refuse(caller, error);
+        }
+
+        let events = heard.batch.events.len();
+        self.catch_up_store();
+        if let Err(error) = self.storage.check_writable(events, &mut self.driver) {
+            return self.receipts.refuse(caller, error);
+        }
+
+        let skipped = batch::skip_reasons(&heard.batch);
+        self.receipts.owe_reply(caller, events, skipped);
         self.hear(heard);
+        self.commit_emission();
+    }
+
+    /// Tries a failing store at once, so that a retry succeeds as soon as there is room.
+    fn catch_up_store(&mut self) {
+        if self.storage.is_failing() {
+            self.storage.retry(&mut self.driver);
+            self.commit();
+        }
+    }
+
+    /// Commits at once, so that the log lines which are kept through a failure are few.
+    fn commit_emission(&mut self) {
+        self.storage.promise_next_commit();
+        self.commit();
     }
 
     fn serve(&mut self, request: Request, caller: Caller) {
@@ -232,7 +267,7 @@ impl Supervisor {
 
         let written = self.storage.write(changes, &mut self.driver);
 
-        for effect in effects {
+        for effect in self.driver.without_recalled_answers(effects) {
             match &written {
                 Ok(()) => self.perform(effect),
                 Err(error) => self.perform_unstored(effect, error),
@@ -240,7 +275,10 @@ impl Supervisor {
         }
 
         if let Err(error) = &written {
-            self.clients.refuse_unstored(error);
+            self.clients.refuse_unstored(error, &mut self.driver);
+        }
+        if !self.storage.is_failing() {
+            self.receipts.issue();
         }
         self.clients.send_replies(self.start_ups());
     }
@@ -258,7 +296,7 @@ impl Supervisor {
         if let Effect::Tell(_, Order::Answer { pause, .. }) | Effect::Closed { pause, .. } = effect
             && self.driver.is_resume_pending(pause)
         {
-            self.driver.step(Input::Delivery(pause, Delivery::Unstored));
+            self.driver.recall_resume(pause);
         } else if let Effect::Launch(launch) = &effect
             && draws_on_a_budget(launch)
         {

@@ -7,7 +7,7 @@ use super::clock::{Clock, LONGEST_REST};
 use super::secrets::Secrets;
 use crate::api::Reply;
 use crate::config::{AgentSpec, Config};
-use crate::engine::{Effect, Engine, Input, Mode};
+use crate::engine::{Delivery, Effect, Engine, Input, Mode};
 use crate::model::{
     AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Saved, Time,
     WarningTopic, Watch,
@@ -180,6 +180,33 @@ impl Driver {
         };
 
         pause.state == PauseState::Answered && pause.decision == Some(Decision::Resume)
+    }
+
+    /// Opens a pause again if its resume is pending, because that could not be stored.
+    pub fn recall_resume(&mut self, id: PauseId) {
+        if self.is_resume_pending(id) {
+            self.step(Input::Delivery(id, Delivery::Unstored));
+        }
+    }
+
+    /// Drops the answers that were recalled while they waited for a connection.
+    // SHIM: until `Delivery::Unstored` takes a waiting answer out of the engine's own queue.
+    pub fn without_recalled_answers(&self, mut effects: Vec<Effect>) -> Vec<Effect> {
+        let mut seen = std::collections::BTreeSet::new();
+
+        effects.reverse();
+        effects.retain(|effect| {
+            let Effect::Tell(_, crate::engine::Order::Answer { pause, .. }) = effect else {
+                return true;
+            };
+            let is_open = present::pause(&self.engine, *pause)
+                .is_some_and(|pause| pause.state == PauseState::Open);
+
+            !is_open && seen.insert(*pause)
+        });
+        effects.reverse();
+
+        effects
     }
 
     /// Returns the reply that tells an asker how its pause closed.

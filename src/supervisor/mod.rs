@@ -19,6 +19,7 @@ mod names;
 mod offline;
 mod probes;
 mod reader;
+mod receipts;
 mod replay;
 mod reports;
 mod roster;

@@ -8,6 +8,7 @@ mod formats;
 mod logging;
 mod pauses;
 mod processes;
+mod refusals;
 mod secrets;
 mod subscriptions;
 mod support;

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crate::api::Reply;
-use crate::model::Problem;
+use crate::model::{PauseId, Problem};
 use crate::supervisor::caller::Caller;
+use crate::supervisor::driver::Driver;
 use crate::supervisor::storage::WriteError;
 
 /// How long `up`, `run` and their like wait for the probes and spawns that they set off.
@@ -25,7 +26,7 @@ pub struct Response {
 
 enum When {
     Committed,
-    Stored,
+    ResumeStored(PauseId),
     Started { at_latest: Instant },
 }
 
@@ -38,12 +39,12 @@ impl Response {
         }
     }
 
-    /// Goes after the next commit. It says that something was stored, so a failure makes it a
+    /// Goes after the next commit. It says that `pause` was resumed, so a failure makes it a
     /// refusal.
-    pub fn once_stored(reply: Reply) -> Self {
+    pub fn once_resume_is_stored(reply: Reply, pause: PauseId) -> Self {
         Self {
             reply,
-            when: When::Stored,
+            when: When::ResumeStored(pause),
         }
     }
 
@@ -101,11 +102,14 @@ impl Replies {
         deadlines.min()
     }
 
-    /// Turns each reply that says "stored" into a refusal.
-    pub fn refuse_unstored(&mut self, error: &WriteError) {
+    /// Refuses each resume that a failed commit held, and takes it back. One that waits for its
+    /// agent to connect has had no effect that could be held back.
+    pub fn refuse_unstored(&mut self, error: &WriteError, driver: &mut Driver) {
         for held in &mut self.held {
-            if let When::Stored = held.response.when {
-                tracing::warn!(%error, "refused a request that could not be stored");
+            if let When::ResumeStored(pause) = held.response.when {
+                tracing::warn!(%pause, %error, "refused a resume that could not be stored");
+
+                driver.recall_resume(pause);
                 held.response = Response::refusal(error.refusal());
             }
         }

@@ -56,16 +56,9 @@ impl Clients {
         }
     }
 
-    /// Holds the reply to an emission until its events are stored.
-    pub fn acknowledge(&mut self, caller: Caller, skipped: Vec<String>) {
-        let response = Response::once_stored(Reply::Emitted { skipped });
-
-        self.replies.hold(caller, response);
-    }
-
-    /// Turns each reply that says "stored" into a refusal.
-    pub fn refuse_unstored(&mut self, error: &WriteError) {
-        self.replies.refuse_unstored(error);
+    /// Refuses each resume that a failed commit held, and takes it back.
+    pub fn refuse_unstored(&mut self, error: &WriteError, driver: &mut Driver) {
+        self.replies.refuse_unstored(error, driver);
     }
 
     /// Sends the replies that are due after a commit.
@@ -279,39 +272,32 @@ fn up(up: Up, services: Services<'_>) -> Response {
 }
 
 fn operate(operation: Operation, via: &str, caller: &Caller, services: Services<'_>) -> Response {
-    match &operation {
-        Operation::Answer { answer, .. } => {
-            if caller
-                .pid()
-                .is_some_and(|pid| services.children.is_inside_run(pid))
-            {
-                return Response::refusal(Problem::new(
-                    "a process inside one of this supervisor's runs cannot answer a pause",
-                ));
-            }
+    let is_inside_run = |pid| services.children.is_inside_run(pid);
+    if matches!(operation, Operation::Answer { .. }) && caller.pid().is_some_and(is_inside_run) {
+        return Response::refusal(Problem::new(
+            "a process inside one of this supervisor's runs cannot answer a pause",
+        ));
+    }
 
-            // While the store is known to fail, the engine refuses a resume itself.
-            let must_be_stored = answer.resumes() && !services.storage.is_failing();
-            let reply = services.driver.operate(operation, via).into();
+    let done = match services.driver.operate(operation.clone(), via) {
+        Ok(done) => Reply::Done(done),
+        Err(problem) => return Response::refusal(problem),
+    };
 
-            if must_be_stored {
-                Response::once_stored(reply)
-            } else {
-                Response::once_committed(reply)
-            }
-        }
+    match operation {
+        Operation::Answer { pause, answer } => match pause.parse() {
+            Ok(pause) if answer.resumes() => Response::once_resume_is_stored(done, pause),
+            Ok(_) | Err(_) => Response::once_committed(done),
+        },
         Operation::Agent { agent, verb } => {
-            if *verb == Verb::Forget {
-                services.tails.forget(agent);
+            if verb == Verb::Forget {
+                services.tails.forget(&agent);
             }
 
-            let starts_work = matches!(verb, Verb::Start | Verb::Tick);
-            let reply = services.driver.operate(operation, via).into();
-
-            if starts_work {
-                Response::once_started(reply)
+            if matches!(verb, Verb::Start | Verb::Tick) {
+                Response::once_started(done)
             } else {
-                Response::once_committed(reply)
+                Response::once_committed(done)
             }
         }
     }

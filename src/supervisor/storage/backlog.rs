@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{AgentName, Changes, EventIds, Rows, TimedTally, limits};
+use crate::model::{AgentName, Changes, EventIds, Logged, Meta, Rows, TimedTally, limits};
 
 /// The most tallies that are kept, and the most removed rows of one table, so that a long fault
 /// cannot fill our memory.
@@ -18,6 +18,10 @@ pub struct Backlog {
     tallies: Vec<TimedTally>,
     /// The hashes of each agent's event ids, oldest first.
     event_ids: BTreeMap<AgentName, Vec<u64>>,
+    /// It names the emissions that have been counted, so it is never stored later than their tallies.
+    meta: Option<Meta>,
+    /// The log lines of an emission that waits to be stored. Other lines are dropped, and counted.
+    promised_lines: Vec<Logged>,
 }
 
 impl Backlog {
@@ -41,8 +45,19 @@ impl Backlog {
         self.forgotten.clear();
     }
 
-    /// Moves all the rest into the commit that is about to be tried.
-    pub fn move_into(&mut self, changes: &mut Changes) {
+    /// Keeps these log lines through any number of failures.
+    pub fn promise(&mut self, lines: Vec<Logged>) {
+        self.promised_lines.extend(lines);
+    }
+
+    /// Moves all the rest into the commit that is about to be tried. Returns how many of its first
+    /// log lines are promised.
+    pub fn move_into(&mut self, changes: &mut Changes) -> usize {
+        let meta = self.meta.take();
+        if changes.rows.meta.is_none() {
+            changes.rows.meta = meta;
+        }
+
         append_rows(&mut changes.removed, std::mem::take(&mut self.removed));
         changes.tallies.append(&mut self.tallies);
 
@@ -50,14 +65,19 @@ impl Backlog {
             .into_iter()
             .map(|(agent, hashes)| EventIds { agent, hashes });
         changes.event_ids.splice(..0, earlier_ids);
+
+        let promised = self.promised_lines.len();
+        changes.log.splice(..0, self.promised_lines.drain(..));
+
+        promised
     }
 
-    /// Keeps what it must of a commit that failed.
-    pub fn keep(&mut self, failed: Changes) {
+    /// Keeps what it must of a commit that failed, with the first `promised` of its log lines.
+    pub fn keep(&mut self, failed: Changes, promised: usize) {
         // Every field is named, so that a new one has to be thought about here.
         let Changes {
-            rows: _,
-            log: _,
+            rows,
+            mut log,
             durable: _,
             removed,
             tallies,
@@ -65,6 +85,10 @@ impl Backlog {
             forgotten,
         } = failed;
 
+        log.truncate(promised);
+        self.promised_lines = log;
+
+        self.meta = rows.meta;
         self.removed = removed;
         self.tallies = tallies;
         self.tallies.truncate(MOST_KEPT);

@@ -53,6 +53,10 @@ pub struct Storage {
     store: Store,
     fault: Option<StoreFault>,
     backlog: Backlog,
+    /// The log lines of the next commit are an emission's, and are kept if it fails.
+    is_next_promised: bool,
+    /// Trial writes so far. Each writes its number, since SQLite may skip a write that changes nothing.
+    trials: u64,
     committed_at: Option<Instant>,
     checkpoints: Checkpoints,
     pruning: Pruning,
@@ -70,6 +74,8 @@ impl Storage {
             store,
             fault: None,
             backlog: Backlog::default(),
+            is_next_promised: false,
+            trials: 0,
             committed_at: None,
             checkpoints: Checkpoints::new(hub),
             pruning: Pruning::default(),
@@ -105,19 +111,45 @@ impl Storage {
         self.pruning.deadline()
     }
 
+    /// Tests that the store can be written, before the engine is given `events` that it could not
+    /// take back. If it cannot, they are counted as not stored.
+    pub fn check_writable(&mut self, events: usize, driver: &mut Driver) -> Result<(), WriteError> {
+        self.trials += 1;
+
+        let checked = match &self.fault {
+            Some(fault) => Err(fault.error.clone()),
+            None => self.write_trial(&self.trials.to_string()),
+        };
+
+        if let Err(error) = &checked {
+            self.record_failure(error, events, driver);
+        }
+
+        checked
+    }
+
+    /// Has the log lines of the next commit kept until they are stored, even if it fails.
+    pub fn promise_next_commit(&mut self) {
+        self.is_next_promised = true;
+    }
+
     /// Writes changes in one transaction.
     pub fn write(&mut self, mut changes: Changes, driver: &mut Driver) -> Result<(), WriteError> {
+        let is_promised = std::mem::take(&mut self.is_next_promised);
         if changes == Changes::default() {
             return Ok(());
         }
 
-        self.backlog.move_into(&mut changes);
+        if is_promised {
+            self.backlog.promise(std::mem::take(&mut changes.log));
+        }
+        let promised = self.backlog.move_into(&mut changes);
 
         if let Err(error) = self.commit(&changes) {
             let error = WriteError::of(&error);
 
-            self.record_failure(&error, changes.log.len(), driver);
-            self.backlog.keep(changes);
+            self.record_failure(&error, changes.log.len() - promised, driver);
+            self.backlog.keep(changes, promised);
             return Err(error);
         }
 
@@ -127,12 +159,18 @@ impl Storage {
 
     /// Tries a failing store again, if that is due.
     pub fn retry_if_due(&mut self, driver: &mut Driver) {
+        if let Some(fault) = &self.fault
+            && fault.tried_at.elapsed() >= RETRY_INTERVAL
+        {
+            self.retry(driver);
+        }
+    }
+
+    /// Tries a failing store again. If it works, the engine's next commit has every row.
+    pub fn retry(&mut self, driver: &mut Driver) {
         let Some(fault) = &mut self.fault else {
             return;
         };
-        if fault.tried_at.elapsed() < RETRY_INTERVAL {
-            return;
-        }
 
         fault.tried_at = Instant::now();
         let filler = driver.now().to_string().repeat(RECOVERY_TRIAL_REPEATS);
