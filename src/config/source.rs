@@ -13,7 +13,7 @@ const GENERAL_HELP: &str =
 
 /// A config that cannot be used: the file, the line, what is wrong and the remedy.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ConfigError(pub Problem);
+pub struct ConfigError(pub(super) Problem);
 
 impl fmt::Display for ConfigError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
