@@ -41,8 +41,9 @@ pub fn serve(lock: &Path) -> io::Result<()> {
         if wait(&orders, &alarm, &runs) == Wakening::Order {
             match wire::receive(&orders) {
                 Ok(delivery) => obey(delivery, &mut runs),
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
                 Err(error) => {
-                    tracing::debug!(%error, "the keeper's orders have ended");
+                    tracing::error!(%error, "the keeper cannot read its orders, and stops");
                     break;
                 }
             }
