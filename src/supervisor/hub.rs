@@ -10,7 +10,7 @@ use super::secrets::Secrets;
 use crate::api::Request;
 use crate::engine::{Batch, Exit, Input, Source};
 use crate::model::ProcessId;
-use crate::os::keeper::Notice;
+use crate::os::keeper::KeeperNotice;
 
 /// The places that one source has in the queue: one batch in the engine, and one ready for it.
 const PLACES_PER_SOURCE: usize = 2;
@@ -26,7 +26,7 @@ pub enum Message {
     Emitted(Heard, Caller),
     Request(Request, Caller),
     ClientLeft(ClientId),
-    KeeperSaid(Notice),
+    KeeperSaid(KeeperNotice),
     KeeperDied,
     /// A child has gone, and its output has been read.
     ChildEnded(ProcessId, Exit),

@@ -10,7 +10,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use nix::sys::signal::SIGKILL;
 use nix::sys::wait::waitpid;
 
-use super::messages::{Order, Signal, Spawn};
+use super::messages::{KeeperOrder, Spawn, TreeSignal};
 use super::wire;
 use crate::os::log::LEVEL_VARIABLE;
 use crate::os::mark::mark_of;
@@ -61,17 +61,17 @@ impl Keeper {
 
     /// Starts a run. `descriptors` are its stdin, stdout and stderr, and then any for the keeper to hold open.
     pub fn spawn(&self, spawn: Spawn, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
-        wire::send(&self.orders, &Order::Spawn(spawn), descriptors)
+        wire::send(&self.orders, &KeeperOrder::Spawn(spawn), descriptors)
     }
 
     /// Signals every process of a run.
-    pub fn signal(&self, id: u64, signal: Signal) {
-        self.send(&Order::Signal(id, signal));
+    pub fn signal(&self, id: u64, signal: TreeSignal) {
+        self.send(&KeeperOrder::Signal(id, signal));
     }
 
     /// Closes the descriptors that the keeper holds for a run, so that it can read end-of-file.
     pub fn release(&self, id: u64) {
-        self.send(&Order::Release(id));
+        self.send(&KeeperOrder::Release(id));
     }
 
     /// Lets the keeper end whatever is left, and waits for it. Neither step matters if it has gone already.
@@ -101,7 +101,7 @@ impl Keeper {
     }
 
     /// Sends an order. It fails only if the keeper is gone, which the end of its notices reports.
-    fn send(&self, order: &Order) {
+    fn send(&self, order: &KeeperOrder) {
         if let Err(error) = wire::send(&self.orders, order, &[]) {
             tracing::debug!(%error, "an order did not reach the keeper");
         }

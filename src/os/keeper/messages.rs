@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 /// What the supervisor tells the keeper to do. A number is the id of a run.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum KeeperOrder {
     /// Comes with stdin, stdout and stderr, and then the descriptors to hold.
     Spawn(Spawn),
-    Signal(u64, Signal),
+    Signal(u64, TreeSignal),
     /// Closes the held descriptors.
     Release(u64),
 }
@@ -30,7 +30,7 @@ pub struct Spawn {
 
 /// What to do to every process of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Signal {
+pub enum TreeSignal {
     Terminate,
     Kill,
     Freeze,
@@ -39,7 +39,7 @@ pub enum Signal {
 
 /// What the keeper reports, one JSON line each, on its stdout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Notice {
+pub enum KeeperNotice {
     Spawned {
         id: u64,
         pid: u32,
@@ -57,13 +57,13 @@ pub enum Notice {
     /// The run is over, and the keeper has forgotten it.
     Gone {
         id: u64,
-        status: Status,
+        status: RootStatus,
     },
 }
 
 /// How a run's first process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Status {
+pub enum RootStatus {
     Code(i32),
     Signal(i32),
 }

@@ -5,7 +5,7 @@
 //!
 //! `handle` is the supervisor's side, and `serve` is the keeper's.
 
-mod alarm;
+mod bell;
 mod handle;
 mod messages;
 mod runs;
@@ -14,5 +14,5 @@ mod spawn;
 mod wire;
 
 pub use handle::{Keeper, SUBCOMMAND};
-pub use messages::{Notice, Signal, Spawn, Status};
+pub use messages::{KeeperNotice, RootStatus, Spawn, TreeSignal};
 pub use serve::serve;

@@ -9,7 +9,7 @@ use nix::sys::signal::{SIGCONT, SIGKILL, SIGSTOP, SIGTERM, killpg};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::getpgid;
 
-use super::messages::{Notice, Signal, Spawn, Status};
+use super::messages::{KeeperNotice, RootStatus, Spawn, TreeSignal};
 use super::spawn::start_process;
 use crate::os::files::FileLimit;
 use crate::os::mark::mark_of;
@@ -22,7 +22,7 @@ struct KeptRun {
     /// Its first process, which leads its process group.
     root: Pid,
     /// How the first process ended, once it has.
-    status: Option<Status>,
+    status: Option<RootStatus>,
     /// Our copies of its pipes, which keep it from reading end-of-file should the supervisor die.
     held: Vec<OwnedFd>,
     /// Whether it is over when its first process ends, whatever that leaves behind.
@@ -81,16 +81,16 @@ impl KeptRuns {
     }
 
     /// Starts a run, and returns the notice of how that went.
-    pub fn spawn(&mut self, spawn: &Spawn, descriptors: Vec<OwnedFd>) -> Notice {
+    pub fn spawn(&mut self, spawn: &Spawn, descriptors: Vec<OwnedFd>) -> KeeperNotice {
         let id = spawn.id;
         let mut descriptors = descriptors.into_iter();
 
         match start_process(spawn, &mut descriptors, self.file_limit) {
             Ok(pid) => {
                 self.keep(spawn, pid.cast_signed(), descriptors.collect());
-                Notice::Spawned { id, pid }
+                KeeperNotice::Spawned { id, pid }
             }
-            Err(error) => Notice::Failed {
+            Err(error) => KeeperNotice::Failed {
                 id,
                 error: error.to_string(),
                 not_found: error.kind() == io::ErrorKind::NotFound,
@@ -122,14 +122,14 @@ impl KeptRuns {
     }
 
     /// Signals every process of a run, in its group or out of it.
-    pub fn signal(&mut self, id: u64, signal: Signal) {
+    pub fn signal(&mut self, id: u64, signal: TreeSignal) {
         let system_signals: &[_] = match signal {
             // A frozen process handles TERM only once it is continued.
-            Signal::Terminate => &[SIGTERM, SIGCONT],
-            Signal::Kill => &[SIGKILL],
+            TreeSignal::Terminate => &[SIGTERM, SIGCONT],
+            TreeSignal::Kill => &[SIGKILL],
             // Twice, for a child that was forked while the first went round.
-            Signal::Freeze => &[SIGSTOP, SIGSTOP],
-            Signal::Thaw => &[SIGCONT],
+            TreeSignal::Freeze => &[SIGSTOP, SIGSTOP],
+            TreeSignal::Thaw => &[SIGCONT],
         };
 
         let Some(run) = self.runs.get(&id) else {
@@ -145,7 +145,7 @@ impl KeptRuns {
             tree::signal_all(&outside_group, system_signal);
         }
 
-        if signal == Signal::Kill
+        if signal == TreeSignal::Kill
             && let Some(run) = self.runs.get_mut(&id)
         {
             run.killed = true;
@@ -153,7 +153,7 @@ impl KeptRuns {
     }
 
     /// Signals every process of every run.
-    pub fn signal_every_run(&mut self, signal: Signal) {
+    pub fn signal_every_run(&mut self, signal: TreeSignal) {
         for id in self.ids() {
             self.signal(id, signal);
         }
@@ -177,7 +177,7 @@ impl KeptRuns {
     }
 
     /// Collects the children that have ended, and reports the runs that are gone or have begun to linger.
-    pub fn reap(&mut self, report: impl Fn(&Notice)) {
+    pub fn reap(&mut self, report: impl Fn(&KeeperNotice)) {
         let just_exited = self.record_exits();
 
         for id in self.ids() {
@@ -188,11 +188,11 @@ impl KeptRuns {
 
             if self.is_over(id, run) {
                 self.runs.remove(&id);
-                report(&Notice::Gone { id, status });
+                report(&KeeperNotice::Gone { id, status });
             } else if run.killed {
-                self.signal(id, Signal::Kill);
+                self.signal(id, TreeSignal::Kill);
             } else if just_exited.contains(&id) {
-                report(&Notice::Lingering { id });
+                report(&KeeperNotice::Lingering { id });
             }
         }
     }
@@ -239,7 +239,7 @@ impl KeptRuns {
 
 struct ReapedChild {
     pid: Pid,
-    status: Status,
+    status: RootStatus,
 }
 
 /// Reaps a child that has ended, if there is one.
@@ -247,8 +247,8 @@ fn reap_one_child() -> Option<ReapedChild> {
     let ending = waitpid(None, Some(WaitPidFlag::WNOHANG)).ok()?;
 
     let status = match ending {
-        WaitStatus::Exited(_, code) => Status::Code(code),
-        WaitStatus::Signaled(_, signal, _) => Status::Signal(signal as i32),
+        WaitStatus::Exited(_, code) => RootStatus::Code(code),
+        WaitStatus::Signaled(_, signal, _) => RootStatus::Signal(signal as i32),
         _ => return None,
     };
 

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
-use super::alarm::Alarm;
-use super::messages::{Notice, Order, Signal};
+use super::bell::Bell;
+use super::messages::{KeeperNotice, KeeperOrder, TreeSignal};
 use super::runs::KeptRuns;
-use super::wire::{self, Delivery};
+use super::wire::{self, ReceivedOrder};
 use crate::os::files::raise_file_limit;
 use crate::os::log::start_log;
 use crate::os::process::adopt_orphans;
@@ -33,14 +33,14 @@ pub fn serve(lock: &Path) -> io::Result<()> {
     adopt_orphans()?;
 
     let orders = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let mut alarm = Alarm::install()?;
+    let mut bell = Bell::install()?;
     let mut runs = KeptRuns::new(raise_file_limit());
     tracing::debug!("the keeper has started");
 
     loop {
-        if wait(&orders, &alarm, &runs) == Wakening::Order {
+        if wait(&orders, &bell, &runs) == Wakening::Order {
             match wire::receive(&orders) {
-                Ok(delivery) => obey(delivery, &mut runs),
+                Ok(received) => obey(received, &mut runs),
                 Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
                 Err(error) => {
                     tracing::error!(%error, "the keeper cannot read its orders, and stops");
@@ -49,7 +49,7 @@ pub fn serve(lock: &Path) -> io::Result<()> {
             }
         }
 
-        alarm.reset();
+        bell.reset();
         runs.reap(report);
     }
 
@@ -77,7 +77,7 @@ enum Wakening {
 }
 
 /// Sleeps until there is something to do.
-fn wait(orders: &UnixStream, alarm: &Alarm, runs: &KeptRuns) -> Wakening {
+fn wait(orders: &UnixStream, bell: &Bell, runs: &KeptRuns) -> Wakening {
     let timeout = if runs.is_any_lingering() {
         PollTimeout::from(SWEEP_PERIOD_MS)
     } else {
@@ -86,12 +86,12 @@ fn wait(orders: &UnixStream, alarm: &Alarm, runs: &KeptRuns) -> Wakening {
 
     let mut watched = [
         PollFd::new(orders.as_fd(), PollFlags::POLLIN),
-        PollFd::new(alarm.as_fd(), PollFlags::POLLIN),
+        PollFd::new(bell.as_fd(), PollFlags::POLLIN),
     ];
     // It fails when a signal interrupts it, which is one more way to be woken.
     let _ = poll(&mut watched, timeout);
 
-    let [orders, _alarm] = watched;
+    let [orders, _bell] = watched;
     if orders.any() == Some(true) {
         Wakening::Order
     } else {
@@ -99,16 +99,16 @@ fn wait(orders: &UnixStream, alarm: &Alarm, runs: &KeptRuns) -> Wakening {
     }
 }
 
-fn obey(delivery: Delivery, runs: &mut KeptRuns) {
-    match delivery.order {
-        Order::Spawn(spawn) => report(&runs.spawn(&spawn, delivery.descriptors)),
-        Order::Signal(id, signal) => runs.signal(id, signal),
-        Order::Release(id) => runs.release(id),
+fn obey(received: ReceivedOrder, runs: &mut KeptRuns) {
+    match received.order {
+        KeeperOrder::Spawn(spawn) => report(&runs.spawn(&spawn, received.descriptors)),
+        KeeperOrder::Signal(id, signal) => runs.signal(id, signal),
+        KeeperOrder::Release(id) => runs.release(id),
     }
 }
 
 /// Tells the supervisor, if it is still there.
-fn report(notice: &Notice) {
+fn report(notice: &KeeperNotice) {
     if let Ok(line) = serde_json::to_string(notice) {
         let _ = writeln!(io::stdout(), "{line}");
     }
@@ -122,7 +122,7 @@ fn end_all(mut runs: KeptRuns) {
         tracing::warn!(runs = ?runs.ids(), "the supervisor has gone, so the keeper ends its runs");
     }
 
-    for signal in [Signal::Terminate, Signal::Kill] {
+    for signal in [TreeSignal::Terminate, TreeSignal::Kill] {
         runs.signal_every_run(signal);
         reap_for_last_grace(&mut runs);
     }

@@ -9,21 +9,21 @@ use nix::sys::socket::{
     CmsgIterator, ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg,
 };
 
-use super::messages::Order;
+use super::messages::KeeperOrder;
 
 /// Room for a run's three standard descriptors and those to hold, with some to spare.
 const MOST_DESCRIPTORS: usize = 8;
 
 /// An order, and the descriptors that came with it.
-pub struct Delivery {
-    pub order: Order,
+pub struct ReceivedOrder {
+    pub order: KeeperOrder,
     pub descriptors: Vec<OwnedFd>,
 }
 
 /// Sends an order, with copies of these descriptors.
 pub fn send(
     mut socket: &UnixStream,
-    order: &Order,
+    order: &KeeperOrder,
     descriptors: &[BorrowedFd<'_>],
 ) -> io::Result<()> {
     let body = serde_json::to_vec(order)?;
@@ -47,7 +47,7 @@ pub fn send(
 }
 
 /// Waits for the next order. It fails when the sender has gone.
-pub fn receive(mut socket: &UnixStream) -> io::Result<Delivery> {
+pub fn receive(mut socket: &UnixStream) -> io::Result<ReceivedOrder> {
     let mut length = [0; size_of::<usize>()];
     let mut buffers = [IoSliceMut::new(&mut length)];
     let mut attachment_space = nix::cmsg_space!([RawFd; MOST_DESCRIPTORS]);
@@ -67,7 +67,7 @@ pub fn receive(mut socket: &UnixStream) -> io::Result<Delivery> {
     let mut body = vec![0; usize::from_ne_bytes(length)];
     socket.read_exact(&mut body)?;
 
-    Ok(Delivery {
+    Ok(ReceivedOrder {
         order: serde_json::from_slice(&body)?,
         descriptors,
     })

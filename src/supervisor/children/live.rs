@@ -10,7 +10,7 @@ use super::{command, keeper_link};
 use crate::config::{Config, Program};
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
-use crate::os::keeper::{self, Keeper, Notice};
+use crate::os::keeper::{Keeper, KeeperNotice, RootStatus, TreeSignal};
 use crate::supervisor::hub::{Hub, Message};
 use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
 use crate::supervisor::tails::AgentTail;
@@ -115,10 +115,10 @@ impl Children {
         }
 
         let signal = match signal {
-            Signal::Terminate => keeper::Signal::Terminate,
-            Signal::Kill => keeper::Signal::Kill,
-            Signal::Freeze => keeper::Signal::Freeze,
-            Signal::Thaw => keeper::Signal::Thaw,
+            Signal::Terminate => TreeSignal::Terminate,
+            Signal::Kill => TreeSignal::Kill,
+            Signal::Freeze => TreeSignal::Freeze,
+            Signal::Thaw => TreeSignal::Thaw,
         };
         self.keeper.signal(id.get(), signal);
     }
@@ -161,33 +161,35 @@ impl Children {
     /// Takes in a notice from the keeper, and returns what the engine should hear of it.
     ///
     /// An exit goes to the child's source, which reports the end once it has read all the output.
-    pub fn hear_keeper(&mut self, notice: Notice) -> Option<Input> {
-        let (Notice::Spawned { id, .. }
-        | Notice::Failed { id, .. }
-        | Notice::Lingering { id }
-        | Notice::Gone { id, .. }) = notice;
+    pub fn hear_keeper(&mut self, notice: KeeperNotice) -> Option<Input> {
+        let (KeeperNotice::Spawned { id, .. }
+        | KeeperNotice::Failed { id, .. }
+        | KeeperNotice::Lingering { id }
+        | KeeperNotice::Gone { id, .. }) = notice;
         let id = ProcessId::new(id);
 
         let child = self.live.get_mut(&id)?;
         let process = child.process.as_mut()?;
 
         let status = match notice {
-            Notice::Spawned { pid, .. } => {
+            KeeperNotice::Spawned { pid, .. } => {
                 process.pid = Some(pid);
                 self.spawning.remove(&id);
                 child.log_spawn(id, pid);
 
                 return Some(Input::Process(id, ProcessNews::Spawned(pid)));
             }
-            Notice::Lingering { .. } => return Some(Input::Process(id, ProcessNews::Lingering)),
-            Notice::Gone { status, .. } => match status {
-                keeper::Status::Code(code) => Status::Code(code),
-                keeper::Status::Signal(signal) => Status::Signal(signal),
+            KeeperNotice::Lingering { .. } => {
+                return Some(Input::Process(id, ProcessNews::Lingering));
+            }
+            KeeperNotice::Gone { status, .. } => match status {
+                RootStatus::Code(code) => Status::Code(code),
+                RootStatus::Signal(signal) => Status::Signal(signal),
             },
-            Notice::Failed {
+            KeeperNotice::Failed {
                 not_found: true, ..
             } => Status::Unstarted(describe_missing(&process.program)),
-            Notice::Failed { error, .. } => {
+            KeeperNotice::Failed { error, .. } => {
                 Status::Unstarted(format!("`{}`: {error}", process.program))
             }
         };

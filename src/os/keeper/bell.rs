@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use nix::errno::Errno;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 
-/// A child's exit rings the alarm. TERM and its kin do only that: the keeper ends when the supervisor has.
+/// A child's exit rings the bell. TERM and its kin do only that: the keeper ends when the supervisor has.
 const RINGING_SIGNALS: [Signal; 4] = [
     Signal::SIGCHLD,
     Signal::SIGTERM,
@@ -20,21 +20,21 @@ const RINGING_SIGNALS: [Signal; 4] = [
 const RINGS_PER_READ: usize = 256;
 
 /// The socket that the signal handler writes to. It is never closed.
-static BELL: OnceLock<UnixStream> = OnceLock::new();
+static BELL_PULL: OnceLock<UnixStream> = OnceLock::new();
 
 /// A descriptor that becomes readable when a signal arrives.
-pub struct Alarm {
+pub struct Bell {
     rings: UnixStream,
 }
 
-impl Alarm {
+impl Bell {
     /// Takes over the signals for the rest of this process's life. It can be done only once.
     pub fn install() -> io::Result<Self> {
-        let (rings, bell) = UnixStream::pair()?;
+        let (rings, pull) = UnixStream::pair()?;
         rings.set_nonblocking(true)?;
-        bell.set_nonblocking(true)?;
+        pull.set_nonblocking(true)?;
 
-        if BELL.set(bell).is_err() {
+        if BELL_PULL.set(pull).is_err() {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
 
@@ -58,14 +58,14 @@ impl Alarm {
     }
 }
 
-impl AsFd for Alarm {
+impl AsFd for Bell {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.rings.as_fd()
     }
 }
 
 extern "C" fn ring(_signal: libc::c_int) {
-    let Some(bell) = BELL.get() else {
+    let Some(pull) = BELL_PULL.get() else {
         return;
     };
 
@@ -74,7 +74,7 @@ extern "C" fn ring(_signal: libc::c_int) {
     let byte = [0_u8];
 
     // SAFETY: write is async-signal-safe, the byte outlives the call, and the descriptor is never closed.
-    unsafe { libc::write(bell.as_raw_fd(), byte.as_ptr().cast(), byte.len()) };
+    unsafe { libc::write(pull.as_raw_fd(), byte.as_ptr().cast(), byte.len()) };
 
     Errno::set_raw(errno);
 }
