@@ -119,13 +119,18 @@ fn request_words(pause: &PauseEntry) -> Option<&str> {
 
 /// Whether the request makes a sentence with the agent's name before it.
 ///
-/// Those that we write for a tool call or a gate always do. Of an agent's own, only its first word can tell.
+/// Those that we write for a command or a gate always do. Any other may be in the agent's own words,
+/// as an ACP agent's edit is, and then only its first word can tell.
 fn reads_on_from_name(card: &Card) -> bool {
-    match card.subject {
-        Subject::ToolCall(_) | Subject::Gate(_) => true,
-        Subject::Unstated => request_words(&card.pause)
-            .is_none_or(|request| SENTENCE_VERBS.iter().any(|verb| request.starts_with(verb))),
-    }
+    let is_our_sentence = match &card.subject {
+        Subject::ToolCall(call) => matches!(call.action, ToolAction::Run { .. }),
+        Subject::Gate(_) => true,
+        Subject::Unstated => false,
+    };
+
+    is_our_sentence
+        || request_words(&card.pause)
+            .is_none_or(|request| SENTENCE_VERBS.iter().any(|verb| request.starts_with(verb)))
 }
 
 /// Whether the detail is a tool call's input made readable, so that the dashboard's card need not show both.

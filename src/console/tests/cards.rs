@@ -25,16 +25,30 @@ fn card_about(subject: Subject) -> Bench {
 }
 
 #[test]
-fn a_tool_call_is_a_sentence_whatever_its_words_and_its_detail_stands_for_its_input() {
+fn a_command_is_a_sentence_whatever_its_words_and_its_detail_stands_for_its_input() {
     let bench = card_about(Subject::ToolCall(ToolCall {
         tool: "Bash".into(),
         cwd: None,
-        action: ToolAction::Other,
+        action: ToolAction::Run {
+            command: "ls".into(),
+        },
     }));
 
     bench.assert_shows("a would like to list:");
     bench.assert_lacks("reason:");
     bench.assert_lacks("input:");
+}
+
+#[test]
+fn another_tool_call_in_the_agents_own_words_is_labelled_with_its_name() {
+    let bench = card_about(Subject::ToolCall(ToolCall {
+        tool: "fetch".into(),
+        cwd: None,
+        action: ToolAction::Other,
+    }));
+
+    bench.assert_shows("a: would like to list:");
+    bench.assert_shows("reason: care");
 }
 
 #[test]
