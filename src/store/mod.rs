@@ -36,6 +36,14 @@ const CACHED_STATEMENTS: usize = 40;
 /// Each pass of a checkpoint takes what was written during the one before.
 const CHECKPOINT_PASSES: usize = 3;
 
+/// What one step of pruning found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PruneStep {
+    /// It dropped as much as one step may, or the last of it.
+    MayBeMore,
+    NothingLeft,
+}
+
 /// A connection to a state folder's store. It always shows the tables in the current format.
 pub struct Store {
     db: Database,
@@ -149,12 +157,15 @@ impl Store {
         Ok(tables::events::page(&self.db, cursor, filter)?)
     }
 
-    /// Drops some of what is older than `cutoff`, or over the size limit. Returns whether there may
-    /// be more.
-    pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<bool> {
+    /// Drops some of what is older than `cutoff`, or over the size limit.
+    pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<PruneStep> {
         let dropped = tables::prune(&self.db, cutoff, calendar)?;
 
-        Ok(dropped > 0)
+        if dropped > 0 {
+            Ok(PruneStep::MayBeMore)
+        } else {
+            Ok(PruneStep::NothingLeft)
+        }
     }
 
     /// Opens a reader, and proves that the store fits by checking its tables and loading them.

@@ -13,6 +13,7 @@ use crate::cli::startup::{launch, serve};
 use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{Problem, Verdict, WarningTopic};
+use crate::os::keeper;
 
 /// How long `up` waits to learn whether the fleet was joined.
 const FLEET_PATIENCE: Duration = Duration::from_secs(3);
@@ -86,7 +87,7 @@ pub fn down(places: &Places) -> CommandResult {
 
 /// Waits for the keeper of a supervisor that crashed, which may still be ending the last children.
 fn wait_for_keeper(state: &Path) {
-    if let Ok(lock) = File::open(state.join("keeper.lock")) {
+    if let Ok(lock) = File::open(state.join(keeper::LOCK_FILE)) {
         let _ = lock.lock_shared();
     }
 }

@@ -21,6 +21,9 @@ use crate::os::tree;
 /// The hidden subcommand that runs the keeper's side.
 pub const SUBCOMMAND: &str = "__keeper";
 
+/// The file in the state folder that a keeper keeps locked until its last child has gone.
+pub const LOCK_FILE: &str = "keeper.lock";
+
 /// A keeper process, and the socket that takes its orders.
 pub struct Keeper {
     orders: UnixStream,

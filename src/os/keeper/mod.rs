@@ -13,6 +13,6 @@ mod serve;
 mod spawn;
 mod wire;
 
-pub use handle::{Keeper, SUBCOMMAND};
+pub use handle::{Keeper, LOCK_FILE, SUBCOMMAND};
 pub use messages::{KeeperNotice, RootStatus, Spawn, TreeSignal};
 pub use serve::serve;

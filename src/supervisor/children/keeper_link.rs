@@ -10,12 +10,10 @@ use tokio::net::unix::pipe;
 use tokio::runtime::Handle;
 
 use crate::engine::{Launch, Purpose};
-use crate::os::keeper::{Keeper, Spawn};
+use crate::os::keeper::{Keeper, LOCK_FILE, Spawn};
 use crate::protocol;
 use crate::supervisor::hub::{Hub, Message};
 use crate::supervisor::sources::Pipes;
-
-const LOCK_FILE: &str = "keeper.lock";
 
 /// Starts a keeper, whose notices and death then reach the main thread as messages.
 pub fn start(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Keeper> {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::Config;
 use crate::model::Time;
-use crate::store::Store;
+use crate::store::{PruneStep, Store};
 
 /// The rest after a step that left nothing to do, unless the retention is shorter still.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
@@ -39,8 +39,8 @@ impl Pruning {
         let idle_interval = retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
 
         let interval = match store.prune(now - config.retention, &config.calendar) {
-            Ok(true) => STEP_INTERVAL,
-            Ok(false) => idle_interval,
+            Ok(PruneStep::MayBeMore) => STEP_INTERVAL,
+            Ok(PruneStep::NothingLeft) => idle_interval,
             Err(error) => {
                 tracing::warn!("old history could not be pruned: {error:#}");
                 idle_interval
