@@ -1,5 +1,6 @@
 //! Where the process begins and ends.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -27,17 +28,14 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> CommandResult {
-    let arguments: Vec<String> = std::env::args_os()
-        .skip(1)
-        .map(|argument| argument.to_string_lossy().into_owned())
-        .collect();
-    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    // They are not read as text, because a path among them need not be UTF-8.
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
 
     // Our own background processes stay out of the help, and out of the parser's way.
-    match words.as_slice() {
-        [keeper::SUBCOMMAND, lock] => Ok(keeper::serve(Path::new(lock))?),
-        [handshake::SUBCOMMAND, rest @ ..] => serve::in_background(rest),
-        [demo::SUBCOMMAND, role, ..] => Ok(demo::act(role)?),
+    match arguments.as_slice() {
+        [first, lock] if first == keeper::SUBCOMMAND => Ok(keeper::serve(Path::new(lock))?),
+        [first, rest @ ..] if first == handshake::SUBCOMMAND => serve::in_background(rest),
+        [first, role, ..] if first == demo::SUBCOMMAND => Ok(demo::act(&role.to_string_lossy())?),
         _ => dispatch(Cli::parse()),
     }
 }

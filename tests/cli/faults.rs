@@ -190,3 +190,21 @@ fn old_events_are_pruned_and_daily_totals_kept() {
     assert!(home.ok("events").contains("recent"));
     assert_eq!(home.json("report --since 20d")["total_spend"]["usd"], 4_500);
 }
+
+/// macOS does not allow such a name.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_state_folder_whose_path_is_not_utf_8_is_used_as_it_is() {
+    let home = Home::new();
+    let script = r#"
+        folder=$(printf 'places/caf\351')
+        mkdir -p "$folder" && cd "$folder" || exit
+        export DOGWATCH_STATE_DIR=state
+        dogwatch up && dogwatch down
+    "#;
+
+    let ran = Ran::from(home.spawn(script));
+
+    assert_eq!(ran.code, 0, "{ran:?}");
+    assert_eq!(home.path("places").read_dir().unwrap().count(), 1);
+}

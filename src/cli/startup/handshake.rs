@@ -1,5 +1,6 @@
 //! What a command tells the background supervisor that it starts, and what it hears back.
 
+use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use serde::{Deserialize, Serialize};
@@ -31,7 +32,7 @@ impl Role {
         }
     }
 
-    pub fn from_argument(argument: &str) -> Option<Self> {
+    pub fn from_argument(argument: &OsStr) -> Option<Self> {
         Self::ALL
             .into_iter()
             .find(|role| role.as_argument() == argument)

@@ -1,6 +1,7 @@
 //! The supervisor's side: becoming one, in the foreground or the background.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
@@ -33,7 +34,7 @@ pub fn in_foreground(state: &Path, config: Config) -> CommandResult {
 }
 
 /// Is the background supervisor. It tells whoever started it how that went, on stdout.
-pub fn in_background(arguments: &[&str]) -> CommandResult {
+pub fn in_background(arguments: &[OsString]) -> CommandResult {
     let [role, state, rest @ ..] = arguments else {
         return Err(not_for_people());
     };
