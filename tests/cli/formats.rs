@@ -325,3 +325,25 @@ fn the_database_of_another_program_is_refused_untouched() {
 
     assert_refused_untouched(&home, "dogwatch did not make (it has a table `recipes`");
 }
+
+#[test]
+fn a_pause_is_stored_with_its_tool_call_and_whether_it_can_be_edited() {
+    let home = Home::with("");
+    let request = json!({
+        "id": 1,
+        "method": "item/commandExecution/requestApproval",
+        "params": {"command": "git push", "cwd": "/srv"},
+    });
+    home.write("codex.sh", format!("{}; exec sleep 600", say(request)));
+
+    home.ok("run codex push --detach -- sh codex.sh");
+    home.wait("/pauses/0/state", "open");
+    home.ok("down");
+
+    let stored = query(
+        &home,
+        STORE,
+        "SELECT uneditable, tool_call ->> '$.action.run.command' FROM pauses",
+    );
+    assert_eq!(stored, [[Cell::Integer(1), Cell::Text("git push".into())]]);
+}
