@@ -2,11 +2,14 @@
 
 mod sample;
 
+use std::path::Path;
+
 use rusqlite::types::ValueRef;
 use tempfile::TempDir;
 
 use super::Store;
 use super::columns::spelling::Spelling;
+use super::format::Format;
 use crate::model::*;
 
 /// The run whose stderr is kept.
@@ -108,6 +111,17 @@ fn every_table_is_written_as_its_format_says() {
         assert_eq!(written, expected);
     }
     assert_eq!(written.lines().count(), expected.lines().count());
+}
+
+#[test]
+fn every_format_has_a_fixture() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+
+    for format in 1..=Format::CURRENT.number() {
+        let store = fixtures.join(format!("format-{format}/state/dogwatch.db"));
+
+        assert!(store.exists(), "run `tests/record-format {format}`");
+    }
 }
 
 #[test]
