@@ -27,19 +27,13 @@ pub use schedule::Schedule;
 pub use source::ConfigError;
 pub use spec::agent::{AgentSpec, Kind};
 pub use spec::budget::{Budget, BudgetWindow};
+pub use spec::check::Check;
 pub use spec::config::Config;
 pub use spec::endpoint::Endpoint;
 pub use spec::fleet::{Fleet, FleetServer, TlsIdentity};
+pub use spec::metric::Metric;
 pub use spec::metric::MetricSource;
 pub use spec::settings::{Restart, Settings};
 pub use spec::subscription::{Feed, Subscription};
 pub use spec::task::{Program, Prompt, Task};
-#[allow(unused_imports)]
-// SHIM: until the engine has landed, and shows which of these it names.
-pub use spec::{
-    check::Check,
-    console::ConsoleOptions,
-    metric::Metric,
-    settings::{PauseAfter, Price},
-};
 pub use watch::{has_lost_credential, storable};

@@ -1,227 +1,282 @@
-//! Health checks and their `heal`.
+//! Health checks, and their `heal`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::process::Process;
+use super::effect::Purpose;
+use super::exit::Status;
+use super::outbox::{Change, Outbox};
+use super::processes::{EndedProcess, Errand};
 use super::table::Table;
-use super::world::World;
-use super::{Exit, Launch, Purpose, Status};
-use crate::config::{Program, Settings, Task};
-use crate::model::AgentName;
-use crate::model::*;
+use crate::config::{Check, Config, Settings};
+use crate::model::{AgentName, Changes, CheckRow, Fact, Span, Time};
 
-#[derive(Default)]
+/// What one run of a check found.
+pub struct CheckResult {
+    pub ok: bool,
+    pub detail: String,
+}
+
+/// How often a failing check has been healed, and when it may be again.
+struct Heals {
+    count: u32,
+    allowed_at: Time,
+}
+
+/// The checks of the config. Neither a check nor its heal ever overlaps with itself.
 pub struct Checks {
-    pub rows: Table<String, CheckRow>,
+    configured: BTreeMap<String, Check>,
+    rows: Table<String, CheckRow>,
+    /// When each is next run. It is empty until the config has been started.
     due: BTreeMap<String, Time>,
     running: BTreeSet<String>,
-    /// For a failing check: how often it has been healed, and when it may be again.
-    heals: BTreeMap<String, (u32, Time)>,
-    /// In a replay, the agent that each check bears on.
-    pub replayed: BTreeMap<String, AgentName>,
+    heals: BTreeMap<String, Heals>,
+    healing: BTreeSet<String>,
+    /// In a replay, the agent under whose name each check was logged.
+    logged_agents: BTreeMap<String, AgentName>,
 }
 
 impl Checks {
-    pub fn shift(&mut self, by: Span) {
-        for at in self
-            .due
-            .values_mut()
-            .chain(self.heals.values_mut().map(|(_, at)| at))
-        {
-            *at += by;
+    pub fn load(stored: Vec<CheckRow>) -> Self {
+        let mut rows = Table::default();
+        for row in stored {
+            rows.load(row.name.clone(), row);
         }
-    }
-}
 
-impl World {
-    pub fn check_agent(&self, check: &str) -> Option<&str> {
-        self.checks
-            .replayed
-            .get(check)
-            .or_else(|| self.config.checks.get(check)?.agent.as_ref())
-            .map(AgentName::as_str)
-    }
-
-    pub fn configure_checks(&mut self) {
-        let config = self.config.clone();
-        let gone: Vec<String> = self
-            .checks
-            .rows
-            .keys()
-            .filter(|name| !config.checks.contains_key(*name))
-            .cloned()
-            .collect();
-        for name in gone.iter().filter(|_| config.path.is_some()) {
-            self.checks.rows.remove(name);
-        }
-        for name in config
-            .checks
-            .keys()
-            .filter(|name| !self.checks.rows.contains_key(*name))
-            .collect::<Vec<_>>()
-        {
-            self.checks.rows.insert(
-                name.clone(),
-                CheckRow {
-                    name: name.clone(),
-                    ..CheckRow::default()
-                },
-            );
-        }
-        self.checks.due = config
-            .checks
-            .keys()
-            .filter(|_| self.up)
-            .map(|name| (name.clone(), self.now))
-            .collect();
-        for (_, at) in self.checks.heals.values_mut() {
-            *at = self.now;
+        Self {
+            configured: BTreeMap::new(),
+            rows,
+            due: BTreeMap::new(),
+            running: BTreeSet::new(),
+            heals: BTreeMap::new(),
+            healing: BTreeSet::new(),
+            logged_agents: BTreeMap::new(),
         }
     }
 
-    pub fn checks_deadline(&self) -> Option<Time> {
-        self.checks
-            .due
-            .iter()
-            .filter(|(name, _)| !self.checks.running.contains(*name))
-            .map(|(_, at)| *at)
-            .min()
+    pub fn get(&self, name: &str) -> Option<&CheckRow> {
+        self.rows.get(name)
     }
 
-    pub fn tend_checks(&mut self) {
-        if !self.acts() || self.checks_deadline().is_none_or(|at| at > self.now) {
-            return;
+    pub fn all(&self) -> impl Iterator<Item = &CheckRow> {
+        self.rows.rows()
+    }
+
+    pub fn failing(&self) -> impl Iterator<Item = &CheckRow> {
+        self.all().filter(|check| check.ok == Some(false))
+    }
+
+    /// The agent that a check bears on.
+    pub fn agent_of(&self, check: &str) -> Option<&AgentName> {
+        let logged = self.logged_agents.get(check);
+
+        logged.or_else(|| self.configured.get(check)?.agent.as_ref())
+    }
+
+    /// When the next check is due that is not running.
+    pub fn deadline(&self) -> Option<Time> {
+        let resting = self.due.iter();
+        let resting = resting.filter(|(name, _)| !self.running.contains(*name));
+
+        resting.map(|(_, at)| *at).min()
+    }
+
+    /// Takes up what the config says of each check. None is run until [`Checks::schedule_all`].
+    pub fn configure(&mut self, config: &Config) {
+        self.configured = config.checks.clone();
+        self.due.clear();
+    }
+
+    /// Gives each check of the config a row, and drops the rows of those that have left it.
+    pub fn list_configured(&mut self, config: &Config) {
+        // A supervisor that has been given no config file says nothing of what has left it.
+        if config.path.is_some() {
+            let has_left = |row: &CheckRow| !config.checks.contains_key(&row.name);
+            self.rows.remove_all(self.rows.keys_where(has_left));
         }
-        for (name, check) in &self.config.clone().checks {
-            if self.checks.due.get(name).is_some_and(|at| *at <= self.now)
-                && self.checks.running.insert(name.clone())
-            {
-                self.checks.due.insert(name.clone(), self.now + check.every);
-                self.launch(
-                    None,
-                    Launch::new(Purpose::Check(name.clone()), name, check.task.clone()),
-                );
+
+        for name in config.checks.keys() {
+            if !self.rows.contains(name) {
+                self.rows.insert(name.clone(), new_row(name));
             }
         }
     }
 
-    pub fn check_ended(&mut self, name: &str, process: &Process, exit: &Exit) {
-        self.checks.running.remove(name);
-        if !self.acts() || !self.config.checks.contains_key(name) {
-            return;
+    /// Makes every check due, and lets every heal run again, since the config may have mended them.
+    pub fn schedule_all(&mut self, now: Time) {
+        for name in self.configured.keys() {
+            self.due.insert(name.clone(), now);
         }
-        let ok = process.succeeded(exit);
-        self.record_check(
-            name,
-            ok,
-            if ok && !process.is_request {
-                "passed".into()
-            } else {
-                process.epitaph(exit)
-            },
-        );
-        if ok {
-            self.checks.heals.remove(name);
+
+        for heals in self.heals.values_mut() {
+            heals.allowed_at = now;
+        }
+    }
+
+    /// Returns the checks that are due, and takes it that they are started.
+    pub fn start_due(&mut self, now: Time) -> Vec<Errand> {
+        let mut errands = Vec::new();
+
+        for (name, check) in &self.configured {
+            let is_due = self.due.get(name).is_some_and(|at| *at <= now);
+            if !is_due || self.running.contains(name) {
+                continue;
+            }
+
+            self.running.insert(name.clone());
+            self.due.insert(name.clone(), now + check.every);
+
+            let purpose = Purpose::Check(name.clone());
+            errands.push(Errand::new(purpose, name, check.task.clone()));
+        }
+
+        errands
+    }
+
+    /// Records how a check went, and returns its heal if that is to be started.
+    pub fn check_ended(
+        &mut self,
+        name: &str,
+        ended: &EndedProcess,
+        out: &mut Outbox,
+    ) -> Option<Errand> {
+        self.running.remove(name);
+        if !self.configured.contains_key(name) {
+            return None;
+        }
+
+        let ok = ended.succeeded();
+        let detail = if ok && !ended.process().is_request() {
+            "passed".to_owned()
         } else {
-            self.heal(name);
-        }
-    }
-
-    pub fn record_check(&mut self, name: &str, ok: bool, detail: String) {
-        let agent = self.check_agent(name).map(AgentName::from);
-        let row = self.checks.rows.edit_or_insert(name, || CheckRow {
-            name: name.into(),
-            ..CheckRow::default()
-        });
-        let before = row.ok.replace(ok);
-        if agent.is_none() && before.unwrap_or(true) != ok {
-            self.notices.check_changed(name);
-        }
-        (row.detail, row.checked_at) = (Some(detail.clone()), Some(self.now));
-        row.failing_since = row.failing_since.or(Some(self.now)).filter(|_| !ok);
-        row.heal_fault.take_if(|_| ok);
-        if before != Some(ok) {
-            self.fact(
-                agent.as_ref(),
-                Fact::Check {
-                    name: name.into(),
-                    ok,
-                    detail,
-                },
-            );
-        }
-        if let Some(agent) = agent {
-            self.touch(&agent);
-        }
-    }
-
-    /// A heal that did not help is tried again ever less often, and not while its last try is running.
-    fn heal(&mut self, name: &str) {
-        let Some((check, heal)) = self
-            .config
-            .checks
-            .get(name)
-            .and_then(|it| Some((it.clone(), it.heal.clone()?)))
-        else {
-            return;
+            ended.describe()
         };
-        let (count, allowed_at) = self
-            .checks
-            .heals
-            .get(name)
-            .copied()
-            .unwrap_or((0, self.now));
-        let purpose = Purpose::Heal(name.into());
-        let is_healing = count > 0
-            && self
-                .processes
-                .values()
-                .any(|process| process.purpose == purpose);
-        if let Some(row) = self.checks.rows.edit(name).filter(|_| count > 0) {
-            row.heal_fault
-                .get_or_insert("was started, and the check still fails".into());
+        self.record(name, CheckResult { ok, detail }, out);
+
+        if ok {
+            self.heals.remove(name);
+            None
+        } else {
+            self.heal(name, out)
         }
-        if allowed_at > self.now || is_healing {
-            return;
+    }
+
+    /// Keeps a check's result, and logs it if it differs from the last.
+    pub fn record(&mut self, name: &str, result: CheckResult, out: &mut Outbox) {
+        let CheckResult { ok, detail } = result;
+        let agent = self.agent_of(name).cloned();
+        let row = self.rows.edit_or_insert(name.to_owned(), || new_row(name));
+
+        let before = row.ok.replace(ok);
+        row.detail = Some(detail.clone());
+        row.checked_at = Some(out.now());
+
+        if ok {
+            row.failing_since = None;
+            row.heal_fault = None;
+        } else {
+            row.failing_since.get_or_insert(out.now());
         }
+
+        if before != Some(ok) {
+            tracing::info!(check = name, ok, "a check changed");
+            let name = name.to_owned();
+            out.dated_fact(agent.as_ref(), Fact::Check { name, ok, detail }, out.now());
+        }
+
+        // A first pass is no news.
+        let is_news = before.unwrap_or(true) != ok;
+        match agent {
+            Some(agent) => out.wake(&agent),
+            None if is_news => out.announce(Change::Check(name.to_owned())),
+            None => {}
+        }
+    }
+
+    /// Takes a log's word for whom a check bears on.
+    pub fn replay_agent(&mut self, check: &str, agent: &AgentName) {
+        self.logged_agents.insert(check.to_owned(), agent.clone());
+    }
+
+    /// The heal of a check that has failed. One that did not help is tried ever less often.
+    fn heal(&mut self, name: &str, out: &mut Outbox) -> Option<Errand> {
+        let check = self.configured.get(name)?;
+        let command = check.heal.clone()?;
+        let mut count = 1;
+
+        if let Some(heals) = self.heals.get(name) {
+            let fault = "was started, and the check still fails".to_owned();
+            self.rows.edit(name)?.heal_fault.get_or_insert(fault);
+
+            if heals.allowed_at > out.now() || self.healing.contains(name) {
+                return None;
+            }
+            count += heals.count;
+        }
+
         let settings = Settings {
             timeout: None,
             backoff: check.every,
-            ..check.task.settings
+            ..check.task.settings.clone()
         };
-        self.checks.heals.insert(
-            name.into(),
-            (count + 1, self.now + settings.backoff_after(count + 1)),
-        );
-        self.note(
-            check.agent.as_deref().map(Into::into).as_ref(),
-            format!("check {name} failed, so its heal is run"),
-        );
-        self.launch(
-            None,
-            Launch {
-                agent: check.agent,
-                ..Launch::new(
-                    purpose,
-                    format!("heal {name}"),
-                    Task::new(Program::Command(heal), settings),
-                )
-            },
-        );
+        let allowed_at = out.now() + settings.backoff_after(count);
+
+        self.heals
+            .insert(name.to_owned(), Heals { count, allowed_at });
+        self.healing.insert(name.to_owned());
+
+        let text = format!("check {name} failed, so its heal is run");
+        out.note(check.agent.as_ref(), text);
+
+        let purpose = Purpose::Heal(name.to_owned());
+        Some(Errand {
+            agent: check.agent.clone(),
+            ..Errand::command(purpose, &format!("heal {name}"), command, settings)
+        })
     }
 
-    pub fn heal_ended(&mut self, name: &str, process: &Process, exit: &Exit) {
-        let has_failed = !exit.status.is_success() && exit.status != Status::Lost;
-        if let Some(row) = self
-            .checks
-            .rows
-            .edit(name)
-            .filter(|row| has_failed && row.ok == Some(false))
+    /// Records a heal that failed, while its check still does.
+    pub fn heal_ended(&mut self, name: &str, ended: &EndedProcess, out: &mut Outbox) {
+        self.healing.remove(name);
+
+        let status = &ended.exit().status;
+        let has_failed = !status.is_success() && *status != Status::Lost;
+
+        if has_failed
+            && let Some(row) = self.rows.edit(name)
+            && row.ok == Some(false)
         {
-            row.heal_fault = Some(process.epitaph(exit));
+            row.heal_fault = Some(ended.describe());
         }
-        if let Some(agent) = self.check_agent(name).map(String::from) {
-            self.touch(&agent);
+
+        if let Some(agent) = self.agent_of(name) {
+            out.wake(agent);
         }
+    }
+
+    /// Moves every wait with a clock that was set.
+    pub fn follow_clock(&mut self, by: Span) {
+        for at in self.due.values_mut() {
+            *at += by;
+        }
+
+        for heals in self.heals.values_mut() {
+            heals.allowed_at += by;
+        }
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        self.rows.mark_all_changed();
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        self.rows
+            .save(&mut changes.rows.checks, &mut changes.removed.checks);
+    }
+}
+
+fn new_row(name: &str) -> CheckRow {
+    CheckRow {
+        name: name.to_owned(),
+        ..CheckRow::default()
     }
 }

@@ -1,258 +1,991 @@
-//! Every decision that dogwatch makes. The engine has no I/O and no clock: inputs and the time go in, and changed
-//! rows, log lines and effects come out. So replays and simulated weeks run the same code as the supervisor.
+//! Every decision that dogwatch makes.
+//!
+//! The engine has no I/O and no clock: inputs and the time go in, and changed rows, log lines and
+//! effects come out. So replays and simulated weeks run the same code as the supervisor.
+//!
+//! Each piece of state has one owner, which sees only the [`Outbox`] and returns what happened. This
+//! file and `routing` pass that on to the other owners, and keep no state of their own.
 
 mod agent;
+mod alarm;
 mod budgets;
 mod causes;
 mod checks;
-mod daily;
-mod findings;
-mod ingest;
-mod io;
-mod load;
-mod notify;
-mod operate;
+mod dropped;
+mod duty;
+mod effect;
+mod emissions;
+mod exit;
+mod gates;
+mod input;
+mod mask;
+mod notices;
+mod observation;
+mod outbox;
 mod pauses;
-mod process;
-mod progress;
-mod risk;
+mod processes;
+mod refusal;
+mod reports;
+mod roster;
+mod routing;
 mod runs;
-mod show;
-mod step_loop;
 mod table;
 #[cfg(test)]
 mod tests;
-mod work;
-mod world;
+mod troubles;
+mod uptime;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use io::*;
-pub use show::Viewer;
+pub use self::agent::{Agent, FeedEntry, is_in_queue, lapses_at, queue_order};
+pub use self::budgets::Headroom;
+pub use self::duty::Mode;
+pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal};
+pub use self::exit::{Captured, Exit, Status};
+pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source};
+pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
+pub use self::runs::Pulse;
 
-use self::agent::Agent;
-use self::world::World;
-use crate::config::Config;
-use crate::model::*;
+use self::agent::Life;
+use self::alarm::Alarm;
+use self::budgets::Budgets;
+use self::causes::{Case, Judgement, Verdicts};
+use self::checks::{CheckResult, Checks};
+use self::duty::Duty;
+use self::emissions::Emissions;
+use self::mask::Mask;
+use self::notices::Notices;
+use self::outbox::Outbox;
+use self::pauses::{GateAnswered, Pauses};
+use self::processes::{EndedProcess, Errand, Processes};
+use self::reports::Reports;
+use self::roster::Roster;
+use self::routing::{
+    Channel, Commands, Intake, JobEnd, LoggedFacts, RunLife, Setup, Starter, Teller, ending,
+    progress, queue, scans, upkeep,
+};
+use self::runs::Runs;
+use self::table::LastSaved;
+use self::troubles::Troubles;
+use self::uptime::Uptime;
+use crate::config::{AgentSpec, Config};
+use crate::model::{
+    Absence, AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw,
+    Meta, Operation, PauseId, ProcessId, Question, Route, Saved, Span, TextVisitor, Time, Verb,
+    WarningTopic, Watch,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mode {
-    Live,
-    /// Shows a store that no supervisor is serving.
-    Offline,
-    /// Follows a log on the log's own clock.
-    Replay,
-}
-
+/// The owners, and the routing between them.
 pub struct Engine {
-    world: World,
-    agents: BTreeMap<AgentName, Agent>,
-    /// The agents on show: configured ones in the file's order, then the rest as they came.
-    listed: Vec<AgentName>,
+    config: Arc<Config>,
+    /// The last config file that a supervisor of this store ran.
+    config_path: Option<String>,
+    duty: Duty,
+    out: Outbox,
+    roster: Roster,
+    pauses: Pauses,
+    budgets: Budgets,
+    processes: Processes,
+    runs: Runs,
+    checks: Checks,
+    verdicts: Verdicts,
+    notices: Notices,
+    reports: Reports,
+    emissions: Emissions,
+    troubles: Troubles,
+    uptime: Uptime,
+    saved_meta: LastSaved<Meta>,
 }
 
 impl Engine {
+    /// Loads live rows and replays nothing, so start-up does not grow with history.
+    pub fn new(config: Arc<Config>, mut saved: Saved, mode: Mode, now: Time) -> Self {
+        let roster = Roster::load(&mut saved);
+        let rows = saved.rows;
+        let meta = rows.meta.clone().unwrap_or_default();
+
+        let mut engine = Self {
+            config: config.clone(),
+            config_path: meta.config_path.clone(),
+            duty: Duty::first(mode),
+            out: Outbox::new(mode, config.calendar, now),
+            roster,
+            pauses: Pauses::load(rows.pauses, meta.last_pause),
+            budgets: Budgets::load(rows.ledgers),
+            processes: Processes::default(),
+            runs: Runs::load(rows.runs, meta.last_run),
+            checks: Checks::load(rows.checks),
+            verdicts: Verdicts::default(),
+            notices: Notices::default(),
+            reports: Reports::load(meta.reported_until),
+            emissions: Emissions::load(meta.emissions.clone()),
+            troubles: Troubles::default(),
+            uptime: Uptime::load(&meta, now),
+            saved_meta: LastSaved::new(rows.meta),
+        };
+
+        engine.configure(config);
+        engine.recover(&meta);
+        engine.settle();
+        engine
+    }
+
+    /// Masks the text that the engine composes, or takes from the operator, before it is kept.
+    pub fn mask_with(&mut self, masker: Arc<dyn TextVisitor>) {
+        self.out.set_mask(Mask::new(masker));
+    }
+
+    /// Takes in what has happened, and does whatever that makes due or possible.
     pub fn step(&mut self, input: Input, now: Time) {
-        self.world.now = now;
+        self.out.set_now(now);
+
         match input {
-            Input::Wake if self.world.mode == Mode::Live => {}
             // Only a live engine sets alarms to keep its evidence fresh.
-            Input::Wake => self.touch_all(),
+            Input::Wake if self.duty.is_live() => {}
+            Input::Wake => self.wake_all(),
             Input::Away { since } => self.away(since),
             Input::ClockJumped(by) => self.clock_jumped(by),
-            Input::Configure { config, start } => self.configure(config, start),
-            Input::Heard(source, batch) => self.hear(&source, batch),
-            Input::Process(id, news) => self.process_news(id, news),
-            Input::Connection(agent, link) => {
-                _ = self.with(&agent, |agent, world| agent.connection(link, world))
+            Input::Configure { config, start } => {
+                if start && self.duty == Duty::Standby {
+                    self.duty = Duty::Up;
+                }
+                self.configure(config);
             }
-            Input::Delivery(pause, delivery) => self.delivery(pause, delivery),
-            Input::AskerLeft(key) => self.world.asker_left(&key),
-            Input::Probed(agent, sight) => {
-                _ = self.with(&agent, |agent, world| agent.looked(sight, world))
+            Input::Heard(source, batch) => self.hear(source, batch),
+            Input::Process(id, news) => self.process_news(id, news),
+            Input::Connection(name, link) => {
+                if let Some(agent) = self.roster.edit(&name, &mut self.out) {
+                    upkeep::link_changed(agent, link, &mut self.pauses, &mut self.out);
+                }
+            }
+            Input::Delivery(pause, delivery) => {
+                if let Some(gate) = self.pauses.record_delivery(pause, delivery, &mut self.out) {
+                    self.pass_gate(gate);
+                }
+            }
+            Input::AskerLeft(key) => self.pauses.asker_left(&key, &mut self.out),
+            Input::Probed(name, result) => {
+                if let Some(agent) = self.roster.edit(&name, &mut self.out) {
+                    progress::probed(agent, result, &mut self.out);
+                }
             }
             Input::Inspected(flaws) => self.inspected(flaws),
-            Input::ReportWritten(markdown) => self.world.send_report(markdown),
-            Input::StoreFailed { error, unstored } => self.store_failed(error, unstored),
+            Input::ReportWritten(markdown) => self.send_report(markdown),
+            Input::StoreFailed { error, unstored } => {
+                self.troubles.store_failed(error, unstored);
+                self.wake_all();
+            }
             Input::StoreRecovered => self.store_recovered(),
-            Input::Warning { topic, text } => self.world.warn(topic, text),
+            Input::Warning { topic, text } => match text {
+                Some(text) => self.troubles.warn(topic, text, &mut self.out),
+                None => self.troubles.clear_warning(topic),
+            },
             Input::Shutdown => self.shut_down(),
         }
+
         self.settle();
     }
 
-    /// When the engine next wants [`Input::Wake`].
-    pub fn next_deadline(&self) -> Option<Time> {
-        self.agents
-            .values()
-            .filter_map(|agent| agent.wake_at)
-            .chain(self.world.wake_at)
-            .min()
+    /// Carries out an operator's request, and logs who made it.
+    pub fn operate(
+        &mut self,
+        operation: Operation,
+        by: &str,
+        now: Time,
+    ) -> Result<Receipt, Refusal> {
+        // A pause that is past its time has expired, even if the wake-up for it has not come yet.
+        self.step(Input::Wake, now);
+
+        match operation {
+            Operation::Answer { pause, answer } => {
+                let fault = self.troubles.store_fault();
+                let result = self.pauses.answer(&pause, answer, by, fault, &mut self.out);
+                self.settle();
+
+                result.map_err(Refusal::Answer)
+            }
+            Operation::Agent { agent, verb } => self.command(agent, &verb, by),
+        }
+    }
+
+    /// Raises a pause for a waiting script that has none yet.
+    pub fn ask(
+        &mut self,
+        key: &str,
+        agent: &str,
+        question: Question,
+        now: Time,
+    ) -> Result<PauseId, Refusal> {
+        if let Ok(known) = self.ask_again(key, now) {
+            return Ok(known);
+        }
+
+        AgentSpec::check_name(agent).map_err(Refusal::BadName)?;
+        let name = self.roster.enlist(agent, now, &self.config);
+        let mut intake = name
+            .and_then(|name| self.intake(&name))
+            .ok_or(Refusal::TooManyAgents)?;
+
+        let opened = intake.ask(key, question);
+        self.settle();
+
+        opened.map_err(Refusal::PauseOverLimit)
+    }
+
+    /// Finds the pause that a waiting script raised before it lost its connection.
+    pub fn ask_again(&mut self, key: &str, now: Time) -> Result<PauseId, Refusal> {
+        self.out.set_now(now);
+
+        let known = self.pauses.asker_returned(key, &mut self.out);
+        known.ok_or(Refusal::PauseUnknown)
+    }
+
+    /// Takes on the agent of a `run` or a `watch`.
+    pub fn adopt(
+        &mut self,
+        spec: AgentSpec,
+        watch: Option<Watch>,
+        now: Time,
+    ) -> Result<(), Refusal> {
+        self.out.set_now(now);
+
+        self.setup().adopt(spec, watch)?;
+        self.settle();
+
+        Ok(())
+    }
+
+    /// Takes up a stored subscription as it stood.
+    pub fn rewatch(&mut self, spec: AgentSpec) {
+        self.setup().rewatch(spec);
+        self.settle();
+    }
+
+    /// Hands over what must be stored, and then what must be done.
+    pub fn take(&mut self) -> (Changes, Vec<Effect>) {
+        let mut changes = self.out.take_changes();
+
+        let meta = self.meta();
+        changes.rows.meta = self.saved_meta.if_changed(meta);
+
+        self.roster.save(&mut changes);
+        self.pauses.save(&mut changes);
+        self.runs.save(&mut changes);
+        self.budgets.save(&mut changes);
+        self.checks.save(&mut changes);
+
+        (changes, self.out.take_effects())
     }
 
     /// Whether something waits on the next commit, which then should not be put off.
     pub fn is_urgent(&self) -> bool {
-        self.world.pauses.rows.has_changes()
-            || self
-                .world
-                .effects
-                .iter()
-                .any(|effect| !matches!(effect, Effect::Stderr { .. }))
+        self.pauses.has_changes() || self.out.has_urgent_effects()
     }
 
-    pub fn has_warning(&self, topic: WarningTopic) -> bool {
-        self.world.warnings.contains_key(&topic)
-    }
+    /// When the engine next wants [`Input::Wake`].
+    pub fn next_deadline(&self) -> Option<Time> {
+        let mut deadlines = vec![
+            self.roster.deadline(),
+            self.processes.deadline(),
+            self.pauses.deadline(),
+        ];
 
-    pub fn is_up(&self) -> bool {
-        self.world.up
-    }
-
-    /// What must be stored, and then what must be done.
-    pub fn take(&mut self) -> (Changes, Vec<Effect>) {
-        for name in std::mem::take(&mut self.world.unsaved) {
-            if let Some(agent) = self.agents.get_mut(&name) {
-                agent.save(&mut self.world.changes);
-            }
+        if self.duty.acts() {
+            deadlines.extend([
+                self.checks.deadline(),
+                self.notices.deadline(self.now()),
+                self.reports.deadline(&self.config.calendar, self.now()),
+                Some(self.uptime.deadline()),
+            ]);
         }
-        self.world.save();
-        (
-            std::mem::take(&mut self.world.changes),
-            std::mem::take(&mut self.world.effects),
-        )
+
+        deadlines.into_iter().flatten().min()
     }
 
-    /// Text that the engine itself composes, or takes from the operator, passes through `masker` before it is kept.
-    pub fn mask_with(&mut self, masker: Arc<dyn TextVisitor>) {
-        self.world.masker = Some(masker);
+    // What others may read
+
+    pub fn now(&self) -> Time {
+        self.out.now()
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.out.mode()
     }
 
     pub fn config(&self) -> &Arc<Config> {
-        &self.world.config
+        &self.config
     }
 
-    /// After [`Input::Shutdown`]: whether every child has gone.
-    pub fn is_drained(&self) -> bool {
-        self.world
-            .processes
-            .values()
-            .all(|process| process.purpose.is_left_running())
+    /// Whether the config's agents, checks and reports have been started.
+    pub fn is_up(&self) -> bool {
+        self.duty == Duty::Up
     }
 
-    /// Where an agent's subscription left off.
-    pub fn cursor(&self, agent: &str) -> Option<String> {
-        self.agents.get(agent)?.row.cursor.clone()
+    /// Whether it has been told to shut down.
+    pub fn is_closing(&self) -> bool {
+        self.duty == Duty::Closing
     }
 
-    fn with<T>(&mut self, name: &str, act: impl FnOnce(&mut Agent, &mut World) -> T) -> Option<T> {
-        let agent = self.agents.get_mut(name)?;
-        self.world.touch(&agent.name);
-        Some(act(agent, &mut self.world))
+    pub fn roster(&self) -> &Roster {
+        &self.roster
     }
 
-    fn touch_all(&mut self) {
-        self.world.touched.extend(self.agents.keys().cloned());
+    pub fn pauses(&self) -> &Pauses {
+        &self.pauses
     }
 
-    /// Does whatever has become due or possible, until nothing more is.
-    fn settle(&mut self) {
-        let now = self.world.now;
-        let due = self
-            .agents
-            .values()
-            .filter(|agent| agent.wake_at.is_some_and(|at| at <= now));
-        self.world
-            .touched
-            .extend(due.map(|agent| agent.name.clone()));
-        self.expire_pauses();
-        self.world.tend_processes();
-        self.world.tend_checks();
-        while let Some(name) = self.world.touched.pop_first() {
-            let Some(agent) = self.agents.get_mut(&name) else {
-                continue;
-            };
-            agent.settle(&mut self.world);
-            if agent.forgotten && !self.world.has_processes(&name) {
-                self.agents.remove(&name);
-                self.world.changes.forgotten.push(name.clone());
+    pub fn budgets(&self) -> &Budgets {
+        &self.budgets
+    }
+
+    pub fn processes(&self) -> &Processes {
+        &self.processes
+    }
+
+    pub fn runs(&self) -> &Runs {
+        &self.runs
+    }
+
+    pub fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    pub fn troubles(&self) -> &Troubles {
+        &self.troubles
+    }
+
+    /// An agent's verdict and its causes.
+    pub fn judgement(&self, agent: &str) -> &Judgement {
+        self.verdicts.of(agent)
+    }
+
+    /// The flaws in the config that bear on no agent.
+    pub fn stray_flaws(&self) -> Vec<Cause> {
+        causes::stray_flaws(self.troubles.flaws(), &self.checks, self.out.mask())
+    }
+
+    /// The faults of the set-up, once the engine has been shown the flaws.
+    pub fn doctor(&self) -> Vec<Diagnosis> {
+        let mut found = Vec::new();
+
+        for agent in self.roster.listed() {
+            let mut causes = self.judgement(agent.name()).causes.clone();
+            causes.extend(causes::unmeasured_actions(agent.spec(), self.out.mask()));
+
+            for cause in causes {
+                let agent = Some(agent.name().clone());
+                found.push(Diagnosis { agent, cause });
             }
-            self.world.unsaved.insert(name);
         }
-        self.send_notices();
-        self.world.tend_calendar();
-        self.world.wake_at = self.world.next_deadline();
-        for line in &self.world.changes.log[self.world.fed..] {
-            if let Some(agent) = line
-                .agent
-                .as_ref()
-                .and_then(|name| self.agents.get_mut(name))
-            {
-                agent.feed(line);
+
+        for cause in self.stray_flaws() {
+            found.push(Diagnosis { agent: None, cause });
+        }
+
+        found
+    }
+
+    /// Whether a `run` or a `watch` may not have this name.
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.roster.is_taken(name, &self.config)
+    }
+
+    /// Whether the name is taken by a `run` that has no more to say, and will be free once that has
+    /// been cleared away.
+    pub fn is_winding_down(&self, name: &str) -> bool {
+        let process = self.processes.work_of(name);
+
+        self.roster.is_busy_with_run(name) && !process.is_some_and(|it| it.is_running())
+    }
+
+    // Starting, configuring and ending
+
+    /// Records what the last supervisor left unfinished, and repeats none of it unasked.
+    fn recover(&mut self, last: &Meta) {
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        self.out.general_fact(Fact::Started { version });
+
+        if let Some(alive_at) = last.alive_at
+            && alive_at < self.now()
+        {
+            self.away(alive_at);
+        }
+
+        self.pauses.recover(&mut self.out);
+
+        for name in self.roster.names() {
+            if let Some(mut run_life) = self.run_life(&name) {
+                run_life.recover();
+            }
+            if let Some(agent) = self.roster.get_mut(&name) {
+                queue::recover(agent, self.duty, &mut self.pauses, &mut self.out);
             }
         }
-        self.world.fed = self.world.changes.log.len();
-    }
 
-    fn inspected(&mut self, flaws: Vec<Flaw>) {
-        if std::mem::replace(&mut self.world.flaws, flaws) != self.world.flaws {
-            self.touch_all();
+        if self.duty.is_live() {
+            self.setup().start_afresh(last);
         }
     }
 
-    fn away(&mut self, since: Time) {
-        self.world.note_away(since);
-        self.touch_all();
-    }
-
-    /// The wall clock was set. No time has passed, so no budget refills and no limit is nearer.
-    fn clock_jumped(&mut self, by: Span) {
-        self.world.shift_ledgers(by);
-        for process in self.world.processes.values_mut() {
-            process.shift(by);
+    fn configure(&mut self, config: Arc<Config>) {
+        self.config = config.clone();
+        self.out.set_calendar(config.calendar);
+        if let Some(path) = &config.path {
+            self.config_path = Some(path.display().to_string());
         }
-        self.world.checks.shift(by);
-        if by > Span::zero() {
-            self.world.remember_away(self.world.now - by);
+
+        self.checks.configure(&config);
+        if self.duty != Duty::Replay {
+            self.setup().install_configured();
+            self.checks.list_configured(&config);
         }
-        self.world.note(
-            None,
-            format!("the clock was set by {} seconds", by.num_seconds()),
-        );
-        self.touch_all();
-    }
 
-    fn store_failed(&mut self, error: String, unstored: u64) {
-        let (_, before) = self.world.store_fault.take().unwrap_or_default();
-        self.world.store_fault = Some((error, before + unstored));
-        self.touch_all();
-    }
+        for name in self.roster.left_config(&config) {
+            if let Some(mut commands) = self.commands(&name) {
+                commands.retire();
+            }
+        }
 
-    /// Rows that changed meanwhile were never written, so all are written again.
-    fn store_recovered(&mut self) {
-        let Some((error, unstored)) = self.world.store_fault.take() else {
-            return;
-        };
-        self.world.note(
-            None,
-            format!(
-                "the store works again; {} could not be stored ({error})",
-                words::count(unstored, "event")
-            ),
-        );
-        self.world.mark_all_changed();
-        self.agents.values_mut().for_each(Agent::mark_all_changed);
-        self.touch_all();
+        let spent_since =
+            |budget: &str, unit: &str, day| self.roster.spent_since(budget, unit, day);
+        self.budgets.configure(&config, spent_since, self.out.now());
+
+        if self.is_up() {
+            self.checks.schedule_all(self.now());
+            self.reports.schedule(config.report_at);
+            self.out.effect(Effect::Inspect);
+        }
+
+        self.wake_all();
     }
 
     fn shut_down(&mut self) {
-        self.world.closing = true;
-        self.world.meta.edit().closed = true;
-        self.world.recall_answers();
-        self.world.fact(None, Fact::Stopped);
-        for id in self.world.processes.keys().copied().collect::<Vec<_>>() {
-            self.world.end_process(id, EndedBy::Operator);
+        self.duty = Duty::Closing;
+        self.pauses.recall_answers(&mut self.out);
+        self.out.general_fact(Fact::Stopped);
+
+        for process in self.processes.all_mut() {
+            ending::end(process, EndedBy::Operator, &mut self.pauses, &mut self.out);
         }
-        self.touch_all();
+
+        self.wake_all();
+    }
+
+    fn meta(&self) -> Meta {
+        Meta {
+            last_run: self.runs.last_id(),
+            last_pause: self.pauses.last_id(),
+            alive_at: Some(self.uptime.alive_at()),
+            closed: self.duty == Duty::Closing,
+            away: self.uptime.absences().to_vec(),
+            reported_until: self.reports.reported_until(),
+            config_path: self.config_path.clone(),
+            emissions: self.emissions.ids(),
+        }
+    }
+
+    // The supervisor's own surroundings
+
+    fn away(&mut self, since: Time) {
+        let until = self.now();
+
+        self.processes.skip_time(until - since);
+        self.uptime.add_absence(Absence { from: since, until });
+        self.out.general_fact(Fact::Away { since });
+        self.wake_all();
+    }
+
+    /// Follows a wall clock that was set. No time has passed, so no budget refills and no limit is
+    /// nearer.
+    fn clock_jumped(&mut self, by: Span) {
+        self.budgets.follow_clock(by);
+        self.processes.skip_time(by);
+        self.checks.follow_clock(by);
+
+        if by > Span::zero() {
+            let until = self.now();
+            let from = until - by;
+            self.uptime.add_absence(Absence { from, until });
+        }
+
+        let text = format!("the clock was set by {} seconds", by.num_seconds());
+        self.out.note(None, text);
+        self.wake_all();
+    }
+
+    fn inspected(&mut self, flaws: Vec<Flaw>) {
+        if flaws != self.troubles.flaws() {
+            self.troubles.set_flaws(flaws);
+            self.wake_all();
+        }
+    }
+
+    /// Has every row written again, since those that changed meanwhile never were.
+    fn store_recovered(&mut self) {
+        if self.troubles.store_fault().is_none() {
+            return;
+        }
+
+        self.troubles.store_recovered(&mut self.out);
+        self.saved_meta.mark_changed();
+        self.roster.mark_all_changed();
+        self.pauses.mark_all_changed();
+        self.runs.mark_all_changed();
+        self.budgets.mark_all_changed();
+        self.checks.mark_all_changed();
+        self.wake_all();
+    }
+
+    fn send_report(&mut self, markdown: String) {
+        if let Some(task) = &self.config.report_command
+            && self.duty.acts()
+        {
+            let errand = Errand {
+                input: Some(markdown),
+                ..Errand::new(Purpose::Report, "report", task.clone())
+            };
+            self.processes.start_errand(errand, &mut self.out);
+        }
+    }
+
+    // Events
+
+    fn hear(&mut self, source: Source, batch: Batch) {
+        // A source that has been closed is not heard.
+        let Some(channel) = Channel::of(&source, &self.roster, &self.processes) else {
+            return;
+        };
+
+        if let Source::Emit { id, .. } = source {
+            if self.emissions.contains(&id) {
+                return;
+            }
+            self.emissions.remember(id);
+        }
+
+        for event in batch.events {
+            self.hear_event(event, &channel);
+        }
+
+        if !batch.skipped.is_empty() {
+            self.roster.enlist(&channel.owner, self.now(), &self.config);
+        }
+        if let Some(mut intake) = self.intake(&channel.owner) {
+            intake.end_batch(batch.skipped, batch.cursor, &channel);
+        }
+    }
+
+    fn hear_event(&mut self, event: Event, channel: &Channel) {
+        let now = self.now();
+        let at = event.ts.map_or(now, |ts| ts.min(now));
+
+        if let Body::Fact(fact) = &event.body
+            && event.agent.is_none()
+        {
+            return self.replay_general_fact(fact);
+        }
+
+        let name = event.agent.as_deref().unwrap_or(&channel.owner);
+        let name = match self.setup().agent_for_event(name, at) {
+            Ok(name) => name,
+            Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
+        };
+
+        if let Body::Fact(_) = event.body {
+            if let Some(mut facts) = self.logged_facts(&name) {
+                facts.hear(event, at);
+            }
+        } else if let Some(mut intake) = self.intake(&name) {
+            intake.hear(event, at, channel);
+        }
+    }
+
+    /// Counts an event that has no agent to go to against its source, or else warns of it.
+    fn refuse_event(&mut self, source: &AgentName, why: String) {
+        match self.intake(source) {
+            Some(mut intake) => intake.skip(why),
+            None => self.troubles.warn(WarningTopic::Agents, why, &mut self.out),
+        }
+    }
+
+    /// Applies a fact of a replayed log that is of no agent.
+    fn replay_general_fact(&mut self, fact: &Fact) {
+        if let Fact::Away { since } = fact
+            && *since < self.now()
+        {
+            self.away(*since);
+        } else if let Fact::Check { name, ok, detail } = fact {
+            let result = CheckResult {
+                ok: *ok,
+                detail: detail.clone(),
+            };
+            self.checks.record(name, result, &mut self.out);
+        } else if let Fact::Started { .. } = fact {
+            self.verdicts.forget_logged_causes();
+            self.wake_all();
+        }
+    }
+
+    // Processes
+
+    fn process_news(&mut self, id: ProcessId, news: ProcessNews) {
+        let Some(process) = self.processes.get_mut(id) else {
+            return;
+        };
+        let owner = process.owner().cloned();
+
+        match news {
+            ProcessNews::Spawned(pid) => {
+                process.spawned(pid);
+                if let Some(run) = process.first_run() {
+                    self.runs.set_pid(run, pid);
+                }
+            }
+            ProcessNews::Alive => {
+                if let Some(mut intake) = owner.as_ref().and_then(|name| self.intake(name)) {
+                    intake.process_wrote(id);
+                }
+            }
+            ProcessNews::OverOutputLimit => {
+                ending::end(
+                    process,
+                    EndedBy::OutputLimit,
+                    &mut self.pauses,
+                    &mut self.out,
+                );
+            }
+            ProcessNews::Sampled(sample) => process.record_sample(sample, self.out.now()),
+            ProcessNews::Lingering => process.end_leftovers(&mut self.out),
+            ProcessNews::Ended(exit) => {
+                if let Some(ended) = self.processes.remove(id, exit) {
+                    self.process_ended(ended);
+                }
+            }
+        }
+
+        if let Some(owner) = owner {
+            self.out.wake(&owner);
+        }
+    }
+
+    fn process_ended(&mut self, ended: EndedProcess) {
+        let route = Route::Process(ended.process().id());
+        self.pauses
+            .lose_route(&route, "its process ended", &mut self.out);
+
+        match ended.process().purpose().clone() {
+            Purpose::Work | Purpose::Before | Purpose::After | Purpose::Until => {
+                self.job_process_ended(&ended);
+            }
+            Purpose::Scan(scanner) => {
+                let owner = ended.process().owner();
+                if let Some(intake) = owner.and_then(|name| self.intake(name)) {
+                    scans::scanner_ended(intake, &scanner, ended);
+                }
+            }
+            Purpose::Measure(metric) => {
+                let owner = ended.process().owner();
+                if let Some(agent) = owner.and_then(|name| self.roster.get_mut(name)) {
+                    progress::command_ended(agent, &metric, ended, &mut self.out);
+                }
+            }
+            // A check that the shutdown ended has found nothing out.
+            Purpose::Check(_) if !self.duty.acts() => {}
+            Purpose::Check(check) => {
+                if let Some(heal) = self.checks.check_ended(&check, &ended, &mut self.out) {
+                    self.processes.start_errand(heal, &mut self.out);
+                }
+            }
+            Purpose::Heal(check) => self.checks.heal_ended(&check, &ended, &mut self.out),
+            Purpose::Notify => {
+                self.notices.notifier_ended();
+                self.messenger_ended(WarningTopic::Notify, &ended);
+            }
+            Purpose::Report => self.messenger_ended(WarningTopic::ReportCommand, &ended),
+        }
+    }
+
+    fn job_process_ended(&mut self, ended: &EndedProcess) {
+        let Some(name) = ended.process().owner() else {
+            return;
+        };
+
+        if *ended.process().purpose() != Purpose::Work {
+            if let Some(mut job_end) = self.job_end(name) {
+                job_end.helper_ended(ended);
+            }
+            return;
+        }
+
+        let result = self.run_life(name).map(|mut it| it.close_by_exit(ended));
+        if let Some(result) = result
+            && let Some(mut job_end) = self.job_end(name)
+        {
+            job_end.run_ended(result, ended);
+        }
+    }
+
+    /// Shows a notifier or report command that failed. It holds up nothing.
+    fn messenger_ended(&mut self, topic: WarningTopic, ended: &EndedProcess) {
+        if ended.succeeded() || !self.duty.acts() {
+            return self.troubles.clear_warning(topic);
+        }
+
+        let text = format!("{topic} {}", ended.describe());
+        self.troubles.warn(topic, text, &mut self.out);
+    }
+
+    // The operator
+
+    fn command(&mut self, agent: AgentName, verb: &Verb, by: &str) -> Result<Receipt, Refusal> {
+        let commands = self.commands(&agent);
+        let Some(mut commands) = commands.filter(|it| it.agent.lifecycle().is_listed()) else {
+            return Err(Refusal::NoSuchAgent(agent));
+        };
+
+        let result = commands.carry_out(verb, by);
+        if *verb == Verb::Forget {
+            self.troubles.clear_warning(WarningTopic::Agents);
+        }
+        self.settle();
+
+        let done = result.map_err(|refusal| Refusal::Command(agent.clone(), refusal))?;
+        let hindrance = match verb {
+            Verb::Start | Verb::Tick => self.judgement(&agent).budget_hindrance().cloned(),
+            Verb::Stop
+            | Verb::Hold
+            | Verb::Release
+            | Verb::Forget
+            | Verb::Say(_)
+            | Verb::Retry(_)
+            | Verb::Dismiss(_) => None,
+        };
+
+        Ok(Receipt::Commanded {
+            agent,
+            done,
+            hindrance,
+        })
+    }
+
+    fn pass_gate(&mut self, answered: GateAnswered) {
+        if let Some(job_end) = self.job_end(&answered.agent) {
+            routing::pass_gate(job_end, &answered);
+        }
+    }
+
+    // Settling
+
+    /// Does whatever has become due or possible, until nothing more is.
+    fn settle(&mut self) {
+        self.roster.wake_due(&mut self.out);
+
+        for gate in self.pauses.expire(&mut self.out) {
+            self.pass_gate(gate);
+        }
+        for ending in self.processes.enforce_deadlines(&mut self.out) {
+            ending::lose_pauses(ending, &mut self.pauses, &mut self.out);
+        }
+        if self.duty.acts() {
+            for check in self.checks.start_due(self.now()) {
+                self.processes.start_errand(check, &mut self.out);
+            }
+        }
+
+        while let Some(name) = self.out.next_woken() {
+            self.settle_agent(&name);
+        }
+
+        self.teller().send_next();
+        self.keep_calendar();
+
+        for logged in self.out.drain_logged_events() {
+            self.roster.add_to_feed(logged);
+        }
+    }
+
+    /// Starts what an agent can start, and judges the result.
+    fn settle_agent(&mut self, name: &AgentName) {
+        let alarm = Alarm::new(self.now());
+
+        let Some(mut starter) = self.starter(name, &alarm) else {
+            return;
+        };
+        starter.settle();
+
+        for (agent, observation) in self.out.drain_observations() {
+            self.verdicts.observe(&agent, &observation);
+        }
+
+        self.pause_if_over_limit(name, &alarm);
+        self.judge(name, &alarm);
+        self.roster.set_wake_at(name, alarm.next());
+
+        let life = self.roster.get(name).map(|it| it.lifecycle().life());
+        if life == Some(Life::Forgotten) && !self.processes.has_any_of(name) {
+            self.roster.remove(name);
+            self.runs.forget_agent(name);
+            self.verdicts.forget_agent(name);
+        }
+    }
+
+    /// Raises a gate for a run that has passed a limit of `pause_after`.
+    fn pause_if_over_limit(&mut self, name: &AgentName, alarm: &Alarm) {
+        let Some(agent) = self.roster.get(name) else {
+            return;
+        };
+
+        let case = self.case(agent, alarm);
+        let loop_evidence = || self.verdicts.evidence(&CauseCode::StepLoop, &case);
+
+        if let Some(question) = upkeep::passed_limit(&case, loop_evidence) {
+            routing::raise(agent, question, &mut self.pauses, &mut self.out);
+        }
+    }
+
+    fn judge(&mut self, name: &AgentName, alarm: &Alarm) {
+        if let Some(agent) = self.roster.get_mut(name) {
+            agent.summarise_findings(&self.budgets, &mut self.out);
+        }
+
+        if let Some(agent) = self.roster.get(name) {
+            let case = self.case(agent, alarm);
+            let judgement = self.verdicts.judge(&case, self.out.mask());
+
+            self.verdicts.update(name, judgement, &mut self.out);
+        }
+    }
+
+    /// Leaves a mark of life, looks at standing flaws again, and asks for the report, as each is due.
+    fn keep_calendar(&mut self) {
+        if self.duty == Duty::Closing || self.uptime.is_mark_due(self.now()) {
+            self.uptime.mark_alive(self.now());
+
+            if self.duty.acts() && !self.troubles.flaws().is_empty() {
+                self.out.effect(Effect::Inspect);
+            }
+        }
+
+        if self.duty.acts() {
+            self.reports.write_if_due(&mut self.out);
+        }
+    }
+
+    fn wake_all(&mut self) {
+        self.roster.wake_all(&mut self.out);
+    }
+
+    // Each route borrows the owners that it passes news between, and no others.
+
+    fn setup(&mut self) -> Setup<'_> {
+        Setup {
+            config: &self.config,
+            duty: self.duty,
+            roster: &mut self.roster,
+            pauses: &mut self.pauses,
+            out: &mut self.out,
+        }
+    }
+
+    fn intake(&mut self, name: &str) -> Option<Intake<'_>> {
+        Some(Intake {
+            agent: self.roster.edit(name, &mut self.out)?,
+            budgets: &mut self.budgets,
+            pauses: &mut self.pauses,
+            processes: &mut self.processes,
+            runs: &mut self.runs,
+            uptime: &self.uptime,
+            out: &mut self.out,
+        })
+    }
+
+    fn logged_facts(&mut self, name: &str) -> Option<LoggedFacts<'_>> {
+        Some(LoggedFacts {
+            agent: self.roster.edit(name, &mut self.out)?,
+            budgets: &mut self.budgets,
+            checks: &mut self.checks,
+            pauses: &mut self.pauses,
+            runs: &mut self.runs,
+            verdicts: &mut self.verdicts,
+            uptime: &self.uptime,
+            out: &mut self.out,
+        })
+    }
+
+    fn run_life(&mut self, name: &str) -> Option<RunLife<'_>> {
+        Some(RunLife {
+            agent: self.roster.edit(name, &mut self.out)?,
+            budgets: &mut self.budgets,
+            pauses: &mut self.pauses,
+            runs: &mut self.runs,
+            out: &mut self.out,
+        })
+    }
+
+    fn starter<'a>(&'a mut self, name: &str, alarm: &'a Alarm) -> Option<Starter<'a>> {
+        Some(Starter {
+            agent: self.roster.get_mut(name)?,
+            budgets: &mut self.budgets,
+            pauses: &mut self.pauses,
+            processes: &mut self.processes,
+            runs: &mut self.runs,
+            troubles: &self.troubles,
+            uptime: &self.uptime,
+            duty: self.duty,
+            alarm,
+            out: &mut self.out,
+        })
+    }
+
+    fn job_end(&mut self, name: &str) -> Option<JobEnd<'_>> {
+        Some(JobEnd {
+            agent: self.roster.edit(name, &mut self.out)?,
+            pauses: &mut self.pauses,
+            processes: &mut self.processes,
+            runs: &mut self.runs,
+            duty: self.duty,
+            out: &mut self.out,
+        })
+    }
+
+    fn commands(&mut self, name: &str) -> Option<Commands<'_>> {
+        Some(Commands {
+            agent: self.roster.edit(name, &mut self.out)?,
+            budgets: &mut self.budgets,
+            pauses: &mut self.pauses,
+            processes: &mut self.processes,
+            runs: &mut self.runs,
+            out: &mut self.out,
+        })
+    }
+
+    fn teller(&mut self) -> Teller<'_> {
+        Teller {
+            config: &self.config,
+            duty: self.duty,
+            notices: &mut self.notices,
+            processes: &mut self.processes,
+            roster: &mut self.roster,
+            checks: &self.checks,
+            pauses: &self.pauses,
+            verdicts: &self.verdicts,
+            out: &mut self.out,
+        }
+    }
+
+    fn case<'a>(&'a self, agent: &'a Agent, alarm: &'a Alarm) -> Case<'a> {
+        Case {
+            agent,
+            budgets: &self.budgets,
+            checks: &self.checks,
+            pauses: &self.pauses,
+            processes: &self.processes,
+            runs: &self.runs,
+            troubles: &self.troubles,
+            uptime: &self.uptime,
+            calendar: &self.config.calendar,
+            duty: self.duty,
+            alarm,
+        }
     }
 }

@@ -1,50 +1,18 @@
-//! State that knows what has changed since it was last stored, and the timer that rules set as they look.
+//! State that knows what has changed since it was last stored.
 
 use std::borrow::Borrow;
-use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Deref;
+use std::collections::{BTreeMap, BTreeSet, btree_map};
+use std::mem;
 
-use crate::model::Time;
+use crate::model::{Time, limits};
 
-#[derive(Debug, Default)]
-pub struct Tracked<R> {
-    row: R,
-    changed: bool,
-}
-
-impl<R: Clone> Tracked<R> {
-    pub fn stored(row: R) -> Self {
-        Self {
-            row,
-            changed: false,
-        }
-    }
-
-    pub fn edit(&mut self) -> &mut R {
-        self.changed = true;
-        &mut self.row
-    }
-
-    pub fn take_changed(&mut self) -> Option<R> {
-        std::mem::take(&mut self.changed).then(|| self.row.clone())
-    }
-}
-
-impl<R> Deref for Tracked<R> {
-    type Target = R;
-    fn deref(&self) -> &R {
-        &self.row
-    }
-}
-
+/// Rows by key, with those that are still to be written or deleted.
 #[derive(Debug)]
 pub struct Table<K, R> {
     rows: BTreeMap<K, R>,
     changed: BTreeSet<K>,
     removed: Vec<R>,
-    /// Rises with every change, so that what was derived from the rows can be kept until it does.
-    pub version: u64,
+    version: u64,
 }
 
 impl<K, R> Default for Table<K, R> {
@@ -59,102 +27,148 @@ impl<K, R> Default for Table<K, R> {
 }
 
 impl<K: Ord + Clone, R: Clone> Table<K, R> {
+    pub fn get<Q: Ord + ?Sized>(&self, key: &Q) -> Option<&R>
+    where
+        K: Borrow<Q>,
+    {
+        self.rows.get(key)
+    }
+
+    pub fn contains<Q: Ord + ?Sized>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        self.rows.contains_key(key)
+    }
+
+    /// Every row, in the order of the keys.
+    pub fn rows(&self) -> btree_map::Values<'_, K, R> {
+        self.rows.values()
+    }
+
+    /// The keys of the rows that pass a test.
+    pub fn keys_where(&self, is_wanted: impl Fn(&R) -> bool) -> Vec<K> {
+        let wanted = self.rows.iter().filter(|(_, row)| is_wanted(row));
+
+        wanted.map(|(key, _)| key.clone()).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// A number that rises with every change. What was derived from the rows holds until it does.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Whether any row is still to be written.
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
     /// Adds a row that the store already has.
     pub fn load(&mut self, key: K, row: R) {
         self.version += 1;
         self.rows.insert(key, row);
     }
 
+    /// Adds or replaces a row.
     pub fn insert(&mut self, key: K, row: R) {
         self.changed.insert(key.clone());
         self.load(key, row);
     }
 
-    pub fn edit<Q: Ord + ToOwned<Owned: Into<K>> + ?Sized>(&mut self, key: &Q) -> Option<&mut R>
+    /// The row to be changed, if there is one.
+    pub fn edit<Q: Ord + ?Sized>(&mut self, key: &Q) -> Option<&mut R>
     where
         K: Borrow<Q>,
     {
-        let row = self.rows.get_mut(key)?;
         if !self.changed.contains(key) {
-            self.changed.insert(key.to_owned().into());
+            let (own_key, _) = self.rows.get_key_value(key)?;
+            self.changed.insert(own_key.clone());
         }
+
         self.version += 1;
-        Some(row)
+        self.rows.get_mut(key)
     }
 
-    pub fn edit_or_insert<Q: Ord + ToOwned<Owned: Into<K>> + ?Sized>(
-        &mut self,
-        key: &Q,
-        make: impl FnOnce() -> R,
-    ) -> &mut R {
+    /// The row to be changed, made first if there is none.
+    pub fn edit_or_insert(&mut self, key: K, make: impl FnOnce() -> R) -> &mut R {
         self.version += 1;
-        self.changed.insert(key.to_owned().into());
-        self.rows.entry(key.to_owned().into()).or_insert_with(make)
+        self.changed.insert(key.clone());
+
+        self.rows.entry(key).or_insert_with(make)
     }
 
-    pub fn remove(&mut self, key: &K) {
+    /// Changes every row.
+    pub fn edit_all(&mut self) -> impl Iterator<Item = &mut R> {
         self.version += 1;
-        self.removed.extend(self.rows.remove(key));
+        self.mark_all_changed();
+
+        self.rows.values_mut()
     }
 
-    /// Drops rows from memory, and leaves them in the store.
-    pub fn unload(&mut self, keys: impl IntoIterator<Item = K>) {
+    /// Deletes the rows with these keys, here and in the store.
+    pub fn remove_all(&mut self, keys: impl IntoIterator<Item = K>) {
         for key in keys {
-            self.rows.remove(&key);
+            self.version += 1;
+            self.removed.extend(self.rows.remove(&key));
         }
     }
 
-    pub fn has_changes(&self) -> bool {
-        !self.changed.is_empty()
+    /// Drops all but the latest closed rows from memory, and leaves them in the store.
+    pub fn unload_history(&mut self, closed_at: impl Fn(&R) -> Option<Time>) {
+        let mut closed = Vec::new();
+        for (key, row) in &self.rows {
+            if let Some(at) = closed_at(row) {
+                closed.push((at, key.clone()));
+            }
+        }
+
+        closed.sort_unstable();
+
+        for (_, key) in closed.iter().rev().skip(limits::HISTORY) {
+            self.rows.remove(key);
+        }
     }
 
+    /// Has every row written again.
     pub fn mark_all_changed(&mut self) {
         self.changed = self.rows.keys().cloned().collect();
     }
 
+    /// Hands over the rows that are to be written, and those that are to be deleted.
     pub fn save(&mut self, changed: &mut Vec<R>, removed: &mut Vec<R>) {
-        changed.extend(
-            std::mem::take(&mut self.changed)
-                .iter()
-                .filter_map(|key| self.rows.get(key))
-                .cloned(),
-        );
+        for key in mem::take(&mut self.changed) {
+            changed.extend(self.rows.get(&key).cloned());
+        }
+
         removed.append(&mut self.removed);
     }
 }
 
-impl<K, R> Deref for Table<K, R> {
-    type Target = BTreeMap<K, R>;
-    fn deref(&self) -> &Self::Target {
-        &self.rows
+/// What the store holds of a row that is put together from several owners.
+#[derive(Debug)]
+pub struct LastSaved<R>(Option<R>);
+
+impl<R: Clone + PartialEq> LastSaved<R> {
+    pub fn new(stored: Option<R>) -> Self {
+        Self(stored)
     }
-}
 
-/// Answers "has this moment come?", and remembers the earliest that has not. So whatever waits is woken exactly
-/// when its answer would change, and nothing polls.
-pub struct Alarm {
-    pub now: Time,
-    next: Cell<Option<Time>>,
-}
-
-impl Alarm {
-    pub fn at(now: Time) -> Self {
-        Self {
-            now,
-            next: Cell::new(None),
+    /// Returns the row if it is to be written, and takes it that it will be.
+    pub fn if_changed(&mut self, row: R) -> Option<R> {
+        if self.0.as_ref() == Some(&row) {
+            return None;
         }
+
+        self.0 = Some(row.clone());
+        Some(row)
     }
 
-    pub fn passed(&self, moment: Time) -> bool {
-        if moment > self.now {
-            self.next.set(Some(
-                self.next.get().map_or(moment, |next| next.min(moment)),
-            ));
-        }
-        moment <= self.now
-    }
-
-    pub fn next(&self) -> Option<Time> {
-        self.next.get()
+    /// Has the row written again.
+    pub fn mark_changed(&mut self) {
+        self.0 = None;
     }
 }

@@ -18,27 +18,3 @@ named! {
         AgUi = "ag-ui",
     }
 }
-
-// SHIM: until the engine asks `protocol::spec` itself.
-#[allow(dead_code)]
-impl Protocol {
-    pub fn converses(self) -> bool {
-        crate::protocol::spec(self).takes_turns()
-    }
-
-    pub fn listens(self) -> bool {
-        crate::protocol::spec(self).listens()
-    }
-
-    pub fn takes_input(self) -> bool {
-        crate::protocol::spec(self).accepts_edits
-    }
-
-    pub fn owes_result(self) -> bool {
-        crate::protocol::spec(self).owes_result
-    }
-
-    pub fn reports(self, unit: &str) -> bool {
-        crate::protocol::spec(self).can_report(unit)
-    }
-}

@@ -1,14 +1,26 @@
-//! Every sentence, view and report that is made of the engine's state.
+//! Every view, report and reply that is made of the engine's state.
 
+mod activity;
+mod agents;
+mod budgets;
 mod daily;
+mod days;
 pub mod entries;
 mod explain;
+mod findings;
+mod metrics;
+mod notice;
+mod pauses;
 mod replies;
+mod report;
+mod snapshot;
 mod view;
-mod views;
 
 pub use daily::daily;
 pub use explain::{Explanation, ExplanationLine, LineKind, explain};
+pub use notice::notice;
+pub use pauses::pause;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
-pub use view::{Facts, Header, Listed, build_view};
-pub use views::{Viewer, pause, report, snapshot, summary, view};
+pub use report::report;
+pub use snapshot::{snapshot, summary};
+pub use view::{Facts, Header, Listed, Viewer, build_view, view};

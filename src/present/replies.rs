@@ -1,24 +1,201 @@
 //! What an operator is told of a request.
 
-use crate::engine::Engine;
-use crate::model::{Problem, words};
+use super::pauses;
+use crate::engine::{AnswerRefusal, CommandRefusal, Done, Engine, Receipt, Refusal, Sending};
+use crate::model::{AgentName, Decision, FindingId, MASK, Problem, limits, words};
 
 /// What an operation did, or why it was refused.
 pub fn operation_result(
-    _engine: &Engine,
-    result: Result<String, Problem>,
+    engine: &Engine,
+    result: Result<Receipt, Refusal>,
 ) -> Result<String, Problem> {
-    result
+    match result {
+        Ok(done) => Ok(receipt(done)),
+        Err(refused) => Err(refusal(engine, refused)),
+    }
 }
 
-/// Why an `ask`, a `run` or a `watch` was refused.
-pub fn refusal(_engine: &Engine, refusal: Problem) -> Problem {
-    refusal
+fn receipt(receipt: Receipt) -> String {
+    match receipt {
+        Receipt::Answered {
+            pause,
+            agent,
+            decision,
+            sending,
+        } => {
+            let did = match decision {
+                Decision::Resume => "resumed",
+                Decision::Cancel => "cancelled",
+            };
+            let caveat = match sending {
+                Sending::AtOnce => "",
+                Sending::WhenConnected => "; it is not connected, so the answer goes when it is",
+            };
+
+            format!("{did} pause {pause} of {agent}{caveat}")
+        }
+        Receipt::Commanded {
+            agent,
+            done,
+            hindrance,
+        } => {
+            let done = command_done(&agent, done);
+
+            match hindrance {
+                Some(cause) => format!("{done}, but: {}", cause.sentence()),
+                None => done,
+            }
+        }
+    }
+}
+
+fn command_done(agent: &AgentName, done: Done) -> String {
+    match done {
+        Done::Started => format!("started {agent}"),
+        Done::TicksNow => format!("{agent} ticks now"),
+        Done::TicksLater => format!("{agent} ticks when its present work is done"),
+        Done::Stopped => format!("stopped {agent}"),
+        Done::StoppedFollowing => {
+            format!("stopped following {agent}; the agent itself is not ours to end")
+        }
+        Done::Held => format!("holding {agent}"),
+        Done::MarkedHeld => {
+            format!("marked {agent} as held; it is not our process, so it is not frozen")
+        }
+        Done::Released => format!("released {agent}"),
+        Done::Forgotten => format!("forgot {agent}"),
+        Done::ForgottenUntilReload => {
+            format!("forgot {agent}; it is in the config, so a reload brings it back")
+        }
+        Done::Said => format!("sent to {agent}"),
+        Done::Queued(id) => format!("`{id}` is queued"),
+        Done::Dismissed(id) => format!("`{id}` is dismissed; `retry` brings it back"),
+    }
+}
+
+/// Why a request was refused, and what to do about it.
+pub fn refusal(engine: &Engine, refusal: Refusal) -> Problem {
+    match refusal {
+        Refusal::Answer(refusal) => answer_refusal(engine, refusal),
+        Refusal::Command(agent, refusal) => command_refusal(engine, &agent, refusal),
+        Refusal::NoSuchAgent(name) => no_such_listed_agent(engine, &name),
+        Refusal::BadName(problem) => problem,
+        Refusal::NameInUse(name) => Problem::new(format!("the name `{name}` is in use"))
+            .with_help("choose another with --name"),
+        Refusal::TooManyAgents => {
+            Problem::new(format!("there are {} agents already", limits::AGENTS))
+                .with_help("`dogwatch forget` some")
+        }
+        Refusal::ShuttingDown => Problem::new("the supervisor is shutting down"),
+        Refusal::PauseUnknown => Problem::new("the pause is no longer known to the supervisor"),
+        Refusal::PauseOverLimit(limit) => Problem::new(limit.why_cancelled()),
+    }
+}
+
+fn answer_refusal(engine: &Engine, refusal: AnswerRefusal) -> Problem {
+    let choose_from = |options: Vec<String>| format!("choose one of: {}", options.join(", "));
+
+    match refusal {
+        AnswerRefusal::NoSuchPause(id) => Problem::new(format!("there is no pause {id}"))
+            .with_help("`dogwatch pauses` lists the open ones"),
+        AnswerRefusal::ClosedLongAgo(id) => Problem::new(format!("pause {id} closed long ago")),
+        AnswerRefusal::NotOpen(id) => match pauses::pause(engine, id) {
+            Some(pause) => Problem::new(format!("pause {id} is not open: {}", pause.fate())),
+            None => Problem::new(format!("pause {id} is not open")),
+        },
+        AnswerRefusal::NoWayBack(id) => {
+            let what = format!("pause {id} is unanswerable: its source has no way back");
+            let help = "subscribe by WebSocket, or set `answer_url`; \
+                        `dogwatch forget` drops the agent and its pauses";
+
+            Problem::new(what).with_help(help)
+        }
+        AnswerRefusal::StoreFailing(error) => Problem::new(format!(
+            "a resume must be stored first, and the store is failing: {error}"
+        )),
+        AnswerRefusal::Uneditable(agent) => {
+            Problem::new(format!("{agent}'s protocol cannot carry edited input"))
+                .with_help("cancel with a note that says what to change")
+        }
+        AnswerRefusal::NoOptions => {
+            Problem::new("this pause offers no options").with_help("use a note")
+        }
+        AnswerRefusal::NotAnOption { given, options } => {
+            Problem::new(format!("`{given}` is not an option")).with_help(choose_from(options))
+        }
+        AnswerRefusal::NeedsAnswer { options } => {
+            let help = if options.is_empty() {
+                "give it as a note".to_owned()
+            } else {
+                choose_from(options)
+            };
+
+            Problem::new("this pause needs an answer").with_help(help)
+        }
+        AnswerRefusal::HoldsMask => Problem::new(format!("an edited value still holds {MASK}"))
+            .with_help("leave that value as it was, or write it out in full"),
+        AnswerRefusal::BadInput(problem) => problem,
+    }
+}
+
+fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) -> Problem {
+    match refusal {
+        CommandRefusal::Held => {
+            Problem::new(format!("{agent} is held")).with_help(format!("dogwatch release {agent}"))
+        }
+        CommandRefusal::CommandUnknown => {
+            let what = format!("{agent} was begun by `run` under an earlier supervisor");
+
+            Problem::new(what).with_help("`dogwatch run` it again")
+        }
+        CommandRefusal::NothingToRun => {
+            Problem::new(format!("{agent} has nothing that dogwatch could run"))
+        }
+        CommandRefusal::RunningAlready => Problem::new(format!("{agent} is running already")),
+        CommandRefusal::NotOursToStop => Problem::new(format!(
+            "dogwatch does not run {agent}, so it cannot stop it"
+        )),
+        CommandRefusal::TakesNoInstructions(protocol) => Problem::new(format!(
+            "{agent} speaks {protocol}, which takes no instructions"
+        )),
+        CommandRefusal::NoWayBack => {
+            Problem::new(format!("{agent} is not running, or has no open way back"))
+        }
+        CommandRefusal::NoSuchFinding(id) => no_such_finding(engine, agent, &id),
+        CommandRefusal::FindingRunning(id) => Problem::new(format!("`{id}` is running")),
+        CommandRefusal::FindingBlocked { id, why } => {
+            Problem::new(format!("`{id}` is blocked: {why}"))
+        }
+        CommandRefusal::NotOurQueue(id) => Problem::new(format!(
+            "{agent} works its own queue, so only it can retry `{id}`"
+        )),
+    }
+}
+
+fn no_such_finding(engine: &Engine, name: &AgentName, id: &FindingId) -> Problem {
+    let agent = engine.roster().get(name);
+    let findings = agent.into_iter().flat_map(|agent| agent.findings().all());
+
+    let help = match words::nearest(id, findings.map(|row| row.id.as_str())) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => "see `dogwatch findings`".to_owned(),
+    };
+
+    Problem::new(format!("{name} has no finding `{id}`")).with_help(help)
 }
 
 /// Why there is no such agent, if there is none.
 pub fn unknown_agent(engine: &Engine, name: &str) -> Option<Problem> {
-    engine.unknown_agent(name)
+    match engine.roster().get_listed(name) {
+        Some(_) => None,
+        None => Some(no_such_listed_agent(engine, name)),
+    }
+}
+
+fn no_such_listed_agent(engine: &Engine, name: &str) -> Problem {
+    let listed = engine.roster().listed();
+
+    no_such_agent(name, listed.map(|agent| agent.name().as_str()))
 }
 
 /// Says that `name` is none of the `known` agents, and suggests the nearest.

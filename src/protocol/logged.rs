@@ -9,7 +9,6 @@ use crate::model::{Body, Event, FACT_PREFIX, Fact, Object};
 ///
 /// A fact that this version does not know is a [`Body::Other`]. A line that is not a valid event
 /// gives `None`.
-#[allow(dead_code)] // SHIM: until the engine reads its feed with it.
 pub fn read_logged(json: &str) -> Option<Event> {
     let mut frame: Object = serde_json::from_str(json).ok()?;
     let kind = native_event::open_envelope(&mut frame)?;

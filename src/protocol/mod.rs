@@ -31,13 +31,11 @@ mod tokens;
 pub use adapter::{Frames, Setup};
 pub use adapters::{spec, specs};
 pub use conversation::Conversation;
-#[allow(unused_imports)] // SHIM: until the engine reads its feed with it.
 pub use logged::read_logged;
 pub use native_event::cost;
 pub use out::Out;
 pub use programs::{default_agent_name, install_hint};
 pub use scan::scan;
 pub use skip::skip_subject;
-#[allow(unused_imports)] // SHIM: until the engine asks the specs.
-pub use spec::{Spec, SpendUnits};
+pub use spec::SpendUnits;
 pub use stock::{StockCommand, StockOptions, SupportFile};

@@ -103,7 +103,6 @@ impl Spec {
     }
 
     /// Whether the agent is sure to report spend in `unit`, so that an estimate would count twice.
-    #[allow(dead_code)] // SHIM: until the engine asks the specs.
     pub fn always_reports(&self, unit: &str) -> bool {
         match self.spend {
             SpendUnits::AgentsChoice => false,

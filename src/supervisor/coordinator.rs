@@ -24,6 +24,7 @@ use crate::api::Request;
 use crate::config::Config;
 use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, Purpose};
 use crate::model::{AgentName, Environment, Problem, ProcessId, Route, WarningTopic};
+use crate::present;
 use crate::store::Store;
 
 /// The parts of a running supervisor. Each owns its state, and this has none besides.
@@ -310,17 +311,22 @@ impl Supervisor {
     fn perform(&mut self, effect: Effect) {
         match effect {
             Effect::Launch(launch) => self.launch(*launch),
+            Effect::Notify { mut launch, notice } => {
+                launch.input = Some(present::notice(self.driver.engine(), &notice));
+                self.launch(*launch);
+            }
             Effect::Signal(id, signal) => self.children.signal(id, signal),
             Effect::Sample(id) => self.children.sample(id),
             Effect::Tell(route, order) => self.tell(&route, order),
             Effect::Subscribe {
                 agent,
                 subscription,
+                cursor,
                 max_frame,
                 max_tail,
             } => {
                 let plan = SubscriptionPlan {
-                    cursor: self.driver.engine().cursor(&agent),
+                    cursor,
                     noise: self.tail(&agent).writer("", None, max_tail),
                     subscription: *subscription,
                     max_frame,

@@ -33,7 +33,6 @@ pub struct Driver {
     engine: Engine,
     clock: Clock,
     revision: u64,
-    is_closing: bool,
 }
 
 impl Driver {
@@ -46,7 +45,6 @@ impl Driver {
             engine,
             clock,
             revision: 0,
-            is_closing: false,
         }
     }
 
@@ -122,22 +120,21 @@ impl Driver {
 
     /// Begins to shut down, unless that has begun already.
     pub fn shut_down(&mut self) {
-        if self.is_closing {
+        if self.is_closing() {
             return;
         }
 
         tracing::info!("the supervisor is stopping its agents");
-        self.is_closing = true;
         self.step(Input::Shutdown);
     }
 
     pub fn is_closing(&self) -> bool {
-        self.is_closing
+        self.engine.is_closing()
     }
 
     /// Returns whether it has been shut down, and every child has gone.
     pub fn has_finished(&self) -> bool {
-        self.is_closing && self.engine.is_drained()
+        self.is_closing() && self.engine.processes().is_drained()
     }
 
     /// Carries out an operator's command or answer, and returns what was done.
@@ -151,9 +148,11 @@ impl Driver {
     /// Raises a pause for a waiting script, or finds the one that it raised before.
     pub fn ask(&mut self, ask: Ask) -> Result<PauseId, Problem> {
         let now = self.clock.now();
-        let asked = self
-            .engine
-            .ask(&ask.key, &ask.agent, *ask.question, ask.again, now);
+        let asked = if ask.again {
+            self.engine.ask_again(&ask.key, now)
+        } else {
+            self.engine.ask(&ask.key, &ask.agent, *ask.question, now)
+        };
         self.revision += 1;
 
         asked.map_err(|refusal| present::refusal(&self.engine, refusal))
@@ -212,7 +211,7 @@ impl Driver {
     /// Returns the reply that tells an asker how its pause closed.
     pub fn closing_reply(&self, id: PauseId) -> Option<Reply> {
         let pause = Box::new(present::pause(&self.engine, id)?);
-        let answer = self.engine.pause_row(id).and_then(|row| row.answer.clone());
+        let answer = self.engine.pauses().get(id)?.answer.clone();
 
         Some(Reply::Closed { pause, answer })
     }

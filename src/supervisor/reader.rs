@@ -81,7 +81,9 @@ impl<'a> Reader<'a> {
     pub fn tail_run(self, query: &TailQuery) -> Option<RunId> {
         let run = query.run?;
 
-        Some(self.engine.tail_of(run).unwrap_or(run))
+        let row = self.engine.runs().get(run);
+
+        Some(row.and_then(|row| row.tail).unwrap_or(run))
     }
 
     /// Answers a request for a tail from the store alone.

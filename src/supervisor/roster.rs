@@ -63,7 +63,7 @@ impl Roster {
             start: true,
         });
 
-        for (name, watch) in driver.engine().watches() {
+        for (name, watch) in driver.engine().roster().dormant_watches() {
             let spec = AgentSpec::for_watch(&name, &watch, &context_of(&self.env));
 
             self.secrets.learn_agent(&spec, driver.config());
@@ -147,8 +147,9 @@ impl Roster {
 
         if !request.is_named {
             let engine = driver.engine();
-            let is_free =
-                |name: &str| !engine.is_taken(name) || engine.watches_source(name, &stored.source);
+            let is_free = |name: &str| {
+                !engine.is_taken(name) || engine.roster().watches(name, &stored.source)
+            };
 
             spec.name = names::first_free(&request.name, is_free).into();
         }

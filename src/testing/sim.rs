@@ -363,6 +363,10 @@ impl Sim {
         for effect in effects {
             match effect {
                 Effect::Launch(launch) => self.launch(*launch),
+                Effect::Notify { mut launch, notice } => {
+                    launch.input = Some(crate::present::notice(&self.engine, &notice));
+                    self.launch(*launch);
+                }
                 Effect::Probe { spec, .. } => {
                     let polled = spec
                         .metrics

@@ -1,207 +1,314 @@
-//! Budgets: what is reserved, who is in line, and whether a run fits.
+//! The configured budgets: what has been charged, what is reserved, who is in line, and whether a
+//! run fits.
 
+mod headroom;
 mod ledger;
-mod own;
-mod spending;
+mod line;
+mod need;
 
-use super::agent::Agent;
-use super::world::World;
-use super::{Engine, Mode};
-use crate::config::{Budget, BudgetWindow};
-use crate::model::*;
+use std::collections::BTreeMap;
 
-const HOUR: Span = Span::hours(1);
+pub use self::headroom::Headroom;
+use self::line::Line;
+pub use self::need::{LEAST_AMOUNT, Need, Shortfall};
+use super::outbox::Outbox;
+use super::runs::Runs;
+use super::table::Table;
+use crate::config::{Budget, BudgetWindow, Config, Task};
+use crate::model::{AgentName, Amount, Changes, LedgerRow, RunRow, Span, Time};
+use crate::protocol;
 
-/// What a run needs before it may start.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Need {
-    pub budgets: Vec<String>,
-    pub cost: Spend,
+/// A budget that counts a unit of which a task cannot tell.
+pub struct Unmeasurable<'a> {
+    pub budget: &'a str,
+    pub unit: &'a str,
 }
 
-impl Need {
-    pub fn of(task: &crate::config::Task) -> Self {
+/// One limit of one budget.
+struct Limit<'a> {
+    ledger: &'a LedgerRow,
+    window: BudgetWindow,
+    amount: Amount,
+}
+
+/// The budgets of the config, each with a ledger in its own unit.
+///
+/// What a run has reserved is kept with the run, so it cannot outlast it.
+pub struct Budgets {
+    configured: BTreeMap<String, Budget>,
+    /// The agents that draw on each budget.
+    members: BTreeMap<String, Vec<AgentName>>,
+    ledgers: Table<String, LedgerRow>,
+    line: Line,
+}
+
+impl Budgets {
+    pub fn load(stored: Vec<LedgerRow>) -> Self {
+        let mut ledgers = Table::default();
+        for row in stored {
+            ledgers.load(row.name.clone(), row);
+        }
+
         Self {
-            budgets: task.settings.budgets.clone(),
-            cost: task.settings.cost.clone(),
+            configured: BTreeMap::new(),
+            members: BTreeMap::new(),
+            ledgers,
+            line: Line::default(),
         }
     }
-}
 
-/// An agent's place in the line for a budget. Later comers must leave room for it, so that cheap runs never
-/// starve a costly one.
-pub struct Claim {
-    since: Time,
-    need: Need,
-}
+    /// Takes up a config. A budget that is new in it starts from what its agents have spent already:
+    /// `spent_since` gives that for a budget's name, its unit and a first day.
+    pub fn configure(
+        &mut self,
+        config: &Config,
+        spent_since: impl Fn(&str, &str, chrono::NaiveDate) -> Amount,
+        now: Time,
+    ) {
+        self.configured = config.budgets.clone();
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Shortfall {
-    pub budget: String,
-    pub unit: String,
-    pub window: BudgetWindow,
-    pub limit: Amount,
-    pub cost: Amount,
-    /// When there will be room, unless that waits on other runs.
-    pub frees_at: Option<Time>,
-}
+        self.members.clear();
+        for spec in &config.agents {
+            for name in spec.budgets() {
+                let members = self.members.entry(name.to_owned()).or_default();
+                members.push(spec.name.clone());
+            }
+        }
 
-impl Shortfall {
-    pub fn is_forever(&self) -> bool {
-        self.cost > self.limit || !self.limit.is_positive()
-    }
+        let calendar = &config.calendar;
+        for (name, Budget { unit, .. }) in &config.budgets {
+            if self.ledgers.get(name).is_some_and(|it| it.unit == *unit) {
+                continue;
+            }
 
-    pub fn per_window(&self) -> &'static str {
-        match self.window {
-            BudgetWindow::Hour => "an hour",
-            BudgetWindow::Day => "a day",
-            BudgetWindow::Month => "a month",
-            BudgetWindow::Run => "a run",
+            let ledger = LedgerRow {
+                name: name.clone(),
+                unit: unit.clone(),
+                recent: Vec::new(),
+                day: spent_since(name, unit, calendar.day_of(now)),
+                day_ends: calendar.end_of_day(now),
+                month: spent_since(name, unit, calendar.first_of_month(now)),
+                month_ends: calendar.end_of_month(now),
+            };
+            self.ledgers.insert(name.clone(), ledger);
         }
     }
-}
 
-fn amount_in(spend: &Spend, unit: &str) -> Amount {
-    spend.get(unit).copied().unwrap_or_default()
-}
-
-impl World {
-    fn budgets<'a>(
-        &'a self,
-        names: &'a [String],
-    ) -> impl Iterator<Item = (&'a Budget, &'a LedgerRow)> {
-        names
-            .iter()
-            .filter_map(|name| self.config.budgets.get(name).zip(self.ledgers.get(name)))
+    /// The budget of this name, if the config has one.
+    pub fn get(&self, name: &str) -> Option<&Budget> {
+        self.configured.get(name)
     }
 
-    pub fn live_runs_on<'a>(&'a self, budget: &'a str) -> impl Iterator<Item = &'a RunRow> {
-        self.runs.values().filter(move |run| {
-            run.ended_at.is_none() && run.budgets.iter().any(|name| name == budget)
+    pub fn is_empty(&self) -> bool {
+        self.configured.is_empty()
+    }
+
+    /// A budget of the task's in a unit that it cannot report, with no `cost` or `price` to stand in.
+    pub fn unmeasurable<'a>(&'a self, task: &'a Task) -> Option<Unmeasurable<'a>> {
+        let protocol = protocol::spec(task.protocol);
+        let prices_tokens = task.settings.price.is_some() && protocol.can_report("tokens");
+
+        task.settings.budgets.iter().find_map(|budget| {
+            let unit = self.get(budget)?.unit.as_str();
+            let is_measurable = protocol.can_report(unit)
+                || task.settings.cost.contains_key(unit)
+                || (unit == "usd" && prices_tokens);
+
+            if is_measurable {
+                None
+            } else {
+                Some(Unmeasurable { budget, unit })
+            }
         })
-    }
-
-    /// What live runs have reserved and not yet reported.
-    pub fn reserved(&self, ledger: &LedgerRow) -> Amount {
-        let unspent = |run: &RunRow| {
-            amount_in(&run.reserved, &ledger.unit) - amount_in(&run.spend, &ledger.unit)
-        };
-        self.live_runs_on(&ledger.name)
-            .map(unspent)
-            .filter(|amount| amount.is_positive())
-            .sum()
     }
 
     /// A limit that the cost alone exceeds.
     pub fn never_fits(&self, need: &Need) -> Option<Shortfall> {
-        self.shortfalls(need, |_, _| None)
-            .find(Shortfall::is_forever)
-    }
+        self.limits(&need.budgets).find_map(|limit| {
+            let least = need.least(&limit.ledger.unit);
 
-    /// The limit that keeps a run of `agent` waiting longest, if any does.
-    pub fn shortfall(&self, agent: &str, need: &Need) -> Option<Shortfall> {
-        let mine = self
-            .claims
-            .get(agent)
-            .map_or(Time::MAX_UTC, |claim| claim.since);
-        let taken = |ledger: &LedgerRow, window: BudgetWindow| {
-            let ahead = self
-                .claims
-                .iter()
-                .filter(|(other, claim)| (claim.since, &***other) < (mine, agent));
-            let claimed = ahead.filter(|(_, claim)| claim.need.budgets.contains(&ledger.name));
-            let claimed: Amount = claimed
-                .map(|(_, claim)| amount_in(&claim.need.cost, &ledger.unit))
-                .sum();
-            (window != BudgetWindow::Run)
-                .then(|| ledger.used(window, self.now) + self.reserved(ledger) + claimed)
-        };
-        self.shortfalls(need, taken)
-            .max_by_key(|it| (it.is_forever(), it.frees_at))
-    }
-
-    fn shortfalls<'a>(
-        &'a self,
-        need: &'a Need,
-        taken: impl Fn(&LedgerRow, BudgetWindow) -> Option<Amount> + 'a,
-    ) -> impl Iterator<Item = Shortfall> + 'a {
-        let windows = self
-            .budgets(&need.budgets)
-            .flat_map(|(budget, ledger)| budget.limits.iter().map(move |it| (ledger, it)));
-        windows.filter_map(move |(ledger, (&window, &limit))| {
-            let cost = amount_in(&need.cost, &ledger.unit);
-            // A run of unknown cost needs only that something is left.
-            let least = if need.cost.contains_key(&ledger.unit) {
-                cost
+            if least.is_positive() && least > limit.amount {
+                Some(shortfall_of(&limit, need, None))
             } else {
-                Amount::from_millionths(1)
+                None
+            }
+        })
+    }
+
+    /// The limit that keeps a run of the agent waiting longest, if any does.
+    pub fn shortfall(
+        &self,
+        agent: &AgentName,
+        need: &Need,
+        runs: &Runs,
+        now: Time,
+    ) -> Option<Shortfall> {
+        let limits = self.limits(&need.budgets);
+        let shortfalls = limits.filter_map(|limit| self.lack_in(&limit, agent, need, runs, now));
+
+        shortfalls.max_by_key(|shortfall| (shortfall.is_forever(), shortfall.frees_at))
+    }
+
+    fn lack_in(
+        &self,
+        limit: &Limit,
+        agent: &AgentName,
+        need: &Need,
+        runs: &Runs,
+        now: Time,
+    ) -> Option<Shortfall> {
+        let ledger = limit.ledger;
+        let least = need.least(&ledger.unit);
+        let used = ledger::used(ledger, limit.window, now);
+
+        let taken = if limit.window == BudgetWindow::Run {
+            Amount::ZERO
+        } else {
+            used + ledger::reserved(ledger, runs) + self.line.claimed_ahead_of(agent, ledger)
+        };
+
+        let lacking = taken + least - limit.amount;
+        if !lacking.is_positive() || !least.is_positive() {
+            return None;
+        }
+
+        // Behind others in line, the most that can be said is when all that is used will have freed.
+        let to_free = if used.is_positive() {
+            lacking.min(used)
+        } else {
+            lacking
+        };
+        let frees_at = ledger::frees_at(ledger, limit.window, to_free, now);
+
+        Some(shortfall_of(limit, need, frees_at))
+    }
+
+    /// The most that a run could spend in dollars, if anything is left and a budget counts them.
+    pub fn dollars_left(&self, budgets: &[String], runs: &Runs, now: Time) -> Option<Amount> {
+        let left_of = |limit: Limit| {
+            if limit.window == BudgetWindow::Run {
+                return limit.amount;
+            }
+
+            let used = ledger::used(limit.ledger, limit.window, now);
+            limit.amount - used - ledger::reserved(limit.ledger, runs)
+        };
+
+        let in_dollars = self.limits(budgets).filter(|it| it.ledger.unit == "usd");
+        let least_left = in_dollars.map(left_of).min();
+
+        least_left.filter(|left| left.is_positive())
+    }
+
+    /// Whether any limit in this unit that bears on the run has been passed.
+    pub fn is_overspent(&self, run: &RunRow, unit: &str, now: Time) -> bool {
+        let mut in_unit = self
+            .limits(&run.budgets)
+            .filter(|it| it.ledger.unit == unit);
+
+        in_unit.any(|limit| {
+            let used = if limit.window == BudgetWindow::Run {
+                run.spend.get(unit).copied().unwrap_or_default()
+            } else {
+                ledger::used(limit.ledger, limit.window, now)
             };
-            let lacking = taken(ledger, window).unwrap_or_default() + least - limit;
-            (lacking.is_positive() && least.is_positive()).then(|| {
-                // Behind others in line, the most that can be said is when all that is used will have freed.
-                let used = ledger.used(window, self.now);
-                let frees_at = ledger.frees(
-                    window,
-                    if used.is_positive() {
-                        lacking.min(used)
-                    } else {
-                        lacking
-                    },
-                    self.now,
-                );
-                Shortfall {
-                    budget: ledger.name.clone(),
-                    unit: ledger.unit.clone(),
-                    window,
-                    limit,
-                    cost,
-                    frees_at,
-                }
+
+            used > limit.amount
+        })
+    }
+
+    /// What is left in each window of a budget.
+    pub fn headroom(&self, name: &str, runs: &Runs, now: Time) -> Vec<Headroom<'_>> {
+        self.limits_of(name)
+            .map(|limit| Headroom::new(limit.ledger, limit.window, limit.amount, runs, now))
+            .collect()
+    }
+
+    /// Every limit of the named budgets.
+    fn limits(&self, names: &[String]) -> impl Iterator<Item = Limit<'_>> {
+        names.iter().flat_map(|name| self.limits_of(name))
+    }
+
+    /// The limits of one budget. There are none if the config has no such budget.
+    fn limits_of(&self, name: &str) -> impl Iterator<Item = Limit<'_>> {
+        let known = self.get(name).zip(self.ledgers.get(name));
+
+        known.into_iter().flat_map(|(budget, ledger)| {
+            budget.limits.iter().map(move |(&window, &amount)| Limit {
+                ledger,
+                window,
+                amount,
             })
         })
     }
 
-    /// The most that a run could spend, for an agent that takes a limit of its own.
-    pub fn dollars_left(&self, budgets: &[String]) -> Option<Amount> {
-        let in_dollars = self
-            .budgets(budgets)
-            .filter(|(budget, _)| budget.unit == "usd");
-        let headroom = |ledger: &LedgerRow, window: BudgetWindow, limit: Amount| match window {
-            BudgetWindow::Run => limit,
-            _ => limit - ledger.used(window, self.now) - self.reserved(ledger),
-        };
-        in_dollars
-            .flat_map(|(budget, ledger)| {
-                budget
-                    .limits
-                    .iter()
-                    .map(move |(window, limit)| headroom(ledger, *window, *limit))
-            })
-            .min()
-    }
+    /// Charges those of the named budgets that count this unit, and wakes whoever shares them.
+    pub fn charge(
+        &mut self,
+        names: &[String],
+        unit: &str,
+        amount: Amount,
+        at: Time,
+        out: &mut Outbox,
+    ) {
+        for name in names {
+            if self.ledgers.get(name).is_none_or(|it| it.unit != unit) {
+                continue;
+            }
 
-    pub fn claim(&mut self, agent: &AgentName, need: &Need) {
-        let since = self.claims.get(agent).map_or(self.now, |claim| claim.since);
-        self.claims.insert(
-            agent.clone(),
-            Claim {
-                since,
-                need: need.clone(),
-            },
-        );
-    }
+            if let Some(ledger) = self.ledgers.edit(name) {
+                ledger::charge(ledger, amount, at, out.now(), out.calendar());
+            }
 
-    pub fn claimed(&self, agent: &str) -> Option<&Need> {
-        self.claims.get(agent).map(|claim| &claim.need)
-    }
-
-    pub fn drop_claim(&mut self, agent: &str) {
-        if self.claims.remove(agent).is_some() {
-            self.wake_claimants();
+            for member in self.members.get(name).into_iter().flatten() {
+                out.wake(member);
+            }
         }
     }
 
-    pub fn wake_claimants(&mut self) {
-        self.touched.extend(self.claims.keys().cloned());
+    /// What the agent is waiting in line for.
+    pub fn claim_of(&self, agent: &str) -> Option<&Need> {
+        self.line.claim_of(agent)
+    }
+
+    /// Puts the agent in line. One that is in line keeps its place.
+    pub fn join_line(&mut self, agent: &AgentName, need: &Need, now: Time) {
+        self.line.join(agent, need, now);
+    }
+
+    pub fn leave_line(&mut self, agent: &str, out: &mut Outbox) {
+        self.line.leave(agent, out);
+    }
+
+    /// Has those in line look again, because a reservation has been freed.
+    pub fn wake_line(&self, out: &mut Outbox) {
+        self.line.wake(out);
+    }
+
+    /// Moves every window with a clock that was set, so that no budget refills or locks.
+    pub fn follow_clock(&mut self, by: Span) {
+        for ledger in self.ledgers.edit_all() {
+            ledger::shift(ledger, by);
+        }
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        self.ledgers.mark_all_changed();
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        self.ledgers
+            .save(&mut changes.rows.ledgers, &mut changes.removed.ledgers);
+    }
+}
+
+fn shortfall_of(limit: &Limit, need: &Need, frees_at: Option<Time>) -> Shortfall {
+    Shortfall {
+        budget: limit.ledger.name.clone(),
+        unit: limit.ledger.unit.clone(),
+        window: limit.window,
+        limit: limit.amount,
+        cost: need.cost_in(&limit.ledger.unit),
+        frees_at,
     }
 }

@@ -1,98 +1,105 @@
 //! The agent has met something that it cannot get past unaided.
 
-use super::*;
-use crate::engine::findings::Obstacle;
+use super::case::Case;
+use super::rule::Evidence;
+use crate::engine::agent::Obstacle;
+use crate::model::{FindingRow, FindingState, words};
 
-pub fn unknown_action(case: &Case) -> Vec<Said> {
-    let agent = case.agent;
-    let unknown = agent
-        .summary
-        .blocked
-        .iter()
-        .filter(|(_, (obstacle, _))| *obstacle == Obstacle::UnknownAction);
-    let explain = |(action, (_, count)): (&String, &(Obstacle, usize))| {
-        let nearest = words::nearest(action, agent.spec.work().filter_map(|(name, _)| name));
-        let slip = nearest.map_or(String::new(), |known| {
-            format!(", or have the scanner say {known}")
-        });
-        said(
-            format!(
-                "The config has no action {action}, which blocks {}",
-                words::count(count, "finding")
-            ),
-            format!("Add [agents.{}.actions.{action}]{slip}.", agent.name),
-        )
-    };
-    unknown.take(5).map(explain).collect()
-}
+/// A scanner that invents an action for each finding gets no more causes than this.
+const UNKNOWN_ACTIONS_NAMED: usize = 5;
 
-pub fn auth_failed(case: &Case) -> Vec<Said> {
-    let explain = |what: &String| {
-        said(
-            format!("It is not logged in: {what}"),
-            "Log in with the agent's own command, or set its API key, and start it again.",
-        )
-    };
-    case.signs().auth.iter().map(explain).collect()
-}
+/// Findings name an action that the config lacks.
+pub fn unknown_action(case: &Case) -> Vec<Evidence> {
+    let blocked = case.agent.findings().summary().blocked.iter();
+    let unknown = blocked.filter(|(_, blockage)| blockage.obstacle == Obstacle::UnknownAction);
 
-/// A denial that the agent worked around is only a line in its feed.
-pub fn permission_denied(case: &Case) -> Vec<Said> {
-    let is_barren = |denied: &&Denied| {
-        case.signs().moved_at < Some(denied.run_started_at) && case.agent.looks.are_settled()
-    };
-    let explain = |denied: &Denied| {
-        let mut tools = denied.tools.clone();
-        tools.sort();
-        tools.dedup();
-        let tools = tools.join(", ");
-        said(
-            format!(
-                "Its run of {} reported success, but {tools} was not allowed and nothing moved",
-                case.world.clock(denied.run_started_at)
-            ),
-            format!("Allow {tools} in the agent's own permissions, or run it so that it asks."),
-        )
-    };
-    case.signs()
-        .denied
-        .iter()
-        .filter(is_barren)
-        .map(explain)
+    unknown
+        .take(UNKNOWN_ACTIONS_NAMED)
+        .map(|(action, blockage)| lacks_action(action, blockage.count, case))
         .collect()
 }
 
-/// Where the last run failed, `run_failed` tells more.
-pub fn queue_stuck(case: &Case) -> Vec<Said> {
-    let (agent, summary) = (case.agent, &case.agent.summary);
-    let is_stuck = summary.stranded > 0
-        && summary.stranded == summary.actionable
-        && case.signs().failure.is_none();
-    let example = || {
-        agent
-            .findings
-            .values()
-            .find(|row| matches!(row.state, FindingState::Parked | FindingState::Blocked))
+fn lacks_action(action: &str, count: usize, case: &Case) -> Evidence {
+    let findings = words::count(count, "finding");
+    let text = format!("The config has no action {action}, which blocks {findings}");
+
+    let table = format!("[agents.{}.actions.{action}]", case.agent.name());
+    let known = case.agent.spec().work().filter_map(|(name, _)| name);
+    let remedy = match words::nearest(action, known) {
+        Some(nearest) => format!("Add {table}, or have the scanner say {nearest}."),
+        None => format!("Add {table}."),
     };
-    Vec::from_iter(
-        (is_stuck && !case.is_excused())
-            .then(example)
-            .flatten()
-            .map(|row| {
-                let (count, why) = (
-                    words::count(summary.stranded, "finding"),
-                    row.why.as_deref().unwrap_or_default(),
-                );
-                said(
-                    format!(
-                        "It has {count} to act on, and can try none; {} is {}: {why}",
-                        row.id, row.state
-                    ),
-                    format!(
-                        "Mend that, then `dogwatch retry {} {}`; or dismiss it.",
-                        agent.name, row.id
-                    ),
-                )
-            }),
-    )
+
+    Evidence::new(text, remedy)
+}
+
+/// Every finding that it could act on is parked or blocked.
+pub fn queue_stuck(case: &Case) -> Vec<Evidence> {
+    let agent = case.agent;
+    let summary = agent.findings().summary();
+
+    let is_stuck = summary.stranded > 0 && summary.stranded == summary.actionable;
+    // Where the last run failed, `run_failed` tells more.
+    if !is_stuck || case.history().failure.is_some() || case.is_excused() {
+        return Vec::new();
+    }
+
+    let is_stranded =
+        |row: &&FindingRow| matches!(row.state, FindingState::Parked | FindingState::Blocked);
+    let Some(example) = agent.findings().all().find(is_stranded) else {
+        return Vec::new();
+    };
+
+    let text = format!(
+        "It has {} to act on, and can try none; {} is {}: {}",
+        words::count(summary.stranded, "finding"),
+        example.id,
+        example.state,
+        example.why.as_deref().unwrap_or_default(),
+    );
+    let remedy = format!(
+        "Mend that, then `dogwatch retry {} {}`; or dismiss it.",
+        agent.name(),
+        example.id,
+    );
+
+    vec![Evidence::new(text, remedy)]
+}
+
+/// Its model does not accept its login.
+pub fn auth_failed(case: &Case) -> Vec<Evidence> {
+    let Some(what) = &case.history().auth else {
+        return Vec::new();
+    };
+
+    vec![Evidence::new(
+        format!("It is not logged in: {what}"),
+        "Log in with the agent's own command, or set its API key, and start it again.",
+    )]
+}
+
+/// A run reported success, though a tool was denied it and nothing moved. A denial that the agent
+/// worked around is only a line in its feed.
+pub fn permission_denied(case: &Case) -> Vec<Evidence> {
+    let Some(denied) = &case.history().denied else {
+        return Vec::new();
+    };
+
+    let has_moved = case.history().moved_at >= Some(denied.run_started_at);
+    if has_moved || case.agent.probes().lags_behind_run() {
+        return Vec::new();
+    }
+
+    let mut tools = denied.tools.clone();
+    tools.sort();
+    tools.dedup();
+    let tools = tools.join(", ");
+    let started = case.clock(denied.run_started_at);
+
+    vec![Evidence::new(
+        format!(
+            "Its run of {started} reported success, but {tools} was not allowed and nothing moved"
+        ),
+        format!("Allow {tools} in the agent's own permissions, or run it so that it asks."),
+    )]
 }

@@ -1,85 +1,95 @@
 //! Something was tried, and failed.
 
-use super::*;
+use super::case::Case;
+use super::rule::Evidence;
+use crate::model::{Remedy, words};
 
-pub fn store_failing(case: &Case) -> Vec<Said> {
-    let explain = |(error, unstored): &(String, u64)| {
-        said(
-            format!(
-                "The store cannot be written ({error}); {} not stored",
-                words::count(unstored, "event")
-            ),
-            "Free space in the state folder. Until then, resumes and budgeted starts are refused.",
-        )
+/// The store cannot be written.
+pub fn store_failing(case: &Case) -> Vec<Evidence> {
+    let Some(fault) = case.troubles.store_fault() else {
+        return Vec::new();
     };
-    case.world.store_fault.iter().map(explain).collect()
+
+    let lost = words::count(fault.unstored, "event");
+    let error = &fault.error;
+
+    vec![Evidence::new(
+        format!("The store cannot be written ({error}); {lost} not stored"),
+        "Free space in the state folder. Until then, resumes and budgeted starts are refused.",
+    )]
 }
 
-pub fn check_failing(case: &Case) -> Vec<Said> {
-    let explain = |check: &CheckRow| {
-        let since = case
-            .world
-            .clock(check.failing_since.unwrap_or(case.world.now));
+/// The heal of a failing check failed too, or did not help.
+pub fn heal_broken(case: &Case) -> Vec<Evidence> {
+    let mut found = Vec::new();
+
+    for check in case.failing_checks() {
+        if let Some(fault) = &check.heal_fault {
+            found.push(Evidence::new(
+                format!("The heal of check {} {fault}", check.name),
+                "Run the `heal` command by hand in the check's cwd, and correct it.",
+            ));
+        }
+    }
+
+    found
+}
+
+/// A check that bears on the agent fails.
+pub fn check_failing(case: &Case) -> Vec<Evidence> {
+    let mut found = Vec::new();
+
+    for check in case.failing_checks() {
+        let since = case.clock(check.failing_since.unwrap_or(case.now()));
         let detail = check.detail.as_deref().unwrap_or_default();
-        said(
+
+        found.push(Evidence::new(
             format!("Check {} has failed since {since}: {detail}", check.name),
             "Mend what it checks. It clears when it next passes.",
-        )
-    };
-    case.failing_checks().map(explain).collect()
+        ));
+    }
+
+    found
 }
 
-pub fn heal_broken(case: &Case) -> Vec<Said> {
-    let explain = |check: &CheckRow| {
-        let evidence = format!(
-            "The heal of check {} {}",
-            check.name,
-            check.heal_fault.as_ref()?
-        );
-        Some(said(
-            evidence,
-            "Run the `heal` command by hand in the check's cwd, and correct it.",
-        ))
+/// Its last run failed, or a scanner's last scan did.
+pub fn run_failed(case: &Case) -> Vec<Evidence> {
+    let mut texts = Vec::new();
+
+    if let Some(failure) = &case.history().failure {
+        let run = match &failure.finding {
+            Some(finding) => format!("Its run for {finding}"),
+            None => "Its run".to_owned(),
+        };
+
+        let at = case.clock(failure.at);
+        texts.push(format!("{run} at {at} {}", failure.what));
+    }
+
+    for (scanner, failure) in &case.history().failed_scans {
+        texts.push(format!("Scanner {scanner} {}", failure.what));
+    }
+
+    let with_remedy = |text| {
+        let rest = ". It clears with the next success.";
+        let remedy = Remedy::with_command("See ", "tail", case.agent.name(), rest);
+
+        Evidence::new(text, remedy)
     };
-    case.failing_checks().filter_map(explain).collect()
+
+    texts.into_iter().map(with_remedy).collect()
 }
 
-pub fn run_failed(case: &Case) -> Vec<Said> {
-    let remedy = || {
-        Remedy::with_command(
-            "See ",
-            "tail",
-            &case.agent.name,
-            ". It clears with the next success.",
-        )
-    };
-    let run = case.signs().failure.iter().map(|failure| {
-        let whose = failure
-            .finding
-            .as_ref()
-            .map_or(String::new(), |finding| format!(" for {finding}"));
-        said(
-            format!(
-                "Its run{whose} at {} {}",
-                case.world.clock(failure.at),
-                failure.what
-            ),
-            remedy(),
-        )
-    });
-    let scans = case.signs().failed_scans.iter();
-    run.chain(
-        scans.map(|(name, failure)| said(format!("Scanner {name} {}", failure.what), remedy())),
-    )
-    .collect()
-}
+/// A metric's file or command gives no number.
+pub fn metric_unreadable(case: &Case) -> Vec<Evidence> {
+    let mut found = Vec::new();
 
-pub fn metric_unreadable(case: &Case) -> Vec<Said> {
-    let explain = |(name, why): (&String, &String)| {
-        said(
-            format!("Metric {name} cannot be read: {why}"),
+    for (metric, why) in case.agent.probes().unreadable() {
+        found.push(Evidence::new(
+            format!("Metric {metric} cannot be read: {why}"),
             "Correct its file, pointer or command. Its last value stands meanwhile.",
-        )
-    };
-    case.agent.looks.unreadable.iter().map(explain).collect()
+        ));
+    }
+
+    found
 }

@@ -1,44 +1,53 @@
 //! We cannot hear the agent.
 
-use super::*;
+use super::case::Case;
+use super::rule::Evidence;
 use crate::config::Feed;
-use crate::engine::{Link, Mode};
+use crate::engine::input::Link;
+use crate::model::words;
 
-pub fn unreachable(case: &Case) -> Vec<Said> {
-    let Link::Failed(error) = &case.agent.link else {
+/// Its subscription cannot connect.
+pub fn unreachable(case: &Case) -> Vec<Evidence> {
+    let Link::Failed(error) = case.agent.subscription().link() else {
         return Vec::new();
     };
-    let remedy = match case
-        .agent
-        .spec
-        .subscription()
-        .map(|subscription| &subscription.feed)
-    {
-        Some(Feed::File(_)) => "Check the path. It is read as soon as it is there.",
-        _ => "Check that the agent is up, and its address and headers. dogwatch keeps trying.",
+
+    let subscription = case.agent.spec().subscription();
+    let remedy = if subscription.is_some_and(|it| matches!(it.feed, Feed::File(_))) {
+        "Check the path. It is read as soon as it is there."
+    } else {
+        "Check that the agent is up, and its address and headers. dogwatch keeps trying."
     };
-    vec![said(
-        format!("Its subscription cannot connect: {error}"),
-        remedy,
-    )]
+
+    let text = format!("Its subscription cannot connect: {error}");
+    vec![Evidence::new(text, remedy)]
 }
 
-pub fn overdue(case: &Case) -> Vec<Said> {
-    let (agent, world) = (case.agent, case.world);
-    let is_expected = (agent.enabled || world.mode != Mode::Live)
-        && agent.row.finished.is_none()
-        && !case.is_excused();
-    let since = agent.row.last_event_at.unwrap_or(agent.row.first_seen);
-    let every = agent
-        .spec
-        .settings
-        .expect_every
-        .filter(|every| is_expected && case.has_lasted(since, *every));
-    Vec::from_iter(every.map(|every| {
-        let (age, clock, every) = (case.age(since), world.clock(since), words::setting(every));
-        said(
-            format!("Nothing has come for {age}, since {clock}, and expect_every is {every}"),
-            "Check that it is still running, or raise expect_every.",
-        )
-    }))
+/// Nothing has come from it within `expect_every`.
+pub fn overdue(case: &Case) -> Vec<Evidence> {
+    let agent = case.agent;
+    let Some(every) = agent.spec().settings.expect_every else {
+        return Vec::new();
+    };
+
+    let has_finished = agent.lifecycle().finished().is_some();
+    if !case.is_supervised() || has_finished || case.is_excused() {
+        return Vec::new();
+    }
+
+    let last_heard = agent.health().last_event_at();
+    let since = last_heard.unwrap_or(agent.lifecycle().first_seen());
+    if !case.has_lasted(since, every) {
+        return Vec::new();
+    }
+
+    let text = format!(
+        "Nothing has come for {}, since {}, and expect_every is {}",
+        case.age(since),
+        case.clock(since),
+        words::setting(every),
+    );
+    let remedy = "Check that it is still running, or raise expect_every.";
+
+    vec![Evidence::new(text, remedy)]
 }

@@ -1,98 +1,113 @@
 //! A run is alive, and going nowhere.
 
-use super::*;
+use super::case::Case;
+use super::rule::Evidence;
 use crate::config::{Program, Task};
-use crate::engine::process::{PIPE_BLOCKED, Process, STDIN_WAIT};
+use crate::engine::processes::{PIPE_BLOCKED, Process};
 use crate::engine::runs::OpenRun;
+use crate::model::{Remedy, SkipSubject, words};
 
-impl Case<'_> {
-    fn expectant_run(&self) -> Option<&OpenRun> {
-        self.agent
-            .run
-            .as_ref()
-            .filter(|run| run.is_underway() && !self.is_excused())
-    }
-
-    fn unread_pause(&self) -> String {
-        let skip = self
-            .agent
-            .row
-            .last_skip
-            .as_ref()
-            .filter(|_| self.agent.row.last_skip_subject == SkipSubject::Pause);
-        skip.map_or(String::new(), |skip| {
-            format!(" A pause of its own could not be read: {skip}")
-        })
-    }
-
-    fn process_stuck_for(&self, span: Span) -> Option<&Process> {
-        self.expectant_run()?;
-        self.world
-            .processes
-            .get(&self.agent.process?)
-            .filter(|process| process.is_running() && process.stall.lasted(span))
-    }
-}
-
-pub fn stdin_wait(case: &Case) -> Vec<Said> {
-    let reader = case
-        .process_stuck_for(STDIN_WAIT)
-        .and_then(|process| process.stall.sight.stdin_reader.as_ref());
-    Vec::from_iter(reader.map(|reader| {
-        said(
-            format!("{reader} is waiting on stdin for an answer that it never asked for.{}", case.unread_pause()),
-            "Have it print and flush a `pause` event before it reads. If it needs no input, use protocol = \"text\".",
-        )
-    }))
-}
-
-pub fn pipe_blocked(case: &Case) -> Vec<Said> {
-    let writer = case
-        .process_stuck_for(PIPE_BLOCKED)
-        .and_then(|process| process.stall.sight.blocked_writer.as_ref());
-    Vec::from_iter(writer.map(|writer| {
-        said(
-            format!(
-                "{writer} is blocked writing to a full pipe, and nothing in its tree has moved for {}",
-                words::age(PIPE_BLOCKED)
-            ),
-            "Its parent must read stdout and stderr at the same time, not one after the other.",
-        )
-    }))
-}
-
-pub fn silent(case: &Case) -> Vec<Said> {
-    let (agent, patience) = (case.agent, case.agent.settings_now().silent_after);
-    let Some(run) = case
-        .expectant_run()
-        .filter(|run| case.has_lasted(run.heard_at, patience))
-    else {
+/// Its process reads stdin, and has announced no pause.
+pub fn stdin_wait(case: &Case) -> Vec<Evidence> {
+    let Some(reader) = busy_process(case).and_then(|it| it.stall().stdin_reader()) else {
         return Vec::new();
     };
-    let remedy = match agent.process {
-        None => "It may be waiting on a pause that it never announced: check that it sends `pause` before it waits.".into(),
-        Some(_) if agent.spec.work().any(|(_, task)| prints_only_at_the_end(task)) => {
-            "Its command uses a non-streaming output mode, so it may be fine. Use stream-json, or raise silent_after.".into()
-        }
-        Some(_) => Remedy::with_command("If it prints only at the end, raise silent_after. Otherwise ", "stop", &agent.name, "."),
-    };
-    vec![said(
-        format!(
-            "Its run has sent nothing for {}. {}{}",
-            case.age(run.heard_at),
-            run.last_step_in_words(case.world),
-            case.unread_pause()
-        ),
-        remedy,
-    )]
+
+    let text = format!("{reader} is waiting on stdin for an answer that it never asked for.");
+    let remedy = "Have it print and flush a `pause` event before it reads. \
+                  If it needs no input, use protocol = \"text\".";
+
+    vec![Evidence::new(with_unread_pause(text, case), remedy)]
 }
 
+/// A process in its tree writes to a pipe that nobody reads.
+pub fn pipe_blocked(case: &Case) -> Vec<Evidence> {
+    let Some(writer) = busy_process(case).and_then(|it| it.stall().blocked_writer()) else {
+        return Vec::new();
+    };
+
+    let text = format!(
+        "{writer} is blocked writing to a full pipe, and nothing in its tree has moved for {}",
+        words::age(PIPE_BLOCKED),
+    );
+    let remedy =
+        "Its parent must read stdout and stderr at the same time, not one after the other.";
+
+    vec![Evidence::new(text, remedy)]
+}
+
+/// Its run has sent nothing for `silent_after`.
+pub fn silent(case: &Case) -> Vec<Evidence> {
+    let Some(run) = busy_run(case) else {
+        return Vec::new();
+    };
+    if !case.has_lasted(run.heard_at(), case.agent.present_settings().silent_after) {
+        return Vec::new();
+    }
+
+    let text = format!(
+        "Its run has sent nothing for {}. {}",
+        case.age(run.heard_at()),
+        run.describe_last_step(case.calendar, case.now()),
+    );
+    let text = with_unread_pause(text, case);
+
+    vec![Evidence::new(text, remedy_for_silence(case))]
+}
+
+fn remedy_for_silence(case: &Case) -> Remedy {
+    if case.process().is_none() {
+        let text = "It may be waiting on a pause that it never announced: \
+                    check that it sends `pause` before it waits.";
+        return text.into();
+    }
+
+    let mut tasks = case.agent.spec().work();
+    if tasks.any(|(_, task)| prints_only_at_the_end(task)) {
+        let text = "Its command uses a non-streaming output mode, so it may be fine. \
+                    Use stream-json, or raise silent_after.";
+        return text.into();
+    }
+
+    let lead = "If it prints only at the end, raise silent_after. Otherwise ";
+    Remedy::with_command(lead, "stop", case.agent.name(), ".")
+}
+
+/// Whether the user's command asks an agent program for its answer in one piece.
 fn prints_only_at_the_end(task: &Task) -> bool {
     let Program::Command(command) = &task.program else {
         return false;
     };
+
     let line = command.show().replace('=', " ");
-    let is_print_mode =
-        line.contains("claude") && (line.contains(" -p") || line.contains(" --print"));
+    let has_print_flag = line.contains(" -p") || line.contains(" --print");
+    let is_print_mode = line.contains("claude") && has_print_flag;
+
     !line.contains("stream-json") && (is_print_mode || line.contains("--output-format"))
+}
+
+/// The agent's run, if it should be getting on.
+fn busy_run<'a>(case: &'a Case) -> Option<&'a OpenRun> {
+    if case.is_excused() {
+        return None;
+    }
+
+    case.run().filter(|run| run.is_underway())
+}
+
+/// The process of such a run.
+fn busy_process<'a>(case: &'a Case) -> Option<&'a Process> {
+    busy_run(case)?;
+
+    case.process().filter(|process| process.is_running())
+}
+
+/// Adds the likely reason, where the agent's last skipped line was meant to be a pause.
+fn with_unread_pause(text: String, case: &Case) -> String {
+    match case.agent.skips().last() {
+        Some(skip) if skip.subject == SkipSubject::Pause => {
+            format!("{text} A pause of its own could not be read: {}", skip.why)
+        }
+        Some(_) | None => text,
+    }
 }

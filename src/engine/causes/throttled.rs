@@ -1,105 +1,118 @@
 //! The agent is held back by something that will free by itself.
 
-use super::*;
+use super::case::Case;
+use super::rule::Evidence;
+use crate::engine::agent::lapses_at;
 use crate::engine::budgets::Need;
+use crate::model::{OwnBudgetRow, Time, words};
 
-pub fn rate_limited(case: &Case) -> Vec<Said> {
-    let explain = |limited: &RateLimit| {
-        let until = case.world.clock(limited.until.unwrap_or_default());
-        said(
-            format!("It is rate limited until {until}: {}", limited.what),
-            "Nothing, unless it happens often.",
-        )
+/// Its model's provider has told it to wait.
+pub fn rate_limited(case: &Case) -> Vec<Evidence> {
+    let Some(limit) = &case.history().rate_limit else {
+        return Vec::new();
     };
-    case.signs()
-        .rate_limit
-        .iter()
-        .filter(|limited| !case.alarm.passed(limited.until.unwrap_or_default()))
-        .map(explain)
-        .collect()
+    let Some(until) = limit.until.filter(|at| !case.alarm.has_passed(*at)) else {
+        return Vec::new();
+    };
+
+    let until = case.clock(until);
+    let text = format!("It is rate limited until {until}: {}", limit.what);
+
+    vec![Evidence::new(text, "Nothing, unless it happens often.")]
 }
 
-pub fn budget_spent(case: &Case) -> Vec<Said> {
-    configured_budget(case)
-        .into_iter()
-        .chain(own_budget(case))
-        .collect()
+/// A budget has no room for what it would do next.
+pub fn budget_spent(case: &Case) -> Vec<Evidence> {
+    let found = [configured_budget(case), own_budget(case)];
+
+    found.into_iter().flatten().collect()
 }
 
-fn until(case: &Case, frees_at: Option<Time>) -> String {
-    frees_at.map_or(String::new(), |at| {
-        case.alarm.passed(at);
-        format!(" until {}", case.world.clock(at))
-    })
-}
-
-fn configured_budget(case: &Case) -> Option<Said> {
-    let (agent, world) = (case.agent, case.world);
-    if world.config.budgets.is_empty()
-        || (agent.work.has_job() && world.claimed(&agent.name).is_none())
-    {
+fn configured_budget(case: &Case) -> Option<Evidence> {
+    if case.budgets.is_empty() {
         return None;
     }
-    let last_run = || {
-        world
-            .runs
-            .values()
-            .rev()
-            .find(|run| *run.agent == *agent.name)
+
+    let shortfall = case.shortfall(&next_need(case)?)?;
+    if shortfall.is_forever() {
+        return None;
+    }
+
+    let lack = if shortfall.cost.is_positive() {
+        let cost = words::bare(shortfall.cost, &shortfall.unit);
+        format!("has no room for {cost} more")
+    } else {
+        "is spent".to_owned()
     };
-    let was_cut_short = || last_run().is_some_and(|run| run.ended_by == Some(EndedBy::Budget));
-    let scans = agent.spec.scanners().map(|(_, task)| Need::of(task));
-    let dear_scan = scans
-        .into_iter()
-        .find(|need| !need.cost.is_empty() && world.shortfall(&agent.name, need).is_some());
-    let need = match (world.claimed(&agent.name), agent.next_need(world)) {
-        (Some(need), _) => need.clone(),
-        (None, Some(need)) if agent.row.finished.is_none() => need,
-        _ if dear_scan.is_some() => dear_scan?,
-        _ if agent.spec.work().next().is_none() || was_cut_short() => Need {
-            budgets: agent.spec.settings.budgets.clone(),
-            cost: Spend::new(),
-        },
-        _ => return None,
-    };
-    let short = world
-        .shortfall(&agent.name, &need)
-        .filter(|short| !short.is_forever())?;
-    let limit = format!(
-        "{} allows {} {}",
-        short.budget,
-        words::quantity(short.limit, &short.unit),
-        short.per_window()
+
+    let text = format!(
+        "{} allows {} {}, and {lack}{}",
+        shortfall.budget,
+        words::quantity(shortfall.limit, &shortfall.unit),
+        shortfall.per_window(),
+        until(shortfall.frees_at, case),
     );
-    let lack = match short.cost.is_positive() {
-        true => format!(
-            "has no room for {} more",
-            words::bare(short.cost, &short.unit)
-        ),
-        false => "is spent".into(),
-    };
-    Some(said(
-        format!("{limit}, and {lack}{}", until(case, short.frees_at)),
-        format!("Wait, or raise per_{}.", short.window),
-    ))
+    let remedy = format!("Wait, or raise per_{}.", shortfall.window);
+
+    Some(Evidence::new(text, remedy))
 }
 
-fn own_budget(case: &Case) -> Option<Said> {
-    let spent = case
-        .agent
-        .spent_own_budgets()
-        .find(|row| row.lapses_at().is_none_or(|at| !case.alarm.passed(at)))?;
-    let BudgetUpdate {
-        name,
-        limit,
-        used,
-        resets_at,
-        ..
-    } = &spent.budget;
-    let evidence = format!(
-        "It has used {} of {limit} in its own budget {name}{}",
-        used.unwrap_or_default(),
-        until(case, *resets_at)
+/// What the agent would next ask of its budgets, unless it is in the middle of a job that has room.
+fn next_need(case: &Case) -> Option<Need> {
+    let agent = case.agent;
+
+    if let Some(claim) = case.budgets.claim_of(agent.name()) {
+        return Some(claim.clone());
+    }
+    if agent.job().is_some() {
+        return None;
+    }
+
+    if agent.lifecycle().finished().is_none()
+        && let Some(need) = agent.next_need(case.budgets)
+    {
+        return Some(need);
+    }
+
+    let spec = agent.spec();
+    for (_, scanner) in spec.scanners() {
+        let need = Need::declared(&scanner.settings);
+
+        if !need.cost.is_empty() && case.shortfall(&need).is_some() {
+            return Some(need);
+        }
+    }
+
+    let is_watched = spec.work().next().is_none();
+    if is_watched || case.runs.was_cut_short_by_budget(agent.name()) {
+        return Some(Need::any_room(&spec.settings));
+    }
+
+    None
+}
+
+fn own_budget(case: &Case) -> Option<Evidence> {
+    let is_in_force =
+        |row: &&OwnBudgetRow| lapses_at(row).is_none_or(|at| !case.alarm.has_passed(at));
+    let budget = &case.agent.spent_own_budgets().find(is_in_force)?.budget;
+
+    let text = format!(
+        "It has used {} of {} in its own budget {}{}",
+        budget.used.unwrap_or_default(),
+        budget.limit,
+        budget.name,
+        until(budget.resets_at, case),
     );
-    Some(said(evidence, "Wait, or raise the agent's own limit."))
+
+    Some(Evidence::new(text, "Wait, or raise the agent's own limit."))
+}
+
+/// A clause on when there is room again, or nothing if that is not known.
+fn until(frees_at: Option<Time>, case: &Case) -> String {
+    let Some(at) = frees_at else {
+        return String::new();
+    };
+
+    case.alarm.ring_at(at);
+    format!(" until {}", case.clock(at))
 }

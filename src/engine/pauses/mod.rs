@@ -1,264 +1,576 @@
-//! A pause's life: announced and stored before anything waits on it, answered once, and never resumed by default.
+//! A pause's life: announced and stored before anything waits on it, answered once, and never
+//! resumed by default.
 
-mod answers;
-mod raised;
-mod recovery;
+mod answer;
+mod mail;
+mod register;
+mod risk;
+mod schema;
+mod strings;
 
-use super::agent::Agent;
-use super::ingest::Channel;
-use super::table::Table;
-use super::world::World;
-use super::{Delivery, Effect, Engine, Link, Order, risk};
-use crate::model::*;
+use std::sync::Arc;
+
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Default)]
+use self::mail::Mail;
+use self::register::Register;
+use super::effect::{Effect, Order};
+use super::gates::{self, GateQuestion, Holds, Occasion};
+use super::input::Delivery;
+use super::outbox::{Change, Outbox};
+use super::refusal::{AnswerRefusal, PauseLimit, Receipt};
+use super::troubles::StoreFault;
+use crate::model::{
+    AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Question,
+    Route, Span, Time, lenient,
+};
+
+/// How long an `ask` has to come back after the supervisor has started again.
+const ASKER_RETURN: Span = Span::seconds(10);
+
+/// A pause that is to be opened.
+pub struct NewPause {
+    pub agent: AgentName,
+    pub question: Question,
+    pub route: Route,
+    /// Whether its protocol can carry edited input back.
+    pub is_editable: bool,
+    /// The agent's `pause_timeout`.
+    pub timeout: Option<Span>,
+    pub at: Time,
+}
+
+/// One of our own gates has its answer, which is now to be acted on.
+#[derive(Debug, PartialEq)]
+pub struct GateAnswered {
+    pub agent: AgentName,
+    pub gate: Gate,
+    pub decision: Decision,
+}
+
+/// Every open pause, and the latest that have closed.
+///
+/// A pause takes one answer, and only an operator's is ever a resume.
 pub struct Pauses {
-    pub rows: Table<PauseId, PauseRow>,
-    /// Those that are open or answered, with their size in bytes.
-    live: BTreeMap<PauseId, usize>,
-    /// How many of each agent's are open.
-    waiting: BTreeMap<String, usize>,
-    /// Those that their source has not repeated since a disconnection.
-    pub unconfirmed: BTreeSet<PauseId>,
-    absent_askers: BTreeMap<PauseId, Time>,
-    connected: BTreeSet<String>,
-    /// Answers for subscriptions that are not connected just now.
-    undelivered: Vec<(String, Order)>,
+    register: Register,
+    mail: Mail,
 }
 
 impl Pauses {
-    pub fn load(&mut self, row: PauseRow) {
-        if matches!(row.state, PauseState::Open | PauseState::Answered) {
-            self.live.insert(row.id, size(&row.question));
+    pub fn load(rows: Vec<PauseRow>, last_id: PauseId) -> Self {
+        Self {
+            register: Register::load(rows, last_id),
+            mail: Mail::default(),
         }
-        if row.state == PauseState::Open {
-            *self.waiting.entry(row.agent.to_string()).or_default() += 1;
-        }
-        self.rows.load(row.id, row);
     }
 
-    /// Open, or answered and not yet delivered. Oldest first.
-    pub fn unsettled(&self) -> impl Iterator<Item = &PauseRow> {
-        self.live.keys().filter_map(|id| self.rows.get(id))
+    pub fn get(&self, id: PauseId) -> Option<&PauseRow> {
+        self.register.get(id)
     }
 
+    /// Those that are open and the latest to close, oldest first.
+    pub fn all(&self) -> impl Iterator<Item = &PauseRow> {
+        self.register.all()
+    }
+
+    /// Those that wait for an answer, oldest first.
     pub fn open(&self) -> impl Iterator<Item = &PauseRow> {
-        self.unsettled()
-            .filter(|pause| pause.state == PauseState::Open)
+        let unsettled = self.register.unsettled();
+
+        unsettled.filter(|pause| pause.state == PauseState::Open)
     }
 
+    pub fn last_id(&self) -> PauseId {
+        self.register.last_id()
+    }
+
+    /// Whether the agent has a pause open.
     pub fn is_waiting(&self, agent: &str) -> bool {
-        self.waiting.get(agent).is_some_and(|count| *count > 0)
+        self.register.open_count(agent) > 0
     }
 
+    /// Whether a pause is open whose answer would go this way.
+    pub fn is_open_on(&self, route: &Route) -> bool {
+        self.open().any(|pause| pause.route == *route)
+    }
+
+    /// Whether its source has not repeated it since a disconnection, so it may no longer wait.
+    pub fn is_unconfirmed(&self, id: PauseId) -> bool {
+        self.register.is_unconfirmed(id)
+    }
+
+    /// Whether a gate keeps the agent from starting anything.
+    pub fn is_at_gate(&self, agent: &AgentName) -> bool {
+        self.held_by_gates(agent)
+            .any(|holds| holds != Holds::OneFinding)
+    }
+
+    /// Whether a gate keeps the agent's run frozen.
+    pub fn is_frozen_at_gate(&self, agent: &AgentName) -> bool {
+        self.is_waiting(agent)
+            && self
+                .held_by_gates(agent)
+                .any(|holds| holds == Holds::PresentRun)
+    }
+
+    fn held_by_gates(&self, agent: &AgentName) -> impl Iterator<Item = Holds> {
+        let unsettled = self.register.unsettled();
+        let own = unsettled.filter(move |pause| pause.agent == *agent);
+
+        own.filter_map(gate_of).map(|gate| gates::rule(gate).holds)
+    }
+
+    /// When the next pause expires, or the next asker is given up.
     pub fn deadline(&self) -> Option<Time> {
-        self.open()
-            .filter_map(|pause| pause.expires_at)
-            .chain(self.absent_askers.values().copied())
-            .min()
+        let expiries = self.open().filter_map(|pause| pause.expires_at);
+
+        expiries.chain(self.register.next_asker_due()).min()
     }
 
-    fn ids(&self, wanted: impl Fn(&PauseRow) -> bool) -> Vec<PauseId> {
-        self.unsettled()
-            .filter(|pause| wanted(pause))
-            .map(|pause| pause.id)
-            .collect()
-    }
-}
-
-fn size(question: &Question) -> usize {
-    serde_json::to_string(question).map_or(0, |json| json.len())
-}
-
-/// A countdown that has moved on is not a change of content.
-fn same_content(a: &Question, b: &Question) -> bool {
-    let timeless = |it: &Question| Question {
-        expires_in: None,
-        expires_at: None,
-        // A pause that an earlier version stored has none.
-        tool_call: None,
-        ..it.clone()
-    };
-    timeless(a) == timeless(b)
-}
-
-impl World {
     /// Announces a pause. Nothing here waits for its answer.
-    pub fn open_pause(
-        &mut self,
-        agent: &Agent,
-        mut question: Question,
-        channel: &Channel,
-        at: Time,
-    ) -> Result<PauseId, String> {
-        question.risky |= risk::looks_destructive(&question);
-        let is_twin = |pause: &&PauseRow| {
-            pause.question.resume_token == question.resume_token
-                && *pause.agent == *agent.name
-                && pause.route == channel.route
-        };
-        let twin = self
-            .pauses
-            .unsettled()
-            .find(is_twin)
-            .map(|twin| (twin.id, same_content(&twin.question, &question)));
-        match twin {
-            Some((id, true)) => return Ok(self.confirm(id)),
-            Some((id, false)) => self.move_pause(
-                id,
-                PauseState::Withdrawn,
-                Some("the agent changed its request".into()),
-            ),
-            None => {}
+    ///
+    /// One that is announced again keeps its id, unless what it asks has changed. One that would go
+    /// over a bound is cancelled at once, so that its agent does not wait for ever.
+    pub fn announce(&mut self, mut new: NewPause, out: &mut Outbox) -> Result<PauseId, PauseLimit> {
+        new.question.risky |= risk::looks_destructive(&new.question);
+
+        if let Some(twin) = self.twin_of(&new) {
+            let id = twin.id;
+
+            if asks_the_same(&twin.question, &new.question) {
+                self.register.confirm(id);
+                return Ok(id);
+            }
+
+            let why = "the agent changed its request";
+            self.register.close(id, PauseState::Withdrawn, why, out);
+            self.mail.discard_answer(id);
         }
-        if let Err(why) = self.room_for(&agent.name, &question) {
-            let cancel = Answer {
-                note: Some(why.clone()),
-                ..Answer::plain(Decision::Cancel)
+
+        if let Err(limit) = self.register.check_room(&new.agent, &new.question) {
+            let order = Order::Expire {
+                token: new.question.resume_token,
+                cancel: cancel_because(limit.why_cancelled()),
             };
-            self.tell(
-                &channel.route,
-                Order::Expire {
-                    token: question.resume_token,
-                    cancel,
-                },
-            );
-            return Err(why);
+            self.mail.send(&new.route, order, out);
+
+            return Err(limit);
         }
-        let process = channel.process.and_then(|id| self.processes.get(&id));
-        let timeout = process
-            .map_or(&agent.spec.settings, |process| &process.settings)
-            .pause_timeout;
-        let spans = [question.expires_in.map(lenient::seconds), timeout]
-            .into_iter()
-            .flatten();
-        let expires_at = spans.map(|span| at + span).chain(question.expires_at).min();
-        let id = self.meta.last_pause.next();
-        self.meta.edit().last_pause = id;
-        self.pauses.load(PauseRow {
-            id,
-            agent: agent.name.clone(),
-            route: channel.route.clone(),
-            question,
-            uneditable: !channel.protocol.takes_input(),
-            opened_at: at,
-            expires_at,
-            state: PauseState::Open,
-            why: (channel.route == Route::Nowhere)
-                .then(|| "unanswerable: its source has no way back".into()),
-            answer: None,
-            answered_by: None,
-            closed_at: None,
-        });
-        self.pauses.rows.edit(&id);
-        self.notices.pause_opened(id);
-        self.touch(&agent.name);
+
+        let id = self.last_id().next();
+        tracing::info!(pause = %id, agent = %new.agent, "a pause opened");
+        out.announce(Change::PauseOpened(id));
+        out.wake(&new.agent);
+        self.register.insert(new_row(id, new));
+
         Ok(id)
     }
 
-    fn confirm(&mut self, id: PauseId) -> PauseId {
-        self.pauses.unconfirmed.remove(&id);
-        self.pauses.absent_askers.remove(&id);
-        id
+    /// The unsettled pause that has the same agent, route and resume token.
+    fn twin_of(&self, new: &NewPause) -> Option<&PauseRow> {
+        self.register.unsettled().find(|pause| {
+            pause.question.resume_token == new.question.resume_token
+                && pause.agent == new.agent
+                && pause.route == new.route
+        })
     }
 
-    fn room_for(&self, agent: &str, question: &Question) -> Result<(), String> {
-        let (bytes, live) = (size(question), &self.pauses.live);
-        let over = match self.pauses.waiting.get(agent).copied().unwrap_or(0) {
-            _ if bytes > limits::PAUSE => {
-                format!("it is larger than {}", words::size(limits::PAUSE as u64))
-            }
-            limits::OPEN_PAUSES_PER_AGENT.. => {
-                format!("{agent} has {} open already", limits::OPEN_PAUSES_PER_AGENT)
-            }
-            _ if live.len() >= limits::OPEN_PAUSES => {
-                format!("{} are open already", limits::OPEN_PAUSES)
-            }
-            _ if live.values().sum::<usize>() + bytes > limits::OPEN_PAUSE_BYTES => {
-                format!(
-                    "open pauses already hold {}",
-                    words::size(limits::OPEN_PAUSE_BYTES as u64)
-                )
-            }
-            _ => return Ok(()),
-        };
-        Err(format!("a pause was cancelled unseen, because {over}"))
-    }
-
-    /// The one place where a pause changes state.
-    fn move_pause(&mut self, id: PauseId, state: PauseState, why: Option<String>) {
-        let Some(pause) = self.pauses.rows.edit(&id) else {
-            return;
-        };
-        let was_open = std::mem::replace(&mut pause.state, state) == PauseState::Open;
-        let is_live = matches!(state, PauseState::Open | PauseState::Answered);
-        (pause.why, pause.closed_at) = (why, (!is_live).then_some(self.now));
-        let pause = pause.clone();
-        let waiting = self
-            .pauses
-            .waiting
-            .entry(pause.agent.to_string())
-            .or_default();
-        *waiting =
-            (*waiting + usize::from(state == PauseState::Open)).saturating_sub(was_open.into());
-        if !is_live {
-            self.pauses.live.remove(&id);
-            self.pauses
-                .undelivered
-                .retain(|(_, order)| !matches!(order, Order::Answer { pause, .. } if *pause == id));
-            self.confirm(id);
-        }
-        if let (Route::Asker(key), true) = (pause.route, was_open) {
-            self.effects.push(Effect::Closed { key, pause: id });
-        }
-        let (decision, note, option, input) = pause
-            .answer
-            .map(|it| (Some(it.decision), it.note, it.option, it.input))
-            .unwrap_or_default();
-        let (id, resume_token) = (id.to_string(), pause.question.resume_token);
-        let fact = Fact::Pause {
-            id,
-            resume_token,
-            state,
-            why: pause.why,
-            decision,
-            note,
-            option,
-            input,
-            by: pause.answered_by,
-        };
-        self.fact(Some(&pause.agent.as_str().into()), fact);
-        self.touch(&pause.agent);
-    }
-
-    pub fn withdraw_pause(&mut self, agent: &str, token: &Value) {
-        let is_meant = |pause: &PauseRow| {
-            pause.agent == agent
-                && pause.question.resume_token == *token
-                && !matches!(pause.route, Route::Gate(_))
-        };
-        self.close_pauses(is_meant, PauseState::Withdrawn, "the agent no longer waits");
-    }
-
-    /// An answer that is on its way is left to its delivery, which knows whether it was written.
-    pub fn lose_pauses(&mut self, route: &Route, why: &str) {
-        self.close_pauses(
-            |pause| pause.route == *route && pause.state == PauseState::Open,
-            PauseState::Lost,
-            why,
-        );
-    }
-
-    pub fn close_pauses(
+    /// Raises a pause of dogwatch's own, unless the agent is at that gate already.
+    pub fn raise(
         &mut self,
-        wanted: impl Fn(&PauseRow) -> bool,
+        agent: &AgentName,
+        asked: GateQuestion,
+        timeout: Option<Span>,
+        out: &mut Outbox,
+    ) {
+        let route = Route::Gate(asked.gate().clone());
+        let is_raised = |pause: &PauseRow| pause.agent == *agent && pause.route == route;
+        if self.register.unsettled().any(is_raised) {
+            return;
+        }
+
+        let question = asked.into_question(out.mask());
+        let event = Body::Pause(Box::new(question.clone())).into();
+        let new = NewPause {
+            agent: agent.clone(),
+            question,
+            route,
+            is_editable: false,
+            timeout,
+            at: out.now(),
+        };
+
+        match self.announce(new, out) {
+            Ok(_) => out.event(agent, Arc::new(event), out.now()),
+            Err(limit) => tracing::warn!(%agent, %limit, "a gate could not be raised"),
+        }
+    }
+
+    /// Records the first answer to a pause, and sends it on. Every later one is refused.
+    pub fn answer(
+        &mut self,
+        typed_id: &str,
+        answer: Answer,
+        by: &str,
+        store_fault: Option<&StoreFault>,
+        out: &mut Outbox,
+    ) -> Result<Receipt, AnswerRefusal> {
+        let pause = self.answerable(typed_id)?.clone();
+
+        if let Some(fault) = store_fault
+            && answer.resumes()
+        {
+            return Err(AnswerRefusal::StoreFailing(fault.error.clone()));
+        }
+
+        let answer = answer::check(&pause, answer, out.mask())?;
+        let decision = answer.decision;
+
+        self.register.set_answer(pause.id, answer.clone(), by, out);
+        self.register
+            .move_to(pause.id, PauseState::Answered, None, out);
+        out.require_durable_commit();
+
+        let order = Order::Answer {
+            pause: pause.id,
+            token: pause.question.resume_token,
+            answer,
+        };
+        let sending = self.mail.send(&pause.route, order, out);
+
+        Ok(Receipt::Answered {
+            pause: pause.id,
+            agent: pause.agent,
+            decision,
+            sending,
+        })
+    }
+
+    /// The pause that the operator means, if it can take an answer.
+    fn answerable(&self, typed_id: &str) -> Result<&PauseRow, AnswerRefusal> {
+        let id = match typed_id.parse::<PauseId>() {
+            Ok(id) if (PauseId::new(1)..=self.last_id()).contains(&id) => id,
+            Ok(_) | Err(_) => return Err(AnswerRefusal::NoSuchPause(typed_id.to_owned())),
+        };
+
+        let pause = self.get(id).ok_or(AnswerRefusal::ClosedLongAgo(id))?;
+
+        if pause.state != PauseState::Open {
+            return Err(AnswerRefusal::NotOpen(id));
+        }
+        if pause.route == Route::Nowhere {
+            return Err(AnswerRefusal::NoWayBack(id));
+        }
+
+        Ok(pause)
+    }
+
+    /// Records what became of an answer. A gate opens only here, once its answer is stored.
+    pub fn record_delivery(
+        &mut self,
+        id: PauseId,
+        delivery: Delivery,
+        out: &mut Outbox,
+    ) -> Option<GateAnswered> {
+        if self.get(id)?.state != PauseState::Answered {
+            return None;
+        }
+
+        match delivery {
+            Delivery::Written => {
+                self.move_to(id, PauseState::Delivered, None, out);
+                self.gate_answer(id)
+            }
+            Delivery::Failed(why) => {
+                tracing::warn!(pause = %id, "an answer could not be delivered");
+                self.move_to(id, PauseState::Lost, Some(why), out);
+                None
+            }
+            Delivery::Unstored => {
+                let why = "a resume could not be stored, so it was not sent";
+                self.register.reopen(id, why, out);
+                None
+            }
+        }
+    }
+
+    fn gate_answer(&self, id: PauseId) -> Option<GateAnswered> {
+        let pause = self.get(id)?;
+
+        Some(GateAnswered {
+            agent: pause.agent.clone(),
+            gate: gate_of(pause)?.clone(),
+            decision: pause.answer.as_ref()?.decision,
+        })
+    }
+
+    /// Gives up the askers that did not come back, and cancels the pauses that are past their time.
+    /// Returns the gates among those.
+    pub fn expire(&mut self, out: &mut Outbox) -> Vec<GateAnswered> {
+        let now = out.now();
+
+        for id in self.register.take_overdue_askers(now) {
+            let state = match self.get(id) {
+                Some(pause) if pause.state == PauseState::Open => PauseState::Withdrawn,
+                Some(_) | None => PauseState::Lost,
+            };
+            self.register
+                .close(id, state, "the asker did not come back", out);
+        }
+
+        let is_overdue = |pause: &&PauseRow| pause.expires_at.is_some_and(|at| at <= now);
+        let overdue: Vec<PauseRow> = self.open().filter(is_overdue).cloned().collect();
+
+        overdue
+            .into_iter()
+            .filter_map(|pause| self.expire_one(pause, out))
+            .collect()
+    }
+
+    fn expire_one(&mut self, pause: PauseRow, out: &mut Outbox) -> Option<GateAnswered> {
+        let cancel = cancel_because("Nobody answered in time.".to_owned());
+
+        self.register
+            .set_answer(pause.id, cancel.clone(), "dogwatch", out);
+        self.register.close(
+            pause.id,
+            PauseState::Expired,
+            "nobody answered in time",
+            out,
+        );
+
+        if gate_of(&pause).is_none() {
+            let token = pause.question.resume_token;
+            self.mail
+                .send(&pause.route, Order::Expire { token, cancel }, out);
+        }
+
+        self.gate_answer(pause.id)
+    }
+
+    /// Closes the pause that the agent says it no longer waits on.
+    pub fn withdraw(&mut self, agent: &AgentName, token: &Value, out: &mut Outbox) {
+        let is_meant = |pause: &PauseRow| {
+            pause.agent == *agent
+                && pause.question.resume_token == *token
+                && gate_of(pause).is_none()
+        };
+
+        let why = "the agent no longer waits";
+        self.close_where(is_meant, PauseState::Withdrawn, why, out);
+    }
+
+    /// Closes the open pauses whose answers can no longer go this way.
+    ///
+    /// An answer that is on its way is left to its delivery, which knows whether it was written.
+    pub fn lose_route(&mut self, route: &Route, why: &str, out: &mut Outbox) {
+        let is_meant = |pause: &PauseRow| pause.route == *route && pause.state == PauseState::Open;
+
+        self.close_where(is_meant, PauseState::Lost, why, out);
+    }
+
+    /// Closes those of the agent's gates that the occasion leaves with nothing to decide.
+    pub fn close_gates(&mut self, agent: &AgentName, occasion: &Occasion, out: &mut Outbox) {
+        let is_moot = |gate: &Gate| gates::rule(gate).closed_by.contains(occasion);
+        let is_meant =
+            |pause: &PauseRow| pause.agent == *agent && gate_of(pause).is_some_and(is_moot);
+
+        self.close_where(is_meant, occasion.state(), occasion.why(), out);
+    }
+
+    /// Closes every pause of an agent that was forgotten.
+    pub fn forget_agent(&mut self, agent: &AgentName, out: &mut Outbox) {
+        let is_meant = |pause: &PauseRow| pause.agent == *agent;
+
+        self.close_where(is_meant, PauseState::Lost, "the agent was forgotten", out);
+    }
+
+    /// Finds the pause that an asker raised before. If it has closed since, the asker is told.
+    pub fn asker_returned(&mut self, key: &str, out: &mut Outbox) -> Option<PauseId> {
+        let route = Route::Asker(key.to_owned());
+        let pause = self.all().find(|pause| pause.route == route)?;
+        let id = pause.id;
+
+        if pause.state != PauseState::Open {
+            let key = key.to_owned();
+            out.effect(Effect::Closed { key, pause: id });
+        }
+
+        self.register.confirm(id);
+        Some(id)
+    }
+
+    pub fn asker_left(&mut self, key: &str, out: &mut Outbox) {
+        let route = Route::Asker(key.to_owned());
+        let is_meant = |pause: &PauseRow| pause.route == route && pause.state == PauseState::Open;
+
+        self.close_where(is_meant, PauseState::Withdrawn, "the asker has gone", out);
+    }
+
+    /// Sends the answers that waited for the agent's subscription.
+    pub fn connected(&mut self, agent: &AgentName, out: &mut Outbox) {
+        self.mail.connected(agent, out);
+    }
+
+    /// Holds back the agent's answers, and doubts its pauses until it repeats them.
+    pub fn disconnected(&mut self, agent: &AgentName) {
+        self.mail.disconnected(agent);
+
+        let route = Route::Subscription(agent.clone());
+        for id in self.register.unsettled_ids(|pause| pause.route == route) {
+            self.register.doubt(id);
+        }
+    }
+
+    /// Opens again, at shutdown, the pauses whose answers still wait for a connection.
+    pub fn recall_answers(&mut self, out: &mut Outbox) {
+        for id in self.mail.recall() {
+            let why = "its answer was never sent: the agent stayed disconnected";
+            self.register.reopen(id, why, out);
+        }
+    }
+
+    /// Decides what becomes of each pause that the last supervisor left. No answer is sent again.
+    pub fn recover(&mut self, out: &mut Outbox) {
+        let left: Vec<PauseRow> = self.register.unsettled().cloned().collect();
+
+        for pause in left {
+            if let Some(why) = why_lost_at_restart(&pause) {
+                self.register.close(pause.id, PauseState::Lost, why, out);
+            } else if let Route::Asker(_) = pause.route {
+                self.register
+                    .expect_asker(pause.id, out.now() + ASKER_RETURN);
+            } else if let Route::Subscription(_) = pause.route {
+                self.register.doubt(pause.id);
+            }
+        }
+    }
+
+    /// The agent's oldest unsettled pause with this resume token.
+    pub fn find_by_token(&self, agent: &AgentName, token: &Value) -> Option<PauseId> {
+        let mut unsettled = self.register.unsettled();
+        let pause = unsettled
+            .find(|pause| pause.agent == *agent && pause.question.resume_token == *token)?;
+
+        Some(pause.id)
+    }
+
+    /// Takes a log's word for how a pause was answered.
+    pub fn replay_answer(&mut self, id: PauseId, answer: Answer, by: &str, out: &mut Outbox) {
+        self.register.set_answer(id, answer, by, out);
+    }
+
+    /// Takes a log's word for a pause's new state.
+    pub fn replay_move(
+        &mut self,
+        id: PauseId,
+        state: PauseState,
+        why: Option<String>,
+        out: &mut Outbox,
+    ) {
+        self.move_to(id, state, why, out);
+    }
+
+    fn close_where(
+        &mut self,
+        is_meant: impl Fn(&PauseRow) -> bool,
         state: PauseState,
         why: &str,
+        out: &mut Outbox,
     ) {
-        for id in self.pauses.ids(wanted) {
-            self.move_pause(id, state, Some(why.into()));
+        for id in self.register.unsettled_ids(is_meant) {
+            self.move_to(id, state, Some(why.to_owned()), out);
         }
+    }
+
+    /// Moves a pause on, and drops its answer if that still waits for a connection.
+    fn move_to(&mut self, id: PauseId, state: PauseState, why: Option<String>, out: &mut Outbox) {
+        self.register.move_to(id, state, why, out);
+        self.mail.discard_answer(id);
+    }
+
+    /// Whether a pause has changed, which someone may be waiting to see.
+    pub fn has_changes(&self) -> bool {
+        self.register.has_changes()
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        self.register.mark_all_changed();
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        self.register.save(changes);
+    }
+}
+
+fn gate_of(pause: &PauseRow) -> Option<&Gate> {
+    let Route::Gate(gate) = &pause.route else {
+        return None;
+    };
+
+    Some(gate)
+}
+
+fn cancel_because(note: String) -> Answer {
+    Answer {
+        note: Some(note),
+        ..Answer::plain(Decision::Cancel)
+    }
+}
+
+/// Whether two questions differ only in their countdowns. The tool call is read from the rest, and
+/// a pause that was stored in format 1 has none.
+fn asks_the_same(first: &Question, second: &Question) -> bool {
+    let content = |question: &Question| Question {
+        expires_in: None,
+        expires_at: None,
+        tool_call: None,
+        ..question.clone()
+    };
+
+    content(first) == content(second)
+}
+
+fn new_row(id: PauseId, new: NewPause) -> PauseRow {
+    let own_timeout = new.question.expires_in.map(lenient::seconds);
+    let deadlines = [
+        own_timeout.map(|span| new.at + span),
+        new.timeout.map(|span| new.at + span),
+        new.question.expires_at,
+    ];
+
+    let why = if new.route == Route::Nowhere {
+        Some("unanswerable: its source has no way back".to_owned())
+    } else {
+        None
+    };
+
+    PauseRow {
+        id,
+        agent: new.agent,
+        route: new.route,
+        question: new.question,
+        uneditable: !new.is_editable,
+        opened_at: new.at,
+        expires_at: deadlines.into_iter().flatten().min(),
+        state: PauseState::Open,
+        why,
+        answer: None,
+        answered_by: None,
+        closed_at: None,
+    }
+}
+
+/// Why a pause did not outlive its supervisor, if it did not.
+fn why_lost_at_restart(pause: &PauseRow) -> Option<&'static str> {
+    match &pause.route {
+        // An asker comes back for its answer.
+        Route::Asker(_) => None,
+        _ if pause.state == PauseState::Answered => {
+            Some("the supervisor ended before it knew whether the answer was written")
+        }
+        Route::Process(_) => Some("its process ended with the supervisor"),
+        Route::Gate(gate) => gates::rule(gate).lost_at_restart,
+        Route::Subscription(_) | Route::Nowhere => None,
     }
 }

@@ -52,14 +52,6 @@ impl FindingRow {
         self.action != REPORT
     }
 
-    /// Returns its id, target, title and other fields, as its action is to get them.
-    pub fn text(&self) -> (&str, &Option<String>, &Option<String>, &Object) {
-        match &self.unmasked {
-            Some(text) => (&text.id, &text.target, &text.title, &text.extra),
-            None => (&self.id, &self.target, &self.title, &self.extra),
-        }
-    }
-
     /// Returns whether its action needs a secret that only its scanner can give back.
     pub fn lacks_its_secret(&self) -> bool {
         self.unmasked.is_none() && FindingText::holds_mask(&self.id, self.target.as_deref())

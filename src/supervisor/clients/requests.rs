@@ -178,7 +178,7 @@ impl Clients {
             // The coordinator has taken in the spool by now.
             Request::Unspool => Response::once_committed(Reply::Done(String::new())),
             Request::HasWarning(topic) => {
-                let has_warning = services.driver.engine().has_warning(topic);
+                let has_warning = services.driver.engine().troubles().has_warning(topic);
 
                 Response::once_committed(Reply::HasWarning(has_warning))
             }

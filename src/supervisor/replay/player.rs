@@ -9,7 +9,7 @@ use super::log::{self, Content, LogEntry};
 use crate::api::{Playback, Query, Seek, Snapshot, Tail, TailQuery, View};
 use crate::config::Config;
 use crate::engine::{Batch, Effect, Engine, Input, Mode, Source};
-use crate::model::{AgentName, Protocol, Saved, Span, Time};
+use crate::model::{AgentName, PauseId, Protocol, Saved, Span, Time, Verdict};
 use crate::os;
 use crate::present::{self, Viewer};
 use crate::supervisor::tails::AgentTail;
@@ -188,10 +188,10 @@ impl Replay {
 
     /// Goes on, a wake-up or an entry at a time, until the engine has something new to show.
     fn skip_to_next_moment(&mut self) {
-        let before = self.scene.engine.moment();
+        let before = Moment::of(&self.scene.engine);
 
         while let Some(next_time) = self.next_time()
-            && self.scene.engine.moment() == before
+            && Moment::of(&self.scene.engine) == before
         {
             match self.scene.wake_up_before(next_time) {
                 Some(at) => self.scene.apply(Input::Wake, at),
@@ -286,6 +286,25 @@ impl Scene {
             {
                 self.tail(&agent).push_lines(&source, &text, at);
             }
+        }
+    }
+}
+
+/// What a replay stops for when it changes.
+#[derive(PartialEq)]
+struct Moment {
+    latest_pause: PauseId,
+    verdicts: Vec<Verdict>,
+}
+
+impl Moment {
+    fn of(engine: &Engine) -> Self {
+        let agents = engine.roster().listed();
+        let verdicts = agents.map(|agent| engine.judgement(agent.name()).verdict);
+
+        Self {
+            latest_pause: engine.pauses().last_id(),
+            verdicts: verdicts.collect(),
         }
     }
 }

@@ -1,0 +1,164 @@
+//! An agent's metrics: their values, their goals, and when they last moved.
+
+use std::collections::BTreeMap;
+
+use crate::config::{Metric, MetricSource};
+use crate::engine::dropped::Dropped;
+use crate::engine::table::Table;
+use crate::model::{AgentName, Amount, Changes, MetricOrigin, MetricRow, Reading, Time, limits};
+
+/// What a reading did to its metric.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Movement {
+    /// It is a total that is older than the last, and was passed over.
+    Outdated,
+    /// It changed nothing. A total's first reading is a baseline, and not progress.
+    Flat,
+    /// It changed the metric by this much, the right way.
+    Better(Amount),
+    Worse(Amount),
+}
+
+/// At most [`limits::METRICS_PER_AGENT`] metrics. What the config says of one overrides its events.
+pub struct Metrics {
+    agent: AgentName,
+    rows: Table<String, MetricRow>,
+}
+
+impl Metrics {
+    pub fn load(agent: &AgentName, stored: Vec<MetricRow>) -> Self {
+        let mut rows = Table::default();
+        for row in stored {
+            rows.load(row.name.clone(), row);
+        }
+
+        Self {
+            agent: agent.clone(),
+            rows,
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&MetricRow> {
+        self.rows.get(name)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &MetricRow> {
+        self.rows.rows()
+    }
+
+    /// Whether there is anything by which progress can be judged.
+    pub fn has_any_value(&self) -> bool {
+        self.all().any(|metric| metric.value.is_some())
+    }
+
+    /// Whether the agent has no metric but those that we count from git.
+    pub fn are_all_inferred(&self) -> bool {
+        self.all()
+            .all(|metric| metric.origin == MetricOrigin::Inferred)
+    }
+
+    /// Whether every goal is met. None for an agent without goals.
+    pub fn goals_met(&self) -> Option<bool> {
+        let each = self.all().filter_map(MetricRow::goal_met);
+
+        each.reduce(|all, met| all && met)
+    }
+
+    pub fn has_moved_since(&self, name: &str, since: Time) -> bool {
+        self.get(name)
+            .is_some_and(|metric| metric.changed_at >= Some(since))
+    }
+
+    /// Adds the config's metrics, and drops those that have left it.
+    pub fn declare(&mut self, declared: &BTreeMap<String, Metric>) {
+        let has_left = |row: &MetricRow| {
+            row.origin == MetricOrigin::Declared && !declared.contains_key(&row.name)
+        };
+        self.rows.remove_all(self.rows.keys_where(has_left));
+
+        for (name, metric) in declared {
+            let row = self.edit(name);
+            row.origin = MetricOrigin::Declared;
+            row.better = metric.better.unwrap_or(row.better);
+
+            // The agent's own events may give a goal that the config does not.
+            if metric.goal.is_some() || metric.source != MetricSource::Events {
+                row.goal = metric.goal;
+            }
+        }
+    }
+
+    /// Adds a metric that we count from git.
+    pub fn infer(&mut self, name: &str) {
+        self.edit(name).origin = MetricOrigin::Inferred;
+    }
+
+    /// Applies a reading that is dated `at`. `declared` is what the config says of its metric.
+    pub fn read(
+        &mut self,
+        reading: &Reading,
+        declared: Option<&Metric>,
+        at: Time,
+        now: Time,
+    ) -> Result<Movement, Dropped> {
+        if !self.rows.contains(&reading.name) && self.rows.len() >= limits::METRICS_PER_AGENT {
+            return Err(Dropped::Metric(reading.name.clone()));
+        }
+
+        let row = self.edit(&reading.name);
+        let declared_goal = declared.and_then(|metric| metric.goal);
+        let declared_better = declared.and_then(|metric| metric.better);
+        row.goal = declared_goal.or(reading.goal).or(row.goal);
+        row.better = declared_better.or(reading.better).unwrap_or(row.better);
+
+        if reading.value.is_some() && at < now && row.read_at > Some(at) {
+            return Ok(Movement::Outdated);
+        }
+
+        let change = update_value(row, reading);
+        row.first_at = Some(row.first_at.map_or(at, |first| first.min(at)));
+        row.read_at = Some(at);
+
+        if change == Amount::ZERO {
+            return Ok(Movement::Flat);
+        }
+
+        row.changed_at = row.changed_at.max(Some(at));
+
+        if row.better.gain(change).is_positive() {
+            Ok(Movement::Better(change))
+        } else {
+            Ok(Movement::Worse(change))
+        }
+    }
+
+    fn edit(&mut self, name: &str) -> &mut MetricRow {
+        self.rows.edit_or_insert(name.to_owned(), || MetricRow {
+            agent: self.agent.clone(),
+            name: name.to_owned(),
+            ..MetricRow::default()
+        })
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        self.rows.mark_all_changed();
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        self.rows
+            .save(&mut changes.rows.metrics, &mut changes.removed.metrics);
+    }
+}
+
+/// Sets the total or adds to it, and returns the change.
+fn update_value(row: &mut MetricRow, reading: &Reading) -> Amount {
+    if let Some(total) = reading.value {
+        let before = row.value.replace(total);
+        return total - before.unwrap_or(total);
+    }
+
+    let change = reading.add.unwrap_or_default();
+    row.value = Some(row.value.unwrap_or_default() + change);
+
+    change
+}

@@ -1,0 +1,439 @@
+//! One agent: its parts, and what one part's news means for the others.
+
+mod feed;
+mod findings;
+mod health;
+mod job;
+mod lifecycle;
+mod metrics;
+mod own_budgets;
+mod pins;
+mod probes;
+mod seen_ids;
+mod skips;
+mod subscription;
+mod tallies;
+mod tick;
+mod timetable;
+
+use std::sync::Arc;
+
+pub use self::feed::{Feed, FeedEntry};
+pub use self::findings::{
+    Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
+};
+pub use self::health::{Health, wrap_up_time};
+pub use self::job::{Job, Stage};
+pub use self::lifecycle::{Life, Lifecycle};
+pub use self::metrics::{Metrics, Movement};
+pub use self::own_budgets::{Limit, OwnBudgets, lapses_at};
+pub use self::pins::Pins;
+pub use self::probes::{Depth, Probes};
+pub use self::seen_ids::{SeenIds, Sighting};
+pub use self::skips::Skips;
+pub use self::subscription::Subscription;
+pub use self::tallies::Tallies;
+pub use self::tick::Tick;
+pub use self::timetable::Timetable;
+use super::budgets::{Budgets, LEAST_AMOUNT, Need};
+use super::outbox::Outbox;
+use super::table::LastSaved;
+use super::uptime::Uptime;
+use crate::config::{AgentSpec, Kind, Restart, Settings};
+use crate::model::{
+    AgentName, AgentRow, Amount, Changes, FindingRow, Finish, MetricRow, OwnBudgetRow, PinRow,
+    Tally, TallyKind, Time, Verdict,
+};
+
+/// What the store holds of one agent.
+pub struct StoredAgent {
+    pub row: AgentRow,
+    pub findings: Vec<FindingRow>,
+    pub metrics: Vec<MetricRow>,
+    pub own_budgets: Vec<OwnBudgetRow>,
+    pub pins: Vec<PinRow>,
+    pub tallies: Vec<Tally>,
+    /// The hashes of its latest event ids, oldest first.
+    pub event_ids: Vec<u64>,
+}
+
+impl StoredAgent {
+    /// An agent with nothing but its own row.
+    pub fn new(row: AgentRow) -> Self {
+        Self {
+            row,
+            findings: Vec::new(),
+            metrics: Vec::new(),
+            own_budgets: Vec::new(),
+            pins: Vec::new(),
+            tallies: Vec::new(),
+            event_ids: Vec::new(),
+        }
+    }
+}
+
+/// A row in the console. Its runs, processes, pauses and verdict have owners of their own.
+pub struct Agent {
+    name: AgentName,
+    spec: Arc<AgentSpec>,
+    lifecycle: Lifecycle,
+    subscription: Subscription,
+    timetable: Timetable,
+    tick: Tick,
+    job: Option<Job>,
+    findings: Findings,
+    metrics: Metrics,
+    tallies: Tallies,
+    own_budgets: OwnBudgets,
+    probes: Probes,
+    pins: Pins,
+    health: Health,
+    skips: Skips,
+    seen_ids: SeenIds,
+    feed: Feed,
+    /// The verdict of which `[notify]` last told.
+    notified: Option<Verdict>,
+    saved_row: LastSaved<AgentRow>,
+}
+
+impl Agent {
+    /// An agent that the store does not have yet.
+    pub fn new(name: AgentName, first_seen: Time) -> Self {
+        let mut agent = Self::load(StoredAgent::new(AgentRow {
+            name,
+            first_seen,
+            ..AgentRow::default()
+        }));
+
+        agent.saved_row.mark_changed();
+        agent
+    }
+
+    /// An agent as it was stored. It is only observed until it is given a spec.
+    pub fn load(stored: StoredAgent) -> Self {
+        let row = stored.row;
+        let name = &row.name;
+
+        Self {
+            name: name.clone(),
+            spec: Arc::new(AgentSpec::observed(name)),
+            lifecycle: Lifecycle::load(&row),
+            subscription: Subscription::load(&row),
+            timetable: Timetable::load(&row),
+            tick: Tick::default(),
+            job: None,
+            findings: Findings::load(name, stored.findings),
+            metrics: Metrics::load(name, stored.metrics),
+            tallies: Tallies::load(name, &stored.tallies),
+            own_budgets: OwnBudgets::load(name, stored.own_budgets),
+            probes: Probes::default(),
+            pins: Pins::load(name, stored.pins),
+            health: Health::load(&row),
+            skips: Skips::load(&row),
+            seen_ids: SeenIds::load(name, stored.event_ids),
+            feed: Feed::default(),
+            notified: row.notified,
+            saved_row: LastSaved::new(Some(row)),
+        }
+    }
+
+    pub fn name(&self) -> &AgentName {
+        &self.name
+    }
+
+    pub fn spec(&self) -> &Arc<AgentSpec> {
+        &self.spec
+    }
+
+    pub fn lifecycle(&self) -> &Lifecycle {
+        &self.lifecycle
+    }
+
+    pub fn lifecycle_mut(&mut self) -> &mut Lifecycle {
+        &mut self.lifecycle
+    }
+
+    pub fn subscription(&self) -> &Subscription {
+        &self.subscription
+    }
+
+    pub fn subscription_mut(&mut self) -> &mut Subscription {
+        &mut self.subscription
+    }
+
+    pub fn timetable(&self) -> &Timetable {
+        &self.timetable
+    }
+
+    pub fn timetable_mut(&mut self) -> &mut Timetable {
+        &mut self.timetable
+    }
+
+    pub fn tick(&self) -> &Tick {
+        &self.tick
+    }
+
+    pub fn tick_mut(&mut self) -> &mut Tick {
+        &mut self.tick
+    }
+
+    pub fn job(&self) -> Option<&Job> {
+        self.job.as_ref()
+    }
+
+    pub fn job_mut(&mut self) -> &mut Option<Job> {
+        &mut self.job
+    }
+
+    pub fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    pub fn findings_mut(&mut self) -> &mut Findings {
+        &mut self.findings
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+
+    pub fn metrics_mut(&mut self) -> &mut Metrics {
+        &mut self.metrics
+    }
+
+    pub fn tallies(&self) -> &Tallies {
+        &self.tallies
+    }
+
+    pub fn tallies_mut(&mut self) -> &mut Tallies {
+        &mut self.tallies
+    }
+
+    pub fn own_budgets(&self) -> &OwnBudgets {
+        &self.own_budgets
+    }
+
+    pub fn own_budgets_mut(&mut self) -> &mut OwnBudgets {
+        &mut self.own_budgets
+    }
+
+    pub fn probes(&self) -> &Probes {
+        &self.probes
+    }
+
+    pub fn probes_mut(&mut self) -> &mut Probes {
+        &mut self.probes
+    }
+
+    pub fn pins(&self) -> &Pins {
+        &self.pins
+    }
+
+    pub fn pins_mut(&mut self) -> &mut Pins {
+        &mut self.pins
+    }
+
+    pub fn health(&self) -> &Health {
+        &self.health
+    }
+
+    pub fn health_mut(&mut self) -> &mut Health {
+        &mut self.health
+    }
+
+    pub fn skips(&self) -> &Skips {
+        &self.skips
+    }
+
+    pub fn skips_mut(&mut self) -> &mut Skips {
+        &mut self.skips
+    }
+
+    pub fn seen_ids_mut(&mut self) -> &mut SeenIds {
+        &mut self.seen_ids
+    }
+
+    pub fn feed(&self) -> &Feed {
+        &self.feed
+    }
+
+    pub fn feed_mut(&mut self) -> &mut Feed {
+        &mut self.feed
+    }
+
+    pub fn notified(&self) -> Option<Verdict> {
+        self.notified
+    }
+
+    pub fn set_notified(&mut self, verdict: Verdict) {
+        self.notified = Some(verdict);
+    }
+
+    /// Whether it has a job in hand, or scanners running.
+    pub fn is_busy(&self) -> bool {
+        self.job.is_some() || self.tick.is_scanning()
+    }
+
+    /// The settings of its job, or else its own.
+    pub fn present_settings(&self) -> &Settings {
+        match &self.job {
+            Some(job) => &job.task().settings,
+            None => &self.spec.settings,
+        }
+    }
+
+    /// The settings of the named action, or else its own.
+    pub fn settings_of_action(&self, action: &str) -> &Settings {
+        match self.spec.action(action) {
+            Some(task) => &task.settings,
+            None => &self.spec.settings,
+        }
+    }
+
+    /// Whether its present run is its last.
+    pub fn runs_once(&self) -> bool {
+        let spec = &self.spec;
+        let repeats = spec.schedule.is_some()
+            || spec.until.is_some()
+            || spec.max_runs.is_some()
+            || spec.settings.restart != Restart::Never;
+
+        matches!(spec.kind, Kind::Process(_)) && !repeats && !spec.conversation
+    }
+
+    /// What stands in the way of its findings' actions.
+    pub fn obstacles<'a>(&'a self, budgets: &'a Budgets) -> Obstacles<'a> {
+        Obstacles::new(&self.spec, &self.own_budgets, &self.probes, budgets)
+    }
+
+    /// What its own next run draws on, or else the next finding in its queue.
+    pub fn next_need(&self, budgets: &Budgets) -> Option<Need> {
+        if let Kind::Process(task) = &self.spec.kind {
+            return Some(Need::declared(&task.settings));
+        }
+
+        let next = self.findings.next()?;
+        Some(self.obstacles(budgets).need_of(next))
+    }
+
+    /// What its next finding costs in a budget that it keeps itself.
+    pub fn next_own_cost(&self, budget: &OwnBudgetRow) -> Option<Amount> {
+        let next = self.findings.next_or_blocked()?;
+
+        self.own_budgets.cost_of(next, budget)
+    }
+
+    /// The budgets that it keeps itself and that, by its last word, have no room for what comes next.
+    pub fn spent_own_budgets(&self) -> impl Iterator<Item = &OwnBudgetRow> {
+        self.own_budgets.all().filter(|row| {
+            let next = self.next_own_cost(row).unwrap_or(LEAST_AMOUNT);
+            let limit = row.budget.limit;
+
+            next <= limit && row.budget.used.is_some_and(|used| used + next > limit)
+        })
+    }
+
+    /// Gives it its spec, and nothing more. The router starts or restarts it.
+    pub fn set_spec(&mut self, spec: Arc<AgentSpec>) {
+        self.spec = spec;
+    }
+
+    /// Brings its metrics and findings in line with its spec.
+    pub fn apply_spec(&mut self) {
+        self.metrics.declare(&self.spec.metrics);
+        self.probes.forget_undeclared(&self.spec);
+        self.findings.invalidate_summary();
+    }
+
+    /// Asks for a probe, if this supervisor runs the agent.
+    pub fn request_probe(&mut self, depth: Depth) {
+        if self.lifecycle.is_enabled() {
+            self.probes.request(depth);
+        }
+    }
+
+    /// Blocks and unblocks its findings, and counts them, if any has changed.
+    pub fn summarise_findings(&mut self, budgets: &Budgets, out: &mut Outbox) {
+        let obstacles = Obstacles::new(&self.spec, &self.own_budgets, &self.probes, budgets);
+
+        self.findings.summarise(&obstacles, out);
+    }
+
+    /// Records that it ran an action, stepped or spent.
+    ///
+    /// What it does while its own budget is spent is only waiting, and is left out.
+    pub fn record_effort(&mut self, at: Time, uptime: &Uptime) {
+        let is_in_force = |budget| lapses_at(budget).is_some_and(|lapse| lapse > at);
+        if self.spent_own_budgets().any(is_in_force) {
+            return;
+        }
+
+        let spin_after = self.spec.settings.spin_after;
+        self.health.record_effort(at, spin_after, uptime);
+    }
+
+    /// Adds spend to its day, and to what has gone in since its last outcome.
+    pub fn record_spend(&mut self, unit: &str, amount: Amount, at: Time, out: &mut Outbox) {
+        self.tallies.add(TallyKind::Spend, unit, amount, at, out);
+        self.health.record_spend(unit, amount);
+    }
+
+    /// Has it start no more runs or actions.
+    pub fn finish(&mut self, why: Finish) {
+        self.lifecycle.finish(why);
+        self.timetable.unwant();
+        self.tick.drop_slots();
+    }
+
+    /// Gives it a fresh start: past failures and rate limits no longer hold it back.
+    pub fn reset_failures(&mut self) {
+        self.timetable.reset();
+        self.health.clear_rate_limit();
+    }
+
+    /// Has every row written again.
+    pub fn mark_all_changed(&mut self) {
+        self.saved_row.mark_changed();
+        self.findings.mark_all_changed();
+        self.metrics.mark_all_changed();
+        self.own_budgets.mark_all_changed();
+        self.pins.mark_all_changed();
+    }
+
+    /// Hands over what has changed since it was last saved.
+    pub fn save(&mut self, changes: &mut Changes) {
+        let row = self.row();
+        changes.rows.agents.extend(self.saved_row.if_changed(row));
+
+        self.findings.save(changes);
+        self.metrics.save(changes);
+        self.own_budgets.save(changes);
+        self.pins.save(changes);
+        self.seen_ids.save(changes);
+    }
+
+    /// Its row in the store, put together from its parts.
+    fn row(&self) -> AgentRow {
+        let last_skip = self.skips.last();
+
+        AgentRow {
+            name: self.name.clone(),
+            origin: self.lifecycle.origin(),
+            first_seen: self.lifecycle.first_seen(),
+            held: self.lifecycle.is_held(),
+            finished: self.lifecycle.finished(),
+            watch: self.subscription.watch().cloned(),
+            cursor: self.subscription.cursor().map(str::to_owned),
+            last_tick_at: self.timetable.last_tick_at(),
+            not_before: self.timetable.not_before(),
+            runs: self.timetable.runs(),
+            failures: self.timetable.failures(),
+            skipped: self.skips.count(),
+            last_skip: last_skip.map(|skip| skip.why.clone()),
+            last_skip_subject: last_skip.map(|skip| skip.subject).unwrap_or_default(),
+            notified: self.notified,
+            last_event_at: self.health.last_event_at(),
+            health: self.health.history().clone(),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Budgets that an agent keeps itself, and only tells us of.
+
+use crate::config::BudgetWindow;
+use crate::engine::budgets::Shortfall;
+use crate::engine::dropped::Dropped;
+use crate::engine::table::Table;
+use crate::model::{
+    AgentName, Amount, BudgetUpdate, Changes, FindingRow, OwnBudgetRow, Span, Time, limits,
+};
+
+/// What an update did to a budget's limit.
+#[derive(Debug, PartialEq)]
+pub enum Limit {
+    Same,
+    /// It is new or has changed, so other findings may fit it.
+    Changed,
+}
+
+/// The agent's last word on each of at most [`limits::BUDGETS_PER_AGENT`] windows.
+pub struct OwnBudgets {
+    agent: AgentName,
+    rows: Table<String, OwnBudgetRow>,
+}
+
+impl OwnBudgets {
+    pub fn load(agent: &AgentName, stored: Vec<OwnBudgetRow>) -> Self {
+        let mut rows = Table::default();
+        for row in stored {
+            rows.load(row.id.clone(), row);
+        }
+
+        Self {
+            agent: agent.clone(),
+            rows,
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &OwnBudgetRow> {
+        self.rows.rows()
+    }
+
+    /// What a finding costs in one of these, if it draws on it.
+    ///
+    /// A finding draws on the budget that it names. If it names none, it draws on the only one.
+    pub fn cost_of(&self, finding: &FindingRow, row: &OwnBudgetRow) -> Option<Amount> {
+        let name = &row.budget.name;
+        let draws_on_it = match &finding.budget {
+            Some(named) => named == name,
+            None => self.all().all(|other| other.budget.name == *name),
+        };
+        if !draws_on_it {
+            return None;
+        }
+
+        let unit = row.budget.unit.as_deref().unwrap_or_default();
+        finding.cost.as_ref()?.in_unit(unit)
+    }
+
+    /// A limit that the finding's cost alone exceeds.
+    pub fn never_fits(&self, finding: &FindingRow) -> Option<Shortfall> {
+        self.all().find_map(|row| {
+            let budget = &row.budget;
+            let cost = self.cost_of(finding, row)?;
+            if cost <= budget.limit {
+                return None;
+            }
+
+            Some(Shortfall {
+                budget: budget.name.clone(),
+                unit: budget.unit.clone().unwrap_or_default(),
+                window: window_of(budget).unwrap_or(BudgetWindow::Run),
+                limit: budget.limit,
+                cost,
+                frees_at: None,
+            })
+        })
+    }
+
+    /// Keeps the agent's word on a budget. A unit that it leaves out stays as it was.
+    pub fn update(&mut self, mut budget: BudgetUpdate, at: Time) -> Result<Limit, Dropped> {
+        let window = budget.window.as_deref().unwrap_or_default();
+        let id = format!("{}/{window}", budget.name);
+        let mut limit = Limit::Changed;
+
+        if let Some(known) = self.rows.get(&id) {
+            budget.unit = budget.unit.or_else(|| known.budget.unit.clone());
+
+            if known.budget.limit == budget.limit {
+                limit = Limit::Same;
+            }
+        } else if self.rows.len() >= limits::BUDGETS_PER_AGENT {
+            return Err(Dropped::Budget(budget.name));
+        }
+
+        let row = OwnBudgetRow {
+            agent: self.agent.clone(),
+            id: id.clone(),
+            budget,
+            updated_at: at,
+        };
+        self.rows.insert(id, row);
+
+        Ok(limit)
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        self.rows.mark_all_changed();
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        self.rows.save(
+            &mut changes.rows.own_budgets,
+            &mut changes.removed.own_budgets,
+        );
+    }
+}
+
+fn window_of(budget: &BudgetUpdate) -> Option<BudgetWindow> {
+    budget.window.as_deref()?.parse().ok()
+}
+
+/// When the budget's window has passed, so that what the agent last said of it no longer holds.
+pub fn lapses_at(row: &OwnBudgetRow) -> Option<Time> {
+    if row.budget.resets_at.is_some() {
+        return row.budget.resets_at;
+    }
+
+    let length = match window_of(&row.budget)? {
+        BudgetWindow::Hour => Span::hours(1),
+        BudgetWindow::Day => Span::days(1),
+        BudgetWindow::Month => Span::days(31),
+        BudgetWindow::Run => return None,
+    };
+
+    Some(row.updated_at + length)
+}

@@ -1,0 +1,178 @@
+//! An agent's probes of its files and metric commands, and the faults that they last found.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::config::{AgentSpec, MetricSource};
+use crate::engine::alarm::Alarm;
+use crate::model::{ConfigPart, Flaw, PathKind, Problem, Span, Time};
+
+/// Metrics are read this many times within `spin_after`, so that no movement is missed.
+const READINGS_PER_SPIN_AFTER: i32 = 3;
+const SHORTEST_READING_GAP: Span = Span::milliseconds(500);
+const LONGEST_READING_GAP: Span = Span::minutes(1);
+
+/// A flaw or an unreadable metric is looked at more often, so that its cause clears soon after it is
+/// mended.
+const RECHECK_EVERY: Span = Span::seconds(5);
+
+/// How much a probe looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Files,
+    FilesAndCommands,
+}
+
+/// A part of a probe whose result has not come.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Awaited {
+    Files,
+    Command(String),
+}
+
+/// An agent has one probe out at a time.
+#[derive(Default)]
+pub struct Probes {
+    requested: Option<Depth>,
+    awaited: BTreeSet<Awaited>,
+    probed_at: Option<Time>,
+    /// When the last probe that ran the commands too was begun.
+    measured_at: Option<Time>,
+    /// A run has ended, and no probe has followed it yet.
+    lags_behind_run: bool,
+    flaws: Vec<Flaw>,
+    /// Why each metric could not be read.
+    unreadable: BTreeMap<String, Problem>,
+    /// Whether its progress is counted from a repository.
+    counts_git: bool,
+}
+
+impl Probes {
+    /// Whether no probe is out or asked for.
+    pub fn are_done(&self) -> bool {
+        self.requested.is_none() && self.awaited.is_empty()
+    }
+
+    /// Whether what the last run changed has yet to be read.
+    pub fn lags_behind_run(&self) -> bool {
+        self.lags_behind_run
+    }
+
+    pub fn flaws(&self) -> &[Flaw] {
+        &self.flaws
+    }
+
+    pub fn unreadable(&self) -> &BTreeMap<String, Problem> {
+        &self.unreadable
+    }
+
+    pub fn counts_git(&self) -> bool {
+        self.counts_git
+    }
+
+    /// Names a path that this part of the agent needs and lacks. Every part needs the pins.
+    pub fn missing_for(&self, part: &ConfigPart) -> Option<String> {
+        for flaw in &self.flaws {
+            if let Flaw::Missing {
+                owner, kind, path, ..
+            } = flaw
+                && (owner == part || *kind == PathKind::Pin)
+            {
+                return Some(format!("the {kind} {path} is missing"));
+            }
+        }
+
+        None
+    }
+
+    pub fn request(&mut self, depth: Depth) {
+        self.requested = self.requested.max(Some(depth));
+    }
+
+    /// How often an agent's metrics are read.
+    pub fn reading_gap(spec: &AgentSpec) -> Span {
+        let gap = spec.settings.spin_after / READINGS_PER_SPIN_AFTER;
+
+        gap.clamp(SHORTEST_READING_GAP, LONGEST_READING_GAP)
+    }
+
+    /// Whether the spec has a metric that we must read, from a file or a command.
+    pub fn has_polled_metrics(spec: &AgentSpec) -> bool {
+        let mut metrics = spec.metrics.values();
+
+        metrics.any(|metric| metric.source != MetricSource::Events)
+    }
+
+    /// Returns the probe that is requested or due, if none is out, and takes it that it is begun.
+    ///
+    /// `read_every` is how often the metrics are read, if there are any to read.
+    pub fn begin_if_due(&mut self, read_every: Option<Span>, alarm: &Alarm) -> Option<Depth> {
+        if !self.awaited.is_empty() {
+            return None;
+        }
+        if self.requested.is_none() {
+            self.lags_behind_run = false;
+        }
+
+        let has_faults = !self.flaws.is_empty() || !self.unreadable.is_empty();
+        if read_every.is_some_and(|gap| is_due(self.measured_at, gap, alarm)) {
+            self.request(Depth::FilesAndCommands);
+        } else if has_faults && is_due(self.probed_at, RECHECK_EVERY, alarm) {
+            self.request(Depth::Files);
+        }
+
+        let depth = self.requested.take()?;
+        self.awaited.insert(Awaited::Files);
+        self.probed_at = Some(alarm.now());
+        if depth == Depth::FilesAndCommands {
+            self.measured_at = Some(alarm.now());
+        }
+
+        Some(depth)
+    }
+
+    pub fn await_command(&mut self, metric: &str) {
+        self.awaited.insert(Awaited::Command(metric.to_owned()));
+    }
+
+    pub fn command_ended(&mut self, metric: &str) {
+        self.awaited.remove(&Awaited::Command(metric.to_owned()));
+    }
+
+    /// Keeps the flaws that a probe of the files has found.
+    pub fn files_read(&mut self, flaws: Vec<Flaw>) {
+        self.awaited.remove(&Awaited::Files);
+        self.flaws = flaws;
+    }
+
+    pub fn set_counts_git(&mut self, counts_git: bool) {
+        self.counts_git = counts_git;
+    }
+
+    pub fn mark_unreadable(&mut self, metric: &str, why: Problem) {
+        self.unreadable.insert(metric.to_owned(), why);
+    }
+
+    pub fn mark_readable(&mut self, metric: &str) {
+        self.unreadable.remove(metric);
+    }
+
+    /// Drops the faults of metrics that have left the spec.
+    pub fn forget_undeclared(&mut self, spec: &AgentSpec) {
+        self.unreadable
+            .retain(|name, _| spec.metrics.contains_key(name));
+    }
+
+    pub fn run_ended(&mut self) {
+        self.lags_behind_run = true;
+    }
+
+    /// Records that no probe will follow the last run, since this supervisor starts none.
+    pub fn give_up_on_run(&mut self) {
+        self.lags_behind_run = false;
+    }
+}
+
+/// Whether `gap` has passed since `last`. It has if there was no last time, or the clock was set back.
+fn is_due(last: Option<Time>, gap: Span, alarm: &Alarm) -> bool {
+    last.is_none_or(|last| last > alarm.now() || alarm.has_passed(last + gap))
+}

@@ -1,0 +1,112 @@
+//! An agent's spend and metric changes by day, as far back as the console shows them.
+
+use std::collections::BTreeMap;
+use std::ops::RangeBounds;
+
+use chrono::{Days, NaiveDate};
+
+use crate::engine::dropped::Dropped;
+use crate::engine::outbox::Outbox;
+use crate::model::{AgentName, Amount, Spend, Tally, TallyKind, Time, limits};
+
+/// Enough for the charts and for a calendar month. The store has the rest.
+const DAYS_IN_MEMORY: Days = Days::new(32);
+
+type ByDay = BTreeMap<NaiveDate, Amount>;
+
+/// Every amount that is added here is stored too.
+pub struct Tallies {
+    agent: AgentName,
+    /// By metric.
+    changes: BTreeMap<String, ByDay>,
+    /// By unit.
+    spend: BTreeMap<String, ByDay>,
+}
+
+impl Tallies {
+    pub fn load(agent: &AgentName, stored: &[Tally]) -> Self {
+        let mut tallies = Self {
+            agent: agent.clone(),
+            changes: BTreeMap::new(),
+            spend: BTreeMap::new(),
+        };
+
+        for tally in stored {
+            tallies.count(tally);
+        }
+
+        tallies
+    }
+
+    /// The units in which it has spent.
+    pub fn units(&self) -> impl Iterator<Item = &String> {
+        self.spend.keys()
+    }
+
+    /// How a metric changed on a day, if it did.
+    pub fn change_on(&self, metric: &str, day: NaiveDate) -> Option<Amount> {
+        self.changes.get(metric)?.get(&day).copied()
+    }
+
+    /// What it spent in a unit on these days, if it spent any.
+    pub fn spend_in(&self, unit: &str, days: impl RangeBounds<NaiveDate>) -> Option<Amount> {
+        let amounts = self.spend.get(unit)?.range(days).map(|(_, amount)| *amount);
+
+        amounts.reduce(|sum, amount| sum + amount)
+    }
+
+    /// What it spent from the first day to the last, in each unit in which it spent.
+    pub fn spend_between(&self, first: NaiveDate, last: NaiveDate) -> Spend {
+        let mut spend = Spend::new();
+
+        for unit in self.units() {
+            if let Some(amount) = self.spend_in(unit, first..=last) {
+                spend.insert(unit.clone(), amount);
+            }
+        }
+
+        spend
+    }
+
+    /// Refuses a unit that would be one too many.
+    pub fn check_room_for(&self, unit: &str) -> Result<(), Dropped> {
+        if self.spend.len() >= limits::UNITS_PER_AGENT && !self.spend.contains_key(unit) {
+            return Err(Dropped::Spend(unit.to_owned()));
+        }
+
+        Ok(())
+    }
+
+    /// Adds an amount to the day that `at` belongs to.
+    pub fn add(&mut self, kind: TallyKind, name: &str, amount: Amount, at: Time, out: &mut Outbox) {
+        let tally = Tally {
+            agent: self.agent.clone(),
+            kind,
+            name: name.to_owned(),
+            day: out.calendar().day_of(at),
+            amount,
+        };
+
+        out.tally(&tally, at);
+        self.count(&tally);
+    }
+
+    fn count(&mut self, tally: &Tally) {
+        let by_name = match tally.kind {
+            TallyKind::Metric => &mut self.changes,
+            TallyKind::Spend => &mut self.spend,
+            // Only reports show these, and they read the store.
+            TallyKind::Done | TallyKind::Failed | TallyKind::Reported => return,
+        };
+
+        let days = by_name.entry(tally.name.clone()).or_default();
+        *days.entry(tally.day).or_default() += tally.amount;
+
+        let latest = days.keys().next_back().copied().unwrap_or(tally.day);
+        while let Some(oldest) = days.first_entry()
+            && *oldest.key() < latest - DAYS_IN_MEMORY
+        {
+            oldest.remove();
+        }
+    }
+}

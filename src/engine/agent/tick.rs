@@ -1,0 +1,105 @@
+//! One round of a work loop: scan, then actions, then reports.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use crate::model::FindingId;
+
+/// How far the round has got.
+#[derive(Default, PartialEq)]
+enum Stage {
+    /// Between rounds. Actions that had to wait may still start.
+    #[default]
+    Resting,
+    /// These scanners are running.
+    Scanning(BTreeSet<String>),
+    /// The scan is in. The reports wait for the actions.
+    Acting,
+    /// The round was given up, and these scanners have yet to end.
+    Abandoned(BTreeSet<String>),
+}
+
+/// A work loop's present round. Rounds never overlap.
+#[derive(Default)]
+pub struct Tick {
+    stage: Stage,
+    /// Actions that it may still start.
+    slots: u32,
+    /// The finding that has the next turn, whatever its place in the queue.
+    first_in_line: Option<FindingId>,
+}
+
+impl Tick {
+    pub fn is_scanning(&self) -> bool {
+        matches!(self.stage, Stage::Scanning(_) | Stage::Abandoned(_))
+    }
+
+    /// Whether the round has yet to file its reports, which ends it.
+    pub fn owes_reports(&self) -> bool {
+        matches!(self.stage, Stage::Scanning(_) | Stage::Acting)
+    }
+
+    pub fn has_slot(&self) -> bool {
+        self.slots > 0
+    }
+
+    pub fn first_in_line(&self) -> Option<&FindingId> {
+        self.first_in_line.as_ref()
+    }
+
+    /// Begins a round in which these scanners have been started.
+    pub fn begin(&mut self, scanners: BTreeSet<String>, slots: u32) {
+        self.slots = slots;
+        self.stage = if scanners.is_empty() {
+            Stage::Acting
+        } else {
+            Stage::Scanning(scanners)
+        };
+    }
+
+    pub fn scanner_ended(&mut self, name: &str) {
+        let (running, next) = match &mut self.stage {
+            Stage::Scanning(running) => (running, Stage::Acting),
+            Stage::Abandoned(running) => (running, Stage::Resting),
+            Stage::Resting | Stage::Acting => return,
+        };
+
+        running.remove(name);
+        if running.is_empty() {
+            self.stage = next;
+        }
+    }
+
+    /// Ends the round, now that its reports are filed.
+    pub fn end(&mut self) {
+        self.stage = Stage::Resting;
+    }
+
+    /// Gives up the round's actions and reports.
+    pub fn abandon(&mut self) {
+        self.slots = 0;
+        self.stage = match mem::take(&mut self.stage) {
+            Stage::Scanning(running) | Stage::Abandoned(running) => Stage::Abandoned(running),
+            Stage::Resting | Stage::Acting => Stage::Resting,
+        };
+    }
+
+    /// Records that an action has been picked.
+    pub fn use_slot(&mut self) {
+        self.slots = self.slots.saturating_sub(1);
+        self.first_in_line = None;
+    }
+
+    /// Lets one action start without waiting for the next round.
+    pub fn ensure_slot(&mut self) {
+        self.slots = self.slots.max(1);
+    }
+
+    pub fn drop_slots(&mut self) {
+        self.slots = 0;
+    }
+
+    pub fn set_first_in_line(&mut self, finding: Option<FindingId>) {
+        self.first_in_line = finding;
+    }
+}

@@ -1,0 +1,182 @@
+//! When an agent's next run or tick may start.
+
+use crate::config::Schedule;
+use crate::engine::alarm::Alarm;
+use crate::engine::runs::RunResult;
+use crate::model::{AgentRow, Calendar, Time};
+
+/// Whether a run or a tick is owed, whatever the schedule says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Demand {
+    Nothing,
+    Wanted,
+    /// It failed for want of a path, and is wanted as soon as that is there.
+    AwaitsMending,
+}
+
+/// A scheduled tick has come.
+pub struct DueTick {
+    /// How many earlier ticks it stands in for.
+    pub missed: u64,
+}
+
+/// What an agent's own runs have come to so far, and so when the next may start.
+pub struct Timetable {
+    demand: Demand,
+    last_tick_at: Option<Time>,
+    /// The end of the wait before a restart.
+    not_before: Option<Time>,
+    /// Runs since its loop was started, for `max_runs`.
+    runs: u32,
+    /// Failures in a row.
+    failures: u32,
+}
+
+impl Timetable {
+    pub fn load(row: &AgentRow) -> Self {
+        Self {
+            demand: Demand::Nothing,
+            last_tick_at: row.last_tick_at,
+            not_before: row.not_before,
+            runs: row.runs,
+            failures: row.failures,
+        }
+    }
+
+    pub fn last_tick_at(&self) -> Option<Time> {
+        self.last_tick_at
+    }
+
+    pub fn not_before(&self) -> Option<Time> {
+        self.not_before
+    }
+
+    pub fn runs(&self) -> u32 {
+        self.runs
+    }
+
+    pub fn failures(&self) -> u32 {
+        self.failures
+    }
+
+    /// Whether a run or a tick is to start as soon as it may.
+    pub fn is_wanted(&self) -> bool {
+        self.demand == Demand::Wanted
+    }
+
+    pub fn awaits_mending(&self) -> bool {
+        self.demand == Demand::AwaitsMending
+    }
+
+    /// When the schedule next ticks.
+    pub fn next_tick(&self, schedule: &Schedule, calendar: &Calendar, now: Time) -> Option<Time> {
+        match self.last_tick_at {
+            // A clock that was set back must not put the next tick far off.
+            Some(last) => schedule.next_after(last.min(now), calendar),
+            None => Some(now),
+        }
+    }
+
+    /// Asks for a run or a tick. One that awaits mending goes on waiting.
+    pub fn want(&mut self) {
+        if self.demand == Demand::Nothing {
+            self.demand = Demand::Wanted;
+        }
+    }
+
+    /// Takes back [`Timetable::want`], because the work has begun or is no longer owed.
+    pub fn unwant(&mut self) {
+        if self.demand == Demand::Wanted {
+            self.demand = Demand::Nothing;
+        }
+    }
+
+    /// Drops whatever is owed.
+    pub fn cancel(&mut self) {
+        self.demand = Demand::Nothing;
+    }
+
+    pub fn await_mending(&mut self) {
+        self.demand = Demand::AwaitsMending;
+    }
+
+    /// Has an agent that awaited mending start at once.
+    pub fn mended(&mut self) {
+        if self.awaits_mending() {
+            self.demand = Demand::Wanted;
+            self.not_before = None;
+        }
+    }
+
+    /// Counts a schedule that has never ticked from now, so that it does not tick at once.
+    pub fn begin_schedule(&mut self, now: Time) {
+        self.last_tick_at.get_or_insert(now);
+    }
+
+    /// Brings a last tick that lies ahead, because the clock was set back, to now.
+    pub fn follow_clock(&mut self, now: Time) {
+        if self.last_tick_at > Some(now) {
+            self.last_tick_at = Some(now);
+        }
+    }
+
+    /// Asks for a tick if the schedule has one due. Those that were missed are caught up once.
+    pub fn tick_if_due(
+        &mut self,
+        schedule: &Schedule,
+        calendar: &Calendar,
+        alarm: &Alarm,
+    ) -> Option<DueTick> {
+        let now = alarm.now();
+        let due = self.next_tick(schedule, calendar, now)?;
+        if !alarm.has_passed(due) {
+            return None;
+        }
+
+        let (latest, missed) = schedule.catch_up(due, now, calendar);
+        self.last_tick_at = Some(latest);
+        self.want();
+
+        if let Some(next) = self.next_tick(schedule, calendar, now) {
+            alarm.ring_at(next);
+        }
+
+        Some(DueTick { missed })
+    }
+
+    pub fn count_run(&mut self) {
+        self.runs += 1;
+    }
+
+    /// Counts failures in a row. A run for which nobody is at fault leaves the count as it is.
+    pub fn count_result(&mut self, result: &RunResult) {
+        match result {
+            RunResult::Succeeded => self.failures = 0,
+            RunResult::Failed(_) => self.failures += 1,
+            RunResult::RateLimited(_) | RunResult::OutOfBudget | RunResult::Stopped => {}
+        }
+    }
+
+    pub fn set_not_before(&mut self, not_before: Option<Time>) {
+        self.not_before = not_before;
+    }
+
+    pub fn clear_failures(&mut self) {
+        self.failures = 0;
+    }
+
+    pub fn clear_runs(&mut self) {
+        self.runs = 0;
+    }
+
+    /// Forgets its runs, its failures, and every wait that came of them.
+    pub fn reset(&mut self) {
+        self.runs = 0;
+        self.failures = 0;
+        self.not_before = None;
+
+        if self.awaits_mending() {
+            self.demand = Demand::Nothing;
+        }
+    }
+}

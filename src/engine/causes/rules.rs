@@ -1,0 +1,72 @@
+//! The table of rules: the only place that lists them.
+
+use super::rule::Rule;
+use super::{blocked, failing, offline, setup, spinning, stalled, step_loop, throttled};
+use crate::model::{CauseCode, Verdict};
+
+/// What a rule rests on, and so whether a replay can find its cause for itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Basis {
+    /// Only on what is in the log.
+    Log,
+    /// Also on what only a supervisor can see: its config, its ticks, the disk and /proc. A replay
+    /// that does not find the cause takes the log's word for it.
+    Supervisor,
+}
+
+/// A rule, with the code and the verdict that it gives.
+pub struct Entry {
+    pub code: CauseCode,
+    pub verdict: Verdict,
+    pub basis: Basis,
+    pub rule: Box<dyn Rule>,
+}
+
+fn entry(code: CauseCode, verdict: Verdict, basis: Basis, rule: impl Rule + 'static) -> Entry {
+    Entry {
+        code,
+        verdict,
+        basis,
+        rule: Box::new(rule),
+    }
+}
+
+/// A fresh copy of every rule.
+///
+/// Within a verdict the more specific cause comes first, because the first is the one on screen.
+#[rustfmt::skip]
+pub fn all() -> Vec<Entry> {
+    use Basis::{Log, Supervisor};
+    use CauseCode as Code;
+    use Verdict::{Blocked, Failing, Offline, Spinning, Stalled, Throttled};
+
+    vec![
+        entry(Code::Unreachable,        Offline,   Log,        offline::unreachable),
+        entry(Code::Overdue,            Offline,   Log,        offline::overdue),
+        entry(Code::MissingPath,        Blocked,   Supervisor, setup::missing_path),
+        entry(Code::CostExceedsLimit,   Blocked,   Supervisor, setup::cost_exceeds_limit),
+        entry(Code::SpendUnknown,       Blocked,   Supervisor, setup::spend_unknown),
+        entry(Code::PlaceholderSecret,  Blocked,   Supervisor, setup::placeholder_secret),
+        entry(Code::UnknownAction,      Blocked,   Supervisor, blocked::unknown_action),
+        entry(Code::QueueStuck,         Blocked,   Supervisor, blocked::queue_stuck),
+        entry(Code::AuthFailed,         Blocked,   Log,        blocked::auth_failed),
+        entry(Code::PermissionDenied,   Blocked,   Log,        blocked::permission_denied),
+        entry(Code::StoreFailing,       Failing,   Supervisor, failing::store_failing),
+        entry(Code::HealBroken,         Failing,   Supervisor, failing::heal_broken),
+        entry(Code::CheckFailing,       Failing,   Log,        failing::check_failing),
+        entry(Code::RunFailed,          Failing,   Supervisor, failing::run_failed),
+        entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
+        entry(Code::StdinWait,          Stalled,   Supervisor, stalled::stdin_wait),
+        entry(Code::PipeBlocked,        Stalled,   Supervisor, stalled::pipe_blocked),
+        entry(Code::Silent,             Stalled,   Log,        stalled::silent),
+        entry(Code::StepLoop,           Spinning,  Log,        step_loop::StepLoop::default()),
+        entry(Code::ProgressNotWritten, Spinning,  Supervisor, spinning::progress_not_written),
+        entry(Code::FailureNotRetried,  Spinning,  Log,        spinning::failure_not_retried),
+        entry(Code::ReportOnly,         Spinning,  Supervisor, spinning::report_only),
+        entry(Code::RepeatingReports,   Spinning,  Log,        spinning::repeating_reports),
+        entry(Code::NoProgress,         Spinning,  Log,        spinning::no_progress),
+        entry(Code::NoMetric,           Spinning,  Log,        spinning::no_metric),
+        entry(Code::RateLimited,        Throttled, Log,        throttled::rate_limited),
+        entry(Code::BudgetSpent,        Throttled, Supervisor, throttled::budget_spent),
+    ]
+}

@@ -1,0 +1,250 @@
+//! Each agent's verdict: its rules' causes, weighed against what it is doing.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use super::case::Case;
+use super::rules::{self, Basis, Entry};
+use crate::config::Kind;
+use crate::engine::mask::Mask;
+use crate::engine::observation::Observation;
+use crate::engine::outbox::{Change, Outbox};
+use crate::model::{AgentName, Cause, CauseCode, Fact, Finish, Span, Verdict};
+
+/// Evidence quotes ages, so it is rewritten this often.
+const REFRESH: Span = Span::minutes(1);
+
+/// A verdict and its causes, the worst first.
+#[derive(Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub causes: Vec<Cause>,
+}
+
+impl Judgement {
+    /// The first cause by which a budget keeps the agent from starting a run.
+    pub fn budget_hindrance(&self) -> Option<&Cause> {
+        self.causes.iter().find(|cause| {
+            let is_about_budget = matches!(
+                cause.code,
+                CauseCode::BudgetSpent | CauseCode::SpendUnknown | CauseCode::CostExceedsLimit
+            );
+
+            is_about_budget && cause.verdict.is_some()
+        })
+    }
+}
+
+/// What stands for an agent until it is first judged.
+const UNJUDGED: Judgement = Judgement {
+    verdict: Verdict::Idle,
+    causes: Vec::new(),
+};
+
+/// What is kept for one agent.
+struct Record {
+    rules: Vec<Entry>,
+    judgement: Judgement,
+    /// In a replay: the causes that the log's own supervisor last gave.
+    causes_from_log: Vec<Cause>,
+}
+
+impl Record {
+    fn new() -> Self {
+        Self {
+            rules: rules::all(),
+            judgement: UNJUDGED,
+            causes_from_log: Vec::new(),
+        }
+    }
+}
+
+/// Every agent's rules and latest judgement. A change that is news is logged.
+#[derive(Default)]
+pub struct Verdicts {
+    records: BTreeMap<AgentName, Record>,
+}
+
+impl Verdicts {
+    pub fn of(&self, agent: &str) -> &Judgement {
+        static STAND_IN: Judgement = UNJUDGED;
+
+        match self.records.get(agent) {
+            Some(record) => &record.judgement,
+            None => &STAND_IN,
+        }
+    }
+
+    /// What one of the agent's rules says now, without waiting for its next judgement.
+    pub fn evidence(&self, code: &CauseCode, case: &Case) -> Option<String> {
+        let record = self.records.get(case.agent.name())?;
+        let entry = record.rules.iter().find(|entry| entry.code == *code)?;
+        let first = entry.rule.judge(case).into_iter().next()?;
+
+        Some(first.into_text())
+    }
+
+    /// Tells each of the agent's rules.
+    pub fn observe(&mut self, agent: &AgentName, observation: &Observation) {
+        for entry in &mut self.record(agent).rules {
+            entry.rule.observe(observation);
+        }
+    }
+
+    /// Applies the agent's rules, and weighs what they find.
+    pub fn judge(&self, case: &Case, mask: &Mask) -> Judgement {
+        let causes = match self.records.get(case.agent.name()) {
+            Some(record) => find_causes(record, case, mask),
+            None => find_causes(&Record::new(), case, mask),
+        };
+        let verdict = verdict_for(&causes, case);
+
+        if !causes.is_empty() && case.duty.acts() {
+            case.alarm.ring_at(case.now() + REFRESH);
+        }
+
+        Judgement { verdict, causes }
+    }
+
+    /// Keeps an agent's new judgement.
+    pub fn update(&mut self, agent: &AgentName, judgement: Judgement, out: &mut Outbox) {
+        let verdict = judgement.verdict;
+        let record = self.record(agent);
+        let before = mem::replace(&mut record.judgement, judgement);
+
+        if is_news(&before, &record.judgement) {
+            let causes = record.judgement.causes.clone();
+            let first_code = causes.first().map(|cause| cause.code.as_str());
+
+            tracing::info!(%agent, %verdict, cause = first_code, "a verdict changed");
+            out.fact(agent, Fact::Verdict { verdict, causes });
+        }
+        if before.verdict != verdict {
+            out.announce(Change::Verdict(agent.clone()));
+        }
+    }
+
+    /// Keeps the causes that a replayed log gives an agent.
+    pub fn replay_causes(&mut self, agent: &AgentName, causes: Vec<Cause>) {
+        self.record(agent).causes_from_log = causes;
+    }
+
+    /// Drops the causes from a replayed log, since the supervisor that saw them has gone.
+    pub fn forget_logged_causes(&mut self) {
+        for record in self.records.values_mut() {
+            record.causes_from_log.clear();
+        }
+    }
+
+    pub fn forget_agent(&mut self, agent: &AgentName) {
+        self.records.remove(agent);
+    }
+
+    fn record(&mut self, agent: &AgentName) -> &mut Record {
+        self.records
+            .entry(agent.clone())
+            .or_insert_with(Record::new)
+    }
+}
+
+/// Every cause that holds, the worst first.
+fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
+    let mut causes = Vec::new();
+
+    for entry in &record.rules {
+        for evidence in entry.rule.judge(case) {
+            causes.push(evidence.into_cause(entry.code.clone(), entry.verdict, mask));
+        }
+    }
+
+    let is_unseen = |logged: &&Cause| {
+        let is_found = causes.iter().any(|cause| cause.code == logged.code);
+
+        !is_found && only_a_supervisor_sees(&logged.code, record, case)
+    };
+    let unseen = record.causes_from_log.iter().filter(is_unseen);
+    let unseen: Vec<Cause> = unseen.cloned().collect();
+
+    causes.extend(unseen);
+    causes.sort_by_key(Cause::rank);
+    causes
+}
+
+fn only_a_supervisor_sees(code: &CauseCode, record: &Record, case: &Case) -> bool {
+    // Only the config tells that an agent which does nothing in the log is watched by its metrics.
+    if *code == CauseCode::NoProgress {
+        return case.history().effort.last.is_none();
+    }
+
+    let mut rules = record.rules.iter();
+    rules.any(|entry| entry.code == *code && entry.basis == Basis::Supervisor)
+}
+
+/// The first verdict that applies.
+fn verdict_for(causes: &[Cause], case: &Case) -> Verdict {
+    if case.is_waiting() {
+        return Verdict::Waiting;
+    }
+    if case.agent.lifecycle().is_held() {
+        return Verdict::Held;
+    }
+    if let Some(verdict) = causes.first().and_then(|cause| cause.verdict) {
+        return verdict;
+    }
+
+    if case.has_moved_lately() {
+        Verdict::Working
+    } else if is_active(case) {
+        Verdict::Active
+    } else if is_done(case) {
+        Verdict::Done
+    } else {
+        Verdict::Idle
+    }
+}
+
+fn is_active(case: &Case) -> bool {
+    let agent = case.agent;
+    let spec = agent.spec();
+
+    let is_in_run = case.run().is_some_and(|run| run.is_underway());
+    let is_in_finding = agent.findings().summary().running > 0;
+    let is_around_run = agent.job().is_some() && case.run().is_none() && !spec.conversation;
+    let is_about_to_run = agent.timetable().is_wanted() && matches!(spec.kind, Kind::Process(_));
+
+    is_in_run || is_in_finding || is_around_run || is_about_to_run
+}
+
+fn is_done(case: &Case) -> bool {
+    let agent = case.agent;
+
+    match agent.lifecycle().finished() {
+        // Its one run met a rate limit, so the work is still owed.
+        Some(Finish::Ran) if case.history().rate_limit.is_some() => false,
+        Some(_) => true,
+        None => {
+            let is_observed = agent.spec().kind == Kind::Observed;
+            let has_met_goals = agent.metrics().goals_met() == Some(true);
+            let has_result = case.run().is_some_and(|run| run.outcome().is_some());
+
+            (is_observed && has_met_goals) || (has_result && agent.runs_once())
+        }
+    }
+}
+
+/// Whether a new judgement is worth a line in the log.
+///
+/// Busy and idle alternate all day, and the log already tells of each run and pause.
+fn is_news(before: &Judgement, after: &Judgement) -> bool {
+    let codes_before = before.causes.iter().map(|cause| &cause.code);
+    let codes_after = after.causes.iter().map(|cause| &cause.code);
+    if codes_before.ne(codes_after) {
+        return true;
+    }
+
+    let is_routine = |verdict| matches!(verdict, Verdict::Active | Verdict::Idle);
+    let is_about_a_pause = before.verdict == Verdict::Waiting || after.verdict == Verdict::Waiting;
+    let stays_routine = is_routine(before.verdict) && is_routine(after.verdict);
+
+    before.verdict != after.verdict && !is_about_a_pause && !stays_routine
+}

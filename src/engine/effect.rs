@@ -1,0 +1,151 @@
+//! What the engine asks to have done.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::config::{AgentSpec, Placeholders, Subscription, Task};
+use crate::model::{
+    AgentName, Amount, Answer, Outcome, PauseId, ProcessId, Route, RunId, Time, Verdict,
+};
+
+/// Something to be done outside the engine, once the changes that came with it are stored.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Launch(Box<Launch>),
+    /// Launches `[notify]`, with the notice put into words as its input.
+    Notify {
+        launch: Box<Launch>,
+        notice: Notice,
+    },
+    Signal(ProcessId, Signal),
+    /// Sends something to whoever is at the end of the route.
+    Tell(Route, Order),
+    Subscribe {
+        agent: AgentName,
+        subscription: Box<Subscription>,
+        /// Where it left off.
+        cursor: Option<String>,
+        max_frame: usize,
+        max_tail: usize,
+    },
+    Unsubscribe(AgentName),
+    /// Reads the agent's files, and the repository at `git` if one is given.
+    Probe {
+        spec: Arc<AgentSpec>,
+        git: Option<PathBuf>,
+    },
+    /// Looks for flaws in the parts of the config that belong to no agent.
+    Inspect,
+    /// Finds out what a quiet process tree is waiting for.
+    Sample(ProcessId),
+    WriteReport {
+        since: Time,
+        until: Time,
+    },
+    /// Adds a `stderr` event to the agent's tail.
+    Stderr {
+        agent: AgentName,
+        source: String,
+        text: String,
+        at: Time,
+    },
+    /// A run has its outcome.
+    Finished {
+        agent: AgentName,
+        run: RunId,
+        outcome: Box<Outcome>,
+    },
+    /// An asker's pause is no longer open.
+    Closed {
+        key: String,
+        pause: PauseId,
+    },
+}
+
+/// What can be done to a process tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Signal {
+    Terminate,
+    Kill,
+    Freeze,
+    Thaw,
+}
+
+/// What can be sent to an agent.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Order {
+    /// The operator's answer. Its delivery is reported back.
+    Answer {
+        pause: PauseId,
+        token: Value,
+        answer: Answer,
+    },
+    /// Cancels a pause that no operator answered.
+    Expire {
+        token: Value,
+        cancel: Answer,
+    },
+    Say(String),
+    Interrupt,
+    CloseInput,
+}
+
+/// A process to be started.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Launch {
+    pub id: ProcessId,
+    /// The agent whose tail gets its stderr.
+    pub agent: Option<AgentName>,
+    pub purpose: Purpose,
+    pub task: Task,
+    pub run: Option<RunId>,
+    /// What marks its lines in the agent's tail.
+    pub label: String,
+    /// Written to stdin, or POSTed.
+    pub input: Option<String>,
+    /// Fills in a prompt file.
+    pub placeholders: Option<Placeholders>,
+    /// The most that it may spend, for an agent that takes a limit of its own.
+    pub dollars_left: Option<Amount>,
+}
+
+/// Why a process runs. Only `Work` makes a run.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Work,
+    Scan(String),
+    Measure(String),
+    Before,
+    After,
+    Until,
+    Check(String),
+    Heal(String),
+    Notify,
+    Report,
+}
+
+impl Purpose {
+    /// Whether the process may outlive the supervisor. A heal may be the very server that was down.
+    pub fn is_left_running(&self) -> bool {
+        matches!(self, Self::Heal(_))
+    }
+}
+
+/// What `[notify]` is to be told.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub news: News,
+    /// How many more had piled up, and are only counted.
+    pub folded: usize,
+}
+
+/// The subject of a notice.
+#[derive(Clone, Debug, PartialEq)]
+pub enum News {
+    Pause(PauseId),
+    Verdict(AgentName, Verdict),
+    /// A check that bears on no agent has begun to fail, or passes again.
+    Check(String),
+}

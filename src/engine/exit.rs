@@ -1,0 +1,56 @@
+//! How a process ended, and what it left.
+
+use crate::model::{Amount, Event, Misplaced, Problem};
+
+/// The end of a process, once its whole tree is gone.
+#[derive(Debug, Default)]
+pub struct Exit {
+    pub status: Status,
+    /// The last lines of its stderr.
+    pub stderr: String,
+    pub captured: Captured,
+    /// A path that it failed on, and that another folder has.
+    pub misplaced: Option<Misplaced>,
+}
+
+/// How a process or a request ended.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Status {
+    Code(i32),
+    Signal(i32),
+    /// A request, which has no exit code, and what it was answered with.
+    Answered(String),
+    RequestFailed(String),
+    /// It could not be started, for this reason.
+    Unstarted(String),
+    /// The keeper died under it.
+    #[default]
+    Lost,
+}
+
+impl Status {
+    /// Whether it exited with 0, or its request was answered.
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Code(0) | Self::Answered(_))
+    }
+
+    /// Its exit code, if it has one.
+    pub fn code(&self) -> Option<i32> {
+        let Self::Code(code) = self else {
+            return None;
+        };
+
+        Some(*code)
+    }
+}
+
+/// The stdout of a process whose output is read whole at its end.
+#[derive(Debug, Default)]
+pub enum Captured {
+    #[default]
+    Nothing,
+    /// What a scanner found.
+    Scan(Result<Vec<Event>, Problem>),
+    /// What a metric's command printed.
+    Number(Result<Amount, Problem>),
+}

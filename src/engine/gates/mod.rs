@@ -1,0 +1,7 @@
+//! Gates: the pauses that dogwatch itself raises.
+
+mod questions;
+mod table;
+
+pub use questions::GateQuestion;
+pub use table::{GateAction, Holds, Occasion, rule};

@@ -1,0 +1,144 @@
+//! How each gate opens, closes, recovers and is answered.
+
+use crate::model::{FindingId, Gate, PauseState};
+
+/// Everything that sets one gate apart from the others.
+pub struct GateRule {
+    /// Its pause's `reason`, which is also in its resume token.
+    pub reason: &'static str,
+    pub holds: Holds,
+    /// What closes it with no answer.
+    pub closed_by: Vec<Occasion>,
+    /// Why it is lost when the supervisor starts again. None if it stays open.
+    pub lost_at_restart: Option<&'static str>,
+    pub on_resume: GateAction,
+    /// Also what happens when nobody answers in time.
+    pub on_cancel: GateAction,
+}
+
+/// What waits while a gate is open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Holds {
+    /// The agent starts nothing.
+    NextRun,
+    /// The agent's process is frozen, and it starts nothing.
+    PresentRun,
+    /// One finding is parked, and the agent goes on with the rest.
+    OneFinding,
+}
+
+/// What an answer to a gate does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum GateAction {
+    ApproveJob,
+    AcceptPins,
+    DeclineJob,
+    TryAgain,
+    /// Skips the finding that failed, or else stops the agent.
+    GiveUp,
+    ContinueRun,
+    EndRun,
+    RetryFinding(FindingId),
+    SkipFinding(FindingId),
+}
+
+/// Something that leaves a gate with nothing to decide.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Occasion {
+    AgentStarted,
+    AgentStopped,
+    RunEnded,
+    /// The job was dropped before its run, because its finding has left the queue.
+    JobDropped,
+    /// The operator put a finding back in the queue, which forgives the agent its failures.
+    FailuresReset,
+    FindingRetried(FindingId),
+    /// The finding was resolved or dismissed.
+    FindingSettled(FindingId),
+}
+
+const ASKS_AGAIN: &str = "the supervisor ended; it asks again when the run is next due";
+const PROCESS_GONE: &str = "its process ended with the supervisor";
+
+/// The table.
+pub fn rule(gate: &Gate) -> GateRule {
+    match gate {
+        Gate::Approval => GateRule {
+            reason: "approve",
+            holds: Holds::NextRun,
+            closed_by: vec![Occasion::AgentStopped, Occasion::JobDropped],
+            lost_at_restart: Some(ASKS_AGAIN),
+            on_resume: GateAction::ApproveJob,
+            on_cancel: GateAction::DeclineJob,
+        },
+        Gate::Pin => GateRule {
+            reason: "pin",
+            holds: Holds::NextRun,
+            closed_by: vec![Occasion::AgentStopped, Occasion::JobDropped],
+            lost_at_restart: Some(ASKS_AGAIN),
+            on_resume: GateAction::AcceptPins,
+            on_cancel: GateAction::DeclineJob,
+        },
+        Gate::Failures => GateRule {
+            reason: "failures",
+            holds: Holds::NextRun,
+            closed_by: vec![
+                Occasion::AgentStarted,
+                Occasion::AgentStopped,
+                Occasion::FailuresReset,
+            ],
+            lost_at_restart: None,
+            on_resume: GateAction::TryAgain,
+            on_cancel: GateAction::GiveUp,
+        },
+        Gate::Time => GateRule {
+            reason: "time",
+            holds: Holds::PresentRun,
+            closed_by: vec![Occasion::RunEnded],
+            lost_at_restart: Some(PROCESS_GONE),
+            on_resume: GateAction::ContinueRun,
+            on_cancel: GateAction::EndRun,
+        },
+        Gate::Loop => GateRule {
+            reason: "loop",
+            holds: Holds::PresentRun,
+            closed_by: vec![Occasion::RunEnded],
+            lost_at_restart: Some(PROCESS_GONE),
+            on_resume: GateAction::ContinueRun,
+            on_cancel: GateAction::EndRun,
+        },
+        Gate::CutOff(finding) => GateRule {
+            reason: "crash",
+            holds: Holds::OneFinding,
+            closed_by: vec![
+                Occasion::FindingRetried(finding.clone()),
+                Occasion::FindingSettled(finding.clone()),
+            ],
+            lost_at_restart: None,
+            on_resume: GateAction::RetryFinding(finding.clone()),
+            on_cancel: GateAction::SkipFinding(finding.clone()),
+        },
+    }
+}
+
+impl Occasion {
+    /// The state in which it leaves a gate's pause.
+    pub fn state(&self) -> PauseState {
+        if *self == Self::RunEnded {
+            PauseState::Lost
+        } else {
+            PauseState::Withdrawn
+        }
+    }
+
+    /// The reason that is kept with the pause.
+    pub fn why(&self) -> &'static str {
+        match self {
+            Self::AgentStarted => "the agent was started",
+            Self::AgentStopped => "the agent was stopped",
+            Self::RunEnded => "its run ended",
+            Self::FailuresReset | Self::FindingRetried(_) => "the finding was retried",
+            Self::JobDropped | Self::FindingSettled(_) => "the finding was dealt with",
+        }
+    }
+}

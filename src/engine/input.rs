@@ -1,0 +1,109 @@
+//! What goes into the engine.
+
+use std::sync::Arc;
+
+use super::exit::Exit;
+use crate::config::Config;
+use crate::model::{
+    AgentName, Event, Flaw, PauseId, ProbeResult, ProcessId, Protocol, Skip, Span, Time,
+    TreeSample, WarningTopic,
+};
+
+/// Something that has happened outside the engine.
+#[derive(Debug)]
+pub enum Input {
+    /// Time has passed.
+    Wake,
+    /// The supervisor did not run from `since` until now.
+    Away { since: Time },
+    /// The wall clock was set by this much.
+    ClockJumped(Span),
+    /// Takes up a config. With `start`, its agents, checks and reports are started too.
+    Configure { config: Arc<Config>, start: bool },
+    /// Events have come.
+    Heard(Source, Batch),
+    /// There is news of a process that the engine launched.
+    Process(ProcessId, ProcessNews),
+    /// A subscription has connected, or failed to.
+    Connection(AgentName, Link),
+    /// An answer was written, or could not be.
+    Delivery(PauseId, Delivery),
+    /// The `ask` with this key has hung up.
+    AskerLeft(String),
+    /// The result of an `Effect::Probe`.
+    Probed(AgentName, ProbeResult),
+    /// The result of an `Effect::Inspect`.
+    Inspected(Vec<Flaw>),
+    /// The Markdown that an `Effect::WriteReport` made.
+    ReportWritten(String),
+    /// A commit failed, and this many log lines were lost with it.
+    StoreFailed { error: String, unstored: u64 },
+    /// The store takes writes again.
+    StoreRecovered,
+    /// Sets or clears a warning about something outside the engine.
+    Warning {
+        topic: WarningTopic,
+        text: Option<String>,
+    },
+    /// Ends every process, and starts nothing more.
+    Shutdown,
+}
+
+/// Where events come from. Each names the agent that they belong to unless they say otherwise.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Process(ProcessId),
+    Subscription(AgentName),
+    /// A call of `emit`. One that comes again with the same id counts once.
+    Emit {
+        agent: AgentName,
+        id: String,
+    },
+    /// A log that is being replayed.
+    Log(AgentName, Protocol),
+}
+
+/// What one read of a source brought.
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub events: Vec<Event>,
+    pub skipped: Vec<Skip>,
+    /// Where a subscription goes on from, once these events are stored.
+    pub cursor: Option<String>,
+}
+
+/// What can become of a process.
+#[derive(Debug)]
+pub enum ProcessNews {
+    /// It has started, with this pid.
+    Spawned(u32),
+    /// It wrote something that is not an event.
+    Alive,
+    /// It wrote more than `max_output`.
+    OverOutputLimit,
+    /// The result of an `Effect::Sample`.
+    Sampled(TreeSample),
+    /// Its first process has exited, and others remain.
+    Lingering,
+    /// Its whole tree is gone, and its output has been read.
+    Ended(Exit),
+}
+
+/// The state of a subscription's connection.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Link {
+    Up,
+    /// Not connected, and no attempt has failed.
+    #[default]
+    Down,
+    Failed(String),
+}
+
+/// What became of an answer.
+#[derive(Debug, PartialEq)]
+pub enum Delivery {
+    Written,
+    Failed(String),
+    /// The answer could not be stored, so it was not sent.
+    Unstored,
+}

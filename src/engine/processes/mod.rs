@@ -1,0 +1,203 @@
+//! The processes that the engine has launched, and that have not yet ended.
+
+mod ended;
+mod process;
+mod stall;
+mod stopwatch;
+
+use std::collections::BTreeMap;
+
+pub use self::ended::EndedProcess;
+pub use self::process::{Ending, Process, Restraint};
+pub use self::stall::PIPE_BLOCKED;
+use super::effect::{Effect, Launch, Notice, Purpose};
+use super::exit::Exit;
+use super::outbox::Outbox;
+use crate::config::{Command, Placeholders, Program, Settings, Task};
+use crate::model::{AgentName, Amount, ProcessId, RunId, Span, Time};
+
+/// A process that makes no run: a scanner, a check, a metric's command and the like.
+pub struct Errand {
+    /// The agent whose tail gets its stderr.
+    pub agent: Option<AgentName>,
+    pub purpose: Purpose,
+    /// What marks its lines in that tail.
+    pub label: String,
+    pub task: Task,
+    /// Written to stdin, or POSTed.
+    pub input: Option<String>,
+}
+
+impl Errand {
+    /// An errand of the supervisor's own.
+    pub fn new(purpose: Purpose, label: &str, task: Task) -> Self {
+        Self {
+            agent: None,
+            purpose,
+            label: label.to_owned(),
+            task,
+            input: None,
+        }
+    }
+
+    /// An errand that only runs a command.
+    pub fn command(purpose: Purpose, label: &str, command: Command, settings: Settings) -> Self {
+        Self::new(
+            purpose,
+            label,
+            Task::new(Program::Command(command), settings),
+        )
+    }
+
+    /// The same errand, run for an agent.
+    pub fn of(self, agent: &AgentName) -> Self {
+        Self {
+            agent: Some(agent.clone()),
+            ..self
+        }
+    }
+}
+
+/// The process of a run.
+pub struct Work {
+    pub agent: AgentName,
+    pub run: RunId,
+    /// The action's name. It is empty for the agent's own task.
+    pub label: String,
+    pub task: Task,
+    pub placeholders: Option<Placeholders>,
+    pub dollars_left: Option<Amount>,
+}
+
+/// Every live process. An agent has at most one that does its work.
+#[derive(Default)]
+pub struct Processes {
+    live: BTreeMap<ProcessId, Process>,
+    /// Each agent's work process.
+    work: BTreeMap<AgentName, ProcessId>,
+    last_id: ProcessId,
+}
+
+impl Processes {
+    pub fn get(&self, id: ProcessId) -> Option<&Process> {
+        self.live.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: ProcessId) -> Option<&mut Process> {
+        self.live.get_mut(&id)
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Process> {
+        self.live.values_mut()
+    }
+
+    /// The agent's own process, or that of its action.
+    pub fn work_of(&self, agent: &str) -> Option<&Process> {
+        self.live.get(self.work.get(agent)?)
+    }
+
+    pub fn work_of_mut(&mut self, agent: &str) -> Option<&mut Process> {
+        self.live.get_mut(self.work.get(agent)?)
+    }
+
+    /// The agent's work process, and its errands.
+    pub fn of_agent(&mut self, agent: &AgentName) -> impl Iterator<Item = &mut Process> {
+        self.all_mut()
+            .filter(move |process| process.owner() == Some(agent))
+    }
+
+    pub fn has_any_of(&self, agent: &AgentName) -> bool {
+        let mut all = self.live.values();
+
+        all.any(|process| process.owner() == Some(agent))
+    }
+
+    /// Whether all that remain may outlive the supervisor.
+    pub fn is_drained(&self) -> bool {
+        let mut all = self.live.values();
+
+        all.all(|process| process.purpose().is_left_running())
+    }
+
+    /// When the next process times out, or is pressed harder to end.
+    pub fn deadline(&self) -> Option<Time> {
+        self.live.values().filter_map(Process::deadline).min()
+    }
+
+    pub fn start_work(&mut self, work: Work, out: &mut Outbox) {
+        let launch = Launch {
+            id: self.last_id.next(),
+            agent: Some(work.agent.clone()),
+            purpose: Purpose::Work,
+            task: work.task,
+            run: Some(work.run),
+            label: work.label,
+            input: None,
+            placeholders: work.placeholders,
+            dollars_left: work.dollars_left,
+        };
+
+        self.work.insert(work.agent, launch.id);
+        self.add(&launch, out.now());
+        out.effect(Effect::Launch(Box::new(launch)));
+    }
+
+    pub fn start_errand(&mut self, errand: Errand, out: &mut Outbox) {
+        let launch = self.add_errand(errand, out.now());
+
+        out.effect(Effect::Launch(launch));
+    }
+
+    /// Starts `[notify]` for one notice.
+    pub fn start_notifier(&mut self, task: Task, notice: Notice, out: &mut Outbox) {
+        let errand = Errand::new(Purpose::Notify, "notify", task);
+        let launch = self.add_errand(errand, out.now());
+
+        out.effect(Effect::Notify { launch, notice });
+    }
+
+    fn add_errand(&mut self, errand: Errand, now: Time) -> Box<Launch> {
+        let launch = Launch {
+            id: self.last_id.next(),
+            agent: errand.agent,
+            purpose: errand.purpose,
+            task: errand.task,
+            run: None,
+            label: errand.label,
+            input: errand.input,
+            placeholders: None,
+            dollars_left: None,
+        };
+
+        self.add(&launch, now);
+        Box::new(launch)
+    }
+
+    fn add(&mut self, launch: &Launch, now: Time) {
+        self.last_id = launch.id;
+        self.live.insert(launch.id, Process::new(launch, now));
+    }
+
+    /// Takes the next step with each process that is past its deadline. Returns those that have
+    /// just been told to end.
+    pub fn enforce_deadlines(&mut self, out: &mut Outbox) -> Vec<Ending> {
+        self.all_mut()
+            .filter_map(|process| process.enforce_deadline(out))
+            .collect()
+    }
+
+    /// Leaves a stretch of time out of every count.
+    pub fn skip_time(&mut self, span: Span) {
+        for process in self.all_mut() {
+            process.skip_time(span);
+        }
+    }
+
+    /// Lets go of a process whose whole tree is gone.
+    pub fn remove(&mut self, id: ProcessId, exit: Exit) -> Option<EndedProcess> {
+        let process = self.live.remove(&id)?;
+        self.work.retain(|_, work| *work != id);
+
+        Some(EndedProcess::new(process, exit))
+    }
+}

@@ -1,0 +1,332 @@
+//! The life of one process: its time limit, its linger after a result, and the ladder from
+//! interrupt to KILL.
+
+use super::stall::Stall;
+use super::stopwatch::Stopwatch;
+use crate::config::{Program, Settings};
+use crate::engine::alarm::Alarm;
+use crate::engine::effect::{Effect, Launch, Order, Purpose, Signal};
+use crate::engine::outbox::Outbox;
+use crate::model::{AgentName, EndedBy, ProcessId, Protocol, Route, RunId, Span, Time, TreeSample};
+use crate::protocol;
+
+/// How long an interrupted agent has to end its turn before TERM.
+const INTERRUPT_PATIENCE: Span = Span::seconds(3);
+
+/// How far a process is from its end. Each wait leads to a later phase, so every process ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    Running,
+    /// It was asked to end its turn.
+    Interrupting {
+        until: Time,
+    },
+    /// It has given its result, and may exit by itself.
+    Lingering {
+        until: Time,
+    },
+    /// It was sent TERM.
+    Terminating {
+        until: Time,
+    },
+    Killed,
+}
+
+/// What keeps an agent's processes from going on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Restraint {
+    Free,
+    /// A pause is open. The processes may run, but their time does not count.
+    Waiting,
+    /// One of our gates has stopped the run, so the work process is frozen too.
+    Gated,
+    /// The operator holds the agent, so all its processes are frozen.
+    Held,
+}
+
+/// A process has been told to end, so its open pauses can no longer be answered.
+#[must_use]
+#[derive(Debug, PartialEq)]
+pub struct Ending {
+    pub process: ProcessId,
+    pub by: EndedBy,
+}
+
+/// A process tree, or an HTTP request that stands in for one.
+pub struct Process {
+    id: ProcessId,
+    owner: Option<AgentName>,
+    purpose: Purpose,
+    protocol: Protocol,
+    /// As they were at its launch, whatever the config has become.
+    settings: Settings,
+    is_request: bool,
+    first_run: Option<RunId>,
+    pid: Option<u32>,
+    phase: Phase,
+    /// The first reason that was given for ending it.
+    ended_by: Option<EndedBy>,
+    is_frozen: bool,
+    running_time: Stopwatch,
+    /// The running time from which `pause_after.time` counts.
+    allowance_began: Span,
+    stall: Stall,
+}
+
+impl Process {
+    pub(super) fn new(launch: &Launch, now: Time) -> Self {
+        // A heal writes to an agent's tail, but is not frozen or ended with the agent.
+        let owner = if launch.purpose.is_left_running() {
+            None
+        } else {
+            launch.agent.clone()
+        };
+
+        Self {
+            id: launch.id,
+            owner,
+            purpose: launch.purpose.clone(),
+            protocol: launch.task.protocol,
+            settings: launch.task.settings.clone(),
+            is_request: matches!(launch.task.program, Program::Http(_)),
+            first_run: launch.run,
+            pid: None,
+            phase: Phase::Running,
+            ended_by: None,
+            is_frozen: false,
+            running_time: Stopwatch::started(now),
+            allowance_began: Span::zero(),
+            stall: Stall::default(),
+        }
+    }
+
+    pub fn id(&self) -> ProcessId {
+        self.id
+    }
+
+    /// The agent that it belongs to.
+    pub fn owner(&self) -> Option<&AgentName> {
+        self.owner.as_ref()
+    }
+
+    pub fn purpose(&self) -> &Purpose {
+        &self.purpose
+    }
+
+    pub fn protocol(&self) -> Protocol {
+        self.protocol
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.is_request
+    }
+
+    /// The run under which its stderr is kept. A conversation is one process and many runs.
+    pub fn first_run(&self) -> Option<RunId> {
+        self.first_run
+    }
+
+    pub fn pid(&self) -> Option<u32> {
+        self.pid
+    }
+
+    pub fn ended_by(&self) -> Option<EndedBy> {
+        self.ended_by
+    }
+
+    pub fn stall(&self) -> &Stall {
+        &self.stall
+    }
+
+    /// Whether it has neither given its last result nor been told to end.
+    pub fn is_running(&self) -> bool {
+        self.phase == Phase::Running
+    }
+
+    /// Whether it is running, and its time counts.
+    pub fn is_on_the_clock(&self) -> bool {
+        self.is_running() && self.running_time.is_running()
+    }
+
+    /// When it times out, or its present wait is over.
+    pub fn deadline(&self) -> Option<Time> {
+        match self.phase {
+            Phase::Running => self.running_time.reaches(self.settings.timeout?),
+            Phase::Interrupting { until }
+            | Phase::Lingering { until }
+            | Phase::Terminating { until } => Some(until),
+            Phase::Killed => None,
+        }
+    }
+
+    /// Its whole running time, if it has used up `pause_after.time`.
+    pub fn overtime(&self, alarm: &Alarm) -> Option<Span> {
+        let allowance = self.settings.pause_after.time?;
+        let due = self
+            .running_time
+            .reaches(self.allowance_began + allowance)?;
+
+        if alarm.has_passed(due) {
+            Some(self.running_time.elapsed(alarm.now()))
+        } else {
+            None
+        }
+    }
+
+    /// Gives it the whole of `pause_after.time` again.
+    pub fn renew_allowance(&mut self, now: Time) {
+        self.allowance_began = self.running_time.elapsed(now);
+    }
+
+    pub fn spawned(&mut self, pid: u32) {
+        self.pid = Some(pid);
+    }
+
+    /// Records that it wrote something, so it is not stuck.
+    pub fn record_activity(&mut self) {
+        self.stall = Stall::default();
+    }
+
+    /// Asks for a look at its tree, if one is due for a process that has been quiet since then.
+    pub fn sample_if_due(&mut self, quiet_since: Time, alarm: &Alarm, out: &mut Outbox) {
+        if self.pid.is_some() && alarm.has_passed(self.stall.next_sample(quiet_since)) {
+            self.stall.record_asking(alarm.now());
+            out.effect(Effect::Sample(self.id));
+        }
+    }
+
+    pub fn record_sample(&mut self, sample: TreeSample, now: Time) {
+        self.stall.record(sample, now);
+    }
+
+    /// Freezes or thaws it, and stops or starts its clock.
+    pub fn restrain(&mut self, restraint: Restraint, out: &mut Outbox) {
+        let is_to_freeze = match restraint {
+            Restraint::Free | Restraint::Waiting => false,
+            Restraint::Gated => self.is_running() && self.purpose == Purpose::Work,
+            Restraint::Held => self.is_running(),
+        };
+
+        if is_to_freeze != self.is_frozen {
+            let signal = if is_to_freeze {
+                Signal::Freeze
+            } else {
+                Signal::Thaw
+            };
+
+            self.is_frozen = is_to_freeze;
+            out.effect(Effect::Signal(self.id, signal));
+        }
+
+        self.running_time.stop(out.now());
+
+        if restraint == Restraint::Free {
+            self.running_time.start(out.now());
+        } else {
+            self.stall = Stall::default();
+        }
+    }
+
+    /// Gives it `linger` to exit by itself, now that it has given its last result. Returns the route
+    /// to its input, if that may now be closed.
+    pub fn linger(&mut self, now: Time) -> Option<Route> {
+        let until = match self.phase {
+            Phase::Running => now + self.settings.linger,
+            Phase::Interrupting { until } => until,
+            Phase::Lingering { .. } | Phase::Terminating { .. } | Phase::Killed => return None,
+        };
+
+        self.phase = Phase::Lingering { until };
+        Some(Route::Process(self.id))
+    }
+
+    /// Ends it, politely first where its protocol allows. One that is left running is not touched.
+    pub fn end(&mut self, by: EndedBy, out: &mut Outbox) -> Option<Ending> {
+        if self.purpose.is_left_running() {
+            return None;
+        }
+
+        tracing::debug!(process = %self.id, %by, "ending a process");
+        self.ended_by.get_or_insert(by);
+
+        match self.phase {
+            Phase::Running if self.can_be_interrupted(by) => self.interrupt(out),
+            Phase::Running | Phase::Lingering { .. } => self.terminate(out),
+            Phase::Interrupting { .. } | Phase::Terminating { .. } | Phase::Killed => {}
+        }
+
+        Some(Ending {
+            process: self.id,
+            by,
+        })
+    }
+
+    fn can_be_interrupted(&self, by: EndedBy) -> bool {
+        let is_healthy = matches!(by, EndedBy::Operator | EndedBy::Budget);
+
+        is_healthy && !self.is_frozen && protocol::spec(self.protocol).takes_turns()
+    }
+
+    fn interrupt(&mut self, out: &mut Outbox) {
+        let until = out.now() + INTERRUPT_PATIENCE.min(self.settings.grace);
+
+        self.phase = Phase::Interrupting { until };
+        out.effect(Effect::Tell(Route::Process(self.id), Order::Interrupt));
+    }
+
+    /// Sends TERM, which also thaws it, unless that has been done.
+    pub fn terminate(&mut self, out: &mut Outbox) {
+        if matches!(self.phase, Phase::Terminating { .. } | Phase::Killed) {
+            return;
+        }
+
+        let until = out.now() + self.settings.grace;
+
+        self.phase = Phase::Terminating { until };
+        self.is_frozen = false;
+        out.effect(Effect::Signal(self.id, Signal::Terminate));
+    }
+
+    /// Ends what is left of its tree, now that its first process has exited.
+    pub fn end_leftovers(&mut self, out: &mut Outbox) {
+        self.ended_by.get_or_insert(EndedBy::Exit);
+        self.terminate(out);
+    }
+
+    /// Takes the next step of the ladder, if its deadline has come.
+    pub(super) fn enforce_deadline(&mut self, out: &mut Outbox) -> Option<Ending> {
+        if self.deadline()? > out.now() {
+            return None;
+        }
+
+        match self.phase {
+            Phase::Running => return self.end(EndedBy::Timeout, out),
+            Phase::Lingering { .. } => return self.end(EndedBy::Linger, out),
+            Phase::Interrupting { .. } => self.terminate(out),
+            Phase::Terminating { .. } | Phase::Killed => {
+                tracing::warn!(process = %self.id, "a process outlasted its grace, and is killed");
+                self.phase = Phase::Killed;
+                out.effect(Effect::Signal(self.id, Signal::Kill));
+            }
+        }
+
+        None
+    }
+
+    /// Leaves a stretch of time out of every count.
+    pub(super) fn skip_time(&mut self, span: Span) {
+        self.running_time.skip(span);
+        self.stall = Stall::default();
+
+        match &mut self.phase {
+            Phase::Interrupting { until }
+            | Phase::Lingering { until }
+            | Phase::Terminating { until } => *until += span,
+            Phase::Running | Phase::Killed => {}
+        }
+    }
+}

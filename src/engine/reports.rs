@@ -1,0 +1,59 @@
+//! When the daily report is due.
+
+use chrono::NaiveTime;
+
+use super::effect::Effect;
+use super::outbox::Outbox;
+use crate::model::{Calendar, Time};
+
+/// How far the reports have got. Each begins where the last one ended.
+pub struct Reports {
+    /// The time of day at which one is written. None until the config has been started.
+    at: Option<NaiveTime>,
+    reported_until: Option<Time>,
+}
+
+impl Reports {
+    pub fn load(reported_until: Option<Time>) -> Self {
+        Self {
+            at: None,
+            reported_until,
+        }
+    }
+
+    pub fn reported_until(&self) -> Option<Time> {
+        self.reported_until
+    }
+
+    pub fn schedule(&mut self, at: Option<NaiveTime>) {
+        self.at = at;
+    }
+
+    /// When the next report ends. At the very first start that is now, which only opens a period.
+    pub fn deadline(&self, calendar: &Calendar, now: Time) -> Option<Time> {
+        let at = self.at?;
+
+        match self.reported_until {
+            Some(last) => Some(calendar.next_at(at, last)),
+            None => Some(now),
+        }
+    }
+
+    /// Asks for a report if one is due. Those that were missed are caught up by one that covers all.
+    pub fn write_if_due(&mut self, out: &mut Outbox) {
+        let now = out.now();
+        let since = self.reported_until;
+
+        while let Some(due) = self.deadline(out.calendar(), now)
+            && due <= now
+        {
+            self.reported_until = Some(due);
+        }
+
+        if let (Some(since), Some(until)) = (since, self.reported_until)
+            && until > since
+        {
+            out.effect(Effect::WriteReport { since, until });
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! Which agents there are, and in what order they are shown.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::sync::Arc;
+
+use chrono::NaiveDate;
+
+use super::agent::{Agent, Life, StoredAgent};
+use super::outbox::{LoggedEvent, Outbox};
+use crate::config::Config;
+use crate::model::{AgentName, Amount, Changes, Logged, Origin, Saved, Time, Watch, limits};
+use crate::protocol;
+
+/// At most [`limits::AGENTS`] agents, beside those of the config.
+pub struct Roster {
+    agents: BTreeMap<AgentName, Agent>,
+    /// Configured agents in the file's order, then the rest as they came.
+    order: Vec<AgentName>,
+    /// When each agent next wants to be looked at.
+    wake_at: BTreeMap<AgentName, Time>,
+    /// Agents that may have rows to store.
+    unsaved: BTreeSet<AgentName>,
+    /// Agents whose rows are to be deleted.
+    removed: Vec<AgentName>,
+}
+
+impl Roster {
+    /// Takes the agents, and all that is theirs, out of what the store holds.
+    pub fn load(saved: &mut Saved) -> Self {
+        let mut rows = mem::take(&mut saved.rows.agents);
+        rows.sort_by_key(|row| row.first_seen);
+
+        let order: Vec<AgentName> = rows.iter().map(|row| row.name.clone()).collect();
+        let mut stored = BTreeMap::new();
+        for row in rows {
+            stored.insert(row.name.clone(), StoredAgent::new(row));
+        }
+        share_out(saved, &mut stored);
+
+        let mut roster = Self {
+            agents: BTreeMap::new(),
+            order,
+            wake_at: BTreeMap::new(),
+            unsaved: BTreeSet::new(),
+            removed: Vec::new(),
+        };
+
+        for (name, stored) in stored {
+            roster.agents.insert(name, Agent::load(stored));
+        }
+        for logged in saved.recent.iter().filter_map(read_back) {
+            roster.add_to_feed(logged);
+        }
+
+        roster
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Agent> {
+        self.agents.get(name)
+    }
+
+    /// The agent, if it is on show.
+    pub fn get_listed(&self, name: &str) -> Option<&Agent> {
+        self.get(name).filter(|agent| agent.lifecycle().is_listed())
+    }
+
+    /// The agent, to be changed in a way that bears on nothing else.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Agent> {
+        let agent = self.agents.get_mut(name)?;
+
+        if !self.unsaved.contains(name) {
+            self.unsaved.insert(agent.name().clone());
+        }
+
+        Some(agent)
+    }
+
+    /// The agent, to be changed. It is looked at again before this step ends.
+    pub fn edit(&mut self, name: &str, out: &mut Outbox) -> Option<&mut Agent> {
+        let agent = self.get_mut(name)?;
+        out.wake(agent.name());
+
+        Some(agent)
+    }
+
+    /// Every agent, on show or not, in the order of their names.
+    pub fn all(&self) -> impl Iterator<Item = &Agent> {
+        self.agents.values()
+    }
+
+    pub fn names(&self) -> Vec<AgentName> {
+        self.agents.keys().cloned().collect()
+    }
+
+    /// The agents on show, in the order in which they are shown.
+    pub fn listed(&self) -> impl Iterator<Item = &Agent> {
+        self.order.iter().filter_map(|name| self.get_listed(name))
+    }
+
+    /// Whether a `run` or a `watch` may not have this name.
+    pub fn is_taken(&self, name: &str, config: &Config) -> bool {
+        let is_in_use = |agent: &Agent| {
+            let lifecycle = agent.lifecycle();
+
+            agent.is_busy()
+                || lifecycle.origin() == Origin::Watch
+                || lifecycle.life() == Life::Forgotten
+        };
+
+        config.agent(name).is_some() || self.get(name).is_some_and(is_in_use)
+    }
+
+    /// Whether the name is that of a `run` whose job is not over.
+    pub fn is_busy_with_run(&self, name: &str) -> bool {
+        self.get(name)
+            .is_some_and(|agent| agent.lifecycle().origin() == Origin::Run && agent.is_busy())
+    }
+
+    /// Whether the agent of this name is a `watch` of this source.
+    pub fn watches(&self, name: &str, source: &str) -> bool {
+        let watch = self
+            .get(name)
+            .and_then(|agent| agent.subscription().watch());
+
+        watch.is_some_and(|watch| watch.source == source)
+    }
+
+    /// The agents that `watch` made, and that this supervisor has yet to take up again.
+    pub fn dormant_watches(&self) -> BTreeMap<AgentName, Watch> {
+        let mut watches = BTreeMap::new();
+
+        for agent in self.all() {
+            if agent.lifecycle().origin() == Origin::Watch
+                && !agent.lifecycle().is_enabled()
+                && let Some(watch) = agent.subscription().watch()
+            {
+                watches.insert(agent.name().clone(), watch.clone());
+            }
+        }
+
+        watches
+    }
+
+    /// The agents that came from a config, and are not in this one.
+    pub fn left_config(&self, config: &Config) -> Vec<AgentName> {
+        // A supervisor that has been given no config file says nothing of what has left it.
+        if config.path.is_none() {
+            return Vec::new();
+        }
+
+        self.all()
+            .filter(|agent| agent.lifecycle().origin() == Origin::Config)
+            .filter(|agent| config.agent(agent.name()).is_none())
+            .map(|agent| agent.name().clone())
+            .collect()
+    }
+
+    /// What the agents that draw on a budget have spent in a unit, from this day on.
+    pub fn spent_since(&self, budget: &str, unit: &str, day: NaiveDate) -> Amount {
+        self.all()
+            .filter(|agent| agent.spec().budgets().contains(&budget))
+            .filter_map(|agent| agent.tallies().spend_in(unit, day..))
+            .sum()
+    }
+
+    /// Returns the agent of this name, made if need be, and back on show if it had retired. Returns
+    /// None when there is no room for another.
+    pub fn enlist(&mut self, name: &str, first_seen: Time, config: &Config) -> Option<AgentName> {
+        if let Some(agent) = self.agents.get_mut(name) {
+            let name = agent.name().clone();
+
+            if agent.lifecycle().life() == Life::Retired {
+                agent.lifecycle_mut().relist();
+                self.order.retain(|known| *known != name);
+                self.order.push(name.clone());
+            }
+
+            return Some(name);
+        }
+
+        let spec = config.agent(name);
+        if spec.is_none() && self.agents.len() >= limits::AGENTS {
+            return None;
+        }
+
+        let name = AgentName::from(name);
+        let mut agent = Agent::new(name.clone(), first_seen);
+        if let Some(spec) = spec {
+            agent.set_spec(spec.clone());
+        }
+
+        tracing::debug!(agent = %name, "a new agent");
+        self.removed.retain(|gone| *gone != name);
+        self.agents.insert(name.clone(), agent);
+        self.order.push(name.clone());
+        self.unsaved.insert(name.clone());
+
+        Some(name)
+    }
+
+    /// Puts the config's agents first, in the file's order.
+    pub fn sort(&mut self, config: &Config) {
+        self.order.sort_by_cached_key(|name| {
+            let place = config.agents.iter().position(|spec| spec.name == *name);
+
+            place.unwrap_or(config.agents.len())
+        });
+    }
+
+    /// Drops a forgotten agent, here and in the store. Its history stays.
+    pub fn remove(&mut self, name: &AgentName) {
+        self.agents.remove(name);
+        self.order.retain(|known| known != name);
+        self.wake_at.remove(name);
+        self.removed.push(name.clone());
+    }
+
+    pub fn add_to_feed(&mut self, logged: LoggedEvent) {
+        if let Some(agent) = self.agents.get_mut(&logged.agent) {
+            agent.feed_mut().add(logged);
+        }
+    }
+
+    /// When the next agent wants to be looked at.
+    pub fn deadline(&self) -> Option<Time> {
+        self.wake_at.values().copied().min()
+    }
+
+    pub fn set_wake_at(&mut self, name: &AgentName, at: Option<Time>) {
+        match at {
+            Some(at) => self.wake_at.insert(name.clone(), at),
+            None => self.wake_at.remove(name),
+        };
+    }
+
+    /// Has the agents looked at whose time has come.
+    pub fn wake_due(&self, out: &mut Outbox) {
+        for (name, at) in &self.wake_at {
+            if *at <= out.now() {
+                out.wake(name);
+            }
+        }
+    }
+
+    /// Has every agent looked at, because something has changed that may bear on any.
+    pub fn wake_all(&self, out: &mut Outbox) {
+        for name in self.agents.keys() {
+            out.wake(name);
+        }
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        for (name, agent) in &mut self.agents {
+            agent.mark_all_changed();
+            self.unsaved.insert(name.clone());
+        }
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        changes.forgotten.append(&mut self.removed);
+
+        for name in mem::take(&mut self.unsaved) {
+            if let Some(agent) = self.agents.get_mut(&name) {
+                agent.save(changes);
+            }
+        }
+    }
+}
+
+/// Hands each stored row to its agent. The rows of an agent that has gone are left in the store.
+fn share_out(saved: &mut Saved, stored: &mut BTreeMap<AgentName, StoredAgent>) {
+    for row in saved.rows.findings.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.findings.push(row);
+        }
+    }
+
+    for row in saved.rows.metrics.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.metrics.push(row);
+        }
+    }
+
+    for row in saved.rows.own_budgets.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.own_budgets.push(row);
+        }
+    }
+
+    for row in saved.rows.pins.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.pins.push(row);
+        }
+    }
+
+    for tally in saved.days.drain(..) {
+        if let Some(agent) = stored.get_mut(&tally.agent) {
+            agent.tallies.push(tally);
+        }
+    }
+
+    for ids in saved.event_ids.drain(..) {
+        if let Some(agent) = stored.get_mut(&ids.agent) {
+            agent.event_ids.extend(ids.hashes);
+        }
+    }
+}
+
+/// A stored line of the log as the event that it was, if it is an agent's.
+fn read_back(line: &Logged) -> Option<LoggedEvent> {
+    Some(LoggedEvent {
+        agent: line.agent.clone()?,
+        at: line.at,
+        event: Arc::new(protocol::read_logged(&line.json)?),
+        bytes: line.json.len(),
+    })
+}

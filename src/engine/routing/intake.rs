@@ -1,0 +1,390 @@
+//! An agent's events, each passed to the owners that it bears on.
+
+use std::sync::Arc;
+
+use super::channel::Channel;
+use super::run_life::{self, RunLife};
+use super::spending::{self, Account, Balance, Expense};
+use super::{ending, progress, watched_queue};
+use crate::engine::agent::{Agent, Depth, Limit, Sighting};
+use crate::engine::budgets::Budgets;
+use crate::engine::dropped::Dropped;
+use crate::engine::duty::Mode;
+use crate::engine::effect::{Effect, Order};
+use crate::engine::observation::Observation;
+use crate::engine::outbox::Outbox;
+use crate::engine::pauses::{NewPause, Pauses};
+use crate::engine::processes::{Process, Processes};
+use crate::engine::refusal::PauseLimit;
+use crate::engine::runs::{OpenRun, Runs};
+use crate::engine::uptime::Uptime;
+use crate::model::{
+    Amount, Body, BudgetUpdate, EndedBy, Event, Fault, Outcome, PauseId, ProcessId, Protocol,
+    Question, Route, Skip, SkipSubject, Spent, Step, Time, Tokens,
+};
+use crate::protocol;
+
+/// The owners that an agent's events can reach.
+pub struct Intake<'a> {
+    pub agent: &'a mut Agent,
+    pub budgets: &'a mut Budgets,
+    pub pauses: &'a mut Pauses,
+    pub processes: &'a mut Processes,
+    pub runs: &'a mut Runs,
+    pub uptime: &'a Uptime,
+    pub out: &'a mut Outbox,
+}
+
+impl Intake<'_> {
+    /// Logs and applies an event that is dated `at`, unless it has come before.
+    pub fn hear(&mut self, event: Event, at: Time, channel: &Channel) {
+        if let Some(id) = &event.event_id
+            && self.agent.seen_ids_mut().see(id) == Sighting::Repeat
+        {
+            return;
+        }
+
+        if self.run().is_none() && opens_run(&event.body, channel.protocol) {
+            let start = run_life::start_of_turn(self.work_process());
+            self.run_life().open_unlaunched(start, at);
+        }
+
+        let event = Arc::new(event);
+        self.log(&event, at);
+
+        self.agent.health_mut().record_activity(at);
+        if let Some(run) = self.run() {
+            run.record_activity(at);
+        }
+
+        if let Err(dropped) = self.apply(&event.body, at, channel) {
+            self.agent.skips_mut().record(dropped.into(), self.out);
+        }
+    }
+
+    /// Takes what came with a batch of events from the agent's own source.
+    pub fn end_batch(&mut self, skipped: Vec<Skip>, cursor: Option<String>, channel: &Channel) {
+        for skip in skipped {
+            self.agent.skips_mut().record(skip, self.out);
+        }
+
+        if let Some(cursor) = cursor {
+            self.agent.subscription_mut().set_cursor(cursor);
+        }
+
+        // The process is alive, whomever its events were about.
+        if let Some(process) = channel.process {
+            self.process_wrote(process);
+        }
+    }
+
+    /// Counts something that could not be used, and that was no pause.
+    pub fn skip(&mut self, why: String) {
+        let subject = SkipSubject::Other;
+
+        self.agent
+            .skips_mut()
+            .record(Skip { why, subject }, self.out);
+    }
+
+    /// Records that one of the agent's processes wrote something, so it is not silent or stuck.
+    pub fn process_wrote(&mut self, id: ProcessId) {
+        let now = self.out.now();
+        self.agent.health_mut().record_activity(now);
+
+        if self.work_process().map(Process::id) == Some(id)
+            && let Some(run) = self.run()
+        {
+            run.record_activity(now);
+        }
+
+        if let Some(process) = self.processes.get_mut(id) {
+            process.record_activity();
+        }
+    }
+
+    /// Opens a pause for a script that waits under this key.
+    pub fn ask(&mut self, key: &str, question: Question) -> Result<PauseId, PauseLimit> {
+        let now = self.out.now();
+        let name = self.agent.name().clone();
+
+        let event = Body::Pause(Box::new(question.clone())).into();
+        self.out.event(&name, Arc::new(event), now);
+
+        let channel = Channel {
+            way_back: Route::Asker(key.to_owned()),
+            ..Channel::one_way(&name, Protocol::Native)
+        };
+        self.open_pause(question, now, &channel)
+    }
+
+    fn log(&mut self, event: &Arc<Event>, at: Time) {
+        let name = self.agent.name();
+        self.out.event(name, event.clone(), at);
+
+        let event = event.clone();
+        self.out.observe(name, Observation::Event { event, at });
+    }
+
+    fn apply(&mut self, body: &Body, at: Time, channel: &Channel) -> Result<(), Dropped> {
+        match body {
+            Body::Pause(question) => {
+                self.open_pause(Question::clone(question), at, channel)?;
+            }
+            Body::PauseClosed { resume_token } => {
+                self.pauses
+                    .withdraw(self.agent.name(), resume_token, self.out);
+            }
+            Body::StepStarted(step) => self.step_started(step, at),
+            Body::Step(step) => self.stepped(step, at),
+            Body::Message { .. } => self.model_replied(),
+            Body::ModelError { text, fault } => {
+                if let Some(fault) = fault {
+                    let health = self.agent.health_mut();
+                    health.record_model_error(text, *fault, at);
+                }
+            }
+            Body::Result(outcome) => self.result(outcome, at),
+            Body::Metric(reading) => progress::read_metric(self.agent, reading, at, self.out)?,
+            Body::Finding(update) => {
+                watched_queue::hear(self.agent, update, at, self.uptime, self.out)?;
+            }
+            Body::Spend(spent) => self.spent(spent, at, channel.process)?,
+            Body::Budget(budget) => self.own_budget(budget, at)?,
+            Body::Stderr { text, source } => self.out.effect(Effect::Stderr {
+                agent: self.agent.name().clone(),
+                source: source.clone().unwrap_or_default(),
+                text: text.clone(),
+                at,
+            }),
+            Body::Heartbeat | Body::Other { .. } | Body::Fact(_) => {}
+        }
+
+        Ok(())
+    }
+
+    fn open_pause(
+        &mut self,
+        question: Question,
+        at: Time,
+        channel: &Channel,
+    ) -> Result<PauseId, PauseLimit> {
+        let settings = match channel.process.and_then(|id| self.processes.get(id)) {
+            Some(process) => process.settings(),
+            None => &self.agent.spec().settings,
+        };
+
+        let pause = NewPause {
+            agent: self.agent.name().clone(),
+            question,
+            route: channel.way_back.clone(),
+            is_editable: protocol::spec(channel.protocol).accepts_edits,
+            timeout: settings.pause_timeout,
+            at,
+        };
+
+        self.pauses.announce(pause, self.out)
+    }
+
+    fn model_replied(&mut self) {
+        self.agent.health_mut().record_model_reply();
+
+        if let Some(run) = self.run() {
+            run.record_reply();
+        }
+    }
+
+    fn step_started(&mut self, step: &Step, at: Time) {
+        self.agent.health_mut().record_model_reply();
+
+        if let Some(run) = self.run() {
+            run.record_step_start(step, at);
+        }
+    }
+
+    fn stepped(&mut self, step: &Step, at: Time) {
+        self.agent.health_mut().record_model_reply();
+        self.agent.health_mut().count_step();
+        self.agent.record_effort(at, self.uptime);
+
+        if let Some(run) = self.run() {
+            run.record_step(step, at);
+        }
+    }
+
+    /// Records a run's result. A run with a process of its own ends when that does.
+    fn result(&mut self, outcome: &Outcome, at: Time) {
+        let name = self.agent.name();
+        let Some(run) = self.runs.record_result(name, outcome, self.out) else {
+            return;
+        };
+        let is_ended_by_log = run.is_ended_by_log();
+
+        let is_conversation = self.agent.spec().conversation;
+        if let Some(process) = self.processes.work_of_mut(name)
+            && !(is_conversation && process.is_running())
+        {
+            // End-of-file must never look like an answer.
+            if let Some(input) = process.linger(self.out.now())
+                && !self.pauses.is_open_on(&input)
+            {
+                self.out.effect(Effect::Tell(input, Order::CloseInput));
+            }
+        } else if !is_ended_by_log {
+            self.run_life().close_by_result(at);
+            self.agent.request_probe(Depth::FilesAndCommands);
+        }
+    }
+
+    fn own_budget(&mut self, budget: &BudgetUpdate, at: Time) -> Result<(), Dropped> {
+        let limit = self.agent.own_budgets_mut().update(budget.clone(), at)?;
+
+        if limit == Limit::Changed {
+            self.agent.findings_mut().invalidate_summary();
+        }
+
+        Ok(())
+    }
+
+    /// Books reported spend. `source` is the process that reported it.
+    fn spent(&mut self, spent: &Spent, at: Time, source: Option<ProcessId>) -> Result<(), Dropped> {
+        self.agent.tallies().check_room_for(&spent.unit)?;
+        self.agent.record_effort(at, self.uptime);
+
+        let reported = Expense {
+            unit: &spent.unit,
+            amount: spent.amount,
+            at,
+        };
+        self.book(reported, source);
+
+        if let Some(amount) = self.price_of(spent, source) {
+            let unit = "usd";
+            let priced = Expense { unit, amount, at };
+
+            spending::log_unreported(self.agent, priced, self.out);
+            self.book(priced, source);
+        }
+
+        Ok(())
+    }
+
+    /// What tokens cost by the agent's `price`, where nothing else will say.
+    fn price_of(&self, spent: &Spent, source: Option<ProcessId>) -> Option<Amount> {
+        let price = self.agent.present_settings().price?;
+
+        let process = source.and_then(|id| self.processes.get(id));
+        let reports_dollars =
+            process.is_some_and(|process| protocol::spec(process.protocol()).always_reports("usd"));
+
+        // A replayed log has the priced amounts in it.
+        if spent.unit != "tokens" || reports_dollars || self.out.mode() != Mode::Live {
+            return None;
+        }
+
+        // Tokens of no stated kind are priced as input.
+        let unsplit = Tokens {
+            input: spent.amount.to_f64() as u64,
+            ..Tokens::default()
+        };
+
+        Some(price.of(spent.tokens.unwrap_or(unsplit)))
+    }
+
+    /// Books an expense, and ends a process that it has taken past a limit.
+    ///
+    /// A process pays for what it reports, even under another agent's name.
+    fn book(&mut self, expense: Expense, source: Option<ProcessId>) {
+        let payer = source.or(self.work_process().map(Process::id));
+
+        // Our own child has spent it just now, whatever its clock says.
+        let charged_at = match source {
+            Some(_) => self.out.now(),
+            None => expense.at,
+        };
+        let account = self.account_of(payer, charged_at);
+
+        let balance = spending::book(
+            self.agent,
+            expense,
+            &account,
+            self.budgets,
+            self.runs,
+            self.out,
+        );
+
+        if balance == Balance::Overspent
+            && let Some(process) = payer.and_then(|id| self.processes.get_mut(id))
+            && process.is_running()
+        {
+            ending::end(process, EndedBy::Budget, self.pauses, self.out);
+        }
+    }
+
+    fn account_of(&self, payer: Option<ProcessId>, charged_at: Time) -> Account {
+        let own_run = self.runs.current(self.agent.name()).map(OpenRun::id);
+
+        let Some(process) = payer.and_then(|id| self.processes.get(id)) else {
+            return Account {
+                budgets: self.agent.spec().settings.budgets.clone(),
+                run: own_run,
+                charged_at,
+            };
+        };
+
+        let is_own_work = self.work_process().map(Process::id) == payer;
+        let run = if is_own_work {
+            own_run
+        } else {
+            process.first_run()
+        };
+
+        Account {
+            budgets: process.settings().budgets.clone(),
+            run,
+            charged_at,
+        }
+    }
+
+    fn run(&mut self) -> Option<&mut OpenRun> {
+        self.runs.current_mut(self.agent.name())
+    }
+
+    fn work_process(&self) -> Option<&Process> {
+        self.processes.work_of(self.agent.name())
+    }
+
+    fn run_life(&mut self) -> RunLife<'_> {
+        RunLife {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            runs: self.runs,
+            out: self.out,
+        }
+    }
+}
+
+/// Whether an event shows that an agent with no open run has begun one.
+fn opens_run(body: &Body, protocol: Protocol) -> bool {
+    let spec = protocol::spec(protocol);
+
+    match body {
+        Body::StepStarted(_) => true,
+        // A step can finish after its turn has.
+        Body::Step(_) => !spec.takes_turns(),
+        Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
+        // Where every run ends with a result, everything belongs to one.
+        Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => {
+            spec.owes_result
+        }
+        Body::PauseClosed { .. }
+        | Body::Metric(_)
+        | Body::Finding(_)
+        | Body::Budget(_)
+        | Body::Stderr { .. }
+        | Body::Heartbeat
+        | Body::Fact(_)
+        | Body::Other { .. } => false,
+    }
+}

@@ -1,0 +1,246 @@
+//! The facts of a replayed log, each applied by the transition that logged it.
+
+use std::sync::Arc;
+
+use super::run_life::{Circumstances, RunLife};
+use super::spending::{self, Account, Expense};
+use super::watched_queue;
+use crate::engine::agent::Agent;
+use crate::engine::budgets::Budgets;
+use crate::engine::causes::Verdicts;
+use crate::engine::checks::{CheckResult, Checks};
+use crate::engine::input::Link;
+use crate::engine::outbox::Outbox;
+use crate::engine::pauses::Pauses;
+use crate::engine::runs::{NewRun, OpenRun, RunEnd, RunResult, Runs, Start};
+use crate::engine::uptime::Uptime;
+use crate::model::{
+    Amount, Answer, Body, EndedBy, Event, Fact, Fault, FindingId, FindingState, OperatorAction,
+    Spend, Time,
+};
+
+/// The owners that a logged fact about one agent can reach. A replay has no processes.
+pub struct LoggedFacts<'a> {
+    pub agent: &'a mut Agent,
+    pub budgets: &'a mut Budgets,
+    pub checks: &'a mut Checks,
+    pub pauses: &'a mut Pauses,
+    pub runs: &'a mut Runs,
+    pub verdicts: &'a mut Verdicts,
+    pub uptime: &'a Uptime,
+    pub out: &'a mut Outbox,
+}
+
+impl LoggedFacts<'_> {
+    /// Applies a fact that is dated `at`, and passes it on to the agent's feed.
+    pub fn hear(&mut self, event: Event, at: Time) {
+        let Body::Fact(fact) = &event.body else {
+            return;
+        };
+        let fact = Fact::clone(fact);
+
+        // A verdict is judged again, and logged as it then stands.
+        if !matches!(fact, Fact::Verdict { .. }) {
+            self.out.event(self.agent.name(), Arc::new(event), at);
+        }
+
+        self.apply(fact, at);
+    }
+
+    fn apply(&mut self, fact: Fact, at: Time) {
+        let name = self.agent.name().clone();
+
+        match fact {
+            Fact::RunStarted { finding, .. } => self.run_started(finding, at),
+            Fact::RunEnded { .. } => self.run_ended(fact, at),
+            Fact::Pause { .. } => self.pause_moved(fact),
+            Fact::Finding {
+                id,
+                state,
+                attempts,
+                why,
+                not_before,
+            } => {
+                self.finding_moved(&id, state, at);
+
+                let findings = self.agent.findings_mut();
+                findings.replay_tries(&id, attempts, why, not_before);
+            }
+            Fact::Charged { amount, unit } => self.charged(&unit, amount, at),
+            Fact::Operator { did, .. } => self.commanded(did),
+            Fact::Connection { error } => {
+                let link = error.map_or(Link::Up, Link::Failed);
+                self.agent.subscription_mut().set_link(link, self.out);
+            }
+            Fact::Check {
+                name: check,
+                ok,
+                detail,
+            } => {
+                self.checks.replay_agent(&check, &name);
+                self.checks
+                    .record(&check, CheckResult { ok, detail }, self.out);
+            }
+            Fact::Verdict { causes, .. } => self.verdicts.replay_causes(&name, causes),
+            Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
+            // These change nothing that a later fact or event does not.
+            Fact::Tick { .. }
+            | Fact::Picked { .. }
+            | Fact::Admitted { .. }
+            | Fact::Refused { .. }
+            | Fact::Changed { .. }
+            | Fact::Note { .. } => {}
+            // These are of no agent.
+            Fact::Started { .. } | Fact::Stopped | Fact::Away { .. } => {}
+        }
+    }
+
+    fn run_started(&mut self, finding: Option<FindingId>, at: Time) {
+        let run = NewRun {
+            agent: self.agent.name().clone(),
+            started_at: at,
+            finding,
+            budgets: self.agent.spec().settings.budgets.clone(),
+            // What was charged of a reservation is a fact of its own.
+            reserved: Spend::new(),
+            start: Start::Logged,
+        };
+
+        // A run that is still open lost its end to a crash.
+        self.run_life().finish(RunEnd::unknown(EndedBy::Crash, at));
+        self.run_life().open(run);
+        self.agent.record_effort(at, self.uptime);
+    }
+
+    fn run_ended(&mut self, fact: Fact, at: Time) {
+        let Fact::RunEnded {
+            ok,
+            ended_by,
+            exit_code,
+            summary,
+            failed,
+            ..
+        } = fact
+        else {
+            return;
+        };
+
+        let what = summary.clone().unwrap_or_else(|| "failed".to_owned());
+        let ended_by_itself = matches!(ended_by, EndedBy::Exit | EndedBy::Linger);
+
+        let result = if ok == Some(true) {
+            RunResult::Succeeded
+        } else if failed {
+            RunResult::Failed(what)
+        } else if ended_by_itself && !self.was_interrupted() {
+            // Nothing else lets a run end by itself with no success and no blame.
+            RunResult::RateLimited(what)
+        } else {
+            RunResult::Stopped
+        };
+
+        let end = RunEnd {
+            at,
+            result,
+            ended_by,
+            ok,
+            exit_code,
+            summary,
+        };
+        self.run_life().conclude(end, Circumstances::default());
+    }
+
+    fn was_interrupted(&self) -> bool {
+        let run = self.runs.current(self.agent.name());
+        let outcome = run.and_then(OpenRun::outcome);
+
+        outcome.is_some_and(|outcome| outcome.fault == Some(Fault::Interrupted))
+    }
+
+    fn pause_moved(&mut self, fact: Fact) {
+        let Fact::Pause {
+            resume_token,
+            state,
+            why,
+            decision,
+            note,
+            option,
+            input,
+            by,
+            id: _,
+        } = fact
+        else {
+            return;
+        };
+
+        // A replay numbers its pauses for itself, so the token is what names one.
+        let Some(id) = self.pauses.find_by_token(self.agent.name(), &resume_token) else {
+            return;
+        };
+
+        if let (Some(decision), Some(by)) = (decision, by) {
+            let answer = Answer {
+                decision,
+                note,
+                option,
+                input,
+            };
+            self.pauses.replay_answer(id, answer, &by, self.out);
+        }
+
+        self.pauses.replay_move(id, state, why, self.out);
+    }
+
+    fn finding_moved(&mut self, id: &FindingId, state: FindingState, at: Time) {
+        // A supervisor logs moves in its own queue, and of a watched queue only a dismissal.
+        if state != FindingState::Dismissed {
+            self.agent.findings_mut().replay_ownership(id);
+        }
+
+        watched_queue::follow(self.agent, id, state, at, self.uptime, self.out);
+    }
+
+    fn charged(&mut self, unit: &str, amount: Amount, at: Time) {
+        let expense = Expense { unit, amount, at };
+        let account = Account {
+            budgets: self.agent.spec().settings.budgets.clone(),
+            run: self.runs.current(self.agent.name()).map(OpenRun::id),
+            charged_at: at,
+        };
+
+        spending::book(
+            self.agent,
+            expense,
+            &account,
+            self.budgets,
+            self.runs,
+            self.out,
+        );
+    }
+
+    fn commanded(&mut self, did: OperatorAction) {
+        let lifecycle = self.agent.lifecycle_mut();
+
+        match did {
+            OperatorAction::Hold => lifecycle.hold(),
+            OperatorAction::Release => lifecycle.release(),
+            OperatorAction::Start
+            | OperatorAction::Tick
+            | OperatorAction::Stop
+            | OperatorAction::Forget
+            | OperatorAction::Say
+            | OperatorAction::Retry
+            | OperatorAction::Dismiss => {}
+        }
+    }
+
+    fn run_life(&mut self) -> RunLife<'_> {
+        RunLife {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            runs: self.runs,
+            out: self.out,
+        }
+    }
+}

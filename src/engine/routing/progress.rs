@@ -1,0 +1,173 @@
+//! Outcomes: metrics from events, files, commands and git.
+
+use std::sync::Arc;
+
+use crate::engine::agent::{Agent, Movement};
+use crate::engine::dropped::Dropped;
+use crate::engine::exit::Captured;
+use crate::engine::observation::Observation;
+use crate::engine::outbox::Outbox;
+use crate::engine::processes::EndedProcess;
+use crate::model::{Amount, Body, Fact, GitChange, ProbeResult, Problem, Reading, TallyKind, Time};
+
+/// The log names no more of the files that one probe found changed.
+const FILES_LOGGED: usize = 100;
+
+/// Applies a reading that is dated `at`.
+pub fn read_metric(
+    agent: &mut Agent,
+    reading: &Reading,
+    at: Time,
+    out: &mut Outbox,
+) -> Result<(), Dropped> {
+    let spec = agent.spec().clone();
+    let declared = spec.metrics.get(&reading.name);
+
+    match agent.metrics_mut().read(reading, declared, at, out.now())? {
+        Movement::Outdated => {}
+        Movement::Flat => agent.health_mut().record_flat_reading(at),
+        Movement::Worse(change) => record_change(agent, &reading.name, change, at, out),
+        Movement::Better(change) => {
+            record_change(agent, &reading.name, change, at, out);
+            agent.health_mut().record_progress(at);
+            out.observe(agent.name(), Observation::Progress);
+        }
+    }
+
+    Ok(())
+}
+
+fn record_change(agent: &mut Agent, metric: &str, change: Amount, at: Time, out: &mut Outbox) {
+    let tallies = agent.tallies_mut();
+    tallies.add(TallyKind::Metric, metric, change, at, out);
+
+    agent.health_mut().record_movement(metric);
+}
+
+/// Records that an action which began at `began_at` has succeeded, and should have moved `metric`.
+pub fn expect_movement(agent: &mut Agent, metric: &str, action: &str, began_at: Time, at: Time) {
+    if !agent.metrics().has_moved_since(metric, began_at) {
+        agent.health_mut().record_unmoved(metric, action, at);
+    }
+}
+
+/// Takes in what a probe of the agent's files has found.
+pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
+    if agent.probes().flaws() != result.flaws {
+        agent.findings_mut().invalidate_summary();
+    }
+
+    agent.probes_mut().files_read(result.flaws);
+    agent.pins_mut().record(result.pins);
+
+    for reading in result.readings {
+        measured(agent, &reading.name, reading.value, out);
+    }
+
+    let counts_git = result.git.is_some() && agent.metrics().are_all_inferred();
+    agent.probes_mut().set_counts_git(counts_git);
+
+    if let Some(change) = result.git {
+        if counts_git {
+            count_from_git(agent, "commits", Amount::count(change.commits), out);
+            count_from_git(
+                agent,
+                "files changed",
+                Amount::count(change.files.len()),
+                out,
+            );
+        }
+
+        log_git_change(agent, change, out);
+    }
+}
+
+/// Takes in what a metric's command printed.
+pub fn command_ended(agent: &mut Agent, metric: &str, mut ended: EndedProcess, out: &mut Outbox) {
+    agent.probes_mut().command_ended(metric);
+    if ended.was_stopped() {
+        return;
+    }
+
+    let value = if let Captured::Number(value) = ended.take_captured()
+        && ended.succeeded()
+    {
+        value
+    } else {
+        Err(Problem::new(format!("its command {}", ended.describe())))
+    };
+
+    measured(agent, metric, value, out);
+}
+
+/// Takes a reading of our own. One that failed leaves the value as it was, since a half-written
+/// file is not zero.
+fn measured(agent: &mut Agent, name: &str, value: Result<Amount, Problem>, out: &mut Outbox) {
+    let spec = agent.spec().clone();
+    let Some(declared) = spec.metrics.get(name) else {
+        return;
+    };
+
+    let value = match value {
+        Ok(value) => value,
+        Err(why) => return agent.probes_mut().mark_unreadable(name, why),
+    };
+    agent.probes_mut().mark_readable(name);
+
+    if agent.metrics().get(name).and_then(|row| row.value) == Some(value) {
+        return;
+    }
+
+    let reading = Reading {
+        name: name.to_owned(),
+        value: Some(value),
+        add: None,
+        goal: declared.goal,
+        better: declared.better,
+    };
+    own_reading(agent, reading, out);
+}
+
+/// Adds to a metric of an agent that declares none. The first count is made even if it is zero.
+fn count_from_git(agent: &mut Agent, name: &str, count: Amount, out: &mut Outbox) {
+    if count == Amount::ZERO && agent.metrics().get(name).is_some() {
+        return;
+    }
+
+    agent.metrics_mut().infer(name);
+
+    let reading = Reading {
+        name: name.to_owned(),
+        add: Some(count),
+        ..Reading::default()
+    };
+    own_reading(agent, reading, out);
+}
+
+/// Applies a reading of our own, and logs it as a `metric` event, so that a replay sees what we saw.
+fn own_reading(agent: &mut Agent, reading: Reading, out: &mut Outbox) {
+    let now = out.now();
+
+    let event = Body::Metric(reading.clone()).into();
+    out.event(agent.name(), Arc::new(event), now);
+    agent.health_mut().record_own_reading(now);
+
+    if let Err(dropped) = read_metric(agent, &reading, now, out) {
+        agent.skips_mut().record(dropped.into(), out);
+    }
+}
+
+fn log_git_change(agent: &Agent, change: GitChange, out: &mut Outbox) {
+    if change.commits == 0 && change.files.is_empty() {
+        return;
+    }
+
+    let files = change.files.into_iter().take(FILES_LOGGED);
+    let fact = Fact::Changed {
+        run: agent.job().and_then(|job| job.run()).map(|run| run.id),
+        commits: change.commits,
+        files: files.map(|file| out.mask().hide(file)).collect(),
+    };
+
+    out.fact(agent.name(), fact);
+}

@@ -1,0 +1,291 @@
+//! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
+
+use super::queue;
+use super::spending::{self, Account, Expense};
+use crate::engine::agent::Agent;
+use crate::engine::budgets::{Budgets, Need};
+use crate::engine::effect::Effect;
+use crate::engine::gates::Occasion;
+use crate::engine::outbox::Outbox;
+use crate::engine::pauses::Pauses;
+use crate::engine::processes::{EndedProcess, Process};
+use crate::engine::runs::{self, NewRun, RunEnd, RunEnded, RunResult, Runs, Start};
+use crate::model::{
+    EndedBy, Failure, Fault, FindingId, FindingState, Misplaced, Outcome, RunId, RunRow, Spend,
+    Time,
+};
+
+/// How much of a reservation is charged when its run ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Charging {
+    /// All of it, in each unit in which nothing was reported.
+    WhereUnreported,
+    /// Also the rest of it where less was reported, since a crash may have lost the other reports.
+    InFull,
+}
+
+/// What is known of a failure, beside its run's end.
+#[derive(Default)]
+pub struct Circumstances {
+    pub finding: Option<FindingId>,
+    pub misplaced: Option<Misplaced>,
+}
+
+/// The owners that a run's start and end bear on.
+pub struct RunLife<'a> {
+    pub agent: &'a mut Agent,
+    pub budgets: &'a mut Budgets,
+    pub pauses: &'a mut Pauses,
+    pub runs: &'a mut Runs,
+    pub out: &'a mut Outbox,
+}
+
+/// How a run starts that we did not launch, given the agent's work process.
+pub fn start_of_turn(process: Option<&Process>) -> Start {
+    match process {
+        Some(process) => Start::NextTurn {
+            first: process.first_run(),
+            pid: process.pid(),
+        },
+        None => Start::Watched,
+    }
+}
+
+impl RunLife<'_> {
+    pub fn open(&mut self, run: NewRun) -> RunId {
+        self.agent.health_mut().count_run();
+
+        self.runs.open(run, self.out)
+    }
+
+    /// Opens a run that we did not launch: a watched agent's, or the next turn of a conversation.
+    pub fn open_unlaunched(&mut self, start: Start, at: Time) {
+        self.open(NewRun {
+            agent: self.agent.name().clone(),
+            started_at: at,
+            finding: None,
+            budgets: self.agent.spec().settings.budgets.clone(),
+            reserved: Spend::new(),
+            start,
+        });
+    }
+
+    /// Ends a run by the result that it has just given.
+    pub fn close_by_result(&mut self, at: Time) {
+        let Some(outcome) = self.outcome() else {
+            return;
+        };
+
+        self.charge_reservation(Charging::WhereUnreported);
+        self.close(RunEnd::by_result(&outcome, at), None);
+    }
+
+    /// Ends the run of a process that has gone, and returns how it turned out.
+    pub fn close_by_exit(&mut self, ended: &EndedProcess) -> RunResult {
+        // A conversation that is between turns has no run.
+        let Some(run) = self.runs.current(self.agent.name()).map(|run| run.id()) else {
+            return RunResult::Stopped;
+        };
+        let outcome = self.outcome();
+
+        match RunEnd::cause(outcome.as_ref(), ended) {
+            EndedBy::SpawnError => {}
+            EndedBy::Crash => self.charge_reservation(Charging::InFull),
+            EndedBy::Exit
+            | EndedBy::Linger
+            | EndedBy::Timeout
+            | EndedBy::OutputLimit
+            | EndedBy::Budget
+            | EndedBy::Operator => self.charge_reservation(Charging::WhereUnreported),
+        }
+
+        let now = self.out.now();
+        let end = RunEnd::by_exit(outcome.as_ref(), ended, || self.is_out_of_budget(), now);
+        let result = end.result.clone();
+
+        if outcome.is_none() {
+            self.deliver_in_place_of_result(run, &end);
+        }
+
+        self.close(end, ended.exit().misplaced.clone());
+        result
+    }
+
+    /// Ends a run that we only watch, and cannot stop.
+    pub fn abandon(&mut self) {
+        self.finish(RunEnd::unknown(EndedBy::Operator, self.out.now()));
+    }
+
+    /// Takes up the runs that the last supervisor left open. A watched run goes on through our
+    /// restart. Our own did not.
+    pub fn recover(&mut self) {
+        let own = self.runs.of_agent(self.agent.name());
+        let unended: Vec<RunRow> = own.filter(|run| run.ended_at.is_none()).cloned().collect();
+
+        for row in unended.iter().rev() {
+            self.runs.reopen(row, self.agent.health().last_event_at());
+
+            let was_our_process = row.tail.is_some();
+            if !was_our_process {
+                continue;
+            }
+
+            tracing::warn!(run = %row.id, agent = %row.agent, "a run was cut off by a crash");
+            self.charge_reservation(Charging::InFull);
+            self.finish(RunEnd::by_crash(row, self.out.now()));
+
+            // Its result was in, so the work was done.
+            if let Some(finding) = &row.finding
+                && row.ok == Some(true)
+            {
+                queue::file_as_handled(self.agent, finding, FindingState::Done, self.out);
+            }
+        }
+    }
+
+    /// Ends a run whose outcome is known, live or from a log, and records what that says of its agent.
+    pub fn conclude(&mut self, end: RunEnd, circumstances: Circumstances) {
+        let Some(run) = self.runs.current(self.agent.name()) else {
+            return;
+        };
+        let started_at = run.started_at();
+        let outcome = self.outcome();
+
+        match &end.result {
+            RunResult::Succeeded => {
+                let denied = outcome.map(|outcome| outcome.denied).unwrap_or_default();
+                self.agent.health_mut().record_success(denied, started_at);
+            }
+            RunResult::Failed(what) => {
+                let failure = Failure {
+                    at: end.at,
+                    what: what.clone(),
+                    finding: circumstances.finding,
+                    misplaced: circumstances.misplaced,
+                };
+                self.record_failure(failure, outcome);
+            }
+            RunResult::RateLimited(what) => self.record_rate_limit(what, outcome, end.at),
+            RunResult::OutOfBudget => self.agent.health_mut().clear_failure(),
+            RunResult::Stopped => {}
+        }
+
+        if self.agent.lifecycle().is_enabled() {
+            self.agent.probes_mut().run_ended();
+        }
+
+        self.finish(end);
+    }
+
+    /// Ends the open run, if there is one, and frees what it held.
+    pub fn finish(&mut self, end: RunEnd) {
+        let name = self.agent.name().clone();
+        let Some(RunEnded) = self.runs.finish(&name, end, self.out) else {
+            return;
+        };
+
+        self.agent.health_mut().end_report_tick();
+        self.pauses
+            .close_gates(&name, &Occasion::RunEnded, self.out);
+        self.budgets.wake_line(self.out);
+    }
+
+    fn close(&mut self, end: RunEnd, misplaced: Option<Misplaced>) {
+        let row = self.runs.current_row(self.agent.name());
+        let finding = row.and_then(|row| row.finding.clone());
+
+        self.agent.health_mut().record_activity(end.at);
+        self.conclude(end, Circumstances { finding, misplaced });
+    }
+
+    /// The open run's result, if it has given one.
+    fn outcome(&self) -> Option<Outcome> {
+        self.runs.current(self.agent.name())?.outcome().cloned()
+    }
+
+    /// Tells whoever waits for the result of a run that gave none.
+    fn deliver_in_place_of_result(&mut self, run: RunId, end: &RunEnd) {
+        let outcome = Outcome {
+            ok: end.result == RunResult::Succeeded,
+            summary: end.summary.clone(),
+            ..Outcome::default()
+        };
+
+        self.out.effect(Effect::Finished {
+            agent: self.agent.name().clone(),
+            run,
+            outcome: Box::new(outcome),
+        });
+    }
+
+    fn record_failure(&mut self, failure: Failure, outcome: Option<Outcome>) {
+        let health = self.agent.health_mut();
+        health.record_failure(failure);
+        health.clear_rate_limit();
+
+        if let Some(outcome) = outcome
+            && outcome.fault == Some(Fault::Auth)
+        {
+            health.record_auth_failure(outcome.summary);
+        }
+    }
+
+    /// Holds the agent back for as long as it says, or else for ever longer.
+    fn record_rate_limit(&mut self, what: &str, outcome: Option<Outcome>, at: Time) {
+        let in_a_row = self.agent.health().limits_in_a_row() + 1;
+        let backoff = self.agent.present_settings().backoff_after(in_a_row);
+
+        let stated = runs::lifts_at(outcome.as_ref(), what, at, self.out.calendar());
+        let until = stated.unwrap_or(at + backoff);
+
+        let health = self.agent.health_mut();
+        health.record_rate_limit(what.to_owned(), at, until);
+        health.clear_failure();
+    }
+
+    fn is_out_of_budget(&self) -> bool {
+        let need = Need::any_room(self.agent.present_settings());
+        let name = self.agent.name();
+
+        let shortfall = self
+            .budgets
+            .shortfall(name, &need, self.runs, self.out.now());
+        shortfall.is_some()
+    }
+
+    /// Charges what the open run reserved and did not report.
+    fn charge_reservation(&mut self, charging: Charging) {
+        let Some(row) = self.runs.current_row(self.agent.name()).cloned() else {
+            return;
+        };
+
+        let at = self.out.now();
+        let account = Account {
+            budgets: row.budgets,
+            run: Some(row.id),
+            charged_at: at,
+        };
+
+        for (unit, reserved) in &row.reserved {
+            let amount = match row.spend.get(unit) {
+                None => *reserved,
+                Some(reported) if charging == Charging::InFull => *reserved - *reported,
+                Some(_) => continue,
+            };
+            if !amount.is_positive() {
+                continue;
+            }
+
+            let expense = Expense { unit, amount, at };
+            spending::log_unreported(self.agent, expense, self.out);
+            spending::book(
+                self.agent,
+                expense,
+                &account,
+                self.budgets,
+                self.runs,
+                self.out,
+            );
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! How agents come to be: from the config, from `run` and `watch`, and from events that name them.
+
+use std::sync::Arc;
+
+use super::queue;
+use crate::config::{AgentSpec, Config, Kind, Restart, Schedule};
+use crate::engine::agent::{Agent, Depth};
+use crate::engine::duty::Duty;
+use crate::engine::outbox::Outbox;
+use crate::engine::pauses::Pauses;
+use crate::engine::refusal::Refusal;
+use crate::engine::roster::Roster;
+use crate::model::{AgentName, FindingRow, Finish, Meta, Origin, Problem, Time, Watch, limits};
+
+/// The owners that a new or changed agent bears on.
+pub struct Setup<'a> {
+    pub config: &'a Config,
+    pub duty: Duty,
+    pub roster: &'a mut Roster,
+    pub pauses: &'a mut Pauses,
+    pub out: &'a mut Outbox,
+}
+
+impl Setup<'_> {
+    /// Gives each agent of the config its spec, and starts it if the config has been started.
+    pub fn install_configured(&mut self) {
+        for spec in &self.config.agents {
+            // A supervisor that `run` or `watch` started lists no agent that has never been started.
+            let is_shown = matches!(self.duty, Duty::Up | Duty::Offline)
+                || self.roster.get(&spec.name).is_some();
+
+            if self.duty == Duty::Up {
+                self.start(spec.clone(), Origin::Config);
+            } else if is_shown {
+                self.install(spec.clone(), Origin::Config);
+            }
+        }
+
+        self.roster.sort(self.config);
+    }
+
+    /// Takes on the agent of a `run`, or with `watch` that of a `watch`.
+    pub fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Result<(), Refusal> {
+        let name = spec.name.clone();
+        let origin = match watch {
+            Some(_) => Origin::Watch,
+            None => Origin::Run,
+        };
+
+        let known_origin = self.roster.get(&name).map(|it| it.lifecycle().origin());
+        let replaces_watch = origin == Origin::Watch && known_origin == Some(Origin::Watch);
+
+        if self.roster.is_taken(&name, self.config) && !replaces_watch {
+            return Err(Refusal::NameInUse(name));
+        }
+        if self.duty == Duty::Closing {
+            return Err(Refusal::ShuttingDown);
+        }
+
+        self.roster.enlist(&name, self.out.now(), self.config);
+        let agent = self.roster.get_mut(&name).ok_or(Refusal::TooManyAgents)?;
+
+        agent.subscription_mut().set_watch(watch);
+        agent.reset_failures();
+
+        let lifecycle = agent.lifecycle_mut();
+        lifecycle.release();
+        lifecycle.unfinish();
+        lifecycle.disable();
+
+        self.start(Arc::new(spec), origin);
+        Ok(())
+    }
+
+    /// Takes up a stored subscription as it stood.
+    pub fn rewatch(&mut self, spec: AgentSpec) {
+        self.start(Arc::new(spec), Origin::Watch);
+    }
+
+    /// The agent that an event dated `at` names, made if need be.
+    pub fn agent_for_event(&mut self, name: &str, at: Time) -> Result<AgentName, Problem> {
+        if let Some(agent) = self.roster.get_listed(name) {
+            return Ok(agent.name().clone());
+        }
+
+        AgentSpec::check_name(name)?;
+
+        self.roster.enlist(name, at, self.config).ok_or_else(|| {
+            Problem::new(format!(
+                "there are {} agents already, so events for new ones are dropped; \
+                 `dogwatch forget` some",
+                limits::AGENTS
+            ))
+        })
+    }
+
+    /// Lets agents that had finished under the `last` supervisor run again.
+    ///
+    /// `down` and `up` is a fresh start. After a crash, a loop that had ended or been stopped stays so.
+    pub fn start_afresh(&mut self, last: &Meta) {
+        for name in self.roster.names() {
+            let Some(agent) = self.roster.get_mut(&name) else {
+                continue;
+            };
+
+            let lifecycle = agent.lifecycle();
+            let only_ran = lifecycle.finished() == Some(Finish::Ran);
+
+            if lifecycle.origin() != Origin::Run && (last.closed || only_ran) {
+                agent.lifecycle_mut().unfinish();
+                agent.timetable_mut().clear_runs();
+            }
+        }
+    }
+
+    /// Installs an agent, and has this supervisor run it.
+    fn start(&mut self, spec: Arc<AgentSpec>, origin: Origin) {
+        let name = spec.name.clone();
+        let is_changed = self.roster.get(&name).is_none_or(|it| *it.spec() != spec);
+
+        self.install(spec, origin);
+
+        let Some(agent) = self.roster.get_mut(&name) else {
+            return;
+        };
+
+        if !agent.lifecycle().is_enabled() {
+            enable(agent, self.pauses, self.out);
+        } else if is_changed {
+            reconsider(agent, self.pauses, self.out);
+        }
+    }
+
+    /// Puts an agent on show, with this spec.
+    fn install(&mut self, spec: Arc<AgentSpec>, origin: Origin) {
+        if let Some(agent) = self.roster.get_mut(&spec.name) {
+            agent.lifecycle_mut().keep();
+        }
+
+        self.roster.enlist(&spec.name, self.out.now(), self.config);
+
+        if let Some(agent) = self.roster.edit(&spec.name, self.out) {
+            agent.lifecycle_mut().set_origin(origin);
+            agent.set_spec(spec);
+            agent.apply_spec();
+        }
+    }
+}
+
+/// Has this supervisor run or follow an agent. One with no schedule starts at once.
+pub fn enable(agent: &mut Agent, pauses: &mut Pauses, out: &mut Outbox) {
+    agent.lifecycle_mut().enable();
+
+    if agent.spec().schedule.is_none() && agent.lifecycle().finished().is_none() {
+        agent.timetable_mut().want();
+    } else {
+        agent.timetable_mut().unwant();
+    }
+
+    reconsider(agent, pauses, out);
+}
+
+/// Brings an agent in line with a spec that is new to it. What is running goes on as it was started.
+fn reconsider(agent: &mut Agent, pauses: &mut Pauses, out: &mut Outbox) {
+    let spec = agent.spec().clone();
+    agent.request_probe(Depth::FilesAndCommands);
+
+    let has_left = |scanner: &str| spec.scanners().all(|(name, _)| name != scanner);
+    let is_orphan = |row: &FindingRow| row.scanner.as_deref().is_some_and(has_left);
+    agent.health_mut().clear_scan_failures(has_left);
+    queue::resolve(agent, is_orphan, pauses, out);
+
+    if let Some(Schedule::Cron(_)) = spec.schedule {
+        agent.timetable_mut().begin_schedule(out.now());
+    }
+
+    // Only an agent's own task waits for a path, and it no longer has one.
+    if !matches!(spec.kind, Kind::Process(_)) {
+        agent.timetable_mut().mended();
+    }
+
+    if has_more_to_do(agent) {
+        agent.lifecycle_mut().unfinish();
+
+        match spec.schedule {
+            Some(_) => agent.timetable_mut().unwant(),
+            None => agent.timetable_mut().want(),
+        }
+    }
+}
+
+/// Whether an agent that had finished would not have under its present spec.
+fn has_more_to_do(agent: &Agent) -> bool {
+    let spec = agent.spec();
+    let runs = agent.timetable().runs();
+
+    match agent.lifecycle().finished() {
+        Some(Finish::Ran) => spec.schedule.is_some() || spec.settings.restart == Restart::Always,
+        Some(Finish::MaxRuns) => spec.max_runs.is_none_or(|most| runs < most),
+        Some(Finish::Until | Finish::Stopped) | None => false,
+    }
+}

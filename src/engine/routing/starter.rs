@@ -1,0 +1,468 @@
+//! Takes the next step of whatever an agent should be doing: a tick, a scan, a job's next stage.
+
+use std::collections::BTreeSet;
+
+use super::raising::raise;
+use super::run_life::RunLife;
+use super::spending::{self, Account, Expense};
+use super::{job_stages, queue, upkeep};
+use crate::config::{Kind, Program, Task};
+use crate::engine::agent::{Agent, Depth, Job, Stage, filled_action};
+use crate::engine::alarm::Alarm;
+use crate::engine::budgets::{Budgets, Need};
+use crate::engine::duty::Duty;
+use crate::engine::effect::Purpose;
+use crate::engine::gates::GateQuestion;
+use crate::engine::outbox::Outbox;
+use crate::engine::pauses::Pauses;
+use crate::engine::processes::{Errand, Processes, Work};
+use crate::engine::runs::{NewRun, Runs, Start};
+use crate::engine::troubles::Troubles;
+use crate::engine::uptime::Uptime;
+use crate::model::{ConfigPart, Fact, FindingId, FindingRow};
+
+/// How far an agent got.
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    /// It did all that it could, or had nothing to do.
+    WentOn,
+    /// It has work in hand, and no room for it.
+    WaitsForBudget,
+}
+
+/// The owners that have a say in whether an agent starts something.
+pub struct Starter<'a> {
+    pub agent: &'a mut Agent,
+    pub budgets: &'a mut Budgets,
+    pub pauses: &'a mut Pauses,
+    pub processes: &'a mut Processes,
+    pub runs: &'a mut Runs,
+    pub troubles: &'a Troubles,
+    pub uptime: &'a Uptime,
+    pub duty: Duty,
+    pub alarm: &'a Alarm,
+    pub out: &'a mut Outbox,
+}
+
+impl Starter<'_> {
+    /// Brings the agent's subscription, work, probes and processes in line with its state.
+    pub fn settle(&mut self) {
+        let is_run_by_us = self.duty.acts() && self.agent.lifecycle().is_enabled();
+
+        upkeep::keep_subscribed(self.agent, self.duty, self.pauses, self.out);
+
+        if is_run_by_us {
+            self.drive();
+            upkeep::probe_if_due(self.agent, self.runs, self.processes, self.alarm, self.out);
+        } else {
+            self.budgets.leave_line(self.agent.name(), self.out);
+            self.agent.probes_mut().give_up_on_run();
+        }
+
+        upkeep::keep_time(self.agent, self.pauses, self.processes, self.runs, self.out);
+        upkeep::sample_if_quiet(self.agent, self.runs, self.processes, self.alarm, self.out);
+    }
+
+    fn drive(&mut self) {
+        let mut progress = Progress::WentOn;
+
+        if self.is_free() {
+            progress = self.advance_job();
+        }
+        if self.is_free() && !self.agent.is_busy() && self.agent.probes().are_done() {
+            progress = self.start_next();
+        }
+
+        if progress == Progress::WentOn && !self.is_on_its_way_to_a_run() {
+            self.budgets.leave_line(self.agent.name(), self.out);
+        }
+    }
+
+    /// Whether neither the operator nor a gate holds the agent.
+    fn is_free(&self) -> bool {
+        !self.agent.lifecycle().is_held() && !self.pauses.is_at_gate(self.agent.name())
+    }
+
+    /// Whether it only waits for a probe, a scan or its `before`, which does not cost it its place
+    /// in line.
+    fn is_on_its_way_to_a_run(&self) -> bool {
+        let is_preparing = !self.agent.probes().are_done()
+            || self.agent.tick().is_scanning()
+            || self.agent.job().is_some_and(Job::is_before_run);
+
+        is_preparing && self.is_free()
+    }
+
+    // The job in hand
+
+    /// Moves the job on as far as it can go now.
+    fn advance_job(&mut self) -> Progress {
+        if self.agent.probes().are_done() {
+            job_stages::after_probe(self.agent, self.pauses, self.processes, self.out);
+        }
+
+        let admitting = |job: &mut Job| *job.stage() == Stage::Admitting;
+        let Some(mut job) = self.agent.job_mut().take_if(admitting) else {
+            return Progress::WentOn;
+        };
+
+        let progress = self.find_room(job.need(), job.finding());
+        match progress {
+            Progress::WentOn => self.launch_run(&mut job),
+            // The config has changed since it was picked, so the job is dropped.
+            Progress::WaitsForBudget if self.budgets.never_fits(job.need()).is_some() => {
+                return Progress::WentOn;
+            }
+            Progress::WaitsForBudget => {}
+        }
+
+        *self.agent.job_mut() = Some(job);
+        progress
+    }
+
+    /// Starts a job's run. Its cost is reserved in the same step that found room for it.
+    fn launch_run(&mut self, job: &mut Job) {
+        let now = self.out.now();
+        let name = self.agent.name().clone();
+        let Need { budgets, cost } = job.need().clone();
+        let finding = job.finding().cloned();
+        let dollars_left = self.budgets.dollars_left(&budgets, self.runs, now);
+
+        if finding.is_some() || !budgets.is_empty() {
+            let finding = finding.clone();
+            let cost = cost.clone();
+            self.out.fact(&name, Fact::Admitted { finding, cost });
+        }
+        if !budgets.is_empty() && !cost.is_empty() {
+            self.out.require_durable_commit();
+        }
+
+        // Events from elsewhere may have opened a run under the agent's name.
+        self.run_life().abandon();
+
+        let mut label = String::new();
+        if let Some(id) = &finding {
+            label = queue::action_of(self.agent, id).unwrap_or_default();
+            self.agent.findings_mut().mark_running(id, self.out);
+        }
+
+        let run = self.run_life().open(NewRun {
+            agent: name.clone(),
+            started_at: now,
+            finding,
+            budgets,
+            reserved: cost,
+            start: Start::Launched,
+        });
+        job.start_run(run, now);
+
+        if self.awaits_first_prompt(job.task())
+            && let Some(run) = self.runs.current_mut(&name)
+        {
+            run.await_prompt();
+        }
+
+        let work = Work {
+            agent: name.clone(),
+            run,
+            label,
+            task: job.task().clone(),
+            placeholders: job.placeholders().cloned(),
+            dollars_left,
+        };
+        self.processes.start_work(work, self.out);
+
+        self.agent.timetable_mut().count_run();
+        self.agent.record_effort(now, self.uptime);
+        self.budgets.leave_line(&name, self.out);
+    }
+
+    /// Whether the task opens a conversation and says nothing. A command of the user's own may
+    /// have a prompt in it.
+    fn awaits_first_prompt(&self, task: &Task) -> bool {
+        let is_own_command = matches!(task.program, Program::Command(_));
+
+        self.agent.spec().conversation && task.prompt.is_none() && !is_own_command
+    }
+
+    // The next job
+
+    fn start_next(&mut self) -> Progress {
+        self.tick_if_due();
+
+        match &self.agent.spec().clone().kind {
+            Kind::Process(task) => self.start_own_run(task),
+            Kind::Loop { .. } => self.work_queue(),
+            Kind::Subscription(_) | Kind::Observed => Progress::WentOn,
+        }
+    }
+
+    fn tick_if_due(&mut self) {
+        self.agent.timetable_mut().follow_clock(self.out.now());
+
+        let spec = self.agent.spec().clone();
+        let Some(schedule) = &spec.schedule else {
+            return;
+        };
+        if self.agent.lifecycle().finished().is_some() || self.agent.tick().owes_reports() {
+            return;
+        }
+
+        let timetable = self.agent.timetable_mut();
+        if let Some(tick) = timetable.tick_if_due(schedule, self.out.calendar(), self.alarm)
+            && tick.missed > 0
+        {
+            let missed = tick.missed;
+            self.out.fact(self.agent.name(), Fact::Tick { missed });
+        }
+    }
+
+    fn start_own_run(&mut self, task: &Task) -> Progress {
+        if self
+            .agent
+            .probes()
+            .missing_for(&ConfigPart::Agent)
+            .is_none()
+        {
+            self.agent.timetable_mut().mended();
+        }
+
+        if !self.agent.timetable().is_wanted() || self.budgets.unmeasurable(task).is_some() {
+            return Progress::WentOn;
+        }
+
+        let need = Need::declared(&task.settings);
+        if self.pause_after_failures() || !self.has_waited() {
+            return Progress::WentOn;
+        }
+        if self.budgets.never_fits(&need).is_some() {
+            return Progress::WentOn;
+        }
+
+        let progress = self.find_room(&need, None);
+        if progress == Progress::WentOn {
+            self.agent.timetable_mut().unwant();
+            self.begin(Job::new(task.clone(), need));
+        }
+
+        progress
+    }
+
+    /// Takes a tick on: scan, then actions, then reports.
+    fn work_queue(&mut self) -> Progress {
+        if self.agent.timetable().is_wanted() && !self.agent.tick().owes_reports() {
+            self.scan();
+        }
+        if self.agent.tick().is_scanning() {
+            return Progress::WentOn;
+        }
+
+        self.agent.summarise_findings(self.budgets, self.out);
+        let progress = self.start_next_action();
+
+        if self.agent.job().is_none() && self.agent.tick().owes_reports() {
+            self.agent.tick_mut().end();
+            queue::file_reports(self.agent, self.out);
+
+            // The next tick may be due already.
+            self.out.wake(self.agent.name());
+        }
+
+        progress
+    }
+
+    /// Starts all the agent's scanners, side by side.
+    fn scan(&mut self) {
+        let spec = self.agent.spec().clone();
+        let mut started = BTreeSet::new();
+
+        for (name, task) in spec.scanners() {
+            let need = Need::declared(&task.settings);
+
+            if !need.cost.is_empty() && self.lacks_room(&need) {
+                let why = format!("scanner {name} does not fit its budget");
+                let refused = Fact::Refused { finding: None, why };
+                self.out.fact(self.agent.name(), refused);
+                continue;
+            }
+
+            self.charge_scan(need);
+
+            let errand = Errand::new(Purpose::Scan(name.clone()), name, task.clone());
+            self.processes
+                .start_errand(errand.of(self.agent.name()), self.out);
+            started.insert(name.clone());
+        }
+
+        self.agent.timetable_mut().unwant();
+        self.agent.tick_mut().begin(started, spec.settings.per_tick);
+    }
+
+    /// Charges a scanner's declared cost at once, since a scan makes no run that could reserve it.
+    fn charge_scan(&mut self, need: Need) {
+        let at = self.out.now();
+        let account = Account {
+            budgets: need.budgets,
+            run: None,
+            charged_at: at,
+        };
+
+        for (unit, &amount) in &need.cost {
+            let expense = Expense { unit, amount, at };
+
+            spending::log_unreported(self.agent, expense, self.out);
+            spending::book(
+                self.agent,
+                expense,
+                &account,
+                self.budgets,
+                self.runs,
+                self.out,
+            );
+        }
+    }
+
+    fn start_next_action(&mut self) -> Progress {
+        let tick = self.agent.tick();
+        if !tick.has_slot() {
+            return Progress::WentOn;
+        }
+
+        let findings = self.agent.findings();
+        let Some(finding) = findings.pick(tick.first_in_line(), self.out.now()).cloned() else {
+            self.agent.tick_mut().drop_slots();
+            return Progress::WentOn;
+        };
+
+        if self.pause_after_failures() || !self.has_waited() {
+            return Progress::WentOn;
+        }
+
+        self.start_action(&finding)
+    }
+
+    /// Makes a job of a finding. While that has no room it keeps its slot and its turn, so that it
+    /// starts as soon as there is.
+    fn start_action(&mut self, finding: &FindingRow) -> Progress {
+        let action = self.agent.spec().action(&finding.action);
+        let Some(Ok(filled)) = action.map(|action| filled_action(action, finding)) else {
+            // An obstacle blocks such a finding before it can be picked.
+            return Progress::WentOn;
+        };
+
+        let id = finding.id.clone();
+        let need = self.agent.obstacles(self.budgets).need_of(finding);
+
+        if self.find_room(&need, Some(&id)) == Progress::WaitsForBudget {
+            self.agent.tick_mut().set_first_in_line(Some(id));
+            return Progress::WaitsForBudget;
+        }
+
+        let picked = Fact::Picked {
+            finding: id.clone(),
+            action: finding.action.clone(),
+        };
+        self.out.fact(self.agent.name(), picked);
+        self.agent.tick_mut().use_slot();
+        self.begin(Job::for_finding(id, filled.placeholders, filled.task, need));
+
+        Progress::WentOn
+    }
+
+    /// Takes a job in hand. It begins with a fresh look at the agent's files.
+    fn begin(&mut self, job: Job) {
+        *self.agent.job_mut() = Some(job);
+        self.agent.request_probe(Depth::Files);
+    }
+
+    // Whether a run may start
+
+    /// Raises the gate of `pause_after.failures` if that many have come in a row, and says whether
+    /// they have.
+    fn pause_after_failures(&mut self) -> bool {
+        let agent = &*self.agent;
+        let count = agent.timetable().failures();
+
+        let failed = agent.health().failed_finding();
+        let settings = match failed.and_then(|id| agent.findings().get(id)) {
+            Some(finding) => agent.settings_of_action(&finding.action),
+            None => &agent.spec().settings,
+        };
+        if settings
+            .pause_after
+            .failures
+            .is_none_or(|most| count < most)
+        {
+            return false;
+        }
+
+        let failure = agent.health().history().failure.as_ref();
+        let last = failure.map(|failure| failure.what.as_str());
+        let question = if agent.spec().scanners().next().is_some() {
+            GateQuestion::failed_actions(count, last)
+        } else {
+            GateQuestion::failed_runs(count, last)
+        };
+
+        raise(agent, question, self.pauses, self.out);
+        true
+    }
+
+    /// Whether its backoff and its rate limit are over.
+    fn has_waited(&self) -> bool {
+        let backoff_ends = self.agent.timetable().not_before();
+        let limit_lifts = self.agent.health().limited_until();
+
+        let free_at = backoff_ends.max(limit_lifts);
+        free_at.is_none_or(|at| self.alarm.has_passed(at))
+    }
+
+    fn lacks_room(&self, need: &Need) -> bool {
+        let name = self.agent.name();
+        let shortfall = self
+            .budgets
+            .shortfall(name, need, self.runs, self.out.now());
+
+        shortfall.is_some()
+    }
+
+    /// Looks for room for a run now. If there is none, the agent takes a place in line.
+    fn find_room(&mut self, need: &Need, finding: Option<&FindingId>) -> Progress {
+        // No budget is drawn on without a record of it.
+        if self.troubles.store_fault().is_some() && !need.budgets.is_empty() {
+            return Progress::WaitsForBudget;
+        }
+
+        let name = self.agent.name();
+        let now = self.out.now();
+        let Some(shortfall) = self.budgets.shortfall(name, need, self.runs, now) else {
+            return Progress::WentOn;
+        };
+
+        if self.budgets.claim_of(name).is_none() {
+            let finding = finding.cloned();
+            let why = format!(
+                "{} has no room in its {} window",
+                shortfall.budget, shortfall.window
+            );
+            self.out.fact(name, Fact::Refused { finding, why });
+        }
+
+        self.budgets.join_line(name, need, now);
+        if let Some(at) = shortfall.frees_at {
+            self.alarm.ring_at(at);
+        }
+
+        Progress::WaitsForBudget
+    }
+
+    fn run_life(&mut self) -> RunLife<'_> {
+        RunLife {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            runs: self.runs,
+            out: self.out,
+        }
+    }
+}

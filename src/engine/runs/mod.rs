@@ -1,0 +1,283 @@
+//! Runs: each is opened by a launch or by a watched agent's first step, and ends once.
+
+mod end;
+mod open_run;
+mod rate_limit;
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+pub use self::end::{RunEnd, RunResult};
+pub use self::open_run::{OpenRun, Pulse};
+pub use self::rate_limit::lifts_at;
+use super::effect::Effect;
+use super::observation::Observation;
+use super::outbox::Outbox;
+use super::table::Table;
+use crate::model::{
+    AgentName, Amount, Changes, EndedBy, Fact, FindingId, Outcome, RunId, RunRow, Spend, Time,
+    words,
+};
+
+/// Of a run's summary, or a model's error, this much is kept.
+pub const SUMMARY_BYTES: usize = 500;
+
+/// A run that is to be opened.
+pub struct NewRun {
+    pub agent: AgentName,
+    pub started_at: Time,
+    pub finding: Option<FindingId>,
+    /// The budgets that it draws on, and what it has reserved in them.
+    pub budgets: Vec<String>,
+    pub reserved: Spend,
+    pub start: Start,
+}
+
+/// How a run came to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    /// We are launching a process for it.
+    Launched,
+    /// It is the next turn of a process of ours, which began with the run `first`.
+    NextTurn {
+        first: Option<RunId>,
+        pid: Option<u32>,
+    },
+    /// An agent that is not our process has begun to work.
+    Watched,
+    /// A replayed log says that it began, and will say when it ends.
+    Logged,
+}
+
+/// A run has ended, so its reservation is free and its gates are moot.
+#[must_use]
+#[derive(Debug, PartialEq)]
+pub struct RunEnded;
+
+/// Every open run, and the latest that have ended.
+///
+/// An agent has at most one open run, and a run's first result stands.
+pub struct Runs {
+    rows: Table<RunId, RunRow>,
+    last_id: RunId,
+    open: BTreeMap<AgentName, OpenRun>,
+}
+
+impl Runs {
+    /// Loads the rows. Those that had not ended are taken up by [`Runs::reopen`].
+    pub fn load(stored: Vec<RunRow>, last_id: RunId) -> Self {
+        let mut rows = Table::default();
+        for row in stored {
+            rows.load(row.id, row);
+        }
+
+        Self {
+            rows,
+            last_id,
+            open: BTreeMap::new(),
+        }
+    }
+
+    pub fn get(&self, id: RunId) -> Option<&RunRow> {
+        self.rows.get(&id)
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> impl Iterator<Item = &RunRow> {
+        self.rows.rows()
+    }
+
+    /// The agent's runs, the latest first.
+    pub fn of_agent(&self, agent: &AgentName) -> impl Iterator<Item = &RunRow> {
+        let latest_first = self.rows.rows().rev();
+
+        latest_first.filter(move |run| run.agent == *agent)
+    }
+
+    /// The runs that draw on a budget and have not ended.
+    pub fn drawing_on(&self, budget: &str) -> impl Iterator<Item = &RunRow> {
+        let unended = self.all().filter(|run| run.ended_at.is_none());
+
+        unended.filter(move |run| run.budgets.iter().any(|name| name == budget))
+    }
+
+    pub fn last_id(&self) -> RunId {
+        self.last_id
+    }
+
+    /// The agent's open run.
+    pub fn current(&self, agent: &str) -> Option<&OpenRun> {
+        self.open.get(agent)
+    }
+
+    pub fn current_mut(&mut self, agent: &str) -> Option<&mut OpenRun> {
+        self.open.get_mut(agent)
+    }
+
+    /// The row of the agent's open run.
+    pub fn current_row(&self, agent: &str) -> Option<&RunRow> {
+        self.get(self.current(agent)?.id())
+    }
+
+    /// Opens a run for an agent that has none.
+    pub fn open(&mut self, new: NewRun, out: &mut Outbox) -> RunId {
+        let id = self.last_id.next();
+        self.last_id = id;
+
+        let started = Fact::RunStarted {
+            run: id,
+            finding: new.finding.clone(),
+            reserved: new.reserved.clone(),
+        };
+        out.dated_fact(Some(&new.agent), started, new.started_at);
+        out.observe(&new.agent, Observation::RunStarted);
+        tracing::debug!(run = %id, agent = %new.agent, "a run started");
+
+        let mut row = RunRow {
+            id,
+            agent: new.agent.clone(),
+            finding: new.finding,
+            started_at: new.started_at,
+            reserved: new.reserved,
+            budgets: new.budgets,
+            ..RunRow::default()
+        };
+        let mut run = OpenRun::new(id, new.started_at);
+
+        match new.start {
+            Start::Launched => row.tail = Some(id),
+            Start::NextTurn { first, pid } => {
+                row.tail = first;
+                row.pid = pid;
+            }
+            Start::Watched => {}
+            Start::Logged => run.leave_end_to_log(),
+        }
+
+        self.rows.insert(id, row);
+        self.open.insert(new.agent, run);
+        id
+    }
+
+    /// Takes up a stored run that had not ended.
+    pub fn reopen(&mut self, row: &RunRow, last_heard: Option<Time>) {
+        let mut run = OpenRun::new(row.id, row.started_at);
+        if let Some(at) = last_heard {
+            run.record_activity(at);
+        }
+
+        self.open.insert(row.agent.clone(), run);
+    }
+
+    pub fn set_pid(&mut self, id: RunId, pid: u32) {
+        if let Some(row) = self.rows.edit(&id) {
+            row.pid = Some(pid);
+        }
+    }
+
+    /// Adds to what a run has spent, and returns its row.
+    pub fn add_spend(&mut self, id: RunId, unit: &str, amount: Amount) -> Option<&RunRow> {
+        let row = self.rows.edit(&id)?;
+        *row.spend.entry(unit.to_owned()).or_default() += amount;
+
+        Some(row)
+    }
+
+    /// Records the first result of the agent's run, and delivers it now, whenever its process may
+    /// exit. Returns the run, or None if there is none or it had a result already.
+    pub fn record_result(
+        &mut self,
+        agent: &AgentName,
+        outcome: &Outcome,
+        out: &mut Outbox,
+    ) -> Option<&OpenRun> {
+        let run = self.open.get_mut(agent)?;
+        if run.outcome().is_some() {
+            return None;
+        }
+
+        let summary = outcome.summary.as_deref();
+        let summary = summary.map(|summary| words::line(summary, SUMMARY_BYTES));
+
+        if let Some(row) = self.rows.edit(&run.id()) {
+            row.ok = Some(outcome.ok);
+            row.summary = summary.clone();
+        }
+
+        run.set_outcome(Outcome {
+            summary,
+            output: Value::Null,
+            denied: outcome.denied.clone(),
+            ..*outcome
+        });
+
+        out.effect(Effect::Finished {
+            agent: agent.clone(),
+            run: run.id(),
+            outcome: Box::new(outcome.clone()),
+        });
+
+        Some(run)
+    }
+
+    /// Ends the agent's open run, if it has one.
+    pub fn finish(&mut self, agent: &AgentName, end: RunEnd, out: &mut Outbox) -> Option<RunEnded> {
+        let run = self.open.remove(agent)?;
+        let row = self.rows.edit(&run.id())?;
+
+        row.ended_at = Some(end.at);
+        row.ended_by = Some(end.ended_by);
+        row.ok = end.ok;
+        row.exit_code = end.exit_code;
+        row.summary = end.summary.clone();
+
+        let ended = Fact::RunEnded {
+            run: row.id,
+            ok: end.ok,
+            ended_by: end.ended_by,
+            exit_code: end.exit_code,
+            summary: end.summary,
+            spend: row.spend.clone(),
+            failed: matches!(end.result, RunResult::Failed(_)),
+        };
+        out.dated_fact(Some(agent), ended, end.at);
+        tracing::debug!(run = %row.id, %agent, by = %end.ended_by, ok = end.ok, "a run ended");
+
+        Some(RunEnded)
+    }
+
+    /// Turns a run that reported success into a failure, because its `after` command disagrees.
+    pub fn fail_audit(&mut self, id: RunId, what: &str) {
+        if let Some(row) = self.rows.edit(&id) {
+            row.ok = Some(false);
+            row.summary = Some(what.to_owned());
+        }
+    }
+
+    /// Whether the agent's latest run was ended for going over a budget.
+    pub fn was_cut_short_by_budget(&self, agent: &AgentName) -> bool {
+        let latest = self.of_agent(agent).next();
+
+        latest.is_some_and(|run| run.ended_by == Some(EndedBy::Budget))
+    }
+
+    /// Lets go of the open run of an agent that is gone.
+    pub fn forget_agent(&mut self, agent: &AgentName) {
+        self.open.remove(agent);
+    }
+
+    pub fn mark_all_changed(&mut self) {
+        self.rows.mark_all_changed();
+    }
+
+    pub fn save(&mut self, changes: &mut Changes) {
+        if !self.rows.has_changes() {
+            return;
+        }
+
+        self.rows
+            .save(&mut changes.rows.runs, &mut changes.removed.runs);
+        self.rows.unload_history(|run| run.ended_at);
+    }
+}

@@ -1,0 +1,151 @@
+//! What is known of a run while it lasts.
+
+use crate::model::{Calendar, Outcome, RunId, Step, Time, lenient, words};
+
+/// Of a step's input, this much names the step.
+const STEP_INPUT_BYTES: usize = 60;
+
+/// What a run was last seen doing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pulse {
+    /// A conversation that has not been given its first prompt.
+    Unprompted,
+    Started,
+    InTool {
+        step: String,
+        since: Time,
+    },
+    AfterTool {
+        step: String,
+        since: Time,
+    },
+    Replied,
+}
+
+/// A run that has not ended.
+pub struct OpenRun {
+    id: RunId,
+    started_at: Time,
+    heard_at: Time,
+    pulse: Pulse,
+    /// Its result, without the output.
+    outcome: Option<Outcome>,
+    is_ended_by_log: bool,
+}
+
+impl OpenRun {
+    pub(super) fn new(id: RunId, started_at: Time) -> Self {
+        Self {
+            id,
+            started_at,
+            heard_at: started_at,
+            pulse: Pulse::Started,
+            outcome: None,
+            is_ended_by_log: false,
+        }
+    }
+
+    pub fn id(&self) -> RunId {
+        self.id
+    }
+
+    pub fn started_at(&self) -> Time {
+        self.started_at
+    }
+
+    /// Since when it has been silent.
+    pub fn heard_at(&self) -> Time {
+        self.heard_at
+    }
+
+    pub fn pulse(&self) -> &Pulse {
+        &self.pulse
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+
+    /// Whether it has its prompt, and owes a result.
+    pub fn is_underway(&self) -> bool {
+        self.outcome.is_none() && self.pulse != Pulse::Unprompted
+    }
+
+    /// Whether a replayed log will say when it ends, so that its result does not end it.
+    pub fn is_ended_by_log(&self) -> bool {
+        self.is_ended_by_log
+    }
+
+    /// A sentence on what it was last seen doing.
+    pub fn describe_last_step(&self, calendar: &Calendar, now: Time) -> String {
+        let clock = |at: &Time| calendar.clock(*at, now);
+
+        match &self.pulse {
+            Pulse::InTool { step, since } => {
+                format!("`{step}` has been running since {}.", clock(since))
+            }
+            Pulse::AfterTool { step, since } => format!(
+                "There has been no model reply since the tool result of `{step}` at {}.",
+                clock(since)
+            ),
+            Pulse::Unprompted | Pulse::Started | Pulse::Replied => {
+                format!("It was last heard at {}.", clock(&self.heard_at))
+            }
+        }
+    }
+
+    pub fn record_activity(&mut self, at: Time) {
+        self.heard_at = self.heard_at.max(at);
+    }
+
+    /// Counts its silence from now, since it has only just been let go on.
+    pub fn restart_silence(&mut self, now: Time) {
+        self.heard_at = now;
+    }
+
+    pub fn await_prompt(&mut self) {
+        self.pulse = Pulse::Unprompted;
+    }
+
+    /// Records that the operator has said something. If that is its first prompt, its work begins.
+    pub fn record_prompt(&mut self, now: Time) {
+        if self.pulse == Pulse::Unprompted {
+            self.pulse = Pulse::Started;
+            self.heard_at = now;
+        }
+    }
+
+    pub fn record_reply(&mut self) {
+        self.pulse = Pulse::Replied;
+    }
+
+    pub fn record_step_start(&mut self, step: &Step, at: Time) {
+        self.pulse = Pulse::InTool {
+            step: name_of(step),
+            since: at,
+        };
+    }
+
+    pub fn record_step(&mut self, step: &Step, at: Time) {
+        self.pulse = Pulse::AfterTool {
+            step: name_of(step),
+            since: at,
+        };
+    }
+
+    pub(super) fn set_outcome(&mut self, outcome: Outcome) {
+        self.outcome = Some(outcome);
+    }
+
+    pub(super) fn leave_end_to_log(&mut self) {
+        self.is_ended_by_log = true;
+    }
+}
+
+/// The step's tool, and how its command or input begins.
+fn name_of(step: &Step) -> String {
+    let input = step.input.get("command").unwrap_or(&step.input);
+    let input = words::line(&lenient::prose(input), STEP_INPUT_BYTES);
+
+    format!("{} {input}", step.tool).trim().to_owned()
+}

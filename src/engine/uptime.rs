@@ -1,0 +1,74 @@
+//! When the supervisor was running, and when it was down or asleep.
+
+use crate::model::{Absence, Meta, Span, Time};
+
+/// After a crash, the supervisor counts as away from its last mark of life.
+const MARK_EVERY: Span = Span::minutes(1);
+
+/// Stretches of absence that are remembered. Older ones lie beyond any rule's reach.
+const ABSENCES_REMEMBERED: usize = 64;
+
+/// The supervisor's own past. Its absences are in order, and do not overlap.
+pub struct Uptime {
+    alive_at: Time,
+    absences: Vec<Absence>,
+}
+
+impl Uptime {
+    pub fn load(meta: &Meta, now: Time) -> Self {
+        Self {
+            alive_at: now,
+            absences: meta.away.clone(),
+        }
+    }
+
+    /// When `span` of waking time will have passed since `since`. Time asleep is not time stuck.
+    pub fn awake_deadline(&self, since: Time, span: Span) -> Time {
+        let mut deadline = since + span;
+
+        for absence in &self.absences {
+            if absence.until > since && absence.from < deadline {
+                deadline += absence.until - absence.from.max(since);
+            }
+        }
+
+        deadline
+    }
+
+    /// Remembers an absence. It replaces whatever it overlaps, as it may after the clock was set.
+    pub fn add_absence(&mut self, absence: Absence) {
+        self.absences.retain(|known| known.from < absence.from);
+
+        if let Some(last) = self.absences.last_mut() {
+            last.until = last.until.min(absence.from);
+        }
+
+        self.absences.push(absence);
+
+        if self.absences.len() > ABSENCES_REMEMBERED {
+            self.absences.remove(0);
+        }
+    }
+
+    /// When the next mark of life is due.
+    pub fn deadline(&self) -> Time {
+        self.alive_at + MARK_EVERY
+    }
+
+    /// Whether the last mark of life is a minute old, or the clock was set to before it.
+    pub fn is_mark_due(&self, now: Time) -> bool {
+        now < self.alive_at || now >= self.deadline()
+    }
+
+    pub fn mark_alive(&mut self, now: Time) {
+        self.alive_at = now;
+    }
+
+    pub fn alive_at(&self) -> Time {
+        self.alive_at
+    }
+
+    pub fn absences(&self) -> &[Absence] {
+        &self.absences
+    }
+}

@@ -1,0 +1,98 @@
+//! The headline of what an agent said.
+
+use serde_json::json;
+
+use super::facts;
+use super::headline::{Headline, or_empty};
+use crate::api::Tone;
+use crate::model::{Body, Event, FindingUpdate, Outcome, Question, Reading, Step, lenient, words};
+
+/// The fields of a step's input that say most about it, the most telling first.
+const TELLING_FIELDS: &[&str] = &["command", "file_path", "path"];
+
+/// Returns None for an event that the feed does not show.
+pub fn headline(event: &Event) -> Option<Headline> {
+    let headline = match &event.body {
+        Body::Step(step) => of_step(step),
+        Body::Message { text } => Headline::new(Tone::Plain, "says", &[text]),
+        Body::ModelError { text, .. } => Headline::new(Tone::Bad, "error", &[text]),
+        Body::Pause(question) => of_pause(question),
+        Body::Metric(reading) => of_reading(reading),
+        Body::Finding(finding) => of_finding(finding),
+        Body::Spend(spent) => {
+            let quantity = words::quantity(spent.amount, &spent.unit);
+            Headline::new(Tone::Quiet, "spend", &[&quantity])
+        }
+        Body::Result(outcome) => of_result(outcome),
+        Body::Other { kind } => of_unknown(kind, event),
+        Body::Fact(fact) => return facts::headline(fact),
+        Body::PauseClosed { .. }
+        | Body::StepStarted(_)
+        | Body::Budget(_)
+        | Body::Stderr { .. }
+        | Body::Heartbeat => return None,
+    };
+
+    Some(headline)
+}
+
+fn of_step(step: &Step) -> Headline {
+    let telling = TELLING_FIELDS.iter().find_map(|key| step.input.get(key));
+    let input = lenient::prose(telling.unwrap_or(&step.input));
+
+    let tone = match step.ok {
+        Some(false) => Tone::Bad,
+        Some(true) | None => Tone::Plain,
+    };
+
+    Headline::new(tone, "step", &[&step.tool, &input])
+}
+
+fn of_pause(question: &Question) -> Headline {
+    let asked = question.message.as_deref().or(question.reason.as_deref());
+    let pieces = [asked.unwrap_or_default(), or_empty(&question.detail)];
+
+    Headline::new(Tone::Ask, "pause", &pieces)
+}
+
+fn of_reading(reading: &Reading) -> Headline {
+    let amount = match reading.add {
+        Some(change) => words::signed(change),
+        None => reading.value.map(|it| it.to_string()).unwrap_or_default(),
+    };
+
+    Headline::new(Tone::Plain, "metric", &[&reading.name, &amount])
+}
+
+fn of_finding(finding: &FindingUpdate) -> Headline {
+    let state = finding.state.map_or("", |state| state.as_str());
+    let pieces = [&finding.id, state, or_empty(&finding.title)];
+
+    Headline::new(Tone::Quiet, "finding", &pieces)
+}
+
+fn of_result(outcome: &Outcome) -> Headline {
+    let tone = if outcome.ok { Tone::Good } else { Tone::Bad };
+
+    let said = match &outcome.summary {
+        Some(summary) => summary.clone(),
+        None => lenient::prose(&outcome.output),
+    };
+
+    let mut denied = String::new();
+    if !outcome.denied.is_empty() {
+        denied = format!("(not allowed: {})", json!(outcome.denied));
+    }
+
+    Headline::new(tone, "result", &[&said, &denied])
+}
+
+/// An event of a type that we do not know, with all its fields.
+fn of_unknown(kind: &str, event: &Event) -> Headline {
+    let fields = event.extra.iter();
+    let fields: Vec<String> = fields
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect();
+
+    Headline::new(Tone::Quiet, "event", &[kind, &fields.join(" ")])
+}

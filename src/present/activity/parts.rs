@@ -1,0 +1,28 @@
+//! The fields of an event that can be long, for the console to show whole.
+
+use serde_json::{Value, json};
+
+use crate::model::Event;
+
+/// The fields that are shown, in this order, by the names that they have in the log.
+const SHOWN: &[&str] = &[
+    "text", "detail", "input", "output", "summary", "why", "frame",
+];
+
+/// Each such field's name and text. A field that we do not know counts like one that we do.
+pub fn of(event: &Event) -> Vec<(String, String)> {
+    let known = json!(event.body);
+    let mut parts = Vec::new();
+
+    for &name in SHOWN {
+        let text = match event.extra.get(name).or(known.get(name)) {
+            None | Some(Value::Null) => continue,
+            Some(Value::String(text)) => text.clone(),
+            Some(other) => format!("{other:#}"),
+        };
+
+        parts.push((name.to_owned(), text));
+    }
+
+    parts
+}

@@ -1,0 +1,142 @@
+//! An agent as the snapshot lists it, and the few words that go beside its verdict.
+
+use super::days::today;
+use crate::api::{AgentEntry, SinceProgress};
+use crate::config::Kind;
+use crate::engine::{Agent, Engine, Mode, Pulse};
+use crate::model::{Finish, Origin, Time, Verdict, words};
+
+pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
+    let judgement = engine.judgement(agent.name());
+    let history = agent.health().history();
+    let today = today(engine);
+
+    AgentEntry {
+        name: agent.name().clone(),
+        verdict: judgement.verdict,
+        causes: judgement.causes.clone(),
+        spend_today: agent.tallies().spend_between(today, today),
+        skipped: agent.skips().count(),
+        last_skip: agent.skips().last().map(|skip| skip.why.clone()),
+        doing: doing(agent, engine),
+        held: agent.lifecycle().is_held(),
+        configured: agent.lifecycle().origin() == Origin::Config,
+        measured: agent.metrics().has_any_value(),
+        last_event_at: agent.health().last_event_at(),
+        last_progress_at: history.moved_at,
+        since_progress: SinceProgress {
+            since: history.moved_at.unwrap_or(agent.lifecycle().first_seen()),
+            runs: history.effort.runs,
+            steps: history.effort.steps,
+            spend: history.effort.spend.clone(),
+        },
+    }
+}
+
+/// A few words beside the verdict. They are empty where there is nothing to add.
+pub fn doing(agent: &Agent, engine: &Engine) -> String {
+    let judgement = engine.judgement(agent.name());
+
+    let words = match judgement.verdict {
+        Verdict::Waiting => longest_wait(agent, engine),
+        Verdict::Held => Some("by the operator".to_owned()),
+        Verdict::Working => latest_gain(agent, engine),
+        Verdict::Active => present_work(agent, engine),
+        Verdict::Idle => why_idle(agent, engine),
+        Verdict::Done => why_done(agent).map(str::to_owned),
+        Verdict::Offline
+        | Verdict::Blocked
+        | Verdict::Failing
+        | Verdict::Stalled
+        | Verdict::Spinning
+        | Verdict::Throttled => {
+            let first = judgement.causes.first();
+            first.map(|cause| cause.code.as_str().replace('_', " "))
+        }
+    };
+
+    words.unwrap_or_default()
+}
+
+fn clock(at: Time, engine: &Engine) -> String {
+    engine.config().calendar.clock(at, engine.now())
+}
+
+fn longest_wait(agent: &Agent, engine: &Engine) -> Option<String> {
+    let mut open = engine.pauses().open();
+    let oldest = open.find(|pause| pause.agent == *agent.name())?;
+
+    Some(words::age(engine.now() - oldest.opened_at))
+}
+
+fn latest_gain(agent: &Agent, engine: &Engine) -> Option<String> {
+    let latest = agent.metrics().all().max_by_key(|row| row.changed_at)?;
+    let changed_at = latest.changed_at?;
+
+    match agent.tallies().change_on(&latest.name, today(engine)) {
+        Some(change) => Some(format!("{} today", words::signed(change))),
+        None => Some(format!(
+            "moved {} ago",
+            words::age(engine.now() - changed_at)
+        )),
+    }
+}
+
+fn present_work(agent: &Agent, engine: &Engine) -> Option<String> {
+    if let Some(finding) = agent.job().and_then(|job| job.finding()) {
+        return Some(finding.to_string());
+    }
+
+    let run = engine.runs().current(agent.name())?;
+
+    match run.pulse() {
+        Pulse::InTool { step, .. } | Pulse::AfterTool { step, .. } => Some(step.clone()),
+        Pulse::Unprompted | Pulse::Started | Pulse::Replied => {
+            Some(format!("since {}", clock(run.started_at(), engine)))
+        }
+    }
+}
+
+fn why_idle(agent: &Agent, engine: &Engine) -> Option<String> {
+    let spec = agent.spec();
+    let could_be_started = spec.kind != Kind::Observed && engine.mode() != Mode::Replay;
+
+    if could_be_started && !agent.lifecycle().is_enabled() {
+        return Some("not started".to_owned());
+    }
+    // Any other agent that has finished is done, and not idle.
+    if agent.lifecycle().finished().is_some() {
+        return Some("was rate limited, and is not restarted".to_owned());
+    }
+    if agent.tick().is_scanning() {
+        return Some("scanning".to_owned());
+    }
+    if engine.processes().work_of(agent.name()).is_some() {
+        return Some("awaits an instruction".to_owned());
+    }
+
+    let calendar = &engine.config().calendar;
+    if let Some(schedule) = &spec.schedule
+        && let Some(at) = agent
+            .timetable()
+            .next_tick(schedule, calendar, engine.now())
+    {
+        return Some(format!("next {}", clock(at, engine)));
+    }
+
+    let heard_at = agent.health().last_event_at()?;
+    Some(format!("heard {}", clock(heard_at, engine)))
+}
+
+fn why_done(agent: &Agent) -> Option<&'static str> {
+    match agent.lifecycle().finished() {
+        Some(Finish::Until) => Some("`until` holds"),
+        Some(Finish::MaxRuns) if agent.spec().until.is_some() => {
+            Some("max_runs reached; `until` never held")
+        }
+        Some(Finish::MaxRuns) => Some("max_runs reached"),
+        Some(Finish::Stopped) => Some("stopped"),
+        None if agent.metrics().goals_met() == Some(true) => Some("goal met"),
+        Some(Finish::Ran) | None => None,
+    }
+}

@@ -1,0 +1,109 @@
+//! What `[notify]` is sent.
+
+use serde_json::{Value, json};
+
+use super::{agents, pauses};
+use crate::api::AgentEntry;
+use crate::engine::{Engine, News, Notice};
+use crate::model::{AgentName, PauseId, Verdict};
+
+/// A notice's own fields, and the snapshot's entry for its subject.
+struct Message {
+    kind: &'static str,
+    agent: Option<AgentName>,
+    text: String,
+    entry: Value,
+}
+
+/// The notice as one line of JSON.
+pub fn notice(engine: &Engine, notice: &Notice) -> String {
+    let message = match &notice.news {
+        News::Pause(id) => about_pause(*id, engine),
+        News::Verdict(agent, verdict) => about_verdict(agent, *verdict, engine),
+        News::Check(name) => about_check(name, engine),
+    };
+
+    let mut payload = json!({
+        "type": message.kind,
+        "agent": message.agent,
+        "text": message.text,
+    });
+
+    if let Value::Object(fields) = message.entry {
+        for (key, value) in fields {
+            payload[key] = value;
+        }
+    }
+
+    if notice.folded > 0 {
+        let more = format!("(and {} more; see `dogwatch status`)", notice.folded);
+
+        payload["text"] = format!("{} {more}", message.text).into();
+        payload["folded"] = notice.folded.into();
+    }
+
+    format!("{payload}\n")
+}
+
+fn about_pause(id: PauseId, engine: &Engine) -> Message {
+    let pause = pauses::pause(engine, id);
+
+    let text = match &pause {
+        Some(pause) => format!("{} is waiting: {}", pause.agent, pause.headline()),
+        None => format!("pause {id} has opened"),
+    };
+
+    Message {
+        kind: "pause",
+        agent: pause.as_ref().map(|pause| pause.agent.clone()),
+        text,
+        entry: json!(pause),
+    }
+}
+
+fn about_verdict(name: &AgentName, verdict: Verdict, engine: &Engine) -> Message {
+    let agent = engine.roster().get(name);
+    let entry = agent.map(|agent| agents::entry(agent, engine));
+
+    let text = match entry.as_ref().and_then(|entry| reason_for(verdict, entry)) {
+        Some(reason) => format!("{name} is {verdict}: {reason}"),
+        None => format!("{name} is {verdict}"),
+    };
+
+    Message {
+        kind: "verdict",
+        agent: Some(name.clone()),
+        text,
+        entry: json!(entry),
+    }
+}
+
+/// Why an agent has a fault, or is done.
+fn reason_for(verdict: Verdict, agent: &AgentEntry) -> Option<String> {
+    if verdict.is_fault() {
+        agent.causes.first().map(|cause| cause.sentence())
+    } else if verdict == Verdict::Done && !agent.doing.is_empty() {
+        Some(agent.doing.clone())
+    } else {
+        None
+    }
+}
+
+fn about_check(name: &str, engine: &Engine) -> Message {
+    let check = engine.checks().get(name);
+    let ok = check.and_then(|check| check.ok);
+    let detail = check.and_then(|check| check.detail.as_deref());
+
+    let text = if ok == Some(true) {
+        format!("check {name} passes again")
+    } else {
+        format!("check {name} fails: {}", detail.unwrap_or_default())
+    };
+
+    Message {
+        kind: "check",
+        agent: None,
+        text,
+        entry: json!({"name": name, "ok": ok, "detail": detail}),
+    }
+}

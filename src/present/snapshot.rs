@@ -1,0 +1,105 @@
+//! The engine's whole state, as `status --json` prints it.
+
+use super::{agents, budgets, findings, metrics, pauses};
+use crate::api::{CheckEntry, RunEntry, Snapshot, SupervisorEntry};
+use crate::engine::Engine;
+use crate::model::{CheckRow, RunRow};
+
+/// Everything that `status --json` prints. `pid` is the supervisor's, if one runs.
+pub fn snapshot(engine: &Engine, pid: Option<u32>) -> Snapshot {
+    let agents = engine.roster().listed();
+
+    Snapshot {
+        findings: agents.flat_map(findings::entries).collect(),
+        ..summary(engine, pid)
+    }
+}
+
+/// The snapshot without its findings, which are most of it.
+pub fn summary(engine: &Engine, pid: Option<u32>) -> Snapshot {
+    let mut snapshot = Snapshot {
+        supervisor: pid.map(|pid| SupervisorEntry { pid }),
+        now: engine.now(),
+        calendar: engine.config().calendar,
+        budgets: budgets::all_entries(engine),
+        runs: engine.runs().all().map(run_entry).collect(),
+        warnings: warnings(engine),
+        ..Snapshot::default()
+    };
+
+    for agent in engine.roster().listed() {
+        snapshot.agents.push(agents::entry(agent, engine));
+
+        for row in agent.metrics().all() {
+            snapshot.metrics.push(metrics::entry(row, agent, engine));
+        }
+    }
+
+    for row in engine.pauses().all() {
+        snapshot.pauses.push(pauses::entry(row, engine));
+    }
+    for row in engine.checks().all() {
+        snapshot.checks.push(check_entry(row, engine));
+    }
+
+    snapshot
+}
+
+pub fn run_entry(row: &RunRow) -> RunEntry {
+    RunEntry {
+        id: row.id,
+        agent: row.agent.clone(),
+        finding: row.finding.clone(),
+        pid: row.pid,
+        started_at: row.started_at,
+        ended_at: row.ended_at,
+        ok: row.ok,
+        summary: row.summary.clone(),
+        spend: row.spend.clone(),
+        exit_code: row.exit_code,
+        ended_by: row.ended_by,
+    }
+}
+
+fn check_entry(row: &CheckRow, engine: &Engine) -> CheckEntry {
+    CheckEntry {
+        name: row.name.clone(),
+        ok: row.ok,
+        detail: row.detail.clone(),
+        agent: engine.checks().agent_of(&row.name).cloned(),
+        checked_at: row.checked_at,
+    }
+}
+
+/// A sentence for each trouble that belongs to no one agent.
+pub fn warnings(engine: &Engine) -> Vec<String> {
+    let mut warnings = Vec::new();
+
+    if let Some(fault) = engine.troubles().store_fault() {
+        warnings.push(format!("the store cannot be written: {}", fault.error));
+    }
+
+    warnings.extend(engine.troubles().warnings().cloned());
+
+    for check in engine.checks().failing() {
+        if engine.checks().agent_of(&check.name).is_none() {
+            warnings.push(describe_failing(check));
+        }
+    }
+
+    for cause in engine.stray_flaws() {
+        warnings.push(cause.sentence());
+    }
+
+    warnings
+}
+
+fn describe_failing(check: &CheckRow) -> String {
+    let detail = check.detail.as_deref().unwrap_or_default();
+    let failure = format!("check {} fails: {detail}", check.name);
+
+    match &check.heal_fault {
+        Some(fault) => format!("{failure}; its heal {fault}"),
+        None => failure,
+    }
+}

@@ -1,0 +1,205 @@
+//! An engine as the source of a view, whether it is live, offline or replaying.
+
+use std::cmp::Reverse;
+
+use super::build::build_view;
+use super::facts::{Facts, Header, Listed};
+use super::viewer::Viewer;
+use crate::api::{
+    Activity, Card, Detail, FindingEntry, PauseLine, Query, Series, Subject, Tone, View, Window,
+    worst_cause,
+};
+use crate::engine::{Agent, Engine};
+use crate::model::{FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend};
+use crate::present::days::{chart, today};
+use crate::present::{activity, agents, budgets, findings, metrics, pauses, snapshot};
+
+/// A card shows this many of the entries that led up to its pause.
+const LEAD_UP: usize = 8;
+
+/// The rows that one console can show.
+pub fn view(engine: &Engine, query: &Query, viewer: &mut Viewer) -> View {
+    build_view(&mut EngineFacts { engine, viewer }, query)
+}
+
+struct EngineFacts<'a> {
+    engine: &'a Engine,
+    viewer: &'a mut Viewer,
+}
+
+impl<'a> Facts for EngineFacts<'a> {
+    type Agent = &'a Agent;
+    type Pause = &'a PauseRow;
+
+    fn header(&self) -> Header {
+        let engine = self.engine;
+
+        // By name, which decides between faults that are equally bad.
+        let by_name = engine.roster().all();
+        let listed = by_name.filter(|agent| agent.lifecycle().is_listed());
+        let causes = listed.map(|agent| {
+            let name = agent.name().as_str();
+            (name, engine.judgement(name).causes.as_slice())
+        });
+
+        Header {
+            now: engine.now(),
+            calendar: engine.config().calendar,
+            spend_today: spend_today(engine),
+            worst: worst_cause(causes),
+            warnings: snapshot::warnings(engine),
+        }
+    }
+
+    fn agents(&self) -> Vec<Listed<&'a Agent>> {
+        let listed = |agent: &'a Agent| Listed {
+            name: agent.name().clone(),
+            verdict: self.engine.judgement(agent.name()).verdict,
+            agent,
+        };
+
+        self.engine.roster().listed().map(listed).collect()
+    }
+
+    fn doing(&self, agent: &&'a Agent) -> String {
+        agents::doing(agent, self.engine)
+    }
+
+    fn detail(&mut self, agent: &&'a Agent, query: &Query) -> Detail {
+        let engine = self.engine;
+        let summary = agent.findings().summary();
+        let all_metrics = agent.metrics().all();
+
+        let mut detail = Detail {
+            agent: agents::entry(agent, engine),
+            metrics: all_metrics.map(|row| series(row, agent, engine)).collect(),
+            budgets: budgets::entries_of(agent, engine),
+            burn: Vec::new(),
+            findings: findings_around(self.viewer.findings(agent, query), agent, query),
+            actionable: summary.actionable,
+            reports: summary.reports,
+            runs: Vec::new(),
+            activity: latest_activity(agent, query),
+        };
+
+        if query.deep {
+            let runs = engine.runs().of_agent(agent.name());
+
+            detail.runs = runs.map(snapshot::run_entry).collect();
+            detail.burn = budgets::burns(agent, engine);
+        }
+
+        detail
+    }
+
+    fn open_pauses(&self) -> Vec<&'a PauseRow> {
+        self.engine.pauses().open().collect()
+    }
+
+    fn decided_pauses(&self) -> Vec<&'a PauseRow> {
+        let now = self.engine.now();
+        let all = self.engine.pauses().all();
+
+        let mut decided: Vec<_> = all.filter(|it| it.state != PauseState::Open).collect();
+        decided.sort_by_key(|pause| Reverse((pause.closed_at.unwrap_or(now), pause.id)));
+
+        decided
+    }
+
+    fn has_id(&self, pause: &&'a PauseRow, id: &str) -> bool {
+        id.parse() == Ok(pause.id)
+    }
+
+    fn pause_line(&self, pause: &&'a PauseRow) -> PauseLine {
+        PauseLine::from(&pauses::entry(pause, self.engine))
+    }
+
+    fn card(&self, pause: &&'a PauseRow, query: &Query) -> Card {
+        let agent = self.engine.roster().get(&pause.agent);
+
+        let lead_up = match agent {
+            Some(agent) if query.deep => lead_up(pause, agent),
+            Some(_) | None => Vec::new(),
+        };
+
+        Card {
+            pause: pauses::entry(pause, self.engine),
+            lead_up,
+            is_held: agent.is_some_and(|agent| agent.lifecycle().is_held()),
+            subject: subject_of(pause),
+        }
+    }
+}
+
+fn spend_today(engine: &Engine) -> Spend {
+    let today = today(engine);
+    let mut total = Spend::new();
+
+    for agent in engine.roster().listed() {
+        for (unit, amount) in agent.tallies().spend_between(today, today) {
+            *total.entry(unit).or_default() += amount;
+        }
+    }
+
+    total
+}
+
+fn series(row: &MetricRow, agent: &Agent, engine: &Engine) -> Series {
+    let change_on = |day| agent.tallies().change_on(&row.name, day);
+
+    Series {
+        metric: metrics::entry(row, agent, engine),
+        days: chart(today(engine), change_on),
+    }
+}
+
+fn findings_around(sorted: &[FindingId], agent: &Agent, query: &Query) -> Window<FindingEntry> {
+    let has_id = |known: &FindingId, id: &str| known == id;
+
+    // The ids were sorted from this very version of the findings, so each is there.
+    let entry = |id: &FindingId| match agent.findings().get(id) {
+        Some(row) => findings::entry(row),
+        None => findings::entry(&FindingRow::default()),
+    };
+
+    Window::around(sorted, &query.finding, query.reach, has_id, entry)
+}
+
+/// The end of the agent's feed, oldest first. A deep query gets all of it, with the long parts.
+fn latest_activity(agent: &Agent, query: &Query) -> Vec<Activity> {
+    let feed = agent.feed().latest_first();
+
+    let mut latest: Vec<Activity> = if query.deep {
+        feed.filter_map(activity::whole).collect()
+    } else {
+        feed.filter_map(activity::brief).take(query.reach).collect()
+    };
+
+    latest.reverse();
+    latest
+}
+
+/// What the agent did just before it paused, oldest first.
+fn lead_up(pause: &PauseRow, agent: &Agent) -> Vec<Activity> {
+    let mut lead_up: Vec<Activity> = agent
+        .feed()
+        .latest_first()
+        .filter(|entry| entry.at <= pause.opened_at)
+        .filter_map(activity::brief)
+        .filter(|activity| !matches!(activity.tone, Tone::Ask | Tone::Quiet))
+        .take(LEAD_UP)
+        .collect();
+
+    lead_up.reverse();
+    lead_up
+}
+
+fn subject_of(pause: &PauseRow) -> Subject {
+    if let Some(call) = &pause.question.tool_call {
+        Subject::ToolCall(call.as_ref().clone())
+    } else if let Route::Gate(gate) = &pause.route {
+        Subject::Gate(gate.clone())
+    } else {
+        Subject::Unstated
+    }
+}
