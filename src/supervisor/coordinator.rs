@@ -75,7 +75,7 @@ impl Supervisor {
         self.catch_up_store();
 
         for path in spool::list(self.hub.state()) {
-            // A file that waits is not lost, so no events are counted as that.
+            // A file that is not read now stays, so none of its events count as unstored.
             if self.storage.check_writable(0, &mut self.driver).is_err() {
                 return;
             }

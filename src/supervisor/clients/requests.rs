@@ -154,6 +154,7 @@ impl Clients {
 
                 Response::once_started(services.roster.watch(request, services.driver))
             }
+
             Request::Operate { operation, via } => operate(operation, &via, caller, services),
             Request::Ask {
                 key,
@@ -172,6 +173,7 @@ impl Clients {
 
                 self.ask(ask, caller, services.driver)
             }
+
             Request::Bookmark { name, value } => {
                 Response::once_committed(services.storage.set_bookmark(&name, value).into())
             }
@@ -186,6 +188,7 @@ impl Clients {
                 services.driver.step(Input::Warning { topic, text });
                 return None;
             }
+
             Request::FollowView(query) => {
                 self.viewers.follow(caller.clone(), query);
                 return None;
@@ -207,6 +210,7 @@ impl Clients {
 
                 Response::once_committed(reader.answer(request))
             }
+
             // The first two stay with the connection, and only a replay can seek.
             Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {
                 Response::refusal(reader::not_possible_here())

@@ -132,10 +132,12 @@ impl Replay {
         match seek {
             Seek::Faster => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
             Seek::Slower => self.speed = self.speed.saturating_sub(1),
+
             Seek::Toggle => {
                 self.rewind_if_at_end();
                 self.is_playing = !self.is_playing;
             }
+
             Seek::Step => {
                 self.step();
                 self.is_playing = false;

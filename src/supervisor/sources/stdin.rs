@@ -11,6 +11,7 @@ use crate::supervisor::hub::Hub;
 /// The most writes that may wait. A child that asks and asks and never reads cannot fill our memory.
 const MOST_QUEUED: usize = 4_096;
 
+/// Why an answer was not written, where its child has gone.
 pub const PROCESS_ENDED: &str = "its process ended";
 const NOT_READING: &str = "it no longer reads its stdin";
 
