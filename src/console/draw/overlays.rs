@@ -40,6 +40,9 @@ pub fn draw(
     match scene.overlay {
         None => {}
         Some(Overlay::Help) => {
+            // The scrolling is the help's, so the length of a text that it covers must not limit it.
+            drawn.scroll = scene.focus.scroll();
+
             let keys = &scene.options.keys;
             help::draw(keys, scene.view, &mut drawn.scroll, body, buffer);
             drawn.card = None;

@@ -147,6 +147,18 @@ fn a_replay_plays_steps_and_jumps() {
 }
 
 #[test]
+fn the_help_scrolls_to_its_end_over_a_short_text() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+    bench.resize(60, 24);
+
+    bench.press("\n?");
+    bench.assert_lacks("this help");
+
+    bench.press("jjjjj");
+    bench.assert_shows("this help");
+}
+
+#[test]
 fn ascii_and_no_color_leave_nothing_else() {
     let env = Environment::from([("NO_COLOR".into(), "1".into()), ("LANG".into(), "C".into())]);
     let options = Options {
