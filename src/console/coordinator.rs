@@ -238,10 +238,10 @@ impl Console {
             self.messages.clear();
         }
 
-        // Suspending works everywhere, and leaves an overlay open.
-        if key.action() != Some(Action::Suspend)
-            && let Some(outcome) = self.overlays.on_key(&key, pace)
-        {
+        if key.action() == Some(Action::Suspend) {
+            // This works everywhere and at any pace, and leaves an overlay open.
+            self.effects.push(ConsoleEffect::Suspend);
+        } else if let Some(outcome) = self.overlays.on_key(&key, pace) {
             self.on_overlay_outcome(outcome, now);
         } else if let Err(refusal) = self.on_command_key(&key, pace, now) {
             self.messages.refuse(refusal, now);
@@ -268,10 +268,7 @@ impl Console {
         let Some(bound) = key.bound else {
             return Ok(());
         };
-
-        if bound.action != Action::Suspend {
-            pace.admit(key)?;
-        }
+        pace.admit(key)?;
 
         match bound.action {
             Action::Guarded(action) => self.press_guarded(action, now)?,
