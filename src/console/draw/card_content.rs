@@ -138,12 +138,10 @@ fn detail_stands_for_input(card: &Card) -> bool {
     let is_tool_call = match card.subject {
         Subject::ToolCall(_) => true,
         Subject::Gate(_) => false,
-        Subject::Unstated => {
-            card.pause.reason.as_deref() == Some(APPROVAL_REASON) && reads_on_from_name(card)
-        }
+        Subject::Unstated => card.pause.reason.as_deref() == Some(APPROVAL_REASON),
     };
 
-    is_tool_call && card.pause.detail.is_some()
+    is_tool_call && reads_on_from_name(card) && card.pause.detail.is_some()
 }
 
 /// Whether a detail is coloured as a diff: one that we made of an edit or a pinned file, or an agent's text that holds one.

@@ -49,6 +49,7 @@ fn another_tool_call_in_the_agents_own_words_is_labelled_with_its_name() {
 
     bench.assert_shows("a: would like to list:");
     bench.assert_shows("reason: care");
+    bench.assert_shows("input: 7");
 }
 
 #[test]
