@@ -21,14 +21,6 @@ impl Problem {
         }
     }
 
-    // SHIM: for errors that are still strings inside their own folder.
-    pub fn from_text(text: String) -> Self {
-        match text.split_once("\nhelp: ") {
-            Some((what, help)) => Self::new(what).with_help(help),
-            None => Self::new(text),
-        }
-    }
-
     /// Puts `context` and a colon before what went wrong.
     pub fn within(self, context: impl fmt::Display) -> Self {
         Self {
@@ -59,13 +51,6 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
-
-// SHIM: for errors that are still strings inside their own folder.
-impl From<Problem> for String {
-    fn from(problem: Problem) -> Self {
-        problem.to_string()
-    }
-}
 
 /// A problem in JSON. Without help it is a bare string, which every version reads and writes.
 #[derive(Serialize, Deserialize)]

@@ -268,7 +268,7 @@ impl Supervisor {
 
         let written = self.storage.write(changes, &mut self.driver);
 
-        for effect in self.driver.without_recalled_answers(effects) {
+        for effect in effects {
             match &written {
                 Ok(()) => self.perform(effect),
                 Err(error) => self.perform_unstored(effect, error),

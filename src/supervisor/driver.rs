@@ -188,26 +188,6 @@ impl Driver {
         }
     }
 
-    /// Drops the answers that were recalled while they waited for a connection.
-    // SHIM: until `Delivery::Unstored` takes a waiting answer out of the engine's own queue.
-    pub fn without_recalled_answers(&self, mut effects: Vec<Effect>) -> Vec<Effect> {
-        let mut seen = std::collections::BTreeSet::new();
-
-        effects.reverse();
-        effects.retain(|effect| {
-            let Effect::Tell(_, crate::engine::Order::Answer { pause, .. }) = effect else {
-                return true;
-            };
-            let is_open = present::pause(&self.engine, *pause)
-                .is_some_and(|pause| pause.state == PauseState::Open);
-
-            !is_open && seen.insert(*pause)
-        });
-        effects.reverse();
-
-        effects
-    }
-
     /// Returns the reply that tells an asker how its pause closed.
     pub fn closing_reply(&self, id: PauseId) -> Option<Reply> {
         let pause = Box::new(present::pause(&self.engine, id)?);

@@ -65,7 +65,7 @@ impl Mail {
         self.connected.remove(agent);
     }
 
-    /// Drops the answer to a pause that has closed meanwhile.
+    /// Drops the answer to a pause that has closed meanwhile, or is open again.
     pub fn discard_answer(&mut self, pause: PauseId) {
         self.waiting
             .retain(|waiting| waiting.answered_pause() != Some(pause));

@@ -289,6 +289,7 @@ impl Pauses {
             Delivery::Unstored => {
                 let why = "a resume could not be stored, so it was not sent";
                 self.register.reopen(id, why, out);
+                self.mail.discard_answer(id);
                 None
             }
         }
