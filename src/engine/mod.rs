@@ -621,8 +621,14 @@ impl Engine {
             };
             self.checks.record(name, result, &mut self.out);
         } else if let Fact::Started { .. } = fact {
+            // A new supervisor logs again whatever still stands.
             self.verdicts.forget_logged_causes();
-            self.wake_all();
+
+            for name in self.roster.names() {
+                if let Some(agent) = self.roster.edit(&name, &mut self.out) {
+                    agent.lifecycle_mut().unfinish();
+                }
+            }
         }
     }
 

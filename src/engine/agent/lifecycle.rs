@@ -131,6 +131,12 @@ impl Lifecycle {
         self.release();
     }
 
+    /// Leaves it neither held nor finished.
+    pub fn reset(&mut self) {
+        self.release();
+        self.unfinish();
+    }
+
     /// Has it start no more runs.
     pub fn finish(&mut self, why: Finish) {
         self.finished = Some(why);

@@ -128,8 +128,7 @@ impl Commands<'_> {
             self.agent.lifecycle_mut().stop();
         } else if self.runs.current(self.agent.name()).is_some() {
             // Only its open run is given up. Its next event opens another.
-            self.agent.lifecycle_mut().unfinish();
-            self.agent.lifecycle_mut().release();
+            self.agent.lifecycle_mut().reset();
         } else {
             return Err(CommandRefusal::NotOursToStop);
         }

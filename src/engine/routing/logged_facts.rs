@@ -15,8 +15,8 @@ use crate::engine::pauses::Pauses;
 use crate::engine::runs::{NewRun, OpenRun, RunEnd, RunResult, Runs, Start};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Amount, Answer, Body, EndedBy, Event, Fact, Fault, FindingId, FindingState, OperatorAction,
-    Spend, Time,
+    Amount, Answer, Body, EndedBy, Event, Fact, Fault, FindingId, FindingState, Finish,
+    OperatorAction, RunRow, Spend, Time, Verdict,
 };
 
 /// The owners that a logged fact about one agent can reach. A replay has no processes.
@@ -67,10 +67,11 @@ impl LoggedFacts<'_> {
                 findings.replay_tries(&id, attempts, why, not_before);
             }
             Fact::Charged { amount, unit } => self.charged(&unit, amount, at),
-            Fact::Operator { did, .. } => self.commanded(did),
+            Fact::Operator { did, .. } => self.commanded(did, at),
             Fact::Connection { error } => {
                 let link = error.map_or(Link::Up, Link::Failed);
                 self.agent.subscription_mut().set_link(link, self.out);
+                self.taken_on_again();
             }
             Fact::Check {
                 name: check,
@@ -81,7 +82,10 @@ impl LoggedFacts<'_> {
                 self.checks
                     .record(&check, CheckResult { ok, detail }, self.out);
             }
-            Fact::Verdict { causes, .. } => self.verdicts.replay_causes(&name, causes),
+            Fact::Verdict { verdict, causes } => {
+                self.judged(verdict);
+                self.verdicts.replay_causes(&name, causes);
+            }
             Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
             // These change nothing that a later fact or event does not.
             Fact::Tick { .. }
@@ -110,6 +114,13 @@ impl LoggedFacts<'_> {
         self.run_life().finish(RunEnd::unknown(EndedBy::Crash, at));
         self.run_life().open(run);
         self.agent.record_effort(at, self.uptime);
+        self.taken_on_again();
+    }
+
+    /// Lets an agent that is running or connecting go on. A new `run` or `watch` of its name has no
+    /// fact of its own.
+    fn taken_on_again(&mut self) {
+        self.agent.lifecycle_mut().unfinish();
     }
 
     fn run_ended(&mut self, fact: Fact, at: Time) {
@@ -218,19 +229,47 @@ impl LoggedFacts<'_> {
         );
     }
 
-    fn commanded(&mut self, did: OperatorAction) {
-        let lifecycle = self.agent.lifecycle_mut();
-
+    fn commanded(&mut self, did: OperatorAction, at: Time) {
         match did {
-            OperatorAction::Hold => lifecycle.hold(),
-            OperatorAction::Release => lifecycle.release(),
-            OperatorAction::Start
-            | OperatorAction::Tick
-            | OperatorAction::Stop
-            | OperatorAction::Forget
-            | OperatorAction::Say
-            | OperatorAction::Retry
-            | OperatorAction::Dismiss => {}
+            OperatorAction::Hold => self.agent.lifecycle_mut().hold(),
+            OperatorAction::Release => self.agent.lifecycle_mut().release(),
+            OperatorAction::Stop if self.has_just_abandoned_run(at) => {
+                self.agent.lifecycle_mut().reset();
+            }
+            OperatorAction::Stop => self.agent.lifecycle_mut().stop(),
+            OperatorAction::Start => {
+                self.agent.reset_failures();
+                self.agent.lifecycle_mut().unfinish();
+            }
+            OperatorAction::Tick => self.agent.lifecycle_mut().unfinish(),
+            // Its history stays on show, and whatever takes its name next begins afresh.
+            OperatorAction::Forget => self.agent.lifecycle_mut().reset(),
+            // What these did has facts of its own.
+            OperatorAction::Say | OperatorAction::Retry | OperatorAction::Dismiss => {}
+        }
+    }
+
+    /// Whether a `stop` only gave up the run of an agent that we neither run nor subscribe to.
+    fn has_just_abandoned_run(&self, at: Time) -> bool {
+        let was_abandoned = |run: &RunRow| {
+            run.ended_at == Some(at) && run.ended_by == Some(EndedBy::Operator) && run.ok.is_none()
+        };
+
+        let latest = self.runs.of_agent(self.agent.name()).next();
+        *self.agent.subscription().link() == Link::Down && latest.is_some_and(was_abandoned)
+    }
+
+    /// Takes the log's word for whether the agent had finished, which only its config could tell.
+    fn judged(&mut self, verdict: Verdict) {
+        let lifecycle = self.agent.lifecycle_mut();
+        if lifecycle.is_stopped() {
+            return;
+        }
+
+        if verdict == Verdict::Done {
+            lifecycle.finish(Finish::Ran);
+        } else {
+            lifecycle.unfinish();
         }
     }
 

@@ -62,11 +62,8 @@ impl Setup<'_> {
 
         agent.subscription_mut().set_watch(watch);
         agent.reset_failures();
-
-        let lifecycle = agent.lifecycle_mut();
-        lifecycle.release();
-        lifecycle.unfinish();
-        lifecycle.disable();
+        agent.lifecycle_mut().reset();
+        agent.lifecycle_mut().disable();
 
         self.start(Arc::new(spec), origin);
         Ok(())

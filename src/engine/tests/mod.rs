@@ -5,4 +5,5 @@ mod broken_links;
 mod budgets;
 mod pauses;
 mod queue;
+mod replay;
 mod schedules;

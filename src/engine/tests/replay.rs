@@ -1,0 +1,113 @@
+//! A replay of our own log says what the live engine said.
+
+use crate::testing::sim::*;
+
+const LONG_RUNNER: &str = "[agents.a]\ncommand = 'x'";
+const HOURLY: &str = "[agents.a]\ncommand = 'x'\nevery = '1h'";
+
+fn replayed(sim: &Sim) -> Snapshot {
+    let lines = sim.log.iter().map(|line| format!("{}\n", line.json));
+    let log: String = lines.collect();
+
+    let replay = crate::supervisor::Replay::read(
+        log.as_bytes(),
+        Default::default(),
+        Default::default(),
+        &Default::default(),
+        Some(sim.now),
+    );
+
+    replay.unwrap().snapshot()
+}
+
+#[track_caller]
+fn assert_both_say(sim: &Sim, verdict: Verdict) {
+    assert_eq!(sim.agent().verdict, verdict, "live");
+    assert_eq!(replayed(sim).agents[0].verdict, verdict, "replayed");
+}
+
+/// An agent whose runs last this long, a minute after it was started.
+fn running_for(seconds: i64, config: &str) -> Sim {
+    let mut sim = Sim::new(config, move |_, _| Play {
+        seconds,
+        ..exits(0)
+    });
+
+    sim.pass(minutes(1));
+    sim
+}
+
+fn command(sim: &mut Sim, verbs: impl IntoIterator<Item = Verb>) {
+    for verb in verbs {
+        sim.command("a", verb);
+        sim.pass(Span::seconds(10));
+    }
+}
+
+#[test]
+fn a_stop_ends_a_hold() {
+    let mut sim = running_for(600, LONG_RUNNER);
+
+    command(&mut sim, [Verb::Hold]);
+    assert_both_say(&sim, Verdict::Held);
+
+    command(&mut sim, [Verb::Stop]);
+    assert_both_say(&sim, Verdict::Done);
+    assert_eq!(replayed(&sim).agents[0].doing, "stopped");
+}
+
+#[test]
+fn a_start_or_a_tick_ends_a_stop() {
+    for verb in [Verb::Start, Verb::Tick] {
+        let mut sim = running_for(2, HOURLY);
+
+        command(&mut sim, [Verb::Stop]);
+        assert_both_say(&sim, Verdict::Done);
+
+        command(&mut sim, [verb]);
+        assert_both_say(&sim, Verdict::Idle);
+    }
+}
+
+#[test]
+fn a_stop_of_an_agent_that_is_only_heard_gives_up_its_run_and_no_more() {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [json!({"type": "step", "tool": "read"})]);
+
+    command(&mut sim, [Verb::Hold, Verb::Stop]);
+
+    assert_both_say(&sim, Verdict::Idle);
+}
+
+#[test]
+fn a_hold_does_not_outlast_a_forget() {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [json!({"type": "heartbeat"})]);
+
+    command(&mut sim, [Verb::Hold, Verb::Forget]);
+    sim.emit("a", [json!({"type": "heartbeat"})]);
+
+    assert_both_say(&sim, Verdict::Idle);
+}
+
+#[test]
+fn an_agent_that_has_run_its_course_is_done() {
+    for settings in ["", "max_runs = 3", "until = 'true'"] {
+        let sim = running_for(2, &format!("{LONG_RUNNER}\n{settings}"));
+
+        assert_both_say(&sim, Verdict::Done);
+    }
+}
+
+#[test]
+fn a_stop_outlasts_a_crash_and_not_a_shutdown() {
+    let mut sim = running_for(2, HOURLY);
+    command(&mut sim, [Verb::Stop]);
+
+    sim.crash(minutes(1));
+    assert_both_say(&sim, Verdict::Done);
+
+    sim.step(Input::Shutdown);
+    sim.crash(minutes(1));
+    assert_both_say(&sim, Verdict::Idle);
+}
