@@ -41,7 +41,7 @@ macro_rules! examples {
 #[command(name = "dogwatch", version, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 
     #[command(flatten)]
     pub console: ConsoleArgs,
@@ -51,7 +51,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Open the console on a throw-away set of agents
     #[command(after_help = examples!("dogwatch demo"))]
     Demo,

@@ -1,6 +1,6 @@
 //! Passes each command to its file.
 
-use super::args::{AgentArgs, Cli, Command, FindingArgs, SayArgs};
+use super::args::{AgentArgs, Cli, CliCommand, FindingArgs, SayArgs};
 use super::commands::{
     ask, console, demo, emit, events, explain, hook, lists, manual, operate, replay, report, run,
     service, setup, status, tail, watch,
@@ -29,94 +29,96 @@ pub fn dispatch(cli: Cli) -> CommandResult {
     run_command(&places, command)
 }
 
-fn run_command(places: &Places, command: Command) -> CommandResult {
+fn run_command(places: &Places, command: CliCommand) -> CommandResult {
     match command {
-        Command::Demo => demo::demo(),
-        Command::Run(args) => run::run(places, args),
-        Command::Watch(args) => watch::watch(places, args),
+        CliCommand::Demo => demo::demo(),
+        CliCommand::Run(args) => run::run(places, args),
+        CliCommand::Watch(args) => watch::watch(places, args),
 
-        Command::Up(args) => service::up(places, args),
-        Command::Down => service::down(places),
-        Command::Reload => service::reload(places),
+        CliCommand::Up(args) => service::up(places, args),
+        CliCommand::Down => service::down(places),
+        CliCommand::Reload => service::reload(places),
 
-        Command::Status(args) => status::status(places, args),
-        Command::Pauses(args) => lists::pauses(places, args),
-        Command::Findings(format) => lists::findings(places, format),
-        Command::Budget(format) => lists::budget(places, format),
-        Command::Runs(format) => lists::runs(places, format),
+        CliCommand::Status(args) => status::status(places, args),
+        CliCommand::Pauses(args) => lists::pauses(places, args),
+        CliCommand::Findings(format) => lists::findings(places, format),
+        CliCommand::Budget(format) => lists::budget(places, format),
+        CliCommand::Runs(format) => lists::runs(places, format),
 
-        Command::Resume(args) => operate::resume(places, args),
-        Command::Cancel(args) => operate::cancel(places, args),
-        Command::Ask(args) => ask::ask(places, args),
-        Command::Emit(args) => emit::emit(places, args),
+        CliCommand::Resume(args) => operate::resume(places, args),
+        CliCommand::Cancel(args) => operate::cancel(places, args),
+        CliCommand::Ask(args) => ask::ask(places, args),
+        CliCommand::Emit(args) => emit::emit(places, args),
 
-        Command::Start(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Start),
-        Command::Stop(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Stop),
-        Command::Hold(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Hold),
-        Command::Release(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Release),
-        Command::Tick(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Tick),
-        Command::Forget(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Forget),
-        Command::Say(SayArgs { agent, text }) => operate::on_agent(places, agent, Verb::Say(text)),
-        Command::Retry(FindingArgs { agent, finding }) => {
+        CliCommand::Start(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Start),
+        CliCommand::Stop(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Stop),
+        CliCommand::Hold(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Hold),
+        CliCommand::Release(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Release),
+        CliCommand::Tick(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Tick),
+        CliCommand::Forget(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Forget),
+        CliCommand::Say(SayArgs { agent, text }) => {
+            operate::on_agent(places, agent, Verb::Say(text))
+        }
+        CliCommand::Retry(FindingArgs { agent, finding }) => {
             operate::on_agent(places, agent, Verb::Retry(finding.into()))
         }
-        Command::Dismiss(FindingArgs { agent, finding }) => {
+        CliCommand::Dismiss(FindingArgs { agent, finding }) => {
             operate::on_agent(places, agent, Verb::Dismiss(finding.into()))
         }
 
-        Command::Tail(args) => tail::tail(places, args),
-        Command::Events(args) => events::events(places, args),
-        Command::Report(args) => report::report(places, args),
-        Command::Explain(AgentArgs { agent }) => explain::explain(places, &agent),
-        Command::Replay(args) => replay::replay(places, args),
+        CliCommand::Tail(args) => tail::tail(places, args),
+        CliCommand::Events(args) => events::events(places, args),
+        CliCommand::Report(args) => report::report(places, args),
+        CliCommand::Explain(AgentArgs { agent }) => explain::explain(places, &agent),
+        CliCommand::Replay(args) => replay::replay(places, args),
 
-        Command::Doctor(format) => setup::doctor(places, format),
-        Command::Init(args) => setup::init(places, args),
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man => manual::man(),
-        Command::Schema => manual::schema(),
-        Command::Hook(args) => hook::hook(places, args),
+        CliCommand::Doctor(format) => setup::doctor(places, format),
+        CliCommand::Init(args) => setup::init(places, args),
+        CliCommand::Completions { shell } => manual::completions(shell),
+        CliCommand::Man => manual::man(),
+        CliCommand::Schema => manual::schema(),
+        CliCommand::Hook(args) => hook::hook(places, args),
     }
 }
 
 /// Returns how far a command can reach.
-fn reach_of(command: &Command) -> Reach {
+fn reach_of(command: &CliCommand) -> Reach {
     match command {
-        Command::Demo
-        | Command::Run(_)
-        | Command::Watch(_)
-        | Command::Up(_)
-        | Command::Down
-        | Command::Reload
-        | Command::Ask(_)
-        | Command::Emit(_)
-        | Command::Doctor(_)
-        | Command::Replay(_)
-        | Command::Init(_)
-        | Command::Completions { .. }
-        | Command::Man
-        | Command::Schema
-        | Command::Hook(_) => Reach::ThisHost,
+        CliCommand::Demo
+        | CliCommand::Run(_)
+        | CliCommand::Watch(_)
+        | CliCommand::Up(_)
+        | CliCommand::Down
+        | CliCommand::Reload
+        | CliCommand::Ask(_)
+        | CliCommand::Emit(_)
+        | CliCommand::Doctor(_)
+        | CliCommand::Replay(_)
+        | CliCommand::Init(_)
+        | CliCommand::Completions { .. }
+        | CliCommand::Man
+        | CliCommand::Schema
+        | CliCommand::Hook(_) => Reach::ThisHost,
 
-        Command::Status(_)
-        | Command::Pauses(_)
-        | Command::Findings(_)
-        | Command::Budget(_)
-        | Command::Runs(_)
-        | Command::Resume(_)
-        | Command::Cancel(_)
-        | Command::Start(_)
-        | Command::Stop(_)
-        | Command::Hold(_)
-        | Command::Release(_)
-        | Command::Tick(_)
-        | Command::Forget(_)
-        | Command::Say(_)
-        | Command::Retry(_)
-        | Command::Dismiss(_)
-        | Command::Tail(_)
-        | Command::Events(_)
-        | Command::Report(_)
-        | Command::Explain(_) => Reach::Fleet,
+        CliCommand::Status(_)
+        | CliCommand::Pauses(_)
+        | CliCommand::Findings(_)
+        | CliCommand::Budget(_)
+        | CliCommand::Runs(_)
+        | CliCommand::Resume(_)
+        | CliCommand::Cancel(_)
+        | CliCommand::Start(_)
+        | CliCommand::Stop(_)
+        | CliCommand::Hold(_)
+        | CliCommand::Release(_)
+        | CliCommand::Tick(_)
+        | CliCommand::Forget(_)
+        | CliCommand::Say(_)
+        | CliCommand::Retry(_)
+        | CliCommand::Dismiss(_)
+        | CliCommand::Tail(_)
+        | CliCommand::Events(_)
+        | CliCommand::Report(_)
+        | CliCommand::Explain(_) => Reach::Fleet,
     }
 }

@@ -9,9 +9,9 @@ mod entry;
 mod error;
 mod output;
 mod places;
-mod source;
+mod responder;
 mod startup;
-mod table;
+mod text_table;
 mod time;
 
 pub use self::entry::main;

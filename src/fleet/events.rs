@@ -28,7 +28,7 @@ const ROUNDING_SECONDS: i64 = 1;
 
 /// How far to read.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
+pub enum ReadExtent {
     ToTheEnd,
     /// Waits for more, and outlasts the server's failures.
     Following,
@@ -47,7 +47,7 @@ pub enum EventsError {
 pub fn events(
     server: &FleetServer,
     filter: &LogFilter,
-    reading: Reading,
+    extent: ReadExtent,
     print: impl Fn(Vec<String>) -> io::Result<()>,
 ) -> Result<(), EventsError> {
     if let Some(agent) = &filter.agent {
@@ -57,9 +57,9 @@ pub fn events(
     runtime::single_threaded()?.block_on(async {
         let mut reader = LogReader::connect(server, filter).await?;
 
-        match reading {
-            Reading::ToTheEnd => reader.read_on(&print).await,
-            Reading::Following => reader.follow(&print).await,
+        match extent {
+            ReadExtent::ToTheEnd => reader.read_on(&print).await,
+            ReadExtent::Following => reader.follow(&print).await,
         }
     })
 }
@@ -68,12 +68,12 @@ struct LogReader<'a> {
     jetstream: Context,
     filter: &'a LogFilter,
     /// None until the stream has been seen.
-    place: Option<Place>,
+    place: Option<StreamPosition>,
 }
 
 /// How far a stream has been read.
 #[derive(Clone, Copy)]
-struct Place {
+struct StreamPosition {
     /// The second in which the stream was made.
     stream_made: i64,
     next_sequence: u64,
@@ -122,7 +122,7 @@ impl<'a> LogReader<'a> {
         let log = log.map_err(no_log)?;
         let info = log.cached_info();
 
-        let place = Place::in_stream(self.place, info.created.unix_timestamp());
+        let place = StreamPosition::in_stream(self.place, info.created.unix_timestamp());
         let place = self.place.insert(place);
 
         let first = info.state.first_sequence.max(place.next_sequence);
@@ -148,7 +148,7 @@ impl<'a> LogReader<'a> {
     }
 }
 
-impl Place {
+impl StreamPosition {
     /// Returns where to go on in the stream that was made at this second.
     ///
     /// A stream that was lost and made again counts from 1.
@@ -230,12 +230,12 @@ mod tests {
 
     #[test]
     fn a_stream_that_was_made_again_is_read_from_its_start() {
-        let reached = Some(Place {
+        let reached = Some(StreamPosition {
             stream_made: 100,
             next_sequence: 7,
         });
 
-        assert_eq!(Place::in_stream(reached, 101).next_sequence, 7);
-        assert_eq!(Place::in_stream(reached, 102).next_sequence, 1);
+        assert_eq!(StreamPosition::in_stream(reached, 101).next_sequence, 7);
+        assert_eq!(StreamPosition::in_stream(reached, 102).next_sequence, 1);
     }
 }

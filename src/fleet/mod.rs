@@ -15,6 +15,6 @@ mod runtime;
 mod samples;
 mod wire;
 
-pub use events::{EventsError, Reading, events};
+pub use events::{EventsError, ReadExtent, events};
 pub use gateway::gateway;
 pub use host::{JOINING, join};

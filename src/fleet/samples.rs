@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::wire::message::Summary;
+use super::wire::message::HostSummary;
 use crate::api::{AgentEntry, MetricEntry, PauseEntry, Snapshot};
 use crate::model::{Amount, PauseState, Span, Time, Verdict};
 
@@ -77,8 +77,8 @@ pub fn snapshot_of(agents: impl IntoIterator<Item = AgentEntry>) -> Snapshot {
 }
 
 /// Returns the summary of a host that takes commands.
-pub fn summary_of(snapshot: Snapshot) -> Summary {
-    Summary {
+pub fn summary_of(snapshot: Snapshot) -> HostSummary {
+    HostSummary {
         control: true,
         snapshot,
         clipped: Vec::new(),

@@ -75,12 +75,12 @@ fn accept(listener: &TcpListener, state: PathBuf) {
     }
 }
 
-struct Response {
+struct HttpResponse {
     status: &'static str,
     body: String,
 }
 
-impl Response {
+impl HttpResponse {
     fn new(status: &'static str, body: impl Into<String>) -> Self {
         Self {
             status,
@@ -95,7 +95,7 @@ fn respond(mut stream: &TcpStream, state: &Path) -> io::Result<()> {
 
     let head = read_head(stream);
     let request_line = head.first().map_or("", String::as_str);
-    let Response { status, body } = route(request_line, state)?;
+    let HttpResponse { status, body } = route(request_line, state)?;
 
     write!(
         stream,
@@ -119,31 +119,31 @@ fn read_head(stream: &TcpStream) -> Vec<String> {
         .collect()
 }
 
-fn route(request_line: &str, state: &Path) -> io::Result<Response> {
+fn route(request_line: &str, state: &Path) -> io::Result<HttpResponse> {
     let mut words = request_line.split([' ', '?']);
     let method = words.next();
     let path = words.next();
 
     if method != Some("GET") {
-        return Ok(Response::new(
+        return Ok(HttpResponse::new(
             "405 Method Not Allowed",
             "This page is read-only.\n",
         ));
     }
 
     if !matches!(path, Some("/metrics" | "/")) {
-        return Ok(Response::new("404 Not Found", "Try /metrics.\n"));
+        return Ok(HttpResponse::new("404 Not Found", "Try /metrics.\n"));
     }
 
     metrics(state)
 }
 
-fn metrics(state: &Path) -> io::Result<Response> {
+fn metrics(state: &Path) -> io::Result<HttpResponse> {
     if let Some(mut supervisor) = Client::connect(state)?
         && let Reply::Snapshot(snapshot) = supervisor.call(&Request::Summary)?
     {
-        return Ok(Response::new("200 OK", page(&snapshot)));
+        return Ok(HttpResponse::new("200 OK", page(&snapshot)));
     }
 
-    Ok(Response::new("503 Service Unavailable", ""))
+    Ok(HttpResponse::new("503 Service Unavailable", ""))
 }

@@ -29,7 +29,7 @@ const PROMPT_TIMEOUT_SECONDS: u32 = 86_400;
 const TIMEOUT_SECONDS: u32 = 10;
 
 /// What one call of the hook tells us.
-pub struct Call {
+pub struct HookCall {
     /// The agent's name, made from its folder.
     pub agent: String,
     pub cwd: String,
@@ -41,10 +41,10 @@ pub struct Call {
 }
 
 /// Reads the frame that Claude Code gives a hook on stdin.
-pub fn call(frame: &Value) -> Call {
+pub fn call(frame: &Value) -> HookCall {
     let cwd = frame["cwd"].text();
 
-    Call {
+    HookCall {
         agent: agent_name(cwd),
         cwd: cwd.into(),
         events: events(frame),

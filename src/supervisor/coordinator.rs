@@ -11,10 +11,10 @@ use super::caller::Caller;
 use super::children::{self, Children, Surroundings};
 use super::clients::{Clients, Services, StartUps};
 use super::driver::Driver;
-use super::hub::{Heard, Hub, Message};
-use super::probes::Probes;
+use super::enroller::Enroller;
+use super::hub::{Heard, Hub, HubMessage};
+use super::prober::Prober;
 use super::receipts::Receipts;
-use super::roster::Roster;
 use super::sources::{SourceGone, SubscriptionPlan};
 use super::storage::{Storage, WriteError};
 use super::subscriptions::Subscriptions;
@@ -32,10 +32,10 @@ pub struct Supervisor {
     hub: Arc<Hub>,
     driver: Driver,
     storage: Storage,
-    roster: Roster,
+    enroller: Enroller,
     children: Children,
     subscriptions: Subscriptions,
-    probes: Probes,
+    prober: Prober,
     tails: Tails,
     clients: Clients,
     receipts: Receipts,
@@ -53,10 +53,10 @@ impl Supervisor {
         Self {
             driver,
             storage: Storage::new(store, hub.clone()),
-            roster: Roster::new(env, hub.secrets().clone()),
+            enroller: Enroller::new(env, hub.secrets().clone()),
             children,
             subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
-            probes: Probes::new(hub.clone(), runtime),
+            prober: Prober::new(hub.clone(), runtime),
             tails: Tails::new(hub.secrets().clone()),
             clients: Clients::new(hub.clone()),
             receipts: Receipts::default(),
@@ -66,7 +66,7 @@ impl Supervisor {
 
     /// Starts the agents of a config, and the stored watches.
     pub fn start_agents(&mut self, config: Arc<Config>) {
-        self.roster.start(config, &mut self.driver);
+        self.enroller.start(config, &mut self.driver);
     }
 
     /// Takes in what was emitted while no supervisor ran. A file goes once its events are stored.
@@ -92,7 +92,7 @@ impl Supervisor {
     }
 
     /// Serves until it has been shut down and every child has gone.
-    pub fn run(&mut self, inbox: &Receiver<Message>) {
+    pub fn run(&mut self, inbox: &Receiver<HubMessage>) {
         while !self.driver.has_finished() {
             let message = self.next_message(inbox);
             self.driver.read_clocks();
@@ -126,7 +126,10 @@ impl Supervisor {
     }
 
     /// Takes the next message. Before it waits for one, everything is committed and shown.
-    fn next_message(&mut self, inbox: &Receiver<Message>) -> Result<Message, RecvTimeoutError> {
+    fn next_message(
+        &mut self,
+        inbox: &Receiver<HubMessage>,
+    ) -> Result<HubMessage, RecvTimeoutError> {
         if let Ok(message) = inbox.try_recv() {
             return Ok(message);
         }
@@ -144,34 +147,34 @@ impl Supervisor {
         inbox.recv_timeout(rest)
     }
 
-    fn handle(&mut self, message: Message) {
+    fn handle(&mut self, message: HubMessage) {
         match message {
-            Message::Input(input) => self.driver.step(input),
-            Message::Probed(input) => {
-                self.probes.record_result();
+            HubMessage::Input(input) => self.driver.step(input),
+            HubMessage::Probed(input) => {
+                self.prober.record_result();
                 self.driver.step(input);
             }
-            Message::Heard(heard) => self.hear(heard),
-            Message::Emitted(heard, caller) => self.hear_emission(heard, caller),
-            Message::Request(request, caller) => self.serve(request, caller),
-            Message::ClientLeft(client) => {
+            HubMessage::Heard(heard) => self.hear(heard),
+            HubMessage::Emitted(heard, caller) => self.hear_emission(heard, caller),
+            HubMessage::Request(request, caller) => self.serve(request, caller),
+            HubMessage::ClientLeft(client) => {
                 self.receipts.forget(client);
                 self.clients.remove(client, &mut self.driver);
             }
-            Message::KeeperSaid(notice) => {
+            HubMessage::KeeperSaid(notice) => {
                 if let Some(input) = self.children.hear_keeper(notice) {
                     self.driver.step(input);
                 }
             }
-            Message::KeeperDied => {
+            HubMessage::KeeperDied => {
                 if let Err(problem) = self.children.replace_keeper() {
                     self.driver.warn(WarningTopic::Keeper, problem.to_string());
                 }
             }
-            Message::ChildEnded(id, exit) => self.end_child(id, exit),
-            Message::CheckpointEnded => self.storage.record_checkpoint_end(),
-            Message::Reload => self.roster.reload_on_signal(&mut self.driver),
-            Message::Shutdown => self.driver.shut_down(),
+            HubMessage::ChildEnded(id, exit) => self.end_child(id, exit),
+            HubMessage::CheckpointEnded => self.storage.record_checkpoint_end(),
+            HubMessage::Reload => self.enroller.reload_on_signal(&mut self.driver),
+            HubMessage::Shutdown => self.driver.shut_down(),
         }
     }
 
@@ -225,7 +228,7 @@ impl Supervisor {
 
         let services = Services {
             driver: &mut self.driver,
-            roster: &mut self.roster,
+            enroller: &mut self.enroller,
             tails: &mut self.tails,
             storage: &self.storage,
             children: &self.children,
@@ -285,7 +288,7 @@ impl Supervisor {
     }
 
     fn start_ups(&self) -> StartUps {
-        if self.probes.is_busy() || self.children.is_spawning() || self.driver.is_urgent() {
+        if self.prober.is_busy() || self.children.is_spawning() || self.driver.is_urgent() {
             StartUps::UnderWay
         } else {
             StartUps::Finished
@@ -337,12 +340,12 @@ impl Supervisor {
             Effect::Unsubscribe(agent) => self.subscriptions.close(&agent),
             Effect::Probe { spec, git } => {
                 let config = self.driver.config().clone();
-                self.probes
-                    .probe_agent(spec, git, config, self.roster.env());
+                self.prober
+                    .probe_agent(spec, git, config, self.enroller.env());
             }
             Effect::Inspect => {
                 let config = self.driver.config().clone();
-                self.probes.inspect_config(config, self.roster.env());
+                self.prober.inspect_config(config, self.enroller.env());
             }
             Effect::WriteReport { since, until } => {
                 let store = self.storage.store();
@@ -371,7 +374,7 @@ impl Supervisor {
         };
         let surroundings = Surroundings {
             config: self.driver.config().clone(),
-            env: self.roster.env(),
+            env: self.enroller.env(),
             tail,
         };
 

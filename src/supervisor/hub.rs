@@ -16,7 +16,7 @@ use crate::os::keeper::KeeperNotice;
 const PLACES_PER_SOURCE: usize = 2;
 
 /// Something for the main thread to handle.
-pub enum Message {
+pub enum HubMessage {
     /// It goes to the engine as it is.
     Input(Input),
     /// A probe has finished, and this is what it saw.
@@ -39,18 +39,18 @@ pub enum Message {
 pub struct Heard {
     pub source: Source,
     pub batch: Batch,
-    pub place: Place,
+    pub place: QueuePlace,
 }
 
 /// A place in the queue. Its source gets it back when it is dropped.
-pub type Place = OwnedSemaphorePermit;
+pub type QueuePlace = OwnedSemaphorePermit;
 
 /// One source's places in the queue. They are few, so a flood holds up only itself.
-pub struct Places {
+pub struct QueuePlaces {
     free: Arc<Semaphore>,
 }
 
-impl Places {
+impl QueuePlaces {
     pub fn new() -> Self {
         Self {
             free: Arc::new(Semaphore::new(PLACES_PER_SOURCE)),
@@ -58,7 +58,7 @@ impl Places {
     }
 
     /// Waits for a place to be free, and takes it.
-    pub async fn take(&self) -> Place {
+    pub async fn take(&self) -> QueuePlace {
         let place = self.free.clone().acquire_owned().await;
 
         place.expect("nothing closes the semaphore")
@@ -67,13 +67,13 @@ impl Places {
 
 /// The way to the main thread, with the state folder and the secrets.
 pub struct Hub {
-    inbox: mpsc::Sender<Message>,
+    inbox: mpsc::Sender<HubMessage>,
     state: PathBuf,
     secrets: Arc<Secrets>,
 }
 
 impl Hub {
-    pub fn new(inbox: mpsc::Sender<Message>, state: PathBuf) -> Self {
+    pub fn new(inbox: mpsc::Sender<HubMessage>, state: PathBuf) -> Self {
         Self {
             inbox,
             state,
@@ -91,12 +91,12 @@ impl Hub {
     }
 
     /// Queues a message for the main thread. Once that has finished, there is nobody to tell.
-    pub fn send(&self, message: Message) {
+    pub fn send(&self, message: HubMessage) {
         let _ = self.inbox.send(message);
     }
 
     /// Queues an input for the engine.
     pub fn input(&self, input: Input) {
-        self.send(Message::Input(input));
+        self.send(HubMessage::Input(input));
     }
 }

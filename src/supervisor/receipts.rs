@@ -16,19 +16,19 @@ use crate::model::{Problem, words};
 #[derive(Default)]
 pub struct Receipts {
     /// Oldest first, since an emitter matches replies to emissions by their order.
-    waiting: Vec<Receipt>,
-    emitters: BTreeMap<ClientId, Emitter>,
+    waiting: Vec<AfterCommit>,
+    emitters: BTreeMap<ClientId, EmitterTally>,
 }
 
 /// What is done once the store has caught up with the engine.
-enum Receipt {
+enum AfterCommit {
     Reply(Caller, Box<Reply>),
     RemoveSpooled(PathBuf),
 }
 
 /// What has come of one connection's emissions.
 #[derive(Default)]
-struct Emitter {
+struct EmitterTally {
     events_taken: usize,
     /// Once one emission is refused, so are all that follow. `emit` sends ahead, and stops at the
     /// first refusal, so it would never hear that a later one was taken.
@@ -46,12 +46,12 @@ impl Receipts {
         self.emitters.entry(caller.id()).or_default().events_taken += events;
 
         let reply = Box::new(Reply::Emitted { skipped });
-        self.waiting.push(Receipt::Reply(caller, reply));
+        self.waiting.push(AfterCommit::Reply(caller, reply));
     }
 
     /// Records that the engine is taking the events of a spooled file.
     pub fn owe_removal(&mut self, path: PathBuf) {
-        self.waiting.push(Receipt::RemoveSpooled(path));
+        self.waiting.push(AfterCommit::RemoveSpooled(path));
     }
 
     /// Refuses an emission that the engine has not seen.
@@ -63,7 +63,8 @@ impl Receipts {
         emitter.refusal = Some(error);
 
         if self.is_owed_a_reply(caller.id()) {
-            self.waiting.push(Receipt::Reply(caller, Box::new(reply)));
+            self.waiting
+                .push(AfterCommit::Reply(caller, Box::new(reply)));
         } else {
             caller.reply(reply);
         }
@@ -73,8 +74,8 @@ impl Receipts {
     pub fn issue(&mut self) {
         for receipt in self.waiting.drain(..) {
             match receipt {
-                Receipt::Reply(caller, reply) => caller.reply(*reply),
-                Receipt::RemoveSpooled(path) => spool::remove(&path),
+                AfterCommit::Reply(caller, reply) => caller.reply(*reply),
+                AfterCommit::RemoveSpooled(path) => spool::remove(&path),
             }
         }
     }
@@ -84,9 +85,9 @@ impl Receipts {
     }
 
     fn is_owed_a_reply(&self, client: ClientId) -> bool {
-        self.waiting
-            .iter()
-            .any(|receipt| matches!(receipt, Receipt::Reply(caller, _) if caller.id() == client))
+        self.waiting.iter().any(
+            |receipt| matches!(receipt, AfterCommit::Reply(caller, _) if caller.id() == client),
+        )
     }
 }
 

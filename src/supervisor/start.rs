@@ -17,7 +17,7 @@ use super::clock::Clock;
 use super::connections::Socket;
 use super::coordinator::Supervisor;
 use super::driver::Driver;
-use super::hub::{Hub, Message};
+use super::hub::{Hub, HubMessage};
 use crate::config::Config;
 use crate::model::{Environment, WarningTopic};
 use crate::os;
@@ -34,7 +34,7 @@ const PROBE_THREAD_KEEP_ALIVE: Duration = Duration::from_secs(2);
 /// Pipes and sockets are polled after this many tasks, so that a quiet source is heard among floods.
 const TASKS_BETWEEN_POLLS: u32 = 4;
 
-pub struct Options {
+pub struct StartOptions {
     pub state: PathBuf,
     pub config: Config,
     pub env: Environment,
@@ -49,13 +49,13 @@ pub struct Options {
 /// A supervisor that holds its folder, and whose socket takes connections.
 pub struct Started {
     supervisor: Supervisor,
-    inbox: Receiver<Message>,
+    inbox: Receiver<HubMessage>,
     socket: Socket,
     lock: File,
 }
 
 /// Takes a state folder and starts its supervisor. Returns `None` if it has one already.
-pub fn start(options: Options) -> Result<Option<Started>> {
+pub fn start(options: StartOptions) -> Result<Option<Started>> {
     let state = &options.state;
     let lock = lock_folder(state)
         .with_context(|| format!("cannot use the state folder {}", state.display()))?;
@@ -142,9 +142,17 @@ fn start_io_thread() -> io::Result<Handle> {
 fn forward_signals(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<()> {
     let _inside_runtime = runtime.enter();
 
-    forward_signal(SignalKind::terminate(), || Message::Shutdown, hub.clone())?;
-    forward_signal(SignalKind::interrupt(), || Message::Shutdown, hub.clone())?;
-    forward_signal(SignalKind::hangup(), || Message::Reload, hub.clone())?;
+    forward_signal(
+        SignalKind::terminate(),
+        || HubMessage::Shutdown,
+        hub.clone(),
+    )?;
+    forward_signal(
+        SignalKind::interrupt(),
+        || HubMessage::Shutdown,
+        hub.clone(),
+    )?;
+    forward_signal(SignalKind::hangup(), || HubMessage::Reload, hub.clone())?;
 
     // With a handler, a file-size limit is a failed write, like a full disk, and not our death.
     drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
@@ -152,7 +160,7 @@ fn forward_signals(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<()> {
     Ok(())
 }
 
-fn forward_signal(kind: SignalKind, message: fn() -> Message, hub: Arc<Hub>) -> io::Result<()> {
+fn forward_signal(kind: SignalKind, message: fn() -> HubMessage, hub: Arc<Hub>) -> io::Result<()> {
     let mut signals = signal(kind)?;
 
     tokio::spawn(async move {
@@ -169,6 +177,6 @@ fn shut_down_when_stdin_closes(hub: Arc<Hub>) {
     std::thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
 
-        hub.send(Message::Shutdown);
+        hub.send(HubMessage::Shutdown);
     });
 }

@@ -117,7 +117,7 @@ fn variants_of<T: DeserializeOwned>() -> &'static [&'static str] {
     let tagged = T::deserialize(MapDeserializer::new([("type", "?")].into_iter()));
 
     for attempt in [bare, tagged] {
-        if let Err(ReadError::UnknownVariant { expected }) = attempt {
+        if let Err(VariantsError::UnknownVariant { expected }) = attempt {
             return expected;
         }
     }
@@ -127,14 +127,14 @@ fn variants_of<T: DeserializeOwned>() -> &'static [&'static str] {
 
 /// A serde error that keeps the variants that were expected.
 #[derive(Debug, thiserror::Error)]
-enum ReadError {
+enum VariantsError {
     #[error("expected one of {expected:?}")]
     UnknownVariant { expected: &'static [&'static str] },
     #[error("not a variant")]
     Other,
 }
 
-impl de::Error for ReadError {
+impl de::Error for VariantsError {
     fn custom<T: fmt::Display>(_message: T) -> Self {
         Self::Other
     }

@@ -56,7 +56,7 @@ impl Transcoder {
         self.held.extend_from_slice(bytes);
 
         if self.encoding.is_none() && is_enough_to_tell(&self.held) {
-            let start = Start::of(&self.held);
+            let start = StreamStart::of(&self.held);
             self.encoding = Some(start.encoding);
             self.held.drain(..start.mark_bytes);
         }
@@ -120,7 +120,7 @@ fn length_of_whole_characters(utf16: &[u8], encoding: &'static Encoding) -> usiz
     }
 }
 
-/// Whether no further byte could change what [`Start::of`] makes of these.
+/// Whether no further byte could change what [`StreamStart::of`] makes of these.
 fn is_enough_to_tell(start: &[u8]) -> bool {
     let may_be_utf8_mark = matches!(start, [] | [0xEF] | [0xEF, 0xBB]);
     let may_be_utf16 = matches!(start, [0xFF | 0xFE | 0 | b'{' | b'[']);
@@ -133,13 +133,13 @@ fn is_enough_to_tell(start: &[u8]) -> bool {
 }
 
 /// What the first bytes of a stream say about it.
-struct Start {
+struct StreamStart {
     encoding: &'static Encoding,
     /// The length of the byte-order mark, which is no part of the text.
     mark_bytes: usize,
 }
 
-impl Start {
+impl StreamStart {
     fn of(stream: &[u8]) -> Self {
         if let Some((encoding, mark_bytes)) = Encoding::for_bom(stream)
             && is_mark_believable(encoding, &stream[mark_bytes..])

@@ -1,4 +1,4 @@
-//! Moves bytes and frames: pipes, tails, WebSocket, HTTP and files. Nothing here knows an agent protocol.
+//! Moves bytes and frames: pipes, rings, WebSocket, HTTP and files. Nothing here knows an agent protocol.
 //!
 //! A URL or a header may hold a credential, so no error quotes either, and the log names only the host.
 
@@ -11,7 +11,7 @@ mod framer;
 pub mod http;
 mod pipe;
 mod ring;
-mod tails;
+mod rings;
 mod websocket;
 
 pub use error::TransportError;
@@ -20,5 +20,5 @@ pub use flow::Flow;
 pub use follow::{FileRead, FollowedFile};
 pub use framer::{Frame, Framer};
 pub use pipe::Pipe;
-pub use tails::{RingId, Tails};
+pub use rings::{RingId, Rings};
 pub use websocket::WebSocket;

@@ -25,10 +25,10 @@ const READ_BUFFER_BYTES: usize = 16 << 10;
 /// An answer is small and someone is waiting for it, so it is never held back to fill a packet.
 const DISABLE_NAGLE: bool = true;
 
-type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
+type NetworkStream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 pub struct WebSocket {
-    socket: Socket,
+    socket: NetworkStream,
     /// The host and port, for the log.
     host: String,
     next_ping_at: Instant,
@@ -147,7 +147,7 @@ fn handshake_request(url: &str, headers: &[(String, String)]) -> Result<Request,
     Ok(request)
 }
 
-async fn connect(request: Request, limit: usize) -> Result<Socket, TransportError> {
+async fn connect(request: Request, limit: usize) -> Result<NetworkStream, TransportError> {
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
         .max_message_size(Some(limit))

@@ -10,7 +10,7 @@ use tracing::{debug, info};
 use crate::api::{Reply, Request};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
-use crate::cli::{connection, source};
+use crate::cli::{connection, responder};
 use crate::console::{Channels, Incoming, Standing};
 use crate::link::{Client, Sender};
 use crate::model::Problem;
@@ -33,7 +33,7 @@ impl ConsoleLink {
         let peer = if first_client.is_some() {
             Peer::Unconnected
         } else {
-            Peer::Stored(Box::new(source::open_store(places)?))
+            Peer::Stored(Box::new(responder::open_store(places)?))
         };
 
         Ok(Self {

@@ -9,7 +9,7 @@ use crate::cli::connection;
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::startup::handshake::Role;
-use crate::cli::startup::launch::{self, Launch};
+use crate::cli::startup::launch::{self, LaunchOutcome};
 use crate::console::Options;
 use crate::link::Client;
 use crate::{demo, os};
@@ -36,7 +36,7 @@ pub fn demo() -> CommandResult {
     let shown = console::open(&places, options);
 
     launch::stop(client);
-    if let Launch::Started(mut process) = supervisor {
+    if let LaunchOutcome::Started(mut process) = supervisor {
         process.wait()?;
     }
 

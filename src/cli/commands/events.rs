@@ -8,9 +8,9 @@ use crate::cli::args::EventsArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
 use crate::cli::time::parse_moment;
-use crate::cli::{connection, source};
+use crate::cli::{connection, responder};
 use crate::config::FleetServer;
-use crate::fleet::{self, EventsError, Reading};
+use crate::fleet::{self, EventsError, ReadExtent};
 use crate::store::{LogFilter, Store};
 
 /// How often `--follow` looks for new lines.
@@ -28,17 +28,17 @@ pub fn events(places: &Places, args: EventsArgs) -> CommandResult {
     };
 
     if let Some(server) = &places.fleet {
-        let reading = if args.follow {
-            Reading::Following
+        let extent = if args.follow {
+            ReadExtent::Following
         } else {
-            Reading::ToTheEnd
+            ReadExtent::ToTheEnd
         };
 
-        return print_fleet_log(server, &filter, reading);
+        return print_fleet_log(server, &filter, extent);
     }
 
     if connection::connect_to_any_version(places)?.is_none() {
-        source::warn_that_it_is_stored();
+        responder::warn_that_it_is_stored();
     }
 
     let mut log = LogPrinter {
@@ -59,8 +59,8 @@ pub fn events(places: &Places, args: EventsArgs) -> CommandResult {
     }
 }
 
-fn print_fleet_log(server: &FleetServer, filter: &LogFilter, reading: Reading) -> CommandResult {
-    match fleet::events(server, filter, reading, print_lines) {
+fn print_fleet_log(server: &FleetServer, filter: &LogFilter, extent: ReadExtent) -> CommandResult {
+    match fleet::events(server, filter, extent, print_lines) {
         Ok(()) => Ok(()),
         Err(EventsError::Fleet(problem)) => Err(CommandError::No(problem)),
         Err(EventsError::Print(error)) => Err(error.into()),

@@ -4,7 +4,7 @@ use crate::api::Snapshot;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
-use crate::cli::source::Source;
+use crate::cli::responder::Responder;
 use crate::present::{self, ExplanationLine, LineKind};
 
 /// Prints an agent's verdict, with its evidence.
@@ -16,7 +16,7 @@ pub fn explain(places: &Places, name: &str) -> CommandResult {
         calendar,
         now,
         ..
-    } = Source::open(places)?.summary()?;
+    } = Responder::open(places)?.summary()?;
 
     let Some(agent) = agents.iter().find(|agent| agent.name == name) else {
         let known = agents.iter().map(|agent| agent.name.as_str());

@@ -5,18 +5,18 @@ use crate::cli::args::{FormatArgs, PausesArgs};
 use crate::cli::error::CommandResult;
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
-use crate::cli::source::Source;
-use crate::cli::table::{Cell, Table};
+use crate::cli::responder::Responder;
+use crate::cli::text_table::{Cell, TextTable};
 use crate::model::{Amount, words};
 use crate::present::entries;
 use crate::text::visible;
 
-const PAUSES: Table<5> = Table {
+const PAUSES: TextTable<5> = TextTable {
     headings: ["ID", "AGENT", "WAITED", "STATE", "ASKS"],
     when_empty: "No pause is waiting.",
 };
 
-const FINDINGS: Table<7> = Table {
+const FINDINGS: TextTable<7> = TextTable {
     headings: [
         "AGENT",
         "ID",
@@ -29,14 +29,14 @@ const FINDINGS: Table<7> = Table {
     when_empty: "The queue is empty.",
 };
 
-const BUDGETS: Table<7> = Table {
+const BUDGETS: TextTable<7> = TextTable {
     headings: [
         "BUDGET", "UNIT", "WINDOW", "USED", "RESERVED", "HEADROOM", "OUTLOOK",
     ],
     when_empty: "No budgets. Add [budgets.NAME] to the config.",
 };
 
-const RUNS: Table<7> = Table {
+const RUNS: TextTable<7> = TextTable {
     headings: [
         "RUN", "AGENT", "STARTED", "TOOK", "OUTCOME", "SPENT", "SUMMARY",
     ],
@@ -45,7 +45,7 @@ const RUNS: Table<7> = Table {
 
 /// Lists the open pauses, or with `--all` the closed ones too.
 pub fn pauses(places: &Places, args: PausesArgs) -> CommandResult {
-    let mut snapshot = Source::open(places)?.summary()?;
+    let mut snapshot = Responder::open(places)?.summary()?;
 
     if !args.all {
         snapshot.pauses.retain(PauseEntry::is_open);
@@ -92,7 +92,7 @@ fn pause_state(pause: &PauseEntry) -> Cell {
 
 /// Lists every agent's queue.
 pub fn findings(places: &Places, format: FormatArgs) -> CommandResult {
-    let snapshot = Source::open(places)?.snapshot()?;
+    let snapshot = Responder::open(places)?.snapshot()?;
 
     if format.json {
         return output::json(&snapshot.findings);
@@ -124,7 +124,7 @@ fn finding_row(finding: &FindingEntry, snapshot: &Snapshot) -> [Cell; 7] {
 
 /// Lists each budget's headroom.
 pub fn budget(places: &Places, format: FormatArgs) -> CommandResult {
-    let snapshot = Source::open(places)?.summary()?;
+    let snapshot = Responder::open(places)?.summary()?;
 
     if format.json {
         return output::json(&snapshot.budgets);
@@ -159,7 +159,7 @@ fn budget_row(budget: &BudgetEntry, snapshot: &Snapshot) -> [Cell; 7] {
 
 /// Lists the live and the latest runs.
 pub fn runs(places: &Places, format: FormatArgs) -> CommandResult {
-    let snapshot = Source::open(places)?.summary()?;
+    let snapshot = Responder::open(places)?.summary()?;
 
     if format.json {
         return output::json(&snapshot.runs);

@@ -5,17 +5,17 @@ use crate::cli::args::ReportArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
 use crate::cli::places::Places;
-use crate::cli::source::Source;
+use crate::cli::responder::Responder;
 use crate::cli::time::parse_moment;
 use crate::model::{Period, Problem};
 use crate::{os, present};
 
 /// Prints the report of today, of another day, or of the time since a moment.
 pub fn report(places: &Places, args: ReportArgs) -> CommandResult {
-    let mut source = Source::open(places)?;
-    let period = choose_period(&mut source, &args)?;
+    let mut responder = Responder::open(places)?;
+    let period = choose_period(&mut responder, &args)?;
 
-    let reply = source.call(Request::Report(period))?;
+    let reply = responder.call(Request::Report(period))?;
     let Reply::Report(report) = reply else {
         return Err(CommandError::from_reply(reply));
     };
@@ -33,9 +33,9 @@ pub fn report(places: &Places, args: ReportArgs) -> CommandResult {
     }
 }
 
-fn choose_period(source: &mut Source, args: &ReportArgs) -> CommandResult<Period> {
+fn choose_period(responder: &mut Responder, args: &ReportArgs) -> CommandResult<Period> {
     if let Some(text) = &args.since {
-        let calendar = source.summary()?.calendar;
+        let calendar = responder.summary()?.calendar;
         let since = parse_moment(text, &calendar)?;
 
         return Ok(Period::Between(since, os::now()));

@@ -5,8 +5,8 @@ use crate::cli::args::StatusArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
-use crate::cli::source::Source;
-use crate::cli::table::{Cell, Table};
+use crate::cli::responder::Responder;
+use crate::cli::text_table::{Cell, TextTable};
 use crate::model::words;
 use crate::text::plain;
 
@@ -15,12 +15,12 @@ const METRICS_SHOWN: usize = 2;
 
 /// Prints every agent's verdict. With `--check`, the exit code says whether all is well.
 pub fn status(places: &Places, args: StatusArgs) -> CommandResult {
-    let mut source = Source::open(places)?;
+    let mut responder = Responder::open(places)?;
 
     let snapshot = if args.format.json {
-        source.snapshot()?
+        responder.snapshot()?
     } else {
-        source.summary()?
+        responder.summary()?
     };
 
     // A closed pipe must not pass for a good check, so the check decides first.
@@ -31,17 +31,17 @@ pub fn status(places: &Places, args: StatusArgs) -> CommandResult {
     };
 
     if args.check {
-        check(&source, &snapshot)?;
+        check(&responder, &snapshot)?;
     }
 
     printed
 }
 
-fn check(source: &Source, snapshot: &Snapshot) -> CommandResult {
-    match source {
-        Source::Stored(_) => Err(CommandError::CheckWithoutSupervisor),
-        Source::Live(_) if snapshot.needs_attention() => Err(CommandError::CheckFailed),
-        Source::Live(_) => Ok(()),
+fn check(responder: &Responder, snapshot: &Snapshot) -> CommandResult {
+    match responder {
+        Responder::Stored(_) => Err(CommandError::CheckWithoutSupervisor),
+        Responder::Live(_) if snapshot.needs_attention() => Err(CommandError::CheckFailed),
+        Responder::Live(_) => Ok(()),
     }
 }
 
@@ -51,7 +51,7 @@ fn print_status(snapshot: &Snapshot) -> CommandResult {
     } else {
         "No agents. Add one with `dogwatch run`, `dogwatch watch` or `dogwatch init`."
     };
-    let table = Table {
+    let table = TextTable {
         headings: ["AGENT", "VERDICT", "TODAY", "SPENT", "DOING"],
         when_empty,
     };

@@ -8,7 +8,7 @@ use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink, RESET};
 use crate::cli::places::Places;
-use crate::cli::source::Source;
+use crate::cli::responder::Responder;
 use crate::link::Client;
 use crate::model::{AgentName, Problem, RunId, TailLine, words};
 use crate::text::plain;
@@ -23,7 +23,7 @@ const FROM_THE_START: u64 = 0;
 
 /// Prints the end of an agent's stderr, and with `--follow` what comes after.
 pub fn tail(places: &Places, args: TailArgs) -> CommandResult {
-    let mut source = Source::open(places)?;
+    let mut responder = Responder::open(places)?;
     let mut query = TailQuery {
         agent: args.agent.into(),
         run: args.run,
@@ -32,15 +32,15 @@ pub fn tail(places: &Places, args: TailArgs) -> CommandResult {
     };
 
     if !args.follow {
-        print_reply(source.call(Request::Tail(query))?)?;
+        print_reply(responder.call(Request::Tail(query))?)?;
 
         return Ok(());
     }
 
     query.after = Some(FROM_THE_START);
-    let cursor = print_reply(source.call(Request::Tail(query.clone()))?)?;
+    let cursor = print_reply(responder.call(Request::Tail(query.clone()))?)?;
 
-    let Source::Live(client) = source else {
+    let Responder::Live(client) = responder else {
         return Err(connection::no_supervisor(places));
     };
 
@@ -57,7 +57,7 @@ pub fn print_run(places: &Places, agent: AgentName, run: RunId) -> CommandResult
         lines: EVERY_LINE,
         after: None,
     };
-    print_reply(Source::open(places)?.call(Request::Tail(query))?)?;
+    print_reply(Responder::open(places)?.call(Request::Tail(query))?)?;
 
     Ok(())
 }

@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const RETRY_EVERY: Duration = Duration::from_millis(10);
 
 /// What came of starting a supervisor.
-pub enum Launch {
+pub enum LaunchOutcome {
     Started(Child),
     /// Another supervisor holds the folder.
     FolderTaken,
@@ -50,20 +50,20 @@ pub fn connect_or_start(places: &Places, role: Role) -> CommandResult<Client> {
         }
 
         match start(places, role)? {
-            Launch::Started(_) => {}
-            Launch::FolderTaken => std::thread::sleep(RETRY_EVERY),
+            LaunchOutcome::Started(_) => {}
+            LaunchOutcome::FolderTaken => std::thread::sleep(RETRY_EVERY),
         }
     }
 }
 
 /// Starts a supervisor in the background, and waits until it says how that went.
-pub fn start(places: &Places, role: Role) -> CommandResult<Launch> {
+pub fn start(places: &Places, role: Role) -> CommandResult<LaunchOutcome> {
     let mut child = spawn(places, role)?;
     let report = child.stdout.take().and_then(StartReport::read_from);
 
     let not_started = match report {
-        Some(StartReport::Ready) => return Ok(Launch::Started(child)),
-        Some(StartReport::Taken) => Ok(Launch::FolderTaken),
+        Some(StartReport::Ready) => return Ok(LaunchOutcome::Started(child)),
+        Some(StartReport::Taken) => Ok(LaunchOutcome::FolderTaken),
         Some(StartReport::BadUsage(problem)) => Err(CommandError::Usage(problem)),
         Some(StartReport::Failed(problem)) => Err(CommandError::No(problem)),
         None => Err(died_as_it_started(&places.state)),

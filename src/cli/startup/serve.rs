@@ -14,7 +14,7 @@ use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
 use crate::config::Config;
 use crate::model::{Problem, WarningTopic};
-use crate::supervisor::{self, Options, Started};
+use crate::supervisor::{self, StartOptions, Started};
 use crate::{fleet, os, prometheus};
 
 /// Supervises the config's agents in this process, until it is shut down.
@@ -103,7 +103,7 @@ fn start(state: &Path, config: Config, role: Role) -> CommandResult<Option<Start
         warnings.insert(WarningTopic::FleetJoining, fleet::JOINING.to_owned());
     }
 
-    let options = Options {
+    let options = StartOptions {
         state: state.to_owned(),
         config,
         env: os::environment(),

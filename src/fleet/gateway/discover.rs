@@ -10,7 +10,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use crate::fleet::merge::{Hosts, KnownHost};
 use crate::fleet::wire::codec::{self, Received, Unreadable};
 use crate::fleet::wire::message::Call;
-use crate::fleet::wire::subject::{HOSTS_STREAM, Topic, host_of};
+use crate::fleet::wire::subject::{HOSTS_STREAM, SubjectKind, host_of};
 use crate::fleet::wire::{call, server};
 use crate::os;
 
@@ -19,25 +19,27 @@ const MOST_MESSAGES_AT_ONCE: usize = 256;
 
 pub struct Discovered {
     pub hosts: Hosts,
-    pub news: News,
+    pub news: Broadcasts,
 }
 
 /// What all hosts publish unasked.
-pub struct News {
+pub struct Broadcasts {
     summaries: ReadyChunks<Subscriber>,
     beats: ReadyChunks<Subscriber>,
 }
 
 /// Messages that have arrived together. Their subject says what they are, and never their content.
-pub enum Heard {
+pub enum Arrivals {
     Summaries(Vec<Message>),
     Beats(Vec<Message>),
 }
 
-impl News {
+impl Broadcasts {
     async fn subscribe(client: &Client) -> Result<Self> {
-        let summaries = client.subscribe(Topic::Summary.of_every_host()).await?;
-        let beats = client.subscribe(Topic::Beat.of_every_host()).await?;
+        let summaries = client
+            .subscribe(SubjectKind::Summary.of_every_host())
+            .await?;
+        let beats = client.subscribe(SubjectKind::Beat.of_every_host()).await?;
 
         Ok(Self {
             summaries: summaries.ready_chunks(MOST_MESSAGES_AT_ONCE),
@@ -46,10 +48,10 @@ impl News {
     }
 
     /// Waits for more, and returns None once the connection has closed. Cancelling it loses nothing.
-    pub async fn next(&mut self) -> Option<Heard> {
+    pub async fn next(&mut self) -> Option<Arrivals> {
         tokio::select! {
-            Some(messages) = self.summaries.next() => Some(Heard::Summaries(messages)),
-            Some(messages) = self.beats.next() => Some(Heard::Beats(messages)),
+            Some(messages) = self.summaries.next() => Some(Arrivals::Summaries(messages)),
+            Some(messages) = self.beats.next() => Some(Arrivals::Beats(messages)),
             else => None,
         }
     }
@@ -57,7 +59,7 @@ impl News {
 
 pub async fn discover(client: &Client) -> Result<Discovered> {
     // First, so that nothing published while the stream is being read is missed.
-    let news = News::subscribe(client).await?;
+    let news = Broadcasts::subscribe(client).await?;
     let hosts = stored_hosts(client).await?;
 
     tracing::debug!(hosts = hosts.iter().count(), "learnt the fleet's hosts");
@@ -75,7 +77,7 @@ async fn stored_hosts(client: &Client) -> Result<Hosts> {
     };
 
     let listing = stream
-        .info_with_subjects(Topic::Summary.of_every_host())
+        .info_with_subjects(SubjectKind::Summary.of_every_host())
         .await?;
     let subjects: Vec<String> = listing.map_ok(|(subject, _)| subject).try_collect().await?;
 

@@ -19,7 +19,7 @@ pub enum Wanted {
 }
 
 /// What a host has given for a [`Wanted`]. Its names are the fleet's.
-pub enum Delivery {
+pub enum ScreenPart {
     Tail(Tail),
     Detail(Box<Detail>),
     Card(Box<Card>),
@@ -75,21 +75,21 @@ pub async fn tail(client: &Client, query: TailQuery) -> Reply {
 }
 
 /// Fetches something for a screen. None if its host does not give it; the next poll asks again.
-pub async fn for_screen(client: Client, wanted: Wanted) -> Option<Delivery> {
+pub async fn for_screen(client: Client, wanted: Wanted) -> Option<ScreenPart> {
     match wanted {
         Wanted::Tail(query) => {
             let Reply::Tail(tail) = tail(&client, query).await else {
                 return None;
             };
-            Some(Delivery::Tail(tail))
+            Some(ScreenPart::Tail(tail))
         }
         Wanted::Detail { agent, query } => {
             let detail = detail(&client, &agent, query).await?;
-            Some(Delivery::Detail(Box::new(detail)))
+            Some(ScreenPart::Detail(Box::new(detail)))
         }
         Wanted::Card { pause, query } => {
             let card = card(&client, &pause, query).await?;
-            Some(Delivery::Card(Box::new(card)))
+            Some(ScreenPart::Card(Box::new(card)))
         }
     }
 }

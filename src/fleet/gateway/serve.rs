@@ -12,8 +12,8 @@ use futures_util::{FutureExt, StreamExt};
 use tokio::time::MissedTickBehavior;
 
 use super::command;
-use super::discover::{Heard, News};
-use super::fetch::{self, Delivery, HostReply};
+use super::discover::{Arrivals, Broadcasts};
+use super::fetch::{self, HostReply, ScreenPart};
 use super::screen::Screen;
 use crate::api::{Query, Reply, Request, TailQuery};
 use crate::fleet::local::Local;
@@ -29,7 +29,7 @@ const POLL: Duration = Duration::from_millis(400);
 const MOST_FETCHES: usize = 8;
 
 /// Calls in flight. A host that is slow to reply holds up no other's news.
-type InFlight<T> = FuturesUnordered<LocalBoxFuture<'static, T>>;
+type PendingCalls<T> = FuturesUnordered<LocalBoxFuture<'static, T>>;
 
 /// Serves the console at the other end of `stream`. It ends well when the server is lost, and with
 /// an error when the console is.
@@ -37,15 +37,15 @@ pub async fn serve(
     client: Client,
     stream: UnixStream,
     hosts: Hosts,
-    mut news: News,
+    mut news: Broadcasts,
 ) -> io::Result<()> {
     let mut gateway = Gateway {
         client,
         console: Local::over(stream)?,
         hosts,
         screen: Screen::default(),
-        commands: InFlight::new(),
-        fetches: InFlight::new(),
+        commands: PendingCalls::new(),
+        fetches: PendingCalls::new(),
     };
     gateway.console.send(&link::greeting()).await?;
 
@@ -71,8 +71,8 @@ struct Gateway {
     console: Local,
     hosts: Hosts,
     screen: Screen,
-    commands: InFlight<Reply>,
-    fetches: InFlight<Option<Delivery>>,
+    commands: PendingCalls<Reply>,
+    fetches: PendingCalls<Option<ScreenPart>>,
 }
 
 impl Gateway {
@@ -168,19 +168,19 @@ impl Gateway {
         fetch::from_each(&self.client, self.hosts.online_names(), request).await
     }
 
-    async fn on_news(&mut self, heard: Heard) -> io::Result<()> {
+    async fn on_news(&mut self, heard: Arrivals) -> io::Result<()> {
         let now = os::now();
         let mut shown = Shown::Unchanged;
 
         match heard {
-            Heard::Summaries(summaries) => {
+            Arrivals::Summaries(summaries) => {
                 for summary in &summaries {
                     self.hosts
                         .hear_summary(host_of(&summary.subject), summary.into(), now);
                 }
                 shown = Shown::Changed;
             }
-            Heard::Beats(beats) => {
+            Arrivals::Beats(beats) => {
                 for beat in &beats {
                     if self.hosts.hear_beat(host_of(&beat.subject), now) == Shown::Changed {
                         shown = Shown::Changed;
@@ -196,11 +196,11 @@ impl Gateway {
         }
     }
 
-    async fn on_fetched(&mut self, delivery: Option<Delivery>) -> io::Result<()> {
-        match delivery {
-            Some(Delivery::Detail(detail)) => self.screen.keep_detail(*detail),
-            Some(Delivery::Card(card)) => self.screen.keep_card(*card),
-            Some(Delivery::Tail(tail)) => {
+    async fn on_fetched(&mut self, part: Option<ScreenPart>) -> io::Result<()> {
+        match part {
+            Some(ScreenPart::Detail(detail)) => self.screen.keep_detail(*detail),
+            Some(ScreenPart::Card(card)) => self.screen.keep_card(*card),
+            Some(ScreenPart::Tail(tail)) => {
                 self.screen.move_past(&tail);
                 self.console.send(&Reply::Tail(tail)).await?;
             }

@@ -11,14 +11,14 @@ use super::permission::{self, Objection};
 use crate::api::{Reply, Request};
 use crate::fleet::local::Local;
 use crate::fleet::wire::message::Call;
-use crate::fleet::wire::subject::Topic;
+use crate::fleet::wire::subject::SubjectKind;
 use crate::fleet::wire::{call, codec};
 use crate::model::Problem;
 use crate::os;
 
 /// Serves calls until the connection or the supervisor fails.
 pub async fn serve(member: &Member<'_>) -> anyhow::Result<Infallible> {
-    let subject = Topic::Call.of(member.name());
+    let subject = SubjectKind::Call.of(member.name());
     let mut calls = member.client.subscribe(subject).await?;
 
     while let Some(message) = calls.next().await {

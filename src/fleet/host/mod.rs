@@ -3,10 +3,10 @@
 //! It runs on a thread of its own, as a client of the supervisor's socket, so nothing here can hold
 //! up local work.
 
-mod batch;
 mod calls;
 mod identity;
 mod join;
+mod log_batch;
 mod member;
 mod permission;
 mod publisher;

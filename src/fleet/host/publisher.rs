@@ -16,9 +16,9 @@ use super::summary::summarize;
 use super::warning::FleetWarning;
 use crate::api::{PauseLine, Query, Reply, Request, View};
 use crate::fleet::local::Local;
-use crate::fleet::wire::message::Summary;
+use crate::fleet::wire::message::HostSummary;
 use crate::fleet::wire::server::{self, is_connected, largest_payload};
-use crate::fleet::wire::subject::Topic;
+use crate::fleet::wire::subject::SubjectKind;
 use crate::model::Verdict;
 
 const BEAT_EVERY: Duration = Duration::from_secs(2);
@@ -38,7 +38,7 @@ pub async fn publish(
     let mut beat_times = tokio::time::interval(BEAT_EVERY);
     beat_times.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
-    let beat_subject = Topic::Beat.of(member.name());
+    let beat_subject = SubjectKind::Beat.of(member.name());
     let mut heard_beats = member.client.subscribe(beat_subject).await?;
 
     let mut views = Local::connect(member.state).await?;
@@ -96,13 +96,13 @@ enum Connection {
 
 /// The summary that the server has.
 struct Published {
-    summary: Summary,
+    summary: HostSummary,
     at: Instant,
 }
 
 impl Published {
     /// Whether it is recent, and differs from `latest` only in its time, which it takes over.
-    fn still_stands(&mut self, latest: &Summary) -> bool {
+    fn still_stands(&mut self, latest: &HostSummary) -> bool {
         self.summary.snapshot.now = latest.snapshot.now;
 
         self.summary == *latest && self.at.elapsed() < REPUBLISH_EVERY
@@ -147,7 +147,7 @@ impl<'a> Publisher<'a> {
 
         // The client would keep a beat, and send it when it no longer means anything.
         if is_connected(&member.client) {
-            let subject = Topic::Beat.of(member.name());
+            let subject = SubjectKind::Beat.of(member.name());
             server::publish(&member.client, subject, member.identity.beat()).await?;
         }
 
@@ -177,7 +177,12 @@ impl<'a> Publisher<'a> {
             return Ok(());
         }
 
-        server::publish(&member.client, Topic::Summary.of(member.name()), &summary).await?;
+        server::publish(
+            &member.client,
+            SubjectKind::Summary.of(member.name()),
+            &summary,
+        )
+        .await?;
         self.published = Some(Published {
             summary,
             at: Instant::now(),

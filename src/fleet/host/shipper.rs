@@ -15,13 +15,13 @@ use async_nats::jetstream::message::PublishMessage;
 use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
 use tokio::time::{Instant, sleep};
 
-use super::batch::{self, Batch};
+use super::log_batch::{self, LogBatch};
 use super::member::Member;
 use crate::api::Request;
 use crate::fleet::local::Local;
 use crate::fleet::wire::message::{LogPosition, POSITION_HEADER};
 use crate::fleet::wire::server::{is_connected, largest_payload};
-use crate::fleet::wire::subject::Topic;
+use crate::fleet::wire::subject::SubjectKind;
 use crate::fleet::wire::version;
 use crate::os;
 use crate::store::{LogFilter, LogLine, Store};
@@ -129,7 +129,7 @@ impl<'a> Shipper<'a> {
             client: &member.client,
             jetstream,
             log,
-            subject: Topic::Log.of(member.name()),
+            subject: SubjectKind::Log.of(member.name()),
             store,
             bookmark,
             position,
@@ -148,7 +148,7 @@ impl<'a> Shipper<'a> {
             self.bookmark.keep_up(&self.position).await?;
 
             let waiting = self.waiting_lines()?;
-            if let Some(batch) = batch::pack(&waiting, largest_payload(self.client)) {
+            if let Some(batch) = log_batch::pack(&waiting, largest_payload(self.client)) {
                 last_sequence = self.publish(batch, last_sequence).await?;
             }
             self.healthy_at = Instant::now();
@@ -194,7 +194,7 @@ impl<'a> Shipper<'a> {
     }
 
     /// Publishes a batch if the host's last message is still `last_sequence`, and returns its own sequence.
-    async fn publish(&mut self, batch: Batch, last_sequence: u64) -> Result<u64> {
+    async fn publish(&mut self, batch: LogBatch, last_sequence: u64) -> Result<u64> {
         let reached = LogPosition {
             store: self.position.store.clone(),
             seq: batch.last_seq,

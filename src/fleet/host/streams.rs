@@ -8,7 +8,7 @@ use async_nats::jetstream::{self, Context};
 
 use super::member::Member;
 use crate::fleet::wire::server::PATIENCE;
-use crate::fleet::wire::subject::{HOSTS_STREAM, LOG_STREAM, Topic};
+use crate::fleet::wire::subject::{HOSTS_STREAM, LOG_STREAM, SubjectKind};
 
 /// How long the server keeps a batch of a log, or the summary of a host that has gone.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
@@ -41,18 +41,18 @@ impl Streams {
     pub async fn open(&self) -> Result<Stream, JetStreamUnusable> {
         let summaries = Config {
             max_messages_per_subject: 1,
-            ..self.config(HOSTS_STREAM, Topic::Summary)
+            ..self.config(HOSTS_STREAM, SubjectKind::Summary)
         };
         self.get_or_create(summaries).await?;
 
-        let log = self.config(LOG_STREAM, Topic::Log);
+        let log = self.config(LOG_STREAM, SubjectKind::Log);
         self.get_or_create(log).await
     }
 
-    fn config(&self, name: &str, topic: Topic) -> Config {
+    fn config(&self, name: &str, kind: SubjectKind) -> Config {
         Config {
             name: name.into(),
-            subjects: vec![topic.of_every_host()],
+            subjects: vec![kind.of_every_host()],
             num_replicas: self.replicas,
             max_age: KEPT_FOR,
             ..Config::default()

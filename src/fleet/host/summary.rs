@@ -3,7 +3,7 @@
 use crate::api::{PauseEntry, Snapshot};
 use crate::config::Fleet;
 use crate::fleet::wire::codec::encode;
-use crate::fleet::wire::message::Summary;
+use crate::fleet::wire::message::HostSummary;
 use crate::model::words;
 
 /// A summary has this many of the latest decided pauses.
@@ -18,11 +18,11 @@ const CUT_TO_FIT: &str =
     "its summary was cut to fit the server's payload limit, so totals may fall short";
 
 /// Returns what every fleet console gets unasked, in at most `limit` bytes.
-pub fn summarize(mut snapshot: Snapshot, config: &Fleet, limit: usize) -> Summary {
+pub fn summarize(mut snapshot: Snapshot, config: &Fleet, limit: usize) -> HostSummary {
     snapshot.runs.clear();
     drop_older_decided_pauses(&mut snapshot);
 
-    let mut summary = Summary {
+    let mut summary = HostSummary {
         control: config.control,
         snapshot,
         clipped: Vec::new(),
@@ -31,7 +31,7 @@ pub fn summarize(mut snapshot: Snapshot, config: &Fleet, limit: usize) -> Summar
         !pause.is_open() || encode(pause).len() > LARGEST_WHOLE_PAUSE
     });
 
-    let fits = |summary: &Summary| encode(summary).len() <= limit;
+    let fits = |summary: &HostSummary| encode(summary).len() <= limit;
     if fits(&summary) {
         return summary;
     }
@@ -58,7 +58,7 @@ fn drop_older_decided_pauses(snapshot: &mut Snapshot) {
 }
 
 /// Cuts each chosen pause down to its headline, and lists the open ones among them as clipped.
-fn clip_pauses(summary: &mut Summary, is_chosen: impl Fn(&PauseEntry) -> bool) {
+fn clip_pauses(summary: &mut HostSummary, is_chosen: impl Fn(&PauseEntry) -> bool) {
     for pause in &mut summary.snapshot.pauses {
         if !is_chosen(pause) {
             continue;
@@ -100,7 +100,7 @@ fn has_rows(snapshot: &Snapshot) -> bool {
         || !snapshot.pauses.is_empty()
 }
 
-fn halve_least_needed_list(summary: &mut Summary) {
+fn halve_least_needed_list(summary: &mut HostSummary) {
     let snapshot = &mut summary.snapshot;
 
     if !snapshot.metrics.is_empty() {
@@ -130,7 +130,7 @@ mod tests {
 
     const ROOMY: usize = 1 << 20;
 
-    fn ids(summary: &Summary) -> Vec<&str> {
+    fn ids(summary: &HostSummary) -> Vec<&str> {
         let pauses = summary.snapshot.pauses.iter();
 
         pauses.map(|pause| pause.id.as_str()).collect()

@@ -3,7 +3,7 @@
 use super::rename;
 use crate::api::{AgentEntry, HostEntry, PauseEntry, Snapshot};
 use crate::fleet::wire::codec::Unreadable;
-use crate::fleet::wire::message::Summary;
+use crate::fleet::wire::message::HostSummary;
 use crate::model::{Cause, CauseCode, Span, Time, Verdict, words};
 
 /// A host is offline once it has missed three beats, and a second more.
@@ -32,7 +32,7 @@ pub struct KnownHost {
     name: String,
     /// The last one that could be read, with its names as the fleet spells them.
     /// It is None only while the host is `Unreadable`.
-    summary: Option<Summary>,
+    summary: Option<HostSummary>,
     /// When the summary was last known to hold. Without one, when the host was first heard.
     seen_at: Time,
     presence: Presence,
@@ -40,7 +40,7 @@ pub struct KnownHost {
 
 impl KnownHost {
     /// Returns a host that has just sent this summary, or has just answered for it.
-    pub fn online(name: &str, mut summary: Summary, now: Time) -> Self {
+    pub fn online(name: &str, mut summary: HostSummary, now: Time) -> Self {
         rename::summary(name, &mut summary);
 
         Self {
@@ -52,7 +52,7 @@ impl KnownHost {
     }
 
     /// Returns a host that left this summary with the server, and does not answer.
-    pub fn silent(name: &str, summary: Summary) -> Self {
+    pub fn silent(name: &str, summary: HostSummary) -> Self {
         let written_at = summary.snapshot.now;
 
         Self {
@@ -100,7 +100,7 @@ impl KnownHost {
 
     /// Takes a snapshot that the host has just given in reply, of which nothing was cut.
     pub fn hear_snapshot(&mut self, snapshot: Snapshot, now: Time) {
-        let summary = Summary {
+        let summary = HostSummary {
             control: self.takes_commands(),
             snapshot,
             clipped: Vec::new(),
@@ -157,7 +157,7 @@ impl KnownHost {
 
     /// Whether the summary has only this pause's headline.
     pub fn has_clipped(&self, pause: &PauseEntry) -> bool {
-        let is_listed = |summary: &Summary| summary.clipped.contains(&pause.id);
+        let is_listed = |summary: &HostSummary| summary.clipped.contains(&pause.id);
 
         self.summary.as_ref().is_some_and(is_listed)
     }

@@ -6,9 +6,9 @@ use std::fmt::Display;
 
 use crate::api::{CheckEntry, Detail, PauseEntry, Report, Snapshot};
 use crate::fleet::names::qualified;
-use crate::fleet::wire::message::Summary;
+use crate::fleet::wire::message::HostSummary;
 
-pub fn summary(host: &str, summary: &mut Summary) {
+pub fn summary(host: &str, summary: &mut HostSummary) {
     snapshot(host, &mut summary.snapshot);
 
     for id in &mut summary.clipped {

@@ -8,14 +8,14 @@ use super::*;
 use crate::api::*;
 use crate::fleet::samples::*;
 use crate::fleet::wire::codec::{Received, encode};
-use crate::fleet::wire::message::Summary;
+use crate::fleet::wire::message::HostSummary;
 use crate::fleet::wire::version::VERSION_HEADER;
 use crate::model::*;
 
 const A_DAY: i64 = 86_400;
 
 /// Returns the summary of a host whose `coder` has gained 3 today, and waits in pause 1.
-fn waiting_since(opened: i64) -> Summary {
+fn waiting_since(opened: i64) -> HostSummary {
     let mut snapshot = snapshot_of([agent("coder")]);
     snapshot.agents[0].verdict = Verdict::Waiting;
     snapshot.pauses.push(open_pause(1, opened));
@@ -24,7 +24,7 @@ fn waiting_since(opened: i64) -> Summary {
     summary_of(snapshot)
 }
 
-fn with_fault(verdict: Verdict) -> Summary {
+fn with_fault(verdict: Verdict) -> HostSummary {
     let mut faulty = agent("coder");
     faulty.verdict = verdict;
     faulty.causes.push(Cause {
@@ -49,7 +49,7 @@ fn hear(hosts: &mut Hosts, name: &str, version: &str, payload: &[u8], now: Time)
 }
 
 /// Returns hosts `a`, `b` and so on, which have just sent these summaries.
-fn fleet_of(summaries: impl IntoIterator<Item = Summary>) -> Hosts {
+fn fleet_of(summaries: impl IntoIterator<Item = HostSummary>) -> Hosts {
     let mut hosts = Hosts::default();
 
     for (name, summary) in ["a", "b", "c"].into_iter().zip(summaries) {

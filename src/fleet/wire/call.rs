@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use super::codec::{self, Received};
 use super::message::Call;
 use super::server::{PATIENCE, is_connected, largest_payload};
-use super::subject::Topic;
+use super::subject::SubjectKind;
 use super::version;
 use crate::api::Reply;
 use crate::link;
@@ -62,7 +62,7 @@ async fn send(client: &Client, host: &str, payload: Vec<u8>) -> Result<Subscribe
         return Err(Unanswered::Absent);
     }
 
-    let subject = Topic::Call.of(host);
+    let subject = SubjectKind::Call.of(host);
     client
         .publish_with_reply_and_headers(subject, inbox, version::headers(), payload.into())
         .await

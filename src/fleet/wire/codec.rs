@@ -3,7 +3,7 @@
 use async_nats::HeaderMap;
 use serde::Serialize;
 
-use super::message::{Call, Summary};
+use super::message::{Call, HostSummary};
 use super::version::{LaterVersion, Version};
 use super::version_1;
 use crate::api::Reply;
@@ -62,9 +62,9 @@ pub fn encode_reply(mut reply: Reply, call_headers: Option<&HeaderMap>) -> Vec<u
     encode(&reply)
 }
 
-pub fn decode_summary(host: &str, message: Received<'_>) -> Result<Summary, Unreadable> {
+pub fn decode_summary(host: &str, message: Received<'_>) -> Result<HostSummary, Unreadable> {
     let version = Version::of(message.headers)?;
-    let mut summary: Summary = serde_json::from_slice(message.payload)?;
+    let mut summary: HostSummary = serde_json::from_slice(message.payload)?;
 
     match version {
         Version::One => version_1::upgrade_snapshot(host, &mut summary.snapshot),

@@ -12,7 +12,7 @@ pub const POSITION_HEADER: &str = "Dogwatch-Position";
 
 /// What every fleet console gets from a host unasked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct HostSummary {
     /// Whether the host takes commands from the fleet.
     pub control: bool,
     pub snapshot: Snapshot,

@@ -7,14 +7,14 @@ pub const LOG_STREAM: &str = "DOGWATCH_LOG";
 
 /// What a subject carries.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Topic {
+pub enum SubjectKind {
     Summary,
     Beat,
     Log,
     Call,
 }
 
-impl Topic {
+impl SubjectKind {
     /// Returns this topic's subject for one host.
     pub fn of(self, host: &str) -> String {
         let topic = match self {

@@ -207,10 +207,10 @@ fn our_messages_state_the_current_version() {
 
 #[test]
 fn the_subjects_and_streams_keep_their_names() {
-    assert_eq!(Topic::Summary.of(HOST), "dogwatch.host.a");
-    assert_eq!(Topic::Beat.of(HOST), "dogwatch.beat.a");
-    assert_eq!(Topic::Log.of(HOST), "dogwatch.log.a");
-    assert_eq!(Topic::Call.of(HOST), "dogwatch.call.a");
+    assert_eq!(SubjectKind::Summary.of(HOST), "dogwatch.host.a");
+    assert_eq!(SubjectKind::Beat.of(HOST), "dogwatch.beat.a");
+    assert_eq!(SubjectKind::Log.of(HOST), "dogwatch.log.a");
+    assert_eq!(SubjectKind::Call.of(HOST), "dogwatch.call.a");
 
     assert_eq!(HOSTS_STREAM, "DOGWATCH_HOSTS");
     assert_eq!(LOG_STREAM, "DOGWATCH_LOG");

@@ -30,7 +30,7 @@ pub struct Event {
 
 /// The fields of a line of the log, in their order.
 #[derive(Serialize)]
-struct LogLine<'a> {
+struct LogLineFields<'a> {
     ts: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     agent: Option<&'a str>,
@@ -45,7 +45,7 @@ struct LogLine<'a> {
 impl Event {
     /// Returns the event as one line of the log, under this agent and time in place of its own.
     pub fn to_json(&self, agent: Option<&str>, ts: Time) -> String {
-        let line = LogLine {
+        let line = LogLineFields {
             ts: ts.to_rfc3339_opts(SecondsFormat::AutoSi, true),
             agent,
             event_id: self.event_id.as_deref(),
@@ -131,9 +131,9 @@ mod tests {
     use crate::model::event::finding::FindingUpdate;
     use crate::model::visitor::MASK;
 
-    struct Masker;
+    struct PasswordMasker;
 
-    impl TextVisitor for Masker {
+    impl TextVisitor for PasswordMasker {
         fn text(&self, text: &mut String) {
             *text = text.replace("hunter2", MASK);
         }
@@ -148,7 +148,7 @@ mod tests {
         };
 
         let mut event = Event::from(Body::Finding(Box::new(finding)));
-        event.mask_scanned(&Masker);
+        event.mask_scanned(&PasswordMasker);
 
         event
     }

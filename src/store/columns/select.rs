@@ -6,13 +6,13 @@ use rusqlite::{Connection, Error, Params, Row};
 use crate::store::error::{Misfit, ReadError};
 
 /// What names a table's rows in an error.
-pub struct Table {
+pub struct TableIdentity {
     pub name: &'static str,
     /// The columns that tell one row from another. Every query selects them.
     pub key: &'static [&'static str],
 }
 
-impl Table {
+impl TableIdentity {
     /// Runs a query on this table, and passes each row to `read`.
     pub fn select<T>(
         &self,

@@ -4,11 +4,11 @@ use rusqlite::{Connection, Row, params};
 
 use crate::model::AgentRow;
 use crate::store::columns::json::{Json, get_json};
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, get_time, time_text};
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "agents",
     key: &["name"],
 };

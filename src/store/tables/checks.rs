@@ -3,11 +3,11 @@
 use rusqlite::{Connection, Row, params};
 
 use crate::model::CheckRow;
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, time_text};
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "checks",
     key: &["name"],
 };

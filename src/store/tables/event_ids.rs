@@ -5,10 +5,10 @@
 use rusqlite::{Connection, Row, params};
 
 use crate::model::{EventIds, limits};
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "event_ids",
     key: &["agent", "upto"],
 };

@@ -3,10 +3,10 @@
 use rusqlite::{Connection, Row, named_params, params};
 
 use crate::model::{Logged, Time};
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "events",
     key: &["seq"],
 };

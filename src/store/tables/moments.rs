@@ -4,10 +4,10 @@ use rusqlite::{Connection, params};
 
 use super::tally;
 use crate::model::{Tally, Time};
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "moments",
     key: tally::KEY,
 };

@@ -3,10 +3,10 @@
 use rusqlite::{Connection, Row, params};
 
 use crate::model::PinRow;
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "pins",
     key: &["agent", "path"],
 };

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{RunId, TailLine, limits};
 use crate::store::columns::json::{Parsed, json_text};
-use crate::store::columns::select::Table;
+use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
 
-const TABLE: Table = Table {
+const TABLE: TableIdentity = TableIdentity {
     name: "tails",
     key: &["agent", "run"],
 };

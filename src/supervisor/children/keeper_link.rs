@@ -12,7 +12,7 @@ use tokio::runtime::Handle;
 use crate::engine::{Launch, Purpose};
 use crate::os::keeper::{Keeper, LOCK_FILE, Spawn};
 use crate::protocol;
-use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::sources::Pipes;
 
 /// Starts a keeper, whose notices and death then reach the main thread as messages.
@@ -73,10 +73,10 @@ async fn forward_notices(notices: pipe::Receiver, hub: Arc<Hub>) {
 
     while let Ok(Some(line)) = lines.next_line().await {
         match serde_json::from_str(&line) {
-            Ok(notice) => hub.send(Message::KeeperSaid(notice)),
+            Ok(notice) => hub.send(HubMessage::KeeperSaid(notice)),
             Err(error) => tracing::warn!(%error, "a notice from the keeper cannot be read"),
         }
     }
 
-    hub.send(Message::KeeperDied);
+    hub.send(HubMessage::KeeperDied);
 }

@@ -11,7 +11,7 @@ use crate::config::{Config, Program};
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
 use crate::os::keeper::{Keeper, KeeperNotice, RootStatus, TreeSignal};
-use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
 use crate::supervisor::tails::AgentTail;
 use crate::{os, protocol};
@@ -341,7 +341,7 @@ pub fn report_unstarted(id: ProcessId, why: &Problem, hub: &Hub) {
         ..Exit::default()
     };
 
-    hub.send(Message::ChildEnded(id, exit));
+    hub.send(HubMessage::ChildEnded(id, exit));
 }
 
 fn describe_missing(program: &str) -> String {

@@ -13,16 +13,16 @@ use crate::model::{AgentName, Operation, Outcome, PauseId, Problem, RunId, Verb}
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
 use crate::supervisor::children::Children;
 use crate::supervisor::driver::{Ask, Driver};
+use crate::supervisor::enroller::{Enroller, Up, WatchRequest};
 use crate::supervisor::hub::Hub;
 use crate::supervisor::reader::{self, Reader};
-use crate::supervisor::roster::{Roster, Up, WatchRequest};
 use crate::supervisor::storage::{Storage, WriteError};
 use crate::supervisor::tails::{TailLookup, Tails};
 
 /// The parts that a request may use, lent for as long as it is served.
 pub struct Services<'a> {
     pub driver: &'a mut Driver,
-    pub roster: &'a mut Roster,
+    pub enroller: &'a mut Enroller,
     pub tails: &'a mut Tails,
     pub storage: &'a Storage,
     pub children: &'a Children,
@@ -136,7 +136,7 @@ impl Clients {
                 services,
             ),
             Request::Reload(path) => {
-                Response::once_started(services.roster.reload(path, services.driver))
+                Response::once_started(services.enroller.reload(path, services.driver))
             }
             Request::Run(request) => self.run(request, caller, services)?,
             Request::Watch {
@@ -152,7 +152,7 @@ impl Clients {
                     env,
                 };
 
-                Response::once_started(services.roster.watch(request, services.driver))
+                Response::once_started(services.enroller.watch(request, services.driver))
             }
 
             Request::Operate { operation, via } => operate(operation, &via, caller, services),
@@ -233,7 +233,7 @@ impl Clients {
         }
 
         let wants_result = request.wait;
-        let reply = services.roster.run(*request, services.driver);
+        let reply = services.enroller.run(*request, services.driver);
 
         if wants_result && let Reply::Started { agent } = &reply {
             self.waiters.await_result(agent.clone(), caller.clone());
@@ -266,7 +266,7 @@ fn down(driver: &mut Driver) -> Response {
 /// A console that opens does not wait for its agents to start, and `dogwatch up` does.
 fn up(up: Up, services: Services<'_>) -> Response {
     let waits_for_start = up.refresh;
-    let reply = services.roster.up(up, services.driver);
+    let reply = services.enroller.up(up, services.driver);
 
     if waits_for_start {
         Response::once_started(reply)

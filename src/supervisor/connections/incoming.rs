@@ -9,11 +9,11 @@ use crate::link;
 use crate::model::Problem;
 use crate::supervisor::batch;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::hub::{Heard, Hub, Message, Places};
+use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
 
 /// Passes a client's requests to the main thread, until it leaves or sends what is not a line.
 pub async fn read_requests(stream: OwnedReadHalf, caller: &Caller, hub: &Hub) {
-    let places = Places::new();
+    let places = QueuePlaces::new();
     let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(link::LONGEST_LINE));
 
     while let Some(line) = lines.next().await {
@@ -29,14 +29,14 @@ pub async fn read_requests(stream: OwnedReadHalf, caller: &Caller, hub: &Hub) {
             Ok(Request::Emit(emission)) => pass_on_emission(emission, &places, caller, hub).await,
             // Learnt here, so that the caller's next line is already masked with them.
             Ok(Request::Learn(env)) => hub.secrets().learn_variables(&env),
-            Ok(request) => hub.send(Message::Request(request, caller.clone())),
+            Ok(request) => hub.send(HubMessage::Request(request, caller.clone())),
             Err(error) => refuse_unreadable(&error, caller),
         }
     }
 }
 
 /// Parses an emission here, so that the main thread has only the engine and the store to run.
-async fn pass_on_emission(emission: Emission, places: &Places, caller: &Caller, hub: &Hub) {
+async fn pass_on_emission(emission: Emission, places: &QueuePlaces, caller: &Caller, hub: &Hub) {
     let place = places.take().await;
     let heard = Heard {
         source: batch::source_of(&emission),
@@ -44,7 +44,7 @@ async fn pass_on_emission(emission: Emission, places: &Places, caller: &Caller, 
         place,
     };
 
-    hub.send(Message::Emitted(heard, caller.clone()));
+    hub.send(HubMessage::Emitted(heard, caller.clone()));
     tokio::task::yield_now().await;
 }
 

@@ -15,7 +15,7 @@ use super::outgoing::ReplyWriter;
 use crate::api::Reply;
 use crate::model::Problem;
 use crate::supervisor::caller::{Caller, ClientId, UnwrittenReplies};
-use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::hub::{Hub, HubMessage};
 use crate::{link, os};
 
 /// The rest after a failed accept. We are most likely out of descriptors, and some may come free.
@@ -91,7 +91,7 @@ async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>, unwritten: U
     }
 
     writer.abandon_unwritten();
-    hub.send(Message::ClientLeft(id));
+    hub.send(HubMessage::ClientLeft(id));
 }
 
 /// Greets a peer that may use this supervisor, and returns who it is. Any other is refused.

@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::config::Config;
 use crate::engine::{Exit, Launch, Source};
 use crate::protocol::Setup;
-use crate::supervisor::hub::{Hub, Message};
+use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::tails::{AgentTail, TailWriter};
 
 pub struct Launched {
@@ -42,6 +42,6 @@ impl Launched {
 
     /// Tells the main thread that the child has ended.
     pub fn report_end(&self, exit: Exit) {
-        self.hub.send(Message::ChildEnded(self.launch.id, exit));
+        self.hub.send(HubMessage::ChildEnded(self.launch.id, exit));
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{Answer, Body, Decision, PauseId, Problem, Protocol};
 use crate::os;
 use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
-use crate::supervisor::hub::{Heard, Hub, Message, Places};
+use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
 use crate::supervisor::tails::TailWriter;
 use crate::transport::Frame;
 
@@ -23,7 +23,7 @@ pub struct Session {
     max_frame: usize,
     /// Where lines go that are not events.
     noise: TailWriter,
-    places: Places,
+    places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
     originals: Originals,
 }
@@ -51,7 +51,7 @@ impl Session {
             source,
             max_frame,
             noise,
-            places: Places::new(),
+            places: QueuePlaces::new(),
             unsent: Vec::new(),
             originals: Originals::default(),
         }
@@ -130,7 +130,7 @@ impl Session {
             batch,
             place: self.places.take().await,
         };
-        self.hub.send(Message::Heard(heard));
+        self.hub.send(HubMessage::Heard(heard));
     }
 
     /// Ends the conversation. The answers that it still holds, or has yet to be given, are

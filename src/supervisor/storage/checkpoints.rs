@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::model::Changes;
 use crate::store::Store;
-use crate::supervisor::hub::{Hub, Message, Place};
+use crate::supervisor::hub::{Hub, HubMessage, QueuePlace};
 
 /// About how much is written between two checkpoints.
 const CHECKPOINT_BYTES: usize = 8 << 20;
@@ -21,27 +21,27 @@ const FLOOD_EVENTS: usize = 8;
 
 pub struct Checkpoints {
     hub: Arc<Hub>,
-    phase: Phase,
+    state: CheckpointState,
 }
 
-enum Phase {
+enum CheckpointState {
     /// None is under way, and about this much has been written since the last.
     Idle { bytes: usize },
     /// One is under way, and floods get these places back when it ends.
-    Running { withheld: Vec<Place> },
+    Running { withheld: Vec<QueuePlace> },
 }
 
 impl Checkpoints {
     pub fn new(hub: Arc<Hub>) -> Self {
         Self {
             hub,
-            phase: Phase::Idle { bytes: 0 },
+            state: CheckpointState::Idle { bytes: 0 },
         }
     }
 
     /// Counts a commit, and starts a checkpoint if one is due.
     pub fn record_commit(&mut self, written: &Changes) {
-        let Phase::Idle { bytes } = &mut self.phase else {
+        let CheckpointState::Idle { bytes } = &mut self.state else {
             return;
         };
 
@@ -54,8 +54,8 @@ impl Checkpoints {
     }
 
     /// Gives a source its place back: at once, or after the checkpoint if it is flooding.
-    pub fn release(&mut self, place: Place, events: usize) {
-        if let Phase::Running { withheld } = &mut self.phase
+    pub fn release(&mut self, place: QueuePlace, events: usize) {
+        if let CheckpointState::Running { withheld } = &mut self.state
             && events >= FLOOD_EVENTS
         {
             withheld.push(place);
@@ -64,11 +64,11 @@ impl Checkpoints {
 
     /// Records that the checkpoint has ended, and lets floods go on.
     pub fn record_end(&mut self) {
-        self.phase = Phase::Idle { bytes: 0 };
+        self.state = CheckpointState::Idle { bytes: 0 };
     }
 
     fn start(&mut self) {
-        self.phase = Phase::Running {
+        self.state = CheckpointState::Running {
             withheld: Vec::new(),
         };
 
@@ -79,7 +79,7 @@ impl Checkpoints {
                 tracing::warn!("a checkpoint failed: {error:#}");
             }
 
-            hub.send(Message::CheckpointEnded);
+            hub.send(HubMessage::CheckpointEnded);
         });
     }
 }

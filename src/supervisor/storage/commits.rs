@@ -10,7 +10,7 @@ use crate::engine::Input;
 use crate::model::{Changes, Problem};
 use crate::store::Store;
 use crate::supervisor::driver::Driver;
-use crate::supervisor::hub::{Hub, Place};
+use crate::supervisor::hub::{Hub, QueuePlace};
 
 /// Under a flood, events are stored at least this often. A pause may have to wait for that much to
 /// be written.
@@ -51,7 +51,7 @@ impl WriteError {
 /// work again.
 pub struct Storage {
     store: Store,
-    fault: Option<StoreFault>,
+    fault: Option<WriteFault>,
     backlog: Backlog,
     /// The log lines of the next commit are an emission's, and are kept if it fails.
     is_next_promised: bool,
@@ -63,7 +63,7 @@ pub struct Storage {
 }
 
 /// Stands from a failed write until a trial succeeds.
-struct StoreFault {
+struct WriteFault {
     error: WriteError,
     tried_at: Instant,
 }
@@ -197,7 +197,7 @@ impl Storage {
     }
 
     /// Gives a source back the place of a batch of `events`, as soon as the store can take more.
-    pub fn release(&mut self, place: Place, events: usize) {
+    pub fn release(&mut self, place: QueuePlace, events: usize) {
         self.checkpoints.release(place, events);
     }
 
@@ -228,7 +228,7 @@ impl Storage {
             tracing::error!(%error, "the store cannot be written");
         }
 
-        self.fault = Some(StoreFault {
+        self.fault = Some(WriteFault {
             error: error.clone(),
             tried_at: last.map_or_else(Instant::now, |last| last.tried_at),
         });

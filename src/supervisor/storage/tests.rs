@@ -11,13 +11,13 @@ use crate::supervisor::clock::Clock;
 use crate::supervisor::driver::Driver;
 use crate::supervisor::hub::Hub;
 
-struct Bench {
+struct StorageBench {
     storage: Storage,
     driver: Driver,
     folder: TempDir,
 }
 
-impl Bench {
+impl StorageBench {
     /// A store that holds agent `a` with its finding `f`.
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -104,7 +104,7 @@ fn event_ids(hashes: impl IntoIterator<Item = u64>) -> EventIds {
 
 #[test]
 fn a_row_that_a_failed_commit_removed_is_removed_by_a_later_one() {
-    let mut bench = Bench::new();
+    let mut bench = StorageBench::new();
 
     bench.fail_to_write(|changes| changes.removed.findings.push(finding()));
     bench.fail_to_write(|_| {});
@@ -115,7 +115,7 @@ fn a_row_that_a_failed_commit_removed_is_removed_by_a_later_one() {
 
 #[test]
 fn a_row_that_came_back_after_its_failed_removal_stays() {
-    let mut bench = Bench::new();
+    let mut bench = StorageBench::new();
 
     bench.fail_to_write(|changes| changes.removed.findings.push(finding()));
     bench.write(|changes| changes.rows.findings.push(finding()));
@@ -125,7 +125,7 @@ fn a_row_that_came_back_after_its_failed_removal_stays() {
 
 #[test]
 fn the_event_ids_of_failed_commits_are_stored_in_their_order() {
-    let mut bench = Bench::new();
+    let mut bench = StorageBench::new();
 
     bench.fail_to_write(|changes| changes.event_ids.push(event_ids([1, 2])));
     bench.fail_to_write(|changes| changes.event_ids.push(event_ids([3])));
@@ -136,7 +136,7 @@ fn the_event_ids_of_failed_commits_are_stored_in_their_order() {
 
 #[test]
 fn only_the_latest_event_ids_are_kept_through_a_fault() {
-    let mut bench = Bench::new();
+    let mut bench = StorageBench::new();
     let most = limits::EVENT_IDS as u64;
 
     bench.fail_to_write(|changes| changes.event_ids.push(event_ids(0..most + 5)));
@@ -147,7 +147,7 @@ fn only_the_latest_event_ids_are_kept_through_a_fault() {
 
 #[test]
 fn an_agent_that_takes_a_name_forgotten_during_a_fault_has_its_own_rows_alone() {
-    let mut bench = Bench::new();
+    let mut bench = StorageBench::new();
 
     bench.fail_to_write(|changes| changes.event_ids.push(event_ids([1])));
     bench.fail_to_write(|changes| changes.forgotten.push("a".into()));

@@ -13,7 +13,7 @@ use crate::transport::{self, RingId};
 /// The rings of everything that writes for one agent. Lines are masked when they are read.
 #[derive(Default)]
 pub struct AgentTail {
-    rings: Mutex<transport::Tails>,
+    rings: Mutex<transport::Rings>,
     changed: watch::Sender<()>,
 }
 
@@ -73,7 +73,7 @@ impl AgentTail {
         self.changed.send_replace(());
     }
 
-    fn rings(&self) -> MutexGuard<'_, transport::Tails> {
+    fn rings(&self) -> MutexGuard<'_, transport::Rings> {
         self.rings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -21,7 +21,7 @@ use crate::protocol::{self, Conversation, Setup};
 use crate::supervisor::{LogSource, Offline, Replay};
 use crate::testing::sim::LESSONS;
 use crate::text::{self, Masker};
-use crate::transport::{Framer, Tails};
+use crate::transport::{Framer, Rings};
 
 const QUICK_ROUNDS: usize = 300;
 /// A round of stderr costs far less than one of the others.
@@ -155,7 +155,7 @@ fn any_bytes_give_lines_that_are_safe_to_show() {
         let read_size = 1 + mutator.below(20);
 
         let mut framer = Framer::new(max_frame);
-        let mut tails = Tails::default();
+        let mut tails = Rings::default();
         let ring = tails.open("", None, max_tail);
 
         for piece in bytes.chunks(read_size) {

@@ -14,14 +14,14 @@ const TYPE_BYTES: usize = 100;
 
 /// Lines of the log, as JSON Lines.
 #[derive(Debug, PartialEq)]
-pub struct Batch {
+pub struct LogBatch {
     pub payload: String,
     /// The `seq` of its last line.
     pub last_seq: u64,
 }
 
 /// Returns as many of the first lines as fit in `limit` bytes, and at least one. None if there are none.
-pub fn pack(lines: &[LogLine], limit: usize) -> Option<Batch> {
+pub fn pack(lines: &[LogLine], limit: usize) -> Option<LogBatch> {
     let mut payload = String::new();
     let mut last_seq = None;
 
@@ -39,7 +39,7 @@ pub fn pack(lines: &[LogLine], limit: usize) -> Option<Batch> {
         last_seq = Some(line.seq);
     }
 
-    last_seq.map(|last_seq| Batch { payload, last_seq })
+    last_seq.map(|last_seq| LogBatch { payload, last_seq })
 }
 
 /// Returns what is sent in place of a line that fits no message, or of stderr.

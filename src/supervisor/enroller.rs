@@ -32,12 +32,12 @@ pub struct WatchRequest {
 }
 
 /// Turns configs and requests into agents. Their secrets are learnt before the engine sees them.
-pub struct Roster {
+pub struct Enroller {
     env: Arc<Environment>,
     secrets: Arc<Secrets>,
 }
 
-impl Roster {
+impl Enroller {
     pub fn new(env: Environment, secrets: Arc<Secrets>) -> Self {
         Self {
             env: Arc::new(env),

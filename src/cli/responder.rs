@@ -13,12 +13,12 @@ use crate::link::Client;
 use crate::supervisor::Offline;
 
 /// Something that answers requests to read.
-pub enum Source {
+pub enum Responder {
     Live(Client),
     Stored(Box<Offline>),
 }
 
-impl Source {
+impl Responder {
     /// Connects, or with no supervisor opens the store and says so.
     pub fn open(places: &Places) -> CommandResult<Self> {
         if let Some(client) = connection::connect(places)? {

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use tokio::runtime::Handle;
 
-use super::hub::{Hub, Message};
+use super::hub::{Hub, HubMessage};
 use crate::config::{AgentSpec, Config};
 use crate::engine::Input;
 use crate::model::{Environment, ProbeResult, TextVisitor};
 use crate::probe::{self, Inspector, Repositories};
 
 /// Runs probes on other threads, and counts those that have not reported yet.
-pub struct Probes {
+pub struct Prober {
     hub: Arc<Hub>,
     runtime: Handle,
     repositories: Arc<Repositories>,
     under_way: usize,
 }
 
-impl Probes {
+impl Prober {
     pub fn new(hub: Arc<Hub>, runtime: Handle) -> Self {
         Self {
             hub,
@@ -71,7 +71,7 @@ impl Probes {
 
         self.under_way += 1;
         self.runtime
-            .spawn_blocking(move || hub.send(Message::Probed(probe(&hub))));
+            .spawn_blocking(move || hub.send(HubMessage::Probed(probe(&hub))));
     }
 }
 

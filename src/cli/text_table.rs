@@ -46,13 +46,13 @@ impl Cell {
 }
 
 /// A table of `N` columns.
-pub struct Table<const N: usize> {
+pub struct TextTable<const N: usize> {
     pub headings: [&'static str; N],
     /// What is printed in the place of a table with no rows.
     pub when_empty: &'static str,
 }
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> TextTable<N> {
     /// Prints the headings and the rows. On a terminal, the last column is cut to fit.
     pub fn print(&self, rows: impl IntoIterator<Item = [Cell; N]>) -> CommandResult {
         let mut rows: Vec<[Cell; N]> = rows.into_iter().collect();

@@ -18,7 +18,7 @@ pub struct RingId(u64);
 
 /// The rings of one agent.
 #[derive(Default)]
-pub struct Tails {
+pub struct Rings {
     rings: BTreeMap<RingId, LabelledRing>,
     /// Rises with every write and every new ring.
     order: u64,
@@ -39,7 +39,7 @@ struct LabelledLine<'a> {
     source: &'a str,
 }
 
-impl Tails {
+impl Rings {
     /// Adds a ring that keeps the last `capacity` bytes of one writer.
     pub fn open(&mut self, source: &str, run: Option<RunId>, capacity: usize) -> RingId {
         self.order += 1;
@@ -220,7 +220,7 @@ mod tests {
         let mut masker = Masker::default();
         masker.learn(["hunter2-secret"]);
 
-        let mut tails = Tails::default();
+        let mut tails = Rings::default();
         let ring = tails.open("", None, capacity);
         for piece in text.as_bytes().chunks(write_size) {
             tails.push(ring, piece, Time::default());
@@ -269,7 +269,7 @@ mod tests {
         let at = Time::default();
         let masker = Masker::default();
         let run_id = RunId::new(1);
-        let mut tails = Tails::default();
+        let mut tails = Rings::default();
         let scan = tails.open("scan", None, 100);
         let run = tails.open("", Some(run_id), 100);
 
@@ -292,7 +292,7 @@ mod tests {
     #[test]
     fn the_two_newest_closed_rings_outlast_the_capacity() {
         let at = Time::default();
-        let mut tails = Tails::default();
+        let mut tails = Rings::default();
 
         for source in ["older", "stderr", "stdout"] {
             tails.push_lines(source, source, 7, at);
