@@ -11,6 +11,9 @@ pub struct ToolCall {
     /// The folder that it works in, if the agent says.
     pub cwd: Option<String>,
     pub action: ToolAction,
+    /// The agent's own words for the call, where the pause quotes them in place of a sentence of ours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 /// What a tool call does.
@@ -29,6 +32,10 @@ impl ToolCall {
 
         if let Some(cwd) = &mut self.cwd {
             visitor.text(cwd);
+        }
+
+        if let Some(title) = &mut self.title {
+            visitor.text(title);
         }
 
         match &mut self.action {

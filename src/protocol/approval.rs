@@ -90,6 +90,7 @@ pub fn tool_call(tool: &str, cwd: Option<&str>, action: ToolAction) -> ToolCall 
         tool: tool.into(),
         cwd: cwd.map(String::from),
         action,
+        title: None,
     }
 }
 

@@ -178,6 +178,7 @@ fn check_requests_from_agents(goldens: &mut Goldens) {
         action: ToolAction::Run {
             command: "rm -r build".into(),
         },
+        title: None,
     };
     goldens.check("ask", ask(samples::question(), Some(Box::new(call))));
     goldens.check("ask/bare", ask(Question::default(), None));

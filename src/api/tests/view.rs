@@ -106,6 +106,7 @@ fn every_subject_of_a_card_keeps_its_encoding() {
         tool: "Search".into(),
         cwd: None,
         action: ToolAction::Other,
+        title: Some("Search the docs".into()),
     };
 
     goldens.check("tool_call", Subject::ToolCall(call));

@@ -119,18 +119,18 @@ fn request_words(pause: &PauseEntry) -> Option<&str> {
 
 /// Whether the request makes a sentence with the agent's name before it.
 ///
-/// Those that we write for a command or a gate always do. Any other may be in the agent's own words,
-/// as an ACP agent's edit is, and then only its first word can tell.
+/// Those that we write always do, unless they quote the agent's title for its call. Of a message in
+/// the agent's own words, only the first word can tell.
 fn reads_on_from_name(card: &Card) -> bool {
-    let is_our_sentence = match &card.subject {
-        Subject::ToolCall(call) => matches!(call.action, ToolAction::Run { .. }),
+    match &card.subject {
+        Subject::ToolCall(call) => call.title.is_none(),
         Subject::Gate(_) => true,
-        Subject::Unstated => false,
-    };
+        Subject::Unstated => request_words(&card.pause).is_none_or(starts_with_verb),
+    }
+}
 
-    is_our_sentence
-        || request_words(&card.pause)
-            .is_none_or(|request| SENTENCE_VERBS.iter().any(|verb| request.starts_with(verb)))
+fn starts_with_verb(request: &str) -> bool {
+    SENTENCE_VERBS.iter().any(|verb| request.starts_with(verb))
 }
 
 /// Whether the detail is a tool call's input made readable, so that the dashboard's card need not show both.

@@ -32,6 +32,7 @@ fn a_command_is_a_sentence_whatever_its_words_and_its_detail_stands_for_its_inpu
         action: ToolAction::Run {
             command: "ls".into(),
         },
+        title: None,
     }));
 
     bench.assert_shows("a would like to list:");
@@ -40,11 +41,32 @@ fn a_command_is_a_sentence_whatever_its_words_and_its_detail_stands_for_its_inpu
 }
 
 #[test]
+fn any_tool_call_with_no_title_is_a_sentence_whatever_its_words() {
+    let edit = ToolAction::Edit {
+        paths: vec!["a".into()],
+    };
+
+    for action in [edit, ToolAction::Other] {
+        let bench = card_about(Subject::ToolCall(ToolCall {
+            tool: "tool".into(),
+            cwd: None,
+            action,
+            title: None,
+        }));
+
+        bench.assert_shows("a would like to list:");
+        bench.assert_lacks("reason:");
+        bench.assert_lacks("input:");
+    }
+}
+
+#[test]
 fn another_tool_call_in_the_agents_own_words_is_labelled_with_its_name() {
     let bench = card_about(Subject::ToolCall(ToolCall {
         tool: "fetch".into(),
         cwd: None,
         action: ToolAction::Other,
+        title: Some("would like to list:".into()),
     }));
 
     bench.assert_shows("a: would like to list:");

@@ -40,6 +40,7 @@ fn check_pauses(goldens: &mut Goldens) {
         tool: "Bash".into(),
         cwd: None,
         action: ToolAction::Other,
+        title: None,
     };
     let full = Question {
         tool_call: Some(Box::new(call)),

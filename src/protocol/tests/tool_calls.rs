@@ -107,12 +107,12 @@ fn a_codex_edit_has_the_paths_of_the_item_before_it() {
 fn an_acp_call_is_told_by_its_kind_and_its_diffs() {
     let diff = json!({"type": "diff", "path": "a", "newText": "x"});
     let cases = [
-        ("execute", json!([]), run("ls")),
-        ("edit", json!([diff]), edit(&["a"])),
-        ("fetch", json!([]), ToolAction::Other),
+        ("execute", json!([]), run("ls"), None),
+        ("edit", json!([diff]), edit(&["a"]), Some("ls")),
+        ("fetch", json!([]), ToolAction::Other, Some("ls")),
     ];
 
-    for (kind, content, action) in cases {
+    for (kind, content, action, title) in cases {
         let request = json!({
             "id": 0,
             "method": "session/request_permission",
@@ -121,7 +121,11 @@ fn an_acp_call_is_told_by_its_kind_and_its_diffs() {
 
         let call = call_in(Protocol::Acp, &[request]);
 
-        assert_eq!(call, Some(tool_call(kind, None, action)));
+        let expected = ToolCall {
+            title: title.map(String::from),
+            ..tool_call(kind, None, action)
+        };
+        assert_eq!(call, Some(expected));
     }
 }
 

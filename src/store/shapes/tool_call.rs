@@ -11,18 +11,26 @@ pub struct StoredToolCall {
     tool: String,
     cwd: Option<String>,
     action: StoredToolAction,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
 }
 
 impl Shape for ToolCall {
     type Stored = StoredToolCall;
 
     fn to_stored(&self) -> StoredToolCall {
-        let Self { tool, cwd, action } = self;
+        let Self {
+            tool,
+            cwd,
+            action,
+            title,
+        } = self;
 
         StoredToolCall {
             tool: tool.clone(),
             cwd: cwd.clone(),
             action: action.to_stored(),
+            title: title.clone(),
         }
     }
 
@@ -31,6 +39,7 @@ impl Shape for ToolCall {
             tool: stored.tool,
             cwd: stored.cwd,
             action: Shape::from_stored(stored.action),
+            title: stored.title,
         }
     }
 }

@@ -197,6 +197,7 @@ fn question() -> Question {
         action: ToolAction::Run {
             command: "git push".into(),
         },
+        title: Some("Push to main".into()),
     };
 
     Question {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Answer, Question, ToolAction, lenient, words};
+use crate::model::{Answer, Question, ToolAction, ToolCall, lenient, words};
 use crate::protocol::approval::{Approval, tool_call};
 use crate::protocol::json::{Loose, non_empty};
 use crate::protocol::out::UNNAMED_TOOL;
@@ -98,7 +98,10 @@ fn approval(call: &Value, cwd: Option<&str>) -> Approval {
     };
 
     Approval {
-        call: tool_call(tool, cwd, action),
+        call: ToolCall {
+            title: Some(title.into()),
+            ..tool_call(tool, cwd, action)
+        },
         message: format!("asks: {title}"),
         detail: non_empty(diff).unwrap_or_else(|| lenient::prose(input)),
     }
