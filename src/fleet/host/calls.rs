@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 
 use super::member::Member;
 use super::permission::{self, Objection};
-use crate::api::{Reply, Request};
+use crate::api::{Anchor, Query, Reply, Request, Subject};
 use crate::fleet::local::Local;
 use crate::fleet::wire::message::Call;
 use crate::fleet::wire::subject::SubjectKind;
@@ -65,14 +65,40 @@ async fn command(member: &Member<'_>, ticket: &str, request: Request) -> io::Res
         return Ok(refuse(member, Objection::NotForTheFleet));
     };
 
+    let edited = match permission::edited_pause(operation) {
+        Some(pause) => subject_of(member, pause).await?,
+        None => None,
+    };
+
     let mut supervisor = Local::connect(member.state).await?;
     let snapshot = supervisor.summary(member.name()).await?;
-    if let Err(objection) = permission::check_operation(operation, &snapshot) {
+    if let Err(objection) = permission::check_operation(operation, &snapshot, edited.as_ref()) {
         return Ok(refuse(member, objection));
     }
 
     tracing::info!("passing on a command from the fleet");
     supervisor.call(&request).await
+}
+
+/// Returns what a pause asks leave for, if the supervisor has a card for it.
+async fn subject_of(member: &Member<'_>, pause: &str) -> io::Result<Option<Subject>> {
+    let query = Query {
+        pause: Anchor {
+            id: Some(pause.into()),
+            index: 0,
+        },
+        ..Query::default()
+    };
+
+    let Reply::View(view) = read(member, Request::FollowView(query)).await? else {
+        return Err(io::ErrorKind::InvalidData.into());
+    };
+
+    // A view of a pause that is not there has another's card.
+    match view.card {
+        Some(card) if card.pause.id == pause => Ok(Some(card.subject)),
+        Some(_) | None => Ok(None),
+    }
 }
 
 fn refuse(member: &Member<'_>, objection: Objection) -> Reply {

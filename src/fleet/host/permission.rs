@@ -1,9 +1,9 @@
 //! What the fleet may ask of a host. It can never run a new command there.
 
-use crate::api::{Request, Snapshot};
-use crate::model::{Answer, Operation, Problem, Verb};
+use crate::api::{PauseEntry, Request, Snapshot, Subject};
+use crate::model::{Operation, Problem, Verb};
 
-/// The `reason` of a pause that asks leave for a tool call, in the event format.
+/// The `reason` by which an agent says that its pause asks leave for a tool call, in the event format.
 const TOOL_APPROVAL: &str = "approval";
 
 /// Why a host does not do what the fleet asks.
@@ -60,10 +60,25 @@ pub fn permitted_read(request: Request, host: &str) -> Result<Request, Objection
     }
 }
 
-/// Checks an operation from the fleet against what the host has at this moment.
-pub fn check_operation(operation: &Operation, snapshot: &Snapshot) -> Result<(), Objection> {
+/// Returns the id of the pause whose input an operation edits, if it edits one.
+pub fn edited_pause(operation: &Operation) -> Option<&str> {
     match operation {
-        Operation::Answer { pause, answer } => check_answer(pause, answer, snapshot),
+        Operation::Answer { pause, answer } if answer.input.is_some() => Some(pause),
+        Operation::Answer { .. } | Operation::Agent { .. } => None,
+    }
+}
+
+/// Checks an operation from the fleet against what the host has at this moment.
+///
+/// `edited` is the subject of the [`edited_pause`], if the host has a card for it.
+pub fn check_operation(
+    operation: &Operation,
+    snapshot: &Snapshot,
+    edited: Option<&Subject>,
+) -> Result<(), Objection> {
+    match operation {
+        Operation::Answer { answer, .. } if answer.input.is_none() => Ok(()),
+        Operation::Answer { pause, .. } => check_edit(pause, snapshot, edited),
         Operation::Agent { agent, verb } => {
             check_verb(verb)?;
             check_agent(agent, snapshot)
@@ -74,15 +89,20 @@ pub fn check_operation(operation: &Operation, snapshot: &Snapshot) -> Result<(),
 /// Lets edited input through only to a pause that is known not to be a tool call.
 ///
 /// So an id that is spelt another way, such as `01`, is refused too.
-fn check_answer(id: &str, answer: &Answer, snapshot: &Snapshot) -> Result<(), Objection> {
+fn check_edit(id: &str, snapshot: &Snapshot, subject: Option<&Subject>) -> Result<(), Objection> {
     let pause = snapshot.pauses.iter().find(|pause| pause.id == id);
-    let is_editable = pause.is_some_and(|pause| pause.reason.as_deref() != Some(TOOL_APPROVAL));
 
-    if answer.input.is_some() && !is_editable {
-        return Err(Objection::EditsToolCall);
+    match pause {
+        Some(pause) if !is_tool_call(pause, subject) => Ok(()),
+        Some(_) | None => Err(Objection::EditsToolCall),
     }
+}
 
-    Ok(())
+/// Whether a pause asks leave for a tool call.
+///
+/// A native or AG-UI agent says so only by its `reason`, and so does a pause that was stored in format 1.
+fn is_tool_call(pause: &PauseEntry, subject: Option<&Subject>) -> bool {
+    matches!(subject, Some(Subject::ToolCall(_))) || pause.reason.as_deref() == Some(TOOL_APPROVAL)
 }
 
 fn check_verb(verb: &Verb) -> Result<(), Objection> {
@@ -111,15 +131,24 @@ mod tests {
 
     use super::*;
     use crate::fleet::samples::{agent, open_pause, snapshot_of};
+    use crate::model::{ToolAction, ToolCall};
 
     /// Checks an operation on a host whose pause 1 is a tool call, and whose pause 2 is not.
     fn check(operation: Value) -> Result<(), Objection> {
+        check_about(operation, &Subject::Unstated)
+    }
+
+    fn check_about(operation: Value, subject: &Subject) -> Result<(), Objection> {
         let mut snapshot = snapshot_of([agent("coder"), agent("stray")]);
         snapshot.agents[1].configured = false;
         snapshot.pauses = vec![open_pause(1, 0), open_pause(2, 0)];
         snapshot.pauses[1].reason = Some("review".into());
 
-        check_operation(&serde_json::from_value(operation).unwrap(), &snapshot)
+        check_operation(
+            &serde_json::from_value(operation).unwrap(),
+            &snapshot,
+            Some(subject),
+        )
     }
 
     fn resume(pause: &str, input: Value) -> Value {
@@ -136,6 +165,22 @@ mod tests {
         assert_eq!(check(resume("1", json!({}))), Err(Objection::EditsToolCall));
         assert_eq!(
             check(resume("01", json!({}))),
+            Err(Objection::EditsToolCall)
+        );
+    }
+
+    #[test]
+    fn a_typed_tool_call_cannot_be_edited_whatever_its_reason() {
+        let call = Subject::ToolCall(ToolCall {
+            tool: "fetch".into(),
+            cwd: None,
+            action: ToolAction::Other,
+            title: None,
+        });
+
+        assert_eq!(check_about(resume("2", Value::Null), &call), Ok(()));
+        assert_eq!(
+            check_about(resume("2", json!({})), &call),
             Err(Objection::EditsToolCall)
         );
     }
