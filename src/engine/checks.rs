@@ -1,6 +1,6 @@
 //! Health checks, and their `heal`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::effect::Purpose;
 use super::exit::Status;
@@ -22,15 +22,22 @@ struct Heals {
     allowed_at: Time,
 }
 
+/// What is going on for one check.
+#[derive(Default)]
+struct CheckState {
+    /// When it is next run. None until the config has been started, and once it has left it.
+    due: Option<Time>,
+    is_running: bool,
+    /// None while it passes.
+    heals: Option<Heals>,
+    is_healing: bool,
+}
+
 /// The checks of the config. Neither a check nor its heal ever overlaps with itself.
 pub struct Checks {
     configured: BTreeMap<String, Check>,
     rows: Table<String, CheckRow>,
-    /// When each is next run. It is empty until the config has been started.
-    due: BTreeMap<String, Time>,
-    running: BTreeSet<String>,
-    heals: BTreeMap<String, Heals>,
-    healing: BTreeSet<String>,
+    states: BTreeMap<String, CheckState>,
     /// In a replay, the agent under whose name each check was logged.
     logged_agents: BTreeMap<String, AgentName>,
 }
@@ -45,10 +52,7 @@ impl Checks {
         Self {
             configured: BTreeMap::new(),
             rows,
-            due: BTreeMap::new(),
-            running: BTreeSet::new(),
-            heals: BTreeMap::new(),
-            healing: BTreeSet::new(),
+            states: BTreeMap::new(),
             logged_agents: BTreeMap::new(),
         }
     }
@@ -74,16 +78,18 @@ impl Checks {
 
     /// When the next check is due that is not running.
     pub fn deadline(&self) -> Option<Time> {
-        let resting = self.due.iter();
-        let resting = resting.filter(|(name, _)| !self.running.contains(*name));
+        let resting = self.states.values().filter(|state| !state.is_running);
 
-        resting.map(|(_, at)| *at).min()
+        resting.filter_map(|state| state.due).min()
     }
 
     /// Takes up what the config says of each check. None is run until [`Checks::schedule_all`].
     pub fn configure(&mut self, config: &Config) {
         self.configured = config.checks.clone();
-        self.due.clear();
+
+        for state in self.states.values_mut() {
+            state.due = None;
+        }
     }
 
     /// Gives each check of the config a row, and drops the rows of those that have left it.
@@ -104,11 +110,12 @@ impl Checks {
     /// Makes every check due, and lets every heal run again, since the config may have mended them.
     pub fn schedule_all(&mut self, now: Time) {
         for name in self.configured.keys() {
-            self.due.insert(name.clone(), now);
-        }
+            let state = self.states.entry(name.clone()).or_default();
+            state.due = Some(now);
 
-        for heals in self.heals.values_mut() {
-            heals.allowed_at = now;
+            if let Some(heals) = &mut state.heals {
+                heals.allowed_at = now;
+            }
         }
     }
 
@@ -117,13 +124,15 @@ impl Checks {
         let mut errands = Vec::new();
 
         for (name, check) in &self.configured {
-            let is_due = self.due.get(name).is_some_and(|at| *at <= now);
-            if !is_due || self.running.contains(name) {
+            let Some(state) = self.states.get_mut(name) else {
+                continue;
+            };
+            if state.is_running || state.due.is_none_or(|at| at > now) {
                 continue;
             }
 
-            self.running.insert(name.clone());
-            self.due.insert(name.clone(), now + check.every);
+            state.is_running = true;
+            state.due = Some(now + check.every);
 
             let purpose = Purpose::Check(name.clone());
             errands.push(Errand::new(purpose, name, check.task.clone()));
@@ -139,7 +148,7 @@ impl Checks {
         ended: &EndedProcess,
         out: &mut Outbox,
     ) -> Option<Errand> {
-        self.running.remove(name);
+        self.states.get_mut(name)?.is_running = false;
         if !self.configured.contains_key(name) {
             return None;
         }
@@ -153,7 +162,7 @@ impl Checks {
         self.record(name, CheckResult { ok, detail }, out);
 
         if ok {
-            self.heals.remove(name);
+            self.states.get_mut(name)?.heals = None;
             None
         } else {
             self.heal(name, out)
@@ -201,13 +210,14 @@ impl Checks {
     fn heal(&mut self, name: &str, out: &mut Outbox) -> Option<Errand> {
         let check = self.configured.get(name)?;
         let command = check.heal.clone()?;
+        let state = self.states.get_mut(name)?;
         let mut count = 1;
 
-        if let Some(heals) = self.heals.get(name) {
+        if let Some(heals) = &state.heals {
             let fault = "was started, and the check still fails".to_owned();
             self.rows.edit(name)?.heal_fault.get_or_insert(fault);
 
-            if heals.allowed_at > out.now() || self.healing.contains(name) {
+            if heals.allowed_at > out.now() || state.is_healing {
                 return None;
             }
             count += heals.count;
@@ -220,9 +230,8 @@ impl Checks {
         };
         let allowed_at = out.now() + settings.backoff_after(count);
 
-        self.heals
-            .insert(name.to_owned(), Heals { count, allowed_at });
-        self.healing.insert(name.to_owned());
+        state.heals = Some(Heals { count, allowed_at });
+        state.is_healing = true;
 
         let text = format!("check {name} failed, so its heal is run");
         out.note(check.agent.as_ref(), text);
@@ -236,7 +245,9 @@ impl Checks {
 
     /// Records a heal that failed, while its check still does.
     pub fn heal_ended(&mut self, name: &str, ended: &EndedProcess, out: &mut Outbox) {
-        self.healing.remove(name);
+        if let Some(state) = self.states.get_mut(name) {
+            state.is_healing = false;
+        }
 
         let status = &ended.exit().status;
         let has_failed = !status.is_success() && *status != Status::Lost;
@@ -255,12 +266,13 @@ impl Checks {
 
     /// Moves every wait with a clock that was set.
     pub fn follow_clock(&mut self, by: Span) {
-        for at in self.due.values_mut() {
-            *at += by;
-        }
-
-        for heals in self.heals.values_mut() {
-            heals.allowed_at += by;
+        for state in self.states.values_mut() {
+            if let Some(due) = &mut state.due {
+                *due += by;
+            }
+            if let Some(heals) = &mut state.heals {
+                heals.allowed_at += by;
+            }
         }
     }
 

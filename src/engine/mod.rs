@@ -4,7 +4,7 @@
 //! effects come out. So replays and simulated weeks run the same code as the supervisor.
 //!
 //! Each piece of state has one owner, which sees only the [`Outbox`] and returns what happened. This
-//! file and `routing` pass that on to the other owners, and keep no state of their own.
+//! file sends each input down its route, and `routing` passes the news between the owners.
 
 mod agent;
 mod alarm;
@@ -44,7 +44,7 @@ pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal};
 pub use self::exit::{Captured, Exit, Status};
 pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
-pub use self::runs::Pulse;
+pub use self::runs::LastActivity;
 
 use self::agent::Life;
 use self::alarm::Alarm;
@@ -57,12 +57,12 @@ use self::mask::Mask;
 use self::notices::Notices;
 use self::outbox::Outbox;
 use self::pauses::{GateAnswered, Pauses};
-use self::processes::{EndedProcess, Errand, Processes};
+use self::processes::{EndedProcess, Processes};
 use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
-    Channel, Commands, Intake, JobEnd, LoggedFacts, RunLife, Setup, Starter, Teller, ending,
-    progress, queue, scans, upkeep,
+    Channel, Chores, Commands, Installer, Intake, JobEnd, LoggedFacts, Notifier, RunLife, Starter,
+    clock, ending, progress, queue, run_watch, scans, subscribing,
 };
 use self::runs::Runs;
 use self::table::LastSaved;
@@ -70,8 +70,8 @@ use self::troubles::Troubles;
 use self::uptime::Uptime;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    Absence, AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw,
-    Meta, Operation, PauseId, ProcessId, Question, Route, Saved, Span, TextVisitor, Time, Verb,
+    AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw, Meta,
+    Operation, PauseId, ProcessId, Question, Route, Saved, Span, TextVisitor, Time, Verb,
     WarningTopic, Watch,
 };
 
@@ -154,8 +154,8 @@ impl Engine {
             Input::Heard(source, batch) => self.hear(source, batch),
             Input::Process(id, news) => self.process_news(id, news),
             Input::Connection(name, link) => {
-                if let Some(agent) = self.roster.edit(&name, &mut self.out) {
-                    upkeep::link_changed(agent, link, &mut self.pauses, &mut self.out);
+                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
+                    subscribing::link_changed(agent, link, &mut self.pauses, &mut self.out);
                 }
             }
             Input::Delivery(pause, delivery) => {
@@ -165,12 +165,12 @@ impl Engine {
             }
             Input::AskerLeft(key) => self.pauses.asker_left(&key, &mut self.out),
             Input::Probed(name, result) => {
-                if let Some(agent) = self.roster.edit(&name, &mut self.out) {
+                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     progress::probed(agent, result, &mut self.out);
                 }
             }
             Input::Inspected(flaws) => self.inspected(flaws),
-            Input::ReportWritten(markdown) => self.send_report(markdown),
+            Input::ReportWritten(markdown) => self.chores().send_report(markdown),
             Input::StoreFailed { error, unstored } => {
                 self.troubles.store_failed(error, unstored);
                 self.wake_all();
@@ -249,7 +249,7 @@ impl Engine {
     ) -> Result<(), Refusal> {
         self.out.set_now(now);
 
-        self.setup().adopt(spec, watch)?;
+        self.installer().adopt(spec, watch)?;
         self.settle();
 
         Ok(())
@@ -257,7 +257,7 @@ impl Engine {
 
     /// Takes up a stored subscription as it stood.
     pub fn rewatch(&mut self, spec: AgentSpec) {
-        self.setup().rewatch(spec);
+        self.installer().rewatch(spec);
         self.settle();
     }
 
@@ -366,23 +366,15 @@ impl Engine {
 
     /// The faults of the set-up, once the engine has been shown the flaws.
     pub fn doctor(&self) -> Vec<Diagnosis> {
-        let mut found = Vec::new();
+        let flaws = self.troubles.flaws();
 
-        for agent in self.roster.listed() {
-            let mut causes = self.judgement(agent.name()).causes.clone();
-            causes.extend(causes::unmeasured_actions(agent.spec(), self.out.mask()));
-
-            for cause in causes {
-                let agent = Some(agent.name().clone());
-                found.push(Diagnosis { agent, cause });
-            }
-        }
-
-        for cause in self.stray_flaws() {
-            found.push(Diagnosis { agent: None, cause });
-        }
-
-        found
+        causes::diagnose(
+            &self.roster,
+            &self.verdicts,
+            &self.checks,
+            flaws,
+            self.out.mask(),
+        )
     }
 
     /// Whether a `run` or a `watch` may not have this name.
@@ -417,13 +409,13 @@ impl Engine {
             if let Some(mut run_life) = self.run_life(&name) {
                 run_life.recover();
             }
-            if let Some(agent) = self.roster.get_mut(&name) {
+            if let Some(agent) = self.roster.edit_quietly(&name) {
                 queue::recover(agent, self.duty, &mut self.pauses, &mut self.out);
             }
         }
 
         if self.duty.is_live() {
-            self.setup().start_afresh(last);
+            self.installer().start_afresh(last);
         }
     }
 
@@ -436,7 +428,7 @@ impl Engine {
 
         self.checks.configure(&config);
         if self.duty != Duty::Replay {
-            self.setup().install_configured();
+            self.installer().install_configured();
             self.checks.list_configured(&config);
         }
 
@@ -451,9 +443,7 @@ impl Engine {
         self.budgets.configure(&config, spent_since, self.out.now());
 
         if self.is_up() {
-            self.checks.schedule_all(self.now());
-            self.reports.schedule(config.report_at);
-            self.out.effect(Effect::Inspect);
+            self.chores().schedule();
         }
 
         self.wake_all();
@@ -487,29 +477,21 @@ impl Engine {
     // The supervisor's own surroundings
 
     fn away(&mut self, since: Time) {
-        let until = self.now();
+        clock::was_away(since, &mut self.processes, &mut self.uptime, &mut self.out);
 
-        self.processes.skip_time(until - since);
-        self.uptime.add_absence(Absence { from: since, until });
-        self.out.general_fact(Fact::Away { since });
         self.wake_all();
     }
 
-    /// Follows a wall clock that was set. No time has passed, so no budget refills and no limit is
-    /// nearer.
     fn clock_jumped(&mut self, by: Span) {
-        self.budgets.follow_clock(by);
-        self.processes.skip_time(by);
-        self.checks.follow_clock(by);
+        clock::was_set(
+            by,
+            &mut self.budgets,
+            &mut self.checks,
+            &mut self.processes,
+            &mut self.uptime,
+            &mut self.out,
+        );
 
-        if by > Span::zero() {
-            let until = self.now();
-            let from = until - by;
-            self.uptime.add_absence(Absence { from, until });
-        }
-
-        let text = format!("the clock was set by {} seconds", by.num_seconds());
-        self.out.note(None, text);
         self.wake_all();
     }
 
@@ -534,18 +516,6 @@ impl Engine {
         self.budgets.mark_all_changed();
         self.checks.mark_all_changed();
         self.wake_all();
-    }
-
-    fn send_report(&mut self, markdown: String) {
-        if let Some(task) = &self.config.report_command
-            && self.duty.acts()
-        {
-            let errand = Errand {
-                input: Some(markdown),
-                ..Errand::new(Purpose::Report, "report", task.clone())
-            };
-            self.processes.start_errand(errand, &mut self.out);
-        }
     }
 
     // Events
@@ -586,7 +556,7 @@ impl Engine {
         }
 
         let name = event.agent.as_deref().unwrap_or(&channel.owner);
-        let name = match self.setup().agent_for_event(name, at) {
+        let name = match self.installer().agent_for_event(name, at) {
             Ok(name) => name,
             Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
         };
@@ -625,7 +595,7 @@ impl Engine {
             self.verdicts.forget_logged_causes();
 
             for name in self.roster.names() {
-                if let Some(agent) = self.roster.edit(&name, &mut self.out) {
+                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     agent.lifecycle_mut().unfinish();
                 }
             }
@@ -691,23 +661,14 @@ impl Engine {
             }
             Purpose::Measure(metric) => {
                 let owner = ended.process().owner();
-                if let Some(agent) = owner.and_then(|name| self.roster.get_mut(name)) {
+                if let Some(agent) = owner.and_then(|name| self.roster.edit_quietly(name)) {
                     progress::command_ended(agent, &metric, ended, &mut self.out);
                 }
             }
-            // A check that the shutdown ended has found nothing out.
-            Purpose::Check(_) if !self.duty.acts() => {}
-            Purpose::Check(check) => {
-                if let Some(heal) = self.checks.check_ended(&check, &ended, &mut self.out) {
-                    self.processes.start_errand(heal, &mut self.out);
-                }
-            }
+            Purpose::Check(check) => self.chores().check_ended(&check, &ended),
             Purpose::Heal(check) => self.checks.heal_ended(&check, &ended, &mut self.out),
-            Purpose::Notify => {
-                self.notices.notifier_ended();
-                self.messenger_ended(WarningTopic::Notify, &ended);
-            }
-            Purpose::Report => self.messenger_ended(WarningTopic::ReportCommand, &ended),
+            Purpose::Notify => self.chores().notifier_ended(&ended),
+            Purpose::Report => self.chores().report_command_ended(&ended),
         }
     }
 
@@ -723,22 +684,12 @@ impl Engine {
             return;
         }
 
-        let result = self.run_life(name).map(|mut it| it.close_by_exit(ended));
+        let result = self.run_life(name).map(|mut it| it.end_by_exit(ended));
         if let Some(result) = result
             && let Some(mut job_end) = self.job_end(name)
         {
             job_end.run_ended(result, ended);
         }
-    }
-
-    /// Shows a notifier or report command that failed. It holds up nothing.
-    fn messenger_ended(&mut self, topic: WarningTopic, ended: &EndedProcess) {
-        if ended.succeeded() || !self.duty.acts() {
-            return self.troubles.clear_warning(topic);
-        }
-
-        let text = format!("{topic} {}", ended.describe());
-        self.troubles.warn(topic, text, &mut self.out);
     }
 
     // The operator
@@ -756,16 +707,11 @@ impl Engine {
         self.settle();
 
         let done = result.map_err(|refusal| Refusal::Command(agent.clone(), refusal))?;
-        let hindrance = match verb {
-            Verb::Start | Verb::Tick => self.judgement(&agent).budget_hindrance().cloned(),
-            Verb::Stop
-            | Verb::Hold
-            | Verb::Release
-            | Verb::Forget
-            | Verb::Say(_)
-            | Verb::Retry(_)
-            | Verb::Dismiss(_) => None,
-        };
+
+        let mut hindrance = None;
+        if matches!(verb, Verb::Start | Verb::Tick) {
+            hindrance = self.judgement(&agent).budget_hindrance().cloned();
+        }
 
         Ok(Receipt::Commanded {
             agent,
@@ -792,18 +738,15 @@ impl Engine {
         for ending in self.processes.enforce_deadlines(&mut self.out) {
             ending::lose_pauses(ending, &mut self.pauses, &mut self.out);
         }
-        if self.duty.acts() {
-            for check in self.checks.start_due(self.now()) {
-                self.processes.start_errand(check, &mut self.out);
-            }
-        }
+        self.chores().start_due_checks();
 
         while let Some(name) = self.out.next_woken() {
             self.settle_agent(&name);
         }
 
-        self.teller().send_next();
-        self.keep_calendar();
+        self.notifier().send_next();
+        self.chores().mark_alive_if_due();
+        self.chores().write_report_if_due();
 
         for logged in self.out.drain_logged_events() {
             self.roster.add_to_feed(logged);
@@ -817,7 +760,7 @@ impl Engine {
         let Some(mut starter) = self.starter(name, &alarm) else {
             return;
         };
-        starter.settle();
+        starter.carry_on();
 
         for (agent, observation) in self.out.drain_observations() {
             self.verdicts.observe(&agent, &observation);
@@ -844,13 +787,13 @@ impl Engine {
         let case = self.case(agent, alarm);
         let loop_evidence = || self.verdicts.evidence(&CauseCode::StepLoop, &case);
 
-        if let Some(question) = upkeep::passed_limit(&case, loop_evidence) {
+        if let Some(question) = run_watch::passed_limit(&case, loop_evidence) {
             routing::raise(agent, question, &mut self.pauses, &mut self.out);
         }
     }
 
     fn judge(&mut self, name: &AgentName, alarm: &Alarm) {
-        if let Some(agent) = self.roster.get_mut(name) {
+        if let Some(agent) = self.roster.edit_quietly(name) {
             agent.summarise_findings(&self.budgets, &mut self.out);
         }
 
@@ -862,29 +805,14 @@ impl Engine {
         }
     }
 
-    /// Leaves a mark of life, looks at standing flaws again, and asks for the report, as each is due.
-    fn keep_calendar(&mut self) {
-        if self.duty == Duty::Closing || self.uptime.is_mark_due(self.now()) {
-            self.uptime.mark_alive(self.now());
-
-            if self.duty.acts() && !self.troubles.flaws().is_empty() {
-                self.out.effect(Effect::Inspect);
-            }
-        }
-
-        if self.duty.acts() {
-            self.reports.write_if_due(&mut self.out);
-        }
-    }
-
     fn wake_all(&mut self) {
         self.roster.wake_all(&mut self.out);
     }
 
     // Each route borrows the owners that it passes news between, and no others.
 
-    fn setup(&mut self) -> Setup<'_> {
-        Setup {
+    fn installer(&mut self) -> Installer<'_> {
+        Installer {
             config: &self.config,
             duty: self.duty,
             roster: &mut self.roster,
@@ -895,7 +823,7 @@ impl Engine {
 
     fn intake(&mut self, name: &str) -> Option<Intake<'_>> {
         Some(Intake {
-            agent: self.roster.edit(name, &mut self.out)?,
+            agent: self.roster.edit_and_wake(name, &mut self.out)?,
             budgets: &mut self.budgets,
             pauses: &mut self.pauses,
             processes: &mut self.processes,
@@ -907,7 +835,7 @@ impl Engine {
 
     fn logged_facts(&mut self, name: &str) -> Option<LoggedFacts<'_>> {
         Some(LoggedFacts {
-            agent: self.roster.edit(name, &mut self.out)?,
+            agent: self.roster.edit_and_wake(name, &mut self.out)?,
             budgets: &mut self.budgets,
             checks: &mut self.checks,
             pauses: &mut self.pauses,
@@ -920,7 +848,7 @@ impl Engine {
 
     fn run_life(&mut self, name: &str) -> Option<RunLife<'_>> {
         Some(RunLife {
-            agent: self.roster.edit(name, &mut self.out)?,
+            agent: self.roster.edit_and_wake(name, &mut self.out)?,
             budgets: &mut self.budgets,
             pauses: &mut self.pauses,
             runs: &mut self.runs,
@@ -930,7 +858,7 @@ impl Engine {
 
     fn starter<'a>(&'a mut self, name: &str, alarm: &'a Alarm) -> Option<Starter<'a>> {
         Some(Starter {
-            agent: self.roster.get_mut(name)?,
+            agent: self.roster.edit_quietly(name)?,
             budgets: &mut self.budgets,
             pauses: &mut self.pauses,
             processes: &mut self.processes,
@@ -945,7 +873,7 @@ impl Engine {
 
     fn job_end(&mut self, name: &str) -> Option<JobEnd<'_>> {
         Some(JobEnd {
-            agent: self.roster.edit(name, &mut self.out)?,
+            agent: self.roster.edit_and_wake(name, &mut self.out)?,
             pauses: &mut self.pauses,
             processes: &mut self.processes,
             runs: &mut self.runs,
@@ -956,7 +884,7 @@ impl Engine {
 
     fn commands(&mut self, name: &str) -> Option<Commands<'_>> {
         Some(Commands {
-            agent: self.roster.edit(name, &mut self.out)?,
+            agent: self.roster.edit_and_wake(name, &mut self.out)?,
             budgets: &mut self.budgets,
             pauses: &mut self.pauses,
             processes: &mut self.processes,
@@ -965,8 +893,22 @@ impl Engine {
         })
     }
 
-    fn teller(&mut self) -> Teller<'_> {
-        Teller {
+    fn chores(&mut self) -> Chores<'_> {
+        Chores {
+            config: &self.config,
+            duty: self.duty,
+            checks: &mut self.checks,
+            notices: &mut self.notices,
+            processes: &mut self.processes,
+            reports: &mut self.reports,
+            troubles: &mut self.troubles,
+            uptime: &mut self.uptime,
+            out: &mut self.out,
+        }
+    }
+
+    fn notifier(&mut self) -> Notifier<'_> {
+        Notifier {
             config: &self.config,
             duty: self.duty,
             notices: &mut self.notices,

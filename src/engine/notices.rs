@@ -88,7 +88,7 @@ impl Notices {
 ///
 /// A fault is, and so are the recovery from one and the end of the work. Busy and idle alternate all
 /// day, and a pause has its own notice.
-pub fn is_news(told: Option<Verdict>, verdict: Verdict) -> bool {
+pub fn is_worth_telling(told: Option<Verdict>, verdict: Verdict) -> bool {
     if told == Some(verdict) {
         return false;
     }

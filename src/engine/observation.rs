@@ -13,6 +13,7 @@ pub enum Observation {
         at: Time,
     },
     RunStarted,
+    RunEnded,
     /// A metric moved the right way.
     Progress,
     /// One of our gates had stopped the run, and the operator has let it go on.

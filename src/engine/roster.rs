@@ -65,8 +65,8 @@ impl Roster {
         self.get(name).filter(|agent| agent.lifecycle().is_listed())
     }
 
-    /// The agent, to be changed in a way that bears on nothing else.
-    pub fn get_mut(&mut self, name: &str) -> Option<&mut Agent> {
+    /// The agent, to be changed without being looked at again for it.
+    pub fn edit_quietly(&mut self, name: &str) -> Option<&mut Agent> {
         let agent = self.agents.get_mut(name)?;
 
         if !self.unsaved.contains(name) {
@@ -77,8 +77,8 @@ impl Roster {
     }
 
     /// The agent, to be changed. It is looked at again before this step ends.
-    pub fn edit(&mut self, name: &str, out: &mut Outbox) -> Option<&mut Agent> {
-        let agent = self.get_mut(name)?;
+    pub fn edit_and_wake(&mut self, name: &str, out: &mut Outbox) -> Option<&mut Agent> {
+        let agent = self.edit_quietly(name)?;
         out.wake(agent.name());
 
         Some(agent)
@@ -119,9 +119,7 @@ impl Roster {
 
     /// Whether the agent of this name is a `watch` of this source.
     pub fn watches(&self, name: &str, source: &str) -> bool {
-        let watch = self
-            .get(name)
-            .and_then(|agent| agent.subscription().watch());
+        let watch = self.get(name).and_then(|agent| agent.subscriber().watch());
 
         watch.is_some_and(|watch| watch.source == source)
     }
@@ -133,7 +131,7 @@ impl Roster {
         for agent in self.all() {
             if agent.lifecycle().origin() == Origin::Watch
                 && !agent.lifecycle().is_enabled()
-                && let Some(watch) = agent.subscription().watch()
+                && let Some(watch) = agent.subscriber().watch()
             {
                 watches.insert(agent.name().clone(), watch.clone());
             }
@@ -185,10 +183,7 @@ impl Roster {
         }
 
         let name = AgentName::from(name);
-        let mut agent = Agent::new(name.clone(), first_seen);
-        if let Some(spec) = spec {
-            agent.set_spec(spec.clone());
-        }
+        let agent = Agent::new(name.clone(), first_seen, spec);
 
         tracing::debug!(agent = %name, "a new agent");
         self.removed.retain(|gone| *gone != name);

@@ -3,7 +3,7 @@
 use super::days::today;
 use crate::api::{AgentEntry, SinceProgress};
 use crate::config::Kind;
-use crate::engine::{Agent, Engine, Mode, Pulse};
+use crate::engine::{Agent, Engine, LastActivity, Mode};
 use crate::model::{Finish, Origin, Time, Verdict, words};
 
 pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
@@ -83,15 +83,17 @@ fn latest_gain(agent: &Agent, engine: &Engine) -> Option<String> {
 }
 
 fn present_work(agent: &Agent, engine: &Engine) -> Option<String> {
-    if let Some(finding) = agent.job().and_then(|job| job.finding()) {
+    if let Some(finding) = agent.job().finding() {
         return Some(finding.to_string());
     }
 
     let run = engine.runs().current(agent.name())?;
 
-    match run.pulse() {
-        Pulse::InTool { step, .. } | Pulse::AfterTool { step, .. } => Some(step.clone()),
-        Pulse::Unprompted | Pulse::Started | Pulse::Replied => {
+    match run.last_activity() {
+        LastActivity::InTool { step, .. } | LastActivity::AfterTool { step, .. } => {
+            Some(step.clone())
+        }
+        LastActivity::Unprompted | LastActivity::Started | LastActivity::Replied => {
             Some(format!("since {}", clock(run.started_at(), engine)))
         }
     }

@@ -88,7 +88,7 @@ impl Metrics {
         }
     }
 
-    /// Adds a metric that we count from git.
+    /// Adds a metric that we count from git. Only an agent with no other has these, so there is room.
     pub fn infer(&mut self, name: &str) {
         self.edit(name).origin = MetricOrigin::Inferred;
     }

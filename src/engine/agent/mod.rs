@@ -1,6 +1,6 @@
 //! One agent: its parts, and what one part's news means for the others.
 
-mod feed;
+mod activity_feed;
 mod findings;
 mod health;
 mod job;
@@ -11,27 +11,27 @@ mod pins;
 mod probes;
 mod seen_ids;
 mod skips;
-mod subscription;
+mod subscriber;
 mod tallies;
 mod tick;
 mod timetable;
 
 use std::sync::Arc;
 
-pub use self::feed::{Feed, FeedEntry};
+pub use self::activity_feed::{ActivityFeed, FeedEntry};
 pub use self::findings::{
     Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
 };
 pub use self::health::{Health, wrap_up_time};
-pub use self::job::{Job, Stage};
+pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
 pub use self::lifecycle::{Life, Lifecycle};
 pub use self::metrics::{Metrics, Movement};
-pub use self::own_budgets::{Limit, OwnBudgets, lapses_at};
+pub use self::own_budgets::{LimitUpdate, OwnBudgets, lapses_at};
 pub use self::pins::Pins;
 pub use self::probes::{Depth, Probes};
 pub use self::seen_ids::{SeenIds, Sighting};
 pub use self::skips::Skips;
-pub use self::subscription::Subscription;
+pub use self::subscriber::Subscriber;
 pub use self::tallies::Tallies;
 pub use self::tick::Tick;
 pub use self::timetable::Timetable;
@@ -77,10 +77,10 @@ pub struct Agent {
     name: AgentName,
     spec: Arc<AgentSpec>,
     lifecycle: Lifecycle,
-    subscription: Subscription,
+    subscriber: Subscriber,
     timetable: Timetable,
     tick: Tick,
-    job: Option<Job>,
+    job: Job,
     findings: Findings,
     metrics: Metrics,
     tallies: Tallies,
@@ -90,20 +90,24 @@ pub struct Agent {
     health: Health,
     skips: Skips,
     seen_ids: SeenIds,
-    feed: Feed,
+    feed: ActivityFeed,
     /// The verdict of which `[notify]` last told.
     notified: Option<Verdict>,
     saved_row: LastSaved<AgentRow>,
 }
 
 impl Agent {
-    /// An agent that the store does not have yet.
-    pub fn new(name: AgentName, first_seen: Time) -> Self {
+    /// An agent that the store does not have yet. `spec` is what the config says of it, if anything.
+    pub fn new(name: AgentName, first_seen: Time, spec: Option<&Arc<AgentSpec>>) -> Self {
         let mut agent = Self::load(StoredAgent::new(AgentRow {
             name,
             first_seen,
             ..AgentRow::default()
         }));
+
+        if let Some(spec) = spec {
+            agent.spec = spec.clone();
+        }
 
         agent.saved_row.mark_changed();
         agent
@@ -118,10 +122,10 @@ impl Agent {
             name: name.clone(),
             spec: Arc::new(AgentSpec::observed(name)),
             lifecycle: Lifecycle::load(&row),
-            subscription: Subscription::load(&row),
+            subscriber: Subscriber::load(&row),
             timetable: Timetable::load(&row),
             tick: Tick::default(),
-            job: None,
+            job: Job::default(),
             findings: Findings::load(name, stored.findings),
             metrics: Metrics::load(name, stored.metrics),
             tallies: Tallies::load(name, &stored.tallies),
@@ -131,7 +135,7 @@ impl Agent {
             health: Health::load(&row),
             skips: Skips::load(&row),
             seen_ids: SeenIds::load(name, stored.event_ids),
-            feed: Feed::default(),
+            feed: ActivityFeed::default(),
             notified: row.notified,
             saved_row: LastSaved::new(Some(row)),
         }
@@ -153,12 +157,12 @@ impl Agent {
         &mut self.lifecycle
     }
 
-    pub fn subscription(&self) -> &Subscription {
-        &self.subscription
+    pub fn subscriber(&self) -> &Subscriber {
+        &self.subscriber
     }
 
-    pub fn subscription_mut(&mut self) -> &mut Subscription {
-        &mut self.subscription
+    pub fn subscriber_mut(&mut self) -> &mut Subscriber {
+        &mut self.subscriber
     }
 
     pub fn timetable(&self) -> &Timetable {
@@ -177,11 +181,11 @@ impl Agent {
         &mut self.tick
     }
 
-    pub fn job(&self) -> Option<&Job> {
-        self.job.as_ref()
+    pub fn job(&self) -> &Job {
+        &self.job
     }
 
-    pub fn job_mut(&mut self) -> &mut Option<Job> {
+    pub fn job_mut(&mut self) -> &mut Job {
         &mut self.job
     }
 
@@ -253,11 +257,11 @@ impl Agent {
         &mut self.seen_ids
     }
 
-    pub fn feed(&self) -> &Feed {
+    pub fn feed(&self) -> &ActivityFeed {
         &self.feed
     }
 
-    pub fn feed_mut(&mut self) -> &mut Feed {
+    pub fn feed_mut(&mut self) -> &mut ActivityFeed {
         &mut self.feed
     }
 
@@ -271,13 +275,13 @@ impl Agent {
 
     /// Whether it has a job in hand, or scanners running.
     pub fn is_busy(&self) -> bool {
-        self.job.is_some() || self.tick.is_scanning()
+        self.job.is_in_hand() || self.tick.is_scanning()
     }
 
     /// The settings of its job, or else its own.
     pub fn present_settings(&self) -> &Settings {
-        match &self.job {
-            Some(job) => &job.task().settings,
+        match self.job.plan() {
+            Some(plan) => plan.settings(),
             None => &self.spec.settings,
         }
     }
@@ -288,6 +292,11 @@ impl Agent {
             Some(task) => &task.settings,
             None => &self.spec.settings,
         }
+    }
+
+    /// Whether dogwatch starts its work: its own task, or its actions.
+    pub fn is_run_by_us(&self) -> bool {
+        self.spec.work().next().is_some()
     }
 
     /// Whether its present run is its last.
@@ -333,13 +342,10 @@ impl Agent {
         })
     }
 
-    /// Gives it its spec, and nothing more. The router starts or restarts it.
-    pub fn set_spec(&mut self, spec: Arc<AgentSpec>) {
+    /// Gives it a spec, and brings its metrics and findings in line with that.
+    pub fn configure(&mut self, spec: Arc<AgentSpec>) {
         self.spec = spec;
-    }
 
-    /// Brings its metrics and findings in line with its spec.
-    pub fn apply_spec(&mut self) {
         self.metrics.declare(&self.spec.metrics);
         self.probes.forget_undeclared(&self.spec);
         self.findings.invalidate_summary();
@@ -422,8 +428,8 @@ impl Agent {
             first_seen: self.lifecycle.first_seen(),
             held: self.lifecycle.is_held(),
             finished: self.lifecycle.finished(),
-            watch: self.subscription.watch().cloned(),
-            cursor: self.subscription.cursor().map(str::to_owned),
+            watch: self.subscriber.watch().cloned(),
+            cursor: self.subscriber.cursor().map(str::to_owned),
             last_tick_at: self.timetable.last_tick_at(),
             not_before: self.timetable.not_before(),
             runs: self.timetable.runs(),

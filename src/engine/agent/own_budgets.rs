@@ -10,7 +10,7 @@ use crate::model::{
 
 /// What an update did to a budget's limit.
 #[derive(Debug, PartialEq)]
-pub enum Limit {
+pub enum LimitUpdate {
     Same,
     /// It is new or has changed, so other findings may fit it.
     Changed,
@@ -77,16 +77,16 @@ impl OwnBudgets {
     }
 
     /// Keeps the agent's word on a budget. A unit that it leaves out stays as it was.
-    pub fn update(&mut self, mut budget: BudgetUpdate, at: Time) -> Result<Limit, Dropped> {
+    pub fn update(&mut self, mut budget: BudgetUpdate, at: Time) -> Result<LimitUpdate, Dropped> {
         let window = budget.window.as_deref().unwrap_or_default();
         let id = format!("{}/{window}", budget.name);
-        let mut limit = Limit::Changed;
+        let mut limit = LimitUpdate::Changed;
 
         if let Some(known) = self.rows.get(&id) {
             budget.unit = budget.unit.or_else(|| known.budget.unit.clone());
 
             if known.budget.limit == budget.limit {
-                limit = Limit::Same;
+                limit = LimitUpdate::Same;
             }
         } else if self.rows.len() >= limits::BUDGETS_PER_AGENT {
             return Err(Dropped::Budget(budget.name));

@@ -7,7 +7,7 @@ use crate::model::FindingId;
 
 /// How far the round has got.
 #[derive(Default, PartialEq)]
-enum Stage {
+enum Round {
     /// Between rounds. Actions that had to wait may still start.
     #[default]
     Resting,
@@ -22,7 +22,7 @@ enum Stage {
 /// A work loop's present round. Rounds never overlap.
 #[derive(Default)]
 pub struct Tick {
-    stage: Stage,
+    round: Round,
     /// Actions that it may still start.
     slots: u32,
     /// The finding that has the next turn, whatever its place in the queue.
@@ -31,12 +31,12 @@ pub struct Tick {
 
 impl Tick {
     pub fn is_scanning(&self) -> bool {
-        matches!(self.stage, Stage::Scanning(_) | Stage::Abandoned(_))
+        matches!(self.round, Round::Scanning(_) | Round::Abandoned(_))
     }
 
     /// Whether the round has yet to file its reports, which ends it.
     pub fn owes_reports(&self) -> bool {
-        matches!(self.stage, Stage::Scanning(_) | Stage::Acting)
+        matches!(self.round, Round::Scanning(_) | Round::Acting)
     }
 
     pub fn has_slot(&self) -> bool {
@@ -50,37 +50,37 @@ impl Tick {
     /// Begins a round in which these scanners have been started.
     pub fn begin(&mut self, scanners: BTreeSet<String>, slots: u32) {
         self.slots = slots;
-        self.stage = if scanners.is_empty() {
-            Stage::Acting
+        self.round = if scanners.is_empty() {
+            Round::Acting
         } else {
-            Stage::Scanning(scanners)
+            Round::Scanning(scanners)
         };
     }
 
     pub fn scanner_ended(&mut self, name: &str) {
-        let (running, next) = match &mut self.stage {
-            Stage::Scanning(running) => (running, Stage::Acting),
-            Stage::Abandoned(running) => (running, Stage::Resting),
-            Stage::Resting | Stage::Acting => return,
+        let (running, next) = match &mut self.round {
+            Round::Scanning(running) => (running, Round::Acting),
+            Round::Abandoned(running) => (running, Round::Resting),
+            Round::Resting | Round::Acting => return,
         };
 
         running.remove(name);
         if running.is_empty() {
-            self.stage = next;
+            self.round = next;
         }
     }
 
     /// Ends the round, now that its reports are filed.
     pub fn end(&mut self) {
-        self.stage = Stage::Resting;
+        self.round = Round::Resting;
     }
 
     /// Gives up the round's actions and reports.
     pub fn abandon(&mut self) {
         self.slots = 0;
-        self.stage = match mem::take(&mut self.stage) {
-            Stage::Scanning(running) | Stage::Abandoned(running) => Stage::Abandoned(running),
-            Stage::Resting | Stage::Acting => Stage::Resting,
+        self.round = match mem::take(&mut self.round) {
+            Round::Scanning(running) | Round::Abandoned(running) => Round::Abandoned(running),
+            Round::Resting | Round::Acting => Round::Resting,
         };
     }
 

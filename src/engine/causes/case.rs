@@ -43,6 +43,15 @@ impl Case<'_> {
         self.runs.current(self.agent.name())
     }
 
+    /// The agent's run, if it should be getting on: it owes a result, and nothing holds it.
+    pub fn busy_run(&self) -> Option<&OpenRun> {
+        if self.is_excused() {
+            return None;
+        }
+
+        self.run().filter(|run| run.is_underway())
+    }
+
     /// The agent's own process, or that of its action.
     pub fn process(&self) -> Option<&Process> {
         self.processes.work_of(self.agent.name())

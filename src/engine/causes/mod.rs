@@ -5,6 +5,7 @@
 
 mod blocked;
 mod case;
+mod doctor;
 mod failing;
 mod flaws;
 mod offline;
@@ -19,6 +20,6 @@ mod throttled;
 mod verdicts;
 
 pub use case::Case;
+pub use doctor::diagnose;
 pub use flaws::stray_flaws;
-pub use setup::unmeasured_actions;
 pub use verdicts::{Judgement, Verdicts};

@@ -8,7 +8,7 @@ use crate::model::words;
 
 /// Its subscription cannot connect.
 pub fn unreachable(case: &Case) -> Vec<Evidence> {
-    let Link::Failed(error) = case.agent.subscription().link() else {
+    let Link::Failed(error) = case.agent.subscriber().link() else {
         return Vec::new();
     };
 

@@ -8,7 +8,8 @@ use crate::model::{Cause, CauseCode, Remedy, Verdict};
 /// Finds one cause. Each agent has its own copy of each rule.
 ///
 /// A rule that needs no memory is a plain function. One that does is a type, which keeps what it
-/// likes of its agent's observations for as long as the supervisor runs.
+/// needs of its agent's observations, within a bound of its own. That memory goes with the
+/// supervisor: what must outlive a restart belongs in the agent's `Health`, which is stored.
 pub trait Rule: Send {
     /// Takes note of something that the agent did.
     fn observe(&mut self, _observation: &Observation) {}

@@ -79,7 +79,7 @@ pub fn placeholder_secret(case: &Case) -> Vec<Evidence> {
 
 fn works_anyway(case: &Case) -> bool {
     let last_result = case.runs.of_agent(case.agent.name()).find_map(|run| run.ok);
-    let is_connected = *case.agent.subscription().link() == Link::Up;
+    let is_connected = *case.agent.subscriber().link() == Link::Up;
     let looks_well = case.has_moved_lately() || is_connected || last_result == Some(true);
 
     let is_failing = case.history().failure.is_some() || case.failing_checks().next().is_some();

@@ -58,7 +58,7 @@ fn stays_unmoved(metric: &str, unmoved: &Unmoved, case: &Case) -> bool {
     let spec = case.agent.spec();
     let declared = spec.metrics.get(metric);
     let is_polled = declared.is_some_and(|metric| metric.source != MetricSource::Events);
-    let is_watched = spec.work().next().is_none();
+    let is_watched = !case.agent.is_run_by_us();
     let may_lag = is_polled && is_watched && unmoved.count == UNMOVED_SUCCESSES;
 
     !may_lag || case.has_lasted(unmoved.at, READING_LAG)
@@ -91,16 +91,17 @@ pub fn failure_not_retried(case: &Case) -> Vec<Evidence> {
     );
 
     let agent = case.agent.name();
-    let remedy = match finding.scanner {
-        Some(_) => format!("Raise its priority, or `dogwatch retry {agent} {id}`."),
-        None => "Have the agent keep failed work in its queue, and not file it as handled.".into(),
+    let remedy = if finding.is_ours() {
+        format!("Raise its priority, or `dogwatch retry {agent} {id}`.")
+    } else {
+        "Have the agent keep failed work in its queue, and not file it as handled.".to_owned()
     };
 
     vec![Evidence::new(text, remedy)]
 }
 
 fn was_passed_over(finding: &FindingRow, case: &Case) -> bool {
-    if finding.scanner.is_none() {
+    if !finding.is_ours() {
         return case.history().handled_at > finding.failed_at;
     }
 

@@ -4,7 +4,6 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::config::{Program, Task};
 use crate::engine::processes::{PIPE_BLOCKED, Process};
-use crate::engine::runs::OpenRun;
 use crate::model::{Remedy, SkipSubject, words};
 
 /// Its process reads stdin, and has announced no pause.
@@ -38,7 +37,7 @@ pub fn pipe_blocked(case: &Case) -> Vec<Evidence> {
 
 /// Its run has sent nothing for `silent_after`.
 pub fn silent(case: &Case) -> Vec<Evidence> {
-    let Some(run) = busy_run(case) else {
+    let Some(run) = case.busy_run() else {
         return Vec::new();
     };
     if !case.has_lasted(run.heard_at(), case.agent.present_settings().silent_after) {
@@ -86,18 +85,9 @@ fn prints_only_at_the_end(task: &Task) -> bool {
     !line.contains("stream-json") && (is_print_mode || line.contains("--output-format"))
 }
 
-/// The agent's run, if it should be getting on.
-fn busy_run<'a>(case: &'a Case) -> Option<&'a OpenRun> {
-    if case.is_excused() {
-        return None;
-    }
-
-    case.run().filter(|run| run.is_underway())
-}
-
-/// The process of such a run.
+/// The process of a run that should be getting on.
 fn busy_process<'a>(case: &'a Case) -> Option<&'a Process> {
-    busy_run(case)?;
+    case.busy_run()?;
 
     case.process().filter(|process| process.is_running())
 }

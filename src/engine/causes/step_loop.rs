@@ -44,7 +44,7 @@ impl Rule for StepLoop {
                     self.see(step, *at);
                 }
             }
-            Observation::RunStarted => *self = Self::default(),
+            Observation::RunStarted | Observation::RunEnded => *self = Self::default(),
             Observation::Progress | Observation::RunResumed => {
                 self.same_in_a_row = 0;
                 self.stale_in_a_row = 0;

@@ -64,7 +64,7 @@ fn next_need(case: &Case) -> Option<Need> {
     if let Some(claim) = case.budgets.claim_of(agent.name()) {
         return Some(claim.clone());
     }
-    if agent.job().is_some() {
+    if agent.job().is_in_hand() {
         return None;
     }
 
@@ -83,8 +83,7 @@ fn next_need(case: &Case) -> Option<Need> {
         }
     }
 
-    let is_watched = spec.work().next().is_none();
-    if is_watched || case.runs.was_cut_short_by_budget(agent.name()) {
+    if !agent.is_run_by_us() || case.runs.was_cut_short_by_budget(agent.name()) {
         return Some(Need::any_room(&spec.settings));
     }
 

@@ -112,7 +112,7 @@ impl Verdicts {
         let record = self.record(agent);
         let before = mem::replace(&mut record.judgement, judgement);
 
-        if is_news(&before, &record.judgement) {
+        if is_worth_logging(&before, &record.judgement) {
             let causes = record.judgement.causes.clone();
             let first_code = causes.first().map(|cause| cause.code.as_str());
 
@@ -209,7 +209,7 @@ fn is_active(case: &Case) -> bool {
 
     let is_in_run = case.run().is_some_and(|run| run.is_underway());
     let is_in_finding = agent.findings().summary().running > 0;
-    let is_around_run = agent.job().is_some() && case.run().is_none() && !spec.conversation;
+    let is_around_run = agent.job().is_in_hand() && case.run().is_none() && !spec.conversation;
     let is_about_to_run = agent.timetable().is_wanted() && matches!(spec.kind, Kind::Process(_));
 
     is_in_run || is_in_finding || is_around_run || is_about_to_run
@@ -235,7 +235,7 @@ fn is_done(case: &Case) -> bool {
 /// Whether a new judgement is worth a line in the log.
 ///
 /// Busy and idle alternate all day, and the log already tells of each run and pause.
-fn is_news(before: &Judgement, after: &Judgement) -> bool {
+fn is_worth_logging(before: &Judgement, after: &Judgement) -> bool {
     let codes_before = before.causes.iter().map(|cause| &cause.code);
     let codes_after = after.causes.iter().map(|cause| &cause.code);
     if codes_before.ne(codes_after) {

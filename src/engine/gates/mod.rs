@@ -4,4 +4,4 @@ mod questions;
 mod table;
 
 pub use questions::GateQuestion;
-pub use table::{GateAction, Holds, Occasion, rule};
+pub use table::{GateAction, Holds, Occasion, spec};

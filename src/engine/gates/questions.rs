@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::rule;
+use super::table::spec;
 use crate::engine::mask::Mask;
 use crate::model::{FindingId, Gate, Question, Span, limits, words};
 
@@ -92,7 +92,7 @@ impl GateQuestion {
 
     /// The question as any agent might have asked it.
     pub fn into_question(self, mask: &Mask) -> Question {
-        let reason = rule(&self.gate).reason;
+        let reason = spec(&self.gate).reason;
 
         let mut token = format!("dogwatch:{reason}");
         if let Gate::CutOff(finding) = &self.gate {

@@ -3,7 +3,7 @@
 use crate::model::{FindingId, Gate, PauseState};
 
 /// Everything that sets one gate apart from the others.
-pub struct GateRule {
+pub struct GateSpec {
     /// Its pause's `reason`, which is also in its resume token.
     pub reason: &'static str,
     pub holds: Holds,
@@ -54,16 +54,16 @@ pub enum Occasion {
     FailuresReset,
     FindingRetried(FindingId),
     /// The finding was resolved or dismissed.
-    FindingSettled(FindingId),
+    FindingLeftQueue(FindingId),
 }
 
 const ASKS_AGAIN: &str = "the supervisor ended; it asks again when the run is next due";
 const PROCESS_GONE: &str = "its process ended with the supervisor";
 
 /// The table.
-pub fn rule(gate: &Gate) -> GateRule {
+pub fn spec(gate: &Gate) -> GateSpec {
     match gate {
-        Gate::Approval => GateRule {
+        Gate::Approval => GateSpec {
             reason: "approve",
             holds: Holds::NextRun,
             closed_by: vec![Occasion::AgentStopped, Occasion::JobDropped],
@@ -71,7 +71,7 @@ pub fn rule(gate: &Gate) -> GateRule {
             on_resume: GateAction::ApproveJob,
             on_cancel: GateAction::DeclineJob,
         },
-        Gate::Pin => GateRule {
+        Gate::Pin => GateSpec {
             reason: "pin",
             holds: Holds::NextRun,
             closed_by: vec![Occasion::AgentStopped, Occasion::JobDropped],
@@ -79,7 +79,7 @@ pub fn rule(gate: &Gate) -> GateRule {
             on_resume: GateAction::AcceptPins,
             on_cancel: GateAction::DeclineJob,
         },
-        Gate::Failures => GateRule {
+        Gate::Failures => GateSpec {
             reason: "failures",
             holds: Holds::NextRun,
             closed_by: vec![
@@ -91,7 +91,7 @@ pub fn rule(gate: &Gate) -> GateRule {
             on_resume: GateAction::TryAgain,
             on_cancel: GateAction::GiveUp,
         },
-        Gate::Time => GateRule {
+        Gate::Time => GateSpec {
             reason: "time",
             holds: Holds::PresentRun,
             closed_by: vec![Occasion::RunEnded],
@@ -99,7 +99,7 @@ pub fn rule(gate: &Gate) -> GateRule {
             on_resume: GateAction::ContinueRun,
             on_cancel: GateAction::EndRun,
         },
-        Gate::Loop => GateRule {
+        Gate::Loop => GateSpec {
             reason: "loop",
             holds: Holds::PresentRun,
             closed_by: vec![Occasion::RunEnded],
@@ -107,12 +107,12 @@ pub fn rule(gate: &Gate) -> GateRule {
             on_resume: GateAction::ContinueRun,
             on_cancel: GateAction::EndRun,
         },
-        Gate::CutOff(finding) => GateRule {
+        Gate::CutOff(finding) => GateSpec {
             reason: "crash",
             holds: Holds::OneFinding,
             closed_by: vec![
                 Occasion::FindingRetried(finding.clone()),
-                Occasion::FindingSettled(finding.clone()),
+                Occasion::FindingLeftQueue(finding.clone()),
             ],
             lost_at_restart: None,
             on_resume: GateAction::RetryFinding(finding.clone()),
@@ -138,7 +138,7 @@ impl Occasion {
             Self::AgentStopped => "the agent was stopped",
             Self::RunEnded => "its run ended",
             Self::FailuresReset | Self::FindingRetried(_) => "the finding was retried",
-            Self::JobDropped | Self::FindingSettled(_) => "the finding was dealt with",
+            Self::JobDropped | Self::FindingLeftQueue(_) => "the finding was dealt with",
         }
     }
 }

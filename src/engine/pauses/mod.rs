@@ -75,9 +75,9 @@ impl Pauses {
 
     /// Those that wait for an answer, oldest first.
     pub fn open(&self) -> impl Iterator<Item = &PauseRow> {
-        let unsettled = self.register.unsettled();
+        let pending = self.register.pending();
 
-        unsettled.filter(|pause| pause.state == PauseState::Open)
+        pending.filter(|pause| pause.state == PauseState::Open)
     }
 
     pub fn last_id(&self) -> PauseId {
@@ -114,10 +114,10 @@ impl Pauses {
     }
 
     fn held_by_gates(&self, agent: &AgentName) -> impl Iterator<Item = Holds> {
-        let unsettled = self.register.unsettled();
-        let own = unsettled.filter(move |pause| pause.agent == *agent);
+        let pending = self.register.pending();
+        let own = pending.filter(move |pause| pause.agent == *agent);
 
-        own.filter_map(gate_of).map(|gate| gates::rule(gate).holds)
+        own.filter_map(gate_of).map(|gate| gates::spec(gate).holds)
     }
 
     /// When the next pause expires, or the next asker is given up.
@@ -166,9 +166,9 @@ impl Pauses {
         Ok(id)
     }
 
-    /// The unsettled pause that has the same agent, route and resume token.
+    /// The pending pause that has the same agent, route and resume token.
     fn twin_of(&self, new: &NewPause) -> Option<&PauseRow> {
-        self.register.unsettled().find(|pause| {
+        self.register.pending().find(|pause| {
             pause.question.resume_token == new.question.resume_token
                 && pause.agent == new.agent
                 && pause.route == new.route
@@ -185,7 +185,7 @@ impl Pauses {
     ) {
         let route = Route::Gate(asked.gate().clone());
         let is_raised = |pause: &PauseRow| pause.agent == *agent && pause.route == route;
-        if self.register.unsettled().any(is_raised) {
+        if self.register.pending().any(is_raised) {
             return;
         }
 
@@ -372,7 +372,7 @@ impl Pauses {
 
     /// Closes those of the agent's gates that the occasion leaves with nothing to decide.
     pub fn close_gates(&mut self, agent: &AgentName, occasion: &Occasion, out: &mut Outbox) {
-        let is_moot = |gate: &Gate| gates::rule(gate).closed_by.contains(occasion);
+        let is_moot = |gate: &Gate| gates::spec(gate).closed_by.contains(occasion);
         let is_meant =
             |pause: &PauseRow| pause.agent == *agent && gate_of(pause).is_some_and(is_moot);
 
@@ -418,7 +418,7 @@ impl Pauses {
         self.mail.disconnected(agent);
 
         let route = Route::Subscription(agent.clone());
-        for id in self.register.unsettled_ids(|pause| pause.route == route) {
+        for id in self.register.pending_ids(|pause| pause.route == route) {
             self.register.doubt(id);
         }
     }
@@ -433,7 +433,7 @@ impl Pauses {
 
     /// Decides what becomes of each pause that the last supervisor left. No answer is sent again.
     pub fn recover(&mut self, out: &mut Outbox) {
-        let left: Vec<PauseRow> = self.register.unsettled().cloned().collect();
+        let left: Vec<PauseRow> = self.register.pending().cloned().collect();
 
         for pause in left {
             if let Some(why) = why_lost_at_restart(&pause) {
@@ -447,11 +447,11 @@ impl Pauses {
         }
     }
 
-    /// The agent's oldest unsettled pause with this resume token.
+    /// The agent's oldest pending pause with this resume token.
     pub fn find_by_token(&self, agent: &AgentName, token: &Value) -> Option<PauseId> {
-        let mut unsettled = self.register.unsettled();
-        let pause = unsettled
-            .find(|pause| pause.agent == *agent && pause.question.resume_token == *token)?;
+        let mut pending = self.register.pending();
+        let pause =
+            pending.find(|pause| pause.agent == *agent && pause.question.resume_token == *token)?;
 
         Some(pause.id)
     }
@@ -479,7 +479,7 @@ impl Pauses {
         why: &str,
         out: &mut Outbox,
     ) {
-        for id in self.register.unsettled_ids(is_meant) {
+        for id in self.register.pending_ids(is_meant) {
             self.move_to(id, state, Some(why.to_owned()), out);
         }
     }
@@ -564,14 +564,15 @@ fn new_row(id: PauseId, new: NewPause) -> PauseRow {
 
 /// Why a pause did not outlive its supervisor, if it did not.
 fn why_lost_at_restart(pause: &PauseRow) -> Option<&'static str> {
+    // An asker comes back for its answer.
+    let is_asked = matches!(pause.route, Route::Asker(_));
+    if pause.state == PauseState::Answered && !is_asked {
+        return Some("the supervisor ended before it knew whether the answer was written");
+    }
+
     match &pause.route {
-        // An asker comes back for its answer.
-        Route::Asker(_) => None,
-        _ if pause.state == PauseState::Answered => {
-            Some("the supervisor ended before it knew whether the answer was written")
-        }
         Route::Process(_) => Some("its process ended with the supervisor"),
-        Route::Gate(gate) => gates::rule(gate).lost_at_restart,
-        Route::Subscription(_) | Route::Nowhere => None,
+        Route::Gate(gate) => gates::spec(gate).lost_at_restart,
+        Route::Asker(_) | Route::Subscription(_) | Route::Nowhere => None,
     }
 }

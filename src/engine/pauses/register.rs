@@ -17,7 +17,7 @@ pub struct Register {
     rows: Table<PauseId, PauseRow>,
     last_id: PauseId,
     /// Those that are open, or answered and not yet delivered, with their size in bytes.
-    unsettled: BTreeMap<PauseId, usize>,
+    pending: BTreeMap<PauseId, usize>,
     /// How many of each agent's are open.
     open_counts: BTreeMap<AgentName, usize>,
     /// Those that their source has not repeated since a disconnection.
@@ -31,7 +31,7 @@ impl Register {
         let mut register = Self {
             rows: Table::default(),
             last_id,
-            unsettled: BTreeMap::new(),
+            pending: BTreeMap::new(),
             open_counts: BTreeMap::new(),
             unconfirmed: BTreeSet::new(),
             absent_askers: BTreeMap::new(),
@@ -54,12 +54,12 @@ impl Register {
     }
 
     /// Those that are open, or answered and not yet delivered. Oldest first.
-    pub fn unsettled(&self) -> impl Iterator<Item = &PauseRow> {
-        self.unsettled.keys().filter_map(|id| self.rows.get(id))
+    pub fn pending(&self) -> impl Iterator<Item = &PauseRow> {
+        self.pending.keys().filter_map(|id| self.rows.get(id))
     }
 
-    pub fn unsettled_ids(&self, is_wanted: impl Fn(&PauseRow) -> bool) -> Vec<PauseId> {
-        let wanted = self.unsettled().filter(|pause| is_wanted(pause));
+    pub fn pending_ids(&self, is_wanted: impl Fn(&PauseRow) -> bool) -> Vec<PauseId> {
+        let wanted = self.pending().filter(|pause| is_wanted(pause));
 
         wanted.map(|pause| pause.id).collect()
     }
@@ -90,10 +90,10 @@ impl Register {
         if self.open_count(agent) >= limits::OPEN_PAUSES_PER_AGENT {
             return Err(PauseLimit::OpenOfAgent(agent.clone()));
         }
-        if self.unsettled.len() >= limits::OPEN_PAUSES {
+        if self.pending.len() >= limits::OPEN_PAUSES {
             return Err(PauseLimit::Open);
         }
-        if self.unsettled.values().sum::<usize>() + bytes > limits::OPEN_PAUSE_BYTES {
+        if self.pending.values().sum::<usize>() + bytes > limits::OPEN_PAUSE_BYTES {
             return Err(PauseLimit::TotalSize);
         }
 
@@ -108,8 +108,8 @@ impl Register {
     }
 
     fn count(&mut self, row: &PauseRow) {
-        if is_unsettled(row.state) {
-            self.unsettled.insert(row.id, size(&row.question));
+        if is_pending(row.state) {
+            self.pending.insert(row.id, size(&row.question));
         }
 
         if row.state == PauseState::Open {
@@ -184,7 +184,7 @@ impl Register {
 
         let was_open = mem::replace(&mut pause.state, state) == PauseState::Open;
         pause.why = why;
-        pause.closed_at = if is_unsettled(state) {
+        pause.closed_at = if is_pending(state) {
             None
         } else {
             Some(out.now())
@@ -207,8 +207,8 @@ impl Register {
         out.fact(&pause.agent, fact_of(pause));
         out.wake(&pause.agent);
 
-        if !is_unsettled(state) {
-            self.unsettled.remove(&id);
+        if !is_pending(state) {
+            self.pending.remove(&id);
             self.confirm(id);
         }
     }
@@ -232,7 +232,7 @@ impl Register {
     }
 }
 
-fn is_unsettled(state: PauseState) -> bool {
+fn is_pending(state: PauseState) -> bool {
     matches!(state, PauseState::Open | PauseState::Answered)
 }
 

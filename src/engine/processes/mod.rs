@@ -124,7 +124,10 @@ impl Processes {
         self.live.values().filter_map(Process::deadline).min()
     }
 
+    /// Starts the work process of an agent that has none.
     pub fn start_work(&mut self, work: Work, out: &mut Outbox) {
+        debug_assert!(!self.work.contains_key(&work.agent));
+
         let launch = Launch {
             id: self.last_id.next(),
             agent: Some(work.agent.clone()),

@@ -1,7 +1,7 @@
 //! What an operator can do to an agent. Every command is answered, and logged with who gave it.
 
 use super::run_life::{self, RunLife};
-use super::{ending, queue, setup};
+use super::{ending, installer, queue};
 use crate::config::Kind;
 use crate::engine::agent::{Agent, Depth};
 use crate::engine::budgets::Budgets;
@@ -116,7 +116,7 @@ impl Commands<'_> {
         self.agent.lifecycle_mut().unfinish();
 
         if !self.agent.lifecycle().is_enabled() {
-            setup::enable(self.agent, self.pauses, self.out);
+            installer::enable(self.agent, self.pauses, self.out);
         }
 
         self.agent.timetable_mut().want();
@@ -202,7 +202,7 @@ impl Commands<'_> {
         }
 
         let subscription = self.agent.spec().subscription();
-        let is_connected = *self.agent.subscription().link() == Link::Up;
+        let is_connected = *self.agent.subscriber().link() == Link::Up;
 
         if is_connected && subscription.is_some_and(|it| it.has_way_back()) {
             Ok(Route::Subscription(self.agent.name().clone()))
@@ -215,7 +215,7 @@ impl Commands<'_> {
     fn halt(&mut self) {
         self.agent.timetable_mut().cancel();
         self.agent.tick_mut().abandon();
-        self.agent.job_mut().take_if(|job| !job.has_process());
+        self.agent.job_mut().drop_if_idle();
         self.close_gates(Occasion::AgentStopped);
 
         let name = self.agent.name();

@@ -11,10 +11,10 @@ use crate::model::{Decision, EndedBy, Finish};
 
 /// Acts on the answer to a gate. Every gate is about a job, so `job` has the owners that it needs.
 pub fn pass_gate(mut job: JobEnd, answered: &GateAnswered) {
-    let rule = gates::rule(&answered.gate);
+    let spec = gates::spec(&answered.gate);
     let action = match answered.decision {
-        Decision::Resume => rule.on_resume,
-        Decision::Cancel => rule.on_cancel,
+        Decision::Resume => spec.on_resume,
+        Decision::Cancel => spec.on_cancel,
     };
 
     match action {
@@ -48,18 +48,13 @@ pub fn pass_gate(mut job: JobEnd, answered: &GateAnswered) {
 }
 
 fn approve(agent: &mut Agent) {
-    if let Some(job) = agent.job_mut() {
-        job.approve();
-        look_again(agent);
-    }
+    agent.job_mut().approve();
+
+    look_again(agent);
 }
 
 fn accept_pins(agent: &mut Agent) {
-    let Some(job) = agent.job_mut() else {
-        return;
-    };
-
-    for file in job.take_shown_pins() {
+    for file in agent.job_mut().take_shown_pins() {
         agent.pins_mut().pin(file);
     }
 

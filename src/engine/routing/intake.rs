@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::channel::Channel;
 use super::run_life::{self, RunLife};
-use super::spending::{self, Account, Balance, Expense};
+use super::spending::{self, Account, Balance, Expense, KnownBy};
 use super::{ending, progress, watched_queue};
-use crate::engine::agent::{Agent, Depth, Limit, Sighting};
+use crate::engine::agent::{Agent, Depth, LimitUpdate, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
 use crate::engine::duty::Mode;
@@ -69,7 +69,7 @@ impl Intake<'_> {
         }
 
         if let Some(cursor) = cursor {
-            self.agent.subscription_mut().set_cursor(cursor);
+            self.agent.subscriber_mut().set_cursor(cursor);
         }
 
         // The process is alive, whomever its events were about.
@@ -231,7 +231,7 @@ impl Intake<'_> {
                 self.out.effect(Effect::Tell(input, Order::CloseInput));
             }
         } else if !is_ended_by_log {
-            self.run_life().close_by_result(at);
+            self.run_life().end_by_result(at);
             self.agent.request_probe(Depth::FilesAndCommands);
         }
     }
@@ -239,7 +239,7 @@ impl Intake<'_> {
     fn own_budget(&mut self, budget: &BudgetUpdate, at: Time) -> Result<(), Dropped> {
         let limit = self.agent.own_budgets_mut().update(budget.clone(), at)?;
 
-        if limit == Limit::Changed {
+        if limit == LimitUpdate::Changed {
             self.agent.findings_mut().invalidate_summary();
         }
 
@@ -255,14 +255,19 @@ impl Intake<'_> {
             unit: &spent.unit,
             amount: spent.amount,
             at,
+            known_by: KnownBy::Log,
         };
         self.book(reported, source);
 
         if let Some(amount) = self.price_of(spent, source) {
             let unit = "usd";
-            let priced = Expense { unit, amount, at };
+            let priced = Expense {
+                unit,
+                amount,
+                at,
+                known_by: KnownBy::Config,
+            };
 
-            spending::log_unreported(self.agent, priced, self.out);
             self.book(priced, source);
         }
 

@@ -2,7 +2,7 @@
 
 use super::queue;
 use crate::config::Restart;
-use crate::engine::agent::{Agent, Depth, Job, Setback, Stage};
+use crate::engine::agent::{Agent, Audit, Depth, JobRun, NextStep, Plan, Ran, Setback};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::exit::Status;
@@ -26,125 +26,99 @@ pub struct JobEnd<'a> {
 }
 
 impl JobEnd<'_> {
-    /// Moves the job on from its run. A success is first put to its `after` command.
+    /// Moves the job on from its run.
     pub fn run_ended(&mut self, result: RunResult, ended: &EndedProcess) {
-        let Some(mut job) = self.agent.job_mut().take() else {
-            return;
+        let audit = if self.duty.acts() && !self.agent.lifecycle().is_stopped() {
+            Audit::AsConfigured
+        } else {
+            Audit::Skipped
         };
 
-        let may_audit = self.duty.acts() && !self.agent.lifecycle().is_stopped();
-        if result == RunResult::Succeeded
-            && may_audit
-            && let Some(after) = job.task().after.clone()
-        {
-            let settings = job.task().settings.clone();
-            let errand = Errand::command(Purpose::After, "after", after, settings);
-            self.processes
-                .start_errand(errand.of(self.agent.name()), self.out);
-
-            job.enter(Stage::After);
-            *self.agent.job_mut() = Some(job);
-            return;
-        }
-
-        self.conclude(job, result, ended);
+        let next = self.agent.job_mut().run_ended(result, audit);
+        self.take_step(next, ended);
     }
 
     /// Moves the job on from its `before`, `after` or `until` command.
     pub fn helper_ended(&mut self, ended: &EndedProcess) {
-        let Some(mut job) = self.agent.job_mut().take() else {
-            return;
-        };
+        let next = self.agent.job_mut().helper_ended(ended);
 
-        match job.stage() {
-            Stage::After => {
-                let result = self.audit_result(&job, ended);
-                self.conclude(job, result, ended);
-            }
-            Stage::Before | Stage::Until if ended.was_stopped() => {}
-            Stage::Before if ended.succeeded() => {
-                job.enter(Stage::Admitting);
-                *self.agent.job_mut() = Some(job);
-            }
-            Stage::Before => self.refused_by_command(&job, ended),
-            Stage::Until if ended.succeeded() => {
-                self.agent.finish(Finish::Until);
-                self.agent.health_mut().clear_failure();
-            }
-            // The goal is not reached yet, so the loop goes on with another job.
-            Stage::Until => {}
-            Stage::Inspecting | Stage::Admitting | Stage::Running | Stage::Measuring(_) => {
-                tracing::error!(agent = %self.agent.name(), "a helper ended that no job awaited");
-            }
-        }
+        self.take_step(next, ended);
     }
 
     /// Drops a job that the operator did not approve.
     pub fn decline(&mut self) {
-        let Some(job) = self.agent.job_mut().take() else {
+        let Some(plan) = self.agent.job_mut().drop_if_idle() else {
             return;
         };
 
         let why = "it was not approved";
-        self.log_refusal(&job, why);
+        self.log_refusal(&plan, why);
 
-        if let Some(id) = job.finding() {
+        if let Some(id) = plan.finding() {
             queue::pass_over(self.agent, id, why, self.out);
         } else if self.agent.spec().schedule.is_none() {
             self.agent.finish(Finish::Stopped);
         }
     }
 
-    /// Drops a job that its `before` command turned away. That counts as a failure.
-    fn refused_by_command(&mut self, job: &Job, ended: &EndedProcess) {
-        let why = format!("`before` {}", ended.describe());
-        self.log_refusal(job, &why);
+    fn take_step(&mut self, next: NextStep, ended: &EndedProcess) {
+        match next {
+            NextStep::Nothing => {}
+            NextStep::RunAfter(command) => {
+                let settings = self.agent.present_settings().clone();
+                let errand = Errand::command(Purpose::After, "after", command, settings);
 
-        if let Some(id) = job.finding() {
-            let settings = &job.task().settings;
+                self.processes
+                    .start_errand(errand.of(self.agent.name()), self.out);
+            }
+            NextStep::FileOutcome(ran) => self.file_outcome(ran, ended),
+            NextStep::FailAudit(plan, run) => {
+                let what = format!("failed its audit: `after` {}", ended.describe());
+                self.runs.fail_audit(run.id, &what);
+
+                let result = self.record_failure(&plan, what);
+                self.file_outcome(Ran { plan, run, result }, ended);
+            }
+            NextStep::FileRefusal(plan) => self.file_refusal(&plan, ended),
+            NextStep::FinishAgent => {
+                self.agent.finish(Finish::Until);
+                self.agent.health_mut().clear_failure();
+            }
+        }
+    }
+
+    /// Files a job that its `before` command turned away. That counts as a failure.
+    fn file_refusal(&mut self, plan: &Plan, ended: &EndedProcess) {
+        let why = format!("`before` {}", ended.describe());
+        self.log_refusal(plan, &why);
+
+        if let Some(id) = plan.finding() {
             let findings = self.agent.findings_mut();
 
-            return findings.back_off(id, Setback::Refused, why, settings, self.out);
+            return findings.back_off(id, Setback::Refused, why, plan.settings(), self.out);
         }
 
-        let result = self.fail(job, format!("was refused: {why}"));
+        let result = self.record_failure(plan, format!("was refused: {why}"));
 
         self.agent.timetable_mut().count_result(&result);
-        self.plan_restart(job, &result);
+        self.plan_restart(plan, None, &result);
         self.finish_at_max_runs();
     }
 
-    fn log_refusal(&mut self, job: &Job, why: &str) {
+    fn log_refusal(&mut self, plan: &Plan, why: &str) {
         let refused = Fact::Refused {
-            finding: job.finding().cloned(),
+            finding: plan.finding().cloned(),
             why: self.out.mask().hide(why.to_owned()),
         };
 
         self.out.fact(self.agent.name(), refused);
     }
 
-    /// How a run that succeeded turns out, once its `after` command has had its say.
-    fn audit_result(&mut self, job: &Job, ended: &EndedProcess) -> RunResult {
-        if ended.was_stopped() {
-            return RunResult::Stopped;
-        }
-        if ended.succeeded() {
-            return RunResult::Succeeded;
-        }
-
-        let what = format!("failed its audit: `after` {}", ended.describe());
-        if let Some(run) = job.run() {
-            self.runs.fail_audit(run.id, &what);
-        }
-
-        self.fail(job, what)
-    }
-
-    /// Records a failure that was not the run's own.
-    fn fail(&mut self, job: &Job, what: String) -> RunResult {
+    /// Records a failure that was not the run's own, and returns it as the job's result.
+    fn record_failure(&mut self, plan: &Plan, what: String) -> RunResult {
         self.agent.health_mut().record_failure(Failure {
             at: self.out.now(),
-            finding: job.finding().cloned(),
+            finding: plan.finding().cloned(),
             what: what.clone(),
             misplaced: None,
         });
@@ -153,23 +127,23 @@ impl JobEnd<'_> {
     }
 
     /// Files a job's outcome at once, so that a crash during the reading that follows cannot lose it.
-    fn conclude(&mut self, mut job: Job, result: RunResult, ended: &EndedProcess) {
-        self.agent.timetable_mut().count_result(&result);
+    fn file_outcome(&mut self, ran: Ran, ended: &EndedProcess) {
+        let Ran { plan, run, result } = &ran;
+        self.agent.timetable_mut().count_result(result);
 
-        let was_cut_off = ended.exit().status == Status::Lost && result != RunResult::Succeeded;
-        match job.finding() {
+        let was_cut_off = ended.exit().status == Status::Lost && *result != RunResult::Succeeded;
+        match plan.finding() {
             Some(id) if was_cut_off => {
                 queue::cut_off(self.agent, id, self.duty, self.pauses, self.out);
             }
             Some(id) => {
-                let settings = &job.task().settings;
-                queue::action_ended(self.agent, id, &result, settings, self.duty, self.out);
+                queue::action_ended(self.agent, id, result, plan.settings(), self.duty, self.out);
             }
             None => {
-                if self.failed_for_want_of_a_path(&result) {
+                if self.failed_for_want_of_a_path(result) {
                     self.agent.timetable_mut().await_mending();
                 }
-                self.plan_restart(&job, &result);
+                self.plan_restart(plan, Some(*run), result);
             }
         }
 
@@ -177,8 +151,7 @@ impl JobEnd<'_> {
         self.agent.request_probe(Depth::FilesAndCommands);
 
         if self.duty.acts() && self.agent.lifecycle().is_enabled() {
-            job.enter(Stage::Measuring(result));
-            *self.agent.job_mut() = Some(job);
+            self.agent.job_mut().await_reading(ran);
         }
     }
 
@@ -193,20 +166,20 @@ impl JobEnd<'_> {
     }
 
     /// Decides whether and when the agent's own task runs again.
-    fn plan_restart(&mut self, job: &Job, result: &RunResult) {
+    fn plan_restart(&mut self, plan: &Plan, run: Option<JobRun>, result: &RunResult) {
         if self.agent.lifecycle().is_stopped() || self.duty == Duty::Closing {
             return;
         }
 
-        let restarts = self.restarts(job, result);
+        let restarts = self.restarts(plan, result);
         let now = self.out.now();
         let timetable = self.agent.timetable_mut();
 
         if restarts {
-            let mut not_before = job.run().map(|run| run.started_at + START_GAP);
+            let mut not_before = run.map(|run| run.started_at + START_GAP);
 
             if let RunResult::Failed(_) = result {
-                let backoff = job.task().settings.backoff_after(timetable.failures());
+                let backoff = plan.settings().backoff_after(timetable.failures());
                 not_before = not_before.max(Some(now + backoff));
             }
 
@@ -222,10 +195,10 @@ impl JobEnd<'_> {
         }
     }
 
-    fn restarts(&self, job: &Job, result: &RunResult) -> bool {
+    fn restarts(&self, plan: &Plan, result: &RunResult) -> bool {
         let spec = self.agent.spec();
 
-        match job.task().settings.restart {
+        match plan.settings().restart {
             Restart::Always => true,
             Restart::OnFailure => !matches!(result, RunResult::Succeeded | RunResult::Stopped),
             // `until` and `max_runs` describe a loop, so they imply one.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::run_life::{Circumstances, RunLife};
-use super::spending::{self, Account, Expense};
+use super::spending::{self, Account, Expense, KnownBy};
 use super::watched_queue;
 use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
@@ -70,7 +70,7 @@ impl LoggedFacts<'_> {
             Fact::Operator { did, .. } => self.commanded(did, at),
             Fact::Connection { error } => {
                 let link = error.map_or(Link::Up, Link::Failed);
-                self.agent.subscription_mut().set_link(link, self.out);
+                self.agent.subscriber_mut().set_link(link, self.out);
                 self.taken_on_again();
             }
             Fact::Check {
@@ -111,7 +111,7 @@ impl LoggedFacts<'_> {
         };
 
         // A run that is still open lost its end to a crash.
-        self.run_life().finish(RunEnd::unknown(EndedBy::Crash, at));
+        self.run_life().end(RunEnd::unknown(EndedBy::Crash, at));
         self.run_life().open(run);
         self.agent.record_effort(at, self.uptime);
         self.taken_on_again();
@@ -150,6 +150,10 @@ impl LoggedFacts<'_> {
             RunResult::Stopped
         };
 
+        let circumstances = Circumstances {
+            last_words: summary.clone().unwrap_or_default(),
+            ..Circumstances::default()
+        };
         let end = RunEnd {
             at,
             result,
@@ -158,7 +162,7 @@ impl LoggedFacts<'_> {
             exit_code,
             summary,
         };
-        self.run_life().conclude(end, Circumstances::default());
+        self.run_life().end_with_outcome(end, circumstances);
     }
 
     fn was_interrupted(&self) -> bool {
@@ -212,7 +216,12 @@ impl LoggedFacts<'_> {
     }
 
     fn charged(&mut self, unit: &str, amount: Amount, at: Time) {
-        let expense = Expense { unit, amount, at };
+        let expense = Expense {
+            unit,
+            amount,
+            at,
+            known_by: KnownBy::Log,
+        };
         let account = Account {
             budgets: self.agent.spec().settings.budgets.clone(),
             run: self.runs.current(self.agent.name()).map(OpenRun::id),
@@ -256,7 +265,7 @@ impl LoggedFacts<'_> {
         };
 
         let latest = self.runs.of_agent(self.agent.name()).next();
-        *self.agent.subscription().link() == Link::Down && latest.is_some_and(was_abandoned)
+        *self.agent.subscriber().link() == Link::Down && latest.is_some_and(was_abandoned)
     }
 
     /// Takes the log's word for whether the agent had finished, which only its config could tell.

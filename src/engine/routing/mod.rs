@@ -1,36 +1,42 @@
-//! Passes what happens to one owner on to the others. Nothing here keeps state.
+//! What spans owners: each route takes what happened to one, and decides what that means for the
+//! others. Nothing here keeps state, and no owner knows of it.
 //!
 //! A route that needs only a few owners is a set of functions. One that needs more is a struct that
 //! borrows them for one call, so that its fields say what it can touch.
 
 mod channel;
+mod chores;
+pub mod clock;
 mod commands;
 pub mod ending;
 mod gate_answers;
+mod installer;
 mod intake;
 mod job_end;
-mod job_stages;
+mod job_probes;
 mod logged_facts;
+mod notifier;
+mod probing;
 pub mod progress;
 pub mod queue;
 mod raising;
 mod run_life;
+pub mod run_watch;
 pub mod scans;
-mod setup;
 mod spending;
 mod starter;
-mod teller;
-pub mod upkeep;
+pub mod subscribing;
 mod watched_queue;
 
 pub use channel::Channel;
+pub use chores::Chores;
 pub use commands::Commands;
 pub use gate_answers::pass_gate;
+pub use installer::Installer;
 pub use intake::Intake;
 pub use job_end::JobEnd;
 pub use logged_facts::LoggedFacts;
+pub use notifier::Notifier;
 pub use raising::raise;
 pub use run_life::RunLife;
-pub use setup::Setup;
 pub use starter::Starter;
-pub use teller::Teller;

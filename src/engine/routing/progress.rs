@@ -164,7 +164,7 @@ fn log_git_change(agent: &Agent, change: GitChange, out: &mut Outbox) {
 
     let files = change.files.into_iter().take(FILES_LOGGED);
     let fact = Fact::Changed {
-        run: agent.job().and_then(|job| job.run()).map(|run| run.id),
+        run: agent.job().run().map(|run| run.id),
         commits: change.commits,
         files: files.map(|file| out.mask().hide(file)).collect(),
     };

@@ -142,15 +142,10 @@ pub fn cut_off(
 
     let task = agent.spec().action(&action);
     if task.is_some_and(|task| task.settings.idempotent) {
-        let why = "cut off by a crash; safe to run again".to_owned();
-        let findings = agent.findings_mut();
-
-        return findings.refile(id, FindingState::Queued, Some(why), out);
+        return agent.findings_mut().requeue_after_crash(id, out);
     }
 
-    let why = "cut off by a crash; the operator decides whether it runs again".to_owned();
-    let findings = agent.findings_mut();
-    findings.refile(id, FindingState::Parked, Some(why), out);
+    agent.findings_mut().park_after_crash(id, out);
 
     if duty.acts() {
         raise(agent, GateQuestion::cut_off(id, &action), pauses, out);
@@ -159,8 +154,7 @@ pub fn cut_off(
 
 /// Deals with the findings whose actions were running under the last supervisor.
 pub fn recover(agent: &mut Agent, duty: Duty, pauses: &mut Pauses, out: &mut Outbox) {
-    let was_running =
-        |row: &FindingRow| row.scanner.is_some() && row.state == FindingState::Running;
+    let was_running = |row: &FindingRow| row.is_ours() && row.state == FindingState::Running;
 
     for id in agent.findings().ids_where(was_running) {
         cut_off(agent, &id, duty, pauses, out);
@@ -206,9 +200,7 @@ pub fn resolve(
     out: &mut Outbox,
 ) {
     for id in agent.findings().resolvable(is_gone) {
-        let findings = agent.findings_mut();
-        findings.refile(&id, FindingState::Resolved, None, out);
-
+        agent.findings_mut().mark_resolved(&id, out);
         left_queue(agent, &id, pauses, out);
     }
 }
@@ -220,13 +212,10 @@ fn left_queue(agent: &mut Agent, id: &FindingId, pauses: &mut Pauses, out: &mut 
         agent.health_mut().clear_failure();
     }
 
-    pauses.close_gates(agent.name(), &Occasion::FindingSettled(id.clone()), out);
+    pauses.close_gates(agent.name(), &Occasion::FindingLeftQueue(id.clone()), out);
 
-    let dropped = agent
-        .job_mut()
-        .take_if(|job| job.finding() == Some(id) && job.is_before_run() && !job.has_process());
-
-    if dropped.is_some() {
+    let job = agent.job_mut();
+    if job.finding() == Some(id) && job.is_before_run() && job.drop_if_idle().is_some() {
         pauses.close_gates(agent.name(), &Occasion::JobDropped, out);
     }
 }

@@ -1,10 +1,11 @@
 //! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
 
 use super::queue;
-use super::spending::{self, Account, Expense};
+use super::spending::{self, Account, Expense, KnownBy};
 use crate::engine::agent::Agent;
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::effect::Effect;
+use crate::engine::exit::Exit;
 use crate::engine::gates::Occasion;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
@@ -24,11 +25,13 @@ enum Charging {
     InFull,
 }
 
-/// What is known of a failure, beside its run's end.
+/// What is known of a setback, beside its run's end.
 #[derive(Default)]
 pub struct Circumstances {
     pub finding: Option<FindingId>,
     pub misplaced: Option<Misplaced>,
+    /// What the agent last wrote, which may say when a rate limit lifts.
+    pub last_words: String,
 }
 
 /// The owners that a run's start and end bear on.
@@ -71,17 +74,17 @@ impl RunLife<'_> {
     }
 
     /// Ends a run by the result that it has just given.
-    pub fn close_by_result(&mut self, at: Time) {
+    pub fn end_by_result(&mut self, at: Time) {
         let Some(outcome) = self.outcome() else {
             return;
         };
 
         self.charge_reservation(Charging::WhereUnreported);
-        self.close(RunEnd::by_result(&outcome, at), None);
+        self.end_live(RunEnd::by_result(&outcome, at), None);
     }
 
     /// Ends the run of a process that has gone, and returns how it turned out.
-    pub fn close_by_exit(&mut self, ended: &EndedProcess) -> RunResult {
+    pub fn end_by_exit(&mut self, ended: &EndedProcess) -> RunResult {
         // A conversation that is between turns has no run.
         let Some(run) = self.runs.current(self.agent.name()).map(|run| run.id()) else {
             return RunResult::Stopped;
@@ -107,13 +110,13 @@ impl RunLife<'_> {
             self.deliver_in_place_of_result(run, &end);
         }
 
-        self.close(end, ended.exit().misplaced.clone());
+        self.end_live(end, Some(ended.exit()));
         result
     }
 
     /// Ends a run that we only watch, and cannot stop.
     pub fn abandon(&mut self) {
-        self.finish(RunEnd::unknown(EndedBy::Operator, self.out.now()));
+        self.end(RunEnd::unknown(EndedBy::Operator, self.out.now()));
     }
 
     /// Takes up the runs that the last supervisor left open. A watched run goes on through our
@@ -132,7 +135,7 @@ impl RunLife<'_> {
 
             tracing::warn!(run = %row.id, agent = %row.agent, "a run was cut off by a crash");
             self.charge_reservation(Charging::InFull);
-            self.finish(RunEnd::by_crash(row, self.out.now()));
+            self.end(RunEnd::by_crash(row, self.out.now()));
 
             // Its result was in, so the work was done.
             if let Some(finding) = &row.finding
@@ -144,7 +147,7 @@ impl RunLife<'_> {
     }
 
     /// Ends a run whose outcome is known, live or from a log, and records what that says of its agent.
-    pub fn conclude(&mut self, end: RunEnd, circumstances: Circumstances) {
+    pub fn end_with_outcome(&mut self, end: RunEnd, circumstances: Circumstances) {
         let Some(run) = self.runs.current(self.agent.name()) else {
             return;
         };
@@ -165,7 +168,12 @@ impl RunLife<'_> {
                 };
                 self.record_failure(failure, outcome);
             }
-            RunResult::RateLimited(what) => self.record_rate_limit(what, outcome, end.at),
+            RunResult::RateLimited(what) => {
+                let words = &circumstances.last_words;
+                let stated = runs::lifts_at(outcome.as_ref(), words, end.at, self.out.calendar());
+
+                self.record_rate_limit(what, stated, end.at);
+            }
             RunResult::OutOfBudget => self.agent.health_mut().clear_failure(),
             RunResult::Stopped => {}
         }
@@ -174,11 +182,11 @@ impl RunLife<'_> {
             self.agent.probes_mut().run_ended();
         }
 
-        self.finish(end);
+        self.end(end);
     }
 
-    /// Ends the open run, if there is one, and frees what it held.
-    pub fn finish(&mut self, end: RunEnd) {
+    /// Ends the open run, if there is one, and frees what it held. It says nothing of its agent.
+    pub fn end(&mut self, end: RunEnd) {
         let name = self.agent.name().clone();
         let Some(RunEnded) = self.runs.finish(&name, end, self.out) else {
             return;
@@ -190,12 +198,16 @@ impl RunLife<'_> {
         self.budgets.wake_line(self.out);
     }
 
-    fn close(&mut self, end: RunEnd, misplaced: Option<Misplaced>) {
+    fn end_live(&mut self, end: RunEnd, exit: Option<&Exit>) {
         let row = self.runs.current_row(self.agent.name());
-        let finding = row.and_then(|row| row.finding.clone());
+        let circumstances = Circumstances {
+            finding: row.and_then(|row| row.finding.clone()),
+            misplaced: exit.and_then(|exit| exit.misplaced.clone()),
+            last_words: exit.map(|exit| exit.stderr.clone()).unwrap_or_default(),
+        };
 
         self.agent.health_mut().record_activity(end.at);
-        self.conclude(end, Circumstances { finding, misplaced });
+        self.end_with_outcome(end, circumstances);
     }
 
     /// The open run's result, if it has given one.
@@ -230,12 +242,10 @@ impl RunLife<'_> {
         }
     }
 
-    /// Holds the agent back for as long as it says, or else for ever longer.
-    fn record_rate_limit(&mut self, what: &str, outcome: Option<Outcome>, at: Time) {
+    /// Holds the agent back until the time that it `stated`, or else for ever longer.
+    fn record_rate_limit(&mut self, what: &str, stated: Option<Time>, at: Time) {
         let in_a_row = self.agent.health().limits_in_a_row() + 1;
         let backoff = self.agent.present_settings().backoff_after(in_a_row);
-
-        let stated = runs::lifts_at(outcome.as_ref(), what, at, self.out.calendar());
         let until = stated.unwrap_or(at + backoff);
 
         let health = self.agent.health_mut();
@@ -276,8 +286,12 @@ impl RunLife<'_> {
                 continue;
             }
 
-            let expense = Expense { unit, amount, at };
-            spending::log_unreported(self.agent, expense, self.out);
+            let expense = Expense {
+                unit,
+                amount,
+                at,
+                known_by: KnownBy::Config,
+            };
             spending::book(
                 self.agent,
                 expense,

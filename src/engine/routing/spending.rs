@@ -12,6 +12,16 @@ pub struct Expense<'a> {
     pub unit: &'a str,
     pub amount: Amount,
     pub at: Time,
+    pub known_by: KnownBy,
+}
+
+/// How we know of an expense.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KnownBy {
+    /// An event or a fact that is in the log.
+    Log,
+    /// A declared `cost` or `price`.
+    Config,
 }
 
 /// What an expense is charged to.
@@ -29,7 +39,7 @@ pub enum Balance {
     Overspent,
 }
 
-/// Books an expense.
+/// Books an expense. One that no event reported is logged, so that a replay can book it too.
 pub fn book(
     agent: &mut Agent,
     expense: Expense,
@@ -38,7 +48,17 @@ pub fn book(
     runs: &mut Runs,
     out: &mut Outbox,
 ) -> Balance {
-    let Expense { unit, amount, at } = expense;
+    let Expense {
+        unit,
+        amount,
+        at,
+        known_by,
+    } = expense;
+
+    if known_by == KnownBy::Config {
+        let unit = unit.to_owned();
+        out.fact(agent.name(), Fact::Charged { amount, unit });
+    }
 
     agent.record_spend(unit, amount, at, out);
     budgets.charge(&account.budgets, unit, amount, account.charged_at, out);
@@ -49,14 +69,4 @@ pub fn book(
     } else {
         Balance::WithinLimits
     }
-}
-
-/// Logs an expense that no event reported, so that a replay can book it too.
-pub fn log_unreported(agent: &Agent, expense: Expense, out: &mut Outbox) {
-    let fact = Fact::Charged {
-        amount: expense.amount,
-        unit: expense.unit.to_owned(),
-    };
-
-    out.fact(agent.name(), fact);
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::raising::raise;
 use super::run_life::RunLife;
-use super::spending::{self, Account, Expense};
-use super::{job_stages, queue, upkeep};
+use super::spending::{self, Account, Expense, KnownBy};
+use super::{job_probes, probing, queue, run_watch, subscribing};
 use crate::config::{Kind, Program, Task};
-use crate::engine::agent::{Agent, Depth, Job, Stage, filled_action};
+use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
 use crate::engine::alarm::Alarm;
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
@@ -19,7 +19,7 @@ use crate::engine::processes::{Errand, Processes, Work};
 use crate::engine::runs::{NewRun, Runs, Start};
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
-use crate::model::{ConfigPart, Fact, FindingId, FindingRow};
+use crate::model::{ConfigPart, Fact, FindingRow};
 
 /// How far an agent got.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +28,13 @@ enum Progress {
     WentOn,
     /// It has work in hand, and no room for it.
     WaitsForBudget,
+}
+
+/// What the budgets say to a run.
+#[derive(Clone, Copy, PartialEq)]
+enum Admission {
+    Fits,
+    Waits,
 }
 
 /// The owners that have a say in whether an agent starts something.
@@ -46,21 +53,21 @@ pub struct Starter<'a> {
 
 impl Starter<'_> {
     /// Brings the agent's subscription, work, probes and processes in line with its state.
-    pub fn settle(&mut self) {
-        let is_run_by_us = self.duty.acts() && self.agent.lifecycle().is_enabled();
+    pub fn carry_on(&mut self) {
+        let is_supervised = self.duty.acts() && self.agent.lifecycle().is_enabled();
 
-        upkeep::keep_subscribed(self.agent, self.duty, self.pauses, self.out);
+        subscribing::keep_subscribed(self.agent, self.duty, self.pauses, self.out);
 
-        if is_run_by_us {
+        if is_supervised {
             self.drive();
-            upkeep::probe_if_due(self.agent, self.runs, self.processes, self.alarm, self.out);
+            probing::probe_if_due(self.agent, self.runs, self.processes, self.alarm, self.out);
         } else {
             self.budgets.leave_line(self.agent.name(), self.out);
             self.agent.probes_mut().give_up_on_run();
         }
 
-        upkeep::keep_time(self.agent, self.pauses, self.processes, self.runs, self.out);
-        upkeep::sample_if_quiet(self.agent, self.runs, self.processes, self.alarm, self.out);
+        run_watch::freeze_or_thaw(self.agent, self.pauses, self.processes, self.runs, self.out);
+        run_watch::sample_if_quiet(self.agent, self.runs, self.processes, self.alarm, self.out);
     }
 
     fn drive(&mut self) {
@@ -88,7 +95,7 @@ impl Starter<'_> {
     fn is_on_its_way_to_a_run(&self) -> bool {
         let is_preparing = !self.agent.probes().are_done()
             || self.agent.tick().is_scanning()
-            || self.agent.job().is_some_and(Job::is_before_run);
+            || self.agent.job().is_before_run();
 
         is_preparing && self.is_free()
     }
@@ -98,34 +105,31 @@ impl Starter<'_> {
     /// Moves the job on as far as it can go now.
     fn advance_job(&mut self) -> Progress {
         if self.agent.probes().are_done() {
-            job_stages::after_probe(self.agent, self.pauses, self.processes, self.out);
+            job_probes::probe_done(self.agent, self.pauses, self.processes, self.out);
         }
 
-        let admitting = |job: &mut Job| *job.stage() == Stage::Admitting;
-        let Some(mut job) = self.agent.job_mut().take_if(admitting) else {
+        let Some(plan) = self.agent.job().awaiting_room() else {
             return Progress::WentOn;
         };
 
-        let progress = self.find_room(job.need(), job.finding());
-        match progress {
-            Progress::WentOn => self.launch_run(&mut job),
-            // The config has changed since it was picked, so the job is dropped.
-            Progress::WaitsForBudget if self.budgets.never_fits(job.need()).is_some() => {
-                return Progress::WentOn;
+        match self.ask_for_room(&plan) {
+            Admission::Fits => self.launch_run(&plan),
+            // The config has changed since it was picked.
+            Admission::Waits if self.budgets.never_fits(plan.need()).is_some() => {
+                self.agent.job_mut().drop_if_idle();
             }
-            Progress::WaitsForBudget => {}
+            Admission::Waits => return Progress::WaitsForBudget,
         }
 
-        *self.agent.job_mut() = Some(job);
-        progress
+        Progress::WentOn
     }
 
     /// Starts a job's run. Its cost is reserved in the same step that found room for it.
-    fn launch_run(&mut self, job: &mut Job) {
+    fn launch_run(&mut self, plan: &Plan) {
         let now = self.out.now();
         let name = self.agent.name().clone();
-        let Need { budgets, cost } = job.need().clone();
-        let finding = job.finding().cloned();
+        let Need { budgets, cost } = plan.need().clone();
+        let finding = plan.finding().cloned();
         let dollars_left = self.budgets.dollars_left(&budgets, self.runs, now);
 
         if finding.is_some() || !budgets.is_empty() {
@@ -154,9 +158,12 @@ impl Starter<'_> {
             reserved: cost,
             start: Start::Launched,
         });
-        job.start_run(run, now);
+        self.agent.job_mut().start_run(JobRun {
+            id: run,
+            started_at: now,
+        });
 
-        if self.awaits_first_prompt(job.task())
+        if self.awaits_first_prompt(plan.task())
             && let Some(run) = self.runs.current_mut(&name)
         {
             run.await_prompt();
@@ -166,8 +173,8 @@ impl Starter<'_> {
             agent: name.clone(),
             run,
             label,
-            task: job.task().clone(),
-            placeholders: job.placeholders().cloned(),
+            task: plan.task().clone(),
+            placeholders: plan.placeholders().cloned(),
             dollars_left,
         };
         self.processes.start_work(work, self.out);
@@ -231,21 +238,23 @@ impl Starter<'_> {
             return Progress::WentOn;
         }
 
-        let need = Need::declared(&task.settings);
-        if self.pause_after_failures() || !self.has_waited() {
-            return Progress::WentOn;
-        }
-        if self.budgets.never_fits(&need).is_some() {
+        if !self.may_start() {
+            self.pause_if_failing();
             return Progress::WentOn;
         }
 
-        let progress = self.find_room(&need, None);
-        if progress == Progress::WentOn {
-            self.agent.timetable_mut().unwant();
-            self.begin(Job::new(task.clone(), need));
+        let plan = Plan::own_run(task);
+        if self.budgets.never_fits(plan.need()).is_some() {
+            return Progress::WentOn;
+        }
+        if self.ask_for_room(&plan) == Admission::Waits {
+            return Progress::WaitsForBudget;
         }
 
-        progress
+        self.agent.timetable_mut().unwant();
+        self.begin(plan);
+
+        Progress::WentOn
     }
 
     /// Takes a tick on: scan, then actions, then reports.
@@ -260,7 +269,7 @@ impl Starter<'_> {
         self.agent.summarise_findings(self.budgets, self.out);
         let progress = self.start_next_action();
 
-        if self.agent.job().is_none() && self.agent.tick().owes_reports() {
+        if !self.agent.job().is_in_hand() && self.agent.tick().owes_reports() {
             self.agent.tick_mut().end();
             queue::file_reports(self.agent, self.out);
 
@@ -308,9 +317,13 @@ impl Starter<'_> {
         };
 
         for (unit, &amount) in &need.cost {
-            let expense = Expense { unit, amount, at };
+            let expense = Expense {
+                unit,
+                amount,
+                at,
+                known_by: KnownBy::Config,
+            };
 
-            spending::log_unreported(self.agent, expense, self.out);
             spending::book(
                 self.agent,
                 expense,
@@ -334,7 +347,8 @@ impl Starter<'_> {
             return Progress::WentOn;
         };
 
-        if self.pause_after_failures() || !self.has_waited() {
+        if !self.may_start() {
+            self.pause_if_failing();
             return Progress::WentOn;
         }
 
@@ -352,60 +366,68 @@ impl Starter<'_> {
 
         let id = finding.id.clone();
         let need = self.agent.obstacles(self.budgets).need_of(finding);
+        let plan = Plan::action(id.clone(), filled.task, filled.placeholders, need);
 
-        if self.find_room(&need, Some(&id)) == Progress::WaitsForBudget {
+        if self.ask_for_room(&plan) == Admission::Waits {
             self.agent.tick_mut().set_first_in_line(Some(id));
             return Progress::WaitsForBudget;
         }
 
         let picked = Fact::Picked {
-            finding: id.clone(),
+            finding: id,
             action: finding.action.clone(),
         };
         self.out.fact(self.agent.name(), picked);
         self.agent.tick_mut().use_slot();
-        self.begin(Job::for_finding(id, filled.placeholders, filled.task, need));
+        self.begin(plan);
 
         Progress::WentOn
     }
 
     /// Takes a job in hand. It begins with a fresh look at the agent's files.
-    fn begin(&mut self, job: Job) {
-        *self.agent.job_mut() = Some(job);
+    fn begin(&mut self, plan: Plan) {
+        self.agent.job_mut().begin(plan);
         self.agent.request_probe(Depth::Files);
     }
 
     // Whether a run may start
 
-    /// Raises the gate of `pause_after.failures` if that many have come in a row, and says whether
-    /// they have.
-    fn pause_after_failures(&mut self) -> bool {
-        let agent = &*self.agent;
-        let count = agent.timetable().failures();
+    /// Whether neither its failures, nor its backoff, nor a rate limit holds the agent back.
+    fn may_start(&self) -> bool {
+        !self.has_failed_too_often() && self.has_waited()
+    }
 
+    /// Whether it has reached `pause_after.failures`: that of the action that failed, or its own.
+    fn has_failed_too_often(&self) -> bool {
+        let agent = &*self.agent;
         let failed = agent.health().failed_finding();
+
         let settings = match failed.and_then(|id| agent.findings().get(id)) {
             Some(finding) => agent.settings_of_action(&finding.action),
             None => &agent.spec().settings,
         };
-        if settings
-            .pause_after
-            .failures
-            .is_none_or(|most| count < most)
-        {
-            return false;
+
+        let most = settings.pause_after.failures;
+        most.is_some_and(|most| agent.timetable().failures() >= most)
+    }
+
+    /// Asks the operator about an agent that has failed too often.
+    fn pause_if_failing(&mut self) {
+        if !self.has_failed_too_often() {
+            return;
         }
 
+        let agent = &*self.agent;
+        let count = agent.timetable().failures();
         let failure = agent.health().history().failure.as_ref();
         let last = failure.map(|failure| failure.what.as_str());
+
         let question = if agent.spec().scanners().next().is_some() {
             GateQuestion::failed_actions(count, last)
         } else {
             GateQuestion::failed_runs(count, last)
         };
-
         raise(agent, question, self.pauses, self.out);
-        true
     }
 
     /// Whether its backoff and its rate limit are over.
@@ -426,21 +448,23 @@ impl Starter<'_> {
         shortfall.is_some()
     }
 
-    /// Looks for room for a run now. If there is none, the agent takes a place in line.
-    fn find_room(&mut self, need: &Need, finding: Option<&FindingId>) -> Progress {
+    /// Asks for room for a run now. If there is none, the agent joins the line, which is logged.
+    fn ask_for_room(&mut self, plan: &Plan) -> Admission {
+        let need = plan.need();
+
         // No budget is drawn on without a record of it.
         if self.troubles.store_fault().is_some() && !need.budgets.is_empty() {
-            return Progress::WaitsForBudget;
+            return Admission::Waits;
         }
 
         let name = self.agent.name();
         let now = self.out.now();
         let Some(shortfall) = self.budgets.shortfall(name, need, self.runs, now) else {
-            return Progress::WentOn;
+            return Admission::Fits;
         };
 
         if self.budgets.claim_of(name).is_none() {
-            let finding = finding.cloned();
+            let finding = plan.finding().cloned();
             let why = format!(
                 "{} has no room in its {} window",
                 shortfall.budget, shortfall.window
@@ -453,7 +477,7 @@ impl Starter<'_> {
             self.alarm.ring_at(at);
         }
 
-        Progress::WaitsForBudget
+        Admission::Waits
     }
 
     fn run_life(&mut self) -> RunLife<'_> {

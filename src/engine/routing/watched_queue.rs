@@ -18,7 +18,7 @@ pub fn hear(
     let finding = agent.findings_mut().update(update.clone(), at)?;
 
     // Only our own queue moves a scanner's findings.
-    if finding.scanner.is_some() {
+    if finding.is_ours() {
         return Ok(());
     }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 pub use self::end::{RunEnd, RunResult};
-pub use self::open_run::{OpenRun, Pulse};
+pub use self::open_run::{LastActivity, OpenRun};
 pub use self::rate_limit::lifts_at;
 use super::effect::Effect;
 use super::observation::Observation;
@@ -122,6 +122,8 @@ impl Runs {
 
     /// Opens a run for an agent that has none.
     pub fn open(&mut self, new: NewRun, out: &mut Outbox) -> RunId {
+        debug_assert!(!self.open.contains_key(&new.agent));
+
         let id = self.last_id.next();
         self.last_id = id;
 
@@ -242,6 +244,7 @@ impl Runs {
             failed: matches!(end.result, RunResult::Failed(_)),
         };
         out.dated_fact(Some(agent), ended, end.at);
+        out.observe(agent, Observation::RunEnded);
         tracing::debug!(run = %row.id, %agent, by = %end.ended_by, ok = end.ok, "a run ended");
 
         Some(RunEnded)

@@ -7,7 +7,7 @@ const STEP_INPUT_BYTES: usize = 60;
 
 /// What a run was last seen doing.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Pulse {
+pub enum LastActivity {
     /// A conversation that has not been given its first prompt.
     Unprompted,
     Started,
@@ -27,7 +27,7 @@ pub struct OpenRun {
     id: RunId,
     started_at: Time,
     heard_at: Time,
-    pulse: Pulse,
+    last_activity: LastActivity,
     /// Its result, without the output.
     outcome: Option<Outcome>,
     is_ended_by_log: bool,
@@ -39,7 +39,7 @@ impl OpenRun {
             id,
             started_at,
             heard_at: started_at,
-            pulse: Pulse::Started,
+            last_activity: LastActivity::Started,
             outcome: None,
             is_ended_by_log: false,
         }
@@ -58,8 +58,8 @@ impl OpenRun {
         self.heard_at
     }
 
-    pub fn pulse(&self) -> &Pulse {
-        &self.pulse
+    pub fn last_activity(&self) -> &LastActivity {
+        &self.last_activity
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -68,7 +68,7 @@ impl OpenRun {
 
     /// Whether it has its prompt, and owes a result.
     pub fn is_underway(&self) -> bool {
-        self.outcome.is_none() && self.pulse != Pulse::Unprompted
+        self.outcome.is_none() && self.last_activity != LastActivity::Unprompted
     }
 
     /// Whether a replayed log will say when it ends, so that its result does not end it.
@@ -80,15 +80,15 @@ impl OpenRun {
     pub fn describe_last_step(&self, calendar: &Calendar, now: Time) -> String {
         let clock = |at: &Time| calendar.clock(*at, now);
 
-        match &self.pulse {
-            Pulse::InTool { step, since } => {
+        match &self.last_activity {
+            LastActivity::InTool { step, since } => {
                 format!("`{step}` has been running since {}.", clock(since))
             }
-            Pulse::AfterTool { step, since } => format!(
+            LastActivity::AfterTool { step, since } => format!(
                 "There has been no model reply since the tool result of `{step}` at {}.",
                 clock(since)
             ),
-            Pulse::Unprompted | Pulse::Started | Pulse::Replied => {
+            LastActivity::Unprompted | LastActivity::Started | LastActivity::Replied => {
                 format!("It was last heard at {}.", clock(&self.heard_at))
             }
         }
@@ -104,30 +104,30 @@ impl OpenRun {
     }
 
     pub fn await_prompt(&mut self) {
-        self.pulse = Pulse::Unprompted;
+        self.last_activity = LastActivity::Unprompted;
     }
 
     /// Records that the operator has said something. If that is its first prompt, its work begins.
     pub fn record_prompt(&mut self, now: Time) {
-        if self.pulse == Pulse::Unprompted {
-            self.pulse = Pulse::Started;
+        if self.last_activity == LastActivity::Unprompted {
+            self.last_activity = LastActivity::Started;
             self.heard_at = now;
         }
     }
 
     pub fn record_reply(&mut self) {
-        self.pulse = Pulse::Replied;
+        self.last_activity = LastActivity::Replied;
     }
 
     pub fn record_step_start(&mut self, step: &Step, at: Time) {
-        self.pulse = Pulse::InTool {
+        self.last_activity = LastActivity::InTool {
             step: name_of(step),
             since: at,
         };
     }
 
     pub fn record_step(&mut self, step: &Step, at: Time) {
-        self.pulse = Pulse::AfterTool {
+        self.last_activity = LastActivity::AfterTool {
             step: name_of(step),
             since: at,
         };

@@ -10,10 +10,11 @@ const LEADS: &[&str] = &["resets at ", "reset at ", "resets ", "again at "];
 /// A time that passed no longer ago than this is a limit that is late to lift, and not tomorrow's.
 const LATE_TO_LIFT: Span = Span::minutes(15);
 
-/// When a limit that was met at `at` lifts: by the result's fields, or else by its `message`.
+/// When a limit that was met at `at` lifts: by the result's fields, or else by its summary.
+/// With no summary, the agent's `last_words` stand in.
 pub fn lifts_at(
     outcome: Option<&Outcome>,
-    message: &str,
+    last_words: &str,
     at: Time,
     calendar: &Calendar,
 ) -> Option<Time> {
@@ -21,6 +22,9 @@ pub fn lifts_at(
         Some(seconds) => Some(at + lenient::seconds(seconds)),
         None => outcome.resets_at,
     });
+
+    let summary = outcome.and_then(|outcome| outcome.summary.as_deref());
+    let message = summary.unwrap_or(last_words);
 
     match stated {
         Some(until) if until >= at => Some(until),

@@ -47,6 +47,11 @@ pub struct FindingRow {
 }
 
 impl FindingRow {
+    /// Returns whether it is in dogwatch's own queue. Otherwise its agent works it, and we follow.
+    pub fn is_ours(&self) -> bool {
+        self.scanner.is_some()
+    }
+
     /// Returns whether it asks for work, and is not only a report.
     pub fn is_actionable(&self) -> bool {
         self.action != REPORT

@@ -110,7 +110,7 @@ impl Findings {
     /// The finding of ours to act on now: `first_in_line` if that is ready, or else the queue's first.
     pub fn pick(&self, first_in_line: Option<&FindingId>, now: Time) -> Option<&FindingRow> {
         let is_ready = |row: &&FindingRow| {
-            row.scanner.is_some()
+            row.is_ours()
                 && row.is_actionable()
                 && is_in_queue(row)
                 && row.not_before.is_none_or(|at| at <= now)
@@ -131,8 +131,7 @@ impl Findings {
 
     /// Our findings that are only to be reported and have not been, in the queue's order.
     pub fn due_reports(&self) -> Vec<FindingId> {
-        let is_due =
-            |row: &&FindingRow| row.scanner.is_some() && !row.is_actionable() && is_in_queue(row);
+        let is_due = |row: &&FindingRow| row.is_ours() && !row.is_actionable() && is_in_queue(row);
 
         let mut due: Vec<&FindingRow> = self.all().filter(is_due).collect();
         due.sort_by(|a, b| queue_order(a, b));
@@ -196,7 +195,7 @@ impl Findings {
         row::follow(self.rows.edit(id)?, state, at, last_handled)
     }
 
-    /// Takes a log's word that a finding is in a supervisor's own queue.
+    /// Takes a log's word that a finding is in a supervisor's own queue. The log names no scanner.
     pub fn replay_ownership(&mut self, id: &str) {
         if let Some(row) = self.rows.edit(id) {
             row.scanner.get_or_insert_default();
@@ -285,7 +284,7 @@ impl Findings {
     /// Makes room. A scanner's findings stay for as long as it still finds them.
     fn drop_oldest_settled(&mut self) {
         let is_settled = |row: &&FindingRow| {
-            let is_over_for_agent = row.scanner.is_none() && !row.state.is_pending();
+            let is_over_for_agent = !row.is_ours() && !row.state.is_pending();
 
             row.state == FindingState::Resolved || is_over_for_agent
         };
@@ -393,9 +392,9 @@ impl Findings {
 
     /// Queues a finding afresh, at the operator's word.
     pub fn retry(&mut self, id: &FindingId, out: &mut Outbox) -> Result<(), CommandRefusal> {
-        let row = self.resting(id)?;
+        let row = self.not_running(id)?;
 
-        if row.scanner.is_none() {
+        if !row.is_ours() {
             return Err(CommandRefusal::NotOurQueue(id.clone()));
         }
         if row.state == FindingState::Blocked {
@@ -417,7 +416,7 @@ impl Findings {
 
     /// Takes a finding out of the queue, at the operator's word, whatever later scans find.
     pub fn dismiss(&mut self, id: &FindingId, out: &mut Outbox) -> Result<(), CommandRefusal> {
-        self.resting(id)?;
+        self.not_running(id)?;
 
         if let Some(row) = self.rows.edit(id) {
             row.not_before = None;
@@ -429,20 +428,39 @@ impl Findings {
     }
 
     /// The finding that the operator means, unless an action of ours is running for it.
-    fn resting(&self, id: &FindingId) -> Result<&FindingRow, CommandRefusal> {
+    fn not_running(&self, id: &FindingId) -> Result<&FindingRow, CommandRefusal> {
         let Some(row) = self.get(id) else {
             return Err(CommandRefusal::NoSuchFinding(id.clone()));
         };
 
-        if row.state == FindingState::Running && row.scanner.is_some() {
+        if row.state == FindingState::Running && row.is_ours() {
             return Err(CommandRefusal::FindingRunning(id.clone()));
         }
 
         Ok(row)
     }
 
+    /// Queues a finding again whose action a crash cut off, and is safe to run twice.
+    pub fn requeue_after_crash(&mut self, id: &str, out: &mut Outbox) {
+        let why = "cut off by a crash; safe to run again".to_owned();
+
+        self.refile(id, FindingState::Queued, Some(why), out);
+    }
+
+    /// Parks a finding whose action a crash cut off.
+    pub fn park_after_crash(&mut self, id: &str, out: &mut Outbox) {
+        let why = "cut off by a crash; the operator decides whether it runs again".to_owned();
+
+        self.refile(id, FindingState::Parked, Some(why), out);
+    }
+
+    /// Records that no scanner finds a finding any more.
+    pub fn mark_resolved(&mut self, id: &str, out: &mut Outbox) {
+        self.refile(id, FindingState::Resolved, None, out);
+    }
+
     /// Moves a finding on our own authority, and says so in the log.
-    pub fn refile(&mut self, id: &str, state: FindingState, why: Option<String>, out: &mut Outbox) {
+    fn refile(&mut self, id: &str, state: FindingState, why: Option<String>, out: &mut Outbox) {
         let Some(row) = self.rows.edit(id) else {
             return;
         };
@@ -451,7 +469,7 @@ impl Findings {
         row.why = why.map(|why| words::line(&out.mask().hide(why), TEXT_BYTES));
 
         // A replay finds a watched queue's blocks for itself, so only a dismissal there is news.
-        if row.scanner.is_some() || state == FindingState::Dismissed {
+        if row.is_ours() || state == FindingState::Dismissed {
             let fact = Fact::Finding {
                 id: row.id.clone(),
                 state,

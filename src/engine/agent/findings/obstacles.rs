@@ -100,7 +100,7 @@ impl<'a> Obstacles<'a> {
             return None;
         }
 
-        let is_ours_to_run = finding.scanner.is_some() && self.spec.scanners().next().is_some();
+        let is_ours_to_run = finding.is_ours() && self.spec.scanners().next().is_some();
         if !is_ours_to_run {
             return self.cost_of(finding);
         }

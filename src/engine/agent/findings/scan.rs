@@ -66,7 +66,7 @@ impl Scanned {
             row.extra = self.event.extra.clone();
         }
 
-        let is_new = known.scanner.is_none();
+        let is_new = !known.is_ours();
         let comeback = comeback(&row, known, now);
         if is_new || comeback == Some(Comeback::Afresh) {
             row.queued_at = now;
@@ -125,9 +125,12 @@ impl Comeback {
 fn comeback(row: &FindingRow, known: &FindingRow, now: Time) -> Option<Comeback> {
     let is_rested = row.not_before.is_none_or(|at| at <= now);
 
+    let stays_put = matches!(row.state, FindingState::Running | FindingState::Dismissed);
+    if row.action != known.action && !stays_put {
+        return Some(Comeback::Afresh);
+    }
+
     match row.state {
-        FindingState::Running | FindingState::Dismissed => None,
-        _ if row.action != known.action => Some(Comeback::Afresh),
         FindingState::Done | FindingState::Reported | FindingState::Resolved if is_rested => {
             Some(Comeback::Afresh)
         }
@@ -138,7 +141,9 @@ fn comeback(row: &FindingRow, known: &FindingRow, now: Time) -> Option<Comeback>
         | FindingState::Blocked
         | FindingState::Parked
         | FindingState::Failed
-        | FindingState::Refused => None,
+        | FindingState::Refused
+        | FindingState::Running
+        | FindingState::Dismissed => None,
     }
 }
 

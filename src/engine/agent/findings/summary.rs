@@ -76,7 +76,7 @@ impl Summary {
 
         let failed = rows
             .filter(|row| row.failed_at.is_some())
-            .filter(|row| row.scanner.is_none() || is_in_queue(row));
+            .filter(|row| !row.is_ours() || is_in_queue(row));
         let neglected = failed.min_by_key(|row| row.failed_at);
         self.neglected = neglected.map(|row| row.id.clone());
     }
@@ -84,11 +84,12 @@ impl Summary {
 
 /// The move that brings a finding in line with its obstacle, if it needs one.
 pub fn blocking(row: &FindingRow, obstacle: Option<&Obstacle>, mode: Mode) -> Option<Blocking> {
-    let is_ours_to_block = match row.scanner {
+    let is_ours_to_block = if row.is_ours() {
         // A replayed queue was blocked and unblocked by its own supervisor.
-        Some(_) => mode != Mode::Replay,
+        mode != Mode::Replay
+    } else {
         // A watched agent's own word on a failure stands beside our view of its cost.
-        None => matches!(row.state, FindingState::Queued | FindingState::Blocked),
+        matches!(row.state, FindingState::Queued | FindingState::Blocked)
     };
 
     let why = obstacle.map(Obstacle::in_brief);

@@ -33,12 +33,12 @@ pub struct FeedEntry {
 
 /// A bounded number of entries, of a bounded size in all.
 #[derive(Default)]
-pub struct Feed {
+pub struct ActivityFeed {
     entries: VecDeque<FeedEntry>,
     bytes: usize,
 }
 
-impl Feed {
+impl ActivityFeed {
     pub fn latest_first(&self) -> impl Iterator<Item = &FeedEntry> {
         self.entries.iter().rev()
     }

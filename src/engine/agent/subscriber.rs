@@ -9,7 +9,7 @@ use crate::engine::outbox::Outbox;
 use crate::model::{AgentName, AgentRow, Fact, Watch};
 
 /// An agent has at most one subscription, and it is made anew whenever its spec changes.
-pub struct Subscription {
+pub struct Subscriber {
     agent: AgentName,
     /// What `watch` was told, to be taken up again by the next supervisor.
     watch: Option<Watch>,
@@ -20,7 +20,7 @@ pub struct Subscription {
     link: Link,
 }
 
-impl Subscription {
+impl Subscriber {
     pub fn load(row: &AgentRow) -> Self {
         Self {
             agent: row.name.clone(),

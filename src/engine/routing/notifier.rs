@@ -13,7 +13,7 @@ use crate::engine::roster::Roster;
 use crate::model::{AgentName, PauseState, Verdict};
 
 /// The owners that a notice is about, and those that send it.
-pub struct Teller<'a> {
+pub struct Notifier<'a> {
     pub config: &'a Config,
     pub duty: Duty,
     pub notices: &'a mut Notices,
@@ -25,7 +25,7 @@ pub struct Teller<'a> {
     pub out: &'a mut Outbox,
 }
 
-impl Teller<'_> {
+impl Notifier<'_> {
     pub fn send_next(&mut self) {
         let changes = self.out.drain_announcements();
 
@@ -59,7 +59,7 @@ impl Teller<'_> {
 
 /// The agent's verdict, if that is news. Either way it counts as told.
 fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Option<News> {
-    let agent = roster.get_mut(&name)?;
+    let agent = roster.edit_quietly(&name)?;
     let verdict = verdicts.of(&name).verdict;
     let told = agent.notified();
 
@@ -68,7 +68,7 @@ fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Op
         agent.set_notified(verdict);
     }
 
-    if notices::is_news(told, verdict) {
+    if notices::is_worth_telling(told, verdict) {
         Some(News::Verdict(name, verdict))
     } else {
         None

@@ -13,7 +13,7 @@ use crate::engine::roster::Roster;
 use crate::model::{AgentName, FindingRow, Finish, Meta, Origin, Problem, Time, Watch, limits};
 
 /// The owners that a new or changed agent bears on.
-pub struct Setup<'a> {
+pub struct Installer<'a> {
     pub config: &'a Config,
     pub duty: Duty,
     pub roster: &'a mut Roster,
@@ -21,7 +21,7 @@ pub struct Setup<'a> {
     pub out: &'a mut Outbox,
 }
 
-impl Setup<'_> {
+impl Installer<'_> {
     /// Gives each agent of the config its spec, and starts it if the config has been started.
     pub fn install_configured(&mut self) {
         for spec in &self.config.agents {
@@ -58,9 +58,12 @@ impl Setup<'_> {
         }
 
         self.roster.enlist(&name, self.out.now(), self.config);
-        let agent = self.roster.get_mut(&name).ok_or(Refusal::TooManyAgents)?;
+        let agent = self
+            .roster
+            .edit_quietly(&name)
+            .ok_or(Refusal::TooManyAgents)?;
 
-        agent.subscription_mut().set_watch(watch);
+        agent.subscriber_mut().set_watch(watch);
         agent.reset_failures();
         agent.lifecycle_mut().reset();
         agent.lifecycle_mut().disable();
@@ -96,7 +99,7 @@ impl Setup<'_> {
     /// `down` and `up` is a fresh start. After a crash, a loop that had ended or been stopped stays so.
     pub fn start_afresh(&mut self, last: &Meta) {
         for name in self.roster.names() {
-            let Some(agent) = self.roster.get_mut(&name) else {
+            let Some(agent) = self.roster.edit_quietly(&name) else {
                 continue;
             };
 
@@ -117,7 +120,7 @@ impl Setup<'_> {
 
         self.install(spec, origin);
 
-        let Some(agent) = self.roster.get_mut(&name) else {
+        let Some(agent) = self.roster.edit_quietly(&name) else {
             return;
         };
 
@@ -130,16 +133,15 @@ impl Setup<'_> {
 
     /// Puts an agent on show, with this spec.
     fn install(&mut self, spec: Arc<AgentSpec>, origin: Origin) {
-        if let Some(agent) = self.roster.get_mut(&spec.name) {
+        if let Some(agent) = self.roster.edit_quietly(&spec.name) {
             agent.lifecycle_mut().keep();
         }
 
         self.roster.enlist(&spec.name, self.out.now(), self.config);
 
-        if let Some(agent) = self.roster.edit(&spec.name, self.out) {
+        if let Some(agent) = self.roster.edit_and_wake(&spec.name, self.out) {
             agent.lifecycle_mut().set_origin(origin);
-            agent.set_spec(spec);
-            agent.apply_spec();
+            agent.configure(spec);
         }
     }
 }

@@ -1,0 +1,65 @@
+//! Begins the probes of an agent's files, repository and metric commands.
+
+use crate::config::MetricSource;
+use crate::engine::agent::{Agent, Depth, Probes};
+use crate::engine::alarm::Alarm;
+use crate::engine::effect::{Effect, Purpose};
+use crate::engine::outbox::Outbox;
+use crate::engine::processes::{Errand, Processes};
+use crate::engine::runs::Runs;
+
+/// Begins the probe that is requested or due, if there is one.
+pub fn probe_if_due(
+    agent: &mut Agent,
+    runs: &Runs,
+    processes: &mut Processes,
+    alarm: &Alarm,
+    out: &mut Outbox,
+) {
+    let spec = agent.spec().clone();
+
+    let may_commit = agent.probes().counts_git() && runs.current(agent.name()).is_some();
+    let read_every = if may_commit || Probes::has_polled_metrics(&spec) {
+        Some(Probes::reading_gap(&spec))
+    } else {
+        None
+    };
+
+    let Some(depth) = agent.probes_mut().begin_if_due(read_every, alarm) else {
+        return;
+    };
+
+    let git = if wants_git(agent) {
+        Some(agent.present_settings().cwd.clone())
+    } else {
+        None
+    };
+    out.effect(Effect::Probe { spec, git });
+
+    if depth == Depth::FilesAndCommands && !agent.lifecycle().is_held() {
+        start_metric_commands(agent, processes, out);
+    }
+}
+
+/// Whether to look at the repository: to log what an action changed, or for want of a metric.
+fn wants_git(agent: &Agent) -> bool {
+    let acts_on_finding = agent.job().finding().is_some();
+
+    acts_on_finding || (agent.is_run_by_us() && agent.metrics().are_all_inferred())
+}
+
+fn start_metric_commands(agent: &mut Agent, processes: &mut Processes, out: &mut Outbox) {
+    let spec = agent.spec().clone();
+
+    for (name, metric) in &spec.metrics {
+        let MetricSource::Command(command) = &metric.source else {
+            continue;
+        };
+
+        let purpose = Purpose::Measure(name.clone());
+        let errand = Errand::command(purpose, name, command.clone(), spec.settings.for_helper());
+
+        processes.start_errand(errand.of(agent.name()), out);
+        agent.probes_mut().await_command(name);
+    }
+}
