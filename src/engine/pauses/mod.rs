@@ -101,23 +101,26 @@ impl Pauses {
 
     /// Whether a gate keeps the agent from starting anything.
     pub fn is_at_gate(&self, agent: &AgentName) -> bool {
-        self.held_by_gates(agent)
-            .any(|holds| holds != Holds::OneFinding)
+        self.pending_of(agent)
+            .any(|pause| matches!(held_by(pause), Some(Holds::NextRun | Holds::PresentRun)))
     }
 
     /// Whether a gate keeps the agent's run frozen.
+    ///
+    /// A resume thaws it only once that is stored. A cancel does at once, so that the agent can
+    /// still be asked to end its turn.
     pub fn is_frozen_at_gate(&self, agent: &AgentName) -> bool {
-        self.is_waiting(agent)
-            && self
-                .held_by_gates(agent)
-                .any(|holds| holds == Holds::PresentRun)
+        self.pending_of(agent).any(|pause| {
+            let is_cancelled = pause.answer.as_ref().is_some_and(|it| !it.resumes());
+
+            held_by(pause) == Some(Holds::PresentRun) && !is_cancelled
+        })
     }
 
-    fn held_by_gates(&self, agent: &AgentName) -> impl Iterator<Item = Holds> {
+    fn pending_of(&self, agent: &AgentName) -> impl Iterator<Item = &PauseRow> {
         let pending = self.register.pending();
-        let own = pending.filter(move |pause| pause.agent == *agent);
 
-        own.filter_map(gate_of).map(|gate| gates::spec(gate).holds)
+        pending.filter(move |pause| pause.agent == *agent)
     }
 
     /// When the next pause expires, or the next asker is given up.
@@ -510,6 +513,11 @@ fn gate_of(pause: &PauseRow) -> Option<&Gate> {
     };
 
     Some(gate)
+}
+
+/// What waits on a pause, if it is a gate.
+fn held_by(pause: &PauseRow) -> Option<Holds> {
+    gate_of(pause).map(|gate| gates::spec(gate).holds)
 }
 
 fn cancel_because(note: String) -> Answer {

@@ -3,6 +3,7 @@
 mod alarms;
 mod broken_links;
 mod budgets;
+mod freezing;
 mod pauses;
 mod queue;
 mod replay;
