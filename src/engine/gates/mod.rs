@@ -3,5 +3,5 @@
 mod questions;
 mod table;
 
-pub use questions::GateQuestion;
+pub use questions::{GateQuestion, token_of};
 pub use table::{GateAction, Holds, Occasion, spec};

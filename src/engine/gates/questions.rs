@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::table::spec;
 use crate::engine::mask::Mask;
 use crate::model::{FindingId, Gate, Question, Span, limits, words};
@@ -92,21 +94,25 @@ impl GateQuestion {
 
     /// The question as any agent might have asked it.
     pub fn into_question(self, mask: &Mask) -> Question {
-        let reason = spec(&self.gate).reason;
-
-        let mut token = format!("dogwatch:{reason}");
-        if let Gate::CutOff(finding) = &self.gate {
-            token = format!("{token}:{finding}");
-        }
-
         Question {
-            resume_token: token.into(),
-            reason: Some(reason.to_owned()),
+            resume_token: token_of(&self.gate),
+            reason: Some(spec(&self.gate).reason.to_owned()),
             message: Some(mask.hide(self.message)),
             detail: Some(words::clip(&mask.hide(self.detail), DETAIL_BYTES)),
             ..Question::default()
         }
     }
+}
+
+/// The resume token of a gate's pause. In a log it is all that tells which gate that was.
+pub fn token_of(gate: &Gate) -> Value {
+    let mut token = format!("dogwatch:{}", spec(gate).reason);
+
+    if let Gate::CutOff(finding) = gate {
+        token = format!("{token}:{finding}");
+    }
+
+    token.into()
 }
 
 fn frozen_run(last_step: &str) -> String {

@@ -9,14 +9,16 @@ use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
 use crate::engine::checks::{CheckResult, Checks};
+use crate::engine::gates;
 use crate::engine::input::Link;
+use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::runs::{NewRun, OpenRun, RunEnd, RunResult, Runs, Start};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Amount, Answer, Body, EndedBy, Event, Fact, Fault, FindingId, FindingState, Finish,
-    OperatorAction, RunRow, Spend, Time, Verdict,
+    Amount, Answer, Body, Decision, EndedBy, Event, Fact, Fault, FindingId, FindingState, Finish,
+    Gate, OperatorAction, PauseState, RunRow, Spend, Time, Verdict,
 };
 
 /// The owners that a logged fact about one agent can reach. A replay has no processes.
@@ -204,6 +206,15 @@ impl LoggedFacts<'_> {
         }
 
         self.pauses.replay_move(id, state, why, self.out);
+
+        let was_resumed = state == PauseState::Delivered && decision == Some(Decision::Resume);
+        let had_stopped_run = [Gate::Time, Gate::Loop]
+            .iter()
+            .any(|gate| gates::token_of(gate) == resume_token);
+
+        if was_resumed && had_stopped_run {
+            self.out.observe(self.agent.name(), Observation::RunResumed);
+        }
     }
 
     fn finding_moved(&mut self, id: &FindingId, state: FindingState, at: Time) {

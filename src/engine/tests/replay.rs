@@ -111,3 +111,19 @@ fn a_stop_outlasts_a_crash_and_not_a_shutdown() {
     sim.crash(minutes(1));
     assert_both_say(&sim, Verdict::Idle);
 }
+
+#[test]
+fn a_loop_that_the_operator_let_go_on_is_no_longer_a_cause() {
+    let config = format!("{LONG_RUNNER}\npause_after = {{ loop = true }}");
+    let same_step = json!({"type": "step", "tool": "make", "output": "no"});
+
+    let mut sim = Sim::new(&config, move |_, _| Play {
+        seconds: 600,
+        ..prints(vec![same_step.clone(); 4])
+    });
+    sim.pass(minutes(1));
+    assert_both_say(&sim, Verdict::Waiting);
+
+    sim.answer(Decision::Resume);
+    assert_both_say(&sim, Verdict::Active);
+}
