@@ -1,6 +1,7 @@
 //! Days and weeks on a simulated clock, through the same engine and store that the supervisor runs.
 
 mod alarms;
+mod blocking;
 mod broken_links;
 mod budgets;
 mod freezing;

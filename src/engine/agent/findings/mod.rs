@@ -9,7 +9,6 @@ mod summary;
 
 pub use self::action::filled_action;
 pub use self::obstacles::{Obstacle, Obstacles};
-use self::row::TEXT_BYTES;
 pub use self::row::{Followed, is_in_queue, queue_order};
 pub use self::scan::Scanned;
 use self::summary::Summary;
@@ -20,7 +19,7 @@ use crate::engine::refusal::CommandRefusal;
 use crate::engine::table::Table;
 use crate::model::{
     AgentName, Changes, Fact, FindingId, FindingRow, FindingState, FindingUpdate, REPORT, Span,
-    Time, limits, words,
+    Time, limits,
 };
 
 /// How long a resolved finding stays in view once its rest is over.
@@ -157,7 +156,7 @@ impl Findings {
             let is_waiting = is_in_queue(row) || row.state == FindingState::Blocked;
             let obstacle = if is_waiting { obstacles.of(row) } else { None };
 
-            moves.extend(summary::blocking(row, obstacle.as_ref(), out.mode()));
+            moves.extend(summary::blocking(row, obstacle.as_ref(), out));
             summary.count(row, obstacle);
         }
 
@@ -466,7 +465,7 @@ impl Findings {
         };
 
         row.state = state;
-        row.why = why.map(|why| words::line(&out.mask().hide(why), TEXT_BYTES));
+        row.why = why.map(|why| row::as_kept(why, out.mask()));
 
         // A replay finds a watched queue's blocks for itself, so only a dismissal there is news.
         if row.is_ours() || state == FindingState::Dismissed {

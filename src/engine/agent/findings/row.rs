@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 use std::mem;
 
+use crate::engine::mask::Mask;
 use crate::model::{FindingRow, FindingState, FindingUpdate, Span, Time, words};
 
 /// Of a finding's title, or the reason for its state, this much is kept.
-pub const TEXT_BYTES: usize = 500;
+const TEXT_BYTES: usize = 500;
 
 /// A finding has moved in a queue that is not ours.
 pub struct Followed {
@@ -40,6 +41,11 @@ pub fn queue_order(first: &FindingRow, second: &FindingRow) -> Ordering {
         .then(first.queued_at.cmp(&second.queued_at))
         .then(first.place.cmp(&second.place))
         .then_with(|| first.id.cmp(&second.id))
+}
+
+/// The reason for a finding's state as it is kept: masked, and on one short line.
+pub fn as_kept(why: String, mask: &Mask) -> String {
+    words::line(&mask.hide(why), TEXT_BYTES)
 }
 
 /// Sets the fields that an update gives, and leaves the rest.

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::obstacles::Obstacle;
-use super::row::{is_in_queue, queue_order};
+use super::row::{as_kept, is_in_queue, queue_order};
 use crate::engine::duty::Mode;
+use crate::engine::outbox::Outbox;
 use crate::model::{FindingId, FindingRow, FindingState};
 
 /// Counts over the findings that are neither resolved nor dismissed.
@@ -83,10 +84,10 @@ impl Summary {
 }
 
 /// The move that brings a finding in line with its obstacle, if it needs one.
-pub fn blocking(row: &FindingRow, obstacle: Option<&Obstacle>, mode: Mode) -> Option<Blocking> {
+pub fn blocking(row: &FindingRow, obstacle: Option<&Obstacle>, out: &Outbox) -> Option<Blocking> {
     let is_ours_to_block = if row.is_ours() {
         // A replayed queue was blocked and unblocked by its own supervisor.
-        mode != Mode::Replay
+        out.mode() != Mode::Replay
     } else {
         // A watched agent's own word on a failure stands beside our view of its cost.
         matches!(row.state, FindingState::Queued | FindingState::Blocked)
@@ -94,7 +95,7 @@ pub fn blocking(row: &FindingRow, obstacle: Option<&Obstacle>, mode: Mode) -> Op
 
     let why = obstacle.map(Obstacle::in_brief);
     let is_in_line = if row.state == FindingState::Blocked {
-        row.why == why
+        row.why == why.clone().map(|why| as_kept(why, out.mask()))
     } else {
         why.is_none()
     };
