@@ -23,6 +23,7 @@ pub struct Roster {
     unsaved: BTreeSet<AgentName>,
     /// Agents whose rows are to be deleted.
     removed: Vec<AgentName>,
+    removals: u64,
 }
 
 impl Roster {
@@ -44,6 +45,7 @@ impl Roster {
             wake_at: BTreeMap::new(),
             unsaved: BTreeSet::new(),
             removed: Vec::new(),
+            removals: 0,
         };
 
         for (name, stored) in stored {
@@ -87,6 +89,11 @@ impl Roster {
     /// Every agent, on show or not, in the order of their names.
     pub fn all(&self) -> impl Iterator<Item = &Agent> {
         self.agents.values()
+    }
+
+    /// How many agents have been removed. Until that changes, a name means the same agent.
+    pub fn removals(&self) -> u64 {
+        self.removals
     }
 
     pub fn names(&self) -> Vec<AgentName> {
@@ -209,6 +216,7 @@ impl Roster {
         self.order.retain(|known| known != name);
         self.wake_at.remove(name);
         self.removed.push(name.clone());
+        self.removals += 1;
     }
 
     pub fn add_to_feed(&mut self, logged: LoggedEvent) {

@@ -75,7 +75,7 @@ impl<'a> Facts for EngineFacts<'a> {
             metrics: all_metrics.map(|row| series(row, agent, engine)).collect(),
             budgets: budgets::entries_of(agent, engine),
             burn: Vec::new(),
-            findings: findings_around(self.viewer.findings(agent, query), agent, query),
+            findings: findings_around(self.viewer.findings(agent, engine, query), agent, query),
             actionable: summary.actionable,
             reports: summary.reports,
             runs: Vec::new(),

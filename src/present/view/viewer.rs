@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::api::{FindingOrder, Query, contains};
-use crate::engine::Agent;
+use crate::engine::{Agent, Engine};
 use crate::model::{AgentName, FindingId, FindingRow};
 use crate::present::findings::shown_order;
 
@@ -11,6 +11,7 @@ use crate::present::findings::shown_order;
 #[derive(PartialEq)]
 struct SortedFor {
     agent: AgentName,
+    removals: u64,
     version: u64,
     filter: String,
     order: FindingOrder,
@@ -25,9 +26,15 @@ pub struct Viewer {
 
 impl Viewer {
     /// The agent's findings that pass the query's filter, in the query's order.
-    pub(super) fn findings(&mut self, agent: &Agent, query: &Query) -> &[FindingId] {
+    pub(super) fn findings(
+        &mut self,
+        agent: &Agent,
+        engine: &Engine,
+        query: &Query,
+    ) -> &[FindingId] {
         let wanted = Some(SortedFor {
             agent: agent.name().clone(),
+            removals: engine.roster().removals(),
             version: agent.findings().version(),
             filter: query.finding_filter.to_lowercase(),
             order: query.finding_order,
@@ -72,4 +79,27 @@ fn passes(row: &FindingRow, filter: &str) -> bool {
         .into_iter()
         .flatten()
         .any(|text| contains(text, filter))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Viewer;
+    use crate::present::view;
+    use crate::testing::sim::*;
+
+    #[test]
+    fn a_new_agent_does_not_get_the_findings_of_a_forgotten_one_of_its_name() {
+        let mut sim = Sim::watching("");
+        let mut viewer = Viewer::default();
+        let query = Query::default();
+
+        sim.emit("a", [json!({"type": "finding", "id": "old"})]);
+        view(&sim.engine, &query, &mut viewer);
+
+        sim.command("a", Verb::Forget);
+        sim.emit("a", [json!({"type": "finding", "id": "new"})]);
+
+        let detail = view(&sim.engine, &query, &mut viewer).detail.unwrap();
+        assert_eq!(detail.findings.rows[0].id, "new");
+    }
 }
