@@ -39,5 +39,26 @@ pub struct Burn {
     pub unit: String,
     /// The spend on each day, ending today.
     pub days: Vec<Amount>,
-    pub today_by_agent: Vec<(AgentName, Amount)>,
+    /// The largest is first.
+    pub today_by_agent: Vec<Spender>,
+}
+
+/// An agent, and what it has spent. In JSON it is a pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "(AgentName, Amount)", into = "(AgentName, Amount)")]
+pub struct Spender {
+    pub agent: AgentName,
+    pub amount: Amount,
+}
+
+impl From<(AgentName, Amount)> for Spender {
+    fn from((agent, amount): (AgentName, Amount)) -> Self {
+        Self { agent, amount }
+    }
+}
+
+impl From<Spender> for (AgentName, Amount) {
+    fn from(spender: Spender) -> Self {
+        (spender.agent, spender.amount)
+    }
 }

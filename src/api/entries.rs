@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    AgentName, Amount, Better, Cause, Diagnosis, EndedBy, FindingId, FindingState, RunId, Span,
-    Spend, Time, Verdict,
+    AgentName, Amount, Better, Cause, EndedBy, FindingId, FindingState, RunId, Span, Spend, Time,
+    Verdict,
 };
 
 /// An agent, and the judgement on it.
@@ -37,19 +37,6 @@ pub struct SinceProgress {
     pub runs: u64,
     pub steps: u64,
     pub spend: Spend,
-}
-
-/// Returns the worst fault among agents, each given as its name and its causes. Of equals, it is the first.
-pub fn worst_cause<'a>(agents: impl Iterator<Item = (&'a str, &'a [Cause])>) -> Option<Diagnosis> {
-    let (name, cause) = agents
-        .filter_map(|(name, causes)| Some((name, causes.first()?)))
-        .filter(|(_, cause)| cause.rank().is_fault())
-        .min_by_key(|(_, cause)| cause.rank())?;
-
-    Some(Diagnosis {
-        agent: Some(name.into()),
-        cause: cause.clone(),
-    })
 }
 
 /// One item of an agent's queue.

@@ -19,12 +19,11 @@ mod tests;
 mod view;
 mod window;
 
-pub use activity::{Activity, Tone};
-pub use detail::{Burn, Detail, Series};
+pub use activity::{Activity, ActivityPart, Tone};
+pub use detail::{Burn, Detail, Series, Spender};
 pub use emission::{Emission, UnsentLine};
 pub use entries::{
     AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry, SinceProgress,
-    worst_cause,
 };
 pub use fate::Fate;
 pub use pause::{Card, PauseEntry, PauseLine, Subject};

@@ -5,10 +5,7 @@ use serde_json::Value;
 
 use super::activity::Activity;
 use super::fate::Fate;
-use crate::model::{AgentName, Decision, Gate, PauseState, Time, ToolCall, words};
-
-/// Bytes of a headline, or of a note in a list: more than a terminal's line holds.
-const LINE_BYTES: usize = 200;
+use crate::model::{AgentName, Decision, Gate, PauseState, Time, ToolCall};
 
 /// A pause, open or closed. Its JSON is public: fields may be added, and never removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,27 +42,6 @@ impl PauseEntry {
         self.state == PauseState::Open
     }
 
-    /// Returns what it asks, on one line.
-    pub fn headline(&self) -> String {
-        let mut parts = Vec::new();
-
-        if let Some(asks) = self.message.as_deref().or(self.reason.as_deref()) {
-            parts.push(asks);
-        }
-
-        if let Some(detail) = &self.detail
-            && let Some(first_line) = detail.lines().next()
-        {
-            parts.push(first_line);
-        }
-
-        if parts.is_empty() {
-            return "paused".to_owned();
-        }
-
-        words::line(&parts.join(" "), LINE_BYTES)
-    }
-
     /// Returns what has become of it.
     pub fn ending(&self) -> Fate {
         Fate {
@@ -74,11 +50,6 @@ impl PauseEntry {
             decision: self.decision,
             by: self.by.clone(),
         }
-    }
-
-    /// Says how it ended, and at whose hand.
-    pub fn fate(&self) -> String {
-        self.ending().to_string()
     }
 }
 
@@ -98,25 +69,6 @@ pub struct PauseLine {
     #[serde(default)]
     pub ending: Option<Fate>,
     pub note: Option<String>,
-}
-
-impl From<&PauseEntry> for PauseLine {
-    fn from(pause: &PauseEntry) -> Self {
-        let note = pause.note.as_deref();
-
-        Self {
-            id: pause.id.clone(),
-            agent: pause.agent.clone(),
-            headline: pause.headline(),
-            risky: pause.risky,
-            opened_at: pause.opened_at,
-            expires_at: pause.expires_at,
-            closed_at: pause.closed_at,
-            fate: pause.fate(),
-            ending: Some(pause.ending()),
-            note: note.map(|note| words::line(note, LINE_BYTES)),
-        }
-    }
 }
 
 /// The selected pause, with what led up to it.

@@ -5,7 +5,7 @@ use super::pane::Pane;
 use super::selected;
 use super::stderr_tail::StderrTail;
 use crate::api::{PauseEntry, View};
-use crate::present::ExplanationLine;
+use crate::present::{ExplanationLine, entries};
 use crate::text;
 
 /// The most lines of stderr that are copied. Terminals limit the size of a copy.
@@ -42,7 +42,7 @@ fn pause_text(pause: &PauseEntry) -> String {
     } else if let Some(input) = &pause.input {
         input.to_string()
     } else {
-        pause.headline()
+        entries::pause_headline(pause)
     }
 }
 

@@ -9,6 +9,7 @@ use super::keys::Keys;
 use super::selected;
 use crate::api::{Fate, PauseLine, Tone, View};
 use crate::model::{PauseState, Problem};
+use crate::present::entries;
 
 /// How long a message stays, unless a key or another message ends it.
 const TOAST_TIME: Duration = Duration::from_secs(6);
@@ -146,7 +147,7 @@ impl Messages {
             && fate.state == PauseState::Delivered
             && fate.why.is_none()
         {
-            let decided = match fate.decided() {
+            let decided = match entries::who_decided(fate) {
                 Some(decided) => format!("{decided}, "),
                 None => String::new(),
             };

@@ -19,11 +19,6 @@ pub struct Cause {
 }
 
 impl Cause {
-    /// Returns the evidence, followed by the remedy.
-    pub fn sentence(&self) -> String {
-        format!("{} {}", self.evidence, self.remedy)
-    }
-
     /// Returns a key that sorts the worst causes first, and warnings last.
     pub fn rank(&self) -> Verdict {
         self.verdict.unwrap_or(Verdict::Done)

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::days::{chart, today};
-use crate::api::{BudgetEntry, Burn};
+use crate::api::{BudgetEntry, Burn, Spender};
 use crate::engine::{Agent, Engine, Headroom, lapses_at};
 use crate::model::{Amount, OwnBudgetRow, Time, limits};
 
@@ -146,7 +146,10 @@ fn burn(agent: &Agent, unit: &str, engine: &Engine) -> Burn {
         if let Some(&today) = days.last()
             && today.is_positive()
         {
-            burn.today_by_agent.push((spender.name().clone(), today));
+            burn.today_by_agent.push(Spender {
+                agent: spender.name().clone(),
+                amount: today,
+            });
         }
 
         for (sum, amount) in burn.days.iter_mut().zip(days) {
@@ -155,6 +158,6 @@ fn burn(agent: &Agent, unit: &str, engine: &Engine) -> Burn {
     }
 
     burn.today_by_agent
-        .sort_by_key(|(_, amount)| Reverse(*amount));
+        .sort_by_key(|spender| Reverse(spender.amount));
     burn
 }

@@ -197,14 +197,14 @@ fn pause_item(pause: &PauseEntry, calendar: &Calendar) -> String {
     let agent = markdown(&pause.agent);
     let id = markdown(&pause.id);
     let since = date_and_time(calendar, pause.opened_at);
-    let asks = markdown(&pause.headline());
+    let asks = markdown(&entries::pause_headline(pause));
 
     format!("{agent}: pause {id}, since {since}: {asks}")
 }
 
 fn diagnosis_item(diagnosis: &Diagnosis) -> String {
     let subject = markdown(diagnosis.agent.as_deref().unwrap_or("dogwatch"));
-    let sentence = markdown(&diagnosis.cause.sentence());
+    let sentence = markdown(&entries::cause_sentence(&diagnosis.cause));
 
     format!("{subject} (`{}`): {sentence}", diagnosis.cause.code)
 }

@@ -1,13 +1,84 @@
-//! The words for budgets, metrics and runs, which the commands, the console and the report share.
+//! The words for causes, pauses, budgets, metrics and runs, which the commands, the console and the
+//! report share.
 
-use crate::api::{BudgetEntry, MetricEntry, RunEntry};
-use crate::model::{Amount, Calendar, EndedBy, Time, words};
+use crate::api::{BudgetEntry, Fate, MetricEntry, PauseEntry, PauseLine, RunEntry};
+use crate::model::{Amount, Calendar, Cause, Decision, EndedBy, Time, words};
 
 /// Stands for a figure that is not known, since unknown is never zero.
 pub const UNKNOWN: &str = "?";
 
 /// The exit code by which a run says that it met a rate limit: `EX_TEMPFAIL`.
 const TRY_LATER: i32 = 75;
+
+/// Bytes of a headline, or of a note in a list: more than a terminal's line holds.
+const LINE_BYTES: usize = 200;
+
+/// Returns a cause's evidence, followed by its remedy.
+pub fn cause_sentence(cause: &Cause) -> String {
+    format!("{} {}", cause.evidence, cause.remedy)
+}
+
+/// Returns a pause as a list shows it.
+pub fn pause_line(pause: &PauseEntry) -> PauseLine {
+    let note = pause.note.as_deref();
+
+    PauseLine {
+        id: pause.id.clone(),
+        agent: pause.agent.clone(),
+        headline: pause_headline(pause),
+        risky: pause.risky,
+        opened_at: pause.opened_at,
+        expires_at: pause.expires_at,
+        closed_at: pause.closed_at,
+        fate: pause_fate(pause),
+        ending: Some(pause.ending()),
+        note: note.map(|note| words::line(note, LINE_BYTES)),
+    }
+}
+
+/// Returns what a pause asks, on one line.
+pub fn pause_headline(pause: &PauseEntry) -> String {
+    let mut parts = Vec::new();
+
+    if let Some(asks) = pause.message.as_deref().or(pause.reason.as_deref()) {
+        parts.push(asks);
+    }
+
+    if let Some(detail) = &pause.detail
+        && let Some(first_line) = detail.lines().next()
+    {
+        parts.push(first_line);
+    }
+
+    if parts.is_empty() {
+        return "paused".to_owned();
+    }
+
+    words::line(&parts.join(" "), LINE_BYTES)
+}
+
+/// Returns what has become of a pause, and at whose hand: `resumed by ada, delivered`.
+pub fn pause_fate(pause: &PauseEntry) -> String {
+    let state = match &pause.why {
+        Some(why) => format!("{}: {why}", pause.state),
+        None => pause.state.to_string(),
+    };
+
+    match who_decided(&pause.ending()) {
+        Some(decided) => format!("{decided}, {state}"),
+        None => state,
+    }
+}
+
+/// Returns who decided what, if anyone has: `resumed by ada`.
+pub fn who_decided(fate: &Fate) -> Option<String> {
+    let by = fate.by.as_deref()?;
+
+    match fate.decision? {
+        Decision::Resume => Some(format!("resumed by {by}")),
+        Decision::Cancel => Some(format!("cancelled by {by}")),
+    }
+}
 
 /// Returns an amount of a budget's unit, for a place where the unit is already on show.
 pub fn budget_amount(budget: &BudgetEntry, amount: Amount) -> String {

@@ -169,7 +169,11 @@ fn verdict_section(agent: &AgentEntry, pauses: &[PauseEntry], now: Time) -> Sect
 
     for pause in pauses {
         let waited = words::age(now - pause.opened_at);
-        let text = format!("- Pause {}, for {waited}: {}", pause.id, pause.headline());
+        let text = format!(
+            "- Pause {}, for {waited}: {}",
+            pause.id,
+            entries::pause_headline(pause)
+        );
         lines.push(ExplanationLine::text(&text));
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::entries;
 use super::{agents, pauses};
 use crate::api::AgentEntry;
 use crate::engine::{Engine, News, Notice};
@@ -49,7 +50,11 @@ fn about_pause(id: PauseId, engine: &Engine) -> Message {
     let pause = pauses::pause(engine, id);
 
     let text = match &pause {
-        Some(pause) => format!("{} is waiting: {}", pause.agent, pause.headline()),
+        Some(pause) => format!(
+            "{} is waiting: {}",
+            pause.agent,
+            entries::pause_headline(pause)
+        ),
         None => format!("pause {id} has opened"),
     };
 
@@ -81,7 +86,7 @@ fn about_verdict(name: &AgentName, verdict: Verdict, engine: &Engine) -> Message
 /// Why an agent has a fault, or is done.
 fn reason_for(verdict: Verdict, agent: &AgentEntry) -> Option<String> {
     if verdict.is_fault() {
-        agent.causes.first().map(|cause| cause.sentence())
+        agent.causes.first().map(entries::cause_sentence)
     } else if verdict == Verdict::Done && !agent.doing.is_empty() {
         Some(agent.doing.clone())
     } else {

@@ -1,5 +1,6 @@
 //! What an operator is told of a request.
 
+use super::entries;
 use super::pauses;
 use crate::engine::{AnswerRefusal, CommandRefusal, Done, Engine, Receipt, Refusal, Sending};
 use crate::model::{AgentName, Decision, FindingId, MASK, Problem, limits, words};
@@ -42,7 +43,7 @@ fn receipt(receipt: Receipt) -> String {
             let done = command_done(&agent, done);
 
             match hindrance {
-                Some(cause) => format!("{done}, but: {}", cause.sentence()),
+                Some(cause) => format!("{done}, but: {}", entries::cause_sentence(&cause)),
                 None => done,
             }
         }
@@ -100,7 +101,10 @@ fn answer_refusal(engine: &Engine, refusal: AnswerRefusal) -> Problem {
             .with_help("`dogwatch pauses` lists the open ones"),
         AnswerRefusal::ClosedLongAgo(id) => Problem::new(format!("pause {id} closed long ago")),
         AnswerRefusal::NotOpen(id) => match pauses::pause(engine, id) {
-            Some(pause) => Problem::new(format!("pause {id} is not open: {}", pause.fate())),
+            Some(pause) => Problem::new(format!(
+                "pause {id} is not open: {}",
+                entries::pause_fate(&pause)
+            )),
             None => Problem::new(format!("pause {id} is not open")),
         },
         AnswerRefusal::NoWayBack(id) => {

@@ -1,5 +1,6 @@
 //! The engine's whole state, as `status --json` prints it.
 
+use super::entries;
 use super::{agents, budgets, findings, metrics, pauses};
 use crate::api::{CheckEntry, RunEntry, Snapshot, SupervisorEntry};
 use crate::engine::Engine;
@@ -88,7 +89,7 @@ pub fn warnings(engine: &Engine) -> Vec<String> {
     }
 
     for cause in engine.stray_flaws() {
-        warnings.push(cause.sentence());
+        warnings.push(entries::cause_sentence(&cause));
     }
 
     warnings

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::goldens::goldens;
 use crate::api::{
-    Activity, AgentLine, Burn, Card, Detail, PauseLine, Playback, Series, Subject, Tone, View,
-    Window,
+    Activity, ActivityPart, AgentLine, Burn, Card, Detail, Playback, Series, Spender, Subject,
+    Tone, View, Window,
 };
 use crate::model::{Gate, ToolAction, ToolCall, Verdict};
+use crate::present::entries;
 use crate::testing::samples::{self, amount, at};
 
 fn window<T>(row: T) -> Window<T> {
@@ -25,7 +26,10 @@ fn activity() -> Activity {
         tone: Tone::Bad,
         label: "step".into(),
         text: "Bash cargo test".into(),
-        parts: vec![("output".into(), "1 failed".into())],
+        parts: vec![ActivityPart {
+            name: "output".into(),
+            text: "1 failed".into(),
+        }],
     }
 }
 
@@ -37,7 +41,10 @@ fn detail() -> Detail {
     let burn = Burn {
         unit: "usd".into(),
         days: vec![amount(2.0), amount(0.25)],
-        today_by_agent: vec![("tutor".into(), amount(0.25))],
+        today_by_agent: vec![Spender {
+            agent: "tutor".into(),
+            amount: amount(0.25),
+        }],
     };
 
     Detail {
@@ -59,7 +66,7 @@ fn view() -> View {
         verdict: Verdict::Spinning,
         doing: "review lesson-2".into(),
     };
-    let open = PauseLine::from(&samples::bare_pause());
+    let open = entries::pause_line(&samples::bare_pause());
     let card = Card {
         pause: samples::pause(),
         lead_up: vec![activity()],
@@ -85,7 +92,7 @@ fn view() -> View {
         pauses: window(open.clone()),
         newest_pause: Some(open),
         card: Some(card),
-        decided: vec![PauseLine::from(&samples::pause())],
+        decided: vec![entries::pause_line(&samples::pause())],
         detail: Some(detail()),
         replay: Some(playback),
     }

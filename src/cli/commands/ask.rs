@@ -11,6 +11,7 @@ use crate::cli::places::Places;
 use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{AgentName, Answer, PauseState, Question};
+use crate::present::entries;
 use crate::{os, text};
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(100);
@@ -45,7 +46,7 @@ pub fn ask(places: &Places, args: AskArgs) -> CommandResult {
 
     let ClosedPause { pause, answer } = closed;
     if !answer.is_some_and(|answer| answer.resumes()) {
-        let what = format!("pause {}: {}", pause.id, pause.fate());
+        let what = format!("pause {}: {}", pause.id, entries::pause_fate(&pause));
 
         return Err(CommandError::no(what));
     }

@@ -62,7 +62,7 @@ pub fn pauses(places: &Places, args: PausesArgs) -> CommandResult {
 fn pause_row(pause: &PauseEntry, snapshot: &Snapshot) -> [Cell; 5] {
     let waited = pause.closed_at.unwrap_or(snapshot.now) - pause.opened_at;
 
-    let mut asks = pause.headline();
+    let mut asks = entries::pause_headline(pause);
     if !pause.options.is_empty() {
         asks += &format!(" [{}]", pause.options.join(" | "));
     }
@@ -78,7 +78,7 @@ fn pause_row(pause: &PauseEntry, snapshot: &Snapshot) -> [Cell; 5] {
 
 fn pause_state(pause: &PauseEntry) -> Cell {
     if !pause.is_open() {
-        Cell::plain(pause.fate())
+        Cell::plain(entries::pause_fate(pause))
     } else if !pause.answerable {
         Cell::new("unanswerable", Ink::Yellow)
     } else if pause.unconfirmed {

@@ -14,6 +14,7 @@ use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{Problem, Verdict, WarningTopic};
 use crate::os::keeper;
+use crate::present::entries;
 
 /// How long `up` waits to learn whether the fleet was joined.
 const FLEET_PATIENCE: Duration = Duration::from_secs(3);
@@ -63,7 +64,11 @@ fn warn_of_trouble(snapshot: &Snapshot) {
         if agent.verdict == Verdict::Blocked
             && let Some(cause) = agent.causes.first()
         {
-            output::warn(format!("{} is blocked: {}", agent.name, cause.sentence()));
+            output::warn(format!(
+                "{} is blocked: {}",
+                agent.name,
+                entries::cause_sentence(cause)
+            ));
         }
     }
 

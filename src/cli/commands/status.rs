@@ -8,6 +8,7 @@ use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::text_table::{Cell, TextTable};
 use crate::model::words;
+use crate::present::entries;
 use crate::text::plain;
 
 /// How many of an agent's metrics fit in its row.
@@ -121,7 +122,7 @@ fn pause_note(pause: &PauseEntry) -> String {
         label.push_str(" (unanswerable)");
     }
 
-    note(&label, Ink::Magenta, &pause.headline())
+    note(&label, Ink::Magenta, &entries::pause_headline(pause))
 }
 
 fn agent_notes(agent: &AgentEntry) -> Vec<String> {
@@ -131,7 +132,7 @@ fn agent_notes(agent: &AgentEntry) -> Vec<String> {
         let label = format!("{} {}", agent.name, cause.code);
         let ink = cause.verdict.map_or(Ink::Yellow, Ink::of_verdict);
 
-        notes.push(note(&label, ink, &cause.sentence()));
+        notes.push(note(&label, ink, &entries::cause_sentence(cause)));
     }
 
     if let Some(last_skip) = &agent.last_skip {

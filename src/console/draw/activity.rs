@@ -89,9 +89,9 @@ pub fn draw_details(
     let inner = padded(Border::new(title, QUIET).draw(area, buffer));
 
     let mut rows = paragraph(&entry.text, inner.width, theme::tone_style(entry.tone));
-    for (name, text) in &entry.parts {
-        rows.extend([Row::new(), Row::of(name, STRONG)]);
-        rows.extend(paragraph(text, inner.width, PLAIN));
+    for part in &entry.parts {
+        rows.extend([Row::new(), Row::of(&part.name, STRONG)]);
+        rows.extend(paragraph(&part.text, inner.width, PLAIN));
     }
 
     put_scrolled(rows, scroll, inner, buffer);

@@ -7,6 +7,7 @@ use crate::api::View;
 use crate::console::selected;
 use crate::console::theme::{self, CAUTION};
 use crate::model::{Diagnosis, words};
+use crate::present::entries;
 
 /// The most rows for one alert, and for all of them, so that the panes keep their room.
 const MOST_ROWS_EACH: usize = 2;
@@ -32,7 +33,7 @@ impl Trouble {
 
     fn of(diagnosis: &Diagnosis) -> Self {
         let agent = diagnosis.agent.as_deref().unwrap_or_default();
-        let sentence = format!("{agent}: {}", diagnosis.cause.sentence());
+        let sentence = format!("{agent}: {}", entries::cause_sentence(&diagnosis.cause));
 
         match diagnosis.cause.verdict {
             Some(verdict) => Self {

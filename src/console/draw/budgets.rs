@@ -173,8 +173,9 @@ fn list_spenders(burn: &Burn) -> String {
     }
 
     let mut spenders = Vec::new();
-    for (agent, amount) in burn.today_by_agent.iter().take(MOST_SPENDERS) {
-        spenders.push(format!("{agent} {}", words::bare(*amount, &burn.unit)));
+    for spender in burn.today_by_agent.iter().take(MOST_SPENDERS) {
+        let amount = words::bare(spender.amount, &burn.unit);
+        spenders.push(format!("{} {amount}", spender.agent));
     }
 
     spenders.join(", ")

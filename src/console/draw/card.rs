@@ -16,6 +16,7 @@ use crate::console::drawn::{CardFit, DrawnCard};
 use crate::console::pane::PaneSize;
 use crate::console::stderr_tail::LongLines;
 use crate::console::theme::{ACCENT, ASK, CAUTION, QUIET, STRONG};
+use crate::present::entries;
 
 const NO_PAUSE: &str = "Nothing is waiting on you. A pause appears here when an agent sends one, or a script runs `dogwatch ask`.";
 const UNCONFIRMED: &str = "Unconfirmed: its connection dropped, so it may no longer wait.";
@@ -112,7 +113,7 @@ fn foot_rows(scene: &ConsoleScene, pause: &PauseEntry, draft: &Draft, width: u16
 /// Returns the keys that answer a pause, or why none does.
 fn keys_row(scene: &ConsoleScene, pause: &PauseEntry, draft: &Draft, width: u16) -> Row {
     if !pause.is_open() {
-        return Row::of(&pause.fate(), STRONG);
+        return Row::of(&entries::pause_fate(pause), STRONG);
     }
     if let Err(refusal) = scene.may_act {
         return Row::new().rest(&refusal.to_string(), width, QUIET);

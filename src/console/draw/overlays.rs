@@ -16,6 +16,7 @@ use crate::console::overlays::Overlay;
 use crate::console::selected;
 use crate::console::theme::{ACCENT, BAD, PLAIN, QUIET, STRONG};
 use crate::model::AgentName;
+use crate::present::entries;
 
 const STOP_QUESTION: Size = Size::new(56, 4);
 
@@ -142,7 +143,7 @@ fn editor_trouble(editor: &Editor, view: &View) -> Option<String> {
         && let Some(pause) = selected::pause(view)
         && !pause.is_open()
     {
-        let fate = pause.fate();
+        let fate = entries::pause_fate(pause);
         return Some(format!(
             "This pause has closed ({fate}). Your text is kept."
         ));

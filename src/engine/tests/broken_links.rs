@@ -1,5 +1,6 @@
 //! The eight ways in which a loop can be busy for days and make nothing. Each has its own cause, which clears.
 
+use crate::present::entries;
 use crate::testing::sim::*;
 
 fn broken(mark: &str, config: &str) -> Sim {
@@ -49,7 +50,7 @@ fn an_action_costs_more_than_its_cap() {
     sim.pass(minutes(1));
     let [cause] = sim.agent().causes.try_into().unwrap();
     assert_eq!(
-        cause.sentence(),
+        entries::cause_sentence(&cause),
         "review_lesson costs 6 calls but llm allows 4 an hour, so it can never run. Raise per_hour to 6."
     );
     assert_eq!(sim.finding("lesson-01").state, FindingState::Blocked);

@@ -5,6 +5,7 @@ use crate::config::Fleet;
 use crate::fleet::wire::codec::encode;
 use crate::fleet::wire::message::HostSummary;
 use crate::model::words;
+use crate::present::entries;
 
 /// A summary has this many of the latest decided pauses.
 const DECIDED_KEPT: usize = 10;
@@ -64,7 +65,7 @@ fn clip_pauses(summary: &mut HostSummary, is_chosen: impl Fn(&PauseEntry) -> boo
             continue;
         }
 
-        pause.message = Some(pause.headline());
+        pause.message = Some(entries::pause_headline(pause));
         pause.reason = None;
         pause.detail = None;
         pause.input = None;

@@ -6,7 +6,7 @@ use super::hosts::Hosts;
 use super::known_host::KnownHost;
 use crate::api::{AgentEntry, Card, Detail, PauseEntry, PauseLine, Query, Series, Subject, View};
 use crate::model::{Cause, Diagnosis, Time, Verdict};
-use crate::present::{Facts, Header, Listed, build_view};
+use crate::present::{Facts, Header, Listed, build_view, entries};
 
 /// Every host may have warnings, and a screen has room for a few.
 const MOST_WARNINGS: usize = 8;
@@ -212,7 +212,7 @@ impl<'a> Facts for FleetFacts<'a> {
     }
 
     fn pause_line(&self, pause: &Self::Pause) -> PauseLine {
-        PauseLine::from(pause.entry)
+        entries::pause_line(pause.entry)
     }
 
     fn card(&self, pause: &Self::Pause, _query: &Query) -> Card {

@@ -11,7 +11,7 @@ use crate::model::skip::SkipSubject;
 use crate::model::verdict::Verdict;
 
 /// What an agent keeps from one supervisor to the next.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentRow {
     pub name: AgentName,
     pub origin: Origin,
@@ -33,7 +33,6 @@ pub struct AgentRow {
     /// Lines that could not be used.
     pub skipped: u64,
     pub last_skip: Option<String>,
-    #[serde(default)]
     pub last_skip_subject: SkipSubject,
     /// The verdict of which `[notify]` last told.
     pub notified: Option<Verdict>,

@@ -1,14 +1,12 @@
 //! What is stored of budgets.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
 use crate::model::event::BudgetUpdate;
 use crate::model::ids::AgentName;
 
 /// What has been charged to a configured budget.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LedgerRow {
     pub name: String,
     pub unit: String,
@@ -23,14 +21,14 @@ pub struct LedgerRow {
 }
 
 /// An amount that was charged to a budget.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Charge {
     pub at: Time,
     pub amount: Amount,
 }
 
 /// A budget that an agent keeps itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct OwnBudgetRow {
     pub agent: AgentName,
     /// Its name and window.

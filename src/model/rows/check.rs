@@ -1,11 +1,9 @@
 //! What is stored of a health check.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::Time;
 
 /// The latest result of a health check.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct CheckRow {
     pub name: String,
     /// `None` until it has run.

@@ -1,7 +1,5 @@
 //! What is stored of a finding.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::{Object, Time};
 use crate::model::amount::Amount;
 use crate::model::event::{Cost, FindingText};
@@ -12,7 +10,7 @@ use crate::model::states::FindingState;
 pub const REPORT: &str = "report";
 
 /// One item of an agent's queue.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct FindingRow {
     pub agent: AgentName,
     pub id: FindingId,
@@ -30,7 +28,6 @@ pub struct FindingRow {
     /// The scanner's other fields, for `DOGWATCH_FINDING`.
     pub extra: Object,
     /// Its text with its secrets, which is never stored.
-    #[serde(skip)]
     pub unmasked: Option<Box<FindingText>>,
     pub state: FindingState,
     pub attempts: u32,

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::Time;
 use crate::model::amount::Spend;
 use crate::model::ids::FindingId;
 
 /// The evidence on which an agent is judged.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct HealthHistory {
     /// When a metric last moved the right way.
     pub moved_at: Option<Time>,
@@ -36,15 +33,14 @@ pub struct HealthHistory {
 }
 
 /// The finding that began a watched queue's tick, and when.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TickStart {
     pub finding: FindingId,
     pub at: Time,
 }
 
 /// What an agent has put in since its last outcome.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effort {
     /// When the present stretch of work began.
     pub since: Option<Time>,
@@ -58,7 +54,7 @@ pub struct Effort {
 }
 
 /// A finding that was reported at `before`, and again at `at`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Repeat {
     pub finding: FindingId,
     pub before: Time,
@@ -68,7 +64,7 @@ pub struct Repeat {
 }
 
 /// Successes of an action, in a row, that left its metric where it was.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Unmoved {
     pub action: String,
     pub count: u32,
@@ -76,7 +72,7 @@ pub struct Unmoved {
 }
 
 /// A run or a scan that failed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Failure {
     pub at: Time,
     pub finding: Option<FindingId>,
@@ -86,7 +82,7 @@ pub struct Failure {
 }
 
 /// A relative path that a run could not find, and the folder that has it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Misplaced {
     pub path: String,
     pub cwd: String,
@@ -94,7 +90,7 @@ pub struct Misplaced {
 }
 
 /// The latest rate limit that the agent met.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RateLimit {
     /// `None` once the model has replied again.
     pub until: Option<Time>,
@@ -103,7 +99,7 @@ pub struct RateLimit {
 }
 
 /// Tools that a run was refused without the operator being asked.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Denied {
     pub tools: Vec<String>,
     pub run_started_at: Time,

@@ -1,12 +1,10 @@
 //! What is stored of the supervisor itself.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::Time;
 use crate::model::ids::{PauseId, RunId};
 
 /// Facts about the supervisor as a whole.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Meta {
     /// The latest ids that were given out.
     pub last_run: RunId,
@@ -25,7 +23,7 @@ pub struct Meta {
 }
 
 /// A stretch in which the supervisor was down or asleep.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Absence {
     pub from: Time,
     pub until: Time,

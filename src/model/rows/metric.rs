@@ -1,14 +1,12 @@
 //! What is stored of a metric.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
 use crate::model::event::Better;
 use crate::model::ids::AgentName;
 
 /// A number by which an agent's progress is judged.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MetricRow {
     pub agent: AgentName,
     pub name: String,
@@ -25,7 +23,7 @@ pub struct MetricRow {
 }
 
 /// How a metric came to be.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MetricOrigin {
     /// The agent's events brought it.
     #[default]

@@ -9,14 +9,13 @@ use crate::model::ids::{AgentName, FindingId, PauseId, ProcessId};
 use crate::model::states::PauseState;
 
 /// A pause, open or closed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PauseRow {
     pub id: PauseId,
     pub agent: AgentName,
     pub route: Route,
     pub question: Question,
     /// Its protocol cannot carry edited input back.
-    #[serde(default)]
     pub uneditable: bool,
     pub opened_at: Time,
     pub expires_at: Option<Time>,
@@ -29,8 +28,7 @@ pub struct PauseRow {
 }
 
 /// Where a pause's answer goes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Route {
     /// A process that we started.
     Process(ProcessId),

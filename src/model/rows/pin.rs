@@ -1,11 +1,9 @@
 //! What is stored of a pinned file.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::ids::AgentName;
 
 /// A pinned file, as it was when it was last accepted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PinRow {
     pub agent: AgentName,
     pub path: String,

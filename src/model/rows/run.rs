@@ -1,14 +1,12 @@
 //! What is stored of a run.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::aliases::Time;
 use crate::model::amount::Spend;
 use crate::model::ids::{AgentName, FindingId, RunId};
 use crate::model::states::EndedBy;
 
 /// A run, under way or ended.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RunRow {
     pub id: RunId,
     pub agent: AgentName,

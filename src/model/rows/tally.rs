@@ -1,7 +1,6 @@
 //! The daily totals from which deltas and reports are made.
 
 use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
 
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
@@ -9,7 +8,7 @@ use crate::model::ids::AgentName;
 use crate::model::named::named;
 
 /// An amount added to a day's total.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     pub agent: AgentName,
     pub kind: TallyKind,

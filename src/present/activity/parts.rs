@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::api::ActivityPart;
 use crate::model::Event;
 
 /// The fields that are shown, in this order, by the names that they have in the log.
@@ -10,7 +11,7 @@ const SHOWN: &[&str] = &[
 ];
 
 /// Each such field's name and text. A field that we do not know counts like one that we do.
-pub fn of(event: &Event) -> Vec<(String, String)> {
+pub fn of(event: &Event) -> Vec<ActivityPart> {
     let known = json!(event.body);
     let mut parts = Vec::new();
 
@@ -21,7 +22,10 @@ pub fn of(event: &Event) -> Vec<(String, String)> {
             Some(other) => format!("{other:#}"),
         };
 
-        parts.push((name.to_owned(), text));
+        parts.push(ActivityPart {
+            name: name.to_owned(),
+            text,
+        });
     }
 
     parts

@@ -7,11 +7,13 @@ use super::facts::{Facts, Header, Listed};
 use super::viewer::Viewer;
 use crate::api::{
     Activity, Card, Detail, FindingEntry, PauseLine, Query, Series, Subject, Tone, View, Window,
-    worst_cause,
 };
 use crate::engine::{Agent, Engine};
-use crate::model::{FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend};
+use crate::model::{
+    Diagnosis, FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend,
+};
 use crate::present::days::{chart, today};
+use crate::present::entries;
 use crate::present::{activity, agents, budgets, findings, metrics, pauses, snapshot};
 
 /// A card shows this many of the entries that led up to its pause.
@@ -34,19 +36,11 @@ impl<'a> Facts for EngineFacts<'a> {
     fn header(&self) -> Header {
         let engine = self.engine;
 
-        // By name, which decides between faults that are equally bad.
-        let by_name = engine.roster().all();
-        let listed = by_name.filter(|agent| agent.lifecycle().is_listed());
-        let causes = listed.map(|agent| {
-            let name = agent.name().as_str();
-            (name, engine.judgement(name).causes.as_slice())
-        });
-
         Header {
             now: engine.now(),
             calendar: engine.config().calendar,
             spend_today: spend_today(engine),
-            worst: worst_cause(causes),
+            worst: worst_fault(engine),
             warnings: snapshot::warnings(engine),
         }
     }
@@ -111,7 +105,7 @@ impl<'a> Facts for EngineFacts<'a> {
     }
 
     fn pause_line(&self, pause: &&'a PauseRow) -> PauseLine {
-        PauseLine::from(&pauses::entry(pause, self.engine))
+        entries::pause_line(&pauses::entry(pause, self.engine))
     }
 
     fn card(&self, pause: &&'a PauseRow, query: &Query) -> Card {
@@ -129,6 +123,23 @@ impl<'a> Facts for EngineFacts<'a> {
             subject: subject_of(pause),
         }
     }
+}
+
+/// The worst fault of any listed agent. Between faults that are equally bad, the first name decides.
+fn worst_fault(engine: &Engine) -> Option<Diagnosis> {
+    let by_name = engine.roster().all();
+    let listed = by_name.filter(|agent| agent.lifecycle().is_listed());
+
+    let (name, cause) = listed
+        .map(Agent::name)
+        .filter_map(|name| Some((name, engine.judgement(name).causes.first()?)))
+        .filter(|(_, cause)| cause.rank().is_fault())
+        .min_by_key(|(_, cause)| cause.rank())?;
+
+    Some(Diagnosis {
+        agent: Some(name.clone()),
+        cause: cause.clone(),
+    })
 }
 
 fn spend_today(engine: &Engine) -> Spend {
