@@ -34,7 +34,7 @@ fn coders_events() -> [Value; 4] {
     ]
 }
 
-fn night_script(launch: &Launch, files: &mut sim::Files) -> Play {
+fn night_script(launch: &Launch, machine: &mut sim::Machine) -> Play {
     let is_coder = launch.agent.as_deref() == Some("coder");
     let is_work = matches!(launch.purpose, Purpose::Work);
 
@@ -45,10 +45,10 @@ fn night_script(launch: &Launch, files: &mut sim::Files) -> Play {
             seconds: ENDLESS_SECONDS,
             ..prints(coders_events())
         }
-    } else if is_work && files.metrics.get("reviewed") == Some(&8) {
+    } else if is_work && machine.metric("reviewed") == 8 {
         sim::exits(1)
     } else {
-        sim::lessons(launch, files)
+        sim::lessons(launch, machine)
     }
 }
 

@@ -1,177 +1,307 @@
 //! Weeks that must raise no alarm, and the hours that must.
 
+use crate::protocol;
+use crate::supervisor::{LogSource, Replay};
 use crate::testing::sim::*;
 
 const WEEK: Span = Span::days(7);
 
+/// Returns a step that is like no other with a different number.
 fn step(number: i64) -> Value {
     json!({"type": "step", "tool": "edit", "input": format!("file {number}"), "output": "ok"})
 }
 
-fn assert_quiet(mut sim: Sim, span: Span) -> Sim {
-    sim.pass(span);
-    assert_eq!(sim.alarms(), []);
-    sim
+/// Returns a reading of the metric `m`.
+fn reading(value: i64) -> Value {
+    json!({"type": "metric", "name": "m", "value": value})
 }
+
+// No alarm
 
 #[test]
 fn a_healthy_week_is_quiet() {
-    let config = "[agents.a]\ncommand = 'x'\nevery = '20m'";
-    let sim = Sim::new(config, |launch, _| {
-        prints([
-            step(launch.id.get().cast_signed()),
-            json!({"type": "metric", "name": "done", "add": 1}),
-        ])
+    let mut sim = Sim::new("[agents.a]\ncommand = 'x'\nevery = '20m'", |launch, _| {
+        let progress = json!({"type": "metric", "name": "done", "add": 1});
+
+        prints([step(launch.id.get().cast_signed()), progress])
     });
-    assert_eq!(assert_quiet(sim, WEEK).agent().verdict, Verdict::Working);
+
+    sim.pass(WEEK);
+
+    assert_eq!(sim.alarms(), []);
+    assert_eq!(sim.agent().verdict, Verdict::Working);
 }
 
 #[test]
 fn an_idle_week_is_quiet_and_leaves_no_trace() {
-    let config =
-        "[agents.a]\nevery = '15m'\nscanners.s.command = 'x'\nmetrics.m = { file = 'f', goal = 5 }";
-    let sim = assert_quiet(Sim::new(config, |_, _| prints([])), WEEK);
-    assert_eq!(
-        (sim.agent().verdict, sim.log.len() < 5),
-        (Verdict::Idle, true)
-    );
+    let config = "
+        [agents.a]
+        every = '15m'
+        scanners.s.command = 'x'
+        metrics.m = { file = 'f', goal = 5 }";
+    let mut sim = Sim::new(config, |_, _| prints([]));
+
+    sim.pass(WEEK);
+
+    assert_eq!(sim.alarms(), []);
+    assert_eq!(sim.agent().verdict, Verdict::Idle);
+    assert!(sim.log.len() < 5, "{:?}", sim.log);
 }
 
 #[test]
 fn a_met_goal_is_no_fault() {
-    let sim = assert_quiet(
-        Sim::new(
-            &LESSONS.replace("per_day = 24", "").replace("15m", "1h"),
-            lessons,
-        ),
-        WEEK,
-    );
-    assert_eq!(
-        (sim.files.metrics["reviewed"], sim.agent().verdict),
-        (57, Verdict::Idle)
-    );
+    let hourly_with_no_daily_limit = LESSONS.replace("per_day = 24", "").replace("15m", "1h");
+    let mut sim = Sim::new(&hourly_with_no_daily_limit, lessons);
+
+    sim.pass(WEEK);
+
+    assert_eq!(sim.alarms(), []);
+    assert_eq!(sim.machine.metric("reviewed"), 57);
+    assert_eq!(sim.agent().verdict, Verdict::Idle);
 }
 
 #[test]
 fn an_audit_only_promises_to_report() {
-    let config =
-        "[agents.a]\nevery = '1h'\naudit = true\nscanners.s.command = 'x'\nmetrics.m.file = 'f'";
-    assert_quiet(
-        Sim::new(config, |_, _| prints([json!({"id": "smell"})])),
-        WEEK,
-    );
+    let config = "
+        [agents.a]
+        every = '1h'
+        audit = true
+        scanners.s.command = 'x'
+        metrics.m.file = 'f'";
+    let mut sim = Sim::new(config, |_, _| prints([json!({"id": "smell"})]));
+
+    sim.pass(WEEK);
+
+    assert_eq!(sim.alarms(), []);
 }
 
 #[test]
 fn slow_polling_is_no_loop() {
+    let poll = json!({"type": "step", "tool": "status", "input": "job 7", "output": "running"});
     let mut sim = Sim::watching("");
-    for _ in 0..7 * 24 * 6 {
-        sim.emit(
-            "a",
-            [json!({"type": "step", "tool": "status", "input": "job 7", "output": "running"})],
-        );
+
+    let end = sim.now + WEEK;
+    while sim.now < end {
+        sim.emit("a", [poll.clone()]);
         sim.pass(minutes(10));
     }
-    let causes = assert_quiet(sim, minutes(0)).agent().causes;
-    assert_eq!(
-        (causes[0].code.as_str(), causes[0].verdict),
-        ("no_metric", None)
-    );
+
+    let worst = &sim.agent().causes[0];
+    assert_eq!(sim.alarms(), []);
+    assert_eq!(worst.code, CauseCode::NoMetric);
+    assert_eq!(worst.verdict, None);
 }
 
 #[test]
 fn nights_asleep_are_not_time_stuck() {
-    let config =
-        "[agents.a]\ncommand = 'x'\nrestart = 'always'\ntimeout = '20m'\nexpect_every = '30m'";
+    let config = "
+        [agents.a]
+        command = 'x'
+        restart = 'always'
+        timeout = '20m'
+        expect_every = '30m'";
     let mut sim = Sim::new(config, |_, _| Play {
         seconds: 600,
         ..prints([json!({"type": "metric", "name": "done", "add": 1})])
     });
-    for _ in 0..7 {
+
+    for _day in 0..7 {
         sim.pass(minutes(605));
         sim.sleep(hours(14));
     }
-    let sim = assert_quiet(sim, minutes(1));
-    assert!(
-        sim.snapshot()
-            .runs
-            .iter()
-            .all(|run| run.ended_by != Some(EndedBy::Timeout))
-    );
+    sim.pass(minutes(1));
+
+    assert_eq!(sim.alarms(), []);
+    for run in sim.snapshot().runs {
+        assert_ne!(run.ended_by, Some(EndedBy::Timeout), "run {}", run.id);
+    }
 }
 
 #[test]
 fn heartbeats_are_not_activity() {
+    let heartbeat = json!({"type": "heartbeat"});
+    let unmoved = json!({"type": "metric", "name": "m", "value": 1, "goal": 9});
     let mut sim = Sim::watching("");
-    for _ in 0..48 {
-        sim.emit(
-            "a",
-            [
-                json!({"type": "heartbeat"}),
-                json!({"type": "metric", "name": "m", "value": 1, "goal": 9}),
-            ],
-        );
+
+    for _hour in 0..48 {
+        sim.emit("a", [heartbeat.clone(), unmoved.clone()]);
         sim.pass(hours(1));
     }
-    assert_quiet(sim, minutes(0));
+
+    assert_eq!(sim.alarms(), []);
+}
+
+/// Returns an agent that for a day has moved nothing, and has said that it is held back by `limit`.
+fn a_day_held_back_by(limit: Value) -> Sim {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [reading(1), limit.clone()]);
+
+    for number in 0..96 {
+        sim.pass(minutes(14));
+        sim.emit("a", [step(number), limit.clone()]);
+    }
+    sim.pass(Span::zero());
+
+    sim
 }
 
 #[test]
+fn time_held_back_by_a_rate_limit_is_not_spinning() {
+    let sim = a_day_held_back_by(json!({"type": "result", "ok": false, "retry_after": 900}));
+
+    assert_eq!(sim.alarms(), []);
+    assert_eq!(sim.agent().verdict, Verdict::Throttled);
+}
+
+#[test]
+fn time_held_back_by_a_spent_budget_is_not_spinning() {
+    let spent = json!({"type": "budget", "name": "b", "limit": 4, "used": 4, "window": "day"});
+    let sim = a_day_held_back_by(spent);
+
+    assert_eq!(sim.alarms(), []);
+    assert_eq!(sim.agent().verdict, Verdict::Throttled);
+}
+
+#[test]
+fn a_job_that_prints_nothing_is_not_overdue() {
+    let mut sim = Sim::watching("[agents.a]\ncommand = 'x'\nevery = '1h'\nexpect_every = '2h'");
+
+    sim.pass(hours(9));
+
+    assert_eq!(sim.alarms(), []);
+}
+
+#[test]
+fn a_metric_that_leaves_the_config_takes_its_goal_with_it() {
+    let mut sim = Sim::watching("[agents.a]\nmetrics.old = { file = 'f', goal = 5 }");
+    sim.pass(hours(1));
+
+    sim.reload("[agents.a]\nmetrics.new = { file = 'f', goal = 0 }");
+    sim.pass(hours(9));
+
+    assert_eq!(sim.alarms(), []);
+}
+
+// Spinning
+
+#[test]
 fn effort_without_outcome_is_spinning_within_spin_after() {
-    let mut sim = Sim::watching("");
-    sim.emit(
-        "a",
-        [json!({"type": "metric", "name": "reviewed", "value": 1, "goal": 57})],
-    );
-    for number in 0..25 {
-        assert_eq!(sim.faults().is_empty(), number < 24);
+    let work_for_ten_minutes = |sim: &mut Sim, number| {
         sim.emit("a", [step(number), json!({"type": "spend", "amount": 0.1})]);
         sim.pass(minutes(10));
+    };
+
+    let mut sim = Sim::watching("");
+    let baseline = json!({"type": "metric", "name": "reviewed", "value": 1, "goal": 57});
+    sim.emit("a", [baseline]);
+
+    for number in 0..24 {
+        assert_eq!(sim.faults(), NO_FAULTS, "before step {number}");
+        work_for_ten_minutes(&mut sim, number);
     }
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
+
+    work_for_ten_minutes(&mut sim, 24);
     assert_eq!(
         sim.agent().causes[0].evidence,
         "No progress for 4h, despite 1 run, 25 steps, $2.50: reviewed is at 1 of 57."
     );
-    sim.emit(
-        "a",
-        [json!({"type": "metric", "name": "reviewed", "value": 2})],
-    );
+
+    let progress = json!({"type": "metric", "name": "reviewed", "value": 2});
+    sim.emit("a", [progress]);
     assert_eq!(sim.agent().verdict, Verdict::Working);
 }
 
 #[test]
 fn a_progress_file_that_stands_still_short_of_its_goal_is_spinning() {
     let mut sim = Sim::watching("[agents.a]\nmetrics.m = { file = 'f', goal = 1 }");
+
     sim.pass(minutes(241));
-    assert_eq!(sim.faults(), ["no_progress"]);
-    sim.files.bump("m");
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
+
+    sim.machine.bump("m");
     sim.pass(hours(9));
     assert_eq!(sim.agent().verdict, Verdict::Done);
 }
 
 #[test]
-fn a_run_that_goes_silent_says_where() {
-    for (event, evidence) in [
-        (step(1), "no model reply since the tool result"),
-        (
-            json!({"type": "step_started", "tool": "make"}),
-            "has been running",
-        ),
-    ] {
-        let mut sim = Sim::watching("");
-        sim.emit("a", [event]);
-        sim.pass(minutes(15));
-        let [cause] = sim.agent().causes.try_into().unwrap();
-        assert!(
-            cause.code == "silent"
-                && cause.evidence.contains(evidence)
-                && cause.remedy.to_string().contains("never announced"),
-            "{cause:?}"
-        );
-    }
+fn a_nightly_job_is_spinning_after_its_second_barren_night() {
+    let barren_night = |number| [reading(0), step(number), json!({"type": "result"})];
+    let mut sim = Sim::watching("");
+
+    sim.emit("a", barren_night(0));
+    sim.pass(hours(24));
+    assert_eq!(sim.faults(), NO_FAULTS);
+
+    sim.emit("a", barren_night(1));
+    sim.pass(hours(24));
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
 }
 
-/// What is said of a run that went silent after `line` was skipped.
+/// Has an agent list the same three reports, twice over, in each of three ticks.
+/// A tick ends with `last_event`, and the next comes after `gap`.
+#[track_caller]
+fn three_ticks_of_reports(last_event: Value, gap: Span) -> Sim {
+    let ids = ["x", "y", "z", "x", "y", "z"];
+    let mut tick = Vec::from(ids.map(|id| json!({"type": "finding", "id": id})));
+    tick.push(last_event);
+
+    let mut sim = Sim::watching("");
+    for number in 0..3 {
+        assert_eq!(sim.alarms(), [], "before tick {number}");
+
+        sim.emit("a", tick.clone());
+        sim.pass(gap);
+    }
+
+    sim
+}
+
+#[test]
+fn a_watched_queue_is_report_only_after_three_ticks_that_end_in_results() {
+    let sim = three_ticks_of_reports(json!({"type": "result"}), seconds(1));
+
+    assert_eq!(sim.faults(), [CauseCode::ReportOnly]);
+}
+
+#[test]
+fn a_watched_queue_is_report_only_after_three_ticks_that_only_time_parts() {
+    let sim = three_ticks_of_reports(json!({"type": "heartbeat"}), minutes(15));
+
+    assert_eq!(sim.faults(), [CauseCode::ReportOnly]);
+}
+
+// Silence
+
+/// Returns what is said of a run that went silent after `event`.
+fn silence_after(event: Value) -> Cause {
+    let mut sim = Sim::watching("");
+
+    sim.emit("a", [event]);
+    sim.pass(minutes(15));
+
+    sim.cause()
+}
+
+#[test]
+fn a_run_that_goes_silent_after_a_step_says_that_the_model_has_not_replied() {
+    let cause = silence_after(step(1));
+
+    assert_eq!(cause.code, CauseCode::Silent);
+    assert_contains(&cause.evidence, "no model reply since the tool result");
+    assert_contains(&cause.remedy.to_string(), "never announced");
+}
+
+#[test]
+fn a_run_that_goes_silent_in_a_step_says_that_the_tool_still_runs() {
+    let cause = silence_after(json!({"type": "step_started", "tool": "make"}));
+
+    assert_eq!(cause.code, CauseCode::Silent);
+    assert_contains(&cause.evidence, "has been running");
+    assert_contains(&cause.remedy.to_string(), "never announced");
+}
+
+/// Returns what is said of a run that went silent after `line` was skipped.
 fn evidence_of_silence_after_skipping(line: &str) -> String {
     let mut sim = Sim::watching("");
     sim.emit("a", [step(1)]);
@@ -182,7 +312,7 @@ fn evidence_of_silence_after_skipping(line: &str) -> String {
     };
     let skip = Skip {
         why: format!("malformed JSON: {line}"),
-        subject: crate::protocol::skip_subject(line),
+        subject: protocol::skip_subject(line),
     };
     let batch = Batch {
         skipped: vec![skip],
@@ -191,15 +321,14 @@ fn evidence_of_silence_after_skipping(line: &str) -> String {
     sim.step(Input::Heard(source, batch));
     sim.pass(minutes(15));
 
-    let [cause] = sim.agent().causes.try_into().unwrap();
-    cause.evidence
+    sim.cause().evidence
 }
 
 #[test]
 fn a_skipped_pause_is_reported_as_unread() {
     let evidence = evidence_of_silence_after_skipping(r#"{"type":"pause","#);
 
-    assert!(evidence.contains("A pause of its own"), "{evidence}");
+    assert_contains(&evidence, "A pause of its own");
 }
 
 #[test]
@@ -211,219 +340,95 @@ fn a_skipped_metric_named_after_pauses_is_not_an_unread_pause() {
 
 #[test]
 fn silence_from_a_mode_that_prints_only_at_the_end_says_so() {
-    let mut sim = Sim::new(
-        "[agents.a]\ncommand = 'claude -p hi --output-format json'",
-        |_, _| Play {
-            seconds: 9_999,
-            ..exits(0)
-        },
-    );
+    let config = "[agents.a]\ncommand = 'claude -p hi --output-format json'";
+    let mut sim = Sim::new(config, |_, _| runs_on([]));
+
     sim.pass(minutes(16));
-    assert!(
-        sim.agent().causes[0]
-            .remedy
-            .to_string()
-            .contains("non-streaming")
-    );
+
+    assert_contains(&sim.agent().causes[0].remedy.to_string(), "non-streaming");
 }
+
+// Blocked and offline
 
 #[test]
 fn denials_block_only_when_nothing_moved() {
     let denied = json!({"type": "result", "denied": ["Bash"]});
+    let progress = json!({"type": "metric", "name": "m", "add": 1});
     let mut sim = Sim::watching("");
+
     sim.emit("a", [step(1), denied.clone()]);
-    assert_eq!(sim.faults(), ["permission_denied"]);
+    assert_eq!(sim.faults(), [CauseCode::PermissionDenied]);
+
     sim.pass(minutes(1));
-    sim.emit(
-        "a",
-        [
-            step(2),
-            json!({"type": "metric", "name": "m", "add": 1}),
-            denied,
-        ],
-    );
+    sim.emit("a", [step(2), progress, denied]);
     assert_eq!(sim.agent().verdict, Verdict::Working);
 }
 
 #[test]
 fn an_agent_that_stops_reporting_is_overdue() {
     let mut sim = Sim::watching("[agents.a]\nexpect_every = '20m'");
+
     sim.pass(minutes(21));
-    assert_eq!(
-        (sim.agent().verdict, sim.faults()),
-        (Verdict::Offline, vec!["overdue".into()])
-    );
+    assert_eq!(sim.agent().verdict, Verdict::Offline);
+    assert_eq!(sim.faults(), [CauseCode::Overdue]);
+
     sim.emit("a", [json!({"type": "heartbeat"})]);
-    assert_eq!(sim.faults(), [""; 0]);
+    assert_eq!(sim.faults(), NO_FAULTS);
 }
 
-#[test]
-fn notices_go_once_for_each_change_and_never_in_a_storm() {
-    let mut sim = Sim::new(
-        "[notify]\ncommand = 'x'\n[agents.a]\nexpect_every = '20m'",
-        |_, _| exits(1),
-    );
-    sim.pass(hours(5));
-    sim.emit(
-        "b",
-        (0..200).map(|token| json!({"type": "pause", "resume_token": token})),
-    );
-    sim.pass(hours(1));
-    let sent: Vec<Value> = sim
-        .starts
-        .iter()
-        .map(|(_, launch)| serde_json::from_str(launch.input.as_ref().unwrap()).unwrap())
-        .collect();
-    assert_eq!(
-        (
-            &sent[0]["type"],
-            &sent[0]["verdict"],
-            sent.len(),
-            &sent[10]["folded"]
-        ),
-        (&json!("verdict"), &json!("offline"), 11, &json!(190))
-    );
-    assert!(sim.snapshot().warnings[0].contains("[notify] exited with code 1"));
-}
+// The same alarms in a replay
 
-#[test]
-fn time_held_back_by_a_limit_is_not_spinning() {
-    let spent = json!({"type": "budget", "name": "b", "limit": 4, "used": 4, "window": "day"});
-    for waiting in [
-        json!({"type": "result", "ok": false, "retry_after": 900}),
-        spent,
-    ] {
-        let mut sim = Sim::watching("");
-        sim.emit(
-            "a",
-            [
-                json!({"type": "metric", "name": "m", "value": 1}),
-                waiting.clone(),
-            ],
-        );
-        for number in 0..96 {
-            sim.pass(minutes(14));
-            sim.emit("a", [step(number), waiting.clone()]);
-        }
-        assert_eq!(
-            assert_quiet(sim, minutes(0)).agent().verdict,
-            Verdict::Throttled
-        );
-    }
-}
+/// Returns the end of a replay of the simulation's log.
+fn replayed(sim: &Sim) -> Snapshot {
+    let lines = sim.log.iter().map(|line| format!("{}\n", line.json));
+    let log: String = lines.collect();
 
-#[test]
-fn a_nightly_job_is_spinning_after_its_second_barren_night() {
-    let mut sim = Sim::watching("");
-    for night in 0..2 {
-        sim.emit(
-            "a",
-            [
-                json!({"type": "metric", "name": "m", "value": 0}),
-                step(night),
-                json!({"type": "result"}),
-            ],
-        );
-        sim.pass(hours(24));
-        assert_eq!(sim.faults().is_empty(), night == 0);
-    }
-}
+    let config = Default::default();
+    let masker = Default::default();
+    let replay = Replay::read(log.as_bytes(), LogSource::default(), config, &masker, None);
 
-#[test]
-fn a_job_that_prints_nothing_is_not_overdue() {
-    assert_quiet(
-        Sim::watching("[agents.a]\ncommand = 'x'\nevery = '1h'\nexpect_every = '2h'"),
-        hours(9),
-    );
-}
-
-#[test]
-fn a_metric_that_leaves_the_config_takes_its_goal_with_it() {
-    let mut sim = Sim::watching("[agents.a]\nmetrics.old = { file = 'f', goal = 5 }");
-    sim.pass(hours(1));
-    sim.reload("[agents.a]\nmetrics.new = { file = 'f', goal = 0 }");
-    assert_quiet(sim, hours(9));
-}
-
-#[test]
-fn a_check_that_bears_on_no_agent_is_notified_by_itself() {
-    let mut sim = Sim::new(
-        "[notify]\ncommand = 'x'\n[checks.c]\ncommand = 'x'",
-        |launch, _| exits((launch.purpose != Purpose::Notify).into()),
-    );
-    sim.pass(hours(1));
-    let notices: Vec<&String> = sim
-        .starts
-        .iter()
-        .filter_map(|(_, launch)| launch.input.as_ref())
-        .collect();
-    assert!(notices.len() == 1 && notices[0].contains("check c fails"));
+    replay.unwrap().snapshot()
 }
 
 #[test]
 fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
-    let mut sim = Sim::new(
-        "[agents.a]\nevery = '1h'\nscanners.s.command = 'x'",
-        |_, _| prints([json!({"id": "f", "action": "novel"})]),
-    );
+    let config = "[agents.a]\nevery = '1h'\nscanners.s.command = 'x'";
+    let mut sim = Sim::new(config, |_, _| {
+        prints([json!({"id": "f", "action": "novel"})])
+    });
     sim.pass(hours(2));
+
     let replay = replayed(&sim);
-    assert_eq!(
-        (&replay.agents[0].causes, replay.findings[0].state),
-        (&sim.agent().causes, FindingState::Blocked)
-    );
-}
 
-fn replayed(sim: &Sim) -> Snapshot {
-    let log: String = sim
-        .log
-        .iter()
-        .map(|line| format!("{}\n", line.json))
-        .collect();
-    let (source, config, masker) = Default::default();
-    crate::supervisor::Replay::read(log.as_bytes(), source, config, &masker, None)
-        .unwrap()
-        .snapshot()
+    assert_eq!(replay.agents[0].causes, sim.agent().causes);
+    assert_eq!(replay.findings[0].state, FindingState::Blocked);
 }
 
 #[test]
-fn a_replay_of_our_own_log_agrees_on_a_backlog_and_on_a_watched_file() {
-    let mut backlog = Sim::watching("");
-    for hour in (0..120).rev() {
-        let ts = backlog.now - hours(hour);
-        backlog.emit(
-            "a",
-            [
-                json!({"type": "step", "tool": "read", "input": hour, "ts": ts}),
-                json!({"type": "metric", "name": "m", "value": 1, "ts": ts}),
-                json!({"type": "result", "ts": ts}),
-            ],
-        );
+fn a_replay_of_our_own_log_agrees_on_a_backlog() {
+    let mut sim = Sim::watching("");
+
+    for hours_ago in (0..120).rev() {
+        let ts = sim.now - hours(hours_ago);
+        let barren_run = [
+            json!({"type": "step", "tool": "read", "input": hours_ago, "ts": ts}),
+            json!({"type": "metric", "name": "m", "value": 1, "ts": ts}),
+            json!({"type": "result", "ts": ts}),
+        ];
+
+        sim.emit("a", barren_run);
     }
-    let mut watched = Sim::watching("[agents.a]\nmetrics.m = { file = 'f', goal = 5 }");
-    watched.pass(hours(9));
-    for sim in [backlog, watched] {
-        assert_eq!(sim.faults(), ["no_progress"]);
-        assert_eq!(replayed(&sim).agents[0].verdict, Verdict::Spinning);
-    }
+
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
+    assert_eq!(replayed(&sim).agents[0].verdict, Verdict::Spinning);
 }
 
 #[test]
-fn three_ticks_of_a_watched_queue_with_only_reports_are_report_only() {
-    let findings = || ["x", "y", "z"].map(|id| json!({"type": "finding", "id": id}));
-    for (ending, gap) in [("result", Span::seconds(1)), ("heartbeat", minutes(15))] {
-        let mut sim = Sim::watching("");
-        for _ in 0..3 {
-            assert!(sim.alarms().is_empty());
-            sim.emit(
-                "a",
-                findings()
-                    .into_iter()
-                    .chain(findings())
-                    .chain([json!({"type": ending})]),
-            );
-            sim.pass(gap);
-        }
-        assert_eq!(sim.faults(), ["report_only"]);
-    }
+fn a_replay_of_our_own_log_agrees_on_a_watched_file() {
+    let mut sim = Sim::watching("[agents.a]\nmetrics.m = { file = 'f', goal = 5 }");
+
+    sim.pass(hours(9));
+
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
+    assert_eq!(replayed(&sim).agents[0].verdict, Verdict::Spinning);
 }

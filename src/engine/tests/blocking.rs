@@ -19,13 +19,13 @@ fn a_block_is_logged_once_even_if_its_reason_is_shortened() {
             prints([json!({"id": "f", "action": "fix"}), json!({"id": scans})])
         });
 
-        sim.files.flaws = vec![Flaw::Missing {
+        sim.machine.add_flaw(Flaw::Missing {
             owner: ConfigPart::Action("fix".into()),
             kind: PathKind::Program,
             path,
             found_in: None,
             install: None,
-        }];
+        });
         sim.pass(hours(2));
 
         let moves = sim.logged("dogwatch.finding");

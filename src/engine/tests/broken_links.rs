@@ -1,143 +1,163 @@
-//! The eight ways in which a loop can be busy for days and make nothing. Each has its own cause, which clears.
+//! The eight ways in which a loop can be busy for days and make nothing. Each has its own cause,
+//! which clears when the link is mended.
 
 use crate::present::entries;
 use crate::testing::sim::*;
 
-fn broken(mark: &str, config: &str) -> Sim {
+/// A check of the lesson loop's. More settings may follow it.
+const BRIDGE_CHECK: &str = "[checks.bridge]\ncommand = 'x'\nagent = 'tutor'\n";
+
+/// Returns the lesson loop with one link broken.
+fn broken_by(condition: Condition, config: &str) -> Sim {
     let mut sim = Sim::new(config, lessons);
-    sim.files.marks.push(mark.into());
+    sim.machine.set(condition);
+
     sim
 }
 
-fn mend(sim: &mut Sim, mark: &str, wait: Span) {
-    sim.files.marks.retain(|known| known != mark);
+#[track_caller]
+fn assert_clears_within(sim: &mut Sim, wait: Span) {
     sim.pass(wait);
-    assert_eq!(sim.faults(), [""; 0]);
+
+    assert_eq!(sim.faults(), NO_FAULTS);
 }
 
-fn finding(id: &str, state: &str) -> Value {
+/// Returns an agent's own word on one of its findings.
+fn finding(id: &str, state: FindingState) -> Value {
     json!({"type": "finding", "id": id, "action": "review", "state": state})
 }
 
 #[test]
 fn findings_are_only_ever_reported() {
-    let mut sim = broken("no actions", LESSONS);
+    let mut sim = broken_by(Condition::ScannerOnlyReports, LESSONS);
+
     sim.pass(minutes(40));
-    assert_eq!(sim.faults(), ["report_only"]);
-    mend(&mut sim, "no actions", minutes(15));
+    assert_eq!(sim.faults(), [CauseCode::ReportOnly]);
+
+    sim.machine.clear(Condition::ScannerOnlyReports);
+    assert_clears_within(&mut sim, minutes(15));
 }
 
 #[test]
 fn the_same_reports_go_round() {
+    let work = finding("work", FindingState::Queued);
+    let report = json!({"type": "finding", "id": "lint", "state": "reported"});
     let mut sim = Sim::watching("");
-    for _ in 0..2 {
-        sim.emit(
-            "tutor",
-            [
-                finding("work", "queued"),
-                json!({"type": "finding", "id": "lint", "state": "reported"}),
-            ],
-        );
+
+    for _tick in 0..2 {
+        sim.emit("tutor", [work.clone(), report.clone()]);
         sim.pass(minutes(15));
     }
-    assert_eq!(sim.faults(), ["repeating_reports"]);
-    mend(&mut sim, "", hours(5));
+    assert_eq!(sim.faults(), [CauseCode::RepeatingReports]);
+
+    assert_clears_within(&mut sim, hours(5));
 }
 
 #[test]
 fn an_action_costs_more_than_its_cap() {
-    let mut sim = broken("", &LESSONS.replace("per_hour = 8", "per_hour = 4"));
+    let mut sim = Sim::new(&LESSONS.replace("per_hour = 8", "per_hour = 4"), lessons);
+
     sim.pass(minutes(1));
-    let [cause] = sim.agent().causes.try_into().unwrap();
     assert_eq!(
-        entries::cause_sentence(&cause),
+        entries::cause_sentence(&sim.cause()),
         "review_lesson costs 6 calls but llm allows 4 an hour, so it can never run. Raise per_hour to 6."
     );
     assert_eq!(sim.finding("lesson-01").state, FindingState::Blocked);
+
     sim.reload(LESSONS);
-    mend(&mut sim, "", minutes(15));
+    assert_clears_within(&mut sim, minutes(15));
     assert_eq!(sim.runs().len(), 1);
 }
 
 #[test]
 fn a_watched_action_costs_more_than_its_cap() {
-    let mut sim = Sim::watching("");
     let budget = |limit: u32| json!({"type": "budget", "name": "llm", "limit": limit, "unit": "calls", "window": "hour"});
-    sim.emit(
-        "tutor",
-        [
-            budget(4),
-            json!({"type": "finding", "id": "a", "action": "review", "cost": 6}),
-        ],
-    );
-    assert_eq!(sim.faults(), ["cost_exceeds_limit"]);
+    let costly = json!({"type": "finding", "id": "a", "action": "review", "cost": 6});
+    let mut sim = Sim::watching("");
+
+    sim.emit("tutor", [budget(4), costly]);
+    assert_eq!(sim.faults(), [CauseCode::CostExceedsLimit]);
+
     sim.emit("tutor", [budget(8)]);
-    mend(&mut sim, "", minutes(0));
+    assert_clears_within(&mut sim, Span::zero());
 }
 
 #[test]
 fn a_subprocess_runs_in_the_wrong_folder() {
-    let mut sim = broken("wrong folder", LESSONS);
+    let mut sim = broken_by(Condition::WrongFolder, LESSONS);
+
     sim.pass(minutes(1));
-    assert_eq!(sim.faults(), ["missing_path", "run_failed"]);
-    mend(&mut sim, "wrong folder", minutes(70));
+    assert_eq!(sim.faults(), [CauseCode::MissingPath, CauseCode::RunFailed]);
+
+    sim.machine.clear(Condition::WrongFolder);
+    assert_clears_within(&mut sim, minutes(70));
 }
 
 #[test]
 fn success_never_writes_progress_back() {
-    let mut sim = broken("forgets progress", LESSONS);
+    let mut sim = broken_by(Condition::ProgressNotWritten, LESSONS);
+
     sim.pass(minutes(62));
-    assert_eq!(sim.faults(), ["progress_not_written"]);
-    mend(&mut sim, "forgets progress", hours(1));
+    assert_eq!(sim.faults(), [CauseCode::ProgressNotWritten]);
+
+    sim.machine.clear(Condition::ProgressNotWritten);
+    assert_clears_within(&mut sim, hours(1));
 }
 
 #[test]
 fn failures_are_filed_as_handled() {
     let mut sim = Sim::watching("");
-    sim.emit("tutor", [finding("lost", "failed")]);
+    sim.emit("tutor", [finding("lost", FindingState::Failed)]);
+
     for number in 0..5 {
-        assert_eq!(sim.faults(), [""; 0]);
-        sim.emit("tutor", [finding(&number.to_string(), "done")]);
+        assert_eq!(sim.faults(), NO_FAULTS, "before finding {number}");
+
+        sim.emit("tutor", [finding(&number.to_string(), FindingState::Done)]);
         sim.pass(minutes(50));
     }
-    assert_eq!(sim.faults(), ["failure_not_retried"]);
-    sim.emit("tutor", [finding("lost", "running")]);
-    mend(&mut sim, "", minutes(0));
+    assert_eq!(sim.faults(), [CauseCode::FailureNotRetried]);
+
+    sim.emit("tutor", [finding("lost", FindingState::Running)]);
+    assert_clears_within(&mut sim, Span::zero());
 }
 
 #[test]
 fn the_heal_script_is_not_there() {
-    let mut sim = broken(
-        "wrong heal",
-        &format!("{LESSONS}[checks.bridge]\ncommand = 'x'\nagent = 'tutor'\nheal = 'y'"),
-    );
-    sim.files.marks.push("bridge down".into());
+    let config = format!("{LESSONS}{BRIDGE_CHECK}heal = 'y'");
+    let mut sim = broken_by(Condition::HealNotFound, &config);
+    sim.machine.set(Condition::BridgeDown);
+
     sim.pass(minutes(1));
-    assert_eq!(sim.faults(), ["heal_broken", "check_failing"]);
-    mend(&mut sim, "wrong heal", minutes(10));
+    assert_eq!(
+        sim.faults(),
+        [CauseCode::HealBroken, CauseCode::CheckFailing]
+    );
+
+    sim.machine.clear(Condition::HealNotFound);
+    assert_clears_within(&mut sim, minutes(10));
 }
 
 #[test]
 fn a_check_uses_a_placeholder_token() {
-    let mut sim = broken(
-        "bridge down",
-        &format!("{LESSONS}[checks.bridge]\ncommand = 'x'\nagent = 'tutor'"),
-    );
-    sim.pass(minutes(1));
-    let flaw = Flaw::Credential {
+    let placeholder = Flaw::Credential {
         owner: ConfigPart::Check("bridge".into()),
         name: "Authorization".into(),
         fault: CredentialFault::StandIn,
     };
-    sim.step(Input::Inspected(vec![flaw]));
-    assert_eq!(sim.faults(), ["placeholder_secret", "check_failing"]);
-    mend(&mut sim, "bridge down", minutes(2));
+    let mut sim = broken_by(Condition::BridgeDown, &format!("{LESSONS}{BRIDGE_CHECK}"));
+
+    sim.pass(minutes(1));
+    sim.step(Input::Inspected(vec![placeholder]));
     assert_eq!(
-        sim.agent()
-            .causes
-            .pop()
-            .map(|cause| (cause.code, cause.verdict)),
-        Some((CauseCode::PlaceholderSecret, None)),
-        "on an agent that works, it is only a warning"
+        sim.faults(),
+        [CauseCode::PlaceholderSecret, CauseCode::CheckFailing]
     );
+
+    sim.machine.clear(Condition::BridgeDown);
+    assert_clears_within(&mut sim, minutes(2));
+
+    // On an agent that works, it is only a warning.
+    let mildest = sim.agent().causes.pop().unwrap();
+    assert_eq!(mildest.code, CauseCode::PlaceholderSecret);
+    assert_eq!(mildest.verdict, None);
 }

@@ -1,0 +1,111 @@
+//! The machine around the agents, which scripts and probes read, and scripts and tests change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::config::{AgentSpec, MetricSource};
+use crate::model::{Amount, Flaw, MetricProbe, PinnedFile, ProbeResult};
+
+/// Something that can be so on the machine, and changes what a script does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    // For `lessons`
+    /// The scanner asks for reports, and never for a review.
+    ScannerOnlyReports,
+    /// A review runs in a folder that has no lessons.
+    WrongFolder,
+    /// A review succeeds, and leaves no record of that.
+    ProgressNotWritten,
+    /// Every check fails, until a heal has run.
+    BridgeDown,
+    HealNotFound,
+
+    // For `one_finding`
+    ScanFails,
+    /// The scanner succeeds, and what it prints is no list of findings.
+    ScanPrintsRubbish,
+    /// The scanner finds nothing.
+    FindingGone,
+    ActionFails,
+    ActionRateLimited,
+    BeforeRefuses,
+    AuditFails,
+}
+
+/// The files that the agents work on, and what is wrong just now.
+#[derive(Default)]
+pub struct Machine {
+    conditions: BTreeSet<Condition>,
+    /// What each metric's file holds. One that was never written holds 0.
+    metrics: BTreeMap<String, i64>,
+    pinned: Vec<PinnedFile>,
+    flaws: Vec<Flaw>,
+    /// The targets on which an action has done its work.
+    finished: BTreeSet<String>,
+}
+
+impl Machine {
+    pub fn set(&mut self, condition: Condition) {
+        self.conditions.insert(condition);
+    }
+
+    pub fn clear(&mut self, condition: Condition) {
+        self.conditions.remove(&condition);
+    }
+
+    pub fn has(&self, condition: Condition) -> bool {
+        self.conditions.contains(&condition)
+    }
+
+    pub fn metric(&self, name: &str) -> i64 {
+        self.metrics.get(name).copied().unwrap_or(0)
+    }
+
+    /// Adds one to a metric.
+    pub fn bump(&mut self, metric: &str) {
+        *self.metrics.entry(metric.to_owned()).or_default() += 1;
+    }
+
+    /// Writes plan.md, the one file that an agent can pin.
+    pub fn write_plan(&mut self, text: &str) {
+        // A digest need only differ when the text does.
+        self.pinned = vec![PinnedFile {
+            path: "/project/plan.md".into(),
+            sha256: text.into(),
+            text: text.into(),
+        }];
+    }
+
+    /// Has every probe find this flaw.
+    pub fn add_flaw(&mut self, flaw: Flaw) {
+        self.flaws.push(flaw);
+    }
+
+    pub fn finish(&mut self, target: &str) {
+        self.finished.insert(target.to_owned());
+    }
+
+    pub fn is_finished(&self, target: &str) -> bool {
+        self.finished.contains(target)
+    }
+
+    /// Returns what a probe of the agent's files finds.
+    pub fn probe(&self, spec: &AgentSpec) -> ProbeResult {
+        let mut readings = Vec::new();
+
+        for (name, metric) in &spec.metrics {
+            if metric.source != MetricSource::Events {
+                readings.push(MetricProbe {
+                    name: name.clone(),
+                    value: Ok(Amount::whole(self.metric(name))),
+                });
+            }
+        }
+
+        ProbeResult {
+            flaws: self.flaws.clone(),
+            pins: self.pinned.clone(),
+            readings,
+            git: None,
+        }
+    }
+}
