@@ -1,7 +1,6 @@
 //! Weeks that must raise no alarm, and the hours that must.
 
 use crate::protocol;
-use crate::supervisor::{LogSource, Replay};
 use crate::testing::sim::*;
 
 const WEEK: Span = Span::days(7);
@@ -374,61 +373,4 @@ fn an_agent_that_stops_reporting_is_overdue() {
 
     sim.emit("a", [json!({"type": "heartbeat"})]);
     assert_eq!(sim.faults(), NO_FAULTS);
-}
-
-// The same alarms in a replay
-
-/// Returns the end of a replay of the simulation's log.
-fn replayed(sim: &Sim) -> Snapshot {
-    let lines = sim.log.iter().map(|line| format!("{}\n", line.json));
-    let log: String = lines.collect();
-
-    let config = Default::default();
-    let masker = Default::default();
-    let replay = Replay::read(log.as_bytes(), LogSource::default(), config, &masker, None);
-
-    replay.unwrap().snapshot()
-}
-
-#[test]
-fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
-    let config = "[agents.a]\nevery = '1h'\nscanners.s.command = 'x'";
-    let mut sim = Sim::new(config, |_, _| {
-        prints([json!({"id": "f", "action": "novel"})])
-    });
-    sim.pass(hours(2));
-
-    let replay = replayed(&sim);
-
-    assert_eq!(replay.agents[0].causes, sim.agent().causes);
-    assert_eq!(replay.findings[0].state, FindingState::Blocked);
-}
-
-#[test]
-fn a_replay_of_our_own_log_agrees_on_a_backlog() {
-    let mut sim = Sim::watching("");
-
-    for hours_ago in (0..120).rev() {
-        let ts = sim.now - hours(hours_ago);
-        let barren_run = [
-            json!({"type": "step", "tool": "read", "input": hours_ago, "ts": ts}),
-            json!({"type": "metric", "name": "m", "value": 1, "ts": ts}),
-            json!({"type": "result", "ts": ts}),
-        ];
-
-        sim.emit("a", barren_run);
-    }
-
-    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
-    assert_eq!(replayed(&sim).agents[0].verdict, Verdict::Spinning);
-}
-
-#[test]
-fn a_replay_of_our_own_log_agrees_on_a_watched_file() {
-    let mut sim = Sim::watching("[agents.a]\nmetrics.m = { file = 'f', goal = 5 }");
-
-    sim.pass(hours(9));
-
-    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
-    assert_eq!(replayed(&sim).agents[0].verdict, Verdict::Spinning);
 }

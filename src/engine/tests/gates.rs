@@ -6,6 +6,9 @@ use crate::testing::sim::*;
 /// The process of an agent that has run only once.
 const FIRST_CHILD: ProcessId = ProcessId::new(1);
 
+/// A loop that has missed ticks at a gate scans before it acts, which takes no longer than this.
+const ONE_SCAN: Span = Span::seconds(5);
+
 /// Returns what has become of the first pause, in the operator's words.
 fn fate(sim: &Sim) -> String {
     entries::pause_fate(&sim.snapshot().pauses[0])
@@ -280,9 +283,6 @@ fn at_failed_action() -> Sim {
     sim.machine.set(Condition::ActionFails);
     sim.pass(hours(2));
 
-    // A tick has just begun, and no action starts until its scan is over.
-    sim.pass(seconds(5));
-
     sim
 }
 
@@ -295,10 +295,11 @@ fn an_action_has_its_own_pause_after() {
 }
 
 #[test]
-fn resuming_after_a_failed_action_tries_it_again_at_once() {
+fn resuming_after_a_failed_action_tries_it_again() {
     let mut sim = at_failed_action();
 
     sim.answer(Decision::Resume);
+    sim.pass(ONE_SCAN);
 
     assert_eq!(sim.runs().len(), 2);
     assert_eq!(sim.finding("f").state, FindingState::Running);
@@ -325,6 +326,7 @@ fn retrying_the_finding_withdraws_the_pause_for_its_failures() {
     let mut sim = at_failed_action();
 
     sim.command("a", Verb::Retry("f".into()));
+    sim.pass(ONE_SCAN);
 
     assert_eq!(fate(&sim), "withdrawn: the finding was retried");
     assert_eq!(sim.runs().len(), 2);

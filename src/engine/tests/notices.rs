@@ -52,3 +52,69 @@ fn a_check_that_bears_on_no_agent_is_notified_by_itself() {
     let [notice] = notices(&sim).try_into().unwrap();
     assert_contains(notice["text"].as_str().unwrap(), "check c fails");
 }
+
+// A storm
+
+/// Returns a supervisor with a notifier, whose agent has just raised this many pauses at once.
+fn storm_of(count: u32) -> Sim {
+    let mut sim = Sim::watching(NOTIFY);
+    sim.emit("a", pauses(count));
+
+    sim
+}
+
+#[test]
+fn the_tenth_notice_of_a_minute_counts_those_that_are_folded_into_it() {
+    let mut sim = storm_of(25);
+
+    sim.pass(hours(1));
+
+    let [earlier @ .., last]: [Value; 10] = notices(&sim).try_into().unwrap();
+    assert_eq!(last["type"], "pause");
+    assert_eq!(last["id"], "10");
+    assert_eq!(last["folded"], 15);
+    assert_eq!(
+        last["text"],
+        "a is waiting: paused (and 15 more; see `dogwatch status`)"
+    );
+
+    for notice in earlier {
+        assert_eq!(notice["text"], "a is waiting: paused");
+        assert_eq!(notice.get("folded"), None);
+    }
+}
+
+#[test]
+fn ten_notices_are_no_storm() {
+    let mut sim = storm_of(10);
+
+    sim.pass(hours(1));
+
+    let [.., last]: [Value; 10] = notices(&sim).try_into().unwrap();
+    assert_eq!(last["text"], "a is waiting: paused");
+    assert_eq!(last.get("folded"), None);
+}
+
+#[test]
+fn a_pause_that_has_closed_meanwhile_is_not_counted_in_a_storm() {
+    let mut sim = storm_of(25);
+
+    sim.emit("a", [json!({"type": "pause_closed", "resume_token": 24})]);
+    sim.pass(hours(1));
+
+    assert_eq!(notices(&sim)[9]["folded"], 14);
+}
+
+#[test]
+fn news_after_a_storm_waits_until_the_minute_is_over() {
+    let mut sim = storm_of(25);
+    let storm_began = sim.now;
+    sim.pass(seconds(30));
+
+    sim.emit("b", pauses(1));
+    sim.pass(hours(1));
+
+    let [.., last]: [Value; 11] = notices(&sim).try_into().unwrap();
+    assert_eq!(last["text"], "b is waiting: paused");
+    assert_eq!(sim.starts[10].at, storm_began + minutes(1));
+}

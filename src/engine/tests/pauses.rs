@@ -138,3 +138,57 @@ fn a_repeated_event_id_is_dropped_even_after_a_restart() {
 
     assert_eq!(sim.snapshot().metrics[0].value, Some(Amount::whole(1)));
 }
+
+// A subscription's pause, across a restart
+
+/// Has the subscription `a` announce a pause with token 1.
+fn announce(sim: &mut Sim, message: &str, tool_call: Option<ToolCall>) {
+    let mut batch = events(&[pause(1, message)]);
+
+    let Body::Pause(question) = &mut batch.events[0].body else {
+        panic!("not a pause: {batch:?}");
+    };
+    question.tool_call = tool_call.map(Box::new);
+
+    sim.step(Input::Connection("a".into(), Link::Up));
+    sim.step(Input::Heard(Source::Subscription("a".into()), batch));
+}
+
+/// Returns a restarted supervisor, whose store had a pause with no tool call, as format 1 has them.
+fn restarted_with_a_stored_pause(message: &str) -> Sim {
+    let mut sim = Sim::watching("[agents.a]\nurl = 'ws://localhost/events'");
+    sim.pass(Span::zero());
+
+    announce(&mut sim, message, None);
+    sim.crash(minutes(1));
+
+    sim
+}
+
+fn call_to_run(command: &str) -> ToolCall {
+    let call = json!({"tool": "Bash", "action": {"run": {"command": command}}});
+
+    serde_json::from_value(call).unwrap()
+}
+
+#[test]
+fn a_pause_stored_without_its_tool_call_keeps_its_id_when_announced_with_one() {
+    let mut sim = restarted_with_a_stored_pause("wants to run ls");
+    assert!(sim.open_pause().unconfirmed);
+
+    announce(&mut sim, "wants to run ls", Some(call_to_run("ls")));
+
+    assert_eq!(states(&sim), [PauseState::Open]);
+    assert_eq!(sim.open_pause().id, "1");
+    assert!(!sim.open_pause().unconfirmed);
+}
+
+#[test]
+fn a_stored_pause_is_withdrawn_when_its_token_comes_back_with_another_request() {
+    let mut sim = restarted_with_a_stored_pause("wants to run ls");
+
+    announce(&mut sim, "wants to run rm", Some(call_to_run("rm")));
+
+    assert_eq!(states(&sim), [PauseState::Withdrawn, PauseState::Open]);
+    assert_eq!(sim.open_pause().id, "2");
+}

@@ -5,7 +5,13 @@ use crate::testing::sim::*;
 const LONG_RUNNER: &str = "[agents.a]\ncommand = 'x'";
 const HOURLY: &str = "[agents.a]\ncommand = 'x'\nevery = '1h'";
 
+/// Returns a replay of the simulation's log, up to the present.
 fn replayed(sim: &Sim) -> Snapshot {
+    replayed_until(sim, Some(sim.now))
+}
+
+/// With no `end`, the replay ends at the log's last line.
+fn replayed_until(sim: &Sim, end: Option<Time>) -> Snapshot {
     let lines = sim.log.iter().map(|line| format!("{}\n", line.json));
     let log: String = lines.collect();
 
@@ -14,7 +20,7 @@ fn replayed(sim: &Sim) -> Snapshot {
         Default::default(),
         Default::default(),
         &Default::default(),
-        Some(sim.now),
+        end,
     );
 
     replay.unwrap().snapshot()
@@ -126,4 +132,53 @@ fn a_loop_that_the_operator_let_go_on_is_no_longer_a_cause() {
 
     sim.answer(Decision::Resume);
     assert_both_say(&sim, Verdict::Active);
+}
+
+#[test]
+fn a_replay_of_our_own_log_keeps_the_causes_that_only_we_could_see() {
+    let config = "[agents.a]\nevery = '1h'\nscanners.s.command = 'x'";
+    let mut sim = Sim::new(config, |_, _| {
+        prints([json!({"id": "f", "action": "novel"})])
+    });
+    sim.pass(hours(2));
+
+    let replay = replayed_until(&sim, None);
+
+    assert_eq!(replay.agents[0].causes, sim.agent().causes);
+    assert_eq!(replay.findings[0].state, FindingState::Blocked);
+}
+
+#[test]
+fn a_replay_of_our_own_log_agrees_on_a_backlog() {
+    let mut sim = Sim::watching("");
+
+    for hours_ago in (0..120).rev() {
+        let ts = sim.now - hours(hours_ago);
+        let barren_run = [
+            json!({"type": "step", "tool": "read", "input": hours_ago, "ts": ts}),
+            json!({"type": "metric", "name": "m", "value": 1, "ts": ts}),
+            json!({"type": "result", "ts": ts}),
+        ];
+
+        sim.emit("a", barren_run);
+    }
+
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
+    assert_eq!(
+        replayed_until(&sim, None).agents[0].verdict,
+        Verdict::Spinning
+    );
+}
+
+#[test]
+fn a_replay_of_our_own_log_agrees_on_a_watched_file() {
+    let mut sim = Sim::watching("[agents.a]\nmetrics.m = { file = 'f', goal = 5 }");
+
+    sim.pass(hours(9));
+
+    assert_eq!(sim.faults(), [CauseCode::NoProgress]);
+    assert_eq!(
+        replayed_until(&sim, None).agents[0].verdict,
+        Verdict::Spinning
+    );
 }

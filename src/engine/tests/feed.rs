@@ -1,0 +1,180 @@
+//! What the console's feed keeps of events that are very large.
+
+use crate::present::{self, Viewer};
+use crate::testing::sim::*;
+
+/// Far more than the feed keeps of a text, and more than it keeps of a whole event.
+const HUGE_BYTES: usize = 100_000;
+
+/// What the feed keeps of a long text.
+const KEPT_BYTES: usize = 4_096;
+
+const HEADLINE_BYTES: usize = 300;
+
+fn huge_text() -> String {
+    "x".repeat(HUGE_BYTES)
+}
+
+/// Returns a value that is huge although none of its texts is long.
+fn huge_list() -> Value {
+    json!(vec!["0123456789"; HUGE_BYTES / 10])
+}
+
+/// Returns the start of a text, marked as cut.
+fn cut(text: &str, bytes: usize) -> String {
+    format!("{}…", &text[..bytes])
+}
+
+fn after(event: Value) -> Sim {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [event]);
+
+    sim
+}
+
+/// Returns the entries with this label in the agent's feed, with their long parts, oldest first.
+fn entries(sim: &Sim, label: &str) -> Vec<Activity> {
+    let query = Query {
+        deep: true,
+        ..Query::default()
+    };
+    let view = present::view(&sim.engine, &query, &mut Viewer::default());
+
+    let mut feed = view.detail.unwrap().activity;
+    feed.retain(|entry| entry.label == label);
+
+    feed
+}
+
+#[track_caller]
+fn only_entry(sim: &Sim, label: &str) -> Activity {
+    let [entry] = entries(sim, label).try_into().unwrap();
+
+    entry
+}
+
+#[track_caller]
+fn part<'a>(entry: &'a Activity, name: &str) -> &'a str {
+    let found = entry.parts.iter().find(|part| part.name == name);
+
+    &found.unwrap().text
+}
+
+#[test]
+fn a_step_of_under_eight_kibibytes_is_kept_whole() {
+    let output = "x".repeat(8_000);
+
+    let sim = after(json!({"type": "step", "tool": "cat", "output": output}));
+
+    assert_eq!(part(&only_entry(&sim, "step"), "output"), output);
+}
+
+#[test]
+fn a_huge_step_is_cut_in_the_feed_and_whole_in_the_log() {
+    let sim = after(json!({
+        "type": "step",
+        "tool": "Bash",
+        "input": {"command": "cat big"},
+        "output": huge_text(),
+        "ok": false,
+    }));
+
+    let entry = only_entry(&sim, "step");
+    assert_eq!(entry.text, "Bash cat big");
+    assert_eq!(entry.tone, Tone::Bad);
+    assert_eq!(part(&entry, "input"), "{\n  \"command\": \"cat big\"\n}");
+    assert_eq!(part(&entry, "output"), cut(&huge_text(), KEPT_BYTES));
+    assert_eq!(sim.logged("step")[0]["output"], huge_text());
+}
+
+#[test]
+fn a_step_with_a_huge_input_keeps_the_field_that_names_it() {
+    let input = json!({"file_path": "big.txt", "content": huge_text()});
+
+    let sim = after(json!({"type": "step", "tool": "Write", "input": input}));
+
+    assert_eq!(only_entry(&sim, "step").text, "Write big.txt");
+}
+
+#[test]
+fn a_step_with_a_huge_list_keeps_the_start_of_its_json() {
+    let sim = after(json!({"type": "step", "tool": "ls", "output": huge_list()}));
+
+    let entry = only_entry(&sim, "step");
+    let start = cut(&huge_list().to_string(), KEPT_BYTES);
+    assert_eq!(part(&entry, "output"), start);
+}
+
+#[test]
+fn a_long_text_is_never_cut_inside_a_character() {
+    let three_bytes = "汉";
+    let output = three_bytes.repeat(HUGE_BYTES / 3);
+
+    let sim = after(json!({"type": "step", "tool": "cat", "output": output}));
+
+    let kept = format!("{}…", three_bytes.repeat(KEPT_BYTES / 3));
+    assert_eq!(part(&only_entry(&sim, "step"), "output"), kept);
+}
+
+#[test]
+fn a_huge_result_is_cut_in_the_feed_and_whole_in_the_log() {
+    let sim = after(json!({"type": "result", "summary": huge_text(), "output": huge_list()}));
+
+    let entry = only_entry(&sim, "result");
+    let start_of_output = cut(&huge_list().to_string(), KEPT_BYTES);
+    assert_eq!(entry.text, cut(&huge_text(), HEADLINE_BYTES));
+    assert_eq!(entry.tone, Tone::Good);
+    assert_eq!(part(&entry, "summary"), cut(&huge_text(), KEPT_BYTES));
+    assert_eq!(part(&entry, "output"), start_of_output);
+    assert_eq!(sim.logged("result")[0]["output"], huge_list());
+}
+
+#[test]
+#[ignore = "the feed does not shorten `denied`, and so drops the result"]
+fn a_result_with_a_huge_list_of_denials_is_still_in_the_feed() {
+    let sim = after(json!({"type": "result", "summary": "gave up", "denied": huge_list()}));
+
+    assert_contains(&only_entry(&sim, "result").text, "gave up (not allowed: ");
+}
+
+#[test]
+fn a_huge_pause_is_cut_in_the_feed_and_whole_on_its_card() {
+    let options: Vec<String> = (0..10_000).map(|it| format!("option {it}")).collect();
+
+    let sim = after(json!({
+        "type": "pause",
+        "resume_token": 1,
+        "message": "go?",
+        "detail": huge_text(),
+        "input": huge_list(),
+        "options": options,
+    }));
+
+    let entry = only_entry(&sim, "pause");
+    let headline = cut(&format!("go? {}", huge_text()), HEADLINE_BYTES);
+    let start_of_input = cut(&huge_list().to_string(), KEPT_BYTES);
+    assert_eq!(entry.text, headline);
+    assert_eq!(entry.tone, Tone::Ask);
+    assert_eq!(part(&entry, "detail"), cut(&huge_text(), KEPT_BYTES));
+    assert_eq!(part(&entry, "input"), start_of_input);
+
+    let pause = sim.open_pause();
+    assert_eq!(pause.detail, Some(huge_text()));
+    assert_eq!(pause.input, Some(huge_list()));
+    assert_eq!(pause.options, options);
+}
+
+#[test]
+fn large_steps_push_the_oldest_out_of_the_feed() {
+    let output = "x".repeat(8_000);
+    let step = |number| json!({"type": "step", "tool": "cat", "input": number, "output": output});
+    let mut sim = Sim::watching("");
+
+    sim.emit("a", (1..=50).map(step));
+
+    // As many as fit in 256 KiB.
+    let steps = entries(&sim, "step");
+    assert_eq!(steps.len(), 32);
+    assert_eq!(steps[0].text, "cat 19");
+    assert_eq!(steps[31].text, "cat 50");
+}
