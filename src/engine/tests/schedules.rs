@@ -5,7 +5,7 @@ use crate::testing::sim::*;
 /// Returns the local day of the month and time at which each run started.
 fn local_starts(sim: &Sim) -> Vec<String> {
     let calendar = sim.engine.config().calendar;
-    let day_and_time = |run: &Launched| calendar.local(run.at).format("%d %H:%M").to_string();
+    let day_and_time = |run: &StartedChild| calendar.local(run.at).format("%d %H:%M").to_string();
 
     sim.runs().into_iter().map(day_and_time).collect()
 }

@@ -109,7 +109,7 @@ impl Trial {
     fn pass(&mut self, span: Span) {
         self.sim.pass(span);
 
-        for Launched { at, launch } in self.sim.starts.drain(..) {
+        for StartedChild { at, launch } in self.sim.starts.drain(..) {
             if launch.purpose == Purpose::Work {
                 self.draws.push(Draw {
                     at: at - self.drift,

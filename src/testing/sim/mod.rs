@@ -18,7 +18,7 @@ pub use self::machine::{Condition, Machine};
 pub use self::one_finding::{TRY_LATER, WORK_LOOP, one_finding};
 pub use self::play::{Play, exits, prints, runs_on, target};
 pub use self::shorthand::{NO_FAULTS, assert_contains, events, hours, minutes, seconds};
-pub use self::simulation::{Launched, Sim};
+pub use self::simulation::{Sim, StartedChild};
 pub use crate::api::*;
 pub use crate::engine::*;
 pub use crate::model::*;

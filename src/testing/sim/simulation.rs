@@ -34,7 +34,7 @@ const SIGTERM: i32 = 15;
 type Script = Box<dyn FnMut(&Launch, &mut Machine) -> Play>;
 
 /// A child that the engine started, and when.
-pub struct Launched {
+pub struct StartedChild {
     pub at: Time,
     pub launch: Launch,
 }
@@ -45,7 +45,7 @@ pub struct Sim {
     pub now: Time,
     pub machine: Machine,
     /// Every child, oldest first.
-    pub starts: Vec<Launched>,
+    pub starts: Vec<StartedChild>,
     pub log: Vec<Logged>,
     /// What the engine asked that the simulation does not itself perform.
     pub effects: Vec<Effect>,
@@ -289,8 +289,8 @@ impl Sim {
     }
 
     /// Returns the children that made a run, and not the scanners, checks and the like.
-    pub fn runs(&self) -> Vec<&Launched> {
-        let is_work = |start: &&Launched| start.launch.purpose == Purpose::Work;
+    pub fn runs(&self) -> Vec<&StartedChild> {
+        let is_work = |start: &&StartedChild| start.launch.purpose == Purpose::Work;
 
         self.starts.iter().filter(is_work).collect()
     }
@@ -360,7 +360,7 @@ impl Sim {
         let play = (self.script)(&launch, &mut self.machine);
         play.schedule(&launch, at, &mut self.agenda);
 
-        self.starts.push(Launched { at, launch });
+        self.starts.push(StartedChild { at, launch });
     }
 
     /// Ends a child at once, as a signal would.
