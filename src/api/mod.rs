@@ -30,7 +30,7 @@ pub use pause::{Card, PauseEntry, PauseLine, Subject};
 pub use query::{FindingOrder, Query, contains};
 pub use reply::Reply;
 pub use report::{Count, Delta, Report};
-pub use request::{Request, RunRequest, Seek};
+pub use request::{AskRequest, Request, RunRequest, Seek, UpRequest, WatchRequest};
 pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};
 pub use tail::{Tail, TailQuery};
 pub use view::{AgentLine, Playback, View};

@@ -19,12 +19,7 @@ pub enum Request {
     Down,
 
     /// Starts the configured agents, in the caller's environment.
-    Up {
-        config: Option<PathBuf>,
-        env: Environment,
-        /// Reload the config if they are already started.
-        refresh: bool,
-    },
+    Up(UpRequest),
 
     /// Gives the caller's variables, so that the secrets among them are masked. It has no reply.
     Learn(Environment),
@@ -36,13 +31,7 @@ pub enum Request {
     Run(Box<RunRequest>),
 
     /// Subscribes to an agent that runs elsewhere.
-    Watch {
-        name: AgentName,
-        /// The caller chose the name. One that it did not choose gets a number if another source has it.
-        is_named: bool,
-        watch: Watch,
-        env: Environment,
-    },
+    Watch(WatchRequest),
 
     /// Answers a pause, or acts on an agent.
     Operate {
@@ -52,15 +41,7 @@ pub enum Request {
     },
 
     /// Raises a pause, or takes up the one that `key` raised before, and replies when it closes.
-    Ask {
-        key: String,
-        agent: AgentName,
-        question: Box<Question>,
-        /// The question's own, which its JSON leaves out.
-        tool_call: Option<Box<ToolCall>>,
-        /// The caller has asked before, and lost its connection.
-        again: bool,
-    },
+    Ask(AskRequest),
 
     /// Delivers events.
     Emit(Emission),
@@ -106,6 +87,40 @@ pub enum Request {
 
     /// Stores how far a reader of the log has got.
     Bookmark { name: String, value: String },
+}
+
+/// A request to start the configured agents.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UpRequest {
+    pub config: Option<PathBuf>,
+    /// The caller's variables.
+    pub env: Environment,
+    /// Whether to read the config again if its agents are started already.
+    pub refresh: bool,
+}
+
+/// A request to subscribe to an agent that is not in the config.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WatchRequest {
+    pub name: AgentName,
+    /// The caller chose the name. One that it did not choose gets a number if another source has it.
+    pub is_named: bool,
+    pub watch: Watch,
+    /// The caller's variables.
+    pub env: Environment,
+}
+
+/// A script's or a hook's request for a pause.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AskRequest {
+    /// Chosen by the asker, so that it can find its pause after a restart.
+    pub key: String,
+    pub agent: AgentName,
+    pub question: Box<Question>,
+    /// The question's own, which its JSON leaves out.
+    pub tool_call: Option<Box<ToolCall>>,
+    /// The caller has asked before, and lost its connection.
+    pub again: bool,
 }
 
 /// What `dogwatch run` was given.

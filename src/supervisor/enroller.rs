@@ -6,30 +6,11 @@ use std::sync::Arc;
 use super::driver::Driver;
 use super::names;
 use super::secrets::Secrets;
-use crate::api::{Reply, RunRequest};
+use crate::api::{Reply, RunRequest, UpRequest, WatchRequest};
 use crate::config::{self, AgentSpec, Config, Context};
 use crate::engine::Input;
-use crate::model::{AgentName, Environment, Problem, WarningTopic, Watch, words};
+use crate::model::{Environment, Problem, WarningTopic, Watch, words};
 use crate::protocol;
-
-/// A request to start the configured agents.
-pub struct Up {
-    pub config: Option<PathBuf>,
-    /// The caller's variables.
-    pub env: Environment,
-    /// Whether to read the config again if its agents are started already.
-    pub refresh: bool,
-}
-
-/// A request to subscribe to an agent that is not in the config.
-pub struct WatchRequest {
-    pub name: AgentName,
-    /// The caller chose the name, so it gets no number if it is taken.
-    pub is_named: bool,
-    pub watch: Watch,
-    /// The caller's variables.
-    pub env: Environment,
-}
 
 /// Turns configs and requests into agents. Their secrets are learnt before the engine sees them.
 pub struct Enroller {
@@ -72,7 +53,7 @@ impl Enroller {
     }
 
     /// Reads a config in the caller's environment, and starts it. A bad config changes nothing.
-    pub fn up(&mut self, up: Up, driver: &mut Driver) -> Reply {
+    pub fn up(&mut self, up: UpRequest, driver: &mut Driver) -> Reply {
         let current = driver.config().path.clone();
         if driver.engine().is_up() {
             if let Some(current) = &current

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::goldens::goldens;
 use crate::api::{
-    Anchor, Emission, FindingOrder, Query, Request, RunRequest, Seek, TailQuery, UnsentLine,
+    Anchor, AskRequest, Emission, FindingOrder, Query, Request, RunRequest, Seek, TailQuery,
+    UnsentLine, UpRequest, WatchRequest,
 };
 use crate::model::{
     Answer, Decision, Environment, Operation, Period, Protocol, Question, RunId, ToolAction,
@@ -112,11 +113,11 @@ fn check_the_supervisors_requests(goldens: &mut Goldens) {
     goldens.check("reload/bare", Request::Reload(None));
     goldens.check("has_warning", Request::HasWarning(WarningTopic::Fleet));
 
-    let up = Request::Up {
+    let up = Request::Up(UpRequest {
         config: Some("dogwatch.toml".into()),
         env: env(),
         refresh: true,
-    };
+    });
     goldens.check("up", up);
 
     let operate = Request::Operate {
@@ -151,7 +152,7 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
     };
     goldens.check("run", Request::Run(Box::new(run)));
 
-    let watch = Request::Watch {
+    let watch = Request::Watch(WatchRequest {
         name: "tutor".into(),
         is_named: true,
         watch: Watch {
@@ -160,17 +161,19 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
             headers: vec![("X-Team".into(), "edu".into())],
         },
         env: env(),
-    };
+    });
     goldens.check("watch", watch);
 }
 
 fn check_requests_from_agents(goldens: &mut Goldens) {
-    let ask = |question, tool_call| Request::Ask {
-        key: "k1".into(),
-        agent: "tutor".into(),
-        question: Box::new(question),
-        tool_call,
-        again: true,
+    let ask = |question, tool_call| {
+        Request::Ask(AskRequest {
+            key: "k1".into(),
+            agent: "tutor".into(),
+            question: Box::new(question),
+            tool_call,
+            again: true,
+        })
     };
     let call = ToolCall {
         tool: "Bash".into(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::api::{PauseEntry, Reply, Request};
+use crate::api::{AskRequest, PauseEntry, Reply, Request};
 use crate::cli::args::AskArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
@@ -120,13 +120,13 @@ struct Asker<'a> {
 impl Asker<'_> {
     /// Sends the question. A connection that has broken shows in the wait that follows.
     fn announce(&self, client: &mut Client) {
-        let request = Request::Ask {
+        let request = Request::Ask(AskRequest {
             key: self.key.clone(),
             agent: self.agent.clone(),
             question: Box::new(self.question.clone()),
             tool_call: self.question.tool_call.clone(),
             again: self.was_raised,
-        };
+        });
 
         let secrets = Request::Learn(self.places.env.clone());
         if client.send(&secrets).is_ok() {

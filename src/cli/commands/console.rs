@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use super::console_link::ConsoleLink;
 use super::operate::operator;
-use crate::api::Request;
+use crate::api::{Request, UpRequest};
 use crate::cli::args::ConsoleArgs;
 use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
@@ -37,11 +37,11 @@ pub fn console(places: &Places, args: ConsoleArgs) -> CommandResult {
 
 /// Starts the configured agents, unless they have been started already.
 pub fn start_agents(places: &Places, client: &mut Client) -> CommandResult {
-    let request = Request::Up {
+    let request = Request::Up(UpRequest {
         config: places.config.to_load(),
         env: places.env.clone(),
         refresh: false,
-    };
+    });
     connection::perform(client, &request)?;
 
     Ok(())

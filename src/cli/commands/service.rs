@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::api::{Reply, Request, Snapshot};
+use crate::api::{Reply, Request, Snapshot, UpRequest};
 use crate::cli::args::UpArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
@@ -31,11 +31,11 @@ pub fn up(places: &Places, args: UpArgs) -> CommandResult {
     }
 
     let mut client = launch::connect_or_start(places, Role::Up)?;
-    let request = Request::Up {
+    let request = Request::Up(UpRequest {
         config: places.config.to_load(),
         env: places.env.clone(),
         refresh: true,
-    };
+    });
     let agents = connection::perform(&mut client, &request)?;
     output::line(&format!("supervisor {} is up, with {agents}", client.pid()))?;
 

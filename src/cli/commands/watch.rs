@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::new_agent::{self, Afterwards, name_after_file};
-use crate::api::{Reply, Request};
+use crate::api::{Reply, Request, WatchRequest};
 use crate::cli::args::WatchArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
@@ -47,12 +47,12 @@ pub fn watch(places: &Places, args: WatchArgs) -> CommandResult {
     };
     let mut client = new_agent::connect(places, afterwards)?;
 
-    let request = Request::Watch {
+    let request = Request::Watch(WatchRequest {
         is_named: args.name.is_some(),
         name: args.name.unwrap_or(address.default_name).into(),
         watch,
         env: places.env.clone(),
-    };
+    });
     let reply = connection::call(&mut client, &request)?;
     let Reply::Started { agent } = reply else {
         return Err(CommandError::from_reply(reply));

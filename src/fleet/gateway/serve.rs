@@ -89,12 +89,12 @@ impl Gateway {
             Request::Report(period) => self.report(period).await,
             Request::Tail(query) => fetch::tail(&self.client, query).await,
             Request::Down
-            | Request::Up { .. }
+            | Request::Up(_)
             | Request::Learn(_)
             | Request::Reload(_)
             | Request::Run(_)
-            | Request::Watch { .. }
-            | Request::Ask { .. }
+            | Request::Watch(_)
+            | Request::Ask(_)
             | Request::Emit(_)
             | Request::Unspool
             | Request::SnapshotForFleet { .. }

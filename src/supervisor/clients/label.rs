@@ -16,13 +16,13 @@ impl RequestLabel {
     pub fn of(request: &Request) -> Self {
         let name = match request {
             Request::Down => "down",
-            Request::Up { .. } => "up",
+            Request::Up(_) => "up",
             Request::Learn(_) => "learn",
             Request::Reload(_) => "reload",
             Request::Run(_) => "run",
-            Request::Watch { .. } => "watch",
+            Request::Watch(_) => "watch",
             Request::Operate { .. } => "operate",
-            Request::Ask { .. } => "ask",
+            Request::Ask(_) => "ask",
             Request::Emit(_) => "emit",
             Request::Unspool => "unspool",
             Request::Snapshot | Request::Summary => "status",

@@ -3,8 +3,10 @@
 mod label;
 mod replies;
 mod requests;
+mod services;
 mod viewers;
 mod waiters;
 
 pub use replies::StartUps;
-pub use requests::{Clients, Services};
+pub use requests::Clients;
+pub use services::Services;

@@ -5,28 +5,17 @@ use std::time::Instant;
 
 use super::label::RequestLabel;
 use super::replies::{Replies, Response, StartUps};
+use super::services::Services;
 use super::viewers::Viewers;
 use super::waiters::{self, DeferredRun, Waiters};
-use crate::api::{Reply, Request, RunRequest, Tail, TailQuery};
+use crate::api::{AskRequest, Reply, Request, RunRequest};
 use crate::engine::Input;
-use crate::model::{AgentName, Operation, Outcome, PauseId, Problem, RunId, Verb};
+use crate::model::{AgentName, Outcome, PauseId, RunId};
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
-use crate::supervisor::children::Children;
 use crate::supervisor::driver::{Ask, Driver};
-use crate::supervisor::enroller::{Enroller, Up, WatchRequest};
 use crate::supervisor::hub::Hub;
-use crate::supervisor::reader::{self, Reader};
-use crate::supervisor::storage::{Storage, WriteError};
-use crate::supervisor::tails::{TailLookup, Tails};
-
-/// The parts that a request may use, lent for as long as it is served.
-pub struct Services<'a> {
-    pub driver: &'a mut Driver,
-    pub enroller: &'a mut Enroller,
-    pub tails: &'a mut Tails,
-    pub storage: &'a Storage,
-    pub children: &'a Children,
-}
+use crate::supervisor::reader;
+use crate::supervisor::storage::WriteError;
 
 /// Every caller that is owed something.
 pub struct Clients {
@@ -116,99 +105,40 @@ impl Clients {
         caller: &Caller,
         services: Services<'_>,
     ) -> Option<Response> {
-        let store = services.storage.store();
-
         let response = match request {
-            Request::Down => down(services.driver),
-            Request::Up { .. } | Request::Reload(_) if services.driver.is_closing() => {
-                Response::refusal(Problem::new("the supervisor is shutting down"))
-            }
-            Request::Up {
-                config,
-                env,
-                refresh,
-            } => up(
-                Up {
-                    config,
-                    env,
-                    refresh,
-                },
-                services,
-            ),
-            Request::Reload(path) => {
-                Response::once_started(services.enroller.reload(path, services.driver))
-            }
+            Request::Down => services.down(),
+            Request::Up(request) => services.up(request),
+            Request::Reload(path) => services.reload(path),
             Request::Run(request) => self.run(request, caller, services)?,
-            Request::Watch {
-                name,
-                is_named,
-                watch,
-                env,
-            } => {
-                let request = WatchRequest {
-                    name,
-                    is_named,
-                    watch,
-                    env,
-                };
+            Request::Watch(request) => services.watch(request),
+            Request::Operate { operation, via } => services.operate(operation, &via, caller),
+            Request::Ask(request) => self.ask(request, caller, services.driver),
+            Request::Bookmark { name, value } => services.set_bookmark(&name, value),
+            Request::HasWarning(topic) => services.has_warning(topic),
+            Request::Snapshot
+            | Request::Summary
+            | Request::SnapshotForFleet { .. }
+            | Request::SummaryForFleet { .. }
+            | Request::Report(_) => services.read(request),
 
-                Response::once_started(services.enroller.watch(request, services.driver))
-            }
-
-            Request::Operate { operation, via } => operate(operation, &via, caller, services),
-            Request::Ask {
-                key,
-                agent,
-                mut question,
-                tool_call,
-                again,
-            } => {
-                question.tool_call = tool_call;
-                let ask = Ask {
-                    key,
-                    agent,
-                    question,
-                    again,
-                };
-
-                self.ask(ask, caller, services.driver)
-            }
-
-            Request::Bookmark { name, value } => {
-                Response::once_committed(services.storage.set_bookmark(&name, value).into())
-            }
             // The coordinator has taken in the spool by now.
             Request::Unspool => Response::once_committed(Reply::Done(String::new())),
-            Request::HasWarning(topic) => {
-                let has_warning = services.driver.engine().troubles().has_warning(topic);
 
-                Response::once_committed(Reply::HasWarning(has_warning))
-            }
             Request::Warn { topic, text } => {
-                services.driver.step(Input::Warning { topic, text });
+                services.warn(topic, text);
                 return None;
             }
-
             Request::FollowView(query) => {
                 self.viewers.follow(caller.clone(), query);
                 return None;
             }
             Request::Tail(query) => {
-                caller.reply(services.tails.read(query, services.driver.engine(), store));
+                services.send_tail(query, caller);
                 return None;
             }
             Request::FollowTail(query) => {
-                follow_tail(query, caller, services);
+                services.follow_tail(query, caller);
                 return None;
-            }
-            Request::Snapshot
-            | Request::Summary
-            | Request::SnapshotForFleet { .. }
-            | Request::SummaryForFleet { .. }
-            | Request::Report(_) => {
-                let reader = Reader::live(services.driver.engine(), store);
-
-                Response::once_committed(reader.answer(request))
             }
 
             // The first two stay with the connection, and only a replay can seek.
@@ -243,9 +173,24 @@ impl Clients {
     }
 
     /// Announces a pause. Its answer comes later, as a second reply.
-    fn ask(&mut self, mut ask: Ask, caller: &Caller, driver: &mut Driver) -> Response {
-        ask.question.visit(self.hub.secrets().as_ref());
-        let key = ask.key.clone();
+    fn ask(&mut self, request: AskRequest, caller: &Caller, driver: &mut Driver) -> Response {
+        let AskRequest {
+            key,
+            agent,
+            mut question,
+            tool_call,
+            again,
+        } = request;
+
+        question.tool_call = tool_call;
+        question.visit(self.hub.secrets().as_ref());
+
+        let ask = Ask {
+            key: key.clone(),
+            agent,
+            question,
+            again,
+        };
 
         match driver.ask(ask) {
             Ok(pause) => {
@@ -253,80 +198,6 @@ impl Clients {
                 Response::once_committed(Reply::Done(pause.to_string()))
             }
             Err(problem) => Response::refusal(problem),
-        }
-    }
-}
-
-fn down(driver: &mut Driver) -> Response {
-    driver.shut_down();
-
-    Response::once_committed(Reply::Done("stopping".into()))
-}
-
-/// A console that opens does not wait for its agents to start, and `dogwatch up` does.
-fn up(up: Up, services: Services<'_>) -> Response {
-    let waits_for_start = up.refresh;
-    let reply = services.enroller.up(up, services.driver);
-
-    if waits_for_start {
-        Response::once_started(reply)
-    } else {
-        Response::once_committed(reply)
-    }
-}
-
-fn operate(operation: Operation, via: &str, caller: &Caller, services: Services<'_>) -> Response {
-    let is_inside_run = |pid| services.children.is_inside_run(pid);
-    if matches!(operation, Operation::Answer { .. }) && caller.pid().is_some_and(is_inside_run) {
-        return Response::refusal(Problem::new(
-            "a process inside one of this supervisor's runs cannot answer a pause",
-        ));
-    }
-
-    let done = match services.driver.operate(operation.clone(), via) {
-        Ok(done) => Reply::Done(done),
-        Err(problem) => return Response::refusal(problem),
-    };
-
-    match operation {
-        Operation::Answer { pause, answer } => match pause.parse() {
-            Ok(pause) if answer.resumes() => Response::once_resume_is_stored(done, pause),
-            Ok(_) | Err(_) => Response::once_committed(done),
-        },
-        Operation::Agent { agent, verb } => {
-            if verb == Verb::Forget {
-                services.tails.forget(&agent);
-            }
-
-            if matches!(verb, Verb::Start | Verb::Tick) {
-                Response::once_started(done)
-            } else {
-                Response::once_committed(done)
-            }
-        }
-    }
-}
-
-/// An agent that is not there has an empty tail, since a console may ask just as it is forgotten.
-fn follow_tail(query: TailQuery, caller: &Caller, services: Services<'_>) {
-    let engine = services.driver.engine();
-    let store = services.storage.store();
-
-    if Reader::live(engine, store)
-        .check_agent(&query.agent)
-        .is_err()
-    {
-        return caller.reply(Reply::Tail(Tail {
-            query,
-            ..Tail::default()
-        }));
-    }
-
-    match services.tails.look_up(query, engine, store) {
-        TailLookup::InMemory(tail) => caller.follow_tail(tail),
-        TailLookup::Stored(reply) => {
-            caller.stop_following_tail();
-            caller.reply(reply);
         }
     }
 }

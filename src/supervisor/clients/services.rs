@@ -1,0 +1,153 @@
+//! The requests that leave the supervisor owing a caller nothing but their reply.
+
+use std::path::PathBuf;
+
+use super::replies::Response;
+use crate::api::{Reply, Request, Tail, TailQuery, UpRequest, WatchRequest};
+use crate::engine::Input;
+use crate::model::{Operation, Problem, Verb, WarningTopic};
+use crate::supervisor::caller::Caller;
+use crate::supervisor::children::Children;
+use crate::supervisor::driver::Driver;
+use crate::supervisor::enroller::Enroller;
+use crate::supervisor::reader::Reader;
+use crate::supervisor::storage::Storage;
+use crate::supervisor::tails::{TailLookup, Tails};
+
+/// The parts that a request may use, lent for as long as it is served.
+pub struct Services<'a> {
+    pub driver: &'a mut Driver,
+    pub enroller: &'a mut Enroller,
+    pub tails: &'a mut Tails,
+    pub storage: &'a Storage,
+    pub children: &'a Children,
+}
+
+impl Services<'_> {
+    pub fn down(self) -> Response {
+        self.driver.shut_down();
+
+        Response::once_committed(Reply::Done("stopping".into()))
+    }
+
+    /// Starts the configured agents. A console that opens does not wait for them, and `dogwatch up` does.
+    pub fn up(self, request: UpRequest) -> Response {
+        if self.driver.is_closing() {
+            return shutting_down();
+        }
+
+        let waits_for_start = request.refresh;
+        let reply = self.enroller.up(request, self.driver);
+
+        if waits_for_start {
+            Response::once_started(reply)
+        } else {
+            Response::once_committed(reply)
+        }
+    }
+
+    pub fn reload(self, path: Option<PathBuf>) -> Response {
+        if self.driver.is_closing() {
+            return shutting_down();
+        }
+
+        Response::once_started(self.enroller.reload(path, self.driver))
+    }
+
+    pub fn watch(self, request: WatchRequest) -> Response {
+        Response::once_started(self.enroller.watch(request, self.driver))
+    }
+
+    /// Answers a pause, or acts on an agent.
+    pub fn operate(self, operation: Operation, via: &str, caller: &Caller) -> Response {
+        let is_inside_run = |pid| self.children.is_inside_run(pid);
+        if matches!(operation, Operation::Answer { .. }) && caller.pid().is_some_and(is_inside_run)
+        {
+            return Response::refusal(Problem::new(
+                "a process inside one of this supervisor's runs cannot answer a pause",
+            ));
+        }
+
+        let done = match self.driver.operate(operation.clone(), via) {
+            Ok(done) => Reply::Done(done),
+            Err(problem) => return Response::refusal(problem),
+        };
+
+        match operation {
+            Operation::Answer { pause, answer } => match pause.parse() {
+                Ok(pause) if answer.resumes() => Response::once_resume_is_stored(done, pause),
+                Ok(_) | Err(_) => Response::once_committed(done),
+            },
+            Operation::Agent { agent, verb } => {
+                if verb == Verb::Forget {
+                    self.tails.forget(&agent);
+                }
+
+                if matches!(verb, Verb::Start | Verb::Tick) {
+                    Response::once_started(done)
+                } else {
+                    Response::once_committed(done)
+                }
+            }
+        }
+    }
+
+    pub fn set_bookmark(self, name: &str, value: String) -> Response {
+        Response::once_committed(self.storage.set_bookmark(name, value).into())
+    }
+
+    /// Sets a warning, or without `text` clears it.
+    pub fn warn(self, topic: WarningTopic, text: Option<String>) {
+        self.driver.step(Input::Warning { topic, text });
+    }
+
+    pub fn has_warning(self, topic: WarningTopic) -> Response {
+        let has_warning = self.driver.engine().troubles().has_warning(topic);
+
+        Response::once_committed(Reply::HasWarning(has_warning))
+    }
+
+    /// Answers a request for a snapshot or a report.
+    pub fn read(self, request: Request) -> Response {
+        let reader = Reader::live(self.driver.engine(), self.storage.store());
+
+        Response::once_committed(reader.answer(request))
+    }
+
+    /// Sends the end of an agent's stderr, without waiting for a commit.
+    pub fn send_tail(self, query: TailQuery, caller: &Caller) {
+        let store = self.storage.store();
+
+        caller.reply(self.tails.read(query, self.driver.engine(), store));
+    }
+
+    /// Sends a tail now, and whenever it changes.
+    ///
+    /// An agent that is not there has an empty tail, since a console may ask just as it is forgotten.
+    pub fn follow_tail(self, query: TailQuery, caller: &Caller) {
+        let engine = self.driver.engine();
+        let store = self.storage.store();
+
+        if Reader::live(engine, store)
+            .check_agent(&query.agent)
+            .is_err()
+        {
+            return caller.reply(Reply::Tail(Tail {
+                query,
+                ..Tail::default()
+            }));
+        }
+
+        match self.tails.look_up(query, engine, store) {
+            TailLookup::InMemory(tail) => caller.follow_tail(tail),
+            TailLookup::Stored(reply) => {
+                caller.stop_following_tail();
+                caller.reply(reply);
+            }
+        }
+    }
+}
+
+fn shutting_down() -> Response {
+    Response::refusal(Problem::new("the supervisor is shutting down"))
+}
