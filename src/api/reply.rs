@@ -13,12 +13,15 @@ use crate::model::{AgentName, Answer, Outcome, Problem, RunId};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
-    /// The first line of every connection, the same in every version.
+    /// The first line of every connection. Every version reads it.
     Hello {
         version: String,
-        /// The version of the requests and replies.
+        /// The version of the requests and replies, until the client asks for another.
         link: u32,
         pid: u32,
+        /// The newest version that it may ask for. The first release offers no other.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        newest_link: Option<u32>,
     },
 
     /// The request was carried out. The text tells the operator so.
@@ -57,6 +60,21 @@ pub enum Reply {
     Report(Box<Report>),
     View(Box<View>),
     Tail(Tail),
+}
+
+impl Reply {
+    /// Returns this reply as version 1 spells it, if that differs. It has a problem's help in its text.
+    pub fn in_version_1(&self) -> Option<Self> {
+        let as_text = |problem: &Problem| Problem::new(problem.to_string());
+
+        if let Self::Refused(problem) = self {
+            Some(Self::Refused(as_text(problem)))
+        } else if let Self::BadConfig(problem) = self {
+            Some(Self::BadConfig(as_text(problem)))
+        } else {
+            None
+        }
+    }
 }
 
 impl From<Result<String, Problem>> for Reply {

@@ -18,6 +18,9 @@ pub enum Request {
     /// Shuts the supervisor down. It is spelt `"down"` in every version.
     Down,
 
+    /// Asks for replies in this version of the link, which the greeting has offered. It has no reply.
+    Speak(u32),
+
     /// Starts the configured agents, in the caller's environment.
     Up(UpRequest),
 

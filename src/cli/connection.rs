@@ -17,26 +17,54 @@ pub fn connect(places: &Places) -> CommandResult<Option<Client>> {
         return Ok(Some(Client::over(gateway)?));
     }
 
-    let Some(client) = connect_to_any_version(places)? else {
-        return Ok(None);
-    };
-
-    if client.link() != link::VERSION {
-        let what = format!(
-            "the supervisor is dogwatch {}, and this is {}",
-            client.version(),
-            env!("CARGO_PKG_VERSION")
-        );
-
-        return Err(CommandError::No(Problem::new(what).with_help(RESTART_HELP)));
-    }
-
-    Ok(Some(client))
+    connect_from_version(places, link::VERSION)
 }
 
 /// Connects as [`connect`] does, and fails if no supervisor is running.
 pub fn require(places: &Places) -> CommandResult<Client> {
     connect(places)?.ok_or_else(|| no_supervisor(places))
+}
+
+/// Connects for `emit`, `ask` or the hook, which also talk to a supervisor from before an upgrade.
+pub fn connect_for_agent(places: &Places) -> CommandResult<Option<Client>> {
+    connect_from_version(places, link::OLDEST_VERSION)
+}
+
+/// Connects as [`connect_for_agent`] does, and fails if no supervisor is running.
+pub fn require_for_agent(places: &Places) -> CommandResult<Client> {
+    connect_for_agent(places)?.ok_or_else(|| no_supervisor(places))
+}
+
+/// Connects to the state folder's supervisor, and fails unless it speaks a version from `oldest` to ours.
+fn connect_from_version(places: &Places, oldest: u32) -> CommandResult<Option<Client>> {
+    let Some(client) = connect_to_any_version(places)? else {
+        return Ok(None);
+    };
+
+    if !(oldest..=link::VERSION).contains(&client.link()) {
+        return Err(CommandError::No(other_version(&client)));
+    }
+
+    Ok(Some(client))
+}
+
+/// Says why this command cannot talk to a supervisor. Their release numbers may well be the same.
+fn other_version(client: &Client) -> Problem {
+    let ours = link::VERSION;
+    let theirs = client.link();
+    let describe = |age: &str| {
+        Problem::new(format!(
+            "the supervisor is dogwatch {}, {age} build than this command: \
+             it speaks version {theirs} of the socket's protocol, and this needs version {ours}",
+            client.version()
+        ))
+    };
+
+    if theirs < ours {
+        describe("an older").with_help(RESTART_HELP)
+    } else {
+        describe("a newer").with_help("use the dogwatch that started it")
+    }
 }
 
 /// Connects to the state folder's supervisor, even one that understands nothing but `down`.

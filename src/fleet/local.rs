@@ -32,6 +32,7 @@ impl Local {
         let mut local = Self::over(stream)?;
 
         let _greeting: Reply = local.receive().await?;
+        local.send(&Request::Speak(link::VERSION)).await?;
 
         Ok(local)
     }

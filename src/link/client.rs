@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
 
-use super::wire::{encode, socket_path};
+use super::wire::{VERSION, encode, socket_path};
 use crate::api::{Reply, Request};
 use crate::os;
 
@@ -53,18 +53,39 @@ impl Client {
         if let Reply::Refused(why) = greeting {
             return Err(io::Error::other(why));
         }
-        let Reply::Hello { version, link, pid } = greeting else {
+        let Reply::Hello {
+            version,
+            link,
+            pid,
+            newest_link,
+        } = greeting
+        else {
             return Err(io::Error::other("it did not greet us"));
         };
 
         reader.get_ref().set_read_timeout(None)?;
 
-        Ok(Self {
+        let mut client = Self {
             reader,
             version,
             link,
             pid,
-        })
+        };
+        client.speak_newest_shared(newest_link.unwrap_or(link));
+
+        Ok(client)
+    }
+
+    /// Moves the connection to the newest version that both ends speak.
+    fn speak_newest_shared(&mut self, their_newest: u32) {
+        let shared = their_newest.min(VERSION);
+
+        if shared > self.link {
+            self.link = shared;
+
+            // A connection that has broken shows at the next request.
+            let _ = self.send(&Request::Speak(shared));
+        }
     }
 
     /// Returns the supervisor's release, such as `0.1.0`.
@@ -72,7 +93,7 @@ impl Client {
         &self.version
     }
 
-    /// Returns the version of the socket's protocol that the supervisor speaks.
+    /// Returns the version of the socket's protocol that the supervisor speaks on this connection.
     pub fn link(&self) -> u32 {
         self.link
     }

@@ -1,9 +1,10 @@
 //! The supervisor's socket: one JSON value to a line.
 //!
-//! It is private: across versions, only the greeting and `"down"` are promised.
+//! It is private. The greeting and `"down"` are the same in every version. The greeting gives the versions
+//! that the supervisor speaks, and a connection is in the oldest of them until its client asks for another.
 
 mod client;
 mod wire;
 
 pub use client::{Client, Sender};
-pub use wire::{LONGEST_LINE, VERSION, encode, greeting, socket_path};
+pub use wire::{LONGEST_LINE, OLDEST_VERSION, VERSION, encode, greeting, socket_path};

@@ -9,6 +9,12 @@ use crate::api::Reply;
 /// The version of the socket's protocol. It changes whenever a request or a reply does.
 pub const VERSION: u32 = 2;
 
+/// The oldest version that a supervisor serves, and that `emit`, `ask` and the hook speak.
+///
+/// Agents run those three, before, during and after an upgrade, and cannot be asked to try again.
+/// Version 2 only adds to version 1, but for [`Reply::in_version_1`].
+pub const OLDEST_VERSION: u32 = 1;
+
 /// The most bytes that one request may take.
 pub const LONGEST_LINE: usize = 128 << 20;
 
@@ -21,8 +27,9 @@ pub fn socket_path(state: &Path) -> PathBuf {
 pub fn greeting() -> Reply {
     Reply::Hello {
         version: env!("CARGO_PKG_VERSION").into(),
-        link: VERSION,
+        link: OLDEST_VERSION,
         pid: std::process::id(),
+        newest_link: Some(VERSION),
     }
 }
 

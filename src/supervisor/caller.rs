@@ -51,6 +51,8 @@ pub enum Queued {
     Reply(QueuedReply),
     FollowTail(FollowedTail),
     StopFollowingTail,
+    /// Write the replies that follow in this version of the link.
+    Speak(u32),
 }
 
 /// A reply that counts as unwritten until it is dropped.
@@ -118,6 +120,11 @@ impl Caller {
 
     pub fn stop_following_tail(&self) {
         let _ = self.queue.send(Queued::StopFollowingTail);
+    }
+
+    /// Has the replies that follow written in this version of the link.
+    pub fn speak(&self, version: u32) {
+        let _ = self.queue.send(Queued::Speak(version));
     }
 
     fn queue_reply(&self, reply: Reply, pause: Option<PauseId>) -> Result<(), CallerGone> {

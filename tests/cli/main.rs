@@ -12,4 +12,5 @@ mod refusals;
 mod secrets;
 mod subscriptions;
 mod support;
+mod upgrades;
 mod work;

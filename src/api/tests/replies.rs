@@ -23,6 +23,7 @@ fn check_replies_in_words(goldens: &mut Goldens) {
         version: "0.1.0".into(),
         link: 1,
         pid: 4242,
+        newest_link: Some(2),
     };
     goldens.check("hello", hello);
     goldens.check("done", Reply::Done("tutor is held".into()));

@@ -108,6 +108,7 @@ fn hold() -> Operation {
 
 fn check_the_supervisors_requests(goldens: &mut Goldens) {
     goldens.check("down", Request::Down);
+    goldens.check("speak", Request::Speak(2));
     goldens.check("learn", Request::Learn(env()));
     goldens.check("reload", Request::Reload(Some("dogwatch.toml".into())));
     goldens.check("reload/bare", Request::Reload(None));

@@ -86,7 +86,7 @@ pub fn raise_and_wait(
     agent: AgentName,
     question: &Question,
 ) -> CommandResult<ClosedPause> {
-    let mut client = connection::require(places)?;
+    let mut client = connection::require_for_agent(places)?;
     let mut asker = Asker {
         places,
         key: os::nonce(),
@@ -190,7 +190,7 @@ impl Asker<'_> {
 
             std::thread::sleep(RECONNECT_EVERY);
 
-            if let Ok(Some(client)) = connection::connect(self.places) {
+            if let Ok(Some(client)) = connection::connect_for_agent(self.places) {
                 return Ok(client);
             }
         }

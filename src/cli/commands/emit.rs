@@ -162,7 +162,7 @@ impl<'a> Emitter<'a> {
             return Ok(());
         }
 
-        let Some(mut client) = connection::connect(self.places)? else {
+        let Some(mut client) = connection::connect_for_agent(self.places)? else {
             return Ok(());
         };
 

@@ -49,7 +49,7 @@ fn is_inside_our_claude(places: &Places) -> bool {
 
 /// Records what the call tells, and has the operator decide any prompt in it.
 fn relay(places: &Places, name: Option<String>) -> CommandResult {
-    let mut client = connection::require(places)?;
+    let mut client = connection::require_for_agent(places)?;
 
     let call = hook::call(&read_call()?);
     let agent = AgentName::from(name.unwrap_or(call.agent));

@@ -78,6 +78,8 @@ struct Gateway {
 impl Gateway {
     async fn on_request(&mut self, request: Request) -> io::Result<()> {
         let reply = match request {
+            // The console is this process, so it speaks our version.
+            Request::Speak(_) => return Ok(()),
             Request::FollowView(query) => return self.follow_view(query).await,
             Request::FollowTail(query) => return self.follow_tail(query).await,
             Request::Operate { operation, via } => {

@@ -40,10 +40,8 @@ pub fn upgrade_reply(host: &str, reply: &mut Reply) {
 ///
 /// Remedies stay as they are: it adds the host only to a command that names a bare agent.
 pub fn downgrade_reply(reply: &mut Reply) {
-    if let Reply::Refused(problem) = reply
-        && let Some(help) = &problem.help
-    {
-        *problem = Problem::new(format!("{}{BEFORE_HELP}{help}", problem.what));
+    if let Some(older) = reply.in_version_1() {
+        *reply = older;
     }
 }
 

@@ -17,6 +17,7 @@ impl RequestLabel {
         let name = match request {
             Request::Down => "down",
             Request::Up(_) => "up",
+            Request::Speak(_) => "speak",
             Request::Learn(_) => "learn",
             Request::Reload(_) => "reload",
             Request::Run(_) => "run",

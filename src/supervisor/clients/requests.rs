@@ -141,8 +141,8 @@ impl Clients {
                 return None;
             }
 
-            // The first two stay with the connection, and only a replay can seek.
-            Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {
+            // The first three stay with the connection, and only a replay can seek.
+            Request::Speak(_) | Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {
                 Response::refusal(reader::not_possible_here())
             }
         };

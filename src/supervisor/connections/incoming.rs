@@ -29,6 +29,7 @@ pub async fn read_requests(stream: OwnedReadHalf, caller: &Caller, hub: &Hub) {
             Ok(Request::Emit(emission)) => pass_on_emission(emission, &places, caller, hub).await,
             // Learnt here, so that the caller's next line is already masked with them.
             Ok(Request::Learn(env)) => hub.secrets().learn_variables(&env),
+            Ok(Request::Speak(version)) => caller.speak(version),
             Ok(request) => hub.send(HubMessage::Request(request, caller.clone())),
             Err(error) => refuse_unreadable(&error, caller),
         }

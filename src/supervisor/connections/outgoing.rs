@@ -17,6 +17,8 @@ pub struct ReplyWriter<'a> {
     stream: OwnedWriteHalf,
     mailbox: Mailbox,
     tail: Option<TailFollower>,
+    /// The version of the link that the client reads.
+    version: u32,
     hub: &'a Hub,
 }
 
@@ -26,6 +28,7 @@ impl<'a> ReplyWriter<'a> {
             stream,
             mailbox,
             tail: None,
+            version: link::OLDEST_VERSION,
             hub,
         }
     }
@@ -64,6 +67,7 @@ impl<'a> ReplyWriter<'a> {
             Queued::Reply(reply) => self.write_reply(reply).await?,
             Queued::FollowTail(followed) => self.tail = Some(TailFollower::new(followed)),
             Queued::StopFollowingTail => self.tail = None,
+            Queued::Speak(version) => self.version = version,
         }
 
         Ok(())
@@ -92,6 +96,12 @@ impl<'a> ReplyWriter<'a> {
     }
 
     async fn write(&mut self, reply: &Reply) -> io::Result<()> {
+        if self.version == link::OLDEST_VERSION
+            && let Some(older) = reply.in_version_1()
+        {
+            return self.stream.write_all(&link::encode(&older)).await;
+        }
+
         self.stream.write_all(&link::encode(reply)).await
     }
 }
