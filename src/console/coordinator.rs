@@ -2,36 +2,32 @@
 
 use std::time::Instant;
 
-use crossterm::event::{
-    Event as TerminalEvent, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind,
-};
+use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyEventKind, MouseEvent};
 use ratatui::buffer::Buffer;
-use ratatui::layout::Position;
 
 use super::action::{Action, GuardedAction};
 use super::channel::{ConsoleEffect, Incoming, Standing};
-use super::drafts::{Drafts, Pressed};
+use super::commander::Commander;
+use super::composer::{Accepted, Composer};
+use super::drafts::Drafts;
 use super::draw::{self, ConsoleScene};
-use super::drawn::{Drawn, DrawnPane};
-use super::editor::{self, ClosingKey, EditorError, EditorPurpose, Written};
+use super::drawn::Drawn;
+use super::editor::{EditorPurpose, Written};
 use super::focus::Focus;
 use super::guard::{Guard, Pace};
 use super::intent::{self, KeyIntent};
 use super::key_refusal::KeyRefusal;
 use super::keys::{BoundKey, Keystroke};
 use super::messages::Messages;
+use super::navigator::Navigator;
 use super::options::Options;
-use super::overlays::{KeptText, OverlayOutcome, Overlays};
-use super::pane::Pane;
-use super::selection::{Selection, Stepped};
+use super::overlays::{OverlayOutcome, Overlays};
+use super::selection::Selection;
 use super::stderr_tail::StderrTail;
 use super::upstream::Upstream;
-use super::{clipboard, selected, step};
+use super::{clipboard, step};
 use crate::api::{Reply, Request, Tone, View};
-use crate::model::{AgentName, Decision, Operation, Verb};
-
-/// A page is a third of the screen, which is about the height of a pane on the dashboard.
-const PAGES_PER_SCREEN: u16 = 3;
+use crate::model::{AgentName, Verb};
 
 /// The console, with no I/O and no clock: it is told the time, and its effects are taken from it.
 pub struct Console {
@@ -90,7 +86,7 @@ impl Console {
         self.messages.expire(now);
 
         if let Some(intent) = self.guard.take_due(now) {
-            self.carry_out(intent, now);
+            self.commander().carry_out(intent, now);
         }
 
         self.send_queries();
@@ -274,29 +270,29 @@ impl Console {
             Action::Guarded(action) => self.press_guarded(action, now)?,
             Action::Replay(seek) => self.request(Request::Seek(seek)),
 
-            Action::Note => self.open_note_editor()?,
-            Action::Edit => self.open_input_editor()?,
-            Action::Instruct => self.open_instruction_editor()?,
+            Action::Note => self.composer().open_note_editor()?,
+            Action::Edit => self.composer().open_input_editor()?,
+            Action::Instruct => self.composer().open_instruction_editor()?,
             Action::Filter => self.open_filter_editor(),
 
-            Action::Choose => self.move_option(1, now),
-            Action::PreviousPause => self.move_pause(-1),
-            Action::NextPause => self.move_pause(1),
+            Action::Choose => self.move_option(now),
+            Action::PreviousPause => self.navigator().move_pause(-1),
+            Action::NextPause => self.navigator().move_pause(1),
             Action::Left => self.move_sideways(-1, now),
             Action::Right => self.move_sideways(1, now),
-            Action::Up => self.move_in_pane(-1),
-            Action::Down => self.move_in_pane(1),
-            Action::Top => self.move_in_pane(step::TO_START),
-            Action::Bottom => self.move_in_pane(step::TO_END),
-            Action::PageUp => self.move_by_pages(-1),
-            Action::PageDown => self.move_by_pages(1),
+            Action::Up => self.navigator().move_in_pane(-1),
+            Action::Down => self.navigator().move_in_pane(1),
+            Action::Top => self.navigator().move_in_pane(step::TO_START),
+            Action::Bottom => self.navigator().move_in_pane(step::TO_END),
+            Action::PageUp => self.navigator().move_by_pages(-1),
+            Action::PageDown => self.navigator().move_by_pages(1),
 
             Action::NextPane => self.focus.cycle(1),
             Action::PreviousPane => self.focus.cycle(-1),
-            Action::Pane => self.switch_pane(bound.place),
-            Action::Zoom if self.focus.is_zoomed() => self.go_back(),
+            Action::Pane => self.navigator().switch_pane(bound.place),
+            Action::Zoom if self.focus.is_zoomed() => self.navigator().go_back(),
             Action::Zoom | Action::Open => self.focus.zoom_on(self.focus.pane()),
-            Action::Back => self.go_back(),
+            Action::Back => self.navigator().go_back(),
 
             Action::Sort => self.sort_findings(now),
             Action::Wrap => self.stderr.toggle_wrapping(),
@@ -324,130 +320,27 @@ impl Console {
         if self.overlays.current().is_some() {
             return;
         }
-        let Some(under) = self.drawn.pane_at(Position::new(mouse.column, mouse.row)) else {
-            return;
-        };
 
-        let by = match mouse.kind {
-            MouseEventKind::ScrollUp => -1,
-            MouseEventKind::ScrollDown => 1,
-            MouseEventKind::Down(_) => self.step_to_clicked_agent(under, mouse.row).unwrap_or(0),
-            _ => return,
-        };
-
-        if !self.focus.is_on(under.pane) && !self.focus.is_zoomed() {
-            self.focus.tile_on(under.pane, &self.drawn);
-        }
-        self.move_in_pane(by);
+        self.navigator().on_mouse(mouse);
     }
 
-    /// Returns the step from the selected agent to the one in this row of the screen, if the row is in the list.
-    fn step_to_clicked_agent(&self, under: DrawnPane, screen_row: u16) -> Option<isize> {
-        if under.pane != Pane::Agents {
-            return None;
-        }
-
-        let below_border = under.area.y + 1;
-        let row_in_list = screen_row.checked_sub(below_border)?;
-        let clicked = self.drawn.first_agent + usize::from(row_in_list);
-
-        Some(clicked.cast_signed() - self.selection.agent_place().cast_signed())
-    }
-
-    // Moving.
-
-    fn switch_pane(&mut self, place: usize) {
-        if let Some(pane) = Pane::ALL.get(place) {
-            self.focus.switch_to(*pane, &self.drawn);
-        }
-    }
-
-    /// Undoes one thing: the zoom, else the filters.
-    fn go_back(&mut self) {
-        if self.focus.is_zoomed() {
-            self.focus.zoom_out();
-        } else {
-            self.selection.clear_filters();
-            self.stderr.clear_search();
-        }
-
-        self.stderr.follow_latest();
-        self.drafts.disarm();
-    }
-
-    /// Moves down the focused pane's list, or up it. Where no agent is selected, only pauses are left to move among.
-    fn move_in_pane(&mut self, by: isize) {
-        let view = self.upstream.view();
-        let Some(detail) = &view.detail else {
-            return self.move_pause(by);
-        };
-
-        match self.focus.pane() {
-            Pane::Pause => return self.move_pause(by),
-            Pane::Agents => self.selection.move_agent(by, view),
-            Pane::Deltas => self.focus.move_cursor(by, detail.metrics.len()),
-            Pane::Budgets => {
-                // The one cursor chooses both a budget and the unit of the chart.
-                let count = detail.budgets.len().max(detail.burn.len());
-                self.focus.move_cursor(by, count);
-            }
-            Pane::Findings => {
-                self.selection.move_finding(by, view);
-                self.focus.reset_cursor();
-            }
-            Pane::Stderr => self.stderr.scroll_by(by),
-            Pane::Activity => {
-                // The feed's cursor counts back from its last row.
-                let back = by.saturating_neg();
-                self.focus.move_cursor(back, detail.activity.len());
-            }
-            Pane::Runs => self.focus.move_cursor(by, detail.runs.len()),
-        }
-
-        self.focus.reset_scroll();
-    }
-
-    fn move_by_pages(&mut self, pages: isize) {
-        let page_rows = usize::from(self.screen_height / PAGES_PER_SCREEN).max(1);
-        let rows = pages * page_rows.cast_signed();
-
-        if self.focus.pages_through_text() {
-            self.focus.scroll_by(rows);
-        } else {
-            self.move_in_pane(rows);
-        }
-    }
-
-    fn move_pause(&mut self, by: isize) {
-        if self.selection.move_pause(by, self.upstream.view()) == Stepped::Moved {
-            self.focus.reset_scroll();
-            self.drafts.disarm();
-        }
-    }
-
-    /// Moves among a finding's attempts, an agent's runs or a pause's options. Negative is earlier.
-    fn move_sideways(&mut self, by: isize, now: Instant) {
-        let view = self.upstream.view();
-
-        if self.focus.is_on(Pane::Findings) {
-            // The dashboard's view has no runs, and the chosen attempt is kept for the next zoom.
-            let count = selected::attempts(view).len().max(self.focus.cursor());
-            self.focus.move_cursor(-by, count);
-        } else if self.focus.is_on(Pane::Stderr) {
-            self.stderr.move_run(by, selected::runs(view));
-            self.focus.zoom_on(Pane::Stderr);
-        } else {
-            self.move_option(by, now);
-        }
-    }
-
-    fn move_option(&mut self, by: isize, now: Instant) {
-        let shown = self.drawn.pause_on_screen(self.upstream.view());
-        let moved = shown.and_then(|shown| self.drafts.move_option(shown.pause, by));
-
+    /// Tells why a move did nothing. It is no fault of the operator's, so the tone is plain.
+    fn explain_if_unmoved(&mut self, moved: Result<(), KeyRefusal>, now: Instant) {
         if let Err(refusal) = moved {
             self.messages.say(Tone::Plain, refusal, now);
         }
+    }
+
+    fn move_option(&mut self, now: Instant) {
+        let moved = self.navigator().move_option(1);
+
+        self.explain_if_unmoved(moved, now);
+    }
+
+    fn move_sideways(&mut self, by: isize, now: Instant) {
+        let moved = self.navigator().move_sideways(by);
+
+        self.explain_if_unmoved(moved, now);
     }
 
     fn sort_findings(&mut self, now: Instant) {
@@ -469,8 +362,6 @@ impl Console {
         self.messages.say(Tone::Plain, text, now);
     }
 
-    // Acting on pauses and agents.
-
     fn may_act(&self) -> Result<(), KeyRefusal> {
         self.upstream.may_act(&self.options)
     }
@@ -484,59 +375,6 @@ impl Console {
         self.guard.hold_back(intent, now)
     }
 
-    /// Does what a guarded key asked, unless the connection has dropped since it was pressed.
-    fn carry_out(&mut self, intent: KeyIntent, now: Instant) {
-        if let Err(refusal) = self.may_act() {
-            return self.messages.say(Tone::Bad, refusal, now);
-        }
-
-        match intent {
-            KeyIntent::Answer { pause, decision } => self.answer(pause, decision, now),
-            KeyIntent::HoldOrRelease(agent) => {
-                let verb = intent::hold_or_release(&agent, self.upstream.view());
-                self.operate_agent(agent, verb);
-            }
-            KeyIntent::AskToStop(agent) => self.overlays.ask_to_stop(agent),
-            KeyIntent::Operate { agent, verb } => self.operate_agent(agent, verb),
-        }
-    }
-
-    /// Answers a pause, if it is still the one on screen and needs no second press.
-    fn answer(&mut self, pause: String, decision: Decision, now: Instant) {
-        let shown = self.drawn.pause_on_screen(self.upstream.view()).ok();
-        let Some(shown) = shown.filter(|shown| shown.pause.id == pause) else {
-            return self.messages.refuse(KeyRefusal::PauseLeftScreen, now);
-        };
-
-        match self.drafts.press(&shown, decision, &self.focus) {
-            Pressed::Armed(reason) => {
-                self.focus.zoom_on(Pane::Pause);
-
-                let keys = &self.options.keys;
-                self.messages.ask_for_second_press(reason, keys, now);
-            }
-            Pressed::Answered { answer, returns_to } => {
-                self.messages.follow(&pause);
-                self.operate(Operation::Answer { pause, answer });
-
-                if let Some(pane) = returns_to {
-                    self.focus.tile_on(pane, &self.drawn);
-                }
-            }
-        }
-    }
-
-    fn operate_agent(&mut self, agent: AgentName, verb: Verb) {
-        self.messages.stop_following();
-        self.operate(Operation::Agent { agent, verb });
-    }
-
-    fn operate(&mut self, operation: Operation) {
-        let via = self.options.operator.clone();
-
-        self.request(Request::Operate { operation, via });
-    }
-
     // Overlays.
 
     fn open_help(&mut self) {
@@ -544,48 +382,8 @@ impl Console {
         self.focus.reset_scroll();
     }
 
-    fn open_note_editor(&mut self) -> Result<(), KeyRefusal> {
-        self.may_act()?;
-
-        let pause = self.drawn.pause_on_screen(self.upstream.view())?.pause;
-        let note = self.drafts.get(pause).note.clone().unwrap_or_default();
-
-        let pause = pause.id.clone();
-        self.overlays
-            .open_editor(EditorPurpose::Note { pause }, note);
-
-        Ok(())
-    }
-
-    fn open_input_editor(&mut self) -> Result<(), KeyRefusal> {
-        self.may_act()?;
-
-        let pause = self.drawn.pause_on_screen(self.upstream.view())?.pause;
-        let edited = self.drafts.get(pause).input.as_ref();
-        let input = edited.or(pause.input.as_ref()).ok_or(KeyRefusal::NoInput)?;
-
-        let pause = pause.id.clone();
-        let json = editor::editable_json(input);
-        self.overlays
-            .open_editor(EditorPurpose::Input { pause }, json);
-
-        Ok(())
-    }
-
-    fn open_instruction_editor(&mut self) -> Result<(), KeyRefusal> {
-        self.may_act()?;
-
-        let agent = intent::addressed_agent(self.upstream.view(), &self.focus);
-        let agent = agent.ok_or(KeyRefusal::NoAgent)?;
-
-        let purpose = EditorPurpose::Instruction { agent };
-        self.overlays.open_editor(purpose, String::new());
-
-        Ok(())
-    }
-
     fn open_filter_editor(&mut self) {
-        let filter = self.filter().to_owned();
+        let filter = self.navigator().filter().to_owned();
 
         self.overlays.open_editor(EditorPurpose::Filter, filter);
     }
@@ -593,97 +391,75 @@ impl Console {
     fn on_overlay_outcome(&mut self, outcome: OverlayOutcome, now: Instant) {
         match outcome {
             OverlayOutcome::Edited => self.apply_typed_filter(),
-            OverlayOutcome::Submitted(written) => match self.accept_written(written, now) {
-                Ok(()) => self.overlays.close(),
-                Err(error) => self.overlays.show_editor_error(error),
-            },
+            OverlayOutcome::Submitted(written) => self.submit(written, now),
             OverlayOutcome::Scrolled(rows) => self.focus.scroll_by(rows),
-            OverlayOutcome::StopConfirmed(agent) => self.operate_agent(agent, Verb::Stop),
+            OverlayOutcome::StopConfirmed(agent) => {
+                self.commander().operate_agent(agent, Verb::Stop)
+            }
             OverlayOutcome::Dismissed => self.focus.reset_scroll(),
             OverlayOutcome::Quit => self.effects.push(ConsoleEffect::Quit),
         }
     }
 
-    /// Puts an editor's text to its use, or says why the editor must stay open.
-    fn accept_written(&mut self, written: Written, now: Instant) -> Result<(), EditorError> {
-        let is_escape = written.closing_key == ClosingKey::Escape;
-        let text = written.text;
-        let open_pause = |id: &str| {
-            selected::pause(self.upstream.view()).filter(|pause| pause.id == id && pause.is_open())
-        };
-
-        match written.purpose {
-            EditorPurpose::Filter if is_escape => self.set_filter(String::new()),
-            EditorPurpose::Filter => {}
-
-            EditorPurpose::Instruction { .. } if is_escape || text.trim().is_empty() => {
-                self.overlays.keep(KeptText::Instruction(text));
+    /// Puts an editor's text to its use and closes the editor, or shows why it must stay open.
+    fn submit(&mut self, written: Written, now: Instant) {
+        match self.composer().accept_written(written, now) {
+            Ok(Accepted::Done) => {}
+            Ok(Accepted::FilterDropped) => self.navigator().set_filter(String::new()),
+            Ok(Accepted::Instruction { agent, text }) => {
+                self.commander().operate_agent(agent, Verb::Say(text));
             }
-            EditorPurpose::Instruction { agent } => {
-                self.may_act()?;
-                self.operate_agent(agent, Verb::Say(text));
-            }
-
-            EditorPurpose::Note { pause } => match open_pause(&pause) {
-                Some(pause) => self.drafts.set_note(pause, text),
-                None => self.save_text_of_closed_pause(text, now),
-            },
-
-            EditorPurpose::Input { pause } => {
-                let Some(pause) = open_pause(&pause) else {
-                    self.save_text_of_closed_pause(text, now);
-                    return Ok(());
-                };
-
-                match serde_json::from_str(&text) {
-                    Ok(input) => self.drafts.set_input(pause, input),
-                    Err(_) if is_escape => {
-                        let dropped = "The edit was not valid JSON, so it was dropped.";
-                        self.messages.say(Tone::Ask, dropped, now);
-                    }
-                    Err(error) => return Err(error.into()),
-                }
-            }
+            Err(error) => return self.overlays.show_editor_error(error),
         }
 
-        Ok(())
-    }
-
-    /// Copies and keeps what was written for a pause that has closed meanwhile, and moves on from that pause.
-    fn save_text_of_closed_pause(&mut self, text: String, now: Instant) {
-        self.effects.push(ConsoleEffect::Copy(text.clone()));
-        self.overlays.keep(KeptText::Note(text));
-        self.selection.release_pause();
-
-        let saved = "That pause has closed. Your text is copied, and kept for the next note.";
-        self.messages.say(Tone::Ask, saved, now);
+        self.overlays.close();
     }
 
     /// Makes a filter take effect as it is typed.
     fn apply_typed_filter(&mut self) {
         if let Some(filter) = self.overlays.typed_filter() {
-            self.set_filter(filter);
+            self.navigator().set_filter(filter);
         }
     }
 
-    /// Returns the focused pane's filter. A pane that has none of its own filters the agents.
-    fn filter(&self) -> &str {
-        if self.focus.is_on(Pane::Findings) {
-            self.selection.finding_filter()
-        } else if self.focus.is_on(Pane::Stderr) {
-            self.stderr.search()
-        } else {
-            self.selection.agent_filter()
+    // Lending the parts.
+
+    fn navigator(&mut self) -> Navigator<'_> {
+        Navigator {
+            view: self.upstream.view(),
+            drawn: &self.drawn,
+            screen_height: self.screen_height,
+            focus: &mut self.focus,
+            selection: &mut self.selection,
+            stderr: &mut self.stderr,
+            drafts: &mut self.drafts,
         }
     }
 
-    fn set_filter(&mut self, filter: String) {
-        if self.focus.is_on(Pane::Findings) {
-            self.selection.filter_findings(filter);
-        } else if self.focus.is_on(Pane::Stderr) {
-            self.stderr.set_search(filter);
-        } else {
-            self.selection.filter_agents(filter);
+    fn commander(&mut self) -> Commander<'_> {
+        Commander {
+            options: &self.options,
+            upstream: &self.upstream,
+            drawn: &self.drawn,
+            focus: &mut self.focus,
+            drafts: &mut self.drafts,
+            overlays: &mut self.overlays,
+            messages: &mut self.messages,
+            effects: &mut self.effects,
+        }
+    }
+
+    fn composer(&mut self) -> Composer<'_> {
+        Composer {
+            view: self.upstream.view(),
+            drawn: &self.drawn,
+            focus: &self.focus,
+            may_act: self.may_act(),
+            selection: &mut self.selection,
+            drafts: &mut self.drafts,
+            overlays: &mut self.overlays,
+            messages: &mut self.messages,
+            effects: &mut self.effects,
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The terminal console. It holds two channels, and does no other I/O than the terminal's.
 //!
 //! `coordinator` routes keys, replies and time to the parts that own the state: `upstream`, `selection`, `focus`,
-//! `stderr_tail`, `guard`, `drafts`, `overlays` and `messages`. `draw` only reads them, and `terminal` does the I/O.
+//! `stderr_tail`, `guard`, `drafts`, `overlays` and `messages`. It lends them to `navigator` for a move, to `composer`
+//! for an editor and to `commander` for an operation. `draw` only reads them, and `terminal` does the I/O.
 
 mod action;
 mod bindings;
 mod channel;
 mod clipboard;
+mod commander;
+mod composer;
 mod coordinator;
 mod drafts;
 mod draw;
@@ -18,6 +21,7 @@ mod intent;
 mod key_refusal;
 mod keys;
 mod messages;
+mod navigator;
 mod options;
 mod overlays;
 mod pane;
