@@ -4,6 +4,7 @@ use std::mem;
 
 use serde_json::Value;
 
+use super::codex_tools::ToolItem;
 use crate::model::{Answer, Protocol};
 use crate::protocol::adapter::Adapter;
 use crate::protocol::json::Loose;
@@ -40,7 +41,7 @@ impl Adapter for CodexExec {
     fn frame(&mut self, frame: Value, out: &mut Out) {
         match frame["type"].text() {
             "item.started" => {
-                if let Some(call) = ExecToolItem::of(&frame["item"]) {
+                if let Some(call) = ToolItem::of_exec(&frame["item"]) {
                     out.step_started(call.tool, call.input);
                 }
             }
@@ -68,7 +69,7 @@ impl Adapter for CodexExec {
 
 impl CodexExec {
     fn item_completed(&mut self, item: &Value, out: &mut Out) {
-        if let Some(call) = ExecToolItem::of(item) {
+        if let Some(call) = ToolItem::of_exec(item) {
             let output = item.get("aggregated_output").unwrap_or(&item["result"]);
 
             out.step(FinishedStep {
@@ -100,28 +101,6 @@ impl CodexExec {
         });
 
         out.result(success(&mem::take(&mut self.last_message)));
-    }
-}
-
-/// An item that is a tool call.
-struct ExecToolItem<'a> {
-    tool: &'a str,
-    input: &'a Value,
-}
-
-impl<'a> ExecToolItem<'a> {
-    fn of(item: &'a Value) -> Option<Self> {
-        match item["type"].text() {
-            "command_execution" => Some(Self::new("shell", &item["command"])),
-            "file_change" => Some(Self::new("edit", &item["changes"])),
-            "mcp_tool_call" => Some(Self::new(item["tool"].as_str()?, &item["arguments"])),
-            "web_search" => Some(Self::new("search", &item["query"])),
-            _ => None,
-        }
-    }
-
-    fn new(tool: &'a str, input: &'a Value) -> Self {
-        Self { tool, input }
     }
 }
 

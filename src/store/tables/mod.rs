@@ -7,6 +7,7 @@ mod days;
 mod event_ids;
 pub mod events;
 mod findings;
+mod history;
 mod ledgers;
 mod meta;
 mod metrics;
@@ -197,8 +198,8 @@ pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Re
     let first_day_kept = calendar.day_of(cutoff);
     dropped += moments::prune(&db, calendar.start_of(first_day_kept))?;
 
-    dropped += runs::prune(&db, cutoff, PRUNED_AT_ONCE)?;
-    dropped += pauses::prune(&db, cutoff, PRUNED_AT_ONCE)?;
+    dropped += runs::HISTORY.prune(&db, cutoff, PRUNED_AT_ONCE)?;
+    dropped += pauses::HISTORY.prune(&db, cutoff, PRUNED_AT_ONCE)?;
     tails::prune(&db)?;
 
     db.commit()?;

@@ -1,8 +1,9 @@
 //! The `pauses` table: open pauses, and closed ones until they are pruned.
 
-use rusqlite::{Connection, Row, named_params, params};
+use rusqlite::{Connection, Row, params};
 
-use crate::model::{PauseRow, Question, Time, limits};
+use super::history::HistoryTable;
+use crate::model::{PauseRow, Question, limits};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, get_time, time_text};
@@ -11,6 +12,11 @@ use crate::store::error::ReadError;
 const TABLE: TableIdentity = TableIdentity {
     name: "pauses",
     key: &["id"],
+};
+
+pub const HISTORY: HistoryTable = HistoryTable {
+    name: TABLE.name,
+    end_column: "closed_at",
 };
 
 const SELECT: &str = "
@@ -96,20 +102,4 @@ pub fn delete(db: &Connection, pause: &PauseRow) -> rusqlite::Result<()> {
     delete.execute([pause.id])?;
 
     Ok(())
-}
-
-/// Drops up to `most` pauses that closed before `cutoff`, but none of the latest. Returns how many.
-pub fn prune(db: &Connection, cutoff: Time, most: usize) -> rusqlite::Result<usize> {
-    db.execute(
-        "DELETE FROM pauses WHERE id IN (
-             SELECT id FROM pauses
-             WHERE closed_at < :cutoff AND id <= (SELECT max(id) FROM pauses) - :kept
-             LIMIT :most
-         )",
-        named_params! {
-            ":cutoff": cutoff.to_rfc3339(),
-            ":kept": limits::HISTORY,
-            ":most": most,
-        },
-    )
 }

@@ -1,8 +1,9 @@
 //! The `runs` table: live runs, and ended ones until they are pruned.
 
-use rusqlite::{Connection, Row, named_params, params};
+use rusqlite::{Connection, Row, params};
 
-use crate::model::{RunRow, Time, limits};
+use super::history::HistoryTable;
+use crate::model::{RunRow, limits};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, get_time, time_text};
@@ -11,6 +12,11 @@ use crate::store::error::ReadError;
 const TABLE: TableIdentity = TableIdentity {
     name: "runs",
     key: &["id"],
+};
+
+pub const HISTORY: HistoryTable = HistoryTable {
+    name: TABLE.name,
+    end_column: "ended_at",
 };
 
 const SELECT: &str = "
@@ -96,20 +102,4 @@ pub fn delete(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
     delete.execute([run.id])?;
 
     Ok(())
-}
-
-/// Drops up to `most` runs that ended before `cutoff`, but none of the latest. Returns how many.
-pub fn prune(db: &Connection, cutoff: Time, most: usize) -> rusqlite::Result<usize> {
-    db.execute(
-        "DELETE FROM runs WHERE id IN (
-             SELECT id FROM runs
-             WHERE ended_at < :cutoff AND id <= (SELECT max(id) FROM runs) - :kept
-             LIMIT :most
-         )",
-        named_params! {
-            ":cutoff": cutoff.to_rfc3339(),
-            ":kept": limits::HISTORY,
-            ":most": most,
-        },
-    )
 }

@@ -3,12 +3,9 @@
 use serde_json::Value;
 
 use crate::model::{ToolAction, lenient, words};
+use crate::protocol::adapters::codex_tools::{EDIT_TOOL, SHELL_TOOL};
 use crate::protocol::approval::{Approval, tool_call};
 use crate::protocol::json::Loose;
-
-// Codex names no tool for these two, so the names are ours.
-pub const SHELL_TOOL: &str = "shell";
-pub const EDIT_TOOL: &str = "edit";
 
 /// Asks leave to run the command in a request's `params`.
 pub fn for_command(params: &Value) -> Approval {

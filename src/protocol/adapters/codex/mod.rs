@@ -7,6 +7,7 @@ use std::mem;
 
 use serde_json::{Value, json};
 
+use super::codex_tools::ToolItem;
 use crate::model::{Answer, Protocol, Question, Tokens};
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::approval::{ALLOW_SESSION, session_options};
@@ -315,7 +316,7 @@ impl Codex {
     }
 
     fn item_started(&mut self, item: &Value, out: &mut Out) {
-        if let Some(call) = ToolItem::of(item) {
+        if let Some(call) = ToolItem::of_app_server(item) {
             out.step_started(call.tool, call.input);
         }
 
@@ -328,7 +329,7 @@ impl Codex {
         if item["type"] == "agentMessage" {
             self.last_message = item["text"].text().into();
             out.message(&self.last_message);
-        } else if let Some(call) = ToolItem::of(item) {
+        } else if let Some(call) = ToolItem::of_app_server(item) {
             let output = ["aggregatedOutput", "result", "status"]
                 .iter()
                 .find_map(|key| item[key].non_null());
@@ -371,30 +372,6 @@ impl Codex {
         };
 
         out.result(outcome);
-    }
-}
-
-/// An item that is a tool call.
-struct ToolItem<'a> {
-    tool: &'a str,
-    input: &'a Value,
-}
-
-impl<'a> ToolItem<'a> {
-    fn of(item: &'a Value) -> Option<Self> {
-        match item["type"].text() {
-            "commandExecution" => Some(Self::new(approvals::SHELL_TOOL, &item["command"])),
-            "fileChange" => Some(Self::new(approvals::EDIT_TOOL, &item["changes"])),
-            "mcpToolCall" | "dynamicToolCall" => {
-                Some(Self::new(item["tool"].as_str()?, &item["arguments"]))
-            }
-            "webSearch" => Some(Self::new("search", &item["query"])),
-            _ => None,
-        }
-    }
-
-    fn new(tool: &'a str, input: &'a Value) -> Self {
-        Self { tool, input }
     }
 }
 
