@@ -70,3 +70,17 @@ pub fn all() -> Vec<Entry> {
         entry(Code::BudgetSpent,        Throttled, Supervisor, throttled::budget_spent),
     ]
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_cause_is_in_the_manual() {
+        let manual = include_str!("../../../docs/verdicts.md");
+
+        for entry in super::all() {
+            let code = format!("`{}`", entry.code);
+
+            assert!(manual.contains(&code), "docs/verdicts.md lacks {code}");
+        }
+    }
+}
