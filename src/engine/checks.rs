@@ -30,10 +30,12 @@ struct CheckState {
     is_running: bool,
     /// None while it passes.
     heals: Option<Heals>,
-    is_healing: bool,
+    /// How many of its heals are running. One from an earlier failure may be the server itself.
+    running_heals: u32,
 }
 
-/// The checks of the config. Neither a check nor its heal ever overlaps with itself.
+/// The checks of the config. A check never overlaps with itself, and a heal is not tried again
+/// while one is running.
 pub struct Checks {
     configured: BTreeMap<String, Check>,
     rows: Table<String, CheckRow>,
@@ -217,7 +219,7 @@ impl Checks {
             let fault = "was started, and the check still fails".to_owned();
             self.rows.edit(name)?.heal_fault.get_or_insert(fault);
 
-            if heals.allowed_at > out.now() || state.is_healing {
+            if heals.allowed_at > out.now() || state.running_heals > 0 {
                 return None;
             }
             count += heals.count;
@@ -231,7 +233,7 @@ impl Checks {
         let allowed_at = out.now() + settings.backoff_after(count);
 
         state.heals = Some(Heals { count, allowed_at });
-        state.is_healing = true;
+        state.running_heals += 1;
 
         let text = format!("check {name} failed, so its heal is run");
         out.note(check.agent.as_ref(), text);
@@ -246,7 +248,7 @@ impl Checks {
     /// Records a heal that failed, while its check still does.
     pub fn heal_ended(&mut self, name: &str, ended: &EndedProcess, out: &mut Outbox) {
         if let Some(state) = self.states.get_mut(name) {
-            state.is_healing = false;
+            state.running_heals = state.running_heals.saturating_sub(1);
         }
 
         let status = &ended.exit().status;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::config::{AgentSpec, Placeholders, Subscription, Task};
 use crate::model::{
-    AgentName, Amount, Answer, Outcome, PauseId, ProcessId, Route, RunId, Time, Verdict,
+    AgentName, Amount, Answer, Cause, Outcome, PauseId, ProcessId, Route, RunId, Time, Verdict,
 };
 
 /// Something to be done outside the engine, once the changes that came with it are stored.
@@ -145,7 +145,12 @@ pub struct Notice {
 #[derive(Clone, Debug, PartialEq)]
 pub enum News {
     Pause(PauseId),
-    Verdict(AgentName, Verdict),
+    /// The verdict and its causes as they stood when the notice was decided on.
+    Verdict {
+        agent: AgentName,
+        verdict: Verdict,
+        causes: Vec<Cause>,
+    },
     /// A check that bears on no agent has begun to fail, or passes again.
     Check(String),
 }

@@ -39,6 +39,7 @@ use std::sync::Arc;
 
 pub use self::agent::{Agent, FeedEntry, is_in_queue, lapses_at, queue_order};
 pub use self::budgets::Headroom;
+pub use self::causes::Judgement;
 pub use self::duty::Mode;
 pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal};
 pub use self::exit::{Captured, Exit, Status};
@@ -49,7 +50,7 @@ pub use self::runs::LastActivity;
 use self::agent::Life;
 use self::alarm::Alarm;
 use self::budgets::Budgets;
-use self::causes::{Case, Judgement, Verdicts};
+use self::causes::{Case, Verdicts};
 use self::checks::{CheckResult, Checks};
 use self::duty::Duty;
 use self::emissions::Emissions;

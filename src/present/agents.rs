@@ -3,11 +3,15 @@
 use super::days::today;
 use crate::api::{AgentEntry, SinceProgress};
 use crate::config::Kind;
-use crate::engine::{Agent, Engine, LastActivity, Mode};
+use crate::engine::{Agent, Engine, Judgement, LastActivity, Mode};
 use crate::model::{Finish, Origin, Time, Verdict, words};
 
 pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
-    let judgement = engine.judgement(agent.name());
+    entry_judged(agent, engine.judgement(agent.name()), engine)
+}
+
+/// The agent's entry under a judgement that need not be its latest.
+pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> AgentEntry {
     let history = agent.health().history();
     let today = today(engine);
 
@@ -18,7 +22,7 @@ pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
         spend_today: agent.tallies().spend_between(today, today),
         skipped: agent.skips().count(),
         last_skip: agent.skips().last().map(|skip| skip.why.clone()),
-        doing: doing(agent, engine),
+        doing: doing(agent, judgement, engine),
         held: agent.lifecycle().is_held(),
         configured: agent.lifecycle().origin() == Origin::Config,
         measured: agent.metrics().has_any_value(),
@@ -34,9 +38,7 @@ pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
 }
 
 /// A few words beside the verdict. They are empty where there is nothing to add.
-pub fn doing(agent: &Agent, engine: &Engine) -> String {
-    let judgement = engine.judgement(agent.name());
-
+pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
     let words = match judgement.verdict {
         Verdict::Waiting => longest_wait(agent, engine),
         Verdict::Held => Some("by the operator".to_owned()),

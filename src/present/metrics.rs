@@ -31,7 +31,10 @@ pub fn entry(row: &MetricRow, agent: &Agent, engine: &Engine) -> MetricEntry {
     let mut week = None;
     if change_on(today).is_some() {
         let days = week_began.iter_days().take(DAYS_IN_WEEK);
-        week = Some(days.filter_map(change_on).sum());
+        week = Some(
+            days.filter_map(|day| agent.tallies().change_on(&row.name, day))
+                .sum(),
+        );
     }
 
     let spend = agent.tallies().spend_between(week_began, today);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::entries;
 use super::{agents, pauses};
 use crate::api::AgentEntry;
-use crate::engine::{Engine, News, Notice};
+use crate::engine::{Engine, Judgement, News, Notice};
 use crate::model::{AgentName, PauseId, Verdict};
 
 /// A notice's own fields, and the snapshot's entry for its subject.
@@ -20,7 +20,17 @@ struct Message {
 pub fn notice(engine: &Engine, notice: &Notice) -> String {
     let message = match &notice.news {
         News::Pause(id) => about_pause(*id, engine),
-        News::Verdict(agent, verdict) => about_verdict(agent, *verdict, engine),
+        News::Verdict {
+            agent,
+            verdict,
+            causes,
+        } => {
+            let judgement = Judgement {
+                verdict: *verdict,
+                causes: causes.clone(),
+            };
+            about_verdict(agent, &judgement, engine)
+        }
         News::Check(name) => about_check(name, engine),
     };
 
@@ -66,9 +76,10 @@ fn about_pause(id: PauseId, engine: &Engine) -> Message {
     }
 }
 
-fn about_verdict(name: &AgentName, verdict: Verdict, engine: &Engine) -> Message {
+fn about_verdict(name: &AgentName, judgement: &Judgement, engine: &Engine) -> Message {
+    let verdict = judgement.verdict;
     let agent = engine.roster().get(name);
-    let entry = agent.map(|agent| agents::entry(agent, engine));
+    let entry = agent.map(|agent| agents::entry_judged(agent, judgement, engine));
 
     let text = match entry.as_ref().and_then(|entry| reason_for(verdict, entry)) {
         Some(reason) => format!("{name} is {verdict}: {reason}"),

@@ -167,6 +167,7 @@ fn shorten_fact(fact: &mut Fact) {
         summary: Some(text),
         ..
     }
+    | Fact::Connection { error: Some(text) }
     | Fact::Check { detail: text, .. }
     | Fact::Refused { why: text, .. }
     | Fact::Skipped { why: text }

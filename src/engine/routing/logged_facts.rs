@@ -288,6 +288,8 @@ impl LoggedFacts<'_> {
 
         if verdict == Verdict::Done {
             lifecycle.finish(Finish::Ran);
+            // No work is owed, whatever its last run met.
+            self.agent.health_mut().clear_rate_limit();
         } else {
             lifecycle.unfinish();
         }

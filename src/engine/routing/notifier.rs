@@ -60,7 +60,8 @@ impl Notifier<'_> {
 /// The agent's verdict, if that is news. Either way it counts as told.
 fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Option<News> {
     let agent = roster.edit_quietly(&name)?;
-    let verdict = verdicts.of(&name).verdict;
+    let judgement = verdicts.of(&name);
+    let verdict = judgement.verdict;
     let told = agent.notified();
 
     // A pause or a hold only hides what was told of, which is then not told of again.
@@ -69,7 +70,11 @@ fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Op
     }
 
     if notices::is_worth_telling(told, verdict) {
-        Some(News::Verdict(name, verdict))
+        Some(News::Verdict {
+            agent: name,
+            verdict,
+            causes: judgement.causes.clone(),
+        })
     } else {
         None
     }

@@ -148,11 +148,20 @@ impl RunLife<'_> {
 
     /// Ends a run whose outcome is known, live or from a log, and records what that says of its agent.
     pub fn end_with_outcome(&mut self, end: RunEnd, circumstances: Circumstances) {
+        let outcome = self.outcome();
+
+        // A limit holds even in a log that begins in mid-run, and so has no run to end.
+        if let RunResult::RateLimited(what) = &end.result {
+            let words = &circumstances.last_words;
+            let stated = runs::lifts_at(outcome.as_ref(), words, end.at, self.out.calendar());
+
+            self.record_rate_limit(what, stated, end.at);
+        }
+
         let Some(run) = self.runs.current(self.agent.name()) else {
             return;
         };
         let started_at = run.started_at();
-        let outcome = self.outcome();
 
         match &end.result {
             RunResult::Succeeded => {
@@ -168,13 +177,9 @@ impl RunLife<'_> {
                 };
                 self.record_failure(failure, outcome);
             }
-            RunResult::RateLimited(what) => {
-                let words = &circumstances.last_words;
-                let stated = runs::lifts_at(outcome.as_ref(), words, end.at, self.out.calendar());
-
-                self.record_rate_limit(what, stated, end.at);
+            RunResult::RateLimited(_) | RunResult::OutOfBudget => {
+                self.agent.health_mut().clear_failure();
             }
-            RunResult::OutOfBudget => self.agent.health_mut().clear_failure(),
             RunResult::Stopped => {}
         }
 
@@ -248,9 +253,9 @@ impl RunLife<'_> {
         let backoff = self.agent.present_settings().backoff_after(in_a_row);
         let until = stated.unwrap_or(at + backoff);
 
-        let health = self.agent.health_mut();
-        health.record_rate_limit(what.to_owned(), at, until);
-        health.clear_failure();
+        self.agent
+            .health_mut()
+            .record_rate_limit(what.to_owned(), at, until);
     }
 
     fn is_out_of_budget(&self) -> bool {

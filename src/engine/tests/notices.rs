@@ -118,3 +118,26 @@ fn news_after_a_storm_waits_until_the_minute_is_over() {
     assert_eq!(last["text"], "b is waiting: paused");
     assert_eq!(sim.starts[10].at, storm_began + minutes(1));
 }
+
+#[test]
+fn a_notice_tells_of_the_verdict_as_it_stood_when_the_notice_was_decided_on() {
+    let mut sim = Sim::watching(NOTIFY);
+    sim.pass(seconds(0));
+
+    // Both come before the next commit, and so before the notice is put into words.
+    for (id, ok) in [("first", false), ("second", true)] {
+        let source = Source::Emit {
+            agent: "a".into(),
+            id: id.to_owned(),
+        };
+        let result = events(&[json!({"type": "result", "ok": ok})]);
+
+        sim.engine.step(Input::Heard(source, result), sim.now);
+    }
+    sim.step(Input::Wake);
+
+    let notice = &notices(&sim)[0];
+    assert_eq!(notice["verdict"], "failing");
+    assert_eq!(notice["causes"][0]["code"], "run_failed");
+    assert_contains(notice["text"].as_str().unwrap(), "a is failing: Its run");
+}

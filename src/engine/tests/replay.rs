@@ -182,3 +182,25 @@ fn a_replay_of_our_own_log_agrees_on_a_watched_file() {
         Verdict::Spinning
     );
 }
+
+#[test]
+fn a_log_that_begins_in_mid_run_keeps_the_rate_limit_at_its_end() {
+    let config = format!("{LONG_RUNNER}\nbackoff = '1h'");
+    let mut sim = Sim::new(&config, |_, _| exits(75));
+    sim.pass(seconds(10));
+
+    sim.log
+        .retain(|line| !line.json.contains("dogwatch.run_started"));
+
+    assert_both_say(&sim, Verdict::Throttled);
+}
+
+#[test]
+fn a_loop_whose_last_run_met_a_rate_limit_is_done_once_that_lifts() {
+    let config = format!("{LONG_RUNNER}\nmax_runs = 1");
+    let mut sim = Sim::new(&config, |_, _| exits(75));
+
+    sim.pass(hours(1));
+
+    assert_both_say(&sim, Verdict::Done);
+}

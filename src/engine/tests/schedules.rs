@@ -105,3 +105,14 @@ fn deltas_follow_the_day_and_a_first_total_is_only_a_baseline() {
     assert_eq!(metric.yesterday, Some(Amount::whole(3)));
     assert_eq!(metric.week, Some(Amount::whole(5)));
 }
+
+#[test]
+fn a_week_keeps_a_change_that_was_filed_under_another_calendar() {
+    let config = "timezone = 'America/New_York'";
+    let mut sim = Sim::at("2026-01-05T01:00:00Z", config, |_, _| exits(0));
+    sim.emit("a", [json!({"type": "metric", "name": "m", "add": 2})]);
+
+    sim.reload("timezone = 'UTC'");
+
+    assert_eq!(sim.snapshot().metrics[0].week, Some(Amount::whole(2)));
+}

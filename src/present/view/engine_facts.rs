@@ -56,7 +56,7 @@ impl<'a> Facts for EngineFacts<'a> {
     }
 
     fn doing(&self, agent: &&'a Agent) -> String {
-        agents::doing(agent, self.engine)
+        agents::doing(agent, self.engine.judgement(agent.name()), self.engine)
     }
 
     fn detail(&mut self, agent: &&'a Agent, query: &Query) -> Detail {
