@@ -395,9 +395,13 @@ fn a_full_roster_takes_neither_an_asker_nor_a_run() {
     let mut sim = Sim::watching("");
     sim.emit("a0", (0..limits::AGENTS).map(heartbeat_of));
 
-    let words = "there are 2000 agents already\nhelp: `dogwatch forget` some";
-    assert_refused(ask(&mut sim, "b", "go?"), words);
-    assert_refused(run(&mut sim, "b"), words);
+    let to_asker = ask(&mut sim, "b", "go?").unwrap_err();
+    assert_eq!(to_asker.what, "there are 2000 agents already");
+
+    assert_refused(
+        run(&mut sim, "b"),
+        "there are 2000 agents already\nhelp: `dogwatch forget` some",
+    );
 }
 
 #[test]
