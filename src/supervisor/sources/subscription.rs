@@ -32,17 +32,17 @@ pub struct SubscriptionPlan {
 
 /// Follows an agent until the other end of `inbox` is dropped.
 pub async fn subscribe(plan: SubscriptionPlan, inbox: Inbox, hub: Arc<Hub>) {
-    let mut subscriber = Subscriber::new(plan, inbox, hub);
-    let Err(Unsubscribed) = subscriber.run().await;
+    let mut task = SubscriptionTask::new(plan, inbox, hub);
+    let Err(Unsubscribed) = task.run().await;
 
-    let Subscriber { session, inbox, .. } = subscriber;
+    let SubscriptionTask { session, inbox, .. } = task;
     session.abandon(inbox, "its subscription was closed");
 }
 
 /// The subscription's controls were dropped.
 struct Unsubscribed;
 
-struct Subscriber {
+struct SubscriptionTask {
     hub: Arc<Hub>,
     agent: AgentName,
     subscription: Subscription,
@@ -55,7 +55,7 @@ struct Subscriber {
     failures: u64,
 }
 
-impl Subscriber {
+impl SubscriptionTask {
     fn new(plan: SubscriptionPlan, inbox: Inbox, hub: Arc<Hub>) -> Self {
         let setup = Setup {
             frames: plan.subscription.frames.clone(),
