@@ -299,6 +299,11 @@ impl Agent {
         self.spec.work().next().is_some()
     }
 
+    /// Whether it is only observed and has met its goals, which is all that it has to do.
+    pub fn has_reached_goals(&self) -> bool {
+        self.spec.kind == Kind::Observed && self.metrics.goals_met() == Some(true)
+    }
+
     /// Whether its present run is its last.
     pub fn runs_once(&self) -> bool {
         let spec = &self.spec;

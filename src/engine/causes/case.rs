@@ -88,11 +88,14 @@ impl Case<'_> {
         self.pauses.is_waiting(self.agent.name())
     }
 
-    /// Whether it is paused, held or stopped, so that nothing is expected of it.
+    /// Whether it is paused, frozen, held or stopped, so that nothing is expected of it.
     pub fn is_excused(&self) -> bool {
         let lifecycle = self.agent.lifecycle();
 
-        lifecycle.is_held() || lifecycle.is_stopped() || self.is_waiting()
+        lifecycle.is_held()
+            || lifecycle.is_stopped()
+            || self.is_waiting()
+            || self.pauses.is_frozen_at_gate(self.agent.name())
     }
 
     /// Whether its config is in force. Under a live supervisor that takes a start.

@@ -223,11 +223,9 @@ fn is_done(case: &Case) -> bool {
         Some(Finish::Ran) if case.history().rate_limit.is_some() => false,
         Some(_) => true,
         None => {
-            let is_observed = agent.spec().kind == Kind::Observed;
-            let has_met_goals = agent.metrics().goals_met() == Some(true);
             let has_result = case.run().is_some_and(|run| run.outcome().is_some());
 
-            (is_observed && has_met_goals) || (has_result && agent.runs_once())
+            agent.has_reached_goals() || (has_result && agent.runs_once())
         }
     }
 }

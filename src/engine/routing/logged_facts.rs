@@ -281,12 +281,13 @@ impl LoggedFacts<'_> {
 
     /// Takes the log's word for whether the agent had finished, which only its config could tell.
     fn judged(&mut self, verdict: Verdict) {
+        let is_done_anyway = self.agent.has_reached_goals();
         let lifecycle = self.agent.lifecycle_mut();
         if lifecycle.is_stopped() {
             return;
         }
 
-        if verdict == Verdict::Done {
+        if verdict == Verdict::Done && !is_done_anyway {
             lifecycle.finish(Finish::Ran);
             // No work is owed, whatever its last run met.
             self.agent.health_mut().clear_rate_limit();

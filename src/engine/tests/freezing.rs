@@ -18,7 +18,7 @@ fn take_signals(sim: &mut Sim) -> Vec<Signal> {
 
 /// A run that has passed its time, with a resume that is yet to be stored.
 fn resumed_at_gate() -> Sim {
-    let config = "[agents.a]\ncommand = 'x'\npause_after = { time = '30s' }";
+    let config = "[agents.a]\ncommand = 'x'\nsilent_after = '45s'\npause_after = { time = '30s' }";
     let mut sim = Sim::new(config, |_, _| Play {
         seconds: 3_600,
         ..exits(0)
@@ -57,4 +57,11 @@ fn a_run_stays_frozen_when_its_resume_cannot_be_stored() {
 
     assert_eq!(take_signals(&mut sim), []);
     assert_eq!(sim.agent().verdict, Verdict::Waiting);
+}
+
+#[test]
+fn a_run_that_is_still_frozen_is_not_blamed_for_its_silence() {
+    let sim = resumed_at_gate();
+
+    assert_eq!(sim.faults(), []);
 }

@@ -204,3 +204,16 @@ fn a_loop_whose_last_run_met_a_rate_limit_is_done_once_that_lifts() {
 
     assert_both_say(&sim, Verdict::Done);
 }
+
+#[test]
+fn an_agent_that_has_met_its_goal_is_done_for_that_reason() {
+    let mut sim = Sim::watching("");
+
+    sim.emit(
+        "a",
+        [json!({"type": "metric", "name": "m", "value": 5, "goal": 5})],
+    );
+
+    assert_both_say(&sim, Verdict::Done);
+    assert_eq!(replayed(&sim).agents[0].doing, "goal met");
+}
