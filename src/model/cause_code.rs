@@ -77,9 +77,3 @@ impl Serialize for CauseCode {
         serializer.serialize_str(self.as_str())
     }
 }
-
-impl PartialEq<&str> for CauseCode {
-    fn eq(&self, other: &&str) -> bool {
-        self.as_str() == *other
-    }
-}

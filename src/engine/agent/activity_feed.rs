@@ -23,6 +23,9 @@ const VALUE_BYTES: usize = 3 * TEXT_BYTES;
 /// An event that is longer than this after all that is left out.
 const LONGEST_EVENT_BYTES: usize = 16 * TEXT_BYTES;
 
+/// Of the tools that a long result says were denied, this many fill its headline.
+const DENIED_TOOLS_KEPT: usize = 100;
+
 /// An event or a fact, and when it was.
 pub struct FeedEntry {
     pub at: Time,
@@ -129,6 +132,7 @@ fn shorten(event: &mut Event) {
         flatten_if_long(&mut step.output);
     } else if let Body::Result(outcome) = &mut event.body {
         flatten_if_long(&mut outcome.output);
+        outcome.denied.truncate(DENIED_TOOLS_KEPT);
     } else if let Body::Pause(question) = &mut event.body {
         shorten_question(question);
     } else if let Body::Fact(fact) = &mut event.body {

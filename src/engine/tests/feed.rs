@@ -130,7 +130,6 @@ fn a_huge_result_is_cut_in_the_feed_and_whole_in_the_log() {
 }
 
 #[test]
-#[ignore = "the feed does not shorten `denied`, and so drops the result"]
 fn a_result_with_a_huge_list_of_denials_is_still_in_the_feed() {
     let sim = after(json!({"type": "result", "summary": "gave up", "denied": huge_list()}));
 
