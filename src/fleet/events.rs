@@ -205,7 +205,7 @@ mod tests {
     use super::*;
 
     /// A batch that the first release sent.
-    const BATCH: &[u8] = include_bytes!("../../tests/fixtures/fleet/1/log.jsonl");
+    const BATCH: &[u8] = include_bytes!("../../tests/goldens/fleet/1/log.jsonl");
 
     #[test]
     fn each_event_is_given_its_host() {

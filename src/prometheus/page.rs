@@ -165,8 +165,8 @@ mod tests {
 
     #[test]
     fn the_page_is_the_one_that_the_first_release_served_for_the_same_snapshot() {
-        let snapshot = include_str!("../../tests/fixtures/prometheus/snapshot.json");
-        let served = include_str!("../../tests/fixtures/prometheus/metrics.txt");
+        let snapshot = include_str!("../../tests/goldens/prometheus/snapshot.json");
+        let served = include_str!("../../tests/goldens/prometheus/metrics.txt");
 
         assert_eq!(page(&serde_json::from_str(snapshot).unwrap()), served);
     }

@@ -42,10 +42,6 @@ fn a_store_from_a_newer_version_is_refused_untouched() {
 #[test]
 fn every_released_format_opens_whole() {
     for fixture in repository("tests/fixtures").read_dir().unwrap().flatten() {
-        if !fixture.file_name().to_string_lossy().starts_with("format-") {
-            continue;
-        }
-
         let home = Home::with("");
         home.copy(&fixture.path().join("state"), "state");
         std::fs::copy(

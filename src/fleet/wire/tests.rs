@@ -1,6 +1,6 @@
 //! The golden encodings of what crosses the fleet.
 //!
-//! tests/fixtures/fleet/1 has messages that the first release sent over a real server. They never
+//! tests/goldens/fleet/1 has messages that the first release sent over a real server. They never
 //! change. The folder of the current version has the same messages as we write them.
 
 use std::fs;
@@ -18,15 +18,15 @@ use crate::model::Problem;
 
 const CURRENT: &str = "2";
 const LATER: &str = "3";
-/// The name of the host that the fixtures are from.
+/// The name of the host that the goldens are from.
 const HOST: &str = "a";
 /// Any call but a ping, whose reply has no version.
 const A_READ: Call = Call::Read(Request::Summary);
 
 fn folder(version: &str) -> PathBuf {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fleet");
+    let goldens = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/goldens/fleet");
 
-    fixtures.join(version)
+    goldens.join(version)
 }
 
 fn message_names() -> Vec<String> {

@@ -2,7 +2,7 @@
 //!
 //! A field that an older reader may ignore needs no new version. Anything else does: a field that
 //! is removed or changes its meaning, and a new variant of an enum. Each version has its encodings
-//! in tests/fixtures/fleet, and reads those of every version before it.
+//! in tests/goldens/fleet, and reads those of every version before it.
 
 use async_nats::HeaderMap;
 
