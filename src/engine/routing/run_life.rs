@@ -1,7 +1,7 @@
 //! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
 
 use super::queue;
-use super::spending::{self, Account, Expense, KnownBy};
+use super::spending::{self, Account};
 use crate::engine::agent::Agent;
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::effect::Effect;
@@ -274,12 +274,7 @@ impl RunLife<'_> {
             return;
         };
 
-        let at = self.out.now();
-        let account = Account {
-            budgets: row.budgets,
-            run: Some(row.id),
-            charged_at: at,
-        };
+        let mut owed = Spend::new();
 
         for (unit, reserved) in &row.reserved {
             let amount = match row.spend.get(unit) {
@@ -287,24 +282,24 @@ impl RunLife<'_> {
                 Some(reported) if charging == Charging::InFull => *reserved - *reported,
                 Some(_) => continue,
             };
-            if !amount.is_positive() {
-                continue;
-            }
 
-            let expense = Expense {
-                unit,
-                amount,
-                at,
-                known_by: KnownBy::Config,
-            };
-            spending::book(
-                self.agent,
-                expense,
-                &account,
-                self.budgets,
-                self.runs,
-                self.out,
-            );
+            if amount.is_positive() {
+                owed.insert(unit.clone(), amount);
+            }
         }
+
+        let account = Account {
+            budgets: row.budgets,
+            run: Some(row.id),
+            charged_at: self.out.now(),
+        };
+        spending::book_declared(
+            self.agent,
+            &owed,
+            &account,
+            self.budgets,
+            self.runs,
+            self.out,
+        );
     }
 }

@@ -4,7 +4,7 @@ use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
 use crate::engine::outbox::Outbox;
 use crate::engine::runs::Runs;
-use crate::model::{Amount, Fact, RunId, Time};
+use crate::model::{Amount, Fact, RunId, Spend, Time};
 
 /// An amount that was spent at some time.
 #[derive(Clone, Copy)]
@@ -68,5 +68,28 @@ pub fn book(
         Balance::Overspent
     } else {
         Balance::WithinLimits
+    }
+}
+
+/// Books a cost that the config declares and that no event reported, in each of its units.
+///
+/// It ends no process, since it is charged before one starts or after its run is over.
+pub fn book_declared(
+    agent: &mut Agent,
+    cost: &Spend,
+    account: &Account,
+    budgets: &mut Budgets,
+    runs: &mut Runs,
+    out: &mut Outbox,
+) {
+    for (unit, &amount) in cost {
+        let expense = Expense {
+            unit,
+            amount,
+            at: account.charged_at,
+            known_by: KnownBy::Config,
+        };
+
+        book(agent, expense, account, budgets, runs, out);
     }
 }

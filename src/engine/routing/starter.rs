@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::raising::raise;
 use super::run_life::RunLife;
-use super::spending::{self, Account, Expense, KnownBy};
+use super::spending::{self, Account};
 use super::{job_probes, probing, queue, run_watch, subscribing};
 use crate::config::{Kind, Program, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
@@ -309,30 +309,20 @@ impl Starter<'_> {
 
     /// Charges a scanner's declared cost at once, since a scan makes no run that could reserve it.
     fn charge_scan(&mut self, need: Need) {
-        let at = self.out.now();
         let account = Account {
             budgets: need.budgets,
             run: None,
-            charged_at: at,
+            charged_at: self.out.now(),
         };
 
-        for (unit, &amount) in &need.cost {
-            let expense = Expense {
-                unit,
-                amount,
-                at,
-                known_by: KnownBy::Config,
-            };
-
-            spending::book(
-                self.agent,
-                expense,
-                &account,
-                self.budgets,
-                self.runs,
-                self.out,
-            );
-        }
+        spending::book_declared(
+            self.agent,
+            &need.cost,
+            &account,
+            self.budgets,
+            self.runs,
+            self.out,
+        );
     }
 
     fn start_next_action(&mut self) -> Progress {
