@@ -3,6 +3,7 @@
 
 mod answer;
 mod mail;
+mod new_pause;
 mod register;
 mod risk;
 mod schema;
@@ -13,6 +14,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::mail::Mail;
+pub use self::new_pause::NewPause;
+use self::new_pause::{asks_the_same, new_row};
 use self::register::Register;
 use super::effect::{Effect, Order};
 use super::gates::{self, GateQuestion, Holds, Occasion};
@@ -21,24 +24,12 @@ use super::outbox::{Change, Outbox};
 use super::refusal::{AnswerRefusal, PauseLimit, Receipt};
 use super::troubles::StoreFault;
 use crate::model::{
-    AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Question,
-    Route, Span, Time, lenient,
+    AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Route, Span,
+    Time,
 };
 
 /// How long an `ask` has to come back after the supervisor has started again.
 const ASKER_RETURN: Span = Span::seconds(10);
-
-/// A pause that is to be opened.
-pub struct NewPause {
-    pub agent: AgentName,
-    pub question: Question,
-    pub route: Route,
-    /// Whether its protocol can carry edited input back.
-    pub is_editable: bool,
-    /// The agent's `pause_timeout`.
-    pub timeout: Option<Span>,
-    pub at: Time,
-}
 
 /// One of our own gates has its answer, which is now to be acted on.
 #[derive(Debug, PartialEq)]
@@ -146,8 +137,7 @@ impl Pauses {
             }
 
             let why = "the agent changed its request";
-            self.register.close(id, PauseState::Withdrawn, why, out);
-            self.mail.discard_answer(id);
+            self.close(id, PauseState::Withdrawn, why, out);
         }
 
         if let Err(limit) = self.register.check_room(&new.agent, &new.question) {
@@ -318,8 +308,7 @@ impl Pauses {
                 Some(pause) if pause.state == PauseState::Open => PauseState::Withdrawn,
                 Some(_) | None => PauseState::Lost,
             };
-            self.register
-                .close(id, state, "the asker did not come back", out);
+            self.close(id, state, "the asker did not come back", out);
         }
 
         let is_overdue = |pause: &&PauseRow| pause.expires_at.is_some_and(|at| at <= now);
@@ -336,7 +325,7 @@ impl Pauses {
 
         self.register
             .set_answer(pause.id, cancel.clone(), "dogwatch", out);
-        self.register.close(
+        self.close(
             pause.id,
             PauseState::Expired,
             "nobody answered in time",
@@ -440,7 +429,7 @@ impl Pauses {
 
         for pause in left {
             if let Some(why) = why_lost_at_restart(&pause) {
-                self.register.close(pause.id, PauseState::Lost, why, out);
+                self.close(pause.id, PauseState::Lost, why, out);
             } else if let Route::Asker(_) = pause.route {
                 self.register
                     .expect_asker(pause.id, out.now() + ASKER_RETURN);
@@ -483,8 +472,13 @@ impl Pauses {
         out: &mut Outbox,
     ) {
         for id in self.register.pending_ids(is_meant) {
-            self.move_to(id, state, Some(why.to_owned()), out);
+            self.close(id, state, why, out);
         }
+    }
+
+    /// Ends a pause in `state`, for this reason.
+    fn close(&mut self, id: PauseId, state: PauseState, why: &str, out: &mut Outbox) {
+        self.move_to(id, state, Some(why.to_owned()), out);
     }
 
     /// Moves a pause on, and drops its answer if that still waits for a connection.
@@ -524,49 +518,6 @@ fn cancel_because(note: String) -> Answer {
     Answer {
         note: Some(note),
         ..Answer::plain(Decision::Cancel)
-    }
-}
-
-/// Whether two questions differ only in their countdowns. The tool call is read from the rest, and
-/// a pause that was stored in format 1 has none.
-fn asks_the_same(first: &Question, second: &Question) -> bool {
-    let content = |question: &Question| Question {
-        expires_in: None,
-        expires_at: None,
-        tool_call: None,
-        ..question.clone()
-    };
-
-    content(first) == content(second)
-}
-
-fn new_row(id: PauseId, new: NewPause) -> PauseRow {
-    let own_timeout = new.question.expires_in.map(lenient::seconds);
-    let deadlines = [
-        own_timeout.map(|span| new.at + span),
-        new.timeout.map(|span| new.at + span),
-        new.question.expires_at,
-    ];
-
-    let why = if new.route == Route::Nowhere {
-        Some("unanswerable: its source has no way back".to_owned())
-    } else {
-        None
-    };
-
-    PauseRow {
-        id,
-        agent: new.agent,
-        route: new.route,
-        question: new.question,
-        uneditable: !new.is_editable,
-        opened_at: new.at,
-        expires_at: deadlines.into_iter().flatten().min(),
-        state: PauseState::Open,
-        why,
-        answer: None,
-        answered_by: None,
-        closed_at: None,
     }
 }
 

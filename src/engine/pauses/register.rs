@@ -165,11 +165,6 @@ impl Register {
         self.move_to(id, PauseState::Open, Some(why.to_owned()), out);
     }
 
-    /// Ends a pause in `state`, for this reason.
-    pub fn close(&mut self, id: PauseId, state: PauseState, why: &str, out: &mut Outbox) {
-        self.move_to(id, state, Some(why.to_owned()), out);
-    }
-
     /// Changes a pause's state, logs that, and tells an asker whose wait is over.
     pub fn move_to(
         &mut self,

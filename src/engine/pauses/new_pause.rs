@@ -1,0 +1,61 @@
+//! A pause as it is announced, and the row that it becomes.
+
+use crate::model::{
+    AgentName, PauseId, PauseRow, PauseState, Question, Route, Span, Time, lenient,
+};
+
+/// A pause that is to be opened.
+pub struct NewPause {
+    pub agent: AgentName,
+    pub question: Question,
+    pub route: Route,
+    /// Whether its protocol can carry edited input back.
+    pub is_editable: bool,
+    /// The agent's `pause_timeout`.
+    pub timeout: Option<Span>,
+    pub at: Time,
+}
+
+/// Whether two questions differ only in their countdowns. The tool call is read from the rest, and
+/// a pause that was stored in format 1 has none.
+pub fn asks_the_same(first: &Question, second: &Question) -> bool {
+    let content = |question: &Question| Question {
+        expires_in: None,
+        expires_at: None,
+        tool_call: None,
+        ..question.clone()
+    };
+
+    content(first) == content(second)
+}
+
+/// The row of a pause that opens under this id. It expires at the earliest of its deadlines.
+pub fn new_row(id: PauseId, new: NewPause) -> PauseRow {
+    let own_timeout = new.question.expires_in.map(lenient::seconds);
+    let deadlines = [
+        own_timeout.map(|span| new.at + span),
+        new.timeout.map(|span| new.at + span),
+        new.question.expires_at,
+    ];
+
+    let why = if new.route == Route::Nowhere {
+        Some("unanswerable: its source has no way back".to_owned())
+    } else {
+        None
+    };
+
+    PauseRow {
+        id,
+        agent: new.agent,
+        route: new.route,
+        question: new.question,
+        uneditable: !new.is_editable,
+        opened_at: new.at,
+        expires_at: deadlines.into_iter().flatten().min(),
+        state: PauseState::Open,
+        why,
+        answer: None,
+        answered_by: None,
+        closed_at: None,
+    }
+}
