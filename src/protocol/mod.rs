@@ -10,6 +10,8 @@ mod adapter;
 mod adapters;
 mod approval;
 mod conversation;
+#[allow(dead_code, reason = "SHIM")]
+mod elicitation;
 mod fields;
 mod glimpse;
 pub mod hook;

@@ -33,6 +33,12 @@ pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer
 
         if let Some(input) = &answer.input {
             check_input(question, input)?;
+        } else if question.needs_answer
+            && answer.option.is_none()
+            && let Some(form) = &question.input
+        {
+            // A note does not fill in a form.
+            check_input(question, form)?;
         }
     }
 
