@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    AgentName, Amount, Better, Cause, EndedBy, FindingId, FindingState, RunId, Span, Spend, Time,
-    Verdict,
+    AgentName, Amount, Better, Cause, EndedBy, FindingId, FindingState, RunId, RunOutcome,
+    SessionId, Span, Spend, Time, Verdict,
 };
 
 /// An agent, and the judgement on it.
@@ -129,6 +129,11 @@ pub struct RunEntry {
     pub spend: Spend,
     pub exit_code: Option<i32>,
     pub ended_by: Option<EndedBy>,
+    /// `None` while it runs, and from a host of the first release.
+    #[serde(default)]
+    pub outcome: Option<RunOutcome>,
+    #[serde(default)]
+    pub session: Option<SessionId>,
 }
 
 /// The latest result of a health check.

@@ -37,6 +37,7 @@ macro_rules! cause_codes {
 }
 
 cause_codes! {
+    AskedQuestion = "asked_question",
     Unreachable = "unreachable",
     Overdue = "overdue",
     MissingPath = "missing_path",
@@ -46,10 +47,14 @@ cause_codes! {
     UnknownAction = "unknown_action",
     QueueStuck = "queue_stuck",
     AuthFailed = "auth_failed",
+    OutOfCredit = "out_of_credit",
+    GoalCheckBroken = "goal_check_broken",
+    PinChanged = "pin_changed",
     PermissionDenied = "permission_denied",
     StoreFailing = "store_failing",
     HealBroken = "heal_broken",
     CheckFailing = "check_failing",
+    GaveUp = "gave_up",
     RunFailed = "run_failed",
     MetricUnreadable = "metric_unreadable",
     StdinWait = "stdin_wait",
@@ -63,7 +68,9 @@ cause_codes! {
     NoProgress = "no_progress",
     NoMetric = "no_metric",
     RateLimited = "rate_limited",
+    ProviderDown = "provider_down",
     BudgetSpent = "budget_spent",
+    ToolServerDown = "tool_server_down",
 }
 
 impl fmt::Display for CauseCode {

@@ -11,7 +11,7 @@ use super::answer::Decision;
 use super::cause::Cause;
 use super::ids::{AgentName, FindingId, RunId};
 use super::named::named;
-use super::states::{EndedBy, FindingState, PauseState};
+use super::states::{EndedBy, FindingState, PauseState, RunOutcome};
 use super::verdict::Verdict;
 
 /// Event types that begin with this are refused from live sources.
@@ -50,6 +50,9 @@ pub enum Fact {
         spend: Spend,
         /// Whether it counts against the agent: a stop or a rate limit does not.
         failed: bool,
+        /// Logs of format 1 and 2 have none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        outcome: Option<RunOutcome>,
     },
 
     /// A pause changed state.

@@ -152,3 +152,13 @@ shared_name! {
     /// Tells one of an agent's findings from the others.
     FindingId
 }
+
+shared_name! {
+    /// A conversation that an agent program keeps on disk, by the program's own id for it.
+    SessionId
+}
+
+shared_name! {
+    /// Tells one sub-agent of a run from the others. The main agent has none.
+    ThreadId
+}

@@ -39,11 +39,11 @@ pub use calendar::{Calendar, Period};
 pub use cause::{Cause, Diagnosis};
 pub use cause_code::CauseCode;
 pub use event::{
-    Better, Body, BudgetUpdate, Cost, Event, Fault, FindingText, FindingUpdate, Outcome, Question,
-    Reading, Spent, Step, Tokens, token_text,
+    Better, Body, BudgetUpdate, Cost, Event, Fault, FindingText, FindingUpdate, ModelError,
+    Outcome, Question, Reading, Spent, Step, Tokens, ToolServer, ToolServerState, token_text,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
-pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId};
+pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
 pub(crate) use named::named;
 pub use observation::{
     ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, PathKind, PinnedFile, ProbeResult,
@@ -60,7 +60,7 @@ pub use rows::{
     TallyKind, TickStart, TimedTally, Unmoved, Watch,
 };
 pub use skip::{Skip, SkipSubject};
-pub use states::{EndedBy, FindingState, PauseState};
+pub use states::{EndedBy, FindingState, PauseState, RunOutcome};
 pub use tail_line::TailLine;
 pub use tool_call::{ToolAction, ToolCall};
 pub use verdict::Verdict;

@@ -66,3 +66,21 @@ named! {
         SpawnError = "spawn_error",
     }
 }
+
+named! {
+    /// What became of a run's work.
+    RunOutcome {
+        Succeeded = "succeeded",
+        Failed = "failed",
+        /// It ended by asking something, and nothing moved.
+        Asked = "asked",
+        /// A crash ended it in mid-work.
+        CutOff = "cut_off",
+        /// The work is still owed, once a limit lifts or the provider is back.
+        Deferred = "deferred",
+        /// It cannot be done until somebody mends something.
+        Blocked = "blocked",
+        /// An operator ended it.
+        Stopped = "stopped",
+    }
+}

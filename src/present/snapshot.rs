@@ -59,6 +59,8 @@ pub fn run_entry(row: &RunRow) -> RunEntry {
         spend: row.spend.clone(),
         exit_code: row.exit_code,
         ended_by: row.ended_by,
+        outcome: row.outcome,
+        session: row.session.clone(),
     }
 }
 

@@ -134,5 +134,6 @@ fn read_frame(adapter: &mut dyn Adapter, line: &str, out: &mut Out) {
     let skipped_before = out.skipped.len();
 
     adapter.frame(Value::Object(frame), out);
+    out.enter_thread(None);
     out.quote_skips_since(skipped_before, line);
 }

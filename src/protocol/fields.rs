@@ -82,6 +82,24 @@ impl Fields {
         Some(value)
     }
 
+    /// Takes a field if `read` accepts it. An agent that uses its name for something else keeps it.
+    pub fn take_if_valid<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, Problem>,
+    ) -> Option<T> {
+        let value = read(self.peek(key)?).ok()?;
+
+        self.take(key);
+
+        Some(value)
+    }
+
+    /// Whether a field is there, and `read` accepts it.
+    pub fn is_valid<T>(&self, key: &str, read: impl Fn(&Value) -> Result<T, Problem>) -> bool {
+        self.peek(key).is_some_and(|value| read(value).is_ok())
+    }
+
     /// The fields that nobody took.
     pub fn into_unread(self) -> Object {
         self.unread.into_iter().collect()

@@ -1,5 +1,6 @@
 //! Reads a JSON object as a native event. docs/events.md describes each.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde_json::Value;
@@ -7,8 +8,8 @@ use serde_json::Value;
 use super::fields::Fields;
 use crate::model::lenient::{self, amount, boolean, quantity, time};
 use crate::model::{
-    Body, BudgetUpdate, Cost, Event, FindingUpdate, Object, Outcome, Problem, Question, Reading,
-    Spend, Spent, Step, limits, words,
+    Body, BudgetUpdate, Cost, Event, FindingUpdate, ModelError, Object, Outcome, Problem, Question,
+    Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, limits, words,
 };
 
 /// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
@@ -52,6 +53,9 @@ fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
     let agent = fields.optional("agent", name)?;
     let ts = fields.optional("ts", time)?;
     let event_id = fields.prose("event_id");
+    let thread = fields
+        .take_if_valid("thread", text_name)
+        .map(ThreadId::from);
     let body = body(kind, &mut fields)?;
 
     // The log has its own uses for these two.
@@ -62,6 +66,7 @@ fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
         agent,
         ts,
         event_id,
+        thread,
         body,
         extra: fields.into_unread(),
         unmasked: None,
@@ -87,10 +92,19 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
             text: fields.required_prose("text")?,
             source: fields.optional("source", name)?,
         },
-        "model_error" if fields.peek("text").is_some() => Body::ModelError {
+        "model_error" if fields.peek("text").is_some() => Body::ModelError(ModelError {
             text: fields.prose("text").unwrap_or_default(),
             fault: fields.take_if_ours("fault"),
+            retry_after: fields.take_if_valid("retry_after", quantity),
+        }),
+        "agent_session" if fields.is_valid("id", text_name) => Body::AgentSession {
+            id: fields.required("id", name)?,
         },
+        "tool_server" if is_tool_server(fields) => Body::ToolServer(ToolServer {
+            name: fields.required("name", name)?,
+            state: fields.required("state", one_of)?,
+            why: fields.prose("why"),
+        }),
         "result" | "final_answer" => Body::Result(Box::new(outcome(fields)?)),
         "heartbeat" => Body::Heartbeat,
         _ => Body::Other {
@@ -101,6 +115,10 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
     Ok(body)
 }
 
+fn is_tool_server(fields: &Fields) -> bool {
+    fields.is_valid("name", name) && fields.is_valid("state", one_of::<ToolServerState>)
+}
+
 fn question(fields: &mut Fields) -> Result<Question, Problem> {
     Ok(Question {
         resume_token: fields.required("resume_token", resume_token)?,
@@ -109,6 +127,8 @@ fn question(fields: &mut Fields) -> Result<Question, Problem> {
         detail: fields.prose("detail"),
         input: fields.take("input"),
         options: fields.optional("options", strings)?.unwrap_or_default(),
+        option_aliases: BTreeMap::new(),
+        multiple: fields.take_if_ours("multiple").unwrap_or(false),
         risky: fields.optional("risky", boolean)?.unwrap_or(false),
         expires_in: fields.optional("expires_in", quantity)?,
         expires_at: fields.take_if_ours("expires_at"),
@@ -165,6 +185,8 @@ fn spent(fields: &mut Fields) -> Result<Spent, Problem> {
             .optional("unit", unit)?
             .unwrap_or_else(|| "usd".into()),
         tokens: fields.take_if_ours("tokens"),
+        model: fields.take_if_valid("model", text_name),
+        estimated: fields.take_if_ours("estimated").unwrap_or(false),
     })
 }
 
@@ -215,6 +237,15 @@ fn name(value: &Value) -> Result<String, Problem> {
     }
 
     Ok(name)
+}
+
+/// Reads a name that is a string, and not a number that stands for one.
+fn text_name(value: &Value) -> Result<String, Problem> {
+    if !value.is_string() {
+        return Err(Problem::new("it is not a string"));
+    }
+
+    name(value)
 }
 
 fn unit(value: &Value) -> Result<String, Problem> {

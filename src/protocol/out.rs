@@ -1,15 +1,21 @@
 //! What comes out of an adapter.
 
+use std::collections::BTreeSet;
+use std::mem;
+
 use serde_json::{Value, json};
 
 use super::outcome::fault_of;
 use crate::api::UnsentLine;
 use crate::model::{
-    Amount, Body, Event, FACT_PREFIX, Object, Outcome, Question, Spent, Step, Tokens, words,
+    Amount, Body, Event, FACT_PREFIX, ModelError, Object, Outcome, Question, Spent, Step, ThreadId,
+    Tokens, ToolServer, ToolServerState, limits, words,
 };
 
 /// The start of a skipped line that is kept, to be masked and then shortened for show.
 const SKIPPED_BYTES: usize = 8_192;
+/// The kinds of refusal that a result names.
+const MOST_DENIED: usize = 100;
 /// JSON-RPC's error code.
 const METHOD_NOT_FOUND: i64 = -32_601;
 
@@ -28,6 +34,14 @@ pub struct Out {
     pub sends: Vec<Value>,
     /// The resume tokens of the pauses whose answers are among `sends`.
     pub settled: Vec<Value>,
+    /// A frame showed that the agent is working, though it made no event.
+    pub is_at_work: bool,
+    /// The sub-agent whose frame is being read.
+    thread: Option<ThreadId>,
+    /// The session that was last reported.
+    session: String,
+    /// What we have refused since the last result, without asking the operator.
+    denied: BTreeSet<String>,
 }
 
 /// A tool call that has finished.
@@ -40,7 +54,60 @@ pub(super) struct FinishedStep<'a> {
 
 impl Out {
     pub(super) fn event(&mut self, body: Body) {
-        self.events.push(body.into());
+        self.events.push(Event {
+            thread: self.thread.clone(),
+            ..body.into()
+        });
+    }
+
+    /// Gives the events that follow, until the frame's end, to a sub-agent. `None` is the main agent.
+    pub(super) fn enter_thread(&mut self, thread: Option<ThreadId>) {
+        self.thread = thread;
+    }
+
+    /// Records that a frame which makes no event shows real work, as a streamed delta does and a
+    /// ping does not.
+    #[allow(dead_code, reason = "SHIM")]
+    pub(super) fn at_work(&mut self) {
+        self.is_at_work = true;
+    }
+
+    /// Reports the agent program's id for its session, if that is news.
+    #[allow(dead_code, reason = "SHIM")]
+    pub(super) fn session(&mut self, id: &str) {
+        if id.is_empty() || id.len() > limits::NAME || id == self.session {
+            return;
+        }
+
+        self.session = id.into();
+        self.event(Body::AgentSession { id: id.into() });
+    }
+
+    /// Reports the state of one of the agent's MCP servers.
+    #[allow(dead_code, reason = "SHIM")]
+    pub(super) fn tool_server(&mut self, name: &str, state: ToolServerState, why: Option<String>) {
+        self.event(Body::ToolServer(ToolServer {
+            name: words::clip(name, limits::NAME),
+            state,
+            why,
+        }));
+    }
+
+    /// Reports that something was refused without the operator being asked: at once as a failed
+    /// step, and again in the next result.
+    pub(super) fn deny(&mut self, what: &str) {
+        let what = words::clip(what, limits::NAME);
+
+        self.step(FinishedStep {
+            tool: &what,
+            input: Value::Null,
+            output: "Denied without asking the operator.".into(),
+            ok: false,
+        });
+
+        if self.denied.len() < MOST_DENIED {
+            self.denied.insert(what);
+        }
     }
 
     /// Passes a line to the tail.
@@ -114,39 +181,52 @@ impl Out {
         }));
     }
 
+    /// Reports dollars, after the tokens that they pay for.
     pub(super) fn dollars(&mut self, amount: Amount) {
         self.event(Body::Spend(Spent {
             amount,
             unit: "usd".into(),
-            tokens: None,
+            ..Spent::default()
         }));
     }
 
     /// Reports tokens spent, unless there are none.
-    pub(super) fn tokens(&mut self, tokens: impl Into<Tokens>) {
-        let tokens: Tokens = tokens.into();
-
-        if tokens.total() == 0 {
-            return;
+    pub(super) fn tokens(&mut self, tokens: impl Into<Tokens>, model: Option<&str>) {
+        if let Some(spent) = spent_tokens(tokens.into(), model) {
+            self.event(Body::Spend(spent));
         }
-
-        self.event(Body::Spend(Spent {
-            amount: Amount::count(tokens.total()),
-            unit: "tokens".into(),
-            tokens: Some(tokens),
-        }));
     }
 
-    /// Reports that the model refused a request, with this HTTP status, and the agent is retrying.
+    /// Reports a guess at tokens that the agent will not report.
+    #[allow(dead_code, reason = "SHIM")]
+    pub(super) fn estimated_tokens(&mut self, tokens: impl Into<Tokens>, model: Option<&str>) {
+        if let Some(mut spent) = spent_tokens(tokens.into(), model) {
+            spent.estimated = true;
+            self.event(Body::Spend(spent));
+        }
+    }
+
+    /// Reports that the model refused a request, and the agent is retrying.
+    pub(super) fn retrying(&mut self, error: ModelError) {
+        self.event(Body::ModelError(error));
+    }
+
+    /// Reports a retry whose error has no type: only words, and perhaps an HTTP status.
     pub(super) fn model_error(&mut self, text: &str, status: Option<u64>) {
-        self.event(Body::ModelError {
+        self.retrying(ModelError {
             text: text.into(),
             fault: fault_of(text, status),
+            retry_after: None,
         });
     }
 
-    pub(super) fn result(&mut self, outcome: Outcome) {
-        self.event(Body::Result(Box::new(outcome)));
+    /// Reports that the run's work is over, sub-agents' included.
+    pub(super) fn result(&mut self, mut outcome: Outcome) {
+        let mut denied = mem::take(&mut self.denied);
+        denied.extend(outcome.denied);
+        outcome.denied = denied.into_iter().collect();
+
+        self.events.push(Body::Result(Box::new(outcome)).into());
     }
 
     /// Keeps and shows a frame that we do not know. One that has no kind is only noise.
@@ -163,6 +243,7 @@ impl Out {
 
         self.events.push(Event {
             extra,
+            thread: self.thread.clone(),
             ..Body::Other { kind }.into()
         });
     }
@@ -182,5 +263,22 @@ impl Out {
 
         self.send(reply);
         self.unknown(&format!("unsupported {method}"), request);
+        self.deny(method);
     }
+}
+
+fn spent_tokens(tokens: Tokens, model: Option<&str>) -> Option<Spent> {
+    if tokens.total() == 0 {
+        return None;
+    }
+
+    let model = model.filter(|name| !name.is_empty());
+
+    Some(Spent {
+        amount: Amount::count(tokens.total()),
+        unit: "tokens".into(),
+        tokens: Some(tokens),
+        model: model.map(|name| words::clip(name, limits::NAME)),
+        estimated: false,
+    })
 }

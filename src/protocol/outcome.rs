@@ -42,10 +42,16 @@ pub fn success(text: &str) -> Outcome {
 
 /// A turn that failed with the error `text`, and the HTTP `status` if the protocol gives one.
 pub fn failure(text: &str, status: Option<u64>) -> Outcome {
+    failure_of(text, fault_of(text, status))
+}
+
+/// A turn that failed with the error `text`, whose kind the protocol has told. `None` is an
+/// ordinary failure.
+pub fn failure_of(text: &str, fault: Option<Fault>) -> Outcome {
     Outcome {
         ok: false,
         summary: Some(text.into()),
-        fault: fault_of(text, status),
+        fault,
         ..Outcome::default()
     }
 }

@@ -23,6 +23,10 @@ const MIGRATIONS: &[Migration] = &[
         sql: include_str!("migrations/2.sql"),
         changes: &["agents", "pauses"],
     },
+    Migration {
+        sql: include_str!("migrations/3.sql"),
+        changes: &["runs"],
+    },
 ];
 
 /// A format that this dogwatch can read: the number of migrations that a store has had.

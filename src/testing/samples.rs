@@ -11,7 +11,7 @@ use crate::api::{
 };
 use crate::model::{
     Amount, Better, Calendar, Cause, CauseCode, Decision, Diagnosis, EndedBy, Fault, FindingState,
-    Outcome, PauseState, Question, RunId, Spend, Time, Verdict,
+    Outcome, PauseState, Question, RunId, RunOutcome, Spend, Time, Verdict,
 };
 
 /// Returns a time, such as `09:30:00`, on one Friday in UTC.
@@ -67,6 +67,8 @@ pub fn question() -> Question {
         detail: Some("rm -r build\nin /srv/shop".into()),
         input: Some(json!({"command": "rm -r build"})),
         options: vec!["once".into(), "always".into()],
+        option_aliases: [].into(),
+        multiple: false,
         risky: true,
         expires_in: Some(amount(90.5)),
         expires_at: Some(at("10:00:00")),
@@ -231,6 +233,8 @@ pub fn run() -> RunEntry {
         pid: Some(4242),
         ended_at: Some(at("09:00:00")),
         ok: Some(false),
+        outcome: Some(RunOutcome::Failed),
+        session: Some("0199".into()),
         summary: Some("No such lesson".into()),
         spend: spend(),
         exit_code: Some(1),
@@ -248,6 +252,8 @@ pub fn bare_run() -> RunEntry {
         started_at: at("08:58:00"),
         ended_at: None,
         ok: None,
+        outcome: Some(RunOutcome::Failed),
+        session: Some("0199".into()),
         summary: None,
         spend: Spend::new(),
         exit_code: None,

@@ -62,6 +62,18 @@ class Home:
         mock = self.start(sys.executable, HERE / "mock_model.py", *log, *options, stdout=subprocess.PIPE)
         return f"http://127.0.0.1:{int(mock.stdout.readline())}"
 
+    def script(self, script):
+        """The mock model, playing a script. scripted_model.py says what one holds."""
+        self.write("script.json", script)
+        files = [self.path / "script.json", self.path / "model.log"]
+        mock = self.start(sys.executable, "-B", HERE / "scripted_model.py", *files, stdout=subprocess.PIPE)
+        return f"http://127.0.0.1:{int(mock.stdout.readline())}"
+
+    def model_requests(self):
+        """The bodies of the requests that the scripted model has had."""
+        lines = (self.path / "model.log").read_text().splitlines()
+        return [json.loads(line)["body"] for line in lines]
+
     def certify(self):
         """A key, and a self-signed certificate for 127.0.0.1."""
         key, certificate = str(self.path / "key.pem"), str(self.path / "certificate.pem")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::engine::outbox::LoggedEvent;
-use crate::model::{Body, Event, Fact, Question, TextVisitor, Time, words};
+use crate::model::{Body, Event, Fact, Question, TextVisitor, Time, ToolServerState, words};
 
 const MOST_ENTRIES: usize = 200;
 const MOST_BYTES: usize = 256 << 10;
@@ -76,9 +76,14 @@ fn is_left_out(body: &Body) -> bool {
         );
     }
 
+    if let Body::ToolServer(server) = body {
+        return server.state == ToolServerState::Up;
+    }
+
     matches!(
         body,
         Body::Heartbeat
+            | Body::AgentSession { .. }
             | Body::Stderr { .. }
             | Body::Budget(_)
             | Body::StepStarted(_)

@@ -28,6 +28,13 @@ pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer
         mask.name(option);
     }
 
+    if let Some(given) = &mut answer.option
+        && !question.options.contains(given)
+        && let Some(option) = question.option_aliases.get(given)
+    {
+        given.clone_from(option);
+    }
+
     if answer.resumes() {
         check_choice(question, &answer)?;
 

@@ -138,12 +138,14 @@ impl Intake<'_> {
             Body::StepStarted(step) => self.step_started(step, at),
             Body::Step(step) => self.stepped(step, at),
             Body::Message { .. } => self.model_replied(),
-            Body::ModelError { text, fault } => {
-                if let Some(fault) = fault {
+            Body::ModelError(error) => {
+                if let Some(fault) = error.fault {
                     let health = self.agent.health_mut();
-                    health.record_model_error(text, *fault, at);
+                    health.record_model_error(&error.text, fault, at);
                 }
             }
+            Body::AgentSession { id } => self.runs.set_session(self.agent.name(), id.into()),
+            Body::ToolServer(_) => {}
             Body::Result(outcome) => self.result(outcome, at),
             Body::Metric(reading) => progress::read_metric(self.agent, reading, at, self.out)?,
             Body::Finding(update) => {
@@ -380,7 +382,7 @@ fn opens_run(body: &Body, protocol: Protocol) -> bool {
         Body::Step(_) => !spec.takes_turns(),
         Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
         // Where every run ends with a result, everything belongs to one.
-        Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError { .. } => {
+        Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError(_) => {
             spec.owes_result
         }
         Body::PauseClosed { .. }
@@ -388,6 +390,8 @@ fn opens_run(body: &Body, protocol: Protocol) -> bool {
         | Body::Finding(_)
         | Body::Budget(_)
         | Body::Stderr { .. }
+        | Body::AgentSession { .. }
+        | Body::ToolServer(_)
         | Body::Heartbeat
         | Body::Fact(_)
         | Body::Other { .. } => false,

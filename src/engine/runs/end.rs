@@ -2,7 +2,7 @@
 
 use crate::engine::exit::Status;
 use crate::engine::processes::EndedProcess;
-use crate::model::{EndedBy, Fault, Outcome, RunRow, Time};
+use crate::model::{EndedBy, Fault, Outcome, RunOutcome, RunRow, Time};
 use crate::protocol;
 
 /// EX_TEMPFAIL: a rate limit, not a failure.
@@ -94,6 +94,23 @@ impl RunEnd {
             ok: Some(ok),
             exit_code: ended.exit().status.code(),
             summary,
+        }
+    }
+
+    /// What became of the work.
+    pub fn outcome(&self) -> RunOutcome {
+        if self.ok == Some(true) {
+            return RunOutcome::Succeeded;
+        }
+        if self.ended_by == EndedBy::Crash {
+            return RunOutcome::CutOff;
+        }
+
+        match self.result {
+            RunResult::Succeeded => RunOutcome::Succeeded,
+            RunResult::Failed(_) => RunOutcome::Failed,
+            RunResult::RateLimited(_) | RunResult::OutOfBudget => RunOutcome::Deferred,
+            RunResult::Stopped => RunOutcome::Stopped,
         }
     }
 

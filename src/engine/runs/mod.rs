@@ -16,8 +16,8 @@ use super::observation::Observation;
 use super::outbox::Outbox;
 use super::table::Table;
 use crate::model::{
-    AgentName, Amount, Changes, EndedBy, Fact, FindingId, Outcome, RunId, RunRow, Spend, Time,
-    words,
+    AgentName, Amount, Changes, EndedBy, Fact, FindingId, Outcome, RunId, RunOutcome, RunRow,
+    SessionId, Spend, Time, words,
 };
 
 /// Of a run's summary, or a model's error, this much is kept.
@@ -62,6 +62,8 @@ pub struct Runs {
     rows: Table<RunId, RunRow>,
     last_id: RunId,
     open: BTreeMap<AgentName, OpenRun>,
+    /// The session that each agent last named, which its next turn goes on with.
+    sessions: BTreeMap<AgentName, SessionId>,
 }
 
 impl Runs {
@@ -76,6 +78,7 @@ impl Runs {
             rows,
             last_id,
             open: BTreeMap::new(),
+            sessions: BTreeMap::new(),
         }
     }
 
@@ -147,6 +150,12 @@ impl Runs {
         };
         let mut run = OpenRun::new(id, new.started_at);
 
+        // A new process names its session for itself.
+        if new.start == Start::Launched {
+            self.sessions.remove(&new.agent);
+        }
+        row.session = self.sessions.get(&new.agent).cloned();
+
         match new.start {
             Start::Launched => row.tail = Some(id),
             Start::NextTurn { first, pid } => {
@@ -176,6 +185,17 @@ impl Runs {
         if let Some(row) = self.rows.edit(&id) {
             row.pid = Some(pid);
         }
+    }
+
+    /// Records the session that the agent has named, for its open run and its next turns.
+    pub fn set_session(&mut self, agent: &AgentName, session: SessionId) {
+        if let Some(run) = self.open.get(agent)
+            && let Some(row) = self.rows.edit(&run.id())
+        {
+            row.session = Some(session.clone());
+        }
+
+        self.sessions.insert(agent.clone(), session);
     }
 
     /// Adds to what a run has spent, and returns its row.
@@ -231,6 +251,7 @@ impl Runs {
         row.ended_at = Some(end.at);
         row.ended_by = Some(end.ended_by);
         row.ok = end.ok;
+        row.outcome = Some(end.outcome());
         row.exit_code = end.exit_code;
         row.summary = end.summary.clone();
 
@@ -242,6 +263,7 @@ impl Runs {
             summary: end.summary,
             spend: row.spend.clone(),
             failed: matches!(end.result, RunResult::Failed(_)),
+            outcome: row.outcome,
         };
         out.dated_fact(Some(agent), ended, end.at);
         out.observe(agent, Observation::RunEnded);
@@ -254,6 +276,7 @@ impl Runs {
     pub fn fail_audit(&mut self, id: RunId, what: &str) {
         if let Some(row) = self.rows.edit(&id) {
             row.ok = Some(false);
+            row.outcome = Some(RunOutcome::Failed);
             row.summary = Some(what.to_owned());
         }
     }
@@ -268,6 +291,7 @@ impl Runs {
     /// Lets go of the open run of an agent that is gone.
     pub fn forget_agent(&mut self, agent: &AgentName) {
         self.open.remove(agent);
+        self.sessions.remove(agent);
     }
 
     pub fn mark_all_changed(&mut self) {

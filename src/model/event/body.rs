@@ -4,11 +4,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::finding::FindingUpdate;
-use super::outcome::{Fault, Outcome};
+use super::model_error::ModelError;
+use super::outcome::Outcome;
 use super::question::Question;
 use super::reading::Reading;
 use super::spend::{BudgetUpdate, Spent};
 use super::step::Step;
+use super::tool_server::ToolServer;
 use crate::model::fact::Fact;
 use crate::model::visitor::TextVisitor;
 
@@ -37,12 +39,12 @@ pub enum Body {
         #[serde(skip_serializing_if = "Option::is_none")]
         source: Option<String>,
     },
-    /// The model refused a request, and the agent is trying again.
-    ModelError {
-        text: String,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        fault: Option<Fault>,
+    ModelError(ModelError),
+    /// The agent program has named its session.
+    AgentSession {
+        id: String,
     },
+    ToolServer(ToolServer),
     Result(Box<Outcome>),
     Heartbeat,
     /// A line of the supervisor's own.
@@ -62,10 +64,13 @@ impl Body {
         match self {
             Self::Pause(question) => question.visit(visitor),
             Self::StepStarted(step) | Self::Step(step) => step.visit(visitor),
-            Self::Message { text } | Self::ModelError { text, .. } => visitor.text(text),
+            Self::Message { text } => visitor.text(text),
+            Self::ModelError(error) => visitor.text(&mut error.text),
+            Self::AgentSession { id } => visitor.name(id),
+            Self::ToolServer(server) => server.visit(visitor),
             Self::Metric(reading) => visitor.name(&mut reading.name),
             Self::Finding(finding) => finding.visit(visitor),
-            Self::Spend(spent) => visitor.text(&mut spent.unit),
+            Self::Spend(spent) => spent.visit(visitor),
             Self::Budget(budget) => budget.visit(visitor),
             Self::Stderr { text, source } => {
                 visitor.text(text);

@@ -7,6 +7,7 @@ use super::body::Body;
 use super::finding::FindingText;
 use crate::model::aliases::{Object, Time};
 use crate::model::fact::Fact;
+use crate::model::ids::ThreadId;
 use crate::model::visitor::TextVisitor;
 
 /// Most lines of the log fit in this, so that writing one takes one allocation.
@@ -21,6 +22,8 @@ pub struct Event {
     pub ts: Option<Time>,
     /// An event that comes again with the same id counts once.
     pub event_id: Option<String>,
+    /// The sub-agent whose event it is. `None` is the main agent.
+    pub thread: Option<ThreadId>,
     pub body: Body,
     /// Fields that mean nothing to us, kept for the log.
     pub extra: Object,
@@ -36,6 +39,8 @@ struct LogLineFields<'a> {
     agent: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     event_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thread: Option<&'a str>,
     #[serde(flatten)]
     body: &'a Body,
     #[serde(flatten)]
@@ -49,6 +54,7 @@ impl Event {
             ts: ts.to_rfc3339_opts(SecondsFormat::AutoSi, true),
             agent,
             event_id: self.event_id.as_deref(),
+            thread: self.thread.as_deref(),
             body: &self.body,
             extra: &self.extra,
         };
@@ -68,6 +74,12 @@ impl Event {
 
         if let Some(id) = &mut self.event_id {
             visitor.name(id);
+        }
+
+        if let Some(thread) = &mut self.thread {
+            let mut name = thread.to_string();
+            visitor.name(&mut name);
+            *thread = name.into();
         }
 
         visitor.object(&mut self.extra);
@@ -112,6 +124,7 @@ impl From<Body> for Event {
             agent: None,
             ts: None,
             event_id: None,
+            thread: None,
             body,
             extra: Object::new(),
             unmasked: None,

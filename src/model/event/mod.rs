@@ -6,17 +6,21 @@
 mod body;
 mod envelope;
 mod finding;
+mod model_error;
 mod outcome;
 mod question;
 mod reading;
 mod spend;
 mod step;
+mod tool_server;
 
 pub use body::Body;
 pub use envelope::Event;
 pub use finding::{Cost, FindingText, FindingUpdate};
+pub use model_error::ModelError;
 pub use outcome::{Fault, Outcome};
 pub use question::{Question, token_text};
 pub use reading::{Better, Reading};
 pub use spend::{BudgetUpdate, Spent, Tokens};
 pub use step::Step;
+pub use tool_server::{ToolServer, ToolServerState};

@@ -47,6 +47,10 @@ named! {
     Fault {
         Auth = "auth",
         RateLimit = "rate_limit",
+        /// The account is empty, so waiting will not help.
+        OutOfCredit = "out_of_credit",
+        /// The model's provider is overloaded, failing or out of reach.
+        ProviderDown = "provider_down",
         Budget = "budget",
         Interrupted = "interrupted",
     }

@@ -1,5 +1,7 @@
 //! The `pause` event.
 
+use std::collections::BTreeMap;
+use std::mem;
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +30,13 @@ pub struct Question {
     pub input: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<String>,
+    /// Other labels by which an option may be chosen, each with the option that it stands for. The
+    /// log leaves them out.
+    #[serde(skip)]
+    pub option_aliases: BTreeMap<String, String>,
+    /// Several options may be chosen.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub multiple: bool,
     #[serde(skip_serializing_if = "Not::not")]
     pub risky: bool,
     /// Seconds until the agent gives up waiting.
@@ -56,6 +65,12 @@ impl Question {
 
         for option in &mut self.options {
             visitor.name(option);
+        }
+
+        for (mut alias, mut option) in mem::take(&mut self.option_aliases) {
+            visitor.name(&mut alias);
+            visitor.name(&mut option);
+            self.option_aliases.insert(alias, option);
         }
 
         if let Some(input) = &mut self.input {

@@ -1,5 +1,7 @@
 //! The `spend` and `budget` events.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use crate::model::aliases::Time;
@@ -15,6 +17,20 @@ pub struct Spent {
     /// The kinds of token that make up the amount, so that they can be priced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Tokens>,
+    /// The model that used the tokens, if the agent says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The amount is our guess, and not the agent's figure.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub estimated: bool,
+}
+
+impl Spent {
+    /// Visits everything that could hold a secret.
+    pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
+        visitor.text(&mut self.unit);
+        visitor.optional_text(&mut self.model);
+    }
 }
 
 /// Token counts, in which `input` never includes `cached`.

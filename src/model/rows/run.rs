@@ -2,8 +2,8 @@
 
 use crate::model::aliases::Time;
 use crate::model::amount::Spend;
-use crate::model::ids::{AgentName, FindingId, RunId};
-use crate::model::states::EndedBy;
+use crate::model::ids::{AgentName, FindingId, RunId, SessionId};
+use crate::model::states::{EndedBy, RunOutcome};
 
 /// A run, under way or ended.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,10 @@ pub struct RunRow {
     pub ended_at: Option<Time>,
     /// Whether it succeeded, once that is known.
     pub ok: Option<bool>,
+    /// `None` while it runs.
+    pub outcome: Option<RunOutcome>,
+    /// The latest session that its agent named.
+    pub session: Option<SessionId>,
     pub summary: Option<String>,
     pub spend: Spend,
     /// What was set aside for it before it started.

@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::log::{check, goldens};
 use crate::model::{
-    Better, Body, BudgetUpdate, Cost, Event, Fact, Fault, FindingState, FindingUpdate, Object,
-    Outcome, Question, Reading, Spent, Step, Tokens, ToolAction, ToolCall,
+    Better, Body, BudgetUpdate, Cost, Event, Fact, Fault, FindingState, FindingUpdate, ModelError,
+    Object, Outcome, Question, Reading, Spent, Step, Tokens, ToolAction, ToolCall, ToolServer,
+    ToolServerState,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, amount, at};
@@ -89,12 +90,25 @@ fn check_text(goldens: &mut Goldens) {
     check(goldens, "stderr", stderr(Some("review".into())));
     check(goldens, "stderr/bare", stderr(None));
 
-    let model_error = |fault| Body::ModelError {
-        text: "HTTP 401".into(),
-        fault,
+    let model_error = |fault| {
+        Body::ModelError(ModelError {
+            text: "HTTP 401".into(),
+            fault,
+            retry_after: None,
+        })
     };
     check(goldens, "model_error", model_error(Some(Fault::Auth)));
     check(goldens, "model_error/bare", model_error(None));
+
+    let session = Body::AgentSession { id: "0199".into() };
+    check(goldens, "agent_session", session);
+
+    let server = ToolServer {
+        name: "ops".into(),
+        state: ToolServerState::Down,
+        why: Some("No such file".into()),
+    };
+    check(goldens, "tool_server", Body::ToolServer(server));
 }
 
 fn check_metrics(goldens: &mut Goldens) {
@@ -145,7 +159,7 @@ fn check_spend(goldens: &mut Goldens) {
     let dollars = Spent {
         amount: amount(0.010_08),
         unit: "usd".into(),
-        tokens: None,
+        ..Spent::default()
     };
     check(goldens, "spend", Body::Spend(dollars));
 
@@ -157,6 +171,7 @@ fn check_spend(goldens: &mut Goldens) {
             cached: 1_000,
             output: 30,
         }),
+        ..Spent::default()
     };
     check(goldens, "spend/tokens", Body::Spend(tokens));
 

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::log::{self, goldens};
 use crate::model::{
-    Body, Decision, EndedBy, Event, Fact, FindingState, OperatorAction, PauseState, RunId, Spend,
-    Verdict,
+    Body, Decision, EndedBy, Event, Fact, FindingState, OperatorAction, PauseState, RunId,
+    RunOutcome, Spend, Verdict,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -80,6 +80,7 @@ fn check_runs(goldens: &mut Goldens) {
         summary: Some("No such lesson".into()),
         spend: samples::spend(),
         failed: true,
+        outcome: Some(RunOutcome::Failed),
     };
     check(goldens, "run_ended", failed);
 
@@ -91,6 +92,7 @@ fn check_runs(goldens: &mut Goldens) {
         summary: None,
         spend: Spend::new(),
         failed: false,
+        outcome: None,
     };
     check(goldens, "run_ended/bare", cut_off);
 }

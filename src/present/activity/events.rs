@@ -5,7 +5,10 @@ use serde_json::json;
 use super::facts;
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
-use crate::model::{Body, Event, FindingUpdate, Outcome, Question, Reading, Step, lenient, words};
+use crate::model::{
+    Body, Event, FindingUpdate, Outcome, Question, Reading, Step, ToolServer, ToolServerState,
+    lenient, words,
+};
 
 /// The fields of a step's input that say most about it, the most telling first.
 const TELLING_FIELDS: &[&str] = &["command", "file_path", "path"];
@@ -15,7 +18,8 @@ pub fn headline(event: &Event) -> Option<Headline> {
     let headline = match &event.body {
         Body::Step(step) => of_step(step),
         Body::Message { text } => Headline::new(Tone::Plain, "says", &[text]),
-        Body::ModelError { text, .. } => Headline::new(Tone::Bad, "error", &[text]),
+        Body::ModelError(error) => Headline::new(Tone::Bad, "error", &[&error.text]),
+        Body::ToolServer(server) => return of_tool_server(server),
         Body::Pause(question) => of_pause(question),
         Body::Metric(reading) => of_reading(reading),
         Body::Finding(finding) => of_finding(finding),
@@ -30,6 +34,7 @@ pub fn headline(event: &Event) -> Option<Headline> {
         | Body::StepStarted(_)
         | Body::Budget(_)
         | Body::Stderr { .. }
+        | Body::AgentSession { .. }
         | Body::Heartbeat => return None,
     };
 
@@ -46,6 +51,18 @@ fn of_step(step: &Step) -> Headline {
     };
 
     Headline::new(tone, "step", &[&step.tool, &input])
+}
+
+/// A server that is up is no news.
+fn of_tool_server(server: &ToolServer) -> Option<Headline> {
+    if server.state == ToolServerState::Up {
+        return None;
+    }
+
+    let lead = format!("MCP server {} did not start", server.name);
+    let pieces = [&lead, or_empty(&server.why)];
+
+    Some(Headline::new(Tone::Bad, "error", &pieces))
 }
 
 fn of_pause(question: &Question) -> Headline {

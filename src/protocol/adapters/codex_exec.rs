@@ -94,11 +94,14 @@ impl CodexExec {
     }
 
     fn turn_completed(&mut self, usage: &Value, out: &mut Out) {
-        out.tokens(InclusiveTokens {
-            input: usage["input_tokens"].count(),
-            cached: usage["cached_input_tokens"].count(),
-            output: usage["output_tokens"].count(),
-        });
+        out.tokens(
+            InclusiveTokens {
+                input: usage["input_tokens"].count(),
+                cached: usage["cached_input_tokens"].count(),
+                output: usage["output_tokens"].count(),
+            },
+            None,
+        );
 
         out.result(success(&mem::take(&mut self.last_message)));
     }

@@ -293,11 +293,14 @@ impl Pi {
 fn report_usage(usage: &Value, out: &mut Out) {
     let cache_writes = usage["cacheWrite"].count();
 
-    out.tokens(Tokens {
-        input: usage["input"].count().saturating_add(cache_writes),
-        cached: usage["cacheRead"].count(),
-        output: usage["output"].count(),
-    });
+    out.tokens(
+        Tokens {
+            input: usage["input"].count().saturating_add(cache_writes),
+            cached: usage["cacheRead"].count(),
+            output: usage["output"].count(),
+        },
+        None,
+    );
 
     if let Ok(dollars) = lenient::quantity(&usage["cost"]["total"])
         && dollars.is_positive()

@@ -88,7 +88,8 @@ impl Trace {
                     outcome.ok, outcome.fault, outcome.denied
                 )
             }
-            Body::ModelError { fault, .. } => format!("model error {fault:?}"),
+            Body::ModelError(error) => format!("model error {:?}", error.fault),
+            Body::ToolServer(server) => format!("tool server {} {}", server.name, server.state),
             Body::Budget(budget) => {
                 let used = budget.used.map(|used| used.to_string());
 
@@ -102,6 +103,7 @@ impl Trace {
             | Body::Finding(_)
             | Body::Spend(_)
             | Body::Stderr { .. }
+            | Body::AgentSession { .. }
             | Body::Heartbeat
             | Body::Fact(_) => return None,
         };

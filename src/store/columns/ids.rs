@@ -4,7 +4,7 @@ use rusqlite::ToSql;
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
 
 use super::json::Shape;
-use crate::model::{AgentName, FindingId, PauseId, RunId};
+use crate::model::{AgentName, FindingId, PauseId, RunId, SessionId};
 
 macro_rules! stored_as_integer {
     ($($id:ty),+) => {$(
@@ -54,4 +54,4 @@ macro_rules! stored_as_text {
 }
 
 stored_as_integer!(PauseId, RunId);
-stored_as_text!(AgentName, FindingId);
+stored_as_text!(AgentName, FindingId, SessionId);

@@ -8,8 +8,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
-    Better, Decision, EndedBy, FindingState, Finish, Origin, PauseState, Protocol, SkipSubject,
-    TallyKind, Verdict,
+    Better, Decision, EndedBy, FindingState, Finish, Origin, PauseState, Protocol, RunOutcome,
+    SkipSubject, TallyKind, Verdict,
 };
 
 /// An enum that is stored as one word.
@@ -91,6 +91,16 @@ spell!(EndedBy {
     Operator = "operator",
     Crash = "crash",
     SpawnError = "spawn_error",
+});
+
+spell!(RunOutcome {
+    Succeeded = "succeeded",
+    Failed = "failed",
+    Asked = "asked",
+    CutOff = "cut_off",
+    Deferred = "deferred",
+    Blocked = "blocked",
+    Stopped = "stopped",
 });
 
 spell!(FindingState {

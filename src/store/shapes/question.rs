@@ -1,5 +1,7 @@
 //! The `question` column of `pauses`.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -23,6 +25,10 @@ pub struct StoredQuestion {
     input: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     options: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    option_aliases: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_false")]
+    multiple: bool,
     #[serde(skip_serializing_if = "is_false")]
     risky: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,6 +52,8 @@ impl Shape for Question {
             detail,
             input,
             options,
+            option_aliases,
+            multiple,
             risky,
             expires_in,
             expires_at,
@@ -61,6 +69,8 @@ impl Shape for Question {
             detail: detail.clone(),
             input: input.clone(),
             options: options.clone(),
+            option_aliases: option_aliases.clone(),
+            multiple: *multiple,
             risky: *risky,
             expires_in: expires_in.to_stored(),
             expires_at: *expires_at,
@@ -77,6 +87,8 @@ impl Shape for Question {
             detail: stored.detail,
             input: stored.input,
             options: stored.options,
+            option_aliases: stored.option_aliases,
+            multiple: stored.multiple,
             risky: stored.risky,
             expires_in: Shape::from_stored(stored.expires_in),
             expires_at: stored.expires_at,

@@ -21,7 +21,7 @@ pub const HISTORY: HistoryTable = HistoryTable {
 
 const SELECT: &str = "
     SELECT id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-           exit_code, ended_by, tail
+           exit_code, ended_by, tail, outcome, session
     FROM runs
     WHERE id IN (
         SELECT id FROM runs WHERE ended_at IS NULL
@@ -32,8 +32,8 @@ const SELECT: &str = "
 const INSERT: &str = "
     INSERT OR REPLACE INTO runs (
         id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-        exit_code, ended_by, tail
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        exit_code, ended_by, tail, outcome, session
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Returns the runs that have not ended, and the latest that have.
 pub fn load(db: &Connection) -> Result<Vec<RunRow>, ReadError> {
@@ -56,6 +56,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<RunRow> {
         exit_code: row.get("exit_code")?,
         ended_by: row.get("ended_by")?,
         tail: row.get("tail")?,
+        outcome: row.get("outcome")?,
+        session: row.get("session")?,
     })
 }
 
@@ -75,6 +77,8 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         exit_code,
         ended_by,
         tail,
+        outcome,
+        session,
     } = run;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -92,6 +96,8 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         exit_code,
         ended_by,
         tail,
+        outcome,
+        session,
     ])?;
 
     Ok(())

@@ -207,6 +207,8 @@ fn question() -> Question {
         detail: Some("to main".into()),
         input: Some(json!({"command": "git push"})),
         options: vec!["once".into(), "always".into()],
+        option_aliases: [("for good".into(), "always".into())].into(),
+        multiple: true,
         risky: true,
         expires_in: Some(amount(1.5)),
         expires_at: Some(time("04:03")),
@@ -296,6 +298,8 @@ fn run() -> RunRow {
         exit_code: Some(-1),
         ended_by: Some(EndedBy::OutputLimit),
         tail: Some(RunId::new(7)),
+        outcome: Some(RunOutcome::Failed),
+        session: Some("0199".into()),
     }
 }
 

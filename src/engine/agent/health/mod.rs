@@ -222,7 +222,7 @@ impl Health {
                     in_a_row: self.limits_in_a_row(),
                 });
             }
-            Fault::Budget | Fault::Interrupted => {}
+            Fault::OutOfCredit | Fault::ProviderDown | Fault::Budget | Fault::Interrupted => {}
         }
     }
 

@@ -203,11 +203,14 @@ impl Acp {
         self.end_turn(out);
 
         let thoughts = usage["thoughtTokens"].count();
-        out.tokens(InclusiveTokens {
-            input: usage["inputTokens"].count(),
-            cached: usage["cachedReadTokens"].count(),
-            output: usage["outputTokens"].count().saturating_add(thoughts),
-        });
+        out.tokens(
+            InclusiveTokens {
+                input: usage["inputTokens"].count(),
+                cached: usage["cachedReadTokens"].count(),
+                output: usage["outputTokens"].count().saturating_add(thoughts),
+            },
+            None,
+        );
 
         match reason {
             // What was said meanwhile, such as the reason for a denial, still belongs to this run.

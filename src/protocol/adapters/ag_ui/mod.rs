@@ -295,11 +295,14 @@ impl AgUi {
         }
 
         for usage in frame["usage"].items() {
-            out.tokens(InclusiveTokens {
-                input: usage["inputTokens"].count(),
-                cached: usage["cachedInputTokens"].count(),
-                output: usage["outputTokens"].count(),
-            });
+            out.tokens(
+                InclusiveTokens {
+                    input: usage["inputTokens"].count(),
+                    cached: usage["cachedInputTokens"].count(),
+                    output: usage["outputTokens"].count(),
+                },
+                None,
+            );
         }
     }
 

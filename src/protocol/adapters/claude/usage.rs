@@ -45,7 +45,7 @@ impl Usage {
         self.replies.insert(id, counted.saturating_add(fresh));
         self.this_turn = self.this_turn.saturating_add(fresh);
 
-        out.tokens(fresh);
+        out.tokens(fresh, None);
     }
 
     /// Reports a turn's dollars, and those of its tokens that no reply has reported.
@@ -58,7 +58,7 @@ impl Usage {
 
         let turn_tokens = turn.tokens.unwrap_or_else(|| api_tokens(&result["usage"]));
         let counted = mem::take(&mut self.this_turn);
-        out.tokens(turn_tokens.saturating_sub(counted));
+        out.tokens(turn_tokens.saturating_sub(counted), None);
 
         if let Some(dollars) = turn.dollars {
             out.dollars(dollars);

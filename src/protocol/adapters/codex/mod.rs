@@ -351,7 +351,7 @@ impl Codex {
             output: usage["outputTokens"].count(),
         });
 
-        out.tokens(total.saturating_sub(self.counted));
+        out.tokens(total.saturating_sub(self.counted), None);
         self.counted = total;
     }
 

@@ -1,0 +1,13 @@
+-- What became of the run's work. An earlier run's is told by how it ended.
+ALTER TABLE runs ADD COLUMN outcome TEXT;
+UPDATE runs SET outcome = CASE
+    WHEN ok = 1 THEN 'succeeded'
+    WHEN ended_by = 'crash' THEN 'cut_off'
+    WHEN ended_by = 'operator' THEN 'stopped'
+    WHEN ended_by = 'budget' OR exit_code = 75 THEN 'deferred'
+    ELSE 'failed'
+END
+WHERE ended_at IS NOT NULL;
+
+-- The agent program's id for the run's session.
+ALTER TABLE runs ADD COLUMN session TEXT;
