@@ -13,11 +13,14 @@ use serde_json::Value;
 
 use crate::model::Object;
 
-/// One group of goldens, in every version.
+/// One group of goldens, in every version. A test must end with [`Goldens::finish`].
 pub struct Goldens {
+    group: String,
     /// The oldest is first.
     versions: Vec<Object>,
     checked: BTreeSet<String>,
+    /// A line for each encoding that has no golden, or differs from it.
+    changed: Vec<String>,
 }
 
 impl Goldens {
@@ -32,8 +35,10 @@ impl Goldens {
         }
 
         Self {
+            group: group.to_owned(),
             versions,
             checked: BTreeSet::new(),
+            changed: Vec::new(),
         }
     }
 
@@ -61,13 +66,15 @@ impl Goldens {
         }
     }
 
-    /// Checks that `json` is its latest golden, down to the order of its fields.
-    #[track_caller]
+    /// Checks that `json` is its latest golden, down to the order of its fields. [`Self::finish`] fails if not.
     pub fn check_text(&mut self, name: &str, json: &str) {
-        let Some(golden) = self.versions_of(name).last() else {
-            panic!("`{name}` has no golden; it is written as {json}");
-        };
-        assert_eq!(json, golden.to_string(), "`{name}` has changed");
+        let golden = self.versions_of(name).last().map(Value::to_string);
+
+        if golden.as_deref() != Some(json) {
+            let group = &self.group;
+            self.changed
+                .push(format!("`{group}` `{name}` is written as {json}"));
+        }
 
         self.checked.insert(name.to_owned());
     }
@@ -85,9 +92,15 @@ impl Goldens {
         }
     }
 
-    /// Checks that no golden was passed over, as one would be if its type had gone.
+    /// Checks that no encoding has changed, and that no golden was passed over, as one would be if its type had gone.
     #[track_caller]
     pub fn finish(self) {
+        assert!(
+            self.changed.is_empty(),
+            "these are not their goldens:\n{}",
+            self.changed.join("\n")
+        );
+
         for name in self.versions.iter().flat_map(Object::keys) {
             assert!(self.checked.contains(name), "nothing checks `{name}`");
         }

@@ -5,7 +5,7 @@ use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
 use crate::testing::samples::at;
 
-const FILES: &[&str] = &[include_str!("log.json")];
+const FILES: &[&str] = &[include_str!("log.json"), include_str!("log-2.json")];
 
 pub fn goldens(group: &str) -> Goldens {
     Goldens::new(FILES, group)
