@@ -63,3 +63,26 @@ def pi(home, url):
         ".pi/agent/settings.json", {"enableAnalytics": False, "retry": {"maxRetries": 1, "baseDelayMs": 200}}
     )
     return ["--no-session", "--provider", "mock", "--model", "mock-model"]
+
+
+def opencode(home, url, **settings):
+    """It has no protocol of its own, so this returns its whole command, for `acp`."""
+    quiet = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+    home.env |= {f"OPENCODE_DISABLE_{feature}": "1" for feature in quiet}
+    model = {
+        "cost": {"input": 3, "output": 15, "cache_read": 0.3},
+        "limit": {"context": 200_000, "output": 8_000},
+    }
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+        "models": {"mock-model": model},
+    }
+    config = {
+        "provider": {"mock": provider},
+        "enabled_providers": ["mock"],
+        "model": "mock/mock-model",
+        "permission": {"bash": "ask", "edit": "ask"},
+    }
+    home.write(".config/opencode/opencode.json", config | settings)
+    return ["opencode", "acp"]
