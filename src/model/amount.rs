@@ -18,6 +18,11 @@ const MILLION: i64 = 1_000_000;
 /// round up to a number that cannot be read back.
 const LARGEST_WITH_A_FRACTION: u64 = 9_000_000_000_000_000_000;
 
+/// The unit of dollars.
+pub const USD: &str = "usd";
+/// The unit of tokens, of every kind together.
+pub const TOKENS: &str = "tokens";
+
 /// Amounts by unit. A unit that is absent is unknown, not zero.
 pub type Spend = BTreeMap<String, Amount>;
 

@@ -33,14 +33,15 @@ pub mod words;
 mod zone;
 
 pub use aliases::{Environment, Object, Span, Time};
-pub use amount::{Amount, Spend, totals};
+pub use amount::{Amount, Spend, TOKENS, USD, totals};
 pub use answer::{Answer, Decision};
 pub use calendar::{Calendar, Period};
 pub use cause::{Cause, Diagnosis};
 pub use cause_code::CauseCode;
 pub use event::{
-    Better, Body, BudgetUpdate, Cost, Event, Fault, FindingText, FindingUpdate, ModelError,
-    Outcome, Question, Reading, Spent, Step, Tokens, ToolServer, ToolServerState, token_text,
+    Better, Body, BudgetUpdate, CacheWrites, Cost, Event, Fault, FindingText, FindingUpdate,
+    ModelError, Outcome, Question, Reading, Spent, Step, Tokens, ToolServer, ToolServerState,
+    token_text,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};

@@ -4,10 +4,9 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::aliases::Span;
-use super::amount::{Amount, Spend};
+use super::amount::{Amount, Spend, USD};
 pub use super::clip::clip;
 
-const USD: &str = "usd";
 const CENT: Amount = Amount::from_millionths(10_000);
 /// Below ten cents, a fraction of a cent is worth showing.
 const SMALL_DOLLARS: Amount = Amount::from_millionths(100_000);

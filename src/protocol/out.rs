@@ -186,6 +186,18 @@ impl Out {
         self.event(Body::Spend(Spent {
             amount,
             unit: "usd".into(),
+            covers_tokens: true,
+            ..Spent::default()
+        }));
+    }
+
+    /// Reports dollars as [`Self::dollars`] does, where the agent says that it guessed the price.
+    pub(super) fn guessed_dollars(&mut self, amount: Amount) {
+        self.event(Body::Spend(Spent {
+            amount,
+            unit: "usd".into(),
+            covers_tokens: true,
+            estimated: true,
             ..Spent::default()
         }));
     }
@@ -197,7 +209,7 @@ impl Out {
         }
     }
 
-    /// Reports a guess at tokens that the agent will not report.
+    /// Reports a guess at tokens. The run's next exact count replaces every guess before it.
     #[allow(dead_code, reason = "SHIM")]
     pub(super) fn estimated_tokens(&mut self, tokens: impl Into<Tokens>, model: Option<&str>) {
         if let Some(mut spent) = spent_tokens(tokens.into(), model) {
@@ -279,6 +291,6 @@ fn spent_tokens(tokens: Tokens, model: Option<&str>) -> Option<Spent> {
         unit: "tokens".into(),
         tokens: Some(tokens),
         model: model.map(|name| words::clip(name, limits::NAME)),
-        estimated: false,
+        ..Spent::default()
     })
 }

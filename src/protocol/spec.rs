@@ -5,7 +5,7 @@
 use super::adapter::{Adapter, Setup};
 use super::glimpse::Glimpse;
 use super::stock::{StockCommand, SupportFile};
-use crate::model::Protocol;
+use crate::model::{Protocol, TOKENS, USD};
 
 /// A protocol's name, capabilities, stock command and constructor. Its adapter exports it.
 pub struct Spec {
@@ -49,8 +49,15 @@ pub enum Dialogue {
 pub enum SpendUnits {
     /// Any unit, or none, as the agent's author likes.
     AgentsChoice,
-    /// All of these, and no other.
-    Fixed(&'static [&'static str]),
+    Nothing,
+    /// Tokens, with no word of the model that used them.
+    UnnamedTokens,
+    /// Tokens and their model, and never dollars.
+    Tokens,
+    /// Tokens, and dollars if the program has a price for them.
+    TokensAndMaybeDollars,
+    /// Tokens as they are used, and dollars by the end of the turn.
+    TokensAndDollars,
 }
 
 /// How an agent's output is read.
@@ -98,15 +105,11 @@ impl Spec {
     pub fn can_report(&self, unit: &str) -> bool {
         match self.spend {
             SpendUnits::AgentsChoice => true,
-            SpendUnits::Fixed(units) => units.contains(&unit),
-        }
-    }
-
-    /// Whether the agent is sure to report spend in `unit`, so that an estimate would count twice.
-    pub fn always_reports(&self, unit: &str) -> bool {
-        match self.spend {
-            SpendUnits::AgentsChoice => false,
-            SpendUnits::Fixed(units) => units.contains(&unit),
+            SpendUnits::Nothing => false,
+            SpendUnits::UnnamedTokens | SpendUnits::Tokens => unit == TOKENS,
+            SpendUnits::TokensAndMaybeDollars | SpendUnits::TokensAndDollars => {
+                unit == TOKENS || unit == USD
+            }
         }
     }
 }

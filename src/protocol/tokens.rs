@@ -15,6 +15,7 @@ impl From<InclusiveTokens> for Tokens {
             input: counts.input.saturating_sub(counts.cached),
             cached: counts.cached,
             output: counts.output,
+            ..Self::default()
         }
     }
 }

@@ -281,8 +281,8 @@ impl Intake<'_> {
         let price = self.agent.present_settings().price?;
 
         let process = source.and_then(|id| self.processes.get(id));
-        let reports_dollars =
-            process.is_some_and(|process| protocol::spec(process.protocol()).always_reports("usd"));
+        let reports_dollars = process
+            .is_some_and(|process| matches!(process.protocol(), Protocol::Claude | Protocol::Pi));
 
         // A replayed log has the priced amounts in it.
         if spent.unit != "tokens" || reports_dollars || self.out.mode() != Mode::Live {

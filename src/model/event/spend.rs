@@ -23,6 +23,9 @@ pub struct Spent {
     /// The amount is our guess, and not the agent's figure.
     #[serde(skip_serializing_if = "Not::not")]
     pub estimated: bool,
+    /// These dollars pay for the run's tokens so far, and so replace what was estimated for them.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub covers_tokens: bool,
 }
 
 impl Spent {
@@ -40,6 +43,9 @@ pub struct Tokens {
     pub input: u64,
     pub cached: u64,
     pub output: u64,
+    /// The part of `input` that was written to a cache, which costs more.
+    #[serde(skip_serializing_if = "CacheWrites::is_empty")]
+    pub cache_writes: CacheWrites,
 }
 
 impl Tokens {
@@ -56,6 +62,7 @@ impl Tokens {
             input: self.input.saturating_add(other.input),
             cached: self.cached.saturating_add(other.cached),
             output: self.output.saturating_add(other.output),
+            cache_writes: self.cache_writes.saturating_add(other.cache_writes),
         }
     }
 
@@ -65,6 +72,35 @@ impl Tokens {
             input: self.input.saturating_sub(other.input),
             cached: self.cached.saturating_sub(other.cached),
             output: self.output.saturating_sub(other.output),
+            cache_writes: self.cache_writes.saturating_sub(other.cache_writes),
+        }
+    }
+}
+
+/// Tokens that were written to a cache, by how long it keeps them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CacheWrites {
+    pub five_minutes: u64,
+    pub one_hour: u64,
+}
+
+impl CacheWrites {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    fn saturating_add(self, other: Self) -> Self {
+        Self {
+            five_minutes: self.five_minutes.saturating_add(other.five_minutes),
+            one_hour: self.one_hour.saturating_add(other.one_hour),
+        }
+    }
+
+    fn saturating_sub(self, other: Self) -> Self {
+        Self {
+            five_minutes: self.five_minutes.saturating_sub(other.five_minutes),
+            one_hour: self.one_hour.saturating_sub(other.one_hour),
         }
     }
 }

@@ -170,6 +170,7 @@ fn check_spend(goldens: &mut Goldens) {
             input: 200,
             cached: 1_000,
             output: 30,
+            ..Tokens::default()
         }),
         ..Spent::default()
     };

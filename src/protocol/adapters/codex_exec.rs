@@ -25,7 +25,7 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::OneWay,
     accepts_edits: false,
     owes_result: true,
-    spend: SpendUnits::Fixed(&["tokens"]),
+    spend: SpendUnits::UnnamedTokens,
     framing: Framing::Json {
         new_adapter: |_| Box::<CodexExec>::default(),
         is_pause: |_| false,

@@ -2,7 +2,7 @@
 
 use super::acp;
 use crate::model::Protocol;
-use crate::protocol::spec::{ReachedBy, Spec};
+use crate::protocol::spec::{ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, split_arguments};
 
 pub const SPEC: Spec = Spec {
@@ -12,5 +12,6 @@ pub const SPEC: Spec = Spec {
         npm_package: "@google/gemini-cli",
         arguments: |_| split_arguments("--acp"),
     }),
+    spend: SpendUnits::Tokens,
     ..acp::SPEC
 };

@@ -31,7 +31,7 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::TakesTurns,
     accepts_edits: false,
     owes_result: true,
-    spend: SpendUnits::Fixed(&["usd", "tokens"]),
+    spend: SpendUnits::TokensAndMaybeDollars,
     framing: Framing::Json {
         new_adapter: |_| Box::<Pi>::default(),
         is_pause,
@@ -298,6 +298,7 @@ fn report_usage(usage: &Value, out: &mut Out) {
             input: usage["input"].count().saturating_add(cache_writes),
             cached: usage["cacheRead"].count(),
             output: usage["output"].count(),
+            ..Tokens::default()
         },
         None,
     );

@@ -10,6 +10,6 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::OneWay,
     accepts_edits: false,
     owes_result: false,
-    spend: SpendUnits::Fixed(&[]),
+    spend: SpendUnits::Nothing,
     framing: Framing::PlainText,
 };

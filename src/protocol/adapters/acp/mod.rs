@@ -27,7 +27,7 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::TakesTurns,
     accepts_edits: false,
     owes_result: true,
-    spend: SpendUnits::Fixed(&["tokens"]),
+    spend: SpendUnits::TokensAndMaybeDollars,
     framing: Framing::Json {
         new_adapter,
         is_pause,

@@ -24,7 +24,7 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::TakesTurns,
     accepts_edits: true,
     owes_result: true,
-    spend: SpendUnits::Fixed(&["tokens"]),
+    spend: SpendUnits::Tokens,
     framing: Framing::Json {
         new_adapter,
         is_pause,

@@ -28,7 +28,7 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::TakesTurns,
     accepts_edits: true,
     owes_result: true,
-    spend: SpendUnits::Fixed(&["usd", "tokens"]),
+    spend: SpendUnits::TokensAndDollars,
     framing: Framing::Json {
         new_adapter: |_| Box::<Claude>::default(),
         is_pause,
@@ -74,8 +74,6 @@ struct Claude {
     /// The calls that were put to the operator. Claude lists their denials with those that nobody saw.
     asked: InFlight<()>,
     usage: Usage,
-    /// The id of the model reply that is being streamed.
-    streaming: Option<Value>,
     /// When the rate limit that it has run into ends.
     resets_at: Option<Time>,
 }
@@ -94,7 +92,7 @@ impl Adapter for Claude {
             "system" => self.system(&frame, out),
             "assistant" => self.assistant(&frame["message"], out),
             "user" => self.tool_results(&frame["message"]["content"], out),
-            "stream_event" => self.stream_event(&frame["event"], out),
+            "stream_event" => self.usage.count_stream_event(&frame["event"], out),
             "control_request" => self.request(&frame["request_id"], &frame["request"], out),
             "control_cancel_request" => {
                 if let Some(prompt) = self.prompts.remove(&frame["request_id"]) {
@@ -182,8 +180,7 @@ impl Claude {
             }
         }
 
-        self.usage
-            .count_reply(&message["id"], &message["usage"], out);
+        self.usage.count_message(message, out);
     }
 
     fn tool_started(&mut self, block: &Value, out: &mut Out) {
@@ -217,18 +214,6 @@ impl Claude {
             output: content_text(&block["content"]).into(),
             ok: block["is_error"] != true,
         });
-    }
-
-    fn stream_event(&mut self, event: &Value, out: &mut Out) {
-        match event["type"].text() {
-            "message_start" => self.streaming = event["message"]["id"].non_null(),
-            "message_delta" => {
-                if let Some(id) = &self.streaming {
-                    self.usage.count_reply(id, &event["usage"], out);
-                }
-            }
-            _ => {}
-        }
     }
 
     fn request(&mut self, id: &Value, request: &Value, out: &mut Out) {

@@ -1,10 +1,10 @@
 //! Turns Claude Code's repeated and running figures into increments, so that each is counted once.
 
-use std::mem;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::model::{Amount, Tokens, lenient};
+use crate::model::{Amount, CacheWrites, Tokens, lenient};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
@@ -14,27 +14,68 @@ use crate::protocol::out::Out;
 pub struct Usage {
     /// The tokens of each model reply. Its frames repeat the figure, and it only grows.
     replies: InFlight<Tokens>,
-    /// The tokens of all replies since the last result.
-    this_turn: Tokens,
+    /// The main agent's reply that is being streamed. A sub-agent's is not, so its output is
+    /// first known from a result.
+    streaming: Option<StreamedReply>,
+    /// The tokens that have been reported, and that no result has paid for. A result leaves out
+    /// the reply that a sub-agent is still getting.
+    unpaid: Tokens,
     at_last_result: Option<SessionTotals>,
+}
+
+struct StreamedReply {
+    id: Value,
+    model: Option<String>,
 }
 
 /// A session's running totals.
 struct SessionTotals {
     session: Value,
     dollars: Amount,
-    tokens: Tokens,
+    tokens: TokensByModel,
 }
+
+type TokensByModel = BTreeMap<String, Tokens>;
 
 /// Spend as a result states it. Either part may be missing.
 struct StatedSpend {
     dollars: Option<Amount>,
-    tokens: Option<Tokens>,
+    tokens: TokensByModel,
 }
 
 impl Usage {
-    /// Reports the tokens of a model reply that have not been reported yet.
-    pub fn count_reply(&mut self, id: &Value, usage: &Value, out: &mut Out) {
+    /// Reports the tokens of an `assistant` frame's message that have not been reported yet.
+    pub fn count_message(&mut self, message: &Value, out: &mut Out) {
+        let model = message["model"].as_str();
+
+        self.count_reply(&message["id"], &message["usage"], model, out);
+    }
+
+    /// Reports a reply's input as its stream begins, and its output as that ends.
+    pub fn count_stream_event(&mut self, event: &Value, out: &mut Out) {
+        if event["type"] == "message_start" {
+            self.start_stream(&event["message"], out);
+        } else if event["type"] == "message_delta"
+            && let Some(reply) = self.streaming.take()
+        {
+            self.count_reply(&reply.id, &event["usage"], reply.model.as_deref(), out);
+            self.streaming = Some(reply);
+        }
+    }
+
+    fn start_stream(&mut self, message: &Value, out: &mut Out) {
+        self.streaming = message["id"].non_null().map(|id| StreamedReply {
+            id,
+            model: message["model"].non_empty_text(),
+        });
+
+        // With no id, its `assistant` frame would count it again.
+        if self.streaming.is_some() {
+            self.count_message(message, out);
+        }
+    }
+
+    fn count_reply(&mut self, id: &Value, usage: &Value, model: Option<&str>, out: &mut Out) {
         // Replies with no id cannot be told apart, so each counts in full.
         let counted = match self.replies.get(id) {
             Some(counted) if !id.is_null() => *counted,
@@ -43,35 +84,54 @@ impl Usage {
         let fresh = api_tokens(usage).saturating_sub(counted);
 
         self.replies.insert(id, counted.saturating_add(fresh));
-        self.this_turn = self.this_turn.saturating_add(fresh);
+        self.unpaid = self.unpaid.saturating_add(fresh);
 
-        out.tokens(fresh, None);
+        out.tokens(fresh, model);
     }
 
-    /// Reports a turn's dollars, and those of its tokens that no reply has reported.
+    /// Reports the dollars since the last result, and those of their tokens that no reply reported.
     pub fn count_result(&mut self, result: &Value, out: &mut Out) {
         let totals = StatedSpend {
             dollars: lenient::quantity(&result["total_cost_usd"]).ok(),
             tokens: model_tokens(&result["modelUsage"]),
         };
         let turn = self.turn_spend(result, &totals);
+        let has_used_tokens = self.unpaid.total() > 0 || api_tokens(&result["usage"]).total() > 0;
 
-        let turn_tokens = turn.tokens.unwrap_or_else(|| api_tokens(&result["usage"]));
-        let counted = mem::take(&mut self.this_turn);
-        out.tokens(turn_tokens.saturating_sub(counted), None);
+        self.count_missed_tokens(&turn.tokens, &result["usage"], out);
 
-        if let Some(dollars) = turn.dollars {
-            out.dollars(dollars);
+        // The result of an error that escapes the turn says $0, whatever was spent.
+        if let Some(dollars) = turn.dollars
+            && (dollars.is_positive() || !has_used_tokens)
+        {
+            report_dollars(dollars, result, out);
         }
 
-        self.at_last_result = Some(SessionTotals {
-            session: result["session_id"].clone(),
-            dollars: totals.dollars.unwrap_or_default(),
-            tokens: totals.tokens.unwrap_or_default(),
-        });
+        if let Some(dollars) = totals.dollars
+            && dollars.is_positive()
+        {
+            self.at_last_result = Some(SessionTotals {
+                session: result["session_id"].clone(),
+                dollars,
+                tokens: totals.tokens,
+            });
+        }
     }
 
-    /// What was spent in the turn that `result` ends, whose running totals are `totals`.
+    /// Reports what a result counts beyond the replies: sub-agents' output, compaction and other
+    /// calls on the side. `usage` is the main agent's alone, and stands in where no model is listed.
+    fn count_missed_tokens(&mut self, by_model: &TokensByModel, usage: &Value, out: &mut Out) {
+        let stated = by_model.values().copied().reduce(Tokens::saturating_add);
+        let stated = stated.unwrap_or_else(|| api_tokens(usage));
+
+        let busiest = by_model.iter().max_by_key(|(_, tokens)| tokens.total());
+        let model = busiest.map(|(model, _)| model.as_str());
+
+        out.tokens(stated.saturating_sub(self.unpaid), model);
+        self.unpaid = self.unpaid.saturating_sub(stated);
+    }
+
+    /// What was spent since the result before `result`, whose running totals are `totals`.
     fn turn_spend(&self, result: &Value, totals: &StatedSpend) -> StatedSpend {
         // `/clear` starts a new session, whose totals start again.
         if let Some(last) = &self.at_last_result
@@ -81,47 +141,93 @@ impl Usage {
         {
             return StatedSpend {
                 dollars: Some(dollars - last.dollars),
-                tokens: totals.tokens.map(|all| all.saturating_sub(last.tokens)),
+                tokens: growth(&last.tokens, &totals.tokens),
             };
         }
 
         // The totals of a resumed session include earlier processes, so a first result trusts the
         // turn's own figures.
         let this_turn = &result["model_usage_since_last_result"];
+        if this_turn.is_object() {
+            return StatedSpend {
+                dollars: model_dollars(this_turn).or(totals.dollars),
+                tokens: model_tokens(this_turn),
+            };
+        }
 
         StatedSpend {
-            dollars: model_dollars(this_turn).or(totals.dollars),
-            tokens: model_tokens(this_turn).or(totals.tokens),
+            dollars: totals.dollars,
+            tokens: totals.tokens.clone(),
         }
+    }
+}
+
+/// Reports a result's dollars. Claude Code charges a model that it does not know at the price of
+/// its default one, and says so.
+fn report_dollars(dollars: Amount, result: &Value, out: &mut Out) {
+    let by_model = result["model_usage_since_last_result"].as_object();
+    let by_model = by_model.or(result["modelUsage"].as_object());
+    let mut usages = by_model.into_iter().flat_map(|by_model| by_model.values());
+
+    if usages.any(|usage| usage["costBasis"] == "unknown") {
+        out.guessed_dollars(dollars);
+    } else {
+        out.dollars(dollars);
     }
 }
 
 /// The tokens in a `usage` of the model's API.
 fn api_tokens(usage: &Value) -> Tokens {
-    let cache_writes = usage["cache_creation_input_tokens"].count();
+    let written = usage["cache_creation_input_tokens"].count();
+    let for_an_hour = usage["cache_creation"]["ephemeral_1h_input_tokens"].count();
 
     Tokens {
-        input: usage["input_tokens"].count().saturating_add(cache_writes),
+        input: usage["input_tokens"].count().saturating_add(written),
         cached: usage["cache_read_input_tokens"].count(),
         output: usage["output_tokens"].count(),
+        cache_writes: cache_writes(written, for_an_hour),
     }
 }
 
-/// The tokens of all models together, sub-agents' included.
-fn model_tokens(by_model: &Value) -> Option<Tokens> {
-    let usages = by_model.as_object()?.values();
+/// The tokens of each model, sub-agents' included.
+fn model_tokens(by_model: &Value) -> TokensByModel {
+    let usages = by_model.as_object().into_iter().flatten();
 
-    usages.map(one_model_tokens).reduce(Tokens::saturating_add)
+    usages
+        .map(|(model, usage)| (model.clone(), one_model_tokens(usage)))
+        .collect()
 }
 
 fn one_model_tokens(usage: &Value) -> Tokens {
-    let cache_writes = usage["cacheCreationInputTokens"].count();
+    let written = usage["cacheCreationInputTokens"].count();
+    let for_an_hour = usage["cacheCreationEphemeral1hInputTokens"].count();
 
     Tokens {
-        input: usage["inputTokens"].count().saturating_add(cache_writes),
+        input: usage["inputTokens"].count().saturating_add(written),
         cached: usage["cacheReadInputTokens"].count(),
         output: usage["outputTokens"].count(),
+        cache_writes: cache_writes(written, for_an_hour),
     }
+}
+
+/// Splits the tokens that were written to the cache. Those of no stated kind last five minutes.
+fn cache_writes(written: u64, for_an_hour: u64) -> CacheWrites {
+    CacheWrites {
+        five_minutes: written.saturating_sub(for_an_hour),
+        one_hour: for_an_hour.min(written),
+    }
+}
+
+/// What each model's running total has gained.
+fn growth(before: &TokensByModel, after: &TokensByModel) -> TokensByModel {
+    let mut gained = after.clone();
+
+    for (model, tokens) in &mut gained {
+        let earlier = before.get(model).copied().unwrap_or_default();
+        *tokens = tokens.saturating_sub(earlier);
+    }
+
+    gained
 }
 
 /// The dollars of all models together, if each states its own.

@@ -31,7 +31,7 @@ pub const SPEC: Spec = Spec {
     dialogue: Dialogue::TakesTurns,
     accepts_edits: false,
     owes_result: true,
-    spend: SpendUnits::Fixed(&["tokens"]),
+    spend: SpendUnits::Tokens,
     framing: Framing::Json {
         new_adapter,
         is_pause,
