@@ -1,12 +1,14 @@
 //! A run's steps bring nothing new. This is the pattern for a rule with a memory of its own.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::case::Case;
 use super::rule::{Evidence, Rule};
 use super::steady_hash::steady_hash;
 use crate::engine::observation::Observation;
-use crate::model::{Body, Span, Step, Time, lenient, words};
+use crate::model::{Body, Span, Step, ThreadId, Time, lenient, words};
 
 /// This many of the same step in a row are a loop.
 const SAME_IN_A_ROW: u32 = 4;
@@ -24,16 +26,14 @@ const WAITING_WORDS: &[&str] = &["sleep", "wait", "poll"];
 /// Of the repeated step's input, the evidence quotes this much.
 const QUOTED_BYTES: usize = 80;
 
-/// The recent steps of the present run.
+/// The steps of this many threads are kept. The one that has rested longest gives way.
+const MOST_THREADS: usize = 64;
+
+/// The recent steps of the present run. Sub-agents that each do the same thing once repeat nothing,
+/// so each thread has its own. `None` is the main agent.
 #[derive(Default)]
 pub struct StepLoop {
-    count: u64,
-    /// The count at which each recent step last came, by its hash.
-    seen: HashMap<u64, u64>,
-    last_step_at: Option<Time>,
-    same_in_a_row: u32,
-    stale_in_a_row: u32,
-    latest_repeat: String,
+    threads: BTreeMap<Option<ThreadId>, RecentSteps>,
 }
 
 impl Rule for StepLoop {
@@ -41,13 +41,15 @@ impl Rule for StepLoop {
         match observation {
             Observation::Event { event, at } => {
                 if let Body::Step(step) = &event.body {
-                    self.see(step, *at);
+                    self.steps_of(event.thread.clone()).see(step, *at);
                 }
             }
-            Observation::RunStarted | Observation::RunEnded => *self = Self::default(),
+            Observation::RunStarted | Observation::RunEnded => self.threads.clear(),
             Observation::Progress | Observation::RunResumed => {
-                self.same_in_a_row = 0;
-                self.stale_in_a_row = 0;
+                for steps in self.threads.values_mut() {
+                    steps.same_in_a_row = 0;
+                    steps.stale_in_a_row = 0;
+                }
             }
         }
     }
@@ -67,6 +69,58 @@ impl Rule for StepLoop {
 }
 
 impl StepLoop {
+    fn steps_of(&mut self, thread: Option<ThreadId>) -> &mut RecentSteps {
+        if self.threads.len() >= MOST_THREADS && !self.threads.contains_key(&thread) {
+            self.forget_a_thread();
+        }
+
+        self.threads.entry(thread).or_default()
+    }
+
+    fn forget_a_thread(&mut self) {
+        let threads = self.threads.iter();
+        let longest_rested = threads.min_by_key(|(_, steps)| steps.last_step_at);
+
+        if let Some(thread) = longest_rested.map(|(thread, _)| thread.clone()) {
+            self.threads.remove(&thread);
+        }
+    }
+
+    fn describe_loop(&self) -> Option<String> {
+        let times = self.threads.values().filter_map(|steps| steps.last_step_at);
+        let latest_step_at = times.max()?;
+
+        for (thread, steps) in &self.threads {
+            // No protocol is sure to say that a sub-agent has ended. The others go on without it.
+            let has_left_off = steps
+                .last_step_at
+                .is_none_or(|at| latest_step_at - at >= POLLING_GAP);
+
+            if !has_left_off && let Some(text) = steps.describe_loop() {
+                return match thread {
+                    Some(_) => Some(format!("A sub-agent is stuck. {text}")),
+                    None => Some(text),
+                };
+            }
+        }
+
+        None
+    }
+}
+
+/// The recent steps of one thread.
+#[derive(Default)]
+struct RecentSteps {
+    count: u64,
+    /// The count at which each recent step last came, by its hash.
+    seen: HashMap<u64, u64>,
+    last_step_at: Option<Time>,
+    same_in_a_row: u32,
+    stale_in_a_row: u32,
+    latest_repeat: String,
+}
+
+impl RecentSteps {
     fn see(&mut self, step: &Step, at: Time) {
         let last_step_at = self.last_step_at.replace(at);
         let input = lenient::prose(&step.input);
@@ -160,7 +214,7 @@ mod tests {
     }
 
     fn loops(gap_seconds: i64, steps: impl IntoIterator<Item = Step>) -> bool {
-        let mut rule = StepLoop::default();
+        let mut rule = RecentSteps::default();
         let mut at = Time::default();
 
         steps.into_iter().any(|step| {
@@ -168,6 +222,42 @@ mod tests {
             rule.see(&step, at);
             rule.describe_loop().is_some()
         })
+    }
+
+    /// Has a sub-agent read one file, so many seconds into the run.
+    fn read_spec(rule: &mut StepLoop, thread: usize, second: i64) {
+        let thread = ThreadId::from(thread.to_string());
+        let at = Time::default() + Span::seconds(second);
+
+        rule.steps_of(Some(thread))
+            .see(&step("cat SPEC.md", "# Spec"), at);
+    }
+
+    #[test]
+    fn sub_agents_that_each_do_the_same_once_are_no_loop() {
+        let mut rule = StepLoop::default();
+
+        for thread in 0..200 {
+            read_spec(&mut rule, thread, 0);
+        }
+
+        assert_eq!(rule.describe_loop(), None);
+        assert_eq!(rule.threads.len(), MOST_THREADS);
+    }
+
+    #[test]
+    fn a_sub_agents_loop_shows_among_the_steps_of_others_until_it_leaves_off() {
+        let mut rule = StepLoop::default();
+
+        for other in 1..=4 {
+            read_spec(&mut rule, 0, 0);
+            read_spec(&mut rule, other, 1);
+        }
+        let evidence = rule.describe_loop().unwrap();
+        assert!(evidence.starts_with("A sub-agent is stuck"), "{evidence}");
+
+        read_spec(&mut rule, 5, 30);
+        assert_eq!(rule.describe_loop(), None);
     }
 
     #[test]
