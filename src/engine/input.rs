@@ -68,6 +68,8 @@ pub enum Source {
 pub struct Batch {
     pub events: Vec<Event>,
     pub skipped: Vec<Skip>,
+    /// Frames that make no event, such as a reply's deltas, showed that the agent is working.
+    pub is_at_work: bool,
     /// Where a subscription goes on from, once these events are stored.
     pub cursor: Option<String>,
 }

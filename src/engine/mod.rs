@@ -542,6 +542,9 @@ impl Engine {
             self.roster.enlist(&channel.owner, self.now(), &self.config);
         }
         if let Some(mut intake) = self.intake(&channel.owner) {
+            if batch.is_at_work {
+                intake.at_work();
+            }
             intake.end_batch(batch.skipped, batch.cursor, &channel);
         }
     }

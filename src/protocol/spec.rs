@@ -93,6 +93,12 @@ impl Spec {
         matches!(self.framing, Framing::PlainText)
     }
 
+    /// Whether whatever the agent writes shows that it is working. An agent that reports all of its
+    /// work in frames is judged by those, since its pings and its stderr go on while it hangs.
+    pub fn is_any_output_work(&self) -> bool {
+        !self.owes_result
+    }
+
     /// The command that runs when the user names none.
     pub fn stock_command(&self) -> Option<&StockCommand> {
         match &self.reached_by {

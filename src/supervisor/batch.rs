@@ -24,6 +24,7 @@ pub fn take_batch(out: &mut Out, masker: &Masker) -> Batch {
     Batch {
         events,
         skipped,
+        is_at_work: std::mem::take(&mut out.is_at_work),
         cursor: None,
     }
 }

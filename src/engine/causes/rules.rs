@@ -9,8 +9,8 @@ use crate::model::{CauseCode, Verdict};
 pub enum Basis {
     /// Only on what is in the log.
     Log,
-    /// Also on what only a supervisor can see: its config, its ticks, the disk and /proc. A replay
-    /// that does not find the cause takes the log's word for it.
+    /// Also on what only a supervisor can see: its config, its ticks, a child's output, the disk and
+    /// /proc. A replay that does not find the cause takes the log's word for it.
     Supervisor,
 }
 
@@ -58,7 +58,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
         entry(Code::StdinWait,          Stalled,   Supervisor, stalled::stdin_wait),
         entry(Code::PipeBlocked,        Stalled,   Supervisor, stalled::pipe_blocked),
-        entry(Code::Silent,             Stalled,   Log,        stalled::silent),
+        entry(Code::Silent,             Stalled,   Supervisor, stalled::silent),
         entry(Code::StepLoop,           Spinning,  Log,        step_loop::StepLoop::default()),
         entry(Code::ProgressNotWritten, Spinning,  Supervisor, spinning::progress_not_written),
         entry(Code::FailureNotRetried,  Spinning,  Log,        spinning::failure_not_retried),

@@ -4,7 +4,10 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::config::{Program, Task};
 use crate::engine::processes::{PIPE_BLOCKED, Process};
-use crate::model::{Remedy, SkipSubject, words};
+use crate::model::{Remedy, SkipSubject, Span, words};
+
+/// What comes sooner than this after a run's last work is part of that work.
+const CHATTER_AFTER: Span = Span::seconds(1);
 
 /// Its process reads stdin, and has announced no pause.
 pub fn stdin_wait(case: &Case) -> Vec<Evidence> {
@@ -35,20 +38,23 @@ pub fn pipe_blocked(case: &Case) -> Vec<Evidence> {
     vec![Evidence::new(text, remedy)]
 }
 
-/// Its run has sent nothing for `silent_after`.
+/// Its run has shown no work for `silent_after`.
 pub fn silent(case: &Case) -> Vec<Evidence> {
     let Some(run) = case.busy_run() else {
         return Vec::new();
     };
-    if !case.has_lasted(run.heard_at(), case.agent.present_settings().silent_after) {
+    if !case.has_lasted(run.worked_at(), case.agent.present_settings().silent_after) {
         return Vec::new();
     }
 
-    let text = format!(
-        "Its run has sent nothing for {}. {}",
-        case.age(run.heard_at()),
-        run.describe_last_step(case.calendar, case.now()),
-    );
+    let age = case.age(run.worked_at());
+    let last_step = run.describe_last_step(case.calendar, case.now());
+
+    let text = if run.heard_at() - run.worked_at() >= CHATTER_AFTER {
+        format!("Its run has sent only status or stderr, and no work, for {age}. {last_step}")
+    } else {
+        format!("Its run has sent nothing for {age}. {last_step}")
+    };
     let text = with_unread_pause(text, case);
 
     vec![Evidence::new(text, remedy_for_silence(case))]

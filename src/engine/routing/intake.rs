@@ -55,6 +55,10 @@ impl Intake<'_> {
         self.agent.health_mut().record_activity(at);
         if let Some(run) = self.run() {
             run.record_activity(at);
+
+            if shows_work(&event.body, channel.protocol) {
+                run.record_work(at);
+            }
         }
 
         if let Err(dropped) = self.apply(&event.body, at, channel) {
@@ -87,19 +91,36 @@ impl Intake<'_> {
             .record(Skip { why, subject }, self.out);
     }
 
-    /// Records that one of the agent's processes wrote something, so it is not silent or stuck.
+    /// Records that the agent's source showed work that made no event.
+    pub fn at_work(&mut self) {
+        let now = self.out.now();
+        self.agent.health_mut().record_activity(now);
+
+        if let Some(run) = self.run() {
+            run.record_activity(now);
+            run.record_work(now);
+        }
+    }
+
+    /// Records that one of the agent's processes wrote something, so it is not stuck on a pipe.
     pub fn process_wrote(&mut self, id: ProcessId) {
         let now = self.out.now();
         self.agent.health_mut().record_activity(now);
+
+        let Some(process) = self.processes.get_mut(id) else {
+            return;
+        };
+        process.record_activity();
+        let is_output_work = protocol::spec(process.protocol()).is_any_output_work();
 
         if self.work_process().map(Process::id) == Some(id)
             && let Some(run) = self.run()
         {
             run.record_activity(now);
-        }
 
-        if let Some(process) = self.processes.get_mut(id) {
-            process.record_activity();
+            if is_output_work {
+                run.record_work(now);
+            }
         }
     }
 
@@ -395,5 +416,31 @@ fn opens_run(body: &Body, protocol: Protocol) -> bool {
         | Body::Heartbeat
         | Body::Fact(_)
         | Body::Other { .. } => false,
+    }
+}
+
+/// Whether an event shows that a run is getting on. A status does not, since it goes on coming
+/// from an agent that hangs.
+fn shows_work(body: &Body, protocol: Protocol) -> bool {
+    match body {
+        Body::Pause(_)
+        | Body::PauseClosed { .. }
+        | Body::StepStarted(_)
+        | Body::Step(_)
+        | Body::Message { .. }
+        | Body::Spend(_)
+        | Body::Result(_)
+        | Body::Heartbeat => true,
+        // A retry with a known fault has a cause of its own, which says more.
+        Body::ModelError(error) if error.fault.is_some() => true,
+        Body::ModelError(_)
+        | Body::Metric(_)
+        | Body::Finding(_)
+        | Body::Budget(_)
+        | Body::Stderr { .. }
+        | Body::AgentSession { .. }
+        | Body::ToolServer(_)
+        | Body::Fact(_)
+        | Body::Other { .. } => protocol::spec(protocol).is_any_output_work(),
     }
 }

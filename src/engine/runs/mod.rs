@@ -175,7 +175,7 @@ impl Runs {
     pub fn reopen(&mut self, row: &RunRow, last_heard: Option<Time>) {
         let mut run = OpenRun::new(row.id, row.started_at);
         if let Some(at) = last_heard {
-            run.record_activity(at);
+            run.restart_silence(at.max(row.started_at));
         }
 
         self.open.insert(row.agent.clone(), run);

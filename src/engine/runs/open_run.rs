@@ -27,6 +27,7 @@ pub struct OpenRun {
     id: RunId,
     started_at: Time,
     heard_at: Time,
+    worked_at: Time,
     last_activity: LastActivity,
     /// Its result, without the output.
     outcome: Option<Outcome>,
@@ -39,6 +40,7 @@ impl OpenRun {
             id,
             started_at,
             heard_at: started_at,
+            worked_at: started_at,
             last_activity: LastActivity::Started,
             outcome: None,
             is_ended_by_log: false,
@@ -53,9 +55,14 @@ impl OpenRun {
         self.started_at
     }
 
-    /// Since when it has been silent.
+    /// When anything last came from it, be that only a ping or a line of stderr.
     pub fn heard_at(&self) -> Time {
         self.heard_at
+    }
+
+    /// When it last showed that it was working.
+    pub fn worked_at(&self) -> Time {
+        self.worked_at
     }
 
     pub fn last_activity(&self) -> &LastActivity {
@@ -89,7 +96,7 @@ impl OpenRun {
                 clock(since)
             ),
             LastActivity::Unprompted | LastActivity::Started | LastActivity::Replied => {
-                format!("It was last heard at {}.", clock(&self.heard_at))
+                format!("It was last at work at {}.", clock(&self.worked_at))
             }
         }
     }
@@ -98,9 +105,14 @@ impl OpenRun {
         self.heard_at = self.heard_at.max(at);
     }
 
+    pub fn record_work(&mut self, at: Time) {
+        self.worked_at = self.worked_at.max(at);
+    }
+
     /// Counts its silence from now, since it has only just been let go on.
     pub fn restart_silence(&mut self, now: Time) {
         self.heard_at = now;
+        self.worked_at = now;
     }
 
     pub fn await_prompt(&mut self) {
@@ -111,7 +123,7 @@ impl OpenRun {
     pub fn record_prompt(&mut self, now: Time) {
         if self.last_activity == LastActivity::Unprompted {
             self.last_activity = LastActivity::Started;
-            self.heard_at = now;
+            self.restart_silence(now);
         }
     }
 

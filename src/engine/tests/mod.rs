@@ -14,4 +14,5 @@ mod queue;
 mod refusals;
 mod replay;
 mod schedules;
+mod silence;
 mod upsets;

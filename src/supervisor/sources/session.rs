@@ -1,6 +1,7 @@
 //! One conversation, whatever carries it: frames in, masked batches to the engine, and answers out.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -16,6 +17,9 @@ use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
 use crate::supervisor::tails::TailWriter;
 use crate::transport::Frame;
 
+/// The least time between two batches that tell only of work, so that a streamed reply sends few.
+const AT_WORK_INTERVAL: Duration = Duration::from_millis(250);
+
 pub struct Session {
     conversation: Conversation,
     hub: Arc<Hub>,
@@ -26,6 +30,8 @@ pub struct Session {
     places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
     originals: Originals,
+    /// When the engine was last told that the agent is at work.
+    told_of_work_at: Option<Instant>,
 }
 
 /// An answer that the adapter has not yet turned into frames.
@@ -54,6 +60,7 @@ impl Session {
             places: QueuePlaces::new(),
             unsent: Vec::new(),
             originals: Originals::default(),
+            told_of_work_at: None,
         }
     }
 
@@ -121,8 +128,11 @@ impl Session {
         batch.cursor = cursor;
         self.write_noise(&batch);
 
-        if batch.events.is_empty() && batch.skipped.is_empty() && batch.cursor.is_none() {
+        if !self.is_worth_sending(&batch) {
             return;
+        }
+        if batch.is_at_work {
+            self.told_of_work_at = Some(Instant::now());
         }
 
         let heard = Heard {
@@ -164,6 +174,15 @@ impl Session {
 
         let delivery = Delivery::Failed(format!("cancelled instead: {why}"));
         self.hub.input(Input::Delivery(pause, delivery));
+    }
+
+    fn is_worth_sending(&self, batch: &Batch) -> bool {
+        if !batch.events.is_empty() || !batch.skipped.is_empty() || batch.cursor.is_some() {
+            return true;
+        }
+
+        let is_due = |at: Instant| at.elapsed() >= AT_WORK_INTERVAL;
+        batch.is_at_work && self.told_of_work_at.is_none_or(is_due)
     }
 
     fn take_batch(&mut self) -> Batch {
