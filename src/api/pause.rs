@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::activity::Activity;
 use super::fate::Fate;
-use crate::model::{AgentName, Decision, Gate, PauseState, Time, ToolCall};
+use crate::model::{AgentName, Decision, Gate, Object, PauseState, Time, ToolCall};
 
 /// A pause, open or closed. Its JSON is public: fields may be added, and never removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,21 @@ pub struct PauseEntry {
     pub answerable: bool,
     /// Its source has not been heard from since a disconnection, so it may no longer wait.
     pub unconfirmed: bool,
+    /// The tool that it asks leave to use.
+    #[serde(default)]
+    pub tool: Option<String>,
+    /// The shell command that the tool would run.
+    #[serde(default)]
+    pub command: Option<String>,
+    /// The folder that the tool works in, if that is known.
+    #[serde(default)]
+    pub cwd: Option<String>,
+    /// The fields of the tool's input that `detail` does not show.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub other_fields: Object,
+    /// Whether several of its options may be chosen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub multiple: bool,
 }
 
 impl PauseEntry {

@@ -377,9 +377,9 @@ pub struct ResumeArgs {
     #[command(flatten)]
     pub answer: AnswerArgs,
 
-    /// One of the pause's options
+    /// One of the pause's options; repeat it where the pause takes several
     #[arg(long, allow_hyphen_values = true)]
-    pub option: Option<String>,
+    pub option: Vec<String>,
 
     /// The pause's input, edited
     #[arg(long, value_name = "JSON", value_parser = parse_json)]

@@ -275,7 +275,7 @@ impl Console {
             Action::Instruct => self.composer().open_instruction_editor()?,
             Action::Filter => self.open_filter_editor(),
 
-            Action::Choose => self.move_option(now),
+            Action::Choose => self.choose_option(now),
             Action::PreviousPause => self.navigator().move_pause(-1),
             Action::NextPause => self.navigator().move_pause(1),
             Action::Left => self.move_sideways(-1, now),
@@ -331,8 +331,8 @@ impl Console {
         }
     }
 
-    fn move_option(&mut self, now: Instant) {
-        let moved = self.navigator().move_option(1);
+    fn choose_option(&mut self, now: Instant) {
+        let moved = self.navigator().choose_option();
 
         self.explain_if_unmoved(moved, now);
     }

@@ -1,6 +1,6 @@
 //! The answers that the operator is preparing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -18,8 +18,10 @@ pub struct Draft {
     pub note: Option<String>,
     /// The edited input, if it differs from the pause's own.
     pub input: Option<Value>,
-    /// The chosen option's place among the pause's options.
-    pub option: Option<usize>,
+    /// The places of the chosen options among the pause's options.
+    pub chosen: BTreeSet<usize>,
+    /// Where a pause takes several options, the place of the one that a key would tick.
+    pub cursor: usize,
     /// Whether the first press for a risky or long pause has been made.
     pub is_armed: bool,
     /// The pane of the dashboard that the operator was in when a first press opened the full view.
@@ -29,7 +31,8 @@ pub struct Draft {
 static UNTOUCHED: Draft = Draft {
     note: None,
     input: None,
-    option: None,
+    chosen: BTreeSet::new(),
+    cursor: 0,
     is_armed: false,
     returns_to: None,
 };
@@ -81,16 +84,37 @@ impl Drafts {
         self.get_mut(pause).input = if is_unchanged { None } else { Some(input) };
     }
 
-    /// Chooses another option. The choices go round, and the one before the first is to choose none.
+    /// Chooses the next option or, where the pause takes several, ticks or clears the one at the cursor.
+    pub fn choose_option(&mut self, pause: &PauseEntry) -> Result<(), KeyRefusal> {
+        if !pause.multiple || pause.options.is_empty() {
+            return self.move_option(pause, 1);
+        }
+
+        let draft = self.get_mut(pause);
+        if !draft.chosen.remove(&draft.cursor) {
+            draft.chosen.insert(draft.cursor);
+        }
+
+        Ok(())
+    }
+
+    /// Chooses another option or, where the pause takes several, moves the cursor.
+    ///
+    /// The choices go round, and the one before the first is to choose none.
     pub fn move_option(&mut self, pause: &PauseEntry, by: isize) -> Result<(), KeyRefusal> {
         if pause.options.is_empty() {
             return Err(KeyRefusal::NoOptions);
         }
 
         let draft = self.get_mut(pause);
-        let from = draft.option.map_or(0, |place| place + 1);
-        let to = step::around(from, by, pause.options.len() + 1);
-        draft.option = to.checked_sub(1);
+
+        if pause.multiple {
+            draft.cursor = step::around(draft.cursor, by, pause.options.len());
+        } else {
+            let from = draft.chosen.pop_first().map_or(0, |place| place + 1);
+            let to = step::around(from, by, pause.options.len() + 1);
+            draft.chosen.extend(to.checked_sub(1));
+        }
 
         Ok(())
     }
@@ -154,9 +178,9 @@ fn answer_from(draft: &Draft, pause: &PauseEntry, decision: Decision) -> Answer 
     answer.note = draft.note.clone();
 
     if decision == Decision::Resume {
-        answer.option = draft
-            .option
-            .and_then(|place| pause.options.get(place).cloned());
+        let chosen = draft.chosen.iter().filter_map(|it| pause.options.get(*it));
+
+        answer.choose(chosen.cloned().collect());
         answer.input = draft.input.clone();
     }
 

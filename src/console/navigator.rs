@@ -113,7 +113,13 @@ impl Navigator<'_> {
         Ok(())
     }
 
-    pub fn move_option(&mut self, by: isize) -> Result<(), KeyRefusal> {
+    pub fn choose_option(&mut self) -> Result<(), KeyRefusal> {
+        let shown = self.drawn.pause_on_screen(self.view)?;
+
+        self.drafts.choose_option(shown.pause)
+    }
+
+    fn move_option(&mut self, by: isize) -> Result<(), KeyRefusal> {
         let shown = self.drawn.pause_on_screen(self.view)?;
 
         self.drafts.move_option(shown.pause, by)

@@ -84,6 +84,10 @@ pub enum AnswerRefusal {
         given: String,
         options: Vec<String>,
     },
+    /// Several options were given, and the pause takes one.
+    TakesOneOption {
+        options: Vec<String>,
+    },
     /// A bare resume would say nothing.
     NeedsAnswer {
         options: Vec<String>,

@@ -19,6 +19,11 @@ pub const PAUSE: usize = MIB;
 /// Bytes of all open pauses together.
 pub const OPEN_PAUSE_BYTES: usize = 64 * MIB;
 
+/// Bytes that are read of the files that one pause asks leave to change.
+pub const EDITED_FILE: usize = 4 * MIB;
+/// Bytes of a diff that is drawn from those files. It leaves most of a pause to the tool's input.
+pub const DIFF_FROM_FILES: usize = 256 * KIB;
+
 /// Bytes of a name or id.
 pub const NAME: usize = 512;
 /// Bytes of a finding's target, or of a resume token.

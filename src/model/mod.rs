@@ -9,6 +9,7 @@ mod cause_code;
 mod clip;
 mod event;
 mod fact;
+mod file_edit;
 mod ids;
 pub mod lenient;
 pub mod limits;
@@ -44,6 +45,7 @@ pub use event::{
     token_text,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
+pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
 pub(crate) use named::named;
 pub use observation::{

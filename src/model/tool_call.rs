@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::aliases::Object;
+use super::file_edit::FileEdit;
 use super::visitor::TextVisitor;
 
 /// The call that a pause asks leave for. Its input, where the operator may edit it, is the pause's.
@@ -14,6 +16,12 @@ pub struct ToolCall {
     /// The agent's own words for the call, where the pause quotes them in place of a sentence of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// The fields of its input that the pause's detail does not show.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub other_fields: Object,
+    /// Its changes to files, until the pause's source has drawn them. They never reach the engine.
+    #[serde(skip)]
+    pub undrawn_edits: Vec<FileEdit>,
 }
 
 /// What a tool call does.
@@ -26,6 +34,26 @@ pub enum ToolAction {
 }
 
 impl ToolCall {
+    /// A call of `tool` that does `action` in the folder `cwd`, if that is known.
+    pub fn new(tool: &str, cwd: Option<&str>, action: ToolAction) -> Self {
+        Self {
+            tool: tool.into(),
+            cwd: cwd.map(String::from),
+            action,
+            title: None,
+            other_fields: Object::new(),
+            undrawn_edits: Vec::new(),
+        }
+    }
+
+    /// The shell command, if it runs one.
+    pub fn command(&self) -> Option<&str> {
+        match &self.action {
+            ToolAction::Run { command } => Some(command),
+            ToolAction::Edit { .. } | ToolAction::Other => None,
+        }
+    }
+
     /// Visits everything that could hold a secret.
     pub fn visit(&mut self, visitor: &dyn TextVisitor) {
         visitor.text(&mut self.tool);
@@ -36,6 +64,12 @@ impl ToolCall {
 
         if let Some(title) = &mut self.title {
             visitor.text(title);
+        }
+
+        for (mut name, mut value) in std::mem::take(&mut self.other_fields) {
+            visitor.name(&mut name);
+            visitor.value(&mut value);
+            self.other_fields.insert(name, value);
         }
 
         match &mut self.action {

@@ -2,7 +2,7 @@
 
 use crate::api::PauseEntry;
 use crate::engine::Engine;
-use crate::model::{PauseId, PauseRow, PauseState, Route};
+use crate::model::{PauseId, PauseRow, PauseState, Route, ToolCall};
 
 /// One pause, if it is open or among the latest to close.
 pub fn pause(engine: &Engine, id: PauseId) -> Option<PauseEntry> {
@@ -12,6 +12,7 @@ pub fn pause(engine: &Engine, id: PauseId) -> Option<PauseEntry> {
 pub fn entry(row: &PauseRow, engine: &Engine) -> PauseEntry {
     let question = &row.question;
     let answer = row.answer.as_ref();
+    let call = question.tool_call.as_deref();
 
     PauseEntry {
         id: row.id.to_string(),
@@ -34,5 +35,12 @@ pub fn entry(row: &PauseRow, engine: &Engine) -> PauseEntry {
         by: row.answered_by.clone(),
         answerable: row.state == PauseState::Open && row.route != Route::Nowhere,
         unconfirmed: engine.pauses().is_unconfirmed(row.id),
+        tool: call.map(|call| call.tool.clone()),
+        command: call.and_then(ToolCall::command).map(String::from),
+        cwd: call.and_then(|call| call.cwd.clone()),
+        other_fields: call
+            .map(|call| call.other_fields.clone())
+            .unwrap_or_default(),
+        multiple: question.multiple,
     }
 }

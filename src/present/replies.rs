@@ -127,6 +127,9 @@ fn answer_refusal(engine: &Engine, refusal: AnswerRefusal) -> Problem {
         AnswerRefusal::NotAnOption { given, options } => {
             Problem::new(format!("`{given}` is not an option")).with_help(choose_from(options))
         }
+        AnswerRefusal::TakesOneOption { options } => {
+            Problem::new("this pause takes only one option").with_help(choose_from(options))
+        }
         AnswerRefusal::NeedsAnswer { options } => {
             let help = if options.is_empty() {
                 "give it as a note".to_owned()

@@ -3,6 +3,7 @@
 mod agent;
 mod command_line;
 mod credentials;
+mod edited_file;
 mod elsewhere;
 mod git;
 mod inspector;
@@ -11,6 +12,7 @@ mod misplaced;
 mod pin;
 
 pub use agent::agent_files;
+pub use edited_file::{Workplace, show_edits};
 pub use git::Repositories;
 pub use inspector::Inspector;
 pub use metric::metric_from_output;

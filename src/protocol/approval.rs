@@ -1,11 +1,10 @@
 //! A request to use a tool: what it does, and how it reads on a pause card.
 
-use std::slice;
-
 use serde_json::Value;
 
+use super::edits::{self, EditInput};
 use super::json::{Loose, non_empty};
-use crate::model::{Question, ToolAction, ToolCall, words};
+use crate::model::{FileEdit, Question, ToolAction, ToolCall};
 
 /// The `reason` of a pause that asks for a yes or a no.
 const APPROVAL: &str = "approval";
@@ -17,6 +16,9 @@ pub const ALLOW_SESSION: &str = "allow for this session";
 
 /// What the agent is told of a cancel that came with no note.
 pub const DECLINED: &str = "The operator declined this call.";
+
+/// Tools that change a file whatever else their input holds, in lower case.
+const EDIT_TOOLS: &[&str] = &["write", "edit", "multiedit", "notebookedit"];
 
 /// A tool call, and the words in which it is put to the operator.
 pub struct Approval {
@@ -42,21 +44,50 @@ impl Approval {
         }
     }
 
+    /// Asks leave to make `edits`. The pause's source draws the detail again, against the files.
+    pub fn to_change(tool: &str, edits: Vec<FileEdit>, cwd: Option<&str>) -> Self {
+        let paths: Vec<String> = edits.iter().map(|edit| edit.path.clone()).collect();
+        let message = format!("wants to change {}:", paths.join(", "));
+        let detail = edits::diff_without_files(&edits);
+
+        let mut call = tool_call(tool, cwd, ToolAction::Edit { paths });
+        call.undrawn_edits = edits;
+
+        Self {
+            call,
+            message,
+            detail,
+        }
+    }
+
     /// Asks leave for a call whose meaning has to be read from its input.
     pub fn for_input(tool: &str, input: &Value, cwd: Option<&str>) -> Self {
         match Intent::of(tool, input) {
-            Intent::Run { command } => Self::to_run(tool, command.into(), cwd),
-            Intent::Edit(edit) => Self {
-                call: tool_call(tool, cwd, edit.action()),
-                message: edit.message(),
-                detail: edit.diff(),
-            },
+            Intent::Run { command } => {
+                Self::to_run(tool, command.into(), cwd).with_other_fields(input, &["command"])
+            }
+            Intent::Edit(EditInput { edit, other_fields }) => {
+                let mut approval = Self::to_change(tool, vec![edit], cwd);
+                approval.call.other_fields = other_fields;
+                approval
+            }
             Intent::Other => Self {
                 call: tool_call(tool, cwd, ToolAction::Other),
                 message: format!("wants to use {tool}:"),
                 detail: format!("{input:#}"),
             },
         }
+    }
+
+    /// Puts every field of `input` on the card, but for nulls and those that are `shown` already.
+    pub fn with_other_fields(mut self, input: &Value, shown: &[&str]) -> Self {
+        for (name, value) in input.as_object().into_iter().flatten() {
+            if !value.is_null() && !shown.contains(&name.as_str()) {
+                self.call.other_fields.insert(name.clone(), value.clone());
+            }
+        }
+
+        self
     }
 
     /// The pause, with no options and no input to edit.
@@ -86,18 +117,13 @@ pub fn session_options() -> Vec<String> {
 
 /// A call of `tool` that does `action` in the folder `cwd`, if that is known.
 pub fn tool_call(tool: &str, cwd: Option<&str>, action: ToolAction) -> ToolCall {
-    ToolCall {
-        tool: tool.into(),
-        cwd: cwd.map(String::from),
-        action,
-        title: None,
-    }
+    ToolCall::new(tool, cwd, action)
 }
 
 /// What a tool's input shows that it will do.
 enum Intent<'a> {
     Run { command: &'a str },
-    Edit(FileEdit<'a>),
+    Edit(EditInput),
     Other,
 }
 
@@ -109,77 +135,15 @@ impl<'a> Intent<'a> {
         }
 
         let command = input["command"].text();
-        if !command.is_empty() {
+        let is_edit_tool = EDIT_TOOLS.contains(&tool.to_lowercase().as_str());
+
+        if !command.is_empty() && !is_edit_tool {
             return Self::Run { command };
         }
 
-        match FileEdit::of(input) {
+        match edits::read_input(input) {
             Some(edit) => Self::Edit(edit),
             None => Self::Other,
         }
     }
-}
-
-/// Changes to one file, as Claude Code and Pi spell them.
-struct FileEdit<'a> {
-    path: &'a str,
-    replacements: Vec<Replacement<'a>>,
-    replaces_all: bool,
-}
-
-struct Replacement<'a> {
-    /// Empty where a whole file is written.
-    old: &'a str,
-    new: &'a str,
-}
-
-impl<'a> FileEdit<'a> {
-    /// Reads an input that names a file, and gives new text in each of its edits.
-    fn of(input: &'a Value) -> Option<Self> {
-        let path = first_text(input, &["file_path", "path"])?;
-        let edits = match &input["edits"] {
-            Value::Array(edits) => edits.as_slice(),
-            _ => slice::from_ref(input),
-        };
-
-        let mut replacements = Vec::new();
-        for edit in edits {
-            replacements.push(Replacement {
-                old: first_text(edit, &["old_string", "oldText"]).unwrap_or_default(),
-                new: first_text(edit, &["new_string", "newText", "content"])?,
-            });
-        }
-
-        Some(Self {
-            path,
-            replacements,
-            replaces_all: input["replace_all"] == true,
-        })
-    }
-
-    fn action(&self) -> ToolAction {
-        ToolAction::Edit {
-            paths: vec![self.path.into()],
-        }
-    }
-
-    fn message(&self) -> String {
-        if self.replaces_all {
-            format!("wants to change {}, wherever this occurs:", self.path)
-        } else {
-            format!("wants to change {}:", self.path)
-        }
-    }
-
-    fn diff(&self) -> String {
-        self.replacements
-            .iter()
-            .map(|replacement| words::diff(self.path, replacement.old, replacement.new))
-            .collect()
-    }
-}
-
-/// The first of these fields that is a string.
-fn first_text<'a>(object: &'a Value, names: &[&str]) -> Option<&'a str> {
-    names.iter().find_map(|name| object[name].as_str())
 }

@@ -10,6 +10,7 @@ mod adapter;
 mod adapters;
 mod approval;
 mod conversation;
+mod edits;
 #[allow(dead_code, reason = "SHIM")]
 mod elicitation;
 mod fields;
@@ -33,6 +34,7 @@ mod tokens;
 pub use adapter::{Frames, Setup};
 pub use adapters::{spec, specs};
 pub use conversation::Conversation;
+pub use edits::{draw_edits, take_edits};
 pub use logged::read_logged;
 pub use native_event::cost;
 pub use out::Out;

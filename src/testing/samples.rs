@@ -11,7 +11,7 @@ use crate::api::{
 };
 use crate::model::{
     Amount, Better, Calendar, Cause, CauseCode, Decision, Diagnosis, EndedBy, Fault, FindingState,
-    Outcome, PauseState, Question, RunId, RunOutcome, Spend, Time, Verdict,
+    Object, Outcome, PauseState, Question, RunId, RunOutcome, Spend, Time, Verdict,
 };
 
 /// Returns a time, such as `09:30:00`, on one Friday in UTC.
@@ -158,6 +158,11 @@ pub fn bare_pause() -> PauseEntry {
         by: None,
         answerable: false,
         unconfirmed: false,
+        tool: None,
+        command: None,
+        cwd: None,
+        other_fields: Object::new(),
+        multiple: false,
     }
 }
 

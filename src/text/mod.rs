@@ -2,6 +2,7 @@
 
 mod decode;
 mod escape;
+mod file_secrets;
 mod mask;
 mod restore;
 mod secrets;
@@ -11,6 +12,7 @@ mod width;
 
 pub use decode::{Transcoder, decode};
 pub use escape::{markdown, plain, visible};
+pub use file_secrets::hide_in_file;
 pub use mask::{Masker, Missing};
 pub use restore::restore_answer;
 pub use secrets::{is_placeholder, is_secret_name, secrets_in_header, secrets_in_url};

@@ -12,11 +12,13 @@ pub fn restore_answer(
     shown: &Question,
     original: &Question,
 ) -> Result<(), Problem> {
-    if let Some(chosen) = &answer.option
-        && let Some(index) = shown.options.iter().position(|option| option == chosen)
-    {
-        answer.option = original.options.get(index).cloned();
-    }
+    let restore_option = |chosen: &String| {
+        let place = shown.options.iter().position(|option| option == chosen);
+        let unmasked = place.and_then(|place| original.options.get(place));
+
+        unmasked.unwrap_or(chosen).clone()
+    };
+    answer.choose(answer.chosen().iter().map(restore_option).collect());
 
     if let Some(edited) = &mut answer.input
         && let Some(shown) = &shown.input

@@ -140,3 +140,37 @@ fn the_hook_relays_a_prompt_and_withdraws_one_that_the_terminal_answered() {
     );
     home.wait("/pauses/1/state", "withdrawn");
 }
+
+/// Starts an agent that asks once, with three options, and writes down its answer.
+fn agent_that_offers_options(mut asked: Value) -> Home {
+    asked["type"] = "pause".into();
+    asked["resume_token"] = 1.into();
+    asked["options"] = json!(["a", "b", "a, b"]);
+
+    let home = Home::agent(&format!("{}; head -n 1 > answer", say(asked)), "");
+    home.wait("/pauses/0/state", "open");
+
+    home
+}
+
+#[test]
+fn several_options_reach_the_agent_in_the_pauses_order() {
+    let home = agent_that_offers_options(json!({"multiple": true}));
+
+    home.run("resume 1 --option a --option c")
+        .fails(1, "`c` is not an option");
+    home.ok("resume 1 --option b --option a --option b");
+
+    assert_eq!(
+        home.lines("answer", 1),
+        [r#"{"type":"resume","resume_token":1,"option":"a, b","options":["a","b"]}"#]
+    );
+}
+
+#[test]
+fn a_pause_that_takes_one_option_refuses_two() {
+    let home = agent_that_offers_options(json!({"multiple": false}));
+
+    home.run("resume 1 --option a --option b")
+        .fails(1, "this pause takes only one option");
+}

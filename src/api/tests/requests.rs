@@ -57,6 +57,7 @@ fn every_operation_keeps_its_encoding() {
         decision: Decision::Resume,
         note: Some("Only the cache.".into()),
         option: Some("once".into()),
+        options: Vec::new(),
         input: Some(json!({"command": "rm -r build/cache"})),
     };
 
@@ -176,14 +177,13 @@ fn check_requests_from_agents(goldens: &mut Goldens) {
             again: true,
         })
     };
-    let call = ToolCall {
-        tool: "Bash".into(),
-        cwd: Some("/srv/shop".into()),
-        action: ToolAction::Run {
+    let call = ToolCall::new(
+        "Bash",
+        Some("/srv/shop"),
+        ToolAction::Run {
             command: "rm -r build".into(),
         },
-        title: None,
-    };
+    );
     goldens.check("ask", ask(samples::question(), Some(Box::new(call))));
     goldens.check("ask/bare", ask(Question::default(), None));
 

@@ -110,10 +110,8 @@ fn the_view_keeps_its_encoding() {
 fn every_subject_of_a_card_keeps_its_encoding() {
     let mut goldens = goldens("subjects");
     let call = ToolCall {
-        tool: "Search".into(),
-        cwd: None,
-        action: ToolAction::Other,
         title: Some("Search the docs".into()),
+        ..ToolCall::new("Search", None, ToolAction::Other)
     };
 
     goldens.check("tool_call", Subject::ToolCall(call));

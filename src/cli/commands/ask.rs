@@ -12,6 +12,7 @@ use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{AgentName, Answer, PauseState, Question};
 use crate::present::entries;
+use crate::probe::{self, Workplace};
 use crate::{os, text};
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(100);
@@ -86,12 +87,15 @@ pub fn raise_and_wait(
     agent: AgentName,
     question: &Question,
 ) -> CommandResult<ClosedPause> {
+    let mut question = question.clone();
+    probe::show_edits(&mut question, &Workplace::Here(None));
+
     let mut client = connection::require_for_agent(places)?;
     let mut asker = Asker {
         places,
         key: os::nonce(),
         agent,
-        question,
+        question: &question,
         was_raised: false,
     };
 

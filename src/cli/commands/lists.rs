@@ -64,7 +64,9 @@ fn pause_row(pause: &PauseEntry, snapshot: &Snapshot) -> [Cell; 5] {
 
     let mut asks = entries::pause_headline(pause);
     if !pause.options.is_empty() {
-        asks += &format!(" [{}]", pause.options.join(" | "));
+        let how_many = if pause.multiple { "any of: " } else { "" };
+
+        asks += &format!(" [{how_many}{}]", pause.options.join(" | "));
     }
 
     [

@@ -11,12 +11,12 @@ use crate::text::plain;
 
 pub fn resume(places: &Places, args: ResumeArgs) -> CommandResult {
     let pause = args.answer.id;
-    let answer = Answer {
-        decision: Decision::Resume,
+    let mut answer = Answer {
         note: args.answer.note,
-        option: args.option,
         input: args.input,
+        ..Answer::plain(Decision::Resume)
     };
+    answer.choose(args.option);
 
     operate(places, Operation::Answer { pause, answer })
 }

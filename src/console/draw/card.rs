@@ -143,7 +143,10 @@ fn answer_hints(pause: &PauseEntry, draft: &Draft, view: &View) -> Vec<Hint> {
     if pause.input.is_some() {
         hints.push(hint(Action::Edit, "edit"));
     }
-    if !pause.options.is_empty() {
+    if pause.multiple && !pause.options.is_empty() {
+        hints.push(hint(Action::Choose, "tick"));
+        hints.push(hint(Action::Right, "move"));
+    } else if !pause.options.is_empty() {
         hints.push(hint(Action::Choose, "option"));
     }
     if view.pauses.total > 1 {

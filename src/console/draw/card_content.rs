@@ -1,24 +1,25 @@
 //! Everything that one key would approve. Nothing is stripped here: what is hidden is spelt out.
 
 use ratatui::style::Style;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::diff::{self, DiffLine, LineKind};
 use super::row::Row;
 use crate::api::{Card, PauseEntry, Subject};
 use crate::console::drafts::Draft;
 use crate::console::pane::PaneSize;
 use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET, STRONG};
-use crate::model::{Gate, ToolAction, words};
+use crate::model::{Gate, ToolAction, lenient, words};
 use crate::text;
 
 /// Of each text, the dashboard's card lays out this much. It only needs to know that there is more than it can show.
 const TILED_TEXT_BYTES: usize = 16 << 10;
+/// Of an edit, it lays out this many rows, for the same reason.
+const TILED_EDIT_ROWS: usize = 500;
 const DETAIL_INDENT: &str = "  ";
 
 /// An agent's own message that starts with one of these is a sentence about that agent.
 const SENTENCE_VERBS: &[&str] = &["wants ", "has ", "had ", "is ", "asks "];
-/// The `reason` by which an agent says that its pause asks leave to use a tool.
-const APPROVAL_REASON: &str = "approval";
 
 /// Returns the rows of a pause, with what the operator has prepared for it.
 pub fn rows(card: &Card, draft: &Draft, size: PaneSize, width: u16) -> Vec<Row> {
@@ -28,11 +29,11 @@ pub fn rows(card: &Card, draft: &Draft, size: PaneSize, width: u16) -> Vec<Row> 
     add_request(&mut content, card);
 
     if let Some(detail) = &pause.detail {
-        if detail_is_diff(&card.subject, detail) {
-            content.add_lines(detail, DETAIL_INDENT, diff_line_style);
-        } else {
-            content.add_lines(detail, DETAIL_INDENT, |_| PLAIN);
-        }
+        add_detail(&mut content, &card.subject, detail);
+    }
+
+    for (name, value) in &pause.other_fields {
+        content.add_field(name, value);
     }
 
     if pause.risky {
@@ -77,10 +78,7 @@ impl CardRows {
 
     /// Adds a text, wrapped, with its hidden characters spelt out and a style for each of its lines.
     fn add_lines(&mut self, text: &str, indent: &str, style_of: impl Fn(&str) -> Style) {
-        let shown = match self.size {
-            PaneSize::Tiled => text::visible(&words::clip(text, TILED_TEXT_BYTES)),
-            PaneSize::Zoomed => text::visible(text),
-        };
+        let shown = self.visible(text);
         let room = self.width.saturating_sub(indent.len());
 
         for line in shown.trim_end_matches('\n').split('\n') {
@@ -90,6 +88,84 @@ impl CardRows {
                 self.rows.push(Row::of(indent, PLAIN).add(part, style));
             }
         }
+    }
+
+    /// Adds a field of a tool's input. Its further rows are indented, so none can pass for a field.
+    fn add_field(&mut self, name: &str, value: &Value) {
+        let shown = self.visible(&format!("{name}: {}", lenient::prose(value)));
+        let room = self.width.saturating_sub(DETAIL_INDENT.len());
+        let mut indent = "";
+
+        for part in shown.split('\n').flat_map(|line| text::wrap(line, room)) {
+            self.rows.push(Row::of(indent, PLAIN).add(part, PLAIN));
+            indent = DETAIL_INDENT;
+        }
+    }
+
+    /// Adds the diff of an edit, with each line's number before it.
+    fn add_edit(&mut self, unified: &str, named_file: Option<&str>) {
+        let mut lines = diff::read(unified, named_file);
+
+        if self.size == PaneSize::Tiled {
+            lines = diff::with_least_context(&lines);
+        }
+
+        let highest = lines.iter().filter_map(|line| line.number).max();
+        let digits = highest.map_or(0, |number| number.to_string().len());
+
+        for line in lines {
+            if self.size == PaneSize::Tiled && self.rows.len() > TILED_EDIT_ROWS {
+                break;
+            }
+
+            self.add_edit_line(line, digits);
+        }
+    }
+
+    fn add_edit_line(&mut self, line: DiffLine<'_>, digits: usize) {
+        let (sign, style) = match line.kind {
+            LineKind::Added => ('+', GOOD),
+            LineKind::Removed => ('-', BAD),
+            LineKind::Context => (' ', PLAIN),
+            LineKind::Gap => return self.add_lines("…", DETAIL_INDENT, |_| QUIET),
+            LineKind::Other => return self.add_lines(line.text, DETAIL_INDENT, |_| ACCENT),
+        };
+
+        let mut number = line.number.map(|it| it.to_string()).unwrap_or_default();
+        let shown = self.visible(line.text);
+        let margin = DETAIL_INDENT.len() + digits + " + ".len();
+
+        for part in text::wrap(&shown, self.width.saturating_sub(margin)) {
+            let gutter = Row::of(&format!("{DETAIL_INDENT}{number:>digits$} "), QUIET);
+
+            self.rows.push(gutter.add(&format!("{sign} {part}"), style));
+            number.clear();
+        }
+    }
+
+    fn visible(&self, text: &str) -> String {
+        match self.size {
+            PaneSize::Tiled => text::visible(&words::clip(text, TILED_TEXT_BYTES)),
+            PaneSize::Zoomed => text::visible(text),
+        }
+    }
+}
+
+fn add_detail(content: &mut CardRows, subject: &Subject, detail: &str) {
+    if let Subject::ToolCall(call) = subject
+        && let ToolAction::Edit { paths } = &call.action
+    {
+        // Our own sentence has named the file.
+        let named_file = match (&call.title, &paths[..]) {
+            (None, [only]) => Some(only.as_str()),
+            (Some(_) | None, _) => None,
+        };
+
+        content.add_edit(detail, named_file);
+    } else if detail_is_diff(subject, detail) {
+        content.add_lines(detail, DETAIL_INDENT, diff_line_style);
+    } else {
+        content.add_lines(detail, DETAIL_INDENT, |_| PLAIN);
     }
 }
 
@@ -133,27 +209,24 @@ fn starts_with_verb(request: &str) -> bool {
     SENTENCE_VERBS.iter().any(|verb| request.starts_with(verb))
 }
 
-/// Whether the detail is a tool call's input made readable, so that the dashboard's card need not show both.
+/// Whether the detail and the other fields show all of the input, so that the dashboard's card need not repeat it.
 fn detail_stands_for_input(card: &Card) -> bool {
-    let is_tool_call = match card.subject {
-        Subject::ToolCall(_) => true,
-        Subject::Gate(_) => false,
-        Subject::Unstated => card.pause.reason.as_deref() == Some(APPROVAL_REASON),
+    let Some(detail) = &card.pause.detail else {
+        return false;
     };
 
-    is_tool_call && reads_on_from_name(card) && card.pause.detail.is_some()
+    match &card.subject {
+        Subject::ToolCall(call) => call.title.is_none(),
+        Subject::Gate(_) => false,
+        Subject::Unstated => card.pause.input == Some(json!({"command": detail})),
+    }
 }
 
-/// Whether a detail is coloured as a diff: one that we made of an edit or a pinned file, or an agent's text that holds one.
+/// Whether a detail is coloured as a diff: one that we made of a pinned file, or an agent's text that holds one.
 fn detail_is_diff(subject: &Subject, detail: &str) -> bool {
-    let is_our_diff = match subject {
-        Subject::ToolCall(call) => matches!(call.action, ToolAction::Edit { .. }),
-        Subject::Gate(gate) => *gate == Gate::Pin,
-        Subject::Unstated => false,
-    };
     let is_diff_header = |line: &str| line.starts_with("@@") || line.starts_with("+++ ");
 
-    is_our_diff || detail.lines().any(is_diff_header)
+    *subject == Subject::Gate(Gate::Pin) || detail.lines().any(is_diff_header)
 }
 
 fn diff_line_style(line: &str) -> Style {
@@ -172,15 +245,23 @@ fn json(value: &Value, size: PaneSize) -> String {
     }
 }
 
-/// Returns the options with the chosen one marked: on one line if they fit, else one to a line.
+/// Returns the options with the chosen ones marked: on one line if they fit, else one to a line.
 fn options(pause: &PauseEntry, draft: &Draft, width: u16) -> String {
     let mut options = Vec::new();
 
     for (place, option) in pause.options.iter().enumerate() {
-        let is_chosen = draft.option == Some(place);
-        let mark = if is_chosen { "●" } else { " " };
+        let is_chosen = draft.chosen.contains(&place);
 
-        options.push(format!("({mark}) {option}"));
+        if pause.multiple {
+            let cursor = if draft.cursor == place { "▸" } else { " " };
+            let mark = if is_chosen { "x" } else { " " };
+
+            options.push(format!("{cursor}[{mark}] {option}"));
+        } else {
+            let mark = if is_chosen { "●" } else { " " };
+
+            options.push(format!("({mark}) {option}"));
+        }
     }
 
     let on_one_line = options.join("  ");

@@ -9,6 +9,7 @@ mod card;
 mod card_content;
 mod chart;
 mod deltas;
+mod diff;
 mod explanation;
 mod findings;
 mod footer;

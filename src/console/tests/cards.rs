@@ -1,10 +1,11 @@
 //! How a card reads, by what its pause is about.
 
+use crossterm::event::KeyCode;
 use serde_json::json;
 
-use super::bench::{Bench, pause};
+use super::bench::{Bench, answer, pause};
 use crate::api::Subject;
-use crate::model::{Gate, ToolAction, ToolCall};
+use crate::model::{Answer, Decision, Gate, ToolAction, ToolCall};
 
 /// Shows a pause that has a reason, a message, a detail and an input, as one about this subject.
 fn card_about(subject: Subject) -> Bench {
@@ -26,14 +27,13 @@ fn card_about(subject: Subject) -> Bench {
 
 #[test]
 fn a_command_is_a_sentence_whatever_its_words_and_its_detail_stands_for_its_input() {
-    let bench = card_about(Subject::ToolCall(ToolCall {
-        tool: "Bash".into(),
-        cwd: None,
-        action: ToolAction::Run {
+    let bench = card_about(Subject::ToolCall(ToolCall::new(
+        "Bash",
+        None,
+        ToolAction::Run {
             command: "ls".into(),
         },
-        title: None,
-    }));
+    )));
 
     bench.assert_shows("a would like to list:");
     bench.assert_lacks("reason:");
@@ -47,12 +47,7 @@ fn any_tool_call_with_no_title_is_a_sentence_whatever_its_words() {
     };
 
     for action in [edit, ToolAction::Other] {
-        let bench = card_about(Subject::ToolCall(ToolCall {
-            tool: "tool".into(),
-            cwd: None,
-            action,
-            title: None,
-        }));
+        let bench = card_about(Subject::ToolCall(ToolCall::new("tool", None, action)));
 
         bench.assert_shows("a would like to list:");
         bench.assert_lacks("reason:");
@@ -63,10 +58,8 @@ fn any_tool_call_with_no_title_is_a_sentence_whatever_its_words() {
 #[test]
 fn another_tool_call_in_the_agents_own_words_is_labelled_with_its_name() {
     let bench = card_about(Subject::ToolCall(ToolCall {
-        tool: "fetch".into(),
-        cwd: None,
-        action: ToolAction::Other,
         title: Some("would like to list:".into()),
+        ..ToolCall::new("fetch", None, ToolAction::Other)
     }));
 
     bench.assert_shows("a: would like to list:");
@@ -100,4 +93,87 @@ fn an_agents_own_approval_shows_its_input_once_zoomed() {
 
     bench.press("2z");
     bench.assert_shows("input:");
+}
+
+#[test]
+fn an_agents_own_approval_shows_an_input_that_says_more_than_its_detail() {
+    let mut asked = pause(1, "ls");
+    asked["input"]["user"] = "root".into();
+
+    Bench::after(vec![asked]).assert_shows(r#"input: {"command":"ls","user":"root"}"#);
+}
+
+#[test]
+fn the_other_fields_of_a_call_are_on_its_card() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    let mut view = bench.view();
+    let fields = &mut view.card.as_mut().unwrap().pause.other_fields;
+    fields.insert("timeout".into(), 600.into());
+    bench.show(view);
+
+    bench.assert_shows("timeout: 600");
+}
+
+/// Shows an edit of the file `a.rs` that has these hunks.
+fn show_edit(bench: &mut Bench, hunks: &str) {
+    let paths = vec!["a.rs".into()];
+
+    let mut view = bench.view();
+    let card = view.card.as_mut().unwrap();
+    card.subject = Subject::ToolCall(ToolCall::new("Edit", None, ToolAction::Edit { paths }));
+    card.pause.detail = Some(format!("--- a.rs\n+++ a.rs\n{hunks}"));
+
+    bench.show(view);
+}
+
+#[test]
+fn an_edit_has_its_line_numbers_and_all_its_context_once_zoomed() {
+    let hunks = "@@ -98,4 +98,4 @@\n far\n near\n--- old\n+new\n after\n";
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+    bench.resize(120, 36);
+
+    show_edit(&mut bench, hunks);
+    bench.assert_shows(" 99   near");
+    bench.assert_shows("100 - -- old");
+    bench.assert_shows("100 + new");
+    bench.assert_shows("101   after");
+    bench.assert_lacks("98   far");
+    bench.assert_lacks("+++");
+
+    bench.press("2z");
+    show_edit(&mut bench, hunks);
+    bench.assert_shows(" 98   far");
+}
+
+#[test]
+fn an_edit_whose_place_is_not_known_has_no_line_numbers() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    show_edit(&mut bench, "@@ line numbers unknown @@\n-old\n+new\n");
+
+    bench.assert_shows("line numbers unknown");
+    bench.assert_shows("   + new");
+}
+
+#[test]
+fn several_options_are_ticked_one_by_one() {
+    let mut bench = Bench::after(vec![json!({
+        "type": "pause",
+        "resume_token": 1,
+        "options": ["lint", "test", "docs"],
+        "multiple": true,
+    })]);
+
+    bench.press("o");
+    bench.key(KeyCode::Right);
+    bench.press("oo");
+    bench.key(KeyCode::Right);
+    bench.press("o");
+    bench.assert_shows("[x] lint   [ ] test  ▸[x] docs");
+
+    bench.press("r");
+    let mut both = Answer::plain(Decision::Resume);
+    both.choose(vec!["lint".into(), "docs".into()]);
+    assert_eq!(bench.operations, [answer("1", both)]);
 }

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::schema;
 use super::strings::strings_in;
+use super::{choices, schema};
 use crate::engine::mask::Mask;
 use crate::engine::refusal::AnswerRefusal;
-use crate::model::{Answer, MASK, PauseRow, Question, TextVisitor};
+use crate::model::{Answer, MASK, PauseRow, Question};
 
 /// Returns the answer as it is to be sent, or why it does not fit.
 pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer, AnswerRefusal> {
@@ -21,22 +21,9 @@ pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer
         return Err(AnswerRefusal::Uneditable(pause.agent.clone()));
     }
 
-    // An option may be given as the agent spelt it, with its secret.
-    if let Some(option) = &mut answer.option
-        && !question.options.contains(option)
-    {
-        mask.name(option);
-    }
-
-    if let Some(given) = &mut answer.option
-        && !question.options.contains(given)
-        && let Some(option) = question.option_aliases.get(given)
-    {
-        given.clone_from(option);
-    }
-
     if answer.resumes() {
-        check_choice(question, &answer)?;
+        answer.choose(choices::check(question, answer.chosen(), mask)?);
+        check_not_bare(question, &answer)?;
 
         if let Some(input) = &answer.input {
             check_input(question, input)?;
@@ -47,6 +34,8 @@ pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer
             // A note does not fill in a form.
             check_input(question, form)?;
         }
+    } else {
+        answer.choose(Vec::new());
     }
 
     Ok(answer)
@@ -56,21 +45,16 @@ fn holds_mask(input: &Value) -> bool {
     input.to_string().contains(MASK)
 }
 
-fn check_choice(question: &Question, answer: &Answer) -> Result<(), AnswerRefusal> {
-    let options = &question.options;
-    let says_something = answer.note.is_some() || answer.input.is_some();
+fn check_not_bare(question: &Question, answer: &Answer) -> Result<(), AnswerRefusal> {
+    let says_something = answer.option.is_some() || answer.note.is_some() || answer.input.is_some();
 
-    match &answer.option {
-        Some(_) if options.is_empty() => Err(AnswerRefusal::NoOptions),
-        Some(given) if !options.contains(given) => Err(AnswerRefusal::NotAnOption {
-            given: given.clone(),
-            options: options.clone(),
-        }),
-        None if question.needs_answer && !says_something => Err(AnswerRefusal::NeedsAnswer {
-            options: options.clone(),
-        }),
-        Some(_) | None => Ok(()),
+    if question.needs_answer && !says_something {
+        let options = question.options.clone();
+
+        return Err(AnswerRefusal::NeedsAnswer { options });
     }
+
+    Ok(())
 }
 
 fn check_input(question: &Question, input: &Value) -> Result<(), AnswerRefusal> {

@@ -2,6 +2,7 @@
 //! resumed by default.
 
 mod answer;
+mod choices;
 mod mail;
 mod new_pause;
 mod register;

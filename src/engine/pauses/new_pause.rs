@@ -16,8 +16,8 @@ pub struct NewPause {
     pub at: Time,
 }
 
-/// Whether two questions differ only in their countdowns. The tool call is read from the rest, and
-/// a pause that was stored in format 1 has none.
+/// Whether two questions differ only in their countdowns. A pause that was stored in format 1 has no
+/// tool call, so calls are compared only where both have one.
 pub fn asks_the_same(first: &Question, second: &Question) -> bool {
     let content = |question: &Question| Question {
         expires_in: None,
@@ -26,7 +26,12 @@ pub fn asks_the_same(first: &Question, second: &Question) -> bool {
         ..question.clone()
     };
 
-    content(first) == content(second)
+    let is_same_call = match (&first.tool_call, &second.tool_call) {
+        (Some(first), Some(second)) => first == second,
+        (None, _) | (_, None) => true,
+    };
+
+    is_same_call && content(first) == content(second)
 }
 
 /// The row of a pause that opens under this id. It expires at the earliest of its deadlines.

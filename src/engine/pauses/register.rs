@@ -233,7 +233,16 @@ fn is_pending(state: PauseState) -> bool {
 
 /// The bytes of everything that a pause shows.
 fn size(question: &Question) -> usize {
-    serde_json::to_string(question).map_or(0, |json| json.len())
+    let other_fields = question.tool_call.as_ref().map(|call| &call.other_fields);
+    let shown = serde_json::to_string(question).map_or(0, |json| json.len());
+
+    // Where the question has the input, it has these fields too.
+    match other_fields {
+        Some(fields) if question.input.is_none() => {
+            shown + serde_json::to_string(fields).map_or(0, |json| json.len())
+        }
+        Some(_) | None => shown,
+    }
 }
 
 fn fact_of(pause: &PauseRow) -> Fact {

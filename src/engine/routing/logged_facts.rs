@@ -200,6 +200,7 @@ impl LoggedFacts<'_> {
                 decision,
                 note,
                 option,
+                options: Vec::new(),
                 input,
             };
             self.pauses.replay_answer(id, answer, &by, self.out);

@@ -171,12 +171,7 @@ mod tests {
 
     #[test]
     fn a_typed_tool_call_cannot_be_edited_whatever_its_reason() {
-        let call = Subject::ToolCall(ToolCall {
-            tool: "fetch".into(),
-            cwd: None,
-            action: ToolAction::Other,
-            title: None,
-        });
+        let call = Subject::ToolCall(ToolCall::new("fetch", None, ToolAction::Other));
 
         assert_eq!(check_about(resume("2", Value::Null), &call), Ok(()));
         assert_eq!(

@@ -69,6 +69,8 @@ fn clip_pauses(summary: &mut HostSummary, is_chosen: impl Fn(&PauseEntry) -> boo
         pause.reason = None;
         pause.detail = None;
         pause.input = None;
+        pause.command = None;
+        pause.other_fields.clear();
         pause.options.clear();
 
         if let Some(note) = &mut pause.note {

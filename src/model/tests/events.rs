@@ -37,12 +37,7 @@ fn a_line_has_only_the_fields_of_the_envelope_that_are_given() {
 }
 
 fn check_pauses(goldens: &mut Goldens) {
-    let call = ToolCall {
-        tool: "Bash".into(),
-        cwd: None,
-        action: ToolAction::Other,
-        title: None,
-    };
+    let call = ToolCall::new("Bash", None, ToolAction::Other);
     let full = Question {
         tool_call: Some(Box::new(call)),
         ..samples::question()

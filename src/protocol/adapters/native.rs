@@ -69,11 +69,16 @@ impl Adapter for Native {
             Decision::Resume => &self.templates.resume,
             Decision::Cancel => &self.templates.cancel,
         };
+        let several = match answer.chosen() {
+            [] | [_] => None,
+            several => Some(several),
+        };
         let fields = json!({
             "type": answer.decision,
             "resume_token": token,
             "note": answer.note,
             "option": answer.option,
+            "options": several,
             "input": answer.input,
         });
 

@@ -15,7 +15,10 @@ fn call_in(protocol: Protocol, frames: &[Value]) -> Option<ToolCall> {
         panic!("{event:?} is no pause");
     };
 
-    question.tool_call.map(|call| *call)
+    question.tool_call.map(|call| ToolCall {
+        undrawn_edits: Vec::new(),
+        ..*call
+    })
 }
 
 fn run(command: &str) -> ToolAction {

@@ -14,6 +14,8 @@ pub struct StoredAnswer {
     decision: Decision,
     note: Option<String>,
     option: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    options: Vec<String>,
     input: Option<Value>,
 }
 
@@ -25,6 +27,7 @@ impl Shape for Answer {
             decision,
             note,
             option,
+            options,
             input,
         } = self;
 
@@ -32,6 +35,7 @@ impl Shape for Answer {
             decision: *decision,
             note: note.clone(),
             option: option.clone(),
+            options: options.clone(),
             input: input.clone(),
         }
     }
@@ -41,6 +45,7 @@ impl Shape for Answer {
             decision: stored.decision,
             note: stored.note,
             option: stored.option,
+            options: stored.options,
             input: stored.input,
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{ToolAction, ToolCall};
+use crate::model::{Object, ToolAction, ToolCall};
 use crate::store::columns::json::Shape;
 
 /// The call that a pause asks leave for.
@@ -13,6 +13,8 @@ pub struct StoredToolCall {
     action: StoredToolAction,
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    other_fields: Object,
 }
 
 impl Shape for ToolCall {
@@ -24,6 +26,8 @@ impl Shape for ToolCall {
             cwd,
             action,
             title,
+            other_fields,
+            undrawn_edits: _,
         } = self;
 
         StoredToolCall {
@@ -31,6 +35,7 @@ impl Shape for ToolCall {
             cwd: cwd.clone(),
             action: action.to_stored(),
             title: title.clone(),
+            other_fields: other_fields.clone(),
         }
     }
 
@@ -40,6 +45,8 @@ impl Shape for ToolCall {
             cwd: stored.cwd,
             action: Shape::from_stored(stored.action),
             title: stored.title,
+            other_fields: stored.other_fields,
+            undrawn_edits: Vec::new(),
         }
     }
 }

@@ -171,6 +171,7 @@ pub fn pause() -> PauseRow {
         decision: Decision::Resume,
         note: Some("fine".into()),
         option: Some("once".into()),
+        options: Vec::new(),
         input: Some(json!({"command": "git push -n"})),
     };
 
@@ -192,12 +193,14 @@ pub fn pause() -> PauseRow {
 
 fn question() -> Question {
     let tool_call = ToolCall {
-        tool: "Bash".into(),
-        cwd: Some("/srv".into()),
-        action: ToolAction::Run {
-            command: "git push".into(),
-        },
         title: Some("Push to main".into()),
+        ..ToolCall::new(
+            "Bash",
+            Some("/srv"),
+            ToolAction::Run {
+                command: "git push".into(),
+            },
+        )
     };
 
     Question {

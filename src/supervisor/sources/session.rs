@@ -11,6 +11,7 @@ use super::outgoing::{self, Outgoing};
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::model::{Answer, Body, Decision, PauseId, Problem, Protocol};
 use crate::os;
+use crate::probe::{self, Workplace};
 use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
 use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
@@ -32,6 +33,7 @@ pub struct Session {
     originals: Originals,
     /// When the engine was last told that the agent is at work.
     told_of_work_at: Option<Instant>,
+    workplace: Workplace,
 }
 
 /// An answer that the adapter has not yet turned into frames.
@@ -51,6 +53,13 @@ impl Session {
     ) -> Self {
         setup.nonce = os::nonce();
 
+        // Only an agent that we start is given a folder.
+        let workplace = if setup.cwd.is_empty() {
+            Workplace::Elsewhere
+        } else {
+            Workplace::Here(Some(setup.cwd.clone().into()))
+        };
+
         Self {
             conversation: Conversation::new(protocol, setup),
             hub,
@@ -61,6 +70,7 @@ impl Session {
             unsent: Vec::new(),
             originals: Originals::default(),
             told_of_work_at: None,
+            workplace,
         }
     }
 
@@ -124,6 +134,8 @@ impl Session {
     /// Hands what has been heard to the engine, with the source's new `cursor` if it has moved.
     /// It waits only if this source already has its share of the queue.
     pub async fn flush(&mut self, cursor: Option<String>) {
+        self.show_edits().await;
+
         let mut batch = self.take_batch();
         batch.cursor = cursor;
         self.write_noise(&batch);
@@ -183,6 +195,30 @@ impl Session {
 
         let is_due = |at: Instant| at.elapsed() >= AT_WORK_INTERVAL;
         batch.is_at_work && self.told_of_work_at.is_none_or(is_due)
+    }
+
+    /// Draws each pause's edits against their files. Only this source waits, so its events keep
+    /// their order.
+    async fn show_edits(&mut self) {
+        for event in &mut self.conversation.out.events {
+            if let Body::Pause(question) = &mut event.body
+                && let Some(call) = &question.tool_call
+                && !call.undrawn_edits.is_empty()
+            {
+                let mut shown = question.clone();
+                let workplace = self.workplace.clone();
+
+                let drawing = tokio::task::spawn_blocking(move || {
+                    probe::show_edits(&mut shown, &workplace);
+                    shown
+                });
+
+                // It fails only as the supervisor ends.
+                if let Ok(shown) = drawing.await {
+                    *question = shown;
+                }
+            }
+        }
     }
 
     fn take_batch(&mut self) -> Batch {

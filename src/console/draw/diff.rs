@@ -1,0 +1,157 @@
+//! Reads a unified diff into numbered lines. Whatever it does not understand is kept as it is.
+
+use std::ops::Range;
+
+/// One line of a diff.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DiffLine<'a> {
+    pub kind: LineKind,
+    /// Its place in the new file, or for a removed line in the old one.
+    pub number: Option<u64>,
+    pub text: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LineKind {
+    Added,
+    Removed,
+    Context,
+    /// Stands for unchanged lines that are left out.
+    Gap,
+    /// A file's name, or a remark.
+    Other,
+}
+
+const GAP: DiffLine<'static> = DiffLine::unnumbered(LineKind::Gap, "");
+
+impl<'a> DiffLine<'a> {
+    const fn unnumbered(kind: LineKind, text: &'a str) -> Self {
+        Self {
+            kind,
+            number: None,
+            text,
+        }
+    }
+
+    fn is_change(&self) -> bool {
+        matches!(self.kind, LineKind::Added | LineKind::Removed)
+    }
+}
+
+/// Returns the lines of a diff, less a header that only repeats `named_file`.
+pub fn read<'a>(unified: &'a str, named_file: Option<&str>) -> Vec<DiffLine<'a>> {
+    let header = named_file.map(|path| format!("--- {path}\n+++ {path}\n"));
+    let hunks = header.and_then(|header| unified.strip_prefix(&header));
+
+    let mut lines: Vec<DiffLine<'a>> = Vec::new();
+    let mut hunk = Hunk::default();
+
+    for text in hunks.unwrap_or(unified).split_terminator('\n') {
+        if let Some(next) = Hunk::begun_by(text) {
+            hunk = next;
+
+            if lines.last().is_some_and(|line| line.number.is_some()) {
+                lines.push(GAP);
+            }
+        } else {
+            lines.push(hunk.take(text).unwrap_or_else(|| read_unplaced(text)));
+        }
+    }
+
+    lines
+}
+
+/// Returns the lines with only the numbered context that touches a change.
+pub fn with_least_context<'a>(lines: &[DiffLine<'a>]) -> Vec<DiffLine<'a>> {
+    let mut kept: Vec<DiffLine<'a>> = Vec::new();
+    let mut has_skipped = false;
+
+    for (place, line) in lines.iter().enumerate() {
+        let neighbours = &lines[place.saturating_sub(1)..lines.len().min(place + 2)];
+        let is_context = line.kind == LineKind::Context && line.number.is_some();
+
+        if line.kind == LineKind::Gap || (is_context && !neighbours.iter().any(DiffLine::is_change))
+        {
+            has_skipped = true;
+            continue;
+        }
+
+        let follows_numbered = kept.last().is_some_and(|last| last.number.is_some());
+        if has_skipped && follows_numbered && line.number.is_some() {
+            kept.push(GAP);
+        }
+
+        has_skipped = false;
+        kept.push(*line);
+    }
+
+    kept
+}
+
+/// Reads a line that is in no numbered hunk.
+fn read_unplaced(text: &str) -> DiffLine<'_> {
+    let is_header = text.starts_with("--- ") || text.starts_with("+++ ");
+
+    match split_sign(text) {
+        Some(line) if !is_header => line,
+        Some(_) | None => DiffLine::unnumbered(LineKind::Other, text),
+    }
+}
+
+fn split_sign(text: &str) -> Option<DiffLine<'_>> {
+    let kind = match text.chars().next()? {
+        '+' => LineKind::Added,
+        '-' => LineKind::Removed,
+        ' ' => LineKind::Context,
+        _ => return None,
+    };
+
+    Some(DiffLine::unnumbered(kind, &text[1..]))
+}
+
+/// The line numbers that a hunk has still to give out, in each file.
+#[derive(Default)]
+struct Hunk {
+    old: Range<u64>,
+    new: Range<u64>,
+}
+
+impl Hunk {
+    /// Reads a head such as `@@ -41,3 +41,4 @@`.
+    fn begun_by(text: &str) -> Option<Self> {
+        let (ranges, _) = text.strip_prefix("@@ -")?.split_once(" @@")?;
+        let (old, new) = ranges.split_once(" +")?;
+
+        Some(Self {
+            old: read_range(old)?,
+            new: read_range(new)?,
+        })
+    }
+
+    /// Numbers a line, if it belongs to this hunk.
+    fn take<'a>(&mut self, text: &'a str) -> Option<DiffLine<'a>> {
+        let line = split_sign(text)?;
+
+        if line.kind == LineKind::Context {
+            self.old.next();
+        }
+
+        let number = if line.kind == LineKind::Removed {
+            self.old.next()?
+        } else {
+            self.new.next()?
+        };
+
+        Some(DiffLine {
+            number: Some(number),
+            ..line
+        })
+    }
+}
+
+fn read_range(text: &str) -> Option<Range<u64>> {
+    let (start, length) = text.split_once(',').unwrap_or((text, "1"));
+    let start: u64 = start.parse().ok()?;
+
+    Some(start..start.checked_add(length.parse().ok()?)?)
+}

@@ -1,0 +1,122 @@
+//! Works out what a file would hold after a change.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::model::{Replacement, limits};
+use crate::protocol::json::Loose;
+
+/// The most text that is searched for one edit: the file's length times its replacements.
+const MOST_SEARCHED_BYTES: usize = 64 * limits::EDITED_FILE;
+/// The most that a file may grow to. Replacing every letter with a page would fill memory.
+const LONGEST_RESULT: usize = 2 * limits::EDITED_FILE;
+
+/// Why a change cannot be placed in its file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Misfit {
+    NotFound,
+    /// The old text occurs more than once, or two replacements overlap.
+    Ambiguous,
+    TooLarge,
+}
+
+/// Returns the file after each replacement has been made in the result of the one before.
+pub fn in_turn(file: &str, replacements: &[Replacement]) -> Result<String, Misfit> {
+    let mut text = file.to_owned();
+
+    for replacement in replacements {
+        check_effort(&text, replacements)?;
+
+        text = at_once(&text, std::slice::from_ref(replacement))?;
+    }
+
+    Ok(text)
+}
+
+/// Returns the file after every replacement has been made in it as it is.
+pub fn at_once(file: &str, replacements: &[Replacement]) -> Result<String, Misfit> {
+    check_effort(file, replacements)?;
+
+    let mut splices = Vec::new();
+    for replacement in replacements {
+        splices.extend(find(file, replacement)?);
+
+        if splices.len() > limits::EDITED_FILE {
+            return Err(Misfit::TooLarge);
+        }
+    }
+    splices.sort_by_key(|splice| splice.place.start);
+
+    let mut text = String::new();
+    let mut copied_to = 0;
+
+    for Splice { place, new } in splices {
+        text += file.get(copied_to..place.start).ok_or(Misfit::Ambiguous)?;
+        text += &with_line_feeds(new);
+        copied_to = place.end;
+
+        if text.len() > LONGEST_RESULT {
+            return Err(Misfit::TooLarge);
+        }
+    }
+
+    Ok(text + &file[copied_to..])
+}
+
+/// Returns the text with LF for CRLF. The agents match text whatever its line endings, and keep the file's.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n")
+}
+
+/// Returns the source of the notebook's cell that has this id, or else this place, as in `cell-3`.
+pub fn cell_source(notebook: &str, id: &str) -> Result<String, Misfit> {
+    let notebook: Value = serde_json::from_str(notebook).map_err(|_| Misfit::NotFound)?;
+    let cells = notebook["cells"].items();
+
+    let by_place = || cells.get(id.strip_prefix("cell-")?.parse::<usize>().ok()?);
+    let by_id = cells.iter().find(|cell| cell["id"] == id);
+    let source = &by_id.or_else(by_place).ok_or(Misfit::NotFound)?["source"];
+
+    match source.as_array() {
+        Some(lines) => Ok(lines.iter().map(Value::text).collect()),
+        None => Ok(source.text().to_owned()),
+    }
+}
+
+/// New text, and the bytes of the file that it replaces.
+struct Splice<'a> {
+    place: Range<usize>,
+    new: &'a str,
+}
+
+fn find<'a>(file: &str, replacement: &'a Replacement) -> Result<Vec<Splice<'a>>, Misfit> {
+    let old = with_line_feeds(&replacement.old);
+
+    // No old text stands for an empty file.
+    if old.is_empty() && !file.is_empty() {
+        return Err(Misfit::NotFound);
+    }
+
+    let splice_at = |(start, _)| Splice {
+        place: start..start + old.len(),
+        new: &replacement.new,
+    };
+    let splices: Vec<Splice<'_>> = file.match_indices(&old).map(splice_at).collect();
+
+    if splices.is_empty() {
+        Err(Misfit::NotFound)
+    } else if splices.len() > 1 && !replacement.is_everywhere {
+        Err(Misfit::Ambiguous)
+    } else {
+        Ok(splices)
+    }
+}
+
+fn check_effort(file: &str, replacements: &[Replacement]) -> Result<(), Misfit> {
+    if file.len().saturating_mul(replacements.len()) > MOST_SEARCHED_BYTES {
+        return Err(Misfit::TooLarge);
+    }
+
+    Ok(())
+}
