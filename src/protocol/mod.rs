@@ -13,6 +13,7 @@ mod conversation;
 mod edits;
 #[allow(dead_code, reason = "SHIM")]
 mod elicitation;
+mod fault;
 mod fields;
 mod glimpse;
 pub mod hook;

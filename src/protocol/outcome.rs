@@ -1,34 +1,13 @@
-//! How a turn ended, and why a model refused.
+//! How a turn ended.
 
+use serde_json::Value;
+
+pub use super::fault::{TOO_MANY_REQUESTS, UNAUTHORIZED, fault_of};
 use super::json::non_empty;
-use crate::model::{Fault, Outcome, words};
-
-pub const UNAUTHORIZED: u64 = 401;
-const FORBIDDEN: u64 = 403;
-pub const TOO_MANY_REQUESTS: u64 = 429;
+use crate::model::{Fault, Outcome, lenient, words};
 
 /// The start of a last message that is kept as a summary, to be masked and then shortened for show.
 const SUMMARY_BYTES: usize = 8_192;
-
-const RATE_LIMIT_PHRASES: &[&str] = &[
-    "usage limit",
-    "rate limit",
-    "rate_limit",
-    "hit your limit",
-    "limit reached",
-    "too many requests",
-    "quota",
-];
-
-const LOGIN_PHRASES: &[&str] = &[
-    "not logged in",
-    "/login",
-    "unauthorized",
-    "authenticat",
-    "api key",
-    "api_key",
-    "api-key",
-];
 
 /// A turn that succeeded, and whose last message was `text`.
 pub fn success(text: &str) -> Outcome {
@@ -66,29 +45,11 @@ pub fn interrupted() -> Outcome {
     }
 }
 
-/// Tells a rate limit or a bad login by the HTTP status, or else by the words of the error.
-pub fn fault_of(text: &str, status: Option<u64>) -> Option<Fault> {
-    match status {
-        Some(TOO_MANY_REQUESTS) => Some(Fault::RateLimit),
-        Some(UNAUTHORIZED | FORBIDDEN) => Some(Fault::Auth),
-        Some(_) | None => fault_in_words(&text.to_lowercase()),
+/// Adds the `seconds` that a server asked us to wait, to a failure that waiting can mend.
+pub fn with_wait(mut outcome: Outcome, seconds: &Value) -> Outcome {
+    if matches!(outcome.fault, Some(Fault::RateLimit | Fault::ProviderDown)) {
+        outcome.retry_after = lenient::quantity(seconds).ok();
     }
-}
 
-fn fault_in_words(text: &str) -> Option<Fault> {
-    if mentions(text, TOO_MANY_REQUESTS, RATE_LIMIT_PHRASES) {
-        Some(Fault::RateLimit)
-    } else if mentions(text, UNAUTHORIZED, LOGIN_PHRASES) {
-        Some(Fault::Auth)
-    } else {
-        None
-    }
-}
-
-/// Whether `text` holds the status as a whole word, or any of the phrases.
-fn mentions(text: &str, status: u64, phrases: &[&str]) -> bool {
-    let status = status.to_string();
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());
-
-    words.any(|word| word == status) || phrases.iter().any(|phrase| text.contains(phrase))
+    outcome
 }

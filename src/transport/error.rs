@@ -26,6 +26,8 @@ pub enum TransportError {
     Status {
         status: StatusCode,
         body: Option<String>,
+        /// How long it asked us to stay away.
+        retry_after: Option<Duration>,
     },
 
     #[error("the address serves a web page, not server-sent events")]
@@ -64,6 +66,24 @@ impl TransportError {
         }
     }
 
+    /// Returns the status of a refusal.
+    pub fn status(&self) -> Option<u16> {
+        let Self::Status { status, .. } = self else {
+            return None;
+        };
+
+        Some(status.as_u16())
+    }
+
+    /// Returns the wait that a refusal asked for.
+    pub fn retry_after(&self) -> Option<Duration> {
+        let Self::Status { retry_after, .. } = self else {
+            return None;
+        };
+
+        *retry_after
+    }
+
     /// Returns the message without anything that the peer sent, which may echo a credential.
     pub fn for_log(&self) -> String {
         if let Self::Status { status, .. } = self {
@@ -94,6 +114,7 @@ mod tests {
         let error = TransportError::Status {
             status: StatusCode::UNAUTHORIZED,
             body: Some("bad token hunter2".into()),
+            retry_after: None,
         };
 
         assert_eq!(error.to_string(), "HTTP 401 Unauthorized bad token hunter2");

@@ -7,6 +7,7 @@ use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url};
 use tracing::{debug, warn};
 
 use super::error::TransportError;
+use super::retry_after::retry_after;
 
 const USER_AGENT: &str = concat!("dogwatch/", env!("CARGO_PKG_VERSION"));
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
@@ -80,9 +81,14 @@ pub(super) fn connection_error(error: reqwest::Error) -> TransportError {
 
 async fn refusal(response: Response) -> TransportError {
     let status = response.status();
+    let retry_after = retry_after(response.headers());
     let body = start_of_body(response).await;
 
-    TransportError::Status { status, body }
+    TransportError::Status {
+        status,
+        body,
+        retry_after,
+    }
 }
 
 /// Returns how the body begins, unless it is empty, slow to come, or HTML.

@@ -10,6 +10,7 @@ mod follow;
 mod framer;
 pub mod http;
 mod pipe;
+mod retry_after;
 mod ring;
 mod rings;
 mod websocket;

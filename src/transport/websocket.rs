@@ -16,6 +16,7 @@ use tracing::{debug, info, warn};
 use super::error::TransportError;
 use super::flow::Flow;
 use super::framer::Frame;
+use super::retry_after::retry_after;
 
 /// The wait for a connection, for a send, and between pings.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -156,6 +157,11 @@ async fn connect(request: Request, limit: usize) -> Result<NetworkStream, Transp
 
     match timeout(PATIENCE, handshake).await {
         Ok(Ok((socket, _response))) => Ok(socket),
+        Ok(Err(Error::Http(response))) => Err(TransportError::Status {
+            status: response.status(),
+            body: None,
+            retry_after: retry_after(response.headers()),
+        }),
         Ok(Err(error)) => Err(TransportError::connection(&error)),
         Err(_elapsed) => Err(TransportError::HandshakeTimedOut),
     }

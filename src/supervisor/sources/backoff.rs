@@ -5,6 +5,9 @@ use std::time::Duration;
 const FIRST_DELAY: Duration = Duration::from_millis(200);
 const LONGEST_DELAY: Duration = Duration::from_secs(15);
 
+/// A server that asks for a longer wait is still tried this often, since its agent goes unheard.
+const LONGEST_ASKED_DELAY: Duration = Duration::from_secs(15 * 60);
+
 /// A connection that lasted this long was sound, and the delays start again.
 const SOUND_AFTER: Duration = Duration::from_secs(5);
 
@@ -16,6 +19,8 @@ const MOST_BROKEN: u32 = 3;
 
 pub struct Backoff {
     delay: Duration,
+    /// What the server asked for when it last refused. It holds for one attempt.
+    asked_delay: Duration,
     broken_in_a_row: u32,
 }
 
@@ -23,6 +28,7 @@ impl Backoff {
     pub fn new() -> Self {
         Self {
             delay: FIRST_DELAY,
+            asked_delay: Duration::ZERO,
             broken_in_a_row: 0,
         }
     }
@@ -50,12 +56,17 @@ impl Backoff {
         }
     }
 
+    /// Records a connection that was not made, with the server's `Retry-After`.
+    pub fn record_refusal(&mut self, retry_after: Option<Duration>) {
+        self.asked_delay = retry_after.unwrap_or_default().min(LONGEST_ASKED_DELAY);
+    }
+
     /// Returns the wait before the next attempt, and doubles the one after it.
     pub fn next_delay(&mut self) -> Duration {
         let delay = self.delay;
         self.delay = (delay * 2).min(LONGEST_DELAY);
 
-        delay
+        delay.max(std::mem::take(&mut self.asked_delay))
     }
 
     pub fn reset_delay(&mut self) {
@@ -79,6 +90,18 @@ mod tests {
 
         backoff.record_break(SOUND_AFTER * 2);
         assert_eq!(backoff.next_delay(), FIRST_DELAY);
+    }
+
+    #[test]
+    fn a_wait_that_the_server_asks_for_is_kept_once_and_within_a_limit() {
+        let mut backoff = Backoff::new();
+
+        backoff.record_refusal(Some(Duration::from_secs(60)));
+        assert_eq!(backoff.next_delay(), Duration::from_secs(60));
+        assert_eq!(backoff.next_delay(), FIRST_DELAY * 2);
+
+        backoff.record_refusal(Some(Duration::MAX));
+        assert_eq!(backoff.next_delay(), LONGEST_ASKED_DELAY);
     }
 
     #[test]

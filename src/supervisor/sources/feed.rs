@@ -33,24 +33,42 @@ pub enum FeedState {
     Broken(Problem),
 }
 
+/// Why a connection was not made, or a request not served.
+pub struct Rebuff {
+    pub problem: Problem,
+    /// How long the server asked us to stay away.
+    pub retry_after: Option<Duration>,
+}
+
+impl From<Problem> for Rebuff {
+    fn from(problem: Problem) -> Self {
+        Self {
+            problem,
+            retry_after: None,
+        }
+    }
+}
+
+impl From<TransportError> for Rebuff {
+    fn from(error: TransportError) -> Self {
+        Self {
+            retry_after: error.retry_after(),
+            problem: problem_of(error),
+        }
+    }
+}
+
 impl OpenFeed {
     /// Connects, and goes on from `cursor` where the feed allows that.
-    pub async fn open(
-        feed: &Feed,
-        cursor: Option<&str>,
-        max_frame: usize,
-    ) -> Result<Self, Problem> {
+    pub async fn open(feed: &Feed, cursor: Option<&str>, max_frame: usize) -> Result<Self, Rebuff> {
         match feed {
             Feed::WebSocket(endpoint) => {
-                let socket = WebSocket::open(&endpoint.url, &endpoint.headers, max_frame)
-                    .await
-                    .map_err(problem_of)?;
+                let socket = WebSocket::open(&endpoint.url, &endpoint.headers, max_frame).await?;
 
                 Ok(Self::WebSocket(Box::new(socket)))
             }
             Feed::EventStream(endpoint) => {
-                let request =
-                    http::request(&endpoint.url, &endpoint.headers, None).map_err(problem_of)?;
+                let request = http::request(&endpoint.url, &endpoint.headers, None)?;
                 let stream = in_time(EventStream::open(request, cursor, max_frame)).await?;
 
                 Ok(Self::EventStream(Box::new(stream)))
@@ -60,7 +78,7 @@ impl OpenFeed {
                     file: Box::new(file),
                     fault: None,
                 }),
-                Err(error) => Err(Problem::new(format!("{}: {error}", path.display()))),
+                Err(error) => Err(Problem::new(format!("{}: {error}", path.display())).into()),
             },
         }
     }
@@ -98,7 +116,7 @@ impl OpenFeed {
 
         match in_time(http::send(request)).await {
             Ok(_) => Ok(()),
-            Err(problem) => Err(problem.within("the POST to answer_url failed")),
+            Err(rebuff) => Err(rebuff.problem.within("the POST to answer_url failed")),
         }
     }
 
@@ -144,10 +162,10 @@ async fn read_file(
 
 async fn in_time<T>(
     response: impl Future<Output = Result<T, TransportError>>,
-) -> Result<T, Problem> {
+) -> Result<T, Rebuff> {
     match timeout(RESPONSE_TIMEOUT, response).await {
-        Ok(response) => response.map_err(problem_of),
-        Err(_) => Err(Problem::new("no reply came")),
+        Ok(response) => Ok(response?),
+        Err(_) => Err(Problem::new("no reply came").into()),
     }
 }
 

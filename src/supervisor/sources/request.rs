@@ -142,10 +142,15 @@ impl<'a> HttpAgent<'a> {
             Ok(stream) => self.stream = Some(stream),
             // The adapter ends the run as it would for an error that the server had sent.
             Err(why) => {
-                let message = format!("the request failed: {why}");
-                let error = json!({"type": "RUN_ERROR", "message": message}).to_string();
+                let error = json!({
+                    "type": "RUN_ERROR",
+                    "message": format!("the request failed: {why}"),
+                    "code": why.status(),
+                    "retryAfter": why.retry_after().map(|wait| wait.as_secs_f64().ceil()),
+                });
 
-                self.session.receive(Frame::Whole(error.as_bytes()));
+                self.session
+                    .receive(Frame::Whole(error.to_string().as_bytes()));
             }
         }
     }

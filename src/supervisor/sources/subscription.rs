@@ -92,7 +92,10 @@ impl SubscriptionTask {
 
             match self.take_orders_during(opening).await? {
                 Ok(connection) => self.serve(connection).await?,
-                Err(problem) => self.report_failure(&problem),
+                Err(rebuff) => {
+                    self.report_failure(&rebuff.problem);
+                    self.backoff.record_refusal(rebuff.retry_after);
+                }
             }
 
             // Looking for a file troubles no server.

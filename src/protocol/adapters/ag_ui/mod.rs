@@ -13,7 +13,7 @@ use crate::protocol::glimpse::Glimpse;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::{Loose, content_text, overlay};
 use crate::protocol::out::{FinishedStep, Out, UNNAMED_TOOL};
-use crate::protocol::outcome::{failure, interrupted, success};
+use crate::protocol::outcome::{failure, interrupted, success, with_wait};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::tokens::InclusiveTokens;
 
@@ -282,8 +282,9 @@ impl AgUi {
         self.announced.clear();
 
         let status = lenient::prose(&frame["code"]).parse().ok();
+        let outcome = failure(frame["message"].text(), status);
 
-        out.result(failure(frame["message"].text(), status));
+        out.result(with_wait(outcome, &frame["retryAfter"]));
     }
 
     /// Reports the messages that a run has left unfinished, and its tokens.

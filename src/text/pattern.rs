@@ -1,0 +1,66 @@
+//! Finds phrases in what other programs say.
+
+use std::sync::OnceLock;
+
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+/// Regular expressions, of which any may match. They ignore case, and are compiled on first use.
+pub struct Pattern {
+    alternatives: &'static [&'static str],
+    compiled: OnceLock<Option<Regex>>,
+}
+
+/// One place where a pattern matched.
+pub struct PatternMatch<'a> {
+    text: &'a str,
+    captures: Captures<'a>,
+}
+
+impl Pattern {
+    pub const fn any_of(alternatives: &'static [&'static str]) -> Self {
+        Self {
+            alternatives,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.regex()
+            .is_some_and(|regex| regex.is_match(text.as_bytes()))
+    }
+
+    /// Returns the first match.
+    pub fn find<'a>(&self, text: &'a str) -> Option<PatternMatch<'a>> {
+        let captures = self.regex()?.captures(text.as_bytes())?;
+
+        Some(PatternMatch { text, captures })
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        let compile = || {
+            let compiled = RegexBuilder::new(&self.alternatives.join("|"))
+                .unicode(false)
+                .case_insensitive(true)
+                .build();
+
+            debug_assert!(compiled.is_ok(), "{compiled:?}");
+            compiled.ok()
+        };
+
+        self.compiled.get_or_init(compile).as_ref()
+    }
+}
+
+impl<'a> PatternMatch<'a> {
+    /// Returns what the named group matched, if it took part.
+    pub fn group(&self, name: &str) -> Option<&'a str> {
+        self.text.get(self.captures.name(name)?.range())
+    }
+
+    /// Returns the text that follows the match.
+    pub fn rest(&self) -> &'a str {
+        let end = self.captures.get_match().end();
+
+        self.text.get(end..).unwrap_or_default()
+    }
+}
