@@ -688,7 +688,10 @@ impl Engine {
             return;
         }
 
-        let result = self.run_life(name).map(|mut it| it.end_by_exit(ended));
+        let duty = self.duty;
+        let result = self
+            .run_life(name)
+            .map(|mut it| it.end_by_exit(ended, duty));
         if let Some(result) = result
             && let Some(mut job_end) = self.job_end(name)
         {

@@ -58,9 +58,9 @@ pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
     Absence, AgentRow, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure, FindingRow,
-    Finish, Gate, HealthHistory, LedgerRow, Meta, MetricOrigin, MetricRow, Misplaced, Origin,
-    OwnBudgetRow, PauseRow, PinRow, REPORT, RateLimit, Repeat, Route, Rows, RunRow, Saved, Tally,
-    TallyKind, TickStart, TimedTally, Unmoved, Watch,
+    Finish, Gate, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow,
+    Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
+    Tally, TallyKind, TickStart, TimedTally, Unmoved, Watch,
 };
 pub use skip::{Skip, SkipSubject};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};

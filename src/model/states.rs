@@ -74,7 +74,7 @@ named! {
         Failed = "failed",
         /// It ended by asking something, and nothing moved.
         Asked = "asked",
-        /// A crash ended it in mid-work.
+        /// A crash or a shutdown ended it in mid-work.
         CutOff = "cut_off",
         /// The work is still owed, once a limit lifts or the provider is back.
         Deferred = "deferred",

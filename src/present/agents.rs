@@ -108,10 +108,6 @@ fn why_idle(agent: &Agent, engine: &Engine) -> Option<String> {
     if could_be_started && !agent.lifecycle().is_enabled() {
         return Some("not started".to_owned());
     }
-    // Any other agent that has finished is done, and not idle.
-    if agent.lifecycle().finished().is_some() {
-        return Some("was rate limited, and is not restarted".to_owned());
-    }
     if agent.tick().is_scanning() {
         return Some("scanning".to_owned());
     }

@@ -2,7 +2,7 @@
 //! report share.
 
 use crate::api::{BudgetEntry, Fate, MetricEntry, PauseEntry, PauseLine, RunEntry};
-use crate::model::{Amount, Calendar, Cause, Decision, EndedBy, Time, words};
+use crate::model::{Amount, Calendar, Cause, Decision, EndedBy, RunOutcome, Time, words};
 
 /// Stands for a figure that is not known, since unknown is never zero.
 pub const UNKNOWN: &str = "?";
@@ -204,15 +204,42 @@ pub fn value_over_goal(value: Option<Amount>, goal: Option<Amount>) -> String {
     }
 }
 
-/// Returns one word for how a run is going, or how it ended.
+/// Returns a word or two for how a run is going, or what became of it.
 pub fn run_status(run: &RunEntry) -> &'static str {
+    match run.outcome {
+        Some(RunOutcome::Succeeded) => "ok",
+        Some(RunOutcome::Asked) => "asked",
+        Some(RunOutcome::Blocked) => "blocked",
+        Some(RunOutcome::Stopped) => "stopped",
+        Some(RunOutcome::CutOff) if run.ended_by == Some(EndedBy::Crash) => "crash",
+        Some(RunOutcome::CutOff) => "cut off",
+        Some(RunOutcome::Deferred) if run.ended_by == Some(EndedBy::Budget) => "budget",
+        Some(RunOutcome::Deferred) if run.exit_code == Some(TRY_LATER) => "limited",
+        Some(RunOutcome::Deferred) => "deferred",
+        Some(RunOutcome::Failed) | None => status_by_ending(run),
+    }
+}
+
+/// Whether a run's work is still to do, through no failure of the agent's.
+pub fn is_left_undone(run: &RunEntry) -> bool {
+    match run.outcome {
+        Some(
+            RunOutcome::Asked | RunOutcome::CutOff | RunOutcome::Deferred | RunOutcome::Stopped,
+        ) => true,
+        Some(RunOutcome::Succeeded | RunOutcome::Failed | RunOutcome::Blocked) | None => false,
+    }
+}
+
+/// Names a run that has failed, goes on, or comes from a version that gave no outcome.
+fn status_by_ending(run: &RunEntry) -> &'static str {
     if run.ok == Some(true) {
         return "ok";
     }
 
     let has_failed = run.ok == Some(false);
     let Some(ended_by) = run.ended_by else {
-        return if has_failed { "failed" } else { "running" };
+        // A result that is no success may yet turn out to be no failure.
+        return if has_failed { "ending" } else { "running" };
     };
 
     match ended_by {

@@ -192,7 +192,7 @@ fn meaning(verdict: Verdict) -> &'static str {
         Verdict::Failing => "Something that it tried has failed.",
         Verdict::Stalled => "Its run is alive, and going nowhere.",
         Verdict::Spinning => "It looks busy, and nothing comes of it.",
-        Verdict::Throttled => "A budget or rate limit holds it back, and will free.",
+        Verdict::Throttled => "A budget, a rate limit or an outage holds it back for now.",
         Verdict::Working => "A metric has lately moved the right way.",
         Verdict::Active => "It is busy, with no outcome measured yet.",
         Verdict::Idle => "It has nothing to do.",

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::fields::Fields;
 use crate::model::lenient::{self, amount, boolean, quantity, time};
 use crate::model::{
-    Body, BudgetUpdate, Cost, Event, FindingUpdate, ModelError, Object, Outcome, Problem, Question,
-    Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, limits, words,
+    Body, BudgetUpdate, Cost, Event, Fault, FindingUpdate, ModelError, Object, Outcome, Problem,
+    Question, Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, limits, words,
 };
 
 /// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
@@ -203,12 +203,15 @@ fn budget(fields: &mut Fields) -> Result<BudgetUpdate, Problem> {
 }
 
 fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
+    let fault = fields.take_if_ours("fault");
+    let could_not_work = matches!(fault, Some(Fault::OutOfCredit | Fault::ProviderDown));
+
     Ok(Outcome {
-        ok: fields.optional("ok", boolean)?.unwrap_or(true),
+        ok: fields.optional("ok", boolean)?.unwrap_or(!could_not_work),
         summary: fields.prose("summary"),
         output: fields.take("output").unwrap_or_default(),
         retry_after: fields.optional("retry_after", quantity)?,
-        fault: fields.take_if_ours("fault"),
+        fault,
         resets_at: fields.take_if_ours("resets_at"),
         denied: fields.take_if_ours("denied").unwrap_or_default(),
     })

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::time::{Duration, Instant};
 
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
@@ -241,4 +242,45 @@ fn a_websocket_that_always_breaks_is_not_idle_and_an_unsent_answer_is_not_lost()
     assert!(home.ok("resume 1").contains("not connected"));
     home.ok("down");
     assert_eq!(home.json("pauses")[0]["state"], "open");
+}
+
+/// Refuses the next request, and returns how long it was until the one after it.
+fn wait_after_refusal(listener: &TcpListener, status: &str, headers: &str) -> Duration {
+    let (_head, mut stream) = request(listener);
+    let reply = format!("HTTP/1.1 {status}\r\n{headers}\r\ncontent-length: 0\r\n\r\n");
+
+    let refused_at = Instant::now();
+    stream.write_all(reply.as_bytes()).unwrap();
+    request(listener);
+
+    refused_at.elapsed()
+}
+
+#[test]
+fn a_subscription_stays_away_for_as_long_as_its_server_asks() {
+    let in_seconds = "retry-after: 2";
+    let as_a_date =
+        "date: Sun, 27 Dec 2026 07:00:00 GMT\r\nretry-after: Sun, 27 Dec 2026 07:00:02 GMT";
+
+    for (scheme, headers) in [("ws", in_seconds), ("http", as_a_date)] {
+        let (listener, address) = listen();
+        let _home = Home::up(&format!("[agents.a]\nurl = '{scheme}://{address}'"));
+
+        let waited = wait_after_refusal(&listener, "429 Too Many Requests", headers);
+
+        assert!(waited >= Duration::from_secs(2), "{scheme}: {waited:?}");
+    }
+}
+
+#[test]
+fn an_agent_behind_http_is_run_again_when_its_server_says() {
+    let (listener, address) = listen();
+    let home = Home::up(&format!(
+        "[agents.a]\nprotocol = 'ag-ui'\nurl = 'http://{address}'\nprompt = 'go'\nmax_runs = 1\nbackoff = '1h'"
+    ));
+
+    let waited = wait_after_refusal(&listener, "503 Service Unavailable", "retry-after: 2");
+
+    assert!(waited >= Duration::from_secs(2), "{waited:?}");
+    home.wait_for_cause("provider_down");
 }

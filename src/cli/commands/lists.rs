@@ -174,6 +174,7 @@ fn run_row(run: &RunEntry, snapshot: &Snapshot) -> [Cell; 7] {
     let took = run.ended_at.unwrap_or(snapshot.now) - run.started_at;
 
     let ink = match run.ok {
+        Some(_) if entries::is_left_undone(run) => Ink::Yellow,
         Some(true) => Ink::Green,
         Some(false) => Ink::Red,
         None => Ink::Plain,

@@ -10,7 +10,7 @@ use crate::cli::startup::handshake::Role;
 use crate::cli::startup::launch;
 use crate::cli::{connection, output};
 use crate::config::AgentSpec;
-use crate::model::{AgentName, Outcome, lenient};
+use crate::model::{AgentName, Fault, Outcome, lenient};
 use crate::protocol;
 
 /// Starts an agent in this folder and environment.
@@ -80,10 +80,22 @@ fn run_to_result(places: &Places, request: RunRequest) -> CommandResult {
     if !outcome.ok {
         let why = outcome.summary.as_deref().unwrap_or("it gave no reason");
 
-        return Err(CommandError::no(format!("the run failed: {why}")));
+        let ending = ending_of(&outcome);
+
+        return Err(CommandError::no(format!("the run {ending}: {why}")));
     }
 
     printed
+}
+
+/// Says how a run that did not succeed ended, after "the run".
+fn ending_of(outcome: &Outcome) -> &'static str {
+    match outcome.fault {
+        Some(Fault::RateLimit | Fault::ProviderDown) => "was deferred",
+        Some(Fault::OutOfCredit) => "is blocked",
+        None if outcome.retry_after.is_some() => "was deferred",
+        Some(Fault::Auth | Fault::Budget | Fault::Interrupted) | None => "failed",
+    }
 }
 
 /// Prints the result's output, or for a success that has none its summary.

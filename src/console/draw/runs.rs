@@ -11,7 +11,7 @@ use crate::api::{RunEntry, View};
 use crate::console::focus::Focus;
 use crate::console::selected;
 use crate::console::stderr_tail::StderrTail;
-use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET, STRONG};
+use crate::console::theme::{ACCENT, BAD, CAUTION, GOOD, PLAIN, QUIET, STRONG};
 use crate::model::words;
 use crate::present::entries;
 
@@ -45,6 +45,7 @@ pub fn add_run(row: Row, run: &RunEntry, view: &View, width: u16) -> Row {
     let started = times::to_the_minute(run.started_at, view);
     let took = words::age(run.ended_at.unwrap_or(view.now) - run.started_at);
     let style = match run.ok {
+        Some(_) if entries::is_left_undone(run) => CAUTION,
         Some(true) => GOOD,
         Some(false) => BAD,
         None => ACCENT,

@@ -22,7 +22,7 @@ pub use self::activity_feed::{ActivityFeed, FeedEntry};
 pub use self::findings::{
     Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
 };
-pub use self::health::{Health, wrap_up_time};
+pub use self::health::{Health, LASTING_OUTAGE, Probing, RefusedRun, wrap_up_time};
 pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
 pub use self::lifecycle::{Life, Lifecycle};
 pub use self::metrics::{Metrics, Movement};
@@ -396,10 +396,11 @@ impl Agent {
         self.tick.drop_slots();
     }
 
-    /// Gives it a fresh start: past failures and rate limits no longer hold it back.
+    /// Gives it a fresh start: past failures and refusals no longer hold it back.
     pub fn reset_failures(&mut self) {
         self.timetable.reset();
         self.health.clear_rate_limit();
+        self.health.allow_try();
     }
 
     /// Has every row written again.

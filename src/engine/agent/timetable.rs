@@ -2,7 +2,7 @@
 
 use crate::config::Schedule;
 use crate::engine::alarm::Alarm;
-use crate::engine::runs::RunResult;
+use crate::engine::runs::{Reach, RunResult};
 use crate::model::{AgentRow, Calendar, Time};
 
 /// Whether a run or a tick is owed, whatever the schedule says.
@@ -148,12 +148,14 @@ impl Timetable {
         self.runs += 1;
     }
 
-    /// Counts failures in a row. A run for which nobody is at fault leaves the count as it is.
+    /// Counts failures in a row. A run for which nobody is at fault leaves the count as it is, and
+    /// one that was refused before it did anything is not counted as a run.
     pub fn count_result(&mut self, result: &RunResult) {
         match result {
             RunResult::Succeeded => self.failures = 0,
             RunResult::Failed(_) => self.failures += 1,
-            RunResult::RateLimited(_) | RunResult::OutOfBudget | RunResult::Stopped => {}
+            RunResult::Refused(_, Reach::NotBegun) => self.runs = self.runs.saturating_sub(1),
+            RunResult::Refused(_, Reach::Begun) | RunResult::OutOfBudget | RunResult::Stopped => {}
         }
     }
 

@@ -40,7 +40,9 @@ pub fn queue_stuck(case: &Case) -> Vec<Evidence> {
 
     let is_stuck = summary.stranded > 0 && summary.stranded == summary.actionable;
     // Where the last run failed, `run_failed` tells more.
-    if !is_stuck || case.history().failure.is_some() || case.is_excused() {
+    let has_failed =
+        case.history().failure.is_some() && agent.health().fruitful_timeout().is_none();
+    if !is_stuck || has_failed || case.is_excused() {
         return Vec::new();
     }
 

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::rule::Evidence;
-use crate::model::{Remedy, words};
+use crate::model::{Failure, Finish, Remedy, words};
 
 /// The store cannot be written.
 pub fn store_failing(case: &Case) -> Vec<Evidence> {
@@ -56,7 +56,9 @@ pub fn check_failing(case: &Case) -> Vec<Evidence> {
 pub fn run_failed(case: &Case) -> Vec<Evidence> {
     let mut texts = Vec::new();
 
-    if let Some(failure) = &case.history().failure {
+    if let Some(failure) = &case.history().failure
+        && !may_be_excused(failure, case)
+    {
         let run = match &failure.finding {
             Some(finding) => format!("Its run for {finding}"),
             None => "Its run".to_owned(),
@@ -78,6 +80,18 @@ pub fn run_failed(case: &Case) -> Vec<Evidence> {
     };
 
     texts.into_iter().map(with_remedy).collect()
+}
+
+/// Whether it is a timeout that came after progress, or may have, of an agent that goes on.
+fn may_be_excused(failure: &Failure, case: &Case) -> bool {
+    let agent = case.agent;
+    if agent.lifecycle().finished() == Some(Finish::Ran) {
+        return false;
+    }
+
+    let is_unread = failure.timed_out_run_start.is_some() && agent.probes().lags_behind_run();
+
+    is_unread || agent.health().fruitful_timeout().is_some()
 }
 
 /// A metric's file or command gives no number.

@@ -9,6 +9,7 @@ mod doctor;
 mod failing;
 mod flaws;
 mod offline;
+mod provider;
 mod rule;
 mod rules;
 mod setup;

@@ -1,7 +1,7 @@
 //! The table of rules: the only place that lists them.
 
 use super::rule::Rule;
-use super::{blocked, failing, offline, setup, spinning, stalled, step_loop, throttled};
+use super::{blocked, failing, offline, provider, setup, spinning, stalled, step_loop, throttled};
 use crate::model::{CauseCode, Verdict};
 
 /// What a rule rests on, and so whether a replay can find its cause for itself.
@@ -50,10 +50,14 @@ pub fn all() -> Vec<Entry> {
         entry(Code::UnknownAction,      Blocked,   Supervisor, blocked::unknown_action),
         entry(Code::QueueStuck,         Blocked,   Supervisor, blocked::queue_stuck),
         entry(Code::AuthFailed,         Blocked,   Log,        blocked::auth_failed),
+        entry(Code::OutOfCredit,        Blocked,   Log,        provider::out_of_credit),
+        entry(Code::RateLimited,        Blocked,   Supervisor, provider::left_by_rate_limit),
+        entry(Code::ProviderDown,       Blocked,   Supervisor, provider::left_by_outage),
         entry(Code::PermissionDenied,   Blocked,   Log,        blocked::permission_denied),
         entry(Code::StoreFailing,       Failing,   Supervisor, failing::store_failing),
         entry(Code::HealBroken,         Failing,   Supervisor, failing::heal_broken),
         entry(Code::CheckFailing,       Failing,   Log,        failing::check_failing),
+        entry(Code::ProviderDown,       Failing,   Log,        provider::lasting_outage),
         entry(Code::RunFailed,          Failing,   Supervisor, failing::run_failed),
         entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
         entry(Code::StdinWait,          Stalled,   Supervisor, stalled::stdin_wait),
@@ -66,7 +70,8 @@ pub fn all() -> Vec<Entry> {
         entry(Code::RepeatingReports,   Spinning,  Log,        spinning::repeating_reports),
         entry(Code::NoProgress,         Spinning,  Log,        spinning::no_progress),
         entry(Code::NoMetric,           Spinning,  Log,        spinning::no_metric),
-        entry(Code::RateLimited,        Throttled, Log,        throttled::rate_limited),
+        entry(Code::RateLimited,        Throttled, Log,        provider::rate_limited),
+        entry(Code::ProviderDown,       Throttled, Log,        provider::provider_down),
         entry(Code::BudgetSpent,        Throttled, Supervisor, throttled::budget_spent),
     ]
 }

@@ -43,6 +43,10 @@ pub fn silent(case: &Case) -> Vec<Evidence> {
     let Some(run) = case.busy_run() else {
         return Vec::new();
     };
+    // It has said when it will try its model again.
+    if run.is_retrying() && case.agent.health().holdup_at(case.now()).is_some() {
+        return Vec::new();
+    }
     if !case.has_lasted(run.worked_at(), case.agent.present_settings().silent_after) {
         return Vec::new();
     }

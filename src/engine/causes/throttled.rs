@@ -1,25 +1,10 @@
-//! The agent is held back by something that will free by itself.
+//! The agent is held back by a budget that will free by itself.
 
 use super::case::Case;
 use super::rule::Evidence;
 use crate::engine::agent::lapses_at;
 use crate::engine::budgets::Need;
 use crate::model::{OwnBudgetRow, Time, words};
-
-/// Its model's provider has told it to wait.
-pub fn rate_limited(case: &Case) -> Vec<Evidence> {
-    let Some(limit) = &case.history().rate_limit else {
-        return Vec::new();
-    };
-    let Some(until) = limit.until.filter(|at| !case.alarm.has_passed(*at)) else {
-        return Vec::new();
-    };
-
-    let until = case.clock(until);
-    let text = format!("It is rate limited until {until}: {}", limit.what);
-
-    vec![Evidence::new(text, "Nothing, unless it happens often.")]
-}
 
 /// A budget has no room for what it would do next.
 pub fn budget_spent(case: &Case) -> Vec<Evidence> {

@@ -9,7 +9,7 @@ use crate::config::Kind;
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::{Change, Outbox};
-use crate::model::{AgentName, Cause, CauseCode, Fact, Finish, Span, Verdict};
+use crate::model::{AgentName, Cause, CauseCode, Fact, Span, Verdict};
 
 /// Evidence quotes ages, so it is rewritten this often.
 const REFRESH: Span = Span::minutes(1);
@@ -158,9 +158,10 @@ fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
     }
 
     let is_unseen = |logged: &&Cause| {
-        let is_found = causes.iter().any(|cause| cause.code == logged.code);
+        let is_same = |it: &Cause| it.code == logged.code && it.rank() <= logged.rank();
+        let is_found = causes.iter().any(is_same);
 
-        !is_found && only_a_supervisor_sees(&logged.code, record, case)
+        !is_found && only_a_supervisor_sees(logged, record, case)
     };
     let unseen = record.causes_from_log.iter().filter(is_unseen);
     let unseen: Vec<Cause> = unseen.cloned().collect();
@@ -170,14 +171,18 @@ fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
     causes
 }
 
-fn only_a_supervisor_sees(code: &CauseCode, record: &Record, case: &Case) -> bool {
+fn only_a_supervisor_sees(logged: &Cause, record: &Record, case: &Case) -> bool {
     // Only the config tells that an agent which does nothing in the log is watched by its metrics.
-    if *code == CauseCode::NoProgress {
+    if logged.code == CauseCode::NoProgress {
         return case.history().effort.last.is_none();
     }
 
-    let mut rules = record.rules.iter();
-    rules.any(|entry| entry.code == *code && entry.basis == Basis::Supervisor)
+    let gives_it = |entry: &&Entry| {
+        entry.code == logged.code && logged.verdict.is_none_or(|it| it == entry.verdict)
+    };
+
+    let mut rules = record.rules.iter().filter(gives_it);
+    rules.any(|entry| entry.basis == Basis::Supervisor)
 }
 
 /// The first verdict that applies.
@@ -219,8 +224,6 @@ fn is_done(case: &Case) -> bool {
     let agent = case.agent;
 
     match agent.lifecycle().finished() {
-        // Its one run met a rate limit, so the work is still owed.
-        Some(Finish::Ran) if case.history().rate_limit.is_some() => false,
         Some(_) => true,
         None => {
             let has_result = case.run().is_some_and(|run| run.outcome().is_some());

@@ -86,6 +86,7 @@ impl Commands<'_> {
 
     fn tick(&mut self) -> Result<Done, CommandRefusal> {
         self.check_can_run()?;
+        self.agent.health_mut().allow_try();
         self.ask_for_work();
 
         if self.agent.is_busy() {

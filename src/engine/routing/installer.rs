@@ -163,6 +163,7 @@ pub fn enable(agent: &mut Agent, pauses: &mut Pauses, out: &mut Outbox) {
 fn reconsider(agent: &mut Agent, pauses: &mut Pauses, out: &mut Outbox) {
     let spec = agent.spec().clone();
     agent.request_probe(Depth::FilesAndCommands);
+    agent.health_mut().allow_try();
 
     let has_left = |scanner: &str| spec.scanners().all(|(name, _)| name != scanner);
     let is_orphan = |row: &FindingRow| row.scanner.as_deref().is_some_and(has_left);

@@ -19,8 +19,8 @@ use crate::engine::refusal::PauseLimit;
 use crate::engine::runs::{OpenRun, Runs};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Amount, Body, BudgetUpdate, EndedBy, Event, Fault, Outcome, PauseId, ProcessId, Protocol,
-    Question, Route, Skip, SkipSubject, Spent, Step, Time, Tokens,
+    Amount, Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId,
+    Protocol, Question, Route, Skip, SkipSubject, Spent, Step, Time, Tokens,
 };
 use crate::protocol;
 
@@ -159,12 +159,7 @@ impl Intake<'_> {
             Body::StepStarted(step) => self.step_started(step, at),
             Body::Step(step) => self.stepped(step, at),
             Body::Message { .. } => self.model_replied(),
-            Body::ModelError(error) => {
-                if let Some(fault) = error.fault {
-                    let health = self.agent.health_mut();
-                    health.record_model_error(&error.text, fault, at);
-                }
-            }
+            Body::ModelError(error) => self.model_refused(error, at),
             Body::AgentSession { id } => self.runs.set_session(self.agent.name(), id.into()),
             Body::ToolServer(_) => {}
             Body::Result(outcome) => self.result(outcome, at),
@@ -209,6 +204,14 @@ impl Intake<'_> {
         self.pauses.announce(pause, self.out)
     }
 
+    fn model_refused(&mut self, error: &ModelError, at: Time) {
+        self.agent.health_mut().record_model_error(error, at);
+
+        if let Some(run) = self.run() {
+            run.record_model_error();
+        }
+    }
+
     fn model_replied(&mut self) {
         self.agent.health_mut().record_model_reply();
 
@@ -238,7 +241,7 @@ impl Intake<'_> {
     /// Records a run's result. A run with a process of its own ends when that does.
     fn result(&mut self, outcome: &Outcome, at: Time) {
         let name = self.agent.name();
-        let Some(run) = self.runs.record_result(name, outcome, self.out) else {
+        let Some(run) = self.runs.record_result(name, outcome, at, self.out) else {
             return;
         };
         let is_ended_by_log = run.is_ended_by_log();

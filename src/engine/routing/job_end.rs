@@ -9,8 +9,8 @@ use crate::engine::exit::Status;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{EndedProcess, Errand, Processes};
-use crate::engine::runs::{RunResult, Runs};
-use crate::model::{ConfigPart, Fact, Failure, Finish, Origin, Span};
+use crate::engine::runs::{Reach, RunResult, Runs};
+use crate::model::{ConfigPart, Fact, Failure, Finish, HoldupKind, Origin, Span};
 
 /// At most one start a second, however quickly runs end.
 const START_GAP: Span = Span::seconds(1);
@@ -81,6 +81,7 @@ impl JobEnd<'_> {
             }
             NextStep::FileRefusal(plan) => self.file_refusal(&plan, ended),
             NextStep::FinishAgent => {
+                self.agent.health_mut().clear_holdup();
                 self.agent.finish(Finish::Until);
                 self.agent.health_mut().clear_failure();
             }
@@ -120,7 +121,7 @@ impl JobEnd<'_> {
             at: self.out.now(),
             finding: plan.finding().cloned(),
             what: what.clone(),
-            misplaced: None,
+            ..Failure::default()
         });
 
         RunResult::Failed(what)
@@ -197,6 +198,14 @@ impl JobEnd<'_> {
 
     fn restarts(&self, plan: &Plan, result: &RunResult) -> bool {
         let spec = self.agent.spec();
+
+        // A tick that an outage kept from doing anything is still owed.
+        if let RunResult::Refused(refusal, Reach::NotBegun) = result
+            && refusal.kind == HoldupKind::Outage
+            && spec.schedule.is_some()
+        {
+            return true;
+        }
 
         match plan.settings().restart {
             Restart::Always => true,

@@ -1,7 +1,7 @@
 //! The two stages of a job that wait for a probe: the look before its run, and the reading after.
 
 use super::raising::raise;
-use super::{progress, queue};
+use super::{progress, queue, strikes};
 use crate::engine::agent::{Agent, Clearance, Plan, Ran, is_in_queue};
 use crate::engine::effect::Purpose;
 use crate::engine::gates::GateQuestion;
@@ -21,6 +21,7 @@ pub fn probe_done(
     if let Some(plan) = agent.job().awaiting_inspection() {
         inspect(agent, &plan, pauses, processes, out);
     } else if let Some(ran) = agent.job().awaiting_reading() {
+        strikes::excuse_fruitful_timeout(agent, &ran, out);
         check_movement(agent, &ran, out);
         ask_until(agent, processes, out);
     }

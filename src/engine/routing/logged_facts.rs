@@ -14,11 +14,13 @@ use crate::engine::input::Link;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::runs::{NewRun, OpenRun, RunEnd, RunResult, Runs, Start};
+use crate::engine::runs::{
+    NewRun, OpenRun, ProviderRefusal, RunEnd, RunEvidence, RunResult, Runs, Start,
+};
 use crate::engine::uptime::Uptime;
 use crate::model::{
     Amount, Answer, Body, Decision, EndedBy, Event, Fact, Fault, FindingId, FindingState, Finish,
-    Gate, OperatorAction, PauseState, RunRow, Spend, Time, Verdict,
+    Gate, OperatorAction, PauseState, RunOutcome, RunRow, Spend, Time, Verdict,
 };
 
 /// The owners that a logged fact about one agent can reach. A replay has no processes.
@@ -132,6 +134,7 @@ impl LoggedFacts<'_> {
             exit_code,
             summary,
             failed,
+            outcome,
             ..
         } = fact
         else {
@@ -139,17 +142,25 @@ impl LoggedFacts<'_> {
         };
 
         let what = summary.clone().unwrap_or_else(|| "failed".to_owned());
-        let ended_by_itself = matches!(ended_by, EndedBy::Exit | EndedBy::Linger);
+        let evidence = self.run_life().evidence(at);
 
         let result = if ok == Some(true) {
             RunResult::Succeeded
         } else if failed {
             RunResult::Failed(what)
-        } else if ended_by_itself && !self.was_interrupted() {
-            // Nothing else lets a run end by itself with no success and no blame.
-            RunResult::RateLimited(what)
+        } else if let Some(refusal) = refusal_of(&evidence, ended_by, what) {
+            RunResult::Refused(refusal, evidence.reach)
+        } else if ended_by == EndedBy::Budget {
+            RunResult::OutOfBudget
         } else {
             RunResult::Stopped
+        };
+
+        // The first release's logs have no outcome.
+        let outcome = match outcome {
+            Some(outcome) => outcome,
+            None if ended_by == EndedBy::Crash && ok != Some(true) => RunOutcome::CutOff,
+            None => result.outcome(evidence.fault()),
         };
 
         let circumstances = Circumstances {
@@ -159,19 +170,13 @@ impl LoggedFacts<'_> {
         let end = RunEnd {
             at,
             result,
+            outcome,
             ended_by,
             ok,
             exit_code,
             summary,
         };
         self.run_life().end_with_outcome(end, circumstances);
-    }
-
-    fn was_interrupted(&self) -> bool {
-        let run = self.runs.current(self.agent.name());
-        let outcome = run.and_then(OpenRun::outcome);
-
-        outcome.is_some_and(|outcome| outcome.fault == Some(Fault::Interrupted))
     }
 
     fn pause_moved(&mut self, fact: Fact) {
@@ -291,7 +296,7 @@ impl LoggedFacts<'_> {
         if verdict == Verdict::Done && !is_done_anyway {
             lifecycle.finish(Finish::Ran);
             // No work is owed, whatever its last run met.
-            self.agent.health_mut().clear_rate_limit();
+            self.agent.health_mut().clear_holdup();
         } else {
             lifecycle.unfinish();
         }
@@ -305,5 +310,28 @@ impl LoggedFacts<'_> {
             runs: self.runs,
             out: self.out,
         }
+    }
+}
+
+/// The refusal that ended a logged run which neither succeeded nor failed, if one did.
+fn refusal_of(evidence: &RunEvidence, ended_by: EndedBy, what: String) -> Option<ProviderRefusal> {
+    let outcome = evidence.outcome.as_ref();
+    if let Some(refusal) = outcome.and_then(ProviderRefusal::in_result) {
+        return Some(refusal);
+    }
+
+    match ended_by {
+        EndedBy::Timeout => evidence.retrying.clone(),
+        // Only exit code 75 is left, of the ways to end by itself with no success and no blame.
+        EndedBy::Exit | EndedBy::Linger if evidence.fault() != Some(Fault::Interrupted) => {
+            Some(ProviderRefusal::rate_limit(what))
+        }
+        EndedBy::Exit
+        | EndedBy::Linger
+        | EndedBy::OutputLimit
+        | EndedBy::Budget
+        | EndedBy::Operator
+        | EndedBy::Crash
+        | EndedBy::SpawnError => None,
     }
 }

@@ -25,6 +25,7 @@ pub mod run_watch;
 pub mod scans;
 mod spending;
 mod starter;
+mod strikes;
 pub mod subscribing;
 mod watched_queue;
 

@@ -8,8 +8,8 @@ use crate::engine::gates::{GateQuestion, Occasion};
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::refusal::CommandRefusal;
-use crate::engine::runs::RunResult;
-use crate::model::{Amount, FindingId, FindingRow, FindingState, TallyKind, Time};
+use crate::engine::runs::{ProviderRefusal, RunResult};
+use crate::model::{Amount, FindingId, FindingRow, FindingState, HoldupKind, TallyKind, Time};
 
 /// A rate limit that has come back this often may be one finding's own, so another gets a turn.
 const LIMITS_IN_A_ROW: u32 = 3;
@@ -92,7 +92,7 @@ pub fn action_ended(
                 count_outcome(agent, &action, FindingState::Failed, out.now(), out);
             }
         }
-        RunResult::RateLimited(what) => defer(agent, id, format!("rate limited: {what}"), out),
+        RunResult::Refused(refusal, _) => defer(agent, id, describe_refusal(refusal), out),
         RunResult::OutOfBudget => defer(agent, id, "its budget is spent".to_owned(), out),
         RunResult::Stopped => {
             // After a shutdown, the next supervisor takes it up at once.
@@ -110,15 +110,29 @@ pub fn action_ended(
 
 /// Queues a finding again for when the agent may work.
 fn defer(agent: &mut Agent, id: &FindingId, why: String, out: &mut Outbox) {
-    if agent.health().limits_in_a_row() >= LIMITS_IN_A_ROW {
+    if agent.health().refusals_in_a_row() >= LIMITS_IN_A_ROW {
         let other = agent.findings().longest_untried_besides(id);
         let other = other.map(|row| row.id.clone());
 
         agent.tick_mut().set_first_in_line(other);
     }
 
-    let not_before = agent.health().limited_until();
+    // Any other wait is only the agent's, so that whatever ends it early frees the finding too.
+    let holdup = agent.health().history().holdup.as_ref();
+    let limit = holdup.filter(|holdup| holdup.kind == HoldupKind::RateLimit);
+    let not_before = limit.and_then(|limit| limit.next_try);
+
     agent.findings_mut().put_back(id, why, not_before, out);
+}
+
+fn describe_refusal(refusal: &ProviderRefusal) -> String {
+    let kind = match refusal.kind {
+        HoldupKind::RateLimit => "rate limited",
+        HoldupKind::Outage => "its provider is down",
+        HoldupKind::NoCredit => "out of credit",
+    };
+
+    format!("{kind}: {}", refusal.what)
 }
 
 /// Lets a finding that the operator turned down rest for the agent's cooldown.
@@ -174,6 +188,7 @@ pub fn retry(
     pauses.close_gates(agent.name(), &Occasion::FailuresReset, out);
 
     agent.timetable_mut().clear_failures();
+    agent.health_mut().allow_try();
     agent.tick_mut().ensure_slot();
     agent.tick_mut().set_first_in_line(Some(id.clone()));
 

@@ -2,19 +2,23 @@
 
 use super::queue;
 use super::spending::{self, Account};
-use crate::engine::agent::Agent;
+use crate::engine::agent::{Agent, Probing, RefusedRun};
 use crate::engine::budgets::{Budgets, Need};
+use crate::engine::duty::Duty;
 use crate::engine::effect::Effect;
 use crate::engine::exit::Exit;
 use crate::engine::gates::Occasion;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{EndedProcess, Process};
-use crate::engine::runs::{self, NewRun, RunEnd, RunEnded, RunResult, Runs, Start};
-use crate::model::{
-    EndedBy, Failure, Fault, FindingId, FindingState, Misplaced, Outcome, RunId, RunRow, Spend,
-    Time,
+use crate::engine::runs::{
+    self, NewRun, ProviderRefusal, Reach, RunEnd, RunEnded, RunEvidence, RunResult, Runs, Start,
 };
+use crate::model::{
+    EndedBy, Failure, Fault, FindingId, FindingState, Misplaced, Outcome, RunId, RunOutcome,
+    RunRow, Spend, Time,
+};
+use crate::protocol;
 
 /// How much of a reservation is charged when its run ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,34 +83,34 @@ impl RunLife<'_> {
             return;
         };
 
+        let end = RunEnd::by_result(&outcome, self.evidence(at).reach, at);
+
         self.charge_reservation(Charging::WhereUnreported);
-        self.end_live(RunEnd::by_result(&outcome, at), None);
+        self.end_live(end, None);
     }
 
     /// Ends the run of a process that has gone, and returns how it turned out.
-    pub fn end_by_exit(&mut self, ended: &EndedProcess) -> RunResult {
+    pub fn end_by_exit(&mut self, ended: &EndedProcess, duty: Duty) -> RunResult {
         // A conversation that is between turns has no run.
         let Some(run) = self.runs.current(self.agent.name()).map(|run| run.id()) else {
             return RunResult::Stopped;
         };
-        let outcome = self.outcome();
+        let now = self.out.now();
+        let evidence = self.evidence(now);
 
-        match RunEnd::cause(outcome.as_ref(), ended) {
-            EndedBy::SpawnError => {}
-            EndedBy::Crash => self.charge_reservation(Charging::InFull),
-            EndedBy::Exit
-            | EndedBy::Linger
-            | EndedBy::Timeout
-            | EndedBy::OutputLimit
-            | EndedBy::Budget
-            | EndedBy::Operator => self.charge_reservation(Charging::WhereUnreported),
+        if !self.has_cost_nothing(&evidence, ended) {
+            self.charge_for_exit(RunEnd::cause(evidence.outcome.as_ref(), ended));
         }
 
-        let now = self.out.now();
-        let end = RunEnd::by_exit(outcome.as_ref(), ended, || self.is_out_of_budget(), now);
+        let mut end = RunEnd::by_exit(&evidence, ended, || self.is_out_of_budget(), now);
         let result = end.result.clone();
 
-        if outcome.is_none() {
+        let is_shut_down = duty == Duty::Closing && !self.agent.lifecycle().is_stopped();
+        if result == RunResult::Stopped && is_shut_down {
+            end.outcome = RunOutcome::CutOff;
+        }
+
+        if evidence.outcome.is_none() {
             self.deliver_in_place_of_result(run, &end);
         }
 
@@ -150,12 +154,12 @@ impl RunLife<'_> {
     pub fn end_with_outcome(&mut self, end: RunEnd, circumstances: Circumstances) {
         let outcome = self.outcome();
 
-        // A limit holds even in a log that begins in mid-run, and so has no run to end.
-        if let RunResult::RateLimited(what) = &end.result {
+        // A refusal holds even in a log that begins in mid-run, and so has no run to end.
+        if let RunResult::Refused(refusal, _) = &end.result {
             let words = &circumstances.last_words;
             let stated = runs::lifts_at(outcome.as_ref(), words, end.at, self.out.calendar());
 
-            self.record_rate_limit(what, stated, end.at);
+            self.record_refusal(refusal, stated, end.at);
         }
 
         let Some(run) = self.runs.current(self.agent.name()) else {
@@ -169,7 +173,9 @@ impl RunLife<'_> {
                 self.agent.health_mut().record_success(denied, started_at);
             }
             RunResult::Failed(what) => {
+                let has_timed_out = end.ended_by == EndedBy::Timeout;
                 let failure = Failure {
+                    timed_out_run_start: has_timed_out.then_some(started_at),
                     at: end.at,
                     what: what.clone(),
                     finding: circumstances.finding,
@@ -177,7 +183,11 @@ impl RunLife<'_> {
                 };
                 self.record_failure(failure, outcome);
             }
-            RunResult::RateLimited(_) | RunResult::OutOfBudget => {
+            RunResult::Refused(_, Reach::NotBegun) => {
+                self.agent.health_mut().clear_failure();
+                self.agent.health_mut().discount_run(started_at, end.at);
+            }
+            RunResult::Refused(_, Reach::Begun) | RunResult::OutOfBudget => {
                 self.agent.health_mut().clear_failure();
             }
             RunResult::Stopped => {}
@@ -188,6 +198,29 @@ impl RunLife<'_> {
         }
 
         self.end(end);
+    }
+
+    /// What is known of the open run, which ends at `at`.
+    pub fn evidence(&self, at: Time) -> RunEvidence {
+        let name = self.agent.name();
+        let run = self.runs.current(name);
+
+        let reach = match (run, self.runs.current_row(name)) {
+            (Some(run), Some(row)) => Reach::of(run, row, at),
+            (None, _) | (_, None) => Reach::Begun,
+        };
+
+        let retrying = if run.is_some_and(|run| run.is_retrying()) {
+            self.agent.health().holdup_at(at)
+        } else {
+            None
+        };
+
+        RunEvidence {
+            outcome: self.outcome(),
+            reach,
+            retrying: retrying.map(ProviderRefusal::behind),
+        }
     }
 
     /// Ends the open run, if there is one, and frees what it held. It says nothing of its agent.
@@ -238,7 +271,7 @@ impl RunLife<'_> {
     fn record_failure(&mut self, failure: Failure, outcome: Option<Outcome>) {
         let health = self.agent.health_mut();
         health.record_failure(failure);
-        health.clear_rate_limit();
+        health.clear_holdup();
 
         if let Some(outcome) = outcome
             && outcome.fault == Some(Fault::Auth)
@@ -247,15 +280,23 @@ impl RunLife<'_> {
         }
     }
 
-    /// Holds the agent back until the time that it `stated`, or else for ever longer.
-    fn record_rate_limit(&mut self, what: &str, stated: Option<Time>, at: Time) {
-        let in_a_row = self.agent.health().limits_in_a_row() + 1;
-        let backoff = self.agent.present_settings().backoff_after(in_a_row);
-        let until = stated.unwrap_or(at + backoff);
+    /// Holds the agent back until the time that it stated, or else for ever longer.
+    fn record_refusal(&mut self, refusal: &ProviderRefusal, lifts_at: Option<Time>, at: Time) {
+        let plan = self.agent.job().plan();
+        let probing = if plan.is_some_and(|plan| plan.task().approve) {
+            Probing::Never
+        } else {
+            Probing::NowAndThen
+        };
 
-        self.agent
-            .health_mut()
-            .record_rate_limit(what.to_owned(), at, until);
+        let settings = self.agent.present_settings().clone();
+        self.agent.health_mut().record_refusal(&RefusedRun {
+            refusal,
+            at,
+            lifts_at,
+            settings: &settings,
+            probing,
+        });
     }
 
     fn is_out_of_budget(&self) -> bool {
@@ -266,6 +307,29 @@ impl RunLife<'_> {
             .budgets
             .shortfall(name, &need, self.runs, self.out.now());
         shortfall.is_some()
+    }
+
+    /// Whether the provider turned the run away before it could spend. An agent that need not
+    /// report its spend is believed only in a probe, which was our idea.
+    fn has_cost_nothing(&self, evidence: &RunEvidence, ended: &EndedProcess) -> bool {
+        let would_have_told = protocol::spec(ended.process().protocol()).owes_result;
+
+        evidence.reach == Reach::NotBegun
+            && evidence.refusal(ended).is_some()
+            && (would_have_told || self.agent.health().is_probing())
+    }
+
+    fn charge_for_exit(&mut self, cause: EndedBy) {
+        match cause {
+            EndedBy::SpawnError => {}
+            EndedBy::Crash => self.charge_reservation(Charging::InFull),
+            EndedBy::Exit
+            | EndedBy::Linger
+            | EndedBy::Timeout
+            | EndedBy::OutputLimit
+            | EndedBy::Budget
+            | EndedBy::Operator => self.charge_reservation(Charging::WhereUnreported),
+        }
     }
 
     /// Charges what the open run reserved and did not report.

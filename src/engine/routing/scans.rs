@@ -37,6 +37,7 @@ pub fn scanner_ended(mut intake: Intake, scanner: &str, mut ended: EndedProcess)
         finding: None,
         what,
         misplaced: ended.exit().misplaced.clone(),
+        timed_out_run_start: None,
     };
     record_failure(intake.agent, scanner, failure, intake.out);
 }

@@ -382,7 +382,7 @@ impl Starter<'_> {
 
     // Whether a run may start
 
-    /// Whether neither its failures, nor its backoff, nor a rate limit holds the agent back.
+    /// Whether neither its failures, nor its backoff, nor its provider holds the agent back.
     fn may_start(&self) -> bool {
         !self.has_failed_too_often() && self.has_waited()
     }
@@ -420,12 +420,12 @@ impl Starter<'_> {
         raise(agent, question, self.pauses, self.out);
     }
 
-    /// Whether its backoff and its rate limit are over.
+    /// Whether its backoff and its wait for its provider are over.
     fn has_waited(&self) -> bool {
         let backoff_ends = self.agent.timetable().not_before();
-        let limit_lifts = self.agent.health().limited_until();
+        let next_try = self.agent.health().next_try();
 
-        let free_at = backoff_ends.max(limit_lifts);
+        let free_at = backoff_ends.max(next_try);
         free_at.is_none_or(|at| self.alarm.has_passed(at))
     }
 

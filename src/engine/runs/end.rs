@@ -1,5 +1,6 @@
 //! How a run turned out, judged by its result and by how its process ended.
 
+use super::refusal::{ProviderRefusal, Reach};
 use crate::engine::exit::Status;
 use crate::engine::processes::EndedProcess;
 use crate::model::{EndedBy, Fault, Outcome, RunOutcome, RunRow, Time};
@@ -14,12 +15,67 @@ pub enum RunResult {
     Succeeded,
     /// It counts against the agent. The text goes on from "its run".
     Failed(String),
-    /// The work is still owed, and nobody is at fault. The text is what the agent said.
-    RateLimited(String),
+    /// Its provider would not serve it. The work is still owed, and the agent is not at fault.
+    Refused(ProviderRefusal, Reach),
     /// The work is still owed, once its budget has room.
     OutOfBudget,
     /// An operator or a crash ended it, so it says nothing of the agent.
     Stopped,
+}
+
+impl RunResult {
+    /// What became of the work, given the `fault` that the run's result named.
+    pub fn outcome(&self, fault: Option<Fault>) -> RunOutcome {
+        match self {
+            Self::Succeeded => RunOutcome::Succeeded,
+            Self::Failed(_) if fault == Some(Fault::Auth) => RunOutcome::Blocked,
+            Self::Failed(_) => RunOutcome::Failed,
+            Self::Refused(refusal, _) => refusal.run_outcome(),
+            Self::OutOfBudget => RunOutcome::Deferred,
+            Self::Stopped => RunOutcome::Stopped,
+        }
+    }
+}
+
+/// What is known of a run as it ends, beside how its process did.
+pub struct RunEvidence {
+    /// Its result, if it has given one.
+    pub outcome: Option<Outcome>,
+    pub reach: Reach,
+    /// The refusal that it was still retrying through.
+    pub retrying: Option<ProviderRefusal>,
+}
+
+impl RunEvidence {
+    /// The fault that its result named.
+    pub fn fault(&self) -> Option<Fault> {
+        fault_of(self.outcome.as_ref())
+    }
+
+    /// The refusal that its result or its exit code tells of, or in which its time ran out.
+    pub fn refusal(&self, ended: &EndedProcess) -> Option<ProviderRefusal> {
+        let outcome = self.outcome.as_ref();
+
+        if let Some(refusal) = outcome.and_then(ProviderRefusal::in_result) {
+            return Some(refusal);
+        }
+        if has_succeeded(outcome, ended) {
+            return None;
+        }
+
+        if ended.exit().status == Status::Code(TRY_LATER) {
+            let said = outcome.and_then(|outcome| outcome.summary.clone());
+            let what = said.unwrap_or_else(|| ended.describe());
+
+            return Some(ProviderRefusal::rate_limit(what));
+        }
+
+        if ended.process().ended_by() == Some(EndedBy::Timeout) {
+            return self.retrying.clone();
+        }
+
+        None
+    }
 }
 
 /// Everything that is kept of a run's end.
@@ -27,6 +83,7 @@ pub enum RunResult {
 pub struct RunEnd {
     pub at: Time,
     pub result: RunResult,
+    pub outcome: RunOutcome,
     pub ended_by: EndedBy,
     /// None where it is not known how the work went.
     pub ok: Option<bool>,
@@ -36,11 +93,9 @@ pub struct RunEnd {
 
 impl RunEnd {
     /// The end of a run that has given a result, and whose process is not ours or goes on.
-    pub fn by_result(outcome: &Outcome, at: Time) -> Self {
-        let said = outcome.summary.clone();
-
-        let result = if asks_to_wait(outcome) {
-            RunResult::RateLimited(said.unwrap_or_else(no_reason_to_wait))
+    pub fn by_result(outcome: &Outcome, reach: Reach, at: Time) -> Self {
+        let result = if let Some(refusal) = ProviderRefusal::in_result(outcome) {
+            RunResult::Refused(refusal, reach)
         } else if outcome.ok {
             RunResult::Succeeded
         } else if outcome.fault == Some(Fault::Interrupted) {
@@ -52,6 +107,7 @@ impl RunEnd {
         Self {
             at,
             ok: Some(result == RunResult::Succeeded),
+            outcome: result.outcome(outcome.fault),
             result,
             ended_by: EndedBy::Exit,
             exit_code: None,
@@ -61,16 +117,17 @@ impl RunEnd {
 
     /// The end of a run whose process has gone. `is_out_of_budget` is asked only if that matters.
     pub fn by_exit(
-        outcome: Option<&Outcome>,
+        evidence: &RunEvidence,
         ended: &EndedProcess,
         is_out_of_budget: impl FnOnce() -> bool,
         at: Time,
     ) -> Self {
+        let outcome = evidence.outcome.as_ref();
         let ended_by = Self::cause(outcome, ended);
         let was_interrupted = fault_of(outcome) == Some(Fault::Interrupted);
 
-        let result = if let Some(what) = reason_to_wait(outcome, ended) {
-            RunResult::RateLimited(what)
+        let result = if let Some(refusal) = evidence.refusal(ended) {
+            RunResult::Refused(refusal, evidence.reach)
         } else if has_succeeded(outcome, ended) {
             RunResult::Succeeded
         } else if ended_by == EndedBy::Operator || (ended_by == EndedBy::Exit && was_interrupted) {
@@ -87,30 +144,20 @@ impl RunEnd {
             summary = Some(ended.describe());
         }
 
+        let outcome = if ended_by == EndedBy::Crash && !ok {
+            RunOutcome::CutOff
+        } else {
+            result.outcome(fault_of(outcome))
+        };
+
         Self {
             at,
             result,
+            outcome,
             ended_by,
             ok: Some(ok),
             exit_code: ended.exit().status.code(),
             summary,
-        }
-    }
-
-    /// What became of the work.
-    pub fn outcome(&self) -> RunOutcome {
-        if self.ok == Some(true) {
-            return RunOutcome::Succeeded;
-        }
-        if self.ended_by == EndedBy::Crash {
-            return RunOutcome::CutOff;
-        }
-
-        match self.result {
-            RunResult::Succeeded => RunOutcome::Succeeded,
-            RunResult::Failed(_) => RunOutcome::Failed,
-            RunResult::RateLimited(_) | RunResult::OutOfBudget => RunOutcome::Deferred,
-            RunResult::Stopped => RunOutcome::Stopped,
         }
     }
 
@@ -131,9 +178,16 @@ impl RunEnd {
 
     /// The end of a run that we stop following, with no word of how it went.
     pub fn unknown(ended_by: EndedBy, at: Time) -> Self {
+        let outcome = if ended_by == EndedBy::Crash {
+            RunOutcome::CutOff
+        } else {
+            RunOutcome::Stopped
+        };
+
         Self {
             at,
             result: RunResult::Stopped,
+            outcome,
             ended_by,
             ok: None,
             exit_code: None,
@@ -146,7 +200,14 @@ impl RunEnd {
         let summary = row.summary.as_deref();
         let summary = summary.unwrap_or("cut off when the supervisor died");
 
+        let outcome = if row.ok == Some(true) {
+            RunOutcome::Succeeded
+        } else {
+            RunOutcome::CutOff
+        };
+
         Self {
+            outcome,
             ok: Some(row.ok.unwrap_or(false)),
             summary: Some(summary.to_owned()),
             ..Self::unknown(EndedBy::Crash, at)
@@ -156,29 +217,6 @@ impl RunEnd {
 
 fn fault_of(outcome: Option<&Outcome>) -> Option<Fault> {
     outcome?.fault
-}
-
-fn asks_to_wait(outcome: &Outcome) -> bool {
-    outcome.retry_after.is_some() || outcome.fault == Some(Fault::RateLimit)
-}
-
-fn no_reason_to_wait() -> String {
-    "the agent asked to wait".to_owned()
-}
-
-/// What the agent said of its rate limit, if its result or its exit code tells of one.
-fn reason_to_wait(outcome: Option<&Outcome>, ended: &EndedProcess) -> Option<String> {
-    let said = outcome.and_then(|outcome| outcome.summary.clone());
-
-    if outcome.is_some_and(asks_to_wait) {
-        return Some(said.unwrap_or_else(no_reason_to_wait));
-    }
-
-    if ended.exit().status == Status::Code(TRY_LATER) && !has_succeeded(outcome, ended) {
-        return Some(said.unwrap_or_else(|| ended.describe()));
-    }
-
-    None
 }
 
 /// A result decides. Without one the exit does, unless the protocol owes a result.

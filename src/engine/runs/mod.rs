@@ -2,15 +2,17 @@
 
 mod end;
 mod open_run;
-mod rate_limit;
+mod refusal;
+mod reset;
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-pub use self::end::{RunEnd, RunResult};
+pub use self::end::{RunEnd, RunEvidence, RunResult};
 pub use self::open_run::{LastActivity, OpenRun};
-pub use self::rate_limit::lifts_at;
+pub use self::refusal::{ProviderRefusal, Reach};
+pub use self::reset::lifts_at;
 use super::effect::Effect;
 use super::observation::Observation;
 use super::outbox::Outbox;
@@ -212,6 +214,7 @@ impl Runs {
         &mut self,
         agent: &AgentName,
         outcome: &Outcome,
+        at: Time,
         out: &mut Outbox,
     ) -> Option<&OpenRun> {
         let run = self.open.get_mut(agent)?;
@@ -227,7 +230,12 @@ impl Runs {
             row.summary = summary.clone();
         }
 
+        // The time may be in the part of the summary that is not kept.
+        let refusal = ProviderRefusal::in_result(outcome);
+        let resets_at = refusal.and_then(|_| lifts_at(Some(outcome), "", at, out.calendar()));
+
         run.set_outcome(Outcome {
+            resets_at,
             summary,
             output: Value::Null,
             denied: outcome.denied.clone(),
@@ -251,7 +259,7 @@ impl Runs {
         row.ended_at = Some(end.at);
         row.ended_by = Some(end.ended_by);
         row.ok = end.ok;
-        row.outcome = Some(end.outcome());
+        row.outcome = Some(end.outcome);
         row.exit_code = end.exit_code;
         row.summary = end.summary.clone();
 

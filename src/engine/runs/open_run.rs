@@ -32,6 +32,9 @@ pub struct OpenRun {
     /// Its result, without the output.
     outcome: Option<Outcome>,
     is_ended_by_log: bool,
+    has_used_a_tool: bool,
+    /// The model refused its latest request, and the agent is trying again by itself.
+    is_retrying: bool,
 }
 
 impl OpenRun {
@@ -44,6 +47,8 @@ impl OpenRun {
             last_activity: LastActivity::Started,
             outcome: None,
             is_ended_by_log: false,
+            has_used_a_tool: false,
+            is_retrying: false,
         }
     }
 
@@ -81,6 +86,14 @@ impl OpenRun {
     /// Whether a replayed log will say when it ends, so that its result does not end it.
     pub fn is_ended_by_log(&self) -> bool {
         self.is_ended_by_log
+    }
+
+    pub fn has_used_a_tool(&self) -> bool {
+        self.has_used_a_tool
+    }
+
+    pub fn is_retrying(&self) -> bool {
+        self.is_retrying
     }
 
     /// A sentence on what it was last seen doing.
@@ -127,11 +140,18 @@ impl OpenRun {
         }
     }
 
+    pub fn record_model_error(&mut self) {
+        self.is_retrying = true;
+    }
+
     pub fn record_reply(&mut self) {
+        self.is_retrying = false;
         self.last_activity = LastActivity::Replied;
     }
 
     pub fn record_step_start(&mut self, step: &Step, at: Time) {
+        self.has_used_a_tool = true;
+        self.is_retrying = false;
         self.last_activity = LastActivity::InTool {
             step: name_of(step),
             since: at,
@@ -139,6 +159,8 @@ impl OpenRun {
     }
 
     pub fn record_step(&mut self, step: &Step, at: Time) {
+        self.has_used_a_tool = true;
+        self.is_retrying = false;
         self.last_activity = LastActivity::AfterTool {
             step: name_of(step),
             since: at,

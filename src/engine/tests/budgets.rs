@@ -155,17 +155,18 @@ fn a_usage_limit_is_waited_out_and_is_no_failure() {
         ..prints([limited.clone()])
     });
 
-    sim.pass(hours(12));
-    assert_eq!(sim.runs().len(), 1);
+    // It is only probed, once an hour.
+    sim.pass(hours(12) + minutes(59));
+    assert_eq!(sim.runs().len(), 13);
     assert_eq!(sim.agent().causes[0].code, CauseCode::RateLimited);
 
-    sim.pass(minutes(60) + seconds(30));
-    assert_eq!(sim.runs().len(), 2);
+    sim.pass(seconds(61));
+    assert_eq!(sim.runs().len(), 14);
     assert_eq!(sim.open_pauses(), []);
 
     // A limit that is late to lift is not taken for tomorrow's.
-    sim.pass(minutes(3));
-    assert_eq!(sim.runs().len(), 3);
+    sim.pass(seconds(90));
+    assert_eq!(sim.runs().len(), 15);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod freezing;
 mod gates;
 mod notices;
 mod pauses;
+mod providers;
 mod queue;
 mod refusals;
 mod replay;

@@ -27,7 +27,7 @@ fn replayed_until(sim: &Sim, end: Option<Time>) -> Snapshot {
 }
 
 #[track_caller]
-fn assert_both_say(sim: &Sim, verdict: Verdict) {
+pub fn assert_both_say(sim: &Sim, verdict: Verdict) {
     assert_eq!(sim.agent().verdict, verdict, "live");
     assert_eq!(replayed(sim).agents[0].verdict, verdict, "replayed");
 }
@@ -196,13 +196,13 @@ fn a_log_that_begins_in_mid_run_keeps_the_rate_limit_at_its_end() {
 }
 
 #[test]
-fn a_loop_whose_last_run_met_a_rate_limit_is_done_once_that_lifts() {
+fn a_loop_whose_only_run_met_a_rate_limit_still_owes_it() {
     let config = format!("{LONG_RUNNER}\nmax_runs = 1");
     let mut sim = Sim::new(&config, |_, _| exits(75));
 
     sim.pass(hours(1));
 
-    assert_both_say(&sim, Verdict::Done);
+    assert_both_say(&sim, Verdict::Throttled);
 }
 
 #[test]

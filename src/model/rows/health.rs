@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::aliases::Time;
 use crate::model::amount::Spend;
+use crate::model::event::Fault;
 use crate::model::ids::FindingId;
 
 /// The evidence on which an agent is judged.
@@ -28,7 +29,7 @@ pub struct HealthHistory {
     pub failed_scans: BTreeMap<String, Failure>,
     /// What the model said when it refused the agent's credentials.
     pub auth: Option<String>,
-    pub rate_limit: Option<RateLimit>,
+    pub holdup: Option<Holdup>,
     pub denied: Option<Denied>,
 }
 
@@ -79,6 +80,8 @@ pub struct Failure {
     /// How it ended, with its last lines of stderr.
     pub what: String,
     pub misplaced: Option<Misplaced>,
+    /// When the run began, if its timeout ended it.
+    pub timed_out_run_start: Option<Time>,
 }
 
 /// A relative path that a run could not find, and the folder that has it.
@@ -89,13 +92,39 @@ pub struct Misplaced {
     pub found_in: String,
 }
 
-/// The latest rate limit that the agent met.
+/// The latest refusals of the agent's provider, all of one kind.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RateLimit {
-    /// `None` once the model has replied again.
-    pub until: Option<Time>,
+pub struct Holdup {
+    pub kind: HoldupKind,
     pub what: String,
+    /// When the first of them came.
+    pub since: Time,
+    /// When the wait is over. `None` once the model has replied again.
+    pub until: Option<Time>,
+    /// No run starts before this. It is before `until` where a long wait is probed.
+    pub next_try: Option<Time>,
+    /// The runs in a row that it has ended.
     pub in_a_row: u32,
+}
+
+/// Why a provider refuses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HoldupKind {
+    RateLimit,
+    Outage,
+    NoCredit,
+}
+
+impl HoldupKind {
+    /// Returns the kind of a fault that is the provider's refusal.
+    pub fn of(fault: Fault) -> Option<Self> {
+        match fault {
+            Fault::RateLimit => Some(Self::RateLimit),
+            Fault::ProviderDown => Some(Self::Outage),
+            Fault::OutOfCredit => Some(Self::NoCredit),
+            Fault::Auth | Fault::Budget | Fault::Interrupted => None,
+        }
+    }
 }
 
 /// Tools that a run was refused without the operator being asked.

@@ -19,7 +19,8 @@ pub use changes::{Changes, Rows, Saved};
 pub use check::CheckRow;
 pub use finding::{FindingRow, REPORT};
 pub use health::{
-    Denied, Effort, Failure, HealthHistory, Misplaced, RateLimit, Repeat, TickStart, Unmoved,
+    Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat, TickStart,
+    Unmoved,
 };
 pub use meta::{Absence, Meta};
 pub use metric::{MetricOrigin, MetricRow};

@@ -2,7 +2,7 @@
 
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
-use crate::model::{Cause, Decision, Fact, FindingState, PauseState, Verdict, words};
+use crate::model::{Cause, Decision, Fact, FindingState, PauseState, RunOutcome, Verdict, words};
 
 /// Returns None for a fact that the feed does not show.
 pub fn headline(fact: &Fact) -> Option<Headline> {
@@ -62,6 +62,7 @@ fn of_run_end(fact: &Fact) -> Option<Headline> {
         summary,
         spend,
         failed,
+        outcome,
         ..
     } = fact
     else {
@@ -71,6 +72,15 @@ fn of_run_end(fact: &Fact) -> Option<Headline> {
     if *failed {
         let lead = format!("{run} failed:");
         return Some(Headline::new(Tone::Bad, "run", &[&lead, or_empty(summary)]));
+    }
+
+    if let Some(outcome @ (RunOutcome::Deferred | RunOutcome::Blocked)) = outcome {
+        let lead = format!("{run} {outcome}:");
+        return Some(Headline::new(
+            Tone::Plain,
+            "run",
+            &[&lead, or_empty(summary)],
+        ));
     }
 
     let lead = format!("{run} ended ({ended_by})");

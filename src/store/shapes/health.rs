@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::StoredAmount;
 use crate::model::{
-    Denied, Effort, Failure, HealthHistory, Misplaced, RateLimit, Repeat, TickStart, Unmoved,
+    Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat, TickStart,
+    Unmoved,
 };
 use crate::store::columns::json::Shape;
 
-/// The end that is stored for a rate limit which no longer holds.
+/// The time that is stored for a wait which no longer holds.
 const LIFTED: DateTime<Utc> = DateTime::UNIX_EPOCH;
 
 /// An agent's past. Every field is written, and one that is absent is read as empty.
@@ -29,7 +30,7 @@ pub struct StoredHealthHistory {
     failure: Option<StoredFailure>,
     failed_scans: BTreeMap<String, StoredFailure>,
     auth: Option<String>,
-    limited: Option<StoredRateLimit>,
+    limited: Option<StoredHoldup>,
     denied: Option<StoredDenied>,
 }
 
@@ -49,7 +50,7 @@ impl Shape for HealthHistory {
             failure,
             failed_scans,
             auth,
-            rate_limit,
+            holdup,
             denied,
         } = self;
 
@@ -65,7 +66,7 @@ impl Shape for HealthHistory {
             failure: failure.to_stored(),
             failed_scans: failed_scans.to_stored(),
             auth: auth.clone(),
-            limited: rate_limit.to_stored(),
+            limited: holdup.to_stored(),
             denied: denied.to_stored(),
         }
     }
@@ -83,7 +84,7 @@ impl Shape for HealthHistory {
             failure: Shape::from_stored(stored.failure),
             failed_scans: Shape::from_stored(stored.failed_scans),
             auth: stored.auth,
-            rate_limit: Shape::from_stored(stored.limited),
+            holdup: Shape::from_stored(stored.limited),
             denied: Shape::from_stored(stored.denied),
         }
     }
@@ -232,6 +233,7 @@ pub struct StoredFailure {
     finding: Option<String>,
     what: String,
     misplaced: Option<StoredMisplaced>,
+    timed_out_run_start: Option<DateTime<Utc>>,
 }
 
 impl Shape for Failure {
@@ -243,6 +245,7 @@ impl Shape for Failure {
             finding,
             what,
             misplaced,
+            timed_out_run_start,
         } = self;
 
         StoredFailure {
@@ -250,6 +253,7 @@ impl Shape for Failure {
             finding: finding.to_stored(),
             what: what.clone(),
             misplaced: misplaced.to_stored(),
+            timed_out_run_start: *timed_out_run_start,
         }
     }
 
@@ -259,6 +263,7 @@ impl Shape for Failure {
             finding: Shape::from_stored(stored.finding),
             what: stored.what,
             misplaced: Shape::from_stored(stored.misplaced),
+            timed_out_run_start: stored.timed_out_run_start,
         }
     }
 }
@@ -297,45 +302,76 @@ impl Shape for Misplaced {
     }
 }
 
-/// A rate limit that the agent has met.
+/// A provider's refusals. Older formats have only rate limits, and lack the optional fields.
 #[derive(Serialize, Deserialize)]
-pub struct StoredRateLimit {
+pub struct StoredHoldup {
     /// [`LIFTED`] once the model has replied again.
     until: DateTime<Utc>,
     what: String,
     in_a_row: u32,
+    kind: Option<StoredHoldupKind>,
+    since: Option<DateTime<Utc>>,
+    /// [`LIFTED`] where a run may start.
+    next_try: Option<DateTime<Utc>>,
 }
 
-impl Shape for RateLimit {
-    type Stored = StoredRateLimit;
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredHoldupKind {
+    RateLimit,
+    Outage,
+    NoCredit,
+}
 
-    fn to_stored(&self) -> StoredRateLimit {
+impl Shape for Holdup {
+    type Stored = StoredHoldup;
+
+    fn to_stored(&self) -> StoredHoldup {
         let Self {
-            until,
+            kind,
             what,
+            since,
+            until,
+            next_try,
             in_a_row,
         } = self;
 
-        StoredRateLimit {
+        let kind = match kind {
+            HoldupKind::RateLimit => StoredHoldupKind::RateLimit,
+            HoldupKind::Outage => StoredHoldupKind::Outage,
+            HoldupKind::NoCredit => StoredHoldupKind::NoCredit,
+        };
+
+        StoredHoldup {
             until: until.unwrap_or(LIFTED),
             what: what.clone(),
             in_a_row: *in_a_row,
+            kind: Some(kind),
+            since: Some(*since),
+            next_try: Some(next_try.unwrap_or(LIFTED)),
         }
     }
 
-    fn from_stored(stored: StoredRateLimit) -> Self {
-        let until = if stored.until == LIFTED {
-            None
-        } else {
-            Some(stored.until)
+    fn from_stored(stored: StoredHoldup) -> Self {
+        let kind = match stored.kind {
+            Some(StoredHoldupKind::RateLimit) | None => HoldupKind::RateLimit,
+            Some(StoredHoldupKind::Outage) => HoldupKind::Outage,
+            Some(StoredHoldupKind::NoCredit) => HoldupKind::NoCredit,
         };
 
         Self {
-            until,
+            kind,
             what: stored.what,
+            since: stored.since.unwrap_or(stored.until),
+            until: unless_lifted(stored.until),
+            next_try: unless_lifted(stored.next_try.unwrap_or(stored.until)),
             in_a_row: stored.in_a_row,
         }
     }
+}
+
+fn unless_lifted(at: DateTime<Utc>) -> Option<DateTime<Utc>> {
+    if at == LIFTED { None } else { Some(at) }
 }
 
 /// Tools that a run was refused.

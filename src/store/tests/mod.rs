@@ -289,7 +289,7 @@ fn a_forgotten_agent_leaves_only_its_history() {
 fn a_lifted_rate_limit_is_stored_as_ending_at_the_epoch() {
     let mut changes = sample::changes();
     let health = &mut changes.rows.agents[0].health;
-    health.rate_limit.as_mut().unwrap().until = None;
+    health.holdup.as_mut().unwrap().until = None;
     changes.rows.agents.truncate(1);
 
     let scratch = store_with(&changes);

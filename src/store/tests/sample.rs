@@ -121,7 +121,10 @@ fn health() -> HealthHistory {
         count: 7,
         at: time("03:06"),
     };
-    let rate_limit = RateLimit {
+    let holdup = Holdup {
+        kind: HoldupKind::Outage,
+        since: time("03:08"),
+        next_try: Some(time("03:08.500")),
         until: Some(time("03:09")),
         what: "429".into(),
         in_a_row: 8,
@@ -146,7 +149,7 @@ fn health() -> HealthHistory {
         failure: Some(failure()),
         failed_scans: [("scan".into(), Failure::default())].into(),
         auth: Some("401".into()),
-        rate_limit: Some(rate_limit),
+        holdup: Some(holdup),
         denied: Some(denied),
     }
 }
@@ -162,6 +165,7 @@ fn failure() -> Failure {
         at: time("03:08"),
         finding: Some("f2".into()),
         what: "exited with code 3\n\"é\"".into(),
+        timed_out_run_start: Some(time("03:00")),
         misplaced: Some(misplaced),
     }
 }

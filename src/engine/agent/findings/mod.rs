@@ -365,6 +365,7 @@ impl Findings {
     pub fn put_back(&mut self, id: &str, why: String, not_before: Option<Time>, out: &mut Outbox) {
         if let Some(row) = self.rows.edit(id) {
             row.attempts = row.attempts.saturating_sub(1);
+            row.failed_at = None;
             row.not_before = not_before;
         }
 

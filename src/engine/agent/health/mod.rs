@@ -1,21 +1,24 @@
 //! What the causes need to know of an agent's past, and that outlives a supervisor.
 
 mod effort;
+mod holdup;
 
-use crate::engine::runs::SUMMARY_BYTES;
+use crate::engine::runs::{ProviderRefusal, SUMMARY_BYTES};
 use crate::engine::uptime::Uptime;
 use crate::model::{
     AgentRow, Amount, Denied, Effort, Failure, Fault, FindingId, FindingRow, FindingState,
-    HealthHistory, RateLimit, Repeat, Span, TickStart, Time, Unmoved, limits, words,
+    HealthHistory, Holdup, HoldupKind, ModelError, Repeat, Span, TickStart, Time, Unmoved, lenient,
+    limits, words,
 };
 
 pub use self::effort::wrap_up_time;
+pub use self::holdup::{LASTING_OUTAGE, Probing, RefusedRun};
 
 /// A finding that comes again sooner than this is being updated, and begins no tick.
 const SHORTEST_TICK: Span = Span::minutes(1);
 
-/// How long a model's refusal counts as a rate limit, while the agent retries by itself.
-const RETRYING_FOR: Span = Span::minutes(1);
+/// An agent's own wait before a retry is believed up to this.
+const LONGEST_RETRY_DELAY: Span = Span::days(7);
 
 /// An agent's health history. It only records; the causes judge.
 pub struct Health {
@@ -39,16 +42,39 @@ impl Health {
         self.last_event_at
     }
 
-    /// Until when a rate limit holds it back.
-    pub fn limited_until(&self) -> Option<Time> {
-        self.history.rate_limit.as_ref()?.until
+    /// Until when its provider's refusals keep a run from starting.
+    pub fn next_try(&self) -> Option<Time> {
+        self.history.holdup.as_ref()?.next_try
     }
 
-    /// How many runs in a row have met a rate limit.
-    pub fn limits_in_a_row(&self) -> u32 {
-        let limit = self.history.rate_limit.as_ref();
+    /// How many runs in a row its provider has refused.
+    pub fn refusals_in_a_row(&self) -> u32 {
+        let holdup = self.history.holdup.as_ref();
 
-        limit.map_or(0, |limit| limit.in_a_row)
+        holdup.map_or(0, |holdup| holdup.in_a_row)
+    }
+
+    /// The holdup that the model has not yet answered, if the wait for it lasts past `at`.
+    pub fn holdup_at(&self, at: Time) -> Option<&Holdup> {
+        let holdup = self.history.holdup.as_ref();
+
+        holdup.filter(|holdup| holdup.until > Some(at))
+    }
+
+    /// Whether a run only tries if the provider will have it, with no word that it will.
+    pub fn is_probing(&self) -> bool {
+        self.history.holdup.as_ref().is_some_and(|holdup| {
+            let is_early = holdup.next_try < holdup.until;
+
+            holdup.in_a_row > 0 && (is_early || holdup.kind != HoldupKind::RateLimit)
+        })
+    }
+
+    /// When the run of its last failure began, if that was a timeout and progress has come since.
+    pub fn fruitful_timeout(&self) -> Option<Time> {
+        let started_at = self.history.failure.as_ref()?.timed_out_run_start;
+
+        started_at.filter(|at| self.history.moved_at > Some(*at))
     }
 
     /// The finding whose action failed last, if that failure still stands.
@@ -203,26 +229,26 @@ impl Health {
     pub fn record_model_reply(&mut self) {
         self.history.auth = None;
 
-        if let Some(limit) = &mut self.history.rate_limit {
-            limit.until = None;
+        if let Some(holdup) = &mut self.history.holdup {
+            holdup.until = None;
+            holdup.next_try = None;
         }
     }
 
     /// Records that the model refused a request. The agent retries by itself, which for a bad login
     /// can take minutes, and the operator need not wait that long to hear of it.
-    pub fn record_model_error(&mut self, text: &str, fault: Fault, at: Time) {
-        let what = words::line(text, SUMMARY_BYTES);
+    pub fn record_model_error(&mut self, error: &ModelError, at: Time) {
+        let what = words::line(&error.text, SUMMARY_BYTES);
 
-        match fault {
-            Fault::Auth => self.history.auth = Some(what),
-            Fault::RateLimit => {
-                self.history.rate_limit = Some(RateLimit {
-                    until: Some(at + RETRYING_FOR),
-                    what,
-                    in_a_row: self.limits_in_a_row(),
-                });
-            }
-            Fault::OutOfCredit | Fault::ProviderDown | Fault::Budget | Fault::Interrupted => {}
+        if error.fault == Some(Fault::Auth) {
+            self.history.auth = Some(what);
+        } else if let Some(kind) = error.fault.and_then(HoldupKind::of) {
+            let before = self.history.holdup.as_ref();
+            let refusal = ProviderRefusal { kind, what };
+            let delay = error.retry_after.map(lenient::seconds).unwrap_or_default();
+            let delay = delay.min(LONGEST_RETRY_DELAY);
+
+            self.history.holdup = Some(holdup::while_retrying(before, refusal, at, delay));
         }
     }
 
@@ -230,7 +256,7 @@ impl Health {
     pub fn record_success(&mut self, denied: Vec<String>, run_started_at: Time) {
         self.history.failure = None;
         self.history.auth = None;
-        self.history.rate_limit = None;
+        self.history.holdup = None;
 
         self.history.denied = if denied.is_empty() {
             None
@@ -258,21 +284,45 @@ impl Health {
         self.history.auth = Some(what);
     }
 
-    /// Records that a run met a rate limit at `at`. Time held back by it is not time wasted.
-    pub fn record_rate_limit(&mut self, what: String, at: Time, until: Time) {
-        self.history.rate_limit = Some(RateLimit {
-            until: Some(until),
-            what,
-            in_a_row: self.limits_in_a_row() + 1,
-        });
+    /// Records that its provider refused a run. Time held back by that is not time wasted.
+    pub fn record_refusal(&mut self, run: &RefusedRun) {
+        let history = &mut self.history;
+        let holdup = holdup::after_run(history.holdup.as_ref(), run, history.moved_at);
 
+        if let Some(next_try) = holdup.next_try {
+            effort::postpone(&mut history.effort, next_try - run.at, next_try);
+            history.effort.last = history.effort.last.max(Some(next_try));
+        }
+
+        history.holdup = Some(holdup);
+    }
+
+    /// Leaves a run that was refused before it did anything out of its effort.
+    pub fn discount_run(&mut self, started_at: Time, ended_at: Time) {
         let effort = &mut self.history.effort;
-        effort::postpone(effort, until - at, until);
-        effort.last = effort.last.max(Some(until));
+
+        effort.runs = effort.runs.saturating_sub(1);
+        effort::postpone(effort, ended_at - started_at, ended_at);
+    }
+
+    /// Lets a run try at once whether an outage is over or an account filled. Its cause stands
+    /// until one does.
+    pub fn allow_try(&mut self) {
+        if let Some(holdup) = &mut self.history.holdup
+            && holdup.kind != HoldupKind::RateLimit
+        {
+            holdup.next_try = None;
+        }
     }
 
     pub fn clear_rate_limit(&mut self) {
-        self.history.rate_limit = None;
+        let holdup = &mut self.history.holdup;
+
+        holdup.take_if(|holdup| holdup.kind == HoldupKind::RateLimit);
+    }
+
+    pub fn clear_holdup(&mut self) {
+        self.history.holdup = None;
     }
 
     // Scanners
