@@ -72,6 +72,8 @@ pub struct Batch {
     pub is_at_work: bool,
     /// Where a subscription goes on from, once these events are stored.
     pub cursor: Option<String>,
+    /// How many `say`s had reached the source when it made these events, if it counts them.
+    pub says_taken: Option<u64>,
 }
 
 /// What can become of a process.

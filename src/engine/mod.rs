@@ -521,7 +521,7 @@ impl Engine {
 
     // Events
 
-    fn hear(&mut self, source: Source, batch: Batch) {
+    fn hear(&mut self, source: Source, mut batch: Batch) {
         // A source that has been closed is not heard.
         let Some(channel) = Channel::of(&source, &self.roster, &self.processes) else {
             return;
@@ -533,6 +533,8 @@ impl Engine {
             }
             self.emissions.remember(id);
         }
+
+        routing::crossing::drop_overtaken_result(&mut batch, &channel, &self.processes);
 
         for event in batch.events {
             self.hear_event(event, &channel);

@@ -28,6 +28,14 @@ pub(super) trait Adapter: Send {
     /// Asks the agent to stop its turn.
     fn interrupt(&mut self, out: &mut Out);
 
+    /// Whether it holds back a result for a turn that may never come.
+    fn awaits_lull(&self) -> bool {
+        false
+    }
+
+    /// Reports that result, now that the agent has had time to begin the turn.
+    fn lull(&mut self, _out: &mut Out) {}
+
     /// Reports whatever is still held back, once the agent's output has ended.
     fn end(&mut self, out: &mut Out);
 }

@@ -114,6 +114,18 @@ impl Conversation {
         }
     }
 
+    /// Whether a result is held back for a turn that may never come.
+    pub fn awaits_lull(&self) -> bool {
+        self.adapter.as_ref().is_some_and(|it| it.awaits_lull())
+    }
+
+    /// Reports that result, now that the agent has had time to begin the turn.
+    pub fn lull(&mut self) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.lull(&mut self.out);
+        }
+    }
+
     /// Reports whatever is still held back, once the agent's output has ended.
     pub fn end(&mut self) {
         if let Some(adapter) = &mut self.adapter {

@@ -11,7 +11,6 @@ mod adapters;
 mod approval;
 mod conversation;
 mod edits;
-#[allow(dead_code, reason = "SHIM")]
 mod elicitation;
 mod fault;
 mod fields;

@@ -15,7 +15,7 @@ use crate::model::{
 /// The start of a skipped line that is kept, to be masked and then shortened for show.
 const SKIPPED_BYTES: usize = 8_192;
 /// The kinds of refusal that a result names.
-const MOST_DENIED: usize = 100;
+pub(super) const MOST_DENIED: usize = 100;
 /// JSON-RPC's error code.
 const METHOD_NOT_FOUND: i64 = -32_601;
 
@@ -67,13 +67,11 @@ impl Out {
 
     /// Records that a frame which makes no event shows real work, as a streamed delta does and a
     /// ping does not.
-    #[allow(dead_code, reason = "SHIM")]
     pub(super) fn at_work(&mut self) {
         self.is_at_work = true;
     }
 
     /// Reports the agent program's id for its session, if that is news.
-    #[allow(dead_code, reason = "SHIM")]
     pub(super) fn session(&mut self, id: &str) {
         if id.is_empty() || id.len() > limits::NAME || id == self.session {
             return;
@@ -84,7 +82,6 @@ impl Out {
     }
 
     /// Reports the state of one of the agent's MCP servers.
-    #[allow(dead_code, reason = "SHIM")]
     pub(super) fn tool_server(&mut self, name: &str, state: ToolServerState, why: Option<String>) {
         self.event(Body::ToolServer(ToolServer {
             name: words::clip(name, limits::NAME),

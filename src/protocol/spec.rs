@@ -13,6 +13,8 @@ pub struct Spec {
     pub reached_by: ReachedBy,
     /// A file that its program needs from us.
     pub support_file: Option<SupportFile>,
+    /// The names and values of environment variables that its program needs. The agent's `env` wins.
+    pub variables: &'static [(&'static str, &'static str)],
     pub dialogue: Dialogue,
     /// Whether a resume can carry edited input.
     pub accepts_edits: bool,

@@ -26,6 +26,7 @@ pub fn take_batch(out: &mut Out, masker: &Masker) -> Batch {
         skipped,
         is_at_work: std::mem::take(&mut out.is_at_work),
         cursor: None,
+        says_taken: None,
     }
 }
 

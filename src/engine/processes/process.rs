@@ -71,6 +71,8 @@ pub struct Process {
     /// The running time from which `pause_after.time` counts.
     allowance_began: Span,
     stall: Stall,
+    /// How many times the operator has said something to it.
+    says: u64,
 }
 
 impl Process {
@@ -97,6 +99,7 @@ impl Process {
             running_time: Stopwatch::started(now),
             allowance_began: Span::zero(),
             stall: Stall::default(),
+            says: 0,
         }
     }
 
@@ -189,6 +192,15 @@ impl Process {
     /// Records that it wrote something, so it is not stuck.
     pub fn record_activity(&mut self) {
         self.stall = Stall::default();
+    }
+
+    pub fn record_say(&mut self) {
+        self.says += 1;
+    }
+
+    /// Whether a `say` was still on its way to it when it had taken this many, and will start a turn.
+    pub fn has_say_on_its_way(&self, taken: u64) -> bool {
+        taken < self.says && self.is_running() && protocol::spec(self.protocol).takes_turns()
     }
 
     /// Asks for a look at its tree, if one is due for a process that has been quiet since then.

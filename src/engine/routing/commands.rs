@@ -183,6 +183,11 @@ impl Commands<'_> {
         if let Some(run) = self.runs.current_mut(&name) {
             run.record_prompt(now);
         }
+        if let Route::Process(id) = route
+            && let Some(process) = self.processes.get_mut(id)
+        {
+            process.record_say();
+        }
 
         self.out
             .effect(Effect::Tell(route, Order::Say(text.to_owned())));

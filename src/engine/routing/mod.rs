@@ -8,6 +8,7 @@ mod channel;
 mod chores;
 pub mod clock;
 mod commands;
+pub mod crossing;
 pub mod ending;
 mod gate_answers;
 mod installer;

@@ -5,6 +5,7 @@ mod blocking;
 mod broken_links;
 mod budgets;
 mod checks;
+mod crossing;
 mod feed;
 mod freezing;
 mod gates;

@@ -22,6 +22,7 @@ pub const SPEC: Spec = Spec {
         arguments: |_| split_arguments("exec --json"),
     }),
     support_file: None,
+    variables: &[],
     dialogue: Dialogue::OneWay,
     accepts_edits: false,
     owes_result: true,

@@ -13,6 +13,7 @@ pub const SPEC: Spec = Spec {
     name: Protocol::Native,
     reached_by: ReachedBy::UserCommand,
     support_file: None,
+    variables: &[],
     dialogue: Dialogue::Listens,
     accepts_edits: true,
     owes_result: false,

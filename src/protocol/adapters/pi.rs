@@ -28,6 +28,7 @@ pub const SPEC: Spec = Spec {
         variable: "DOGWATCH_PI_EXTENSION",
         contents: include_str!("../../../assets/pi-extension.js"),
     }),
+    variables: &[],
     dialogue: Dialogue::TakesTurns,
     accepts_edits: false,
     owes_result: true,

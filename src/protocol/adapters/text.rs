@@ -7,6 +7,7 @@ pub const SPEC: Spec = Spec {
     name: Protocol::Text,
     reached_by: ReachedBy::UserCommand,
     support_file: None,
+    variables: &[],
     dialogue: Dialogue::OneWay,
     accepts_edits: false,
     owes_result: false,

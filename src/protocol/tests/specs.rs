@@ -40,7 +40,7 @@ fn the_users_arguments_follow_the_stock_ones() {
 #[test]
 fn claude_gets_a_mode_and_a_budget_unless_the_user_gave_them() {
     let stock = "claude -p --input-format stream-json --output-format stream-json --verbose \
-                 --permission-prompt-tool stdio";
+                 --permission-prompt-tool stdio --include-partial-messages";
     let given = ["--permission-mode=plan", "--max-budget-usd=9"];
 
     assert_eq!(

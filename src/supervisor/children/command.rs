@@ -57,6 +57,10 @@ pub fn spawn_order(
         set_variable(&mut env, file.variable, support_path.as_deref());
     }
 
+    for (name, value) in protocol::spec(launch.task.protocol).variables {
+        set_variable(&mut env, name, Some(value));
+    }
+
     for (name, value) in &settings.env {
         env.insert(name.clone(), value.replace('\0', ""));
     }

@@ -6,6 +6,7 @@ mod capture;
 mod control;
 mod feed;
 mod launched;
+mod lull;
 mod meter;
 mod originals;
 mod outgoing;

@@ -196,6 +196,7 @@ impl StdoutReader<'_> {
             }
             session.flush(None).await;
 
+            let lull = session.lull();
             let take = |bytes: &[u8]| {
                 framer.feed(bytes, &mut |frame| session.receive(frame));
                 self.meter.count(bytes);
@@ -220,6 +221,7 @@ impl StdoutReader<'_> {
                     session.flush(None).await;
                     yield_now().await;
                 }
+                () = lull.passed() => session.end_lull(),
             }
         }
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::control::Inbox;
+use super::lull::Lull;
 use super::originals::Originals;
 use super::outgoing::{self, Outgoing};
 use crate::engine::{Batch, Delivery, Input, Order, Source};
@@ -28,6 +29,9 @@ pub struct Session {
     max_frame: usize,
     /// Where lines go that are not events.
     noise: TailWriter,
+    lull: Lull,
+    /// How many of the operator's `say`s the adapter has been given.
+    says_taken: u64,
     places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
     originals: Originals,
@@ -66,6 +70,8 @@ impl Session {
             source,
             max_frame,
             noise,
+            lull: Lull::default(),
+            says_taken: 0,
             places: QueuePlaces::new(),
             unsent: Vec::new(),
             originals: Originals::default(),
@@ -91,6 +97,23 @@ impl Session {
         }
     }
 
+    /// Returns the lull that the adapter waits for, if it does. Each event begins it again.
+    pub fn lull(&mut self) -> Lull {
+        if self.conversation.awaits_lull() {
+            self.lull.begin();
+        } else {
+            self.lull.cancel();
+        }
+
+        self.lull
+    }
+
+    /// Tells the adapter that its lull has passed.
+    pub fn end_lull(&mut self) {
+        self.lull.cancel();
+        self.conversation.lull();
+    }
+
     /// Tells the adapter that the agent's stream has ended.
     pub fn end_stream(&mut self) {
         self.conversation.end();
@@ -105,7 +128,11 @@ impl Session {
                 answer,
             } => self.answer(pause, token, answer),
             Order::Expire { token, cancel } => self.conversation.expire(&token, &cancel),
-            Order::Say(text) => self.conversation.say(&text),
+            Order::Say(text) => {
+                self.says_taken += 1;
+                self.lull.cancel();
+                self.conversation.say(&text);
+            }
             Order::Interrupt => self.conversation.interrupt(),
             // Closing is the transport's affair.
             Order::CloseInput => {}
@@ -138,7 +165,12 @@ impl Session {
 
         let mut batch = self.take_batch();
         batch.cursor = cursor;
+        batch.says_taken = Some(self.says_taken);
         self.write_noise(&batch);
+
+        if !batch.events.is_empty() {
+            self.lull.cancel();
+        }
 
         if !self.is_worth_sending(&batch) {
             return;

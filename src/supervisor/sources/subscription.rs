@@ -211,6 +211,7 @@ impl SubscriptionTask {
         connection: &mut OpenFeed,
         probation_ends: &mut Option<Instant>,
     ) -> Result<FeedState, Unsubscribed> {
+        let lull = self.session.lull();
         let mut receive = |frame: Frame<'_>| self.session.receive(frame);
 
         tokio::select! {
@@ -221,6 +222,7 @@ impl SubscriptionTask {
                 self.report_up();
             }
             state = connection.read(&mut receive) => return Ok(state),
+            () = lull.passed() => self.session.end_lull(),
         }
 
         Ok(FeedState::Open)

@@ -24,6 +24,7 @@ pub const SPEC: Spec = Spec {
     name: Protocol::Acp,
     reached_by: ReachedBy::UserCommand,
     support_file: None,
+    variables: &[],
     dialogue: Dialogue::TakesTurns,
     accepts_edits: false,
     owes_result: true,

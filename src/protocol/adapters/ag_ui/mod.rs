@@ -21,6 +21,7 @@ pub const SPEC: Spec = Spec {
     name: Protocol::AgUi,
     reached_by: ReachedBy::Url,
     support_file: None,
+    variables: &[],
     dialogue: Dialogue::TakesTurns,
     accepts_edits: true,
     owes_result: true,

@@ -31,10 +31,6 @@ impl PermissionPrompt {
         }
     }
 
-    pub fn id(&self) -> &Value {
-        &self.id
-    }
-
     /// Returns the resume tokens of its pauses: one for an approval, or one for each question.
     pub fn tokens(&self) -> Vec<Value> {
         let mut tokens = vec![self.id.clone()];
@@ -88,6 +84,11 @@ impl PermissionPrompt {
         }
 
         Some(reply)
+    }
+
+    /// Whether the reply to a resume has room for the operator's note.
+    pub fn carries_notes(&self) -> bool {
+        !self.asked().is_empty()
     }
 
     /// The questions in its input. An approval has none.

@@ -28,6 +28,7 @@ pub const SPEC: Spec = Spec {
         arguments: |_| split_arguments("app-server"),
     }),
     support_file: None,
+    variables: &[],
     dialogue: Dialogue::TakesTurns,
     accepts_edits: false,
     owes_result: true,

@@ -1,0 +1,82 @@
+//! Tool calls, from their start to their result, and those that were denied.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use serde_json::Value;
+
+use crate::model::ThreadId;
+use crate::protocol::in_flight::InFlight;
+use crate::protocol::json::{Loose, content_text};
+use crate::protocol::out::{FinishedStep, MOST_DENIED, Out, UNNAMED_TOOL};
+
+#[derive(Default)]
+pub struct Calls {
+    /// Those that have no result yet.
+    running: InFlight<Call>,
+    /// Those that were put to the operator. Claude lists their denials with those that nobody saw.
+    asked: InFlight<()>,
+    /// The tools that Claude has refused without the operator being asked.
+    denied: BTreeSet<String>,
+}
+
+struct Call {
+    tool: String,
+    input: Value,
+    thread: Option<ThreadId>,
+}
+
+impl Calls {
+    /// Takes a `tool_use` block.
+    pub fn started(&mut self, block: &Value, thread: Option<ThreadId>, out: &mut Out) {
+        let call = Call {
+            tool: block["name"].text().into(),
+            input: block["input"].clone(),
+            thread,
+        };
+
+        out.step_started(&call.tool, &call.input);
+        self.running.insert(&block["id"], call);
+    }
+
+    /// Takes a `tool_result` block.
+    pub fn ended(&mut self, block: &Value, out: &mut Out) {
+        let call = self.running.remove(&block["tool_use_id"]);
+        let call = call.unwrap_or_else(|| Call {
+            tool: UNNAMED_TOOL.into(),
+            input: Value::Null,
+            thread: None,
+        });
+
+        out.step(FinishedStep {
+            tool: &call.tool,
+            input: call.input,
+            output: content_text(&block["content"]).into(),
+            ok: block["is_error"] != true,
+        });
+    }
+
+    /// The sub-agent that made a call which is still running.
+    pub fn thread_of(&self, id: &Value) -> Option<ThreadId> {
+        self.running.get(id)?.thread.clone()
+    }
+
+    pub fn put_to_operator(&mut self, id: &Value) {
+        self.asked.insert(id, ());
+    }
+
+    /// Takes a `permission_denied` frame, or one of a result's `permission_denials`.
+    pub fn denied(&mut self, denial: &Value) {
+        if self.asked.get(&denial["tool_use_id"]).is_none()
+            && self.denied.len() < MOST_DENIED
+            && let Some(tool) = denial["tool_name"].non_empty_text()
+        {
+            self.denied.insert(tool);
+        }
+    }
+
+    /// The tools that were denied unseen since this was last asked, sorted and named once each.
+    pub fn take_denied(&mut self) -> Vec<String> {
+        mem::take(&mut self.denied).into_iter().collect()
+    }
+}

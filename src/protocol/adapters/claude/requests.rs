@@ -1,0 +1,196 @@
+//! The requests of Claude Code that wait for the operator.
+
+use serde_json::Value;
+
+use super::control;
+use super::prompt::PermissionPrompt;
+use crate::model::{Answer, ThreadId};
+use crate::protocol::elicitation::Elicitation;
+use crate::protocol::in_flight::InFlight;
+use crate::protocol::json::Loose;
+use crate::protocol::out::Out;
+
+#[derive(Default)]
+pub struct Requests {
+    open: InFlight<Request>,
+}
+
+struct Request {
+    id: Value,
+    asker: Asker,
+    kind: Kind,
+}
+
+/// Who waits for the answer.
+#[derive(Clone, Copy, PartialEq)]
+enum Asker {
+    Main,
+    SubAgent,
+    /// An MCP server's question does not say whose call it belongs to.
+    Unknown,
+}
+
+enum Kind {
+    Permission {
+        prompt: PermissionPrompt,
+        /// The call, as a note on it names it to the main agent.
+        subject: String,
+    },
+    Elicitation {
+        elicitation: Elicitation,
+        server: String,
+    },
+}
+
+impl Requests {
+    /// Opens the pauses of a `can_use_tool` request, whose call will run in `folder`.
+    pub fn ask_permission(
+        &mut self,
+        id: &Value,
+        request: &Value,
+        thread: Option<&ThreadId>,
+        folder: Option<&str>,
+        out: &mut Out,
+    ) {
+        let tool = request["tool_name"].text();
+        let prompt = PermissionPrompt::new(
+            id.clone(),
+            tool,
+            &request["input"],
+            &request["permission_suggestions"],
+        );
+
+        for question in prompt.questions(folder.unwrap_or_default()) {
+            out.pause(question);
+        }
+
+        let asker = match thread {
+            Some(_) => Asker::SubAgent,
+            None => Asker::Main,
+        };
+        let subject = match thread {
+            Some(thread) => format!("a {tool} call of your sub-agent {thread}"),
+            None => format!("your {tool} call"),
+        };
+
+        self.remember(id, asker, Kind::Permission { prompt, subject });
+    }
+
+    /// Opens the pause of an `elicitation` request.
+    pub fn elicit(&mut self, id: &Value, request: &Value, out: &mut Out) {
+        let server = request["mcp_server_name"].text();
+        let message = request["message"].text();
+
+        let elicitation = if request["mode"] == "url" {
+            Elicitation::url(server, message, request["url"].text())
+        } else {
+            Elicitation::form(server, message, &request["requested_schema"])
+        };
+        out.pause(elicitation.question(id));
+
+        let kind = Kind::Elicitation {
+            elicitation,
+            server: server.into(),
+        };
+        self.remember(id, Asker::Unknown, kind);
+    }
+
+    /// Passes on an answer. Returns a prompt that carries its note, where the reply has no room
+    /// for that.
+    pub fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) -> Option<String> {
+        let has_token = |request: &&mut Request| request.tokens().contains(token);
+        let request = self.open.items_mut().find(has_token)?;
+
+        let reply = match &mut request.kind {
+            Kind::Permission { prompt, .. } => prompt.answer(token, answer)?,
+            Kind::Elicitation { elicitation, .. } => elicitation.reply(answer),
+        };
+
+        let id = request.id.clone();
+        let request = self.open.remove(&id)?;
+        control::reply(&id, &reply, out);
+
+        // A resume carries the answers to all of its questions. A cancel leaves the others unasked.
+        for each in request.tokens() {
+            if answer.resumes() || each == *token {
+                out.settle(&each);
+            } else {
+                out.withdraw(&each);
+            }
+        }
+
+        request.note_as_prompt(answer)
+    }
+
+    pub fn is_sub_agent_waiting(&self) -> bool {
+        let mut requests = self.open.items();
+
+        requests.any(|request| request.asker == Asker::SubAgent)
+    }
+
+    /// Withdraws the request that Claude has cancelled.
+    pub fn withdraw(&mut self, id: &Value, out: &mut Out) {
+        if let Some(request) = self.open.remove(id) {
+            request.withdraw(out);
+        }
+    }
+
+    /// Withdraws what the main agent asked, now that its turn is over.
+    pub fn withdraw_main(&mut self, out: &mut Out) {
+        for entry in self.open.take_all() {
+            match entry.item.asker {
+                Asker::Main => entry.item.withdraw(out),
+                Asker::SubAgent | Asker::Unknown => self.open.insert(&entry.id, entry.item),
+            }
+        }
+    }
+
+    pub fn withdraw_all(&mut self, out: &mut Out) {
+        for entry in self.open.take_all() {
+            entry.item.withdraw(out);
+        }
+    }
+
+    fn remember(&mut self, id: &Value, asker: Asker, kind: Kind) {
+        let request = Request {
+            id: id.clone(),
+            asker,
+            kind,
+        };
+
+        self.open.insert(id, request);
+    }
+}
+
+impl Request {
+    /// The resume tokens of its pauses.
+    fn tokens(&self) -> Vec<Value> {
+        match &self.kind {
+            Kind::Permission { prompt, .. } => prompt.tokens(),
+            Kind::Elicitation { .. } => vec![self.id.clone()],
+        }
+    }
+
+    fn withdraw(&self, out: &mut Out) {
+        for token in self.tokens() {
+            out.withdraw(&token);
+        }
+    }
+
+    fn note_as_prompt(&self, answer: &Answer) -> Option<String> {
+        let note = answer.note.as_deref()?;
+        if note.trim().is_empty() {
+            return None;
+        }
+
+        match &self.kind {
+            Kind::Permission { prompt, .. } if !answer.resumes() || prompt.carries_notes() => None,
+            Kind::Permission { subject, .. } => {
+                Some(format!("I allowed {subject}, with this note: {note}"))
+            }
+            Kind::Elicitation { server, .. } => Some(format!(
+                "I answered the question of the MCP server {server}, with this note: {note}"
+            )),
+        }
+    }
+}

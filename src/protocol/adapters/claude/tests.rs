@@ -1,0 +1,451 @@
+//! Orders of frames that the real Claude Code seldom sends, and those of older ones.
+
+use serde_json::{Value, json};
+
+use crate::model::{Amount, Answer, Body, Decision, Fault, Outcome, Protocol, Question};
+use crate::protocol::{Conversation, Setup};
+
+/// A Claude that we have started in /shop, and prompted.
+struct Talk(Conversation);
+
+impl Talk {
+    fn begin() -> Self {
+        let setup = Setup {
+            cwd: "/shop".into(),
+            ..Setup::default()
+        };
+        let mut talk = Self(Conversation::new(Protocol::Claude, setup));
+
+        talk.0.say("go");
+        talk.hear([init()]);
+
+        talk
+    }
+
+    fn hear(&mut self, frames: impl IntoIterator<Item = Value>) {
+        for frame in frames {
+            self.0.line(frame.to_string().as_bytes());
+        }
+    }
+
+    fn bodies(&self) -> impl Iterator<Item = &Body> {
+        self.0.out.events.iter().map(|event| &event.body)
+    }
+
+    fn outcomes(&self) -> Vec<&Outcome> {
+        let outcomes = self.bodies().filter_map(|body| match body {
+            Body::Result(outcome) => Some(&**outcome),
+            _ => None,
+        });
+
+        outcomes.collect()
+    }
+
+    fn summaries(&self) -> Vec<&str> {
+        let outcomes = self.outcomes().into_iter();
+
+        outcomes.filter_map(|it| it.summary.as_deref()).collect()
+    }
+
+    fn last_pause(&self) -> &Question {
+        let pauses = self.bodies().filter_map(|body| match body {
+            Body::Pause(question) => Some(&**question),
+            _ => None,
+        });
+
+        pauses.last().unwrap()
+    }
+
+    fn withdrawn(&self) -> Vec<&Value> {
+        let tokens = self.bodies().filter_map(|body| match body {
+            Body::PauseClosed { resume_token } => Some(resume_token),
+            _ => None,
+        });
+
+        tokens.collect()
+    }
+
+    /// Has Claude ask to run a command, and returns the folder on its card.
+    fn folder_for(&mut self, id: &str, command: &str) -> Option<String> {
+        self.hear([bash(id, command), ask(id, command)]);
+
+        self.last_pause().tool_call.as_ref().unwrap().cwd.clone()
+    }
+}
+
+fn system(subtype: &str, mut fields: Value) -> Value {
+    fields["type"] = "system".into();
+    fields["subtype"] = subtype.into();
+
+    fields
+}
+
+fn init() -> Value {
+    system("init", json!({"cwd": "/shop", "session_id": "s1"}))
+}
+
+fn state(state: &str) -> Value {
+    system("session_state_changed", json!({"state": state}))
+}
+
+fn tasks(types: &[&str]) -> Value {
+    let tasks = types
+        .iter()
+        .map(|it| json!({"task_id": it, "task_type": it}));
+
+    system(
+        "background_tasks_changed",
+        json!({"tasks": tasks.collect::<Vec<_>>()}),
+    )
+}
+
+fn result(text: &str) -> Value {
+    json!({"type": "result", "subtype": "success", "is_error": false, "result": text})
+}
+
+fn bash(id: &str, command: &str) -> Value {
+    let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}});
+
+    json!({"type": "assistant", "message": {"content": [call]}})
+}
+
+fn ask(id: &str, command: &str) -> Value {
+    let request = json!({
+        "subtype": "can_use_tool",
+        "tool_name": "Bash",
+        "tool_use_id": id,
+        "input": {"command": command},
+    });
+
+    json!({"type": "control_request", "request_id": id, "request": request})
+}
+
+fn sub_agent_asks(id: &str) -> Value {
+    let mut frame = ask(id, "make");
+    frame["request"]["agent_id"] = "a1".into();
+
+    frame
+}
+
+fn lifecycle(prompt: &Value, state: &str) -> Value {
+    json!({"type": "command_lifecycle", "command_uuid": prompt["uuid"], "state": state})
+}
+
+const NONE: [&str; 0] = [];
+
+#[test]
+fn the_last_result_before_idle_is_the_runs() {
+    let mut talk = Talk::begin();
+
+    talk.hear([state("running"), result("first"), init(), result("last")]);
+    assert_eq!(talk.summaries(), NONE);
+    assert!(!talk.0.awaits_lull());
+
+    talk.hear([state("idle")]);
+    assert_eq!(talk.summaries(), ["last"]);
+}
+
+#[test]
+fn without_states_a_run_waits_for_agents_and_workflows_but_not_for_shells() {
+    for kind in ["local_agent", "local_workflow"] {
+        let mut talk = Talk::begin();
+
+        talk.hear([tasks(&[kind, "local_bash"]), result("first")]);
+        assert!(!talk.0.awaits_lull());
+
+        talk.hear([tasks(&["local_bash"]), init(), result("last")]);
+        assert_eq!(talk.summaries(), ["last"]);
+    }
+}
+
+#[test]
+fn without_a_list_tasks_are_followed_from_start_to_end() {
+    let task = json!({"task_id": "t", "task_type": "local_agent"});
+    let mut talk = Talk::begin();
+
+    talk.hear([system("task_started", task.clone()), result("first")]);
+    talk.hear([system("task_notification", task), init(), result("last")]);
+
+    assert_eq!(talk.summaries(), ["last"]);
+}
+
+#[test]
+fn idle_with_a_sub_agent_still_listed_is_not_the_end() {
+    let mut talk = Talk::begin();
+
+    talk.hear([tasks(&["local_agent"]), result("first"), state("idle")]);
+
+    assert_eq!(talk.summaries(), NONE);
+}
+
+#[test]
+fn a_turn_that_never_follows_is_given_up_at_a_lull() {
+    let mut talk = Talk::begin();
+
+    talk.hear([tasks(&["local_agent"]), tasks(&[]), result("only")]);
+    assert_eq!(talk.summaries(), NONE);
+
+    talk.0.lull();
+    assert_eq!(talk.summaries(), ["only"]);
+    assert!(!talk.0.awaits_lull());
+}
+
+#[test]
+fn an_exit_with_a_sub_agent_at_work_is_no_success() {
+    let mut talk = Talk::begin();
+
+    talk.hear([tasks(&["local_agent"]), result("started it")]);
+    talk.0.end();
+
+    assert_eq!(talk.summaries(), NONE);
+}
+
+#[test]
+fn an_exit_before_idle_keeps_the_result() {
+    let mut talk = Talk::begin();
+
+    talk.hear([state("running"), result("done")]);
+    talk.0.end();
+
+    assert_eq!(talk.summaries(), ["done"]);
+}
+
+#[test]
+fn an_interrupt_that_ends_only_sub_agents_is_no_success() {
+    let mut talk = Talk::begin();
+
+    talk.hear([state("running"), tasks(&["local_agent"]), result("started")]);
+    talk.0.interrupt();
+    talk.hear([tasks(&[]), state("idle")]);
+
+    assert_eq!(talk.outcomes()[0].fault, Some(Fault::Interrupted));
+}
+
+#[test]
+fn a_say_that_crosses_idle_in_the_pipe_gets_its_turn() {
+    let mut talk = Talk::begin();
+
+    talk.0.say("and the docs");
+    let said = talk.0.out.sends.pop().unwrap();
+
+    talk.hear([state("running"), result("first"), state("idle")]);
+    talk.hear([state("running"), lifecycle(&said, "started"), init()]);
+    talk.hear([result("last"), state("idle")]);
+
+    assert_eq!(talk.summaries(), ["last"]);
+}
+
+#[test]
+fn a_say_that_joined_the_turn_holds_nothing_up() {
+    let mut talk = Talk::begin();
+
+    talk.0.say("and the docs");
+    let said = talk.0.out.sends.pop().unwrap();
+    talk.hear([lifecycle(&said, "started"), result("both")]);
+
+    assert_eq!(talk.summaries(), ["both"]);
+}
+
+#[test]
+fn a_result_withdraws_only_the_main_agents_prompt() {
+    let mut talk = Talk::begin();
+
+    talk.hear([ask("main", "make"), sub_agent_asks("sub"), result("first")]);
+    assert_eq!(talk.withdrawn(), ["main"]);
+    assert_eq!(talk.summaries(), NONE);
+    assert!(!talk.0.awaits_lull());
+
+    talk.hear([json!({"type": "control_cancel_request", "request_id": "sub"})]);
+    assert_eq!(talk.withdrawn(), ["main", "sub"]);
+}
+
+#[test]
+fn a_prompt_has_the_thread_of_its_call() {
+    let mut call = bash("c", "make");
+    call["parent_tool_use_id"] = "toolu_1".into();
+    let mut talk = Talk::begin();
+
+    talk.hear([call, sub_agent_asks("c"), bash("d", "ls")]);
+
+    let events = talk.0.out.events.iter();
+    let threads: Vec<_> = events.map(|event| event.thread.as_deref()).collect();
+    assert_eq!(threads, [None, Some("toolu_1"), Some("toolu_1"), None]);
+}
+
+#[test]
+fn the_denials_of_every_turn_are_named() {
+    let mut first = result("first");
+    first["permission_denials"] = json!([{"tool_name": "Edit", "tool_use_id": "e"}]);
+    let denied = json!({"tool_name": "Bash", "tool_use_id": "b"});
+    let dialog = json!({"subtype": "request_user_dialog"});
+    let mut talk = Talk::begin();
+
+    talk.hear([state("running"), first, system("permission_denied", denied)]);
+    talk.hear([json!({"type": "control_request", "request_id": 1, "request": dialog})]);
+    talk.hear([init(), result("last"), state("idle")]);
+
+    assert_eq!(
+        talk.outcomes()[0].denied,
+        ["Bash", "Edit", "request_user_dialog"]
+    );
+}
+
+#[test]
+fn without_the_hook_no_folder_is_named_once_the_shell_may_have_moved() {
+    let moves = [
+        "cd prod",
+        "ls&&cd prod",
+        "pushd x",
+        "true; . ./env",
+        "'cd' x",
+    ];
+
+    for command in moves {
+        let mut talk = Talk::begin();
+
+        assert_eq!(talk.folder_for("a", "git add .").unwrap(), "/shop");
+        assert_eq!(talk.folder_for("b", command).unwrap(), "/shop");
+        assert_eq!(talk.folder_for("c", "rm -r data"), None, "{command}");
+    }
+}
+
+#[test]
+fn an_edited_command_can_move_the_shell_too() {
+    let edited = Answer {
+        input: Some(json!({"command": "cd prod"})),
+        ..Answer::plain(Decision::Resume)
+    };
+    let mut talk = Talk::begin();
+
+    talk.folder_for("a", "make");
+    talk.0.answer(&"a".into(), &edited);
+
+    assert_eq!(talk.folder_for("b", "rm -r data"), None);
+}
+
+#[test]
+fn a_program_that_acknowledges_no_prompt_is_asked_nothing() {
+    let servers = json!({"mcp_servers": [{"name": "db", "status": "failed"}]});
+    let mut talk = Talk::begin();
+
+    talk.hear([state("running"), system("init", servers), result("done")]);
+
+    assert_eq!(talk.0.out.sends.len(), 1);
+}
+
+#[test]
+fn only_real_work_is_work() {
+    let stream = |kind: &str| json!({"type": "stream_event", "event": {"type": kind}});
+    let progress = system(
+        "task_progress",
+        json!({"task_id": "w", "usage": {"total_tokens": 9}}),
+    );
+
+    for frame in [stream("content_block_delta"), progress.clone()] {
+        let mut talk = Talk::begin();
+
+        talk.hear([frame.clone()]);
+        assert!(talk.0.out.is_at_work, "{frame}");
+    }
+
+    let mut talk = Talk::begin();
+    talk.hear([progress.clone()]);
+    talk.0.out.is_at_work = false;
+    talk.0.out.events.clear();
+
+    talk.hear([progress, stream("ping"), state("running")]);
+    talk.hear([system("status", json!({"status": "requesting"}))]);
+    talk.hear([
+        json!({"type": "tool_progress"}),
+        json!({"type": "keep_alive"}),
+    ]);
+
+    assert!(!talk.0.out.is_at_work);
+    assert_eq!(talk.0.out.events, []);
+}
+
+#[test]
+fn an_errors_kind_comes_before_its_words() {
+    let cases = [
+        ("billing_error", "rate limit", Some(Fault::OutOfCredit)),
+        ("server_error", "api key", Some(Fault::ProviderDown)),
+        ("rate_limit", "wait", Some(Fault::RateLimit)),
+        ("cloud_credential_error", "no", Some(Fault::Auth)),
+        ("invalid_request", "no field `rate limit`", None),
+        ("unknown", "usage limit reached", Some(Fault::RateLimit)),
+    ];
+
+    for (kind, text, fault) in cases {
+        let mut talk = Talk::begin();
+
+        talk.hear([
+            json!({"type": "assistant", "error": kind, "message": {"model": "<synthetic>"}}),
+            json!({"type": "result", "is_error": true, "result": text}),
+        ]);
+
+        assert_eq!(talk.outcomes()[0].fault, fault, "{kind}");
+    }
+}
+
+#[test]
+fn a_turn_that_was_stopped_short_is_no_success() {
+    for reason in ["hook_stopped", "tool_deferred", "aborted_streaming"] {
+        let mut stopped = result("so far");
+        stopped["terminal_reason"] = reason.into();
+        let mut talk = Talk::begin();
+
+        talk.hear([stopped]);
+
+        assert!(!talk.outcomes()[0].ok, "{reason}");
+    }
+}
+
+#[test]
+fn a_retry_gives_its_delay_and_its_limits_reset() {
+    let retry = json!({
+        "error": "rate_limit",
+        "retry_delay_ms": 90_000,
+        "usage_limit": {"resets_at": 1_800_000_000},
+    });
+    let mut talk = Talk::begin();
+
+    talk.hear([
+        system("api_retry", retry),
+        json!({"type": "result", "is_error": true, "api_error_status": 429}),
+    ]);
+
+    let Some(Body::ModelError(error)) = talk.bodies().nth(1) else {
+        panic!("no retry in {:?}", talk.0.out.events);
+    };
+    assert_eq!(error.retry_after, Some(Amount::whole(90)));
+    assert_eq!(
+        talk.outcomes()[0].resets_at.unwrap().timestamp(),
+        1_800_000_000
+    );
+}
+
+#[test]
+fn a_window_is_read_from_the_short_form_too() {
+    let cases = [
+        (
+            json!({"rateLimitType": "seven_day", "utilization": 0.29}),
+            29,
+        ),
+        (
+            json!({"rateLimitType": "seven_day", "status": "rejected"}),
+            100,
+        ),
+    ];
+
+    for (limit, percent) in cases {
+        let mut talk = Talk::begin();
+
+        talk.hear([json!({"type": "rate_limit_event", "rate_limit_info": limit})]);
+
+        let Some(Body::Budget(budget)) = talk.bodies().last() else {
+            panic!("no budget in {:?}", talk.0.out.events);
+        };
+        assert_eq!(budget.name, "claude week");
+        assert_eq!(budget.used, Some(Amount::whole(percent)));
+    }
+}

@@ -1,0 +1,182 @@
+//! When the work for a prompt is over.
+//!
+//! A `result` ends only a turn. Another follows when a background sub-agent ends, or when a prompt
+//! came too late to join the last one. So a result is held until nothing more is to come.
+
+use std::mem;
+
+use serde_json::Value;
+
+use super::tasks::Tasks;
+use crate::model::{Fault, Outcome};
+use crate::protocol::in_flight::InFlight;
+use crate::protocol::outcome::interrupted;
+
+#[derive(Default)]
+pub struct Work {
+    phase: Phase,
+    /// Claude says that it is not idle. An older one never says.
+    is_busy: bool,
+    tasks: Tasks,
+    /// The prompts that we have added to the work, and that Claude has not been seen to take up.
+    unread: InFlight<()>,
+    /// We interrupted it with more than the turn in hand still to do.
+    is_cut_short: bool,
+}
+
+#[derive(Default)]
+enum Phase {
+    #[default]
+    NoWork,
+    InTurn {
+        earlier: Option<Outcome>,
+    },
+    AfterTurn(Outcome),
+}
+
+/// What is still to come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outlook {
+    More,
+    /// Perhaps a turn. Claude would begin it at once, so a lull shows that there is none.
+    PerhapsMore,
+    Nothing,
+}
+
+impl Work {
+    pub fn tasks_mut(&mut self) -> &mut Tasks {
+        &mut self.tasks
+    }
+
+    /// Records that we have sent the prompt with this id.
+    pub fn prompted(&mut self, id: &Value) {
+        match self.phase {
+            Phase::NoWork => self.phase = Phase::InTurn { earlier: None },
+            Phase::InTurn { .. } | Phase::AfterTurn(_) => self.unread.insert(id, ()),
+        }
+    }
+
+    /// Records that a prompt has left Claude's queue.
+    pub fn prompt_taken(&mut self, id: &Value) {
+        let was_unread = self.unread.remove(id).is_some();
+
+        if was_unread {
+            self.enter_turn();
+        }
+    }
+
+    /// Records that a prompt has had its turn, or will get none.
+    pub fn prompt_closed(&mut self, id: &Value) {
+        self.unread.remove(id);
+    }
+
+    /// Records that the main agent is in a turn.
+    pub fn enter_turn(&mut self) {
+        let earlier = match mem::take(&mut self.phase) {
+            Phase::NoWork => None,
+            Phase::InTurn { earlier } => earlier,
+            Phase::AfterTurn(outcome) => {
+                // A new turn takes up all that was queued.
+                self.unread.take_all();
+                self.tasks.clear_news();
+
+                Some(outcome)
+            }
+        };
+
+        self.phase = Phase::InTurn { earlier };
+    }
+
+    /// Holds the outcome of a turn. The last turn's stands for the work, unless it said nothing.
+    pub fn end_turn(&mut self, outcome: Outcome) {
+        let earlier = match mem::take(&mut self.phase) {
+            Phase::NoWork => None,
+            Phase::InTurn { earlier } => earlier,
+            Phase::AfterTurn(earlier) => Some(earlier),
+        };
+        let is_blank = outcome.ok && outcome.summary.is_none();
+
+        self.phase = match earlier {
+            Some(earlier) if is_blank => Phase::AfterTurn(earlier),
+            Some(_) | None => Phase::AfterTurn(outcome),
+        };
+    }
+
+    /// Takes the `state` of a `session_state_changed` frame.
+    pub fn state_changed(&mut self, state: &str) {
+        self.is_busy = state != "idle";
+
+        if self.is_busy {
+            return;
+        }
+
+        self.tasks.clear_news();
+
+        if let Phase::InTurn { earlier } = &mut self.phase
+            && let Some(outcome) = earlier.take()
+        {
+            self.phase = Phase::AfterTurn(outcome);
+        }
+    }
+
+    /// Records that we have told Claude to stop, which ends its sub-agents and empties its queue.
+    pub fn interrupt(&mut self) {
+        let has_more_to_do = match &self.phase {
+            Phase::NoWork => return,
+            Phase::InTurn { earlier: Some(_) } => true,
+            Phase::InTurn { earlier: None } | Phase::AfterTurn(_) => {
+                self.tasks.is_any_live() || !self.unread.is_empty()
+            }
+        };
+
+        self.is_cut_short |= has_more_to_do;
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        let Phase::AfterTurn(outcome) = &self.phase else {
+            return Outlook::More;
+        };
+
+        if matches!(outcome.fault, Some(Fault::Budget | Fault::Interrupted)) {
+            Outlook::Nothing
+        } else if self.is_busy {
+            Outlook::More
+        } else if self.is_cut_short {
+            Outlook::Nothing
+        } else if self.tasks.is_any_live() {
+            Outlook::More
+        } else if self.tasks.has_news() || !self.unread.is_empty() {
+            Outlook::PerhapsMore
+        } else {
+            Outlook::Nothing
+        }
+    }
+
+    /// Whether the outcome that is held is true of the work, were Claude to end now. A success is
+    /// not, with sub-agents still running.
+    pub fn can_end_here(&self) -> bool {
+        match &self.phase {
+            Phase::NoWork | Phase::InTurn { .. } => false,
+            Phase::AfterTurn(outcome) => !outcome.ok || !self.tasks.is_any_live(),
+        }
+    }
+
+    /// Ends the work, and returns its outcome. In mid-turn it does nothing.
+    pub fn finish(&mut self) -> Option<Outcome> {
+        let Phase::AfterTurn(outcome) = &mut self.phase else {
+            return None;
+        };
+        let outcome = mem::take(outcome);
+        let was_cut_short = mem::take(&mut self.is_cut_short);
+
+        self.phase = Phase::NoWork;
+        self.unread.take_all();
+        self.tasks.clear_news();
+
+        if was_cut_short && outcome.ok {
+            Some(interrupted())
+        } else {
+            Some(outcome)
+        }
+    }
+}
