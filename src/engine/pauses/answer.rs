@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::strings::strings_in;
 use super::{choices, schema};
 use crate::engine::mask::Mask;
 use crate::engine::refusal::AnswerRefusal;
@@ -69,5 +68,15 @@ fn check_input(question: &Question, input: &Value) -> Result<(), AnswerRefusal> 
     match &question.schema {
         Some(schema) => schema::check(input, schema).map_err(AnswerRefusal::BadInput),
         None => Ok(()),
+    }
+}
+
+/// Every string in the value, at any depth. Keys are left out.
+fn strings_in(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(strings_in).collect(),
+        Value::Object(object) => object.values().flat_map(strings_in).collect(),
+        Value::Null | Value::Bool(_) | Value::Number(_) => Vec::new(),
     }
 }

@@ -8,7 +8,6 @@ mod new_pause;
 mod register;
 mod risk;
 mod schema;
-mod strings;
 
 use std::sync::Arc;
 
@@ -127,7 +126,7 @@ impl Pauses {
     /// One that is announced again keeps its id, unless what it asks has changed. One that would go
     /// over a bound is cancelled at once, so that its agent does not wait for ever.
     pub fn announce(&mut self, mut new: NewPause, out: &mut Outbox) -> Result<PauseId, PauseLimit> {
-        new.question.risky |= risk::looks_destructive(&new.question);
+        new.question.risky |= risk::is_risky(&new.question);
 
         if let Some(twin) = self.twin_of(&new) {
             let id = twin.id;
