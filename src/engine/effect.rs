@@ -109,6 +109,16 @@ pub struct Launch {
     pub placeholders: Option<Placeholders>,
     /// The most that it may spend, for an agent that takes a limit of its own.
     pub dollars_left: Option<Amount>,
+    pub until_failure: Option<UntilFailure>,
+}
+
+/// What a run is told of the `until` that failed before it. All of it is masked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UntilFailure {
+    pub command: String,
+    /// How it ended, for a sentence that begins with its name.
+    pub how: String,
+    pub output: String,
 }
 
 /// Why a process runs. Only `Work` makes a run.
@@ -130,6 +140,22 @@ impl Purpose {
     /// Whether the process may outlive the supervisor. A heal may be the very server that was down.
     pub fn is_left_running(&self) -> bool {
         matches!(self, Self::Heal(_))
+    }
+
+    /// Its key in the config, if it is one of the commands around a run.
+    pub fn helper_name(&self) -> Option<&'static str> {
+        match self {
+            Self::Before => Some("before"),
+            Self::After => Some("after"),
+            Self::Until => Some("until"),
+            Self::Work
+            | Self::Scan(_)
+            | Self::Measure(_)
+            | Self::Check(_)
+            | Self::Heal(_)
+            | Self::Notify
+            | Self::Report => None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! How a process ended, and what it left.
 
-use crate::model::{Amount, Event, Misplaced, Problem};
+use crate::model::{Amount, Event, Misplaced, NotFound, Problem};
 
 /// The end of a process, once its whole tree is gone.
 #[derive(Debug, Default)]
@@ -11,6 +11,8 @@ pub struct Exit {
     pub captured: Captured,
     /// A path that it failed on, and that another folder has.
     pub misplaced: Option<Misplaced>,
+    /// What an `until` or a `before` says that it could not find or run.
+    pub not_found: Option<NotFound>,
 }
 
 /// How a process or a request ended.
@@ -53,4 +55,6 @@ pub enum Captured {
     Scan(Result<Vec<Event>, Problem>),
     /// What a metric's command printed.
     Number(Result<Amount, Problem>),
+    /// The end of what an `until` or a `before` printed, stderr included.
+    Printed(String),
 }

@@ -41,7 +41,7 @@ pub use self::agent::{Agent, FeedEntry, is_in_queue, lapses_at, queue_order};
 pub use self::budgets::Headroom;
 pub use self::causes::Judgement;
 pub use self::duty::Mode;
-pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal};
+pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
 pub use self::exit::{Captured, Exit, Status};
 pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
@@ -63,7 +63,7 @@ use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Channel, Chores, Commands, Installer, Intake, JobEnd, LoggedFacts, Notifier, RunLife, Starter,
-    clock, ending, progress, queue, run_watch, scans, subscribing,
+    clock, ending, progress, queue, run_watch, scans, subscribing, until,
 };
 use self::runs::Runs;
 use self::table::LastSaved;
@@ -624,6 +624,8 @@ impl Engine {
                 }
             }
             ProcessNews::Alive => {
+                process.record_output(self.out.now());
+
                 if let Some(mut intake) = owner.as_ref().and_then(|name| self.intake(name)) {
                     intake.process_wrote(id);
                 }
@@ -656,8 +658,12 @@ impl Engine {
             .lose_route(&route, "its process ended", &mut self.out);
 
         match ended.process().purpose().clone() {
-            Purpose::Work | Purpose::Before | Purpose::After | Purpose::Until => {
-                self.job_process_ended(&ended);
+            Purpose::Work | Purpose::Before | Purpose::After => self.job_process_ended(&ended),
+            Purpose::Until => {
+                let owner = ended.process().owner();
+                if let Some(agent) = owner.and_then(|name| self.roster.edit_quietly(name)) {
+                    until::ended(agent, &ended, &mut self.out);
+                }
             }
             Purpose::Scan(scanner) => {
                 let owner = ended.process().owner();

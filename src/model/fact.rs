@@ -11,6 +11,7 @@ use super::answer::Decision;
 use super::cause::Cause;
 use super::ids::{AgentName, FindingId, RunId};
 use super::named::named;
+use super::rows::UntilState;
 use super::states::{EndedBy, FindingState, PauseState, RunOutcome};
 use super::verdict::Verdict;
 
@@ -53,6 +54,19 @@ pub enum Fact {
         /// Logs of format 1 and 2 have none.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         outcome: Option<RunOutcome>,
+    },
+
+    /// A run that ended as a success was failed by its `after` command.
+    #[serde(rename = "dogwatch.audit_failed")]
+    AuditFailed { run: RunId, why: String },
+
+    /// A loop's `until` was tried.
+    #[serde(rename = "dogwatch.until")]
+    Until {
+        state: UntilState,
+        how: String,
+        /// Its last few lines.
+        output: String,
     },
 
     /// A pause changed state.

@@ -42,3 +42,8 @@ pub const DEFAULT_MAX_FRAME: usize = 16 * MIB;
 pub const DEFAULT_MAX_TAIL: usize = 256 * KIB;
 /// Bytes of the store. Past this, the oldest events are pruned whatever the retention.
 pub const STORE_BYTES: u64 = 4 * GIB;
+
+/// Bytes of the output of a failing `until` that reach the next run.
+pub const UNTIL_OUTPUT: usize = 8 * KIB;
+/// Bytes of a prompt file that are searched for the name of a file that `until` lacks.
+pub const PROMPT_SEARCHED: u64 = 1 << 20;

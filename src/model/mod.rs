@@ -49,8 +49,8 @@ pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, 
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
 pub(crate) use named::named;
 pub use observation::{
-    ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, PathKind, PinnedFile, ProbeResult,
-    TreeSample,
+    ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, NotFound, PathKind, PinnedFile,
+    ProbeResult, TreeSample,
 };
 pub use operation::{Operation, Verb};
 pub use problem::Problem;
@@ -58,9 +58,10 @@ pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
     Absence, AgentRow, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure, FindingRow,
-    Finish, Gate, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow,
-    Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
-    Tally, TallyKind, TickStart, TimedTally, Unmoved, Watch,
+    Finish, Gate, GoalRow, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin,
+    MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows,
+    RunRow, Saved, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult, UntilState,
+    Watch,
 };
 pub use skip::{Skip, SkipSubject};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};

@@ -9,6 +9,8 @@ use super::problem::Problem;
 pub struct ProbeResult {
     pub flaws: Vec<Flaw>,
     pub pins: Vec<PinnedFile>,
+    /// Its `until` lacks a file that its prompt asks it to write. That is no flaw.
+    pub awaits_own_work: bool,
     pub readings: Vec<MetricProbe>,
     /// `None` outside a repository.
     pub git: Option<GitChange>,
@@ -35,15 +37,46 @@ pub enum Flaw {
     },
 }
 
+impl Flaw {
+    /// The `until` or `before` whose program or script this shows to be missing.
+    pub fn broken_check(&self) -> Option<&ConfigPart> {
+        let Self::Missing { owner, kind, .. } = self else {
+            return None;
+        };
+
+        let is_check = matches!(
+            owner,
+            ConfigPart::Until | ConfigPart::UntilScript | ConfigPart::Before(_)
+        );
+        if is_check && *kind != PathKind::Folder {
+            Some(owner)
+        } else {
+            None
+        }
+    }
+}
+
 /// The part of the config that a flaw is in.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ConfigPart {
     Agent,
     Action(String),
+    /// The `before` command of the agent or of an action.
+    Before(Box<ConfigPart>),
+    Until,
+    /// A file that `until` runs and that is in the agent's own folder, so that a run may write it.
+    UntilScript,
     Scanner(String),
     Check(String),
     Heal(String),
     Other(String),
+}
+
+impl ConfigPart {
+    /// Whether this is the `before` command of `part`.
+    pub fn is_before_of(&self, part: &Self) -> bool {
+        matches!(self, Self::Before(guarded) if **guarded == *part)
+    }
 }
 
 named! {
@@ -64,6 +97,15 @@ named! {
         Empty = "is empty",
         StandIn = "is a placeholder",
     }
+}
+
+/// What a check's output says that it could not find or run.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NotFound {
+    /// A program or script that its own command names. This is the line that says so.
+    OwnProgram(String),
+    /// A file that one of its tests tried to run, and that the agent may yet write.
+    CodeUnderTest,
 }
 
 /// A pinned file as it was read.

@@ -45,7 +45,7 @@ pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
         Verdict::Working => latest_gain(agent, engine),
         Verdict::Active => present_work(agent, engine),
         Verdict::Idle => why_idle(agent, engine),
-        Verdict::Done => why_done(agent).map(str::to_owned),
+        Verdict::Done => why_done(agent, engine).map(str::to_owned),
         Verdict::Offline
         | Verdict::Blocked
         | Verdict::Failing
@@ -89,6 +89,12 @@ fn present_work(agent: &Agent, engine: &Engine) -> Option<String> {
         return Some(finding.to_string());
     }
 
+    if agent.is_busy()
+        && let Some(helper) = engine.processes().helper_of(agent.name())
+    {
+        return Some(format!("in `{}`", helper.purpose().helper_name()?));
+    }
+
     let run = engine.runs().current(agent.name())?;
 
     match run.last_activity() {
@@ -128,15 +134,20 @@ fn why_idle(agent: &Agent, engine: &Engine) -> Option<String> {
     Some(format!("heard {}", clock(heard_at, engine)))
 }
 
-fn why_done(agent: &Agent) -> Option<&'static str> {
+fn why_done(agent: &Agent, engine: &Engine) -> Option<&'static str> {
     match agent.lifecycle().finished() {
         Some(Finish::Until) => Some("`until` holds"),
-        Some(Finish::MaxRuns) if agent.spec().until.is_some() => {
-            Some("max_runs reached; `until` never held")
-        }
         Some(Finish::MaxRuns) => Some("max_runs reached"),
         Some(Finish::Stopped) => Some("stopped"),
+        Some(Finish::Ran) if was_cut_short(agent, engine) => Some("its run was cut short"),
         None if agent.metrics().goals_met() == Some(true) => Some("goal met"),
         Some(Finish::Ran) | None => None,
     }
+}
+
+/// Whether its latest run was ended before it could succeed.
+fn was_cut_short(agent: &Agent, engine: &Engine) -> bool {
+    let latest = engine.runs().of_agent(agent.name()).next();
+
+    latest.is_some_and(|run| run.ok == Some(false))
 }

@@ -14,6 +14,7 @@ mod pauses;
 mod replies;
 mod report;
 mod snapshot;
+mod unattended;
 mod view;
 
 pub use daily::daily;
@@ -23,4 +24,5 @@ pub use pauses::pause;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
 pub use report::report;
 pub use snapshot::{snapshot, summary};
+pub use unattended::unattended_warnings;
 pub use view::{Facts, Header, Listed, Viewer, build_view, view};

@@ -81,7 +81,7 @@ fn about_verdict(name: &AgentName, judgement: &Judgement, engine: &Engine) -> Me
     let agent = engine.roster().get(name);
     let entry = agent.map(|agent| agents::entry_judged(agent, judgement, engine));
 
-    let text = match entry.as_ref().and_then(|entry| reason_for(verdict, entry)) {
+    let text = match entry.as_ref().and_then(|entry| reason_for(entry, engine)) {
         Some(reason) => format!("{name} is {verdict}: {reason}"),
         None => format!("{name} is {verdict}"),
     };
@@ -95,13 +95,33 @@ fn about_verdict(name: &AgentName, judgement: &Judgement, engine: &Engine) -> Me
 }
 
 /// Why an agent has a fault, or is done.
-fn reason_for(verdict: Verdict, agent: &AgentEntry) -> Option<String> {
-    if verdict.is_fault() {
+fn reason_for(agent: &AgentEntry, engine: &Engine) -> Option<String> {
+    if agent.verdict.is_fault() {
         agent.causes.first().map(entries::cause_sentence)
-    } else if verdict == Verdict::Done && !agent.doing.is_empty() {
-        Some(agent.doing.clone())
+    } else if agent.verdict == Verdict::Done {
+        how_it_ended(agent, engine)
     } else {
         None
+    }
+}
+
+/// Why an agent is done, and what its last run said if that succeeded.
+fn how_it_ended(agent: &AgentEntry, engine: &Engine) -> Option<String> {
+    if engine.roster().get(&agent.name)?.lifecycle().is_stopped() {
+        return Some(agent.doing.clone());
+    }
+
+    let latest = engine.runs().of_agent(&agent.name).next();
+    let success = latest.filter(|run| run.ok == Some(true));
+
+    let why = match agent.doing.as_str() {
+        "" => success.map(|_| "its run succeeded")?,
+        doing => doing,
+    };
+
+    match success.and_then(|run| run.summary.as_ref()) {
+        Some(summary) => Some(format!("{why}. It said: {summary}")),
+        None => Some(why.to_owned()),
     }
 }
 

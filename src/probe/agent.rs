@@ -1,7 +1,7 @@
 //! One probe of everything that an agent has on disk.
 
 use super::inspector::Inspector;
-use super::{metric, pin};
+use super::{commission, metric, pin};
 use crate::config::{AgentSpec, Config, MetricSource};
 use crate::model::{Environment, MetricProbe, ProbeResult};
 
@@ -13,6 +13,7 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
     ProbeResult {
         flaws,
         pins: pins.collect(),
+        awaits_own_work: commission::awaited_file(spec).is_some(),
         readings: read_metric_files(spec),
         git: None,
     }

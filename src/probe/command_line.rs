@@ -14,7 +14,8 @@ const BARE_OPTIONS: &[&str] = &[
 const SHELL_BUILTINS: &[&str] = &[
     "cd", "exit", "export", "set", "unset", "exec", "eval", "source", ".", ":", "read", "trap",
     "wait", "umask", "ulimit", "command", "type", "echo", "printf", "test", "true", "false",
-    "kill", "pwd", "time",
+    "kill", "pwd", "time", "if", "for", "while", "until", "case", "then", "else", "do", "fi",
+    "done", "alias", "readonly", "hash",
 ];
 /// Characters that make a shell line more than one plain command.
 const SHELL_SYNTAX: &str = ";&|$`(){}<>*?[~!#=\n";
@@ -60,6 +61,19 @@ impl CommandLine {
         }
 
         Some(word)
+    }
+
+    /// Returns the module in `python -m MODULE`.
+    pub fn module(&self) -> Option<&str> {
+        self.interpreter().filter(|name| *name == "python")?;
+
+        let arguments = self.arguments.iter().map(String::as_str);
+        let mut words = arguments.skip_while(|word| BARE_OPTIONS.contains(word));
+
+        match words.next()? {
+            "-m" => words.next(),
+            _ => None,
+        }
     }
 
     /// Returns the program's name if it is an interpreter: `python` for `/usr/bin/python3.12`.

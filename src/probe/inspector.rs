@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::check_command::first_command;
 use super::command_line::CommandLine;
-use super::credentials;
 use super::elsewhere::found_elsewhere;
+use super::{commission, credentials, shebang};
 use crate::config::{AgentSpec, Command, Config, MetricSource, Program, Prompt, Settings, Task};
 use crate::model::{ConfigPart, Environment, Flaw, PathKind};
 use crate::os;
@@ -106,12 +107,33 @@ impl<'a> Inspector<'a> {
             }
         }
 
-        if let Some(until) = &spec.until {
-            let owner = ConfigPart::Other("`until`".into());
-            flaws.extend(self.command(&owner, until, &spec.settings));
+        flaws.extend(self.until_of(spec));
+        flaws
+    }
+
+    /// Returns what an agent's `until` lacks, unless its prompt asks it to write that.
+    fn until_of(&self, spec: &AgentSpec) -> Option<Flaw> {
+        let mut flaw = self.check(&ConfigPart::Until, spec.until.as_ref()?, &spec.settings)?;
+
+        if let Flaw::Missing {
+            owner,
+            path,
+            found_in,
+            ..
+        } = &mut flaw
+        {
+            let path = Path::new(path);
+            if commission::awaited_file(spec).is_some_and(|awaited| awaited == path) {
+                return None;
+            }
+
+            let is_nowhere = found_in.is_none() && !path.exists();
+            if is_nowhere && commission::is_writable_by_a_run(path, spec) {
+                *owner = ConfigPart::UntilScript;
+            }
         }
 
-        flaws
+        Some(flaw)
     }
 
     fn task(&self, owner: &ConfigPart, task: &Task, inherited: Option<&Settings>) -> Vec<Flaw> {
@@ -125,8 +147,12 @@ impl<'a> Inspector<'a> {
             return flaws;
         }
 
-        for gate in task.gates() {
-            flaws.extend(self.command(owner, gate, settings));
+        if let Some(before) = &task.before {
+            let owner = ConfigPart::Before(Box::new(owner.clone()));
+            flaws.extend(self.check(&owner, before, settings));
+        }
+        if let Some(after) = &task.after {
+            flaws.extend(self.command(owner, after, settings));
         }
 
         if let Some(Prompt::File(path)) = &task.prompt
@@ -163,7 +189,51 @@ impl<'a> Inspector<'a> {
             return Some(self.missing(owner, PathKind::Folder, cwd, cwd));
         }
 
-        let command_line = CommandLine::of(command)?;
+        self.command_line(owner, &CommandLine::of(command)?, settings)
+    }
+
+    /// Returns the first thing that an `until` or a `before` lacks. No run is bought without it, so
+    /// the start of a longer shell line is looked into too, and a script's `#!` line.
+    fn check(&self, owner: &ConfigPart, check: &Command, settings: &Settings) -> Option<Flaw> {
+        if let Some(flaw) = self.command(owner, check, settings) {
+            return Some(flaw);
+        }
+
+        let first = first_command(check)?;
+        let settings = Settings {
+            cwd: settings.cwd.join(first.folder),
+            ..settings.clone()
+        };
+
+        // A run may be what makes the folder.
+        if !settings.cwd.is_dir() {
+            return None;
+        }
+
+        self.command_line(owner, &first.command_line, &settings)
+            .or_else(|| self.interpreter(owner, first.command_line.program(), &settings))
+    }
+
+    /// Returns the flaw of a script that is given by its path, if its `#!` line names a missing program.
+    fn interpreter(&self, owner: &ConfigPart, program: &str, settings: &Settings) -> Option<Flaw> {
+        if !program.contains('/') {
+            return None;
+        }
+
+        let interpreter = shebang::interpreter_of(&settings.cwd.join(program))?;
+        let path = self.missing_program(&interpreter, settings)?;
+
+        Some(self.missing(owner, PathKind::Program, &path, &settings.cwd))
+    }
+
+    fn command_line(
+        &self,
+        owner: &ConfigPart,
+        command_line: &CommandLine,
+        settings: &Settings,
+    ) -> Option<Flaw> {
+        let cwd = &settings.cwd;
+
         if let Some(path) = self.missing_program(command_line.program(), settings) {
             return Some(self.missing(owner, PathKind::Program, &path, cwd));
         }

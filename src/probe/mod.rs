@@ -1,7 +1,9 @@
 //! Looks at paths, git, pins, metric files and credentials. It observes, and only the engine judges.
 
 mod agent;
+mod check_command;
 mod command_line;
+mod commission;
 mod credentials;
 mod edited_file;
 mod elsewhere;
@@ -10,8 +12,10 @@ mod inspector;
 mod metric;
 mod misplaced;
 mod pin;
+mod shebang;
 
 pub use agent::agent_files;
+pub use check_command::not_found;
 pub use edited_file::{Workplace, show_edits};
 pub use git::Repositories;
 pub use inspector::Inspector;

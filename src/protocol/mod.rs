@@ -38,7 +38,7 @@ pub use edits::{draw_edits, take_edits};
 pub use logged::read_logged;
 pub use native_event::cost;
 pub use out::Out;
-pub use programs::{default_agent_name, install_hint};
+pub use programs::{default_agent_name, install_hint, may_ask};
 pub use scan::scan;
 pub use skip::skip_subject;
 pub use spec::SpendUnits;

@@ -5,6 +5,29 @@ use std::path::Path;
 use super::adapters::{spec, specs};
 use super::spec::Spec;
 use crate::api::RunRequest;
+use crate::model::Protocol;
+
+/// The arguments after which an agent program asks for no approvals, with spaces for `=` and no quotes.
+const NEVER_ASKS: &[&str] = &[
+    // Claude Code
+    "--permission-mode dontAsk",
+    "--permission-mode bypassPermissions",
+    "--dangerously-skip-permissions",
+    // Codex
+    "approval_policy never",
+    // Gemini CLI
+    "--approval-mode yolo",
+    "--yolo",
+];
+
+/// Whether an agent that is started with these arguments may stop to ask for an approval.
+pub fn may_ask(protocol: Protocol, arguments: &str) -> bool {
+    let unquoted = arguments.replace(['"', '\''], "").replace('=', " ");
+    let padded = format!(" {unquoted} ");
+    let is_given = |words: &&str| padded.contains(&format!(" {words} "));
+
+    spec(protocol).takes_turns() && !NEVER_ASKS.iter().any(is_given)
+}
 
 /// Returns the command that installs `program`, if it is a protocol's stock program.
 pub fn install_hint(program: &str) -> Option<String> {

@@ -6,6 +6,7 @@ mod crashes;
 mod faults;
 mod formats;
 mod logging;
+mod loops;
 mod pauses;
 mod processes;
 mod refusals;

@@ -83,7 +83,7 @@ fn commits_are_progress_where_no_metric_is_declared() {
     let home = Home::agent(commit, "max_runs = 2");
     home.wait("/runs/1/ok", true);
     home.wait("/metrics/0/today", 2);
-    home.wait("/agents/0/verdict", "working");
+    home.wait("/agents/0/verdict", "done");
 
     let outside = Home::agent("true", "");
     outside.wait("/agents/0/verdict", "done");

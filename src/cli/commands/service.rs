@@ -14,7 +14,7 @@ use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{Problem, Verdict, WarningTopic};
 use crate::os::keeper;
-use crate::present::entries;
+use crate::present::{self, entries};
 
 /// How long `up` waits to learn whether the fleet was joined.
 const FLEET_PATIENCE: Duration = Duration::from_secs(3);
@@ -25,6 +25,10 @@ const ASK_EVERY: Duration = Duration::from_millis(10);
 pub fn up(places: &Places, args: UpArgs) -> CommandResult {
     // A bad config is refused before anything is started.
     let config = places.load_config()?;
+
+    for warning in present::unattended_warnings(&config) {
+        output::warn(warning);
+    }
 
     if args.foreground {
         return serve::in_foreground(&places.state, config);

@@ -9,6 +9,7 @@ use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
 use crate::model::{Diagnosis, Problem, words};
+use crate::present;
 use crate::supervisor::Offline;
 use crate::text::plain;
 
@@ -52,16 +53,22 @@ fn cannot_write(path: &Path, error: &io::Error) -> CommandError {
 pub fn doctor(places: &Places, format: FormatArgs) -> CommandResult {
     let config = places.load_config()?;
     let path = config.path.clone();
+    let warnings = present::unattended_warnings(&config);
     let faults = Offline::doctor(config, &places.env);
 
     // A closed pipe must not pass for a sound set-up, so the faults decide first.
     let printed = if format.json {
         output::json(&faults)
     } else if faults.is_empty() {
-        print_no_faults(path.as_deref())
+        print_no_faults(path.as_deref(), &warnings)
     } else {
         print_faults(&faults)
     };
+
+    // Somebody may well be at the console, so these are no faults.
+    for warning in warnings {
+        output::warn(warning);
+    }
 
     if !faults.is_empty() {
         return Err(CommandError::CheckFailed);
@@ -70,9 +77,12 @@ pub fn doctor(places: &Places, format: FormatArgs) -> CommandResult {
     printed
 }
 
-fn print_no_faults(config_path: Option<&Path>) -> CommandResult {
-    match config_path {
-        Some(path) => output::line(&format!("No faults in {}.", path.display())),
+fn print_no_faults(config_path: Option<&Path>, warnings: &[String]) -> CommandResult {
+    let count = words::count(warnings.len(), "warning");
+
+    match config_path.map(Path::display) {
+        Some(path) if warnings.is_empty() => output::line(&format!("No faults in {path}.")),
+        Some(path) => output::line(&format!("No faults in {path}, but {count}.")),
         None => output::line("There is no config; `dogwatch init` writes one."),
     }
 }

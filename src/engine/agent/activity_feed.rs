@@ -179,6 +179,7 @@ fn shorten_fact(fact: &mut Fact) {
     | Fact::Connection { error: Some(text) }
     | Fact::Check { detail: text, .. }
     | Fact::Refused { why: text, .. }
+    | Fact::AuditFailed { why: text, .. }
     | Fact::Skipped { why: text }
     | Fact::Note { text } = fact
     {

@@ -2,6 +2,7 @@
 
 mod activity_feed;
 mod findings;
+mod goal;
 mod health;
 mod job;
 mod lifecycle;
@@ -22,6 +23,7 @@ pub use self::activity_feed::{ActivityFeed, FeedEntry};
 pub use self::findings::{
     Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
 };
+pub use self::goal::Goal;
 pub use self::health::{Health, LASTING_OUTAGE, Probing, RefusedRun, wrap_up_time};
 pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
 pub use self::lifecycle::{Life, Lifecycle};
@@ -41,8 +43,8 @@ use super::table::LastSaved;
 use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
-    AgentName, AgentRow, Amount, Changes, FindingRow, Finish, MetricRow, OwnBudgetRow, PinRow,
-    Tally, TallyKind, Time, Verdict,
+    AgentName, AgentRow, Amount, Changes, ConfigPart, FindingRow, Finish, Flaw, MetricRow,
+    OwnBudgetRow, PinRow, Tally, TallyKind, Time, Verdict,
 };
 
 /// What the store holds of one agent.
@@ -81,6 +83,7 @@ pub struct Agent {
     timetable: Timetable,
     tick: Tick,
     job: Job,
+    goal: Goal,
     findings: Findings,
     metrics: Metrics,
     tallies: Tallies,
@@ -126,6 +129,7 @@ impl Agent {
             timetable: Timetable::load(&row),
             tick: Tick::default(),
             job: Job::default(),
+            goal: Goal::load(&row.goal),
             findings: Findings::load(name, stored.findings),
             metrics: Metrics::load(name, stored.metrics),
             tallies: Tallies::load(name, &stored.tallies),
@@ -187,6 +191,14 @@ impl Agent {
 
     pub fn job_mut(&mut self) -> &mut Job {
         &mut self.job
+    }
+
+    pub fn goal(&self) -> &Goal {
+        &self.goal
+    }
+
+    pub fn goal_mut(&mut self) -> &mut Goal {
+        &mut self.goal
     }
 
     pub fn findings(&self) -> &Findings {
@@ -273,9 +285,48 @@ impl Agent {
         self.notified = Some(verdict);
     }
 
-    /// Whether it has a job in hand, or scanners running.
+    /// Has `[notify]` told of its next verdict, even if that is the same as the last.
+    pub fn clear_notified(&mut self) {
+        self.notified = None;
+    }
+
+    /// Whether it has a job in hand, or its scanners or its `until` are running.
     pub fn is_busy(&self) -> bool {
-        self.job.is_in_hand() || self.tick.is_scanning()
+        self.job.is_in_hand() || self.tick.is_scanning() || self.goal.running().is_some()
+    }
+
+    /// Whether it lacks the file that its `until` runs, and has not yet had a run in which to write it.
+    pub fn may_yet_mend(&self, flaw: &Flaw) -> bool {
+        let has_had_its_run = self.goal.is_owed() && !self.job.is_in_hand();
+
+        flaw.broken_check() == Some(&ConfigPart::UntilScript) && !has_had_its_run
+    }
+
+    /// Whether its `until` lacks a program or a script, which no run is going to supply.
+    pub fn lacks_until(&self) -> bool {
+        self.probes.flaws().iter().any(|flaw| {
+            let is_of_until = matches!(
+                flaw.broken_check(),
+                Some(ConfigPart::Until | ConfigPart::UntilScript)
+            );
+
+            is_of_until && !self.may_yet_mend(flaw)
+        })
+    }
+
+    /// Whether it starts no more runs, unstopped, though its `until` is not known to hold.
+    pub fn has_ended_short_of_goal(&self) -> bool {
+        let has_run_out = matches!(
+            self.lifecycle.finished(),
+            Some(Finish::Ran | Finish::MaxRuns)
+        );
+
+        has_run_out && self.spec.until.is_some()
+    }
+
+    /// Whether its loop has ended, and its `until` has failed to the last.
+    pub fn has_given_up(&self) -> bool {
+        self.has_ended_short_of_goal() && self.goal.is_missed()
     }
 
     /// The settings of its job, or else its own.
@@ -363,6 +414,13 @@ impl Agent {
         }
     }
 
+    /// Tells its goal which pinned files the last probe found changed or gone.
+    pub fn compare_pins(&mut self) {
+        let paths = self.pins.disturbed(&self.spec.pins);
+
+        self.goal.set_changed_pins(paths);
+    }
+
     /// Blocks and unblocks its findings, and counts them, if any has changed.
     pub fn summarise_findings(&mut self, budgets: &Budgets, out: &mut Outbox) {
         let obstacles = Obstacles::new(&self.spec, &self.own_budgets, &self.probes, budgets);
@@ -446,6 +504,7 @@ impl Agent {
             notified: self.notified,
             last_event_at: self.health.last_event_at(),
             health: self.health.history().clone(),
+            goal: self.goal.row().clone(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Files that an agent must not change unseen: as they were pinned, and as they are.
 
+use std::path::PathBuf;
+
 use crate::engine::table::Table;
 use crate::model::{AgentName, Changes, PinRow, PinnedFile, words};
 
@@ -39,6 +41,22 @@ impl Pins {
         };
 
         self.found.iter().filter(differs).cloned().collect()
+    }
+
+    /// Those of `paths` that have a pin, and now differ from it or are gone.
+    pub fn disturbed(&self, paths: &[PathBuf]) -> Vec<String> {
+        let paths = paths.iter().map(|path| path.display().to_string());
+
+        paths.filter(|path| self.is_disturbed(path)).collect()
+    }
+
+    fn is_disturbed(&self, path: &str) -> bool {
+        let Some(pin) = self.pinned.get(path) else {
+            return false;
+        };
+        let found = self.found.iter().find(|file| file.path == path);
+
+        found.is_none_or(|file| file.sha256 != pin.sha256)
     }
 
     /// A diff from the pins to these files.

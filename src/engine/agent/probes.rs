@@ -40,6 +40,7 @@ pub struct Probes {
     /// A run has ended, and no probe has followed it yet.
     lags_behind_run: bool,
     flaws: Vec<Flaw>,
+    awaits_own_work: bool,
     /// Why each metric could not be read.
     unreadable: BTreeMap<String, Problem>,
     /// Whether its progress is counted from a repository.
@@ -69,19 +70,43 @@ impl Probes {
         self.counts_git
     }
 
-    /// Names a path that this part of the agent needs and lacks. Every part needs the pins.
+    /// Names a path that this part of the agent needs and lacks. Every part needs the pins, and
+    /// its own `before`.
     pub fn missing_for(&self, part: &ConfigPart) -> Option<String> {
         for flaw in &self.flaws {
             if let Flaw::Missing {
                 owner, kind, path, ..
             } = flaw
-                && (owner == part || *kind == PathKind::Pin)
+                && (owner == part || owner.is_before_of(part) || *kind == PathKind::Pin)
             {
                 return Some(format!("the {kind} {path} is missing"));
             }
         }
 
         None
+    }
+
+    /// Whether its `until` lacks a file that its prompt asks it to write.
+    pub fn awaits_own_work(&self) -> bool {
+        self.awaits_own_work
+    }
+
+    pub fn set_awaits_own_work(&mut self, awaits_own_work: bool) {
+        self.awaits_own_work = awaits_own_work;
+    }
+
+    /// Whether the program or the script of its own task's `before` is missing.
+    pub fn lacks_before(&self) -> bool {
+        let mut checks = self.flaws.iter().filter_map(Flaw::broken_check);
+
+        checks.any(|check| check.is_before_of(&ConfigPart::Agent))
+    }
+
+    /// Asks for another look at the files, if the last is old enough for a fault to have been mended.
+    pub fn recheck_if_due(&mut self, alarm: &Alarm) {
+        if self.awaited.is_empty() && is_due(self.probed_at, RECHECK_EVERY, alarm) {
+            self.request(Depth::Files);
+        }
     }
 
     pub fn request(&mut self, depth: Depth) {
@@ -116,8 +141,8 @@ impl Probes {
         let has_faults = !self.flaws.is_empty() || !self.unreadable.is_empty();
         if read_every.is_some_and(|gap| is_due(self.measured_at, gap, alarm)) {
             self.request(Depth::FilesAndCommands);
-        } else if has_faults && is_due(self.probed_at, RECHECK_EVERY, alarm) {
-            self.request(Depth::Files);
+        } else if has_faults {
+            self.recheck_if_due(alarm);
         }
 
         let depth = self.requested.take()?;

@@ -88,7 +88,7 @@ pub fn permission_denied(case: &Case) -> Vec<Evidence> {
     };
 
     let has_moved = case.history().moved_at >= Some(denied.run_started_at);
-    if has_moved || case.agent.probes().lags_behind_run() {
+    if has_moved || case.agent.goal().is_met() || case.agent.probes().lags_behind_run() {
         return Vec::new();
     }
 

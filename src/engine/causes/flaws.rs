@@ -23,6 +23,9 @@ pub fn check_of(flaw: &Flaw) -> Option<&str> {
         ConfigPart::Check(name) | ConfigPart::Heal(name) => Some(name),
         ConfigPart::Agent
         | ConfigPart::Action(_)
+        | ConfigPart::Before(_)
+        | ConfigPart::Until
+        | ConfigPart::UntilScript
         | ConfigPart::Scanner(_)
         | ConfigPart::Other(_) => None,
     }
@@ -57,11 +60,30 @@ pub fn evidence_of(flaw: &Flaw) -> Evidence {
     }
 }
 
+/// The evidence that an `until` or a `before` cannot run, if the flaw shows that.
+pub fn as_broken_check(flaw: &Flaw) -> Option<Evidence> {
+    let check = flaw.broken_check()?;
+    let Flaw::Missing { kind, path, .. } = flaw else {
+        return None;
+    };
+
+    let text = format!("No run starts without the {kind} {path}{}", whose(check));
+    let remedy = if *check == ConfigPart::UntilScript {
+        "Put it there, or correct the command. If the agent is to write it, say so in the prompt."
+    } else {
+        "Put it there, or correct the command. It then goes on by itself."
+    };
+
+    Some(Evidence::new(text, remedy))
+}
+
 /// The words that follow a path or a credential, to say what needs it.
 fn whose(owner: &ConfigPart) -> String {
     match owner {
         ConfigPart::Agent => String::new(),
         ConfigPart::Action(name) => format!(" of action {name}"),
+        ConfigPart::Before(guarded) => format!(" of `before`{}", whose(guarded)),
+        ConfigPart::Until | ConfigPart::UntilScript => " of `until`".to_owned(),
         ConfigPart::Scanner(name) => format!(" of scanner {name}"),
         ConfigPart::Check(name) => format!(" of check {name}"),
         ConfigPart::Heal(name) => format!(" that heals {name}"),

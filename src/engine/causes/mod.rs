@@ -8,6 +8,7 @@ mod case;
 mod doctor;
 mod failing;
 mod flaws;
+mod goal;
 mod offline;
 mod provider;
 mod rule;

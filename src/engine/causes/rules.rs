@@ -1,7 +1,9 @@
 //! The table of rules: the only place that lists them.
 
 use super::rule::Rule;
-use super::{blocked, failing, offline, provider, setup, spinning, stalled, step_loop, throttled};
+use super::{
+    blocked, failing, goal, offline, provider, setup, spinning, stalled, step_loop, throttled,
+};
 use crate::model::{CauseCode, Verdict};
 
 /// What a rule rests on, and so whether a replay can find its cause for itself.
@@ -43,6 +45,8 @@ pub fn all() -> Vec<Entry> {
     vec![
         entry(Code::Unreachable,        Offline,   Log,        offline::unreachable),
         entry(Code::Overdue,            Offline,   Log,        offline::overdue),
+        entry(Code::PinChanged,         Blocked,   Supervisor, goal::pin_changed),
+        entry(Code::GoalCheckBroken,    Blocked,   Supervisor, goal::goal_check_broken),
         entry(Code::MissingPath,        Blocked,   Supervisor, setup::missing_path),
         entry(Code::CostExceedsLimit,   Blocked,   Supervisor, setup::cost_exceeds_limit),
         entry(Code::SpendUnknown,       Blocked,   Supervisor, setup::spend_unknown),
@@ -55,6 +59,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::ProviderDown,       Blocked,   Supervisor, provider::left_by_outage),
         entry(Code::PermissionDenied,   Blocked,   Log,        blocked::permission_denied),
         entry(Code::StoreFailing,       Failing,   Supervisor, failing::store_failing),
+        entry(Code::GaveUp,             Failing,   Supervisor, goal::gave_up),
         entry(Code::HealBroken,         Failing,   Supervisor, failing::heal_broken),
         entry(Code::CheckFailing,       Failing,   Log,        failing::check_failing),
         entry(Code::ProviderDown,       Failing,   Log,        provider::lasting_outage),

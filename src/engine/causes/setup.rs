@@ -33,9 +33,10 @@ pub fn missing_path(case: &Case) -> Vec<Evidence> {
         let evidence = flaws::evidence_of(flaw);
 
         // A check that cannot run fails, and says so. The agent itself can go on.
-        match flaws::check_of(flaw) {
-            Some(_) => found.push(evidence.into_warning()),
-            None => found.push(evidence),
+        if flaws::check_of(flaw).is_some() || case.agent.may_yet_mend(flaw) {
+            found.push(evidence.into_warning());
+        } else {
+            found.push(evidence);
         }
     }
 

@@ -205,7 +205,10 @@ pub fn no_metric(case: &Case) -> Vec<Evidence> {
 }
 
 fn owes_outcomes(case: &Case) -> bool {
-    !case.agent.spec().settings.audit && case.agent.metrics().goals_met() != Some(true)
+    let agent = case.agent;
+    let has_met_goal = agent.goal().is_met() || agent.metrics().goals_met() == Some(true);
+
+    !agent.spec().settings.audit && !has_met_goal
 }
 
 /// Since when it has kept at work with no outcome, once that is longer than `spin_after`.

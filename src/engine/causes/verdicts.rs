@@ -9,7 +9,7 @@ use crate::config::Kind;
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::{Change, Outbox};
-use crate::model::{AgentName, Cause, CauseCode, Fact, Span, Verdict};
+use crate::model::{AgentName, Cause, CauseCode, Fact, Origin, Span, Verdict};
 
 /// Evidence quotes ages, so it is rewritten this often.
 const REFRESH: Span = Span::minutes(1);
@@ -197,11 +197,15 @@ fn verdict_for(causes: &[Cause], case: &Case) -> Verdict {
         return verdict;
     }
 
-    if case.has_moved_lately() {
+    let is_active = is_active(case);
+
+    if !is_active && has_finished(case) {
+        Verdict::Done
+    } else if case.has_moved_lately() && (is_active || !has_ended(case)) {
         Verdict::Working
-    } else if is_active(case) {
+    } else if is_active {
         Verdict::Active
-    } else if is_done(case) {
+    } else if case.agent.has_reached_goals() {
         Verdict::Done
     } else {
         Verdict::Idle
@@ -214,23 +218,38 @@ fn is_active(case: &Case) -> bool {
 
     let is_in_run = case.run().is_some_and(|run| run.is_underway());
     let is_in_finding = agent.findings().summary().running > 0;
-    let is_around_run = agent.job().is_in_hand() && case.run().is_none() && !spec.conversation;
+    let is_in_job = agent.job().is_in_hand() && !spec.conversation && !has_last_word(case);
+    let is_in_check = agent.goal().is_owed() && agent.lifecycle().is_enabled();
     let is_about_to_run = agent.timetable().is_wanted() && matches!(spec.kind, Kind::Process(_));
 
-    is_in_run || is_in_finding || is_around_run || is_about_to_run
+    is_in_run || is_in_finding || is_in_job || is_in_check || is_about_to_run
 }
 
-fn is_done(case: &Case) -> bool {
-    let agent = case.agent;
-
-    match agent.lifecycle().finished() {
-        Some(_) => true,
-        None => {
-            let has_result = case.run().is_some_and(|run| run.outcome().is_some());
-
-            agent.has_reached_goals() || (has_result && agent.runs_once())
-        }
+/// Whether it has no work left, or has been stopped.
+fn has_finished(case: &Case) -> bool {
+    match case.agent.lifecycle().finished() {
+        Some(_) => !case.agent.has_ended_short_of_goal(),
+        None => has_last_word(case),
     }
+}
+
+/// Whether its one run has reported a success that no `after` is to judge, and has only to exit.
+fn has_last_word(case: &Case) -> bool {
+    let agent = case.agent;
+    let outcome = case.run().and_then(|run| run.outcome());
+    let is_audited = agent.spec().work().any(|(_, task)| task.after.is_some());
+
+    outcome.is_some_and(|outcome| outcome.ok) && agent.runs_once() && !is_audited
+}
+
+/// Whether nothing more will be run for it unless the operator asks, finished or not.
+fn has_ended(case: &Case) -> bool {
+    let lifecycle = case.agent.lifecycle();
+
+    // The command of a `run` goes with the supervisor that was given it.
+    let is_left_over = lifecycle.origin() == Origin::Run && !lifecycle.is_enabled();
+
+    is_left_over || lifecycle.finished().is_some() || case.agent.spec().conversation
 }
 
 /// Whether a new judgement is worth a line in the log.

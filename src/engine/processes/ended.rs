@@ -3,8 +3,15 @@
 use std::mem;
 
 use super::process::Process;
+use crate::engine::alarm::Alarm;
 use crate::engine::exit::{Captured, Exit, Status};
-use crate::model::{EndedBy, words};
+use crate::model::{EndedBy, NotFound, Time, words};
+
+/// A shell exits with these when it cannot run a program, and when it cannot find one.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+
+/// Of the line in which a check says what it lacks, this much is quoted.
+const COMPLAINT_BYTES: usize = 300;
 
 /// A process, together with its exit.
 pub struct EndedProcess {
@@ -44,7 +51,12 @@ impl EndedProcess {
 
     /// How it ended, with its last lines of stderr, for a sentence that begins with its name.
     pub fn describe(&self) -> String {
-        let how = match &self.exit.status {
+        self.with_stderr(self.how())
+    }
+
+    /// How it ended, for a sentence that begins with its name.
+    pub fn how(&self) -> String {
+        match &self.exit.status {
             Status::Unstarted(_) => self.describe_status(),
             Status::Code(_)
             | Status::Signal(_)
@@ -53,9 +65,55 @@ impl EndedProcess {
             | Status::Lost => self
                 .describe_our_reason()
                 .unwrap_or_else(|| self.describe_status()),
-        };
+        }
+    }
 
-        self.with_stderr(how)
+    /// The end of what an `until` or a `before` printed.
+    pub fn printed(&self) -> &str {
+        match &self.exit.captured {
+            Captured::Printed(text) => text,
+            Captured::Nothing | Captured::Scan(_) | Captured::Number(_) => "",
+        }
+    }
+
+    /// Why a check gave no answer, if it could not run or it hung. The text goes on from its name.
+    pub fn breakage(&self, now: Time) -> Option<String> {
+        self.describe_lack().or_else(|| self.describe_hang(now))
+    }
+
+    /// Says so if a check could not start, or could not find or run a program.
+    pub fn describe_lack(&self) -> Option<String> {
+        if let Status::Unstarted(_) = self.exit.status {
+            return Some(self.describe());
+        }
+
+        let code = self.exit.status.code();
+        match &self.exit.not_found {
+            Some(NotFound::OwnProgram(line)) => {
+                let line = words::line(line, COMPLAINT_BYTES);
+                Some(format!("cannot find or run its own program: {line}"))
+            }
+            None if code.is_some_and(|code| CANNOT_RUN.contains(&code)) => Some(format!(
+                "cannot find or run a program: it {}",
+                self.describe()
+            )),
+            Some(NotFound::CodeUnderTest) | None => None,
+        }
+    }
+
+    /// Says so if we ended it in a long silence, or at its timeout before it had printed anything.
+    fn describe_hang(&self, now: Time) -> Option<String> {
+        let has_timed_out = self.process.ended_by() == Some(EndedBy::Timeout);
+
+        if has_timed_out && !self.process.has_printed() {
+            return Some(format!("printed nothing, and {}", self.how()));
+        }
+        if !has_timed_out && !self.was_stopped() {
+            return None;
+        }
+
+        let silence = words::age(self.process.long_silence(&Alarm::new(now))?);
+        Some(format!("printed nothing for {silence}, and {}", self.how()))
     }
 
     /// Adds its last lines of stderr to a description, if it wrote any.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 pub use self::ended::EndedProcess;
 pub use self::process::{Ending, Process, Restraint};
 pub use self::stall::PIPE_BLOCKED;
-use super::effect::{Effect, Launch, Notice, Purpose};
+use super::effect::{Effect, Launch, Notice, Purpose, UntilFailure};
 use super::exit::Exit;
 use super::outbox::Outbox;
 use crate::config::{Command, Placeholders, Program, Settings, Task};
@@ -67,6 +67,7 @@ pub struct Work {
     pub task: Task,
     pub placeholders: Option<Placeholders>,
     pub dollars_left: Option<Amount>,
+    pub until_failure: Option<UntilFailure>,
 }
 
 /// Every live process. An agent has at most one that does its work.
@@ -98,6 +99,19 @@ impl Processes {
 
     pub fn work_of_mut(&mut self, agent: &str) -> Option<&mut Process> {
         self.live.get_mut(self.work.get(agent)?)
+    }
+
+    /// The agent's `before`, `after` or `until` command. It has one at a time.
+    pub fn helper_of(&self, agent: &AgentName) -> Option<&Process> {
+        let mut all = self.live.values();
+
+        all.find(|it| it.owner() == Some(agent) && it.purpose().helper_name().is_some())
+    }
+
+    pub fn helper_of_mut(&mut self, agent: &AgentName) -> Option<&mut Process> {
+        let id = self.helper_of(agent)?.id();
+
+        self.get_mut(id)
     }
 
     /// The agent's work process, and its errands.
@@ -138,6 +152,7 @@ impl Processes {
             input: None,
             placeholders: work.placeholders,
             dollars_left: work.dollars_left,
+            until_failure: work.until_failure,
         };
 
         self.work.insert(work.agent, launch.id);
@@ -170,6 +185,7 @@ impl Processes {
             input: errand.input,
             placeholders: None,
             dollars_left: None,
+            until_failure: None,
         };
 
         self.add(&launch, now);

@@ -70,6 +70,8 @@ pub struct Process {
     running_time: Stopwatch,
     /// The running time from which `pause_after.time` counts.
     allowance_began: Span,
+    /// The running time at which it last printed anything.
+    printed_after: Option<Span>,
     stall: Stall,
     /// How many times the operator has said something to it.
     says: u64,
@@ -98,6 +100,7 @@ impl Process {
             is_frozen: false,
             running_time: Stopwatch::started(now),
             allowance_began: Span::zero(),
+            printed_after: None,
             stall: Stall::default(),
             says: 0,
         }
@@ -177,6 +180,34 @@ impl Process {
             Some(self.running_time.elapsed(alarm.now()))
         } else {
             None
+        }
+    }
+
+    pub fn has_printed(&self) -> bool {
+        self.printed_after.is_some()
+    }
+
+    /// For how much of its running time it has printed nothing, if that has reached `silent_after`.
+    pub fn long_silence(&self, alarm: &Alarm) -> Option<Span> {
+        let since = self.printed_after.unwrap_or_default();
+        let allowed = self.settings.silent_after;
+
+        if let Some(due) = self.running_time.reaches(since + allowed) {
+            alarm.ring_at(due);
+        }
+
+        let silence = self.running_time.elapsed(alarm.now()) - since;
+        if silence >= allowed {
+            Some(silence)
+        } else {
+            None
+        }
+    }
+
+    /// Records that it printed something. What it says as it is being ended does not count.
+    pub fn record_output(&mut self, now: Time) {
+        if self.is_running() {
+            self.printed_after = Some(self.running_time.elapsed(now));
         }
     }
 

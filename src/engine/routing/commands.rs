@@ -4,6 +4,7 @@ use super::run_life::{self, RunLife};
 use super::{ending, installer, queue};
 use crate::config::Kind;
 use crate::engine::agent::{Agent, Depth};
+use crate::engine::alarm::Alarm;
 use crate::engine::budgets::Budgets;
 use crate::engine::effect::{Effect, Order, Purpose};
 use crate::engine::gates::Occasion;
@@ -115,6 +116,8 @@ impl Commands<'_> {
 
     fn ask_for_work(&mut self) {
         self.agent.lifecycle_mut().unfinish();
+        self.agent.goal_mut().make_way();
+        self.end_helper_in_the_way();
 
         if !self.agent.lifecycle().is_enabled() {
             installer::enable(self.agent, self.pauses, self.out);
@@ -122,6 +125,20 @@ impl Commands<'_> {
 
         self.agent.timetable_mut().want();
         self.agent.request_probe(Depth::FilesAndCommands);
+    }
+
+    /// Ends a `before`, `after` or `until` that has hung, or an `until` that no run is waiting for.
+    fn end_helper_in_the_way(&mut self) {
+        let Some(helper) = self.processes.helper_of_mut(self.agent.name()) else {
+            return;
+        };
+
+        let has_hung = helper.long_silence(&Alarm::new(self.out.now())).is_some();
+        let is_needless = *helper.purpose() == Purpose::Until && !self.agent.goal().is_owed();
+
+        if has_hung || is_needless {
+            ending::end(helper, EndedBy::Operator, self.pauses, self.out);
+        }
     }
 
     fn stop(&mut self) -> Result<Done, CommandRefusal> {
@@ -222,6 +239,7 @@ impl Commands<'_> {
         self.agent.timetable_mut().cancel();
         self.agent.tick_mut().abandon();
         self.agent.job_mut().drop_if_idle();
+        self.agent.goal_mut().abandon();
         self.close_gates(Occasion::AgentStopped);
 
         let name = self.agent.name();

@@ -10,7 +10,9 @@ use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::refusal::Refusal;
 use crate::engine::roster::Roster;
-use crate::model::{AgentName, FindingRow, Finish, Meta, Origin, Problem, Time, Watch, limits};
+use crate::model::{
+    AgentName, FindingRow, Finish, Meta, Origin, Problem, Time, UntilState, Watch, limits,
+};
 
 /// The owners that a new or changed agent bears on.
 pub struct Installer<'a> {
@@ -97,6 +99,7 @@ impl Installer<'_> {
     /// Lets agents that had finished under the `last` supervisor run again.
     ///
     /// `down` and `up` is a fresh start. After a crash, a loop that had ended or been stopped stays so.
+    /// A loop with an `until` is not run again unless that check, which costs no run, calls for it.
     pub fn start_afresh(&mut self, last: &Meta) {
         for name in self.roster.names() {
             let Some(agent) = self.roster.edit_quietly(&name) else {
@@ -106,7 +109,17 @@ impl Installer<'_> {
             let lifecycle = agent.lifecycle();
             let only_ran = lifecycle.finished() == Some(Finish::Ran);
 
-            if lifecycle.origin() != Origin::Run && (last.closed || only_ran) {
+            if lifecycle.origin() == Origin::Run || !(last.closed || only_ran) {
+                continue;
+            }
+
+            let has_ended_by_goal = has_ended_by_goal(agent);
+            let stays_finished = has_ended_by_goal && lifecycle.finished() == Some(Finish::Until);
+
+            if has_ended_by_goal || agent.goal().is_met() {
+                agent.goal_mut().doubt();
+            }
+            if !stays_finished {
                 agent.lifecycle_mut().unfinish();
                 agent.timetable_mut().clear_runs();
             }
@@ -127,6 +140,10 @@ impl Installer<'_> {
         if !agent.lifecycle().is_enabled() {
             enable(agent, self.pauses, self.out);
         } else if is_changed {
+            if has_ended_by_goal(agent) || agent.goal().last_if(UntilState::Broken).is_some() {
+                agent.goal_mut().doubt();
+            }
+
             reconsider(agent, self.pauses, self.out);
         }
     }
@@ -187,6 +204,17 @@ fn reconsider(agent: &mut Agent, pauses: &mut Pauses, out: &mut Outbox) {
             None => agent.timetable_mut().want(),
         }
     }
+}
+
+/// Whether a loop has met its `until`, or has spent its runs on it.
+fn has_ended_by_goal(agent: &Agent) -> bool {
+    let lifecycle = agent.lifecycle();
+
+    // The config that has its `until` may be loaded later.
+    let had_goal = !lifecycle.is_listed() && agent.goal().last().is_some();
+    let has_goal = agent.spec().until.is_some() || had_goal;
+
+    has_goal && matches!(lifecycle.finished(), Some(Finish::Until | Finish::MaxRuns))
 }
 
 /// Whether an agent that had finished would not have under its present spec.

@@ -38,9 +38,16 @@ impl JobEnd<'_> {
         self.take_step(next, ended);
     }
 
-    /// Moves the job on from its `before`, `after` or `until` command.
+    /// Moves the job on from its `before` or `after` command.
     pub fn helper_ended(&mut self, ended: &EndedProcess) {
-        let next = self.agent.job_mut().helper_ended(ended);
+        let action = self.agent.job().plan().and_then(|it| self.action_of(it));
+        let next = self.agent.job_mut().helper_ended(ended, self.out.now());
+
+        if !ended.was_stopped() && !matches!(next, NextStep::FileBrokenBefore(..)) {
+            self.agent
+                .goal_mut()
+                .record_working_before(action.as_deref());
+        }
 
         self.take_step(next, ended);
     }
@@ -74,17 +81,37 @@ impl JobEnd<'_> {
             NextStep::FileOutcome(ran) => self.file_outcome(ran, ended),
             NextStep::FailAudit(plan, run) => {
                 let what = format!("failed its audit: `after` {}", ended.describe());
-                self.runs.fail_audit(run.id, &what);
+                self.runs.fail_audit(run.id, &what, self.out);
 
                 let result = self.record_failure(&plan, what);
                 self.file_outcome(Ran { plan, run, result }, ended);
             }
             NextStep::FileRefusal(plan) => self.file_refusal(&plan, ended),
-            NextStep::FinishAgent => {
-                self.agent.health_mut().clear_holdup();
-                self.agent.finish(Finish::Until);
-                self.agent.health_mut().clear_failure();
-            }
+            NextStep::FileBrokenBefore(plan, how) => self.file_broken_before(&plan, how),
+        }
+    }
+
+    fn action_of(&self, plan: &Plan) -> Option<String> {
+        queue::action_of(self.agent, plan.finding()?)
+    }
+
+    /// Puts a job off until its `before` is tried again. That is no failure of the work.
+    fn file_broken_before(&mut self, plan: &Plan, how: String) {
+        let why = format!("`before` {how}");
+        if self.agent.goal().broken_before().is_none() {
+            self.log_refusal(plan, &why);
+        }
+
+        let action = self.action_of(plan);
+        let goal = self.agent.goal_mut();
+        let retry_at = goal.record_broken_before(action, how, self.out.now());
+
+        if let Some(id) = plan.finding() {
+            let findings = self.agent.findings_mut();
+            findings.put_off(id, why, retry_at, self.out);
+        } else if !self.agent.lifecycle().is_stopped() && self.duty.acts() {
+            self.agent.timetable_mut().set_not_before(Some(retry_at));
+            self.agent.timetable_mut().want();
         }
     }
 
@@ -148,12 +175,23 @@ impl JobEnd<'_> {
             }
         }
 
+        if self.is_put_to_until(result) {
+            self.agent.goal_mut().run_ended();
+        }
+
         self.finish_at_max_runs();
         self.agent.request_probe(Depth::FilesAndCommands);
 
         if self.duty.acts() && self.agent.lifecycle().is_enabled() {
             self.agent.job_mut().await_reading(ran);
         }
+    }
+
+    /// Whether `until` is to answer for a run. One that a shutdown cut short is run again instead.
+    fn is_put_to_until(&self, result: &RunResult) -> bool {
+        let was_cut_short = self.duty == Duty::Closing && *result == RunResult::Stopped;
+
+        self.agent.spec().until.is_some() && !self.agent.lifecycle().is_stopped() && !was_cut_short
     }
 
     /// Whether a configured agent that nothing else would start again has failed with a path missing.

@@ -23,7 +23,7 @@ pub fn probe_done(
     } else if let Some(ran) = agent.job().awaiting_reading() {
         strikes::excuse_fruitful_timeout(agent, &ran, out);
         check_movement(agent, &ran, out);
-        ask_until(agent, processes, out);
+        agent.job_mut().drop_if_idle();
     }
 }
 
@@ -70,8 +70,14 @@ fn finding_of<'a>(agent: &'a Agent, plan: &Plan) -> Option<&'a FindingRow> {
 
 /// Whether a file that the job needs is missing, or its finding has left the queue.
 fn is_obstructed(agent: &Agent, plan: &Plan) -> bool {
+    if agent.lacks_until() {
+        return true;
+    }
+
     let Some(finding) = finding_of(agent, plan) else {
-        return agent.pins().found_count() < agent.spec().pins.len();
+        let lacks_pin = agent.pins().found_count() < agent.spec().pins.len();
+
+        return lacks_pin || agent.probes().lacks_before();
     };
 
     let part = ConfigPart::Action(finding.action.clone());
@@ -104,22 +110,4 @@ fn check_movement(agent: &mut Agent, ran: &Ran, out: &Outbox) {
     let action = action.as_deref().unwrap_or("its run");
 
     progress::expect_movement(agent, &metric, action, ran.run.started_at, out.now());
-}
-
-/// Asks whether the loop's goal is reached. Without an `until` to ask, the job is over.
-fn ask_until(agent: &mut Agent, processes: &mut Processes, out: &mut Outbox) {
-    let spec = agent.spec().clone();
-
-    match &spec.until {
-        Some(until) if !agent.lifecycle().is_stopped() => {
-            let settings = spec.settings.clone();
-            let errand = Errand::command(Purpose::Until, "until", until.clone(), settings);
-
-            processes.start_errand(errand.of(agent.name()), out);
-            agent.job_mut().start_until();
-        }
-        Some(_) | None => {
-            agent.job_mut().drop_if_idle();
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::run_life::{Circumstances, RunLife};
 use super::spending::{self, Account, Expense, KnownBy};
-use super::watched_queue;
+use super::{until, watched_queue};
 use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
@@ -19,8 +19,9 @@ use crate::engine::runs::{
 };
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Amount, Answer, Body, Decision, EndedBy, Event, Fact, Fault, FindingId, FindingState, Finish,
-    Gate, OperatorAction, PauseState, RunOutcome, RunRow, Spend, Time, Verdict,
+    Amount, Answer, Body, Decision, EndedBy, Event, Fact, Failure, Fault, FindingId, FindingState,
+    Finish, Gate, OperatorAction, PauseState, RunOutcome, RunRow, Spend, Time, UntilResult,
+    Verdict,
 };
 
 /// The owners that a logged fact about one agent can reach. A replay has no processes.
@@ -57,6 +58,16 @@ impl LoggedFacts<'_> {
         match fact {
             Fact::RunStarted { finding, .. } => self.run_started(finding, at),
             Fact::RunEnded { .. } => self.run_ended(fact, at),
+            Fact::AuditFailed { why, .. } => self.audit_failed(why, at),
+            Fact::Until { state, how, output } => {
+                let result = UntilResult {
+                    at,
+                    state,
+                    how,
+                    output,
+                };
+                until::record(self.agent, result);
+            }
             Fact::Pause { .. } => self.pause_moved(fact),
             Fact::Finding {
                 id,
@@ -179,6 +190,21 @@ impl LoggedFacts<'_> {
         self.run_life().end_with_outcome(end, circumstances);
     }
 
+    /// Fails the agent's latest run. A replay numbers its runs for itself.
+    fn audit_failed(&mut self, why: String, at: Time) {
+        let Some(run) = self.runs.of_agent(self.agent.name()).next().cloned() else {
+            return;
+        };
+
+        self.runs.mark_audit_failed(run.id, &why);
+        self.agent.health_mut().record_failure(Failure {
+            at,
+            finding: run.finding,
+            what: why,
+            ..Failure::default()
+        });
+    }
+
     fn pause_moved(&mut self, fact: Fact) {
         let Fact::Pause {
             resume_token,
@@ -288,13 +314,19 @@ impl LoggedFacts<'_> {
     /// Takes the log's word for whether the agent had finished, which only its config could tell.
     fn judged(&mut self, verdict: Verdict) {
         let is_done_anyway = self.agent.has_reached_goals();
+        let finish = if self.agent.goal().is_met() {
+            Finish::Until
+        } else {
+            Finish::Ran
+        };
+
         let lifecycle = self.agent.lifecycle_mut();
         if lifecycle.is_stopped() {
             return;
         }
 
         if verdict == Verdict::Done && !is_done_anyway {
-            lifecycle.finish(Finish::Ran);
+            lifecycle.finish(finish);
             // No work is owed, whatever its last run met.
             self.agent.health_mut().clear_holdup();
         } else {

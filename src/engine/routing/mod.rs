@@ -28,6 +28,7 @@ mod spending;
 mod starter;
 mod strikes;
 pub mod subscribing;
+pub mod until;
 mod watched_queue;
 
 pub use channel::Channel;

@@ -64,6 +64,11 @@ fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Op
     let verdict = judgement.verdict;
     let told = agent.notified();
 
+    // Its result is in, and what its process and its files say of that is still to come.
+    if verdict == Verdict::Done && agent.job().is_in_hand() && agent.runs_once() {
+        return None;
+    }
+
     // A pause or a hold only hides what was told of, which is then not told of again.
     if !matches!(verdict, Verdict::Waiting | Verdict::Held) {
         agent.set_notified(verdict);

@@ -25,6 +25,10 @@ pub fn probe_if_due(
         None
     };
 
+    if !agent.goal().changed_pins().is_empty() {
+        agent.probes_mut().recheck_if_due(alarm);
+    }
+
     let Some(depth) = agent.probes_mut().begin_if_due(read_every, alarm) else {
         return;
     };

@@ -58,7 +58,17 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
     }
 
     agent.probes_mut().files_read(result.flaws);
+    agent
+        .probes_mut()
+        .set_awaits_own_work(result.awaits_own_work);
     agent.pins_mut().record(result.pins);
+
+    // A pass stays spoiled by a file that was changed as the check began, even if it is back now.
+    let goal = agent.goal();
+    let is_checking = goal.running().is_some() || goal.awaiting_pins().is_some();
+    if !goal.changed_pins().is_empty() && !is_checking {
+        agent.compare_pins();
+    }
 
     for reading in result.readings {
         measured(agent, &reading.name, reading.value, out);

@@ -61,6 +61,7 @@ pub fn start_of_turn(process: Option<&Process>) -> Start {
 impl RunLife<'_> {
     pub fn open(&mut self, run: NewRun) -> RunId {
         self.agent.health_mut().count_run();
+        self.agent.goal_mut().run_started();
 
         self.runs.open(run, self.out)
     }
@@ -141,7 +142,10 @@ impl RunLife<'_> {
             self.charge_reservation(Charging::InFull);
             self.end(RunEnd::by_crash(row, self.out.now()));
 
-            // Its result was in, so the work was done.
+            // Its result was in, so the work was done, and may have reached the goal.
+            if row.ok == Some(true) {
+                self.agent.goal_mut().run_ended();
+            }
             if let Some(finding) = &row.finding
                 && row.ok == Some(true)
             {

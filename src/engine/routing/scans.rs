@@ -29,7 +29,9 @@ pub fn scanner_ended(mut intake: Intake, scanner: &str, mut ended: EndedProcess)
         Captured::Scan(Err(why)) if ended.succeeded() => {
             ended.with_stderr(format!("failed: {why}"))
         }
-        Captured::Scan(_) | Captured::Number(_) | Captured::Nothing => ended.describe(),
+        Captured::Scan(_) | Captured::Number(_) | Captured::Printed(_) | Captured::Nothing => {
+            ended.describe()
+        }
     };
 
     let failure = Failure {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::raising::raise;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
-use super::{job_probes, probing, queue, run_watch, subscribing};
+use super::{job_probes, probing, queue, run_watch, subscribing, until};
 use crate::config::{Kind, Program, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
 use crate::engine::alarm::Alarm;
@@ -76,7 +76,16 @@ impl Starter<'_> {
         if self.is_free() {
             progress = self.advance_job();
         }
-        if self.is_free() && !self.agent.is_busy() && self.agent.probes().are_done() {
+        if self.is_between_jobs() {
+            until::advance(
+                self.agent,
+                self.pauses,
+                self.processes,
+                self.alarm,
+                self.out,
+            );
+        }
+        if self.is_between_jobs() && self.is_cleared_by_until() {
             progress = self.start_next();
         }
 
@@ -88,6 +97,19 @@ impl Starter<'_> {
     /// Whether neither the operator nor a gate holds the agent.
     fn is_free(&self) -> bool {
         !self.agent.lifecycle().is_held() && !self.pauses.is_at_gate(self.agent.name())
+    }
+
+    /// Whether it is free, with no job in hand and no scan or probe to wait for.
+    fn is_between_jobs(&self) -> bool {
+        let agent = &*self.agent;
+        let is_at_work = agent.job().is_in_hand() || agent.tick().is_scanning();
+
+        self.is_free() && !is_at_work && agent.probes().are_done()
+    }
+
+    /// Whether its `until`, if it has one, owes no answer and could give the next.
+    fn is_cleared_by_until(&self) -> bool {
+        self.agent.goal().is_settled() && !self.agent.lacks_until()
     }
 
     /// Whether it only waits for a probe, a scan or its `before`, which does not cost it its place
@@ -176,6 +198,7 @@ impl Starter<'_> {
             task: plan.task().clone(),
             placeholders: plan.placeholders().cloned(),
             dollars_left,
+            until_failure: until::failure_for_next_run(self.agent, self.out),
         };
         self.processes.start_work(work, self.out);
 

@@ -281,7 +281,17 @@ impl Runs {
     }
 
     /// Turns a run that reported success into a failure, because its `after` command disagrees.
-    pub fn fail_audit(&mut self, id: RunId, what: &str) {
+    pub fn fail_audit(&mut self, id: RunId, what: &str, out: &mut Outbox) {
+        self.mark_audit_failed(id, what);
+
+        if let Some(row) = self.get(id) {
+            let why = what.to_owned();
+            out.fact(&row.agent, Fact::AuditFailed { run: id, why });
+        }
+    }
+
+    /// Changes a run's row as [`Runs::fail_audit`] does, and logs nothing.
+    pub fn mark_audit_failed(&mut self, id: RunId, what: &str) {
         if let Some(row) = self.rows.edit(&id) {
             row.ok = Some(false);
             row.outcome = Some(RunOutcome::Failed);

@@ -9,6 +9,7 @@ mod crossing;
 mod feed;
 mod freezing;
 mod gates;
+mod loops;
 mod notices;
 mod pauses;
 mod providers;

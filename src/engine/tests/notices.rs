@@ -2,10 +2,10 @@
 
 use crate::testing::sim::*;
 
-const NOTIFY: &str = "[notify]\ncommand = 'x'\n";
+pub const NOTIFY: &str = "[notify]\ncommand = 'x'\n";
 
 /// Returns every notice that was sent, oldest first.
-fn notices(sim: &Sim) -> Vec<Value> {
+pub fn notices(sim: &Sim) -> Vec<Value> {
     let inputs = sim.starts.iter().filter_map(|it| it.launch.input.as_ref());
 
     inputs

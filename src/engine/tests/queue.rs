@@ -251,5 +251,5 @@ fn a_loop_ends_when_max_runs_is_reached() {
     let sim = loop_of_at_most(2);
 
     assert_eq!(sim.runs().len(), 2);
-    assert_eq!(sim.agent().verdict, Verdict::Done);
+    assert_eq!(sim.faults(), [CauseCode::GaveUp]);
 }

@@ -6,7 +6,7 @@ const LONG_RUNNER: &str = "[agents.a]\ncommand = 'x'";
 const HOURLY: &str = "[agents.a]\ncommand = 'x'\nevery = '1h'";
 
 /// Returns a replay of the simulation's log, up to the present.
-fn replayed(sim: &Sim) -> Snapshot {
+pub fn replayed(sim: &Sim) -> Snapshot {
     replayed_until(sim, Some(sim.now))
 }
 

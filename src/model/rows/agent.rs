@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::goal::GoalRow;
 use super::health::HealthHistory;
 use crate::model::aliases::Time;
 use crate::model::ids::AgentName;
@@ -37,6 +38,7 @@ pub struct AgentRow {
     /// The verdict of which `[notify]` last told.
     pub notified: Option<Verdict>,
     pub health: HealthHistory,
+    pub goal: GoalRow,
 }
 
 named! {

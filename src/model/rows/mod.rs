@@ -5,6 +5,7 @@ mod budget;
 mod changes;
 mod check;
 mod finding;
+mod goal;
 mod health;
 mod meta;
 mod metric;
@@ -18,6 +19,7 @@ pub use budget::{Charge, LedgerRow, OwnBudgetRow};
 pub use changes::{Changes, Rows, Saved};
 pub use check::CheckRow;
 pub use finding::{FindingRow, REPORT};
+pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
     Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat, TickStart,
     Unmoved,

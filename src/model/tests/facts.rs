@@ -5,7 +5,7 @@ use serde_json::json;
 use super::log::{self, goldens};
 use crate::model::{
     Body, Decision, EndedBy, Event, Fact, FindingState, OperatorAction, PauseState, RunId,
-    RunOutcome, Spend, Verdict,
+    RunOutcome, Spend, UntilState, Verdict,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -148,6 +148,19 @@ fn check_admission(goldens: &mut Goldens) {
 }
 
 fn check_results(goldens: &mut Goldens) {
+    let audit_failed = Fact::AuditFailed {
+        run: RUN,
+        why: "failed its audit: `after` exited with code 1".into(),
+    };
+    check(goldens, "audit_failed", audit_failed);
+
+    let until = Fact::Until {
+        state: UntilState::Fails,
+        how: "exited with code 1".into(),
+        output: "1 failed".into(),
+    };
+    check(goldens, "until", until);
+
     let filed = |why, not_before| Fact::Finding {
         id: "lesson-2".into(),
         state: FindingState::Failed,

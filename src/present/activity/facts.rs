@@ -2,7 +2,9 @@
 
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
-use crate::model::{Cause, Decision, Fact, FindingState, PauseState, RunOutcome, Verdict, words};
+use crate::model::{
+    Cause, Decision, Fact, FindingState, PauseState, RunOutcome, UntilState, Verdict, words,
+};
 
 /// Returns None for a fact that the feed does not show.
 pub fn headline(fact: &Fact) -> Option<Headline> {
@@ -12,6 +14,17 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
             Headline::new(Tone::Quiet, "run", &[&format!("{run} started"), finding])
         }
         Fact::RunEnded { .. } => return of_run_end(fact),
+        Fact::AuditFailed { run, why } => {
+            Headline::new(Tone::Bad, "run", &[&format!("{run} {why}")])
+        }
+        Fact::Until { state, how, output } => {
+            let tone = match state {
+                UntilState::Holds => Tone::Good,
+                UntilState::Fails => Tone::Plain,
+                UntilState::Broken | UntilState::Unproven => Tone::Bad,
+            };
+            Headline::new(tone, "until", &[&format!("{state}: {how}"), output])
+        }
         Fact::Pause { .. } => return of_pause(fact),
         Fact::Tick { missed } => {
             let ticks = words::count(missed, "missed tick");

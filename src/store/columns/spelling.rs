@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
     Better, Decision, EndedBy, FindingState, Finish, Origin, PauseState, Protocol, RunOutcome,
-    SkipSubject, TallyKind, Verdict,
+    SkipSubject, TallyKind, UntilState, Verdict,
 };
 
 /// An enum that is stored as one word.
@@ -121,6 +121,13 @@ spell!(Finish {
     Until = "until",
     MaxRuns = "max_runs",
     Stopped = "stopped",
+});
+
+spell!(UntilState {
+    Holds = "holds",
+    Fails = "fails",
+    Broken = "broken",
+    Unproven = "unproven",
 });
 
 spell!(Origin {

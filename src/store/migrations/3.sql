@@ -11,3 +11,6 @@ WHERE ended_at IS NOT NULL;
 
 -- The agent program's id for the run's session.
 ALTER TABLE runs ADD COLUMN session TEXT;
+
+-- What is known of the agent's `until`.
+ALTER TABLE agents ADD COLUMN goal TEXT;

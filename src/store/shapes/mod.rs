@@ -5,6 +5,7 @@ mod amount;
 mod answer;
 mod budget;
 mod charge;
+mod goal;
 mod health;
 mod question;
 mod route;

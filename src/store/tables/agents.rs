@@ -16,14 +16,14 @@ const TABLE: TableIdentity = TableIdentity {
 const SELECT: &str = "
     SELECT name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at,
            not_before, runs, finished, failures, skipped, last_skip, last_skip_subject,
-           notified, signs
+           notified, signs, goal
     FROM agents";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO agents (
         name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at, not_before,
-        runs, finished, failures, skipped, last_skip, last_skip_subject, notified, signs
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        runs, finished, failures, skipped, last_skip, last_skip_subject, notified, signs, goal
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<AgentRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -48,6 +48,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<AgentRow> {
         last_skip_subject: row.get("last_skip_subject")?,
         notified: row.get("notified")?,
         health: get_json(row, "signs")?,
+        goal: get_json(row, "goal")?,
     })
 }
 
@@ -70,6 +71,7 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         last_skip_subject,
         notified,
         health,
+        goal,
     } = agent;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -90,6 +92,7 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         last_skip_subject,
         notified,
         Json(health),
+        Json(goal),
     ])?;
 
     Ok(())

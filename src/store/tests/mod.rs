@@ -206,6 +206,7 @@ fn every_enum_keeps_its_spellings() {
         "running blocked parked failed refused queued reported done resolved dismissed"
     );
     assert_eq!(spellings(Finish::ALL), "ran until max_runs stopped");
+    assert_eq!(spellings(UntilState::ALL), "holds fails broken unproven");
     assert_eq!(spellings(Origin::ALL), "config run watch seen");
     assert_eq!(
         spellings(PauseState::ALL),

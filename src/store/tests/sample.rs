@@ -98,6 +98,22 @@ fn agent() -> AgentRow {
         last_skip_subject: SkipSubject::Pause,
         notified: Some(Verdict::Spinning),
         health: health(),
+        goal: goal(),
+    }
+}
+
+fn goal() -> GoalRow {
+    let last = UntilResult {
+        at: time("02:04"),
+        state: UntilState::Fails,
+        how: "exited with code 1".into(),
+        output: "1 failed".into(),
+    };
+
+    GoalRow {
+        last: Some(last),
+        is_owed: true,
+        changed_pins: vec!["/app/test.sh".into()],
     }
 }
 

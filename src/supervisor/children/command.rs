@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::config::{Program, Prompt};
-use crate::engine::Launch;
-use crate::model::{Environment, Problem};
+use crate::engine::{Launch, UntilFailure};
+use crate::model::{Environment, Problem, Protocol};
 use crate::os::keeper::Spawn;
 use crate::protocol::{self, StockOptions, SupportFile};
 use crate::{os, text};
@@ -12,8 +12,42 @@ use crate::{os, text};
 /// The kernel refuses a variable that is much longer than this.
 const LONGEST_VARIABLE: usize = 100_000;
 
-/// Returns a launch's prompt. A prompt file is read afresh, and its placeholders are filled in.
+/// Returns a launch's prompt. A model is also told how its `until` last failed.
 pub fn prompt_of(launch: &Launch) -> Result<Option<String>, Problem> {
+    let Some(prompt) = written_prompt(launch)? else {
+        return Ok(None);
+    };
+
+    // Any other program may take its prompt as data, and has the variable.
+    let is_model = !matches!(launch.task.protocol, Protocol::Native | Protocol::Text);
+
+    match &launch.until_failure {
+        Some(failure) if is_model => Ok(Some(with_until_failure(&prompt, failure))),
+        Some(_) | None => Ok(Some(prompt)),
+    }
+}
+
+fn with_until_failure(prompt: &str, failure: &UntilFailure) -> String {
+    let UntilFailure {
+        command,
+        how,
+        output,
+    } = failure;
+
+    let prompt = prompt.trim_end();
+    let lead = format!("The work is done when `{command}` passes. After the last run it {how}");
+
+    if output.is_empty() {
+        return format!("{prompt}\n\n{lead}, and printed nothing.");
+    }
+
+    // The indent keeps any line of the output from passing for the prompt's own words.
+    let quoted = output.replace('\n', "\n    ");
+    format!("{prompt}\n\n{lead}. This is the end of its output:\n\n    {quoted}")
+}
+
+/// Returns the prompt that the user wrote. A file is read afresh, and its placeholders are filled in.
+fn written_prompt(launch: &Launch) -> Result<Option<String>, Problem> {
     let path = match &launch.task.prompt {
         None => return Ok(None),
         Some(Prompt::Text(text)) => return Ok(Some(text.clone())),
@@ -106,6 +140,9 @@ fn set_own_variables(env: &mut Environment, launch: &Launch, prompt: Option<&str
         Some(launch.task.protocol.as_str()),
     );
     set_variable(env, "DOGWATCH_PROMPT", prompt);
+
+    let until_output = launch.until_failure.as_ref().map(|it| it.output.as_str());
+    set_variable(env, "DOGWATCH_UNTIL_OUTPUT", until_output);
 
     for file in protocol::specs().filter_map(|spec| spec.support_file.as_ref()) {
         env.remove(file.variable);

@@ -3,6 +3,7 @@
 
 mod backoff;
 mod capture;
+mod check_output;
 mod control;
 mod feed;
 mod launched;

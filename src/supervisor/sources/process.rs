@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use tokio::task::yield_now;
 
 use super::capture::Capture;
+use super::check_output;
 use super::control::{Control, Inbox};
 use super::launched::Launched;
 use super::meter::{Meter, StreamMeter};
@@ -87,6 +88,8 @@ async fn serve_pipes(launched: &Launched, inbox: Inbox, pipes: Pipes) -> io::Res
     }
 
     add_evidence(&mut exit, &errors, launched);
+    check_output::add_stderr(&mut exit, &errors, launched);
+
     Ok(exit)
 }
 
@@ -144,6 +147,9 @@ impl StdoutReader<'_> {
 
         let captured = match capture {
             Some(capture) => capture.parse(&hub.secrets().masker()),
+            None if check_output::is_kept(launch) => {
+                Captured::Printed(check_output::end_of(&noise, self.launched))
+            }
             None => Captured::Nothing,
         };
 

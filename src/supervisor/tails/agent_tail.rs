@@ -100,6 +100,14 @@ impl TailWriter {
             .filter(|line| !line.is_empty())
             .collect()
     }
+
+    /// Returns its last `count` lines as plain text, with their indents and the blank ones between them.
+    pub fn last_text(&self, count: usize, masker: &Masker) -> String {
+        let lines = self.tail.rings().lines_of(self.ring, count, masker);
+        let plain: Vec<_> = lines.iter().map(|line| text::plain(&line.text)).collect();
+
+        plain.join("\n").trim_end().to_owned()
+    }
 }
 
 impl Drop for TailWriter {

@@ -104,6 +104,7 @@ impl Machine {
         ProbeResult {
             flaws: self.flaws.clone(),
             pins: self.pinned.clone(),
+            awaits_own_work: false,
             readings,
             git: None,
         }

@@ -372,6 +372,16 @@ impl Findings {
         self.refile(id, FindingState::Queued, Some(why), out);
     }
 
+    /// Has a finding whose action could not be tried wait, with no attempt counted.
+    pub fn put_off(&mut self, id: &str, why: String, not_before: Time, out: &mut Outbox) {
+        let Some(row) = self.rows.edit(id).filter(|row| row.state.is_pending()) else {
+            return;
+        };
+
+        row.not_before = Some(not_before);
+        self.refile(id, FindingState::Queued, Some(why), out);
+    }
+
     /// Lets a finding that the operator turned down rest, before it is put to them again.
     pub fn pass_over(&mut self, id: &str, why: &str, cooldown: Span, out: &mut Outbox) {
         let Some(row) = self.rows.edit(id).filter(|row| row.state.is_pending()) else {

@@ -35,8 +35,6 @@ enum Stage {
     After(JobRun),
     /// It waits for the agent's metrics to be read.
     Measuring(JobRun, RunResult),
-    /// The agent's `until` command runs.
-    Until(JobRun),
 }
 
 struct InHand {
@@ -71,8 +69,8 @@ pub enum NextStep {
     FailAudit(Arc<Plan>, JobRun),
     /// Its `before` command has turned it away, and it has been dropped.
     FileRefusal(Arc<Plan>),
-    /// The agent's `until` holds.
-    FinishAgent,
+    /// Its `before` command gave no answer, for this reason, and it has been dropped.
+    FileBrokenBefore(Arc<Plan>, String),
 }
 
 /// Whether a run that succeeded is put to its `after` command.
@@ -108,10 +106,7 @@ impl Job {
     pub fn run(&self) -> Option<JobRun> {
         match self.stage()? {
             Stage::Inspecting { .. } | Stage::Before | Stage::Admitting => None,
-            Stage::Running(run)
-            | Stage::After(run)
-            | Stage::Measuring(run, _)
-            | Stage::Until(run) => Some(*run),
+            Stage::Running(run) | Stage::After(run) | Stage::Measuring(run, _) => Some(*run),
         }
     }
 
@@ -236,19 +231,20 @@ impl Job {
         NextStep::FileOutcome(Ran { plan, run, result })
     }
 
-    /// Moves a job on from its `before`, `after` or `until` command.
-    pub fn helper_ended(&mut self, ended: &EndedProcess) -> NextStep {
+    /// Moves a job on from its `before` or `after` command.
+    pub fn helper_ended(&mut self, ended: &EndedProcess, now: Time) -> NextStep {
         let Some(InHand { plan, stage }) = self.0.take() else {
             return NextStep::Nothing;
         };
 
         match stage {
-            Stage::Before if ended.was_stopped() => NextStep::Nothing,
-            Stage::Before if ended.succeeded() => self.go_on(plan, Stage::Admitting),
-            Stage::Before => NextStep::FileRefusal(plan),
+            Stage::Before => match ended.breakage(now) {
+                Some(how) => NextStep::FileBrokenBefore(plan, how),
+                None if ended.was_stopped() => NextStep::Nothing,
+                None if ended.succeeded() => self.go_on(plan, Stage::Admitting),
+                None => NextStep::FileRefusal(plan),
+            },
             Stage::After(run) => after_ended(plan, run, ended),
-            Stage::Until(_) if ended.succeeded() => NextStep::FinishAgent,
-            Stage::Until(_) => NextStep::Nothing,
             Stage::Inspecting { .. }
             | Stage::Admitting
             | Stage::Running(_)
@@ -270,19 +266,10 @@ impl Job {
         });
     }
 
-    /// Records that the agent's `until` has been started for a job whose metrics have been read.
-    pub fn start_until(&mut self) {
-        if let Some(stage) = self.stage_mut()
-            && let Stage::Measuring(run, _) = *stage
-        {
-            *stage = Stage::Until(run);
-        }
-    }
-
     /// Drops the job and returns its plan, unless it waits for a process to end.
     pub fn drop_if_idle(&mut self) -> Option<Arc<Plan>> {
         match self.stage()? {
-            Stage::Before | Stage::Running(_) | Stage::After(_) | Stage::Until(_) => None,
+            Stage::Before | Stage::Running(_) | Stage::After(_) => None,
             Stage::Inspecting { .. } | Stage::Admitting | Stage::Measuring(..) => {
                 self.0.take().map(|job| job.plan)
             }

@@ -1,0 +1,37 @@
+//! Warnings of agents that would wait for an approval with nobody told.
+
+use crate::config::{Config, Program, Task};
+use crate::protocol;
+
+/// Returns a warning, with its remedy, for each agent that could wait all night unseen.
+pub fn unattended_warnings(config: &Config) -> Vec<String> {
+    if config.notify.is_some() {
+        return Vec::new();
+    }
+
+    let mut warnings = Vec::new();
+
+    for agent in &config.agents {
+        if agent.work().any(|(_, task)| waits_for_ever(task)) {
+            warnings.push(format!(
+                "{} will wait at its first approval until somebody looks: there is no [notify], \
+                 and it has no pause_timeout. Set one of those, or allow what it needs beforehand.",
+                agent.name,
+            ));
+        }
+    }
+
+    warnings
+}
+
+fn waits_for_ever(task: &Task) -> bool {
+    let arguments = match &task.program {
+        Program::Stock(arguments) => arguments.join(" "),
+        Program::Command(command) => command.show(),
+        Program::Http(_) => String::new(),
+    };
+
+    let asks = task.approve || protocol::may_ask(task.protocol, &arguments);
+
+    asks && task.settings.pause_timeout.is_none()
+}
