@@ -28,6 +28,7 @@ pub fn notice(engine: &Engine, notice: &Notice) -> String {
             let judgement = Judgement {
                 verdict: *verdict,
                 causes: causes.clone(),
+                has_come_to_rest: false,
             };
             about_verdict(agent, &judgement, engine)
         }

@@ -39,6 +39,22 @@ fn a_loop_that_committed_ends_as_done_with_a_notice_and_is_not_run_again() {
 }
 
 #[test]
+fn a_conversation_whose_turn_has_ended_is_not_working() {
+    let home = Home::new();
+    let result = say(json!({"type": "result", "ok": true}));
+    let progress = say(json!({"type": "metric", "name": "m", "add": 1}));
+    home.write("agent.sh", format!("{result}; {progress}; exec sleep 600"));
+
+    home.ok("run native Go --name a --detach -- sh agent.sh");
+    let live = home.wait("/metrics/0/today", 1);
+
+    home.write("log", home.ok("events"));
+    for snapshot in [live, home.json("replay log")] {
+        assert_eq!(snapshot["agents"][0]["verdict"], "idle");
+    }
+}
+
+#[test]
 fn a_loop_that_gave_up_fails_the_status_check() {
     let home = home_with("true", "until = 'echo 3 failed; exit 1'\nmax_runs = 2");
     home.ok("up");

@@ -9,6 +9,7 @@ mod doctor;
 mod failing;
 mod flaws;
 mod goal;
+mod occupation;
 mod offline;
 mod provider;
 mod rule;

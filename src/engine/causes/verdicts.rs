@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use super::case::Case;
+use super::occupation::{self, Occupation};
 use super::rules::{self, Basis, Entry};
-use crate::config::Kind;
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::{Change, Outbox};
-use crate::model::{AgentName, Cause, CauseCode, Fact, Origin, Span, Verdict};
+use crate::model::{AgentName, Cause, CauseCode, Fact, Span, Verdict};
 
 /// Evidence quotes ages, so it is rewritten this often.
 const REFRESH: Span = Span::minutes(1);
@@ -19,6 +19,8 @@ const REFRESH: Span = Span::minutes(1);
 pub struct Judgement {
     pub verdict: Verdict,
     pub causes: Vec<Cause>,
+    /// It is idle in spite of recent progress, because nothing more will be run for it.
+    pub has_come_to_rest: bool,
 }
 
 impl Judgement {
@@ -39,6 +41,7 @@ impl Judgement {
 const UNJUDGED: Judgement = Judgement {
     verdict: Verdict::Idle,
     causes: Vec::new(),
+    has_come_to_rest: false,
 };
 
 /// What is kept for one agent.
@@ -47,6 +50,8 @@ struct Record {
     judgement: Judgement,
     /// In a replay: the causes that the log's own supervisor last gave.
     causes_from_log: Vec<Cause>,
+    /// In a replay: that supervisor last called it idle, and no run has begun since.
+    is_idle_in_log: bool,
 }
 
 impl Record {
@@ -55,6 +60,7 @@ impl Record {
             rules: rules::all(),
             judgement: UNJUDGED,
             causes_from_log: Vec::new(),
+            is_idle_in_log: false,
         }
     }
 }
@@ -86,24 +92,41 @@ impl Verdicts {
 
     /// Tells each of the agent's rules.
     pub fn observe(&mut self, agent: &AgentName, observation: &Observation) {
-        for entry in &mut self.record(agent).rules {
+        let record = self.record(agent);
+
+        for entry in &mut record.rules {
             entry.rule.observe(observation);
+        }
+
+        if let Observation::RunStarted = observation {
+            record.is_idle_in_log = false;
         }
     }
 
     /// Applies the agent's rules, and weighs what they find.
     pub fn judge(&self, case: &Case, mask: &Mask) -> Judgement {
-        let causes = match self.records.get(case.agent.name()) {
+        let record = self.records.get(case.agent.name());
+        let causes = match record {
             Some(record) => find_causes(record, case, mask),
             None => find_causes(&Record::new(), case, mask),
         };
-        let verdict = verdict_for(&causes, case);
+
+        let is_idle_in_log = record.is_some_and(|record| record.is_idle_in_log);
+        let occupation = match occupation::of(case) {
+            Occupation::BetweenRuns if is_idle_in_log => Occupation::AtRest,
+            seen => seen,
+        };
+        let verdict = verdict_for(&causes, occupation, case);
 
         if !causes.is_empty() && case.duty.acts() {
             case.alarm.ring_at(case.now() + REFRESH);
         }
 
-        Judgement { verdict, causes }
+        Judgement {
+            verdict,
+            causes,
+            has_come_to_rest: verdict == Verdict::Idle && case.has_moved_lately(),
+        }
     }
 
     /// Keeps an agent's new judgement.
@@ -124,9 +147,12 @@ impl Verdicts {
         }
     }
 
-    /// Keeps the causes that a replayed log gives an agent.
-    pub fn replay_causes(&mut self, agent: &AgentName, causes: Vec<Cause>) {
-        self.record(agent).causes_from_log = causes;
+    /// Keeps the judgement that a replayed log gives an agent.
+    pub fn replay_judgement(&mut self, agent: &AgentName, verdict: Verdict, causes: Vec<Cause>) {
+        let record = self.record(agent);
+
+        record.causes_from_log = causes;
+        record.is_idle_in_log = verdict == Verdict::Idle;
     }
 
     /// Drops the causes from a replayed log, since the supervisor that saw them has gone.
@@ -186,7 +212,7 @@ fn only_a_supervisor_sees(logged: &Cause, record: &Record, case: &Case) -> bool 
 }
 
 /// The first verdict that applies.
-fn verdict_for(causes: &[Cause], case: &Case) -> Verdict {
+fn verdict_for(causes: &[Cause], occupation: Occupation, case: &Case) -> Verdict {
     if case.is_waiting() {
         return Verdict::Waiting;
     }
@@ -197,59 +223,12 @@ fn verdict_for(causes: &[Cause], case: &Case) -> Verdict {
         return verdict;
     }
 
-    let is_active = is_active(case);
-
-    if !is_active && has_finished(case) {
-        Verdict::Done
-    } else if case.has_moved_lately() && (is_active || !has_ended(case)) {
-        Verdict::Working
-    } else if is_active {
-        Verdict::Active
-    } else if case.agent.has_reached_goals() {
-        Verdict::Done
-    } else {
-        Verdict::Idle
+    match occupation {
+        Occupation::Busy | Occupation::BetweenRuns if case.has_moved_lately() => Verdict::Working,
+        Occupation::Busy => Verdict::Active,
+        Occupation::BetweenRuns | Occupation::AtRest => Verdict::Idle,
+        Occupation::Finished => Verdict::Done,
     }
-}
-
-fn is_active(case: &Case) -> bool {
-    let agent = case.agent;
-    let spec = agent.spec();
-
-    let is_in_run = case.run().is_some_and(|run| run.is_underway());
-    let is_in_finding = agent.findings().summary().running > 0;
-    let is_in_job = agent.job().is_in_hand() && !spec.conversation && !has_last_word(case);
-    let is_in_check = agent.goal().is_owed() && agent.lifecycle().is_enabled();
-    let is_about_to_run = agent.timetable().is_wanted() && matches!(spec.kind, Kind::Process(_));
-
-    is_in_run || is_in_finding || is_in_job || is_in_check || is_about_to_run
-}
-
-/// Whether it has no work left, or has been stopped.
-fn has_finished(case: &Case) -> bool {
-    match case.agent.lifecycle().finished() {
-        Some(_) => !case.agent.has_ended_short_of_goal(),
-        None => has_last_word(case),
-    }
-}
-
-/// Whether its one run has reported a success that no `after` is to judge, and has only to exit.
-fn has_last_word(case: &Case) -> bool {
-    let agent = case.agent;
-    let outcome = case.run().and_then(|run| run.outcome());
-    let is_audited = agent.spec().work().any(|(_, task)| task.after.is_some());
-
-    outcome.is_some_and(|outcome| outcome.ok) && agent.runs_once() && !is_audited
-}
-
-/// Whether nothing more will be run for it unless the operator asks, finished or not.
-fn has_ended(case: &Case) -> bool {
-    let lifecycle = case.agent.lifecycle();
-
-    // The command of a `run` goes with the supervisor that was given it.
-    let is_left_over = lifecycle.origin() == Origin::Run && !lifecycle.is_enabled();
-
-    is_left_over || lifecycle.finished().is_some() || case.agent.spec().conversation
 }
 
 /// Whether a new judgement is worth a line in the log.
@@ -259,6 +238,11 @@ fn is_worth_logging(before: &Judgement, after: &Judgement) -> bool {
     let codes_before = before.causes.iter().map(|cause| &cause.code);
     let codes_after = after.causes.iter().map(|cause| &cause.code);
     if codes_before.ne(codes_after) {
+        return true;
+    }
+
+    // Nothing else in the log would keep a replay from calling it working.
+    if after.has_come_to_rest && !before.has_come_to_rest {
         return true;
     }
 

@@ -99,7 +99,7 @@ impl LoggedFacts<'_> {
             }
             Fact::Verdict { verdict, causes } => {
                 self.judged(verdict);
-                self.verdicts.replay_causes(&name, causes);
+                self.verdicts.replay_judgement(&name, verdict, causes);
             }
             Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
             // These change nothing that a later fact or event does not.

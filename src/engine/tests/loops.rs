@@ -76,6 +76,38 @@ fn a_single_run_that_made_progress_is_done_and_says_so() {
 }
 
 #[test]
+fn a_run_that_is_slow_to_exit_is_done_meanwhile_and_told_of_once() {
+    let mut sim = Sim::new(&format!("{NOTIFY}{LOOP}"), |launch, _| {
+        match launch.purpose {
+            Purpose::Work => runs_on([json!({"type": "result", "ok": true})]),
+            _ => exits(0),
+        }
+    });
+
+    sim.pass(seconds(2));
+    assert_eq!(sim.agent().verdict, Verdict::Active);
+
+    sim.pass(seconds(3));
+    assert_both_say(&sim, Verdict::Done);
+
+    sim.pass(minutes(5));
+    assert_eq!(texts_of_notices(&sim), ["a is done: its run succeeded"]);
+}
+
+#[test]
+fn a_watched_agent_is_done_as_soon_as_it_meets_its_goal() {
+    let progress = json!({"type": "metric", "name": "m", "add": 1, "goal": 2});
+    let mut sim = Sim::watching(NOTIFY);
+
+    sim.emit("a", [progress.clone()]);
+    assert_both_say(&sim, Verdict::Working);
+
+    sim.emit("a", [progress]);
+    assert_both_say(&sim, Verdict::Done);
+    assert_eq!(texts_of_notices(&sim), ["a is done: goal met"]);
+}
+
+#[test]
 fn a_stopped_loop_is_not_working() {
     let mut sim = loop_until(1000, "");
     sim.pass(minutes(1));

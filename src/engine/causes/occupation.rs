@@ -1,0 +1,80 @@
+//! What an agent is doing, which gives its verdict when no cause does.
+
+use super::case::Case;
+use crate::config::Kind;
+use crate::model::{Origin, Span};
+
+/// A process that has given its result has mostly gone by then, and what it left has been judged.
+const TIME_TO_EXIT: Span = Span::seconds(2);
+
+/// How an agent stands with its work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Occupation {
+    /// In a run, or in what comes before or after one.
+    Busy,
+    /// More work may come without the operator.
+    BetweenRuns,
+    /// Nothing more is run unless the operator asks, though it has not finished.
+    AtRest,
+    /// It has no work left, or has been stopped.
+    Finished,
+}
+
+pub fn of(case: &Case) -> Occupation {
+    if is_busy(case) {
+        Occupation::Busy
+    } else if has_finished(case) {
+        Occupation::Finished
+    } else if is_at_rest(case) {
+        Occupation::AtRest
+    } else {
+        Occupation::BetweenRuns
+    }
+}
+
+fn is_busy(case: &Case) -> bool {
+    let agent = case.agent;
+    let spec = agent.spec();
+
+    let is_in_run = case.run().is_some_and(|run| run.is_underway());
+    let is_in_finding = agent.findings().summary().running > 0;
+    let is_in_job = agent.job().is_in_hand() && !spec.conversation && !only_lingers(case);
+    let is_in_check = agent.goal().is_owed() && agent.lifecycle().is_enabled();
+    let is_about_to_run = agent.timetable().is_wanted() && matches!(spec.kind, Kind::Process(_));
+
+    is_in_run || is_in_finding || is_in_job || is_in_check || is_about_to_run
+}
+
+fn has_finished(case: &Case) -> bool {
+    match case.agent.lifecycle().finished() {
+        Some(_) => !case.agent.has_ended_short_of_goal(),
+        None => case.agent.has_reached_goals() || only_lingers(case),
+    }
+}
+
+/// Whether its one run has reported a success that no `after` is to judge, and is slow to exit.
+fn only_lingers(case: &Case) -> bool {
+    let agent = case.agent;
+    let Some(run) = case.run() else {
+        return false;
+    };
+
+    let has_succeeded = run.outcome().is_some_and(|outcome| outcome.ok);
+    let is_audited = agent.spec().work().any(|(_, task)| task.after.is_some());
+    if !has_succeeded || is_audited || !agent.runs_once() {
+        return false;
+    }
+
+    case.has_lasted(run.heard_at(), TIME_TO_EXIT)
+}
+
+fn is_at_rest(case: &Case) -> bool {
+    let agent = case.agent;
+    let lifecycle = agent.lifecycle();
+
+    // The command of a `run` goes with the supervisor that was given it.
+    let is_left_over = lifecycle.origin() == Origin::Run && !lifecycle.is_enabled();
+    let is_not_started = agent.is_run_by_us() && !case.is_supervised();
+
+    is_left_over || is_not_started || lifecycle.finished().is_some() || agent.spec().conversation
+}
