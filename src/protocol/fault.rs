@@ -22,9 +22,14 @@ static STATUS: Pattern = Pattern::any_of(&[concat!(
 /// How agent programs begin to quote their model's reply.
 static MODEL_REPLY: Pattern = Pattern::any_of(&[r"^(?:api error:|unexpected status) [45]\d\d\b"]);
 
-/// The error is that of a disk, a test or another service, whatever else it says.
-static NOT_THE_MODEL: Pattern = Pattern::any_of(&[
+/// Some agents give any error of their own the status 500, so these outweigh a status.
+static MACHINE_IS_FULL: Pattern = Pattern::any_of(&[
     r"\b(?:disk|disc|storage|inode|file ?system|cpu|memory) quota|\bedquot\b|os error 122",
+    r"no space left on device|\benospc\b",
+]);
+
+/// The error is that of a test or another service, unless it is known to be the model's reply.
+static NOT_THE_MODEL: Pattern = Pattern::any_of(&[
     r"api rate limit (?:already )?exceeded for|secondary rate limit|api\.github\.com",
     r"\bgit(?:hub|lab)(?:'s)?:? (?:\w+ )?(?:api|rate|graphql)|\bgh(?::| api | pr | issue )",
     r"\bnpm err|\bpull rate limit|\bdocker(?:[ :]|\.io)|\bgit (?:push|pull|fetch|clone)\b|\bfatal: ",
@@ -93,7 +98,7 @@ static LOGIN: Pattern = Pattern::any_of(&[
 /// kinds, such as 429 for a limit and for an empty account, so the words are read too.
 pub fn fault_of(text: &str, status: Option<u64>) -> Option<Fault> {
     let is_from_model = status.and_then(fault_of_status).is_some() || MODEL_REPLY.is_in(text);
-    if !is_from_model && NOT_THE_MODEL.is_in(text) {
+    if MACHINE_IS_FULL.is_in(text) || (!is_from_model && NOT_THE_MODEL.is_in(text)) {
         return None;
     }
 
@@ -260,6 +265,7 @@ mod tests {
     fn the_same_words_about_something_else_are_an_ordinary_failure() {
         let texts = [
             "disk quota exceeded",
+            "API Error: 400 disk quota exceeded",
             "failed to write the session: Quota exceeded (os error 122)",
             "gh: API rate limit exceeded for user ID 1. (HTTP 403)",
             "the tool hit GitHub's rate limit",
@@ -292,6 +298,7 @@ mod tests {
             (403, "Daily limit exceeded", Some(Fault::RateLimit)),
             (503, "our database is down", Some(Fault::ProviderDown)),
             (500, "the prompt is too long", None),
+            (500, "EDQUOT: disk quota exceeded, write", None),
             (404, "no such model", None),
         ];
 

@@ -11,6 +11,7 @@ mod pauses;
 mod processes;
 mod refusals;
 mod secrets;
+mod strikes;
 mod subscriptions;
 mod support;
 mod upgrades;
