@@ -14,5 +14,5 @@ fn runs_that_time_out_after_committing_do_not_pause_the_loop() {
 
     home.wait("/runs/1/ended_by", "timeout");
 
-    assert_eq!(home.json("pauses --all --json"), json!([]));
+    assert_eq!(home.json("pauses --all"), json!([]));
 }

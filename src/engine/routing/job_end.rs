@@ -130,7 +130,7 @@ impl JobEnd<'_> {
 
         self.agent.timetable_mut().count_result(&result);
         self.plan_restart(plan, None, &result);
-        self.finish_at_max_runs();
+        finish_at_max_runs(self.agent);
     }
 
     fn log_refusal(&mut self, plan: &Plan, why: &str) {
@@ -179,7 +179,7 @@ impl JobEnd<'_> {
             self.agent.goal_mut().run_ended();
         }
 
-        self.finish_at_max_runs();
+        finish_at_max_runs(self.agent);
         self.agent.request_probe(Depth::FilesAndCommands);
 
         if self.duty.acts() && self.agent.lifecycle().is_enabled() {
@@ -254,15 +254,15 @@ impl JobEnd<'_> {
             }
         }
     }
+}
 
-    fn finish_at_max_runs(&mut self) {
-        let runs = self.agent.timetable().runs();
-        let has_had_its_runs = self.agent.spec().max_runs.is_some_and(|most| runs >= most);
-        let has_other_reason =
-            !matches!(self.agent.lifecycle().finished(), None | Some(Finish::Ran));
+/// Ends a loop that has had its `max_runs`.
+pub fn finish_at_max_runs(agent: &mut Agent) {
+    let runs = agent.timetable().runs();
+    let has_had_its_runs = agent.spec().max_runs.is_some_and(|most| runs >= most);
+    let has_other_reason = !matches!(agent.lifecycle().finished(), None | Some(Finish::Ran));
 
-        if has_had_its_runs && !has_other_reason {
-            self.agent.finish(Finish::MaxRuns);
-        }
+    if has_had_its_runs && !has_other_reason {
+        agent.finish(Finish::MaxRuns);
     }
 }

@@ -22,6 +22,7 @@ pub fn probe_done(
         inspect(agent, &plan, pauses, processes, out);
     } else if let Some(ran) = agent.job().awaiting_reading() {
         strikes::excuse_fruitful_timeout(agent, &ran, out);
+        strikes::count_fruitful_refusal(agent, &ran);
         check_movement(agent, &ran, out);
         agent.job_mut().drop_if_idle();
     }

@@ -1,7 +1,9 @@
-//! Takes back the strike against a run that timed out, once it is known to have made something.
+//! Corrects how a run was counted, once its agent's metrics show that it made something.
 
+use super::job_end::finish_at_max_runs;
 use crate::engine::agent::{Agent, Ran};
 use crate::engine::outbox::Outbox;
+use crate::engine::runs::{Reach, RunResult};
 
 /// Clears the failures of an agent whose metrics, just read, show that its run got somewhere
 /// before its time ran out. The strike is counted first, so that it stands if no reading comes.
@@ -17,5 +19,16 @@ pub fn excuse_fruitful_timeout(agent: &mut Agent, ran: &Ran, out: &mut Outbox) {
         let why = "its run timed out after making progress".to_owned();
 
         agent.findings_mut().put_back(id, why, None, out);
+    }
+}
+
+/// Counts toward `max_runs` a refused run that told of no work, and yet moved a metric.
+pub fn count_fruitful_refusal(agent: &mut Agent, ran: &Ran) {
+    let was_not_counted = matches!(ran.result, RunResult::Refused(_, Reach::NotBegun));
+    let has_moved = agent.health().history().moved_at > Some(ran.run.started_at);
+
+    if was_not_counted && has_moved {
+        agent.timetable_mut().count_run();
+        finish_at_max_runs(agent);
     }
 }

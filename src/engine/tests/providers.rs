@@ -151,6 +151,19 @@ fn a_refused_run_that_has_spent_or_worked_counts_toward_max_runs() {
 }
 
 #[test]
+fn a_refused_run_that_only_its_metric_speaks_for_counts_toward_max_runs() {
+    let config = format!("{LOOP}\nmetrics.m.file = 'f'");
+    let mut sim = Sim::new(&config, |_, machine| {
+        machine.bump("m");
+        exits(TRY_LATER)
+    });
+
+    sim.pass(hours(5));
+
+    assert_eq!(sim.runs().len(), 3);
+}
+
+#[test]
 fn an_outage_parks_no_finding() {
     let (mut sim, is_over) = in_trouble(WORK_LOOP, vec![outage()]);
 
