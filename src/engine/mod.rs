@@ -29,6 +29,7 @@ mod reports;
 mod roster;
 mod routing;
 mod runs;
+mod session_totals;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -66,6 +67,7 @@ use self::routing::{
     clock, ending, progress, queue, run_watch, scans, subscribing, until,
 };
 use self::runs::Runs;
+use self::session_totals::SessionTotals;
 use self::table::LastSaved;
 use self::troubles::Troubles;
 use self::uptime::Uptime;
@@ -88,6 +90,7 @@ pub struct Engine {
     budgets: Budgets,
     processes: Processes,
     runs: Runs,
+    session_totals: SessionTotals,
     checks: Checks,
     verdicts: Verdicts,
     notices: Notices,
@@ -115,6 +118,7 @@ impl Engine {
             budgets: Budgets::load(rows.ledgers),
             processes: Processes::default(),
             runs: Runs::load(rows.runs, meta.last_run),
+            session_totals: SessionTotals::load(rows.session_totals),
             checks: Checks::load(rows.checks),
             verdicts: Verdicts::default(),
             notices: Notices::default(),
@@ -272,6 +276,7 @@ impl Engine {
         self.roster.save(&mut changes);
         self.pauses.save(&mut changes);
         self.runs.save(&mut changes);
+        self.session_totals.save(&mut changes);
         self.budgets.save(&mut changes);
         self.checks.save(&mut changes);
 
@@ -514,6 +519,7 @@ impl Engine {
         self.roster.mark_all_changed();
         self.pauses.mark_all_changed();
         self.runs.mark_all_changed();
+        self.session_totals.mark_all_changed();
         self.budgets.mark_all_changed();
         self.checks.mark_all_changed();
         self.wake_all();
@@ -551,7 +557,7 @@ impl Engine {
         }
     }
 
-    fn hear_event(&mut self, event: Event, channel: &Channel) {
+    fn hear_event(&mut self, mut event: Event, channel: &Channel) {
         let now = self.now();
         let at = event.ts.map_or(now, |ts| ts.min(now));
 
@@ -566,6 +572,10 @@ impl Engine {
             Ok(name) => name,
             Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
         };
+
+        if let Body::Spend(spent) = &mut event.body {
+            self.session_totals.keep_new_share(spent, at);
+        }
 
         if let Body::Fact(_) = event.body {
             if let Some(mut facts) = self.logged_facts(&name) {

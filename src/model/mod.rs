@@ -41,8 +41,8 @@ pub use cause::{Cause, Diagnosis};
 pub use cause_code::CauseCode;
 pub use event::{
     Better, Body, BudgetUpdate, CacheWrites, Cost, Event, Fault, FindingText, FindingUpdate,
-    ModelError, Outcome, Question, Reading, Spent, Step, Tokens, ToolServer, ToolServerState,
-    token_text,
+    ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step, Tokens, ToolServer,
+    ToolServerState, token_text,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
@@ -60,8 +60,8 @@ pub use rows::{
     Absence, AgentRow, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure, FindingRow,
     Finish, Gate, GoalRow, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin,
     MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows,
-    RunRow, Saved, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult, UntilState,
-    Watch,
+    RunRow, Saved, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
+    UntilState, Watch,
 };
 pub use skip::{Skip, SkipSubject};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};

@@ -44,6 +44,8 @@ pub(super) trait Adapter: Send {
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
     pub cwd: String,
+    /// What the user gave to the protocol's own program. It is empty if another program is run.
+    pub args: Vec<String>,
     /// Unique to this conversation.
     pub nonce: String,
     pub frames: Frames,

@@ -23,6 +23,7 @@ mod native_event;
 mod out;
 mod outcome;
 mod programs;
+mod running_total;
 mod scan;
 mod skip;
 mod spec;

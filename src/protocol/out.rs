@@ -276,7 +276,8 @@ impl Out {
     }
 }
 
-fn spent_tokens(tokens: Tokens, model: Option<&str>) -> Option<Spent> {
+/// The spend of these tokens, unless there are none.
+pub(super) fn spent_tokens(tokens: Tokens, model: Option<&str>) -> Option<Spent> {
     if tokens.total() == 0 {
         return None;
     }

@@ -1,5 +1,7 @@
 //! The commands and files that protocols bring with them.
 
+use crate::model::Problem;
+
 /// The command that runs when the user names a protocol and no command.
 pub struct StockCommand {
     pub(super) program: &'static str,
@@ -7,6 +9,8 @@ pub struct StockCommand {
     pub(super) npm_package: &'static str,
     /// Returns the arguments that go before the user's.
     pub(super) arguments: fn(&StockOptions<'_>) -> Vec<String>,
+    /// Returns the user's arguments as the program takes them, or why it cannot.
+    pub(super) users_arguments: fn(&[String]) -> Result<Vec<String>, Problem>,
 }
 
 /// What a stock command's arguments may depend on.
@@ -34,13 +38,20 @@ impl StockCommand {
     }
 
     /// The whole command line: the program, our arguments, and then the user's.
-    pub fn argv(&self, options: &StockOptions<'_>) -> Vec<String> {
+    pub fn argv(&self, options: &StockOptions<'_>) -> Result<Vec<String>, Problem> {
         let mut argv = vec![self.program.to_owned()];
 
         argv.extend((self.arguments)(options));
-        argv.extend_from_slice(options.args);
+        argv.extend((self.users_arguments)(options.args)?);
 
-        argv
+        Ok(argv)
+    }
+
+    /// Refuses arguments that the program is known not to take.
+    pub fn check(&self, args: &[String]) -> Result<(), Problem> {
+        (self.users_arguments)(args)?;
+
+        Ok(())
     }
 
     /// The command that installs the program.
@@ -54,6 +65,11 @@ impl StockOptions<'_> {
     pub(super) fn is_given(&self, option: &str) -> bool {
         self.args.iter().any(|arg| arg.starts_with(option))
     }
+}
+
+/// Passes the user's arguments on unchanged.
+pub(super) fn as_given(args: &[String]) -> Result<Vec<String>, Problem> {
+    Ok(args.to_vec())
 }
 
 /// Splits a fixed command line at its spaces.

@@ -209,10 +209,11 @@ fn program_of_run(request: &RunRequest) -> Result<Program, Problem> {
         return Ok(Program::Command(Command::Argv(words)));
     }
 
-    if capabilities.stock_command().is_none() {
+    let Some(stock) = capabilities.stock_command() else {
         return Err(Problem::new(format!("{protocol} needs a command"))
             .with_help("give it after `--`: dogwatch run -- python agent.py"));
-    }
+    };
+    stock.check(&words)?;
 
     Ok(Program::Stock(words))
 }

@@ -1,11 +1,12 @@
 //! Something that can be run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::endpoint::Endpoint;
 use super::settings::Settings;
 use crate::config::command::Command;
 use crate::model::Protocol;
+use crate::protocol;
 
 /// A program, with all that is needed to run it.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +43,22 @@ impl Task {
     /// Returns its `before` and `after` commands, where it has them.
     pub fn gates(&self) -> impl Iterator<Item = &Command> {
         self.before.iter().chain(&self.after)
+    }
+
+    /// Returns what the user gives to the protocol's own program, or nothing if it runs another.
+    pub fn stock_arguments(&self) -> &[String] {
+        let Some(stock) = protocol::spec(self.protocol).stock_command() else {
+            return &[];
+        };
+
+        match &self.program {
+            Program::Stock(args) => args,
+            Program::Command(Command::Argv(argv)) => match argv.split_first() {
+                Some((program, args)) if Path::new(program).ends_with(stock.program()) => args,
+                Some(_) | None => &[],
+            },
+            Program::Command(Command::Shell(_)) | Program::Http(_) => &[],
+        }
     }
 }
 

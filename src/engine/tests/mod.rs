@@ -16,6 +16,7 @@ mod providers;
 mod queue;
 mod refusals;
 mod replay;
+mod running_totals;
 mod schedules;
 mod silence;
 mod upsets;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
+use crate::model::ids::SessionId;
 use crate::model::visitor::TextVisitor;
 
 /// An amount that an agent has just spent.
@@ -26,6 +27,9 @@ pub struct Spent {
     /// These dollars pay for the run's tokens so far, and so replace what was estimated for them.
     #[serde(skip_serializing_if = "Not::not")]
     pub covers_tokens: bool,
+    /// The total that the amount was read from. The engine takes it before the event is logged.
+    #[serde(skip)]
+    pub running_total: Option<Box<RunningTotal>>,
 }
 
 impl Spent {
@@ -33,7 +37,23 @@ impl Spent {
     pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
         visitor.text(&mut self.unit);
         visitor.optional_text(&mut self.model);
+
+        if let Some(total) = &mut self.running_total {
+            let mut session = total.session.to_string();
+            visitor.name(&mut session);
+            total.session = session.into();
+        }
     }
+}
+
+/// What a session has spent over its whole life, in the unit of the spend that it comes with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunningTotal {
+    pub session: SessionId,
+    pub amount: Amount,
+    pub tokens: Option<Tokens>,
+    /// An earlier process may have reported part of it, which the spend then includes.
+    pub may_be_carried_over: bool,
 }
 
 /// Token counts, in which `input` never includes `cached`.

@@ -9,6 +9,7 @@ use super::metric::MetricRow;
 use super::pause::PauseRow;
 use super::pin::PinRow;
 use super::run::RunRow;
+use super::session_total::SessionTotalRow;
 use super::tally::{Tally, TimedTally};
 use crate::model::fact::Logged;
 use crate::model::ids::AgentName;
@@ -26,6 +27,7 @@ pub struct Rows {
     pub own_budgets: Vec<OwnBudgetRow>,
     pub pins: Vec<PinRow>,
     pub checks: Vec<CheckRow>,
+    pub session_totals: Vec<SessionTotalRow>,
 }
 
 /// What a supervisor starts from.

@@ -12,6 +12,7 @@ mod metric;
 mod pause;
 mod pin;
 mod run;
+mod session_total;
 mod tally;
 
 pub use agent::{AgentRow, EventIds, Finish, Origin, Watch};
@@ -29,4 +30,5 @@ pub use metric::{MetricOrigin, MetricRow};
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;
 pub use run::RunRow;
+pub use session_total::SessionTotalRow;
 pub use tally::{Tally, TallyKind, TimedTally};

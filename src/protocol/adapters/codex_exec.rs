@@ -1,17 +1,20 @@
 //! `codex exec --json`: a one-way log, which cannot ask.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use serde_json::Value;
 
+use super::codex_flags;
 use super::codex_tools::ToolItem;
-use crate::model::{Answer, Protocol};
-use crate::protocol::adapter::Adapter;
+use crate::model::{Answer, Outcome, Protocol, SessionId, limits, words};
+use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::json::Loose;
-use crate::protocol::out::{FinishedStep, Out};
+use crate::protocol::out::{MOST_DENIED, Out};
 use crate::protocol::outcome::{failure, success};
+use crate::protocol::running_total::{TokenTotal, session_id};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::stock::{StockCommand, split_arguments};
+use crate::protocol::stock::{StockCommand, as_given, split_arguments};
 use crate::protocol::tokens::InclusiveTokens;
 
 pub const SPEC: Spec = Spec {
@@ -20,6 +23,7 @@ pub const SPEC: Spec = Spec {
         program: "codex",
         npm_package: "@openai/codex",
         arguments: |_| split_arguments("exec --json"),
+        users_arguments: as_given,
     }),
     support_file: None,
     variables: &[],
@@ -28,29 +32,49 @@ pub const SPEC: Spec = Spec {
     owes_result: true,
     spend: SpendUnits::UnnamedTokens,
     framing: Framing::Json {
-        new_adapter: |_| Box::<CodexExec>::default(),
+        new_adapter,
         is_pause: |_| false,
     },
 };
 
-#[derive(Default)]
+/// How Codex ends an MCP call for which it could not ask.
+const COULD_NOT_ASK: &str = "approval is unavailable";
+
 struct CodexExec {
+    /// Its frames name no model, so this is known only from its arguments.
+    model: Option<String>,
+    session: Option<SessionId>,
+    /// A turn's `usage` is the thread's, and includes the turns before an `exec resume`.
+    tokens: TokenTotal,
+    /// The tools that Codex refused in this turn, because it could not ask.
+    denied: BTreeSet<String>,
     last_message: String,
+}
+
+fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
+    Box::new(CodexExec {
+        model: codex_flags::model_in(&setup.args).map(String::from),
+        session: None,
+        tokens: TokenTotal::carried_over(),
+        denied: BTreeSet::new(),
+        last_message: String::new(),
+    })
 }
 
 impl Adapter for CodexExec {
     fn frame(&mut self, frame: Value, out: &mut Out) {
         match frame["type"].text() {
+            "thread.started" => self.thread_started(frame["thread_id"].text(), out),
             "item.started" => {
-                if let Some(call) = ToolItem::of_exec(&frame["item"]) {
-                    out.step_started(call.tool, call.input);
+                if let Some(call) = ToolItem::of(&frame["item"]) {
+                    out.step_started(call.tool, &call.input);
                 }
             }
+            "turn.started" | "item.updated" => out.at_work(),
             "item.completed" => self.item_completed(&frame["item"], out),
             "error" => out.model_error(frame["message"].text(), None),
             "turn.completed" => self.turn_completed(&frame["usage"], out),
-            "turn.failed" => out.result(failure(frame["error"]["message"].text(), None)),
-            "thread.started" | "turn.started" | "item.updated" => {}
+            "turn.failed" => self.finish(failure(frame["error"]["message"].text(), None), out),
             other => out.unknown(other, &frame),
         }
     }
@@ -69,16 +93,20 @@ impl Adapter for CodexExec {
 }
 
 impl CodexExec {
-    fn item_completed(&mut self, item: &Value, out: &mut Out) {
-        if let Some(call) = ToolItem::of_exec(item) {
-            let output = item.get("aggregated_output").unwrap_or(&item["result"]);
+    fn thread_started(&mut self, id: &str, out: &mut Out) {
+        self.session = session_id(id);
+        self.tokens = TokenTotal::carried_over();
 
-            out.step(FinishedStep {
-                tool: call.tool,
-                input: call.input.clone(),
-                output: output.clone(),
-                ok: has_succeeded(item),
-            });
+        out.session(id);
+    }
+
+    fn item_completed(&mut self, item: &Value, out: &mut Out) {
+        if let Some(call) = ToolItem::of(item) {
+            if was_refused(item) && self.denied.len() < MOST_DENIED {
+                self.denied.insert(words::clip(call.tool, limits::NAME));
+            }
+
+            out.step(call.into_step());
             return;
         }
 
@@ -89,28 +117,40 @@ impl CodexExec {
             }
             // An item of this type can be a mere warning. A failed turn says so itself.
             "error" => out.noise(item["message"].text()),
-            "reasoning" => {}
+            "reasoning" | "todo_list" | "collab_tool_call" => out.at_work(),
             other => out.unknown(other, item),
         }
     }
 
     fn turn_completed(&mut self, usage: &Value, out: &mut Out) {
-        out.tokens(
-            InclusiveTokens {
-                input: usage["input_tokens"].count(),
-                cached: usage["cached_input_tokens"].count(),
-                output: usage["output_tokens"].count(),
-            },
-            None,
-        );
+        let total = InclusiveTokens {
+            input: usage["input_tokens"].count(),
+            cached: usage["cached_input_tokens"].count(),
+            output: usage["output_tokens"].count(),
+        };
+        let model = self.model.as_deref();
+        self.tokens
+            .report(total.into(), model, self.session.clone(), out);
 
-        out.result(success(&mem::take(&mut self.last_message)));
+        let message = mem::take(&mut self.last_message);
+        self.finish(success(&message), out);
+    }
+
+    fn finish(&mut self, mut outcome: Outcome, out: &mut Out) {
+        outcome.denied.extend(mem::take(&mut self.denied));
+
+        out.result(outcome);
     }
 }
 
-fn has_succeeded(item: &Value) -> bool {
-    let has_failed = matches!(item["status"].text(), "failed" | "declined");
-    let exit_code = item["exit_code"].as_i64();
-
-    !has_failed && exit_code.is_none_or(|code| code == 0)
+/// Whether a call failed for want of an approval. Such a command has neither output nor an exit code.
+fn was_refused(item: &Value) -> bool {
+    match item["status"].text() {
+        "declined" => true,
+        "failed" if item["type"] == "command_execution" => {
+            item["exit_code"].is_null() && item["aggregated_output"].text().is_empty()
+        }
+        "failed" => item["error"]["message"].text().contains(COULD_NOT_ASK),
+        _ => false,
+    }
 }

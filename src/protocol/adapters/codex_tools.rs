@@ -1,46 +1,94 @@
 //! The tool calls of Codex, which its app server and `codex exec` spell differently.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::protocol::json::Loose;
+use crate::protocol::out::FinishedStep;
 
 // Codex names no tool for these, so the names are ours.
 pub const SHELL_TOOL: &str = "shell";
+pub const STDIN_TOOL: &str = "stdin";
 pub const EDIT_TOOL: &str = "edit";
-pub const SEARCH_TOOL: &str = "search";
+const SEARCH_TOOL: &str = "search";
+const VIEW_TOOL: &str = "view image";
+const DRAW_TOOL: &str = "make image";
+
+/// Calls that only look at sub-agents. Repeating one is no loop, so they are no steps.
+const POLLS: &[&str] = &["wait", "listAgents", "list_agents"];
 
 /// An item that is a tool call.
 pub struct ToolItem<'a> {
     pub tool: &'a str,
-    pub input: &'a Value,
+    pub input: Value,
+    item: &'a Value,
 }
 
 impl<'a> ToolItem<'a> {
-    /// Reads an item of the app server.
-    pub fn of_app_server(item: &'a Value) -> Option<Self> {
+    /// Reads an item, in either spelling.
+    pub fn of(item: &'a Value) -> Option<Self> {
+        let call = |tool, input| Some(Self { tool, input, item });
+
         match item["type"].text() {
-            "commandExecution" => Some(Self::new(SHELL_TOOL, &item["command"])),
-            "fileChange" => Some(Self::new(EDIT_TOOL, &item["changes"])),
-            "mcpToolCall" | "dynamicToolCall" => {
-                Some(Self::new(item["tool"].as_str()?, &item["arguments"]))
+            "commandExecution" | "command_execution" => call(SHELL_TOOL, item["command"].clone()),
+            "fileChange" | "file_change" => call(EDIT_TOOL, item["changes"].clone()),
+            "mcpToolCall" | "mcp_tool_call" | "dynamicToolCall" => {
+                call(item["tool"].as_str()?, item["arguments"].clone())
             }
-            "webSearch" => Some(Self::new(SEARCH_TOOL, &item["query"])),
+            "webSearch" | "web_search" => call(SEARCH_TOOL, item["query"].clone()),
+            "imageView" => call(VIEW_TOOL, item["path"].clone()),
+            "imageGeneration" => call(DRAW_TOOL, item["revisedPrompt"].clone()),
+            "collabAgentToolCall" | "collab_tool_call" if !POLLS.contains(&item["tool"].text()) => {
+                call(item["tool"].as_str()?, item["prompt"].clone())
+            }
             _ => None,
         }
     }
 
-    /// Reads an item of `codex exec`.
-    pub fn of_exec(item: &'a Value) -> Option<Self> {
-        match item["type"].text() {
-            "command_execution" => Some(Self::new(SHELL_TOOL, &item["command"])),
-            "file_change" => Some(Self::new(EDIT_TOOL, &item["changes"])),
-            "mcp_tool_call" => Some(Self::new(item["tool"].as_str()?, &item["arguments"])),
-            "web_search" => Some(Self::new(SEARCH_TOOL, &item["query"])),
-            _ => None,
+    /// The step of an item that has completed.
+    pub fn into_step(self) -> FinishedStep<'a> {
+        FinishedStep {
+            output: self.output(),
+            ok: self.has_succeeded(),
+            tool: self.tool,
+            input: self.input,
         }
     }
 
-    fn new(tool: &'a str, input: &'a Value) -> Self {
-        Self { tool, input }
+    fn output(&self) -> Value {
+        let item = self.item;
+
+        if let Some(agents) = first_of(item, &["receiverThreadIds", "receiver_thread_ids"]) {
+            return json!({"agents": agents});
+        }
+
+        // An image's `result` is the image itself.
+        let fields: &[&str] = if self.tool == DRAW_TOOL {
+            &["savedPath", "failure"]
+        } else {
+            &[
+                "aggregatedOutput",
+                "aggregated_output",
+                "result",
+                "contentItems",
+            ]
+        };
+
+        first_of(item, fields)
+            .or_else(|| item["error"]["message"].non_null())
+            .unwrap_or_else(|| item["status"].clone())
     }
+
+    fn has_succeeded(&self) -> bool {
+        let item = self.item;
+
+        let has_failed = matches!(item["status"].text(), "failed" | "declined" | "interrupted");
+        let exit_code = first_of(item, &["exitCode", "exit_code"]);
+
+        !has_failed && item["success"] != false && exit_code.is_none_or(|code| code == 0)
+    }
+}
+
+/// The first of these fields that is not null.
+fn first_of(item: &Value, fields: &[&str]) -> Option<Value> {
+    fields.iter().find_map(|field| item[field].non_null())
 }

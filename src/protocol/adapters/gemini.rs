@@ -3,7 +3,7 @@
 use super::acp;
 use crate::model::Protocol;
 use crate::protocol::spec::{ReachedBy, Spec, SpendUnits};
-use crate::protocol::stock::{StockCommand, split_arguments};
+use crate::protocol::stock::{StockCommand, as_given, split_arguments};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Gemini,
@@ -11,6 +11,7 @@ pub const SPEC: Spec = Spec {
         program: "gemini",
         npm_package: "@google/gemini-cli",
         arguments: |_| split_arguments("--acp"),
+        users_arguments: as_given,
     }),
     spend: SpendUnits::Tokens,
     ..acp::SPEC

@@ -5,6 +5,7 @@ mod ag_ui;
 pub(super) mod claude;
 mod codex;
 mod codex_exec;
+mod codex_flags;
 mod codex_tools;
 mod gemini;
 mod native;

@@ -13,7 +13,7 @@ use crate::protocol::json::{Loose, content_text};
 use crate::protocol::out::{FinishedStep, Out};
 use crate::protocol::outcome::{failure, interrupted, success};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::stock::{StockCommand, StockOptions, SupportFile, split_arguments};
+use crate::protocol::stock::{StockCommand, StockOptions, SupportFile, as_given, split_arguments};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Pi,
@@ -21,6 +21,7 @@ pub const SPEC: Spec = Spec {
         program: "pi",
         npm_package: "@earendil-works/pi-coding-agent",
         arguments: stock_arguments,
+        users_arguments: as_given,
     }),
     // It makes Pi ask before it acts.
     support_file: Some(SupportFile {

@@ -13,7 +13,7 @@ fn command_line(protocol: Protocol, args: &[&str]) -> String {
 
     let command = spec(protocol).stock_command().unwrap();
 
-    command.argv(&options).join(" ")
+    command.argv(&options).unwrap().join(" ")
 }
 
 #[test]

@@ -9,5 +9,6 @@ mod goal;
 mod health;
 mod question;
 mod route;
+mod tokens;
 mod tool_call;
 mod watch;

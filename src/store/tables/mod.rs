@@ -16,6 +16,7 @@ mod own_budgets;
 mod pauses;
 mod pins;
 mod runs;
+mod session_totals;
 pub mod tails;
 mod tally;
 
@@ -42,6 +43,7 @@ pub fn load(db: &Connection) -> Result<Saved, ReadError> {
         own_budgets: own_budgets::load(&db)?,
         pins: pins::load(&db)?,
         checks: checks::load(&db)?,
+        session_totals: session_totals::load(&db)?,
     };
 
     Ok(Saved {
@@ -99,6 +101,7 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         own_budgets,
         pins,
         checks,
+        session_totals,
     } = rows;
 
     for_each(db, meta.as_slice(), meta::put)?;
@@ -110,7 +113,8 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, ledgers, ledgers::put)?;
     for_each(db, own_budgets, own_budgets::put)?;
     for_each(db, pins, pins::put)?;
-    for_each(db, checks, checks::put)
+    for_each(db, checks, checks::put)?;
+    for_each(db, session_totals, session_totals::put)
 }
 
 fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
@@ -125,6 +129,7 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         own_budgets,
         pins,
         checks,
+        session_totals,
     } = rows;
 
     for_each(db, agents, agents::delete)?;
@@ -135,7 +140,8 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, ledgers, ledgers::delete)?;
     for_each(db, own_budgets, own_budgets::delete)?;
     for_each(db, pins, pins::delete)?;
-    for_each(db, checks, checks::delete)
+    for_each(db, checks, checks::delete)?;
+    for_each(db, session_totals, session_totals::delete)
 }
 
 fn for_each<R>(

@@ -16,6 +16,7 @@ pub fn changes() -> Changes {
         own_budgets: vec![own_budget(), bare_own_budget()],
         pins: vec![pin()],
         checks: vec![check()],
+        session_totals: vec![session_total()],
     };
 
     let line = Logged {
@@ -379,6 +380,26 @@ fn pin() -> PinRow {
         path: "PROMPT.md".into(),
         sha256: "ab12".into(),
         text: "Be careful.".into(),
+    }
+}
+
+fn session_total() -> SessionTotalRow {
+    let tokens = Tokens {
+        input: 1_000,
+        cached: 200,
+        output: 50,
+        cache_writes: CacheWrites {
+            five_minutes: 30,
+            one_hour: 40,
+        },
+    };
+
+    SessionTotalRow {
+        session: "thread-1".into(),
+        unit: "tokens".into(),
+        amount: Amount::whole(1_250),
+        tokens: Some(tokens),
+        updated_at: time("00:01.250"),
     }
 }
 

@@ -101,7 +101,7 @@ pub fn spawn_order(
 
     Ok(Spawn {
         id: launch.id.get(),
-        argv: arguments(launch, prompt, support_path.as_deref()),
+        argv: arguments(launch, prompt, support_path.as_deref())?,
         cwd: settings.cwd.clone(),
         env,
         left_running: launch.purpose.is_left_running(),
@@ -162,7 +162,11 @@ fn set_variable(env: &mut Environment, name: &str, value: Option<&str>) {
     }
 }
 
-fn arguments(launch: &Launch, prompt: Option<&str>, support_file: Option<&str>) -> Vec<String> {
+fn arguments(
+    launch: &Launch,
+    prompt: Option<&str>,
+    support_file: Option<&str>,
+) -> Result<Vec<String>, Problem> {
     let spec = protocol::spec(launch.task.protocol);
 
     let mut argv = match &launch.task.program {
@@ -175,7 +179,7 @@ fn arguments(launch: &Launch, prompt: Option<&str>, support_file: Option<&str>) 
             };
 
             match spec.stock_command() {
-                Some(stock) => stock.argv(&options),
+                Some(stock) => stock.argv(&options)?,
                 None => Vec::new(),
             }
         }
@@ -188,7 +192,7 @@ fn arguments(launch: &Launch, prompt: Option<&str>, support_file: Option<&str>) 
         argv.push(prompt_as_argument(prompt));
     }
 
-    argv
+    Ok(argv)
 }
 
 /// A prompt that begins with a dash must not be read as an option.

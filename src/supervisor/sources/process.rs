@@ -165,6 +165,7 @@ impl StdoutReader<'_> {
         let Launched { launch, hub, .. } = self.launched;
         let setup = Setup {
             cwd: launch.task.settings.cwd.display().to_string(),
+            args: launch.task.stock_arguments().to_vec(),
             ..Setup::default()
         };
 

@@ -125,6 +125,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
         own_budgets,
         pins,
         checks,
+        session_totals,
     } = more;
 
     append(&mut rows.agents, agents);
@@ -136,6 +137,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     append(&mut rows.own_budgets, own_budgets);
     append(&mut rows.pins, pins);
     append(&mut rows.checks, checks);
+    append(&mut rows.session_totals, session_totals);
 }
 
 /// Adds kept rows of one table to a commit's. What is over the bound is dropped.

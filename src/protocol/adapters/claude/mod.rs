@@ -20,7 +20,7 @@ use self::stream::Claude;
 use crate::model::Protocol;
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::stock::{StockCommand, StockOptions, split_arguments};
+use crate::protocol::stock::{StockCommand, StockOptions, as_given, split_arguments};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Claude,
@@ -28,6 +28,7 @@ pub const SPEC: Spec = Spec {
         program: "claude",
         npm_package: "@anthropic-ai/claude-code",
         arguments: stock_arguments,
+        users_arguments: as_given,
     }),
     support_file: None,
     // With this it says when it is idle.

@@ -7,6 +7,7 @@ use std::mem;
 
 use serde_json::{Value, json};
 
+use super::codex_flags;
 use super::codex_tools::ToolItem;
 use crate::model::{Answer, Protocol, Question, Tokens};
 use crate::protocol::adapter::{Adapter, Setup};
@@ -14,8 +15,9 @@ use crate::protocol::approval::{ALLOW_SESSION, session_options};
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
-use crate::protocol::out::{FinishedStep, Out};
+use crate::protocol::out::Out;
 use crate::protocol::outcome::{TOO_MANY_REQUESTS, UNAUTHORIZED, failure, interrupted, success};
+use crate::protocol::running_total::TokenTotal;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, split_arguments};
 use crate::protocol::tokens::InclusiveTokens;
@@ -26,6 +28,7 @@ pub const SPEC: Spec = Spec {
         program: "codex",
         npm_package: "@openai/codex",
         arguments: |_| split_arguments("app-server"),
+        users_arguments: codex_flags::for_app_server,
     }),
     support_file: None,
     variables: &[],
@@ -64,7 +67,7 @@ struct Codex {
     items: InFlight<Value>,
     prompts: InFlight<()>,
     /// The thread's running total, as far as it has been reported.
-    counted: Tokens,
+    tokens: TokenTotal,
     last_message: String,
 }
 
@@ -101,6 +104,7 @@ impl CodexMethod {
 fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
     Box::new(Codex {
         cwd: setup.cwd,
+        tokens: TokenTotal::from_zero(),
         ..Codex::default()
     })
 }
@@ -317,8 +321,8 @@ impl Codex {
     }
 
     fn item_started(&mut self, item: &Value, out: &mut Out) {
-        if let Some(call) = ToolItem::of_app_server(item) {
-            out.step_started(call.tool, call.input);
+        if let Some(call) = ToolItem::of(item) {
+            out.step_started(call.tool, &call.input);
         }
 
         self.items.insert(&item["id"], item.clone());
@@ -330,17 +334,8 @@ impl Codex {
         if item["type"] == "agentMessage" {
             self.last_message = item["text"].text().into();
             out.message(&self.last_message);
-        } else if let Some(call) = ToolItem::of_app_server(item) {
-            let output = ["aggregatedOutput", "result", "status"]
-                .iter()
-                .find_map(|key| item[key].non_null());
-
-            out.step(FinishedStep {
-                tool: call.tool,
-                input: call.input.clone(),
-                output: output.unwrap_or(Value::Null),
-                ok: !matches!(item["status"].text(), "failed" | "declined"),
-            });
+        } else if let Some(call) = ToolItem::of(item) {
+            out.step(call.into_step());
         }
     }
 
@@ -352,8 +347,7 @@ impl Codex {
             output: usage["outputTokens"].count(),
         });
 
-        out.tokens(total.saturating_sub(self.counted), None);
-        self.counted = total;
+        self.tokens.report(total, None, None, out);
     }
 
     fn turn_completed(&mut self, turn: &Value, out: &mut Out) {
