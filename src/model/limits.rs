@@ -31,6 +31,8 @@ pub const ADDRESS: usize = 4 * KIB;
 
 /// Event ids that are remembered for each agent, so that an event that is sent again counts once.
 pub const EVENT_IDS: usize = 10_000;
+/// Sub-agents' threads that are remembered for one Codex process.
+pub const THREADS: usize = 1_000;
 /// Sessions' running totals that are remembered, so that a resumed session is not booked twice.
 pub const SESSION_TOTALS: usize = 2_000;
 /// Closed pauses and ended runs that the snapshot lists.

@@ -4,7 +4,7 @@ use super::out::{Out, spent_tokens};
 use crate::model::{Amount, Body, RunningTotal, SessionId, Tokens, limits};
 
 /// A running total of tokens, as far as this process has reported it.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct TokenTotal {
     /// `None` until the first report of a session that may have been resumed.
     counted: Option<Tokens>,

@@ -192,11 +192,14 @@ impl Intake<'_> {
             None => &self.agent.spec().settings,
         };
 
+        // A form is filled in by editing, even where a tool's input cannot be.
+        let is_form = question.schema.is_some();
+
         let pause = NewPause {
             agent: self.agent.name().clone(),
             question,
             route: channel.way_back.clone(),
-            is_editable: protocol::spec(channel.protocol).accepts_edits,
+            is_editable: is_form || protocol::spec(channel.protocol).accepts_edits,
             timeout: settings.pause_timeout,
             at,
         };

@@ -1,26 +1,41 @@
 //! Codex's app-server: JSON-RPC without the `jsonrpc` field.
+//!
+//! Sub-agents are threads on the same connection. A run is over when every thread's turn is.
 
 mod approvals;
+mod client;
+mod ending;
+mod errors;
+mod items;
+mod notices;
+mod policy;
+mod prompts;
+mod questions;
 mod rate_limits;
+#[cfg(test)]
+mod tests;
+mod threads;
 
 use std::mem;
 
 use serde_json::{Value, json};
 
+use self::client::{CodexCall, CodexClient};
+use self::ending::HeldResult;
+use self::items::OpenCalls;
+use self::policy::ThreadPolicy;
+use self::prompts::{PAUSE_METHODS, Prompts};
+use self::rate_limits::Exhaustion;
+use self::threads::{Said, Threads, Turn};
 use super::codex_flags;
-use super::codex_tools::ToolItem;
-use crate::model::{Answer, Protocol, Question, Tokens};
+use crate::model::{Answer, Fault, Object, Outcome, Protocol, ThreadId};
 use crate::protocol::adapter::{Adapter, Setup};
-use crate::protocol::approval::{ALLOW_SESSION, session_options};
 use crate::protocol::glimpse::Glimpse;
-use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
-use crate::protocol::out::Out;
-use crate::protocol::outcome::{TOO_MANY_REQUESTS, UNAUTHORIZED, failure, interrupted, success};
-use crate::protocol::running_total::TokenTotal;
+use crate::protocol::out::{FinishedStep, Out};
+use crate::protocol::outcome::{failure_of, interrupted, success};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, split_arguments};
-use crate::protocol::tokens::InclusiveTokens;
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Codex,
@@ -42,351 +57,455 @@ pub const SPEC: Spec = Spec {
     },
 };
 
-/// Notifications that say nothing that others do not.
-const IGNORED: &[&str] = &[
-    "thread/started",
-    "thread/status/changed",
-    "remoteControl/status/changed",
-    "turn/diff/updated",
-];
+/// The name of the step that stands for a sub-agent's failed turn.
+const SUB_AGENT_TOOL: &str = "sub-agent";
 
 #[derive(Default)]
 struct Codex {
     cwd: String,
-    last_request_id: u64,
-    /// Our requests that have no reply yet.
-    requests: InFlight<CodexMethod>,
-    thread_id: Option<Value>,
-    /// The turn that Codex says is running.
-    turn_id: Option<Value>,
-    /// A turn has been asked for or is running, so that what is said steers it.
-    is_busy: bool,
+    stage: Stage,
+    client: CodexClient,
+    threads: Threads,
+    calls: OpenCalls,
+    prompts: Prompts,
+    result: HeldResult,
     /// Said before there was a thread or a turn to say it to.
-    unsaid: Vec<String>,
-    /// Items that have started and not completed.
-    items: InFlight<Value>,
-    prompts: InFlight<()>,
-    /// The thread's running total, as far as it has been reported.
-    tokens: TokenTotal,
-    last_message: String,
+    unsaid: Vec<Said>,
+    /// The turn that refused a steer. What is said waits for its end.
+    unsteerable_turn: Option<Value>,
+    /// We have interrupted the run, so a turn that begins late is interrupted too.
+    is_stopping: bool,
+    /// What the account's limits have said during this turn.
+    exhaustion: Exhaustion,
 }
 
-/// A request that we make.
-#[derive(Clone, Copy)]
-enum CodexMethod {
-    Initialize,
-    StartThread,
-    StartTurn,
-    SteerTurn,
-    InterruptTurn,
-}
-
-impl CodexMethod {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Initialize => "initialize",
-            Self::StartThread => "thread/start",
-            Self::StartTurn => "turn/start",
-            Self::SteerTurn => "turn/steer",
-            Self::InterruptTurn => "turn/interrupt",
-        }
-    }
-
-    /// Whether no turn can run if it is refused.
-    fn is_essential(self) -> bool {
-        match self {
-            Self::Initialize | Self::StartThread | Self::StartTurn => true,
-            Self::SteerTurn | Self::InterruptTurn => false,
-        }
-    }
+#[derive(Default)]
+enum Stage {
+    /// Nothing has been sent, as when a log is read.
+    #[default]
+    Unopened,
+    Opening,
+    Ready {
+        /// The sandbox and approval fields of each `turn/start`.
+        policy: Object,
+    },
+    /// Codex has refused to begin, for this reason.
+    Refused(Outcome),
 }
 
 fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
     Box::new(Codex {
         cwd: setup.cwd,
-        tokens: TokenTotal::from_zero(),
         ..Codex::default()
     })
 }
 
 fn is_pause(line: &Glimpse<'_>) -> bool {
     line.rpc_method()
-        .is_some_and(|method| method.ends_with("/requestApproval"))
+        .is_some_and(|method| PAUSE_METHODS.contains(&method))
 }
 
 impl Adapter for Codex {
     fn start(&mut self, out: &mut Out) {
-        let client = json!({"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")});
+        // Without the experimental fields, a command's approval hides the permissions that it adds.
+        let params = json!({
+            "clientInfo": {"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")},
+            "capabilities": {"experimentalApi": true},
+        });
 
-        self.call(CodexMethod::Initialize, json!({"clientInfo": client}), out);
+        self.stage = Stage::Opening;
+        self.client.call(CodexCall::Initialize, params, out);
     }
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
         // Its request ids overlap ours, so only `method` tells a request from a reply.
         match (frame.get("id"), frame.get("method")) {
-            (Some(_), Some(_)) => self.request(&frame, out),
+            (Some(_), Some(_)) => {
+                let thread = self.enter_thread(&frame["params"], out);
+
+                self.prompts.request(&frame, thread, &self.calls, out);
+            }
             (Some(_), None) => self.reply(&frame, out),
             (None, _) => self.notification(&frame, out),
         }
 
-        self.send_unsaid(out);
+        self.carry_on(out);
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        if self.prompts.remove(token).is_none() {
+        let Some(reply) = self.prompts.answer(token, answer, out) else {
             return;
-        }
-
-        // A decision has no room for a reason, but a steer reaches the model right after it.
-        if let Some(note) = &answer.note {
-            self.say(note, out);
-        }
-
-        let decision = if !answer.resumes() {
-            "decline"
-        } else if answer.option.as_deref() == Some(ALLOW_SESSION) {
-            "acceptForSession"
-        } else {
-            "accept"
         };
 
-        out.send(json!({"id": token, "result": {"decision": decision}}));
-        out.settle(token);
+        // A reply has no room for a note, but a steer that goes first reaches the model right after it.
+        self.unsaid.extend(reply.said);
+        self.carry_on(out);
+
+        if let Some(frame) = reply.frame {
+            out.send(frame);
+        }
     }
 
     fn say(&mut self, text: &str, out: &mut Out) {
-        self.unsaid.push(text.into());
-        self.send_unsaid(out);
+        self.is_stopping = false;
+        self.prompts.drop_message_questions(out);
+        self.unsaid.push(Said {
+            text: text.into(),
+            to: None,
+        });
+
+        self.carry_on(out);
     }
 
     fn interrupt(&mut self, out: &mut Out) {
+        self.is_stopping = true;
         self.unsaid.clear();
+        self.prompts.drop_message_questions(out);
+        self.result.interrupt();
 
-        if let Some(turn_id) = &self.turn_id {
-            let params = json!({"threadId": self.thread_id, "turnId": turn_id});
+        for thread in self.threads.all() {
+            self.client.interrupt(thread, out);
+        }
 
-            self.call(CodexMethod::InterruptTurn, params, out);
+        self.carry_on(out);
+    }
+
+    fn awaits_lull(&self) -> bool {
+        self.result.is_held() && !self.is_at_work()
+    }
+
+    fn lull(&mut self, out: &mut Out) {
+        if self.awaits_lull() {
+            self.finish(out);
         }
     }
 
-    /// Nothing is held back.
-    fn end(&mut self, _out: &mut Out) {}
+    /// A run whose sub-agent was still at work gets no result, and so has failed.
+    fn end(&mut self, out: &mut Out) {
+        let is_idle = self.threads.all().all(|it| it.turn == Turn::Idle);
+
+        if is_idle && !self.result.has_active_goal() {
+            self.finish(out);
+        }
+    }
 }
 
+// What we send, and when the run is over
+
 impl Codex {
-    fn call(&mut self, method: CodexMethod, params: Value, out: &mut Out) {
-        self.last_request_id += 1;
-
-        let id = Value::from(self.last_request_id);
-        self.requests.insert(&id, method);
-
-        out.send(json!({"id": id, "method": method.name(), "params": params}));
-    }
-
-    /// Starts or steers a turn with what has been said, as soon as Codex can take it.
-    fn send_unsaid(&mut self, out: &mut Out) {
-        let awaits_turn_id = self.is_busy && self.turn_id.is_none();
-
-        if self.unsaid.is_empty() || self.thread_id.is_none() || awaits_turn_id {
-            return;
+    /// Sends what has been said as soon as Codex can take it, and ends the run if nothing is left.
+    fn carry_on(&mut self, out: &mut Out) {
+        for said in mem::take(&mut self.unsaid) {
+            self.deliver(said, out);
         }
 
-        let texts = self.unsaid.drain(..);
-        let input: Value = texts
-            .map(|text| json!({"type": "text", "text": text}))
-            .collect();
-
-        if self.is_busy {
-            let params = json!({
-                "threadId": self.thread_id,
-                "expectedTurnId": self.turn_id,
-                "input": input,
-            });
-
-            self.call(CodexMethod::SteerTurn, params, out);
-        } else {
-            let params = json!({"threadId": self.thread_id, "input": input});
-
-            self.is_busy = true;
-            self.call(CodexMethod::StartTurn, params, out);
+        if self.result.is_held() && !self.is_at_work() && !self.may_go_on() {
+            self.finish(out);
         }
     }
 
-    fn reply(&mut self, frame: &Value, out: &mut Out) {
-        let method = self.requests.remove(&frame["id"]);
+    /// Whether a thread is running a turn, or waits for the operator.
+    fn is_at_work(&self) -> bool {
+        self.threads.all().any(|it| it.turn_id().is_some()) || self.prompts.is_any_open()
+    }
 
-        if let Some(error) = frame.get("error") {
-            self.refused(method, error, out);
-            return;
+    /// Whether a turn may be about to begin. If none does, a lull ends the wait.
+    fn may_go_on(&self) -> bool {
+        if self.is_stopping {
+            return false;
         }
 
-        match method {
-            Some(CodexMethod::Initialize) => self.start_thread(out),
-            Some(CodexMethod::StartThread) => {
-                self.thread_id = frame["result"]["thread"]["id"].non_null();
+        self.threads.all().any(|it| it.turn == Turn::Expected)
+            || self.client.has_unanswered_steer()
+            || self.result.may_go_on()
+    }
+
+    fn finish(&mut self, out: &mut Out) {
+        if let Some(outcome) = self.result.take() {
+            self.threads.stop_expecting();
+            out.result(outcome);
+        }
+    }
+
+    /// Steers or starts a turn with `said`, or keeps it for later.
+    fn deliver(&mut self, said: Said, out: &mut Out) {
+        let policy = match &self.stage {
+            Stage::Ready { policy } => policy,
+            Stage::Unopened | Stage::Opening => return self.unsaid.push(said),
+            Stage::Refused(outcome) => return self.result.main_ended(outcome.clone()),
+        };
+
+        let thread = self.threads.get(said.to.as_ref());
+
+        match &thread.turn {
+            Turn::Running { id } if self.unsteerable_turn.as_ref() != Some(id) => {
+                self.client.steer(thread, said, out);
             }
+            _ if said.to.is_some() => self.deliver(said.for_main_agent(), out),
+            Turn::Running { .. } | Turn::Expected => self.unsaid.push(said),
+            Turn::Idle => {
+                let mut params = policy.clone();
+                if !self.cwd.is_empty() {
+                    params.insert("cwd".into(), self.cwd.as_str().into());
+                }
+
+                thread.turn = Turn::Expected;
+                self.result.main_began();
+                self.client.start_turn(thread, &said.text, params, out);
+            }
+        }
+    }
+}
+
+// Replies
+
+impl Codex {
+    fn reply(&mut self, frame: &Value, out: &mut Out) {
+        let call = self.client.take_call(&frame["id"]);
+        let result = &frame["result"];
+
+        if !frame["error"].is_null() {
+            self.refused(call, &frame["error"], out);
+            return;
+        }
+
+        match call {
+            Some(CodexCall::Initialize) => {
+                // Given a `cwd`, a thread that may write marks that folder as trusted for good. Without
+                // one it starts in Codex's own folder, and `turn/start` can name ours harmlessly.
+                out.send(json!({"method": "initialized"}));
+                self.client.call(CodexCall::StartThread, json!({}), out);
+            }
+            Some(CodexCall::StartThread) => self.thread_started(result, out),
+            Some(CodexCall::ReadConfig(policy)) => self.become_ready(&policy, result),
             // Notifications tell what comes of these.
-            Some(CodexMethod::StartTurn | CodexMethod::SteerTurn | CodexMethod::InterruptTurn) => {}
+            Some(CodexCall::StartTurn | CodexCall::SteerTurn(_) | CodexCall::InterruptTurn) => {}
+            // A log has the replies without their requests.
+            None if matches!(self.stage, Stage::Unopened) && result["thread"].is_object() => {
+                self.threads.set_main(result, out);
+            }
             None => {}
         }
     }
 
-    fn refused(&mut self, method: Option<CodexMethod>, error: &Value, out: &mut Out) {
-        if method.is_some_and(CodexMethod::is_essential) {
-            self.is_busy = false;
-            out.result(failure(error["message"].text(), None));
+    fn thread_started(&mut self, started: &Value, out: &mut Out) {
+        self.threads.set_main(started, out);
+
+        let policy = ThreadPolicy::of(started);
+
+        if policy.needs_config() {
+            let params = json!({"cwd": started["cwd"], "includeLayers": true});
+
+            self.client.call(CodexCall::ReadConfig(policy), params, out);
         } else {
-            out.unknown("error", error);
+            self.become_ready(&policy, &Value::Null);
         }
     }
 
-    fn start_thread(&mut self, out: &mut Out) {
-        // Under the default policy a command fails in the sandbox without a prompt.
-        let params = json!({
-            "cwd": self.cwd,
-            "approvalPolicy": "untrusted",
-            "sandbox": "workspace-write",
-        });
-
-        out.send(json!({"method": "initialized"}));
-        self.call(CodexMethod::StartThread, params, out);
-    }
-
-    fn request(&mut self, frame: &Value, out: &mut Out) {
-        let id = &frame["id"];
-        let params = &frame["params"];
-
-        let mut approval = match frame["method"].text() {
-            "item/commandExecution/requestApproval" => approvals::for_command(params),
-            "item/fileChange/requestApproval" => {
-                // The request has no path or diff. The item that began before it has.
-                let item = self.items.get(&params["itemId"]).unwrap_or(&Value::Null);
-
-                approvals::for_changes(item["changes"].items())
-            }
-            _ => {
-                out.refuse_rpc(frame);
-                return;
-            }
+    fn become_ready(&mut self, policy: &ThreadPolicy, config: &Value) {
+        self.stage = Stage::Ready {
+            policy: policy.overrides(config),
         };
+    }
 
-        if let Some(reason) = params["reason"].non_empty_text() {
-            approval.message = format!("{} ({reason})", approval.message);
+    fn refused(&mut self, call: Option<CodexCall>, error: &Value, out: &mut Out) {
+        let outcome = errors::failed_turn(error, Exhaustion::Unknown);
+
+        match call {
+            Some(CodexCall::Initialize | CodexCall::StartThread) => {
+                self.stage = Stage::Refused(outcome.clone());
+                self.result.main_ended(outcome);
+            }
+            Some(CodexCall::ReadConfig(policy)) => {
+                out.unknown("error", error);
+                self.become_ready(&policy, &Value::Null);
+            }
+            Some(CodexCall::StartTurn) => {
+                self.threads.get(None).turn = Turn::Idle;
+                self.result.main_ended(outcome);
+            }
+            // The turn was over, or takes no input.
+            Some(CodexCall::SteerTurn(steer)) if !self.is_stopping => {
+                self.unsteerable_turn = Some(steer.turn);
+                self.unsaid.push(steer.said);
+            }
+            Some(CodexCall::SteerTurn(_) | CodexCall::InterruptTurn) | None => {
+                out.unknown("error", error);
+            }
         }
+    }
+}
 
-        out.pause(Question {
-            options: session_options(),
-            ..approval.into_question(id)
-        });
-        self.prompts.insert(id, ());
+// Notifications
+
+impl Codex {
+    /// Gives the frame's events to the sub-agent that it names, if any, and returns that.
+    fn enter_thread(&mut self, params: &Value, out: &mut Out) -> Option<ThreadId> {
+        let ids = [
+            &params["threadId"],
+            &params["conversationId"],
+            &params["thread"]["id"],
+        ];
+        let id = ids.into_iter().find_map(Value::as_str).unwrap_or_default();
+
+        let thread = self.threads.identify(id);
+        out.enter_thread(thread.clone());
+
+        thread
     }
 
     fn notification(&mut self, frame: &Value, out: &mut Out) {
         let params = &frame["params"];
+        let thread = self.enter_thread(params, out);
+        let thread = thread.as_ref();
 
         match frame["method"].text() {
-            "turn/started" => {
-                self.turn_id = params["turn"]["id"].non_null();
-                self.is_busy = true;
+            "turn/started" => self.turn_started(thread, &params["turn"], out),
+            "turn/completed" => self.turn_completed(thread, &params["turn"], out),
+            "thread/closed" => self.thread_closed(thread, out),
+            "thread/status/changed" => match params["status"]["type"].text() {
+                "notLoaded" => self.thread_closed(thread, out),
+                "active" if thread.is_some() => self.threads.get(thread).expect_turn(),
+                _ => {}
+            },
+            "thread/started" => self
+                .threads
+                .get(thread)
+                .set_model(&params["thread"]["model"]),
+            "thread/settings/updated" => {
+                self.threads
+                    .get(thread)
+                    .set_model(&params["threadSettings"]["model"]);
             }
-            "turn/completed" => self.turn_completed(&params["turn"], out),
-            "item/started" => self.item_started(&params["item"], out),
-            "item/completed" => self.item_completed(&params["item"], out),
-            "serverRequest/resolved" => {
-                let token = &params["requestId"];
-
-                if self.prompts.remove(token).is_some() {
-                    out.withdraw(token);
+            "model/rerouted" => self.threads.get(thread).set_model(&params["toModel"]),
+            "thread/goal/updated" | "thread/goal/cleared" => {
+                if thread.is_none() {
+                    self.result.set_goal(params["goal"]["status"].text());
                 }
             }
-            "thread/tokenUsage/updated" => self.count_tokens(&params["tokenUsage"]["total"], out),
-            "account/rateLimits/updated" => rate_limits::report(&params["rateLimits"], out),
-            "error" if params["willRetry"] == true => {
-                let error = &params["error"];
-
-                out.model_error(error["message"].text(), http_status(error));
+            "thread/tokenUsage/updated" => {
+                self.threads
+                    .count_tokens(thread, &params["tokenUsage"]["total"], out);
             }
-            // The turn's end repeats it.
-            "error" => {}
-            "warning" | "configWarning" => {
-                let message = params["message"].non_empty_text();
+            "account/rateLimits/updated" => {
+                self.exhaustion = rate_limits::report(&params["rateLimits"], out);
+            }
+            "serverRequest/resolved" => self.prompts.resolved(&params["requestId"], out),
+            "item/started" => {
+                out.at_work();
+                self.calls.started(params, out);
+            }
+            "item/completed" => self.item_completed(thread, params, out),
+            "item/fileChange/patchUpdated" => {
+                out.at_work();
+                self.calls.patch_updated(params);
+            }
+            "item/commandExecution/outputDelta" => {
+                out.at_work();
+                self.calls.printed(params);
+            }
+            "item/commandExecution/terminalInteraction" => self.calls.typed(params, out),
+            _ => notices::report(frame, out),
+        }
+    }
 
-                if let Some(text) = message.or_else(|| params["summary"].non_empty_text()) {
-                    out.noise(text);
+    fn item_completed(&mut self, thread: Option<&ThreadId>, params: &Value, out: &mut Out) {
+        let item = &params["item"];
+
+        out.at_work();
+        self.calls.completed(params, out);
+
+        match item["type"].text() {
+            "agentMessage" | "plan" => {
+                let text = item["text"].text();
+
+                self.threads.get(thread).last_message = text.into();
+                out.message(text);
+                self.prompts.message(item, thread, out);
+            }
+            "collabAgentToolCall" if item["tool"] == "spawnAgent" => {
+                for id in item["receiverThreadIds"].items() {
+                    self.threads.spawned(id.text(), &item["model"]);
                 }
             }
-            method if is_ignored(method) => {}
-            method => out.unknown(method, frame),
+            "subAgentActivity" if item["kind"] == "started" => {
+                self.threads
+                    .spawned(item["agentThreadId"].text(), &item["model"]);
+            }
+            _ => {}
         }
     }
 
-    fn item_started(&mut self, item: &Value, out: &mut Out) {
-        if let Some(call) = ToolItem::of(item) {
-            out.step_started(call.tool, &call.input);
+    fn turn_started(&mut self, sub_agent: Option<&ThreadId>, turn: &Value, out: &mut Out) {
+        if sub_agent.is_none() {
+            self.result.main_began();
+            self.exhaustion = Exhaustion::Unknown;
         }
 
-        self.items.insert(&item["id"], item.clone());
-    }
+        let thread = self.threads.get(sub_agent);
+        thread.turn = Turn::Running {
+            id: turn["id"].clone(),
+        };
 
-    fn item_completed(&mut self, item: &Value, out: &mut Out) {
-        self.items.remove(&item["id"]);
-
-        if item["type"] == "agentMessage" {
-            self.last_message = item["text"].text().into();
-            out.message(&self.last_message);
-        } else if let Some(call) = ToolItem::of(item) {
-            out.step(call.into_step());
-        }
-    }
-
-    /// Reports how far the thread's running total has grown.
-    fn count_tokens(&mut self, usage: &Value, out: &mut Out) {
-        let total = Tokens::from(InclusiveTokens {
-            input: usage["inputTokens"].count(),
-            cached: usage["cachedInputTokens"].count(),
-            output: usage["outputTokens"].count(),
-        });
-
-        self.tokens.report(total, None, None, out);
-    }
-
-    fn turn_completed(&mut self, turn: &Value, out: &mut Out) {
-        self.turn_id = None;
-        self.is_busy = false;
-
-        for prompt in self.prompts.take_all() {
-            out.withdraw(&prompt.id);
+        if self.is_stopping {
+            self.client.interrupt(thread, out);
         }
 
-        let message = mem::take(&mut self.last_message);
-        let error = &turn["error"];
+        out.at_work();
+    }
+
+    fn turn_completed(&mut self, sub_agent: Option<&ThreadId>, turn: &Value, out: &mut Out) {
+        let message = self.threads.get(sub_agent).end_turn();
+        self.prompts.turn_ended(sub_agent, out);
+
         let outcome = match turn["status"].text() {
             "completed" => success(&message),
             "interrupted" => interrupted(),
-            _ => failure(error["message"].text(), http_status(error)),
+            _ => errors::failed_turn(&turn["error"], self.exhaustion),
         };
 
-        out.result(outcome);
-    }
-}
+        if sub_agent.is_some() {
+            self.sub_agent_ended(outcome, out);
+            return;
+        }
 
-fn is_ignored(method: &str) -> bool {
-    IGNORED.contains(&method) || method.to_lowercase().ends_with("delta")
-}
+        // Nothing that could be said in answer would mend the run.
+        if !outcome.ok {
+            self.prompts.drop_message_questions(out);
+        }
 
-/// The HTTP status behind an error. It is under a key that varies, or is given by name.
-fn http_status(error: &Value) -> Option<u64> {
-    let info = &error["codexErrorInfo"];
-
-    if let Some(by_kind) = info.as_object() {
-        return by_kind
-            .values()
-            .find_map(|kind| kind["httpStatusCode"].as_u64());
+        self.result.main_ended(outcome);
     }
 
-    match info.text() {
-        "usageLimitExceeded" => Some(TOO_MANY_REQUESTS),
-        "unauthorized" => Some(UNAUTHORIZED),
-        _ => None,
+    fn sub_agent_ended(&mut self, outcome: Outcome, out: &mut Out) {
+        // Another agent has stopped it, on purpose.
+        if outcome.fault == Some(Fault::Interrupted) {
+            return;
+        }
+
+        if !outcome.ok {
+            out.step(FinishedStep {
+                tool: SUB_AGENT_TOOL,
+                input: Value::Null,
+                output: outcome.summary.clone().into(),
+                ok: false,
+            });
+        }
+
+        self.result.sub_agent_ended(outcome);
+    }
+
+    /// A thread has gone, and no `turn/completed` need follow.
+    fn thread_closed(&mut self, sub_agent: Option<&ThreadId>, out: &mut Out) {
+        let thread = self.threads.get(sub_agent);
+        let was_at_work = thread.turn != Turn::Idle;
+
+        thread.end_turn();
+        self.prompts.turn_ended(sub_agent, out);
+
+        if was_at_work && sub_agent.is_none() {
+            self.result
+                .main_ended(failure_of("Codex closed the thread in mid-turn", None));
+        }
     }
 }

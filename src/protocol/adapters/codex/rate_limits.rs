@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::model::{Amount, Body, BudgetUpdate, lenient};
+use crate::model::{Amount, Body, BudgetUpdate, Time, lenient};
+use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 
 const MINUTES_PER_HOUR: u64 = 60;
@@ -12,9 +13,21 @@ const MINUTES_PER_WEEK: u64 = 7 * MINUTES_PER_DAY;
 /// Codex says only how many percent of a limit are used.
 const WHOLE_LIMIT_PERCENT: i64 = 100;
 
+/// What an account has run out of.
+#[derive(Clone, Copy, Default)]
+pub enum Exhaustion {
+    /// Nothing, as far as Codex has said.
+    #[default]
+    Unknown,
+    /// A window is used up. Of several, this is the last to reset.
+    Until(Time),
+    NoCredits,
+}
+
 /// Reports a budget for each of the account's two limits that says how much is used.
-pub fn report(limits: &Value, out: &mut Out) {
+pub fn report(limits: &Value, out: &mut Out) -> Exhaustion {
     let account = limits["limitId"].as_str().unwrap_or("codex");
+    let mut frees_at = None;
 
     for rank in ["primary", "secondary"] {
         let limit = &limits[rank];
@@ -22,14 +35,29 @@ pub fn report(limits: &Value, out: &mut Out) {
             continue;
         };
 
+        let resets_at = lenient::time(&limit["resetsAt"]).ok();
+        if used >= Amount::whole(WHOLE_LIMIT_PERCENT) {
+            frees_at = frees_at.max(resets_at);
+        }
+
         out.event(Body::Budget(BudgetUpdate {
             name: format!("{account} {rank}"),
             limit: Amount::whole(WHOLE_LIMIT_PERCENT),
             used: Some(used),
             unit: Some("percent".into()),
             window: limit["windowDurationMins"].as_u64().map(window_name),
-            resets_at: lenient::time(&limit["resetsAt"]).ok(),
+            resets_at,
         }));
+    }
+
+    let lacks_credits = limits["rateLimitReachedType"]
+        .text()
+        .ends_with("credits_depleted");
+
+    match frees_at {
+        Some(reset) => Exhaustion::Until(reset),
+        None if lacks_credits => Exhaustion::NoCredits,
+        None => Exhaustion::Unknown,
     }
 }
 
