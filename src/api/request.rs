@@ -1,5 +1,7 @@
 //! What a command or a console can ask of a supervisor.
 
+use std::collections::BTreeMap;
+use std::ops::Not;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +10,8 @@ use super::emission::Emission;
 use super::query::Query;
 use super::tail::TailQuery;
 use crate::model::{
-    AgentName, Environment, Operation, Period, Protocol, Question, ToolCall, WarningTopic, Watch,
+    AgentName, Environment, Operation, PauseId, Period, Protocol, Question, ToolCall, WarningTopic,
+    Watch,
 };
 
 /// One line from a client. It gets one reply, unless it says otherwise.
@@ -45,6 +48,9 @@ pub enum Request {
 
     /// Raises a pause, or takes up the one that `key` raised before, and replies when it closes.
     Ask(AskRequest),
+
+    /// Says that the answer to a pause was taken, for an asker that `confirms_delivery`.
+    ConfirmDelivery(PauseId),
 
     /// Delivers events.
     Emit(Emission),
@@ -122,8 +128,14 @@ pub struct AskRequest {
     pub question: Box<Question>,
     /// The question's own, which its JSON leaves out.
     pub tool_call: Option<Box<ToolCall>>,
+    /// The same goes for these.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub option_aliases: BTreeMap<String, String>,
     /// The caller has asked before, and lost its connection.
     pub again: bool,
+    /// The caller only passes the answer on, so it is not delivered until that is confirmed.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub confirms_delivery: bool,
 }
 
 /// What `dogwatch run` was given.

@@ -516,7 +516,7 @@ pub struct HookArgs {
     #[arg(long)]
     pub print_settings: bool,
 
-    /// The session's name in the console [default: claude-FOLDER]
+    /// The session's name in the console [default: claude-FOLDER, numbered if that is taken]
     #[arg(long, env = "DOGWATCH_AGENT", value_parser = parse_name)]
     pub agent: Option<String>,
 }

@@ -24,6 +24,11 @@ pub const EDITED_FILE: usize = 4 * MIB;
 /// Bytes of a diff that is drawn from those files. It leaves most of a pause to the tool's input.
 pub const DIFF_FROM_FILES: usize = 256 * KIB;
 
+/// Sessions that the hook remembers.
+pub const HOOK_SESSIONS: usize = 256;
+/// Tool calls that have yet to run, and notes that wait for one, in each of those sessions.
+pub const HOOK_CALLS: usize = 64;
+
 /// Bytes of a name or id.
 pub const NAME: usize = 512;
 /// Bytes of a finding's target, or of a resume token.

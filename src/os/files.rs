@@ -47,18 +47,32 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
 
 /// Takes a lock that holds for as long as the file is open. Returns `None` if another process has it.
 pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
-    let file = File::options()
-        .create(true)
-        .truncate(false)
-        .write(true)
-        .mode(PRIVATE_FILE_MODE)
-        .open(path)?;
+    let file = open_private(path)?;
 
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(error),
     }
+}
+
+/// Waits for a lock that holds for as long as the file is open.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = open_private(path)?;
+    file.lock()?;
+
+    Ok(file)
+}
+
+/// Opens a file for reading and writing, and makes it if need be.
+fn open_private(path: &Path) -> io::Result<File> {
+    File::options()
+        .create(true)
+        .truncate(false)
+        .read(true)
+        .write(true)
+        .mode(PRIVATE_FILE_MODE)
+        .open(path)
 }
 
 /// Writes a file in a private folder, so that it appears whole and synced, or not at all.

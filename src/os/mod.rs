@@ -19,7 +19,7 @@ mod stall;
 mod tree;
 
 pub use clock::{now, since_boot};
-pub use files::{is_executable, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use files::{is_executable, lock, private_dir, raise_file_limit, try_lock, write_atomically};
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
@@ -30,4 +30,4 @@ pub use signals::{TerminalSignal, block_terminal_signals, suspend, watch_termina
 pub use socket::{bind, connect};
 pub use sqlite::{Database, open_database};
 pub use stall::sample;
-pub use tree::descends_from;
+pub use tree::{descends_from, is_alive};

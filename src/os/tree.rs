@@ -89,6 +89,14 @@ pub fn descends_from(pid: Pid, ancestor: u32) -> bool {
     false
 }
 
+/// Whether this is the id of a process of our own user that has not ended.
+pub fn is_alive(pid: u32) -> bool {
+    let pid = pid.cast_signed();
+    let exists = pid > 0 && kill(nix::unistd::Pid::from_raw(pid), None).is_ok();
+
+    exists && !procfs::stat(pid).is_some_and(|stat| stat.is_zombie)
+}
+
 /// Sends a signal to each of these processes. One that has ended meanwhile is passed over.
 pub fn signal_all(pids: &[Pid], signal: Signal) {
     for &pid in pids {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::out::Out;
-use crate::model::Answer;
+use crate::model::{Answer, Question};
 
 /// One conversation with one agent. Each method puts its events, and the frames to send, in `out`.
 pub(super) trait Adapter: Send {
@@ -16,6 +16,10 @@ pub(super) trait Adapter: Send {
     /// Passes on the answer to a pause. When the answer is sent, now or later, the adapter says so
     /// with [`Out::settle`].
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out);
+
+    /// Takes up a pause that an earlier conversation with this agent left open, if its answer can be
+    /// made of what was stored. Otherwise that answer is recorded as lost.
+    fn recall(&mut self, _question: &Question) {}
 
     /// Gives up a pause that nobody answered in time.
     fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {

@@ -10,7 +10,7 @@ use super::adapters::spec;
 use super::json::parse_object;
 use super::out::Out;
 use super::spec::Framing;
-use crate::model::{Answer, Protocol, words};
+use crate::model::{Answer, Protocol, Question, words};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -90,6 +90,13 @@ impl Conversation {
 
         if !self.out.settled.contains(token) {
             debug!("an answer was not sent: its prompt has closed, or waits for other answers");
+        }
+    }
+
+    /// Takes up a pause that an earlier conversation with this agent left open.
+    pub fn recall(&mut self, question: &Question) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.recall(question);
         }
     }
 

@@ -328,8 +328,10 @@ impl Supervisor {
                 max_frame,
                 max_tail,
             } => {
+                let route = Route::Subscription(agent.clone());
                 let plan = SubscriptionPlan {
                     cursor,
+                    left_open: self.driver.engine().pauses().questions_on(&route),
                     noise: self.tail(&agent).writer("", None, max_tail),
                     subscription: *subscription,
                     max_frame,

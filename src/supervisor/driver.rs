@@ -9,8 +9,8 @@ use crate::api::Reply;
 use crate::config::{AgentSpec, Config};
 use crate::engine::{Delivery, Effect, Engine, Input, Mode};
 use crate::model::{
-    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Saved, Time,
-    WarningTopic, Watch,
+    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route, Saved,
+    Time, WarningTopic, Watch,
 };
 use crate::{os, present};
 
@@ -156,6 +156,15 @@ impl Driver {
         self.revision += 1;
 
         asked.map_err(|refusal| present::refusal(&self.engine, refusal))
+    }
+
+    /// Takes an asker's word that the answer to its pause was taken. It has no say over any other.
+    pub fn confirm_delivery(&mut self, id: PauseId) {
+        let pause = self.engine.pauses().get(id);
+
+        if pause.is_some_and(|pause| matches!(pause.route, Route::Asker(_))) {
+            self.step(Input::Delivery(id, Delivery::Written));
+        }
     }
 
     /// Takes on the agent of a `run` or a `watch`.

@@ -31,6 +31,7 @@ mod storage;
 mod subscriptions;
 mod tails;
 
+pub use names::first_free;
 pub use offline::Offline;
 pub use replay::{LogSource, Replay};
 pub use secrets::masker_for;

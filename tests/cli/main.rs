@@ -5,6 +5,7 @@ mod console;
 mod crashes;
 mod faults;
 mod formats;
+mod hook;
 mod logging;
 mod loops;
 mod pauses;

@@ -284,3 +284,91 @@ fn an_agent_behind_http_is_run_again_when_its_server_says() {
     assert!(waited >= Duration::from_secs(2), "{waited:?}");
     home.wait_for_cause("provider_down");
 }
+
+/// A home whose first pause came in `frame`, before `down` and `up`, and its new connection.
+fn paused_before_a_restart(protocol: &str, frame: Value) -> (Home, WebSocket<TcpStream>) {
+    let (listener, address) = listen();
+    let mut home = Home::with(&format!(
+        "[agents.a]\nurl = 'ws://{address}'\nprotocol = '{protocol}'"
+    ));
+    home.set("DEPLOY_TOKEN", "hunter2-hunter2");
+
+    home.ok("up");
+    let mut first = socket(&listener);
+    first.send(frame.to_string().into()).unwrap();
+    home.wait("/pauses/0/state", "open");
+
+    home.ok("down");
+    home.ok("up");
+
+    (home, socket(&listener))
+}
+
+fn claude_asks(tool: &str, input: Value) -> Value {
+    let request = json!({"subtype": "can_use_tool", "tool_name": tool, "input": input});
+
+    json!({"type": "control_request", "request_id": "r1", "request": request})
+}
+
+#[test]
+fn a_resume_reaches_claude_after_a_restart() {
+    let frame = claude_asks("Bash", json!({"command": "ls"}));
+    let (home, mut socket) = paused_before_a_restart("claude", frame);
+
+    home.ok("resume 1");
+
+    let sent: Value = serde_json::from_str(&heard(&mut socket)).unwrap();
+    assert_eq!(sent["response"]["request_id"], "r1");
+    assert_eq!(
+        sent["response"]["response"],
+        json!({"behavior": "allow", "updatedInput": {"command": "ls"}})
+    );
+    home.wait("/pauses/0/state", "delivered");
+}
+
+#[test]
+fn an_answer_that_cannot_be_sent_after_a_restart_is_lost() {
+    let question = json!({"questions": [{"question": "Which?"}]});
+    let codex = json!({
+        "id": 0,
+        "method": "item/commandExecution/requestApproval",
+        "params": {"command": "ls"},
+    });
+    let acp = json!({
+        "jsonrpc": "2.0",
+        "id": 0,
+        "method": "session/request_permission",
+        "params": {"toolCall": {"title": "ls"}, "options": [{"optionId": "y", "kind": "allow_once"}]},
+    });
+    let pi =
+        json!({"type": "extension_ui_request", "id": "r", "method": "confirm", "title": "Go?"});
+
+    for (protocol, frame) in [
+        ("claude", claude_asks("AskUserQuestion", question)),
+        ("codex", codex),
+        ("acp", acp.clone()),
+        ("gemini", acp),
+        ("pi", pi),
+    ] {
+        let (home, _socket) = paused_before_a_restart(protocol, frame);
+
+        home.ok("resume 1 --note yes");
+
+        home.wait("/pauses/0/state", "lost");
+        home.wait_until_it_contains("/pauses/0/why", "was not sent");
+    }
+}
+
+#[test]
+fn a_mask_is_never_sent_for_a_secret_that_a_restart_forgot() {
+    let input = json!({"key": "hunter2-hunter2", "count": 1});
+    let frame = json!({"type": "pause", "resume_token": "t", "input": input});
+    let (home, mut socket) = paused_before_a_restart("native", frame);
+
+    let mut edited = home.json("status")["pauses"][0]["input"].clone();
+    edited["count"] = 2.into();
+    home.ok(&format!("resume 1 --input '{edited}'"));
+
+    assert!(heard(&mut socket).contains(r#""type":"cancel""#));
+    home.wait_until_it_contains("/pauses/0/why", "cancelled instead");
+}

@@ -1,5 +1,6 @@
 """A throw-away home with an empty environment, and what runs in it."""
 
+import contextlib
 import json
 import os
 import select
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import sys
 import termios
+import threading
 import time
 from pathlib import Path
 
@@ -149,6 +151,16 @@ class Terminal:
             if not select.select([self.fd], [], [], 0)[0]:
                 break
         return "\n".join(self.screen.display)
+
+    def keep_reading(self):
+        """For a test that never looks: a program stalls once its terminal is full."""
+
+        def read():
+            with contextlib.suppress(OSError):
+                while os.read(self.fd, 1 << 16):
+                    pass
+
+        threading.Thread(target=read, daemon=True).start()
 
     def shows(self, text):
         eventually(lambda: text in self.text(), self.text)

@@ -1,5 +1,7 @@
 //! Every request.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::goldens::goldens;
@@ -8,8 +10,8 @@ use crate::api::{
     UnsentLine, UpRequest, WatchRequest,
 };
 use crate::model::{
-    Answer, Decision, Environment, Operation, Period, Protocol, Question, RunId, ToolAction,
-    ToolCall, Verb, WarningTopic, Watch,
+    Answer, Decision, Environment, Operation, PauseId, Period, Protocol, Question, RunId,
+    ToolAction, ToolCall, Verb, WarningTopic, Watch,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -174,7 +176,9 @@ fn check_requests_from_agents(goldens: &mut Goldens) {
             agent: "tutor".into(),
             question: Box::new(question),
             tool_call,
+            option_aliases: BTreeMap::new(),
             again: true,
+            confirms_delivery: false,
         })
     };
     let call = ToolCall::new(
@@ -186,6 +190,21 @@ fn check_requests_from_agents(goldens: &mut Goldens) {
     );
     goldens.check("ask", ask(samples::question(), Some(Box::new(call))));
     goldens.check("ask/bare", ask(Question::default(), None));
+
+    let from_hook = Request::Ask(AskRequest {
+        key: "k1".into(),
+        agent: "claude-shop".into(),
+        question: Box::default(),
+        tool_call: None,
+        option_aliases: [("allow".into(), "allow edits".into())].into(),
+        again: false,
+        confirms_delivery: true,
+    });
+    goldens.check("ask/hook", from_hook);
+    goldens.check(
+        "confirm_delivery",
+        Request::ConfirmDelivery(PauseId::new(7)),
+    );
 
     let emission = Emission {
         id: "e1".into(),

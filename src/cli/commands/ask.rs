@@ -24,6 +24,15 @@ pub struct ClosedPause {
     pub answer: Option<Answer>,
 }
 
+/// When the supervisor is to record an answer as delivered.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DeliveredWhen {
+    /// As soon as we have it.
+    Received,
+    /// Only when it is told so.
+    Confirmed,
+}
+
 /// Raises a pause, prints its answer, and says yes only if it was resumed.
 pub fn ask(places: &Places, args: AskArgs) -> CommandResult {
     let question = Question {
@@ -36,7 +45,12 @@ pub fn ask(places: &Places, args: AskArgs) -> CommandResult {
         ..Question::default()
     };
 
-    let closed = raise_and_wait(places, args.agent.into(), &question)?;
+    let closed = raise_and_wait(
+        places,
+        args.agent.into(),
+        &question,
+        DeliveredWhen::Received,
+    )?;
 
     // A closed pipe must not turn a no into a yes, so the answer decides first.
     let printed = if args.format.json {
@@ -86,6 +100,7 @@ pub fn raise_and_wait(
     places: &Places,
     agent: AgentName,
     question: &Question,
+    delivered_when: DeliveredWhen,
 ) -> CommandResult<ClosedPause> {
     let mut question = question.clone();
     probe::show_edits(&mut question, &Workplace::Here(None));
@@ -96,6 +111,7 @@ pub fn raise_and_wait(
         key: os::nonce(),
         agent,
         question: &question,
+        delivered_when,
         was_raised: false,
     };
 
@@ -117,6 +133,7 @@ struct Asker<'a> {
     key: String,
     agent: AgentName,
     question: &'a Question,
+    delivered_when: DeliveredWhen,
     /// Whether a supervisor has acknowledged the pause.
     was_raised: bool,
 }
@@ -129,7 +146,9 @@ impl Asker<'_> {
             agent: self.agent.clone(),
             question: Box::new(self.question.clone()),
             tool_call: self.question.tool_call.clone(),
+            option_aliases: self.question.option_aliases.clone(),
             again: self.was_raised,
+            confirms_delivery: self.delivered_when == DeliveredWhen::Confirmed,
         });
 
         let secrets = Request::Learn(self.places.env.clone());

@@ -24,8 +24,8 @@ use super::outbox::{Change, Outbox};
 use super::refusal::{AnswerRefusal, PauseLimit, Receipt};
 use super::troubles::StoreFault;
 use crate::model::{
-    AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Route, Span,
-    Time,
+    AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Question,
+    Route, Span, Time,
 };
 
 /// How long an `ask` has to come back after the supervisor has started again.
@@ -83,6 +83,13 @@ impl Pauses {
     /// Whether a pause is open whose answer would go this way.
     pub fn is_open_on(&self, route: &Route) -> bool {
         self.open().any(|pause| pause.route == *route)
+    }
+
+    /// What the pauses ask whose answers have yet to go this way.
+    pub fn questions_on(&self, route: &Route) -> Vec<Question> {
+        let own = self.register.pending().filter(|it| it.route == *route);
+
+        own.map(|pause| pause.question.clone()).collect()
     }
 
     /// Whether its source has not repeated it since a disconnection, so it may no longer wait.

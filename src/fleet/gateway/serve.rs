@@ -97,6 +97,7 @@ impl Gateway {
             | Request::Run(_)
             | Request::Watch(_)
             | Request::Ask(_)
+            | Request::ConfirmDelivery(_)
             | Request::Emit(_)
             | Request::Unspool
             | Request::SnapshotForFleet { .. }

@@ -6,9 +6,9 @@ use std::mem;
 use serde_json::Value;
 
 use super::trace::Trace;
-use crate::model::{Answer, Decision, Protocol, Question, token_text, words};
+use crate::model::{Answer, Decision, Protocol, Question, words};
 use crate::protocol::approval::ALLOW_SESSION;
-use crate::protocol::hook::{self, PermissionPrompt};
+use crate::protocol::hook::{HookCall, PermissionPrompt, Settlement};
 use crate::protocol::json::Loose;
 use crate::protocol::{Conversation, Out, Setup};
 use crate::testing::recordings::{RecordedFrame, Recording};
@@ -107,28 +107,28 @@ pub fn replay_hook(recording: &Recording) -> String {
 
 /// Traces what the `hook` command would report, and returns the prompt that it would wait on.
 fn call_hook(frame: &Value, trace: &mut Trace) -> Option<PermissionPrompt> {
-    let call = hook::call(frame);
+    let call = HookCall::new(frame.clone());
+    let moment = call.moment();
+    let prompt = call.prompt(call.cwd());
     let mut out = Out::default();
 
-    if let Some(prefix) = &call.withdraws {
-        for question in &trace.open {
-            if token_text(&question.resume_token).starts_with(prefix) {
-                out.withdraw(&question.resume_token);
-            }
+    for question in &trace.open {
+        if call.settles(&moment, &question.resume_token, None) == Some(Settlement::Withdrawn) {
+            out.withdraw(&question.resume_token);
         }
     }
 
-    out.events.extend(call.events);
+    out.events.extend(call.events_at(&moment));
 
-    if let Some(prompt) = &call.prompt {
-        for question in prompt.questions(&call.cwd) {
+    if let Some(prompt) = &prompt {
+        for question in prompt.questions(call.cwd()) {
             out.pause(question);
         }
     }
 
     trace.take(&mut out);
 
-    call.prompt
+    prompt
 }
 
 /// Answers a hook's prompt as the recorded operator did, and returns our reply.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::lines::hear;
 use crate::model::{Body, Protocol, ToolAction, ToolCall};
 use crate::protocol::approval::tool_call;
-use crate::protocol::hook;
+use crate::protocol::hook::HookCall;
 
 /// The tool call of the pause that these frames end with.
 fn call_in(protocol: Protocol, frames: &[Value]) -> Option<ToolCall> {
@@ -65,14 +65,14 @@ fn claude_names_its_tool_and_folder_and_what_the_input_does() {
 
 #[test]
 fn a_hook_gives_the_same_call_as_stdio() {
-    let call = hook::call(&json!({
+    let call = HookCall::new(json!({
         "hook_event_name": "PermissionRequest",
         "cwd": "/app",
         "tool_name": "Bash",
         "tool_input": {"command": "ls"},
     }));
 
-    let questions = call.prompt.unwrap().questions(&call.cwd);
+    let questions = call.prompt("/app").unwrap().questions(call.cwd());
 
     assert_eq!(
         questions[0].tool_call.as_deref(),

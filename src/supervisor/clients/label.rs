@@ -23,7 +23,7 @@ impl RequestLabel {
             Request::Run(_) => "run",
             Request::Watch(_) => "watch",
             Request::Operate { .. } => "operate",
-            Request::Ask(_) => "ask",
+            Request::Ask(_) | Request::ConfirmDelivery(_) => "ask",
             Request::Emit(_) => "emit",
             Request::Unspool => "unspool",
             Request::Snapshot | Request::Summary => "status",

@@ -7,7 +7,7 @@ use super::label::RequestLabel;
 use super::replies::{Replies, Response, StartUps};
 use super::services::Services;
 use super::viewers::Viewers;
-use super::waiters::{self, DeferredRun, Waiters};
+use super::waiters::{self, Asker, DeferredRun, Waiters};
 use crate::api::{AskRequest, Reply, Request, RunRequest};
 use crate::engine::Input;
 use crate::model::{AgentName, Outcome, PauseId, RunId};
@@ -113,6 +113,10 @@ impl Clients {
             Request::Watch(request) => services.watch(request),
             Request::Operate { operation, via } => services.operate(operation, &via, caller),
             Request::Ask(request) => self.ask(request, caller, services.driver),
+            Request::ConfirmDelivery(pause) => {
+                services.driver.confirm_delivery(pause);
+                Response::once_committed(Reply::Done(String::new()))
+            }
             Request::Bookmark { name, value } => services.set_bookmark(&name, value),
             Request::HasWarning(topic) => services.has_warning(topic),
             Request::Snapshot
@@ -179,10 +183,13 @@ impl Clients {
             agent,
             mut question,
             tool_call,
+            option_aliases,
             again,
+            confirms_delivery,
         } = request;
 
         question.tool_call = tool_call;
+        question.option_aliases = option_aliases;
         question.visit(self.hub.secrets().as_ref());
 
         let ask = Ask {
@@ -194,7 +201,12 @@ impl Clients {
 
         match driver.ask(ask) {
             Ok(pause) => {
-                self.waiters.await_answer(key, caller.clone());
+                let asker = Asker {
+                    caller: caller.clone(),
+                    confirms_delivery,
+                };
+
+                self.waiters.await_answer(key, asker);
                 Response::once_committed(Reply::Done(pause.to_string()))
             }
             Err(problem) => Response::refusal(problem),

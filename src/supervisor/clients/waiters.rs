@@ -13,26 +13,37 @@ pub struct DeferredRun {
     pub caller: Caller,
 }
 
+/// A script or a hook that waits for its pause to close.
+pub struct Asker {
+    pub caller: Caller,
+    /// Writing the answer to it does not deliver that.
+    pub confirms_delivery: bool,
+}
+
 #[derive(Default)]
 pub struct Waiters {
     /// Scripts that wait in `ask`, by their keys.
-    askers: BTreeMap<String, Caller>,
+    askers: BTreeMap<String, Asker>,
     /// Callers of `run --wait`.
     awaiting_result: BTreeMap<AgentName, Caller>,
     deferred_runs: Vec<DeferredRun>,
 }
 
 impl Waiters {
-    pub fn await_answer(&mut self, key: String, caller: Caller) {
-        self.askers.insert(key, caller);
+    pub fn await_answer(&mut self, key: String, asker: Asker) {
+        self.askers.insert(key, asker);
     }
 
     /// Tells an asker how its pause closed. One that is not connected is told when it comes back.
     pub fn answer(&mut self, key: &str, pause: PauseId, driver: &Driver) -> Result<(), CallerGone> {
-        if let Some(caller) = self.askers.remove(key)
+        if let Some(asker) = self.askers.remove(key)
             && let Some(reply) = driver.closing_reply(pause)
         {
-            caller.deliver(reply, pause)?;
+            if asker.confirms_delivery {
+                asker.caller.reply(reply);
+            } else {
+                asker.caller.deliver(reply, pause)?;
+            }
         }
 
         Ok(())
@@ -71,7 +82,7 @@ impl Waiters {
             .retain(|_, caller| caller.id() != client);
 
         self.askers
-            .extract_if(.., |_, caller| caller.id() == client)
+            .extract_if(.., |_, asker| asker.caller.id() == client)
             .map(|(key, _)| key)
             .collect()
     }

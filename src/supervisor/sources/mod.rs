@@ -1,6 +1,7 @@
 //! Where events come from. Each source is a task that joins a transport to a protocol's
 //! conversation.
 
+mod awaited;
 mod backoff;
 mod capture;
 mod check_output;

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use super::awaited::Awaited;
 use super::control::Inbox;
 use super::lull::Lull;
 use super::originals::Originals;
 use super::outgoing::{self, Outgoing};
 use crate::engine::{Batch, Delivery, Input, Order, Source};
-use crate::model::{Answer, Body, Decision, PauseId, Problem, Protocol};
+use crate::model::{Answer, Body, Decision, MASK, PauseId, Problem, Protocol, Question};
 use crate::os;
 use crate::probe::{self, Workplace};
 use crate::protocol::{Conversation, Setup};
@@ -21,6 +22,10 @@ use crate::transport::Frame;
 
 /// The least time between two batches that tell only of work, so that a streamed reply sends few.
 const AT_WORK_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Why an answer was lost that its adapter had no prompt for.
+const NOT_AWAITED: &str =
+    "the answer was not sent: the agent has not asked this on the present connection";
 
 pub struct Session {
     conversation: Conversation,
@@ -34,6 +39,7 @@ pub struct Session {
     says_taken: u64,
     places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
+    awaited: Awaited,
     originals: Originals,
     /// When the engine was last told that the agent is at work.
     told_of_work_at: Option<Instant>,
@@ -74,6 +80,7 @@ impl Session {
             says_taken: 0,
             places: QueuePlaces::new(),
             unsent: Vec::new(),
+            awaited: Awaited::default(),
             originals: Originals::default(),
             told_of_work_at: None,
             workplace,
@@ -83,6 +90,11 @@ impl Session {
     /// Has the adapter say whatever opens a connection.
     pub fn start(&mut self) {
         self.conversation.start();
+    }
+
+    /// Has the adapter take up a pause that an earlier conversation left open.
+    pub fn recall(&mut self, question: &Question) {
+        self.conversation.recall(question);
     }
 
     pub fn say(&mut self, text: &str) {
@@ -202,8 +214,23 @@ impl Session {
             return self.cancel_instead(pause, &token, &problem);
         }
 
+        // The secrets of an earlier conversation's pause went with that.
+        let is_awaited = self.awaited.contains(&token);
+        if !is_awaited && holds_mask(&answer) {
+            let why = format!("its {MASK} values were forgotten when the subscription was closed");
+
+            return self.cancel_instead(pause, &token, &Problem::new(why));
+        }
+
         self.conversation.answer(&token, &answer);
-        self.unsent.push(UnsentAnswer { token, pause });
+        self.awaited.remove(&token);
+
+        // An adapter may hold an answer back, but only for a pause that it has raised.
+        if is_awaited || self.conversation.out.settled.contains(&token) {
+            self.unsent.push(UnsentAnswer { token, pause });
+        } else {
+            outgoing::report_undelivered(pause, NOT_AWAITED, &self.hub);
+        }
     }
 
     /// An agent that waits must hear something, and it must not be input that nobody wrote.
@@ -216,7 +243,12 @@ impl Session {
         };
         self.conversation.answer(token, &cancel);
 
-        let delivery = Delivery::Failed(format!("cancelled instead: {why}"));
+        let is_sent = self.conversation.out.settled.contains(token);
+        let delivery = if is_sent || self.awaited.contains(token) {
+            Delivery::Failed(format!("cancelled instead: {why}"))
+        } else {
+            Delivery::Failed(NOT_AWAITED.into())
+        };
         self.hub.input(Input::Delivery(pause, delivery));
     }
 
@@ -257,6 +289,8 @@ impl Session {
         let masker = self.hub.secrets().masker();
 
         for event in &self.conversation.out.events {
+            self.awaited.hear(&event.body);
+
             if let Body::Pause(question) = &event.body {
                 self.originals.remember(question, &masker);
             }
@@ -282,4 +316,13 @@ impl Session {
             self.noise.push(&bytes);
         }
     }
+}
+
+/// Whether an answer would give the agent a mask in place of a secret.
+fn holds_mask(answer: &Answer) -> bool {
+    let input = answer.input.iter().map(Value::to_string);
+
+    input
+        .chain(answer.option.clone())
+        .any(|it| it.contains(MASK))
 }

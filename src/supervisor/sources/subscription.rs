@@ -13,7 +13,7 @@ use super::outgoing::Outgoing;
 use super::session::Session;
 use crate::config::{Feed, Subscription};
 use crate::engine::{Input, Link, Source};
-use crate::model::{AgentName, Problem};
+use crate::model::{AgentName, Problem, Question};
 use crate::protocol::Setup;
 use crate::supervisor::hub::Hub;
 use crate::supervisor::tails::TailWriter;
@@ -25,6 +25,8 @@ pub struct SubscriptionPlan {
     pub subscription: Subscription,
     /// Where the last one left off.
     pub cursor: Option<String>,
+    /// What the pauses ask that the last one left open.
+    pub left_open: Vec<Question>,
     pub max_frame: usize,
     /// Where lines go that are not events.
     pub noise: TailWriter,
@@ -61,7 +63,7 @@ impl SubscriptionTask {
             frames: plan.subscription.frames.clone(),
             ..Setup::default()
         };
-        let session = Session::new(
+        let mut session = Session::new(
             hub.clone(),
             Source::Subscription(plan.agent.clone()),
             plan.subscription.protocol,
@@ -69,6 +71,10 @@ impl SubscriptionTask {
             plan.max_frame,
             plan.noise,
         );
+
+        for question in &plan.left_open {
+            session.recall(question);
+        }
 
         Self {
             hub,

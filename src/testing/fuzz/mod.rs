@@ -89,7 +89,9 @@ fn read_in_every_other_way(line: &[u8]) {
     let frame: Value = serde_json::from_slice(line).unwrap_or_default();
     let text = String::from_utf8_lossy(line);
 
-    if let Some(prompt) = protocol::hook::call(&frame).prompt {
+    let call = protocol::hook::HookCall::new(frame);
+    call.events_at(&call.moment());
+    if let Some(prompt) = call.prompt(call.cwd()) {
         prompt.questions("");
     }
 

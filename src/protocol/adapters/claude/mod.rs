@@ -16,6 +16,7 @@ mod usage;
 mod work;
 
 pub use self::prompt::PermissionPrompt;
+pub use self::result::typed_fault;
 use self::stream::Claude;
 use crate::model::Protocol;
 use crate::protocol::glimpse::Glimpse;

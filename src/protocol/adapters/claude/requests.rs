@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::control;
 use super::prompt::PermissionPrompt;
-use crate::model::{Answer, ThreadId};
+use crate::model::{Answer, Question, ThreadId};
 use crate::protocol::elicitation::Elicitation;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
@@ -13,6 +13,8 @@ use crate::protocol::out::Out;
 #[derive(Default)]
 pub struct Requests {
     open: InFlight<Request>,
+    /// The folder that Claude started in, once it has said.
+    project: String,
 }
 
 struct Request {
@@ -26,7 +28,7 @@ struct Request {
 enum Asker {
     Main,
     SubAgent,
-    /// An MCP server's question does not say whose call it belongs to.
+    /// Neither an MCP server's question nor a stored pause says whose call it belongs to.
     Unknown,
 }
 
@@ -43,6 +45,23 @@ enum Kind {
 }
 
 impl Requests {
+    /// Takes the folder that Claude names as a turn begins. The first is its project.
+    pub fn turn_began(&mut self, folder: &str) {
+        if self.project.is_empty() {
+            self.project = folder.into();
+        }
+    }
+
+    /// Takes up the request of a pause that an earlier conversation left open, if it can.
+    pub fn recall(&mut self, question: &Question) {
+        if let Some(prompt) = PermissionPrompt::recall(question) {
+            let subject = "the call that was waiting".into();
+            let kind = Kind::Permission { prompt, subject };
+
+            self.remember(&question.resume_token, Asker::Unknown, kind);
+        }
+    }
+
     /// Opens the pauses of a `can_use_tool` request, whose call will run in `folder`.
     pub fn ask_permission(
         &mut self,
@@ -53,12 +72,7 @@ impl Requests {
         out: &mut Out,
     ) {
         let tool = request["tool_name"].text();
-        let prompt = PermissionPrompt::new(
-            id.clone(),
-            tool,
-            &request["input"],
-            &request["permission_suggestions"],
-        );
+        let prompt = PermissionPrompt::from_request(id.clone(), request, &self.project);
 
         for question in prompt.questions(folder.unwrap_or_default()) {
             out.pause(question);

@@ -158,7 +158,7 @@ fn is_lack(fault: Option<Fault>) -> bool {
 
 /// The fault that one of Claude's kinds of error stands for. Its status and words decide only
 /// where the kind does not.
-fn typed_fault(kind: &str, text: &str, status: Option<u64>) -> Option<Fault> {
+pub fn typed_fault(kind: &str, text: &str, status: Option<u64>) -> Option<Fault> {
     match kind {
         "authentication_failed"
         | "oauth_org_not_allowed"

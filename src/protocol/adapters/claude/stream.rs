@@ -10,7 +10,7 @@ use super::tool_servers::{self, ToolServers};
 use super::usage::Usage;
 use super::work::{Outlook, Work};
 use super::{control, plan_windows};
-use crate::model::{Answer, ThreadId, limits, words};
+use crate::model::{Answer, Question, ThreadId, limits, words};
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
@@ -98,6 +98,10 @@ impl Adapter for Claude {
         if let Some(note) = self.requests.answer(token, answer, out) {
             self.say(&note, out);
         }
+    }
+
+    fn recall(&mut self, question: &Question) {
+        self.requests.recall(question);
     }
 
     fn say(&mut self, text: &str, out: &mut Out) {
@@ -199,6 +203,7 @@ impl Claude {
 
         self.work.enter_turn();
         self.folders.turn_began(init["cwd"].text());
+        self.requests.turn_began(init["cwd"].text());
         self.tool_servers.listed(&init["mcp_servers"], out);
         self.inquire(out);
     }

@@ -1,0 +1,106 @@
+//! What the hook tells the supervisor.
+
+use serde_json::Value;
+
+use crate::api::{Emission, PauseEntry, Request};
+use crate::cli::connection;
+use crate::cli::error::CommandResult;
+use crate::cli::places::Places;
+use crate::link::{self, Client};
+use crate::model::{AgentName, Body, Event, PauseState};
+use crate::os;
+use crate::protocol::hook::{HookCall, Moment, Settlement};
+
+/// A connection to a supervisor of any version, which knows our secrets.
+pub struct Reporter {
+    client: Client,
+}
+
+impl Reporter {
+    pub fn connect(places: &Places) -> CommandResult<Self> {
+        let mut client = connection::require_for_agent(places)?;
+        client.send(&Request::Learn(places.env.clone()))?;
+
+        Ok(Self { client })
+    }
+
+    /// Closes the pauses that a call shows to be over, and records its events.
+    pub fn report(
+        &mut self,
+        agent: &AgentName,
+        call: &HookCall,
+        moment: &Moment,
+        events: Vec<Event>,
+    ) -> CommandResult {
+        let mut withdrawn = Vec::new();
+
+        for pause in self.pauses_in_doubt(agent, moment)? {
+            match call.settles(moment, &pause.resume_token, pause.decision) {
+                Some(Settlement::Withdrawn) => withdrawn.push(withdrawal(pause.resume_token)),
+                Some(Settlement::Delivered) => self.confirm_delivery(&pause)?,
+                None => {}
+            }
+        }
+
+        self.emit(agent, withdrawn.into_iter().chain(events))
+    }
+
+    /// Withdraws the pauses with these tokens, answered or not.
+    pub fn withdraw(&mut self, agent: &AgentName, tokens: Vec<Value>) -> CommandResult {
+        self.emit(agent, tokens.into_iter().map(withdrawal))
+    }
+
+    /// Records that Claude Code has taken the answer to a pause.
+    pub fn confirm_delivery(&mut self, pause: &PauseEntry) -> CommandResult {
+        // A supervisor of the first release has recorded that unasked.
+        if self.client.link() == link::OLDEST_VERSION {
+            return Ok(());
+        }
+
+        if let Ok(id) = pause.id.parse() {
+            connection::perform(&mut self.client, &Request::ConfirmDelivery(id))?;
+        }
+
+        Ok(())
+    }
+
+    pub fn emit(
+        &mut self,
+        agent: &AgentName,
+        events: impl IntoIterator<Item = Event>,
+    ) -> CommandResult {
+        let lines = events.into_iter().map(|it| it.to_json(None, os::now()));
+
+        let emission = Emission {
+            id: os::nonce(),
+            agent: agent.clone(),
+            lines: lines.collect(),
+            skipped: Vec::new(),
+        };
+        connection::call(&mut self.client, &Request::Emit(emission))?;
+
+        Ok(())
+    }
+
+    /// The agent's pauses that are open or only answered, unless this moment can settle none.
+    fn pauses_in_doubt(
+        &mut self,
+        agent: &AgentName,
+        moment: &Moment,
+    ) -> CommandResult<Vec<PauseEntry>> {
+        if matches!(moment, Moment::Asks(_) | Moment::Other) {
+            return Ok(Vec::new());
+        }
+
+        let mut pauses = connection::summary(&mut self.client)?.pauses;
+        pauses.retain(|pause| {
+            pause.agent == *agent && matches!(pause.state, PauseState::Open | PauseState::Answered)
+        });
+
+        Ok(pauses)
+    }
+}
+
+fn withdrawal(resume_token: Value) -> Event {
+    Body::PauseClosed { resume_token }.into()
+}
