@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::activity::Activity;
 use super::entries::{AgentEntry, BudgetEntry, FindingEntry, MetricEntry, RunEntry};
 use super::window::Window;
-use crate::model::{AgentName, Amount};
+use crate::model::{AgentName, Amount, SpendMarks};
 
 /// Everything about the selected agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,8 @@ pub struct Burn {
     pub days: Vec<Amount>,
     /// The largest is first.
     pub today_by_agent: Vec<Spender>,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
 }
 
 /// An agent, and what it has spent. In JSON it is a pair.

@@ -1,10 +1,12 @@
 //! The entries of a snapshot's lists. Their JSON is public: fields may be added, and never removed.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
     AgentName, Amount, Better, Cause, EndedBy, FindingId, FindingState, RunId, RunOutcome,
-    SessionId, Span, Spend, Time, Verdict,
+    SessionId, Span, Spend, SpendMarks, Time, Verdict,
 };
 
 /// An agent, and the judgement on it.
@@ -15,6 +17,8 @@ pub struct AgentEntry {
     /// The worst is first.
     pub causes: Vec<Cause>,
     pub spend_today: Spend,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
     /// Lines that could not be used.
     pub skipped: u64,
     pub last_skip: Option<String>,
@@ -37,6 +41,8 @@ pub struct SinceProgress {
     pub runs: u64,
     pub steps: u64,
     pub spend: Spend,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
 }
 
 /// One item of an agent's queue.
@@ -67,6 +73,8 @@ pub struct BudgetEntry {
     pub limit: Amount,
     /// `None` where it is not known.
     pub used: Option<Amount>,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
     /// What is set aside for runs that are under way.
     pub reserved: Amount,
     pub headroom: Option<Amount>,
@@ -102,6 +110,8 @@ pub struct MetricEntry {
     pub to_goal: Option<Amount>,
     /// The week's spend for each unit of the week's gain.
     pub cost_per_outcome: Spend,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
 }
 
 impl MetricEntry {
@@ -127,6 +137,12 @@ pub struct RunEntry {
     pub ok: Option<bool>,
     pub summary: Option<String>,
     pub spend: Spend,
+    /// Whether some of `spend` is an estimate.
+    #[serde(default)]
+    pub spend_estimated: bool,
+    /// Whether `spend` leaves out dollars whose number is not known.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub spend_unknown: bool,
     pub exit_code: Option<i32>,
     pub ended_by: Option<EndedBy>,
     /// `None` while it runs, and from a host of the first release.
@@ -134,6 +150,15 @@ pub struct RunEntry {
     pub outcome: Option<RunOutcome>,
     #[serde(default)]
     pub session: Option<SessionId>,
+}
+
+impl RunEntry {
+    pub fn spend_marks(&self) -> SpendMarks {
+        SpendMarks {
+            is_estimated: self.spend_estimated,
+            is_unknown: self.spend_unknown,
+        }
+    }
 }
 
 /// The latest result of a health check.

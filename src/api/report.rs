@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entries::{CheckEntry, FindingEntry};
 use super::pause::PauseEntry;
-use crate::model::{AgentName, Amount, Calendar, Diagnosis, Spend, Time, totals};
+use crate::model::{AgentName, Amount, Calendar, Diagnosis, Spend, SpendMarks, Time, totals};
 
 /// What happened in a period, and what needs attention at its end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,9 @@ pub struct Report {
     pub done: Vec<Count>,
     pub failed: Vec<Count>,
     pub spent: Vec<Count>,
+    /// The marks on the spend of each agent that has any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub spend_marks: BTreeMap<AgentName, SpendMarks>,
     /// The change in the metrics of each name, over all agents and hosts.
     pub total_change: BTreeMap<String, Amount>,
     /// The spend in each unit, over all agents and hosts.
@@ -34,6 +37,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn spend_marks_of(&self, agent: &str) -> SpendMarks {
+        self.spend_marks.get(agent).copied().unwrap_or_default()
+    }
+
     /// Returns the report with its two totals worked out from `deltas` and `spent`.
     pub fn with_totals(mut self) -> Self {
         let changes = self.deltas.iter().map(|delta| (&delta.name, delta.change));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entries::{AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry};
 use super::pause::PauseEntry;
-use crate::model::{Amount, Calendar, Spend, Time, Verdict};
+use crate::model::{Amount, Calendar, Spend, SpendMarks, Time, Verdict};
 
 /// The state of every agent at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +61,8 @@ pub struct SupervisorEntry {
 pub struct FleetEntry {
     pub hosts: Vec<HostEntry>,
     pub spend_today: Spend,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
     /// Today's change in the metrics of each name.
     pub change_today: BTreeMap<String, Amount>,
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::detail::Detail;
 use super::pause::{Card, PauseLine};
 use super::window::Window;
-use crate::model::{AgentName, Calendar, Diagnosis, Spend, Time, Verdict};
+use crate::model::{AgentName, Calendar, Diagnosis, Spend, SpendMarks, Time, Verdict};
 
 /// The answer to a console's query.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct View {
     /// How many agents have each verdict, whatever the filter.
     pub verdicts: BTreeMap<Verdict, usize>,
     pub spend_today: Spend,
+    #[serde(flatten)]
+    pub spend_marks: SpendMarks,
     /// The worst fault of any agent.
     pub worst: Option<Diagnosis>,
     pub warnings: Vec<String>,

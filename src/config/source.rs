@@ -122,7 +122,11 @@ fn unknown_word(message: &str) -> Option<Problem> {
     let word = quoted.next()?;
     let choices: Vec<&str> = quoted.collect();
 
+    // TOML splits `[prices.gpt-5.5]` at both dots.
+    let is_end_of_name = noun == "key" && word.starts_with(|it: char| it.is_ascii_digit());
+
     let help = match words::nearest(word, choices.iter().copied()) {
+        _ if is_end_of_name => "put a name that has a dot in quotes".to_owned(),
         Some(nearest) => did_you_mean(nearest),
         None => format!("use one of {}", choices.join(", ")),
     };

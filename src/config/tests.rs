@@ -34,6 +34,8 @@ fn a_mistake_gives_its_file_line_and_remedy() {
         "[agents.a]\ncommand = 'x'\ncron = '0 0 31 2 *'",
         "[checks.c]\ncommand = 'x'\nagent = 'nobody'",
         "[agents.a\n",
+        "[prices.m]\ninput = 3",
+        "[prices.gpt-5.5]\ninput = 3\noutput = 15",
     ];
 
     let errors = mistakes.map(|text| read(text).unwrap_err().to_string());

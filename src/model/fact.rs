@@ -1,5 +1,6 @@
 //! What the supervisor itself writes in the log, beside the agents' events.
 
+use std::ops::Not;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use super::cause::Cause;
 use super::ids::{AgentName, FindingId, RunId};
 use super::named::named;
 use super::rows::UntilState;
+use super::spend_marks::{SpendGap, SpendMarks};
 use super::states::{EndedBy, FindingState, PauseState, RunOutcome};
 use super::verdict::Verdict;
 
@@ -49,6 +51,8 @@ pub enum Fact {
         exit_code: Option<i32>,
         summary: Option<String>,
         spend: Spend,
+        #[serde(flatten)]
+        spend_marks: SpendMarks,
         /// Whether it counts against the agent: a stop or a rate limit does not.
         failed: bool,
         /// Logs of format 1 and 2 have none.
@@ -127,7 +131,20 @@ pub enum Fact {
 
     /// Spend that the agent did not report: a reservation, or priced tokens.
     #[serde(rename = "dogwatch.charged")]
-    Charged { amount: Amount, unit: String },
+    Charged {
+        amount: Amount,
+        unit: String,
+        /// It is an estimate or, if negative, takes back estimates that have been replaced.
+        #[serde(default, skip_serializing_if = "Not::not")]
+        estimated: bool,
+    },
+
+    /// The agent has spent dollars whose number is not known.
+    #[serde(rename = "dogwatch.spend_unknown")]
+    SpendUnknown {
+        #[serde(flatten)]
+        gap: SpendGap,
+    },
 
     /// An operator did something to an agent.
     #[serde(rename = "dogwatch.operator")]

@@ -11,6 +11,8 @@ pub const FINDINGS_PER_AGENT: usize = 20_000;
 pub const BUDGETS_PER_AGENT: usize = 50;
 /// Units in which one agent reports spend.
 pub const UNITS_PER_AGENT: usize = 20;
+/// Estimates of one run that keep their own time until the agent's figure replaces them.
+pub const ESTIMATES_PER_RUN: usize = 10_000;
 
 pub const OPEN_PAUSES_PER_AGENT: usize = 250;
 pub const OPEN_PAUSES: usize = 2_000;

@@ -22,6 +22,7 @@ mod protocol;
 mod remedy;
 mod rows;
 mod skip;
+mod spend_marks;
 mod states;
 mod tail_line;
 #[cfg(test)]
@@ -64,6 +65,7 @@ pub use rows::{
     UntilState, Watch,
 };
 pub use skip::{Skip, SkipSubject};
+pub use spend_marks::{SpendGap, SpendMarks};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};
 pub use tail_line::TailLine;
 pub use tool_call::{ToolAction, ToolCall};

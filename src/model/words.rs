@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::aliases::Span;
 use super::amount::{Amount, Spend, USD};
 pub use super::clip::clip;
+use super::spend_marks::SpendMarks;
 
 const CENT: Amount = Amount::from_millionths(10_000);
 /// Below ten cents, a fraction of a cent is worth showing.
@@ -108,19 +109,41 @@ pub fn signed(amount: Amount) -> String {
 
 /// Returns the spend in every unit, dollars first: `$1.50, 12 calls`.
 pub fn spend(spend: &Spend) -> String {
-    let mut parts = Vec::new();
+    marked_spend(spend, SpendMarks::default())
+}
 
-    if let Some(amount) = spend.get(USD) {
-        parts.push(dollars(*amount));
-    }
+/// Returns spend as [`spend`] does, with what is not sure of it: `~$1.50`, `$1.50 + unknown`,
+/// `cost unknown, 900 tokens`.
+pub fn marked_spend(spend: &Spend, marks: SpendMarks) -> String {
+    let mut parts = Vec::from_iter(marked_dollars(spend.get(USD).copied(), marks));
+
+    // The mark of an estimate goes on the dollars, if there are any.
+    let has_dollars = spend.get(USD).is_some_and(|it| it.is_positive());
+    let about = if has_dollars { "" } else { about(marks) };
 
     for (unit, amount) in spend {
         if unit != USD {
-            parts.push(quantity(*amount, unit));
+            parts.push(format!("{about}{}", quantity(*amount, unit)));
         }
     }
 
     parts.join(", ")
+}
+
+/// Returns dollars with their marks, or `None` if there are none and none are missing.
+pub fn marked_dollars(amount: Option<Amount>, marks: SpendMarks) -> Option<String> {
+    let figure = |amount| format!("{}{}", about(marks), dollars(amount));
+
+    match amount {
+        _ if !marks.is_unknown => amount.map(figure),
+        Some(known) if known.is_positive() => Some(format!("{} + unknown", figure(known))),
+        _ => Some("cost unknown".to_owned()),
+    }
+}
+
+/// Returns what goes before a figure with these marks: `~` for an estimate, and else nothing.
+pub fn about(marks: SpendMarks) -> &'static str {
+    if marks.is_estimated { "~" } else { "" }
 }
 
 /// Returns a number and its noun, in the plural unless the number is 1: `2 runs`.

@@ -20,6 +20,7 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
         verdict: judgement.verdict,
         causes: judgement.causes.clone(),
         spend_today: agent.tallies().spend_between(today, today),
+        spend_marks: agent.tallies().spend_marks_since(today),
         skipped: agent.skips().count(),
         last_skip: agent.skips().last().map(|skip| skip.why.clone()),
         doing: doing(agent, judgement, engine),
@@ -33,6 +34,7 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
             runs: history.effort.runs,
             steps: history.effort.steps,
             spend: history.effort.spend.clone(),
+            spend_marks: agent.effort_marks(&engine.config().calendar),
         },
     }
 }

@@ -2,10 +2,13 @@
 
 use std::cmp::Reverse;
 
+use chrono::Days;
+
 use super::days::{chart, today};
 use crate::api::{BudgetEntry, Burn, Spender};
+use crate::config::BudgetWindow;
 use crate::engine::{Agent, Engine, Headroom, lapses_at};
-use crate::model::{Amount, OwnBudgetRow, Time, limits};
+use crate::model::{Amount, OwnBudgetRow, RunRow, Span, SpendMarks, Time, USD, limits};
 
 /// Each window of each budget: the config's, and then those that agents keep themselves.
 ///
@@ -66,6 +69,7 @@ fn configured(name: &str, next_cost: Option<Amount>, engine: &Engine) -> Vec<Bud
         window: Some(headroom.window().to_string()),
         limit: headroom.limit(),
         used: Some(headroom.used()),
+        spend_marks: SpendMarks::default(),
         reserved: headroom.reserved(),
         headroom: Some(headroom.left()),
         frees_at: headroom.frees_at(),
@@ -76,7 +80,58 @@ fn configured(name: &str, next_cost: Option<Amount>, engine: &Engine) -> Vec<Bud
         next_fits_at: next_cost.and_then(|cost| headroom.fits_at(cost)),
     };
 
-    windows.iter().map(entry).collect()
+    let marked = |headroom| with_marks(entry(headroom), window_marks(name, headroom, engine));
+
+    windows.iter().map(marked).collect()
+}
+
+/// Marks an entry. Where nothing is known of what was spent, nothing is said of what is left.
+fn with_marks(mut entry: BudgetEntry, marks: SpendMarks) -> BudgetEntry {
+    entry.spend_marks = marks;
+
+    if marks.is_unknown && entry.used == Some(Amount::ZERO) {
+        entry.used = None;
+        entry.headroom = None;
+        entry.buys = None;
+    }
+
+    entry
+}
+
+/// The marks on what has been spent in one window of a dollar budget.
+fn window_marks(name: &str, headroom: &Headroom, engine: &Engine) -> SpendMarks {
+    if headroom.unit() != USD {
+        return SpendMarks::default();
+    }
+
+    let now = engine.now();
+    let of_agents_since = |day| {
+        let agents = engine.roster().listed();
+        let members = agents.filter(|agent| agent.spec().budgets().contains(&name));
+
+        members
+            .map(|agent| agent.tallies().spend_marks_since(day))
+            .sum()
+    };
+    let of_runs_since = |since: Time| {
+        let is_included = |run: &&RunRow| {
+            run.budgets.iter().any(|it| it == name) && run.ended_at.is_none_or(|at| at > since)
+        };
+
+        engine
+            .runs()
+            .all()
+            .filter(is_included)
+            .map(RunRow::spend_marks)
+            .sum()
+    };
+
+    match headroom.window() {
+        BudgetWindow::Run => of_runs_since(now),
+        BudgetWindow::Hour => of_runs_since(now - Span::hours(1)),
+        BudgetWindow::Day => of_agents_since(today(engine)),
+        BudgetWindow::Month => of_agents_since(engine.config().calendar.first_of_month(now)),
+    }
 }
 
 fn own_entries(agent: &Agent, now: Time) -> impl Iterator<Item = BudgetEntry> {
@@ -101,6 +156,7 @@ fn own_entry(row: &OwnBudgetRow, agent: &Agent, now: Time) -> BudgetEntry {
         window: budget.window.clone(),
         limit: budget.limit,
         used,
+        spend_marks: SpendMarks::default(),
         reserved: Amount::ZERO,
         headroom,
         frees_at: budget.resets_at.filter(|at| *at > now),
@@ -117,7 +173,7 @@ pub fn burns(agent: &Agent, engine: &Engine) -> Vec<Burn> {
     let units = agent.tallies().units();
     let mut burns: Vec<Burn> = units.map(|unit| burn(agent, unit, engine)).collect();
 
-    burns.sort_by_key(|burn| burn.unit != "usd");
+    burns.sort_by_key(|burn| burn.unit != USD);
     burns
 }
 
@@ -136,7 +192,17 @@ fn burn(agent: &Agent, unit: &str, engine: &Engine) -> Burn {
         unit: unit.to_owned(),
         days: vec![Amount::ZERO; limits::CHART_DAYS],
         today_by_agent: Vec::new(),
+        spend_marks: SpendMarks::default(),
     };
+
+    if unit == USD {
+        let first_day = today(engine) - Days::new(limits::CHART_DAYS as u64 - 1);
+        let spenders = engine.roster().listed().filter(is_included);
+
+        burn.spend_marks = spenders
+            .map(|it| it.tallies().spend_marks_since(first_day))
+            .sum();
+    }
 
     for spender in engine.roster().listed().filter(is_included) {
         let days = chart(today(engine), |day| {

@@ -96,7 +96,7 @@ fn deltas_table(report: &Report) -> String {
     table += "| --- | --- | ---: | ---: | --- |\n";
 
     for delta in &report.deltas {
-        table += &delta_row(delta);
+        table += &delta_row(delta, report);
     }
 
     for (name, change) in &report.total_change {
@@ -110,12 +110,15 @@ fn deltas_table(report: &Report) -> String {
     table
 }
 
-fn delta_row(delta: &Delta) -> String {
+fn delta_row(delta: &Delta, report: &Report) -> String {
     let agent = markdown(&delta.agent);
     let metric = markdown(&delta.name);
     let change = words::signed(delta.change);
     let total = entries::value_over_goal(delta.value, delta.goal);
-    let cost = markdown(&words::spend(&delta.cost_per_outcome));
+
+    let marks = report.spend_marks_of(&delta.agent);
+    let cost = entries::cost_per_outcome(&delta.cost_per_outcome, marks);
+    let cost = markdown(&cost.unwrap_or_default());
 
     format!("| {agent} | {metric} | {change} | {total} | {cost} |\n")
 }
@@ -152,6 +155,9 @@ fn count_item(count: &Count) -> String {
 /// Returns each agent's spend, and the total if several agents spent.
 fn spend_items(report: &Report) -> Vec<String> {
     let mut by_agent = BTreeMap::<&str, Spend>::new();
+    for agent in report.spend_marks.keys() {
+        by_agent.insert(agent, Spend::new());
+    }
     for spent in &report.spent {
         let spend = by_agent.entry(&spent.agent).or_default();
         spend.insert(spent.name.clone(), spent.amount);
@@ -159,12 +165,13 @@ fn spend_items(report: &Report) -> Vec<String> {
 
     let mut items = Vec::new();
     for (agent, spend) in &by_agent {
-        let spend = markdown(&words::spend(spend));
+        let spend = markdown(&words::marked_spend(spend, report.spend_marks_of(agent)));
         items.push(format!("{}: {spend}", markdown(agent)));
     }
 
     if by_agent.len() > 1 {
-        let total = markdown(&words::spend(&report.total_spend));
+        let marks = report.spend_marks.values().copied().sum();
+        let total = markdown(&words::marked_spend(&report.total_spend, marks));
         items.push(format!("**all**: {total}"));
     }
 

@@ -2,7 +2,9 @@
 //! report share.
 
 use crate::api::{BudgetEntry, Fate, MetricEntry, PauseEntry, PauseLine, RunEntry};
-use crate::model::{Amount, Calendar, Cause, Decision, EndedBy, RunOutcome, Time, words};
+use crate::model::{
+    Amount, Calendar, Cause, Decision, EndedBy, RunOutcome, Spend, SpendMarks, Time, words,
+};
 
 /// Stands for a figure that is not known, since unknown is never zero.
 pub const UNKNOWN: &str = "?";
@@ -87,12 +89,22 @@ pub fn budget_amount(budget: &BudgetEntry, amount: Amount) -> String {
     words::bare(amount, unit)
 }
 
+/// Returns what is used or left of a budget, marked if it rests on an estimate.
+pub fn budget_balance(budget: &BudgetEntry, amount: Option<Amount>) -> String {
+    let Some(amount) = amount else {
+        return UNKNOWN.to_owned();
+    };
+
+    format!(
+        "{}{}",
+        words::about(budget.spend_marks),
+        budget_amount(budget, amount)
+    )
+}
+
 /// Returns a budget's headroom beside its limit: `2 of 8 left`.
 pub fn budget_left(budget: &BudgetEntry) -> String {
-    let left = match budget.headroom {
-        Some(headroom) => budget_amount(budget, headroom),
-        None => UNKNOWN.to_owned(),
-    };
+    let left = budget_balance(budget, budget.headroom);
     let limit = budget_amount(budget, budget.limit);
 
     format!("{left} of {limit} left")
@@ -123,6 +135,8 @@ enum OutlookClause {
     /// Said of the next action or run, which is named where there is room.
     OfNext(String),
     OfBudget(String),
+    /// It leaves out spend that is not known.
+    CannotHold,
 }
 
 impl OutlookClause {
@@ -130,12 +144,14 @@ impl OutlookClause {
         match self {
             Self::OfNext(words) => format!("next {words}"),
             Self::OfBudget(words) => words.clone(),
+            Self::CannotHold => "cannot hold: spend unknown".to_owned(),
         }
     }
 
     fn in_brief(&self) -> &str {
         match self {
             Self::OfNext(words) | Self::OfBudget(words) => words,
+            Self::CannotHold => "cannot hold",
         }
     }
 }
@@ -143,6 +159,10 @@ impl OutlookClause {
 /// Returns the clauses of a budget's outlook, the most important first.
 fn outlook_clauses(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Vec<OutlookClause> {
     let mut clauses = Vec::new();
+
+    if budget.spend_marks.is_unknown {
+        clauses.push(OutlookClause::CannotHold);
+    }
 
     if let Some(clause) = next_work_clause(budget, calendar, now) {
         clauses.push(clause);
@@ -184,6 +204,15 @@ fn next_work_clause(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Opt
     }
 
     None
+}
+
+/// Returns the spend for each outcome, with its marks, or `None` if there is no such figure.
+pub fn cost_per_outcome(cost: &Spend, marks: SpendMarks) -> Option<String> {
+    if cost.is_empty() {
+        None
+    } else {
+        Some(words::marked_spend(cost, marks))
+    }
 }
 
 /// Returns a metric's value, over its goal if it has one: `1/57`.

@@ -243,11 +243,11 @@ fn effort_line(effort: &SinceProgress, now: Time) -> ExplanationLine {
     let age = words::age(now - effort.since);
     let runs = words::count(effort.runs, "run");
     let steps = words::count(effort.steps, "step");
-    let spend = if effort.spend.is_empty() {
-        "no spend reported".to_owned()
-    } else {
-        words::spend(&effort.spend)
-    };
+
+    let mut spend = words::marked_spend(&effort.spend, effort.spend_marks);
+    if spend.is_empty() {
+        spend = "no spend reported".to_owned();
+    }
 
     ExplanationLine::text(&format!("{age}, {runs}, {steps}, {spend}."))
 }

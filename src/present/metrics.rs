@@ -52,6 +52,7 @@ pub fn entry(row: &MetricRow, agent: &Agent, engine: &Engine) -> MetricEntry {
         first_at: row.first_at,
         to_goal: distance_to_goal(row),
         cost_per_outcome: cost_per_outcome(&spend, week.unwrap_or_default(), row.better),
+        spend_marks: agent.tallies().spend_marks_since(week_began),
     }
 }
 

@@ -9,7 +9,9 @@ use super::metrics::cost_per_outcome;
 use super::snapshot::snapshot;
 use crate::api::{AgentEntry, Count, Delta, MetricEntry, Report};
 use crate::engine::Engine;
-use crate::model::{AgentName, Amount, Diagnosis, Period, REPORT, Tally, TallyKind, Time};
+use crate::model::{
+    AgentName, Amount, Diagnosis, Period, REPORT, SpendMarks, Tally, TallyKind, Time,
+};
 
 /// A period's totals of one kind: by agent, and then by metric, unit or action.
 type Totals = BTreeMap<AgentName, BTreeMap<String, Amount>>;
@@ -29,6 +31,7 @@ pub fn report(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
         done: counts(&totals(TallyKind::Done, tallies)),
         failed: counts(&totals(TallyKind::Failed, tallies)),
         spent: counts(&spend),
+        spend_marks: spend_marks(tallies),
         pauses: snapshot.pauses,
         causes: diagnoses(&snapshot.agents),
         checks: snapshot.checks,
@@ -90,6 +93,25 @@ fn totals(kind: TallyKind, tallies: &[Tally]) -> Totals {
     }
 
     totals
+}
+
+fn spend_marks(tallies: &[Tally]) -> BTreeMap<AgentName, SpendMarks> {
+    let agents_with = |kind| {
+        let mut totals = totals(kind, tallies);
+        totals.retain(|_, by_unit| by_unit.values().any(|total| total.is_positive()));
+
+        totals.into_keys()
+    };
+
+    let mut marks = BTreeMap::<AgentName, SpendMarks>::new();
+    for agent in agents_with(TallyKind::Estimated) {
+        marks.entry(agent).or_default().is_estimated = true;
+    }
+    for agent in agents_with(TallyKind::Unknown) {
+        marks.entry(agent).or_default().is_unknown = true;
+    }
+
+    marks
 }
 
 fn counts(totals: &Totals) -> Vec<Count> {

@@ -57,6 +57,8 @@ pub fn run_entry(row: &RunRow) -> RunEntry {
         ok: row.ok,
         summary: row.summary.clone(),
         spend: row.spend.clone(),
+        spend_estimated: row.spend_marks().is_estimated,
+        spend_unknown: row.spend_marks().is_unknown,
         exit_code: row.exit_code,
         ended_by: row.ended_by,
         outcome: row.outcome,

@@ -187,8 +187,8 @@ fn spent(fields: &mut Fields) -> Result<Spent, Problem> {
         tokens: fields.take_if_ours("tokens"),
         model: fields.take_if_valid("model", text_name),
         estimated: fields.take_if_ours("estimated").unwrap_or(false),
+        unpaid_tokens: fields.take_if_ours("unpaid_tokens"),
         running_total: None,
-        covers_tokens: fields.take_if_ours("covers_tokens").unwrap_or(false),
     })
 }
 

@@ -183,18 +183,6 @@ impl Out {
         self.event(Body::Spend(Spent {
             amount,
             unit: "usd".into(),
-            covers_tokens: true,
-            ..Spent::default()
-        }));
-    }
-
-    /// Reports dollars as [`Self::dollars`] does, where the agent says that it guessed the price.
-    pub(super) fn guessed_dollars(&mut self, amount: Amount) {
-        self.event(Body::Spend(Spent {
-            amount,
-            unit: "usd".into(),
-            covers_tokens: true,
-            estimated: true,
             ..Spent::default()
         }));
     }

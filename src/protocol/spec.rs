@@ -120,4 +120,9 @@ impl Spec {
             }
         }
     }
+
+    /// Whether the agent's work is a model's, and so costs dollars even if it reports none.
+    pub fn pays_a_model(&self) -> bool {
+        !matches!(self.spend, SpendUnits::AgentsChoice | SpendUnits::Nothing)
+    }
 }

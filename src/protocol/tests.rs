@@ -3,6 +3,7 @@
 //! The recorded operator's moves are made again through the adapter, and the snapshot shows what we
 //! made of them: pauses, answers, steps, outcome and spend.
 
+mod claude_spend;
 mod lines;
 mod replays;
 mod specs;

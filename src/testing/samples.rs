@@ -11,7 +11,7 @@ use crate::api::{
 };
 use crate::model::{
     Amount, Better, Calendar, Cause, CauseCode, Decision, Diagnosis, EndedBy, Fault, FindingState,
-    Object, Outcome, PauseState, Question, RunId, RunOutcome, Spend, Time, Verdict,
+    Object, Outcome, PauseState, Question, RunId, RunOutcome, Spend, SpendMarks, Time, Verdict,
 };
 
 /// Returns a time, such as `09:30:00`, on one Friday in UTC.
@@ -96,6 +96,7 @@ pub fn agent() -> AgentEntry {
         verdict: Verdict::Spinning,
         causes: vec![cause(), warning()],
         spend_today: spend(),
+        spend_marks: SpendMarks::default(),
         skipped: 2,
         last_skip: Some("not UTF-8".into()),
         doing: "review lesson-2".into(),
@@ -105,6 +106,7 @@ pub fn agent() -> AgentEntry {
         last_event_at: Some(at("09:29:59.250")),
         last_progress_at: Some(at("04:30:00")),
         since_progress: SinceProgress {
+            spend_marks: SpendMarks::default(),
             since: at("04:30:00"),
             runs: 1,
             steps: 40,
@@ -199,6 +201,7 @@ pub fn bare_finding() -> FindingEntry {
 
 pub fn budget() -> BudgetEntry {
     BudgetEntry {
+        spend_marks: SpendMarks::default(),
         name: "llm".into(),
         unit: Some("usd".into()),
         window: Some("day".into()),
@@ -229,6 +232,7 @@ pub fn metric() -> MetricEntry {
         first_at: Some(at("01:00:00")),
         to_goal: Some(amount(51.0)),
         cost_per_outcome: spend(),
+        spend_marks: SpendMarks::default(),
     }
 }
 
@@ -250,6 +254,8 @@ pub fn run() -> RunEntry {
 
 pub fn bare_run() -> RunEntry {
     RunEntry {
+        spend_estimated: false,
+        spend_unknown: false,
         id: RunId::new(31),
         agent: "tutor".into(),
         finding: None,

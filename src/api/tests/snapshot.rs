@@ -6,7 +6,7 @@ use super::goldens::goldens;
 use crate::api::{
     AgentEntry, BudgetEntry, FleetEntry, HostEntry, MetricEntry, Snapshot, SupervisorEntry,
 };
-use crate::model::{CauseCode, Remedy};
+use crate::model::{CauseCode, Remedy, SpendMarks};
 use crate::testing::samples::{self, amount, at};
 
 fn fleet() -> FleetEntry {
@@ -20,6 +20,7 @@ fn fleet() -> FleetEntry {
     FleetEntry {
         hosts: vec![host],
         spend_today: samples::spend(),
+        spend_marks: SpendMarks::default(),
         change_today: BTreeMap::from([("reviewed".into(), amount(3.0))]),
     }
 }

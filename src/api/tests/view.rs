@@ -7,7 +7,7 @@ use crate::api::{
     Activity, ActivityPart, AgentLine, Burn, Card, Detail, Playback, Series, Spender, Subject,
     Tone, View, Window,
 };
-use crate::model::{Gate, ToolAction, ToolCall, Verdict};
+use crate::model::{Gate, SpendMarks, ToolAction, ToolCall, Verdict};
 use crate::present::entries;
 use crate::testing::samples::{self, amount, at};
 
@@ -39,6 +39,7 @@ fn detail() -> Detail {
         days: vec![amount(0.0), amount(-1.0)],
     };
     let burn = Burn {
+        spend_marks: SpendMarks::default(),
         unit: "usd".into(),
         days: vec![amount(2.0), amount(0.25)],
         today_by_agent: vec![Spender {
@@ -86,6 +87,7 @@ fn view() -> View {
         calendar: samples::calendar(),
         verdicts: BTreeMap::from([(Verdict::Waiting, 1), (Verdict::Spinning, 1)]),
         spend_today: samples::spend(),
+        spend_marks: SpendMarks::default(),
         worst: Some(samples::diagnosis()),
         warnings: vec!["[notify] exited with 1".into()],
         agents: window(agent),

@@ -143,9 +143,15 @@ fn budget_row(budget: &BudgetEntry, snapshot: &Snapshot) -> [Cell; 7] {
     };
 
     let is_spent = budget.headroom == Some(Amount::ZERO) || budget.buys == Some(0);
-    let ink = if is_spent { Ink::Yellow } else { Ink::Plain };
+    let ink = if is_spent || budget.spend_marks.is_unknown {
+        Ink::Yellow
+    } else {
+        Ink::Plain
+    };
 
-    let used = budget.used.map(|used| entries::budget_amount(budget, used));
+    let used = budget
+        .used
+        .map(|used| entries::budget_balance(budget, Some(used)));
     let outlook = entries::budget_outlook(budget, &snapshot.calendar, snapshot.now);
 
     [
@@ -190,7 +196,7 @@ fn run_row(run: &RunEntry, snapshot: &Snapshot) -> [Cell; 7] {
         Cell::plain(snapshot.calendar.clock(run.started_at, snapshot.now)),
         Cell::plain(words::age(took)),
         Cell::new(entries::run_status(run), ink),
-        Cell::or_dash(&words::spend(&run.spend)),
+        Cell::or_dash(&words::marked_spend(&run.spend, run.spend_marks())),
         Cell::plain(summary.join(": ")),
     ]
 }

@@ -80,7 +80,7 @@ fn agent_row(agent: &AgentEntry, metrics: &[MetricEntry]) -> [Cell; 5] {
         Cell::plain(&agent.name),
         Cell::new(agent.verdict, Ink::of_verdict(agent.verdict)),
         Cell::or_dash(&changes.join(", ")),
-        Cell::or_dash(&words::spend(&agent.spend_today)),
+        Cell::or_dash(&words::marked_spend(&agent.spend_today, agent.spend_marks)),
         Cell::plain(&agent.doing),
     ]
 }
@@ -155,7 +155,7 @@ fn fleet_note(fleet: &FleetEntry) -> String {
         totals.push(format!("{name} {}", words::signed(*change)));
     }
 
-    let spend = words::spend(&fleet.spend_today);
+    let spend = words::marked_spend(&fleet.spend_today, fleet.spend_marks);
     if !spend.is_empty() {
         totals.push(spend);
     }

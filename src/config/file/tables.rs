@@ -27,6 +27,8 @@ table! {
         report: ReportTable,
         notify: NotifyTable,
         budgets: Ordered<BudgetTable>,
+        /// By model id, laid over the built-in table.
+        prices: Ordered<PriceTable>,
         agents: Ordered<AgentTable>,
         checks: Ordered<CheckTable>,
         console: ConsoleOptions,
@@ -98,13 +100,17 @@ table! {
 }
 
 table! {
-    /// Dollars per million tokens, for an agent that reports only tokens.
+    /// Dollars per million tokens, by which spend is estimated until the agent reports dollars.
     #[serde(rename = "Price")]
     PriceTable {
         input: QuantityValue,
         /// Default: the price of `input`.
         cached: QuantityValue,
         output: QuantityValue,
+        /// Input that is cached for five minutes. Default: 1.25 times `input`.
+        cache_write: QuantityValue,
+        /// Input that is cached for an hour. Default: twice `input`.
+        cache_write_1h: QuantityValue,
     }
 }
 

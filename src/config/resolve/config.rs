@@ -9,6 +9,7 @@ use super::agent::agent;
 use super::budget::budgets;
 use super::check::checks;
 use super::fleet::fleet;
+use super::price::prices;
 use super::scope::Scope;
 use crate::config::context::Context;
 use crate::config::file::ordered::entries;
@@ -56,6 +57,7 @@ pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Chec
         report_command: report_command(file, &scope),
         notify,
         budgets,
+        prices: prices(&file.prices, &top.key("prices"))?,
         agents,
         checks,
         console: file.console.clone().unwrap_or_default(),

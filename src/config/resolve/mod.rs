@@ -9,6 +9,7 @@ mod config;
 mod fleet;
 mod kind;
 mod metric;
+mod price;
 mod schedule;
 mod scope;
 mod settings;

@@ -1,12 +1,13 @@
 //! Resolves the settings that an agent passes on to its scanners and actions.
 
+use super::price::price;
 use super::scope::Scope;
 use crate::config::file::ordered::entries;
-use crate::config::file::tables::{PauseAfterTable, PriceTable, SettingsTable};
+use crate::config::file::tables::{PauseAfterTable, SettingsTable};
 use crate::config::file::values::Meaning;
 use crate::config::mistake::{Checked, KeyPath, did_you_mean};
 use crate::config::spec::budget::Budget;
-use crate::config::spec::settings::{PauseAfter, Price, Settings};
+use crate::config::spec::settings::{PauseAfter, Settings};
 use crate::model::{Cost, Spend, words};
 
 /// Returns the `inherited` settings, with each that the table sets in its place. Its `env` adds to the inherited one.
@@ -109,21 +110,6 @@ fn pause_after(table: &PauseAfterTable, inherited: PauseAfter) -> PauseAfter {
         time: table.time.value().or(inherited.time),
         step_loop: table.r#loop.unwrap_or(inherited.step_loop),
     }
-}
-
-fn price(table: &PriceTable, at: &KeyPath) -> Checked<Price> {
-    let (Some(input), Some(output)) = (table.input.value(), table.output.value()) else {
-        return Err(at.mistake(
-            "a price needs `input` and `output`",
-            "give both, in dollars per million tokens",
-        ));
-    };
-
-    Ok(Price {
-        input,
-        cached: table.cached.value().unwrap_or(input),
-        output,
-    })
 }
 
 /// Returns the names sorted and without repeats, if each is a budget of the config.

@@ -12,6 +12,7 @@ use super::budget::Budget;
 use super::check::Check;
 use super::console::ConsoleOptions;
 use super::fleet::Fleet;
+use super::prices::Prices;
 use super::task::Task;
 use crate::model::{Calendar, Span};
 
@@ -30,6 +31,7 @@ pub struct Config {
     pub report_command: Option<Task>,
     pub notify: Option<Task>,
     pub budgets: BTreeMap<String, Budget>,
+    pub prices: Prices,
     /// In the order of the file.
     pub agents: Vec<Arc<AgentSpec>>,
     pub checks: BTreeMap<String, Check>,

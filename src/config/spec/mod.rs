@@ -8,6 +8,7 @@ pub mod console;
 pub mod endpoint;
 pub mod fleet;
 pub mod metric;
+pub mod prices;
 pub mod settings;
 pub mod subscription;
 pub mod task;

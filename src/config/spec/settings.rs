@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 
-use crate::model::{Amount, Environment, Span, Spend, Tokens, limits, named};
+use super::prices::Price;
+use crate::model::{Environment, Span, Spend, limits, named};
 
 /// The time limit of a scanner, a gate, a metric or an `until`, unless the agent has its own.
 const HELPER_TIMEOUT: Span = Span::minutes(5);
@@ -143,21 +144,4 @@ pub struct PauseAfter {
     /// The running time of one run.
     pub time: Option<Span>,
     pub step_loop: bool,
-}
-
-/// Dollars per million tokens.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Price {
-    pub input: Amount,
-    pub cached: Amount,
-    pub output: Amount,
-}
-
-impl Price {
-    /// Returns what these tokens cost, in dollars.
-    pub fn of(&self, tokens: Tokens) -> Amount {
-        self.input.per_million(tokens.input)
-            + self.cached.per_million(tokens.cached)
-            + self.output.per_million(tokens.output)
-    }
 }

@@ -8,6 +8,16 @@ use crate::config::command::Command;
 use crate::model::Protocol;
 use crate::protocol;
 
+/// Words by which Gemini CLI is left to choose a model.
+const MODEL_ALIASES: &[&str] = &[
+    "auto",
+    "auto-gemini-2.5",
+    "auto-gemini-3",
+    "pro",
+    "flash",
+    "flash-lite",
+];
+
 /// A program, with all that is needed to run it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
@@ -79,6 +89,52 @@ impl Program {
             Self::Stock(_) | Self::Http(_) => true,
         }
     }
+
+    /// Returns the model that its arguments name, if they name one.
+    pub fn model(&self) -> Option<String> {
+        let model = match self {
+            Self::Stock(args) => stock_model(args),
+            // In a command of the user's own, `-m` may be Python's.
+            Self::Command(Command::Argv(argv)) => last_value(argv, &["--model"]),
+            Self::Command(Command::Shell(line)) => last_value(&shlex::split(line)?, &["--model"]),
+            Self::Http(_) => None,
+        };
+
+        // What a shell or a finding fills in is not known yet.
+        model
+            .filter(|model| !model.contains(['$', '{']) && !MODEL_ALIASES.contains(&model.as_str()))
+    }
+}
+
+/// The model in a stock command's arguments, which Codex also takes as `-c model="…"`.
+fn stock_model(args: &[String]) -> Option<String> {
+    if let Some(model) = last_value(args, &["--model", "-m"]) {
+        return Some(model);
+    }
+
+    let setting = args
+        .iter()
+        .rev()
+        .find_map(|arg| arg.strip_prefix("model="))?;
+
+    Some(setting.trim_matches(['"', '\'']).to_owned())
+}
+
+/// The value that one of these options was last given, as the next word or after `=`.
+fn last_value(args: &[String], options: &[&str]) -> Option<String> {
+    let mut found = None;
+
+    for (place, arg) in args.iter().enumerate() {
+        if options.contains(&arg.as_str()) {
+            found = args.get(place + 1).cloned();
+        } else if let Some((option, value)) = arg.split_once('=')
+            && options.contains(&option)
+        {
+            found = Some(value.to_owned());
+        }
+    }
+
+    found
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -70,12 +70,13 @@ pub fn draw(view: &View, focus: &Focus, border: Border, area: Rect, buffer: &mut
 }
 
 fn spent_today(view: &View) -> Option<String> {
-    let spend = &selected::agent(view)?.spend_today;
+    let agent = selected::agent(view)?;
+    let spend = words::marked_spend(&agent.spend_today, agent.spend_marks);
 
     if spend.is_empty() {
         None
     } else {
-        Some(format!("{} today", words::spend(spend)))
+        Some(format!("{spend} today"))
     }
 }
 
@@ -112,10 +113,7 @@ fn describe_left(budget: &BudgetEntry, width: u16) -> String {
         return entries::budget_left(budget);
     }
 
-    match budget.headroom {
-        Some(headroom) => format!("{} left", entries::budget_amount(budget, headroom)),
-        None => format!("{} left", entries::UNKNOWN),
-    }
+    format!("{} left", entries::budget_balance(budget, budget.headroom))
 }
 
 /// Returns the share of a budget that is gone. Where the headroom is unknown, the gauge is empty.
@@ -134,7 +132,7 @@ fn budget_style(budget: &BudgetEntry) -> Style {
 
     if never_fits || share >= 1.0 {
         BAD
-    } else if budget.buys == Some(0) || share >= NEARLY_SPENT {
+    } else if budget.spend_marks.is_unknown || budget.buys == Some(0) || share >= NEARLY_SPENT {
         CAUTION
     } else {
         GOOD
@@ -156,7 +154,7 @@ pub fn draw_details(view: &View, cursor: usize, area: Rect, buffer: &mut Buffer)
     }
     let inner = padded(border.draw(area, buffer));
 
-    let spenders = format!("Spent today by: {}\n", list_spenders(burn));
+    let spenders = format!("Spent today by: {}\n{}", list_spenders(burn), caveats(burn));
     let mut rows = paragraph(&spenders, inner.width, PLAIN);
 
     let today = view.calendar.day_of(view.now);
@@ -165,6 +163,18 @@ pub fn draw_details(view: &View, cursor: usize, area: Rect, buffer: &mut Buffer)
     rows.extend(chart::chart(&burn.days, today, size, in_words, |_| ACCENT));
 
     put(rows, inner, buffer);
+}
+
+/// Returns a line on how far the figures can be trusted, or nothing if they are all as reported.
+fn caveats(burn: &Burn) -> &'static str {
+    let marks = burn.spend_marks;
+
+    match (marks.is_estimated, marks.is_unknown) {
+        (false, false) => "",
+        (true, false) => "Some of these figures are estimates.\n",
+        (false, true) => "These figures leave out spend that is unknown.\n",
+        (true, true) => "Some of these figures are estimates, and some spend is unknown.\n",
+    }
 }
 
 fn list_spenders(burn: &Burn) -> String {

@@ -163,7 +163,7 @@ fn remark(metric: &MetricEntry, view: &View) -> Option<Row> {
         return Some(Row::of(&format!("flat {}", words::age(flat)), CAUTION));
     }
 
-    let cost = spend::in_one_unit(&metric.cost_per_outcome)?;
+    let cost = spend::for_each_outcome(&metric.cost_per_outcome, metric.spend_marks)?;
 
     Some(Row::of(&format!("{cost} each"), QUIET))
 }
@@ -219,11 +219,8 @@ fn describe_standing(metric: &MetricEntry, view: &View) -> String {
 
 fn describe_week(metric: &MetricEntry) -> String {
     let change = describe_change(metric.week);
-    let cost = if metric.cost_per_outcome.is_empty() {
-        "unknown".to_owned()
-    } else {
-        words::spend(&metric.cost_per_outcome)
-    };
+    let cost = entries::cost_per_outcome(&metric.cost_per_outcome, metric.spend_marks);
+    let cost = cost.as_deref().unwrap_or("unknown");
 
     format!("This week: {change}. Cost per outcome: {cost}.")
 }

@@ -65,7 +65,7 @@ fn staleness(view: &View, standing: &Standing) -> Option<String> {
 fn spend_and_time(view: &View) -> Row {
     let mut row = Row::new();
 
-    if let Some(spent) = spend::in_one_unit(&view.spend_today) {
+    if let Some(spent) = spend::in_one_unit(&view.spend_today, view.spend_marks) {
         row = row.add(&format!("today {spent}   "), STRONG);
     }
 

@@ -60,7 +60,7 @@ pub fn add_run(row: Row, run: &RunEntry, view: &View, width: u16) -> Row {
 
 /// Returns whichever a run has of its finding, its spend and its summary.
 fn describe_result(run: &RunEntry) -> String {
-    let spend = words::spend(&run.spend);
+    let spend = words::marked_spend(&run.spend, run.spend_marks());
     let parts = [run.finding.as_deref(), Some(&spend), run.summary.as_deref()];
 
     let mut present: Vec<&str> = parts.into_iter().flatten().collect();

@@ -72,7 +72,10 @@ fn is_left_out(body: &Body) -> bool {
     if let Body::Fact(fact) = body {
         return matches!(
             **fact,
-            Fact::Picked { .. } | Fact::Admitted { .. } | Fact::Charged { .. }
+            Fact::Picked { .. }
+                | Fact::Admitted { .. }
+                | Fact::Charged { .. }
+                | Fact::SpendUnknown { .. }
         );
     }
 

@@ -6,6 +6,7 @@ mod goal;
 mod health;
 mod job;
 mod lifecycle;
+mod meter;
 mod metrics;
 mod own_budgets;
 mod pins;
@@ -27,6 +28,7 @@ pub use self::goal::Goal;
 pub use self::health::{Health, LASTING_OUTAGE, Probing, RefusedRun, wrap_up_time};
 pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
 pub use self::lifecycle::{Life, Lifecycle};
+pub use self::meter::{Estimate, Meter};
 pub use self::metrics::{Metrics, Movement};
 pub use self::own_budgets::{LimitUpdate, OwnBudgets, lapses_at};
 pub use self::pins::Pins;
@@ -43,8 +45,8 @@ use super::table::LastSaved;
 use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
-    AgentName, AgentRow, Amount, Changes, ConfigPart, FindingRow, Finish, Flaw, MetricRow,
-    OwnBudgetRow, PinRow, Tally, TallyKind, Time, Verdict,
+    AgentName, AgentRow, Amount, Calendar, Changes, ConfigPart, FindingRow, Finish, Flaw,
+    MetricRow, OwnBudgetRow, PinRow, SpendMarks, Tally, TallyKind, Time, Verdict,
 };
 
 /// What the store holds of one agent.
@@ -87,6 +89,7 @@ pub struct Agent {
     findings: Findings,
     metrics: Metrics,
     tallies: Tallies,
+    meter: Meter,
     own_budgets: OwnBudgets,
     probes: Probes,
     pins: Pins,
@@ -133,6 +136,7 @@ impl Agent {
             findings: Findings::load(name, stored.findings),
             metrics: Metrics::load(name, stored.metrics),
             tallies: Tallies::load(name, &stored.tallies),
+            meter: Meter::default(),
             own_budgets: OwnBudgets::load(name, stored.own_budgets),
             probes: Probes::default(),
             pins: Pins::load(name, stored.pins),
@@ -227,6 +231,10 @@ impl Agent {
 
     pub fn own_budgets(&self) -> &OwnBudgets {
         &self.own_budgets
+    }
+
+    pub fn meter_mut(&mut self) -> &mut Meter {
+        &mut self.meter
     }
 
     pub fn own_budgets_mut(&mut self) -> &mut OwnBudgets {
@@ -445,6 +453,14 @@ impl Agent {
     pub fn record_spend(&mut self, unit: &str, amount: Amount, at: Time, out: &mut Outbox) {
         self.tallies.add(TallyKind::Spend, unit, amount, at, out);
         self.health.record_spend(unit, amount);
+    }
+
+    /// What must be said beside what it has spent since its last outcome.
+    pub fn effort_marks(&self, calendar: &Calendar) -> SpendMarks {
+        let moved_at = self.health.history().moved_at;
+        let since = moved_at.unwrap_or(self.lifecycle.first_seen());
+
+        self.tallies.spend_marks_since(calendar.day_of(since))
     }
 
     /// Has it start no more runs or actions.

@@ -7,7 +7,7 @@ use chrono::{Days, NaiveDate};
 
 use crate::engine::dropped::Dropped;
 use crate::engine::outbox::Outbox;
-use crate::model::{AgentName, Amount, Spend, Tally, TallyKind, Time, limits};
+use crate::model::{AgentName, Amount, Spend, SpendMarks, Tally, TallyKind, Time, limits};
 
 /// Enough for the charts and for a calendar month. The store has the rest.
 const DAYS_IN_MEMORY: Days = Days::new(32);
@@ -21,6 +21,10 @@ pub struct Tallies {
     changes: BTreeMap<String, ByDay>,
     /// By unit.
     spend: BTreeMap<String, ByDay>,
+    /// The part of `spend` that is an estimate.
+    estimated: BTreeMap<String, ByDay>,
+    /// By unit, the times that spend could not be put in it.
+    unknown: BTreeMap<String, ByDay>,
 }
 
 impl Tallies {
@@ -29,6 +33,8 @@ impl Tallies {
             agent: agent.clone(),
             changes: BTreeMap::new(),
             spend: BTreeMap::new(),
+            estimated: BTreeMap::new(),
+            unknown: BTreeMap::new(),
         };
 
         for tally in stored {
@@ -68,6 +74,20 @@ impl Tallies {
         spend
     }
 
+    /// What must be said beside its spend since this day began.
+    pub fn spend_marks_since(&self, first: NaiveDate) -> SpendMarks {
+        let has_any = |by_unit: &BTreeMap<String, ByDay>| {
+            let mut days = by_unit.values().flat_map(|days| days.range(first..));
+
+            days.any(|(_, amount)| amount.is_positive())
+        };
+
+        SpendMarks {
+            is_estimated: has_any(&self.estimated),
+            is_unknown: has_any(&self.unknown),
+        }
+    }
+
     /// Refuses a unit that would be one too many.
     pub fn check_room_for(&self, unit: &str) -> Result<(), Dropped> {
         if self.spend.len() >= limits::UNITS_PER_AGENT && !self.spend.contains_key(unit) {
@@ -95,6 +115,8 @@ impl Tallies {
         let by_name = match tally.kind {
             TallyKind::Metric => &mut self.changes,
             TallyKind::Spend => &mut self.spend,
+            TallyKind::Estimated => &mut self.estimated,
+            TallyKind::Unknown => &mut self.unknown,
             // Only reports show these, and they read the store.
             TallyKind::Done | TallyKind::Failed | TallyKind::Reported => return,
         };

@@ -94,7 +94,8 @@ pub fn runs_out_at(ledger: &LedgerRow, left: Amount, now: Time) -> Option<Time> 
     }
 }
 
-/// Adds an amount that was spent at `at` to each window that still holds that time.
+/// Adds an amount that was spent at `at` to each window that still holds that time. A negative one
+/// takes back an estimate.
 pub fn charge(ledger: &mut LedgerRow, amount: Amount, at: Time, now: Time, calendar: &Calendar) {
     if now >= ledger.day_ends {
         ledger.day = Amount::ZERO;
@@ -107,10 +108,10 @@ pub fn charge(ledger: &mut LedgerRow, amount: Amount, at: Time, now: Time, calen
 
     // Most charges are for now, which spares the calendar's sums.
     if at == now || calendar.day_of(at) == calendar.day_of(now) {
-        ledger.day += amount;
+        ledger.day = (ledger.day + amount).max(Amount::ZERO);
     }
     if at == now || calendar.first_of_month(at) == calendar.first_of_month(now) {
-        ledger.month += amount;
+        ledger.month = (ledger.month + amount).max(Amount::ZERO);
     }
 
     add_in_order(&mut ledger.recent, Charge { at, amount });

@@ -4,25 +4,20 @@
 mod headroom;
 mod ledger;
 mod line;
+mod measure;
 mod need;
 
 use std::collections::BTreeMap;
 
 pub use self::headroom::Headroom;
 use self::line::Line;
+pub use self::measure::{Lack, Unmeasurable};
 pub use self::need::{LEAST_AMOUNT, Need, Shortfall};
 use super::outbox::Outbox;
 use super::runs::Runs;
 use super::table::Table;
-use crate::config::{Budget, BudgetWindow, Config, Task};
-use crate::model::{AgentName, Amount, Changes, LedgerRow, RunRow, Span, Time};
-use crate::protocol;
-
-/// A budget that counts a unit of which a task cannot tell.
-pub struct Unmeasurable<'a> {
-    pub budget: &'a str,
-    pub unit: &'a str,
-}
+use crate::config::{Budget, BudgetWindow, Config, Prices, Task};
+use crate::model::{AgentName, Amount, Changes, LedgerRow, RunRow, Span, SpendGap, Time, USD};
 
 /// One limit of one budget.
 struct Limit<'a> {
@@ -40,6 +35,9 @@ pub struct Budgets {
     members: BTreeMap<String, Vec<AgentName>>,
     ledgers: Table<String, LedgerRow>,
     line: Line,
+    prices: Prices,
+    /// What kept each agent's last run from being held to its dollar budget.
+    gaps: BTreeMap<AgentName, SpendGap>,
 }
 
 impl Budgets {
@@ -54,6 +52,8 @@ impl Budgets {
             members: BTreeMap::new(),
             ledgers,
             line: Line::default(),
+            prices: Prices::default(),
+            gaps: BTreeMap::new(),
         }
     }
 
@@ -66,6 +66,8 @@ impl Budgets {
         now: Time,
     ) {
         self.configured = config.budgets.clone();
+        self.prices = config.prices.clone();
+        self.gaps.clear();
 
         self.members.clear();
         for spec in &config.agents {
@@ -103,23 +105,50 @@ impl Budgets {
         self.configured.is_empty()
     }
 
-    /// A budget of the task's in a unit that it cannot report, with no `cost` or `price` to stand in.
-    pub fn unmeasurable<'a>(&'a self, task: &'a Task) -> Option<Unmeasurable<'a>> {
-        let protocol = protocol::spec(task.protocol);
-        let prices_tokens = task.settings.price.is_some() && protocol.can_report("tokens");
+    pub fn prices(&self) -> &Prices {
+        &self.prices
+    }
 
+    /// A budget of the agent's task in whose unit its spend cannot be known.
+    pub fn unmeasurable<'a>(&'a self, agent: &str, task: &'a Task) -> Option<Unmeasurable<'a>> {
         task.settings.budgets.iter().find_map(|budget| {
             let unit = self.get(budget)?.unit.as_str();
-            let is_measurable = protocol.can_report(unit)
-                || task.settings.cost.contains_key(unit)
-                || (unit == "usd" && prices_tokens);
+            let lack = measure::lack_of(task, unit, &self.prices, self.gaps.get(agent))?;
 
-            if is_measurable {
-                None
-            } else {
-                Some(Unmeasurable { budget, unit })
-            }
+            Some(Unmeasurable { budget, unit, lack })
         })
+    }
+
+    /// A dollar budget that the run draws on, if no declared cost stands in for its dollars.
+    pub fn unmet_in_dollars<'a>(&self, run: &'a RunRow) -> Option<&'a String> {
+        if run.reserved.contains_key(USD) {
+            return None;
+        }
+
+        let counts_dollars = |name: &&String| self.get(name).is_some_and(|it| it.unit == USD);
+        run.budgets.iter().find(counts_dollars)
+    }
+
+    /// Keeps the run's agent from starting another, if a dollar budget could count none of this one.
+    pub fn record_gap(&mut self, run: &RunRow) {
+        let has_dollars = run.spend.get(USD).is_some_and(|it| it.is_positive());
+
+        if let Some(gap) = &run.gap
+            && !has_dollars
+            && self.unmet_in_dollars(run).is_some()
+        {
+            self.gaps.insert(run.agent.clone(), gap.clone());
+        }
+    }
+
+    /// Whether a dollar budget could count none of the agent's last run.
+    pub fn has_gap(&self, agent: &str) -> bool {
+        self.gaps.contains_key(agent)
+    }
+
+    /// Lets the agent try again, since its model may have changed.
+    pub fn forget_gap(&mut self, agent: &str) {
+        self.gaps.remove(agent);
     }
 
     /// A limit that the cost alone exceeds.
@@ -194,7 +223,7 @@ impl Budgets {
             limit.amount - used - ledger::reserved(limit.ledger, runs)
         };
 
-        let in_dollars = self.limits(budgets).filter(|it| it.ledger.unit == "usd");
+        let in_dollars = self.limits(budgets).filter(|it| it.ledger.unit == USD);
         let least_left = in_dollars.map(left_of).min();
 
         least_left.filter(|left| left.is_positive())

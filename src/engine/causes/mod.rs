@@ -15,6 +15,7 @@ mod provider;
 mod rule;
 mod rules;
 mod setup;
+mod spend_unknown;
 mod spinning;
 mod stalled;
 mod steady_hash;

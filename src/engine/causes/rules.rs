@@ -2,7 +2,8 @@
 
 use super::rule::Rule;
 use super::{
-    blocked, failing, goal, offline, provider, setup, spinning, stalled, step_loop, throttled,
+    blocked, failing, goal, offline, provider, setup, spend_unknown, spinning, stalled, step_loop,
+    throttled,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -49,7 +50,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::GoalCheckBroken,    Blocked,   Supervisor, goal::goal_check_broken),
         entry(Code::MissingPath,        Blocked,   Supervisor, setup::missing_path),
         entry(Code::CostExceedsLimit,   Blocked,   Supervisor, setup::cost_exceeds_limit),
-        entry(Code::SpendUnknown,       Blocked,   Supervisor, setup::spend_unknown),
+        entry(Code::SpendUnknown,       Blocked,   Supervisor, spend_unknown::spend_unknown),
         entry(Code::PlaceholderSecret,  Blocked,   Supervisor, setup::placeholder_secret),
         entry(Code::UnknownAction,      Blocked,   Supervisor, blocked::unknown_action),
         entry(Code::QueueStuck,         Blocked,   Supervisor, blocked::queue_stuck),

@@ -7,11 +7,10 @@ use super::flaws;
 use super::rule::Evidence;
 use crate::config::{AgentSpec, Task};
 use crate::engine::agent::Obstacle;
-use crate::engine::budgets::{Need, Shortfall, Unmeasurable};
+use crate::engine::budgets::{Need, Shortfall};
 use crate::engine::input::Link;
 use crate::engine::mask::Mask;
 use crate::model::{Cause, CauseCode, Flaw, Misplaced, Verdict, words};
-use crate::protocol::{self, SpendUnits};
 
 /// The agent's own flaws of this code, and those of the checks that bear on it.
 fn flaws_with<'a>(code: CauseCode, case: &'a Case) -> impl Iterator<Item = &'a Flaw> {
@@ -148,61 +147,6 @@ fn never_runs(name: &str, shortfall: &Shortfall, case: &Case) -> Evidence {
     };
 
     Evidence::new(text, remedy)
-}
-
-/// A budget counts a unit in which the agent's spend cannot be known.
-pub fn spend_unknown(case: &Case) -> Vec<Evidence> {
-    let mut found = Vec::new();
-
-    for (action, task) in case.agent.spec().work() {
-        let Some(Unmeasurable { budget, unit }) = case.budgets.unmeasurable(task) else {
-            continue;
-        };
-
-        let who = action.unwrap_or("it");
-        let protocol = task.protocol;
-        let text = format!("{budget} counts {unit}, which {who} cannot report over {protocol}");
-
-        let remedy = if unit == "usd" && protocol::spec(protocol).can_report("tokens") {
-            "Set a `price` for its tokens, or a `cost` for each run."
-        } else {
-            "Set a `cost` for each run."
-        };
-
-        found.push(Evidence::new(text, remedy));
-    }
-
-    found.extend(uncounted_spend(case));
-    found
-}
-
-/// A native agent may report any unit, so a budget that none of its spend has reached is only a
-/// suspicion.
-fn uncounted_spend(case: &Case) -> Option<Evidence> {
-    let agent = case.agent;
-    let reported = agent.tallies().units().next()?;
-
-    let chooses_its_units = |task: &Task| {
-        let spend = &protocol::spec(task.protocol).spend;
-
-        *spend == SpendUnits::AgentsChoice && task.settings.cost.is_empty()
-    };
-    if case.run().is_some() || !agent.spec().work().all(|(_, task)| chooses_its_units(task)) {
-        return None;
-    }
-
-    agent.spec().settings.budgets.iter().find_map(|name| {
-        let unit = &case.budgets.get(name)?.unit;
-        if agent.tallies().units().any(|it| it == unit) {
-            return None;
-        }
-
-        let text = format!(
-            "{name} counts {unit}, but it has reported spend only in {reported}, \
-             so that budget limits nothing"
-        );
-        Some(Evidence::new(text, "Use one unit for both, or set a `cost`.").into_warning())
-    })
 }
 
 /// Warnings for `doctor` alone. Without `moves`, a success that changed nothing cannot be told from

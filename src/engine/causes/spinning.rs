@@ -4,7 +4,7 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::config::{Kind, MetricSource};
 use crate::engine::agent::{Probes, wrap_up_time};
-use crate::model::{Effort, FindingRow, FindingState, MetricRow, Span, Time, Unmoved, words};
+use crate::model::{FindingRow, FindingState, MetricRow, Span, Time, Unmoved, words};
 
 /// Rounds of nothing but reports, after which that is a habit.
 const REPORT_ROUNDS: u32 = 3;
@@ -179,7 +179,7 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
     let text = format!(
         "No progress for {}{}: {}",
         case.age(flat_since),
-        despite(&case.history().effort),
+        despite(case),
         describe_unmet_metrics(case),
     );
     let remedy = "Read its latest steps to see where the work goes. \
@@ -261,7 +261,8 @@ fn short_of_goal_since(case: &Case) -> Option<Time> {
 }
 
 /// A clause on what has gone in, or nothing if that is not known.
-fn despite(effort: &Effort) -> String {
+fn despite(case: &Case) -> String {
+    let effort = &case.history().effort;
     let mut parts = Vec::new();
 
     if effort.runs > 0 {
@@ -270,8 +271,11 @@ fn despite(effort: &Effort) -> String {
     if effort.steps > 0 {
         parts.push(words::count(effort.steps, "step"));
     }
-    if !effort.spend.is_empty() {
-        parts.push(words::spend(&effort.spend));
+
+    let marks = case.agent.effort_marks(case.calendar);
+    let spend = words::marked_spend(&effort.spend, marks);
+    if !spend.is_empty() {
+        parts.push(spend);
     }
 
     if parts.is_empty() {

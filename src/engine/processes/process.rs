@@ -60,6 +60,8 @@ pub struct Process {
     protocol: Protocol,
     /// As they were at its launch, whatever the config has become.
     settings: Settings,
+    /// The model that its arguments name.
+    model: Option<String>,
     is_request: bool,
     first_run: Option<RunId>,
     pid: Option<u32>,
@@ -92,6 +94,7 @@ impl Process {
             purpose: launch.purpose.clone(),
             protocol: launch.task.protocol,
             settings: launch.task.settings.clone(),
+            model: launch.task.program.model(),
             is_request: matches!(launch.task.program, Program::Http(_)),
             first_run: launch.run,
             pid: None,
@@ -127,6 +130,10 @@ impl Process {
         &self.settings
     }
 
+    pub fn model(&self) -> Option<&str> {
+        self.model.as_deref()
+    }
+
     pub fn is_request(&self) -> bool {
         self.is_request
     }
@@ -151,6 +158,11 @@ impl Process {
     /// Whether it has neither given its last result nor been told to end.
     pub fn is_running(&self) -> bool {
         self.phase == Phase::Running
+    }
+
+    /// Whether it has timed out, and was interrupted so that it would say what it had spent.
+    pub fn is_interrupted_for_time(&self) -> bool {
+        self.ended_by == Some(EndedBy::Timeout) && self.reports_spend_if_interrupted()
     }
 
     /// Whether it is running, and its time counts.
@@ -309,9 +321,26 @@ impl Process {
     }
 
     fn can_be_interrupted(&self, by: EndedBy) -> bool {
-        let is_healthy = matches!(by, EndedBy::Operator | EndedBy::Budget);
+        match by {
+            EndedBy::Operator | EndedBy::Budget => {
+                let can_hear = !self.is_frozen && protocol::spec(self.protocol).takes_turns();
 
-        is_healthy && !self.is_frozen && protocol::spec(self.protocol).takes_turns()
+                can_hear || self.reports_spend_if_interrupted()
+            }
+            EndedBy::Timeout => self.reports_spend_if_interrupted(),
+            EndedBy::Exit
+            | EndedBy::Linger
+            | EndedBy::OutputLimit
+            | EndedBy::Crash
+            | EndedBy::SpawnError => false,
+        }
+    }
+
+    /// Whether an interrupt may get the agent's own figure for the turn, which TERM never does.
+    fn reports_spend_if_interrupted(&self) -> bool {
+        let protocol = protocol::spec(self.protocol);
+
+        protocol.takes_turns() && protocol.pays_a_model() && !self.is_request
     }
 
     fn interrupt(&mut self, out: &mut Outbox) {
@@ -319,6 +348,11 @@ impl Process {
 
         self.phase = Phase::Interrupting { until };
         out.effect(Effect::Tell(Route::Process(self.id), Order::Interrupt));
+
+        if self.is_frozen {
+            self.is_frozen = false;
+            out.effect(Effect::Signal(self.id, Signal::Thaw));
+        }
     }
 
     /// Sends TERM, which also thaws it, unless that has been done.

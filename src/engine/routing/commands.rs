@@ -80,6 +80,8 @@ impl Commands<'_> {
 
         self.close_gates(Occasion::AgentStarted);
         self.agent.reset_failures();
+        self.budgets.forget_gap(self.agent.name());
+        self.agent.findings_mut().invalidate_summary();
         self.ask_for_work();
 
         Ok(Done::Started)

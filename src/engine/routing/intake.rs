@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::channel::Channel;
+use super::metering::Metering;
+use super::pricing::{self, Balance};
 use super::run_life::{self, RunLife};
-use super::spending::{self, Account, Balance, Expense, KnownBy};
+use super::spending::Account;
 use super::{ending, progress, watched_queue};
 use crate::engine::agent::{Agent, Depth, LimitUpdate, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
-use crate::engine::duty::Mode;
 use crate::engine::effect::{Effect, Order};
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
@@ -19,8 +20,8 @@ use crate::engine::refusal::PauseLimit;
 use crate::engine::runs::{OpenRun, Runs};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Amount, Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId,
-    Protocol, Question, Route, Skip, SkipSubject, Spent, Step, Time, Tokens,
+    Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId, Protocol,
+    Question, Route, Skip, SkipSubject, Spent, Step, Time,
 };
 use crate::protocol;
 
@@ -58,6 +59,9 @@ impl Intake<'_> {
 
             if shows_work(&event.body, channel.protocol) {
                 run.record_work(at);
+            }
+            if pricing::shows_use_of_model(&event.body, channel.protocol) {
+                run.record_use_of_model();
             }
         }
 
@@ -243,6 +247,15 @@ impl Intake<'_> {
 
     /// Records a run's result. A run with a process of its own ends when that does.
     fn result(&mut self, outcome: &Outcome, at: Time) {
+        if self
+            .work_process()
+            .is_some_and(Process::is_interrupted_for_time)
+        {
+            // It was interrupted only for its spend, and has timed out whatever it says now.
+            self.let_work_exit();
+            return;
+        }
+
         let name = self.agent.name();
         let Some(run) = self.runs.record_result(name, outcome, at, self.out) else {
             return;
@@ -250,18 +263,24 @@ impl Intake<'_> {
         let is_ended_by_log = run.is_ended_by_log();
 
         let is_conversation = self.agent.spec().conversation;
-        if let Some(process) = self.processes.work_of_mut(name)
+        if let Some(process) = self.work_process()
             && !(is_conversation && process.is_running())
         {
-            // End-of-file must never look like an answer.
-            if let Some(input) = process.linger(self.out.now())
-                && !self.pauses.is_open_on(&input)
-            {
-                self.out.effect(Effect::Tell(input, Order::CloseInput));
-            }
+            self.let_work_exit();
         } else if !is_ended_by_log {
             self.run_life().end_by_result(at);
             self.agent.request_probe(Depth::FilesAndCommands);
+        }
+    }
+
+    /// Lets the work process exit by itself, now that it has nothing more to say.
+    fn let_work_exit(&mut self) {
+        // End-of-file must never look like an answer.
+        if let Some(process) = self.processes.work_of_mut(self.agent.name())
+            && let Some(input) = process.linger(self.out.now())
+            && !self.pauses.is_open_on(&input)
+        {
+            self.out.effect(Effect::Tell(input, Order::CloseInput));
         }
     }
 
@@ -275,84 +294,40 @@ impl Intake<'_> {
         Ok(())
     }
 
-    /// Books reported spend. `source` is the process that reported it.
+    /// Books reported spend, and ends a process that its budgets cannot let go on. `source` is the
+    /// process that reported it.
     fn spent(&mut self, spent: &Spent, at: Time, source: Option<ProcessId>) -> Result<(), Dropped> {
         self.agent.tallies().check_room_for(&spent.unit)?;
         self.agent.record_effort(at, self.uptime);
 
-        let reported = Expense {
-            unit: &spent.unit,
-            amount: spent.amount,
-            at,
-            known_by: KnownBy::Log,
-        };
-        self.book(reported, source);
-
-        if let Some(amount) = self.price_of(spent, source) {
-            let unit = "usd";
-            let priced = Expense {
-                unit,
-                amount,
-                at,
-                known_by: KnownBy::Config,
-            };
-
-            self.book(priced, source);
-        }
-
-        Ok(())
-    }
-
-    /// What tokens cost by the agent's `price`, where nothing else will say.
-    fn price_of(&self, spent: &Spent, source: Option<ProcessId>) -> Option<Amount> {
-        let price = self.agent.present_settings().price?;
-
-        let process = source.and_then(|id| self.processes.get(id));
-        let reports_dollars = process
-            .is_some_and(|process| matches!(process.protocol(), Protocol::Claude | Protocol::Pi));
-
-        // A replayed log has the priced amounts in it.
-        if spent.unit != "tokens" || reports_dollars || self.out.mode() != Mode::Live {
-            return None;
-        }
-
-        // Tokens of no stated kind are priced as input.
-        let unsplit = Tokens {
-            input: spent.amount.to_f64() as u64,
-            ..Tokens::default()
-        };
-
-        Some(price.of(spent.tokens.unwrap_or(unsplit)))
-    }
-
-    /// Books an expense, and ends a process that it has taken past a limit.
-    ///
-    /// A process pays for what it reports, even under another agent's name.
-    fn book(&mut self, expense: Expense, source: Option<ProcessId>) {
+        // A process pays for what it reports, even under another agent's name.
         let payer = source.or(self.work_process().map(Process::id));
 
         // Our own child has spent it just now, whatever its clock says.
         let charged_at = match source {
             Some(_) => self.out.now(),
-            None => expense.at,
+            None => at,
         };
         let account = self.account_of(payer, charged_at);
 
-        let balance = spending::book(
-            self.agent,
-            expense,
-            &account,
-            self.budgets,
-            self.runs,
-            self.out,
-        );
+        let metering = Metering {
+            agent: self.agent,
+            budgets: self.budgets,
+            runs: self.runs,
+            out: self.out,
+            account,
+            at,
+        };
+        let process = payer.and_then(|id| self.processes.get_mut(id));
 
-        if balance == Balance::Overspent
-            && let Some(process) = payer.and_then(|id| self.processes.get_mut(id))
+        if pricing::book(metering, spent, process.as_deref()) == Balance::CannotGoOn
+            && let Some(process) = process
             && process.is_running()
         {
             ending::end(process, EndedBy::Budget, self.pauses, self.out);
         }
+
+        Ok(())
     }
 
     fn account_of(&self, payer: Option<ProcessId>, charged_at: Time) -> Account {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::metering::Metering;
 use super::run_life::{Circumstances, RunLife};
 use super::spending::{self, Account, Expense, KnownBy};
 use super::{until, watched_queue};
@@ -20,7 +21,7 @@ use crate::engine::runs::{
 use crate::engine::uptime::Uptime;
 use crate::model::{
     Amount, Answer, Body, Decision, EndedBy, Event, Fact, Failure, Fault, FindingId, FindingState,
-    Finish, Gate, OperatorAction, PauseState, RunOutcome, RunRow, Spend, Time, UntilResult,
+    Finish, Gate, OperatorAction, PauseState, RunOutcome, RunRow, Spend, Time, USD, UntilResult,
     Verdict,
 };
 
@@ -81,7 +82,13 @@ impl LoggedFacts<'_> {
                 let findings = self.agent.findings_mut();
                 findings.replay_tries(&id, attempts, why, not_before);
             }
-            Fact::Charged { amount, unit } => self.charged(&unit, amount, at),
+            Fact::Charged {
+                amount,
+                unit,
+                estimated: false,
+            } => self.charged(&unit, amount, at),
+            Fact::Charged { amount, .. } => self.estimated(amount, at),
+            Fact::SpendUnknown { gap } => self.metering(at).open_gap(gap),
             Fact::Operator { did, .. } => self.commanded(did, at),
             Fact::Connection { error } => {
                 let link = error.map_or(Link::Up, Link::Failed);
@@ -265,11 +272,7 @@ impl LoggedFacts<'_> {
             at,
             known_by: KnownBy::Log,
         };
-        let account = Account {
-            budgets: self.agent.spec().settings.budgets.clone(),
-            run: self.runs.current(self.agent.name()).map(OpenRun::id),
-            charged_at: at,
-        };
+        let account = self.account(at);
 
         spending::book(
             self.agent,
@@ -279,6 +282,36 @@ impl LoggedFacts<'_> {
             self.runs,
             self.out,
         );
+
+        if unit == USD {
+            self.metering(at).close_gap();
+        }
+    }
+
+    fn estimated(&mut self, amount: Amount, at: Time) {
+        // The event that replaced an estimate has taken it back already.
+        if amount.is_positive() {
+            self.metering(at).estimate(amount);
+        }
+    }
+
+    fn account(&self, charged_at: Time) -> Account {
+        Account {
+            budgets: self.agent.spec().settings.budgets.clone(),
+            run: self.runs.current(self.agent.name()).map(OpenRun::id),
+            charged_at,
+        }
+    }
+
+    fn metering(&mut self, at: Time) -> Metering<'_> {
+        Metering {
+            account: self.account(at),
+            agent: self.agent,
+            budgets: self.budgets,
+            runs: self.runs,
+            out: self.out,
+            at,
+        }
     }
 
     fn commanded(&mut self, did: OperatorAction, at: Time) {

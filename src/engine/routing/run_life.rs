@@ -1,7 +1,7 @@
 //! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
 
+use super::final_bill::{self, LostReports};
 use super::queue;
-use super::spending::{self, Account};
 use crate::engine::agent::{Agent, Probing, RefusedRun};
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
@@ -19,15 +19,6 @@ use crate::model::{
     RunRow, Spend, Time,
 };
 use crate::protocol;
-
-/// How much of a reservation is charged when its run ends.
-#[derive(Clone, Copy, PartialEq)]
-enum Charging {
-    /// All of it, in each unit in which nothing was reported.
-    WhereUnreported,
-    /// Also the rest of it where less was reported, since a crash may have lost the other reports.
-    InFull,
-}
 
 /// What is known of a setback, beside its run's end.
 #[derive(Default)]
@@ -86,7 +77,7 @@ impl RunLife<'_> {
 
         let end = RunEnd::by_result(&outcome, self.evidence(at).reach, at);
 
-        self.charge_reservation(Charging::WhereUnreported);
+        self.settle_spend(LostReports::None);
         self.end_live(end, None);
     }
 
@@ -139,7 +130,7 @@ impl RunLife<'_> {
             }
 
             tracing::warn!(run = %row.id, agent = %row.agent, "a run was cut off by a crash");
-            self.charge_reservation(Charging::InFull);
+            self.settle_spend(LostReports::Possible);
             self.end(RunEnd::by_crash(row, self.out.now()));
 
             // Its result was in, so the work was done, and may have reached the goal.
@@ -310,7 +301,12 @@ impl RunLife<'_> {
         let shortfall = self
             .budgets
             .shortfall(name, &need, self.runs, self.out.now());
-        shortfall.is_some()
+        let is_uncounted = self
+            .runs
+            .current_row(name)
+            .is_some_and(|run| run.gap.is_some());
+
+        shortfall.is_some() || (is_uncounted && self.budgets.has_gap(name))
     }
 
     /// Whether the provider turned the run away before it could spend. An agent that need not
@@ -326,48 +322,18 @@ impl RunLife<'_> {
     fn charge_for_exit(&mut self, cause: EndedBy) {
         match cause {
             EndedBy::SpawnError => {}
-            EndedBy::Crash => self.charge_reservation(Charging::InFull),
+            EndedBy::Crash => self.settle_spend(LostReports::Possible),
             EndedBy::Exit
             | EndedBy::Linger
             | EndedBy::Timeout
             | EndedBy::OutputLimit
             | EndedBy::Budget
-            | EndedBy::Operator => self.charge_reservation(Charging::WhereUnreported),
+            | EndedBy::Operator => self.settle_spend(LostReports::None),
         }
     }
 
-    /// Charges what the open run reserved and did not report.
-    fn charge_reservation(&mut self, charging: Charging) {
-        let Some(row) = self.runs.current_row(self.agent.name()).cloned() else {
-            return;
-        };
-
-        let mut owed = Spend::new();
-
-        for (unit, reserved) in &row.reserved {
-            let amount = match row.spend.get(unit) {
-                None => *reserved,
-                Some(reported) if charging == Charging::InFull => *reserved - *reported,
-                Some(_) => continue,
-            };
-
-            if amount.is_positive() {
-                owed.insert(unit.clone(), amount);
-            }
-        }
-
-        let account = Account {
-            budgets: row.budgets,
-            run: Some(row.id),
-            charged_at: self.out.now(),
-        };
-        spending::book_declared(
-            self.agent,
-            &owed,
-            &account,
-            self.budgets,
-            self.runs,
-            self.out,
-        );
+    /// Charges the open run for what it did not report.
+    fn settle_spend(&mut self, lost: LostReports) {
+        final_bill::settle(self.agent, lost, self.budgets, self.runs, self.out);
     }
 }

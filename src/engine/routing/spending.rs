@@ -20,23 +20,17 @@ pub struct Expense<'a> {
 pub enum KnownBy {
     /// An event or a fact that is in the log.
     Log,
-    /// A declared `cost` or `price`.
+    /// A declared `cost`.
     Config,
 }
 
 /// What an expense is charged to.
+#[derive(Clone)]
 pub struct Account {
     pub budgets: Vec<String>,
     pub run: Option<RunId>,
     /// When the budgets count it as spent.
     pub charged_at: Time,
-}
-
-/// Where a run stands after an expense.
-#[derive(Debug, PartialEq)]
-pub enum Balance {
-    WithinLimits,
-    Overspent,
 }
 
 /// Books an expense. One that no event reported is logged, so that a replay can book it too.
@@ -47,7 +41,7 @@ pub fn book(
     budgets: &mut Budgets,
     runs: &mut Runs,
     out: &mut Outbox,
-) -> Balance {
+) {
     let Expense {
         unit,
         amount,
@@ -56,18 +50,19 @@ pub fn book(
     } = expense;
 
     if known_by == KnownBy::Config {
-        let unit = unit.to_owned();
-        out.fact(agent.name(), Fact::Charged { amount, unit });
+        let charged = Fact::Charged {
+            amount,
+            unit: unit.to_owned(),
+            estimated: false,
+        };
+        out.fact(agent.name(), charged);
     }
 
     agent.record_spend(unit, amount, at, out);
     budgets.charge(&account.budgets, unit, amount, account.charged_at, out);
 
-    let run = account.run.and_then(|id| runs.add_spend(id, unit, amount));
-    if run.is_some_and(|run| budgets.is_overspent(run, unit, out.now())) {
-        Balance::Overspent
-    } else {
-        Balance::WithinLimits
+    if let Some(run) = account.run {
+        runs.add_spend(run, unit, amount);
     }
 }
 

@@ -257,7 +257,8 @@ impl Starter<'_> {
             self.agent.timetable_mut().mended();
         }
 
-        if !self.agent.timetable().is_wanted() || self.budgets.unmeasurable(task).is_some() {
+        let name = self.agent.name();
+        if !self.agent.timetable().is_wanted() || self.budgets.unmeasurable(name, task).is_some() {
             return Progress::WentOn;
         }
 

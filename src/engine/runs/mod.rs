@@ -19,7 +19,7 @@ use super::outbox::Outbox;
 use super::table::Table;
 use crate::model::{
     AgentName, Amount, Changes, EndedBy, Fact, FindingId, Outcome, RunId, RunOutcome, RunRow,
-    SessionId, Spend, Time, words,
+    SessionId, Spend, SpendGap, Time, words,
 };
 
 /// Of a run's summary, or a model's error, this much is kept.
@@ -200,12 +200,25 @@ impl Runs {
         self.sessions.insert(agent.clone(), session);
     }
 
-    /// Adds to what a run has spent, and returns its row.
-    pub fn add_spend(&mut self, id: RunId, unit: &str, amount: Amount) -> Option<&RunRow> {
-        let row = self.rows.edit(&id)?;
-        *row.spend.entry(unit.to_owned()).or_default() += amount;
+    /// Adds to what a run has spent.
+    pub fn add_spend(&mut self, id: RunId, unit: &str, amount: Amount) {
+        if let Some(row) = self.rows.edit(&id) {
+            *row.spend.entry(unit.to_owned()).or_default() += amount;
+        }
+    }
 
-        Some(row)
+    /// Adds to the part of a run's spend that is an estimate.
+    pub fn add_estimated(&mut self, id: RunId, unit: &str, amount: Amount) {
+        if let Some(row) = self.rows.edit(&id) {
+            *row.estimated.entry(unit.to_owned()).or_default() += amount;
+        }
+    }
+
+    /// Records why some of a run's dollars are unknown, or that none are.
+    pub fn set_gap(&mut self, id: RunId, gap: Option<SpendGap>) {
+        if let Some(row) = self.rows.edit(&id) {
+            row.gap = gap;
+        }
     }
 
     /// Records the first result of the agent's run, and delivers it now, whenever its process may
@@ -270,6 +283,7 @@ impl Runs {
             exit_code: end.exit_code,
             summary: end.summary,
             spend: row.spend.clone(),
+            spend_marks: row.spend_marks(),
             failed: matches!(end.result, RunResult::Failed(_)),
             outcome: row.outcome,
         };

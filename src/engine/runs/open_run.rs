@@ -35,6 +35,8 @@ pub struct OpenRun {
     has_used_a_tool: bool,
     /// The model refused its latest request, and the agent is trying again by itself.
     is_retrying: bool,
+    /// A model has worked for it, so it was not free.
+    has_used_a_model: bool,
 }
 
 impl OpenRun {
@@ -49,6 +51,7 @@ impl OpenRun {
             is_ended_by_log: false,
             has_used_a_tool: false,
             is_retrying: false,
+            has_used_a_model: false,
         }
     }
 
@@ -94,6 +97,14 @@ impl OpenRun {
 
     pub fn is_retrying(&self) -> bool {
         self.is_retrying
+    }
+
+    pub fn has_used_a_model(&self) -> bool {
+        self.has_used_a_model
+    }
+
+    pub fn record_use_of_model(&mut self) {
+        self.has_used_a_model = true;
     }
 
     /// A sentence on what it was last seen doing.

@@ -122,7 +122,7 @@ fn a_run_that_spends_past_a_limit_is_ended_and_waits_for_the_next_day() {
 
 #[test]
 fn tokens_are_priced_and_an_unmeasurable_budget_blocks() {
-    let unpriced = format!("{DOLLAR_A_DAY}protocol = 'codex'\nprompt = 'go'\n");
+    let unpriced = format!("{DOLLAR_A_DAY}protocol = 'codex-exec'\nprompt = 'go'\n");
     let priced = format!("{unpriced}price = {{ input = 1, cached = 0.1, output = 4 }}");
 
     let mut sim = Sim::new(&unpriced, |_, _| {

@@ -19,4 +19,5 @@ mod replay;
 mod running_totals;
 mod schedules;
 mod silence;
+mod spend;
 mod upsets;

@@ -6,7 +6,7 @@ use super::known_host::{KnownHost, Shown};
 use crate::api::Snapshot;
 use crate::fleet::names::FleetName;
 use crate::fleet::wire::codec::{self, Received};
-use crate::model::{Amount, Calendar, Spend, Time, totals};
+use crate::model::{Amount, Calendar, Spend, SpendMarks, Time, totals};
 
 const NO_HOSTS: &str = "no host has joined; set [fleet] in each host's config";
 
@@ -90,6 +90,13 @@ impl Hosts {
             .map(|(unit, amount)| (unit, *amount));
 
         totals(amounts)
+    }
+
+    pub fn spend_marks_today(&self, now: Time) -> SpendMarks {
+        self.snapshots_of_today(now)
+            .flat_map(|snapshot| &snapshot.agents)
+            .map(|agent| agent.spend_marks)
+            .sum()
     }
 
     /// Returns today's change in the metrics of each name.

@@ -3,6 +3,7 @@
 //! A remedy's command is not among them. The host writes that, since only it has the parts.
 
 use std::fmt::Display;
+use std::mem;
 
 use crate::api::{CheckEntry, Detail, PauseEntry, Report, Snapshot};
 use crate::fleet::names::qualified;
@@ -59,6 +60,11 @@ pub fn report(host: &str, report: &mut Report) {
     let counts = [&mut report.done, &mut report.failed, &mut report.spent];
     for count in counts.into_iter().flatten() {
         qualify(host, &mut count.agent);
+    }
+
+    for (mut agent, marks) in mem::take(&mut report.spend_marks) {
+        qualify(host, &mut agent);
+        report.spend_marks.insert(agent, marks);
     }
 
     for finding in report.reported.iter_mut().chain(&mut report.waiting) {

@@ -54,6 +54,7 @@ fn append(merged: &mut Report, host: &str, mut report: Report) {
     merged.done.extend(report.done);
     merged.failed.extend(report.failed);
     merged.spent.extend(report.spent);
+    merged.spend_marks.extend(report.spend_marks);
 
     merged.reported.extend(report.reported);
     merged.waiting.extend(report.waiting);

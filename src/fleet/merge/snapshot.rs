@@ -10,6 +10,7 @@ pub fn snapshot(hosts: &Hosts, now: Time) -> Snapshot {
     let fleet = FleetEntry {
         hosts: hosts.iter().map(KnownHost::entry).collect(),
         spend_today: hosts.spend_today(now),
+        spend_marks: hosts.spend_marks_today(now),
         change_today: hosts.change_today(now),
     };
     let mut merged = Snapshot {

@@ -155,6 +155,7 @@ impl<'a> Facts for FleetFacts<'a> {
             now: self.now,
             calendar: self.hosts.calendar(),
             spend_today: self.hosts.spend_today(self.now),
+            spend_marks: self.hosts.spend_marks_today(self.now),
             worst: self.worst_fault(),
             warnings: self.warnings(),
         }

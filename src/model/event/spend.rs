@@ -24,9 +24,9 @@ pub struct Spent {
     /// The amount is our guess, and not the agent's figure.
     #[serde(skip_serializing_if = "Not::not")]
     pub estimated: bool,
-    /// These dollars pay for the run's tokens so far, and so replace what was estimated for them.
-    #[serde(skip_serializing_if = "Not::not")]
-    pub covers_tokens: bool,
+    /// Of dollars: the tokens that were used, and that the agent's figure leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unpaid_tokens: Option<Tokens>,
     /// The total that the amount was read from. The engine takes it before the event is logged.
     #[serde(skip)]
     pub running_total: Option<Box<RunningTotal>>,

@@ -3,6 +3,7 @@
 use crate::model::aliases::Time;
 use crate::model::amount::Spend;
 use crate::model::ids::{AgentName, FindingId, RunId, SessionId};
+use crate::model::spend_marks::{SpendGap, SpendMarks};
 use crate::model::states::{EndedBy, RunOutcome};
 
 /// A run, under way or ended.
@@ -23,6 +24,10 @@ pub struct RunRow {
     pub session: Option<SessionId>,
     pub summary: Option<String>,
     pub spend: Spend,
+    /// The part of `spend` that is an estimate.
+    pub estimated: Spend,
+    /// Why `spend` leaves out some of its dollars, if it does.
+    pub gap: Option<SpendGap>,
     /// What was set aside for it before it started.
     pub reserved: Spend,
     /// The budgets that it is charged to.
@@ -31,4 +36,13 @@ pub struct RunRow {
     pub ended_by: Option<EndedBy>,
     /// The run under which its stderr is kept: the first of its process. `None` for a run that we only watch.
     pub tail: Option<RunId>,
+}
+
+impl RunRow {
+    pub fn spend_marks(&self) -> SpendMarks {
+        SpendMarks {
+            is_estimated: self.estimated.values().any(|part| part.is_positive()),
+            is_unknown: self.gap.is_some(),
+        }
+    }
 }

@@ -25,6 +25,10 @@ named! {
         Metric = "metric",
         /// Spend in a unit.
         Spend = "spend",
+        /// The part of that spend which is an estimate.
+        Estimated = "estimated",
+        /// The times that spend could not be put in a unit.
+        Unknown = "unknown",
         /// Actions that succeeded.
         Done = "done",
         /// Actions that failed.

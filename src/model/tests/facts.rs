@@ -5,7 +5,7 @@ use serde_json::json;
 use super::log::{self, goldens};
 use crate::model::{
     Body, Decision, EndedBy, Event, Fact, FindingState, OperatorAction, PauseState, RunId,
-    RunOutcome, Spend, UntilState, Verdict,
+    RunOutcome, Spend, SpendGap, SpendMarks, UntilState, Verdict,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -73,6 +73,7 @@ fn check_runs(goldens: &mut Goldens) {
     check(goldens, "run_started/bare", started(None, Spend::new()));
 
     let failed = Fact::RunEnded {
+        spend_marks: SpendMarks::default(),
         run: RUN,
         ok: Some(false),
         ended_by: EndedBy::Exit,
@@ -85,6 +86,7 @@ fn check_runs(goldens: &mut Goldens) {
     check(goldens, "run_ended", failed);
 
     let cut_off = Fact::RunEnded {
+        spend_marks: SpendMarks::default(),
         run: RUN,
         ok: None,
         ended_by: EndedBy::Crash,
@@ -184,8 +186,34 @@ fn check_results(goldens: &mut Goldens) {
     let charged = Fact::Charged {
         amount: amount(0.25),
         unit: "usd".into(),
+        estimated: false,
     };
     check(goldens, "charged", charged);
+
+    let taken_back = Fact::Charged {
+        amount: amount(-0.25),
+        unit: "usd".into(),
+        estimated: true,
+    };
+    check(goldens, "charged/estimate", taken_back);
+
+    let unknown = |gap| Fact::SpendUnknown { gap };
+    let model = "some-model".to_owned();
+    check(
+        goldens,
+        "spend_unknown",
+        unknown(SpendGap::NoPrice { model }),
+    );
+    check(
+        goldens,
+        "spend_unknown/no_model",
+        unknown(SpendGap::NoModel),
+    );
+    check(
+        goldens,
+        "spend_unknown/no_report",
+        unknown(SpendGap::NoReport),
+    );
 }
 
 fn check_observations(goldens: &mut Goldens) {

@@ -24,7 +24,8 @@ pub fn headline(event: &Event) -> Option<Headline> {
         Body::Metric(reading) => of_reading(reading),
         Body::Finding(finding) => of_finding(finding),
         Body::Spend(spent) => {
-            let quantity = words::quantity(spent.amount, &spent.unit);
+            let about = if spent.estimated { "~" } else { "" };
+            let quantity = format!("{about}{}", words::quantity(spent.amount, &spent.unit));
             Headline::new(Tone::Quiet, "spend", &[&quantity])
         }
         Body::Result(outcome) => of_result(outcome),

@@ -62,7 +62,8 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
         | Fact::Away { .. }
         | Fact::Picked { .. }
         | Fact::Admitted { .. }
-        | Fact::Charged { .. } => return None,
+        | Fact::Charged { .. }
+        | Fact::SpendUnknown { .. } => return None,
     };
 
     Some(headline)
@@ -74,6 +75,7 @@ fn of_run_end(fact: &Fact) -> Option<Headline> {
         ended_by,
         summary,
         spend,
+        spend_marks,
         failed,
         outcome,
         ..
@@ -100,7 +102,7 @@ fn of_run_end(fact: &Fact) -> Option<Headline> {
     Some(Headline::new(
         Tone::Quiet,
         "run",
-        &[&lead, &words::spend(spend)],
+        &[&lead, &words::marked_spend(spend, *spend_marks)],
     ))
 }
 

@@ -32,6 +32,7 @@ pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
         calendar: header.calendar,
         verdicts,
         spend_today: header.spend_today,
+        spend_marks: header.spend_marks,
         worst: header.worst,
         warnings: header.warnings,
         agents,

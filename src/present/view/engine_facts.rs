@@ -10,7 +10,7 @@ use crate::api::{
 };
 use crate::engine::{Agent, Engine};
 use crate::model::{
-    Diagnosis, FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend,
+    Diagnosis, FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend, SpendMarks,
 };
 use crate::present::days::{chart, today};
 use crate::present::entries;
@@ -40,6 +40,7 @@ impl<'a> Facts for EngineFacts<'a> {
             now: engine.now(),
             calendar: engine.config().calendar,
             spend_today: spend_today(engine),
+            spend_marks: spend_marks_today(engine),
             worst: worst_fault(engine),
             warnings: snapshot::warnings(engine),
         }
@@ -153,6 +154,15 @@ fn spend_today(engine: &Engine) -> Spend {
     }
 
     total
+}
+
+fn spend_marks_today(engine: &Engine) -> SpendMarks {
+    let today = today(engine);
+    let agents = engine.roster().listed();
+
+    agents
+        .map(|agent| agent.tallies().spend_marks_since(today))
+        .sum()
 }
 
 fn series(row: &MetricRow, agent: &Agent, engine: &Engine) -> Series {

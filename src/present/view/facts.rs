@@ -1,7 +1,7 @@
 //! Where a view's facts come from.
 
 use crate::api::{Card, Detail, PauseLine, Query};
-use crate::model::{AgentName, Calendar, Diagnosis, Spend, Time, Verdict};
+use crate::model::{AgentName, Calendar, Diagnosis, Spend, SpendMarks, Time, Verdict};
 
 /// What is known of some agents and their pauses: by one engine, or by a fleet's hosts.
 ///
@@ -42,6 +42,7 @@ pub struct Header {
     pub now: Time,
     pub calendar: Calendar,
     pub spend_today: Spend,
+    pub spend_marks: SpendMarks,
     /// The worst fault of any agent.
     pub worst: Option<Diagnosis>,
     pub warnings: Vec<String>,

@@ -154,6 +154,8 @@ spell!(SkipSubject {
 spell!(TallyKind {
     Metric = "metric",
     Spend = "spend",
+    Estimated = "estimated",
+    Unknown = "unknown",
     Done = "done",
     Failed = "failed",
     Reported = "reported",

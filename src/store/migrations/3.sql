@@ -20,3 +20,7 @@ CREATE TABLE session_totals (
     session TEXT, unit TEXT, amount INTEGER, tokens JSON_TEXT, updated_at TEXT,
     PRIMARY KEY (session, unit)
 );
+
+-- The part of its spend that is an estimate, and why some of its dollars are unknown, if they are.
+ALTER TABLE runs ADD COLUMN estimated TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE runs ADD COLUMN gap TEXT;

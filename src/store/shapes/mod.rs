@@ -9,6 +9,7 @@ mod goal;
 mod health;
 mod question;
 mod route;
+mod spend_gap;
 mod tokens;
 mod tool_call;
 mod watch;

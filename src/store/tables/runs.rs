@@ -21,7 +21,7 @@ pub const HISTORY: HistoryTable = HistoryTable {
 
 const SELECT: &str = "
     SELECT id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-           exit_code, ended_by, tail, outcome, session
+           exit_code, ended_by, tail, outcome, session, estimated, gap
     FROM runs
     WHERE id IN (
         SELECT id FROM runs WHERE ended_at IS NULL
@@ -32,8 +32,8 @@ const SELECT: &str = "
 const INSERT: &str = "
     INSERT OR REPLACE INTO runs (
         id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-        exit_code, ended_by, tail, outcome, session
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        exit_code, ended_by, tail, outcome, session, estimated, gap
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Returns the runs that have not ended, and the latest that have.
 pub fn load(db: &Connection) -> Result<Vec<RunRow>, ReadError> {
@@ -51,6 +51,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<RunRow> {
         ok: row.get("ok")?,
         summary: row.get("summary")?,
         spend: get_json(row, "spend")?,
+        estimated: get_json(row, "estimated")?,
+        gap: get_json(row, "gap")?,
         reserved: get_json(row, "reserved")?,
         budgets: get_json(row, "budgets")?,
         exit_code: row.get("exit_code")?,
@@ -72,6 +74,8 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         ok,
         summary,
         spend,
+        estimated,
+        gap,
         reserved,
         budgets,
         exit_code,
@@ -98,6 +102,8 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         tail,
         outcome,
         session,
+        Json(estimated),
+        Json(gap),
     ])?;
 
     Ok(())

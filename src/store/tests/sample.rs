@@ -317,6 +317,8 @@ fn run() -> RunRow {
         ok: Some(false),
         summary: Some("it wrote too much".into()),
         spend: spend(1.25),
+        estimated: spend(0.5),
+        gap: Some(SpendGap::NoPrice { model: "m".into() }),
         reserved: spend(2.0),
         budgets: vec!["night".into()],
         exit_code: Some(-1),

@@ -376,12 +376,17 @@ impl Sim {
     }
 
     fn report(&mut self, period: Period) {
+        let report = self.report_of(period);
+
+        self.reports.push(report);
+    }
+
+    pub fn report_of(&mut self, period: Period) -> Report {
         let calendar = &self.engine.config().calendar;
         let store = self.disk.store();
         let totals = store.totals(period, calendar, self.now).unwrap();
 
-        self.reports
-            .push(present::report(&self.engine, period, &totals));
+        present::report(&self.engine, period, &totals)
     }
 }
 

@@ -129,7 +129,7 @@ impl<'a> Obstacles<'a> {
         }
 
         if finding.cost.is_none()
-            && let Some(unmeasurable) = self.budgets.unmeasurable(task)
+            && let Some(unmeasurable) = self.budgets.unmeasurable(&finding.agent, task)
         {
             return Some(Obstacle::Unmeasurable(unmeasurable.unit.to_owned()));
         }

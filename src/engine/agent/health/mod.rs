@@ -110,7 +110,9 @@ impl Health {
     pub fn record_spend(&mut self, unit: &str, amount: Amount) {
         let spend = &mut self.history.effort.spend;
 
-        *spend.entry(unit.to_owned()).or_default() += amount;
+        // An estimate from before the last outcome may be taken back after it.
+        let total = spend.entry(unit.to_owned()).or_default();
+        *total = (*total + amount).max(Amount::ZERO);
     }
 
     /// Leaves a wait that has just ended, on a pause or a hold, out of its time without progress.

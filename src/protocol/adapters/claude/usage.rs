@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::model::{Amount, CacheWrites, Tokens, lenient};
+use crate::model::{Amount, Body, CacheWrites, Spent, Tokens, USD, lenient, limits, words};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
@@ -14,7 +14,7 @@ use crate::protocol::out::Out;
 pub struct Usage {
     /// The tokens of each model reply. Its frames repeat the figure, and it only grows.
     replies: InFlight<Tokens>,
-    /// The main agent's reply that is being streamed. A sub-agent's is not, so its output is
+    /// The main agent's reply whose stream has begun and not ended. A sub-agent's is not, so its output is
     /// first known from a result.
     streaming: Option<StreamedReply>,
     /// The tokens that have been reported, and that no result has paid for. A result leaves out
@@ -59,7 +59,6 @@ impl Usage {
             && let Some(reply) = self.streaming.take()
         {
             self.count_reply(&reply.id, &event["usage"], reply.model.as_deref(), out);
-            self.streaming = Some(reply);
         }
     }
 
@@ -104,7 +103,13 @@ impl Usage {
         if let Some(dollars) = turn.dollars
             && (dollars.is_positive() || !has_used_tokens)
         {
-            report_dollars(dollars, result, out);
+            let spent = Spent {
+                amount: dollars,
+                unit: USD.into(),
+                estimated: is_price_a_guess(result),
+                ..self.cut_off_reply()
+            };
+            out.event(Body::Spend(spent));
         }
 
         if let Some(dollars) = totals.dollars
@@ -115,6 +120,27 @@ impl Usage {
                 dollars,
                 tokens: totals.tokens,
             });
+        }
+    }
+
+    /// The tokens and the model of a reply that was cut off in mid-stream, if the result has left it
+    /// out. The provider charges for it all the same.
+    fn cut_off_reply(&mut self) -> Spent {
+        let Some(reply) = self.streaming.take() else {
+            return Spent::default();
+        };
+
+        let tokens = self.replies.get(&reply.id).copied().unwrap_or_default();
+        if tokens.total() == 0 || tokens.total() > self.unpaid.total() {
+            return Spent::default();
+        }
+
+        self.unpaid = self.unpaid.saturating_sub(tokens);
+
+        Spent {
+            unpaid_tokens: Some(tokens),
+            model: reply.model.map(|name| words::clip(&name, limits::NAME)),
+            ..Spent::default()
         }
     }
 
@@ -162,18 +188,14 @@ impl Usage {
     }
 }
 
-/// Reports a result's dollars. Claude Code charges a model that it does not know at the price of
-/// its default one, and says so.
-fn report_dollars(dollars: Amount, result: &Value, out: &mut Out) {
+/// Whether a result says that Claude Code does not know one of its models, and so has charged it at
+/// the price of its default one.
+fn is_price_a_guess(result: &Value) -> bool {
     let by_model = result["model_usage_since_last_result"].as_object();
     let by_model = by_model.or(result["modelUsage"].as_object());
     let mut usages = by_model.into_iter().flat_map(|by_model| by_model.values());
 
-    if usages.any(|usage| usage["costBasis"] == "unknown") {
-        out.guessed_dollars(dollars);
-    } else {
-        out.dollars(dollars);
-    }
+    usages.any(|usage| usage["costBasis"] == "unknown")
 }
 
 /// The tokens in a `usage` of the model's API.
