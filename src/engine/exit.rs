@@ -55,6 +55,6 @@ pub enum Captured {
     Scan(Result<Vec<Event>, Problem>),
     /// What a metric's command printed.
     Number(Result<Amount, Problem>),
-    /// The end of what an `until` or a `before` printed, stderr included.
+    /// The end of what a plain agent printed, or of what an `until` or a `before` did, with its stderr.
     Printed(String),
 }

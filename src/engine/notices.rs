@@ -86,13 +86,13 @@ impl Notices {
 
 /// Whether a verdict is worth a notice, given the one that was last told of.
 ///
-/// A fault is, and so are the recovery from one and the end of the work. Busy and idle alternate all
-/// day, and a pause has its own notice.
+/// One that needs attention is, and so are the recovery from it and the end of the work. Busy and
+/// idle alternate all day.
 pub fn is_worth_telling(told: Option<Verdict>, verdict: Verdict) -> bool {
     if told == Some(verdict) {
         return false;
     }
 
-    let is_recovery = told.is_some_and(Verdict::is_fault) && verdict > Verdict::Spinning;
-    verdict.is_fault() || verdict == Verdict::Done || is_recovery
+    let is_recovery = told.is_some_and(Verdict::needs_attention) && verdict > Verdict::Spinning;
+    verdict.needs_attention() || verdict == Verdict::Done || is_recovery
 }

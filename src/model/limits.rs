@@ -13,6 +13,8 @@ pub const BUDGETS_PER_AGENT: usize = 50;
 pub const UNITS_PER_AGENT: usize = 20;
 /// Estimates of one run that keep their own time until the agent's figure replaces them.
 pub const ESTIMATES_PER_RUN: usize = 10_000;
+/// MCP servers that are remembered to be down.
+pub const SERVERS_DOWN_PER_AGENT: usize = 50;
 
 pub const OPEN_PAUSES_PER_AGENT: usize = 250;
 pub const OPEN_PAUSES: usize = 2_000;

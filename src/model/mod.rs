@@ -58,11 +58,11 @@ pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
-    Absence, AgentRow, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure, FindingRow,
-    Finish, Gate, GoalRow, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin,
-    MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows,
-    RunRow, Saved, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
-    UntilState, Watch,
+    Absence, AgentRow, Asked, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure,
+    FindingRow, Finish, Gate, GoalRow, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta,
+    MetricOrigin, MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat,
+    Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow, Tally, TallyKind, TickStart,
+    TimedTally, Unmoved, UntilResult, UntilState, Watch,
 };
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};

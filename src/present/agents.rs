@@ -42,13 +42,14 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
 /// A few words beside the verdict. They are empty where there is nothing to add.
 pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
     let words = match judgement.verdict {
-        Verdict::Waiting => longest_wait(agent, engine),
+        Verdict::Waiting if judgement.is_waiting_on_a_pause() => longest_wait(agent, engine),
         Verdict::Held => Some("by the operator".to_owned()),
         Verdict::Working => latest_gain(agent, engine),
         Verdict::Active => present_work(agent, engine),
         Verdict::Idle => why_idle(agent, engine),
         Verdict::Done => why_done(agent, engine).map(str::to_owned),
-        Verdict::Offline
+        Verdict::Waiting
+        | Verdict::Offline
         | Verdict::Blocked
         | Verdict::Failing
         | Verdict::Stalled

@@ -95,9 +95,9 @@ fn about_verdict(name: &AgentName, judgement: &Judgement, engine: &Engine) -> Me
     }
 }
 
-/// Why an agent has a fault, or is done.
+/// Why an agent needs attention, or is done.
 fn reason_for(agent: &AgentEntry, engine: &Engine) -> Option<String> {
-    if agent.verdict.is_fault() {
+    if agent.verdict.needs_attention() {
         agent.causes.first().map(entries::cause_sentence)
     } else if agent.verdict == Verdict::Done {
         how_it_ended(agent, engine)

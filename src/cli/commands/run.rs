@@ -78,11 +78,15 @@ fn run_to_result(places: &Places, request: RunRequest) -> CommandResult {
     let printed = print_outcome(&outcome);
 
     if !outcome.ok {
-        let why = outcome.summary.as_deref().unwrap_or("it gave no reason");
-
+        let reason = outcome.reason();
+        let why = reason.as_deref().unwrap_or("it gave no reason");
         let ending = ending_of(&outcome);
 
         return Err(CommandError::no(format!("the run {ending}: {why}")));
+    }
+
+    if let Some(denial) = outcome.denial() {
+        output::warn(format!("{denial}, so the work may not be done"));
     }
 
     printed

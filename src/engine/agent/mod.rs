@@ -475,6 +475,7 @@ impl Agent {
         self.timetable.reset();
         self.health.clear_rate_limit();
         self.health.allow_try();
+        self.health.clear_question();
     }
 
     /// Has every row written again.

@@ -87,8 +87,9 @@ pub fn permission_denied(case: &Case) -> Vec<Evidence> {
         return Vec::new();
     };
 
-    let has_moved = case.history().moved_at >= Some(denied.run_started_at);
-    if has_moved || case.agent.goal().is_met() || case.agent.probes().lags_behind_run() {
+    let has_moved = case.agent.health().has_moved_since(denied.run_started_at);
+    let awaits_reading = case.agent.probes().lags_behind_run() && !denied.is_repeated;
+    if has_moved || awaits_reading || case.agent.goal().is_met() {
         return Vec::new();
     }
 

@@ -3,6 +3,7 @@
 //! To add a cause, write its rule in a file here, give it a line in `rules.rs`, and add its code to
 //! `CauseCode`.
 
+mod asked;
 mod blocked;
 mod case;
 mod doctor;
@@ -21,6 +22,7 @@ mod stalled;
 mod steady_hash;
 mod step_loop;
 mod throttled;
+mod tool_servers;
 mod verdicts;
 
 pub use case::Case;

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use crate::config::Kind;
-use crate::model::{Origin, Span};
+use crate::model::{Origin, Outcome, Span};
 
 /// A process that has given its result has mostly gone by then, and what it left has been judged.
 const TIME_TO_EXIT: Span = Span::seconds(2);
@@ -52,14 +52,15 @@ fn has_finished(case: &Case) -> bool {
     }
 }
 
-/// Whether its one run has reported a success that no `after` is to judge, and is slow to exit.
+/// Whether its one run has reported a success that nothing puts in doubt, and is slow to exit.
 fn only_lingers(case: &Case) -> bool {
     let agent = case.agent;
     let Some(run) = case.run() else {
         return false;
     };
 
-    let has_succeeded = run.outcome().is_some_and(|outcome| outcome.ok);
+    let is_clear = |outcome: &Outcome| outcome.ok && outcome.denied.is_empty();
+    let has_succeeded = run.outcome().is_some_and(is_clear) && run.question().is_none();
     let is_audited = agent.spec().work().any(|(_, task)| task.after.is_some());
     if !has_succeeded || is_audited || !agent.runs_once() {
         return false;

@@ -2,8 +2,8 @@
 
 use super::rule::Rule;
 use super::{
-    blocked, failing, goal, offline, provider, setup, spend_unknown, spinning, stalled, step_loop,
-    throttled,
+    asked, blocked, failing, goal, offline, provider, setup, spend_unknown, spinning, stalled,
+    step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -41,9 +41,10 @@ fn entry(code: CauseCode, verdict: Verdict, basis: Basis, rule: impl Rule + 'sta
 pub fn all() -> Vec<Entry> {
     use Basis::{Log, Supervisor};
     use CauseCode as Code;
-    use Verdict::{Blocked, Failing, Offline, Spinning, Stalled, Throttled};
+    use Verdict::{Blocked, Failing, Offline, Spinning, Stalled, Throttled, Waiting};
 
     vec![
+        entry(Code::AskedQuestion,      Waiting,   Supervisor, asked::asked_question),
         entry(Code::Unreachable,        Offline,   Log,        offline::unreachable),
         entry(Code::Overdue,            Offline,   Log,        offline::overdue),
         entry(Code::PinChanged,         Blocked,   Supervisor, goal::pin_changed),
@@ -79,6 +80,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::RateLimited,        Throttled, Log,        provider::rate_limited),
         entry(Code::ProviderDown,       Throttled, Log,        provider::provider_down),
         entry(Code::BudgetSpent,        Throttled, Supervisor, throttled::budget_spent),
+        entry(Code::ToolServerDown,     Blocked,   Supervisor, tool_servers::tool_server_down),
     ]
 }
 

@@ -24,6 +24,13 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// Whether it is a pause that the agent waits on, and not a cause.
+    pub fn is_waiting_on_a_pause(&self) -> bool {
+        let worst = self.causes.first().and_then(|cause| cause.verdict);
+
+        self.verdict == Verdict::Waiting && worst != Some(Verdict::Waiting)
+    }
+
     /// The first cause by which a budget keeps the agent from starting a run.
     pub fn budget_hindrance(&self) -> Option<&Cause> {
         self.causes.iter().find(|cause| {

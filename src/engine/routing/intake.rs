@@ -165,7 +165,7 @@ impl Intake<'_> {
             Body::Message { .. } => self.model_replied(),
             Body::ModelError(error) => self.model_refused(error, at),
             Body::AgentSession { id } => self.runs.set_session(self.agent.name(), id.into()),
-            Body::ToolServer(_) => {}
+            Body::ToolServer(server) => self.agent.health_mut().record_tool_server(server, at),
             Body::Result(outcome) => self.result(outcome, at),
             Body::Metric(reading) => progress::read_metric(self.agent, reading, at, self.out)?,
             Body::Finding(update) => {

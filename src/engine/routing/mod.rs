@@ -9,6 +9,7 @@ mod chores;
 pub mod clock;
 mod commands;
 pub mod crossing;
+pub mod doubts;
 pub mod ending;
 mod final_bill;
 mod gate_answers;

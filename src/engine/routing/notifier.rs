@@ -69,10 +69,12 @@ fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Op
         return None;
     }
 
-    // A pause or a hold only hides what was told of, which is then not told of again.
-    if !matches!(verdict, Verdict::Waiting | Verdict::Held) {
-        agent.set_notified(verdict);
+    // A pause or a hold only hides what was told of, which is then not told of again. A pause has
+    // its own notice.
+    if verdict == Verdict::Held || judgement.is_waiting_on_a_pause() {
+        return None;
     }
+    agent.set_notified(verdict);
 
     if notices::is_worth_telling(told, verdict) {
         Some(News::Verdict {

@@ -1,7 +1,7 @@
 //! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
 
 use super::final_bill::{self, LostReports};
-use super::queue;
+use super::{doubts, queue};
 use crate::engine::agent::{Agent, Probing, RefusedRun};
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
@@ -162,10 +162,20 @@ impl RunLife<'_> {
         };
         let started_at = run.started_at();
 
+        let row = self.runs.current_row(self.agent.name());
+        let has_own_process =
+            run.is_ended_by_log() || row.is_some_and(|row| row.tail == Some(row.id));
+
         match &end.result {
             RunResult::Succeeded => {
                 let denied = outcome.map(|outcome| outcome.denied).unwrap_or_default();
                 self.agent.health_mut().record_success(denied, started_at);
+
+                if has_own_process {
+                    self.agent
+                        .health_mut()
+                        .forget_tool_servers_before(started_at);
+                }
             }
             RunResult::Failed(what) => {
                 let has_timed_out = end.ended_by == EndedBy::Timeout;
@@ -231,7 +241,11 @@ impl RunLife<'_> {
         self.budgets.wake_line(self.out);
     }
 
-    fn end_live(&mut self, end: RunEnd, exit: Option<&Exit>) {
+    fn end_live(&mut self, mut end: RunEnd, exit: Option<&Exit>) {
+        if let Some(run) = self.runs.current(self.agent.name()) {
+            doubts::raise(self.agent, run, exit, &mut end);
+        }
+
         let row = self.runs.current_row(self.agent.name());
         let circumstances = Circumstances {
             finding: row.and_then(|row| row.finding.clone()),

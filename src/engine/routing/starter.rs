@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::raising::raise;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
-use super::{job_probes, probing, queue, run_watch, subscribing, until};
+use super::{doubts, job_probes, probing, queue, run_watch, subscribing, until};
 use crate::config::{Kind, Program, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
 use crate::engine::alarm::Alarm;
@@ -56,6 +56,7 @@ impl Starter<'_> {
     pub fn carry_on(&mut self) {
         let is_supervised = self.duty.acts() && self.agent.lifecycle().is_enabled();
 
+        doubts::settle(self.agent, self.runs, self.out.now());
         subscribing::keep_subscribed(self.agent, self.duty, self.pauses, self.out);
 
         if is_supervised {

@@ -111,7 +111,7 @@ impl RunEnd {
             result,
             ended_by: EndedBy::Exit,
             exit_code: None,
-            summary: outcome.summary.clone(),
+            summary: summary_of(outcome),
         }
     }
 
@@ -139,7 +139,7 @@ impl RunEnd {
         };
 
         let ok = result == RunResult::Succeeded;
-        let mut summary = outcome.and_then(|outcome| outcome.summary.clone());
+        let mut summary = outcome.and_then(summary_of);
         if summary.is_none() && !ok {
             summary = Some(ended.describe());
         }
@@ -237,8 +237,17 @@ fn describe_failure(outcome: Option<&Outcome>, ended: &EndedProcess) -> String {
     }
 }
 
+fn summary_of(outcome: &Outcome) -> Option<String> {
+    if outcome.ok {
+        outcome.summary.clone()
+    } else {
+        outcome.reason()
+    }
+}
+
 fn reported_failure(outcome: &Outcome) -> String {
-    let summary = outcome.summary.as_deref().unwrap_or("no summary");
+    let reason = outcome.reason();
+    let summary = reason.as_deref().unwrap_or("no summary");
 
     format!("reported failure ({summary})")
 }

@@ -1,5 +1,6 @@
 //! Runs: each is opened by a launch or by a watched agent's first step, and ends once.
 
+mod closing_question;
 mod end;
 mod open_run;
 mod refusal;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+pub use self::closing_question::closing_question;
 pub use self::end::{RunEnd, RunEvidence, RunResult};
 pub use self::open_run::{LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, Reach};
@@ -247,6 +249,9 @@ impl Runs {
         let refusal = ProviderRefusal::in_result(outcome);
         let resets_at = refusal.and_then(|_| lifts_at(Some(outcome), "", at, out.calendar()));
 
+        let last_message = outcome.output.as_str().or(outcome.summary.as_deref());
+        run.set_question(last_message.and_then(closing_question));
+
         run.set_outcome(Outcome {
             resets_at,
             summary,
@@ -310,6 +315,13 @@ impl Runs {
             row.ok = Some(false);
             row.outcome = Some(RunOutcome::Failed);
             row.summary = Some(what.to_owned());
+        }
+    }
+
+    /// Records that a run whose success was in doubt got something done after all.
+    pub fn confirm_success(&mut self, id: RunId) {
+        if let Some(row) = self.rows.edit(&id) {
+            row.outcome = Some(RunOutcome::Succeeded);
         }
     }
 

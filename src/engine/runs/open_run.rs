@@ -33,6 +33,9 @@ pub struct OpenRun {
     outcome: Option<Outcome>,
     is_ended_by_log: bool,
     has_used_a_tool: bool,
+    has_edited_a_file: bool,
+    /// The question with which its result ended.
+    question: Option<String>,
     /// The model refused its latest request, and the agent is trying again by itself.
     is_retrying: bool,
     /// A model has worked for it, so it was not free.
@@ -50,6 +53,8 @@ impl OpenRun {
             outcome: None,
             is_ended_by_log: false,
             has_used_a_tool: false,
+            has_edited_a_file: false,
+            question: None,
             is_retrying: false,
             has_used_a_model: false,
         }
@@ -93,6 +98,14 @@ impl OpenRun {
 
     pub fn has_used_a_tool(&self) -> bool {
         self.has_used_a_tool
+    }
+
+    pub fn has_edited_a_file(&self) -> bool {
+        self.has_edited_a_file
+    }
+
+    pub fn question(&self) -> Option<&str> {
+        self.question.as_deref()
     }
 
     pub fn is_retrying(&self) -> bool {
@@ -170,6 +183,7 @@ impl OpenRun {
     }
 
     pub fn record_step(&mut self, step: &Step, at: Time) {
+        self.has_edited_a_file |= step.has_edited_a_file();
         self.has_used_a_tool = true;
         self.is_retrying = false;
         self.last_activity = LastActivity::AfterTool {
@@ -180,6 +194,10 @@ impl OpenRun {
 
     pub(super) fn set_outcome(&mut self, outcome: Outcome) {
         self.outcome = Some(outcome);
+    }
+
+    pub(super) fn set_question(&mut self, question: Option<String>) {
+        self.question = question;
     }
 
     pub(super) fn leave_end_to_log(&mut self) {

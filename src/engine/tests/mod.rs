@@ -6,6 +6,7 @@ mod broken_links;
 mod budgets;
 mod checks;
 mod crossing;
+mod doubts;
 mod feed;
 mod freezing;
 mod gates;

@@ -31,6 +31,29 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Says which tools were denied, if any were.
+    pub fn denial(&self) -> Option<String> {
+        match self.denied.as_slice() {
+            [] => None,
+            [tool] => Some(format!("{tool} was denied")),
+            tools => Some(format!("{} were denied", tools.join(", "))),
+        }
+    }
+
+    /// Why its work did not get done. A denial comes before the agent's own account, which may be
+    /// cheerful, unless a fault ended the work.
+    pub fn reason(&self) -> Option<String> {
+        let Some(denial) = self.denial() else {
+            return self.summary.clone();
+        };
+
+        match &self.summary {
+            Some(summary) if self.fault.is_some() => Some(summary.clone()),
+            Some(summary) => Some(format!("{denial}; it said: {summary}")),
+            None => Some(denial),
+        }
+    }
+
     /// Visits everything that could hold a secret.
     pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
         visitor.optional_text(&mut self.summary);

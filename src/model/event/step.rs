@@ -5,6 +5,16 @@ use serde_json::Value;
 
 use crate::model::visitor::TextVisitor;
 
+/// What agent programs call the tools with which they change files.
+const EDITING_TOOLS: &[&str] = &[
+    "edit",
+    "write",
+    "multiedit",
+    "notebookedit",
+    "delete",
+    "move",
+];
+
 /// One use of a tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +30,13 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether it is sure to have changed a file.
+    pub fn has_edited_a_file(&self) -> bool {
+        let is_its_tool = |name: &&str| self.tool.eq_ignore_ascii_case(name);
+
+        self.ok != Some(false) && EDITING_TOOLS.iter().any(is_its_tool)
+    }
+
     /// Visits everything that could hold a secret.
     pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
         visitor.text(&mut self.tool);

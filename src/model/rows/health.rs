@@ -31,6 +31,9 @@ pub struct HealthHistory {
     pub auth: Option<String>,
     pub holdup: Option<Holdup>,
     pub denied: Option<Denied>,
+    pub asked: Option<Asked>,
+    /// Its MCP servers that did not start, by name.
+    pub servers_down: BTreeMap<String, ServerDown>,
 }
 
 /// The finding that began a watched queue's tick, and when.
@@ -132,4 +135,22 @@ impl HoldupKind {
 pub struct Denied {
     pub tools: Vec<String>,
     pub run_started_at: Time,
+    /// The run before it was denied too, and nothing has moved since.
+    pub is_repeated: bool,
+}
+
+/// The question with which an unattended run ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Asked {
+    pub question: String,
+    pub run_started_at: Time,
+    /// The run before it asked too, and nothing has moved since.
+    pub is_repeated: bool,
+}
+
+/// The latest report that an MCP server did not start.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ServerDown {
+    pub at: Time,
+    pub why: Option<String>,
 }

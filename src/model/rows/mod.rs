@@ -22,8 +22,8 @@ pub use check::CheckRow;
 pub use finding::{FindingRow, REPORT};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
-    Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat, TickStart,
-    Unmoved,
+    Asked, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
+    ServerDown, TickStart, Unmoved,
 };
 pub use meta::{Absence, Meta};
 pub use metric::{MetricOrigin, MetricRow};

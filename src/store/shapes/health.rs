@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::StoredAmount;
 use crate::model::{
-    Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat, TickStart,
-    Unmoved,
+    Asked, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
+    ServerDown, TickStart, Unmoved,
 };
 use crate::store::columns::json::Shape;
 
@@ -32,6 +32,8 @@ pub struct StoredHealthHistory {
     auth: Option<String>,
     limited: Option<StoredHoldup>,
     denied: Option<StoredDenied>,
+    asked: Option<StoredAsked>,
+    servers_down: BTreeMap<String, StoredServerDown>,
 }
 
 impl Shape for HealthHistory {
@@ -52,6 +54,8 @@ impl Shape for HealthHistory {
             auth,
             holdup,
             denied,
+            asked,
+            servers_down,
         } = self;
 
         StoredHealthHistory {
@@ -68,6 +72,8 @@ impl Shape for HealthHistory {
             auth: auth.clone(),
             limited: holdup.to_stored(),
             denied: denied.to_stored(),
+            asked: asked.to_stored(),
+            servers_down: servers_down.to_stored(),
         }
     }
 
@@ -86,6 +92,8 @@ impl Shape for HealthHistory {
             auth: stored.auth,
             holdup: Shape::from_stored(stored.limited),
             denied: Shape::from_stored(stored.denied),
+            asked: Shape::from_stored(stored.asked),
+            servers_down: Shape::from_stored(stored.servers_down),
         }
     }
 }
@@ -379,6 +387,8 @@ fn unless_lifted(at: DateTime<Utc>) -> Option<DateTime<Utc>> {
 pub struct StoredDenied {
     tools: Vec<String>,
     run_started_at: DateTime<Utc>,
+    #[serde(default)]
+    is_repeated: bool,
 }
 
 impl Shape for Denied {
@@ -388,11 +398,13 @@ impl Shape for Denied {
         let Self {
             tools,
             run_started_at,
+            is_repeated,
         } = self;
 
         StoredDenied {
             tools: tools.clone(),
             run_started_at: *run_started_at,
+            is_repeated: *is_repeated,
         }
     }
 
@@ -400,6 +412,69 @@ impl Shape for Denied {
         Self {
             tools: stored.tools,
             run_started_at: stored.run_started_at,
+            is_repeated: stored.is_repeated,
+        }
+    }
+}
+
+/// The question with which a run ended.
+#[derive(Serialize, Deserialize)]
+pub struct StoredAsked {
+    question: String,
+    run_started_at: DateTime<Utc>,
+    #[serde(default)]
+    is_repeated: bool,
+}
+
+impl Shape for Asked {
+    type Stored = StoredAsked;
+
+    fn to_stored(&self) -> StoredAsked {
+        let Self {
+            question,
+            run_started_at,
+            is_repeated,
+        } = self;
+
+        StoredAsked {
+            question: question.clone(),
+            run_started_at: *run_started_at,
+            is_repeated: *is_repeated,
+        }
+    }
+
+    fn from_stored(stored: StoredAsked) -> Self {
+        Self {
+            question: stored.question,
+            run_started_at: stored.run_started_at,
+            is_repeated: stored.is_repeated,
+        }
+    }
+}
+
+/// An MCP server that did not start.
+#[derive(Serialize, Deserialize)]
+pub struct StoredServerDown {
+    at: DateTime<Utc>,
+    why: Option<String>,
+}
+
+impl Shape for ServerDown {
+    type Stored = StoredServerDown;
+
+    fn to_stored(&self) -> StoredServerDown {
+        let Self { at, why } = self;
+
+        StoredServerDown {
+            at: *at,
+            why: why.clone(),
+        }
+    }
+
+    fn from_stored(stored: StoredServerDown) -> Self {
+        Self {
+            at: stored.at,
+            why: stored.why,
         }
     }
 }

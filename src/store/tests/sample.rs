@@ -149,6 +149,16 @@ fn health() -> HealthHistory {
     let denied = Denied {
         tools: vec!["Bash".into()],
         run_started_at: time("03:10"),
+        is_repeated: true,
+    };
+    let asked = Asked {
+        question: "Which?".into(),
+        run_started_at: time("03:11"),
+        is_repeated: true,
+    };
+    let server = ServerDown {
+        at: time("03:12"),
+        why: Some("No such file".into()),
     };
 
     HealthHistory {
@@ -168,6 +178,8 @@ fn health() -> HealthHistory {
         auth: Some("401".into()),
         holdup: Some(holdup),
         denied: Some(denied),
+        asked: Some(asked),
+        servers_down: [("ops".into(), server)].into(),
     }
 }
 

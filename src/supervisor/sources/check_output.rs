@@ -28,6 +28,9 @@ pub fn end_of(stream: &TailWriter, launched: &Launched) -> String {
 
 /// Completes the exit of a check, which has only the end of its stdout so far.
 pub fn add_stderr(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
+    if !is_kept(&launched.launch) {
+        return;
+    }
     let Captured::Printed(stdout) = &exit.captured else {
         return;
     };

@@ -32,6 +32,9 @@ const BULK_READ_BYTES: usize = 256 << 10;
 /// The last lines of stderr that are searched for a path in the wrong folder: a traceback's worth.
 const SEARCHED_LINES: usize = 40;
 
+/// The last lines of a plain agent's stdout that stand for its last message.
+const CLOSING_LINES: usize = 30;
+
 /// The last lines of stderr that are quoted with an exit, and how much of each.
 const QUOTED_LINES: usize = 3;
 const QUOTED_LINE_BYTES: usize = 160;
@@ -149,6 +152,9 @@ impl StdoutReader<'_> {
             Some(capture) => capture.parse(&hub.secrets().masker()),
             None if check_output::is_kept(launch) => {
                 Captured::Printed(check_output::end_of(&noise, self.launched))
+            }
+            None if launch.purpose == Purpose::Work => {
+                Captured::Printed(noise.last_text(CLOSING_LINES, &hub.secrets().masker()))
             }
             None => Captured::Nothing,
         };

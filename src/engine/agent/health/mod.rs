@@ -6,9 +6,9 @@ mod holdup;
 use crate::engine::runs::{ProviderRefusal, SUMMARY_BYTES};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    AgentRow, Amount, Denied, Effort, Failure, Fault, FindingId, FindingRow, FindingState,
-    HealthHistory, Holdup, HoldupKind, ModelError, Repeat, Span, TickStart, Time, Unmoved, lenient,
-    limits, words,
+    AgentRow, Amount, Asked, Denied, Effort, Failure, Fault, FindingId, FindingRow, FindingState,
+    HealthHistory, Holdup, HoldupKind, ModelError, Repeat, ServerDown, Span, TickStart, Time,
+    ToolServer, ToolServerState, Unmoved, lenient, limits, words,
 };
 
 pub use self::effort::wrap_up_time;
@@ -40,6 +40,11 @@ impl Health {
 
     pub fn last_event_at(&self) -> Option<Time> {
         self.last_event_at
+    }
+
+    /// Whether a metric has moved the right way since then.
+    pub fn has_moved_since(&self, at: Time) -> bool {
+        self.history.moved_at >= Some(at)
     }
 
     /// Until when its provider's refusals keep a run from starting.
@@ -260,14 +265,34 @@ impl Health {
         self.history.auth = None;
         self.history.holdup = None;
 
+        let before = self.history.denied.as_ref();
+        let is_repeated = before.is_some_and(|it| !self.has_moved_since(it.run_started_at));
+
         self.history.denied = if denied.is_empty() {
             None
         } else {
             Some(Denied {
                 tools: denied,
                 run_started_at,
+                is_repeated,
             })
         };
+    }
+
+    /// Records that an unattended run ended with a question.
+    pub fn record_question(&mut self, question: String, run_started_at: Time) {
+        let before = self.history.asked.as_ref();
+        let is_repeated = before.is_some_and(|it| !self.has_moved_since(it.run_started_at));
+
+        self.history.asked = Some(Asked {
+            question,
+            run_started_at,
+            is_repeated,
+        });
+    }
+
+    pub fn clear_question(&mut self) {
+        self.history.asked = None;
     }
 
     /// Records a failure, which stands until the next success.
@@ -325,6 +350,28 @@ impl Health {
 
     pub fn clear_holdup(&mut self) {
         self.history.holdup = None;
+    }
+
+    // MCP servers
+
+    pub fn record_tool_server(&mut self, server: &ToolServer, at: Time) {
+        let down = &mut self.history.servers_down;
+        down.remove(&server.name);
+
+        if server.state == ToolServerState::Down && down.len() < limits::SERVERS_DOWN_PER_AGENT {
+            let why = server.why.as_deref();
+            let why = why.map(|why| words::line(why, SUMMARY_BYTES));
+
+            down.insert(server.name.clone(), ServerDown { at, why });
+        }
+    }
+
+    /// Forgets the servers that a process which began at `started_at` never named: they are no
+    /// longer in the agent's config.
+    pub fn forget_tool_servers_before(&mut self, started_at: Time) {
+        let down = &mut self.history.servers_down;
+
+        down.retain(|_, server| server.at >= started_at);
     }
 
     // Scanners
