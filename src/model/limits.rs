@@ -33,6 +33,12 @@ pub const HOOK_SESSIONS: usize = 256;
 /// Tool calls that have yet to run, and notes that wait for one, in each of those sessions.
 pub const HOOK_CALLS: usize = 64;
 
+/// Bytes to which deltas may grow an AG-UI agent's state.
+pub const AG_UI_STATE: usize = 16 * MIB;
+/// Bytes of the messages that are kept of an AG-UI thread.
+pub const AG_UI_HISTORY: usize = 32 * MIB;
+pub const AG_UI_MESSAGES: usize = 10_000;
+
 /// Bytes of a name or id.
 pub const NAME: usize = 512;
 /// Bytes of a finding's target, or of a resume token.

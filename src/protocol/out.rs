@@ -107,6 +107,16 @@ impl Out {
         }
     }
 
+    /// Tells the operator, as a failed step, that a note or a prompt never reached the model.
+    pub(super) fn undelivered(&mut self, text: &str, why: &str) {
+        self.step(FinishedStep {
+            tool: "say",
+            input: text.into(),
+            output: format!("The model was never told this: {why}").into(),
+            ok: false,
+        });
+    }
+
     /// Passes a line to the tail.
     pub(super) fn noise(&mut self, line: impl Into<Vec<u8>>) {
         self.noise.push(line.into());

@@ -66,3 +66,17 @@ def test_errors_are_named(home, server):
         in home.run("run", "ag-ui", "fail", "--url", f"{server}/standard", "--wait").stderr
     )
     assert "404" in home.run("run", "ag-ui", "hello", "--url", f"{server}/nowhere", "--wait").stderr
+
+
+def test_an_interrupt_shows_its_tool_call_and_the_thread_goes_on(home, server):
+    start(home, f"{server}/tool")
+    [pause] = home.open_pauses()
+    assert (pause["tool"], pause["cwd"], pause["risky"]) == ("sql", None, True)
+    assert "DROP TABLE users" in pause["detail"]
+    home.ok("resume", pause["id"])
+    assert home.ended_run()["summary"] == "human ai"
+
+    home.ok("say", "graph", "again")
+    home.ok("resume", home.open_pauses()[0]["id"])
+    summaries = home.wait(lambda status: all(run["ended_by"] for run in status["runs"]) and status["runs"])
+    assert "human ai tool ai human ai" in [run["summary"] for run in summaries]

@@ -2,11 +2,30 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Answer, Decision, Object, Question, lenient};
+use super::history::{History, KnownCall};
+use super::thread::thread_of;
+use crate::model::{Answer, Decision, Object, Question, ThreadId, lenient};
+use crate::protocol::approval::Approval;
 use crate::protocol::json::Loose;
 
 /// A schema's only boolean is taken for its yes or no if its name begins with one of these.
 const CONSENT_WORDS: [&str; 4] = ["approve", "confirm", "accept", "allow"];
+
+/// The fields of an interrupt that its card shows in their own way, or that are only addresses.
+const KNOWN_FIELDS: &[&str] = &[
+    "id",
+    "reason",
+    "message",
+    "toolCallId",
+    "tool_call_id",
+    "responseSchema",
+    "response_schema",
+    "expiresAt",
+    "expires_at",
+    "subagentRunId",
+    "metadata",
+    "langgraph",
+];
 
 /// A question with which a run has ended.
 pub struct Interrupt {
@@ -70,26 +89,108 @@ impl Interrupt {
         self.answer = Some(answer.clone());
     }
 
-    /// Returns its pause. That is in the server's own words, and names no tool call.
-    pub fn question(&self) -> Question {
-        let message = self.body["message"].non_empty_text();
-        let cancel = self.describe_cancel();
+    pub fn thread(&self) -> Option<ThreadId> {
+        thread_of(&self.body)
+    }
+
+    /// Whether the note of this answer would be its payload. There is no other place for one.
+    pub fn sends_note(&self, answer: &Answer) -> bool {
+        answer.resumes() && answer.input.is_none() && self.yes_or_no(answer.decision).is_none()
+    }
+
+    /// Returns its pause, with the tool call that it is about. Its input is what a resume sends.
+    pub fn question(&self, history: &History) -> Question {
         let input = self.yes_or_no(Decision::Resume);
         let schema = self.body["responseSchema"].as_object().cloned();
 
+        let card = match self.call_id().and_then(|id| history.call(id)) {
+            Some(call) => self.card_of_call(&call),
+            None => self.card_in_own_words(),
+        };
+
         Question {
-            resume_token: self.token.clone(),
             reason: self.body["reason"].non_empty_text(),
-            message: Some(message.unwrap_or_else(|| self.body.to_string())),
-            detail: Some(format!(
-                "Cancel sends {cancel}; the agent decides what follows."
-            )),
             needs_answer: input.is_none(),
             input,
             schema: schema.map(Value::Object),
             expires_at: lenient::time(&self.body["expiresAt"]).ok(),
+            ..card
+        }
+    }
+
+    fn call_id(&self) -> Option<&Value> {
+        let spellings = [&self.body["toolCallId"], &self.body["tool_call_id"]];
+
+        spellings.into_iter().find(|id| !id.is_null())
+    }
+
+    fn card_of_call(&self, call: &KnownCall) -> Question {
+        let tool = &call.tool;
+        let arguments = serde_json::from_str(&call.arguments);
+        let arguments = arguments.unwrap_or_else(|_| Value::from(call.arguments.as_str()));
+
+        let title = self.body["message"].non_empty_text();
+        let title = title.unwrap_or_else(|| format!("May it call {tool}?"));
+
+        let mut lines = vec![title.clone()];
+        lines.extend(self.describe_other_fields());
+        lines.push(self.explain_cancel());
+        lines.push(format!("It would call {tool}:"));
+
+        // The server's folders are not known to us.
+        let mut approval = Approval::for_input(tool, &arguments, None);
+        approval.message = lines.join("\n");
+        approval.call.title = Some(title);
+
+        approval.into_question(&self.token)
+    }
+
+    fn card_in_own_words(&self) -> Question {
+        let mut lines = Vec::new();
+
+        let message = match self.body["message"].non_empty_text() {
+            Some(message) => {
+                lines = self.describe_other_fields();
+                message
+            }
+            None => self.body.to_string(),
+        };
+
+        if let Some(id) = self.call_id() {
+            lines.push(format!(
+                "It is about the tool call {id}, which the agent has not shown."
+            ));
+        }
+        lines.push(self.explain_cancel());
+
+        Question {
+            resume_token: self.token.clone(),
+            message: Some(message),
+            detail: Some(lines.join("\n")),
             ..Question::default()
         }
+    }
+
+    /// A line for each other field that the agent gave it. LangGraph moves those into the metadata.
+    fn describe_other_fields(&self) -> Vec<String> {
+        let metadata = &self.body["metadata"];
+        let places = [&self.body, metadata, &metadata["langgraph"]["raw"]];
+        let fields = places.into_iter().filter_map(Value::as_object).flatten();
+
+        fields
+            .filter(|(name, value)| !value.is_null() && !KNOWN_FIELDS.contains(&name.as_str()))
+            .map(|(name, value)| match value.as_str() {
+                Some(text) => format!("{name}: {text}"),
+                None => format!("{name}: {value:#}"),
+            })
+            .collect()
+    }
+
+    fn explain_cancel(&self) -> String {
+        format!(
+            "Cancel sends {}; the agent decides what follows.",
+            self.describe_cancel()
+        )
     }
 
     /// Says what a cancel sends.
