@@ -27,7 +27,8 @@ pub fn take_edits(question: &mut Question) -> Vec<FileEdit> {
 
 /// Makes a pause show its edits against `files`, of which there is one for each edit.
 ///
-/// Its message gains a line for whatever the diff alone does not say.
+/// Its message gains a line for whatever the diff alone does not say. What follows the diff in its
+/// detail stays.
 pub fn draw_edits(question: &mut Question, edits: &[FileEdit], files: &[FileContent]) {
     let room = limits::DIFF_FROM_FILES / edits.len().max(1);
     let message = question.message.get_or_insert_default();
@@ -46,5 +47,8 @@ pub fn draw_edits(question: &mut Question, edits: &[FileEdit], files: &[FileCont
         }
     }
 
-    question.detail = Some(detail);
+    let undrawn = question.detail.take().unwrap_or_default();
+    let after_diff = undrawn.strip_prefix(&diff_without_files(edits));
+
+    question.detail = Some(detail + after_diff.unwrap_or_default());
 }

@@ -16,6 +16,8 @@ use crate::model::{Question, ToolAction};
 
 /// The endings of files that are written in order to be run.
 const SCRIPT_ENDINGS: &[&str] = &[".sh", ".bash", ".zsh", ".sql"];
+/// The fields in which an agent explains its command. They are not run.
+const EXPLAINING_FIELDS: &[&str] = &["description", "explanation", "justification", "reason"];
 
 /// Whether a pause asks to destroy work, or to leave a sandbox.
 pub fn is_risky(question: &Question) -> bool {
@@ -25,12 +27,27 @@ pub fn is_risky(question: &Question) -> bool {
         || call.is_some_and(|call| sandbox::is_left_by_fields(&call.other_fields));
 
     let destroys = match call.map(|call| &call.action) {
-        Some(ToolAction::Run { command }) => script::destroys(command),
+        Some(ToolAction::Run { command }) => command_destroys(command, question),
         Some(ToolAction::Edit { paths }) => writes_destructive_script(paths, question),
         Some(ToolAction::Other) | None => any_text_destroys(question),
     };
 
     leaves_sandbox || destroys
+}
+
+/// Whether a command destroys work, alone or with what its other fields hand to it.
+fn command_destroys(command: &str, question: &Question) -> bool {
+    let mut fields = question.tool_call.iter().flat_map(|it| &it.other_fields);
+
+    let field_destroys = |(name, value): (&String, &Value)| match value {
+        _ if EXPLAINING_FIELDS.contains(&name.as_str()) => false,
+        Value::Array(arguments) => {
+            script::destroys(&format!("{command} {}", joined(arguments))) || value_destroys(value)
+        }
+        other => value_destroys(other),
+    };
+
+    script::destroys(command) || fields.any(field_destroys)
 }
 
 /// Whether an edit adds a destructive line to a script. What else a file says is not run.
@@ -56,26 +73,32 @@ fn any_text_destroys(question: &Question) -> bool {
         || other_fields.map(|(_, value)| value).any(value_destroys)
 }
 
-/// Reads a text as a tool's input if it is JSON, and otherwise as a script.
+/// Reads a text as a script, after any tool's input that it begins with.
 fn text_destroys(text: &str) -> bool {
-    match serde_json::from_str::<Value>(text) {
-        Ok(input) => value_destroys(&input) || sandbox::is_left_by(&input),
-        Err(_) => script::destroys(text),
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+
+    match values.next() {
+        Some(Ok(input)) if input.is_object() || input.is_array() => {
+            let rest = &text[values.byte_offset()..];
+
+            value_destroys(&input) || sandbox::is_left_by(&input) || script::destroys(rest)
+        }
+        Some(_) | None => script::destroys(text),
     }
 }
 
 fn value_destroys(value: &Value) -> bool {
     match value {
         Value::String(text) => script::destroys(text),
-        Value::Array(items) => is_destructive_argv(items) || items.iter().any(value_destroys),
+        Value::Array(items) => script::destroys(&joined(items)) || items.iter().any(value_destroys),
         Value::Object(fields) => fields.values().any(value_destroys),
         Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
 }
 
-/// Whether a list is a destructive command, a word to each item.
-fn is_destructive_argv(items: &[Value]) -> bool {
+/// A list as a command, with a word for each item.
+fn joined(items: &[Value]) -> String {
     let words = items.iter().filter_map(Value::as_str);
 
-    shlex::try_join(words).is_ok_and(|command| script::destroys(&command))
+    shlex::try_join(words).unwrap_or_default()
 }

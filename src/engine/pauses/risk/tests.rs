@@ -283,3 +283,22 @@ fn leaving_the_sandbox_is_risky() {
         assert!(!is_risky(&with_input(input.clone())), "{input}");
     }
 }
+
+#[test]
+fn a_commands_other_fields_count_unless_they_only_explain_it() {
+    let is_risky_with = |command: &str, name: &str, value: Value| {
+        let mut question = running(command);
+        let call = question.tool_call.as_mut().unwrap();
+        call.other_fields.insert(name.into(), value);
+
+        is_risky(&question)
+    };
+
+    assert!(is_risky_with("git", "args", json!(["restore", "."])));
+    assert!(is_risky_with("psql", "stdin", json!("DROP TABLE users")));
+    assert!(!is_risky_with(
+        "git status",
+        "description",
+        json!("Look before git reset --hard")
+    ));
+}

@@ -129,18 +129,26 @@ impl Interrupt {
         let arguments = serde_json::from_str(&call.arguments);
         let arguments = arguments.unwrap_or_else(|_| Value::from(call.arguments.as_str()));
 
-        let title = self.body["message"].non_empty_text();
-        let title = title.unwrap_or_else(|| format!("May it call {tool}?"));
-
-        let mut lines = vec![title.clone()];
-        lines.extend(self.describe_other_fields());
-        lines.push(self.explain_cancel());
-        lines.push(format!("It would call {tool}:"));
+        let message = match self.body["message"].non_empty_text() {
+            Some(message) => format!("{message} It would call {tool}:"),
+            None => format!("It would call {tool}:"),
+        };
 
         // The server's folders are not known to us.
         let mut approval = Approval::for_input(tool, &arguments, None);
-        approval.message = lines.join("\n");
-        approval.call.title = Some(title);
+        approval.call.title = Some(message.clone());
+        approval.message = message;
+
+        let mut lines = vec![
+            approval
+                .detail
+                .strip_suffix('\n')
+                .unwrap_or(&approval.detail)
+                .to_owned(),
+        ];
+        lines.extend(self.describe_other_fields());
+        lines.push(self.explain_cancel());
+        approval.detail = lines.join("\n");
 
         approval.into_question(&self.token)
     }

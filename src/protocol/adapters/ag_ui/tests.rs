@@ -105,7 +105,10 @@ fn an_interrupt_shows_the_call_that_was_streamed() {
     ]);
 
     let shown = question.tool_call.unwrap();
-    assert_eq!(question.detail.as_deref(), Some("git restore ."));
+    assert_eq!(
+        question.detail.unwrap().lines().next(),
+        Some("git restore .")
+    );
     assert_eq!(shown.tool, "shell");
     assert_eq!(shown.cwd, None);
     assert_eq!(shown.other_fields["user"], "root");
