@@ -2,11 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::secrets::is_secret_name;
+use super::secrets::{is_secret_name, secrets_in_url};
 use crate::model::MASK;
 
-/// Returns a file's lines with two things hidden: the body of a private key, and the value of a
-/// variable that is named like a secret.
+const QUOTES: [char; 2] = ['"', '\''];
+/// A shorter value is more likely code or a stand-in.
+const SHORTEST_LITERAL: usize = 8;
+
+/// Returns a file's lines without the body of a private key, the value of a setting that is named
+/// like a secret, or the credentials in a setting's URL.
 pub fn hide_in_file<'a>(lines: &[&'a str]) -> Vec<Cow<'a, str>> {
     let mut shown = Vec::new();
     let mut is_in_key = false;
@@ -14,10 +18,8 @@ pub fn hide_in_file<'a>(lines: &[&'a str]) -> Vec<Cow<'a, str>> {
     for &line in lines {
         if is_in_key && is_base64(line.trim()) {
             shown.push(MASK.into());
-        } else if let Some(name) = secret_variable(line) {
-            shown.push(format!("{name}={MASK}").into());
         } else {
-            shown.push(line.into());
+            shown.push(hide_setting(line));
         }
 
         if line.contains("PRIVATE KEY") {
@@ -34,17 +36,75 @@ fn is_base64(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(is_digit)
 }
 
-/// What stands before the `=`, if the line sets a secret as a .env file does.
-fn secret_variable(line: &str) -> Option<&str> {
-    let (before, value) = line.split_once('=')?;
-    let name = before.strip_prefix("export ").unwrap_or(before);
+/// Hides the secret in a line such as `NAME=value` or `"name": "value",`.
+fn hide_setting(line: &str) -> Cow<'_, str> {
+    let Some(place) = line.find(['=', ':']) else {
+        return line.into();
+    };
+    let (before, after) = line.split_at(place + 1);
 
-    let is_of_name = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
-    let is_secret = name.bytes().all(is_of_name) && is_secret_name(name);
+    let name = line[..place].split_whitespace().last().unwrap_or_default();
+    let name = name.trim_matches(QUOTES);
+    let written = after.trim().trim_end_matches([',', ';']);
+    let value = written.trim_matches(QUOTES);
 
-    if is_secret && !value.trim().is_empty() {
-        Some(before)
+    let is_of_variable =
+        |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_';
+    let is_variable =
+        name.bytes().all(is_of_variable) && line[..=place].ends_with(&format!("{name}="));
+
+    let secrets = if is_secret_name(name) && (is_variable || is_literal(written)) {
+        vec![value]
+    } else if value.contains("://") {
+        secrets_in_url(value)
     } else {
-        None
+        return line.into();
+    };
+
+    let mut shown = after.to_owned();
+    for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
+        shown = shown.replace(secret, MASK);
+    }
+
+    format!("{before}{shown}").into()
+}
+
+/// Whether a value is one quoted word, or a bare one with a digit in it. Code is neither.
+fn is_literal(written: &str) -> bool {
+    let value = written.trim_matches(QUOTES);
+    let is_one_word = !value.contains(|it: char| it.is_whitespace() || "()[]{}<>".contains(it));
+    let has_digit = value.contains(|it: char| it.is_ascii_digit());
+
+    value.len() >= SHORTEST_LITERAL && is_one_word && (value != written || has_digit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_setting_is_hidden_in_any_usual_format() {
+        for line in [
+            "export DB_PASSWORD=hunter2hunter2",
+            "aws_secret_access_key = hunter2hunter2",
+            "  password: hunter2hunter2",
+            r#"  "api_key": "hunter2hunter2","#,
+            "DATABASE_URL=postgres://app:hunter2hunter2@db/shop",
+        ] {
+            assert_eq!(hide_setting(line), line.replace("hunter2hunter2", MASK));
+        }
+    }
+
+    #[test]
+    fn code_that_only_names_a_secret_is_left() {
+        for line in [
+            "let token = lexer.next_token();",
+            "    password: String,",
+            "API_KEY = os.environ['API_KEY']",
+            "API_KEY=",
+            "homepage = \"https://example.com/a\"",
+        ] {
+            assert_eq!(hide_setting(line), line);
+        }
     }
 }
