@@ -28,6 +28,13 @@ pub struct Draft {
     returns_to: Option<Pane>,
 }
 
+impl Draft {
+    /// The chosen ones among the pause's options.
+    pub fn chosen_among<'a>(&self, pause: &'a PauseEntry) -> impl Iterator<Item = &'a String> {
+        self.chosen.iter().filter_map(|it| pause.options.get(*it))
+    }
+}
+
 static UNTOUCHED: Draft = Draft {
     note: None,
     input: None,
@@ -178,9 +185,7 @@ fn answer_from(draft: &Draft, pause: &PauseEntry, decision: Decision) -> Answer 
     answer.note = draft.note.clone();
 
     if decision == Decision::Resume {
-        let chosen = draft.chosen.iter().filter_map(|it| pause.options.get(*it));
-
-        answer.choose(chosen.cloned().collect());
+        answer.choose(draft.chosen_among(pause).cloned().collect());
         answer.input = draft.input.clone();
     }
 

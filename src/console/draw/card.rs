@@ -15,8 +15,9 @@ use crate::console::drafts::Draft;
 use crate::console::drawn::{CardFit, DrawnCard};
 use crate::console::pane::PaneSize;
 use crate::console::stderr_tail::LongLines;
-use crate::console::theme::{ACCENT, ASK, CAUTION, QUIET, STRONG};
+use crate::console::theme::{ACCENT, ASK, BAD, CAUTION, QUIET, STRONG};
 use crate::present::entries;
+use crate::text;
 
 const NO_PAUSE: &str = "Nothing is waiting on you. A pause appears here when an agent sends one, or a script runs `dogwatch ask`.";
 const UNCONFIRMED: &str = "Unconfirmed: its connection dropped, so it may no longer wait.";
@@ -45,18 +46,19 @@ pub fn draw(
     let draft = scene.drafts.get(pause);
     let inner = padded(border.with_note(note(pause, scene.view)).draw(area, buffer));
 
-    // The foot leaves at least one row to the pause, and gives up its first rows before its last.
+    let mut rows = card_content::rows(card, draft, scene.focus.size(), inner.width);
     let mut foot = foot_rows(scene, pause, draft, inner.width);
-    let foot_height = (foot.len() as u16).min(inner.height.saturating_sub(1));
-    let [body, foot_area] = Layout::vertical([Fill(1), Length(foot_height)]).areas(inner);
-    let foot = foot.split_off(foot.len().saturating_sub(foot_area.height.into()));
 
-    let mut rows = card_content::rows(card, draft, scene.focus.size(), body.width);
-    let fit = if rows.len() <= body.height.into() && !body.is_empty() {
+    let fit = if rows.len() <= body_and_foot(inner, &foot)[0].height.into() && !inner.is_empty() {
         CardFit::Whole
     } else {
+        foot.splice(0..0, choice_rows(pause, draft, inner.width));
         CardFit::Cut
     };
+
+    // The foot gives up its first rows before its last.
+    let [body, foot_area] = body_and_foot(inner, &foot);
+    let foot = foot.split_off(foot.len().saturating_sub(foot_area.height.into()));
 
     let below = match scene.focus.size() {
         PaneSize::Tiled => put_scrolled(rows, &mut 0, body, buffer),
@@ -66,7 +68,7 @@ pub fn draw(
         }
     };
     if below == Below::More && fit == CardFit::Cut {
-        draw_more_hint(scene, area, buffer);
+        draw_more_hint(scene, pause, area, buffer);
     }
     put(foot, foot_area, buffer);
 
@@ -78,6 +80,34 @@ pub fn draw(
         pause: pause.id.clone(),
         fit,
     })
+}
+
+/// Divides the card. The foot leaves at least one row to the pause.
+fn body_and_foot(inner: Rect, foot: &[Row]) -> [Rect; 2] {
+    let foot_height = foot.len().min(inner.height.saturating_sub(1).into());
+
+    Layout::vertical([Fill(1), Length(foot_height as u16)]).areas(inner)
+}
+
+/// Returns what has been chosen, for a card whose options may be out of sight.
+fn choice_rows(pause: &PauseEntry, draft: &Draft, width: u16) -> Vec<Row> {
+    let mut lines = Vec::new();
+
+    if pause.multiple {
+        lines.extend(card_content::option(pause, draft, draft.cursor));
+    }
+
+    let chosen: Vec<&str> = draft.chosen_among(pause).map(String::as_str).collect();
+    if !chosen.is_empty() {
+        lines.push(format!("chosen: {}", chosen.join(", ")));
+    }
+
+    let shown = text::visible(&lines.join("\n"));
+    let rows = shown
+        .lines()
+        .flat_map(|line| text::wrap(line, width.into()));
+
+    rows.map(|row| Row::of(row, ACCENT)).collect()
 }
 
 /// Returns an open pause's place among the others, and how long it has waited.
@@ -157,13 +187,16 @@ fn answer_hints(pause: &PauseEntry, draft: &Draft, view: &View) -> Vec<Hint> {
 }
 
 /// Says, in the bottom border, that the pause goes on and which key shows the rest.
-fn draw_more_hint(scene: &ConsoleScene, area: Rect, buffer: &mut Buffer) {
+///
+/// It repeats that the pause is risky, since that row may be out of sight.
+fn draw_more_hint(scene: &ConsoleScene, pause: &PauseEntry, area: Rect, buffer: &mut Buffer) {
     let more = match scene.focus.size() {
         PaneSize::Tiled => hint(Action::Guarded(GuardedAction::Resume), "shows it all"),
         PaneSize::Zoomed => hint(Action::PageDown, "more"),
     };
     let more = hint_row(&[more], &scene.options.keys, WIDEST_MORE_HINT);
-    let row = Row::of(" … ", ASK).join(more);
+    let warning = if pause.risky { " ▲ risky" } else { "" };
+    let row = Row::of(warning, BAD.bold()).add(" … ", ASK).join(more);
 
     // A hint ends with two spaces, and one is enough here.
     let width = row.width() as u16 - 1;

@@ -247,27 +247,30 @@ fn json(value: &Value, size: PaneSize) -> String {
 
 /// Returns the options with the chosen ones marked: on one line if they fit, else one to a line.
 fn options(pause: &PauseEntry, draft: &Draft, width: u16) -> String {
-    let mut options = Vec::new();
-
-    for (place, option) in pause.options.iter().enumerate() {
-        let is_chosen = draft.chosen.contains(&place);
-
-        if pause.multiple {
-            let cursor = if draft.cursor == place { "▸" } else { " " };
-            let mark = if is_chosen { "x" } else { " " };
-
-            options.push(format!("{cursor}[{mark}] {option}"));
-        } else {
-            let mark = if is_chosen { "●" } else { " " };
-
-            options.push(format!("({mark}) {option}"));
-        }
-    }
+    let places = 0..pause.options.len();
+    let options: Vec<String> = places.filter_map(|it| option(pause, draft, it)).collect();
 
     let on_one_line = options.join("  ");
     if text::width(&on_one_line) <= width.into() {
         on_one_line
     } else {
         options.join("\n")
+    }
+}
+
+/// Returns the option at this place, with its mark.
+pub fn option(pause: &PauseEntry, draft: &Draft, place: usize) -> Option<String> {
+    let label = pause.options.get(place)?;
+    let is_chosen = draft.chosen.contains(&place);
+
+    if pause.multiple {
+        let cursor = if draft.cursor == place { "▸" } else { " " };
+        let mark = if is_chosen { "x" } else { " " };
+
+        Some(format!("{cursor}[{mark}] {label}"))
+    } else {
+        let mark = if is_chosen { "●" } else { " " };
+
+        Some(format!("({mark}) {label}"))
     }
 }

@@ -177,3 +177,18 @@ fn several_options_are_ticked_one_by_one() {
     both.choose(vec!["lint".into(), "docs".into()]);
     assert_eq!(bench.operations, [answer("1", both)]);
 }
+
+#[test]
+fn a_card_that_is_cut_still_shows_its_risk_and_the_chosen_option() {
+    let mut asked = pause(1, &"git restore .\n".repeat(100));
+    asked["options"] = json!(["once", "always"]);
+    let mut bench = Bench::after(vec![asked]);
+
+    bench.press("oo");
+    bench.assert_shows("▲ risky");
+    bench.assert_shows("chosen: always");
+
+    bench.press("r");
+    bench.assert_shows("▲ risky");
+    bench.assert_shows("chosen: always");
+}
