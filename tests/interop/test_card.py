@@ -1,8 +1,11 @@
 """What the card shows of real agents' tool calls."""
 
+import json
+
 import agents
 import pytest
 from harness import DOGWATCH, Terminal
+from test_fleet import Nats
 
 LINES = "".join(f"line {number}\n" for number in range(1, 201))
 
@@ -53,3 +56,18 @@ def test_pis_write_to_a_relative_path_shows_what_is_lost(home, notes):
     start(home, "pi", ["write", {"path": "notes.txt", "content": "gone\n"}])
     [write] = home.open_pauses()
     assert "-line 200\n+gone\n" in write["detail"]
+
+
+def test_several_options_cross_the_fleet(home, new_home):
+    home.env["DOGWATCH_FLEET"] = url = Nats(home).url
+    asked = {"type": "pause", "resume_token": 1, "options": ["lint", "test", "docs"], "multiple": True}
+    script = f"echo '{json.dumps(asked)}'; head -n 1 > answer"
+    host = new_home()
+    agent = f"[agents.coder]\ncommand = {json.dumps(script)}\ncwd = '~/project'\n"
+    host.up(f"[fleet]\nurl = '{url}'\nhost = 'a'\ncontrol = true\n{agent}")
+
+    [pause] = home.open_pauses()
+    assert pause["multiple"]
+    home.ok("resume", pause["id"], "--option", "docs", "--option", "lint")
+    host.ended_run()
+    assert json.loads((host.project / "answer").read_text())["options"] == ["lint", "docs"]
