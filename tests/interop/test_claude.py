@@ -121,7 +121,29 @@ def test_stopping_a_background_sub_agent_is_no_success(home):
 
     run = home.ended_run()
     assert (run["ok"], run["outcome"]) == (False, "stopped")
+    assert run["spend"]["usd"] == pytest.approx(3 * CALL_USD)
     assert not (home.project / "helped.txt").exists()
+
+
+def test_a_sub_agent_that_claudes_own_budget_stops_is_no_success(home):
+    script = {"TASK": [sub_agent("HELP")], "HELP": [bash("touch helped.txt")] + [bash("ls")] * 8}
+    start(home, script, "--max-budget-usd", "0.022")
+    pause = next_pause(home, "touch helped.txt")
+    wait_for_first_result(home)
+    home.ok("resume", pause["id"])
+
+    run = home.ended_run()
+    assert not run["ok"]
+    assert "--max-budget-usd" in run["summary"]
+    assert run["spend"]["usd"] == pytest.approx(5 * CALL_USD)
+
+
+def test_a_sub_agent_that_fails_is_a_failed_step(home):
+    start(home, {"TASK": [sub_agent("HELP")], "HELP": [refusal(529, "overloaded_error", "Overloaded")]})
+    home.ended_run()
+
+    [failed] = [step for step in events_of(home, "step") if not step["ok"]]
+    assert "529" in failed["output"]
 
 
 def test_a_background_shell_does_not_hold_the_run(home):

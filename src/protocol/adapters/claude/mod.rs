@@ -3,6 +3,7 @@
 mod calls;
 mod control;
 mod folder;
+mod last_spend;
 mod plan_windows;
 mod prompt;
 mod requests;

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::calls::Calls;
 use super::folder::{self, Folders};
+use super::last_spend::{self, LastSpend};
 use super::requests::Requests;
 use super::result::{Errors, is_synthetic};
 use super::tool_servers::{self, ToolServers};
@@ -25,6 +26,7 @@ pub struct Claude {
     errors: Errors,
     tool_servers: ToolServers,
     usage: Usage,
+    last_spend: LastSpend,
 }
 
 /// Whether we may send requests that the operator did not ask for.
@@ -159,6 +161,7 @@ impl Claude {
             errors: Errors::default(),
             tool_servers: ToolServers::default(),
             usage: Usage::default(),
+            last_spend: LastSpend::default(),
         }
     }
 
@@ -173,13 +176,16 @@ impl Claude {
             "thinking_tokens" => out.at_work(),
             "background_tasks_changed" => self.work.tasks_mut().listed(frame),
             "task_updated" => self.work.tasks_mut().updated(frame),
-            "task_progress" => self.work.tasks_mut().progressed(frame, out),
+            "task_progress" => {
+                self.work.tasks_mut().progressed(frame, out);
+                self.last_spend.sub_agent_worked();
+            }
             "task_started" => {
                 self.work.tasks_mut().started(frame);
                 log(out);
             }
             "task_notification" => {
-                self.work.tasks_mut().ended(&frame["task_id"]);
+                self.work.tasks_mut().notified(frame, out);
                 log(out);
             }
             "permission_denied" => {
@@ -221,7 +227,10 @@ impl Claude {
         }
 
         match thread {
-            Some(_) => self.work.tasks_mut().expect_news(),
+            Some(_) => {
+                self.work.tasks_mut().expect_news();
+                self.last_spend.sub_agent_worked();
+            }
             None => self.work.enter_turn(),
         }
 
@@ -283,6 +292,7 @@ impl Claude {
         out.session(frame["session_id"].text());
 
         self.usage.count_result(frame, out);
+        self.last_spend = LastSpend::after(frame);
         self.requests.withdraw_main(out);
 
         for denial in frame["permission_denials"].items() {
@@ -340,8 +350,12 @@ impl Claude {
     }
 
     fn response(&mut self, response: &Value, out: &mut Out) {
-        if response["request_id"] == tool_servers::STATUS_ID {
-            self.tool_servers.answered(&response["response"], out);
+        let reply = &response["response"];
+
+        match response["request_id"].text() {
+            tool_servers::STATUS_ID => self.tool_servers.answered(reply, out),
+            last_spend::USAGE_ID => self.last_spend.answered(reply, &mut self.usage, out),
+            _ => {}
         }
     }
 
@@ -352,7 +366,15 @@ impl Claude {
     }
 
     fn finish_if_over(&mut self, out: &mut Out) {
-        if self.work.outlook() == Outlook::Nothing && !self.requests.is_sub_agent_waiting() {
+        if self.work.outlook() != Outlook::Nothing || self.requests.is_sub_agent_waiting() {
+            return;
+        }
+
+        if self.peer == Peer::Current {
+            self.last_spend.ask_if_owed(out);
+        }
+
+        if !self.last_spend.is_awaited() {
             self.finish(out);
         }
     }
@@ -363,6 +385,9 @@ impl Claude {
             return;
         };
         outcome.denied = self.calls.take_denied();
+
+        // Spend that came after the result would open another run.
+        self.last_spend = LastSpend::Untold;
 
         self.requests.withdraw_all(out);
         out.result(outcome);

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
+use crate::model::{Fault, Outcome};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
-use crate::protocol::out::Out;
+use crate::protocol::out::{FinishedStep, Out};
+use crate::protocol::outcome::failure_of;
 
 /// The kinds of task that a run waits for. A shell or a monitor may never end.
 const AWAITED_TYPES: &[&str] = &["local_agent", "local_workflow", "agent", "workflow"];
@@ -12,9 +14,19 @@ const AWAITED_TYPES: &[&str] = &["local_agent", "local_workflow", "agent", "work
 /// A task in one of these states does nothing more by itself.
 const RESTING_STATES: &[&str] = &["completed", "failed", "killed", "stopped", "paused"];
 
+/// Between turns, Claude stops a task by itself only when its budget is spent, and gives no result.
+const STOPPED: &str = "its sub-agents were stopped in mid-work, at --max-budget-usd";
+
+/// What stands for the tool, in the step that tells of a failed task.
+const TASK_STEP: &str = "background task";
+
 #[derive(Default)]
 pub struct Tasks {
     live: InFlight<()>,
+    /// Those that are live, or were.
+    known: InFlight<()>,
+    /// The bad end of one, on which the main agent has not had its say.
+    casualty: Option<Outcome>,
     /// Claude sends the whole list at each change, so its starts need not be followed.
     is_listed: bool,
     /// One has ended, or will, and the main agent has not been seen to hear of it.
@@ -49,7 +61,7 @@ impl Tasks {
 
         for task in frame["tasks"].items() {
             if is_awaited(task) {
-                self.live.insert(&task["task_id"], ());
+                self.add(&task["task_id"]);
             }
         }
 
@@ -60,7 +72,7 @@ impl Tasks {
     /// Takes a `task_started` frame.
     pub fn started(&mut self, frame: &Value) {
         if !self.is_listed && is_awaited(frame) {
-            self.live.insert(&frame["task_id"], ());
+            self.add(&frame["task_id"]);
         }
     }
 
@@ -69,6 +81,36 @@ impl Tasks {
         if RESTING_STATES.contains(&frame["patch"]["status"].text()) {
             self.ended(&frame["task_id"]);
         }
+    }
+
+    /// Takes a `task_notification` frame, which says how a task has ended.
+    pub fn notified(&mut self, frame: &Value, out: &mut Out) {
+        let id = &frame["task_id"];
+        let summary = frame["summary"].as_str().unwrap_or("a sub-agent failed");
+
+        self.ended(id);
+
+        if self.known.get(id).is_none() {
+            return;
+        }
+
+        if frame["status"] == "stopped" {
+            self.casualty = Some(failure_of(STOPPED, Some(Fault::Budget)));
+        } else if frame["status"] == "failed" {
+            self.casualty = Some(failure_of(summary, None));
+
+            out.step(FinishedStep {
+                tool: TASK_STEP,
+                input: id.clone(),
+                output: summary.into(),
+                ok: false,
+            });
+        }
+    }
+
+    /// Takes the outcome of a task that has ended badly since this was last asked.
+    pub fn take_casualty(&mut self) -> Option<Outcome> {
+        self.casualty.take()
     }
 
     pub fn ended(&mut self, id: &Value) {
@@ -86,6 +128,11 @@ impl Tasks {
             self.efforts.insert(id, effort);
             out.at_work();
         }
+    }
+
+    fn add(&mut self, id: &Value) {
+        self.live.insert(id, ());
+        self.known.insert(id, ());
     }
 }
 

@@ -222,6 +222,29 @@ fn an_interrupt_that_ends_only_sub_agents_is_no_success() {
 }
 
 #[test]
+fn a_sub_agents_bad_end_stands_unless_a_turn_follows_it() {
+    for status in ["failed", "stopped"] {
+        let end = json!({"task_id": "local_agent", "status": status});
+        let so_far = [
+            state("running"),
+            tasks(&["local_agent"]),
+            result("started"),
+            system("task_notification", end),
+        ];
+
+        let mut unheard = Talk::begin();
+        unheard.hear(so_far.clone());
+        unheard.hear([state("idle")]);
+        assert!(!unheard.outcomes()[0].ok, "{status}");
+
+        let mut heard = Talk::begin();
+        heard.hear(so_far);
+        heard.hear([init(), result("did it myself"), state("idle")]);
+        assert!(heard.outcomes()[0].ok, "{status}");
+    }
+}
+
+#[test]
 fn a_say_that_crosses_idle_in_the_pipe_gets_its_turn() {
     let mut talk = Talk::begin();
 

@@ -96,6 +96,9 @@ impl Work {
         };
         let is_blank = outcome.ok && outcome.summary.is_none();
 
+        // The main agent has heard of it, or will in a turn of its own.
+        self.tasks.take_casualty();
+
         self.phase = match earlier {
             Some(earlier) if is_blank => Phase::AfterTurn(earlier),
             Some(_) | None => Phase::AfterTurn(outcome),
@@ -168,15 +171,18 @@ impl Work {
         };
         let outcome = mem::take(outcome);
         let was_cut_short = mem::take(&mut self.is_cut_short);
+        let casualty = self.tasks.take_casualty();
 
         self.phase = Phase::NoWork;
         self.unread.take_all();
         self.tasks.clear_news();
 
-        if was_cut_short && outcome.ok {
+        if !outcome.ok {
+            Some(outcome)
+        } else if was_cut_short {
             Some(interrupted())
         } else {
-            Some(outcome)
+            casualty.or(Some(outcome))
         }
     }
 }
