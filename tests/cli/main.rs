@@ -9,6 +9,7 @@ mod formats;
 mod hook;
 mod logging;
 mod loops;
+mod older_claude;
 mod pauses;
 mod processes;
 mod refusals;

@@ -163,6 +163,13 @@ def test_a_say_during_the_last_model_call_gets_its_turn(home):
     assert (home.project / "more.txt").exists()
 
 
+def test_a_long_reply_is_not_silence(home):
+    configure(home, {"TASK": [{"drip": 8}]}, 'silent_after = "5s"')
+
+    assert home.ended_run()["ok"]
+    assert '"silent"' not in home.ok("events")
+
+
 def test_a_card_names_the_folder_in_which_its_command_runs(home):
     (home.project / "prod").mkdir()
     main = [bash("cd prod"), bash("touch main.txt"), sub_agent("HELP")]
