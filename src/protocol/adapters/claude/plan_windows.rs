@@ -29,15 +29,16 @@ fn report_window(kind: &str, window: &Value, out: &mut Out) {
         return;
     };
 
-    let length = if kind == "five_hour" {
-        "5h"
-    } else if kind.starts_with("seven_day") {
-        "week"
+    // A week's kind may go on to name a model, as `seven_day_opus` does.
+    let (length, scope) = if kind == "five_hour" {
+        ("5h", "")
+    } else if let Some(scope) = kind.strip_prefix("seven_day") {
+        ("week", scope)
     } else {
         return;
     };
 
-    let name = format!("claude {}", kind.replace("seven_day", "week"));
+    let name = format!("claude plan{}", scope.replace('_', " "));
 
     out.event(Body::Budget(BudgetUpdate {
         name: words::clip(&name, limits::NAME),

@@ -468,7 +468,8 @@ fn a_window_is_read_from_the_short_form_too() {
         let Some(Body::Budget(budget)) = talk.bodies().last() else {
             panic!("no budget in {:?}", talk.0.out.events);
         };
-        assert_eq!(budget.name, "claude week");
+        assert_eq!(budget.name, "claude plan");
+        assert_eq!(budget.window.as_deref(), Some("week"));
         assert_eq!(budget.used, Some(Amount::whole(percent)));
     }
 }
