@@ -110,11 +110,6 @@ pub fn confirmation(token: &Value, message: String, detail: String) -> Question 
     }
 }
 
-/// The options of an approval that can also be given for the rest of the session.
-pub fn session_options() -> Vec<String> {
-    vec![ALLOW_ONCE.into(), ALLOW_SESSION.into()]
-}
-
 /// A call of `tool` that does `action` in the folder `cwd`, if that is known.
 pub fn tool_call(tool: &str, cwd: Option<&str>, action: ToolAction) -> ToolCall {
     ToolCall::new(tool, cwd, action)

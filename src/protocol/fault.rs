@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::model::Fault;
 use crate::text::Pattern;
 
-pub const UNAUTHORIZED: u64 = 401;
+const UNAUTHORIZED: u64 = 401;
 const PAYMENT_REQUIRED: u64 = 402;
 const FORBIDDEN: u64 = 403;
 const REQUEST_TIMEOUT: u64 = 408;

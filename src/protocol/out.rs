@@ -205,7 +205,6 @@ impl Out {
     }
 
     /// Reports a guess at tokens. The run's next exact count replaces every guess before it.
-    #[allow(dead_code, reason = "SHIM")]
     pub(super) fn estimated_tokens(&mut self, tokens: impl Into<Tokens>, model: Option<&str>) {
         if let Some(mut spent) = spent_tokens(tokens.into(), model) {
             spent.estimated = true;
@@ -258,6 +257,15 @@ impl Out {
     /// Refuses a JSON-RPC request that we do not know, so that the agent does not wait on it.
     pub(super) fn refuse_rpc(&mut self, request: &Value) {
         let method = request["method"].as_str().unwrap_or("request");
+
+        self.decline_rpc(request);
+        self.unknown(&format!("unsupported {method}"), request);
+        self.deny(method);
+    }
+
+    /// Answers a JSON-RPC request as unsupported, where the agent loses nothing by that.
+    pub(super) fn decline_rpc(&mut self, request: &Value) {
+        let method = request["method"].as_str().unwrap_or("request");
         let message = format!("dogwatch does not support {method}");
 
         let mut reply = json!({
@@ -269,8 +277,6 @@ impl Out {
         }
 
         self.send(reply);
-        self.unknown(&format!("unsupported {method}"), request);
-        self.deny(method);
     }
 }
 

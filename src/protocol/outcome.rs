@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-pub use super::fault::{TOO_MANY_REQUESTS, UNAUTHORIZED, fault_of};
+pub use super::fault::{TOO_MANY_REQUESTS, fault_of};
 use super::json::non_empty;
 use crate::model::{Fault, Outcome, lenient, words};
 

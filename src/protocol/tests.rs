@@ -5,6 +5,7 @@
 
 mod claude_spend;
 mod lines;
+pub(super) mod peer;
 mod replays;
 mod specs;
 mod tool_calls;

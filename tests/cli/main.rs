@@ -1,5 +1,6 @@
 //! The real binary, driven as an operator would drive it.
 
+mod acp;
 mod cards;
 mod commands;
 mod console;

@@ -9,7 +9,7 @@ import pytest
 from harness import HERE
 
 each_agent = pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "pi"])
-TURN = {"claude": {"usd": 0.01008}, "pi": {"usd": 0.00762}}
+TURN = {"claude": {"usd": 0.01008}, "gemini": {"usd": 0.00355}, "pi": {"usd": 0.00762}}
 
 
 def start(home, agent, *mock_options):

@@ -14,5 +14,6 @@ pub const SPEC: Spec = Spec {
         users_arguments: as_given,
     }),
     spend: SpendUnits::Tokens,
+    framing: acp::GEMINI_FRAMING,
     ..acp::SPEC
 };

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde_json::Value;
 
-use crate::model::{Body, Question, Spend, lenient, words};
+use crate::model::{Amount, Body, Question, Spend, Spent, lenient, words};
 use crate::protocol::Out;
 
 const EXCERPT_BYTES: usize = 70;
@@ -15,6 +15,8 @@ pub struct Trace {
     /// Pauses that have been neither answered nor withdrawn.
     pub open: Vec<Question>,
     pub spend: Spend,
+    /// The guessed tokens in `spend` that the run's next count replaces.
+    guessed: Amount,
     /// Every frame that the adapter has sent.
     pub sent: Vec<Value>,
 }
@@ -53,12 +55,26 @@ impl Trace {
 
     fn apply(&mut self, body: Body) {
         if let Body::Spend(spent) = body {
-            *self.spend.entry(spent.unit).or_default() += spent.amount;
+            self.book(spent);
         } else if let Body::Pause(question) = body {
             self.open.push(*question);
         } else if let Body::PauseClosed { resume_token } = body {
             self.open.retain(|open| open.resume_token != resume_token);
+        } else if let Body::Result(_) = body {
+            self.guessed = Amount::ZERO;
         }
+    }
+
+    fn book(&mut self, spent: Spent) {
+        let mut amount = spent.amount;
+
+        if spent.tokens.is_some() && spent.estimated {
+            self.guessed += amount;
+        } else if spent.tokens.is_some() {
+            amount = amount - mem::take(&mut self.guessed);
+        }
+
+        *self.spend.entry(spent.unit).or_default() += amount;
     }
 
     fn is_open(&self, token: &Value) -> bool {

@@ -1,24 +1,38 @@
-//! The Agent Client Protocol, as Gemini CLI and others speak it.
+//! The Agent Client Protocol, as Gemini CLI, OpenCode and others speak it.
 //!
 //! Frames are read loosely and not through the schema crate, whose closed enums would drop the
 //! updates of a newer agent that we want to keep and show.
 
+mod calls;
+mod card;
+mod connection;
+mod error;
+mod login;
+mod message;
 mod permission;
+mod program;
+mod prompts;
+#[cfg(test)]
+mod tests;
+mod usage;
 
 use std::mem;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use self::permission::PermissionOptions;
-use crate::model::{Answer, Protocol, words};
+use self::calls::Calls;
+use self::connection::{Connection, Readiness};
+use self::message::Messages;
+use self::program::Program;
+use self::prompts::{Prompts, Request};
+use self::usage::Meter;
+use crate::model::{Answer, Fault, Outcome, Protocol, ThreadId, lenient, limits, words};
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::glimpse::Glimpse;
-use crate::protocol::in_flight::InFlight;
-use crate::protocol::json::{Loose, content_text, overlay};
-use crate::protocol::out::{FinishedStep, Out, UNNAMED_TOOL};
-use crate::protocol::outcome::{UNAUTHORIZED, failure, interrupted, success};
+use crate::protocol::json::Loose;
+use crate::protocol::out::Out;
+use crate::protocol::outcome::{failure_of, interrupted, success};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::tokens::InclusiveTokens;
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Acp,
@@ -30,86 +44,77 @@ pub const SPEC: Spec = Spec {
     owes_result: true,
     spend: SpendUnits::TokensAndMaybeDollars,
     framing: Framing::Json {
-        new_adapter,
+        new_adapter: |setup| Box::new(Acp::new(setup, Program::Unknown)),
         is_pause,
     },
 };
 
-const PROTOCOL_VERSION: u32 = 1;
+/// For an agent that is taken to be Gemini CLI before it names itself.
+pub(super) const GEMINI_FRAMING: Framing = Framing::Json {
+    new_adapter: |setup| Box::new(Acp::new(setup, Program::Gemini)),
+    is_pause,
+};
+
 const REQUEST_PERMISSION: &str = "session/request_permission";
-/// The error code of an agent that is not logged in.
-const AUTH_REQUIRED: i64 = -32_000;
-/// A message that has grown this long is reported, and its next chunk begins another.
-const LONGEST_MESSAGE_BYTES: usize = 1 << 20;
+const ELICITATION: &str = "elicitation/create";
 /// How much of a thought goes to the tail.
 const THOUGHT_BYTES: usize = 1_000;
+/// How Gemini CLI begins a thought that reports a retry.
+const RETRY_MARK: &str = "[Retry ";
 
-#[derive(Default)]
 struct Acp {
-    cwd: String,
-    last_request_id: u64,
-    session_id: Option<Value>,
-    /// A prompt of ours has no reply yet.
-    is_in_turn: bool,
-    /// We have sent a cancel, in a turn or not, and no turn has ended since.
-    is_cancelling: bool,
+    connection: Connection,
+    turn: Turn,
     /// ACP cannot steer a turn, so this waits for the next.
     unsaid: Vec<String>,
-    /// All that is known of each tool call that has not finished.
-    calls: InFlight<Value>,
-    prompts: InFlight<PermissionOptions>,
-    /// The chunks so far of the message that is being streamed.
-    partial_message: String,
-    last_message: String,
+    calls: Calls,
+    prompts: Prompts,
+    messages: Messages,
+    meter: Meter,
 }
 
-fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
-    Box::new(Acp {
-        cwd: setup.cwd,
-        ..Acp::default()
-    })
+/// How far the agent has got with a prompt of ours.
+enum Turn {
+    /// It has none.
+    Idle,
+    /// It was sent these texts, and has done nothing with them yet.
+    Asked(Vec<String>),
+    Working,
+    /// We have asked it to stop.
+    Cancelling,
 }
 
 fn is_pause(line: &Glimpse<'_>) -> bool {
-    line.rpc_method() == Some(REQUEST_PERMISSION)
+    matches!(line.rpc_method(), Some(REQUEST_PERMISSION | ELICITATION))
 }
 
 impl Adapter for Acp {
     fn start(&mut self, out: &mut Out) {
-        let params = json!({
-            "protocolVersion": PROTOCOL_VERSION,
-            "clientCapabilities": {
-                "fs": {"readTextFile": false, "writeTextFile": false},
-                "terminal": false,
-            },
-            "clientInfo": {"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")},
-        });
-
-        self.call("initialize", params, out);
+        self.connection.greet(out);
     }
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
-        let params = &frame["params"];
-
         match (frame.get("id"), frame["method"].as_str()) {
-            (Some(id), Some(REQUEST_PERMISSION)) => self.request_permission(id, params, out),
-            (Some(_), Some(_)) => out.refuse_rpc(&frame),
+            (Some(_), Some(method)) => self.request(method, &frame, out),
             (Some(_), None) => self.reply(&frame, out),
-            (None, Some("session/update")) => self.update(&params["update"], out),
+            (None, Some("session/update")) => self.update(&frame["params"], out),
+            (None, Some("$/cancel_request")) => {
+                self.prompts.withdraw(&frame["params"]["requestId"], out);
+            }
+            // `elicitation/complete` and `auth/status_update` need nothing of us.
             (None, method) => out.unknown(method.unwrap_or_default(), &frame),
         }
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
-        let Some(options) = self.prompts.remove(token) else {
-            return;
-        };
+        if token == login::TOKEN && self.connection.awaits_login_choice() {
+            out.settle(token);
 
-        out.send(options.reply(token, answer));
-        out.settle(token);
-
-        if let Some(note) = &answer.note {
-            self.unsaid.push(note.clone());
+            if let Err(outcome) = self.connection.choose_login(answer, out) {
+                self.fail_unstarted(*outcome, out);
+            }
+        } else if self.prompts.answer(token, answer, out) {
+            self.unsaid.extend(answer.note.clone());
         }
     }
 
@@ -119,204 +124,318 @@ impl Adapter for Acp {
     }
 
     fn interrupt(&mut self, out: &mut Out) {
-        self.unsaid.clear();
-        self.is_cancelling = true;
-
-        out.send(json!({
-            "jsonrpc": "2.0",
-            "method": "session/cancel",
-            "params": {"sessionId": self.session_id},
-        }));
+        if self.is_in_turn() {
+            self.turn = Turn::Cancelling;
+            self.connection.cancel(out);
+            self.drop_unsaid(out);
+        } else if !self.unsaid.is_empty() {
+            self.fail_unstarted(interrupted(), out);
+        }
 
         // The cancel alone hangs while a prompt is open.
-        for prompt in self.prompts.take_all() {
-            out.send(permission::cancelled(&prompt.id));
-            out.withdraw(&prompt.id);
-        }
+        self.prompts.withdraw_all(out);
     }
 
     fn end(&mut self, out: &mut Out) {
-        self.finish_message(out);
+        self.messages.finish(out);
+
+        if self.is_in_turn() {
+            self.meter.guess_cut_call(out);
+            self.drop_unsaid(out);
+        }
     }
 }
 
 impl Acp {
-    fn call(&mut self, method: &str, params: Value, out: &mut Out) {
-        self.last_request_id += 1;
+    fn new(setup: Setup, program: Program) -> Self {
+        Self {
+            connection: Connection::new(setup.cwd, program),
+            turn: Turn::Idle,
+            unsaid: Vec::new(),
+            calls: Calls::default(),
+            prompts: Prompts::default(),
+            messages: Messages::default(),
+            meter: Meter::default(),
+        }
+    }
 
-        out.send(json!({
-            "jsonrpc": "2.0",
-            "id": self.last_request_id,
-            "method": method,
-            "params": params,
-        }));
+    fn is_in_turn(&self) -> bool {
+        !matches!(self.turn, Turn::Idle)
+    }
+
+    fn is_cancelling(&self) -> bool {
+        matches!(self.turn, Turn::Cancelling)
+    }
+
+    /// Records that the agent has begun on its prompt.
+    fn begin_work(&mut self) {
+        if let Turn::Asked(_) = self.turn {
+            self.turn = Turn::Working;
+        }
     }
 
     /// Starts a turn with what has been said, as soon as the agent can take one.
     fn send_unsaid(&mut self, out: &mut Out) {
-        if self.unsaid.is_empty() || self.session_id.is_none() || self.is_in_turn {
+        if self.unsaid.is_empty() || self.is_in_turn() {
             return;
         }
 
-        let texts = self.unsaid.drain(..);
-        let prompt: Value = texts
-            .map(|text| json!({"type": "text", "text": text}))
-            .collect();
-        let params = json!({"sessionId": self.session_id, "prompt": prompt});
+        match self.connection.prepare(out) {
+            Ok(Readiness::Ready) => {
+                let texts = mem::take(&mut self.unsaid);
 
-        self.is_in_turn = true;
-        self.call("session/prompt", params, out);
+                self.meter.count_input(&texts.concat());
+                self.connection.prompt(&texts, out);
+                self.turn = Turn::Asked(texts);
+            }
+            Ok(Readiness::NotYet) => {}
+            Err(outcome) => self.fail_unstarted(*outcome, out),
+        }
     }
 
-    /// Reads the reply to a request of ours. Its fields tell which request that was.
+    /// Tells the operator of each note or prompt that waited for a turn which will not come.
+    fn drop_unsaid(&mut self, out: &mut Out) {
+        for text in mem::take(&mut self.unsaid) {
+            out.undelivered(&text, "the turn before it did not end well");
+        }
+    }
+
+    /// Ends a run whose prompt the agent never began on.
+    fn fail_unstarted(&mut self, outcome: Outcome, out: &mut Out) {
+        self.unsaid.clear();
+        out.result(outcome);
+    }
+
+    /// Reads the reply to a request of ours.
     fn reply(&mut self, frame: &Value, out: &mut Out) {
         let result = &frame["result"];
+        let is_latest = self.connection.is_latest(frame);
 
-        if let Some(error) = frame.get("error") {
-            self.refused(error, out);
-        } else if let Some(reason) = result["stopReason"].as_str() {
-            self.stopped(reason, &result["usage"], out);
-        } else if let Some(session_id) = result.get("sessionId") {
-            self.session_id = session_id.non_null();
-        } else if result.get("protocolVersion").is_some() {
-            let params = json!({"cwd": self.cwd, "mcpServers": []});
+        if let Some(error) = frame["error"].non_null() {
+            self.refused(&error, out);
+        } else if result["stopReason"].is_string() || (self.is_in_turn() && is_latest) {
+            self.stopped(result, out);
+        } else {
+            self.meter.read_model(result);
 
-            self.call("session/new", params, out);
+            if let Err(outcome) = self.connection.read_result(result, out) {
+                self.fail_unstarted(*outcome, out);
+            }
         }
 
         self.send_unsaid(out);
     }
 
     fn refused(&mut self, error: &Value, out: &mut Out) {
+        let turn = mem::replace(&mut self.turn, Turn::Idle);
+
+        match turn {
+            Turn::Cancelling => self.meter.guess_cut_call(out),
+            Turn::Idle | Turn::Asked(_) | Turn::Working => self.meter.guess_failed_call(out),
+        }
         self.end_turn(out);
-        self.unsaid.clear();
 
-        let status = if error["code"] == AUTH_REQUIRED {
-            Some(UNAUTHORIZED)
-        } else {
-            error["code"].as_u64()
-        };
-
-        out.result(failure(error["message"].text(), status));
+        match turn {
+            Turn::Idle => {
+                if let Err(outcome) = self.connection.read_error(error, out) {
+                    self.fail_unstarted(*outcome, out);
+                }
+            }
+            Turn::Asked(texts) => match self.connection.read_error(error, out) {
+                // It is logging in, and is then asked again.
+                Ok(()) => self.unsaid = [texts, mem::take(&mut self.unsaid)].concat(),
+                Err(outcome) => self.end_run(*outcome, out),
+            },
+            Turn::Working => self.end_run(error::outcome(error), out),
+            Turn::Cancelling => self.end_run(interrupted(), out),
+        }
     }
 
-    fn stopped(&mut self, reason: &str, usage: &Value, out: &mut Out) {
+    fn stopped(&mut self, result: &Value, out: &mut Out) {
+        let turn = mem::replace(&mut self.turn, Turn::Idle);
+        let reason = result["stopReason"].text();
+
+        self.meter
+            .count_reply(result, self.connection.program(), out);
         self.end_turn(out);
 
-        let thoughts = usage["thoughtTokens"].count();
-        out.tokens(
-            InclusiveTokens {
-                input: usage["inputTokens"].count(),
-                cached: usage["cachedReadTokens"].count(),
-                output: usage["outputTokens"].count().saturating_add(thoughts),
-            },
-            None,
-        );
+        // Gemini CLI ends a turn so when the model's reply was blocked, empty or malformed.
+        let is_blank = matches!(turn, Turn::Asked(_)) && result["_meta"]["quota"].is_object();
 
-        match reason {
+        let outcome = match reason {
+            "end_turn" if is_blank => failure_of("the model's reply was empty or blocked", None),
             // What was said meanwhile, such as the reason for a denial, still belongs to this run.
-            "end_turn" if !self.unsaid.is_empty() => {}
-            "end_turn" => out.result(success(&mem::take(&mut self.last_message))),
-            "cancelled" => out.result(interrupted()),
-            other => out.result(failure(&format!("the agent stopped: {other}"), None)),
-        }
+            "end_turn" if !self.unsaid.is_empty() => return,
+            "end_turn" => success(&self.messages.take_last()),
+            "cancelled" => interrupted(),
+            other => failure_of(&describe_stop(other), None),
+        };
+
+        self.end_run(outcome, out);
     }
 
     fn end_turn(&mut self, out: &mut Out) {
-        self.finish_message(out);
+        self.messages.finish(out);
+        self.meter.end_turn();
+        self.calls = Calls::default();
 
-        self.is_in_turn = false;
-        self.is_cancelling = false;
-
-        for prompt in self.prompts.take_all() {
-            out.withdraw(&prompt.id);
+        for subject in self.prompts.withdraw_all(out) {
+            out.deny(&subject);
         }
     }
 
-    fn update(&mut self, update: &Value, out: &mut Out) {
-        let text = update["content"]["text"].text();
+    fn end_run(&mut self, outcome: Outcome, out: &mut Out) {
+        self.messages.take_last();
+
+        // An interrupt has dropped what was said before it. What came after starts the next run.
+        if outcome.fault != Some(Fault::Interrupted) {
+            self.drop_unsaid(out);
+        }
+
+        out.result(outcome);
+    }
+
+    /// The sub-agent that a frame is about: any session but ours.
+    fn thread_of(&self, params: &Value) -> Option<ThreadId> {
+        let session = &params["sessionId"];
+
+        if session.is_null() || self.connection.session()? == session {
+            return None;
+        }
+
+        Some(words::clip(&lenient::prose(session), limits::NAME).into())
+    }
+
+    fn update(&mut self, params: &Value, out: &mut Out) {
+        let update = &params["update"];
+        let thread = self.thread_of(params);
+        let is_main = thread.is_none();
+
+        if !is_main {
+            self.messages.finish(out);
+            out.enter_thread(thread);
+        }
 
         match update["sessionUpdate"].text() {
-            "agent_message_chunk" => self.add_chunk(text, out),
-            "tool_call" | "tool_call_update" => self.update_call(update, out),
-            // Thoughts show that it is alive, and Gemini CLI reports its retries in them.
-            "agent_thought_chunk" => out.noise(words::line(text, THOUGHT_BYTES)),
-            // `usage_update` says how full the context is, not what was spent.
-            "usage_update" | "available_commands_update" | "user_message_chunk" => {}
+            "agent_message_chunk" if is_main => {
+                self.model_wrote(update["content"]["text"].text(), out);
+                self.messages.add_chunk(update, out);
+            }
+            "agent_thought_chunk" => self.thought(update, out),
+            "tool_call" | "tool_call_update" => self.update_call(params, out),
+            "usage_update" => {
+                if is_main {
+                    self.meter
+                        .read_context(update, self.connection.program(), out);
+                }
+
+                self.meter
+                    .read_cost(&params["sessionId"], &update["cost"], out);
+            }
+            "config_option_update" if is_main => self.meter.read_model(update),
+            "agent_message_chunk" | "compaction_summary_chunk" | "session_message_chunk" => {
+                out.at_work();
+            }
+            // Menus, titles and the echo of our own prompt.
+            "available_commands_update"
+            | "config_option_update"
+            | "session_info_update"
+            | "user_message_chunk" => {}
+            // Plans, modes, notices, compactions and sub-agents' states are kept as they come.
             other => out.unknown(other, update),
         }
     }
 
-    fn add_chunk(&mut self, chunk: &str, out: &mut Out) {
-        if self.partial_message.len() >= LONGEST_MESSAGE_BYTES {
-            self.finish_message(out);
-        }
-
-        self.partial_message.push_str(chunk);
-    }
-
-    /// Reports the message that was being streamed. No frame marks its end.
-    fn finish_message(&mut self, out: &mut Out) {
-        if !self.partial_message.is_empty() {
-            self.last_message = mem::take(&mut self.partial_message);
-            out.message(&self.last_message);
+    fn model_wrote(&mut self, text: &str, out: &mut Out) {
+        if !text.is_empty() {
+            self.begin_work();
+            self.meter.count_output(text);
+            out.at_work();
         }
     }
 
-    /// Takes what is known of a call so far, with `update` laid over it.
-    fn take_updated_call(&mut self, update: &Value) -> Value {
-        let known = self.calls.remove(&update["toolCallId"]);
-        let mut call = known.unwrap_or_else(|| json!({}));
+    fn thought(&mut self, update: &Value, out: &mut Out) {
+        let text = update["content"]["text"].text();
+        let is_retry = text.starts_with(RETRY_MARK) || update["_meta"]["retry"] == true;
 
-        overlay(&mut call, update);
-
-        call
+        if is_retry {
+            out.model_error(text, None);
+        } else {
+            self.model_wrote(text, out);
+            out.noise(words::line(text, THOUGHT_BYTES));
+        }
     }
 
-    fn update_call(&mut self, update: &Value, out: &mut Out) {
-        self.finish_message(out);
+    fn update_call(&mut self, params: &Value, out: &mut Out) {
+        self.begin_work();
+        self.messages.finish(out);
 
-        let id = &update["toolCallId"];
-        let is_new = self.calls.get(id).is_none();
-        let call = self.take_updated_call(update);
-
-        let tool = call["kind"].as_str().unwrap_or(UNNAMED_TOOL);
-        let input = call.get("rawInput").unwrap_or(&call["title"]);
-        let status = call["status"].text();
-
-        if matches!(status, "completed" | "failed") {
-            out.step(FinishedStep {
-                tool,
-                input: input.clone(),
-                output: content_text(&call["content"]).into(),
-                // After a cancel, a call can be marked completed although it never ran.
-                ok: status == "completed" && !self.is_cancelling,
-            });
+        let Some(call) = self
+            .calls
+            .update(&params["sessionId"], &params["update"], out)
+        else {
             return;
+        };
+        let mut step = calls::step(&call);
+
+        if self.is_cancelling() {
+            // After a cancel, a call can be marked completed although it never ran.
+            step.ok = false;
+        } else {
+            self.meter.count_input(step.output.text());
         }
 
-        if is_new {
-            out.step_started(tool, input);
-        }
-
-        self.calls.insert(id, call);
+        out.step(step);
     }
 
-    fn request_permission(&mut self, id: &Value, params: &Value, out: &mut Out) {
-        self.finish_message(out);
+    fn request(&mut self, method: &str, frame: &Value, out: &mut Out) {
+        let params = &frame["params"];
+        let program = self.connection.program();
 
-        if self.is_cancelling {
-            out.send(permission::cancelled(id));
-            return;
+        self.messages.finish(out);
+        out.enter_thread(self.thread_of(params));
+
+        let request = match method {
+            REQUEST_PERMISSION => {
+                let call = self
+                    .calls
+                    .asked_about(&params["sessionId"], &params["toolCall"]);
+
+                Some(Request::permission(
+                    frame,
+                    &call,
+                    self.connection.cwd(),
+                    program,
+                ))
+            }
+            ELICITATION => Request::elicitation(frame),
+            // OpenCode writes its files itself, and sends this to keep an editor up to date.
+            "fs/write_text_file" if program == Program::OpenCode => {
+                out.decline_rpc(frame);
+                return;
+            }
+            // We offer neither files nor terminals.
+            _ => None,
+        };
+
+        self.begin_work();
+
+        match request {
+            Some(request) if self.is_cancelling() => request.deny(out),
+            Some(request) => self.prompts.open(request, out),
+            None => out.refuse_rpc(frame),
         }
-
-        let update = &params["toolCall"];
-        let call = self.take_updated_call(update);
-        let options = PermissionOptions::new(&params["options"]);
-
-        out.pause(options.question(id, &call, &self.cwd));
-
-        self.prompts.insert(id, options);
-        self.calls.insert(&update["toolCallId"], call);
     }
+}
+
+fn describe_stop(reason: &str) -> String {
+    let meaning = match reason {
+        "" => return "the agent ended its turn, and gave no stop reason".into(),
+        "max_tokens" => " (the model ran out of tokens)",
+        "max_turn_requests" => " (too many model calls in one turn, or a loop)",
+        "refusal" => " (the model refused to go on)",
+        _ => "",
+    };
+
+    format!("the agent stopped: {reason}{meaning}")
 }

@@ -1,108 +1,122 @@
-//! An ACP agent's request for permission, and the replies to it.
+//! The options of an agent's request for permission, and the replies to it.
+
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::model::{Answer, Question, ToolAction, ToolCall, lenient, words};
-use crate::protocol::approval::{Approval, tool_call};
-use crate::protocol::json::{Loose, non_empty};
-use crate::protocol::out::UNNAMED_TOOL;
+use super::program::Program;
+use crate::model::{Answer, Question, lenient};
+use crate::protocol::json::Loose;
 
 /// The options that one request offers.
 pub struct PermissionOptions {
-    options: Vec<Value>,
+    /// Those that allow the call, the narrowest first.
+    grants: Vec<Grant>,
+    /// The id of the option that allows this call alone.
+    once: Option<Value>,
+    /// The id of the option that refuses this call alone.
+    rejection: Option<Value>,
+}
+
+/// An option that allows a call.
+struct Grant {
+    id: Value,
+    /// What the agent calls it.
+    name: String,
+    /// Its name, and how far it reaches.
+    label: String,
 }
 
 impl PermissionOptions {
-    pub fn new(options: &Value) -> Self {
-        Self {
-            options: options.items().to_vec(),
+    /// Reads the `options` for a call of this `kind`.
+    pub fn new(options: &Value, kind: &str, program: Program) -> Self {
+        let of_kind = |kind: &'static str| {
+            let options = options.items().iter();
+
+            options.filter(move |option| option["kind"] == kind)
+        };
+        let first_id = |kind| {
+            of_kind(kind)
+                .next()
+                .map(|option| option["optionId"].clone())
+        };
+
+        let mut options = Self {
+            grants: Vec::new(),
+            once: first_id("allow_once"),
+            rejection: first_id("reject_once"),
+        };
+
+        for option in of_kind("allow_once") {
+            let says_once = option["name"].text().to_lowercase().contains("once");
+
+            options.add(option, if says_once { None } else { Some("once") });
         }
+
+        for option in of_kind("allow_always") {
+            options.add(option, program.reach(option["optionId"].text(), kind));
+        }
+
+        options
     }
 
-    /// Returns the pause for the request `id`, which asks leave for `call`.
-    pub fn question(&self, id: &Value, call: &Value, cwd: &str) -> Question {
-        let allowing = self
-            .of_kind("allow_once")
-            .chain(self.of_kind("allow_always"));
-        let names = allowing.filter_map(|option| option["name"].non_empty_text());
+    /// Returns `question` with these options. The agent's own names choose them too.
+    pub fn offer(&self, question: Question) -> Question {
+        let mut option_aliases = BTreeMap::new();
+
+        for grant in self.grants.iter().filter(|grant| grant.name != grant.label) {
+            let alias = option_aliases.entry(grant.name.clone());
+
+            alias.or_insert_with(|| grant.label.clone());
+        }
 
         Question {
-            options: names.collect(),
+            options: self.grants.iter().map(|it| it.label.clone()).collect(),
+            option_aliases,
             // A plain resume is "allow once" or nothing.
-            needs_answer: self.of_kind("allow_once").next().is_none(),
-            ..approval(call, non_empty(cwd).as_deref()).into_question(id)
+            needs_answer: self.once.is_none(),
+            ..question
         }
     }
 
-    /// Returns the reply that selects the option which `answer` means, or else cancels.
-    pub fn reply(&self, id: &Value, answer: &Answer) -> Value {
-        let chosen = if !answer.resumes() {
-            self.of_kind("reject_once").next()
-        } else if let Some(name) = &answer.option {
-            self.options.iter().find(|option| option["name"] == *name)
+    /// Returns the result that selects the option which `answer` means, if there is one.
+    pub fn select(&self, answer: &Answer) -> Option<Value> {
+        let id = if !answer.resumes() {
+            self.rejection.as_ref()?
+        } else if let Some(label) = &answer.option {
+            &self.grant(label)?.id
         } else {
-            self.of_kind("allow_once").next()
+            self.once.as_ref()?
         };
 
-        let Some(option) = chosen else {
-            return cancelled(id);
+        Some(json!({"outcome": {"outcome": "selected", "optionId": id}}))
+    }
+
+    fn grant(&self, label: &str) -> Option<&Grant> {
+        let labelled = self.grants.iter().find(|grant| grant.label == label);
+
+        labelled.or(self.grants.iter().find(|grant| grant.name == label))
+    }
+
+    fn add(&mut self, option: &Value, reach: Option<&str>) {
+        let id = option["optionId"].clone();
+        let name = option["name"].non_empty_text();
+        let name = name.unwrap_or_else(|| lenient::prose(&id));
+
+        let mut label = match reach {
+            Some(reach) => format!("{name} ({reach})"),
+            None => name.clone(),
         };
-        let outcome = json!({"outcome": "selected", "optionId": option["optionId"]});
 
-        reply_with(id, &outcome)
-    }
-
-    fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Value> {
-        self.options
-            .iter()
-            .filter(move |option| option["kind"] == kind)
-    }
-}
-
-/// Returns the reply that selects no option.
-pub fn cancelled(id: &Value) -> Value {
-    reply_with(id, &json!({"outcome": "cancelled"}))
-}
-
-fn reply_with(id: &Value, outcome: &Value) -> Value {
-    json!({"jsonrpc": "2.0", "id": id, "result": {"outcome": outcome}})
-}
-
-fn approval(call: &Value, cwd: Option<&str>) -> Approval {
-    let tool = call["kind"].as_str().unwrap_or(UNNAMED_TOOL);
-    let title = call["title"].text();
-    let input = &call["rawInput"];
-
-    if tool == "execute" {
-        let command = input["command"].non_empty_text();
-
-        return Approval::to_run(tool, command.unwrap_or_else(|| title.into()), cwd);
-    }
-
-    let mut paths = Vec::new();
-    let mut diff = String::new();
-
-    for block in call["content"].items() {
-        if block["type"] == "diff" {
-            let path = block["path"].text();
-
-            paths.push(path.to_owned());
-            diff += &words::diff(path, block["oldText"].text(), block["newText"].text());
+        if self.grants.iter().any(|grant| grant.label == label) {
+            label += &format!(" [{}]", lenient::prose(&id));
         }
-    }
 
-    let action = if paths.is_empty() {
-        ToolAction::Other
-    } else {
-        ToolAction::Edit { paths }
-    };
-
-    Approval {
-        call: ToolCall {
-            title: Some(title.into()),
-            ..tool_call(tool, cwd, action)
-        },
-        message: format!("asks: {title}"),
-        detail: non_empty(diff).unwrap_or_else(|| lenient::prose(input)),
+        self.grants.push(Grant { id, name, label });
     }
+}
+
+/// Returns the result that selects no option.
+pub fn cancelled() -> Value {
+    json!({"outcome": {"outcome": "cancelled"}})
 }
