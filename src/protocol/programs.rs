@@ -15,6 +15,9 @@ const NEVER_ASKS: &[&str] = &[
     "--dangerously-skip-permissions",
     // Codex
     "approval_policy never",
+    "-a never",
+    "--ask-for-approval never",
+    "--dangerously-bypass-approvals-and-sandbox",
     // Gemini CLI
     "--approval-mode yolo",
     "--yolo",

@@ -207,6 +207,10 @@ fn doctor_warns_of_an_agent_that_would_wait_with_nobody_told() {
             format!("{claude} = 'true'\n[notify]\ncommand = 'cat'"),
             false,
         ),
+        (
+            "protocol = 'codex'\nprompt = 'Go.'\ncommand = 'true -a never'".into(),
+            false,
+        ),
         ("command = 'true'".into(), false),
     ] {
         let ran = Home::with(&format!("[agents.a]\n{settings}")).run("doctor");

@@ -240,6 +240,26 @@ fn a_before_that_cannot_run_buys_no_run_and_is_tried_again() {
 }
 
 #[test]
+fn an_action_whose_before_cannot_run_loses_no_attempt() {
+    let config = "[agents.a]\nevery = '10m'\nscanners.s.command = 'scan'
+        actions.fix = { command = 'fix', before = 'gate' }";
+    let mut sim = Sim::new(config, |launch, machine| match launch.purpose {
+        Purpose::Scan(_) => prints([json!({"id": "f", "action": "fix"})]),
+        Purpose::Before if machine.metric("mended") == 0 => exits(NOT_FOUND),
+        _ => exits(0),
+    });
+
+    sim.pass(hours(3));
+    assert_eq!(sim.faults(), [CauseCode::GoalCheckBroken]);
+    assert_eq!(sim.finding("f").attempts, 0);
+
+    sim.machine.bump("mended");
+    sim.pass(minutes(15));
+    assert_eq!(sim.faults(), NO_FAULTS);
+    assert_eq!(sim.finding("f").state, FindingState::Done);
+}
+
+#[test]
 fn a_check_that_hangs_is_broken_until_a_start_tries_it_again() {
     for (settings, helper) in [
         ("until = 'check'", Purpose::Until),
