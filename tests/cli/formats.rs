@@ -155,6 +155,40 @@ fn rows_of_format_1_get_the_defaults_of_format_2() {
 }
 
 #[test]
+fn runs_of_an_older_format_get_their_outcome_from_how_they_ended() {
+    let home = home_in_format(1);
+    alter_store(
+        &home,
+        "DELETE FROM runs;
+         INSERT INTO runs (id, ok, exit_code, ended_by) VALUES
+             (1, 1, 0, 'exit'), (2, 0, 1, 'exit'), (3, 0, 75, 'exit'),
+             (4, 0, NULL, 'crash'), (5, NULL, NULL, 'operator'), (6, 0, NULL, 'timeout');
+         UPDATE runs SET agent = 'chat', spend = '{}', reserved = '{}', budgets = '[]',
+             started_at = '2026-01-01 00:00:00+00:00', ended_at = '2026-01-01 00:01:00+00:00';",
+    );
+
+    let status = home.json("status");
+    let mut runs = status["runs"].as_array().unwrap().clone();
+    runs.sort_by_key(|run| run["id"].to_string());
+
+    let outcomes: Vec<&str> = runs
+        .iter()
+        .filter_map(|run| run["outcome"].as_str())
+        .collect();
+    assert_eq!(
+        outcomes,
+        [
+            "succeeded",
+            "failed",
+            "deferred",
+            "cut_off",
+            "stopped",
+            "failed"
+        ]
+    );
+}
+
+#[test]
 fn the_backup_holds_what_a_crash_left_in_the_write_ahead_log() {
     let home = home_in_format(1);
     let before = store_bytes(&home);

@@ -224,8 +224,8 @@ fn doctor_warns_of_an_agent_that_would_wait_with_nobody_told() {
 fn a_plain_agent_that_only_asks_is_waiting() {
     let home = Home::agent("echo 'Two tasks. Which comes first?'", "protocol = 'text'");
 
-    let evidence = home.wait_for_cause("asked_question");
+    let cause = home.wait_for_cause("asked_question");
 
-    assert!(evidence.ends_with("Which comes first?"), "{evidence}");
+    assert!(cause.contains("asking: Which comes first?"), "{cause}");
     assert_eq!(home.json("status")["runs"][0]["outcome"], "asked");
 }
