@@ -84,7 +84,9 @@ impl Decider<'_> {
         let agent = self.visit.agent.clone();
         let cwd = self.call.cwd().to_owned();
 
-        let asking = move || sender.send(ask_operator(&places, &agent, prompt, &cwd));
+        let asking = move || {
+            let _ = sender.send(ask_operator(&places, &agent, prompt, &cwd));
+        };
         thread::Builder::new().spawn(asking).ok()?;
 
         loop {
