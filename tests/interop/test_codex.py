@@ -65,13 +65,14 @@ def test_a_run_lasts_as_long_as_its_sub_agent_and_books_both_threads(home):
     [pause] = home.open_pauses()
     home.wait(lambda _: any(it["text"] == "All done." for it in events_of(home, "message")))
     assert home.status()["runs"][0]["ended_by"] is None
-    home.ok("resume", pause["id"])
+    home.ok("resume", pause["id"], "--note", "Be brief.")
 
     run = home.ended_run()
     assert (run["ok"], run["spend"]["tokens"]) == (True, 5000)
     assert (home.project / "child.txt").exists()
     assert events_of(home, "pause")[0]["thread"] != run["session"]
     assert len(events_of(home, "result")) == 1
+    assert "Be brief." in json.dumps(home.model_requests()[-1])
     assert sandboxes_told_to_model(home) == {"workspace-write"}
 
 
@@ -184,6 +185,15 @@ def test_a_trusted_repository_cannot_loosen_the_users_sandbox(home):
     home.ok("run", "codex", "GO", "--wait")
 
     assert sandboxes_told_to_model(home) == {"read-only"}
+
+
+def test_a_read_only_run_that_never_asks_cannot_write(home):
+    prepare(home, {"GO": [shell("touch made.txt")]})
+
+    home.ok("run", "codex", "GO", "--wait", "--", "--sandbox", "read-only", "--ask-for-approval", "never")
+
+    assert "Read-only file system" in json.dumps(home.model_requests()[-1])
+    assert not (home.project / "made.txt").exists()
 
 
 def test_the_usual_flags_work_or_are_refused_with_a_remedy(home):

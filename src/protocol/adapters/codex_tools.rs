@@ -10,6 +10,7 @@ pub const SHELL_TOOL: &str = "shell";
 pub const STDIN_TOOL: &str = "stdin";
 pub const EDIT_TOOL: &str = "edit";
 const SEARCH_TOOL: &str = "search";
+const SPAWN_TOOL: &str = "spawnAgent";
 const VIEW_TOOL: &str = "view image";
 const DRAW_TOOL: &str = "make image";
 
@@ -39,6 +40,9 @@ impl<'a> ToolItem<'a> {
             "imageGeneration" => call(DRAW_TOOL, item["revisedPrompt"].clone()),
             "collabAgentToolCall" | "collab_tool_call" if !POLLS.contains(&item["tool"].text()) => {
                 call(item["tool"].as_str()?, item["prompt"].clone())
+            }
+            "subAgentActivity" if item["kind"] == "started" => {
+                call(SPAWN_TOOL, item["agentPath"].clone())
             }
             _ => None,
         }

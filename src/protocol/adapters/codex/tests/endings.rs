@@ -34,6 +34,7 @@ fn a_sub_agents_turn_does_not_end_the_run() {
     codex.end_turn(MAIN, "Fixed.");
     assert_eq!(codex.only_result().output, "Fixed.");
     assert_eq!(codex.events("message")[0]["thread"], KID);
+    assert_eq!(codex.events("step")[0]["tool"], "spawnAgent");
 }
 
 #[test]
