@@ -32,6 +32,22 @@ budgets = ["night"]
     assert ran.returncode == 0, ran
 
 
+def start_on_mock(home, agent, settings="", per_day=10):
+    """An agent whose model asks for one command after another, each of which is allowed."""
+    args = getattr(agents, agent)(home, home.mock("--repeat", "3"))
+    up(home, agent, args, settings, per_day)
+
+
+def allow_until_a_run_ends(home):
+    def has_ended(status):
+        for pause in status["pauses"]:
+            if pause["state"] == "open":
+                home.run("resume", pause["id"])
+        return [run for run in status["runs"] if run["ended_by"]]
+
+    return home.wait(has_ended)[0]
+
+
 def start_claude(home, steps, settings="", per_day=10, model=MODEL):
     agents.claude(home, home.script({"WORK": steps}))
     up(home, "claude", ["--model", model], settings, per_day)
@@ -89,3 +105,25 @@ def test_a_configured_price_beats_claudes_guess_at_a_model_that_it_does_not_know
     start_claude(home, [READS], '[prices."novel"]\ninput = 100\noutput = 100', model="novel")
     run = home.ended_run()
     assert (run["spend"], run["spend_estimated"]) == ({"tokens": 2500, "usd": 0.25}, True)
+
+
+@pytest.mark.parametrize("agent", ["codex", "pi"])
+def test_a_run_is_stopped_at_its_limit_in_mid_turn(home, agent):
+    prices = "[prices.mock-model]\ninput = 3\ncached = 0.3\noutput = 15"
+    start_on_mock(home, agent, prices, per_day=0.005)
+    run = allow_until_a_run_ends(home)
+    assert (run["ended_by"], run["spend_estimated"]) == ("budget", agent == "codex")
+    assert 2 * REPLY_USD <= run["spend"]["usd"] < 4 * REPLY_USD
+
+
+def test_codex_with_no_price_is_not_free_and_its_budget_says_so(home):
+    start_on_mock(home, "codex")
+    run = allow_until_a_run_ends(home)
+    assert run["spend_unknown"]
+    assert "usd" not in run["spend"]
+
+    status = home.status()
+    assert status["agents"][0]["causes"][0]["code"] == "spend_unknown"
+    assert status["budgets"][0]["used"] is None
+    assert "cost unknown" in home.ok("runs")
+    assert "cannot hold" in home.ok("budget")

@@ -102,6 +102,10 @@ impl RunLife<'_> {
             end.outcome = RunOutcome::CutOff;
         }
 
+        if result == RunResult::OutOfBudget && self.is_beyond_counting() {
+            end.summary = Some("was ended, since its budget could not count its cost".to_owned());
+        }
+
         if evidence.outcome.is_none() {
             self.deliver_in_place_of_result(run, &end);
         }
@@ -315,12 +319,16 @@ impl RunLife<'_> {
         let shortfall = self
             .budgets
             .shortfall(name, &need, self.runs, self.out.now());
-        let is_uncounted = self
-            .runs
-            .current_row(name)
-            .is_some_and(|run| run.gap.is_some());
 
-        shortfall.is_some() || (is_uncounted && self.budgets.has_gap(name))
+        shortfall.is_some() || self.is_beyond_counting()
+    }
+
+    /// Whether the open run draws on a dollar budget that can count none of it.
+    fn is_beyond_counting(&self) -> bool {
+        let name = self.agent.name();
+        let run = self.runs.current_row(name);
+
+        run.is_some_and(|run| run.gap.is_some()) && self.budgets.has_gap(name)
     }
 
     /// Whether the provider turned the run away before it could spend. An agent that need not

@@ -140,7 +140,10 @@ impl RunEnd {
 
         let ok = result == RunResult::Succeeded;
         let mut summary = outcome.and_then(summary_of);
-        if summary.is_none() && !ok {
+
+        // That it was interrupted does not say why.
+        let has_no_reason = summary.is_none() || (ended_by == EndedBy::Budget && was_interrupted);
+        if has_no_reason && !ok {
             summary = Some(ended.describe());
         }
 

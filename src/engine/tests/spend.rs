@@ -236,6 +236,23 @@ fn a_run_that_times_out_is_asked_for_its_figure_and_has_failed_whatever_it_says(
 }
 
 #[test]
+fn a_run_that_is_interrupted_at_its_limit_says_why() {
+    let mut sim = running(&config("codex"));
+    say(&mut sim, [tokens_worth(11, "dear")]);
+
+    let result = json!({"type": "result", "ok": false, "fault": "interrupted", "summary": "no"});
+    say(&mut sim, [result]);
+    sim.pass(seconds(10));
+
+    let run = latest_run(&sim);
+    assert_eq!(run.outcome, Some(RunOutcome::Deferred));
+    assert_eq!(
+        run.summary.as_deref(),
+        Some("spent past a limit of its budget")
+    );
+}
+
+#[test]
 fn a_held_run_is_thawed_to_hear_its_interrupt() {
     let mut sim = running(&config("claude"));
     sim.command("a", Verb::Hold);
@@ -282,6 +299,10 @@ fn a_model_with_no_price_stops_a_budgeted_agent_until_it_has_one() {
     sim.pass(hours(1));
 
     assert_eq!(sim.runs().len(), 1);
+    assert_contains(
+        &latest_run(&sim).summary.unwrap(),
+        "could not count its cost",
+    );
     assert_spent(&sim, "cost unknown, 100k tokens");
     assert_eq!(sim.faults(), [CauseCode::SpendUnknown]);
     assert_contains(&sim.cause().evidence, "novel, whose price is unknown");
