@@ -32,9 +32,9 @@ impl Sum for SpendMarks {
 #[serde(tag = "why", rename_all = "snake_case")]
 pub enum SpendGap {
     /// Its tokens were those of a model that has no price.
-    NoPrice { model: String },
+    UnpricedModel { model: String },
     /// It did not say which model used its tokens.
-    NoModel,
+    UnnamedModel,
     /// A model worked for it, and it reported neither tokens nor dollars.
-    NoReport,
+    NothingReported,
 }

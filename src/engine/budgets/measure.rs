@@ -44,7 +44,7 @@ pub fn lack_of(task: &Task, unit: &str, prices: &Prices, seen: Option<&SpendGap>
     let gap = match protocol.spend {
         SpendUnits::AgentsChoice | SpendUnits::Nothing | SpendUnits::TokensAndDollars => None,
         SpendUnits::TokensAndMaybeDollars => seen.cloned(),
-        SpendUnits::UnnamedTokens if task.program.model().is_none() => Some(SpendGap::NoModel),
+        SpendUnits::UnnamedTokens if task.program.model().is_none() => Some(SpendGap::UnnamedModel),
         SpendUnits::UnnamedTokens | SpendUnits::Tokens => {
             unpriced_model(task, prices).or(seen.cloned())
         }
@@ -59,6 +59,6 @@ fn unpriced_model(task: &Task, prices: &Prices) -> Option<SpendGap> {
 
     match prices.of(&model) {
         Some(_) => None,
-        None => Some(SpendGap::NoPrice { model }),
+        None => Some(SpendGap::UnpricedModel { model }),
     }
 }

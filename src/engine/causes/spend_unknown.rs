@@ -69,24 +69,24 @@ fn uncounted_run(case: &Case) -> Option<Evidence> {
 
 fn describe(gap: &SpendGap, who: &str) -> String {
     match gap {
-        SpendGap::NoPrice { model } => format!("{who} uses {model}, whose price is unknown"),
-        SpendGap::NoModel => format!("{who} does not say which model it uses"),
-        SpendGap::NoReport => format!("{who} reported neither tokens nor dollars"),
+        SpendGap::UnpricedModel { model } => format!("{who} uses {model}, whose price is unknown"),
+        SpendGap::UnnamedModel => format!("{who} does not say which model it uses"),
+        SpendGap::NothingReported => format!("{who} reported neither tokens nor dollars"),
     }
 }
 
 fn remedy_for(gap: &SpendGap) -> String {
     match gap {
-        SpendGap::NoPrice { model } => {
+        SpendGap::UnpricedModel { model } => {
             format!(
                 "Give its `input` and `output` in [prices.{model:?}], or set a `cost` for each run."
             )
         }
-        SpendGap::NoModel => {
+        SpendGap::UnnamedModel => {
             "Give --model in its `args`, or set a `price` for its tokens or a `cost` for each run."
                 .to_owned()
         }
-        SpendGap::NoReport => "Set a `cost`, which is charged for such a run.".to_owned(),
+        SpendGap::NothingReported => "Set a `cost`, which is charged for such a run.".to_owned(),
     }
 }
 

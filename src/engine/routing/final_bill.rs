@@ -55,7 +55,7 @@ pub fn settle(
     if owed.contains_key(USD) {
         metering.close_gap();
     } else if is_unreported {
-        metering.open_gap(SpendGap::NoReport);
+        metering.open_gap(SpendGap::NothingReported);
     }
 
     // A run that was cut short might have reported its dollars yet.

@@ -48,11 +48,11 @@ fn price_for(
 
     let named = spent.model.as_deref().filter(|name| !name.is_empty());
     let Some(model) = named.or(payer.and_then(Process::model)) else {
-        return Err(SpendGap::NoModel);
+        return Err(SpendGap::UnnamedModel);
     };
 
     let price = metering.budgets.prices().of(model);
-    price.ok_or_else(|| SpendGap::NoPrice {
+    price.ok_or_else(|| SpendGap::UnpricedModel {
         model: model.to_owned(),
     })
 }

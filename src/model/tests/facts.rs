@@ -202,17 +202,17 @@ fn check_results(goldens: &mut Goldens) {
     check(
         goldens,
         "spend_unknown",
-        unknown(SpendGap::NoPrice { model }),
+        unknown(SpendGap::UnpricedModel { model }),
     );
     check(
         goldens,
-        "spend_unknown/no_model",
-        unknown(SpendGap::NoModel),
+        "spend_unknown/unnamed_model",
+        unknown(SpendGap::UnnamedModel),
     );
     check(
         goldens,
-        "spend_unknown/no_report",
-        unknown(SpendGap::NoReport),
+        "spend_unknown/nothing_reported",
+        unknown(SpendGap::NothingReported),
     );
 }
 

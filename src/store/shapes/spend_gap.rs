@@ -8,9 +8,9 @@ use crate::store::columns::json::Shape;
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "why", rename_all = "snake_case")]
 pub enum StoredSpendGap {
-    NoPrice { model: String },
-    NoModel,
-    NoReport,
+    UnpricedModel { model: String },
+    UnnamedModel,
+    NothingReported,
 }
 
 impl Shape for SpendGap {
@@ -18,17 +18,17 @@ impl Shape for SpendGap {
 
     fn to_stored(&self) -> StoredSpendGap {
         match self.clone() {
-            Self::NoPrice { model } => StoredSpendGap::NoPrice { model },
-            Self::NoModel => StoredSpendGap::NoModel,
-            Self::NoReport => StoredSpendGap::NoReport,
+            Self::UnpricedModel { model } => StoredSpendGap::UnpricedModel { model },
+            Self::UnnamedModel => StoredSpendGap::UnnamedModel,
+            Self::NothingReported => StoredSpendGap::NothingReported,
         }
     }
 
     fn from_stored(stored: StoredSpendGap) -> Self {
         match stored {
-            StoredSpendGap::NoPrice { model } => Self::NoPrice { model },
-            StoredSpendGap::NoModel => Self::NoModel,
-            StoredSpendGap::NoReport => Self::NoReport,
+            StoredSpendGap::UnpricedModel { model } => Self::UnpricedModel { model },
+            StoredSpendGap::UnnamedModel => Self::UnnamedModel,
+            StoredSpendGap::NothingReported => Self::NothingReported,
         }
     }
 }

@@ -330,7 +330,7 @@ fn run() -> RunRow {
         summary: Some("it wrote too much".into()),
         spend: spend(1.25),
         estimated: spend(0.5),
-        gap: Some(SpendGap::NoPrice { model: "m".into() }),
+        gap: Some(SpendGap::UnpricedModel { model: "m".into() }),
         reserved: spend(2.0),
         budgets: vec!["night".into()],
         exit_code: Some(-1),
