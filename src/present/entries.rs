@@ -46,11 +46,14 @@ pub fn pause_headline(pause: &PauseEntry) -> String {
         parts.push(asks);
     }
 
-    if let Some(detail) = &pause.detail
-        && let Some(first_line) = detail.lines().next()
-    {
-        parts.push(first_line);
-    }
+    // A command's first line must not pass for the whole of it.
+    let command = pause
+        .command
+        .as_ref()
+        .map(|it| it.trim().replace('\n', " ↵ "));
+    let first_line = pause.detail.as_ref().and_then(|it| it.lines().next());
+
+    parts.extend(command.as_deref().or(first_line));
 
     if parts.is_empty() {
         return "paused".to_owned();

@@ -164,6 +164,18 @@ fn a_commands_other_fields_are_in_its_pause() {
 }
 
 #[test]
+fn the_list_of_pauses_hides_no_line_or_field_of_a_command() {
+    let home = Home::new();
+    let input = json!({"command": "ls\nrm data", "dangerouslyDisableSandbox": true});
+    pauses_for(&home, &[("Bash", input)]);
+
+    let list = home.ok("pauses");
+
+    assert!(list.contains("ls ↵ rm data"), "{list}");
+    assert!(list.contains("(dangerouslyDisableSandbox: true)"), "{list}");
+}
+
+#[test]
 fn a_write_through_the_hook_shows_what_it_destroys() {
     let home = Home::up("");
     home.write("old", numbered_lines(200));

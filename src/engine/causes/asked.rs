@@ -32,12 +32,12 @@ fn remedy(case: &Case) -> Remedy {
 
     if case.agent.lifecycle().origin() == Origin::Run {
         Remedy::with_command(
-            &format!("{advice}, and run it again; or "),
+            format!("{advice}, and run it again; or "),
             "forget",
             name,
             ".",
         )
     } else {
-        Remedy::with_command(&format!("{advice}. Then "), "start", name, ".")
+        Remedy::with_command(format!("{advice}. Then "), "start", name, ".")
     }
 }
