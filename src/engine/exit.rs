@@ -1,6 +1,6 @@
 //! How a process ended, and what it left.
 
-use crate::model::{Amount, Event, Misplaced, NotFound, Problem};
+use crate::model::{Amount, Event, Misplaced, NotFound, Outcome, Problem};
 
 /// The end of a process, once its whole tree is gone.
 #[derive(Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Exit {
     pub misplaced: Option<Misplaced>,
     /// What an `until` or a `before` says that it could not find or run.
     pub not_found: Option<NotFound>,
+    /// The error of its model that it printed last.
+    pub printed_error: Option<Box<Outcome>>,
 }
 
 /// How a process or a request ended.

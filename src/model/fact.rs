@@ -10,6 +10,7 @@ use super::aliases::Time;
 use super::amount::{Amount, Spend};
 use super::answer::Decision;
 use super::cause::Cause;
+use super::event::Fault;
 use super::ids::{AgentName, FindingId, RunId};
 use super::named::named;
 use super::rows::UntilState;
@@ -58,6 +59,9 @@ pub enum Fact {
         /// Logs of format 1 and 2 have none.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         outcome: Option<RunOutcome>,
+        /// The fault that its result named, or the error on which it gave up with none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        fault: Option<Fault>,
     },
 
     /// A run that ended as a success was failed by its `after` command.

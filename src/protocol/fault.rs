@@ -36,6 +36,8 @@ static NOT_THE_MODEL: Pattern = Pattern::any_of(&[
     r"\b(?:postgres\w*|mysql|redis|mongodb|database)\b|\bmcp (?:server|tool|error)",
     r"\btest_\w+|\w_test\b|\.(?:test|spec)\.\w|\btests?::|\bassertion ?(?:error|failed)",
     r"\btests? (?:\S+ ){0,3}(?:failed|fails|failing)\b|\bfailing tests?\b",
+    r"\b(?:build|compilation|deploy\w*|lint\w*) (?:failed|error)|(?:not|to) compile\b",
+    r"rate[ _-]?limiters?\b|overloaded (?:operator|function|method|signature)",
 ]);
 
 /// The request can never fit, however long the wait.
@@ -77,8 +79,10 @@ static OVERLOADED: Pattern = Pattern::any_of(&[
 ]);
 
 static OUT_OF_REACH: Pattern = Pattern::any_of(&[
+    r#"\ban internal error has occurred|internal error encountered|"status\\*": ?\\*"internal\b"#,
     r"server[ _]error|service[ _]?unavailable|bad gateway|gateway time-?out|\bapi_error\b",
-    r"connection[ _](?:error|failed|refused|reset|closed|timed out)|(?:unable to|cannot) connect",
+    r"connection[ _](?:error|failed|refused|reset|closed|timed out)",
+    r"(?:unable to|cannot) connect(?:$|[.:]| to (?:\w+ ){0,2}(?:api|model|provider|anthropic))",
     r"\be(?:connrefused|connreset|timedout|notfound|ai_again|netunreach|hostunreach)\b",
     r"fetch failed|network error|waiting for network|socket hang up|error sending request",
     r"failed to lookup address|network is unreachable|no route to host",
@@ -280,6 +284,10 @@ mod tests {
             "the test authentication failed",
             "could not finish the authentication module",
             "connection refused by postgres",
+            "cannot connect to the staging server",
+            "Build failed: connection refused",
+            "could not finish the rate limiter",
+            "the call of an overloaded function is ambiguous",
             "fatal: Authentication failed for 'https://example.com/a.git'",
             "API Error: 400 messages.1: text content blocks must be non-empty",
         ];

@@ -95,3 +95,15 @@ def test_codex_waits_for_the_day_that_its_plan_resets(home):
     cause = first_cause(home)
     assert cause["code"] == "rate_limited"
     assert time.strftime("until %a 16:45", time.gmtime(resets_at)) in cause["evidence"]
+
+
+@pytest.mark.parametrize("command", ["claude -p", "codex exec --skip-git-repo-check"])
+def test_an_empty_account_blocks_a_plain_agent_too(home, command):
+    empty = refusal(429, type="insufficient_quota", code="insufficient_quota", message=BILLING)
+    getattr(agents, command.split()[0])(home, home.script({"WORK": [empty]}))
+
+    ran = home.run("run", "text", "WORK", "--wait", "--", *command.split())
+
+    assert ran.returncode == 1
+    assert "the run is blocked" in ran.stderr
+    assert "billing details" in ran.stderr

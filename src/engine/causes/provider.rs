@@ -10,6 +10,17 @@ pub fn rate_limited(case: &Case) -> Vec<Evidence> {
     let Some(limit) = holdup_of(HoldupKind::RateLimit, case) else {
         return Vec::new();
     };
+
+    if is_waiting_to_retry(case) {
+        let since = case.clock(limit.since);
+        let text = format!(
+            "It has been rate limited since {since}, and has not said when it will try again: {}",
+            limit.what
+        );
+
+        return vec![Evidence::new(text, "Nothing, unless it lasts.")];
+    }
+
     let Some(until) = limit.until.filter(|at| !case.alarm.has_passed(*at)) else {
         return Vec::new();
     };
@@ -110,11 +121,15 @@ fn outage<'a>(case: &'a Case) -> Option<&'a Holdup> {
     let until = outage.until?;
 
     let has_lapsed = outage.in_a_row == 0 && case.alarm.has_passed(until);
-    if has_lapsed || !left_by_outage(case).is_empty() {
+    if (has_lapsed && !is_waiting_to_retry(case)) || !left_by_outage(case).is_empty() {
         return None;
     }
 
     Some(outage)
+}
+
+fn is_waiting_to_retry(case: &Case) -> bool {
+    case.run().is_some_and(|run| run.is_waiting_to_retry())
 }
 
 /// An outage is not counted as spinning, so it must not hide a standstill beyond `spin_after`.

@@ -49,6 +49,13 @@ impl EndedProcess {
         self.process.ended_by() == Some(EndedBy::Operator)
     }
 
+    /// Whether it exited with an error, and of its own accord.
+    pub fn gave_up(&self) -> bool {
+        let has_failed = self.exit.status.code().is_some_and(|code| code != 0);
+
+        has_failed && self.process.ended_by().is_none()
+    }
+
     /// How it ended, with its last lines of stderr, for a sentence that begins with its name.
     pub fn describe(&self) -> String {
         self.with_stderr(self.how())

@@ -215,7 +215,7 @@ impl Intake<'_> {
         self.agent.health_mut().record_model_error(error, at);
 
         if let Some(run) = self.run() {
-            run.record_model_error();
+            run.record_model_error(error, at);
         }
     }
 

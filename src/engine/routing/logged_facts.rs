@@ -21,8 +21,8 @@ use crate::engine::runs::{
 use crate::engine::uptime::Uptime;
 use crate::model::{
     Amount, Answer, Body, Decision, EndedBy, Event, Fact, Failure, Fault, FindingId, FindingState,
-    Finish, Gate, OperatorAction, PauseState, RunOutcome, RunRow, Spend, Time, USD, UntilResult,
-    Verdict,
+    Finish, Gate, OperatorAction, Outcome, PauseState, RunOutcome, RunRow, Spend, Time, USD,
+    UntilResult, Verdict,
 };
 
 /// The owners that a logged fact about one agent can reach. A replay has no processes.
@@ -153,6 +153,7 @@ impl LoggedFacts<'_> {
             summary,
             failed,
             outcome,
+            fault,
             ..
         } = fact
         else {
@@ -160,7 +161,16 @@ impl LoggedFacts<'_> {
         };
 
         let what = summary.clone().unwrap_or_else(|| "failed".to_owned());
-        let evidence = self.run_life().evidence(at);
+
+        let mut evidence = self.run_life().evidence(at);
+        if fault.is_some() {
+            let error = Outcome {
+                summary: summary.clone(),
+                fault,
+                ..Outcome::default()
+            };
+            self.run_life().take_for_result(error, &mut evidence);
+        }
 
         let result = if ok == Some(true) {
             RunResult::Succeeded
@@ -181,10 +191,6 @@ impl LoggedFacts<'_> {
             None => result.outcome(evidence.fault()),
         };
 
-        let circumstances = Circumstances {
-            last_words: summary.clone().unwrap_or_default(),
-            ..Circumstances::default()
-        };
         let end = RunEnd {
             at,
             result,
@@ -194,7 +200,8 @@ impl LoggedFacts<'_> {
             exit_code,
             summary,
         };
-        self.run_life().end_with_outcome(end, circumstances);
+        self.run_life()
+            .end_with_outcome(end, Circumstances::default());
     }
 
     /// Fails the agent's latest run. A replay numbers its runs for itself.

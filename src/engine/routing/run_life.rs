@@ -25,8 +25,6 @@ use crate::protocol;
 pub struct Circumstances {
     pub finding: Option<FindingId>,
     pub misplaced: Option<Misplaced>,
-    /// What the agent last wrote, which may say when a rate limit lifts.
-    pub last_words: String,
 }
 
 /// The owners that a run's start and end bear on.
@@ -88,7 +86,12 @@ impl RunLife<'_> {
             return RunResult::Stopped;
         };
         let now = self.out.now();
-        let evidence = self.evidence(now);
+
+        let mut evidence = self.evidence(now);
+        let has_given_result = evidence.outcome.is_some();
+        if let Some(error) = evidence.last_error(ended) {
+            self.take_for_result(error, &mut evidence);
+        }
 
         if !self.has_cost_nothing(&evidence, ended) {
             self.charge_for_exit(RunEnd::cause(evidence.outcome.as_ref(), ended));
@@ -106,12 +109,24 @@ impl RunLife<'_> {
             end.summary = Some("was ended, since its budget could not count its cost".to_owned());
         }
 
-        if evidence.outcome.is_none() {
-            self.deliver_in_place_of_result(run, &end);
+        if !has_given_result {
+            self.deliver_in_place_of_result(run, &end, evidence.fault());
         }
 
         self.end_live(end, Some(ended.exit()));
         result
+    }
+
+    /// Lets the error on which the open run gave up stand for its result, if it gave none.
+    pub fn take_for_result(&mut self, error: Outcome, evidence: &mut RunEvidence) {
+        if evidence.outcome.is_some() {
+            return;
+        }
+
+        if let Some(run) = self.runs.current_mut(self.agent.name()) {
+            run.set_outcome(error.clone());
+        }
+        evidence.outcome = Some(error);
     }
 
     /// Ends a run that we only watch, and cannot stop.
@@ -155,8 +170,10 @@ impl RunLife<'_> {
 
         // A refusal holds even in a log that begins in mid-run, and so has no run to end.
         if let RunResult::Refused(refusal, _) = &end.result {
-            let words = &circumstances.last_words;
+            let words = end.summary.as_deref().unwrap_or_default();
             let stated = runs::lifts_at(outcome.as_ref(), words, end.at, self.out.calendar());
+
+            let stated = stated.or_else(|| self.long_retry_wait(end.at));
 
             self.record_refusal(refusal, stated, end.at);
         }
@@ -219,10 +236,11 @@ impl RunLife<'_> {
             (None, _) | (_, None) => Reach::Begun,
         };
 
-        let retrying = if run.is_some_and(|run| run.is_retrying()) {
-            self.agent.health().holdup_at(at)
-        } else {
-            None
+        let health = self.agent.health();
+        let retrying = match run {
+            Some(run) if run.is_waiting_to_retry() => health.history().holdup.as_ref(),
+            Some(run) if run.is_retrying() => health.holdup_at(at),
+            Some(_) | None => None,
         };
 
         RunEvidence {
@@ -254,7 +272,6 @@ impl RunLife<'_> {
         let circumstances = Circumstances {
             finding: row.and_then(|row| row.finding.clone()),
             misplaced: exit.and_then(|exit| exit.misplaced.clone()),
-            last_words: exit.map(|exit| exit.stderr.clone()).unwrap_or_default(),
         };
 
         self.agent.health_mut().record_activity(end.at);
@@ -267,10 +284,11 @@ impl RunLife<'_> {
     }
 
     /// Tells whoever waits for the result of a run that gave none.
-    fn deliver_in_place_of_result(&mut self, run: RunId, end: &RunEnd) {
+    fn deliver_in_place_of_result(&mut self, run: RunId, end: &RunEnd, fault: Option<Fault>) {
         let outcome = Outcome {
             ok: end.result == RunResult::Succeeded,
             summary: end.summary.clone(),
+            fault,
             ..Outcome::default()
         };
 
@@ -291,6 +309,14 @@ impl RunLife<'_> {
         {
             health.record_auth_failure(outcome.summary);
         }
+    }
+
+    /// When the open run was to try its model again, if that is later than our backoff would.
+    fn long_retry_wait(&self, at: Time) -> Option<Time> {
+        let due = self.runs.current(self.agent.name())?.retry_due()?;
+        let backoff = self.agent.present_settings().backoff;
+
+        (due > at + backoff).then_some(due)
     }
 
     /// Holds the agent back until the time that it stated, or else for ever longer.

@@ -52,6 +52,16 @@ impl RunEvidence {
         fault_of(self.outcome.as_ref())
     }
 
+    /// The error of its model on which its process gave up: one that it printed, or was retrying.
+    pub fn last_error(&self, ended: &EndedProcess) -> Option<Outcome> {
+        if !ended.gave_up() {
+            return None;
+        }
+
+        let printed = ended.exit().printed_error.as_deref().cloned();
+        printed.or_else(|| self.retrying.as_ref().map(ProviderRefusal::as_result))
+    }
+
     /// The refusal that its result or its exit code tells of, or in which its time ran out.
     pub fn refusal(&self, ended: &EndedProcess) -> Option<ProviderRefusal> {
         let outcome = self.outcome.as_ref();

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use self::closing_question::closing_question;
 pub use self::end::{RunEnd, RunEvidence, RunResult};
-pub use self::open_run::{LastActivity, OpenRun};
+pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, Reach};
 pub use self::reset::lifts_at;
 use super::effect::Effect;
@@ -291,6 +291,7 @@ impl Runs {
             spend_marks: row.spend_marks(),
             failed: matches!(end.result, RunResult::Failed(_)),
             outcome: row.outcome,
+            fault: run.outcome().and_then(|outcome| outcome.fault),
         };
         out.dated_fact(Some(agent), ended, end.at);
         out.observe(agent, Observation::RunEnded);

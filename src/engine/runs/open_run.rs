@@ -1,9 +1,14 @@
 //! What is known of a run while it lasts.
 
-use crate::model::{Calendar, Outcome, RunId, Step, Time, lenient, words};
+use crate::model::{
+    Calendar, HoldupKind, ModelError, Outcome, RunId, Span, Step, Time, lenient, words,
+};
 
 /// Of a step's input, this much names the step.
 const STEP_INPUT_BYTES: usize = 60;
+
+/// An agent's own wait before a retry is believed up to this.
+pub const LONGEST_RETRY_DELAY: Span = Span::days(7);
 
 /// What a run was last seen doing.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +27,17 @@ pub enum LastActivity {
     Replied,
 }
 
+/// What an agent has said of its next try at a request that failed.
+#[derive(Clone, Copy)]
+enum Retry {
+    /// Its provider refused, and it will try again at this time.
+    Due(Time),
+    /// Its provider refused at this time, and it did not say how long it would wait.
+    WaitingSince(Time),
+    /// The error was no refusal.
+    Plain,
+}
+
 /// A run that has not ended.
 pub struct OpenRun {
     id: RunId,
@@ -37,7 +53,7 @@ pub struct OpenRun {
     /// The question with which its result ended.
     question: Option<String>,
     /// The model refused its latest request, and the agent is trying again by itself.
-    is_retrying: bool,
+    retry: Option<Retry>,
     /// A model has worked for it, so it was not free.
     has_used_a_model: bool,
 }
@@ -55,7 +71,7 @@ impl OpenRun {
             has_used_a_tool: false,
             has_edited_a_file: false,
             question: None,
-            is_retrying: false,
+            retry: None,
             has_used_a_model: false,
         }
     }
@@ -109,7 +125,24 @@ impl OpenRun {
     }
 
     pub fn is_retrying(&self) -> bool {
-        self.is_retrying
+        self.retry.is_some()
+    }
+
+    /// Whether it is in a wait of its own, whose length it has not told, and has done nothing since.
+    pub fn is_waiting_to_retry(&self) -> bool {
+        let Some(Retry::WaitingSince(since)) = self.retry else {
+            return false;
+        };
+
+        self.outcome.is_none() && since >= self.worked_at
+    }
+
+    /// When it said that it would try its provider again.
+    pub fn retry_due(&self) -> Option<Time> {
+        match self.retry? {
+            Retry::Due(at) => Some(at),
+            Retry::WaitingSince(_) | Retry::Plain => None,
+        }
     }
 
     pub fn has_used_a_model(&self) -> bool {
@@ -164,18 +197,24 @@ impl OpenRun {
         }
     }
 
-    pub fn record_model_error(&mut self) {
-        self.is_retrying = true;
+    pub fn record_model_error(&mut self, error: &ModelError, at: Time) {
+        let is_refusal = error.fault.and_then(HoldupKind::of).is_some();
+
+        self.retry = Some(match error.retry_after.map(lenient::seconds) {
+            _ if !is_refusal => Retry::Plain,
+            Some(delay) => Retry::Due(at + delay.min(LONGEST_RETRY_DELAY)),
+            None => Retry::WaitingSince(at),
+        });
     }
 
     pub fn record_reply(&mut self) {
-        self.is_retrying = false;
+        self.retry = None;
         self.last_activity = LastActivity::Replied;
     }
 
     pub fn record_step_start(&mut self, step: &Step, at: Time) {
         self.has_used_a_tool = true;
-        self.is_retrying = false;
+        self.retry = None;
         self.last_activity = LastActivity::InTool {
             step: name_of(step),
             since: at,
@@ -185,14 +224,14 @@ impl OpenRun {
     pub fn record_step(&mut self, step: &Step, at: Time) {
         self.has_edited_a_file |= step.has_edited_a_file();
         self.has_used_a_tool = true;
-        self.is_retrying = false;
+        self.retry = None;
         self.last_activity = LastActivity::AfterTool {
             step: name_of(step),
             since: at,
         };
     }
 
-    pub(super) fn set_outcome(&mut self, outcome: Outcome) {
+    pub fn set_outcome(&mut self, outcome: Outcome) {
         self.outcome = Some(outcome);
     }
 

@@ -1,7 +1,7 @@
 //! A run that the model's provider would not serve.
 
 use super::open_run::OpenRun;
-use crate::model::{Holdup, HoldupKind, Outcome, RunOutcome, RunRow, Span, Time};
+use crate::model::{Fault, Holdup, HoldupKind, Outcome, RunOutcome, RunRow, Span, Time};
 
 /// A run that tells of nothing, and lasts longer than this, may have worked unseen. It allows for
 /// the minutes that agent programs spend on their own retries.
@@ -52,6 +52,21 @@ impl ProviderRefusal {
         Self {
             kind: HoldupKind::RateLimit,
             what,
+        }
+    }
+
+    /// The result that would have told of it.
+    pub fn as_result(&self) -> Outcome {
+        let fault = match self.kind {
+            HoldupKind::RateLimit => Fault::RateLimit,
+            HoldupKind::Outage => Fault::ProviderDown,
+            HoldupKind::NoCredit => Fault::OutOfCredit,
+        };
+
+        Outcome {
+            summary: Some(self.what.clone()),
+            fault: Some(fault),
+            ..Outcome::default()
         }
     }
 

@@ -137,6 +137,70 @@ fn a_run_whose_time_runs_out_in_an_outage_is_no_strike() {
 }
 
 #[test]
+fn a_wait_of_unstated_length_lasts_until_the_agent_is_heard_again() {
+    for fault in ["rate_limit", "provider_down"] {
+        let retry = json!({"type": "model_error", "text": "Reconnecting", "fault": fault});
+        let config = format!("{LOOP}\ntimeout = '10m'");
+        let mut sim = Sim::new(&config, move |_, _| runs_on([retry.clone()]));
+
+        sim.pass(seconds(30));
+        assert!(!sim.cause().evidence.contains("until"), "{fault}");
+
+        sim.pass(minutes(9));
+        assert_both_say(&sim, Verdict::Throttled);
+
+        sim.pass(minutes(1));
+        assert_eq!(count_of(RunOutcome::Deferred, &sim), 1, "{fault}");
+    }
+}
+
+#[test]
+fn a_wait_of_unstated_length_hides_no_hang() {
+    let retry = json!({"type": "model_error", "text": "Reconnecting", "fault": "rate_limit"});
+    let mut sim = Sim::new(ONE_RUN, move |_, _| runs_on([retry.clone()]));
+
+    sim.pass(minutes(17));
+
+    assert_eq!(sim.agent().verdict, Verdict::Stalled);
+}
+
+#[test]
+fn a_run_that_gives_up_in_a_retry_keeps_its_wait() {
+    let retry =
+        json!({"type": "model_error", "text": "429", "fault": "rate_limit", "retry_after": 1800});
+    let (mut sim, _) = in_trouble(LOOP, vec![retry]);
+
+    sim.pass(minutes(29));
+    assert_eq!(count_of(RunOutcome::Deferred, &sim), 1);
+    assert_both_say(&sim, Verdict::Throttled);
+
+    sim.pass(minutes(2));
+    assert_eq!(count_of(RunOutcome::Deferred, &sim), 2);
+}
+
+#[test]
+fn an_error_that_a_run_printed_stands_for_its_result() {
+    let cases = [
+        ("API Error: 529 Overloaded", Verdict::Throttled),
+        ("You've hit your limit · resets in 3h", Verdict::Throttled),
+        ("Credit balance is too low", Verdict::Blocked),
+        ("Not logged in · Please run /login", Verdict::Blocked),
+        ("rate limit exceeded", Verdict::Failing),
+    ];
+
+    for (printed, verdict) in cases {
+        let mut sim = Sim::new(LOOP, move |_, _| Play {
+            printed,
+            ..exits(1)
+        });
+
+        sim.pass(seconds(30));
+
+        assert_both_say(&sim, verdict);
+    }
+}
+
+#[test]
 fn a_refused_run_that_has_spent_or_worked_counts_toward_max_runs() {
     let spend = json!({"type": "spend", "amount": 0.5});
     let step = json!({"type": "step", "tool": "edit"});

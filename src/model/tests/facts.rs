@@ -82,6 +82,7 @@ fn check_runs(goldens: &mut Goldens) {
         spend: samples::spend(),
         failed: true,
         outcome: Some(RunOutcome::Failed),
+        fault: None,
     };
     check(goldens, "run_ended", failed);
 
@@ -95,6 +96,7 @@ fn check_runs(goldens: &mut Goldens) {
         spend: Spend::new(),
         failed: false,
         outcome: None,
+        fault: None,
     };
     check(goldens, "run_ended/bare", cut_off);
 }

@@ -252,7 +252,7 @@ async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl
     }
 }
 
-/// Adds to an exit what the end of stderr says of it.
+/// Adds to an exit what the end of its output says of it.
 fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
     let lines = errors.last_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
 
@@ -265,4 +265,14 @@ fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
 
     let cwd = &launched.launch.task.settings.cwd;
     exit.misplaced = probe::misplaced(lines.iter().map(String::as_str), cwd, &launched.config);
+
+    if launched.launch.purpose == Purpose::Work {
+        let on_stdout = || match &exit.captured {
+            Captured::Printed(stdout) => protocol::printed_error(stdout),
+            Captured::Nothing | Captured::Scan(_) | Captured::Number(_) => None,
+        };
+        let error = protocol::printed_error(&lines.join("\n")).or_else(on_stdout);
+
+        exit.printed_error = error.map(Box::new);
+    }
 }

@@ -22,6 +22,8 @@ const ENDLESS: i64 = 999_999;
 pub struct Play {
     /// Its events, or a scanner's findings.
     pub events: Vec<Value>,
+    /// What it prints last, beside its events.
+    pub printed: &'static str,
     /// Its exit code.
     pub code: i32,
     /// How long it runs.
@@ -36,6 +38,7 @@ impl Play {
         let mut exit = Exit {
             status: Status::Code(self.code),
             misplaced: self.misplaced,
+            printed_error: protocol::printed_error(self.printed).map(Box::new),
             ..Exit::default()
         };
 

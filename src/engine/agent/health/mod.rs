@@ -3,7 +3,7 @@
 mod effort;
 mod holdup;
 
-use crate::engine::runs::{ProviderRefusal, SUMMARY_BYTES};
+use crate::engine::runs::{LONGEST_RETRY_DELAY, ProviderRefusal, SUMMARY_BYTES};
 use crate::engine::uptime::Uptime;
 use crate::model::{
     AgentRow, Amount, Asked, Denied, Effort, Failure, Fault, FindingId, FindingRow, FindingState,
@@ -16,9 +16,6 @@ pub use self::holdup::{LASTING_OUTAGE, Probing, RefusedRun};
 
 /// A finding that comes again sooner than this is being updated, and begins no tick.
 const SHORTEST_TICK: Span = Span::minutes(1);
-
-/// An agent's own wait before a retry is believed up to this.
-const LONGEST_RETRY_DELAY: Span = Span::days(7);
 
 /// An agent's health history. It only records; the causes judge.
 pub struct Health {

@@ -9,6 +9,9 @@ use crate::protocol::outcome::{failure_of, fault_of, interrupted, with_wait};
 const AUTH_REQUIRED: i64 = -32_000;
 const REQUEST_CANCELLED: i64 = -32_800;
 
+/// Gemini CLI gives this code to any error that has no status, such as one of its own.
+const ANY_ERROR: u64 = 500;
+
 /// The fields of `data` in which agents put the cause, where `message` is only "Internal error".
 const CAUSE_FIELDS: &[&str] = &["message", "details", "error"];
 const STATUS_FIELDS: &[&str] = &["status", "statusCode", "httpStatus", "code"];
@@ -63,7 +66,8 @@ fn fault(error: &Value) -> Option<Fault> {
     }
 
     // Gemini CLI gives the model's status as the error's code.
-    let status = [data, &data["error"], error].into_iter().find_map(status);
+    let code = status(error).filter(|code| *code != ANY_ERROR);
+    let status = status(data).or(status(&data["error"])).or(code);
 
     // Other agents name the kind of error in a field of their own, such as `"rate_limit"`.
     fault_of(&describe(error), status).or_else(|| fault_of(&lenient::prose(data), None))

@@ -41,7 +41,8 @@ impl Errors {
     pub fn limit_changed(&mut self, limit: &Value) {
         self.limit = None;
 
-        if limit["status"] == "rejected" {
+        // Past its plan's limit, it may go on with extra usage.
+        if limit["status"] == "rejected" && limit["isUsingOverage"] != true {
             self.limit = Some(Limit {
                 resets_at: lenient::time(&limit["resetsAt"]).ok(),
                 needs_credits: limit["errorCode"] == "credits_required",
@@ -126,6 +127,10 @@ impl Errors {
             ("error_max_turns" | "error_max_structured_output_retries", _) => None,
             // These are limits of the context, and not of the account.
             (_, "blocking_limit" | "prompt_too_long" | "rapid_refill_breaker") => None,
+            // Nothing but the limit says why it failed.
+            _ if kind.is_empty() && status.is_none() && self.limit.is_some() => {
+                fault_of(summary, Some(TOO_MANY_REQUESTS))
+            }
             _ => typed_fault(kind, summary, status),
         };
 

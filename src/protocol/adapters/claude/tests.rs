@@ -473,3 +473,18 @@ fn a_window_is_read_from_the_short_form_too() {
         assert_eq!(budget.used, Some(Amount::whole(percent)));
     }
 }
+
+#[test]
+fn a_limit_that_refuses_it_explains_a_failure_of_no_stated_kind() {
+    for (is_using_overage, fault) in [(false, Some(Fault::RateLimit)), (true, None)] {
+        let limit = json!({"status": "rejected", "isUsingOverage": is_using_overage});
+        let mut talk = Talk::begin();
+
+        talk.hear([
+            json!({"type": "rate_limit_event", "rate_limit_info": limit}),
+            json!({"type": "result", "is_error": true, "result": "Come back later"}),
+        ]);
+
+        assert_eq!(talk.outcomes()[0].fault, fault);
+    }
+}

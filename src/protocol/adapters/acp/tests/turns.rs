@@ -82,6 +82,26 @@ fn an_errors_data_gives_its_cause_and_its_kind() {
 }
 
 #[test]
+fn the_code_500_is_an_outage_only_if_the_message_is_the_providers() {
+    let outage = Some(Fault::ProviderDown);
+    let cases = [
+        ("Cannot read properties of undefined", None),
+        ("EACCES: permission denied, open 'a'", None),
+        (r#"{"error":{"code":500,"message":"no"}}"#, outage),
+        ("An internal error has occurred.", outage),
+        ("exception TypeError: fetch failed sending request", outage),
+    ];
+
+    for (message, fault) in cases {
+        let mut peer = prompted("any");
+
+        refuse(&mut peer, &json!({"code": 500, "message": message}));
+
+        assert_eq!(peer.result().fault, fault, "{message}");
+    }
+}
+
+#[test]
 fn an_interrupt_between_turns_leaves_the_next_alone() {
     let mut peer = prompted("any");
 
