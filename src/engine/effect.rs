@@ -110,6 +110,8 @@ pub struct Launch {
     /// The most that it may spend, for an agent that takes a limit of its own.
     pub dollars_left: Option<Amount>,
     pub until_failure: Option<UntilFailure>,
+    /// Its input stays open after a result.
+    pub is_conversation: bool,
 }
 
 /// What a run is told of the `until` that failed before it. All of it is masked.

@@ -461,7 +461,7 @@ impl Engine {
         self.out.general_fact(Fact::Stopped);
 
         for process in self.processes.all_mut() {
-            ending::end(process, EndedBy::Operator, &mut self.pauses, &mut self.out);
+            ending::stop(process, &self.runs, &mut self.pauses, &mut self.out);
         }
 
         self.wake_all();
@@ -540,7 +540,7 @@ impl Engine {
             self.emissions.remember(id);
         }
 
-        routing::crossing::drop_overtaken_result(&mut batch, &channel, &self.processes);
+        routing::crossing::drop_overtaken_result(&mut batch, &channel, &mut self.processes);
 
         for event in batch.events {
             self.hear_event(event, &channel);

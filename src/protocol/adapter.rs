@@ -1,5 +1,7 @@
 //! What every adapter does, and what it is told when it is made.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::out::Out;
@@ -21,6 +23,11 @@ pub(super) trait Adapter: Send {
     /// made of what was stored. Otherwise that answer is recorded as lost.
     fn recall(&mut self, _question: &Question) {}
 
+    /// Whether it keeps the answer to this recalled pause until others have theirs.
+    fn holds_answer(&self, _token: &Value) -> bool {
+        false
+    }
+
     /// Gives up a pause that nobody answered in time.
     fn expire(&mut self, token: &Value, cancel: &Answer, out: &mut Out) {
         self.answer(token, cancel, out);
@@ -35,6 +42,11 @@ pub(super) trait Adapter: Send {
     /// Whether it holds back a result for a turn that may never come.
     fn awaits_lull(&self) -> bool {
         false
+    }
+
+    /// How long that turn has to begin, where it would not begin at once.
+    fn lull_length(&self) -> Option<Duration> {
+        None
     }
 
     /// Reports that result, now that the agent has had time to begin the turn.
@@ -53,6 +65,8 @@ pub struct Setup {
     /// Unique to this conversation.
     pub nonce: String,
     pub frames: Frames,
+    /// The agent's `linger`, if its first result will close its input.
+    pub linger: Option<Duration>,
     /// The source is a log, so the supervisor's own facts may appear in it.
     pub replay: bool,
 }

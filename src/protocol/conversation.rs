@@ -1,6 +1,7 @@
 //! Sorts an agent's lines into frames, noise and mistakes, and hands the frames to its adapter.
 
 use std::mem;
+use std::time::Duration;
 
 use serde_json::Value;
 use tracing::debug;
@@ -100,6 +101,13 @@ impl Conversation {
         }
     }
 
+    /// Whether the answer to this recalled pause is kept until others have theirs.
+    pub fn holds_answer(&self, token: &Value) -> bool {
+        self.adapter
+            .as_ref()
+            .is_some_and(|it| it.holds_answer(token))
+    }
+
     /// Gives up a pause that nobody answered in time.
     pub fn expire(&mut self, token: &Value, cancel: &Answer) {
         if let Some(adapter) = &mut self.adapter {
@@ -124,6 +132,11 @@ impl Conversation {
     /// Whether a result is held back for a turn that may never come.
     pub fn awaits_lull(&self) -> bool {
         self.adapter.as_ref().is_some_and(|it| it.awaits_lull())
+    }
+
+    /// How long that turn has to begin, where it would not begin at once.
+    pub fn lull_length(&self) -> Option<Duration> {
+        self.adapter.as_ref()?.lull_length()
     }
 
     /// Reports that result, now that the agent has had time to begin the turn.

@@ -136,6 +136,7 @@ fn question(fields: &mut Fields) -> Result<Question, Problem> {
         schema: None,
         // A native pause says what it asks only in words of its own, whatever its reason.
         tool_call: None,
+        request: None,
     })
 }
 

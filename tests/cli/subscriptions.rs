@@ -327,8 +327,26 @@ fn a_resume_reaches_claude_after_a_restart() {
 }
 
 #[test]
+fn claudes_questions_can_be_answered_after_a_restart() {
+    let questions = json!({"questions": [{"question": "Which?"}, {"question": "When?"}]});
+    let frame = claude_asks("AskUserQuestion", questions);
+    let (home, mut socket) = paused_before_a_restart("claude", frame);
+
+    home.ok("resume 1 --note red");
+    home.ok("resume 2 --note now");
+
+    let sent: Value = serde_json::from_str(&heard(&mut socket)).unwrap();
+    assert_eq!(
+        sent["response"]["response"]["updatedInput"]["answers"],
+        json!({"Which?": "red", "When?": "now"})
+    );
+    home.wait("/pauses/0/state", "delivered");
+    home.wait("/pauses/1/state", "delivered");
+}
+
+#[test]
 fn an_answer_that_cannot_be_sent_after_a_restart_is_lost() {
-    let question = json!({"questions": [{"question": "Which?"}]});
+    let question = json!({"questions": [{"question": "Is it hunter2-hunter2?"}]});
     let codex = json!({
         "id": 0,
         "method": "item/commandExecution/requestApproval",

@@ -152,6 +152,29 @@ def test_a_background_shell_does_not_hold_the_run(home):
     assert [event["frame"]["task_type"] for event in events_of(home, "system/task_started")] == ["local_bash"]
 
 
+def test_a_sub_agents_shell_is_stopped_without_another_turn(home):
+    script = {"TASK": [sub_agent("HELP")], "HELP": [bash("sleep 900", run_in_background=True)]}
+    configure(home, script, 'linger = "2s"')
+
+    assert home.ended_run()["ok"]
+    kinds = [event["type"] for event in home.events()]
+    assert "message" not in kinds[kinds.index("result") :]
+
+
+def test_the_turn_after_a_background_shell_can_still_ask(home):
+    shell = bash("touch begun; until test -e finish; do sleep 0.1; done", run_in_background=True)
+    steps = [shell, {"once": True}, bash("touch late.txt")]
+    configure(home, {"TASK": steps}, 'linger = "2m"')
+    home.ok("resume", next_pause(home, "finish")["id"])
+    wait_for_first_result(home)
+
+    home.write("project/finish", "")
+    home.ok("resume", next_pause(home, "touch late.txt")["id"])
+
+    assert home.ended_run()["ok"]
+    assert (home.project / "late.txt").exists()
+
+
 def test_a_say_during_the_last_model_call_gets_its_turn(home):
     configure(home, {"TASK": [{"delay": 4}], "MORE": [bash("touch more.txt")]})
     eventually((home.path / "model.log").exists)

@@ -237,6 +237,18 @@ def test_exec_counts_a_call_that_it_could_not_ask_about(home):
     assert events_of(home, "result")[0]["denied"] == ["plain"]
 
 
+def test_exec_is_no_success_with_a_sub_agent_that_it_never_waited_for(home):
+    spawn = {"call": ["spawn_agent", {"message": "CHILD"}], "namespace": "multi_agent_v1"}
+    wait = {"call": ["wait_agent", {"targets": ["$AGENT"]}], "namespace": "multi_agent_v1"}
+    prepare(home, {"LEAVE": [spawn], "STAY": [spawn, wait], "CHILD": [{"delay": 3}]})
+
+    left = home.run("run", "codex-exec", "LEAVE", "--wait", "--name", "leaves")
+    assert left.returncode == 1
+    assert "did not wait for its sub-agents" in left.stderr
+
+    home.ok("run", "codex-exec", "STAY", "--wait", "--name", "stays")
+
+
 def test_exec_resume_books_each_runs_own_share(home):
     prepare(home, {})
     resume = ["run", "codex-exec", "GO", "--wait", "--", "--model", "other-model", "resume", "--last"]

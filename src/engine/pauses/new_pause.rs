@@ -23,6 +23,7 @@ pub fn asks_the_same(first: &Question, second: &Question) -> bool {
         expires_in: None,
         expires_at: None,
         tool_call: None,
+        request: None,
         ..question.clone()
     };
 

@@ -68,6 +68,7 @@ pub struct Work {
     pub placeholders: Option<Placeholders>,
     pub dollars_left: Option<Amount>,
     pub until_failure: Option<UntilFailure>,
+    pub is_conversation: bool,
 }
 
 /// Every live process. An agent has at most one that does its work.
@@ -153,6 +154,7 @@ impl Processes {
             placeholders: work.placeholders,
             dollars_left: work.dollars_left,
             until_failure: work.until_failure,
+            is_conversation: work.is_conversation,
         };
 
         self.work.insert(work.agent, launch.id);
@@ -186,6 +188,7 @@ impl Processes {
             placeholders: None,
             dollars_left: None,
             until_failure: None,
+            is_conversation: false,
         };
 
         self.add(&launch, now);

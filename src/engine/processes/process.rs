@@ -1,13 +1,18 @@
 //! The life of one process: its time limit, its linger after a result, and the ladder from
 //! interrupt to KILL.
 
+use std::collections::BTreeSet;
+use std::mem;
+
 use super::stall::Stall;
 use super::stopwatch::Stopwatch;
 use crate::config::{Program, Settings};
 use crate::engine::alarm::Alarm;
 use crate::engine::effect::{Effect, Launch, Order, Purpose, Signal};
 use crate::engine::outbox::Outbox;
-use crate::model::{AgentName, EndedBy, ProcessId, Protocol, Route, RunId, Span, Time, TreeSample};
+use crate::model::{
+    AgentName, EndedBy, Outcome, ProcessId, Protocol, Route, RunId, Span, Time, TreeSample,
+};
 use crate::protocol;
 
 /// How long an interrupted agent has to end its turn before TERM.
@@ -77,6 +82,8 @@ pub struct Process {
     stall: Stall,
     /// How many times the operator has said something to it.
     says: u64,
+    /// The denied tools of results that a `say` overtook.
+    carried_denials: BTreeSet<String>,
 }
 
 impl Process {
@@ -106,6 +113,7 @@ impl Process {
             printed_after: None,
             stall: Stall::default(),
             says: 0,
+            carried_denials: BTreeSet::new(),
         }
     }
 
@@ -244,6 +252,20 @@ impl Process {
     /// Whether a `say` was still on its way to it when it had taken this many, and will start a turn.
     pub fn has_say_on_its_way(&self, taken: u64) -> bool {
         taken < self.says && self.is_running() && protocol::spec(self.protocol).takes_turns()
+    }
+
+    /// Keeps the denied tools of a result that will not count.
+    pub fn carry_denials(&mut self, overtaken: &Outcome) {
+        self.carried_denials.extend(overtaken.denied.clone());
+    }
+
+    /// Moves the denied tools that were kept into a result that counts.
+    pub fn add_carried_denials(&mut self, outcome: &mut Outcome) {
+        for tool in mem::take(&mut self.carried_denials) {
+            if !outcome.denied.contains(&tool) {
+                outcome.denied.push(tool);
+            }
+        }
     }
 
     /// Asks for a look at its tree, if one is due for a process that has been quiet since then.

@@ -244,16 +244,8 @@ impl Commands<'_> {
         self.agent.goal_mut().abandon();
         self.close_gates(Occasion::AgentStopped);
 
-        let name = self.agent.name();
-        let is_in_turn = self.runs.current(name).is_some_and(|run| run.is_underway());
-
-        for process in self.processes.of_agent(name) {
-            ending::end(process, EndedBy::Operator, self.pauses, self.out);
-
-            // Between turns there is nothing to interrupt, and so nothing to wait for.
-            if *process.purpose() == Purpose::Work && !is_in_turn {
-                process.terminate(self.out);
-            }
+        for process in self.processes.of_agent(self.agent.name()) {
+            ending::stop(process, self.runs, self.pauses, self.out);
         }
 
         if !self.has_work_process() {

@@ -1,14 +1,29 @@
 //! A process that is told to end takes its open pauses with it.
 
+use crate::engine::effect::Purpose;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{Ending, Process};
+use crate::engine::runs::Runs;
 use crate::model::{EndedBy, Route};
 
 /// Ends a process, and closes the pauses that it can no longer hear an answer to.
 pub fn end(process: &mut Process, by: EndedBy, pauses: &mut Pauses, out: &mut Outbox) {
     if let Some(ending) = process.end(by, out) {
         lose_pauses(ending, pauses, out);
+    }
+}
+
+/// Ends a process for the operator. Between turns there is nothing to interrupt, and so nothing to
+/// wait for.
+pub fn stop(process: &mut Process, runs: &Runs, pauses: &mut Pauses, out: &mut Outbox) {
+    end(process, EndedBy::Operator, pauses, out);
+
+    let run = process.owner().and_then(|agent| runs.current(agent));
+    let is_in_turn = run.is_some_and(|run| run.is_underway());
+
+    if *process.purpose() == Purpose::Work && !is_in_turn {
+        process.terminate(out);
     }
 }
 

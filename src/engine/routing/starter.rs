@@ -200,6 +200,7 @@ impl Starter<'_> {
             placeholders: plan.placeholders().cloned(),
             dollars_left,
             until_failure: until::failure_for_next_run(self.agent, self.out),
+            is_conversation: self.agent.spec().conversation,
         };
         self.processes.start_work(work, self.out);
 

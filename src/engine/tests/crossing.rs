@@ -53,3 +53,13 @@ fn a_native_agent_owes_a_say_no_second_result() {
 
     assert_eq!(sim.logged("dogwatch.run_ended")[0]["ok"], true);
 }
+
+#[test]
+fn what_the_first_turn_was_denied_is_not_forgotten() {
+    let mut sim = said_to("claude");
+
+    hear_result(&mut sim, json!({"type": "result", "denied": ["Bash"]}), 0);
+    hear_result(&mut sim, json!({"type": "result"}), 1);
+
+    assert_eq!(sim.logged("result")[0]["denied"], json!(["Bash"]));
+}

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::replay::assert_both_say;
+use crate::config::AgentSpec;
 use crate::present::entries::run_status;
 use crate::testing::sim::*;
 
@@ -402,4 +403,25 @@ fn an_operator_stops_a_run_and_a_shutdown_or_a_crash_cuts_it_off() {
     assert_eq!(stopped, Some(RunOutcome::Stopped));
     assert_eq!(shut_down, Some(RunOutcome::CutOff));
     assert_eq!(crashed, Some(RunOutcome::CutOff));
+}
+
+/// Whether a conversation that has sent these events is still there a second after a shutdown.
+fn outlasts_shutdown(sent: Vec<Value>) -> bool {
+    let elsewhere = Sim::watching("[agents.a]\ncommand = 'x'\nprotocol = 'claude'\nprompt = 'go'");
+    let mut spec = AgentSpec::clone(&elsewhere.engine.config().agents[0]);
+    spec.conversation = true;
+
+    let mut sim = Sim::new("", move |_, _| runs_on(sent.clone()));
+    sim.engine.adopt(spec, None, sim.now).unwrap();
+    sim.pass(minutes(1));
+    sim.step(Input::Shutdown);
+    sim.pass(seconds(1));
+
+    sim.engine.processes().work_of("a").is_some()
+}
+
+#[test]
+fn a_shutdown_does_not_wait_for_a_conversation_that_is_between_turns() {
+    assert!(outlasts_shutdown(vec![]));
+    assert!(!outlasts_shutdown(vec![json!({"type": "result"})]));
 }

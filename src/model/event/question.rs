@@ -54,6 +54,9 @@ pub struct Question {
     /// The call that it asks leave for. The log leaves it out.
     #[serde(skip)]
     pub tool_call: Option<Box<ToolCall>>,
+    /// What a subscription's adapter needs to answer it after a restart. The log leaves it out.
+    #[serde(skip)]
+    pub request: Option<Box<Value>>,
 }
 
 impl Question {
@@ -79,6 +82,10 @@ impl Question {
 
         if let Some(schema) = &mut self.schema {
             visitor.value(schema);
+        }
+
+        if let Some(request) = &mut self.request {
+            visitor.value(request);
         }
 
         if let Some(call) = &mut self.tool_call {

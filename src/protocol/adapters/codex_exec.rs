@@ -9,9 +9,10 @@ use super::codex_flags;
 use super::codex_tools::ToolItem;
 use crate::model::{Answer, Outcome, Protocol, SessionId, limits, words};
 use crate::protocol::adapter::{Adapter, Setup};
+use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::{MOST_DENIED, Out};
-use crate::protocol::outcome::{failure, success};
+use crate::protocol::outcome::{failure, failure_of, success};
 use crate::protocol::running_total::{TokenTotal, session_id};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, as_given, split_arguments};
@@ -40,6 +41,12 @@ pub const SPEC: Spec = Spec {
 /// How Codex ends an MCP call for which it could not ask.
 const COULD_NOT_ASK: &str = "approval is unavailable";
 
+/// The states of a sub-agent that has work to do.
+const BUSY_STATES: &[&str] = &["pending_init", "running"];
+
+const UNAWAITED: &str = "outcome unknown: it did not wait for its sub-agents, and `codex exec` ends \
+                         those that are still at work. The protocol codex waits for them";
+
 struct CodexExec {
     /// Its frames name no model, so this is known only from its arguments.
     model: Option<String>,
@@ -49,6 +56,8 @@ struct CodexExec {
     /// The tools that Codex refused in this turn, because it could not ask.
     denied: BTreeSet<String>,
     last_message: String,
+    /// The sub-agents that were at work when last heard of, and have not been waited for since.
+    unawaited: InFlight<()>,
 }
 
 fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
@@ -58,6 +67,7 @@ fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
         tokens: TokenTotal::carried_over(),
         denied: BTreeSet::new(),
         last_message: String::new(),
+        unawaited: InFlight::default(),
     })
 }
 
@@ -101,6 +111,8 @@ impl CodexExec {
     }
 
     fn item_completed(&mut self, item: &Value, out: &mut Out) {
+        self.follow_sub_agents(item);
+
         if let Some(call) = ToolItem::of(item) {
             if was_refused(item) && self.denied.len() < MOST_DENIED {
                 self.denied.insert(words::clip(call.tool, limits::NAME));
@@ -122,6 +134,29 @@ impl CodexExec {
         }
     }
 
+    /// Only a call about a sub-agent tells of its state.
+    fn follow_sub_agents(&mut self, item: &Value) {
+        let states = item["agents_states"].as_object();
+        let Some(states) = states.filter(|states| !states.is_empty()) else {
+            return;
+        };
+
+        // A wait names only the first to end. The model hears of the others, and we do not.
+        if item["tool"] == "wait" {
+            self.unawaited.take_all();
+        }
+
+        for (id, state) in states {
+            let id = Value::from(id.as_str());
+
+            if BUSY_STATES.contains(&state["status"].text()) && item["tool"] != "close_agent" {
+                self.unawaited.insert(&id, ());
+            } else {
+                self.unawaited.remove(&id);
+            }
+        }
+    }
+
     fn turn_completed(&mut self, usage: &Value, out: &mut Out) {
         let total = InclusiveTokens {
             input: usage["input_tokens"].count(),
@@ -133,7 +168,16 @@ impl CodexExec {
             .report(total.into(), model, self.session.clone(), out);
 
         let message = mem::take(&mut self.last_message);
-        self.finish(success(&message), out);
+        let mut outcome = success(&message);
+
+        if !self.unawaited.take_all().is_empty() {
+            outcome = Outcome {
+                output: outcome.output,
+                ..failure_of(UNAWAITED, None)
+            };
+        }
+
+        self.finish(outcome, out);
     }
 
     fn finish(&mut self, mut outcome: Outcome, out: &mut Out) {

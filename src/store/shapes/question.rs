@@ -39,6 +39,8 @@ pub struct StoredQuestion {
     needs_answer: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     schema: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request: Option<Box<Value>>,
 }
 
 impl Shape for Question {
@@ -60,6 +62,7 @@ impl Shape for Question {
             needs_answer,
             schema,
             tool_call: _,
+            request,
         } = self;
 
         StoredQuestion {
@@ -76,6 +79,7 @@ impl Shape for Question {
             expires_at: *expires_at,
             needs_answer: *needs_answer,
             schema: schema.clone(),
+            request: request.clone(),
         }
     }
 
@@ -95,6 +99,7 @@ impl Shape for Question {
             needs_answer: stored.needs_answer,
             schema: stored.schema,
             tool_call: None,
+            request: stored.request,
         }
     }
 }

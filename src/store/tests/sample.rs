@@ -251,6 +251,7 @@ fn question() -> Question {
         needs_answer: true,
         schema: Some(json!({"type": "object"})),
         tool_call: Some(Box::new(tool_call)),
+        request: Some(Box::new(json!({"id": "r1"}))),
     }
 }
 

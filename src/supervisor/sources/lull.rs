@@ -15,9 +15,11 @@ pub struct Lull {
 }
 
 impl Lull {
-    /// Begins to count, unless it has begun.
-    pub fn begin(&mut self) {
-        self.ends_at.get_or_insert_with(|| Instant::now() + LULL);
+    /// Begins to count, unless it has begun. With no `length` it lasts the usual time.
+    pub fn begin(&mut self, length: Option<Duration>) {
+        let length = length.unwrap_or(LULL);
+
+        self.ends_at.get_or_insert_with(|| Instant::now() + length);
     }
 
     pub fn cancel(&mut self) {

@@ -169,7 +169,9 @@ impl StdoutReader<'_> {
     /// Serves an agent that speaks a protocol.
     async fn converse(mut self, noise: TailWriter) -> Status {
         let Launched { launch, hub, .. } = self.launched;
+        let linger = launch.task.settings.linger.to_std().ok();
         let setup = Setup {
+            linger: linger.filter(|_| !launch.is_conversation),
             cwd: launch.task.settings.cwd.display().to_string(),
             args: launch.task.stock_arguments().to_vec(),
             ..Setup::default()

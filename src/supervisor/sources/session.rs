@@ -112,7 +112,7 @@ impl Session {
     /// Returns the lull that the adapter waits for, if it does. Each event begins it again.
     pub fn lull(&mut self) -> Lull {
         if self.conversation.awaits_lull() {
-            self.lull.begin();
+            self.lull.begin(self.conversation.lull_length());
         } else {
             self.lull.cancel();
         }
@@ -225,8 +225,10 @@ impl Session {
         self.conversation.answer(&token, &answer);
         self.awaited.remove(&token);
 
-        // An adapter may hold an answer back, but only for a pause that it has raised.
-        if is_awaited || self.conversation.out.settled.contains(&token) {
+        // An adapter may hold an answer back, but only for a pause that it has raised or recalled.
+        let is_held = is_awaited || self.conversation.holds_answer(&token);
+
+        if is_held || self.conversation.out.settled.contains(&token) {
             self.unsent.push(UnsentAnswer { token, pause });
         } else {
             outgoing::report_undelivered(pause, NOT_AWAITED, &self.hub);

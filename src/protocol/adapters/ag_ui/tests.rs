@@ -266,3 +266,19 @@ fn streamed_words_are_work_and_status_is_not() {
     ));
     assert!(!is_work(json!({"type": "STATE_SNAPSHOT", "snapshot": {}})));
 }
+
+#[test]
+fn a_say_during_a_response_is_answered_before_the_result() {
+    let mut conversation = prompted();
+    conversation.say("and the docs");
+
+    let first = hear(&mut conversation, &[chunk("first"), finished()]);
+    assert!(!first.iter().any(|body| matches!(body, Body::Result(_))));
+    assert_eq!(
+        last_post(&conversation)["messages"][2]["content"],
+        "and the docs"
+    );
+
+    let second = hear(&mut conversation, &[chunk("second"), finished()]);
+    assert!(matches!(second.last(), Some(Body::Result(it)) if it.output == "second"));
+}

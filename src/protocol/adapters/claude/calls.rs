@@ -61,6 +61,16 @@ impl Calls {
         self.running.get(id)?.thread.clone()
     }
 
+    /// A sub-agent that waits on an MCP server. A server's question does not say whose call it is about.
+    pub fn thread_in_mcp_call(&self) -> Option<ThreadId> {
+        let mut calls = self
+            .running
+            .items()
+            .filter(|it| it.tool.starts_with("mcp__"));
+
+        calls.find_map(|call| call.thread.clone())
+    }
+
     pub fn put_to_operator(&mut self, id: &Value) {
         self.asked.insert(id, ());
     }

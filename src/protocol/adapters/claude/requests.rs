@@ -1,20 +1,27 @@
 //! The requests of Claude Code that wait for the operator.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::control;
 use super::prompt::PermissionPrompt;
-use crate::model::{Answer, Question, ThreadId};
+use crate::model::{Answer, MASK, Question, ThreadId};
 use crate::protocol::elicitation::Elicitation;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 
-#[derive(Default)]
 pub struct Requests {
+    lifetime: Lifetime,
     open: InFlight<Request>,
     /// The folder that Claude started in, once it has said.
     project: String,
+}
+
+/// What becomes of Claude, and so of its requests, when the supervisor ends.
+#[derive(Clone, Copy)]
+pub enum Lifetime {
+    EndsWithUs,
+    OutlivesUs,
 }
 
 struct Request {
@@ -28,7 +35,7 @@ struct Request {
 enum Asker {
     Main,
     SubAgent,
-    /// Neither an MCP server's question nor a stored pause says whose call it belongs to.
+    /// No sub-agent is known to wait on this MCP server's question, or on this stored pause.
     Unknown,
 }
 
@@ -45,6 +52,14 @@ enum Kind {
 }
 
 impl Requests {
+    pub fn new(lifetime: Lifetime) -> Self {
+        Self {
+            lifetime,
+            open: InFlight::default(),
+            project: String::new(),
+        }
+    }
+
     /// Takes the folder that Claude names as a turn begins. The first is its project.
     pub fn turn_began(&mut self, folder: &str) {
         if self.project.is_empty() {
@@ -54,11 +69,25 @@ impl Requests {
 
     /// Takes up the request of a pause that an earlier conversation left open, if it can.
     pub fn recall(&mut self, question: &Question) {
-        if let Some(prompt) = PermissionPrompt::recall(question) {
-            let subject = "the call that was waiting".into();
-            let kind = Kind::Permission { prompt, subject };
+        let kept = question.request.as_deref().unwrap_or(&Value::Null);
+        let id = kept.get("id").unwrap_or(&question.resume_token);
 
-            self.remember(&question.resume_token, Asker::Unknown, kind);
+        if self.open.get(id).is_none()
+            && let Some(kind) = Kind::recall(question, kept)
+        {
+            let asker = if kept["is_sub_agents"] == true {
+                Asker::SubAgent
+            } else {
+                Asker::Unknown
+            };
+
+            self.remember(id, asker, kind);
+        }
+
+        if let Some(request) = self.open.get_mut(id)
+            && let Kind::Permission { prompt, .. } = &mut request.kind
+        {
+            prompt.await_answer(&question.resume_token);
         }
     }
 
@@ -74,10 +103,6 @@ impl Requests {
         let tool = request["tool_name"].text();
         let prompt = PermissionPrompt::from_request(id.clone(), request, &self.project);
 
-        for question in prompt.questions(folder.unwrap_or_default()) {
-            out.pause(question);
-        }
-
         let asker = match thread {
             Some(_) => Asker::SubAgent,
             None => Asker::Main,
@@ -87,26 +112,42 @@ impl Requests {
             None => format!("your {tool} call"),
         };
 
+        for mut question in prompt.questions(folder.unwrap_or_default()) {
+            question.request = self.to_keep(id, request, asker);
+            out.pause(question);
+        }
+
         self.remember(id, asker, Kind::Permission { prompt, subject });
     }
 
     /// Opens the pause of an `elicitation` request.
-    pub fn elicit(&mut self, id: &Value, request: &Value, out: &mut Out) {
-        let server = request["mcp_server_name"].text();
-        let message = request["message"].text();
-
-        let elicitation = if request["mode"] == "url" {
-            Elicitation::url(server, message, request["url"].text())
-        } else {
-            Elicitation::form(server, message, &request["requested_schema"])
+    pub fn elicit(
+        &mut self,
+        id: &Value,
+        request: &Value,
+        thread: Option<&ThreadId>,
+        out: &mut Out,
+    ) {
+        let elicitation = elicitation_of(request);
+        let asker = match thread {
+            Some(_) => Asker::SubAgent,
+            None => Asker::Unknown,
         };
-        out.pause(elicitation.question(id));
 
-        let kind = Kind::Elicitation {
-            elicitation,
-            server: server.into(),
-        };
-        self.remember(id, Asker::Unknown, kind);
+        out.pause(Question {
+            request: self.to_keep(id, request, asker),
+            ..elicitation.question(id)
+        });
+
+        let server = request["mcp_server_name"].text().into();
+        self.remember(
+            id,
+            asker,
+            Kind::Elicitation {
+                elicitation,
+                server,
+            },
+        );
     }
 
     /// Passes on an answer. Returns a prompt that carries its note, where the reply has no room
@@ -134,6 +175,13 @@ impl Requests {
         }
 
         request.note_as_prompt(answer)
+    }
+
+    /// Whether this is one of the questions of a request that is still open, and has others.
+    pub fn is_one_of_several(&self, token: &Value) -> bool {
+        let mut tokens = self.open.items().map(Request::tokens);
+
+        tokens.any(|tokens| tokens.len() > 1 && tokens.contains(token))
     }
 
     pub fn is_sub_agent_waiting(&self) -> bool {
@@ -165,6 +213,19 @@ impl Requests {
         }
     }
 
+    /// What is stored with a request's pauses, for [`Self::recall`].
+    fn to_keep(&self, id: &Value, request: &Value, asker: Asker) -> Option<Box<Value>> {
+        match self.lifetime {
+            Lifetime::EndsWithUs => None,
+            Lifetime::OutlivesUs => Some(Box::new(json!({
+                "id": id,
+                "request": request,
+                "project": self.project,
+                "is_sub_agents": asker == Asker::SubAgent,
+            }))),
+        }
+    }
+
     fn remember(&mut self, id: &Value, asker: Asker, kind: Kind) {
         let request = Request {
             id: id.clone(),
@@ -173,6 +234,45 @@ impl Requests {
         };
 
         self.open.insert(id, request);
+    }
+}
+
+impl Kind {
+    /// Rebuilds a request from what was `kept` of it. Where that is masked or missing, the pause
+    /// alone may be enough for a plain answer.
+    fn recall(question: &Question, kept: &Value) -> Option<Self> {
+        let request = &kept["request"];
+        let is_whole = request.is_object() && !kept.to_string().contains(MASK);
+
+        if is_whole && request["subtype"] == "elicitation" {
+            return Some(Self::Elicitation {
+                elicitation: elicitation_of(request),
+                server: request["mcp_server_name"].text().into(),
+            });
+        }
+
+        let mut prompt = if is_whole {
+            PermissionPrompt::from_request(kept["id"].clone(), request, kept["project"].text())
+        } else {
+            PermissionPrompt::recall(question)?
+        };
+
+        // Some of its questions may have closed before the restart.
+        prompt.await_no_answers();
+
+        let subject = "the call that was waiting".into();
+        Some(Self::Permission { prompt, subject })
+    }
+}
+
+fn elicitation_of(request: &Value) -> Elicitation {
+    let server = request["mcp_server_name"].text();
+    let message = request["message"].text();
+
+    if request["mode"] == "url" {
+        Elicitation::url(server, message, request["url"].text())
+    } else {
+        Elicitation::form(server, message, &request["requested_schema"])
     }
 }
 

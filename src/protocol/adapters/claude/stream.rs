@@ -1,11 +1,13 @@
 //! The adapter: each of Claude Code's frames, passed to the part that it bears on.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::calls::Calls;
 use super::folder::{self, Folders};
 use super::last_spend::{self, LastSpend};
-use super::requests::Requests;
+use super::requests::{Lifetime, Requests};
 use super::result::{Errors, is_synthetic};
 use super::tool_servers::{self, ToolServers};
 use super::usage::Usage;
@@ -27,6 +29,9 @@ pub struct Claude {
     tool_servers: ToolServers,
     usage: Usage,
     last_spend: LastSpend,
+    /// How long its background commands have to end, if a result will close its input. A turn that
+    /// one started after that could ask for nothing.
+    linger: Option<Duration>,
 }
 
 /// Whether we may send requests that the operator did not ask for.
@@ -106,6 +111,10 @@ impl Adapter for Claude {
         self.requests.recall(question);
     }
 
+    fn holds_answer(&self, token: &Value) -> bool {
+        self.requests.is_one_of_several(token)
+    }
+
     fn say(&mut self, text: &str, out: &mut Out) {
         let id = self.prompt_ids.next();
 
@@ -116,12 +125,17 @@ impl Adapter for Claude {
     fn interrupt(&mut self, out: &mut Out) {
         let request = json!({"subtype": "interrupt", "cancel_queued": true});
 
+        self.linger = None;
         self.work.interrupt();
         control::ask("dogwatch-interrupt", &request, out);
     }
 
     fn awaits_lull(&self) -> bool {
         self.work.outlook() != Outlook::More && !self.requests.is_sub_agent_waiting()
+    }
+
+    fn lull_length(&self) -> Option<Duration> {
+        self.linger.filter(|_| self.awaits_commands())
     }
 
     fn lull(&mut self, out: &mut Out) {
@@ -146,6 +160,11 @@ impl Claude {
             Peer::Unproven
         };
 
+        let lifetime = match peer {
+            Peer::Subscribed => Lifetime::OutlivesUs,
+            Peer::Unproven | Peer::Current => Lifetime::EndsWithUs,
+        };
+
         let prompt_ids = PromptIds {
             nonce: u64::from_str_radix(&setup.nonce, 16).unwrap_or_default(),
             count: 0,
@@ -156,12 +175,13 @@ impl Claude {
             prompt_ids,
             work: Work::default(),
             calls: Calls::default(),
-            requests: Requests::default(),
+            requests: Requests::new(lifetime),
             folders: Folders::default(),
             errors: Errors::default(),
             tool_servers: ToolServers::default(),
             usage: Usage::default(),
             last_spend: LastSpend::default(),
+            linger: setup.linger,
         }
     }
 
@@ -322,7 +342,11 @@ impl Claude {
     fn request(&mut self, id: &Value, request: &Value, out: &mut Out) {
         match request["subtype"].text() {
             "can_use_tool" => self.ask_permission(id, request, out),
-            "elicitation" => self.requests.elicit(id, request, out),
+            "elicitation" => {
+                let thread = thread_of(request).or_else(|| self.calls.thread_in_mcp_call());
+
+                self.requests.elicit(id, request, thread.as_ref(), out);
+            }
             "hook_callback" if request["callback_id"] == folder::HOOK_ID => {
                 self.folders.hook_called(id, request, out);
             }
@@ -374,9 +398,18 @@ impl Claude {
             self.last_spend.ask_if_owed(out);
         }
 
-        if !self.last_spend.is_awaited() {
+        if !self.last_spend.is_awaited() && !self.awaits_commands() {
             self.finish(out);
         }
+    }
+
+    /// Whether its background commands are ours to wait for, and then to stop.
+    fn manages_commands(&self) -> bool {
+        self.peer == Peer::Current && self.linger.is_some()
+    }
+
+    fn awaits_commands(&self) -> bool {
+        self.manages_commands() && self.work.leaves_commands_running()
     }
 
     /// Reports the one result of the work.
@@ -388,6 +421,11 @@ impl Claude {
 
         // Spend that came after the result would open another run.
         self.last_spend = LastSpend::Untold;
+
+        // This stops them and starts no turn. Stopping a sub-agent's shell alone would wake it.
+        if self.manages_commands() && self.work.tasks_mut().is_any_command_live() {
+            control::ask("dogwatch-end", &json!({"subtype": "end_session"}), out);
+        }
 
         self.requests.withdraw_all(out);
         out.result(outcome);

@@ -1,4 +1,4 @@
-//! The sub-agents and workflows that Claude Code has running in the background.
+//! The sub-agents, workflows and commands that Claude Code has running in the background.
 
 use serde_json::Value;
 
@@ -25,6 +25,8 @@ pub struct Tasks {
     live: InFlight<()>,
     /// Those that are live, or were.
     known: InFlight<()>,
+    /// The shells and monitors that are live. The end of one starts a turn too.
+    commands: InFlight<()>,
     /// The bad end of one, on which the main agent has not had its say.
     casualty: Option<Outcome>,
     /// Claude sends the whole list at each change, so its starts need not be followed.
@@ -38,6 +40,10 @@ pub struct Tasks {
 impl Tasks {
     pub fn is_any_live(&self) -> bool {
         !self.live.is_empty()
+    }
+
+    pub fn is_any_command_live(&self) -> bool {
+        !self.commands.is_empty()
     }
 
     /// Whether the end of a task may yet start a turn.
@@ -57,16 +63,19 @@ impl Tasks {
 
     /// Takes a `background_tasks_changed` frame, which lists every live task.
     pub fn listed(&mut self, frame: &Value) {
-        let before = self.live.take_all();
+        let mut before = self.live.take_all();
+        before.extend(self.commands.take_all());
 
         for task in frame["tasks"].items() {
             if is_awaited(task) {
                 self.add(&task["task_id"]);
+            } else if task["ambient"] != true {
+                self.commands.insert(&task["task_id"], ());
             }
         }
 
         self.is_listed = true;
-        self.has_news |= before.iter().any(|task| self.live.get(&task.id).is_none());
+        self.has_news |= before.iter().any(|task| !self.is_listed_now(&task.id));
     }
 
     /// Takes a `task_started` frame.
@@ -115,6 +124,7 @@ impl Tasks {
 
     pub fn ended(&mut self, id: &Value) {
         self.has_news |= self.live.remove(id).is_some();
+        self.has_news |= self.commands.remove(id).is_some();
     }
 
     /// Takes a `task_progress` frame, which is all that is seen of a workflow's agents. One that
@@ -128,6 +138,10 @@ impl Tasks {
             self.efforts.insert(id, effort);
             out.at_work();
         }
+    }
+
+    fn is_listed_now(&self, id: &Value) -> bool {
+        self.live.get(id).is_some() || self.commands.get(id).is_some()
     }
 
     fn add(&mut self, id: &Value) {

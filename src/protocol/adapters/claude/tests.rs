@@ -1,5 +1,7 @@
 //! Orders of frames that the real Claude Code seldom sends, and those of older ones.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::model::{Amount, Answer, Body, Decision, Fault, Outcome, Protocol, Question};
@@ -20,6 +22,40 @@ impl Talk {
         talk.hear([init()]);
 
         talk
+    }
+
+    /// One of today's, whose result will close its input, and that has left a shell running.
+    fn leaving_a_shell() -> Self {
+        let setup = Setup {
+            cwd: "/shop".into(),
+            linger: Some(Duration::from_secs(30)),
+            ..Setup::default()
+        };
+        let mut talk = Self(Conversation::new(Protocol::Claude, setup));
+
+        talk.0.say("go");
+        let prompt = talk.0.out.sends[0].clone();
+        talk.hear([lifecycle(&prompt, "started"), init()]);
+        talk.hear([tasks(&["local_bash"]), result("first"), state("idle")]);
+
+        talk
+    }
+
+    /// A subscription that has restarted, with the last pause that this frame raised still open.
+    fn restarted_after(frame: Value) -> Self {
+        let subscribe = || Self(Conversation::new(Protocol::Claude, Setup::default()));
+
+        let mut earlier = subscribe();
+        earlier.hear([frame]);
+
+        let mut talk = subscribe();
+        talk.0.recall(earlier.last_pause());
+
+        talk
+    }
+
+    fn last_reply(&self) -> &Value {
+        &self.0.out.sends.last().unwrap()["response"]["response"]
     }
 
     fn hear(&mut self, frames: impl IntoIterator<Item = Value>) {
@@ -487,4 +523,97 @@ fn a_limit_that_refuses_it_explains_a_failure_of_no_stated_kind() {
 
         assert_eq!(talk.outcomes()[0].fault, fault);
     }
+}
+
+#[test]
+fn a_shell_that_ends_within_linger_gets_its_turn() {
+    let mut talk = Talk::leaving_a_shell();
+    assert_eq!(talk.0.lull_length(), Some(Duration::from_secs(30)));
+
+    talk.hear([tasks(&[])]);
+    assert_eq!(talk.summaries(), NONE);
+
+    talk.hear([state("running"), init(), result("second"), state("idle")]);
+    assert_eq!(talk.summaries(), ["second"]);
+}
+
+#[test]
+fn a_shell_that_outlasts_linger_is_stopped() {
+    let mut talk = Talk::leaving_a_shell();
+
+    talk.0.lull();
+
+    assert_eq!(talk.summaries(), ["first"]);
+    assert_eq!(
+        talk.0.out.sends.last().unwrap()["request"],
+        json!({"subtype": "end_session"})
+    );
+}
+
+fn mcp_server_asks() -> Value {
+    let request = json!({"subtype": "elicitation", "mcp_server_name": "ops", "message": "Go?"});
+
+    json!({"type": "control_request", "request_id": "e", "request": request})
+}
+
+#[test]
+fn a_result_leaves_open_the_question_of_a_sub_agents_mcp_server() {
+    let mut call = bash("c", "");
+    call["message"]["content"][0]["name"] = "mcp__ops__deploy".into();
+    call["parent_tool_use_id"] = "toolu_1".into();
+    let mut talk = Talk::begin();
+
+    talk.hear([call, mcp_server_asks(), result("first")]);
+    talk.0.lull();
+
+    assert!(talk.withdrawn().is_empty());
+    assert_eq!(talk.summaries(), NONE);
+}
+
+#[test]
+fn a_result_leaves_a_sub_agents_prompt_open_after_a_restart() {
+    let mut talk = Talk::restarted_after(sub_agent_asks("sub"));
+
+    talk.hear([result("first")]);
+
+    assert!(talk.withdrawn().is_empty());
+}
+
+#[test]
+fn a_grant_and_an_mcp_servers_question_outlive_a_restart() {
+    let rules = json!([{"toolName": "Bash", "ruleContent": "make *"}]);
+    let mut frame = ask("r", "make");
+    frame["request"]["permission_suggestions"] =
+        json!([{"type": "addRules", "behavior": "allow", "rules": rules}]);
+    let granting = Answer {
+        option: Some("allow for this session".into()),
+        ..Answer::plain(Decision::Resume)
+    };
+
+    let mut talk = Talk::restarted_after(frame);
+    talk.0.answer(&"r".into(), &granting);
+    assert_eq!(talk.last_reply()["updatedPermissions"][0]["rules"], rules);
+
+    let mut talk = Talk::restarted_after(mcp_server_asks());
+    talk.0.answer(&"e".into(), &Answer::plain(Decision::Resume));
+    assert_eq!(talk.last_reply()["action"], "accept");
+}
+
+#[test]
+fn a_question_that_closed_before_a_restart_is_not_waited_for() {
+    let mut frame = ask("q", "");
+    frame["request"]["tool_name"] = "AskUserQuestion".into();
+    frame["request"]["input"] = json!({"questions": [{"question": "A?"}, {"question": "B?"}]});
+    let answer = Answer {
+        note: Some("yes".into()),
+        ..Answer::plain(Decision::Resume)
+    };
+
+    let mut talk = Talk::restarted_after(frame);
+    talk.0.answer(&"q#1".into(), &answer);
+
+    assert_eq!(
+        talk.last_reply()["updatedInput"]["answers"],
+        json!({"B?": "yes"})
+    );
 }

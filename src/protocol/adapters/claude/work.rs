@@ -155,6 +155,13 @@ impl Work {
         }
     }
 
+    /// Whether it has succeeded, and only a background command could still start a turn.
+    pub fn leaves_commands_running(&self) -> bool {
+        let has_succeeded = matches!(&self.phase, Phase::AfterTurn(outcome) if outcome.ok);
+
+        has_succeeded && self.outlook() == Outlook::Nothing && self.tasks.is_any_command_live()
+    }
+
     /// Whether the outcome that is held is true of the work, were Claude to end now. A success is
     /// not, with sub-agents still running.
     pub fn can_end_here(&self) -> bool {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use self::choices::Choices;
 use self::grant::Grant;
 use self::questionnaire::Questionnaire;
-use crate::model::{Answer, MASK, Object, Question, ToolAction, ToolCall, token_text};
+use crate::model::{Answer, Decision, MASK, Object, Question, ToolAction, ToolCall, token_text};
 use crate::protocol::approval::{Approval, DECLINED};
 use crate::protocol::json::{Loose, non_empty};
 use crate::text;
@@ -87,6 +87,24 @@ impl PermissionPrompt {
         }
 
         Some(prompt)
+    }
+
+    /// Leaves all of its questions out of the reply, until [`Self::await_answer`] puts one back.
+    pub fn await_no_answers(&mut self) {
+        if let Kind::Questions(questionnaire) = &mut self.kind {
+            for place in 0..questionnaire.count() {
+                questionnaire.record(place, &Answer::plain(Decision::Resume));
+            }
+        }
+    }
+
+    /// Has the reply wait for the answer to the question with this token.
+    pub fn await_answer(&mut self, token: &Value) {
+        let place = self.tokens().iter().position(|known| known == token);
+
+        if let (Kind::Questions(questionnaire), Some(place)) = (&mut self.kind, place) {
+            questionnaire.forget(place);
+        }
     }
 
     /// Whether the note of a resume travels in the reply. That of a cancel always does.

@@ -47,6 +47,13 @@ impl Questionnaire {
         }
     }
 
+    /// Forgets the answer to the question at this place.
+    pub fn forget(&mut self, place: usize) {
+        if let Some(entry) = self.entries.get_mut(place) {
+            entry.answer = None;
+        }
+    }
+
     /// Returns the call's input with the answers in it, once there is one for every question.
     ///
     /// A note is the answer where no option was chosen, and otherwise goes beside it.
