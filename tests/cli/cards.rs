@@ -87,6 +87,16 @@ fn a_file_that_cannot_be_read_is_never_drawn_as_new() {
 }
 
 #[test]
+fn a_write_to_a_file_that_only_the_agent_can_find_is_risky() {
+    let input = json!({"path": "~/notes", "content": "new\n"});
+
+    let pauses = pauses_for(&Home::new(), &[("write", input)]);
+
+    assert_has(&pauses[0], "message", "If it exists, this overwrites it");
+    assert_eq!(pauses[0]["risky"], true);
+}
+
+#[test]
 fn an_edit_has_its_true_place_or_says_why_not() {
     let home = Home::new();
     home.write("a", numbered_lines(200));

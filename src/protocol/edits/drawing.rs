@@ -73,7 +73,8 @@ impl EditedFile<'_> {
                     .destructive()
             }
             FileContent::OutOfReach => self
-                .as_given("The file cannot be read from here. If it exists, this overwrites it."),
+                .as_given("The file cannot be read from here. If it exists, this overwrites it.")
+                .destructive(),
         }
     }
 

@@ -6,6 +6,8 @@ use super::arguments::Arguments;
 const OPTIONS_WITH_VALUE: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
 /// Files whose names have no extension to tell them from branches.
 const BARE_FILE_NAMES: &[&str] = &["Makefile", "Dockerfile", "Gemfile", "LICENSE", "README"];
+/// Folders that few would name a branch after.
+const SOURCE_FOLDERS: &[&str] = &["src", "lib", "app", "tests", "packages", "crates"];
 
 /// Whether git, given these arguments, destroys work.
 pub fn destroys(arguments: Arguments<'_>) -> bool {
@@ -31,13 +33,19 @@ fn subcommand_destroys(subcommand: &str, arguments: Arguments<'_>) -> bool {
         "restore" => {
             arguments.has_either('W', "--worktree") || !arguments.has_either('S', "--staged")
         }
-        "checkout" => is_forced || checks_out_files(arguments),
-        "switch" => is_forced || arguments.has("--discard-changes"),
+        "checkout" => is_forced || arguments.has_letter('B') || checks_out_files(arguments),
+        "switch" => {
+            is_forced
+                || arguments.has("--discard-changes")
+                || arguments.has_either('C', "--force-create")
+        }
         "reset" => arguments.has("--hard"),
+        "apply" => arguments.has_either('R', "--reverse") && !arguments.has("--check"),
         "checkout-index" => is_forced,
         "read-tree" => arguments.has("--reset") && arguments.has_letter('u'),
 
-        "clean" => is_forced && !is_dry_run,
+        // With `clean.requireForce` off, it needs no `-f`.
+        "clean" => !is_dry_run,
         "rm" => {
             (is_forced || arguments.has_letter('r')) && !arguments.has("--cached") && !is_dry_run
         }
@@ -45,7 +53,7 @@ fn subcommand_destroys(subcommand: &str, arguments: Arguments<'_>) -> bool {
         "submodule" => is_forced && arguments.has_any_subcommand(&["deinit", "update"]),
 
         "stash" => matches!(arguments.words().first(), Some(&("drop" | "clear"))),
-        "branch" => is_forced || arguments.has_letter('D'),
+        "branch" => is_forced || arguments.has_letter('D') || arguments.has_letter('M'),
         "update-ref" => arguments.has_letter('d'),
         "push" => (is_forced || push_overwrites(arguments)) && !is_dry_run,
 
@@ -69,7 +77,7 @@ fn checks_out_files(arguments: Arguments<'_>) -> bool {
         return true;
     }
 
-    if arguments.has_letter('b') || arguments.has_letter('B') || arguments.has("--orphan") {
+    if arguments.has_letter('b') || arguments.has("--orphan") {
         return false;
     }
 
@@ -81,6 +89,7 @@ fn checks_out_files(arguments: Arguments<'_>) -> bool {
 /// Whether a word reads more like a path than like a branch or a tag.
 fn is_path(word: &str) -> bool {
     let name = word.rsplit('/').next().unwrap_or(word);
+    let first_part = word.split('/').next().unwrap_or(word);
 
     // `v1.2` and `release/1.x` are no files.
     let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| {
@@ -92,6 +101,7 @@ fn is_path(word: &str) -> bool {
         || word.ends_with(['/', '.'])
         || word.contains('*')
         || BARE_FILE_NAMES.contains(&name)
+        || SOURCE_FOLDERS.contains(&first_part)
 }
 
 /// Whether a push replaces or deletes what the remote has, other than by a plain `--force`.

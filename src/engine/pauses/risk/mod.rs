@@ -18,6 +18,8 @@ use crate::model::{Question, ToolAction};
 const SCRIPT_ENDINGS: &[&str] = &[".sh", ".bash", ".zsh", ".sql"];
 /// The fields in which an agent explains its command. They are not run.
 const EXPLAINING_FIELDS: &[&str] = &["description", "explanation", "justification", "reason"];
+/// The words by which a tool's name says that it destroys something.
+const DELETING_VERBS: &[&str] = &["delete", "destroy", "drop", "purge"];
 
 /// Whether a pause asks to destroy work, or to leave a sandbox.
 pub fn is_risky(question: &Question) -> bool {
@@ -29,10 +31,26 @@ pub fn is_risky(question: &Question) -> bool {
     let destroys = match call.map(|call| &call.action) {
         Some(ToolAction::Run { command }) => command_destroys(command, question),
         Some(ToolAction::Edit { paths }) => writes_destructive_script(paths, question),
-        Some(ToolAction::Other) | None => any_text_destroys(question),
+        Some(ToolAction::Other) | None => {
+            call.is_some_and(|call| is_named_for_deleting(&call.tool))
+                || any_text_destroys(question)
+        }
     };
 
     leaves_sandbox || destroys
+}
+
+/// Whether a part of a tool's name begins with such a verb, as in `delete_file` or `deleteRepo`.
+fn is_named_for_deleting(tool: &str) -> bool {
+    let is_deleting = |part: &str| {
+        let mut rests = DELETING_VERBS
+            .iter()
+            .filter_map(|verb| part.strip_prefix(verb));
+
+        rests.any(|rest| !rest.starts_with(char::is_lowercase))
+    };
+
+    tool.split(['_', '-', '.', '/']).any(is_deleting)
 }
 
 /// Whether a command destroys work, alone or with what its other fields hand to it.

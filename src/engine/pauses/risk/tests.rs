@@ -44,7 +44,14 @@ fn git_is_risky_where_it_discards_work() {
         git checkout -- src
         git checkout HEAD~1 src
         git checkout src/main.rs
+        git checkout src
+        git checkout src/engine
         git checkout -f main
+        git checkout -B main origin/main
+        git switch -C main origin/main
+        git diff | git apply -R
+        git -c clean.requireForce=false clean -d
+        git branch -M topic main
         git switch --discard-changes main
         git reset --hard
         git clean -xdf
@@ -72,6 +79,9 @@ fn git_is_risky_where_it_discards_work() {
         git checkout release/1.x
         git checkout v1.2.3
         git checkout -
+        git checkout fix/tests
+        git apply fix.patch
+        git apply -R --check fix.patch
         git switch -c topic
         git reset --soft HEAD~1
         git clean -nfd
@@ -301,4 +311,24 @@ fn a_commands_other_fields_count_unless_they_only_explain_it() {
         "description",
         json!("Look before git reset --hard")
     ));
+}
+
+#[test]
+fn a_tool_that_deletes_is_risky() {
+    let using = |tool| Question {
+        tool_call: Some(Box::new(ToolCall::new(tool, None, ToolAction::Other))),
+        ..Question::default()
+    };
+
+    for tool in [
+        "delete",
+        "delete_file",
+        "mcp__github__deleteRepo",
+        "drop-table",
+    ] {
+        assert!(is_risky(&using(tool)), "{tool}");
+    }
+    for tool in ["read", "list_deleted", "mcp__dropbox__search"] {
+        assert!(!is_risky(&using(tool)), "{tool}");
+    }
 }
