@@ -25,6 +25,9 @@ pub struct AgentEntry {
     /// A few words on what it is doing.
     pub doing: String,
     pub held: bool,
+    /// It is `done` only because it was stopped.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub stopped: bool,
     /// Whether it is in the config.
     pub configured: bool,
     /// Whether it has anything by which progress can be judged.

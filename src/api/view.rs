@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use super::detail::Detail;
@@ -43,6 +45,9 @@ pub struct AgentLine {
     pub verdict: Verdict,
     /// A few words on what it is doing.
     pub doing: String,
+    /// It is `done` only because it was stopped.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub stopped: bool,
 }
 
 /// How far a replay has got.

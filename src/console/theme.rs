@@ -4,7 +4,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
-use crate::api::Tone;
+use crate::api::{AgentLine, Tone};
 use crate::model::{Environment, Verdict};
 
 pub const PLAIN: Style = Style::new();
@@ -37,6 +37,14 @@ pub fn verdict_symbol(verdict: Verdict) -> &'static str {
         Verdict::Active => "◐",
         Verdict::Idle => "○",
         Verdict::Done => "✓",
+    }
+}
+
+/// The symbol of an agent in a list. A tick would claim that one which was stopped had finished.
+pub fn agent_symbol(agent: &AgentLine) -> &'static str {
+    match agent.verdict {
+        Verdict::Done if agent.stopped => "■",
+        verdict => verdict_symbol(verdict),
     }
 }
 
@@ -109,7 +117,7 @@ fn ascii_twin(symbol: &str) -> char {
         "▁" => '_',
         "▂" | "▃" | "░" | "…" => '.',
         "▄" | "▅" => ':',
-        "▆" | "▇" | "█" => '#',
+        "▆" | "▇" | "█" | "■" => '#',
         "‖" => '=',
         "✖" | "×" => 'x',
         "▲" => '!',

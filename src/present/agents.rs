@@ -4,7 +4,7 @@ use super::days::today;
 use crate::api::{AgentEntry, SinceProgress};
 use crate::config::Kind;
 use crate::engine::{Agent, Engine, Judgement, LastActivity, Mode};
-use crate::model::{Finish, Origin, Time, Verdict, words};
+use crate::model::{Finish, Origin, RunOutcome, Time, Verdict, words};
 
 pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
     entry_judged(agent, engine.judgement(agent.name()), engine)
@@ -25,6 +25,7 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
         last_skip: agent.skips().last().map(|skip| skip.why.clone()),
         doing: doing(agent, judgement, engine),
         held: agent.lifecycle().is_held(),
+        stopped: was_stopped(agent, judgement, engine),
         configured: agent.lifecycle().origin() == Origin::Config,
         measured: agent.metrics().has_any_value(),
         last_event_at: agent.health().last_event_at(),
@@ -61,6 +62,19 @@ pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
     };
 
     words.unwrap_or_default()
+}
+
+/// Whether the agent is `done` only because it was stopped, or its one run was.
+pub fn was_stopped(agent: &Agent, judgement: &Judgement, engine: &Engine) -> bool {
+    if judgement.verdict != Verdict::Done {
+        return false;
+    }
+
+    match agent.lifecycle().finished() {
+        Some(Finish::Stopped) => true,
+        Some(Finish::Ran) => was_cut_short(agent, engine),
+        Some(Finish::Until | Finish::MaxRuns) | None => false,
+    }
 }
 
 fn clock(at: Time, engine: &Engine) -> String {
@@ -131,6 +145,11 @@ fn why_idle(agent: &Agent, engine: &Engine) -> Option<String> {
             .next_tick(schedule, calendar, engine.now())
     {
         return Some(format!("next {}", clock(at, engine)));
+    }
+
+    let latest = engine.runs().of_agent(agent.name()).next();
+    if latest.is_some_and(|run| run.outcome == Some(RunOutcome::CutOff)) {
+        return Some("its run was cut off".to_owned());
     }
 
     let heard_at = agent.health().last_event_at()?;

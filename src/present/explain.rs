@@ -160,7 +160,7 @@ pub fn explain(
 }
 
 fn verdict_section(agent: &AgentEntry, pauses: &[PauseEntry], now: Time) -> Section {
-    let mut lines = vec![ExplanationLine::text(meaning(agent.verdict))];
+    let mut lines = vec![ExplanationLine::text(meaning(agent))];
 
     let is_at_rest = matches!(agent.verdict, Verdict::Idle | Verdict::Done);
     if is_at_rest && !agent.doing.is_empty() {
@@ -183,8 +183,8 @@ fn verdict_section(agent: &AgentEntry, pauses: &[PauseEntry], now: Time) -> Sect
     }
 }
 
-fn meaning(verdict: Verdict) -> &'static str {
-    match verdict {
+fn meaning(agent: &AgentEntry) -> &'static str {
+    match agent.verdict {
         Verdict::Waiting => "It is waiting for your answer.",
         Verdict::Held => "An operator has held it.",
         Verdict::Offline => "It cannot be heard.",
@@ -196,6 +196,7 @@ fn meaning(verdict: Verdict) -> &'static str {
         Verdict::Working => "A metric has lately moved the right way.",
         Verdict::Active => "It is busy, with no outcome measured yet.",
         Verdict::Idle => "It has nothing to do.",
+        Verdict::Done if agent.stopped => "It was stopped, so its work may be unfinished.",
         Verdict::Done => "It has finished.",
     }
 }

@@ -102,6 +102,7 @@ pub fn agent() -> AgentEntry {
         last_skip: Some("not UTF-8".into()),
         doing: "review lesson-2".into(),
         held: true,
+        stopped: false,
         configured: true,
         measured: true,
         last_event_at: Some(at("09:29:59.250")),

@@ -66,6 +66,58 @@ fn a_loop_that_gave_up_fails_the_status_check() {
 }
 
 #[test]
+fn a_loop_gives_up_only_if_its_last_run_leaves_a_metric_short_of_its_goal() {
+    let with_goal = |goal: u32| {
+        let metric = format!("metrics.n = {{ command = 'cat runs | wc -l', goal = {goal} }}");
+        let notify = "[notify]\ncommand = 'cat >> notices'";
+        let home = home_with("true", &format!("max_runs = 2\n{metric}\n{notify}"));
+
+        home.ok("up");
+        home
+    };
+
+    let short = with_goal(3);
+    let cause = short.wait_for_cause("gave_up");
+    assert!(cause.contains("n is 2, short of its goal of 3"), "{cause}");
+
+    let notices = with_goal(2).lines("notices", 1);
+    assert!(notices[0].contains("a is done"), "{notices:?}");
+}
+
+#[test]
+fn a_loop_with_no_supervisor_is_not_working() {
+    let settings = "until = 'false'\nmetrics.n.command = 'cat runs | wc -l'";
+    let script = "test $(wc -l < runs) = 1 || exec sleep 600";
+    let endings: [fn(&Home); 2] = [Home::crash, |home| drop(home.ok("down"))];
+
+    for end in endings {
+        let home = home_with(script, settings);
+        home.ok("up");
+        home.lines("runs", 2);
+        home.wait("/agents/0/verdict", "working");
+
+        end(&home);
+
+        assert_eq!(home.json("status")["agents"][0]["verdict"], "idle");
+    }
+}
+
+#[test]
+fn an_agent_that_was_stopped_is_not_shown_as_finished() {
+    let home = home_with("exec sleep 600", "[agents.b]\ncommand = 'true'");
+    home.ok("up");
+    home.lines("runs", 1);
+
+    home.ok("stop a");
+
+    home.wait("/agents/0/stopped", true);
+    assert!(home.ok("explain a").contains("It was stopped"));
+    Terminal::open(&home, "", 120, 36)
+        .shows("■ done")
+        .shows("✓ done");
+}
+
+#[test]
 fn no_run_is_bought_for_a_check_that_is_known_to_lack_its_program() {
     for settings in [
         "until = ['no-such-checker']",

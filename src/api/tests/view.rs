@@ -66,6 +66,7 @@ fn view() -> View {
         name: "tutor".into(),
         verdict: Verdict::Spinning,
         doing: "review lesson-2".into(),
+        stopped: false,
     };
     let open = entries::pause_line(&samples::bare_pause());
     let card = Card {

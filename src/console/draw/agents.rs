@@ -71,7 +71,7 @@ fn note(agents: &Window<AgentLine>, filter: &str, area: Rect) -> Option<String> 
 }
 
 fn add_agent(row: Row, agent: &AgentLine, name_width: usize, width: u16) -> Row {
-    let verdict = format!("{} {}", theme::verdict_symbol(agent.verdict), agent.verdict);
+    let verdict = format!("{} {}", theme::agent_symbol(agent), agent.verdict);
     let row = row.cell(&agent.name, name_width, PLAIN).cell(
         &verdict,
         VERDICT_WIDTH,

@@ -3,9 +3,9 @@
 use super::case::Case;
 use super::flaws;
 use super::rule::Evidence;
-use crate::engine::agent::is_in_queue;
+use crate::engine::agent::{Agent, is_in_queue};
 use crate::engine::effect::Purpose;
-use crate::model::{Remedy, UntilResult, UntilState, words};
+use crate::model::{Finish, Remedy, UntilResult, UntilState, words};
 
 /// Its `until` or `before` cannot run, or one of those or its `after` has hung.
 pub fn goal_check_broken(case: &Case) -> Vec<Evidence> {
@@ -114,21 +114,46 @@ pub fn pin_changed(case: &Case) -> Vec<Evidence> {
     vec![Evidence::new(text, remedy)]
 }
 
-/// The loop has ended, and its `until` never held.
+/// The loop has ended short of its goal.
 pub fn gave_up(case: &Case) -> Vec<Evidence> {
     let agent = case.agent;
-    if !agent.has_given_up() {
+    let Some(shortfall) = unmet_until(agent).or_else(|| unmet_metric(agent)) else {
         return Vec::new();
-    }
+    };
 
     let runs = words::count(agent.timetable().runs(), "run");
-    let last = agent.goal().last().map(last_try).unwrap_or_default();
-    let text = format!("It has ended after {runs}, and its `until` never held{last}");
+    let text = format!("It has ended after {runs}, and {shortfall}");
 
     let lead = "Read its last runs. Then raise max_runs, or ";
     let remedy = Remedy::with_command(lead, "start", agent.name(), " begins the loop again.");
 
     vec![Evidence::new(text, remedy)]
+}
+
+fn unmet_until(agent: &Agent) -> Option<String> {
+    if !agent.has_given_up() {
+        return None;
+    }
+
+    let last = agent.goal().last().map(last_try).unwrap_or_default();
+
+    Some(format!("its `until` never held{last}"))
+}
+
+/// With no `until`, a loop's goals are those of its metrics, as they are read after its last run.
+fn unmet_metric(agent: &Agent) -> Option<String> {
+    let has_run_out = agent.lifecycle().finished() == Some(Finish::MaxRuns);
+    if !has_run_out || agent.spec().until.is_some() || agent.job().is_in_hand() {
+        return None;
+    }
+
+    let mut metrics = agent.metrics().all();
+    let metric = metrics.find(|metric| metric.goal_met() == Some(false))?;
+
+    Some(format!(
+        "{} is {}, short of its goal of {}",
+        metric.name, metric.value?, metric.goal?
+    ))
 }
 
 /// A clause on how `until` last ended.

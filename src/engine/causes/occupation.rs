@@ -2,6 +2,7 @@
 
 use super::case::Case;
 use crate::config::Kind;
+use crate::engine::duty::Duty;
 use crate::model::{Origin, Outcome, Span};
 
 /// A process that has given its result has mostly gone by then, and what it left has been judged.
@@ -21,7 +22,7 @@ pub enum Occupation {
 }
 
 pub fn of(case: &Case) -> Occupation {
-    if is_busy(case) {
+    if is_busy(case) && !lacks_supervisor(case) {
         Occupation::Busy
     } else if has_finished(case) {
         Occupation::Finished
@@ -30,6 +31,11 @@ pub fn of(case: &Case) -> Occupation {
     } else {
         Occupation::BetweenRuns
     }
+}
+
+/// Whether only a supervisor could run it, and there is none.
+fn lacks_supervisor(case: &Case) -> bool {
+    case.duty == Duty::Offline && case.agent.is_run_by_us()
 }
 
 fn is_busy(case: &Case) -> bool {
@@ -76,6 +82,7 @@ fn is_at_rest(case: &Case) -> bool {
     // The command of a `run` goes with the supervisor that was given it.
     let is_left_over = lifecycle.origin() == Origin::Run && !lifecycle.is_enabled();
     let is_not_started = agent.is_run_by_us() && !case.is_supervised();
+    let cannot_run = is_left_over || is_not_started || lacks_supervisor(case);
 
-    is_left_over || is_not_started || lifecycle.finished().is_some() || agent.spec().conversation
+    cannot_run || lifecycle.finished().is_some() || agent.spec().conversation
 }

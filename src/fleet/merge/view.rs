@@ -175,6 +175,10 @@ impl<'a> Facts for FleetFacts<'a> {
         agent.as_shown(self.now).doing
     }
 
+    fn was_stopped(&self, agent: &Self::Agent) -> bool {
+        agent.entry.stopped
+    }
+
     fn detail(&mut self, agent: &Self::Agent, _query: &Query) -> Detail {
         let detail = match &self.fetched.detail {
             Some(fetched) if fetched.agent.name == agent.entry.name => fetched.clone(),

@@ -70,6 +70,7 @@ fn agent_window<F: Facts>(
         name: listed.name.clone(),
         verdict: listed.verdict,
         doing: facts.doing(&listed.agent),
+        stopped: facts.was_stopped(&listed.agent),
     };
 
     Window::around(agents, &query.agent, query.reach, has_name, line)

@@ -60,6 +60,10 @@ impl<'a> Facts for EngineFacts<'a> {
         agents::doing(agent, self.engine.judgement(agent.name()), self.engine)
     }
 
+    fn was_stopped(&self, agent: &&'a Agent) -> bool {
+        agents::was_stopped(agent, self.engine.judgement(agent.name()), self.engine)
+    }
+
     fn detail(&mut self, agent: &&'a Agent, query: &Query) -> Detail {
         let engine = self.engine;
         let summary = agent.findings().summary();

@@ -19,6 +19,9 @@ pub trait Facts {
     /// Returns the few words that go beside an agent's verdict.
     fn doing(&self, agent: &Self::Agent) -> String;
 
+    /// Whether an agent is `done` only because it was stopped.
+    fn was_stopped(&self, agent: &Self::Agent) -> bool;
+
     /// Returns everything about the selected agent. A source may keep what it has sorted for the next view.
     fn detail(&mut self, agent: &Self::Agent, query: &Query) -> Detail;
 
