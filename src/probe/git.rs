@@ -95,7 +95,7 @@ struct Repository<'a> {
 impl<'a> Repository<'a> {
     fn around(cwd: &'a Path) -> Option<Self> {
         let mut folders = cwd.ancestors();
-        let root = folders.find(|folder| folder.join(".git").exists())?;
+        let root = folders.find(|folder| is_root(folder))?;
 
         Some(Self { root, cwd })
     }
@@ -223,4 +223,11 @@ fn range_of_new_commits(before: &RepositoryState, now: &RepositoryState) -> Opti
         Some(old_head) => Some(format!("{old_head}..{head}")),
         None => Some(head.clone()),
     }
+}
+
+/// Whether a repository or a worktree begins here. Codex's sandbox can leave an empty .git behind.
+fn is_root(folder: &Path) -> bool {
+    let git = folder.join(".git");
+
+    git.is_file() || git.join("HEAD").exists()
 }

@@ -68,13 +68,26 @@ fn a_run_in_the_wrong_folder_is_told_where_its_file_is() {
 }
 
 #[test]
+fn an_empty_git_folder_does_not_hide_the_repository_around_it() {
+    require_program("git");
+    let home = Home::with(
+        "[agents.a]\ncommand = 'echo more >> f'\ncwd = 'repository/inner'\nmax_runs = 2",
+    );
+    std::fs::create_dir_all(home.path("repository/inner/.git")).unwrap();
+    assert_eq!(Ran::from(home.spawn("git init -q repository")).code, 0);
+    home.ok("up");
+
+    home.wait("/metrics/1/today", 2);
+}
+
+#[test]
 fn commits_are_progress_where_no_metric_is_declared() {
     require_program("git");
     let temporary = std::env::temp_dir();
     assert!(
         !temporary
             .ancestors()
-            .any(|folder| folder.join(".git").exists()),
+            .any(|folder| folder.join(".git/HEAD").exists()),
         "this test needs a TMPDIR that is outside any git repository"
     );
 
