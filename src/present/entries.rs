@@ -53,6 +53,10 @@ pub fn pause_headline(pause: &PauseEntry) -> String {
         .map(|it| it.trim().replace('\n', " ↵ "));
     let first_line = pause.detail.as_ref().and_then(|it| it.lines().next());
 
+    // A diff's first line only names the file, as the message has.
+    let names_its_file = pause.tool.is_some() && pause.message.is_some();
+    let first_line = first_line.filter(|line| !(names_its_file && line.starts_with("--- ")));
+
     parts.extend(command.as_deref().or(first_line));
 
     if parts.is_empty() {

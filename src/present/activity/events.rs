@@ -60,10 +60,12 @@ fn of_tool_server(server: &ToolServer) -> Option<Headline> {
         return None;
     }
 
-    let lead = format!("MCP server {} did not start", server.name);
-    let pieces = [&lead, or_empty(&server.why)];
+    let mut text = format!("MCP server {} did not start", server.name);
+    if let Some(why) = &server.why {
+        text = format!("{text}: {why}");
+    }
 
-    Some(Headline::new(Tone::Bad, "error", &pieces))
+    Some(Headline::new(Tone::Bad, "error", &[&text]))
 }
 
 fn of_pause(question: &Question) -> Headline {

@@ -80,7 +80,8 @@ impl Adapter for CodexExec {
                     out.step_started(call.tool, &call.input);
                 }
             }
-            "turn.started" | "item.updated" => out.at_work(),
+            "turn.started" => {}
+            "item.updated" => out.at_work(),
             "item.completed" => self.item_completed(&frame["item"], out),
             "error" => out.model_error(frame["message"].text(), None),
             "turn.completed" => self.turn_completed(&frame["usage"], out),
