@@ -135,7 +135,11 @@ def test_a_sub_agent_that_claudes_own_budget_stops_is_no_success(home):
     run = home.ended_run()
     assert not run["ok"]
     assert "--max-budget-usd" in run["summary"]
-    assert run["spend"]["usd"] == pytest.approx(5 * CALL_USD)
+
+    # Claude Code takes a moment to stop, and may then cut a call short before its reply.
+    calls = len(home.model_requests())
+    assert calls >= 5
+    assert run["spend"]["usd"] in (pytest.approx(calls * CALL_USD), pytest.approx((calls - 1) * CALL_USD))
 
 
 def test_a_sub_agent_that_fails_is_a_failed_step(home):
