@@ -13,7 +13,7 @@ pub struct Exit {
     pub misplaced: Option<Misplaced>,
     /// What an `until` or a `before` says that it could not find or run.
     pub not_found: Option<NotFound>,
-    /// The error of its model that it printed last.
+    /// The error of its model that it printed last, if it failed.
     pub printed_error: Option<Box<Outcome>>,
 }
 

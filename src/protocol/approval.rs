@@ -39,7 +39,7 @@ impl Approval {
 
         Self {
             detail: command.clone(),
-            call: tool_call(tool, cwd, ToolAction::Run { command }),
+            call: ToolCall::new(tool, cwd, ToolAction::Run { command }),
             message,
         }
     }
@@ -50,7 +50,7 @@ impl Approval {
         let message = format!("wants to change {}:", paths.join(", "));
         let detail = edits::diff_without_files(&edits);
 
-        let mut call = tool_call(tool, cwd, ToolAction::Edit { paths });
+        let mut call = ToolCall::new(tool, cwd, ToolAction::Edit { paths });
         call.undrawn_edits = edits;
 
         Self {
@@ -72,7 +72,7 @@ impl Approval {
                 approval
             }
             Intent::Other => Self {
-                call: tool_call(tool, cwd, ToolAction::Other),
+                call: ToolCall::new(tool, cwd, ToolAction::Other),
                 message: format!("wants to use {tool}:"),
                 detail: format!("{input:#}"),
             },
@@ -108,11 +108,6 @@ pub fn confirmation(token: &Value, message: String, detail: String) -> Question 
         detail: non_empty(detail),
         ..Question::default()
     }
-}
-
-/// A call of `tool` that does `action` in the folder `cwd`, if that is known.
-pub fn tool_call(tool: &str, cwd: Option<&str>, action: ToolAction) -> ToolCall {
-    ToolCall::new(tool, cwd, action)
 }
 
 /// What a tool's input shows that it will do.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::metering::Metering;
 use super::run_life::{Circumstances, RunLife};
-use super::spending::{self, Account, Expense, KnownBy};
+use super::spending::Account;
 use super::{until, watched_queue};
 use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
@@ -273,25 +273,11 @@ impl LoggedFacts<'_> {
     }
 
     fn charged(&mut self, unit: &str, amount: Amount, at: Time) {
-        let expense = Expense {
-            unit,
-            amount,
-            at,
-            known_by: KnownBy::Log,
-        };
-        let account = self.account(at);
-
-        spending::book(
-            self.agent,
-            expense,
-            &account,
-            self.budgets,
-            self.runs,
-            self.out,
-        );
+        let mut metering = self.metering(at);
+        metering.charge(unit, amount);
 
         if unit == USD {
-            self.metering(at).close_gap();
+            metering.close_gap();
         }
     }
 

@@ -35,8 +35,13 @@ impl Metering<'_> {
             return spent.unpaid_tokens.map(Unpriced);
         }
 
-        self.book(&spent.unit, self.dated(spent.amount));
+        self.charge(&spent.unit, spent.amount);
         None
+    }
+
+    /// Books an amount that the log already has, and that replaces no estimate.
+    pub fn charge(&mut self, unit: &str, amount: Amount) {
+        self.book(unit, self.dated(amount));
     }
 
     /// Books the dollars that were worked out from the latest tokens.
@@ -131,7 +136,7 @@ impl Metering<'_> {
         let estimates = self.meter().pay(spent.amount);
         let beyond_estimates = self.replace(USD, &estimates, spent.amount);
 
-        self.book(USD, self.dated(beyond_estimates));
+        self.charge(USD, beyond_estimates);
         self.close_gap();
 
         if spent.estimated {

@@ -249,8 +249,10 @@ impl Runs {
         let refusal = ProviderRefusal::in_result(outcome);
         let resets_at = refusal.and_then(|_| lifts_at(Some(outcome), "", at, out.calendar()));
 
-        let last_message = outcome.output.as_str().or(outcome.summary.as_deref());
-        run.set_question(last_message.and_then(closing_question));
+        if outcome.ok {
+            let last_message = outcome.output.as_str().or(outcome.summary.as_deref());
+            run.set_question(last_message.and_then(closing_question));
+        }
 
         run.set_outcome(Outcome {
             resets_at,

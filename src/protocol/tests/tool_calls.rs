@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::lines::hear;
 use crate::model::{Body, Protocol, ToolAction, ToolCall};
-use crate::protocol::approval::tool_call;
 use crate::protocol::hook::HookCall;
 
 /// The tool call of the pause that these frames end with.
@@ -59,7 +58,7 @@ fn claude_names_its_tool_and_folder_and_what_the_input_does() {
 
         let call = call_in(Protocol::Claude, &frames);
 
-        assert_eq!(call, Some(tool_call(tool, Some("/app"), action)));
+        assert_eq!(call, Some(ToolCall::new(tool, Some("/app"), action)));
     }
 }
 
@@ -76,7 +75,7 @@ fn a_hook_gives_the_same_call_as_stdio() {
 
     assert_eq!(
         questions[0].tool_call.as_deref(),
-        Some(&tool_call("Bash", Some("/app"), run("ls")))
+        Some(&ToolCall::new("Bash", Some("/app"), run("ls")))
     );
 }
 
@@ -90,7 +89,7 @@ fn a_codex_command_has_the_folder_of_its_request() {
 
     let call = call_in(Protocol::Codex, &[request]);
 
-    assert_eq!(call, Some(tool_call("shell", Some("/app"), run("ls"))));
+    assert_eq!(call, Some(ToolCall::new("shell", Some("/app"), run("ls"))));
 }
 
 #[test]
@@ -103,7 +102,7 @@ fn a_codex_edit_has_the_paths_of_the_item_before_it() {
 
     let call = call_in(Protocol::Codex, &frames);
 
-    assert_eq!(call, Some(tool_call("edit", None, edit(&["a", "b"]))));
+    assert_eq!(call, Some(ToolCall::new("edit", None, edit(&["a", "b"]))));
 }
 
 #[test]
@@ -126,7 +125,7 @@ fn an_acp_call_is_told_by_its_kind_and_its_diffs() {
 
         let expected = ToolCall {
             title: title.map(String::from),
-            ..tool_call(kind, None, action)
+            ..ToolCall::new(kind, None, action)
         };
         assert_eq!(call, Some(expected));
     }
@@ -148,7 +147,7 @@ fn a_pi_dialog_is_a_call_only_if_it_names_a_tool() {
 
     assert_eq!(
         confirm("Allow bash?"),
-        Some(tool_call("bash", None, run("ls")))
+        Some(ToolCall::new("bash", None, run("ls")))
     );
     assert_eq!(confirm("Go on?"), None);
 }

@@ -169,9 +169,13 @@ impl StdoutReader<'_> {
     /// Serves an agent that speaks a protocol.
     async fn converse(mut self, noise: TailWriter) -> Status {
         let Launched { launch, hub, .. } = self.launched;
-        let linger = launch.task.settings.linger.to_std().ok();
+        let linger = if launch.is_conversation {
+            None
+        } else {
+            launch.task.settings.linger.to_std().ok()
+        };
         let setup = Setup {
-            linger: linger.filter(|_| !launch.is_conversation),
+            linger,
             cwd: launch.task.settings.cwd.display().to_string(),
             args: launch.task.stock_arguments().to_vec(),
             ..Setup::default()
@@ -268,7 +272,7 @@ fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
     let cwd = &launched.launch.task.settings.cwd;
     exit.misplaced = probe::misplaced(lines.iter().map(String::as_str), cwd, &launched.config);
 
-    if launched.launch.purpose == Purpose::Work {
+    if launched.launch.purpose == Purpose::Work && !exit.status.is_success() {
         let on_stdout = || match &exit.captured {
             Captured::Printed(stdout) => protocol::printed_error(stdout),
             Captured::Nothing | Captured::Scan(_) | Captured::Number(_) => None,

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::calls;
 use super::program::Program;
-use crate::model::{FileEdit, Object, ToolAction, lenient};
-use crate::protocol::approval::{Approval, tool_call};
+use crate::model::{FileEdit, Object, ToolAction, ToolCall, lenient};
+use crate::protocol::approval::Approval;
 use crate::protocol::json::{Loose, content_text, non_empty};
 use crate::protocol::out::UNNAMED_TOOL;
 
@@ -99,7 +99,7 @@ fn to_use(call: &Value, cwd: Option<&str>) -> Approval {
     };
 
     let approval = Approval {
-        call: tool_call(tool, cwd, ToolAction::Other),
+        call: ToolCall::new(tool, cwd, ToolAction::Other),
         message: format!("wants to use {}:", call["name"].as_str().unwrap_or(tool)),
         detail,
     };

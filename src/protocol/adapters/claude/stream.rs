@@ -135,7 +135,11 @@ impl Adapter for Claude {
     }
 
     fn lull_length(&self) -> Option<Duration> {
-        self.linger.filter(|_| self.awaits_commands())
+        if self.awaits_commands() {
+            self.linger
+        } else {
+            None
+        }
     }
 
     fn lull(&mut self, out: &mut Out) {
