@@ -24,11 +24,11 @@ const CONSENT_NAMES: &[&str] = &[
 pub struct Elicitation {
     server: String,
     message: String,
-    wanted: Wanted,
+    wanted: ServerWish,
 }
 
 /// What the server wants of the user.
-enum Wanted {
+enum ServerWish {
     Form { schema: Value },
     Visit { url: String },
 }
@@ -39,7 +39,7 @@ impl Elicitation {
         Self {
             server: server.into(),
             message: message.into(),
-            wanted: Wanted::Form {
+            wanted: ServerWish::Form {
                 schema: schema.clone(),
             },
         }
@@ -50,7 +50,7 @@ impl Elicitation {
         Self {
             server: server.into(),
             message: message.into(),
-            wanted: Wanted::Visit { url: url.into() },
+            wanted: ServerWish::Visit { url: url.into() },
         }
     }
 
@@ -62,8 +62,8 @@ impl Elicitation {
         );
 
         match &self.wanted {
-            Wanted::Form { schema } => form_question(token, message, schema),
-            Wanted::Visit { url } => {
+            ServerWish::Form { schema } => form_question(token, message, schema),
+            ServerWish::Visit { url } => {
                 let detail = format!("Open this page yourself, and then resume:\n{url}");
 
                 confirmation(token, message, detail)
@@ -78,10 +78,10 @@ impl Elicitation {
         }
 
         match &self.wanted {
-            Wanted::Form { schema } => {
+            ServerWish::Form { schema } => {
                 json!({"action": "accept", "content": content(schema, answer)})
             }
-            Wanted::Visit { .. } => json!({"action": "accept"}),
+            ServerWish::Visit { .. } => json!({"action": "accept"}),
         }
     }
 }

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use serde_json::{Value, json};
 
-use super::diff::{self, DiffLine, LineKind};
+use super::diff::{self, DiffLine, DiffLineKind};
 use super::row::Row;
 use crate::api::{Card, PauseEntry, Subject};
 use crate::console::drafts::Draft;
@@ -124,11 +124,11 @@ impl CardRows {
 
     fn add_edit_line(&mut self, line: DiffLine<'_>, digits: usize) {
         let (sign, style) = match line.kind {
-            LineKind::Added => ('+', GOOD),
-            LineKind::Removed => ('-', BAD),
-            LineKind::Context => (' ', PLAIN),
-            LineKind::Gap => return self.add_lines("…", DETAIL_INDENT, |_| QUIET),
-            LineKind::Other => return self.add_lines(line.text, DETAIL_INDENT, |_| ACCENT),
+            DiffLineKind::Added => ('+', GOOD),
+            DiffLineKind::Removed => ('-', BAD),
+            DiffLineKind::Context => (' ', PLAIN),
+            DiffLineKind::Gap => return self.add_lines("…", DETAIL_INDENT, |_| QUIET),
+            DiffLineKind::Other => return self.add_lines(line.text, DETAIL_INDENT, |_| ACCENT),
         };
 
         let mut number = line.number.map(|it| it.to_string()).unwrap_or_default();

@@ -5,14 +5,14 @@ use std::ops::Range;
 /// One line of a diff.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DiffLine<'a> {
-    pub kind: LineKind,
+    pub kind: DiffLineKind,
     /// Its place in the new file, or for a removed line in the old one.
     pub number: Option<u64>,
     pub text: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LineKind {
+pub enum DiffLineKind {
     Added,
     Removed,
     Context,
@@ -22,10 +22,10 @@ pub enum LineKind {
     Other,
 }
 
-const GAP: DiffLine<'static> = DiffLine::unnumbered(LineKind::Gap, "");
+const GAP: DiffLine<'static> = DiffLine::unnumbered(DiffLineKind::Gap, "");
 
 impl<'a> DiffLine<'a> {
-    const fn unnumbered(kind: LineKind, text: &'a str) -> Self {
+    const fn unnumbered(kind: DiffLineKind, text: &'a str) -> Self {
         Self {
             kind,
             number: None,
@@ -34,7 +34,7 @@ impl<'a> DiffLine<'a> {
     }
 
     fn is_change(&self) -> bool {
-        matches!(self.kind, LineKind::Added | LineKind::Removed)
+        matches!(self.kind, DiffLineKind::Added | DiffLineKind::Removed)
     }
 }
 
@@ -68,9 +68,10 @@ pub fn with_least_context<'a>(lines: &[DiffLine<'a>]) -> Vec<DiffLine<'a>> {
 
     for (place, line) in lines.iter().enumerate() {
         let neighbours = &lines[place.saturating_sub(1)..lines.len().min(place + 2)];
-        let is_context = line.kind == LineKind::Context && line.number.is_some();
+        let is_context = line.kind == DiffLineKind::Context && line.number.is_some();
 
-        if line.kind == LineKind::Gap || (is_context && !neighbours.iter().any(DiffLine::is_change))
+        if line.kind == DiffLineKind::Gap
+            || (is_context && !neighbours.iter().any(DiffLine::is_change))
         {
             has_skipped = true;
             continue;
@@ -94,15 +95,15 @@ fn read_unplaced(text: &str) -> DiffLine<'_> {
 
     match split_sign(text) {
         Some(line) if !is_header => line,
-        Some(_) | None => DiffLine::unnumbered(LineKind::Other, text),
+        Some(_) | None => DiffLine::unnumbered(DiffLineKind::Other, text),
     }
 }
 
 fn split_sign(text: &str) -> Option<DiffLine<'_>> {
     let kind = match text.chars().next()? {
-        '+' => LineKind::Added,
-        '-' => LineKind::Removed,
-        ' ' => LineKind::Context,
+        '+' => DiffLineKind::Added,
+        '-' => DiffLineKind::Removed,
+        ' ' => DiffLineKind::Context,
         _ => return None,
     };
 
@@ -132,11 +133,11 @@ impl Hunk {
     fn take<'a>(&mut self, text: &'a str) -> Option<DiffLine<'a>> {
         let line = split_sign(text)?;
 
-        if line.kind == LineKind::Context {
+        if line.kind == DiffLineKind::Context {
             self.old.next();
         }
 
-        let number = if line.kind == LineKind::Removed {
+        let number = if line.kind == DiffLineKind::Removed {
             self.old.next()?
         } else {
             self.new.next()?

@@ -10,7 +10,7 @@ const LONGEST_RETRY: Span = Span::minutes(1);
 
 /// How far a try of `until` has got.
 #[derive(Debug, PartialEq)]
-enum Phase {
+enum UntilPhase {
     Idle,
     Running(Command),
     /// It has passed, and waits for a look at the pinned files.
@@ -31,7 +31,7 @@ pub struct BrokenBefore {
 /// No run starts while `until` owes an answer, so a check that is broken buys none.
 pub struct Goal {
     row: GoalRow,
-    phase: Phase,
+    phase: UntilPhase,
     /// Its last answer may be out of date, though no run has come since.
     is_in_doubt: bool,
     /// Since when `until` has been broken. None has it tried again at once.
@@ -47,9 +47,9 @@ impl Goal {
         Self {
             row: row.clone(),
             phase: if is_distrusted {
-                Phase::Distrusted
+                UntilPhase::Distrusted
             } else {
-                Phase::Idle
+                UntilPhase::Idle
             },
             is_in_doubt: state == Some(UntilState::Broken),
             broken_since: None,
@@ -78,7 +78,7 @@ impl Goal {
     /// Whether `until` has had its say on every run, and has not held.
     pub fn is_missed(&self) -> bool {
         let is_open = self.row.is_owed
-            || self.phase == Phase::Distrusted
+            || self.phase == UntilPhase::Distrusted
             || self.last_if(UntilState::Broken).is_some();
 
         !is_open && !self.is_met()
@@ -91,12 +91,12 @@ impl Goal {
 
     /// Whether `until` has said all that it has to, so that a run may start.
     pub fn is_settled(&self) -> bool {
-        self.phase == Phase::Idle && !self.row.is_owed && !self.is_in_doubt
+        self.phase == UntilPhase::Idle && !self.row.is_owed && !self.is_in_doubt
     }
 
     /// The `until` command that is running.
     pub fn running(&self) -> Option<&Command> {
-        let Phase::Running(command) = &self.phase else {
+        let UntilPhase::Running(command) = &self.phase else {
             return None;
         };
 
@@ -113,7 +113,7 @@ impl Goal {
 
     /// Whether `until` is to be tried now.
     pub fn is_due(&self, alarm: &Alarm) -> bool {
-        if self.phase != Phase::Idle || self.is_settled() {
+        if self.phase != UntilPhase::Idle || self.is_settled() {
             return false;
         }
 
@@ -148,22 +148,22 @@ impl Goal {
     }
 
     pub fn begin(&mut self, command: Command) {
-        self.phase = Phase::Running(command);
+        self.phase = UntilPhase::Running(command);
     }
 
     /// Records that a try was ended before it could answer. What was owed still is.
     pub fn interrupt(&mut self) {
-        self.phase = Phase::Idle;
+        self.phase = UntilPhase::Idle;
     }
 
     /// Keeps a pass back until the pinned files have been looked at.
     pub fn await_pins(&mut self, pass: UntilResult) {
-        self.phase = Phase::Confirming(pass);
+        self.phase = UntilPhase::Confirming(pass);
     }
 
     /// The pass that waits for the pinned files.
     pub fn awaiting_pins(&self) -> Option<&UntilResult> {
-        let Phase::Confirming(pass) = &self.phase else {
+        let UntilPhase::Confirming(pass) = &self.phase else {
             return None;
         };
 
@@ -173,8 +173,8 @@ impl Goal {
     /// Ends a try with its result.
     pub fn record(&mut self, result: UntilResult) {
         self.phase = match result.state {
-            UntilState::Unproven => Phase::Distrusted,
-            UntilState::Holds | UntilState::Fails | UntilState::Broken => Phase::Idle,
+            UntilState::Unproven => UntilPhase::Distrusted,
+            UntilState::Holds | UntilState::Fails | UntilState::Broken => UntilPhase::Idle,
         };
 
         if result.state == UntilState::Broken {
@@ -194,8 +194,8 @@ impl Goal {
     /// Keeps the pinned files that are not as they were pinned. With none left, a pass that they
     /// spoiled is asked for again.
     pub fn set_changed_pins(&mut self, paths: Vec<String>) {
-        if paths.is_empty() && self.phase == Phase::Distrusted {
-            self.phase = Phase::Idle;
+        if paths.is_empty() && self.phase == UntilPhase::Distrusted {
+            self.phase = UntilPhase::Idle;
             self.row.is_owed = true;
         }
 
@@ -227,7 +227,7 @@ impl Goal {
         self.broken_since = None;
 
         if !self.row.is_owed && self.running().is_none() {
-            self.phase = Phase::Idle;
+            self.phase = UntilPhase::Idle;
         }
     }
 
@@ -236,7 +236,7 @@ impl Goal {
         self.row.is_owed = false;
 
         if self.awaiting_pins().is_some() {
-            self.phase = Phase::Idle;
+            self.phase = UntilPhase::Idle;
         }
     }
 

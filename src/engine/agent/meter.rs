@@ -36,7 +36,7 @@ pub struct Guesses {
 ///
 /// Each estimate is given out once, to be replaced, so that nothing is counted twice.
 #[derive(Default)]
-pub struct Meter {
+pub struct SpendMeter {
     run: Option<RunId>,
     /// The dollars for tokens that the agent has counted.
     priced: Vec<Estimate>,
@@ -46,7 +46,7 @@ pub struct Meter {
     gap_since: Option<Time>,
 }
 
-impl Meter {
+impl SpendMeter {
     /// Turns to this run, unless it is on it. Estimates for another run stay as they were booked.
     pub fn turn_to(&mut self, run: Option<&RunRow>) {
         if self.run != run.map(|run| run.id) {

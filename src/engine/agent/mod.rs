@@ -28,7 +28,7 @@ pub use self::goal::Goal;
 pub use self::health::{Health, LASTING_OUTAGE, Probing, RefusedRun, wrap_up_time};
 pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
 pub use self::lifecycle::{Life, Lifecycle};
-pub use self::meter::{Estimate, Meter};
+pub use self::meter::{Estimate, SpendMeter};
 pub use self::metrics::{Metrics, Movement};
 pub use self::own_budgets::{LimitUpdate, OwnBudgets, lapses_at};
 pub use self::pins::Pins;
@@ -89,7 +89,7 @@ pub struct Agent {
     findings: Findings,
     metrics: Metrics,
     tallies: Tallies,
-    meter: Meter,
+    meter: SpendMeter,
     own_budgets: OwnBudgets,
     probes: Probes,
     pins: Pins,
@@ -136,7 +136,7 @@ impl Agent {
             findings: Findings::load(name, stored.findings),
             metrics: Metrics::load(name, stored.metrics),
             tallies: Tallies::load(name, &stored.tallies),
-            meter: Meter::default(),
+            meter: SpendMeter::default(),
             own_budgets: OwnBudgets::load(name, stored.own_budgets),
             probes: Probes::default(),
             pins: Pins::load(name, stored.pins),
@@ -233,7 +233,7 @@ impl Agent {
         &self.own_budgets
     }
 
-    pub fn meter_mut(&mut self) -> &mut Meter {
+    pub fn meter_mut(&mut self) -> &mut SpendMeter {
         &mut self.meter
     }
 

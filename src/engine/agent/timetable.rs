@@ -2,7 +2,7 @@
 
 use crate::config::Schedule;
 use crate::engine::alarm::Alarm;
-use crate::engine::runs::{Reach, RunResult};
+use crate::engine::runs::{RunReach, RunResult};
 use crate::model::{AgentRow, Calendar, Time};
 
 /// Whether a run or a tick is owed, whatever the schedule says.
@@ -154,8 +154,10 @@ impl Timetable {
         match result {
             RunResult::Succeeded => self.failures = 0,
             RunResult::Failed(_) => self.failures += 1,
-            RunResult::Refused(_, Reach::NotBegun) => self.runs = self.runs.saturating_sub(1),
-            RunResult::Refused(_, Reach::Begun) | RunResult::OutOfBudget | RunResult::Stopped => {}
+            RunResult::Refused(_, RunReach::NotBegun) => self.runs = self.runs.saturating_sub(1),
+            RunResult::Refused(_, RunReach::Begun)
+            | RunResult::OutOfBudget
+            | RunResult::Stopped => {}
         }
     }
 

@@ -9,7 +9,7 @@ use crate::engine::exit::Status;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{EndedProcess, Errand, Processes};
-use crate::engine::runs::{Reach, RunResult, Runs};
+use crate::engine::runs::{RunReach, RunResult, Runs};
 use crate::model::{ConfigPart, Fact, Failure, Finish, HoldupKind, Origin, Span};
 
 /// At most one start a second, however quickly runs end.
@@ -238,7 +238,7 @@ impl JobEnd<'_> {
         let spec = self.agent.spec();
 
         // A tick that an outage kept from doing anything is still owed.
-        if let RunResult::Refused(refusal, Reach::NotBegun) = result
+        if let RunResult::Refused(refusal, RunReach::NotBegun) = result
             && refusal.kind == HoldupKind::Outage
             && spec.schedule.is_some()
         {

@@ -2,7 +2,7 @@
 //! estimates.
 
 use super::spending::{self, Account, Expense, KnownBy};
-use crate::engine::agent::{Agent, Estimate, Meter};
+use crate::engine::agent::{Agent, Estimate, SpendMeter};
 use crate::engine::budgets::Budgets;
 use crate::engine::outbox::Outbox;
 use crate::engine::runs::Runs;
@@ -233,7 +233,7 @@ impl Metering<'_> {
     }
 
     /// The agent's meter, turned to the run. It reads the run's row, so ask before changing that.
-    fn meter(&mut self) -> &mut Meter {
+    fn meter(&mut self) -> &mut SpendMeter {
         let run = self.account.run.and_then(|id| self.runs.get(id));
         let meter = self.agent.meter_mut();
 

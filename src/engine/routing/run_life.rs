@@ -12,7 +12,7 @@ use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{EndedProcess, Process};
 use crate::engine::runs::{
-    self, NewRun, ProviderRefusal, Reach, RunEnd, RunEnded, RunEvidence, RunResult, Runs, Start,
+    self, NewRun, ProviderRefusal, RunEnd, RunEnded, RunEvidence, RunReach, RunResult, Runs, Start,
 };
 use crate::model::{
     EndedBy, Failure, Fault, FindingId, FindingState, Misplaced, Outcome, RunId, RunOutcome,
@@ -209,11 +209,11 @@ impl RunLife<'_> {
                 };
                 self.record_failure(failure, outcome);
             }
-            RunResult::Refused(_, Reach::NotBegun) => {
+            RunResult::Refused(_, RunReach::NotBegun) => {
                 self.agent.health_mut().clear_failure();
                 self.agent.health_mut().discount_run(started_at, end.at);
             }
-            RunResult::Refused(_, Reach::Begun) | RunResult::OutOfBudget => {
+            RunResult::Refused(_, RunReach::Begun) | RunResult::OutOfBudget => {
                 self.agent.health_mut().clear_failure();
             }
             RunResult::Stopped => {}
@@ -232,8 +232,8 @@ impl RunLife<'_> {
         let run = self.runs.current(name);
 
         let reach = match (run, self.runs.current_row(name)) {
-            (Some(run), Some(row)) => Reach::of(run, row, at),
-            (None, _) | (_, None) => Reach::Begun,
+            (Some(run), Some(row)) => RunReach::of(run, row, at),
+            (None, _) | (_, None) => RunReach::Begun,
         };
 
         let health = self.agent.health();
@@ -362,7 +362,7 @@ impl RunLife<'_> {
     fn has_cost_nothing(&self, evidence: &RunEvidence, ended: &EndedProcess) -> bool {
         let would_have_told = protocol::spec(ended.process().protocol()).owes_result;
 
-        evidence.reach == Reach::NotBegun
+        evidence.reach == RunReach::NotBegun
             && evidence.refusal(ended).is_some()
             && (would_have_told || self.agent.health().is_probing())
     }

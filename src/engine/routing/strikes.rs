@@ -3,7 +3,7 @@
 use super::job_end::finish_at_max_runs;
 use crate::engine::agent::{Agent, Ran};
 use crate::engine::outbox::Outbox;
-use crate::engine::runs::{Reach, RunResult};
+use crate::engine::runs::{RunReach, RunResult};
 
 /// Clears the failures of an agent whose metrics, just read, show that its run got somewhere
 /// before its time ran out. The strike is counted first, so that it stands if no reading comes.
@@ -24,7 +24,7 @@ pub fn excuse_fruitful_timeout(agent: &mut Agent, ran: &Ran, out: &mut Outbox) {
 
 /// Counts toward `max_runs` a refused run that told of no work, and yet moved a metric.
 pub fn count_fruitful_refusal(agent: &mut Agent, ran: &Ran) {
-    let was_not_counted = matches!(ran.result, RunResult::Refused(_, Reach::NotBegun));
+    let was_not_counted = matches!(ran.result, RunResult::Refused(_, RunReach::NotBegun));
     let has_moved = agent.health().history().moved_at > Some(ran.run.started_at);
 
     if was_not_counted && has_moved {

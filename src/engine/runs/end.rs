@@ -1,6 +1,6 @@
 //! How a run turned out, judged by its result and by how its process ended.
 
-use super::refusal::{ProviderRefusal, Reach};
+use super::refusal::{ProviderRefusal, RunReach};
 use crate::engine::exit::Status;
 use crate::engine::processes::EndedProcess;
 use crate::model::{EndedBy, Fault, Outcome, RunOutcome, RunRow, Time};
@@ -16,7 +16,7 @@ pub enum RunResult {
     /// It counts against the agent. The text goes on from "its run".
     Failed(String),
     /// Its provider would not serve it. The work is still owed, and the agent is not at fault.
-    Refused(ProviderRefusal, Reach),
+    Refused(ProviderRefusal, RunReach),
     /// The work is still owed, once its budget has room.
     OutOfBudget,
     /// An operator or a crash ended it, so it says nothing of the agent.
@@ -41,7 +41,7 @@ impl RunResult {
 pub struct RunEvidence {
     /// Its result, if it has given one.
     pub outcome: Option<Outcome>,
-    pub reach: Reach,
+    pub reach: RunReach,
     /// The refusal that it was still retrying through.
     pub retrying: Option<ProviderRefusal>,
 }
@@ -103,7 +103,7 @@ pub struct RunEnd {
 
 impl RunEnd {
     /// The end of a run that has given a result, and whose process is not ours or goes on.
-    pub fn by_result(outcome: &Outcome, reach: Reach, at: Time) -> Self {
+    pub fn by_result(outcome: &Outcome, reach: RunReach, at: Time) -> Self {
         let result = if let Some(refusal) = ProviderRefusal::in_result(outcome) {
             RunResult::Refused(refusal, reach)
         } else if outcome.ok {

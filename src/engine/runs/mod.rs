@@ -13,7 +13,7 @@ use serde_json::Value;
 pub use self::closing_question::closing_question;
 pub use self::end::{RunEnd, RunEvidence, RunResult};
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
-pub use self::refusal::{ProviderRefusal, Reach};
+pub use self::refusal::{ProviderRefusal, RunReach};
 pub use self::reset::lifts_at;
 use super::effect::Effect;
 use super::observation::Observation;

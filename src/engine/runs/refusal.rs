@@ -16,7 +16,7 @@ pub struct ProviderRefusal {
 
 /// How far a run had got when it was refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
+pub enum RunReach {
     /// It had spent nothing and done nothing, so it counts toward nothing.
     NotBegun,
     Begun,
@@ -79,7 +79,7 @@ impl ProviderRefusal {
     }
 }
 
-impl Reach {
+impl RunReach {
     /// How far an open run has got by `at`.
     pub fn of(run: &OpenRun, row: &RunRow, at: Time) -> Self {
         let has_spent = row.spend.values().any(|amount| amount.is_positive());

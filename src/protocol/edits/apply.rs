@@ -14,7 +14,7 @@ const LONGEST_RESULT: usize = 2 * limits::EDITED_FILE;
 
 /// Why a change cannot be placed in its file.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Misfit {
+pub enum EditMisfit {
     NotFound,
     /// The old text occurs more than once, or two replacements overlap.
     Ambiguous,
@@ -22,7 +22,7 @@ pub enum Misfit {
 }
 
 /// Returns the file after each replacement has been made in the result of the one before.
-pub fn in_turn(file: &str, replacements: &[Replacement]) -> Result<String, Misfit> {
+pub fn in_turn(file: &str, replacements: &[Replacement]) -> Result<String, EditMisfit> {
     let mut text = file.to_owned();
 
     for replacement in replacements {
@@ -35,7 +35,7 @@ pub fn in_turn(file: &str, replacements: &[Replacement]) -> Result<String, Misfi
 }
 
 /// Returns the file after every replacement has been made in it as it is.
-pub fn at_once(file: &str, replacements: &[Replacement]) -> Result<String, Misfit> {
+pub fn at_once(file: &str, replacements: &[Replacement]) -> Result<String, EditMisfit> {
     check_effort(file, replacements)?;
 
     let mut splices = Vec::new();
@@ -43,7 +43,7 @@ pub fn at_once(file: &str, replacements: &[Replacement]) -> Result<String, Misfi
         splices.extend(find(file, replacement)?);
 
         if splices.len() > limits::EDITED_FILE {
-            return Err(Misfit::TooLarge);
+            return Err(EditMisfit::TooLarge);
         }
     }
     splices.sort_by_key(|splice| splice.place.start);
@@ -52,12 +52,14 @@ pub fn at_once(file: &str, replacements: &[Replacement]) -> Result<String, Misfi
     let mut copied_to = 0;
 
     for Splice { place, new } in splices {
-        text += file.get(copied_to..place.start).ok_or(Misfit::Ambiguous)?;
+        text += file
+            .get(copied_to..place.start)
+            .ok_or(EditMisfit::Ambiguous)?;
         text += &with_line_feeds(new);
         copied_to = place.end;
 
         if text.len() > LONGEST_RESULT {
-            return Err(Misfit::TooLarge);
+            return Err(EditMisfit::TooLarge);
         }
     }
 
@@ -70,13 +72,13 @@ pub fn with_line_feeds(text: &str) -> String {
 }
 
 /// Returns the source of the notebook's cell that has this id, or else this place, as in `cell-3`.
-pub fn cell_source(notebook: &str, id: &str) -> Result<String, Misfit> {
-    let notebook: Value = serde_json::from_str(notebook).map_err(|_| Misfit::NotFound)?;
+pub fn cell_source(notebook: &str, id: &str) -> Result<String, EditMisfit> {
+    let notebook: Value = serde_json::from_str(notebook).map_err(|_| EditMisfit::NotFound)?;
     let cells = notebook["cells"].items();
 
     let by_place = || cells.get(id.strip_prefix("cell-")?.parse::<usize>().ok()?);
     let by_id = cells.iter().find(|cell| cell["id"] == id);
-    let source = &by_id.or_else(by_place).ok_or(Misfit::NotFound)?["source"];
+    let source = &by_id.or_else(by_place).ok_or(EditMisfit::NotFound)?["source"];
 
     match source.as_array() {
         Some(lines) => Ok(lines.iter().map(Value::text).collect()),
@@ -90,12 +92,12 @@ struct Splice<'a> {
     new: &'a str,
 }
 
-fn find<'a>(file: &str, replacement: &'a Replacement) -> Result<Vec<Splice<'a>>, Misfit> {
+fn find<'a>(file: &str, replacement: &'a Replacement) -> Result<Vec<Splice<'a>>, EditMisfit> {
     let old = with_line_feeds(&replacement.old);
 
     // No old text stands for an empty file.
     if old.is_empty() && !file.is_empty() {
-        return Err(Misfit::NotFound);
+        return Err(EditMisfit::NotFound);
     }
 
     let splice_at = |(start, _)| Splice {
@@ -105,17 +107,17 @@ fn find<'a>(file: &str, replacement: &'a Replacement) -> Result<Vec<Splice<'a>>,
     let splices: Vec<Splice<'_>> = file.match_indices(&old).map(splice_at).collect();
 
     if splices.is_empty() {
-        Err(Misfit::NotFound)
+        Err(EditMisfit::NotFound)
     } else if splices.len() > 1 && !replacement.is_everywhere {
-        Err(Misfit::Ambiguous)
+        Err(EditMisfit::Ambiguous)
     } else {
         Ok(splices)
     }
 }
 
-fn check_effort(file: &str, replacements: &[Replacement]) -> Result<(), Misfit> {
+fn check_effort(file: &str, replacements: &[Replacement]) -> Result<(), EditMisfit> {
     if file.len().saturating_mul(replacements.len()) > MOST_SEARCHED_BYTES {
-        return Err(Misfit::TooLarge);
+        return Err(EditMisfit::TooLarge);
     }
 
     Ok(())

@@ -1,6 +1,6 @@
 //! One edit, set against its file.
 
-use super::apply::{self, Misfit};
+use super::apply::{self, EditMisfit};
 use super::diff::{self, WholeDiff};
 use crate::model::{
     CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile, words,
@@ -59,7 +59,7 @@ struct EditedFile<'a> {
     room: usize,
 }
 
-type Apply = fn(&str, &[Replacement]) -> Result<String, Misfit>;
+type Apply = fn(&str, &[Replacement]) -> Result<String, EditMisfit>;
 
 impl EditedFile<'_> {
     fn write(&self, new: &str) -> Drawing {
@@ -116,7 +116,7 @@ impl EditedFile<'_> {
         } else if self.fits(&diff) {
             Drawing::plain(diff.text)
         } else {
-            self.unplaced(Misfit::TooLarge)
+            self.unplaced(EditMisfit::TooLarge)
         }
     }
 
@@ -135,7 +135,7 @@ impl EditedFile<'_> {
             Err(misfit) => return self.unplaced(misfit),
         };
         if !self.fits(&diff) {
-            return self.unplaced(Misfit::TooLarge);
+            return self.unplaced(EditMisfit::TooLarge);
         }
 
         Drawing::plain(diff.text).remarking("Lines are numbered within the cell.")
@@ -168,15 +168,15 @@ impl EditedFile<'_> {
         self.as_given(format!("The file is not shown: {why}."))
     }
 
-    fn unplaced(&self, misfit: Misfit) -> Drawing {
+    fn unplaced(&self, misfit: EditMisfit) -> Drawing {
         if *self.file == FileContent::Absent {
             return self.unread();
         }
 
         self.as_given(match misfit {
-            Misfit::NotFound => "What it replaces was not found in the file.",
-            Misfit::Ambiguous => "What it replaces is in the file more than once.",
-            Misfit::TooLarge => "The change is too large to show in its file.",
+            EditMisfit::NotFound => "What it replaces was not found in the file.",
+            EditMisfit::Ambiguous => "What it replaces is in the file more than once.",
+            EditMisfit::TooLarge => "The change is too large to show in its file.",
         })
     }
 

@@ -12,7 +12,7 @@ pub struct EditInput {
 }
 
 /// The names that one agent gives to the fields of an edit.
-struct Spelling {
+struct EditSpelling {
     path: &'static str,
     old: &'static str,
     new: &'static str,
@@ -22,7 +22,7 @@ struct Spelling {
     combine: fn(Vec<Replacement>) -> FileChange,
 }
 
-const CLAUDE: Spelling = Spelling {
+const CLAUDE: EditSpelling = EditSpelling {
     path: "file_path",
     old: "old_string",
     new: "new_string",
@@ -30,7 +30,7 @@ const CLAUDE: Spelling = Spelling {
     combine: FileChange::ReplaceInTurn,
 };
 
-const PI: Spelling = Spelling {
+const PI: EditSpelling = EditSpelling {
     path: "path",
     old: "oldText",
     new: "newText",
@@ -69,7 +69,7 @@ fn read_cell_edit(input: &Object) -> Option<EditInput> {
     })
 }
 
-fn read_write(input: &Object, spelling: &Spelling) -> Option<EditInput> {
+fn read_write(input: &Object, spelling: &EditSpelling) -> Option<EditInput> {
     let path = input.get(spelling.path)?.as_str()?;
     let content = input.get("content")?.as_str()?;
 
@@ -80,7 +80,7 @@ fn read_write(input: &Object, spelling: &Spelling) -> Option<EditInput> {
 }
 
 /// Reads one replacement, or a list of them in `edits`.
-fn read_replacements(input: &Object, spelling: &Spelling) -> Option<EditInput> {
+fn read_replacements(input: &Object, spelling: &EditSpelling) -> Option<EditInput> {
     let path = input.get(spelling.path)?.as_str()?;
     let mut other_fields = fields_but(input, &[spelling.path]);
     let mut replacements = Vec::new();
@@ -107,7 +107,7 @@ fn read_replacements(input: &Object, spelling: &Spelling) -> Option<EditInput> {
 }
 
 /// Takes a replacement out of `fields`. A `replace_all` that is set stays, to be shown.
-fn take_replacement(fields: &mut Object, spelling: &Spelling) -> Option<Replacement> {
+fn take_replacement(fields: &mut Object, spelling: &EditSpelling) -> Option<Replacement> {
     let old = fields.shift_remove(spelling.old)?;
     let new = fields.shift_remove(spelling.new)?;
 

@@ -21,7 +21,7 @@ pub struct HookCall {
 
 /// Where a session has got to. All but the last are of the frame's own thread.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Moment {
+pub enum HookMoment {
     /// It has been given a prompt.
     TurnBegins,
     CallComes(ToolUse),
@@ -92,25 +92,25 @@ impl HookCall {
         transcript::paths(&self.frame)
     }
 
-    pub fn moment(&self) -> Moment {
+    pub fn moment(&self) -> HookMoment {
         match self.event_name() {
-            "UserPromptSubmit" => Moment::TurnBegins,
-            "PreToolUse" => Moment::CallComes(self.tool_use()),
-            "PermissionRequest" => Moment::Asks(self.tool_use()),
-            "PostToolUse" | "PostToolUseFailure" => Moment::CallRan(self.tool_use()),
-            "Stop" if self.awaits_tasks() => Moment::ThreadRests,
-            "Stop" | "StopFailure" if self.thread().is_empty() => Moment::WorkEnds,
+            "UserPromptSubmit" => HookMoment::TurnBegins,
+            "PreToolUse" => HookMoment::CallComes(self.tool_use()),
+            "PermissionRequest" => HookMoment::Asks(self.tool_use()),
+            "PostToolUse" | "PostToolUseFailure" => HookMoment::CallRan(self.tool_use()),
+            "Stop" if self.awaits_tasks() => HookMoment::ThreadRests,
+            "Stop" | "StopFailure" if self.thread().is_empty() => HookMoment::WorkEnds,
             "Stop" | "StopFailure" | "SubagentStop" if !self.thread().is_empty() => {
-                Moment::ThreadRests
+                HookMoment::ThreadRests
             }
-            "Notification" if self.frame["notification_type"] == "idle_prompt" => Moment::Idle,
-            "SessionEnd" => Moment::SessionEnds,
-            _ => Moment::Other,
+            "Notification" if self.frame["notification_type"] == "idle_prompt" => HookMoment::Idle,
+            "SessionEnd" => HookMoment::SessionEnds,
+            _ => HookMoment::Other,
         }
     }
 
     /// What it reports at `moment`. A prompt's pause is raised by whoever waits for the answer.
-    pub fn events_at(&self, moment: &Moment) -> Vec<Event> {
+    pub fn events_at(&self, moment: &HookMoment) -> Vec<Event> {
         let frame = &self.frame;
         let last_words = frame["last_assistant_message"].text();
 
@@ -118,10 +118,10 @@ impl HookCall {
         out.enter_thread(non_empty(self.thread()).map(ThreadId::from));
 
         match moment {
-            Moment::TurnBegins => out.message(&format!("> {}", frame["prompt"].text())),
-            Moment::CallComes(_) => out.step_started(self.tool(), &frame["tool_input"]),
-            Moment::Asks(_) => {}
-            Moment::CallRan(_) => out.step(FinishedStep {
+            HookMoment::TurnBegins => out.message(&format!("> {}", frame["prompt"].text())),
+            HookMoment::CallComes(_) => out.step_started(self.tool(), &frame["tool_input"]),
+            HookMoment::Asks(_) => {}
+            HookMoment::CallRan(_) => out.step(FinishedStep {
                 tool: self.tool(),
                 input: frame["tool_input"].clone(),
                 output: frame
@@ -130,11 +130,11 @@ impl HookCall {
                     .clone(),
                 ok: self.event_name() == "PostToolUse",
             }),
-            Moment::WorkEnds if self.event_name() == "Stop" => out.result(success(last_words)),
-            Moment::WorkEnds => out.result(failure(frame)),
-            Moment::ThreadRests => out.message(last_words),
-            Moment::Idle | Moment::SessionEnds => out.result(interrupted()),
-            Moment::Other => out.event(Body::Heartbeat),
+            HookMoment::WorkEnds if self.event_name() == "Stop" => out.result(success(last_words)),
+            HookMoment::WorkEnds => out.result(failure(frame)),
+            HookMoment::ThreadRests => out.message(last_words),
+            HookMoment::Idle | HookMoment::SessionEnds => out.result(interrupted()),
+            HookMoment::Other => out.event(Body::Heartbeat),
         }
 
         out.events
@@ -150,7 +150,7 @@ impl HookCall {
 
     /// What Claude Code waits to have decided. `project` is the folder that it started in.
     pub fn prompt(&self, project: &str) -> Option<PermissionPrompt> {
-        let Moment::Asks(call) = self.moment() else {
+        let HookMoment::Asks(call) = self.moment() else {
             return None;
         };
 
@@ -167,7 +167,7 @@ impl HookCall {
     /// it takes. So a cancel is delivered once its thread goes on, and the call has not run.
     pub fn settles(
         &self,
-        moment: &Moment,
+        moment: &HookMoment,
         token: &Value,
         decision: Option<Decision>,
     ) -> Option<Settlement> {
@@ -176,27 +176,30 @@ impl HookCall {
         let is_cancelled = decision == Some(Decision::Cancel);
 
         match moment {
-            Moment::CallRan(call) if tokens::is_of_call(&token, &call.token) => {
+            HookMoment::CallRan(call) if tokens::is_of_call(&token, &call.token) => {
                 Some(Settlement::Withdrawn)
             }
-            Moment::CallComes(_) | Moment::ThreadRests if is_cancelled && is_own_thread => {
+            HookMoment::CallComes(_) | HookMoment::ThreadRests if is_cancelled && is_own_thread => {
                 Some(Settlement::Delivered)
             }
-            Moment::WorkEnds if is_cancelled => Some(Settlement::Delivered),
-            Moment::TurnBegins | Moment::WorkEnds | Moment::ThreadRests | Moment::Idle
+            HookMoment::WorkEnds if is_cancelled => Some(Settlement::Delivered),
+            HookMoment::TurnBegins
+            | HookMoment::WorkEnds
+            | HookMoment::ThreadRests
+            | HookMoment::Idle
                 if is_own_thread =>
             {
                 Some(Settlement::Withdrawn)
             }
-            Moment::SessionEnds => Some(Settlement::Withdrawn),
-            Moment::TurnBegins
-            | Moment::CallComes(_)
-            | Moment::Asks(_)
-            | Moment::CallRan(_)
-            | Moment::WorkEnds
-            | Moment::ThreadRests
-            | Moment::Idle
-            | Moment::Other => None,
+            HookMoment::SessionEnds => Some(Settlement::Withdrawn),
+            HookMoment::TurnBegins
+            | HookMoment::CallComes(_)
+            | HookMoment::Asks(_)
+            | HookMoment::CallRan(_)
+            | HookMoment::WorkEnds
+            | HookMoment::ThreadRests
+            | HookMoment::Idle
+            | HookMoment::Other => None,
         }
     }
 

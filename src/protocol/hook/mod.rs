@@ -7,7 +7,7 @@ mod tests;
 mod tokens;
 mod transcript;
 
-pub use self::call::{HookCall, Moment, Settlement};
+pub use self::call::{HookCall, HookMoment, Settlement};
 pub use self::output::{decision, notes_for_model, settings};
 pub use self::transcript::shows_decided;
 pub use super::adapters::claude::PermissionPrompt;

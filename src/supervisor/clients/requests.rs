@@ -7,7 +7,7 @@ use super::label::RequestLabel;
 use super::replies::{Replies, Response, StartUps};
 use super::services::Services;
 use super::viewers::Viewers;
-use super::waiters::{self, Asker, DeferredRun, Waiters};
+use super::waiters::{self, DeferredRun, Waiters, WaitingAsker};
 use crate::api::{AskRequest, Reply, Request, RunRequest};
 use crate::engine::Input;
 use crate::model::{AgentName, Outcome, PauseId, RunId};
@@ -201,7 +201,7 @@ impl Clients {
 
         match driver.ask(ask) {
             Ok(pause) => {
-                let asker = Asker {
+                let asker = WaitingAsker {
                     caller: caller.clone(),
                     confirms_delivery,
                 };

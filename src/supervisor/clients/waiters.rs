@@ -14,7 +14,7 @@ pub struct DeferredRun {
 }
 
 /// A script or a hook that waits for its pause to close.
-pub struct Asker {
+pub struct WaitingAsker {
     pub caller: Caller,
     /// Writing the answer to it does not deliver that.
     pub confirms_delivery: bool,
@@ -23,14 +23,14 @@ pub struct Asker {
 #[derive(Default)]
 pub struct Waiters {
     /// Scripts that wait in `ask`, by their keys.
-    askers: BTreeMap<String, Asker>,
+    askers: BTreeMap<String, WaitingAsker>,
     /// Callers of `run --wait`.
     awaiting_result: BTreeMap<AgentName, Caller>,
     deferred_runs: Vec<DeferredRun>,
 }
 
 impl Waiters {
-    pub fn await_answer(&mut self, key: String, asker: Asker) {
+    pub fn await_answer(&mut self, key: String, asker: WaitingAsker) {
         self.askers.insert(key, asker);
     }
 

@@ -11,11 +11,11 @@ const CAPACITY: usize = 2 * limits::OPEN_PAUSES_PER_AGENT;
 
 /// Their resume tokens. A subscription's pause can outlive its conversation, and is then not here.
 #[derive(Default)]
-pub struct Awaited {
+pub struct AwaitedPauses {
     oldest_first: VecDeque<Value>,
 }
 
-impl Awaited {
+impl AwaitedPauses {
     /// Takes note of an event that opens or withdraws a pause.
     pub fn hear(&mut self, body: &Body) {
         if let Body::Pause(question) = body {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::awaited::Awaited;
+use super::awaited::AwaitedPauses;
 use super::control::Inbox;
 use super::lull::Lull;
 use super::originals::Originals;
@@ -39,7 +39,7 @@ pub struct Session {
     says_taken: u64,
     places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
-    awaited: Awaited,
+    awaited: AwaitedPauses,
     originals: Originals,
     /// When the engine was last told that the agent is at work.
     told_of_work_at: Option<Instant>,
@@ -80,7 +80,7 @@ impl Session {
             says_taken: 0,
             places: QueuePlaces::new(),
             unsent: Vec::new(),
-            awaited: Awaited::default(),
+            awaited: AwaitedPauses::default(),
             originals: Originals::default(),
             told_of_work_at: None,
             workplace,

@@ -9,7 +9,7 @@ use crate::cli::places::Places;
 use crate::link::{self, Client};
 use crate::model::{AgentName, Body, Event, PauseState};
 use crate::os;
-use crate::protocol::hook::{HookCall, Moment, Settlement};
+use crate::protocol::hook::{HookCall, HookMoment, Settlement};
 
 /// A connection to a supervisor of any version, which knows our secrets.
 pub struct Reporter {
@@ -29,7 +29,7 @@ impl Reporter {
         &mut self,
         agent: &AgentName,
         call: &HookCall,
-        moment: &Moment,
+        moment: &HookMoment,
         events: Vec<Event>,
     ) -> CommandResult {
         let mut withdrawn = Vec::new();
@@ -86,9 +86,9 @@ impl Reporter {
     fn pauses_in_doubt(
         &mut self,
         agent: &AgentName,
-        moment: &Moment,
+        moment: &HookMoment,
     ) -> CommandResult<Vec<PauseEntry>> {
-        if matches!(moment, Moment::Asks(_) | Moment::Other) {
+        if matches!(moment, HookMoment::Asks(_) | HookMoment::Other) {
             return Ok(Vec::new());
         }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::terminal::CallTrail;
 use crate::model::{AgentName, Event, Span, Time, limits};
-use crate::protocol::hook::{HookCall, Moment};
+use crate::protocol::hook::{HookCall, HookMoment};
 use crate::{os, supervisor};
 
 /// After this long with no call, a session whose process is not known gives up its name.
@@ -14,7 +14,7 @@ const QUIET_FOR_GOOD: Span = Span::hours(24);
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sessions {
     /// The one that called last is last.
-    sessions: Vec<Session>,
+    sessions: Vec<HookSession>,
 }
 
 /// Where a call comes from.
@@ -31,7 +31,7 @@ pub struct Visit {
     pub agent: AgentName,
     pub project: String,
     /// The call's own, as its session's past corrects it.
-    pub moment: Moment,
+    pub moment: HookMoment,
     /// The session that had this name, and died without a word.
     pub predecessor: Option<String>,
     /// For a prompt, how to find its call in the session's logs.
@@ -42,7 +42,7 @@ pub struct Visit {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Session {
+struct HookSession {
     id: String,
     agent: AgentName,
     project: String,
@@ -51,13 +51,13 @@ struct Session {
     /// The main agent has stopped, and a sub-agent works on.
     awaits_sub_agents: bool,
     /// Tool calls that have not run, oldest first.
-    calls: Vec<OpenCall>,
+    calls: Vec<PendingCall>,
     /// A reply that allows has no room for a note, so it waits here for a later call.
     notes: Vec<Note>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct OpenCall {
+struct PendingCall {
     token: String,
     trail: CallTrail,
 }
@@ -74,7 +74,7 @@ impl Sessions {
         let place = self.sessions.iter().position(|it| it.has_made(call));
         let mut session = match place {
             Some(place) => self.sessions.remove(place),
-            None => Session::new(call, self.name_for(origin, now), origin, now),
+            None => HookSession::new(call, self.name_for(origin, now), origin, now),
         };
 
         session.called_at = now;
@@ -89,7 +89,7 @@ impl Sessions {
             visit.predecessor = self.take_dead(&session.agent, origin, now);
         }
 
-        if visit.moment != Moment::SessionEnds {
+        if visit.moment != HookMoment::SessionEnds {
             push_within(&mut self.sessions, session, limits::HOOK_SESSIONS);
         }
 
@@ -127,8 +127,9 @@ impl Sessions {
 
     /// Forgets the session that had this name, if all that have it are dead. Returns its id.
     fn take_dead(&mut self, name: &AgentName, newcomer: &Origin, now: Time) -> Option<String> {
-        let is_namesake = |session: &Session| session.agent == *name;
-        let is_live = |session: &Session| is_namesake(session) && !session.is_dead(newcomer, now);
+        let is_namesake = |session: &HookSession| session.agent == *name;
+        let is_live =
+            |session: &HookSession| is_namesake(session) && !session.is_dead(newcomer, now);
 
         if self.sessions.iter().any(is_live) {
             return None;
@@ -140,7 +141,7 @@ impl Sessions {
     }
 }
 
-impl Session {
+impl HookSession {
     fn new(call: &HookCall, agent: AgentName, origin: &Origin, now: Time) -> Self {
         Self {
             id: call.session().into(),
@@ -173,13 +174,13 @@ impl Session {
         let mut notes = Vec::new();
 
         match &mut moment {
-            Moment::TurnBegins => {
+            HookMoment::TurnBegins => {
                 self.awaits_sub_agents = false;
                 notes = self.take_notes(call);
             }
-            Moment::CallComes(tool_use) => {
+            HookMoment::CallComes(tool_use) => {
                 if let Some(id) = &tool_use.id {
-                    let open = OpenCall {
+                    let open = PendingCall {
                         token: tool_use.token.clone(),
                         trail: CallTrail::starting_now(id, &call.transcripts()),
                     };
@@ -187,27 +188,27 @@ impl Session {
                     push_within(&mut self.calls, open, limits::HOOK_CALLS);
                 }
             }
-            Moment::Asks(tool_use) => {
+            HookMoment::Asks(tool_use) => {
                 let open = self.calls.iter().rfind(|it| it.token == tool_use.token);
 
                 trail = open.map(|open| open.trail.clone());
             }
-            Moment::CallRan(tool_use) => {
+            HookMoment::CallRan(tool_use) => {
                 notes = self.take_notes(call);
 
                 // Its input may have been edited since its token was made.
-                let is_it = |it: &mut OpenCall| Some(it.trail.id()) == tool_use.id.as_deref();
+                let is_it = |it: &mut PendingCall| Some(it.trail.id()) == tool_use.id.as_deref();
                 if let Some(open) = self.calls.extract_if(.., is_it).last() {
                     tool_use.token = open.token;
                 }
             }
-            Moment::WorkEnds => {
+            HookMoment::WorkEnds => {
                 self.awaits_sub_agents = false;
                 self.calls.clear();
             }
-            Moment::ThreadRests => self.awaits_sub_agents |= call.thread().is_empty(),
-            Moment::Idle if self.awaits_sub_agents => moment = Moment::Other,
-            Moment::Idle | Moment::Other | Moment::SessionEnds => {}
+            HookMoment::ThreadRests => self.awaits_sub_agents |= call.thread().is_empty(),
+            HookMoment::Idle if self.awaits_sub_agents => moment = HookMoment::Other,
+            HookMoment::Idle | HookMoment::Other | HookMoment::SessionEnds => {}
         }
 
         Visit {
@@ -234,7 +235,7 @@ impl Visit {
         let mut events = Vec::new();
 
         // Each turn names it again, for a supervisor that has restarted.
-        if self.is_first || self.moment == Moment::TurnBegins {
+        if self.is_first || self.moment == HookMoment::TurnBegins {
             events.extend(call.session_event());
         }
 

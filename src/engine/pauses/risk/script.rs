@@ -1,7 +1,7 @@
 //! Whether a script destroys work, through whatever wraps its commands.
 
 use super::arguments::Arguments;
-use super::shell::{self, Command, Ending};
+use super::shell::{self, SimpleCommand, Terminator};
 use super::{programs, sql};
 
 /// Scripts within quotes are followed this far. Beyond it, quotes are read as spaces.
@@ -54,13 +54,13 @@ fn destroys_at(text: &str, depth: usize) -> bool {
     let mut statements = Vec::new();
 
     for (place, command) in commands.iter().enumerate() {
-        let call = Call::of(command);
+        let call = Invocation::of(command);
         let reader = match commands.get(place + 1) {
-            Some(next) if command.ending == Ending::Pipe => Some(Call::of(next)),
+            Some(next) if command.ending == Terminator::Pipe => Some(Invocation::of(next)),
             Some(_) | None => None,
         };
 
-        if call.destroys() || reader.as_ref().is_some_and(Call::runs_its_input) {
+        if call.destroys() || reader.as_ref().is_some_and(Invocation::runs_its_input) {
             return true;
         }
 
@@ -74,7 +74,7 @@ fn destroys_at(text: &str, depth: usize) -> bool {
 
         // A statement of SQL may take several lines.
         statements.extend(command.words.iter().map(|word| unless_quoted(word)));
-        if command.ending != Ending::LineBreak {
+        if command.ending != Terminator::LineBreak {
             statements.push(sql::END);
         }
     }
@@ -85,7 +85,7 @@ fn destroys_at(text: &str, depth: usize) -> bool {
 /// Whether any word begins a destructive command, or any quoted text holds one.
 ///
 /// So it finds one in prose, and behind programs that we do not know, such as `ssh` or `python -c`.
-fn wraps_destruction(command: &Command, depth: usize) -> bool {
+fn wraps_destruction(command: &SimpleCommand, depth: usize) -> bool {
     // Code and JSON write a command's words as a list.
     let words: Vec<&str> = command.words.iter().flat_map(|it| list_items(it)).collect();
 
@@ -125,15 +125,15 @@ fn program_name(word: &str) -> String {
 }
 
 /// A command, with its prefixes passed over.
-struct Call<'a> {
-    command: &'a Command,
+struct Invocation<'a> {
+    command: &'a SimpleCommand,
     /// Empty if it has none.
     program: String,
     arguments: Vec<&'a str>,
 }
 
-impl<'a> Call<'a> {
-    fn of(command: &'a Command) -> Self {
+impl<'a> Invocation<'a> {
+    fn of(command: &'a SimpleCommand) -> Self {
         let mut words = command.words.iter().map(String::as_str);
         let mut program = String::new();
 

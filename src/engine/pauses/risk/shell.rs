@@ -11,19 +11,19 @@ const SUBSTITUTED: &str = "$_";
 
 /// One simple command.
 #[derive(Debug, Default)]
-pub struct Command {
+pub struct SimpleCommand {
     /// Without their quotes, and without redirections.
     pub words: Vec<String>,
     /// The here-documents that it reads.
     pub documents: Vec<String>,
     /// Its output takes the place of a file's content.
     pub overwrites_file: bool,
-    pub ending: Ending,
+    pub ending: Terminator,
 }
 
 /// What ends a command.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Ending {
+pub enum Terminator {
     /// A pipe into the next command.
     Pipe,
     LineBreak,
@@ -32,7 +32,7 @@ pub enum Ending {
 }
 
 /// Returns the text's commands in order, and then those in its substitutions.
-pub fn commands(text: &str) -> Vec<Command> {
+pub fn commands(text: &str) -> Vec<SimpleCommand> {
     Splitter::new(text, 0).split().commands
 }
 
@@ -55,7 +55,7 @@ struct ComingDocument {
 
 /// The commands of a text or of one substitution, and the text that follows them.
 struct Split<'a> {
-    commands: Vec<Command>,
+    commands: Vec<SimpleCommand>,
     rest: &'a str,
 }
 
@@ -68,11 +68,11 @@ struct Splitter<'a> {
 
     word: Option<String>,
     role: WordRole,
-    command: Command,
+    command: SimpleCommand,
     coming_documents: Vec<ComingDocument>,
 
-    finished: Vec<Command>,
-    substituted: Vec<Command>,
+    finished: Vec<SimpleCommand>,
+    substituted: Vec<SimpleCommand>,
 }
 
 impl<'a> Splitter<'a> {
@@ -94,7 +94,7 @@ impl<'a> Splitter<'a> {
             self.read(character);
         }
 
-        self.end_command(Ending::Other);
+        self.end_command(Terminator::Other);
         self.finished.append(&mut self.substituted);
 
         Split {
@@ -120,20 +120,20 @@ impl<'a> Splitter<'a> {
             }
             '\n' => self.end_line(),
 
-            '|' if self.skip("|") => self.end_command(Ending::Other),
+            '|' if self.skip("|") => self.end_command(Terminator::Other),
             '|' => {
                 self.skip("&");
-                self.end_command(Ending::Pipe);
+                self.end_command(Terminator::Pipe);
             }
             '&' if self.skip(">") => self.read_output(),
-            ';' | '&' => self.end_command(Ending::Other),
+            ';' | '&' => self.end_command(Terminator::Other),
             '(' => {
                 self.open_brackets += 1;
-                self.end_command(Ending::Other);
+                self.end_command(Terminator::Other);
             }
             ')' => {
                 self.open_brackets = self.open_brackets.saturating_sub(1);
-                self.end_command(Ending::Other);
+                self.end_command(Terminator::Other);
             }
 
             '>' => self.read_output(),
@@ -224,7 +224,7 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    fn end_command(&mut self, ending: Ending) {
+    fn end_command(&mut self, ending: Terminator) {
         self.end_word();
         self.role = WordRole::Argument;
 
@@ -232,12 +232,12 @@ impl<'a> Splitter<'a> {
 
         // An empty command is dropped, so that a pipe reaches over a line break or a bracket.
         if !command.words.is_empty() || command.overwrites_file {
-            self.finished.push(Command { ending, ..command });
+            self.finished.push(SimpleCommand { ending, ..command });
         }
     }
 
     fn end_line(&mut self) {
-        self.end_command(Ending::LineBreak);
+        self.end_command(Terminator::LineBreak);
 
         for coming in mem::take(&mut self.coming_documents) {
             let document = self.take_document(&coming.last_line);

@@ -9,11 +9,11 @@ use crate::protocol::out::{FinishedStep, Out, UNNAMED_TOOL};
 
 /// All that is known of each call that has not finished.
 #[derive(Default)]
-pub struct Calls {
+pub struct AcpCalls {
     calls: InFlight<Value>,
 }
 
-impl Calls {
+impl AcpCalls {
     /// Reads an update of a call in `session`. Returns the call if it has finished.
     pub fn update(&mut self, session: &Value, update: &Value, out: &mut Out) -> Option<Value> {
         let key = key(session, update);

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::calls;
-use super::program::Program;
+use super::program::AcpProgram;
 use crate::model::{FileEdit, Object, ToolAction, ToolCall, lenient};
 use crate::protocol::approval::Approval;
 use crate::protocol::json::{Loose, content_text, non_empty};
@@ -32,7 +32,7 @@ const EDIT_FIELDS: &[&str] = &[
 const GEMINI_FOLDER_MARKS: &[&str] = &["[in ", "[current working directory "];
 
 /// Returns the card for `call`. `cwd` is the session's folder.
-pub fn approval(call: &Value, cwd: Option<&str>, program: Program) -> Approval {
+pub fn approval(call: &Value, cwd: Option<&str>, program: AcpProgram) -> Approval {
     let tool = calls::tool(call);
     let edits = edits(call);
     let command = command(&call["rawInput"]);
@@ -243,12 +243,12 @@ fn join(words: &[Value]) -> String {
 }
 
 /// The folder in which a command will run, if the agent says. Its shell may have left the session's.
-fn folder(call: &Value, cwd: Option<&str>, program: Program) -> Option<String> {
+fn folder(call: &Value, cwd: Option<&str>, program: AcpProgram) -> Option<String> {
     let input = &call["rawInput"];
 
     let folder = match first_field(input, FOLDER_FIELDS) {
         Some(name) => input[name].non_empty_text()?,
-        None if program == Program::Gemini => gemini_folder(&text(call))?,
+        None if program == AcpProgram::Gemini => gemini_folder(&text(call))?,
         None => return None,
     };
 

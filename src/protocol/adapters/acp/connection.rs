@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::error;
 use super::login::LoginMethods;
-use super::program::Program;
+use super::program::AcpProgram;
 use crate::model::{Answer, Outcome, lenient};
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
@@ -15,17 +15,17 @@ use crate::protocol::outcome::failure_of;
 const PROTOCOL_VERSION: u32 = 1;
 
 /// One connection. It has at most one request of ours under way.
-pub struct Connection {
+pub struct AcpConnection {
     cwd: String,
-    program: Program,
+    program: AcpProgram,
     last_request_id: u64,
-    stage: Stage,
+    stage: ConnectionStage,
     session: Option<Value>,
     login_methods: LoginMethods,
     has_tried_login: bool,
 }
 
-enum Stage {
+enum ConnectionStage {
     Greeting,
     /// No step is under way.
     Greeted,
@@ -43,20 +43,20 @@ pub enum Readiness {
     NotYet,
 }
 
-impl Connection {
-    pub fn new(cwd: String, program: Program) -> Self {
+impl AcpConnection {
+    pub fn new(cwd: String, program: AcpProgram) -> Self {
         Self {
             cwd,
             program,
             last_request_id: 0,
-            stage: Stage::Greeting,
+            stage: ConnectionStage::Greeting,
             session: None,
             login_methods: LoginMethods::default(),
             has_tried_login: false,
         }
     }
 
-    pub fn program(&self) -> Program {
+    pub fn program(&self) -> AcpProgram {
         self.program
     }
 
@@ -98,13 +98,13 @@ impl Connection {
     /// Says whether a prompt can be sent. If there is no session and none on its way, asks for one.
     pub fn prepare(&mut self, out: &mut Out) -> Result<Readiness, Box<Outcome>> {
         match &self.stage {
-            Stage::Greeted if self.session.is_some() => return Ok(Readiness::Ready),
-            Stage::Greeted => self.open_session(out),
-            Stage::Unusable(outcome) => return Err(outcome.clone()),
-            Stage::Greeting
-            | Stage::OpeningSession
-            | Stage::ChoosingLogin(_)
-            | Stage::LoggingIn => {}
+            ConnectionStage::Greeted if self.session.is_some() => return Ok(Readiness::Ready),
+            ConnectionStage::Greeted => self.open_session(out),
+            ConnectionStage::Unusable(outcome) => return Err(outcome.clone()),
+            ConnectionStage::Greeting
+            | ConnectionStage::OpeningSession
+            | ConnectionStage::ChoosingLogin(_)
+            | ConnectionStage::LoggingIn => {}
         }
 
         Ok(Readiness::NotYet)
@@ -131,23 +131,27 @@ impl Connection {
     /// Takes the next step after the `result` of one. An error is why no prompt can be sent.
     pub fn read_result(&mut self, result: &Value, out: &mut Out) -> Result<(), Box<Outcome>> {
         match self.stage {
-            Stage::Greeting => self.read_greeting(result, out),
-            Stage::OpeningSession => self.read_session(result, out),
-            Stage::LoggingIn => {
-                self.stage = Stage::Greeted;
+            ConnectionStage::Greeting => self.read_greeting(result, out),
+            ConnectionStage::OpeningSession => self.read_session(result, out),
+            ConnectionStage::LoggingIn => {
+                self.stage = ConnectionStage::Greeted;
                 self.prepare(out).map(drop)
             }
-            Stage::Greeted | Stage::ChoosingLogin(_) | Stage::Unusable(_) => Ok(()),
+            ConnectionStage::Greeted
+            | ConnectionStage::ChoosingLogin(_)
+            | ConnectionStage::Unusable(_) => Ok(()),
         }
     }
 
     /// Begins a login if that is what `error` asks for and one can be tried. Otherwise it fails.
     pub fn read_error(&mut self, error: &Value, out: &mut Out) -> Result<(), Box<Outcome>> {
-        match mem::replace(&mut self.stage, Stage::Greeted) {
-            Stage::Greeting => Err(self.give_up(error::outcome(error))),
-            Stage::Unusable(outcome) => Err(self.give_up(*outcome)),
-            Stage::LoggingIn => Err(self.login_methods.failure(error).into()),
-            Stage::Greeted | Stage::OpeningSession | Stage::ChoosingLogin(_) => {
+        match mem::replace(&mut self.stage, ConnectionStage::Greeted) {
+            ConnectionStage::Greeting => Err(self.give_up(error::outcome(error))),
+            ConnectionStage::Unusable(outcome) => Err(self.give_up(*outcome)),
+            ConnectionStage::LoggingIn => Err(self.login_methods.failure(error).into()),
+            ConnectionStage::Greeted
+            | ConnectionStage::OpeningSession
+            | ConnectionStage::ChoosingLogin(_) => {
                 if error::asks_for_login(error) {
                     self.log_in(error, out)
                 } else {
@@ -159,19 +163,19 @@ impl Connection {
 
     /// Whether the operator is being asked how to log in.
     pub fn awaits_login_choice(&self) -> bool {
-        matches!(self.stage, Stage::ChoosingLogin(_))
+        matches!(self.stage, ConnectionStage::ChoosingLogin(_))
     }
 
     /// Logs in as the operator chose, or fails if they chose no way.
     pub fn choose_login(&mut self, answer: &Answer, out: &mut Out) -> Result<(), Box<Outcome>> {
-        let Stage::ChoosingLogin(error) = &self.stage else {
+        let ConnectionStage::ChoosingLogin(error) = &self.stage else {
             return Ok(());
         };
 
         let Some(method) = self.login_methods.chosen(answer) else {
             let outcome = self.login_methods.failure(error);
 
-            self.stage = Stage::Greeted;
+            self.stage = ConnectionStage::Greeted;
             return Err(outcome.into());
         };
 
@@ -192,7 +196,7 @@ impl Connection {
             return Err(self.give_up(failure_of(&text, None)));
         }
 
-        self.program = Program::named(&result["agentInfo"]).unwrap_or(self.program);
+        self.program = AcpProgram::named(&result["agentInfo"]).unwrap_or(self.program);
         self.login_methods = LoginMethods::new(&result["authMethods"]);
         self.open_session(out);
 
@@ -200,7 +204,7 @@ impl Connection {
     }
 
     fn read_session(&mut self, result: &Value, out: &mut Out) -> Result<(), Box<Outcome>> {
-        self.stage = Stage::Greeted;
+        self.stage = ConnectionStage::Greeted;
         self.session = result["sessionId"].non_null();
 
         let Some(id) = &self.session else {
@@ -223,7 +227,7 @@ impl Connection {
         if let [only] = &methods[..] {
             self.authenticate(only, out);
         } else {
-            self.stage = Stage::ChoosingLogin(error.clone());
+            self.stage = ConnectionStage::ChoosingLogin(error.clone());
             out.pause(self.login_methods.question());
         }
 
@@ -232,19 +236,19 @@ impl Connection {
 
     fn authenticate(&mut self, method: &str, out: &mut Out) {
         self.has_tried_login = true;
-        self.stage = Stage::LoggingIn;
+        self.stage = ConnectionStage::LoggingIn;
         self.call("authenticate", &json!({"methodId": method}), out);
     }
 
     fn open_session(&mut self, out: &mut Out) {
         let params = json!({"cwd": self.cwd, "mcpServers": []});
 
-        self.stage = Stage::OpeningSession;
+        self.stage = ConnectionStage::OpeningSession;
         self.call("session/new", &params, out);
     }
 
     fn give_up(&mut self, outcome: Outcome) -> Box<Outcome> {
-        self.stage = Stage::Unusable(outcome.clone().into());
+        self.stage = ConnectionStage::Unusable(outcome.clone().into());
 
         outcome.into()
     }

@@ -11,7 +11,7 @@ use crate::protocol::out::Out;
 const LONGEST_MESSAGE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
-pub struct Messages {
+pub struct ChunkedMessages {
     /// The chunks so far of the message that is being streamed.
     partial: String,
     /// Its id, if the agent gives them.
@@ -19,7 +19,7 @@ pub struct Messages {
     last: String,
 }
 
-impl Messages {
+impl ChunkedMessages {
     pub fn add_chunk(&mut self, update: &Value, out: &mut Out) {
         let id = &update["messageId"];
 

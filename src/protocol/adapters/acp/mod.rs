@@ -20,12 +20,12 @@ use std::mem;
 
 use serde_json::Value;
 
-use self::calls::Calls;
-use self::connection::{Connection, Readiness};
-use self::message::Messages;
-use self::program::Program;
-use self::prompts::{Prompts, Request};
-use self::usage::Meter;
+use self::calls::AcpCalls;
+use self::connection::{AcpConnection, Readiness};
+use self::message::ChunkedMessages;
+use self::program::AcpProgram;
+use self::prompts::{AcpPrompts, AcpRequest};
+use self::usage::AcpUsage;
 use crate::model::{Answer, Fault, Outcome, Protocol, ThreadId, lenient, limits, words};
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::glimpse::Glimpse;
@@ -44,14 +44,14 @@ pub const SPEC: Spec = Spec {
     owes_result: true,
     spend: SpendUnits::TokensAndMaybeDollars,
     framing: Framing::Json {
-        new_adapter: |setup| Box::new(Acp::new(setup, Program::Unknown)),
+        new_adapter: |setup| Box::new(Acp::new(setup, AcpProgram::Unknown)),
         is_pause,
     },
 };
 
 /// For an agent that is taken to be Gemini CLI before it names itself.
 pub(super) const GEMINI_FRAMING: Framing = Framing::Json {
-    new_adapter: |setup| Box::new(Acp::new(setup, Program::Gemini)),
+    new_adapter: |setup| Box::new(Acp::new(setup, AcpProgram::Gemini)),
     is_pause,
 };
 
@@ -63,18 +63,18 @@ const THOUGHT_BYTES: usize = 1_000;
 const RETRY_MARK: &str = "[Retry ";
 
 struct Acp {
-    connection: Connection,
-    turn: Turn,
+    connection: AcpConnection,
+    turn: AcpTurn,
     /// ACP cannot steer a turn, so this waits for the next.
     unsaid: Vec<String>,
-    calls: Calls,
-    prompts: Prompts,
-    messages: Messages,
-    meter: Meter,
+    calls: AcpCalls,
+    prompts: AcpPrompts,
+    messages: ChunkedMessages,
+    meter: AcpUsage,
 }
 
 /// How far the agent has got with a prompt of ours.
-enum Turn {
+enum AcpTurn {
     /// It has none.
     Idle,
     /// It was sent these texts, and has done nothing with them yet.
@@ -125,7 +125,7 @@ impl Adapter for Acp {
 
     fn interrupt(&mut self, out: &mut Out) {
         if self.is_in_turn() {
-            self.turn = Turn::Cancelling;
+            self.turn = AcpTurn::Cancelling;
             self.connection.cancel(out);
             self.drop_unsaid(out);
         } else if !self.unsaid.is_empty() {
@@ -147,30 +147,30 @@ impl Adapter for Acp {
 }
 
 impl Acp {
-    fn new(setup: Setup, program: Program) -> Self {
+    fn new(setup: Setup, program: AcpProgram) -> Self {
         Self {
-            connection: Connection::new(setup.cwd, program),
-            turn: Turn::Idle,
+            connection: AcpConnection::new(setup.cwd, program),
+            turn: AcpTurn::Idle,
             unsaid: Vec::new(),
-            calls: Calls::default(),
-            prompts: Prompts::default(),
-            messages: Messages::default(),
-            meter: Meter::default(),
+            calls: AcpCalls::default(),
+            prompts: AcpPrompts::default(),
+            messages: ChunkedMessages::default(),
+            meter: AcpUsage::default(),
         }
     }
 
     fn is_in_turn(&self) -> bool {
-        !matches!(self.turn, Turn::Idle)
+        !matches!(self.turn, AcpTurn::Idle)
     }
 
     fn is_cancelling(&self) -> bool {
-        matches!(self.turn, Turn::Cancelling)
+        matches!(self.turn, AcpTurn::Cancelling)
     }
 
     /// Records that the agent has begun on its prompt.
     fn begin_work(&mut self) {
-        if let Turn::Asked(_) = self.turn {
-            self.turn = Turn::Working;
+        if let AcpTurn::Asked(_) = self.turn {
+            self.turn = AcpTurn::Working;
         }
     }
 
@@ -186,7 +186,7 @@ impl Acp {
 
                 self.meter.count_input(&texts.concat());
                 self.connection.prompt(&texts, out);
-                self.turn = Turn::Asked(texts);
+                self.turn = AcpTurn::Asked(texts);
             }
             Ok(Readiness::NotYet) => {}
             Err(outcome) => self.fail_unstarted(*outcome, out),
@@ -227,32 +227,34 @@ impl Acp {
     }
 
     fn refused(&mut self, error: &Value, out: &mut Out) {
-        let turn = mem::replace(&mut self.turn, Turn::Idle);
+        let turn = mem::replace(&mut self.turn, AcpTurn::Idle);
 
         match turn {
-            Turn::Cancelling => self.meter.guess_cut_call(out),
-            Turn::Idle | Turn::Asked(_) | Turn::Working => self.meter.guess_failed_call(out),
+            AcpTurn::Cancelling => self.meter.guess_cut_call(out),
+            AcpTurn::Idle | AcpTurn::Asked(_) | AcpTurn::Working => {
+                self.meter.guess_failed_call(out)
+            }
         }
         self.end_turn(out);
 
         match turn {
-            Turn::Idle => {
+            AcpTurn::Idle => {
                 if let Err(outcome) = self.connection.read_error(error, out) {
                     self.fail_unstarted(*outcome, out);
                 }
             }
-            Turn::Asked(texts) => match self.connection.read_error(error, out) {
+            AcpTurn::Asked(texts) => match self.connection.read_error(error, out) {
                 // It is logging in, and is then asked again.
                 Ok(()) => self.unsaid = [texts, mem::take(&mut self.unsaid)].concat(),
                 Err(outcome) => self.end_run(*outcome, out),
             },
-            Turn::Working => self.end_run(error::outcome(error), out),
-            Turn::Cancelling => self.end_run(interrupted(), out),
+            AcpTurn::Working => self.end_run(error::outcome(error), out),
+            AcpTurn::Cancelling => self.end_run(interrupted(), out),
         }
     }
 
     fn stopped(&mut self, result: &Value, out: &mut Out) {
-        let turn = mem::replace(&mut self.turn, Turn::Idle);
+        let turn = mem::replace(&mut self.turn, AcpTurn::Idle);
         let reason = result["stopReason"].text();
 
         self.meter
@@ -260,7 +262,7 @@ impl Acp {
         self.end_turn(out);
 
         // Gemini CLI ends a turn so when the model's reply was blocked, empty or malformed.
-        let is_blank = matches!(turn, Turn::Asked(_)) && result["_meta"]["quota"].is_object();
+        let is_blank = matches!(turn, AcpTurn::Asked(_)) && result["_meta"]["quota"].is_object();
 
         let outcome = match reason {
             "end_turn" if is_blank => failure_of("the model's reply was empty or blocked", None),
@@ -277,7 +279,7 @@ impl Acp {
     fn end_turn(&mut self, out: &mut Out) {
         self.messages.finish(out);
         self.meter.end_turn();
-        self.calls = Calls::default();
+        self.calls = AcpCalls::default();
 
         for subject in self.prompts.withdraw_all(out) {
             out.deny(&subject);
@@ -401,16 +403,16 @@ impl Acp {
                     .calls
                     .asked_about(&params["sessionId"], &params["toolCall"]);
 
-                Some(Request::permission(
+                Some(AcpRequest::permission(
                     frame,
                     &call,
                     self.connection.cwd(),
                     program,
                 ))
             }
-            ELICITATION => Request::elicitation(frame),
+            ELICITATION => AcpRequest::elicitation(frame),
             // OpenCode writes its files itself, and sends this to keep an editor up to date.
-            "fs/write_text_file" if program == Program::OpenCode => {
+            "fs/write_text_file" if program == AcpProgram::OpenCode => {
                 out.decline_rpc(frame);
                 return;
             }

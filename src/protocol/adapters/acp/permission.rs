@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::program::Program;
+use super::program::AcpProgram;
 use crate::model::{Answer, Question, lenient};
 use crate::protocol::json::Loose;
 
 /// The options that one request offers.
 pub struct PermissionOptions {
     /// Those that allow the call, the narrowest first.
-    grants: Vec<Grant>,
+    grants: Vec<AllowingOption>,
     /// The id of the option that allows this call alone.
     once: Option<Value>,
     /// The id of the option that refuses this call alone.
@@ -19,7 +19,7 @@ pub struct PermissionOptions {
 }
 
 /// An option that allows a call.
-struct Grant {
+struct AllowingOption {
     id: Value,
     /// What the agent calls it.
     name: String,
@@ -29,7 +29,7 @@ struct Grant {
 
 impl PermissionOptions {
     /// Reads the `options` for a call of this `kind`.
-    pub fn new(options: &Value, kind: &str, program: Program) -> Self {
+    pub fn new(options: &Value, kind: &str, program: AcpProgram) -> Self {
         let of_kind = |kind: &'static str| {
             let options = options.items().iter();
 
@@ -92,7 +92,7 @@ impl PermissionOptions {
         Some(json!({"outcome": {"outcome": "selected", "optionId": id}}))
     }
 
-    fn grant(&self, label: &str) -> Option<&Grant> {
+    fn grant(&self, label: &str) -> Option<&AllowingOption> {
         let labelled = self.grants.iter().find(|grant| grant.label == label);
 
         labelled.or(self.grants.iter().find(|grant| grant.name == label))
@@ -112,7 +112,7 @@ impl PermissionOptions {
             label += &format!(" [{}]", lenient::prose(&id));
         }
 
-        self.grants.push(Grant { id, name, label });
+        self.grants.push(AllowingOption { id, name, label });
     }
 }
 

@@ -6,13 +6,13 @@ use crate::protocol::json::Loose;
 
 /// The program at the other end.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Program {
+pub enum AcpProgram {
     Gemini,
     OpenCode,
     Unknown,
 }
 
-impl Program {
+impl AcpProgram {
     /// Returns the program that names itself so in its reply to `initialize`, if we know it.
     pub fn named(agent_info: &Value) -> Option<Self> {
         match agent_info["name"].text() {

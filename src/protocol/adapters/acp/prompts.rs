@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::permission::{self, PermissionOptions};
-use super::program::Program;
+use super::program::AcpProgram;
 use super::{calls, card};
 use crate::model::{Answer, Question};
 use crate::protocol::elicitation::Elicitation;
@@ -12,40 +12,40 @@ use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 
 /// A request, and the pause that puts it to the operator.
-pub struct Request {
-    prompt: Prompt,
+pub struct AcpRequest {
+    prompt: AcpPrompt,
     question: Question,
 }
 
-struct Prompt {
+struct AcpPrompt {
     /// What is said to have been denied, if it is refused without the operator's answer.
     subject: String,
-    kind: PromptKind,
+    kind: AcpPromptKind,
 }
 
-enum PromptKind {
+enum AcpPromptKind {
     Permission(PermissionOptions),
     Elicitation(Elicitation),
 }
 
 /// The requests that have no reply yet, by their ids.
 #[derive(Default)]
-pub struct Prompts {
-    open: InFlight<Prompt>,
+pub struct AcpPrompts {
+    open: InFlight<AcpPrompt>,
 }
 
-impl Request {
+impl AcpRequest {
     /// Reads a `session/request_permission` that asks leave for `call`.
-    pub fn permission(frame: &Value, call: &Value, cwd: Option<&str>, program: Program) -> Self {
+    pub fn permission(frame: &Value, call: &Value, cwd: Option<&str>, program: AcpProgram) -> Self {
         let tool = calls::tool(call);
         let options = PermissionOptions::new(&frame["params"]["options"], tool, program);
         let question = card::approval(call, cwd, program).into_question(&frame["id"]);
 
         Self {
             question: options.offer(question),
-            prompt: Prompt {
+            prompt: AcpPrompt {
                 subject: tool.into(),
-                kind: PromptKind::Permission(options),
+                kind: AcpPromptKind::Permission(options),
             },
         }
     }
@@ -67,9 +67,9 @@ impl Request {
                 message: Some(format!("asks: {message}")),
                 ..elicitation.question(&frame["id"])
             },
-            prompt: Prompt {
+            prompt: AcpPrompt {
                 subject: "elicitation/create".into(),
-                kind: PromptKind::Elicitation(elicitation),
+                kind: AcpPromptKind::Elicitation(elicitation),
             },
         })
     }
@@ -81,17 +81,17 @@ impl Request {
     }
 }
 
-impl Prompt {
+impl AcpPrompt {
     fn cancelled(&self) -> Value {
         match self.kind {
-            PromptKind::Permission(_) => permission::cancelled(),
-            PromptKind::Elicitation(_) => json!({"action": "cancel"}),
+            AcpPromptKind::Permission(_) => permission::cancelled(),
+            AcpPromptKind::Elicitation(_) => json!({"action": "cancel"}),
         }
     }
 }
 
-impl Prompts {
-    pub fn open(&mut self, request: Request, out: &mut Out) {
+impl AcpPrompts {
+    pub fn open(&mut self, request: AcpRequest, out: &mut Out) {
         self.open
             .insert(&request.question.resume_token, request.prompt);
         out.pause(request.question);
@@ -104,8 +104,8 @@ impl Prompts {
         };
 
         let result = match &prompt.kind {
-            PromptKind::Permission(options) => options.select(answer),
-            PromptKind::Elicitation(elicitation) => Some(elicitation.reply(answer)),
+            AcpPromptKind::Permission(options) => options.select(answer),
+            AcpPromptKind::Elicitation(elicitation) => Some(elicitation.reply(answer)),
         };
 
         // The operator said yes, and the agent offered no such answer.

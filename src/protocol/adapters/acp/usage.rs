@@ -7,7 +7,7 @@ use std::mem;
 
 use serde_json::Value;
 
-use super::program::Program;
+use super::program::AcpProgram;
 use crate::model::{Amount, Body, CacheWrites, Spent, Tokens, USD, lenient};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
@@ -21,7 +21,7 @@ const CURRENCY_LETTERS: usize = 3;
 
 /// Books one connection's tokens and money.
 #[derive(Default)]
-pub struct Meter {
+pub struct AcpUsage {
     model: Option<String>,
     /// Each session's running cost, as it was last booked.
     costs: InFlight<Amount>,
@@ -41,7 +41,7 @@ struct TurnUse {
     is_paid_for: bool,
 }
 
-impl Meter {
+impl AcpUsage {
     /// Takes the session's model from a frame that lists its settings, in either spelling.
     pub fn read_model(&mut self, settings: &Value) {
         let mut options = settings["configOptions"].items().iter();
@@ -72,7 +72,7 @@ impl Meter {
     }
 
     /// Reads a `usage_update` of the main session: how full its context is.
-    pub fn read_context(&mut self, update: &Value, program: Program, out: &mut Out) {
+    pub fn read_context(&mut self, update: &Value, program: AcpProgram, out: &mut Out) {
         let used = update["used"].count();
         if used == 0 {
             return;
@@ -81,7 +81,7 @@ impl Meter {
         self.context = used;
 
         // Gemini CLI sends one for each model call, and it is that call's input and output.
-        if program == Program::Gemini {
+        if program == AcpProgram::Gemini {
             let output = self.take_output_guess().min(used);
 
             self.guess(used - output, output, out);
@@ -124,11 +124,11 @@ impl Meter {
     }
 
     /// Books a turn by the `reply` that ended it.
-    pub fn count_reply(&mut self, reply: &Value, program: Program, out: &mut Out) {
+    pub fn count_reply(&mut self, reply: &Value, program: AcpProgram, out: &mut Out) {
         let usage = &reply["usage"];
         let tokens = match program {
-            Program::Gemini => gemini_tokens(usage),
-            Program::OpenCode | Program::Unknown => reported_tokens(usage),
+            AcpProgram::Gemini => gemini_tokens(usage),
+            AcpProgram::OpenCode | AcpProgram::Unknown => reported_tokens(usage),
         };
 
         if tokens.total() == 0 {

@@ -11,25 +11,25 @@ use crate::protocol::json::{Loose, content_text};
 use crate::protocol::out::{FinishedStep, MOST_DENIED, Out, UNNAMED_TOOL};
 
 #[derive(Default)]
-pub struct Calls {
+pub struct ClaudeCalls {
     /// Those that have no result yet.
-    running: InFlight<Call>,
+    running: InFlight<RunningCall>,
     /// Those that were put to the operator. Claude lists their denials with those that nobody saw.
     asked: InFlight<()>,
     /// The tools that Claude has refused without the operator being asked.
     denied: BTreeSet<String>,
 }
 
-struct Call {
+struct RunningCall {
     tool: String,
     input: Value,
     thread: Option<ThreadId>,
 }
 
-impl Calls {
+impl ClaudeCalls {
     /// Takes a `tool_use` block.
     pub fn started(&mut self, block: &Value, thread: Option<ThreadId>, out: &mut Out) {
-        let call = Call {
+        let call = RunningCall {
             tool: block["name"].text().into(),
             input: block["input"].clone(),
             thread,
@@ -42,7 +42,7 @@ impl Calls {
     /// Takes a `tool_result` block.
     pub fn ended(&mut self, block: &Value, out: &mut Out) {
         let call = self.running.remove(&block["tool_use_id"]);
-        let call = call.unwrap_or_else(|| Call {
+        let call = call.unwrap_or_else(|| RunningCall {
             tool: UNNAMED_TOOL.into(),
             input: Value::Null,
             thread: None,

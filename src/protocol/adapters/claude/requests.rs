@@ -12,7 +12,7 @@ use crate::protocol::out::Out;
 
 pub struct Requests {
     lifetime: Lifetime,
-    open: InFlight<Request>,
+    open: InFlight<ControlRequest>,
     /// The folder that Claude started in, once it has said.
     project: String,
 }
@@ -24,22 +24,22 @@ pub enum Lifetime {
     OutlivesUs,
 }
 
-struct Request {
+struct ControlRequest {
     id: Value,
-    asker: Asker,
-    kind: Kind,
+    asker: Requester,
+    kind: RequestKind,
 }
 
 /// Who waits for the answer.
 #[derive(Clone, Copy, PartialEq)]
-enum Asker {
+enum Requester {
     Main,
     SubAgent,
     /// No sub-agent is known to wait on this MCP server's question, or on this stored pause.
     Unknown,
 }
 
-enum Kind {
+enum RequestKind {
     Permission {
         prompt: PermissionPrompt,
         /// The call, as a note on it names it to the main agent.
@@ -73,19 +73,19 @@ impl Requests {
         let id = kept.get("id").unwrap_or(&question.resume_token);
 
         if self.open.get(id).is_none()
-            && let Some(kind) = Kind::recall(question, kept)
+            && let Some(kind) = RequestKind::recall(question, kept)
         {
             let asker = if kept["is_sub_agents"] == true {
-                Asker::SubAgent
+                Requester::SubAgent
             } else {
-                Asker::Unknown
+                Requester::Unknown
             };
 
             self.remember(id, asker, kind);
         }
 
         if let Some(request) = self.open.get_mut(id)
-            && let Kind::Permission { prompt, .. } = &mut request.kind
+            && let RequestKind::Permission { prompt, .. } = &mut request.kind
         {
             prompt.await_answer(&question.resume_token);
         }
@@ -104,8 +104,8 @@ impl Requests {
         let prompt = PermissionPrompt::from_request(id.clone(), request, &self.project);
 
         let asker = match thread {
-            Some(_) => Asker::SubAgent,
-            None => Asker::Main,
+            Some(_) => Requester::SubAgent,
+            None => Requester::Main,
         };
         let subject = match thread {
             Some(thread) => format!("a {tool} call of your sub-agent {thread}"),
@@ -117,7 +117,7 @@ impl Requests {
             out.pause(question);
         }
 
-        self.remember(id, asker, Kind::Permission { prompt, subject });
+        self.remember(id, asker, RequestKind::Permission { prompt, subject });
     }
 
     /// Opens the pause of an `elicitation` request.
@@ -130,8 +130,8 @@ impl Requests {
     ) {
         let elicitation = elicitation_of(request);
         let asker = match thread {
-            Some(_) => Asker::SubAgent,
-            None => Asker::Unknown,
+            Some(_) => Requester::SubAgent,
+            None => Requester::Unknown,
         };
 
         out.pause(Question {
@@ -143,7 +143,7 @@ impl Requests {
         self.remember(
             id,
             asker,
-            Kind::Elicitation {
+            RequestKind::Elicitation {
                 elicitation,
                 server,
             },
@@ -153,12 +153,12 @@ impl Requests {
     /// Passes on an answer. Returns a prompt that carries its note, where the reply has no room
     /// for that.
     pub fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) -> Option<String> {
-        let has_token = |request: &&mut Request| request.tokens().contains(token);
+        let has_token = |request: &&mut ControlRequest| request.tokens().contains(token);
         let request = self.open.items_mut().find(has_token)?;
 
         let reply = match &mut request.kind {
-            Kind::Permission { prompt, .. } => prompt.answer(token, answer)?,
-            Kind::Elicitation { elicitation, .. } => elicitation.reply(answer),
+            RequestKind::Permission { prompt, .. } => prompt.answer(token, answer)?,
+            RequestKind::Elicitation { elicitation, .. } => elicitation.reply(answer),
         };
 
         let id = request.id.clone();
@@ -179,7 +179,7 @@ impl Requests {
 
     /// Whether this is one of the questions of a request that is still open, and has others.
     pub fn is_one_of_several(&self, token: &Value) -> bool {
-        let mut tokens = self.open.items().map(Request::tokens);
+        let mut tokens = self.open.items().map(ControlRequest::tokens);
 
         tokens.any(|tokens| tokens.len() > 1 && tokens.contains(token))
     }
@@ -187,7 +187,7 @@ impl Requests {
     pub fn is_sub_agent_waiting(&self) -> bool {
         let mut requests = self.open.items();
 
-        requests.any(|request| request.asker == Asker::SubAgent)
+        requests.any(|request| request.asker == Requester::SubAgent)
     }
 
     /// Withdraws the request that Claude has cancelled.
@@ -201,8 +201,8 @@ impl Requests {
     pub fn withdraw_main(&mut self, out: &mut Out) {
         for entry in self.open.take_all() {
             match entry.item.asker {
-                Asker::Main => entry.item.withdraw(out),
-                Asker::SubAgent | Asker::Unknown => self.open.insert(&entry.id, entry.item),
+                Requester::Main => entry.item.withdraw(out),
+                Requester::SubAgent | Requester::Unknown => self.open.insert(&entry.id, entry.item),
             }
         }
     }
@@ -214,20 +214,20 @@ impl Requests {
     }
 
     /// What is stored with a request's pauses, for [`Self::recall`].
-    fn to_keep(&self, id: &Value, request: &Value, asker: Asker) -> Option<Box<Value>> {
+    fn to_keep(&self, id: &Value, request: &Value, asker: Requester) -> Option<Box<Value>> {
         match self.lifetime {
             Lifetime::EndsWithUs => None,
             Lifetime::OutlivesUs => Some(Box::new(json!({
                 "id": id,
                 "request": request,
                 "project": self.project,
-                "is_sub_agents": asker == Asker::SubAgent,
+                "is_sub_agents": asker == Requester::SubAgent,
             }))),
         }
     }
 
-    fn remember(&mut self, id: &Value, asker: Asker, kind: Kind) {
-        let request = Request {
+    fn remember(&mut self, id: &Value, asker: Requester, kind: RequestKind) {
+        let request = ControlRequest {
             id: id.clone(),
             asker,
             kind,
@@ -237,7 +237,7 @@ impl Requests {
     }
 }
 
-impl Kind {
+impl RequestKind {
     /// Rebuilds a request from what was `kept` of it. Where that is masked or missing, the pause
     /// alone may be enough for a plain answer.
     fn recall(question: &Question, kept: &Value) -> Option<Self> {
@@ -276,12 +276,12 @@ fn elicitation_of(request: &Value) -> Elicitation {
     }
 }
 
-impl Request {
+impl ControlRequest {
     /// The resume tokens of its pauses.
     fn tokens(&self) -> Vec<Value> {
         match &self.kind {
-            Kind::Permission { prompt, .. } => prompt.tokens(),
-            Kind::Elicitation { .. } => vec![self.id.clone()],
+            RequestKind::Permission { prompt, .. } => prompt.tokens(),
+            RequestKind::Elicitation { .. } => vec![self.id.clone()],
         }
     }
 
@@ -298,11 +298,15 @@ impl Request {
         }
 
         match &self.kind {
-            Kind::Permission { prompt, .. } if !answer.resumes() || prompt.carries_notes() => None,
-            Kind::Permission { subject, .. } => {
+            RequestKind::Permission { prompt, .. }
+                if !answer.resumes() || prompt.carries_notes() =>
+            {
+                None
+            }
+            RequestKind::Permission { subject, .. } => {
                 Some(format!("I allowed {subject}, with this note: {note}"))
             }
-            Kind::Elicitation { server, .. } => Some(format!(
+            RequestKind::Elicitation { server, .. } => Some(format!(
                 "I answered the question of the MCP server {server}, with this note: {note}"
             )),
         }

@@ -17,12 +17,12 @@ pub struct Errors {
     /// The kind of error that the main agent got in place of its last reply.
     kind: Option<String>,
     /// The limit that is refusing its requests.
-    limit: Option<Limit>,
+    limit: Option<PlanLimit>,
     /// A hook has said that the turn is to go no further.
     is_stopped_by_hook: bool,
 }
 
-struct Limit {
+struct PlanLimit {
     resets_at: Option<Time>,
     needs_credits: bool,
 }
@@ -43,7 +43,7 @@ impl Errors {
 
         // Past its plan's limit, it may go on with extra usage.
         if limit["status"] == "rejected" && limit["isUsingOverage"] != true {
-            self.limit = Some(Limit {
+            self.limit = Some(PlanLimit {
                 resets_at: lenient::time(&limit["resetsAt"]).ok(),
                 needs_credits: limit["errorCode"] == "credits_required",
             });
@@ -69,7 +69,7 @@ impl Errors {
         }
 
         if let Ok(resets_at) = lenient::time(&retry["usage_limit"]["resets_at"]) {
-            self.limit = Some(Limit {
+            self.limit = Some(PlanLimit {
                 resets_at: Some(resets_at),
                 needs_credits: false,
             });

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::calls::Calls;
+use super::calls::ClaudeCalls;
 use super::folder::{self, Folders};
 use super::last_spend::{self, LastSpend};
 use super::requests::{Lifetime, Requests};
 use super::result::{Errors, is_synthetic};
 use super::tool_servers::{self, ToolServers};
 use super::usage::Usage;
-use super::work::{Outlook, Work};
+use super::work::{Outlook, PromptWork};
 use super::{control, plan_windows};
 use crate::model::{Answer, Question, ThreadId, limits, words};
 use crate::protocol::adapter::{Adapter, Setup};
@@ -19,10 +19,10 @@ use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 
 pub struct Claude {
-    peer: Peer,
+    peer: ClaudePeer,
     prompt_ids: PromptIds,
-    work: Work,
-    calls: Calls,
+    work: PromptWork,
+    calls: ClaudeCalls,
     requests: Requests,
     folders: Folders,
     errors: Errors,
@@ -36,7 +36,7 @@ pub struct Claude {
 
 /// Whether we may send requests that the operator did not ask for.
 #[derive(Clone, Copy, PartialEq)]
-enum Peer {
+enum ClaudePeer {
     /// It outlives our connection, and would then wait on our hook.
     Subscribed,
     /// It may be an older Claude, or another program that takes each line for a prompt.
@@ -159,14 +159,14 @@ impl Claude {
     pub fn new(setup: &Setup) -> Self {
         // Only an agent that we start is given a folder.
         let peer = if setup.cwd.is_empty() {
-            Peer::Subscribed
+            ClaudePeer::Subscribed
         } else {
-            Peer::Unproven
+            ClaudePeer::Unproven
         };
 
         let lifetime = match peer {
-            Peer::Subscribed => Lifetime::OutlivesUs,
-            Peer::Unproven | Peer::Current => Lifetime::EndsWithUs,
+            ClaudePeer::Subscribed => Lifetime::OutlivesUs,
+            ClaudePeer::Unproven | ClaudePeer::Current => Lifetime::EndsWithUs,
         };
 
         let prompt_ids = PromptIds {
@@ -177,8 +177,8 @@ impl Claude {
         Self {
             peer,
             prompt_ids,
-            work: Work::default(),
-            calls: Calls::default(),
+            work: PromptWork::default(),
+            calls: ClaudeCalls::default(),
             requests: Requests::new(lifetime),
             folders: Folders::default(),
             errors: Errors::default(),
@@ -331,8 +331,8 @@ impl Claude {
     fn prompt_moved(&mut self, frame: &Value, out: &mut Out) {
         let id = &frame["command_uuid"];
 
-        if self.peer == Peer::Unproven {
-            self.peer = Peer::Current;
+        if self.peer == ClaudePeer::Unproven {
+            self.peer = ClaudePeer::Current;
             folder::register_hook(out);
         }
 
@@ -388,7 +388,7 @@ impl Claude {
     }
 
     fn inquire(&mut self, out: &mut Out) {
-        if self.peer == Peer::Current {
+        if self.peer == ClaudePeer::Current {
             self.tool_servers.inquire(out);
         }
     }
@@ -398,7 +398,7 @@ impl Claude {
             return;
         }
 
-        if self.peer == Peer::Current {
+        if self.peer == ClaudePeer::Current {
             self.last_spend.ask_if_owed(out);
         }
 
@@ -409,7 +409,7 @@ impl Claude {
 
     /// Whether its background commands are ours to wait for, and then to stop.
     fn manages_commands(&self) -> bool {
-        self.peer == Peer::Current && self.linger.is_some()
+        self.peer == ClaudePeer::Current && self.linger.is_some()
     }
 
     fn awaits_commands(&self) -> bool {

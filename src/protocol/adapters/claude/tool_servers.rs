@@ -17,11 +17,11 @@ const NEEDS_SIGN_IN: &str = "it needs a sign-in";
 pub struct ToolServers {
     inquiry: Inquiry,
     /// What was last reported of each, by its name.
-    reported: InFlight<Status>,
+    reported: InFlight<ServerStatus>,
 }
 
 #[derive(PartialEq)]
-struct Status {
+struct ServerStatus {
     state: ToolServerState,
     why: Option<String>,
 }
@@ -95,14 +95,14 @@ fn has_status(servers: &Value, status: &str) -> bool {
 }
 
 /// Returns None for a server that is still starting, or that the user has switched off.
-fn status_of(server: &Value) -> Option<Status> {
-    let down = |why| Status {
+fn status_of(server: &Value) -> Option<ServerStatus> {
+    let down = |why| ServerStatus {
         state: ToolServerState::Down,
         why,
     };
 
     match server["status"].text() {
-        "connected" => Some(Status {
+        "connected" => Some(ServerStatus {
             state: ToolServerState::Up,
             why: None,
         }),

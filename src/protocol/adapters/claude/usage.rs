@@ -20,7 +20,7 @@ pub struct Usage {
     /// The tokens that have been reported, and that no result has paid for. A result leaves out
     /// the reply that a sub-agent is still getting.
     unpaid: Tokens,
-    at_last_result: Option<SessionTotals>,
+    at_last_result: Option<ReportedTotals>,
 }
 
 struct StreamedReply {
@@ -29,7 +29,7 @@ struct StreamedReply {
 }
 
 /// A session's running totals.
-struct SessionTotals {
+struct ReportedTotals {
     session: Value,
     dollars: Amount,
     tokens: TokensByModel,
@@ -115,7 +115,7 @@ impl Usage {
         if let Some(dollars) = totals.dollars
             && dollars.is_positive()
         {
-            self.at_last_result = Some(SessionTotals {
+            self.at_last_result = Some(ReportedTotals {
                 session: result["session_id"].clone(),
                 dollars,
                 tokens: totals.tokens,

@@ -13,8 +13,8 @@ use crate::protocol::in_flight::InFlight;
 use crate::protocol::outcome::interrupted;
 
 #[derive(Default)]
-pub struct Work {
-    phase: Phase,
+pub struct PromptWork {
+    phase: WorkPhase,
     /// Claude says that it is not idle. An older one never says.
     is_busy: bool,
     tasks: Tasks,
@@ -25,7 +25,7 @@ pub struct Work {
 }
 
 #[derive(Default)]
-enum Phase {
+enum WorkPhase {
     #[default]
     NoWork,
     InTurn {
@@ -43,7 +43,7 @@ pub enum Outlook {
     Nothing,
 }
 
-impl Work {
+impl PromptWork {
     pub fn tasks_mut(&mut self) -> &mut Tasks {
         &mut self.tasks
     }
@@ -51,8 +51,8 @@ impl Work {
     /// Records that we have sent the prompt with this id.
     pub fn prompted(&mut self, id: &Value) {
         match self.phase {
-            Phase::NoWork => self.phase = Phase::InTurn { earlier: None },
-            Phase::InTurn { .. } | Phase::AfterTurn(_) => self.unread.insert(id, ()),
+            WorkPhase::NoWork => self.phase = WorkPhase::InTurn { earlier: None },
+            WorkPhase::InTurn { .. } | WorkPhase::AfterTurn(_) => self.unread.insert(id, ()),
         }
     }
 
@@ -73,9 +73,9 @@ impl Work {
     /// Records that the main agent is in a turn.
     pub fn enter_turn(&mut self) {
         let earlier = match mem::take(&mut self.phase) {
-            Phase::NoWork => None,
-            Phase::InTurn { earlier } => earlier,
-            Phase::AfterTurn(outcome) => {
+            WorkPhase::NoWork => None,
+            WorkPhase::InTurn { earlier } => earlier,
+            WorkPhase::AfterTurn(outcome) => {
                 // A new turn takes up all that was queued.
                 self.unread.take_all();
                 self.tasks.clear_news();
@@ -84,15 +84,15 @@ impl Work {
             }
         };
 
-        self.phase = Phase::InTurn { earlier };
+        self.phase = WorkPhase::InTurn { earlier };
     }
 
     /// Holds the outcome of a turn. The last turn's stands for the work, unless it said nothing.
     pub fn end_turn(&mut self, outcome: Outcome) {
         let earlier = match mem::take(&mut self.phase) {
-            Phase::NoWork => None,
-            Phase::InTurn { earlier } => earlier,
-            Phase::AfterTurn(earlier) => Some(earlier),
+            WorkPhase::NoWork => None,
+            WorkPhase::InTurn { earlier } => earlier,
+            WorkPhase::AfterTurn(earlier) => Some(earlier),
         };
         let is_blank = outcome.ok && outcome.summary.is_none();
 
@@ -100,8 +100,8 @@ impl Work {
         self.tasks.take_casualty();
 
         self.phase = match earlier {
-            Some(earlier) if is_blank => Phase::AfterTurn(earlier),
-            Some(_) | None => Phase::AfterTurn(outcome),
+            Some(earlier) if is_blank => WorkPhase::AfterTurn(earlier),
+            Some(_) | None => WorkPhase::AfterTurn(outcome),
         };
     }
 
@@ -115,19 +115,19 @@ impl Work {
 
         self.tasks.clear_news();
 
-        if let Phase::InTurn { earlier } = &mut self.phase
+        if let WorkPhase::InTurn { earlier } = &mut self.phase
             && let Some(outcome) = earlier.take()
         {
-            self.phase = Phase::AfterTurn(outcome);
+            self.phase = WorkPhase::AfterTurn(outcome);
         }
     }
 
     /// Records that we have told Claude to stop, which ends its sub-agents and empties its queue.
     pub fn interrupt(&mut self) {
         let has_more_to_do = match &self.phase {
-            Phase::NoWork => return,
-            Phase::InTurn { earlier: Some(_) } => true,
-            Phase::InTurn { earlier: None } | Phase::AfterTurn(_) => {
+            WorkPhase::NoWork => return,
+            WorkPhase::InTurn { earlier: Some(_) } => true,
+            WorkPhase::InTurn { earlier: None } | WorkPhase::AfterTurn(_) => {
                 self.tasks.is_any_live() || !self.unread.is_empty()
             }
         };
@@ -136,7 +136,7 @@ impl Work {
     }
 
     pub fn outlook(&self) -> Outlook {
-        let Phase::AfterTurn(outcome) = &self.phase else {
+        let WorkPhase::AfterTurn(outcome) = &self.phase else {
             return Outlook::More;
         };
 
@@ -157,7 +157,7 @@ impl Work {
 
     /// Whether it has succeeded, and only a background command could still start a turn.
     pub fn leaves_commands_running(&self) -> bool {
-        let has_succeeded = matches!(&self.phase, Phase::AfterTurn(outcome) if outcome.ok);
+        let has_succeeded = matches!(&self.phase, WorkPhase::AfterTurn(outcome) if outcome.ok);
 
         has_succeeded && self.outlook() == Outlook::Nothing && self.tasks.is_any_command_live()
     }
@@ -166,21 +166,21 @@ impl Work {
     /// not, with sub-agents still running.
     pub fn can_end_here(&self) -> bool {
         match &self.phase {
-            Phase::NoWork | Phase::InTurn { .. } => false,
-            Phase::AfterTurn(outcome) => !outcome.ok || !self.tasks.is_any_live(),
+            WorkPhase::NoWork | WorkPhase::InTurn { .. } => false,
+            WorkPhase::AfterTurn(outcome) => !outcome.ok || !self.tasks.is_any_live(),
         }
     }
 
     /// Ends the work, and returns its outcome. In mid-turn it does nothing.
     pub fn finish(&mut self) -> Option<Outcome> {
-        let Phase::AfterTurn(outcome) = &mut self.phase else {
+        let WorkPhase::AfterTurn(outcome) = &mut self.phase else {
             return None;
         };
         let outcome = mem::take(outcome);
         let was_cut_short = mem::take(&mut self.is_cut_short);
         let casualty = self.tasks.take_casualty();
 
-        self.phase = Phase::NoWork;
+        self.phase = WorkPhase::NoWork;
         self.unread.take_all();
         self.tasks.clear_news();
 

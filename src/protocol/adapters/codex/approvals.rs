@@ -63,7 +63,7 @@ pub struct OpenLeave {
 }
 
 /// How far an answer reaches.
-enum Reach {
+enum AnswerReach {
     Declined,
     Least,
     Session,
@@ -238,39 +238,39 @@ impl OpenLeave {
     /// Returns the `result` that carries an answer.
     pub fn reply(&self, answer: &Answer) -> Value {
         match (&self.wording, self.reach_of(answer)) {
-            (Wording::Decision, Reach::Declined) => json!({"decision": "decline"}),
-            (Wording::Decision, Reach::Least) => json!({"decision": "accept"}),
-            (Wording::Decision, Reach::Session) => json!({"decision": "acceptForSession"}),
+            (Wording::Decision, AnswerReach::Declined) => json!({"decision": "decline"}),
+            (Wording::Decision, AnswerReach::Least) => json!({"decision": "accept"}),
+            (Wording::Decision, AnswerReach::Session) => json!({"decision": "acceptForSession"}),
 
-            (Wording::LegacyDecision, Reach::Declined) => {
+            (Wording::LegacyDecision, AnswerReach::Declined) => {
                 json!({"decision": {"denied": {"rejection": DECLINED}}})
             }
-            (Wording::LegacyDecision, Reach::Least) => json!({"decision": "approved"}),
-            (Wording::LegacyDecision, Reach::Session) => {
+            (Wording::LegacyDecision, AnswerReach::Least) => json!({"decision": "approved"}),
+            (Wording::LegacyDecision, AnswerReach::Session) => {
                 json!({"decision": "approved_for_session"})
             }
 
-            (Wording::Permissions { .. }, Reach::Declined) => {
+            (Wording::Permissions { .. }, AnswerReach::Declined) => {
                 json!({"permissions": {}, "scope": "turn"})
             }
-            (Wording::Permissions { asked }, Reach::Least) => {
+            (Wording::Permissions { asked }, AnswerReach::Least) => {
                 json!({"permissions": asked, "scope": "turn"})
             }
-            (Wording::Permissions { asked }, Reach::Session) => {
+            (Wording::Permissions { asked }, AnswerReach::Session) => {
                 json!({"permissions": asked, "scope": "session"})
             }
 
-            (Wording::McpAction, Reach::Declined) => json!({"action": "decline"}),
-            (Wording::McpAction, Reach::Least) => json!({"action": "accept", "content": {}}),
-            (Wording::McpAction, Reach::Session) => {
+            (Wording::McpAction, AnswerReach::Declined) => json!({"action": "decline"}),
+            (Wording::McpAction, AnswerReach::Least) => json!({"action": "accept", "content": {}}),
+            (Wording::McpAction, AnswerReach::Session) => {
                 json!({"action": "accept", "content": {}, "_meta": {"persist": "session"}})
             }
         }
     }
 
-    fn reach_of(&self, answer: &Answer) -> Reach {
+    fn reach_of(&self, answer: &Answer) -> AnswerReach {
         if !answer.resumes() {
-            return Reach::Declined;
+            return AnswerReach::Declined;
         }
 
         // A label that held a secret comes back masked, so it is told by what it is not.
@@ -280,9 +280,9 @@ impl OpenLeave {
             .is_some_and(|option| ![ALLOW_ONCE, ALLOW_TURN].contains(&option));
 
         if chose_more && self.session_option.is_some() {
-            Reach::Session
+            AnswerReach::Session
         } else {
-            Reach::Least
+            AnswerReach::Least
         }
     }
 }

@@ -9,14 +9,14 @@ use crate::protocol::outcome::{failure_of, interrupted};
 #[derive(Default)]
 pub struct HeldResult {
     outcome: Option<Outcome>,
-    goal: Goal,
+    goal: ThreadGoal,
     /// A sub-agent has finished since the main thread did, and Codex may wake that to read its report.
     has_unread_report: bool,
 }
 
 /// The main thread's goal. While one is active, Codex begins turn after turn by itself.
 #[derive(Default, PartialEq)]
-enum Goal {
+enum ThreadGoal {
     #[default]
     None,
     Active,
@@ -36,14 +36,14 @@ impl HeldResult {
 
     /// Whether the last turn succeeded, and left a goal that Codex is still working toward.
     pub fn has_active_goal(&self) -> bool {
-        self.has_succeeded() && self.goal == Goal::Active
+        self.has_succeeded() && self.goal == ThreadGoal::Active
     }
 
     pub fn set_goal(&mut self, status: &str) {
         self.goal = match status {
-            "active" => Goal::Active,
-            "blocked" | "budgetLimited" | "usageLimited" => Goal::Unmet(status.into()),
-            _ => Goal::None,
+            "active" => ThreadGoal::Active,
+            "blocked" | "budgetLimited" | "usageLimited" => ThreadGoal::Unmet(status.into()),
+            _ => ThreadGoal::None,
         };
     }
 
@@ -87,7 +87,7 @@ impl HeldResult {
 
         // A goal that is still active is reported again during the next turn.
         match mem::take(&mut self.goal) {
-            Goal::Unmet(status) if outcome.ok => {
+            ThreadGoal::Unmet(status) if outcome.ok => {
                 let words = outcome.summary.unwrap_or_default();
 
                 Some(Outcome {
@@ -95,7 +95,7 @@ impl HeldResult {
                     ..failure_of(&format!("its goal is unmet ({status}): {words}"), None)
                 })
             }
-            Goal::Active | Goal::Unmet(_) | Goal::None => Some(outcome),
+            ThreadGoal::Active | ThreadGoal::Unmet(_) | ThreadGoal::None => Some(outcome),
         }
     }
 

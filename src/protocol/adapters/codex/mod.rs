@@ -24,9 +24,9 @@ use self::client::{CodexCall, CodexClient};
 use self::ending::HeldResult;
 use self::items::OpenCalls;
 use self::policy::ThreadPolicy;
-use self::prompts::{PAUSE_METHODS, Prompts};
+use self::prompts::{CodexPrompts, PAUSE_METHODS};
 use self::rate_limits::Exhaustion;
-use self::threads::{Said, Threads, Turn};
+use self::threads::{CodexTurn, Said, Threads};
 use super::codex_flags;
 use crate::model::{Answer, Fault, Object, Outcome, Protocol, ThreadId};
 use crate::protocol::adapter::{Adapter, Setup};
@@ -63,11 +63,11 @@ const SUB_AGENT_TOOL: &str = "sub-agent";
 #[derive(Default)]
 struct Codex {
     cwd: String,
-    stage: Stage,
+    stage: OpeningStage,
     client: CodexClient,
     threads: Threads,
     calls: OpenCalls,
-    prompts: Prompts,
+    prompts: CodexPrompts,
     result: HeldResult,
     /// Said before there was a thread or a turn to say it to.
     unsaid: Vec<Said>,
@@ -80,7 +80,7 @@ struct Codex {
 }
 
 #[derive(Default)]
-enum Stage {
+enum OpeningStage {
     /// Nothing has been sent, as when a log is read.
     #[default]
     Unopened,
@@ -113,7 +113,7 @@ impl Adapter for Codex {
             "capabilities": {"experimentalApi": true},
         });
 
-        self.stage = Stage::Opening;
+        self.stage = OpeningStage::Opening;
         self.client.call(CodexCall::Initialize, params, out);
     }
 
@@ -182,7 +182,7 @@ impl Adapter for Codex {
 
     /// A run whose sub-agent was still at work gets no result, and so has failed.
     fn end(&mut self, out: &mut Out) {
-        let is_idle = self.threads.all().all(|it| it.turn == Turn::Idle);
+        let is_idle = self.threads.all().all(|it| it.turn == CodexTurn::Idle);
 
         if is_idle && !self.result.has_active_goal() {
             self.finish(out);
@@ -215,7 +215,7 @@ impl Codex {
             return false;
         }
 
-        self.threads.all().any(|it| it.turn == Turn::Expected)
+        self.threads.all().any(|it| it.turn == CodexTurn::Expected)
             || self.client.has_unanswered_steer()
             || self.result.may_go_on()
     }
@@ -230,26 +230,26 @@ impl Codex {
     /// Steers or starts a turn with `said`, or keeps it for later.
     fn deliver(&mut self, said: Said, out: &mut Out) {
         let policy = match &self.stage {
-            Stage::Ready { policy } => policy,
-            Stage::Unopened | Stage::Opening => return self.unsaid.push(said),
-            Stage::Refused(outcome) => return self.result.main_ended(outcome.clone()),
+            OpeningStage::Ready { policy } => policy,
+            OpeningStage::Unopened | OpeningStage::Opening => return self.unsaid.push(said),
+            OpeningStage::Refused(outcome) => return self.result.main_ended(outcome.clone()),
         };
 
         let thread = self.threads.get(said.to.as_ref());
 
         match &thread.turn {
-            Turn::Running { id } if self.unsteerable_turn.as_ref() != Some(id) => {
+            CodexTurn::Running { id } if self.unsteerable_turn.as_ref() != Some(id) => {
                 self.client.steer(thread, said, out);
             }
             _ if said.to.is_some() => self.deliver(said.for_main_agent(), out),
-            Turn::Running { .. } | Turn::Expected => self.unsaid.push(said),
-            Turn::Idle => {
+            CodexTurn::Running { .. } | CodexTurn::Expected => self.unsaid.push(said),
+            CodexTurn::Idle => {
                 let mut params = policy.clone();
                 if !self.cwd.is_empty() {
                     params.insert("cwd".into(), self.cwd.as_str().into());
                 }
 
-                thread.turn = Turn::Expected;
+                thread.turn = CodexTurn::Expected;
                 self.result.main_began();
                 self.client.start_turn(thread, &said.text, params, out);
             }
@@ -281,7 +281,9 @@ impl Codex {
             // Notifications tell what comes of these.
             Some(CodexCall::StartTurn | CodexCall::SteerTurn(_) | CodexCall::InterruptTurn) => {}
             // A log has the replies without their requests.
-            None if matches!(self.stage, Stage::Unopened) && result["thread"].is_object() => {
+            None if matches!(self.stage, OpeningStage::Unopened)
+                && result["thread"].is_object() =>
+            {
                 self.threads.set_main(result, out);
             }
             None => {}
@@ -303,7 +305,7 @@ impl Codex {
     }
 
     fn become_ready(&mut self, policy: &ThreadPolicy, config: &Value) {
-        self.stage = Stage::Ready {
+        self.stage = OpeningStage::Ready {
             policy: policy.overrides(config),
         };
     }
@@ -313,7 +315,7 @@ impl Codex {
 
         match call {
             Some(CodexCall::Initialize | CodexCall::StartThread) => {
-                self.stage = Stage::Refused(outcome.clone());
+                self.stage = OpeningStage::Refused(outcome.clone());
                 self.result.main_ended(outcome);
             }
             Some(CodexCall::ReadConfig(policy)) => {
@@ -321,7 +323,7 @@ impl Codex {
                 self.become_ready(&policy, &Value::Null);
             }
             Some(CodexCall::StartTurn) => {
-                self.threads.get(None).turn = Turn::Idle;
+                self.threads.get(None).turn = CodexTurn::Idle;
                 self.result.main_ended(outcome);
             }
             // The turn was over, or takes no input.
@@ -443,7 +445,7 @@ impl Codex {
         }
 
         let thread = self.threads.get(sub_agent);
-        thread.turn = Turn::Running {
+        thread.turn = CodexTurn::Running {
             id: turn["id"].clone(),
         };
 
@@ -498,7 +500,7 @@ impl Codex {
     /// A thread has gone, and no `turn/completed` need follow.
     fn thread_closed(&mut self, sub_agent: Option<&ThreadId>, out: &mut Out) {
         let thread = self.threads.get(sub_agent);
-        let was_at_work = thread.turn != Turn::Idle;
+        let was_at_work = thread.turn != CodexTurn::Idle;
 
         thread.end_turn();
         self.prompts.turn_ended(sub_agent, out);

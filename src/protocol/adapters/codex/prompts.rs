@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::approvals::{self, Leave, OpenLeave};
 use super::items::OpenCalls;
-use super::questions::{self, Questionnaire};
+use super::questions::{self, UserInputRequest};
 use super::threads::Said;
 use crate::model::{Answer, Question, ThreadId};
 use crate::protocol::elicitation::Elicitation;
@@ -33,7 +33,7 @@ pub const PAUSE_METHODS: &[&str] = &[
 
 /// The prompts that wait for the operator, by the id of their request or else by their resume token.
 #[derive(Default)]
-pub struct Prompts {
+pub struct CodexPrompts {
     open: InFlight<OpenPrompt>,
 }
 
@@ -43,13 +43,13 @@ struct OpenPrompt {
     thread: Option<ThreadId>,
     /// The resume tokens of its pauses.
     tokens: Vec<Value>,
-    kind: PromptKind,
+    kind: CodexPromptKind,
 }
 
-enum PromptKind {
+enum CodexPromptKind {
     Leave(OpenLeave),
     Elicitation(Elicitation),
-    Questions(Questionnaire),
+    Questions(UserInputRequest),
     /// A question in a message. No request waits on it, so it outlives its turn.
     InMessage {
         question: String,
@@ -58,11 +58,11 @@ enum PromptKind {
 
 impl OpenPrompt {
     fn is_in_message(&self) -> bool {
-        matches!(self.kind, PromptKind::InMessage { .. })
+        matches!(self.kind, CodexPromptKind::InMessage { .. })
     }
 }
 
-impl Prompts {
+impl CodexPrompts {
     /// Reads a request. `thread` is the sub-agent that made it.
     pub fn request(
         &mut self,
@@ -75,14 +75,18 @@ impl Prompts {
         let params = &frame["params"];
 
         let asked = match frame["method"].text() {
-            COMMAND_APPROVAL => Asked::leave(id, Leave::for_command(params)),
-            FILE_APPROVAL => Asked::leave(id, Leave::for_changes(params, calls.changes(params))),
-            PERMISSIONS_APPROVAL => Asked::leave(id, Leave::for_permissions(params)),
-            LEGACY_COMMAND_APPROVAL => Asked::leave(id, Leave::for_legacy_command(params)),
-            LEGACY_PATCH_APPROVAL => Asked::leave(id, Leave::for_legacy_patch(params)),
-            USER_INPUT if !params["questions"].items().is_empty() => Asked::questions(id, params),
+            COMMAND_APPROVAL => NewPrompt::leave(id, Leave::for_command(params)),
+            FILE_APPROVAL => {
+                NewPrompt::leave(id, Leave::for_changes(params, calls.changes(params)))
+            }
+            PERMISSIONS_APPROVAL => NewPrompt::leave(id, Leave::for_permissions(params)),
+            LEGACY_COMMAND_APPROVAL => NewPrompt::leave(id, Leave::for_legacy_command(params)),
+            LEGACY_PATCH_APPROVAL => NewPrompt::leave(id, Leave::for_legacy_patch(params)),
+            USER_INPUT if !params["questions"].items().is_empty() => {
+                NewPrompt::questions(id, params)
+            }
             ELICITATION if approvals::is_mcp_call(params) => {
-                Asked::leave(id, Leave::for_mcp_call(params))
+                NewPrompt::leave(id, Leave::for_mcp_call(params))
             }
             // It wants a signature from the user's own device, which no answer of ours can give.
             ELICITATION if params["mode"] == "openai/userVerification" => {
@@ -93,7 +97,7 @@ impl Prompts {
                 ));
                 return;
             }
-            ELICITATION => Asked::elicitation(id, params),
+            ELICITATION => NewPrompt::elicitation(id, params),
             // It calls a tool of the client's, and we have none.
             "item/tool/call" => {
                 out.send(json!({"id": id, "result": {"contentItems": [], "success": false}}));
@@ -119,8 +123,8 @@ impl Prompts {
             let token = questions::token_at(&id, place);
             let pause = questions::pause_for(question, &token);
 
-            let asked = Asked {
-                kind: PromptKind::InMessage {
+            let asked = NewPrompt {
+                kind: CodexPromptKind::InMessage {
                     question: pause.message.clone().unwrap_or_default(),
                 },
                 pauses: vec![pause],
@@ -130,16 +134,16 @@ impl Prompts {
     }
 
     /// Takes the answer to a pause. Returns what must be said and sent, once its prompt has all it needs.
-    pub fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) -> Option<Reply> {
+    pub fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) -> Option<PromptReply> {
         let prompt = self.open.items_mut().find(|it| it.tokens.contains(token))?;
 
         let mut text = answer.note.clone();
         let mut answered = vec![token.clone()];
 
         let result = match &mut prompt.kind {
-            PromptKind::Leave(leave) => Some(leave.reply(answer)),
-            PromptKind::Elicitation(elicitation) => Some(elicitation.reply(answer)),
-            PromptKind::Questions(questionnaire) => {
+            CodexPromptKind::Leave(leave) => Some(leave.reply(answer)),
+            CodexPromptKind::Elicitation(elicitation) => Some(elicitation.reply(answer)),
+            CodexPromptKind::Questions(questionnaire) => {
                 let result = questionnaire.answer(token, answer)?;
 
                 answered.clone_from(&prompt.tokens);
@@ -152,7 +156,7 @@ impl Prompts {
 
                 Some(result)
             }
-            PromptKind::InMessage { question } => {
+            CodexPromptKind::InMessage { question } => {
                 text = questions::answer_in_words(question, answer);
                 None
             }
@@ -169,7 +173,7 @@ impl Prompts {
             }
         }
 
-        Some(Reply {
+        Some(PromptReply {
             said: text.map(|text| Said {
                 text,
                 to: prompt.thread,
@@ -201,7 +205,7 @@ impl Prompts {
         !self.open.is_empty()
     }
 
-    fn announce(&mut self, id: &Value, thread: Option<ThreadId>, asked: Asked, out: &mut Out) {
+    fn announce(&mut self, id: &Value, thread: Option<ThreadId>, asked: NewPrompt, out: &mut Out) {
         let tokens = asked.pauses.iter().map(|pause| pause.resume_token.clone());
         let prompt = OpenPrompt {
             id: id.clone(),
@@ -229,34 +233,34 @@ impl Prompts {
 }
 
 /// What carries the operator's answer to Codex.
-pub struct Reply {
+pub struct PromptReply {
     /// Words for the model, which have no place in the frame.
     pub said: Option<Said>,
     pub frame: Option<Value>,
 }
 
 /// A prompt that has been read, and has yet to be announced.
-struct Asked {
+struct NewPrompt {
     pauses: Vec<Question>,
-    kind: PromptKind,
+    kind: CodexPromptKind,
 }
 
-impl Asked {
+impl NewPrompt {
     fn leave(id: &Value, leave: Leave) -> Self {
         let (pause, open) = leave.open(id);
 
         Self {
             pauses: vec![pause],
-            kind: PromptKind::Leave(open),
+            kind: CodexPromptKind::Leave(open),
         }
     }
 
     fn questions(id: &Value, params: &Value) -> Self {
-        let (pauses, questionnaire) = Questionnaire::open(id, params["questions"].items());
+        let (pauses, questionnaire) = UserInputRequest::open(id, params["questions"].items());
 
         Self {
             pauses,
-            kind: PromptKind::Questions(questionnaire),
+            kind: CodexPromptKind::Questions(questionnaire),
         }
     }
 
@@ -271,7 +275,7 @@ impl Asked {
 
         Self {
             pauses: vec![elicitation.question(id)],
-            kind: PromptKind::Elicitation(elicitation),
+            kind: CodexPromptKind::Elicitation(elicitation),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::protocol::json::{Loose, non_empty};
 const SECRET_WARNING: &str = "Codex calls the answer a secret, and dogwatch will log it.";
 
 /// The questions of one `item/tool/requestUserInput`, which takes one reply for them all.
-pub struct Questionnaire {
+pub struct UserInputRequest {
     questions: Vec<AskedQuestion>,
 }
 
@@ -21,7 +21,7 @@ struct AskedQuestion {
     answers: Option<Vec<String>>,
 }
 
-impl Questionnaire {
+impl UserInputRequest {
     /// Returns the pauses of a request's questions, and what their answers will need.
     pub fn open(request_id: &Value, questions: &[Value]) -> (Vec<Question>, Self) {
         let mut pauses = Vec::new();

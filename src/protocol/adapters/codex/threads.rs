@@ -30,7 +30,7 @@ impl Said {
 
 /// Where a thread is in its work.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Turn {
+pub enum CodexTurn {
     Idle,
     /// It has been given work, and has not yet said that it has begun.
     Expected,
@@ -42,7 +42,7 @@ pub enum Turn {
 pub struct CodexThread {
     /// Codex's id for it. The main thread's is empty until a frame names it.
     id: ThreadId,
-    pub turn: Turn,
+    pub turn: CodexTurn,
     /// It has ended a turn, so the news of its start is stale.
     has_worked: bool,
     model: Option<String>,
@@ -54,7 +54,7 @@ impl CodexThread {
     fn new(id: ThreadId) -> Self {
         Self {
             id,
-            turn: Turn::Idle,
+            turn: CodexTurn::Idle,
             has_worked: false,
             model: None,
             last_message: String::new(),
@@ -69,21 +69,21 @@ impl CodexThread {
     /// The id of the turn that is running.
     pub fn turn_id(&self) -> Option<&Value> {
         match &self.turn {
-            Turn::Running { id } => Some(id),
-            Turn::Idle | Turn::Expected => None,
+            CodexTurn::Running { id } => Some(id),
+            CodexTurn::Idle | CodexTurn::Expected => None,
         }
     }
 
     /// Records that a turn is about to begin, unless one has.
     pub fn expect_turn(&mut self) {
-        if self.turn == Turn::Idle {
-            self.turn = Turn::Expected;
+        if self.turn == CodexTurn::Idle {
+            self.turn = CodexTurn::Expected;
         }
     }
 
     /// Ends the turn, and returns its last message.
     pub fn end_turn(&mut self) -> String {
-        self.turn = Turn::Idle;
+        self.turn = CodexTurn::Idle;
         self.has_worked = true;
 
         mem::take(&mut self.last_message)
@@ -181,8 +181,8 @@ impl Threads {
     /// Gives up on the sub-agents that never began.
     pub fn stop_expecting(&mut self) {
         for thread in &mut self.sub_agents {
-            if thread.turn == Turn::Expected {
-                thread.turn = Turn::Idle;
+            if thread.turn == CodexTurn::Expected {
+                thread.turn = CodexTurn::Idle;
             }
         }
     }
@@ -220,7 +220,10 @@ impl Threads {
             return;
         }
 
-        let idle = self.sub_agents.iter().position(|it| it.turn == Turn::Idle);
+        let idle = self
+            .sub_agents
+            .iter()
+            .position(|it| it.turn == CodexTurn::Idle);
 
         self.sub_agents.remove(idle.unwrap_or(0));
     }

@@ -12,7 +12,7 @@ mod usage;
 use serde_json::{Value, json};
 
 use self::dialogs::{Dialogs, REASON_DIALOG};
-use self::usage::Meter;
+use self::usage::PiUsage;
 use crate::model::{Answer, Outcome, Protocol};
 use crate::protocol::adapter::Adapter;
 use crate::protocol::glimpse::Glimpse;
@@ -85,11 +85,11 @@ fn is_pause(line: &Glimpse<'_>) -> bool {
 
 #[derive(Default)]
 struct Pi {
-    phase: Phase,
+    phase: PiPhase,
     /// The input of each tool call that is running.
     calls: InFlight<Value>,
     dialogs: Dialogs,
-    meter: Meter,
+    meter: PiUsage,
     /// The text of each prompt and steer that has no response yet.
     unanswered: InFlight<String>,
     /// The id of our latest command.
@@ -105,7 +105,7 @@ struct Pi {
 
 /// How far Pi has got with a run.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Phase {
+enum PiPhase {
     #[default]
     Idle,
     /// It has a prompt, and the model has not begun.
@@ -163,13 +163,13 @@ impl Adapter for Pi {
 
     fn say(&mut self, text: &str, out: &mut Out) {
         // A steer cannot be an extension's command.
-        if self.phase == Phase::Working && !text.starts_with('/') {
+        if self.phase == PiPhase::Working && !text.starts_with('/') {
             self.send_text(json!({"type": "steer", "message": text}), out);
             return;
         }
 
-        if matches!(self.phase, Phase::Idle | Phase::Settling(_)) {
-            self.phase = Phase::Asked;
+        if matches!(self.phase, PiPhase::Idle | PiPhase::Settling(_)) {
+            self.phase = PiPhase::Asked;
         }
 
         let prompt = json!({"type": "prompt", "message": text, "streamingBehavior": "steer"});
@@ -184,13 +184,13 @@ impl Adapter for Pi {
         // It also hangs on a dialog whose extension did not pass it the signal.
         self.dialogs.withdraw_all(out);
 
-        if self.phase != Phase::Idle {
-            self.phase = Phase::Aborting;
+        if self.phase != PiPhase::Idle {
+            self.phase = PiPhase::Aborting;
         }
     }
 
     fn awaits_lull(&self) -> bool {
-        matches!(self.phase, Phase::Settling(_))
+        matches!(self.phase, PiPhase::Settling(_))
     }
 
     /// No frame marks the end of a branch's summary, so Pi is asked again.
@@ -203,7 +203,7 @@ impl Adapter for Pi {
     fn end(&mut self, out: &mut Out) {
         self.meter.end(out);
 
-        if let Phase::Settling(_) = self.phase {
+        if let PiPhase::Settling(_) = self.phase {
             self.finish(out);
         }
     }
@@ -243,17 +243,17 @@ impl Pi {
         self.failure = None;
         self.has_worked = true;
 
-        if self.phase != Phase::Aborting {
-            self.phase = Phase::Working;
+        if self.phase != PiPhase::Aborting {
+            self.phase = PiPhase::Working;
         }
     }
 
     /// Ends the run, once Pi has confirmed that nothing more will come of it.
     fn settle(&mut self, out: &mut Out) {
-        if self.phase == Phase::Aborting {
+        if self.phase == PiPhase::Aborting {
             self.end_run(interrupted(), out);
         } else if self.tells_state {
-            self.phase = Phase::Settling(self.command(json!({"type": "get_state"}), out));
+            self.phase = PiPhase::Settling(self.command(json!({"type": "get_state"}), out));
         } else {
             self.finish(out);
         }
@@ -270,7 +270,7 @@ impl Pi {
     }
 
     fn end_run(&mut self, outcome: Outcome, out: &mut Out) {
-        self.phase = Phase::Idle;
+        self.phase = PiPhase::Idle;
         self.failure = None;
         self.has_worked = false;
         self.last_message.clear();
@@ -286,7 +286,7 @@ impl Pi {
             "get_state" => self.state_told(frame, out),
             "clear_queue" => self.queue_cleared(frame, out),
             // It comes once Pi is idle, even if no run had begun.
-            "abort" if self.phase == Phase::Aborting => self.end_run(interrupted(), out),
+            "abort" if self.phase == PiPhase::Aborting => self.end_run(interrupted(), out),
             _ if frame["success"] == false => out.unknown("response", frame),
             _ => {}
         }
@@ -297,7 +297,7 @@ impl Pi {
         let is_prompt = frame["command"] == "prompt";
         let is_refused = frame["success"] == false;
         let error = frame["error"].text();
-        let is_all_of_run = self.phase == Phase::Asked && self.unanswered.is_empty();
+        let is_all_of_run = self.phase == PiPhase::Asked && self.unanswered.is_empty();
 
         if is_refused && is_prompt && is_all_of_run {
             self.failure = Some(errors::failure(error));
@@ -308,15 +308,15 @@ impl Pi {
         let starts_nothing = is_refused || frame["data"]["disposition"] == "handled";
 
         match self.phase {
-            Phase::Asked if is_prompt && starts_nothing => self.settle(out),
-            Phase::Settling(_) => self.settle(out),
-            Phase::Idle | Phase::Asked | Phase::Working | Phase::Aborting => {}
+            PiPhase::Asked if is_prompt && starts_nothing => self.settle(out),
+            PiPhase::Settling(_) => self.settle(out),
+            PiPhase::Idle | PiPhase::Asked | PiPhase::Working | PiPhase::Aborting => {}
         }
     }
 
     /// Whether `response` is the one that the run's end waits for.
     fn is_awaited(&self, response: &Value) -> bool {
-        let Phase::Settling(awaited) = self.phase else {
+        let PiPhase::Settling(awaited) = self.phase else {
             return false;
         };
 
@@ -334,11 +334,11 @@ impl Pi {
         }
 
         if state["isStreaming"] == true {
-            self.phase = Phase::Working;
+            self.phase = PiPhase::Working;
         } else if state["isCompacting"] == true || !self.unanswered.is_empty() {
             // The end of either settles it again.
         } else if state["pendingMessageCount"].count() > 0 {
-            self.phase = Phase::Settling(self.command(json!({"type": "clear_queue"}), out));
+            self.phase = PiPhase::Settling(self.command(json!({"type": "clear_queue"}), out));
         } else {
             self.finish(out);
         }
@@ -393,7 +393,7 @@ impl Pi {
             out.at_work();
         }
 
-        if let Phase::Settling(_) = self.phase {
+        if let PiPhase::Settling(_) = self.phase {
             self.settle(out);
         }
     }
@@ -408,7 +408,7 @@ impl Pi {
 
     /// Records the error of a slash command. It is the run's, if the model has no part in the run.
     fn command_failed(&mut self, error: &str) {
-        if self.phase != Phase::Idle && !self.has_worked {
+        if self.phase != PiPhase::Idle && !self.has_worked {
             self.failure = Some(errors::failure(error));
         }
     }
@@ -441,7 +441,7 @@ impl Pi {
                 self.dialogs.give_reason(&frame["id"], out);
             }
             "confirm" | "select" | "input" | "editor" => {
-                if self.phase == Phase::Aborting {
+                if self.phase == PiPhase::Aborting {
                     dialogs::deny(frame, out);
                 } else {
                     self.dialogs.open(frame, out);
@@ -468,7 +468,7 @@ impl Pi {
         errors::report_tool_servers(text, out);
 
         // It is all the answer that a slash command gives.
-        if self.phase == Phase::Asked {
+        if self.phase == PiPhase::Asked {
             self.last_message = text.into();
         }
 

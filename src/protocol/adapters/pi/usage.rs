@@ -10,14 +10,14 @@ use crate::protocol::out::Out;
 
 /// Books each `usage` once, though Pi repeats it in several frames.
 #[derive(Default)]
-pub struct Meter {
+pub struct PiUsage {
     /// The model of the latest reply.
     model: Option<String>,
     /// What the reply that is being streamed has used so far.
     streaming: Value,
 }
 
-impl Meter {
+impl PiUsage {
     /// Takes the model from a reply that has begun.
     pub fn begin_reply(&mut self, message: &Value) {
         if let Some(model) = model_of(message) {

@@ -25,11 +25,11 @@ const LONGEST_REACH: usize = limits::NAME - 64;
 
 /// Some rules that allow.
 pub struct Grant {
-    rules: Vec<Rule>,
+    rules: Vec<AllowRule>,
 }
 
 #[derive(PartialEq)]
-enum Rule {
+enum AllowRule {
     /// As Claude suggested it. With no pattern it covers every call of the tool.
     Suggested {
         tool: String,
@@ -52,13 +52,13 @@ impl Grant {
 
         let folders = suggested_folders(suggestions);
         if READ_TOOLS.contains(&tool) {
-            return Self::new(folders.into_iter().map(Rule::ReadsIn).collect());
+            return Self::new(folders.into_iter().map(AllowRule::ReadsIn).collect());
         }
         if !EDIT_TOOLS.contains(&tool) {
             return None;
         }
         if !folders.is_empty() {
-            return Self::new(folders.into_iter().map(Rule::EditsIn).collect());
+            return Self::new(folders.into_iter().map(AllowRule::EditsIn).collect());
         }
 
         let suggests_edits = |it: &Value| it["type"] == "setMode" && it["mode"] == "acceptEdits";
@@ -75,25 +75,25 @@ impl Grant {
             return None;
         }
 
-        Self::new(vec![Rule::EditsIn(folder.into())])
+        Self::new(vec![AllowRule::EditsIn(folder.into())])
     }
 
     /// Says what it allows: `edits in /srv/shop`.
     pub fn reach(&self) -> String {
-        let reaches: Vec<String> = self.rules.iter().map(Rule::reach).collect();
+        let reaches: Vec<String> = self.rules.iter().map(AllowRule::reach).collect();
 
         reaches.join(" and ")
     }
 
     /// Returns it as one of Claude's `updatedPermissions`.
     pub fn into_update(self) -> Value {
-        let rules: Vec<Value> = self.rules.iter().map(Rule::to_json).collect();
+        let rules: Vec<Value> = self.rules.iter().map(AllowRule::to_json).collect();
 
         json!({"type": "addRules", "rules": rules, "behavior": "allow", "destination": "session"})
     }
 
     /// There is no grant that one line cannot state whole.
-    fn new(rules: Vec<Rule>) -> Option<Self> {
+    fn new(rules: Vec<AllowRule>) -> Option<Self> {
         let grant = Self { rules };
         let reach = grant.reach();
 
@@ -105,7 +105,7 @@ impl Grant {
     }
 }
 
-impl Rule {
+impl AllowRule {
     fn reach(&self) -> String {
         match self {
             Self::EditsIn(folder) => format!("edits in {folder}"),
@@ -132,7 +132,7 @@ impl Rule {
     }
 }
 
-fn suggested_rules(suggestions: &[Value]) -> Vec<Rule> {
+fn suggested_rules(suggestions: &[Value]) -> Vec<AllowRule> {
     let mut rules = Vec::new();
 
     for suggestion in suggestions {
@@ -156,7 +156,7 @@ fn suggested_rules(suggestions: &[Value]) -> Vec<Rule> {
     rules
 }
 
-fn read_rule(rule: &Value) -> Option<Rule> {
+fn read_rule(rule: &Value) -> Option<AllowRule> {
     let pattern = &rule["ruleContent"];
 
     // A pattern that cannot be read must not pass for none, which allows the whole tool.
@@ -164,7 +164,7 @@ fn read_rule(rule: &Value) -> Option<Rule> {
         return None;
     }
 
-    Some(Rule::Suggested {
+    Some(AllowRule::Suggested {
         tool: rule["toolName"].non_empty_text()?,
         pattern: pattern.non_empty_text(),
     })

@@ -36,16 +36,16 @@ pub struct PermissionPrompt {
     tool: String,
     /// `None` for a recalled prompt whose input had secrets.
     input: Option<Value>,
-    kind: Kind,
+    kind: PermissionKind,
 }
 
-enum Kind {
-    Leave(Leave),
+enum PermissionKind {
+    Leave(LeaveToCall),
     Questions(Questionnaire),
 }
 
 /// A prompt that asks leave for its call.
-struct Leave {
+struct LeaveToCall {
     choices: Choices,
     explanations: Object,
     /// Claude says that one stray key must not allow it.
@@ -60,9 +60,9 @@ impl PermissionPrompt {
         let asked = input["questions"].items();
 
         let kind = if tool == QUESTION_TOOL && !asked.is_empty() {
-            Kind::Questions(Questionnaire::new(asked))
+            PermissionKind::Questions(Questionnaire::new(asked))
         } else {
-            Kind::Leave(Leave::from_request(request, project))
+            PermissionKind::Leave(LeaveToCall::from_request(request, project))
         };
 
         Self {
@@ -91,7 +91,7 @@ impl PermissionPrompt {
 
     /// Leaves all of its questions out of the reply, until [`Self::await_answer`] puts one back.
     pub fn await_no_answers(&mut self) {
-        if let Kind::Questions(questionnaire) = &mut self.kind {
+        if let PermissionKind::Questions(questionnaire) = &mut self.kind {
             for place in 0..questionnaire.count() {
                 questionnaire.record(place, &Answer::plain(Decision::Resume));
             }
@@ -102,21 +102,21 @@ impl PermissionPrompt {
     pub fn await_answer(&mut self, token: &Value) {
         let place = self.tokens().iter().position(|known| known == token);
 
-        if let (Kind::Questions(questionnaire), Some(place)) = (&mut self.kind, place) {
+        if let (PermissionKind::Questions(questionnaire), Some(place)) = (&mut self.kind, place) {
             questionnaire.forget(place);
         }
     }
 
     /// Whether the note of a resume travels in the reply. That of a cancel always does.
     pub fn carries_notes(&self) -> bool {
-        matches!(self.kind, Kind::Questions(_))
+        matches!(self.kind, PermissionKind::Questions(_))
     }
 
     /// Returns the resume tokens of its pauses: one for an approval, or one for each question.
     pub fn tokens(&self) -> Vec<Value> {
         let mut tokens = vec![self.id.clone()];
 
-        if let Kind::Questions(questionnaire) = &self.kind {
+        if let PermissionKind::Questions(questionnaire) = &self.kind {
             for number in 1..questionnaire.count() {
                 tokens.push(format!("{}#{number}", token_text(&self.id)).into());
             }
@@ -129,8 +129,8 @@ impl PermissionPrompt {
     /// not known.
     pub fn questions(&self, cwd: &str) -> Vec<Question> {
         match &self.kind {
-            Kind::Leave(leave) => vec![self.approval(leave, cwd)],
-            Kind::Questions(questionnaire) => questionnaire.pauses(self.tokens()),
+            PermissionKind::Leave(leave) => vec![self.approval(leave, cwd)],
+            PermissionKind::Questions(questionnaire) => questionnaire.pauses(self.tokens()),
         }
     }
 
@@ -149,8 +149,10 @@ impl PermissionPrompt {
         let mut updates: &[Value] = &[];
 
         match &mut self.kind {
-            Kind::Leave(leave) => updates = leave.choices.updates_for(answer.option.as_deref())?,
-            Kind::Questions(questionnaire) => {
+            PermissionKind::Leave(leave) => {
+                updates = leave.choices.updates_for(answer.option.as_deref())?
+            }
+            PermissionKind::Questions(questionnaire) => {
                 questionnaire.record(place, answer);
                 input = Some(questionnaire.filled_in(input?)?);
             }
@@ -167,7 +169,7 @@ impl PermissionPrompt {
         Some(reply)
     }
 
-    fn approval(&self, leave: &Leave, cwd: &str) -> Question {
+    fn approval(&self, leave: &LeaveToCall, cwd: &str) -> Question {
         let cwd = non_empty(cwd);
         let input = self.input.as_ref().unwrap_or(&Value::Null);
 
@@ -197,7 +199,7 @@ impl PermissionPrompt {
     }
 }
 
-impl Leave {
+impl LeaveToCall {
     fn from_request(request: &Value, project: &str) -> Self {
         let is_plan = request["tool_name"] == PLAN_TOOL;
 

@@ -7,17 +7,17 @@ use crate::protocol::approval::QUESTION;
 use crate::protocol::json::{Loose, non_empty};
 
 pub struct Questionnaire {
-    entries: Vec<Entry>,
+    entries: Vec<PosedQuestion>,
 }
 
-struct Entry {
+struct PosedQuestion {
     asked: Value,
     answer: Option<Answer>,
 }
 
 impl Questionnaire {
     pub fn new(asked: &[Value]) -> Self {
-        let unanswered = |asked: &Value| Entry {
+        let unanswered = |asked: &Value| PosedQuestion {
             asked: asked.clone(),
             answer: None,
         };
