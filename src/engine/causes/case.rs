@@ -84,6 +84,14 @@ impl Case<'_> {
         moved_at.is_some_and(|at| !self.has_lasted(at, self.spin_after()))
     }
 
+    /// Whether progress is expected of it: it does more than audit, and has not met its goal.
+    pub fn owes_outcomes(&self) -> bool {
+        let agent = self.agent;
+        let has_met_goal = agent.goal().is_met() || agent.metrics().goals_met() == Some(true);
+
+        !agent.spec().settings.audit && !has_met_goal
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.pauses.is_waiting(self.agent.name())
     }

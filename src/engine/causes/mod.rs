@@ -10,6 +10,7 @@ mod doctor;
 mod failing;
 mod flaws;
 mod goal;
+mod no_progress;
 mod occupation;
 mod offline;
 mod provider;
