@@ -7,7 +7,7 @@ mod commission;
 mod credentials;
 mod edited_file;
 mod elsewhere;
-mod git;
+pub mod git;
 mod inspector;
 mod metric;
 mod misplaced;

@@ -1,0 +1,163 @@
+//! The first-parent commits of a repository, and their patches.
+
+use std::ops::Range;
+use std::vec;
+
+use super::diff_output::read_field;
+use super::differ::{Differ, TreePair, tree_of};
+use super::patch::{Commit, ObjectId, Patch};
+use super::program::{Git, GitError};
+use crate::model::Time;
+use crate::model::words::clip;
+
+const MOST_SUBJECT: usize = 200;
+const MOST_LINE: usize = 1 << 10;
+/// The last second of the year 9999. A later time cannot be written in RFC 3339.
+const LATEST_SECOND: i64 = 253_402_300_799;
+
+/// First-parent commits, oldest first. In a subfolder, only those that changed something under it.
+#[derive(Default)]
+pub struct CommitLog {
+    entries: Vec<LogEntry>,
+}
+
+#[derive(Clone)]
+struct LogEntry {
+    commit: Commit,
+    tree: ObjectId,
+    /// The tree before it. The oldest commit of a repository, or of a shallow clone, has the empty one.
+    old_tree: ObjectId,
+}
+
+impl CommitLog {
+    /// Lists the latest `most` commits of `range`: `OLD..NEW`, or one commit, meaning it and all before it.
+    pub fn read(git: &Git, range: &str, most: usize) -> Result<Self, GitError> {
+        let limit = format!("--max-count={most}");
+        let mut arguments = vec![
+            "rev-list",
+            "--first-parent",
+            "--encoding=UTF-8",
+            "--format=%H %T %ct %s",
+            &limit,
+            range,
+            "--",
+        ];
+
+        // At the root this would leave out empty commits.
+        if !git.text(&["rev-parse", "--show-prefix"])?.is_empty() {
+            arguments.push(".");
+        }
+
+        let mut output = git.stream(&arguments, Vec::new())?;
+        let mut entries = Vec::new();
+        let mut line = Vec::new();
+
+        while read_field(&mut output, b'\n', MOST_LINE, &mut line)? {
+            entries.extend(parse_entry(&String::from_utf8_lossy(&line)));
+        }
+
+        // Where the repository lacks an old commit, those after it are still a history.
+        if entries.is_empty() {
+            output.finish()?;
+        }
+
+        entries.reverse();
+        link_trees(git, &mut entries);
+
+        Ok(Self { entries })
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn commits(&self) -> impl DoubleEndedIterator<Item = &Commit> {
+        self.entries.iter().map(|entry| &entry.commit)
+    }
+
+    /// Returns the commits at these positions.
+    pub fn part(&self, positions: Range<usize>) -> Self {
+        Self {
+            entries: self.entries[positions].to_vec(),
+        }
+    }
+
+    /// Returns each commit's patch against its first parent. They are read as they are asked for.
+    pub fn patches(self, git: &Git) -> Patches {
+        let mut commits = Vec::new();
+        let mut pairs = Vec::new();
+
+        for entry in self.entries {
+            commits.push(entry.commit);
+            pairs.push(TreePair {
+                old: entry.old_tree,
+                new: entry.tree,
+            });
+        }
+
+        Patches {
+            commits: commits.into_iter(),
+            differ: Differ::new(git, pairs),
+        }
+    }
+}
+
+/// Parses `ID TREE TIME SUBJECT`. The `commit ID` line that git puts before each gives `None`.
+fn parse_entry(line: &str) -> Option<LogEntry> {
+    let mut words = line.splitn(4, ' ');
+    let id = ObjectId::new(words.next()?);
+    let tree = ObjectId::new(words.next()?);
+    let seconds: i64 = words.next()?.parse().unwrap_or(0);
+
+    let commit = Commit {
+        id,
+        at: Time::from_timestamp(seconds.clamp(0, LATEST_SECOND), 0)?,
+        subject: clip(words.next().unwrap_or_default(), MOST_SUBJECT),
+    };
+
+    Some(LogEntry {
+        commit,
+        old_tree: tree.empty_tree(),
+        tree,
+    })
+}
+
+/// Gives each commit the tree before it. The commits that a subfolder's log leaves out changed nothing under it.
+fn link_trees(git: &Git, entries: &mut [LogEntry]) {
+    let Some(oldest) = entries.first() else {
+        return;
+    };
+
+    let parent_tree = tree_of(git, &format!("{}^", oldest.commit.id));
+    let mut before = parent_tree.unwrap_or_else(|_no_parent| oldest.tree.empty_tree());
+
+    for entry in entries {
+        entry.old_tree = std::mem::replace(&mut before, entry.tree.clone());
+    }
+}
+
+/// The patches of a log, oldest first. An absent object is no error. After an error there are no more.
+pub struct Patches {
+    commits: vec::IntoIter<Commit>,
+    differ: Differ,
+}
+
+impl Iterator for Patches {
+    type Item = Result<Patch, GitError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let commit = Some(self.commits.next()?);
+
+        match self.differ.next_patch() {
+            Ok(patch) => Some(Ok(Patch { commit, ..patch? })),
+            Err(error) => {
+                self.commits = Vec::new().into_iter();
+                Some(Err(error))
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Reads repositories through the `git` program, and writes nothing into them.
+
+#![allow(dead_code, unused_imports)]
+
+mod diff_output;
+mod differ;
+mod history;
+mod patch;
+mod program;
+#[cfg(test)]
+pub mod scratch;
+#[cfg(test)]
+mod tests;
+mod watch;
+
+pub use differ::patch_between;
+pub use history::{CommitLog, Patches};
+pub use patch::{BlobId, ChangedText, Commit, FileChangeKind, FilePatch, ObjectId, Patch};
+pub use program::{Git, GitError};
+pub use watch::Repositories;
