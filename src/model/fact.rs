@@ -10,6 +10,7 @@ use super::aliases::Time;
 use super::amount::{Amount, Spend};
 use super::answer::Decision;
 use super::cause::Cause;
+use super::change_details::ChangeDetails;
 use super::event::Fault;
 use super::ids::{AgentName, FindingId, RunId};
 use super::named::named;
@@ -131,6 +132,8 @@ pub enum Fact {
         run: Option<RunId>,
         commits: u64,
         files: Vec<String>,
+        #[serde(flatten)]
+        details: ChangeDetails,
     },
 
     /// Spend that the agent did not report: a reservation, or priced tokens.

@@ -6,6 +6,7 @@ mod answer;
 mod calendar;
 mod cause;
 mod cause_code;
+mod change_details;
 mod clip;
 mod event;
 mod fact;
@@ -40,6 +41,7 @@ pub use answer::{Answer, Decision};
 pub use calendar::{Calendar, Period};
 pub use cause::{Cause, Diagnosis};
 pub use cause_code::CauseCode;
+pub use change_details::{ChangeDetails, CommitNote, FileStat};
 pub use event::{
     Better, Body, BudgetUpdate, CacheWrites, Cost, Event, Fault, FindingText, FindingUpdate,
     ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step, Tokens, ToolServer,

@@ -1,6 +1,7 @@
 //! What probes see. They only observe; the engine judges.
 
 use super::amount::Amount;
+use super::change_details::ChangeDetails;
 use super::named::named;
 use super::problem::Problem;
 
@@ -128,6 +129,7 @@ pub struct MetricProbe {
 pub struct GitChange {
     pub commits: u64,
     pub files: Vec<String>,
+    pub details: ChangeDetails,
 }
 
 /// One look at a quiet process tree.

@@ -177,6 +177,7 @@ fn log_git_change(agent: &Agent, change: GitChange, out: &mut Outbox) {
         run: agent.job().run().map(|run| run.id),
         commits: change.commits,
         files: files.map(|file| out.mask().hide(file)).collect(),
+        details: change.details.masked(out.mask()),
     };
 
     out.fact(agent.name(), fact);

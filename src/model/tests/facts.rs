@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::log::{self, goldens};
 use crate::model::{
-    Body, Decision, EndedBy, Event, Fact, FindingState, OperatorAction, PauseState, RunId,
-    RunOutcome, Spend, SpendGap, SpendMarks, UntilState, Verdict,
+    Body, ChangeDetails, CommitNote, Decision, EndedBy, Event, Fact, FindingState, OperatorAction,
+    PauseState, RunId, RunOutcome, Spend, SpendGap, SpendMarks, UntilState, Verdict,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -180,10 +180,27 @@ fn check_results(goldens: &mut Goldens) {
         run,
         commits: 1,
         files,
+        details: ChangeDetails::default(),
     };
     let by_a_run = changed(Some(RUN), vec!["lessons/2.md".into()]);
     check(goldens, "changed", by_a_run);
     check(goldens, "changed/bare", changed(None, Vec::new()));
+
+    let commit = CommitNote {
+        id: "1a2b3c4".into(),
+        subject: "Review lesson 2".into(),
+    };
+    let described = Fact::Changed {
+        run: Some(RUN),
+        commits: 1,
+        files: vec!["lessons/2.md".into()],
+        details: ChangeDetails {
+            new_commits: vec![commit],
+            lines_added: Some(12),
+            lines_removed: Some(3),
+        },
+    };
+    check(goldens, "changed/described", described);
 
     let charged = Fact::Charged {
         amount: amount(0.25),

@@ -152,6 +152,7 @@ impl<'a> Repository<'a> {
         GitChange {
             commits,
             files: files.into_iter().collect(),
+            ..GitChange::default()
         }
     }
 
