@@ -1,5 +1,6 @@
 //! What the engine asks to have done.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ pub enum Effect {
     Probe {
         spec: Arc<AgentSpec>,
         git: Option<PathBuf>,
+        /// A period whose commits are wanted too.
+        past: Option<Range<Time>>,
     },
     /// Looks for flaws in the parts of the config that belong to no agent.
     Inspect,

@@ -18,6 +18,7 @@ mod named;
 mod number;
 mod observation;
 mod operation;
+mod past_commit;
 pub(crate) mod problem; // `named!` names it from wherever it is used.
 mod protocol;
 mod remedy;
@@ -56,6 +57,7 @@ pub use observation::{
     ProbeResult, TreeSample,
 };
 pub use operation::{Operation, Verb};
+pub use past_commit::PastCommit;
 pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;

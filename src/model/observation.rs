@@ -3,6 +3,7 @@
 use super::amount::Amount;
 use super::change_details::ChangeDetails;
 use super::named::named;
+use super::past_commit::PastCommit;
 use super::problem::Problem;
 
 /// One look at an agent's files.
@@ -15,6 +16,8 @@ pub struct ProbeResult {
     pub readings: Vec<MetricProbe>,
     /// `None` outside a repository.
     pub git: Option<GitChange>,
+    /// The commits of the period that was asked for, if one was.
+    pub past: Vec<PastCommit>,
 }
 
 /// Something that the config needs, and the machine lacks.

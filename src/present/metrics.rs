@@ -13,30 +13,32 @@ pub fn entry(row: &MetricRow, agent: &Agent, engine: &Engine) -> MetricEntry {
     let today = today(engine);
     let week_began = today - Days::new(DAYS_IN_WEEK as u64 - 1);
 
-    // Before its first reading, a metric's change is unknown and not zero.
-    let first_day = row.first_at.map(|at| engine.config().calendar.day_of(at));
+    // Before its first reading, a metric's change is unknown and not zero, unless a history told it.
+    let tallies = agent.tallies();
+    let first_read = row.first_at.map(|at| engine.config().calendar.day_of(at));
+    let first_days = [first_read, tallies.first_past_day(&row.name)];
+    let first_day = first_days.into_iter().flatten().min();
     let change_on = |day: NaiveDate| {
         if first_day? > day {
             return None;
         }
 
         Some(
-            agent
-                .tallies()
-                .change_on(&row.name, day)
+            tallies
+                .change_or_past_on(&row.name, day)
                 .unwrap_or_default(),
         )
     };
 
+    let days_of_week = || week_began.iter_days().take(DAYS_IN_WEEK);
     let mut week = None;
     if change_on(today).is_some() {
-        let days = week_began.iter_days().take(DAYS_IN_WEEK);
-        week = Some(
-            days.filter_map(|day| agent.tallies().change_on(&row.name, day))
-                .sum(),
-        );
+        let changes = days_of_week().filter_map(|day| tallies.change_or_past_on(&row.name, day));
+        week = Some(changes.sum());
     }
 
+    // What the days from a history cost is not known.
+    let paid_for = days_of_week().filter_map(|day| tallies.change_on(&row.name, day));
     let spend = agent.tallies().spend_between(week_began, today);
 
     MetricEntry {
@@ -51,7 +53,7 @@ pub fn entry(row: &MetricRow, agent: &Agent, engine: &Engine) -> MetricEntry {
         changed_at: row.changed_at,
         first_at: row.first_at,
         to_goal: distance_to_goal(row),
-        cost_per_outcome: cost_per_outcome(&spend, week.unwrap_or_default(), row.better),
+        cost_per_outcome: cost_per_outcome(&spend, paid_for.sum(), row.better),
         spend_marks: agent.tallies().spend_marks_since(week_began),
     }
 }

@@ -340,10 +340,10 @@ impl Supervisor {
                 self.subscriptions.open(plan);
             }
             Effect::Unsubscribe(agent) => self.subscriptions.close(&agent),
-            Effect::Probe { spec, git } => {
+            Effect::Probe { spec, git, past } => {
                 let config = self.driver.config().clone();
                 self.prober
-                    .probe_agent(spec, git, config, self.enroller.env());
+                    .probe_agent(spec, git, past, config, self.enroller.env());
             }
             Effect::Inspect => {
                 let config = self.driver.config().clone();

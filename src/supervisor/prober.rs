@@ -1,5 +1,6 @@
 //! Looks at files and repositories. A disk may hang, so the main thread never looks for itself.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use tokio::runtime::Handle;
 use super::hub::{Hub, HubMessage};
 use crate::config::{AgentSpec, Config};
 use crate::engine::Input;
-use crate::model::{Environment, ProbeResult, TextVisitor};
+use crate::model::{Environment, ProbeResult, TextVisitor, Time};
 use crate::probe::{self, Inspector, Repositories};
 
 /// Runs probes on other threads, and counts those that have not reported yet.
@@ -43,6 +44,7 @@ impl Prober {
         &mut self,
         spec: Arc<AgentSpec>,
         git: Option<PathBuf>,
+        past: Option<Range<Time>>,
         config: Arc<Config>,
         env: Arc<Environment>,
     ) {
@@ -50,7 +52,12 @@ impl Prober {
 
         self.spawn(move |hub| {
             let mut result = probe::agent_files(&spec, &config, &env);
-            result.git = git.and_then(|cwd| repositories.change(&spec.name, &cwd, hub.state()));
+            result.git = git
+                .as_ref()
+                .and_then(|cwd| repositories.change(&spec.name, cwd, hub.state()));
+            if let (Some(cwd), Some(period), Some(_)) = (&git, &past, &result.git) {
+                result.past = probe::git::past_commits(cwd, period);
+            }
             mask(&mut result, hub.secrets().as_ref());
 
             Input::Probed(spec.name.clone(), result)

@@ -11,6 +11,7 @@ mod hook;
 mod logging;
 mod loops;
 mod older_claude;
+mod past_days;
 mod pauses;
 mod processes;
 mod refusals;

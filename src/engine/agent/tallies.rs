@@ -19,6 +19,8 @@ pub struct Tallies {
     agent: AgentName,
     /// By metric.
     changes: BTreeMap<String, ByDay>,
+    /// By metric, for days before it was first read.
+    past: BTreeMap<String, ByDay>,
     /// By unit.
     spend: BTreeMap<String, ByDay>,
     /// The part of `spend` that is an estimate.
@@ -32,6 +34,7 @@ impl Tallies {
         let mut tallies = Self {
             agent: agent.clone(),
             changes: BTreeMap::new(),
+            past: BTreeMap::new(),
             spend: BTreeMap::new(),
             estimated: BTreeMap::new(),
             unknown: BTreeMap::new(),
@@ -52,6 +55,18 @@ impl Tallies {
     /// How a metric changed on a day, if it did.
     pub fn change_on(&self, metric: &str, day: NaiveDate) -> Option<Amount> {
         self.changes.get(metric)?.get(&day).copied()
+    }
+
+    /// The same, or for a day with none, what its repository's history gave.
+    pub fn change_or_past_on(&self, metric: &str, day: NaiveDate) -> Option<Amount> {
+        let past = || self.past.get(metric)?.get(&day).copied();
+
+        self.change_on(metric, day).or_else(past)
+    }
+
+    /// The first day for which its repository's history gave a metric's change.
+    pub fn first_past_day(&self, metric: &str) -> Option<NaiveDate> {
+        self.past.get(metric)?.keys().next().copied()
     }
 
     /// What it spent in a unit on these days, if it spent any.
@@ -114,6 +129,7 @@ impl Tallies {
     fn count(&mut self, tally: &Tally) {
         let by_name = match tally.kind {
             TallyKind::Metric => &mut self.changes,
+            TallyKind::Past => &mut self.past,
             TallyKind::Spend => &mut self.spend,
             TallyKind::Estimated => &mut self.estimated,
             TallyKind::Unknown => &mut self.unknown,

@@ -20,6 +20,7 @@ mod job_probes;
 mod logged_facts;
 mod metering;
 mod notifier;
+mod past_days;
 mod pricing;
 mod probing;
 pub mod progress;

@@ -1,5 +1,6 @@
 //! Begins the probes of an agent's files, repository and metric commands.
 
+use super::past_days;
 use crate::config::MetricSource;
 use crate::engine::agent::{Agent, Depth, Probes};
 use crate::engine::alarm::Alarm;
@@ -38,7 +39,8 @@ pub fn probe_if_due(
     } else {
         None
     };
-    out.effect(Effect::Probe { spec, git });
+    let past = past_days::wanted(agent, out);
+    out.effect(Effect::Probe { spec, git, past });
 
     if depth == Depth::FilesAndCommands && !agent.lifecycle().is_held() {
         start_metric_commands(agent, processes, out);

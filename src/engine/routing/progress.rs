@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::past_days;
 use crate::engine::agent::{Agent, Movement};
 use crate::engine::dropped::Dropped;
 use crate::engine::exit::Captured;
@@ -53,6 +54,8 @@ pub fn expect_movement(agent: &mut Agent, metric: &str, action: &str, began_at: 
 
 /// Takes in what a probe of the agent's files has found.
 pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
+    past_days::fill(agent, &result, out);
+
     if agent.probes().flaws() != result.flaws {
         agent.findings_mut().invalidate_summary();
     }

@@ -23,6 +23,8 @@ named! {
     TallyKind {
         /// A metric's change.
         Metric = "metric",
+        /// What a repository's history gives as a metric's change, on a day before it was first read.
+        Past = "past",
         /// Spend in a unit.
         Spend = "spend",
         /// The part of that spend which is an estimate.

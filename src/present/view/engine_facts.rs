@@ -170,7 +170,7 @@ fn spend_marks_today(engine: &Engine) -> SpendMarks {
 }
 
 fn series(row: &MetricRow, agent: &Agent, engine: &Engine) -> Series {
-    let change_on = |day| agent.tallies().change_on(&row.name, day);
+    let change_on = |day| agent.tallies().change_or_past_on(&row.name, day);
 
     Series {
         metric: metrics::entry(row, agent, engine),

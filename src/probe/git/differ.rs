@@ -62,7 +62,7 @@ pub fn patch_between(git: &Git, old: &str, new: &str) -> Result<Patch, GitError>
         new: tree_of(git, new)?,
     };
 
-    let patch = Differ::new(git, [pair]).next_patch()?;
+    let patch = Differ::new(git, [pair], Reach::Text).next_patch()?;
     Ok(patch.unwrap_or_default())
 }
 
@@ -77,12 +77,21 @@ pub struct TreePair {
     pub new: ObjectId,
 }
 
+/// How much of a change is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Names,
+    Text,
+}
+
 /// Gives one patch for each pair of trees, in order. A patch does not depend on which other pairs there are.
 pub struct Differ {
     git: Git,
+    reach: Reach,
     unlisted: VecDeque<TreePair>,
     listed: VecDeque<Listing>,
     diffing: Option<Diffing>,
+    incomplete_patches: usize,
 }
 
 /// A run of git that prints the text of the first listings.
@@ -92,13 +101,20 @@ struct Diffing {
 }
 
 impl Differ {
-    pub fn new(git: &Git, pairs: impl IntoIterator<Item = TreePair>) -> Self {
+    pub fn new(git: &Git, pairs: impl IntoIterator<Item = TreePair>, reach: Reach) -> Self {
         Self {
             git: git.clone(),
+            reach,
             unlisted: pairs.into_iter().collect(),
             listed: VecDeque::new(),
             diffing: None,
+            incomplete_patches: 0,
         }
+    }
+
+    /// How many of the patches so far lack something, because the repository does or git failed.
+    pub fn incomplete_patches(&self) -> usize {
+        self.incomplete_patches
     }
 
     pub fn next_patch(&mut self) -> Result<Option<Patch>, GitError> {
@@ -106,9 +122,15 @@ impl Differ {
             return Ok(None);
         };
 
+        let mut is_incomplete = first.lacks_objects;
         let mut diffed = None;
+
         if !first.to_diff.is_empty() {
             diffed = self.read_text()?;
+            is_incomplete |= diffed.is_none();
+        }
+        if is_incomplete {
+            self.incomplete_patches += 1;
         }
 
         let listing = self.listed.pop_front();
@@ -118,7 +140,10 @@ impl Differ {
     fn peek_listing(&mut self) -> Result<Option<&Listing>, GitError> {
         if self.listed.is_empty() && !self.unlisted.is_empty() {
             let diffs = list_files(&self.git, &self.unlisted)?;
-            let sizes = sizes_of(&self.git, &diffs)?;
+            let sizes = match self.reach {
+                Reach::Names => HashMap::new(),
+                Reach::Text => sizes_of(&self.git, &diffs)?,
+            };
 
             let pairs = self.unlisted.drain(..diffs.len());
             for (pair, diff) in pairs.zip(diffs) {
@@ -235,10 +260,14 @@ struct Listing {
     to_diff: Vec<DiffEntry>,
     to_skip: Vec<DiffEntry>,
     unlisted_files: u64,
+    lacks_objects: bool,
 }
 
 impl Listing {
     fn new(pair: TreePair, diff: TreeDiff, sizes: &HashMap<BlobId, u64>) -> Self {
+        let lacks_tree = diff.entries.is_empty() && diff.unlisted_files > 0;
+        let lacks_blob = diff.entries.iter().any(|entry| is_absent(entry, sizes));
+
         let mut to_diff = Vec::new();
         let mut to_skip = Vec::new();
         let mut bytes_left = MOST_DIFFED_BYTES;
@@ -267,6 +296,7 @@ impl Listing {
             to_diff,
             to_skip,
             unlisted_files: diff.unlisted_files,
+            lacks_objects: lacks_tree || lacks_blob,
         }
     }
 
@@ -286,9 +316,17 @@ impl Listing {
     }
 }
 
+fn has_new_content(entry: &DiffEntry) -> bool {
+    !entry.is_submodule && entry.file.old_blob != entry.file.new_blob
+}
+
+fn is_absent(entry: &DiffEntry, sizes: &HashMap<BlobId, u64>) -> bool {
+    has_new_content(entry) && blobs_of(&entry.file).any(|blob| !sizes.contains_key(blob))
+}
+
 /// Returns how much git would load to diff a file, or `None` if it should not, or need not.
 fn bytes_to_diff(entry: &DiffEntry, sizes: &HashMap<BlobId, u64>) -> Option<u64> {
-    if entry.is_submodule || entry.file.old_blob == entry.file.new_blob {
+    if !has_new_content(entry) {
         return None;
     }
 

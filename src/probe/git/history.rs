@@ -1,10 +1,11 @@
 //! The first-parent commits of a repository, and their patches.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::vec;
 
 use super::diff_output::read_field;
-use super::differ::{Differ, TreePair, tree_of};
+use super::differ::{Differ, Reach, TreePair, tree_of};
 use super::patch::{Commit, ObjectId, Patch};
 use super::program::{Git, GitError};
 use crate::model::Time;
@@ -12,8 +13,10 @@ use crate::model::words::clip;
 
 const MOST_SUBJECT: usize = 200;
 const MOST_LINE: usize = 1 << 10;
-/// The last second of the year 9999. A later time cannot be written in RFC 3339.
-const LATEST_SECOND: i64 = 253_402_300_799;
+/// The start of the year 9000. A few spans added to it can still be written in RFC 3339.
+const LATEST_SECOND: i64 = 221_845_392_000;
+/// The commits behind a merge are counted among this many of the latest.
+const MOST_ANCESTORS: usize = 500_000;
 
 /// First-parent commits, oldest first. In a subfolder, only those that changed something under it.
 #[derive(Default)]
@@ -32,6 +35,17 @@ struct LogEntry {
 impl CommitLog {
     /// Lists the latest `most` commits of `range`: `OLD..NEW`, or one commit, meaning it and all before it.
     pub fn read(git: &Git, range: &str, most: usize) -> Result<Self, GitError> {
+        Self::list(git, &[range], most)
+    }
+
+    /// Lists the latest `most` commits of HEAD, as far back as the first that is older than `since`.
+    pub fn read_since(git: &Git, since: Time, most: usize) -> Result<Self, GitError> {
+        let age = format!("--max-age={}", since.timestamp());
+
+        Self::list(git, &[&age, "HEAD"], most)
+    }
+
+    fn list(git: &Git, revisions: &[&str], most: usize) -> Result<Self, GitError> {
         let limit = format!("--max-count={most}");
         let mut arguments = vec![
             "rev-list",
@@ -39,12 +53,12 @@ impl CommitLog {
             "--encoding=UTF-8",
             "--format=%H %T %ct %s",
             &limit,
-            range,
-            "--",
         ];
+        arguments.extend(revisions);
+        arguments.push("--");
 
         // At the root this would leave out empty commits.
-        if !git.text(&["rev-parse", "--show-prefix"])?.is_empty() {
+        if is_in_subfolder(git)? {
             arguments.push(".");
         }
 
@@ -86,8 +100,34 @@ impl CommitLog {
         }
     }
 
+    /// Returns how many commits each one brought: itself, and for a merge those that it merged.
+    ///
+    /// In a subfolder each counts as one, since what it merged may have been done elsewhere.
+    pub fn commits_brought(&self, git: &Git) -> Result<Vec<u64>, GitError> {
+        let mut parents = HashMap::new();
+        if let (Some(oldest), Some(latest)) = (self.commits().next(), self.commits().next_back())
+            && !is_in_subfolder(git)?
+        {
+            parents = parents_between(git, &oldest.id, &latest.id)?;
+        }
+
+        let counts = self
+            .commits()
+            .map(|commit| remove_ancestry(&mut parents, &commit.id).max(1));
+        Ok(counts.collect())
+    }
+
     /// Returns each commit's patch against its first parent. They are read as they are asked for.
     pub fn patches(self, git: &Git) -> Patches {
+        self.diff(git, Reach::Text)
+    }
+
+    /// Returns the same patches with no text or lines, which is much quicker.
+    pub fn file_lists(self, git: &Git) -> Patches {
+        self.diff(git, Reach::Names)
+    }
+
+    fn diff(self, git: &Git, reach: Reach) -> Patches {
         let mut commits = Vec::new();
         let mut pairs = Vec::new();
 
@@ -101,9 +141,59 @@ impl CommitLog {
 
         Patches {
             commits: commits.into_iter(),
-            differ: Differ::new(git, pairs),
+            differ: Differ::new(git, pairs, reach),
         }
     }
+}
+
+fn is_in_subfolder(git: &Git) -> Result<bool, GitError> {
+    Ok(!git.text(&["rev-parse", "--show-prefix"])?.is_empty())
+}
+
+type Parents = HashMap<ObjectId, Vec<ObjectId>>;
+
+/// Returns the parents of every commit that `latest` has, and the first parent of `oldest` has not.
+fn parents_between(git: &Git, oldest: &ObjectId, latest: &ObjectId) -> Result<Parents, GitError> {
+    let arguments = [
+        "rev-list",
+        "--parents",
+        // The oldest may have no parent.
+        "--ignore-missing",
+        &format!("--max-count={MOST_ANCESTORS}"),
+        latest.as_str(),
+        &format!("^{oldest}^"),
+        "--",
+    ];
+
+    let mut output = git.stream(&arguments, Vec::new())?;
+    let mut parents = Parents::new();
+    let mut line = Vec::new();
+
+    while read_field(&mut output, b'\n', MOST_LINE, &mut line)? {
+        let text = String::from_utf8_lossy(&line);
+        let mut ids = text.split(' ').map(ObjectId::new);
+
+        if let Some(commit) = ids.next() {
+            parents.insert(commit, ids.collect());
+        }
+    }
+
+    Ok(parents)
+}
+
+/// Removes a commit and those of its ancestors that are left, and returns how many that was.
+fn remove_ancestry(parents: &mut Parents, commit: &ObjectId) -> u64 {
+    let mut removed = 0;
+    let mut pending = vec![commit.clone()];
+
+    while let Some(id) = pending.pop() {
+        if let Some(its_parents) = parents.remove(&id) {
+            removed += 1;
+            pending.extend(its_parents);
+        }
+    }
+
+    removed
 }
 
 /// Parses `ID TREE TIME SUBJECT`. The `commit ID` line that git puts before each gives `None`.
@@ -144,6 +234,13 @@ fn link_trees(git: &Git, entries: &mut [LogEntry]) {
 pub struct Patches {
     commits: vec::IntoIter<Commit>,
     differ: Differ,
+}
+
+impl Patches {
+    /// How many of the patches so far lack some text, because the repository does or git failed.
+    pub fn incomplete(&self) -> usize {
+        self.differ.incomplete_patches()
+    }
 }
 
 impl Iterator for Patches {

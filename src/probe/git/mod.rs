@@ -5,6 +5,7 @@
 mod diff_output;
 mod differ;
 mod history;
+mod past;
 mod patch;
 mod program;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod watch;
 
 pub use differ::patch_between;
 pub use history::{CommitLog, Patches};
+pub use past::past_commits;
 pub use patch::{BlobId, ChangedText, Commit, FileChangeKind, FilePatch, ObjectId, Patch};
 pub use program::{Git, GitError};
 pub use watch::Repositories;

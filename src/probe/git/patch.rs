@@ -15,6 +15,12 @@ pub struct Patch {
     pub unlisted_files: u64,
 }
 
+impl Patch {
+    pub fn files_changed(&self) -> u64 {
+        self.files.len() as u64 + self.unlisted_files
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Commit {
     pub id: ObjectId,

@@ -272,6 +272,11 @@ fn a_merge_is_its_difference_from_its_first_parent() {
 
     assert_eq!(subjects(&patches), ["Start", "Merge"]);
     assert_eq!(added(&patches[1], "side"), Some("work\n"));
+
+    let git = repository.git();
+    let brought = |most| CommitLog::read(&git, "HEAD", most)?.commits_brought(&git);
+    assert_eq!(brought(2).unwrap(), [1, 2]);
+    assert_eq!(brought(1).unwrap(), [2]);
 }
 
 #[test]

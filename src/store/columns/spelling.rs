@@ -153,6 +153,7 @@ spell!(SkipSubject {
 
 spell!(TallyKind {
     Metric = "metric",
+    Past = "past",
     Spend = "spend",
     Estimated = "estimated",
     Unknown = "unknown",

@@ -18,6 +18,9 @@ const ADD: &str = "
     INSERT INTO days (day, agent, kind, name, amount) VALUES (?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET amount = CAST(amount + excluded.amount AS INTEGER)";
 
+const REPLACE: &str = "
+    INSERT OR REPLACE INTO days (day, agent, kind, name, amount) VALUES (?, ?, ?, ?, ?)";
+
 /// Returns the totals of the latest days: enough for the charts, and for a whole month.
 pub fn load(db: &Connection) -> Result<Vec<Tally>, ReadError> {
     let sql = "
@@ -51,6 +54,15 @@ pub fn without_moments(
 
 /// Adds an amount to its day's total.
 pub fn add(db: &Connection, tally: &Tally) -> rusqlite::Result<()> {
+    write(db, ADD, tally)
+}
+
+/// Makes an amount its day's total.
+pub fn replace(db: &Connection, tally: &Tally) -> rusqlite::Result<()> {
+    write(db, REPLACE, tally)
+}
+
+fn write(db: &Connection, sql: &str, tally: &Tally) -> rusqlite::Result<()> {
     let Tally {
         agent,
         kind,
@@ -59,8 +71,8 @@ pub fn add(db: &Connection, tally: &Tally) -> rusqlite::Result<()> {
         amount,
     } = tally;
 
-    let mut add = db.prepare_cached(ADD)?;
-    add.execute(params![
+    let mut statement = db.prepare_cached(sql)?;
+    statement.execute(params![
         day.to_string(),
         agent,
         kind,

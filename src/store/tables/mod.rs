@@ -23,7 +23,9 @@ mod tally;
 use rusqlite::Connection;
 
 use super::error::ReadError;
-use crate::model::{Calendar, Changes, Period, Rows, Saved, Tally, Time, TimedTally, limits};
+use crate::model::{
+    Calendar, Changes, Period, Rows, Saved, Tally, TallyKind, Time, TimedTally, limits,
+};
 
 /// Rows that one step of pruning drops from a table: few enough that no pause waits on it.
 const PRUNED_AT_ONCE: usize = 2_000;
@@ -72,8 +74,13 @@ pub fn write(db: &Connection, changes: &Changes) -> rusqlite::Result<()> {
     put_rows(&db, rows)?;
 
     for TimedTally { at, tally } in tallies {
-        days::add(&db, tally)?;
-        moments::add(&db, *at, tally)?;
+        if tally.kind == TallyKind::Past {
+            // An agent that is forgotten and comes back reads the same days again.
+            days::replace(&db, tally)?;
+        } else {
+            days::add(&db, tally)?;
+            moments::add(&db, *at, tally)?;
+        }
     }
 
     for ids in event_ids {

@@ -215,7 +215,7 @@ fn every_enum_keeps_its_spellings() {
     assert_eq!(spellings(SkipSubject::ALL), "pause other");
     assert_eq!(
         spellings(TallyKind::ALL),
-        "metric spend estimated unknown done failed reported"
+        "metric past spend estimated unknown done failed reported"
     );
     assert_eq!(
         spellings(Verdict::ALL),

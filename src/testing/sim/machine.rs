@@ -107,6 +107,7 @@ impl Machine {
             awaits_own_work: false,
             readings,
             git: None,
+            past: Vec::new(),
         }
     }
 }

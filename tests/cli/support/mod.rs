@@ -1,5 +1,6 @@
 //! A throw-away home for dogwatch, and ways to wait on what it shows.
 
+mod history;
 mod home;
 mod process;
 mod ran;
@@ -7,6 +8,7 @@ mod script;
 mod terminal;
 mod wait;
 
+pub use history::DatedRepository;
 pub use home::{BINARY, Home, repository};
 pub use nix::sys::signal::Signal;
 pub use process::{is_alive, is_stopped, require_program, signal};
