@@ -99,6 +99,10 @@ impl Amount {
         self.millionths > 0
     }
 
+    pub fn is_whole(self) -> bool {
+        self.fraction() == 0
+    }
+
     /// Returns what `tokens` cost, to the nearest millionth, where `self` is the price of a million.
     pub fn per_million(self, tokens: u64) -> Self {
         let million = i128::from(MILLION);
@@ -184,10 +188,9 @@ impl fmt::Display for Amount {
 
 impl Serialize for Amount {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let is_whole = self.fraction() == 0;
         let is_huge = self.millionths.unsigned_abs() > LARGEST_WITH_A_FRACTION;
 
-        if is_whole || is_huge {
+        if self.is_whole() || is_huge {
             serializer.serialize_i64(self.whole_units())
         } else {
             serializer.serialize_f64(self.to_f64())

@@ -62,11 +62,11 @@ pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
-    Absence, AgentRow, Asked, Changes, Charge, CheckRow, Denied, Effort, EventIds, Failure,
-    FindingRow, Finish, Gate, GoalRow, HealthHistory, Holdup, HoldupKind, LedgerRow, Meta,
-    MetricOrigin, MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat,
-    Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow, Tally, TallyKind, TickStart,
-    TimedTally, Unmoved, UntilResult, UntilState, Watch,
+    Absence, AgentRow, Asked, Changes, Charge, CheckRow, Climb, Denied, Effort, EventIds, Failure,
+    FindingRow, Finish, Gain, Gate, GoalRow, Ground, HealthHistory, Holdup, HoldupKind, LedgerRow,
+    Meta, MetricOrigin, MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT,
+    Repeat, Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow, Standing, Tally, TallyKind,
+    TickStart, TimedTally, Unmoved, UntilResult, UntilState, Watch,
 };
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};

@@ -1,5 +1,6 @@
 //! What probes see. They only observe; the engine judges.
 
+use super::aliases::Time;
 use super::amount::Amount;
 use super::change_details::ChangeDetails;
 use super::named::named;
@@ -125,6 +126,8 @@ pub struct PinnedFile {
 pub struct MetricProbe {
     pub name: String,
     pub value: Result<Amount, Problem>,
+    /// When the file was last written, if it has a date that can be believed.
+    pub written_at: Option<Time>,
 }
 
 /// What has changed in a repository since the last look.

@@ -28,6 +28,8 @@ fn read_metric_files(spec: &AgentSpec) -> Vec<MetricProbe> {
             readings.push(MetricProbe {
                 name: name.clone(),
                 value: metric::metric_from_file(path, pointer),
+                // Taken after the value, so that it is never older than that.
+                written_at: metric::written_at(path),
             });
         }
     }

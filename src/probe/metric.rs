@@ -3,23 +3,38 @@
 use std::fs;
 use std::io;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::Value;
 use tracing::debug;
 
-use crate::model::{Amount, Problem, lenient, words};
+use crate::model::{Amount, Problem, Time, lenient, words};
 use crate::text;
 
 const LARGEST_FILE: u64 = 64 << 20;
 /// A file that does not parse may be half written, so it is read again after each of these waits.
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
+/// Archives and build tools put stand-in dates on files, such as 1970 or 1980. This is 2001.
+const EARLIEST_TRUE_DATE: i64 = 978_307_200;
 
 /// Returns the number at `pointer` in a JSON file. An array or an object counts its entries.
 pub fn metric_from_file(path: &Path, pointer: &str) -> Result<Amount, Problem> {
     parse_with_retries(path)
         .and_then(|document| number_at(&document, pointer))
         .map_err(|problem| problem.within(path.display()))
+}
+
+/// Returns when a file was last written, unless its date is a stand-in.
+pub fn written_at(path: &Path) -> Option<Time> {
+    let modified = fs::metadata(path).ok()?.modified().ok()?;
+    let since_epoch = modified.duration_since(UNIX_EPOCH).ok()?;
+
+    let seconds = i64::try_from(since_epoch.as_secs()).ok()?;
+    if seconds < EARLIEST_TRUE_DATE {
+        return None;
+    }
+
+    Time::from_timestamp(seconds, since_epoch.subsec_nanos())
 }
 
 /// Returns the number on the last line that a metric's command printed.

@@ -25,7 +25,7 @@ const MIGRATIONS: &[Migration] = &[
     },
     Migration {
         sql: include_str!("migrations/3.sql"),
-        changes: &["agents", "runs"],
+        changes: &["agents", "metrics", "runs"],
     },
 ];
 

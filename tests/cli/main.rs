@@ -10,6 +10,7 @@ mod formats;
 mod hook;
 mod logging;
 mod loops;
+mod metrics;
 mod older_claude;
 mod past_days;
 mod pauses;

@@ -25,7 +25,7 @@ pub use self::findings::{
     Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
 };
 pub use self::goal::Goal;
-pub use self::health::{Health, LASTING_OUTAGE, Probing, RefusedRun, wrap_up_time};
+pub use self::health::{Health, LASTING_OUTAGE, Patience, Probing, RefusedRun};
 pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
 pub use self::lifecycle::{Life, Lifecycle};
 pub use self::meter::{Estimate, SpendMeter};
@@ -407,12 +407,24 @@ impl Agent {
     }
 
     /// Gives it a spec, and brings its metrics and findings in line with that.
-    pub fn configure(&mut self, spec: Arc<AgentSpec>) {
+    pub fn configure(&mut self, spec: Arc<AgentSpec>, now: Time) {
+        let was_due = self.is_progress_due();
         self.spec = spec;
 
         self.metrics.declare(&self.spec.metrics);
         self.probes.forget_undeclared(&self.spec);
         self.findings.invalidate_summary();
+
+        if !was_due && self.is_progress_due() {
+            self.health.begin_afresh(now);
+        }
+    }
+
+    /// Whether it has a metric to be judged by, and has not met its goals.
+    ///
+    /// Its time without progress counts from when this becomes true, and not from before.
+    pub fn is_progress_due(&self) -> bool {
+        self.metrics.has_any_value() && self.metrics.goals_met() != Some(true)
     }
 
     /// Asks for a probe, if this supervisor runs the agent.

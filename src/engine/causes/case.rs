@@ -77,7 +77,7 @@ impl Case<'_> {
         self.calendar.clock(at, self.now())
     }
 
-    /// Whether a metric has moved the right way within `spin_after`.
+    /// Whether it has made progress within `spin_after`.
     pub fn has_moved_lately(&self) -> bool {
         let moved_at = self.history().moved_at;
 

@@ -3,38 +3,33 @@
 use super::case::Case;
 use super::rule::Evidence;
 use crate::config::Kind;
-use crate::engine::agent::{Probes, wrap_up_time};
-use crate::model::{MetricRow, Span, Time, words};
+use crate::engine::agent::{Patience, Probes};
+use crate::model::{Amount, MetricRow, Span, words};
 
-/// Stretches of work with no outcome, after which that is a habit.
-const BARREN_STRETCHES: u32 = 2;
-
-/// An agent that works in bursts, such as a nightly one, stays under suspicion between them.
-const BETWEEN_STRETCHES: Span = Span::hours(48);
+/// The warning that an agent cannot be measured lasts this long into a rest.
+const WARNS_FOR: Span = Span::hours(48);
 
 /// Evidence names no more metrics than this.
 const METRICS_NAMED: usize = 3;
 
-/// It has worked for longer than `spin_after`, and no metric has moved the right way.
+/// It has worked for longer than `spin_after`, and no metric has made progress.
 pub fn no_progress(case: &Case) -> Vec<Evidence> {
     let metrics = case.agent.metrics();
-    if !metrics.has_any_value() || !case.owes_outcomes() {
+    if !metrics.has_any_value() || !case.owes_outcomes() || case.is_excused() {
+        return Vec::new();
+    }
+    if !is_barren(case) && !stays_short_of_goal(case) {
         return Vec::new();
     }
 
-    let barren = barren_since(case);
-    let short_of_goal = short_of_goal_since(case);
-    let Some(since) = barren.or(short_of_goal) else {
-        return Vec::new();
-    };
-
-    let first_reading = metrics.all().filter_map(|metric| metric.first_at).min();
-    let last_moved = case.history().moved_at.or(first_reading);
-    let flat_since = last_moved.map_or(since, |at| at.min(since));
+    let history = case.history();
+    let all_read_at = metrics.all().filter_map(|metric| metric.first_at).max();
+    let last_moved = history.moved_at.or(all_read_at);
+    let flat_since = last_moved.into_iter().chain(history.effort.since).min();
 
     let text = format!(
         "No progress for {}{}: {}",
-        case.age(flat_since),
+        case.age(flat_since.unwrap_or(case.now())),
         despite(case),
         describe_unmet_metrics(case),
     );
@@ -46,12 +41,17 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
 
 /// With nothing to measure, we cannot tell whether it gets anywhere, and say so.
 pub fn no_metric(case: &Case) -> Vec<Evidence> {
-    if case.agent.metrics().has_any_value() || !case.owes_outcomes() {
+    if case.agent.metrics().has_any_value() || !case.owes_outcomes() || case.is_excused() {
         return Vec::new();
     }
-    let Some(since) = barren_since(case) else {
+
+    let effort = &case.history().effort;
+    let (Some(since), Some(last)) = (effort.flat_since.or(effort.since), effort.last) else {
         return Vec::new();
     };
+    if !is_barren(case) || case.has_lasted(last, WARNS_FOR) {
+        return Vec::new();
+    }
 
     let age = case.age(since);
     let text = format!("It has been busy for {age}, and dogwatch cannot measure its progress");
@@ -60,53 +60,32 @@ pub fn no_metric(case: &Case) -> Vec<Evidence> {
     vec![Evidence::new(text, remedy).into_warning()]
 }
 
-/// Since when it has kept at work with no outcome, once that is longer than `spin_after`.
-fn barren_since(case: &Case) -> Option<Time> {
-    let effort = &case.history().effort;
-    let since = effort.since?;
-    let last = effort.last?;
-    if case.is_excused() {
-        return None;
-    }
+fn is_barren(case: &Case) -> bool {
+    let patience = Patience {
+        spin_after: case.spin_after(),
+        uptime: case.uptime,
+    };
 
-    if is_barren_by_habit(since, case) && !case.has_lasted(last, BETWEEN_STRETCHES) {
-        return Some(since);
-    }
-
-    let spin_after = case.spin_after();
-    let has_kept_at_it = last > since + wrap_up_time(spin_after);
-    let is_barren =
-        has_kept_at_it && case.has_lasted(since, spin_after) && !case.has_lasted(last, spin_after);
-
-    if is_barren { Some(since) } else { None }
+    case.agent.health().is_barren(patience, case.alarm)
 }
 
-/// Whether stretch after stretch has made nothing. The present one, begun at `since`, gets its time.
-fn is_barren_by_habit(since: Time, case: &Case) -> bool {
-    // `stretches` leaves out the first, which was barren too unless it made the last outcome.
-    let mut barren = case.history().effort.stretches;
-    if case.history().moved_at.is_none() {
-        barren += 1;
-    }
-
-    barren > BARREN_STRETCHES
-        || (barren == BARREN_STRETCHES && case.has_lasted(since, case.spin_after()))
-}
-
-/// Since when an agent that we know only by its metrics has stood short of its goals, once that is
-/// longer than `spin_after`.
-fn short_of_goal_since(case: &Case) -> Option<Time> {
+/// Whether an agent that we know only by its metrics has stood short of its goals for `spin_after`.
+fn stays_short_of_goal(case: &Case) -> bool {
     let spec = case.agent.spec();
-    let since = case.history().effort.since?;
+    let effort = &case.history().effort;
+
+    // A store of an earlier format has only `since`.
+    let Some(flat_since) = effort.flat_since.or(effort.since) else {
+        return false;
+    };
 
     let is_known_by_metrics = spec.kind == Kind::Observed && Probes::has_polled_metrics(spec);
-    let is_short = is_known_by_metrics
+    let time_left = (case.spin_after() - effort.flat_before).max(Span::zero());
+
+    is_known_by_metrics
         && case.is_supervised()
         && case.agent.metrics().goals_met() == Some(false)
-        && !case.is_excused()
-        && case.has_lasted(since, case.spin_after());
-
-    if is_short { Some(since) } else { None }
+        && case.has_lasted(flat_since, time_left)
 }
 
 /// A clause on what has gone in, or nothing if that is not known.
@@ -137,16 +116,35 @@ fn despite(case: &Case) -> String {
 fn describe_unmet_metrics(case: &Case) -> String {
     let metrics = case.agent.metrics().all();
     let unmet = metrics.filter(|metric| metric.goal_met() != Some(true));
-    let described: Vec<String> = unmet.filter_map(describe).take(METRICS_NAMED).collect();
+    let described = unmet.filter_map(|metric| describe(metric, case));
 
-    described.join(", ")
+    described.take(METRICS_NAMED).collect::<Vec<_>>().join(", ")
 }
 
-fn describe(metric: &MetricRow) -> Option<String> {
-    let value = format!("{} is at {}", metric.name, words::compact(metric.value?));
+fn describe(metric: &MetricRow, case: &Case) -> Option<String> {
+    let value = metric.value?;
 
-    match metric.goal {
-        Some(goal) => Some(format!("{value} of {}", words::compact(goal))),
-        None => Some(value),
+    let standing = metric.standing.as_ref();
+    let left_best = standing.filter(|it| it.best != value || metric.changed_at > Some(it.best_at));
+
+    // Rounding must not make two different values look the same.
+    let is_close = left_best.is_some_and(|it| words::compact(it.best) == words::compact(value));
+    let write = |amount: Amount| {
+        if is_close {
+            amount.to_string()
+        } else {
+            words::compact(amount)
+        }
+    };
+
+    let mut text = format!("{} is at {}", metric.name, write(value));
+    if let Some(goal) = metric.goal {
+        text += &format!(" of {}", words::compact(goal));
     }
+    if let Some(standing) = left_best {
+        let age = case.age(standing.best_at);
+        text += &format!(" (best {}, set {age} ago)", write(standing.best));
+    }
+
+    Some(text)
 }

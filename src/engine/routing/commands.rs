@@ -80,6 +80,7 @@ impl Commands<'_> {
 
         self.close_gates(Occasion::AgentStarted);
         self.agent.reset_failures();
+        self.agent.health_mut().begin_afresh(self.out.now());
         self.budgets.forget_gap(self.agent.name());
         self.agent.findings_mut().invalidate_summary();
         self.ask_for_work();

@@ -158,7 +158,7 @@ impl Installer<'_> {
 
         if let Some(agent) = self.roster.edit_and_wake(&spec.name, self.out) {
             agent.lifecycle_mut().set_origin(origin);
-            agent.configure(spec);
+            agent.configure(spec, self.out.now());
         }
     }
 }

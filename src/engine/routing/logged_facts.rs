@@ -317,11 +317,16 @@ impl LoggedFacts<'_> {
             OperatorAction::Stop => self.agent.lifecycle_mut().stop(),
             OperatorAction::Start => {
                 self.agent.reset_failures();
+                self.agent.health_mut().begin_afresh(at);
                 self.agent.lifecycle_mut().unfinish();
             }
             OperatorAction::Tick => self.agent.lifecycle_mut().unfinish(),
             // Its history stays on show, and whatever takes its name next begins afresh.
-            OperatorAction::Forget => self.agent.lifecycle_mut().reset(),
+            OperatorAction::Forget => {
+                self.agent.lifecycle_mut().reset();
+                self.agent.health_mut().begin_afresh(at);
+                self.agent.metrics_mut().forget_bests();
+            }
             // What these did has facts of its own.
             OperatorAction::Say | OperatorAction::Retry | OperatorAction::Dismiss => {}
         }

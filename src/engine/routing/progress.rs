@@ -9,7 +9,9 @@ use crate::engine::exit::Captured;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
-use crate::model::{Amount, Body, Fact, GitChange, ProbeResult, Problem, Reading, TallyKind, Time};
+use crate::model::{
+    Amount, Body, Fact, GitChange, MetricProbe, ProbeResult, Problem, Reading, TallyKind, Time,
+};
 
 /// The log names no more of the files that one probe found changed.
 const FILES_LOGGED: usize = 100;
@@ -24,10 +26,18 @@ pub fn read_metric(
     let spec = agent.spec().clone();
     let declared = spec.metrics.get(&reading.name);
 
-    match agent.metrics_mut().read(reading, declared, at, out.now())? {
+    let was_due = agent.is_progress_due();
+    let movement = agent.metrics_mut().read(reading, declared, at, out.now())?;
+    if !was_due && agent.is_progress_due() {
+        agent.health_mut().begin_afresh(at);
+    }
+
+    match movement {
         Movement::Outdated => {}
         Movement::Flat => agent.health_mut().record_flat_reading(at),
-        Movement::Worse(change) => record_change(agent, &reading.name, change, at, out),
+        Movement::Worse(change) | Movement::Rebound(change) => {
+            record_change(agent, &reading.name, change, at, out);
+        }
         Movement::Better(change) => {
             record_change(agent, &reading.name, change, at, out);
             agent.health_mut().record_progress(at);
@@ -73,9 +83,7 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
         agent.compare_pins();
     }
 
-    for reading in result.readings {
-        measured(agent, &reading.name, reading.value, out);
-    }
+    files_measured(agent, result.readings, out);
 
     let counts_git = result.git.is_some() && agent.metrics().are_all_inferred();
     agent.probes_mut().set_counts_git(counts_git);
@@ -92,6 +100,33 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
         }
 
         log_git_change(agent, change, out);
+    }
+}
+
+/// Takes the readings of its progress files. A file's first value is as old as the file.
+fn files_measured(agent: &mut Agent, readings: Vec<MetricProbe>, out: &mut Outbox) {
+    let was_measured = agent.metrics().has_any_value();
+    let has_value = |agent: &Agent, name: &str| {
+        agent
+            .metrics()
+            .get(name)
+            .is_some_and(|row| row.value.is_some())
+    };
+
+    for reading in readings {
+        let had_value = has_value(agent, &reading.name);
+        measured(agent, &reading.name, reading.value, out);
+
+        let is_first = !had_value && has_value(agent, &reading.name);
+        if is_first && let Some(at) = reading.written_at {
+            agent
+                .metrics_mut()
+                .backdate_first_reading(&reading.name, at);
+        }
+    }
+
+    if !was_measured && let Some(at) = agent.metrics().all_known_since() {
+        agent.health_mut().record_stale_files(out.now() - at);
     }
 }
 

@@ -102,6 +102,11 @@ pub fn failure_for_next_run(agent: &Agent, out: &Outbox) -> Option<UntilFailure>
 
 /// Keeps a result, live or from a log. One that holds ends the loop, whatever its last run met.
 pub fn record(agent: &mut Agent, result: UntilResult) {
+    // Time for which its goal held is not time without progress.
+    if agent.goal().is_met() {
+        agent.health_mut().begin_afresh(result.at);
+    }
+
     agent.goal_mut().record(result);
 
     if agent.goal().is_met() && !agent.lifecycle().is_stopped() {

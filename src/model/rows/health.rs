@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::aliases::Time;
+use crate::model::aliases::{Span, Time};
 use crate::model::amount::Spend;
 use crate::model::event::Fault;
 use crate::model::ids::FindingId;
@@ -10,7 +10,7 @@ use crate::model::ids::FindingId;
 /// The evidence on which an agent is judged.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HealthHistory {
-    /// When a metric last moved the right way.
+    /// When it last made progress.
     pub moved_at: Option<Time>,
     pub effort: Effort,
     /// Reports, or rounds of scans that brought only reports, since there was work to do.
@@ -46,12 +46,18 @@ pub struct TickStart {
 /// What an agent has put in since its last outcome.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effort {
+    /// When its time without progress began, whether or not it has worked since.
+    pub flat_since: Option<Time>,
+    /// How long its progress files had stood still by then.
+    pub flat_before: Span,
     /// When the present stretch of work began.
     pub since: Option<Time>,
     /// When it last worked.
     pub last: Option<Time>,
     /// Stretches begun after a rest, with no outcome since.
     pub stretches: u32,
+    /// The `spin_after` under which its work was found to be barren, if it was.
+    pub barren_under: Option<Span>,
     pub steps: u64,
     pub runs: u64,
     pub spend: Spend,

@@ -1,5 +1,6 @@
 //! What is stored of a metric.
 
+use super::standing::Standing;
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
 use crate::model::event::Better;
@@ -14,12 +15,14 @@ pub struct MetricRow {
     pub value: Option<Amount>,
     pub goal: Option<Amount>,
     pub better: Better,
-    /// When it was first read.
+    /// When it was first read or, for a file, when what was then read had been written.
     pub first_at: Option<Time>,
     /// When it was last read.
     pub read_at: Option<Time>,
     pub changed_at: Option<Time>,
     pub origin: MetricOrigin,
+    /// `None` until it has changed.
+    pub standing: Option<Standing>,
 }
 
 /// How a metric came to be.

@@ -13,6 +13,7 @@ mod pause;
 mod pin;
 mod run;
 mod session_total;
+mod standing;
 mod tally;
 
 pub use agent::{AgentRow, EventIds, Finish, Origin, Watch};
@@ -31,4 +32,5 @@ pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;
 pub use run::RunRow;
 pub use session_total::SessionTotalRow;
+pub use standing::{Climb, Gain, Ground, Standing};
 pub use tally::{Tally, TallyKind, TimedTally};

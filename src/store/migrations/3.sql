@@ -15,6 +15,9 @@ ALTER TABLE runs ADD COLUMN session TEXT;
 -- What is known of the agent's `until`.
 ALTER TABLE agents ADD COLUMN goal TEXT;
 
+-- The metric's best, and its ups and downs since.
+ALTER TABLE metrics ADD COLUMN standing TEXT;
+
 -- Each session's running total in a unit, as far as it has been booked. The amount is in millionths.
 CREATE TABLE session_totals (
     session TEXT, unit TEXT, amount INTEGER, tokens JSON_TEXT, updated_at TEXT,

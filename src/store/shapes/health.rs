@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::amount::StoredAmount;
@@ -108,6 +108,9 @@ pub struct StoredEffort {
     steps: u64,
     runs: u64,
     spend: BTreeMap<String, StoredAmount>,
+    flat_since: Option<DateTime<Utc>>,
+    flat_before_ms: i64,
+    barren_under_ms: Option<i64>,
 }
 
 impl Shape for Effort {
@@ -115,9 +118,12 @@ impl Shape for Effort {
 
     fn to_stored(&self) -> StoredEffort {
         let Self {
+            flat_since,
+            flat_before,
             since,
             last,
             stretches,
+            barren_under,
             steps,
             runs,
             spend,
@@ -130,6 +136,9 @@ impl Shape for Effort {
             steps: *steps,
             runs: *runs,
             spend: spend.to_stored(),
+            flat_since: *flat_since,
+            flat_before_ms: flat_before.num_milliseconds(),
+            barren_under_ms: barren_under.map(|span| span.num_milliseconds()),
         }
     }
 
@@ -141,6 +150,9 @@ impl Shape for Effort {
             steps: stored.steps,
             runs: stored.runs,
             spend: Shape::from_stored(stored.spend),
+            flat_since: stored.flat_since,
+            flat_before: TimeDelta::milliseconds(stored.flat_before_ms.max(0)),
+            barren_under: stored.barren_under_ms.and_then(TimeDelta::try_milliseconds),
         }
     }
 }

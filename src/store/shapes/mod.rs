@@ -10,6 +10,7 @@ mod health;
 mod question;
 mod route;
 mod spend_gap;
+mod standing;
 mod tokens;
 mod tool_call;
 mod watch;

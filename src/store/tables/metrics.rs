@@ -14,13 +14,15 @@ const TABLE: TableIdentity = TableIdentity {
 };
 
 const SELECT: &str = "
-    SELECT agent, name, value, goal, better, first_at, read_at, changed_at, inferred, declared
+    SELECT agent, name, value, goal, better, first_at, read_at, changed_at, inferred, declared,
+        standing
     FROM metrics";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO metrics (
-        agent, name, value, goal, better, first_at, read_at, changed_at, inferred, declared
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        agent, name, value, goal, better, first_at, read_at, changed_at, inferred, declared,
+        standing
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<MetricRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -37,6 +39,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<MetricRow> {
         read_at: get_optional_time(row, "read_at")?,
         changed_at: get_optional_time(row, "changed_at")?,
         origin: read_origin(row)?,
+        standing: get_json(row, "standing")?,
     })
 }
 
@@ -65,6 +68,7 @@ pub fn put(db: &Connection, metric: &MetricRow) -> rusqlite::Result<()> {
         read_at,
         changed_at,
         origin,
+        standing,
     } = metric;
 
     let is_inferred = *origin == MetricOrigin::Inferred;
@@ -81,6 +85,7 @@ pub fn put(db: &Connection, metric: &MetricRow) -> rusqlite::Result<()> {
         changed_at.map(time_text),
         is_inferred,
         is_declared,
+        Json(standing),
     ])?;
 
     Ok(())

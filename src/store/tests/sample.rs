@@ -123,6 +123,9 @@ fn health() -> HealthHistory {
         since: Some(time("03:01")),
         last: Some(time("03:02")),
         stretches: 1,
+        flat_since: Some(time("03:00.500")),
+        flat_before: Span::seconds(90),
+        barren_under: Some(Span::hours(4)),
         steps: 2,
         runs: 3,
         spend: spend(0.000_001),
@@ -316,6 +319,27 @@ fn metric() -> MetricRow {
         read_at: Some(time("06:01")),
         changed_at: Some(time("06:02")),
         origin: MetricOrigin::Inferred,
+        standing: Some(standing()),
+    }
+}
+
+fn standing() -> Standing {
+    Standing {
+        best: amount(4.5),
+        best_at: time("06:03"),
+        last_gain: Some(Gain {
+            from: amount(5.0),
+            to: amount(4.75),
+        }),
+        climb: Some(Climb {
+            first: amount(5.25),
+            foothold: amount(5.0),
+            peak: amount(4.75),
+            gains: 3,
+            is_steady: true,
+        }),
+        lost_ground: Some(Ground::between(amount(5.5), amount(6.0))),
+        swing: amount(0.75),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::{AgentSpec, MetricSource};
-use crate::model::{Amount, Flaw, MetricProbe, PinnedFile, ProbeResult};
+use crate::model::{Amount, Flaw, MetricProbe, PinnedFile, ProbeResult, Time};
 
 /// Something that can be so on the machine, and changes what a script does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,8 @@ pub struct Machine {
     conditions: BTreeSet<Condition>,
     /// What each metric's file holds. One that was never written holds 0.
     metrics: BTreeMap<String, i64>,
+    /// When each metric's file was written, where a test has said.
+    file_dates: BTreeMap<String, Time>,
     pinned: Vec<PinnedFile>,
     flaws: Vec<Flaw>,
     /// The targets on which an action has done its work.
@@ -63,6 +65,12 @@ impl Machine {
     /// Adds one to a metric.
     pub fn bump(&mut self, metric: &str) {
         *self.metrics.entry(metric.to_owned()).or_default() += 1;
+    }
+
+    /// Writes a metric's file, and gives it a date.
+    pub fn write_metric(&mut self, metric: &str, value: i64, at: Time) {
+        self.metrics.insert(metric.to_owned(), value);
+        self.file_dates.insert(metric.to_owned(), at);
     }
 
     /// Writes plan.md, the one file that an agent can pin.
@@ -97,6 +105,7 @@ impl Machine {
                 readings.push(MetricProbe {
                     name: name.clone(),
                     value: Ok(Amount::whole(self.metric(name))),
+                    written_at: self.file_dates.get(name).copied(),
                 });
             }
         }

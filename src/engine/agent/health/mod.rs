@@ -3,6 +3,7 @@
 mod effort;
 mod holdup;
 
+use crate::engine::alarm::Alarm;
 use crate::engine::runs::{LONGEST_RETRY_DELAY, ProviderRefusal, SUMMARY_BYTES};
 use crate::engine::uptime::Uptime;
 use crate::model::{
@@ -11,7 +12,7 @@ use crate::model::{
     ToolServer, ToolServerState, Unmoved, lenient, limits, words,
 };
 
-pub use self::effort::wrap_up_time;
+pub use self::effort::Patience;
 pub use self::holdup::{LASTING_OUTAGE, Probing, RefusedRun};
 
 /// A finding that comes again sooner than this is being updated, and begins no tick.
@@ -39,9 +40,14 @@ impl Health {
         self.last_event_at
     }
 
-    /// Whether a metric has moved the right way since then.
+    /// Whether it has made progress since then.
     pub fn has_moved_since(&self, at: Time) -> bool {
         self.history.moved_at >= Some(at)
+    }
+
+    /// Whether it has worked for too long with no outcome.
+    pub fn is_barren(&self, patience: Patience, alarm: &Alarm) -> bool {
+        effort::is_barren(&self.history, patience, alarm)
     }
 
     /// Until when its provider's refusals keep a run from starting.
@@ -98,7 +104,7 @@ impl Health {
 
     /// Records that it ran an action, stepped or spent.
     pub fn record_effort(&mut self, at: Time, spin_after: Span, uptime: &Uptime) {
-        effort::record(&mut self.history.effort, at, spin_after, uptime);
+        effort::record(&mut self.history, at, Patience { spin_after, uptime });
     }
 
     pub fn count_step(&mut self) {
@@ -124,7 +130,17 @@ impl Health {
 
     /// Records a reading that changed nothing. Its time without progress counts from the first.
     pub fn record_flat_reading(&mut self, at: Time) {
-        self.history.effort.since.get_or_insert(at);
+        effort::start_clock(&mut self.history.effort, at);
+    }
+
+    /// Records how long its progress files had stood still when they were first read.
+    pub fn record_stale_files(&mut self, age: Span) {
+        self.history.effort.flat_before = age;
+    }
+
+    /// Gives it the whole of `spin_after` again, though it has made no progress.
+    pub fn begin_afresh(&mut self, at: Time) {
+        effort::restart_clock(&mut self.history.effort, at);
     }
 
     /// Records that a metric moved, whichever way.
@@ -142,6 +158,7 @@ impl Health {
         self.history.report_rounds = 0;
         self.history.report_ticks = 0;
         self.history.effort = Effort {
+            flat_since: Some(at),
             since: Some(at),
             ..Effort::default()
         };

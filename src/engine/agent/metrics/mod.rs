@@ -1,11 +1,16 @@
 //! An agent's metrics: their values, their goals, and when they last moved.
 
+mod rebound;
+
 use std::collections::BTreeMap;
 
+use self::rebound::Merit;
 use crate::config::{Metric, MetricSource};
 use crate::engine::dropped::Dropped;
 use crate::engine::table::Table;
-use crate::model::{AgentName, Amount, Changes, MetricOrigin, MetricRow, Reading, Time, limits};
+use crate::model::{
+    AgentName, Amount, Better, Changes, MetricOrigin, MetricRow, Reading, Standing, Time, limits,
+};
 
 /// What a reading did to its metric.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,8 +19,10 @@ pub enum Movement {
     Outdated,
     /// It changed nothing. A total's first reading is a baseline, and not progress.
     Flat,
-    /// It changed the metric by this much, the right way.
+    /// It changed the metric by this much, and that is progress.
     Better(Amount),
+    /// It changed the metric the right way, and only won back what had been lost.
+    Rebound(Amount),
     Worse(Amount),
 }
 
@@ -64,6 +71,14 @@ impl Metrics {
         each.reduce(|all, met| all && met)
     }
 
+    /// Since when every metric's value has been known. None while one's is not.
+    pub fn all_known_since(&self) -> Option<Time> {
+        let each: Option<Vec<Time>> = self.all().map(|metric| metric.first_at).collect();
+
+        each?.into_iter().max()
+    }
+
+    /// Whether a metric has changed since then, whichever way.
     pub fn has_moved_since(&self, name: &str, since: Time) -> bool {
         self.get(name)
             .is_some_and(|metric| metric.changed_at >= Some(since))
@@ -79,7 +94,7 @@ impl Metrics {
         for (name, metric) in declared {
             let row = self.edit(name);
             row.origin = MetricOrigin::Declared;
-            row.better = metric.better.unwrap_or(row.better);
+            set_direction(row, metric.better);
 
             // The agent's own events may give a goal that the config does not.
             if metric.goal.is_some() || metric.source != MetricSource::Events {
@@ -109,7 +124,7 @@ impl Metrics {
         let declared_goal = declared.and_then(|metric| metric.goal);
         let declared_better = declared.and_then(|metric| metric.better);
         row.goal = declared_goal.or(reading.goal).or(row.goal);
-        row.better = declared_better.or(reading.better).unwrap_or(row.better);
+        set_direction(row, declared_better.or(reading.better));
 
         if reading.value.is_some() && at < now && row.read_at > Some(at) {
             return Ok(Movement::Outdated);
@@ -123,12 +138,31 @@ impl Metrics {
             return Ok(Movement::Flat);
         }
 
+        let value = row.value.unwrap_or_default();
+        let before = value - change;
+        let before_at = row.changed_at.or(row.first_at).unwrap_or(at);
         row.changed_at = row.changed_at.max(Some(at));
 
-        if row.better.gain(change).is_positive() {
-            Ok(Movement::Better(change))
-        } else {
-            Ok(Movement::Worse(change))
+        let standing = row.standing.get_or_insert(Standing::new(before, before_at));
+
+        match rebound::judge(standing, row.better, before, value, at) {
+            Merit::Progress => Ok(Movement::Better(change)),
+            Merit::Rebound => Ok(Movement::Rebound(change)),
+            Merit::Setback => Ok(Movement::Worse(change)),
+        }
+    }
+
+    /// Records that a metric which has just had its first reading has had that value since `at`.
+    pub fn backdate_first_reading(&mut self, name: &str, at: Time) {
+        let row = self.edit(name);
+
+        row.first_at = row.first_at.map(|first| first.min(at));
+    }
+
+    /// Has each metric judged from its present value.
+    pub fn forget_bests(&mut self) {
+        for name in self.rows.keys_where(|row| row.standing.is_some()) {
+            self.edit(&name).standing = None;
         }
     }
 
@@ -147,6 +181,16 @@ impl Metrics {
     pub fn save(&mut self, changes: &mut Changes) {
         self.rows
             .save(&mut changes.rows.metrics, &mut changes.removed.metrics);
+    }
+}
+
+/// Sets which way is better, if that is given. A best in the other direction means nothing.
+fn set_direction(row: &mut MetricRow, better: Option<Better>) {
+    if let Some(better) = better
+        && better != row.better
+    {
+        row.better = better;
+        row.standing = None;
     }
 }
 
