@@ -34,6 +34,7 @@ pub use spec::fleet::{Fleet, FleetServer, TlsIdentity};
 pub use spec::metric::Metric;
 pub use spec::metric::MetricSource;
 pub use spec::prices::{Price, Prices};
+pub use spec::progress::{ProgressFiles, Ruling};
 pub use spec::settings::{Restart, Settings};
 pub use spec::subscription::{Feed, Subscription};
 pub use spec::task::{Program, Prompt, Task};

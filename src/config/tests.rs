@@ -115,3 +115,37 @@ fn the_shipped_schema_is_current() {
         "run: cargo run -- schema > assets/dogwatch.schema.json"
     );
 }
+
+#[test]
+fn progress_globs_are_read_as_gitignore_would() {
+    let cases = [
+        ("TODO.md", "notes/TODO.md", true),
+        ("/TODO.md", "notes/TODO.md", false),
+        ("./TODO.md", "TODO.md", true),
+        ("notes/", "old/notes/a/b.md", true),
+        ("src/*", "src/a/b.rs", true),
+        ("src/*.rs", "src/a/b.rs", false),
+        ("src/**", "lib/src/b.rs", false),
+        ("*.{md,txt}", "a/b.txt", true),
+        ("/project/src", "src/a.rs", true),
+        (".", "a/b", true),
+    ];
+
+    for (glob, path, matches) in cases {
+        let text = format!("[agents.a]\ncommand = 'x'\nprogress.count = ['{glob}']");
+        let ruling = read(&text).unwrap().agents[0].progress.ruling(path);
+
+        assert_eq!(ruling.is_some(), matches, "{glob} on {path}");
+    }
+}
+
+#[test]
+fn a_progress_glob_that_could_never_match_is_refused_with_its_line() {
+    for glob in ["src/[", "", "!src", "../other", "~/notes", r"src\main"] {
+        let text = format!("[agents.a]\ncommand = 'x'\nprogress.ignore = ['{glob}']");
+        let ConfigError(problem) = read(&text).unwrap_err();
+
+        assert!(problem.what.contains("dogwatch.toml:3:"), "{problem}");
+        assert!(problem.help.is_some(), "{problem}");
+    }
+}

@@ -65,6 +65,7 @@ cause_codes! {
     FailureNotRetried = "failure_not_retried",
     ReportOnly = "report_only",
     RepeatingReports = "repeating_reports",
+    Busywork = "busywork",
     NoProgress = "no_progress",
     NoMetric = "no_metric",
     RateLimited = "rate_limited",

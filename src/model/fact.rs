@@ -13,6 +13,7 @@ use super::cause::Cause;
 use super::change_details::ChangeDetails;
 use super::event::Fault;
 use super::ids::{AgentName, FindingId, RunId};
+use super::measured_change::MeasuredChange;
 use super::named::named;
 use super::rows::UntilState;
 use super::spend_marks::{SpendGap, SpendMarks};
@@ -134,6 +135,9 @@ pub enum Fact {
         files: Vec<String>,
         #[serde(flatten)]
         details: ChangeDetails,
+        /// What each change was worth, for an agent that is judged by its repository.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        measured: Option<Vec<MeasuredChange>>,
     },
 
     /// Spend that the agent did not report: a reservation, or priced tokens.

@@ -16,6 +16,18 @@ pub const ESTIMATES_PER_RUN: usize = 10_000;
 /// MCP servers that are remembered to be down.
 pub const SERVERS_DOWN_PER_AGENT: usize = 50;
 
+/// Globs in each list of `progress`.
+pub const PROGRESS_GLOBS: usize = 200;
+
+/// How many changes back a file counts as touched lately, and new prose can be taken back.
+pub const RECENT_CHANGES: usize = 10;
+
+/// Files that one measured change names.
+pub const FILES_PER_CHANGE: usize = 10;
+
+/// Files that are remembered of a stretch of busywork.
+pub const BARREN_FILES: usize = 50;
+
 pub const OPEN_PAUSES_PER_AGENT: usize = 250;
 pub const OPEN_PAUSES: usize = 2_000;
 /// Bytes of everything that one pause shows.

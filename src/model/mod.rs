@@ -14,6 +14,7 @@ mod file_edit;
 mod ids;
 pub mod lenient;
 pub mod limits;
+mod measured_change;
 mod named;
 mod number;
 mod observation;
@@ -51,6 +52,7 @@ pub use event::{
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
+pub use measured_change::{MeasuredChange, Worth};
 pub(crate) use named::named;
 pub use observation::{
     ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, NotFound, PathKind, PinnedFile,
@@ -62,11 +64,11 @@ pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
-    Absence, AgentRow, Asked, Changes, Charge, CheckRow, Climb, Denied, Effort, EventIds, Failure,
-    FindingRow, Finish, Gain, Gate, GoalRow, Ground, HealthHistory, Holdup, HoldupKind, LedgerRow,
-    Meta, MetricOrigin, MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT,
-    Repeat, Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow, Standing, Tally, TallyKind,
-    TickStart, TimedTally, Unmoved, UntilResult, UntilState, Watch,
+    Absence, AgentRow, Asked, Barren, Changes, Charge, CheckRow, Climb, Denied, Effort, EventIds,
+    Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground, HealthHistory, Holdup, HoldupKind,
+    LedgerRow, Meta, MetricOrigin, MetricRow, Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow,
+    REPORT, Repeat, Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow, Standing, Tally,
+    TallyKind, TickStart, TimedTally, Unmoved, UntilResult, UntilState, Watch,
 };
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};

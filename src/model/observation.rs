@@ -3,6 +3,7 @@
 use super::aliases::Time;
 use super::amount::Amount;
 use super::change_details::ChangeDetails;
+use super::measured_change::MeasuredChange;
 use super::named::named;
 use super::past_commit::PastCommit;
 use super::problem::Problem;
@@ -136,6 +137,8 @@ pub struct GitChange {
     pub commits: u64,
     pub files: Vec<String>,
     pub details: ChangeDetails,
+    /// Oldest first.
+    pub changes: Vec<MeasuredChange>,
 }
 
 /// One look at a quiet process tree.

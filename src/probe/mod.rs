@@ -11,6 +11,8 @@ pub mod git;
 mod inspector;
 mod metric;
 mod misplaced;
+#[allow(dead_code, reason = "SHIM")]
+mod novelty;
 mod pin;
 mod shebang;
 
@@ -21,3 +23,5 @@ pub use git::Repositories;
 pub use inspector::Inspector;
 pub use metric::metric_from_output;
 pub use misplaced::misplaced;
+#[allow(unused_imports, reason = "SHIM")]
+pub use novelty::Novelty;

@@ -83,6 +83,18 @@ table_with_task! {
         scanners: Ordered<ScannerTable>,
         actions: Ordered<TaskTable>,
         metrics: Ordered<MetricTable>,
+        progress: ProgressTable,
+    }
+}
+
+table! {
+    /// Which files are the agent's work, where it has no metric. Globs from `cwd`, as in .gitignore.
+    #[serde(rename = "Progress")]
+    ProgressTable {
+        /// Any change to these is new work.
+        count: Vec<String>,
+        /// No change to these is. This wins over `count`.
+        ignore: Vec<String>,
     }
 }
 

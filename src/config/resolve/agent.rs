@@ -2,6 +2,7 @@
 
 use super::kind::kind;
 use super::metric::metrics;
+use super::progress::progress;
 use super::schedule::schedule;
 use super::scope::Scope;
 use super::settings::{refuse_zero, settings};
@@ -27,6 +28,9 @@ pub fn agent(name: &str, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Che
 
     let metrics = metrics(&table.metrics, &settings.cwd, scope, &at.key("metrics"))?;
 
+    let progress_table = table.progress.clone().unwrap_or_default();
+    let progress = progress(&progress_table, &settings.cwd, &at.key("progress"))?;
+
     let mut pins = Vec::new();
     for pin in table.pin.iter().flatten() {
         pins.push(scope.context.path(&settings.cwd, pin));
@@ -41,6 +45,7 @@ pub fn agent(name: &str, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Che
         max_runs,
         pins,
         metrics,
+        progress,
         conversation: false,
     })
 }

@@ -10,6 +10,7 @@ mod fleet;
 mod kind;
 mod metric;
 mod price;
+mod progress;
 mod schedule;
 mod scope;
 mod settings;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::endpoint::Endpoint;
 use super::metric::Metric;
+use super::progress::ProgressFiles;
 use super::settings::Settings;
 use super::subscription::Subscription;
 use super::task::{Program, Prompt, Task};
@@ -28,6 +29,7 @@ pub struct AgentSpec {
     /// Files whose change pauses the agent before its next run.
     pub pins: Vec<PathBuf>,
     pub metrics: BTreeMap<String, Metric>,
+    pub progress: ProgressFiles,
     /// Begun by `run`: its process stays open after a result, for `say`.
     pub conversation: bool,
 }
@@ -60,6 +62,7 @@ impl AgentSpec {
             max_runs: None,
             pins: Vec::new(),
             metrics: BTreeMap::new(),
+            progress: ProgressFiles::default(),
             conversation: false,
         }
     }

@@ -9,6 +9,7 @@ pub mod endpoint;
 pub mod fleet;
 pub mod metric;
 pub mod prices;
+pub mod progress;
 pub mod settings;
 pub mod subscription;
 pub mod task;

@@ -5,6 +5,7 @@
 
 mod asked;
 mod blocked;
+mod busywork;
 mod case;
 mod doctor;
 mod failing;

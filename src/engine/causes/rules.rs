@@ -2,8 +2,8 @@
 
 use super::rule::Rule;
 use super::{
-    asked, blocked, failing, goal, no_progress, offline, provider, setup, spend_unknown, spinning,
-    stalled, step_loop, throttled, tool_servers,
+    asked, blocked, busywork, failing, goal, no_progress, offline, provider, setup, spend_unknown,
+    spinning, stalled, step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -75,6 +75,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::FailureNotRetried,  Spinning,  Log,        spinning::failure_not_retried),
         entry(Code::ReportOnly,         Spinning,  Supervisor, spinning::report_only),
         entry(Code::RepeatingReports,   Spinning,  Log,        spinning::repeating_reports),
+        entry(Code::Busywork,           Spinning,  Supervisor, busywork::busywork),
         entry(Code::NoProgress,         Spinning,  Log,        no_progress::no_progress),
         entry(Code::NoMetric,           Spinning,  Log,        no_progress::no_metric),
         entry(Code::RateLimited,        Throttled, Log,        provider::rate_limited),

@@ -1,7 +1,7 @@
 //! The two stages of a job that wait for a probe: the look before its run, and the reading after.
 
 use super::raising::raise;
-use super::{progress, queue, strikes};
+use super::{new_work, progress, queue, strikes};
 use crate::engine::agent::{Agent, Clearance, Plan, Ran, is_in_queue};
 use crate::engine::effect::Purpose;
 use crate::engine::gates::GateQuestion;
@@ -24,6 +24,7 @@ pub fn probe_done(
         strikes::excuse_fruitful_timeout(agent, &ran, out);
         strikes::count_fruitful_refusal(agent, &ran);
         check_movement(agent, &ran, out);
+        new_work::check_for_empty_run(agent, &ran, out.now());
         agent.job_mut().drop_if_idle();
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::metering::Metering;
 use super::run_life::{Circumstances, RunLife};
 use super::spending::Account;
-use super::{until, watched_queue};
+use super::{new_work, until, watched_queue};
 use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
@@ -108,13 +108,17 @@ impl LoggedFacts<'_> {
                 self.judged(verdict);
                 self.verdicts.replay_judgement(&name, verdict, causes);
             }
+            Fact::Changed { measured, .. } => {
+                if let Some(changes) = measured {
+                    new_work::take_logged(self.agent, &changes, at, self.out);
+                }
+            }
             Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
             // These change nothing that a later fact or event does not.
             Fact::Tick { .. }
             | Fact::Picked { .. }
             | Fact::Admitted { .. }
             | Fact::Refused { .. }
-            | Fact::Changed { .. }
             | Fact::Note { .. } => {}
             // These are of no agent.
             Fact::Started { .. } | Fact::Stopped | Fact::Away { .. } => {}

@@ -19,6 +19,7 @@ mod job_end;
 mod job_probes;
 mod logged_facts;
 mod metering;
+mod new_work;
 mod notifier;
 mod past_days;
 mod pricing;

@@ -1,7 +1,9 @@
 //! Outcomes: metrics from events, files, commands and git.
 
+use std::mem;
 use std::sync::Arc;
 
+use super::new_work::{self, COMMITS, FILES_CHANGED};
 use super::past_days;
 use crate::engine::agent::{Agent, Movement};
 use crate::engine::dropped::Dropped;
@@ -10,7 +12,8 @@ use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
 use crate::model::{
-    Amount, Body, Fact, GitChange, MetricProbe, ProbeResult, Problem, Reading, TallyKind, Time,
+    Amount, Body, Fact, GitChange, MeasuredChange, MetricProbe, ProbeResult, Problem, Reading,
+    TallyKind, Time,
 };
 
 /// The log names no more of the files that one probe found changed.
@@ -37,6 +40,10 @@ pub fn read_metric(
         Movement::Flat => agent.health_mut().record_flat_reading(at),
         Movement::Worse(change) | Movement::Rebound(change) => {
             record_change(agent, &reading.name, change, at, out);
+        }
+        Movement::Better(change) if agent.metrics().is_inferred(&reading.name) => {
+            record_change(agent, &reading.name, change, at, out);
+            agent.health_mut().record_repository_change(at);
         }
         Movement::Better(change) => {
             record_change(agent, &reading.name, change, at, out);
@@ -89,17 +96,7 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
     agent.probes_mut().set_counts_git(counts_git);
 
     if let Some(change) = result.git {
-        if counts_git {
-            count_from_git(agent, "commits", Amount::count(change.commits), out);
-            count_from_git(
-                agent,
-                "files changed",
-                Amount::count(change.files.len()),
-                out,
-            );
-        }
-
-        log_git_change(agent, change, out);
+        repository_changed(agent, change, out);
     }
 }
 
@@ -128,6 +125,22 @@ fn files_measured(agent: &mut Agent, readings: Vec<MetricProbe>, out: &mut Outbo
     if !was_measured && let Some(at) = agent.metrics().all_known_since() {
         agent.health_mut().record_stale_files(out.now() - at);
     }
+}
+
+fn repository_changed(agent: &mut Agent, mut change: GitChange, out: &mut Outbox) {
+    if !agent.probes().counts_git() {
+        return log_git_change(agent, change, None, out);
+    }
+
+    let commits = Amount::count(change.commits);
+    let files = Amount::count(change.files.len());
+
+    // The fact comes first, so that a replay knows the counts for what they are.
+    let measured = new_work::take_measured(agent, mem::take(&mut change.changes), out);
+    log_git_change(agent, change, Some(measured), out);
+
+    count_from_git(agent, COMMITS, commits, out);
+    count_from_git(agent, FILES_CHANGED, files, out);
 }
 
 /// Takes in what a metric's command printed.
@@ -205,8 +218,14 @@ fn own_reading(agent: &mut Agent, reading: Reading, out: &mut Outbox) {
     }
 }
 
-fn log_git_change(agent: &Agent, change: GitChange, out: &mut Outbox) {
-    if change.commits == 0 && change.files.is_empty() {
+fn log_git_change(
+    agent: &Agent,
+    change: GitChange,
+    measured: Option<Vec<MeasuredChange>>,
+    out: &mut Outbox,
+) {
+    let has_measured_any = measured.as_ref().is_some_and(|changes| !changes.is_empty());
+    if change.commits == 0 && change.files.is_empty() && !has_measured_any {
         return;
     }
 
@@ -216,6 +235,7 @@ fn log_git_change(agent: &Agent, change: GitChange, out: &mut Outbox) {
         commits: change.commits,
         files: files.map(|file| out.mask().hide(file)).collect(),
         details: change.details.masked(out.mask()),
+        measured,
     };
 
     out.fact(agent.name(), fact);

@@ -25,7 +25,7 @@ pub fn excuse_fruitful_timeout(agent: &mut Agent, ran: &Ran, out: &mut Outbox) {
 /// Counts toward `max_runs` a refused run that told of no work, and yet moved a metric.
 pub fn count_fruitful_refusal(agent: &mut Agent, ran: &Ran) {
     let was_not_counted = matches!(ran.result, RunResult::Refused(_, RunReach::NotBegun));
-    let has_moved = agent.health().history().moved_at > Some(ran.run.started_at);
+    let has_moved = agent.health().has_changed_after(ran.run.started_at);
 
     if was_not_counted && has_moved {
         agent.timetable_mut().count_run();

@@ -4,6 +4,7 @@ mod alarms;
 mod blocking;
 mod broken_links;
 mod budgets;
+mod busywork;
 mod checks;
 mod crossing;
 mod doubts;

@@ -12,6 +12,9 @@ use crate::model::ids::FindingId;
 pub struct HealthHistory {
     /// When it last made progress.
     pub moved_at: Option<Time>,
+    /// When the repository by which it is judged last changed, whatever the change was worth.
+    pub changed_at: Option<Time>,
+    pub barren: Option<Barren>,
     pub effort: Effort,
     /// Reports, or rounds of scans that brought only reports, since there was work to do.
     pub report_rounds: u32,
@@ -34,6 +37,19 @@ pub struct HealthHistory {
     pub asked: Option<Asked>,
     /// Its MCP servers that did not start, by name.
     pub servers_down: BTreeMap<String, ServerDown>,
+}
+
+/// The changes and runs since its last new work.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Barren {
+    pub first_at: Time,
+    pub last_at: Time,
+    /// Changes that brought nothing new.
+    pub changes: u32,
+    /// Runs that changed nothing at all.
+    pub empty_runs: u32,
+    /// How many of those changes touched each file.
+    pub files: BTreeMap<String, u32>,
 }
 
 /// The finding that began a watched queue's tick, and when.

@@ -23,7 +23,7 @@ pub use check::CheckRow;
 pub use finding::{FindingRow, REPORT};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
-    Asked, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
+    Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
     ServerDown, TickStart, Unmoved,
 };
 pub use meta::{Absence, Meta};

@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::log::{self, goldens};
 use crate::model::{
-    Body, ChangeDetails, CommitNote, Decision, EndedBy, Event, Fact, FindingState, OperatorAction,
-    PauseState, RunId, RunOutcome, Spend, SpendGap, SpendMarks, UntilState, Verdict,
+    Body, ChangeDetails, CommitNote, Decision, EndedBy, Event, Fact, FindingState, MeasuredChange,
+    OperatorAction, PauseState, RunId, RunOutcome, Spend, SpendGap, SpendMarks, UntilState,
+    Verdict, Worth,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -181,6 +182,7 @@ fn check_results(goldens: &mut Goldens) {
         commits: 1,
         files,
         details: ChangeDetails::default(),
+        measured: None,
     };
     let by_a_run = changed(Some(RUN), vec!["lessons/2.md".into()]);
     check(goldens, "changed", by_a_run);
@@ -189,6 +191,11 @@ fn check_results(goldens: &mut Goldens) {
     let commit = CommitNote {
         id: "1a2b3c4".into(),
         subject: "Review lesson 2".into(),
+    };
+    let measured = |commit: Option<&str>, worth| MeasuredChange {
+        commit: commit.map(String::from),
+        files: vec!["lessons/2.md".into()],
+        worth,
     };
     let described = Fact::Changed {
         run: Some(RUN),
@@ -199,6 +206,11 @@ fn check_results(goldens: &mut Goldens) {
             lines_added: Some(12),
             lines_removed: Some(3),
         },
+        measured: Some(vec![
+            measured(Some("1a2b3c4d5e"), Worth::New),
+            measured(None, Worth::Nothing),
+            measured(None, Worth::TakesBack(2)),
+        ]),
     };
     check(goldens, "changed/described", described);
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::StoredAmount;
 use crate::model::{
-    Asked, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
+    Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
     ServerDown, TickStart, Unmoved,
 };
 use crate::store::columns::json::Shape;
@@ -34,6 +34,8 @@ pub struct StoredHealthHistory {
     denied: Option<StoredDenied>,
     asked: Option<StoredAsked>,
     servers_down: BTreeMap<String, StoredServerDown>,
+    changed_at: Option<DateTime<Utc>>,
+    barren: Option<StoredBarren>,
 }
 
 impl Shape for HealthHistory {
@@ -42,6 +44,8 @@ impl Shape for HealthHistory {
     fn to_stored(&self) -> StoredHealthHistory {
         let Self {
             moved_at,
+            changed_at,
+            barren,
             effort,
             report_rounds,
             report_ticks,
@@ -74,12 +78,16 @@ impl Shape for HealthHistory {
             denied: denied.to_stored(),
             asked: asked.to_stored(),
             servers_down: servers_down.to_stored(),
+            changed_at: *changed_at,
+            barren: barren.to_stored(),
         }
     }
 
     fn from_stored(stored: StoredHealthHistory) -> Self {
         Self {
             moved_at: stored.moved_at,
+            changed_at: stored.changed_at,
+            barren: Shape::from_stored(stored.barren),
             effort: Shape::from_stored(stored.effort),
             report_rounds: stored.report_rounds,
             report_ticks: stored.report_ticks,
@@ -153,6 +161,48 @@ impl Shape for Effort {
             flat_since: stored.flat_since,
             flat_before: TimeDelta::milliseconds(stored.flat_before_ms.max(0)),
             barren_under: stored.barren_under_ms.and_then(TimeDelta::try_milliseconds),
+        }
+    }
+}
+
+/// The changes and runs since the agent's last new work.
+#[derive(Serialize, Deserialize)]
+pub struct StoredBarren {
+    first_at: DateTime<Utc>,
+    last_at: DateTime<Utc>,
+    changes: u32,
+    empty_runs: u32,
+    files: BTreeMap<String, u32>,
+}
+
+impl Shape for Barren {
+    type Stored = StoredBarren;
+
+    fn to_stored(&self) -> StoredBarren {
+        let Self {
+            first_at,
+            last_at,
+            changes,
+            empty_runs,
+            files,
+        } = self;
+
+        StoredBarren {
+            first_at: *first_at,
+            last_at: *last_at,
+            changes: *changes,
+            empty_runs: *empty_runs,
+            files: files.clone(),
+        }
+    }
+
+    fn from_stored(stored: StoredBarren) -> Self {
+        Self {
+            first_at: stored.first_at,
+            last_at: stored.last_at,
+            changes: stored.changes,
+            empty_runs: stored.empty_runs,
+            files: stored.files,
         }
     }
 }

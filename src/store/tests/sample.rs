@@ -166,6 +166,14 @@ fn health() -> HealthHistory {
 
     HealthHistory {
         moved_at: Some(time("03:00.250")),
+        changed_at: Some(time("03:13")),
+        barren: Some(Barren {
+            first_at: time("03:14"),
+            last_at: time("03:15"),
+            changes: 9,
+            empty_runs: 10,
+            files: [("TODO.md".into(), 8)].into(),
+        }),
         effort,
         report_rounds: 4,
         report_ticks: 5,

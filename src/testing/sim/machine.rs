@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::repository::SimulatedRepository;
 use crate::config::{AgentSpec, MetricSource};
 use crate::model::{Amount, Flaw, MetricProbe, PinnedFile, ProbeResult, Time};
 
@@ -43,6 +44,7 @@ pub struct Machine {
     flaws: Vec<Flaw>,
     /// The targets on which an action has done its work.
     finished: BTreeSet<String>,
+    repository: Option<SimulatedRepository>,
 }
 
 impl Machine {
@@ -96,8 +98,13 @@ impl Machine {
         self.finished.contains(target)
     }
 
+    /// Returns the agents' repository. There is none until it is first asked for.
+    pub fn repository(&mut self) -> &mut SimulatedRepository {
+        self.repository.get_or_insert_default()
+    }
+
     /// Returns what a probe of the agent's files finds.
-    pub fn probe(&self, spec: &AgentSpec) -> ProbeResult {
+    pub fn probe(&mut self, spec: &AgentSpec) -> ProbeResult {
         let mut readings = Vec::new();
 
         for (name, metric) in &spec.metrics {
@@ -115,8 +122,8 @@ impl Machine {
             pins: self.pinned.clone(),
             awaits_own_work: false,
             readings,
-            git: None,
             past: Vec::new(),
+            git: self.repository.as_mut().map(SimulatedRepository::look),
         }
     }
 }

@@ -8,6 +8,7 @@ mod lesson_loop;
 mod machine;
 mod one_finding;
 mod play;
+mod repository;
 mod shorthand;
 mod simulation;
 
@@ -17,6 +18,7 @@ pub use self::lesson_loop::{LESSONS, lessons};
 pub use self::machine::{Condition, Machine};
 pub use self::one_finding::{TRY_LATER, WORK_LOOP, one_finding};
 pub use self::play::{Play, exits, prints, runs_on, target};
+pub use self::repository::SimulatedRepository;
 pub use self::shorthand::{NO_FAULTS, assert_contains, events, hours, minutes, seconds};
 pub use self::simulation::{Sim, StartedChild};
 pub use crate::api::*;

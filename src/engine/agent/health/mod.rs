@@ -1,5 +1,6 @@
 //! What the causes need to know of an agent's past, and that outlives a supervisor.
 
+mod barren;
 mod effort;
 mod holdup;
 
@@ -12,6 +13,7 @@ use crate::model::{
     ToolServer, ToolServerState, Unmoved, lenient, limits, words,
 };
 
+use self::barren::Superseded;
 pub use self::effort::Patience;
 pub use self::holdup::{LASTING_OUTAGE, Probing, RefusedRun};
 
@@ -21,6 +23,7 @@ const SHORTEST_TICK: Span = Span::minutes(1);
 /// An agent's health history. It only records; the causes judge.
 pub struct Health {
     history: HealthHistory,
+    superseded: Superseded,
     last_event_at: Option<Time>,
 }
 
@@ -28,6 +31,7 @@ impl Health {
     pub fn load(row: &AgentRow) -> Self {
         Self {
             history: row.health.clone(),
+            superseded: Superseded::default(),
             last_event_at: row.last_event_at,
         }
     }
@@ -40,9 +44,19 @@ impl Health {
         self.last_event_at
     }
 
-    /// Whether it has made progress since then.
+    /// Whether it has made progress, or changed its repository at all, then or since.
     pub fn has_moved_since(&self, at: Time) -> bool {
-        self.history.moved_at >= Some(at)
+        self.last_movement() >= Some(at)
+    }
+
+    /// Whether it has done either, strictly after then.
+    pub fn has_changed_after(&self, at: Time) -> bool {
+        self.last_movement() > Some(at)
+    }
+
+    /// What a change is worth is a guess, and no run is failed or paused on a guess.
+    fn last_movement(&self) -> Option<Time> {
+        self.history.moved_at.max(self.history.changed_at)
     }
 
     /// Whether it has worked for too long with no outcome.
@@ -82,7 +96,7 @@ impl Health {
     pub fn fruitful_timeout(&self) -> Option<Time> {
         let started_at = self.history.failure.as_ref()?.timed_out_run_start;
 
-        started_at.filter(|at| self.history.moved_at > Some(*at))
+        started_at.filter(|at| self.has_changed_after(*at))
     }
 
     /// The finding whose action failed last, if that failure still stands.
@@ -141,6 +155,8 @@ impl Health {
     /// Gives it the whole of `spin_after` again, though it has made no progress.
     pub fn begin_afresh(&mut self, at: Time) {
         effort::restart_clock(&mut self.history.effort, at);
+        self.history.barren = None;
+        self.superseded = Superseded::default();
     }
 
     /// Records that a metric moved, whichever way.
@@ -155,6 +171,7 @@ impl Health {
         }
 
         self.history.moved_at = Some(at);
+        self.history.barren = None;
         self.history.report_rounds = 0;
         self.history.report_ticks = 0;
         self.history.effort = Effort {
@@ -178,6 +195,36 @@ impl Health {
             at,
         };
         unmoved.insert(metric.to_owned(), latest);
+    }
+
+    // New work in its repository
+
+    pub fn record_repository_change(&mut self, at: Time) {
+        self.history.changed_at = Some(at);
+    }
+
+    /// Records progress that a later change may take back.
+    pub fn record_new_work(&mut self, at: Time) {
+        self.superseded.keep(&self.history);
+
+        // It counts even if the clock has been set back.
+        self.history.moved_at = None;
+        self.record_progress(at);
+    }
+
+    /// Records that this many of the latest changes that were new have been thrown away.
+    pub fn take_back_new_work(&mut self, changes: u32) {
+        for _ in 0..(changes as usize).min(limits::RECENT_CHANGES) {
+            self.superseded.take_back_one(&mut self.history);
+        }
+    }
+
+    pub fn record_barren_change(&mut self, files: &[String], at: Time) {
+        barren::count_change(&mut self.history, files, at);
+    }
+
+    pub fn record_empty_run(&mut self, at: Time) {
+        barren::count_empty_run(&mut self.history, at);
     }
 
     // Findings that are only reported
@@ -327,8 +374,9 @@ impl Health {
 
     /// Records that its provider refused a run. Time held back by that is not time wasted.
     pub fn record_refusal(&mut self, run: &RefusedRun) {
+        let moved_at = self.last_movement();
         let history = &mut self.history;
-        let holdup = holdup::after_run(history.holdup.as_ref(), run, history.moved_at);
+        let holdup = holdup::after_run(history.holdup.as_ref(), run, moved_at);
 
         if let Some(next_try) = holdup.next_try {
             effort::postpone(&mut history.effort, next_try - run.at, next_try);

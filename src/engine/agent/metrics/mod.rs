@@ -64,6 +64,11 @@ impl Metrics {
             .all(|metric| metric.origin == MetricOrigin::Inferred)
     }
 
+    pub fn is_inferred(&self, name: &str) -> bool {
+        self.get(name)
+            .is_some_and(|metric| metric.origin == MetricOrigin::Inferred)
+    }
+
     /// Whether every goal is met. None for an agent without goals.
     pub fn goals_met(&self) -> Option<bool> {
         let each = self.all().filter_map(MetricRow::goal_met);

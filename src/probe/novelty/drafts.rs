@@ -1,0 +1,110 @@
+//! New prose that may yet be thrown away, as a plan is that led to nothing.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::file::{ChangedFile, FileWorth};
+use super::sequences::{Fingerprint, Sequences, fingerprint};
+use crate::model::limits;
+use crate::probe::git::FileChangeKind;
+
+/// Deleting a plan takes the work back only if the plan outweighs what stays by this much.
+const DELETED_TO_KEPT: usize = 3;
+
+/// The prose of each recent change since the last one that did more than write prose.
+#[derive(Default)]
+pub struct Drafts {
+    changes: VecDeque<Vec<Draft>>,
+    /// The names of files that were just written and thrown away. The next of each is not believed.
+    scratch: BTreeSet<Fingerprint>,
+}
+
+/// What one change wrote in one file.
+struct Draft {
+    /// Of the path of the file that has the text now.
+    home: Fingerprint,
+    sample: Sequences,
+    size: usize,
+    was_counted: bool,
+}
+
+impl Drafts {
+    /// Follows the drafts through a change. Returns how many changes' new work it throws away.
+    pub fn follow(&mut self, files: &[ChangedFile]) -> u32 {
+        for draft in self.changes.iter_mut().flatten() {
+            if let Some(file) = files.iter().find(|file| draft.has_moved_to(file)) {
+                draft.home = fingerprint(file.path());
+            }
+        }
+
+        let is_deleted = |file: &&ChangedFile| file.kind() == FileChangeKind::Deleted;
+        let deleted: Vec<&ChangedFile> = files.iter().filter(is_deleted).collect();
+        if !self.are_mostly_in(&deleted) {
+            return 0;
+        }
+
+        self.scratch = deleted.iter().map(|file| file.name()).collect();
+
+        let was_counted = |drafts: &Vec<Draft>| drafts.iter().any(|draft| draft.was_counted);
+        self.changes.drain(..).filter(was_counted).count() as u32
+    }
+
+    pub fn is_scratch(&self, file: &ChangedFile) -> bool {
+        self.scratch.contains(&file.name())
+    }
+
+    /// Records one change, with the worth of each of its files.
+    pub fn record(&mut self, files: &[ChangedFile], worths: &[FileWorth]) {
+        // The plans have led to something.
+        if worths.contains(&FileWorth::Product) {
+            *self = Self::default();
+            return;
+        }
+
+        let mut drafts = Vec::new();
+
+        for (file, worth) in files.iter().zip(worths) {
+            let size = match worth {
+                FileWorth::Prose(new_sequences) => *new_sequences,
+                FileWorth::Scratch => file.added().len(),
+                FileWorth::Product | FileWorth::Nothing | FileWorth::Unreadable => continue,
+            };
+
+            self.scratch.remove(&file.name());
+            drafts.push(Draft {
+                home: fingerprint(file.path()),
+                sample: file.sample_of_written(),
+                size,
+                was_counted: worth.is_new(),
+            });
+        }
+
+        if self.changes.len() == limits::RECENT_CHANGES {
+            self.changes.pop_front();
+        }
+        self.changes.push_back(drafts);
+    }
+
+    fn are_mostly_in(&self, files: &[&ChangedFile]) -> bool {
+        let homes: BTreeSet<_> = files.iter().map(|it| fingerprint(it.path())).collect();
+        let mut inside = 0;
+        let mut outside = 0;
+
+        for draft in self.changes.iter().flatten() {
+            if homes.contains(&draft.home) {
+                inside += draft.size;
+            } else {
+                outside += draft.size;
+            }
+        }
+
+        inside > outside * DELETED_TO_KEPT
+    }
+}
+
+impl Draft {
+    fn has_moved_to(&self, file: &ChangedFile) -> bool {
+        let is_renamed = file.old_path().map(fingerprint) == Some(self.home);
+
+        is_renamed || self.sample.are_mostly_in(file.added())
+    }
+}

@@ -1,0 +1,119 @@
+//! Tells a change that brings something new from one that only repeats. docs/verdicts.md gives the rule.
+
+mod drafts;
+mod file;
+mod memory;
+mod sequences;
+#[cfg(test)]
+mod tests;
+mod touches;
+
+use self::drafts::Drafts;
+use self::file::{ChangedFile, FileWorth};
+use self::memory::Memory;
+use self::touches::Touches;
+use super::git::{FileChangeKind, Patch};
+use crate::config::{ProgressFiles, Ruling};
+use crate::model::{MeasuredChange, Worth, limits, words};
+
+/// What one agent has written and touched lately, within a bound.
+pub struct Novelty {
+    progress: ProgressFiles,
+    /// The agent's folder, from the repository's root. It is empty, or ends in a slash.
+    folder: String,
+    memory: Memory,
+    touches: Touches,
+    drafts: Drafts,
+}
+
+impl Novelty {
+    /// How many commits are learned before the first change is measured.
+    pub const WARM_UP_COMMITS: usize = 50;
+
+    /// `folder` is the agent's, as `git rev-parse --show-prefix` prints it.
+    pub fn new(progress: &ProgressFiles, folder: &str) -> Self {
+        Self {
+            progress: progress.clone(),
+            folder: folder.to_owned(),
+            memory: Memory::default(),
+            touches: Touches::default(),
+            drafts: Drafts::default(),
+        }
+    }
+
+    /// Takes up a `progress` setting that may have been edited.
+    pub fn set_progress(&mut self, progress: &ProgressFiles) {
+        self.progress.clone_from(progress);
+    }
+
+    /// Remembers a change that was made before the agent was watched.
+    pub fn learn(&mut self, patch: &Patch) {
+        self.measure(patch);
+
+        // It was given no credit, so there is none to take back.
+        self.drafts = Drafts::default();
+    }
+
+    /// Returns what a change is worth, or `None` if that rests on files that cannot be read.
+    pub fn measure(&mut self, patch: &Patch) -> Option<MeasuredChange> {
+        let files: Vec<ChangedFile> = patch.files.iter().map(ChangedFile::read).collect();
+
+        for file in &files {
+            self.memory.learn_what_was_there(file);
+        }
+
+        let taken_back = self.drafts.follow(&files);
+
+        let mut worths = Vec::new();
+        for file in &files {
+            worths.push(self.judge(file));
+            self.memory.learn_what_is_there(file);
+        }
+
+        self.touches.record(&files);
+        self.drafts.record(&files, &worths);
+
+        let is_unreadable = patch.unlisted_files > 0 || worths.contains(&FileWorth::Unreadable);
+        let worth = if worths.iter().any(FileWorth::is_new) {
+            Worth::New
+        } else if taken_back > 0 {
+            Worth::TakesBack(taken_back)
+        } else if is_unreadable {
+            return None;
+        } else {
+            Worth::Nothing
+        };
+
+        Some(describe(patch, worth))
+    }
+
+    /// The operator's word on a file comes before our guess.
+    fn judge(&self, file: &ChangedFile) -> FileWorth {
+        let path = file.path();
+        let path_in_folder = path.strip_prefix(&self.folder).unwrap_or(path);
+
+        match self.progress.ruling(path_in_folder) {
+            Some(Ruling::Count) => return FileWorth::Product,
+            Some(Ruling::Ignore) => return FileWorth::Nothing,
+            None => {}
+        }
+
+        let comes_back = file.kind() == FileChangeKind::Added && self.drafts.is_scratch(file);
+
+        match file.guess_worth(&self.memory, self.touches.of(file)) {
+            FileWorth::Prose(_) if comes_back => FileWorth::Scratch,
+            worth => worth,
+        }
+    }
+}
+
+fn describe(patch: &Patch, worth: Worth) -> MeasuredChange {
+    let named = patch.files.iter().take(limits::FILES_PER_CHANGE);
+    let paths = named.map(|file| words::clip(&file.path, limits::NAME));
+
+    MeasuredChange {
+        commit: patch.commit.as_ref().map(|commit| commit.id.to_string()),
+        files: paths.collect(),
+        worth,
+    }
+}
