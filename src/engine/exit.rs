@@ -9,6 +9,8 @@ pub struct Exit {
     /// The last lines of its stderr.
     pub stderr: String,
     pub captured: Captured,
+    /// The end of what a script or a plain agent wrote on stdout for people to read, masked.
+    pub prose: String,
     /// A path that it failed on, and that another folder has.
     pub misplaced: Option<Misplaced>,
     /// What an `until` or a `before` says that it could not find or run.

@@ -9,7 +9,7 @@ use super::effect::Effect;
 use super::mask::Mask;
 use super::observation::Observation;
 use crate::model::{
-    AgentName, Calendar, Changes, Event, Fact, Logged, PauseId, Tally, Time, TimedTally,
+    AgentName, Calendar, Changes, Event, Fact, Filing, Logged, Milestone, MilestoneKind, PauseId, Tally, Time, TimedTally,
 };
 
 /// A new tally is added to one of this many of the latest, if they share a second. That keeps a
@@ -116,6 +116,18 @@ impl Outbox {
     pub fn dated_fact(&mut self, agent: Option<&AgentName>, fact: Fact, at: Time) {
         let is_found_anew = matches!(fact, Fact::Verdict { .. } | Fact::Skipped { .. });
 
+        if self.mode == Mode::Live
+            && let Some(agent) = agent
+            && let Some(kind) = MilestoneKind::of(&fact)
+        {
+            self.changes.milestones.push(Milestone {
+                at,
+                agent: agent.clone(),
+                kind,
+                fact: fact.clone(),
+            });
+        }
+
         if self.mode == Mode::Live || is_found_anew {
             self.log(agent, Arc::new(fact.into()), at);
         }
@@ -167,6 +179,13 @@ impl Outbox {
             at,
             tally: tally.clone(),
         });
+    }
+
+    /// Stores what became of a finding, for the reports.
+    pub fn filing(&mut self, filing: Filing) {
+        if self.mode == Mode::Live {
+            self.changes.filings.push(filing);
+        }
     }
 
     /// Has the next commit reach the disk before anything acts on it.

@@ -29,7 +29,8 @@ impl Reports {
         self.at = at;
     }
 
-    /// When the next report ends. At the very first start that is now, which only opens a period.
+    /// When the next report ends. At the very first start that is now, which only opens a period:
+    /// from the start of the day, or from the time of its report if that has passed.
     pub fn deadline(&self, calendar: &Calendar, now: Time) -> Option<Time> {
         let at = self.at?;
 
@@ -43,6 +44,11 @@ impl Reports {
     pub fn write_if_due(&mut self, out: &mut Outbox) {
         let now = out.now();
         let since = self.reported_until;
+
+        if self.at.is_some() && since.is_none() {
+            let calendar = out.calendar();
+            self.reported_until = Some(calendar.start_of(calendar.day_of(now)));
+        }
 
         while let Some(due) = self.deadline(out.calendar(), now)
             && due <= now

@@ -64,6 +64,10 @@ pub const THREADS: usize = 1_000;
 pub const SESSION_TOTALS: usize = 2_000;
 /// Closed pauses and ended runs that the snapshot lists.
 pub const HISTORY: usize = 100;
+/// Bytes that are kept of a run's last words.
+pub const LAST_WORDS: usize = 4 * KIB;
+/// Runs, changes and filings of findings, each, that one report reads.
+pub const REPORT_RECORDS: usize = 100_000;
 /// Days of deltas that the console charts.
 pub const CHART_DAYS: usize = 30;
 

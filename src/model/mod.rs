@@ -70,6 +70,7 @@ pub use rows::{
     REPORT, Repeat, Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow, Standing, Tally,
     TallyKind, TickStart, TimedTally, Unmoved, UntilResult, UntilState, Watch,
 };
+pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};

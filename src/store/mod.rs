@@ -8,6 +8,7 @@ mod columns;
 mod error;
 mod files;
 mod format;
+mod past;
 mod shapes;
 mod tables;
 #[cfg(test)]
@@ -23,8 +24,9 @@ use tracing::{error, info};
 use self::error::ReadError;
 use self::files::STORE_FILE;
 use self::format::Format;
+pub use self::past::StoredPast;
 pub use self::tables::events::{LogFilter, LogLine};
-use crate::model::{Calendar, Changes, Period, RunId, Saved, TailLine, Tally, Time};
+use crate::model::{Calendar, Changes, Period, RunId, Saved, Stretch, TailLine, Tally, Time};
 use crate::os::{Database, open_database};
 
 /// How long to wait on another connection's lock. None is held for more than a moment.
@@ -129,6 +131,11 @@ impl Store {
     /// Returns what was counted in a period.
     pub fn totals(&self, period: Period, calendar: &Calendar, now: Time) -> Result<Vec<Tally>> {
         Ok(tables::totals(&self.db, period, calendar, now)?)
+    }
+
+    /// Returns a reader of the runs, changes and findings of a stretch.
+    pub fn past(&self, stretch: Stretch) -> StoredPast<'_> {
+        StoredPast::new(&self.db, stretch)
     }
 
     /// Returns the agent's latest stderr, or one run's.

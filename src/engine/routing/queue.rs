@@ -9,20 +9,18 @@ use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::refusal::CommandRefusal;
 use crate::engine::runs::{ProviderRefusal, RunResult};
-use crate::model::{Amount, FindingId, FindingRow, FindingState, HoldupKind, TallyKind, Time};
+use crate::model::{Amount, Filing, FindingId, FindingRow, FindingState, HoldupKind, TallyKind, Time};
 
 /// A rate limit that has come back this often may be one finding's own, so another gets a turn.
 const LIMITS_IN_A_ROW: u32 = 3;
 
-/// Counts an action's outcome for the reports.
-pub fn count_outcome(
-    agent: &mut Agent,
-    action: &str,
-    state: FindingState,
-    at: Time,
-    out: &mut Outbox,
-) {
-    let kind = match state {
+/// Counts and keeps, for the reports, the outcome by which a finding has just been filed.
+pub fn count_outcome(agent: &mut Agent, id: &str, at: Time, out: &mut Outbox) {
+    let Some(row) = agent.findings().get(id) else {
+        return;
+    };
+
+    let kind = match row.state {
         FindingState::Done => TallyKind::Done,
         FindingState::Reported => TallyKind::Reported,
         FindingState::Failed | FindingState::Parked => TallyKind::Failed,
@@ -34,9 +32,19 @@ pub fn count_outcome(
         | FindingState::Dismissed => return,
     };
 
-    agent
-        .tallies_mut()
-        .add(kind, action, Amount::whole(1), at, out);
+    let filing = Filing {
+        at,
+        agent: row.agent.clone(),
+        id: row.id.clone(),
+        action: row.action.clone(),
+        title: row.title.clone(),
+        state: row.state,
+        why: row.why.clone(),
+    };
+
+    let tallies = agent.tallies_mut();
+    tallies.add(kind, &filing.action, Amount::whole(1), at, out);
+    out.filing(filing);
 
     if kind != TallyKind::Failed {
         agent.health_mut().record_handled(at);
@@ -56,7 +64,7 @@ pub fn file_as_handled(agent: &mut Agent, id: &str, state: FindingState, out: &m
     let cooldown = agent.settings_of_action(&action).cooldown;
 
     agent.findings_mut().mark_handled(id, state, cooldown, out);
-    count_outcome(agent, &action, state, out.now(), out);
+    count_outcome(agent, id, out.now(), out);
 }
 
 /// Files a tick's reports, and counts the tick if reports were all that it had.
@@ -88,9 +96,7 @@ pub fn action_ended(
             let findings = agent.findings_mut();
             findings.back_off(id, Setback::Failed, why.clone(), settings, out);
 
-            if let Some(action) = action_of(agent, id) {
-                count_outcome(agent, &action, FindingState::Failed, out.now(), out);
-            }
+            count_outcome(agent, id, out.now(), out);
         }
         RunResult::Refused(refusal, _) => defer(agent, id, describe_refusal(refusal), out),
         RunResult::OutOfBudget => defer(agent, id, "its budget is spent".to_owned(), out),

@@ -87,6 +87,9 @@ impl RunLife<'_> {
         };
         let now = self.out.now();
 
+        let prose = &ended.exit().prose;
+        self.runs.record_printed(self.agent.name(), prose);
+
         let mut evidence = self.evidence(now);
         let has_given_result = evidence.outcome.is_some();
         if let Some(error) = evidence.last_error(ended) {

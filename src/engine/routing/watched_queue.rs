@@ -72,5 +72,5 @@ pub fn follow(
         progress::expect_movement(agent, metric, &followed.action, followed.began_at, at);
     }
 
-    queue::count_outcome(agent, &followed.action, state, at, out);
+    queue::count_outcome(agent, id, at, out);
 }

@@ -2,6 +2,7 @@
 
 mod closing_question;
 mod end;
+mod last_words;
 mod open_run;
 mod refusal;
 mod reset;
@@ -202,6 +203,22 @@ impl Runs {
         self.sessions.insert(agent.clone(), session);
     }
 
+    /// Takes the `prose` that an agent's process printed, which was no event, for the start of its
+    /// open run's last words.
+    pub fn record_printed(&mut self, agent: &str, prose: &str) {
+        let Some(run) = self.open.get(agent) else {
+            return;
+        };
+        if prose.is_empty() {
+            return;
+        }
+
+        if let Some(row) = self.rows.edit(&run.id()) {
+            let said = row.last_words.as_deref().or(run.last_message());
+            row.last_words = last_words::of_parts([Some(prose), said]);
+        }
+    }
+
     /// Adds to what a run has spent.
     pub fn add_spend(&mut self, id: RunId, unit: &str, amount: Amount) {
         if let Some(row) = self.rows.edit(&id) {
@@ -243,6 +260,7 @@ impl Runs {
         if let Some(row) = self.rows.edit(&run.id()) {
             row.ok = Some(outcome.ok);
             row.summary = summary.clone();
+            row.last_words = run.last_words_in(outcome);
         }
 
         // The time may be in the part of the summary that is not kept.
@@ -282,6 +300,10 @@ impl Runs {
         row.outcome = Some(end.outcome);
         row.exit_code = end.exit_code;
         row.summary = end.summary.clone();
+
+        if row.last_words.is_none() {
+            row.last_words = run.last_message().map(str::to_owned);
+        }
 
         let ended = Fact::RunEnded {
             run: row.id,

@@ -6,6 +6,7 @@ use super::check::CheckRow;
 use super::finding::FindingRow;
 use super::meta::Meta;
 use super::metric::MetricRow;
+use super::milestone::{Filing, Milestone};
 use super::pause::PauseRow;
 use super::pin::PinRow;
 use super::run::RunRow;
@@ -52,6 +53,8 @@ pub struct Changes {
     pub forgotten: Vec<AgentName>,
     pub tallies: Vec<TimedTally>,
     pub event_ids: Vec<EventIds>,
+    pub milestones: Vec<Milestone>,
+    pub filings: Vec<Filing>,
     pub log: Vec<Logged>,
     /// It must reach the disk before anything acts on it.
     pub durable: bool,

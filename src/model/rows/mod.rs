@@ -9,6 +9,7 @@ mod goal;
 mod health;
 mod meta;
 mod metric;
+mod milestone;
 mod pause;
 mod pin;
 mod run;
@@ -28,6 +29,7 @@ pub use health::{
 };
 pub use meta::{Absence, Meta};
 pub use metric::{MetricOrigin, MetricRow};
+pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;
 pub use run::RunRow;

@@ -23,6 +23,8 @@ pub struct RunRow {
     /// The latest session that its agent named.
     pub session: Option<SessionId>,
     pub summary: Option<String>,
+    /// The agent's final answer or, without one, the last that it said.
+    pub last_words: Option<String>,
     pub spend: Spend,
     /// The part of `spend` that is an estimate.
     pub estimated: Spend,

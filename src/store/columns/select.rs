@@ -21,18 +21,32 @@ impl TableIdentity {
         params: impl Params,
         read: fn(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, ReadError> {
+        let mut values = Vec::new();
+        self.visit(db, sql, params, read, |value| values.push(value))?;
+
+        Ok(values)
+    }
+
+    /// Runs a query as [`Self::select`] does, and gives each value to `each` as it is read.
+    pub fn visit<T>(
+        &self,
+        db: &Connection,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row<'_>) -> rusqlite::Result<T>,
+        mut each: impl FnMut(T),
+    ) -> Result<(), ReadError> {
         let mut statement = db.prepare(sql)?;
         let mut rows = statement.query(params)?;
-        let mut values = Vec::new();
 
         while let Some(row) = rows.next()? {
             match read(row) {
-                Ok(value) => values.push(value),
+                Ok(value) => each(value),
                 Err(error) => return Err(self.locate(error, row)),
             }
         }
 
-        Ok(values)
+        Ok(())
     }
 
     /// Adds the table, row and column to an error in reading a value.

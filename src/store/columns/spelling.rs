@@ -8,7 +8,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
-    Better, Decision, EndedBy, FindingState, Finish, Origin, PauseState, Protocol, RunOutcome,
+    Better, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState, Protocol, RunOutcome,
     SkipSubject, TallyKind, UntilState, Verdict,
 };
 
@@ -149,6 +149,12 @@ spell!(PauseState {
 spell!(SkipSubject {
     Pause = "pause",
     Other = "other",
+});
+
+spell!(MilestoneKind {
+    Changed = "changed",
+    Until = "until",
+    Verdict = "verdict",
 });
 
 spell!(TallyKind {

@@ -1,4 +1,4 @@
-//! Columns that hold a time or a day as text.
+//! Columns that hold a time or a day.
 
 use std::str::FromStr;
 
@@ -13,6 +13,16 @@ use crate::model::Time;
 /// Loading sorts this text and pruning compares it, so it must stay in this form.
 pub fn time_text(at: Time) -> String {
     at.to_rfc3339_opts(SecondsFormat::AutoSi, true)
+}
+
+/// Returns what the text of every time in `at`'s second begins with. It sorts before them all.
+pub fn second_text(at: Time) -> String {
+    at.format("%Y-%m-%dT%H:%M:%S").to_string()
+}
+
+/// Reads a time that is kept as milliseconds since the epoch.
+pub fn get_milliseconds(row: &Row<'_>, column: &str) -> rusqlite::Result<Time> {
+    Ok(Time::from_timestamp_millis(row.get(column)?).unwrap_or_default())
 }
 
 pub fn get_time(row: &Row<'_>, column: &str) -> rusqlite::Result<Time> {

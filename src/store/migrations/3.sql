@@ -27,3 +27,18 @@ CREATE TABLE session_totals (
 -- The part of its spend that is an estimate, and why some of its dollars are unknown, if they are.
 ALTER TABLE runs ADD COLUMN estimated TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE runs ADD COLUMN gap TEXT;
+
+-- The last that the agent said in the run.
+ALTER TABLE runs ADD COLUMN last_words TEXT;
+
+-- Copies of the facts that reports tell of, as the log has them. `at` is in milliseconds.
+CREATE TABLE milestones (seq INTEGER PRIMARY KEY, at INTEGER, agent TEXT, kind TEXT, json TEXT);
+CREATE INDEX milestones_by_time ON milestones (kind, at);
+CREATE INDEX milestones_by_agent ON milestones (agent, kind, at);
+
+-- Each time that a finding was done, failed or reported. `at` is in milliseconds.
+CREATE TABLE filings (
+    seq INTEGER PRIMARY KEY, at INTEGER, agent TEXT, id TEXT, action TEXT, title TEXT, state TEXT, why TEXT
+);
+CREATE INDEX filings_by_time ON filings (at);
+CREATE INDEX filings_of_reports ON filings (agent, id, at) WHERE state = 'reported';

@@ -1,9 +1,10 @@
 //! The `events` table: the log. Its times are in milliseconds.
 
-use rusqlite::{Connection, Row, named_params, params};
+use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
 
 use crate::model::{Logged, Time};
 use crate::store::columns::select::TableIdentity;
+use crate::store::columns::time::get_milliseconds;
 use crate::store::error::ReadError;
 
 const TABLE: TableIdentity = TableIdentity {
@@ -54,10 +55,17 @@ pub fn load(db: &Connection) -> Result<Vec<Logged>, ReadError> {
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Logged> {
     Ok(Logged {
-        at: Time::from_timestamp_millis(row.get("at")?).unwrap_or_default(),
+        at: get_milliseconds(row, "at")?,
         agent: row.get("agent")?,
         json: row.get("json")?,
     })
+}
+
+/// Returns the time of the log's first line.
+pub fn first_time(db: &Connection) -> rusqlite::Result<Option<Time>> {
+    let sql = "SELECT at FROM events ORDER BY seq LIMIT 1";
+
+    db.query_row(sql, [], |row| get_milliseconds(row, "at")).optional()
 }
 
 /// Returns the next page after `cursor`, and moves the cursor on. It is `None` at the end of the log.

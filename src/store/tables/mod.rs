@@ -6,16 +6,18 @@ mod checks;
 mod days;
 mod event_ids;
 pub mod events;
+pub mod filings;
 mod findings;
 mod history;
 mod ledgers;
 mod meta;
 mod metrics;
+pub mod milestones;
 mod moments;
 mod own_budgets;
 mod pauses;
 mod pins;
-mod runs;
+pub mod runs;
 mod session_totals;
 pub mod tails;
 mod tally;
@@ -64,6 +66,8 @@ pub fn write(db: &Connection, changes: &Changes) -> rusqlite::Result<()> {
         forgotten,
         tallies,
         event_ids,
+        milestones,
+        filings,
         log,
         durable: _,
     } = changes;
@@ -91,6 +95,8 @@ pub fn write(db: &Connection, changes: &Changes) -> rusqlite::Result<()> {
         forget_agent(&db, agent)?;
     }
 
+    for_each(&db, milestones, milestones::add)?;
+    for_each(&db, filings, filings::add)?;
     events::append(&db, log)?;
 
     db.commit()
@@ -202,7 +208,7 @@ pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Re
     let db = db.unchecked_transaction()?;
 
     let mut dropped = if used_bytes(&db)? > limits::STORE_BYTES {
-        events::prune_oldest(&db, PRUNED_AT_ONCE)?
+        events::prune_oldest(&db, PRUNED_AT_ONCE)? + prune_beside_log(&db)?
     } else {
         events::prune(&db, cutoff, PRUNED_AT_ONCE)?
     };
@@ -211,6 +217,8 @@ pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Re
     let first_day_kept = calendar.day_of(cutoff);
     dropped += moments::prune(&db, calendar.start_of(first_day_kept))?;
 
+    dropped += milestones::prune(&db, cutoff, PRUNED_AT_ONCE)?;
+    dropped += filings::prune(&db, cutoff, PRUNED_AT_ONCE)?;
     dropped += runs::HISTORY.prune(&db, cutoff, PRUNED_AT_ONCE)?;
     dropped += pauses::HISTORY.prune(&db, cutoff, PRUNED_AT_ONCE)?;
     tails::prune(&db)?;
@@ -218,6 +226,15 @@ pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Re
     db.commit()?;
 
     Ok(dropped)
+}
+
+/// Drops some of the milestones and filings that are older than all of the log. Returns how many.
+fn prune_beside_log(db: &Connection) -> rusqlite::Result<usize> {
+    let Some(cutoff) = events::first_time(db)? else {
+        return Ok(0);
+    };
+
+    Ok(milestones::prune(db, cutoff, PRUNED_AT_ONCE)? + filings::prune(db, cutoff, PRUNED_AT_ONCE)?)
 }
 
 /// Returns the size of the store, less the pages that are free to be used again.

@@ -3,10 +3,10 @@
 use rusqlite::{Connection, Row, params};
 
 use super::history::HistoryTable;
-use crate::model::{RunRow, limits};
+use crate::model::{PastRun, RunRow, Stretch, limits};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
-use crate::store::columns::time::{get_optional_time, get_time, time_text};
+use crate::store::columns::time::{get_optional_time, get_time, second_text, time_text};
 use crate::store::error::ReadError;
 
 const TABLE: TableIdentity = TableIdentity {
@@ -21,7 +21,7 @@ pub const HISTORY: HistoryTable = HistoryTable {
 
 const SELECT: &str = "
     SELECT id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-           exit_code, ended_by, tail, outcome, session, estimated, gap
+           exit_code, ended_by, tail, outcome, session, estimated, gap, last_words
     FROM runs
     WHERE id IN (
         SELECT id FROM runs WHERE ended_at IS NULL
@@ -29,11 +29,16 @@ const SELECT: &str = "
         SELECT id FROM (SELECT id FROM runs WHERE ended_at NOT NULL ORDER BY ended_at DESC LIMIT ?)
     )";
 
+const IDS_IN_STRETCH: &str = "
+    SELECT id FROM runs WHERE ended_at >= ?1 AND started_at < ?2
+    UNION ALL
+    SELECT id FROM runs WHERE ended_at IS NULL AND started_at < ?2";
+
 const INSERT: &str = "
     INSERT OR REPLACE INTO runs (
         id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-        exit_code, ended_by, tail, outcome, session, estimated, gap
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        exit_code, ended_by, tail, outcome, session, estimated, gap, last_words
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Returns the runs that have not ended, and the latest that have.
 pub fn load(db: &Connection) -> Result<Vec<RunRow>, ReadError> {
@@ -50,6 +55,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<RunRow> {
         ended_at: get_optional_time(row, "ended_at")?,
         ok: row.get("ok")?,
         summary: row.get("summary")?,
+        last_words: row.get("last_words")?,
         spend: get_json(row, "spend")?,
         estimated: get_json(row, "estimated")?,
         gap: get_json(row, "gap")?,
@@ -63,6 +69,41 @@ fn read(row: &Row<'_>) -> rusqlite::Result<RunRow> {
     })
 }
 
+/// Visits the latest `most` runs that were under way in a stretch, the latest first. Returns how
+/// many more it has.
+pub fn visit(
+    db: &Connection,
+    stretch: Stretch,
+    most: usize,
+    each: impl FnMut(PastRun),
+) -> Result<usize, ReadError> {
+    let bounds = [second_text(stretch.since), second_text(stretch.until)];
+
+    let sql = format!(
+        "SELECT id, agent, started_at, ended_at, outcome, ended_by, summary, last_words FROM runs
+         WHERE id IN ({IDS_IN_STRETCH}) ORDER BY id DESC LIMIT {most}"
+    );
+    TABLE.visit(db, &sql, bounds.clone(), read_past, each)?;
+
+    let sql = format!("SELECT count(*) FROM ({IDS_IN_STRETCH})");
+    let count: usize = db.query_row(&sql, bounds, |row| row.get(0))?;
+
+    Ok(count.saturating_sub(most))
+}
+
+fn read_past(row: &Row<'_>) -> rusqlite::Result<PastRun> {
+    Ok(PastRun {
+        id: row.get("id")?,
+        agent: row.get("agent")?,
+        started_at: get_time(row, "started_at")?,
+        ended_at: get_optional_time(row, "ended_at")?,
+        outcome: row.get("outcome")?,
+        ended_by: row.get("ended_by")?,
+        summary: row.get("summary")?,
+        last_words: row.get("last_words")?,
+    })
+}
+
 pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
     let RunRow {
         id,
@@ -73,6 +114,7 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         ended_at,
         ok,
         summary,
+        last_words,
         spend,
         estimated,
         gap,
@@ -104,6 +146,7 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         session,
         Json(estimated),
         Json(gap),
+        last_words,
     ])?;
 
     Ok(())

@@ -207,6 +207,7 @@ fn every_enum_keeps_its_spellings() {
     );
     assert_eq!(spellings(Finish::ALL), "ran until max_runs stopped");
     assert_eq!(spellings(UntilState::ALL), "holds fails broken unproven");
+    assert_eq!(spellings(MilestoneKind::ALL), "changed until verdict");
     assert_eq!(spellings(Origin::ALL), "config run watch seen");
     assert_eq!(
         spellings(PauseState::ALL),
@@ -238,6 +239,31 @@ fn a_saturated_amount_is_read_back_without_its_fraction() {
     let saved = store_with(&changes).store.load().unwrap();
 
     assert_eq!(saved.rows.ledgers[0].day, Amount::whole(9_223_372_036_854));
+}
+
+#[test]
+fn milestones_and_filings_are_read_back_until_they_are_pruned() {
+    let scratch = full_store();
+    let store = &scratch.store;
+    let at = sample::filing().at;
+    let past = store.past(Stretch {
+        since: at,
+        until: at + Span::hours(1),
+    });
+    let filings = || {
+        let mut filings = Vec::new();
+        past.visit_filings(|past| filings.push(past.filing)).unwrap();
+        filings
+    };
+    let until = || past.last("coder", MilestoneKind::Until).unwrap();
+
+    assert_eq!(filings(), [sample::filing()]);
+    assert_eq!(until(), Some(sample::milestone()));
+
+    store.prune(at + Span::hours(1), &Calendar::default()).unwrap();
+
+    assert_eq!(filings(), []);
+    assert_eq!(until(), None);
 }
 
 #[test]

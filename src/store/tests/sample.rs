@@ -35,6 +35,8 @@ pub fn changes() -> Changes {
             agent: "coder".into(),
             hashes: vec![1, u64::MAX - 1],
         }],
+        milestones: vec![milestone()],
+        filings: vec![filing()],
         log: vec![line],
         ..Changes::default()
     }
@@ -361,6 +363,7 @@ fn run() -> RunRow {
         ended_at: Some(time("07:01")),
         ok: Some(false),
         summary: Some("it wrote too much".into()),
+        last_words: Some("Please review.".into()),
         spend: spend(1.25),
         estimated: spend(0.5),
         gap: Some(SpendGap::UnpricedModel { model: "m".into() }),
@@ -371,6 +374,31 @@ fn run() -> RunRow {
         tail: Some(RunId::new(7)),
         outcome: Some(RunOutcome::Failed),
         session: Some("0199".into()),
+    }
+}
+
+pub fn milestone() -> Milestone {
+    Milestone {
+        at: time("07:02.500"),
+        agent: "coder".into(),
+        kind: MilestoneKind::Until,
+        fact: Fact::Until {
+            state: UntilState::Fails,
+            how: "exited with code 1".into(),
+            output: "1 failed".into(),
+        },
+    }
+}
+
+pub fn filing() -> Filing {
+    Filing {
+        at: time("07:01"),
+        agent: "coder".into(),
+        id: "f1".into(),
+        action: "fix".into(),
+        title: Some("A flaky test".into()),
+        state: FindingState::Parked,
+        why: Some("it wrote too much".into()),
     }
 }
 

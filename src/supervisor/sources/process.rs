@@ -35,6 +35,9 @@ const SEARCHED_LINES: usize = 40;
 /// The last lines of a plain agent's stdout that stand for its last message.
 const CLOSING_LINES: usize = 30;
 
+/// The last lines of stdout from which a run's last words are taken.
+const PROSE_LINES: usize = 200;
+
 /// The last lines of stderr that are quoted with an exit, and how much of each.
 const QUOTED_LINES: usize = 3;
 const QUOTED_LINE_BYTES: usize = 160;
@@ -114,10 +117,7 @@ impl StdoutReader<'_> {
         let is_plain_text = protocol::spec(launch.task.protocol).is_plain_text();
 
         if launch.purpose == Purpose::Work && !is_plain_text {
-            Exit {
-                status: self.converse(noise).await,
-                ..Exit::default()
-            }
+            self.converse(noise).await
         } else {
             self.read_plain(noise).await
         }
@@ -159,15 +159,22 @@ impl StdoutReader<'_> {
             None => Captured::Nothing,
         };
 
+        let prose = if launch.purpose == Purpose::Work {
+            noise.last_text(PROSE_LINES, &hub.secrets().masker())
+        } else {
+            String::new()
+        };
+
         Exit {
             status,
             captured,
+            prose,
             ..Exit::default()
         }
     }
 
     /// Serves an agent that speaks a protocol.
-    async fn converse(mut self, noise: TailWriter) -> Status {
+    async fn converse(mut self, noise: TailWriter) -> Exit {
         let Launched { launch, hub, .. } = self.launched;
         let linger = if launch.is_conversation {
             None
@@ -194,9 +201,20 @@ impl StdoutReader<'_> {
         if let Some(outgoing) = session.take_outgoing() {
             outgoing.report_failed(PROCESS_ENDED, hub);
         }
+
+        // An agent program answers in frames, and what else it prints is not the agent's.
+        let prose = if protocol::spec(launch.task.protocol).owes_result {
+            String::new()
+        } else {
+            session.last_prose(PROSE_LINES)
+        };
         session.abandon(self.inbox, PROCESS_ENDED);
 
-        status
+        Exit {
+            status,
+            prose,
+            ..Exit::default()
+        }
     }
 
     /// Passes frames both ways, until stdout has ended and so has the child, in either order.

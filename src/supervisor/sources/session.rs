@@ -34,6 +34,8 @@ pub struct Session {
     max_frame: usize,
     /// Where lines go that are not events.
     noise: TailWriter,
+    /// How many lines the agent has put there since we last put one of our own.
+    prose_lines: usize,
     lull: Lull,
     /// How many of the operator's `say`s the adapter has been given.
     says_taken: u64,
@@ -76,6 +78,7 @@ impl Session {
             source,
             max_frame,
             noise,
+            prose_lines: 0,
             lull: Lull::default(),
             says_taken: 0,
             places: QueuePlaces::new(),
@@ -199,6 +202,13 @@ impl Session {
         self.hub.send(HubMessage::Heard(heard));
     }
 
+    /// Returns up to `most` of the agent's last lines that were no frames, masked.
+    pub fn last_prose(&self, most: usize) -> String {
+        let lines = self.prose_lines.min(most);
+
+        self.noise.last_text(lines, &self.hub.secrets().masker())
+    }
+
     /// Ends the conversation. The answers that it still holds, or has yet to be given, are
     /// reported as never sent.
     pub fn abandon(self, inbox: Inbox, why: &str) {
@@ -301,17 +311,19 @@ impl Session {
         batch::take_batch(&mut self.conversation.out, &masker)
     }
 
-    /// Writes the lines that were no frames to the tail, and then why any were skipped.
+    /// Writes to the tail why any lines were skipped, and then those that were no frames.
     fn write_noise(&mut self, batch: &Batch) {
         let mut bytes = Vec::new();
+
+        for skip in &batch.skipped {
+            bytes.extend(format!("skipped: {}\n", skip.why).into_bytes());
+            self.prose_lines = 0;
+        }
 
         for line in self.conversation.out.noise.drain(..) {
             bytes.extend(line);
             bytes.push(b'\n');
-        }
-
-        for skip in &batch.skipped {
-            bytes.extend(format!("skipped: {}\n", skip.why).into_bytes());
+            self.prose_lines += 1;
         }
 
         if !bytes.is_empty() {

@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{AgentName, Changes, EventIds, Logged, Meta, Rows, TimedTally, limits};
+use crate::model::{AgentName, Changes, EventIds, Filing, Logged, Meta, Milestone, Rows, TimedTally, limits};
 
-/// The most tallies that are kept, and the most removed rows of one table, so that a long fault
+/// The most tallies, milestones or filings that are kept, and the most removed rows of one table, so that a long fault
 /// cannot fill our memory.
 const MOST_KEPT: usize = 100_000;
 
@@ -16,6 +16,8 @@ pub struct Backlog {
     forgotten: BTreeSet<AgentName>,
     removed: Rows,
     tallies: Vec<TimedTally>,
+    milestones: Vec<Milestone>,
+    filings: Vec<Filing>,
     /// The hashes of each agent's event ids, oldest first.
     event_ids: BTreeMap<AgentName, Vec<u64>>,
     /// It names the emissions that have been counted, so it is never stored later than their tallies.
@@ -60,6 +62,8 @@ impl Backlog {
 
         append_rows(&mut changes.removed, std::mem::take(&mut self.removed));
         changes.tallies.append(&mut self.tallies);
+        changes.milestones.splice(..0, self.milestones.drain(..));
+        changes.filings.splice(..0, self.filings.drain(..));
 
         let earlier_ids = std::mem::take(&mut self.event_ids)
             .into_iter()
@@ -81,6 +85,8 @@ impl Backlog {
             durable: _,
             removed,
             tallies,
+            milestones,
+            filings,
             event_ids,
             forgotten,
         } = failed;
@@ -92,6 +98,10 @@ impl Backlog {
         self.removed = removed;
         self.tallies = tallies;
         self.tallies.truncate(MOST_KEPT);
+        self.milestones = milestones;
+        self.milestones.truncate(MOST_KEPT);
+        self.filings = filings;
+        self.filings.truncate(MOST_KEPT);
 
         for ids in event_ids {
             self.keep_event_ids(ids);
