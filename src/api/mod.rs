@@ -3,6 +3,7 @@
 //! The JSON of everything here is pinned by the golden encodings in `tests`.
 
 mod activity;
+mod agent_report;
 mod detail;
 mod emission;
 mod entries;
@@ -20,6 +21,10 @@ mod view;
 mod window;
 
 pub use activity::{Activity, ActivityPart, Tone};
+pub use agent_report::{
+    AgentReport, ChangesReport, CommitReport, FindingReport, FindingsReport, LastWords, RunCount,
+    Shortlist, UntilReport, UntilTry,
+};
 pub use detail::{Burn, Detail, Series, Spender};
 pub use emission::{Emission, UnsentLine};
 pub use entries::{

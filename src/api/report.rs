@@ -1,9 +1,11 @@
 //! The figures of a report. `report --json` prints them.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::agent_report::AgentReport;
 use super::entries::{CheckEntry, FindingEntry};
 use super::pause::PauseEntry;
 use crate::model::{AgentName, Amount, Calendar, Diagnosis, Spend, SpendMarks, Time, totals};
@@ -34,6 +36,25 @@ pub struct Report {
     /// The worst is first.
     pub causes: Vec<Diagnosis>,
     pub checks: Vec<CheckEntry>,
+    /// Each agent's work. A host of the first release sends none.
+    #[serde(default)]
+    pub agents: Vec<AgentReport>,
+    /// Troubles that belong to no agent and no check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// It is of a day that is over, and has the verdicts, causes and pauses of that day's end.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub past: bool,
+    /// Where the period begins before `retention` does, the time from which its records are kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept_since: Option<Time>,
+    /// The period's earliest runs, changes and filings, which were too many to read.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unread: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Report {

@@ -8,6 +8,7 @@ mod dispatch;
 mod entry;
 mod error;
 mod output;
+mod page;
 mod places;
 mod responder;
 mod startup;

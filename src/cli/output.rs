@@ -42,6 +42,7 @@ impl Ink {
     /// Returns the text between the control sequences that show it in this ink.
     pub fn paint(self, text: &str) -> String {
         let code = match self {
+            _ if text.is_empty() => return String::new(),
             Self::Plain => return text.to_owned(),
             Self::Bold => "1",
             Self::Dim => "2",
@@ -52,6 +53,18 @@ impl Ink {
         };
 
         format!("\x1b[{code}m{text}{RESET}")
+    }
+}
+
+/// Returns the columns of the terminal that is reading, if one is and it says.
+pub fn terminal_width() -> Option<usize> {
+    if !io::stdout().is_terminal() {
+        return None;
+    }
+
+    match crossterm::terminal::size() {
+        Ok((columns, _rows)) if columns > 0 => Some(columns.into()),
+        _ => None,
     }
 }
 

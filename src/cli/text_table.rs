@@ -1,7 +1,5 @@
 //! Aligned columns, for the commands that list things.
 
-use std::io::{self, IsTerminal};
-
 use super::error::CommandResult;
 use super::output::{self, Ink};
 use crate::text;
@@ -83,20 +81,9 @@ fn widest<const N: usize>(rows: &[[Cell; N]], column: usize) -> usize {
 /// Returns the width that the terminal has left after these columns. A pipe has no limit.
 fn room_after(widths: &[usize]) -> Option<usize> {
     let used: usize = widths.iter().map(|width| width + GAP.len()).sum();
-    let left = terminal_width()?.saturating_sub(used);
+    let left = output::terminal_width()?.saturating_sub(used);
 
     Some(left.max(NARROWEST_LAST_COLUMN))
-}
-
-fn terminal_width() -> Option<usize> {
-    if !io::stdout().is_terminal() {
-        return None;
-    }
-
-    match crossterm::terminal::size() {
-        Ok((columns, _rows)) if columns > 0 => Some(columns.into()),
-        _ => None,
-    }
 }
 
 fn format_row(row: &[Cell], padded_widths: &[usize], last_width: Option<usize>) -> String {

@@ -9,7 +9,8 @@ use super::effect::Effect;
 use super::mask::Mask;
 use super::observation::Observation;
 use crate::model::{
-    AgentName, Calendar, Changes, Event, Fact, Filing, Logged, Milestone, MilestoneKind, PauseId, Tally, Time, TimedTally,
+    AgentName, Calendar, Changes, Event, Fact, Filing, Logged, Milestone, MilestoneKind, PauseId,
+    Tally, Time, TimedTally,
 };
 
 /// A new tally is added to one of this many of the latest, if they share a second. That keeps a

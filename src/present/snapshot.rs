@@ -78,13 +78,7 @@ fn check_entry(row: &CheckRow, engine: &Engine) -> CheckEntry {
 
 /// A sentence for each trouble that belongs to no one agent.
 pub fn warnings(engine: &Engine) -> Vec<String> {
-    let mut warnings = Vec::new();
-
-    if let Some(fault) = engine.troubles().store_fault() {
-        warnings.push(format!("the store cannot be written: {}", fault.error));
-    }
-
-    warnings.extend(engine.troubles().warnings().cloned());
+    let mut warnings = own_troubles(engine);
 
     for check in engine.checks().failing() {
         if engine.checks().agent_of(&check.name).is_none() {
@@ -97,6 +91,18 @@ pub fn warnings(engine: &Engine) -> Vec<String> {
     }
 
     warnings
+}
+
+/// A sentence for each trouble of the supervisor's own.
+pub fn own_troubles(engine: &Engine) -> Vec<String> {
+    let mut troubles = Vec::new();
+
+    if let Some(fault) = engine.troubles().store_fault() {
+        troubles.push(format!("the store cannot be written: {}", fault.error));
+    }
+
+    troubles.extend(engine.troubles().warnings().cloned());
+    troubles
 }
 
 fn describe_failing(check: &CheckRow) -> String {

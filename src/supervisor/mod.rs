@@ -33,6 +33,8 @@ mod tails;
 
 pub use names::first_free;
 pub use offline::Offline;
+#[cfg(test)]
+pub use reader::Reader;
 pub use replay::{LogSource, Replay};
 pub use secrets::masker_for;
 pub use spool::spool;

@@ -2,8 +2,8 @@
 
 use crate::api::{Reply, Report, Request, Snapshot, Tail, TailQuery};
 use crate::engine::Engine;
-use crate::model::{Period, Problem, RunId, TailLine};
-use crate::present;
+use crate::model::{MilestoneKind, Period, Problem, RunId, TailLine};
+use crate::present::{self, LastMilestones, ReportDraft};
 use crate::store::Store;
 
 /// An engine and its store, for reading.
@@ -57,15 +57,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Returns the figures of a period.
+    /// Returns the report of a period.
     pub fn report(self, period: Period) -> anyhow::Result<Report> {
-        let calendar = &self.engine.config().calendar;
-        let totals = match self.store {
-            Some(store) => store.totals(period, calendar, self.engine.now())?,
-            None => Vec::new(),
+        let Some(store) = self.store else {
+            return Ok(ReportDraft::new(self.engine, period, &[]).finish());
         };
 
-        Ok(present::report(self.engine, period, &totals))
+        let calendar = &self.engine.config().calendar;
+        let totals = store.totals(period, calendar, self.engine.now())?;
+
+        let mut draft = ReportDraft::new(self.engine, period, &totals);
+        add_records(&mut draft, store)?;
+
+        Ok(draft.finish())
     }
 
     /// Fails if no agent has this name.
@@ -113,6 +117,26 @@ impl<'a> Reader<'a> {
 
         store.tail(&query.agent, self.tail_run(query))
     }
+}
+
+/// Gives a report what the store has of its period.
+fn add_records(draft: &mut ReportDraft, store: &Store) -> anyhow::Result<()> {
+    let past = store.past(draft.stretch());
+
+    let unread = past.visit_runs(|run| draft.add_run(run))?
+        + past.visit_changes(|change| draft.add_change(change))?
+        + past.visit_filings(|filing| draft.add_filing(filing))?;
+    draft.count_unread(unread);
+
+    for agent in draft.agents() {
+        let last = LastMilestones {
+            until: past.last(&agent, MilestoneKind::Until)?,
+            verdict: past.last(&agent, MilestoneKind::Verdict)?,
+        };
+        draft.set_last_milestones(agent, last);
+    }
+
+    Ok(())
 }
 
 /// Returns whether a request shows what has happened, so that a supervisor must commit first.

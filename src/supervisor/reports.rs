@@ -34,7 +34,7 @@ pub fn write(since: Time, until: Time, state: &Path, store: &Store, driver: &mut
 /// The report is sent even if its file cannot be written.
 fn write_to(path: &Path, period: Period, store: &Store, driver: &mut Driver) -> anyhow::Result<()> {
     let report = Reader::live(driver.engine(), store).report(period)?;
-    let markdown = present::daily(&report);
+    let markdown = present::to_markdown(&present::daily(&report));
 
     driver.step(Input::ReportWritten(markdown.clone()));
     os::write_atomically(path, markdown.as_bytes())?;

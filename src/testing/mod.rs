@@ -3,5 +3,6 @@
 mod fuzz;
 pub mod golden;
 pub mod recordings;
+mod sample_work;
 pub mod samples;
 pub mod sim;

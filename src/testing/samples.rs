@@ -339,6 +339,7 @@ pub fn report() -> Report {
         pauses: vec![bare_pause()],
         causes: vec![diagnosis(), of_dogwatch],
         checks: vec![check()],
+        agents: vec![super::sample_work::coder(), super::sample_work::tutor()],
         ..Report::default()
     };
 

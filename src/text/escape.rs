@@ -1,4 +1,4 @@
-//! Keeps agent text from acting on a terminal or a Markdown reader.
+//! Keeps agent text from acting on a terminal.
 
 use std::borrow::Cow;
 
@@ -7,8 +7,6 @@ const SEQUENCE_START: &str = "\x1b[";
 /// It takes no room, but it holds emoji together.
 const ZERO_WIDTH_JOINER: char = '\u{200d}';
 const TAB_AS_SPACES: &str = "    ";
-/// The characters that can mean something to Markdown wherever they stand.
-const MARKDOWN_SYNTAX: &str = "\\`*[]<>|#~&@";
 
 /// Spells out every control and hidden character, so that what is approved is what is seen.
 /// Line breaks stay, and tabs become spaces.
@@ -76,47 +74,6 @@ fn leading_colour_code(text: &str) -> Option<&str> {
     Some(&text[..text.len() - after_code.len()])
 }
 
-/// Returns the text as one line in which nothing is Markdown, HTML, a mention or an automatic link.
-pub fn markdown(text: &str) -> String {
-    let characters: Vec<char> = plain(text).chars().collect();
-    let mut escaped = String::with_capacity(characters.len());
-
-    for (index, &character) in characters.iter().enumerate() {
-        let before = &characters[..index];
-        let next = characters.get(index + 1);
-
-        if means_something_in_markdown(before, character, next) {
-            escaped.push('\\');
-        }
-        escaped.push(character);
-    }
-
-    escaped
-}
-
-fn means_something_in_markdown(before: &[char], character: char, next: Option<&char>) -> bool {
-    match character {
-        '_' => {
-            let is_inside_word = is_in_word(before.last()) && is_in_word(next);
-            !is_inside_word
-        }
-        // It would make a link, as in `http://`.
-        ':' => next == Some(&'/'),
-        '.' => {
-            let makes_link = before.ends_with(&['w', 'w', 'w']);
-            let numbers_a_list = before.iter().all(char::is_ascii_digit) && !is_in_word(next);
-            makes_link || numbers_a_list
-        }
-        // These make a list or a heading at the start of a line.
-        '-' | '+' | '=' => before.is_empty(),
-        _ => MARKDOWN_SYNTAX.contains(character),
-    }
-}
-
-fn is_in_word(character: Option<&char>) -> bool {
-    character.is_some_and(|character| character.is_alphanumeric())
-}
-
 /// Whether a character is a control, takes no room, or reorders its neighbours.
 fn is_unseen(character: char) -> bool {
     character.is_control() || is_hidden(character)
@@ -158,14 +115,5 @@ mod tests {
 
         assert_eq!(colours_only(line), "\x1b[31mred\x1b[0m end");
         assert_eq!(plain(line), "red end");
-    }
-
-    #[test]
-    fn agent_text_stays_text_in_markdown() {
-        assert_eq!(
-            markdown("![x](http://e.test) <b>|\n# h"),
-            r"!\[x\](http\://e.test) \<b\>\| \# h"
-        );
-        assert_eq!(markdown("review_lesson 1.5"), "review_lesson 1.5");
     }
 }

@@ -3,6 +3,7 @@
 mod decode;
 mod escape;
 mod file_secrets;
+mod markdown;
 mod mask;
 mod pattern;
 mod restore;
@@ -12,8 +13,9 @@ mod spellings;
 mod width;
 
 pub use decode::{Transcoder, decode};
-pub use escape::{markdown, plain, visible};
+pub use escape::{plain, visible};
 pub use file_secrets::hide_in_file;
+pub use markdown::markdown;
 pub use mask::{Masker, Missing};
 pub use pattern::Pattern;
 pub use restore::restore_answer;

@@ -16,6 +16,7 @@ mod past_days;
 mod pauses;
 mod processes;
 mod refusals;
+mod report;
 mod secrets;
 mod strikes;
 mod subscriptions;

@@ -1,14 +1,19 @@
 //! `report`.
 
+use std::io::{self, IsTerminal};
+
 use crate::api::{Reply, Request};
 use crate::cli::args::ReportArgs;
 use crate::cli::error::{CommandError, CommandResult};
-use crate::cli::output;
 use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::time::parse_moment;
+use crate::cli::{output, page};
 use crate::model::{Period, Problem};
 use crate::{os, present};
+
+/// The width of a terminal that does not say.
+const USUAL_COLUMNS: usize = 80;
 
 /// Prints the report of today, of another day, or of the time since a moment.
 pub fn report(places: &Places, args: ReportArgs) -> CommandResult {
@@ -27,10 +32,17 @@ pub fn report(places: &Places, args: ReportArgs) -> CommandResult {
     }
 
     if args.format.json {
-        output::json(&report)
-    } else {
-        output::verbatim(&present::daily(&report))
+        return output::json(&report);
     }
+
+    let document = present::daily(&report);
+    if !io::stdout().is_terminal() {
+        return output::bytes(present::to_markdown(&document).as_bytes());
+    }
+
+    let columns = output::terminal_width().unwrap_or(USUAL_COLUMNS);
+
+    output::line(&page::lines(&document, columns).join("\n"))
 }
 
 fn choose_period(responder: &mut Responder, args: &ReportArgs) -> CommandResult<Period> {

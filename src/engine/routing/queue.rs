@@ -9,7 +9,9 @@ use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::refusal::CommandRefusal;
 use crate::engine::runs::{ProviderRefusal, RunResult};
-use crate::model::{Amount, Filing, FindingId, FindingRow, FindingState, HoldupKind, TallyKind, Time};
+use crate::model::{
+    Amount, Filing, FindingId, FindingRow, FindingState, HoldupKind, TallyKind, Time,
+};
 
 /// A rate limit that has come back this often may be one finding's own, so another gets a turn.
 const LIMITS_IN_A_ROW: u32 = 3;

@@ -19,6 +19,7 @@ mod queue;
 mod rebounds;
 mod refusals;
 mod replay;
+mod reports;
 mod rests;
 mod running_totals;
 mod schedules;

@@ -1,7 +1,6 @@
 //! Dollars that are estimated from tokens, replaced by the agent's own, or unknown.
 
 use super::replay::replayed;
-use crate::present::daily;
 use crate::present::entries::{budget_left, budget_outlook};
 use crate::testing::sim::*;
 
@@ -404,10 +403,10 @@ fn a_report_marks_what_is_estimated_and_what_is_unknown() {
     sim.emit("priced", [tokens_worth(2, "dear")]);
     sim.emit("unpriced", [tokens_worth(1, "novel")]);
 
-    let page = daily(&sim.report_of(Period::Today));
+    let page = sim.report_page(Period::Today);
 
-    assert_contains(&page, "exact: $1.50, 100k tokens");
+    assert_contains(&page, "**exact** (idle): $1.50, 100k tokens");
     assert_contains(&page, "~$2.00, 200k tokens");
-    assert_contains(&page, "unpriced: cost unknown, 100k tokens");
+    assert_contains(&page, "**unpriced** (idle): cost unknown, 100k tokens");
     assert_contains(&page, "~$3.50 + unknown, 400k tokens");
 }

@@ -53,6 +53,15 @@ fn snapshot(host: &str, snapshot: &mut Snapshot) {
 }
 
 pub fn report(host: &str, report: &mut Report) {
+    for agent in &mut report.agents {
+        qualify(host, &mut agent.name);
+        agent.host = Some(host.to_owned());
+    }
+
+    for warning in &mut report.warnings {
+        *warning = format!("{host}: {warning}");
+    }
+
     for delta in &mut report.deltas {
         qualify(host, &mut delta.agent);
     }

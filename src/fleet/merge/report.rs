@@ -22,6 +22,8 @@ pub fn report(hosts: &Hosts, mut reports: BTreeMap<String, Report>, now: Time) -
         since: since.unwrap_or(now),
         until: until.unwrap_or(now),
         calendar: hosts.calendar(),
+        // A host of the first release tells of now, whatever the day.
+        past: !reports.is_empty() && reports.values().all(|report| report.past),
         ..Report::default()
     };
 
@@ -61,6 +63,11 @@ fn append(merged: &mut Report, host: &str, mut report: Report) {
     merged.pauses.extend(report.pauses);
     merged.causes.extend(report.causes);
     merged.checks.extend(report.checks);
+
+    merged.agents.extend(report.agents);
+    merged.warnings.extend(report.warnings);
+    merged.kept_since = merged.kept_since.max(report.kept_since);
+    merged.unread += report.unread;
 }
 
 fn missing_figures(host: &KnownHost, now: Time) -> Diagnosis {

@@ -8,8 +8,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
-    Better, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState, Protocol, RunOutcome,
-    SkipSubject, TallyKind, UntilState, Verdict,
+    Better, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState, Protocol,
+    RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
 };
 
 /// An enum that is stored as one word.

@@ -65,7 +65,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Logged> {
 pub fn first_time(db: &Connection) -> rusqlite::Result<Option<Time>> {
     let sql = "SELECT at FROM events ORDER BY seq LIMIT 1";
 
-    db.query_row(sql, [], |row| get_milliseconds(row, "at")).optional()
+    db.query_row(sql, [], |row| get_milliseconds(row, "at"))
+        .optional()
 }
 
 /// Returns the next page after `cursor`, and moves the cursor on. It is `None` at the end of the log.

@@ -25,7 +25,12 @@ pub fn add(db: &Connection, milestone: &Milestone) -> rusqlite::Result<()> {
     } = milestone;
 
     db.prepare_cached("INSERT INTO milestones (at, agent, kind, json) VALUES (?, ?, ?, ?)")?
-        .execute(params![at.timestamp_millis(), agent, kind, json_text(fact)?])?;
+        .execute(params![
+            at.timestamp_millis(),
+            agent,
+            kind,
+            json_text(fact)?
+        ])?;
 
     Ok(())
 }

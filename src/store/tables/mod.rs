@@ -234,7 +234,10 @@ fn prune_beside_log(db: &Connection) -> rusqlite::Result<usize> {
         return Ok(0);
     };
 
-    Ok(milestones::prune(db, cutoff, PRUNED_AT_ONCE)? + filings::prune(db, cutoff, PRUNED_AT_ONCE)?)
+    Ok(
+        milestones::prune(db, cutoff, PRUNED_AT_ONCE)?
+            + filings::prune(db, cutoff, PRUNED_AT_ONCE)?,
+    )
 }
 
 /// Returns the size of the store, less the pages that are free to be used again.

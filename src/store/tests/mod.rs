@@ -252,7 +252,8 @@ fn milestones_and_filings_are_read_back_until_they_are_pruned() {
     });
     let filings = || {
         let mut filings = Vec::new();
-        past.visit_filings(|past| filings.push(past.filing)).unwrap();
+        past.visit_filings(|past| filings.push(past.filing))
+            .unwrap();
         filings
     };
     let until = || past.last("coder", MilestoneKind::Until).unwrap();
@@ -260,7 +261,9 @@ fn milestones_and_filings_are_read_back_until_they_are_pruned() {
     assert_eq!(filings(), [sample::filing()]);
     assert_eq!(until(), Some(sample::milestone()));
 
-    store.prune(at + Span::hours(1), &Calendar::default()).unwrap();
+    store
+        .prune(at + Span::hours(1), &Calendar::default())
+        .unwrap();
 
     assert_eq!(filings(), []);
     assert_eq!(until(), None);

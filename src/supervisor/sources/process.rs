@@ -13,7 +13,7 @@ use super::control::{Control, Inbox};
 use super::launched::Launched;
 use super::meter::{Meter, StreamMeter};
 use super::outgoing::Outgoing;
-use super::session::Session;
+use super::session::{PROSE_LINES, Session};
 use super::stdin::{self, PROCESS_ENDED, StdinQueue};
 use crate::engine::{Captured, Exit, Order, Purpose, Status};
 use crate::model::words;
@@ -34,9 +34,6 @@ const SEARCHED_LINES: usize = 40;
 
 /// The last lines of a plain agent's stdout that stand for its last message.
 const CLOSING_LINES: usize = 30;
-
-/// The last lines of stdout from which a run's last words are taken.
-const PROSE_LINES: usize = 200;
 
 /// The last lines of stderr that are quoted with an exit, and how much of each.
 const QUOTED_LINES: usize = 3;
@@ -206,7 +203,7 @@ impl StdoutReader<'_> {
         let prose = if protocol::spec(launch.task.protocol).owes_result {
             String::new()
         } else {
-            session.last_prose(PROSE_LINES)
+            session.last_prose()
         };
         session.abandon(self.inbox, PROCESS_ENDED);
 

@@ -1,5 +1,6 @@
 //! One conversation, whatever carries it: frames in, masked batches to the engine, and answers out.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -27,6 +28,9 @@ const AT_WORK_INTERVAL: Duration = Duration::from_millis(250);
 const NOT_AWAITED: &str =
     "the answer was not sent: the agent has not asked this on the present connection";
 
+/// The last lines of stdout from which a run's last words are taken.
+pub const PROSE_LINES: usize = 200;
+
 pub struct Session {
     conversation: Conversation,
     hub: Arc<Hub>,
@@ -34,8 +38,8 @@ pub struct Session {
     max_frame: usize,
     /// Where lines go that are not events.
     noise: TailWriter,
-    /// How many lines the agent has put there since we last put one of our own.
-    prose_lines: usize,
+    /// Whose each of the latest lines there is, oldest first.
+    noise_authors: VecDeque<LineAuthor>,
     lull: Lull,
     /// How many of the operator's `say`s the adapter has been given.
     says_taken: u64,
@@ -46,6 +50,12 @@ pub struct Session {
     /// When the engine was last told that the agent is at work.
     told_of_work_at: Option<Instant>,
     workplace: Workplace,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum LineAuthor {
+    Agent,
+    Dogwatch,
 }
 
 /// An answer that the adapter has not yet turned into frames.
@@ -78,7 +88,7 @@ impl Session {
             source,
             max_frame,
             noise,
-            prose_lines: 0,
+            noise_authors: VecDeque::new(),
             lull: Lull::default(),
             says_taken: 0,
             places: QueuePlaces::new(),
@@ -202,11 +212,20 @@ impl Session {
         self.hub.send(HubMessage::Heard(heard));
     }
 
-    /// Returns up to `most` of the agent's last lines that were no frames, masked.
-    pub fn last_prose(&self, most: usize) -> String {
-        let lines = self.prose_lines.min(most);
+    /// Returns the agent's last lines that were no frames, masked.
+    pub fn last_prose(&self) -> String {
+        let masker = self.hub.secrets().masker();
+        let lines = self.noise.last_plain_lines(PROSE_LINES, &masker);
 
-        self.noise.last_text(lines, &self.hub.secrets().masker())
+        let mut prose = Vec::new();
+        for (line, author) in lines.into_iter().rev().zip(self.noise_authors.iter().rev()) {
+            if *author == LineAuthor::Agent {
+                prose.push(line);
+            }
+        }
+        prose.reverse();
+
+        prose.join("\n")
     }
 
     /// Ends the conversation. The answers that it still holds, or has yet to be given, are
@@ -311,20 +330,23 @@ impl Session {
         batch::take_batch(&mut self.conversation.out, &masker)
     }
 
-    /// Writes to the tail why any lines were skipped, and then those that were no frames.
+    /// Writes the lines that were no frames to the tail, and then why any were skipped.
     fn write_noise(&mut self, batch: &Batch) {
         let mut bytes = Vec::new();
-
-        for skip in &batch.skipped {
-            bytes.extend(format!("skipped: {}\n", skip.why).into_bytes());
-            self.prose_lines = 0;
-        }
 
         for line in self.conversation.out.noise.drain(..) {
             bytes.extend(line);
             bytes.push(b'\n');
-            self.prose_lines += 1;
+            self.noise_authors.push_back(LineAuthor::Agent);
         }
+
+        for skip in &batch.skipped {
+            bytes.extend(format!("skipped: {}\n", skip.why).into_bytes());
+            self.noise_authors.push_back(LineAuthor::Dogwatch);
+        }
+
+        let surplus = self.noise_authors.len().saturating_sub(PROSE_LINES);
+        self.noise_authors.drain(..surplus);
 
         if !bytes.is_empty() {
             self.noise.push(&bytes);

@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{AgentName, Changes, EventIds, Filing, Logged, Meta, Milestone, Rows, TimedTally, limits};
+use crate::model::{
+    AgentName, Changes, EventIds, Filing, Logged, Meta, Milestone, Rows, TimedTally, limits,
+};
 
 /// The most tallies, milestones or filings that are kept, and the most removed rows of one table, so that a long fault
 /// cannot fill our memory.

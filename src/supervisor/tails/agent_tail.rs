@@ -103,10 +103,19 @@ impl TailWriter {
 
     /// Returns its last `count` lines as plain text, with their indents and the blank ones between them.
     pub fn last_text(&self, count: usize, masker: &Masker) -> String {
-        let lines = self.tail.rings().lines_of(self.ring, count, masker);
-        let plain: Vec<_> = lines.iter().map(|line| text::plain(&line.text)).collect();
+        let lines = self.last_plain_lines(count, masker);
 
-        plain.join("\n").trim_end().to_owned()
+        lines.join("\n").trim_end().to_owned()
+    }
+
+    /// Returns each of its last `count` lines as plain text.
+    pub fn last_plain_lines(&self, count: usize, masker: &Masker) -> Vec<String> {
+        let lines = self.tail.rings().lines_of(self.ring, count, masker);
+
+        lines
+            .iter()
+            .map(|line| text::plain(&line.text).into_owned())
+            .collect()
     }
 }
 

@@ -21,6 +21,7 @@ use crate::model::{
     Time, Verb,
 };
 use crate::present;
+use crate::supervisor::Reader;
 
 /// Midnight on a Monday.
 const USUAL_START: &str = "2026-01-05T00:00:00Z";
@@ -307,7 +308,11 @@ impl Sim {
 
     /// Returns the first line of each daily report.
     pub fn report_headlines(&self) -> Vec<String> {
-        let headline = |report| present::daily(report).lines().next().unwrap().to_owned();
+        let headline = |report| {
+            let page = present::to_markdown(&present::daily(report));
+
+            page.lines().next().unwrap().to_owned()
+        };
 
         self.reports.iter().map(headline).collect()
     }
@@ -382,11 +387,14 @@ impl Sim {
     }
 
     pub fn report_of(&mut self, period: Period) -> Report {
-        let calendar = &self.engine.config().calendar;
-        let store = self.disk.store();
-        let totals = store.totals(period, calendar, self.now).unwrap();
+        let reader = Reader::live(&self.engine, self.disk.store());
 
-        present::report(&self.engine, period, &totals)
+        reader.report(period).unwrap()
+    }
+
+    /// Returns the report of a period as Markdown.
+    pub fn report_page(&mut self, period: Period) -> String {
+        present::to_markdown(&present::daily(&self.report_of(period)))
     }
 }
 

@@ -4,22 +4,20 @@ use std::collections::BTreeMap;
 
 use chrono::Days;
 
-use super::days::today;
-use super::metrics::cost_per_outcome;
-use super::snapshot::snapshot;
-use crate::api::{AgentEntry, Count, Delta, MetricEntry, Report};
+use crate::api::{Count, Delta, MetricEntry, PauseEntry, Report};
 use crate::engine::Engine;
-use crate::model::{
-    AgentName, Amount, Diagnosis, Period, REPORT, SpendMarks, Tally, TallyKind, Time,
-};
+use crate::model::{AgentName, Amount, Period, REPORT, SpendMarks, Tally, TallyKind, Time};
+use crate::present::days::today;
+use crate::present::metrics::cost_per_outcome;
+use crate::present::snapshot::{own_troubles, snapshot};
 
 /// A period's totals of one kind: by agent, and then by metric, unit or action.
 type Totals = BTreeMap<AgentName, BTreeMap<String, Amount>>;
 
 /// The figures of a period, given the store's `tallies` for it.
 ///
-/// What is waiting, and the causes, are as they stand now.
-pub fn report(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
+/// It has no agents or causes yet. Findings that wait, and checks, are as they stand now.
+pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
     let snapshot = snapshot(engine, None);
     let changes = totals(TallyKind::Metric, tallies);
     let spend = totals(TallyKind::Spend, tallies);
@@ -33,15 +31,26 @@ pub fn report(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
         spent: counts(&spend),
         spend_marks: spend_marks(tallies),
         pauses: snapshot.pauses,
-        causes: diagnoses(&snapshot.agents),
+        past: is_over(period, engine),
         checks: snapshot.checks,
         ..Report::default()
     };
-    report.pauses.retain(|pause| pause.is_open());
+    report.kept_since = kept_since(report.since, engine);
+
+    if report.past {
+        let until = report.until;
+        report.pauses.retain(|pause| was_open_at(pause, until));
+    } else {
+        report.pauses.retain(PauseEntry::is_open);
+        report.warnings = own_troubles(engine);
+    }
 
     for metric in &snapshot.metrics {
-        if metric.first_at.is_some_and(|at| at <= report.until) {
-            let delta = delta(metric, &changes, &spend, report.until);
+        let delta = delta(metric, &changes, &spend, report.until);
+        let was_read = metric.first_at.is_some_and(|at| at <= report.until);
+
+        // A repository's history gives deltas for days before the first reading.
+        if was_read || delta.change != Amount::ZERO {
             report.deltas.push(delta);
         }
     }
@@ -54,7 +63,7 @@ pub fn report(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
         let period = report.since..=report.until;
         let was_handled = finding.handled_at.is_some_and(|at| period.contains(&at));
 
-        if finding.state.is_pending() {
+        if finding.state.is_pending() && (!report.past || finding.queued_at < report.until) {
             report.waiting.push(finding);
         } else if finding.action == REPORT && was_handled {
             report.reported.push(finding);
@@ -62,6 +71,27 @@ pub fn report(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
     }
 
     report.with_totals()
+}
+
+fn is_over(period: Period, engine: &Engine) -> bool {
+    match period {
+        Period::Day(day) => day < today(engine),
+        Period::Today | Period::Between(..) => false,
+    }
+}
+
+/// The time before which records are pruned, if some from after `since` can have been.
+fn kept_since(since: Time, engine: &Engine) -> Option<Time> {
+    let cutoff = engine.now().checked_sub_signed(engine.config().retention)?;
+
+    let mut agents = engine.roster().all();
+    let has_older_agent = agents.any(|agent| agent.lifecycle().first_seen() < cutoff);
+
+    (since < cutoff && has_older_agent).then_some(cutoff)
+}
+
+fn was_open_at(pause: &PauseEntry, at: Time) -> bool {
+    pause.opened_at < at && pause.closed_at.is_none_or(|closed_at| closed_at >= at)
 }
 
 fn start_of(period: Period, engine: &Engine) -> Time {
@@ -161,21 +191,4 @@ fn last_change(metrics: &[MetricEntry]) -> Option<Time> {
         .filter_map(|it| it.changed_at.or(it.first_at));
 
     each.max()
-}
-
-/// Every agent's causes, the worst first.
-fn diagnoses(agents: &[AgentEntry]) -> Vec<Diagnosis> {
-    let mut diagnoses = Vec::new();
-
-    for agent in agents {
-        for cause in &agent.causes {
-            diagnoses.push(Diagnosis {
-                agent: Some(agent.name.clone()),
-                cause: cause.clone(),
-            });
-        }
-    }
-
-    diagnoses.sort_by_key(|diagnosis| diagnosis.cause.rank());
-    diagnoses
 }

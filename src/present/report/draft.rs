@@ -1,0 +1,245 @@
+//! A report while the store's records of its period are being added to it.
+
+use std::collections::BTreeMap;
+
+use chrono::SubsecRound;
+
+use super::changes::ChangeSummary;
+use super::figures;
+use super::filings::FilingSummary;
+use super::room::Room;
+use super::runs::RunSummary;
+use crate::api::{AgentReport, Report, UntilReport, UntilTry};
+use crate::engine::{Agent, Engine};
+use crate::model::{
+    AgentName, Diagnosis, Fact, Milestone, PastFiling, PastRun, Period, Span, Stretch, Tally, Time,
+    Verdict,
+};
+use crate::present::agents;
+
+/// An agent's last milestones by the period's end.
+#[derive(Default)]
+pub struct LastMilestones {
+    pub until: Option<Milestone>,
+    pub verdict: Option<Milestone>,
+}
+
+/// A report that has its figures. Each kind of record is added from the latest back.
+pub struct ReportDraft<'a> {
+    engine: &'a Engine,
+    report: Report,
+    stretch: Stretch,
+    room: Room,
+    agents: BTreeMap<AgentName, AgentDraft>,
+}
+
+#[derive(Default)]
+struct AgentDraft {
+    runs: RunSummary,
+    changes: ChangeSummary,
+    filings: FilingSummary,
+    last: LastMilestones,
+}
+
+impl<'a> ReportDraft<'a> {
+    /// Begins the report of a period, given the store's `tallies` for it.
+    pub fn new(engine: &'a Engine, period: Period, tallies: &[Tally]) -> Self {
+        let report = figures::of_period(engine, period, tallies);
+        let stretch = stretch_of(period, &report);
+
+        let mut agents = BTreeMap::new();
+        for agent in engine.roster().listed() {
+            if agent.lifecycle().first_seen() < stretch.until {
+                agents.insert(agent.name().clone(), AgentDraft::default());
+            }
+        }
+
+        Self {
+            engine,
+            report,
+            stretch,
+            room: Room::for_each_of(agents.len()),
+            agents,
+        }
+    }
+
+    /// The seconds whose records it needs.
+    pub fn stretch(&self) -> Stretch {
+        self.stretch
+    }
+
+    /// The agents that it tells of, so far.
+    pub fn agents(&self) -> Vec<AgentName> {
+        self.agents.keys().cloned().collect()
+    }
+
+    pub fn add_run(&mut self, run: PastRun) {
+        let agent = self.agents.entry(run.agent.clone()).or_default();
+
+        agent.runs.add(run, self.stretch.until, self.room);
+    }
+
+    pub fn add_change(&mut self, change: Milestone) {
+        let agent = self.agents.entry(change.agent).or_default();
+
+        agent.changes.add(change.fact, self.room);
+    }
+
+    pub fn add_filing(&mut self, past: PastFiling) {
+        let agent = self.agents.entry(past.filing.agent.clone()).or_default();
+
+        agent.filings.add(past);
+    }
+
+    pub fn set_last_milestones(&mut self, agent: AgentName, last: LastMilestones) {
+        self.agents.entry(agent).or_default().last = last;
+    }
+
+    /// Counts records of the period that were too many to read.
+    pub fn count_unread(&mut self, records: usize) {
+        self.report.unread += records as u64;
+    }
+
+    /// Returns the report, with its agents in their usual order and forgotten ones last.
+    pub fn finish(mut self) -> Report {
+        let mut drafts = std::mem::take(&mut self.agents);
+
+        for agent in self.engine.roster().listed() {
+            if let Some(draft) = drafts.remove(agent.name()) {
+                self.add_agent(agent.name().clone(), draft);
+            }
+        }
+        for (name, draft) in drafts {
+            self.add_agent(name, draft);
+        }
+
+        let causes = &mut self.report.causes;
+        causes.sort_by_key(|diagnosis| diagnosis.cause.rank());
+
+        self.report
+    }
+
+    fn add_agent(&mut self, name: AgentName, draft: AgentDraft) {
+        let listed = self.engine.roster().get_listed(&name);
+
+        let mut report = AgentReport {
+            name,
+            until: self.until_report(listed, draft.last.until, &draft.runs),
+            changes: draft.changes.finish(self.room),
+            findings: draft.filings.finish(self.room),
+            ..AgentReport::default()
+        };
+        draft.runs.write_into(&mut report);
+
+        if self.report.past {
+            self.judge_as_logged(&mut report, draft.last.verdict);
+        } else if let Some(agent) = listed {
+            self.judge_as_now(&mut report, agent);
+        }
+
+        self.report.agents.push(report);
+    }
+
+    fn judge_as_now(&mut self, report: &mut AgentReport, agent: &Agent) {
+        let judgement = self.engine.judgement(agent.name());
+        report.verdict = Some(judgement.verdict);
+
+        if judgement.verdict == Verdict::Done {
+            let why = agents::doing(agent, judgement, self.engine);
+            report.why_done = Some(why).filter(|why| !why.is_empty());
+        }
+
+        for cause in &judgement.causes {
+            self.report.causes.push(Diagnosis {
+                agent: Some(report.name.clone()),
+                cause: cause.clone(),
+            });
+        }
+    }
+
+    fn judge_as_logged(&mut self, report: &mut AgentReport, last: Option<Milestone>) {
+        let Some(Fact::Verdict { verdict, causes }) = last.map(|last| last.fact) else {
+            return;
+        };
+        report.verdict = Some(verdict);
+
+        for cause in causes {
+            self.report.causes.push(Diagnosis {
+                agent: Some(report.name.clone()),
+                cause,
+            });
+        }
+    }
+
+    fn until_report(
+        &self,
+        agent: Option<&Agent>,
+        logged: Option<Milestone>,
+        runs: &RunSummary,
+    ) -> Option<UntilReport> {
+        let has_until = agent.is_some_and(|agent| agent.spec().until.is_some());
+
+        let remembered = || remembered_try(agent?, self.stretch.until);
+        let Some(last) = logged.and_then(logged_try).or_else(remembered) else {
+            // A try may have been pruned, and then nothing is known.
+            let is_never_tried = has_until && self.report.kept_since.is_none();
+
+            return is_never_tried.then(UntilReport::default);
+        };
+
+        if !has_until && last.at < self.stretch.since {
+            return None;
+        }
+
+        // A run may begin in the very millisecond of the try before it.
+        let latest_start = runs.latest_start().map(|at| at.trunc_subsecs(3));
+
+        Some(UntilReport {
+            outdated: latest_start >= Some(last.at),
+            last: Some(last),
+        })
+    }
+}
+
+/// A period that ends now includes this second, as its totals do.
+fn stretch_of(period: Period, report: &Report) -> Stretch {
+    let is_open = match period {
+        Period::Today | Period::Day(_) => !report.past,
+        Period::Between(_, until) => until.timestamp_subsec_nanos() > 0,
+    };
+
+    let mut until = report.until.trunc_subsecs(0);
+    if is_open {
+        until += Span::seconds(1);
+    }
+
+    Stretch {
+        since: report.since.trunc_subsecs(0),
+        until,
+    }
+}
+
+fn logged_try(milestone: Milestone) -> Option<UntilTry> {
+    let Fact::Until { state, how, output } = milestone.fact else {
+        return None;
+    };
+
+    Some(UntilTry {
+        at: milestone.at,
+        state,
+        how,
+        output,
+    })
+}
+
+/// The agent's latest try, which outlives its milestone, if that was before `until`.
+fn remembered_try(agent: &Agent, until: Time) -> Option<UntilTry> {
+    let last = agent.goal().last().filter(|last| last.at < until)?;
+
+    Some(UntilTry {
+        at: last.at,
+        state: last.state,
+        how: last.how.clone(),
+        output: last.quote(),
+    })
+}

@@ -1,0 +1,11 @@
+//! The facts of a report, gathered from the engine and from the store's records of the period.
+
+mod changes;
+mod draft;
+mod figures;
+mod filings;
+mod room;
+mod runs;
+
+pub use draft::{LastMilestones, ReportDraft};
+pub use runs::gist;
