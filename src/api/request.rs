@@ -73,6 +73,9 @@ pub enum Request {
     /// Asks for the figures of a period.
     Report(Period),
 
+    /// Has what an agent's run has changed since the last look noted in the state folder, for `diff`.
+    PreviewChanges(AgentName),
+
     /// Asks for the end of an agent's stderr.
     Tail(TailQuery),
 

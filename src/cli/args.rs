@@ -174,6 +174,14 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch tail coder -n 20 -f"))]
     Tail(TailArgs),
 
+    /// Show what an agent changed, committed or not
+    #[command(after_help = examples!(
+        "dogwatch diff coder",
+        "dogwatch diff coder --since 12h --stat",
+        "dogwatch diff coder --run 7 | git apply --reverse",
+    ))]
+    Diff(DiffArgs),
+
     /// Print the log as JSON Lines
     #[command(after_help = examples!(
         "dogwatch events --agent coder --since 2h",
@@ -453,6 +461,23 @@ pub struct TailArgs {
     /// One run's, by its id
     #[arg(long, conflicts_with = "follow")]
     pub run: Option<RunId>,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    pub agent: String,
+
+    /// One run's, by its id
+    #[arg(long, value_name = "ID", conflicts_with = "since")]
+    pub run: Option<RunId>,
+
+    /// A time, a date, or how long ago [default: the start of today]
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+
+    /// Only each file's count of lines
+    #[arg(long)]
+    pub stat: bool,
 }
 
 #[derive(Args)]

@@ -2,8 +2,8 @@
 
 use super::args::{AgentArgs, Cli, CliCommand, FindingArgs, SayArgs};
 use super::commands::{
-    ask, console, demo, emit, events, explain, hook, lists, manual, operate, replay, report, run,
-    service, setup, status, tail, watch,
+    ask, console, demo, diff, emit, events, explain, hook, lists, manual, operate, replay, report,
+    run, service, setup, status, tail, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -67,6 +67,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         }
 
         CliCommand::Tail(args) => tail::tail(places, args),
+        CliCommand::Diff(args) => diff::diff(places, args),
         CliCommand::Events(args) => events::events(places, args),
         CliCommand::Report(args) => report::report(places, args),
         CliCommand::Explain(AgentArgs { agent }) => explain::explain(places, &agent),
@@ -92,6 +93,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Reload
         | CliCommand::Ask(_)
         | CliCommand::Emit(_)
+        | CliCommand::Diff(_)
         | CliCommand::Doctor(_)
         | CliCommand::Replay(_)
         | CliCommand::Init(_)

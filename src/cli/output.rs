@@ -22,6 +22,7 @@ pub enum Ink {
     Green,
     Yellow,
     Magenta,
+    Cyan,
 }
 
 impl Ink {
@@ -50,6 +51,7 @@ impl Ink {
             Self::Green => "32",
             Self::Yellow => "33",
             Self::Magenta => "35",
+            Self::Cyan => "36",
         };
 
         format!("\x1b[{code}m{text}{RESET}")

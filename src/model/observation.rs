@@ -16,10 +16,12 @@ pub struct ProbeResult {
     /// Its `until` lacks a file that its prompt asks it to write. That is no flaw.
     pub awaits_own_work: bool,
     pub readings: Vec<MetricProbe>,
-    /// `None` outside a repository.
+    /// `None` outside a repository, or if that was not read.
     pub git: Option<GitChange>,
     /// The commits of the period that was asked for, if one was.
     pub past: Vec<PastCommit>,
+    /// Why its repository could not be read. What changed there is then unknown.
+    pub git_fault: Option<Problem>,
 }
 
 /// Something that the config needs, and the machine lacks.
@@ -139,6 +141,8 @@ pub struct GitChange {
     pub details: ChangeDetails,
     /// Oldest first.
     pub changes: Vec<MeasuredChange>,
+    /// All that happened is that work which was counted before has been committed or merged.
+    pub has_carried_work: bool,
 }
 
 /// One look at a quiet process tree.

@@ -25,8 +25,10 @@ pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use mark::mark_of;
 pub use pipes::{grow_pipe, pipe_id};
-pub use process::{close_inherited, detach, environment, output_within, own_command};
-pub use signals::{TerminalSignal, block_terminal_signals, suspend, watch_terminal};
+pub use process::{close_inherited, detach, environment, own_command};
+pub use signals::{
+    TerminalSignal, block_interrupts, block_terminal_signals, suspend, watch_terminal,
+};
 pub use socket::{bind, connect};
 pub use sqlite::{Database, open_database};
 pub use stall::sample;

@@ -1,12 +1,10 @@
 //! Starting other processes, and what this one was started with.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::process::Command;
 
 use nix::sys::signal::SigSet;
 use nix::unistd::setsid;
@@ -38,42 +36,6 @@ pub fn detach(command: &mut Command) -> &mut Command {
 
     // SAFETY: setsid and sigprocmask are async-signal-safe, and the closure allocates nothing.
     unsafe { command.pre_exec(leave_session) }
-}
-
-/// Runs a helper program, and returns up to `most_bytes` of its stdout if it succeeded in time.
-pub fn output_within(
-    command: &mut Command,
-    patience: Duration,
-    most_bytes: u64,
-) -> Option<Vec<u8>> {
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()?;
-    let stdout = child.stdout.take()?;
-
-    // A read cannot be given a deadline, but the wait for a thread that reads can.
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(read_up_to(stdout, most_bytes)));
-
-    let Ok(output) = receiver.recv_timeout(patience) else {
-        tracing::warn!(program = ?command.get_program(), ?patience, "a helper took too long, and is killed");
-        let _ = child.kill();
-        let _ = child.wait();
-        return None;
-    };
-
-    let status = child.wait().ok()?;
-    if status.success() { output.ok() } else { None }
-}
-
-fn read_up_to(reader: impl Read, most_bytes: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(most_bytes).read_to_end(&mut bytes)?;
-
-    Ok(bytes)
 }
 
 /// Returns this process's variables, less any that are not Unicode.

@@ -33,6 +33,13 @@ pub fn block_terminal_signals() -> io::Result<()> {
     Ok(())
 }
 
+/// Has this thread ignore Ctrl-C and Ctrl-\, which are meant for a child that has the terminal.
+pub fn block_interrupts() -> io::Result<()> {
+    SigSet::from_iter([Signal::SIGINT, Signal::SIGQUIT]).thread_block()?;
+
+    Ok(())
+}
+
 /// Reports signals, and the terminal's closing, which may bring no signal. Each has a thread of its own.
 pub fn watch_terminal(report: impl Fn(TerminalSignal) + Clone + Send + 'static) -> io::Result<()> {
     block_terminal_signals()?;

@@ -16,6 +16,7 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
         awaits_own_work: commission::awaited_file(spec).is_some(),
         readings: read_metric_files(spec),
         git: None,
+        git_fault: None,
         past: Vec::new(),
     }
 }

@@ -11,7 +11,6 @@ pub mod git;
 mod inspector;
 mod metric;
 mod misplaced;
-#[allow(dead_code, reason = "SHIM")]
 mod novelty;
 mod pin;
 mod shebang;
@@ -19,9 +18,8 @@ mod shebang;
 pub use agent::agent_files;
 pub use check_command::not_found;
 pub use edited_file::{Workplace, show_edits};
-pub use git::Repositories;
+pub use git::{Repositories, diffstat};
 pub use inspector::Inspector;
 pub use metric::metric_from_output;
 pub use misplaced::misplaced;
-#[allow(unused_imports, reason = "SHIM")]
 pub use novelty::Novelty;

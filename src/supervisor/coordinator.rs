@@ -13,6 +13,7 @@ use super::clients::{Clients, Services, StartUps};
 use super::driver::Driver;
 use super::enroller::Enroller;
 use super::hub::{Heard, Hub, HubMessage};
+use super::looks::LookOrder;
 use super::prober::Prober;
 use super::receipts::Receipts;
 use super::sources::{SourceGone, SubscriptionPlan};
@@ -121,6 +122,7 @@ impl Supervisor {
     pub fn finish(self) -> Storage {
         self.tails.save_all(self.storage.store());
         self.children.finish();
+        self.prober.take_last_looks(self.driver.engine());
 
         self.storage
     }
@@ -222,6 +224,9 @@ impl Supervisor {
 
         if let Request::Unspool = request {
             self.unspool();
+        } else if let Request::PreviewChanges(agent) = &request {
+            let order = LookOrder::new(self.driver.engine(), agent);
+            self.prober.preview_changes(order, caller.clone());
         } else if reader::reads_committed_state(&request) {
             self.commit();
         }
@@ -260,6 +265,8 @@ impl Supervisor {
             self.tails.save_if_due(self.storage.store());
             self.storage.prune_if_due(&self.driver);
         }
+
+        self.prober.prune_if_due(self.driver.engine());
     }
 
     /// Stores what has changed, then performs the effects, and then replies.
@@ -268,6 +275,8 @@ impl Supervisor {
         if !changes.rows.pauses.is_empty() {
             self.clients.hurry_views();
         }
+
+        self.prober.forget(&changes.forgotten);
 
         let written = self.storage.write(changes, &mut self.driver);
 
@@ -341,9 +350,9 @@ impl Supervisor {
             }
             Effect::Unsubscribe(agent) => self.subscriptions.close(&agent),
             Effect::Probe { spec, git, past } => {
-                let config = self.driver.config().clone();
+                let engine = self.driver.engine();
                 self.prober
-                    .probe_agent(spec, git, past, config, self.enroller.env());
+                    .probe_agent(spec, git, past, engine, self.enroller.env());
             }
             Effect::Inspect => {
                 let config = self.driver.config().clone();

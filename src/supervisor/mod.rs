@@ -16,6 +16,7 @@ mod coordinator;
 mod driver;
 mod enroller;
 mod hub;
+mod looks;
 mod names;
 mod offline;
 mod prober;

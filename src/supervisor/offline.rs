@@ -1,10 +1,11 @@
 //! A state folder that no supervisor is serving.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::looks::LookOrder;
 use super::reader::Reader;
 use super::secrets::masker_for;
 use crate::api::{Reply, Request};
@@ -15,12 +16,15 @@ use crate::os;
 use crate::present::{self, Viewer};
 use crate::probe::Inspector;
 use crate::store::Store;
+use crate::text::Masker;
 
-/// A store as a supervisor would find it. Nothing is started, and nothing written.
+/// A store as a supervisor would find it. Nothing is started, and nothing written to it.
 pub struct Offline {
     engine: Engine,
     store: Option<Store>,
     viewer: Viewer,
+    state: PathBuf,
+    masker: Arc<Masker>,
 }
 
 impl Offline {
@@ -38,8 +42,12 @@ impl Offline {
         let last_path = meta.and_then(|meta| meta.config_path.as_deref());
         let config = load_config(last_path.map(Path::new))?;
 
+        let masker = Arc::new(masker_for(&config, env));
+
         Ok(Self {
-            engine: offline_engine(config, saved, env),
+            engine: offline_engine(config, saved, masker.clone()),
+            state: state.to_owned(),
+            masker,
             store,
             viewer: Viewer::default(),
         })
@@ -47,7 +55,8 @@ impl Offline {
 
     /// Returns the faults of a set-up, by the rules that a supervisor would apply.
     pub fn doctor(config: Config, env: &Environment) -> Vec<Diagnosis> {
-        let mut engine = offline_engine(config, Saved::default(), env);
+        let masker = Arc::new(masker_for(&config, env));
+        let mut engine = offline_engine(config, Saved::default(), masker);
         let now = engine.now();
         let config = engine.config().clone();
         let inspector = Inspector::new(&config, env);
@@ -73,15 +82,17 @@ impl Offline {
             return Reply::View(Box::new(view));
         }
 
+        if let Request::PreviewChanges(agent) = &request {
+            return LookOrder::new(&self.engine, agent).preview(&self.state, self.masker.as_ref());
+        }
+
         Reader::offline(&self.engine, self.store.as_ref()).answer(request)
     }
 }
 
-fn offline_engine(config: Config, saved: Saved, env: &Environment) -> Engine {
-    let masker = masker_for(&config, env);
-
+fn offline_engine(config: Config, saved: Saved, masker: Arc<Masker>) -> Engine {
     let mut engine = Engine::new(Arc::new(config), saved, Mode::Offline, os::now());
-    engine.mask_with(Arc::new(masker));
+    engine.mask_with(masker);
 
     engine
 }

@@ -5,6 +5,7 @@ mod cards;
 mod commands;
 mod console;
 mod crashes;
+mod diff;
 mod faults;
 mod formats;
 mod hook;

@@ -217,6 +217,7 @@ fn check_requests_from_agents(goldens: &mut Goldens) {
     };
     goldens.check("emit", Request::Emit(emission));
     goldens.check("unspool", Request::Unspool);
+    goldens.check("preview_changes", Request::PreviewChanges("tutor".into()));
 }
 
 fn check_requests_that_read(goldens: &mut Goldens) {

@@ -4,6 +4,7 @@ pub mod ask;
 pub mod console;
 mod console_link;
 pub mod demo;
+pub mod diff;
 pub mod emit;
 pub mod events;
 pub mod explain;

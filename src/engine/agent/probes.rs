@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::{AgentSpec, MetricSource};
 use crate::engine::alarm::Alarm;
-use crate::model::{ConfigPart, Flaw, PathKind, Problem, Span, Time};
+use crate::model::{ConfigPart, Flaw, PathKind, ProbeResult, Problem, Span, Time};
 
 /// Metrics are read this many times within `spin_after`, so that no movement is missed.
 const READINGS_PER_SPIN_AFTER: i32 = 3;
@@ -29,6 +29,15 @@ enum Awaited {
     Command(String),
 }
 
+/// What the last probe made of the agent's repository.
+#[derive(Default)]
+enum RepositorySight {
+    #[default]
+    NotSeen,
+    Read,
+    Unreadable(Problem),
+}
+
 /// An agent has one probe out at a time.
 #[derive(Default)]
 pub struct Probes {
@@ -45,6 +54,7 @@ pub struct Probes {
     unreadable: BTreeMap<String, Problem>,
     /// Whether its progress is counted from a repository.
     counts_git: bool,
+    repository: RepositorySight,
 }
 
 impl Probes {
@@ -68,6 +78,27 @@ impl Probes {
 
     pub fn counts_git(&self) -> bool {
         self.counts_git
+    }
+
+    /// Whether the last probe found a repository, even one that it could not read.
+    pub fn has_repository(&self) -> bool {
+        !matches!(self.repository, RepositorySight::NotSeen)
+    }
+
+    /// Why the last probe could not read its repository.
+    pub fn git_fault(&self) -> Option<&Problem> {
+        match &self.repository {
+            RepositorySight::Unreadable(why) => Some(why),
+            RepositorySight::NotSeen | RepositorySight::Read => None,
+        }
+    }
+
+    pub fn note_repository(&mut self, result: &ProbeResult) {
+        self.repository = match (&result.git, &result.git_fault) {
+            (_, Some(why)) => RepositorySight::Unreadable(why.clone()),
+            (Some(_), None) => RepositorySight::Read,
+            (None, None) => RepositorySight::NotSeen,
+        };
     }
 
     /// Names a path that this part of the agent needs and lacks. Every part needs the pins, and

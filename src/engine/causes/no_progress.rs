@@ -4,7 +4,7 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::config::Kind;
 use crate::engine::agent::{Patience, Probes};
-use crate::model::{Amount, MetricRow, Span, words};
+use crate::model::{Amount, MetricRow, Problem, Span, words};
 
 /// The warning that an agent cannot be measured lasts this long into a rest.
 const WARNS_FOR: Span = Span::hours(48);
@@ -16,6 +16,9 @@ const METRICS_NAMED: usize = 3;
 pub fn no_progress(case: &Case) -> Vec<Evidence> {
     let metrics = case.agent.metrics();
     if !metrics.has_any_value() || !case.owes_outcomes() || case.is_excused() {
+        return Vec::new();
+    }
+    if git_fault(case).is_some() {
         return Vec::new();
     }
     if !is_barren(case) && !stays_short_of_goal(case) {
@@ -41,6 +44,14 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
 
 /// With nothing to measure, we cannot tell whether it gets anywhere, and say so.
 pub fn no_metric(case: &Case) -> Vec<Evidence> {
+    if let Some(why) = git_fault(case) {
+        let text = format!("dogwatch cannot measure its progress: {}", why.what);
+        let usual_remedy = "See that `git status` works in its folder, or declare a metric.";
+        let remedy = why.help.as_deref().unwrap_or(usual_remedy);
+
+        return vec![Evidence::new(text, remedy).into_warning()];
+    }
+
     if case.agent.metrics().has_any_value() || !case.owes_outcomes() || case.is_excused() {
         return Vec::new();
     }
@@ -58,6 +69,15 @@ pub fn no_metric(case: &Case) -> Vec<Evidence> {
     let remedy = "Declare a metric, have it send `metric` events, or run it in a git folder.";
 
     vec![Evidence::new(text, remedy).into_warning()]
+}
+
+/// Why its repository cannot be read, if its progress is judged by that.
+fn git_fault<'a>(case: &'a Case) -> Option<&'a Problem> {
+    if !case.agent.metrics().are_all_inferred() {
+        return None;
+    }
+
+    case.agent.probes().git_fault()
 }
 
 fn is_barren(case: &Case) -> bool {

@@ -43,6 +43,7 @@ pub fn take_logged(agent: &mut Agent, changes: &[MeasuredChange], at: Time, out:
     for name in [COMMITS, FILES_CHANGED] {
         agent.metrics_mut().infer(name);
     }
+    agent.health_mut().record_repository_change(at);
 
     for change in changes {
         apply(agent, change, at, out);

@@ -19,7 +19,7 @@ pub fn probe_if_due(
 ) {
     let spec = agent.spec().clone();
 
-    let may_commit = agent.probes().counts_git() && runs.current(agent.name()).is_some();
+    let may_commit = agent.probes().has_repository() && runs.current(agent.name()).is_some();
     let read_every = if may_commit || Probes::has_polled_metrics(&spec) {
         Some(Probes::reading_gap(&spec))
     } else {
@@ -47,11 +47,11 @@ pub fn probe_if_due(
     }
 }
 
-/// Whether to look at the repository: to log what an action changed, or for want of a metric.
+/// Whether to look at the repository: to keep what its work changes, or for want of a metric.
 fn wants_git(agent: &Agent) -> bool {
-    let acts_on_finding = agent.job().finding().is_some();
+    let is_at_work = agent.job().is_in_hand() || agent.probes().lags_behind_run();
 
-    acts_on_finding || (agent.is_run_by_us() && agent.metrics().are_all_inferred())
+    agent.is_run_by_us() && (is_at_work || agent.metrics().are_all_inferred())
 }
 
 fn start_metric_commands(agent: &mut Agent, processes: &mut Processes, out: &mut Outbox) {

@@ -77,6 +77,7 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
         agent.findings_mut().invalidate_summary();
     }
 
+    agent.probes_mut().note_repository(&result);
     agent.probes_mut().files_read(result.flaws);
     agent
         .probes_mut()
@@ -219,14 +220,20 @@ fn own_reading(agent: &mut Agent, reading: Reading, out: &mut Outbox) {
 }
 
 fn log_git_change(
-    agent: &Agent,
+    agent: &mut Agent,
     change: GitChange,
     measured: Option<Vec<MeasuredChange>>,
     out: &mut Outbox,
 ) {
     let has_measured_any = measured.as_ref().is_some_and(|changes| !changes.is_empty());
-    if change.commits == 0 && change.files.is_empty() && !has_measured_any {
+    let has_counted_any = change.commits > 0 || !change.files.is_empty();
+    if !has_counted_any && !has_measured_any && !change.has_carried_work {
         return;
+    }
+
+    // A run that only commits or merges what was measured before is no empty run.
+    if measured.is_some() {
+        agent.health_mut().record_repository_change(out.now());
     }
 
     let files = change.files.into_iter().take(FILES_LOGGED);

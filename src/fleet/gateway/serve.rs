@@ -100,6 +100,7 @@ impl Gateway {
             | Request::ConfirmDelivery(_)
             | Request::Emit(_)
             | Request::Unspool
+            | Request::PreviewChanges(_)
             | Request::SnapshotForFleet { .. }
             | Request::SummaryForFleet { .. }
             | Request::Seek(_)

@@ -5,6 +5,7 @@
 mod diff_output;
 mod differ;
 mod history;
+mod live;
 mod past;
 mod patch;
 mod program;
@@ -12,11 +13,13 @@ mod program;
 pub mod scratch;
 #[cfg(test)]
 mod tests;
-mod watch;
 
 pub use differ::patch_between;
 pub use history::{CommitLog, Patches};
+pub use live::{
+    AgentState, DiffForm, DiffRange, DiffSection, KeptChanges, LatestRun, LookContext,
+    Repositories, diffstat, preview_changes,
+};
 pub use past::past_commits;
 pub use patch::{BlobId, ChangedText, Commit, FileChangeKind, FilePatch, ObjectId, Patch};
 pub use program::{Git, GitError};
-pub use watch::Repositories;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Time;
 
 /// The difference between two trees.
@@ -63,7 +65,7 @@ pub struct ChangedText {
 }
 
 /// Git's name for a commit, a tree or a file's content, in hexadecimal.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ObjectId(Box<str>);
 
 /// The name of a file's content.

@@ -30,6 +30,7 @@ impl RequestLabel {
             Request::SnapshotForFleet { .. } | Request::SummaryForFleet { .. } => "fleet status",
             Request::Report(_) => "report",
             Request::Tail(_) | Request::FollowTail(_) => "tail",
+            Request::PreviewChanges(_) => "diff",
             Request::FollowView(_) => "view",
             Request::Seek(_) => "seek",
             Request::Warn { .. } | Request::HasWarning(_) => "warning",

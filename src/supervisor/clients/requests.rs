@@ -145,6 +145,9 @@ impl Clients {
                 return None;
             }
 
+            // The coordinator has handed it to a thread, which replies.
+            Request::PreviewChanges(_) => return None,
+
             // The first three stay with the connection, and only a replay can seek.
             Request::Speak(_) | Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {
                 Response::refusal(reader::not_possible_here())

@@ -122,6 +122,7 @@ impl Machine {
             pins: self.pinned.clone(),
             awaits_own_work: false,
             readings,
+            git_fault: None,
             past: Vec::new(),
             git: self.repository.as_mut().map(SimulatedRepository::look),
         }

@@ -1,0 +1,30 @@
+//! Follows what an agent changes in its repository, committed or not, and keeps it for `diff`.
+//!
+//! A look takes a snapshot of each checkout, and compares it with the last. All that it writes goes into the agent's
+//! archive in the state folder.
+
+mod archive;
+mod checkout;
+mod commits;
+mod delta;
+mod diff;
+mod error;
+mod journal;
+mod ledger;
+mod listing;
+mod measure;
+mod prune;
+mod record;
+mod snapshot;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod vault;
+mod watch;
+mod worktrees;
+
+pub use diff::{DiffForm, DiffRange, DiffSection, KeptChanges, diffstat};
+pub use prune::AgentState;
+pub use record::preview_changes;
+pub use survey::{LatestRun, LookContext};
+pub use watch::Repositories;

@@ -1,0 +1,6 @@
+//! Looks at real repositories.
+
+mod bench;
+mod keeping;
+mod measuring;
+mod worktrees;
