@@ -8,6 +8,7 @@ mod detail;
 mod emission;
 mod entries;
 mod fate;
+mod history;
 mod pause;
 mod query;
 mod reply;
@@ -17,6 +18,7 @@ mod snapshot;
 mod tail;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod view;
 mod window;
 
@@ -31,6 +33,7 @@ pub use entries::{
     AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry, SinceProgress,
 };
 pub use fate::Fate;
+pub use history::{BusyworkStretch, HistoryOverview};
 pub use pause::{Card, PauseEntry, PauseLine, Subject};
 pub use query::{FindingOrder, Query, contains};
 pub use reply::Reply;
@@ -38,5 +41,6 @@ pub use report::{Count, Delta, Report};
 pub use request::{AskRequest, Request, RunRequest, Seek, UpRequest, WatchRequest};
 pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};
 pub use tail::{Tail, TailQuery};
+pub use timeline::{ReplayedSnapshot, TimelineEntry};
 pub use view::{AgentLine, Playback, View};
 pub use window::{Anchor, Window};

@@ -7,6 +7,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::detail::Detail;
+use super::history::HistoryOverview;
 use super::pause::{Card, PauseLine};
 use super::window::Window;
 use crate::model::{AgentName, Calendar, Diagnosis, Spend, SpendMarks, Time, Verdict};
@@ -59,4 +60,7 @@ pub struct Playback {
     /// How much of the recording has been played, out of `length`.
     pub position: usize,
     pub length: usize,
+    /// Only the replay of a repository has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<HistoryOverview>,
 }

@@ -204,8 +204,9 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch doctor --config night.toml"))]
     Doctor(FormatArgs),
 
-    /// Feed a log through today's rules, on the log's own clock
+    /// Judge a repository's history or a log by today's rules, on its own clock
     #[command(after_help = examples!(
+        "dogwatch replay ~/app --since 30d",
         "dogwatch events | dogwatch replay - --json",
         "dogwatch replay session.jsonl --protocol claude",
     ))]
@@ -511,13 +512,18 @@ pub struct ReportArgs {
 
 #[derive(Args)]
 pub struct ReplayArgs {
-    /// A log, or - for stdin
+    /// A git repository or a folder in one, a log, or - for stdin
+    #[arg(value_name = "REPO|FILE")]
     pub file: PathBuf,
 
     #[arg(long, default_value = "native", value_parser = protocol_parser())]
     pub protocol: Protocol,
 
-    /// Stop at this time, and not at the last event
+    /// Begin at this time, and not at the first commit or event
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+
+    /// Stop at this time, and not at the last commit or event
     #[arg(long, value_name = "TIME")]
     pub at: Option<String>,
 

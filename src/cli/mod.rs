@@ -10,6 +10,7 @@ mod error;
 mod output;
 mod page;
 mod places;
+mod progress_bar;
 mod responder;
 mod startup;
 mod text_table;

@@ -54,6 +54,8 @@ pub enum Effect {
         text: String,
         at: Time,
     },
+    /// In a replay: an agent has been judged, perhaps as before.
+    Judged(AgentName),
     /// A run has its outcome.
     Finished {
         agent: AgentName,

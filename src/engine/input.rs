@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::exit::Exit;
 use crate::config::Config;
 use crate::model::{
-    AgentName, Event, Flaw, PauseId, ProbeResult, ProcessId, Protocol, Skip, Span, Time,
+    AgentName, Event, Flaw, GitChange, PauseId, ProbeResult, ProcessId, Protocol, Skip, Span, Time,
     TreeSample, WarningTopic,
 };
 
@@ -32,6 +32,8 @@ pub enum Input {
     AskerLeft(String),
     /// The result of an `Effect::Probe`.
     Probed(AgentName, ProbeResult),
+    /// A replayed history has come to a commit, which a probe would have found so.
+    Committed(AgentName, GitChange),
     /// The result of an `Effect::Inspect`.
     Inspected(Vec<Flaw>),
     /// The Markdown that an `Effect::WriteReport` made.

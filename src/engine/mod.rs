@@ -64,7 +64,7 @@ use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Channel, Chores, Commands, Installer, Intake, JobEnd, LoggedFacts, Notifier, RunLife, Starter,
-    clock, ending, progress, queue, run_watch, scans, subscribing, until,
+    clock, committed, ending, progress, queue, run_watch, scans, subscribing, until,
 };
 use self::runs::Runs;
 use self::session_totals::SessionTotals;
@@ -172,6 +172,12 @@ impl Engine {
             Input::Probed(name, result) => {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     progress::probed(agent, result, &mut self.out);
+                }
+            }
+            Input::Committed(name, change) => {
+                self.roster.enlist(&name, now, &self.config);
+                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
+                    committed::hear(agent, change, &self.uptime, &mut self.out);
                 }
             }
             Input::Inspected(flaws) => self.inspected(flaws),
@@ -827,6 +833,9 @@ impl Engine {
             let judgement = self.verdicts.judge(&case, self.out.mask());
 
             self.verdicts.update(name, judgement, &mut self.out);
+            if self.duty == Duty::Replay {
+                self.out.effect(Effect::Judged(name.clone()));
+            }
         }
     }
 

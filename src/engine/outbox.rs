@@ -114,8 +114,12 @@ impl Outbox {
     /// Logs a fact as of `at`.
     ///
     /// A replayed log already holds the facts of its own run, so only what is found anew is added.
+    /// A replayed history holds none, so its changes are.
     pub fn dated_fact(&mut self, agent: Option<&AgentName>, fact: Fact, at: Time) {
-        let is_found_anew = matches!(fact, Fact::Verdict { .. } | Fact::Skipped { .. });
+        let is_found_anew = matches!(
+            fact,
+            Fact::Verdict { .. } | Fact::Skipped { .. } | Fact::Changed { .. }
+        );
 
         if self.mode == Mode::Live
             && let Some(agent) = agent

@@ -9,7 +9,7 @@ use chrono::NaiveDate;
 use super::agent::{Agent, Life, StoredAgent};
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
-use crate::model::{AgentName, Amount, Changes, Logged, Origin, Saved, Time, Watch, limits};
+use crate::model::{AgentName, Amount, Body, Changes, Logged, Origin, Saved, Time, Watch, limits};
 use crate::protocol;
 
 /// At most [`limits::AGENTS`] agents, beside those of the config.
@@ -220,9 +220,18 @@ impl Roster {
     }
 
     pub fn add_to_feed(&mut self, logged: LoggedEvent) {
-        if let Some(agent) = self.agents.get_mut(&logged.agent) {
-            agent.feed_mut().add(logged);
+        let Some(agent) = self.agents.get_mut(&logged.agent) else {
+            return;
+        };
+
+        // The entry of a change to its repository says all that the counts from it do.
+        if let Body::Metric(reading) = &logged.event.body
+            && agent.metrics().is_inferred(&reading.name)
+        {
+            return;
         }
+
+        agent.feed_mut().add(logged);
     }
 
     /// When the next agent wants to be looked at.

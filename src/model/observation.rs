@@ -138,6 +138,8 @@ pub struct MetricProbe {
 pub struct GitChange {
     pub commits: u64,
     pub files: Vec<String>,
+    /// How many more files changed than are named.
+    pub unlisted_files: u64,
     pub details: ChangeDetails,
     /// Oldest first.
     pub changes: Vec<MeasuredChange>,

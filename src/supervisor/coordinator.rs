@@ -362,6 +362,8 @@ impl Supervisor {
                 let store = self.storage.store();
                 reports::write(since, until, self.hub.state(), store, &mut self.driver);
             }
+            // Only a replay is told.
+            Effect::Judged(_) => {}
             Effect::Stderr {
                 agent,
                 source,

@@ -36,7 +36,7 @@ pub use names::first_free;
 pub use offline::Offline;
 #[cfg(test)]
 pub use reader::Reader;
-pub use replay::{LogSource, Replay};
+pub use replay::{LogSource, Replay, ReplayWindow, ReplayedRepository};
 pub use secrets::masker_for;
 pub use spool::spool;
 pub use start::{StartOptions, Started, start};

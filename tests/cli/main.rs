@@ -17,6 +17,7 @@ mod past_days;
 mod pauses;
 mod processes;
 mod refusals;
+mod replay_repository;
 mod report;
 mod secrets;
 mod strikes;

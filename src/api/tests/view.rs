@@ -80,6 +80,7 @@ fn view() -> View {
         speed: 60,
         position: 10,
         length: 250,
+        history: None,
     };
 
     View {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -13,22 +14,22 @@ use crate::cli::args::{ReplayArgs, STDIN};
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
 use crate::cli::places::Places;
+use crate::cli::progress_bar::DelayedBar;
 use crate::cli::time::parse_moment;
 use crate::config::Config;
 use crate::console::{self, Channels, Incoming, Options, Standing};
-use crate::model::{Problem, Time};
-use crate::supervisor::{LogSource, Replay, masker_for};
+use crate::model::{Calendar, Problem};
+use crate::supervisor::{LogSource, Replay, ReplayWindow, ReplayedRepository, masker_for};
+use crate::text::Masker;
 
 /// How often a replay that is playing moves on.
 const TICK: Duration = Duration::from_millis(100);
 
-/// Feeds a log through today's rules, and shows where it ends up: in the console, or as JSON.
+/// Feeds a repository's history or a log through today's rules, and shows where it ends up: in the
+/// console, or as JSON.
 pub fn replay(places: &Places, args: ReplayArgs) -> CommandResult {
     let config = places.load_config()?;
-    let until = match &args.at {
-        Some(text) => Some(parse_moment(text, &config.calendar)?),
-        None => None,
-    };
+    let window = window_of(&args, &config.calendar)?;
 
     if !args.format.json {
         require_terminal("add --json")?;
@@ -40,21 +41,15 @@ pub fn replay(places: &Places, args: ReplayArgs) -> CommandResult {
         ..options(places, &config)
     };
 
-    let replay = read_log(places, &args, config, until).map_err(|error| {
-        let what = format!("cannot read {}: {error}", args.file.display());
-
-        CommandError::Usage(Problem::new(what))
-    })?;
-
-    if !replay.has_events() && until.is_none() {
-        let what = format!("the log has no {} events", args.protocol);
-        let help = "if it is an agent's own log, name its --protocol";
-
-        output::warn(Problem::new(what).with_help(help));
-    }
+    let masker = Arc::new(masker_for(&config, &places.env));
+    let replay = if ReplayedRepository::is_meant_by(&args.file) {
+        read_repository(&args, &config, masker, window)?
+    } else {
+        read_log(&args, config, masker, window)?
+    };
 
     if args.format.json {
-        return output::json(&replay.snapshot());
+        return output::json(&replay.snapshot_with_timeline());
     }
 
     console::run(options, |channels| play(replay, channels))?;
@@ -62,20 +57,81 @@ pub fn replay(places: &Places, args: ReplayArgs) -> CommandResult {
     Ok(())
 }
 
+fn window_of(args: &ReplayArgs, calendar: &Calendar) -> CommandResult<ReplayWindow> {
+    let moment = |text: &Option<String>| text.as_ref().map(|it| parse_moment(it, calendar));
+    let window = ReplayWindow {
+        since: moment(&args.since).transpose()?,
+        until: moment(&args.at).transpose()?,
+    };
+
+    if window.since.is_some_and(|since| window.ends_before(since)) {
+        return Err(CommandError::usage(
+            "--since is later than --at",
+            "--since is where the replay begins, and --at where it stops",
+        ));
+    }
+
+    Ok(window)
+}
+
+fn read_repository(
+    args: &ReplayArgs,
+    config: &Config,
+    masker: Arc<Masker>,
+    window: ReplayWindow,
+) -> CommandResult<Replay> {
+    let unreadable = |problem| cannot_read(&args.file, problem);
+    let repository = ReplayedRepository::open(&args.file, config).map_err(unreadable)?;
+
+    let mut bar = DelayedBar::new("Reading commits");
+    let replay = Replay::of_repository(&repository, config, masker, window, move |progress| {
+        bar.set(progress.read, progress.total);
+    });
+    let replay = replay.map_err(unreadable)?;
+
+    if !replay.has_events() {
+        let mut what = format!("{} has no commits", args.file.display());
+        if window.since.is_some() || window.until.is_some() {
+            what += " in that time";
+        }
+
+        // There is nothing for a console to show.
+        if !args.format.json {
+            return Err(CommandError::no(what));
+        }
+        output::warn(what);
+    }
+
+    Ok(replay)
+}
+
 fn read_log(
-    places: &Places,
     args: &ReplayArgs,
     config: Config,
-    until: Option<Time>,
-) -> io::Result<Replay> {
-    let log = open_log(&args.file)?;
-    let masker = masker_for(&config, &places.env);
+    masker: Arc<Masker>,
+    window: ReplayWindow,
+) -> CommandResult<Replay> {
     let source = LogSource {
         agent: name_after_file(&args.file).into(),
         protocol: args.protocol,
     };
 
-    Replay::read(log, source, config, &masker, until)
+    let replay = open_log(&args.file)
+        .and_then(|log| Replay::read(log, source, config, masker, window))
+        .map_err(|error| cannot_read(&args.file, Problem::new(error.to_string())))?;
+
+    if !replay.has_events() && window.until.is_none() {
+        let what = format!("the log has no {} events", args.protocol);
+        let help = "if it is an agent's own log, name its --protocol";
+
+        output::warn(Problem::new(what).with_help(help));
+    }
+
+    Ok(replay)
+}
+
+fn cannot_read(path: &Path, problem: Problem) -> CommandError {
+    CommandError::Usage(problem.within(format!("cannot read {}", path.display())))
 }
 
 fn open_log(path: &Path) -> io::Result<Box<dyn Read>> {

@@ -6,6 +6,7 @@ use ratatui::layout::{Layout, Rect, Size};
 use ratatui::style::Color;
 
 use super::border::{BORDER_ROWS, Border};
+use super::history::ShownHistory;
 use super::row::put;
 use super::scene::ConsoleScene;
 use super::{
@@ -39,6 +40,11 @@ const LIST_PERCENT: u16 = 38;
 /// The list of agents keeps within these widths, unless the first is over half of the screen.
 const NARROWEST_AGENTS: u16 = 36;
 const WIDEST_AGENTS: u16 = 64;
+
+/// The panes that a repository's history fills. The focus on any other brings back the dashboard.
+const PANES_OF_HISTORY: [Pane; 3] = [Pane::Agents, Pane::Deltas, Pane::Activity];
+/// The stretches of busywork leave the feed this share of the height.
+const HISTORY_FEED_PERCENT: u16 = 28;
 
 /// A border with one row in it.
 const LOWEST_LIST: u16 = BORDER_ROWS + 1;
@@ -91,6 +97,10 @@ fn draw_body(scene: &ConsoleScene, drawn: &mut Drawn, area: Rect, buffer: &mut B
         draw_zoomed(scene, drawn, area, buffer);
     } else if is_small {
         draw_pane(scene.focus.pane(), scene, drawn, area, buffer);
+    } else if let Some(history) = ShownHistory::of(scene.view)
+        && PANES_OF_HISTORY.contains(&scene.focus.pane())
+    {
+        draw_history(history, scene, drawn, area, buffer);
     } else {
         draw_dashboard(scene, drawn, area, buffer);
     }
@@ -187,6 +197,41 @@ fn agents_width(body: Rect) -> u16 {
     let narrowest = NARROWEST_AGENTS.min(body.width / 2);
 
     percent_of(body.width, LIST_PERCENT).clamp(narrowest, WIDEST_AGENTS)
+}
+
+// A repository's history.
+
+fn draw_history(
+    history: ShownHistory,
+    scene: &ConsoleScene,
+    drawn: &mut Drawn,
+    area: Rect,
+    buffer: &mut Buffer,
+) {
+    let mut alert_rows = alerts::rows(scene.view, area.width);
+    if area.height < SHORT_BODY {
+        alert_rows.truncate(ALERT_ROWS_WHEN_SHORT);
+    }
+
+    let kept = LOWEST_GAUGES + percent_of(area.height, HISTORY_FEED_PERCENT);
+    let heights = [
+        Length(
+            history
+                .height(area.width)
+                .min(area.height.saturating_sub(kept)),
+        ),
+        Length(LOWEST_GAUGES),
+        Length(alert_rows.len() as u16),
+        Fill(1),
+    ];
+    let [overview, gauges, alerts, feed] = Layout::vertical(heights).areas(area);
+    let [agents, deltas] = Layout::horizontal([Length(agents_width(area)), Fill(1)]).areas(gauges);
+
+    history.draw(overview, buffer);
+    draw_pane(Pane::Agents, scene, drawn, agents, buffer);
+    draw_pane(Pane::Deltas, scene, drawn, deltas, buffer);
+    put(alert_rows, alerts, buffer);
+    draw_pane(Pane::Activity, scene, drawn, feed, buffer);
 }
 
 // A zoomed pane.

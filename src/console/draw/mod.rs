@@ -16,6 +16,7 @@ mod footer;
 mod header;
 mod help;
 mod hints;
+mod history;
 mod layout;
 mod list;
 mod overlays;

@@ -119,8 +119,8 @@ fn a_replay_plays_steps_and_jumps() {
             protocol: Protocol::Native,
         },
         Default::default(),
-        &Default::default(),
-        None,
+        Default::default(),
+        Default::default(),
     )
     .unwrap();
 

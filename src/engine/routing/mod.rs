@@ -8,6 +8,7 @@ mod channel;
 mod chores;
 pub mod clock;
 mod commands;
+pub mod committed;
 pub mod crossing;
 pub mod doubts;
 pub mod ending;

@@ -134,7 +134,7 @@ fn repository_changed(agent: &mut Agent, mut change: GitChange, out: &mut Outbox
     }
 
     let commits = Amount::count(change.commits);
-    let files = Amount::count(change.files.len());
+    let files = Amount::count(change.files.len() as u64 + change.unlisted_files);
 
     // The fact comes first, so that a replay knows the counts for what they are.
     let measured = new_work::take_measured(agent, mem::take(&mut change.changes), out);

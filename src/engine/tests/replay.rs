@@ -19,8 +19,11 @@ fn replayed_until(sim: &Sim, end: Option<Time>) -> Snapshot {
         log.as_bytes(),
         Default::default(),
         Default::default(),
-        &Default::default(),
-        end,
+        Default::default(),
+        crate::supervisor::ReplayWindow {
+            since: None,
+            until: end,
+        },
     );
 
     replay.unwrap().snapshot()

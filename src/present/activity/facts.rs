@@ -1,5 +1,6 @@
 //! The headline of what dogwatch did.
 
+use super::changes;
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
 use crate::model::{
@@ -38,9 +39,15 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
             let pieces = [id, state.as_str(), or_empty(why)];
             Headline::new(tone_of(*state), "finding", &pieces)
         }
-        Fact::Changed { commits, files, .. } => {
-            let commits = words::count(commits, "commit");
-            Headline::new(Tone::Good, "git", &[&commits, &files.join(", ")])
+        Fact::Changed {
+            commits,
+            files,
+            details,
+            measured,
+            ..
+        } => {
+            let measured = measured.as_deref().unwrap_or_default();
+            changes::headline(*commits, files, details, measured)
         }
         Fact::Operator { did, text, by } => {
             let deed = format!("{by}: {did}");

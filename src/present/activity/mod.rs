@@ -1,5 +1,6 @@
 //! Events and facts as an agent's feed shows them.
 
+mod changes;
 mod events;
 mod facts;
 mod headline;

@@ -85,10 +85,6 @@ impl CommitLog {
         self.entries.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
     pub fn commits(&self) -> impl DoubleEndedIterator<Item = &Commit> {
         self.entries.iter().map(|entry| &entry.commit)
     }

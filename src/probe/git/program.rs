@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
@@ -129,10 +129,6 @@ impl Git {
     /// Sets how long git may print nothing before it is killed.
     pub fn with_patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
     }
 
     /// Runs a command that prints a line or so, and returns that without its last newline.

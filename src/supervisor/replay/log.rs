@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::model::{Body, Event, Fact, Protocol, Skip, Time, limits};
+use crate::model::{Body, Event, Fact, GitChange, Protocol, Skip, Time, limits};
 use crate::os;
 use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
@@ -27,6 +27,8 @@ pub enum Content {
     Skipped(Skip),
     /// A line that is no frame, for the tail.
     Noise(String),
+    /// A commit, in a repository's history.
+    Commit(Box<GitChange>),
 }
 
 impl LogEntry {
@@ -47,7 +49,7 @@ impl Content {
     fn time(&self) -> Option<Time> {
         match self {
             Self::Event(event) => event.ts,
-            Self::Skipped(_) | Self::Noise(_) => None,
+            Self::Skipped(_) | Self::Noise(_) | Self::Commit(_) => None,
         }
     }
 }

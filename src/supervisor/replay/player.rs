@@ -1,18 +1,22 @@
-//! Playing a log into an engine of its own: at a speed, a step at a time, or to the next moment.
+//! Playing a log or a history into an engine of its own: at a speed, a step at a time, or to the next moment.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::log::{self, Content, LogEntry};
-use crate::api::{Playback, Query, Seek, Snapshot, Tail, TailQuery, View};
+use super::repository::{ReadingProgress, ReplayedRepository};
+use super::scene::Scene;
+use super::stretches;
+use super::window::ReplayWindow;
+use crate::api::{
+    HistoryOverview, Playback, Query, ReplayedSnapshot, Seek, Snapshot, Tail, TailQuery, View,
+};
 use crate::config::Config;
-use crate::engine::{Batch, Effect, Engine, Input, Mode, Source};
-use crate::model::{AgentName, PauseId, Protocol, Saved, Span, Time, Verdict};
+use crate::engine::{Batch, Engine, Input, Source};
+use crate::model::{AgentName, PauseId, Problem, Protocol, Span, Time, Verdict};
 use crate::os;
-use crate::present::{self, Viewer};
-use crate::supervisor::tails::AgentTail;
+use crate::present;
 use crate::text::Masker;
 
 /// Seconds of the log to a real second, from real time up to six hours.
@@ -20,6 +24,9 @@ const SPEEDS: [u32; 6] = [1, 10, 60, 600, 3_600, 21_600];
 
 /// The place in [`SPEEDS`] at which a replay starts: a minute to the second.
 const FIRST_SPEED: usize = 2;
+
+/// Commits are further apart than events, so their history starts at an hour to the second.
+const FIRST_SPEED_OF_HISTORY: usize = 4;
 
 /// Whose log it is, and how it is to be read.
 #[derive(Clone, Default)]
@@ -29,11 +36,17 @@ pub struct LogSource {
     pub protocol: Protocol,
 }
 
-/// A log, and the place in it that is being shown.
+/// A log or a history, and the place in it that is being shown.
 pub struct Replay {
     config: Arc<Config>,
+    masker: Arc<Masker>,
     source: LogSource,
+    window: ReplayWindow,
     entries: Vec<LogEntry>,
+    /// Only a repository's history has this.
+    overview: Option<HistoryOverview>,
+    /// What the reader should know of how the entries were read.
+    warnings: Vec<String>,
     scene: Scene,
     /// How many of the entries have been played.
     position: usize,
@@ -43,48 +56,121 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Reads the whole log, and stands at its end, or at `until`.
+    /// Reads the whole log, and stands at the end of the window.
     pub fn read(
         log: impl Read,
         source: LogSource,
         config: Config,
-        masker: &Masker,
-        until: Option<Time>,
+        masker: Arc<Masker>,
+        window: ReplayWindow,
     ) -> io::Result<Self> {
-        let mut entries = log::read(log, source.protocol, masker)?;
-        if let Some(until) = until {
-            entries.retain(|entry| entry.at <= until);
-        }
+        let mut entries = log::read(log, source.protocol, &masker)?;
+        entries.retain(|entry| !window.ends_before(entry.at));
 
+        let mut replay = Self::at_start(entries, source, config, masker, window);
+        while replay.next_time().is_some() {
+            replay.step();
+        }
+        replay.wait_until_the_end();
+
+        Ok(replay)
+    }
+
+    /// Reads the commits of a window, and stands at its end.
+    pub fn of_repository(
+        repository: &ReplayedRepository,
+        config: &Config,
+        masker: Arc<Masker>,
+        window: ReplayWindow,
+        report: impl FnMut(ReadingProgress),
+    ) -> Result<Self, Problem> {
+        let read = repository.read(window, report)?;
+        let config = repository.config_within(config);
+        let source = LogSource {
+            agent: repository.agent_name().clone(),
+            ..LogSource::default()
+        };
+
+        let mut replay = Self::at_start(read.entries, source, config, masker, window);
+        replay.warnings = read.warnings;
+        replay.speed = FIRST_SPEED_OF_HISTORY;
+        replay.overview = replay.play_for_overview();
+        replay.wait_until_the_end();
+
+        Ok(replay)
+    }
+
+    fn at_start(
+        entries: Vec<LogEntry>,
+        source: LogSource,
+        config: Config,
+        masker: Arc<Masker>,
+        window: ReplayWindow,
+    ) -> Self {
         let config = Arc::new(config);
-        let first_time = entries.first().map(|entry| entry.at);
-        let start = first_time.or(until).unwrap_or_else(os::now);
+        let empty_at = window.until.or(window.since).unwrap_or_else(os::now);
 
         let mut replay = Self {
-            scene: Scene::new(config.clone(), start),
+            scene: Scene::new(config.clone(), masker.clone(), empty_at),
             config,
+            masker,
             source,
+            window,
             entries,
+            overview: None,
+            warnings: Vec::new(),
             position: 0,
             is_playing: false,
             speed: FIRST_SPEED,
         };
 
-        while replay.next_time().is_some() {
-            replay.step();
-        }
-        replay.scene.wait_until(until.unwrap_or(replay.scene.now()));
+        replay.rewind();
+        replay
+    }
 
-        Ok(replay)
+    /// Plays every commit, and returns what that showed, if there were any.
+    fn play_for_overview(&mut self) -> Option<HistoryOverview> {
+        let from = self.next_time()?;
+        let mut found = Vec::new();
+
+        while self.next_time().is_some() {
+            self.step();
+
+            let engine = self.scene.engine();
+            stretches::follow(&mut found, engine, &self.source.agent, self.position);
+        }
+
+        Some(HistoryOverview {
+            from,
+            to: self.scene.now(),
+            stretches: found,
+        })
+    }
+
+    fn wait_until_the_end(&mut self) {
+        let end = self.window.until.unwrap_or(self.scene.now());
+
+        self.scene.wait_until(end);
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        present::snapshot(&self.scene.engine, None)
+        let mut snapshot = present::snapshot(self.scene.engine(), None);
+        snapshot.warnings.extend_from_slice(&self.warnings);
+
+        snapshot
     }
 
-    /// Returns whether any line of the log was an event.
+    pub fn snapshot_with_timeline(&self) -> ReplayedSnapshot {
+        ReplayedSnapshot {
+            snapshot: self.snapshot(),
+            timeline: self.scene.timeline().to_vec(),
+        }
+    }
+
+    /// Returns whether any entry is an event or a commit.
     pub fn has_events(&self) -> bool {
-        let is_event = |entry: &LogEntry| matches!(entry.content, Content::Event(_));
+        let is_event =
+            |entry: &LogEntry| matches!(entry.content, Content::Event(_) | Content::Commit(_));
 
         self.entries.iter().any(is_event)
     }
@@ -95,13 +181,15 @@ impl Replay {
 
     /// Returns what a console shows at this place in the log.
     pub fn view(&mut self, query: &Query) -> View {
-        let mut view = present::view(&self.scene.engine, query, &mut self.scene.viewer);
+        let mut view = self.scene.view(query);
 
+        view.warnings.extend_from_slice(&self.warnings);
         view.replay = Some(Playback {
             playing: self.is_playing,
             speed: SPEEDS[self.speed],
             position: self.position,
             length: self.entries.len(),
+            history: self.overview.clone(),
         });
 
         view
@@ -115,7 +203,7 @@ impl Replay {
         };
 
         // The lines were masked when the log was read.
-        let lines = match self.scene.tails.get(&query.agent) {
+        let lines = match self.scene.tail_if_any(&query.agent) {
             Some(tail) => tail.read(&of_all_runs, &Masker::default()).lines,
             None => Vec::new(),
         };
@@ -175,11 +263,24 @@ impl Replay {
         self.entries.get(self.position).map(|entry| entry.at)
     }
 
+    /// Goes to the start of the window. A log's entries before it are played, since its verdicts rest on them.
     fn rewind(&mut self) {
         self.position = 0;
 
         let start = self.next_time().unwrap_or(self.scene.now());
-        self.scene = Scene::new(self.config.clone(), start);
+        self.scene = Scene::new(self.config.clone(), self.masker.clone(), start);
+
+        let window = self.window;
+        while self.next_time().is_some_and(|at| window.begins_after(at)) {
+            self.step();
+        }
+
+        if let Some(since) = window.since
+            && self.position > 0
+        {
+            self.scene.wait_until(since);
+            self.scene.restart_timeline();
+        }
     }
 
     fn rewind_if_at_end(&mut self) {
@@ -190,15 +291,25 @@ impl Replay {
 
     /// Goes on, a wake-up or an entry at a time, until the engine has something new to show.
     fn skip_to_next_moment(&mut self) {
-        let before = Moment::of(&self.scene.engine);
+        let before = self.moment();
 
         while let Some(next_time) = self.next_time()
-            && Moment::of(&self.scene.engine) == before
+            && self.moment() == before
         {
             match self.scene.wake_up_before(next_time) {
                 Some(at) => self.scene.apply(Input::Wake, at),
                 None => self.step(),
             }
+        }
+    }
+
+    /// Where a history has busywork, a jump passes over its rests, of which each day has one.
+    fn moment(&self) -> Moment {
+        let moment = Moment::of(self.scene.engine());
+
+        match &self.overview {
+            Some(overview) if !overview.stretches.is_empty() => moment.with_faults_only(),
+            Some(_) | None => moment,
         }
     }
 
@@ -218,6 +329,9 @@ impl Replay {
         let mut batch = Batch::default();
 
         match entry.content {
+            Content::Commit(change) => {
+                return self.scene.apply(Input::Committed(agent, *change), entry.at);
+            }
             Content::Event(event) => batch.events.push(*event),
             Content::Skipped(skip) => batch.skipped.push(skip),
             Content::Noise(text) => self.scene.tail(&agent).push_lines("", &text, entry.at),
@@ -225,70 +339,6 @@ impl Replay {
 
         let heard = Input::Heard(Source::Log(agent, protocol), batch);
         self.scene.apply(heard, entry.at);
-    }
-}
-
-/// Everything that the entries played so far have made. A rewind begins a new one.
-struct Scene {
-    engine: Engine,
-    tails: BTreeMap<AgentName, AgentTail>,
-    viewer: Viewer,
-}
-
-impl Scene {
-    fn new(config: Arc<Config>, start: Time) -> Self {
-        Self {
-            engine: Engine::new(config, Saved::default(), Mode::Replay, start),
-            tails: BTreeMap::new(),
-            viewer: Viewer::default(),
-        }
-    }
-
-    fn now(&self) -> Time {
-        self.engine.now()
-    }
-
-    fn tail(&mut self, agent: &AgentName) -> &AgentTail {
-        self.tails.entry(agent.clone()).or_default()
-    }
-
-    /// Returns the engine's next wake-up, if that lies ahead and comes before `limit`.
-    fn wake_up_before(&self, limit: Time) -> Option<Time> {
-        let deadline = self.engine.next_deadline();
-
-        deadline.filter(|at| self.now() < *at && *at < limit)
-    }
-
-    /// Gives the engine every wake-up that comes before `limit`.
-    fn wake_until(&mut self, limit: Time) {
-        while let Some(at) = self.wake_up_before(limit) {
-            self.apply(Input::Wake, at);
-        }
-    }
-
-    /// Moves the clock on to `until`.
-    fn wait_until(&mut self, until: Time) {
-        self.wake_until(until);
-        self.apply(Input::Wake, until);
-    }
-
-    /// Gives the engine an input, on a clock that never goes back. Of its effects, only lines for a
-    /// tail are performed.
-    fn apply(&mut self, input: Input, at: Time) {
-        self.engine.step(input, at.max(self.now()));
-        let (_changes, effects) = self.engine.take();
-
-        for effect in effects {
-            if let Effect::Stderr {
-                agent,
-                source,
-                text,
-                at,
-            } = effect
-            {
-                self.tail(&agent).push_lines(&source, &text, at);
-            }
-        }
     }
 }
 
@@ -308,5 +358,10 @@ impl Moment {
             latest_pause: engine.pauses().last_id(),
             verdicts: verdicts.collect(),
         }
+    }
+
+    fn with_faults_only(mut self) -> Self {
+        self.verdicts.retain(|verdict| verdict.is_fault());
+        self
     }
 }

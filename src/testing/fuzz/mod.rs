@@ -8,6 +8,7 @@ mod samples;
 
 use std::mem;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ use crate::config::{self, Config, Context};
 use crate::model::{Answer, Body, Decision, Environment, Time, lenient};
 use crate::probe;
 use crate::protocol::{self, Conversation, Setup};
-use crate::supervisor::{LogSource, Offline, Replay};
+use crate::supervisor::{LogSource, Offline, Replay, ReplayWindow};
 use crate::testing::sim::LESSONS;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Rings};
@@ -39,7 +40,7 @@ const STDERR: &str = "a \x1b[31mhunter2-sécret\x1b[0m\r\n\
 #[test]
 fn any_log_gives_a_snapshot_that_reads_back() {
     let samples = sample_logs();
-    let masker = Masker::default();
+    let masker = Arc::new(Masker::default());
     let query = Query {
         deep: true,
         reach: 9,
@@ -54,7 +55,9 @@ fn any_log_gives_a_snapshot_that_reads_back() {
             protocol: sample.protocol,
         };
 
-        let mut replay = Replay::read(&log[..], source, Config::default(), &masker, None).unwrap();
+        let window = ReplayWindow::default();
+        let replay = Replay::read(&log[..], source, Config::default(), masker.clone(), window);
+        let mut replay = replay.unwrap();
 
         serde_json::from_value::<Snapshot>(json!(replay.snapshot())).unwrap();
         serde_json::from_value::<View>(json!(replay.view(&query))).unwrap();

@@ -352,6 +352,7 @@ impl Sim {
             | Effect::Subscribe { .. }
             | Effect::Unsubscribe(_)
             | Effect::Inspect
+            | Effect::Judged(_)
             | Effect::Sample(_)
             | Effect::Stderr { .. }
             | Effect::Finished { .. }

@@ -1,0 +1,27 @@
+//! A commit of a replayed history.
+
+use super::progress;
+use crate::engine::agent::Agent;
+use crate::engine::outbox::Outbox;
+use crate::engine::uptime::Uptime;
+use crate::model::{GitChange, ProbeResult};
+
+/// Takes a commit as a probe's result, and also as the only sign that the agent was at work.
+pub fn hear(agent: &mut Agent, change: GitChange, uptime: &Uptime, out: &mut Outbox) {
+    // A live agent is probed before it first runs, which begins its metrics.
+    if !agent.probes().counts_git() {
+        probed(agent, GitChange::default(), out);
+    }
+
+    agent.record_effort(out.now(), uptime);
+    probed(agent, change, out);
+}
+
+fn probed(agent: &mut Agent, change: GitChange, out: &mut Outbox) {
+    let result = ProbeResult {
+        git: Some(change),
+        ..ProbeResult::default()
+    };
+
+    progress::probed(agent, result, out);
+}

@@ -1,0 +1,43 @@
+//! The stretches of busywork in a repository's history.
+
+use std::cmp::Reverse;
+
+use crate::api::BusyworkStretch;
+use crate::engine::Engine;
+use crate::model::{Barren, CauseCode};
+
+/// More than a wide screen can show.
+const FILES_NAMED: usize = 8;
+
+/// Takes in the engine's word on an agent, just after the first `played` commits.
+pub fn follow(stretches: &mut Vec<BusyworkStretch>, engine: &Engine, agent: &str, played: usize) {
+    let mut causes = engine.judgement(agent).causes.iter();
+    if !causes.any(|cause| cause.code == CauseCode::Busywork) {
+        return;
+    }
+
+    let history = engine.roster().get(agent).map(|it| it.health().history());
+    let Some(barren) = history.and_then(|history| history.barren.as_ref()) else {
+        return;
+    };
+
+    // It goes on from the last stretch, or from several if the work between them was thrown away.
+    let mut first = played.saturating_sub(barren.changes as usize);
+    while let Some(earlier) = stretches.pop_if(|earlier| earlier.commits.end > first) {
+        first = first.min(earlier.commits.start);
+    }
+
+    stretches.push(BusyworkStretch {
+        from: barren.first_at,
+        to: barren.last_at,
+        commits: first..played,
+        files: most_changed(barren),
+    });
+}
+
+fn most_changed(barren: &Barren) -> Vec<String> {
+    let mut files: Vec<&String> = barren.files.keys().collect();
+    files.sort_by_key(|path| Reverse(barren.files.get(*path)));
+
+    files.into_iter().take(FILES_NAMED).cloned().collect()
+}
