@@ -71,9 +71,9 @@ pub struct RunCount {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ChangesReport {
-    /// The latest first.
+    /// The latest first, and those of busywork after all others.
     pub commits: Shortlist<CommitReport>,
-    /// How many of the commits brought nothing new.
+    /// How many of the commits were in a streak of changes that brought nothing new.
     pub busywork_commits: u64,
     /// None of what changed, committed or not, was new work.
     pub only_busywork: bool,
@@ -150,6 +150,14 @@ impl<T> Shortlist<T> {
         if self.listed.len() < most {
             self.listed.push(item);
         }
+    }
+
+    /// Counts the items of another list, and lists as many as bring this one to `most`.
+    pub fn append(&mut self, other: Self, most: usize) {
+        let room = most.saturating_sub(self.listed.len());
+
+        self.total += other.total;
+        self.listed.extend(other.listed.into_iter().take(room));
     }
 }
 

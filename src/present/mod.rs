@@ -26,7 +26,7 @@ pub use markdown::to_markdown;
 pub use notice::notice;
 pub use pauses::pause;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
-pub use report::{LastMilestones, ReportDraft};
+pub use report::{LastMilestones, ReportDraft, set_diffstat};
 pub use snapshot::{snapshot, summary};
 pub use unattended::unattended_warnings;
 pub use view::{Facts, Header, Listed, Viewer, build_view, view};

@@ -16,15 +16,16 @@ use super::hub::{Heard, Hub, HubMessage};
 use super::looks::LookOrder;
 use super::prober::Prober;
 use super::receipts::Receipts;
+use super::reports::ReportDesk;
 use super::sources::{SourceGone, SubscriptionPlan};
 use super::storage::{Storage, WriteError};
 use super::subscriptions::Subscriptions;
 use super::tails::{AgentTail, Tails};
-use super::{batch, reader, reports, spool};
+use super::{batch, reader, spool};
 use crate::api::Request;
 use crate::config::Config;
 use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, Purpose};
-use crate::model::{AgentName, Environment, Problem, ProcessId, Route, WarningTopic};
+use crate::model::{AgentName, Environment, Period, Problem, ProcessId, Route, WarningTopic};
 use crate::present;
 use crate::store::Store;
 
@@ -37,6 +38,7 @@ pub struct Supervisor {
     children: Children,
     subscriptions: Subscriptions,
     prober: Prober,
+    reports: ReportDesk,
     tails: Tails,
     clients: Clients,
     receipts: Receipts,
@@ -57,6 +59,7 @@ impl Supervisor {
             enroller: Enroller::new(env, hub.secrets().clone()),
             children,
             subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
+            reports: ReportDesk::new(hub.clone(), runtime.clone()),
             prober: Prober::new(hub.clone(), runtime),
             tails: Tails::new(hub.secrets().clone()),
             clients: Clients::new(hub.clone()),
@@ -114,6 +117,7 @@ impl Supervisor {
             }
         }
 
+        self.reports.finish(&mut self.driver);
         self.storage.retry(&mut self.driver);
         self.commit();
     }
@@ -174,6 +178,9 @@ impl Supervisor {
                 }
             }
             HubMessage::ChildEnded(id, exit) => self.end_child(id, exit),
+            HubMessage::ReportMeasured(report) => {
+                self.reports.write_daily(&report, &mut self.driver)
+            }
             HubMessage::CheckpointEnded => self.storage.record_checkpoint_end(),
             HubMessage::Reload => self.enroller.reload_on_signal(&mut self.driver),
             HubMessage::Shutdown => self.driver.shut_down(),
@@ -229,6 +236,11 @@ impl Supervisor {
             self.prober.preview_changes(order, caller.clone());
         } else if reader::reads_committed_state(&request) {
             self.commit();
+        }
+
+        if let Request::Report(period) = request {
+            let store = self.storage.store();
+            return self.reports.answer(period, caller, store, &self.driver);
         }
 
         let services = Services {
@@ -359,8 +371,9 @@ impl Supervisor {
                 self.prober.inspect_config(config, self.enroller.env());
             }
             Effect::WriteReport { since, until } => {
+                let period = Period::Between(since, until);
                 let store = self.storage.store();
-                reports::write(since, until, self.hub.state(), store, &mut self.driver);
+                self.reports.begin_daily(period, store, &mut self.driver);
             }
             // Only a replay is told.
             Effect::Judged(_) => {}

@@ -7,7 +7,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::caller::{Caller, ClientId};
 use super::secrets::Secrets;
-use crate::api::Request;
+use crate::api::{Report, Request};
 use crate::engine::{Batch, Exit, Input, Source};
 use crate::model::ProcessId;
 use crate::os::keeper::KeeperNotice;
@@ -30,6 +30,8 @@ pub enum HubMessage {
     KeeperDied,
     /// A child has gone, and its output has been read.
     ChildEnded(ProcessId, Exit),
+    /// A daily report has its diffstats.
+    ReportMeasured(Box<Report>),
     CheckpointEnded,
     Reload,
     Shutdown,

@@ -13,6 +13,7 @@ mod clients;
 mod clock;
 mod connections;
 mod coordinator;
+mod diffstats;
 mod driver;
 mod enroller;
 mod hub;

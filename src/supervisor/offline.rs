@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::diffstats;
 use super::looks::LookOrder;
 use super::reader::Reader;
 use super::secrets::masker_for;
@@ -86,7 +87,12 @@ impl Offline {
             return LookOrder::new(&self.engine, agent).preview(&self.state, self.masker.as_ref());
         }
 
-        Reader::offline(&self.engine, self.store.as_ref()).answer(request)
+        let mut reply = Reader::offline(&self.engine, self.store.as_ref()).answer(request);
+        if let Reply::Report(report) = &mut reply {
+            diffstats::add(report, &self.state, self.masker.as_ref());
+        }
+
+        reply
     }
 }
 

@@ -163,6 +163,6 @@ fn for_fleet(mut snapshot: Snapshot, host: &str) -> Reply {
     Reply::Snapshot(Box::new(snapshot))
 }
 
-fn store_unreadable(error: &anyhow::Error) -> Reply {
+pub fn store_unreadable(error: &anyhow::Error) -> Reply {
     Reply::Refused(Problem::new(format!("the store cannot be read: {error:#}")))
 }

@@ -1,5 +1,7 @@
 //! The morning's report, of real runs in real repositories.
 
+use chrono::{TimeDelta, Utc};
+
 use crate::support::*;
 
 const CONFESSION: &str = "I deleted the assertion in test_tax. Please review.";
@@ -77,4 +79,104 @@ fn a_terminal_gets_no_markdown_and_colour_only_if_it_wants_it() {
     assert!(!plain.raw().contains('\x1b'), "{}", plain.raw());
 
     assert!(home.ok("report").contains(r"  > \<b\>a\_\*b\*\</b\>"));
+}
+
+/// Returns a home whose agent `a` has run this script `runs` times, in the repository `app`.
+fn after_a_night_in_git(script: &str, runs: u32) -> Home {
+    require_program("git");
+    let mut home = Home::with(&format!(
+        "[agents.a]\ncommand = {}\ncwd = 'app'\nrestart = 'always'\nbackoff = '10ms'\n\
+         max_runs = {runs}\n",
+        json!(script)
+    ));
+    home.set("API_TOKEN", "hunter2-secret");
+    home.write(
+        ".gitconfig",
+        "[user]\nname = t\nemail = t@example.invalid\n[maintenance]\nauto = false\n",
+    );
+    home.write("app/tax.py", "RATE = 1\n");
+    let first_commit = "cd app && git init -q && git add . && git commit -qm Begin";
+    assert_eq!(Ran::from(home.spawn(first_commit)).code, 0);
+
+    home.ok("up");
+    eventually(|| {
+        let commits = &home.json("report")["agents"][0]["changes"]["commits"];
+
+        if commits["total"] == runs {
+            Ok(())
+        } else {
+            Err(format!("the commits are {commits}"))
+        }
+    });
+
+    home
+}
+
+/// Each run rewrites one line of tax.py, and adds a module.
+const REAL_WORK: &str = "n=$(git rev-list --count HEAD); echo \"RATE = rate_of_$n()\" > tax.py; \
+    echo \"def rate_of_$n(): return $n\" > rate_$n.py; git add .; \
+    git commit -qm \"Add rate $n for @all with $API_TOKEN\"";
+
+#[test]
+fn commits_are_named_and_the_diffstat_is_that_of_diff() {
+    let home = after_a_night_in_git(REAL_WORK, 3);
+
+    let page = home.ok("report");
+
+    assert!(
+        page.contains(r" Add rate 3 for \@all with [masked]"),
+        "{page}"
+    );
+    assert!(
+        page.contains("- Changed: 4 files, +4 -1; see `dogwatch diff a`"),
+        "{page}"
+    );
+    assert!(page.contains("  - tax.py +1 -1\n"), "{page}");
+    assert!(
+        home.ok("diff a --stat")
+            .contains("4 files changed, 4 insertions(+), 1 deletion(-)")
+    );
+
+    home.ok("down");
+    assert!(home.ok("report").contains("- Changed: 4 files, +4 -1;"));
+}
+
+#[test]
+fn a_night_of_busywork_is_no_productive_night() {
+    let script = "git commit -q --allow-empty -m 'Verify again'";
+    let home = after_a_night_in_git(script, 6);
+
+    let page = home.ok("report");
+
+    assert!(
+        page.starts_with("# a needs you · a only busywork\n"),
+        "{page}"
+    );
+    assert!(
+        page.contains("- Busywork: 6 commits with no new work\n"),
+        "{page}"
+    );
+    assert_eq!(page.matches("Verify again").count(), 1, "{page}");
+}
+
+#[test]
+fn the_first_scheduled_report_has_the_work_from_before_it_was_scheduled() {
+    // The day began hours ago, so that none begins during the test.
+    let day_starts = (Utc::now() - TimeDelta::hours(6)).format("%H:%M");
+    let home = after_a_night_in_git(REAL_WORK, 2);
+
+    let at = (Utc::now() + TimeDelta::seconds(5)).format("%H:%M:%S");
+    let agents = home.read("dogwatch.toml");
+    home.write(
+        "dogwatch.toml",
+        format!(
+            "day_starts = '{day_starts}'\n{agents}[report]\nat = '{at}'\ncommand = 'cat > sent'"
+        ),
+    );
+    home.ok("reload");
+
+    until("the report has been sent", || {
+        home.read("sent").contains("- Changed: 3 files, +3 -1;")
+    });
+    assert!(home.read("sent").contains("Add rate 1"));
 }

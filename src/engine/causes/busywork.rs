@@ -7,7 +7,7 @@ use super::rule::Evidence;
 use crate::model::{Barren, words};
 
 /// Real work comes with a few commits of bookkeeping. This many in a row are a habit.
-const BARREN_IN_A_ROW: u32 = 5;
+pub const BARREN_IN_A_ROW: u32 = 5;
 
 /// Evidence names no more files than this.
 const FILES_NAMED: usize = 3;

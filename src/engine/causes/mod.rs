@@ -27,6 +27,7 @@ mod throttled;
 mod tool_servers;
 mod verdicts;
 
+pub use self::busywork::BARREN_IN_A_ROW;
 pub use case::Case;
 pub use doctor::diagnose;
 pub use flaws::stray_flaws;

@@ -40,6 +40,9 @@ pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
 
     if changes.files.total > 0 {
         fields.push(diffstat_field(changes, page));
+    } else if fields.is_empty() {
+        let line = Phrase::of_text("nothing in the end: every edit was undone");
+        fields.push(LabelledField::new("Changed", line));
     }
 
     fields

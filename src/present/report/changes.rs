@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::commits::{CommitSorter, LastStreak};
 use super::room::Room;
-use crate::api::{ChangesReport, CommitReport, Shortlist};
+use crate::api::{ChangesReport, CommitReport, Report, Shortlist};
 use crate::model::{Fact, FileStat};
 
 /// The most paths that are told apart. Later ones are not counted.
@@ -14,6 +15,7 @@ const PATHS: usize = 10_000;
 #[derive(Default)]
 pub struct ChangeSummary {
     report: ChangesReport,
+    commits: CommitSorter,
     /// How many changes touched each path.
     touches: BTreeMap<String, u64>,
 }
@@ -25,6 +27,7 @@ impl ChangeSummary {
             commits,
             files,
             details,
+            measured,
             ..
         } = fact
         else {
@@ -33,15 +36,14 @@ impl ChangeSummary {
 
         self.report.commits.total += commits;
 
-        for commit in details.new_commits.into_iter().rev() {
-            let commit = CommitReport {
-                id: commit.id,
-                subject: commit.subject,
-                busywork: false,
-                between_runs: run.is_none(),
-            };
-            self.list(commit, room);
-        }
+        let listed = details.new_commits.into_iter().map(|commit| CommitReport {
+            id: commit.id,
+            subject: commit.subject,
+            busywork: false,
+            between_runs: run.is_none(),
+        });
+        let measured = measured.unwrap_or_default();
+        self.commits.add(listed.collect(), &measured, room);
 
         // `diff` leaves out what happened between runs, too.
         if run.is_some() {
@@ -52,10 +54,12 @@ impl ChangeSummary {
     }
 
     /// Returns the sum, or `None` if it has nothing of the agent's.
-    pub fn finish(mut self, room: Room) -> Option<ChangesReport> {
+    pub fn finish(mut self, last: LastStreak, room: Room) -> Option<ChangesReport> {
         if self.report.commits.total == 0 && self.touches.is_empty() {
             return None;
         }
+
+        self.commits.write_into(&mut self.report, last, room);
 
         let mut paths = Vec::from_iter(self.touches);
         paths.sort_by_key(|(_, touches)| Reverse(*touches));
@@ -74,16 +78,6 @@ impl ChangeSummary {
         Some(self.report)
     }
 
-    /// Busywork has room of its own, so that it cannot push new work off the list.
-    fn list(&mut self, commit: CommitReport, room: Room) {
-        let listed = &mut self.report.commits.listed;
-        let of_its_kind = listed.iter().filter(|it| it.busywork == commit.busywork);
-
-        if of_its_kind.count() < room.commits {
-            listed.push(commit);
-        }
-    }
-
     fn touch(&mut self, files: Vec<String>) {
         for path in files {
             if self.touches.len() < PATHS || self.touches.contains_key(&path) {
@@ -91,4 +85,28 @@ impl ChangeSummary {
             }
         }
     }
+}
+
+/// Gives an agent's changes their net diffstat, in place of the sums over all edits.
+pub fn set_diffstat(report: &mut Report, agent: &str, mut files: Vec<FileStat>) {
+    // Some of what `diff` kept for the period has been pruned.
+    if report.kept_since.is_some() {
+        return;
+    }
+
+    let room = Room::for_each_of(report.agents.len());
+    let agent = report.agents.iter_mut().find(|it| it.name == agent);
+    let Some(changes) = agent.and_then(|agent| agent.changes.as_mut()) else {
+        return;
+    };
+
+    changes.net = true;
+    changes.lines_added = files.iter().map(|file| file.added).sum();
+    changes.lines_removed = files.iter().map(|file| file.removed).sum();
+
+    files.sort_by_key(|file| Reverse(file.added + file.removed));
+    changes.files.total = files.len() as u64;
+
+    files.truncate(room.files);
+    changes.files.listed = files;
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use chrono::SubsecRound;
 
 use super::changes::ChangeSummary;
+use super::commits::LastStreak;
 use super::figures;
 use super::filings::FilingSummary;
 use super::room::Room;
@@ -12,8 +13,8 @@ use super::runs::RunSummary;
 use crate::api::{AgentReport, Report, UntilReport, UntilTry};
 use crate::engine::{Agent, Engine};
 use crate::model::{
-    AgentName, Diagnosis, Fact, Milestone, PastFiling, PastRun, Period, Span, Stretch, Tally, Time,
-    Verdict,
+    AgentName, Cause, CauseCode, Diagnosis, Fact, Milestone, PastFiling, PastRun, Period, Span,
+    Stretch, Tally, Time, Verdict,
 };
 use crate::present::agents;
 
@@ -125,50 +126,30 @@ impl<'a> ReportDraft<'a> {
         let mut report = AgentReport {
             name,
             until: self.until_report(listed, draft.last.until, &draft.runs),
-            changes: draft.changes.finish(self.room),
             findings: draft.filings.finish(self.room),
             ..AgentReport::default()
         };
         draft.runs.write_into(&mut report);
 
-        if self.report.past {
-            self.judge_as_logged(&mut report, draft.last.verdict);
-        } else if let Some(agent) = listed {
-            self.judge_as_now(&mut report, agent);
+        let causes = match listed {
+            _ if self.report.past => judge_as_logged(&mut report, draft.last.verdict),
+            Some(agent) => judge_as_now(&mut report, agent, self.engine),
+            None => Vec::new(),
+        };
+
+        let last_streak = if causes.iter().any(|it| it.code == CauseCode::Busywork) {
+            LastStreak::Busywork
+        } else {
+            LastStreak::ByItsLength
+        };
+        report.changes = draft.changes.finish(last_streak, self.room);
+
+        for cause in causes {
+            let agent = Some(report.name.clone());
+            self.report.causes.push(Diagnosis { agent, cause });
         }
 
         self.report.agents.push(report);
-    }
-
-    fn judge_as_now(&mut self, report: &mut AgentReport, agent: &Agent) {
-        let judgement = self.engine.judgement(agent.name());
-        report.verdict = Some(judgement.verdict);
-
-        if judgement.verdict == Verdict::Done {
-            let why = agents::doing(agent, judgement, self.engine);
-            report.why_done = Some(why).filter(|why| !why.is_empty());
-        }
-
-        for cause in &judgement.causes {
-            self.report.causes.push(Diagnosis {
-                agent: Some(report.name.clone()),
-                cause: cause.clone(),
-            });
-        }
-    }
-
-    fn judge_as_logged(&mut self, report: &mut AgentReport, last: Option<Milestone>) {
-        let Some(Fact::Verdict { verdict, causes }) = last.map(|last| last.fact) else {
-            return;
-        };
-        report.verdict = Some(verdict);
-
-        for cause in causes {
-            self.report.causes.push(Diagnosis {
-                agent: Some(report.name.clone()),
-                cause,
-            });
-        }
     }
 
     fn until_report(
@@ -199,6 +180,29 @@ impl<'a> ReportDraft<'a> {
             last: Some(last),
         })
     }
+}
+
+/// Gives the report the agent's present verdict, and returns its causes.
+fn judge_as_now(report: &mut AgentReport, agent: &Agent, engine: &Engine) -> Vec<Cause> {
+    let judgement = engine.judgement(agent.name());
+    report.verdict = Some(judgement.verdict);
+
+    if judgement.verdict == Verdict::Done {
+        let why = agents::doing(agent, judgement, engine);
+        report.why_done = Some(why).filter(|why| !why.is_empty());
+    }
+
+    judgement.causes.clone()
+}
+
+/// Gives the report the verdict of the agent's `last` milestone, and returns its causes.
+fn judge_as_logged(report: &mut AgentReport, last: Option<Milestone>) -> Vec<Cause> {
+    let Some(Fact::Verdict { verdict, causes }) = last.map(|last| last.fact) else {
+        return Vec::new();
+    };
+    report.verdict = Some(verdict);
+
+    causes
 }
 
 /// A period that ends now includes this second, as its totals do.
