@@ -117,7 +117,9 @@ impl Supervisor {
             }
         }
 
-        self.reports.finish(&mut self.driver);
+        let store = self.storage.store();
+        self.reports.write_unwritten(store, &mut self.driver);
+
         self.storage.retry(&mut self.driver);
         self.commit();
     }
@@ -178,8 +180,8 @@ impl Supervisor {
                 }
             }
             HubMessage::ChildEnded(id, exit) => self.end_child(id, exit),
-            HubMessage::ReportMeasured(report) => {
-                self.reports.write_daily(&report, &mut self.driver)
+            HubMessage::DailyReportMade(period, report) => {
+                self.reports.write_daily(period, report, &mut self.driver);
             }
             HubMessage::CheckpointEnded => self.storage.record_checkpoint_end(),
             HubMessage::Reload => self.enroller.reload_on_signal(&mut self.driver),
@@ -373,7 +375,7 @@ impl Supervisor {
             Effect::WriteReport { since, until } => {
                 let period = Period::Between(since, until);
                 let store = self.storage.store();
-                self.reports.begin_daily(period, store, &mut self.driver);
+                self.reports.begin_daily(period, store, &self.driver);
             }
             // Only a replay is told.
             Effect::Judged(_) => {}

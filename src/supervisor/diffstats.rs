@@ -13,14 +13,9 @@ use crate::{present, probe};
 /// Agents that have not been measured by then keep their sums. A fleet waits little longer.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// Whether the report has any changes to measure.
-pub fn are_wanted(report: &Report) -> bool {
-    report.agents.iter().any(|agent| agent.changes.is_some())
-}
-
 /// Replaces each agent's sums over all edits with its net diffstat. It blocks, up to [`PATIENCE`].
 pub fn add(report: &mut Report, state: &Path, masker: &dyn TextVisitor) {
-    if !are_wanted(report) {
+    if report.agents.iter().all(|agent| agent.changes.is_none()) {
         return;
     }
 

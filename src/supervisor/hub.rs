@@ -9,7 +9,7 @@ use super::caller::{Caller, ClientId};
 use super::secrets::Secrets;
 use crate::api::{Report, Request};
 use crate::engine::{Batch, Exit, Input, Source};
-use crate::model::ProcessId;
+use crate::model::{Period, ProcessId};
 use crate::os::keeper::KeeperNotice;
 
 /// The places that one source has in the queue: one batch in the engine, and one ready for it.
@@ -30,8 +30,7 @@ pub enum HubMessage {
     KeeperDied,
     /// A child has gone, and its output has been read.
     ChildEnded(ProcessId, Exit),
-    /// A daily report has its diffstats.
-    ReportMeasured(Box<Report>),
+    DailyReportMade(Period, anyhow::Result<Box<Report>>),
     CheckpointEnded,
     Reload,
     Shutdown,

@@ -59,17 +59,18 @@ impl<'a> Reader<'a> {
 
     /// Returns the report of a period.
     pub fn report(self, period: Period) -> anyhow::Result<Report> {
-        let Some(store) = self.store else {
-            return Ok(ReportDraft::new(self.engine, period, &[]).finish());
+        finish_report(self.draft_report(period)?, self.store)
+    }
+
+    /// Begins the report of a period, with its totals and all that it needs of the engine.
+    pub fn draft_report(self, period: Period) -> anyhow::Result<ReportDraft> {
+        let calendar = &self.engine.config().calendar;
+        let totals = match self.store {
+            Some(store) => store.totals(period, calendar, self.engine.now())?,
+            None => Vec::new(),
         };
 
-        let calendar = &self.engine.config().calendar;
-        let totals = store.totals(period, calendar, self.engine.now())?;
-
-        let mut draft = ReportDraft::new(self.engine, period, &totals);
-        add_records(&mut draft, store)?;
-
-        Ok(draft.finish())
+        Ok(ReportDraft::new(self.engine, period, &totals))
     }
 
     /// Fails if no agent has this name.
@@ -120,7 +121,10 @@ impl<'a> Reader<'a> {
 }
 
 /// Gives a report what the store has of its period.
-fn add_records(draft: &mut ReportDraft, store: &Store) -> anyhow::Result<()> {
+pub fn finish_report(mut draft: ReportDraft, store: Option<&Store>) -> anyhow::Result<Report> {
+    let Some(store) = store else {
+        return Ok(draft.finish());
+    };
     let past = store.past(draft.stretch());
 
     let unread = past.visit_runs(|run| draft.add_run(run))?
@@ -136,7 +140,7 @@ fn add_records(draft: &mut ReportDraft, store: &Store) -> anyhow::Result<()> {
         draft.set_last_milestones(agent, last);
     }
 
-    Ok(())
+    Ok(draft.finish())
 }
 
 /// Returns whether a request shows what has happened, so that a supervisor must commit first.

@@ -1,6 +1,5 @@
 //! Reports on their way out: to a caller, or into the state folder as Markdown.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,18 +12,20 @@ use super::reader::{self, Reader};
 use super::{diffstats, names};
 use crate::api::{Reply, Report};
 use crate::engine::Input;
-use crate::model::{Period, Time, WarningTopic};
+use crate::model::{Period, WarningTopic};
+use crate::present::ReportDraft;
 use crate::store::Store;
 use crate::{os, present};
 
 const FOLDER: &str = "reports";
 
-/// Reads each report on the main thread, and has its diffstats measured on another.
+/// Begins each report on the main thread. Its records can be many and its diffstats take git, so
+/// another thread finishes it.
 pub struct ReportDesk {
     hub: Arc<Hub>,
     runtime: Handle,
-    /// The daily reports that wait for their diffstats, by their end.
-    unwritten: BTreeMap<Time, Report>,
+    /// The periods of the daily reports that have been begun, and not written.
+    unwritten: Vec<Period>,
 }
 
 impl ReportDesk {
@@ -32,78 +33,93 @@ impl ReportDesk {
         Self {
             hub,
             runtime,
-            unwritten: BTreeMap::new(),
+            unwritten: Vec::new(),
         }
     }
 
     /// Replies to a caller with the report of a period.
     pub fn answer(&self, period: Period, caller: Caller, store: &Store, driver: &Driver) {
-        match Reader::live(driver.engine(), store).report(period) {
-            Ok(report) => {
-                self.measure(report, move |report, _| caller.reply(Reply::Report(report)))
-            }
+        let draft = Reader::live(driver.engine(), store).draft_report(period);
+
+        self.finish_elsewhere(draft, move |report, _| match report {
+            Ok(report) => caller.reply(Reply::Report(report)),
             Err(error) => caller.reply(reader::store_unreadable(&error)),
-        }
-    }
-
-    /// Begins a daily report. A failure is a warning.
-    pub fn begin_daily(&mut self, period: Period, store: &Store, driver: &mut Driver) {
-        let report = match Reader::live(driver.engine(), store).report(period) {
-            Ok(report) => report,
-            Err(error) => return warn_of(&error, driver),
-        };
-
-        if !diffstats::are_wanted(&report) {
-            return self.write_daily(&report, driver);
-        }
-
-        self.unwritten.insert(report.until, report.clone());
-        self.measure(report, |report, hub| {
-            hub.send(HubMessage::ReportMeasured(report));
         });
     }
 
-    /// Writes a daily report, and hands it to the engine to be sent even if that fails.
-    pub fn write_daily(&mut self, report: &Report, driver: &mut Driver) {
-        self.unwritten.remove(&report.until);
+    pub fn begin_daily(&mut self, period: Period, store: &Store, driver: &Driver) {
+        let draft = Reader::live(driver.engine(), store).draft_report(period);
 
-        let markdown = present::to_markdown(&present::daily(report));
-        driver.step(Input::ReportWritten(markdown.clone()));
+        self.unwritten.push(period);
+        self.finish_elsewhere(draft, move |report, hub| {
+            hub.send(HubMessage::DailyReportMade(period, report));
+        });
+    }
 
-        let day = report.calendar.local(report.until).format("%Y-%m-%d");
-        let path = free_path(self.hub.state(), &day.to_string());
+    /// Writes a daily report, and hands it to the engine to be sent. A failure is a warning.
+    pub fn write_daily(
+        &mut self,
+        period: Period,
+        report: anyhow::Result<Box<Report>>,
+        driver: &mut Driver,
+    ) {
+        self.unwritten.retain(|unwritten| *unwritten != period);
 
-        match os::write_atomically(&path, markdown.as_bytes()) {
-            Ok(()) => {
+        match report.and_then(|report| send_and_write(&report, self.hub.state(), driver)) {
+            Ok(path) => {
                 tracing::info!(path = %path.display(), "wrote the daily report");
                 driver.clear_warning(WarningTopic::Report);
             }
-            Err(error) => warn_of(&error.into(), driver),
+            Err(error) => {
+                let text = format!("the report was not written: {error:#}");
+
+                tracing::warn!("{text}");
+                driver.warn(WarningTopic::Report, text);
+            }
         }
     }
 
-    /// Writes the daily reports that still wait, as they are, since the supervisor is ending.
-    pub fn finish(&mut self, driver: &mut Driver) {
-        while let Some((_, report)) = self.unwritten.pop_first() {
-            self.write_daily(&report, driver);
+    /// Writes the daily reports that have been begun, without their diffstats, since the supervisor
+    /// is ending.
+    pub fn write_unwritten(&mut self, store: &Store, driver: &mut Driver) {
+        for period in self.unwritten.clone() {
+            let report = Reader::live(driver.engine(), store).report(period);
+
+            self.write_daily(period, report.map(Box::new), driver);
         }
     }
 
-    fn measure(&self, mut report: Report, then: impl FnOnce(Box<Report>, &Hub) + Send + 'static) {
+    fn finish_elsewhere(
+        &self,
+        draft: anyhow::Result<ReportDraft>,
+        then: impl FnOnce(anyhow::Result<Box<Report>>, &Hub) + Send + 'static,
+    ) {
         let hub = self.hub.clone();
 
         self.runtime.spawn_blocking(move || {
-            diffstats::add(&mut report, hub.state(), hub.secrets().as_ref());
-            then(Box::new(report), &hub);
+            then(draft.and_then(|draft| finish(draft, &hub)), &hub);
         });
     }
 }
 
-fn warn_of(error: &anyhow::Error, driver: &mut Driver) {
-    let text = format!("the report was not written: {error:#}");
+/// Finishes a report through a connection to the store of its own. It blocks.
+fn finish(draft: ReportDraft, hub: &Hub) -> anyhow::Result<Box<Report>> {
+    let mut report = reader::finish_report(draft, Store::read(hub.state())?.as_ref())?;
+    diffstats::add(&mut report, hub.state(), hub.secrets().as_ref());
 
-    tracing::warn!("{text}");
-    driver.warn(WarningTopic::Report, text);
+    Ok(Box::new(report))
+}
+
+/// Returns the path of the report's file. It is sent even if that cannot be written.
+fn send_and_write(report: &Report, state: &Path, driver: &mut Driver) -> anyhow::Result<PathBuf> {
+    let markdown = present::to_markdown(&present::daily(report));
+    driver.step(Input::ReportWritten(markdown.clone()));
+
+    let day = report.calendar.local(report.until).format("%Y-%m-%d");
+    let path = free_path(state, &day.to_string());
+    os::write_atomically(&path, markdown.as_bytes())?;
+
+    Ok(path)
 }
 
 /// Returns a path for a day's report that overwrites no other.

@@ -2,6 +2,9 @@
 
 use crate::model::{Outcome, limits, words};
 
+/// Of a run's summary, or a model's error, this much is kept.
+pub const SUMMARY_BYTES: usize = 500;
+
 /// Stands where the middle of a long answer has been left out.
 const CUT_MARK: &str = "\n[…]\n";
 
@@ -32,12 +35,10 @@ pub fn excerpt(text: &str) -> Option<String> {
 pub fn of_result(outcome: &Outcome, message: Option<&str>) -> Option<String> {
     let output = outcome.output.as_str();
 
-    // A failure's summary is its error, and is kept as that.
-    let summary = if outcome.ok {
-        outcome.summary.as_deref()
-    } else {
-        None
-    };
+    // A failure's summary is kept as its error, unless it is an account too long for that.
+    let is_an_account = |text: &&str| outcome.fault.is_none() && text.len() > SUMMARY_BYTES;
+    let summary = outcome.summary.as_deref();
+    let summary = summary.filter(|text| outcome.ok || is_an_account(text));
 
     of_parts([output, message, summary])
 }
@@ -109,5 +110,16 @@ mod tests {
         };
 
         assert_eq!(of_result(&failure, None), None);
+    }
+
+    #[test]
+    fn a_long_account_of_a_failure_keeps_its_end() {
+        let account = format!("{} Please review.", "I tried again.".repeat(50));
+        let failure = Outcome {
+            summary: Some(account.clone()),
+            ..Outcome::default()
+        };
+
+        assert_eq!(of_result(&failure, None), Some(account));
     }
 }

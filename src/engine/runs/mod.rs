@@ -13,6 +13,7 @@ use serde_json::Value;
 
 pub use self::closing_question::closing_question;
 pub use self::end::{RunEnd, RunEvidence, RunResult};
+pub use self::last_words::SUMMARY_BYTES;
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, RunReach};
 pub use self::reset::lifts_at;
@@ -24,9 +25,6 @@ use crate::model::{
     AgentName, Amount, Changes, EndedBy, Fact, FindingId, Outcome, RunId, RunOutcome, RunRow,
     SessionId, Spend, SpendGap, Time, words,
 };
-
-/// Of a run's summary, or a model's error, this much is kept.
-pub const SUMMARY_BYTES: usize = 500;
 
 /// A run that is to be opened.
 pub struct NewRun {

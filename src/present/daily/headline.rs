@@ -122,6 +122,8 @@ fn no_change(report: &Report) -> String {
         let flat_for = words::age(report.until - since);
 
         format!("No change: nothing has moved for {flat_for}")
+    } else if report.past && report.agents.is_empty() {
+        "No change: nothing is known of that day".to_owned()
     } else if report.deltas.is_empty() {
         "No change: no progress is measured".to_owned()
     } else {

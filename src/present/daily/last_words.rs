@@ -73,7 +73,8 @@ pub fn fields(page: &AgentPage, told: &Told) -> Vec<LabelledField> {
         lines.push(Phrase::new(TextRole::Aside, format!("and {rest}")));
     }
     if !lines.is_empty() {
-        fields.push(LabelledField::new("Earlier", Phrase::default()).with_items(lines));
+        let what = Phrase::new(TextRole::Aside, "what other answers add");
+        fields.push(LabelledField::new("Earlier", what).with_items(lines));
     }
 
     fields
@@ -106,17 +107,17 @@ fn quote_of(answer: &str, told: &Told) -> Vec<String> {
     lines
 }
 
-/// Returns a line with a mark in place of each sentence that has been told.
+/// Returns a line with a mark in place of the sentences that have been told.
 fn untold(line: &str, told: &Told) -> String {
     let line = plain(line);
     let mut kept = String::new();
 
     for sentence in line.split_sentence_bounds() {
-        if is_told(sentence.trim(), told) {
+        if !is_told(sentence.trim(), told) {
+            kept += sentence;
+        } else if !kept.trim_end().ends_with(CUT_MARK) {
             kept += CUT_MARK;
             kept.push(' ');
-        } else {
-            kept += sentence;
         }
     }
 

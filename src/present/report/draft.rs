@@ -1,6 +1,7 @@
 //! A report while the store's records of its period are being added to it.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use chrono::SubsecRound;
 
@@ -10,13 +11,13 @@ use super::figures;
 use super::filings::FilingSummary;
 use super::room::Room;
 use super::runs::RunSummary;
+use super::standing::PresentStanding;
 use crate::api::{AgentReport, Report, UntilReport, UntilTry};
-use crate::engine::{Agent, Engine};
+use crate::engine::Engine;
 use crate::model::{
     AgentName, Cause, CauseCode, Diagnosis, Fact, Milestone, PastFiling, PastRun, Period, Span,
-    Stretch, Tally, Time, Verdict,
+    Stretch, Tally,
 };
-use crate::present::agents;
 
 /// An agent's last milestones by the period's end.
 #[derive(Default)]
@@ -25,12 +26,14 @@ pub struct LastMilestones {
     pub verdict: Option<Milestone>,
 }
 
-/// A report that has its figures. Each kind of record is added from the latest back.
-pub struct ReportDraft<'a> {
-    engine: &'a Engine,
+/// A report that has all that it needs of the engine. Each kind of record is added from the latest
+/// back.
+pub struct ReportDraft {
     report: Report,
     stretch: Stretch,
     room: Room,
+    /// The listed agents, in their usual order.
+    standings: Vec<PresentStanding>,
     agents: BTreeMap<AgentName, AgentDraft>,
 }
 
@@ -42,24 +45,27 @@ struct AgentDraft {
     last: LastMilestones,
 }
 
-impl<'a> ReportDraft<'a> {
+impl ReportDraft {
     /// Begins the report of a period, given the store's `tallies` for it.
-    pub fn new(engine: &'a Engine, period: Period, tallies: &[Tally]) -> Self {
+    pub fn new(engine: &Engine, period: Period, tallies: &[Tally]) -> Self {
         let report = figures::of_period(engine, period, tallies);
         let stretch = stretch_of(period, &report);
 
+        let listed = engine.roster().listed();
+        let standings: Vec<_> = listed.map(|it| PresentStanding::of(it, engine)).collect();
+
         let mut agents = BTreeMap::new();
-        for agent in engine.roster().listed() {
-            if agent.lifecycle().first_seen() < stretch.until {
-                agents.insert(agent.name().clone(), AgentDraft::default());
+        for standing in &standings {
+            if !report.past || standing.first_seen < stretch.until {
+                agents.insert(standing.name.clone(), AgentDraft::default());
             }
         }
 
         Self {
-            engine,
             report,
             stretch,
             room: Room::for_each_of(agents.len()),
+            standings,
             agents,
         }
     }
@@ -103,15 +109,15 @@ impl<'a> ReportDraft<'a> {
 
     /// Returns the report, with its agents in their usual order and forgotten ones last.
     pub fn finish(mut self) -> Report {
-        let mut drafts = std::mem::take(&mut self.agents);
+        let mut drafts = mem::take(&mut self.agents);
 
-        for agent in self.engine.roster().listed() {
-            if let Some(draft) = drafts.remove(agent.name()) {
-                self.add_agent(agent.name().clone(), draft);
+        for standing in mem::take(&mut self.standings) {
+            if let Some(draft) = drafts.remove(&standing.name) {
+                self.add_agent(standing.name.clone(), draft, Some(standing));
             }
         }
         for (name, draft) in drafts {
-            self.add_agent(name, draft);
+            self.add_agent(name, draft, None);
         }
 
         let causes = &mut self.report.causes;
@@ -120,21 +126,19 @@ impl<'a> ReportDraft<'a> {
         self.report
     }
 
-    fn add_agent(&mut self, name: AgentName, draft: AgentDraft) {
-        let listed = self.engine.roster().get_listed(&name);
-
+    fn add_agent(&mut self, name: AgentName, draft: AgentDraft, now: Option<PresentStanding>) {
         let mut report = AgentReport {
             name,
-            until: self.until_report(listed, draft.last.until, &draft.runs),
+            until: self.until_report(now.as_ref(), draft.last.until, &draft.runs),
             findings: draft.filings.finish(self.room),
             ..AgentReport::default()
         };
         draft.runs.write_into(&mut report);
 
-        let causes = match listed {
-            _ if self.report.past => judge_as_logged(&mut report, draft.last.verdict),
-            Some(agent) => judge_as_now(&mut report, agent, self.engine),
-            None => Vec::new(),
+        let causes = if self.report.past {
+            judge_as_logged(&mut report, draft.last.verdict)
+        } else {
+            judge_as_now(&mut report, now)
         };
 
         let last_streak = if causes.iter().any(|it| it.code == CauseCode::Busywork) {
@@ -148,20 +152,21 @@ impl<'a> ReportDraft<'a> {
             let agent = Some(report.name.clone());
             self.report.causes.push(Diagnosis { agent, cause });
         }
-
         self.report.agents.push(report);
     }
 
     fn until_report(
         &self,
-        agent: Option<&Agent>,
+        now: Option<&PresentStanding>,
         logged: Option<Milestone>,
         runs: &RunSummary,
     ) -> Option<UntilReport> {
-        let has_until = agent.is_some_and(|agent| agent.spec().until.is_some());
+        let has_until = now.is_some_and(|now| now.has_until);
 
-        let remembered = || remembered_try(agent?, self.stretch.until);
-        let Some(last) = logged.and_then(logged_try).or_else(remembered) else {
+        let remembered = now.and_then(|now| now.latest_try.clone());
+        let remembered = remembered.filter(|last| last.at < self.stretch.until);
+
+        let Some(last) = logged.and_then(logged_try).or(remembered) else {
             // A try may have been pruned, and then nothing is known.
             let is_never_tried = has_until && self.report.kept_since.is_none();
 
@@ -172,27 +177,26 @@ impl<'a> ReportDraft<'a> {
             return None;
         }
 
-        // A run may begin in the very millisecond of the try before it.
-        let latest_start = runs.latest_start().map(|at| at.trunc_subsecs(3));
+        // A milestone's time is cut to the millisecond, and a run may begin within that.
+        let tried_at = last.at.trunc_subsecs(3);
 
         Some(UntilReport {
-            outdated: latest_start >= Some(last.at),
+            outdated: runs.latest_start() >= Some(tried_at),
             last: Some(last),
         })
     }
 }
 
 /// Gives the report the agent's present verdict, and returns its causes.
-fn judge_as_now(report: &mut AgentReport, agent: &Agent, engine: &Engine) -> Vec<Cause> {
-    let judgement = engine.judgement(agent.name());
-    report.verdict = Some(judgement.verdict);
+fn judge_as_now(report: &mut AgentReport, now: Option<PresentStanding>) -> Vec<Cause> {
+    let Some(now) = now else {
+        return Vec::new();
+    };
 
-    if judgement.verdict == Verdict::Done {
-        let why = agents::doing(agent, judgement, engine);
-        report.why_done = Some(why).filter(|why| !why.is_empty());
-    }
+    report.verdict = Some(now.verdict);
+    report.why_done = now.why_done;
 
-    judgement.causes.clone()
+    now.causes
 }
 
 /// Gives the report the verdict of the agent's `last` milestone, and returns its causes.
@@ -233,17 +237,5 @@ fn logged_try(milestone: Milestone) -> Option<UntilTry> {
         state,
         how,
         output,
-    })
-}
-
-/// The agent's latest try, which outlives its milestone, if that was before `until`.
-fn remembered_try(agent: &Agent, until: Time) -> Option<UntilTry> {
-    let last = agent.goal().last().filter(|last| last.at < until)?;
-
-    Some(UntilTry {
-        at: last.at,
-        state: last.state,
-        how: last.how.clone(),
-        output: last.quote(),
     })
 }

@@ -7,6 +7,7 @@ mod figures;
 mod filings;
 mod room;
 mod runs;
+mod standing;
 
 pub use changes::set_diffstat;
 pub use draft::{LastMilestones, ReportDraft};
