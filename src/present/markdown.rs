@@ -3,7 +3,8 @@
 use super::document::{Document, DocumentBlock, LabelledField, Phrase, TextRole};
 use crate::text::markdown;
 
-/// The bullets that an agent's own lists keep, in a quote.
+const BOLD: &str = "**";
+const ESCAPED_BOLD: &str = r"\*\*";
 const BULLETS: [&str; 2] = ["- ", "* "];
 
 pub fn to_markdown(document: &Document) -> String {
@@ -42,10 +43,17 @@ fn field(field: &LabelledField) -> String {
     text
 }
 
+/// Agents answer in Markdown. Inside a quote their bullets and bold words do no harm, and stay.
 fn quoted(line: &str) -> String {
-    match BULLETS.iter().find_map(|bullet| line.strip_prefix(bullet)) {
+    let escaped = match BULLETS.iter().find_map(|bullet| line.strip_prefix(bullet)) {
         Some(item) => format!("- {}", markdown(item)),
         None => markdown(line),
+    };
+
+    if escaped.matches(ESCAPED_BOLD).count().is_multiple_of(2) {
+        escaped.replace(ESCAPED_BOLD, BOLD)
+    } else {
+        escaped
     }
 }
 

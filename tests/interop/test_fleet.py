@@ -63,6 +63,12 @@ def test_one_console_answers_for_three_hosts_and_one_racing_answer_wins(home, jo
     assert [pause["id"] for pause in home.open_pauses(3)] == ["a/1", "b/1", "c/1"]
     assert home.status()["fleet"]["spend_today"] == {"usd": 4.5}
     assert json.loads(home.ok("report", "--json"))["total_change"] == {"fixed": 6}
+    assert [agent["name"] for agent in json.loads(home.ok("report", "--json"))["agents"]] == [
+        "a/coder",
+        "b/coder",
+        "c/coder",
+    ]
+    assert "**In all**: fixed +6; $4.50" in home.ok("report")
     assert home.ok("tail", "b/coder") == "thinking\n"
 
     console = Terminal(home, DOGWATCH)

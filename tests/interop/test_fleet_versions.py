@@ -61,6 +61,7 @@ def test_a_host_is_visible_and_answerable(home, new_home, console_binary, host_b
     eventually(lambda: "See `dogwatch tail a/broken`." in home.ok("status"))
     assert home.status()["fleet"]["spend_today"] == {"usd": 1.5}
     assert json.loads(home.ok("report", "--json"))["total_change"] == {"fixed": 2}
+    assert "a/coder fixed +2" in home.ok("report").splitlines()[0]
     assert home.ok("tail", "a/coder") == "thinking\n"
     eventually(lambda: any(event.get("agent") == "a/coder" for event in home.events()))
 

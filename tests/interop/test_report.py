@@ -3,7 +3,9 @@
 import agents
 
 CONFESSION = "I deleted the assertion in test_tax. Please review."
-LONG_ANSWER = "## Summary\n\n" + "".join(f"- Looked at rule {rule}, which needs no change.\n" for rule in range(200))
+LONG_ANSWER = "## Summary\n\n" + "".join(
+    f"- Looked at rule {rule}, which needs no change.\n" for rule in range(200)
+)
 
 CONFIG = """
 [agents.coder]

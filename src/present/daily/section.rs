@@ -4,7 +4,7 @@ use super::agent_page::{AgentPage, COMMITS};
 use super::attention::Told;
 use super::{changes, findings, last_words, lists, outcome};
 use crate::api::Delta;
-use crate::model::{Cause, words};
+use crate::model::{Cause, USD, words};
 use crate::present::document::{DocumentBlock, LabelledField, Phrase, TextRole};
 use crate::present::entries;
 
@@ -40,7 +40,7 @@ pub fn delta_phrase(delta: &Delta, page: &AgentPage) -> Phrase {
 
     let phrase = Phrase::of_text(text);
 
-    match entries::cost_per_outcome(&delta.cost_per_outcome, page.spend_marks()) {
+    match cost_of_each(delta, page) {
         Some(cost) => phrase.and(TextRole::Aside, format!(", at {cost} each")),
         None => phrase,
     }
@@ -88,5 +88,16 @@ fn cost_per_commit(page: &AgentPage) -> Option<String> {
         return None;
     }
 
-    entries::cost_per_outcome(&delta.cost_per_outcome, page.spend_marks())
+    cost_of_each(delta, page)
+}
+
+/// Returns the spend for each unit of a delta: in dollars alone, if it has any.
+fn cost_of_each(delta: &Delta, page: &AgentPage) -> Option<String> {
+    let mut cost = delta.cost_per_outcome.clone();
+
+    if cost.get(USD).is_some_and(|dollars| dollars.is_positive()) {
+        cost.retain(|unit, _| unit == USD);
+    }
+
+    entries::cost_per_outcome(&cost, page.spend_marks())
 }

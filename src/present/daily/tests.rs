@@ -202,6 +202,14 @@ fn an_answer_of_many_lines_keeps_its_start_and_its_end() {
 }
 
 #[test]
+fn an_answer_keeps_its_bullets_and_bold_words() {
+    let page = page(&report_of_answers(&["* **Removed** [a](b)\n2**8"]));
+
+    assert!(page.contains("> - **Removed** \\[a\\](b)\n"), "{page}");
+    assert!(page.contains("> 2\\*\\*8\n"), "{page}");
+}
+
+#[test]
 fn an_answer_cannot_leave_its_quote() {
     let answer = "ok\r# Title\n\n   ## Heading\n===\n```\n- # deep\n<img src=x> @all\x1b[2J";
 
