@@ -4,7 +4,7 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::config::Kind;
 use crate::engine::agent::{Patience, Probes};
-use crate::model::{Amount, MetricRow, Problem, Span, words};
+use crate::model::{Amount, MetricRow, Problem, Remedy, Span, words};
 
 /// The warning that an agent cannot be measured lasts this long into a rest.
 const WARNS_FOR: Span = Span::hours(48);
@@ -30,16 +30,36 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
     let last_moved = history.moved_at.or(all_read_at);
     let flat_since = last_moved.into_iter().chain(history.effort.since).min();
 
-    let text = format!(
-        "No progress for {}{}: {}",
-        case.age(flat_since.unwrap_or(case.now())),
-        despite(case),
-        describe_unmet_metrics(case),
-    );
-    let remedy = "Read its latest steps to see where the work goes. \
+    let age = case.age(flat_since.unwrap_or(case.now()));
+    let despite = despite(case);
+
+    // The counts from git say nothing of what the changes were worth.
+    let text = if metrics.are_all_inferred() {
+        format!("No new work in its repository for {age}{despite}")
+    } else {
+        let unmet = describe_unmet_metrics(case);
+        format!("No progress for {age}{despite}: {unmet}")
+    };
+
+    vec![Evidence::new(text, remedy(case))]
+}
+
+/// The alarm outlasts a rest, so the remedy for an agent that rests says how to end it.
+fn remedy(case: &Case) -> Remedy {
+    let advice = "Read its latest steps to see where the work goes. \
                   If outcomes take this long, raise spin_after.";
 
-    vec![Evidence::new(text, remedy)]
+    let last_worked = case.history().effort.last;
+    if !last_worked.is_some_and(|at| case.has_lasted(at, case.spin_after())) {
+        return advice.into();
+    }
+
+    let spec = case.agent.spec();
+    let can_be_started = spec.kind != Kind::Observed || !spec.metrics.is_empty();
+    let verb = if can_be_started { "start" } else { "forget" };
+
+    let lead = format!("{advice} It is resting now, and progress or ");
+    Remedy::with_command(lead, verb, case.agent.name(), " clears this.")
 }
 
 /// With nothing to measure, we cannot tell whether it gets anywhere, and say so.

@@ -59,6 +59,43 @@ fn an_alarm_stands_through_a_rest_and_the_work_after_it_until_there_is_progress(
 }
 
 #[test]
+fn the_remedy_says_how_to_clear_the_alarm_of_an_agent_that_rests() {
+    let mut sim = barren_for(hours(5));
+    let remedy = |sim: &Sim| sim.cause().remedy.to_string();
+    assert!(!remedy(&sim).contains("resting"), "{}", remedy(&sim));
+
+    sim.pass(hours(10));
+    assert_contains(&remedy(&sim), "`dogwatch forget a` clears this");
+
+    sim.command("a", Verb::Forget);
+    work(&mut sim, minutes(20));
+    sim.emit("a", [reading(2)]);
+    assert_both_say(&sim, Verdict::Idle);
+}
+
+#[test]
+fn an_alarm_from_git_stands_through_the_night_and_a_restart_until_there_is_new_work() {
+    let working_days = "timezone = 'UTC'\n[agents.a]\ncommand = 'x'\ncron = '0 9,11,13,15 * * *'";
+    let mut sim = Sim::watching(working_days);
+    sim.machine.repository();
+
+    sim.pass(minutes(830));
+    assert_contains(
+        &sim.cause().evidence,
+        "No new work in its repository for 13h, despite 3 runs.",
+    );
+
+    sim.pass(hours(10));
+    sim.crash(minutes(1));
+    sim.pass(hours(10));
+    assert_spinning_throughout(&sim);
+
+    sim.machine.repository().commit(&["tax.py"], Worth::New);
+    sim.pass(minutes(90));
+    assert_both_say(&sim, Verdict::Working);
+}
+
+#[test]
 fn an_alarm_that_came_just_after_the_last_step_stands_too() {
     let mut sim = barren_for(minutes(230));
 
