@@ -1,6 +1,6 @@
 //! What is stored of a metric.
 
-use super::standing::Standing;
+use super::standing::MetricStanding;
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
 use crate::model::event::Better;
@@ -22,7 +22,7 @@ pub struct MetricRow {
     pub changed_at: Option<Time>,
     pub origin: MetricOrigin,
     /// `None` until it has changed.
-    pub standing: Option<Standing>,
+    pub standing: Option<MetricStanding>,
 }
 
 /// How a metric came to be.

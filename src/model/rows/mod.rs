@@ -34,5 +34,5 @@ pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;
 pub use run::RunRow;
 pub use session_total::SessionTotalRow;
-pub use standing::{Climb, Gain, Ground, Standing};
+pub use standing::{Climb, Gain, Ground, MetricStanding};
 pub use tally::{Tally, TallyKind, TimedTally};

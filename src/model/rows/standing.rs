@@ -5,7 +5,7 @@ use crate::model::amount::Amount;
 
 /// What is remembered of a metric's ups and downs, to tell progress from a rebound.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Standing {
+pub struct MetricStanding {
     /// The value to beat. A refill or a reset puts it back.
     pub best: Amount,
     pub best_at: Time,
@@ -44,7 +44,7 @@ pub struct Ground {
     pub high: Amount,
 }
 
-impl Standing {
+impl MetricStanding {
     /// Returns the standing of a metric that has had this value since `at`, and no other.
     pub fn new(value: Amount, at: Time) -> Self {
         Self {

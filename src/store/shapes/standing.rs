@@ -4,12 +4,12 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::amount::StoredAmount;
-use crate::model::{Climb, Gain, Ground, Standing};
+use crate::model::{Climb, Gain, Ground, MetricStanding};
 use crate::store::columns::json::Shape;
 
 /// A metric's best, and its ups and downs since.
 #[derive(Serialize, Deserialize)]
-pub struct StoredStanding {
+pub struct StoredMetricStanding {
     best: StoredAmount,
     best_at: DateTime<Utc>,
     last_gain: Option<StoredGain>,
@@ -18,10 +18,10 @@ pub struct StoredStanding {
     swing: StoredAmount,
 }
 
-impl Shape for Standing {
-    type Stored = StoredStanding;
+impl Shape for MetricStanding {
+    type Stored = StoredMetricStanding;
 
-    fn to_stored(&self) -> StoredStanding {
+    fn to_stored(&self) -> StoredMetricStanding {
         let Self {
             best,
             best_at,
@@ -31,7 +31,7 @@ impl Shape for Standing {
             swing,
         } = self;
 
-        StoredStanding {
+        StoredMetricStanding {
             best: best.to_stored(),
             best_at: *best_at,
             last_gain: last_gain.to_stored(),
@@ -41,7 +41,7 @@ impl Shape for Standing {
         }
     }
 
-    fn from_stored(stored: StoredStanding) -> Self {
+    fn from_stored(stored: StoredMetricStanding) -> Self {
         Self {
             best: Shape::from_stored(stored.best),
             best_at: stored.best_at,

@@ -333,8 +333,8 @@ fn metric() -> MetricRow {
     }
 }
 
-fn standing() -> Standing {
-    Standing {
+fn standing() -> MetricStanding {
+    MetricStanding {
         best: amount(4.5),
         best_at: time("06:03"),
         last_gain: Some(Gain {

@@ -9,7 +9,8 @@ use crate::config::{Metric, MetricSource};
 use crate::engine::dropped::Dropped;
 use crate::engine::table::Table;
 use crate::model::{
-    AgentName, Amount, Better, Changes, MetricOrigin, MetricRow, Reading, Standing, Time, limits,
+    AgentName, Amount, Better, Changes, MetricOrigin, MetricRow, MetricStanding, Reading, Time,
+    limits,
 };
 
 /// What a reading did to its metric.
@@ -148,7 +149,9 @@ impl Metrics {
         let before_at = row.changed_at.or(row.first_at).unwrap_or(at);
         row.changed_at = row.changed_at.max(Some(at));
 
-        let standing = row.standing.get_or_insert(Standing::new(before, before_at));
+        let standing = row
+            .standing
+            .get_or_insert(MetricStanding::new(before, before_at));
 
         match rebound::judge(standing, row.better, before, value, at) {
             Merit::Progress => Ok(Movement::Better(change)),

@@ -3,7 +3,7 @@
 //! A gain is progress if it beats the best, follows a refill or a reset, or is part of a steady
 //! climb. docs/verdicts.md has examples.
 
-use crate::model::{Amount, Better, Climb, Gain, Ground, Standing, Time};
+use crate::model::{Amount, Better, Climb, Gain, Ground, MetricStanding, Time};
 
 /// A score's record is noise if less than this share of the gain that set it lies beyond the best.
 const HAIRS_BREADTH: f64 = 0.01;
@@ -29,7 +29,13 @@ pub enum Merit {
 }
 
 /// Judges a metric's change to a different value, and brings its standing up to date.
-pub fn judge(standing: &mut Standing, better: Better, from: Amount, to: Amount, at: Time) -> Merit {
+pub fn judge(
+    standing: &mut MetricStanding,
+    better: Better,
+    from: Amount,
+    to: Amount,
+    at: Time,
+) -> Merit {
     if !is_past(to, from, better) {
         lose_ground(standing, to, better);
         return Merit::Setback;
@@ -45,9 +51,9 @@ pub fn judge(standing: &mut Standing, better: Better, from: Amount, to: Amount, 
     }
 
     if is_record(gain, standing.best, better) || is_new_start(gain, standing.best, better) {
-        *standing = Standing {
+        *standing = MetricStanding {
             last_gain: Some(gain),
-            ..Standing::new(to, at)
+            ..MetricStanding::new(to, at)
         };
         return Merit::Progress;
     }
@@ -77,7 +83,7 @@ fn is_new_start(gain: Gain, best: Amount, better: Better) -> bool {
 }
 
 /// Adds a gain that is short of the best to the climb, or begins one with it.
-fn climb(standing: &mut Standing, gain: Gain, better: Better) -> Merit {
+fn climb(standing: &mut MetricStanding, gain: Gain, better: Better) -> Merit {
     let Some(mut climb) = standing.climb else {
         standing.climb = Some(Climb {
             first: gain.to,
@@ -111,7 +117,7 @@ fn climb(standing: &mut Standing, gain: Gain, better: Better) -> Merit {
 }
 
 /// Whether a climb is where no rebound has been, and the metric has ranged over twice its swing.
-fn has_left_the_noise(climb: Climb, standing: &Standing) -> bool {
+fn has_left_the_noise(climb: Climb, standing: &MetricStanding) -> bool {
     let is_on_old_ground = standing
         .lost_ground
         .is_some_and(|it| it.contains(climb.peak));
@@ -121,7 +127,7 @@ fn has_left_the_noise(climb: Climb, standing: &Standing) -> bool {
 }
 
 /// Takes in a setback to this value. That ends the climb, if it undoes more than its latest gain.
-fn lose_ground(standing: &mut Standing, value: Amount, better: Better) {
+fn lose_ground(standing: &mut MetricStanding, value: Amount, better: Better) {
     let Some(climb) = standing.climb else {
         return;
     };
@@ -135,7 +141,7 @@ fn lose_ground(standing: &mut Standing, value: Amount, better: Better) {
 }
 
 /// The ground that this climb and the lost ones have covered.
-fn ground_with(climb: Climb, standing: &Standing) -> Ground {
+fn ground_with(climb: Climb, standing: &MetricStanding) -> Ground {
     let own = Ground::between(climb.first, climb.peak);
 
     standing.lost_ground.map_or(own, |lost| lost.join(own))
@@ -169,7 +175,7 @@ mod tests {
     /// Returns the values at which a series made progress.
     fn progress_in(better: Better, series: &[f64]) -> Vec<f64> {
         let amount = |value| Amount::from_f64(value).unwrap();
-        let mut standing = Standing::new(amount(series[0]), Time::UNIX_EPOCH);
+        let mut standing = MetricStanding::new(amount(series[0]), Time::UNIX_EPOCH);
         let mut progress = Vec::new();
 
         for pair in series.windows(2).filter(|pair| pair[0] != pair[1]) {
