@@ -93,6 +93,10 @@ impl AgentRepository {
         }))
     }
 
+    pub fn is_folder_ignored(&self) -> bool {
+        !self.prefix.is_empty() && self.git.output(&["check-ignore", "--quiet", "."]).is_ok()
+    }
+
     pub fn objects(&self) -> PathBuf {
         self.common_folder.join("objects")
     }

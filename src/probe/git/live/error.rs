@@ -15,6 +15,8 @@ pub enum LookError {
     Locked,
     #[error("its folder has over {0} files that git does not ignore")]
     TooManyFiles(usize),
+    #[error("git ignores its folder")]
+    FolderIgnored,
 }
 
 impl LookError {
@@ -31,6 +33,7 @@ impl From<LookError> for Problem {
         match error {
             LookError::Git(error) => error.into(),
             LookError::Disk(_) => problem.with_help("check the state folder's disk"),
+            LookError::FolderIgnored => problem.with_help("run `git init` in it"),
             LookError::Locked => problem.with_help("end any `dogwatch diff` that is suspended"),
             LookError::TooManyFiles(_) => problem.with_help("add generated folders to .gitignore"),
         }

@@ -1,6 +1,7 @@
 //! What the last look at an agent's repositories found. It outlives the supervisor.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,10 @@ pub struct Site {
 }
 
 impl Site {
+    pub fn has_checkout(&self, root: &Path) -> bool {
+        self.checkouts.contains_key(&*root.to_string_lossy())
+    }
+
     pub fn know(&mut self, head: &ObjectId) {
         self.known_heads.retain(|known| known != head);
         self.known_heads.push_back(head.clone());

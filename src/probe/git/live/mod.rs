@@ -9,6 +9,7 @@ mod commits;
 mod delta;
 mod diff;
 mod error;
+mod filters;
 mod journal;
 mod ledger;
 mod listing;

@@ -350,11 +350,19 @@ impl<'a> CopyPlan<'a> {
 fn masked(content: Vec<u8>, masker: &dyn TextVisitor) -> Vec<u8> {
     let text = String::from_utf8_lossy(&content);
     let mut shown = text.clone().into_owned();
-    masker.text(&mut shown);
 
+    masker.text(&mut shown);
     if shown == text {
-        content
-    } else {
-        shown.into_bytes()
+        return content;
     }
+
+    // A line that is masked as a name still differs from one with another secret, so a changed secret shows.
+    let mut lines = Vec::from_iter(text.split('\n').map(String::from));
+    for line in &mut lines {
+        masker.name(line);
+    }
+
+    let mut shown = lines.join("\n");
+    masker.text(&mut shown);
+    shown.into_bytes()
 }

@@ -1,5 +1,6 @@
 //! One look at an agent's repository: how each of its checkouts has moved since the last.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use super::checkout::{AgentRepository, Checkout};
 use super::commits::NewCommits;
 use super::delta::{FileDelta, deltas_between};
 use super::error::LookError;
+use super::filters;
 use super::journal::WorkPlace;
 use super::ledger::{LookLedger, Site, Standing};
 use super::listing::CountedFolder;
@@ -119,6 +121,7 @@ impl Survey {
         let followed = worktrees.followed(survey.site.first_looked_at);
         survey.site.passed_over = worktrees.passed_over(&followed);
         survey.take_snapshots(&vault, cwd, &followed)?;
+        survey.check_folder_is_seen()?;
         survey.find_moves(&worktrees, &followed)?;
         survey.remember_heads();
 
@@ -181,6 +184,18 @@ impl Survey {
                 branch: checkout.branch.clone(),
             };
             self.site.checkouts.insert(checkout.name(), standing);
+        }
+
+        Ok(())
+    }
+
+    /// Fails for an ignored folder, in which no work would ever show.
+    fn check_folder_is_seen(&self) -> Result<(), LookError> {
+        let tree = self.own_standing().map(|standing| &standing.tree);
+        let has_no_files = tree.is_some_and(|tree| *tree == tree.empty_tree());
+
+        if has_no_files && self.repository.is_folder_ignored() {
+            return Err(LookError::FolderIgnored);
         }
 
         Ok(())
@@ -332,11 +347,35 @@ impl Survey {
     fn add_move(&mut self, mut moved: PlaceMove) -> Result<(), GitError> {
         moved.deltas = self.deltas(&moved.before.tree, &moved.after.tree)?;
 
+        if let Some(root) = &moved.root
+            && self
+                .last
+                .as_ref()
+                .is_some_and(|last| !last.has_checkout(root))
+        {
+            let smudged = self.only_smudged(root, &moved)?;
+            moved.deltas.retain(|delta| !smudged.contains(&delta.path));
+        }
+
         if !moved.deltas.is_empty() || !moved.commits.is_empty() {
             self.moves.push(moved);
         }
 
         Ok(())
+    }
+
+    /// Returns the files of a new worktree that differ from their commit only because a filter, such as that of
+    /// Git LFS, made them as they were checked out.
+    fn only_smudged(&self, root: &Path, moved: &PlaceMove) -> Result<HashSet<String>, GitError> {
+        let modified = moved.deltas.iter().filter(|delta| delta.old.is_some());
+        let paths = modified.map(|delta| delta.path.as_str());
+        let mut smudged = filters::untouched_since_checkout(root, paths)?;
+
+        for delta in self.deltas(&moved.before.committed(), &moved.after.committed())? {
+            smudged.remove(&delta.path);
+        }
+
+        Ok(smudged)
     }
 
     /// Returns a clean checkout of a commit, or an empty one. `any_id` shows how objects are named.

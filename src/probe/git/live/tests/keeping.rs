@@ -115,7 +115,18 @@ fn a_secret_is_masked_as_it_is_recorded() {
 
     bench.after("echo 'log in with swordfish-42' > notes");
 
-    assert!(bench.patch(ALWAYS).contains("+log in with [masked]\n"));
+    assert!(bench.patch(ALWAYS).contains("+log in with [masked]~"));
+}
+
+#[test]
+fn a_secret_that_is_replaced_by_another_shows_as_a_change() {
+    let mut bench = LookBench::running("echo swordfish-42 > key");
+    bench.masker.learn(["swordfish-42", "swordfish-43"]);
+
+    bench.after("echo swordfish-43 > key");
+
+    assert_eq!(bench.stat(), ["key +1 -1"]);
+    assert!(!bench.patch(ALWAYS).contains("swordfish"));
 }
 
 #[test]

@@ -252,3 +252,12 @@ fn a_failure_of_git_is_no_answer_and_loses_nothing() {
         ["b.rs: New"]
     );
 }
+
+#[test]
+fn an_ignored_folder_is_unknown_and_an_empty_one_is_not() {
+    let mut bench = LookBench::new("mkdir scratch; echo scratch/ > .gitignore");
+    bench.cwd.push("scratch");
+    assert_eq!(bench.try_look().unwrap_err().what, "git ignores its folder");
+
+    assert_eq!(bench.after("rm .gitignore"), GitChange::default());
+}

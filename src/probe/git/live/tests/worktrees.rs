@@ -117,3 +117,17 @@ fn an_agent_in_a_worktree_is_not_credited_with_the_users_checkouts() {
     assert_eq!(change.commits, 0);
     assert_eq!(measured(&change), ["d.rs: New"]);
 }
+
+#[test]
+fn a_filtered_file_is_no_change_for_being_checked_out() {
+    let bench = LookBench::running(
+        "git config filter.up.clean 'tr a-z A-Z'; git config filter.up.smudge 'tr A-Z a-z'
+         echo '*.dat filter=up' > .gitattributes; echo data > x.dat; commit data",
+    );
+
+    assert_eq!(
+        bench.after("git worktree add -q ../w"),
+        GitChange::default()
+    );
+    assert_eq!(bench.after("echo more >> ../w/x.dat").files, ["x.dat"]);
+}
