@@ -53,7 +53,7 @@ pub struct Site {
     /// When the last look began.
     pub looked_at: Time,
     /// By their roots. Outside a repository there are none.
-    pub checkouts: BTreeMap<String, Standing>,
+    pub checkouts: BTreeMap<String, CheckoutState>,
     /// The roots of the worktrees that are there, and whose work does not count.
     pub passed_over: BTreeSet<String>,
     /// Heads whose commits have been seen, the latest last.
@@ -79,7 +79,7 @@ impl Site {
 
 /// How a checkout stood at one look.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct CheckoutState {
     /// `None` before the first commit.
     pub head: Option<ObjectId>,
     /// Its files, committed or not.
@@ -87,7 +87,7 @@ pub struct Standing {
     pub branch: Option<String>,
 }
 
-impl Standing {
+impl CheckoutState {
     /// Returns what is committed.
     pub fn committed(&self) -> ObjectId {
         self.head.clone().unwrap_or_else(|| self.tree.empty_tree())

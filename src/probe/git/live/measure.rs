@@ -28,9 +28,9 @@ enum CheckoutSide {
 
 /// Where each version of a file was last seen to arrive, by a hash of its path and content.
 #[derive(Default)]
-pub struct Arrivals(HashMap<u64, CheckoutSide>);
+pub struct VersionArrivals(HashMap<u64, CheckoutSide>);
 
-impl Arrivals {
+impl VersionArrivals {
     /// Records an arrival, and returns whether it was carried over between the agent's own checkout and another.
     fn arrive(&mut self, path: &str, blob: Option<&BlobId>, side: CheckoutSide) -> bool {
         if self.0.len() >= MOST_REMEMBERED_VERSIONS {
@@ -50,7 +50,7 @@ pub struct LookMeter<'a> {
     pub survey: &'a Survey,
     pub vault: &'a Vault,
     pub novelty: &'a mut Novelty,
-    pub arrivals: &'a mut Arrivals,
+    pub arrivals: &'a mut VersionArrivals,
 }
 
 /// What a look has come to so far.

@@ -11,7 +11,7 @@ use super::delta::{FileDelta, deltas_between};
 use super::error::LookError;
 use super::filters;
 use super::journal::WorkPlace;
-use super::ledger::{LookLedger, Site, Standing};
+use super::ledger::{CheckoutState, LookLedger, Site};
 use super::listing::CountedFolder;
 use super::snapshot::SnapshotIndex;
 use super::vault::Vault;
@@ -55,8 +55,8 @@ pub struct PlaceMove {
     pub place: WorkPlace,
     /// Where its files are, if it is checked out.
     pub root: Option<PathBuf>,
-    pub before: Standing,
-    pub after: Standing,
+    pub before: CheckoutState,
+    pub after: CheckoutState,
     pub commits: NewCommits,
     /// From the one tree to the other.
     pub deltas: Vec<FileDelta>,
@@ -128,7 +128,7 @@ impl Survey {
         Ok(survey)
     }
 
-    pub fn own_standing(&self) -> Option<&Standing> {
+    pub fn own_standing(&self) -> Option<&CheckoutState> {
         self.site.checkouts.get(&self.repository.own.name())
     }
 
@@ -154,7 +154,7 @@ impl Survey {
         Ok(deltas)
     }
 
-    fn last_standing(&self, checkout: &Checkout) -> Option<&Standing> {
+    fn last_standing(&self, checkout: &Checkout) -> Option<&CheckoutState> {
         self.last.as_ref()?.checkouts.get(&checkout.name())
     }
 
@@ -178,7 +178,7 @@ impl Survey {
                 }
             }
 
-            let standing = Standing {
+            let standing = CheckoutState {
                 head: checkout.head.clone(),
                 tree: index.snapshot(&self.folder_in(&checkout.root))?,
                 branch: checkout.branch.clone(),
@@ -314,8 +314,8 @@ impl Survey {
 
     fn commits_between(
         &self,
-        before: &Standing,
-        after: &Standing,
+        before: &CheckoutState,
+        after: &CheckoutState,
         last: &Site,
     ) -> Result<NewCommits, GitError> {
         let git = &self.repository.git;
@@ -379,13 +379,17 @@ impl Survey {
     }
 
     /// Returns a clean checkout of a commit, or an empty one. `any_id` shows how objects are named.
-    fn standing_at(&self, head: Option<ObjectId>, any_id: &ObjectId) -> Result<Standing, GitError> {
+    fn standing_at(
+        &self,
+        head: Option<ObjectId>,
+        any_id: &ObjectId,
+    ) -> Result<CheckoutState, GitError> {
         let tree = match &head {
             Some(head) => tree_of(&self.repository.git, head.as_str())?,
             None => any_id.empty_tree(),
         };
 
-        Ok(Standing {
+        Ok(CheckoutState {
             head,
             tree,
             branch: None,

@@ -9,7 +9,7 @@ use tracing::warn;
 use super::archive::Archive;
 use super::error::LookError;
 use super::ledger::MOST_SITES;
-use super::measure::{Arrivals, LookMeter};
+use super::measure::{LookMeter, VersionArrivals};
 use super::prune::{self, AgentState};
 use super::record::{record_last_look, record_look};
 use super::survey::LookContext;
@@ -32,7 +32,7 @@ struct AgentMemory(BTreeMap<PathBuf, Option<WorkMemory>>);
 /// What the changes in one folder are measured against.
 struct WorkMemory {
     novelty: Novelty,
-    arrivals: Arrivals,
+    arrivals: VersionArrivals,
 }
 
 impl Repositories {
@@ -137,7 +137,7 @@ impl AgentMemory {
 
         let memory = memory.get_or_insert_with(|| WorkMemory {
             novelty: Novelty::new(progress, &survey.repository.prefix),
-            arrivals: Arrivals::default(),
+            arrivals: VersionArrivals::default(),
         });
         memory.novelty.set_progress(progress);
 
