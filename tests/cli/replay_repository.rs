@@ -1,8 +1,14 @@
 //! `replay` of a repository's history, and the timeline of any replay.
 
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
 use chrono::{DateTime, Duration, SecondsFormat, Utc};
 
-use crate::support::{DatedRepository, Home, Terminal, Value, json};
+use crate::support::{BINARY, DatedRepository, Home, Terminal, Value, json};
 
 /// Returns the time so many minutes after 09:00 on 2 March 2025.
 fn minute(minutes: i64) -> DateTime<Utc> {
@@ -67,7 +73,10 @@ fn the_timeline_has_each_change_of_verdict_at_its_commit() {
 
     let replayed = home.json("replay app");
 
-    let entry = |minutes, verdict, causes: &[&str]| json!({"at": stamp(minutes), "agent": "app", "verdict": verdict, "causes": causes});
+    let entry = |minutes, verdict, causes: &[&str]| {
+        let at = stamp(minutes);
+        json!({"at": at, "agent": "app", "verdict": verdict, "causes": causes})
+    };
     assert_eq!(
         replayed["timeline"],
         json!([
@@ -80,7 +89,51 @@ fn the_timeline_has_each_change_of_verdict_at_its_commit() {
     assert_eq!(replayed["metrics"][0]["name"], "commits");
     assert_eq!(replayed["metrics"][0]["value"], 11);
     assert_eq!(replayed["metrics"][1]["value"], 12);
-    assert!(!home.path("state").exists());
+}
+
+/// Returns everything under a folder, with when it was last written.
+fn written_times(path: &Path) -> BTreeMap<PathBuf, SystemTime> {
+    let written = path.metadata().unwrap().modified().unwrap();
+    let mut times = BTreeMap::from([(path.to_owned(), written)]);
+
+    if path.is_dir() {
+        for entry in path.read_dir().unwrap() {
+            times.extend(written_times(&entry.unwrap().path()));
+        }
+    }
+
+    times
+}
+
+#[test]
+fn it_writes_nothing_anywhere() {
+    let home = Home::new();
+    night(&home).write("STATUS.md", "An edit that is not committed");
+    let before = written_times(home.folder());
+
+    home.json("replay app");
+
+    assert_eq!(written_times(home.folder()), before);
+}
+
+#[test]
+fn slow_reading_shows_a_bar_on_a_terminal_only() {
+    let mut home = Home::new();
+    night(&home);
+    let path = home.env()["PATH"].clone();
+    let slow_git = format!(
+        "#!/bin/sh\ncase \"$*\" in *cat-file*) sleep 1.1;; esac\nPATH='{path}' exec git \"$@\"\n"
+    );
+    home.write("bin/git", slow_git);
+    fs::set_permissions(home.path("bin/git"), Permissions::from_mode(0o755)).unwrap();
+    home.set("PATH", &format!("{}:{path}", home.path("bin").display()));
+
+    let terminal = Terminal::open(&home, "replay app", 80, 24);
+    let piped = home.run("replay app --json");
+
+    terminal.shows("8 of 11 commits");
+    assert!(terminal.raw().contains("Reading commits"));
+    assert_eq!(piped.err, "");
 }
 
 #[test]
@@ -205,19 +258,21 @@ fn what_has_no_history_says_why() {
     home.run("replay plain --json")
         .fails(2, "not a git repository");
 
-    let shell = format!("{}/sh", home.path("bin").display());
-    home.write("bin/.keep", "");
-    std::os::unix::fs::symlink("/bin/sh", shell).unwrap();
-    std::os::unix::fs::symlink(crate::support::BINARY, home.path("bin/dogwatch")).unwrap();
+    fs::create_dir(home.path("bin")).unwrap();
+    symlink("/bin/sh", home.path("bin/sh")).unwrap();
+    symlink(BINARY, home.path("bin/dogwatch")).unwrap();
     home.set("PATH", &home.path("bin").display().to_string());
     home.run("replay empty --json")
         .fails(2, "git is not installed");
 }
 
 #[test]
-fn absent_content_is_warned_of_and_is_no_busywork() {
+fn absent_content_is_warned_of_and_raises_no_alarm() {
     let home = Home::new();
     let repository = night(&home);
+    for hour in 2..8 {
+        redate_status(&repository, hour * 60);
+    }
     repository.git(&["config", "uploadpack.allowFilter", "true"]);
     let url = format!("file://{}", home.path("app").display());
     repository.git(&["clone", "-q", "--bare", "--filter=blob:none", &url, "../c"]);
@@ -225,8 +280,8 @@ fn absent_content_is_warned_of_and_is_no_busywork() {
     let replayed = home.json("replay c");
 
     let warning = replayed["warnings"][0].as_str().unwrap();
-    assert!(warning.starts_with("11 commits could be"), "{warning}");
-    assert!(!replayed["timeline"].to_string().contains("busywork"));
+    assert!(warning.starts_with("17 commits could be"), "{warning}");
+    assert!(!replayed["timeline"].to_string().contains("spinning"));
 }
 
 #[test]
@@ -249,6 +304,22 @@ fn the_console_tells_of_busywork_that_is_over_and_jumps_to_it() {
     terminal.shows("1 spinning").shows("7/12");
     terminal.send(">");
     terminal.shows("1 working").shows("11/12");
+}
+
+#[test]
+fn playing_passes_over_a_year_of_rest() {
+    let home = Home::new();
+    let repository = DatedRepository::init(&home, "app");
+    work(&repository, "orders", 0);
+    work(&repository, "refunds", 365 * 24 * 60);
+
+    let mut terminal = Terminal::open(&home, "replay app", 80, 24);
+    terminal.shows("No stretch of busywork in 2 commits.");
+    terminal.send("0");
+    terminal.shows("1/2").shows("^");
+    terminal.send(" ");
+
+    terminal.shows("2/2").shows("Add refunds");
 }
 
 #[test]

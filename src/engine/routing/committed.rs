@@ -13,7 +13,11 @@ pub fn hear(agent: &mut Agent, change: GitChange, uptime: &Uptime, out: &mut Out
         probed(agent, GitChange::default(), out);
     }
 
-    agent.record_effort(out.now(), uptime);
+    // A commit that could not be measured may have been new work, and so is not held against it.
+    if !change.changes.is_empty() {
+        agent.record_effort(out.now(), uptime);
+    }
+
     probed(agent, change, out);
 }
 

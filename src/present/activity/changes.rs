@@ -1,7 +1,7 @@
-//! The headline of a change to a repository: what it was called, how large it was, and whether it was new work.
+//! A change to a repository, in a feed: what it was called, how large it was, and whether it was new work.
 
 use super::headline::Headline;
-use crate::api::Tone;
+use crate::api::{ActivityPart, Tone};
 use crate::model::{ChangeDetails, MeasuredChange, Worth, words};
 
 pub fn headline(
@@ -29,6 +29,26 @@ pub fn headline(
     } else {
         Headline::new(Tone::Quiet, "not new", &[&text])
     }
+}
+
+/// Returns its commits with their ids, and its files, one to a line.
+pub fn parts(files: &[String], details: &ChangeDetails) -> Vec<ActivityPart> {
+    let notes = details.new_commits.iter();
+    let commits: Vec<String> = notes
+        .map(|commit| format!("{} {}", commit.id, commit.subject))
+        .collect();
+
+    let mut parts = Vec::new();
+    for (name, lines) in [("commits", &commits[..]), ("files", files)] {
+        if !lines.is_empty() {
+            parts.push(ActivityPart {
+                name: name.to_owned(),
+                text: lines.join("\n"),
+            });
+        }
+    }
+
+    parts
 }
 
 /// Returns the latest subject, and the number of commits unless that is one.

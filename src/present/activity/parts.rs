@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::changes;
 use crate::api::ActivityPart;
-use crate::model::Event;
+use crate::model::{Body, Event, Fact};
 
 /// The fields that are shown, in this order, by the names that they have in the log.
 const SHOWN: &[&str] = &[
@@ -12,6 +13,12 @@ const SHOWN: &[&str] = &[
 
 /// Each such field's name and text. A field that we do not know counts like one that we do.
 pub fn of(event: &Event) -> Vec<ActivityPart> {
+    if let Body::Fact(fact) = &event.body
+        && let Fact::Changed { files, details, .. } = &**fact
+    {
+        return changes::parts(files, details);
+    }
+
     let known = json!(event.body);
     let mut parts = Vec::new();
 

@@ -246,7 +246,15 @@ impl Replay {
     /// Plays on for this much real time.
     pub fn play(&mut self, elapsed: Duration) {
         let span = Span::from_std(elapsed * SPEEDS[self.speed]).unwrap_or_default();
-        let until = self.scene.now() + span;
+        let mut until = self.scene.now() + span;
+
+        // A history can rest for months, and nothing more can change before its next commit.
+        if self.overview.is_some()
+            && !self.scene.awaits_wake_up()
+            && let Some(next_time) = self.next_time()
+        {
+            until = until.max(next_time);
+        }
 
         while self.next_time().is_some_and(|at| at <= until) {
             self.step();

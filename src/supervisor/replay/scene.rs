@@ -62,6 +62,11 @@ impl Scene {
         self.tails.entry(agent.clone()).or_default()
     }
 
+    /// Whether time alone could still change a verdict.
+    pub fn awaits_wake_up(&self) -> bool {
+        self.engine.next_deadline() > Some(self.now())
+    }
+
     /// Returns the engine's next wake-up, if that lies ahead and comes before `limit`.
     pub fn wake_up_before(&self, limit: Time) -> Option<Time> {
         let deadline = self.engine.next_deadline();
