@@ -62,7 +62,7 @@ pub fn patch_between(git: &Git, old: &str, new: &str) -> Result<Patch, GitError>
         new: tree_of(git, new)?,
     };
 
-    let patch = Differ::new(git, [pair], Reach::Text).next_patch()?;
+    let patch = Differ::new(git, [pair], DiffExtent::Text).next_patch()?;
     Ok(patch.unwrap_or_default())
 }
 
@@ -79,7 +79,7 @@ pub struct TreePair {
 
 /// How much of a change is read.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum DiffExtent {
     Names,
     Text,
 }
@@ -87,7 +87,7 @@ pub enum Reach {
 /// Gives one patch for each pair of trees, in order. A patch does not depend on which other pairs there are.
 pub struct Differ {
     git: Git,
-    reach: Reach,
+    extent: DiffExtent,
     unlisted: VecDeque<TreePair>,
     listed: VecDeque<Listing>,
     diffing: Option<Diffing>,
@@ -101,10 +101,10 @@ struct Diffing {
 }
 
 impl Differ {
-    pub fn new(git: &Git, pairs: impl IntoIterator<Item = TreePair>, reach: Reach) -> Self {
+    pub fn new(git: &Git, pairs: impl IntoIterator<Item = TreePair>, extent: DiffExtent) -> Self {
         Self {
             git: git.clone(),
-            reach,
+            extent,
             unlisted: pairs.into_iter().collect(),
             listed: VecDeque::new(),
             diffing: None,
@@ -140,9 +140,9 @@ impl Differ {
     fn peek_listing(&mut self) -> Result<Option<&Listing>, GitError> {
         if self.listed.is_empty() && !self.unlisted.is_empty() {
             let diffs = list_files(&self.git, &self.unlisted)?;
-            let sizes = match self.reach {
-                Reach::Names => HashMap::new(),
-                Reach::Text => sizes_of(&self.git, &diffs)?,
+            let sizes = match self.extent {
+                DiffExtent::Names => HashMap::new(),
+                DiffExtent::Text => sizes_of(&self.git, &diffs)?,
             };
 
             let pairs = self.unlisted.drain(..diffs.len());

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::vec;
 
 use super::diff_output::read_field;
-use super::differ::{Differ, Reach, TreePair, tree_of};
+use super::differ::{DiffExtent, Differ, TreePair, tree_of};
 use super::patch::{Commit, ObjectId, Patch};
 use super::program::{Git, GitError};
 use crate::model::Time;
@@ -21,11 +21,11 @@ const MOST_ANCESTORS: usize = 500_000;
 /// First-parent commits, oldest first. In a subfolder, only those that changed something under it.
 #[derive(Default)]
 pub struct CommitLog {
-    entries: Vec<LogEntry>,
+    entries: Vec<ListedCommit>,
 }
 
 #[derive(Clone)]
-struct LogEntry {
+struct ListedCommit {
     commit: Commit,
     tree: ObjectId,
     /// The tree before it. The oldest commit of a repository, or of a shallow clone, has the empty one.
@@ -115,15 +115,15 @@ impl CommitLog {
 
     /// Returns each commit's patch against its first parent. They are read as they are asked for.
     pub fn patches(self, git: &Git) -> Patches {
-        self.diff(git, Reach::Text)
+        self.diff(git, DiffExtent::Text)
     }
 
     /// Returns the same patches with no text or lines, which is much quicker.
     pub fn file_lists(self, git: &Git) -> Patches {
-        self.diff(git, Reach::Names)
+        self.diff(git, DiffExtent::Names)
     }
 
-    fn diff(self, git: &Git, reach: Reach) -> Patches {
+    fn diff(self, git: &Git, extent: DiffExtent) -> Patches {
         let mut commits = Vec::new();
         let mut pairs = Vec::new();
 
@@ -137,7 +137,7 @@ impl CommitLog {
 
         Patches {
             commits: commits.into_iter(),
-            differ: Differ::new(git, pairs, reach),
+            differ: Differ::new(git, pairs, extent),
         }
     }
 }
@@ -193,7 +193,7 @@ fn remove_ancestry(parents: &mut Parents, commit: &ObjectId) -> u64 {
 }
 
 /// Parses `ID TREE TIME SUBJECT`. The `commit ID` line that git puts before each gives `None`.
-fn parse_entry(line: &str) -> Option<LogEntry> {
+fn parse_entry(line: &str) -> Option<ListedCommit> {
     let mut words = line.splitn(4, ' ');
     let id = ObjectId::new(words.next()?);
     let tree = ObjectId::new(words.next()?);
@@ -205,7 +205,7 @@ fn parse_entry(line: &str) -> Option<LogEntry> {
         subject: clip(words.next().unwrap_or_default(), MOST_SUBJECT),
     };
 
-    Some(LogEntry {
+    Some(ListedCommit {
         commit,
         old_tree: tree.empty_tree(),
         tree,
@@ -213,7 +213,7 @@ fn parse_entry(line: &str) -> Option<LogEntry> {
 }
 
 /// Gives each commit the tree before it. The commits that a subfolder's log leaves out changed nothing under it.
-fn link_trees(git: &Git, entries: &mut [LogEntry]) {
+fn link_trees(git: &Git, entries: &mut [ListedCommit]) {
     let Some(oldest) = entries.first() else {
         return;
     };
