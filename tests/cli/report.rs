@@ -51,6 +51,19 @@ fn the_report_is_the_same_with_the_supervisor_down() {
 }
 
 #[test]
+fn a_run_that_a_crash_cut_off_leaves_its_last_message() {
+    let message = say(json!({"type": "message", "text": "Dropping the old table."}));
+    let home = Home::agent(&format!("{message}; sleep 600"), "");
+    until("it has spoken", || home.ok("events").contains("old table"));
+
+    home.crash();
+
+    let page = home.ok("report");
+    assert!(page.contains("- Runs: 1 cut off\n"), "{page}");
+    assert!(page.contains("  > Dropping the old table.\n"), "{page}");
+}
+
+#[test]
 fn last_words_are_masked() {
     let mut home = Home::with("[agents.a]\ncommand = 'echo I used $API_TOKEN to log in.'");
     home.set("API_TOKEN", "hunter2-secret");

@@ -63,11 +63,13 @@ impl Intake<'_> {
             if pricing::shows_use_of_model(&event.body, channel.protocol) {
                 run.record_use_of_model();
             }
-            if let Body::Message { text } = &event.body
-                && event.thread.is_none()
-            {
-                run.record_message(text);
-            }
+        }
+
+        // A sub-agent does not speak for the run.
+        if let Body::Message { text } = &event.body
+            && event.thread.is_none()
+        {
+            self.runs.record_message(self.agent.name(), text);
         }
 
         if let Err(dropped) = self.apply(&event.body, at, channel) {

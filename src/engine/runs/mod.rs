@@ -201,6 +201,17 @@ impl Runs {
         self.sessions.insert(agent.clone(), session);
     }
 
+    /// Takes a message for the last words of the agent's open run, until it says more.
+    pub fn record_message(&mut self, agent: &str, text: &str) {
+        if let Some(run) = self.open.get(agent)
+            && run.outcome().is_none()
+            && let Some(excerpt) = last_words::excerpt(text)
+            && let Some(row) = self.rows.edit(&run.id())
+        {
+            row.last_words = Some(excerpt);
+        }
+    }
+
     /// Takes the `prose` that an agent's process printed, which was no event, for the start of its
     /// open run's last words.
     pub fn record_printed(&mut self, agent: &str, prose: &str) {
@@ -212,8 +223,7 @@ impl Runs {
         }
 
         if let Some(row) = self.rows.edit(&run.id()) {
-            let said = row.last_words.as_deref().or(run.last_message());
-            row.last_words = last_words::of_parts([Some(prose), said]);
+            row.last_words = last_words::of_parts([Some(prose), row.last_words.as_deref()]);
         }
     }
 
@@ -258,7 +268,15 @@ impl Runs {
         if let Some(row) = self.rows.edit(&run.id()) {
             row.ok = Some(outcome.ok);
             row.summary = summary.clone();
-            row.last_words = run.last_words_in(outcome);
+
+            // A message that more work followed is no part of the answer.
+            let message = row.last_words.take();
+            let closing_message = if *run.last_activity() == LastActivity::Replied {
+                message.as_deref()
+            } else {
+                None
+            };
+            row.last_words = last_words::of_result(outcome, closing_message).or(message);
         }
 
         // The time may be in the part of the summary that is not kept.
@@ -298,10 +316,6 @@ impl Runs {
         row.outcome = Some(end.outcome);
         row.exit_code = end.exit_code;
         row.summary = end.summary.clone();
-
-        if row.last_words.is_none() {
-            row.last_words = run.last_message().map(str::to_owned);
-        }
 
         let ended = Fact::RunEnded {
             run: row.id,

@@ -1,6 +1,5 @@
 //! What is known of a run while it lasts.
 
-use super::last_words;
 use crate::model::{
     Calendar, HoldupKind, ModelError, Outcome, RunId, Span, Step, Time, lenient, words,
 };
@@ -51,8 +50,6 @@ pub struct OpenRun {
     is_ended_by_log: bool,
     has_used_a_tool: bool,
     has_edited_a_file: bool,
-    /// What the agent itself, and no sub-agent, said last.
-    last_message: Option<String>,
     /// The question with which its result ended.
     question: Option<String>,
     /// The model refused its latest request, and the agent is trying again by itself.
@@ -73,7 +70,6 @@ impl OpenRun {
             is_ended_by_log: false,
             has_used_a_tool: false,
             has_edited_a_file: false,
-            last_message: None,
             question: None,
             retry: None,
             has_used_a_model: false,
@@ -126,28 +122,6 @@ impl OpenRun {
 
     pub fn question(&self) -> Option<&str> {
         self.question.as_deref()
-    }
-
-    pub fn last_message(&self) -> Option<&str> {
-        self.last_message.as_deref()
-    }
-
-    /// The agent's last words, if this is its result. A message that more work followed is no part
-    /// of the answer.
-    pub fn last_words_in(&self, outcome: &Outcome) -> Option<String> {
-        let closing_message = if self.last_activity == LastActivity::Replied {
-            self.last_message()
-        } else {
-            None
-        };
-
-        last_words::of_result(outcome, closing_message)
-    }
-
-    pub fn record_message(&mut self, text: &str) {
-        if let Some(excerpt) = last_words::excerpt(text) {
-            self.last_message = Some(excerpt);
-        }
     }
 
     pub fn is_retrying(&self) -> bool {

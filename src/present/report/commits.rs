@@ -23,9 +23,9 @@ pub enum LastStreak {
 pub struct CommitSorter {
     /// Commits whose content was measured before they were made. They go with the change before them.
     unmeasured: Shortlist<CommitReport>,
-    streak: Streak,
+    streak: BarrenStreak,
     /// The streak with which the period ends, once new work has been met before it.
-    last_streak: Option<Streak>,
+    last_streak: Option<BarrenStreak>,
     /// How many new changes later ones have thrown away, and are still to be met.
     taken_back: u32,
     work: Shortlist<CommitReport>,
@@ -34,7 +34,7 @@ pub struct CommitSorter {
 
 /// Changes in a row that brought nothing new.
 #[derive(Default)]
-struct Streak {
+struct BarrenStreak {
     changes: u32,
     commits: Shortlist<CommitReport>,
 }
@@ -123,7 +123,7 @@ impl CommitSorter {
         }
     }
 
-    fn file(&mut self, streak: Streak, room: Room) {
+    fn file(&mut self, streak: BarrenStreak, room: Room) {
         if streak.changes >= BARREN_IN_A_ROW {
             self.busywork.append(streak.commits, room.commits);
         } else {

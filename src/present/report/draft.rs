@@ -15,8 +15,8 @@ use super::standing::PresentStanding;
 use crate::api::{AgentReport, Report, UntilReport, UntilTry};
 use crate::engine::Engine;
 use crate::model::{
-    AgentName, Cause, CauseCode, Diagnosis, Fact, Milestone, PastFiling, PastRun, Period, Span,
-    Stretch, Tally,
+    AgentName, Cause, CauseCode, Diagnosis, EndedBy, Fact, Milestone, PastFiling, PastRun, Period,
+    RunId, RunRow, Span, Stretch, Tally,
 };
 
 /// An agent's last milestones by the period's end.
@@ -35,6 +35,8 @@ pub struct ReportDraft {
     /// The listed agents, in their usual order.
     standings: Vec<PresentStanding>,
     agents: BTreeMap<AgentName, AgentDraft>,
+    /// The runs that a crash ended. The store has them as open until a supervisor starts on it.
+    crashed: BTreeMap<RunId, RunRow>,
 }
 
 #[derive(Default)]
@@ -61,7 +63,11 @@ impl ReportDraft {
             }
         }
 
+        let runs = engine.runs().all();
+        let crashed = runs.filter(|run| run.ended_by == Some(EndedBy::Crash));
+
         Self {
+            crashed: crashed.map(|run| (run.id, run.clone())).collect(),
             report,
             stretch,
             room: Room::for_each_of(agents.len()),
@@ -80,7 +86,12 @@ impl ReportDraft {
         self.agents.keys().cloned().collect()
     }
 
-    pub fn add_run(&mut self, run: PastRun) {
+    pub fn add_run(&mut self, mut run: PastRun) {
+        if let Some(row) = self.crashed.get(&run.id) {
+            run.ended_at = row.ended_at;
+            run.outcome = row.outcome;
+        }
+
         let agent = self.agents.entry(run.agent.clone()).or_default();
 
         agent.runs.add(run, self.stretch.until, self.room);
