@@ -1,6 +1,7 @@
 //! The real binary, driven as an operator would drive it.
 
 mod acp;
+mod busywork;
 mod cards;
 mod commands;
 mod console;
