@@ -183,7 +183,7 @@ fn a_watched_file_stays_flagged_when_its_agent_takes_up_work() {
 
 #[test]
 fn an_agent_that_stops_well_within_spin_after_raises_no_alarm() {
-    for wrapping_up in [minutes(10), hours(1), hours(3)] {
+    for wrapping_up in [minutes(10), hours(1), hours(2)] {
         let mut sim = barren_for(wrapping_up);
 
         sim.pass(hours(24 * 9));
@@ -191,6 +191,15 @@ fn an_agent_that_stops_well_within_spin_after_raises_no_alarm() {
 
         assert_eq!(sim.alarms(), [], "after {wrapping_up}");
     }
+}
+
+#[test]
+fn an_afternoon_with_nothing_to_show_is_flagged_through_the_night() {
+    let mut sim = barren_for(hours(3));
+
+    sim.pass(hours(14));
+
+    assert_spinning_throughout(&sim);
 }
 
 #[test]

@@ -68,6 +68,8 @@ pub struct Effort {
     pub flat_before: Span,
     /// When the present stretch of work began.
     pub since: Option<Time>,
+    /// When it first worked in that stretch, other than to wrap up its last outcome.
+    pub first: Option<Time>,
     /// When it last worked.
     pub last: Option<Time>,
     /// Stretches begun after a rest, with no outcome since.

@@ -116,6 +116,7 @@ pub struct StoredEffort {
     steps: u64,
     runs: u64,
     spend: BTreeMap<String, StoredAmount>,
+    first: Option<DateTime<Utc>>,
     flat_since: Option<DateTime<Utc>>,
     flat_before_ms: i64,
     barren_under_ms: Option<i64>,
@@ -126,6 +127,7 @@ impl Shape for Effort {
 
     fn to_stored(&self) -> StoredEffort {
         let Self {
+            first,
             flat_since,
             flat_before,
             since,
@@ -144,6 +146,7 @@ impl Shape for Effort {
             steps: *steps,
             runs: *runs,
             spend: spend.to_stored(),
+            first: *first,
             flat_since: *flat_since,
             flat_before_ms: flat_before.num_milliseconds(),
             barren_under_ms: barren_under.map(|span| span.num_milliseconds()),
@@ -158,6 +161,7 @@ impl Shape for Effort {
             steps: stored.steps,
             runs: stored.runs,
             spend: Shape::from_stored(stored.spend),
+            first: stored.first,
             flat_since: stored.flat_since,
             flat_before: TimeDelta::milliseconds(stored.flat_before_ms.max(0)),
             barren_under: stored.barren_under_ms.and_then(TimeDelta::try_milliseconds),

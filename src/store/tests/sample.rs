@@ -125,6 +125,7 @@ fn health() -> HealthHistory {
         since: Some(time("03:01")),
         last: Some(time("03:02")),
         stretches: 1,
+        first: Some(time("03:01.500")),
         flat_since: Some(time("03:00.500")),
         flat_before: Span::seconds(90),
         barren_under: Some(Span::hours(4)),

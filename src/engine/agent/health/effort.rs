@@ -13,6 +13,9 @@ const LATE_START_DIVISOR: i32 = 4;
 /// An agent that has worked within this last part of `spin_after` is still at it when that ends.
 const STILL_AT_IT_DIVISOR: i32 = 8;
 
+/// An agent that has worked through this part of `spin_after` has tried, even if it then rests.
+const HAS_TRIED_DIVISOR: i32 = 2;
+
 /// Stretches of work with no outcome, after which that is a habit.
 const BARREN_STRETCHES: u32 = 2;
 
@@ -43,16 +46,22 @@ pub fn is_barren(history: &HealthHistory, patience: Patience, alarm: &Alarm) -> 
     }
 }
 
-/// Whether its present stretch has lasted for `spin_after`. One that ended earlier raises no alarm.
+/// Whether its present stretch has lasted for `spin_after`. One that ended early raises no alarm.
 fn has_kept_at_it(effort: &Effort, patience: Patience, alarm: &Alarm) -> bool {
     let (Some(since), Some(last)) = (effort.since, effort.last) else {
         return false;
     };
 
-    let nearly_all = patience.spin_after - patience.spin_after / STILL_AT_IT_DIVISOR;
+    let Patience { spin_after, uptime } = patience;
+    let nearly_all = spin_after - spin_after / STILL_AT_IT_DIVISOR;
+    let long_enough = spin_after / HAS_TRIED_DIVISOR;
 
-    last > patience.uptime.awake_deadline(since, nearly_all)
-        && alarm.has_passed(patience.ends(since))
+    let is_still_at_it = last > uptime.awake_deadline(since, nearly_all);
+    let has_tried = effort
+        .first
+        .is_some_and(|first| last > uptime.awake_deadline(first, long_enough));
+
+    (is_still_at_it || has_tried) && alarm.has_passed(patience.ends(since))
 }
 
 /// Whether stretch after stretch has made nothing. The present one gets its time.
@@ -78,6 +87,8 @@ pub fn record(history: &mut HealthHistory, at: Time, patience: Patience) {
 
     let has_worked_before = history.effort.last.is_some() || history.moved_at.is_some();
     let spin_after = patience.spin_after;
+    let wrap_up = spin_after / WRAP_UP_DIVISOR;
+    let is_wrapping_up = history.moved_at.is_some_and(|moved| at <= moved + wrap_up);
     let effort = &mut history.effort;
 
     let since = start_clock(effort, at);
@@ -85,10 +96,15 @@ pub fn record(history: &mut HealthHistory, at: Time, patience: Patience) {
 
     if at > patience.ends(rested_from) {
         effort.since = Some(at);
+        effort.first = None;
         effort.stretches += u32::from(has_worked_before);
-    } else if rested_from <= since + spin_after / WRAP_UP_DIVISOR {
+    } else if rested_from <= since + wrap_up {
         let most_already_used = spin_after - spin_after / LATE_START_DIVISOR;
         effort.since = Some(since.max(at - most_already_used));
+    }
+
+    if !is_wrapping_up {
+        effort.first.get_or_insert(at);
     }
 
     effort.last = effort.last.max(Some(at));
@@ -119,6 +135,7 @@ pub fn restart_clock(effort: &mut Effort, at: Time) {
     effort.flat_since = Some(at);
     effort.flat_before = Span::zero();
     effort.since = Some(at);
+    effort.first = None;
     effort.stretches = 0;
     effort.barren_under = None;
 }
@@ -129,5 +146,6 @@ pub fn postpone(effort: &mut Effort, by: Span, latest: Time) {
 
     effort.flat_since = effort.flat_since.map(later);
     effort.since = effort.since.map(later);
+    effort.first = effort.first.map(later);
     effort.last = effort.last.max(effort.last.map(later));
 }
