@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::memory::Memory;
-use super::sequences::{Fingerprint, Numbers, Sequences, fingerprint, wording};
+use super::sequences::{Fingerprint, Numbers, Sequences, Words, fingerprint};
 use crate::probe::git::{ChangedText, FileChangeKind, FilePatch};
 
 /// The extensions of prose, logs and records. A file with no extension is taken for one too.
@@ -73,16 +73,17 @@ impl<'a> ChangedFile<'a> {
         let no_text = ChangedText::default();
         let text = patch.text.as_ref().unwrap_or(&no_text);
 
-        let added_wording = wording(&text.added);
+        let added = Words::of(&text.added);
+        let removed = Words::of(&text.removed);
         let replaces_lines = patch.lines_added > 0 && patch.lines_added == patch.lines_removed;
 
         Self {
             patch,
             genre,
-            added: Sequences::of(&text.added, numbers),
-            removed: Sequences::of(&text.removed, numbers),
-            added_wording,
-            changes_only_numbers: replaces_lines && added_wording == wording(&text.removed),
+            added: added.sequences(numbers),
+            removed: removed.sequences(numbers),
+            added_wording: added.wording(),
+            changes_only_numbers: replaces_lines && added.wording() == removed.wording(),
         }
     }
 
@@ -110,7 +111,7 @@ impl<'a> ChangedFile<'a> {
     pub fn name(&self) -> Fingerprint {
         match self.genre {
             Genre::Code => fingerprint(self.path()),
-            Genre::Prose => wording(self.path()),
+            Genre::Prose => Words::of(self.path()).wording(),
         }
     }
 

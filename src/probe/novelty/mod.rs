@@ -1,16 +1,16 @@
 //! Tells a change that brings something new from one that only repeats. docs/verdicts.md gives the rule.
 
-mod drafts;
 mod file;
 mod memory;
+mod recent_prose;
 mod sequences;
 #[cfg(test)]
 mod tests;
 mod touches;
 
-use self::drafts::Drafts;
 use self::file::{ChangedFile, FileWorth};
 use self::memory::Memory;
+use self::recent_prose::RecentProse;
 use self::touches::Touches;
 use super::git::{FileChangeKind, Patch};
 use crate::config::{ProgressFiles, Ruling};
@@ -23,7 +23,7 @@ pub struct Novelty {
     folder: String,
     memory: Memory,
     touches: Touches,
-    drafts: Drafts,
+    recent_prose: RecentProse,
 }
 
 impl Novelty {
@@ -37,7 +37,7 @@ impl Novelty {
             folder: folder.to_owned(),
             memory: Memory::default(),
             touches: Touches::default(),
-            drafts: Drafts::default(),
+            recent_prose: RecentProse::default(),
         }
     }
 
@@ -51,7 +51,7 @@ impl Novelty {
         self.measure(patch);
 
         // It was given no credit, so there is none to take back.
-        self.drafts = Drafts::default();
+        self.recent_prose = RecentProse::default();
     }
 
     /// Returns what a change is worth, or `None` if that rests on files that cannot be read.
@@ -62,7 +62,7 @@ impl Novelty {
             self.memory.learn_what_was_there(file);
         }
 
-        let taken_back = self.drafts.follow(&files);
+        let taken_back = self.recent_prose.follow(&files);
 
         let mut worths = Vec::new();
         for file in &files {
@@ -71,7 +71,7 @@ impl Novelty {
         }
 
         self.touches.record(&files);
-        self.drafts.record(&files, &worths);
+        self.recent_prose.record(&files, &worths);
 
         let is_unreadable = patch.unlisted_files > 0 || worths.contains(&FileWorth::Unreadable);
         let worth = if worths.iter().any(FileWorth::is_new) {
@@ -98,7 +98,7 @@ impl Novelty {
             None => {}
         }
 
-        let comes_back = file.kind() == FileChangeKind::Added && self.drafts.is_scratch(file);
+        let comes_back = file.kind() == FileChangeKind::Added && self.recent_prose.is_scratch(file);
 
         match file.guess_worth(&self.memory, self.touches.of(file)) {
             FileWorth::Prose(_) if comes_back => FileWorth::Scratch,

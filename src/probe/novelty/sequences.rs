@@ -19,6 +19,62 @@ pub enum Numbers {
     Dropped,
 }
 
+/// The words of a text, in lower case.
+#[derive(Default)]
+pub struct Words {
+    all: Vec<Fingerprint>,
+    without_numbers: Vec<Fingerprint>,
+}
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        let mut words = Self::default();
+        let mut start = 0;
+
+        let text = text.to_lowercase();
+        for (at, character) in text.char_indices() {
+            let is_in_word = character.is_alphanumeric();
+            if is_in_word && character < FIRST_IDEOGRAPH {
+                continue;
+            }
+
+            let next = at + character.len_utf8();
+            let end = if is_in_word { next } else { at };
+
+            words.push(&text[start..end]);
+            start = next;
+        }
+
+        words.push(&text[start..]);
+        words
+    }
+
+    pub fn sequences(&self, numbers: Numbers) -> Sequences {
+        match numbers {
+            Numbers::Kept => Sequences::of(&self.all),
+            Numbers::Dropped => Sequences::of(&self.without_numbers),
+        }
+    }
+
+    /// Returns what is the same for texts that differ only in their numbers.
+    pub fn wording(&self) -> Fingerprint {
+        fingerprint(&self.without_numbers)
+    }
+
+    fn push(&mut self, word: &str) {
+        if word.is_empty() {
+            return;
+        }
+
+        let hash = fingerprint(word);
+        self.all.push(hash);
+
+        if !word.bytes().any(|byte| byte.is_ascii_digit()) {
+            self.without_numbers.push(hash);
+        }
+    }
+}
+
 /// The distinct sequences of a text. One of fewer than three words is one sequence.
 #[derive(Clone, Default, PartialEq)]
 pub struct Sequences {
@@ -26,8 +82,7 @@ pub struct Sequences {
 }
 
 impl Sequences {
-    pub fn of(text: &str, numbers: Numbers) -> Self {
-        let words = words_of(text, numbers);
+    fn of(words: &[Fingerprint]) -> Self {
         let length = words.len().clamp(1, WORDS_IN_A_SEQUENCE);
 
         let mut sorted: Vec<Fingerprint> = words.windows(length).map(fingerprint).collect();
@@ -72,26 +127,6 @@ impl Sequences {
     }
 }
 
-/// Returns what is the same for texts that differ only in their numbers.
-pub fn wording(text: &str) -> Fingerprint {
-    fingerprint(words_of(text, Numbers::Dropped))
-}
-
 pub fn fingerprint(value: impl Hash) -> Fingerprint {
     FixedState::default().hash_one(value) as Fingerprint
-}
-
-fn words_of(text: &str, numbers: Numbers) -> Vec<Fingerprint> {
-    let lower_case = text.to_lowercase();
-    let mut words = Vec::new();
-
-    for letters in lower_case.split(|letter: char| !letter.is_alphanumeric()) {
-        for word in letters.split_inclusive(|letter| letter >= FIRST_IDEOGRAPH) {
-            if numbers == Numbers::Kept || !word.contains(char::is_numeric) {
-                words.push(fingerprint(word));
-            }
-        }
-    }
-
-    words
 }

@@ -10,10 +10,10 @@ use crate::model::limits;
 #[derive(Default)]
 pub struct Touches {
     changes: u64,
-    by_name: BTreeMap<Fingerprint, Dated>,
+    by_name: BTreeMap<Fingerprint, NumberedTouch>,
 }
 
-struct Dated {
+struct NumberedTouch {
     change: u64,
     touch: Touch,
 }
@@ -30,10 +30,11 @@ impl Touches {
 
         for file in files {
             let touch = file.touch_after(self.of(file));
-            self.by_name.insert(file.name(), Dated { change, touch });
+            self.by_name
+                .insert(file.name(), NumberedTouch { change, touch });
         }
 
-        let is_recent = |dated: &Dated| change - dated.change < limits::RECENT_CHANGES as u64;
-        self.by_name.retain(|_, dated| is_recent(dated));
+        let is_recent = |it: &NumberedTouch| change - it.change < limits::RECENT_CHANGES as u64;
+        self.by_name.retain(|_, it| is_recent(it));
     }
 }

@@ -12,14 +12,14 @@ const DELETED_TO_KEPT: usize = 3;
 
 /// The prose of each recent change since the last one that did more than write prose.
 #[derive(Default)]
-pub struct Drafts {
-    changes: VecDeque<Vec<Draft>>,
+pub struct RecentProse {
+    changes: VecDeque<Vec<Passage>>,
     /// The names of files that were just written and thrown away. The next of each is not believed.
     scratch: BTreeSet<Fingerprint>,
 }
 
 /// What one change wrote in one file.
-struct Draft {
+struct Passage {
     /// Of the path of the file that has the text now.
     home: Fingerprint,
     sample: Sequences,
@@ -27,12 +27,12 @@ struct Draft {
     was_counted: bool,
 }
 
-impl Drafts {
-    /// Follows the drafts through a change. Returns how many changes' new work it throws away.
+impl RecentProse {
+    /// Follows the passages through a change. Returns how many changes' new work it throws away.
     pub fn follow(&mut self, files: &[ChangedFile]) -> u32 {
-        for draft in self.changes.iter_mut().flatten() {
-            if let Some(file) = files.iter().find(|file| draft.has_moved_to(file)) {
-                draft.home = fingerprint(file.path());
+        for passage in self.changes.iter_mut().flatten() {
+            if let Some(file) = files.iter().find(|file| passage.has_moved_to(file)) {
+                passage.home = fingerprint(file.path());
             }
         }
 
@@ -44,7 +44,8 @@ impl Drafts {
 
         self.scratch = deleted.iter().map(|file| file.name()).collect();
 
-        let was_counted = |drafts: &Vec<Draft>| drafts.iter().any(|draft| draft.was_counted);
+        let was_counted =
+            |passages: &Vec<Passage>| passages.iter().any(|passage| passage.was_counted);
         self.changes.drain(..).filter(was_counted).count() as u32
     }
 
@@ -60,7 +61,7 @@ impl Drafts {
             return;
         }
 
-        let mut drafts = Vec::new();
+        let mut passages = Vec::new();
 
         for (file, worth) in files.iter().zip(worths) {
             let size = match worth {
@@ -70,7 +71,7 @@ impl Drafts {
             };
 
             self.scratch.remove(&file.name());
-            drafts.push(Draft {
+            passages.push(Passage {
                 home: fingerprint(file.path()),
                 sample: file.sample_of_written(),
                 size,
@@ -81,7 +82,7 @@ impl Drafts {
         if self.changes.len() == limits::RECENT_CHANGES {
             self.changes.pop_front();
         }
-        self.changes.push_back(drafts);
+        self.changes.push_back(passages);
     }
 
     fn are_mostly_in(&self, files: &[&ChangedFile]) -> bool {
@@ -89,11 +90,11 @@ impl Drafts {
         let mut inside = 0;
         let mut outside = 0;
 
-        for draft in self.changes.iter().flatten() {
-            if homes.contains(&draft.home) {
-                inside += draft.size;
+        for passage in self.changes.iter().flatten() {
+            if homes.contains(&passage.home) {
+                inside += passage.size;
             } else {
-                outside += draft.size;
+                outside += passage.size;
             }
         }
 
@@ -101,7 +102,7 @@ impl Drafts {
     }
 }
 
-impl Draft {
+impl Passage {
     fn has_moved_to(&self, file: &ChangedFile) -> bool {
         let is_renamed = file.old_path().map(fingerprint) == Some(self.home);
 
