@@ -11,6 +11,8 @@ pub struct HistoryOverview {
     /// The times of the first commit and the last.
     pub from: Time,
     pub to: Time,
+    /// The commits that count neither way, since their content could not be read.
+    pub unjudged: usize,
     /// Oldest first.
     pub stretches: Vec<BusyworkStretch>,
 }

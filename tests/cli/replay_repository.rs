@@ -282,6 +282,60 @@ fn absent_content_is_warned_of_and_raises_no_alarm() {
     let warning = replayed["warnings"][0].as_str().unwrap();
     assert!(warning.starts_with("17 commits could be"), "{warning}");
     assert!(!replayed["timeline"].to_string().contains("spinning"));
+
+    Terminal::open(&home, "replay c", 80, 24).shows("14 could not be judged.");
+}
+
+#[test]
+fn a_history_that_git_cannot_read_to_its_start_is_warned_of() {
+    let home = Home::new();
+    let repository = night(&home);
+    repository.git(&["branch", "lost", "HEAD~4"]);
+    let id = fs::read_to_string(home.path("app/.git/refs/heads/lost")).unwrap();
+    let (folder, file) = id.trim().split_at(2);
+    fs::remove_file(home.path(&format!("app/.git/objects/{folder}/{file}"))).unwrap();
+
+    let replayed = home.json("replay app");
+
+    let warning = replayed["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("cannot read the history"), "{warning}");
+}
+
+#[test]
+fn a_head_that_names_the_wrong_branch_is_no_empty_history() {
+    let home = Home::new();
+    night(&home).git(&["symbolic-ref", "HEAD", "refs/heads/master"]);
+
+    home.run("replay app --json")
+        .fails(2, "though refs/heads/main has some");
+}
+
+#[test]
+fn a_bare_repository_is_read_where_git_wants_it_named() {
+    let home = Home::new();
+    night(&home).git(&["clone", "-q", "--bare", ".", "../bare.git"]);
+    home.write(".gitconfig", "[safe]\nbareRepository = explicit\n");
+
+    let timeline = timeline(&home, "bare.git");
+
+    assert_eq!(verdicts(&timeline), ["working", "spinning", "working"]);
+}
+
+#[test]
+fn the_console_shows_a_slow_stretch_with_its_year() {
+    let home = Home::new();
+    let repository = DatedRepository::init(&home, "app");
+    repository.write("STATUS.md", "# Status\n\nAll is well as of now.\n");
+    work(&repository, "orders", -365 * 24 * 60);
+    work(&repository, "invoices", 0);
+    for hour in [2, 4, 6] {
+        redate_status(&repository, hour * 60);
+    }
+
+    Terminal::open(&home, "replay app", 80, 24)
+        .shows("1 spinning")
+        .shows("3 of 5 commits were busywork")
+        .shows("Mar 2 2025 11:00");
 }
 
 #[test]
@@ -295,13 +349,13 @@ fn the_console_tells_of_busywork_that_is_over_and_jumps_to_it() {
 
     terminal
         .shows("8 of 12 commits were busywork: 1h in 1 stretch.")
-        .shows("Mar 2 09:20    1h  8 commits  STATUS.md")
+        .shows("Mar 2 09:20   1h  8 commits  STATUS.md")
         .shows("new     Add refunds")
         .shows("not new Try ");
     assert!(!terminal.text().contains("hunter2"), "{}", terminal.text());
 
     terminal.send(">");
-    terminal.shows("1 spinning").shows("7/12");
+    terminal.shows("1 spinning").shows("7/12").shows("…");
     terminal.send(">");
     terminal.shows("1 working").shows("11/12");
 }

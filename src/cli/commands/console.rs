@@ -19,7 +19,9 @@ use crate::os;
 /// Starts the configured agents, unless it only reads or shows a fleet, and opens the console.
 pub fn console(places: &Places, args: ConsoleArgs) -> CommandResult {
     let config = places.load_config()?;
-    require_terminal("`dogwatch up` starts the agents without one")?;
+    require_terminal(
+        "`dogwatch up` starts the agents without one; `dogwatch status` shows the same as text",
+    )?;
 
     if !args.read_only && places.fleet.is_none() {
         let mut client = launch::connect_or_start(places, Role::Up)?;
@@ -55,7 +57,7 @@ pub fn require_terminal(otherwise: &str) -> CommandResult {
 
     Err(CommandError::usage(
         "the console needs a terminal, and there is none",
-        format!("{otherwise}; `dogwatch status` shows the same as text"),
+        otherwise,
     ))
 }
 

@@ -26,7 +26,7 @@ pub enum Afterwards {
 /// open.
 pub fn connect(places: &Places, afterwards: Afterwards) -> CommandResult<Client> {
     if afterwards == Afterwards::OpenConsole {
-        console::require_terminal("add --detach")?;
+        console::require_terminal("add --detach; `dogwatch status` shows the same as text")?;
     }
 
     launch::connect_or_start(places, Role::Bare)

@@ -2,12 +2,13 @@
 
 use ratatui::style::Style;
 
-use super::row::{Row, paragraph};
+use super::row::Row;
 use crate::api::View;
 use crate::console::selected;
 use crate::console::theme::{self, CAUTION};
 use crate::model::{Diagnosis, words};
 use crate::present::entries;
+use crate::text;
 
 /// The most rows for one alert, and for all of them, so that the panes keep their room.
 const MOST_ROWS_EACH: usize = 2;
@@ -55,18 +56,30 @@ pub fn rows(view: &View, width: u16) -> Vec<Row> {
     let mut rows = Vec::new();
 
     for trouble in troubles(view) {
-        let sentence = trouble.sentence.replace('\n', " ");
-        let lines = paragraph(&sentence, text_width, trouble.style);
-
         let mut symbol = trouble.symbol;
-        for line in lines.into_iter().take(MOST_ROWS_EACH) {
-            rows.push(Row::of(&format!(" {symbol} "), trouble.style).join(line));
+
+        for line in lines_of(&trouble.sentence, text_width.into()) {
+            rows.push(Row::of(&format!(" {symbol} {line}"), trouble.style));
             symbol = " ";
         }
     }
 
     rows.truncate(MOST_ROWS);
     rows
+}
+
+/// Breaks a sentence into the lines of one alert. If it needs more, the last ends in an ellipsis.
+fn lines_of(sentence: &str, width: usize) -> Vec<String> {
+    let sentence = sentence.replace('\n', " ");
+    let sentence = text::plain(&sentence);
+    let mut lines: Vec<String> = text::wrap(&sentence, width).map(str::to_owned).collect();
+
+    if lines.len() > MOST_ROWS_EACH {
+        let rest = lines.split_off(MOST_ROWS_EACH - 1).concat();
+        lines.push(text::fit(&rest, width));
+    }
+
+    lines
 }
 
 fn troubles(view: &View) -> Vec<Trouble> {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use chrono::Datelike;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -15,8 +16,6 @@ use crate::model::{Span, Time, words};
 
 /// The cells of a box that its text does not have: the border and the padding, on each side.
 const MARGINS: u16 = 4;
-/// The width of `May 30 23:59`.
-const MOMENT_WIDTH: usize = 12;
 /// The width of `47h`, or of a long stretch in days.
 const LENGTH_WIDTH: usize = 4;
 
@@ -75,6 +74,15 @@ impl<'a> ShownHistory<'a> {
     }
 
     fn summary(self) -> String {
+        let busywork = self.describe_busywork();
+
+        match self.overview.unjudged {
+            0 => busywork,
+            unjudged => format!("{busywork} {unjudged} could not be judged."),
+        }
+    }
+
+    fn describe_busywork(self) -> String {
         let stretches = &self.overview.stretches;
         let all = words::count(self.playback.length, "commit");
         let Some(last) = stretches.last() else {
@@ -169,13 +177,14 @@ impl<'a> ShownHistory<'a> {
     fn stretch_rows(self, stretches: &[&BusyworkStretch], width: u16) -> Vec<Row> {
         let commits = |stretch: &&BusyworkStretch| words::count(stretch.commits.len(), "commit");
         let commits_width = column_width(stretches.iter().map(commits), width);
+        let moment_width = column_width(stretches.iter().map(|it| self.moment(it.from)), width);
 
         let current = stretches.iter().position(|it| self.stands_in(it));
         let mark = current.map_or(ListMark::Hidden, ListMark::FocusedAt);
 
         let rows = stretches.iter().enumerate().map(|(place, stretch)| {
             mark.row(place, |row| {
-                row.cell(&self.moment(stretch.from), MOMENT_WIDTH, PLAIN)
+                row.cell(&self.moment(stretch.from), moment_width, PLAIN)
                     .number(&words::age(stretch.to - stretch.from), LENGTH_WIDTH, BAD)
                     .number(&commits(stretch), commits_width + 1, PLAIN)
                     .rest(&format!(" {}", name_files(stretch)), width, QUIET)
@@ -185,10 +194,18 @@ impl<'a> ShownHistory<'a> {
         rows.collect()
     }
 
+    /// Names the year too, if the history has more than one.
     fn moment(self, at: Time) -> String {
-        let local = self.view.calendar.local(at);
+        let calendar = &self.view.calendar;
+        let year = |at| calendar.local(at).year();
 
-        local.format("%b %-d %H:%M").to_string()
+        let format = if year(self.overview.from) == year(self.overview.to) {
+            "%b %-d %H:%M"
+        } else {
+            "%b %-d %Y %H:%M"
+        };
+
+        calendar.local(at).format(format).to_string()
     }
 }
 

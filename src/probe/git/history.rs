@@ -22,6 +22,7 @@ const MOST_ANCESTORS: usize = 500_000;
 #[derive(Default)]
 pub struct CommitLog {
     entries: Vec<ListedCommit>,
+    is_cut_short: bool,
 }
 
 #[derive(Clone)]
@@ -71,14 +72,24 @@ impl CommitLog {
         }
 
         // Where the repository lacks an old commit, those after it are still a history.
-        if entries.is_empty() {
-            output.finish()?;
-        }
+        let is_cut_short = match output.finish() {
+            Ok(()) => false,
+            Err(GitError::Failed(_)) if !entries.is_empty() => true,
+            Err(error) => return Err(error),
+        };
 
         entries.reverse();
         link_trees(git, &mut entries);
 
-        Ok(Self { entries })
+        Ok(Self {
+            entries,
+            is_cut_short,
+        })
+    }
+
+    /// Whether there are older commits that git could not read.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
     }
 
     pub fn len(&self) -> usize {
@@ -92,6 +103,7 @@ impl CommitLog {
     /// Returns the commits at these positions.
     pub fn part(&self, positions: Range<usize>) -> Self {
         Self {
+            is_cut_short: self.is_cut_short && positions.start == 0,
             entries: self.entries[positions].to_vec(),
         }
     }

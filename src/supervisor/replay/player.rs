@@ -140,9 +140,12 @@ impl Replay {
             stretches::follow(&mut found, engine, &self.source.agent, self.position);
         }
 
+        let is_unjudged = |entry: &&LogEntry| matches!(&entry.content, Content::Commit(commit) if commit.changes.is_empty());
+
         Some(HistoryOverview {
             from,
             to: self.scene.now(),
+            unjudged: self.entries.iter().filter(is_unjudged).count(),
             stretches: found,
         })
     }

@@ -40,7 +40,6 @@ pub struct ReplayedRepository {
 }
 
 /// The commits of a window, and what the reader should know of how they were read.
-#[derive(Default)]
 pub struct CommitEntries {
     pub entries: Vec<LogEntry>,
     pub warnings: Vec<String>,
@@ -55,7 +54,7 @@ impl ReplayedRepository {
     /// If an agent of the config works in that folder, its `progress` and `spin_after` apply.
     pub fn open(path: &Path, config: &Config) -> Result<Self, Problem> {
         let folder = working_folder(path)?;
-        let git = Git::in_folder(&folder);
+        let git = git_in(&folder);
 
         let prefix = match git.text(&["rev-parse", "--show-prefix"]) {
             Ok(prefix) => prefix,
@@ -102,17 +101,21 @@ impl ReplayedRepository {
         &self,
         window: ReplayWindow,
         mut report: impl FnMut(ReadingProgress),
-    ) -> Result<CommitEntries, GitError> {
+    ) -> Result<CommitEntries, Problem> {
         let whole = self.commit_log()?;
         let times = commit_times::in_order(whole.commits().map(|commit| commit.at), os::now());
 
         let end = times.partition_point(|at| !window.ends_before(*at));
         let start = times[..end].partition_point(|at| window.begins_after(*at));
-        if start == end {
-            return Ok(CommitEntries::default());
-        }
 
         let mut warnings = warnings_about(&whole, &times, start..end);
+        if start == end {
+            return Ok(CommitEntries {
+                entries: Vec::new(),
+                warnings,
+            });
+        }
+
         let first_read = start.saturating_sub(Novelty::WARM_UP_COMMITS);
         let log = whole.part(first_read..end);
         drop(whole);
@@ -153,13 +156,48 @@ impl ReplayedRepository {
         Ok(CommitEntries { entries, warnings })
     }
 
-    fn commit_log(&self) -> Result<CommitLog, GitError> {
+    fn commit_log(&self) -> Result<CommitLog, Problem> {
         match self.git.text(&["rev-parse", "--verify", "-q", "HEAD"]) {
-            Ok(head) => CommitLog::read(&self.git, &head, MOST_COMMITS),
+            Ok(head) => Ok(CommitLog::read(&self.git, &head, MOST_COMMITS)?),
             // Of a branch with no commits, git says nothing.
-            Err(GitError::Failed(why)) if why.is_empty() => Ok(CommitLog::default()),
-            Err(error) => Err(error),
+            Err(GitError::Failed(why)) if why.is_empty() => {
+                self.check_that_no_branch_has_commits()?;
+                Ok(CommitLog::default())
+            }
+            Err(error) => Err(error.into()),
         }
+    }
+
+    /// A bare repository's HEAD often names `master`, where only `main` was pushed. That is no empty history.
+    fn check_that_no_branch_has_commits(&self) -> Result<(), Problem> {
+        let latest_branch = self.git.text(&[
+            "for-each-ref",
+            "--count=1",
+            "--sort=-committerdate",
+            "--format=%(refname)",
+            "refs/heads",
+        ])?;
+        if latest_branch.is_empty() {
+            return Ok(());
+        }
+
+        let what =
+            format!("its HEAD names a branch with no commits, though {latest_branch} has some");
+        let help = "switch to that branch, or in a bare repository point HEAD at it with `git symbolic-ref`";
+
+        Err(Problem::new(what).with_help(help))
+    }
+}
+
+/// With `safe.bareRepository = explicit`, git uses a bare repository only if it was named, as this one was.
+fn git_in(folder: &Path) -> Git {
+    let git = Git::in_folder(folder);
+    let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+
+    if is_bare {
+        git.with_setting("safe.bareRepository=all")
+    } else {
+        git
     }
 }
 
@@ -191,6 +229,12 @@ fn warnings_about(log: &CommitLog, times: &[Time], judged: Range<usize>) -> Vec<
 
     if log.len() == MOST_COMMITS && judged.start == 0 {
         warnings.push(format!("only the latest {MOST_COMMITS} commits were read"));
+    }
+    if log.is_cut_short() && judged.start == 0 {
+        warnings.push(format!(
+            "git cannot read the history before its latest {}: `git fsck` says what is damaged",
+            words::count(log.len(), "commit"),
+        ));
     }
 
     let dated = log.commits().zip(times).take(judged.end).skip(judged.start);

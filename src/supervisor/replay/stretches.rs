@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use crate::api::BusyworkStretch;
 use crate::engine::Engine;
-use crate::model::{Barren, CauseCode};
+use crate::model::{Barren, Verdict};
 
 /// More than a wide screen can show.
 const FILES_NAMED: usize = 8;
 
 /// Takes in the engine's word on an agent, just after the first `played` commits.
 pub fn follow(stretches: &mut Vec<BusyworkStretch>, engine: &Engine, agent: &str, played: usize) {
-    let mut causes = engine.judgement(agent).causes.iter();
-    if !causes.any(|cause| cause.code == CauseCode::Busywork) {
+    // Slow commits with nothing new are `no_progress` before they are enough for `busywork`.
+    if engine.judgement(agent).verdict != Verdict::Spinning {
         return;
     }
 
