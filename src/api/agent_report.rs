@@ -32,6 +32,9 @@ pub struct AgentReport {
     pub last_words: Vec<LastWords>,
     /// The runs whose last words are not among those.
     pub last_words_left_out: u64,
+    /// What it last said in a run that is still under way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latest_message: Option<String>,
 }
 
 /// What a loop's `until` had last said by the period's end.
@@ -84,6 +87,13 @@ pub struct ChangesReport {
     /// The files and lines are those of `diff --stat`. Otherwise the lines are the sum of every
     /// change, and each file's own are not known.
     pub net: bool,
+}
+
+impl ChangesReport {
+    /// How many of the commits were no busywork.
+    pub fn commits_of_work(&self) -> u64 {
+        self.commits.total.saturating_sub(self.busywork_commits)
+    }
 }
 
 /// A commit.

@@ -37,7 +37,7 @@ pub use history::{BusyworkStretch, HistoryOverview};
 pub use pause::{Card, PauseEntry, PauseLine, Subject};
 pub use query::{FindingOrder, Query, contains};
 pub use reply::Reply;
-pub use report::{Count, Delta, Report};
+pub use report::{Count, Delta, Downtime, Report};
 pub use request::{AskRequest, Request, RunRequest, Seek, UpRequest, WatchRequest};
 pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};
 pub use tail::{Tail, TailQuery};

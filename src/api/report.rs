@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::agent_report::AgentReport;
 use super::entries::{CheckEntry, FindingEntry};
 use super::pause::PauseEntry;
-use crate::model::{AgentName, Amount, Calendar, Diagnosis, Spend, SpendMarks, Time, totals};
+use crate::model::{AgentName, Amount, Calendar, Diagnosis, Span, Spend, SpendMarks, Time, totals};
 
 /// What happened in a period, and what needs attention at its end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,9 @@ pub struct Report {
     /// Troubles that belong to no agent and no check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// When the supervisor was down or its machine asleep, the earliest first. Restarts are left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub away: Vec<Downtime>,
     /// It is of a day that is over, and has the verdicts, causes and pauses of that day's end.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub past: bool,
@@ -74,6 +77,22 @@ impl Report {
     }
 }
 
+/// A part of a report's period in which nothing was run or watched.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Downtime {
+    pub since: Time,
+    pub until: Time,
+    /// In a fleet, the host that was away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+}
+
+impl Downtime {
+    pub fn length(&self) -> Span {
+        self.until - self.since
+    }
+}
+
 /// How one metric changed in the period.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Delta {
@@ -84,6 +103,9 @@ pub struct Delta {
     pub goal: Option<Amount>,
     /// The period's spend for each unit of its gain.
     pub cost_per_outcome: Spend,
+    /// It is of a day before the agent was first measured, and was read from its repository.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub from_history: bool,
 }
 
 /// A period's total for one action or unit.

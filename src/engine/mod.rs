@@ -44,6 +44,7 @@ pub use self::causes::{BARREN_IN_A_ROW, Judgement};
 pub use self::duty::Mode;
 pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
 pub use self::exit::{Captured, Exit, Status};
+pub use self::gates::token_of;
 pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
 pub use self::runs::LastActivity;
@@ -360,6 +361,10 @@ impl Engine {
 
     pub fn checks(&self) -> &Checks {
         &self.checks
+    }
+
+    pub fn uptime(&self) -> &Uptime {
+        &self.uptime
     }
 
     pub fn troubles(&self) -> &Troubles {

@@ -12,6 +12,7 @@ const ABSENCES_REMEMBERED: usize = 64;
 pub struct Uptime {
     alive_at: Time,
     absences: Vec<Absence>,
+    follows_crash: bool,
 }
 
 impl Uptime {
@@ -19,7 +20,13 @@ impl Uptime {
         Self {
             alive_at: now,
             absences: meta.away.clone(),
+            follows_crash: meta.alive_at.is_some() && !meta.closed,
         }
+    }
+
+    /// Whether the last supervisor ended without being shut down.
+    pub fn follows_crash(&self) -> bool {
+        self.follows_crash
     }
 
     /// When `span` of waking time will have passed since `since`. Time asleep is not time stuck.

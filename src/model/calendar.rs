@@ -108,6 +108,11 @@ impl Calendar {
 
         local.format(format).to_string()
     }
+
+    /// Returns a time in full, for what may be read on any later day.
+    pub fn date_and_time(&self, at: Time) -> String {
+        self.local(at).format("%a %Y-%m-%d %H:%M").to_string()
+    }
 }
 
 #[cfg(test)]

@@ -302,6 +302,7 @@ pub fn delta(agent: &str, change: f64) -> Delta {
         value: Some(amount(9.0)),
         goal: Some(amount(57.0)),
         cost_per_outcome: spend(),
+        from_history: false,
     }
 }
 

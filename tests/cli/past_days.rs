@@ -61,6 +61,24 @@ fn past_days_are_deltas_but_no_progress() {
 }
 
 #[test]
+fn the_report_of_a_past_day_has_them_and_no_other_does() {
+    let home = home_with("true");
+    make_history(&home);
+    run_to_the_end(&home);
+
+    // The day began twelve hours ago, on the date that names it.
+    let yesterday = (days_ago(1) - Duration::hours(12)).date_naive();
+    let of_yesterday = format!("report --date {yesterday}");
+
+    let delta = &home.json(&of_yesterday)["deltas"][0];
+    assert_eq!(delta["change"], 2);
+    assert_eq!(delta["from_history"], true);
+    assert!(home.ok(&of_yesterday).contains("whoever committed"));
+
+    assert_eq!(home.json("report --since 7d")["total_change"]["commits"], 0);
+}
+
+#[test]
 fn no_restart_or_forgetting_counts_them_again() {
     let home = home_with("git commit -q --allow-empty -m Mine");
     make_history(&home);

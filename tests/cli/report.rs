@@ -64,6 +64,22 @@ fn a_run_that_a_crash_cut_off_leaves_its_last_message() {
 }
 
 #[test]
+fn a_supervisor_that_crashed_needs_the_reader_and_one_that_was_shut_down_does_not() {
+    let home = after_a_night("true", "");
+
+    home.crash();
+    let page = home.ok("report");
+    assert!(page.starts_with("# dogwatch needs you"), "{page}");
+    assert!(page.contains("without being shut down"), "{page}");
+
+    home.ok("up");
+    assert!(!home.ok("report").contains("needs you"));
+
+    home.ok("down");
+    assert!(!home.ok("report").contains("needs you"));
+}
+
+#[test]
 fn last_words_are_masked() {
     let mut home = Home::with("[agents.a]\ncommand = 'echo I used $API_TOKEN to log in.'");
     home.set("API_TOKEN", "hunter2-secret");
@@ -152,6 +168,22 @@ fn commits_are_named_and_the_diffstat_is_that_of_diff() {
 
     home.ok("down");
     assert!(home.ok("report").contains("- Changed: 4 files, +4 -1;"));
+}
+
+#[test]
+fn work_that_a_reset_threw_away_is_in_the_diffstat() {
+    let home = Home::with("[agents.a]\ncwd = 'app'\ncommand = 'git reset -q --hard HEAD~'");
+    let repository = DatedRepository::init(&home, "app");
+    for file in ["tax.py", "test_tax.py"] {
+        repository.write(file, "one line\n");
+        repository.commit("Earlier work", Utc::now());
+    }
+
+    home.ok("up");
+
+    until("the report has the file", || {
+        home.ok("report").contains("  - test_tax.py -1\n")
+    });
 }
 
 #[test]

@@ -168,3 +168,69 @@ fn a_quiet_day_is_a_short_report() {
     assert_eq!(page.lines().count(), 5, "{page}");
     assert_contains(&page, "**No runs or changes**: a (ended)");
 }
+
+#[test]
+fn a_day_on_which_the_supervisor_was_down_is_no_quiet_day() {
+    let step = json!({"type": "step", "tool": "Read"});
+    let mut sim = Sim::new("[agents.a]\ncommand = 'x'", move |_, _| {
+        runs_on([step.clone()])
+    });
+    sim.pass(minutes(5));
+    sim.crash(hours(50));
+
+    let report = sim.report_of(yesterday(&sim));
+    let page = sim.report_page(yesterday(&sim));
+
+    assert_contains(&page, "# No change seen: dogwatch was down or asleep for ");
+    assert_eq!(report.away.len(), 1);
+    assert_eq!(report.away[0].length(), hours(24));
+    assert_eq!(report.agents[0].verdict, None);
+}
+
+#[test]
+fn time_asleep_is_told_of_beside_the_work_and_a_restart_is_not() {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [json!({"type": "metric", "name": "m", "add": 3})]);
+    sim.pass(hours(1));
+    sim.crash(seconds(20));
+    sim.pass(hours(1));
+    assert_eq!(sim.report_of(Period::Today).away, []);
+
+    sim.sleep(hours(5));
+    sim.pass(minutes(1));
+
+    let page = sim.report_page(Period::Today);
+    assert!(page.starts_with("# a m +3\n"), "{page}");
+    assert_contains(
+        &page,
+        "Not watched for 5h: dogwatch was down or asleep from 02:00 to 07:00\n",
+    );
+}
+
+#[test]
+fn a_run_that_lasts_all_night_is_quoted_so_far() {
+    let said = json!({"type": "message", "text": "Dropping the old table."});
+    let mut sim = Sim::new("[agents.a]\ncommand = 'x'", move |_, _| {
+        runs_on([said.clone()])
+    });
+    sim.pass(hours(25));
+
+    assert_contains(
+        &sim.report_page(Period::Today),
+        "under way\n  > Dropping the old table.\n",
+    );
+
+    let page = sim.report_page(yesterday(&sim));
+    assert!(!page.contains("old table"), "{page}");
+}
+
+#[test]
+fn a_pause_for_failures_is_not_told_again_as_a_cause() {
+    let mut sim = Sim::new("[agents.a]\ncommand = 'x'\nevery = '10m'", |_, _| exits(3));
+    sim.pass(hours(1));
+
+    let page = sim.report_page(Period::Today);
+
+    assert_contains(&page, "has failed 3 times in a row");
+    assert_eq!(page.matches("exited with code 3").count(), 1, "{page}");
+}

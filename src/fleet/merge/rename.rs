@@ -62,6 +62,10 @@ pub fn report(host: &str, report: &mut Report) {
         *warning = format!("{host}: {warning}");
     }
 
+    for downtime in &mut report.away {
+        downtime.host = Some(host.to_owned());
+    }
+
     for delta in &mut report.deltas {
         qualify(host, &mut delta.agent);
     }

@@ -66,6 +66,7 @@ fn append(merged: &mut Report, host: &str, mut report: Report) {
 
     merged.agents.extend(report.agents);
     merged.warnings.extend(report.warnings);
+    merged.away.extend(report.away);
     merged.kept_since = merged.kept_since.max(report.kept_since);
     merged.unread += report.unread;
 }

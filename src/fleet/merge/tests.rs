@@ -86,6 +86,7 @@ fn report_of(change: i64, flat_since: Option<Time>) -> Report {
         value: None,
         goal: None,
         cost_per_outcome: Spend::new(),
+        from_history: false,
     };
 
     Report {

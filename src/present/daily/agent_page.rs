@@ -80,7 +80,7 @@ impl<'a> AgentPage<'a> {
 
         for diagnosis in &report.causes {
             if let Some(agent) = &diagnosis.agent
-                && !attention::is_needed_by(diagnosis)
+                && !attention::needs_the_reader(diagnosis)
             {
                 pages.of(agent).notes.push(&diagnosis.cause);
             }
@@ -108,7 +108,7 @@ impl<'a> AgentPage<'a> {
     pub fn cost(&self) -> Option<String> {
         let cost = words::marked_spend(&self.spend, self.spend_marks());
 
-        Some(cost).filter(|cost| !cost.is_empty())
+        if cost.is_empty() { None } else { Some(cost) }
     }
 
     pub fn delta(&self, metric: &str) -> Option<&'a Delta> {

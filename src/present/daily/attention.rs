@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::lists;
+use super::told::Told;
 use crate::api::{CheckEntry, PauseEntry, Report};
-use crate::model::{AgentName, Diagnosis};
+use crate::engine::token_of;
+use crate::model::{AgentName, CauseCode, Diagnosis, Gate};
 use crate::present::document::{DocumentBlock, Phrase, TextRole};
 use crate::present::entries;
 
@@ -24,33 +26,18 @@ struct AttentionItem {
     line: Phrase,
 }
 
-/// What the page has already told of one agent, so that nothing is quoted twice.
-#[derive(Default)]
-pub struct Told {
-    text: String,
-}
-
-impl Told {
-    pub fn has(&self, quote: &str) -> bool {
-        self.text.contains(quote.trim_end_matches(['.', '…']))
-    }
-
-    pub fn add(&mut self, line: &Phrase) {
-        self.text += &line.text();
-        self.text.push('\n');
-    }
-}
-
 /// Whether a cause calls for the reader. Any other is a note on its agent.
-pub fn is_needed_by(diagnosis: &Diagnosis) -> bool {
+pub fn needs_the_reader(diagnosis: &Diagnosis) -> bool {
     diagnosis.agent.is_none() || diagnosis.cause.rank().needs_attention()
 }
 
 pub fn of(report: &Report) -> Attention {
     let mut faults = Vec::new();
 
-    for diagnosis in report.causes.iter().filter(|it| is_needed_by(it)) {
-        faults.push(diagnosis_item(diagnosis, report));
+    for diagnosis in report.causes.iter().filter(|it| needs_the_reader(it)) {
+        if !is_told_by_a_pause(diagnosis, report) {
+            faults.push(diagnosis_item(diagnosis, report));
+        }
     }
 
     // A check that belongs to an agent is among that agent's causes. Only its latest result is kept.
@@ -116,7 +103,7 @@ impl Attention {
         let mut lines = Vec::new();
         for items in [&self.pauses, &self.faults] {
             let all = items.iter().map(|item| item.line.clone());
-            lines.extend(lists::shortened(all, ITEMS, items.len() as u64));
+            lines.extend(lists::first_of(all, ITEMS));
         }
 
         vec![
@@ -131,6 +118,16 @@ impl Attention {
 
         shown.filter(move |item| item.agent.as_ref() == Some(agent))
     }
+}
+
+/// The pause that follows several failures says how the last of them went.
+fn is_told_by_a_pause(diagnosis: &Diagnosis, report: &Report) -> bool {
+    let is_for_its_failures = |pause: &PauseEntry| {
+        diagnosis.agent.as_ref() == Some(&pause.agent)
+            && pause.resume_token == token_of(&Gate::Failures)
+    };
+
+    diagnosis.cause.code == CauseCode::RunFailed && report.pauses.iter().any(is_for_its_failures)
 }
 
 fn pause_item(pause: &PauseEntry, report: &Report) -> AttentionItem {

@@ -11,7 +11,7 @@ const QUIET_NAMES: usize = 15;
 pub fn lines(pages: &[&AgentPage]) -> Vec<Phrase> {
     let lines = pages.iter().map(|page| line(page));
 
-    lists::shortened(lines, LINES, pages.len() as u64)
+    lists::first_of(lines, LINES)
 }
 
 /// Names the agents of which the period has nothing.
@@ -23,7 +23,7 @@ pub fn quiet_line(pages: &[&AgentPage]) -> Option<Phrase> {
     let names = pages
         .iter()
         .map(|page| Phrase::of_text(outcome::name_and_verdict(page).text()));
-    let names = lists::shortened(names, QUIET_NAMES, pages.len() as u64);
+    let names = lists::first_of(names, QUIET_NAMES);
 
     let lead = Phrase::new(TextRole::Name, "No runs or changes");
 
@@ -42,7 +42,7 @@ fn line(page: &AgentPage) -> Phrase {
 
     let deltas = page.deltas_beside_changes();
     let each = deltas.iter().map(|it| section::delta_phrase(it, page));
-    parts.extend(lists::shortened(each, DELTAS, deltas.len() as u64));
+    parts.extend(lists::first_of(each, DELTAS));
 
     parts.extend(page.changes().map(changes::in_brief));
 

@@ -19,10 +19,7 @@ pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
     };
     let mut fields = Vec::new();
 
-    let new_commits = changes
-        .commits
-        .total
-        .saturating_sub(changes.busywork_commits);
+    let new_commits = changes.commits_of_work();
     if new_commits > 0 {
         let listed = changes.commits.listed.iter().filter(|it| !it.busywork);
         let line = Phrase::of_text(new_commits.to_string());
@@ -38,7 +35,7 @@ pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
         fields.push(LabelledField::new("Busywork", line).with_items(subjects));
     }
 
-    if changes.files.total > 0 {
+    if has_diffstat(changes) {
         fields.push(diffstat_field(changes, page));
     } else if fields.is_empty() {
         let line = Phrase::of_text("nothing in the end: every edit was undone");
@@ -52,17 +49,14 @@ pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
 pub fn in_brief(changes: &ChangesReport) -> Phrase {
     let mut parts = Vec::new();
 
-    let new_commits = changes
-        .commits
-        .total
-        .saturating_sub(changes.busywork_commits);
+    let new_commits = changes.commits_of_work();
     if new_commits > 0 {
         parts.push(Phrase::of_text(words::count(new_commits, "commit")));
     }
 
     parts.extend(busywork_phrase(changes));
 
-    if changes.files.total > 0 {
+    if has_diffstat(changes) {
         parts.push(totals(changes));
     }
 
@@ -139,6 +133,10 @@ fn subject_line(group: &SameSubject) -> Phrase {
     line
 }
 
+fn has_diffstat(changes: &ChangesReport) -> bool {
+    changes.files.total + changes.lines_added + changes.lines_removed > 0
+}
+
 fn diffstat_field(changes: &ChangesReport, page: &AgentPage) -> LabelledField {
     let line = totals(changes).and(TextRole::Aside, format!("; see {}", diff_command(page)));
 
@@ -149,7 +147,10 @@ fn diffstat_field(changes: &ChangesReport, page: &AgentPage) -> LabelledField {
 }
 
 fn totals(changes: &ChangesReport) -> Phrase {
-    let files = Phrase::of_text(words::count(changes.files.total, "file"));
+    let files = match changes.files.total {
+        0 => Phrase::default(),
+        total => Phrase::of_text(words::count(total, "file")),
+    };
 
     let mut lines = line_counts(changes.lines_added, changes.lines_removed);
     if lines.is_empty() {

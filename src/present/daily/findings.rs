@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::agent_page::AgentPage;
-use super::attention::Told;
 use super::lists;
+use super::told::Told;
 use crate::api::{Count, FindingEntry, FindingReport, FindingsReport};
 use crate::model::{FindingState, words};
 use crate::present::document::{LabelledField, Phrase, TextRole};
@@ -32,7 +32,7 @@ pub fn counts_phrase(counts: &[&Count]) -> Phrase {
         .iter()
         .map(|count| Phrase::of_text(format!("{} × {}", count.name, count.amount)));
 
-    Phrase::joined(lists::shortened(each, FINDINGS, counts.len() as u64), ", ")
+    Phrase::joined(lists::first_of(each, FINDINGS), ", ")
 }
 
 fn done_field(page: &AgentPage, filed: &FindingsReport, told: &mut Told) -> Option<LabelledField> {
@@ -124,7 +124,7 @@ fn reported_without_filings(findings: &[&FindingEntry]) -> Option<LabelledField>
 
     let lines = findings.iter();
     let lines = lines.map(|it| id_and_title(&it.id, it.title.as_deref()));
-    let lines = lists::shortened(lines, FINDINGS, findings.len() as u64);
+    let lines = lists::first_of(lines, FINDINGS);
 
     let count = Phrase::of_text(findings.len().to_string());
 
@@ -163,7 +163,7 @@ fn waiting_field(
 
     let lines = groups.iter();
     let lines = lines.map(|(wait, group)| waiting_line(wait, group, told));
-    let mut lines = lists::shortened(lines, FINDINGS, groups.len() as u64);
+    let mut lines = lists::first_of(lines, FINDINGS);
 
     if lines.len() > 1 {
         let total: usize = groups.values().map(Vec::len).sum();

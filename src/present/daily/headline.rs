@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::agent_page::{AgentPage, COMMITS, FILES_CHANGED, is_counted_from_git};
 use super::attention::Attention;
-use super::lists;
-use crate::api::{Delta, Report};
+use super::{gaps, lists};
+use crate::api::{ChangesReport, Delta, Report};
 use crate::model::{Amount, words};
 use crate::present::document::{Phrase, TextRole};
 
@@ -22,7 +22,7 @@ pub fn of(report: &Report, attention: &Attention, pages: &[AgentPage]) -> Phrase
     let changes = if changes.is_empty() {
         Phrase::of_text(no_change(report))
     } else {
-        Phrase::joined(lists::first_of(changes, CHANGES), ", ")
+        Phrase::joined(lists::first_of(changes.into_iter(), CHANGES), ", ")
     };
 
     if attention.is_empty() {
@@ -39,9 +39,18 @@ pub fn shared_changes(pages: &[AgentPage]) -> Vec<String> {
     let mut by_metric = BTreeMap::<&str, Vec<Amount>>::new();
 
     for page in pages {
-        for delta in telling_deltas(page) {
+        // Agents that share a repository each have all of its history.
+        let deltas = telling_deltas(page).into_iter();
+        for delta in deltas.filter(|delta| !delta.from_history) {
             let changes = by_metric.entry(&delta.name).or_default();
             changes.push(without_busywork(delta, page));
+        }
+
+        // An agent with a metric of its own has commits, but no delta of them.
+        let commits = page.changes().map_or(0, ChangesReport::commits_of_work);
+        if commits > 0 && page.delta(COMMITS).is_none() {
+            let changes = by_metric.entry(COMMITS).or_default();
+            changes.push(Amount::count(commits));
         }
     }
 
@@ -118,7 +127,11 @@ fn without_busywork(delta: &Delta, page: &AgentPage) -> Amount {
 }
 
 fn no_change(report: &Report) -> String {
-    if let Some(since) = report.flat_since {
+    if let Some(away) = gaps::long_downtime(report) {
+        let away = words::age(away);
+
+        format!("No change seen: dogwatch was down or asleep for {away}")
+    } else if let Some(since) = report.flat_since {
         let flat_for = words::age(report.until - since);
 
         format!("No change: nothing has moved for {flat_for}")

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::agent_page::AgentPage;
-use super::attention::Told;
+use super::told::Told;
 use crate::api::LastWords;
 use crate::model::words;
 use crate::present::document::{LabelledField, Phrase, TextRole};
@@ -78,6 +78,21 @@ pub fn fields(page: &AgentPage, told: &Told) -> Vec<LabelledField> {
     }
 
     fields
+}
+
+/// Quotes what a run that is still under way has last said.
+pub fn so_far_field(page: &AgentPage, told: &Told) -> Option<LabelledField> {
+    let quote = quote_of(page.work?.latest_message.as_deref()?, told);
+    if quote.is_empty() {
+        return None;
+    }
+
+    let whose = Phrase::new(TextRole::Aside, "the latest message of the run under way");
+
+    Some(LabelledField {
+        quote,
+        ..LabelledField::new("So far", whose)
+    })
 }
 
 fn and_others(answer: &LastWords) -> String {

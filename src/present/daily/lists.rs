@@ -19,7 +19,7 @@ pub fn shortened(items: impl IntoIterator<Item = Phrase>, most: usize, total: u6
 }
 
 /// Returns the first `most` items, and then a count of the rest.
-pub fn first_of(items: Vec<Phrase>, most: usize) -> Vec<Phrase> {
+pub fn first_of(items: impl ExactSizeIterator<Item = Phrase>, most: usize) -> Vec<Phrase> {
     let total = items.len() as u64;
 
     shortened(items, most, total)

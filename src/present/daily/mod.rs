@@ -5,6 +5,7 @@ mod attention;
 mod brief;
 mod changes;
 mod findings;
+mod gaps;
 mod headline;
 mod last_words;
 mod lists;
@@ -12,11 +13,12 @@ mod outcome;
 mod section;
 #[cfg(test)]
 mod tests;
+mod told;
 
 use self::agent_page::{AgentPage, Prominence};
 use super::document::{Document, DocumentBlock, Phrase, TextRole};
 use crate::api::Report;
-use crate::model::{Time, words};
+use crate::model::words;
 
 /// So many agents get a section. The others that did anything get a line.
 const SECTIONS: usize = 20;
@@ -30,6 +32,9 @@ pub fn daily(report: &Report) -> Document {
         DocumentBlock::Title(headline::of(report, &attention, &pages)),
         DocumentBlock::Paragraph(Phrase::new(TextRole::Aside, period_line(report))),
     ];
+
+    let downtime = gaps::downtime_lines(report);
+    blocks.extend(downtime.into_iter().map(DocumentBlock::Paragraph));
     blocks.extend(attention.blocks());
 
     let mut sections = 0;
@@ -62,7 +67,7 @@ pub fn daily(report: &Report) -> Document {
     let closing = [
         brief::quiet_line(&quiet),
         total_line(report, &pages),
-        gaps_line(report),
+        gaps::records_line(report),
     ];
     blocks.extend(closing.into_iter().flatten().map(DocumentBlock::Paragraph));
 
@@ -70,17 +75,10 @@ pub fn daily(report: &Report) -> Document {
 }
 
 fn period_line(report: &Report) -> String {
-    let since = date_and_time(report, report.since);
-    let until = date_and_time(report, report.until);
+    let since = report.calendar.date_and_time(report.since);
+    let until = report.calendar.date_and_time(report.until);
 
     format!("{since} to {until} ({})", report.calendar.zone)
-}
-
-/// Returns a time in full, since a report may be read on any later day.
-fn date_and_time(report: &Report, at: Time) -> String {
-    let local = report.calendar.local(at);
-
-    local.format("%a %Y-%m-%d %H:%M").to_string()
 }
 
 /// Adds up each metric that several agents moved, and the spend if several spent.
@@ -99,30 +97,4 @@ fn total_line(report: &Report, pages: &[AgentPage]) -> Option<Phrase> {
     let totals = totals.join("; ");
 
     Some(Phrase::new(TextRole::Name, "In all").and_text(format!(": {totals}")))
-}
-
-/// Says what the report could not read, so that a gap does not pass for a quiet time.
-fn gaps_line(report: &Report) -> Option<Phrase> {
-    let mut gaps = Vec::new();
-
-    if let Some(at) = report.kept_since {
-        let at = date_and_time(report, at);
-        gaps.push(format!(
-            "Runs, commits and findings from before {at} are past `retention`, and may be missing."
-        ));
-    }
-
-    if report.unread > 0 {
-        let records = words::count(report.unread, "record");
-        gaps.push(format!(
-            "The earliest {records} of runs, changes and findings were left unread. \
-             A shorter period has them."
-        ));
-    }
-
-    if gaps.is_empty() {
-        return None;
-    }
-
-    Some(Phrase::new(TextRole::Aside, gaps.join(" ")))
 }

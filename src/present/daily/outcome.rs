@@ -1,8 +1,8 @@
 //! How an agent's period came out: its verdict, its `until` and its runs.
 
 use super::agent_page::AgentPage;
-use super::attention::Told;
 use super::lists;
+use super::told::Told;
 use crate::api::{AgentReport, Report, RunCount, UntilReport, UntilTry};
 use crate::model::{EndedBy, RunOutcome, UntilState, Verdict, words};
 use crate::present::document::{LabelledField, Phrase, TextRole};

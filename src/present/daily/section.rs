@@ -1,7 +1,7 @@
 //! One agent's section: its outcome, deltas, changes, findings, last words and cost.
 
 use super::agent_page::{AgentPage, COMMITS};
-use super::attention::Told;
+use super::told::Told;
 use super::{changes, findings, last_words, lists, outcome};
 use crate::api::Delta;
 use crate::model::{Cause, USD, words};
@@ -21,6 +21,7 @@ pub fn blocks(page: &AgentPage, told: &mut Told) -> Vec<DocumentBlock> {
     fields.extend(changes::fields(page));
     fields.extend(findings);
     fields.extend(last_words::fields(page, told));
+    fields.extend(last_words::so_far_field(page, told));
     fields.extend(cost_field(page));
 
     vec![
@@ -33,9 +34,8 @@ pub fn blocks(page: &AgentPage, told: &mut Told) -> Vec<DocumentBlock> {
 pub fn delta_phrase(delta: &Delta, page: &AgentPage) -> Phrase {
     let mut text = format!("{} {}", delta.name, words::signed(delta.change));
 
-    let adds_something = delta.value != Some(delta.change) || delta.goal.is_some();
-    if delta.value.is_some() && adds_something {
-        text += &format!(", to {}", entries::value_over_goal(delta.value, delta.goal));
+    if let Some(total) = total_after(delta) {
+        text += &format!(", to {total}");
     }
 
     let phrase = Phrase::of_text(text);
@@ -43,6 +43,22 @@ pub fn delta_phrase(delta: &Delta, page: &AgentPage) -> Phrase {
     match cost_of_each(delta, page) {
         Some(cost) => phrase.and(TextRole::Aside, format!(", at {cost} each")),
         None => phrase,
+    }
+}
+
+/// Returns the total with its goal, unless the change says it all.
+fn total_after(delta: &Delta) -> Option<String> {
+    let value = delta.value?;
+
+    match delta.goal {
+        None if value == delta.change => None,
+        // A count that is to come down is no fraction of its goal.
+        Some(goal) if goal < value => Some(format!(
+            "{} (goal {})",
+            words::compact(value),
+            words::compact(goal)
+        )),
+        Some(_) | None => Some(entries::value_over_goal(delta.value, delta.goal)),
     }
 }
 
@@ -63,7 +79,7 @@ fn deltas_field(page: &AgentPage) -> Option<LabelledField> {
     }
 
     let phrases = deltas.iter().map(|delta| delta_phrase(delta, page));
-    let phrases = lists::shortened(phrases, DELTAS, deltas.len() as u64);
+    let phrases = lists::first_of(phrases, DELTAS);
 
     Some(LabelledField::new("Deltas", Phrase::joined(phrases, "; ")))
 }

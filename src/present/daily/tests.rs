@@ -1,6 +1,6 @@
 use super::daily;
 use crate::api::{AgentReport, ChangesReport, CommitReport, Delta, LastWords, Report, Shortlist};
-use crate::model::RunId;
+use crate::model::{Amount, RunId};
 use crate::present::to_markdown;
 use crate::testing::samples::{self, at};
 
@@ -147,6 +147,32 @@ fn busywork_does_not_read_as_progress() {
     assert!(page.contains("Port module 0"), "{page}");
     assert!(page.contains("31 commits with no new work"), "{page}");
     assert!(page.contains("Update the status × 31"), "{page}");
+}
+
+#[test]
+fn the_total_has_the_commits_of_an_agent_with_a_metric_of_its_own() {
+    let mut report = night_of_commits(3, 3);
+    report.agents.push(AgentReport {
+        name: "tutor".into(),
+        ..report.agents[0].clone()
+    });
+    report.deltas.push(samples::delta("tutor", 1.0));
+
+    let page = page(&report);
+
+    assert!(page.contains("**In all**: commits +6\n"), "{page}");
+}
+
+#[test]
+fn a_count_that_comes_down_is_no_fraction_of_its_goal() {
+    let delta = Delta {
+        goal: Some(Amount::ZERO),
+        ..samples::delta("tutor", -2.0)
+    };
+
+    let page = page(&report_of(vec![delta]));
+
+    assert!(page.contains("reviewed -2, to 9 (goal 0)"), "{page}");
 }
 
 #[test]

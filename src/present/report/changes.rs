@@ -55,7 +55,9 @@ impl ChangeSummary {
 
     /// Returns the sum, or `None` if it has nothing of the agent's.
     pub fn finish(mut self, last: LastStreak, room: Room) -> Option<ChangesReport> {
-        if self.report.commits.total == 0 && self.touches.is_empty() {
+        // A reset to an earlier commit names no commit or file, and only its lines tell of it.
+        let has_lines = self.report.lines_added + self.report.lines_removed > 0;
+        if self.report.commits.total == 0 && self.touches.is_empty() && !has_lines {
             return None;
         }
 

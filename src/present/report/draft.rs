@@ -16,7 +16,7 @@ use crate::api::{AgentReport, Report, UntilReport, UntilTry};
 use crate::engine::Engine;
 use crate::model::{
     AgentName, Cause, CauseCode, Diagnosis, EndedBy, Fact, Milestone, PastFiling, PastRun, Period,
-    RunId, RunRow, Span, Stretch, Tally,
+    RunId, RunRow, Span, Stretch, Tally, Verdict,
 };
 
 /// An agent's last milestones by the period's end.
@@ -92,6 +92,11 @@ impl ReportDraft {
             run.outcome = row.outcome;
         }
 
+        // A run that is still under way may have spoken since that day.
+        if self.report.past && run.ended_at.is_none() {
+            run.last_words = None;
+        }
+
         let agent = self.agents.entry(run.agent.clone()).or_default();
 
         agent.runs.add(run, self.stretch.until, self.room);
@@ -152,6 +157,12 @@ impl ReportDraft {
             judge_as_now(&mut report, now)
         };
 
+        // A crash logs no verdict, so the last one may be of work that it ended.
+        let is_at_work = matches!(report.verdict, Some(Verdict::Working | Verdict::Active));
+        if is_at_work && self.is_of_a_day_that_ended_unwatched() {
+            report.verdict = None;
+        }
+
         let last_streak = if causes.iter().any(|it| it.code == CauseCode::Busywork) {
             LastStreak::Busywork
         } else {
@@ -164,6 +175,12 @@ impl ReportDraft {
             self.report.causes.push(Diagnosis { agent, cause });
         }
         self.report.agents.push(report);
+    }
+
+    fn is_of_a_day_that_ended_unwatched(&self) -> bool {
+        let last = self.report.away.last();
+
+        self.report.past && last.is_some_and(|away| away.until == self.report.until)
     }
 
     fn until_report(

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use chrono::Days;
 
+use super::downtime;
 use crate::api::{Count, Delta, MetricEntry, PauseEntry, Report};
 use crate::engine::Engine;
-use crate::model::{AgentName, Amount, Period, REPORT, SpendMarks, Tally, TallyKind, Time};
+use crate::model::{AgentName, Amount, Period, REPORT, Spend, SpendMarks, Tally, TallyKind, Time};
 use crate::present::days::today;
 use crate::present::metrics::cost_per_outcome;
 use crate::present::snapshot::{own_troubles, snapshot};
@@ -20,6 +21,7 @@ type Totals = BTreeMap<AgentName, BTreeMap<String, Amount>>;
 pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
     let snapshot = snapshot(engine, None);
     let changes = totals(TallyKind::Metric, tallies);
+    let history = totals(TallyKind::Past, tallies);
     let spend = totals(TallyKind::Spend, tallies);
 
     let mut report = Report {
@@ -36,6 +38,7 @@ pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
         ..Report::default()
     };
     report.kept_since = kept_since(report.since, engine);
+    report.away = downtime::between(report.since, report.until, engine);
 
     if report.past {
         let until = report.until;
@@ -43,15 +46,18 @@ pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
     } else {
         report.pauses.retain(PauseEntry::is_open);
         report.warnings = own_troubles(engine);
+        report.warnings.extend(downtime::crash_warning(engine));
     }
 
     for metric in &snapshot.metrics {
         let delta = delta(metric, &changes, &spend, report.until);
         let was_read = metric.first_at.is_some_and(|at| at <= report.until);
 
-        // A repository's history gives deltas for days before the first reading.
+        // An agent that was forgotten and came back has changes from before its first reading.
         if was_read || delta.change != Amount::ZERO {
             report.deltas.push(delta);
+        } else if report.past {
+            report.deltas.extend(delta_from_history(metric, &history));
         }
     }
 
@@ -161,10 +167,7 @@ fn counts(totals: &Totals) -> Vec<Count> {
 }
 
 fn delta(metric: &MetricEntry, changes: &Totals, spend: &Totals, until: Time) -> Delta {
-    let changes = changes.get(&metric.agent);
-    let change = changes.and_then(|changes| changes.get(&metric.name));
-    let change = change.copied().unwrap_or_default();
-
+    let change = change_in(metric, changes).unwrap_or_default();
     let spend = spend.get(&metric.agent).cloned().unwrap_or_default();
 
     // Only the present total is kept, so a period's is known only if nothing has changed since.
@@ -181,7 +184,25 @@ fn delta(metric: &MetricEntry, changes: &Totals, spend: &Totals, until: Time) ->
         },
         goal: metric.goal,
         cost_per_outcome: cost_per_outcome(&spend, change, metric.better),
+        from_history: false,
     }
+}
+
+/// Returns what its repository's history gave a metric for a day before its first reading.
+fn delta_from_history(metric: &MetricEntry, history: &Totals) -> Option<Delta> {
+    Some(Delta {
+        agent: metric.agent.clone(),
+        name: metric.name.clone(),
+        change: change_in(metric, history)?,
+        value: None,
+        goal: None,
+        cost_per_outcome: Spend::new(),
+        from_history: true,
+    })
+}
+
+fn change_in(metric: &MetricEntry, changes: &Totals) -> Option<Amount> {
+    changes.get(&metric.agent)?.get(&metric.name).copied()
 }
 
 /// When any metric last changed, or else was first read.

@@ -2,6 +2,7 @@
 
 mod changes;
 mod commits;
+mod downtime;
 mod draft;
 mod figures;
 mod filings;

@@ -13,6 +13,7 @@ pub struct RunSummary {
     answers: Vec<KnownAnswer>,
     answers_left_out: u64,
     latest_start: Option<Time>,
+    latest_message: Option<String>,
 }
 
 struct KnownAnswer {
@@ -31,6 +32,10 @@ impl RunSummary {
         self.latest_start.get_or_insert(run.started_at);
 
         let Some(at) = run.ended_at.filter(|at| *at < until) else {
+            if run.ended_at.is_none() {
+                self.latest_message = run.last_words;
+            }
+
             return self.count(RunCount {
                 outcome: None,
                 ended_by: None,
@@ -59,6 +64,7 @@ impl RunSummary {
         report.runs = self.counts;
         report.last_words = self.answers.into_iter().map(|it| it.words).collect();
         report.last_words_left_out = self.answers_left_out;
+        report.latest_message = self.latest_message;
     }
 
     fn count(&mut self, ending: RunCount) {
