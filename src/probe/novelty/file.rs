@@ -1,22 +1,19 @@
 //! What the change to one file is worth.
 
-use std::path::Path;
-
+use super::genre::Genre;
 use super::memory::Memory;
 use super::sequences::{Fingerprint, Numbers, Sequences, Words, fingerprint};
 use crate::probe::git::{ChangedText, FileChangeKind, FilePatch};
+use crate::text::Pattern;
 
-/// The extensions of prose, logs and records. A file with no extension is taken for one too.
-const PROSE_EXTENSIONS: [&str; 16] = [
-    "adoc", "asciidoc", "csv", "json", "jsonl", "log", "markdown", "md", "mdx", "ndjson", "org",
-    "out", "rst", "tex", "tsv", "txt",
-];
+/// New sequences that prose must add to a file that was touched lately.
+const TWO_SENTENCES: usize = 20;
 
-/// New sequences that prose needs, in a file that was touched lately.
-const A_SENTENCE: usize = 10;
-
-/// New sequences that prose needs to replace what the file's last change wrote.
+/// New sequences that it needs there if it is dated, or replaces what was just written.
 const A_PARAGRAPH: usize = 50;
+
+/// A number such as 0.04, and not one such as 1.0.4. It is a setting, where a counter is whole.
+static FRACTION: Pattern = Pattern::any_of(&[r"[^.\d]\d+\.\d+[^.\d]"]);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileWorth {
@@ -24,8 +21,8 @@ pub enum FileWorth {
     Product,
     /// New prose, with this many new sequences.
     Prose(usize),
-    /// New prose under the name of a file that was just thrown away.
-    Scratch,
+    /// New prose that follows prose which was thrown away.
+    Doubted(usize),
     Nothing,
     /// It is binary, too large, or absent from the repository.
     Unreadable,
@@ -37,18 +34,11 @@ impl FileWorth {
     }
 }
 
-/// Anything can be said again in other words, so prose must show more than code.
-#[derive(Clone, Copy, PartialEq)]
-enum Genre {
-    Code,
-    Prose,
-}
-
-/// What is remembered of a file's recent changes.
+/// What is remembered of a recent change to a file.
 pub struct Touch {
-    /// A sample of the last text that was written in it.
-    written: Sequences,
-    /// The wording of the lines that its last change added.
+    /// What it wrote, if that was less than a paragraph.
+    remark: Sequences,
+    /// The wording of the lines that it added.
     wording: Fingerprint,
 }
 
@@ -58,32 +48,42 @@ pub struct ChangedFile<'a> {
     genre: Genre,
     added: Sequences,
     removed: Sequences,
+    /// What is added and not removed. Git gives whole lines, and a line may be a paragraph.
+    written: Sequences,
+    /// What is removed and not added.
+    discarded: Sequences,
     added_wording: Fingerprint,
     changes_only_numbers: bool,
 }
 
 impl<'a> ChangedFile<'a> {
     pub fn read(patch: &'a FilePatch) -> Self {
-        let genre = genre_of(&patch.path);
+        let genre = Genre::of(patch);
         let numbers = match genre {
             Genre::Code => Numbers::Kept,
-            Genre::Prose => Numbers::Dropped,
+            Genre::Prose | Genre::Entry => Numbers::Dropped,
         };
 
         let no_text = ChangedText::default();
         let text = patch.text.as_ref().unwrap_or(&no_text);
 
-        let added = Words::of(&text.added);
-        let removed = Words::of(&text.removed);
+        let added_words = Words::of(&text.added);
+        let removed_words = Words::of(&text.removed);
+
+        let added = added_words.sequences(numbers);
+        let removed = removed_words.sequences(numbers);
+        let added_wording = added_words.wording();
         let replaces_lines = patch.lines_added > 0 && patch.lines_added == patch.lines_removed;
 
         Self {
             patch,
             genre,
-            added: added.sequences(numbers),
-            removed: removed.sequences(numbers),
-            added_wording: added.wording(),
-            changes_only_numbers: replaces_lines && added.wording() == removed.wording(),
+            written: added.without(&removed),
+            discarded: removed.without(&added),
+            added,
+            removed,
+            added_wording,
+            changes_only_numbers: replaces_lines && added_wording == removed_words.wording(),
         }
     }
 
@@ -95,10 +95,6 @@ impl<'a> ChangedFile<'a> {
         self.patch.old_path.as_deref()
     }
 
-    pub fn kind(&self) -> FileChangeKind {
-        self.patch.kind
-    }
-
     pub fn added(&self) -> &Sequences {
         &self.added
     }
@@ -107,11 +103,19 @@ impl<'a> ChangedFile<'a> {
         &self.removed
     }
 
+    pub fn written(&self) -> &Sequences {
+        &self.written
+    }
+
+    pub fn discarded(&self) -> &Sequences {
+        &self.discarded
+    }
+
     /// What it is known by. Prose files that differ only in a number or a date have one name.
     pub fn name(&self) -> Fingerprint {
         match self.genre {
             Genre::Code => fingerprint(self.path()),
-            Genre::Prose => Words::of(self.path()).wording(),
+            Genre::Prose | Genre::Entry => Words::of(self.path()).wording(),
         }
     }
 
@@ -127,93 +131,97 @@ impl<'a> ChangedFile<'a> {
         fingerprint((self.path(), self.patch.new_blob.as_ref()))
     }
 
-    pub fn sample_of_written(&self) -> Sequences {
-        self.added.sample_without(&self.removed)
-    }
-
-    /// Returns what to remember of the file, given what was remembered.
-    pub fn touch_after(&self, last: Option<&Touch>) -> Touch {
-        let mut written = self.sample_of_written();
-        if let Some(last) = last
-            && written.is_empty()
-        {
-            written = last.written.clone();
-        }
+    pub fn touch(&self) -> Touch {
+        let remark = if self.written.len() < A_PARAGRAPH {
+            self.written.clone()
+        } else {
+            Sequences::default()
+        };
 
         Touch {
-            written,
+            remark,
             wording: self.added_wording,
         }
     }
 
-    /// `last` is the file's last touch, if that was recent.
-    pub fn guess_worth(&self, memory: &Memory, last: Option<&Touch>) -> FileWorth {
+    /// `touches` are the file's recent ones, the latest first.
+    pub fn guess_worth(&self, memory: &Memory, touches: &[&Touch]) -> FileWorth {
         if memory.has(self.state_after()) {
             return FileWorth::Nothing;
         }
 
-        let is_unreadable = self.patch.text.is_none() && self.kind() != FileChangeKind::Deleted;
-        let new = memory.count_new(&self.added);
+        let new = memory.count_new(&self.written);
 
-        match (self.genre, last) {
-            (_, Some(_)) if is_unreadable => FileWorth::Unreadable,
-            (Genre::Code, None) => FileWorth::Product,
-            (Genre::Code, Some(last)) => self.worth_of_code_again(new, last),
-            (Genre::Prose, None) => self.worth_of_prose(new),
-            (Genre::Prose, Some(last)) => self.worth_of_prose_again(new, last),
-        }
-    }
-
-    fn worth_of_code_again(&self, new: usize, last: &Touch) -> FileWorth {
-        let is_a_bump = self.changes_only_numbers && self.added_wording == last.wording;
-
-        if new > 0 && !is_a_bump {
-            FileWorth::Product
-        } else {
-            FileWorth::Nothing
-        }
-    }
-
-    fn worth_of_prose(&self, new: usize) -> FileWorth {
-        let is_said_again = self.kind() == FileChangeKind::Added
-            && !self.added.is_empty()
-            && !self.is_mostly_new(new);
-
-        if is_said_again || self.changes_only_numbers {
-            FileWorth::Nothing
-        } else {
-            FileWorth::Prose(new)
-        }
-    }
-
-    fn worth_of_prose_again(&self, new: usize, last: &Touch) -> FileWorth {
-        let least = if last.written.are_mostly_in(&self.removed) {
-            A_PARAGRAPH
-        } else {
-            A_SENTENCE
+        let is_new_work = match (touches.first(), self.genre) {
+            (Some(_), _) if self.is_unreadable() => return FileWorth::Unreadable,
+            (None, _) if self.is_unreadable() => true,
+            (None, Genre::Code) => !self.is_a_new_file() || new > 0,
+            (Some(last), Genre::Code) => self.is_more_code(new, last),
+            (None, Genre::Prose | Genre::Entry) => self.is_prose_elsewhere(new),
+            (Some(_), Genre::Prose | Genre::Entry) => self.is_more_prose(new, touches),
         };
 
-        if new >= least && self.is_mostly_new(new) {
-            FileWorth::Prose(new)
-        } else {
-            FileWorth::Nothing
+        match self.genre {
+            Genre::Code if is_new_work => FileWorth::Product,
+            Genre::Prose | Genre::Entry if is_new_work => FileWorth::Prose(new),
+            Genre::Code | Genre::Prose | Genre::Entry => FileWorth::Nothing,
         }
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.genre == Genre::Code
+    }
+
+    fn is_a_new_file(&self) -> bool {
+        self.patch.kind == FileChangeKind::Added
+    }
+
+    fn is_unreadable(&self) -> bool {
+        self.patch.text.is_none() && self.patch.kind != FileChangeKind::Deleted
+    }
+
+    fn is_more_code(&self, new: usize, last: &Touch) -> bool {
+        let text = self.patch.text.as_ref();
+        let is_a_bump = self.changes_only_numbers
+            && self.added_wording == last.wording
+            && !text.is_some_and(|text| FRACTION.is_in(&text.added));
+
+        let is_cut_down = self.discarded.len() > self.written.len()
+            && self.patch.lines_removed > self.patch.lines_added
+            && self.patch.kind != FileChangeKind::Deleted;
+
+        (new > 0 && !is_a_bump) || is_cut_down
+    }
+
+    fn is_prose_elsewhere(&self, new: usize) -> bool {
+        if !self.is_a_new_file() {
+            return !self.changes_only_numbers;
+        }
+
+        let is_only_numbers = self.added.is_empty() && self.patch.lines_added > 0;
+        is_only_numbers || self.is_mostly_new(new)
+    }
+
+    fn is_more_prose(&self, new: usize, touches: &[&Touch]) -> bool {
+        let is_reworded = |touch: &&Touch| touch.remark.are_mostly_in(&self.discarded);
+
+        let least = if self.genre == Genre::Entry || touches.iter().any(is_reworded) {
+            A_PARAGRAPH
+        } else if self.is_a_revision() {
+            1
+        } else {
+            TWO_SENTENCES
+        };
+
+        new >= least && self.is_mostly_new(new)
+    }
+
+    /// Whether it rewords text, and does not only add to it.
+    fn is_a_revision(&self) -> bool {
+        self.discarded.len() * 2 > self.written.len()
     }
 
     fn is_mostly_new(&self, new: usize) -> bool {
-        new * 2 > self.added.len()
-    }
-}
-
-fn genre_of(path: &str) -> Genre {
-    let Some(extension) = Path::new(path).extension() else {
-        return Genre::Prose;
-    };
-
-    let mut known = PROSE_EXTENSIONS.iter();
-    if known.any(|prose| extension.eq_ignore_ascii_case(prose)) {
-        Genre::Prose
-    } else {
-        Genre::Code
+        new * 2 > self.written.len()
     }
 }

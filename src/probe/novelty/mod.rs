@@ -1,6 +1,7 @@
 //! Tells a change that brings something new from one that only repeats. docs/verdicts.md gives the rule.
 
 mod file;
+mod genre;
 mod memory;
 mod recent_prose;
 mod sequences;
@@ -12,7 +13,7 @@ use self::file::{ChangedFile, FileWorth};
 use self::memory::Memory;
 use self::recent_prose::RecentProse;
 use self::touches::Touches;
-use super::git::{FileChangeKind, Patch};
+use super::git::Patch;
 use crate::config::{ProgressFiles, Ruling};
 use crate::model::{MeasuredChange, Worth, limits, words};
 
@@ -73,12 +74,11 @@ impl Novelty {
         self.touches.record(&files);
         self.recent_prose.record(&files, &worths);
 
-        let is_unreadable = patch.unlisted_files > 0 || worths.contains(&FileWorth::Unreadable);
         let worth = if worths.iter().any(FileWorth::is_new) {
             Worth::New
         } else if taken_back > 0 {
             Worth::TakesBack(taken_back)
-        } else if is_unreadable {
+        } else if patch.unlisted_files > 0 || may_hide_work(&files, &worths) {
             return None;
         } else {
             Worth::Nothing
@@ -98,13 +98,19 @@ impl Novelty {
             None => {}
         }
 
-        let comes_back = file.kind() == FileChangeKind::Added && self.recent_prose.is_scratch(file);
-
-        match file.guess_worth(&self.memory, self.touches.of(file)) {
-            FileWorth::Prose(_) if comes_back => FileWorth::Scratch,
+        match file.guess_worth(&self.memory, &self.touches.of(file)) {
+            FileWorth::Prose(size) if self.recent_prose.is_wary() => FileWorth::Doubted(size),
             worth => worth,
         }
     }
+}
+
+/// Whether files that cannot be read may hold new work. A huge log beside a stale status does not.
+fn may_hide_work(files: &[ChangedFile], worths: &[FileWorth]) -> bool {
+    let has_read_any = worths.iter().any(|worth| *worth != FileWorth::Unreadable);
+    let mut judged = files.iter().zip(worths);
+
+    judged.any(|(file, worth)| *worth == FileWorth::Unreadable && (file.is_code() || !has_read_any))
 }
 
 fn describe(patch: &Patch, worth: Worth) -> MeasuredChange {

@@ -1,21 +1,20 @@
 //! New prose that may yet be thrown away, as a plan is that led to nothing.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use super::file::{ChangedFile, FileWorth};
 use super::sequences::{Fingerprint, Sequences, fingerprint};
 use crate::model::limits;
-use crate::probe::git::FileChangeKind;
 
-/// Deleting a plan takes the work back only if the plan outweighs what stays by this much.
-const DELETED_TO_KEPT: usize = 3;
+/// Throwing a plan away takes the work back only if the plan outweighs what stays by this much.
+const THROWN_AWAY_TO_KEPT: usize = 3;
 
 /// The prose of each recent change since the last one that did more than write prose.
 #[derive(Default)]
 pub struct RecentProse {
     changes: VecDeque<Vec<Passage>>,
-    /// The names of files that were just written and thrown away. The next of each is not believed.
-    scratch: BTreeSet<Fingerprint>,
+    /// The last prose was thrown away, so the next is not believed.
+    is_wary: bool,
 }
 
 /// What one change wrote in one file.
@@ -28,6 +27,10 @@ struct Passage {
 }
 
 impl RecentProse {
+    pub fn is_wary(&self) -> bool {
+        self.is_wary
+    }
+
     /// Follows the passages through a change. Returns how many changes' new work it throws away.
     pub fn follow(&mut self, files: &[ChangedFile]) -> u32 {
         for passage in self.changes.iter_mut().flatten() {
@@ -36,21 +39,14 @@ impl RecentProse {
             }
         }
 
-        let is_deleted = |file: &&ChangedFile| file.kind() == FileChangeKind::Deleted;
-        let deleted: Vec<&ChangedFile> = files.iter().filter(is_deleted).collect();
-        if !self.are_mostly_in(&deleted) {
+        if !self.is_mostly_thrown_away_by(files) {
             return 0;
         }
 
-        self.scratch = deleted.iter().map(|file| file.name()).collect();
+        self.is_wary = true;
 
-        let was_counted =
-            |passages: &Vec<Passage>| passages.iter().any(|passage| passage.was_counted);
+        let was_counted = |passages: &Vec<Passage>| passages.iter().any(|it| it.was_counted);
         self.changes.drain(..).filter(was_counted).count() as u32
-    }
-
-    pub fn is_scratch(&self, file: &ChangedFile) -> bool {
-        self.scratch.contains(&file.name())
     }
 
     /// Records one change, with the worth of each of its files.
@@ -64,16 +60,14 @@ impl RecentProse {
         let mut passages = Vec::new();
 
         for (file, worth) in files.iter().zip(worths) {
-            let size = match worth {
-                FileWorth::Prose(new_sequences) => *new_sequences,
-                FileWorth::Scratch => file.added().len(),
-                FileWorth::Product | FileWorth::Nothing | FileWorth::Unreadable => continue,
+            let (FileWorth::Prose(size) | FileWorth::Doubted(size)) = *worth else {
+                continue;
             };
 
-            self.scratch.remove(&file.name());
+            self.is_wary = false;
             passages.push(Passage {
                 home: fingerprint(file.path()),
-                sample: file.sample_of_written(),
+                sample: file.written().sample(),
                 size,
                 was_counted: worth.is_new(),
             });
@@ -85,20 +79,19 @@ impl RecentProse {
         self.changes.push_back(passages);
     }
 
-    fn are_mostly_in(&self, files: &[&ChangedFile]) -> bool {
-        let homes: BTreeSet<_> = files.iter().map(|it| fingerprint(it.path())).collect();
-        let mut inside = 0;
-        let mut outside = 0;
+    fn is_mostly_thrown_away_by(&self, files: &[ChangedFile]) -> bool {
+        let mut thrown_away = 0;
+        let mut kept = 0;
 
         for passage in self.changes.iter().flatten() {
-            if homes.contains(&passage.home) {
-                inside += passage.size;
+            if files.iter().any(|file| passage.is_thrown_away_by(file)) {
+                thrown_away += passage.size;
             } else {
-                outside += passage.size;
+                kept += passage.size;
             }
         }
 
-        inside > outside * DELETED_TO_KEPT
+        thrown_away > kept * THROWN_AWAY_TO_KEPT
     }
 }
 
@@ -107,5 +100,14 @@ impl Passage {
         let is_renamed = file.old_path().map(fingerprint) == Some(self.home);
 
         is_renamed || self.sample.are_mostly_in(file.added())
+    }
+
+    /// Text that is written anew in its place is a revision, and is judged as that.
+    fn is_thrown_away_by(&self, file: &ChangedFile) -> bool {
+        let is_replaced = file.written().len() * THROWN_AWAY_TO_KEPT > self.size;
+
+        fingerprint(file.path()) == self.home
+            && self.sample.are_mostly_in(file.discarded())
+            && !is_replaced
     }
 }

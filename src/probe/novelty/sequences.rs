@@ -6,8 +6,14 @@ use foldhash::fast::FixedState;
 
 const WORDS_IN_A_SEQUENCE: usize = 3;
 
+/// This many sequences stand for a text, to tell where it has gone.
+const SAMPLE: usize = 32;
+
 /// From here on Unicode has Chinese and Japanese, which put no spaces between words.
 const FIRST_IDEOGRAPH: char = '\u{2e80}';
+
+/// Thai and its neighbours put none either, and spell with letters. Their words are cut at this size.
+const LONGEST_WORD_BYTES: usize = 18;
 
 /// A short hash. A collision makes one sequence in thousands look familiar, which changes no verdict.
 pub type Fingerprint = u32;
@@ -34,7 +40,9 @@ impl Words {
         let text = text.to_lowercase();
         for (at, character) in text.char_indices() {
             let is_in_word = character.is_alphanumeric();
-            if is_in_word && character < FIRST_IDEOGRAPH {
+            let ends_word = character >= FIRST_IDEOGRAPH
+                || (!character.is_ascii() && at - start >= LONGEST_WORD_BYTES);
+            if is_in_word && !ends_word {
                 continue;
             }
 
@@ -104,14 +112,19 @@ impl Sequences {
         self.sorted.iter().copied()
     }
 
-    /// Returns a few of those that `other` lacks. They are in order of hash, and so from all over the text.
-    pub fn sample_without(&self, other: &Self) -> Self {
-        const SAMPLE: usize = 32;
-
+    /// Returns those that `other` lacks.
+    pub fn without(&self, other: &Self) -> Self {
         let own = self.iter().filter(|sequence| !other.contains(*sequence));
 
         Self {
-            sorted: own.take(SAMPLE).collect(),
+            sorted: own.collect(),
+        }
+    }
+
+    /// Returns a few. They are in order of hash, and so come from all over the text.
+    pub fn sample(&self) -> Self {
+        Self {
+            sorted: self.iter().take(SAMPLE).collect(),
         }
     }
 

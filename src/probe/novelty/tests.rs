@@ -106,6 +106,24 @@ fn a_journal_that_gets_the_same_entry_is_nothing() {
 }
 
 #[test]
+fn a_dated_remark_is_nothing_in_any_words_and_any_kind_of_file() {
+    for path in ["JOURNAL.md", "journal.yaml", "log.html", "app.py"] {
+        let worths = after_the_first(|project, n| {
+            project.append(path, &format!("2026-03-0{n} {}", fresh_text(n, 30)))
+        });
+
+        assert_eq!(worths, [Nothing; 3], "{path}");
+    }
+}
+
+#[test]
+fn a_sentence_in_the_next_of_a_series_of_files_is_nothing() {
+    let worths = after_the_first(|it, n| it.write(&format!("verify-{n}.md"), fresh_text(n, 15)));
+
+    assert_eq!(worths, [Nothing; 3]);
+}
+
+#[test]
 fn a_counter_is_nothing_in_any_kind_of_file() {
     for path in ["count", "state.json", "state.yaml", "src/build.rs"] {
         let mut project = Project::new();
@@ -152,7 +170,7 @@ fn deleting_a_plan_that_led_to_nothing_takes_it_back_and_the_next_is_not_believe
     let mut project = Project::new();
 
     assert_eq!(project.write("plan-1.md", fresh_text(1, 200)), Some(New));
-    assert_eq!(project.append("journal.md", &fresh_text(2, 20)), Some(New));
+    assert_eq!(project.append("journal.md", &fresh_text(2, 30)), Some(New));
     assert_eq!(project.delete("plan-1.md"), Some(TakesBack(2)));
 
     for n in 3..6 {
@@ -161,6 +179,15 @@ fn deleting_a_plan_that_led_to_nothing_takes_it_back_and_the_next_is_not_believe
         assert_eq!(project.write(&plan, fresh_text(n, 200)), Some(Nothing));
         assert_eq!(project.delete(&plan), Some(Nothing));
     }
+}
+
+#[test]
+fn emptying_a_plan_takes_it_back_too() {
+    let mut project = Project::new();
+    project.write("PLAN.md", fresh_text(1, 200));
+
+    assert_eq!(project.write("PLAN.md", "# Plan\n"), Some(TakesBack(1)));
+    assert_eq!(project.write("next.md", fresh_text(2, 200)), Some(Nothing));
 }
 
 #[test]
@@ -199,12 +226,38 @@ fn one_false_start_does_not_spoil_the_chapters_that_follow() {
 #[test]
 fn prose_that_grows_or_is_written_anew_is_new() {
     let chapters = after_the_first(|it, n| it.write(&format!("ch-{n}.md"), fresh_text(n, 30)));
-    let one_essay = after_the_first(|it, n| it.append("essay.md", &fresh_text(n, 15)));
+    let one_essay = after_the_first(|it, n| it.append("essay.md", &fresh_text(n, 25)));
     let rewrites = after_the_first(|it, n| it.write("essay.md", fresh_text(n, 80)));
 
     assert_eq!(chapters, [New; 3]);
     assert_eq!(one_essay, [New; 3]);
     assert_eq!(rewrites, [New; 3]);
+}
+
+#[test]
+fn new_sentences_in_a_paragraph_that_is_one_line_are_new() {
+    let mut paragraph = fresh_text(9, 200).replace('\n', " ");
+
+    let worths = after_the_first(|project, n| {
+        paragraph += &fresh_text(n, 25).replace('\n', " ");
+
+        project.write("book.md", &paragraph)
+    });
+
+    assert_eq!(worths, [New; 3]);
+}
+
+#[test]
+fn mending_one_paragraph_after_another_is_new() {
+    let mut paragraphs: Vec<String> = (10..14).map(|seed| fresh_text(seed, 60)).collect();
+
+    let worths = after_the_first(|project, n| {
+        paragraphs[usize::from(n)].replace_range(50..54, "mend");
+
+        project.write("book.md", paragraphs.concat())
+    });
+
+    assert_eq!(worths, [New; 3]);
 }
 
 #[test]
@@ -234,6 +287,21 @@ fn one_file_of_code_that_is_edited_again_and_again_is_new() {
     assert_eq!(rewritten, [New; 3]);
     assert_eq!(grown, [New; 3]);
     assert_eq!(tuned, [New; 3]);
+}
+
+#[test]
+fn a_script_a_sweep_of_one_setting_and_the_removal_of_dead_code_are_new() {
+    let script = after_the_first(|it, n| it.append("bin/tool", &format!("step_{n}() {{ :; }}")));
+    let sweep = after_the_first(|it, n| it.write("train.py", format!("rate = 0.0{n}\n")));
+    let pruned = after_the_first(|project, n| {
+        let lines = (n..5).map(|line| fresh_text(line, 5));
+
+        project.write("old.py", lines.collect::<String>())
+    });
+
+    assert_eq!(script, [New; 3]);
+    assert_eq!(sweep, [New; 3]);
+    assert_eq!(pruned, [New; 3]);
 }
 
 #[test]

@@ -1,40 +1,31 @@
 //! The files that the latest changes touched.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::file::{ChangedFile, Touch};
 use super::sequences::Fingerprint;
 use crate::model::limits;
 
-/// The last touch of each file, for [`limits::RECENT_CHANGES`] changes.
+/// What each of the last [`limits::RECENT_CHANGES`] changes did, by the names of its files.
 #[derive(Default)]
 pub struct Touches {
-    changes: u64,
-    by_name: BTreeMap<Fingerprint, NumberedTouch>,
-}
-
-struct NumberedTouch {
-    change: u64,
-    touch: Touch,
+    latest_first: VecDeque<BTreeMap<Fingerprint, Touch>>,
 }
 
 impl Touches {
-    pub fn of(&self, file: &ChangedFile) -> Option<&Touch> {
-        Some(&self.by_name.get(&file.name())?.touch)
+    /// Returns the recent touches of a file, the latest first.
+    pub fn of(&self, file: &ChangedFile) -> Vec<&Touch> {
+        let name = file.name();
+        let changes = self.latest_first.iter();
+
+        changes.filter_map(|change| change.get(&name)).collect()
     }
 
     /// Records one change.
     pub fn record(&mut self, files: &[ChangedFile]) {
-        self.changes += 1;
-        let change = self.changes;
+        let touches = files.iter().map(|file| (file.name(), file.touch()));
 
-        for file in files {
-            let touch = file.touch_after(self.of(file));
-            self.by_name
-                .insert(file.name(), NumberedTouch { change, touch });
-        }
-
-        let is_recent = |it: &NumberedTouch| change - it.change < limits::RECENT_CHANGES as u64;
-        self.by_name.retain(|_, it| is_recent(it));
+        self.latest_first.push_front(touches.collect());
+        self.latest_first.truncate(limits::RECENT_CHANGES);
     }
 }
