@@ -9,7 +9,7 @@ use crate::text::Pattern;
 /// New sequences that prose must add to a file that was touched lately.
 const TWO_SENTENCES: usize = 20;
 
-/// New sequences that it needs there if it is dated, or replaces what was just written.
+/// New sequences that it needs there if it is dated, or rewords lines that were just written.
 const A_PARAGRAPH: usize = 50;
 
 /// A number such as 0.04, and not one such as 1.0.4. It is a setting, where a counter is whole.
@@ -203,9 +203,10 @@ impl<'a> ChangedFile<'a> {
     }
 
     fn is_more_prose(&self, new: usize, touches: &[&Touch]) -> bool {
-        let is_reworded = |touch: &&Touch| touch.remark.are_mostly_in(&self.discarded);
+        let is_in_these_lines = |touch: &&Touch| touch.remark.are_mostly_in(&self.removed);
+        let is_reworded_again = !self.discarded.is_empty() && touches.iter().any(is_in_these_lines);
 
-        let least = if self.genre == Genre::Entry || touches.iter().any(is_reworded) {
+        let least = if self.genre == Genre::Entry || is_reworded_again {
             A_PARAGRAPH
         } else if self.is_a_revision() {
             1

@@ -13,8 +13,16 @@ const THROWN_AWAY_TO_KEPT: usize = 3;
 #[derive(Default)]
 pub struct RecentProse {
     changes: VecDeque<Vec<Passage>>,
-    /// The last prose was thrown away, so the next is not believed.
-    is_wary: bool,
+    trust: ProseTrust,
+}
+
+/// Once prose has been thrown away, the next is not believed, or the verdict would flap with each plan.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum ProseTrust {
+    #[default]
+    Given,
+    LostInThisChange,
+    Lost,
 }
 
 /// What one change wrote in one file.
@@ -28,7 +36,7 @@ struct Passage {
 
 impl RecentProse {
     pub fn is_wary(&self) -> bool {
-        self.is_wary
+        self.trust != ProseTrust::Given
     }
 
     /// Follows the passages through a change. Returns how many changes' new work it throws away.
@@ -43,7 +51,7 @@ impl RecentProse {
             return 0;
         }
 
-        self.is_wary = true;
+        self.trust = ProseTrust::LostInThisChange;
 
         let was_counted = |passages: &Vec<Passage>| passages.iter().any(|it| it.was_counted);
         self.changes.drain(..).filter(was_counted).count() as u32
@@ -64,7 +72,6 @@ impl RecentProse {
                 continue;
             };
 
-            self.is_wary = false;
             passages.push(Passage {
                 home: fingerprint(file.path()),
                 sample: file.written().sample(),
@@ -72,6 +79,12 @@ impl RecentProse {
                 was_counted: worth.is_new(),
             });
         }
+
+        self.trust = match self.trust {
+            ProseTrust::LostInThisChange => ProseTrust::Lost,
+            ProseTrust::Lost if passages.is_empty() => ProseTrust::Lost,
+            ProseTrust::Lost | ProseTrust::Given => ProseTrust::Given,
+        };
 
         if self.changes.len() == limits::RECENT_CHANGES {
             self.changes.pop_front();

@@ -93,6 +93,20 @@ fn a_status_file_that_is_said_in_wholly_other_words_is_nothing() {
 }
 
 #[test]
+fn a_status_line_that_has_one_word_after_another_swapped_is_nothing() {
+    let mut status = fresh_text(9, 16);
+
+    let worths = after_the_first(|project, n| {
+        let start = usize::from(n) * 20;
+        status.replace_range(start..start + 4, fresh_text(n, 1).trim());
+
+        project.write("STATUS.md", &status)
+    });
+
+    assert_eq!(worths, [Nothing; 3]);
+}
+
+#[test]
 fn a_journal_that_gets_the_same_entry_is_nothing() {
     let worths = after_the_first(|project, n| {
         let entry = format!(
