@@ -25,8 +25,8 @@ use crate::store::Store;
 
 const LOCK_FILE: &str = "lock";
 
-/// The most probes that run at once. A few that hang leave room for the rest.
-const PROBE_THREADS: usize = 8;
+/// The most probes that run at once. A team of agents in one slow repository leaves room for the rest.
+const PROBE_THREADS: usize = 32;
 
 /// An idle probe thread ends after this, so that a quiet supervisor has two threads.
 const PROBE_THREAD_KEEP_ALIVE: Duration = Duration::from_secs(2);

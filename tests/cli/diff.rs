@@ -166,8 +166,9 @@ fn what_is_kept_goes_with_retention() {
         Ran::from(home.spawn("ls state/changes/*/vault.git")).code != 0
     });
 
-    home.run("diff a --since 1h")
-        .fails(0, "have been pruned, and are left out");
+    let shown = home.run("diff a --since 1h");
+    assert!(!shown.err.contains("changed nothing"), "{}", shown.err);
+    shown.fails(0, "have been pruned, and are left out");
 }
 
 #[test]

@@ -39,6 +39,7 @@ pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
     let kept = kept.ok_or_else(|| nothing_kept(&agent, &snapshot))?;
     check_range(&kept, range, &agent, &snapshot)?;
 
+    let is_pruned = is_pruned(&kept, range);
     let reader = choose_reader();
     let form = choose_form(&args, reader);
     let diff = kept.diff(range, form).map_err(CommandError::No)?;
@@ -63,7 +64,7 @@ pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
 
     if diff.is_cut {
         output::warn("the diff is too long, and its end is left out; try --stat, or one --run");
-    } else if diff.sections.is_empty() {
+    } else if diff.sections.is_empty() && !is_pruned {
         output::warn(format!("{agent} changed nothing {}", describe(&args)));
     }
 
@@ -89,6 +90,13 @@ fn choose_range(args: &DiffArgs, snapshot: &Snapshot) -> CommandResult<DiffRange
 
     let until = Time::MAX_UTC;
     Ok(DiffRange::Between { since, until })
+}
+
+fn is_pruned(kept: &KeptChanges, range: DiffRange) -> bool {
+    match range {
+        DiffRange::Run(run) => kept.has_pruned(run),
+        DiffRange::Between { since, .. } => kept.pruned_until() >= Some(since),
+    }
 }
 
 fn describe(args: &DiffArgs) -> String {

@@ -10,6 +10,7 @@ use crate::probe::git::patch::ObjectId;
 use crate::probe::git::program::{Git, GitError};
 
 const MOST_BRANCHES: usize = 500;
+const MOST_RECENT_HEADS: usize = 200;
 
 /// The settings that say how a file on disk stands for one in git.
 const FILE_SETTINGS: [&str; 6] = [
@@ -35,6 +36,15 @@ pub struct Checkout {
 impl Checkout {
     pub fn name(&self) -> String {
         self.root.to_string_lossy().into_owned()
+    }
+
+    /// Returns the commits that its reflog says it has lately had checked out.
+    pub fn recent_heads(&self) -> Vec<ObjectId> {
+        let limit = format!("--max-count={MOST_RECENT_HEADS}");
+        let arguments = ["rev-list", "--walk-reflogs", &limit, "HEAD", "--"];
+        let reflog = Git::in_folder(&self.root).text(&arguments);
+
+        Vec::from_iter(reflog.unwrap_or_default().lines().map(ObjectId::new))
     }
 }
 

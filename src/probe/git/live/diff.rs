@@ -1,4 +1,4 @@
-//! Adds up an agent's journal into the net change of a run or a period.
+//! Shows what is kept of an agent's changes, as a patch or a diffstat.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -7,20 +7,14 @@ use std::path::Path;
 use super::archive::Archive;
 use super::delta::{FileDelta, LONGEST_RECORD};
 use super::error::LookError;
-use super::journal::{JournalStep, WorkPlace};
+use super::journal::WorkPlace;
 use super::ledger::LookLedger;
+use super::net::{DiffRange, NetChanges, PlaceKey};
 use crate::model::{FileStat, Problem, RunId, Time};
 use crate::probe::git::diff_output::read_field;
 use crate::probe::git::program::{GitError, GitStream};
 
 const MOST_DIFF_BYTES: u64 = 64 << 20;
-
-/// Which changes are wanted.
-#[derive(Clone, Copy)]
-pub enum DiffRange {
-    Run(RunId),
-    Between { since: Time, until: Time },
-}
 
 #[derive(Clone, Copy)]
 pub enum DiffForm {
@@ -41,9 +35,6 @@ pub struct DiffSection {
     pub place: Option<String>,
     pub text: Vec<u8>,
 }
-
-/// A checkout's root, and a place in its repository.
-type PlaceKey = (String, WorkPlace);
 
 /// What is kept of one agent's changes. No look is taken while this is held.
 pub struct KeptChanges {
@@ -217,83 +208,4 @@ fn read_file_stat(output: &mut GitStream) -> Result<Option<FileStat>, GitError> 
         added: added.parse().unwrap_or(0),
         removed: removed.parse().unwrap_or(0),
     }))
-}
-
-#[derive(Default)]
-struct NetChanges {
-    places: BTreeMap<PlaceKey, BTreeMap<String, FileDelta>>,
-}
-
-impl NetChanges {
-    fn add(&mut self, step: JournalStep, range: DiffRange) {
-        let mut deltas = Vec::new();
-
-        for file in step.files {
-            let is_wanted = match range {
-                DiffRange::Run(run) => step.run == run,
-                DiffRange::Between { since, until } => (since..=until).contains(&file.at),
-            };
-
-            if is_wanted {
-                deltas.push(file.delta);
-            }
-        }
-
-        if step.place == WorkPlace::Own {
-            self.drop_merged(&step.root, &step.merged, &deltas);
-        }
-
-        let files = self.places.entry((step.root, step.place)).or_default();
-        for delta in deltas {
-            files
-                .entry(delta.path.clone())
-                .and_modify(|net| net.new.clone_from(&delta.new))
-                .or_insert(delta);
-        }
-    }
-
-    /// Drops from the other places the changes that have just reached the agent's own checkout.
-    fn drop_merged(&mut self, own_root: &str, merged: &[WorkPlace], deltas: &[FileDelta]) {
-        for ((root, place), files) in &mut self.places {
-            if root != own_root || *place == WorkPlace::Own {
-                continue;
-            }
-
-            for delta in deltas {
-                let is_same = files
-                    .get(&delta.path)
-                    .is_some_and(|net| net.new == delta.new);
-
-                if is_same || merged.contains(place) {
-                    files.remove(&delta.path);
-                }
-            }
-        }
-    }
-
-    /// Leaves out the files that are as they were, and those that an earlier place has in the same state.
-    fn into_distinct(self) -> BTreeMap<PlaceKey, Vec<FileDelta>> {
-        let mut shown = BTreeMap::new();
-        let mut distinct = BTreeMap::new();
-
-        for ((root, place), files) in self.places {
-            let mut deltas = Vec::new();
-
-            for delta in files.into_values().filter(|delta| delta.old != delta.new) {
-                let states: &mut Vec<_> =
-                    shown.entry((root.clone(), delta.path.clone())).or_default();
-
-                if !states.contains(&delta.new) {
-                    states.push(delta.new.clone());
-                    deltas.push(delta);
-                }
-            }
-
-            if !deltas.is_empty() {
-                distinct.insert((root, place), deltas);
-            }
-        }
-
-        distinct
-    }
 }

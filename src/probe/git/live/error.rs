@@ -17,6 +17,8 @@ pub enum LookError {
     TooManyFiles(usize),
     #[error("git ignores its folder")]
     FolderIgnored,
+    #[error("it works in the state folder, whose files never count")]
+    InStateFolder,
 }
 
 impl LookError {
@@ -34,6 +36,7 @@ impl From<LookError> for Problem {
             LookError::Git(error) => error.into(),
             LookError::Disk(_) => problem.with_help("check the state folder's disk"),
             LookError::FolderIgnored => problem.with_help("run `git init` in it"),
+            LookError::InStateFolder => problem.with_help("give --state-dir a folder of its own"),
             LookError::Locked => problem.with_help("end any `dogwatch diff` that is suspended"),
             LookError::TooManyFiles(_) => problem.with_help("add generated folders to .gitignore"),
         }

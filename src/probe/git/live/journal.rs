@@ -41,6 +41,9 @@ pub struct JournalStep {
 pub struct DatedDelta {
     pub at: Time,
     pub delta: FileDelta,
+    /// If a switch of branch made this change, the branch that keeps the old version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_on: Option<String>,
 }
 
 /// A file of steps, oldest first.

@@ -6,11 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::delta::{FileDelta, FileVersion, sort_least_crowded_first};
 use super::error::LookError;
 use super::journal::WorkPlace;
-use super::survey::{PlaceMove, Survey};
+use super::place_move::PlaceMove;
+use super::survey::Survey;
 use super::vault::Vault;
 use crate::model::{CommitNote, GitChange};
 use crate::probe::Novelty;
-use crate::probe::git::differ::{MOST_DIFFED_FILES, patch_between};
+use crate::probe::git::differ::{MOST_DIFFED_FILES, patch_between, tree_of};
 use crate::probe::git::history::CommitLog;
 use crate::probe::git::patch::{BlobId, Commit, FilePatch, ObjectId, Patch};
 use crate::probe::git::program::GitError;
@@ -60,13 +61,19 @@ struct LookTotal {
     files: BTreeSet<String>,
 }
 
+impl LookTotal {
+    fn is_uncounted(&self) -> bool {
+        self.files.is_empty() && self.change.changes.is_empty()
+    }
+}
+
 type DeltasByPath = BTreeMap<String, FileDelta>;
 
 impl LookMeter<'_> {
     /// Learns the latest commits, what is uncommitted, and what each worktree has beyond that.
     pub fn learn_baseline(&mut self) -> Result<(), LookError> {
         let survey = self.survey;
-        let git = &survey.repository.git;
+        let git = &survey.git_for_commits();
         let Some(own) = survey.own_standing() else {
             return Ok(());
         };
@@ -103,22 +110,65 @@ impl LookMeter<'_> {
             self.measure_move(moved, &mut total)?;
         }
 
+        if total.is_uncounted() && self.are_commits_hollow()? {
+            self.measure_patch(&Patch::default(), &mut total);
+        }
+
         let notes = &mut total.change.details.new_commits;
         notes.drain(..notes.len().saturating_sub(MOST_MEASURED_COMMITS));
 
-        let is_uncounted = total.files.is_empty() && total.change.changes.is_empty();
-        total.change.has_carried_work = is_uncounted && !self.survey.moves.is_empty();
+        let has_work = self.survey.moves.iter().any(PlaceMove::has_work);
+        total.change.has_carried_work = has_work && total.is_uncounted();
 
         total.change.files = Vec::from_iter(total.files);
         Ok(total.change)
     }
 
+    /// Whether the look found commits, and they carry nothing: they are empty, or only reword the last.
+    fn are_commits_hollow(&self) -> Result<bool, GitError> {
+        let git = &self.survey.repository.git;
+        let mut are_hollow = false;
+
+        for moved in self.survey.moves.iter().filter(|moved| moved.has_work()) {
+            let earlier = if moved.before.branch == moved.after.branch {
+                moved.before.head.as_ref()
+            } else {
+                moved.commits.base()
+            };
+            let (Some(earlier), Some(head)) = (earlier, &moved.after.head) else {
+                return Ok(false);
+            };
+
+            // Git may have pruned the earlier one.
+            let earlier_tree = tree_of(git, earlier.as_str()).ok();
+            if !moved.deltas.is_empty() || earlier_tree != Some(tree_of(git, head.as_str())?) {
+                return Ok(false);
+            }
+
+            are_hollow = true;
+        }
+
+        Ok(are_hollow)
+    }
+
     fn measure_move(&mut self, moved: &PlaceMove, total: &mut LookTotal) -> Result<(), LookError> {
+        // Should the branch be merged or checked out again, its work is not measured again.
+        for file in &moved.shelved {
+            let FileDelta { path, old, .. } = &file.delta;
+            let blob = old.as_ref().map(|version| &version.blob);
+
+            self.arrivals.arrive(path, blob, CheckoutSide::Elsewhere);
+        }
+
         let Some(range) = moved.commits.range() else {
             return self.measure_uncommitted(moved, total);
         };
 
-        let log = CommitLog::read(&self.survey.repository.git, &range, MOST_MEASURED_COMMITS)?;
+        let log = CommitLog::read(
+            &self.survey.git_for_commits(),
+            &range,
+            MOST_MEASURED_COMMITS,
+        )?;
         let new_commits = log.commits().filter(|commit| moved.commits.has(&commit.id));
         let notes = &mut total.change.details.new_commits;
         notes.extend(new_commits.map(note_of));
@@ -162,7 +212,7 @@ impl LookMeter<'_> {
         let folder = survey.own_folder();
         let mut was_dirty = self.deltas_by_path(&moved.before.committed(), &moved.before.tree)?;
 
-        for patch in log.patches(&survey.repository.git) {
+        for patch in log.patches(&survey.git_for_commits()) {
             let mut patch = patch?;
             let is_seen = patch.commit.as_ref().is_some_and(|commit| {
                 !moved.commits.has(&commit.id) || moved.commits.is_merge_of_seen_work(&commit.id)

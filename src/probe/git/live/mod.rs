@@ -14,17 +14,21 @@ mod journal;
 mod ledger;
 mod listing;
 mod measure;
+mod net;
+mod place_move;
 mod prune;
 mod record;
 mod snapshot;
 mod survey;
+mod switch;
 #[cfg(test)]
 mod tests;
 mod vault;
 mod watch;
 mod worktrees;
 
-pub use diff::{DiffForm, DiffRange, DiffSection, KeptChanges, diffstat};
+pub use diff::{DiffForm, DiffSection, KeptChanges, diffstat};
+pub use net::DiffRange;
 pub use prune::AgentState;
 pub use record::preview_changes;
 pub use survey::{LatestRun, LookContext};

@@ -11,7 +11,8 @@ use super::delta::FileDelta;
 use super::error::LookError;
 use super::journal::{DatedDelta, JournalStep, WorkPlace};
 use super::ledger::{LookLedger, Site};
-use super::survey::{LatestRun, LookContext, PlaceMove, Survey};
+use super::place_move::PlaceMove;
+use super::survey::{LatestRun, LookContext, Survey};
 use super::vault::{self, LARGEST_KEPT_FILE, MOST_KEPT_AT_ONCE, Vault};
 use crate::model::{Problem, Span, TextVisitor, Time};
 use crate::os;
@@ -159,8 +160,7 @@ fn steps_of(
 
     let mut steps = Vec::new();
     for moved in &survey.moves {
-        let dated = moved.deltas.iter().map(|delta| dating.date(delta, moved));
-        let mut files: Vec<DatedDelta> = dated.flatten().collect();
+        let mut files = dating.date_all(moved);
         if files.is_empty() {
             continue;
         }
@@ -226,6 +226,19 @@ impl Dating {
         }
     }
 
+    /// What a switch of branch changed comes first.
+    fn date_all(&self, moved: &PlaceMove) -> Vec<DatedDelta> {
+        let shelved = moved.shelved.iter().filter_map(|file| {
+            Some(DatedDelta {
+                left_on: Some(file.branch.clone()),
+                ..self.date(&file.delta, moved)?
+            })
+        });
+        let rest = moved.deltas.iter().filter_map(|it| self.date(it, moved));
+
+        shelved.chain(rest).collect()
+    }
+
     /// Returns `None` for a file that was last changed before the run began.
     fn date(&self, delta: &FileDelta, moved: &PlaceMove) -> Option<DatedDelta> {
         let path = moved.root.as_ref().map(|root| root.join(&delta.path));
@@ -238,6 +251,7 @@ impl Dating {
         Some(DatedDelta {
             at: stamp.map_or(self.latest, |at| at.max(self.earliest).min(self.latest)),
             delta: delta.clone(),
+            left_on: None,
         })
     }
 

@@ -13,7 +13,9 @@ use super::filters;
 use super::journal::WorkPlace;
 use super::ledger::{CheckoutState, LookLedger, Site};
 use super::listing::CountedFolder;
+use super::place_move::PlaceMove;
 use super::snapshot::SnapshotIndex;
+use super::switch::SwitchFinder;
 use super::vault::Vault;
 use super::worktrees::Worktrees;
 use crate::model::{RunId, TextVisitor, Time};
@@ -50,18 +52,6 @@ pub struct LookContext<'a> {
     pub masker: &'a dyn TextVisitor,
 }
 
-/// How one place has changed between two looks.
-pub struct PlaceMove {
-    pub place: WorkPlace,
-    /// Where its files are, if it is checked out.
-    pub root: Option<PathBuf>,
-    pub before: CheckoutState,
-    pub after: CheckoutState,
-    pub commits: NewCommits,
-    /// From the one tree to the other.
-    pub deltas: Vec<FileDelta>,
-}
-
 /// What a look found.
 pub struct Survey {
     pub repository: AgentRepository,
@@ -73,13 +63,15 @@ pub struct Survey {
     pub site: Site,
     /// The agent's own checkout is last, since it may have merged the others.
     pub moves: Vec<PlaceMove>,
+    /// Another agent works in the repository.
+    is_shared: bool,
     other_roots: Vec<PathBuf>,
     state: PathBuf,
 }
 
 impl Survey {
     pub fn take(
-        repository: AgentRepository,
+        mut repository: AgentRepository,
         cwd: &str,
         context: &LookContext,
         archive: &Archive,
@@ -107,6 +99,7 @@ impl Survey {
         };
 
         let worktrees = Worktrees::of(&repository, context.other_folders)?;
+        repository.own.branch = worktrees.own_branch();
 
         let mut survey = Self {
             reader: vault.reader(&repository.objects()),
@@ -114,6 +107,7 @@ impl Survey {
             last,
             site,
             moves: Vec::new(),
+            is_shared: worktrees.are_shared(),
             other_roots: worktrees.other_roots().map(Path::to_owned).collect(),
             state: fs::canonicalize(context.state)?,
         };
@@ -123,6 +117,7 @@ impl Survey {
         survey.take_snapshots(&vault, cwd, &followed)?;
         survey.check_folder_is_seen()?;
         survey.find_moves(&worktrees, &followed)?;
+        survey.find_switches()?;
         survey.remember_heads();
 
         Ok(survey)
@@ -130,6 +125,15 @@ impl Survey {
 
     pub fn own_standing(&self) -> Option<&CheckoutState> {
         self.site.checkouts.get(&self.repository.own.name())
+    }
+
+    /// Returns git for reading commits. They count in whole, unless the rest could be another agent's.
+    pub fn git_for_commits(&self) -> Git {
+        if self.is_shared {
+            self.repository.git.clone()
+        } else {
+            Git::in_folder(&self.repository.own.root)
+        }
     }
 
     /// Returns the part of the agent's own checkout that counts.
@@ -189,8 +193,13 @@ impl Survey {
         Ok(())
     }
 
-    /// Fails for an ignored folder, in which no work would ever show.
+    /// Fails for a folder in which no work would ever show.
     fn check_folder_is_seen(&self) -> Result<(), LookError> {
+        let prefix = self.repository.prefix.as_bytes();
+        if self.own_folder().leaves_out(prefix) {
+            return Err(LookError::InStateFolder);
+        }
+
         let tree = self.own_standing().map(|standing| &standing.tree);
         let has_no_files = tree.is_some_and(|tree| *tree == tree.empty_tree());
 
@@ -220,10 +229,7 @@ impl Survey {
             }
         }
         self.move_removed_worktrees(&last)?;
-
-        if !worktrees.are_shared() {
-            self.move_stray_branches(worktrees, &last)?;
-        }
+        self.move_stray_branches(worktrees, &last)?;
 
         self.move_checkout(&own, WorkPlace::Own, &last)
     }
@@ -252,6 +258,7 @@ impl Survey {
             before,
             after,
             commits,
+            shelved: Vec::new(),
             deltas: Vec::new(),
         })
     }
@@ -274,6 +281,7 @@ impl Survey {
                 before: before.clone(),
                 after,
                 commits,
+                shelved: Vec::new(),
                 deltas: Vec::new(),
             })?;
         }
@@ -287,8 +295,14 @@ impl Survey {
         let moved = branches.iter().filter(|(name, tip)| {
             last.branches.get(*name) != Some(tip) && !worktrees.has_checked_out(name)
         });
+        let mut moved = Vec::from_iter(moved);
 
-        for (name, tip) in moved.take(MOST_STRAY_BRANCHES) {
+        if self.is_shared && !moved.is_empty() {
+            let own_heads = self.repository.own.recent_heads();
+            moved.retain(|(_, tip)| own_heads.contains(tip));
+        }
+
+        for (name, tip) in moved.into_iter().take(MOST_STRAY_BRANCHES) {
             let standings = self.site.checkouts.values();
             let afters = self.moves.iter().map(|moved| &moved.after);
             let heads = standings.chain(afters).flat_map(|standing| &standing.head);
@@ -305,6 +319,7 @@ impl Survey {
                 before: self.standing_at(commits.base().cloned(), tip)?,
                 after: self.standing_at(Some(tip.clone()), tip)?,
                 commits,
+                shelved: Vec::new(),
                 deltas: Vec::new(),
             })?;
         }
@@ -357,8 +372,24 @@ impl Survey {
             moved.deltas.retain(|delta| !smudged.contains(&delta.path));
         }
 
-        if !moved.deltas.is_empty() || !moved.commits.is_empty() {
+        if moved.has_work() {
             self.moves.push(moved);
+        }
+
+        Ok(())
+    }
+
+    fn find_switches(&mut self) -> Result<(), GitError> {
+        for place in 0..self.moves.len() {
+            let finder = SwitchFinder {
+                git: &self.repository.git,
+                deltas: &|old, new| self.deltas(old, new),
+                branches: &self.site.branches,
+                moves: &self.moves,
+            };
+
+            let shelved = finder.shelved_by(&self.moves[place])?;
+            self.moves[place].shelve(shelved);
         }
 
         Ok(())

@@ -65,6 +65,12 @@ impl Worktrees {
         self.listed.iter().any(|worktree| worktree.is_taken)
     }
 
+    pub fn own_branch(&self) -> Option<String> {
+        let own = self.listed.iter().find(|it| it.root == self.own_root)?;
+
+        own.branch.clone()
+    }
+
     pub fn has_checked_out(&self, branch: &str) -> bool {
         let mut listed = self.listed.iter();
 

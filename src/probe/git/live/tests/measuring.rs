@@ -77,7 +77,8 @@ fn rewritten_commits_are_not_measured_again() {
     bench.after("for i in 1 2 3; do work a.rs; commit $i; done");
 
     let amended = bench.after("git commit -q --amend -m reworded");
-    assert_eq!(measured(&amended), [""; 0]);
+    assert_eq!(measured(&amended), [": Nothing"]);
+    assert_eq!(amended.changes[0].commit, None);
 
     let rebased = bench.after(
         "git checkout -q upstream; work b.rs; commit b; git checkout -q main; git rebase -q upstream",
@@ -133,8 +134,9 @@ fn work_on_a_detached_head_and_in_a_conflict_counts() {
 }
 
 #[test]
-fn only_the_agents_own_folder_counts() {
+fn only_the_agents_own_folder_counts_beside_another_agent() {
     let mut bench = LookBench::new("mkdir 'su b'; work 'su b/c.rs'; commit sub");
+    bench.other_folders.push(bench.cwd.clone());
     bench.cwd.push("su b");
     bench.start_run();
 
@@ -143,6 +145,26 @@ fn only_the_agents_own_folder_counts() {
 
     assert_eq!(measured(&change), ["su b/c.rs: New", "su b/d.rs: New"]);
     assert_eq!(bench.stat(), ["su b/c.rs +10 -0", "su b/d.rs +10 -0"]);
+}
+
+#[test]
+fn the_whole_of_a_commit_counts_for_an_agent_alone_in_a_subfolder() {
+    let mut bench = LookBench::new("mkdir loop; work loop/run.sh; commit loop");
+    bench.cwd.push("loop");
+    bench.start_run();
+
+    let change = bench.after("work a.rs; commit outside; commit empty; work uncommitted.rs");
+
+    assert_eq!(measured(&change), ["a.rs: New", ": Nothing"]);
+    assert_eq!(change.files, ["a.rs"]);
+}
+
+#[test]
+fn work_in_the_state_folder_is_unknown() {
+    let mut bench = LookBench::new("");
+    bench.state.clone_from(&bench.cwd);
+
+    assert!(bench.try_look().unwrap_err().what.contains("state folder"));
 }
 
 #[test]
