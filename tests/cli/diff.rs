@@ -149,6 +149,22 @@ fn each_refusal_says_why() {
 }
 
 #[test]
+fn a_folder_that_no_look_could_read_is_not_called_unchanged() {
+    let home = Home::with(
+        "[agents.a]\nprotocol = 'text'\ncwd = 'shop/out'\ncommand = 'echo hi > new.txt'",
+    );
+    shell(
+        &home,
+        "git init -q shop; mkdir shop/out; echo out > shop/.gitignore",
+    );
+
+    home.ok("up");
+    home.wait("/runs/0/ok", true);
+
+    home.run("diff a").fails(1, "has not been able to read");
+}
+
+#[test]
 fn what_is_kept_goes_with_retention() {
     let home = in_repository("echo hi > new.txt", "");
     home.write(

@@ -149,6 +149,13 @@ fn check_range(
     agent: &AgentName,
     snapshot: &Snapshot,
 ) -> CommandResult {
+    if kept.is_unread() {
+        return Err(refusal(
+            format!("dogwatch has not been able to read the repository of {agent}"),
+            "`dogwatch explain` says why, if git is its measure",
+        ));
+    }
+
     if let Some(folder) = kept.folder_without_repository() {
         return Err(refusal(
             format!("{agent} works in {folder}, which is in no git repository"),

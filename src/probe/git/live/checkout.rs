@@ -127,14 +127,30 @@ impl AgentRepository {
         Ok(settings)
     }
 
-    /// Returns the tips of the local branches that were last committed to.
+    /// Returns the tips of the branches that were last committed to: local ones, and those pushed from this checkout.
     pub fn branches(&self) -> Result<BTreeMap<String, ObjectId>, GitError> {
+        let mut branches = self.tips_under("refs/remotes", "%(refname:lstrip=3)")?;
+
+        if !branches.is_empty() {
+            let own_heads = self.own.recent_heads();
+            branches.retain(|name, tip| name != "HEAD" && own_heads.contains(tip));
+        }
+
+        branches.extend(self.tips_under("refs/heads", "%(refname:lstrip=2)")?);
+        Ok(branches)
+    }
+
+    fn tips_under(
+        &self,
+        refs: &str,
+        name_format: &str,
+    ) -> Result<BTreeMap<String, ObjectId>, GitError> {
         let listing = self.git.text(&[
             "for-each-ref",
-            "--format=%(objectname) %(refname:lstrip=2)",
+            &format!("--format=%(objectname) {name_format}"),
             "--sort=-committerdate",
             &format!("--count={MOST_BRANCHES}"),
-            "refs/heads",
+            refs,
         ])?;
 
         let tips = listing.lines().filter_map(|line| line.split_once(' '));

@@ -6,7 +6,7 @@ use crate::model::Time;
 use crate::probe::git::patch::ObjectId;
 use crate::probe::git::program::{Git, GitError};
 
-const MOST_COUNTED: usize = 20_000;
+pub const MOST_COUNTED: usize = 20_000;
 
 #[derive(Default)]
 pub struct NewCommits {

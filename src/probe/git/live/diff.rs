@@ -57,6 +57,11 @@ impl KeptChanges {
         }))
     }
 
+    /// Whether every look has failed, or the first is still under way.
+    pub fn is_unread(&self) -> bool {
+        self.ledger.last_cwd.is_none()
+    }
+
     /// Returns the agent's folder, if that is in no repository and nothing is kept from another.
     pub fn folder_without_repository(&self) -> Option<&str> {
         let cwd = self.ledger.last_cwd.as_deref()?;

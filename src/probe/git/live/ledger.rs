@@ -58,7 +58,7 @@ pub struct Site {
     pub passed_over: BTreeSet<String>,
     /// Heads whose commits have been seen, the latest last.
     pub known_heads: VecDeque<ObjectId>,
-    /// The tip of each local branch.
+    /// The tip of each branch.
     pub branches: BTreeMap<String, ObjectId>,
 }
 

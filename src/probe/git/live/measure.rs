@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::commits::MOST_COUNTED;
 use super::delta::{FileDelta, FileVersion, sort_least_crowded_first};
 use super::error::LookError;
 use super::journal::WorkPlace;
@@ -106,28 +107,39 @@ impl LookMeter<'_> {
         let mut total = LookTotal::default();
 
         for moved in &self.survey.moves {
-            total.change.commits += moved.commits.count();
+            total.change.commits += self.count_commits(moved)?;
             self.measure_move(moved, &mut total)?;
         }
 
-        if total.is_uncounted() && self.are_commits_hollow()? {
+        let has_commits = total.change.commits > 0;
+        if has_commits && total.is_uncounted() && self.are_commits_hollow()? {
             self.measure_patch(&Patch::default(), &mut total);
         }
 
         let notes = &mut total.change.details.new_commits;
         notes.drain(..notes.len().saturating_sub(MOST_MEASURED_COMMITS));
 
-        let has_work = self.survey.moves.iter().any(PlaceMove::has_work);
-        total.change.has_carried_work = has_work && total.is_uncounted();
+        let has_deltas = self.survey.moves.iter().any(|it| !it.deltas.is_empty());
+        total.change.has_carried_work = (has_commits || has_deltas) && total.is_uncounted();
 
         total.change.files = Vec::from_iter(total.files);
         Ok(total.change)
     }
 
-    /// Whether the look found commits, and they carry nothing: they are empty, or only reword the last.
+    fn count_commits(&self, moved: &PlaceMove) -> Result<u64, GitError> {
+        match moved.commits.range() {
+            Some(range) if self.survey.is_confined() => {
+                let log = CommitLog::read(&self.survey.git_for_commits(), &range, MOST_COUNTED)?;
+
+                Ok(log.len() as u64)
+            }
+            Some(_) | None => Ok(moved.commits.count()),
+        }
+    }
+
+    /// Whether the new commits carry nothing: they are empty, or only reword the last.
     fn are_commits_hollow(&self) -> Result<bool, GitError> {
         let git = &self.survey.repository.git;
-        let mut are_hollow = false;
 
         for moved in self.survey.moves.iter().filter(|moved| moved.has_work()) {
             let earlier = if moved.before.branch == moved.after.branch {
@@ -144,11 +156,9 @@ impl LookMeter<'_> {
             if !moved.deltas.is_empty() || earlier_tree != Some(tree_of(git, head.as_str())?) {
                 return Ok(false);
             }
-
-            are_hollow = true;
         }
 
-        Ok(are_hollow)
+        Ok(true)
     }
 
     fn measure_move(&mut self, moved: &PlaceMove, total: &mut LookTotal) -> Result<(), LookError> {

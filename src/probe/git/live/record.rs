@@ -161,6 +161,10 @@ fn steps_of(
     let mut steps = Vec::new();
     for moved in &survey.moves {
         let mut files = dating.date_all(moved);
+        for delta in survey.committed_outside(moved)? {
+            files.extend(dating.date(&delta, moved));
+        }
+
         if files.is_empty() {
             continue;
         }

@@ -127,9 +127,14 @@ impl Survey {
         self.site.checkouts.get(&self.repository.own.name())
     }
 
-    /// Returns git for reading commits. They count in whole, unless the rest could be another agent's.
+    /// Whether what is committed outside the agent's folder could be another agent's, and so does not count.
+    pub fn is_confined(&self) -> bool {
+        self.is_shared && !self.repository.prefix.is_empty()
+    }
+
+    /// Returns git that reads as much of each commit as counts.
     pub fn git_for_commits(&self) -> Git {
-        if self.is_shared {
+        if self.is_confined() {
             self.repository.git.clone()
         } else {
             Git::in_folder(&self.repository.own.root)
@@ -150,7 +155,32 @@ impl Survey {
 
     /// Lists the files in the agent's folder that differ between two trees or commits.
     pub fn deltas(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<FileDelta>, GitError> {
-        let mut deltas = deltas_between(&self.reader, old, new, &self.repository.prefix)?;
+        self.deltas_under(&self.repository.prefix, old, new)
+    }
+
+    /// Lists the files outside the agent's folder that new commits changed, if they count.
+    pub fn committed_outside(&self, moved: &PlaceMove) -> Result<Vec<FileDelta>, GitError> {
+        let prefix = &self.repository.prefix;
+        if prefix.is_empty() || self.is_confined() || moved.commits.range().is_none() {
+            return Ok(Vec::new());
+        }
+
+        let head = moved.after.committed();
+        let base = moved.commits.base().cloned();
+        let base = base.unwrap_or_else(|| head.empty_tree());
+
+        let mut deltas = self.deltas_under("", &base, &head)?;
+        deltas.retain(|delta| !delta.path.starts_with(prefix));
+        Ok(deltas)
+    }
+
+    fn deltas_under(
+        &self,
+        prefix: &str,
+        old: &ObjectId,
+        new: &ObjectId,
+    ) -> Result<Vec<FileDelta>, GitError> {
+        let mut deltas = deltas_between(&self.reader, old, new, prefix)?;
         let folder = self.own_folder();
 
         // A snapshot has a submodule's files in its place.

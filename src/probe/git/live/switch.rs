@@ -16,7 +16,7 @@ pub struct SwitchFinder<'a> {
     pub git: &'a Git,
     /// Lists the files that count and differ between two trees or commits.
     pub deltas: &'a dyn Fn(&ObjectId, &ObjectId) -> Result<Vec<FileDelta>, GitError>,
-    /// The tip of each local branch.
+    /// The tip of each branch.
     pub branches: &'a BTreeMap<String, ObjectId>,
     /// All that the look found.
     pub moves: &'a [PlaceMove],

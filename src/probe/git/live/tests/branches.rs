@@ -92,3 +92,16 @@ fn its_own_branch_counts_beside_another_agent() {
 
     assert_eq!(measured(&change), ["b.rs: New"]);
 }
+
+#[test]
+fn a_branch_that_is_pushed_and_then_deleted_counts() {
+    let bench = LookBench::running("git init -q --bare ../origin; git remote add origin ../origin");
+
+    let change = bench.after(
+        "git checkout -qb one; work b.rs; commit b; git push -q origin one
+         git checkout -q main; git branch -qD one",
+    );
+
+    assert_eq!(measured(&change), ["b.rs: New"]);
+    assert_eq!(places(&bench), ["the branch one of repo"]);
+}

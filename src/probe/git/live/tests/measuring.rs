@@ -145,6 +145,11 @@ fn only_the_agents_own_folder_counts_beside_another_agent() {
 
     assert_eq!(measured(&change), ["su b/c.rs: New", "su b/d.rs: New"]);
     assert_eq!(bench.stat(), ["su b/c.rs +10 -0", "su b/d.rs +10 -0"]);
+
+    assert_eq!(
+        bench.after("git commit -qm theirs a.rs"),
+        GitChange::default()
+    );
 }
 
 #[test]
@@ -157,6 +162,7 @@ fn the_whole_of_a_commit_counts_for_an_agent_alone_in_a_subfolder() {
 
     assert_eq!(measured(&change), ["a.rs: New", ": Nothing"]);
     assert_eq!(change.files, ["a.rs"]);
+    assert_eq!(bench.stat(), ["a.rs +10 -0"]);
 }
 
 #[test]
