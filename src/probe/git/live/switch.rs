@@ -11,11 +11,13 @@ use crate::probe::git::program::{Git, GitError};
 /// The branch that has each file, by its path.
 type BranchesByPath = HashMap<String, String>;
 
+/// Lists the files that count and differ between two trees or commits.
+type ListDeltas<'a> = &'a dyn Fn(&ObjectId, &ObjectId) -> Result<Vec<FileDelta>, GitError>;
+
 /// Finds the files of a checkout that changed only because it left a branch.
 pub struct SwitchFinder<'a> {
     pub git: &'a Git,
-    /// Lists the files that count and differ between two trees or commits.
-    pub deltas: &'a dyn Fn(&ObjectId, &ObjectId) -> Result<Vec<FileDelta>, GitError>,
+    pub deltas: ListDeltas<'a>,
     /// The tip of each branch.
     pub branches: &'a BTreeMap<String, ObjectId>,
     /// All that the look found.
