@@ -52,6 +52,10 @@ pub fn draw(view: &View, area: Rect, buffer: &mut Buffer) {
     }
 
     rows.push(Row::of("To look around first: dogwatch demo", QUIET));
+    rows.push(Row::of(
+        "To see where a past loop got stuck: dogwatch replay REPO",
+        QUIET,
+    ));
     rows.push(Row::new());
     rows.extend(alerts::rows(view, inner.width));
 
