@@ -21,7 +21,7 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
     if git_fault(case).is_some() {
         return Vec::new();
     }
-    if !is_barren(case) && !stays_short_of_goal(case) {
+    if !is_barren(case) && !stays_short_of_goal(case) && !stays_stale(case) {
         return Vec::new();
     }
 
@@ -126,6 +126,22 @@ fn stays_short_of_goal(case: &Case) -> bool {
         && case.is_supervised()
         && case.agent.metrics().goals_met() == Some(false)
         && case.has_lasted(flat_since, time_left)
+}
+
+/// Whether its progress files were already stale when first read, and its work since has not moved them.
+fn stays_stale(case: &Case) -> bool {
+    let agent = case.agent;
+    let effort = &case.history().effort;
+    if effort.flat_before < case.spin_after() {
+        return false;
+    }
+    if !agent.is_run_by_us() {
+        return effort.last.is_some();
+    }
+
+    // One that we have only just started gets a run in which to show something.
+    let is_in_run = case.run().is_some() || agent.probes().lags_behind_run();
+    effort.runs > u64::from(is_in_run)
 }
 
 /// A clause on what has gone in, or nothing if that is not known.

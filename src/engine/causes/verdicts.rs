@@ -206,10 +206,12 @@ fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
 
 fn only_a_supervisor_sees(logged: &Cause, record: &Record, case: &Case) -> bool {
     // Only the config tells that an agent is watched by its metrics, and so need not be at work.
+    // Only the disk tells that its files were stale from the start.
     if logged.code == CauseCode::NoProgress {
         let is_short_of_goal = case.agent.metrics().goals_met() == Some(false);
 
         return case.history().effort.last.is_none()
+            || case.history().moved_at.is_none()
             || (is_short_of_goal && !case.has_moved_lately());
     }
 

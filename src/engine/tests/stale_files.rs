@@ -90,14 +90,45 @@ fn a_stale_file_with_no_goal_or_a_met_one_is_no_fault() {
 }
 
 #[test]
-fn an_agent_that_we_have_just_started_gets_its_time() {
-    let config = format!("{WATCHED}\ncommand = 'x'\nevery = '10m'");
-    let mut sim = first_reading(&config, FIVE_DAYS);
+fn an_agent_that_we_have_just_started_gets_one_run() {
+    let config = format!("{WATCHED}\ncommand = 'x'\nevery = '1h'");
+    let mut sim = Sim::new(&config, |_, _| Play {
+        seconds: 600,
+        ..exits(0)
+    });
+    sim.machine.write_metric("m", 1, sim.now - FIVE_DAYS);
 
-    sim.pass(minutes(235));
+    sim.pass(minutes(9));
     assert_eq!(sim.alarms(), []);
 
-    sim.pass(minutes(10));
+    sim.pass(minutes(2));
+    assert_both_say(&sim, Verdict::Spinning);
+    assert_contains(&sim.cause().evidence, "No progress for 5d, despite 1 run");
+
+    sim.pass(minutes(55));
+    assert_both_say(&sim, Verdict::Spinning);
+}
+
+#[test]
+fn a_first_run_that_moves_a_stale_file_raises_no_alarm() {
+    let config = format!("{WATCHED}\ncommand = 'x'\nevery = '10m'");
+    let mut sim = Sim::new(&config, |_, machine| {
+        machine.bump("m");
+        exits(0)
+    });
+    sim.machine.write_metric("m", 1, sim.now - FIVE_DAYS);
+
+    sim.pass(hours(1));
+
+    assert_eq!(sim.alarms(), []);
+}
+
+#[test]
+fn a_stale_file_with_no_goal_is_flagged_once_its_agent_is_seen_at_work() {
+    let mut sim = first_reading("[agents.a]\nmetrics.m.file = 'f'", FIVE_DAYS);
+
+    sim.emit("a", [json!({"type": "step", "tool": "edit"})]);
+
     assert_both_say(&sim, Verdict::Spinning);
 }
 
