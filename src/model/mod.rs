@@ -64,11 +64,12 @@ pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
-    Absence, AgentRow, Asked, Barren, Changes, Charge, CheckRow, Climb, Denied, Effort, EventIds,
-    Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground, HealthHistory, Holdup, HoldupKind,
-    LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding, Misplaced, Origin, OwnBudgetRow,
-    PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved, ServerDown, SessionTotalRow,
-    Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult, UntilState, Watch,
+    Absence, AgentRow, Asked, Barren, COMMITS, Changes, Charge, CheckRow, Climb, Denied, Effort,
+    EventIds, FILES_CHANGED, Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground,
+    HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding,
+    Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
+    ServerDown, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
+    UntilState, Watch,
 };
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use skip::{Skip, SkipSubject};

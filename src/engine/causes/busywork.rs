@@ -1,7 +1,5 @@
 //! Its latest changes, or runs, brought nothing new.
 
-use std::cmp::Reverse;
-
 use super::case::Case;
 use super::rule::Evidence;
 use crate::model::{Barren, words};
@@ -59,9 +57,7 @@ fn describe(barren: &Barren) -> String {
 
 /// Names the files that changed most often.
 fn name_files(barren: &Barren) -> String {
-    let mut paths: Vec<&str> = barren.files.keys().map(String::as_str).collect();
-    paths.sort_by_key(|path| Reverse(barren.files.get(*path)));
-
+    let paths = barren.most_changed();
     if paths.len() <= FILES_NAMED {
         return paths.join(", ");
     }

@@ -4,11 +4,7 @@ use crate::engine::agent::{Agent, Ran};
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::runs::RunResult;
-use crate::model::{MeasuredChange, TextVisitor, Time, Worth};
-
-/// The metrics that are counted from git. They show activity, and are no progress.
-pub const COMMITS: &str = "commits";
-pub const FILES_CHANGED: &str = "files changed";
+use crate::model::{COMMITS, FILES_CHANGED, MeasuredChange, TextVisitor, Time, Worth};
 
 /// Within one run, no more looks than this are held against an agent in each `spin_after`.
 const COUNTED_LOOKS_PER_SPIN_AFTER: i32 = 8;
@@ -52,7 +48,6 @@ pub fn take_logged(agent: &mut Agent, changes: &[MeasuredChange], at: Time, out:
 
 fn apply(agent: &mut Agent, change: &MeasuredChange, at: Time, out: &mut Outbox) {
     let health = agent.health_mut();
-    health.record_repository_change(at);
 
     match change.worth {
         Worth::New => {

@@ -7,10 +7,9 @@ use std::ops::Range;
 
 use chrono::{Days, NaiveDate};
 
-use super::new_work::{COMMITS, FILES_CHANGED};
 use crate::engine::agent::Agent;
 use crate::engine::outbox::Outbox;
-use crate::model::{Amount, ProbeResult, TallyKind, Time, limits};
+use crate::model::{Amount, COMMITS, FILES_CHANGED, ProbeResult, TallyKind, Time, limits};
 
 /// Returns the period whose commits a probe should bring, if the agent has yet to be counted from git.
 pub fn wanted(agent: &Agent, out: &Outbox) -> Option<Range<Time>> {

@@ -3,8 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::new_work::{self, COMMITS, FILES_CHANGED};
-use super::past_days;
+use super::{new_work, past_days};
 use crate::engine::agent::{Agent, Movement};
 use crate::engine::dropped::Dropped;
 use crate::engine::exit::Captured;
@@ -12,8 +11,8 @@ use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
 use crate::model::{
-    Amount, Body, Fact, GitChange, MeasuredChange, MetricProbe, ProbeResult, Problem, Reading,
-    TallyKind, Time,
+    Amount, Body, COMMITS, FILES_CHANGED, Fact, GitChange, MeasuredChange, MetricProbe,
+    ProbeResult, Problem, Reading, TallyKind, Time,
 };
 
 /// The log names no more of the files that one probe found changed.

@@ -1,5 +1,6 @@
 //! What the verdict rules remember of an agent's past.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::model::aliases::{Span, Time};
@@ -50,6 +51,16 @@ pub struct Barren {
     pub empty_runs: u32,
     /// How many of those changes touched each file.
     pub files: BTreeMap<String, u32>,
+}
+
+impl Barren {
+    /// Returns its files, the most often changed first.
+    pub fn most_changed(&self) -> Vec<&str> {
+        let mut paths: Vec<&str> = self.files.keys().map(String::as_str).collect();
+        paths.sort_by_key(|path| Reverse(self.files.get(*path)));
+
+        paths
+    }
 }
 
 /// The finding that began a watched queue's tick, and when.

@@ -6,6 +6,10 @@ use crate::model::amount::Amount;
 use crate::model::event::Better;
 use crate::model::ids::AgentName;
 
+/// The metrics that are counted from git, for an agent that declares none. They are no progress.
+pub const COMMITS: &str = "commits";
+pub const FILES_CHANGED: &str = "files changed";
+
 /// A number by which an agent's progress is judged.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MetricRow {

@@ -28,7 +28,7 @@ pub use health::{
     ServerDown, TickStart, Unmoved,
 };
 pub use meta::{Absence, Meta};
-pub use metric::{MetricOrigin, MetricRow};
+pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};
 pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;

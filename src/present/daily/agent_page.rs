@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 
 use super::attention;
 use crate::api::{AgentReport, ChangesReport, Count, Delta, FindingEntry, Report};
-use crate::model::{AgentName, Amount, Cause, Spend, SpendMarks, Verdict, words};
-
-/// The metrics that are counted from git for an agent that declares none.
-pub const COMMITS: &str = "commits";
-pub const FILES_CHANGED: &str = "files changed";
+use crate::model::{
+    AgentName, Amount, COMMITS, Cause, FILES_CHANGED, Spend, SpendMarks, Verdict, words,
+};
 
 /// How much room an agent's day deserves.
 #[derive(Clone, Copy, Debug, PartialEq)]

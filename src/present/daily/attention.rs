@@ -6,7 +6,7 @@ use super::lists;
 use super::told::Told;
 use crate::api::{CheckEntry, PauseEntry, Report};
 use crate::engine::token_of;
-use crate::model::{AgentName, CauseCode, Diagnosis, Gate};
+use crate::model::{AgentName, Cause, CauseCode, Diagnosis, Gate};
 use crate::present::document::{DocumentBlock, Phrase, TextRole};
 use crate::present::entries;
 
@@ -143,16 +143,20 @@ fn pause_item(pause: &PauseEntry, report: &Report) -> AttentionItem {
     }
 }
 
-/// A past day's remedy is left out, since it may no longer apply.
+/// Returns a cause's evidence and remedy. A past day's remedy is left out, since it may no longer apply.
+pub fn cause_sentence(cause: &Cause, report: &Report) -> String {
+    if report.past {
+        cause.evidence.clone()
+    } else {
+        entries::cause_sentence(cause)
+    }
+}
+
 fn diagnosis_item(diagnosis: &Diagnosis, report: &Report) -> AttentionItem {
     let cause = &diagnosis.cause;
     let subject = diagnosis.agent.as_deref().unwrap_or("dogwatch");
 
-    let sentence = if report.past {
-        cause.evidence.clone()
-    } else {
-        entries::cause_sentence(cause)
-    };
+    let sentence = cause_sentence(cause, report);
 
     let line = Phrase::new(TextRole::Name, subject)
         .and_text(" (")

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::agent_page::{AgentPage, COMMITS, FILES_CHANGED, is_counted_from_git};
+use super::agent_page::{AgentPage, is_counted_from_git};
 use super::attention::Attention;
 use super::{gaps, lists};
 use crate::api::{ChangesReport, Delta, Report};
-use crate::model::{Amount, words};
+use crate::model::{Amount, COMMITS, FILES_CHANGED, words};
 use crate::present::document::{Phrase, TextRole};
 
 /// The headline names this many changes, and counts the rest.

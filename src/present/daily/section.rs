@@ -1,10 +1,10 @@
 //! One agent's section: its outcome, deltas, changes, findings, last words and cost.
 
-use super::agent_page::{AgentPage, COMMITS};
+use super::agent_page::AgentPage;
 use super::told::Told;
-use super::{changes, findings, last_words, lists, outcome};
+use super::{attention, changes, findings, last_words, lists, outcome};
 use crate::api::Delta;
-use crate::model::{Cause, USD, words};
+use crate::model::{COMMITS, Cause, USD, words};
 use crate::present::document::{DocumentBlock, LabelledField, Phrase, TextRole};
 use crate::present::entries;
 
@@ -63,11 +63,7 @@ fn total_after(delta: &Delta) -> Option<String> {
 }
 
 fn note_field(cause: &Cause, page: &AgentPage) -> LabelledField {
-    let sentence = if page.report.past {
-        cause.evidence.clone()
-    } else {
-        entries::cause_sentence(cause)
-    };
+    let sentence = attention::cause_sentence(cause, page.report);
 
     LabelledField::new("Note", Phrase::of_text(sentence))
 }

@@ -17,7 +17,7 @@ pub const MOST_PATCH_TEXT: usize = 4 << 20;
 const MOST_PATH: usize = 4 << 10;
 const MOST_RECORD: usize = 256;
 
-const SUBMODULE_MODE: &str = "160000";
+pub const SUBMODULE_MODE: &str = "160000";
 
 /// A changed file, with what git needs to be asked about it again.
 pub struct DiffEntry {

@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Time;
+use crate::model::{CommitNote, Time};
+
+const SHORT_ID_LENGTH: usize = 7;
 
 /// The difference between two trees.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +32,15 @@ pub struct Commit {
     pub at: Time,
     /// Not masked.
     pub subject: String,
+}
+
+impl Commit {
+    pub fn note(&self) -> CommitNote {
+        CommitNote {
+            id: self.id.as_str().chars().take(SHORT_ID_LENGTH).collect(),
+            subject: self.subject.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

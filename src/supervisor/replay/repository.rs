@@ -9,7 +9,7 @@ use super::log::{Content, LogEntry};
 use super::window::ReplayWindow;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    AgentName, ChangeDetails, CommitNote, GitChange, MeasuredChange, Problem, Span, Time, words,
+    AgentName, ChangeDetails, GitChange, MeasuredChange, Problem, Span, Time, words,
 };
 use crate::os;
 use crate::probe::Novelty;
@@ -19,7 +19,6 @@ const MOST_COMMITS: usize = 200_000;
 /// Every commit is kept for playing again, so it keeps the names of few files.
 const FILES_KEPT: usize = 10;
 const MOST_PATH_KEPT: usize = 200;
-const SHORT_ID: usize = 7;
 const MOST_NAME: usize = 100;
 /// A commit whose time is corrected by more than this is worth a warning.
 const NOTABLE_CORRECTION: Span = Span::days(1);
@@ -258,10 +257,7 @@ fn change_of(patch: Patch, commits: u64, measured: Option<MeasuredChange>) -> Gi
         .collect();
     let unlisted_files = patch.files_changed() - files.len() as u64;
 
-    let note = patch.commit.map(|commit| CommitNote {
-        id: commit.id.as_str().chars().take(SHORT_ID).collect(),
-        subject: commit.subject,
-    });
+    let note = patch.commit.map(|commit| commit.note());
     let details = ChangeDetails {
         new_commits: Vec::from_iter(note),
         lines_added: Some(patch.files.iter().map(|file| file.lines_added).sum()),

@@ -1,10 +1,8 @@
 //! The stretches of busywork in a repository's history.
 
-use std::cmp::Reverse;
-
 use crate::api::BusyworkStretch;
 use crate::engine::Engine;
-use crate::model::{Barren, Verdict};
+use crate::model::Verdict;
 
 /// More than a wide screen can show.
 const FILES_NAMED: usize = 8;
@@ -27,17 +25,12 @@ pub fn follow(stretches: &mut Vec<BusyworkStretch>, engine: &Engine, agent: &str
         first = first.min(earlier.commits.start);
     }
 
+    let named = barren.most_changed().into_iter().take(FILES_NAMED);
+
     stretches.push(BusyworkStretch {
         from: barren.first_at,
         to: barren.last_at,
         commits: first..played,
-        files: most_changed(barren),
+        files: named.map(String::from).collect(),
     });
-}
-
-fn most_changed(barren: &Barren) -> Vec<String> {
-    let mut files: Vec<&String> = barren.files.keys().collect();
-    files.sort_by_key(|path| Reverse(barren.files.get(*path)));
-
-    files.into_iter().take(FILES_NAMED).cloned().collect()
 }

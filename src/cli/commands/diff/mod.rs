@@ -20,7 +20,7 @@ use crate::probe::git::{DiffForm, DiffRange, KeptChanges};
 use crate::supervisor::masker_for;
 
 /// The width of a diffstat that no terminal reads, as in git.
-const PIPED_COLUMNS: u16 = 80;
+const PIPED_COLUMNS: usize = 80;
 
 /// Prints what an agent changed today, in one run, or since a moment.
 pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
@@ -41,7 +41,7 @@ pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
 
     let is_pruned = is_pruned(&kept, range);
     let reader = choose_reader();
-    let form = choose_form(&args, reader);
+    let form = choose_form(&args);
     let diff = kept.diff(range, form).map_err(CommandError::No)?;
 
     // A pager may stay open for hours, and the supervisor's looks wait for this.
@@ -117,15 +117,12 @@ fn choose_reader() -> DiffReader {
     }
 }
 
-fn choose_form(args: &DiffArgs, reader: DiffReader) -> DiffForm {
+fn choose_form(args: &DiffArgs) -> DiffForm {
     if !args.stat {
         return DiffForm::Patch;
     }
 
-    let columns = match crossterm::terminal::size() {
-        Ok((columns, _rows)) if reader != DiffReader::Pipe && columns > 0 => columns,
-        Ok(_) | Err(_) => PIPED_COLUMNS,
-    };
+    let columns = output::terminal_width().unwrap_or(PIPED_COLUMNS);
 
     DiffForm::Stat { columns }
 }

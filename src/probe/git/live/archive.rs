@@ -14,6 +14,7 @@ use super::error::LookError;
 use super::journal::{Journal, JournalStep};
 use super::ledger::LookLedger;
 use super::vault::Vault;
+use crate::model::words;
 use crate::os;
 
 const FOLDER: &str = "changes";
@@ -153,9 +154,8 @@ impl Drop for Archive {
 /// Returns a name that any file system takes, and that no other text gives.
 pub fn file_name_for(text: &str) -> String {
     let hash = Sha256::digest(text.as_bytes());
-    let start = hash.iter().take(NAME_HASH_BYTES);
 
-    start.map(|byte| format!("{byte:02x}")).collect()
+    words::hex(&hash[..NAME_HASH_BYTES])
 }
 
 pub fn bytes_on_disk(path: &Path) -> u64 {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::probe::git::diff_output::read_field;
+use crate::probe::git::diff_output::{SUBMODULE_MODE, read_field};
 use crate::probe::git::patch::{BlobId, ObjectId};
 use crate::probe::git::program::{Git, GitError};
 
@@ -12,7 +12,6 @@ use crate::probe::git::program::{Git, GitError};
 pub const LONGEST_RECORD: usize = 16 << 10;
 
 pub const FILE_MODE: &str = "100644";
-pub const SUBMODULE_MODE: &str = "160000";
 const ABSENT_MODE: &str = "000000";
 
 /// A file as one tree has it.

@@ -19,7 +19,7 @@ const MOST_DIFF_BYTES: u64 = 64 << 20;
 #[derive(Clone, Copy)]
 pub enum DiffForm {
     Patch,
-    Stat { columns: u16 },
+    Stat { columns: usize },
 }
 
 /// What git printed for the changes in each place. None of it is safe to show as it is.

@@ -6,9 +6,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use super::checkout::is_root;
-use super::delta::{LONGEST_RECORD, SUBMODULE_MODE};
+use super::delta::LONGEST_RECORD;
 use super::error::LookError;
-use crate::probe::git::diff_output::read_field;
+use crate::probe::git::diff_output::{SUBMODULE_MODE, read_field};
 use crate::probe::git::program::{Git, GitError};
 
 const MOST_FILES: usize = 500_000;

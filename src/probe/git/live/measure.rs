@@ -10,7 +10,7 @@ use super::journal::WorkPlace;
 use super::place_move::PlaceMove;
 use super::survey::Survey;
 use super::vault::Vault;
-use crate::model::{CommitNote, GitChange};
+use crate::model::GitChange;
 use crate::probe::Novelty;
 use crate::probe::git::differ::{MOST_DIFFED_FILES, patch_between, tree_of};
 use crate::probe::git::history::CommitLog;
@@ -20,7 +20,6 @@ use crate::probe::git::program::GitError;
 /// Only the latest commits of one look are measured and named. All are counted.
 const MOST_MEASURED_COMMITS: usize = 100;
 const MOST_REMEMBERED_VERSIONS: usize = 50_000;
-const SHORT_ID_LENGTH: usize = 7;
 
 #[derive(Clone, Copy, PartialEq)]
 enum CheckoutSide {
@@ -181,7 +180,7 @@ impl LookMeter<'_> {
         )?;
         let new_commits = log.commits().filter(|commit| moved.commits.has(&commit.id));
         let notes = &mut total.change.details.new_commits;
-        notes.extend(new_commits.map(note_of));
+        notes.extend(new_commits.map(Commit::note));
 
         if moved.commits.base() == moved.before.head.as_ref() {
             self.measure_commits(log, moved, total)?;
@@ -405,12 +404,5 @@ fn side_of(moved: &PlaceMove) -> CheckoutSide {
     match moved.place {
         WorkPlace::Own => CheckoutSide::Own,
         WorkPlace::Worktree(_) | WorkPlace::Branch(_) => CheckoutSide::Elsewhere,
-    }
-}
-
-fn note_of(commit: &Commit) -> CommitNote {
-    CommitNote {
-        id: commit.id.as_str().chars().take(SHORT_ID_LENGTH).collect(),
-        subject: commit.subject.clone(),
     }
 }
