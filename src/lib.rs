@@ -10,6 +10,7 @@ mod config;
 mod console;
 mod demo;
 mod engine;
+mod filter;
 mod fleet;
 mod link;
 mod model;

@@ -12,6 +12,7 @@ use super::error::CommandResult;
 use super::output;
 use super::startup::{handshake, serve};
 use crate::demo;
+use crate::filter::worker;
 use crate::os::keeper;
 
 /// Does what the process's arguments say, and returns its exit code.
@@ -34,6 +35,7 @@ fn run() -> CommandResult {
     // Our own background processes stay out of the help, and out of the parser's way.
     match arguments.as_slice() {
         [first, lock] if first == keeper::SUBCOMMAND => Ok(keeper::serve(Path::new(lock))?),
+        [first, version] if first == worker::SUBCOMMAND => Ok(worker::serve(version)?),
         [first, rest @ ..] if first == handshake::SUBCOMMAND => serve::in_background(rest),
         [first, role, ..] if first == demo::SUBCOMMAND => Ok(demo::act(&role.to_string_lossy())?),
         _ => dispatch(Cli::parse()),

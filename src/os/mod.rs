@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod clock;
+mod confinement;
 mod files;
 mod identity;
 pub mod keeper;
@@ -19,6 +20,7 @@ mod stall;
 mod tree;
 
 pub use clock::{now, since_boot};
+pub use confinement::{Confinement, Overrun};
 pub use files::{is_executable, lock, private_dir, raise_file_limit, try_lock, write_atomically};
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
