@@ -7,6 +7,8 @@ const GIB: u64 = 1 << 30;
 pub const AGENTS: usize = 2_000;
 pub const METRICS_PER_AGENT: usize = 200;
 pub const FINDINGS_PER_AGENT: usize = 20_000;
+/// Open tasks of a task file that become findings, and done ones that are known by their ids.
+pub const TASKS_LISTED: usize = 9_000;
 /// Budgets that one agent keeps itself.
 pub const BUDGETS_PER_AGENT: usize = 50;
 /// Units in which one agent reports spend.

@@ -68,8 +68,8 @@ pub use rows::{
     EventIds, FILES_CHANGED, Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground,
     HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding,
     Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
-    ServerDown, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
-    UntilState, Watch,
+    ServerDown, SessionTotalRow, TASK, TASKS_DONE, Tally, TallyKind, TickStart, TimedTally,
+    Unmoved, UntilResult, UntilState, Watch,
 };
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use skip::{Skip, SkipSubject};

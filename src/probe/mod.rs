@@ -14,6 +14,7 @@ mod misplaced;
 mod novelty;
 mod pin;
 mod shebang;
+pub mod tasks;
 
 pub use agent::agent_files;
 pub use check_command::not_found;

@@ -9,6 +9,9 @@ use crate::model::states::FindingState;
 /// The action of a finding that names none.
 pub const REPORT: &str = "report";
 
+/// The action of a finding that comes from a task file.
+pub const TASK: &str = "task";
+
 /// One item of an agent's queue.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FindingRow {

@@ -10,6 +10,9 @@ use crate::model::ids::AgentName;
 pub const COMMITS: &str = "commits";
 pub const FILES_CHANGED: &str = "files changed";
 
+/// The metric that is counted from a task file.
+pub const TASKS_DONE: &str = "tasks done";
+
 /// A number by which an agent's progress is judged.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MetricRow {

@@ -21,14 +21,14 @@ pub use agent::{AgentRow, EventIds, Finish, Origin, Watch};
 pub use budget::{Charge, LedgerRow, OwnBudgetRow};
 pub use changes::{Changes, Rows, Saved};
 pub use check::CheckRow;
-pub use finding::{FindingRow, REPORT};
+pub use finding::{FindingRow, REPORT, TASK};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
     Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
     ServerDown, TickStart, Unmoved,
 };
 pub use meta::{Absence, Meta};
-pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};
+pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow, TASKS_DONE};
 pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;

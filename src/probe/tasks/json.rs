@@ -1,0 +1,292 @@
+//! Finds the lists of tasks in a JSON file, however they are wrapped, nested or keyed.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::entry::TaskEntry;
+use super::json_item::JsonItem;
+use super::problem::TaskFileProblem;
+use super::status::{TaskStatus, bare_word};
+use crate::model::{Object, words};
+
+/// What the name of a list of tasks ends with.
+const TASK_LISTS: &str = "tasks tasklist stories features featurelist issues todos todo items \
+    tickets backlog bugs";
+
+/// What the name of a list ends with whose statuses are those of one task's parts, or of no task.
+const OTHER_LISTS: &str = "subtasks criteria risks questions decisions dependencies history \
+    changelog logs sessions runs comments";
+
+/// The names of objects that tell of the whole file.
+const HEADERS: [&str; 5] = ["metadata", "meta", "stats", "statistics", "summary"];
+
+/// Taskmaster's default tag. Its ids are the ones that people use bare.
+const DEFAULT_TAG: &str = "master";
+
+/// Bytes that are kept of the name of a group of tasks.
+const SECTION_BYTES: usize = 200;
+
+/// Objects that stand side by side, in an array or under their ids.
+struct ItemGroup<'a> {
+    /// The bare name of the field that holds it.
+    name: String,
+    /// What it is in: a tag, a phase or a category.
+    section: String,
+    items: Vec<JsonItem<'a>>,
+}
+
+impl ItemGroup<'_> {
+    fn has_statuses(&self) -> bool {
+        let is_task = |item: &JsonItem| item.status().is_some() && item.title().is_some();
+
+        self.items.iter().any(is_task)
+    }
+
+    fn has_flags(&self) -> bool {
+        self.items.iter().any(JsonItem::has_done_flag)
+    }
+
+    fn is_plainly_tasks(&self) -> bool {
+        self.has_statuses() && (self.is_named_for_tasks() || self.has_flags())
+    }
+
+    fn is_named_for_tasks(&self) -> bool {
+        ends_with_any(&self.name, TASK_LISTS)
+    }
+}
+
+pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
+    let values = serde_json::Deserializer::from_str(text).into_iter();
+    let values: Result<Vec<Value>, _> = values.collect();
+    let values = values.map_err(|error| TaskFileProblem::BrokenJson(error.to_string()))?;
+
+    let mut entries = match values.as_slice() {
+        [document] => in_document(document),
+        _ => Vec::new(),
+    };
+    if entries.is_empty() {
+        entries = in_lines(&values);
+    }
+
+    if !entries.is_empty() {
+        Ok(entries)
+    } else if values.iter().all(is_empty_list) {
+        Err(TaskFileProblem::NoTasks)
+    } else {
+        Err(TaskFileProblem::NoDoneField)
+    }
+}
+
+/// Returns the tasks of JSON Lines. A later line takes the place of an earlier one with its id.
+fn in_lines(lines: &[Value]) -> Vec<TaskEntry> {
+    let mut entries: Vec<TaskEntry> = Vec::new();
+    let mut places: HashMap<String, usize> = HashMap::new();
+
+    for object in lines.iter().filter_map(Value::as_object) {
+        let item = JsonItem::new(None, object);
+
+        // A whole document has a status and a name too, and lists its tasks within.
+        let is_document = lines.len() == 1 && (item.key().is_none() || has_task_list(object));
+        if item.status().is_none() || is_document {
+            continue;
+        }
+        let Some(mut entry) = item.entry("") else {
+            continue;
+        };
+
+        let place = match &entry.key {
+            Some(key) => *places.entry(key.clone()).or_insert(entries.len()),
+            None => entries.len(),
+        };
+
+        match entries.get_mut(place) {
+            Some(earlier) => {
+                if entry.key.as_ref() == Some(&entry.title) {
+                    entry.title = std::mem::take(&mut earlier.title);
+                }
+                *earlier = entry;
+            }
+            None => entries.push(entry),
+        }
+    }
+
+    entries
+}
+
+fn in_document(document: &Value) -> Vec<TaskEntry> {
+    let mut groups = groups_in(document, "", "");
+
+    // Milestones have statuses too, and count only where nothing better does.
+    let is_tasks = if groups.iter().any(ItemGroup::is_plainly_tasks) {
+        ItemGroup::is_plainly_tasks
+    } else {
+        ItemGroup::has_statuses
+    };
+
+    // A phase that nobody has begun may have no statuses yet.
+    let chosen = groups.iter().filter(|group| is_tasks(group));
+    let names: HashSet<String> = chosen.map(|group| group.name.clone()).collect();
+    groups.retain(|group| names.contains(&group.name));
+
+    if groups.is_empty() {
+        return in_columns(document);
+    }
+
+    let mut entries = Vec::new();
+    for group in &groups {
+        let is_tag = document[&group.section]["tasks"].is_array() && group.section != DEFAULT_TAG;
+
+        for mut entry in group.items.iter().filter_map(|it| it.entry(&group.section)) {
+            if is_tag {
+                entry.key = entry.key.map(|key| format!("{}/{key}", group.section));
+            }
+            entries.push(entry);
+        }
+    }
+
+    entries
+}
+
+/// Returns the groups in a value that is the field `name` of `section`.
+///
+/// The parser bounds how deep this goes.
+fn groups_in<'a>(value: &'a Value, name: &str, section: &str) -> Vec<ItemGroup<'a>> {
+    let bare_name = bare_word(name);
+    if ends_with_any(&bare_name, OTHER_LISTS) || HEADERS.contains(&bare_name.as_str()) {
+        return Vec::new();
+    }
+
+    let own = ItemGroup {
+        items: items_of(value, &bare_name),
+        name: bare_name,
+        section: words::clip(section, SECTION_BYTES),
+    };
+
+    let is_flagged_array = name.is_empty() && value.is_array() && own.has_flags();
+    if own.has_statuses() && (own.is_named_for_tasks() || is_flagged_array) {
+        return vec![own];
+    }
+
+    // Phases with statuses of their own give way to the tasks in them.
+    let mut inner = groups_below(value, name);
+    let holds_tasks = inner.iter().any(ItemGroup::is_plainly_tasks);
+
+    if own.has_statuses() && !holds_tasks {
+        return vec![own];
+    }
+    if !own.has_statuses() && !inner.iter().any(ItemGroup::has_statuses) {
+        inner.push(own);
+    }
+
+    inner
+}
+
+fn groups_below<'a>(value: &'a Value, name: &str) -> Vec<ItemGroup<'a>> {
+    let in_fields = |object: &'a Object, section: &str| -> Vec<ItemGroup<'a>> {
+        let lists = object.iter();
+        let lists = lists.filter(|(_, value)| value.is_array() || value.is_object());
+
+        lists
+            .flat_map(|(name, value)| groups_in(value, name, section))
+            .collect()
+    };
+
+    match value {
+        Value::Object(object) => in_fields(object, name),
+        Value::Array(items) => {
+            let objects = items.iter().filter_map(Value::as_object);
+
+            objects
+                .flat_map(|object| {
+                    let title = JsonItem::new(None, object).title();
+                    in_fields(object, &title.unwrap_or_default())
+                })
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Returns an array's objects, or an object's if it keeps tasks under their ids.
+fn items_of<'a>(value: &'a Value, bare_name: &str) -> Vec<JsonItem<'a>> {
+    if let Value::Array(items) = value {
+        let objects = items.iter().filter_map(Value::as_object);
+
+        return objects.map(|it| JsonItem::new(None, it)).collect();
+    }
+
+    let mut items = Vec::new();
+    let mut others = 0;
+
+    for (name, field) in value.as_object().into_iter().flatten() {
+        if HEADERS.contains(&bare_word(name).as_str()) {
+            continue;
+        }
+
+        match field.as_object().map(|it| JsonItem::new(Some(name), it)) {
+            Some(item) if item.status().is_some() => items.push(item),
+            Some(_) | None => others += 1,
+        }
+    }
+
+    let is_list = items.len() > 1 || ends_with_any(bare_name, TASK_LISTS);
+    if !is_list || others > items.len() {
+        items.clear();
+    }
+
+    items
+}
+
+/// Returns the tasks of a board, whose lists are named for their status: `todo`, `doing`, `done`.
+fn in_columns(document: &Value) -> Vec<TaskEntry> {
+    let mut entries = Vec::new();
+    let mut statuses = Vec::new();
+
+    for (name, column) in document.as_object().into_iter().flatten() {
+        let (Some(status), Some(cards)) = (TaskStatus::of_known_word(name), column.as_array())
+        else {
+            continue;
+        };
+
+        for card in cards {
+            let titled = Object::from_iter([("title".to_owned(), card.clone())]);
+            let item = JsonItem::new(None, card.as_object().unwrap_or(&titled));
+
+            entries.extend(item.entry("").map(|entry| TaskEntry {
+                status: status.clone(),
+                ..entry
+            }));
+        }
+        statuses.push(status);
+    }
+
+    if !statuses.contains(&TaskStatus::Done) || !statuses.contains(&TaskStatus::Open) {
+        entries.clear();
+    }
+
+    entries
+}
+
+fn has_task_list(object: &Object) -> bool {
+    let mut names = object.keys();
+
+    names.any(|name| ends_with_any(&bare_word(name), TASK_LISTS))
+}
+
+/// Whether it is `[]`, or has a list of tasks with nothing in it.
+fn is_empty_list(value: &Value) -> bool {
+    let Value::Object(object) = value else {
+        return value.as_array().is_some_and(Vec::is_empty);
+    };
+
+    object.iter().any(|(name, field)| {
+        let may_be_tasks = field.is_object() || ends_with_any(&bare_word(name), TASK_LISTS);
+
+        may_be_tasks && is_empty_list(field)
+    })
+}
+
+fn ends_with_any(name: &str, endings: &str) -> bool {
+    endings.split_whitespace().any(|end| name.ends_with(end))
+}

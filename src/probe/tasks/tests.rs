@@ -1,0 +1,241 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{TaskFileProblem, TaskList, read};
+use crate::model::limits;
+
+fn markdown(text: &str) -> TaskList {
+    read(Path::new("plan.md"), text).unwrap()
+}
+
+fn from_json(document: Value) -> TaskList {
+    read(Path::new("plan.json"), &document.to_string()).unwrap()
+}
+
+fn problem(name: &str, text: &str) -> TaskFileProblem {
+    read(Path::new(name), text).unwrap_err()
+}
+
+/// Returns a field of each finding that has it, in the order of the events.
+fn each(list: &TaskList, field: &str) -> Vec<String> {
+    let events = list.events();
+    let values = events.iter().filter_map(|event| event[field].as_str());
+
+    values.map(str::to_owned).collect()
+}
+
+#[test]
+fn a_checklist_is_read_in_every_common_form() {
+    let list = markdown(
+        "# Plan\n- [x] a\n  - [ ] **b** `c`\n          - [X] too deep\n\n* [~] d\n\n+ [/] e\n\n\
+         1. [✓] f\n2) [] g\n\n-[ ] h\n\n> - [ ] i\n\n<details>\n- [x] j\n</details>\n",
+    );
+
+    assert_eq!(list.describe(), "4 of 10 tasks done");
+    assert_eq!(each(&list, "title"), ["b `c`", "d", "e", "g", "h", "i"]);
+    assert_eq!(each(&list, "state")[..3], ["queued", "running", "running"]);
+}
+
+#[test]
+fn boxes_in_code_comments_links_and_legends_are_no_tasks() {
+    let list = markdown(
+        "## Legend\n- [ ] open\n- [x] done\n## Work\n- [ ] real\n- [x](http://x) link\n\
+         - `[ ]` is open\n- [1] note\n- [ ]\n\n```md\n- [ ] fenced\n```\n\n<!--\n- [x] hidden\n\n\
+         - [x] still hidden\n-->\n",
+    );
+
+    assert_eq!(list.describe(), "0 of 1 task done");
+}
+
+#[test]
+fn headings_tables_and_symbols_serve_where_there_is_no_checklist() {
+    for text in [
+        "# Plan\n### Parse [DONE]\n### Print [PENDING]\n### Notes\n",
+        "| # | What | Status |\n|-|-|-|\n| 1 | Parse | [x] |\n| 2 | Print | [ ] |\n",
+        "- ✅ Parse\n- ⬜ Print\n",
+        "[x] Parse\r[ ] Print\r",
+    ] {
+        let list = markdown(text);
+
+        assert_eq!(list.describe(), "1 of 2 tasks done", "{text}");
+        assert_eq!(each(&list, "title"), ["Print"], "{text}");
+    }
+}
+
+#[test]
+fn a_few_ticks_among_plain_bullets_are_not_all_done() {
+    let problem = problem("TODO.md", "- ✅ Parse\n- ✅ Check\n- Print\n");
+
+    assert_eq!(problem, TaskFileProblem::NoCheckboxes);
+}
+
+#[test]
+fn an_id_outlives_insertion_reordering_and_ticking() {
+    let before = each(&markdown("- [ ] Parse\n- [ ] T007 Print\n"), "id");
+    let after = markdown("- [x] T007 Print it all\n- [ ] New\n- [x] ~~Parse~~ ✅\n");
+
+    assert_eq!(before[1], "T007");
+    assert_eq!(each(&after, "id")[1..], [&*before[1], &*before[0]]);
+}
+
+#[test]
+fn twins_have_ids_of_their_own_that_follow_their_headings() {
+    let ids = each(&markdown("# A\n- [ ] t\n# B\n- [ ] t\n- [ ] t\n"), "id");
+    let moved = each(&markdown("# B\n- [ ] t\n- [ ] t\n# A\n- [ ] t\n"), "id");
+
+    assert_ne!(ids[0], ids[1]);
+    assert_ne!(ids[1], ids[2]);
+    assert_eq!(moved, [&*ids[1], &*ids[2], &*ids[0]]);
+}
+
+#[test]
+fn a_long_title_is_clipped() {
+    let list = markdown(&format!("- [ ] {}", "é".repeat(100_000)));
+
+    assert_eq!(each(&list, "title"), [format!("{}…", "é".repeat(200))]);
+}
+
+#[test]
+fn json_is_read_by_its_shape() {
+    let done = json!({"description": "Parse", "passes": true});
+    let open = json!({"description": "Print", "passes": false});
+
+    for document in [
+        json!([done, open]),
+        json!({"userStories": [done, open], "milestones": [{"name": "M", "status": "done"}]}),
+        json!({"prd": {"status": "draft", "features": [done, open]}}),
+        json!({"features": {"core": [done], "output": [open]}}),
+        json!({"features": {"F1": done, "F2": open}, "meta": {"status": "done"}}),
+        json!({"F1": done, "F2": open}),
+        json!({"phases": [
+            {"name": "One", "status": "done", "tasks": [done]},
+            {"name": "Two", "status": "done", "tasks": [{"name": "Print"}]},
+        ]}),
+        json!([{"category": "core", "tests": [done, open]}]),
+        json!({"stories": [
+            {"title": "Parse", "Status": "✅ Complete"},
+            {"title": "Print", "Status": "Not Started", "tasks": [done, done]},
+        ]}),
+        json!([{"task": "Parse", "is_done": 1}, {"task": "Print", "is_done": "false"}]),
+        json!([{"name": "Parse", "completed_at": "2026-01-02"}, {"name": "Print"}]),
+        json!({"todo": ["Print"], "done": [{"title": "Parse"}]}),
+    ] {
+        let list = from_json(document.clone());
+
+        assert_eq!(list.describe(), "1 of 2 tasks done", "{document}");
+        assert_eq!(each(&list, "title"), ["Print"], "{document}");
+    }
+}
+
+#[test]
+fn taskmaster_counts_the_tasks_of_every_tag_and_not_their_subtasks() {
+    let task = |id: u32, status: &str| {
+        let subtasks = json!([{"id": 1, "title": "Part", "status": "pending"}]);
+
+        json!({"id": id, "title": "Work", "status": status, "subtasks": subtasks})
+    };
+    let master = json!({"tasks": [task(1, "deferred"), task(2, "cancelled"), task(3, "done")]});
+    let tagged = from_json(json!({"master": master, "ui": {"tasks": [task(1, "in-progress")]}}));
+
+    assert_eq!(tagged.describe(), "1 of 3 tasks done");
+    assert_eq!(each(&tagged, "id"), ["ui/1", "1", "3"]);
+    assert_eq!(each(&tagged, "title"), ["Work", "(deferred) Work"]);
+    assert_eq!(each(&from_json(master), "id"), ["1", "3"]);
+}
+
+#[test]
+fn a_later_line_of_beads_stands_and_a_tombstone_is_nothing() {
+    let lines = [
+        r#"{"id":"bd-1","title":"Parse","status":"open"}"#,
+        r#"{"id":"bd-2","title":"Gone","status":"tombstone"}"#,
+        r#"{"_type":"memory","key":"note","value":"text"}"#,
+        r#"{"id":"bd-3","title":"Print","status":"open"}"#,
+        r#"{"id":"bd-1","title":"Parse","status":"closed"}"#,
+    ];
+    let path = Path::new("issues.jsonl");
+
+    let list = read(path, &lines.join("\n")).unwrap();
+    assert_eq!(list.describe(), "1 of 2 tasks done");
+    assert_eq!(read(path, lines[0]).unwrap().total(), 1);
+}
+
+#[test]
+fn the_queue_goes_by_priority_and_then_by_place() {
+    let task = |id: &str, priority: Value| json!({"id": id, "priority": priority, "passes": false});
+    let list = from_json(json!([
+        task("none", Value::Null),
+        task("low", "low".into()),
+        task("b", 1.into()),
+        task("a", "high".into()),
+        task("first", "P0".into()),
+    ]));
+
+    assert_eq!(each(&list, "id"), ["first", "b", "a", "low", "none"]);
+    assert_eq!(list.events()[1]["priority"], -1);
+}
+
+#[test]
+fn an_unknown_status_is_shown_and_never_done() {
+    let list = from_json(json!([
+        {"title": "Parse", "status": "done"},
+        {"title": "Print", "status": "baked"},
+    ]));
+
+    assert_eq!(list.done(), 1);
+    assert_eq!(each(&list, "title"), ["(unknown status baked) Print"]);
+    assert!(list.doubt().unwrap().what.contains("1 task (`baked`)"));
+    assert!(markdown("- [-] a\n- [x] b").doubt().is_some());
+}
+
+#[test]
+fn a_file_with_no_notion_of_done_says_so() {
+    for (name, text) in [
+        ("TODO.md", "# To do\n- Parse\n- Print\n"),
+        ("prd.json", r#"{"stories": [{"id": 1, "title": "Parse"}]}"#),
+        (
+            "prd.json",
+            r#"{"id": "p", "status": "draft", "features": ["Parse"]}"#,
+        ),
+        ("prd.json", r#"[{"title": "Parse", "status": "baked"}]"#),
+        ("history.json", r#"[{"finding_id": "a", "status": "done"}]"#),
+        ("package.json", r#"{"name": "app", "private": true}"#),
+    ] {
+        let problem = problem(name, text);
+
+        assert!(!problem.may_be_half_written(), "{text}");
+        assert!(
+            problem.to_problem().what.contains("no notion of done"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn an_empty_list_is_not_nought_of_nought() {
+    for text in ["[]", r#"{"master": {"tasks": []}}"#] {
+        assert_eq!(problem("tasks.json", text), TaskFileProblem::NoTasks);
+    }
+}
+
+#[test]
+fn no_start_of_a_json_file_is_taken_for_the_whole() {
+    let text = r#"{"tasks": [{"id": 1, "done": true}, {"id": 2, "done": false}]}"#;
+
+    for end in 0..text.len() {
+        assert!(problem("tasks.json", &text[..end]).may_be_half_written());
+    }
+    assert!(problem("plan.md", " \n").may_be_half_written());
+    assert!(problem("plan.md", "\0\0\0- [ ] a").may_be_half_written());
+}
+
+#[test]
+fn tasks_beyond_the_bound_are_counted_and_not_listed() {
+    let total = limits::TASKS_LISTED + 5;
+    let lines: Vec<String> = (0..total).map(|n| format!("- [ ] task {n}\n")).collect();
+
+    let events = markdown(&lines.concat()).events();
+
+    assert_eq!(events.len(), limits::TASKS_LISTED + 1);
+    assert_eq!(events[limits::TASKS_LISTED]["goal"], total);
+}
