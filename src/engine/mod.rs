@@ -35,6 +35,7 @@ mod table;
 mod tests;
 mod troubles;
 mod uptime;
+mod wall_clocks;
 
 use std::sync::Arc;
 
@@ -72,6 +73,7 @@ use self::session_totals::SessionTotals;
 use self::table::LastSaved;
 use self::troubles::Troubles;
 use self::uptime::Uptime;
+use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw, Meta,
@@ -97,6 +99,7 @@ pub struct Engine {
     notices: Notices,
     reports: Reports,
     emissions: Emissions,
+    wall_clocks: WallClocks,
     troubles: Troubles,
     uptime: Uptime,
     saved_meta: LastSaved<Meta>,
@@ -124,6 +127,7 @@ impl Engine {
             verdicts: Verdicts::default(),
             notices: Notices::default(),
             reports: Reports::load(meta.reported_until),
+            wall_clocks: WallClocks::default(),
             emissions: Emissions::load(meta.emissions.clone()),
             troubles: Troubles::default(),
             uptime: Uptime::load(&meta, now),
@@ -570,6 +574,13 @@ impl Engine {
 
     fn hear_event(&mut self, mut event: Event, channel: &Channel) {
         let now = self.now();
+        let named = event.agent.clone();
+        let name = named.as_deref().unwrap_or(&channel.owner);
+
+        let calendar = &self.config.calendar;
+        let placed = self
+            .wall_clocks
+            .place_times(name, &mut event, calendar, now);
         let at = event.ts.map_or(now, |ts| ts.min(now));
 
         if let Body::Fact(fact) = &event.body
@@ -578,7 +589,6 @@ impl Engine {
             return self.replay_general_fact(fact);
         }
 
-        let name = event.agent.as_deref().unwrap_or(&channel.owner);
         let name = match self.installer().agent_for_event(name, at) {
             Ok(name) => name,
             Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
@@ -594,6 +604,10 @@ impl Engine {
             }
         } else if let Some(mut intake) = self.intake(&name) {
             intake.hear(event, at, channel);
+
+            if let Err(problem) = placed {
+                intake.skip(problem.to_string());
+            }
         }
     }
 

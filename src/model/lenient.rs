@@ -95,23 +95,33 @@ pub fn time(value: &Value) -> Result<Time, Problem> {
         return Ok(at);
     }
 
-    let lacks_only_a_zone = value.as_str().and_then(unzoned).is_some();
-    let fault = if lacks_only_a_zone {
-        "has no time zone; add Z or an offset such as +08:00"
-    } else {
-        "is not RFC 3339, or epoch seconds or milliseconds"
-    };
+    Err(not_a_time(value))
+}
 
-    Err(bad_value(value, fault))
+/// Returns the problem with a value that is no time.
+pub(super) fn not_a_time(value: &Value) -> Problem {
+    bad_value(value, "is not RFC 3339, or epoch seconds or milliseconds")
 }
 
 /// Reads a date and time that names no zone.
 pub fn unzoned(text: &str) -> Option<NaiveDateTime> {
-    let text = text.trim().replacen(' ', "T", 1).replace(',', ".");
+    let text = text.trim();
+    let iso = text
+        .replacen(' ', "T", 1)
+        .replace(',', ".")
+        .replace('/', "-");
 
-    text.parse()
-        .or_else(|_| NaiveDateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M"))
+    iso.parse()
+        .or_else(|_| NaiveDateTime::parse_from_str(&iso, "%Y-%m-%dT%H:%M"))
+        .or_else(|_| NaiveDateTime::parse_from_str(&format!("{iso}:00"), "%Y-%m-%dT%H:%M"))
+        .or_else(|_| NaiveDateTime::parse_from_str(&iso, "%Y%m%dT%H%M%S%.f"))
+        .or_else(|_| NaiveDateTime::parse_from_str(text, "%a %b %e %H:%M:%S %Y"))
         .ok()
+}
+
+/// Whether a time with no zone is in a year that can be believed.
+pub(super) fn is_believable(local: NaiveDateTime) -> bool {
+    YEARS.contains(&local.year())
 }
 
 fn time_in_any_year(value: &Value) -> Option<Time> {
@@ -195,14 +205,6 @@ mod tests {
     }
 
     #[test]
-    fn a_time_without_a_zone_is_told_to_add_one() {
-        assert_eq!(
-            complaint(time(&json!("2026-01-15T10:00:00"))),
-            r#""2026-01-15T10:00:00" has no time zone; add Z or an offset such as +08:00"#
-        );
-    }
-
-    #[test]
     fn a_compact_date_is_not_taken_for_a_moment_in_1970() {
         assert_eq!(
             complaint(time(&json!("20260301"))),
@@ -216,7 +218,10 @@ mod tests {
             complaint(amount(&json!("1,234"))),
             r#""1,234" has a comma, which could mean decimals or thousands"#
         );
-        assert_eq!(complaint(amount(&json!("NaN"))), r#""NaN" is not a number"#);
+        assert_eq!(
+            complaint(amount(&json!("NaN"))),
+            "NaN is not a finite number"
+        );
         assert_eq!(
             complaint(amount(&json!("1e300"))),
             r#""1e300" is above 9.2 trillion"#

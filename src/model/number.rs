@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::clip::clip;
+use super::loose_json;
 use super::problem::Problem;
 
 /// Enough of a value to recognise it in a message.
@@ -11,6 +12,9 @@ const QUOTED_BYTES: usize = 60;
 /// Reads a finite number, bare or in a string.
 pub fn number(value: &Value) -> Result<f64, Problem> {
     let number = match value.as_str() {
+        Some(text) if loose_json::is_non_finite(value) => {
+            return Err(Problem::new(format!("{text} is not a finite number")));
+        }
         Some(text) if text.contains(',') => {
             let fault = "has a comma, which could mean decimals or thousands";
 

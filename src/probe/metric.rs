@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde_json::Value;
 use tracing::debug;
 
-use crate::model::{Amount, Problem, Time, lenient, words};
+use crate::model::{Amount, Problem, Time, lenient, loose_json, words};
 use crate::text;
 
 const LARGEST_FILE: u64 = 64 << 20;
@@ -82,7 +82,7 @@ fn parse_file(path: &Path) -> Result<Value, Problem> {
         return Err(Problem::new("it is empty"));
     }
 
-    serde_json::from_str(&text).map_err(|error| Problem::new(format!("it is not JSON ({error})")))
+    loose_json::parse(&text).map_err(|error| Problem::new(format!("it is not JSON ({error})")))
 }
 
 fn number_at(document: &Value, pointer: &str) -> Result<Amount, Problem> {

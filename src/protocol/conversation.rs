@@ -8,10 +8,9 @@ use tracing::debug;
 
 use super::adapter::{Adapter, Setup};
 use super::adapters::spec;
-use super::json::parse_object;
 use super::out::Out;
 use super::spec::Framing;
-use crate::model::{Answer, Protocol, Question, words};
+use crate::model::{Answer, Protocol, Question, loose_json, words};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -155,7 +154,7 @@ impl Conversation {
 }
 
 fn read_frame(adapter: &mut dyn Adapter, line: &str, out: &mut Out) {
-    let frame = match parse_object(line) {
+    let frame = match loose_json::parse(line) {
         Ok(frame) => frame,
         Err(error) => {
             out.skip(format!("malformed JSON ({error})"), line);

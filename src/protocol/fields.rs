@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::model::{Object, Problem};
+use crate::model::{Object, Problem, loose_json};
 
 /// The fields of an event that have not been read yet. A field that is null counts as absent.
 pub struct Fields {
@@ -47,6 +47,19 @@ impl Fields {
             Ok(read) => Ok(Some(read)),
             Err(problem) => Err(problem.within(format_args!("`{key}`"))),
         }
+    }
+
+    /// Takes a number that may be absent. One that is `NaN` or infinite counts as absent.
+    pub fn optional_number<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, Problem>,
+    ) -> Result<Option<T>, Problem> {
+        if self.peek(key).is_some_and(loose_json::is_non_finite) {
+            self.take(key);
+        }
+
+        self.optional(key, read)
     }
 
     /// Takes a field that must be there, and that `read` must accept.

@@ -1,35 +1,6 @@
 //! Reads JSON as agents write it.
 
-use std::sync::LazyLock;
-
-use regex::bytes::{Captures, Regex};
 use serde_json::Value;
-
-use crate::model::Object;
-
-/// Matches an escaped backslash, a whole surrogate pair, or half of one. Only the half is captured.
-const ESCAPES: &str = r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)";
-const REPLACEMENT_CHARACTER: &[u8] = br"\ufffd";
-
-/// Parses a JSON object, with U+FFFD in place of each half of a surrogate pair.
-///
-/// JavaScript and Python both write such a half where a string was cut or a byte was bad. That
-/// should cost one character, and not the frame.
-pub fn parse_object(text: &str) -> serde_json::Result<Object> {
-    serde_json::from_str(text).or_else(|error| parse_mended(text).ok_or(error))
-}
-
-fn parse_mended(text: &str) -> Option<Object> {
-    static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(ESCAPES).ok());
-
-    let mend = |found: &Captures<'_>| match found.get(1) {
-        Some(_half) => REPLACEMENT_CHARACTER.to_vec(),
-        None => found[0].to_vec(),
-    };
-    let mended = PATTERN.as_ref()?.replace_all(text.as_bytes(), mend);
-
-    serde_json::from_slice(&mended).ok()
-}
 
 /// Reads a field that may be absent, or of another type than expected.
 pub trait Loose {

@@ -9,7 +9,8 @@ use super::fields::Fields;
 use crate::model::lenient::{self, amount, boolean, quantity, time};
 use crate::model::{
     Body, BudgetUpdate, Cost, Event, Fault, FindingUpdate, ModelError, Object, Outcome, Problem,
-    Question, Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, limits, words,
+    Question, Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, WRITTEN_TS,
+    limits, words,
 };
 
 /// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
@@ -51,7 +52,8 @@ pub fn read(kind: &str, frame: Object) -> Result<Event, Problem> {
 
 fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
     let agent = fields.optional("agent", name)?;
-    let ts = fields.optional("ts", time)?;
+    let ts = fields.take_if_valid("ts", time);
+    let written_ts = fields.take("ts");
     let event_id = fields.prose("event_id");
     let thread = fields
         .take_if_valid("thread", text_name)
@@ -62,13 +64,18 @@ fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
     fields.take("type");
     fields.take("seq");
 
+    let mut extra = fields.into_unread();
+    if let Some(written) = written_ts {
+        extra.insert(WRITTEN_TS.into(), written);
+    }
+
     Ok(Event {
         agent,
         ts,
         event_id,
         thread,
         body,
-        extra: fields.into_unread(),
+        extra,
         unmasked: None,
     })
 }
@@ -130,7 +137,7 @@ fn question(fields: &mut Fields) -> Result<Question, Problem> {
         option_aliases: BTreeMap::new(),
         multiple: fields.take_if_ours("multiple").unwrap_or(false),
         risky: fields.optional("risky", boolean)?.unwrap_or(false),
-        expires_in: fields.optional("expires_in", quantity)?,
+        expires_in: fields.optional_number("expires_in", quantity)?,
         expires_at: fields.take_if_ours("expires_at"),
         needs_answer: fields.take_if_ours("needs_answer").unwrap_or(false),
         schema: None,
@@ -154,7 +161,7 @@ fn reading(fields: &mut Fields) -> Result<Reading, Problem> {
         name: fields.required("name", name)?,
         value: fields.optional("value", amount)?,
         add: fields.optional("add", amount)?,
-        goal: fields.optional("goal", amount)?,
+        goal: fields.optional_number("goal", amount)?,
         better: fields.optional("better", one_of)?,
     };
 
@@ -171,8 +178,8 @@ fn finding(fields: &mut Fields) -> Result<FindingUpdate, Problem> {
         action: fields.optional("action", name)?,
         target: fields.optional("target", address)?,
         title: fields.prose("title"),
-        priority: fields.optional("priority", amount)?,
-        cost: fields.optional("cost", cost)?,
+        priority: fields.optional_number("priority", amount)?,
+        cost: fields.optional_number("cost", cost)?,
         budget: fields.optional("budget", name)?,
         moves: fields.optional("moves", name)?,
         state: fields.optional("state", one_of)?,
@@ -197,10 +204,10 @@ fn budget(fields: &mut Fields) -> Result<BudgetUpdate, Problem> {
     Ok(BudgetUpdate {
         name: fields.required("name", name)?,
         limit: fields.required("limit", quantity)?,
-        used: fields.optional("used", quantity)?,
+        used: fields.optional_number("used", quantity)?,
         unit: fields.optional("unit", unit)?,
         window: fields.optional("window", name)?,
-        resets_at: fields.optional("resets_at", time)?,
+        resets_at: fields.take_if_valid("resets_at", time),
     })
 }
 
@@ -212,7 +219,7 @@ fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
         ok: fields.optional("ok", boolean)?.unwrap_or(!could_not_work),
         summary: fields.prose("summary"),
         output: fields.take("output").unwrap_or_default(),
-        retry_after: fields.optional("retry_after", quantity)?,
+        retry_after: fields.optional_number("retry_after", quantity)?,
         fault,
         resets_at: fields.take_if_ours("resets_at"),
         denied: fields.take_if_ours("denied").unwrap_or_default(),

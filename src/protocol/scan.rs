@@ -3,7 +3,7 @@
 use serde_json::{Deserializer, Value};
 
 use super::native_event;
-use crate::model::{Event, FACT_PREFIX, Problem};
+use crate::model::{Event, FACT_PREFIX, Fact, Object, Problem, loose_json};
 
 /// The types of event that a scanner may send.
 const SCANNER_EVENTS: &[&str] = &[
@@ -18,11 +18,13 @@ const SCANNER_EVENTS: &[&str] = &[
 
 /// Returns every event in a scanner's output, or else the first problem.
 ///
-/// It is all or nothing, since a finding that is missing from a scan counts as resolved.
+/// It is all or nothing, since a finding that is missing from a scan counts as resolved. Only a
+/// figure that is not finite costs no more than its own event, which becomes a [`Fact::Skipped`].
 pub fn scan(output: &str) -> Result<Vec<Event>, Problem> {
     let mut events = Vec::new();
+    let output = loose_json::to_standard(output);
 
-    for value in Deserializer::from_str(output).into_iter::<Value>() {
+    for value in Deserializer::from_str(&output).into_iter::<Value>() {
         let entries = match value {
             Ok(Value::Array(entries)) => entries,
             Ok(entry) => vec![entry],
@@ -54,6 +56,14 @@ fn read_entry(entry: Value) -> Result<Event, Problem> {
         return native_event::read("finding", frame);
     };
 
+    if matches!(kind.as_str(), "metric" | "spend" | "budget") && has_non_finite(&frame) {
+        let skipped = |problem: Problem| Fact::Skipped {
+            why: problem.to_string(),
+        };
+
+        return Ok(native_event::read(&kind, frame).unwrap_or_else(|it| skipped(it).into()));
+    }
+
     if SCANNER_EVENTS.contains(&kind.as_str()) {
         return native_event::read(&kind, frame);
     }
@@ -64,4 +74,8 @@ fn read_entry(entry: Value) -> Result<Event, Problem> {
 
     // Here `type` is the scanner's own word for the kind of finding.
     native_event::read("finding", frame)
+}
+
+fn has_non_finite(frame: &Object) -> bool {
+    frame.values().any(loose_json::is_non_finite)
 }

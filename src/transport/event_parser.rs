@@ -1,7 +1,7 @@
 //! Parses server-sent events. It is our own, because an event must be bounded and a bad byte must not end the stream.
 
 use super::framer::{Frame, Framer};
-use crate::model::Object;
+use crate::model::{Object, loose_json};
 
 /// An id is stored and sent back in a header, so a longer one is ignored.
 const LONGEST_ID: usize = 1024;
@@ -173,7 +173,7 @@ impl EventAssembler {
 
 /// Returns the data with the event's name as its `type`, if it is an object that has no type.
 fn with_type(data: &[u8], name: String) -> Option<Vec<u8>> {
-    let mut object: Object = serde_json::from_slice(data).ok()?;
+    let mut object: Object = loose_json::parse(str::from_utf8(data).ok()?).ok()?;
     if object.contains_key("type") || object.contains_key("event_type") {
         return None;
     }

@@ -6,11 +6,12 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use sha2::{Digest, Sha256};
 use tracing::{debug, info};
 
 use super::framer::{Frame, Framer};
-use crate::model::words;
+use crate::model::{loose_json, words};
 
 const READ_BYTES: usize = 32 << 10;
 /// This much at each end of what has been read tells whether it is still there.
@@ -247,7 +248,7 @@ fn open_sibling(path: &Path, inode: u64) -> Option<File> {
 
 fn is_complete_object(line: &[u8]) -> bool {
     line.trim_ascii_end().ends_with(b"}")
-        && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
+        && str::from_utf8(line).is_ok_and(|line| loose_json::parse::<IgnoredAny>(line).is_ok())
 }
 
 #[cfg(test)]

@@ -9,7 +9,9 @@ use crate::engine::agent::{Agent, Scanned};
 use crate::engine::exit::Captured;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
-use crate::model::{Body, Event, Failure, FindingRow, FindingState, FindingUpdate, Protocol};
+use crate::model::{
+    Body, Event, Fact, Failure, FindingRow, FindingState, FindingUpdate, Protocol, WallClock,
+};
 
 /// Takes in a scan. One that failed, or printed rubbish, resolves nothing.
 pub fn scanner_ended(mut intake: Intake, scanner: &str, mut ended: EndedProcess) {
@@ -69,8 +71,11 @@ fn take_scan(intake: &mut Intake, scanner: &str, events: Vec<Event>) {
     health.record_own_reading(now);
 
     let mut found = BTreeSet::new();
+    let calendar = *intake.out.calendar();
 
-    for (place, event) in (0..).zip(events) {
+    for (place, mut event) in (0..).zip(events) {
+        let placed = WallClock::default().place_times(&mut event, &calendar, now);
+
         if let Body::Finding(update) = &event.body {
             // To say that a finding is resolved is the same as to leave it out.
             if update.state != Some(FindingState::Resolved) {
@@ -79,8 +84,16 @@ fn take_scan(intake: &mut Intake, scanner: &str, events: Vec<Event>) {
                 let scanned = Scanned::new(scanner, place, FindingUpdate::clone(update), event);
                 take_finding(intake.agent, scanned, intake.out);
             }
+        } else if let Body::Fact(fact) = event.body {
+            if let Fact::Skipped { why } = *fact {
+                intake.skip(intake.out.mask().hide(why));
+            }
         } else if !matches!(event.body, Body::Result(_)) {
             intake.hear(event, now, &channel);
+
+            if let Err(problem) = placed {
+                intake.skip(problem.to_string());
+            }
         }
     }
 

@@ -18,7 +18,7 @@ const USUAL_LINE_BYTES: usize = 256;
 pub struct Event {
     /// The agent that it names, for a source that carries several.
     pub agent: Option<String>,
-    /// When it happened, by the agent's clock.
+    /// When it happened, by the agent's clock. One with no zone waits in `extra` for a `WallClock`.
     pub ts: Option<Time>,
     /// An event that comes again with the same id counts once.
     pub event_id: Option<String>,

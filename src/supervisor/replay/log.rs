@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use crate::model::{Body, Event, Fact, GitChange, Protocol, Skip, Time, limits};
+use crate::model::{
+    Body, Calendar, Event, Fact, GitChange, Protocol, Skip, SkipSubject, Time, WallClock, limits,
+};
 use crate::os;
 use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
@@ -55,7 +57,12 @@ impl Content {
 }
 
 /// Returns a log's entries in its own order, masked.
-pub fn read(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::Result<Vec<LogEntry>> {
+pub fn read(
+    mut log: impl Read,
+    protocol: Protocol,
+    calendar: &Calendar,
+    masker: &Masker,
+) -> io::Result<Vec<LogEntry>> {
     let setup = Setup {
         replay: true,
         ..Setup::default()
@@ -71,7 +78,7 @@ pub fn read(mut log: impl Read, protocol: Protocol, masker: &Masker) -> io::Resu
     }
     framer.finish(&mut receive);
 
-    Ok(give_times(contents))
+    Ok(give_times(place_times(contents, calendar)))
 }
 
 /// Adds what one frame holds to `contents`.
@@ -101,6 +108,30 @@ fn parse(
     for line in &out.noise {
         contents.push(Content::Noise(masker.tail_line(line, Missing::NOTHING)));
     }
+}
+
+/// Reads the times that have no zone, and counts those that cannot be read.
+fn place_times(contents: Vec<Content>, calendar: &Calendar) -> Vec<Content> {
+    let now = os::now();
+    let mut clock = WallClock::default();
+    let mut placed = Vec::with_capacity(contents.len());
+
+    for mut content in contents {
+        let outcome = match &mut content {
+            Content::Event(event) => clock.place_times(event, calendar, now),
+            Content::Skipped(_) | Content::Noise(_) | Content::Commit(_) => Ok(()),
+        };
+        placed.push(content);
+
+        if let Err(problem) = outcome {
+            placed.push(Content::Skipped(Skip {
+                why: problem.to_string(),
+                subject: SkipSubject::Other,
+            }));
+        }
+    }
+
+    placed
 }
 
 /// Entries before the first time get that time, or the present one if the log has none.

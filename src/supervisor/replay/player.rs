@@ -64,7 +64,7 @@ impl Replay {
         masker: Arc<Masker>,
         window: ReplayWindow,
     ) -> io::Result<Self> {
-        let mut entries = log::read(log, source.protocol, &masker)?;
+        let mut entries = log::read(log, source.protocol, &config.calendar, &masker)?;
         entries.retain(|entry| !window.ends_before(entry.at));
 
         let mut replay = Self::at_start(entries, source, config, masker, window);
