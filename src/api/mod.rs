@@ -7,6 +7,7 @@ mod agent_report;
 mod detail;
 mod emission;
 mod entries;
+mod exec;
 mod fate;
 mod history;
 mod pause;
@@ -32,6 +33,7 @@ pub use emission::{Emission, UnsentLine};
 pub use entries::{
     AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry, SinceProgress,
 };
+pub use exec::{ExecReport, ExecStart};
 pub use fate::Fate;
 pub use history::{BusyworkStretch, HistoryOverview};
 pub use pause::{Card, PauseEntry, PauseLine, Subject};

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::emission::Emission;
+use super::exec::ExecReport;
 use super::query::Query;
 use super::tail::TailQuery;
 use crate::model::{
@@ -35,6 +36,8 @@ pub enum Request {
 
     /// Starts an agent that is not in the config.
     Run(Box<RunRequest>),
+    /// Tells of a command that the caller runs itself.
+    Exec(ExecReport),
 
     /// Subscribes to an agent that runs elsewhere.
     Watch(WatchRequest),

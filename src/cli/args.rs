@@ -2,6 +2,7 @@
 //!
 //! The doc comment of a command or an argument is its help, so changing one changes what is printed.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
@@ -10,7 +11,7 @@ use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 use serde_json::Value;
 
-use super::time::{parse_date, parse_span};
+use super::time::{parse_date, parse_span, parse_timeout};
 use crate::config::AgentSpec;
 use crate::model::{Problem, Protocol, RunId, Span};
 
@@ -63,6 +64,13 @@ pub enum CliCommand {
         r#"dogwatch run codex "add a test" --wait"#,
     ))]
     Run(RunArgs),
+
+    /// Run a command as if dogwatch were not there, and watch it if a supervisor is up
+    #[command(after_help = examples!(
+        "dogwatch exec -- ./nightly.sh",
+        "dogwatch exec --agent tutor --timeout 10m -- python3 tick.py",
+    ))]
+    Exec(ExecArgs),
 
     /// Subscribe to a WebSocket, server-sent events or a file
     #[command(after_help = examples!(
@@ -321,6 +329,21 @@ pub struct RunArgs {
     /// The command; or options for the protocol's own
     #[arg(last = true, value_name = "CMD")]
     pub command: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ExecArgs {
+    /// Whose run it is [default: the name of the script or program]
+    #[arg(long, value_parser = parse_name)]
+    pub agent: Option<String>,
+
+    /// End it and all that it started after this long, and exit 124
+    #[arg(long, value_parser = parse_timeout)]
+    pub timeout: Option<Span>,
+
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
+    pub command: Vec<OsString>,
 }
 
 #[derive(Args)]

@@ -1,9 +1,9 @@
 //! Passes each command to its file.
 
-use super::args::{AgentArgs, Cli, CliCommand, FindingArgs, SayArgs};
+use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs, SayArgs};
 use super::commands::{
-    ask, console, demo, diff, emit, events, explain, hook, lists, manual, operate, replay, report,
-    run, service, setup, status, tail, watch,
+    ask, console, demo, diff, emit, events, exec, explain, hook, lists, manual, operate, replay,
+    report, run, service, setup, status, tail, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -17,22 +17,34 @@ pub fn dispatch(cli: Cli) -> CommandResult {
         return console::console(&places, cli.console);
     };
 
+    if let CliCommand::Exec(args) = command {
+        refuse_console_flags(&cli.console)?;
+        exec::exec(cli.places, args);
+    }
+
     let places = Places::find(cli.places, reach_of(&command))?;
 
-    if cli.console.agent.is_some() || cli.console.read_only {
+    refuse_console_flags(&cli.console)?;
+
+    run_command(&places, command)
+}
+
+fn refuse_console_flags(console: &ConsoleArgs) -> CommandResult {
+    if console.agent.is_some() || console.read_only {
         return Err(CommandError::usage(
             "--agent and --read-only before a command are for the console",
             "put --agent after the command",
         ));
     }
 
-    run_command(&places, command)
+    Ok(())
 }
 
 fn run_command(places: &Places, command: CliCommand) -> CommandResult {
     match command {
         CliCommand::Demo => demo::demo(),
         CliCommand::Run(args) => run::run(places, args),
+        CliCommand::Exec(_) => unreachable!("it runs even where there are no places"),
         CliCommand::Watch(args) => watch::watch(places, args),
 
         CliCommand::Up(args) => service::up(places, args),
@@ -87,6 +99,7 @@ fn reach_of(command: &CliCommand) -> Reach {
     match command {
         CliCommand::Demo
         | CliCommand::Run(_)
+        | CliCommand::Exec(_)
         | CliCommand::Watch(_)
         | CliCommand::Up(_)
         | CliCommand::Down

@@ -24,6 +24,18 @@ pub fn parse_span(text: &str) -> Result<Span, Problem> {
     Err(Problem::new("write it like 90s, 30m or 2h"))
 }
 
+/// Parses a time limit, which must leave some time.
+pub fn parse_timeout(text: &str) -> Result<Span, Problem> {
+    let timeout = parse_span(text)?;
+    if timeout.is_zero() {
+        return Err(Problem::new(
+            "it must be more than 0; leave it out for no limit",
+        ));
+    }
+
+    Ok(timeout)
+}
+
 fn parse_duration(text: &str) -> Option<Duration> {
     if let Ok(seconds) = text.parse()
         && let Ok(duration) = Duration::try_from_secs_f64(seconds)

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::config::{AgentSpec, Placeholders, Subscription, Task};
 use crate::model::{
     AgentName, Amount, Answer, Cause, Outcome, PauseId, ProcessId, Route, RunId, Time, Verdict,
+    WrappedProcess,
 };
 
 /// Something to be done outside the engine, once the changes that came with it are stored.
@@ -43,6 +44,8 @@ pub enum Effect {
     Inspect,
     /// Finds out what a quiet process tree is waiting for.
     Sample(ProcessId),
+    /// The same for a command that `exec` runs.
+    SampleWrapped(RunId, WrappedProcess),
     WriteReport {
         since: Time,
         until: Time,

@@ -1,6 +1,6 @@
 //! How a process ended, and what it left.
 
-use crate::model::{Amount, Event, Misplaced, NotFound, Outcome, Problem};
+use crate::model::{Amount, Event, Misplaced, NotFound, Outcome, Problem, WrappedEnd};
 
 /// The end of a process, once its whole tree is gone.
 #[derive(Debug, Default)]
@@ -61,4 +61,16 @@ pub enum Captured {
     Number(Result<Amount, Problem>),
     /// The end of what a plain agent printed, or of what an `until` or a `before` did, with its stderr.
     Printed(String),
+}
+
+/// The end of a command that `exec` ran. All of it is masked.
+#[derive(Debug)]
+pub struct WrappedExit {
+    pub end: WrappedEnd,
+    /// The last lines of its stderr.
+    pub stderr: String,
+    /// The end of its stdout.
+    pub prose: String,
+    /// A path that it failed on, and that another folder has.
+    pub misplaced: Option<Misplaced>,
 }

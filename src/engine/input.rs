@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::exit::Exit;
+use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Event, Flaw, GitChange, PauseId, ProbeResult, ProcessId, Protocol, Skip, Span, Time,
-    TreeSample, WarningTopic,
+    AgentName, Event, Flaw, GitChange, PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip,
+    Span, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -24,6 +24,8 @@ pub enum Input {
     Heard(Source, Batch),
     /// There is news of a process that the engine launched.
     Process(ProcessId, ProcessNews),
+    /// There is news of a command that `exec` runs.
+    Wrapped(RunId, WrappedNews),
     /// A subscription has connected, or failed to.
     Connection(AgentName, Link),
     /// An answer was written, or could not be.
@@ -93,6 +95,15 @@ pub enum ProcessNews {
     Lingering,
     /// Its whole tree is gone, and its output has been read.
     Ended(Exit),
+}
+
+/// What can become of a command that `exec` runs.
+#[derive(Debug)]
+pub enum WrappedNews {
+    Printed,
+    /// The result of an `Effect::SampleWrapped`.
+    Sampled(TreeSample),
+    Ended(WrappedExit),
 }
 
 /// The state of a subscription's connection.

@@ -44,9 +44,9 @@ pub use self::budgets::Headroom;
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
 pub use self::duty::Mode;
 pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
-pub use self::exit::{Captured, Exit, Status};
+pub use self::exit::{Captured, Exit, Status, WrappedExit};
 pub use self::gates::token_of;
-pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source};
+pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source, WrappedNews};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
 pub use self::runs::LastActivity;
 
@@ -66,9 +66,10 @@ use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Channel, Chores, Commands, Installer, Intake, JobEnd, LoggedFacts, Notifier, RunLife, Starter,
-    clock, committed, ending, progress, queue, run_watch, scans, subscribing, until,
+    Wrapping, clock, committed, ending, progress, queue, run_watch, scans, subscribing, until,
+    wrapping,
 };
-use self::runs::Runs;
+use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
 use self::table::LastSaved;
 use self::troubles::Troubles;
@@ -77,8 +78,8 @@ use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw, Meta,
-    Operation, PauseId, ProcessId, Question, Route, Saved, Span, TextVisitor, Time, Verb,
-    WarningTopic, Watch,
+    Operation, PauseId, ProcessId, Question, Route, RunId, Saved, Span, TextVisitor, Time, Verb,
+    WarningTopic, Watch, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -163,6 +164,7 @@ impl Engine {
             }
             Input::Heard(source, batch) => self.hear(source, batch),
             Input::Process(id, news) => self.process_news(id, news),
+            Input::Wrapped(id, news) => self.wrapped_news(id, news),
             Input::Connection(name, link) => {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     subscribing::link_changed(agent, link, &mut self.pauses, &mut self.out);
@@ -269,6 +271,33 @@ impl Engine {
         self.settle();
 
         Ok(())
+    }
+
+    /// Opens a run for a command that `exec` has started. One that cannot be watched is warned of.
+    pub fn open_wrapped(
+        &mut self,
+        agent: &str,
+        process: Option<WrappedProcess>,
+        now: Time,
+    ) -> Option<RunId> {
+        self.out.set_now(now);
+        if !self.duty.acts() {
+            return None;
+        }
+
+        if let Some(forgotten) = self.roster.edit_quietly(agent) {
+            forgotten.lifecycle_mut().keep();
+        }
+        if let Err(why) = self.installer().agent_for_event(agent, now) {
+            self.troubles
+                .warn(WarningTopic::Agents, why.to_string(), &mut self.out);
+            return None;
+        }
+
+        let run = self.wrapping(agent)?.open(Teller::Exec(process), now);
+        self.settle();
+
+        Some(run)
     }
 
     /// Takes up a stored subscription as it stood.
@@ -475,6 +504,10 @@ impl Engine {
         self.pauses.recall_answers(&mut self.out);
         self.out.general_fact(Fact::Stopped);
 
+        for agent in self.roster.all() {
+            wrapping::stop_watching(agent, EndedBy::Operator, &mut self.runs, &mut self.out);
+        }
+
         for process in self.processes.all_mut() {
             ending::stop(process, &self.runs, &mut self.pauses, &mut self.out);
         }
@@ -556,6 +589,11 @@ impl Engine {
         }
 
         routing::crossing::drop_overtaken_result(&mut batch, &channel, &mut self.processes);
+
+        if batch.is_at_work || !batch.events.is_empty() {
+            let now = self.now();
+            self.runs.wrapped_mut().record_work(&channel.owner, now);
+        }
 
         for event in batch.events {
             self.hear_event(event, &channel);
@@ -684,6 +722,14 @@ impl Engine {
 
         if let Some(owner) = owner {
             self.out.wake(&owner);
+        }
+    }
+
+    fn wrapped_news(&mut self, id: RunId, news: WrappedNews) {
+        let agent = self.runs.wrapped().get(id).map(|run| run.agent().clone());
+
+        if let Some(mut wrapping) = agent.and_then(|name| self.wrapping(&name)) {
+            wrapping.hear(id, news);
         }
     }
 
@@ -905,6 +951,15 @@ impl Engine {
             budgets: &mut self.budgets,
             pauses: &mut self.pauses,
             runs: &mut self.runs,
+            out: &mut self.out,
+        })
+    }
+
+    fn wrapping(&mut self, name: &str) -> Option<Wrapping<'_>> {
+        Some(Wrapping {
+            agent: self.roster.edit_and_wake(name, &mut self.out)?,
+            runs: &mut self.runs,
+            uptime: &self.uptime,
             out: &mut self.out,
         })
     }

@@ -44,6 +44,9 @@ pub enum Fact {
         run: RunId,
         finding: Option<FindingId>,
         reserved: Spend,
+        /// It is a command that `exec` runs, so other runs of its agent may overlap with it.
+        #[serde(default, skip_serializing_if = "Not::not")]
+        wrapped: bool,
     },
 
     #[serde(rename = "dogwatch.run_ended")]

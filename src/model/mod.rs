@@ -37,6 +37,7 @@ mod visitor;
 mod wall_clock;
 mod warning;
 pub mod words;
+mod wrapped;
 mod zone;
 
 pub use aliases::{Environment, Object, Span, Time};
@@ -83,4 +84,5 @@ pub use verdict::Verdict;
 pub use visitor::{MASK, TextVisitor};
 pub use wall_clock::{WRITTEN_TS, WallClock};
 pub use warning::WarningTopic;
+pub use wrapped::{WrappedEnd, WrappedProcess};
 pub use zone::Zone;

@@ -18,6 +18,7 @@ mod socket;
 mod sqlite;
 mod stall;
 mod tree;
+pub mod wrapper;
 
 pub use clock::{now, since_boot};
 pub use confinement::{Confinement, Overrun};
@@ -26,12 +27,12 @@ pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use mark::mark_of;
-pub use pipes::{grow_pipe, pipe_id};
+pub use pipes::{grow_pipe, has_writer, pipe_id};
 pub use process::{close_inherited, detach, environment, own_command};
 pub use signals::{
     TerminalSignal, block_interrupts, block_terminal_signals, suspend, watch_terminal,
 };
-pub use socket::{bind, connect};
+pub use socket::{bind, connect, connect_at_once, has_hung_up};
 pub use sqlite::{Database, open_database};
 pub use stall::sample;
 pub use tree::{descends_from, is_alive};

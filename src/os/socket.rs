@@ -1,9 +1,14 @@
 //! Unix sockets at paths of any length.
 
 use std::io;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::symlink;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
+
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::socket::{self, AddressFamily, SockFlag, SockType, UnixAddr};
 
 /// The smaller of Linux's and macOS's limits on a socket's path, in bytes.
 const LONGEST_PATH: usize = 103;
@@ -18,6 +23,33 @@ pub fn bind(path: &Path) -> io::Result<UnixListener> {
 /// Connects to whoever listens at a path.
 pub fn connect(path: &Path) -> io::Result<UnixStream> {
     open_by_short_path(path, |short_path| UnixStream::connect(short_path))
+}
+
+/// Connects as [`connect`] does, but fails where that would wait for a listener whose queue is full.
+pub fn connect_at_once(path: &Path) -> io::Result<UnixStream> {
+    let flags = SockFlag::empty();
+    let unconnected = socket::socket(AddressFamily::Unix, SockType::Stream, flags, None)?;
+    fcntl(&unconnected, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
+
+    let stream = UnixStream::from(unconnected);
+    stream.set_nonblocking(true)?;
+    open_by_short_path(path, |short_path| {
+        let address = UnixAddr::new(short_path)?;
+
+        Ok(socket::connect(stream.as_raw_fd(), &address)?)
+    })?;
+    stream.set_nonblocking(false)?;
+
+    Ok(stream)
+}
+
+/// Whether the other end has closed the connection.
+pub fn has_hung_up(stream: &UnixStream) -> bool {
+    let mut watched = [PollFd::new(stream.as_fd(), PollFlags::POLLIN)];
+    let _ = poll(&mut watched, PollTimeout::ZERO);
+
+    let events = watched[0].revents();
+    events.is_some_and(|events| events.contains(PollFlags::POLLHUP))
 }
 
 /// Calls `open` with the path or, if that is too long, with one through a link that lasts only for the call.

@@ -36,7 +36,7 @@ pub fn own_children() -> Vec<Pid> {
     children_of(std::process::id().cast_signed())
 }
 
-fn children_of(parent: Pid) -> Vec<Pid> {
+pub fn children_of(parent: Pid) -> Vec<Pid> {
     if *KERNEL_LISTS_CHILDREN {
         return listed_children(parent);
     }

@@ -112,7 +112,12 @@ fn present_work(agent: &Agent, engine: &Engine) -> Option<String> {
         return Some(format!("in `{}`", helper.purpose().helper_name()?));
     }
 
-    let run = engine.runs().current(agent.name())?;
+    let Some(run) = engine.runs().current(agent.name()) else {
+        let (oldest, _) = engine.runs().wrapped().of(agent.name()).next()?;
+        let started_at = engine.runs().get(oldest)?.started_at;
+
+        return Some(format!("since {}", clock(started_at, engine)));
+    };
 
     match run.last_activity() {
         LastActivity::InTool { step, .. } | LastActivity::AfterTool { step, .. } => {

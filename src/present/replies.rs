@@ -11,12 +11,12 @@ pub fn operation_result(
     result: Result<Receipt, Refusal>,
 ) -> Result<String, Problem> {
     match result {
-        Ok(done) => Ok(receipt(done)),
+        Ok(done) => Ok(receipt(engine, done)),
         Err(refused) => Err(refusal(engine, refused)),
     }
 }
 
-fn receipt(receipt: Receipt) -> String {
+fn receipt(engine: &Engine, receipt: Receipt) -> String {
     match receipt {
         Receipt::Answered {
             pause,
@@ -40,7 +40,11 @@ fn receipt(receipt: Receipt) -> String {
             done,
             hindrance,
         } => {
-            let done = command_done(&agent, done);
+            let is_a_halt = matches!(done, Done::Stopped | Done::StoppedFollowing | Done::Held);
+            let mut done = command_done(&agent, done);
+            if is_a_halt && let Some(pids) = wrapped_pids(engine, &agent) {
+                done += &format!("; what `exec` runs under its name goes on (pid {pids})");
+            }
 
             match hindrance {
                 Some(cause) => format!("{done}, but: {}", entries::cause_sentence(&cause)),
@@ -48,6 +52,18 @@ fn receipt(receipt: Receipt) -> String {
             }
         }
     }
+}
+
+/// The process ids of the agent's commands under `exec`, as `kill` takes them, if it has any.
+fn wrapped_pids(engine: &Engine, agent: &AgentName) -> Option<String> {
+    let runs = engine.runs().wrapped().of(agent);
+    let processes = runs.filter_map(|(_, run)| run.process());
+    let pids: Vec<String> = processes.map(|it| it.pid.to_string()).collect();
+
+    if pids.is_empty() {
+        return None;
+    }
+    Some(pids.join(" "))
 }
 
 fn command_done(agent: &AgentName, done: Done) -> String {
@@ -159,9 +175,18 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
             Problem::new(format!("{agent} has nothing that dogwatch could run"))
         }
         CommandRefusal::RunningAlready => Problem::new(format!("{agent} is running already")),
-        CommandRefusal::NotOursToStop => Problem::new(format!(
-            "dogwatch does not run {agent}, so it cannot stop it"
-        )),
+        CommandRefusal::NotOursToStop => {
+            let problem = Problem::new(format!(
+                "dogwatch does not run {agent}, so it cannot stop it"
+            ));
+
+            match wrapped_pids(engine, agent) {
+                Some(pids) => {
+                    problem.with_help(format!("`exec` only watches; end it with `kill {pids}`"))
+                }
+                None => problem,
+            }
+        }
         CommandRefusal::TakesNoInstructions(protocol) => Problem::new(format!(
             "{agent} speaks {protocol}, which takes no instructions"
         )),

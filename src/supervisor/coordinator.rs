@@ -21,11 +21,14 @@ use super::sources::{SourceGone, SubscriptionPlan};
 use super::storage::{Storage, WriteError};
 use super::subscriptions::Subscriptions;
 use super::tails::{AgentTail, Tails};
+use super::wrappers::{WrapperServices, Wrappers};
 use super::{batch, reader, spool};
 use crate::api::Request;
 use crate::config::Config;
 use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, Purpose};
-use crate::model::{AgentName, Environment, Period, Problem, ProcessId, Route, WarningTopic};
+use crate::model::{
+    AgentName, Environment, Period, Problem, ProcessId, Route, WarningTopic, WrappedEnd,
+};
 use crate::present;
 use crate::store::Store;
 
@@ -42,6 +45,7 @@ pub struct Supervisor {
     tails: Tails,
     clients: Clients,
     receipts: Receipts,
+    wrappers: Wrappers,
 }
 
 impl Supervisor {
@@ -60,6 +64,7 @@ impl Supervisor {
             children,
             subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
             reports: ReportDesk::new(hub.clone(), runtime.clone()),
+            wrappers: Wrappers::new(hub.clone(), runtime.clone()),
             prober: Prober::new(hub.clone(), runtime),
             tails: Tails::new(hub.secrets().clone()),
             clients: Clients::new(hub.clone()),
@@ -168,6 +173,13 @@ impl Supervisor {
             HubMessage::ClientLeft(client) => {
                 self.receipts.forget(client);
                 self.clients.remove(client, &mut self.driver);
+
+                let services = WrapperServices {
+                    driver: &mut self.driver,
+                    tails: &mut self.tails,
+                    store: self.storage.store(),
+                };
+                self.wrappers.end(client, WrappedEnd::Lost, services);
             }
             HubMessage::KeeperSaid(notice) => {
                 if let Some(input) = self.children.hear_keeper(notice) {
@@ -251,6 +263,7 @@ impl Supervisor {
             tails: &mut self.tails,
             storage: &self.storage,
             children: &self.children,
+            wrappers: &mut self.wrappers,
         };
         self.clients.serve(request, caller, services);
     }
@@ -343,6 +356,7 @@ impl Supervisor {
             }
             Effect::Signal(id, signal) => self.children.signal(id, signal),
             Effect::Sample(id) => self.children.sample(id),
+            Effect::SampleWrapped(run, process) => self.wrappers.sample(run, process),
             Effect::Tell(route, order) => self.tell(&route, order),
             Effect::Subscribe {
                 agent,

@@ -9,8 +9,8 @@ use crate::api::Reply;
 use crate::config::{AgentSpec, Config};
 use crate::engine::{Delivery, Effect, Engine, Input, Mode};
 use crate::model::{
-    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route, Saved,
-    Time, WarningTopic, Watch,
+    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route, RunId,
+    Saved, Time, WarningTopic, Watch, WrappedProcess,
 };
 use crate::{os, present};
 
@@ -173,6 +173,13 @@ impl Driver {
         self.revision += 1;
 
         adopted.map_err(|refusal| present::refusal(&self.engine, refusal))
+    }
+
+    /// Opens a run for a command that `exec` has started, unless it cannot be watched.
+    pub fn open_wrapped(&mut self, agent: &str, process: Option<WrappedProcess>) -> Option<RunId> {
+        self.revision += 1;
+
+        self.engine.open_wrapped(agent, process, self.clock.now())
     }
 
     /// Takes up a stored `watch` as it stood.

@@ -32,6 +32,7 @@ mod start;
 mod storage;
 mod subscriptions;
 mod tails;
+mod wrappers;
 
 pub use names::first_free;
 pub use offline::Offline;

@@ -7,6 +7,8 @@ mod commands;
 mod console;
 mod crashes;
 mod diff;
+mod exec;
+mod exec_watched;
 mod faults;
 mod formats;
 mod hook;

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::goldens::goldens;
 use crate::api::{
-    Anchor, AskRequest, Emission, FindingOrder, Query, Request, RunRequest, Seek, TailQuery,
-    UnsentLine, UpRequest, WatchRequest,
+    Anchor, AskRequest, Emission, ExecReport, ExecStart, FindingOrder, Query, Request, RunRequest,
+    Seek, TailQuery, UnsentLine, UpRequest, WatchRequest,
 };
 use crate::model::{
     Answer, Decision, Environment, Operation, PauseId, Period, Protocol, Question, RunId,
-    ToolAction, ToolCall, Verb, WarningTopic, Watch,
+    ToolAction, ToolCall, Verb, WarningTopic, Watch, WrappedEnd, WrappedProcess,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -23,6 +23,7 @@ fn every_request_keeps_its_encoding() {
     check_the_supervisors_requests(&mut goldens);
     check_requests_that_add_agents(&mut goldens);
     check_requests_from_agents(&mut goldens);
+    check_reports_of_exec(&mut goldens);
     check_requests_that_read(&mut goldens);
     check_requests_that_follow(&mut goldens);
 
@@ -167,6 +168,28 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
         env: env(),
     });
     goldens.check("watch", watch);
+}
+
+fn check_reports_of_exec(goldens: &mut Goldens) {
+    let began = ExecReport::Began(ExecStart {
+        agent: "tutor".into(),
+        cwd: "/srv/edu".into(),
+        process: Some(WrappedProcess {
+            pid: 4243,
+            relay_pid: 4242,
+            has_unseen_output: false,
+        }),
+    });
+    goldens.check("exec", Request::Exec(began));
+
+    let wrote = ExecReport::Wrote {
+        stdout: "1 of 57\n".into(),
+        stderr: String::new(),
+    };
+    goldens.check("exec/wrote", Request::Exec(wrote));
+
+    let ended = ExecReport::Ended(WrappedEnd::Code(3));
+    goldens.check("exec/ended", Request::Exec(ended));
 }
 
 fn check_requests_from_agents(goldens: &mut Goldens) {

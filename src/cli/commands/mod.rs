@@ -7,6 +7,7 @@ pub mod demo;
 pub mod diff;
 pub mod emit;
 pub mod events;
+pub mod exec;
 pub mod explain;
 pub mod hook;
 pub mod lists;

@@ -21,6 +21,7 @@ mod setup;
 mod spend_unknown;
 mod spinning;
 mod stalled;
+mod stalled_wrapped;
 mod steady_hash;
 mod step_loop;
 mod throttled;

@@ -42,7 +42,8 @@ fn is_busy(case: &Case) -> bool {
     let agent = case.agent;
     let spec = agent.spec();
 
-    let is_in_run = case.run().is_some_and(|run| run.is_underway());
+    let is_in_run = case.run().is_some_and(|run| run.is_underway())
+        || case.runs.wrapped().has_any_of(agent.name());
     let is_in_finding = agent.findings().summary().running > 0;
     let is_in_job = agent.job().is_in_hand() && !spec.conversation && !only_lingers(case);
     let is_in_check = agent.goal().is_owed() && agent.lifecycle().is_enabled();

@@ -3,7 +3,7 @@
 use super::rule::Rule;
 use super::{
     asked, blocked, busywork, failing, goal, no_progress, offline, provider, setup, spend_unknown,
-    spinning, stalled, step_loop, throttled, tool_servers,
+    spinning, stalled, stalled_wrapped, step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -69,7 +69,9 @@ pub fn all() -> Vec<Entry> {
         entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
         entry(Code::StdinWait,          Stalled,   Supervisor, stalled::stdin_wait),
         entry(Code::PipeBlocked,        Stalled,   Supervisor, stalled::pipe_blocked),
+        entry(Code::PipeBlocked,        Stalled,   Supervisor, stalled_wrapped::pipe_blocked),
         entry(Code::Silent,             Stalled,   Supervisor, stalled::silent),
+        entry(Code::Silent,             Stalled,   Supervisor, stalled_wrapped::silent),
         entry(Code::StepLoop,           Spinning,  Log,        step_loop::StepLoop::default()),
         entry(Code::ProgressNotWritten, Spinning,  Supervisor, spinning::progress_not_written),
         entry(Code::FailureNotRetried,  Spinning,  Log,        spinning::failure_not_retried),

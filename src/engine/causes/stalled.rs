@@ -28,6 +28,11 @@ pub fn pipe_blocked(case: &Case) -> Vec<Evidence> {
         return Vec::new();
     };
 
+    vec![full_pipe(writer)]
+}
+
+/// The evidence that this process has long been blocked on a pipe.
+pub fn full_pipe(writer: &str) -> Evidence {
     let text = format!(
         "{writer} is blocked writing to a full pipe, and nothing in its tree has moved for {}",
         words::age(PIPE_BLOCKED),
@@ -35,7 +40,7 @@ pub fn pipe_blocked(case: &Case) -> Vec<Evidence> {
     let remedy =
         "Its parent must read stdout and stderr at the same time, not one after the other.";
 
-    vec![Evidence::new(text, remedy)]
+    Evidence::new(text, remedy)
 }
 
 /// Its run has shown no work for `silent_after`.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub use self::ended::EndedProcess;
 pub use self::process::{Ending, Process, Restraint};
-pub use self::stall::PIPE_BLOCKED;
+pub use self::stall::{PIPE_BLOCKED, Stall};
 use super::effect::{Effect, Launch, Notice, Purpose, UntilFailure};
 use super::exit::Exit;
 use super::outbox::Outbox;

@@ -1,7 +1,7 @@
 //! What an operator can do to an agent. Every command is answered, and logged with who gave it.
 
 use super::run_life::{self, RunLife};
-use super::{ending, installer, queue};
+use super::{ending, installer, queue, wrapping};
 use crate::config::Kind;
 use crate::engine::agent::{Agent, Depth};
 use crate::engine::alarm::Alarm;
@@ -181,6 +181,7 @@ impl Commands<'_> {
 
     fn forget(&mut self) -> Done {
         self.halt();
+        wrapping::stop_watching(self.agent, EndedBy::Operator, self.runs, self.out);
         self.agent.lifecycle_mut().forget();
         self.pauses.forget_agent(self.agent.name(), self.out);
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::metering::Metering;
 use super::run_life::{Circumstances, RunLife};
 use super::spending::Account;
+use super::wrapping::Wrapping;
 use super::{new_work, until, watched_queue};
 use crate::engine::agent::Agent;
 use crate::engine::budgets::Budgets;
@@ -16,7 +17,7 @@ use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::runs::{
-    NewRun, OpenRun, ProviderRefusal, RunEnd, RunEvidence, RunResult, Runs, Start,
+    NewRun, OpenRun, ProviderRefusal, RunEnd, RunEvidence, RunResult, Runs, Start, Teller,
 };
 use crate::engine::uptime::Uptime;
 use crate::model::{
@@ -57,6 +58,11 @@ impl LoggedFacts<'_> {
         let name = self.agent.name().clone();
 
         match fact {
+            Fact::RunStarted {
+                run, wrapped: true, ..
+            } => {
+                self.wrapping().open(Teller::Log(run), at);
+            }
             Fact::RunStarted { finding, .. } => self.run_started(finding, at),
             Fact::RunEnded { .. } => self.run_ended(fact, at),
             Fact::AuditFailed { why, .. } => self.audit_failed(why, at),
@@ -151,6 +157,7 @@ impl LoggedFacts<'_> {
 
     fn run_ended(&mut self, fact: Fact, at: Time) {
         let Fact::RunEnded {
+            run,
             ok,
             ended_by,
             exit_code,
@@ -166,6 +173,7 @@ impl LoggedFacts<'_> {
 
         let what = summary.clone().unwrap_or_else(|| "failed".to_owned());
 
+        let wrapped = self.runs.wrapped().logged_as(self.agent.name(), run);
         let mut evidence = self.run_life().evidence(at);
         if fault.is_some() {
             let error = Outcome {
@@ -204,8 +212,12 @@ impl LoggedFacts<'_> {
             exit_code,
             summary,
         };
-        self.run_life()
-            .end_with_outcome(end, Circumstances::default());
+        match wrapped {
+            Some(id) => self.wrapping().end(id, end, None),
+            None => self
+                .run_life()
+                .end_with_outcome(end, Circumstances::default()),
+        }
     }
 
     /// Fails the agent's latest run. A replay numbers its runs for itself.
@@ -366,6 +378,15 @@ impl LoggedFacts<'_> {
             self.agent.health_mut().clear_holdup();
         } else {
             lifecycle.unfinish();
+        }
+    }
+
+    fn wrapping(&mut self) -> Wrapping<'_> {
+        Wrapping {
+            agent: self.agent,
+            runs: self.runs,
+            uptime: self.uptime,
+            out: self.out,
         }
     }
 

@@ -37,6 +37,7 @@ mod strikes;
 pub mod subscribing;
 pub mod until;
 mod watched_queue;
+pub mod wrapping;
 
 pub use channel::Channel;
 pub use chores::Chores;
@@ -50,3 +51,4 @@ pub use notifier::Notifier;
 pub use raising::raise;
 pub use run_life::RunLife;
 pub use starter::Starter;
+pub use wrapping::Wrapping;

@@ -1,7 +1,7 @@
 //! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
 
 use super::final_bill::{self, LostReports};
-use super::{doubts, queue};
+use super::{doubts, queue, wrapping};
 use crate::engine::agent::{Agent, Probing, RefusedRun};
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
@@ -144,6 +144,12 @@ impl RunLife<'_> {
         let unended: Vec<RunRow> = own.filter(|run| run.ended_at.is_none()).cloned().collect();
 
         for row in unended.iter().rev() {
+            if row.is_wrapped() {
+                let end = wrapping::unwatched(EndedBy::Crash, self.out.now());
+                self.runs.finish_wrapped(row.id, end, self.out);
+                continue;
+            }
+
             self.runs.reopen(row, self.agent.health().last_event_at());
 
             let was_our_process = row.tail.is_some();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::raising::raise;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
-use super::{doubts, job_probes, probing, queue, run_watch, subscribing, until};
+use super::{doubts, job_probes, probing, queue, run_watch, subscribing, until, wrapping};
 use crate::config::{Kind, Program, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
 use crate::engine::alarm::Alarm;
@@ -69,6 +69,7 @@ impl Starter<'_> {
 
         run_watch::freeze_or_thaw(self.agent, self.pauses, self.processes, self.runs, self.out);
         run_watch::sample_if_quiet(self.agent, self.runs, self.processes, self.alarm, self.out);
+        wrapping::sample_if_quiet(self.agent, self.runs, self.alarm, self.out);
     }
 
     fn drive(&mut self) {

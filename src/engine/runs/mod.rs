@@ -6,6 +6,7 @@ mod last_words;
 mod open_run;
 mod refusal;
 mod reset;
+mod wrapped;
 
 use std::collections::BTreeMap;
 
@@ -17,13 +18,14 @@ pub use self::last_words::SUMMARY_BYTES;
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, RunReach};
 pub use self::reset::lifts_at;
+pub use self::wrapped::{Teller, WrappedRuns};
 use super::effect::Effect;
 use super::observation::Observation;
 use super::outbox::Outbox;
 use super::table::Table;
 use crate::model::{
-    AgentName, Amount, Changes, EndedBy, Fact, FindingId, Outcome, RunId, RunOutcome, RunRow,
-    SessionId, Spend, SpendGap, Time, words,
+    AgentName, Amount, Changes, EndedBy, Fact, Fault, FindingId, Outcome, RunId, RunOutcome,
+    RunRow, SessionId, Spend, SpendGap, Time, words,
 };
 
 /// A run that is to be opened.
@@ -60,11 +62,12 @@ pub struct RunEnded;
 
 /// Every open run, and the latest that have ended.
 ///
-/// An agent has at most one open run, and a run's first result stands.
+/// An agent has at most one open run beside those of `exec`, and a run's first result stands.
 pub struct Runs {
     rows: Table<RunId, RunRow>,
     last_id: RunId,
     open: BTreeMap<AgentName, OpenRun>,
+    wrapped: WrappedRuns,
     /// The session that each agent last named, which its next turn goes on with.
     sessions: BTreeMap<AgentName, SessionId>,
 }
@@ -81,6 +84,7 @@ impl Runs {
             rows,
             last_id,
             open: BTreeMap::new(),
+            wrapped: WrappedRuns::default(),
             sessions: BTreeMap::new(),
         }
     }
@@ -137,6 +141,7 @@ impl Runs {
             run: id,
             finding: new.finding.clone(),
             reserved: new.reserved.clone(),
+            wrapped: false,
         };
         out.dated_fact(Some(&new.agent), started, new.started_at);
         out.observe(&new.agent, Observation::RunStarted);
@@ -172,6 +177,61 @@ impl Runs {
         self.rows.insert(id, row);
         self.open.insert(new.agent, run);
         id
+    }
+
+    /// The open runs of `exec`. None of them is an agent's [`Runs::current`] one.
+    pub fn wrapped(&self) -> &WrappedRuns {
+        &self.wrapped
+    }
+
+    pub fn wrapped_mut(&mut self) -> &mut WrappedRuns {
+        &mut self.wrapped
+    }
+
+    /// Opens a run of `exec`.
+    pub fn open_wrapped(
+        &mut self,
+        agent: &AgentName,
+        teller: Teller,
+        at: Time,
+        out: &mut Outbox,
+    ) -> RunId {
+        let id = self.last_id.next();
+        self.last_id = id;
+
+        let started = Fact::RunStarted {
+            run: id,
+            finding: None,
+            reserved: Spend::new(),
+            wrapped: true,
+        };
+        out.dated_fact(Some(agent), started, at);
+        self.wrapped.insert(id, agent.clone(), teller, at);
+
+        let process = self.wrapped.get(id).and_then(|run| run.process());
+        let row = RunRow {
+            id,
+            agent: agent.clone(),
+            pid: process.map(|process| process.pid),
+            started_at: at,
+            ..RunRow::default()
+        };
+        self.rows.insert(id, row);
+
+        id
+    }
+
+    /// Ends a run of `exec`, even one that an earlier supervisor left open.
+    pub fn finish_wrapped(&mut self, id: RunId, end: RunEnd, out: &mut Outbox) {
+        self.wrapped.remove(id);
+        self.record_end(id, end, None, out);
+    }
+
+    /// Takes the end of what a command printed for its run's last words.
+    pub fn set_last_words(&mut self, id: RunId, prose: &str) {
+        if let Some(row) = self.rows.edit(&id) {
+            row.last_words = last_words::excerpt(prose);
+        }
     }
 
     /// Takes up a stored run that had not ended.
@@ -308,7 +368,24 @@ impl Runs {
     /// Ends the agent's open run, if it has one.
     pub fn finish(&mut self, agent: &AgentName, end: RunEnd, out: &mut Outbox) -> Option<RunEnded> {
         let run = self.open.remove(agent)?;
-        let row = self.rows.edit(&run.id())?;
+        let fault = run.outcome().and_then(|outcome| outcome.fault);
+
+        let ended = self.record_end(run.id(), end, fault, out);
+        out.observe(agent, Observation::RunEnded);
+
+        ended
+    }
+
+    /// Writes a run's end into its row, and logs it.
+    fn record_end(
+        &mut self,
+        id: RunId,
+        end: RunEnd,
+        fault: Option<Fault>,
+        out: &mut Outbox,
+    ) -> Option<RunEnded> {
+        let row = self.rows.edit(&id)?;
+        let agent = &row.agent.clone();
 
         row.ended_at = Some(end.at);
         row.ended_by = Some(end.ended_by);
@@ -327,10 +404,9 @@ impl Runs {
             spend_marks: row.spend_marks(),
             failed: matches!(end.result, RunResult::Failed(_)),
             outcome: row.outcome,
-            fault: run.outcome().and_then(|outcome| outcome.fault),
+            fault,
         };
         out.dated_fact(Some(agent), ended, end.at);
-        out.observe(agent, Observation::RunEnded);
         tracing::debug!(run = %row.id, %agent, by = %end.ended_by, ok = end.ok, "a run ended");
 
         Some(RunEnded)

@@ -41,6 +41,11 @@ pub struct RunRow {
 }
 
 impl RunRow {
+    /// Whether it is a command that `exec` runs: the only kind that has a process which is not ours.
+    pub fn is_wrapped(&self) -> bool {
+        self.pid.is_some() && self.tail.is_none()
+    }
+
     pub fn spend_marks(&self) -> SpendMarks {
         SpendMarks {
             is_estimated: self.estimated.values().any(|part| part.is_positive()),

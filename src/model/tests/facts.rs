@@ -68,10 +68,19 @@ fn check_runs(goldens: &mut Goldens) {
         run: RUN,
         finding,
         reserved,
+        wrapped: false,
     };
     let action = started(Some("lesson-2".into()), samples::spend());
     check(goldens, "run_started", action);
     check(goldens, "run_started/bare", started(None, Spend::new()));
+
+    let wrapped = Fact::RunStarted {
+        run: RUN,
+        finding: None,
+        reserved: Spend::new(),
+        wrapped: true,
+    };
+    check(goldens, "run_started/wrapped", wrapped);
 
     let failed = Fact::RunEnded {
         spend_marks: SpendMarks::default(),

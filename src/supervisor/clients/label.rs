@@ -21,6 +21,7 @@ impl RequestLabel {
             Request::Learn(_) => "learn",
             Request::Reload(_) => "reload",
             Request::Run(_) => "run",
+            Request::Exec(_) => "exec",
             Request::Watch(_) => "watch",
             Request::Operate { .. } => "operate",
             Request::Ask(_) | Request::ConfirmDelivery(_) => "ask",

@@ -110,6 +110,7 @@ impl Clients {
             Request::Up(request) => services.up(request),
             Request::Reload(path) => services.reload(path),
             Request::Run(request) => self.run(request, caller, services)?,
+            Request::Exec(report) => services.exec(report, caller)?,
             Request::Watch(request) => services.watch(request),
             Request::Operate { operation, via } => services.operate(operation, &via, caller),
             Request::Ask(request) => self.ask(request, caller, services.driver),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::replies::Response;
-use crate::api::{Reply, Request, Tail, TailQuery, UpRequest, WatchRequest};
+use crate::api::{ExecReport, Reply, Request, Tail, TailQuery, UpRequest, WatchRequest};
 use crate::engine::Input;
 use crate::model::{Operation, Problem, Verb, WarningTopic};
 use crate::supervisor::caller::Caller;
@@ -13,6 +13,7 @@ use crate::supervisor::enroller::Enroller;
 use crate::supervisor::reader::Reader;
 use crate::supervisor::storage::Storage;
 use crate::supervisor::tails::{TailLookup, Tails};
+use crate::supervisor::wrappers::{WrapperServices, Wrappers};
 
 /// The parts that a request may use, lent for as long as it is served.
 pub struct Services<'a> {
@@ -21,6 +22,7 @@ pub struct Services<'a> {
     pub tails: &'a mut Tails,
     pub storage: &'a Storage,
     pub children: &'a Children,
+    pub wrappers: &'a mut Wrappers,
 }
 
 impl Services<'_> {
@@ -56,6 +58,22 @@ impl Services<'_> {
 
     pub fn watch(self, request: WatchRequest) -> Response {
         Response::once_started(self.enroller.watch(request, self.driver))
+    }
+
+    /// Takes in news of the caller's own command. Only its end has a reply.
+    pub fn exec(self, report: ExecReport, caller: &Caller) -> Option<Response> {
+        let has_ended = matches!(report, ExecReport::Ended(_));
+        let services = WrapperServices {
+            driver: self.driver,
+            tails: self.tails,
+            store: self.storage.store(),
+        };
+        self.wrappers.hear(caller.id(), report, services);
+
+        if !has_ended {
+            return None;
+        }
+        Some(Response::once_committed(Reply::Done(String::new())))
     }
 
     /// Answers a pause, or acts on an agent.

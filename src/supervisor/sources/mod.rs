@@ -20,6 +20,7 @@ mod subscription;
 
 pub use control::{Controls, Inbox, SourceGone, control_channel};
 pub use launched::Launched;
-pub use process::{Pipes, serve_process};
+pub use process::{Pipes, SEARCHED_LINES, quote_errors, serve_process};
 pub use request::serve_request;
+pub use session::PROSE_LINES;
 pub use subscription::{SubscriptionPlan, subscribe};

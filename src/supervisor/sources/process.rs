@@ -30,7 +30,7 @@ const FRAME_READ_BYTES: usize = 4 << 10;
 const BULK_READ_BYTES: usize = 256 << 10;
 
 /// The last lines of stderr that are searched for a path in the wrong folder: a traceback's worth.
-const SEARCHED_LINES: usize = 40;
+pub const SEARCHED_LINES: usize = 40;
 
 /// The last lines of a plain agent's stdout that stand for its last message.
 const CLOSING_LINES: usize = 30;
@@ -277,12 +277,7 @@ async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl
 fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
     let lines = errors.last_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
 
-    let first_quoted = lines.len().saturating_sub(QUOTED_LINES);
-    let quoted: Vec<String> = lines[first_quoted..]
-        .iter()
-        .map(|line| words::line(line, QUOTED_LINE_BYTES))
-        .collect();
-    exit.stderr = quoted.join(" / ");
+    exit.stderr = quote_errors(&lines);
 
     let cwd = &launched.launch.task.settings.cwd;
     exit.misplaced = probe::misplaced(lines.iter().map(String::as_str), cwd, &launched.config);
@@ -296,4 +291,15 @@ fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
 
         exit.printed_error = error.map(Box::new);
     }
+}
+
+/// Returns the last of these lines of stderr, as they are quoted with an exit.
+pub fn quote_errors(lines: &[String]) -> String {
+    let first_quoted = lines.len().saturating_sub(QUOTED_LINES);
+    let quoted: Vec<String> = lines[first_quoted..]
+        .iter()
+        .map(|line| words::line(line, QUOTED_LINE_BYTES))
+        .collect();
+
+    quoted.join(" / ")
 }

@@ -354,6 +354,7 @@ impl Sim {
             | Effect::Inspect
             | Effect::Judged(_)
             | Effect::Sample(_)
+            | Effect::SampleWrapped(..)
             | Effect::Stderr { .. }
             | Effect::Finished { .. }
             | Effect::Closed { .. } => self.effects.push(effect),

@@ -1,0 +1,11 @@
+//! What `exec` needs in order to stand between a caller and its command, and not be noticed.
+
+mod family;
+mod inheritance;
+mod outlet;
+mod signal_set;
+
+pub use family::{ChildChange, Family, fork};
+pub use inheritance::Inheritance;
+pub use outlet::{Outlet, PumpEvent, next_pump_event, unread_bytes};
+pub use signal_set::{BlockedSignals, SignalNumber, die_by};

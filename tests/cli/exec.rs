@@ -1,0 +1,229 @@
+//! `exec` is transparent: a caller sees the same with it as without it.
+
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Stdio};
+
+use nix::sys::signal::killpg;
+use nix::unistd::Pid;
+
+use crate::support::*;
+
+/// Counts each signal in the file `signals`, and exits 7 at USR2.
+const COUNTER: &str = r#"
+import os, signal, sys
+wanted = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR2}
+signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
+print("ready", flush=True)
+open("pid", "w").write(f"{os.getpid()}\n")
+while (number := signal.sigwait(wanted)) != signal.SIGUSR2:
+    open("signals", "a").write(signal.Signals(number).name + "\n")
+sys.exit(7)
+"#;
+
+/// Asserts that a shell line does the same whether `$X` is nothing or `exec`, watched or not.
+#[track_caller]
+fn assert_transparent(line: &str) {
+    let home = Home::with("");
+    let run = |prefix: &str| {
+        let child = home.spawn(&format!("X='{prefix}'; {line}"));
+        let output = child.wait_with_output().unwrap();
+
+        (output.status, output.stdout, output.stderr)
+    };
+
+    let plain = run("");
+    assert_eq!(run("dogwatch exec --"), plain, "alone: {line}");
+    assert_eq!(run("dogwatch exec --timeout 1m --"), plain, "timed: {line}");
+    assert!(!home.path("state").exists(), "it made a state folder");
+
+    home.ok("up");
+    assert_eq!(run("dogwatch exec --"), plain, "watched: {line}");
+}
+
+fn start_in_own_group(home: &Home, args: &[&str]) -> Child {
+    let mut command = home.command(BINARY);
+    command.arg("exec").args(args).process_group(0);
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+
+    command.spawn().unwrap()
+}
+
+fn pid_in(home: &Home, file: &str) -> u64 {
+    home.lines(file, 1)[0].parse().unwrap()
+}
+
+#[test]
+fn bytes_and_exit_codes_pass_unchanged() {
+    assert_transparent(r"printf 'in\0\377' | $X sh -c 'cat; printf \\376 >&2; exit 42'");
+    assert_transparent(r#"$X printf %s "$(printf '\377\376')" --agent"#);
+    assert_transparent("$X head -c 50000000 /dev/zero | cksum");
+    assert_transparent("$X sh -c 'env | sort; pwd'");
+    assert_transparent("printf 'a\\nb\\n' | { $X true; cat; }");
+}
+
+#[test]
+fn output_is_in_place_and_in_order_when_it_exits() {
+    let both = "sh -c 'for n in $(seq 500); do echo out $n; echo err $n >&2; done'";
+
+    assert_transparent(&format!("{{ $X {both}; echo next; }} 2>&1 | cat"));
+    assert_transparent(&format!("$X {both} > log 2>&1; cat log"));
+    assert_transparent("{ $X seq 40000; echo next; } | { sleep 1; cksum; }");
+}
+
+#[test]
+fn death_by_a_signal_is_passed_on_as_that() {
+    assert_transparent("exec $X sh -c 'kill -TERM $$'");
+    assert_transparent("exec $X sh -c 'kill -KILL $$'");
+    assert_transparent("{ $X yes; echo $? >&2; } | head -1");
+}
+
+#[test]
+fn ignored_signals_and_other_descriptors_are_inherited() {
+    assert_transparent("trap '' HUP PIPE; $X sh -c 'kill -HUP $$; kill -PIPE $$; echo alive'");
+    assert_transparent("$X sh -c 'echo seven >&7' 7> file; cat file");
+    assert_transparent("$X sh -c 'echo lost 2> /dev/null || echo closed >&2' >&-");
+    assert_transparent("$X python3 -c 'import os; print(len(os.listdir(\"/dev/fd\")))'");
+}
+
+#[test]
+fn a_program_that_cannot_run_exits_as_in_a_shell() {
+    let home = Home::with("");
+    home.write("plain.txt", "text");
+
+    home.run("exec -- nowhere")
+        .fails(127, "`nowhere` was not found");
+    home.run("exec -- ./plain.txt")
+        .fails(126, "ermission denied");
+
+    home.ok("up");
+    home.run("exec -- nowhere")
+        .fails(127, "`nowhere` was not found");
+    home.run("exec -- ./plain.txt")
+        .fails(126, "ermission denied");
+    home.wait("/runs/0/ended_by", "spawn_error");
+}
+
+#[test]
+fn a_signal_arrives_once_whether_it_is_for_exec_or_for_its_group() {
+    let home = Home::up("");
+    let exec = start_in_own_group(&home, &["--", "python3", "-c", COUNTER]);
+    let front = u64::from(exec.id());
+    pid_in(&home, "pid");
+
+    signal(front, Signal::SIGTERM);
+    home.lines("signals", 1);
+    killpg(Pid::from_raw(exec.id().cast_signed()), Signal::SIGINT).unwrap();
+    home.lines("signals", 2);
+    signal(front, Signal::SIGHUP);
+    home.lines("signals", 3);
+    signal(front, Signal::SIGUSR2);
+
+    assert_eq!(Ran::from(exec).code, 7);
+    assert_eq!(home.read("signals"), "SIGTERM\nSIGINT\nSIGHUP\n");
+}
+
+#[test]
+fn a_terminal_stays_a_terminal_with_its_job_control() {
+    let home = Home::up("");
+    home.write("counter.py", COUNTER);
+    let mut terminal = Terminal::shell(&home, "exec bash --norc -i", 100, 30);
+
+    terminal.send("dogwatch exec -- sh -c 'test -t 0 -a -t 1 -a -t 2 && echo tty$?'\n");
+    terminal.shows("tty0");
+
+    terminal.send("dogwatch exec -- python3 counter.py; echo code $?\n");
+    let pid = pid_in(&home, "pid");
+    terminal.send("\x03");
+    home.lines("signals", 1);
+
+    terminal.send("\x1a");
+    terminal.shows("Stopped");
+    assert!(is_stopped(pid));
+
+    terminal.send("fg; echo code $?\n");
+    until("it goes on", || !is_stopped(pid));
+    signal(pid, Signal::SIGUSR2);
+    terminal.shows("code 7");
+    assert_eq!(home.read("signals"), "SIGINT\n");
+}
+
+#[test]
+fn a_daemon_neither_holds_it_up_nor_loses_its_output() {
+    let home = Home::up("");
+    home.write(
+        "start.sh",
+        "{ until [ -e go ]; do sleep 0.05; done; echo later; echo $? > wrote; } &\necho now",
+    );
+
+    home.ok("exec -- sh start.sh > log 2>&1");
+    assert_eq!(home.read("log"), "now\n");
+    home.wait("/runs/0/outcome", "succeeded");
+
+    home.write("go", "");
+    assert_eq!(home.lines("wrote", 1), ["0"]);
+    assert_eq!(home.lines("log", 2), ["now", "later"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_timeout_ends_the_whole_tree() {
+    let home = Home::up("");
+    home.write(
+        "tree.sh",
+        "(setsid sh -c 'trap \"\" TERM; echo $$ > escaped; exec sleep 600' &)\necho begun; sleep 600",
+    );
+
+    let ran = home.run("exec --timeout 2s -- sh tree.sh");
+
+    assert_eq!(ran.code, 124);
+    assert_eq!(ran.out, "begun\n");
+    assert!(!is_alive(pid_in(&home, "escaped")));
+    home.wait("/runs/0/ended_by", "timeout");
+    assert!(
+        home.wait_for_cause("run_failed")
+            .contains("timed out after 2s")
+    );
+}
+
+#[test]
+fn a_caller_that_does_not_read_can_still_end_it() {
+    let home = Home::up("");
+    let mut exec = start_in_own_group(&home, &["--", "yes"]);
+    home.wait_for_first_pid();
+
+    signal(exec.id().into(), Signal::SIGTERM);
+
+    assert_eq!(exec.wait().unwrap().signal(), Some(Signal::SIGTERM as i32));
+}
+
+#[test]
+fn output_that_a_file_would_not_take_is_no_success() {
+    let home = Home::up("");
+
+    let ran = Ran::from(home.spawn("ulimit -f 1; dogwatch exec -- seq 5000 > log"));
+
+    ran.fails(1, "output was lost");
+    home.wait("/runs/0/outcome", "failed");
+}
+
+#[test]
+fn no_fault_of_dogwatchs_own_holds_it_up() {
+    let home = Home::up("");
+    let supervisor = home.supervisor();
+    home.write("dogwatch.toml", "this is [ no config");
+
+    signal(supervisor, Signal::SIGSTOP);
+    let frozen = home.run("exec -- sh -c 'seq 500000 | tail -1; seq 500000 >&2'");
+    signal(supervisor, Signal::SIGCONT);
+    assert_eq!(frozen.code, 0);
+    assert_eq!(frozen.out, "500000\n");
+    assert_eq!(frozen.err.lines().count(), 500_000);
+
+    home.crash();
+    assert_eq!(home.ok("exec -- echo stale socket"), "stale socket\n");
+
+    let bare = Ran::from(home.spawn(&format!(
+        "env -i {BINARY} --state-dir /dev/null/x exec -- echo hi"
+    )));
+    assert_eq!(bare.out, "hi\n");
+}
