@@ -17,26 +17,43 @@ pub struct Mistake {
 /// The keys that lead from the top of the file to a value, such as `agents.coder.cwd`.
 #[derive(Clone, Debug)]
 pub struct KeyPath {
-    keys: Vec<String>,
+    steps: Vec<KeyStep>,
+}
+
+/// One step into a table or an array.
+#[derive(Clone, Debug)]
+pub enum KeyStep {
+    Key(String),
+    /// Counted from 0.
+    Entry(usize),
 }
 
 impl KeyPath {
     /// Returns the path of the file itself.
     pub fn top() -> Self {
-        Self { keys: Vec::new() }
+        Self { steps: Vec::new() }
     }
 
     /// Returns the path of `key` in this table.
     pub fn key(&self, key: &str) -> Self {
-        let mut keys = self.keys.clone();
-        keys.push(key.to_owned());
-
-        Self { keys }
+        self.then(KeyStep::Key(key.to_owned()))
     }
 
-    /// Returns the keys, outermost first.
-    pub fn keys(&self) -> &[String] {
-        &self.keys
+    /// Returns the path of an entry of this array.
+    pub fn entry(&self, index: usize) -> Self {
+        self.then(KeyStep::Entry(index))
+    }
+
+    fn then(&self, step: KeyStep) -> Self {
+        let mut steps = self.steps.clone();
+        steps.push(step);
+
+        Self { steps }
+    }
+
+    /// Returns the steps, outermost first.
+    pub fn steps(&self) -> &[KeyStep] {
+        &self.steps
     }
 
     /// Returns a mistake at this key.
@@ -66,7 +83,15 @@ impl KeyPath {
 
 impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.keys.join("."))
+        for (depth, step) in self.steps.iter().enumerate() {
+            match step {
+                KeyStep::Key(key) if depth == 0 => write!(f, "{key}")?,
+                KeyStep::Key(key) => write!(f, ".{key}")?,
+                KeyStep::Entry(index) => write!(f, "[{index}]")?,
+            }
+        }
+
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use super::mistake::{KeyPath, Mistake, did_you_mean};
+use super::mistake::{KeyPath, KeyStep, Mistake, did_you_mean};
 use crate::model::{Problem, words};
 
 const GENERAL_HELP: &str =
@@ -56,20 +56,17 @@ impl<'a> ConfigSource<'a> {
 
     /// Returns where the innermost of these keys that the file has begins.
     fn offset_of(&self, at: &KeyPath) -> Option<usize> {
-        let root = DeTable::parse(self.text).ok()?;
-        let mut table = root.get_ref();
+        let root = DeValue::Table(DeTable::parse(self.text).ok()?.into_inner());
+        let mut value = &root;
         let mut offset = None;
 
-        for wanted in at.keys() {
-            let Some((key, value)) = table.iter().find(|(key, _)| key.get_ref() == wanted) else {
+        for step in at.steps() {
+            let Some(inner) = step_into(value, step) else {
                 break;
             };
-            offset = Some(key.span().start);
 
-            let DeValue::Table(inner) = value.get_ref() else {
-                break;
-            };
-            table = inner;
+            offset = Some(inner.offset);
+            value = inner.value;
         }
 
         offset
@@ -89,6 +86,37 @@ impl<'a> ConfigSource<'a> {
         let column = before[line_start..].chars().count() + 1;
 
         ConfigError(problem.within(format!("{file}:{line}:{column}")))
+    }
+}
+
+/// A value, and where its key or it begins.
+struct PlacedValue<'a, 'text> {
+    value: &'a DeValue<'text>,
+    offset: usize,
+}
+
+fn step_into<'a, 'text>(
+    outer: &'a DeValue<'text>,
+    step: &KeyStep,
+) -> Option<PlacedValue<'a, 'text>> {
+    match step {
+        KeyStep::Key(wanted) => {
+            let mut entries = outer.as_table()?.iter();
+            let (key, value) = entries.find(|(key, _)| key.get_ref() == wanted)?;
+
+            Some(PlacedValue {
+                value: value.get_ref(),
+                offset: key.span().start,
+            })
+        }
+        KeyStep::Entry(index) => {
+            let entry = outer.as_array()?.get(*index)?;
+
+            Some(PlacedValue {
+                value: entry.get_ref(),
+                offset: entry.span().start,
+            })
+        }
     }
 }
 

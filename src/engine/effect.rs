@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::config::{AgentSpec, Placeholders, Subscription, Task};
 use crate::model::{
-    AgentName, Amount, Answer, Cause, Outcome, PauseId, ProcessId, Route, RunId, Time, Verdict,
-    WrappedProcess,
+    AgentName, Amount, Answer, Cause, FileWatchId, Outcome, PauseId, ProcessId, Route, RunId, Time,
+    Verdict, WrappedProcess,
 };
 
 /// Something to be done outside the engine, once the changes that came with it are stored.
@@ -33,6 +33,14 @@ pub enum Effect {
         max_tail: usize,
     },
     Unsubscribe(AgentName),
+    /// Watches the agent's documents and log, in place of any watch that it had.
+    WatchFiles {
+        id: FileWatchId,
+        spec: Arc<AgentSpec>,
+        /// Where the last watch left off in the log.
+        log_cursor: Option<String>,
+    },
+    UnwatchFiles(AgentName),
     /// Reads the agent's files, and the repository at `git` if one is given.
     Probe {
         spec: Arc<AgentSpec>,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Event, Flaw, GitChange, PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip,
-    Span, Time, TreeSample, WarningTopic,
+    AgentName, Event, FileFault, FileWatchId, Flaw, GitChange, LogStretch, PauseId, ProbeResult,
+    ProcessId, Protocol, RunId, Skip, Span, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -28,6 +28,8 @@ pub enum Input {
     Wrapped(RunId, WrappedNews),
     /// A subscription has connected, or failed to.
     Connection(AgentName, Link),
+    /// There is news from the watch on an agent's documents and log.
+    Files(AgentName, FileWatchId, FileNews),
     /// An answer was written, or could not be.
     Delivery(PauseId, Delivery),
     /// The `ask` with this key has hung up.
@@ -104,6 +106,14 @@ pub enum WrappedNews {
     /// The result of an `Effect::SampleWrapped`.
     Sampled(TreeSample),
     Ended(WrappedExit),
+}
+
+/// What a watch on an agent's files can find.
+#[derive(Debug)]
+pub enum FileNews {
+    DocumentsChanged,
+    LogRead(LogStretch),
+    LogFailed(FileFault),
 }
 
 /// The state of a subscription's connection.

@@ -37,6 +37,7 @@ mod troubles;
 mod uptime;
 mod wall_clocks;
 
+use std::mem;
 use std::sync::Arc;
 
 pub use self::agent::{Agent, FeedEntry, is_in_queue, lapses_at, queue_order};
@@ -46,7 +47,7 @@ pub use self::duty::Mode;
 pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
 pub use self::exit::{Captured, Exit, Status, WrappedExit};
 pub use self::gates::token_of;
-pub use self::input::{Batch, Delivery, Input, Link, ProcessNews, Source, WrappedNews};
+pub use self::input::{Batch, Delivery, FileNews, Input, Link, ProcessNews, Source, WrappedNews};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
 pub use self::runs::LastActivity;
 
@@ -66,8 +67,8 @@ use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Channel, Chores, Commands, Installer, Intake, JobEnd, LoggedFacts, Notifier, RunLife, Starter,
-    Wrapping, clock, committed, ending, progress, queue, run_watch, scans, subscribing, until,
-    wrapping,
+    Wrapping, clock, committed, documents, ending, file_watching, progress, queue, run_watch,
+    scans, subscribing, until, wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -78,8 +79,8 @@ use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw, Meta,
-    Operation, PauseId, ProcessId, Question, Route, RunId, Saved, Span, TextVisitor, Time, Verb,
-    WarningTopic, Watch, WrappedProcess,
+    Operation, PauseId, ProbeResult, ProcessId, Protocol, Question, Route, RunId, Saved, Span,
+    TextVisitor, Time, Verb, WarningTopic, Watch, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -176,11 +177,12 @@ impl Engine {
                 }
             }
             Input::AskerLeft(key) => self.pauses.asker_left(&key, &mut self.out),
-            Input::Probed(name, result) => {
+            Input::Files(name, watch, news) => {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
-                    progress::probed(agent, result, &mut self.out);
+                    file_watching::hear(agent, watch, news, &mut self.out);
                 }
             }
+            Input::Probed(name, result) => self.probed(&name, result),
             Input::Committed(name, change) => {
                 self.roster.enlist(&name, now, &self.config);
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
@@ -607,6 +609,24 @@ impl Engine {
                 intake.at_work();
             }
             intake.end_batch(batch.skipped, batch.cursor, &channel);
+        }
+    }
+
+    /// Takes in a probe's result. Its documents come last, so that their successes find the metrics moved.
+    fn probed(&mut self, name: &AgentName, mut result: ProbeResult) {
+        let Some(agent) = self.roster.edit_and_wake(name, &mut self.out) else {
+            return;
+        };
+
+        let readings = mem::take(&mut result.documents);
+        progress::probed(agent, result, &mut self.out);
+
+        let channel = Channel::one_way(name, Protocol::Native);
+        for event in documents::take(&mut self.roster, name, readings, &mut self.out) {
+            self.hear_event(event, &channel);
+        }
+        for event in documents::resolutions(&mut self.roster, name, self.out.now()) {
+            self.hear_event(event, &channel);
         }
     }
 

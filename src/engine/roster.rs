@@ -306,6 +306,18 @@ fn share_out(saved: &mut Saved, stored: &mut BTreeMap<AgentName, StoredAgent>) {
         }
     }
 
+    for row in saved.rows.documents.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.documents.push(row);
+        }
+    }
+
+    for row in saved.rows.followed_logs.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.followed_logs.push(row);
+        }
+    }
+
     for tally in saved.days.drain(..) {
         if let Some(agent) = stored.get_mut(&tally.agent) {
             agent.tallies.push(tally);

@@ -33,6 +33,11 @@ impl Filter {
         Ok(Self { text: text.into() })
     }
 
+    /// Returns the filter that gives each value as it is.
+    pub fn identity() -> Self {
+        Self { text: ".".into() }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

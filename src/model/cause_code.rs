@@ -57,6 +57,8 @@ cause_codes! {
     GaveUp = "gave_up",
     RunFailed = "run_failed",
     MetricUnreadable = "metric_unreadable",
+    FileUnreadable = "file_unreadable",
+    LogErrors = "log_errors",
     StdinWait = "stdin_wait",
     PipeBlocked = "pipe_blocked",
     Silent = "silent",

@@ -18,6 +18,19 @@ pub const ESTIMATES_PER_RUN: usize = 10_000;
 /// MCP servers that are remembered to be down.
 pub const SERVERS_DOWN_PER_AGENT: usize = 50;
 
+/// Documents of one agent.
+pub const DOCUMENTS_PER_AGENT: usize = 50;
+pub const DOCUMENT_BYTES: u64 = 64 * MIB as u64;
+/// Events that one reading of a document gives.
+pub const DOCUMENT_VALUES: usize = 50_000;
+/// Findings that a document is remembered to have given before its last reading.
+pub const DROPPED_FINDINGS: usize = 2_000;
+
+/// Bytes at the end of a log that are read when it is first followed.
+pub const LOG_BACKLOG: u64 = MIB as u64;
+/// Different errors that are counted in one log.
+pub const LOG_ERRORS: usize = 100;
+
 /// Globs in each list of `progress`.
 pub const PROGRESS_GLOBS: usize = 200;
 

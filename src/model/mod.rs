@@ -8,12 +8,14 @@ mod cause;
 mod cause_code;
 mod change_details;
 mod clip;
+mod document;
 mod event;
 mod fact;
 mod file_edit;
 mod ids;
 pub mod lenient;
 pub mod limits;
+mod log_entry;
 pub mod loose_json;
 mod measured_change;
 mod named;
@@ -47,14 +49,18 @@ pub use calendar::{Calendar, Period};
 pub use cause::{Cause, Diagnosis};
 pub use cause_code::CauseCode;
 pub use change_details::{ChangeDetails, CommitNote, FileStat};
+pub use document::{
+    DocumentEntry, DocumentReading, FileFault, FileFaultKind, FileStamp, FileWatchId, FindingKey,
+};
 pub use event::{
     Better, Body, BudgetUpdate, CacheWrites, Cost, Event, Fault, FindingText, FindingUpdate,
     ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step, Tokens, ToolServer,
-    ToolServerState, token_text,
+    ToolServerState, WRITTEN_TS, token_text,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
+pub use log_entry::{LogEntry, LogError, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};
 pub(crate) use named::named;
 pub use observation::{
@@ -74,6 +80,7 @@ pub use rows::{
     ServerDown, SessionTotalRow, TASK, TASKS_DONE, Tally, TallyKind, TickStart, TimedTally,
     Unmoved, UntilResult, UntilState, Watch,
 };
+pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};
@@ -82,7 +89,7 @@ pub use tail_line::TailLine;
 pub use tool_call::{ToolAction, ToolCall};
 pub use verdict::Verdict;
 pub use visitor::{MASK, TextVisitor};
-pub use wall_clock::{WRITTEN_TS, WallClock};
+pub use wall_clock::WallClock;
 pub use warning::WarningTopic;
 pub use wrapped::{WrappedEnd, WrappedProcess};
 pub use zone::Zone;

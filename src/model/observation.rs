@@ -3,6 +3,7 @@
 use super::aliases::Time;
 use super::amount::Amount;
 use super::change_details::ChangeDetails;
+use super::document::DocumentReading;
 use super::measured_change::MeasuredChange;
 use super::named::named;
 use super::past_commit::PastCommit;
@@ -16,6 +17,8 @@ pub struct ProbeResult {
     /// Its `until` lacks a file that its prompt asks it to write. That is no flaw.
     pub awaits_own_work: bool,
     pub readings: Vec<MetricProbe>,
+    /// Those that have changed, in the order in which they were read.
+    pub documents: Vec<DocumentReading>,
     /// `None` outside a repository, or if that was not read.
     pub git: Option<GitChange>,
     /// The commits of the period that was asked for, if one was.

@@ -5,12 +5,9 @@ use serde_json::Value;
 
 use super::aliases::{Object, Span, Time};
 use super::calendar::Calendar;
-use super::event::{Body, Event};
+use super::event::{Body, Event, WRITTEN_TS};
 use super::lenient;
 use super::problem::Problem;
-
-/// The field of an event's `extra` that holds a `ts` which does not name a moment by itself.
-pub const WRITTEN_TS: &str = "written_ts";
 
 /// How far an event may be out of order, or its time from its arrival, by accident.
 const SLACK: Span = Span::minutes(2);

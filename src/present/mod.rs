@@ -16,6 +16,7 @@ mod pauses;
 mod replies;
 mod report;
 mod snapshot;
+mod trial;
 mod unattended;
 mod view;
 
@@ -28,5 +29,6 @@ pub use pauses::pause;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
 pub use report::{LastMilestones, ReportDraft, set_diffstat};
 pub use snapshot::{snapshot, summary};
+pub use trial::describe_trial;
 pub use unattended::unattended_warnings;
 pub use view::{Facts, Header, Listed, Viewer, build_view, view};

@@ -5,7 +5,7 @@ use super::{commission, metric, pin};
 use crate::config::{AgentSpec, Config, MetricSource};
 use crate::model::{Environment, MetricProbe, ProbeResult};
 
-/// Probes an agent's set-up, pinned files and metric files, but not its repository.
+/// Probes an agent's set-up, pinned files and metric files, but not its documents or its repository.
 pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> ProbeResult {
     let flaws = Inspector::new(config, env).agent(spec);
     let pins = spec.pins.iter().filter_map(|path| pin::read(path));
@@ -15,6 +15,7 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
         pins: pins.collect(),
         awaits_own_work: commission::awaited_file(spec).is_some(),
         readings: read_metric_files(spec),
+        documents: Vec::new(),
         git: None,
         git_fault: None,
         past: Vec::new(),

@@ -12,12 +12,13 @@ use super::children::{self, Children, Surroundings};
 use super::clients::{Clients, Services, StartUps};
 use super::driver::Driver;
 use super::enroller::Enroller;
+use super::file_watches::FileWatches;
 use super::hub::{Heard, Hub, HubMessage};
 use super::looks::LookOrder;
 use super::prober::Prober;
 use super::receipts::Receipts;
 use super::reports::ReportDesk;
-use super::sources::{SourceGone, SubscriptionPlan};
+use super::sources::{FileWatchPlan, SourceGone, SubscriptionPlan};
 use super::storage::{Storage, WriteError};
 use super::subscriptions::Subscriptions;
 use super::tails::{AgentTail, Tails};
@@ -40,6 +41,7 @@ pub struct Supervisor {
     enroller: Enroller,
     children: Children,
     subscriptions: Subscriptions,
+    file_watches: FileWatches,
     prober: Prober,
     reports: ReportDesk,
     tails: Tails,
@@ -63,6 +65,7 @@ impl Supervisor {
             enroller: Enroller::new(env, hub.secrets().clone()),
             children,
             subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
+            file_watches: FileWatches::new(hub.clone(), runtime.clone()),
             reports: ReportDesk::new(hub.clone(), runtime.clone()),
             wrappers: Wrappers::new(hub.clone(), runtime.clone()),
             prober: Prober::new(hub.clone(), runtime),
@@ -168,6 +171,10 @@ impl Supervisor {
                 self.driver.step(input);
             }
             HubMessage::Heard(heard) => self.hear(heard),
+            HubMessage::LogRead(input, place) => {
+                self.driver.step(input);
+                drop(place);
+            }
             HubMessage::Emitted(heard, caller) => self.hear_emission(heard, caller),
             HubMessage::Request(request, caller) => self.serve(request, caller),
             HubMessage::ClientLeft(client) => {
@@ -377,6 +384,21 @@ impl Supervisor {
                 self.subscriptions.open(plan);
             }
             Effect::Unsubscribe(agent) => self.subscriptions.close(&agent),
+            Effect::WatchFiles {
+                id,
+                spec,
+                log_cursor,
+            } => {
+                let tail = self.tail(&spec.name);
+                let plan = FileWatchPlan {
+                    config: self.driver.config().clone(),
+                    id,
+                    spec,
+                    log_cursor,
+                };
+                self.file_watches.open(plan, &tail);
+            }
+            Effect::UnwatchFiles(agent) => self.file_watches.close(&agent),
             Effect::Probe { spec, git, past } => {
                 let engine = self.driver.engine();
                 self.prober

@@ -22,6 +22,8 @@ pub enum HubMessage {
     /// A probe has finished, and this is what it saw.
     Probed(Input),
     Heard(Heard),
+    /// News of an agent's log, with its place in the queue.
+    LogRead(Input, QueuePlace),
     /// Events from a caller that waits to hear that they are stored.
     Emitted(Heard, Caller),
     Request(Request, Caller),

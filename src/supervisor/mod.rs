@@ -8,14 +8,17 @@
 
 mod batch;
 mod caller;
+mod checkup;
 mod children;
 mod clients;
 mod clock;
 mod connections;
 mod coordinator;
 mod diffstats;
+mod documents;
 mod driver;
 mod enroller;
+mod file_watches;
 mod hub;
 mod looks;
 mod names;
@@ -34,6 +37,9 @@ mod subscriptions;
 mod tails;
 mod wrappers;
 
+pub use checkup::Checkup;
+#[cfg(test)]
+pub use documents::entries_of;
 pub use names::first_free;
 pub use offline::Offline;
 #[cfg(test)]

@@ -11,11 +11,10 @@ use super::reader::Reader;
 use super::secrets::masker_for;
 use crate::api::{Reply, Request};
 use crate::config::Config;
-use crate::engine::{Engine, Input, Mode};
-use crate::model::{Diagnosis, Environment, ProbeResult, Saved};
+use crate::engine::{Engine, Mode};
+use crate::model::Environment;
 use crate::os;
 use crate::present::{self, Viewer};
-use crate::probe::Inspector;
 use crate::store::Store;
 use crate::text::Masker;
 
@@ -45,34 +44,16 @@ impl Offline {
 
         let masker = Arc::new(masker_for(&config, env));
 
+        let mut engine = Engine::new(Arc::new(config), saved, Mode::Offline, os::now());
+        engine.mask_with(masker.clone());
+
         Ok(Self {
-            engine: offline_engine(config, saved, masker.clone()),
+            engine,
             state: state.to_owned(),
             masker,
             store,
             viewer: Viewer::default(),
         })
-    }
-
-    /// Returns the faults of a set-up, by the rules that a supervisor would apply.
-    pub fn doctor(config: Config, env: &Environment) -> Vec<Diagnosis> {
-        let masker = Arc::new(masker_for(&config, env));
-        let mut engine = offline_engine(config, Saved::default(), masker);
-        let now = engine.now();
-        let config = engine.config().clone();
-        let inspector = Inspector::new(&config, env);
-
-        for spec in &config.agents {
-            let result = ProbeResult {
-                flaws: inspector.agent(spec),
-                ..ProbeResult::default()
-            };
-
-            engine.step(Input::Probed(spec.name.clone(), result), now);
-        }
-        engine.step(Input::Inspected(inspector.outside_agents()), now);
-
-        engine.doctor()
     }
 
     /// Answers a request that only reads, and refuses any other.
@@ -94,11 +75,4 @@ impl Offline {
 
         reply
     }
-}
-
-fn offline_engine(config: Config, saved: Saved, masker: Arc<Masker>) -> Engine {
-    let mut engine = Engine::new(Arc::new(config), saved, Mode::Offline, os::now());
-    engine.mask_with(masker);
-
-    engine
 }

@@ -9,6 +9,7 @@ use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
 use super::caller::Caller;
+use super::documents;
 use super::hub::{Hub, HubMessage};
 use super::looks::{self, LookOrder};
 use crate::config::{AgentSpec, Config};
@@ -65,8 +66,19 @@ impl Prober {
         let repositories = self.repositories.clone();
         let look = git.map(|cwd| (cwd, LookOrder::new(engine, &spec.name)));
 
+        let agent = engine.roster().get(&spec.name);
+        let stamps = agent.map(|it| it.documents().stamps().clone());
+        let stamps = stamps.unwrap_or_default();
+
         self.spawn(move |hub| {
-            let mut result = probe::agent_files(&spec, &config, &env);
+            // A success that a document tells of has then had its effect on the metrics that are read next.
+            let masker = hub.secrets().masker();
+            let documents = documents::read_changed(&spec.files.documents, &stamps, &masker);
+
+            let mut result = ProbeResult {
+                documents,
+                ..probe::agent_files(&spec, &config, &env)
+            };
 
             if let Some((cwd, order)) = &look {
                 let context = order.context(hub.state(), hub.secrets().as_ref());

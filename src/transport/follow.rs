@@ -71,6 +71,19 @@ impl FollowedFile {
         Self::starting_at(path, current, 0, limit)
     }
 
+    /// Opens the file at the first line that begins within its last `bytes`.
+    pub fn open_near_end(path: &Path, bytes: u64, limit: usize) -> io::Result<Self> {
+        let file = open_regular(path)?;
+        let earliest = file.metadata()?.len().saturating_sub(bytes);
+
+        let position = match earliest {
+            0 => 0,
+            _ => next_line_start(&file, earliest)?,
+        };
+
+        Self::starting_at(path, file, position, limit)
+    }
+
     /// Gives the next lines to `each`. It fails while the path is missing and the open file has no more.
     pub fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> io::Result<FileRead> {
         // The path is looked at first, so that whatever was written to the old file before its rotation is read below.
@@ -227,6 +240,22 @@ fn mark_of(file: &File, position: u64) -> Option<String> {
     }
 
     Some(words::hex(&hash.finalize()[..MARK_HASH_BYTES]))
+}
+
+/// Returns where the first line begins after `position`, or `position` if none does soon.
+fn next_line_start(file: &File, position: u64) -> io::Result<u64> {
+    let mut bytes = vec![0; READ_BYTES];
+    let count = file.read_at(&mut bytes, position)?;
+
+    let Some(newline) = memchr::memchr(b'\n', &bytes[..count]) else {
+        return Ok(position);
+    };
+    let start = position + newline as u64 + 1;
+
+    // In little-endian UTF-16 a newline has a second byte.
+    let is_mid_character = start % 2 == 1 && bytes[..count].get(newline + 1) == Some(&0);
+
+    Ok(start + u64::from(is_mid_character))
 }
 
 /// Opens `path` only if it is a regular file, since opening a FIFO would block.

@@ -9,8 +9,7 @@ use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
 use crate::model::{Diagnosis, Problem, words};
-use crate::present;
-use crate::supervisor::Offline;
+use crate::supervisor::Checkup;
 use crate::text::plain;
 
 const STARTER: &str = include_str!("../../../assets/starter.toml");
@@ -49,23 +48,25 @@ fn cannot_write(path: &Path, error: &io::Error) -> CommandError {
     CommandError::No(problem.with_help("`dogwatch init --print` shows the starter"))
 }
 
-/// Looks for faults in the set-up without running anything, and says no if it finds any.
+/// Looks for faults in the set-up without running its commands, and says no if it finds any.
 pub fn doctor(places: &Places, format: FormatArgs) -> CommandResult {
     let config = places.load_config()?;
     let path = config.path.clone();
-    let warnings = present::unattended_warnings(&config);
-    let faults = Offline::doctor(config, &places.env);
+    let Checkup {
+        faults,
+        trials,
+        warnings,
+    } = Checkup::of(config, &places.env);
 
     // A closed pipe must not pass for a sound set-up, so the faults decide first.
     let printed = if format.json {
         output::json(&faults)
     } else if faults.is_empty() {
-        print_no_faults(path.as_deref(), &warnings)
+        print_trials(&trials).and_then(|()| print_no_faults(path.as_deref(), &warnings))
     } else {
-        print_faults(&faults)
+        print_trials(&trials).and_then(|()| print_faults(&faults))
     };
 
-    // Somebody may well be at the console, so these are no faults.
     for warning in warnings {
         output::warn(warning);
     }
@@ -75,6 +76,14 @@ pub fn doctor(places: &Places, format: FormatArgs) -> CommandResult {
     }
 
     printed
+}
+
+fn print_trials(trials: &[String]) -> CommandResult {
+    for trial in trials {
+        output::line(&plain(trial))?;
+    }
+
+    Ok(())
 }
 
 fn print_no_faults(config_path: Option<&Path>, warnings: &[String]) -> CommandResult {

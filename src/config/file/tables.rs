@@ -60,7 +60,7 @@ table_with_task! {
 }
 
 table_with_task! {
-    /// A process, a subscription, a work loop, or a set of metrics to watch.
+    /// A process, a subscription, a work loop, or a system that is watched by its files.
     #[serde(rename = "Agent")]
     AgentTable {
         /// A file of events to follow.
@@ -84,6 +84,21 @@ table_with_task! {
         actions: Ordered<TaskTable>,
         metrics: Ordered<MetricTable>,
         progress: ProgressTable,
+        /// A checklist or a JSON task list. Its open tasks are findings, and `tasks done` is a metric.
+        tasks: String,
+        documents: Vec<DocumentTable>,
+        /// A plain-text log, followed into the tail and searched for errors that keep coming.
+        log: String,
+    }
+}
+
+table! {
+    /// A JSON file that the agent rewrites whole. It is read at start, and whenever it changes.
+    #[serde(rename = "Document")]
+    DocumentTable {
+        file: String,
+        /// A jq filter that makes native events of it. Default: it holds native events.
+        jq: String,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Resolves one table of `[agents]`.
 
+use super::files::files;
 use super::kind::kind;
 use super::metric::metrics;
 use super::progress::progress;
@@ -31,6 +32,8 @@ pub fn agent(name: &str, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Che
     let progress_table = table.progress.clone().unwrap_or_default();
     let progress = progress(&progress_table, &settings.cwd, &at.key("progress"))?;
 
+    let files = files(table, &settings.cwd, scope, at)?;
+
     let mut pins = Vec::new();
     for pin in table.pin.iter().flatten() {
         pins.push(scope.context.path(&settings.cwd, pin));
@@ -46,6 +49,7 @@ pub fn agent(name: &str, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Che
         pins,
         metrics,
         progress,
+        files,
         conversation: false,
     })
 }

@@ -6,6 +6,7 @@ mod agent;
 mod budget;
 mod check;
 mod config;
+mod files;
 mod filter;
 mod fleet;
 mod kind;

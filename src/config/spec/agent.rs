@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::endpoint::Endpoint;
+use super::files::WatchedFiles;
 use super::metric::Metric;
 use super::progress::ProgressFiles;
 use super::settings::Settings;
@@ -30,6 +31,7 @@ pub struct AgentSpec {
     pub pins: Vec<PathBuf>,
     pub metrics: BTreeMap<String, Metric>,
     pub progress: ProgressFiles,
+    pub files: WatchedFiles,
     /// Begun by `run`: its process stays open after a result, for `say`.
     pub conversation: bool,
 }
@@ -46,7 +48,7 @@ pub enum Kind {
         scanners: BTreeMap<String, Task>,
         actions: BTreeMap<String, Task>,
     },
-    /// Knows it only by its metrics, or by the events that name it.
+    /// Knows it only by its metrics and files, or by the events that name it.
     Observed,
 }
 
@@ -63,6 +65,7 @@ impl AgentSpec {
             pins: Vec::new(),
             metrics: BTreeMap::new(),
             progress: ProgressFiles::default(),
+            files: WatchedFiles::default(),
             conversation: false,
         }
     }
@@ -119,6 +122,11 @@ impl AgentSpec {
         }
 
         Ok(())
+    }
+
+    /// Whether the config names anything of the agent's to read: a metric, a document or a log.
+    pub fn has_anything_to_read(&self) -> bool {
+        !self.metrics.is_empty() || !self.files.is_empty()
     }
 
     /// Returns a work loop's action of this name.

@@ -6,6 +6,7 @@ pub mod check;
 pub mod config;
 pub mod console;
 pub mod endpoint;
+pub mod files;
 pub mod fleet;
 pub mod metric;
 pub mod prices;

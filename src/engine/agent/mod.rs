@@ -1,7 +1,11 @@
 //! One agent: its parts, and what one part's news means for the others.
 
 mod activity_feed;
+mod documents;
+mod file_trouble;
+mod file_watch;
 mod findings;
+mod followed_log;
 mod goal;
 mod health;
 mod job;
@@ -21,9 +25,13 @@ mod timetable;
 use std::sync::Arc;
 
 pub use self::activity_feed::{ActivityFeed, FeedEntry};
+pub use self::documents::Documents;
+pub use self::file_trouble::FileTrouble;
+pub use self::file_watch::FileWatch;
 pub use self::findings::{
     Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
 };
+pub use self::followed_log::FollowedLog;
 pub use self::goal::Goal;
 pub use self::health::{Health, LASTING_OUTAGE, Patience, Probing, RefusedRun};
 pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
@@ -45,8 +53,9 @@ use super::table::LastSaved;
 use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
-    AgentName, AgentRow, Amount, Calendar, Changes, ConfigPart, FindingRow, Finish, Flaw,
-    MetricRow, OwnBudgetRow, PinRow, SpendMarks, Tally, TallyKind, Time, Verdict,
+    AgentName, AgentRow, Amount, Calendar, Changes, ConfigPart, DocumentRow, FindingRow, Finish,
+    Flaw, FollowedLogRow, MetricRow, OwnBudgetRow, PinRow, SpendMarks, Tally, TallyKind, Time,
+    Verdict,
 };
 
 /// What the store holds of one agent.
@@ -56,6 +65,8 @@ pub struct StoredAgent {
     pub metrics: Vec<MetricRow>,
     pub own_budgets: Vec<OwnBudgetRow>,
     pub pins: Vec<PinRow>,
+    pub documents: Vec<DocumentRow>,
+    pub followed_logs: Vec<FollowedLogRow>,
     pub tallies: Vec<Tally>,
     /// The hashes of its latest event ids, oldest first.
     pub event_ids: Vec<u64>,
@@ -70,6 +81,8 @@ impl StoredAgent {
             metrics: Vec::new(),
             own_budgets: Vec::new(),
             pins: Vec::new(),
+            documents: Vec::new(),
+            followed_logs: Vec::new(),
             tallies: Vec::new(),
             event_ids: Vec::new(),
         }
@@ -93,6 +106,9 @@ pub struct Agent {
     own_budgets: OwnBudgets,
     probes: Probes,
     pins: Pins,
+    file_watch: FileWatch,
+    documents: Documents,
+    log: FollowedLog,
     health: Health,
     skips: Skips,
     seen_ids: SeenIds,
@@ -140,6 +156,9 @@ impl Agent {
             own_budgets: OwnBudgets::load(name, stored.own_budgets),
             probes: Probes::default(),
             pins: Pins::load(name, stored.pins),
+            file_watch: FileWatch::default(),
+            documents: Documents::load(name, stored.documents),
+            log: FollowedLog::load(name, stored.followed_logs),
             health: Health::load(&row),
             skips: Skips::load(&row),
             seen_ids: SeenIds::load(name, stored.event_ids),
@@ -255,6 +274,30 @@ impl Agent {
 
     pub fn pins_mut(&mut self) -> &mut Pins {
         &mut self.pins
+    }
+
+    pub fn file_watch(&self) -> &FileWatch {
+        &self.file_watch
+    }
+
+    pub fn file_watch_mut(&mut self) -> &mut FileWatch {
+        &mut self.file_watch
+    }
+
+    pub fn documents(&self) -> &Documents {
+        &self.documents
+    }
+
+    pub fn documents_mut(&mut self) -> &mut Documents {
+        &mut self.documents
+    }
+
+    pub fn log(&self) -> &FollowedLog {
+        &self.log
+    }
+
+    pub fn log_mut(&mut self) -> &mut FollowedLog {
+        &mut self.log
     }
 
     pub fn health(&self) -> &Health {
@@ -488,6 +531,7 @@ impl Agent {
         self.health.clear_rate_limit();
         self.health.allow_try();
         self.health.clear_question();
+        self.log.forget_errors();
     }
 
     /// Has every row written again.
@@ -497,6 +541,8 @@ impl Agent {
         self.metrics.mark_all_changed();
         self.own_budgets.mark_all_changed();
         self.pins.mark_all_changed();
+        self.documents.mark_all_changed();
+        self.log.mark_all_changed();
     }
 
     /// Hands over what has changed since it was last saved.
@@ -508,6 +554,8 @@ impl Agent {
         self.metrics.save(changes);
         self.own_budgets.save(changes);
         self.pins.save(changes);
+        self.documents.save(changes);
+        self.log.save(changes);
         self.seen_ids.save(changes);
     }
 

@@ -78,8 +78,7 @@ impl OwnBudgets {
 
     /// Keeps the agent's word on a budget. A unit that it leaves out stays as it was.
     pub fn update(&mut self, mut budget: BudgetUpdate, at: Time) -> Result<LimitUpdate, Dropped> {
-        let window = budget.window.as_deref().unwrap_or_default();
-        let id = format!("{}/{window}", budget.name);
+        let id = id_of(&budget);
         let mut limit = LimitUpdate::Changed;
 
         if let Some(known) = self.rows.get(&id) {
@@ -103,6 +102,13 @@ impl OwnBudgets {
         Ok(limit)
     }
 
+    /// Records that the agent has said again, at `at`, what it last said of a budget.
+    pub fn confirm(&mut self, budget: &BudgetUpdate, at: Time) {
+        if let Some(row) = self.rows.edit(&id_of(budget)) {
+            row.updated_at = row.updated_at.max(at);
+        }
+    }
+
     pub fn mark_all_changed(&mut self) {
         self.rows.mark_all_changed();
     }
@@ -113,6 +119,12 @@ impl OwnBudgets {
             &mut changes.removed.own_budgets,
         );
     }
+}
+
+fn id_of(budget: &BudgetUpdate) -> String {
+    let window = budget.window.as_deref().unwrap_or_default();
+
+    format!("{}/{window}", budget.name)
 }
 
 fn window_of(budget: &BudgetUpdate) -> Option<BudgetWindow> {

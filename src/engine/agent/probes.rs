@@ -15,6 +15,9 @@ const LONGEST_READING_GAP: Span = Span::minutes(1);
 /// mended.
 const RECHECK_EVERY: Span = Span::seconds(5);
 
+/// A document that is written without pause must not keep a probe out for good, since runs wait for that.
+const REST_BETWEEN_PROBES: Span = Span::milliseconds(200);
+
 /// How much a probe looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
@@ -44,6 +47,10 @@ pub struct Probes {
     requested: Option<Depth>,
     awaited: BTreeSet<Awaited>,
     probed_at: Option<Time>,
+    /// When the last probe of the files gave its result.
+    files_read_at: Option<Time>,
+    /// A document has changed since the last probe was begun.
+    has_changed_documents: bool,
     /// When the last probe that ran the commands too was begun.
     measured_at: Option<Time>,
     /// A run has ended, and no probe has followed it yet.
@@ -144,6 +151,11 @@ impl Probes {
         self.requested = self.requested.max(Some(depth));
     }
 
+    /// Has the files probed soon.
+    pub fn documents_changed(&mut self) {
+        self.has_changed_documents = true;
+    }
+
     /// How often an agent's metrics are read.
     pub fn reading_gap(spec: &AgentSpec) -> Span {
         let gap = spec.settings.spin_after / READINGS_PER_SPIN_AFTER;
@@ -176,7 +188,12 @@ impl Probes {
             self.recheck_if_due(alarm);
         }
 
+        if self.has_changed_documents && is_due(self.files_read_at, REST_BETWEEN_PROBES, alarm) {
+            self.request(Depth::Files);
+        }
+
         let depth = self.requested.take()?;
+        self.has_changed_documents = false;
         self.awaited.insert(Awaited::Files);
         self.probed_at = Some(alarm.now());
         if depth == Depth::FilesAndCommands {
@@ -195,8 +212,9 @@ impl Probes {
     }
 
     /// Keeps the flaws that a probe of the files has found.
-    pub fn files_read(&mut self, flaws: Vec<Flaw>) {
+    pub fn files_read(&mut self, flaws: Vec<Flaw>, now: Time) {
         self.awaited.remove(&Awaited::Files);
+        self.files_read_at = Some(now);
         self.flaws = flaws;
     }
 

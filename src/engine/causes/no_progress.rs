@@ -55,7 +55,7 @@ fn remedy(case: &Case) -> Remedy {
     }
 
     let spec = case.agent.spec();
-    let can_be_started = spec.kind != Kind::Observed || !spec.metrics.is_empty();
+    let can_be_started = spec.kind != Kind::Observed || spec.has_anything_to_read();
     let verb = if can_be_started { "start" } else { "forget" };
 
     let lead = format!("{advice} It is resting now, and progress or ");
@@ -109,7 +109,7 @@ fn is_barren(case: &Case) -> bool {
     case.agent.health().is_barren(patience, case.alarm)
 }
 
-/// Whether an agent that we know only by its metrics has stood short of its goals for `spin_after`.
+/// Whether an agent that we watch by its files has stood short of its goals for `spin_after`.
 fn stays_short_of_goal(case: &Case) -> bool {
     let spec = case.agent.spec();
     let effort = &case.history().effort;
@@ -119,7 +119,9 @@ fn stays_short_of_goal(case: &Case) -> bool {
         return false;
     };
 
-    let is_known_by_metrics = spec.kind == Kind::Observed && Probes::has_polled_metrics(spec);
+    let has_files = Probes::has_polled_metrics(spec) || !spec.files.documents.is_empty();
+    let is_known_by_metrics =
+        has_files && matches!(spec.kind, Kind::Observed | Kind::Subscription(_));
     let time_left = (case.spin_after() - effort.flat_before).max(Span::zero());
 
     is_known_by_metrics

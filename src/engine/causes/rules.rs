@@ -2,8 +2,9 @@
 
 use super::rule::Rule;
 use super::{
-    asked, blocked, busywork, failing, goal, no_progress, offline, provider, setup, spend_unknown,
-    spinning, stalled, stalled_wrapped, step_loop, throttled, tool_servers,
+    asked, blocked, busywork, failing, file_unreadable, goal, log_errors, no_progress, offline,
+    provider, setup, spend_unknown, spinning, stalled, stalled_wrapped, step_loop, throttled,
+    tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -53,6 +54,8 @@ pub fn all() -> Vec<Entry> {
         entry(Code::CostExceedsLimit,   Blocked,   Supervisor, setup::cost_exceeds_limit),
         entry(Code::SpendUnknown,       Blocked,   Supervisor, spend_unknown::spend_unknown),
         entry(Code::PlaceholderSecret,  Blocked,   Supervisor, setup::placeholder_secret),
+        entry(Code::MissingPath,        Blocked,   Supervisor, log_errors::missing_path),
+        entry(Code::PlaceholderSecret,  Blocked,   Supervisor, log_errors::placeholder_secret),
         entry(Code::UnknownAction,      Blocked,   Supervisor, blocked::unknown_action),
         entry(Code::QueueStuck,         Blocked,   Supervisor, blocked::queue_stuck),
         entry(Code::AuthFailed,         Blocked,   Log,        blocked::auth_failed),
@@ -67,6 +70,8 @@ pub fn all() -> Vec<Entry> {
         entry(Code::ProviderDown,       Failing,   Log,        provider::lasting_outage),
         entry(Code::RunFailed,          Failing,   Supervisor, failing::run_failed),
         entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
+        entry(Code::FileUnreadable,     Failing,   Supervisor, file_unreadable::file_unreadable),
+        entry(Code::LogErrors,          Failing,   Supervisor, log_errors::log_errors),
         entry(Code::StdinWait,          Stalled,   Supervisor, stalled::stdin_wait),
         entry(Code::PipeBlocked,        Stalled,   Supervisor, stalled::pipe_blocked),
         entry(Code::PipeBlocked,        Stalled,   Supervisor, stalled_wrapped::pipe_blocked),

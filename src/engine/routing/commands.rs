@@ -110,7 +110,7 @@ impl Commands<'_> {
         if spec.kind == Kind::Observed && lifecycle.origin() == Origin::Run {
             return Err(CommandRefusal::CommandUnknown);
         }
-        if spec.kind == Kind::Observed && spec.metrics.is_empty() {
+        if spec.kind == Kind::Observed && !spec.has_anything_to_read() {
             return Err(CommandRefusal::NothingToRun);
         }
 

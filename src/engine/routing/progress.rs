@@ -63,7 +63,11 @@ fn record_change(agent: &mut Agent, metric: &str, change: Amount, at: Time, out:
 
 /// Records that an action which began at `began_at` has succeeded, and should have moved `metric`.
 pub fn expect_movement(agent: &mut Agent, metric: &str, action: &str, began_at: Time, at: Time) {
-    if !agent.metrics().has_moved_since(metric, began_at) {
+    // A history may reach back to before the metric's first value, which then includes its effect.
+    let first_value_at = agent.metrics().get(metric).and_then(|row| row.first_at);
+    let is_known = at >= first_value_at.unwrap_or(agent.lifecycle().first_seen());
+
+    if is_known && !agent.metrics().has_moved_since(metric, began_at) {
         agent.health_mut().record_unmoved(metric, action, at);
     }
 }
@@ -77,7 +81,7 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
     }
 
     agent.probes_mut().note_repository(&result);
-    agent.probes_mut().files_read(result.flaws);
+    agent.probes_mut().files_read(result.flaws, out.now());
     agent
         .probes_mut()
         .set_awaits_own_work(result.awaits_own_work);

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::raising::raise;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
-use super::{doubts, job_probes, probing, queue, run_watch, subscribing, until, wrapping};
+use super::{
+    doubts, file_watching, job_probes, probing, queue, run_watch, subscribing, until, wrapping,
+};
 use crate::config::{Kind, Program, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
 use crate::engine::alarm::Alarm;
@@ -58,6 +60,7 @@ impl Starter<'_> {
 
         doubts::settle(self.agent, self.runs, self.out.now());
         subscribing::keep_subscribed(self.agent, self.duty, self.pauses, self.out);
+        file_watching::keep_watching(self.agent, self.duty, self.out);
 
         if is_supervised {
             self.drive();

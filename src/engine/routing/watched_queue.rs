@@ -42,9 +42,10 @@ fn record_report(agent: &mut Agent, finding: &FindingRow, at: Time) {
     health.count_report_round();
 
     if let Some(before) = finding.handled_at
-        && at - before < cooldown
+        && (at - before).abs() < cooldown
     {
-        health.record_repeat(&finding.id, before, at);
+        // A history may list its newest entries first.
+        health.record_repeat(&finding.id, before.min(at), before.max(at));
     }
 }
 

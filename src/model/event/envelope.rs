@@ -10,6 +10,9 @@ use crate::model::fact::Fact;
 use crate::model::ids::ThreadId;
 use crate::model::visitor::TextVisitor;
 
+/// The field of an event's `extra` that holds a `ts` which does not name a moment by itself.
+pub const WRITTEN_TS: &str = "written_ts";
+
 /// Most lines of the log fit in this, so that writing one takes one allocation.
 const USUAL_LINE_BYTES: usize = 256;
 
@@ -48,6 +51,11 @@ struct LogLineFields<'a> {
 }
 
 impl Event {
+    /// Returns whether it gives no time of its own, with a zone or without.
+    pub fn is_undated(&self) -> bool {
+        self.ts.is_none() && !self.extra.contains_key(WRITTEN_TS)
+    }
+
     /// Returns the event as one line of the log, under this agent and time in place of its own.
     pub fn to_json(&self, agent: Option<&str>, ts: Time) -> String {
         let line = LogLineFields {

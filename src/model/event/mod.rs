@@ -15,7 +15,7 @@ mod step;
 mod tool_server;
 
 pub use body::Body;
-pub use envelope::Event;
+pub use envelope::{Event, WRITTEN_TS};
 pub use finding::{Cost, FindingText, FindingUpdate};
 pub use model_error::ModelError;
 pub use outcome::{Fault, Outcome};

@@ -3,7 +3,9 @@
 use super::agent::{AgentRow, EventIds};
 use super::budget::{LedgerRow, OwnBudgetRow};
 use super::check::CheckRow;
+use super::document::DocumentRow;
 use super::finding::FindingRow;
+use super::followed_log::FollowedLogRow;
 use super::meta::Meta;
 use super::metric::MetricRow;
 use super::milestone::{Filing, Milestone};
@@ -27,6 +29,8 @@ pub struct Rows {
     pub ledgers: Vec<LedgerRow>,
     pub own_budgets: Vec<OwnBudgetRow>,
     pub pins: Vec<PinRow>,
+    pub documents: Vec<DocumentRow>,
+    pub followed_logs: Vec<FollowedLogRow>,
     pub checks: Vec<CheckRow>,
     pub session_totals: Vec<SessionTotalRow>,
 }

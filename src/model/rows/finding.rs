@@ -57,6 +57,11 @@ impl FindingRow {
         self.action != REPORT
     }
 
+    /// Returns whether it is no longer found, or the operator has dismissed it.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.state, FindingState::Resolved | FindingState::Dismissed)
+    }
+
     /// Returns whether its action needs a secret that only its scanner can give back.
     pub fn lacks_its_secret(&self) -> bool {
         self.unmasked.is_none() && FindingText::holds_mask(&self.id, self.target.as_deref())

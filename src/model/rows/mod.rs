@@ -4,7 +4,9 @@ mod agent;
 mod budget;
 mod changes;
 mod check;
+mod document;
 mod finding;
+mod followed_log;
 mod goal;
 mod health;
 mod meta;
@@ -21,7 +23,9 @@ pub use agent::{AgentRow, EventIds, Finish, Origin, Watch};
 pub use budget::{Charge, LedgerRow, OwnBudgetRow};
 pub use changes::{Changes, Rows, Saved};
 pub use check::CheckRow;
+pub use document::DocumentRow;
 pub use finding::{FindingRow, REPORT, TASK};
+pub use followed_log::{ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
     Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,

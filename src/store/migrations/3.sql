@@ -42,3 +42,15 @@ CREATE TABLE filings (
 );
 CREATE INDEX filings_by_time ON filings (at);
 CREATE INDEX filings_of_reports ON filings (agent, id, at) WHERE state = 'reported';
+
+-- What each of an agent's documents gave when it was last read, so that none of it is repeated.
+CREATE TABLE documents (
+    agent TEXT, document TEXT, filter TEXT, read_at TEXT, fingerprints BLOB, findings TEXT, dropped TEXT,
+    PRIMARY KEY (agent, document)
+);
+
+-- How far each agent's `log` has been read, and the errors that it has lately had.
+CREATE TABLE followed_logs (
+    agent TEXT, path TEXT, cursor TEXT, last_line TEXT, streaks TEXT,
+    PRIMARY KEY (agent, path)
+);

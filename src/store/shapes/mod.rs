@@ -5,6 +5,8 @@ mod amount;
 mod answer;
 mod budget;
 mod charge;
+mod finding_key;
+mod followed_log;
 mod goal;
 mod health;
 mod question;

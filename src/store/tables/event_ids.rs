@@ -5,6 +5,7 @@
 use rusqlite::{Connection, Row, params};
 
 use crate::model::{EventIds, limits};
+use crate::store::columns::hashes::{get_hashes, hash_bytes};
 use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
 
@@ -21,13 +22,9 @@ pub fn load(db: &Connection) -> Result<Vec<EventIds>, ReadError> {
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<EventIds> {
-    let bytes: Vec<u8> = row.get("hashes")?;
-    let (chunks, _) = bytes.as_chunks();
-    let hashes = chunks.iter().copied().map(u64::from_le_bytes).collect();
-
     Ok(EventIds {
         agent: row.get("agent")?,
-        hashes,
+        hashes: get_hashes(row, "hashes")?,
     })
 }
 
@@ -40,9 +37,8 @@ pub fn add(db: &Connection, ids: &EventIds) -> rusqlite::Result<()> {
         .query_row([agent], |row| row.get(0))?;
 
     let upto = count_before + hashes.len();
-    let bytes: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
     db.prepare_cached("INSERT INTO event_ids (agent, upto, hashes) VALUES (?, ?, ?)")?
-        .execute(params![agent, upto, bytes])?;
+        .execute(params![agent, upto, hash_bytes(hashes)])?;
 
     let last_dropped = upto.saturating_sub(limits::EVENT_IDS);
     db.prepare_cached("DELETE FROM event_ids WHERE agent = ? AND upto <= ?")?

@@ -4,10 +4,12 @@ mod agents;
 pub mod bookmarks;
 mod checks;
 mod days;
+mod documents;
 mod event_ids;
 pub mod events;
 pub mod filings;
 mod findings;
+mod followed_logs;
 mod history;
 mod ledgers;
 mod meta;
@@ -46,6 +48,8 @@ pub fn load(db: &Connection) -> Result<Saved, ReadError> {
         ledgers: ledgers::load(&db)?,
         own_budgets: own_budgets::load(&db)?,
         pins: pins::load(&db)?,
+        documents: documents::load(&db)?,
+        followed_logs: followed_logs::load(&db)?,
         checks: checks::load(&db)?,
         session_totals: session_totals::load(&db)?,
     };
@@ -113,6 +117,8 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         ledgers,
         own_budgets,
         pins,
+        documents,
+        followed_logs,
         checks,
         session_totals,
     } = rows;
@@ -126,6 +132,8 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, ledgers, ledgers::put)?;
     for_each(db, own_budgets, own_budgets::put)?;
     for_each(db, pins, pins::put)?;
+    for_each(db, documents, documents::put)?;
+    for_each(db, followed_logs, followed_logs::put)?;
     for_each(db, checks, checks::put)?;
     for_each(db, session_totals, session_totals::put)
 }
@@ -141,6 +149,8 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         ledgers,
         own_budgets,
         pins,
+        documents,
+        followed_logs,
         checks,
         session_totals,
     } = rows;
@@ -153,6 +163,8 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, ledgers, ledgers::delete)?;
     for_each(db, own_budgets, own_budgets::delete)?;
     for_each(db, pins, pins::delete)?;
+    for_each(db, documents, documents::delete)?;
+    for_each(db, followed_logs, followed_logs::delete)?;
     for_each(db, checks, checks::delete)?;
     for_each(db, session_totals, session_totals::delete)
 }
@@ -176,6 +188,8 @@ fn forget_agent(db: &Connection, agent: &str) -> rusqlite::Result<()> {
     metrics::forget_agent(db, agent)?;
     own_budgets::forget_agent(db, agent)?;
     pins::forget_agent(db, agent)?;
+    documents::forget_agent(db, agent)?;
+    followed_logs::forget_agent(db, agent)?;
     event_ids::forget_agent(db, agent)?;
     tails::forget_agent(db, agent)
 }

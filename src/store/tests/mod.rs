@@ -303,6 +303,8 @@ fn a_forgotten_agent_leaves_only_its_history() {
         "metrics",
         "own_budgets",
         "pins",
+        "documents",
+        "followed_logs",
         "event_ids",
         "tails",
     ] {

@@ -15,6 +15,8 @@ pub fn changes() -> Changes {
         ledgers: vec![ledger()],
         own_budgets: vec![own_budget(), bare_own_budget()],
         pins: vec![pin()],
+        documents: vec![document()],
+        followed_logs: vec![followed_log()],
         checks: vec![check()],
         session_totals: vec![session_total()],
     };
@@ -456,6 +458,57 @@ fn pin() -> PinRow {
         path: "PROMPT.md".into(),
         sha256: "ab12".into(),
         text: "Be careful.".into(),
+    }
+}
+
+fn document() -> DocumentRow {
+    let finding = |agent: Option<&str>, id: &str| FindingKey {
+        agent: agent.map(str::to_owned),
+        id: id.into(),
+    };
+
+    DocumentRow {
+        agent: "coder".into(),
+        document: "/app/findings.json".into(),
+        filter: ".[]".into(),
+        read_at: time("03:00"),
+        fingerprints: vec![1, u64::MAX],
+        findings: [finding(None, "lint"), finding(Some("tutor"), "review")].into(),
+        dropped: vec![finding(None, "typo")],
+    }
+}
+
+fn followed_log() -> FollowedLogRow {
+    let place = LogPlace {
+        at: time("03:00"),
+        line: 12,
+        in_use: Span::minutes(3),
+    };
+    let error = LogError {
+        wording: "nosuchfile".into(),
+        line: "no such file: heal.py".into(),
+        missing_path: Some("heal.py".into()),
+        found_in: Some("/app/bin".into()),
+        placeholder: Some("changeme".into()),
+    };
+    let streak = ErrorStreak {
+        error,
+        count: 3,
+        first_at: time("01:00"),
+        last: place,
+        widest_gap: LogGap {
+            time: Span::seconds(70),
+            lines: 4,
+            in_use: Span::minutes(1),
+        },
+    };
+
+    FollowedLogRow {
+        agent: "coder".into(),
+        path: "/app/agent.log".into(),
+        cursor: "7:120:ab12".into(),
+        end: place,
+        streaks: vec![streak],
     }
 }
 

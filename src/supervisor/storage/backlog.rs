@@ -136,6 +136,8 @@ fn append_rows(rows: &mut Rows, more: Rows) {
         ledgers,
         own_budgets,
         pins,
+        documents,
+        followed_logs,
         checks,
         session_totals,
     } = more;
@@ -148,6 +150,8 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     append(&mut rows.ledgers, ledgers);
     append(&mut rows.own_budgets, own_budgets);
     append(&mut rows.pins, pins);
+    append(&mut rows.documents, documents);
+    append(&mut rows.followed_logs, followed_logs);
     append(&mut rows.checks, checks);
     append(&mut rows.session_totals, session_totals);
 }

@@ -19,7 +19,7 @@ use crate::config::{self, Config, Context};
 use crate::model::{Answer, Body, Decision, Environment, Time, lenient};
 use crate::probe;
 use crate::protocol::{self, Conversation, Setup};
-use crate::supervisor::{LogSource, Offline, Replay, ReplayWindow};
+use crate::supervisor::{Checkup, LogSource, Replay, ReplayWindow};
 use crate::testing::sim::LESSONS;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Rings};
@@ -140,7 +140,7 @@ fn any_config_is_read_or_refused_with_its_place() {
         };
 
         match config::parse(&text, Some(Path::new("/c.toml")), &Context::default()) {
-            Ok(config) => drop(Offline::doctor(config, &Environment::new())),
+            Ok(config) => drop(Checkup::of(config, &Environment::new())),
             Err(error) => assert!(error.to_string().starts_with("/c.toml:"), "{error}"),
         }
     });

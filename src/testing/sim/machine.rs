@@ -2,9 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use super::repository::SimulatedRepository;
 use crate::config::{AgentSpec, MetricSource};
-use crate::model::{Amount, Flaw, MetricProbe, PinnedFile, ProbeResult, Time};
+use crate::model::{
+    Amount, DocumentEntry, DocumentReading, FileFault, FileFaultKind, FileStamp, Flaw, MetricProbe,
+    PinnedFile, ProbeResult, Problem, Time,
+};
+use crate::supervisor;
+use crate::text::Masker;
 
 /// Something that can be so on the machine, and changes what a script does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +52,8 @@ pub struct Machine {
     /// The targets on which an action has done its work.
     finished: BTreeSet<String>,
     repository: Option<SimulatedRepository>,
+    /// The documents that have been written since the last probe, by key.
+    documents: BTreeMap<String, DocumentReading>,
 }
 
 impl Machine {
@@ -85,6 +94,35 @@ impl Machine {
         }];
     }
 
+    /// Writes a file in the project, and says what its filter then gives.
+    pub fn write_document(&mut self, name: &str, values: Vec<Value>, at: Time) {
+        let entries = supervisor::entries_of(values, &Masker::default());
+
+        self.put_document(name, entries, at);
+    }
+
+    /// Leaves a file in the project so that it cannot be read.
+    pub fn spoil_document(&mut self, name: &str, kind: FileFaultKind, at: Time) {
+        self.put_document(name, Err(kind.because(Problem::new("it is spoilt"))), at);
+    }
+
+    fn put_document(
+        &mut self,
+        name: &str,
+        entries: Result<Vec<DocumentEntry>, FileFault>,
+        at: Time,
+    ) {
+        let reading = DocumentReading {
+            document: format!("/project/{name}"),
+            filter: String::new(),
+            stamp: FileStamp::default(),
+            written_at: Some(at),
+            entries,
+        };
+
+        self.documents.insert(reading.document.clone(), reading);
+    }
+
     /// Has every probe find this flaw.
     pub fn add_flaw(&mut self, flaw: Flaw) {
         self.flaws.push(flaw);
@@ -117,7 +155,16 @@ impl Machine {
             }
         }
 
+        let mut documents = Vec::new();
+        for document in &spec.files.documents {
+            if let Some(mut reading) = self.documents.remove(&document.key) {
+                reading.filter = document.filter_text().to_owned();
+                documents.push(reading);
+            }
+        }
+
         ProbeResult {
+            documents,
             flaws: self.flaws.clone(),
             pins: self.pinned.clone(),
             awaits_own_work: false,

@@ -13,8 +13,8 @@ use super::shorthand::events;
 use crate::api::{AgentEntry, FindingEntry, PauseEntry, Report, Snapshot};
 use crate::config::{self, Config, Context};
 use crate::engine::{
-    Delivery, Effect, Engine, Exit, Input, Launch, Mode, Order, ProcessNews, Purpose, Signal,
-    Source, Status,
+    Delivery, Effect, Engine, Exit, FileNews, Input, Launch, Mode, Order, ProcessNews, Purpose,
+    Signal, Source, Status,
 };
 use crate::model::{
     Answer, Cause, CauseCode, Decision, Logged, Operation, Period, Problem, ProcessId, Route, Span,
@@ -153,6 +153,28 @@ impl Sim {
         };
 
         self.step(Input::Heard(source, events(&values)));
+    }
+
+    /// Tells the engine news of the first agent's files, as their watch would.
+    pub fn tell_of_files(&mut self, news: FileNews) {
+        self.pass(Span::zero());
+
+        let watch = self.effects.iter().rev().find_map(|effect| match effect {
+            Effect::WatchFiles { id, spec, .. } => Some((spec.name.clone(), *id)),
+            _ => None,
+        });
+        let (agent, id) = watch.unwrap();
+
+        self.step(Input::Files(agent, id, news));
+        self.pass(Span::seconds(1));
+    }
+
+    /// Writes one of the first agent's documents, whose filter then gives these values.
+    pub fn write_document(&mut self, name: &str, values: impl IntoIterator<Item = Value>) {
+        let values = values.into_iter().collect();
+
+        self.machine.write_document(name, values, self.now);
+        self.tell_of_files(FileNews::DocumentsChanged);
     }
 
     pub fn reload(&mut self, config: &str) {
@@ -351,6 +373,8 @@ impl Sim {
             | Effect::Tell(..)
             | Effect::Subscribe { .. }
             | Effect::Unsubscribe(_)
+            | Effect::WatchFiles { .. }
+            | Effect::UnwatchFiles(_)
             | Effect::Inspect
             | Effect::Judged(_)
             | Effect::Sample(_)

@@ -91,7 +91,7 @@ impl Findings {
     /// Whether any finding that is neither resolved nor dismissed has an action.
     pub fn has_any_action(&self) -> bool {
         self.all()
-            .any(|row| row.is_actionable() && !row::is_closed(row))
+            .any(|row| row.is_actionable() && !row.is_closed())
     }
 
     /// The next in the queue, whether or not its backoff is over.
@@ -152,7 +152,7 @@ impl Findings {
         let mut summary = Summary::default();
         let mut moves = Vec::new();
 
-        for row in self.all().filter(|row| !row::is_closed(row)) {
+        for row in self.all().filter(|row| !row.is_closed()) {
             let is_waiting = is_in_queue(row) || row.state == FindingState::Blocked;
             let obstacle = if is_waiting { obstacles.of(row) } else { None };
 
@@ -238,9 +238,7 @@ impl Findings {
 
     /// The ids of the findings that pass the test, and that a scan may resolve.
     pub fn resolvable(&self, is_gone: impl Fn(&FindingRow) -> bool) -> Vec<FindingId> {
-        self.ids_where(|row| {
-            !row::is_closed(row) && row.state != FindingState::Running && is_gone(row)
-        })
+        self.ids_where(|row| !row.is_closed() && row.state != FindingState::Running && is_gone(row))
     }
 
     /// Deletes the findings that were resolved long ago.

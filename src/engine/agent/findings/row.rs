@@ -28,11 +28,6 @@ pub fn is_in_queue(row: &FindingRow) -> bool {
     )
 }
 
-/// Whether its scanner no longer finds it, or the operator has dismissed it.
-pub fn is_closed(row: &FindingRow) -> bool {
-    matches!(row.state, FindingState::Resolved | FindingState::Dismissed)
-}
-
 /// Higher priority first, then age, then the order of the scan that found them.
 pub fn queue_order(first: &FindingRow, second: &FindingRow) -> Ordering {
     let by_priority = second.priority.cmp(&first.priority);

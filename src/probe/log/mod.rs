@@ -1,0 +1,133 @@
+//! Reads the lines of an agent's plain-text log for errors, and dates them.
+
+mod clues;
+mod failure;
+mod stamp;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use chrono::NaiveDateTime;
+
+use crate::config::Config;
+use crate::model::{LogEntry, LogError, Time, limits, words};
+use crate::text::{self, Masker};
+
+/// Of a longer line, only the start is searched.
+const SEARCHED_BYTES: usize = 4 << 10;
+
+/// How much of an error's line is kept.
+const QUOTED_BYTES: usize = 400;
+
+/// Collects the lines of one look at a log.
+pub struct LogScan<'a> {
+    /// Where the agent's relative paths begin.
+    cwd: &'a Path,
+    config: &'a Config,
+    masker: &'a Masker,
+    lines: Vec<ScannedLine>,
+    /// The last line that had each wording.
+    errors: BTreeMap<Arc<str>, String>,
+}
+
+struct ScannedLine {
+    stamp: Option<NaiveDateTime>,
+    /// The wording of its error, if it is one.
+    wording: Option<Arc<str>>,
+}
+
+impl<'a> LogScan<'a> {
+    pub fn new(cwd: &'a Path, config: &'a Config, masker: &'a Masker) -> Self {
+        Self {
+            cwd,
+            config,
+            masker,
+            lines: Vec::new(),
+            errors: BTreeMap::new(),
+        }
+    }
+
+    /// Takes the next line.
+    pub fn add(&mut self, line: &str) {
+        let line = text::plain(line);
+        if line.trim().is_empty() {
+            return;
+        }
+
+        let mut wording = None;
+        if failure::tells_of_failure(start_of(&line)) {
+            let masked = self.masker.mask(&line);
+            let message = stamp::without_leading(start_of(&masked));
+            let key: Arc<str> = failure::wording(message).into();
+
+            self.errors.insert(key.clone(), message.to_owned());
+            wording = Some(key);
+        }
+
+        self.lines.push(ScannedLine {
+            stamp: stamp::read(&line),
+            wording,
+        });
+    }
+
+    /// Returns the lines, the last of which was written at `written_at`.
+    ///
+    /// A line's own stamp tells only how long before the last it came. So the log's zone does not matter.
+    pub fn finish(self, written_at: Time) -> Vec<LogEntry> {
+        let errors = self.examine_errors();
+
+        let mut stamps = self.lines.iter().filter_map(|line| line.stamp);
+        let first_stamp = stamps.next();
+        let last_stamp = stamps.next_back().or(first_stamp);
+
+        let mut entries = Vec::new();
+        let mut stamp = first_stamp;
+
+        for line in &self.lines {
+            stamp = line.stamp.or(stamp);
+
+            let age = last_stamp.zip(stamp).map(|(last, own)| last - own);
+            let at = written_at.checked_sub_signed(age.unwrap_or_default());
+            let error = line.wording.as_ref().and_then(|it| errors.get(it));
+
+            entries.push(LogEntry {
+                at: at.map_or(written_at, |at| at.min(written_at)),
+                error: error.cloned(),
+            });
+        }
+
+        entries
+    }
+
+    fn examine_errors(&self) -> BTreeMap<Arc<str>, Arc<LogError>> {
+        let mut errors = BTreeMap::new();
+
+        // Each missing path costs a few looks at the disk.
+        let mut searches_left = limits::LOG_ERRORS;
+
+        for (wording, line) in &self.errors {
+            let mut error = LogError {
+                wording: wording.to_string(),
+                line: words::line(line, QUOTED_BYTES),
+                placeholder: clues::placeholder(line),
+                ..LogError::default()
+            };
+
+            if searches_left > 0 && clues::says_path_is_missing(line) {
+                searches_left -= 1;
+                clues::add_missing_path(&mut error, line, self.cwd, self.config);
+            }
+
+            errors.insert(wording.clone(), Arc::new(error));
+        }
+
+        errors
+    }
+}
+
+fn start_of(line: &str) -> &str {
+    &line[..line.floor_char_boundary(SEARCHED_BYTES)]
+}

@@ -1,0 +1,123 @@
+//! What `doctor` finds in a config. It reads the agents' files, and runs none of their commands.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+
+use super::documents;
+use super::secrets::masker_for;
+use crate::config::{AgentSpec, Config};
+use crate::engine::{Engine, Input, Mode};
+use crate::model::{
+    Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind, ProbeResult,
+    Problem, Saved, words,
+};
+use crate::os;
+use crate::present;
+use crate::probe::{self, Inspector};
+use crate::text::Masker;
+
+#[derive(Default)]
+pub struct Checkup {
+    /// By the rules that a supervisor would apply.
+    pub faults: Vec<Diagnosis>,
+    /// What came out of each file that goes through a filter.
+    pub trials: Vec<String>,
+    /// What may well be meant, or may come right by itself.
+    pub warnings: Vec<String>,
+}
+
+impl Checkup {
+    pub fn of(config: Config, env: &Environment) -> Self {
+        let mut checkup = Self {
+            warnings: present::unattended_warnings(&config),
+            ..Self::default()
+        };
+
+        let now = os::now();
+        let masker = Arc::new(masker_for(&config, env));
+        let config = Arc::new(config);
+        let inspector = Inspector::new(&config, env);
+
+        let mut engine = Engine::new(config.clone(), Saved::default(), Mode::Offline, now);
+        engine.mask_with(masker.clone());
+
+        for spec in &config.agents {
+            let result = ProbeResult {
+                flaws: inspector.agent(spec),
+                documents: checkup.try_documents(spec, &masker),
+                ..ProbeResult::default()
+            };
+            checkup.try_log(spec);
+
+            engine.step(Input::Probed(spec.name.clone(), result), now);
+        }
+        engine.step(Input::Inspected(inspector.outside_agents()), now);
+
+        checkup.faults = engine.doctor();
+        checkup
+    }
+
+    /// Returns only the readings that failed: what the others say is no fault of the set-up.
+    fn try_documents(&mut self, spec: &AgentSpec, masker: &Masker) -> Vec<DocumentReading> {
+        let listed = &spec.files.documents;
+        let readings = documents::read_changed(listed, &BTreeMap::new(), masker);
+        let is_run_by_us = spec.work().next().is_some();
+
+        let mut failed = Vec::new();
+
+        for (document, mut reading) in listed.iter().zip(readings) {
+            let fault = match reading.entries {
+                Ok(entries) => {
+                    let trial = present::describe_trial(&spec.name, &document.path, &entries);
+                    self.trials.push(trial);
+
+                    fault_in(&entries)
+                }
+                Err(fault) if fault.kind == FileFaultKind::Absent && is_run_by_us => {
+                    let what = &fault.problem.what;
+                    let file = format!("{} {}", document.noun(), document.path.display());
+                    self.warnings
+                        .push(format!("{}: its {file}: {what}", spec.name));
+
+                    None
+                }
+                Err(fault) => Some(fault),
+            };
+
+            if let Some(fault) = fault {
+                reading.entries = Err(fault);
+                failed.push(reading);
+            }
+        }
+
+        failed
+    }
+
+    fn try_log(&mut self, spec: &AgentSpec) {
+        if let Some(path) = &spec.files.log
+            && let Err(error) = fs::metadata(path)
+        {
+            let what = probe::file_fault(&error).problem.what;
+
+            self.warnings
+                .push(format!("{}: its log {}: {what}", spec.name, path.display()));
+        }
+    }
+}
+
+/// Returns a fault if any of a reading's values would be skipped.
+fn fault_in(entries: &[DocumentEntry]) -> Option<FileFault> {
+    let mut skips = entries.iter().filter_map(|entry| entry.skipped.first());
+    let first = skips.next()?;
+
+    let what = format!(
+        "{} of {} would be skipped, the first as {}",
+        skips.count() + 1,
+        words::count(entries.len(), "value"),
+        first.why,
+    );
+    let problem = Problem::new(what).with_help("Have its `jq` correct those, or leave them out.");
+
+    Some(FileFaultKind::Unusable.because(problem))
+}
