@@ -6,6 +6,7 @@ mod command;
 mod context;
 mod file;
 mod load;
+mod lookalikes;
 mod mistake;
 mod placeholders;
 mod resolve;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
+use super::lookalikes::lookalikes;
 use super::mistake::{KeyPath, KeyStep, Mistake, did_you_mean};
 use crate::model::{Problem, words};
 
@@ -51,7 +52,32 @@ impl<'a> ConfigSource<'a> {
     pub fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
         let offset = error.span().map(|span| span.start);
 
+        // The parser names what it expected, and not the look-alike that it found in its place.
+        if let [first, others @ ..] = lookalikes(self.text).as_slice()
+            && first.offset <= self.end_of_line(offset.unwrap_or(0))
+        {
+            return self.error_at(Some(first.offset), first.problem(others.len()));
+        }
+
+        let before_end = &self.text[..self.end_of_line(offset.unwrap_or(0))];
+        if before_end
+            .lines()
+            .last()
+            .is_some_and(|line| line.starts_with("```"))
+        {
+            let fence = Problem::new("this line is a Markdown code fence, and no part of TOML");
+
+            return self.error_at(offset, fence.with_help("delete it, and its twin"));
+        }
+
         self.error_at(offset, problem_of_parser(error.message()))
+    }
+
+    fn end_of_line(&self, offset: usize) -> usize {
+        let offset = self.text.floor_char_boundary(offset);
+        let rest = &self.text[offset..];
+
+        offset + rest.find('\n').unwrap_or(rest.len())
     }
 
     /// Returns where the innermost of these keys that the file has begins.

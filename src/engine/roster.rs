@@ -9,7 +9,9 @@ use chrono::NaiveDate;
 use super::agent::{Agent, Life, StoredAgent};
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
-use crate::model::{AgentName, Amount, Body, Changes, Logged, Origin, Saved, Time, Watch, limits};
+use crate::model::{
+    AgentName, Amount, Body, Changes, Logged, Origin, Saved, SimilarNames, Time, Watch, limits,
+};
 use crate::protocol;
 
 /// At most [`limits::AGENTS`] agents, beside those of the config.
@@ -17,6 +19,8 @@ pub struct Roster {
     agents: BTreeMap<AgentName, Agent>,
     /// Configured agents in the file's order, then the rest as they came.
     order: Vec<AgentName>,
+    /// The names of the agents, and of those in the config that have not been started.
+    similar_names: SimilarNames,
     /// When each agent next wants to be looked at.
     wake_at: BTreeMap<AgentName, Time>,
     /// Agents that may have rows to store.
@@ -41,6 +45,7 @@ impl Roster {
 
         let mut roster = Self {
             agents: BTreeMap::new(),
+            similar_names: order.iter().collect(),
             order,
             wake_at: BTreeMap::new(),
             unsaved: BTreeSet::new(),
@@ -194,11 +199,25 @@ impl Roster {
 
         tracing::debug!(agent = %name, "a new agent");
         self.removed.retain(|gone| *gone != name);
+        self.similar_names.add(&name);
         self.agents.insert(name.clone(), agent);
         self.order.push(name.clone());
         self.unsaved.insert(name.clone());
 
         Some(name)
+    }
+
+    /// Takes note of the config's names, whether or not their agents are started.
+    pub fn learn_names(&mut self, config: &Config) {
+        for spec in &config.agents {
+            self.similar_names.add(&spec.name);
+        }
+    }
+
+    /// A warning for each set of agents whose names a person would take for one.
+    pub fn name_warnings(&self, config: &Config) -> Vec<String> {
+        self.similar_names
+            .warnings(|name| self.get_listed(name).is_some() || config.agent(name).is_some())
     }
 
     /// Puts the config's agents first, in the file's order.
@@ -213,6 +232,7 @@ impl Roster {
     /// Drops a forgotten agent, here and in the store. Its history stays.
     pub fn remove(&mut self, name: &AgentName) {
         self.agents.remove(name);
+        self.similar_names.remove(name);
         self.order.retain(|known| known != name);
         self.wake_at.remove(name);
         self.removed.push(name.clone());

@@ -27,6 +27,7 @@ pub(crate) mod problem; // `named!` names it from wherever it is used.
 mod protocol;
 mod remedy;
 mod rows;
+mod similar_names;
 mod skip;
 mod spend_marks;
 mod states;
@@ -82,6 +83,7 @@ pub use rows::{
 };
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
+pub use similar_names::{SimilarNames, is_invisible, likeness};
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};

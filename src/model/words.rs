@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::aliases::Span;
 use super::amount::{Amount, Spend, USD};
 pub use super::clip::clip;
+use super::similar_names;
 use super::spend_marks::SpendMarks;
 
 const CENT: Amount = Amount::from_millionths(10_000);
@@ -180,12 +181,12 @@ pub fn line(text: &str, bytes: usize) -> String {
 
 /// Returns the candidate that `word` is most likely a slip for. Of two that are as likely, it is the later.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    let word = similar_names::likeness(word);
     let mut nearest = None;
     let mut best_likeness = 0.0;
 
     for candidate in candidates {
-        let likeness = strsim::jaro_winkler(&word, &candidate.to_lowercase());
+        let likeness = strsim::jaro_winkler(&word, &similar_names::likeness(candidate));
         if likeness > LEAST_LIKENESS && likeness >= best_likeness {
             nearest = Some(candidate);
             best_likeness = likeness;
@@ -263,6 +264,7 @@ mod tests {
     #[test]
     fn only_a_near_word_is_suggested() {
         assert_eq!(nearest("Tuter", ["coder", "tutor"]), Some("tutor"));
+        assert_eq!(nearest(" Ｑ Ａ", ["qa", "qa2"]), Some("qa"));
         assert_eq!(nearest("night", ["coder", "tutor"]), None);
     }
 }

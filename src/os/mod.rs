@@ -5,6 +5,7 @@
 mod clock;
 mod confinement;
 mod files;
+mod holes;
 mod identity;
 pub mod keeper;
 mod log;
@@ -23,6 +24,7 @@ pub mod wrapper;
 pub use clock::{now, since_boot};
 pub use confinement::{Confinement, Overrun};
 pub use files::{is_executable, lock, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use holes::end_of_hole;
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};

@@ -90,6 +90,7 @@ pub fn warnings(engine: &Engine) -> Vec<String> {
         warnings.push(entries::cause_sentence(&cause));
     }
 
+    warnings.extend(engine.roster().name_warnings(engine.config()));
     warnings
 }
 

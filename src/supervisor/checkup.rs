@@ -10,7 +10,7 @@ use crate::config::{AgentSpec, Config};
 use crate::engine::{Engine, Input, Mode};
 use crate::model::{
     Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind, ProbeResult,
-    Problem, Saved, words,
+    Problem, Saved, SimilarNames, words,
 };
 use crate::os;
 use crate::present;
@@ -29,8 +29,12 @@ pub struct Checkup {
 
 impl Checkup {
     pub fn of(config: Config, env: &Environment) -> Self {
+        let names: SimilarNames = config.agents.iter().map(|agent| &agent.name).collect();
+        let mut warnings = names.warnings(|_| true);
+        warnings.extend(present::unattended_warnings(&config));
+
         let mut checkup = Self {
-            warnings: present::unattended_warnings(&config),
+            warnings,
             ..Self::default()
         };
 

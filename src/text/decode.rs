@@ -55,6 +55,13 @@ impl Transcoder {
 
         self.held.extend_from_slice(bytes);
 
+        // A hole at the start of a file says nothing of its encoding. It goes by whole units, so that
+        // UTF-16 stays in step.
+        if self.encoding.is_none() {
+            let zeros = self.held.iter().take_while(|byte| **byte == 0).count();
+            self.held.drain(..zeros - zeros % UNIT_BYTES);
+        }
+
         if self.encoding.is_none() && is_enough_to_tell(&self.held) {
             let start = StreamStart::of(&self.held);
             self.encoding = Some(start.encoding);
@@ -123,7 +130,10 @@ fn length_of_whole_characters(utf16: &[u8], encoding: &'static Encoding) -> usiz
 /// Whether no further byte could change what [`StreamStart::of`] makes of these.
 fn is_enough_to_tell(start: &[u8]) -> bool {
     let may_be_utf8_mark = matches!(start, [] | [0xEF] | [0xEF, 0xBB]);
-    let may_be_utf16 = matches!(start, [0xFF | 0xFE | 0 | b'{' | b'[']);
+    let may_be_utf16 = matches!(
+        start,
+        [0xFF | 0xFE | 0 | b'{' | b'['] | [0, b'{' | b'[' | b'#' | b'0'..=b'9']
+    );
     let is_mark_without_character = matches!(
         start,
         [0xFF, 0xFE] | [0xFE, 0xFF] | [0xFF, 0xFE, _] | [0xFE, 0xFF, _]
@@ -150,8 +160,15 @@ impl StreamStart {
             };
         }
 
+        // One zero before UTF-8 is the end of a hole. In UTF-16 the next character has one too.
+        let is_end_of_hole = matches!(stream, [0, _, 1..=u8::MAX, ..]);
+
         Self {
-            encoding: unmarked_encoding(stream),
+            encoding: if is_end_of_hole {
+                UTF_8
+            } else {
+                unmarked_encoding(stream)
+            },
             mark_bytes: 0,
         }
     }

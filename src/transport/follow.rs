@@ -11,7 +11,9 @@ use sha2::{Digest, Sha256};
 use tracing::{debug, info};
 
 use super::framer::{Frame, Framer};
+use super::json_layout::is_json_array;
 use crate::model::{loose_json, words};
+use crate::os;
 
 const READ_BYTES: usize = 32 << 10;
 /// This much at each end of what has been read tells whether it is still there.
@@ -111,6 +113,11 @@ impl FollowedFile {
         }
     }
 
+    /// Whether the file at its path is one JSON array. That is rewritten whole, and has no lines to follow.
+    pub fn is_json_array(&self) -> bool {
+        open_regular(&self.path).is_ok_and(|file| is_json_array(&file))
+    }
+
     /// Returns where to take the file up again: after its last whole line.
     pub fn cursor(&self) -> String {
         let unframed = self.framer.held_bytes() as u64;
@@ -164,6 +171,12 @@ impl FollowedFile {
         self.position += count as u64;
         self.mark = mark_of(&self.file, self.position);
         self.framer.feed(&bytes[..count], each);
+
+        // The hole that `copytruncate` leaves is as long as all that was ever written.
+        if self.framer.held_bytes() == 0 && bytes[..count].iter().all(|byte| *byte == 0) {
+            self.position = os::end_of_hole(&self.file, self.position);
+            self.mark = mark_of(&self.file, self.position);
+        }
 
         // A last line needs no newline, but a half-written one must wait.
         let is_at_end = count < READ_BYTES;
@@ -352,6 +365,34 @@ mod tests {
             new_lines(&mut reopened),
             ["unfinished", "after the restart"]
         );
+    }
+
+    #[test]
+    fn the_line_after_a_truncation_is_read_once_however_long_the_hole_before_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        let writer = File::create(&log).unwrap();
+        let truncate_and_write = |text: &str, offset: u64| {
+            writer.set_len(0).unwrap();
+            writer.write_all_at(text.as_bytes(), offset).unwrap();
+        };
+
+        truncate_and_write("{a}\n", 0);
+        let mut file = FollowedFile::open(&log, None, LIMIT).unwrap();
+        assert_eq!(new_lines(&mut file), ["{a}"]);
+
+        truncate_and_write("{b}\n", 5);
+        assert_eq!(new_lines(&mut file), ["{b}"]);
+
+        truncate_and_write("{c}\n", (200 << 30) + 1);
+        assert_eq!(new_lines(&mut file), ["{c}"]);
+
+        append(&log, "{d}\n");
+        let mut reopened = FollowedFile::open(&log, Some(&file.cursor()), LIMIT).unwrap();
+        assert_eq!(new_lines(&mut reopened), ["{d}"]);
+
+        let mut fresh = FollowedFile::open(&log, None, LIMIT).unwrap();
+        assert_eq!(new_lines(&mut fresh), ["{c}", "{d}"]);
     }
 
     #[test]

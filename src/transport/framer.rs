@@ -1,5 +1,11 @@
 //! Cuts a byte stream into lines, and never holds more than one line's limit.
+//!
+//! NULs at the start of a line are no part of it. A writer that does not append leaves a run of them
+//! when its log is truncated under it.
 
+use std::borrow::Cow;
+
+use super::json_layout::JsonFlattener;
 use crate::text::Transcoder;
 
 /// Of an oversized line, this much is shown.
@@ -18,6 +24,7 @@ pub enum Frame<'a> {
 pub struct Framer {
     limit: usize,
     transcoder: Transcoder,
+    flattener: Option<JsonFlattener>,
     /// The line so far, in UTF-8. It is empty while a line is being skipped.
     line: Vec<u8>,
     /// The current line passed the limit, and is dropped up to its newline.
@@ -30,14 +37,30 @@ impl Framer {
         Self {
             limit,
             transcoder: Transcoder::default(),
+            flattener: None,
             line: Vec::new(),
             is_skipping: false,
         }
     }
 
+    /// Makes a framer for a log that is read once, and that may be one JSON array or indented objects.
+    /// Each of its objects is then a line.
+    pub fn for_whole_log(limit: usize) -> Self {
+        Self {
+            flattener: Some(JsonFlattener::default()),
+            ..Self::new(limit)
+        }
+    }
+
     /// Gives `each` the lines that these bytes complete, without their line endings.
     pub fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(Frame<'_>)) {
-        let bytes = self.transcoder.feed(bytes);
+        let mut bytes = self.transcoder.feed(bytes);
+        if let Some(flattener) = &mut self.flattener
+            && flattener.may_flatten()
+        {
+            bytes = Cow::Owned(flattener.feed(&bytes));
+        }
+
         let mut start = 0;
 
         for end in memchr::memchr_iter(b'\n', &bytes) {
@@ -47,7 +70,7 @@ impl Framer {
             // Most lines lie within one read, and need no copy.
             let is_whole_line = self.line.is_empty() && !self.is_skipping;
             if is_whole_line && piece.len() <= self.limit {
-                each(Frame::Whole(without_cr(piece)));
+                each(Frame::Whole(without_cr(without_hole(piece))));
             } else {
                 self.extend_line(piece, each);
                 self.end_line(each);
@@ -59,7 +82,13 @@ impl Framer {
 
     /// Gives `each` the last line, which needs no newline once the stream has ended.
     pub fn finish(&mut self, each: &mut impl FnMut(Frame<'_>)) {
-        let rest = self.transcoder.finish();
+        let mut rest = self
+            .flattener
+            .as_mut()
+            .map(JsonFlattener::finish)
+            .unwrap_or_default();
+        rest.extend(self.transcoder.finish());
+
         self.extend_line(&rest, each);
 
         if !self.line.is_empty() {
@@ -87,6 +116,11 @@ impl Framer {
             return;
         }
 
+        let piece = if self.line.is_empty() {
+            without_hole(piece)
+        } else {
+            piece
+        };
         self.line.extend_from_slice(piece);
 
         if without_cr(&self.line).len() > self.limit {
@@ -107,6 +141,12 @@ impl Framer {
         self.line.clear();
         self.line.shrink_to(KEPT_CAPACITY);
     }
+}
+
+fn without_hole(line: &[u8]) -> &[u8] {
+    let zeros = line.iter().take_while(|byte| **byte == 0).count();
+
+    &line[zeros..]
 }
 
 fn without_cr(line: &[u8]) -> &[u8] {
@@ -131,6 +171,23 @@ mod tests {
         framer.finish(&mut each);
 
         frames
+    }
+
+    #[test]
+    fn a_hole_before_a_line_is_no_part_of_it_and_does_not_change_its_encoding() {
+        let text = "{a}\n{b}\n";
+        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+
+        let utf8_logs = [1, 2, 3, 50, 51].map(|hole| [&vec![0; hole], text.as_bytes()].concat());
+        let utf16_logs = [little, big].map(|log| [vec![0; 50], log].concat());
+        let two_holes = b"\0\0\0{a}\n\0\0\0\0\0\0\0\0\0{b}\n\0\0".to_vec();
+
+        for log in utf8_logs.iter().chain(&utf16_logs).chain([&two_holes]) {
+            for read_size in 1..70 {
+                assert_eq!(frames(log, read_size), ["{a}", "{b}"], "{log:?}");
+            }
+        }
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod flow;
 mod follow;
 mod framer;
 pub mod http;
+mod json_layout;
 mod pipe;
 mod retry_after;
 mod ring;

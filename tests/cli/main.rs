@@ -28,5 +28,6 @@ mod secrets;
 mod strikes;
 mod subscriptions;
 mod support;
+mod untidy_files;
 mod upgrades;
 mod work;

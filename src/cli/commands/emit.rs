@@ -33,25 +33,28 @@ pub fn emit(places: &Places, args: EmitArgs) -> CommandResult {
     let mut emitter = Emitter::new(places);
 
     match args.json {
+        Some(array) if array.trim_start().starts_with('[') => {
+            emit_all(array.as_bytes(), &mut emitter, &agent)?;
+        }
         Some(line) if line != STDIN => {
             let mut emission = new_emission(&agent);
             emission.lines.push(line);
 
             emitter.send(emission)?;
         }
-        _ => emit_stdin(&mut emitter, &agent)?,
+        _ => emit_all(io::stdin(), &mut emitter, &agent)?,
     }
 
     emitter.finish()
 }
 
-/// Sends the lines of each read as one emission, until stdin ends.
-fn emit_stdin(emitter: &mut Emitter<'_>, agent: &AgentName) -> CommandResult {
-    let mut framer = Framer::new(limits::DEFAULT_MAX_FRAME);
+/// Sends the lines of each read as one emission, until the input ends.
+fn emit_all(mut input: impl Read, emitter: &mut Emitter<'_>, agent: &AgentName) -> CommandResult {
+    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME);
     let mut block = vec![0; READ_BYTES];
 
     loop {
-        let count = io::stdin().read(&mut block)?;
+        let count = input.read(&mut block)?;
         let has_ended = count == 0;
 
         let mut emission = new_emission(agent);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::console;
+use crate::api::{AgentEntry, RunEntry};
 use crate::cli::args::STDIN;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
@@ -11,7 +12,7 @@ use crate::cli::startup::launch;
 use crate::cli::{connection, output};
 use crate::console::Options;
 use crate::link::Client;
-use crate::model::{AgentName, EndedBy};
+use crate::model::{AgentName, EndedBy, SimilarNames, likeness};
 use crate::text::plain;
 
 /// What a command does once its agent has started.
@@ -35,11 +36,15 @@ pub fn connect(places: &Places, afterwards: Afterwards) -> CommandResult<Client>
 /// Shows the operator the agent that has started, or says why its program could not be run.
 pub fn show(
     places: &Places,
-    client: Client,
+    mut client: Client,
     agent: &AgentName,
     afterwards: Afterwards,
 ) -> CommandResult {
-    check_spawned(client, agent)?;
+    let summary = connection::summary(&mut client)?;
+    drop(client);
+
+    check_spawned(&summary.runs, agent)?;
+    warn_of_similar_names(&summary.agents, agent);
 
     match afterwards {
         Afterwards::Detach => output::line(&plain(agent)),
@@ -54,9 +59,17 @@ pub fn show(
     }
 }
 
-fn check_spawned(mut client: Client, agent: &AgentName) -> CommandResult {
-    let runs = connection::summary(&mut client)?.runs;
+fn warn_of_similar_names(agents: &[AgentEntry], new: &AgentName) {
+    let wanted = likeness(new);
+    let names = agents.iter().map(|agent| &agent.name);
+    let similar: SimilarNames = names.filter(|name| likeness(name) == wanted).collect();
 
+    for warning in similar.warnings(|_| true) {
+        output::warn(warning);
+    }
+}
+
+fn check_spawned(runs: &[RunEntry], agent: &AgentName) -> CommandResult {
     if let Some(latest) = runs.iter().rfind(|run| run.agent == *agent)
         && latest.ended_by == Some(EndedBy::SpawnError)
     {

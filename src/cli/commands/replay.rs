@@ -1,7 +1,7 @@
 //! `replay`.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -19,6 +19,7 @@ use crate::cli::time::parse_moment;
 use crate::config::Config;
 use crate::console::{self, Channels, Incoming, Options, Standing};
 use crate::model::{Calendar, Problem};
+use crate::os;
 use crate::supervisor::{LogSource, Replay, ReplayWindow, ReplayedRepository, masker_for};
 use crate::text::Masker;
 
@@ -136,10 +137,18 @@ fn cannot_read(path: &Path, problem: Problem) -> CommandError {
 
 fn open_log(path: &Path) -> io::Result<Box<dyn Read>> {
     if path.as_os_str() == STDIN {
-        Ok(Box::new(io::stdin()))
-    } else {
-        Ok(Box::new(File::open(path)?))
+        return Ok(Box::new(io::stdin()));
     }
+
+    let mut file = File::open(path)?;
+
+    // A log that was truncated under its writer begins with a hole. A pipe has none, and cannot seek.
+    let start = os::end_of_hole(&file, 0);
+    if start > 0 {
+        file.seek(SeekFrom::Start(start))?;
+    }
+
+    Ok(Box::new(file))
 }
 
 /// Stands in for the console's supervisor, until the console closes.

@@ -14,7 +14,7 @@ pub fn unreachable(case: &Case) -> Vec<Evidence> {
 
     let subscription = case.agent.spec().subscription();
     let remedy = if subscription.is_some_and(|it| matches!(it.feed, Feed::File(_))) {
-        "Check the path. It is read as soon as it is there."
+        "Check the file and its path. It is read as soon as it can be."
     } else {
         "Check that the agent is up, and its address and headers. dogwatch keeps trying."
     };

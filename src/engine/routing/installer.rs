@@ -38,6 +38,7 @@ impl Installer<'_> {
             }
         }
 
+        self.roster.learn_names(self.config);
         self.roster.sort(self.config);
     }
 

@@ -71,7 +71,7 @@ pub fn read(
     let mut contents = Vec::new();
     let mut receive = |frame: Frame<'_>| parse(frame, &mut conversation, masker, &mut contents);
 
-    let mut framer = Framer::new(limits::DEFAULT_MAX_FRAME);
+    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME);
     let mut block = vec![0; READ_BYTES];
     while let count @ 1.. = log.read(&mut block)? {
         framer.feed(&block[..count], &mut receive);

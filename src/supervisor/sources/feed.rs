@@ -16,6 +16,10 @@ const FILE_POLL_INTERVAL: Duration = Duration::from_millis(150);
 /// How long a server has to begin its response.
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// Why a file is not followed. Its events would come again each time that it was rewritten.
+const JSON_ARRAY: &str = "its file is one JSON array, and not one object to a line: \
+                          name it under `documents` with jq = '.[]', or read it once with `dogwatch replay`";
+
 pub enum OpenFeed {
     WebSocket(Box<WebSocket>),
     EventStream(Box<EventStream>),
@@ -143,6 +147,11 @@ async fn read_file(
     file: &mut FollowedFile,
     receive: &mut impl FnMut(Frame<'_>),
 ) -> Result<(), Problem> {
+    if file.is_json_array() {
+        sleep(FILE_POLL_INTERVAL).await;
+        return Err(Problem::new(JSON_ARRAY));
+    }
+
     let mut read = file.read(receive);
 
     if !matches!(read, Ok(FileRead::Advanced)) {
