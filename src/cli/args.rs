@@ -170,9 +170,9 @@ pub enum CliCommand {
     #[command(after_help = examples!(r#"dogwatch say coder "leave the lock file alone""#))]
     Say(SayArgs),
 
-    /// Queue a finding again
-    #[command(after_help = examples!("dogwatch retry tutor review-07"))]
-    Retry(FindingArgs),
+    /// Queue findings again
+    #[command(after_help = examples!("dogwatch retry tutor review-07 review-08"))]
+    Retry(RetryArgs),
 
     /// Take a finding out of the queue
     #[command(after_help = examples!("dogwatch dismiss tutor review-07"))]
@@ -468,6 +468,14 @@ pub struct SayArgs {
 pub struct FindingArgs {
     pub agent: String,
     pub finding: String,
+}
+
+#[derive(Args)]
+pub struct RetryArgs {
+    pub agent: String,
+
+    #[arg(required = true, value_name = "FINDING")]
+    pub findings: Vec<String>,
 }
 
 #[derive(Args)]

@@ -71,9 +71,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         CliCommand::Say(SayArgs { agent, text }) => {
             operate::on_agent(places, agent, Verb::Say(text))
         }
-        CliCommand::Retry(FindingArgs { agent, finding }) => {
-            operate::on_agent(places, agent, Verb::Retry(finding.into()))
-        }
+        CliCommand::Retry(args) => operate::retry(places, args),
         CliCommand::Dismiss(FindingArgs { agent, finding }) => {
             operate::on_agent(places, agent, Verb::Dismiss(finding.into()))
         }

@@ -11,6 +11,8 @@ pub struct Exit {
     pub captured: Captured,
     /// The end of what a script or a plain agent wrote on stdout for people to read, masked.
     pub prose: String,
+    /// The folder that it ran in, if it complained of something that the wrong one would explain.
+    pub folder: Option<String>,
     /// A path that it failed on, and that another folder has.
     pub misplaced: Option<Misplaced>,
     /// What an `until` or a `before` says that it could not find or run.

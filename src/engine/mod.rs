@@ -41,7 +41,7 @@ use std::mem;
 use std::sync::Arc;
 
 pub use self::agent::{Agent, FeedEntry, is_in_queue, lapses_at, queue_order};
-pub use self::budgets::Headroom;
+pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
 pub use self::duty::Mode;
 pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};

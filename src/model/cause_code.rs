@@ -64,6 +64,7 @@ cause_codes! {
     Silent = "silent",
     StepLoop = "step_loop",
     ProgressNotWritten = "progress_not_written",
+    DoneWithoutEffect = "done_without_effect",
     FailureNotRetried = "failure_not_retried",
     ReportOnly = "report_only",
     RepeatingReports = "repeating_reports",

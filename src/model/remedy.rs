@@ -1,5 +1,6 @@
 //! What to do about a cause.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -20,6 +21,8 @@ pub struct Remedy {
 struct RemedyCommand {
     verb: String,
     agent: AgentName,
+    /// What follows the agent in the command.
+    arguments: Vec<String>,
     rest: String,
 }
 
@@ -34,6 +37,7 @@ impl Remedy {
         let command = RemedyCommand {
             verb: verb.to_owned(),
             agent: agent.clone(),
+            arguments: Vec::new(),
             rest: rest.into(),
         };
 
@@ -41,6 +45,17 @@ impl Remedy {
             lead: lead.into(),
             command: Some(command),
         }
+    }
+
+    /// Adds arguments to the command, after its agent.
+    pub fn with_arguments<'a>(mut self, arguments: impl IntoIterator<Item = &'a str>) -> Self {
+        if let Some(command) = &mut self.command {
+            command
+                .arguments
+                .extend(arguments.into_iter().map(String::from));
+        }
+
+        self
     }
 
     /// Makes the command name its agent as a fleet does: `host/agent`.
@@ -58,6 +73,10 @@ impl Remedy {
             let mut agent = command.agent.to_string();
             visitor.text(&mut agent);
             command.agent = agent.into();
+
+            for argument in &mut command.arguments {
+                visitor.text(argument);
+            }
 
             visitor.text(&mut command.rest);
         }
@@ -83,12 +102,37 @@ impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.lead)?;
 
-        if let Some(RemedyCommand { verb, agent, rest }) = &self.command {
-            write!(f, "`dogwatch {verb} {agent}`{rest}")?;
+        let Some(command) = &self.command else {
+            return Ok(());
+        };
+
+        write!(
+            f,
+            "`dogwatch {} {}",
+            command.verb,
+            for_shell(&command.agent)
+        )?;
+
+        if command.arguments.iter().any(|it| it.starts_with('-')) {
+            f.write_str(" --")?;
+        }
+        for argument in &command.arguments {
+            write!(f, " {}", for_shell(argument))?;
         }
 
-        Ok(())
+        write!(f, "`{}", command.rest)
     }
+}
+
+/// Returns a word as it is typed. A remedy gets pasted into a shell, and its words may be an agent's.
+fn for_shell(word: &str) -> Cow<'_, str> {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_./:@".contains(it);
+
+    if word.chars().all(is_plain) {
+        return word.into();
+    }
+
+    shlex::try_quote(word).unwrap_or("…".into())
 }
 
 impl Serialize for Remedy {

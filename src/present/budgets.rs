@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use chrono::Days;
 
 use super::days::{chart, today};
+use super::outlook::{LimitOnWork, Outlook};
 use crate::api::{BudgetEntry, Burn, Spender};
 use crate::config::BudgetWindow;
-use crate::engine::{Agent, Engine, Headroom, lapses_at};
+use crate::engine::{Agent, Engine, Headroom, Need, lapses_at};
 use crate::model::{Amount, OwnBudgetRow, RunRow, Span, SpendMarks, Time, USD, limits};
 
 /// Each window of each budget: the config's, and then those that agents keep themselves.
@@ -18,9 +19,10 @@ pub fn all_entries(engine: &Engine) -> Vec<BudgetEntry> {
 
     for name in engine.config().budgets.keys() {
         let mut agents = engine.roster().listed();
-        let next_cost = agents.find_map(|agent| next_cost(agent, name, engine));
+        let has_cost = |need: &Need| cost_in(name, need, engine).is_some();
+        let need = agents.find_map(|agent| next_need(agent, name, engine).filter(has_cost));
 
-        entries.extend(configured(name, next_cost, engine));
+        entries.extend(configured(name, need.as_ref(), engine));
     }
 
     for agent in engine.roster().listed() {
@@ -35,54 +37,100 @@ pub fn entries_of(agent: &Agent, engine: &Engine) -> Vec<BudgetEntry> {
     let mut entries = Vec::new();
 
     for name in agent.spec().budgets() {
-        entries.extend(configured(name, next_cost(agent, name, engine), engine));
+        let need = next_need(agent, name, engine);
+
+        entries.extend(configured(name, need.as_ref(), engine));
     }
 
     entries.extend(own_entries(agent, engine.now()));
     entries
 }
 
-/// What the agent's next run costs in a budget, or else the first of its tasks that draws on it.
-fn next_cost(agent: &Agent, budget: &str, engine: &Engine) -> Option<Amount> {
-    let unit = &engine.budgets().get(budget)?.unit;
-    let draws_on_it = |budgets: &[String]| budgets.iter().any(|name| name == budget);
+/// What the agent's next run needs, if it draws on this budget, or else the first of its tasks that does.
+fn next_need(agent: &Agent, budget: &str, engine: &Engine) -> Option<Need> {
+    let of_tasks = agent
+        .spec()
+        .work()
+        .map(|(_, task)| Need::declared(&task.settings));
+    let mut needs = agent
+        .next_need(engine.budgets())
+        .into_iter()
+        .chain(of_tasks);
 
-    if let Some(need) = agent.next_need(engine.budgets())
-        && draws_on_it(&need.budgets)
-    {
-        return need.cost.get(unit).copied();
-    }
-
-    let mut tasks = agent.spec().work().map(|(_, task)| task);
-    let task = tasks.find(|task| draws_on_it(&task.settings.budgets))?;
-
-    task.settings.cost.get(unit).copied()
+    needs.find(|need| need.budgets.iter().any(|name| name == budget))
 }
 
-fn configured(name: &str, next_cost: Option<Amount>, engine: &Engine) -> Vec<BudgetEntry> {
-    let next_cost = next_cost.filter(|cost| cost.is_positive());
-    let windows = engine.budgets().headroom(name, engine.runs(), engine.now());
+fn cost_in(budget: &str, need: &Need, engine: &Engine) -> Option<Amount> {
+    let unit = &engine.budgets().get(budget)?.unit;
 
-    let entry = |headroom: &Headroom| BudgetEntry {
-        name: name.to_owned(),
-        unit: Some(headroom.unit().to_owned()),
-        window: Some(headroom.window().to_string()),
-        limit: headroom.limit(),
-        used: Some(headroom.used()),
-        spend_marks: SpendMarks::default(),
-        reserved: headroom.reserved(),
-        headroom: Some(headroom.left()),
-        frees_at: headroom.frees_at(),
-        runs_out_at: headroom.runs_out_at(),
-        agent: None,
-        next_cost,
-        buys: next_cost.and_then(|cost| headroom.left().fits(cost)),
-        next_fits_at: next_cost.and_then(|cost| headroom.fits_at(cost)),
+    need.cost
+        .get(unit)
+        .copied()
+        .filter(|cost| cost.is_positive())
+}
+
+/// Each window of this budget, and of the others that the same run draws on.
+fn outlook<'a>(name: &'a str, need: Option<&'a Need>, engine: &'a Engine) -> Outlook<'a> {
+    let budgets = match need {
+        Some(need) => need.budgets.iter().map(String::as_str).collect(),
+        None => vec![name],
     };
 
-    let marked = |headroom| with_marks(entry(headroom), window_marks(name, headroom, engine));
+    let mut limits = Vec::new();
+    for budget in budgets {
+        let cost = need.and_then(|need| cost_in(budget, need, engine));
 
-    windows.iter().map(marked).collect()
+        for headroom in engine
+            .budgets()
+            .headroom(budget, engine.runs(), engine.now())
+        {
+            limits.push(LimitOnWork {
+                budget,
+                headroom,
+                cost,
+            });
+        }
+    }
+
+    Outlook {
+        limits,
+        calendar: &engine.config().calendar,
+        now: engine.now(),
+    }
+}
+
+fn configured(name: &str, need: Option<&Need>, engine: &Engine) -> Vec<BudgetEntry> {
+    let outlook = outlook(name, need, engine);
+
+    let agents = engine.config().agents.iter();
+    let members = agents.filter(|spec| spec.budgets().contains(&name));
+    let shared_with = members.count().saturating_sub(1);
+
+    let mut entries = Vec::new();
+    for limit in outlook.limits.iter().filter(|limit| limit.budget == name) {
+        let headroom = &limit.headroom;
+
+        let entry = BudgetEntry {
+            name: name.to_owned(),
+            unit: Some(headroom.unit().to_owned()),
+            window: Some(headroom.window().to_string()),
+            limit: headroom.limit(),
+            used: Some(headroom.used()),
+            spend_marks: SpendMarks::default(),
+            reserved: headroom.reserved(),
+            headroom: Some(headroom.left()),
+            frees_at: headroom.frees_at(),
+            runs_out_at: outlook.runs_out_at(limit, shared_with),
+            agent: None,
+            next_cost: limit.cost,
+            buys: outlook.buys(limit),
+            next_fits_at: limit.cost.and(outlook.next_fits_at()),
+        };
+
+        entries.push(with_marks(entry, window_marks(name, headroom, engine)));
+    }
+
+    entries
 }
 
 /// Marks an entry. Where nothing is known of what was spent, nothing is said of what is left.

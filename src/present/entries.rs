@@ -3,7 +3,7 @@
 
 use crate::api::{BudgetEntry, Fate, MetricEntry, PauseEntry, PauseLine, RunEntry};
 use crate::model::{
-    Amount, Calendar, Cause, Decision, EndedBy, RunOutcome, Spend, SpendMarks, Time, words,
+    Amount, Calendar, Cause, Decision, EndedBy, RunOutcome, Span, Spend, SpendMarks, Time, words,
 };
 
 /// Stands for a figure that is not known, since unknown is never zero.
@@ -11,6 +11,9 @@ pub const UNKNOWN: &str = "?";
 
 /// The exit code by which a run says that it met a rate limit: `EX_TEMPFAIL`.
 const TRY_LATER: i32 = 75;
+
+/// A shorter wait for room may only be the difference between two clocks of a fleet.
+const NOTICEABLE_WAIT: Span = Span::seconds(30);
 
 /// Bytes of a headline, or of a note in a list: more than a terminal's line holds.
 const LINE_BYTES: usize = 200;
@@ -131,7 +134,7 @@ pub fn budget_outlook_forms(budget: &BudgetEntry, calendar: &Calendar, now: Time
 
     if let Some(first) = outlook_clauses(budget, calendar, now).first() {
         forms.push(first.in_full());
-        forms.push(first.in_brief().to_owned());
+        forms.push(first.in_brief());
     }
 
     forms
@@ -142,6 +145,11 @@ enum OutlookClause {
     /// Said of the next action or run, which is named where there is room.
     OfNext(String),
     OfBudget(String),
+    /// It has room, and another limit holds the work back until `from`.
+    BuysLater {
+        buys: i64,
+        from: String,
+    },
     /// It leaves out spend that is not known.
     CannotHold,
 }
@@ -151,14 +159,16 @@ impl OutlookClause {
         match self {
             Self::OfNext(words) => format!("next {words}"),
             Self::OfBudget(words) => words.clone(),
+            Self::BuysLater { buys, from } => format!("buys {buys} from {from}"),
             Self::CannotHold => "cannot hold: spend unknown".to_owned(),
         }
     }
 
-    fn in_brief(&self) -> &str {
+    fn in_brief(&self) -> String {
         match self {
-            Self::OfNext(words) | Self::OfBudget(words) => words,
-            Self::CannotHold => "cannot hold",
+            Self::OfNext(words) | Self::OfBudget(words) => words.clone(),
+            Self::BuysLater { buys, .. } => format!("buys {buys}"),
+            Self::CannotHold => "cannot hold".to_owned(),
         }
     }
 }
@@ -197,6 +207,14 @@ fn next_work_clause(budget: &BudgetEntry, calendar: &Calendar, now: Time) -> Opt
     {
         let when = calendar.clock(at, now);
         return Some(OutlookClause::OfNext(format!("fits {when}")));
+    }
+
+    if let Some(buys) = budget.buys
+        && let Some(at) = budget.next_fits_at
+        && at > now + NOTICEABLE_WAIT
+    {
+        let from = calendar.clock(at, now);
+        return Some(OutlookClause::BuysLater { buys, from });
     }
 
     if let Some(buys) = budget.buys {

@@ -12,6 +12,7 @@ mod findings;
 mod markdown;
 mod metrics;
 mod notice;
+mod outlook;
 mod pauses;
 mod replies;
 mod report;

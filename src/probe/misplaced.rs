@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::elsewhere::found_elsewhere;
+use super::elsewhere::{folders_near, found_elsewhere, only_one_with};
 use crate::config::Config;
 use crate::model::Misplaced;
 
@@ -18,10 +18,18 @@ const MISSING_PHRASES: &[&str] = &[
     "no module named",
     "does not exist",
 ];
+/// How tools say that they were started outside their project, in lower case.
+const OUTSIDE_PROJECT_PHRASES: &[&str] = &[
+    "not a git repository",
+    "could not find",
+    "no rule to make target",
+];
 /// The punctuation that such messages put around a path.
 const PATH_DELIMITERS: &str = "'\"`‘’:,()[]";
 /// Each word costs a look at the disk, so only this many of a line are tried.
 const MOST_WORDS: usize = 64;
+/// Of those, this many are looked for in the folders nearby.
+const MOST_PATHS: usize = 4;
 
 /// Returns a path that `stderr` says is missing, and that another folder of the config has.
 pub fn misplaced<'a>(
@@ -35,6 +43,52 @@ pub fn misplaced<'a>(
         // Python names a missing module without its extension.
         misplaced_path(word, cwd, config)
             .or_else(|| misplaced_path(&format!("{word}.py"), cwd, config))
+    })
+}
+
+/// Returns a path that the last such complaint in `stderr` names, and that one folder near `cwd` has.
+pub fn misplaced_nearby<'a>(
+    stderr: impl Iterator<Item = &'a str>,
+    cwd: &Path,
+) -> Option<Misplaced> {
+    let complaint = stderr.filter(|line| says_path_is_missing(line)).last()?;
+
+    let mut paths = Vec::new();
+    for word in words_of(complaint) {
+        // Some folder nearby may well have a file that is named like a word of the sentence.
+        if word.trim_end_matches('.').contains(['/', '.']) {
+            let path = Path::new(word);
+            paths.push(path.strip_prefix(cwd).unwrap_or(path).to_owned());
+        } else if complaint.contains(&format!("No module named '{word}'")) {
+            paths.push(format!("{word}.py").into());
+        } else if complaint.ends_with(&format!("'{word}'")) {
+            paths.push(word.into());
+        }
+    }
+
+    paths.retain(|path| path.is_relative() && !cwd.join(path).exists());
+    if paths.is_empty() {
+        return None;
+    }
+
+    let folders = folders_near(cwd);
+
+    paths.iter().take(MOST_PATHS).find_map(|path| {
+        Some(Misplaced {
+            found_in: only_one_with(path, &folders)?,
+            path: path.display().to_string(),
+            cwd: cwd.display().to_string(),
+        })
+    })
+}
+
+/// Whether `stderr` has a complaint that the wrong folder would explain.
+pub fn may_blame_folder<'a>(mut stderr: impl Iterator<Item = &'a str>) -> bool {
+    stderr.any(|line| {
+        let line = line.to_lowercase();
+        let mut phrases = MISSING_PHRASES.iter().chain(OUTSIDE_PROJECT_PHRASES);
+
+        phrases.any(|phrase| line.contains(phrase))
     })
 }
 

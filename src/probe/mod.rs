@@ -26,5 +26,5 @@ pub use git::{Repositories, diffstat};
 pub use inspector::Inspector;
 pub use log::LogScan;
 pub use metric::{metric_from_output, written_at};
-pub use misplaced::misplaced;
+pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;

@@ -11,13 +11,13 @@ use tokio::runtime::Handle;
 use super::caller::ClientId;
 use super::driver::Driver;
 use super::hub::Hub;
-use super::sources::{self, PROSE_LINES, SEARCHED_LINES};
+use super::sources::{PROSE_LINES, SEARCHED_LINES};
 use super::tails::{TailWriter, Tails};
 use crate::api::{ExecReport, ExecStart};
 use crate::engine::{Input, WrappedExit, WrappedNews};
 use crate::model::{AgentName, RunId, TextVisitor, TreeSample, WrappedEnd, WrappedProcess};
 use crate::store::Store;
-use crate::{os, probe};
+use crate::{os, probe, text};
 
 /// The parts that a report from `exec` may use.
 pub struct WrapperServices<'a> {
@@ -96,7 +96,7 @@ impl Wrappers {
 
         let exit = WrappedExit {
             end,
-            stderr: sources::quote_errors(&errors),
+            stderr: text::last_error(&errors),
             prose: command.stdout.last_text(PROSE_LINES, &masker),
             misplaced,
         };

@@ -3,6 +3,7 @@
 mod decode;
 mod escape;
 mod file_secrets;
+mod last_error;
 mod markdown;
 mod mask;
 mod pattern;
@@ -15,6 +16,7 @@ mod width;
 pub use decode::{Transcoder, decode};
 pub use escape::{plain, visible};
 pub use file_secrets::hide_in_file;
+pub use last_error::last_error;
 pub use markdown::markdown;
 pub use mask::{Masker, Missing};
 pub use pattern::Pattern;

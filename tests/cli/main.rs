@@ -31,3 +31,4 @@ mod support;
 mod untidy_files;
 mod upgrades;
 mod work;
+mod wrong_folder;

@@ -1,7 +1,7 @@
 //! Answering a pause, and taking over an agent.
 
 use crate::api::Request;
-use crate::cli::args::{AnswerArgs, ResumeArgs};
+use crate::cli::args::{AnswerArgs, ResumeArgs, RetryArgs};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::{connection, output};
@@ -29,6 +29,15 @@ pub fn cancel(places: &Places, args: AnswerArgs) -> CommandResult {
     };
 
     operate(places, Operation::Answer { pause, answer })
+}
+
+/// Queues findings again, and stops at the first that cannot be.
+pub fn retry(places: &Places, args: RetryArgs) -> CommandResult {
+    for finding in args.findings {
+        on_agent(places, args.agent.clone(), Verb::Retry(finding.into()))?;
+    }
+
+    Ok(())
 }
 
 /// Does something to one agent, such as holding it.

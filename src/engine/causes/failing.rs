@@ -1,6 +1,7 @@
 //! Something was tried, and failed.
 
 use super::case::Case;
+use super::folders::StandingFailure;
 use super::rule::Evidence;
 use crate::model::{Failure, Finish, Remedy, words};
 
@@ -54,7 +55,7 @@ pub fn check_failing(case: &Case) -> Vec<Evidence> {
 
 /// Its last run failed, or a scanner's last scan did.
 pub fn run_failed(case: &Case) -> Vec<Evidence> {
-    let mut texts = Vec::new();
+    let mut found = Vec::new();
 
     if let Some(failure) = &case.history().failure
         && !may_be_excused(failure, case)
@@ -65,21 +66,43 @@ pub fn run_failed(case: &Case) -> Vec<Evidence> {
         };
 
         let at = case.clock(failure.at);
-        texts.push(format!("{run} at {at} {}", failure.what));
+        let remedy = remedy_for(&StandingFailure::of_run(failure, case), case);
+
+        found.push(Evidence::new(
+            format!("{run} at {at} {}", failure.what),
+            remedy,
+        ));
     }
 
     for (scanner, failure) in &case.history().failed_scans {
-        texts.push(format!("Scanner {scanner} {}", failure.what));
+        let remedy = remedy_for(&StandingFailure::of_scan(scanner, failure, case), case);
+
+        found.push(Evidence::new(
+            format!("Scanner {scanner} {}", failure.what),
+            remedy,
+        ));
     }
 
-    let with_remedy = |text| {
-        let rest = ". It clears with the next success.";
-        let remedy = Remedy::with_command("See ", "tail", case.agent.name(), rest);
+    found
+}
 
-        Evidence::new(text, remedy)
+fn remedy_for(standing: &StandingFailure, case: &Case) -> Remedy {
+    let agent = case.agent.name();
+
+    let Some(folder) = standing.new_folder(case) else {
+        return Remedy::with_command("See ", "tail", agent, ". It clears with the next success.");
     };
 
-    texts.into_iter().map(with_remedy).collect()
+    let lead = format!(
+        "That was before its cwd became {}. It clears with the next success",
+        folder.display()
+    );
+
+    match &standing.failure.finding {
+        Some(id) => Remedy::with_command(format!("{lead}: "), "retry", agent, " puts it first.")
+            .with_arguments([id.as_str()]),
+        None => format!("{lead}.").into(),
+    }
 }
 
 /// Whether it is a timeout that came after progress, or may have, of an agent that goes on.

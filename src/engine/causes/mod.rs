@@ -11,6 +11,7 @@ mod doctor;
 mod failing;
 mod file_unreadable;
 mod flaws;
+mod folders;
 mod goal;
 mod log_errors;
 mod no_progress;
@@ -29,6 +30,7 @@ mod step_loop;
 mod throttled;
 mod tool_servers;
 mod verdicts;
+mod without_effect;
 
 pub use self::busywork::BARREN_IN_A_ROW;
 pub use case::Case;

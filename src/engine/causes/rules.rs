@@ -88,6 +88,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::RateLimited,        Throttled, Log,        provider::rate_limited),
         entry(Code::ProviderDown,       Throttled, Log,        provider::provider_down),
         entry(Code::BudgetSpent,        Throttled, Supervisor, throttled::budget_spent),
+        entry(Code::DoneWithoutEffect,  Spinning,  Supervisor, spinning::done_without_effect),
         entry(Code::ToolServerDown,     Blocked,   Supervisor, tool_servers::tool_server_down),
     ]
 }

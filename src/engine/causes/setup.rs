@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::case::Case;
-use super::flaws;
 use super::rule::Evidence;
+use super::{flaws, folders};
 use crate::config::{AgentSpec, Task};
 use crate::engine::agent::Obstacle;
 use crate::engine::budgets::{Need, Shortfall};
 use crate::engine::input::Link;
 use crate::engine::mask::Mask;
-use crate::model::{Cause, CauseCode, Flaw, Misplaced, Verdict, words};
+use crate::model::{Cause, CauseCode, Flaw, Verdict, words};
 
 /// The agent's own flaws of this code, and those of the checks that bear on it.
 fn flaws_with<'a>(code: CauseCode, case: &'a Case) -> impl Iterator<Item = &'a Flaw> {
@@ -29,7 +29,17 @@ pub fn missing_path(case: &Case) -> Vec<Evidence> {
     let mut found = Vec::new();
 
     for flaw in flaws_with(CauseCode::MissingPath, case) {
-        let evidence = flaws::evidence_of(flaw);
+        let mut evidence = flaws::evidence_of(flaw);
+
+        if let Flaw::Missing {
+            path,
+            found_in: Some(folder),
+            ..
+        } = flaw
+            && let Some(remedy) = folders::remedy_without_going_back(path, folder, case)
+        {
+            evidence = Evidence::new(evidence.into_text(), remedy);
+        }
 
         // A check that cannot run fails, and says so. The agent itself can go on.
         if flaws::check_of(flaw).is_some() || case.agent.may_yet_mend(flaw) {
@@ -39,25 +49,8 @@ pub fn missing_path(case: &Case) -> Vec<Evidence> {
         }
     }
 
-    let history = case.history();
-    for failure in history.failure.iter().chain(history.failed_scans.values()) {
-        found.extend(failure.misplaced.as_ref().map(wrong_folder));
-    }
-
+    found.extend(folders::wrong_folders(case));
     found
-}
-
-fn wrong_folder(misplaced: &Misplaced) -> Evidence {
-    let Misplaced {
-        path,
-        cwd,
-        found_in,
-    } = misplaced;
-
-    Evidence::new(
-        format!("A run in {cwd} failed on {path}, which is in {found_in}"),
-        format!("Set its cwd to {found_in}."),
-    )
 }
 
 /// A credential is unset, empty or a stand-in. It is only a warning while the agent works anyway.

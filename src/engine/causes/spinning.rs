@@ -2,8 +2,9 @@
 
 use super::case::Case;
 use super::rule::Evidence;
+use super::without_effect::RestingFindings;
 use crate::config::MetricSource;
-use crate::model::{FindingRow, FindingState, MetricRow, Span, Unmoved, words};
+use crate::model::{FindingRow, FindingState, MetricRow, Remedy, Span, Unmoved, words};
 
 /// Rounds of nothing but reports, after which that is a habit.
 const REPORT_ROUNDS: u32 = 3;
@@ -29,10 +30,20 @@ pub fn progress_not_written(case: &Case) -> Vec<Evidence> {
             None => "has never been read".to_owned(),
         };
 
+        let mend = format!("Have it write its result where {metric} is read from.");
+        let remedy = match RestingFindings::of(case) {
+            Some(resting) => {
+                let lead = format!("{mend} {}, so then run ", resting.describe(case));
+
+                resting.remedy(&lead, case)
+            }
+            None => mend.into(),
+        };
+
         let Unmoved { action, count, .. } = unmoved;
         found.push(Evidence::new(
             format!("{action} succeeded {count} times in a row, but {metric} {state}"),
-            format!("Have it write its result where {metric} is read from."),
+            remedy,
         ));
     }
 
@@ -82,9 +93,10 @@ pub fn failure_not_retried(case: &Case) -> Vec<Evidence> {
 
     let agent = case.agent.name();
     let remedy = if finding.is_ours() {
-        format!("Raise its priority, or `dogwatch retry {agent} {id}`.")
+        Remedy::with_command("Raise its priority, or ", "retry", agent, ".")
+            .with_arguments([id.as_str()])
     } else {
-        "Have the agent keep failed work in its queue, and not file it as handled.".to_owned()
+        "Have the agent keep failed work in its queue, and not file it as handled.".into()
     };
 
     vec![Evidence::new(text, remedy)]
@@ -147,4 +159,21 @@ pub fn repeating_reports(case: &Case) -> Vec<Evidence> {
     let remedy = "Have the agent remember what it has reported, and act on it instead.";
 
     vec![Evidence::new(text, remedy)]
+}
+
+/// Findings rest as done after a success that moved nothing. It is a warning, and outlasts
+/// `progress_not_written`.
+pub fn done_without_effect(case: &Case) -> Vec<Evidence> {
+    let Some(resting) = RestingFindings::of(case) else {
+        return Vec::new();
+    };
+
+    let is_named_already = !progress_not_written(case).is_empty();
+    if !resting.has_been_passed_over(case) || is_named_already || !case.owes_outcomes() {
+        return Vec::new();
+    }
+
+    let remedy = resting.remedy("If their work is still to do, run ", case);
+
+    vec![Evidence::new(resting.describe(case), remedy).into_warning()]
 }

@@ -123,12 +123,14 @@ impl EndedProcess {
         Some(format!("printed nothing for {silence}, and {}", self.how()))
     }
 
-    /// Adds its last lines of stderr to a description, if it wrote any.
+    /// Adds its last lines of stderr to a description, if it wrote any, and its folder if that may be to blame.
     pub fn with_stderr(&self, description: String) -> String {
-        if self.exit.stderr.is_empty() {
-            description
-        } else {
-            format!("{description}; stderr: {}", self.exit.stderr)
+        let stderr = &self.exit.stderr;
+
+        match &self.exit.folder {
+            _ if stderr.is_empty() => description,
+            Some(folder) => format!("{description}; stderr: {stderr}; cwd: {folder}"),
+            None => format!("{description}; stderr: {stderr}"),
         }
     }
 

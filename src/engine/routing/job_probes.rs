@@ -95,7 +95,7 @@ fn name_of(agent: &Agent, plan: &Plan) -> String {
 }
 
 /// Checks that a success showed in the metric that its finding names, or else its task does.
-fn check_movement(agent: &mut Agent, ran: &Ran, out: &Outbox) {
+fn check_movement(agent: &mut Agent, ran: &Ran, out: &mut Outbox) {
     if ran.result != RunResult::Succeeded {
         return;
     }
@@ -112,4 +112,10 @@ fn check_movement(agent: &mut Agent, ran: &Ran, out: &Outbox) {
     let action = action.as_deref().unwrap_or("its run");
 
     progress::expect_movement(agent, &metric, action, ran.run.started_at, out.now());
+
+    if let Some(id) = ran.plan.finding()
+        && !agent.metrics().has_moved_since(&metric, ran.run.started_at)
+    {
+        agent.findings_mut().mark_without_effect(id, &metric, out);
+    }
 }

@@ -25,6 +25,7 @@ use crate::protocol;
 pub struct Circumstances {
     pub finding: Option<FindingId>,
     pub misplaced: Option<Misplaced>,
+    pub folder: Option<String>,
 }
 
 /// The owners that a run's start and end bear on.
@@ -215,6 +216,8 @@ impl RunLife<'_> {
                     what: what.clone(),
                     finding: circumstances.finding,
                     misplaced: circumstances.misplaced,
+                    folder: circumstances.folder,
+                    earlier_folder: None,
                 };
                 self.record_failure(failure, outcome);
             }
@@ -281,6 +284,7 @@ impl RunLife<'_> {
         let circumstances = Circumstances {
             finding: row.and_then(|row| row.finding.clone()),
             misplaced: exit.and_then(|exit| exit.misplaced.clone()),
+            folder: exit.and_then(|exit| exit.folder.clone()),
         };
 
         self.agent.health_mut().record_activity(end.at);

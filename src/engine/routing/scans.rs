@@ -41,6 +41,8 @@ pub fn scanner_ended(mut intake: Intake, scanner: &str, mut ended: EndedProcess)
         finding: None,
         what,
         misplaced: ended.exit().misplaced.clone(),
+        folder: ended.exit().folder.clone(),
+        earlier_folder: None,
         timed_out_run_start: None,
     };
     record_failure(intake.agent, scanner, failure, intake.out);

@@ -1,5 +1,6 @@
 //! Days and weeks on a simulated clock, through the same engine and store that the supervisor runs.
 
+mod advice;
 mod alarms;
 mod blocking;
 mod broken_links;

@@ -62,6 +62,11 @@ impl FindingRow {
         matches!(self.state, FindingState::Resolved | FindingState::Dismissed)
     }
 
+    /// Returns whether it rests as done though its metric did not move. No other `done` has a `why`.
+    pub fn is_done_without_effect(&self) -> bool {
+        self.is_ours() && self.state == FindingState::Done && self.why.is_some()
+    }
+
     /// Returns whether its action needs a secret that only its scanner can give back.
     pub fn lacks_its_secret(&self) -> bool {
         self.unmasked.is_none() && FindingText::holds_mask(&self.id, self.target.as_deref())

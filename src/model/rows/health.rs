@@ -118,8 +118,34 @@ pub struct Failure {
     /// How it ended, with its last lines of stderr.
     pub what: String,
     pub misplaced: Option<Misplaced>,
+    /// The folder that it ran in, if it complained of something that the wrong one would explain.
+    pub folder: Option<String>,
+    /// Another folder in which it had failed so before, with no success since.
+    pub earlier_folder: Option<String>,
     /// When the run began, if its timeout ended it.
     pub timed_out_run_start: Option<Time>,
+}
+
+impl Failure {
+    /// Returns the folder that it ran in, if that may be to blame.
+    pub fn ran_in(&self) -> Option<&str> {
+        let of_misplaced = self.misplaced.as_ref().map(|it| it.cwd.as_str());
+
+        self.folder.as_deref().or(of_misplaced)
+    }
+
+    /// Returns this failure as the one that follows `last`.
+    pub fn after(mut self, last: Option<&Self>) -> Self {
+        if let Some(last) = last {
+            let elsewhere = last.ran_in().filter(|it| Some(*it) != self.ran_in());
+
+            self.earlier_folder = elsewhere
+                .or(last.earlier_folder.as_deref())
+                .map(String::from);
+        }
+
+        self
+    }
 }
 
 /// A relative path that a run could not find, and the folder that has it.

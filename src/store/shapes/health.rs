@@ -307,6 +307,10 @@ pub struct StoredFailure {
     finding: Option<String>,
     what: String,
     misplaced: Option<StoredMisplaced>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    earlier_folder: Option<String>,
     timed_out_run_start: Option<DateTime<Utc>>,
 }
 
@@ -319,6 +323,8 @@ impl Shape for Failure {
             finding,
             what,
             misplaced,
+            folder,
+            earlier_folder,
             timed_out_run_start,
         } = self;
 
@@ -327,6 +333,8 @@ impl Shape for Failure {
             finding: finding.to_stored(),
             what: what.clone(),
             misplaced: misplaced.to_stored(),
+            folder: folder.clone(),
+            earlier_folder: earlier_folder.clone(),
             timed_out_run_start: *timed_out_run_start,
         }
     }
@@ -337,6 +345,8 @@ impl Shape for Failure {
             finding: Shape::from_stored(stored.finding),
             what: stored.what,
             misplaced: Shape::from_stored(stored.misplaced),
+            folder: stored.folder,
+            earlier_folder: stored.earlier_folder,
             timed_out_run_start: stored.timed_out_run_start,
         }
     }

@@ -212,6 +212,8 @@ fn failure() -> Failure {
         what: "exited with code 3\n\"é\"".into(),
         timed_out_run_start: Some(time("03:00")),
         misplaced: Some(misplaced),
+        folder: Some("/srv".into()),
+        earlier_folder: Some("/home".into()),
     }
 }
 

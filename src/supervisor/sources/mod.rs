@@ -24,7 +24,7 @@ pub use control::{Controls, Inbox, SourceGone, control_channel};
 pub use file_watch::{FileWatchPlan, watch_documents};
 pub use launched::Launched;
 pub use log::follow_log;
-pub use process::{Pipes, SEARCHED_LINES, quote_errors, serve_process};
+pub use process::{Pipes, SEARCHED_LINES, serve_process};
 pub use request::serve_request;
 pub use session::PROSE_LINES;
 pub use subscription::{SubscriptionPlan, subscribe};

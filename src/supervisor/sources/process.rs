@@ -16,10 +16,10 @@ use super::outgoing::Outgoing;
 use super::session::{PROSE_LINES, Session};
 use super::stdin::{self, PROCESS_ENDED, StdinQueue};
 use crate::engine::{Captured, Exit, Order, Purpose, Status};
-use crate::model::words;
 use crate::probe;
 use crate::protocol::{self, Setup};
 use crate::supervisor::tails::TailWriter;
+use crate::text;
 use crate::transport::{Flow, Framer, Pipe};
 
 /// One read of output that is parsed. It is small, so that one source's flood never keeps another's
@@ -34,10 +34,6 @@ pub const SEARCHED_LINES: usize = 40;
 
 /// The last lines of a plain agent's stdout that stand for its last message.
 const CLOSING_LINES: usize = 30;
-
-/// The last lines of stderr that are quoted with an exit, and how much of each.
-const QUOTED_LINES: usize = 3;
-const QUOTED_LINE_BYTES: usize = 160;
 
 /// Our ends of a child's pipes.
 pub struct Pipes {
@@ -277,10 +273,18 @@ async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl
 fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
     let lines = errors.last_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
 
-    exit.stderr = quote_errors(&lines);
+    exit.stderr = text::last_error(&lines);
 
     let cwd = &launched.launch.task.settings.cwd;
-    exit.misplaced = probe::misplaced(lines.iter().map(String::as_str), cwd, &launched.config);
+    let stderr = || lines.iter().map(String::as_str);
+
+    if probe::may_blame_folder(stderr()) {
+        exit.folder = Some(cwd.display().to_string());
+        exit.misplaced = probe::misplaced(stderr(), cwd, &launched.config);
+    }
+    if exit.folder.is_some() && exit.misplaced.is_none() && !exit.status.is_success() {
+        exit.misplaced = probe::misplaced_nearby(stderr(), cwd);
+    }
 
     if launched.launch.purpose == Purpose::Work && !exit.status.is_success() {
         let on_stdout = || match &exit.captured {
@@ -291,15 +295,4 @@ fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
 
         exit.printed_error = error.map(Box::new);
     }
-}
-
-/// Returns the last of these lines of stderr, as they are quoted with an exit.
-pub fn quote_errors(lines: &[String]) -> String {
-    let first_quoted = lines.len().saturating_sub(QUOTED_LINES);
-    let quoted: Vec<String> = lines[first_quoted..]
-        .iter()
-        .map(|line| words::line(line, QUOTED_LINE_BYTES))
-        .collect();
-
-    quoted.join(" / ")
 }

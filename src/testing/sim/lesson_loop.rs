@@ -21,7 +21,7 @@ pub fn lessons(launch: &Launch, machine: &mut Machine) -> Play {
     match &launch.purpose {
         Purpose::Scan(scanner) if scanner == "lint" => lint(),
         Purpose::Scan(_) => list_unreviewed(machine),
-        Purpose::Work => review(target(launch), machine),
+        Purpose::Work => review(launch, machine),
         Purpose::Check(_) if machine.has(Condition::BridgeDown) => exits(1),
         Purpose::Heal(_) => heal(machine),
         Purpose::Check(_)
@@ -51,12 +51,12 @@ fn list_unreviewed(machine: &Machine) -> Play {
     prints(unreviewed.map(|lesson| json!({"id": lesson, "action": action, "target": lesson})))
 }
 
-fn review(lesson: &str, machine: &mut Machine) -> Play {
+fn review(launch: &Launch, machine: &mut Machine) -> Play {
     if machine.has(Condition::WrongFolder) {
         let misplaced = Misplaced {
             path: "lessons".into(),
-            cwd: "/home".into(),
-            found_in: "/project".into(),
+            cwd: launch.task.settings.cwd.display().to_string(),
+            found_in: "/project/edu".into(),
         };
 
         return Play {
@@ -66,7 +66,7 @@ fn review(lesson: &str, machine: &mut Machine) -> Play {
     }
 
     if !machine.has(Condition::ProgressNotWritten) {
-        machine.finish(lesson);
+        machine.finish(target(launch));
         machine.bump("reviewed");
     }
 

@@ -326,6 +326,19 @@ impl Findings {
         self.refile(id, state, None, out);
     }
 
+    /// Records on a finding that is done that its success left `metric` where it was. It rests all the
+    /// same, since its action may not be safe to repeat.
+    pub fn mark_without_effect(&mut self, id: &str, metric: &str, out: &mut Outbox) {
+        if self
+            .get(id)
+            .is_some_and(|row| row.state == FindingState::Done)
+        {
+            let why = format!("succeeded, but {metric} did not move");
+
+            self.refile(id, FindingState::Done, Some(why), out);
+        }
+    }
+
     /// Makes a finding wait before its next try, or parks it if it has had its last.
     pub fn back_off(
         &mut self,

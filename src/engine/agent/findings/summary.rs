@@ -6,7 +6,7 @@ use super::obstacles::Obstacle;
 use super::row::{as_kept, is_in_queue, queue_order};
 use crate::engine::duty::Mode;
 use crate::engine::outbox::Outbox;
-use crate::model::{FindingId, FindingRow, FindingState};
+use crate::model::{FindingId, FindingRow, FindingState, Time};
 
 /// Counts over the findings that are neither resolved nor dismissed.
 #[derive(Default)]
@@ -25,6 +25,10 @@ pub struct Summary {
     pub next: Option<FindingId>,
     /// The one that failed longest ago, and has not been tried since.
     pub neglected: Option<FindingId>,
+    /// Those that are done, though their success left their metric where it was.
+    pub without_effect: Vec<FindingId>,
+    /// When any finding, even one that has been resolved since, was last tried.
+    pub last_tried_at: Option<Time>,
 }
 
 /// The first obstacle that an action met, and how many of its findings are blocked.
@@ -49,6 +53,9 @@ impl Summary {
             self.actionable += 1;
         }
 
+        if row.is_done_without_effect() {
+            self.without_effect.push(row.id.clone());
+        }
         if row.state == FindingState::Running {
             self.running += 1;
         }
@@ -67,8 +74,10 @@ impl Summary {
         }
     }
 
-    /// Finds the next finding and the most neglected one.
+    /// Finds the next finding, the most neglected one, and the last try.
     pub fn find_heads<'a>(&mut self, rows: impl Iterator<Item = &'a FindingRow> + Clone) {
+        self.last_tried_at = rows.clone().filter_map(|row| row.tried_at).max();
+
         let queue = rows
             .clone()
             .filter(|row| is_in_queue(row) && row.is_actionable());

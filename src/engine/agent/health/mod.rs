@@ -358,7 +358,7 @@ impl Health {
 
     /// Records a failure, which stands until the next success.
     pub fn record_failure(&mut self, failure: Failure) {
-        self.history.failure = Some(failure);
+        self.history.failure = Some(failure.after(self.history.failure.as_ref()));
     }
 
     pub fn clear_failure(&mut self) {
@@ -439,6 +439,8 @@ impl Health {
     // Scanners
 
     pub fn record_scan_failure(&mut self, scanner: &str, failure: Failure) {
+        let failure = failure.after(self.history.failed_scans.get(scanner));
+
         self.history
             .failed_scans
             .insert(scanner.to_owned(), failure);

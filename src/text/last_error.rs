@@ -1,0 +1,171 @@
+//! Picks the lines of a failed program's stderr that say what went wrong.
+//!
+//! Whatever shows the result may cut its end off. So it begins with the error, or is short.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::model::words;
+
+/// The most lines that are quoted, and how much of each.
+const MOST_LINES: usize = 3;
+const LINE_BYTES: usize = 200;
+
+/// Lines that only lead up to the last are quoted while all fit in this, as they do in the console's alert.
+const WITH_LEAD_BYTES: usize = 100;
+
+/// The line of a stack trace that names the error, in Python, JavaScript, Java, Ruby and Go.
+const EXCEPTION: &str = r"^(Exception in thread .*|Caused by: .*|panic: .*|\S+:\d+:in .*|[\w.$]*(Error|Exception)( \[\w+\])?(: .*)?)$";
+
+/// What a runtime prints around the error, other than its indented frames.
+const TRACE_FRAMING: &str =
+    r"^(\}$|Node\.js v|note: run with `RUST_BACKTRACE|goroutine \d|exit status \d|\S+\(.*\)$)";
+
+/// Returns the gist of these last lines of stderr, on one line.
+pub fn last_error(lines: &[String]) -> String {
+    let quoted = from_exception(lines).unwrap_or_else(|| last_lines(lines));
+
+    quoted.join(" / ")
+}
+
+/// Returns the error of a stack trace and what followed it, unless much did.
+fn from_exception(lines: &[String]) -> Option<Vec<String>> {
+    let place = (0..lines.len()).rfind(|place| names_exception(lines, *place))?;
+
+    let mut quoted = vec![shortened(&lines[place])];
+    for line in &lines[place + 1..] {
+        if !is_indented(line) && !is_framing(line) {
+            quoted.push(shortened(line));
+        }
+    }
+
+    if quoted.len() <= MOST_LINES {
+        Some(quoted)
+    } else {
+        None
+    }
+}
+
+fn names_exception(lines: &[String], place: usize) -> bool {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(EXCEPTION).expect("the pattern is valid"));
+
+    let line = &lines[place];
+    if is_indented(line) || line.is_empty() {
+        return false;
+    }
+
+    // Python's is known by its place, whatever its name.
+    let mut frames = lines[..place].iter().rev().take_while(|it| is_indented(it));
+    let ends_python_trace = frames.any(|it| it.trim_start().starts_with("File \""));
+
+    ends_python_trace || PATTERN.is_match(line)
+}
+
+fn last_lines(lines: &[String]) -> Vec<String> {
+    let mut quoted = Vec::new();
+    let mut bytes = 0;
+
+    let telling = lines.iter().filter(|line| !is_blank_or_advice(line));
+    for line in telling.rev().take(MOST_LINES).map(|line| shortened(line)) {
+        bytes += line.len();
+        if bytes > WITH_LEAD_BYTES && !quoted.is_empty() {
+            break;
+        }
+
+        quoted.insert(0, line);
+    }
+
+    quoted
+}
+
+fn is_indented(line: &str) -> bool {
+    line.starts_with(char::is_whitespace)
+}
+
+fn is_framing(line: &str) -> bool {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(TRACE_FRAMING).expect("the pattern is valid"));
+
+    line.is_empty() || PATTERN.is_match(line)
+}
+
+fn is_blank_or_advice(line: &str) -> bool {
+    line.trim().is_empty() || line.starts_with("note: run with `RUST_BACKTRACE")
+}
+
+/// Returns a line without its middle if it is long. An error begins with its kind, and ends with its path.
+fn shortened(line: &str) -> String {
+    let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.len() <= LINE_BYTES {
+        return line;
+    }
+
+    let end = &line[line.ceil_char_boundary(line.len() - LINE_BYTES / 2)..];
+
+    words::clip(&line, LINE_BYTES / 2) + end
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gist(stderr: &str) -> String {
+        last_error(&stderr.lines().map(String::from).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn of_a_stack_trace_only_the_error_is_quoted() {
+        let traces = [
+            (
+                "Traceback (most recent call last):\n  File \"t.py\", line 1\n    open(x)\n    ^^^^^^^\n",
+                "subprocess.TimeoutExpired: Command 'x' timed out",
+                "",
+            ),
+            (
+                "node:fs:448\n    return binding.open(\n    ^\n\n",
+                "Error: ENOENT: no such file or directory, open 'a.json'",
+                "\n    at Object.openSync (node:fs:448:20) {\n  errno: -2\n}\n\nNode.js v20.1.0",
+            ),
+            (
+                "",
+                "Exception in thread \"main\" java.io.FileNotFoundException: a.txt",
+                "\n\tat A.b(A.java:3)\n\tat A.c(A.java:4)\n\tat A.main(A.java:5)",
+            ),
+            (
+                "",
+                "panic: open a.txt: no such file or directory",
+                "\n\ngoroutine 1 [running]:\nmain.main()\n\t/a/main.go:8 +0x1d\nexit status 2",
+            ),
+        ];
+
+        for (before, error, after) in traces {
+            assert_eq!(gist(&format!("{before}{error}{after}")), error);
+        }
+    }
+
+    #[test]
+    fn an_error_that_the_program_outlived_gives_way_to_its_last_lines() {
+        assert_eq!(
+            gist("ValueError: x\ngiving up"),
+            "ValueError: x / giving up"
+        );
+        assert_eq!(gist("ValueError: x\na\nb\n\nc\nd"), "b / c / d");
+    }
+
+    #[test]
+    fn long_lines_never_push_the_last_one_out_of_sight() {
+        let long = "word ".repeat(100);
+
+        assert_eq!(gist(&format!("{long}\nno space left")), "no space left");
+
+        let shortened = gist(&format!("OSError: {long} 'data/é.html'"));
+        assert!(shortened.starts_with("OSError: word"), "{shortened}");
+        assert!(shortened.ends_with("'data/é.html'"), "{shortened}");
+        assert!(
+            shortened.len() <= LINE_BYTES + '…'.len_utf8(),
+            "{shortened}"
+        );
+    }
+}
