@@ -44,7 +44,8 @@ pub struct PauseEntry {
     /// The folder that the tool works in, if that is known.
     #[serde(default)]
     pub cwd: Option<String>,
-    /// The fields of the tool's input that `detail` does not show.
+    /// The fields of the tool's input that `detail` does not show. With no tool, whatever else the
+    /// pause carried.
     #[serde(default, skip_serializing_if = "Object::is_empty")]
     pub other_fields: Object,
     /// Whether several of its options may be chosen.

@@ -28,6 +28,12 @@ impl TextVisitor for Mask {
         }
     }
 
+    fn unfinished_text(&self, text: &mut String) {
+        if let Some(masker) = &self.0 {
+            masker.unfinished_text(text);
+        }
+    }
+
     fn name(&self, name: &mut String) {
         if let Some(masker) = &self.0 {
             masker.name(name);

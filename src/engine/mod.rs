@@ -40,7 +40,9 @@ mod wall_clocks;
 use std::mem;
 use std::sync::Arc;
 
-pub use self::agent::{Agent, FeedEntry, is_in_queue, lapses_at, queue_order};
+pub use self::agent::{
+    Agent, FeedContent, FeedEntry, FeedText, is_in_queue, lapses_at, queue_order,
+};
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
 pub use self::duty::Mode;
@@ -372,6 +374,11 @@ impl Engine {
     /// Whether it has been told to shut down.
     pub fn is_closing(&self) -> bool {
         self.duty == Duty::Closing
+    }
+
+    /// What hides secrets in text that is put together only when it is shown.
+    pub fn masker(&self) -> &dyn TextVisitor {
+        self.out.mask()
     }
 
     pub fn roster(&self) -> &Roster {

@@ -57,6 +57,10 @@ impl Roster {
             roster.agents.insert(name, Agent::load(stored));
         }
         for logged in saved.recent.iter().filter_map(read_back) {
+            if let Some(agent) = roster.agents.get_mut(&logged.agent) {
+                agent.turn_mut().recall(&logged.event, logged.at);
+            }
+
             roster.add_to_feed(logged);
         }
 

@@ -55,6 +55,16 @@ pub const EDITED_FILE: usize = 4 * MIB;
 /// Bytes of a diff that is drawn from those files. It leaves most of a pause to the tool's input.
 pub const DIFF_FROM_FILES: usize = 256 * KIB;
 
+/// Bytes that are kept of the fields that a pause carries under names of its own.
+pub const PAUSE_FIELDS: usize = 64 * KIB;
+
+/// Bytes that are kept of a message that comes in pieces.
+pub const STREAMED_MESSAGE: usize = 256 * KIB;
+/// Streamed tool calls that wait for their results, for each agent.
+pub const OPEN_CALLS: usize = 128;
+/// Bytes that are kept of the input of each.
+pub const OPEN_CALL_INPUT: usize = 16 * KIB;
+
 /// Sessions that the hook remembers.
 pub const HOOK_SESSIONS: usize = 256;
 /// Tool calls that have yet to run, and notes that wait for one, in each of those sessions.

@@ -17,6 +17,11 @@ pub trait TextVisitor: Send + Sync {
         self.text(name);
     }
 
+    /// Rewrites text whose end has not come yet, and so may be the start of a secret.
+    fn unfinished_text(&self, text: &mut String) {
+        self.text(text);
+    }
+
     /// Rewrites text, if there is any.
     fn optional_text(&self, text: &mut Option<String>) {
         if let Some(text) = text {

@@ -123,9 +123,10 @@ fn present_work(agent: &Agent, engine: &Engine) -> Option<String> {
         LastActivity::InTool { step, .. } | LastActivity::AfterTool { step, .. } => {
             Some(step.clone())
         }
-        LastActivity::Unprompted | LastActivity::Started | LastActivity::Replied => {
-            Some(format!("since {}", clock(run.started_at(), engine)))
-        }
+        LastActivity::Unprompted
+        | LastActivity::Started
+        | LastActivity::Replied
+        | LastActivity::BetweenTurns => Some(format!("since {}", clock(run.started_at(), engine))),
     }
 }
 

@@ -13,6 +13,7 @@ mod markdown;
 mod metrics;
 mod notice;
 mod outlook;
+pub mod pause_fields;
 mod pauses;
 mod replies;
 mod report;

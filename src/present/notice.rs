@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::entries;
-use super::{agents, pauses};
+use super::{agents, pause_fields, pauses};
 use crate::api::AgentEntry;
 use crate::engine::{Engine, Judgement, News, Notice};
 use crate::model::{AgentName, PauseId, Verdict};
@@ -62,9 +62,10 @@ fn about_pause(id: PauseId, engine: &Engine) -> Message {
 
     let text = match &pause {
         Some(pause) => format!(
-            "{} is waiting: {}",
+            "{} is waiting: {}{}",
             pause.agent,
-            entries::pause_headline(pause)
+            entries::pause_headline(pause),
+            pause_fields::of_own_in_brief(pause)
         ),
         None => format!("pause {id} has opened"),
     };

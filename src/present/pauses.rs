@@ -39,8 +39,8 @@ pub fn entry(row: &PauseRow, engine: &Engine) -> PauseEntry {
         command: call.and_then(ToolCall::command).map(String::from),
         cwd: call.and_then(|call| call.cwd.clone()),
         other_fields: call
-            .map(|call| call.other_fields.clone())
-            .unwrap_or_default(),
+            .map_or(&question.other_fields, |call| &call.other_fields)
+            .clone(),
         multiple: question.multiple,
     }
 }

@@ -113,6 +113,11 @@ impl Fields {
         self.peek(key).is_some_and(|value| read(value).is_ok())
     }
 
+    /// A copy of the fields that are still unread.
+    pub fn to_object(&self) -> Object {
+        self.unread.iter().cloned().collect()
+    }
+
     /// The fields that nobody took.
     pub fn into_unread(self) -> Object {
         self.unread.into_iter().collect()

@@ -29,6 +29,7 @@ mod scan;
 mod skip;
 mod spec;
 mod stock;
+mod streamed;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -39,10 +40,14 @@ pub use conversation::Conversation;
 pub use edits::{draw_edits, take_edits};
 pub use logged::read_logged;
 pub use native_event::cost;
-pub use out::Out;
+pub use out::{Out, UNNAMED_TOOL};
 pub use printed_error::printed_error;
 pub use programs::{default_agent_name, install_hint, may_ask};
 pub use scan::scan;
 pub use skip::skip_subject;
 pub use spec::SpendUnits;
 pub use stock::{StockCommand, StockOptions, SupportFile};
+pub use streamed::{
+    CallId, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice, answer_in, error_in,
+    is_stream_word, is_text_piece, read_streamed, total_tokens_in,
+};

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::fields::Fields;
+use super::streamed;
 use crate::model::lenient::{self, amount, boolean, quantity, time};
 use crate::model::{
     Body, BudgetUpdate, Cost, Event, Fault, FindingUpdate, ModelError, Object, Outcome, Problem,
@@ -13,11 +14,30 @@ use crate::model::{
     limits, words,
 };
 
+const TYPE_KEYS: [&str; 2] = ["type", "event_type"];
+
 /// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
 ///
 /// The type may be under either of its names, at the top or in `data`.
 pub fn open_envelope(frame: &mut Object) -> Option<String> {
-    let kind = take_type(frame);
+    let kind = open_one_envelope(frame)?;
+
+    // A chat's `step` has no tool of its own, and only wraps the event that it tells of.
+    if kind == "step" && frame.get("tool").is_none_or(Value::is_null) {
+        let has_type = TYPE_KEYS
+            .iter()
+            .any(|key| frame.get(*key).is_some_and(Value::is_string));
+
+        if has_type {
+            return open_one_envelope(frame);
+        }
+    }
+
+    Some(kind)
+}
+
+fn open_one_envelope(frame: &mut Object) -> Option<String> {
+    let kind = take_type(frame).or_else(|| take_event_name(frame));
 
     if !frame.get("data").is_some_and(Value::is_object) {
         return kind;
@@ -33,7 +53,7 @@ pub fn open_envelope(frame: &mut Object) -> Option<String> {
 }
 
 fn take_type(frame: &mut Object) -> Option<String> {
-    for key in ["type", "event_type"] {
+    for key in TYPE_KEYS {
         if frame.get(key).is_some_and(Value::is_string)
             && let Some(Value::String(kind)) = frame.shift_remove(key)
         {
@@ -42,6 +62,21 @@ fn take_type(frame: &mut Object) -> Option<String> {
     }
 
     None
+}
+
+/// Takes the `event` of `{"event": "token", "data": …}`. Loggers put any words under that key, so
+/// only those of the usual vocabulary count.
+fn take_event_name(frame: &mut Object) -> Option<String> {
+    let name = frame.get("event")?.as_str()?.to_owned();
+    let data = frame.get("data")?;
+
+    let has_own_type = TYPE_KEYS.iter().any(|key| data[key].is_string());
+    if has_own_type || !streamed::is_stream_word(&name) {
+        return None;
+    }
+
+    frame.shift_remove("event");
+    Some(name)
 }
 
 /// Reads an event of type `kind`, whose envelope has been opened.
@@ -88,7 +123,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
         },
         "step" => Body::Step(step(fields)?),
         "step_started" if fields.peek("tool").is_some() => Body::StepStarted(step(fields)?),
-        "message" => Body::Message {
+        "message" if !has_text_by_another_name(fields) => Body::Message {
             text: fields.required_prose("text")?,
         },
         "metric" => Body::Metric(reading(fields)?),
@@ -122,6 +157,10 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
     Ok(body)
 }
 
+fn has_text_by_another_name(fields: &Fields) -> bool {
+    fields.peek("text").is_none_or(Value::is_null) && streamed::has_text(&fields.to_object())
+}
+
 fn is_tool_server(fields: &Fields) -> bool {
     fields.is_valid("name", name) && fields.is_valid("state", one_of::<ToolServerState>)
 }
@@ -143,6 +182,7 @@ fn question(fields: &mut Fields) -> Result<Question, Problem> {
         schema: None,
         // A native pause says what it asks only in words of its own, whatever its reason.
         tool_call: None,
+        other_fields: Object::new(),
         request: None,
     })
 }
@@ -215,8 +255,13 @@ fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
     let fault = fields.take_if_ours("fault");
     let could_not_work = matches!(fault, Some(Fault::OutOfCredit | Fault::ProviderDown));
 
+    let ok = match fields.optional("ok", boolean)? {
+        Some(ok) => ok,
+        None => !could_not_work && !streamed::is_marked_failed(&fields.to_object()),
+    };
+
     Ok(Outcome {
-        ok: fields.optional("ok", boolean)?.unwrap_or(!could_not_work),
+        ok,
         summary: fields.prose("summary"),
         output: fields.take("output").unwrap_or_default(),
         retry_after: fields.optional_number("retry_after", quantity)?,

@@ -20,7 +20,7 @@ pub(super) const MOST_DENIED: usize = 100;
 const METHOD_NOT_FOUND: i64 = -32_601;
 
 /// What stands for the name of a tool that the agent never named.
-pub(super) const UNNAMED_TOOL: &str = "tool";
+pub const UNNAMED_TOOL: &str = "tool";
 
 /// Everything that a conversation has produced, and its caller has not taken yet.
 #[derive(Debug, Default)]

@@ -66,6 +66,10 @@ impl TextVisitor for Secrets {
         self.masker().text(text);
     }
 
+    fn unfinished_text(&self, text: &mut String) {
+        self.masker().unfinished_text(text);
+    }
+
     fn name(&self, name: &mut String) {
         self.masker().name(name);
     }

@@ -75,6 +75,7 @@ pub fn question() -> Question {
         needs_answer: true,
         schema: Some(json!({"type": "object"})),
         tool_call: None,
+        other_fields: Object::new(),
         request: None,
     }
 }

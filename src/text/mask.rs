@@ -220,6 +220,11 @@ impl TextVisitor for Masker {
         }
     }
 
+    fn unfinished_text(&self, text: &mut String) {
+        self.text(text);
+        text.truncate(text.len() - self.unsafe_end_length(text));
+    }
+
     /// A masked name ends in a hash of the original, so that two stay apart.
     fn name(&self, name: &mut String) {
         if let Cow::Owned(masked) = self.mask(name) {

@@ -1,12 +1,18 @@
 //! Parses server-sent events. It is our own, because an event must be bounded and a bad byte must not end the stream.
 
+use serde_json::{Value, json};
+
 use super::framer::{Frame, Framer};
 use crate::model::{Object, loose_json};
+use crate::protocol;
 
 /// An id is stored and sent back in a header, so a longer one is ignored.
 const LONGEST_ID: usize = 1024;
 /// The name of an event that has none of its own.
 const DEFAULT_NAME: &[u8] = b"message";
+
+/// The data with which many servers end a reply.
+const END_OF_STREAM: &[u8] = b"[DONE]";
 
 /// Turns the bytes of a stream into one frame for each event.
 pub struct EventParser {
@@ -161,7 +167,11 @@ impl EventAssembler {
         let name = self.name.take();
 
         if let EventData::Lines(data) = data {
-            let typed = name.and_then(|name| with_type(&data, name));
+            let typed = match name {
+                Some(name) => as_named_text(&data, &name).or_else(|| with_type(&data, name)),
+                None if data == END_OF_STREAM => as_named_text(b"", "done"),
+                None => None,
+            };
             each(Frame::Whole(&typed.unwrap_or(data)));
         }
 
@@ -169,6 +179,22 @@ impl EventAssembler {
             self.last_id = Some(id);
         }
     }
+}
+
+/// Returns an object for an event such as `token`, whose data is only text.
+fn as_named_text(data: &[u8], name: &str) -> Option<Vec<u8>> {
+    if data.trim_ascii_start().starts_with(b"{\"") || !protocol::is_stream_word(name) {
+        return None;
+    }
+
+    let text = match serde_json::from_slice(data) {
+        Ok(Value::Object(_)) => return None,
+        Ok(Value::String(text)) => text,
+        _ if data == END_OF_STREAM => String::new(),
+        _ => str::from_utf8(data).ok()?.to_owned(),
+    };
+
+    serde_json::to_vec(&json!({"type": name, "data": text})).ok()
 }
 
 /// Returns the data with the event's name as its `type`, if it is an object that has no type.

@@ -25,6 +25,7 @@ mod refusals;
 mod replay_repository;
 mod report;
 mod secrets;
+mod streams;
 mod strikes;
 mod subscriptions;
 mod support;

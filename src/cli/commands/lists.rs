@@ -7,12 +7,9 @@ use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::text_table::{Cell, TextTable};
-use crate::model::{Amount, lenient, words};
-use crate::present::entries;
+use crate::model::{Amount, words};
+use crate::present::{entries, pause_fields};
 use crate::text::visible;
-
-/// Of each other field of a tool's input, the list shows this much.
-const FIELD_BYTES: usize = 80;
 
 const PAUSES: TextTable<5> = TextTable {
     headings: ["ID", "AGENT", "WAITED", "STATE", "ASKS"],
@@ -66,12 +63,7 @@ fn pause_row(pause: &PauseEntry, snapshot: &Snapshot) -> [Cell; 5] {
     let waited = pause.closed_at.unwrap_or(snapshot.now) - pause.opened_at;
 
     let mut asks = entries::pause_headline(pause);
-    for (name, value) in &pause.other_fields {
-        asks += &format!(
-            " ({name}: {})",
-            words::line(&lenient::prose(value), FIELD_BYTES)
-        );
-    }
+    asks += &pause_fields::in_brief(pause);
     if !pause.options.is_empty() {
         let how_many = if pause.multiple { "any of: " } else { "" };
 

@@ -9,7 +9,8 @@ use crate::api::{Card, PauseEntry, Subject};
 use crate::console::drafts::Draft;
 use crate::console::pane::PaneSize;
 use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET, STRONG};
-use crate::model::{Gate, ToolAction, lenient, words};
+use crate::model::{Gate, ToolAction, words};
+use crate::present::pause_fields::{self, ShownField};
 use crate::text;
 
 /// Of each text, the dashboard's card lays out this much. It only needs to know that there is more than it can show.
@@ -32,8 +33,8 @@ pub fn rows(card: &Card, draft: &Draft, size: PaneSize, width: u16) -> Vec<Row> 
         add_detail(&mut content, &card.subject, detail);
     }
 
-    for (name, value) in &pause.other_fields {
-        content.add_field(name, value);
+    for field in pause_fields::of(pause) {
+        content.add_field(&field);
     }
 
     if pause.risky {
@@ -90,9 +91,9 @@ impl CardRows {
         }
     }
 
-    /// Adds a field of a tool's input. Its further rows are indented, so none can pass for a field.
-    fn add_field(&mut self, name: &str, value: &Value) {
-        let shown = self.visible(&format!("{name}: {}", lenient::prose(value)));
+    /// Adds a field. Its further rows are indented, so none can pass for a field.
+    fn add_field(&mut self, field: &ShownField) {
+        let shown = self.visible(&format!("{}: {}", field.name, field.text));
         let room = self.width.saturating_sub(DETAIL_INDENT.len());
         let mut indent = "";
 

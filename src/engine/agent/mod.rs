@@ -21,10 +21,11 @@ mod subscriber;
 mod tallies;
 mod tick;
 mod timetable;
+mod turn;
 
 use std::sync::Arc;
 
-pub use self::activity_feed::{ActivityFeed, FeedEntry};
+pub use self::activity_feed::{ActivityFeed, FeedContent, FeedEntry, FeedText};
 pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;
 pub use self::file_watch::FileWatch;
@@ -47,6 +48,7 @@ pub use self::subscriber::Subscriber;
 pub use self::tallies::Tallies;
 pub use self::tick::Tick;
 pub use self::timetable::Timetable;
+pub use self::turn::{Turn, TurnMoment, TurnNews};
 use super::budgets::{Budgets, LEAST_AMOUNT, Need};
 use super::outbox::Outbox;
 use super::table::LastSaved;
@@ -113,6 +115,7 @@ pub struct Agent {
     skips: Skips,
     seen_ids: SeenIds,
     feed: ActivityFeed,
+    turn: Turn,
     /// The verdict of which `[notify]` last told.
     notified: Option<Verdict>,
     saved_row: LastSaved<AgentRow>,
@@ -163,6 +166,7 @@ impl Agent {
             skips: Skips::load(&row),
             seen_ids: SeenIds::load(name, stored.event_ids),
             feed: ActivityFeed::default(),
+            turn: Turn::default(),
             notified: row.notified,
             saved_row: LastSaved::new(Some(row)),
         }
@@ -326,6 +330,21 @@ impl Agent {
 
     pub fn feed_mut(&mut self) -> &mut ActivityFeed {
         &mut self.feed
+    }
+
+    pub fn turn(&self) -> &Turn {
+        &self.turn
+    }
+
+    pub fn turn_mut(&mut self) -> &mut Turn {
+        &mut self.turn
+    }
+
+    /// Whether a `say` reaches its subscription in dogwatch's own frame, which it may not know.
+    pub fn takes_default_say_frame(&self) -> bool {
+        let subscription = self.spec.subscription();
+
+        subscription.is_some_and(|it| it.frames.say.is_none())
     }
 
     pub fn notified(&self) -> Option<Verdict> {
@@ -532,6 +551,7 @@ impl Agent {
         self.health.allow_try();
         self.health.clear_question();
         self.log.forget_errors();
+        self.health.clear_stray_error();
     }
 
     /// Has every row written again.

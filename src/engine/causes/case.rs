@@ -49,7 +49,8 @@ impl Case<'_> {
             return None;
         }
 
-        self.run().filter(|run| run.is_underway())
+        self.run()
+            .filter(|run| run.is_underway() && !run.is_between_turns())
     }
 
     /// The agent's own process, or that of its action.

@@ -53,6 +53,27 @@ pub fn check_failing(case: &Case) -> Vec<Evidence> {
     found
 }
 
+/// It has reported an error, and has not gone on since.
+pub fn error_stands(case: &Case) -> Vec<Evidence> {
+    if let Some(error) = case.run().and_then(|run| run.error()) {
+        let at = case.clock(error.at);
+        let text = format!("Its run reported an error at {at}: {}", error.text);
+        let remedy = "The run has failed, unless a step or a successful result follows.";
+
+        return vec![Evidence::new(text, remedy)];
+    }
+
+    match &case.history().stray_error {
+        Some(error) if !case.agent.lifecycle().is_stopped() => {
+            let at = case.clock(error.at);
+            let text = format!("It reported an error at {at}, in no run: {}", error.what);
+
+            vec![Evidence::new(text, "It clears when the agent next works.")]
+        }
+        Some(_) | None => Vec::new(),
+    }
+}
+
 /// Its last run failed, or a scanner's last scan did.
 pub fn run_failed(case: &Case) -> Vec<Evidence> {
     let mut found = Vec::new();

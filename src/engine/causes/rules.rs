@@ -68,6 +68,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::HealBroken,         Failing,   Supervisor, failing::heal_broken),
         entry(Code::CheckFailing,       Failing,   Log,        failing::check_failing),
         entry(Code::ProviderDown,       Failing,   Log,        provider::lasting_outage),
+        entry(Code::RunFailed,          Failing,   Log,        failing::error_stands),
         entry(Code::RunFailed,          Failing,   Supervisor, failing::run_failed),
         entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
         entry(Code::FileUnreadable,     Failing,   Supervisor, file_unreadable::file_unreadable),

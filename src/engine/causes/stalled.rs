@@ -3,11 +3,15 @@
 use super::case::Case;
 use super::rule::Evidence;
 use crate::config::{Program, Task};
+use crate::engine::agent::TurnMoment;
 use crate::engine::processes::{PIPE_BLOCKED, Process};
 use crate::model::{Remedy, SkipSubject, Span, words};
 
 /// What comes sooner than this after a run's last work is part of that work.
 const CHATTER_AFTER: Span = Span::seconds(1);
+
+const UNANNOUNCED_PAUSE: &str = "It may be waiting on a pause that it never announced: \
+                                 check that it sends `pause` before it waits for the resume.";
 
 /// Its process reads stdin, and has announced no pause.
 pub fn stdin_wait(case: &Case) -> Vec<Evidence> {
@@ -48,6 +52,10 @@ pub fn silent(case: &Case) -> Vec<Evidence> {
     let Some(run) = case.busy_run() else {
         return Vec::new();
     };
+    // Its error says more.
+    if run.error().is_some() {
+        return Vec::new();
+    }
     // It has said when it will try its model again.
     if run.is_retrying() && case.agent.health().holdup_at(case.now()).is_some() {
         return Vec::new();
@@ -70,10 +78,24 @@ pub fn silent(case: &Case) -> Vec<Evidence> {
 }
 
 fn remedy_for_silence(case: &Case) -> Remedy {
-    if case.process().is_none() {
-        let text = "It may be waiting on a pause that it never announced: \
-                    check that it sends `pause` before it waits.";
-        return text.into();
+    let turn = case.agent.turn();
+    if case.process().is_none() || turn.is_foreign() {
+        let other_reason = match turn.latest() {
+            TurnMoment::Prompt if case.agent.takes_default_say_frame() => {
+                " Or it did not understand our `say`: set `say_frame`."
+            }
+            TurnMoment::Reconnection => {
+                " Or its turn went with the last connection: `say` starts another."
+            }
+            TurnMoment::Start
+            | TurnMoment::Prompt
+            | TurnMoment::Work
+            | TurnMoment::Pause
+            | TurnMoment::Answer
+            | TurnMoment::Acknowledgement => "",
+        };
+
+        return format!("{UNANNOUNCED_PAUSE}{other_reason}").into();
     }
 
     let mut tasks = case.agent.spec().work();

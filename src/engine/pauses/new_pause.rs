@@ -1,8 +1,15 @@
 //! A pause as it is announced, and the row that it becomes.
 
 use crate::model::{
-    AgentName, PauseId, PauseRow, PauseState, Question, Route, Span, Time, lenient,
+    AgentName, Object, PauseId, PauseRow, PauseState, Question, Route, Span, Time, lenient,
 };
+
+/// A field with one of these words in its name tells of time or of the event, and not of what is asked.
+#[rustfmt::skip]
+const PASSING_WORDS: &[&str] = &[
+    "elapsed", "waited", "waiting", "remaining", "seconds", "ms", "time", "timestamp", "at",
+    "progress", "attempt", "reminder", "sequence", "nonce",
+];
 
 /// A pause that is to be opened.
 pub struct NewPause {
@@ -23,6 +30,7 @@ pub fn asks_the_same(first: &Question, second: &Question) -> bool {
         expires_in: None,
         expires_at: None,
         tool_call: None,
+        other_fields: Object::new(),
         request: None,
         ..question.clone()
     };
@@ -32,7 +40,25 @@ pub fn asks_the_same(first: &Question, second: &Question) -> bool {
         (None, _) | (_, None) => true,
     };
 
-    is_same_call && content(first) == content(second)
+    // An earlier version stored no other fields.
+    let has_same_fields = first.other_fields.is_empty()
+        || lasting_fields(&first.other_fields) == lasting_fields(&second.other_fields);
+
+    is_same_call && has_same_fields && content(first) == content(second)
+}
+
+/// The fields but for those that may change while a pause only waits.
+fn lasting_fields(fields: &Object) -> Object {
+    let is_passing = |name: &str| {
+        let name = name.to_lowercase();
+
+        name.split('_').any(|word| PASSING_WORDS.contains(&word))
+    };
+
+    let mut lasting = fields.clone();
+    lasting.retain(|name, _| !is_passing(name));
+
+    lasting
 }
 
 /// The row of a pause that opens under this id. It expires at the earliest of its deadlines.

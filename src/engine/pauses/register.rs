@@ -234,7 +234,11 @@ fn is_pending(state: PauseState) -> bool {
 /// The bytes of everything that a pause shows.
 fn size(question: &Question) -> usize {
     let other_fields = question.tool_call.as_ref().map(|call| &call.other_fields);
-    let shown = serde_json::to_string(question).map_or(0, |json| json.len());
+    let mut shown = serde_json::to_string(question).map_or(0, |json| json.len());
+
+    if !question.other_fields.is_empty() {
+        shown += serde_json::to_string(&question.other_fields).map_or(0, |json| json.len());
+    }
 
     // Where the question has the input, it has these fields too.
     match other_fields {

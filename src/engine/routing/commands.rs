@@ -1,7 +1,7 @@
 //! What an operator can do to an agent. Every command is answered, and logged with who gave it.
 
 use super::run_life::{self, RunLife};
-use super::{ending, installer, queue, wrapping};
+use super::{ending, installer, queue, turn_end, wrapping};
 use crate::config::Kind;
 use crate::engine::agent::{Agent, Depth};
 use crate::engine::alarm::Alarm;
@@ -197,9 +197,23 @@ impl Commands<'_> {
         let name = self.agent.name().clone();
         let now = self.out.now();
 
-        if self.has_work_process() && self.runs.current(&name).is_none() {
+        let mut life = RunLife {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            runs: self.runs,
+            out: self.out,
+        };
+        turn_end::make_way(&mut life, self.processes, now);
+
+        if self.runs.current(&name).is_none() {
             let start = run_life::start_of_turn(self.processes.work_of(&name));
             self.run_life().open_unlaunched(start, now);
+        }
+
+        let owes_reply = matches!(route, Route::Subscription(_)) || self.agent.turn().is_streamed();
+        if owes_reply && !self.pauses.is_waiting(&name) {
+            self.agent.turn_mut().record_prompt();
         }
         if let Some(run) = self.runs.current_mut(&name) {
             run.record_prompt(now);

@@ -7,7 +7,8 @@ use super::metering::Metering;
 use super::pricing::{self, Balance};
 use super::run_life::{self, RunLife};
 use super::spending::Account;
-use super::{ending, progress, watched_queue};
+use super::stream_meaning::StreamMeaning;
+use super::{ending, progress, turn_end, watched_queue};
 use crate::engine::agent::{Agent, Depth, LimitUpdate, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
@@ -20,10 +21,10 @@ use crate::engine::refusal::PauseLimit;
 use crate::engine::runs::{OpenRun, Runs};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId, Protocol,
-    Question, Route, Skip, SkipSubject, Spent, Step, Time,
+    Amount, Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId,
+    Protocol, Question, Route, Skip, SkipSubject, Spent, Step, TOKENS, Time,
 };
-use crate::protocol;
+use crate::protocol::{self, Streamed};
 
 /// The owners that an agent's events can reach.
 pub struct Intake<'a> {
@@ -45,25 +46,31 @@ impl Intake<'_> {
             return;
         }
 
-        if self.run().is_none() && opens_run(&event.body, channel.protocol) {
-            let start = run_life::start_of_turn(self.work_process());
-            self.run_life().open_unlaunched(start, at);
+        let streamed = protocol::read_streamed(&event);
+        let streamed = streamed.as_ref();
+        self.open_run_for(&event, streamed, at, channel);
+
+        let mut event = Arc::new(event);
+        self.out.event(self.agent.name(), event.clone(), at);
+        self.record_activity(&event.body, streamed, at, channel);
+
+        if let Some(tokens) = self.stream_meaning().unreported_tokens(&event, streamed) {
+            self.book_total_tokens(tokens, at);
         }
 
-        let event = Arc::new(event);
-        self.log(&event, at);
-
-        self.agent.health_mut().record_activity(at);
-        if let Some(run) = self.run() {
-            run.record_activity(at);
-
-            if shows_work(&event.body, channel.protocol) {
-                run.record_work(at);
-            }
-            if pricing::shows_use_of_model(&event.body, channel.protocol) {
-                run.record_use_of_model();
-            }
+        // The log has the event as it came. From here on, what it means stands in its place.
+        if let Some(body) = self.stream_meaning().hear(&event, streamed, at) {
+            event = Arc::new(Event {
+                thread: event.thread.clone(),
+                ..body.into()
+            });
         }
+
+        let observation = Observation::Event {
+            event: event.clone(),
+            at,
+        };
+        self.out.observe(self.agent.name(), observation);
 
         // A sub-agent does not speak for the run.
         if let Body::Message { text } = &event.body
@@ -74,6 +81,71 @@ impl Intake<'_> {
 
         if let Err(dropped) = self.apply(&event.body, at, channel) {
             self.agent.skips_mut().record(dropped.into(), self.out);
+        }
+
+        if streamed.is_some() && matches!(event.body, Body::Step(_)) {
+            self.run_life().note_running_call();
+        }
+    }
+
+    /// Opens a run if the event shows that one has begun.
+    fn open_run_for(
+        &mut self,
+        event: &Event,
+        streamed: Option<&Streamed>,
+        at: Time,
+        channel: &Channel,
+    ) {
+        if streamed == Some(&Streamed::TurnStart) {
+            let mut meaning = self.stream_meaning();
+            turn_end::make_way(&mut meaning.life, meaning.processes, at);
+        }
+
+        let has_begun = match streamed {
+            Some(streamed) => self.agent.turn().is_begun_by(streamed, event),
+            None => opens_run(&event.body, channel.protocol),
+        };
+
+        if has_begun && self.run().is_none() {
+            let start = run_life::start_of_turn(self.work_process());
+            self.run_life().open_unlaunched(start, at);
+        }
+    }
+
+    fn record_activity(
+        &mut self,
+        body: &Body,
+        streamed: Option<&Streamed>,
+        at: Time,
+        channel: &Channel,
+    ) {
+        // A foreign server's heartbeats and statuses go on while its turn hangs.
+        let is_chatter = match streamed {
+            Some(streamed) => *streamed == Streamed::Ping,
+            None => matches!(body, Body::Heartbeat | Body::Other { .. }),
+        };
+        let is_work = if is_chatter && self.agent.turn().is_foreign() {
+            false
+        } else {
+            shows_work(body, channel.protocol)
+        };
+
+        self.agent.health_mut().record_activity(at);
+        if let Some(run) = self.run() {
+            run.record_activity(at);
+
+            if is_work {
+                run.record_work(at);
+            }
+            if pricing::shows_use_of_model(body, channel.protocol) {
+                run.record_use_of_model();
+            }
+        }
+
+        if let Some(Streamed::Text(_, text) | Streamed::Answer(text)) = streamed
+            && !text.trim().is_empty()
+        {
+            self.model_replied();
         }
     }
 
@@ -122,7 +194,8 @@ impl Intake<'_> {
             return;
         };
         process.record_activity();
-        let is_output_work = protocol::spec(process.protocol()).is_any_output_work();
+        let is_output_work = protocol::spec(process.protocol()).is_any_output_work()
+            && !self.agent.turn().is_pinging();
 
         if self.work_process().map(Process::id) == Some(id)
             && let Some(run) = self.run()
@@ -150,15 +223,12 @@ impl Intake<'_> {
         self.open_pause(question, now, &channel)
     }
 
-    fn log(&mut self, event: &Arc<Event>, at: Time) {
-        let name = self.agent.name();
-        self.out.event(name, event.clone(), at);
-
-        let event = event.clone();
-        self.out.observe(name, Observation::Event { event, at });
-    }
-
     fn apply(&mut self, body: &Body, at: Time, channel: &Channel) -> Result<(), Dropped> {
+        // An agent that has no runs shows by these that it goes on.
+        if matches!(body, Body::Metric(_) | Body::Finding(_) | Body::Spend(_)) {
+            self.agent.health_mut().clear_stray_error();
+        }
+
         match body {
             Body::Pause(question) => {
                 self.open_pause(Question::clone(question), at, channel)?;
@@ -228,6 +298,7 @@ impl Intake<'_> {
 
     fn model_replied(&mut self) {
         self.agent.health_mut().record_model_reply();
+        self.agent.health_mut().clear_stray_error();
 
         if let Some(run) = self.run() {
             run.record_reply();
@@ -235,6 +306,7 @@ impl Intake<'_> {
     }
 
     fn step_started(&mut self, step: &Step, at: Time) {
+        self.runs.clear_error(self.agent.name());
         self.agent.health_mut().record_model_reply();
 
         if let Some(run) = self.run() {
@@ -243,6 +315,7 @@ impl Intake<'_> {
     }
 
     fn stepped(&mut self, step: &Step, at: Time) {
+        self.runs.clear_error(self.agent.name());
         self.agent.health_mut().record_model_reply();
         self.agent.health_mut().count_step();
         self.agent.record_effort(at, self.uptime);
@@ -337,6 +410,37 @@ impl Intake<'_> {
         Ok(())
     }
 
+    /// Books the tokens of a whole turn. It has ended, so nothing is stopped for them.
+    fn book_total_tokens(&mut self, amount: Amount, at: Time) {
+        if self.agent.tallies().check_room_for(TOKENS).is_err() {
+            return;
+        }
+
+        // Tokens with no price would block a process that its dollar budget has let run so far.
+        let payer = self.work_process().map(Process::id);
+        let may_be_priced = payer.is_none() || self.agent.present_settings().price.is_some();
+
+        let mut metering = Metering {
+            account: self.account_of(payer, at),
+            agent: self.agent,
+            budgets: self.budgets,
+            runs: self.runs,
+            out: self.out,
+            at,
+        };
+
+        if may_be_priced {
+            let spent = Spent {
+                amount,
+                unit: TOKENS.into(),
+                ..Spent::default()
+            };
+            pricing::book(metering, &spent, None);
+        } else {
+            metering.charge(TOKENS, amount);
+        }
+    }
+
     fn account_of(&self, payer: Option<ProcessId>, charged_at: Time) -> Account {
         let own_run = self.runs.current(self.agent.name()).map(OpenRun::id);
 
@@ -368,6 +472,19 @@ impl Intake<'_> {
 
     fn work_process(&self) -> Option<&Process> {
         self.processes.work_of(self.agent.name())
+    }
+
+    fn stream_meaning(&mut self) -> StreamMeaning<'_> {
+        StreamMeaning {
+            life: RunLife {
+                agent: self.agent,
+                budgets: self.budgets,
+                pauses: self.pauses,
+                runs: self.runs,
+                out: self.out,
+            },
+            processes: self.processes,
+        }
     }
 
     fn run_life(&mut self) -> RunLife<'_> {

@@ -98,6 +98,10 @@ impl LoggedFacts<'_> {
             Fact::Operator { did, .. } => self.commanded(did, at),
             Fact::Connection { error } => {
                 let link = error.map_or(Link::Up, Link::Failed);
+                if link == Link::Up {
+                    self.agent.turn_mut().record_connection();
+                }
+
                 self.agent.subscriber_mut().set_link(link, self.out);
                 self.taken_on_again();
             }
@@ -343,8 +347,21 @@ impl LoggedFacts<'_> {
                 self.agent.health_mut().begin_afresh(at);
                 self.agent.metrics_mut().forget_bests();
             }
+            OperatorAction::Say => self.prompted(at),
             // What these did has facts of its own.
-            OperatorAction::Say | OperatorAction::Retry | OperatorAction::Dismiss => {}
+            OperatorAction::Retry | OperatorAction::Dismiss => {}
+        }
+    }
+
+    fn prompted(&mut self, at: Time) {
+        let is_subscribed = *self.agent.subscriber().link() == Link::Up;
+        let owes_reply = is_subscribed || self.agent.turn().is_streamed();
+
+        if owes_reply && !self.pauses.is_waiting(self.agent.name()) {
+            self.agent.turn_mut().record_prompt();
+        }
+        if let Some(run) = self.runs.current_mut(self.agent.name()) {
+            run.record_prompt(at);
         }
     }
 

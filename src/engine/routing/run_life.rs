@@ -51,7 +51,9 @@ pub fn start_of_turn(process: Option<&Process>) -> Start {
 impl RunLife<'_> {
     pub fn open(&mut self, run: NewRun) -> RunId {
         self.agent.health_mut().count_run();
+        self.agent.health_mut().clear_stray_error();
         self.agent.goal_mut().run_started();
+        self.agent.turn_mut().begin();
 
         self.runs.open(run, self.out)
     }
@@ -88,12 +90,17 @@ impl RunLife<'_> {
         };
         let now = self.out.now();
 
+        self.record_streamed_message();
+
         let prose = &ended.exit().prose;
         self.runs.record_printed(self.agent.name(), prose);
 
         let mut evidence = self.evidence(now);
         let has_given_result = evidence.outcome.is_some();
         if let Some(error) = evidence.last_error(ended) {
+            self.take_for_result(error, &mut evidence);
+        }
+        if let Some(error) = self.error_left_by(ended) {
             self.take_for_result(error, &mut evidence);
         }
 
@@ -119,6 +126,24 @@ impl RunLife<'_> {
 
         self.end_live(end, Some(ended.exit()));
         result
+    }
+
+    /// The error that the open run's process did not get over, before it exited of its own accord.
+    fn error_left_by(&self, ended: &EndedProcess) -> Option<Outcome> {
+        if !matches!(ended.process().ended_by(), None | Some(EndedBy::Exit)) {
+            return None;
+        }
+
+        self.runs.current(self.agent.name())?.failure_by_error()
+    }
+
+    /// Takes the pieces of text that have come last for the open run's last words.
+    pub fn record_streamed_message(&mut self) {
+        if let Some(message) = self.agent.turn_mut().take_message() {
+            let text = message.finished(self.out.mask());
+
+            self.runs.record_message(self.agent.name(), &text);
+        }
     }
 
     /// Lets the error on which the open run gave up stand for its result, if it gave none.
@@ -155,6 +180,7 @@ impl RunLife<'_> {
 
             let was_our_process = row.tail.is_some();
             if !was_our_process {
+                self.note_running_call();
                 continue;
             }
 
@@ -171,6 +197,15 @@ impl RunLife<'_> {
             {
                 queue::file_as_handled(self.agent, finding, FindingState::Done, self.out);
             }
+        }
+    }
+
+    /// Has the open run wait on the oldest of its streamed calls that has no result yet.
+    pub fn note_running_call(&mut self) {
+        if let Some(call) = self.agent.turn().running_call()
+            && let Some(run) = self.runs.current_mut(self.agent.name())
+        {
+            run.record_step_start(&call.step(), call.mark);
         }
     }
 
@@ -264,6 +299,8 @@ impl RunLife<'_> {
 
     /// Ends the open run, if there is one, and frees what it held. It says nothing of its agent.
     pub fn end(&mut self, end: RunEnd) {
+        self.record_streamed_message();
+
         let name = self.agent.name().clone();
         let Some(RunEnded) = self.runs.finish(&name, end, self.out) else {
             return;

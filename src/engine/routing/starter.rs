@@ -6,7 +6,8 @@ use super::raising::raise;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
 use super::{
-    doubts, file_watching, job_probes, probing, queue, run_watch, subscribing, until, wrapping,
+    doubts, file_watching, job_probes, probing, queue, run_watch, subscribing, turn_end, until,
+    wrapping,
 };
 use crate::config::{Kind, Program, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
@@ -73,6 +74,15 @@ impl Starter<'_> {
         run_watch::freeze_or_thaw(self.agent, self.pauses, self.processes, self.runs, self.out);
         run_watch::sample_if_quiet(self.agent, self.runs, self.processes, self.alarm, self.out);
         wrapping::sample_if_quiet(self.agent, self.runs, self.alarm, self.out);
+
+        let mut life = RunLife {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            runs: self.runs,
+            out: self.out,
+        };
+        turn_end::end_if_over(&mut life, self.processes, self.uptime, self.alarm);
     }
 
     fn drive(&mut self) {

@@ -37,7 +37,10 @@ pub fn link_changed(agent: &mut Agent, link: Link, pauses: &mut Pauses, out: &mu
     }
 
     match link {
-        Link::Up => pauses.connected(agent.name(), out),
+        Link::Up => {
+            pauses.connected(agent.name(), out);
+            agent.turn_mut().record_connection();
+        }
         Link::Down | Link::Failed(_) => pauses.disconnected(agent.name()),
     }
 

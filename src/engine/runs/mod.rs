@@ -15,6 +15,7 @@ use serde_json::Value;
 pub use self::closing_question::closing_question;
 pub use self::end::{RunEnd, RunEvidence, RunResult};
 pub use self::last_words::SUMMARY_BYTES;
+use self::open_run::StandingError;
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, RunReach};
 pub use self::reset::lifts_at;
@@ -241,7 +242,47 @@ impl Runs {
             run.restart_silence(at.max(row.started_at));
         }
 
+        // A result would have ended a watched run.
+        if row.tail.is_none()
+            && row.ok == Some(false)
+            && let Some(text) = row.summary.clone()
+        {
+            let at = run.worked_at();
+            run.set_error(Some(StandingError { text, at }));
+        }
+
         self.open.insert(row.agent.clone(), run);
+    }
+
+    /// Records an error that fails the agent's open run, unless a step or a success follows.
+    pub fn record_error(&mut self, agent: &str, text: String, at: Time) {
+        let text = words::line(&text, SUMMARY_BYTES);
+
+        self.set_error(agent, Some(StandingError { text, at }));
+    }
+
+    /// Records that the agent's open run has got over its error, if it had one.
+    pub fn clear_error(&mut self, agent: &str) {
+        if self.current(agent).is_some_and(|run| run.error().is_some()) {
+            self.set_error(agent, None);
+        }
+    }
+
+    /// The run's row says the same, so that the error outlives a restart.
+    fn set_error(&mut self, agent: &str, error: Option<StandingError>) {
+        let Some(run) = self.open.get_mut(agent) else {
+            return;
+        };
+        if run.outcome().is_some() {
+            return;
+        }
+
+        if let Some(row) = self.rows.edit(&run.id()) {
+            row.ok = if error.is_some() { Some(false) } else { None };
+            row.summary = error.as_ref().map(|error| error.text.clone());
+        }
+
+        run.set_error(error);
     }
 
     pub fn set_pid(&mut self, id: RunId, pid: u32) {

@@ -25,6 +25,8 @@ pub enum LastActivity {
         since: Time,
     },
     Replied,
+    /// Its turn is over, and its process goes on.
+    BetweenTurns,
 }
 
 /// What an agent has said of its next try at a request that failed.
@@ -36,6 +38,13 @@ enum Retry {
     WaitingSince(Time),
     /// The error was no refusal.
     Plain,
+}
+
+/// An error that an agent has reported in its run, and that no step has followed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StandingError {
+    pub text: String,
+    pub at: Time,
 }
 
 /// A run that has not ended.
@@ -56,6 +65,7 @@ pub struct OpenRun {
     retry: Option<Retry>,
     /// A model has worked for it, so it was not free.
     has_used_a_model: bool,
+    error: Option<StandingError>,
 }
 
 impl OpenRun {
@@ -73,6 +83,7 @@ impl OpenRun {
             question: None,
             retry: None,
             has_used_a_model: false,
+            error: None,
         }
     }
 
@@ -107,6 +118,10 @@ impl OpenRun {
         self.outcome.is_none() && self.last_activity != LastActivity::Unprompted
     }
 
+    pub fn is_between_turns(&self) -> bool {
+        self.last_activity == LastActivity::BetweenTurns
+    }
+
     /// Whether a replayed log will say when it ends, so that its result does not end it.
     pub fn is_ended_by_log(&self) -> bool {
         self.is_ended_by_log
@@ -122,6 +137,18 @@ impl OpenRun {
 
     pub fn question(&self) -> Option<&str> {
         self.question.as_deref()
+    }
+
+    pub fn error(&self) -> Option<&StandingError> {
+        self.error.as_ref()
+    }
+
+    /// The result that its error gives it, if it ends now.
+    pub fn failure_by_error(&self) -> Option<Outcome> {
+        Some(Outcome {
+            summary: Some(self.error()?.text.clone()),
+            ..Outcome::default()
+        })
     }
 
     pub fn is_retrying(&self) -> bool {
@@ -165,7 +192,10 @@ impl OpenRun {
                 "There has been no model reply since the tool result of `{step}` at {}.",
                 clock(since)
             ),
-            LastActivity::Unprompted | LastActivity::Started | LastActivity::Replied => {
+            LastActivity::Unprompted
+            | LastActivity::Started
+            | LastActivity::Replied
+            | LastActivity::BetweenTurns => {
                 format!("It was last at work at {}.", clock(&self.worked_at))
             }
         }
@@ -189,9 +219,16 @@ impl OpenRun {
         self.last_activity = LastActivity::Unprompted;
     }
 
-    /// Records that the operator has said something. If that is its first prompt, its work begins.
+    pub fn record_end_of_turn(&mut self) {
+        self.last_activity = LastActivity::BetweenTurns;
+    }
+
+    /// Records that the operator has said something. If it waited for that, its work begins.
     pub fn record_prompt(&mut self, now: Time) {
-        if self.last_activity == LastActivity::Unprompted {
+        if matches!(
+            self.last_activity,
+            LastActivity::Unprompted | LastActivity::BetweenTurns
+        ) {
             self.last_activity = LastActivity::Started;
             self.restart_silence(now);
         }
@@ -233,6 +270,11 @@ impl OpenRun {
 
     pub fn set_outcome(&mut self, outcome: Outcome) {
         self.outcome = Some(outcome);
+        self.error = None;
+    }
+
+    pub(super) fn set_error(&mut self, error: Option<StandingError>) {
+        self.error = error;
     }
 
     pub(super) fn set_question(&mut self, question: Option<String>) {

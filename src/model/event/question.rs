@@ -7,11 +7,15 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::aliases::Time;
+use crate::model::aliases::{Object, Time};
 use crate::model::amount::Amount;
-use crate::model::lenient;
+use crate::model::clip::clip;
 use crate::model::tool_call::ToolCall;
 use crate::model::visitor::TextVisitor;
+use crate::model::{lenient, limits};
+
+/// Of one field that a pause carries under a name of its own, this much is kept.
+const LONGEST_FIELD: usize = limits::PAUSE_FIELDS / 4;
 
 /// What a pause asks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,12 +58,41 @@ pub struct Question {
     /// The call that it asks leave for. The log leaves it out.
     #[serde(skip)]
     pub tool_call: Option<Box<ToolCall>>,
+    /// What else its event carried. The log has those fields where they came.
+    #[serde(skip)]
+    pub other_fields: Object,
     /// What a subscription's adapter needs to answer it after a restart. The log leaves it out.
     #[serde(skip)]
     pub request: Option<Box<Value>>,
 }
 
 impl Question {
+    /// Returns it with the fields that its event had beside ours. Past their bound, they are cut.
+    pub fn with_other_fields(mut self, fields: &Object) -> Self {
+        let mut room = limits::PAUSE_FIELDS;
+
+        for (place, (name, value)) in fields.iter().enumerate() {
+            let name = clip(name, limits::NAME);
+            let mut value = value.clone();
+
+            // One long field leaves room for those after it.
+            if value.to_string().len() > LONGEST_FIELD {
+                value = clip(&lenient::prose(&value), LONGEST_FIELD).into();
+            }
+
+            let Some(left) = room.checked_sub(name.len() + value.to_string().len()) else {
+                let rest = format!("{} more; see `dogwatch events`", fields.len() - place);
+                self.other_fields.insert("…".into(), rest.into());
+                break;
+            };
+
+            room = left;
+            self.other_fields.insert(name, value);
+        }
+
+        self
+    }
+
     /// Visits everything that could hold a secret. A resume token is an address, and is left alone.
     pub fn visit(&mut self, visitor: &dyn TextVisitor) {
         visitor.optional_text(&mut self.reason);
@@ -87,6 +120,8 @@ impl Question {
         if let Some(request) = &mut self.request {
             visitor.value(request);
         }
+
+        visitor.object(&mut self.other_fields);
 
         if let Some(call) = &mut self.tool_call {
             call.visit(visitor);

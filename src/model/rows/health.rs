@@ -29,6 +29,8 @@ pub struct HealthHistory {
     /// When a finding was last handled.
     pub handled_at: Option<Time>,
     pub failure: Option<Failure>,
+    /// An error that it reported outside any run, and that no work has followed.
+    pub stray_error: Option<Failure>,
     /// The failure of each scanner whose last scan failed.
     pub failed_scans: BTreeMap<String, Failure>,
     /// What the model said when it refused the agent's credentials.

@@ -17,6 +17,10 @@ const TELLING_FIELDS: &[&str] = &["command", "file_path", "path"];
 pub fn headline(event: &Event) -> Option<Headline> {
     let headline = match &event.body {
         Body::Step(step) => of_step(step),
+        Body::StepStarted(step) => Headline {
+            label: "calls",
+            ..of_step(step)
+        },
         Body::Message { text } => Headline::new(Tone::Plain, "says", &[text]),
         Body::ModelError(error) => Headline::new(Tone::Bad, "error", &[&error.text]),
         Body::ToolServer(server) => return of_tool_server(server),
@@ -32,7 +36,6 @@ pub fn headline(event: &Event) -> Option<Headline> {
         Body::Other { kind } => of_unknown(kind, event),
         Body::Fact(fact) => return facts::headline(fact),
         Body::PauseClosed { .. }
-        | Body::StepStarted(_)
         | Body::Budget(_)
         | Body::Stderr { .. }
         | Body::AgentSession { .. }

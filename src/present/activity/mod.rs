@@ -6,16 +6,21 @@ mod facts;
 mod headline;
 mod parts;
 
-use crate::api::Activity;
-use crate::engine::FeedEntry;
-use crate::model::words;
+use self::headline::Headline;
+use crate::api::{Activity, ActivityPart, Tone};
+use crate::engine::{FeedContent, FeedEntry, FeedText};
+use crate::model::{TextVisitor, words};
+use crate::protocol::Voice;
 
 /// An entry's text is one line, of no more than this.
 const HEADLINE_BYTES: usize = 300;
 
 /// The entry on one line, if it is worth one.
-pub fn brief(entry: &FeedEntry) -> Option<Activity> {
-    let headline = events::headline(&entry.event)?;
+pub fn brief(entry: &FeedEntry, masker: &dyn TextVisitor) -> Option<Activity> {
+    let headline = match &entry.content {
+        FeedContent::Event(event) => events::headline(event)?,
+        FeedContent::Text(text) => headline_of(text, masker),
+    };
 
     Some(Activity {
         at: entry.at,
@@ -27,9 +32,25 @@ pub fn brief(entry: &FeedEntry) -> Option<Activity> {
 }
 
 /// The same, with its long parts, such as a step's input and output.
-pub fn whole(entry: &FeedEntry) -> Option<Activity> {
-    let mut activity = brief(entry)?;
-    activity.parts = parts::of(&entry.event);
+pub fn whole(entry: &FeedEntry, masker: &dyn TextVisitor) -> Option<Activity> {
+    let mut activity = brief(entry, masker)?;
+
+    activity.parts = match &entry.content {
+        FeedContent::Event(event) => parts::of(event),
+        FeedContent::Text(text) => vec![ActivityPart {
+            name: "text".to_owned(),
+            text: text.read(masker),
+        }],
+    };
 
     Some(activity)
+}
+
+fn headline_of(text: &FeedText, masker: &dyn TextVisitor) -> Headline {
+    let words = text.read(masker);
+
+    match text.voice() {
+        Voice::Speech => Headline::new(Tone::Plain, "says", &[&words]),
+        Voice::Thought => Headline::new(Tone::Quiet, "thinking", &[&words]),
+    }
 }

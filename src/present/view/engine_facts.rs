@@ -78,7 +78,7 @@ impl<'a> Facts for EngineFacts<'a> {
             actionable: summary.actionable,
             reports: summary.reports,
             runs: Vec::new(),
-            activity: latest_activity(agent, query),
+            activity: latest_activity(agent, query, engine),
         };
 
         if query.deep {
@@ -117,7 +117,7 @@ impl<'a> Facts for EngineFacts<'a> {
         let agent = self.engine.roster().get(&pause.agent);
 
         let lead_up = match agent {
-            Some(agent) if query.deep => lead_up(pause, agent),
+            Some(agent) if query.deep => lead_up(pause, agent, self.engine),
             Some(_) | None => Vec::new(),
         };
 
@@ -191,13 +191,16 @@ fn findings_around(sorted: &[FindingId], agent: &Agent, query: &Query) -> Window
 }
 
 /// The end of the agent's feed, oldest first. A deep query gets all of it, with the long parts.
-fn latest_activity(agent: &Agent, query: &Query) -> Vec<Activity> {
+fn latest_activity(agent: &Agent, query: &Query, engine: &Engine) -> Vec<Activity> {
     let feed = agent.feed().latest_first();
 
     let mut latest: Vec<Activity> = if query.deep {
-        feed.filter_map(activity::whole).collect()
+        feed.filter_map(|entry| activity::whole(entry, engine.masker()))
+            .collect()
     } else {
-        feed.filter_map(activity::brief).take(query.reach).collect()
+        feed.filter_map(|entry| activity::brief(entry, engine.masker()))
+            .take(query.reach)
+            .collect()
     };
 
     latest.reverse();
@@ -205,12 +208,12 @@ fn latest_activity(agent: &Agent, query: &Query) -> Vec<Activity> {
 }
 
 /// What the agent did just before it paused, oldest first.
-fn lead_up(pause: &PauseRow, agent: &Agent) -> Vec<Activity> {
+fn lead_up(pause: &PauseRow, agent: &Agent, engine: &Engine) -> Vec<Activity> {
     let mut lead_up: Vec<Activity> = agent
         .feed()
         .latest_first()
         .filter(|entry| entry.at <= pause.opened_at)
-        .filter_map(activity::brief)
+        .filter_map(|entry| activity::brief(entry, engine.masker()))
         .filter(|activity| !matches!(activity.tone, Tone::Ask | Tone::Quiet))
         .take(LEAD_UP)
         .collect();

@@ -15,7 +15,7 @@ use crate::store::columns::json::Shape;
 /// The time that is stored for a wait which no longer holds.
 const LIFTED: DateTime<Utc> = DateTime::UNIX_EPOCH;
 
-/// An agent's past. Every field is written, and one that is absent is read as empty.
+/// An agent's past. A field that is absent is read as empty.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StoredHealthHistory {
@@ -36,6 +36,8 @@ pub struct StoredHealthHistory {
     servers_down: BTreeMap<String, StoredServerDown>,
     changed_at: Option<DateTime<Utc>>,
     barren: Option<StoredBarren>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stray_error: Option<StoredFailure>,
 }
 
 impl Shape for HealthHistory {
@@ -54,6 +56,7 @@ impl Shape for HealthHistory {
             unmoved,
             handled_at,
             failure,
+            stray_error,
             failed_scans,
             auth,
             holdup,
@@ -72,6 +75,7 @@ impl Shape for HealthHistory {
             unmoved: unmoved.to_stored(),
             handled_at: *handled_at,
             failure: failure.to_stored(),
+            stray_error: stray_error.to_stored(),
             failed_scans: failed_scans.to_stored(),
             auth: auth.clone(),
             limited: holdup.to_stored(),
@@ -96,6 +100,7 @@ impl Shape for HealthHistory {
             unmoved: Shape::from_stored(stored.unmoved),
             handled_at: stored.handled_at,
             failure: Shape::from_stored(stored.failure),
+            stray_error: Shape::from_stored(stored.stray_error),
             failed_scans: Shape::from_stored(stored.failed_scans),
             auth: stored.auth,
             holdup: Shape::from_stored(stored.limited),

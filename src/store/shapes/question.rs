@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::amount::StoredAmount;
-use crate::model::Question;
+use crate::model::{Object, Question};
 use crate::store::columns::json::Shape;
 
 /// What a pause asks, with empty fields left out. Its tool call has a column of its own.
@@ -41,6 +41,8 @@ pub struct StoredQuestion {
     schema: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     request: Option<Box<Value>>,
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    other_fields: Object,
 }
 
 impl Shape for Question {
@@ -62,6 +64,7 @@ impl Shape for Question {
             needs_answer,
             schema,
             tool_call: _,
+            other_fields,
             request,
         } = self;
 
@@ -80,6 +83,7 @@ impl Shape for Question {
             needs_answer: *needs_answer,
             schema: schema.clone(),
             request: request.clone(),
+            other_fields: other_fields.clone(),
         }
     }
 
@@ -99,6 +103,7 @@ impl Shape for Question {
             needs_answer: stored.needs_answer,
             schema: stored.schema,
             tool_call: None,
+            other_fields: stored.other_fields,
             request: stored.request,
         }
     }

@@ -3,6 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
 
 use crate::model::{Logged, Time};
+use crate::protocol;
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::get_milliseconds;
 use crate::store::error::ReadError;
@@ -14,6 +15,13 @@ const TABLE: TableIdentity = TableIdentity {
 
 /// The lines at the end of the log that refill the activity feeds.
 const RECENT_LINES: usize = 1_000;
+
+/// Pieces of text are not counted among those, since many make one entry. This many lines are read
+/// at most.
+const RECENT_LINES_WITH_PIECES: usize = 20_000;
+
+/// A line's type is looked for in this many of its first bytes.
+const TYPE_WITHIN: usize = 256;
 
 /// A line of this many bytes is left out of those, to keep starting quick.
 const LONG_LINE: usize = 64 << 10;
@@ -50,7 +58,42 @@ pub fn load(db: &Connection) -> Result<Vec<Logged>, ReadError> {
         SELECT seq, at, agent, json FROM events
         WHERE seq > (SELECT max(seq) FROM events) - ? AND octet_length(json) < ?";
 
-    TABLE.select(db, sql, [RECENT_LINES, LONG_LINE], read)
+    // What is wrong with a line is told by the query that names its row.
+    let lines = count_recent_lines(db).unwrap_or(RECENT_LINES);
+
+    TABLE.select(db, sql, [lines, LONG_LINE], read)
+}
+
+/// Returns how many of the last lines hold [`RECENT_LINES`] that are no pieces of text.
+fn count_recent_lines(db: &Connection) -> rusqlite::Result<usize> {
+    let mut select = db.prepare(
+        "SELECT CASE WHEN octet_length(json) < ? THEN substr(json, 1, ?) ELSE '' END
+         FROM events ORDER BY seq DESC LIMIT ?",
+    )?;
+    let mut rows = select.query([LONG_LINE, TYPE_WITHIN, RECENT_LINES_WITH_PIECES])?;
+
+    let mut pieces = 0;
+    let mut others = 0;
+
+    while others < RECENT_LINES
+        && let Some(row) = rows.next()?
+    {
+        if type_of(row.get_ref(0)?.as_str()?).is_some_and(protocol::is_text_piece) {
+            pieces += 1;
+        } else {
+            others += 1;
+        }
+    }
+
+    Ok(RECENT_LINES + pieces)
+}
+
+/// Returns a line's type. The fields before it are strings, in which a quote is escaped.
+fn type_of(json: &str) -> Option<&str> {
+    let (_, rest) = json.split_once(r#""type":""#)?;
+    let (kind, _) = rest.split_once('"')?;
+
+    Some(kind)
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Logged> {

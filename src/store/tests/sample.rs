@@ -190,6 +190,7 @@ fn health() -> HealthHistory {
         unmoved: [("reviewed".into(), unmoved)].into(),
         handled_at: Some(time("03:07")),
         failure: Some(failure()),
+        stray_error: Some(Failure::default()),
         failed_scans: [("scan".into(), Failure::default())].into(),
         auth: Some("401".into()),
         holdup: Some(holdup),
@@ -269,6 +270,7 @@ fn question() -> Question {
         needs_answer: true,
         schema: Some(json!({"type": "object"})),
         tool_call: Some(Box::new(tool_call)),
+        other_fields: [("step".into(), json!(2))].into_iter().collect(),
         request: Some(Box::new(json!({"id": "r1"}))),
     }
 }

@@ -39,11 +39,19 @@ impl Disk {
         self.unwritten.push(changes);
     }
 
-    /// Returns the store, with every commit written.
+    /// Returns the store, with every commit written but for its log, which only a start reads.
     pub fn store(&mut self) -> &mut Store {
-        for mut changes in self.unwritten.drain(..) {
-            // Nothing reads the log from here, and no power is cut.
+        for changes in &mut self.unwritten {
             changes.log.clear();
+        }
+
+        self.store_with_log()
+    }
+
+    /// Returns the store, with every commit that is still owed written whole.
+    pub fn store_with_log(&mut self) -> &mut Store {
+        for mut changes in self.unwritten.drain(..) {
+            // No power is cut.
             changes.durable = false;
 
             self.store.commit(&changes).unwrap();

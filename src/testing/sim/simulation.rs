@@ -203,7 +203,7 @@ impl Sim {
     /// Kills the supervisor and its children, and starts it again from its store after `down`.
     pub fn crash(&mut self, down: Span) {
         let config = self.engine.config().clone();
-        let saved = self.disk.store().load().unwrap();
+        let saved = self.disk.store_with_log().load().unwrap();
 
         self.agenda.clear();
         self.now += down;

@@ -365,6 +365,19 @@ impl Health {
         self.history.failure = None;
     }
 
+    /// Records an error that came outside any run. It stands until the agent next works.
+    pub fn record_stray_error(&mut self, what: String, at: Time) {
+        self.history.stray_error = Some(Failure {
+            at,
+            what,
+            ..Failure::default()
+        });
+    }
+
+    pub fn clear_stray_error(&mut self) {
+        self.history.stray_error = None;
+    }
+
     /// Records that a run failed because the agent is not logged in.
     pub fn record_auth_failure(&mut self, summary: Option<String>) {
         let what = summary.unwrap_or_else(|| "the agent says so".to_owned());

@@ -88,6 +88,7 @@ fn any_text_destroys(question: &Question) -> bool {
 
     texts.any(|text| text_destroys(text))
         || question.input.iter().any(value_destroys)
+        || question.other_fields.values().any(value_destroys)
         || other_fields.map(|(_, value)| value).any(value_destroys)
 }
 

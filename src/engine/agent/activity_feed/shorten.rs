@@ -1,0 +1,96 @@
+//! Cuts a long event down to what the feed keeps of it.
+
+use serde_json::Value;
+
+use crate::model::{Body, Event, Fact, Question, TextVisitor, words};
+
+/// Of each text in a long event, the feed keeps this much. The log has it whole.
+pub const TEXT_BYTES: usize = 4 << 10;
+
+/// A value that is longer than this, even with its texts cut, is kept as the start of its JSON.
+const VALUE_BYTES: usize = 3 * TEXT_BYTES;
+
+/// Of the tools that a long result says were denied, this many fill its headline.
+const DENIED_TOOLS_KEPT: usize = 100;
+
+/// Cuts every long text.
+struct Clip;
+
+impl TextVisitor for Clip {
+    fn text(&self, text: &mut String) {
+        if text.len() > TEXT_BYTES {
+            *text = words::clip(text, TEXT_BYTES);
+        }
+    }
+}
+
+pub fn shorten(event: &mut Event) {
+    event.visit(&Clip);
+    event.unmasked = None;
+
+    for value in event.extra.values_mut() {
+        flatten_if_long(value);
+    }
+
+    if let Body::Step(step) | Body::StepStarted(step) = &mut event.body {
+        flatten_if_long(&mut step.input);
+        flatten_if_long(&mut step.output);
+    } else if let Body::Result(outcome) = &mut event.body {
+        flatten_if_long(&mut outcome.output);
+        outcome.denied.truncate(DENIED_TOOLS_KEPT);
+    } else if let Body::Pause(question) = &mut event.body {
+        shorten_question(question);
+    } else if let Body::Fact(fact) = &mut event.body {
+        shorten_fact(fact);
+    }
+}
+
+/// Drops what only the pause's card shows.
+fn shorten_question(question: &mut Question) {
+    question.options.clear();
+    question.schema = None;
+    question.tool_call = None;
+
+    if let Some(input) = &mut question.input {
+        flatten_if_long(input);
+    }
+}
+
+/// Cuts the texts of a fact that come from an operator or a process, and so can be of any length.
+fn shorten_fact(fact: &mut Fact) {
+    if let Fact::Pause {
+        input: Some(input), ..
+    } = fact
+    {
+        Clip.value(input);
+        flatten_if_long(input);
+    }
+
+    if let Fact::Pause {
+        note: Some(text), ..
+    }
+    | Fact::Operator {
+        text: Some(text), ..
+    }
+    | Fact::RunEnded {
+        summary: Some(text),
+        ..
+    }
+    | Fact::Connection { error: Some(text) }
+    | Fact::Check { detail: text, .. }
+    | Fact::Refused { why: text, .. }
+    | Fact::AuditFailed { why: text, .. }
+    | Fact::Skipped { why: text }
+    | Fact::Note { text } = fact
+    {
+        Clip.text(text);
+    }
+}
+
+fn flatten_if_long(value: &mut Value) {
+    let json = value.to_string();
+
+    if json.len() > VALUE_BYTES {
+        *value = words::clip(&json, TEXT_BYTES).into();
+    }
+}

@@ -1,0 +1,582 @@
+//! Agents that speak the usual vocabulary: their feeds, their runs, and when those fail and stall.
+
+use std::sync::Arc;
+
+use super::replay::{assert_both_say, replayed};
+use crate::present::{self, Viewer};
+use crate::testing::sim::*;
+use crate::text::Masker;
+
+const SERVER: &str = "[agents.a]\nurl = 'ws://127.0.0.1:1/ws'";
+const PROCESS: &str = "[agents.a]\ncommand = 'x'";
+
+/// Longer than `silent_after`.
+const A_LONG_WHILE: Span = Span::minutes(16);
+
+fn connected() -> Sim {
+    let mut sim = Sim::watching(SERVER);
+    sim.pass(seconds(1));
+    connect(&mut sim);
+
+    sim
+}
+
+fn connect(sim: &mut Sim) {
+    sim.step(Input::Connection("a".into(), Link::Up));
+    send(sim, [json!({"type": "connected"})]);
+}
+
+fn send(sim: &mut Sim, values: impl IntoIterator<Item = Value>) {
+    let values: Vec<Value> = values.into_iter().collect();
+
+    sim.step(Input::Heard(
+        Source::Subscription("a".into()),
+        events(&values),
+    ));
+}
+
+fn after(values: impl IntoIterator<Item = Value>) -> Sim {
+    let mut sim = connected();
+    send(&mut sim, values);
+
+    sim
+}
+
+fn say(sim: &mut Sim) {
+    sim.command("a", Verb::Say("Go.".into()));
+}
+
+fn bare(kind: &str) -> Value {
+    json!({"type": kind})
+}
+
+fn token(text: &str) -> Value {
+    json!({"type": "token", "content": text})
+}
+
+fn call(command: &str) -> Value {
+    json!({"type": "tool_call", "tool_name": "shell", "arguments": {"command": command}})
+}
+
+fn result(output: &str) -> Value {
+    json!({"type": "tool_result", "tool_name": "shell", "result": output, "is_error": true})
+}
+
+fn error() -> Value {
+    json!({"type": "error", "message": "The model provider returned 500"})
+}
+
+fn answer() -> Value {
+    json!({"type": "final_answer", "content": "Fixed.", "total_tokens": 4312})
+}
+
+fn pause() -> Value {
+    json!({"type": "autonomy_paused", "resume_token": "t"})
+}
+
+fn outcomes_in(snapshot: Snapshot) -> Vec<Option<RunOutcome>> {
+    let mut runs = snapshot.runs;
+    runs.sort_by_key(|run| (run.started_at, run.ended_at.is_none()));
+
+    runs.iter().map(|run| run.outcome).collect()
+}
+
+/// Returns the outcome of each run, oldest first, and checks that a replay gives the same.
+#[track_caller]
+fn outcomes(sim: &Sim) -> Vec<Option<RunOutcome>> {
+    let live = outcomes_in(sim.snapshot());
+    assert_eq!(outcomes_in(replayed(sim)), live, "replayed");
+
+    live
+}
+
+/// Returns what the feed shows of the agent's own events: each entry's label, text and any output.
+fn feed(sim: &Sim) -> Vec<String> {
+    let query = Query {
+        deep: true,
+        ..Query::default()
+    };
+    let view = present::view(&sim.engine, &query, &mut Viewer::default());
+
+    let mut rows = Vec::new();
+    for entry in view.detail.unwrap().activity {
+        let is_its_own = ["says", "thinking", "calls", "step", "error", "result"];
+        if !is_its_own.contains(&entry.label.as_str()) {
+            continue;
+        }
+
+        let output = entry.parts.iter().find(|part| part.name == "output");
+        rows.push(match output {
+            Some(output) if entry.label == "step" => {
+                format!("step {} → {}", entry.text, output.text)
+            }
+            Some(_) | None => format!("{} {}", entry.label, entry.text),
+        });
+    }
+
+    rows
+}
+
+// The feed
+
+#[test]
+fn a_turn_is_a_few_rows_before_a_restart_and_after() {
+    let mut sim = after([json!({"type": "thinking", "content": "Hm."}), token("I ")]);
+    send(
+        &mut sim,
+        [bare("ping"), token("will"), token(" look."), call("ls")],
+    );
+    assert_eq!(
+        feed(&sim),
+        ["thinking Hm.", "says I will look.", "calls shell ls"]
+    );
+
+    send(&mut sim, [result("none"), token("Well."), answer()]);
+    let rows = [
+        "thinking Hm.",
+        "says I will look.",
+        "step shell ls → none",
+        "says Well.",
+        "result Fixed.",
+    ];
+    assert_eq!(feed(&sim), rows);
+
+    sim.crash(seconds(1));
+    assert_eq!(feed(&sim), rows);
+}
+
+#[test]
+fn the_log_has_each_event_once_as_it_came() {
+    let sim = after([token("a"), token("b"), call("ls"), result("x"), error()]);
+
+    for (kind, count) in [
+        ("token", 2),
+        ("tool_call", 1),
+        ("tool_result", 1),
+        ("error", 1),
+    ] {
+        assert_eq!(sim.logged(kind).len(), count, "{kind}");
+    }
+    for kind in ["message", "step", "step_started", "model_error", "result"] {
+        assert_eq!(sim.logged(kind).len(), 0, "{kind}");
+    }
+}
+
+#[test]
+fn a_long_reply_is_cut_and_does_not_push_its_turn_out_of_a_refilled_feed() {
+    let mut sim = after([call("ls"), result("x")]);
+    send(&mut sim, vec![token("word "); 3_000]);
+    let rows = feed(&sim);
+
+    sim.crash(seconds(1));
+
+    assert_eq!(rows.len(), 2);
+    assert_eq!(feed(&sim), rows);
+}
+
+#[test]
+fn a_secret_that_is_split_across_tokens_is_masked_and_its_start_is_never_shown() {
+    let mut masker = Masker::default();
+    masker.learn(["hunter2hunter2"]);
+    let mut sim = connected();
+    sim.engine.mask_with(Arc::new(masker));
+
+    send(&mut sim, [token("Use hunt"), token("er2hun")]);
+    assert_eq!(feed(&sim), ["says Use"]);
+
+    send(&mut sim, [token("ter2 now."), bare("done")]);
+    assert_eq!(feed(&sim), ["says Use [masked] now."]);
+
+    let row = sim.engine.runs().all().next().unwrap();
+    assert_eq!(row.last_words.as_deref(), Some("Use [masked] now."));
+}
+
+#[test]
+fn a_message_that_repeats_its_tokens_is_shown_once() {
+    let sim = after([
+        token("Hi "),
+        token("you."),
+        json!({"type": "message", "content": "Hi you."}),
+    ]);
+
+    assert_eq!(feed(&sim), ["says Hi you."]);
+}
+
+// Steps
+
+#[test]
+fn parallel_calls_are_paired_by_id() {
+    let call =
+        |id, path| json!({"type": "tool_call", "id": id, "name": "read", "args": {"path": path}});
+    let result = |id, text| json!({"type": "tool_result", "tool_call_id": id, "content": text});
+
+    let sim = after([
+        call("1", "a"),
+        call("2", "b"),
+        result("2", "B"),
+        result("1", "A"),
+    ]);
+
+    assert_eq!(feed(&sim), ["step read a → A", "step read b → B"]);
+}
+
+#[test]
+fn calls_with_no_id_are_paired_by_name_and_order() {
+    let search = json!({"type": "tool_call", "tool": "search", "input": "q"});
+    let found = json!({"type": "tool_result", "tool": "search", "output": "hit"});
+
+    let sim = after([
+        call("a"),
+        search,
+        call("b"),
+        found,
+        result("A"),
+        result("B"),
+    ]);
+
+    assert_eq!(
+        feed(&sim),
+        [
+            "step shell a → A",
+            "step search q → hit",
+            "step shell b → B"
+        ]
+    );
+}
+
+#[test]
+fn a_call_that_is_told_under_two_names_is_one_step() {
+    let started = json!({"type": "tool_start", "tool": "shell"});
+    let sim = after([call("a"), started, result("A"), call("b"), result("B")]);
+
+    assert_eq!(feed(&sim), ["step shell a → A", "step shell b → B"]);
+}
+
+#[test]
+fn a_result_with_no_call_is_a_step() {
+    let sim = after([result("A")]);
+
+    assert_eq!(feed(&sim), ["step shell → A"]);
+    assert_eq!(sim.agent().since_progress.steps, 1);
+}
+
+#[test]
+fn six_identical_failures_are_a_loop_and_six_different_calls_are_not() {
+    let same = after((0..6).flat_map(|_| [token("Again."), call("pytest"), result("1 failed")]));
+    assert_eq!(same.faults(), [CauseCode::StepLoop]);
+    assert_both_say(&same, Verdict::Spinning);
+
+    let varied = after((0..6).flat_map(|it| [call(&format!("pytest {it}")), result("1 failed")]));
+    assert_eq!(varied.faults(), NO_FAULTS);
+}
+
+#[test]
+fn a_call_with_no_result_is_a_running_tool_even_after_a_restart() {
+    let mut sim = after([call("quick"), call("slow"), result("done")]);
+    sim.pass(A_LONG_WHILE);
+    assert_contains(&sim.cause().evidence, "`shell slow` has been running");
+
+    sim.crash(seconds(1));
+    assert_contains(&sim.cause().evidence, "`shell slow` has been running");
+}
+
+// Errors
+
+#[test]
+fn an_error_is_failing_at_once_and_a_failed_run_when_nothing_follows() {
+    let mut sim = after([call("ls"), result("x"), error()]);
+    assert_both_say(&sim, Verdict::Failing);
+    assert_contains(&sim.cause().evidence, "returned 500");
+
+    sim.crash(seconds(1));
+    assert_contains(&sim.cause().evidence, "returned 500");
+
+    sim.pass(A_LONG_WHILE);
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)]);
+    assert_contains(&sim.cause().evidence, "returned 500");
+    assert_both_say(&sim, Verdict::Failing);
+}
+
+#[test]
+fn a_step_or_a_success_gets_over_an_error() {
+    let mut sim = after([token("Hi"), error()]);
+    sim.pass(minutes(5));
+
+    send(&mut sim, [call("ls"), result("x")]);
+    assert_both_say(&sim, Verdict::Active);
+
+    send(&mut sim, [error(), answer()]);
+    assert_both_say(&sim, Verdict::Idle);
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)]);
+}
+
+#[test]
+fn a_bare_done_does_not_get_over_an_error() {
+    let sim = after([token("Hi"), error(), token("Sorry."), bare("done")]);
+
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)]);
+}
+
+#[test]
+fn the_next_turn_leaves_an_error_to_fail_its_own_run() {
+    let mut sim = after([token("Hi"), error()]);
+    sim.pass(seconds(5));
+
+    say(&mut sim);
+    send(&mut sim, [call("ls"), result("x"), answer()]);
+
+    let expected = [Some(RunOutcome::Failed), Some(RunOutcome::Succeeded)];
+    assert_eq!(outcomes(&sim), expected);
+    assert_both_say(&sim, Verdict::Idle);
+}
+
+#[test]
+fn an_error_outside_a_run_fails_none_and_stands_until_the_agent_works() {
+    let mut sim = after([answer(), error()]);
+    assert_both_say(&sim, Verdict::Failing);
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)]);
+
+    sim.crash(seconds(1));
+    assert_contains(&sim.cause().evidence, "returned 500");
+
+    send(&mut sim, [json!({"type": "message", "text": "Going on."})]);
+    assert_both_say(&sim, Verdict::Idle);
+}
+
+#[test]
+fn an_error_in_reply_to_our_own_say_frame_names_the_setting() {
+    let mut sim = connected();
+
+    say(&mut sim);
+    send(
+        &mut sim,
+        [json!({"type": "error", "data": {"message": "unknown message: say"}})],
+    );
+
+    assert_contains(&sim.cause().evidence, "unknown message: say");
+    assert_contains(&sim.cause().evidence, "`say_frame`");
+}
+
+fn process_that(play: fn() -> Play) -> Sim {
+    let mut sim = Sim::new(PROCESS, move |_, _| play());
+    sim.pass(seconds(3));
+
+    sim
+}
+
+#[test]
+fn a_process_that_exits_0_has_failed_only_if_its_error_came_last() {
+    let failed = process_that(|| prints([call("ls"), result("x"), error()]));
+    assert_eq!(outcomes(&failed), [Some(RunOutcome::Failed)]);
+    assert_contains(&failed.cause().evidence, "returned 500");
+
+    let recovered = process_that(|| prints([error(), call("ls"), result("x")]));
+    assert_eq!(outcomes(&recovered), [Some(RunOutcome::Succeeded)]);
+}
+
+#[test]
+fn a_process_is_judged_by_its_exit_and_not_by_its_done() {
+    let crashed = process_that(|| Play {
+        code: 1,
+        ..prints([token("Hi"), bare("done")])
+    });
+    assert_eq!(outcomes(&crashed), [Some(RunOutcome::Failed)]);
+
+    let mut resting = process_that(|| runs_on([token("Hi"), bare("done")]));
+    resting.pass(A_LONG_WHILE);
+    assert_eq!(resting.faults(), NO_FAULTS);
+    assert_eq!(outcomes(&resting), [None]);
+}
+
+#[test]
+fn a_process_is_not_stalled_after_its_answer_until_it_is_told_more() {
+    let mut sim = process_that(|| runs_on([token("Hi"), bare("message_stop")]));
+    sim.pass(A_LONG_WHILE);
+    assert_both_say(&sim, Verdict::Active);
+
+    say(&mut sim);
+    sim.pass(A_LONG_WHILE);
+    assert_both_say(&sim, Verdict::Stalled);
+}
+
+#[test]
+fn the_pings_of_a_process_do_not_hide_its_hang() {
+    let mut sim = process_that(|| runs_on([token("Hi")]));
+    let child = sim.runs()[0].launch.id;
+
+    for _ in 0..16 {
+        sim.step(Input::Heard(
+            Source::Process(child),
+            events(&[bare("ping")]),
+        ));
+        sim.pass(minutes(1));
+        sim.step(Input::Process(child, ProcessNews::Alive));
+    }
+
+    assert_both_say(&sim, Verdict::Stalled);
+}
+
+// Silence
+
+#[test]
+fn a_greeting_or_a_ping_opens_no_run() {
+    let mut sim = after([
+        bare("ping"),
+        bare("heartbeat"),
+        token(""),
+        bare("start"),
+        bare("done"),
+    ]);
+    sim.pass(A_LONG_WHILE);
+
+    assert_eq!(outcomes(&sim), []);
+    assert_both_say(&sim, Verdict::Idle);
+}
+
+#[test]
+fn silence_in_mid_turn_is_a_stall_whatever_pings_come() {
+    for chatter in ["ping", "heartbeat", "status"] {
+        let mut sim = after([token("Hi")]);
+
+        for _ in 0..16 {
+            sim.pass(minutes(1));
+            send(&mut sim, [bare(chatter)]);
+        }
+
+        assert_both_say(&sim, Verdict::Stalled);
+        assert_contains(&sim.cause().remedy.to_string(), "never announced");
+    }
+}
+
+#[test]
+fn silence_after_our_say_is_a_stall() {
+    let mut sim = connected();
+
+    say(&mut sim);
+    sim.pass(A_LONG_WHILE);
+
+    assert_both_say(&sim, Verdict::Stalled);
+    assert_contains(&sim.cause().remedy.to_string(), "say_frame");
+}
+
+#[test]
+fn silence_after_the_answer_is_no_stall() {
+    let usage = json!({"type": "usage", "tokens": 5});
+    let endings = [
+        vec![answer(), bare("done"), usage, token("\n"), result("late")],
+        vec![bare("done")],
+        vec![bare("end")],
+        vec![bare("complete")],
+        vec![json!({"type": "finish", "finishReason": "stop"})],
+        vec![bare("message_stop")],
+        vec![json!({"type": "answer", "content": "Hi"})],
+        vec![json!({"type": "status", "status": "idle"})],
+    ];
+
+    for ending in endings {
+        let mut sim = after([call("ls"), token("Hi")]);
+        send(&mut sim, ending.clone());
+        sim.pass(A_LONG_WHILE);
+
+        assert_eq!(sim.alarms(), [], "{ending:?}");
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)], "{ending:?}");
+        assert_both_say(&sim, Verdict::Idle);
+    }
+}
+
+#[test]
+fn a_cancel_may_end_the_turn_and_a_resume_may_not() {
+    let cancelled = json!({"type": "error", "message": "Cancelled by the user"});
+
+    for reply in [
+        vec![],
+        vec![bare("done")],
+        vec![bare("cancelled")],
+        vec![cancelled],
+    ] {
+        let mut sim = after([token("Hi"), pause()]);
+        sim.answer(Decision::Cancel);
+        send(&mut sim, reply.clone());
+        sim.pass(A_LONG_WHILE);
+
+        assert_eq!(sim.alarms(), [], "{reply:?}");
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Stopped)], "{reply:?}");
+    }
+
+    let mut sim = after([token("Hi"), pause()]);
+    sim.answer(Decision::Resume);
+    sim.pass(A_LONG_WHILE);
+    assert_both_say(&sim, Verdict::Stalled);
+}
+
+#[test]
+fn a_turn_goes_on_through_a_restart() {
+    let mut sim = after([token("Hi"), call("ls")]);
+
+    sim.crash(seconds(1));
+    connect(&mut sim);
+    send(&mut sim, [result("x"), bare("done")]);
+
+    assert_eq!(feed(&sim), ["says Hi", "step shell ls → x"]);
+    assert_eq!(outcomes_in(sim.snapshot()), [Some(RunOutcome::Succeeded)]);
+}
+
+#[test]
+fn a_turn_that_went_with_its_connection_stalls_and_gives_way_to_the_next() {
+    let mut sim = after([token("Hi")]);
+    sim.step(Input::Connection("a".into(), Link::Failed("reset".into())));
+    connect(&mut sim);
+
+    sim.pass(A_LONG_WHILE);
+    assert_contains(&sim.cause().remedy.to_string(), "last connection");
+
+    say(&mut sim);
+    assert_both_say(&sim, Verdict::Active);
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::CutOff), None]);
+}
+
+#[test]
+fn a_plain_agent_that_gives_no_result_owes_our_say_none() {
+    let message = json!({"type": "message", "text": "Noted."});
+    let metric = json!({"type": "metric", "name": "n", "value": 1});
+
+    for reply in [message, metric] {
+        let mut sim = connected();
+        say(&mut sim);
+        send(&mut sim, [reply.clone()]);
+        sim.pass(A_LONG_WHILE);
+
+        assert_eq!(sim.alarms(), [], "{reply}");
+        assert_both_say(&sim, Verdict::Idle);
+    }
+}
+
+#[test]
+fn a_plain_agent_keeps_its_heartbeat_and_its_own_use_of_done() {
+    let mut sim = after([json!({"type": "step", "tool": "build"}), bare("done")]);
+
+    for _ in 0..16 {
+        sim.pass(minutes(1));
+        send(&mut sim, [bare("heartbeat")]);
+    }
+
+    assert_both_say(&sim, Verdict::Active);
+}
+
+// Spend
+
+#[test]
+fn a_turns_total_is_booked_once_unless_the_agent_reports_its_spend() {
+    let spend = json!({"type": "spend", "amount": 100, "unit": "tokens"});
+    let done = json!({"type": "done", "total_tokens": 4312});
+
+    for (first, tokens) in [(token("Hi"), 4312), (spend, 100)] {
+        let sim = after([first, answer(), done.clone()]);
+
+        assert_eq!(sim.agent().spend_today[TOKENS], Amount::whole(tokens));
+        assert_eq!(
+            replayed(&sim).agents[0].spend_today,
+            sim.agent().spend_today
+        );
+    }
+}

@@ -1,0 +1,213 @@
+//! What streaming agents call their events, and the fields in them. docs/events.md lists the same.
+
+/// What a type of event is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WordClass {
+    Text,
+    Thinking,
+    Answer,
+    Message,
+    Call,
+    /// A call, if it has both a tool and an input. The word has other uses.
+    Action,
+    CallResult,
+    CallFailure,
+    /// A result, if it has an output. Elsewhere it only ends a call's arguments.
+    CallEnd,
+    Observation,
+    Error,
+    TurnStart,
+    TurnEnd,
+    Cancelled,
+    ReplyEnd,
+    Status,
+    Activity,
+    Ping,
+}
+
+/// Every type, in lower case and with `_` between its words.
+#[rustfmt::skip]
+pub const TYPES: &[(WordClass, &[&str])] = &[
+    (WordClass::Text, &[
+        "token", "text", "delta", "chunk", "content", "stream", "text_delta", "text_chunk",
+        "token_delta", "content_delta", "content_chunk", "message_delta", "message_chunk",
+        "assistant_delta", "answer_delta", "answer_chunk", "response_delta", "response_chunk",
+        "stream_chunk", "stream_token", "llm_token", "llm_chunk", "output_text_delta",
+        "response_output_text_delta", "content_block_delta", "text_message_content",
+        "on_chat_model_stream", "on_llm_stream", "on_llm_new_token",
+    ]),
+    (WordClass::Thinking, &[
+        "thinking", "think", "thought", "reasoning", "thinking_delta", "thinking_chunk",
+        "thinking_token", "thought_delta", "reasoning_delta", "reasoning_chunk", "reasoning_token",
+        "reasoning_content", "agent_thought", "response_reasoning_text_delta",
+        "response_reasoning_summary_text_delta",
+    ]),
+    (WordClass::Answer, &["answer", "response", "reply"]),
+    (WordClass::Message, &["message", "assistant", "assistant_message", "agent_message"]),
+    (WordClass::Call, &[
+        "tool_call", "tool_use", "tool_start", "tool_started", "tool_called", "tool_call_start",
+        "tool_call_started", "tool_execution_start", "tool_input_available", "function_call",
+        "on_tool_start",
+    ]),
+    (WordClass::Action, &["action", "agent_action"]),
+    (WordClass::CallResult, &[
+        "tool_result", "tool_output", "tool_response", "tool_end", "tool_complete",
+        "tool_completed", "tool_call_result", "tool_call_output", "tool_call_completed",
+        "tool_execution_end", "tool_output_available", "function_result", "function_response",
+        "function_call_output", "on_tool_end",
+    ]),
+    (WordClass::CallFailure, &[
+        "tool_error", "tool_failed", "tool_call_error", "tool_output_error", "on_tool_error",
+    ]),
+    (WordClass::CallEnd, &["tool_call_end"]),
+    (WordClass::Observation, &["observation"]),
+    (WordClass::Error, &[
+        "error", "agent_error", "run_error", "run_failed", "stream_error", "turn_failed",
+        "response_failed",
+    ]),
+    (WordClass::TurnStart, &["turn_start", "turn_started", "run_start", "run_started"]),
+    (WordClass::TurnEnd, &[
+        "done", "end", "complete", "completed", "finish", "finished", "final", "final_response",
+        "final_result", "final_output", "stream_end", "stream_complete", "turn_end",
+        "turn_complete", "turn_completed", "run_end", "run_complete", "run_completed",
+        "run_finished", "agent_finish", "task_complete",
+    ]),
+    (WordClass::Cancelled, &["cancelled", "canceled", "abort", "aborted", "stopped"]),
+    (WordClass::ReplyEnd, &[
+        "message_end", "message_stop", "message_complete", "response_end", "response_done",
+        "response_complete", "response_completed", "agent_end", "idle",
+    ]),
+    (WordClass::Status, &["status"]),
+    (WordClass::Activity, &[
+        "text_start", "text_end", "reasoning_start", "reasoning_end", "thinking_start",
+        "thinking_end", "start_step", "finish_step", "content_block_start", "content_block_stop",
+        "tool_input_start", "tool_input_delta", "tool_call_delta", "tool_call_chunk",
+        "tool_call_args", "tool_output_delta",
+    ]),
+    (WordClass::Ping, &["ping", "pong", "keepalive", "keep_alive"]),
+];
+
+// In each list of fields, the first that an event has is taken.
+
+#[rustfmt::skip]
+pub const TEXT: &[&str] = &[
+    "content", "text", "delta", "token", "chunk", "textDelta", "thinking", "thought", "reasoning",
+    "answer", "response", "message", "value", "data", "payload",
+];
+#[rustfmt::skip]
+pub const ANSWER: &[&str] = &[
+    "output", "content", "answer", "final_answer", "final_output", "text", "full_text", "response",
+    "result", "message", "data",
+];
+#[rustfmt::skip]
+pub const ERROR: &[&str] = &[
+    "message", "error", "errorText", "error_message", "detail", "content", "text", "msg", "reason",
+    "data", "payload", "response",
+];
+pub const TOOL: &[&str] = &[
+    "tool_name",
+    "toolName",
+    "toolCallName",
+    "tool",
+    "name",
+    "action",
+];
+#[rustfmt::skip]
+pub const INPUT: &[&str] = &[
+    "arguments", "args", "input", "tool_input", "tool_args", "action_input", "parameters", "params",
+];
+#[rustfmt::skip]
+pub const OUTPUT: &[&str] = &[
+    "result", "output", "tool_output", "tool_result", "observation", "content", "response",
+    "errorText", "error", "text", "data",
+];
+pub const CALL_ID: &[&str] = &[
+    "tool_call_id",
+    "toolCallId",
+    "call_id",
+    "callId",
+    "tool_use_id",
+];
+pub const OTHER_ID: &[&str] = &["id", "tool_id", "run_id"];
+pub const FAILURE_FLAG: &[&str] = &["is_error", "isError", "error", "failed"];
+pub const SUCCESS_FLAG: &[&str] = &["ok", "success"];
+pub const EXIT_CODE: &[&str] = &["exit_code", "exitCode", "returncode"];
+pub const STATUS: &[&str] = &["status", "state", "finish_reason", "finishReason"];
+/// A piece of text with one of these set is the last of its reply.
+pub const LAST_PIECE_FLAG: &[&str] = &["done", "is_final", "final"];
+pub const TOTAL_TOKENS: &[&str] = &["total_tokens", "totalTokens"];
+
+/// Objects in which an event may keep any of those fields.
+#[rustfmt::skip]
+pub const WRAPPERS: &[&str] = &[
+    "function", "tool_call", "toolCall", "tool", "call", "item", "payload", "data", "metadata",
+    "usage",
+];
+
+/// Fields of a result that differ from one call to the next, and are no part of its output.
+#[rustfmt::skip]
+pub const BOOKKEEPING: &[&str] = &[
+    "step", "iteration", "timestamp", "duration", "duration_ms", "elapsed", "elapsed_ms", "ms",
+];
+
+// The values of a status.
+
+pub const FAILED: &[&str] = &["error", "failed", "failure", "timeout"];
+pub const SUCCEEDED: &[&str] = &["ok", "success", "succeeded"];
+pub const CANCELLED: &[&str] = &["cancelled", "canceled", "aborted"];
+pub const AT_REST: &[&str] = &["idle", "done", "complete", "completed", "finished"];
+/// The model has stopped only to have its tools run.
+pub const TOOLS_FOLLOW: &[&str] = &["tool_calls", "tool-calls", "tool_use"];
+
+/// No type in the table is longer than this.
+const LONGEST_TYPE: usize = 48;
+
+/// Returns a type's class, and its spelling in the table.
+pub fn look_up(kind: &str) -> Option<(WordClass, &'static str)> {
+    if kind.len() > LONGEST_TYPE {
+        return None;
+    }
+    let spelling = snake_case(kind);
+
+    TYPES.iter().find_map(|(class, words)| {
+        let word = words.iter().find(|word| **word == spelling)?;
+
+        Some((*class, *word))
+    })
+}
+
+/// Whether a type tells of a turn, and not only that the agent is there.
+pub fn is_stream_word(kind: &str) -> bool {
+    match look_up(kind) {
+        Some((class, _)) => !matches!(class, WordClass::Ping | WordClass::Status),
+        None => matches!(kind, "final_answer" | "pause" | "autonomy_paused"),
+    }
+}
+
+/// Whether many events of this type make one message.
+pub fn is_text_piece(kind: &str) -> bool {
+    matches!(
+        look_up(kind),
+        Some((WordClass::Text | WordClass::Thinking, _))
+    )
+}
+
+/// Spells `text-delta`, `text.delta`, `textDelta` and `TEXT_DELTA` alike.
+fn snake_case(kind: &str) -> String {
+    let mut spelling = String::with_capacity(kind.len());
+    let mut follows_lower_case = false;
+
+    for letter in kind.chars() {
+        if letter.is_ascii_uppercase() && follows_lower_case {
+            spelling.push('_');
+        }
+        follows_lower_case = letter.is_ascii_lowercase();
+
+        match letter {
+            '-' | '.' | ':' => spelling.push('_'),
+            other => spelling.push(other.to_ascii_lowercase()),
+        }
+    }
+
+    spelling
+}

@@ -1,0 +1,328 @@
+//! Finds what an event of the usual vocabulary says, among fields that go by many names.
+
+use serde_json::Value;
+
+use super::names::{self, WordClass};
+use super::{CallId, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice};
+use crate::model::{Amount, Body, Event, Object, lenient, limits, words};
+use crate::protocol::out::UNNAMED_TOOL;
+
+/// How far down a field is looked for, as in `tool_call.function.name`.
+const DEEPEST: usize = 3;
+
+/// The roles of a text that is not the agent's own.
+const OTHER_ROLES: &[&str] = &["user", "human", "system", "tool"];
+
+/// Returns what an event says, if it is of the usual vocabulary and has the fields to say it.
+pub fn read_streamed(event: &Event) -> Option<Streamed> {
+    let Body::Other { kind } = &event.body else {
+        return None;
+    };
+    let fields = &event.extra;
+
+    // That is how the adapter of another protocol keeps a frame that it does not know.
+    if fields.len() == 1 && fields.contains_key("frame") {
+        return None;
+    }
+
+    let (class, word) = names::look_up(kind)?;
+
+    match class {
+        WordClass::Text => piece(Voice::Speech, fields),
+        WordClass::Thinking => piece(Voice::Thought, fields),
+        WordClass::Answer => own_text(fields).map(Streamed::Answer),
+        WordClass::Message => own_text(fields).map(Streamed::Message),
+        WordClass::Call => Some(Streamed::Call(call(word, fields))),
+        WordClass::Action => action(word, fields),
+        WordClass::CallResult => Some(Streamed::CallResult(result(fields))),
+        WordClass::CallFailure => Some(Streamed::CallResult(StreamedResult {
+            ok: Some(false),
+            ..result(fields)
+        })),
+        WordClass::CallEnd if find(fields, names::OUTPUT).is_none() => Some(Streamed::Activity),
+        WordClass::CallEnd => Some(Streamed::CallResult(result(fields))),
+        WordClass::Observation => Some(Streamed::Observation(result(fields))),
+        WordClass::Error => Some(Streamed::Error(error_text(fields))),
+        WordClass::TurnStart => Some(Streamed::TurnStart),
+        WordClass::TurnEnd if has_status(fields, names::TOOLS_FOLLOW) => Some(Streamed::Activity),
+        WordClass::TurnEnd => Some(Streamed::TurnEnd(ending(fields))),
+        WordClass::Cancelled => Some(Streamed::TurnEnd(TurnEnding::Cancelled)),
+        WordClass::ReplyEnd => Some(Streamed::ReplyEnd),
+        WordClass::Status if has_status(fields, names::AT_REST) => Some(Streamed::ReplyEnd),
+        WordClass::Status => None,
+        WordClass::Activity => Some(Streamed::Activity),
+        WordClass::Ping => Some(Streamed::Ping),
+    }
+}
+
+/// Whether the fields hold a text under one of its usual names.
+pub fn has_text(fields: &Object) -> bool {
+    text_in(fields, names::TEXT).is_some()
+}
+
+/// Returns the answer that came with the end of a turn.
+pub fn answer_in(fields: &Object) -> Option<String> {
+    text_in(fields, names::ANSWER).filter(|text| !text.trim().is_empty())
+}
+
+/// Returns the error that came with the end of a turn.
+pub fn error_in(fields: &Object) -> Option<String> {
+    text_in(fields, names::ERROR).filter(|text| !text.trim().is_empty())
+}
+
+/// Returns the tokens that a whole turn is said to have used.
+pub fn total_tokens_in(fields: &Object) -> Option<Amount> {
+    let total = lenient::quantity(find(fields, names::TOTAL_TOKENS)?).ok()?;
+
+    Some(total).filter(|total| total.is_positive())
+}
+
+/// Whether a flag or a status among the fields says that the work failed.
+pub fn is_marked_failed(fields: &Object) -> bool {
+    stated_success(fields) == Some(false)
+}
+
+fn piece(voice: Voice, fields: &Object) -> Option<Streamed> {
+    // One type carries a model's words, its thinking and its tools' arguments.
+    if let Some(Value::Object(delta)) = fields.get("delta") {
+        if let Some(Value::String(thought)) = delta.get("thinking") {
+            return Some(Streamed::Text(Voice::Thought, thought.clone()));
+        }
+        if !has_text(delta) {
+            return Some(Streamed::Activity);
+        }
+    }
+
+    let is_set = |name: &&str| fields.get(*name) == Some(&Value::Bool(true));
+    if voice == Voice::Speech && names::LAST_PIECE_FLAG.iter().any(is_set) {
+        return Some(Streamed::Answer(own_text(fields).unwrap_or_default()));
+    }
+
+    Some(Streamed::Text(voice, own_text(fields)?))
+}
+
+/// The event's text, unless it only echoes somebody else's.
+fn own_text(fields: &Object) -> Option<String> {
+    let role = fields.get("role").and_then(Value::as_str);
+    if role.is_some_and(|role| OTHER_ROLES.contains(&role)) {
+        return None;
+    }
+
+    text_in(fields, names::TEXT)
+}
+
+fn call(word: &'static str, fields: &Object) -> StreamedCall {
+    StreamedCall {
+        word,
+        id: call_id(fields),
+        tool: tool(fields).unwrap_or_else(|| UNNAMED_TOOL.to_owned()),
+        input: input(fields).unwrap_or_else(|| unclaimed(fields)),
+    }
+}
+
+fn action(word: &'static str, fields: &Object) -> Option<Streamed> {
+    Some(Streamed::Call(StreamedCall {
+        word,
+        id: call_id(fields),
+        tool: tool(fields)?,
+        input: input(fields)?,
+    }))
+}
+
+fn result(fields: &Object) -> StreamedResult {
+    let output = find(fields, names::OUTPUT).filter(|output| !output.is_boolean());
+    let inner = output.and_then(Value::as_object);
+
+    // LangChain's output is a whole message, with ids that differ on every call.
+    let message = inner.filter(|inner| inner.contains_key("tool_call_id"));
+    let output = message.and_then(|it| it.get("content")).or(output);
+
+    // An agent may report that the call went through, and the tool that its work failed.
+    let ok = match (stated_success(fields), inner.and_then(stated_success)) {
+        (Some(false), _) | (_, Some(false)) => Some(false),
+        (outer, inner) => outer.or(inner),
+    };
+
+    StreamedResult {
+        id: call_id(fields),
+        tool: tool(fields),
+        input: input(fields).unwrap_or_default(),
+        output: output.cloned().unwrap_or_else(|| unclaimed(fields)),
+        ok,
+    }
+}
+
+fn ending(fields: &Object) -> TurnEnding {
+    if has_status(fields, names::CANCELLED) {
+        return TurnEnding::Cancelled;
+    }
+    if is_marked_failed(fields) {
+        return TurnEnding::Failed(error_in(fields));
+    }
+
+    let is_success = flag(fields, names::SUCCESS_FLAG) == Some(true);
+    if is_success || has_status(fields, names::SUCCEEDED) {
+        TurnEnding::Succeeded
+    } else {
+        TurnEnding::Over
+    }
+}
+
+fn error_text(fields: &Object) -> String {
+    match error_in(fields) {
+        Some(text) => text,
+        None if fields.is_empty() => "an error with no message".to_owned(),
+        None => Value::from(fields.clone()).to_string(),
+    }
+}
+
+fn tool(fields: &Object) -> Option<String> {
+    let name = find_as(fields, names::TOOL, DEEPEST, &Value::as_str)?;
+
+    Some(words::line(name, limits::NAME)).filter(|name| !name.is_empty())
+}
+
+/// A call's input. Models write it as JSON in a string, and some agents pass that on.
+fn input(fields: &Object) -> Option<Value> {
+    let input = find(fields, names::INPUT)?;
+    let parsed = input.as_str().map(serde_json::from_str::<Object>);
+
+    match parsed {
+        Some(Ok(object)) => Some(object.into()),
+        Some(Err(_)) | None => Some(input.clone()),
+    }
+}
+
+fn call_id(fields: &Object) -> Option<CallId> {
+    let read = |names| find_as(fields, names, DEEPEST, &|id| lenient::text(id).ok());
+
+    let certain = read(names::CALL_ID).filter(|id| !id.is_empty());
+    let is_certain = certain.is_some();
+    let text = certain.or_else(|| read(names::OTHER_ID))?;
+
+    Some(CallId {
+        text: words::clip(&text, limits::NAME),
+        is_certain,
+    })
+}
+
+/// The fields that have no other meaning, which stand in for an input or output that has no name.
+fn unclaimed(fields: &Object) -> Value {
+    let claimed = [
+        names::TOOL,
+        names::INPUT,
+        names::CALL_ID,
+        names::OTHER_ID,
+        names::WRAPPERS,
+        names::BOOKKEEPING,
+    ];
+
+    let mut rest = fields.clone();
+    rest.retain(|name, _| !claimed.iter().any(|names| names.contains(&name.as_str())));
+
+    if rest.is_empty() {
+        Value::Null
+    } else {
+        rest.into()
+    }
+}
+
+/// Whether the work succeeded, if the fields say. One sign of failure outweighs any of success.
+fn stated_success(fields: &Object) -> Option<bool> {
+    let has_failed = flag(fields, names::FAILURE_FLAG);
+    let has_succeeded = flag(fields, names::SUCCESS_FLAG);
+    let exit_code = find_as(fields, names::EXIT_CODE, 1, &Value::as_i64);
+
+    if has_failed == Some(true)
+        || has_succeeded == Some(false)
+        || exit_code.is_some_and(|code| code != 0)
+        || has_status(fields, names::FAILED)
+    {
+        return Some(false);
+    }
+
+    let is_stated = has_failed.is_some() || has_succeeded.is_some() || exit_code.is_some();
+    if is_stated || has_status(fields, names::SUCCEEDED) {
+        Some(true)
+    } else {
+        None
+    }
+}
+
+/// Whether any of these flags is set, if one is there. An error's text or object counts as set.
+fn flag(fields: &Object, names: &[&str]) -> Option<bool> {
+    let is_set = |value: &Value| match value {
+        Value::Null | Value::Array(_) => None,
+        Value::Object(object) => Some(!object.is_empty()),
+        Value::String(text) => Some(lenient::boolean(value).unwrap_or(!text.is_empty())),
+        Value::Bool(_) | Value::Number(_) => lenient::boolean(value).ok(),
+    };
+
+    let flags = names.iter().filter_map(|name| is_set(fields.get(*name)?));
+    flags.max()
+}
+
+fn has_status(fields: &Object, values: &[&str]) -> bool {
+    let statuses = names::STATUS.iter().filter_map(|name| fields.get(*name));
+    let mut statuses = statuses.filter_map(Value::as_str);
+
+    statuses.any(|status| values.iter().any(|it| status.eq_ignore_ascii_case(it)))
+}
+
+/// The text under the first of these names that has any, or else an empty one if that is there.
+fn text_in(fields: &Object, names: &[&str]) -> Option<String> {
+    text_within(fields, names, DEEPEST)
+}
+
+fn text_within(fields: &Object, names: &[&str], depth: usize) -> Option<String> {
+    let mut found = None;
+
+    for value in names.iter().filter_map(|name| fields.get(*name)) {
+        match text_of(value, names, depth) {
+            Some(text) if !text.is_empty() => return Some(text),
+            text => found = found.or(text),
+        }
+    }
+
+    found
+}
+
+/// The text of a string, of an object that holds one, or of a list of either.
+fn text_of(value: &Value, names: &[&str], depth: usize) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Object(inner) if depth > 1 => text_within(inner, names, depth - 1),
+        Value::Array(parts) => {
+            let texts = parts.iter().filter_map(|it| text_of(it, names, depth));
+
+            texts.reduce(|whole, text| whole + &text)
+        }
+        Value::Object(_) | Value::Null | Value::Bool(_) | Value::Number(_) => None,
+    }
+}
+
+/// The first of these fields that is not null.
+fn find<'a>(fields: &'a Object, names: &[&str]) -> Option<&'a Value> {
+    let not_null = |value: &'a Value| Some(value).filter(|value| !value.is_null());
+
+    find_as(fields, names, DEEPEST, &not_null)
+}
+
+/// The first of these fields that `read` accepts, at the top or else in a wrapper.
+fn find_as<'a, T>(
+    fields: &'a Object,
+    names: &[&str],
+    depth: usize,
+    read: &impl Fn(&'a Value) -> Option<T>,
+) -> Option<T> {
+    let at_top = names.iter().find_map(|name| read(fields.get(*name)?));
+    if at_top.is_some() || depth <= 1 {
+        return at_top;
+    }
+
+    names::WRAPPERS.iter().find_map(|name| {
+        let wrapped = fields.get(*name)?.as_object()?;
+
+        find_as(wrapped, names, depth - 1, read)
+    })
+}
