@@ -156,6 +156,8 @@ pub struct RunRequest {
     pub env: Environment,
     /// The caller waits for the result, so the first one ends a conversation too.
     pub wait: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jq: Option<String>,
 }
 
 /// The controls of a replay.

@@ -76,6 +76,8 @@ pub enum CliCommand {
     #[command(after_help = examples!(
         "dogwatch watch events.jsonl",
         "dogwatch watch wss://example.com/ws --header 'Authorization: Bearer ${TOKEN}'",
+        r#"dogwatch watch ws://localhost:8000/ws --say-frame '{"task":"{text}"}' --say "fix the tests""#,
+        r#"dogwatch watch jobs.jsonl --jq '{type: "metric", name: "jobs", value: .done}'"#,
     ))]
     Watch(WatchArgs),
 
@@ -318,6 +320,10 @@ pub struct RunArgs {
     #[arg(long)]
     pub url: Option<String>,
 
+    /// A jq filter that turns each frame into any number of events
+    #[arg(long, value_name = "FILTER", allow_hyphen_values = true)]
+    pub jq: Option<String>,
+
     /// Return at once, without the console
     #[arg(long, conflicts_with = "wait")]
     pub detach: bool,
@@ -361,6 +367,34 @@ pub struct WatchArgs {
     /// 'Name: value', in which ${VAR} expands
     #[arg(long)]
     pub header: Vec<String>,
+
+    /// A jq filter that turns each frame into any number of events
+    #[arg(long, value_name = "FILTER", allow_hyphen_values = true)]
+    pub jq: Option<String>,
+
+    /// Sent on every connect. In each frame, ${VAR} expands
+    #[arg(long, value_name = "JSON", value_parser = parse_frame)]
+    pub hello_frame: Option<Value>,
+
+    /// How `say` is sent, with "{text}" for its text
+    #[arg(long, value_name = "JSON", value_parser = parse_frame)]
+    pub say_frame: Option<Value>,
+
+    /// How a resume is sent, with "{resume_token}" for its token
+    #[arg(long, value_name = "JSON", value_parser = parse_frame)]
+    pub resume_frame: Option<Value>,
+
+    /// How a cancel is sent
+    #[arg(long, value_name = "JSON", value_parser = parse_frame)]
+    pub cancel_frame: Option<Value>,
+
+    /// Where frames are POSTed, for server-sent events
+    #[arg(long, value_name = "URL")]
+    pub answer_url: Option<String>,
+
+    /// Said once, on the first connection only
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub say: Option<String>,
 
     /// Return at once, without the console
     #[arg(long)]
@@ -550,6 +584,10 @@ pub struct ReplayArgs {
     #[arg(long, default_value = "native", value_parser = protocol_parser())]
     pub protocol: Protocol,
 
+    /// A jq filter that turns each line of a log into any number of events
+    #[arg(long, value_name = "FILTER", allow_hyphen_values = true)]
+    pub jq: Option<String>,
+
     /// Begin at this time, and not at the first commit or event
     #[arg(long, value_name = "TIME")]
     pub since: Option<String>,
@@ -581,6 +619,11 @@ pub struct HookArgs {
     /// The session's name in the console [default: claude-FOLDER, numbered if that is taken]
     #[arg(long, env = "DOGWATCH_AGENT", value_parser = parse_name)]
     pub agent: Option<String>,
+}
+
+fn parse_frame(text: &str) -> Result<Value, Problem> {
+    serde_json::from_str(text)
+        .map_err(|error| Problem::new(format!("the frame is not JSON: {error}")))
 }
 
 /// Returns a parser of a protocol's name, whose help lists them all.

@@ -32,6 +32,7 @@ pub use spec::check::Check;
 pub use spec::config::Config;
 pub use spec::endpoint::Endpoint;
 pub use spec::files::{DocumentFormat, DocumentSpec};
+pub use spec::filter::filter_of_flag;
 pub use spec::fleet::{Fleet, FleetServer, TlsIdentity};
 pub use spec::metric::Metric;
 pub use spec::metric::MetricSource;

@@ -9,6 +9,8 @@ pub struct Exit {
     /// The last lines of its stderr.
     pub stderr: String,
     pub captured: Captured,
+    /// Why a scanner's filter failed on its output, if it did.
+    pub filter_failure: Option<String>,
     /// The end of what a script or a plain agent wrote on stdout for people to read, masked.
     pub prose: String,
     /// The folder that it ran in, if it complained of something that the wrong one would explain.

@@ -80,6 +80,16 @@ pub struct Batch {
     pub cursor: Option<String>,
     /// How many `say`s had reached the source when it made these events, if it counts them.
     pub says_taken: Option<u64>,
+    /// The source's last frame, if its filter failed on that.
+    pub lost_frame: Option<LostFrame>,
+}
+
+/// A frame that a filter failed on, and that no event has followed.
+#[derive(Clone, Debug)]
+pub struct LostFrame {
+    /// When the first frame was lost after the last event.
+    pub since: Time,
+    pub why: String,
 }
 
 /// What can become of a process.

@@ -49,7 +49,9 @@ pub use self::duty::Mode;
 pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
 pub use self::exit::{Captured, Exit, Status, WrappedExit};
 pub use self::gates::token_of;
-pub use self::input::{Batch, Delivery, FileNews, Input, Link, ProcessNews, Source, WrappedNews};
+pub use self::input::{
+    Batch, Delivery, FileNews, Input, Link, LostFrame, ProcessNews, Source, WrappedNews,
+};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
 pub use self::runs::LastActivity;
 
@@ -172,6 +174,7 @@ impl Engine {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     subscribing::link_changed(agent, link, &mut self.pauses, &mut self.out);
                 }
+                self.send_first_say(&name);
             }
             Input::Delivery(pause, delivery) => {
                 if let Some(gate) = self.pauses.record_delivery(pause, delivery, &mut self.out) {
@@ -197,7 +200,13 @@ impl Engine {
                 self.troubles.store_failed(error, unstored);
                 self.wake_all();
             }
-            Input::StoreRecovered => self.store_recovered(),
+            Input::StoreRecovered => {
+                self.store_recovered();
+
+                for name in self.roster.names() {
+                    self.send_first_say(&name);
+                }
+            }
             Input::Warning { topic, text } => match text {
                 Some(text) => self.troubles.warn(topic, text, &mut self.out),
                 None => self.troubles.clear_warning(topic),
@@ -302,6 +311,16 @@ impl Engine {
         self.settle();
 
         Some(run)
+    }
+
+    /// Has a watched agent told this once, as soon as it is connected.
+    pub fn say_once(&mut self, name: &AgentName, text: String) {
+        if let Some(agent) = self.roster.edit_quietly(name) {
+            agent.subscriber_mut().set_first_say(text);
+        }
+
+        self.send_first_say(name);
+        self.settle();
     }
 
     /// Takes up a stored subscription as it stood.
@@ -615,6 +634,7 @@ impl Engine {
             if batch.is_at_work {
                 intake.at_work();
             }
+            intake.agent.skips_mut().set_lost_frame(batch.lost_frame);
             intake.end_batch(batch.skipped, batch.cursor, &channel);
         }
     }
@@ -841,6 +861,15 @@ impl Engine {
             done,
             hindrance,
         })
+    }
+
+    fn send_first_say(&mut self, name: &AgentName) {
+        // Unless it can be stored as said, the next supervisor would say it again.
+        if self.troubles.store_fault().is_none()
+            && let Some(mut commands) = self.commands(name)
+        {
+            commands.send_first_say();
+        }
     }
 
     fn pass_gate(&mut self, answered: GateAnswered) {

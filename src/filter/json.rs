@@ -7,14 +7,17 @@ use serde::ser::{Error, Serialize, Serializer};
 
 use super::bounds;
 use super::failure::{FilterBound, FilterFailure};
+use crate::model::loose_json;
 
 /// Returns the values in a text, of which there is at least one. `NaN` and `Infinity` are numbers.
 pub fn read_values(text: &str) -> Result<Vec<Val>, FilterFailure> {
     let text = text.trim_start_matches('\u{feff}');
     let read = |bytes: &[u8]| jaq_json::read::parse_many(bytes).collect::<Result<Vec<_>, _>>();
 
-    let values =
-        read(text.as_bytes()).map_err(|error| FilterFailure::NotJson(error.to_string()))?;
+    // jaq refuses half of a surrogate pair, which should cost only its own character.
+    let values = read(text.as_bytes())
+        .or_else(|error| read(loose_json::to_standard(text).as_bytes()).map_err(|_| error))
+        .map_err(|error| FilterFailure::NotJson(error.to_string()))?;
 
     if values.is_empty() {
         return Err(FilterFailure::NotJson("it holds no value".into()));
@@ -39,7 +42,16 @@ impl JsonLines {
         }
     }
 
+    /// Adds a value. An array stands for its items, and null for nothing.
     pub fn push(&mut self, value: &Val) -> Result<(), FilterFailure> {
+        match value {
+            Val::Null => Ok(()),
+            Val::Arr(items) => items.iter().try_for_each(|item| self.push(item)),
+            _ => self.push_line(value),
+        }
+    }
+
+    fn push_line(&mut self, value: &Val) -> Result<(), FilterFailure> {
         let too_much = FilterFailure::Passed(FilterBound::Output);
 
         self.count += 1;

@@ -18,3 +18,4 @@ mod worker_handle;
 pub use checked::Filter;
 pub use failure::FilterFailure;
 pub use translator::Translator;
+pub use wire::Translated;

@@ -121,15 +121,21 @@ fn each_value_of_a_text_is_an_input() {
 fn values_keep_their_json_types() {
     let text = r#"[7,"7",7.5,1.0,18446744073709551615,-9007199254740993,null,{"b":true,"a":[]}]"#;
 
-    assert_eq!(run(".", text).unwrap(), text);
+    assert_eq!(run("{a: .}", text).unwrap(), format!("{{\"a\":{text}}}"));
+}
+
+#[test]
+fn an_array_stands_for_its_items_and_null_for_nothing() {
+    assert_eq!(run("null, ., []", "[{}, null, [1]]").unwrap(), "{} 1");
 }
 
 #[test]
 fn json_is_read_as_python_and_javascript_write_it() {
     assert_eq!(
         run(".", "\u{feff}[NaN, Infinity, -Infinity, 1e999]").unwrap(),
-        "[null,null,null,null]"
+        "null null null null"
     );
+    assert_eq!(run(".", r#""cut \ud83d""#).unwrap(), "\"cut \u{fffd}\"");
 }
 
 #[test]
@@ -165,7 +171,7 @@ fn output_is_bounded_in_count_size_and_depth() {
     assert_eq!(run("repeat(1)", "1"), too_much);
     assert_eq!(run("\"x\" * 9000000", "1"), too_much);
 
-    let nest = |depth: usize| run(&format!("reduce range({depth}) as $_ (1; [.])"), "1");
+    let nest = |depth: usize| run(&format!("reduce range({depth}) as $_ (1; {{a: .}})"), "1");
     let deepest = nest(bounds::DEPTH).unwrap();
     assert!(serde_json::from_str::<serde_json::Value>(&deepest).is_ok());
     assert!(matches!(
@@ -182,5 +188,5 @@ fn functions_of_jq_that_jaq_lacks_are_there() {
         run("INDEX(.id)", r#"[{"id": 1}]"#).unwrap(),
         r#"{"1":{"id":1}}"#
     );
-    assert_eq!(run("leaf_paths", r#"{"a": [1]}"#).unwrap(), r#"["a",0]"#);
+    assert_eq!(run("leaf_paths", r#"{"a": [1]}"#).unwrap(), r#""a" 0"#);
 }

@@ -36,7 +36,8 @@ pub struct Translator {
 
 struct HiredWorker {
     worker: FilterWorker,
-    used_at: Instant,
+    /// When it last finished a request, if it has.
+    used_at: Option<Instant>,
     /// Dropping it ends the thread that waits for the worker to be idle.
     _is_alive: mpsc::Sender<()>,
 }
@@ -53,7 +54,17 @@ impl Translator {
     }
 
     /// Runs the filter on each JSON value in a text, and returns all that it gives or nothing.
+    ///
+    /// An array that it gives stands for its items, and null for nothing.
     pub fn translate(&mut self, json_text: &str) -> Result<Vec<Value>, FilterFailure> {
+        let lines = self.translate_to_lines(json_text)?;
+        let values: Result<_, _> = Deserializer::from_str(&lines).into_iter().collect();
+
+        values.map_err(|error| FilterFailure::Raised(error.to_string()))
+    }
+
+    /// Does as [`Self::translate`] does, and returns the values as JSON Lines.
+    pub fn translate_to_lines(&mut self, json_text: &str) -> Result<String, FilterFailure> {
         let mut translated = Ok(Vec::new());
 
         self.translate_each(&[json_text], |only| {
@@ -61,10 +72,7 @@ impl Translator {
             ControlFlow::Continue(())
         });
 
-        let output = translated?;
-        let values: Result<_, _> = Deserializer::from_slice(&output).into_iter().collect();
-
-        values.map_err(|error| FilterFailure::Raised(error.to_string()))
+        Ok(String::from_utf8_lossy(&translated?).into_owned())
     }
 
     /// Gives `take` the JSON Lines that the filter makes of each text, in order, until it breaks.
@@ -102,15 +110,20 @@ impl Translator {
                 Ok(translated) => take(translated)?,
                 Err(error) => {
                     let failure = hired.worker.into_failure(&error);
-                    self.record(&failure);
 
+                    // One that was ended from outside says nothing of the text, so a new one tries.
+                    if hired.used_at.is_some() && matches!(failure, FilterFailure::NotRun(_)) {
+                        return ControlFlow::Continue(taken - 1);
+                    }
+
+                    self.record(&failure);
                     take(Err(failure))?;
                     return ControlFlow::Continue(taken);
                 }
             }
         }
 
-        hired.used_at = Instant::now();
+        hired.used_at = Some(Instant::now());
         self.swap_resting(Some(hired));
 
         ControlFlow::Continue(texts.len())
@@ -152,7 +165,7 @@ impl Translator {
 
         Ok(HiredWorker {
             worker,
-            used_at: Instant::now(),
+            used_at: None,
             _is_alive: is_alive,
         })
     }
@@ -185,6 +198,6 @@ fn end_when_idle(resting: &Weak<Mutex<Option<HiredWorker>>>, has_ended: &mpsc::R
         };
 
         let mut resting = resting.lock().unwrap_or_else(PoisonError::into_inner);
-        resting.take_if(|hired| hired.used_at.elapsed() >= IDLE_TIME);
+        resting.take_if(|hired| hired.used_at.is_some_and(|at| at.elapsed() >= IDLE_TIME));
     }
 }

@@ -56,6 +56,7 @@ cause_codes! {
     CheckFailing = "check_failing",
     GaveUp = "gave_up",
     RunFailed = "run_failed",
+    FilterFailing = "filter_failing",
     MetricUnreadable = "metric_unreadable",
     FileUnreadable = "file_unreadable",
     LogErrors = "log_errors",

@@ -12,6 +12,7 @@ mod document;
 mod event;
 mod fact;
 mod file_edit;
+mod frames;
 mod ids;
 pub mod lenient;
 pub mod limits;
@@ -60,6 +61,7 @@ pub use event::{
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
+pub use frames::Frames;
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
 pub use log_entry::{LogEntry, LogError, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};
@@ -79,7 +81,7 @@ pub use rows::{
     HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding,
     Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
     ServerDown, SessionTotalRow, TASK, TASKS_DONE, Tally, TallyKind, TickStart, TimedTally,
-    Unmoved, UntilResult, UntilState, Watch,
+    Unmoved, UntilResult, UntilState, Watch, WatchOptions,
 };
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};

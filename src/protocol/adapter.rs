@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::out::Out;
-use crate::model::{Answer, Question};
+use crate::model::{Answer, Frames, Question};
 
 /// One conversation with one agent. Each method puts its events, and the frames to send, in `out`.
 pub(super) trait Adapter: Send {
@@ -69,13 +69,4 @@ pub struct Setup {
     pub linger: Option<Duration>,
     /// The source is a log, so the supervisor's own facts may appear in it.
     pub replay: bool,
-}
-
-/// Templates for a native agent that has an envelope of its own.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Frames {
-    pub resume: Option<Value>,
-    pub cancel: Option<Value>,
-    pub say: Option<Value>,
-    pub hello: Option<Value>,
 }

@@ -34,7 +34,7 @@ mod streamed;
 mod tests;
 mod tokens;
 
-pub use adapter::{Frames, Setup};
+pub use adapter::Setup;
 pub use adapters::{spec, specs};
 pub use conversation::Conversation;
 pub use edits::{draw_edits, take_edits};

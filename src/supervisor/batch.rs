@@ -27,6 +27,7 @@ pub fn take_batch(out: &mut Out, masker: &Masker) -> Batch {
         is_at_work: std::mem::take(&mut out.is_at_work),
         cursor: None,
         says_taken: None,
+        lost_frame: None,
     }
 }
 
@@ -56,7 +57,7 @@ pub fn skip_reasons(batch: &Batch) -> Vec<String> {
 }
 
 /// Says why a line was skipped, and how it began.
-fn describe_skip(why: &str, start: &str, masker: &Masker) -> Skip {
+pub fn describe_skip(why: &str, start: &str, masker: &Masker) -> Skip {
     // The spool keeps the start of the line at the end of its cause.
     let evidence = if start.is_empty() { why } else { start };
     let subject = protocol::skip_subject(evidence);

@@ -182,6 +182,12 @@ impl Driver {
         self.engine.open_wrapped(agent, process, self.clock.now())
     }
 
+    /// Has a watched agent told this once, as soon as it is connected.
+    pub fn say_once(&mut self, agent: &AgentName, text: String) {
+        self.engine.say_once(agent, text);
+        self.revision += 1;
+    }
+
     /// Takes up a stored `watch` as it stood.
     pub fn rewatch(&mut self, spec: AgentSpec) {
         self.engine.rewatch(spec);

@@ -45,10 +45,16 @@ impl Enroller {
         });
 
         for (name, watch) in driver.engine().roster().dormant_watches() {
-            let spec = AgentSpec::for_watch(&name, &watch, &context_of(&self.env));
-
-            self.secrets.learn_agent(&spec, driver.config());
-            driver.rewatch(spec);
+            match AgentSpec::for_watch(&name, &watch, &context_of(&self.env)) {
+                Ok(spec) => {
+                    self.secrets.learn_agent(&spec, driver.config());
+                    driver.rewatch(spec);
+                }
+                Err(problem) => {
+                    let text = format!("{name} is not watched any more: {problem}");
+                    driver.warn(WarningTopic::Agents, text);
+                }
+            }
         }
     }
 
@@ -123,8 +129,26 @@ impl Enroller {
         let env = &request.env;
         self.secrets.learn_variables(env);
 
-        let mut spec = AgentSpec::for_watch(&request.name, &request.watch, &context_of(env));
-        let stored = config::storable(&request.watch, env, &self.secrets.masker());
+        let mut spec = match AgentSpec::for_watch(&request.name, &request.watch, &context_of(env)) {
+            Ok(spec) => spec,
+            Err(problem) => return Reply::BadConfig(problem),
+        };
+        self.secrets.learn_agent(&spec, driver.config());
+
+        let masker = self.secrets.masker();
+        let stored = config::storable(&request.watch, env, &masker);
+
+        if stored
+            .options
+            .jq
+            .as_ref()
+            .is_some_and(|jq| masker.mask(jq) != *jq)
+        {
+            return Reply::BadConfig(
+                Problem::new("--jq holds a secret, and a watch's filter is stored")
+                    .with_help("take it out, or put the agent in the config"),
+            );
+        }
 
         if !request.is_named {
             let engine = driver.engine();
@@ -135,10 +159,18 @@ impl Enroller {
             spec.name = names::first_free(&request.name, is_free).into();
         }
 
-        match AgentSpec::check_name(&spec.name) {
-            Ok(()) => self.adopt(spec, Some(stored), driver),
-            Err(problem) => Reply::BadConfig(problem),
+        if let Err(problem) = AgentSpec::check_name(&spec.name) {
+            return Reply::BadConfig(problem);
         }
+
+        let reply = self.adopt(spec, Some(stored), driver);
+        if let Reply::Started { agent } = &reply
+            && let Some(text) = request.watch.options.say
+        {
+            driver.say_once(agent, text);
+        }
+
+        reply
     }
 
     /// A bad config changes nothing.

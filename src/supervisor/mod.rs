@@ -19,6 +19,7 @@ mod documents;
 mod driver;
 mod enroller;
 mod file_watches;
+mod filtered;
 mod hub;
 mod looks;
 mod names;

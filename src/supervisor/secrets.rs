@@ -132,6 +132,8 @@ fn learn_agent(masker: &mut Masker, spec: &AgentSpec, config: &Config) {
     if let Some(url) = &subscription.answer_url {
         masker.learn(text::secrets_in_url(url));
     }
+
+    masker.learn(subscription.frames.all().flat_map(text::secrets_in_frame));
 }
 
 fn learn_task(masker: &mut Masker, task: &Task, config: &Config) {

@@ -3,6 +3,7 @@
 mod decode;
 mod escape;
 mod file_secrets;
+mod frame_secrets;
 mod last_error;
 mod markdown;
 mod mask;
@@ -16,6 +17,7 @@ mod width;
 pub use decode::{Transcoder, decode};
 pub use escape::{plain, visible};
 pub use file_secrets::hide_in_file;
+pub use frame_secrets::secrets_in_frame;
 pub use last_error::last_error;
 pub use markdown::markdown;
 pub use mask::{Masker, Missing};

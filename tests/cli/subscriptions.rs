@@ -1,69 +1,12 @@
 //! WebSocket, server-sent events and files, with peers that misbehave.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+use tokio_tungstenite::tungstenite::WebSocket;
 
 use crate::support::*;
-
-/// Listens on a free port, and returns the listener with its address.
-fn listen() -> (TcpListener, String) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.set_nonblocking(true).unwrap();
-
-    let address = listener.local_addr().unwrap().to_string();
-    (listener, address)
-}
-
-/// Waits for the next connection.
-fn accept(listener: &TcpListener) -> TcpStream {
-    let (stream, _peer) = eventually(|| listener.accept().map_err(|error| error.to_string()));
-
-    stream.set_nonblocking(false).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
-    stream
-}
-
-/// Waits for the next WebSocket connection.
-fn socket(listener: &TcpListener) -> WebSocket<TcpStream> {
-    tungstenite::accept(accept(listener)).unwrap()
-}
-
-/// Waits for the next text message.
-fn heard(socket: &mut WebSocket<TcpStream>) -> String {
-    loop {
-        if let Message::Text(text) = socket.read().unwrap() {
-            return text.to_string();
-        }
-    }
-}
-
-/// Waits for the next HTTP request. Returns its head in lower case followed by its body, and the stream to reply on.
-fn request(listener: &TcpListener) -> (String, TcpStream) {
-    let mut reader = BufReader::new(accept(listener));
-    let mut request = String::new();
-    let mut body_length = 0;
-
-    for line in reader.by_ref().lines() {
-        let line = line.unwrap().to_lowercase();
-        if line.is_empty() {
-            break;
-        }
-
-        if let Some(length) = line.strip_prefix("content-length: ") {
-            body_length = length.parse().unwrap();
-        }
-        request += &format!("{line}\n");
-    }
-
-    let mut body = vec![0; body_length];
-    reader.read_exact(&mut body).unwrap();
-    request += &String::from_utf8(body).unwrap();
-
-    (request, reader.into_inner())
-}
 
 const PAUSED: &str =
     r#"{"event_type":"autonomy_paused","step":4,"data":{"resume_token":"t","reason":"timeout"}}"#;

@@ -74,6 +74,19 @@ fn a_command_says_that_its_supervisor_is_older() {
 }
 
 #[test]
+fn an_older_supervisor_is_not_given_flags_that_it_would_ignore() {
+    let home = Home::new();
+    let requests = supervisor_of_version(&home, 1);
+
+    for command in ["watch log --jq . --detach", "run --jq . --wait -- true"] {
+        home.run(command)
+            .fails(1, "an older build than this command");
+    }
+
+    assert_eq!(requests.try_recv().ok(), None);
+}
+
+#[test]
 fn a_command_says_that_its_supervisor_is_newer() {
     let home = Home::new();
     let _requests = supervisor_of_version(&home, 99);

@@ -11,7 +11,7 @@ use crate::api::{
 };
 use crate::model::{
     Answer, Decision, Environment, Operation, PauseId, Period, Protocol, Question, RunId,
-    ToolAction, ToolCall, Verb, WarningTopic, Watch, WrappedEnd, WrappedProcess,
+    ToolAction, ToolCall, Verb, WarningTopic, Watch, WatchOptions, WrappedEnd, WrappedProcess,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -154,6 +154,7 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
         cwd: "/srv/shop".into(),
         env: env(),
         wait: true,
+        jq: None,
     };
     goldens.check("run", Request::Run(Box::new(run)));
 
@@ -164,6 +165,7 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
             source: "wss://agent.test/events".into(),
             protocol: Protocol::Native,
             headers: vec![("X-Team".into(), "edu".into())],
+            options: WatchOptions::default(),
         },
         env: env(),
     });

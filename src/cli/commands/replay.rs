@@ -16,7 +16,7 @@ use crate::cli::output;
 use crate::cli::places::Places;
 use crate::cli::progress_bar::DelayedBar;
 use crate::cli::time::parse_moment;
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::console::{self, Channels, Incoming, Options, Standing};
 use crate::model::{Calendar, Problem};
 use crate::os;
@@ -81,6 +81,13 @@ fn read_repository(
     masker: Arc<Masker>,
     window: ReplayWindow,
 ) -> CommandResult<Replay> {
+    if args.jq.is_some() {
+        return Err(CommandError::usage(
+            "--jq is for a log, and this is a repository",
+            "leave it out",
+        ));
+    }
+
     let unreadable = |problem| cannot_read(&args.file, problem);
     let repository = ReplayedRepository::open(&args.file, config).map_err(unreadable)?;
 
@@ -115,6 +122,8 @@ fn read_log(
     let source = LogSource {
         agent: name_after_file(&args.file).into(),
         protocol: args.protocol,
+        filter: config::filter_of_flag(args.jq.as_deref(), args.protocol)
+            .map_err(CommandError::Usage)?,
     };
 
     let replay = open_log(&args.file)

@@ -24,6 +24,7 @@ pub fn run(places: &Places, args: RunArgs) -> CommandResult {
         cwd: std::env::current_dir()?,
         env: places.env.clone(),
         wait: args.wait,
+        jq: args.jq,
     };
 
     // A request that makes no sense is refused before a supervisor is started for it.

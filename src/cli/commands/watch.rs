@@ -8,8 +8,8 @@ use crate::cli::args::WatchArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
 use crate::cli::{connection, output};
-use crate::config;
-use crate::model::{Problem, Watch};
+use crate::config::{self, Context, Subscription};
+use crate::model::{Frames, Problem, Watch, WatchOptions};
 use crate::text::Masker;
 
 const SCHEMES: [&str; 4] = ["ws", "wss", "http", "https"];
@@ -26,11 +26,27 @@ struct Address {
 pub fn watch(places: &Places, args: WatchArgs) -> CommandResult {
     let address = parse_address(&args.source)?;
     let headers = args.header.iter().map(|header| parse_header(header));
+    let frames = Frames {
+        resume: args.resume_frame,
+        cancel: args.cancel_frame,
+        say: args.say_frame,
+        hello: args.hello_frame,
+    };
     let watch = Watch {
         source: address.source,
         protocol: args.protocol,
         headers: headers.collect::<CommandResult<_>>()?,
+        options: WatchOptions {
+            jq: args.jq,
+            answer_url: args.answer_url,
+            frames,
+            say: args.say,
+        },
     };
+
+    // A request that makes no sense is refused before a supervisor is started for it.
+    Subscription::for_watch(&watch, &Context::of(places.env.clone()))
+        .map_err(CommandError::Usage)?;
 
     let stored = config::storable(&watch, &places.env, &Masker::default());
     if config::has_lost_credential(&stored) {

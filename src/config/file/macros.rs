@@ -100,6 +100,8 @@ macro_rules! table_with_task {
             /// Appended to the command.
             args: Vec<String>,
             protocol: Protocol,
+            /// A jq filter that turns each frame into any number of events.
+            jq: String,
             prompt: String,
             /// Read for each run.
             prompt_file: String,

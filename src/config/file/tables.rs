@@ -49,6 +49,8 @@ table_with_settings! {
     #[serde(rename = "Scanner")]
     ScannerTable {
         command: CommandValue,
+        /// A jq filter that turns each JSON value of its output into any number of findings.
+        jq: String,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Works out which kind of agent a table describes.
 
+use super::filter::source_filter;
 use super::scope::Scope;
 use super::task::task;
 use super::work_loop::work_loop;
@@ -9,7 +10,8 @@ use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::Kind;
 use crate::config::spec::settings::Settings;
 use crate::config::spec::subscription::{Feed, Subscription};
-use crate::protocol::{self, Frames};
+use crate::model::Frames;
+use crate::protocol;
 
 /// The schemes of a URL that can be subscribed to.
 const FEED_SCHEMES: &[&str] = &["ws", "wss", "http", "https"];
@@ -33,10 +35,10 @@ pub fn kind(table: &AgentTable, settings: &Settings, scope: &Scope, at: &KeyPath
 
     let kind = if let Some(url) = feed_url(table) {
         let endpoint = scope.endpoint(url, &table.headers, FEED_SCHEMES, at)?;
-        subscription(Feed::at(endpoint), table, scope)
+        subscription(Feed::at(endpoint), table, scope, at)?
     } else if let Some(file) = &table.file {
         let path = scope.context.path(&settings.cwd, file);
-        subscription(Feed::File(path), table, scope)
+        subscription(Feed::File(path), table, scope, at)?
     } else if table.scanners.is_some() {
         work_loop(table, settings, scope, at)?
     } else if table.command.is_some() || table.protocol.is_some() {
@@ -60,7 +62,8 @@ fn feed_url(table: &AgentTable) -> Option<&str> {
     table.url.as_deref()
 }
 
-fn subscription(feed: Feed, table: &AgentTable, scope: &Scope) -> Kind {
+fn subscription(feed: Feed, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Checked<Kind> {
+    let protocol = table.protocol.unwrap_or_default();
     let answer_url = table.answer_url.as_ref();
     let frames = Frames {
         resume: table.resume_frame.value(),
@@ -69,12 +72,13 @@ fn subscription(feed: Feed, table: &AgentTable, scope: &Scope) -> Kind {
         hello: table.hello_frame.value(),
     };
 
-    Kind::Subscription(Box::new(Subscription {
+    Ok(Kind::Subscription(Box::new(Subscription {
         feed,
-        protocol: table.protocol.unwrap_or_default(),
+        protocol,
+        filter: source_filter(table.jq.as_deref(), protocol, at)?,
         answer_url: answer_url.map(|url| scope.context.expand(url).text),
         frames,
-    }))
+    })))
 }
 
 /// Refuses a table with more than one of the keys that decide its kind.
@@ -116,6 +120,10 @@ fn refuse_idle_keys(table: &AgentTable, kind: &Kind, at: &KeyPath) -> Checked<()
         refuse_first(&keys_set!(table, [actions]), "`scanners`", at)?;
     }
 
+    if table.jq.is_some() {
+        refuse_idle_filter(kind, at)?;
+    }
+
     if table.url.is_none() {
         let idle = keys_set!(
             table,
@@ -132,6 +140,23 @@ fn refuse_idle_keys(table: &AgentTable, kind: &Kind, at: &KeyPath) -> Checked<()
     }
 
     Ok(())
+}
+
+/// Refuses `jq` on an agent that has no frames of its own.
+fn refuse_idle_filter(kind: &Kind, at: &KeyPath) -> Checked<()> {
+    let help = match kind {
+        Kind::Process(_) | Kind::Subscription(_) => return Ok(()),
+        Kind::Loop { .. } => {
+            "it is not inherited: move it to each scanner or action whose output it translates"
+        }
+        Kind::Observed => {
+            "move it to a document, or give the agent a `command`, a `url` or a `file`"
+        }
+    };
+
+    Err(at
+        .key("jq")
+        .mistake("this kind of agent has no use for it", help))
 }
 
 /// Refuses the first of these idle keys, if there is one. `needed` is what would give it a use.

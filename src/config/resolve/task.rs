@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::filter::source_filter;
 use super::scope::{HTTP_SCHEMES, Scope};
 use crate::config::command::Command;
 use crate::config::file::tables::TaskTable;
@@ -32,6 +33,7 @@ pub fn task(table: &TaskTable, settings: Settings, scope: &Scope, at: &KeyPath) 
     Ok(Task {
         program,
         protocol,
+        filter: source_filter(table.jq.as_deref(), protocol, at)?,
         prompt,
         settings,
         moves: table.moves.clone(),

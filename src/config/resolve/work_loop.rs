@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::filter::filter;
 use super::scope::Scope;
 use super::settings::settings;
 use super::task::task;
@@ -64,7 +65,10 @@ fn scanner(
     };
     let settings = settings(&SettingsTable::from(table), inherited, scope, at)?;
 
-    Ok(Task::new(Program::Command(command), settings))
+    Ok(Task {
+        filter: filter(table.jq.as_deref(), at)?,
+        ..Task::new(Program::Command(command), settings)
+    })
 }
 
 fn action(

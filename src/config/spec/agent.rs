@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::endpoint::Endpoint;
 use super::files::WatchedFiles;
+use super::filter::filter_of_flag;
 use super::metric::Metric;
 use super::progress::ProgressFiles;
 use super::settings::Settings;
@@ -70,14 +71,14 @@ impl AgentSpec {
         }
     }
 
-    /// Returns the agent that `dogwatch watch` asks for.
-    pub fn for_watch(name: &str, watch: &Watch, context: &Context) -> Self {
-        let subscription = Subscription::for_watch(watch, context);
+    /// Returns the agent that `dogwatch watch` asks for, or what is wrong with its flags.
+    pub fn for_watch(name: &str, watch: &Watch, context: &Context) -> Result<Self, Problem> {
+        let subscription = Subscription::for_watch(watch, context)?;
 
-        Self {
+        Ok(Self {
             kind: Kind::Subscription(Box::new(subscription)),
             ..Self::observed(name)
-        }
+        })
     }
 
     /// Returns the agent that `dogwatch run` asks for, or what the request lacks.
@@ -99,6 +100,7 @@ impl AgentSpec {
         };
         let task = Task {
             protocol,
+            filter: filter_of_flag(request.jq.as_deref(), protocol)?,
             prompt: request.prompt.map(Prompt::Text),
             ..Task::new(program, settings.clone())
         };

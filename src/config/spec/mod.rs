@@ -7,6 +7,7 @@ pub mod config;
 pub mod console;
 pub mod endpoint;
 pub mod files;
+pub mod filter;
 pub mod fleet;
 pub mod metric;
 pub mod prices;

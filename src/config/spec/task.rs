@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::endpoint::Endpoint;
 use super::settings::Settings;
 use crate::config::command::Command;
+use crate::filter::Filter;
 use crate::model::Protocol;
 use crate::protocol;
 
@@ -23,6 +24,8 @@ const MODEL_ALIASES: &[&str] = &[
 pub struct Task {
     pub program: Program,
     pub protocol: Protocol,
+    /// Translates what it writes, before its protocol reads that.
+    pub filter: Option<Filter>,
     pub prompt: Option<Prompt>,
     pub settings: Settings,
     /// The metric that a successful run should move.
@@ -41,6 +44,7 @@ impl Task {
         Self {
             program,
             protocol: Protocol::default(),
+            filter: None,
             prompt: None,
             settings,
             moves: None,

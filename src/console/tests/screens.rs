@@ -117,6 +117,7 @@ fn a_replay_plays_steps_and_jumps() {
         crate::supervisor::LogSource {
             agent: "log".into(),
             protocol: Protocol::Native,
+            filter: None,
         },
         Default::default(),
         Default::default(),

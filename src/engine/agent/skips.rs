@@ -1,5 +1,6 @@
 //! Lines of an agent's that could not be used.
 
+use crate::engine::input::LostFrame;
 use crate::engine::outbox::Outbox;
 use crate::model::{AgentName, AgentRow, Fact, Skip};
 
@@ -11,6 +12,7 @@ pub struct Skips {
     agent: AgentName,
     count: u64,
     last: Option<Skip>,
+    lost_frame: Option<LostFrame>,
 }
 
 impl Skips {
@@ -24,6 +26,7 @@ impl Skips {
             agent: row.name.clone(),
             count: row.skipped,
             last,
+            lost_frame: None,
         }
     }
 
@@ -33,6 +36,15 @@ impl Skips {
 
     pub fn last(&self) -> Option<&Skip> {
         self.last.as_ref()
+    }
+
+    /// The agent's last frame, if its filter failed on that.
+    pub fn lost_frame(&self) -> Option<&LostFrame> {
+        self.lost_frame.as_ref()
+    }
+
+    pub fn set_lost_frame(&mut self, lost: Option<LostFrame>) {
+        self.lost_frame = lost;
     }
 
     pub fn record(&mut self, skip: Skip, out: &mut Outbox) {

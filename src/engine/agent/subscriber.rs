@@ -13,6 +13,8 @@ pub struct Subscriber {
     agent: AgentName,
     /// What `watch` was told, to be taken up again by the next supervisor.
     watch: Option<Watch>,
+    /// What is to be said on the first connection. The watch has it too, unless it holds a secret.
+    first_say: Option<String>,
     /// Where it left off: a file position, or the last event id.
     cursor: Option<String>,
     /// The spec by which the supervisor has been told to subscribe.
@@ -25,6 +27,7 @@ impl Subscriber {
         Self {
             agent: row.name.clone(),
             watch: row.watch.clone(),
+            first_say: row.watch.as_ref().and_then(|it| it.options.say.clone()),
             cursor: row.cursor.clone(),
             subscribed: None,
             link: Link::Down,
@@ -58,6 +61,20 @@ impl Subscriber {
         }
 
         self.watch = watch;
+        self.first_say = None;
+    }
+
+    pub fn set_first_say(&mut self, text: String) {
+        self.first_say = Some(text);
+    }
+
+    /// Returns what was to be said on the first connection, only once.
+    pub fn take_first_say(&mut self) -> Option<String> {
+        if let Some(watch) = &mut self.watch {
+            watch.options.say = None;
+        }
+
+        self.first_say.take()
     }
 
     pub fn set_cursor(&mut self, cursor: String) {

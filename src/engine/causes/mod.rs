@@ -10,6 +10,7 @@ mod case;
 mod doctor;
 mod failing;
 mod file_unreadable;
+mod filter_failing;
 mod flaws;
 mod folders;
 mod goal;

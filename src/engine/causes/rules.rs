@@ -2,9 +2,9 @@
 
 use super::rule::Rule;
 use super::{
-    asked, blocked, busywork, failing, file_unreadable, goal, log_errors, no_progress, offline,
-    provider, setup, spend_unknown, spinning, stalled, stalled_wrapped, step_loop, throttled,
-    tool_servers,
+    asked, blocked, busywork, failing, file_unreadable, filter_failing, goal, log_errors,
+    no_progress, offline, provider, setup, spend_unknown, spinning, stalled, stalled_wrapped,
+    step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -70,6 +70,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::ProviderDown,       Failing,   Log,        provider::lasting_outage),
         entry(Code::RunFailed,          Failing,   Log,        failing::error_stands),
         entry(Code::RunFailed,          Failing,   Supervisor, failing::run_failed),
+        entry(Code::FilterFailing,      Failing,   Supervisor, filter_failing::filter_failing),
         entry(Code::MetricUnreadable,   Failing,   Supervisor, failing::metric_unreadable),
         entry(Code::FileUnreadable,     Failing,   Supervisor, file_unreadable::file_unreadable),
         entry(Code::LogErrors,          Failing,   Supervisor, log_errors::log_errors),

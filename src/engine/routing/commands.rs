@@ -51,6 +51,16 @@ impl Commands<'_> {
         Ok(done)
     }
 
+    /// Says what `watch --say` was given, if that is still to be said and the agent is connected.
+    pub fn send_first_say(&mut self) {
+        if self.way_to_agent().is_ok()
+            && let Some(text) = self.agent.subscriber_mut().take_first_say()
+            && self.carry_out(&Verb::Say(text), "watch --say").is_ok()
+        {
+            self.out.require_durable_commit();
+        }
+    }
+
     /// Stops an agent that has left the config, and takes it off show.
     pub fn retire(&mut self) {
         if self.agent.lifecycle().is_enabled() {

@@ -20,6 +20,10 @@ pub fn scanner_ended(mut intake: Intake, scanner: &str, mut ended: EndedProcess)
         return;
     }
 
+    if let Some(why) = &ended.exit().filter_failure {
+        intake.skip(why.clone());
+    }
+
     let what = match ended.take_captured() {
         Captured::Scan(Ok(events)) if ended.succeeded() => {
             if !events.iter().any(reports_failure) {

@@ -23,6 +23,7 @@ pub fn keep_subscribed(agent: &mut Agent, duty: Duty, pauses: &mut Pauses, out: 
 
     link_changed(agent, Link::Down, pauses, out);
     agent.subscriber_mut().unsubscribe(out);
+    agent.skips_mut().set_lost_frame(None);
 
     if let Some(spec) = wanted {
         agent.subscriber_mut().subscribe(spec, out);

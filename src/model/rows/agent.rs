@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::goal::GoalRow;
 use super::health::HealthHistory;
 use crate::model::aliases::Time;
+use crate::model::frames::Frames;
 use crate::model::ids::AgentName;
 use crate::model::named::named;
 use crate::model::protocol::Protocol;
@@ -76,6 +77,24 @@ pub struct Watch {
     pub protocol: Protocol,
     /// Each header's name and value.
     pub headers: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "WatchOptions::is_empty")]
+    pub options: WatchOptions,
+}
+
+/// How a `watch` translates what it hears, and what it sends.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WatchOptions {
+    pub jq: Option<String>,
+    pub answer_url: Option<String>,
+    pub frames: Frames,
+    /// What is to be said on the first connection, until it has been.
+    pub say: Option<String>,
+}
+
+impl WatchOptions {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The hashes of some of an agent's event ids, oldest first.

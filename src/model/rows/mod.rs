@@ -19,7 +19,7 @@ mod session_total;
 mod standing;
 mod tally;
 
-pub use agent::{AgentRow, EventIds, Finish, Origin, Watch};
+pub use agent::{AgentRow, EventIds, Finish, Origin, Watch, WatchOptions};
 pub use budget::{Charge, LedgerRow, OwnBudgetRow};
 pub use changes::{Changes, Rows, Saved};
 pub use check::CheckRow;

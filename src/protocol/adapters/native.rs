@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Answer, Decision, FACT_PREFIX, Object, Outcome, Problem, Protocol, words};
-use crate::protocol::adapter::{Adapter, Frames, Setup};
+use crate::model::{
+    Answer, Decision, FACT_PREFIX, Frames, Object, Outcome, Problem, Protocol, words,
+};
+use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::out::Out;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};

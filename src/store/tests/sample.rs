@@ -83,6 +83,17 @@ fn agent() -> AgentRow {
         source: "https://example.com/events".into(),
         protocol: Protocol::AgUi,
         headers: vec![("Accept".into(), "text/event-stream".into())],
+        options: WatchOptions {
+            jq: Some(".event".into()),
+            answer_url: Some("https://example.com/answers".into()),
+            frames: Frames {
+                resume: Some(json!(["go"])),
+                cancel: Some(json!(["no"])),
+                say: Some(json!(["{text}"])),
+                hello: Some(json!({"token": "${TOKEN}"})),
+            },
+            say: Some("begin".into()),
+        },
     };
 
     AgentRow {

@@ -104,6 +104,12 @@ impl Children {
     pub fn signal(&self, id: ProcessId, signal: Signal) {
         tracing::debug!(%id, ?signal, "signalling a child");
 
+        if let Some(child) = self.live.get(&id)
+            && matches!(signal, Signal::Terminate | Signal::Kill)
+        {
+            child.controls.hurry();
+        }
+
         if let Some(request) = self.live.get(&id)
             && request.process.is_none()
         {

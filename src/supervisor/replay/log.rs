@@ -1,13 +1,16 @@
 //! Reading a whole log into entries that each have a time.
 
 use std::io::{self, Read};
+use std::ops::ControlFlow;
 
+use crate::filter::{Filter, Translator};
 use crate::model::{
     Body, Calendar, Event, Fact, GitChange, Protocol, Skip, SkipSubject, Time, WallClock, limits,
 };
 use crate::os;
 use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
+use crate::supervisor::filtered::{self, HeldFrame};
 use crate::text::{Masker, Missing};
 use crate::transport::{Frame, Framer};
 
@@ -60,6 +63,7 @@ impl Content {
 pub fn read(
     mut log: impl Read,
     protocol: Protocol,
+    filter: Option<&Filter>,
     calendar: &Calendar,
     masker: &Masker,
 ) -> io::Result<Vec<LogEntry>> {
@@ -67,34 +71,87 @@ pub fn read(
         replay: true,
         ..Setup::default()
     };
-    let mut conversation = Conversation::new(protocol, setup);
-    let mut contents = Vec::new();
-    let mut receive = |frame: Frame<'_>| parse(frame, &mut conversation, masker, &mut contents);
+    let mut reader = LogReader {
+        conversation: Conversation::new(protocol, setup),
+        masker,
+        translator: filter.map(Translator::new),
+        held: Vec::new(),
+        contents: Vec::new(),
+    };
 
     let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME);
     let mut block = vec![0; READ_BYTES];
     while let count @ 1.. = log.read(&mut block)? {
-        framer.feed(&block[..count], &mut receive);
+        framer.feed(&block[..count], &mut |frame| reader.receive(frame));
+        reader.translate_held();
     }
-    framer.finish(&mut receive);
+    framer.finish(&mut |frame| reader.receive(frame));
+    reader.translate_held();
 
-    Ok(give_times(place_times(contents, calendar)))
+    Ok(give_times(place_times(reader.contents, calendar)))
 }
 
-/// Adds what one frame holds to `contents`.
-fn parse(
-    frame: Frame<'_>,
-    conversation: &mut Conversation,
-    masker: &Masker,
-    contents: &mut Vec<Content>,
-) {
-    match frame {
-        Frame::Whole(line) => {
-            conversation.line(line.strip_prefix(EVENT_STREAM_PREFIX).unwrap_or(line));
+/// Turns a log's frames into what they hold.
+struct LogReader<'a> {
+    conversation: Conversation,
+    masker: &'a Masker,
+    translator: Option<Translator>,
+    /// The frames that wait for the translator.
+    held: Vec<HeldFrame>,
+    contents: Vec<Content>,
+}
+
+impl LogReader<'_> {
+    fn receive(&mut self, mut frame: Frame<'_>) {
+        if let Frame::Whole(line) = &mut frame {
+            *line = line.strip_prefix(EVENT_STREAM_PREFIX).unwrap_or(line);
         }
-        Frame::Oversized(start) => conversation.oversized(start, limits::DEFAULT_MAX_FRAME),
+
+        if self.translator.is_some() {
+            return self.held.push(frame.into());
+        }
+
+        match frame {
+            Frame::Whole(line) => self.conversation.line(line),
+            Frame::Oversized(start) => self
+                .conversation
+                .oversized(start, limits::DEFAULT_MAX_FRAME),
+        }
+        take_contents(&mut self.conversation, self.masker, &mut self.contents);
     }
 
+    fn translate_held(&mut self) {
+        let Some(translator) = &mut self.translator else {
+            return;
+        };
+
+        let held = std::mem::take(&mut self.held);
+        let mut frames = held.iter();
+
+        filtered::translate_frames(translator, &held, |translated| {
+            let Some(frame) = frames.next() else {
+                return ControlFlow::Break(());
+            };
+
+            let passed = frame.pass_on(
+                translated,
+                &mut self.conversation,
+                limits::DEFAULT_MAX_FRAME,
+            );
+            take_contents(&mut self.conversation, self.masker, &mut self.contents);
+
+            if let Err(failure) = passed {
+                self.contents
+                    .push(Content::Skipped(frame.skip(&failure, self.masker)));
+            }
+
+            ControlFlow::Continue(())
+        });
+    }
+}
+
+/// Adds what a conversation has made of its last frame to `contents`.
+fn take_contents(conversation: &mut Conversation, masker: &Masker, contents: &mut Vec<Content>) {
     // Whatever the adapter would send is dropped with the rest of its output.
     let mut out = std::mem::take(&mut conversation.out);
     let batch = batch::take_batch(&mut out, masker);

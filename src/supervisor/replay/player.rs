@@ -14,6 +14,7 @@ use crate::api::{
 };
 use crate::config::Config;
 use crate::engine::{Batch, Engine, Input, Source};
+use crate::filter::Filter;
 use crate::model::{AgentName, PauseId, Problem, Protocol, Span, Time, Verdict};
 use crate::os;
 use crate::present;
@@ -34,6 +35,7 @@ pub struct LogSource {
     /// The agent of the events that name none.
     pub agent: AgentName,
     pub protocol: Protocol,
+    pub filter: Option<Filter>,
 }
 
 /// A log or a history, and the place in it that is being shown.
@@ -64,7 +66,13 @@ impl Replay {
         masker: Arc<Masker>,
         window: ReplayWindow,
     ) -> io::Result<Self> {
-        let mut entries = log::read(log, source.protocol, &config.calendar, &masker)?;
+        let mut entries = log::read(
+            log,
+            source.protocol,
+            source.filter.as_ref(),
+            &config.calendar,
+            &masker,
+        )?;
         entries.retain(|entry| !window.ends_before(entry.at));
 
         let mut replay = Self::at_start(entries, source, config, masker, window);
@@ -336,7 +344,9 @@ impl Replay {
             self.scene.wake_until(entry.at);
         }
 
-        let LogSource { agent, protocol } = self.source.clone();
+        let LogSource {
+            agent, protocol, ..
+        } = self.source.clone();
         let mut batch = Batch::default();
 
         match entry.content {

@@ -1,6 +1,12 @@
 //! The stdout of a scanner or a metric's command, which is kept whole and read at its end.
 
+use tokio::task::spawn_blocking;
+use tokio::time::sleep;
+
+use super::control::Hurry;
+use super::translation::{PATIENCE_IN_A_HURRY, too_slow};
 use crate::engine::{Captured, Launch, Purpose};
+use crate::filter::{Filter, FilterFailure, Translator};
 use crate::model::{Amount, Event, Problem, words};
 use crate::text::{self, Masker};
 use crate::{probe, protocol};
@@ -9,6 +15,8 @@ pub struct Capture {
     expected: Expected,
     bytes: Vec<u8>,
     limit: usize,
+    /// What a filter made of the output, which stands in its place.
+    translated: Option<Result<String, FilterFailure>>,
 }
 
 enum Expected {
@@ -31,6 +39,7 @@ impl Capture {
             expected,
             bytes: Vec::new(),
             limit: launch.task.settings.max_frame,
+            translated: None,
         })
     }
 
@@ -39,6 +48,33 @@ impl Capture {
         if self.bytes.len() <= self.limit {
             self.bytes.extend_from_slice(bytes);
         }
+    }
+
+    /// Puts the whole output through a filter. Output that is blank or cannot be read stays as it is.
+    pub async fn translate(&mut self, filter: &Filter, hurry: Hurry) -> Result<(), FilterFailure> {
+        let Some(text) = self.text().ok().filter(|text| !text.trim().is_empty()) else {
+            return Ok(());
+        };
+
+        let mut translator = Translator::new(filter);
+        let translating = spawn_blocking(move || translator.translate_to_lines(&text));
+        let patience = async {
+            hurry.comes().await;
+            sleep(PATIENCE_IN_A_HURRY).await;
+        };
+
+        let translated = tokio::select! {
+            Ok(translated) = translating => translated,
+            () = patience => Err(too_slow()),
+        };
+
+        let outcome = translated
+            .as_ref()
+            .map(|_| ())
+            .map_err(FilterFailure::clone);
+        self.translated = Some(translated);
+
+        outcome
     }
 
     /// Returns what the output means, masked.
@@ -50,7 +86,16 @@ impl Capture {
     }
 
     fn findings(&self, masker: &Masker) -> Result<Vec<Event>, Problem> {
-        let scanned = self.text().and_then(|text| protocol::scan(&text));
+        let scanned = match &self.translated {
+            None => self.text().and_then(|text| protocol::scan(&text)),
+            Some(Ok(lines)) => {
+                protocol::scan(lines).map_err(|problem| problem.within("after its jq filter"))
+            }
+            Some(Err(FilterFailure::NotJson(error))) => Err(Problem::new(format!(
+                "its output is not JSON ({error}); send logs to stderr"
+            ))),
+            Some(Err(failure)) => Err(Problem::new(failure.describe(masker))),
+        };
         let mut events =
             scanned.map_err(|problem| Problem::new(masker.mask(&problem.to_string())))?;
 

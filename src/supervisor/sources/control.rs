@@ -1,6 +1,7 @@
 //! How the main thread steers a source.
 
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
 use crate::engine::{Order, Status};
 use crate::model::PauseId;
@@ -17,17 +18,36 @@ pub struct SourceGone;
 /// The main thread's end. Dropping it ends the source.
 pub struct Controls {
     sender: mpsc::UnboundedSender<Control>,
+    hurry: Hurry,
 }
 
 /// The source's end.
 pub struct Inbox {
     receiver: mpsc::UnboundedReceiver<Control>,
+    hurry: Hurry,
+}
+
+/// Word that a source's child is to end. It comes even if the child has ended already.
+#[derive(Clone, Default)]
+pub struct Hurry {
+    token: CancellationToken,
+}
+
+impl Hurry {
+    pub async fn comes(&self) {
+        self.token.cancelled().await;
+    }
 }
 
 pub fn control_channel() -> (Controls, Inbox) {
     let (sender, receiver) = mpsc::unbounded_channel();
+    let hurry = Hurry::default();
+    let controls = Controls {
+        sender,
+        hurry: hurry.clone(),
+    };
 
-    (Controls { sender }, Inbox { receiver })
+    (controls, Inbox { receiver, hurry })
 }
 
 impl Controls {
@@ -37,6 +57,11 @@ impl Controls {
             .map_err(|_| SourceGone)
     }
 
+    /// Tells the source not to wait long for its filter.
+    pub fn hurry(&self) {
+        self.hurry.token.cancel();
+    }
+
     /// Tells the source to end with this status, unless it has ended already.
     pub fn end(&self, status: Status) {
         let _ = self.sender.send(Control::End(status));
@@ -44,6 +69,10 @@ impl Controls {
 }
 
 impl Inbox {
+    pub fn hurry(&self) -> Hurry {
+        self.hurry.clone()
+    }
+
     /// Waits for the next control. Cancelling this loses nothing.
     pub async fn next(&mut self) -> Control {
         let control = self.receiver.recv().await;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::control::Inbox;
 use super::session::Session;
 use crate::config::Config;
 use crate::engine::{Exit, Launch, Source};
@@ -27,17 +28,20 @@ impl Launched {
     }
 
     /// Begins the child's conversation. What is not an event goes to `noise`.
-    pub fn session(&self, setup: Setup, noise: TailWriter) -> Session {
+    pub fn session(&self, setup: Setup, noise: TailWriter, inbox: &Inbox) -> Session {
         let task = &self.launch.task;
 
-        Session::new(
+        let mut session = Session::new(
             self.hub.clone(),
             Source::Process(self.launch.id),
             task.protocol,
             setup,
             task.settings.max_frame,
             noise,
-        )
+        );
+        session.translate_with(task.filter.as_ref(), inbox);
+
+        session
     }
 
     /// Tells the main thread that the child has ended.

@@ -10,6 +10,7 @@ mod feed;
 mod file_watch;
 mod launched;
 mod log;
+mod losses;
 mod lull;
 mod meter;
 mod originals;
@@ -19,6 +20,7 @@ mod request;
 mod session;
 mod stdin;
 mod subscription;
+mod translation;
 
 pub use control::{Controls, Inbox, SourceGone, control_channel};
 pub use file_watch::{FileWatchPlan, watch_documents};

@@ -141,6 +141,14 @@ impl StdoutReader<'_> {
         };
         let ((), status) = tokio::join!(copy_to_end(self.stdout, self.meter, keep), wait_for_end);
 
+        let mut filter_failure = None;
+        if let (Some(capture), Some(filter)) = (&mut capture, &launch.task.filter)
+            && status.is_success()
+            && let Err(failure) = capture.translate(filter, self.inbox.hurry()).await
+        {
+            filter_failure = Some(failure.describe(&hub.secrets().masker()));
+        }
+
         let captured = match capture {
             Some(capture) => capture.parse(&hub.secrets().masker()),
             None if check_output::is_kept(launch) => {
@@ -161,6 +169,7 @@ impl StdoutReader<'_> {
         Exit {
             status,
             captured,
+            filter_failure,
             prose,
             ..Exit::default()
         }
@@ -181,7 +190,7 @@ impl StdoutReader<'_> {
             ..Setup::default()
         };
 
-        let mut session = self.launched.session(setup, noise);
+        let mut session = self.launched.session(setup, noise, &self.inbox);
         session.start();
         if let Some(prompt) = &self.launched.prompt {
             session.say(prompt);
@@ -190,6 +199,7 @@ impl StdoutReader<'_> {
         let status = self.exchange_frames(&mut session).await;
 
         session.end_stream();
+        session.fail_if_result_was_lost();
         session.flush(None).await;
         if let Some(outgoing) = session.take_outgoing() {
             outgoing.report_failed(PROCESS_ENDED, hub);
@@ -217,7 +227,10 @@ impl StdoutReader<'_> {
         let mut is_open = true;
 
         loop {
-            if !is_open && let Some(status) = status {
+            if !is_open
+                && !session.is_translating()
+                && let Some(status) = status
+            {
                 return status;
             }
 
@@ -225,6 +238,15 @@ impl StdoutReader<'_> {
                 self.stdin.push(outgoing, &self.launched.hub);
             }
             session.flush(None).await;
+
+            if session.is_translating() {
+                tokio::select! {
+                    biased;
+                    control = self.inbox.next(), if status.is_none() => status = self.obey(control, session),
+                    () = session.hear_translated() => {}
+                }
+                continue;
+            }
 
             let lull = session.lull();
             let take = |bytes: &[u8]| {
@@ -234,14 +256,7 @@ impl StdoutReader<'_> {
 
             tokio::select! {
                 biased;
-                control = self.inbox.next(), if status.is_none() => match control {
-                    Control::Order(Order::CloseInput) => self.stdin.close(),
-                    Control::Order(order) => session.obey(order),
-                    Control::End(ended) => {
-                        status = Some(ended);
-                        self.is_gone.send_replace(true);
-                    }
-                },
+                control = self.inbox.next(), if status.is_none() => status = self.obey(control, session),
                 flow = self.stdout.read(FRAME_READ_BYTES, take), if is_open => {
                     if flow == Flow::Ended {
                         is_open = false;
@@ -254,6 +269,22 @@ impl StdoutReader<'_> {
                 () = lull.passed() => session.end_lull(),
             }
         }
+    }
+
+    /// Returns how the child ended, if the control tells of that.
+    fn obey(&mut self, control: Control, session: &mut Session) -> Option<Status> {
+        match control {
+            Control::Order(Order::CloseInput) => self.stdin.close(),
+            Control::Order(order) => session.obey(order),
+            Control::End(status) => {
+                self.is_gone.send_replace(true);
+                session.record_exit();
+
+                return Some(status);
+            }
+        }
+
+        None
     }
 }
 

@@ -18,7 +18,9 @@ use crate::transport::{EventStream, Flow, Frame, TransportError, http};
 /// Serves a request until it is answered or stopped, and reports its end.
 pub async fn serve_request(launched: Launched, inbox: Inbox, endpoint: Endpoint) {
     let status = if launched.launch.purpose == Purpose::Work {
-        HttpAgent::new(&launched, &endpoint).converse(inbox).await
+        HttpAgent::new(&launched, &endpoint, &inbox)
+            .converse(inbox)
+            .await
     } else {
         call(&endpoint, launched.launch.input.clone(), inbox).await
     };
@@ -63,11 +65,11 @@ struct Post<'a> {
 }
 
 impl<'a> HttpAgent<'a> {
-    fn new(launched: &'a Launched, endpoint: &'a Endpoint) -> Self {
+    fn new(launched: &'a Launched, endpoint: &'a Endpoint, inbox: &Inbox) -> Self {
         Self {
             launched,
             endpoint,
-            session: launched.session(Setup::default(), launched.tail_writer()),
+            session: launched.session(Setup::default(), launched.tail_writer(), inbox),
             posts: VecDeque::new(),
             stream: None,
         }
@@ -96,16 +98,25 @@ impl<'a> HttpAgent<'a> {
             }
             self.session.flush(None).await;
 
+            if self.session.is_translating() {
+                tokio::select! {
+                    biased;
+                    control = inbox.next() => if let Some(status) = self.obey(control) {
+                        return status;
+                    },
+                    () = self.session.hear_translated() => {}
+                }
+                continue;
+            }
+
             let mut receive = |frame: Frame<'_>| self.session.receive(frame);
             let response = self.posts.front_mut().map(|post| &mut post.response);
             let read = self.stream.as_mut().map(|it| it.read(&mut receive));
 
             tokio::select! {
                 biased;
-                control = inbox.next() => match control {
-                    Control::Order(Order::CloseInput) => return Status::Answered("ended".into()),
-                    Control::Order(order) => self.session.obey(order),
-                    Control::End(status) => return status,
+                control = inbox.next() => if let Some(status) = self.obey(control) {
+                    return status;
                 },
                 Some(response) = OptionFuture::from(response) => self.take_response(response),
                 Some(read) = OptionFuture::from(read) => {
@@ -115,6 +126,18 @@ impl<'a> HttpAgent<'a> {
                     }
                 }
             }
+        }
+    }
+
+    /// Returns how the run has ended, if this ends it.
+    fn obey(&mut self, control: Control) -> Option<Status> {
+        match control {
+            Control::Order(Order::CloseInput) => Some(Status::Answered("ended".into())),
+            Control::Order(order) => {
+                self.session.obey(order);
+                None
+            }
+            Control::End(status) => Some(status),
         }
     }
 
@@ -150,7 +173,7 @@ impl<'a> HttpAgent<'a> {
                 });
 
                 self.session
-                    .receive(Frame::Whole(error.to_string().as_bytes()));
+                    .receive_unfiltered(Frame::Whole(error.to_string().as_bytes()));
             }
         }
     }

@@ -8,10 +8,13 @@ use serde_json::Value;
 
 use super::awaited::AwaitedPauses;
 use super::control::Inbox;
+use super::losses::FilterLosses;
 use super::lull::Lull;
 use super::originals::Originals;
 use super::outgoing::{self, Outgoing};
+use super::translation::Translation;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
+use crate::filter::Filter;
 use crate::model::{Answer, Body, Decision, MASK, PauseId, Problem, Protocol, Question};
 use crate::os;
 use crate::probe::{self, Workplace};
@@ -24,6 +27,9 @@ use crate::transport::Frame;
 /// The least time between two batches that tell only of work, so that a streamed reply sends few.
 const AT_WORK_INTERVAL: Duration = Duration::from_millis(250);
 
+/// The most of a filter's output that waits for the cursor which is to be stored with it.
+const MOST_HELD_BYTES: usize = 16 << 20;
+
 /// Why an answer was lost that its adapter had no prompt for.
 const NOT_AWAITED: &str =
     "the answer was not sent: the agent has not asked this on the present connection";
@@ -33,6 +39,9 @@ pub const PROSE_LINES: usize = 200;
 
 pub struct Session {
     conversation: Conversation,
+    /// Its filter, if it has one.
+    translation: Option<Translation>,
+    losses: FilterLosses,
     hub: Arc<Hub>,
     source: Source,
     max_frame: usize,
@@ -84,6 +93,8 @@ impl Session {
 
         Self {
             conversation: Conversation::new(protocol, setup),
+            translation: None,
+            losses: FilterLosses::default(),
             hub,
             source,
             max_frame,
@@ -100,6 +111,11 @@ impl Session {
         }
     }
 
+    /// Has every frame go through this filter, if there is one.
+    pub fn translate_with(&mut self, filter: Option<&Filter>, inbox: &Inbox) {
+        self.translation = filter.map(|filter| Translation::new(filter, inbox.hurry()));
+    }
+
     /// Has the adapter say whatever opens a connection.
     pub fn start(&mut self) {
         self.conversation.start();
@@ -114,8 +130,57 @@ impl Session {
         self.conversation.say(text);
     }
 
-    /// Gives the adapter one of the agent's frames.
+    /// Takes one of the agent's frames. With a filter, it waits for [`Self::hear_translated`].
     pub fn receive(&mut self, frame: Frame<'_>) {
+        match &mut self.translation {
+            Some(translation) => translation.receive(frame),
+            None => self.receive_unfiltered(frame),
+        }
+    }
+
+    /// Whether frames wait for the filter. A source reads no more while they do.
+    pub fn is_translating(&self) -> bool {
+        self.translation.as_ref().is_some_and(Translation::is_busy)
+    }
+
+    /// Waits for the filter to be done with some frames, and gives the adapter what it made of them.
+    /// Cancelling it loses nothing.
+    pub async fn hear_translated(&mut self) {
+        let Some(translation) = &mut self.translation else {
+            return;
+        };
+
+        let hearing = translation.next(|frame, translated| {
+            let heard_before = self.conversation.out.events.len();
+            let passed = frame.pass_on(translated, &mut self.conversation, self.max_frame);
+            self.losses
+                .hear(&self.conversation.out.events[heard_before..]);
+
+            if let Err(failure) = passed {
+                let masker = self.hub.secrets().masker();
+                self.losses.record(frame.skip(&failure, &masker));
+            }
+        });
+
+        hearing.await;
+    }
+
+    /// Whether so many events wait for [`Self::flush`] that no more should be held back.
+    pub fn is_overfull(&self) -> bool {
+        self.translation
+            .as_ref()
+            .is_some_and(|it| it.output_bytes() > MOST_HELD_BYTES)
+    }
+
+    /// Takes note that the agent's process has gone, though some of its output may be unread.
+    pub fn record_exit(&mut self) {
+        if let Some(translation) = &mut self.translation {
+            translation.record_exit();
+        }
+    }
+
+    /// Gives the adapter a frame as it is.
+    pub fn receive_unfiltered(&mut self, frame: Frame<'_>) {
         match frame {
             Frame::Whole(line) => self.conversation.line(line),
             Frame::Oversized(start) => self.conversation.oversized(start, self.max_frame),
@@ -137,11 +202,22 @@ impl Session {
     pub fn end_lull(&mut self) {
         self.lull.cancel();
         self.conversation.lull();
+        self.losses.hear(&self.conversation.out.events);
     }
 
     /// Tells the adapter that the agent's stream has ended.
     pub fn end_stream(&mut self) {
         self.conversation.end();
+    }
+
+    /// Fails a run that has ended with no result, if its filter may have lost that.
+    ///
+    /// An exit code of 0 must not pass for a result that may have said otherwise.
+    pub fn fail_if_result_was_lost(&mut self) {
+        let events = &mut self.conversation.out.events;
+
+        self.losses.hear(events);
+        events.extend(self.losses.result_in_place_of_lost());
     }
 
     /// Gives the adapter one of the engine's orders.
@@ -155,6 +231,7 @@ impl Session {
             Order::Expire { token, cancel } => self.conversation.expire(&token, &cancel),
             Order::Say(text) => {
                 self.says_taken += 1;
+                self.losses.begin_turn();
                 self.lull.cancel();
                 self.conversation.say(&text);
             }
@@ -190,6 +267,17 @@ impl Session {
 
         let mut batch = self.take_batch();
         batch.cursor = cursor;
+
+        self.send_batch(batch).await;
+    }
+
+    /// Tells the engine of the frames that the filter has failed on, and holds the events back.
+    pub async fn flush_losses(&mut self) {
+        self.send_batch(Batch::default()).await;
+    }
+
+    async fn send_batch(&mut self, mut batch: Batch) {
+        self.losses.add_to(&mut batch);
         batch.says_taken = Some(self.says_taken);
         self.write_noise(&batch);
 

@@ -71,6 +71,7 @@ impl SubscriptionTask {
             plan.max_frame,
             plan.noise,
         );
+        session.translate_with(plan.subscription.filter.as_ref(), &inbox);
 
         for question in &plan.left_open {
             session.recall(question);
@@ -188,6 +189,8 @@ impl SubscriptionTask {
                 self.report_file(connection.file_fault());
             }
 
+            self.translate(&mut connection).await?;
+
             let cursor = self.advance_cursor(&connection);
             self.session.flush(cursor).await;
 
@@ -232,6 +235,30 @@ impl SubscriptionTask {
         }
 
         Ok(FeedState::Open)
+    }
+
+    /// Waits until the filter is done with what has been read. Orders and answers go on meanwhile.
+    async fn translate(&mut self, connection: &mut OpenFeed) -> Result<(), Unsubscribed> {
+        while self.session.is_translating() {
+            tokio::select! {
+                biased;
+                control = self.inbox.next() => self.obey(control)?,
+                () = self.session.hear_translated() => {}
+            }
+
+            if let Some(outgoing) = self.session.take_outgoing() {
+                self.send(outgoing, connection).await;
+            }
+
+            // A cursor stands for the whole of a read, so its events are stored together with it.
+            if connection.cursor().is_none() || self.session.is_overfull() {
+                self.session.flush(None).await;
+            } else if self.session.is_translating() {
+                self.session.flush_losses().await;
+            }
+        }
+
+        Ok(())
     }
 
     /// Takes up the connection's cursor, and returns it if it has moved.

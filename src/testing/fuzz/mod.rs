@@ -16,6 +16,7 @@ use self::mutator::{Mutator, for_each_round};
 use self::samples::sample_logs;
 use crate::api::{Query, Snapshot, View};
 use crate::config::{self, Config, Context};
+use crate::filter::Filter;
 use crate::model::{Answer, Body, Decision, Environment, Time, lenient};
 use crate::probe;
 use crate::protocol::{self, Conversation, Setup};
@@ -30,6 +31,12 @@ const QUICK_STDERR_ROUNDS: usize = 500;
 
 /// After one line in this many the operator says something, and after another interrupts.
 const OPERATOR_ODDS: usize = 12;
+
+const FILTER: &str = r#"def name($a; f): "é \($a | f) \u00e9"; # 汉
+    . as {kind: $kind, data: [$first]} | label $out
+    | if $kind == "halt" then {type: "pause", "resume_token": .id, (.key): @base64 "\(.)"}
+      elif .n[1:-2]? // 1e3 > 0 then reduce .[] as $x (0; . + $x), break $out
+      else try name(.; .a.b |= -1) catch empty end"#;
 
 const SECRET: &str = "hunter2-sécret";
 const STDERR: &str = "a \x1b[31mhunter2-sécret\x1b[0m\r\n\
@@ -53,6 +60,7 @@ fn any_log_gives_a_snapshot_that_reads_back() {
         let source = LogSource {
             agent: "a".into(),
             protocol: sample.protocol,
+            filter: None,
         };
 
         let window = ReplayWindow::default();
@@ -83,6 +91,17 @@ fn any_conversation_sends_only_objects() {
 
         for frame in &conversation.out.sends {
             assert!(frame.is_object(), "{frame}");
+        }
+    });
+}
+
+#[test]
+fn any_filter_is_checked_and_its_mistake_has_a_remedy() {
+    for_each_round(QUICK_ROUNDS, |mutator| {
+        let damaged = mutator.damage_text(FILTER);
+
+        if let Err(mistake) = Filter::parse(&String::from_utf8_lossy(&damaged)) {
+            assert!(mistake.help.is_some(), "{mistake}");
         }
     });
 }

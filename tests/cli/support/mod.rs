@@ -5,6 +5,7 @@ mod home;
 mod process;
 mod ran;
 mod script;
+mod server;
 mod terminal;
 mod wait;
 
@@ -15,5 +16,6 @@ pub use process::{is_alive, is_stopped, require_program, signal};
 pub use ran::Ran;
 pub use script::{pause, say};
 pub use serde_json::{Value, json};
+pub use server::{heard, listen, request, socket};
 pub use terminal::Terminal;
 pub use wait::{PATIENCE, eventually, until};
