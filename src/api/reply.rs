@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pause::PauseEntry;
+use super::printout::Printout;
 use super::report::Report;
 use super::snapshot::Snapshot;
 use super::tail::Tail;
@@ -37,6 +38,10 @@ pub enum Reply {
         agent: AgentName,
     },
 
+    /// Something that a caller who waits for a run should know meanwhile.
+    Notice(String),
+    /// What the plain program that the caller waits for has printed. `Finished` follows.
+    Printed(Printout),
     /// The run that the caller waited for has ended.
     Finished {
         agent: AgentName,
@@ -63,6 +68,11 @@ pub enum Reply {
 }
 
 impl Reply {
+    /// Whether it comes unasked, and version 1 has no word for it.
+    pub fn is_unknown_to_version_1(&self) -> bool {
+        matches!(self, Self::Notice(_) | Self::Printed(_))
+    }
+
     /// Returns this reply as version 1 spells it, if that differs. It has a problem's help in its text.
     pub fn in_version_1(&self) -> Option<Self> {
         let as_text = |problem: &Problem| Problem::new(problem.to_string());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Not;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,8 @@ pub enum Request {
 
     /// Starts an agent that is not in the config.
     Run(Box<RunRequest>),
+    /// Stops the run that the caller waits for. The reply is that run's last.
+    Abandon,
     /// Tells of a command that the caller runs itself.
     Exec(ExecReport),
 
@@ -158,6 +161,8 @@ pub struct RunRequest {
     pub wait: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jq: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<Duration>,
 }
 
 /// The controls of a replay.

@@ -62,6 +62,7 @@ pub enum CliCommand {
         r#"dogwatch run claude "fix the tests""#,
         "dogwatch run -- python agent.py",
         r#"dogwatch run codex "add a test" --wait"#,
+        "git diff | dogwatch run claude --prompt-file - --timeout 10m --wait",
     ))]
     Run(RunArgs),
 
@@ -311,6 +312,14 @@ pub struct RunArgs {
     pub protocol: Protocol,
 
     pub prompt: Option<String>,
+
+    /// Read the prompt from this file, or from stdin for -
+    #[arg(long, value_name = "FILE", conflicts_with = "prompt")]
+    pub prompt_file: Option<PathBuf>,
+
+    /// End it after this long, not counting time paused or held
+    #[arg(long, value_parser = parse_timeout)]
+    pub timeout: Option<Span>,
 
     /// Its name in the console
     #[arg(long, value_parser = parse_name)]

@@ -152,6 +152,8 @@ impl Console {
             // These answer requests that a console does not make.
             Reply::Hello { .. }
             | Reply::Started { .. }
+            | Reply::Notice(_)
+            | Reply::Printed(_)
             | Reply::Finished { .. }
             | Reply::Closed { .. }
             | Reply::Emitted { .. }

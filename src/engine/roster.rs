@@ -124,13 +124,19 @@ impl Roster {
                 || lifecycle.life() == Life::Forgotten
         };
 
-        config.agent(name).is_some() || self.get(name).is_some_and(is_in_use)
+        config.agent(name).is_some()
+            || self.is_busy_with_run(name)
+            || self.get(name).is_some_and(is_in_use)
     }
 
-    /// Whether the name is that of a `run` whose job is not over.
+    /// Whether the name is that of a `run` whose job is about to begin, or is not over.
     pub fn is_busy_with_run(&self, name: &str) -> bool {
-        self.get(name)
-            .is_some_and(|agent| agent.lifecycle().origin() == Origin::Run && agent.is_busy())
+        self.get(name).is_some_and(|agent| {
+            let lifecycle = agent.lifecycle();
+            let is_about_to_run = lifecycle.is_enabled() && agent.timetable().is_wanted();
+
+            lifecycle.origin() == Origin::Run && (agent.is_busy() || is_about_to_run)
+        })
     }
 
     /// Whether the agent of this name is a `watch` of this source.

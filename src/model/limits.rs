@@ -107,3 +107,11 @@ pub const STORE_BYTES: u64 = 4 * GIB;
 pub const UNTIL_OUTPUT: usize = 8 * KIB;
 /// Bytes of a prompt file that are searched for the name of a file that `until` lacks.
 pub const PROMPT_SEARCHED: u64 = 1 << 20;
+/// Bytes of the file that `run --prompt-file` reads.
+pub const PROMPT_FILE: usize = 8 * MIB;
+/// Bytes of a prompt that is given as an argument. Linux takes 128 KiB, with an added space and a NUL.
+pub const PROMPT_ARGUMENT: usize = 128 * KIB - 2;
+/// Bytes from which a value is not put in a child's variable. The kernel refuses one much longer.
+pub const VARIABLE: usize = 100_000;
+/// Bytes of a plain program's output that `run --wait` prints.
+pub const PRINTOUT: usize = 16 * MIB;

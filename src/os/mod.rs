@@ -29,7 +29,7 @@ pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use mark::mark_of;
-pub use pipes::{grow_pipe, has_writer, pipe_id};
+pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};
 pub use process::{close_inherited, detach, environment, own_command};
 pub use signals::{
     TerminalSignal, block_interrupts, block_terminal_signals, suspend, watch_terminal,

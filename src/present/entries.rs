@@ -69,6 +69,23 @@ pub fn pause_headline(pause: &PauseEntry) -> String {
     words::line(&parts.join(" "), LINE_BYTES)
 }
 
+/// Returns what a caller that waits for a run is told of its pause.
+pub fn pause_notice(pause: &PauseEntry) -> String {
+    let PauseEntry { id, agent, .. } = pause;
+    let headline = pause_headline(pause);
+
+    let mut resume = format!("`dogwatch resume {id}`");
+    if !pause.options.is_empty() {
+        let options = words::line(&pause.options.join(", "), LINE_BYTES);
+        resume = format!("`dogwatch resume {id} --option O` ({options})");
+    }
+
+    format!(
+        "{agent} waits on pause {id}: {headline}\n\
+         help: answer with {resume}, `dogwatch cancel {id}`, or in the console"
+    )
+}
+
 /// Returns what has become of a pause, and at whose hand: `resumed by ada, delivered`.
 pub fn pause_fate(pause: &PauseEntry) -> String {
     let state = match &pause.why {

@@ -8,22 +8,28 @@ use tracing::debug;
 
 use super::adapter::{Adapter, Setup};
 use super::adapters::spec;
+use super::lost_result::LostResults;
 use super::out::Out;
 use super::spec::Framing;
 use crate::model::{Answer, Protocol, Question, loose_json, words};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// How much of an unreadable line is searched for what it was meant to be.
+const GLIMPSED_BYTES: usize = 8 << 10;
+
 /// One connection to one agent, in any protocol.
 pub struct Conversation {
     /// `None` for a protocol whose every line is only text.
     adapter: Option<Box<dyn Adapter>>,
+    lost_results: LostResults,
     /// What has come out so far. The caller takes from it.
     pub out: Out,
 }
 
 impl Conversation {
     pub fn new(protocol: Protocol, setup: Setup) -> Self {
+        let lost_results = LostResults::new(protocol, &setup);
         let adapter = match spec(protocol).framing {
             Framing::PlainText => None,
             Framing::Json { new_adapter, .. } => Some(new_adapter(setup)),
@@ -31,6 +37,7 @@ impl Conversation {
 
         Self {
             adapter,
+            lost_results,
             out: Out::default(),
         }
     }
@@ -46,13 +53,19 @@ impl Conversation {
         let line = line.trim_ascii();
 
         let Ok(text) = str::from_utf8(line) else {
-            self.out.skip("not UTF-8", &String::from_utf8_lossy(line));
+            self.skip("not UTF-8", &String::from_utf8_lossy(line));
             return;
         };
 
         if text.starts_with('{') {
-            read_frame(adapter.as_mut(), text, &mut self.out);
+            let heard_before = self.out.events.len();
+
+            match read_frame(adapter.as_mut(), text, &mut self.out) {
+                Ok(()) => self.lost_results.hear(&self.out.events[heard_before..]),
+                Err(error) => self.skip(&format!("malformed JSON ({error})"), text),
+            }
         } else if !text.is_empty() {
+            self.lost_results.text(text);
             self.out.noise(bytes);
         }
     }
@@ -72,7 +85,15 @@ impl Conversation {
     pub fn oversized(&mut self, start: &[u8], limit: usize) {
         let why = format!("longer than max_frame ({})", words::size(limit as u64));
 
-        self.out.skip(why, &String::from_utf8_lossy(start));
+        self.skip(&why, &String::from_utf8_lossy(start));
+    }
+
+    /// Reports a line that could not be read, and what that means for the run's result.
+    fn skip(&mut self, why: &str, line: &str) {
+        self.out.skip(why, line);
+
+        let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
+        self.lost_results.unreadable(start, why, &mut self.out);
     }
 
     /// Opens the conversation, once the connection is up.
@@ -116,6 +137,8 @@ impl Conversation {
 
     /// Steers the turn in progress, or starts the next.
     pub fn say(&mut self, text: &str) {
+        self.lost_results.begin_turn();
+
         if let Some(adapter) = &mut self.adapter {
             adapter.say(text, &mut self.out);
         }
@@ -147,24 +170,24 @@ impl Conversation {
 
     /// Reports whatever is still held back, once the agent's output has ended.
     pub fn end(&mut self) {
+        let heard_before = self.out.events.len();
         if let Some(adapter) = &mut self.adapter {
             adapter.end(&mut self.out);
         }
+
+        self.lost_results.hear(&self.out.events[heard_before..]);
+        self.lost_results.end(&mut self.out);
     }
 }
 
-fn read_frame(adapter: &mut dyn Adapter, line: &str, out: &mut Out) {
-    let frame = match loose_json::parse(line) {
-        Ok(frame) => frame,
-        Err(error) => {
-            out.skip(format!("malformed JSON ({error})"), line);
-            return;
-        }
-    };
+fn read_frame(adapter: &mut dyn Adapter, line: &str, out: &mut Out) -> serde_json::Result<()> {
+    let frame = loose_json::parse(line)?;
 
     let skipped_before = out.skipped.len();
 
     adapter.frame(Value::Object(frame), out);
     out.enter_thread(None);
     out.quote_skips_since(skipped_before, line);
+
+    Ok(())
 }

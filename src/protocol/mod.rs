@@ -19,6 +19,7 @@ pub mod hook;
 mod in_flight;
 mod json;
 mod logged;
+mod lost_result;
 mod native_event;
 mod out;
 mod outcome;

@@ -42,6 +42,8 @@ pub struct Out {
     session: String,
     /// What we have refused since the last result, without asking the operator.
     denied: BTreeSet<String>,
+    /// Why the model's latest words could not be read, unless it has used a tool since.
+    lost_answer: Option<String>,
 }
 
 /// A tool call that has finished.
@@ -180,6 +182,7 @@ impl Out {
     }
 
     pub(super) fn step(&mut self, step: FinishedStep<'_>) {
+        self.lost_answer = None;
         self.event(Body::Step(Step {
             tool: step.tool.into(),
             input: step.input,
@@ -226,8 +229,21 @@ impl Out {
         });
     }
 
+    /// Records that words of the model's could not be read. If they were its last, its run fails.
+    pub(super) fn lose_answer(&mut self, why: &str) {
+        self.lost_answer = Some(why.to_owned());
+    }
+
     /// Reports that the run's work is over, sub-agents' included.
     pub(super) fn result(&mut self, mut outcome: Outcome) {
+        if let Some(why) = self.lost_answer.take()
+            && outcome.ok
+        {
+            outcome.ok = false;
+            outcome.summary = Some(format!("its answer could not be read: {why}"));
+            outcome.output = Value::Null;
+        }
+
         let mut denied = mem::take(&mut self.denied);
         denied.extend(outcome.denied);
         outcome.denied = denied.into_iter().collect();

@@ -120,7 +120,7 @@ impl Supervisor {
                 self.clients.send_views(&self.driver);
             }
 
-            for run in self.clients.take_due_runs(&self.driver) {
+            while let Some(run) = self.clients.take_due_run(&self.driver) {
                 self.serve(Request::Run(run.request), run.caller);
             }
         }
@@ -198,6 +198,7 @@ impl Supervisor {
                     self.driver.warn(WarningTopic::Keeper, problem.to_string());
                 }
             }
+            HubMessage::Printed(agent, printout) => self.clients.pass_on_printout(&agent, printout),
             HubMessage::ChildEnded(id, exit) => self.end_child(id, exit),
             HubMessage::DailyReportMade(period, report) => {
                 self.reports.write_daily(period, report, &mut self.driver);
@@ -291,6 +292,7 @@ impl Supervisor {
         while self.driver.is_urgent() {
             self.commit_once();
         }
+        self.clients.keep_informed(&self.driver);
         self.storage.start_batch();
 
         if self.storage.is_failing() {

@@ -7,9 +7,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::caller::{Caller, ClientId};
 use super::secrets::Secrets;
-use crate::api::{Report, Request};
+use crate::api::{Printout, Report, Request};
 use crate::engine::{Batch, Exit, Input, Source};
-use crate::model::{Period, ProcessId};
+use crate::model::{AgentName, Period, ProcessId};
 use crate::os::keeper::KeeperNotice;
 
 /// The places that one source has in the queue: one batch in the engine, and one ready for it.
@@ -30,6 +30,8 @@ pub enum HubMessage {
     ClientLeft(ClientId),
     KeeperSaid(KeeperNotice),
     KeeperDied,
+    /// All that an agent's plain program printed, for a caller that waits. Its end follows.
+    Printed(AgentName, Printout),
     /// A child has gone, and its output has been read.
     ChildEnded(ProcessId, Exit),
     DailyReportMade(Period, anyhow::Result<Box<Report>>),

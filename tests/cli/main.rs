@@ -26,6 +26,7 @@ mod processes;
 mod refusals;
 mod replay_repository;
 mod report;
+mod run_wait;
 mod secrets;
 mod streams;
 mod strikes;

@@ -1,7 +1,7 @@
 //! Every reply. The large ones are empty here, and full in the tests beside this.
 
 use super::goldens::goldens;
-use crate::api::{Reply, Tail, TailQuery};
+use crate::api::{Printout, Reply, Tail, TailQuery};
 use crate::model::{Answer, Decision, Problem, RunId, TailLine};
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -42,6 +42,14 @@ fn check_replies_about_agents(goldens: &mut Goldens) {
         agent: "tutor".into(),
     };
     goldens.check("started", started);
+
+    goldens.check("notice", Reply::Notice("tutor waits on pause 7".into()));
+
+    let printout = Printout {
+        text: "1 of 57\n".into(),
+        left_out: 12,
+    };
+    goldens.check("printed", Reply::Printed(printout));
 
     let finished = Reply::Finished {
         agent: "tutor".into(),

@@ -155,8 +155,16 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
         env: env(),
         wait: true,
         jq: None,
+        timeout: None,
     };
-    goldens.check("run", Request::Run(Box::new(run)));
+    goldens.check("run", Request::Run(Box::new(run.clone())));
+
+    let timed = RunRequest {
+        timeout: Some(std::time::Duration::from_secs(600)),
+        ..run
+    };
+    goldens.check("run/timeout", Request::Run(Box::new(timed)));
+    goldens.check("abandon", Request::Abandon);
 
     let watch = Request::Watch(WatchRequest {
         name: "tutor".into(),

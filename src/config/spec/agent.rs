@@ -16,7 +16,7 @@ use crate::api::RunRequest;
 use crate::config::command::Command;
 use crate::config::context::Context;
 use crate::config::schedule::Schedule;
-use crate::model::{AgentName, Problem, Watch, limits};
+use crate::model::{AgentName, Problem, Span, Watch, limits};
 use crate::protocol;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,6 +96,8 @@ impl AgentSpec {
         let settings = Settings {
             cwd: request.cwd,
             base_env: Some(Arc::new(request.env)),
+            keeps_printout: request.wait && protocol::spec(protocol).is_plain_text(),
+            timeout: request.timeout.and_then(|it| Span::from_std(it).ok()),
             ..Settings::default()
         };
         let task = Task {

@@ -34,6 +34,8 @@ pub struct Settings {
     /// The environment of whoever ran `run`, in place of the supervisor's.
     pub base_env: Option<Arc<Environment>>,
 
+    /// `run --wait` is to be given all that the program prints.
+    pub keeps_printout: bool,
     pub timeout: Option<Span>,
     /// From a result to TERM.
     pub linger: Span,
@@ -74,6 +76,7 @@ impl Default for Settings {
             env: Environment::new(),
             unset: Vec::new(),
             base_env: None,
+            keeps_printout: false,
 
             timeout: None,
             linger: Span::seconds(10),

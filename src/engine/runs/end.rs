@@ -153,7 +153,11 @@ impl RunEnd {
 
         // That it was interrupted does not say why.
         let has_no_reason = summary.is_none() || (ended_by == EndedBy::Budget && was_interrupted);
-        if has_no_reason && !ok {
+        if outcome.is_none()
+            && let RunResult::Failed(what) = &result
+        {
+            summary = Some(what.clone());
+        } else if has_no_reason && !ok {
             summary = Some(ended.describe());
         }
 

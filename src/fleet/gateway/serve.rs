@@ -106,6 +106,7 @@ impl Gateway {
             | Request::Seek(_)
             | Request::Warn { .. }
             | Request::HasWarning(_)
+            | Request::Abandon
             | Request::Exec(_)
             | Request::Bookmark { .. } => {
                 Reply::Refused(Problem::new("that cannot be done through the fleet"))

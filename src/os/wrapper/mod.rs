@@ -7,5 +7,5 @@ mod signal_set;
 
 pub use family::{ChildChange, Family, fork};
 pub use inheritance::Inheritance;
-pub use outlet::{Outlet, PumpEvent, next_pump_event, unread_bytes};
+pub use outlet::{Outlet, PumpEvent, next_pump_event};
 pub use signal_set::{BlockedSignals, SignalNumber, die_by};

@@ -162,12 +162,3 @@ pub fn next_pump_event(
 fn events_of(watched: &PollFd<'_>) -> PollFlags {
     watched.revents().unwrap_or(PollFlags::empty())
 }
-
-/// Returns how many bytes a read of this pipe, socket or file would find, and takes none.
-pub fn unread_bytes(source: impl AsFd) -> usize {
-    let mut count: libc::c_int = 0;
-    // SAFETY: FIONREAD writes one int, and the pointer is valid for the call.
-    unsafe { libc::ioctl(source.as_fd().as_raw_fd(), libc::FIONREAD, &raw mut count) };
-
-    usize::try_from(count).unwrap_or(0)
-}

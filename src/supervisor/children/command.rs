@@ -4,13 +4,10 @@ use std::path::Path;
 
 use crate::config::{Program, Prompt};
 use crate::engine::{Launch, UntilFailure};
-use crate::model::{Environment, Problem, Protocol};
+use crate::model::{Environment, Problem, Protocol, limits};
 use crate::os::keeper::Spawn;
 use crate::protocol::{self, StockOptions, SupportFile};
 use crate::{os, text};
-
-/// The kernel refuses a variable that is much longer than this.
-const LONGEST_VARIABLE: usize = 100_000;
 
 /// Returns a launch's prompt. A model is also told how its `until` last failed.
 pub fn prompt_of(launch: &Launch) -> Result<Option<String>, Problem> {
@@ -153,7 +150,7 @@ fn set_own_variables(env: &mut Environment, launch: &Launch, prompt: Option<&str
 /// one cannot pass for ours.
 fn set_variable(env: &mut Environment, name: &str, value: Option<&str>) {
     if let Some(value) = value
-        && value.len() < LONGEST_VARIABLE
+        && value.len() < limits::VARIABLE
         && !value.contains('\0')
     {
         env.insert(name.into(), value.into());

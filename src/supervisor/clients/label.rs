@@ -20,7 +20,7 @@ impl RequestLabel {
             Request::Speak(_) => "speak",
             Request::Learn(_) => "learn",
             Request::Reload(_) => "reload",
-            Request::Run(_) => "run",
+            Request::Run(_) | Request::Abandon => "run",
             Request::Exec(_) => "exec",
             Request::Watch(_) => "watch",
             Request::Operate { .. } => "operate",

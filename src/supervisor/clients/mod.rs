@@ -1,5 +1,6 @@
 //! What commands and consoles ask for, and what they are owed: replies, answers and views.
 
+mod awaited_runs;
 mod label;
 mod replies;
 mod requests;

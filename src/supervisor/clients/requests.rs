@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::awaited_runs::{self, AwaitedRuns, DeferredRun};
 use super::label::RequestLabel;
 use super::replies::{Replies, Response, StartUps};
 use super::services::Services;
 use super::viewers::Viewers;
-use super::waiters::{self, DeferredRun, Waiters, WaitingAsker};
-use crate::api::{AskRequest, Reply, Request, RunRequest};
+use super::waiters::{Waiters, WaitingAsker};
+use crate::api::{AskRequest, Printout, Reply, Request, RunRequest};
 use crate::engine::Input;
 use crate::model::{AgentName, Outcome, PauseId, RunId};
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
@@ -22,6 +23,7 @@ pub struct Clients {
     hub: Arc<Hub>,
     replies: Replies,
     waiters: Waiters,
+    runs: AwaitedRuns,
     viewers: Viewers,
 }
 
@@ -31,6 +33,7 @@ impl Clients {
             hub,
             replies: Replies::default(),
             waiters: Waiters::default(),
+            runs: AwaitedRuns::default(),
             viewers: Viewers::default(),
         }
     }
@@ -81,17 +84,28 @@ impl Clients {
 
     /// Gives a run's outcome to whoever waits for it.
     pub fn finish_run(&mut self, agent: AgentName, run: RunId, outcome: Box<Outcome>) {
-        self.waiters.finish_run(agent, run, outcome);
+        self.runs.finish(agent, run, outcome);
     }
 
-    /// Takes the deferred runs whose names have come free.
-    pub fn take_due_runs(&mut self, driver: &Driver) -> Vec<DeferredRun> {
-        self.waiters.take_due_runs(driver)
+    /// Gives what a plain program printed to whoever waits for it.
+    pub fn pass_on_printout(&self, agent: &AgentName, printout: Printout) {
+        self.runs.pass_on(agent, printout);
     }
 
-    /// Forgets a client that has left, and withdraws whatever it was asking.
+    /// Tells the callers of `run --wait` what their runs wait for. Every effect must have been performed.
+    pub fn keep_informed(&mut self, driver: &Driver) {
+        self.runs.keep_informed(driver);
+    }
+
+    /// Takes a deferred run whose name has come free.
+    pub fn take_due_run(&mut self, driver: &Driver) -> Option<DeferredRun> {
+        self.runs.take_due(driver)
+    }
+
+    /// Forgets a client that has left, withdraws whatever it was asking, and stops the run that it waited for.
     pub fn remove(&mut self, client: ClientId, driver: &mut Driver) {
         self.viewers.remove(client);
+        self.runs.abandon(client, driver);
 
         for key in self.waiters.remove(client) {
             driver.step(Input::AskerLeft(key));
@@ -110,6 +124,10 @@ impl Clients {
             Request::Up(request) => services.up(request),
             Request::Reload(path) => services.reload(path),
             Request::Run(request) => self.run(request, caller, services)?,
+            Request::Abandon => {
+                self.runs.abandon(caller.id(), services.driver);
+                return None;
+            }
             Request::Exec(report) => services.exec(report, caller)?,
             Request::Watch(request) => services.watch(request),
             Request::Operate { operation, via } => services.operate(operation, &via, caller),
@@ -165,8 +183,13 @@ impl Clients {
         caller: &Caller,
         services: Services<'_>,
     ) -> Option<Response> {
-        if waiters::must_wait_for_name(&request, services.driver) {
-            self.waiters.defer_run(request, caller.clone());
+        // A run that followed the one that it is inside would wait for ever.
+        let is_inside_run = |pid| services.children.is_inside_run(pid);
+        let may_follow =
+            self.runs.is_behind_another(&request) && !caller.pid().is_some_and(is_inside_run);
+
+        if may_follow || awaited_runs::is_being_cleared(&request, services.driver) {
+            self.runs.defer(request, caller.clone());
             return None;
         }
 
@@ -174,7 +197,7 @@ impl Clients {
         let reply = services.enroller.run(*request, services.driver);
 
         if wants_result && let Reply::Started { agent } = &reply {
-            self.waiters.await_result(agent.clone(), caller.clone());
+            self.runs.await_result(agent.clone(), caller.clone());
         }
 
         Some(Response::once_started(reply))

@@ -96,6 +96,10 @@ impl<'a> ReplyWriter<'a> {
     }
 
     async fn write(&mut self, reply: &Reply) -> io::Result<()> {
+        if self.version == link::OLDEST_VERSION && reply.is_unknown_to_version_1() {
+            return Ok(());
+        }
+
         if self.version == link::OLDEST_VERSION
             && let Some(older) = reply.in_version_1()
         {

@@ -15,6 +15,7 @@ mod lull;
 mod meter;
 mod originals;
 mod outgoing;
+mod printout;
 mod process;
 mod request;
 mod session;

@@ -13,6 +13,7 @@ use super::control::{Control, Inbox};
 use super::launched::Launched;
 use super::meter::{Meter, StreamMeter};
 use super::outgoing::Outgoing;
+use super::printout::PrintoutRecorder;
 use super::session::{PROSE_LINES, Session};
 use super::stdin::{self, PROCESS_ENDED, StdinQueue};
 use crate::engine::{Captured, Exit, Order, Purpose, Status};
@@ -65,6 +66,7 @@ async fn serve_pipes(launched: &Launched, inbox: Inbox, pipes: Pipes) -> io::Res
 
     let noise = launched.tail_writer();
     let errors = launched.tail_writer();
+    let printout = PrintoutRecorder::new(launched);
     let meter = Meter::new(&launched.launch, &launched.hub);
 
     let reader = StdoutReader {
@@ -74,10 +76,14 @@ async fn serve_pipes(launched: &Launched, inbox: Inbox, pipes: Pipes) -> io::Res
         stdin: stdin_queue,
         meter: meter.stream(),
         is_gone: &is_gone,
+        printout: &printout,
     };
     let (mut exit, (), ()) = tokio::join!(
         reader.run(noise),
-        copy_to_end(&mut stderr, meter.stream(), |bytes| errors.push(bytes)),
+        copy_to_end(&mut stderr, meter.stream(), |bytes| {
+            errors.push(bytes);
+            printout.push_stderr(bytes);
+        }),
         stdin_writer.run(&launched.hub),
     );
 
@@ -86,6 +92,7 @@ async fn serve_pipes(launched: &Launched, inbox: Inbox, pipes: Pipes) -> io::Res
         tokio::spawn(stderr.discard());
     }
 
+    printout.deliver(launched).await;
     add_evidence(&mut exit, &errors, launched);
     check_output::add_stderr(&mut exit, &errors, launched);
 
@@ -99,6 +106,7 @@ struct StdoutReader<'a> {
     stdout: &'a mut Pipe,
     stdin: StdinQueue,
     meter: StreamMeter<'a>,
+    printout: &'a PrintoutRecorder,
     /// Tells all three pipes that the child's tree has ended.
     is_gone: &'a watch::Sender<bool>,
 }
@@ -132,7 +140,10 @@ impl StdoutReader<'_> {
         let mut capture = Capture::for_launch(launch);
         let keep = |bytes: &[u8]| match &mut capture {
             Some(capture) => capture.push(bytes),
-            None => noise.push(bytes),
+            None => {
+                noise.push(bytes);
+                self.printout.push_stdout(bytes);
+            }
         };
         let wait_for_end = async {
             let status = self.inbox.wait_for_end().await;

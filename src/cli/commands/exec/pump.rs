@@ -99,7 +99,7 @@ impl Pump {
     fn drain(&mut self, backlog: &OutputBacklog) -> Flow {
         let has_writer = os::has_writer(&self.source);
 
-        let mut left = wrapper::unread_bytes(&self.source);
+        let mut left = os::unread_bytes(&self.source);
         while left > 0 {
             let Some(count) = self.copy(left.min(READ_BYTES), backlog) else {
                 return Flow::Ended;

@@ -1,0 +1,149 @@
+//! Notices when a line that could not be read was a run's result, or the answer that goes into it.
+//!
+//! Without that, an exit code of 0 would pass for the result, and an agent that waits for its next
+//! prompt would be waited for in turn.
+
+use super::adapter::Setup;
+use super::adapters::spec;
+use super::glimpse::Glimpse;
+use super::out::Out;
+use super::outcome::failure_of;
+use crate::model::{Body, Event, Protocol};
+
+/// The types of the frames that end a run. AG-UI's need no place: its response ends with its run.
+const RESULT_TYPES: &[&str] = &[
+    "result",
+    "final_answer",
+    "turn.completed",
+    "turn.failed",
+    "agent_settled",
+];
+
+/// What is at the start of a frame that holds the model's words, in a protocol whose result does not
+/// repeat them.
+const ANSWER_MARKS: &[&str] = &[
+    r#""agent_message""#,
+    r#""agentMessage""#,
+    r#""agent_message_chunk""#,
+    r#""TEXT_MESSAGE_CONTENT""#,
+    r#""TEXT_MESSAGE_CHUNK""#,
+];
+
+/// What a conversation's unreadable lines mean for its result.
+pub(super) struct LostResults {
+    owes_result: bool,
+    /// The agent is our process, whose exit code stands in for a result.
+    is_launched: bool,
+    doubt: Doubt,
+}
+
+/// What is known of the result of an agent that need not give one.
+enum Doubt {
+    None,
+    /// The last line had no type that could be read, for this reason.
+    LastLineUnknown(String),
+    /// A result could not be read, for this reason, and no good one has come.
+    ResultUnread(String),
+    ResultHeard,
+}
+
+impl LostResults {
+    pub fn new(protocol: Protocol, setup: &Setup) -> Self {
+        Self {
+            owes_result: spec(protocol).owes_result,
+            is_launched: !setup.cwd.is_empty(),
+            doubt: Doubt::None,
+        }
+    }
+
+    /// Takes note of a line that could not be read, of which this may be only the start.
+    pub fn unreadable(&mut self, line: &str, why: &str, out: &mut Out) {
+        let glimpse = Glimpse::of(line);
+
+        if self.owes_result {
+            if is_result(&glimpse) {
+                out.result(failure_of(&describe(why), None));
+            } else if is_answer(line, &glimpse) {
+                out.lose_answer(why);
+            }
+        } else if is_result(&glimpse) {
+            self.doubt_result(Doubt::ResultUnread(why.to_owned()));
+        } else if glimpse.kind().is_none() && self.is_launched && may_be_cut_frame(line) {
+            self.doubt_result(Doubt::LastLineUnknown(why.to_owned()));
+        }
+    }
+
+    /// Takes note of a line of text, which may be part of a result that was printed with indents.
+    pub fn text(&mut self, line: &str) {
+        if !self.owes_result
+            && self.is_launched
+            && line.starts_with(r#""type""#)
+            && is_result(&Glimpse::of(&format!("{{{line}")))
+        {
+            let why = "it is spread over several lines; print it on one";
+            self.doubt_result(Doubt::ResultUnread(why.to_owned()));
+        }
+    }
+
+    /// Takes note of the events that a line, or the end of the output, has made.
+    pub fn hear(&mut self, events: &[Event]) {
+        for event in events {
+            if let Body::Result(_) = event.body {
+                self.doubt = Doubt::ResultHeard;
+            } else if let Doubt::LastLineUnknown(_) = self.doubt {
+                self.doubt = Doubt::None;
+            }
+        }
+    }
+
+    /// Takes note that the agent has been given more to do, and so may give another result.
+    pub fn begin_turn(&mut self) {
+        if let Doubt::ResultHeard = self.doubt {
+            self.doubt = Doubt::None;
+        }
+    }
+
+    /// Fails the run if its output has ended, and its result may be among what was lost.
+    pub fn end(&mut self, out: &mut Out) {
+        let reason = match std::mem::replace(&mut self.doubt, Doubt::None) {
+            Doubt::ResultUnread(why) => describe(&why),
+            Doubt::LastLineUnknown(why) => {
+                format!("it gave no result, and its last line could not be read: {why}")
+            }
+            Doubt::None | Doubt::ResultHeard => return,
+        };
+
+        out.result(failure_of(&reason, None));
+    }
+
+    /// A run's first result stands, and a line that is known to be one says more than a guess.
+    fn doubt_result(&mut self, doubt: Doubt) {
+        if let Doubt::None | Doubt::LastLineUnknown(_) = self.doubt {
+            self.doubt = doubt;
+        }
+    }
+}
+
+fn describe(why: &str) -> String {
+    format!("its result could not be read: {why}")
+}
+
+fn is_result(line: &Glimpse<'_>) -> bool {
+    line.kind().is_some_and(|kind| RESULT_TYPES.contains(&kind))
+        || line.rpc_method() == Some("turn/completed")
+        || line.value_at(&["result", "stopReason"]).is_some()
+}
+
+fn is_answer(line: &str, glimpse: &Glimpse<'_>) -> bool {
+    let is_pis_reply = glimpse.kind() == Some("message_end")
+        && glimpse.value_at(&["message", "role"]) == Some("assistant");
+
+    is_pis_reply || ANSWER_MARKS.iter().any(|mark| line.contains(mark))
+}
+
+/// Whether a line begins as JSON does and breaks off, unlike a Python dict or other text in braces.
+fn may_be_cut_frame(line: &str) -> bool {
+    let parsed = serde_json::from_str::<serde::de::IgnoredAny>(line);
+
+    line.contains('"') && parsed.is_err_and(|error| error.is_eof())
+}
