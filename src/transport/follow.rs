@@ -260,6 +260,11 @@ fn next_line_start(file: &File, position: u64) -> io::Result<u64> {
     let mut bytes = vec![0; READ_BYTES];
     let count = file.read_at(&mut bytes, position)?;
 
+    // The line after a hole begins where the hole ends. An even position keeps UTF-16 in step.
+    if bytes[..count].starts_with(&[0; ENCODING_BYTES]) {
+        return Ok(position.next_multiple_of(2));
+    }
+
     let Some(newline) = memchr::memchr(b'\n', &bytes[..count]) else {
         return Ok(position);
     };
@@ -393,6 +398,9 @@ mod tests {
 
         let mut fresh = FollowedFile::open(&log, None, LIMIT).unwrap();
         assert_eq!(new_lines(&mut fresh), ["{c}", "{d}"]);
+
+        let mut near_end = FollowedFile::open_near_end(&log, 1_000, LIMIT).unwrap();
+        assert_eq!(new_lines(&mut near_end), ["{c}", "{d}"]);
     }
 
     #[test]
