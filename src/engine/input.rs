@@ -106,7 +106,7 @@ pub enum ProcessNews {
     /// Its first process has exited, and others remain.
     Lingering,
     /// Its whole tree is gone, and its output has been read.
-    Ended(Exit),
+    Ended(Box<Exit>),
 }
 
 /// What can become of a command that `exec` runs.

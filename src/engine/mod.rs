@@ -761,7 +761,7 @@ impl Engine {
             ProcessNews::Sampled(sample) => process.record_sample(sample, self.out.now()),
             ProcessNews::Lingering => process.end_leftovers(&mut self.out),
             ProcessNews::Ended(exit) => {
-                if let Some(ended) = self.processes.remove(id, exit) {
+                if let Some(ended) = self.processes.remove(id, *exit) {
                     self.process_ended(ended);
                 }
             }

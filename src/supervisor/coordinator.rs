@@ -282,7 +282,7 @@ impl Supervisor {
             self.tails.save_run(&ended.agent, ended.run, store);
         }
 
-        let news = ProcessNews::Ended(exit);
+        let news = ProcessNews::Ended(Box::new(exit));
         self.driver.step(Input::Process(id, news));
     }
 

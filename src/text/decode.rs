@@ -19,7 +19,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Problem> {
 
     let mut transcoder = Transcoder {
         encoding: Some(encoding),
-        held: Vec::new(),
+        ..Transcoder::default()
     };
     let mut utf8 = transcoder.feed(&bytes[mark_bytes..]).into_owned();
     utf8.extend(transcoder.finish());
@@ -44,9 +44,30 @@ pub struct Transcoder {
     /// The stream's first bytes, or an unfinished character. An `encoding_rs::Decoder` could keep these, but would
     /// not say how many they are, which the cursor of a followed file depends on.
     held: Vec<u8>,
+    /// The stream is a file, which may begin with a hole.
+    may_have_holes: bool,
 }
 
 impl Transcoder {
+    /// Makes a transcoder that passes over the zeros with which a file may begin.
+    pub fn for_file() -> Self {
+        Self {
+            may_have_holes: true,
+            ..Self::default()
+        }
+    }
+
+    /// Returns a line without the zeros at its start, if they may be a hole.
+    pub fn without_hole<'a>(&self, line: &'a [u8]) -> &'a [u8] {
+        if !self.may_have_holes {
+            return line;
+        }
+
+        let zeros = line.iter().take_while(|byte| **byte == 0).count();
+
+        &line[zeros..]
+    }
+
     /// Returns the UTF-8 for as much of the stream as is complete.
     pub fn feed<'a>(&mut self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
         if self.encoding == Some(UTF_8) {
@@ -58,7 +79,7 @@ impl Transcoder {
         // A hole at the start of a file says nothing of its encoding. It goes by whole units, so that
         // UTF-16 stays in step.
         if self.encoding.is_none() {
-            let zeros = self.held.iter().take_while(|byte| **byte == 0).count();
+            let zeros = self.held.len() - self.without_hole(&self.held).len();
             self.held.drain(..zeros - zeros % UNIT_BYTES);
         }
 

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use tracing::{debug, info};
 
 use super::framer::{Frame, Framer};
-use super::json_layout::is_json_array;
+use super::json_layout::{ArrayFraming, is_json_array};
 use crate::model::{loose_json, words};
 use crate::os;
 
@@ -114,8 +114,8 @@ impl FollowedFile {
     }
 
     /// Whether the file at its path is one JSON array. That is rewritten whole, and has no lines to follow.
-    pub fn is_json_array(&self) -> bool {
-        open_regular(&self.path).is_ok_and(|file| is_json_array(&file))
+    pub fn is_json_array(&self, arrays: ArrayFraming) -> bool {
+        open_regular(&self.path).is_ok_and(|file| is_json_array(&file, arrays))
     }
 
     /// Returns where to take the file up again: after its last whole line.
@@ -132,7 +132,7 @@ impl FollowedFile {
     }
 
     fn starting_at(path: &Path, file: File, position: u64, limit: usize) -> io::Result<Self> {
-        let mut framer = Framer::new(limit);
+        let mut framer = Framer::for_file(limit);
         let mut start = [0; ENCODING_BYTES];
         if position >= ENCODING_BYTES as u64 && file.read_exact_at(&mut start, 0).is_ok() {
             framer.learn_encoding(&start);

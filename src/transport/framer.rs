@@ -1,11 +1,8 @@
 //! Cuts a byte stream into lines, and never holds more than one line's limit.
-//!
-//! NULs at the start of a line are no part of it. A writer that does not append leaves a run of them
-//! when its log is truncated under it.
 
 use std::borrow::Cow;
 
-use super::json_layout::JsonFlattener;
+use super::json_layout::{ArrayFraming, JsonFlattener};
 use crate::text::Transcoder;
 
 /// Of an oversized line, this much is shown.
@@ -43,12 +40,20 @@ impl Framer {
         }
     }
 
-    /// Makes a framer for a log that is read once, and that may be one JSON array or indented objects.
-    /// Each of its objects is then a line.
-    pub fn for_whole_log(limit: usize) -> Self {
+    /// Makes a framer for a file, in which NULs at the start of a line are no part of it. A writer that
+    /// does not append leaves a run of them when its log is truncated under it.
+    pub fn for_file(limit: usize) -> Self {
         Self {
-            flattener: Some(JsonFlattener::default()),
+            transcoder: Transcoder::for_file(),
             ..Self::new(limit)
+        }
+    }
+
+    /// Makes a framer for a log that is read once, and that may be one JSON array or indented objects.
+    pub fn for_whole_log(limit: usize, arrays: ArrayFraming) -> Self {
+        Self {
+            flattener: Some(JsonFlattener::new(arrays)),
+            ..Self::for_file(limit)
         }
     }
 
@@ -70,7 +75,9 @@ impl Framer {
             // Most lines lie within one read, and need no copy.
             let is_whole_line = self.line.is_empty() && !self.is_skipping;
             if is_whole_line && piece.len() <= self.limit {
-                each(Frame::Whole(without_cr(without_hole(piece))));
+                each(Frame::Whole(without_cr(
+                    self.transcoder.without_hole(piece),
+                )));
             } else {
                 self.extend_line(piece, each);
                 self.end_line(each);
@@ -117,7 +124,7 @@ impl Framer {
         }
 
         let piece = if self.line.is_empty() {
-            without_hole(piece)
+            self.transcoder.without_hole(piece)
         } else {
             piece
         };
@@ -143,12 +150,6 @@ impl Framer {
     }
 }
 
-fn without_hole(line: &[u8]) -> &[u8] {
-    let zeros = line.iter().take_while(|byte| **byte == 0).count();
-
-    &line[zeros..]
-}
-
 fn without_cr(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r").unwrap_or(line)
 }
@@ -158,7 +159,7 @@ mod tests {
     use super::*;
 
     fn frames(bytes: &[u8], read_size: usize) -> Vec<String> {
-        let mut framer = Framer::new(5);
+        let mut framer = Framer::for_file(5);
         let mut frames = Vec::new();
         let mut each = |frame: Frame<'_>| match frame {
             Frame::Whole(line) => frames.push(String::from_utf8_lossy(line).into_owned()),

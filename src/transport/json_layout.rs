@@ -9,6 +9,15 @@ use crate::text::Transcoder;
 /// A log's layout shows within this much of its start.
 const OPENING_BYTES: usize = 4 << 10;
 
+/// What the frames of an array are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ArrayFraming {
+    /// Each item is one, as events are read.
+    EachItem,
+    /// The array is one, as a filter is given it.
+    Whole,
+}
+
 /// How a log is laid out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum JsonLayout {
@@ -45,8 +54,9 @@ impl JsonLayout {
     }
 }
 
-/// Whether a file is one JSON array of objects, whole or still being written.
-pub fn is_json_array(file: &File) -> bool {
+/// Whether a file is one JSON array of objects, whole or still being written, that has no
+/// such frames on its lines.
+pub fn is_json_array(file: &File, arrays: ArrayFraming) -> bool {
     let opening = read_from(file, 0);
     let opening = Transcoder::default().feed(&opening).into_owned();
     let opening = opening.trim_ascii_start();
@@ -59,8 +69,12 @@ pub fn is_json_array(file: &File) -> bool {
     let length = file.metadata().map_or(0, |metadata| metadata.len());
     let ending = read_from(file, length.saturating_sub(OPENING_BYTES as u64));
     let is_closed = ending.iter().rfind(|byte| !is_blank(**byte)) == Some(&b']');
+    let is_indented = opening.starts_with(b"[\n") || opening.starts_with(b"[\r\n");
 
-    is_closed || opening.starts_with(b"[\n") || opening.starts_with(b"[\r\n")
+    match arrays {
+        ArrayFraming::EachItem => is_indented || is_closed,
+        ArrayFraming::Whole => is_indented || (is_closed && !ending.contains(&b'\n')),
+    }
 }
 
 fn read_from(file: &File, position: u64) -> Vec<u8> {
@@ -72,8 +86,8 @@ fn read_from(file: &File, position: u64) -> Vec<u8> {
 }
 
 /// Puts each object of a log on a line of its own. A log of lines passes unchanged.
-#[derive(Default)]
 pub(super) struct JsonFlattener {
+    arrays: ArrayFraming,
     stage: FlattenerStage,
 }
 
@@ -85,13 +99,14 @@ enum FlattenerStage {
     Passing,
 }
 
-impl Default for FlattenerStage {
-    fn default() -> Self {
-        Self::Opening(Vec::new())
-    }
-}
-
 impl JsonFlattener {
+    pub fn new(arrays: ArrayFraming) -> Self {
+        Self {
+            arrays,
+            stage: FlattenerStage::Opening(Vec::new()),
+        }
+    }
+
     /// Whether [`Self::feed`] may still change anything.
     pub fn may_flatten(&self) -> bool {
         !matches!(self.stage, FlattenerStage::Passing)
@@ -146,7 +161,7 @@ impl JsonFlattener {
                 value.take(byte, lines);
 
                 if value.depth == 0 {
-                    self.stage = FlattenerStage::default();
+                    self.stage = FlattenerStage::Opening(Vec::new());
                 }
             }
         }
@@ -158,8 +173,8 @@ impl JsonFlattener {
                 self.stage = FlattenerStage::Passing;
                 return;
             }
-            JsonLayout::Array => 1,
-            JsonLayout::IndentedObject => 0,
+            JsonLayout::Array if self.arrays == ArrayFraming::EachItem => 1,
+            JsonLayout::Array | JsonLayout::IndentedObject => 0,
         };
 
         self.stage = FlattenerStage::Within(OpenValue {
@@ -222,7 +237,8 @@ impl OpenValue {
                 self.quoting = Quoting::InString;
                 lines.push(byte);
             }
-            _ if is_blank(byte) => {}
+            _ if is_blank(byte) && self.depth <= self.line_depth => {}
+            _ if is_blank(byte) => lines.push(b' '),
             _ => lines.push(byte),
         }
     }
@@ -234,10 +250,13 @@ fn is_blank(byte: u8) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
+    use crate::model::loose_json;
 
     fn lines(log: &str, read_size: usize) -> Vec<String> {
-        let mut flattener = JsonFlattener::default();
+        let mut flattener = JsonFlattener::new(ArrayFraming::EachItem);
         let mut flat = Vec::new();
 
         for piece in log.as_bytes().chunks(read_size) {
@@ -257,6 +276,7 @@ mod tests {
         let first = r#"{"a":"x, ]} \" \\","b":[1,{"c":NaN}]}"#;
         let second = r#"{"d":2}"#;
         let indented = "{\r\n  \"d\": 2\r\n}";
+        let parsed = |line: &str| loose_json::parse::<Value>(line).unwrap();
 
         let logs = [
             format!("{first}\n{second}"),
@@ -270,9 +290,38 @@ mod tests {
 
         for log in logs {
             for read_size in [1, 3, 1000] {
-                assert_eq!(lines(&log, read_size), [first, second], "{log}");
+                let values: Vec<Value> =
+                    lines(&log, read_size).iter().map(|it| parsed(it)).collect();
+
+                assert_eq!(values, [first, second].map(parsed), "{log}");
             }
         }
+    }
+
+    #[test]
+    fn a_filter_is_given_an_array_whole_on_one_line() {
+        let flat = JsonFlattener::new(ArrayFraming::Whole).feed(b"[\n {\"a\": 1},\n 2\n]");
+
+        assert_eq!(flat, b"[  {\"a\": 1},  2 ]\n");
+    }
+
+    #[test]
+    fn lines_that_are_arrays_can_be_followed_only_through_a_filter() {
+        let is_refused = |text: &str, arrays| {
+            let file = tempfile::tempfile().unwrap();
+            file.write_all_at(text.as_bytes(), 0).unwrap();
+
+            is_json_array(&file, arrays)
+        };
+
+        assert!(is_refused("[{\"a\":1}]\n", ArrayFraming::EachItem));
+        assert!(!is_refused("[{\"a\":1}]\n", ArrayFraming::Whole));
+        assert!(is_refused("[{\"a\":1}]", ArrayFraming::Whole));
+        assert!(is_refused("[\n {\"a\":", ArrayFraming::Whole));
+        assert!(!is_refused(
+            "[{\"a\":1}]\n{\"b\":2}\n",
+            ArrayFraming::EachItem
+        ));
     }
 
     #[test]

@@ -21,6 +21,7 @@ pub use event_stream::EventStream;
 pub use flow::Flow;
 pub use follow::{FileRead, FollowedFile};
 pub use framer::{Frame, Framer};
+pub use json_layout::ArrayFraming;
 pub use pipe::Pipe;
 pub use rings::{RingId, Rings};
 pub use websocket::WebSocket;

@@ -91,6 +91,10 @@ fn a_log_that_is_one_array_is_read_or_named_as_one() {
         let home = Home::with("agents.followed.file = 'log.json'");
         home.write("log.json", &text);
         assert_eq!(home.json("replay log.json")["metrics"][0]["value"], 3);
+        assert_eq!(
+            home.json("replay log.json --jq '.[1]'")["metrics"][0]["value"],
+            2
+        );
 
         home.ok("up");
         assert_eq!(home.emit("a", &text).code, 0);

@@ -11,7 +11,7 @@ use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{AgentName, limits, words};
 use crate::text::Masker;
-use crate::transport::{Frame, Framer};
+use crate::transport::{ArrayFraming, Frame, Framer};
 use crate::{os, supervisor};
 
 /// How much of stdin goes in one emission. It is small, so that a storm of events never keeps a
@@ -50,7 +50,7 @@ pub fn emit(places: &Places, args: EmitArgs) -> CommandResult {
 
 /// Sends the lines of each read as one emission, until the input ends.
 fn emit_all(mut input: impl Read, emitter: &mut Emitter<'_>, agent: &AgentName) -> CommandResult {
-    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME);
+    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME, ArrayFraming::EachItem);
     let mut block = vec![0; READ_BYTES];
 
     loop {

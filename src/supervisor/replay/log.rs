@@ -12,7 +12,7 @@ use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
 use crate::supervisor::filtered::{self, HeldFrame};
 use crate::text::{Masker, Missing};
-use crate::transport::{Frame, Framer};
+use crate::transport::{ArrayFraming, Frame, Framer};
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -79,7 +79,11 @@ pub fn read(
         contents: Vec::new(),
     };
 
-    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME);
+    let arrays = match filter {
+        Some(_) => ArrayFraming::Whole,
+        None => ArrayFraming::EachItem,
+    };
+    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME, arrays);
     let mut block = vec![0; READ_BYTES];
     while let count @ 1.. = log.read(&mut block)? {
         framer.feed(&block[..count], &mut |frame| reader.receive(frame));

@@ -7,7 +7,7 @@ use tokio::time::{sleep, timeout};
 use crate::config::{Feed, Subscription};
 use crate::model::Problem;
 use crate::transport::{
-    EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket, http,
+    ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket, http,
 };
 
 /// How often a file with nothing new is looked at again.
@@ -25,6 +25,7 @@ pub enum OpenFeed {
     EventStream(Box<EventStream>),
     File {
         file: Box<FollowedFile>,
+        arrays: ArrayFraming,
         /// Why it cannot be read, while it cannot.
         fault: Option<Problem>,
     },
@@ -64,8 +65,17 @@ impl From<TransportError> for Rebuff {
 
 impl OpenFeed {
     /// Connects, and goes on from `cursor` where the feed allows that.
-    pub async fn open(feed: &Feed, cursor: Option<&str>, max_frame: usize) -> Result<Self, Rebuff> {
-        match feed {
+    pub async fn open(
+        subscription: &Subscription,
+        cursor: Option<&str>,
+        max_frame: usize,
+    ) -> Result<Self, Rebuff> {
+        let arrays = match subscription.filter {
+            Some(_) => ArrayFraming::Whole,
+            None => ArrayFraming::EachItem,
+        };
+
+        match &subscription.feed {
             Feed::WebSocket(endpoint) => {
                 let socket = WebSocket::open(&endpoint.url, &endpoint.headers, max_frame).await?;
 
@@ -80,6 +90,7 @@ impl OpenFeed {
             Feed::File(path) => match FollowedFile::open(path, cursor, max_frame) {
                 Ok(file) => Ok(Self::File {
                     file: Box::new(file),
+                    arrays,
                     fault: None,
                 }),
                 Err(error) => Err(Problem::new(format!("{}: {error}", path.display())).into()),
@@ -92,8 +103,12 @@ impl OpenFeed {
         let read = match self {
             Self::WebSocket(socket) => socket.read(receive).await,
             Self::EventStream(stream) => stream.read(receive).await,
-            Self::File { file, fault } => {
-                *fault = read_file(file, receive).await.err();
+            Self::File {
+                file,
+                arrays,
+                fault,
+            } => {
+                *fault = read_file(file, *arrays, receive).await.err();
                 return FeedState::Open;
             }
         };
@@ -145,9 +160,10 @@ impl OpenFeed {
 /// Reads what is new in a file, and rests if nothing is.
 async fn read_file(
     file: &mut FollowedFile,
+    arrays: ArrayFraming,
     receive: &mut impl FnMut(Frame<'_>),
 ) -> Result<(), Problem> {
-    if file.is_json_array() {
+    if file.is_json_array(arrays) {
         sleep(FILE_POLL_INTERVAL).await;
         return Err(Problem::new(JSON_ARRAY));
     }

@@ -91,11 +91,11 @@ impl SubscriptionTask {
     }
 
     async fn run(&mut self) -> Result<Infallible, Unsubscribed> {
-        let feed = self.subscription.feed.clone();
+        let subscription = self.subscription.clone();
 
         loop {
             let cursor = self.cursor.clone();
-            let opening = OpenFeed::open(&feed, cursor.as_deref(), self.max_frame);
+            let opening = OpenFeed::open(&subscription, cursor.as_deref(), self.max_frame);
 
             match self.take_orders_during(opening).await? {
                 Ok(connection) => self.serve(connection).await?,
@@ -106,7 +106,7 @@ impl SubscriptionTask {
             }
 
             // Looking for a file troubles no server.
-            if let Feed::File(_) = feed {
+            if let Feed::File(_) = subscription.feed {
                 self.backoff.reset_delay();
             }
 

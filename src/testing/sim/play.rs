@@ -50,7 +50,7 @@ impl Play {
             agenda.add(now + seconds(PRINTS_AFTER), heard);
         }
 
-        let ended = Input::Process(launch.id, ProcessNews::Ended(exit));
+        let ended = Input::Process(launch.id, ProcessNews::Ended(Box::new(exit)));
         agenda.add(now + seconds(self.seconds.max(SHORTEST_LIFE)), ended);
     }
 }

@@ -402,8 +402,10 @@ impl Sim {
         };
 
         self.agenda.cancel_process(id);
-        self.agenda
-            .add(self.now, Input::Process(id, ProcessNews::Ended(exit)));
+        self.agenda.add(
+            self.now,
+            Input::Process(id, ProcessNews::Ended(Box::new(exit))),
+        );
     }
 
     fn report(&mut self, period: Period) {
