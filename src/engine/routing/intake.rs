@@ -66,11 +66,11 @@ impl Intake<'_> {
             });
         }
 
-        let observation = Observation::Event {
-            event: event.clone(),
-            at,
-        };
-        self.out.observe(self.agent.name(), observation);
+        if streamed.is_none() || !may_be_any_work(&event.body) {
+            let event = event.clone();
+            self.out
+                .observe(self.agent.name(), Observation::Event { event, at });
+        }
 
         // A sub-agent does not speak for the run.
         if let Body::Message { text } = &event.body
@@ -496,6 +496,12 @@ impl Intake<'_> {
             out: self.out,
         }
     }
+}
+
+/// Whether it is a step that did not fail, and whose input was not told. Many that end in the same
+/// `ok` are no sign of a loop.
+fn may_be_any_work(body: &Body) -> bool {
+    matches!(body, Body::Step(step) if step.input.is_null() && step.ok != Some(false))
 }
 
 /// Whether an event shows that an agent with no open run has begun one.

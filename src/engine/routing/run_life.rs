@@ -51,7 +51,6 @@ pub fn start_of_turn(process: Option<&Process>) -> Start {
 impl RunLife<'_> {
     pub fn open(&mut self, run: NewRun) -> RunId {
         self.agent.health_mut().count_run();
-        self.agent.health_mut().clear_stray_error();
         self.agent.goal_mut().run_started();
         self.agent.turn_mut().begin();
 

@@ -138,6 +138,11 @@ impl StreamMeaning<'_> {
             return None;
         }
 
+        // Some agents end their stream at a pause, and go on in another after the resume.
+        if *ending == TurnEnding::Over && self.life.pauses.is_waiting(&name) {
+            return None;
+        }
+
         match ending {
             TurnEnding::Succeeded => self.life.runs.clear_error(&name),
             TurnEnding::Failed(why) if !has_error => {

@@ -280,6 +280,29 @@ fn a_call_with_no_result_is_a_running_tool_even_after_a_restart() {
     assert_contains(&sim.cause().evidence, "`shell slow` has been running");
 }
 
+#[test]
+fn one_type_may_tell_of_a_call_and_of_its_result() {
+    let sim = after([
+        json!({"type": "tool", "name": "read", "status": "start", "input": "a"}),
+        json!({"type": "tool", "name": "read", "status": "end", "output": "A"}),
+        json!({"type": "tool_call", "name": "read", "args": "b", "result": "B"}),
+    ]);
+
+    assert_eq!(feed(&sim), ["step read a → A", "step read b → B"]);
+}
+
+#[test]
+fn steps_whose_input_is_not_told_are_a_loop_only_if_they_fail() {
+    let started = json!({"type": "tool_start", "tool": "write"});
+    let ended = json!({"type": "tool_end", "tool": "write", "output": "ok"});
+
+    let working = after((0..6).flat_map(|_| [started.clone(), ended.clone()]));
+    assert_eq!(working.faults(), NO_FAULTS);
+
+    let failing = after(vec![result("1 failed"); 6]);
+    assert_eq!(failing.faults(), [CauseCode::StepLoop]);
+}
+
 // Errors
 
 #[test]
@@ -504,6 +527,16 @@ fn a_cancel_may_end_the_turn_and_a_resume_may_not() {
     }
 
     let mut sim = after([token("Hi"), pause()]);
+    sim.answer(Decision::Resume);
+    sim.pass(A_LONG_WHILE);
+    assert_both_say(&sim, Verdict::Stalled);
+}
+
+#[test]
+fn a_stream_that_ends_at_a_pause_has_not_ended_its_turn() {
+    let mut sim = after([token("Hi"), pause(), bare("message_stop"), bare("done")]);
+    assert_eq!(outcomes(&sim), [None]);
+
     sim.answer(Decision::Resume);
     sim.pass(A_LONG_WHILE);
     assert_both_say(&sim, Verdict::Stalled);

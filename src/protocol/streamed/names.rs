@@ -10,6 +10,8 @@ pub enum WordClass {
     Call,
     /// A call, if it has both a tool and an input. The word has other uses.
     Action,
+    /// A call or a result, if it has a tool and says which. The word has other uses.
+    Tool,
     CallResult,
     CallFailure,
     /// A result, if it has an output. Elsewhere it only ends a call's arguments.
@@ -50,6 +52,7 @@ pub const TYPES: &[(WordClass, &[&str])] = &[
         "on_tool_start",
     ]),
     (WordClass::Action, &["action", "agent_action"]),
+    (WordClass::Tool, &["tool"]),
     (WordClass::CallResult, &[
         "tool_result", "tool_output", "tool_response", "tool_end", "tool_complete",
         "tool_completed", "tool_call_result", "tool_call_output", "tool_call_completed",
@@ -121,6 +124,8 @@ pub const OUTPUT: &[&str] = &[
     "result", "output", "tool_output", "tool_result", "observation", "content", "response",
     "errorText", "error", "text", "data",
 ];
+/// Those of an output's names that a call has no other use for.
+pub const CALLS_OWN_OUTPUT: &[&str] = &["result", "output", "tool_output", "observation"];
 pub const CALL_ID: &[&str] = &[
     "tool_call_id",
     "toolCallId",
@@ -154,6 +159,7 @@ pub const BOOKKEEPING: &[&str] = &[
 
 pub const FAILED: &[&str] = &["error", "failed", "failure", "timeout"];
 pub const SUCCEEDED: &[&str] = &["ok", "success", "succeeded"];
+pub const CALL_ENDED: &[&str] = &["end", "done", "complete", "completed", "finished"];
 pub const CANCELLED: &[&str] = &["cancelled", "canceled", "aborted"];
 pub const AT_REST: &[&str] = &["idle", "done", "complete", "completed", "finished"];
 /// The model has stopped only to have its tools run.

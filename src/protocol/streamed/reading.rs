@@ -32,7 +32,8 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
         WordClass::Thinking => piece(Voice::Thought, fields),
         WordClass::Answer => own_text(fields).map(Streamed::Answer),
         WordClass::Message => own_text(fields).map(Streamed::Message),
-        WordClass::Call => Some(Streamed::Call(call(word, fields))),
+        WordClass::Call => Some(call_or_result(word, fields)),
+        WordClass::Tool => tool_event(word, fields),
         WordClass::Action => action(word, fields),
         WordClass::CallResult => Some(Streamed::CallResult(result(fields))),
         WordClass::CallFailure => Some(Streamed::CallResult(StreamedResult {
@@ -109,6 +110,37 @@ fn own_text(fields: &Object) -> Option<String> {
     }
 
     text_in(fields, names::TEXT)
+}
+
+/// Some agents tell of a call and of its result under one type, or only once it has returned.
+fn call_or_result(word: &'static str, fields: &Object) -> Streamed {
+    let output = find(fields, names::CALLS_OWN_OUTPUT);
+    let has_returned = output.is_some_and(|output| output != "")
+        || [names::CALL_ENDED, names::SUCCEEDED, names::FAILED]
+            .iter()
+            .any(|values| has_status(fields, values));
+
+    if has_returned {
+        Streamed::CallResult(result(fields))
+    } else {
+        Streamed::Call(call(word, fields))
+    }
+}
+
+fn tool_event(word: &'static str, fields: &Object) -> Option<Streamed> {
+    tool(fields)?;
+
+    // LangChain's message of that type is a result.
+    if fields.contains_key("tool_call_id") && fields.contains_key("content") {
+        return Some(Streamed::CallResult(result(fields)));
+    }
+
+    let telling = [names::STATUS, names::INPUT, names::CALLS_OWN_OUTPUT];
+    if !telling.iter().any(|names| find(fields, names).is_some()) {
+        return None;
+    }
+
+    Some(call_or_result(word, fields))
 }
 
 fn call(word: &'static str, fields: &Object) -> StreamedCall {
@@ -214,6 +246,9 @@ fn unclaimed(fields: &Object) -> Value {
         names::CALL_ID,
         names::OTHER_ID,
         names::WRAPPERS,
+        names::STATUS,
+        names::FAILURE_FLAG,
+        names::SUCCESS_FLAG,
         names::BOOKKEEPING,
     ];
 
@@ -251,11 +286,14 @@ fn stated_success(fields: &Object) -> Option<bool> {
 
 /// Whether any of these flags is set, if one is there. An error's text or object counts as set.
 fn flag(fields: &Object, names: &[&str]) -> Option<bool> {
+    let is_something = |text: &str| !["", "none", "null"].contains(&text.to_lowercase().as_str());
+
     let is_set = |value: &Value| match value {
-        Value::Null | Value::Array(_) => None,
+        // A number or a list under such a name counts things, as in `"failed": 1`.
+        Value::Null | Value::Number(_) | Value::Array(_) => None,
         Value::Object(object) => Some(!object.is_empty()),
-        Value::String(text) => Some(lenient::boolean(value).unwrap_or(!text.is_empty())),
-        Value::Bool(_) | Value::Number(_) => lenient::boolean(value).ok(),
+        Value::String(text) => Some(lenient::boolean(value).unwrap_or_else(|_| is_something(text))),
+        Value::Bool(is_set) => Some(*is_set),
     };
 
     let flags = names.iter().filter_map(|name| is_set(fields.get(*name)?));

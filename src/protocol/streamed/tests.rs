@@ -89,6 +89,8 @@ fn a_result_says_in_many_ways_whether_it_failed() {
         (json!({"error": "no such file"}), Some(false)),
         (json!({"ok": true, "result": {"exit_code": 2}}), Some(false)),
         (json!({"error": null, "result": "x"}), None),
+        (json!({"error": "None"}), Some(true)),
+        (json!({"failed": 1, "passed": 9}), None),
     ] {
         let value = json!({"type": "tool_result", "data": fields});
         let Some(Streamed::CallResult(result)) = read(&value) else {

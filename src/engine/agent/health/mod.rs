@@ -125,7 +125,9 @@ impl Health {
         self.history.effort.steps += 1;
     }
 
+    /// Counts a run that begins, and so follows any error that came outside one.
     pub fn count_run(&mut self) {
+        self.history.stray_error = None;
         self.history.effort.runs += 1;
     }
 
@@ -171,6 +173,7 @@ impl Health {
         }
 
         self.history.moved_at = Some(at);
+        self.history.stray_error.take_if(|error| error.at < at);
         self.history.barren = None;
         self.history.report_rounds = 0;
         self.history.report_ticks = 0;

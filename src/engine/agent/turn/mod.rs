@@ -229,6 +229,7 @@ impl Turn {
             }
             Streamed::Message(_) => self.record_message(),
             Streamed::TurnStart => self.record_streaming(),
+            Streamed::ReplyEnd if self.latest == TurnMoment::Pause => {}
             Streamed::ReplyEnd => self.record_possible_end(),
             Streamed::Ping => self.is_pinging = self.is_foreign(),
             Streamed::Error(_) | Streamed::TurnEnd(_) | Streamed::Activity => {}
