@@ -223,8 +223,8 @@ pub enum CliCommand {
     ))]
     Replay(ReplayArgs),
 
-    /// Write a commented starter config
-    #[command(after_help = examples!("dogwatch init", "dogwatch init --print > night.toml"))]
+    /// Write a commented starter config, or one for an existing system
+    #[command(after_help = examples!("dogwatch init", "dogwatch init --print > night.toml", "dogwatch init --from ~/app"))]
     Init(InitArgs),
 
     /// Print shell completions
@@ -611,6 +611,10 @@ pub struct ReplayArgs {
 
 #[derive(Args)]
 pub struct InitArgs {
+    /// Draft a config that watches the system in this folder, by its task file and log
+    #[arg(long, value_name = "FOLDER")]
+    pub from: Option<PathBuf>,
+
     /// Print it, and write nothing
     #[arg(long)]
     pub print: bool,

@@ -10,7 +10,8 @@ use super::agent::{Agent, Life, StoredAgent};
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Amount, Body, Changes, Logged, Origin, Saved, SimilarNames, Time, Watch, limits,
+    AgentName, Amount, Body, Changes, FindingState, Logged, Origin, Saved, SimilarNames, Time,
+    Watch, limits,
 };
 use crate::protocol;
 
@@ -257,6 +258,15 @@ impl Roster {
         // The entry of a change to its repository says all that the counts from it do.
         if let Body::Metric(reading) = &logged.event.body
             && agent.metrics().is_inferred(&reading.name)
+        {
+            return;
+        }
+
+        // Open tasks have a pane of their own. The feed has each as it is ticked.
+        if let Body::Finding(update) = &logged.event.body
+            && let Some(row) = agent.findings().get(&update.id)
+            && row.is_task()
+            && (row.is_past_task() || update.state != Some(FindingState::Done))
         {
             return;
         }

@@ -56,8 +56,8 @@ pub use document::{
 };
 pub use event::{
     Better, Body, BudgetUpdate, CacheWrites, Cost, Event, Fault, FindingText, FindingUpdate,
-    ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step, Tokens, ToolServer,
-    ToolServerState, WRITTEN_TS, token_text,
+    ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step, TASK, TASKS_DONE, Tokens,
+    ToolServer, ToolServerState, WRITTEN_TS, token_text,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
@@ -80,8 +80,8 @@ pub use rows::{
     EventIds, FILES_CHANGED, Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground,
     HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding,
     Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
-    ServerDown, SessionTotalRow, TASK, TASKS_DONE, Tally, TallyKind, TickStart, TimedTally,
-    Unmoved, UntilResult, UntilState, Watch, WatchOptions,
+    ServerDown, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
+    UntilState, Watch, WatchOptions,
 };
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};

@@ -8,7 +8,7 @@ use crate::model::{FindingRow, FindingState};
 
 /// All an agent's findings, in the order in which they are shown.
 pub fn entries(agent: &Agent) -> Vec<FindingEntry> {
-    let mut rows: Vec<&FindingRow> = agent.findings().all().collect();
+    let mut rows: Vec<&FindingRow> = agent.findings().shown().collect();
     rows.sort_by(|a, b| shown_order(a, b));
 
     rows.into_iter().map(entry).collect()

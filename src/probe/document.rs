@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::tasks::{self, TaskFileProblem};
+use super::tasks::{self, TaskFileProblem, TaskList};
 use crate::config::{DocumentFormat, DocumentSpec};
 use crate::filter::{Filter, FilterFailure, Translator};
 use crate::model::{FileFault, FileFaultKind, FileStamp, Problem, TextVisitor, limits, words};
@@ -82,6 +82,15 @@ pub fn read_document(document: &DocumentSpec, masker: &Masker) -> Result<Vec<Val
     }
 
     Ok(values)
+}
+
+/// Returns the tasks of a document that is a task file, if it can be read. They are not masked.
+pub fn task_list(document: &DocumentSpec) -> Option<TaskList> {
+    if document.format != DocumentFormat::Tasks {
+        return None;
+    }
+
+    tasks::read(&document.path, &read_text(&document.path).ok()?).ok()
 }
 
 /// Returns the fault of a file that could not be opened or read.

@@ -20,7 +20,7 @@ pub mod tasks;
 
 pub use agent::agent_files;
 pub use check_command::not_found;
-pub use document::{document_stamps, file_fault, read_document, wait_until_written};
+pub use document::{document_stamps, file_fault, read_document, task_list, wait_until_written};
 pub use edited_file::{Workplace, show_edits};
 pub use git::{Repositories, diffstat};
 pub use inspector::Inspector;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::documents;
 use super::secrets::masker_for;
-use crate::config::{AgentSpec, Config};
+use crate::config::{AgentSpec, Config, DocumentSpec};
 use crate::engine::{Engine, Input, Mode};
 use crate::model::{
     Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind, ProbeResult,
@@ -73,8 +73,7 @@ impl Checkup {
         for (document, mut reading) in listed.iter().zip(readings) {
             let fault = match reading.entries {
                 Ok(entries) => {
-                    let trial = present::describe_trial(&spec.name, &document.path, &entries);
-                    self.trials.push(trial);
+                    self.record_trial(&spec.name, document, &entries, masker);
 
                     fault_in(&entries)
                 }
@@ -96,6 +95,27 @@ impl Checkup {
         }
 
         failed
+    }
+
+    fn record_trial(
+        &mut self,
+        agent: &str,
+        document: &DocumentSpec,
+        entries: &[DocumentEntry],
+        masker: &Masker,
+    ) {
+        let Some(list) = probe::task_list(document) else {
+            let trial = present::describe_trial(agent, &document.path, entries);
+            return self.trials.push(trial);
+        };
+
+        let lead = format!("{agent}: {}", document.path.display());
+        self.trials.push(format!("{lead} has {}.", list.describe()));
+
+        if let Some(doubt) = list.doubt() {
+            let what = masker.mask(&doubt.what);
+            self.warnings.push(format!("{lead}: {what}"));
+        }
     }
 
     fn try_log(&mut self, spec: &AgentSpec) {

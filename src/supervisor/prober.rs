@@ -15,7 +15,7 @@ use super::looks::{self, LookOrder};
 use crate::config::{AgentSpec, Config};
 use crate::engine::{Engine, Input};
 use crate::model::{AgentName, Environment, ProbeResult, TextVisitor, Time};
-use crate::probe::{self, Inspector, Repositories};
+use crate::probe::{self, Inspector, Repositories, tasks};
 
 const LONGEST_PRUNING_INTERVAL: Duration = Duration::from_secs(30);
 
@@ -80,10 +80,15 @@ impl Prober {
                 ..probe::agent_files(&spec, &config, &env)
             };
 
+            let look = look.and_then(|(cwd, order)| {
+                tasks::work_folder(&cwd, &spec, &config).map(|folder| (folder, order))
+            });
+
             if let Some((cwd, order)) = &look {
                 let context = order.context(hub.state(), hub.secrets().as_ref());
+                let progress = tasks::progress_files(&spec, cwd);
 
-                match repositories.look(cwd, &spec.progress, &context) {
+                match repositories.look(cwd, &progress, &context) {
                     Ok(change) => result.git = change,
                     Err(problem) => result.git_fault = Some(problem),
                 }

@@ -5,6 +5,7 @@ pub mod console;
 mod console_link;
 pub mod demo;
 pub mod diff;
+mod draft;
 pub mod emit;
 pub mod events;
 pub mod exec;

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::draft;
 use crate::cli::args::{FormatArgs, InitArgs};
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
@@ -14,14 +15,19 @@ use crate::text::plain;
 
 const STARTER: &str = include_str!("../../../assets/starter.toml");
 
-/// Writes the starter config where there is none, or prints it.
+/// Writes the starter config or a draft where there is no config, or prints it.
 pub fn init(places: &Places, args: InitArgs) -> CommandResult {
+    let text = match &args.from {
+        Some(folder) => draft::config_for(folder, &places.env).map_err(CommandError::Usage)?,
+        None => STARTER.to_owned(),
+    };
+
     if args.print {
-        return output::verbatim(STARTER);
+        return output::verbatim(&text);
     }
 
     let path = places.config.path();
-    write_starter(path).map_err(|error| cannot_write(path, &error))?;
+    write_new(path, &text).map_err(|error| cannot_write(path, &error))?;
 
     output::line(&format!(
         "wrote {}\nEdit it, check it with `dogwatch doctor`, and start with `dogwatch`.",
@@ -29,12 +35,12 @@ pub fn init(places: &Places, args: InitArgs) -> CommandResult {
     ))
 }
 
-fn write_starter(path: &Path) -> io::Result<()> {
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
     }
 
-    File::create_new(path)?.write_all(STARTER.as_bytes())
+    File::create_new(path)?.write_all(text.as_bytes())
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> CommandError {
@@ -45,7 +51,7 @@ fn cannot_write(path: &Path, error: &io::Error) -> CommandError {
     }
 
     let problem = Problem::new(format!("{path} exists, and was left as it is"));
-    CommandError::No(problem.with_help("`dogwatch init --print` shows the starter"))
+    CommandError::No(problem.with_help("add --print to see what would be written"))
 }
 
 /// Looks for faults in the set-up without running its commands, and says no if it finds any.

@@ -7,7 +7,7 @@ use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::text_table::{Cell, TextTable};
-use crate::model::words;
+use crate::model::{FILES_CHANGED, TASKS_DONE, words};
 use crate::present::entries;
 use crate::text::plain;
 
@@ -69,9 +69,12 @@ fn print_status(snapshot: &Snapshot) -> CommandResult {
 }
 
 fn agent_row(agent: &AgentEntry, metrics: &[MetricEntry]) -> [Cell; 5] {
-    let changes: Vec<String> = metrics
-        .iter()
-        .filter(|metric| metric.agent == agent.name)
+    let own = || metrics.iter().filter(|metric| metric.agent == agent.name);
+
+    // There is room for two, and tasks say more than files do.
+    let has_done_tasks = own().any(|metric| metric.name == TASKS_DONE && metric.today.is_some());
+    let changes: Vec<String> = own()
+        .filter(|metric| !has_done_tasks || metric.name != FILES_CHANGED)
         .filter_map(change_today)
         .take(METRICS_SHOWN)
         .collect();

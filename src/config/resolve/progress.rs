@@ -12,6 +12,7 @@ use crate::model::limits;
 /// Resolves the setting of an agent that runs in `cwd`.
 pub fn progress(table: &ProgressTable, cwd: &Path, at: &KeyPath) -> Checked<ProgressFiles> {
     Ok(ProgressFiles {
+        task_file: None,
         count: globs(&table.count, cwd, &at.key("count"))?,
         ignore: globs(&table.ignore, cwd, &at.key("ignore"))?,
     })

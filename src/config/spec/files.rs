@@ -35,6 +35,12 @@ impl WatchedFiles {
         self.documents.is_empty() && self.log.is_none()
     }
 
+    pub fn task_file(&self) -> Option<&DocumentSpec> {
+        let mut documents = self.documents.iter();
+
+        documents.find(|document| document.format == DocumentFormat::Tasks)
+    }
+
     /// Adds a document after the others.
     pub fn add_document(&mut self, path: PathBuf, format: DocumentFormat) {
         let earlier = self.documents.iter().filter(|it| it.path == path).count();

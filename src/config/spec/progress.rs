@@ -1,5 +1,7 @@
 //! The operator's word on which files are an agent's work.
 
+use std::path::{Path, PathBuf};
+
 use globset::GlobSet;
 
 /// An agent's `progress` setting.
@@ -7,6 +9,8 @@ use globset::GlobSet;
 pub struct ProgressFiles {
     pub count: Globs,
     pub ignore: Globs,
+    /// Its task file, from the agent's folder. That is ignored too, unless `count` names it.
+    pub task_file: Option<PathBuf>,
 }
 
 /// What the setting says of one file.
@@ -25,6 +29,8 @@ impl ProgressFiles {
             Some(Ruling::Ignore)
         } else if self.count.compiled.is_match(path) {
             Some(Ruling::Count)
+        } else if self.task_file.as_deref() == Some(Path::new(path)) {
+            Some(Ruling::Ignore)
         } else {
             None
         }

@@ -30,7 +30,8 @@ pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;
 pub use self::file_watch::FileWatch;
 pub use self::findings::{
-    Findings, Obstacle, Obstacles, Scanned, Setback, filled_action, is_in_queue, queue_order,
+    Findings, Obstacle, Obstacles, Scanned, Setback, TaskMove, filled_action, is_in_queue,
+    queue_order,
 };
 pub use self::followed_log::FollowedLog;
 pub use self::goal::Goal;
@@ -420,6 +421,11 @@ impl Agent {
         self.spec.work().next().is_some()
     }
 
+    /// Whether we only watch it, and have its task file to go by.
+    pub fn is_watched_by_tasks(&self) -> bool {
+        self.spec.kind == Kind::Observed && self.spec.files.task_file().is_some()
+    }
+
     /// Whether it is only observed and has met its goals, which is all that it has to do.
     pub fn has_reached_goals(&self) -> bool {
         self.spec.kind == Kind::Observed && self.metrics.goals_met() == Some(true)
@@ -474,6 +480,12 @@ impl Agent {
         self.spec = spec;
 
         self.metrics.declare(&self.spec.metrics);
+
+        // Another task file's count has nothing to do with the last one's.
+        let task_file = self.spec.files.task_file();
+        if task_file.is_none_or(|file| self.documents.last_reading(&file.key).is_none()) {
+            self.metrics.forget_tasks();
+        }
         self.probes.forget_undeclared(&self.spec);
         self.findings.invalidate_summary();
 

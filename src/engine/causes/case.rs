@@ -88,7 +88,7 @@ impl Case<'_> {
     /// Whether progress is expected of it: it does more than audit, and has not met its goal.
     pub fn owes_outcomes(&self) -> bool {
         let agent = self.agent;
-        let has_met_goal = agent.goal().is_met() || agent.metrics().goals_met() == Some(true);
+        let has_met_goal = agent.goal().is_met() || agent.metrics().has_met_own_goals();
 
         !agent.spec().settings.audit && !has_met_goal
     }

@@ -18,7 +18,7 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
     if !metrics.has_any_value() || !case.owes_outcomes() || case.is_excused() {
         return Vec::new();
     }
-    if git_fault(case).is_some() {
+    if git_fault(case).is_some() && !case.agent.is_watched_by_tasks() {
         return Vec::new();
     }
     if !is_barren(case) && !stays_short_of_goal(case) && !stays_stale(case) {
@@ -26,7 +26,8 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
     }
 
     let history = case.history();
-    let all_read_at = metrics.all().filter_map(|metric| metric.first_at).max();
+    let last_read_at = || metrics.all().filter_map(|metric| metric.first_at).max();
+    let all_read_at = metrics.all_known_since().or_else(last_read_at);
     let last_moved = history.moved_at.or(all_read_at);
     let flat_since = last_moved.into_iter().chain(history.effort.since).min();
 
@@ -34,10 +35,14 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
     let despite = despite(case);
 
     // The counts from git say nothing of what the changes were worth.
-    let text = if metrics.are_all_inferred() {
+    let unmet = describe_unmet_metrics(case);
+    let has_seen_work = history.effort.last.is_some() || metrics.tasks_done().is_none();
+
+    let text = if metrics.are_all_inferred() && metrics.has_git_counts() && has_seen_work {
         format!("No new work in its repository for {age}{despite}")
+    } else if unmet.is_empty() && metrics.tasks_done().is_some() {
+        format!("No progress for {age}{despite}: it has no open task")
     } else {
-        let unmet = describe_unmet_metrics(case);
         format!("No progress for {age}{despite}: {unmet}")
     };
 
@@ -172,7 +177,7 @@ fn despite(case: &Case) -> String {
 }
 
 fn describe_unmet_metrics(case: &Case) -> String {
-    let metrics = case.agent.metrics().all();
+    let metrics = case.agent.metrics().outcomes();
     let unmet = metrics.filter(|metric| metric.goal_met() != Some(true));
     let described = unmet.filter_map(|metric| describe(metric, case));
 

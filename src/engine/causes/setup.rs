@@ -10,7 +10,7 @@ use crate::engine::agent::Obstacle;
 use crate::engine::budgets::{Need, Shortfall};
 use crate::engine::input::Link;
 use crate::engine::mask::Mask;
-use crate::model::{Cause, CauseCode, Flaw, Verdict, words};
+use crate::model::{Cause, CauseCode, Flaw, TASKS_DONE, Verdict, words};
 
 /// The agent's own flaws of this code, and those of the checks that bear on it.
 fn flaws_with<'a>(code: CauseCode, case: &'a Case) -> impl Iterator<Item = &'a Flaw> {
@@ -173,7 +173,8 @@ fn names_no_metric(action: &str) -> Evidence {
 }
 
 fn undeclared_metric(metric: &str, spec: &AgentSpec) -> Option<Evidence> {
-    if spec.metrics.is_empty() || spec.metrics.contains_key(metric) {
+    let counts_tasks = metric == TASKS_DONE && spec.files.task_file().is_some();
+    if spec.metrics.is_empty() || spec.metrics.contains_key(metric) || counts_tasks {
         return None;
     }
 

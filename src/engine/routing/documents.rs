@@ -195,6 +195,7 @@ fn confirm_budgets(agent: &mut Agent, repeated: Vec<DocumentEntry>, at: Time) {
 fn excuse_old_success(event: &mut Event) {
     if let Body::Finding(update) = &mut event.body
         && update.state == Some(FindingState::Done)
+        && !update.is_task()
     {
         update.moves = None;
     }

@@ -8,7 +8,7 @@ use super::pricing::{self, Balance};
 use super::run_life::{self, RunLife};
 use super::spending::Account;
 use super::stream_meaning::StreamMeaning;
-use super::{ending, progress, turn_end, watched_queue};
+use super::{ending, progress, tasks, turn_end, watched_queue};
 use crate::engine::agent::{Agent, Depth, LimitUpdate, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
@@ -43,6 +43,10 @@ impl Intake<'_> {
         if let Some(id) = &event.event_id
             && self.agent.seen_ids_mut().see(id) == Sighting::Repeat
         {
+            return;
+        }
+
+        if tasks::take_if_only_reordered(self.agent, &event.body, at) {
             return;
         }
 

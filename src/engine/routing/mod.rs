@@ -38,6 +38,7 @@ mod starter;
 mod stream_meaning;
 mod strikes;
 pub mod subscribing;
+mod tasks;
 mod turn_end;
 pub mod until;
 mod watched_queue;

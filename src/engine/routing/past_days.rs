@@ -13,7 +13,7 @@ use crate::model::{Amount, COMMITS, FILES_CHANGED, ProbeResult, TallyKind, Time,
 
 /// Returns the period whose commits a probe should bring, if the agent has yet to be counted from git.
 pub fn wanted(agent: &Agent, out: &Outbox) -> Option<Range<Time>> {
-    if agent.metrics().all().next().is_some() {
+    if agent.metrics().all().any(|metric| !metric.counts_tasks()) {
         return None;
     }
 

@@ -20,6 +20,7 @@ pub fn probe_if_due(
     let spec = agent.spec().clone();
 
     let may_commit = agent.probes().has_repository() && runs.current(agent.name()).is_some();
+    let may_commit = may_commit || agent.is_watched_by_tasks();
     let read_every = if may_commit || Probes::has_polled_metrics(&spec) {
         Some(Probes::reading_gap(&spec))
     } else {
@@ -51,7 +52,9 @@ pub fn probe_if_due(
 fn wants_git(agent: &Agent) -> bool {
     let is_at_work = agent.job().is_in_hand() || agent.probes().lags_behind_run();
 
-    agent.is_run_by_us() && (is_at_work || agent.metrics().are_all_inferred())
+    let has_folder = agent.is_run_by_us() || agent.is_watched_by_tasks();
+
+    has_folder && (is_at_work || agent.metrics().are_all_inferred())
 }
 
 fn start_metric_commands(agent: &mut Agent, processes: &mut Processes, out: &mut Outbox) {

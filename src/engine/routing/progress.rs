@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{new_work, past_days};
+use super::{new_work, past_days, tasks};
 use crate::engine::agent::{Agent, Movement};
 use crate::engine::dropped::Dropped;
 use crate::engine::exit::Captured;
@@ -11,7 +11,7 @@ use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
 use crate::model::{
-    Amount, Body, COMMITS, FILES_CHANGED, Fact, GitChange, MeasuredChange, MetricProbe,
+    Amount, Body, COMMITS, FILES_CHANGED, Fact, GitChange, MeasuredChange, MetricProbe, MetricRow,
     ProbeResult, Problem, Reading, TallyKind, Time,
 };
 
@@ -25,6 +25,11 @@ pub fn read_metric(
     at: Time,
     out: &mut Outbox,
 ) -> Result<(), Dropped> {
+    let known = agent.metrics().get(&reading.name);
+    if known.is_some_and(MetricRow::counts_tasks) {
+        return tasks::read_count(agent, reading, at, out);
+    }
+
     let spec = agent.spec().clone();
     let declared = spec.metrics.get(&reading.name);
 

@@ -44,11 +44,14 @@ pub fn count_outcome(agent: &mut Agent, id: &str, at: Time, out: &mut Outbox) {
         why: row.why.clone(),
     };
 
+    // A task that is ticked has passed over no finding.
+    let is_handled = kind != TallyKind::Failed && !row.is_task();
+
     let tallies = agent.tallies_mut();
     tallies.add(kind, &filing.action, Amount::whole(1), at, out);
     out.filing(filing);
 
-    if kind != TallyKind::Failed {
+    if is_handled {
         agent.health_mut().record_handled(at);
     }
 }

@@ -1,6 +1,6 @@
 //! A queue that is not ours to work, followed by its `finding` events or by a log.
 
-use super::{progress, queue};
+use super::{progress, queue, tasks};
 use crate::engine::agent::Agent;
 use crate::engine::dropped::Dropped;
 use crate::engine::outbox::Outbox;
@@ -15,6 +15,10 @@ pub fn hear(
     uptime: &Uptime,
     out: &mut Outbox,
 ) -> Result<(), Dropped> {
+    if tasks::is_about_task(agent, update) {
+        return tasks::hear(agent, update, at, out);
+    }
+
     let finding = agent.findings_mut().update(update.clone(), at)?;
 
     // Only our own queue moves a scanner's findings.

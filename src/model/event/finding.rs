@@ -7,6 +7,17 @@ use crate::model::amount::{Amount, Spend};
 use crate::model::states::FindingState;
 use crate::model::visitor::{MASK, TextVisitor};
 
+/// The action of a finding that comes from a task file.
+pub const TASK: &str = "task";
+
+/// The metric that is counted from a task file, and that each of its tasks `moves`.
+pub const TASKS_DONE: &str = "tasks done";
+
+/// Returns whether a finding with these fields comes from a task file. A log says no more than this.
+pub fn is_of_task(action: Option<&str>, moves: Option<&str>) -> bool {
+    action == Some(TASK) && moves == Some(TASKS_DONE)
+}
+
 /// A new finding, or news of one that is known.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,6 +44,11 @@ pub struct FindingUpdate {
 }
 
 impl FindingUpdate {
+    /// Returns whether it comes from a task file.
+    pub fn is_task(&self) -> bool {
+        is_of_task(self.action.as_deref(), self.moves.as_deref())
+    }
+
     /// Visits everything that could hold a secret.
     pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
         visitor.name(&mut self.id);

@@ -16,7 +16,8 @@ mod tool_server;
 
 pub use body::Body;
 pub use envelope::{Event, WRITTEN_TS};
-pub use finding::{Cost, FindingText, FindingUpdate};
+pub(super) use finding::is_of_task;
+pub use finding::{Cost, FindingText, FindingUpdate, TASK, TASKS_DONE};
 pub use model_error::ModelError;
 pub use outcome::{Fault, Outcome};
 pub use question::{Question, token_text};

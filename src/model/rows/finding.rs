@@ -2,15 +2,12 @@
 
 use crate::model::aliases::{Object, Time};
 use crate::model::amount::Amount;
-use crate::model::event::{Cost, FindingText};
+use crate::model::event::{Cost, FindingText, is_of_task};
 use crate::model::ids::{AgentName, FindingId};
 use crate::model::states::FindingState;
 
 /// The action of a finding that names none.
 pub const REPORT: &str = "report";
-
-/// The action of a finding that comes from a task file.
-pub const TASK: &str = "task";
 
 /// One item of an agent's queue.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,6 +62,17 @@ impl FindingRow {
     /// Returns whether it rests as done though its metric did not move. No other `done` has a `why`.
     pub fn is_done_without_effect(&self) -> bool {
         self.is_ours() && self.state == FindingState::Done && self.why.is_some()
+    }
+
+    /// Returns whether it comes from a task file. Such a finding is shown, and never judged or run.
+    pub fn is_task(&self) -> bool {
+        !self.is_ours() && is_of_task(Some(&self.action), self.moves.as_deref())
+    }
+
+    /// Returns whether it is a task that was done before we knew of it. It is kept to tell a task
+    /// that is reopened from a new one, and is shown nowhere.
+    pub fn is_past_task(&self) -> bool {
+        self.is_task() && self.handled_at.is_some() && self.attempts == 0
     }
 
     /// Returns whether its action needs a secret that only its scanner can give back.

@@ -3,15 +3,12 @@
 use super::standing::MetricStanding;
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
-use crate::model::event::Better;
+use crate::model::event::{Better, TASKS_DONE};
 use crate::model::ids::AgentName;
 
 /// The metrics that are counted from git, for an agent that declares none. They are no progress.
 pub const COMMITS: &str = "commits";
 pub const FILES_CHANGED: &str = "files changed";
-
-/// The metric that is counted from a task file.
-pub const TASKS_DONE: &str = "tasks done";
 
 /// A number by which an agent's progress is judged.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,13 +35,21 @@ pub enum MetricOrigin {
     /// The agent's events brought it.
     #[default]
     Reported,
-    /// It is counted from git, because the agent declares no metric.
+    /// We count it ourselves: from a task file, or from git because the agent declares no metric.
     Inferred,
     /// It is in the config, and goes when it leaves it.
     Declared,
 }
 
 impl MetricRow {
+    pub fn counts_tasks(&self) -> bool {
+        self.origin == MetricOrigin::Inferred && self.name == TASKS_DONE
+    }
+
+    pub fn counts_git(&self) -> bool {
+        self.origin == MetricOrigin::Inferred && !self.counts_tasks()
+    }
+
     /// Returns whether it has reached its goal, or `None` if it has no goal.
     pub fn goal_met(&self) -> Option<bool> {
         let goal = self.goal?;

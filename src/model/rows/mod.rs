@@ -24,7 +24,7 @@ pub use budget::{Charge, LedgerRow, OwnBudgetRow};
 pub use changes::{Changes, Rows, Saved};
 pub use check::CheckRow;
 pub use document::DocumentRow;
-pub use finding::{FindingRow, REPORT, TASK};
+pub use finding::{FindingRow, REPORT};
 pub use followed_log::{ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
@@ -32,7 +32,7 @@ pub use health::{
     ServerDown, TickStart, Unmoved,
 };
 pub use meta::{Absence, Meta};
-pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow, TASKS_DONE};
+pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};
 pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;

@@ -75,7 +75,7 @@ impl<'a> Facts for EngineFacts<'a> {
             budgets: budgets::entries_of(agent, engine),
             burn: Vec::new(),
             findings: findings_around(self.viewer.findings(agent, engine, query), agent, query),
-            actionable: summary.actionable,
+            actionable: summary.actionable + summary.tasks,
             reports: summary.reports,
             runs: Vec::new(),
             activity: latest_activity(agent, query, engine),

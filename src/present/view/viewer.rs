@@ -50,7 +50,7 @@ impl Viewer {
 }
 
 fn sorted(agent: &Agent, query: &Query) -> Vec<FindingId> {
-    let all = agent.findings().all();
+    let all = agent.findings().shown();
     let mut rows: Vec<&FindingRow> = all
         .filter(|row| passes(row, &query.finding_filter))
         .collect();

@@ -15,7 +15,7 @@ mod tests;
 pub use history::CommitLog;
 pub use live::{
     AgentState, DiffForm, DiffRange, DiffSection, KeptChanges, LatestRun, LookContext,
-    Repositories, diffstat, preview_changes,
+    Repositories, diffstat, preview_changes, root_around,
 };
 pub use past::past_commits;
 pub use patch::{ChangedText, FileChangeKind, FilePatch, Patch};

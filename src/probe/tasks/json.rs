@@ -8,7 +8,7 @@ use super::entry::TaskEntry;
 use super::json_item::JsonItem;
 use super::problem::TaskFileProblem;
 use super::status::{TaskStatus, bare_word};
-use crate::model::{Object, words};
+use crate::model::{Object, loose_json, words};
 
 /// What the name of a list of tasks ends with.
 const TASK_LISTS: &str = "tasks tasklist stories features featurelist issues todos todo items \
@@ -47,6 +47,13 @@ impl ItemGroup<'_> {
         self.items.iter().any(JsonItem::has_done_flag)
     }
 
+    /// Whether most of it has a status. A few among many are remarks.
+    fn is_mostly_marked(&self) -> bool {
+        let marked = self.items.iter().filter(|item| item.status().is_some());
+
+        self.has_statuses() && marked.count() * 2 >= self.items.len()
+    }
+
     fn is_plainly_tasks(&self) -> bool {
         self.has_statuses() && (self.is_named_for_tasks() || self.has_flags())
     }
@@ -57,7 +64,8 @@ impl ItemGroup<'_> {
 }
 
 pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
-    let values = serde_json::Deserializer::from_str(text).into_iter();
+    let text = loose_json::to_standard(text);
+    let values = serde_json::Deserializer::from_str(&text).into_iter();
     let values: Result<Vec<Value>, _> = values.collect();
     let values = values.map_err(|error| TaskFileProblem::BrokenJson(error.to_string()))?;
 
@@ -121,7 +129,7 @@ fn in_document(document: &Value) -> Vec<TaskEntry> {
     let is_tasks = if groups.iter().any(ItemGroup::is_plainly_tasks) {
         ItemGroup::is_plainly_tasks
     } else {
-        ItemGroup::has_statuses
+        ItemGroup::is_mostly_marked
     };
 
     // A phase that nobody has begun may have no statuses yet.

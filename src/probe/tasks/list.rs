@@ -9,8 +9,9 @@ use super::problem::TaskFileProblem;
 use super::status::TaskStatus;
 use crate::model::{Problem, TASK, TASKS_DONE, limits, words};
 
-/// Bytes that are kept of a title.
-const TITLE_BYTES: usize = 400;
+/// Bytes of a title that go into its event. A finding keeps fewer, so a secret that is cut here
+/// is not shown.
+const TITLE_BYTES: usize = 2_000;
 
 /// A message names no more unknown statuses than this.
 const STATUSES_NAMED: usize = 5;
@@ -137,7 +138,7 @@ impl ListedTask {
         self.entry.priority.unwrap_or(f64::INFINITY)
     }
 
-    /// `rank` is its place in the queue. A done task has no need of that, nor of a title.
+    /// `rank` is its place in the queue. A done task is not news for having moved.
     fn finding(&self, rank: i64) -> Value {
         let mut finding = json!({
             "type": "finding",
@@ -153,14 +154,14 @@ impl ListedTask {
             TaskStatus::Started => finding["state"] = "running".into(),
             TaskStatus::Waiting(status) => title = format!("({status}) {title}"),
             TaskStatus::Unknown(status) => title = format!("(unknown status {status}) {title}"),
-            TaskStatus::Done | TaskStatus::Dropped => {
-                finding["state"] = "done".into();
-                return finding;
-            }
+            TaskStatus::Done | TaskStatus::Dropped => finding["state"] = "done".into(),
         }
 
         finding["title"] = title.into();
-        finding["priority"] = (-rank).into();
+        if !self.is_done() {
+            finding["priority"] = (-rank).into();
+        }
+
         finding
     }
 }

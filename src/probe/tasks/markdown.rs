@@ -68,25 +68,32 @@ pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
 }
 
 /// Returns the tasks of the form that marks the most of them.
-///
-/// A few ✅ among unmarked lines say nothing of what is left, and must not read as all done.
 fn otherwise_marked(passages: &[Passage]) -> Option<Vec<TaskEntry>> {
-    let mut by_form: BTreeMap<Form, Vec<Option<TaskEntry>>> = BTreeMap::new();
+    let mut by_form: BTreeMap<Form, Vec<&Passage>> = BTreeMap::new();
     for passage in passages {
-        let peers = by_form.entry(passage.form).or_default();
-        peers.push(passage.with_any_mark());
+        by_form.entry(passage.form).or_default().push(passage);
     }
 
-    let tells_both = |peers: &Vec<Option<TaskEntry>>| {
-        let has_open = peers.iter().flatten().any(|it| it.status.is_owed());
-
-        has_open || (peers.len() > 1 && peers.iter().all(Option::is_some))
-    };
-
-    let forms = by_form.into_values().filter(tells_both);
-    let lists = forms.map(|peers| Vec::from_iter(peers.into_iter().flatten()));
-
+    let lists = by_form.values().filter_map(|peers| marked_among(peers));
     lists.max_by_key(Vec::len)
+}
+
+/// Returns the marked ones of passages that have one form, if their marks tell open from done.
+///
+/// A few ✅ among plain lines say nothing of what is left, and a few symbols are only ornament.
+fn marked_among(peers: &[&Passage]) -> Option<Vec<TaskEntry>> {
+    let marked: Vec<TaskEntry> = peers.iter().filter_map(|it| it.with_any_mark()).collect();
+
+    let has_brackets = |it: &&Passage| it.text.contains('[') && it.with_any_mark().is_some();
+    let is_systematic = marked.len() * 2 >= peers.len() || peers.iter().any(has_brackets);
+    let has_open = marked.iter().any(|entry| entry.status.is_owed());
+    let are_all_marked = marked.len() > 1 && marked.len() == peers.len();
+
+    if (is_systematic && has_open) || are_all_marked {
+        Some(marked)
+    } else {
+        None
+    }
 }
 
 impl Passage {

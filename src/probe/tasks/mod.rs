@@ -6,6 +6,7 @@ mod json_item;
 mod list;
 mod markdown;
 mod problem;
+mod repository;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 pub use self::list::TaskList;
 pub use self::problem::TaskFileProblem;
+pub use self::repository::{progress_files, work_folder};
 
 /// Returns the tasks in a file's text. The path only helps to tell JSON from Markdown.
 pub fn read(path: &Path, text: &str) -> Result<TaskList, TaskFileProblem> {

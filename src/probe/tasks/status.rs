@@ -15,8 +15,8 @@ const OPEN: &str = "open todo pending new ready backlog planned planning queued 
     failed failing false no ⬜ ☐ 🔲 ⏳ ❌ 待办 待辦 未开始 未完成 pendiente pendente";
 
 const STARTED: &str = "inprogress started doing wip active running working ongoing partial \
-    partiallydone partiallycomplete partiallyimplemented review inreview needsreview testing \
-    implementing hooked claimed 🔄 🚧 进行中 進行中 enprogreso";
+    partiallydone partiallycomplete partiallyimplemented review inreview needsreview readyforreview readyforqa qa \
+    testing implementing hooked claimed 🔄 🚧 进行中 進行中 enprogreso";
 
 const WAITING: &str = "blocked deferred onhold hold paused waiting postponed later 🚫 ⛔ ⏸";
 

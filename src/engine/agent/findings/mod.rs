@@ -6,12 +6,14 @@ mod obstacles;
 mod row;
 mod scan;
 mod summary;
+mod task;
 
 pub use self::action::filled_action;
 pub use self::obstacles::{Obstacle, Obstacles};
 pub use self::row::{Followed, is_in_queue, queue_order};
 pub use self::scan::Scanned;
 use self::summary::Summary;
+pub use self::task::TaskMove;
 use crate::config::Settings;
 use crate::engine::dropped::Dropped;
 use crate::engine::outbox::Outbox;
@@ -74,6 +76,11 @@ impl Findings {
         self.rows.rows()
     }
 
+    /// Those that the operator sees, in the order of their ids.
+    pub fn shown(&self) -> impl Iterator<Item = &FindingRow> {
+        self.all().filter(|row| !row.is_past_task())
+    }
+
     pub fn ids_where(&self, is_wanted: impl Fn(&FindingRow) -> bool) -> Vec<FindingId> {
         self.rows.keys_where(is_wanted)
     }
@@ -91,7 +98,7 @@ impl Findings {
     /// Whether any finding that is neither resolved nor dismissed has an action.
     pub fn has_any_action(&self) -> bool {
         self.all()
-            .any(|row| row.is_actionable() && !row.is_closed())
+            .any(|row| row.is_actionable() && !row.is_task() && !row.is_closed())
     }
 
     /// The next in the queue, whether or not its backoff is over.
@@ -121,9 +128,9 @@ impl Findings {
 
     /// The finding in the queue, other than `id`, that has gone longest without a try.
     pub fn longest_untried_besides(&self, id: &FindingId) -> Option<&FindingRow> {
-        let others = self
-            .all()
-            .filter(|row| row.id != *id && row.is_actionable() && is_in_queue(row));
+        let others = self.all().filter(|row| {
+            row.id != *id && row.is_ours() && row.is_actionable() && is_in_queue(row)
+        });
 
         others.min_by(|a, b| a.tried_at.cmp(&b.tried_at).then(queue_order(a, b)))
     }
@@ -192,6 +199,20 @@ impl Findings {
         last_handled: Option<Time>,
     ) -> Option<Followed> {
         row::follow(self.rows.edit(id)?, state, at, last_handled)
+    }
+
+    /// Applies the task file's word on a task, unless a scanner's finding has its id.
+    pub fn follow_task(&mut self, update: FindingUpdate, at: Time) -> Result<TaskMove, Dropped> {
+        let mut row = self.known_or_new(&update.id, at)?;
+        if row.is_ours() {
+            return Ok(TaskMove::Neither);
+        }
+
+        let known = self.get(&update.id);
+        let task_move = task::follow(&mut row, known, update, at);
+        self.rows.insert(row.id.clone(), row);
+
+        Ok(task_move)
     }
 
     /// Takes a log's word that a finding is in a supervisor's own queue. The log names no scanner.

@@ -96,7 +96,7 @@ impl<'a> Obstacles<'a> {
 
     /// What keeps a finding's action from ever running.
     pub fn of(&self, finding: &FindingRow) -> Option<Obstacle> {
-        if !finding.is_actionable() {
+        if !finding.is_actionable() || finding.is_task() {
             return None;
         }
 

@@ -15,6 +15,8 @@ pub struct Summary {
     pub actionable: usize,
     /// Those that are only ever reported.
     pub reports: usize,
+    /// The open tasks of its task file. They are in no other count.
+    pub tasks: usize,
     pub running: usize,
     /// Those that were parked, or that their own text blocks.
     pub stranded: usize,
@@ -47,6 +49,11 @@ pub struct Blocking {
 impl Summary {
     /// Adds a finding to the counts.
     pub fn count(&mut self, row: &FindingRow, obstacle: Option<Obstacle>) {
+        if row.is_task() {
+            self.tasks += usize::from(row.state.is_pending());
+            return;
+        }
+
         if !row.is_actionable() {
             self.reports += 1;
         } else if row.state.is_pending() {
@@ -80,7 +87,7 @@ impl Summary {
 
         let queue = rows
             .clone()
-            .filter(|row| is_in_queue(row) && row.is_actionable());
+            .filter(|row| is_in_queue(row) && row.is_actionable() && !row.is_task());
         let next = queue.min_by(|a, b| queue_order(a, b));
         self.next = next.map(|row| row.id.clone());
 

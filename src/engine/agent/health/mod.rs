@@ -161,6 +161,11 @@ impl Health {
         self.superseded = Superseded::default();
     }
 
+    /// Starts its time without progress again, and leaves its busywork standing.
+    pub fn restart_clock(&mut self, at: Time) {
+        effort::restart_clock(&mut self.history.effort, at);
+    }
+
     /// Records that a metric moved, whichever way.
     pub fn record_movement(&mut self, metric: &str) {
         self.history.unmoved.remove(metric);

@@ -9,8 +9,8 @@ use crate::config::{Metric, MetricSource};
 use crate::engine::dropped::Dropped;
 use crate::engine::table::Table;
 use crate::model::{
-    AgentName, Amount, Better, Changes, MetricOrigin, MetricRow, MetricStanding, Reading, Time,
-    limits,
+    AgentName, Amount, Better, COMMITS, Changes, MetricOrigin, MetricRow, MetricStanding, Reading,
+    TASKS_DONE, Time, limits,
 };
 
 /// What a reading did to its metric.
@@ -59,7 +59,7 @@ impl Metrics {
         self.all().any(|metric| metric.value.is_some())
     }
 
-    /// Whether the agent has no metric but those that we count from git.
+    /// Whether the agent has no metric but those that we count from git or from its task file.
     pub fn are_all_inferred(&self) -> bool {
         self.all()
             .all(|metric| metric.origin == MetricOrigin::Inferred)
@@ -70,6 +70,27 @@ impl Metrics {
             .is_some_and(|metric| metric.origin == MetricOrigin::Inferred)
     }
 
+    pub fn has_git_counts(&self) -> bool {
+        self.is_inferred(COMMITS)
+    }
+
+    /// The count of its task file's done tasks, if it has one.
+    pub fn tasks_done(&self) -> Option<&MetricRow> {
+        self.get(TASKS_DONE).filter(|row| row.counts_tasks())
+    }
+
+    /// All but the counts from git, which are no outcomes.
+    pub fn outcomes(&self) -> impl Iterator<Item = &MetricRow> {
+        self.all().filter(|row| !row.counts_git())
+    }
+
+    /// Whether every goal is met, and not only that of its task file, which it can tick as it likes.
+    pub fn has_met_own_goals(&self) -> bool {
+        let is_own_goal = |row: &MetricRow| row.goal.is_some() && !row.counts_tasks();
+
+        self.goals_met() == Some(true) && self.all().any(is_own_goal)
+    }
+
     /// Whether every goal is met. None for an agent without goals.
     pub fn goals_met(&self) -> Option<bool> {
         let each = self.all().filter_map(MetricRow::goal_met);
@@ -77,9 +98,9 @@ impl Metrics {
         each.reduce(|all, met| all && met)
     }
 
-    /// Since when every metric's value has been known. None while one's is not.
+    /// Since when every outcome's value has been known. None while one's is not.
     pub fn all_known_since(&self) -> Option<Time> {
-        let each: Option<Vec<Time>> = self.all().map(|metric| metric.first_at).collect();
+        let each: Option<Vec<Time>> = self.outcomes().map(|metric| metric.first_at).collect();
 
         each?.into_iter().max()
     }
@@ -112,6 +133,29 @@ impl Metrics {
     /// Adds a metric that we count from git. Only an agent with no other has these, so there is room.
     pub fn infer(&mut self, name: &str) {
         self.edit(name).origin = MetricOrigin::Inferred;
+    }
+
+    /// Adds the count of its done tasks, unless the config declares a metric of that name.
+    pub fn count_tasks(&mut self) {
+        let known = self.get(TASKS_DONE);
+
+        if known.is_none_or(|row| row.origin == MetricOrigin::Reported) {
+            self.infer(TASKS_DONE);
+        }
+    }
+
+    /// Drops the count of its done tasks. The next one is a baseline.
+    pub fn forget_tasks(&mut self) {
+        self.rows
+            .remove_all(self.rows.keys_where(MetricRow::counts_tasks));
+    }
+
+    /// Sets a total that has changed through no work, and has it judged from there.
+    pub fn rebase(&mut self, name: &str, value: Amount) {
+        let row = self.edit(name);
+
+        row.value = Some(value);
+        row.standing = None;
     }
 
     /// Applies a reading that is dated `at`. `declared` is what the config says of its metric.

@@ -169,6 +169,16 @@ fn resolve(git: &Git, revision: &str) -> Result<Option<ObjectId>, GitError> {
     }
 }
 
+/// Returns the top of the checkout that a folder is in.
+pub fn root_around(folder: &Path) -> Option<PathBuf> {
+    let folder = fs::canonicalize(folder).ok()?;
+
+    folder
+        .ancestors()
+        .find(|it| is_root(it))
+        .map(Path::to_owned)
+}
+
 /// Whether a repository or a worktree begins here. Codex's sandbox can leave an empty .git behind.
 pub fn is_root(folder: &Path) -> bool {
     let git = folder.join(".git");

@@ -27,6 +27,7 @@ mod vault;
 mod watch;
 mod worktrees;
 
+pub use checkout::root_around;
 pub use diff::{DiffForm, DiffSection, KeptChanges, diffstat};
 pub use net::DiffRange;
 pub use prune::AgentState;
