@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use chrono::Days;
 
 use super::days::{chart, today};
-use super::outlook::{LimitOnWork, Outlook};
+use super::outlook::{LimitOnWork, WorkOutlook};
 use crate::api::{BudgetEntry, Burn, Spender};
 use crate::config::BudgetWindow;
 use crate::engine::{Agent, Engine, Headroom, Need, lapses_at};
@@ -70,7 +70,7 @@ fn cost_in(budget: &str, need: &Need, engine: &Engine) -> Option<Amount> {
 }
 
 /// Each window of this budget, and of the others that the same run draws on.
-fn outlook<'a>(name: &'a str, need: Option<&'a Need>, engine: &'a Engine) -> Outlook<'a> {
+fn outlook<'a>(name: &'a str, need: Option<&'a Need>, engine: &'a Engine) -> WorkOutlook<'a> {
     let budgets = match need {
         Some(need) => need.budgets.iter().map(String::as_str).collect(),
         None => vec![name],
@@ -92,7 +92,7 @@ fn outlook<'a>(name: &'a str, need: Option<&'a Need>, engine: &'a Engine) -> Out
         }
     }
 
-    Outlook {
+    WorkOutlook {
         limits,
         calendar: &engine.config().calendar,
         now: engine.now(),

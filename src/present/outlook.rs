@@ -19,7 +19,7 @@ pub struct LimitOnWork<'a> {
 }
 
 /// Every limit on an agent's next run.
-pub struct Outlook<'a> {
+pub struct WorkOutlook<'a> {
     pub limits: Vec<LimitOnWork<'a>>,
     pub calendar: &'a Calendar,
     pub now: Time,
@@ -52,7 +52,7 @@ impl LimitOnWork<'_> {
     }
 }
 
-impl Outlook<'_> {
+impl WorkOutlook<'_> {
     /// When every limit has room for the next run, unless that is never or waits on other runs.
     pub fn next_fits_at(&self) -> Option<Time> {
         let mut latest = self.now;

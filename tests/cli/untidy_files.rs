@@ -5,7 +5,8 @@ use std::os::unix::fs::FileExt;
 
 use crate::support::*;
 
-const IN_SHANGHAI: &str = "timezone = 'Asia/Shanghai'\n";
+/// The tests' events are old, and must not be pruned.
+const IN_SHANGHAI: &str = "timezone = 'Asia/Shanghai'\nretention = '36500d'\n";
 
 /// Returns the `ts` of each message in the log, by its text.
 fn times_of_messages(home: &Home) -> Value {
