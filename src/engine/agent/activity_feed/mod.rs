@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use self::shorten::{TEXT_BYTES, shorten};
-use super::turn::{self, FoldedText, OpenCalls};
+use super::turn::{self, FoldedText, WaitingCalls};
 use crate::engine::outbox::LoggedEvent;
 use crate::model::{
     Body, Event, Fact, ModelError, OperatorAction, Outcome, TextVisitor, ThreadId, Time,
@@ -73,7 +73,7 @@ pub struct ActivityFeed {
     dropped: usize,
     /// The texts that are still growing: at most one for each thread.
     growing: Vec<EntryNumber>,
-    calls: OpenCalls<EntryNumber>,
+    calls: WaitingCalls<EntryNumber>,
 }
 
 impl ActivityFeed {

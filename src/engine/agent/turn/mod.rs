@@ -1,12 +1,12 @@
 //! Where a streaming agent is in its turn. All of it is read from events, so the log can rebuild it.
 
 mod folded_text;
-mod open_calls;
+mod waiting_calls;
 
 use std::mem;
 
 pub use self::folded_text::FoldedText;
-pub use self::open_calls::{OpenCall, OpenCalls};
+pub use self::waiting_calls::{WaitingCall, WaitingCalls};
 use crate::model::{Body, Event, Fact, OperatorAction, Time, limits};
 use crate::protocol::{self, Streamed, Voice};
 
@@ -56,7 +56,7 @@ pub struct Turn {
     is_pinging: bool,
     message: FoldedText,
     /// Each with the time at which it began.
-    calls: OpenCalls<Time>,
+    calls: WaitingCalls<Time>,
     /// It has sent a `spend`, in this turn or an earlier one.
     reports_spend: bool,
 }
@@ -68,7 +68,7 @@ impl Default for Turn {
             latest: TurnMoment::Start,
             is_pinging: false,
             message: FoldedText::new(limits::STREAMED_MESSAGE),
-            calls: OpenCalls::default(),
+            calls: WaitingCalls::default(),
             reports_spend: false,
         }
     }
@@ -84,7 +84,7 @@ impl Turn {
     }
 
     /// The call that has waited longest for its result.
-    pub fn running_call(&self) -> Option<&OpenCall<Time>> {
+    pub fn running_call(&self) -> Option<&WaitingCall<Time>> {
         self.calls.oldest()
     }
 

@@ -9,17 +9,17 @@ use crate::model::{Step, ThreadId, limits, words};
 use crate::protocol::{CallId, StreamedCall, StreamedResult, UNNAMED_TOOL};
 
 /// The calls, oldest first, each with a `T` of its holder's. When it is full the oldest is forgotten.
-pub struct OpenCalls<T> {
-    calls: VecDeque<OpenCall<T>>,
+pub struct WaitingCalls<T> {
+    calls: VecDeque<WaitingCall<T>>,
 }
 
-pub struct OpenCall<T> {
+pub struct WaitingCall<T> {
     call: StreamedCall,
     thread: Option<ThreadId>,
     pub mark: T,
 }
 
-impl<T> Default for OpenCalls<T> {
+impl<T> Default for WaitingCalls<T> {
     fn default() -> Self {
         Self {
             calls: VecDeque::new(),
@@ -27,8 +27,8 @@ impl<T> Default for OpenCalls<T> {
     }
 }
 
-impl<T> OpenCalls<T> {
-    pub fn oldest(&self) -> Option<&OpenCall<T>> {
+impl<T> WaitingCalls<T> {
+    pub fn oldest(&self) -> Option<&WaitingCall<T>> {
         self.calls.front()
     }
 
@@ -42,7 +42,7 @@ impl<T> OpenCalls<T> {
         call: &StreamedCall,
         thread: Option<&ThreadId>,
         mark: T,
-    ) -> &OpenCall<T> {
+    ) -> &WaitingCall<T> {
         let call = StreamedCall {
             word: call.word,
             id: call.id.clone(),
@@ -50,7 +50,8 @@ impl<T> OpenCalls<T> {
             input: bounded(&call.input),
         };
 
-        let is_known = |open: &OpenCall<T>| open.thread.as_ref() == thread && open.is_also(&call);
+        let is_known =
+            |open: &WaitingCall<T>| open.thread.as_ref() == thread && open.is_also(&call);
         if let Some(place) = self.calls.iter().position(is_known) {
             let known = &mut self.calls[place].call;
 
@@ -68,7 +69,7 @@ impl<T> OpenCalls<T> {
 
         let place = self.calls.len();
         let thread = thread.cloned();
-        self.calls.push_back(OpenCall { call, thread, mark });
+        self.calls.push_back(WaitingCall { call, thread, mark });
 
         &self.calls[place]
     }
@@ -110,18 +111,18 @@ impl<T> OpenCalls<T> {
     fn place_of(&self, result: &StreamedResult, thread: Option<&ThreadId>) -> Option<usize> {
         let is_certain = result.id.as_ref().is_some_and(|id| id.is_certain);
 
-        let has_its_id = |open: &OpenCall<T>| {
+        let has_its_id = |open: &WaitingCall<T>| {
             result.id.is_some() && id_text(&open.call.id) == id_text(&result.id)
         };
-        let has_its_tool = |open: &OpenCall<T>| {
+        let has_its_tool = |open: &WaitingCall<T>| {
             let is_its_name = |tool: &String| *tool == open.call.tool;
 
             open.thread.as_ref() == thread
                 && (open.call.tool == UNNAMED_TOOL || result.tool.as_ref().is_none_or(is_its_name))
         };
 
-        let by_id = |open: &OpenCall<T>| has_its_id(open) && (is_certain || has_its_tool(open));
-        let by_order = |open: &OpenCall<T>| {
+        let by_id = |open: &WaitingCall<T>| has_its_id(open) && (is_certain || has_its_tool(open));
+        let by_order = |open: &WaitingCall<T>| {
             let is_another_call = is_certain && open.call.id.is_some();
 
             has_its_tool(open) && !is_another_call
@@ -132,7 +133,7 @@ impl<T> OpenCalls<T> {
     }
 }
 
-impl<T> OpenCall<T> {
+impl<T> WaitingCall<T> {
     /// The step as far as it has got.
     pub fn step(&self) -> Step {
         Step {
