@@ -773,9 +773,18 @@ impl Engine {
     }
 
     fn wrapped_news(&mut self, id: RunId, news: WrappedNews) {
-        let agent = self.runs.wrapped().get(id).map(|run| run.agent().clone());
+        let Some(name) = self.runs.wrapped().get(id).map(|run| run.agent().clone()) else {
+            return;
+        };
 
-        if let Some(mut wrapping) = agent.and_then(|name| self.wrapping(&name)) {
+        if let WrappedNews::Ended(exit) = &news
+            && let Some(mut run_life) = self.run_life(&name)
+            && wrapping::has_begun_open_run(id, run_life.agent, run_life.runs)
+        {
+            run_life.end(wrapping::end_of(exit, run_life.out.now()));
+        }
+
+        if let Some(mut wrapping) = self.wrapping(&name) {
             wrapping.hear(id, news);
         }
     }

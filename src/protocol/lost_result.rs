@@ -8,6 +8,7 @@ use super::adapters::spec;
 use super::glimpse::Glimpse;
 use super::out::Out;
 use super::outcome::failure_of;
+use super::streamed::may_end_run;
 use crate::model::{Body, Event, Protocol};
 
 /// The types of the frames that end a run. AG-UI's need no place: its response ends with its run.
@@ -40,7 +41,7 @@ pub(super) struct LostResults {
 /// What is known of the result of an agent that need not give one.
 enum Doubt {
     None,
-    /// The last line had no type that could be read, for this reason.
+    /// The last line may have ended the run, and could not be read for this reason.
     LastLineUnknown(String),
     /// A result could not be read, for this reason, and no good one has come.
     ResultUnread(String),
@@ -68,21 +69,25 @@ impl LostResults {
             }
         } else if is_result(&glimpse) {
             self.doubt_result(Doubt::ResultUnread(why.to_owned()));
-        } else if glimpse.kind().is_none() && self.is_launched && may_be_cut_frame(line) {
+        } else if self.is_launched && may_have_ended_run(line, &glimpse) {
             self.doubt_result(Doubt::LastLineUnknown(why.to_owned()));
         }
     }
 
-    /// Takes note of a line of text, which may be part of a result that was printed with indents.
+    /// Takes note of a line of text, which may hold a result that was not printed as one line.
     pub fn text(&mut self, line: &str) {
-        if !self.owes_result
-            && self.is_launched
-            && line.starts_with(r#""type""#)
-            && is_result(&Glimpse::of(&format!("{{{line}")))
-        {
-            let why = "it is spread over several lines; print it on one";
-            self.doubt_result(Doubt::ResultUnread(why.to_owned()));
+        if self.owes_result || !self.is_launched {
+            return;
         }
+
+        let why = if is_indented_result(line) {
+            "it is spread over several lines; print it on one"
+        } else if is_glued_result(line) {
+            "other output comes before it on its line; print a newline first"
+        } else {
+            return;
+        };
+        self.doubt_result(Doubt::ResultUnread(why.to_owned()));
     }
 
     /// Takes note of the events that a line, or the end of the output, has made.
@@ -139,6 +144,30 @@ fn is_answer(line: &str, glimpse: &Glimpse<'_>) -> bool {
         && glimpse.value_at(&["message", "role"]) == Some("assistant");
 
     is_pis_reply || ANSWER_MARKS.iter().any(|mark| line.contains(mark))
+}
+
+fn may_have_ended_run(line: &str, glimpse: &Glimpse<'_>) -> bool {
+    match glimpse.kind() {
+        // A line that ends in its type may have been cut there.
+        Some(kind) if !line.ends_with(kind) => may_end_run(kind),
+        Some(_) | None => may_be_cut_frame(line),
+    }
+}
+
+/// Whether this is the line with the type, of a result that was printed with indents.
+fn is_indented_result(line: &str) -> bool {
+    line.starts_with(r#""type""#) && is_result(&Glimpse::of(&format!("{{{line}")))
+}
+
+/// Whether a result follows output that had no newline. A log that quotes one sets it apart.
+fn is_glued_result(line: &str) -> bool {
+    let Some(start) = line.find(r#"{"type""#) else {
+        return false;
+    };
+    let (before, frame) = line.split_at(start);
+    let is_set_apart = before.ends_with(|c: char| c.is_whitespace() || "\"'`:=,([".contains(c));
+
+    !is_set_apart && is_result(&Glimpse::of(frame))
 }
 
 /// Whether a line begins as JSON does and breaks off, unlike a Python dict or other text in braces.

@@ -36,6 +36,7 @@ struct WrappedCommand {
     agent: AgentName,
     run: RunId,
     cwd: String,
+    pid: Option<u32>,
     stdout: TailWriter,
     stderr: TailWriter,
 }
@@ -108,6 +109,13 @@ impl Wrappers {
         driver.step(Input::Wrapped(command.run, WrappedNews::Ended(exit)));
     }
 
+    /// Returns whether a process is one of these commands, or is below one.
+    pub fn is_inside_run(&self, pid: i32) -> bool {
+        let mut roots = self.commands.values().filter_map(|command| command.pid);
+
+        roots.any(|root| root == pid.unsigned_abs() || os::descends_from(pid, root))
+    }
+
     /// Looks at a quiet command's tree on another thread, and tells the engine what it saw.
     pub fn sample(&self, run: RunId, process: WrappedProcess) {
         let hub = self.hub.clone();
@@ -138,6 +146,7 @@ impl Wrappers {
             agent: start.agent,
             run,
             cwd: start.cwd,
+            pid: start.process.map(|process| process.pid),
             stdout: tail.writer("", Some(run), max_tail),
             stderr: tail.writer("", Some(run), max_tail),
         };

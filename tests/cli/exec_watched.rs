@@ -73,6 +73,34 @@ fn runs_overlap_under_one_name_and_one_does_not_excuse_another() {
 }
 
 #[test]
+fn steps_that_the_command_emits_do_not_leave_its_agent_at_work() {
+    let home = Home::up("");
+
+    home.ok(r#"exec --agent job -- dogwatch emit --agent job '{"type":"step","tool":"sync"}'"#);
+
+    home.wait("/runs/1/outcome", "succeeded");
+    home.wait("/agents/0/verdict", "idle");
+    assert_replay_agrees(&home);
+}
+
+#[test]
+fn the_command_cannot_answer_a_pause() {
+    let home = Home::up("");
+    let asker = home.spawn("exec dogwatch ask Deploy?");
+    home.wait("/pauses/0/state", "open");
+    home.write(
+        "job.sh",
+        "until dogwatch runs | grep -q running; do sleep 0.05; done; dogwatch resume 1",
+    );
+
+    home.run("exec -- sh job.sh")
+        .fails(1, "cannot answer a pause");
+
+    home.ok("cancel 1");
+    assert_eq!(Ran::from(asker).code, 1);
+}
+
+#[test]
 fn it_nests() {
     let home = Home::up("");
 

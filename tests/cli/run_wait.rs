@@ -74,6 +74,7 @@ fn text_output_is_whole_up_to_its_bound_and_the_rest_is_told_of() {
     let whole = home.run("run text --wait -- seq 100000 < /dev/null");
     assert!(whole.out == numbers, "{} bytes", whole.out.len());
     assert_eq!(whole.err, "");
+    assert_eq!(home.ok(r"run text --wait -- printf 'a\tb'"), "a\tb\n");
 
     let cut = home.run("run text --wait -- sh -c 'yes $(seq 300) | head -n 17000; echo last'");
     assert!(cut.out.ends_with(" 300\nlast\n"));

@@ -1,5 +1,6 @@
 //! The runs of `exec`: what their start, their output and their end mean for their agent.
 
+use crate::config::Kind;
 use crate::engine::agent::{Agent, Depth};
 use crate::engine::alarm::Alarm;
 use crate::engine::effect::Effect;
@@ -97,6 +98,17 @@ impl Wrapping<'_> {
     }
 }
 
+/// Whether the agent's own open run was begun by events that this command emitted, and so ends with it.
+pub fn has_begun_open_run(id: RunId, agent: &Agent, runs: &Runs) -> bool {
+    let (Some(wrapped), Some(open)) = (runs.get(id), runs.current(agent.name())) else {
+        return false;
+    };
+
+    agent.spec().kind == Kind::Observed
+        && runs.wrapped().ids_of(agent.name()) == [id]
+        && open.started_at() >= wrapped.started_at
+}
+
 /// Ends the agent's wrapped runs with no word of how they went, since nobody will hear that.
 pub fn stop_watching(agent: &Agent, by: EndedBy, runs: &mut Runs, out: &mut Outbox) {
     for id in runs.wrapped().ids_of(agent.name()) {
@@ -125,7 +137,8 @@ pub fn sample_if_quiet(agent: &Agent, runs: &mut Runs, alarm: &Alarm, out: &mut 
     }
 }
 
-fn end_of(exit: &WrappedExit, at: Time) -> RunEnd {
+/// The end of a run whose command has ended so.
+pub fn end_of(exit: &WrappedExit, at: Time) -> RunEnd {
     let mut result = RunResult::Succeeded;
     let mut summary = None;
     if exit.end != WrappedEnd::Code(0) {

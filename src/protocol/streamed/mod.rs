@@ -10,7 +10,7 @@ mod tests;
 
 use serde_json::Value;
 
-pub use self::names::{is_stream_word, is_text_piece};
+pub use self::names::{is_stream_word, is_text_piece, may_end_run};
 pub use self::reading::{
     answer_in, error_in, has_text, is_marked_failed, read_streamed, total_tokens_in,
 };

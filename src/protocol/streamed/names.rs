@@ -217,3 +217,11 @@ fn snake_case(kind: &str) -> String {
 
     spelling
 }
+
+/// Whether an event of this type may be a run's answer, its error or its end.
+pub fn may_end_run(kind: &str) -> bool {
+    matches!(
+        look_up(kind),
+        Some((WordClass::Answer | WordClass::Error | WordClass::TurnEnd, _))
+    )
+}

@@ -44,7 +44,10 @@ fn assert_failure(outcome: Option<Outcome>, reason: &str) {
 
 #[test]
 fn a_native_result_that_is_cut_or_garbled_fails_its_run() {
-    let cases: [(&[&[u8]], &str); 6] = [
+    let cases: [(&[&[u8]], &str); 9] = [
+        (&[br#"{"type":"res"#], "its last line"),
+        (&[br#"{"type":"done","output":"ab"#], "its last line"),
+        (&[br#"working...{"type":"result"}"#], "a newline first"),
         (&[br#"{"type":"result","output":"abc"#], "malformed JSON"),
         (&[b"{\"type\":\"result\",\"output\":\"\xff\"}"], "not UTF-8"),
         (&[b"{'type': 'result', 'ok': False}"], "malformed JSON"),
@@ -63,7 +66,8 @@ fn a_native_result_that_is_cut_or_garbled_fails_its_run() {
 
 #[test]
 fn other_unreadable_lines_fail_nothing() {
-    let cases: [&[&[u8]]; 3] = [
+    let cases: [&[&[u8]]; 4] = [
+        &[br#"the CLI said: {"type":"result"}"#],
         &[b"{'rows': 3}"],
         &[br#"{"type":"metric","na"#],
         &[br#"{"rows":"#, br#"{"type":"heartbeat"}"#],

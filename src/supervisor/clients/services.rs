@@ -78,7 +78,8 @@ impl Services<'_> {
 
     /// Answers a pause, or acts on an agent.
     pub fn operate(self, operation: Operation, via: &str, caller: &Caller) -> Response {
-        let is_inside_run = |pid| self.children.is_inside_run(pid);
+        let is_inside_run =
+            |pid| self.children.is_inside_run(pid) || self.wrappers.is_inside_run(pid);
         if matches!(operation, Operation::Answer { .. }) && caller.pid().is_some_and(is_inside_run)
         {
             return Response::refusal(Problem::new(

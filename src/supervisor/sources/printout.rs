@@ -132,7 +132,7 @@ impl KeptLines {
         };
         let mut text = String::new();
         for line in self.bytes.split_inclusive(|byte| *byte == b'\n') {
-            text += &masker.tail_line(line.strip_suffix(b"\n").unwrap_or(line), missing);
+            text += &masked(line.strip_suffix(b"\n").unwrap_or(line), missing, masker);
             text.push('\n');
             missing.start = false;
         }
@@ -142,6 +142,18 @@ impl KeptLines {
             left_out: self.left_out as u64,
         }
     }
+}
+
+/// Masks a line. One that has no control characters but tabs keeps those, which a tail would not.
+fn masked(line: &[u8], missing: Missing, masker: &Masker) -> String {
+    if let Ok(text) = str::from_utf8(line)
+        && missing == Missing::NOTHING
+        && !text.contains(|c: char| c.is_control() && c != '\t')
+    {
+        return masker.mask(text).into_owned();
+    }
+
+    masker.tail_line(line, missing)
 }
 
 #[cfg(test)]
