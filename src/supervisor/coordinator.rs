@@ -427,7 +427,7 @@ impl Supervisor {
                 agent,
                 run,
                 outcome,
-            } => self.clients.finish_run(agent, run, outcome),
+            } => self.clients.finish_run(agent, run, outcome, &self.driver),
             Effect::Closed { key, pause } => self.clients.answer_asker(&key, pause, &self.driver),
         }
     }

@@ -64,6 +64,10 @@ fn text_that_no_result_holds_is_pointed_to() {
 
     assert_eq!(ran.out, "");
     ran.fails(0, "dogwatch tail echo --run 1");
+
+    home.run(r#"run --wait -- echo '{"type":"token","content":"hi"}'"#)
+        .fails(0, "no `result` had any output");
+    assert_eq!(home.run("run --wait -- true < /dev/null").err, "");
 }
 
 #[test]

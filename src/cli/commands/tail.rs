@@ -62,23 +62,6 @@ pub fn print_run(places: &Places, agent: AgentName, run: RunId) -> CommandResult
     Ok(())
 }
 
-/// Whether a supervisor has any lines of this run.
-pub fn has_lines(places: &Places, agent: AgentName, run: RunId) -> bool {
-    let Ok(Some(mut client)) = connection::connect(places) else {
-        return false;
-    };
-
-    let query = TailQuery {
-        agent,
-        run: Some(run),
-        lines: 1,
-        after: None,
-    };
-    let reply = client.call(&Request::Tail(query));
-
-    matches!(reply, Ok(Reply::Tail(tail)) if !tail.lines.is_empty())
-}
-
 /// Prints lines as they come. It ends with the supervisor, but outlasts a fleet's server.
 fn follow(places: &Places, mut client: Client, mut query: TailQuery) -> CommandResult {
     loop {

@@ -22,6 +22,7 @@ struct RunWaiter {
     caller: Caller,
     told_pauses: BTreeSet<PauseId>,
     is_told_of_stall: bool,
+    has_printout: bool,
 }
 
 #[derive(Default)]
@@ -37,27 +38,42 @@ impl AwaitedRuns {
             caller,
             told_pauses: BTreeSet::new(),
             is_told_of_stall: false,
+            has_printout: false,
         };
 
         self.waiters.insert(agent, waiter);
     }
 
     /// Gives what a plain program printed to whoever waits for it.
-    pub fn pass_on(&self, agent: &AgentName, printout: Printout) {
-        if let Some(waiter) = self.waiters.get(agent) {
+    pub fn pass_on(&mut self, agent: &AgentName, printout: Printout) {
+        if let Some(waiter) = self.waiters.get_mut(agent) {
+            waiter.has_printout = true;
             waiter.caller.reply(Reply::Printed(printout));
         }
     }
 
     /// Gives a run's outcome to whoever waits for it.
-    pub fn finish(&mut self, agent: AgentName, run: RunId, outcome: Box<Outcome>) {
-        if let Some(waiter) = self.waiters.remove(&agent) {
-            waiter.caller.reply(Reply::Finished {
-                agent,
-                run,
-                outcome,
-            });
+    pub fn finish(&mut self, agent: AgentName, run: RunId, outcome: Box<Outcome>, driver: &Driver) {
+        let Some(waiter) = self.waiters.remove(&agent) else {
+            return;
+        };
+
+        let row = driver.engine().runs().get(run);
+        let has_spoken = row.is_some_and(|row| row.last_words.is_some());
+        let is_empty = outcome.output.is_null() && outcome.summary.is_none();
+        if outcome.ok && is_empty && has_spoken && !waiter.has_printout {
+            waiter.caller.reply(Reply::Notice(format!(
+                "no `result` had any output, so none is printed\n\
+                 help: see `dogwatch tail {agent} --run {run}` and `dogwatch events --agent {agent}`, \
+                 or use `run text`"
+            )));
         }
+
+        waiter.caller.reply(Reply::Finished {
+            agent,
+            run,
+            outcome,
+        });
     }
 
     /// Whether a `run --wait` names an agent whose result another caller waits for, and so is to follow it.

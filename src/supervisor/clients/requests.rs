@@ -83,12 +83,18 @@ impl Clients {
     }
 
     /// Gives a run's outcome to whoever waits for it.
-    pub fn finish_run(&mut self, agent: AgentName, run: RunId, outcome: Box<Outcome>) {
-        self.runs.finish(agent, run, outcome);
+    pub fn finish_run(
+        &mut self,
+        agent: AgentName,
+        run: RunId,
+        outcome: Box<Outcome>,
+        driver: &Driver,
+    ) {
+        self.runs.finish(agent, run, outcome, driver);
     }
 
     /// Gives what a plain program printed to whoever waits for it.
-    pub fn pass_on_printout(&self, agent: &AgentName, printout: Printout) {
+    pub fn pass_on_printout(&mut self, agent: &AgentName, printout: Printout) {
         self.runs.pass_on(agent, printout);
     }
 

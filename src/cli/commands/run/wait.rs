@@ -70,9 +70,6 @@ pub fn run_to_result(places: &Places, request: RunRequest) -> CommandResult {
     if let Some(denial) = outcome.denial() {
         output::warn(format!("{denial}, so the work may not be done"));
     }
-    if protocol == Protocol::Native {
-        warn_if_only_text_came(places, &finished);
-    }
 
     printed
 }
@@ -197,25 +194,6 @@ fn print_printout(printout: &Printout) -> CommandResult {
         output::line(&format!("{lines}{}", output::RESET))
     } else {
         output::line(lines)
-    }
-}
-
-/// Says where a script's output went, if it printed something and no result holds it.
-fn warn_if_only_text_came(
-    places: &Places,
-    FinishedRun {
-        agent,
-        run,
-        outcome,
-    }: &FinishedRun,
-) {
-    let has_result = !outcome.output.is_null() || outcome.summary.is_some();
-
-    if !has_result && tail::has_lines(places, agent.clone(), *run) {
-        output::warn(format!(
-            "no result had any output; what it printed is in `dogwatch tail {agent} --run {run}`, \
-             and `run text` would print that"
-        ));
     }
 }
 
