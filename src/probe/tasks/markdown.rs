@@ -40,7 +40,7 @@ enum Form {
 }
 
 /// The plain text of an item, a heading, a table's row or a line of prose.
-struct Passage {
+struct PlanPassage {
     form: Form,
     /// A row's cells are parted by tabs.
     text: String,
@@ -53,7 +53,7 @@ pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     passages.retain(|passage| !LEGENDS.contains(&bare_word(&passage.section).as_str()));
 
     let items = passages.iter().filter(|it| it.form == Form::Item);
-    let boxed: Vec<TaskEntry> = items.filter_map(Passage::with_box).collect();
+    let boxed: Vec<TaskEntry> = items.filter_map(PlanPassage::with_box).collect();
 
     let is_known = |entry: &TaskEntry| !matches!(entry.status, TaskStatus::Unknown(_));
     if boxed.iter().any(is_known) {
@@ -68,8 +68,8 @@ pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
 }
 
 /// Returns the tasks of the form that marks the most of them.
-fn otherwise_marked(passages: &[Passage]) -> Option<Vec<TaskEntry>> {
-    let mut by_form: BTreeMap<Form, Vec<&Passage>> = BTreeMap::new();
+fn otherwise_marked(passages: &[PlanPassage]) -> Option<Vec<TaskEntry>> {
+    let mut by_form: BTreeMap<Form, Vec<&PlanPassage>> = BTreeMap::new();
     for passage in passages {
         by_form.entry(passage.form).or_default().push(passage);
     }
@@ -81,10 +81,10 @@ fn otherwise_marked(passages: &[Passage]) -> Option<Vec<TaskEntry>> {
 /// Returns the marked ones of passages that have one form, if their marks tell open from done.
 ///
 /// A few ✅ among plain lines say nothing of what is left, and a few symbols are only ornament.
-fn marked_among(peers: &[&Passage]) -> Option<Vec<TaskEntry>> {
+fn marked_among(peers: &[&PlanPassage]) -> Option<Vec<TaskEntry>> {
     let marked: Vec<TaskEntry> = peers.iter().filter_map(|it| it.with_any_mark()).collect();
 
-    let has_brackets = |it: &&Passage| it.text.contains('[') && it.with_any_mark().is_some();
+    let has_brackets = |it: &&PlanPassage| it.text.contains('[') && it.with_any_mark().is_some();
     let is_systematic = marked.len() * 2 >= peers.len() || peers.iter().any(has_brackets);
     let has_open = marked.iter().any(|entry| entry.status.is_owed());
     let are_all_marked = marked.len() > 1 && marked.len() == peers.len();
@@ -96,7 +96,7 @@ fn marked_among(peers: &[&Passage]) -> Option<Vec<TaskEntry>> {
     }
 }
 
-impl Passage {
+impl PlanPassage {
     /// Returns its task, if it begins with a checkbox.
     fn with_box(&self) -> Option<TaskEntry> {
         let (inside, title) = self.text.strip_prefix('[')?.split_once(']')?;
@@ -167,7 +167,7 @@ impl Passage {
 }
 
 /// Returns the document's text, without its code blocks and comments.
-fn passages_of(text: &str) -> Vec<Passage> {
+fn passages_of(text: &str) -> Vec<PlanPassage> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     let mut collector = PassageCollector::new();
 
@@ -206,7 +206,7 @@ fn passages_of(text: &str) -> Vec<Passage> {
 }
 
 struct PassageCollector {
-    passages: Vec<Passage>,
+    passages: Vec<PlanPassage>,
     form: Form,
     text: String,
     section: String,
@@ -256,7 +256,7 @@ impl PassageCollector {
     }
 
     fn add(&mut self, form: Form, text: &str) {
-        self.passages.push(Passage {
+        self.passages.push(PlanPassage {
             form,
             text: text.to_owned(),
             section: self.section.clone(),
