@@ -15,6 +15,9 @@ const LONGEST_SILENCE: Span = Span::minutes(30);
 /// An error that has stayed away for this much of the log's use begins a new streak.
 const LONGEST_BREAK: Span = Span::hours(2);
 
+/// In the past of a log with no stamps, errors that are further apart may be months apart.
+const MOST_UNDATED_LINES: u64 = 100;
+
 /// An agent has at most one log. It only records; the causes judge.
 pub struct FollowedLog {
     agent: AgentName,
@@ -127,9 +130,15 @@ fn count(streaks: &mut Vec<ErrorStreak>, error: &LogError, place: LogPlace) {
     };
 
     if let Some(streak) = streaks.iter_mut().find(is_its_streak) {
+        let gap = place.since(streak.last);
+        let is_of_unknown_age = gap.time.is_zero() && gap.lines > MOST_UNDATED_LINES;
+
+        if !is_of_unknown_age {
+            streak.count += 1;
+            streak.widest_gap = streak.widest_gap.widened_by(gap);
+        }
+
         streak.error.clone_from(error);
-        streak.count += 1;
-        streak.widest_gap = streak.widest_gap.widened_by(place.since(streak.last));
         streak.last = place;
         return;
     }

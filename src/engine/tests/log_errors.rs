@@ -67,6 +67,16 @@ fn an_error_now_and_then_is_no_fault() {
 }
 
 #[test]
+fn errors_far_apart_in_the_past_of_a_log_with_no_stamps_are_no_fault() {
+    let a_month = [vec![error("timed out")], vec![None; 500]].concat();
+    let mut sim = Sim::watching(CONFIG);
+
+    write(&mut sim, vec![a_month; 6].concat());
+
+    assert_eq!(sim.alarms(), []);
+}
+
+#[test]
 fn retries_that_the_log_goes_on_from_are_no_fault() {
     let mut sim = Sim::watching(CONFIG);
 
