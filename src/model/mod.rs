@@ -16,7 +16,7 @@ mod frames;
 mod ids;
 pub mod lenient;
 pub mod limits;
-mod log_entry;
+mod log_stretch;
 pub mod loose_json;
 mod measured_change;
 mod named;
@@ -63,7 +63,7 @@ pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use frames::Frames;
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
-pub use log_entry::{LogEntry, LogError, LogStretch};
+pub use log_stretch::{DatedLine, ErrorLine, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};
 pub(crate) use named::named;
 pub use observation::{

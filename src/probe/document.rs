@@ -120,7 +120,7 @@ fn read_text(path: &Path) -> Result<String, FileFault> {
         return Err(FileFaultKind::Absent.because(Problem::new("it is empty")));
     }
 
-    Ok(text.into())
+    Ok(text)
 }
 
 fn translate(text: &str, filter: &Filter, masker: &Masker) -> Result<Vec<Value>, FileFault> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::file_trouble::FileTrouble;
 use crate::engine::table::Table;
 use crate::model::{
-    AgentName, Changes, ErrorStreak, FileFault, FollowedLogRow, LogEntry, LogError, LogGap,
+    AgentName, Changes, DatedLine, ErrorLine, ErrorStreak, FileFault, FollowedLogRow, LogGap,
     LogPlace, LogStretch, Span, Time, limits,
 };
 
@@ -64,7 +64,7 @@ impl FollowedLog {
         });
         row.cursor = stretch.cursor;
 
-        for LogEntry { at, error } in stretch.entries {
+        for DatedLine { at, error } in stretch.entries {
             row.end = place_after(row.end, at);
 
             if let Some(error) = error {
@@ -124,7 +124,7 @@ fn is_over(streak: &ErrorStreak, place: LogPlace) -> bool {
 }
 
 /// Adds an error to its streak, or begins one.
-fn count(streaks: &mut Vec<ErrorStreak>, error: &LogError, place: LogPlace) {
+fn count(streaks: &mut Vec<ErrorStreak>, error: &ErrorLine, place: LogPlace) {
     let is_its_streak = |streak: &&mut ErrorStreak| {
         streak.error.wording == error.wording && !is_over(streak, place)
     };

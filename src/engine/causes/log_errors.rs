@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::case::Case;
 use super::rule::Evidence;
-use crate::model::{ErrorStreak, LogError, LogPlace, Remedy, Span};
+use crate::model::{ErrorLine, ErrorStreak, LogPlace, Remedy, Span};
 
 /// An error that has come this often keeps coming.
 const RECURRENCES: u64 = 3;
@@ -76,7 +76,7 @@ struct Clue {
 }
 
 /// Names each clue once. They are only warnings while the agent makes progress in spite of them.
-fn name_clues(case: &Case, clue_in: impl Fn(&LogError) -> Option<Clue>) -> Vec<Evidence> {
+fn name_clues(case: &Case, clue_in: impl Fn(&ErrorLine) -> Option<Clue>) -> Vec<Evidence> {
     let streaks = recurring(case).into_iter();
     let clues = streaks.filter_map(|streak| clue_in(&streak.error));
 

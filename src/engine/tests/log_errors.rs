@@ -7,20 +7,20 @@ use crate::testing::sim::*;
 
 const CONFIG: &str = "[agents.a]\nlog = 'agent.log'\nmetrics.done = { file = 'progress.json' }";
 
-fn error(wording: &str) -> Option<Arc<LogError>> {
-    Some(Arc::new(LogError {
+fn error(wording: &str) -> Option<Arc<ErrorLine>> {
+    Some(Arc::new(ErrorLine {
         wording: wording.into(),
         line: wording.into(),
-        ..LogError::default()
+        ..ErrorLine::default()
     }))
 }
 
-fn write(sim: &mut Sim, lines: impl IntoIterator<Item = Option<Arc<LogError>>>) {
+fn write(sim: &mut Sim, lines: impl IntoIterator<Item = Option<Arc<ErrorLine>>>) {
     let at = sim.now;
     let stretch = LogStretch {
         entries: lines
             .into_iter()
-            .map(|error| LogEntry { at, error })
+            .map(|error| DatedLine { at, error })
             .collect(),
         cursor: format!("after {at}"),
     };
@@ -29,7 +29,7 @@ fn write(sim: &mut Sim, lines: impl IntoIterator<Item = Option<Arc<LogError>>>) 
 }
 
 /// Has a job run `count` times. Each time it writes `first` and nine ordinary lines.
-fn tick(sim: &mut Sim, count: usize, every: Span, first: Option<Arc<LogError>>) {
+fn tick(sim: &mut Sim, count: usize, every: Span, first: Option<Arc<ErrorLine>>) {
     for _ in 0..count {
         sim.pass(every);
         write(sim, [first.clone()].into_iter().chain(vec![None; 9]));
@@ -123,10 +123,10 @@ fn many_different_errors_do_not_push_out_the_one_that_recurs() {
 
 #[test]
 fn what_an_error_shows_is_only_a_warning_while_the_agent_makes_progress() {
-    let telling = Arc::new(LogError {
+    let telling = Arc::new(ErrorLine {
         missing_path: Some("/srv/heal.py".into()),
         placeholder: Some("changeme".into()),
-        ..LogError::default()
+        ..ErrorLine::default()
     });
     let mut sim = Sim::watching(CONFIG);
 

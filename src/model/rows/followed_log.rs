@@ -2,7 +2,7 @@
 
 use crate::model::aliases::{Span, Time};
 use crate::model::ids::AgentName;
-use crate::model::log_entry::LogError;
+use crate::model::log_stretch::ErrorLine;
 
 /// How far a log has been read, and the errors that it has lately had.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +28,7 @@ pub struct LogPlace {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ErrorStreak {
     /// As it last came.
-    pub error: LogError,
+    pub error: ErrorLine,
     pub count: u64,
     pub first_at: Time,
     pub last: LogPlace,

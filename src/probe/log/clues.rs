@@ -4,7 +4,7 @@ use std::iter;
 use std::path::Path;
 
 use crate::config::Config;
-use crate::model::{LogError, words};
+use crate::model::{ErrorLine, words};
 use crate::probe::misplaced::misplaced;
 use crate::text::{self, Pattern};
 
@@ -51,7 +51,7 @@ pub fn says_path_is_missing(line: &str) -> bool {
 }
 
 /// Gives an error the path that its `line` misses, and the folder that has that path if one does.
-pub fn add_missing_path(error: &mut LogError, line: &str, cwd: &Path, config: &Config) {
+pub fn add_missing_path(error: &mut ErrorLine, line: &str, cwd: &Path, config: &Config) {
     let Some(path) = path_in(line) else {
         return;
     };

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 
 use crate::config::Config;
-use crate::model::{LogEntry, LogError, Time, limits, words};
+use crate::model::{DatedLine, ErrorLine, Time, limits, words};
 use crate::text::{self, Masker};
 
 /// Of a longer line, only the start is searched.
@@ -76,7 +76,7 @@ impl<'a> LogScan<'a> {
     /// Returns the lines, the last of which was written at `written_at`.
     ///
     /// A line's own stamp tells only how long before the last it came. So the log's zone does not matter.
-    pub fn finish(self, written_at: Time) -> Vec<LogEntry> {
+    pub fn finish(self, written_at: Time) -> Vec<DatedLine> {
         let errors = self.examine_errors();
 
         let mut stamps = self.lines.iter().filter_map(|line| line.stamp);
@@ -93,7 +93,7 @@ impl<'a> LogScan<'a> {
             let at = written_at.checked_sub_signed(age.unwrap_or_default());
             let error = line.wording.as_ref().and_then(|it| errors.get(it));
 
-            entries.push(LogEntry {
+            entries.push(DatedLine {
                 at: at.map_or(written_at, |at| at.min(written_at)),
                 error: error.cloned(),
             });
@@ -102,18 +102,18 @@ impl<'a> LogScan<'a> {
         entries
     }
 
-    fn examine_errors(&self) -> BTreeMap<Arc<str>, Arc<LogError>> {
+    fn examine_errors(&self) -> BTreeMap<Arc<str>, Arc<ErrorLine>> {
         let mut errors = BTreeMap::new();
 
         // Each missing path costs a few looks at the disk.
         let mut searches_left = limits::LOG_ERRORS;
 
         for (wording, line) in &self.errors {
-            let mut error = LogError {
+            let mut error = ErrorLine {
                 wording: wording.to_string(),
                 line: words::line(line, QUOTED_BYTES),
                 placeholder: clues::placeholder(line),
-                ..LogError::default()
+                ..ErrorLine::default()
             };
 
             if searches_left > 0 && clues::says_path_is_missing(line) {

@@ -3,14 +3,14 @@ use std::path::Path;
 
 use super::LogScan;
 use crate::config::{self, Context};
-use crate::model::{LogEntry, LogError, Span, Time};
+use crate::model::{DatedLine, ErrorLine, Span, Time};
 use crate::text::Masker;
 
 fn written_at() -> Time {
     "2026-03-01T12:00:00Z".parse().unwrap()
 }
 
-fn scan_in(folder: &Path, config: &str, lines: &[&str]) -> Vec<LogEntry> {
+fn scan_in(folder: &Path, config: &str, lines: &[&str]) -> Vec<DatedLine> {
     let path = folder.join("dogwatch.toml");
     let config = config::parse(config, Some(&path), &Context::default()).unwrap();
     let mut masker = Masker::default();
@@ -24,15 +24,15 @@ fn scan_in(folder: &Path, config: &str, lines: &[&str]) -> Vec<LogEntry> {
     scan.finish(written_at())
 }
 
-fn scan(lines: &[&str]) -> Vec<LogEntry> {
+fn scan(lines: &[&str]) -> Vec<DatedLine> {
     scan_in(tempfile::tempdir().unwrap().path(), "", lines)
 }
 
 #[track_caller]
-fn error_in(line: &str) -> LogError {
+fn error_in(line: &str) -> ErrorLine {
     let error = scan(&[line]).remove(0).error;
 
-    LogError::clone(&error.unwrap_or_else(|| panic!("no error in: {line}")))
+    ErrorLine::clone(&error.unwrap_or_else(|| panic!("no error in: {line}")))
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{ErrorStreak, LogError, LogGap, LogPlace, Span};
+use crate::model::{ErrorLine, ErrorStreak, LogGap, LogPlace, Span};
 use crate::store::columns::json::Shape;
 
 /// Where a line is in its log.
@@ -63,7 +63,7 @@ impl Shape for ErrorStreak {
             last,
             widest_gap,
         } = self.clone();
-        let LogError {
+        let ErrorLine {
             wording,
             line,
             missing_path,
@@ -88,7 +88,7 @@ impl Shape for ErrorStreak {
 
     fn from_stored(stored: StoredErrorStreak) -> Self {
         Self {
-            error: LogError {
+            error: ErrorLine {
                 wording: stored.wording,
                 line: stored.line,
                 missing_path: stored.missing_path,

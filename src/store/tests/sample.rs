@@ -499,7 +499,7 @@ fn followed_log() -> FollowedLogRow {
         line: 12,
         in_use: Span::minutes(3),
     };
-    let error = LogError {
+    let error = ErrorLine {
         wording: "nosuchfile".into(),
         line: "no such file: heal.py".into(),
         missing_path: Some("heal.py".into()),

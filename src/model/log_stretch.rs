@@ -7,21 +7,21 @@ use super::aliases::Time;
 /// The lines that one look at a log found.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LogStretch {
-    pub entries: Vec<LogEntry>,
+    pub entries: Vec<DatedLine>,
     /// Where the next look goes on from.
     pub cursor: String,
 }
 
 /// One line that is not blank.
 #[derive(Clone, Debug, PartialEq)]
-pub struct LogEntry {
+pub struct DatedLine {
     pub at: Time,
-    pub error: Option<Arc<LogError>>,
+    pub error: Option<Arc<ErrorLine>>,
 }
 
 /// A line that tells of a failure, masked.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct LogError {
+pub struct ErrorLine {
     /// Its words without their numbers, times and ids. Errors with the same wording are the same.
     pub wording: String,
     pub line: String,
