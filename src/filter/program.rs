@@ -27,14 +27,8 @@ const WITHHELD: &[&str] = &[
     "strflocaltime",
 ];
 
-/// Functions of jq that jaq lacks.
-const ADDED: &str = "
-    def IN(values): . as $value | any(values; . == $value);
-    def IN(source; values): any(source | IN(values); .);
-    def INDEX(rows; key): reduce rows as $row ({}; .[$row | key | tostring] = $row);
-    def INDEX(key): INDEX(.[]; key);
-    def leaf_paths: paths(scalars);
-";
+/// Functions of jq that jaq lacks, or has in a stricter form.
+const ADDED: &str = include_str!("added.jq");
 
 const SYNTAX_HELP: &str = "correct the filter; put it in 'single quotes' to keep its \"strings\"";
 const WITHHELD_HELP: &str = "a filter gets its input, and no environment, files or modules";

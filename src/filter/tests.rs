@@ -181,12 +181,24 @@ fn output_is_bounded_in_count_size_and_depth() {
 }
 
 #[test]
-fn functions_of_jq_that_jaq_lacks_are_there() {
-    assert_eq!(run(".[] | IN(1, 2)", "[2, 3]").unwrap(), "true false");
-    assert_eq!(run("IN(.[]; 3, 4)", "[2, 3]").unwrap(), "true");
-    assert_eq!(
-        run("INDEX(.id)", r#"[{"id": 1}]"#).unwrap(),
-        r#"{"1":{"id":1}}"#
-    );
-    assert_eq!(run("leaf_paths", r#"{"a": [1]}"#).unwrap(), r#""a" 0"#);
+fn functions_that_jaq_lacks_or_has_otherwise_work_as_in_jq() {
+    let cases = [
+        ("2, 3 | IN(1, 2)", "true false"),
+        ("IN(2, 3; 3, 4)", "true"),
+        ("[{id: 1}] | INDEX(.id)", r#"{"1":{"id":1}}"#),
+        ("{a: [1]} | leaf_paths | tojson", r#""[\"a\",0]""#),
+        ("1, [1] | toarray | length", "1 1"),
+        (
+            r#"[{name: "a", value: false}, {k: 1, v: 2}] | from_entries"#,
+            r#"{"a":false,"1":2}"#,
+        ),
+        (r#"[1, null, "a"], [] | join(",")"#, r#""1,,a" """#),
+        (r#"1, "éaé", "b" | trimstr("é")"#, r#"1 "a" "b""#),
+        (r#"[1, null, "a\"b"] | @csv"#, r#""1,,\"a\"\"b\"""#),
+        (r#"[1, "a\tb\\"] | @tsv"#, r#""1\ta\\tb\\\\""#),
+    ];
+
+    for (filter, expected) in cases {
+        assert_eq!(run(filter, "null").unwrap(), expected, "{filter}");
+    }
 }

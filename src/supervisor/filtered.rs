@@ -49,6 +49,17 @@ impl HeldFrame {
         Ok(())
     }
 
+    /// Whether it began as a JSON object, and could not be given to the filter as one.
+    pub fn is_unreadable(&self, translated: &Translated) -> bool {
+        let start = match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::NotText(start) | Self::Oversized(start) => start,
+        };
+
+        matches!(translated, Err(FilterFailure::NotJson(_)))
+            && start.trim_ascii_start().starts_with(b"{\"")
+    }
+
     /// Says why the frame was lost, and how it began.
     pub fn skip(&self, failure: &FilterFailure, masker: &Masker) -> Skip {
         let start = words::clip(self.text(), GLIMPSED_BYTES);

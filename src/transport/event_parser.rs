@@ -34,6 +34,11 @@ impl EventParser {
         }
     }
 
+    /// Has each event keep its name for a filter, also where the name alone would mean nothing.
+    pub fn keep_names(&mut self) {
+        self.events.keeps_names = true;
+    }
+
     /// Gives `each` the events that these bytes complete.
     pub fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(Frame<'_>)) {
         let bytes = self.with_line_feeds(bytes);
@@ -79,6 +84,7 @@ struct EventAssembler {
     id: Option<String>,
     last_id: Option<String>,
     has_seen_comment: bool,
+    keeps_names: bool,
 }
 
 /// The `data` lines of the event that is being gathered.
@@ -99,6 +105,7 @@ impl EventAssembler {
             id: None,
             last_id: None,
             has_seen_comment: false,
+            keeps_names: false,
         }
     }
 
@@ -168,7 +175,7 @@ impl EventAssembler {
 
         if let EventData::Lines(data) = data {
             let typed = match name {
-                Some(name) => as_named_text(&data, &name).or_else(|| with_type(&data, name)),
+                Some(name) => self.with_name(&data, &name),
                 None if data == END_OF_STREAM => as_named_text(b"", "done"),
                 None => None,
             };
@@ -177,6 +184,17 @@ impl EventAssembler {
 
         if let Some(id) = self.id.take() {
             self.last_id = Some(id);
+        }
+    }
+
+    /// Returns the data with the event's name in it, where that has a use.
+    fn with_name(&self, data: &[u8], name: &str) -> Option<Vec<u8>> {
+        let typed = as_named_text(data, name).or_else(|| with_type(data, name));
+
+        if self.keeps_names {
+            typed.or_else(|| named_for_filter(data, name))
+        } else {
+            typed
         }
     }
 }
@@ -198,7 +216,7 @@ fn as_named_text(data: &[u8], name: &str) -> Option<Vec<u8>> {
 }
 
 /// Returns the data with the event's name as its `type`, if it is an object that has no type.
-fn with_type(data: &[u8], name: String) -> Option<Vec<u8>> {
+fn with_type(data: &[u8], name: &str) -> Option<Vec<u8>> {
     let mut object: Object = loose_json::parse(str::from_utf8(data).ok()?).ok()?;
     if object.contains_key("type") || object.contains_key("event_type") {
         return None;
@@ -206,6 +224,25 @@ fn with_type(data: &[u8], name: String) -> Option<Vec<u8>> {
 
     object.insert("type".into(), name.into());
     serde_json::to_vec(&object).ok()
+}
+
+/// Returns an object that has a type with the event's name beside that, or a bare value inside an
+/// object of that type. An array stays as it is.
+fn named_for_filter(data: &[u8], name: &str) -> Option<Vec<u8>> {
+    let text = str::from_utf8(data).ok()?;
+
+    let named = match loose_json::parse(text) {
+        Ok(Value::Object(mut object)) if object.get("type").is_none_or(|kind| kind != name) => {
+            object.entry("sse_event").or_insert(name.into());
+            Value::Object(object)
+        }
+        Ok(Value::Object(_) | Value::Array(_)) => return None,
+        Ok(value) => json!({"type": name, "data": value}),
+        Err(_) if text.starts_with('{') => return None,
+        Err(_) => json!({"type": name, "data": text}),
+    };
+
+    serde_json::to_vec(&named).ok()
 }
 
 #[cfg(test)]

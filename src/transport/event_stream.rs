@@ -57,6 +57,11 @@ impl EventStream {
         })
     }
 
+    /// Has each event keep its name, for a filter.
+    pub fn keep_names(&mut self) {
+        self.parser.keep_names();
+    }
+
     /// Gives the next events to `each`. Cancelling it loses nothing.
     pub async fn read(&mut self, each: &mut impl FnMut(Frame<'_>)) -> Result<Flow, TransportError> {
         let outcome = self.read_chunk(each).await;

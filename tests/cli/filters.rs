@@ -69,17 +69,18 @@ fn a_websocket_frame_gives_any_number_of_events_and_a_token_keeps_its_type() {
 #[test]
 fn a_filter_sees_the_name_of_a_server_sent_event_and_its_stream_resumes() {
     let (listener, address) = listen();
-    let filter = jq(r#"{type: "message", text: "\(.type) \(.n)"}"#);
+    let filter = jq(r#"{type: "message", text: "\(.sse_event // .type) \(.n // .data)"}"#);
     let home = Home::up(&format!("[agents.a]\nurl = 'http://{address}'\n{filter}"));
 
     let (_head, mut stream) = request(&listener);
     let response = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n";
-    write!(
-        stream,
-        "{response}id: 7\nevent: tick\ndata: {{\"n\": 1}}\n\n"
-    )
-    .unwrap();
-    assert_eq!(messages(&home, 1), ["tick 1"]);
+    let events = [
+        "event: tick\ndata: {\"n\": 1}",
+        "event: tock\ndata: {\"n\": 2, \"type\": \"own\"}",
+        "id: 7\nevent: note\ndata: plain words",
+    ];
+    write!(stream, "{response}{}\n\n", events.join("\n\n")).unwrap();
+    assert_eq!(messages(&home, 3), ["tick 1", "tock 2", "note plain words"]);
 
     home.crash();
     home.ok("up");
@@ -224,8 +225,32 @@ fn a_run_fails_if_its_result_may_have_been_lost_to_its_filter() {
 
     run(format!("{odd}\n{}\n", said("bye"))).fails(1, "may have been lost: the jq filter failed");
 
+    run(r#"{"type": "its own word", "good": tr"#.into()).fails(1, "may have been lost");
+
     assert_eq!(run(format!("{odd}\n{over}\n")).code, 0);
     assert_eq!(run(format!("{over}\n{odd}\n")).code, 0);
+}
+
+#[test]
+fn a_bare_done_after_a_lost_frame_is_no_success() {
+    let home = Home::up(&format!(
+        "[agents.a]\nfile = 'log'\n{}",
+        jq("if .bad then error end")
+    ));
+    let [token, bad, ping, done] = [
+        json!({"type": "token", "content": "hm"}),
+        json!({"bad": true}),
+        json!({"type": "ping"}),
+        json!({"type": "done"}),
+    ];
+
+    home.write(
+        "log",
+        format!("{token}\n{bad}\n{token}\n{done}\n{token}\n{bad}\n{ping}\n{done}\n"),
+    );
+
+    let status = home.wait("/runs/1/outcome", "failed");
+    assert_eq!(status["runs"][0]["outcome"], "succeeded");
 }
 
 #[test]

@@ -76,3 +76,23 @@ def test_a_turn_pauses_and_finishes_in_either_envelope(home, server, session):
     home.write("log.jsonl", home.ok("events"))
     replayed = json.loads(home.ok("replay", home.path / "log.jsonl", "--json"))
     assert replayed["agents"][0]["since_progress"]["steps"] == 3
+
+
+def test_watch_starts_one_turn_and_answers_through_its_flags(home, server):
+    flags = {
+        "--jq": 'if .event_type == "autonomy_paused" then .data.message = "step \\(.step)" else . end',
+        "--say-frame": '{"type": "message", "content": "{text}"}',
+        "--resume-frame": '{"type": "resume", "resume_token": "{resume_token}"}',
+        "--say": "fix the tests",
+    }
+    home.ok("watch", f"{server}/other", "--detach", *(word for flag in flags.items() for word in flag))
+    [pause] = home.open_pauses()
+    assert pause["message"] == "step 2"
+
+    home.ok("resume", pause["id"])
+    assert home.ended_run()["outcome"] == "succeeded"
+
+    home.ok("down")
+    home.ok("up")
+    eventually(lambda: [event["type"] for event in home.events()].count("connected") == 2)
+    assert len(home.status()["runs"]) == 1

@@ -83,7 +83,10 @@ impl OpenFeed {
             }
             Feed::EventStream(endpoint) => {
                 let request = http::request(&endpoint.url, &endpoint.headers, None)?;
-                let stream = in_time(EventStream::open(request, cursor, max_frame)).await?;
+                let mut stream = in_time(EventStream::open(request, cursor, max_frame)).await?;
+                if subscription.filter.is_some() {
+                    stream.keep_names();
+                }
 
                 Ok(Self::EventStream(Box::new(stream)))
             }

@@ -3,6 +3,7 @@
 use crate::engine::{Batch, LostFrame};
 use crate::model::{Body, Event, Outcome, Skip};
 use crate::os;
+use crate::protocol::{self, Streamed, TurnEnding};
 
 #[derive(Default)]
 pub struct FilterLosses {
@@ -36,17 +37,40 @@ impl FilterLosses {
         self.untold.push(skip);
     }
 
-    /// Takes note of events that came after every loss so far.
-    pub fn hear(&mut self, events: &[Event]) {
-        for event in events {
+    /// Takes note of a frame that never reached the filter, and so may have been the result.
+    pub fn record_unreadable(&mut self) {
+        if let TurnResult::Awaited = self.result {
+            self.result = TurnResult::MayBeLost("a line was malformed or too long".into());
+        }
+    }
+
+    /// Takes note of the events from `first` on, which came after every loss so far.
+    ///
+    /// A bare `done` would end a turn as a success. If it follows a loss, an error goes before it.
+    pub fn hear(&mut self, events: &mut Vec<Event>, first: usize) {
+        for event in events.split_off(first) {
+            let streamed = protocol::read_streamed(&event);
+
+            match &streamed {
+                Some(Streamed::TurnEnd(TurnEnding::Over)) => {
+                    events.extend(self.error_for_lost_result())
+                }
+                Some(Streamed::TurnStart | Streamed::Text(..) | Streamed::Call(_)) => {
+                    self.begin_turn()
+                }
+                Some(_) | None => {}
+            }
+
             if let Body::Result(_) = event.body {
                 self.result = TurnResult::Heard;
             }
 
             // An agent that waits on a pause may well go on beating.
-            if !matches!(event.body, Body::Heartbeat) {
+            if !matches!(event.body, Body::Heartbeat) && !matches!(streamed, Some(Streamed::Ping)) {
                 self.latest = None;
             }
+
+            events.push(event);
         }
     }
 
@@ -70,10 +94,29 @@ impl FilterLosses {
 
         let outcome = Outcome {
             ok: false,
-            summary: Some(format!("its result may have been lost: {why}")),
+            summary: Some(describe_lost_result(why)),
             ..Outcome::default()
         };
 
         Some(Body::Result(Box::new(outcome)).into())
     }
+
+    fn error_for_lost_result(&self) -> Option<Event> {
+        let (TurnResult::MayBeLost(_), Some(lost)) = (&self.result, &self.latest) else {
+            return None;
+        };
+
+        let mut error = Event::from(Body::Other {
+            kind: "error".into(),
+        });
+        error
+            .extra
+            .insert("message".into(), describe_lost_result(&lost.why).into());
+
+        Some(error)
+    }
+}
+
+fn describe_lost_result(why: &str) -> String {
+    format!("its result may have been lost: {why}")
 }

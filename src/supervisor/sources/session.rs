@@ -151,10 +151,14 @@ impl Session {
         };
 
         let hearing = translation.next(|frame, translated| {
+            if frame.is_unreadable(&translated) {
+                self.losses.record_unreadable();
+            }
+
             let heard_before = self.conversation.out.events.len();
             let passed = frame.pass_on(translated, &mut self.conversation, self.max_frame);
             self.losses
-                .hear(&self.conversation.out.events[heard_before..]);
+                .hear(&mut self.conversation.out.events, heard_before);
 
             if let Err(failure) = passed {
                 let masker = self.hub.secrets().masker();
@@ -202,7 +206,7 @@ impl Session {
     pub fn end_lull(&mut self) {
         self.lull.cancel();
         self.conversation.lull();
-        self.losses.hear(&self.conversation.out.events);
+        self.losses.hear(&mut self.conversation.out.events, 0);
     }
 
     /// Tells the adapter that the agent's stream has ended.
@@ -216,7 +220,7 @@ impl Session {
     pub fn fail_if_result_was_lost(&mut self) {
         let events = &mut self.conversation.out.events;
 
-        self.losses.hear(events);
+        self.losses.hear(events, 0);
         events.extend(self.losses.result_in_place_of_lost());
     }
 
