@@ -43,7 +43,7 @@ pub enum Request {
     Exec(ExecReport),
 
     /// Subscribes to an agent that runs elsewhere.
-    Watch(WatchRequest),
+    Watch(Box<WatchRequest>),
 
     /// Answers a pause, or acts on an agent.
     Operate {

@@ -80,7 +80,7 @@ pub enum CliCommand {
         r#"dogwatch watch ws://localhost:8000/ws --say-frame '{"task":"{text}"}' --say "fix the tests""#,
         r#"dogwatch watch jobs.jsonl --jq '{type: "metric", name: "jobs", value: .done}'"#,
     ))]
-    Watch(WatchArgs),
+    Watch(Box<WatchArgs>),
 
     /// Start the supervisor and the configured agents
     #[command(after_help = examples!(

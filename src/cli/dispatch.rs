@@ -45,7 +45,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         CliCommand::Demo => demo::demo(),
         CliCommand::Run(args) => run::run(places, args),
         CliCommand::Exec(_) => unreachable!("it runs even where there are no places"),
-        CliCommand::Watch(args) => watch::watch(places, args),
+        CliCommand::Watch(args) => watch::watch(places, *args),
 
         CliCommand::Up(args) => service::up(places, args),
         CliCommand::Down => service::down(places),

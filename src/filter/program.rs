@@ -5,7 +5,7 @@ use jaq_core::data::JustLut;
 use jaq_core::load::parse::Def;
 use jaq_core::load::{self, Arena, File, Loader};
 use jaq_core::native::Fun;
-use jaq_core::{Compiler, Ctx, Exn, Vars};
+use jaq_core::{Bind, Compiler, Ctx, Exn, Native, Vars};
 use jaq_json::Val;
 
 use super::bounds;
@@ -33,6 +33,9 @@ const ADDED: &str = include_str!("added.jq");
 const SYNTAX_HELP: &str = "correct the filter; put it in 'single quotes' to keep its \"strings\"";
 const WITHHELD_HELP: &str = "a filter gets its input, and no environment, files or modules";
 
+/// A function's name, its arguments and its code.
+type NativeFunction<'a> = (&'a str, Box<[Bind]>, Native<JustLut<Val>>);
+
 pub struct CompiledFilter {
     filter: jaq_core::Filter<JustLut<Val>>,
 }
@@ -43,14 +46,14 @@ impl CompiledFilter {
         let arena = Arena::default();
         let file = File { code, path: () };
 
-        let loader = Loader::new(definitions().map(|it| -> Def<&str> { it }));
+        let loader = Loader::new(definitions());
         let modules = loader
             .load(&arena, file)
             .and_then(|modules| load::import(&modules, |_| Err(String::new())).map(|()| modules))
             .map_err(|errors| first_mistake(errors, |error| syntax_mistake(code, &error)))?;
 
         let filter = Compiler::default()
-            .with_funs(functions().map(|it| -> (&str, _, _) { it }))
+            .with_funs(functions())
             .compile(modules)
             .map_err(|errors| first_mistake(errors, |names| name_mistake(code, &names)))?;
 
@@ -73,7 +76,7 @@ impl CompiledFilter {
     }
 }
 
-fn definitions() -> impl Iterator<Item = Def> {
+fn definitions<'a>() -> Vec<Def<&'a str>> {
     let added = load::parse(ADDED, |parser| parser.defs()).unwrap_or_default();
 
     jaq_core::defs()
@@ -81,13 +84,15 @@ fn definitions() -> impl Iterator<Item = Def> {
         .chain(jaq_json::defs())
         .chain(added)
         .filter(|definition| !WITHHELD.contains(&definition.name))
+        .collect::<Vec<Def>>()
 }
 
-fn functions() -> impl Iterator<Item = Fun<JustLut<Val>>> {
+fn functions<'a>() -> Vec<NativeFunction<'a>> {
     jaq_core::funs()
         .chain(jaq_std::funs())
         .chain(jaq_json::funs())
         .filter(|(name, _, _)| !WITHHELD.contains(name))
+        .collect::<Vec<Fun<_>>>()
 }
 
 fn raised(exception: Exn<'_, Val>) -> FilterFailure {
@@ -150,9 +155,9 @@ fn name_mistake(code: &str, names: &[(&str, Undefined)]) -> Option<Problem> {
         return Some(Problem::new(what).with_help("define it before it is used"));
     };
 
-    let defined = definitions().map(|definition| definition.name);
+    let defined = definitions().into_iter().map(|definition| definition.name);
     let known: Vec<&str> = defined
-        .chain(functions().map(|(name, _, _)| name))
+        .chain(functions().into_iter().map(|(name, _, _)| name))
         .collect();
 
     if known.contains(name) {

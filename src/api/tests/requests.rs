@@ -166,7 +166,7 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
     goldens.check("run/timeout", Request::Run(Box::new(timed)));
     goldens.check("abandon", Request::Abandon);
 
-    let watch = Request::Watch(WatchRequest {
+    let watch = Request::Watch(Box::new(WatchRequest {
         name: "tutor".into(),
         is_named: true,
         watch: Watch {
@@ -176,7 +176,7 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
             options: WatchOptions::default(),
         },
         env: env(),
-    });
+    }));
     goldens.check("watch", watch);
 }
 

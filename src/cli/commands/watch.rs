@@ -63,12 +63,12 @@ pub fn watch(places: &Places, args: WatchArgs) -> CommandResult {
     };
     let mut client = new_agent::connect(places, afterwards)?;
 
-    let request = Request::Watch(WatchRequest {
+    let request = Request::Watch(Box::new(WatchRequest {
         is_named: args.name.is_some(),
         name: args.name.unwrap_or(address.default_name).into(),
         watch,
         env: places.env.clone(),
-    });
+    }));
     let reply = connection::call(&mut client, &request)?;
     let Reply::Started { agent } = reply else {
         return Err(CommandError::from_reply(reply));

@@ -135,7 +135,7 @@ impl Clients {
                 return None;
             }
             Request::Exec(report) => services.exec(report, caller)?,
-            Request::Watch(request) => services.watch(request),
+            Request::Watch(request) => services.watch(*request),
             Request::Operate { operation, via } => services.operate(operation, &via, caller),
             Request::Ask(request) => self.ask(request, caller, services.driver),
             Request::ConfirmDelivery(pause) => {

@@ -71,7 +71,7 @@ pub fn read(
         replay: true,
         ..Setup::default()
     };
-    let mut reader = LogReader {
+    let mut reader = FrameReader {
         conversation: Conversation::new(protocol, setup),
         masker,
         translator: filter.map(Translator::new),
@@ -96,7 +96,7 @@ pub fn read(
 }
 
 /// Turns a log's frames into what they hold.
-struct LogReader<'a> {
+struct FrameReader<'a> {
     conversation: Conversation,
     masker: &'a Masker,
     translator: Option<Translator>,
@@ -105,7 +105,7 @@ struct LogReader<'a> {
     contents: Vec<Content>,
 }
 
-impl LogReader<'_> {
+impl FrameReader<'_> {
     fn receive(&mut self, mut frame: Frame<'_>) {
         if let Frame::Whole(line) = &mut frame {
             *line = line.strip_prefix(EVENT_STREAM_PREFIX).unwrap_or(line);
