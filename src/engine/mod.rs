@@ -37,7 +37,6 @@ mod troubles;
 mod uptime;
 mod wall_clocks;
 
-use std::mem;
 use std::sync::Arc;
 
 pub use self::agent::{
@@ -59,7 +58,7 @@ use self::agent::Life;
 use self::alarm::Alarm;
 use self::budgets::Budgets;
 use self::causes::{Case, Verdicts};
-use self::checks::{CheckResult, Checks};
+use self::checks::Checks;
 use self::duty::Duty;
 use self::emissions::Emissions;
 use self::mask::Mask;
@@ -70,9 +69,9 @@ use self::processes::{EndedProcess, Processes};
 use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
-    Channel, Chores, Commands, Installer, Intake, JobEnd, LoggedFacts, Notifier, RunLife, Starter,
-    Wrapping, clock, committed, documents, ending, file_watching, progress, queue, run_watch,
-    scans, subscribing, until, wrapping,
+    Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, RunLife, Starter, Wrapping,
+    clock, committed, ending, file_watching, progress, queue, run_watch, scans, subscribing, until,
+    wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -82,9 +81,9 @@ use self::uptime::Uptime;
 use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    AgentName, Body, Cause, CauseCode, Changes, Diagnosis, EndedBy, Event, Fact, Flaw, Meta,
-    Operation, PauseId, ProbeResult, ProcessId, Protocol, Question, Route, RunId, Saved, Span,
-    TextVisitor, Time, Verb, WarningTopic, Watch, WrappedProcess,
+    AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Fact, Flaw, Meta, Operation, PauseId,
+    ProcessId, Question, Route, RunId, Saved, Span, TextVisitor, Time, Verb, WarningTopic, Watch,
+    WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -167,7 +166,7 @@ impl Engine {
                 }
                 self.configure(config);
             }
-            Input::Heard(source, batch) => self.hear(source, batch),
+            Input::Heard(source, batch) => self.hearing().hear(source, batch),
             Input::Process(id, news) => self.process_news(id, news),
             Input::Wrapped(id, news) => self.wrapped_news(id, news),
             Input::Connection(name, link) => {
@@ -187,7 +186,7 @@ impl Engine {
                     file_watching::hear(agent, watch, news, &mut self.out);
                 }
             }
-            Input::Probed(name, result) => self.probed(&name, result),
+            Input::Probed(name, result) => self.hearing().probed(&name, result),
             Input::Committed(name, change) => {
                 self.roster.enlist(&name, now, &self.config);
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
@@ -601,133 +600,6 @@ impl Engine {
         self.wake_all();
     }
 
-    // Events
-
-    fn hear(&mut self, source: Source, mut batch: Batch) {
-        // A source that has been closed is not heard.
-        let Some(channel) = Channel::of(&source, &self.roster, &self.processes) else {
-            return;
-        };
-
-        if let Source::Emit { id, .. } = source {
-            if self.emissions.contains(&id) {
-                return;
-            }
-            self.emissions.remember(id);
-        }
-
-        routing::crossing::drop_overtaken_result(&mut batch, &channel, &mut self.processes);
-
-        if batch.is_at_work || !batch.events.is_empty() {
-            let now = self.now();
-            self.runs.wrapped_mut().record_work(&channel.owner, now);
-        }
-
-        for event in batch.events {
-            self.hear_event(event, &channel);
-        }
-
-        if !batch.skipped.is_empty() {
-            self.roster.enlist(&channel.owner, self.now(), &self.config);
-        }
-        if let Some(mut intake) = self.intake(&channel.owner) {
-            if batch.is_at_work {
-                intake.at_work();
-            }
-            intake.agent.skips_mut().set_lost_frame(batch.lost_frame);
-            intake.end_batch(batch.skipped, batch.cursor, &channel);
-        }
-    }
-
-    /// Takes in a probe's result. Its documents come last, so that their successes find the metrics moved.
-    fn probed(&mut self, name: &AgentName, mut result: ProbeResult) {
-        let Some(agent) = self.roster.edit_and_wake(name, &mut self.out) else {
-            return;
-        };
-
-        let readings = mem::take(&mut result.documents);
-        progress::probed(agent, result, &mut self.out);
-
-        let channel = Channel::one_way(name, Protocol::Native);
-        for event in documents::take(&mut self.roster, name, readings, &mut self.out) {
-            self.hear_event(event, &channel);
-        }
-        for event in documents::resolutions(&mut self.roster, name, self.out.now()) {
-            self.hear_event(event, &channel);
-        }
-    }
-
-    fn hear_event(&mut self, mut event: Event, channel: &Channel) {
-        let now = self.now();
-        let named = event.agent.clone();
-        let name = named.as_deref().unwrap_or(&channel.owner);
-
-        let calendar = &self.config.calendar;
-        let placed = self
-            .wall_clocks
-            .place_times(name, &mut event, calendar, now);
-        let at = event.ts.map_or(now, |ts| ts.min(now));
-
-        if let Body::Fact(fact) = &event.body
-            && event.agent.is_none()
-        {
-            return self.replay_general_fact(fact);
-        }
-
-        let name = match self.installer().agent_for_event(name, at) {
-            Ok(name) => name,
-            Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
-        };
-
-        if let Body::Spend(spent) = &mut event.body {
-            self.session_totals.keep_new_share(spent, at);
-        }
-
-        if let Body::Fact(_) = event.body {
-            if let Some(mut facts) = self.logged_facts(&name) {
-                facts.hear(event, at);
-            }
-        } else if let Some(mut intake) = self.intake(&name) {
-            intake.hear(event, at, channel);
-
-            if let Err(problem) = placed {
-                intake.skip(problem.to_string());
-            }
-        }
-    }
-
-    /// Counts an event that has no agent to go to against its source, or else warns of it.
-    fn refuse_event(&mut self, source: &AgentName, why: String) {
-        match self.intake(source) {
-            Some(mut intake) => intake.skip(why),
-            None => self.troubles.warn(WarningTopic::Agents, why, &mut self.out),
-        }
-    }
-
-    /// Applies a fact of a replayed log that is of no agent.
-    fn replay_general_fact(&mut self, fact: &Fact) {
-        if let Fact::Away { since } = fact
-            && *since < self.now()
-        {
-            self.away(*since);
-        } else if let Fact::Check { name, ok, detail } = fact {
-            let result = CheckResult {
-                ok: *ok,
-                detail: detail.clone(),
-            };
-            self.checks.record(name, result, &mut self.out);
-        } else if let Fact::Started { .. } = fact {
-            // A new supervisor logs again whatever still stands.
-            self.verdicts.forget_logged_causes();
-
-            for name in self.roster.names() {
-                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
-                    agent.lifecycle_mut().unfinish();
-                }
-            }
-        }
-    }
-
     // Processes
 
     fn process_news(&mut self, id: ProcessId, news: ProcessNews) {
@@ -975,6 +847,26 @@ impl Engine {
 
     // Each route borrows the owners that it passes news between, and no others.
 
+    fn hearing(&mut self) -> Hearing<'_> {
+        Hearing {
+            config: &self.config,
+            duty: self.duty,
+            budgets: &mut self.budgets,
+            checks: &mut self.checks,
+            emissions: &mut self.emissions,
+            pauses: &mut self.pauses,
+            processes: &mut self.processes,
+            roster: &mut self.roster,
+            runs: &mut self.runs,
+            session_totals: &mut self.session_totals,
+            troubles: &mut self.troubles,
+            uptime: &mut self.uptime,
+            verdicts: &mut self.verdicts,
+            wall_clocks: &mut self.wall_clocks,
+            out: &mut self.out,
+        }
+    }
+
     fn installer(&mut self) -> Installer<'_> {
         Installer {
             config: &self.config,
@@ -992,19 +884,6 @@ impl Engine {
             pauses: &mut self.pauses,
             processes: &mut self.processes,
             runs: &mut self.runs,
-            uptime: &self.uptime,
-            out: &mut self.out,
-        })
-    }
-
-    fn logged_facts(&mut self, name: &str) -> Option<LoggedFacts<'_>> {
-        Some(LoggedFacts {
-            agent: self.roster.edit_and_wake(name, &mut self.out)?,
-            budgets: &mut self.budgets,
-            checks: &mut self.checks,
-            pauses: &mut self.pauses,
-            runs: &mut self.runs,
-            verdicts: &mut self.verdicts,
             uptime: &self.uptime,
             out: &mut self.out,
         })

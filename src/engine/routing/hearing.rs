@@ -1,0 +1,210 @@
+//! Finds the agent that each event is of, dates the event, and hands it to that agent's route.
+
+use std::mem;
+
+use super::channel::Channel;
+use super::installer::Installer;
+use super::intake::Intake;
+use super::logged_facts::LoggedFacts;
+use super::{clock, crossing, documents, progress};
+use crate::config::Config;
+use crate::engine::budgets::Budgets;
+use crate::engine::causes::Verdicts;
+use crate::engine::checks::{CheckResult, Checks};
+use crate::engine::duty::Duty;
+use crate::engine::emissions::Emissions;
+use crate::engine::input::{Batch, Source};
+use crate::engine::outbox::Outbox;
+use crate::engine::pauses::Pauses;
+use crate::engine::processes::Processes;
+use crate::engine::roster::Roster;
+use crate::engine::runs::Runs;
+use crate::engine::session_totals::SessionTotals;
+use crate::engine::troubles::Troubles;
+use crate::engine::uptime::Uptime;
+use crate::engine::wall_clocks::WallClocks;
+use crate::model::{AgentName, Body, Event, Fact, ProbeResult, Protocol, WarningTopic};
+
+/// The owners that events can reach, live or replayed. One source may speak for many agents.
+pub struct Hearing<'a> {
+    pub config: &'a Config,
+    pub duty: Duty,
+    pub budgets: &'a mut Budgets,
+    pub checks: &'a mut Checks,
+    pub emissions: &'a mut Emissions,
+    pub pauses: &'a mut Pauses,
+    pub processes: &'a mut Processes,
+    pub roster: &'a mut Roster,
+    pub runs: &'a mut Runs,
+    pub session_totals: &'a mut SessionTotals,
+    pub troubles: &'a mut Troubles,
+    pub uptime: &'a mut Uptime,
+    pub verdicts: &'a mut Verdicts,
+    pub wall_clocks: &'a mut WallClocks,
+    pub out: &'a mut Outbox,
+}
+
+impl Hearing<'_> {
+    /// Takes in what one read of a source brought.
+    pub fn hear(&mut self, source: Source, mut batch: Batch) {
+        // A source that has been closed is not heard.
+        let Some(channel) = Channel::of(&source, self.roster, self.processes) else {
+            return;
+        };
+
+        if let Source::Emit { id, .. } = source {
+            if self.emissions.contains(&id) {
+                return;
+            }
+            self.emissions.remember(id);
+        }
+
+        crossing::drop_overtaken_result(&mut batch, &channel, self.processes);
+
+        if batch.is_at_work || !batch.events.is_empty() {
+            let now = self.out.now();
+            self.runs.wrapped_mut().record_work(&channel.owner, now);
+        }
+
+        for event in batch.events {
+            self.hear_event(event, &channel);
+        }
+
+        if !batch.skipped.is_empty() {
+            self.roster
+                .enlist(&channel.owner, self.out.now(), self.config);
+        }
+        if let Some(mut intake) = self.intake(&channel.owner) {
+            if batch.is_at_work {
+                intake.at_work();
+            }
+            intake.agent.skips_mut().set_lost_frame(batch.lost_frame);
+            intake.end_batch(batch.skipped, batch.cursor, &channel);
+        }
+    }
+
+    /// Takes in a probe's result. Its documents come last, so that their successes find the metrics moved.
+    pub fn probed(&mut self, name: &AgentName, mut result: ProbeResult) {
+        let Some(agent) = self.roster.edit_and_wake(name, self.out) else {
+            return;
+        };
+
+        let readings = mem::take(&mut result.documents);
+        progress::probed(agent, result, self.out);
+
+        let channel = Channel::one_way(name, Protocol::Native);
+        for event in documents::take(self.roster, name, readings, self.out) {
+            self.hear_event(event, &channel);
+        }
+        for event in documents::resolutions(self.roster, name, self.out.now()) {
+            self.hear_event(event, &channel);
+        }
+    }
+
+    fn hear_event(&mut self, mut event: Event, channel: &Channel) {
+        let now = self.out.now();
+        let named = event.agent.clone();
+        let name = named.as_deref().unwrap_or(&channel.owner);
+
+        let calendar = &self.config.calendar;
+        let placed = self
+            .wall_clocks
+            .place_times(name, &mut event, calendar, now);
+        let at = event.ts.map_or(now, |ts| ts.min(now));
+
+        if let Body::Fact(fact) = &event.body
+            && event.agent.is_none()
+        {
+            return self.replay_general_fact(fact);
+        }
+
+        let name = match self.installer().agent_for_event(name, at) {
+            Ok(name) => name,
+            Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
+        };
+
+        if let Body::Spend(spent) = &mut event.body {
+            self.session_totals.keep_new_share(spent, at);
+        }
+
+        if let Body::Fact(_) = event.body {
+            if let Some(mut facts) = self.logged_facts(&name) {
+                facts.hear(event, at);
+            }
+        } else if let Some(mut intake) = self.intake(&name) {
+            intake.hear(event, at, channel);
+
+            if let Err(problem) = placed {
+                intake.skip(problem.to_string());
+            }
+        }
+    }
+
+    /// Counts an event that has no agent to go to against its source, or else warns of it.
+    fn refuse_event(&mut self, source: &AgentName, why: String) {
+        match self.intake(source) {
+            Some(mut intake) => intake.skip(why),
+            None => self.troubles.warn(WarningTopic::Agents, why, self.out),
+        }
+    }
+
+    /// Applies a fact of a replayed log that is of no agent.
+    fn replay_general_fact(&mut self, fact: &Fact) {
+        if let Fact::Away { since } = fact
+            && *since < self.out.now()
+        {
+            clock::was_away(*since, self.processes, self.uptime, self.out);
+            self.roster.wake_all(self.out);
+        } else if let Fact::Check { name, ok, detail } = fact {
+            let result = CheckResult {
+                ok: *ok,
+                detail: detail.clone(),
+            };
+            self.checks.record(name, result, self.out);
+        } else if let Fact::Started { .. } = fact {
+            // A new supervisor logs again whatever still stands.
+            self.verdicts.forget_logged_causes();
+
+            for name in self.roster.names() {
+                if let Some(agent) = self.roster.edit_and_wake(&name, self.out) {
+                    agent.lifecycle_mut().unfinish();
+                }
+            }
+        }
+    }
+
+    fn installer(&mut self) -> Installer<'_> {
+        Installer {
+            config: self.config,
+            duty: self.duty,
+            roster: self.roster,
+            pauses: self.pauses,
+            out: self.out,
+        }
+    }
+
+    fn intake(&mut self, name: &str) -> Option<Intake<'_>> {
+        Some(Intake {
+            agent: self.roster.edit_and_wake(name, self.out)?,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            processes: self.processes,
+            runs: self.runs,
+            uptime: self.uptime,
+            out: self.out,
+        })
+    }
+
+    fn logged_facts(&mut self, name: &str) -> Option<LoggedFacts<'_>> {
+        Some(LoggedFacts {
+            agent: self.roster.edit_and_wake(name, self.out)?,
+            budgets: self.budgets,
+            checks: self.checks,
+            pauses: self.pauses,
+            runs: self.runs,
+            verdicts: self.verdicts,
+            uptime: self.uptime,
+            out: self.out,
+        })
+    }
+}
