@@ -20,6 +20,13 @@ impl Frames {
             .flatten()
     }
 
+    /// Whether there is a template for `say`, and none of its values stands for the text.
+    pub fn drops_said_text(&self) -> bool {
+        self.say
+            .as_ref()
+            .is_some_and(|say| !has_text(say, "{text}"))
+    }
+
     /// Returns the templates with each string in them changed. Keys stay as they are.
     pub fn with_texts(&self, mut change: impl FnMut(&str) -> String) -> Self {
         let mut frames = self.clone();
@@ -35,6 +42,15 @@ impl Frames {
         }
 
         frames
+    }
+}
+
+fn has_text(value: &Value, wanted: &str) -> bool {
+    match value {
+        Value::String(text) => text == wanted,
+        Value::Array(items) => items.iter().any(|item| has_text(item, wanted)),
+        Value::Object(fields) => fields.values().any(|field| has_text(field, wanted)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
 }
 

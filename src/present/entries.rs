@@ -309,8 +309,13 @@ fn status_by_ending(run: &RunEntry) -> &'static str {
 
     let has_failed = run.ok == Some(false);
     let Some(ended_by) = run.ended_by else {
-        // A result that is no success may yet turn out to be no failure.
-        return if has_failed { "ending" } else { "running" };
+        return match run.pid {
+            _ if !has_failed => "running",
+            // Its error stands, unless a step or a success follows.
+            None => "failing",
+            // So may a process's, and a result that is no success may turn out to be no failure.
+            Some(_) => "not ok",
+        };
     };
 
     match ended_by {

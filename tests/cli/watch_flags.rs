@@ -197,3 +197,18 @@ fn a_flag_that_cannot_work_is_refused_before_anything_starts() {
 
     assert!(!home.path("state/socket").exists());
 }
+
+#[test]
+fn a_say_frame_that_would_drop_the_text_gets_a_warning() {
+    let (home, (_listener, address)) = (Home::new(), listen());
+
+    for (body, is_dropped) in [("do {text}", true), ("{text}", false)] {
+        let frame = json!({"parts": [body]});
+        let ran = home.run(&format!(
+            "watch ws://{address} --detach --say-frame '{frame}'"
+        ));
+
+        assert_eq!(ran.code, 0);
+        assert_eq!(ran.err.contains("no place for the text"), is_dropped);
+    }
+}

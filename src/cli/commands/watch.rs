@@ -56,6 +56,14 @@ pub fn watch(places: &Places, args: WatchArgs) -> CommandResult {
         output::warn(Problem::new(what).with_help(help));
     }
 
+    if watch.options.frames.drops_said_text() {
+        let what =
+            "--say-frame has no place for the text, so what is said will not reach the agent";
+        let help = r#"make one whole value "{text}""#;
+
+        output::warn(Problem::new(what).with_help(help));
+    }
+
     let afterwards = if args.detach {
         Afterwards::Detach
     } else {

@@ -123,16 +123,8 @@ impl Intake<'_> {
         at: Time,
         channel: &Channel,
     ) {
-        // A foreign server's heartbeats and statuses go on while its turn hangs.
-        let is_chatter = match streamed {
-            Some(streamed) => *streamed == Streamed::Ping,
-            None => matches!(body, Body::Heartbeat | Body::Other { .. }),
-        };
-        let is_work = if is_chatter && self.agent.turn().is_foreign() {
-            false
-        } else {
-            shows_work(body, channel.protocol)
-        };
+        let is_work =
+            shows_work(body, channel.protocol) && !self.agent.turn().is_chatter(body, streamed);
 
         self.agent.health_mut().record_activity(at);
         if let Some(run) = self.run() {

@@ -17,7 +17,7 @@ use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::runs::{
-    NewRun, OpenRun, ProviderRefusal, RunEnd, RunEvidence, RunResult, Runs, Start, Teller,
+    self, NewRun, OpenRun, ProviderRefusal, RunEnd, RunEvidence, RunResult, Runs, Start, Teller,
 };
 use crate::engine::uptime::Uptime;
 use crate::model::{
@@ -190,6 +190,8 @@ impl LoggedFacts<'_> {
 
         let result = if ok == Some(true) {
             RunResult::Succeeded
+        } else if failed && wrapped.is_none() && self.has_reported_failure(ended_by) {
+            RunResult::Failed(runs::failure_reported_as(summary.as_deref()))
         } else if failed {
             RunResult::Failed(what)
         } else if let Some(refusal) = refusal_of(&evidence, ended_by, what) {
@@ -222,6 +224,15 @@ impl LoggedFacts<'_> {
                 .run_life()
                 .end_with_outcome(end, Circumstances::default()),
         }
+    }
+
+    /// Whether the open run's summary is the agent's own reason, and not our word on how it ended.
+    fn has_reported_failure(&self, ended_by: EndedBy) -> bool {
+        let has_reason = |run: &OpenRun| {
+            run.error().is_some() || run.outcome().and_then(Outcome::reason).is_some()
+        };
+
+        ended_by == EndedBy::Exit && self.runs.current(self.agent.name()).is_some_and(has_reason)
     }
 
     /// Fails the agent's latest run. A replay numbers its runs for itself.

@@ -44,6 +44,11 @@ impl StreamMeaning<'_> {
 
                 self.turn_ended(ending, answer, at)
             }
+            Streamed::Answer(text) if event.thread.is_none() && !text.trim().is_empty() => {
+                self.life.runs.clear_error(self.life.agent.name());
+
+                None
+            }
             Streamed::Text(..)
             | Streamed::Answer(_)
             | Streamed::TurnStart

@@ -263,8 +263,10 @@ fn summary_of(outcome: &Outcome) -> Option<String> {
 }
 
 fn reported_failure(outcome: &Outcome) -> String {
-    let reason = outcome.reason();
-    let summary = reason.as_deref().unwrap_or("no summary");
+    failure_reported_as(outcome.reason().as_deref())
+}
 
-    format!("reported failure ({summary})")
+/// What a run did that gave this reason for its own failure.
+pub fn failure_reported_as(reason: Option<&str>) -> String {
+    format!("reported failure ({})", reason.unwrap_or("no summary"))
 }

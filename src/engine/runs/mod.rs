@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 pub use self::closing_question::closing_question;
-pub use self::end::{RunEnd, RunEvidence, RunResult};
+pub use self::end::{RunEnd, RunEvidence, RunResult, failure_reported_as};
 pub use self::last_words::SUMMARY_BYTES;
 use self::open_run::StandingError;
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};

@@ -334,6 +334,47 @@ fn a_step_or_a_success_gets_over_an_error() {
 }
 
 #[test]
+fn a_run_shows_its_error_before_it_ends_and_a_replay_words_it_alike() {
+    let mut sim = after([token("Hi"), error()]);
+
+    let run = sim.snapshot().runs.remove(0);
+    assert_eq!(run.ok, Some(false));
+    assert_eq!(present::entries::run_status(&run), "failing");
+
+    sim.pass(A_LONG_WHILE);
+    let in_replay = replayed(&sim).agents.remove(0).causes.remove(0);
+    assert_eq!(in_replay.evidence, sim.cause().evidence);
+}
+
+#[test]
+fn an_answer_by_any_name_gets_over_an_error() {
+    for kind in ["final", "final_response", "agent_finish", "answer"] {
+        let last = json!({"type": kind, "content": "Fixed."});
+        let sim = after([token("Hi"), error(), last, bare("done")]);
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)], "{kind}");
+
+        let empty = json!({"type": kind, "content": ""});
+        let sim = after([token("Hi"), error(), empty, bare("done")]);
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)], "{kind}");
+    }
+}
+
+#[test]
+fn a_last_word_that_is_marked_failed_is_no_success() {
+    for last in [
+        json!({"type": "response", "content": "Overloaded", "status": "error"}),
+        json!({"type": "agent_end", "error": "Overloaded"}),
+        json!({"type": "token", "content": "", "done": true, "error": "Overloaded"}),
+    ] {
+        let mut sim = after([token("Hi"), last.clone()]);
+        sim.pass(A_LONG_WHILE);
+
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)], "{last}");
+        assert_contains(&sim.cause().evidence, "Overloaded");
+    }
+}
+
+#[test]
 fn a_bare_done_does_not_get_over_an_error() {
     let sim = after([token("Hi"), error(), token("Sorry."), bare("done")]);
 
@@ -587,6 +628,21 @@ fn a_plain_agent_that_gives_no_result_owes_our_say_none() {
 #[test]
 fn a_plain_agent_keeps_its_heartbeat_and_its_own_use_of_done() {
     let mut sim = after([json!({"type": "step", "tool": "build"}), bare("done")]);
+
+    for _ in 0..16 {
+        sim.pass(minutes(1));
+        send(&mut sim, [bare("heartbeat")]);
+    }
+
+    assert_both_say(&sim, Verdict::Active);
+}
+
+#[test]
+fn an_agent_with_our_steps_keeps_its_heartbeat_though_it_streams() {
+    let mut sim = after([
+        token("Hi"),
+        json!({"type": "step_started", "tool": "build"}),
+    ]);
 
     for _ in 0..16 {
         sim.pass(minutes(1));

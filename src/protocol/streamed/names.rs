@@ -90,6 +90,12 @@ pub const TYPES: &[(WordClass, &[&str])] = &[
     (WordClass::Ping, &["ping", "pong", "keepalive", "keep_alive"]),
 ];
 
+/// The ends of a turn that are named for its answer, and so do not follow a failure as `done` may.
+#[rustfmt::skip]
+pub const ANSWERING_ENDS: &[&str] = &[
+    "final", "final_response", "final_result", "final_output", "agent_finish",
+];
+
 // In each list of fields, the first that an event has is taken.
 
 #[rustfmt::skip]

@@ -30,6 +30,9 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
     match class {
         WordClass::Text => piece(Voice::Speech, fields),
         WordClass::Thinking => piece(Voice::Thought, fields),
+        WordClass::Answer | WordClass::ReplyEnd if is_marked_failed(fields) => {
+            Some(failure(fields))
+        }
         WordClass::Answer => own_text(fields).map(Streamed::Answer),
         WordClass::Message => own_text(fields).map(Streamed::Message),
         WordClass::Call => Some(call_or_result(word, fields)),
@@ -46,7 +49,7 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
         WordClass::Error => Some(Streamed::Error(error_text(fields))),
         WordClass::TurnStart => Some(Streamed::TurnStart),
         WordClass::TurnEnd if has_status(fields, names::TOOLS_FOLLOW) => Some(Streamed::Activity),
-        WordClass::TurnEnd => Some(Streamed::TurnEnd(ending(fields))),
+        WordClass::TurnEnd => Some(Streamed::TurnEnd(ending(word, fields))),
         WordClass::Cancelled => Some(Streamed::TurnEnd(TurnEnding::Cancelled)),
         WordClass::ReplyEnd => Some(Streamed::ReplyEnd),
         WordClass::Status if has_status(fields, names::AT_REST) => Some(Streamed::ReplyEnd),
@@ -96,6 +99,10 @@ fn piece(voice: Voice, fields: &Object) -> Option<Streamed> {
 
     let is_set = |name: &&str| fields.get(*name) == Some(&Value::Bool(true));
     if voice == Voice::Speech && names::LAST_PIECE_FLAG.iter().any(is_set) {
+        if is_marked_failed(fields) {
+            return Some(failure(fields));
+        }
+
         return Some(Streamed::Answer(own_text(fields).unwrap_or_default()));
     }
 
@@ -184,7 +191,12 @@ fn result(fields: &Object) -> StreamedResult {
     }
 }
 
-fn ending(fields: &Object) -> TurnEnding {
+/// The end of a turn whose last word says that it failed.
+fn failure(fields: &Object) -> Streamed {
+    Streamed::TurnEnd(TurnEnding::Failed(error_in(fields)))
+}
+
+fn ending(word: &str, fields: &Object) -> TurnEnding {
     if has_status(fields, names::CANCELLED) {
         return TurnEnding::Cancelled;
     }
@@ -193,7 +205,9 @@ fn ending(fields: &Object) -> TurnEnding {
     }
 
     let is_success = flag(fields, names::SUCCESS_FLAG) == Some(true);
-    if is_success || has_status(fields, names::SUCCEEDED) {
+    let is_answer = names::ANSWERING_ENDS.contains(&word) && answer_in(fields).is_some();
+
+    if is_success || is_answer || has_status(fields, names::SUCCEEDED) {
         TurnEnding::Succeeded
     } else {
         TurnEnding::Over

@@ -59,6 +59,8 @@ pub struct Turn {
     calls: WaitingCalls<Time>,
     /// It has sent a `spend`, in this turn or an earlier one.
     reports_spend: bool,
+    /// It has sent a step in dogwatch's own words, in this turn or an earlier one.
+    reports_steps: bool,
 }
 
 impl Default for Turn {
@@ -70,6 +72,7 @@ impl Default for Turn {
             message: FoldedText::new(limits::STREAMED_MESSAGE),
             calls: WaitingCalls::default(),
             reports_spend: false,
+            reports_steps: false,
         }
     }
 }
@@ -96,6 +99,19 @@ impl Turn {
     /// Whether it is the usual vocabulary, and not every sign of life, that shows it to be at work.
     pub fn is_foreign(&self) -> bool {
         matches!(self.form, TurnForm::Prompted | TurnForm::Streamed)
+    }
+
+    /// Whether an event would go on during a hang, and so shows no work.
+    ///
+    /// An agent that was written for dogwatch sends a `heartbeat` to say that it is at work.
+    pub fn is_chatter(&self, body: &Body, streamed: Option<&Streamed>) -> bool {
+        let is_idle_talk = match streamed {
+            Some(streamed) => *streamed == Streamed::Ping,
+            None if matches!(body, Body::Heartbeat) => !self.reports_steps,
+            None => matches!(body, Body::Other { .. }),
+        };
+
+        is_idle_talk && self.is_foreign()
     }
 
     /// Whether its output is of pings, which would hide a hang.
@@ -131,6 +147,7 @@ impl Turn {
         *self = Self {
             form: TurnForm::Plain,
             reports_spend: self.reports_spend,
+            reports_steps: self.reports_steps,
             ..Self::default()
         };
     }
@@ -242,6 +259,8 @@ impl Turn {
         match body {
             Body::Message { .. } => self.record_message(),
             Body::Step(_) | Body::StepStarted(_) => {
+                self.reports_steps = true;
+
                 if self.form == TurnForm::Prompted {
                     self.form = TurnForm::Plain;
                 }
@@ -253,7 +272,7 @@ impl Turn {
                 self.record_report();
             }
             Body::Pause(_) | Body::Metric(_) | Body::Finding(_) => self.record_report(),
-            Body::Heartbeat => self.is_pinging = self.is_foreign(),
+            Body::Heartbeat => self.is_pinging = self.is_chatter(body, None),
             Body::PauseClosed { .. }
             | Body::Budget(_)
             | Body::Stderr { .. }
