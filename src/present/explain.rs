@@ -195,7 +195,7 @@ fn meaning(agent: &AgentEntry) -> &'static str {
         Verdict::Throttled => "A budget, a rate limit or an outage holds it back for now.",
         Verdict::Working => "A metric has lately moved the right way.",
         Verdict::Active => "It is busy, with no outcome measured yet.",
-        Verdict::Idle => "It has nothing to do.",
+        Verdict::Idle => "It is not seen to be at work.",
         Verdict::Done if agent.stopped => "It was stopped, so its work may be unfinished.",
         Verdict::Done => "It has finished.",
     }

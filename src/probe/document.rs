@@ -22,6 +22,9 @@ const QUIET: Duration = Duration::from_millis(200);
 /// Files that are never quiet are read as they are after this long.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
+/// A task file that says all is done is given this long to go on.
+const LAST_WORD: Duration = Duration::from_secs(3);
+
 /// Returns a stamp for each document as it now stands.
 pub fn document_stamps(documents: &[DocumentSpec]) -> Vec<FileStamp> {
     documents.iter().map(stamp_of).collect()
@@ -48,6 +51,25 @@ fn stamp_of(document: &DocumentSpec) -> FileStamp {
 ///
 /// The first lines of a checklist, or of JSON Lines, parse as well as the whole does.
 pub fn wait_until_written(documents: &[DocumentSpec]) {
+    let began = Instant::now();
+    while began.elapsed() < LAST_WORD && documents.iter().any(may_lack_its_open_tasks) {
+        sleep(QUIET);
+    }
+
+    wait_until_quiet(documents);
+}
+
+/// Done tasks tend to come first, so a file that is half-written may look like a finished plan.
+fn may_lack_its_open_tasks(document: &DocumentSpec) -> bool {
+    let shows_its_end = document.path.extension().is_some_and(|it| it == "json");
+    let is_fresh = age_of(&document.path).is_some_and(|age| age < LAST_WORD);
+
+    !shows_its_end
+        && is_fresh
+        && task_list(document).is_some_and(|list| list.done() == list.total())
+}
+
+fn wait_until_quiet(documents: &[DocumentSpec]) {
     let began = Instant::now();
 
     while began.elapsed() < LONGEST_WAIT {

@@ -279,3 +279,24 @@ fn the_count_and_the_queue_go_with_the_setting() {
     let snapshot = home.wait("/metrics", json!([]));
     assert_eq!(queue(&snapshot), ["resolved One"]);
 }
+
+#[test]
+fn a_checklist_whose_writer_pauses_after_the_done_tasks_is_not_finished() {
+    let home = watching("TODO.md", "- [x] One\n- [ ] Two\n- [ ] Three\n");
+    wait_for_count(&home, 1, 3);
+
+    home.write("TODO.md", "- [x] One\n");
+    std::thread::sleep(Duration::from_secs(1));
+    home.write("TODO.md", "- [x] One\n- [x] Two\n- [ ] Three\n");
+
+    wait_for_count(&home, 2, 3);
+    assert!(!home.ok("events").contains("resolved"));
+}
+
+#[test]
+fn an_idle_agent_with_open_tasks_is_not_said_to_have_nothing_to_do() {
+    let home = watching("TODO.md", "- [ ] One\n");
+    wait_for_count(&home, 0, 1);
+
+    assert!(home.ok("explain a").contains("not seen to be at work"));
+}

@@ -16,7 +16,7 @@ use crate::console::focus::Focus;
 use crate::console::pane::Pane;
 use crate::console::selected;
 use crate::console::theme::{ACCENT, BAD, CAUTION, GOOD, PLAIN, QUIET, STRONG};
-use crate::model::{FindingState, words};
+use crate::model::{FindingState, TASK, words};
 
 /// From this width of the pane, its note counts the reports too.
 const COUNTS_REPORTS_FROM: u16 = 48;
@@ -210,15 +210,24 @@ fn description_rows(finding: &FindingEntry, view: &View, width: u16) -> Vec<Row>
 }
 
 fn describe_work(finding: &FindingEntry, view: &View) -> String {
+    let age = times::since(finding.queued_at, view);
+    if is_task(finding) {
+        return format!("a task, queued {age} ago");
+    }
+
     let work = match &finding.target {
         Some(target) => format!("{} on {target}", finding.action),
         None => finding.action.clone(),
     };
     let priority = finding.priority;
-    let age = times::since(finding.queued_at, view);
     let attempts = words::count(finding.attempts, "attempt");
 
     format!("{work}, priority {priority}, queued {age} ago, {attempts}")
+}
+
+/// A task's priority is only its place in its file, and no budget of ours holds it back.
+fn is_task(finding: &FindingEntry) -> bool {
+    finding.action == TASK && finding.target.is_none()
 }
 
 fn describe_state(finding: &FindingEntry, view: &View) -> String {
@@ -227,7 +236,7 @@ fn describe_state(finding: &FindingEntry, view: &View) -> String {
 
     if !why.is_empty() {
         format!("{state}: {why}")
-    } else if state == FindingState::Queued {
+    } else if state == FindingState::Queued && !is_task(finding) {
         format!("{state}: it waits for its turn, and for room in its budgets")
     } else {
         state.to_string()

@@ -16,6 +16,9 @@ const ERRORS_NAMED: usize = 5;
 /// However close together an error came, it takes more lines than this to show that it has stopped.
 const FEWEST_CLEAN_LINES: u64 = 4;
 
+/// A run that goes on for less than this after its error is not the next, clean one.
+const SHORTEST_CLEAN_TIME: Span = Span::minutes(1);
+
 /// In a log that has gone silent, an error stands no longer than this, unless `spin_after` is longer.
 const LONGEST_HOLD: Span = Span::days(8);
 
@@ -111,6 +114,7 @@ fn recurring<'a>(case: &'a Case) -> Vec<&'a ErrorStreak> {
     let keeps_coming = |streak: &&ErrorStreak| {
         streak.count >= RECURRENCES
             && !has_been_left_behind(streak, log.end)
+            && !has_been_outlived(streak, case)
             && !is_old(streak, case)
     };
 
@@ -127,6 +131,15 @@ fn has_been_left_behind(streak: &ErrorStreak, end: LogPlace) -> bool {
     let lines_needed = FEWEST_CLEAN_LINES.max(usual.lines + usual.lines / 2);
 
     since.lines > lines_needed && since.in_use >= usual.in_use
+}
+
+/// Whether the agent has been heard well after the error was due again. A job that is mended may
+/// have nothing left to log, and only rewrite its documents.
+fn has_been_outlived(streak: &ErrorStreak, case: &Case) -> bool {
+    let gap = streak.widest_gap.time;
+    let overdue_at = streak.last.at + (gap + gap).max(SHORTEST_CLEAN_TIME);
+
+    !gap.is_zero() && case.agent.health().last_event_at() > Some(overdue_at)
 }
 
 /// Whether it is long overdue, as in a log that has gone silent.

@@ -125,6 +125,11 @@ pub fn report_only(case: &Case) -> Vec<Evidence> {
         return Vec::new();
     }
 
+    let is_recent = |at| !case.has_lasted(at, case.spin_after());
+    if summary.last_acted_at.is_some_and(is_recent) {
+        return Vec::new();
+    }
+
     let text = format!(
         "It has {}, none with an action, and {rounds} rounds of reporting have moved nothing",
         words::count(summary.reports, "finding"),

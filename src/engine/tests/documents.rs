@@ -251,3 +251,17 @@ fn attaching_more_to_a_watched_system_does_not_hide_that_it_stands_still() {
         assert_eq!(sim.faults(), [CauseCode::NoProgress], "{attachment}");
     }
 }
+
+#[test]
+fn a_history_with_a_recent_action_is_not_only_reports() {
+    for (age, faults) in [(1, vec![]), (30, vec![CauseCode::ReportOnly])] {
+        let mut sim = Sim::watching(CONFIG);
+        let action = json!({"type": "finding", "id": "a", "action": "ship", "state": "done"});
+
+        let mut history = vec![dated(action, sim.now - hours(age))];
+        history.extend(["x", "y", "z"].map(|id| filed(id, FindingState::Reported)));
+        sim.write_document("history.json", history);
+
+        assert_eq!(sim.faults(), faults);
+    }
+}

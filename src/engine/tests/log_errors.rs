@@ -160,3 +160,18 @@ fn a_log_that_was_never_there_is_a_fault_and_one_that_was_rotated_away_a_warning
     sim.pass(seconds(5));
     assert_eq!(sim.cause().verdict, None);
 }
+
+#[test]
+fn an_error_clears_when_the_job_goes_on_with_nothing_to_log() {
+    let mut sim = Sim::watching(&format!(
+        "{CONFIG}\ndocuments = [{{ file = 'queue.json' }}]"
+    ));
+    tick(&mut sim, 3, minutes(15), error("broke"));
+
+    for faults in [vec![CauseCode::LogErrors], vec![]] {
+        sim.pass(minutes(16));
+        sim.write_document("queue.json", []);
+
+        assert_eq!(sim.faults(), faults);
+    }
+}

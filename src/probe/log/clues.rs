@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::config::Config;
 use crate::model::{ErrorLine, words};
-use crate::probe::misplaced::misplaced;
+use crate::probe::misplaced::{misplaced, misplaced_nearby};
 use crate::text::{self, Pattern};
 
 /// How much of a path or a stand-in is quoted.
@@ -34,6 +34,7 @@ const DELIMITERS: &str = "'\"`‘’:;,()[]=\\：，";
 
 static REFUSAL: Pattern = Pattern::any_of(&[
     r"\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|invalid|incorrect|denied|rejected|refused",
+    r"\b(check|login|auth|request) failed|unreachable",
     r"(?u-i:认证|鉴权|未授权|无效)",
 ]);
 
@@ -59,7 +60,8 @@ pub fn add_missing_path(error: &mut ErrorLine, line: &str, cwd: &Path, config: &
         return;
     }
 
-    let elsewhere = misplaced(iter::once(line), cwd, config);
+    let elsewhere = misplaced(iter::once(line), cwd, config)
+        .or_else(|| misplaced_nearby(iter::once(line), cwd));
 
     error.missing_path = Some(words::clip(path, QUOTED_BYTES));
     error.found_in = elsewhere.map(|it| it.found_in);

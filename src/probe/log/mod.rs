@@ -28,6 +28,8 @@ pub struct LogScan<'a> {
     cwd: &'a Path,
     config: &'a Config,
     masker: &'a Masker,
+    /// When the last line was written.
+    written_at: Time,
     lines: Vec<ScannedLine>,
     /// The last line that had each wording.
     errors: BTreeMap<Arc<str>, String>,
@@ -40,11 +42,12 @@ struct ScannedLine {
 }
 
 impl<'a> LogScan<'a> {
-    pub fn new(cwd: &'a Path, config: &'a Config, masker: &'a Masker) -> Self {
+    pub fn new(cwd: &'a Path, config: &'a Config, masker: &'a Masker, written_at: Time) -> Self {
         Self {
             cwd,
             config,
             masker,
+            written_at,
             lines: Vec::new(),
             errors: BTreeMap::new(),
         }
@@ -68,15 +71,16 @@ impl<'a> LogScan<'a> {
         }
 
         self.lines.push(ScannedLine {
-            stamp: stamp::read(&line),
+            stamp: stamp::read(&line, self.written_at),
             wording,
         });
     }
 
-    /// Returns the lines, the last of which was written at `written_at`.
+    /// Returns the lines, dated.
     ///
     /// A line's own stamp tells only how long before the last it came. So the log's zone does not matter.
-    pub fn finish(self, written_at: Time) -> Vec<DatedLine> {
+    pub fn finish(self) -> Vec<DatedLine> {
+        let written_at = self.written_at;
         let errors = self.examine_errors();
 
         let mut stamps = self.lines.iter().filter_map(|line| line.stamp);

@@ -16,12 +16,12 @@ fn scan_in(folder: &Path, config: &str, lines: &[&str]) -> Vec<DatedLine> {
     let mut masker = Masker::default();
     masker.learn(["hunter2-xxxxx-real"]);
 
-    let mut scan = LogScan::new(folder, &config, &masker);
+    let mut scan = LogScan::new(folder, &config, &masker, written_at());
     for line in lines {
         scan.add(line);
     }
 
-    scan.finish(written_at())
+    scan.finish()
 }
 
 fn scan(lines: &[&str]) -> Vec<DatedLine> {
@@ -49,6 +49,17 @@ fn errors_are_known_however_their_logger_writes_them() {
         "2026/03/01 09:00:00 [error] 12#0: upstream broke",
         "E0301 09:00:00.000001 12 main.go:9] sync broke",
         "\x1b[31mERROR\x1b[0m the sync broke",
+        "2026-03-01T09:00:00Z\terror\tsync.go:41\tupload broke",
+        "2026-03-01 09:00:00 | error | upload broke",
+        "2026-03-01 09:00:00 [error    ] upload broke",
+        "2026-03-01 09:00:00 - sync - Error - upload broke",
+        "2026-03-01 09:00:00 Error uploading batch 3",
+        "2026-03-01 09:00:00 Failed to upload batch 3",
+        "heal: python3: can't open file '/srv/gone/heal.py'",
+        "health check failed: 401",
+        "WARNING the script heal.sh does not exist",
+        "WARNING invalid API key",
+        "ERROR: 0 rows were written",
         "fatal: not a git repository",
         "KeyError: 'lesson'",
         "requests.exceptions.ConnectionError: host is down",
@@ -75,6 +86,13 @@ fn lines_that_only_mention_errors_are_none() {
         "Traceback (most recent call last):",
         "    raise ValueError(lesson)",
         "I added error handling to the parser.",
+        "summary OK: 12 WARN: 0 ERROR: 0",
+        "2026-03-01 09:00:00 Error: None",
+        "2026-03-01 09:00:00 error count: 0",
+        "uploads failed: 0",
+        "12 sent, 0 failed to send",
+        "2026-03-01T09:00:00Z\tinfo\tconnection refused is now handled",
+        "2026-03-01 09:00:00 [Information] answered an HTTP 401 challenge",
         "GET /favicon.ico 404 Not Found",
     ];
 
@@ -152,15 +170,19 @@ fn no_path_is_named_that_is_there_or_is_no_file() {
 #[test]
 fn a_path_that_another_folder_has_is_found_there() {
     let folder = tempfile::tempdir().unwrap();
-    let other = folder.path().join("edu");
+    let cwd = folder.path().join("srv/jobs/tutor");
+    let other = cwd.join("edu");
     fs::create_dir_all(other.join("data")).unwrap();
     fs::write(other.join("data/a.html"), "").unwrap();
 
     let line = "FileNotFoundError: [Errno 2] No such file or directory: 'data/a.html'";
-    let entries = scan_in(folder.path(), "[agents.other]\ncwd = 'edu'", &[line]);
-    let error = entries[0].error.as_ref().unwrap();
 
-    assert_eq!(error.found_in, Some(other.display().to_string()));
+    for config in ["[agents.other]\ncwd = 'edu'", ""] {
+        let entries = scan_in(&cwd, config, &[line]);
+        let error = entries[0].error.as_ref().unwrap();
+
+        assert_eq!(error.found_in, Some(other.display().to_string()));
+    }
 }
 
 #[test]
@@ -179,6 +201,7 @@ fn a_placeholder_credential_is_named() {
             "ERROR unauthorized: GET /v1?access_token=changeme&x=1",
             "changeme",
         ),
+        ("health check failed with token=REPLACE_ME", "REPLACE_ME"),
         ("ERROR 401 for auth token <your-token>", "<your-token>"),
     ];
 
@@ -220,4 +243,25 @@ fn lines_are_dated_back_from_the_last_whatever_their_zone() {
     let ages: Vec<Span> = scan(&lines).iter().map(|it| written_at() - it.at).collect();
 
     assert_eq!(ages, [1, 1, 1, 0].map(Span::hours));
+}
+
+#[test]
+fn the_usual_stamps_are_read_across_the_turn_of_a_year() {
+    let two_days_apart = [
+        ["Dec 30 09:00:00 host a", "Jan  1 09:00:00 host b"],
+        ["Tue Dec 30 09:00:00 UTC 2025", "[Thu Jan  1 09:00:00 2026]"],
+        [
+            "::1 - - [30/Dec/2025:09:00:00 +0000]",
+            "01 Jan 2026 09:00:00",
+        ],
+        [r#"{"time":1767085200000}"#, "ts=1767258000.5 msg=b"],
+    ];
+
+    for lines in two_days_apart {
+        assert_eq!(
+            written_at() - scan(&lines)[0].at,
+            Span::days(2),
+            "{lines:?}"
+        );
+    }
 }

@@ -90,16 +90,17 @@ impl LogFollower {
             self.tail.push(text.as_bytes());
         }
 
-        let mut scan = LogScan::new(&self.plan.spec.settings.cwd, &self.plan.config, masker);
+        let now = os::now();
+        let written_at = probe::written_at(&self.path).map_or(now, |at| at.min(now));
+
+        let cwd = &self.plan.spec.settings.cwd;
+        let mut scan = LogScan::new(cwd, &self.plan.config, masker, written_at);
         for line in text.lines() {
             scan.add(line);
         }
 
-        let now = os::now();
-        let written_at = probe::written_at(&self.path).map_or(now, |at| at.min(now));
-
         Ok(LogStretch {
-            entries: scan.finish(written_at),
+            entries: scan.finish(),
             cursor: file.cursor(),
         })
     }

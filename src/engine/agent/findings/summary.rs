@@ -31,6 +31,8 @@ pub struct Summary {
     pub without_effect: Vec<FindingId>,
     /// When any finding, even one that has been resolved since, was last tried.
     pub last_tried_at: Option<Time>,
+    /// When an agent that works its own queue last finished an action.
+    pub last_acted_at: Option<Time>,
 }
 
 /// The first obstacle that an action met, and how many of its findings are blocked.
@@ -81,9 +83,14 @@ impl Summary {
         }
     }
 
-    /// Finds the next finding, the most neglected one, and the last try.
+    /// Finds the next finding, the most neglected one, and the last try and action.
     pub fn find_heads<'a>(&mut self, rows: impl Iterator<Item = &'a FindingRow> + Clone) {
         self.last_tried_at = rows.clone().filter_map(|row| row.tried_at).max();
+
+        let own_actions = rows
+            .clone()
+            .filter(|row| !row.is_ours() && row.is_actionable() && !row.is_task());
+        self.last_acted_at = own_actions.filter_map(|row| row.handled_at).max();
 
         let queue = rows
             .clone()
