@@ -67,6 +67,20 @@ pub fn add_missing_path(error: &mut ErrorLine, line: &str, cwd: &Path, config: &
     error.found_in = elsewhere.map(|it| it.found_in);
 }
 
+/// Returns a line less the name of the file that it misses in a relative folder. A step that runs
+/// in the wrong place misses another file each time.
+pub fn without_file_name(line: &str) -> String {
+    if says_path_is_missing(line)
+        && let Some(path) = path_in(line)
+        && let Some((folder, _)) = path.rsplit_once('/')
+        && Path::new(path).is_relative()
+    {
+        return line.replace(path, folder);
+    }
+
+    line.to_owned()
+}
+
 /// Returns the last path in a line. The logger's name and the source file's come before the error.
 fn path_in(line: &str) -> Option<&str> {
     if let Some(found) = MISSING_PROGRAM.find(line) {

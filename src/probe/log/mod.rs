@@ -64,7 +64,7 @@ impl<'a> LogScan<'a> {
         if failure::tells_of_failure(start_of(&line)) {
             let masked = self.masker.mask(&line);
             let message = stamp::without_leading(start_of(&masked));
-            let key: Arc<str> = failure::wording(message).into();
+            let key: Arc<str> = failure::wording(&clues::without_file_name(message)).into();
 
             self.errors.insert(key.clone(), message.to_owned());
             wording = Some(key);

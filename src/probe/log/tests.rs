@@ -118,6 +118,15 @@ fn errors_that_differ_only_in_numbers_ids_and_dates_are_the_same() {
 }
 
 #[test]
+fn files_that_are_missing_from_one_relative_folder_are_one_error() {
+    let missing = |path| error_in(&format!("ERROR No such file: '{path}'")).wording;
+
+    assert_eq!(missing("data/maths.html"), missing("data/music.html"));
+    assert_ne!(missing("data/maths.html"), missing("logs/maths.html"));
+    assert_ne!(missing("/srv/heal.py"), missing("/srv/sync.py"));
+}
+
+#[test]
 fn a_missing_path_is_named() {
     let cases = [
         (
