@@ -89,24 +89,32 @@ impl Wrappers {
         }
 
         let errors = command.stderr.last_lines(SEARCHED_LINES, &masker);
-        let mut misplaced = None;
-        if end != WrappedEnd::Code(0) {
-            let lines = errors.iter().map(String::as_str);
-            misplaced = probe::misplaced(lines, Path::new(&command.cwd), driver.config());
-        }
-
-        let exit = WrappedExit {
+        let mut exit = WrappedExit {
             end,
             stderr: text::last_error(&errors),
             prose: command.stdout.last_text(PROSE_LINES, &masker),
-            misplaced,
+            misplaced: None,
         };
 
         // Closing a ring ends its last line.
         drop(command.stdout);
         drop(command.stderr);
         tails.save_run(&command.agent, command.run, store);
-        driver.step(Input::Wrapped(command.run, WrappedNews::Ended(exit)));
+
+        let has_failed = exit.end != WrappedEnd::Code(0);
+        if !has_failed || !probe::may_blame_folder(errors.iter().map(String::as_str)) {
+            driver.step(Input::Wrapped(command.run, WrappedNews::Ended(exit)));
+            return;
+        }
+
+        // The paths that it names may be on a disk that hangs.
+        let (hub, config) = (self.hub.clone(), driver.config().clone());
+        self.runtime.spawn_blocking(move || {
+            let lines = errors.iter().map(String::as_str);
+            exit.misplaced = probe::misplaced(lines, Path::new(&command.cwd), &config);
+
+            hub.input(Input::Wrapped(command.run, WrappedNews::Ended(exit)));
+        });
     }
 
     /// Returns whether a process is one of these commands, or is below one.

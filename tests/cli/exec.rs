@@ -122,6 +122,90 @@ fn a_signal_arrives_once_whether_it_is_for_exec_or_for_its_group() {
     assert_eq!(home.read("signals"), "SIGTERM\nSIGINT\nSIGHUP\n");
 }
 
+/// The processes in this home whose name or command line has these words, as `pkill` would find them.
+#[cfg(target_os = "linux")]
+fn found_by(home: &Home, words: &str) -> Vec<u64> {
+    let folder = home.folder().display().to_string();
+    let is_found = |pid: &u64| {
+        let read = |file| std::fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+        let text = |file| String::from_utf8_lossy(&read(file)).replace('\0', " ");
+
+        text("environ").contains(&folder) && (text("comm") + &text("cmdline")).contains(words)
+    };
+
+    let entries = std::fs::read_dir("/proc").unwrap().flatten();
+    let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+
+    pids.filter(is_found).collect()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_that_is_sent_by_name_arrives() {
+    let home = Home::up("");
+
+    for words in ["dogwatch exec", "--agent nightly", "counter.py"] {
+        home.write("pid", "");
+        home.write("signals", "");
+        home.write("counter.py", COUNTER);
+        let exec = start_in_own_group(
+            &home,
+            &["--agent", "nightly", "--", "python3", "counter.py"],
+        );
+        let front = u64::from(exec.id());
+        pid_in(&home, "pid");
+
+        let mut others = found_by(&home, words);
+        others.retain(|pid| *pid != front);
+        for pid in others {
+            signal(pid, Signal::SIGTERM);
+        }
+        signal(front, Signal::SIGTERM);
+        home.lines("signals", 1);
+        signal(front, Signal::SIGUSR2);
+
+        assert_eq!(Ran::from(exec).code, 7);
+        assert_eq!(home.read("signals"), "SIGTERM\n", "{words}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_for_its_parent_does_not_come_back_to_the_command() {
+    let home = Home::up("");
+    let script = COUNTER.replace("print(", "os.kill(os.getppid(), signal.SIGHUP)\nprint(");
+    let exec = start_in_own_group(&home, &["--", "python3", "-c", &script]);
+    pid_in(&home, "pid");
+
+    signal(exec.id().into(), Signal::SIGTERM);
+    home.lines("signals", 1);
+    signal(exec.id().into(), Signal::SIGUSR2);
+
+    assert_eq!(Ran::from(exec).code, 7);
+    assert_eq!(home.read("signals"), "SIGTERM\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_goes_by_the_commands_name_once_it_has_ended() {
+    let home = Home::up("");
+    home.write(
+        "daemon.sh",
+        "touch begun; until [ -e go ]; do sleep 0.05; done; echo gone",
+    );
+    home.write(
+        "job.sh",
+        "sh daemon.sh & until [ -e begun ]; do sleep 0.05; done",
+    );
+
+    home.ok("exec -- sh job.sh > log 2>&1");
+    let found = found_by(&home, "job.sh");
+    home.write("go", "");
+
+    assert!(found.is_empty(), "{found:?}");
+    assert_eq!(home.lines("log", 1), ["gone"]);
+}
+
 #[test]
 fn a_terminal_stays_a_terminal_with_its_job_control() {
     let home = Home::up("");

@@ -224,3 +224,15 @@ fn the_operators_verbs_leave_the_command_alone_and_say_so() {
     assert_eq!(Ran::from(exec).code, 0);
     assert_eq!(home.json("status")["agents"], json!([]));
 }
+
+#[test]
+fn a_failure_on_a_path_of_another_folder_names_that_folder() {
+    let home = Home::with("[agents.tutor]\nexpect_every = '1h'\ncwd = 'edu'");
+    home.write("edu/data/one.html", "");
+    home.ok("up");
+
+    home.run("exec --agent tutor -- cat data/one.html")
+        .fails(1, "data/one.html");
+
+    home.wait_until_it_contains("/agents/0/causes", "failed on data/one.html, which is in");
+}

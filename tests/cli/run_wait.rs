@@ -57,6 +57,17 @@ fn a_lost_result_is_a_failure_with_its_reason() {
 }
 
 #[test]
+fn a_failed_result_gives_its_reason_beside_its_output() {
+    let home = Home::new();
+    let result = json!({"type": "result", "ok": false, "error": "no disk", "output": "half"});
+
+    let ran = home.run(&format!("run --wait -- echo '{result}'"));
+
+    assert_eq!(ran.out, "half\n");
+    ran.fails(1, "the run failed: no disk");
+}
+
+#[test]
 fn text_that_no_result_holds_is_pointed_to() {
     let home = Home::new();
 

@@ -88,7 +88,9 @@ impl StreamMeaning<'_> {
         let Body::Result(outcome) = &event.body else {
             return None;
         };
-        if outcome.summary.is_some() || !outcome.output.is_null() {
+        // A failure's output is not its reason.
+        let has_answer = outcome.ok && !outcome.output.is_null();
+        if outcome.summary.is_some() || has_answer {
             return None;
         }
 

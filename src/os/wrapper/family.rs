@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{SIGCONT, SIGKILL, SIGTERM};
 use nix::unistd::{self, ForkResult};
 
-use super::signal_set::SignalNumber;
+use super::signal_set::{SentSignal, SignalNumber};
 use crate::os::process::adopt_orphans;
 use crate::os::procfs::{self, Pid};
 use crate::os::tree;
@@ -97,6 +97,13 @@ impl Family {
         let child = unistd::Pid::from_raw(child.cast_signed());
 
         unistd::getpgid(Some(child)) == Ok(unistd::getpgrp())
+    }
+
+    /// Whether this process, or one below it, sent the signal.
+    pub fn has_sent(&self, child: u32, signal: &SentSignal) -> bool {
+        signal
+            .sender
+            .is_some_and(|it| it.unsigned_abs() == child || tree::descends_from(it, child))
     }
 
     /// Takes this process out of its caller's session and folder, to stay on unnoticed.

@@ -7,6 +7,9 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use nix::sys::signal::{Signal, raise};
+use nix::unistd::{getpid, getppid};
+
 use super::signal_set::{self, SignalSet};
 use crate::os::process::die_with_parent;
 use crate::os::procfs::numbered_entries;
@@ -92,9 +95,20 @@ impl Inheritance {
 
     /// Returns the same for a child. A KILL for this process cannot be passed on, so the child dies with it.
     pub fn child_command(&self, program: &OsString, arguments: &[OsString]) -> Command {
+        let parent = getpid();
+        let bind = move || {
+            die_with_parent()?;
+
+            // The parent may have been killed since the fork.
+            if getppid() != parent {
+                raise(Signal::SIGKILL)?;
+            }
+            Ok(())
+        };
+
         let mut command = self.command(program, arguments);
-        // SAFETY: prctl is a plain system call, and the closure allocates nothing.
-        unsafe { command.pre_exec(|| Ok(die_with_parent()?)) };
+        // SAFETY: these are plain system calls, and the closure allocates nothing.
+        unsafe { command.pre_exec(bind) };
 
         command
     }

@@ -4,8 +4,10 @@ mod family;
 mod inheritance;
 mod outlet;
 mod signal_set;
+mod title;
 
 pub use family::{ChildChange, Family, fork};
 pub use inheritance::Inheritance;
 pub use outlet::{Outlet, PumpEvent, next_pump_event};
-pub use signal_set::{BlockedSignals, SignalNumber, die_by};
+pub use signal_set::{BlockedSignals, SentSignal, SignalNumber, die_by};
+pub use title::retitle;

@@ -7,10 +7,19 @@ use std::time::Duration;
 
 use nix::sys::resource::{Resource, setrlimit};
 
+use crate::os::procfs::Pid;
+
 /// What a shell adds to a signal's number to make an exit code of it.
 const SIGNALLED: i32 = 128;
 
 pub type SignalNumber = libc::c_int;
+
+/// A signal that has come.
+pub struct SentSignal {
+    pub number: SignalNumber,
+    /// The process that sent it with `kill`. Only Linux tells.
+    pub sender: Option<Pid>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct SignalSet(libc::sigset_t);
@@ -76,12 +85,36 @@ impl SignalSet {
     }
 
     /// Waits for one of these, which must be blocked, and takes it.
-    fn take(&self) -> SignalNumber {
-        let mut signal = 0;
+    #[cfg(target_os = "linux")]
+    fn take(&self) -> SentSignal {
+        // SAFETY: it holds only numbers and raw pointers, so all zeroes are valid.
+        let mut details: libc::siginfo_t = unsafe { std::mem::zeroed() };
         // SAFETY: both pointers are valid for the call.
-        while unsafe { libc::sigwait(&raw const self.0, &raw mut signal) } != 0 {}
+        while unsafe { libc::sigwaitinfo(&raw const self.0, &raw mut details) } == -1 {}
 
-        signal
+        let mut sender = None;
+        if details.si_code == libc::SI_USER {
+            // SAFETY: with that code, the union holds the sender.
+            sender = Some(unsafe { details.si_pid() });
+        }
+
+        SentSignal {
+            number: details.si_signo,
+            sender,
+        }
+    }
+
+    /// Waits for one of these, which must be blocked, and takes it.
+    #[cfg(not(target_os = "linux"))]
+    fn take(&self) -> SentSignal {
+        let mut number = 0;
+        // SAFETY: both pointers are valid for the call.
+        while unsafe { libc::sigwait(&raw const self.0, &raw mut number) } != 0 {}
+
+        SentSignal {
+            number,
+            sender: None,
+        }
     }
 }
 
@@ -122,7 +155,7 @@ impl BlockedSignals {
     }
 
     /// Waits for the next signal.
-    pub fn next(&self) -> SignalNumber {
+    pub fn next(&self) -> SentSignal {
         self.blocked.take()
     }
 

@@ -12,7 +12,9 @@ use super::relay_handle::RelayHandle;
 use super::uplink::Uplink;
 use crate::cli::startup::handshake;
 use crate::model::WrappedEnd;
-use crate::os::wrapper::{self, BlockedSignals, ChildChange, Family, Inheritance, SignalNumber};
+use crate::os::wrapper::{
+    self, BlockedSignals, ChildChange, Family, Inheritance, SentSignal, SignalNumber,
+};
 
 /// timeout(1)'s exit code.
 const EXIT_TIMED_OUT: i32 = 124;
@@ -41,12 +43,13 @@ pub fn run(
     let mut command = inheritance.child_command(program, arguments);
     let mut signals = BlockedSignals::all();
 
+    let words = [std::slice::from_ref(program), arguments].concat();
     let Plumbing {
         mut relay,
         stdout,
         stderr,
         writes_a_file,
-    } = relay::start(uplink, &mut inheritance);
+    } = relay::start(&words, uplink, &mut inheritance);
     if let Some(pipe) = stdout {
         command.stdout(pipe);
     }
@@ -143,8 +146,8 @@ impl Front {
 
         loop {
             let signal = self.signals.next();
-            if signal != libc::SIGCHLD {
-                self.pass_on(signal);
+            if signal.number != libc::SIGCHLD {
+                self.pass_on(&signal);
                 continue;
             }
 
@@ -163,11 +166,14 @@ impl Front {
         }
     }
 
-    /// Gives the command a signal, unless it has had it already.
+    /// Gives the command a signal, unless it has had it already, or meant it for its parent.
     ///
     /// Ctrl-C, and any other signal for the whole process group, reaches it directly. The relay is in
     /// that group too, so a signal that the relay has also had was not for us alone.
-    fn pass_on(&mut self, signal: SignalNumber) {
+    fn pass_on(&mut self, sent: &SentSignal) {
+        let signal = sent.number;
+        let is_its_own = self.family.has_sent(self.child, sent);
+
         if TERMINAL_STOPS.contains(&signal) {
             self.is_asked_to_stop = true;
         } else if signal == libc::SIGCONT {
@@ -181,7 +187,7 @@ impl Front {
         let has_had_it =
             was_for_group && !came_before_command && self.family.shares_our_group(self.child);
 
-        if !has_had_it {
+        if !has_had_it && !is_its_own {
             self.family.signal(self.child, signal);
         }
     }

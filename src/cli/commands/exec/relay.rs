@@ -2,6 +2,7 @@
 //!
 //! It blocks every signal, so it serves whatever is left of the command to the last byte.
 
+use std::ffi::OsString;
 use std::io::{self, BufReader, PipeWriter};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
@@ -20,6 +21,8 @@ use crate::os::wrapper::{self, BlockedSignals, Family, Inheritance, Outlet};
 
 /// How long after the command's end a supervisor that does not answer is waited for.
 const SUPERVISOR_PATIENCE: Duration = Duration::from_secs(10);
+/// Its name in `ps`.
+const TITLE: &str = "output-relay";
 
 /// What the front has of a relay. The command inherits a stream for which there is no pipe.
 pub struct Plumbing {
@@ -42,11 +45,19 @@ impl Plumbing {
 }
 
 /// Starts the relay. If it cannot be started, the command runs unwatched.
-pub fn start(uplink: Option<Uplink>, inheritance: &mut Inheritance) -> Plumbing {
-    try_start(uplink, inheritance).unwrap_or_else(|_| Plumbing::none())
+pub fn start(
+    command: &[OsString],
+    uplink: Option<Uplink>,
+    inheritance: &mut Inheritance,
+) -> Plumbing {
+    try_start(command, uplink, inheritance).unwrap_or_else(|_| Plumbing::none())
 }
 
-fn try_start(uplink: Option<Uplink>, inheritance: &mut Inheritance) -> io::Result<Plumbing> {
+fn try_start(
+    command: &[OsString],
+    uplink: Option<Uplink>,
+    inheritance: &mut Inheritance,
+) -> io::Result<Plumbing> {
     let mut plumbing = Plumbing::none();
     let mut pumps = Vec::new();
     if uplink.is_some() {
@@ -64,6 +75,10 @@ fn try_start(uplink: Option<Uplink>, inheritance: &mut Inheritance) -> io::Resul
 
     let (pid, (socket, mut plumbing)) = wrapper::fork((socket, plumbing), move || {
         inheritance.release();
+
+        // The front takes a signal that we have had for one that the command has had. So a signal
+        // that is sent by name must find us by the command's words, and not by `dogwatch exec`.
+        wrapper::retitle(TITLE, command);
 
         // The front sees the socket close, and does without.
         let _ = relay.serve();
@@ -148,6 +163,8 @@ impl Relay {
         };
         backlog.end(listener.listen());
 
+        // A job that looks for itself with `pgrep` must not find us, while we serve its daemon.
+        wrapper::retitle(TITLE, &[]);
         Family::leave();
         let _ = reporting.recv_timeout(SUPERVISOR_PATIENCE);
 

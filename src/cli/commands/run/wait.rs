@@ -82,7 +82,7 @@ fn listen(mut client: Client) -> Receiver<WaitEvent> {
 
     thread::spawn(move || {
         loop {
-            let signal = signals.next();
+            let signal = signals.next().number;
             if interruptions.send(WaitEvent::Signal(signal)).is_err() {
                 wrapper::die_by(signal);
             }
