@@ -75,6 +75,8 @@ pub struct WrappedExit {
     pub stderr: String,
     /// The end of its stdout.
     pub prose: String,
+    /// The folder that it ran in, if it complained of something that the wrong one would explain.
+    pub folder: Option<String>,
     /// A path that it failed on, and that another folder has.
     pub misplaced: Option<Misplaced>,
 }

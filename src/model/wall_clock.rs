@@ -39,6 +39,18 @@ impl WallClock {
         dated.and(deadline)
     }
 
+    /// Returns the problem that placing an event's times will meet, in whatever zone.
+    pub fn unreadable_time(event: &Event) -> Option<Problem> {
+        let is_written = |key: &&str| event.extra.contains_key(*key);
+        if ![WRITTEN_TS, "resets_at"].iter().any(is_written) {
+            return None;
+        }
+
+        Self::default()
+            .place_times(&mut event.clone(), &Calendar::default(), Time::UNIX_EPOCH)
+            .err()
+    }
+
     fn place_ts(
         &mut self,
         event: &mut Event,

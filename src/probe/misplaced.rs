@@ -1,6 +1,6 @@
 //! Recognises a run that failed because it was started in the wrong folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::elsewhere::{folders_near, found_elsewhere, only_one_with};
 use crate::config::Config;
@@ -24,6 +24,8 @@ const OUTSIDE_PROJECT_PHRASES: &[&str] = &[
     "could not find",
     "no rule to make target",
 ];
+/// The levels of a log below an error, in lower case.
+const NOTICE_LEVELS: &[&str] = &["debug", "info", "notice", "warn", "warning"];
 /// The punctuation that such messages put around a path.
 const PATH_DELIMITERS: &str = "'\"`‘’:,()[]";
 /// Each word costs a look at the disk, so only this many of a line are tried.
@@ -46,14 +48,32 @@ pub fn misplaced<'a>(
     })
 }
 
-/// Returns a path that the last such complaint in `stderr` names, and that one folder near `cwd` has.
+/// Returns a path that the last complaint in `stderr` to name any names, and that one folder near `cwd` has.
 pub fn misplaced_nearby<'a>(
-    stderr: impl Iterator<Item = &'a str>,
+    stderr: impl DoubleEndedIterator<Item = &'a str>,
     cwd: &Path,
 ) -> Option<Misplaced> {
-    let complaint = stderr.filter(|line| says_path_is_missing(line)).last()?;
+    let paths = stderr
+        .rev()
+        .filter(|line| says_path_is_missing(line) && !is_only_a_notice(line))
+        .map(|complaint| missing_paths(complaint, cwd))
+        .find(|paths| !paths.is_empty())?;
 
+    let folders = folders_near(cwd);
+
+    paths.iter().take(MOST_PATHS).find_map(|path| {
+        Some(Misplaced {
+            found_in: only_one_with(path, &folders)?,
+            path: path.display().to_string(),
+            cwd: cwd.display().to_string(),
+        })
+    })
+}
+
+/// Returns the paths in a complaint that `cwd` lacks, relative to it.
+fn missing_paths(complaint: &str, cwd: &Path) -> Vec<PathBuf> {
     let mut paths = Vec::new();
+
     for word in words_of(complaint) {
         // Some folder nearby may well have a file that is named like a word of the sentence.
         if word.trim_end_matches('.').contains(['/', '.']) {
@@ -67,19 +87,12 @@ pub fn misplaced_nearby<'a>(
     }
 
     paths.retain(|path| path.is_relative() && !cwd.join(path).exists());
-    if paths.is_empty() {
-        return None;
-    }
+    paths
+}
 
-    let folders = folders_near(cwd);
-
-    paths.iter().take(MOST_PATHS).find_map(|path| {
-        Some(Misplaced {
-            found_in: only_one_with(path, &folders)?,
-            path: path.display().to_string(),
-            cwd: cwd.display().to_string(),
-        })
-    })
+/// Whether a line is logged at a level that a program outlives.
+fn is_only_a_notice(line: &str) -> bool {
+    words_of(line).any(|word| NOTICE_LEVELS.contains(&word.to_lowercase().as_str()))
 }
 
 /// Whether `stderr` has a complaint that the wrong folder would explain.

@@ -2,7 +2,7 @@
 
 use crate::api::Emission;
 use crate::engine::{Batch, Source};
-use crate::model::{Protocol, Skip, words};
+use crate::model::{Protocol, Skip, WallClock, words};
 use crate::protocol::{self, Conversation, Out, Setup};
 use crate::text::{Masker, Missing};
 
@@ -51,9 +51,12 @@ pub fn parse_emission(emission: &Emission, masker: &Masker) -> Batch {
     take_batch(&mut conversation.out, masker)
 }
 
-/// Returns why each of a batch's lines was skipped.
+/// Returns why each of a batch's lines was skipped, and why each event will lose a time.
 pub fn skip_reasons(batch: &Batch) -> Vec<String> {
-    batch.skipped.iter().map(|skip| skip.why.clone()).collect()
+    let of_lines = batch.skipped.iter().map(|skip| skip.why.clone());
+    let of_times = batch.events.iter().filter_map(WallClock::unreadable_time);
+
+    of_lines.chain(of_times.map(|it| it.to_string())).collect()
 }
 
 /// Says why a line was skipped, and how it began.

@@ -88,11 +88,12 @@ impl Wrappers {
             masker.text(why);
         }
 
-        let errors = command.stderr.last_lines(SEARCHED_LINES, &masker);
+        let errors = command.stderr.last_plain_lines(SEARCHED_LINES, &masker);
         let mut exit = WrappedExit {
             end,
             stderr: text::last_error(&errors),
             prose: command.stdout.last_text(PROSE_LINES, &masker),
+            folder: None,
             misplaced: None,
         };
 
@@ -110,8 +111,12 @@ impl Wrappers {
         // The paths that it names may be on a disk that hangs.
         let (hub, config) = (self.hub.clone(), driver.config().clone());
         self.runtime.spawn_blocking(move || {
-            let lines = errors.iter().map(String::as_str);
-            exit.misplaced = probe::misplaced(lines, Path::new(&command.cwd), &config);
+            let lines = || errors.iter().map(String::as_str);
+            let cwd = Path::new(&command.cwd);
+
+            exit.misplaced = probe::misplaced(lines(), cwd, &config)
+                .or_else(|| probe::misplaced_nearby(lines(), cwd));
+            exit.folder = Some(command.cwd);
 
             hub.input(Input::Wrapped(command.run, WrappedNews::Ended(exit)));
         });

@@ -16,43 +16,61 @@ const LINE_BYTES: usize = 200;
 const WITH_LEAD_BYTES: usize = 100;
 
 /// The line of a stack trace that names the error, in Python, JavaScript, Java, Ruby and Go.
-const EXCEPTION: &str = r"^(Exception in thread .*|Caused by: .*|panic: .*|\S+:\d+:in .*|[\w.$]*(Error|Exception)( \[\w+\])?(: .*)?)$";
+const EXCEPTION: &str = r"^(Exception in thread .*|Caused by: .*|panic: .*|\S+:\d+:in .*|\[?[\w.$]*(Error|Exception)( \[\w+\])?(: .*)?)$";
 
 /// What a runtime prints around the error, other than its indented frames.
-const TRACE_FRAMING: &str =
-    r"^(\}$|Node\.js v|note: run with `RUST_BACKTRACE|goroutine \d|exit status \d|\S+\(.*\)$)";
+const TRACE_FRAMING: &str = r"^(\}$|Node\.js v|goroutine \d|exit status \d|\S+\(.*\)$)";
 
-/// Returns the gist of these last lines of stderr, on one line.
+/// Lines that say nothing of the error: blank ones, and where Rust and npm say to look for more.
+const FILLER: &str = r"^(\s*$|note: run with `RUST_BACKTRACE|npm (error|ERR!)( \w+)?\s*$|npm (error|ERR!) .*(complete log|-debug(-\d+)?\.log))";
+
+/// How Python closes the box that it draws around a group of exceptions.
+const GROUP_END: &str = "+------------------------------------";
+
+/// Returns the gist of these last lines of stderr, on one line. They must still have their indents.
 pub fn last_error(lines: &[String]) -> String {
-    let quoted = from_exception(lines).unwrap_or_else(|| last_lines(lines));
+    let mut lines: Vec<&str> = lines.iter().map(|line| line.trim_end()).collect();
+    lines.retain(|line| !is_filler(line));
+
+    if lines.last().is_some_and(|line| line.ends_with(GROUP_END)) {
+        lines = lines.into_iter().filter_map(without_box).collect();
+    }
+
+    let quoted = from_exception(&lines).unwrap_or_else(|| last_lines(&lines));
 
     quoted.join(" / ")
 }
 
-/// Returns the error of a stack trace and what followed it, unless much did.
-fn from_exception(lines: &[String]) -> Option<Vec<String>> {
-    let place = (0..lines.len()).rfind(|place| names_exception(lines, *place))?;
-
-    let mut quoted = vec![shortened(&lines[place])];
-    for line in &lines[place + 1..] {
-        if !is_indented(line) && !is_framing(line) {
-            quoted.push(shortened(line));
-        }
-    }
-
-    if quoted.len() <= MOST_LINES {
-        Some(quoted)
-    } else {
-        None
-    }
+/// Returns a line of a group of exceptions as it would be outside one.
+fn without_box(line: &str) -> Option<&str> {
+    line.trim_start().strip_prefix("| ")
 }
 
-fn names_exception(lines: &[String], place: usize) -> bool {
+/// Returns the error of a stack trace and what followed it, unless the program went on to say much more.
+fn from_exception(lines: &[&str]) -> Option<Vec<String>> {
+    let place = (0..lines.len()).rfind(|place| names_exception(lines, *place))?;
+    let is_detail = |line: &str| is_indented(line) || is_framing(line);
+
+    let mut quoted = vec![shortened(lines[place])];
+    for line in lines[place + 1..].iter().filter(|line| !is_detail(line)) {
+        quoted.push(shortened(line));
+    }
+
+    let ends_in_its_details = lines.last().is_some_and(|line| is_detail(line));
+    if quoted.len() > MOST_LINES && !ends_in_its_details {
+        return None;
+    }
+
+    quoted.truncate(MOST_LINES);
+    Some(quoted)
+}
+
+fn names_exception(lines: &[&str], place: usize) -> bool {
     static PATTERN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(EXCEPTION).expect("the pattern is valid"));
 
-    let line = &lines[place];
-    if is_indented(line) || line.is_empty() {
+    let line = lines[place];
+    if is_indented(line) {
         return false;
     }
 
@@ -63,12 +81,13 @@ fn names_exception(lines: &[String], place: usize) -> bool {
     ends_python_trace || PATTERN.is_match(line)
 }
 
-fn last_lines(lines: &[String]) -> Vec<String> {
+fn last_lines(lines: &[&str]) -> Vec<String> {
     let mut quoted = Vec::new();
     let mut bytes = 0;
 
-    let telling = lines.iter().filter(|line| !is_blank_or_advice(line));
-    for line in telling.rev().take(MOST_LINES).map(|line| shortened(line)) {
+    for line in lines.iter().rev().take(MOST_LINES) {
+        let line = shortened(line);
+
         bytes += line.len();
         if bytes > WITH_LEAD_BYTES && !quoted.is_empty() {
             break;
@@ -88,11 +107,14 @@ fn is_framing(line: &str) -> bool {
     static PATTERN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(TRACE_FRAMING).expect("the pattern is valid"));
 
-    line.is_empty() || PATTERN.is_match(line)
+    PATTERN.is_match(line)
 }
 
-fn is_blank_or_advice(line: &str) -> bool {
-    line.trim().is_empty() || line.starts_with("note: run with `RUST_BACKTRACE")
+fn is_filler(line: &str) -> bool {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(FILLER).expect("the pattern is valid"));
+
+    PATTERN.is_match(line)
 }
 
 /// Returns a line without its middle if it is long. An error begins with its kind, and ends with its path.
@@ -138,6 +160,21 @@ mod tests {
                 "panic: open a.txt: no such file or directory",
                 "\n\ngoroutine 1 [running]:\nmain.main()\n\t/a/main.go:8 +0x1d\nexit status 2",
             ),
+            (
+                "node:internal/process/promises:391\n    triggerUncaughtException(err);\n    ^\n\n",
+                "[Error: ENOENT: no such file or directory, open 'a.json'] {",
+                "\n  errno: -2,\n  path: 'a.json'\n}\n\nNode.js v20.1.0",
+            ),
+            (
+                "  | ExceptionGroup: unhandled errors\n  +-+---- 1 ----\n    |   File \"t.py\", line 2\n    | ",
+                "KeyError: 'title'",
+                "\n    +------------------------------------",
+            ),
+            (
+                "",
+                "npm error Missing script: \"test\"",
+                "\nnpm error\nnpm error A complete log of this run can be found in: /a/1-debug-0.log",
+            ),
         ];
 
         for (before, error, after) in traces {
@@ -152,6 +189,16 @@ mod tests {
             "ValueError: x / giving up"
         );
         assert_eq!(gist("ValueError: x\na\nb\n\nc\nd"), "b / c / d");
+    }
+
+    #[test]
+    fn an_error_of_many_lines_is_quoted_from_its_start() {
+        let fields = "title\n  required\nbody\n  required\nquiz\n  required\n";
+
+        assert_eq!(
+            gist(&format!("ValidationError: 3 errors\n{fields}")),
+            "ValidationError: 3 errors / title / body"
+        );
     }
 
     #[test]

@@ -59,6 +59,21 @@ fn a_pause_outlives_a_time_that_cannot_be_read() {
 }
 
 #[test]
+fn emit_says_no_to_a_time_that_cannot_be_read_and_keeps_its_event() {
+    let home = Home::with(IN_SHANGHAI);
+    let metric = r#"{"type":"metric","name":"m","add":1,"ts":"teatime"}"#;
+    let budget = r#"{"type":"budget","name":"b","limit":4,"resets_at":"soon"}"#;
+
+    home.emit("a", metric).fails(1, "without its `ts`");
+    home.ok("up");
+    home.emit("a", metric).fails(1, "without its `ts`");
+    home.emit("a", budget).fails(1, "without its `resets_at`");
+
+    let status = home.wait("/metrics/0/value", 2);
+    assert_eq!(status["agents"][0]["skipped"], 3);
+}
+
+#[test]
 fn a_nan_costs_a_scanner_and_a_progress_file_only_its_own_figure() {
     let home = Home::with(&format!(
         "{IN_SHANGHAI}[agents.a]

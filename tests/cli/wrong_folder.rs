@@ -73,3 +73,49 @@ fn the_advice_leads_to_the_right_folder_and_never_back() {
     home.ok("retry tutor 'one; two'");
     home.wait("/agents/0/causes", json!([]));
 }
+
+/// Returns the causes of an agent that fails with this stderr, beside a folder that has data/one.html.
+fn causes_after(stderr: &str) -> String {
+    let home = Home::with("agents.a.command = 'cat stderr >&2; exit 1'");
+    home.write("stderr", stderr);
+    home.write("edu/data/one.html", "");
+
+    home.ok("up");
+    home.wait_until_it_contains("/agents/0/causes", "run_failed");
+
+    causes(&home)
+}
+
+#[test]
+fn an_error_that_stands_above_its_frames_is_quoted_and_searched() {
+    let error = "Error: ENOENT: no such file or directory, open 'data/one.html'";
+    let frames = "    at Module.load (node:internal/loader:1:2)\n\tat A.b(A.java:3)\n".repeat(5);
+
+    let causes = causes_after(&format!(
+        "{error}\n{frames}  code: 'ENOENT',\n  path: 'data/one.html'\n}}\n\nNode.js v20.1.0\n"
+    ));
+
+    assert!(
+        causes.contains(&format!("stderr: {error}; cwd:")),
+        "{causes}"
+    );
+    assert!(causes.contains("/edu."), "{causes}");
+}
+
+#[test]
+fn a_path_that_only_a_warning_missed_is_not_blamed() {
+    let causes = causes_after("WARNING: data/one.html not found\nKeyError: 'title'\n");
+
+    assert!(!causes.contains("missing_path"), "{causes}");
+}
+
+#[test]
+fn a_command_under_exec_has_its_folder_named() {
+    let home = Home::up("");
+
+    home.write("edu/data/one.html", "");
+    home.run("exec --agent job -- cat data/one.html");
+
+    home.wait_until_it_contains("/agents/0/causes", "No such file or directory; cwd: /");
+    assert!(causes(&home).contains("/edu."), "{}", causes(&home));
+}

@@ -155,7 +155,7 @@ impl<'a> Emitter<'a> {
 
         let lines = words::count(self.skipped_lines, "line");
         Err(CommandError::no(format!(
-            "{lines} skipped; any others were recorded"
+            "{lines} skipped, in whole or in part; all else was recorded"
         )))
     }
 

@@ -146,6 +146,9 @@ pub fn end_of(exit: &WrappedExit, at: Time) -> RunEnd {
         if !exit.stderr.is_empty() {
             what = format!("{what}; stderr: {}", exit.stderr);
         }
+        if let Some(folder) = &exit.folder {
+            what = format!("{what}; cwd: {folder}");
+        }
 
         result = RunResult::Failed(what.clone());
         summary = Some(what);

@@ -313,7 +313,7 @@ async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl
 
 /// Adds to an exit what the end of its output says of it.
 fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
-    let lines = errors.last_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
+    let lines = errors.last_plain_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
 
     exit.stderr = text::last_error(&lines);
 

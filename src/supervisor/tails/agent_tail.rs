@@ -90,17 +90,6 @@ impl TailWriter {
         self.tail.announce_change();
     }
 
-    /// Returns those of its last `count` lines that are not blank, as plain text.
-    pub fn last_lines(&self, count: usize, masker: &Masker) -> Vec<String> {
-        let lines = self.tail.rings().lines_of(self.ring, count, masker);
-
-        lines
-            .iter()
-            .map(|line| text::plain(&line.text).trim().to_owned())
-            .filter(|line| !line.is_empty())
-            .collect()
-    }
-
     /// Returns its last `count` lines as plain text, with their indents and the blank ones between them.
     pub fn last_text(&self, count: usize, masker: &Masker) -> String {
         let lines = self.last_plain_lines(count, masker);
