@@ -171,3 +171,10 @@ fn doctor_warns_of_names_that_differ_only_by_spaces() {
     home.run("doctor")
         .fails(0, "`a b` and `ab` are separate agents");
 }
+
+#[test]
+fn a_no_break_space_inside_a_command_is_named() {
+    let home = Home::with("agents.a.command = 'echo\u{a0}hello'");
+
+    home.run("doctor").fails(1, "It holds U+00A0");
+}

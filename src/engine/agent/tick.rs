@@ -1,9 +1,9 @@
 //! One round of a work loop: scan, then actions, then reports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use crate::model::FindingId;
+use crate::model::{FindingId, Time};
 
 /// How far the round has got.
 #[derive(Default, PartialEq)]
@@ -27,6 +27,8 @@ pub struct Tick {
     slots: u32,
     /// The finding that has the next turn, whatever its place in the queue.
     first_in_line: Option<FindingId>,
+    /// When each scanner last gave a good scan.
+    scanned_at: BTreeMap<String, Time>,
 }
 
 impl Tick {
@@ -45,6 +47,14 @@ impl Tick {
 
     pub fn first_in_line(&self) -> Option<&FindingId> {
         self.first_in_line.as_ref()
+    }
+
+    pub fn scanned_at(&self, scanner: &str) -> Option<Time> {
+        self.scanned_at.get(scanner).copied()
+    }
+
+    pub fn record_scan(&mut self, scanner: &str, at: Time) {
+        self.scanned_at.insert(scanner.to_owned(), at);
     }
 
     /// Begins a round in which these scanners have been started.

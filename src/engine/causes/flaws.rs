@@ -3,7 +3,7 @@
 use super::rule::Evidence;
 use crate::engine::checks::Checks;
 use crate::engine::mask::Mask;
-use crate::model::{Cause, CauseCode, ConfigPart, Flaw, PathKind, Verdict};
+use crate::model::{Cause, CauseCode, ConfigPart, Flaw, PathKind, Verdict, is_invisible};
 
 /// The causes among `flaws` that bear on no agent.
 pub fn stray_flaws(flaws: &[Flaw], checks: &Checks, mask: &Mask) -> Vec<Cause> {
@@ -49,7 +49,13 @@ pub fn evidence_of(flaw: &Flaw) -> Evidence {
         } => {
             let absence = absence(*kind, path);
             let text = format!("The {kind} {path}{} is {absence}", whose(owner));
-            let remedy = remedy_for_path(*kind, found_in.as_deref(), install.as_deref());
+            let remedy = match odd_space(path) {
+                Some(space) if found_in.is_none() => format!(
+                    "It holds U+{:04X}, which only looks like a space or like nothing. If that is a slip, type it again.",
+                    u32::from(space)
+                ),
+                _ => remedy_for_path(*kind, found_in.as_deref(), install.as_deref()),
+            };
 
             Evidence::new(text, remedy)
         }
@@ -99,6 +105,12 @@ fn absence(kind: PathKind, path: &str) -> &'static str {
     } else {
         "not on the PATH"
     }
+}
+
+/// A no-break space or the like, which comes with pasted text and cannot be seen in the evidence.
+fn odd_space(path: &str) -> Option<char> {
+    path.chars()
+        .find(|it| !it.is_ascii() && (it.is_whitespace() || is_invisible(*it)))
 }
 
 fn remedy_for_path(kind: PathKind, found_in: Option<&str>, install: Option<&str>) -> String {

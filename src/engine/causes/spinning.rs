@@ -4,6 +4,7 @@ use super::case::Case;
 use super::rule::Evidence;
 use super::without_effect::RestingFindings;
 use crate::config::MetricSource;
+use crate::engine::duty::Duty;
 use crate::model::{FindingRow, FindingState, MetricRow, Remedy, Span, Unmoved, words};
 
 /// Rounds of nothing but reports, after which that is a habit.
@@ -169,6 +170,11 @@ pub fn repeating_reports(case: &Case) -> Vec<Evidence> {
 /// Findings rest as done after a success that moved nothing. It is a warning, and outlasts
 /// `progress_not_written`.
 pub fn done_without_effect(case: &Case) -> Vec<Evidence> {
+    // A log has neither the scans nor the count behind `progress_not_written`, so its word is taken.
+    if case.duty == Duty::Replay {
+        return Vec::new();
+    }
+
     let Some(resting) = RestingFindings::of(case) else {
         return Vec::new();
     };

@@ -52,11 +52,14 @@ impl<'a> RestingFindings<'a> {
         format!("{count} that succeeded without effect will rest as done until {until}")
     }
 
-    /// Whether one has been passed over for a later action. Until then its metric may only be late, and
-    /// the next scan resolve it.
+    /// Whether one has been found again, or passed over for a later action. Until then its metric may
+    /// only be late, and the next scan resolve it.
     pub fn has_been_passed_over(&self, case: &Case) -> bool {
         let last_try = case.agent.findings().summary().last_tried_at;
+        let last_scan = |row: &FindingRow| case.agent.tick().scanned_at(row.scanner.as_ref()?);
 
-        self.rows.iter().any(|row| row.tried_at < last_try)
+        self.rows
+            .iter()
+            .any(|row| row.tried_at < last_try || row.handled_at < last_scan(row))
     }
 }

@@ -75,6 +75,7 @@ fn take_scan(intake: &mut Intake, scanner: &str, events: Vec<Event>) {
     let health = intake.agent.health_mut();
     health.clear_scan_failures(|name| name == scanner);
     health.record_own_reading(now);
+    intake.agent.tick_mut().record_scan(scanner, now);
 
     let mut found = BTreeSet::new();
     let calendar = *intake.out.calendar();

@@ -1,5 +1,7 @@
 //! What a work loop tells its operator to do, and that it does not contradict itself.
 
+use super::replay::replayed;
+use crate::model::Cause;
 use crate::present::entries::budget_outlook;
 use crate::testing::sim::*;
 
@@ -100,4 +102,38 @@ fn findings_that_succeeded_without_effect_are_named_until_they_are_retried() {
         causes.find(|it| it.code == CauseCode::DoneWithoutEffect),
         None
     );
+}
+
+#[test]
+fn one_finding_that_succeeded_without_effect_is_named_once_it_is_found_again() {
+    let mut sim = Sim::new(LESSONS, lessons);
+    sim.machine.set(Condition::ProgressNotWritten);
+    let is_named = |sim: &Sim| {
+        let mut causes = sim.agent().causes.into_iter();
+
+        causes.any(|it| it.code == CauseCode::DoneWithoutEffect)
+    };
+
+    sim.pass(minutes(10));
+    assert!(!is_named(&sim));
+
+    sim.pass(minutes(10));
+    assert!(is_named(&sim));
+}
+
+#[test]
+fn a_replay_names_findings_without_effect_as_the_live_run_did() {
+    let codes = |causes: &[Cause]| causes.iter().map(|it| it.code.clone()).collect::<Vec<_>>();
+
+    let mut sim = Sim::new(&LESSONS.replace("per_hour = 8", "per_hour = 60"), lessons);
+    sim.machine.set(Condition::ProgressNotWritten);
+
+    for _ in 0..3 {
+        sim.pass(minutes(14));
+
+        assert_eq!(
+            codes(&replayed(&sim).agents[0].causes),
+            codes(&sim.agent().causes)
+        );
+    }
 }
