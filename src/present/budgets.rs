@@ -21,6 +21,7 @@ pub fn all_entries(engine: &Engine) -> Vec<BudgetEntry> {
         let mut agents = engine.roster().listed();
         let has_cost = |need: &Need| cost_in(name, need, engine).is_some();
         let need = agents.find_map(|agent| next_need(agent, name, engine).filter(has_cost));
+        let need = need.map(|need| within_common_budgets(need, name, engine));
 
         entries.extend(configured(name, need.as_ref(), engine));
     }
@@ -30,6 +31,19 @@ pub fn all_entries(engine: &Engine) -> Vec<BudgetEntry> {
     }
 
     entries
+}
+
+/// Leaves out of a need the budgets that do not hold back every agent that draws on `budget`.
+fn within_common_budgets(mut need: Need, budget: &str, engine: &Engine) -> Need {
+    for spec in &engine.config().agents {
+        let budgets = spec.budgets();
+
+        if budgets.contains(&budget) {
+            need.budgets.retain(|name| budgets.contains(&name.as_str()));
+        }
+    }
+
+    need
 }
 
 /// Each window of each budget that the agent draws on, with its own next cost.

@@ -137,3 +137,20 @@ fn a_replay_names_findings_without_effect_as_the_live_run_did() {
         );
     }
 }
+
+#[test]
+fn a_shared_budget_is_not_held_back_by_what_only_one_agent_lacks() {
+    let config = "budgets.own = { unit = 'calls', per_hour = 4 }
+        budgets.shared = { unit = 'calls', per_day = 20 }
+        agents.a = { command = 'x', every = '1h', cost = 6, budgets = ['own', 'shared'] }
+        agents.b = { command = 'x', every = '1h', cost = 6, budgets = ['shared'] }";
+
+    let mut sim = Sim::new(config, |_, _| exits(0));
+    sim.pass(minutes(5));
+
+    let budgets = sim.snapshot().budgets;
+    let shared = budgets.iter().find(|it| it.name == "shared").unwrap();
+
+    assert_eq!(shared.buys, Some(2));
+    assert_eq!(shared.next_fits_at, Some(sim.now));
+}
