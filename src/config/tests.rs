@@ -102,7 +102,7 @@ fn the_starter_is_valid_with_its_examples_switched_on() {
 
     let config = read(&examples.join("\n")).unwrap();
 
-    assert_eq!(config.agents.len(), 3);
+    assert_eq!(config.agents.len(), 4);
 }
 
 #[test]
