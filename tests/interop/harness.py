@@ -150,7 +150,11 @@ class Terminal:
             self.stream.feed(os.read(self.fd, 1 << 16))
             if not select.select([self.fd], [], [], 0)[0]:
                 break
-        return "\n".join(self.screen.display)
+        return "\n".join(self.row(y) for y in range(self.screen.lines))
+
+    def row(self, y):
+        """pyte's own `display` raises while only the first half of a wide character is overwritten."""
+        return "".join(self.screen.buffer[y][x].data for x in range(self.screen.columns))
 
     def keep_reading(self):
         """For a test that never looks: a program stalls once its terminal is full."""

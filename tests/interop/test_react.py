@@ -28,9 +28,8 @@ def start_turn(home, url, settings=SAY_FRAME):
 
 
 def cause_of(home, verdict):
-    return home.wait(lambda status: [it for it in status["agents"] if it["verdict"] == verdict])[0]["causes"][
-        0
-    ]
+    [agent] = home.wait(lambda status: [it for it in status["agents"] if it["verdict"] == verdict])
+    return agent["causes"][0]
 
 
 def test_a_pause_that_is_awaited_before_it_is_announced_is_a_stall(home, server):
