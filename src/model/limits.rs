@@ -20,6 +20,7 @@ pub const SERVERS_DOWN_PER_AGENT: usize = 50;
 
 /// Documents of one agent.
 pub const DOCUMENTS_PER_AGENT: usize = 50;
+/// A document, or a progress file.
 pub const DOCUMENT_BYTES: u64 = 64 * MIB as u64;
 /// Events that one reading of a document gives.
 pub const DOCUMENT_VALUES: usize = 50_000;

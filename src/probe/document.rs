@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::tasks::{self, TaskFileProblem, TaskList};
+use super::whole_file::{self, WholeFileFailure};
 use crate::config::{DocumentFormat, DocumentSpec};
 use crate::filter::{Filter, FilterFailure, Translator};
 use crate::model::{FileFault, FileFaultKind, FileStamp, Problem, TextVisitor, limits, words};
-use crate::text::{self, Masker};
+use crate::text::Masker;
 
 /// A file that has not been written for this long is taken to be finished.
 const QUIET: Duration = Duration::from_millis(200);
@@ -125,24 +126,10 @@ pub fn file_fault(error: &io::Error) -> FileFault {
 }
 
 fn read_text(path: &Path) -> Result<String, FileFault> {
-    let metadata = fs::metadata(path).map_err(|error| file_fault(&error))?;
-    if !metadata.is_file() || metadata.len() > limits::DOCUMENT_BYTES {
-        let largest = words::size(limits::DOCUMENT_BYTES);
-        let what = format!("it is not a regular file of at most {largest}");
-
-        return Err(FileFaultKind::Unusable.because(Problem::new(what)));
-    }
-
-    let bytes = fs::read(path).map_err(|error| file_fault(&error))?;
-
-    // The writing may have stopped inside a character.
-    let text =
-        text::decode(&bytes).map_err(|problem| FileFaultKind::Unfinished.because(problem))?;
-    if text.trim().is_empty() {
-        return Err(FileFaultKind::Absent.because(Problem::new("it is empty")));
-    }
-
-    Ok(text)
+    whole_file::read(path).map_err(|failure| match failure {
+        WholeFileFailure::Io(error) => file_fault(&error),
+        WholeFileFailure::Content(fault) => fault,
+    })
 }
 
 fn translate(text: &str, filter: &Filter, masker: &Masker) -> Result<Vec<Value>, FileFault> {
@@ -160,18 +147,7 @@ fn translate(text: &str, filter: &Filter, masker: &Masker) -> Result<Vec<Value>,
         }
     };
 
-    let values = Translator::new(filter).translate(text).map_err(fault)?;
-
-    let mut events = Vec::new();
-    for value in values {
-        match value {
-            Value::Null => {}
-            Value::Array(items) => events.extend(items),
-            event => events.push(event),
-        }
-    }
-
-    Ok(events)
+    Translator::new(filter).translate(text).map_err(fault)
 }
 
 fn read_tasks(path: &Path, text: &str, masker: &Masker) -> Result<Vec<Value>, FileFault> {

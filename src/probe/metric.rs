@@ -1,17 +1,15 @@
 //! Reads a metric's number from a progress file, or from what a command printed.
 
 use std::fs;
-use std::io;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::Value;
 use tracing::debug;
 
+use super::whole_file::{self, WholeFileFailure};
 use crate::model::{Amount, Problem, Time, lenient, loose_json, words};
-use crate::text;
 
-const LARGEST_FILE: u64 = 64 << 20;
 /// A file that does not parse may be half written, so it is read again after each of these waits.
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 /// Archives and build tools put stand-in dates on files, such as 1970 or 1980. This is 2001.
@@ -66,21 +64,10 @@ fn parse_with_retries(path: &Path) -> Result<Value, Problem> {
 }
 
 fn parse_file(path: &Path) -> Result<Value, Problem> {
-    let unreadable = |error: io::Error| Problem::new(error.to_string());
-
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() || metadata.len() > LARGEST_FILE {
-        let largest = words::size(LARGEST_FILE);
-        return Err(Problem::new(format!(
-            "it is not a regular file of at most {largest}"
-        )));
-    }
-
-    let bytes = fs::read(path).map_err(unreadable)?;
-    let text = text::decode(&bytes)?;
-    if text.trim().is_empty() {
-        return Err(Problem::new("it is empty"));
-    }
+    let text = whole_file::read(path).map_err(|failure| match failure {
+        WholeFileFailure::Io(error) => Problem::new(error.to_string()),
+        WholeFileFailure::Content(fault) => fault.problem,
+    })?;
 
     loose_json::parse(&text).map_err(|error| Problem::new(format!("it is not JSON ({error})")))
 }

@@ -17,6 +17,7 @@ mod novelty;
 mod pin;
 mod shebang;
 pub mod tasks;
+mod whole_file;
 
 pub use agent::agent_files;
 pub use check_command::not_found;

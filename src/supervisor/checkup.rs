@@ -66,7 +66,7 @@ impl Checkup {
     fn try_documents(&mut self, spec: &AgentSpec, masker: &Masker) -> Vec<DocumentReading> {
         let listed = &spec.files.documents;
         let readings = documents::read_changed(listed, &BTreeMap::new(), masker);
-        let is_run_by_us = spec.work().next().is_some();
+        let is_run_by_us = spec.is_run_by_us();
 
         let mut failed = Vec::new();
 

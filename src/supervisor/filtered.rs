@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::batch;
-use crate::filter::{FilterFailure, Translated, Translator};
+use crate::filter::{Filter, FilterFailure, Translated, Translator};
 use crate::model::{Skip, words};
 use crate::protocol::Conversation;
 use crate::text::Masker;
-use crate::transport::Frame;
+use crate::transport::{ArrayFraming, Frame};
 
 /// How much of a frame is searched for what it was meant to be.
 const GLIMPSED_BYTES: usize = 8 << 10;
@@ -85,6 +85,14 @@ pub fn translate_frames(
     let texts: Vec<&str> = frames.iter().map(HeldFrame::text).collect();
 
     translator.translate_each(&texts, take);
+}
+
+/// A filter is given an array whole. Without one, each item is an event.
+pub fn array_framing(filter: Option<&Filter>) -> ArrayFraming {
+    match filter {
+        Some(_) => ArrayFraming::Whole,
+        None => ArrayFraming::EachItem,
+    }
 }
 
 /// A line such as `42` or `[1, 2]` is JSON, and most likely only something that the agent printed.

@@ -147,6 +147,11 @@ impl AgentSpec {
         own.into_iter().chain(named)
     }
 
+    /// Whether dogwatch starts its work: its own task, or its actions.
+    pub fn is_run_by_us(&self) -> bool {
+        self.work().next().is_some()
+    }
+
     /// Returns a work loop's scanners by name. Other agents have none.
     pub fn scanners(&self) -> impl Iterator<Item = (&String, &Task)> {
         let scanners = match &self.kind {

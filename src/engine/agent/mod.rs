@@ -418,7 +418,7 @@ impl Agent {
 
     /// Whether dogwatch starts its work: its own task, or its actions.
     pub fn is_run_by_us(&self) -> bool {
-        self.spec.work().next().is_some()
+        self.spec.is_run_by_us()
     }
 
     /// Whether we only watch it, and have its task file to go by.

@@ -23,6 +23,7 @@ mod job_end;
 mod job_probes;
 mod logged_facts;
 mod metering;
+mod metric_change;
 mod new_work;
 mod notifier;
 mod past_days;

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::{new_work, past_days, tasks};
+use super::{metric_change, new_work, past_days, tasks};
 use crate::engine::agent::{Agent, Movement};
 use crate::engine::dropped::Dropped;
 use crate::engine::exit::Captured;
@@ -12,7 +12,7 @@ use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
 use crate::model::{
     Amount, Body, COMMITS, FILES_CHANGED, Fact, GitChange, MeasuredChange, MetricProbe, MetricRow,
-    ProbeResult, Problem, Reading, TallyKind, Time,
+    ProbeResult, Problem, Reading, Time,
 };
 
 /// The log names no more of the files that one probe found changed.
@@ -43,27 +43,20 @@ pub fn read_metric(
         Movement::Outdated => {}
         Movement::Flat => agent.health_mut().record_flat_reading(at),
         Movement::Worse(change) | Movement::Rebound(change) => {
-            record_change(agent, &reading.name, change, at, out);
+            metric_change::record(agent, &reading.name, change, at, out);
         }
         Movement::Better(change) if agent.metrics().is_inferred(&reading.name) => {
-            record_change(agent, &reading.name, change, at, out);
+            metric_change::record(agent, &reading.name, change, at, out);
             agent.health_mut().record_repository_change(at);
         }
         Movement::Better(change) => {
-            record_change(agent, &reading.name, change, at, out);
+            metric_change::record(agent, &reading.name, change, at, out);
             agent.health_mut().record_progress(at);
             out.observe(agent.name(), Observation::Progress);
         }
     }
 
     Ok(())
-}
-
-fn record_change(agent: &mut Agent, metric: &str, change: Amount, at: Time, out: &mut Outbox) {
-    let tallies = agent.tallies_mut();
-    tallies.add(TallyKind::Metric, metric, change, at, out);
-
-    agent.health_mut().record_movement(metric);
 }
 
 /// Records that an action which began at `began_at` has succeeded, and should have moved `metric`.

@@ -3,12 +3,12 @@
 //! Each tick and each reopening moves the count at once. The file's total then adds what was written
 //! down as done. A total that is lower only shows that done tasks have been pruned.
 
-use super::queue;
+use super::{metric_change, queue};
 use crate::engine::agent::{Agent, Movement, TaskMove};
 use crate::engine::dropped::Dropped;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
-use crate::model::{Amount, Body, FindingRow, FindingUpdate, Reading, TASKS_DONE, TallyKind, Time};
+use crate::model::{Amount, Body, FindingRow, FindingUpdate, Reading, TASKS_DONE, Time};
 
 /// Whether a `finding` event is about a task.
 pub fn is_about_task(agent: &Agent, update: &FindingUpdate) -> bool {
@@ -118,23 +118,16 @@ fn apply(agent: &mut Agent, reading: &Reading, at: Time, out: &mut Outbox) -> Re
         Movement::Outdated => {}
         Movement::Flat => agent.health_mut().record_flat_reading(at),
         Movement::Better(change) if is_tick_progress(agent) => {
-            record_change(agent, change, at, out);
+            metric_change::record(agent, TASKS_DONE, change, at, out);
             agent.health_mut().record_progress(at);
             out.observe(agent.name(), Observation::Progress);
         }
         Movement::Better(change) | Movement::Rebound(change) | Movement::Worse(change) => {
-            record_change(agent, change, at, out);
+            metric_change::record(agent, TASKS_DONE, change, at, out);
         }
     }
 
     Ok(())
-}
-
-fn record_change(agent: &mut Agent, change: Amount, at: Time, out: &mut Outbox) {
-    let tallies = agent.tallies_mut();
-    tallies.add(TallyKind::Metric, TASKS_DONE, change, at, out);
-
-    agent.health_mut().record_movement(TASKS_DONE);
 }
 
 /// A tick is only the agent's word. It stands unless git has something to say of the work behind it.

@@ -9,7 +9,7 @@ use crate::probe::git::root_around;
 ///
 /// For an agent that is only watched and sets no `cwd`, that is the repository of its task file.
 pub fn work_folder(cwd: &Path, spec: &AgentSpec, config: &Config) -> Option<PathBuf> {
-    if spec.work().next().is_some() {
+    if spec.is_run_by_us() {
         return Some(cwd.to_owned());
     }
 

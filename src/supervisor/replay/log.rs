@@ -12,7 +12,7 @@ use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
 use crate::supervisor::filtered::{self, HeldFrame};
 use crate::text::{Masker, Missing};
-use crate::transport::{ArrayFraming, Frame, Framer};
+use crate::transport::{Frame, Framer};
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -79,10 +79,7 @@ pub fn read(
         contents: Vec::new(),
     };
 
-    let arrays = match filter {
-        Some(_) => ArrayFraming::Whole,
-        None => ArrayFraming::EachItem,
-    };
+    let arrays = filtered::array_framing(filter);
     let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME, arrays);
     let mut block = vec![0; READ_BYTES];
     while let count @ 1.. = log.read(&mut block)? {

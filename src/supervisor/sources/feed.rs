@@ -6,6 +6,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::config::{Feed, Subscription};
 use crate::model::Problem;
+use crate::supervisor::filtered;
 use crate::transport::{
     ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket, http,
 };
@@ -70,10 +71,7 @@ impl OpenFeed {
         cursor: Option<&str>,
         max_frame: usize,
     ) -> Result<Self, Rebuff> {
-        let arrays = match subscription.filter {
-            Some(_) => ArrayFraming::Whole,
-            None => ArrayFraming::EachItem,
-        };
+        let arrays = filtered::array_framing(subscription.filter.as_ref());
 
         match &subscription.feed {
             Feed::WebSocket(endpoint) => {

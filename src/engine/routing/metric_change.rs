@@ -1,0 +1,13 @@
+//! What any change in a metric's value means, whether or not it is progress.
+
+use crate::engine::agent::Agent;
+use crate::engine::outbox::Outbox;
+use crate::model::{Amount, TallyKind, Time};
+
+/// Counts the change in its day, and records that the metric has moved.
+pub fn record(agent: &mut Agent, metric: &str, change: Amount, at: Time, out: &mut Outbox) {
+    let tallies = agent.tallies_mut();
+    tallies.add(TallyKind::Metric, metric, change, at, out);
+
+    agent.health_mut().record_movement(metric);
+}
