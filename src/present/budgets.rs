@@ -116,9 +116,8 @@ fn outlook<'a>(name: &'a str, need: Option<&'a Need>, engine: &'a Engine) -> Wor
 fn configured(name: &str, need: Option<&Need>, engine: &Engine) -> Vec<BudgetEntry> {
     let outlook = outlook(name, need, engine);
 
-    let agents = engine.config().agents.iter();
-    let members = agents.filter(|spec| spec.budgets().contains(&name));
-    let shared_with = members.count().saturating_sub(1);
+    let draws_on_it = |agent: &&Agent| agent.spec().budgets().contains(&name);
+    let spenders: Vec<&Agent> = engine.roster().listed().filter(draws_on_it).collect();
 
     let mut entries = Vec::new();
     for limit in outlook.limits.iter().filter(|limit| limit.budget == name) {
@@ -134,7 +133,7 @@ fn configured(name: &str, need: Option<&Need>, engine: &Engine) -> Vec<BudgetEnt
             reserved: headroom.reserved(),
             headroom: Some(headroom.left()),
             frees_at: headroom.frees_at(),
-            runs_out_at: outlook.runs_out_at(limit, shared_with),
+            runs_out_at: outlook.runs_out_at(limit, &spenders),
             agent: None,
             next_cost: limit.cost,
             buys: outlook.buys(limit),

@@ -13,6 +13,7 @@ mod markdown;
 mod metrics;
 mod notice;
 mod outlook;
+mod pace;
 pub mod pause_fields;
 mod pauses;
 mod replies;

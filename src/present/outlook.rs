@@ -1,7 +1,8 @@
 //! What one window of a budget means for the work ahead, given the other limits on that work.
 
+use super::pace;
 use crate::config::BudgetWindow;
-use crate::engine::Headroom;
+use crate::engine::{Agent, Headroom};
 use crate::model::{Amount, Calendar, Span, Time};
 
 /// The shortest that a day and a month can be. A forecast made with these is never too late.
@@ -87,18 +88,25 @@ impl WorkOutlook<'_> {
         Some(buys)
     }
 
-    /// When the room of `own` will be gone: at the present rate, and no sooner than the other limits let it.
-    ///
-    /// Other agents draw on a budget `shared_with` them whatever this one's other budgets hold.
-    pub fn runs_out_at(&self, own: &LimitOnWork, shared_with: usize) -> Option<Time> {
-        let mut at = own.headroom.runs_out_at()?;
+    /// When the room of `own` will be gone: at the present rate, and no sooner than the other limits
+    /// and the schedules of its `spenders` let it.
+    pub fn runs_out_at(&self, own: &LimitOnWork, spenders: &[&Agent]) -> Option<Time> {
+        let at_present_rate = own.headroom.runs_out_at()?;
 
         if self.buys(own) == Some(0) {
             return None;
         }
 
+        // One run of unknown cost may take all that is left.
+        let runs = own.holds().map_or(1, i64::unsigned_abs);
+        let by_schedules = pace::earliest_start(spenders, runs, self.calendar, self.now);
+        let mut at = at_present_rate.max(by_schedules);
+
+        // Other agents draw on a shared budget whatever this one's other budgets hold.
+        let is_shared = spenders.len() > 1;
+
         for other in self.limits.iter().filter(|other| other.is_cumulative()) {
-            if other.budget == own.budget || shared_with == 0 {
+            if other.budget == own.budget || !is_shared {
                 at = at.max(self.earliest_use_of(own, other));
             }
         }

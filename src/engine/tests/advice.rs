@@ -35,6 +35,29 @@ fn a_day_that_its_hours_cannot_use_up_does_not_run_out() {
 }
 
 #[test]
+fn a_day_runs_out_no_sooner_than_the_schedule_allows() {
+    let roomy = LESSONS.replace("per_hour = 8", "per_hour = 60");
+    let day_with = |every| outlooks_after_one_run(&roomy.replace("15m", every)).remove(1);
+
+    assert_eq!(day_with("2h"), "buys 3, out by 06:00");
+    assert_eq!(day_with("12h"), "buys 3");
+}
+
+#[test]
+fn a_shared_day_runs_out_as_soon_as_its_fastest_agent_allows() {
+    let config = "budgets.shared = { unit = 'calls', per_day = 24 }
+        agents.a = { command = 'x', every = '12h', cost = 6, budgets = ['shared'] }
+        agents.b = { command = 'x', every = '3h', cost = 6, budgets = ['shared'] }";
+
+    let mut sim = Sim::new(config, |_, _| exits(0));
+    let began_at = sim.now;
+    sim.pass(minutes(5));
+
+    let day = &sim.snapshot().budgets[0];
+    assert_eq!(day.runs_out_at, Some(began_at + hours(3)));
+}
+
+#[test]
 fn an_hour_buys_nothing_while_the_day_is_spent() {
     let config = LESSONS
         .replace("per_hour = 8", "per_hour = 60")
