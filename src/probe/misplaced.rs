@@ -23,6 +23,7 @@ const OUTSIDE_PROJECT_PHRASES: &[&str] = &[
     "not a git repository",
     "could not find",
     "no rule to make target",
+    "unable to open",
 ];
 /// The levels of a log below an error, in lower case.
 const NOTICE_LEVELS: &[&str] = &["debug", "info", "notice", "warn", "warning"];

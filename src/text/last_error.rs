@@ -36,7 +36,7 @@ pub fn last_error(lines: &[String]) -> String {
         lines = lines.into_iter().filter_map(without_box).collect();
     }
 
-    let quoted = from_exception(&lines).unwrap_or_else(|| last_lines(&lines));
+    let quoted = from_exception(&lines).unwrap_or_else(|| from_last_lines(&lines));
 
     quoted.join(" / ")
 }
@@ -79,6 +79,25 @@ fn names_exception(lines: &[&str], place: usize) -> bool {
     let ends_python_trace = frames.any(|it| it.trim_start().starts_with("File \""));
 
     ends_python_trace || PATTERN.is_match(line)
+}
+
+/// Returns the last lines, and then the error of a stack trace that the program outlived.
+fn from_last_lines(lines: &[&str]) -> Vec<String> {
+    let mut quoted = last_lines(lines);
+
+    let is_of_trace = |place: &usize| names_exception(lines, *place) && has_frames(lines, *place);
+    if let Some(place) = (0..lines.len() - quoted.len()).rfind(is_of_trace) {
+        quoted.push(format!("earlier: {}", shortened(lines[place])));
+    }
+
+    quoted
+}
+
+/// Whether the line above or below is indented, as the frames of a stack trace are.
+fn has_frames(lines: &[&str], place: usize) -> bool {
+    let neighbours = [lines[..place].last(), lines.get(place + 1)];
+
+    neighbours.into_iter().flatten().any(|it| is_indented(it))
 }
 
 fn last_lines(lines: &[&str]) -> Vec<String> {
@@ -189,6 +208,16 @@ mod tests {
             "ValueError: x / giving up"
         );
         assert_eq!(gist("ValueError: x\na\nb\n\nc\nd"), "b / c / d");
+    }
+
+    #[test]
+    fn a_stack_trace_that_the_program_outlived_follows_its_last_lines() {
+        let trace = "Traceback (most recent call last):\n  File \"t.py\", line 1\nOSError: x";
+
+        assert_eq!(
+            gist(&format!("{trace}\na\nb\nc\nd")),
+            "b / c / d / earlier: OSError: x"
+        );
     }
 
     #[test]

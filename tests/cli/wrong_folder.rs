@@ -119,3 +119,60 @@ fn a_command_under_exec_has_its_folder_named() {
     home.wait_until_it_contains("/agents/0/causes", "No such file or directory; cwd: /");
     assert!(causes(&home).contains("/edu."), "{}", causes(&home));
 }
+
+#[test]
+fn a_loop_with_only_scanners_is_not_told_to_make_the_change_that_it_has_made() {
+    let config = |cwd| {
+        format!(
+            "agents.a = {{ every = '6h', cwd = '{cwd}', scanners.s.command = 'cat data/found.json' }}"
+        )
+    };
+    let home = Home::with(&config("."));
+    home.write("edu/data/found.json", "[]");
+
+    home.ok("up");
+    home.wait_until_it_contains("/agents/0/causes", "Set its cwd to ");
+
+    home.write("dogwatch.toml", config("edu"));
+    home.ok("reload");
+    home.wait_until_it_contains("/agents/0/causes", "`dogwatch tick a` tries it now.");
+    assert!(!causes(&home).contains("missing_path"), "{}", causes(&home));
+
+    home.ok("tick a");
+    home.wait("/agents/0/causes", json!([]));
+}
+
+#[test]
+fn a_before_or_an_after_in_the_wrong_folder_is_named_at_its_first_failure() {
+    for check in ["before", "after"] {
+        let home = Home::with(&format!(
+            r#"[agents.tutor]
+               every = '1h'
+               backoff = '1h'
+               scanners.s.command = ['echo', '{{"id": "one", "action": "review"}}']
+               actions.review = {{ command = 'true', {check} = 'cat data/one.html' }}"#
+        ));
+        home.write("edu/data/one.html", "");
+
+        home.ok("up");
+        home.wait_until_it_contains("/agents/0/causes", "Set its cwd to ");
+
+        let causes = causes(&home);
+        assert!(causes.contains(&format!("`{check}` exited")), "{causes}");
+    }
+}
+
+#[test]
+fn an_until_that_missed_a_file_has_its_folder_named() {
+    let home =
+        Home::up("agents.a = { command = 'true', until = 'cat data/one.html', max_runs = 1 }");
+
+    home.wait_until_it_contains("/agents/0/causes", "it exited with code 1 in /");
+}
+
+#[test]
+fn a_database_that_cannot_be_opened_has_its_folder_named() {
+    let causes = causes_after("sqlite3.OperationalError: unable to open database file\n");
+
+    assert!(causes.contains("database file; cwd: /"), "{causes}");
+}

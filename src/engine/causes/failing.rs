@@ -122,6 +122,9 @@ fn remedy_for(standing: &StandingFailure, case: &Case) -> Remedy {
     match &standing.failure.finding {
         Some(id) => Remedy::with_command(format!("{lead}: "), "retry", agent, " puts it first.")
             .with_arguments([id.as_str()]),
+        None if case.agent.spec().schedule.is_some() => {
+            Remedy::with_command(format!("{lead}: "), "tick", agent, " tries it now.")
+        }
         None => format!("{lead}.").into(),
     }
 }

@@ -43,7 +43,10 @@ impl<'a> StandingFailure<'a> {
         let has_moved = Path::new(self.failure.ran_in()?) != cwd;
 
         // An agent that is known only from the store or a log has no settings of its own.
-        if has_moved && case.agent.is_run_by_us() {
+        let has_scanners = case.agent.spec().scanners().next().is_some();
+        let has_own_settings = case.agent.is_run_by_us() || has_scanners;
+
+        if has_moved && has_own_settings {
             Some(cwd)
         } else {
             None

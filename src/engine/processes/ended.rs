@@ -75,6 +75,14 @@ impl EndedProcess {
         }
     }
 
+    /// How it ended, and in which folder if that may be to blame.
+    pub fn how_and_where(&self) -> String {
+        match &self.exit.folder {
+            Some(folder) => format!("{} in {folder}", self.how()),
+            None => self.how(),
+        }
+    }
+
     /// The end of what an `until` or a `before` printed.
     pub fn printed(&self) -> &str {
         match &self.exit.captured {

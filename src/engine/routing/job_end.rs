@@ -83,7 +83,7 @@ impl JobEnd<'_> {
                 let what = format!("failed its audit: `after` {}", ended.describe());
                 self.runs.fail_audit(run.id, &what, self.out);
 
-                let result = self.record_failure(&plan, what);
+                let result = self.record_failure(&plan, what, ended);
                 self.file_outcome(Ran { plan, run, result }, ended);
             }
             NextStep::FileRefusal(plan) => self.file_refusal(&plan, ended),
@@ -120,13 +120,19 @@ impl JobEnd<'_> {
         let why = format!("`before` {}", ended.describe());
         self.log_refusal(plan, &why);
 
-        if let Some(id) = plan.finding() {
-            let findings = self.agent.findings_mut();
+        let what = format!("was refused: {why}");
 
+        if let Some(id) = plan.finding() {
+            // To refuse one finding is what a `before` is for, but not to trip over its folder.
+            if ended.exit().misplaced.is_some() {
+                self.record_failure(plan, what, ended);
+            }
+
+            let findings = self.agent.findings_mut();
             return findings.back_off(id, Setback::Refused, why, plan.settings(), self.out);
         }
 
-        let result = self.record_failure(plan, format!("was refused: {why}"));
+        let result = self.record_failure(plan, what, ended);
 
         self.agent.timetable_mut().count_result(&result);
         self.plan_restart(plan, None, &result);
@@ -142,12 +148,14 @@ impl JobEnd<'_> {
         self.out.fact(self.agent.name(), refused);
     }
 
-    /// Records a failure that was not the run's own, and returns it as the job's result.
-    fn record_failure(&mut self, plan: &Plan, what: String) -> RunResult {
+    /// Records the failure of a job's `before` or `after`, and returns it as the job's result.
+    fn record_failure(&mut self, plan: &Plan, what: String, ended: &EndedProcess) -> RunResult {
         self.agent.health_mut().record_failure(Failure {
             at: self.out.now(),
             finding: plan.finding().cloned(),
             what: what.clone(),
+            misplaced: ended.exit().misplaced.clone(),
+            folder: ended.exit().folder.clone(),
             ..Failure::default()
         });
 

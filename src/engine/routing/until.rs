@@ -74,7 +74,8 @@ pub fn ended(agent: &mut Agent, ended: &EndedProcess, out: &mut Outbox) {
         return agent.goal_mut().interrupt();
     }
     if !ended.succeeded() {
-        return conclude(agent, result(UntilState::Fails, ended.how()), out);
+        let how = ended.how_and_where();
+        return conclude(agent, result(UntilState::Fails, how), out);
     }
 
     let pass = result(UntilState::Holds, ended.how());
