@@ -53,6 +53,7 @@ impl Checkup {
                 ..ProbeResult::default()
             };
             checkup.try_log(spec);
+            checkup.warnings.extend(say_frame_warning(spec));
 
             engine.step(Input::Probed(spec.name.clone(), result), now);
         }
@@ -144,4 +145,16 @@ fn fault_in(entries: &[DocumentEntry]) -> Option<FileFault> {
     let problem = Problem::new(what).with_help("Have its `jq` correct those, or leave them out.");
 
     Some(FileFaultKind::Unusable.because(problem))
+}
+
+/// Warns of a `say_frame` that would send the same whatever is said.
+fn say_frame_warning(spec: &AgentSpec) -> Option<String> {
+    if !spec.subscription()?.frames.drops_said_text() {
+        return None;
+    }
+
+    Some(format!(
+        "{}: say_frame has no place for the text. Make one whole value \"{{text}}\".",
+        spec.name
+    ))
 }

@@ -212,3 +212,18 @@ fn a_say_frame_that_would_drop_the_text_gets_a_warning() {
         assert_eq!(ran.err.contains("no place for the text"), is_dropped);
     }
 }
+
+#[test]
+fn doctor_warns_of_a_say_frame_that_would_drop_the_text() {
+    for (body, is_dropped) in [("do {text}", true), ("{text}", false)] {
+        let frame = json!({"parts": [body]});
+        let home = Home::with(&format!(
+            "agents.a = {{ url = 'ws://127.0.0.1:1', say_frame = '{frame}' }}"
+        ));
+
+        let ran = home.run("doctor");
+
+        assert_eq!(ran.code, 0);
+        assert_eq!(ran.err.contains("no place for the text"), is_dropped);
+    }
+}

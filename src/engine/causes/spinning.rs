@@ -131,14 +131,25 @@ pub fn report_only(case: &Case) -> Vec<Evidence> {
         return Vec::new();
     }
 
-    let text = format!(
-        "It has {}, none with an action, and {rounds} rounds of reporting have moved nothing",
-        words::count(summary.reports, "finding"),
-    );
-    let remedy = "Give findings an `action` that does the work, \
-                  or set audit = true if reports are all it promises.";
+    let reports = words::count(summary.reports, "finding");
+    let effect = format!("{rounds} rounds of reporting have moved nothing");
 
-    vec![Evidence::new(text, remedy)]
+    let mut findings = case.agent.findings().all();
+    let is_handled_action =
+        |row: &FindingRow| row.is_actionable() && !row.is_task() && !row.is_closed();
+
+    if findings.any(is_handled_action) {
+        return vec![Evidence::new(
+            format!("It has {reports} to report, none left to act on, and {effect}"),
+            "Its actions are all filed as handled. See that each had its effect.",
+        )];
+    }
+
+    vec![Evidence::new(
+        format!("It has {reports}, none with an action, and {effect}"),
+        "Give findings an `action` that does the work, \
+         or set audit = true if reports are all it promises.",
+    )]
 }
 
 /// It reports a finding again within that finding's cooldown.

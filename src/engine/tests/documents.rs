@@ -253,6 +253,18 @@ fn attaching_more_to_a_watched_system_does_not_hide_that_it_stands_still() {
 }
 
 #[test]
+fn a_queue_whose_actions_are_all_handled_is_not_said_to_have_none() {
+    let mut sim = Sim::watching(CONFIG);
+    let action = json!({"type": "finding", "id": "a", "action": "ship", "state": "done"});
+
+    let mut history = vec![dated(action, sim.now - hours(30))];
+    history.extend(["x", "y", "z"].map(|id| filed(id, FindingState::Reported)));
+    sim.write_document("history.json", history);
+
+    assert_contains(&sim.agent().causes[0].evidence, "none left to act on");
+}
+
+#[test]
 fn a_history_with_a_recent_action_is_not_only_reports() {
     for (age, faults) in [(1, vec![]), (30, vec![CauseCode::ReportOnly])] {
         let mut sim = Sim::watching(CONFIG);
