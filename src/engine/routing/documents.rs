@@ -4,8 +4,8 @@ use crate::engine::agent::Agent;
 use crate::engine::outbox::Outbox;
 use crate::engine::roster::Roster;
 use crate::model::{
-    Body, DocumentEntry, DocumentReading, Event, FileFault, FileFaultKind, FindingKey, FindingRow,
-    FindingState, FindingUpdate, Skip, SkipSubject, Time,
+    Body, Calendar, DocumentEntry, DocumentReading, Event, FileFault, FileFaultKind, FindingKey,
+    FindingRow, FindingState, FindingUpdate, Skip, SkipSubject, Time, WallClock,
 };
 
 /// Takes in the readings of the `owner`'s documents. Returns the events that they had not given.
@@ -13,6 +13,7 @@ pub fn take(
     roster: &mut Roster,
     owner: &str,
     readings: Vec<DocumentReading>,
+    calendar: &Calendar,
     out: &mut Outbox,
 ) -> Vec<Event> {
     let Some(agent) = roster.edit_quietly(owner) else {
@@ -21,7 +22,7 @@ pub fn take(
 
     let mut news = Vec::new();
     for reading in readings {
-        news.extend(take_reading(agent, reading, out));
+        news.extend(take_reading(agent, reading, calendar, out));
     }
 
     for event in &mut news {
@@ -88,7 +89,12 @@ fn resolution(key: FindingKey) -> Event {
     }
 }
 
-fn take_reading(agent: &mut Agent, reading: DocumentReading, out: &mut Outbox) -> Vec<Event> {
+fn take_reading(
+    agent: &mut Agent,
+    reading: DocumentReading,
+    calendar: &Calendar,
+    out: &mut Outbox,
+) -> Vec<Event> {
     let now = out.now();
     let document = &reading.document;
     let written_at = reading.written_at.map_or(now, |at| at.min(now));
@@ -135,6 +141,8 @@ fn take_reading(agent: &mut Agent, reading: DocumentReading, out: &mut Outbox) -
             .collect();
     }
 
+    sort_by_time(&mut news, calendar);
+
     for event in &mut news {
         if is_first && event.is_undated() {
             excuse_old_success(event);
@@ -144,6 +152,32 @@ fn take_reading(agent: &mut Agent, reading: DocumentReading, out: &mut Outbox) -
     }
 
     news
+}
+
+/// Puts the events that give a time in its order, since a history may have its newest first.
+///
+/// The others keep their places.
+fn sort_by_time(events: &mut [Event], calendar: &Calendar) {
+    let mut clock = WallClock::default();
+    let mut places = Vec::new();
+    let mut timed = Vec::new();
+
+    for (place, event) in events.iter().enumerate() {
+        // A bad time is reported when its event is heard. One in the future keeps its order here.
+        let mut placed = event.clone();
+        let _ = clock.place_times(&mut placed, calendar, Time::MAX_UTC);
+
+        if let Some(at) = placed.ts {
+            places.push(place);
+            timed.push((at, event.clone()));
+        }
+    }
+
+    timed.sort_by_key(|(at, _)| *at);
+
+    for (place, (_, event)) in places.into_iter().zip(timed) {
+        events[place] = event;
+    }
 }
 
 /// Returns what stands of an event that a new filter has made of old entries. What happened once

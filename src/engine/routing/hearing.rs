@@ -93,7 +93,8 @@ impl Hearing<'_> {
         progress::probed(agent, result, self.out);
 
         let channel = Channel::one_way(name, Protocol::Native);
-        for event in documents::take(self.roster, name, readings, self.out) {
+        let calendar = &self.config.calendar;
+        for event in documents::take(self.roster, name, readings, calendar, self.out) {
             self.hear_event(event, &channel);
         }
         for event in documents::resolutions(self.roster, name, self.out.now()) {

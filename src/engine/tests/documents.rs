@@ -220,6 +220,46 @@ fn a_history_with_its_newest_first_repeats_only_within_the_cooldown() {
 }
 
 #[test]
+fn the_latest_word_on_a_finding_stands_whichever_way_its_history_runs() {
+    let with_zone = |at: Time| json!(at);
+    let without_zone = |at: Time| json!(at.naive_utc());
+
+    for written in [with_zone, without_zone] {
+        for order in [[0, 1], [1, 0]] {
+            let mut sim = Sim::watching(CONFIG);
+            let mut history = [
+                filed("x", FindingState::Done),
+                filed("x", FindingState::Failed),
+            ];
+            history[0]["ts"] = written(sim.now - minutes(30));
+            history[1]["ts"] = written(sim.now - minutes(1));
+
+            sim.write_document("history.json", order.map(|place| history[place].clone()));
+
+            assert_eq!(sim.finding("x").state, FindingState::Failed);
+        }
+    }
+}
+
+#[test]
+fn a_history_of_results_has_one_verdict_whichever_way_it_runs() {
+    for order in [[30, 15, 1], [1, 15, 30]] {
+        let mut sim = Sim::watching(CONFIG);
+        let now = sim.now;
+        let result = |ago| {
+            dated(
+                json!({"type": "result", "ok": ago == 30}),
+                now - minutes(ago),
+            )
+        };
+
+        sim.write_document("history.json", order.map(result));
+
+        assert_both_say(&sim, Verdict::Failing);
+    }
+}
+
+#[test]
 fn a_budget_that_is_written_again_unchanged_still_holds() {
     let budget = json!({"type": "budget", "name": "llm", "limit": 4, "used": 4, "window": "hour"});
     let mut sim = Sim::watching(CONFIG);
