@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::model::{Body, DocumentEntry, Event, words};
+use crate::protocol;
 
 /// How much of the first event is quoted.
 const QUOTED_BYTES: usize = 200;
@@ -19,7 +20,7 @@ pub fn describe_trial(agent: &str, path: &Path, entries: &[DocumentEntry]) -> St
 
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for event in &events {
-        *counts.entry(noun_for(&event.body)).or_default() += 1;
+        *counts.entry(noun_for(event)).or_default() += 1;
     }
 
     let counted = counts.iter().map(|(noun, count)| words::count(count, noun));
@@ -31,11 +32,11 @@ pub fn describe_trial(agent: &str, path: &Path, entries: &[DocumentEntry]) -> St
     format!("{lead} {counted}. The first is {quoted}")
 }
 
-fn noun_for(body: &Body) -> String {
-    let fields = serde_json::to_value(body).unwrap_or_default();
+fn noun_for(event: &Event) -> String {
+    let fields = serde_json::to_value(&event.body).unwrap_or_default();
     let kind = fields["type"].as_str().unwrap_or_default();
 
-    if let Body::Other { .. } = body {
+    if matches!(event.body, Body::Other { .. }) && protocol::read_streamed(event).is_none() {
         format!("unknown `{kind}` event")
     } else {
         format!("{kind} event")

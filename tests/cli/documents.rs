@@ -130,6 +130,20 @@ fn doctor_names_the_values_that_would_be_skipped() {
 }
 
 #[test]
+fn doctor_calls_unknown_only_what_the_supervisor_does_not_understand() {
+    let home = Home::with("[agents.a]\ndocuments = [{ file = 'events.json', jq = '.[]' }]");
+    let events = json!([{"type": "error", "message": "broke"}, {"type": "baked"}]);
+    home.write("events.json", events.to_string());
+
+    let said = home.ok("doctor");
+
+    assert!(
+        said.contains("1 error event, 1 unknown `baked` event"),
+        "{said}"
+    );
+}
+
+#[test]
 fn a_mistake_in_a_later_document_is_placed_on_its_own_line() {
     let bad_filter = Home::with(&format!("{QUEUE}{}", QUEUE.replace(".[] |", "nope |")));
     let no_file = Home::with("[agents.a]\n\n[[agents.a.documents]]\njq = '.'");
