@@ -6,20 +6,10 @@ use serde_json::Value;
 
 use super::entry::TaskEntry;
 use super::json_item::JsonItem;
+use super::json_name::{FieldRole, is_header, is_named_for_tasks, status_in_name};
 use super::problem::TaskFileProblem;
 use super::status::{TaskStatus, bare_word};
 use crate::model::{Object, loose_json, words};
-
-/// What the name of a list of tasks ends with.
-const TASK_LISTS: &str = "tasks tasklist stories features featurelist issues todos todo items \
-    tickets backlog bugs";
-
-/// What the name of a list ends with whose statuses are those of one task's parts, or of no task.
-const OTHER_LISTS: &str = "subtasks criteria risks questions decisions dependencies history \
-    changelog logs sessions runs comments";
-
-/// The names of objects that tell of the whole file.
-const HEADERS: [&str; 5] = ["metadata", "meta", "stats", "statistics", "summary"];
 
 /// Taskmaster's default tag. Its ids are the ones that people use bare.
 const DEFAULT_TAG: &str = "master";
@@ -31,6 +21,7 @@ const SECTION_BYTES: usize = 200;
 struct ItemGroup<'a> {
     /// The bare name of the field that holds it.
     name: String,
+    role: FieldRole,
     /// What it is in: a tag, a phase or a category.
     section: String,
     items: Vec<JsonItem<'a>>,
@@ -55,11 +46,46 @@ impl ItemGroup<'_> {
     }
 
     fn is_plainly_tasks(&self) -> bool {
-        self.has_statuses() && (self.is_named_for_tasks() || self.has_flags())
+        let is_tasks = match self.role {
+            FieldRole::Tasks | FieldRole::Category => true,
+            FieldRole::Stages | FieldRole::Unknown => self.has_flags(),
+            FieldRole::Records | FieldRole::Parts => false,
+        };
+
+        is_tasks && self.has_statuses()
     }
 
-    fn is_named_for_tasks(&self) -> bool {
-        ends_with_any(&self.name, TASK_LISTS)
+    /// Whether it is more work, in a file that has other tasks.
+    fn adds_tasks(&self) -> bool {
+        let is_known = |status: TaskStatus| !matches!(status, TaskStatus::Unknown(_));
+        let knows_any = self.items.iter().filter_map(JsonItem::status).any(is_known);
+
+        match self.role {
+            FieldRole::Category => true,
+            FieldRole::Tasks | FieldRole::Unknown => {
+                status_in_name(&self.name).is_some() || (self.is_mostly_marked() && knows_any)
+            }
+            FieldRole::Stages | FieldRole::Records | FieldRole::Parts => false,
+        }
+    }
+
+    /// Returns its name without its number, so that `phase2` goes with `phase1`.
+    fn series(&self) -> String {
+        self.name.trim_end_matches(char::is_numeric).to_owned()
+    }
+
+    /// A task with no status of its own has that of its list: `completedTasks`.
+    fn entries(&self) -> impl Iterator<Item = TaskEntry> {
+        let listed_as = status_in_name(&self.name);
+
+        self.items.iter().filter_map(move |item| {
+            let mut entry = item.entry(&self.section)?;
+            if let (None, Some(status)) = (item.status(), &listed_as) {
+                entry.status = status.clone();
+            }
+
+            Some(entry)
+        })
     }
 }
 
@@ -123,20 +149,7 @@ fn in_lines(lines: &[Value]) -> Vec<TaskEntry> {
 }
 
 fn in_document(document: &Value) -> Vec<TaskEntry> {
-    let mut groups = groups_in(document, "", "");
-
-    // Milestones have statuses too, and count only where nothing better does.
-    let is_tasks = if groups.iter().any(ItemGroup::is_plainly_tasks) {
-        ItemGroup::is_plainly_tasks
-    } else {
-        ItemGroup::is_mostly_marked
-    };
-
-    // A phase that nobody has begun may have no statuses yet.
-    let chosen = groups.iter().filter(|group| is_tasks(group));
-    let names: HashSet<String> = chosen.map(|group| group.name.clone()).collect();
-    groups.retain(|group| names.contains(&group.name));
-
+    let groups = task_groups(groups_in(document, "", FieldRole::Unknown, ""));
     if groups.is_empty() {
         return in_columns(document);
     }
@@ -145,7 +158,7 @@ fn in_document(document: &Value) -> Vec<TaskEntry> {
     for group in &groups {
         let is_tag = document[&group.section]["tasks"].is_array() && group.section != DEFAULT_TAG;
 
-        for mut entry in group.items.iter().filter_map(|it| it.entry(&group.section)) {
+        for mut entry in group.entries() {
             if is_tag {
                 entry.key = entry.key.map(|key| format!("{}/{key}", group.section));
             }
@@ -156,59 +169,99 @@ fn in_document(document: &Value) -> Vec<TaskEntry> {
     entries
 }
 
-/// Returns the groups in a value that is the field `name` of `section`.
-///
-/// The parser bounds how deep this goes.
-fn groups_in<'a>(value: &'a Value, name: &str, section: &str) -> Vec<ItemGroup<'a>> {
-    let bare_name = bare_word(name);
-    if ends_with_any(&bare_name, OTHER_LISTS) || HEADERS.contains(&bare_name.as_str()) {
+/// Returns those of a document's groups that are its tasks.
+fn task_groups(mut groups: Vec<ItemGroup>) -> Vec<ItemGroup> {
+    // Where no list is named for tasks, `comments` with flags is one category among others.
+    let is_named = |group: &ItemGroup| matches!(group.role, FieldRole::Tasks | FieldRole::Category);
+    let has_categories =
+        !groups.iter().any(is_named) && groups.iter().any(ItemGroup::is_plainly_tasks);
+    groups
+        .retain(|group| group.role != FieldRole::Records || (has_categories && group.has_flags()));
+
+    // Milestones have statuses too, and count only where nothing better does.
+    let is_tasks = if groups.iter().any(ItemGroup::is_plainly_tasks) {
+        ItemGroup::is_plainly_tasks
+    } else {
+        ItemGroup::is_mostly_marked
+    };
+
+    // A phase that nobody has begun may have no statuses yet.
+    let chosen = groups.iter().filter(|group| is_tasks(group));
+    let series: HashSet<String> = chosen.map(ItemGroup::series).collect();
+    if series.is_empty() {
         return Vec::new();
     }
 
+    groups.retain(|group| {
+        series.contains(&group.series()) || group.role == FieldRole::Records || group.adds_tasks()
+    });
+    groups
+}
+
+/// Returns the groups in a value that is the field `name` of `section`.
+///
+/// The parser bounds how deep this goes.
+fn groups_in<'a>(
+    value: &'a Value,
+    name: &str,
+    role: FieldRole,
+    section: &str,
+) -> Vec<ItemGroup<'a>> {
     let own = ItemGroup {
-        items: items_of(value, &bare_name),
-        name: bare_name,
+        name: bare_word(name),
+        role,
         section: words::clip(section, SECTION_BYTES),
+        items: items_of(value, role),
     };
 
     let is_flagged_array = name.is_empty() && value.is_array() && own.has_flags();
-    if own.has_statuses() && (own.is_named_for_tasks() || is_flagged_array) {
+    let holds_no_more = match role {
+        FieldRole::Parts => return Vec::new(),
+        FieldRole::Records => true,
+        FieldRole::Tasks => own.has_statuses(),
+        FieldRole::Category | FieldRole::Stages | FieldRole::Unknown => {
+            own.has_statuses() && is_flagged_array
+        }
+    };
+    if holds_no_more {
         return vec![own];
     }
 
     // Phases with statuses of their own give way to the tasks in them.
-    let mut inner = groups_below(value, name);
+    let mut inner = groups_below(value, name, role);
     let holds_tasks = inner.iter().any(ItemGroup::is_plainly_tasks);
 
     if own.has_statuses() && !holds_tasks {
         return vec![own];
     }
-    if !own.has_statuses() && !inner.iter().any(ItemGroup::has_statuses) {
+
+    let may_be_tasks = |group: &ItemGroup| group.role != FieldRole::Records && group.has_statuses();
+    if !own.has_statuses() && !inner.iter().any(may_be_tasks) {
         inner.push(own);
     }
 
     inner
 }
 
-fn groups_below<'a>(value: &'a Value, name: &str) -> Vec<ItemGroup<'a>> {
-    let in_fields = |object: &'a Object, section: &str| -> Vec<ItemGroup<'a>> {
+fn groups_below<'a>(value: &'a Value, name: &str, role: FieldRole) -> Vec<ItemGroup<'a>> {
+    let in_fields = |object: &'a Object, holder: FieldRole, section: &str| -> Vec<ItemGroup<'a>> {
         let lists = object.iter();
         let lists = lists.filter(|(_, value)| value.is_array() || value.is_object());
 
         lists
-            .flat_map(|(name, value)| groups_in(value, name, section))
+            .flat_map(|(name, value)| groups_in(value, name, holder.of_field(name, value), section))
             .collect()
     };
 
     match value {
-        Value::Object(object) => in_fields(object, name),
+        Value::Object(object) => in_fields(object, role, name),
         Value::Array(items) => {
             let objects = items.iter().filter_map(Value::as_object);
 
             objects
                 .flat_map(|object| {
                     let title = JsonItem::new(None, object).title();
-                    in_fields(object, &title.unwrap_or_default())
+                    in_fields(object, FieldRole::Unknown, &title.unwrap_or_default())
                 })
                 .collect()
         }
@@ -217,7 +270,7 @@ fn groups_below<'a>(value: &'a Value, name: &str) -> Vec<ItemGroup<'a>> {
 }
 
 /// Returns an array's objects, or an object's if it keeps tasks under their ids.
-fn items_of<'a>(value: &'a Value, bare_name: &str) -> Vec<JsonItem<'a>> {
+fn items_of(value: &Value, role: FieldRole) -> Vec<JsonItem<'_>> {
     if let Value::Array(items) = value {
         let objects = items.iter().filter_map(Value::as_object);
 
@@ -228,7 +281,7 @@ fn items_of<'a>(value: &'a Value, bare_name: &str) -> Vec<JsonItem<'a>> {
     let mut others = 0;
 
     for (name, field) in value.as_object().into_iter().flatten() {
-        if HEADERS.contains(&bare_word(name).as_str()) {
+        if is_header(name) {
             continue;
         }
 
@@ -238,7 +291,7 @@ fn items_of<'a>(value: &'a Value, bare_name: &str) -> Vec<JsonItem<'a>> {
         }
     }
 
-    let is_list = items.len() > 1 || ends_with_any(bare_name, TASK_LISTS);
+    let is_list = items.len() > 1 || role == FieldRole::Tasks;
     if !is_list || others > items.len() {
         items.clear();
     }
@@ -252,8 +305,8 @@ fn in_columns(document: &Value) -> Vec<TaskEntry> {
     let mut statuses = Vec::new();
 
     for (name, column) in document.as_object().into_iter().flatten() {
-        let (Some(status), Some(cards)) = (TaskStatus::of_known_word(name), column.as_array())
-        else {
+        let status = TaskStatus::of_known_word(name).or_else(|| status_in_name(name));
+        let (Some(status), Some(cards)) = (status, column.as_array()) else {
             continue;
         };
 
@@ -279,7 +332,7 @@ fn in_columns(document: &Value) -> Vec<TaskEntry> {
 fn has_task_list(object: &Object) -> bool {
     let mut names = object.keys();
 
-    names.any(|name| ends_with_any(&bare_word(name), TASK_LISTS))
+    names.any(|name| is_named_for_tasks(name))
 }
 
 /// Whether it is `[]`, or has a list of tasks with nothing in it.
@@ -289,12 +342,8 @@ fn is_empty_list(value: &Value) -> bool {
     };
 
     object.iter().any(|(name, field)| {
-        let may_be_tasks = field.is_object() || ends_with_any(&bare_word(name), TASK_LISTS);
+        let may_be_tasks = field.is_object() || is_named_for_tasks(name);
 
         may_be_tasks && is_empty_list(field)
     })
-}
-
-fn ends_with_any(name: &str, endings: &str) -> bool {
-    endings.split_whitespace().any(|end| name.ends_with(end))
 }

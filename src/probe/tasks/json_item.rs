@@ -56,6 +56,11 @@ impl<'a> JsonItem<'a> {
             (Some(TaskStatus::Open), Some(TaskStatus::Done | TaskStatus::Unknown(_))) => {
                 Some(TaskStatus::Open)
             }
+            (Some(TaskStatus::Open), Some(TaskStatus::Dropped)) => {
+                let word = self.values(STATUSES).find_map(text_of)?;
+
+                Some(TaskStatus::waiting(&word))
+            }
             (Some(TaskStatus::Open) | None, Some(word)) => Some(word),
             (Some(flag), _) => Some(flag),
             (None, None) => self.lesser_status(),
@@ -69,8 +74,12 @@ impl<'a> JsonItem<'a> {
             _ => None,
         };
 
-        self.values(LESSER_FLAGS)
-            .find_map(flag_of)
+        // What is implemented and not tested is not done.
+        let stages = || self.values(LESSER_FLAGS).filter_map(flag_of);
+
+        stages()
+            .find(TaskStatus::is_owed)
+            .or_else(|| stages().next())
             .or_else(|| self.values(DONE_DATES).find_map(by_date))
             .or_else(|| self.values(DONE_FLAGS).find_map(word_of))
     }

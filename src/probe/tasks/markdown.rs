@@ -1,28 +1,28 @@
 //! The tasks of a Markdown file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::HeadingLevel;
 use regex::Regex;
 
 use super::entry::TaskEntry;
+use super::mark::{MarkKind, TaskMark};
+use super::passage::{PassageForm, PlanPassage, passages_of};
 use super::problem::TaskFileProblem;
-use super::status::{EMOJI_STYLE, TaskStatus, bare_word};
-use crate::model::words;
+use super::status::{TaskStatus, bare_word};
 
-/// Bytes that are kept of a heading.
-const SECTION_BYTES: usize = 200;
+/// Titles below which boxes may only explain the marks.
+const LEGENDS: [&str; 3] = ["legend", "statuslegend", "statuskey"];
 
-/// Headings under which boxes only explain the marks.
-const LEGENDS: [&str; 4] = ["legend", "statuslegend", "statuskey", "markers"];
+/// Headings that say that what is below them is still to be done.
+const OWED_HEADINGS: [&str; 5] = ["remaining", "todo", "pending", "notstarted", "inprogress"];
 
-/// What an HTML block that holds no prose begins with.
-const NOT_PROSE: [&str; 4] = ["<!--", "<pre", "<script", "<style"];
+/// What such a heading may end with.
+const WORK_WORDS: [&str; 4] = ["", "tasks", "work", "items"];
 
-/// The bullet of an item that Markdown takes for plain text, as when it is indented too far.
-static BULLET: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^([-*+]|[0-9]+[.)])[ \t]*\[").expect("a valid pattern"));
+/// What an item begins with that only says that its list is empty.
+const NOTHING: [&str; 5] = ["none", "nothing", "no", "na", "empty"];
 
 /// A task's own id at the start of its title: `T001`, `US-3`.
 static KEY: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,236 +30,212 @@ static KEY: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// What a piece of text is in the document.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
-    Item,
-    Heading(HeadingLevel),
-    Row,
-    Prose,
+struct PlanLine {
+    passage: PlanPassage,
+    mark: Option<TaskMark>,
 }
 
-/// The plain text of an item, a heading, a table's row or a line of prose.
-struct PlanPassage {
-    form: Form,
-    /// A row's cells are parted by tabs.
-    text: String,
-    section: String,
-}
-
-/// Returns the list items that have a checkbox or, with none, whatever else marks tasks.
-pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
-    let mut passages = passages_of(text);
-    passages.retain(|passage| !LEGENDS.contains(&bare_word(&passage.section).as_str()));
-
-    let items = passages.iter().filter(|it| it.form == Form::Item);
-    let boxed: Vec<TaskEntry> = items.filter_map(PlanPassage::with_box).collect();
-
-    let is_known = |entry: &TaskEntry| !matches!(entry.status, TaskStatus::Unknown(_));
-    if boxed.iter().any(is_known) {
-        return Ok(boxed);
+impl PlanLine {
+    fn has_checkbox(&self) -> bool {
+        self.mark
+            .as_ref()
+            .is_some_and(|mark| mark.kind == MarkKind::Checkbox)
     }
 
-    match otherwise_marked(&passages) {
-        Some(entries) => Ok(entries),
-        None if boxed.is_empty() => Err(TaskFileProblem::NoCheckboxes),
-        None => Ok(boxed),
-    }
-}
-
-/// Returns the tasks of the form that marks the most of them.
-fn otherwise_marked(passages: &[PlanPassage]) -> Option<Vec<TaskEntry>> {
-    let mut by_form: BTreeMap<Form, Vec<&PlanPassage>> = BTreeMap::new();
-    for passage in passages {
-        by_form.entry(passage.form).or_default().push(passage);
+    fn is_checklist_item(&self) -> bool {
+        self.passage.form == PassageForm::Item && self.has_checkbox()
     }
 
-    let lists = by_form.values().filter_map(|peers| marked_among(peers));
-    lists.max_by_key(Vec::len)
-}
-
-/// Returns the marked ones of passages that have one form, if their marks tell open from done.
-///
-/// A few ✅ among plain lines say nothing of what is left, and a few symbols are only ornament.
-fn marked_among(peers: &[&PlanPassage]) -> Option<Vec<TaskEntry>> {
-    let marked: Vec<TaskEntry> = peers.iter().filter_map(|it| it.with_any_mark()).collect();
-
-    let has_brackets = |it: &&PlanPassage| it.text.contains('[') && it.with_any_mark().is_some();
-    let is_systematic = marked.len() * 2 >= peers.len() || peers.iter().any(has_brackets);
-    let has_open = marked.iter().any(|entry| entry.status.is_owed());
-    let are_all_marked = marked.len() > 1 && marked.len() == peers.len();
-
-    if (is_systematic && has_open) || are_all_marked {
-        Some(marked)
-    } else {
-        None
-    }
-}
-
-impl PlanPassage {
-    /// Returns its task, if it begins with a checkbox.
-    fn with_box(&self) -> Option<TaskEntry> {
-        let (inside, title) = self.text.strip_prefix('[')?.split_once(']')?;
-
-        self.task(title, TaskStatus::of_box(inside)?)
+    fn has_known_mark(&self) -> bool {
+        self.mark.as_ref().is_some_and(TaskMark::is_known)
     }
 
-    fn with_any_mark(&self) -> Option<TaskEntry> {
-        let marked = match self.form {
-            Form::Prose => self.with_box(),
-            Form::Row => self.with_status_cell(),
-            Form::Item | Form::Heading(_) => self
-                .with_box()
-                .or_else(|| self.with_last_tag())
-                .or_else(|| self.with_symbol()),
+    fn heading_level(&self) -> Option<HeadingLevel> {
+        let PassageForm::Heading(level) = self.passage.form else {
+            return None;
         };
 
-        marked.filter(|entry| !matches!(entry.status, TaskStatus::Unknown(_)))
+        Some(level)
     }
 
-    /// Reads `Add the parser [DONE]`.
-    fn with_last_tag(&self) -> Option<TaskEntry> {
-        let (title, inside) = self.text.strip_suffix(']')?.rsplit_once(" [")?;
-
-        self.task(title, TaskStatus::of_box(inside)?)
-    }
-
-    /// Reads `✅ Add the parser`.
-    fn with_symbol(&self) -> Option<TaskEntry> {
-        let (symbol, title) = self.text.split_once(' ')?;
-        if !bare_word(symbol).is_empty() {
-            return None;
-        }
-
-        self.task(title, TaskStatus::of_known_word(symbol)?)
-    }
-
-    /// Reads a row that has a box, or `✅ Done`, as one of its cells.
-    fn with_status_cell(&self) -> Option<TaskEntry> {
-        let cells = self.text.split('\t').map(str::trim);
-        let status_of = |cell: &str| match cell.strip_prefix('[') {
-            Some(rest) => TaskStatus::of_box(rest.strip_suffix(']')?),
-            None if ["yes", "no", "true", "false"].contains(&bare_word(cell).as_str()) => None,
-            None => TaskStatus::of_known_word(cell),
+    /// Returns its task, which is open unless it is marked otherwise.
+    fn entry(&self) -> TaskEntry {
+        let (title, status) = match &self.mark {
+            Some(mark) => (&mark.title, mark.status.clone()),
+            None => (&self.passage.text, TaskStatus::Open),
         };
 
-        let status = cells.clone().rev().find_map(status_of)?;
-        let mut named = cells.filter(|cell| cell.contains(char::is_alphabetic));
-        let title = named.find(|cell| status_of(cell).is_none())?;
-
-        self.task(title, status)
-    }
-
-    fn task(&self, title: &str, status: TaskStatus) -> Option<TaskEntry> {
-        let title = title.trim_start_matches([':', EMOJI_STYLE]).trim();
-        if title.is_empty() {
-            return None;
-        }
-
-        Some(TaskEntry {
+        TaskEntry {
             key: KEY.captures(title).map(|found| found[1].to_owned()),
-            title: title.to_owned(),
-            section: self.section.clone(),
+            title: title.clone(),
+            section: self.passage.section.clone(),
             status,
             priority: None,
-        })
+        }
     }
 }
 
-/// Returns the document's text, without its code blocks and comments.
-fn passages_of(text: &str) -> Vec<PlanPassage> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let mut collector = PassageCollector::new();
-
-    // Lines are parted at LF below, whatever the file ends them with.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-
-    let mut events = Parser::new_ext(&text, options).into_offset_iter();
-    while let Some((event, range)) = events.next() {
-        match event {
-            Event::Start(Tag::CodeBlock(_)) => {
-                events.find(|(event, _)| *event == Event::End(TagEnd::CodeBlock));
-                collector.begin(Form::Prose);
-            }
-            Event::Start(Tag::TableHead) => {
-                events.find(|(event, _)| *event == Event::End(TagEnd::TableHead));
-            }
-            Event::Start(Tag::HtmlBlock) => collector.take_html(&text[range]),
-            Event::Start(Tag::Item) => collector.begin(Form::Item),
-            Event::Start(Tag::TableRow) => collector.begin(Form::Row),
-            Event::Start(Tag::Heading { level, .. }) => collector.begin(Form::Heading(level)),
-            Event::End(
-                TagEnd::Item | TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::TableRow,
-            ) => collector.begin(Form::Prose),
-            Event::End(TagEnd::TableCell) => collector.push("\t"),
-            Event::SoftBreak | Event::HardBreak => collector.push("\n"),
-            Event::Text(piece) => collector.push(&piece),
-            Event::Code(code) => collector.push(&format!("`{code}`")),
-            // `Vec<T>` in a title is no HTML.
-            Event::InlineHtml(tag) if !tag.starts_with("<!--") => collector.push(&tag),
-            _ => {}
-        }
+/// Returns the checklist, and whatever else marks tasks. No open box is left out, but a legend's.
+pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
+    let mut lines = Vec::new();
+    for passage in passages_of(text) {
+        let mark = TaskMark::of(&passage);
+        lines.push(PlanLine { passage, mark });
     }
+    unmark_legends(&mut lines);
 
-    collector.begin(Form::Prose);
-    collector.passages
+    let mut tasks = marked_tasks(&lines);
+    if tasks.is_empty() {
+        return Err(TaskFileProblem::NoCheckboxes);
+    }
+    tasks.extend(owed_by_heading(&lines));
+
+    Ok(tasks
+        .into_iter()
+        .map(|place| lines[place].entry())
+        .collect())
 }
 
-struct PassageCollector {
-    passages: Vec<PlanPassage>,
-    form: Form,
-    text: String,
-    section: String,
-}
+fn unmark_legends(lines: &mut [PlanLine]) {
+    let mut follows_title = false;
 
-impl PassageCollector {
-    fn new() -> Self {
-        Self {
-            passages: Vec::new(),
-            form: Form::Prose,
-            text: String::new(),
-            section: String::new(),
-        }
-    }
+    for run in lines.chunk_by_mut(|line, next| line.mark.is_some() && next.mark.is_some()) {
+        let length = distinct_marks(run);
+        let opening = &mut run[..length];
 
-    fn push(&mut self, text: &str) {
-        self.text.push_str(text);
-    }
-
-    /// Takes the lines of an HTML block, which runs on into a list that follows `<details>` at once.
-    fn take_html(&mut self, block: &str) {
-        self.begin(Form::Prose);
-
-        let is_prose = !NOT_PROSE.iter().any(|start| block.contains(start));
-        if is_prose {
-            self.push(block);
-            self.begin(Form::Prose);
-        }
-    }
-
-    /// Ends the text in hand, and begins one of this form.
-    fn begin(&mut self, next: Form) {
-        let text = std::mem::take(&mut self.text);
-        let form = std::mem::replace(&mut self.form, next);
-
-        for (number, line) in text.lines().map(str::trim).enumerate() {
-            if let Some(bullet) = BULLET.find(line) {
-                self.add(Form::Item, &line[bullet.end() - 1..]);
-            } else if number == 0 || form == Form::Prose {
-                self.add(form, line);
+        if (follows_title && length > 1) || names_its_own_marks(opening) {
+            for line in opening {
+                line.mark = None;
             }
         }
 
-        if matches!(form, Form::Heading(_)) {
-            self.section = words::line(&text, SECTION_BYTES);
+        follows_title = LEGENDS.contains(&bare_word(&run[0].passage.text).as_str());
+    }
+}
+
+/// Returns how many lines come before a mark is used again. A legend shows each mark once.
+fn distinct_marks(run: &[PlanLine]) -> usize {
+    let mut signs = BTreeSet::new();
+    let marks = run.iter().filter_map(|line| line.mark.as_ref());
+
+    marks.take_while(|mark| signs.insert(&mark.sign)).count()
+}
+
+/// Whether the lines have both `[ ] To do` and `[x] Done`.
+fn names_its_own_marks(lines: &[PlanLine]) -> bool {
+    let names = |status: &TaskStatus| {
+        let mut marks = lines.iter().filter_map(|line| line.mark.as_ref());
+
+        marks.any(|mark| mark.status == *status && mark.names_itself())
+    };
+
+    names(&TaskStatus::Open) && names(&TaskStatus::Done)
+}
+
+/// Returns the places of the marked lines that are tasks. Those of one form stand or fall together.
+fn marked_tasks(lines: &[PlanLine]) -> BTreeSet<usize> {
+    let has_checklist = lines
+        .iter()
+        .any(|line| line.is_checklist_item() && line.has_known_mark());
+
+    let mut tasks = BTreeSet::new();
+    let mut by_form: BTreeMap<PassageForm, Vec<usize>> = BTreeMap::new();
+
+    for (place, line) in lines.iter().enumerate() {
+        if line.is_checklist_item() || (has_checklist && line.has_checkbox()) {
+            tasks.insert(place);
+        }
+        if !line.is_checklist_item() {
+            by_form.entry(line.passage.form).or_default().push(place);
         }
     }
 
-    fn add(&mut self, form: Form, text: &str) {
-        self.passages.push(PlanPassage {
-            form,
-            text: text.to_owned(),
-            section: self.section.clone(),
-        });
+    for peers in by_form.into_values() {
+        let marks = peers.iter().filter_map(|place| lines[*place].mark.as_ref());
+        let marks: Vec<&TaskMark> = marks.collect();
+
+        let stands_alone = !has_checklist && is_systematic(&marks, peers.len());
+        if marks.iter().any(|mark| mark.is_known()) && (has_open_task(&marks) || stands_alone) {
+            tasks.extend(peers.iter().filter(|place| lines[**place].mark.is_some()));
+        }
     }
+
+    tasks
+}
+
+fn has_open_task(marks: &[&TaskMark]) -> bool {
+    marks
+        .iter()
+        .any(|mark| mark.kind != MarkKind::Hint && mark.status.is_owed())
+}
+
+/// Whether the marks on so many lines tell open from done.
+///
+/// A few ✅ among plain lines say nothing of what is left, and a few symbols are only ornament.
+fn is_systematic(marks: &[&TaskMark], lines: usize) -> bool {
+    let has_open = marks.iter().any(|mark| mark.status.is_owed());
+    let are_all_marked = marks.len() > 1 && marks.len() == lines;
+
+    are_all_marked || (has_open && marks.len() * 2 >= lines)
+}
+
+/// Returns the places of the plain items under a heading such as "Remaining", or else its headings.
+///
+/// Where that section marks its tasks, its plain lines are notes.
+fn owed_by_heading(lines: &[PlanLine]) -> Vec<usize> {
+    let mut owed = Vec::new();
+
+    for (start, heading) in lines.iter().enumerate() {
+        // The first level is the name of the file, as in `# TODO`.
+        let level = heading.heading_level().filter(|it| *it != HeadingLevel::H1);
+        let Some(level) = level else {
+            continue;
+        };
+        if !says_work_is_owed(&heading.passage.text) {
+            continue;
+        }
+
+        let is_within = |place: &usize| lines[*place].heading_level().is_none_or(|it| it > level);
+        let section: Vec<usize> = (start + 1..lines.len()).take_while(is_within).collect();
+        if section.iter().any(|place| lines[*place].mark.is_some()) {
+            continue;
+        }
+
+        let is_item = |place: &usize| {
+            let passage = &lines[*place].passage;
+
+            passage.form == PassageForm::Item && passage.depth == 1
+        };
+        let (mut listed, others): (Vec<usize>, Vec<usize>) = section.into_iter().partition(is_item);
+        if listed.is_empty() {
+            listed.extend(
+                others
+                    .iter()
+                    .filter(|place| lines[**place].heading_level().is_some()),
+            );
+        }
+
+        owed.extend(
+            listed
+                .iter()
+                .filter(|place| !says_nothing(&lines[**place].passage.text)),
+        );
+    }
+
+    owed
+}
+
+fn says_work_is_owed(heading: &str) -> bool {
+    let heading = bare_word(heading);
+    let mut rests = OWED_HEADINGS
+        .iter()
+        .filter_map(|start| heading.strip_prefix(start));
+
+    rests.any(|rest| WORK_WORDS.contains(&rest))
+}
+
+fn says_nothing(item: &str) -> bool {
+    let first_word = bare_word(item.split_whitespace().next().unwrap_or_default());
+
+    bare_word(item).is_empty() || NOTHING.contains(&first_word.as_str())
 }

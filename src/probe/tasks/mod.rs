@@ -3,8 +3,11 @@
 mod entry;
 mod json;
 mod json_item;
+mod json_name;
 mod list;
+mod mark;
 mod markdown;
+mod passage;
 mod problem;
 mod repository;
 mod status;

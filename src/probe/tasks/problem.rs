@@ -2,8 +2,11 @@
 
 use crate::model::Problem;
 
-const HOW_TO_MARK: &str = "mark each task with `- [ ]` and `- [x]` in Markdown, or with `passes`, \
-    `done` or `status` in JSON; for other JSON, write a `documents` filter";
+const NONE_FOUND: &str = "dogwatch found no notion of done that it reads";
+
+const HOW_TO_MARK: &str = "it reads Markdown with `[ ]` and `[x]`, tags such as `[DONE]` or a \
+    table's Status column, and JSON or JSON Lines with `passes`, `done` or `status`; for other \
+    JSON, write a `documents` filter";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TaskFileProblem {
@@ -39,16 +42,14 @@ impl TaskFileProblem {
                 .with_help("mend it there; it is read again when it changes"),
             Self::NoTasks => Problem::new("it lists no tasks, open or done")
                 .with_help("add some, or point `tasks` at the file that has them"),
-            Self::NoCheckboxes => {
-                Problem::new("it has no notion of done: there is no checkbox in it")
-                    .with_help(HOW_TO_MARK)
-            }
-            Self::NoDoneField => Problem::new(
-                "it has no notion of done: it lists no named tasks with a field that says so",
-            )
+            Self::NoCheckboxes => Problem::new(format!("{NONE_FOUND}: no checklist, and no JSON"))
+                .with_help(HOW_TO_MARK),
+            Self::NoDoneField => Problem::new(format!(
+                "{NONE_FOUND}: no list of named tasks with a field such as `done`"
+            ))
             .with_help(HOW_TO_MARK),
             Self::UnknownStatuses(statuses) => Problem::new(format!(
-                "it has no notion of done that dogwatch knows: its statuses are {}",
+                "{NONE_FOUND}: the statuses are {}",
                 statuses.join(", ")
             ))
             .with_help(HOW_TO_MARK),

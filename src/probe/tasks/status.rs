@@ -11,17 +11,24 @@ const DONE: &str = "done complete completed closed finished pass passes passed p
     terminé erledigt";
 
 const OPEN: &str = "open todo pending new ready backlog planned planning queued notstarted \
-    unstarted notdone notimplemented incomplete draft proposed specready next reopened fail fails \
+    unstarted remaining notdone notimplemented incomplete draft proposed specready next reopened fail fails \
     failed failing false no ⬜ ☐ 🔲 ⏳ ❌ 待办 待辦 未开始 未完成 pendiente pendente";
 
 const STARTED: &str = "inprogress started doing wip active running working ongoing partial \
     partiallydone partiallycomplete partiallyimplemented review inreview needsreview readyforreview readyforqa qa \
     testing implementing hooked claimed 🔄 🚧 进行中 進行中 enprogreso";
 
-const WAITING: &str = "blocked deferred onhold hold paused waiting postponed later 🚫 ⛔ ⏸";
+const WAITING: &str =
+    "blocked deferred onhold hold paused waiting postponed later rejected 🚫 ⛔ ⏸";
 
 const DROPPED: &str = "cancelled canceled tombstone deleted removed wontfix wontdo dropped \
-    abandoned obsolete superseded duplicate rejected skipped descoped outofscope pinned";
+    abandoned obsolete superseded duplicate skipped descoped outofscope pinned";
+
+/// Signs that take back a "done" beside them.
+const DOUBTS: &str = "?❌✗✘✖❎⬜☐🔲⏳🔄🚧🚫⛔";
+
+/// What may part a status from a remark on it.
+const REMARK_STARTS: [char; 4] = [':', '(', '—', '–'];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TaskStatus {
@@ -39,9 +46,7 @@ pub enum TaskStatus {
 impl TaskStatus {
     /// Reads a status as a field gives it: `done`, `In Progress`, `✅ Complete`.
     pub fn of_word(word: &str) -> Self {
-        let known = Self::of_known_word(word);
-
-        known.unwrap_or_else(|| Self::Unknown(words::line(word, WORD_BYTES)))
+        Self::of_known_word(word).unwrap_or_else(|| Self::unknown(word))
     }
 
     pub fn of_known_word(word: &str) -> Option<Self> {
@@ -52,19 +57,44 @@ impl TaskStatus {
 
         let is_in = |list: &str| list.split_whitespace().any(|known| known == bare);
 
-        if is_in(DONE) {
+        if is_in(DONE) && !word.contains(|sign| DOUBTS.contains(sign)) {
             Some(Self::Done)
         } else if is_in(OPEN) {
             Some(Self::Open)
         } else if is_in(STARTED) {
             Some(Self::Started)
         } else if is_in(WAITING) {
-            Some(Self::Waiting(words::line(word, WORD_BYTES)))
+            Some(Self::waiting(word))
         } else if is_in(DROPPED) {
             Some(Self::Dropped)
         } else {
             None
         }
+    }
+
+    pub fn unknown(word: &str) -> Self {
+        Self::Unknown(words::line(word, WORD_BYTES))
+    }
+
+    pub fn waiting(word: &str) -> Self {
+        Self::Waiting(words::line(word, WORD_BYTES))
+    }
+
+    /// Reads `✅`, and no word.
+    pub fn of_symbol(symbol: &str) -> Option<Self> {
+        if !bare_word(symbol).is_empty() {
+            return None;
+        }
+
+        Self::of_known_word(symbol)
+    }
+
+    /// Reads a status that a remark may follow: `Done (in March)`, `blocked by T3`.
+    pub fn of_remark(text: &str) -> Option<Self> {
+        let head = text.split(REMARK_STARTS).next()?.split(" - ").next()?;
+        let first_word = Self::of_known_word(head.split_whitespace().next()?);
+
+        Self::of_known_word(head).or(first_word.filter(|it| matches!(it, Self::Waiting(_))))
     }
 
     /// Reads what is between a checkbox's brackets. Returns `None` if that makes no checkbox.
@@ -75,18 +105,21 @@ impl TaskStatus {
             "" => Some(Self::Open),
             "x" | "X" | "×" | "х" | "√" => Some(Self::Done),
             "~" | "/" | ">" | "." => Some(Self::Started),
-            _ => Self::of_known_word(mark).or_else(|| Self::of_odd_mark(mark)),
+            _ => Self::of_remark(mark).or_else(|| Self::of_odd_mark(mark)),
         }
     }
 
     /// `[-]` means begun to some tools and cancelled to others. `[1]` is a footnote.
     fn of_odd_mark(mark: &str) -> Option<Self> {
-        let is_mark = mark.chars().count() == 1 && !mark.starts_with(char::is_numeric);
-        if !is_mark {
+        let is_one_letter = mark.chars().count() == 1 && !mark.starts_with(char::is_numeric);
+        if !is_one_letter && !bare_word(mark).is_empty() {
             return None;
         }
 
-        Some(Self::Unknown(format!("[{mark}]")))
+        Some(Self::Unknown(format!(
+            "[{}]",
+            words::line(mark, WORD_BYTES)
+        )))
     }
 
     /// Whether work is owed on it, as far as can be told.

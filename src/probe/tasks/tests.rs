@@ -254,3 +254,163 @@ fn tasks_beyond_the_bound_are_counted_and_not_listed() {
     assert_eq!(events.len(), limits::TASKS_LISTED + 1);
     assert_eq!(events[limits::TASKS_LISTED]["goal"], total);
 }
+
+#[test]
+fn an_open_box_of_any_form_is_a_task_beside_a_checklist() {
+    for open in [
+        "### [ ] Print",
+        "### Print [PENDING]",
+        "## Markers\n- [ ] Print",
+        "## Legend\n- [ ] Print",
+        "## Legend\n[x] done, [ ] open\n\n**Next**\n- [ ] Print",
+        "## Legend\n- [ ] to be done\n- [x] over\n- [ ] Print",
+        "<details>\n<!-- sorted -->\n- [ ] Print\n</details>",
+        "<!-- never closed\n- [ ] Print",
+        "- [BLOCKED: needs key] Print",
+        "- [blocked by T3] Print",
+        "- [??] Print",
+        "- [ ]\n  Print",
+        "- [ ]\n\n  Print",
+        "- T2 [ ] Print",
+        "- Print [ ]",
+        "- ⬜ Print",
+        "[ ] Print",
+        "- Notes\n[ ] Print",
+        "| Task | Done |\n|-|-|\n| Print | [ ] |",
+        "| Task | Owner |\n|-|-|\n| [ ] Print | Ada |",
+        "| Task | Status |\n|-|-|\n| Print | Pending |",
+        "```sh\nmake\n\n- [ ] Print",
+        "## Next\n\n    - [ ] Print",
+        "## Remaining\n- Print\n  - in colour",
+        "## To do\n### Print\nIn colour.",
+    ] {
+        let list = markdown(&format!("- [x] Parse\n\n{open}\n"));
+
+        assert_eq!(list.describe(), "1 of 2 tasks done", "{open}");
+        assert!(open_titles(&list)[0].ends_with("Print"), "{open}");
+    }
+}
+
+#[test]
+fn notes_and_explanations_beside_a_finished_checklist_leave_it_finished() {
+    for note in [
+        "Change [ ] to [x] when it works.",
+        "- Take the first `[ ]`\n- Return []\n- Read list[x]",
+        "## Marks\n- [ ] To do\n- [~] In progress\n- [x] Done",
+        "**Legend:**\n- ⬜ Nobody has begun\n- ✅ It works",
+        "- ❌ Never force a push\n- ✅ Run the tests",
+        "| Browser | Works |\n|-|-|\n| Old | ❌ |\n| New | ✅ |",
+        "| Route | Status |\n|-|-|\n| Home | 200 |",
+        "| File | Status |\n|-|-|\n| a.rs | New |\n| b.rs | Modify |",
+        "### Printing [NEW]",
+        "### ✅ Done\n### ⬜ Not started",
+        "> ```\n> - [ ] quoted code\n> ```",
+        "## Remaining\n- None\n## Notes\n- It is slow",
+    ] {
+        let list = markdown(&format!("- [x] Parse\n\n{note}\n"));
+
+        assert_eq!(list.describe(), "1 of 1 task done", "{note}");
+    }
+}
+
+#[test]
+fn ticked_headings_count_beside_their_items_to_the_end() {
+    let list = markdown("### [x] Parse\n- [x] tests pass\n### [x] Print\n");
+
+    assert_eq!(list.describe(), "3 of 3 tasks done");
+}
+
+#[test]
+fn the_status_column_decides_a_row() {
+    let list = markdown(
+        "| | Task | Status | Spec |\n|-|-|-|-|\n| | Parse | Done (March) | ❌ |\n\
+         | | Print | Pending | ✅ |\n| | Pay | Needs work | ✅ |\n",
+    );
+
+    assert_eq!(list.done(), 1);
+    assert_eq!(
+        open_titles(&list),
+        ["Print", "(unknown status Needs work) Pay"]
+    );
+}
+
+#[test]
+fn no_name_of_a_tag_or_category_hides_its_tasks() {
+    let done = json!([{"id": 1, "title": "Parse", "status": "done"}]);
+    let open = json!([{"id": 2, "title": "Print", "status": "pending"}]);
+    let passing = json!([{"title": "Parse", "passes": true}]);
+    let failing = json!([{"title": "Print", "passes": false}]);
+
+    for name in [
+        "audit-logs",
+        "feature-comments",
+        "dialogs",
+        "sessions",
+        "stats",
+        "ui-tasks",
+    ] {
+        let tagged = json!({"master": {"tasks": done}, name: {"tasks": open}});
+        let sorted = json!({"features": {"auth": done, name: open}});
+
+        assert_eq!(open_titles(&from_json(tagged)), ["Print"], "{name}");
+        assert_eq!(open_titles(&from_json(sorted)), ["Print"], "{name}");
+    }
+
+    let bare = from_json(json!({"auth": passing, "comments": failing}));
+    assert_eq!(bare.describe(), "1 of 2 tasks done");
+}
+
+#[test]
+fn open_work_in_a_second_list_is_counted() {
+    let done = json!([{"title": "Parse", "passes": true}]);
+    let plain = json!([{"title": "Print"}]);
+
+    for document in [
+        json!({"features": done, "improvements": [{"title": "Print", "status": "pending"}]}),
+        json!({"completedTasks": done, "pendingTasks": plain}),
+        json!({"completedTasks": [{"title": "Parse"}], "pendingTasks": plain}),
+        json!({"phase1": done, "phase2": plain}),
+        json!({"features": {"core": done, "output": plain}}),
+    ] {
+        let list = from_json(document.clone());
+
+        assert_eq!(list.describe(), "1 of 2 tasks done", "{document}");
+    }
+}
+
+#[test]
+fn records_and_descriptions_beside_the_tasks_are_not_counted() {
+    let list = from_json(json!({
+        "userStories": [{"title": "Parse", "passes": true}],
+        "features": [{"name": "A parser"}],
+        "milestones": [{"name": "First", "status": "planned"}],
+        "openQuestions": [{"title": "Why?", "status": "open"}],
+        "test_runs": [{"id": 1, "passed": false}],
+    }));
+
+    assert_eq!(list.describe(), "1 of 1 task done");
+}
+
+#[test]
+fn a_task_whose_fields_disagree_is_open() {
+    for mut task in [
+        json!({"passes": false, "status": "rejected"}),
+        json!({"passes": false, "status": "skipped"}),
+        json!({"status": "rejected"}),
+        json!({"implemented": true, "tested": false}),
+        json!({"status": "❌ Done"}),
+        json!({"status": "done?"}),
+    ] {
+        task["title"] = "Print".into();
+        let list = from_json(json!([{"title": "Parse", "passes": true}, task]));
+
+        assert_eq!(list.describe(), "1 of 2 tasks done", "{task}");
+    }
+}
+
+#[test]
+fn a_form_that_is_not_read_is_not_said_to_lack_a_notion_of_done() {
+    let problem = problem("tasks.yaml", "- title: a\n  completed: true\n").to_problem();
+
+    assert!(problem.what.starts_with("dogwatch found no"), "{problem}");
+}
