@@ -15,9 +15,6 @@ use crate::model::{Answer, Protocol, Question, loose_json, words};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// How much of an unreadable line is searched for what it was meant to be.
-const GLIMPSED_BYTES: usize = 8 << 10;
-
 /// One connection to one agent, in any protocol.
 pub struct Conversation {
     /// `None` for a protocol whose every line is only text.
@@ -91,9 +88,7 @@ impl Conversation {
     /// Reports a line that could not be read, and what that means for the run's result.
     fn skip(&mut self, why: &str, line: &str) {
         self.out.skip(why, line);
-
-        let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
-        self.lost_results.unreadable(start, why, &mut self.out);
+        self.lost_results.unreadable(line, why, &mut self.out);
     }
 
     /// Opens the conversation, once the connection is up.

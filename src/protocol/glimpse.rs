@@ -3,6 +3,9 @@
 /// No protocol names a frame's kind further down than this.
 const DEEPEST: usize = 2;
 
+/// JSON that is nested further than this is never read.
+const MOST_NESTING: usize = 128;
+
 /// The plain values near the top of a line.
 ///
 /// The line may be cut short, or be a Python dict or a JavaScript object in place of JSON.
@@ -12,9 +15,10 @@ pub(super) struct Glimpse<'a> {
 
 impl<'a> Glimpse<'a> {
     pub fn of(line: &'a str) -> Self {
-        Self {
-            fields: fields_of(line),
-        }
+        let mut fields = Vec::new();
+        visit_fields(line, |field| fields.push(field));
+
+        Self { fields }
     }
 
     /// The value that these keys lead to.
@@ -42,20 +46,32 @@ impl<'a> Glimpse<'a> {
     }
 }
 
+/// Whether any of the outermost objects in a line, however long, has one of these types.
+pub(super) fn has_object_of_type(line: &str, kinds: &[&str]) -> bool {
+    let mut is_found = false;
+
+    visit_fields(line, |field| {
+        is_found |= field.path == ["type"] && kinds.contains(&field.value);
+    });
+
+    is_found
+}
+
 /// A plain value in a line, and the keys that lead to it.
 struct Field<'a> {
     path: Vec<&'a str>,
     value: &'a str,
 }
 
-/// The plain values near the top of the first object in `line`, as far as it can be read.
-fn fields_of(line: &str) -> Vec<Field<'_>> {
+/// Visits the plain values near the top of each object in `line`, as far as it can be read.
+fn visit_fields<'a>(line: &'a str, mut visit: impl FnMut(Field<'a>)) {
     let mut rest = line.find('{').map_or("", |start| &line[start..]);
-    let mut fields = Vec::new();
     // For each open bracket, the key that is being read in it.
     let mut keys: Vec<Option<&str>> = Vec::new();
 
-    while let Some(first) = rest.chars().next() {
+    while let Some(first) = rest.chars().next()
+        && keys.len() <= MOST_NESTING
+    {
         if let Some((word, after)) = split_word(rest) {
             rest = after;
 
@@ -65,7 +81,7 @@ fn fields_of(line: &str) -> Vec<Field<'_>> {
             } else if keys.len() <= DEEPEST
                 && let Some(path) = keys.iter().copied().collect()
             {
-                fields.push(Field { path, value: word });
+                visit(Field { path, value: word });
             }
 
             continue;
@@ -79,8 +95,6 @@ fn fields_of(line: &str) -> Vec<Field<'_>> {
 
         rest = &rest[first.len_utf8()..];
     }
-
-    fields
 }
 
 /// The quoted or bare word that `text` begins with, and what follows it.

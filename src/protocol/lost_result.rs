@@ -5,11 +5,14 @@
 
 use super::adapter::Setup;
 use super::adapters::spec;
-use super::glimpse::Glimpse;
+use super::glimpse::{Glimpse, has_object_of_type};
 use super::out::Out;
 use super::outcome::failure_of;
 use super::streamed::may_end_run;
 use crate::model::{Body, Event, Protocol};
+
+/// How much of an unreadable line is searched for what it was meant to be.
+const GLIMPSED_BYTES: usize = 8 << 10;
 
 /// The types of the frames that end a run. AG-UI's need no place: its response ends with its run.
 const RESULT_TYPES: &[&str] = &[
@@ -30,6 +33,9 @@ const ANSWER_MARKS: &[&str] = &[
     r#""TEXT_MESSAGE_CHUNK""#,
 ];
 
+/// What a log puts just before something that it quotes.
+const QUOTE_OPENERS: &[char] = &[' ', '\t', '"', '\'', '`', ':', '=', ',', '(', '['];
+
 /// What a conversation's unreadable lines mean for its result.
 pub(super) struct LostResults {
     owes_result: bool,
@@ -41,8 +47,8 @@ pub(super) struct LostResults {
 /// What is known of the result of an agent that need not give one.
 enum Doubt {
     None,
-    /// The last line may have ended the run, and could not be read for this reason.
-    LastLineUnknown(String),
+    /// A line that may have ended the run could not be read, for this reason, and none has ended it since.
+    EndMayBeLost(String),
     /// A result could not be read, for this reason, and no good one has come.
     ResultUnread(String),
     ResultHeard,
@@ -59,18 +65,19 @@ impl LostResults {
 
     /// Takes note of a line that could not be read, of which this may be only the start.
     pub fn unreadable(&mut self, line: &str, why: &str, out: &mut Out) {
-        let glimpse = Glimpse::of(line);
+        let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
+        let glimpse = Glimpse::of(start);
 
         if self.owes_result {
             if is_result(&glimpse) {
                 out.result(failure_of(&describe(why), None));
-            } else if is_answer(line, &glimpse) {
+            } else if is_answer(start, &glimpse) {
                 out.lose_answer(why);
             }
-        } else if is_result(&glimpse) {
+        } else if is_result(&glimpse) || (self.is_launched && holds_result(line)) {
             self.doubt_result(Doubt::ResultUnread(why.to_owned()));
-        } else if self.is_launched && may_have_ended_run(line, &glimpse) {
-            self.doubt_result(Doubt::LastLineUnknown(why.to_owned()));
+        } else if self.is_launched && may_have_ended_run(start, &glimpse) {
+            self.doubt_result(Doubt::EndMayBeLost(why.to_owned()));
         }
     }
 
@@ -82,10 +89,12 @@ impl LostResults {
 
         let why = if is_indented_result(line) {
             "it is spread over several lines; print it on one"
-        } else if is_glued_result(line) {
-            "other output comes before it on its line; print a newline first"
-        } else {
+        } else if !holds_result(line) {
             return;
+        } else if line.starts_with("[{") {
+            "it is inside an array; print each event on a line of its own"
+        } else {
+            "other output comes before it on its line; print a newline first"
         };
         self.doubt_result(Doubt::ResultUnread(why.to_owned()));
     }
@@ -95,7 +104,10 @@ impl LostResults {
         for event in events {
             if let Body::Result(_) = event.body {
                 self.doubt = Doubt::ResultHeard;
-            } else if let Doubt::LastLineUnknown(_) = self.doubt {
+            } else if let Doubt::EndMayBeLost(_) = self.doubt
+                && let Body::Other { kind } = &event.body
+                && may_end_run(kind)
+            {
                 self.doubt = Doubt::None;
             }
         }
@@ -103,7 +115,7 @@ impl LostResults {
 
     /// Takes note that the agent has been given more to do, and so may give another result.
     pub fn begin_turn(&mut self) {
-        if let Doubt::ResultHeard = self.doubt {
+        if let Doubt::ResultHeard | Doubt::EndMayBeLost(_) = self.doubt {
             self.doubt = Doubt::None;
         }
     }
@@ -112,8 +124,8 @@ impl LostResults {
     pub fn end(&mut self, out: &mut Out) {
         let reason = match std::mem::replace(&mut self.doubt, Doubt::None) {
             Doubt::ResultUnread(why) => describe(&why),
-            Doubt::LastLineUnknown(why) => {
-                format!("it gave no result, and its last line could not be read: {why}")
+            Doubt::EndMayBeLost(why) => {
+                format!("it gave no result, and a line that may have been one was lost: {why}")
             }
             Doubt::None | Doubt::ResultHeard => return,
         };
@@ -123,7 +135,7 @@ impl LostResults {
 
     /// A run's first result stands, and a line that is known to be one says more than a guess.
     fn doubt_result(&mut self, doubt: Doubt) {
-        if let Doubt::None | Doubt::LastLineUnknown(_) = self.doubt {
+        if let Doubt::None | Doubt::EndMayBeLost(_) = self.doubt {
             self.doubt = doubt;
         }
     }
@@ -159,15 +171,15 @@ fn is_indented_result(line: &str) -> bool {
     line.starts_with(r#""type""#) && is_result(&Glimpse::of(&format!("{{{line}")))
 }
 
-/// Whether a result follows output that had no newline. A log that quotes one sets it apart.
-fn is_glued_result(line: &str) -> bool {
-    let Some(start) = line.find(r#"{"type""#) else {
+/// Whether a result shares its line with other output. A log that quotes one sets it apart.
+fn holds_result(line: &str) -> bool {
+    let Some(start) = line.find(r#"{""#) else {
         return false;
     };
-    let (before, frame) = line.split_at(start);
-    let is_set_apart = before.ends_with(|c: char| c.is_whitespace() || "\"'`:=,([".contains(c));
+    let (before, frames) = line.split_at(start);
+    let is_quoted = before != "[" && before.ends_with(QUOTE_OPENERS);
 
-    !is_set_apart && is_result(&Glimpse::of(frame))
+    !is_quoted && has_object_of_type(frames, RESULT_TYPES)
 }
 
 /// Whether a line begins as JSON does and breaks off, unlike a Python dict or other text in braces.

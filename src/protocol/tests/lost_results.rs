@@ -44,14 +44,35 @@ fn assert_failure(outcome: Option<Outcome>, reason: &str) {
 
 #[test]
 fn a_native_result_that_is_cut_or_garbled_fails_its_run() {
-    let cases: [(&[&[u8]], &str); 9] = [
-        (&[br#"{"type":"res"#], "its last line"),
-        (&[br#"{"type":"done","output":"ab"#], "its last line"),
+    let cases: [(&[&[u8]], &str); 15] = [
+        (&[br#"{"type":"res"#], "may have been one"),
+        (&[br#"{"type":"done","output":"ab"#], "may have been one"),
         (&[br#"working...{"type":"result"}"#], "a newline first"),
         (&[br#"{"type":"result","output":"abc"#], "malformed JSON"),
         (&[b"{\"type\":\"result\",\"output\":\"\xff\"}"], "not UTF-8"),
         (&[b"{'type': 'result', 'ok': False}"], "malformed JSON"),
-        (&[br#"{"output":"abc"#], "its last line"),
+        (&[br#"{"output":"abc"#], "may have been one"),
+        (
+            &[br#"{"output":"abc"#, br#"{"type":"heartbeat"}"#],
+            "may have been one",
+        ),
+        (
+            &[br#"{"rows":"#, br#"{"type":"heartbeat"}"#],
+            "may have been one",
+        ),
+        (
+            &[br#"{"type":"message","text":"a"}{"type":"result","ok":false}"#],
+            "malformed JSON",
+        ),
+        (&[b"loading 10%\r{\"type\":\"result\"}"], "a newline first"),
+        (
+            &[br#"working...{"ok": false, "type": "result"}"#],
+            "a newline first",
+        ),
+        (
+            &[br#"[{"type": "system"}, {"type": "result"}]"#],
+            "inside an array",
+        ),
         (&[b"{", br#"  "type": "result","#, b"}"], "several lines"),
         (
             &[br#"{"type":"final_answer","#, br#"{"type":"heartbeat"}"#],
@@ -66,16 +87,32 @@ fn a_native_result_that_is_cut_or_garbled_fails_its_run() {
 
 #[test]
 fn other_unreadable_lines_fail_nothing() {
-    let cases: [&[&[u8]]; 4] = [
+    let cases: [&[&[u8]]; 9] = [
         &[br#"the CLI said: {"type":"result"}"#],
         &[b"{'rows': 3}"],
         &[br#"{"type":"metric","na"#],
-        &[br#"{"rows":"#, br#"{"type":"heartbeat"}"#],
+        &[br#"{"status":"ok"}{"status":"ok"}done"#],
+        &[br#"[INFO] got [{"type":"result"}]"#],
+        &[br#"[{"type":"row","of":{"type":"result"}}]"#],
+        &[br#"{"type":"step","output":{"type":"result"},"#],
+        &[b"{", br#"  "rows": 3"#, b"}"],
+        &[br#"{"rows":"#, br#"{"type":"done"}"#],
     ];
 
     for lines in cases {
         assert_eq!(result_of(Protocol::Native, lines), None);
     }
+}
+
+#[test]
+fn an_oversized_line_whose_type_was_never_seen_may_have_been_the_result() {
+    let mut conversation = launch(Protocol::Native);
+
+    conversation.oversized(br#"{"output":"xxxx"#, MAX_FRAME);
+    conversation.line(br#"{"type":"heartbeat"}"#);
+    conversation.end();
+
+    assert_failure(first_result(&conversation), "max_frame");
 }
 
 #[test]
