@@ -29,3 +29,4 @@ pub use log::LogScan;
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
+pub use shebang::interpreter_of;

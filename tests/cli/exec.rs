@@ -95,6 +95,13 @@ fn a_program_that_cannot_run_exits_as_in_a_shell() {
     home.run("exec -- ./plain.txt")
         .fails(126, "ermission denied");
 
+    home.write("lacking.sh", "#!/nowhere/sh\n");
+    home.write("windows.sh", "#!/bin/sh\r\n");
+    assert_eq!(Ran::from(home.spawn("chmod +x *.sh")).code, 0);
+    home.run("exec -- ./lacking.sh")
+        .fails(127, "`/nowhere/sh`, which the `#!` line");
+    home.run("exec -- ./windows.sh").fails(127, "CRLF");
+
     home.ok("up");
     home.run("exec -- nowhere")
         .fails(127, "`nowhere` was not found");

@@ -10,6 +10,7 @@
 mod backlog;
 mod front;
 mod messages;
+mod missing;
 mod name;
 mod pump;
 mod relay;
@@ -19,6 +20,7 @@ mod uplink;
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 
 use self::uplink::Uplink;
 use crate::cli::args::{ExecArgs, PlaceArgs};
@@ -38,7 +40,10 @@ pub fn exec(places: PlaceArgs, args: ExecArgs) -> ! {
         .split_first()
         .expect("the parser requires a command");
 
-    let agent = args.agent.unwrap_or_else(|| name::of(program, arguments));
+    let cwd = std::env::current_dir().unwrap_or_default();
+    let agent = args
+        .agent
+        .unwrap_or_else(|| name::of(program, arguments, &cwd));
     let places = Places::find(places, Reach::ThisHost).ok();
     let uplink = places.and_then(|places| Uplink::connect(places, agent.into()));
     let timeout = args.timeout.and_then(|timeout| timeout.to_std().ok());
@@ -63,16 +68,14 @@ struct Unstarted {
 
 impl Unstarted {
     fn new(program: &OsString, error: &io::Error) -> Self {
-        let program = program.display();
-
         if error.kind() == io::ErrorKind::NotFound {
             Self {
-                why: format!("`{program}` was not found"),
+                why: missing::describe(Path::new(program)),
                 exit_code: EXIT_NOT_FOUND,
             }
         } else {
             Self {
-                why: format!("`{program}`: {error}"),
+                why: format!("`{}`: {error}", program.display()),
                 exit_code: EXIT_CANNOT_RUN,
             }
         }

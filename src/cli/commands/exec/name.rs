@@ -1,7 +1,7 @@
 //! The agent's name for a command that is given none.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use crate::config::AgentSpec;
 
@@ -13,22 +13,31 @@ const LAUNCHERS: &[&str] = &[
 const SCRIPT_EXTENSIONS: &[&str] = &[
     "bash", "cjs", "js", "mjs", "php", "pl", "py", "rb", "sh", "ts",
 ];
+/// Names of scripts and of folders that many jobs share.
+const GENERIC_NAMES: &[&str] = &[
+    "__main__", "agent", "app", "bin", "build", "cli", "cron", "current", "dist", "index", "main",
+    "run", "script", "scripts", "src", "start",
+];
 /// The name where the command gives none that is fit to show.
 const FALLBACK: &str = "exec";
 
 /// Returns the script in `python3 -u agent.py`, or else the program, without its folder and extension.
+/// A generic name gets its folder's before it: `shop-main`.
 ///
 /// No other argument is used, since one may be a secret.
-pub fn of(program: &OsString, arguments: &[OsString]) -> String {
+pub fn of(program: &OsString, arguments: &[OsString], cwd: &Path) -> String {
     let program_name = stem(program);
     let unversioned = program_name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
 
-    let mut name = program_name.clone();
-    if LAUNCHERS.contains(&unversioned)
+    let name = if LAUNCHERS.contains(&unversioned)
         && let Some(script) = arguments.iter().find_map(script_in)
     {
-        name = script;
-    }
+        name_of_file(&cwd.join(script))
+    } else if program.as_encoded_bytes().contains(&b'/') {
+        name_of_file(&cwd.join(program))
+    } else {
+        program_name
+    };
 
     match AgentSpec::check_name(&name) {
         Ok(()) => name,
@@ -36,8 +45,37 @@ pub fn of(program: &OsString, arguments: &[OsString]) -> String {
     }
 }
 
-/// The name of the first script in an argument, which may be a whole line for `sh -c`.
-fn script_in(argument: &OsString) -> Option<String> {
+fn name_of_file(file: &Path) -> String {
+    let name = stem(file);
+    if !GENERIC_NAMES.contains(&name.as_str()) {
+        return name;
+    }
+
+    match file.parent().and_then(telling_folder) {
+        Some(folder) => format!("{folder}-{name}"),
+        None => name,
+    }
+}
+
+/// The last name in a path that is not generic.
+fn telling_folder(path: &Path) -> Option<String> {
+    let mut names = Vec::new();
+
+    for part in path.components() {
+        if let Component::Normal(name) = part {
+            names.push(name.to_string_lossy().into_owned());
+        } else if part == Component::ParentDir {
+            names.pop();
+        }
+    }
+
+    names
+        .into_iter()
+        .rfind(|name| !GENERIC_NAMES.contains(&name.as_str()))
+}
+
+/// The first script in an argument, which may be a whole line for `sh -c`.
+fn script_in(argument: &OsString) -> Option<PathBuf> {
     let is_script = |word: &&str| {
         let extension = Path::new(word).extension().and_then(OsStr::to_str);
 
@@ -47,7 +85,7 @@ fn script_in(argument: &OsString) -> Option<String> {
     let line = argument.to_string_lossy();
     let mut words = line.split(|c: char| c.is_whitespace() || ";&|'\"".contains(c));
 
-    words.find(is_script).map(stem)
+    words.find(is_script).map(PathBuf::from)
 }
 
 fn stem(path: impl AsRef<Path>) -> String {
@@ -63,7 +101,7 @@ mod tests {
     fn name_of(words: &[&str]) -> String {
         let words: Vec<OsString> = words.iter().map(OsString::from).collect();
 
-        of(&words[0], &words[1..])
+        of(&words[0], &words[1..], Path::new("/srv/shop"))
     }
 
     #[test]
@@ -74,5 +112,15 @@ mod tests {
         assert_eq!(name_of(&["sleep", "0.5"]), "sleep");
         assert_eq!(name_of(&["sh", "-c", "curl https://u:p@get.sh"]), "sh");
         assert_eq!(name_of(&["a\tb"]), "exec");
+    }
+
+    #[test]
+    fn a_script_with_a_generic_name_is_told_apart_by_its_folder() {
+        assert_eq!(name_of(&["python3", "j1/main.py"]), "j1-main");
+        assert_eq!(name_of(&["python3", "main.py"]), "shop-main");
+        assert_eq!(name_of(&["node", "/srv/blog/dist/index.js"]), "blog-index");
+        assert_eq!(name_of(&["../run.sh"]), "srv-run");
+        assert_eq!(name_of(&["/run.sh"]), "run");
+        assert_eq!(name_of(&["run"]), "run");
     }
 }
