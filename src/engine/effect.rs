@@ -22,6 +22,8 @@ pub enum Effect {
         notice: Notice,
     },
     Signal(ProcessId, Signal),
+    /// Tells that what a process left behind is being ended, though it still holds its output.
+    OutputCut(ProcessId),
     /// Sends something to whoever is at the end of the route.
     Tell(Route, Order),
     Subscribe {
@@ -72,12 +74,23 @@ pub enum Effect {
         agent: AgentName,
         run: RunId,
         outcome: Box<Outcome>,
+        aside: Aside,
     },
     /// An asker's pause is no longer open.
     Closed {
         key: String,
         pause: PauseId,
     },
+}
+
+/// What a run gave beside its outcome, which may have been meant as its output.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aside {
+    Nothing,
+    /// Its result has fields that we do not read.
+    OtherFields,
+    /// It gave no result, and wrote on stderr.
+    Stderr,
 }
 
 /// What can be done to a process tree.

@@ -105,6 +105,8 @@ pub enum ProcessNews {
     Sampled(TreeSample),
     /// Its first process has exited, and others remain.
     Lingering,
+    /// Its stdout and its stderr have both been read to their ends.
+    OutputClosed,
     /// Its whole tree is gone, and its output has been read.
     Ended(Box<Exit>),
 }

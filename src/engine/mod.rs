@@ -45,7 +45,7 @@ pub use self::agent::{
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
 pub use self::duty::Mode;
-pub use self::effect::{Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
+pub use self::effect::{Aside, Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
 pub use self::exit::{Captured, Exit, Status, WrappedExit};
 pub use self::gates::token_of;
 pub use self::input::{
@@ -632,6 +632,7 @@ impl Engine {
             }
             ProcessNews::Sampled(sample) => process.record_sample(sample, self.out.now()),
             ProcessNews::Lingering => process.end_leftovers(&mut self.out),
+            ProcessNews::OutputClosed => process.record_output_closed(&mut self.out),
             ProcessNews::Ended(exit) => {
                 if let Some(ended) = self.processes.remove(id, *exit) {
                     self.process_ended(ended);

@@ -2,6 +2,7 @@
 
 mod activity;
 mod agents;
+pub mod awaited;
 mod budgets;
 mod daily;
 mod days;

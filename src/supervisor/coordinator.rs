@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 
 use super::caller::Caller;
-use super::children::{self, Children, Surroundings};
+use super::children::{self, ChildRun, Children, Surroundings};
 use super::clients::{Clients, Services, StartUps};
 use super::driver::Driver;
 use super::enroller::Enroller;
@@ -30,7 +30,7 @@ use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, P
 use crate::model::{
     AgentName, Environment, Period, Problem, ProcessId, Route, WarningTopic, WrappedEnd,
 };
-use crate::present;
+use crate::present::{self, awaited};
 use crate::store::Store;
 
 /// The parts of a running supervisor. Each owns its state, and this has none besides.
@@ -364,6 +364,7 @@ impl Supervisor {
                 self.launch(*launch);
             }
             Effect::Signal(id, signal) => self.children.signal(id, signal),
+            Effect::OutputCut(id) => self.tell_of_cut_output(id),
             Effect::Sample(id) => self.children.sample(id),
             Effect::SampleWrapped(run, process) => self.wrappers.sample(run, process),
             Effect::Tell(route, order) => self.tell(&route, order),
@@ -427,7 +428,10 @@ impl Supervisor {
                 agent,
                 run,
                 outcome,
-            } => self.clients.finish_run(agent, run, outcome, &self.driver),
+                aside,
+            } => self
+                .clients
+                .finish_run(agent, run, outcome, aside, &self.driver),
             Effect::Closed { key, pause } => self.clients.answer_asker(&key, pause, &self.driver),
         }
     }
@@ -445,6 +449,22 @@ impl Supervisor {
         };
 
         self.children.launch(launch, surroundings);
+    }
+
+    /// Says in a run's tail, and to whoever waits for it, that some of its output may be lost.
+    fn tell_of_cut_output(&mut self, id: ProcessId) {
+        let Some(ChildRun { agent, run }) = self.children.run_of(id) else {
+            return;
+        };
+        let Some(process) = self.driver.engine().processes().get(id) else {
+            return;
+        };
+        let max_tail = process.settings().max_tail;
+
+        let writer = self.tail(&agent).writer("dogwatch", Some(run), max_tail);
+        writer.push(awaited::OUTPUT_CUT.as_bytes());
+
+        self.clients.tell_run_waiter(&agent, awaited::OUTPUT_CUT);
     }
 
     /// Passes an order on. Whoever takes an answer reports its delivery.

@@ -202,3 +202,170 @@ fn a_timeout_ends_a_run_whether_or_not_it_is_waited_for() {
     home.ok("run text --detach --timeout 1s -- sleep 600");
     home.wait("/runs/1/ended_by", "timeout");
 }
+
+#[test]
+fn output_that_passes_through_another_process_is_waited_for() {
+    let home = Home::new();
+    let result = say(json!({"type": "result", "ok": false, "output": "boom"}));
+    home.write(
+        "tee.sh",
+        format!("exec > >(sleep .3; tee -a job.log) 2>&1; {result}"),
+    );
+
+    home.run("run --wait -- bash tee.sh").fails(1, "boom");
+
+    let ran = home
+        .run("run text --wait -- bash -c 'exec 2> >(sleep .3; cat >&2); echo hi >&2' < /dev/null");
+    assert_eq!(ran.out, "hi\n");
+    assert_eq!(ran.err, "");
+}
+
+#[test]
+fn a_leftover_that_holds_the_output_is_ended_and_told_of() {
+    let home = Home::new();
+
+    let ran = home.run("run text --wait --name job -- sh -c 'sleep 600 & echo $!'");
+
+    ran.fails(0, "still held its output");
+    assert!(!is_alive(ran.out.trim().parse().unwrap()));
+    assert!(
+        home.ok("tail job --run 1")
+            .contains("still held its output")
+    );
+}
+
+#[test]
+fn a_leftover_that_does_not_hold_the_output_is_ended_without_a_word() {
+    let home = Home::new();
+
+    let ran =
+        home.run("run text --wait -- sh -c 'sleep 600 > /dev/null 2>&1 & echo $!' < /dev/null");
+
+    assert_eq!(ran.err, "");
+    assert!(!is_alive(ran.out.trim().parse().unwrap()));
+}
+
+#[test]
+fn a_leftover_goes_with_a_supervisor_that_dies_while_it_waits_for_the_output() {
+    let home = Home::new();
+    home.ok("run text --detach -- sh -c 'echo $$ >> pids; sleep 600 & echo $! >> pids'");
+    let pids: Vec<u64> = home
+        .lines("pids", 2)
+        .iter()
+        .map(|pid| pid.parse().unwrap())
+        .collect();
+    until("the first process has exited", || !is_alive(pids[0]));
+
+    home.crash();
+
+    until("the leftover has gone", || !is_alive(pids[1]));
+}
+
+/// Writes a script that answers TERM with a successful result.
+fn write_partial(home: &Home) {
+    let result = say(json!({"type": "result", "output": "partial"}));
+
+    home.write(
+        "partial.sh",
+        format!("bye() {{ {result}; exit 143; }}; trap bye TERM; echo > ready; sleep 600 & wait"),
+    );
+}
+
+#[test]
+fn a_result_that_answers_a_timeout_is_no_success() {
+    let home = Home::new();
+    write_partial(&home);
+
+    home.run("run --wait --timeout 1s -- sh partial.sh")
+        .fails(1, "timed out after 1s");
+
+    home.wait("/runs/0/outcome", "failed");
+}
+
+#[test]
+fn a_result_that_answers_a_stop_is_no_success() {
+    for command in ["stop partial", "down"] {
+        let home = Home::new();
+        write_partial(&home);
+        let caller = home.spawn("exec dogwatch run --wait -- sh partial.sh");
+        home.lines("ready", 1);
+
+        home.ok(command);
+
+        Ran::from(caller).fails(1, "was stopped");
+    }
+}
+
+#[test]
+fn the_first_result_stands_whatever_follows_it() {
+    let home = Home::new();
+    let good = say(json!({"type": "result", "output": "whole"}));
+    let bad = say(json!({"type": "result", "ok": false}));
+    home.write("fickle.sh", format!("{good}; {bad}; exit 3"));
+    home.write("slow.sh", format!("{good}; sleep 600"));
+
+    assert_eq!(home.ok("run --wait -- sh fickle.sh"), "whole\n");
+    home.wait("/runs/0/outcome", "succeeded");
+
+    assert_eq!(home.ok("run --wait -- sh slow.sh"), "whole\n");
+    home.ok("stop slow");
+    let status = home.wait("/runs/1/ended_by", "operator");
+    assert_eq!(status["runs"][1]["outcome"], "succeeded");
+}
+
+#[test]
+fn skipped_lines_are_told_of_to_their_own_caller() {
+    let home = Home::new();
+
+    home.run(r#"run --wait --name job -- echo "{'rows': 3}""#)
+        .fails(0, "skipped 1 line of the run's");
+
+    assert_eq!(
+        home.run("run --wait --name job -- true < /dev/null").err,
+        ""
+    );
+}
+
+#[test]
+fn a_payload_that_is_not_printed_is_told_of() {
+    let home = Home::new();
+    let bare = say(json!({"type": "result"}));
+    home.write("stderr.sh", format!("{bare} >&2"));
+    home.write("bare.sh", format!("echo working >&2; {bare}"));
+
+    for fields in [r#""data":{"score":42}"#, r#""stdout":"a""#, r#""value":42"#] {
+        home.run(&format!(
+            r#"run --wait -- echo '{{"type":"result",{fields}}}'"#
+        ))
+        .fails(0, "the result has no `output`");
+    }
+
+    home.run("run --wait -- sh stderr.sh")
+        .fails(0, "a result is not read from stderr");
+    assert_eq!(home.run("run --wait -- sh bare.sh < /dev/null").err, "");
+}
+
+#[test]
+fn text_that_follows_an_emitted_result_is_pointed_to() {
+    let home = Home::new();
+    home.write("job.sh", r#"dogwatch emit '{"type":"result"}'; sleep 600"#);
+
+    home.run("run text --wait -- sh job.sh")
+        .fails(0, "its later output is not printed");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pause_that_the_run_raises_under_another_name_is_told_of() {
+    let home = Home::new();
+    let mut caller = home.spawn("exec dogwatch run text --wait -- dogwatch ask --agent other go");
+
+    let mut said = BufReader::new(caller.stderr.take().unwrap()).lines();
+    assert_eq!(
+        said.next().unwrap().unwrap(),
+        "dogwatch: other waits on pause 1: go"
+    );
+
+    home.ok("resume 1");
+    assert_eq!(Ran::from(caller).code, 0);
+}

@@ -39,9 +39,12 @@ impl EndedProcess {
 
     /// Whether it ended well, and of its own accord.
     pub fn succeeded(&self) -> bool {
-        let ended_by_itself = matches!(self.process.ended_by(), None | Some(EndedBy::Exit));
+        self.exit.status.is_success() && self.has_ended_by_itself()
+    }
 
-        self.exit.status.is_success() && ended_by_itself
+    /// Whether we ended no more than what it left behind.
+    pub fn has_ended_by_itself(&self) -> bool {
+        matches!(self.process.ended_by(), None | Some(EndedBy::Exit))
     }
 
     /// Whether an operator, or a shutdown, ended it.
@@ -53,7 +56,7 @@ impl EndedProcess {
     pub fn gave_up(&self) -> bool {
         let has_failed = self.exit.status.code().is_some_and(|code| code != 0);
 
-        has_failed && self.process.ended_by().is_none()
+        has_failed && self.has_ended_by_itself()
     }
 
     /// How it ended, with its last lines of stderr, for a sentence that begins with its name.

@@ -18,6 +18,9 @@ use crate::protocol;
 /// How long an interrupted agent has to end its turn before TERM.
 const INTERRUPT_PATIENCE: Span = Span::seconds(3);
 
+/// How long what a process leaves behind has to pass its output on before TERM, as `tee` does.
+const OUTPUT_PATIENCE: Span = Span::seconds(2);
+
 /// How far a process is from its end. Each wait leads to a later phase, so every process ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
@@ -28,6 +31,10 @@ enum Phase {
     },
     /// It has given its result, and may exit by itself.
     Lingering {
+        until: Time,
+    },
+    /// Its first process has exited, and another still holds its stdout or stderr.
+    Draining {
         until: Time,
     },
     /// It was sent TERM.
@@ -74,6 +81,8 @@ pub struct Process {
     /// The first reason that was given for ending it.
     ended_by: Option<EndedBy>,
     is_frozen: bool,
+    /// Whether its stdout and its stderr have both been read to their ends.
+    is_output_closed: bool,
     running_time: Stopwatch,
     /// The running time from which `pause_after.time` counts.
     allowance_began: Span,
@@ -108,6 +117,7 @@ impl Process {
             phase: Phase::Running,
             ended_by: None,
             is_frozen: false,
+            is_output_closed: false,
             running_time: Stopwatch::started(now),
             allowance_began: Span::zero(),
             printed_after: None,
@@ -168,9 +178,26 @@ impl Process {
         self.phase == Phase::Running
     }
 
-    /// Whether it has timed out, and was interrupted so that it would say what it had spent.
-    pub fn is_interrupted_for_time(&self) -> bool {
-        self.ended_by == Some(EndedBy::Timeout) && self.reports_spend_if_interrupted()
+    /// Whether we have cut its work short, so that a result which it gives now does not count.
+    pub fn is_cut_short(&self) -> bool {
+        match self.ended_by {
+            Some(EndedBy::Timeout | EndedBy::OutputLimit) => true,
+            // An agent that is only interrupted says for itself whether its turn was.
+            Some(EndedBy::Operator) => self.is_signalled(),
+            // The spend that passes a limit often comes just ahead of the result.
+            Some(EndedBy::Budget) => false,
+            Some(EndedBy::Exit | EndedBy::Linger | EndedBy::Crash | EndedBy::SpawnError) | None => {
+                false
+            }
+        }
+    }
+
+    fn is_signalled(&self) -> bool {
+        matches!(self.phase, Phase::Terminating { .. } | Phase::Killed)
+    }
+
+    fn is_draining(&self) -> bool {
+        matches!(self.phase, Phase::Draining { .. })
     }
 
     /// Whether it is running, and its time counts.
@@ -184,6 +211,7 @@ impl Process {
             Phase::Running => self.running_time.reaches(self.settings.timeout?),
             Phase::Interrupting { until }
             | Phase::Lingering { until }
+            | Phase::Draining { until }
             | Phase::Terminating { until } => Some(until),
             Phase::Killed => None,
         }
@@ -314,7 +342,10 @@ impl Process {
         let until = match self.phase {
             Phase::Running => now + self.settings.linger,
             Phase::Interrupting { until } => until,
-            Phase::Lingering { .. } | Phase::Terminating { .. } | Phase::Killed => return None,
+            Phase::Lingering { .. }
+            | Phase::Draining { .. }
+            | Phase::Terminating { .. }
+            | Phase::Killed => return None,
         };
 
         self.phase = Phase::Lingering { until };
@@ -333,7 +364,10 @@ impl Process {
         match self.phase {
             Phase::Running if self.can_be_interrupted(by) => self.interrupt(out),
             Phase::Running | Phase::Lingering { .. } => self.terminate(out),
-            Phase::Interrupting { .. } | Phase::Terminating { .. } | Phase::Killed => {}
+            Phase::Interrupting { .. }
+            | Phase::Draining { .. }
+            | Phase::Terminating { .. }
+            | Phase::Killed => {}
         }
 
         Some(Ending {
@@ -377,12 +411,15 @@ impl Process {
         }
     }
 
-    /// Sends TERM, which also thaws it, unless that has been done.
+    /// Sends TERM, unless that has been done, or will be once its last output is in.
     pub fn terminate(&mut self, out: &mut Outbox) {
-        if matches!(self.phase, Phase::Terminating { .. } | Phase::Killed) {
-            return;
+        if !self.is_signalled() && !self.is_draining() {
+            self.send_term(out);
         }
+    }
 
+    /// TERM also thaws it.
+    fn send_term(&mut self, out: &mut Outbox) {
         let until = out.now() + self.settings.grace;
 
         self.phase = Phase::Terminating { until };
@@ -390,10 +427,26 @@ impl Process {
         out.effect(Effect::Signal(self.id, Signal::Terminate));
     }
 
-    /// Ends what is left of its tree, now that its first process has exited.
+    /// Ends what is left of its tree, now that its first process has exited. If that was of its own
+    /// accord, output that is still on its way comes first.
     pub fn end_leftovers(&mut self, out: &mut Outbox) {
+        if self.ended_by.is_none() && !self.is_output_closed {
+            let until = out.now() + OUTPUT_PATIENCE;
+            self.phase = Phase::Draining { until };
+        } else {
+            self.terminate(out);
+        }
+
         self.ended_by.get_or_insert(EndedBy::Exit);
-        self.terminate(out);
+    }
+
+    /// Records that all its output is in, and ends the leftovers that waited for that.
+    pub fn record_output_closed(&mut self, out: &mut Outbox) {
+        self.is_output_closed = true;
+
+        if self.is_draining() {
+            self.send_term(out);
+        }
     }
 
     /// Takes the next step of the ladder, if its deadline has come.
@@ -406,6 +459,10 @@ impl Process {
             Phase::Running => return self.end(EndedBy::Timeout, out),
             Phase::Lingering { .. } => return self.end(EndedBy::Linger, out),
             Phase::Interrupting { .. } => self.terminate(out),
+            Phase::Draining { .. } => {
+                out.effect(Effect::OutputCut(self.id));
+                self.send_term(out);
+            }
             Phase::Terminating { .. } | Phase::Killed => {
                 tracing::warn!(process = %self.id, "a process outlasted its grace, and is killed");
                 self.phase = Phase::Killed;
@@ -424,6 +481,7 @@ impl Process {
         match &mut self.phase {
             Phase::Interrupting { until }
             | Phase::Lingering { until }
+            | Phase::Draining { until }
             | Phase::Terminating { until } => *until += span,
             Phase::Running | Phase::Killed => {}
         }

@@ -12,7 +12,7 @@ use super::{ending, progress, tasks, turn_end, watched_queue};
 use crate::engine::agent::{Agent, Depth, LimitUpdate, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
-use crate::engine::effect::{Effect, Order};
+use crate::engine::effect::{Aside, Effect, Order};
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::{NewPause, Pauses};
@@ -83,7 +83,7 @@ impl Intake<'_> {
             self.runs.record_message(self.agent.name(), text);
         }
 
-        if let Err(dropped) = self.apply(&event.body, at, channel) {
+        if let Err(dropped) = self.apply(&event, at, channel) {
             self.agent.skips_mut().record(dropped.into(), self.out);
         }
 
@@ -219,7 +219,9 @@ impl Intake<'_> {
         self.open_pause(question, now, &channel)
     }
 
-    fn apply(&mut self, body: &Body, at: Time, channel: &Channel) -> Result<(), Dropped> {
+    fn apply(&mut self, event: &Event, at: Time, channel: &Channel) -> Result<(), Dropped> {
+        let body = &event.body;
+
         // An agent that has no runs shows by these that it goes on.
         if matches!(body, Body::Metric(_) | Body::Finding(_) | Body::Spend(_)) {
             self.agent.health_mut().clear_stray_error();
@@ -239,7 +241,7 @@ impl Intake<'_> {
             Body::ModelError(error) => self.model_refused(error, at),
             Body::AgentSession { id } => self.runs.set_session(self.agent.name(), id.into()),
             Body::ToolServer(server) => self.agent.health_mut().record_tool_server(server, at),
-            Body::Result(outcome) => self.result(outcome, at),
+            Body::Result(outcome) => self.result(outcome, aside_of(event), at),
             Body::Metric(reading) => progress::read_metric(self.agent, reading, at, self.out)?,
             Body::Finding(update) => {
                 watched_queue::hear(self.agent, update, at, self.uptime, self.out)?;
@@ -322,18 +324,14 @@ impl Intake<'_> {
     }
 
     /// Records a run's result. A run with a process of its own ends when that does.
-    fn result(&mut self, outcome: &Outcome, at: Time) {
-        if self
-            .work_process()
-            .is_some_and(Process::is_interrupted_for_time)
-        {
-            // It was interrupted only for its spend, and has timed out whatever it says now.
+    fn result(&mut self, outcome: &Outcome, aside: Aside, at: Time) {
+        if self.work_process().is_some_and(Process::is_cut_short) {
             self.let_work_exit();
             return;
         }
 
         let name = self.agent.name();
-        let Some(run) = self.runs.record_result(name, outcome, at, self.out) else {
+        let Some(run) = self.runs.record_result(name, outcome, aside, at, self.out) else {
             return;
         };
         let is_ended_by_log = run.is_ended_by_log();
@@ -491,6 +489,15 @@ impl Intake<'_> {
             runs: self.runs,
             out: self.out,
         }
+    }
+}
+
+/// What a result carries beside its outcome.
+fn aside_of(result: &Event) -> Aside {
+    if result.extra.is_empty() {
+        Aside::Nothing
+    } else {
+        Aside::OtherFields
     }
 }
 

@@ -5,7 +5,7 @@ use super::{doubts, queue, wrapping};
 use crate::engine::agent::{Agent, Probing, RefusedRun};
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
-use crate::engine::effect::Effect;
+use crate::engine::effect::{Aside, Effect};
 use crate::engine::exit::Exit;
 use crate::engine::gates::Occasion;
 use crate::engine::outbox::Outbox;
@@ -120,7 +120,7 @@ impl RunLife<'_> {
         }
 
         if !has_given_result {
-            self.deliver_in_place_of_result(run, &end, evidence.fault());
+            self.deliver_in_place_of_result(run, &end, evidence.fault(), ended.exit());
         }
 
         self.end_live(end, Some(ended.exit()));
@@ -129,7 +129,7 @@ impl RunLife<'_> {
 
     /// The error that the open run's process did not get over, before it exited of its own accord.
     fn error_left_by(&self, ended: &EndedProcess) -> Option<Outcome> {
-        if !matches!(ended.process().ended_by(), None | Some(EndedBy::Exit)) {
+        if !ended.has_ended_by_itself() {
             return None;
         }
 
@@ -333,7 +333,18 @@ impl RunLife<'_> {
     }
 
     /// Tells whoever waits for the result of a run that gave none.
-    fn deliver_in_place_of_result(&mut self, run: RunId, end: &RunEnd, fault: Option<Fault>) {
+    fn deliver_in_place_of_result(
+        &mut self,
+        run: RunId,
+        end: &RunEnd,
+        fault: Option<Fault>,
+        exit: &Exit,
+    ) {
+        let aside = if exit.stderr.is_empty() {
+            Aside::Nothing
+        } else {
+            Aside::Stderr
+        };
         let outcome = Outcome {
             ok: end.result == RunResult::Succeeded,
             summary: end.summary.clone(),
@@ -345,6 +356,7 @@ impl RunLife<'_> {
             agent: self.agent.name().clone(),
             run,
             outcome: Box::new(outcome),
+            aside,
         });
     }
 

@@ -3,6 +3,7 @@
 use super::run_life::RunLife;
 use crate::engine::agent::{Depth, TurnMoment};
 use crate::engine::alarm::Alarm;
+use crate::engine::effect::Aside;
 use crate::engine::processes::Processes;
 use crate::engine::runs::{LastActivity, OpenRun, RunEnd};
 use crate::engine::uptime::Uptime;
@@ -137,7 +138,7 @@ fn outcome_if_nothing_follows(life: &RunLife) -> Option<Outcome> {
 fn end_with(life: &mut RunLife, outcome: &Outcome, at: Time) {
     life.record_streamed_message();
     life.runs
-        .record_result(life.agent.name(), outcome, at, life.out);
+        .record_result(life.agent.name(), outcome, Aside::Nothing, at, life.out);
 
     life.end_by_result(at);
     life.agent.request_probe(Depth::FilesAndCommands);

@@ -20,7 +20,7 @@ pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, RunReach};
 pub use self::reset::lifts_at;
 pub use self::wrapped::{Teller, WrappedRuns};
-use super::effect::Effect;
+use super::effect::{Aside, Effect};
 use super::observation::Observation;
 use super::outbox::Outbox;
 use super::table::Table;
@@ -355,6 +355,7 @@ impl Runs {
         &mut self,
         agent: &AgentName,
         outcome: &Outcome,
+        aside: Aside,
         at: Time,
         out: &mut Outbox,
     ) -> Option<&OpenRun> {
@@ -401,6 +402,7 @@ impl Runs {
             agent: agent.clone(),
             run: run.id(),
             outcome: Box::new(outcome.clone()),
+            aside,
         });
 
         Some(run)

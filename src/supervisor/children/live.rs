@@ -164,6 +164,20 @@ impl Children {
         os::descends_from(pid, self.keeper.pid()) && !is_notifier
     }
 
+    /// Returns the run of ours that a process is inside, where the system tells.
+    pub fn run_around(&self, pid: i32) -> Option<ChildRun> {
+        if !os::descends_from(pid, self.keeper.pid()) {
+            return None;
+        }
+
+        self.run_of(ProcessId::new(os::mark_of(pid)?))
+    }
+
+    /// Returns the run that a child serves.
+    pub fn run_of(&self, id: ProcessId) -> Option<ChildRun> {
+        self.live.get(&id)?.run()
+    }
+
     /// Takes in a notice from the keeper, and returns what the engine should hear of it.
     ///
     /// An exit goes to the child's source, which reports the end once it has read all the output.
@@ -242,10 +256,7 @@ impl Children {
         let child = self.live.remove(&id)?;
         child.log_end(id, status);
 
-        Some(ChildRun {
-            agent: child.agent?,
-            run: child.run?,
-        })
+        child.run()
     }
 
     fn start_child(
@@ -309,8 +320,15 @@ impl Children {
     }
 }
 
-// Checks and scanners come round all day, so only an agent's own work is logged by default.
 impl Child {
+    fn run(&self) -> Option<ChildRun> {
+        Some(ChildRun {
+            agent: self.agent.clone()?,
+            run: self.run?,
+        })
+    }
+
+    /// Checks and scanners come round all day, so only an agent's own work is logged by default.
     fn log_spawn(&self, id: ProcessId, pid: u32) {
         let agent = self.agent.as_deref();
 

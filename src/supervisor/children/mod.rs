@@ -4,4 +4,4 @@ mod command;
 mod keeper_link;
 mod live;
 
-pub use live::{Children, Surroundings, report_unstarted};
+pub use live::{ChildRun, Children, Surroundings, report_unstarted};

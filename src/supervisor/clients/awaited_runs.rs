@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Printout, Reply, RunRequest};
+use crate::engine::{Aside, Engine};
 use crate::model::{AgentName, Operation, Outcome, PauseId, Problem, RunId, Verb, Verdict};
-use crate::present::{self, entries};
+use crate::present::{self, awaited, entries};
 use crate::supervisor::caller::{Caller, ClientId};
 use crate::supervisor::driver::Driver;
 
@@ -20,9 +21,13 @@ pub struct DeferredRun {
 /// A caller of `run --wait`, and what it has been told.
 struct RunWaiter {
     caller: Caller,
+    /// The pauses that `ask` has raised inside its run, under any agent's name.
+    asked_pauses: BTreeSet<PauseId>,
     told_pauses: BTreeSet<PauseId>,
     is_told_of_stall: bool,
     has_printout: bool,
+    /// How many lines earlier runs of this name had skipped.
+    skipped_before: u64,
 }
 
 #[derive(Default)]
@@ -33,12 +38,14 @@ pub struct AwaitedRuns {
 }
 
 impl AwaitedRuns {
-    pub fn await_result(&mut self, agent: AgentName, caller: Caller) {
+    pub fn await_result(&mut self, agent: AgentName, caller: Caller, driver: &Driver) {
         let waiter = RunWaiter {
             caller,
+            asked_pauses: BTreeSet::new(),
             told_pauses: BTreeSet::new(),
             is_told_of_stall: false,
             has_printout: false,
+            skipped_before: count_skipped(&agent, driver.engine()),
         };
 
         self.waiters.insert(agent, waiter);
@@ -52,21 +59,45 @@ impl AwaitedRuns {
         }
     }
 
-    /// Gives a run's outcome to whoever waits for it.
-    pub fn finish(&mut self, agent: AgentName, run: RunId, outcome: Box<Outcome>, driver: &Driver) {
+    /// Says something to whoever waits for an agent's run.
+    pub fn tell(&self, agent: &AgentName, notice: &str) {
+        if let Some(waiter) = self.waiters.get(agent) {
+            waiter.tell(notice.to_owned());
+        }
+    }
+
+    /// Takes note of a pause that a process inside an agent's run waits on.
+    pub fn record_ask(&mut self, agent: &AgentName, pause: PauseId) {
+        if let Some(waiter) = self.waiters.get_mut(agent) {
+            waiter.asked_pauses.insert(pause);
+        }
+    }
+
+    /// Gives a run's outcome to whoever waits for it, and says first what that leaves out.
+    pub fn finish(
+        &mut self,
+        agent: AgentName,
+        run: RunId,
+        outcome: Box<Outcome>,
+        aside: Aside,
+        driver: &Driver,
+    ) {
         let Some(waiter) = self.waiters.remove(&agent) else {
             return;
         };
 
-        let row = driver.engine().runs().get(run);
-        let has_spoken = row.is_some_and(|row| row.last_words.is_some());
-        let is_empty = outcome.output.is_null() && outcome.summary.is_none();
-        if outcome.ok && is_empty && has_spoken && !waiter.has_printout {
-            waiter.caller.reply(Reply::Notice(format!(
-                "no `result` had any output, so none is printed\n\
-                 help: see `dogwatch tail {agent} --run {run}` and `dogwatch events --agent {agent}`, \
-                 or use `run text`"
-            )));
+        let engine = driver.engine();
+        let process = engine.processes().work_of(&agent);
+        let is_still_printing = process.is_some_and(|it| it.settings().keeps_printout);
+
+        if outcome.output.is_null() {
+            waiter.tell_of_skips(&agent, engine);
+        }
+
+        if is_still_printing {
+            waiter.tell(awaited::later_output(&agent, run));
+        } else if outcome.ok && outcome.output.is_null() && outcome.summary.is_none() {
+            waiter.tell_why_nothing_is_printed(&agent, run, aside, engine);
         }
 
         waiter.caller.reply(Reply::Finished {
@@ -143,15 +174,55 @@ impl AwaitedRuns {
 }
 
 impl RunWaiter {
+    fn tell(&self, notice: String) {
+        self.caller.reply(Reply::Notice(notice));
+    }
+
+    fn tell_of_skips(&self, agent: &AgentName, engine: &Engine) {
+        let count = count_skipped(agent, engine).saturating_sub(self.skipped_before);
+        let last = engine.roster().get(agent).and_then(|it| it.skips().last());
+
+        if count > 0
+            && let Some(last) = last
+        {
+            self.tell(awaited::skipped_lines(count, last));
+        }
+    }
+
+    /// Points to where a run's words went, if it had any.
+    fn tell_why_nothing_is_printed(
+        &self,
+        agent: &AgentName,
+        run: RunId,
+        aside: Aside,
+        engine: &Engine,
+    ) {
+        if self.has_printout {
+            return;
+        }
+
+        let row = engine.runs().get(run);
+        let has_spoken = row.is_some_and(|row| row.last_words.is_some());
+
+        match aside {
+            Aside::OtherFields => self.tell(awaited::unread_fields(agent)),
+            Aside::Stderr => self.tell(awaited::no_output(agent, run)),
+            Aside::Nothing if has_spoken => self.tell(awaited::no_output(agent, run)),
+            Aside::Nothing => {}
+        }
+    }
+
     fn tell_of_pauses(&mut self, agent: &AgentName, driver: &Driver) {
         let engine = driver.engine();
 
-        for row in engine.pauses().open().filter(|row| row.agent == *agent) {
-            if self.told_pauses.insert(row.id)
+        for row in engine.pauses().open() {
+            let holds_up_run = row.agent == *agent || self.asked_pauses.contains(&row.id);
+
+            if holds_up_run
+                && self.told_pauses.insert(row.id)
                 && let Some(pause) = present::pause(engine, row.id)
             {
-                self.caller
-                    .reply(Reply::Notice(entries::pause_notice(&pause)));
+                self.tell(entries::pause_notice(&pause));
             }
         }
     }
@@ -165,7 +236,7 @@ impl RunWaiter {
             && let Some(cause) = judgement.causes.first()
         {
             let notice = format!("{agent} is stalled: {}", entries::cause_sentence(cause));
-            self.caller.reply(Reply::Notice(notice));
+            self.tell(notice);
         }
         self.is_told_of_stall = is_stalled;
     }
@@ -178,6 +249,12 @@ pub fn is_being_cleared(request: &RunRequest, driver: &Driver) -> bool {
     let name = request.name.as_ref();
 
     name.is_some_and(|name| driver.engine().is_winding_down(name))
+}
+
+fn count_skipped(agent: &AgentName, engine: &Engine) -> u64 {
+    let agent = engine.roster().get(agent);
+
+    agent.map_or(0, |agent| agent.skips().count())
 }
 
 fn never_began() -> Reply {

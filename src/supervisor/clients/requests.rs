@@ -10,7 +10,7 @@ use super::services::Services;
 use super::viewers::Viewers;
 use super::waiters::{Waiters, WaitingAsker};
 use crate::api::{AskRequest, Printout, Reply, Request, RunRequest};
-use crate::engine::Input;
+use crate::engine::{Aside, Input};
 use crate::model::{AgentName, Outcome, PauseId, RunId};
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
 use crate::supervisor::driver::{Ask, Driver};
@@ -88,9 +88,15 @@ impl Clients {
         agent: AgentName,
         run: RunId,
         outcome: Box<Outcome>,
+        aside: Aside,
         driver: &Driver,
     ) {
-        self.runs.finish(agent, run, outcome, driver);
+        self.runs.finish(agent, run, outcome, aside, driver);
+    }
+
+    /// Says something to whoever waits for an agent's run.
+    pub fn tell_run_waiter(&self, agent: &AgentName, notice: &str) {
+        self.runs.tell(agent, notice);
     }
 
     /// Gives what a plain program printed to whoever waits for it.
@@ -137,7 +143,7 @@ impl Clients {
             Request::Exec(report) => services.exec(report, caller)?,
             Request::Watch(request) => services.watch(*request),
             Request::Operate { operation, via } => services.operate(operation, &via, caller),
-            Request::Ask(request) => self.ask(request, caller, services.driver),
+            Request::Ask(request) => self.ask(request, caller, services),
             Request::ConfirmDelivery(pause) => {
                 services.driver.confirm_delivery(pause);
                 Response::once_committed(Reply::Done(String::new()))
@@ -203,14 +209,15 @@ impl Clients {
         let reply = services.enroller.run(*request, services.driver);
 
         if wants_result && let Reply::Started { agent } = &reply {
-            self.runs.await_result(agent.clone(), caller.clone());
+            self.runs
+                .await_result(agent.clone(), caller.clone(), services.driver);
         }
 
         Some(Response::once_started(reply))
     }
 
     /// Announces a pause. Its answer comes later, as a second reply.
-    fn ask(&mut self, request: AskRequest, caller: &Caller, driver: &mut Driver) -> Response {
+    fn ask(&mut self, request: AskRequest, caller: &Caller, services: Services<'_>) -> Response {
         let AskRequest {
             key,
             agent,
@@ -232,8 +239,14 @@ impl Clients {
             again,
         };
 
-        match driver.ask(ask) {
+        match services.driver.ask(ask) {
             Ok(pause) => {
+                if let Some(pid) = caller.pid()
+                    && let Some(run) = services.children.run_around(pid)
+                {
+                    self.runs.record_ask(&run.agent, pause);
+                }
+
                 let asker = WaitingAsker {
                     caller: caller.clone(),
                     confirms_delivery,

@@ -1,6 +1,6 @@
-//! Counts a child's output against its limit, and tells the engine that it is alive.
+//! Counts a child's output against its limit, and tells the engine that it is alive, or has closed.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::engine::{Input, Launch, ProcessNews};
@@ -16,6 +16,7 @@ pub struct Meter<'a> {
     id: ProcessId,
     limit: Option<u64>,
     total: AtomicU64,
+    open_streams: AtomicU8,
 }
 
 impl<'a> Meter<'a> {
@@ -25,11 +26,14 @@ impl<'a> Meter<'a> {
             id: launch.id,
             limit: launch.task.settings.output_limit(),
             total: AtomicU64::new(0),
+            open_streams: AtomicU8::new(0),
         }
     }
 
     /// Returns a counter for one of the streams.
     pub fn stream(&self) -> StreamMeter<'_> {
+        self.open_streams.fetch_add(1, Ordering::Relaxed);
+
         StreamMeter {
             meter: self,
             alive_at: None,
@@ -70,6 +74,15 @@ impl StreamMeter<'_> {
         {
             self.alive_at = Some(Instant::now());
             self.meter.report(ProcessNews::Alive);
+        }
+    }
+
+    /// Takes note of the stream's end, and tells the engine if it was the last.
+    pub fn close(&self) {
+        let open_before = self.meter.open_streams.fetch_sub(1, Ordering::Relaxed);
+
+        if open_before == 1 {
+            self.meter.report(ProcessNews::OutputClosed);
         }
     }
 }

@@ -271,6 +271,7 @@ impl StdoutReader<'_> {
                 flow = self.stdout.read(FRAME_READ_BYTES, take), if is_open => {
                     if flow == Flow::Ended {
                         is_open = false;
+                        self.meter.close();
                         framer.finish(&mut |frame| session.receive(frame));
                     }
 
@@ -309,6 +310,8 @@ async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl
     while pipe.read(BULK_READ_BYTES, &mut take).await == Flow::Open {
         yield_now().await;
     }
+
+    meter.close();
 }
 
 /// Adds to an exit what the end of its output says of it.

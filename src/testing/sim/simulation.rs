@@ -377,6 +377,7 @@ impl Sim {
             | Effect::UnwatchFiles(_)
             | Effect::Inspect
             | Effect::Judged(_)
+            | Effect::OutputCut(_)
             | Effect::Sample(_)
             | Effect::SampleWrapped(..)
             | Effect::Stderr { .. }
