@@ -29,6 +29,8 @@ pub const DROPPED_FINDINGS: usize = 2_000;
 
 /// Bytes at the end of a log that are read when it is first followed.
 pub const LOG_BACKLOG: u64 = MIB as u64;
+/// Bytes of a log that is read again when it is overwritten with the same text.
+pub const LOG_REWRITE: u64 = 64 << 10;
 /// Different errors that are counted in one log.
 pub const LOG_ERRORS: usize = 100;
 

@@ -3,7 +3,7 @@
 use super::aliases::Time;
 use super::amount::Amount;
 use super::change_details::ChangeDetails;
-use super::document::DocumentReading;
+use super::document::{DocumentReading, FileFault};
 use super::measured_change::MeasuredChange;
 use super::named::named;
 use super::past_commit::PastCommit;
@@ -19,6 +19,8 @@ pub struct ProbeResult {
     pub readings: Vec<MetricProbe>,
     /// Those that have changed, in the order in which they were read.
     pub documents: Vec<DocumentReading>,
+    /// Why its log cannot be followed. Only `doctor` looks: a supervisor hears of that from its watch.
+    pub log_fault: Option<FileFault>,
     /// `None` outside a repository, or if that was not read.
     pub git: Option<GitChange>,
     /// The commits of the period that was asked for, if one was.

@@ -18,6 +18,7 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
         documents: Vec::new(),
         git: None,
         git_fault: None,
+        log_fault: None,
         past: Vec::new(),
     }
 }

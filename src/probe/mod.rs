@@ -25,7 +25,7 @@ pub use document::{document_stamps, file_fault, read_document, task_list, wait_u
 pub use edited_file::{Workplace, show_edits};
 pub use git::{Repositories, diffstat};
 pub use inspector::Inspector;
-pub use log::LogScan;
+pub use log::{LogScan, LogVersion};
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;

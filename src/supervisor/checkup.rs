@@ -1,7 +1,6 @@
 //! What `doctor` finds in a config. It reads the agents' files, and runs none of their commands.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::sync::Arc;
 
 use super::documents;
@@ -16,6 +15,7 @@ use crate::os;
 use crate::present;
 use crate::probe::{self, Inspector};
 use crate::text::Masker;
+use crate::transport::{ArrayFraming, FollowedFile};
 
 #[derive(Default)]
 pub struct Checkup {
@@ -50,9 +50,9 @@ impl Checkup {
             let result = ProbeResult {
                 flaws: inspector.agent(spec),
                 documents: checkup.try_documents(spec, &masker),
+                log_fault: checkup.try_log(spec),
                 ..ProbeResult::default()
             };
-            checkup.try_log(spec);
             checkup.warnings.extend(say_frame_warning(spec));
 
             engine.step(Input::Probed(spec.name.clone(), result), now);
@@ -119,15 +119,27 @@ impl Checkup {
         }
     }
 
-    fn try_log(&mut self, spec: &AgentSpec) {
-        if let Some(path) = &spec.files.log
-            && let Err(error) = fs::metadata(path)
-        {
-            let what = probe::file_fault(&error).problem.what;
+    /// Opens the log as a supervisor would. That it is not there yet is only a warning.
+    fn try_log(&mut self, spec: &AgentSpec) -> Option<FileFault> {
+        let path = spec.files.log.as_ref()?;
+        let opened = FollowedFile::open(path, None, spec.settings.max_frame);
 
-            self.warnings
-                .push(format!("{}: its log {}: {what}", spec.name, path.display()));
-        }
+        let doubt = match opened.map_err(|error| probe::file_fault(&error)) {
+            Ok(file) if file.is_json_array(ArrayFraming::EachItem) => {
+                "it is one JSON array, and has no lines to follow: name it under `documents`"
+                    .to_owned()
+            }
+            Ok(_) => return None,
+            Err(fault) if fault.kind == FileFaultKind::Absent => fault.problem.what,
+            Err(fault) => return Some(fault),
+        };
+
+        self.warnings.push(format!(
+            "{}: its log {}: {doubt}",
+            spec.name,
+            path.display()
+        ));
+        None
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finds phrases in what other programs say.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::bytes::{Captures, Regex, RegexBuilder};
@@ -36,6 +38,26 @@ impl Pattern {
         Some(PatternMatch { text, captures })
     }
 
+    /// Returns every match. No two overlap.
+    pub fn find_all<'a>(&self, text: &'a str) -> impl Iterator<Item = PatternMatch<'a>> {
+        self.regex()
+            .into_iter()
+            .flat_map(|regex| regex.captures_iter(text.as_bytes()))
+            .map(|captures| PatternMatch { text, captures })
+    }
+
+    /// Returns the text with every match replaced. The `replacement` may name a group, as `$name`.
+    pub fn replace_all<'a>(&self, text: &'a str, replacement: &str) -> Cow<'a, str> {
+        let Some(regex) = self.regex() else {
+            return Cow::Borrowed(text);
+        };
+
+        match regex.replace_all(text.as_bytes(), replacement.as_bytes()) {
+            Cow::Borrowed(_) => Cow::Borrowed(text),
+            Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
+        }
+    }
+
     fn regex(&self) -> Option<&Regex> {
         let compile = || {
             let compiled = RegexBuilder::new(&self.alternatives.join("|"))
@@ -54,7 +76,26 @@ impl Pattern {
 impl<'a> PatternMatch<'a> {
     /// Returns what the named group matched, if it took part.
     pub fn group(&self, name: &str) -> Option<&'a str> {
-        self.text.get(self.captures.name(name)?.range())
+        self.text.get(self.range_of(name)?)
+    }
+
+    /// Returns where the named group matched, if it took part.
+    pub fn range_of(&self, name: &str) -> Option<Range<usize>> {
+        Some(self.captures.name(name)?.range())
+    }
+
+    /// Returns the text that comes before the match.
+    pub fn before(&self) -> &'a str {
+        let start = self.captures.get_match().start();
+
+        self.text.get(..start).unwrap_or_default()
+    }
+
+    /// Returns all that matched.
+    pub fn whole(&self) -> &'a str {
+        let range = self.captures.get_match().range();
+
+        self.text.get(range).unwrap_or_default()
     }
 
     /// Returns the text that follows the match.

@@ -93,7 +93,7 @@ impl FollowedFile {
 
         if !self.is_unchanged_in(&self.file) {
             debug!(path = %self.path.display(), "a followed file was rewritten; reading it from its start");
-            self.start_over(self.file.try_clone()?)?;
+            self.rewind()?;
         }
 
         if self.read_open_file(each)? == FileRead::Advanced {
@@ -111,6 +111,11 @@ impl FollowedFile {
                 Err(error)
             }
         }
+    }
+
+    /// Has the open file read again from its start.
+    pub fn rewind(&mut self) -> io::Result<()> {
+        self.start_over(self.file.try_clone()?)
     }
 
     /// Whether the file at its path is one JSON array. That is rewritten whole, and has no lines to follow.

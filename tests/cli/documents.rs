@@ -197,6 +197,48 @@ fn a_log_is_followed_through_rotation_and_a_restart_and_is_only_text() {
 }
 
 #[test]
+fn a_log_that_is_overwritten_with_the_same_text_is_read_once_each_time() {
+    let line = "KeyError: 'x'\n";
+    let home = Home::with(LOG);
+
+    // It is never seen empty, as it seldom is under a quick job.
+    let overwrite = || {
+        let log = File::options().write(true).open(home.path("agent.log"));
+        log.unwrap().write_all(line.as_bytes()).unwrap();
+    };
+
+    append(&home, line);
+    home.ok("up");
+    wait_for_tail(&home, line);
+
+    overwrite();
+    wait_for_tail(&home, &line.repeat(2));
+    overwrite();
+    home.wait_until_it_contains("/agents/0/causes", "3 times");
+
+    home.ok("down");
+    overwrite();
+    home.ok("up");
+    home.wait_until_it_contains("/agents/0/causes", "4 times");
+
+    home.ok("down");
+    home.ok("up");
+    append(&home, "end\n");
+    wait_for_tail(&home, &format!("{}end\n", line.repeat(4)));
+}
+
+#[test]
+fn doctor_names_a_log_that_is_a_folder_or_one_array() {
+    let folder = Home::with("agents.a.log = '.'");
+    folder.run("doctor").fails(1, "not a regular file");
+
+    let array = Home::with(LOG);
+    append(&array, r#"[{"level": "error"}]"#);
+    let ran = array.run("doctor");
+    assert!(ran.err.contains("name it under `documents`"), "{}", ran.err);
+}
+
+#[test]
 fn a_long_log_is_taken_up_near_its_end() {
     let home = Home::with(&format!("{LOG}\nmax_tail = '4MiB'"));
     let line = format!("{}\n", "filler ".repeat(100));

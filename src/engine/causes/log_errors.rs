@@ -26,7 +26,7 @@ const LONGEST_HOLD: Span = Span::days(8);
 pub fn log_errors(case: &Case) -> Vec<Evidence> {
     let quote = |streak: &ErrorStreak| {
         let text = format!(
-            "Its log has had this {} times since {}: {}",
+            "Its log has had an error like this {} times since {}: {}",
             streak.count,
             case.clock(streak.first_at),
             streak.error.line,

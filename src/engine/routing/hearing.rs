@@ -89,6 +89,10 @@ impl Hearing<'_> {
             return;
         };
 
+        if let Some(fault) = result.log_fault.take() {
+            agent.log_mut().record_fault(fault, self.out.now());
+        }
+
         let readings = mem::take(&mut result.documents);
         progress::probed(agent, result, self.out);
 

@@ -1,40 +1,42 @@
-//! Tells which lines of a log are errors, and which of those are the same error.
+//! Tells which lines of a log are errors.
 
+use super::level::{self, Level};
 use crate::text::Pattern;
 
-/// How much of an error's wording is compared.
-const WORDING_BYTES: usize = 300;
-
-/// A line's level, as loggers write it. The first one in the line counts.
-static LEVEL: Pattern = Pattern::any_of(&[
-    r#"\b(level|lvl|levelname|severity)["']?\s*[=:]\s*["']?(?<field>\w+)"#,
-    r"(?-i:\b(?<capitals>TRACE|DEBUG|DBG|INFO|INF|NOTICE|WARN|WARNING|WRN|ERROR|ERR|SEVERE|CRIT|CRITICAL|FATAL|PANIC)\b)",
-    r"([\[<|\t]| - ) *(?<set_off>trace|debug|info|information|notice|warn|warning|error|crit|critical|fatal) *([\]>|\t]| - )",
-    r"\d:\d\d:\d\d\S*\s+(?<stamped>debug|info|warn|warning|error|fatal)\s",
-    r"(^\s*|[:\]]\s+|\d\s+)(?<labelled>debug|info|warn|warning|error|fatal|panic):",
-    r"(?-i:^(?<initial>[IWEF])\d{4} )",
+/// How a summary says that nothing failed. The group `next` is what follows that.
+static NONE_FAILED: Pattern = Pattern::any_of(&[
+    r"\b(no|without|found 0) (errors?|failures?|failed)\b",
+    r"\b(no \w+|none|nothing) failed\b",
+    r"(^|[,;:] +|\(|(?u-i:[❌✗✘✖]\x{fe0f}? *)|\b(with|and|passed) )0 (errors|failures|failed)($|[^:=\w])",
+    r"\b(errors?|err|failures?|failed|fatal|critical)=(0|none|null|nil|false)\b",
+    r"(\b((errors?|err|failures?|failed|fatal|critical|(?-i:FAILED [a-z]+))( count)?\s*[:=]?\s*0|(?-i:[Ee]rror)\s*:\s*(none|null|nil|false))\b\s*)+(?<next>$|[,;|)]|\w+:)",
 ]);
-
-/// The names of the groups in [`LEVEL`].
-const LEVEL_GROUPS: [&str; 6] = [
-    "field", "capitals", "set_off", "stamped", "labelled", "initial",
-];
-
-/// What follows a level's name where a summary says that there was none, as in `ERROR: 0`.
-static NONE_COUNTED: Pattern =
-    Pattern::any_of(&[r"^(count)?\s*[:=]?\s*(0|none|null|nil|false)\s*($|[,;|)]|\s\w+[:=])"]);
 
 /// What shells, interpreters and HTTP clients print when something fails.
 static ERROR_MESSAGE: Pattern = Pattern::any_of(&[
-    r"(?-i:(^\s*|[:\]]\s+|\d\s+)[\w.]*(Error|Exception)(:|\s*$))",
+    // Exceptions, in Python and JavaScript, Java, Ruby, PHP and Rust.
+    r"(?-i:(^\s*|[:\]]\s+|\d\s+)[\w.]*(Error|Exception)( \[\w+\])?(:|\s*$))",
+    r"(?-i:\bException in thread )",
+    r"(?-i::\d+:in .*\([A-Z][\w:]+\)\s*$)",
+    r"(^|\s)(fatal|parse) error:",
+    r"panicked at",
+    // A shell's own complaint, and its word of a child that died.
+    r"\b(ba|da|k|z)?sh: (line )?\d+: [^ \d]",
+    r"(?-i:(^|: +\d+ )(Killed|Aborted)( {2}| \(|$)|line \d+: +\d+ Killed )",
+    r"segmentation fault|out of memory",
+    // Tools and the system.
+    r"\bcurl: \(\d+\)|\bnpm error \S",
     r"no such file|command not found|: not found\s*$|cannot find module|no module named",
     r"permission denied|no space left|connection refused|could not resolve host",
-    r"panicked at|segmentation fault|out of memory",
     r"\b(http|status|status code|error)[ :=]+(40[13]|429|5\d\d)\b",
-    r"\b(401 unauthorized|403 forbidden)\b",
+    r"\b(401 unauthorized|403 forbidden|[45]\d\d (client|server) error)\b",
+    // A script's own words.
     r"(^\s*|[:\]]\s+|:\d\d\S*\s+)(failed to|unable to|could not|cannot|can't open) ",
-    r"[a-z] (failed|unreachable)(: *[^0 ]| with |\s*$)",
+    r"[a-z] (failed|unreachable)(: *([^0 ]|$)| with |\s*$)",
     r"(?u-i:失败[:：] *[^0 ])",
+    r"(?u-i:[❌✗✘✖]).*\bfail(ed|ure)\b",
+    // An outcome or a count in capitals.
+    r"(?-i:\b(FAILED\b|(ERROR|FATAL|CRITICAL)[:=]|(with |status=)ERROR\b))",
 ]);
 
 /// The words that make a warning more than advice.
@@ -45,71 +47,22 @@ static FAILURE_WORDS: Pattern = Pattern::any_of(&[
     r"(?u-i:失败|错误|异常|无法|超时|不存在)",
 ]);
 
-/// The names of months and days, which a stamp may have.
-static CALENDAR_WORD: Pattern = Pattern::any_of(&[
-    r"^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun|am|pm)$",
-]);
-
-enum Level {
-    Routine,
-    Warning,
-    Error,
-}
-
 /// Whether a line is an error by its level or, where that leaves it open, by its words.
 pub fn tells_of_failure(line: &str) -> bool {
-    match level_of(line) {
-        Some(Level::Routine) => false,
-        Some(Level::Error) => true,
-        Some(Level::Warning) => ERROR_MESSAGE.is_in(line) || FAILURE_WORDS.is_in(line),
-        None => ERROR_MESSAGE.is_in(line),
-    }
-}
+    let line = NONE_FAILED.replace_all(line, " $next");
 
-fn level_of(line: &str) -> Option<Level> {
-    let found = LEVEL.find(line)?;
-    let word = LEVEL_GROUPS.iter().find_map(|name| found.group(name))?;
+    let Some(found) = level::find(&line) else {
+        return ERROR_MESSAGE.is_in(&line);
+    };
 
-    if NONE_COUNTED.is_in(found.rest()) {
-        return Some(Level::Routine);
+    // What follows an error is part of it, as in `ValueError: DEBUG is no mode`.
+    if ERROR_MESSAGE.is_in(found.lead) {
+        return true;
     }
 
-    // The numbers are those of pino and bunyan, and the initials those of glog.
-    match word.to_ascii_lowercase().as_str() {
-        "trace" | "debug" | "dbg" | "info" | "information" | "inf" | "notice" | "i" | "10"
-        | "20" | "30" => Some(Level::Routine),
-        "warn" | "warning" | "wrn" | "w" | "40" => Some(Level::Warning),
-        "error" | "err" | "severe" | "crit" | "critical" | "fatal" | "panic" | "e" | "f" | "50"
-        | "60" => Some(Level::Error),
-        _ => None,
+    match found.level {
+        Level::Routine => false,
+        Level::Warning => ERROR_MESSAGE.is_in(found.message) || FAILURE_WORDS.is_in(found.message),
+        Level::Error => true,
     }
-}
-
-/// Returns a line's words, less those that differ each time: numbers, ids and dates.
-pub fn wording(line: &str) -> String {
-    let mut wording = String::new();
-
-    for piece in line.split_inclusive(|it: char| !it.is_ascii_alphanumeric()) {
-        let word = piece.trim_end_matches(|it: char| !it.is_ascii_alphanumeric());
-        let is_steady =
-            !word.contains(|it: char| it.is_ascii_digit()) && !CALENDAR_WORD.is_in(word);
-
-        if is_steady && !is_hexadecimal(word) {
-            wording.push_str(word);
-        }
-
-        // A script without spaces has all of its letters here.
-        wording.extend(piece[word.len()..].chars().filter(|it| it.is_alphabetic()));
-
-        if wording.len() >= WORDING_BYTES {
-            break;
-        }
-    }
-
-    wording
-}
-
-/// Part of an id may happen to have no digit.
-fn is_hexadecimal(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -2,9 +2,14 @@
 
 mod clues;
 mod failure;
+mod level;
+mod named_path;
+mod rewrite;
 mod stamp;
 #[cfg(test)]
 mod tests;
+mod traceback;
+mod wording;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,6 +17,8 @@ use std::sync::Arc;
 
 use chrono::NaiveDateTime;
 
+pub use self::rewrite::LogVersion;
+use self::traceback::TracebackPlace;
 use crate::config::Config;
 use crate::model::{DatedLine, ErrorLine, Time, limits, words};
 use crate::text::{self, Masker};
@@ -31,6 +38,7 @@ pub struct LogScan<'a> {
     /// When the last line was written.
     written_at: Time,
     lines: Vec<ScannedLine>,
+    traceback: TracebackPlace,
     /// The last line that had each wording.
     errors: BTreeMap<Arc<str>, String>,
 }
@@ -49,6 +57,7 @@ impl<'a> LogScan<'a> {
             masker,
             written_at,
             lines: Vec::new(),
+            traceback: TracebackPlace::Outside,
             errors: BTreeMap::new(),
         }
     }
@@ -60,11 +69,13 @@ impl<'a> LogScan<'a> {
             return;
         }
 
+        self.traceback = self.traceback.of_next(start_of(&line));
+
         let mut wording = None;
-        if failure::tells_of_failure(start_of(&line)) {
+        if self.traceback.is_at_exception() || failure::tells_of_failure(start_of(&line)) {
             let masked = self.masker.mask(&line);
             let message = stamp::without_leading(start_of(&masked));
-            let key: Arc<str> = failure::wording(&clues::without_file_name(message)).into();
+            let key: Arc<str> = wording::of(&clues::without_file_name(message)).into();
 
             self.errors.insert(key.clone(), message.to_owned());
             wording = Some(key);
@@ -120,9 +131,11 @@ impl<'a> LogScan<'a> {
                 ..ErrorLine::default()
             };
 
-            if searches_left > 0 && clues::says_path_is_missing(line) {
+            if searches_left > 0
+                && let Some(path) = named_path::missing_in(line)
+            {
                 searches_left -= 1;
-                clues::add_missing_path(&mut error, line, self.cwd, self.config);
+                clues::add_missing_path(&mut error, path, self.cwd, self.config);
             }
 
             errors.insert(wording.clone(), Arc::new(error));

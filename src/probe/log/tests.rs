@@ -1,7 +1,9 @@
-use std::fs;
+use std::fs::{self, FileTimes};
+use std::io::Write;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
-use super::LogScan;
+use super::{LogScan, LogVersion};
 use crate::config::{self, Context};
 use crate::model::{DatedLine, ErrorLine, Span, Time};
 use crate::text::Masker;
@@ -66,6 +68,26 @@ fn errors_are_known_however_their_logger_writes_them() {
         "Mar  1 09:00:00 host CRON[12]: /bin/sh: 1: heal: not found",
         "curl: (22) The requested URL returned error: 503",
         "thread 'main' panicked at src/main.rs:4:5:",
+        r#"Exception in thread "main" java.lang.IllegalStateException: boom"#,
+        "job.rb:3:in `<main>': undefined method `x' for nil (NoMethodError)",
+        "PHP Fatal error:  Uncaught boom in /x.php:3",
+        "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'axios'",
+        "[09:00:00 FTL] Host terminated",
+        "2026/03/01 09:00:00 [emerg] 12#12: the port is taken",
+        "./run.sh: line 4:  1234 Killed                  python3 agent.py",
+        "line 4: 1234 Killed python3 agent.py",
+        "curl: (28) Operation timed out",
+        "/bin/sh: 1: cd: can't cd to /srv/gone/app",
+        "run.sh: line 2: TOKEN: unbound variable",
+        "npm error Missing script",
+        "FAILED review x exit=1",
+        "2026-03-01 09:00:00 ❌ Review failed for gk_pm_01",
+        "Mar  1 09:00:00 host tutor ERROR the review broke",
+        "[2026-03-01 09:00:00] production.ERROR: the review broke",
+        "[2026-03-01 09:00:00,123: ERROR/MainProcess] the review broke",
+        r#"{"record":{"level":{"icon":"x","name":"ERROR"},"message":"broke"}}"#,
+        r#"{"lv":"ERROR","msg":"upload broke"}"#,
+        "Backup of the database FAILED after 3s",
     ];
 
     for line in lines {
@@ -94,10 +116,101 @@ fn lines_that_only_mention_errors_are_none() {
         "2026-03-01T09:00:00Z\tinfo\tconnection refused is now handled",
         "2026-03-01 09:00:00 [Information] answered an HTTP 401 challenge",
         "GET /favicon.ico 404 Not Found",
+        "run.sh: line 3: warning: command substitution: ignored null byte in input",
+        "run.sh: line 9:  1234 Terminated              sleep 60",
+        "Killed 3 idle workers",
+        "a non-fatal error: skipped",
     ];
 
     for line in lines {
         assert_eq!(scan(&[line])[0].error, None, "{line}");
+    }
+}
+
+#[test]
+fn a_word_of_the_message_is_no_level() {
+    let errors = [
+        "KeyError: 'DEBUG'",
+        "ValueError: DEBUG is no mode",
+        "ValueError: bad settings {'level': 'debug'}",
+        r#"{"msg":"fetch of INFO page died","level":"error"}"#,
+        r#"msg="level=debug was ignored" level=error"#,
+        r#"ERROR bad entry {"level":"info"}"#,
+    ];
+    let others = [
+        r#"{"event":"saw ERROR in page, ignored","level":"info"}"#,
+        r#"{"finding":{"severity":"critical"},"level":"info"}"#,
+        r#"{"msg":"connection refused is handled","level":"info"}"#,
+        r#"msg="saw ERROR in page" level=info"#,
+        "checked 12 logs, no ERROR found",
+        "scanning for [ERROR] lines",
+        "starting with log_level=error",
+        r#"::1 - - [01/Mar/2026:09:00:00 +0000] "GET /ERROR HTTP/1.1" 200 3"#,
+    ];
+
+    for line in errors {
+        error_in(line);
+    }
+    for line in others {
+        assert_eq!(scan(&[line])[0].error, None, "{line}");
+    }
+}
+
+#[test]
+fn a_summary_is_an_error_only_if_it_counts_one() {
+    let errors = [
+        "ERROR None",
+        "ERROR: None",
+        "2026-03-01 09:00:00 - app - ERROR - None",
+        "summary WARN=0 ERROR=7",
+        "summary WARN: 0 ERROR: 7",
+        "PASSED: 0 FAILED: 7",
+        "FAILED: 0 ERROR: 7",
+        "WARNING run finished with 10 failed",
+        "WARNING worker 0 failed to start",
+    ];
+    let others = [
+        "run finished, none failed",
+        "FAILED jobs: 0",
+        "WARNING run finished with 0 failed",
+        "WARNING slow run, errors=0",
+        "summary OK=12 WARN=3 ERROR=0",
+        "PASSED: 9 FAILED: 0 ERROR: 0",
+        "✅ 9 passed ❌ 0 failed",
+    ];
+
+    for line in errors {
+        error_in(line);
+    }
+    for line in others {
+        assert_eq!(scan(&[line])[0].error, None, "{line}");
+    }
+}
+
+#[test]
+fn the_line_that_ends_a_traceback_is_an_error_whatever_its_class() {
+    let endings = [
+        "subprocess.TimeoutExpired: Command 'review' timed out after 600 seconds",
+        "socket.gaierror: [Errno -2] Name or service not known",
+        "app.models.DoesNotExist",
+    ];
+
+    for margin in ["", "Mar  1 09:00:00 host tutor[12]: "] {
+        for ending in endings {
+            let lines = [
+                "Traceback (most recent call last):",
+                r#"  File "job.py", line 9, in <module>"#,
+                "    main()",
+                ending,
+                "lessons: 12",
+            ]
+            .map(|line| format!("{margin}{line}"));
+
+            let entries = scan(&lines.each_ref().map(String::as_str));
+            let is_error: Vec<bool> = entries.iter().map(|it| it.error.is_some()).collect();
+
+            assert_eq!(is_error, [false, false, false, true, false], "{lines:?}");
+        }
     }
 }
 
@@ -118,12 +231,13 @@ fn errors_that_differ_only_in_numbers_ids_and_dates_are_the_same() {
 }
 
 #[test]
-fn files_that_are_missing_from_one_relative_folder_are_one_error() {
+fn files_that_are_missing_from_one_relative_or_absent_folder_are_one_error() {
     let missing = |path| error_in(&format!("ERROR No such file: '{path}'")).wording;
 
     assert_eq!(missing("data/maths.html"), missing("data/music.html"));
     assert_ne!(missing("data/maths.html"), missing("logs/maths.html"));
-    assert_ne!(missing("/srv/heal.py"), missing("/srv/sync.py"));
+    assert_eq!(missing("/srv/gone/heal.py"), missing("/srv/gone/sync.py"));
+    assert_ne!(missing("/etc/heal.py"), missing("/etc/sync.py"));
 }
 
 #[test]
@@ -155,6 +269,25 @@ fn a_missing_path_is_named() {
             "ERROR app.jobs: script /srv/gone/x.sh does not exist",
             "/srv/gone/x.sh",
         ),
+        (
+            r#"{"level":"error","msg":"open /srv/gone/x.yaml: no such file or directory","caller":"worker/main.go:42"}"#,
+            "/srv/gone/x.yaml",
+        ),
+        (
+            "ERROR ENOENT: no such file or directory, open 'data/x.json' at lib/read.js",
+            "data/x.json",
+        ),
+        (
+            "PHP Fatal error: No such file or directory: 'x.csv' in /srv/gone/x.php",
+            "x.csv",
+        ),
+        ("cat: notes.txt: No such file or directory", "notes.txt"),
+        (
+            "ERROR could not open config file conf/x.toml",
+            "conf/x.toml",
+        ),
+        ("ERROR 文件不存在：数据/课.html", "数据/课.html"),
+        ("/bin/sh: 1: cd: can't cd to /srv/gone/app", "/srv/gone/app"),
     ];
 
     for (line, path) in cases {
@@ -169,6 +302,11 @@ fn no_path_is_named_that_is_there_or_is_no_file() {
         "ERROR app.jobs: cannot open /etc/passwd",
         "ERROR GET /api/lessons.json 404 not found",
         "ERROR could not open https://example.com/a.json",
+        "ERROR app.worker: [Errno 2] No such file or directory",
+        "ERROR app.worker: not found",
+        "ERROR No such file or directory worker/main.go:42",
+        "scripts/run.sh: line 3: venv: No such file or directory",
+        r#"level=error msg="open config: no such file or directory" caller=worker/main.go:42"#,
     ];
 
     for line in lines {
@@ -192,6 +330,10 @@ fn a_path_that_another_folder_has_is_found_there() {
 
         assert_eq!(error.found_in, Some(other.display().to_string()));
     }
+
+    let of_another_path = "data/a.html: line 3: cd: /srv/gone: No such file or directory";
+    let entries = scan_in(&cwd, "", &[of_another_path]);
+    assert_eq!(entries[0].error.as_ref().unwrap().found_in, None);
 }
 
 #[test]
@@ -212,6 +354,14 @@ fn a_placeholder_credential_is_named() {
         ),
         ("health check failed with token=REPLACE_ME", "REPLACE_ME"),
         ("ERROR 401 for auth token <your-token>", "<your-token>"),
+        (
+            "403 Client Error: Forbidden for url: https://example.com/x?key=YOUR_API_KEY",
+            "YOUR_API_KEY",
+        ),
+        (
+            "ERROR 403 for https://example.com/x?q=1&key=YOUR_API_KEY_GOES_HERE",
+            "YOUR_API_KEY_GOES_HERE",
+        ),
     ];
 
     for (line, value) in cases {
@@ -237,6 +387,48 @@ fn a_credential_that_is_real_or_hidden_is_no_placeholder() {
         assert_eq!(error.placeholder, None, "{line}");
         assert!(!error.line.contains("hunter2"), "{}", error.line);
     }
+}
+
+#[test]
+fn a_key_in_a_url_is_masked_and_a_name_is_not() {
+    let quoted = |query| error_in(&format!("ERROR 403 for /x?{query}&page=2")).line;
+
+    for name in ["key", "apiKey", "access_token"] {
+        assert_eq!(
+            quoted(format!("{name}=9f8e7d6c5b4a39281706")),
+            format!("ERROR 403 for /x?{name}=[masked]&page=2")
+        );
+    }
+    assert_eq!(
+        quoted("key=monthly-report-2026.csv".into()),
+        "ERROR 403 for /x?key=monthly-report-2026.csv&page=2"
+    );
+}
+
+#[test]
+fn only_a_short_log_that_one_run_could_write_is_taken_for_rewritten() {
+    let stamped = "2026-03-01 09:00:00 ERROR broke\n2026-03-01 09:15:00 ERROR broke\n";
+    let long = "ERROR broke\n".repeat(10_000);
+    let written = FileTimes::new().set_modified(UNIX_EPOCH + Duration::from_secs(9));
+    let touched = written.set_accessed(UNIX_EPOCH + Duration::from_secs(9));
+
+    let is_rewritten = |text: &str, times: FileTimes| {
+        let mut log = tempfile::NamedTempFile::new().unwrap();
+        log.write_all(text.as_bytes()).unwrap();
+        log.as_file().set_modified(UNIX_EPOCH).unwrap();
+        let stored = LogVersion::at(log.path()).unwrap().to_string();
+
+        log.as_file().set_times(times).unwrap();
+
+        let version = LogVersion::parse(&stored).unwrap();
+        version.is_rewritten(log.path(), written_at())
+    };
+
+    assert!(is_rewritten("ERROR broke\n", written));
+    assert!(!is_rewritten("ERROR broke\n", FileTimes::new()));
+    assert!(!is_rewritten("ERROR broke\n", touched));
+    assert!(!is_rewritten(stamped, written));
+    assert!(!is_rewritten(&long, written));
 }
 
 #[test]

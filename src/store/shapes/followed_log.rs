@@ -12,18 +12,26 @@ pub struct StoredLogPlace {
     at: DateTime<Utc>,
     line: u64,
     in_use_ms: i64,
+    #[serde(default)]
+    run: u64,
 }
 
 impl Shape for LogPlace {
     type Stored = StoredLogPlace;
 
     fn to_stored(&self) -> StoredLogPlace {
-        let Self { at, line, in_use } = *self;
+        let Self {
+            at,
+            line,
+            in_use,
+            run,
+        } = *self;
 
         StoredLogPlace {
             at,
             line,
             in_use_ms: in_use.num_milliseconds(),
+            run,
         }
     }
 
@@ -32,6 +40,7 @@ impl Shape for LogPlace {
             at: stored.at,
             line: stored.line,
             in_use: span(stored.in_use_ms),
+            run: stored.run,
         }
     }
 }

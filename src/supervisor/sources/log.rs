@@ -11,7 +11,7 @@ use super::file_watch::{FileWatchPlan, LOOK_INTERVAL};
 use crate::engine::FileNews;
 use crate::model::{FileFault, LogStretch, limits};
 use crate::os;
-use crate::probe::{self, LogScan};
+use crate::probe::{self, LogScan, LogVersion};
 use crate::supervisor::hub::{Hub, HubMessage, QueuePlaces};
 use crate::supervisor::tails::TailWriter;
 use crate::text::{Masker, Missing};
@@ -20,8 +20,10 @@ use crate::transport::{FileRead, FollowedFile, Frame};
 /// Follows the log at `path` until it is dropped.
 pub async fn follow_log(path: PathBuf, plan: FileWatchPlan, tail: TailWriter, hub: Arc<Hub>) {
     let places = QueuePlaces::new();
+    let stored = plan.log_cursor.as_deref().map(LogCursor::parse);
     let mut follower = LogFollower {
         path,
+        cursor: stored,
         plan,
         tail,
         file: None,
@@ -48,8 +50,34 @@ pub async fn follow_log(path: PathBuf, plan: FileWatchPlan, tail: TailWriter, hu
     }
 }
 
+/// How far a log has been read, and which writing of it that was. It is stored with a space between them.
+struct LogCursor {
+    in_file: String,
+    version: Option<LogVersion>,
+}
+
+impl LogCursor {
+    fn parse(text: &str) -> Self {
+        let (in_file, version) = text.split_once(' ').unwrap_or((text, ""));
+
+        Self {
+            in_file: in_file.to_owned(),
+            version: LogVersion::parse(version),
+        }
+    }
+
+    fn to_text(&self) -> String {
+        match self.version {
+            Some(version) => format!("{} {version}", self.in_file),
+            None => self.in_file.clone(),
+        }
+    }
+}
+
 struct LogFollower {
     path: PathBuf,
+    /// `None` for a log that has never been read.
+    cursor: Option<LogCursor>,
     plan: FileWatchPlan,
     tail: TailWriter,
     /// `None` until it could be opened.
@@ -80,11 +108,24 @@ impl LogFollower {
     }
 
     fn read(&mut self, masker: &Masker) -> io::Result<LogStretch> {
+        let last_version = self.cursor.as_ref().and_then(|cursor| cursor.version);
+        let is_rewritten = last_version.is_some_and(|it| it.is_rewritten(&self.path, os::now()));
+
         let file = match &mut self.file {
             Some(file) => file,
             None => self.file.insert(self.open()?),
         };
-        let text = read_new_lines(file, masker)?;
+
+        let mut text = read_new_lines(file, masker)?;
+        if text.is_empty() && is_rewritten {
+            file.rewind()?;
+            text = read_new_lines(file, masker)?;
+        }
+
+        let cursor = self.cursor.insert(LogCursor {
+            in_file: file.cursor(),
+            version: LogVersion::at(&self.path),
+        });
 
         if !text.is_empty() {
             self.tail.push(text.as_bytes());
@@ -101,15 +142,15 @@ impl LogFollower {
 
         Ok(LogStretch {
             entries: scan.finish(),
-            cursor: file.cursor(),
+            cursor: cursor.to_text(),
         })
     }
 
     fn open(&self) -> io::Result<FollowedFile> {
         let longest_line = self.plan.spec.settings.max_frame;
 
-        match &self.plan.log_cursor {
-            Some(cursor) => FollowedFile::open(&self.path, Some(cursor), longest_line),
+        match &self.cursor {
+            Some(cursor) => FollowedFile::open(&self.path, Some(&cursor.in_file), longest_line),
             None => FollowedFile::open_near_end(&self.path, limits::LOG_BACKLOG, longest_line),
         }
     }

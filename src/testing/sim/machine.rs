@@ -170,6 +170,7 @@ impl Machine {
             awaits_own_work: false,
             readings,
             git_fault: None,
+            log_fault: None,
             past: Vec::new(),
             git: self.repository.as_mut().map(SimulatedRepository::look),
         }
