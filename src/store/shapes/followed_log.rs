@@ -12,7 +12,6 @@ pub struct StoredLogPlace {
     at: DateTime<Utc>,
     line: u64,
     in_use_ms: i64,
-    #[serde(default)]
     run: u64,
 }
 
