@@ -32,6 +32,8 @@ pub enum Input {
     Files(AgentName, FileWatchId, FileNews),
     /// An answer was written, or could not be.
     Delivery(PauseId, Delivery),
+    /// A `say` could not be written to this source, for this reason.
+    SayFailed(Source, String),
     /// The `ask` with this key has hung up.
     AskerLeft(String),
     /// The result of an `Effect::Probe`.

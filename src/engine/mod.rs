@@ -180,6 +180,7 @@ impl Engine {
                     self.pass_gate(gate);
                 }
             }
+            Input::SayFailed(source, why) => self.hearing().say_failed(&source, &why),
             Input::AskerLeft(key) => self.pauses.asker_left(&key, &mut self.out),
             Input::Files(name, watch, news) => {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {

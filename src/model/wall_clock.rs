@@ -1,6 +1,6 @@
 //! Times that an agent wrote with no zone, which are read in the operator's.
 
-use chrono::{MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeZone};
+use chrono::{Datelike, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, TimeZone};
 use serde_json::Value;
 
 use super::aliases::{Object, Span, Time};
@@ -11,6 +11,9 @@ use super::problem::Problem;
 
 /// How far an event may be out of order, or its time from its arrival, by accident.
 const SLACK: Span = Span::minutes(2);
+
+/// A count that falls before this year is from a clock that began at boot, and not at the epoch.
+const FIRST_LIVE_YEAR: i32 = 2000;
 
 /// One agent's clock. It remembers enough to tell the two passes of an hour that is repeated.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,6 +52,17 @@ impl WallClock {
         Self::default()
             .place_times(&mut event.clone(), &Calendar::default(), Time::UNIX_EPOCH)
             .err()
+    }
+
+    /// Leaves out a live event's `ts` that can only be an uptime, and returns that problem.
+    pub fn drop_uptime(event: &mut Event) -> Result<(), Problem> {
+        match event.ts.take_if(|ts| ts.year() < FIRST_LIVE_YEAR) {
+            Some(ts) => Err(Problem::new(format!(
+                "an event was taken without its `ts`: it falls in {}, so it is not epoch time",
+                ts.year()
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn place_ts(

@@ -15,6 +15,9 @@ pub(super) trait Adapter: Send {
     /// Reads one frame from the agent. It is always a JSON object.
     fn frame(&mut self, frame: Value, out: &mut Out);
 
+    /// Takes note of a line that was skipped before it could be a frame. This may be only its start.
+    fn unreadable(&mut self, _line: &str, _why: &str) {}
+
     /// Passes on the answer to a pause. When the answer is sent, now or later, the adapter says so
     /// with [`Out::settle`].
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out);

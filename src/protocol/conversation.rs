@@ -88,7 +88,13 @@ impl Conversation {
     /// Reports a line that could not be read, and what that means for the run's result.
     fn skip(&mut self, why: &str, line: &str) {
         self.out.skip(why, line);
-        self.lost_results.unreadable(line, why, &mut self.out);
+
+        let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
+        self.lost_results.unreadable(start, why, &mut self.out);
+
+        if let Some(adapter) = &mut self.adapter {
+            adapter.unreadable(start, why);
+        }
     }
 
     /// Opens the conversation, once the connection is up.

@@ -108,6 +108,32 @@ impl Fields {
         Some(value)
     }
 
+    /// Takes a field that may be absent. One that `read` does not accept stays unread.
+    pub fn optional_if_valid<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, Problem>,
+    ) -> Option<T> {
+        if self.peek(key).is_some_and(Value::is_null) {
+            self.take(key);
+        }
+
+        self.take_if_valid(key, read)
+    }
+
+    /// The same, for a number. One that is `NaN` or infinite counts as absent.
+    pub fn optional_number_if_valid<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, Problem>,
+    ) -> Option<T> {
+        if self.peek(key).is_some_and(loose_json::is_non_finite) {
+            self.take(key);
+        }
+
+        self.optional_if_valid(key, read)
+    }
+
     /// Whether a field is there, and `read` accepts it.
     pub fn is_valid<T>(&self, key: &str, read: impl Fn(&Value) -> Result<T, Problem>) -> bool {
         self.peek(key).is_some_and(|value| read(value).is_ok())

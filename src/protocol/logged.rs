@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::envelope::open_envelope;
 use super::native_event;
 use crate::model::{Body, Event, FACT_PREFIX, Fact, Object};
 
@@ -11,7 +12,7 @@ use crate::model::{Body, Event, FACT_PREFIX, Fact, Object};
 /// gives `None`.
 pub fn read_logged(json: &str) -> Option<Event> {
     let mut frame: Object = serde_json::from_str(json).ok()?;
-    let kind = native_event::open_envelope(&mut frame)?;
+    let kind = open_envelope(&mut frame)?;
 
     if kind.starts_with(FACT_PREFIX) {
         read_fact(&kind, frame)

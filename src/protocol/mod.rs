@@ -12,6 +12,7 @@ mod approval;
 mod conversation;
 mod edits;
 mod elicitation;
+mod envelope;
 mod fault;
 mod fields;
 mod glimpse;
@@ -34,11 +35,13 @@ mod streamed;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unclear_frames;
 
 pub use adapter::Setup;
 pub use adapters::{spec, specs};
 pub use conversation::Conversation;
 pub use edits::{draw_edits, take_edits};
+pub use envelope::SSE_NAME;
 pub use logged::read_logged;
 pub use native_event::cost;
 pub use out::{Out, UNNAMED_TOOL};
@@ -49,6 +52,6 @@ pub use skip::skip_subject;
 pub use spec::SpendUnits;
 pub use stock::{StockCommand, StockOptions, SupportFile};
 pub use streamed::{
-    CallId, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice, answer_in, error_in,
-    is_stream_word, is_text_piece, read_streamed, total_tokens_in,
+    CallId, SAY_FAILED, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice, answer_in,
+    error_in, is_stream_word, is_text_piece, read_streamed, total_tokens_in,
 };

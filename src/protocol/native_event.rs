@@ -6,78 +6,13 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::fields::Fields;
-use super::streamed;
+use super::streamed::{self, TurnEnding};
 use crate::model::lenient::{self, amount, boolean, quantity, time};
 use crate::model::{
     Body, BudgetUpdate, Cost, Event, Fault, FindingUpdate, ModelError, Object, Outcome, Problem,
-    Question, Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, WRITTEN_TS,
-    limits, words,
+    Question, Reading, Spend, Spent, Step, ThreadId, ToolServer, ToolServerState, WRITTEN_AGENT,
+    WRITTEN_TS, limits, words,
 };
-
-const TYPE_KEYS: [&str; 2] = ["type", "event_type"];
-
-/// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
-///
-/// The type may be under either of its names, at the top or in `data`.
-pub fn open_envelope(frame: &mut Object) -> Option<String> {
-    let kind = open_one_envelope(frame)?;
-
-    // A chat's `step` has no tool of its own, and only wraps the event that it tells of.
-    if kind == "step" && frame.get("tool").is_none_or(Value::is_null) {
-        let has_type = TYPE_KEYS
-            .iter()
-            .any(|key| frame.get(*key).is_some_and(Value::is_string));
-
-        if has_type {
-            return open_one_envelope(frame);
-        }
-    }
-
-    Some(kind)
-}
-
-fn open_one_envelope(frame: &mut Object) -> Option<String> {
-    let kind = take_type(frame).or_else(|| take_event_name(frame));
-
-    if !frame.get("data").is_some_and(Value::is_object) {
-        return kind;
-    }
-
-    if let Some(Value::Object(data)) = frame.shift_remove("data") {
-        for (key, value) in data {
-            frame.entry(key).or_insert(value);
-        }
-    }
-
-    kind.or_else(|| take_type(frame))
-}
-
-fn take_type(frame: &mut Object) -> Option<String> {
-    for key in TYPE_KEYS {
-        if frame.get(key).is_some_and(Value::is_string)
-            && let Some(Value::String(kind)) = frame.shift_remove(key)
-        {
-            return Some(kind);
-        }
-    }
-
-    None
-}
-
-/// Takes the `event` of `{"event": "token", "data": …}`. Loggers put any words under that key, so
-/// only those of the usual vocabulary count.
-fn take_event_name(frame: &mut Object) -> Option<String> {
-    let name = frame.get("event")?.as_str()?.to_owned();
-    let data = frame.get("data")?;
-
-    let has_own_type = TYPE_KEYS.iter().any(|key| data[key].is_string());
-    if has_own_type || !streamed::is_stream_word(&name) {
-        return None;
-    }
-
-    frame.shift_remove("event");
-    Some(name)
-}
 
 /// Reads an event of type `kind`, whose envelope has been opened.
 pub fn read(kind: &str, frame: Object) -> Result<Event, Problem> {
@@ -86,6 +21,7 @@ pub fn read(kind: &str, frame: Object) -> Result<Event, Problem> {
 }
 
 fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
+    let written_agent = fields.take_if_valid("agent", structure);
     let agent = fields.optional("agent", name)?;
     let ts = fields.take_if_valid("ts", time);
     let written_ts = fields.take("ts");
@@ -102,6 +38,9 @@ fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {
     let mut extra = fields.into_unread();
     if let Some(written) = written_ts {
         extra.insert(WRITTEN_TS.into(), written);
+    }
+    if let Some(written) = written_agent {
+        extra.insert(WRITTEN_AGENT.into(), written);
     }
 
     Ok(Event {
@@ -165,6 +104,7 @@ fn is_tool_server(fields: &Fields) -> bool {
     fields.is_valid("name", name) && fields.is_valid("state", one_of::<ToolServerState>)
 }
 
+/// Only its token can cost a pause. A field of another shape stays among its other fields.
 fn question(fields: &mut Fields) -> Result<Question, Problem> {
     Ok(Question {
         resume_token: fields.required("resume_token", resume_token)?,
@@ -172,11 +112,13 @@ fn question(fields: &mut Fields) -> Result<Question, Problem> {
         message: fields.prose("message"),
         detail: fields.prose("detail"),
         input: fields.take("input"),
-        options: fields.optional("options", strings)?.unwrap_or_default(),
+        options: fields
+            .optional_if_valid("options", strings)
+            .unwrap_or_default(),
         option_aliases: BTreeMap::new(),
         multiple: fields.take_if_ours("multiple").unwrap_or(false),
-        risky: fields.optional("risky", boolean)?.unwrap_or(false),
-        expires_in: fields.optional_number("expires_in", quantity)?,
+        risky: fields.optional_if_valid("risky", boolean).unwrap_or(false),
+        expires_in: fields.optional_number_if_valid("expires_in", quantity),
         expires_at: fields.take_if_ours("expires_at"),
         needs_answer: fields.take_if_ours("needs_answer").unwrap_or(false),
         schema: None,
@@ -252,12 +194,20 @@ fn budget(fields: &mut Fields) -> Result<BudgetUpdate, Problem> {
 }
 
 fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
-    let fault = fields.take_if_ours("fault");
+    let mut fault = fields.take_if_ours("fault");
     let could_not_work = matches!(fault, Some(Fault::OutOfCredit | Fault::ProviderDown));
 
     let ok = match fields.optional("ok", boolean)? {
         Some(ok) => ok,
-        None => !could_not_work && !streamed::is_marked_failed(&fields.to_object()),
+        None => match streamed::setback_in_result(fields.to_object()) {
+            Some(setback) => {
+                if setback == TurnEnding::Cancelled {
+                    fault.get_or_insert(Fault::Interrupted);
+                }
+                false
+            }
+            None => !could_not_work,
+        },
     };
 
     Ok(Outcome {
@@ -304,6 +254,15 @@ fn text_name(value: &Value) -> Result<String, Problem> {
     }
 
     name(value)
+}
+
+/// Reads an object or an array.
+fn structure(value: &Value) -> Result<Value, Problem> {
+    if !value.is_object() && !value.is_array() {
+        return Err(Problem::new("it is a plain value"));
+    }
+
+    Ok(value.clone())
 }
 
 fn unit(value: &Value) -> Result<String, Problem> {

@@ -2,6 +2,7 @@
 
 use serde_json::{Deserializer, Value};
 
+use super::envelope::open_envelope;
 use super::native_event;
 use crate::model::{Event, FACT_PREFIX, Fact, Object, Problem, loose_json};
 
@@ -52,7 +53,7 @@ fn read_entry(entry: Value) -> Result<Event, Problem> {
         return Err(Problem::new("it is not a JSON object"));
     };
 
-    let Some(kind) = native_event::open_envelope(&mut frame) else {
+    let Some(kind) = open_envelope(&mut frame) else {
         return native_event::read("finding", frame);
     };
 

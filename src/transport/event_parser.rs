@@ -189,7 +189,7 @@ impl EventAssembler {
 
     /// Returns the data with the event's name in it, where that has a use.
     fn with_name(&self, data: &[u8], name: &str) -> Option<Vec<u8>> {
-        let typed = as_named_text(data, name).or_else(|| with_type(data, name));
+        let typed = as_named_text(data, name).or_else(|| as_named_object(data, name));
 
         if self.keeps_names {
             typed.or_else(|| named_for_filter(data, name))
@@ -215,34 +215,33 @@ fn as_named_text(data: &[u8], name: &str) -> Option<Vec<u8>> {
     serde_json::to_vec(&json!({"type": name, "data": text})).ok()
 }
 
-/// Returns the data with the event's name as its `type`, if it is an object that has no type.
-fn with_type(data: &[u8], name: &str) -> Option<Vec<u8>> {
+/// Returns the data with the event's name as its `type`, or beside another type that it has.
+fn as_named_object(data: &[u8], name: &str) -> Option<Vec<u8>> {
     let mut object: Object = loose_json::parse(str::from_utf8(data).ok()?).ok()?;
-    if object.contains_key("type") || object.contains_key("event_type") {
+
+    if object.get("type").is_some_and(|kind| kind == name) {
         return None;
     }
 
-    object.insert("type".into(), name.into());
+    let has_type = object.contains_key("type") || object.contains_key("event_type");
+    let key = if has_type { protocol::SSE_NAME } else { "type" };
+    object.entry(key).or_insert(name.into());
+
     serde_json::to_vec(&object).ok()
 }
 
-/// Returns an object that has a type with the event's name beside that, or a bare value inside an
-/// object of that type. An array stays as it is.
+/// Returns a bare value inside an object whose type is the event's name. An array stays as it is.
 fn named_for_filter(data: &[u8], name: &str) -> Option<Vec<u8>> {
     let text = str::from_utf8(data).ok()?;
 
-    let named = match loose_json::parse(text) {
-        Ok(Value::Object(mut object)) if object.get("type").is_none_or(|kind| kind != name) => {
-            object.entry("sse_event").or_insert(name.into());
-            Value::Object(object)
-        }
+    let value = match loose_json::parse(text) {
         Ok(Value::Object(_) | Value::Array(_)) => return None,
-        Ok(value) => json!({"type": name, "data": value}),
+        Ok(value) => value,
         Err(_) if text.starts_with('{') => return None,
-        Err(_) => json!({"type": name, "data": text}),
+        Err(_) => text.into(),
     };
 
-    serde_json::to_vec(&named).ok()
+    serde_json::to_vec(&json!({"type": name, "data": value})).ok()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The usual vocabulary of streaming agents, from each kind of source.
 
 use std::io::Write;
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 
 use crate::support::*;
 
@@ -67,4 +67,83 @@ fn a_followed_file_stalls_in_mid_turn() {
     home.ok("up");
 
     home.wait_until_it_contains("/agents/0/causes/0/remedy", "never announced");
+}
+
+/// Answers the next request with an event stream, which stays open while it is held.
+fn serve_events(listener: &TcpListener, events: &str) -> TcpStream {
+    let (_head, mut stream) = request(listener);
+    let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n";
+
+    write!(stream, "{head}{events}").unwrap();
+    stream
+}
+
+#[test]
+fn a_server_sent_error_may_have_a_type_of_its_own() {
+    let (listener, address) = listen();
+    let home = Home::up(&format!("[agents.a]\nurl = 'http://{address}'"));
+
+    let events = concat!(
+        "event: token\ndata: a\n\n",
+        "event: error\ndata: {\"type\":\"overloaded_error\",\"message\":\"boom\"}\n\n",
+        "data: [DONE]\n\n",
+    );
+    let _stream = serve_events(&listener, events);
+
+    let status = home.wait("/runs/0/outcome", "failed");
+    assert_eq!(status["runs"][0]["summary"], "boom");
+}
+
+#[test]
+fn a_say_that_is_refused_fails_its_turn_with_the_cause() {
+    let (events, address) = listen();
+    let (answers, back) = listen();
+    let home = Home::up(&format!(
+        "[agents.a]\nurl = 'http://{address}'\nanswer_url = 'http://{back}'"
+    ));
+    let _stream = serve_events(&events, "data: {\"type\":\"final_answer\"}\n\n");
+    home.wait("/runs/0/outcome", "succeeded");
+
+    home.ok("say a go");
+    let (_posted, mut reply) = request(&answers);
+    let refusal = b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n";
+    reply.write_all(refusal).unwrap();
+
+    let evidence = home.wait_for_cause("run_failed");
+    assert!(evidence.contains("404"), "{evidence}");
+}
+
+#[test]
+fn one_websocket_message_may_hold_several_events() {
+    let (listener, address) = listen();
+    let home = Home::up(&format!("[agents.a]\nurl = 'ws://{address}'"));
+
+    let mut socket = socket(&listener);
+    socket.send(TOKENS_WITH_A_SECRET.into()).unwrap();
+    socket.send(r#"[{"type":"done"}]"#.into()).unwrap();
+
+    home.wait("/runs/0/outcome", "succeeded");
+}
+
+fn send_and_close(listener: &TcpListener, frame: &str) {
+    let mut socket = socket(listener);
+
+    socket.send(frame.into()).unwrap();
+    socket.close(None).unwrap();
+    while socket.read().is_ok() {}
+}
+
+#[test]
+fn a_websocket_that_keeps_closing_at_once_is_unreachable_until_it_sends_an_event() {
+    let (listener, address) = listen();
+    let home = Home::up(&format!("[agents.a]\nurl = 'ws://{address}'"));
+
+    for _ in 0..3 {
+        send_and_close(&listener, r#"{"type":"connected"}"#);
+    }
+    let evidence = home.wait_for_cause("unreachable");
+    assert!(evidence.contains("sent no event"), "{evidence}");
+
+    send_and_close(&listener, r#"{"type":"final_answer"}"#);
+    home.wait("/agents/0/verdict", "idle");
 }

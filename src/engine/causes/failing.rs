@@ -111,7 +111,9 @@ fn remedy_for(standing: &StandingFailure, case: &Case) -> Remedy {
     let agent = case.agent.name();
 
     let Some(folder) = standing.new_folder(case) else {
-        return Remedy::with_command("See ", "tail", agent, ". It clears with the next success.");
+        let verb = where_errors_are(case);
+
+        return Remedy::with_command("See ", verb, agent, ". It clears with the next success.");
     };
 
     let lead = format!(
@@ -126,6 +128,17 @@ fn remedy_for(standing: &StandingFailure, case: &Case) -> Remedy {
             Remedy::with_command(format!("{lead}: "), "tick", agent, " tries it now.")
         }
         None => format!("{lead}.").into(),
+    }
+}
+
+/// The command that shows more of a failure. Errors that come as events are not in the tail.
+fn where_errors_are(case: &Case) -> &'static str {
+    let is_watched_turn = case.agent.turn().is_foreign() && !case.agent.is_run_by_us();
+
+    if is_watched_turn || case.agent.spec().subscription().is_some() {
+        "events --agent"
+    } else {
+        "tail"
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::{
 #[rustfmt::skip]
 const PASSING_WORDS: &[&str] = &[
     "elapsed", "waited", "waiting", "remaining", "seconds", "ms", "time", "timestamp", "at",
-    "progress", "attempt", "reminder", "sequence", "nonce",
+    "progress", "attempt", "reminder", "sequence", "seq", "ts", "nonce",
 ];
 
 /// A pause that is to be opened.
@@ -52,7 +52,8 @@ fn lasting_fields(fields: &Object) -> Object {
     let is_passing = |name: &str| {
         let name = name.to_lowercase();
 
-        name.split('_').any(|word| PASSING_WORDS.contains(&word))
+        name.split(['_', '.'])
+            .any(|word| PASSING_WORDS.contains(&word))
     };
 
     let mut lasting = fields.clone();

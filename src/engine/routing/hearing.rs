@@ -23,7 +23,10 @@ use crate::engine::session_totals::SessionTotals;
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
 use crate::engine::wall_clocks::WallClocks;
-use crate::model::{AgentName, Body, Event, Fact, ProbeResult, Protocol, WarningTopic};
+use crate::model::{
+    AgentName, Body, Event, Fact, ProbeResult, Protocol, WRITTEN_AGENT, WallClock, WarningTopic,
+};
+use crate::protocol;
 
 /// The owners that events can reach, live or replayed. One source may speak for many agents.
 pub struct Hearing<'a> {
@@ -83,6 +86,21 @@ impl Hearing<'_> {
         }
     }
 
+    /// Logs and applies the news that a `say` never reached a source.
+    pub fn say_failed(&mut self, source: &Source, why: &str) {
+        let Some(channel) = Channel::of(source, self.roster, self.processes) else {
+            return;
+        };
+
+        let mut event = Event::from(Body::Other {
+            kind: protocol::SAY_FAILED.into(),
+        });
+        let message = format!("our `say` was not delivered: {why}");
+        event.extra.insert("message".into(), message.into());
+
+        self.hear_event(event, &channel);
+    }
+
     /// Takes in a probe's result. Its documents come last, so that their successes find the metrics moved.
     pub fn probed(&mut self, name: &AgentName, mut result: ProbeResult) {
         let Some(agent) = self.roster.edit_and_wake(name, self.out) else {
@@ -107,14 +125,24 @@ impl Hearing<'_> {
     }
 
     fn hear_event(&mut self, mut event: Event, channel: &Channel) {
+        if self.only_names_speaker(&event, &channel.owner) {
+            let speaker = event.agent.take();
+            event.extra.insert(WRITTEN_AGENT.into(), speaker.into());
+        }
+
         let now = self.out.now();
         let named = event.agent.clone();
         let name = named.as_deref().unwrap_or(&channel.owner);
 
         let calendar = &self.config.calendar;
-        let placed = self
+        let mut placed = self
             .wall_clocks
             .place_times(name, &mut event, calendar, now);
+
+        // A replay goes by its log's own clock, whenever that began.
+        if self.duty != Duty::Replay {
+            placed = placed.and(WallClock::drop_uptime(&mut event));
+        }
         let at = event.ts.map_or(now, |ts| ts.min(now));
 
         if let Body::Fact(fact) = &event.body
@@ -143,6 +171,25 @@ impl Hearing<'_> {
                 intake.skip(problem.to_string());
             }
         }
+    }
+
+    /// Whether an event that names another agent is part of the turn that its source's agent is in.
+    fn only_names_speaker(&self, event: &Event, owner: &AgentName) -> bool {
+        let Some(named) = &event.agent else {
+            return false;
+        };
+
+        // It has a turn of its own, or is the owner.
+        if self.runs.current(named).is_some() {
+            return false;
+        }
+
+        let (Some(run), Some(agent)) = (self.runs.current(owner), self.roster.get(owner)) else {
+            return false;
+        };
+
+        // Our own log names the right agent already.
+        !run.is_ended_by_log() && agent.turn().claims(event)
     }
 
     /// Counts an event that has no agent to go to against its source, or else warns of it.

@@ -304,7 +304,6 @@ impl Intake<'_> {
     }
 
     fn step_started(&mut self, step: &Step, at: Time) {
-        self.runs.clear_error(self.agent.name());
         self.agent.health_mut().record_model_reply();
 
         if let Some(run) = self.run() {

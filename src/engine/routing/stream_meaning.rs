@@ -39,6 +39,7 @@ impl StreamMeaning<'_> {
             Streamed::Call(_) | Streamed::CallResult(_) | Streamed::Observation(_) => step,
             Streamed::Message(text) => Some(Body::Message { text: text.clone() }),
             Streamed::Error(text) => self.error(text, at),
+            Streamed::SayFailed(text) => self.say_failed(text, at),
             Streamed::TurnEnd(ending) => {
                 let answer = protocol::answer_in(&event.extra).or(message);
 
@@ -51,6 +52,7 @@ impl StreamMeaning<'_> {
             }
             Streamed::Text(..)
             | Streamed::Answer(_)
+            | Streamed::ToolRequest
             | Streamed::TurnStart
             | Streamed::ReplyEnd
             | Streamed::Activity
@@ -130,6 +132,22 @@ impl StreamMeaning<'_> {
 
         self.life.runs.record_error(agent.name(), text, at);
         None
+    }
+
+    /// Fails the turn that the `say` was to begin. One that it was to steer goes on, with an error.
+    fn say_failed(&mut self, text: &str, at: Time) -> Option<Body> {
+        if self.run().is_none() {
+            return self.error(text, at);
+        }
+
+        let name = self.life.agent.name();
+        self.life.runs.record_error(name, text.to_owned(), at);
+
+        if self.life.agent.turn().is_unanswered() {
+            self.turn_ended(&TurnEnding::Failed(None), None, at)
+        } else {
+            None
+        }
     }
 
     fn turn_ended(

@@ -73,3 +73,52 @@ fn a_repeat_is_the_same_pause_unless_more_than_its_time_has_changed() {
     assert_eq!(sim.open_pause().id, "2");
     assert!(sim.open_pause().risky);
 }
+
+#[test]
+fn a_field_of_another_shape_is_shown_and_does_not_cost_the_pause() {
+    for (fields, row) in [
+        (json!({"options": [{"id": "a"}]}), "options.1.id: a"),
+        (json!({"options": {"yes": "go"}}), "options.yes: go"),
+        (json!({"expires_in": "5m", "risky": null}), "expires_in: 5m"),
+    ] {
+        let sim = paused(fields);
+
+        assert_eq!(rows(&sim), [row]);
+        assert!(!sim.open_pause().risky, "{row}");
+    }
+}
+
+#[test]
+fn a_risk_that_cannot_be_read_is_a_risk() {
+    let mut sim = paused(json!({"risky": "high"}));
+    sim.crash(seconds(1));
+
+    assert_eq!(rows(&sim), ["risky: high"]);
+    assert!(sim.open_pause().risky);
+}
+
+#[test]
+fn fields_whose_names_are_taken_are_shown_and_a_new_seq_is_no_new_pause() {
+    let numbered = |seq: u32| {
+        let mut pause = pause_with(json!({"type": "budget_approval", "step": 9, "seq": seq}));
+        pause["step"] = 3.into();
+
+        pause
+    };
+
+    let mut sim = Sim::watching("");
+    sim.emit("a", [numbered(5)]);
+
+    let mut shown = rows(&sim);
+    shown.sort();
+    let expected = [
+        "data.seq: 5",
+        "data.step: 9",
+        "data.type: budget_approval",
+        "step: 3",
+    ];
+    assert_eq!(shown, expected);
+
+    sim.emit("a", [numbered(6)]);
+    assert_eq!(sim.open_pause().id, "1");
+}

@@ -480,7 +480,212 @@ fn the_pings_of_a_process_do_not_hide_its_hang() {
     assert_both_say(&sim, Verdict::Stalled);
 }
 
+#[track_caller]
+fn assert_fails_with(sim: &mut Sim, words: &str) {
+    sim.pass(A_LONG_WHILE);
+
+    assert_eq!(outcomes(sim), [Some(RunOutcome::Failed)], "{words}");
+    assert_contains(&sim.cause().evidence, words);
+}
+
+#[test]
+fn a_failure_is_found_wherever_an_ending_marks_it() {
+    for ending in [
+        json!({"type": "done", "payload": {"error": "boom", "success": false}}),
+        json!({"type": "complete", "result": {"success": false, "error": "boom"}}),
+        json!({"type": "response.completed", "response": {"status": "failed", "error": "boom"}}),
+        json!({"type": "done", "status": 200, "data": {"status": "failed", "text": "boom"}}),
+        json!({"type": "final_answer", "result": {"success": false, "error": "boom"}}),
+        json!({"type": "Result", "ok": false, "summary": "boom"}),
+    ] {
+        assert_fails_with(&mut after([token("Hi"), ending]), "boom");
+    }
+}
+
+#[test]
+fn an_ending_or_a_result_may_be_marked_failed_in_many_ways() {
+    for kind in ["done", "message_end", "result", "final_answer"] {
+        for marks in [
+            json!({"reason": "error"}),
+            json!({"stop_reason": "error"}),
+            json!({"errors": ["boom"]}),
+            json!({"error_message": "boom"}),
+            json!({"status": "timed_out"}),
+            json!({"status": "errored"}),
+            json!({"subtype": "error_max_turns"}),
+        ] {
+            let sim = after([token("Hi"), json!({"type": kind, "data": marks})]);
+
+            assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)], "{kind} {marks}");
+        }
+
+        let sim = after([token("Hi"), json!({"type": kind, "status": "cancelled"})]);
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Stopped)], "{kind}");
+    }
+}
+
+#[test]
+fn a_mark_that_is_empty_or_only_data_or_overruled_by_ok_is_no_failure() {
+    for ending in [
+        json!({"type": "done", "errors": [], "error_message": "", "reason": "stop"}),
+        json!({"type": "done", "output": {"success": false}}),
+        json!({"type": "done", "success": true, "result": {"status": "failed"}}),
+        json!({"type": "result", "output": {"error": "x", "errors": ["y"]}}),
+        json!({"type": "result", "result": {"order": 7, "status": "cancelled"}}),
+        json!({"type": "result", "ok": true, "subtype": "error_max_turns"}),
+        json!({"type": "FINAL_ANSWER", "content": "Hi"}),
+        json!({"type": "finalAnswer", "content": "Hi"}),
+    ] {
+        let sim = after([token("Hi"), ending.clone()]);
+
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)], "{ending}");
+    }
+}
+
+#[test]
+fn a_bare_ending_is_no_success_after_any_frame_that_said_error() {
+    for frame in [
+        json!({"error": "boom"}),
+        json!({"error": {"message": "boom"}}),
+        json!({"event": "error", "message": "boom"}),
+        json!({"event": "error", "data": {"type": "RateLimitError", "message": "boom"}}),
+        json!({"sse_event": "error", "type": "overloaded_error", "message": "boom"}),
+        json!({"type": "status", "status": "failed", "message": "boom"}),
+        json!({"type": "exception", "message": "boom"}),
+        json!({"type": "failed", "message": "boom"}),
+        json!({"type": "token", "content": "", "error": "boom"}),
+        json!({"type": "message", "content": "boom", "is_error": true}),
+        json!({"type": "message", "text": "boom", "is_error": true}),
+        json!({"type": "RateLimitError", "message": "boom"}),
+    ] {
+        for ending in ["done", "message_stop"] {
+            let mut sim = after([token("Hi"), frame.clone(), bare("ping"), bare(ending)]);
+
+            assert_fails_with(&mut sim, "boom");
+            assert_contains(&sim.cause().remedy.to_string(), "events --agent a");
+        }
+    }
+}
+
+#[test]
+fn a_call_that_never_returns_does_not_get_over_an_error() {
+    let sim = process_that(|| prints([error(), call("ls")]));
+
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)]);
+}
+
+fn fail_to_say(sim: &mut Sim) {
+    say(sim);
+    sim.step(Input::SayFailed(
+        Source::Subscription("a".into()),
+        "HTTP 404".into(),
+    ));
+}
+
+#[test]
+fn a_say_that_is_not_delivered_fails_its_turn_at_once() {
+    let mut sim = connected();
+
+    fail_to_say(&mut sim);
+
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Failed)]);
+    assert_both_say(&sim, Verdict::Failing);
+    assert_contains(&sim.cause().evidence, "not delivered: HTTP 404");
+    assert_eq!(sim.logged("say_failed").len(), 1);
+}
+
+#[test]
+fn a_say_that_is_not_delivered_in_mid_turn_is_an_error_of_that_turn() {
+    let mut sim = after([token("Hi")]);
+
+    fail_to_say(&mut sim);
+
+    assert_eq!(outcomes(&sim), [None]);
+    assert_both_say(&sim, Verdict::Failing);
+    assert_contains(&sim.cause().evidence, "not delivered: HTTP 404.");
+}
+
+// Speakers
+
+fn by(speaker: impl Into<Value>, mut event: Value) -> Value {
+    event["agent"] = speaker.into();
+
+    event
+}
+
+#[test]
+fn a_speakers_error_is_of_the_turn_that_is_open() {
+    for speaker in [json!("sub"), json!({"name": "sub"})] {
+        let mut sim = after([token("Hi"), by(speaker.clone(), error()), bare("done")]);
+
+        assert_fails_with(&mut sim, "returned 500");
+        assert_eq!(sim.snapshot().agents.len(), 1, "{speaker}");
+    }
+}
+
+#[test]
+fn a_speaker_may_answer_our_say() {
+    let mut sim = connected();
+
+    say(&mut sim);
+    send(
+        &mut sim,
+        [by("helper", token("Hi")), by("helper", answer())],
+    );
+
+    assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)]);
+    assert_eq!(sim.snapshot().agents.len(), 1);
+}
+
+#[test]
+fn our_own_events_and_another_agents_own_turn_are_routed_by_name() {
+    let mut sim = after([by("b", token("Hi")), token("Hi")]);
+
+    send(&mut sim, [by("b", bare("done")), by("c", answer())]);
+
+    assert!(sim.engine.runs().current("a").is_some());
+    assert!(sim.engine.runs().current("b").is_none());
+    assert_eq!(sim.snapshot().agents.len(), 3);
+}
+
 // Silence
+
+#[test]
+fn silence_after_a_reply_that_asked_for_a_tool_is_a_stall() {
+    for request in [
+        json!({"type": "content_block_start", "content_block": {"type": "tool_use"}}),
+        json!({"type": "message_delta", "delta": {"stop_reason": "tool_use"}}),
+        json!({"type": "message_end", "finish_reason": "tool_calls"}),
+    ] {
+        let mut sim = after([token("Hi"), request, bare("message_stop")]);
+        sim.pass(A_LONG_WHILE);
+        assert_both_say(&sim, Verdict::Stalled);
+
+        send(&mut sim, [token("Found it."), bare("message_stop")]);
+        sim.pass(A_LONG_WHILE);
+        assert_both_say(&sim, Verdict::Idle);
+    }
+}
+
+#[test]
+fn empty_tokens_do_not_hide_a_hang() {
+    let mut sim = after([token("Hi")]);
+
+    for _ in 0..16 {
+        sim.pass(minutes(1));
+        send(&mut sim, [token("")]);
+    }
+
+    assert_both_say(&sim, Verdict::Stalled);
+}
+
+#[test]
+fn an_uptime_is_not_taken_for_the_time_of_a_live_event() {
+    let sim = after([json!({"type": "token", "content": "Hi", "ts": 3.2})]);
+
+    assert_both_say(&sim, Verdict::Active);
+    assert_eq!(sim.agent().skipped, 1);
+}
 
 #[test]
 fn a_greeting_or_a_ping_opens_no_run() {

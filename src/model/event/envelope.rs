@@ -13,6 +13,9 @@ use crate::model::visitor::TextVisitor;
 /// The field of an event's `extra` that holds a `ts` which does not name a moment by itself.
 pub const WRITTEN_TS: &str = "written_ts";
 
+/// The field of an event's `extra` that holds an `agent` by which it was not routed.
+pub const WRITTEN_AGENT: &str = "written_agent";
+
 /// Most lines of the log fit in this, so that writing one takes one allocation.
 const USUAL_LINE_BYTES: usize = 256;
 

@@ -5,6 +5,7 @@
 
 mod body;
 mod envelope;
+mod field_name;
 mod finding;
 mod model_error;
 mod outcome;
@@ -15,7 +16,8 @@ mod step;
 mod tool_server;
 
 pub use body::Body;
-pub use envelope::{Event, WRITTEN_TS};
+pub use envelope::{Event, WRITTEN_AGENT, WRITTEN_TS};
+pub use field_name::{DATA_PREFIX, written_name};
 pub(super) use finding::is_of_task;
 pub use finding::{Cost, FindingText, FindingUpdate, TASK, TASKS_DONE};
 pub use model_error::ModelError;

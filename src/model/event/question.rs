@@ -7,6 +7,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::field_name::written_name;
 use crate::model::aliases::{Object, Time};
 use crate::model::amount::Amount;
 use crate::model::clip::clip;
@@ -69,6 +70,9 @@ pub struct Question {
 impl Question {
     /// Returns it with the fields that its event had beside ours. Past their bound, they are cut.
     pub fn with_other_fields(mut self, fields: &Object) -> Self {
+        // A `risky` is among them only if it could not be read, or contradicts another.
+        self.risky |= fields.keys().any(|name| written_name(name) == "risky");
+
         let mut room = limits::PAUSE_FIELDS;
 
         for (place, (name, value)) in fields.iter().enumerate() {

@@ -6,10 +6,12 @@ use crate::model::{
     Answer, Decision, FACT_PREFIX, Frames, Object, Outcome, Problem, Protocol, words,
 };
 use crate::protocol::adapter::{Adapter, Setup};
+use crate::protocol::envelope::open_envelope;
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::out::Out;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::{logged, native_event};
+use crate::protocol::unclear_frames::UnclearFrames;
+use crate::protocol::{logged, native_event, streamed};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Native,
@@ -34,10 +36,12 @@ struct Native {
     is_replay: bool,
     /// Why its last result could not be read, unless a good one has come since.
     unread_result: Option<Problem>,
+    unclear: UnclearFrames,
 }
 
 fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
     Box::new(Native {
+        unclear: UnclearFrames::new(&setup),
         templates: setup.frames,
         is_replay: setup.replay,
         unread_result: None,
@@ -45,7 +49,7 @@ fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
 }
 
 fn is_pause(line: &Glimpse<'_>) -> bool {
-    matches!(line.kind(), Some("pause" | "autonomy_paused"))
+    line.kind().is_some_and(streamed::is_pause_type)
 }
 
 impl Adapter for Native {
@@ -60,11 +64,17 @@ impl Adapter for Native {
             return;
         };
 
-        match native_event::open_envelope(&mut frame) {
+        let kind = open_envelope(&mut frame).or_else(|| self.unclear.take_implied_type(&mut frame));
+
+        match kind {
             Some(kind) if kind.starts_with(FACT_PREFIX) => self.read_fact(&kind, frame, out),
             Some(kind) => self.read_event(&kind, frame, out),
             None => out.noise(Value::Object(frame).to_string()),
         }
+    }
+
+    fn unreadable(&mut self, line: &str, why: &str) {
+        self.unclear.record_unreadable(line, why);
     }
 
     fn answer(&mut self, token: &Value, answer: &Answer, out: &mut Out) {
@@ -92,6 +102,7 @@ impl Adapter for Native {
     fn say(&mut self, text: &str, out: &mut Out) {
         let fields = json!({"type": "say", "text": text});
 
+        self.unclear.record_say();
         out.send(build_frame(self.templates.say.as_ref(), fields));
     }
 
@@ -114,6 +125,7 @@ impl Adapter for Native {
 
 impl Native {
     fn read_event(&mut self, kind: &str, frame: Object, out: &mut Out) {
+        let kind = streamed::own_turn_type(kind).unwrap_or(kind);
         let event = native_event::read(kind, frame);
 
         if matches!(kind, "result" | "final_answer") {
@@ -121,12 +133,18 @@ impl Native {
         }
 
         match event {
-            Ok(event) => out.events.push(event),
-            Err(problem) => out.skip_frame(problem.to_string()),
+            Ok(event) => {
+                out.events.extend(self.unclear.hear(&event));
+                out.events.push(event);
+            }
+            Err(problem) => {
+                self.unclear.record_skipped(kind, &problem.to_string());
+                out.skip_frame(problem.to_string());
+            }
         }
     }
 
-    fn read_fact(&self, kind: &str, frame: Object, out: &mut Out) {
+    fn read_fact(&mut self, kind: &str, frame: Object, out: &mut Out) {
         if !self.is_replay {
             let kind = words::clip(kind, QUOTED_TYPE_BYTES);
 
@@ -135,6 +153,8 @@ impl Native {
             ));
             return;
         }
+
+        self.unclear.record_own_log();
 
         if let Some(event) = logged::read_fact(kind, frame) {
             out.events.push(event);

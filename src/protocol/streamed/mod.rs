@@ -10,9 +10,13 @@ mod tests;
 
 use serde_json::Value;
 
-pub use self::names::{is_stream_word, is_text_piece, may_end_run};
+pub use self::names::{
+    SAY_FAILED, is_named_for_failure, is_pause_type, is_report_type, is_stream_word, is_text_piece,
+    may_end_run, own_turn_type, says_more,
+};
 pub use self::reading::{
-    answer_in, error_in, has_text, is_marked_failed, read_streamed, total_tokens_in,
+    answer_in, error_in, has_text, is_marked_failed, read_streamed, setback_in_result,
+    total_tokens_in,
 };
 
 /// What an event of the usual vocabulary says.
@@ -28,7 +32,11 @@ pub enum Streamed {
     CallResult(StreamedResult),
     /// A result if a call waits for one, and otherwise nothing.
     Observation(StreamedResult),
+    /// The model has asked for a tool, so the end of its reply is not the end of its turn.
+    ToolRequest,
     Error(String),
+    /// Our `say` never reached the agent.
+    SayFailed(String),
     TurnStart,
     TurnEnd(TurnEnding),
     /// A reply has ended, and with it the turn unless more follows.

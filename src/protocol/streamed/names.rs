@@ -18,6 +18,8 @@ pub enum WordClass {
     CallEnd,
     Observation,
     Error,
+    /// Written by dogwatch, of a `say` that never arrived.
+    SayFailed,
     TurnStart,
     TurnEnd,
     Cancelled,
@@ -26,6 +28,9 @@ pub enum WordClass {
     Activity,
     Ping,
 }
+
+/// The type of the event that tells of a `say` which could not be delivered.
+pub const SAY_FAILED: &str = "say_failed";
 
 /// Every type, in lower case and with `_` between its words.
 #[rustfmt::skip]
@@ -66,8 +71,9 @@ pub const TYPES: &[(WordClass, &[&str])] = &[
     (WordClass::Observation, &["observation"]),
     (WordClass::Error, &[
         "error", "agent_error", "run_error", "run_failed", "stream_error", "turn_failed",
-        "response_failed",
+        "response_failed", "exception", "failed",
     ]),
+    (WordClass::SayFailed, &[SAY_FAILED]),
     (WordClass::TurnStart, &["turn_start", "turn_started", "run_start", "run_started"]),
     (WordClass::TurnEnd, &[
         "done", "end", "complete", "completed", "finish", "finished", "final", "final_response",
@@ -90,6 +96,19 @@ pub const TYPES: &[(WordClass, &[&str])] = &[
     (WordClass::Ping, &["ping", "pong", "keepalive", "keep_alive"]),
 ];
 
+/// Our own types that hold up a turn or end it. They are known in any spelling too.
+#[rustfmt::skip]
+const OWN_TURN_TYPES: &[&str] = &[
+    "pause", "autonomy_paused", "pause_closed", "result", "final_answer",
+];
+
+/// Our own types that only tell of work. No turn's outcome is in one.
+#[rustfmt::skip]
+const OWN_REPORT_TYPES: &[&str] = &[
+    "step", "step_started", "metric", "finding", "spend", "budget", "stderr", "model_error",
+    "agent_session", "tool_server", "heartbeat",
+];
+
 /// The ends of a turn that are named for its answer, and so do not follow a failure as `done` may.
 #[rustfmt::skip]
 pub const ANSWERING_ENDS: &[&str] = &[
@@ -110,8 +129,8 @@ pub const ANSWER: &[&str] = &[
 ];
 #[rustfmt::skip]
 pub const ERROR: &[&str] = &[
-    "message", "error", "errorText", "error_message", "detail", "content", "text", "msg", "reason",
-    "data", "payload", "response",
+    "message", "error", "errorText", "error_message", "errors", "detail", "content", "text", "msg",
+    "reason", "data", "payload", "response", "result", "subtype",
 ];
 pub const TOOL: &[&str] = &[
     "tool_name",
@@ -143,7 +162,16 @@ pub const OTHER_ID: &[&str] = &["id", "tool_id", "run_id"];
 pub const FAILURE_FLAG: &[&str] = &["is_error", "isError", "error", "failed"];
 pub const SUCCESS_FLAG: &[&str] = &["ok", "success"];
 pub const EXIT_CODE: &[&str] = &["exit_code", "exitCode", "returncode"];
-pub const STATUS: &[&str] = &["status", "state", "finish_reason", "finishReason"];
+#[rustfmt::skip]
+pub const STATUS: &[&str] = &[
+    "status", "state", "finish_reason", "finishReason", "stop_reason", "stopReason",
+];
+/// At the end of a turn, these are read as a status is.
+pub const ENDING_REASON: &[&str] = &["reason", "subtype"];
+/// At the end of a turn, anything under one of these is a failure.
+pub const ENDING_ERRORS: &[&str] = &["errors", "error_message", "errorMessage"];
+/// Objects in which the end of a turn may say how it went. Its `output` is only data.
+pub const ENDING_WRAPPERS: &[&str] = &["payload", "response", "result"];
 /// A piece of text with one of these set is the last of its reply.
 pub const LAST_PIECE_FLAG: &[&str] = &["done", "is_final", "final"];
 pub const TOTAL_TOKENS: &[&str] = &["total_tokens", "totalTokens"];
@@ -163,7 +191,16 @@ pub const BOOKKEEPING: &[&str] = &[
 
 // The values of a status.
 
-pub const FAILED: &[&str] = &["error", "failed", "failure", "timeout"];
+pub const FAILED: &[&str] = &[
+    "error",
+    "errored",
+    "failed",
+    "failure",
+    "timeout",
+    "timed_out",
+];
+/// How a reason such as `error_max_turns` begins.
+pub const FAILED_PREFIX: &str = "error_";
 pub const SUCCEEDED: &[&str] = &["ok", "success", "succeeded"];
 pub const CALL_ENDED: &[&str] = &["end", "done", "complete", "completed", "finished"];
 pub const CANCELLED: &[&str] = &["cancelled", "canceled", "aborted"];
@@ -192,8 +229,58 @@ pub fn look_up(kind: &str) -> Option<(WordClass, &'static str)> {
 pub fn is_stream_word(kind: &str) -> bool {
     match look_up(kind) {
         Some((class, _)) => !matches!(class, WordClass::Ping | WordClass::Status),
-        None => matches!(kind, "final_answer" | "pause" | "autonomy_paused"),
+        None => is_pause_type(kind) || own_turn_type(kind) == Some("final_answer"),
     }
+}
+
+/// Returns our spelling of a pause's or a result's type.
+pub fn own_turn_type(kind: &str) -> Option<&'static str> {
+    if kind.len() > LONGEST_TYPE {
+        return None;
+    }
+    let spelling = snake_case(kind);
+
+    OWN_TURN_TYPES.iter().copied().find(|it| *it == spelling)
+}
+
+pub fn is_pause_type(kind: &str) -> bool {
+    matches!(own_turn_type(kind), Some("pause" | "autonomy_paused"))
+}
+
+pub fn is_report_type(kind: &str) -> bool {
+    OWN_REPORT_TYPES.contains(&kind)
+}
+
+/// Whether the `name` that an event came under is to be read in place of the type in its data.
+///
+/// Our own types always stand. A known name outranks an unknown type, and an error or a pause
+/// outranks a known one too.
+pub fn says_more(name: &str, kind: &str) -> bool {
+    let is_own = own_turn_type(kind).is_some() || is_report_type(kind);
+
+    // Many servers send everything under the name `message`.
+    if is_own || name == "message" || !is_stream_word(name) {
+        return false;
+    }
+
+    let names_an_error = matches!(look_up(name), Some((WordClass::Error, _)));
+
+    match look_up(kind) {
+        None => true,
+        Some((WordClass::Error | WordClass::CallFailure, _)) => is_pause_type(name),
+        Some(_) => is_pause_type(name) || names_an_error,
+    }
+}
+
+/// Whether a type such as `RateLimitError` or `job_failed` is named for a failure.
+pub fn is_named_for_failure(kind: &str) -> bool {
+    let spelling = snake_case(kind);
+    let last_word = spelling.rsplit('_').next();
+
+    matches!(
+        last_word,
+        Some("error" | "exception" | "failed" | "failure")
+    )
 }
 
 /// Whether many events of this type make one message.

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::names::{self, WordClass};
 use super::{CallId, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice};
-use crate::model::{Amount, Body, Event, Object, lenient, limits, words};
+use crate::model::{
+    Amount, Body, DATA_PREFIX, Event, Object, lenient, limits, words, written_name,
+};
 use crate::protocol::out::UNNAMED_TOOL;
 
 /// How far down a field is looked for, as in `tool_call.function.name`.
@@ -30,10 +32,8 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
     match class {
         WordClass::Text => piece(Voice::Speech, fields),
         WordClass::Thinking => piece(Voice::Thought, fields),
-        WordClass::Answer | WordClass::ReplyEnd if is_marked_failed(fields) => {
-            Some(failure(fields))
-        }
-        WordClass::Answer => own_text(fields).map(Streamed::Answer),
+        WordClass::Answer => ended_badly(fields).or_else(|| own_text(fields).map(Streamed::Answer)),
+        WordClass::Message if carries_error(fields) => Some(Streamed::Error(error_text(fields))),
         WordClass::Message => own_text(fields).map(Streamed::Message),
         WordClass::Call => Some(call_or_result(word, fields)),
         WordClass::Tool => tool_event(word, fields),
@@ -47,13 +47,14 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
         WordClass::CallEnd => Some(Streamed::CallResult(result(fields))),
         WordClass::Observation => Some(Streamed::Observation(result(fields))),
         WordClass::Error => Some(Streamed::Error(error_text(fields))),
+        WordClass::SayFailed => Some(Streamed::SayFailed(error_text(fields))),
         WordClass::TurnStart => Some(Streamed::TurnStart),
         WordClass::TurnEnd if has_status(fields, names::TOOLS_FOLLOW) => Some(Streamed::Activity),
         WordClass::TurnEnd => Some(Streamed::TurnEnd(ending(word, fields))),
         WordClass::Cancelled => Some(Streamed::TurnEnd(TurnEnding::Cancelled)),
-        WordClass::ReplyEnd => Some(Streamed::ReplyEnd),
-        WordClass::Status if has_status(fields, names::AT_REST) => Some(Streamed::ReplyEnd),
-        WordClass::Status => None,
+        WordClass::ReplyEnd => Some(reply_end(fields)),
+        WordClass::Status => status(fields),
+        WordClass::Activity if begins_tool_block(fields) => Some(Streamed::ToolRequest),
         WordClass::Activity => Some(Streamed::Activity),
         WordClass::Ping => Some(Streamed::Ping),
     }
@@ -86,23 +87,128 @@ pub fn is_marked_failed(fields: &Object) -> bool {
     stated_success(fields) == Some(false)
 }
 
+/// Returns the failure or the cancel that the fields of a `result` tell of, if they do.
+///
+/// Its answer may be any data, so nothing in that counts but a false `ok` or `success`.
+pub fn setback_in_result(mut fields: Object) -> Option<TurnEnding> {
+    let denies_success = |answer: &Object| flag(answer, names::SUCCESS_FLAG) == Some(false);
+
+    fields.retain(|name, value| {
+        !names::ANSWER.contains(&name.as_str()) || value.as_object().is_some_and(denies_success)
+    });
+
+    setback_in(&fields)
+}
+
+/// Returns the failure or the cancel that a turn's last word tells of, if it does.
+fn setback_in(fields: &Object) -> Option<TurnEnding> {
+    let has_reason = |values| has_value(fields, names::ENDING_REASON, values);
+
+    if has_status(fields, names::CANCELLED) || has_reason(names::CANCELLED) {
+        return Some(TurnEnding::Cancelled);
+    }
+    if is_marked_failed(fields) || has_reason(names::FAILED) {
+        return Some(TurnEnding::Failed(error_in(fields)));
+    }
+
+    // What else it carries is then only data.
+    if claims_success(fields) {
+        return None;
+    }
+
+    let mut wrapped = values_of(fields, names::ENDING_WRAPPERS).filter_map(Value::as_object);
+
+    if wrapped.clone().any(|it| has_status(it, names::CANCELLED)) {
+        Some(TurnEnding::Cancelled)
+    } else if names_errors(fields) || wrapped.any(is_marked_failed) {
+        Some(TurnEnding::Failed(error_in(fields)))
+    } else {
+        None
+    }
+}
+
+fn claims_success(fields: &Object) -> bool {
+    flag(fields, names::SUCCESS_FLAG) == Some(true)
+        || has_value(fields, &["subtype"], names::SUCCEEDED)
+}
+
+/// Whether the end of a turn lists errors, or gives a reason such as `error_max_turns`.
+fn names_errors(fields: &Object) -> bool {
+    let has_list = values_of(fields, names::ENDING_ERRORS)
+        .filter_map(Value::as_array)
+        .any(|errors| !errors.is_empty());
+    let has_reason = values_of(fields, names::ENDING_REASON)
+        .filter_map(Value::as_str)
+        .any(|reason| reason.starts_with(names::FAILED_PREFIX));
+
+    has_list || has_reason || flag(fields, names::ENDING_ERRORS) == Some(true)
+}
+
+/// The end of a turn whose last word says that it failed, or was cancelled.
+fn ended_badly(fields: &Object) -> Option<Streamed> {
+    setback_in(fields).map(Streamed::TurnEnd)
+}
+
+fn reply_end(fields: &Object) -> Streamed {
+    match ended_badly(fields) {
+        Some(ending) => ending,
+        None if has_status(fields, names::TOOLS_FOLLOW) => Streamed::ToolRequest,
+        None => Streamed::ReplyEnd,
+    }
+}
+
+fn status(fields: &Object) -> Option<Streamed> {
+    if has_status(fields, names::AT_REST) {
+        return Some(reply_end(fields));
+    }
+
+    // One that names a tool is that tool's status.
+    if has_status(fields, names::FAILED) && tool(fields).is_none() {
+        return Some(Streamed::Error(error_text(fields)));
+    }
+
+    None
+}
+
+fn begins_tool_block(fields: &Object) -> bool {
+    fields
+        .get("content_block")
+        .is_some_and(|block| block["type"] == "tool_use")
+}
+
+/// Whether a text of the agent's own is flagged as an error.
+fn carries_error(fields: &Object) -> bool {
+    !is_echo(fields) && flag(fields, names::FAILURE_FLAG) == Some(true)
+}
+
 fn piece(voice: Voice, fields: &Object) -> Option<Streamed> {
+    let is_set = |name: &&str| fields.get(*name) == Some(&Value::Bool(true));
+    let is_last = voice == Voice::Speech && names::LAST_PIECE_FLAG.iter().any(is_set);
+
+    if is_last && let Some(ending) = ended_badly(fields) {
+        return Some(ending);
+    }
+    if carries_error(fields) {
+        return Some(Streamed::Error(error_text(fields)));
+    }
+
     // One type carries a model's words, its thinking and its tools' arguments.
     if let Some(Value::Object(delta)) = fields.get("delta") {
         if let Some(Value::String(thought)) = delta.get("thinking") {
             return Some(Streamed::Text(Voice::Thought, thought.clone()));
+        }
+        if has_status(delta, names::TOOLS_FOLLOW) {
+            return Some(Streamed::ToolRequest);
+        }
+        if has_status(delta, names::FAILED) {
+            return Some(Streamed::Error(error_text(delta)));
         }
         if !has_text(delta) {
             return Some(Streamed::Activity);
         }
     }
 
-    let is_set = |name: &&str| fields.get(*name) == Some(&Value::Bool(true));
-    if voice == Voice::Speech && names::LAST_PIECE_FLAG.iter().any(is_set) {
-        if is_marked_failed(fields) {
-            return Some(failure(fields));
-        }
-
+    if is_last {
         return Some(Streamed::Answer(own_text(fields).unwrap_or_default()));
     }
 
@@ -111,12 +217,17 @@ fn piece(voice: Voice, fields: &Object) -> Option<Streamed> {
 
 /// The event's text, unless it only echoes somebody else's.
 fn own_text(fields: &Object) -> Option<String> {
-    let role = fields.get("role").and_then(Value::as_str);
-    if role.is_some_and(|role| OTHER_ROLES.contains(&role)) {
+    if is_echo(fields) {
         return None;
     }
 
     text_in(fields, names::TEXT)
+}
+
+fn is_echo(fields: &Object) -> bool {
+    let role = fields.get("role").and_then(Value::as_str);
+
+    role.is_some_and(|role| OTHER_ROLES.contains(&role))
 }
 
 /// Some agents tell of a call and of its result under one type, or only once it has returned.
@@ -191,17 +302,9 @@ fn result(fields: &Object) -> StreamedResult {
     }
 }
 
-/// The end of a turn whose last word says that it failed.
-fn failure(fields: &Object) -> Streamed {
-    Streamed::TurnEnd(TurnEnding::Failed(error_in(fields)))
-}
-
 fn ending(word: &str, fields: &Object) -> TurnEnding {
-    if has_status(fields, names::CANCELLED) {
-        return TurnEnding::Cancelled;
-    }
-    if is_marked_failed(fields) {
-        return TurnEnding::Failed(error_in(fields));
+    if let Some(setback) = setback_in(fields) {
+        return setback;
     }
 
     let is_success = flag(fields, names::SUCCESS_FLAG) == Some(true);
@@ -267,6 +370,7 @@ fn unclaimed(fields: &Object) -> Value {
     ];
 
     let mut rest = fields.clone();
+    rest.retain(|name, _| !name.starts_with(DATA_PREFIX));
     rest.retain(|name, _| !claimed.iter().any(|names| names.contains(&name.as_str())));
 
     if rest.is_empty() {
@@ -310,15 +414,26 @@ fn flag(fields: &Object, names: &[&str]) -> Option<bool> {
         Value::Bool(is_set) => Some(*is_set),
     };
 
-    let flags = names.iter().filter_map(|name| is_set(fields.get(*name)?));
-    flags.max()
+    values_of(fields, names).filter_map(is_set).max()
 }
 
 fn has_status(fields: &Object, values: &[&str]) -> bool {
-    let statuses = names::STATUS.iter().filter_map(|name| fields.get(*name));
-    let mut statuses = statuses.filter_map(Value::as_str);
+    has_value(fields, names::STATUS, values)
+}
 
-    statuses.any(|status| values.iter().any(|it| status.eq_ignore_ascii_case(it)))
+/// Whether any field of these names holds one of these words.
+fn has_value(fields: &Object, names: &[&str], values: &[&str]) -> bool {
+    let mut words = values_of(fields, names).filter_map(Value::as_str);
+
+    words.any(|word| values.iter().any(|it| word.eq_ignore_ascii_case(it)))
+}
+
+/// Every field of these names, be it the envelope's or its data's.
+fn values_of<'a>(fields: &'a Object, names: &[&str]) -> impl Iterator<Item = &'a Value> + Clone {
+    fields
+        .iter()
+        .filter(|(name, _)| names.contains(&written_name(name)))
+        .map(|(_, value)| value)
 }
 
 /// The text under the first of these names that has any, or else an empty one if that is there.

@@ -149,6 +149,43 @@ fn an_answer_that_is_marked_failed_is_no_success() {
 }
 
 #[test]
+fn a_known_name_outranks_an_unknown_type_and_the_log_keeps_both() {
+    for value in [
+        json!({"event": "error", "data": {"type": "Overloaded", "message": "boom"}}),
+        json!({"sse_event": "error", "type": "Overloaded", "message": "boom"}),
+    ] {
+        assert_eq!(read(&value), Some(Streamed::Error("boom".into())));
+        assert_eq!(event(&value).extra["data.type"], "Overloaded");
+    }
+}
+
+#[test]
+fn a_pause_is_known_by_its_name_in_any_case_whatever_type_it_carries() {
+    for value in [
+        json!({"event": "autonomy_paused", "data": {"type": "approval", "resume_token": "t"}}),
+        json!({"sse_event": "pause", "type": "tool_call", "resume_token": "t"}),
+        json!({"type": "AUTONOMY_PAUSED", "resume_token": "t"}),
+    ] {
+        assert!(matches!(event(&value).body, Body::Pause(_)), "{value}");
+    }
+}
+
+#[test]
+fn a_name_that_says_no_more_leaves_the_type_and_is_kept() {
+    for (name, kind) in [
+        ("message", "connected"),
+        ("update", "connected"),
+        ("chunk", "tool_call"),
+        ("error", "tool_error"),
+    ] {
+        let event = event(&json!({"event": name, "data": {"type": kind}}));
+
+        assert_eq!(event.body, Body::Other { kind: kind.into() });
+        assert_eq!(event.extra["event"], name);
+    }
+}
+
+#[test]
 fn every_type_is_in_the_manual() {
     let manual = include_str!("../../../docs/events.md");
 

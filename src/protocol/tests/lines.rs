@@ -147,3 +147,53 @@ fn a_fact_of_a_later_version_reads_back_as_an_unknown_event() {
     assert_eq!(event.body, Body::Other { kind });
     assert_eq!(event.extra["why"], "new");
 }
+
+const TOKEN: &str = r#"{"type":"token","content":"a"}"#;
+const DONE: &str = r#"{"type":"done"}"#;
+const CUT_FRAME: &str = r#"{"type":"err"#;
+const BAD_PAUSE: &str = r#"{"type":"pause","resumeToken":"t"}"#;
+
+/// Returns the message of each `error` event that comes of these native lines.
+fn errors_of(lines: &[&str]) -> Vec<String> {
+    let error = Body::Other {
+        kind: "error".into(),
+    };
+
+    let mut events = hear(Protocol::Native, lines).events;
+    events.retain(|event| event.body == error);
+
+    let messages = events.iter().map(|event| &event.extra["message"]);
+    messages.map(ToString::to_string).collect()
+}
+
+#[test]
+fn an_error_goes_before_a_done_that_follows_an_unreadable_frame() {
+    let errors = errors_of(&[TOKEN, CUT_FRAME, DONE]);
+
+    assert!(errors[0].contains("malformed JSON"), "{errors:?}");
+}
+
+#[test]
+fn more_words_do_not_make_up_for_a_pause_that_could_not_be_read() {
+    let errors = errors_of(&[TOKEN, BAD_PAUSE, TOKEN, DONE]);
+
+    assert!(
+        errors[0].contains("`resume_token` is missing"),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn a_frame_that_cannot_have_failed_a_turn_makes_no_error() {
+    let answer = r#"{"type":"final_answer"}"#;
+
+    for lines in [
+        &[TOKEN, CUT_FRAME, TOKEN, DONE][..],
+        &[TOKEN, answer, CUT_FRAME, DONE],
+        &[TOKEN, r#"{"type":"metric"}"#, DONE],
+        &[TOKEN, r#"{"level":"warn","error":"slow"}"#, DONE],
+        &[r#"{"error":"plain data"}"#, CUT_FRAME, DONE],
+    ] {
+        assert_eq!(errors_of(lines), [""; 0], "{lines:?}");
+    }
+}

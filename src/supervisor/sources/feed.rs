@@ -8,7 +8,8 @@ use crate::config::{Feed, Subscription};
 use crate::model::Problem;
 use crate::supervisor::filtered;
 use crate::transport::{
-    ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket, http,
+    ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket,
+    http, split_message,
 };
 
 /// How often a file with nothing new is looked at again.
@@ -22,7 +23,10 @@ const JSON_ARRAY: &str = "its file is one JSON array, and not one object to a li
                           name it under `documents` with jq = '.[]', or read it once with `dogwatch replay`";
 
 pub enum OpenFeed {
-    WebSocket(Box<WebSocket>),
+    WebSocket {
+        socket: Box<WebSocket>,
+        arrays: ArrayFraming,
+    },
     EventStream(Box<EventStream>),
     File {
         file: Box<FollowedFile>,
@@ -77,7 +81,10 @@ impl OpenFeed {
             Feed::WebSocket(endpoint) => {
                 let socket = WebSocket::open(&endpoint.url, &endpoint.headers, max_frame).await?;
 
-                Ok(Self::WebSocket(Box::new(socket)))
+                Ok(Self::WebSocket {
+                    socket: Box::new(socket),
+                    arrays,
+                })
             }
             Feed::EventStream(endpoint) => {
                 let request = http::request(&endpoint.url, &endpoint.headers, None)?;
@@ -102,7 +109,11 @@ impl OpenFeed {
     /// Gives the next frames to `receive`. A file stays open even while it is missing.
     pub async fn read(&mut self, receive: &mut impl FnMut(Frame<'_>)) -> FeedState {
         let read = match self {
-            Self::WebSocket(socket) => socket.read(receive).await,
+            Self::WebSocket { socket, arrays } => {
+                let mut split = |message: Frame<'_>| split_message(message, *arrays, receive);
+
+                socket.read(&mut split).await
+            }
             Self::EventStream(stream) => stream.read(receive).await,
             Self::File {
                 file,
@@ -123,7 +134,7 @@ impl OpenFeed {
 
     /// Sends a frame to the agent: on the WebSocket, or else as a POST to `answer_url`.
     pub async fn send(&mut self, frame: String, to: &Subscription) -> Result<(), Problem> {
-        if let Self::WebSocket(socket) = self {
+        if let Self::WebSocket { socket, .. } = self {
             let sent = socket.send(frame).await;
 
             return sent.map_err(|error| problem_of(error).within("the write failed"));
@@ -143,7 +154,7 @@ impl OpenFeed {
     /// Returns where a later connection should go on from.
     pub fn cursor(&self) -> Option<String> {
         match self {
-            Self::WebSocket(_) => None,
+            Self::WebSocket { .. } => None,
             Self::EventStream(stream) => stream.last_id(),
             Self::File { file, .. } => Some(file.cursor()),
         }
@@ -152,7 +163,7 @@ impl OpenFeed {
     /// Returns why a followed file cannot be read, while it cannot.
     pub fn file_fault(&self) -> Option<&Problem> {
         match self {
-            Self::WebSocket(_) | Self::EventStream(_) => None,
+            Self::WebSocket { .. } | Self::EventStream(_) => None,
             Self::File { fault, .. } => fault.as_ref(),
         }
     }

@@ -52,7 +52,7 @@ impl FilterLosses {
             let streamed = protocol::read_streamed(&event);
 
             match &streamed {
-                Some(Streamed::TurnEnd(TurnEnding::Over)) => {
+                Some(Streamed::TurnEnd(TurnEnding::Over) | Streamed::ReplyEnd) => {
                     events.extend(self.error_for_lost_result())
                 }
                 Some(Streamed::TurnStart | Streamed::Text(..) | Streamed::Call(_)) => {

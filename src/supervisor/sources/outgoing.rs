@@ -2,14 +2,17 @@
 
 use std::fmt::Display;
 
-use crate::engine::{Delivery, Input};
+use crate::engine::{Delivery, Input, Source};
 use crate::model::PauseId;
 use crate::supervisor::hub::Hub;
 
 /// Frames to send, and the pauses that they answer. The engine must hear whether they were written.
+#[derive(Default)]
 pub struct Outgoing {
     pub frames: Vec<String>,
     pub answers: Vec<PauseId>,
+    /// Their source, if the operator's `say` is among them.
+    pub said_to: Option<Source>,
 }
 
 impl Outgoing {
@@ -30,6 +33,11 @@ impl Outgoing {
     pub fn report_failed(self, why: &str, hub: &Hub) {
         for pause in self.answers {
             report_undelivered(pause, why, hub);
+        }
+
+        if let Some(source) = self.said_to {
+            tracing::warn!("a `say` was not delivered");
+            hub.input(Input::SayFailed(source, hub.secrets().mask(why)));
         }
     }
 }

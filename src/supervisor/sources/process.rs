@@ -131,7 +131,7 @@ impl StdoutReader<'_> {
         if let Some(input) = &launch.input {
             let outgoing = Outgoing {
                 frames: vec![input.trim_end().into()],
-                answers: Vec::new(),
+                ..Outgoing::default()
             };
             self.stdin.push(outgoing, hub);
         }

@@ -147,6 +147,9 @@ impl<'a> HttpAgent<'a> {
             return outgoing.report_written(&self.launched.hub);
         };
 
+        // A request that fails is told as its run's own error.
+        outgoing.said_to = None;
+
         let max_frame = self.launched.launch.task.settings.max_frame;
         let response = post(self.endpoint, body, max_frame).boxed();
 

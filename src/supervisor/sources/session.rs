@@ -15,10 +15,10 @@ use super::outgoing::{self, Outgoing};
 use super::translation::Translation;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::filter::Filter;
-use crate::model::{Answer, Body, Decision, MASK, PauseId, Problem, Protocol, Question};
+use crate::model::{Answer, Body, Decision, Event, MASK, PauseId, Problem, Protocol, Question};
 use crate::os;
 use crate::probe::{self, Workplace};
-use crate::protocol::{Conversation, Setup};
+use crate::protocol::{self, Conversation, Setup};
 use crate::supervisor::batch;
 use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
 use crate::supervisor::tails::TailWriter;
@@ -52,6 +52,10 @@ pub struct Session {
     lull: Lull,
     /// How many of the operator's `say`s the adapter has been given.
     says_taken: u64,
+    /// One of them is among the frames that the adapter wants sent.
+    has_unsent_say: bool,
+    /// An event that we know has come, since the connection was opened.
+    has_heard_known_event: bool,
     places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
     awaited: AwaitedPauses,
@@ -102,6 +106,8 @@ impl Session {
             noise_authors: VecDeque::new(),
             lull: Lull::default(),
             says_taken: 0,
+            has_unsent_say: false,
+            has_heard_known_event: false,
             places: QueuePlaces::new(),
             unsent: Vec::new(),
             awaited: AwaitedPauses::default(),
@@ -118,7 +124,13 @@ impl Session {
 
     /// Has the adapter say whatever opens a connection.
     pub fn start(&mut self) {
+        self.has_heard_known_event = false;
         self.conversation.start();
+    }
+
+    /// Whether this connection has brought more than a greeting.
+    pub fn has_heard_known_event(&self) -> bool {
+        self.has_heard_known_event
     }
 
     /// Has the adapter take up a pause that an earlier conversation left open.
@@ -237,7 +249,10 @@ impl Session {
                 self.says_taken += 1;
                 self.losses.begin_turn();
                 self.lull.cancel();
+
+                let sends_before = self.conversation.out.sends.len();
                 self.conversation.say(&text);
+                self.has_unsent_say |= self.conversation.out.sends.len() > sends_before;
             }
             Order::Interrupt => self.conversation.interrupt(),
             // Closing is the transport's affair.
@@ -261,7 +276,16 @@ impl Session {
             return None;
         }
 
-        Some(Outgoing { frames, answers })
+        let mut said_to = None;
+        if std::mem::take(&mut self.has_unsent_say) {
+            said_to = Some(self.source.clone());
+        }
+
+        Some(Outgoing {
+            frames,
+            answers,
+            said_to,
+        })
     }
 
     /// Hands what has been heard to the engine, with the source's new `cursor` if it has moved.
@@ -413,6 +437,7 @@ impl Session {
 
         for event in &self.conversation.out.events {
             self.awaited.hear(&event.body);
+            self.has_heard_known_event = self.has_heard_known_event || is_known(event);
 
             if let Body::Pause(question) = &event.body {
                 self.originals.remember(question, &masker);
@@ -444,6 +469,10 @@ impl Session {
             self.noise.push(&bytes);
         }
     }
+}
+
+fn is_known(event: &Event) -> bool {
+    !matches!(event.body, Body::Other { .. }) || protocol::read_streamed(event).is_some()
 }
 
 /// Whether an answer would give the agent a mask in place of a secret.

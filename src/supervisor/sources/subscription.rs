@@ -144,7 +144,13 @@ impl SubscriptionTask {
     /// Serves one connection, and reports how it ended.
     async fn serve(&mut self, connection: OpenFeed) -> Result<(), Unsubscribed> {
         let opened_at = Instant::now();
-        let error = self.exchange_frames(connection).await?;
+        let is_websocket = matches!(connection, OpenFeed::WebSocket { .. });
+        let mut error = self.exchange_frames(connection).await?;
+
+        // A server may close after each answer, and a poll of an event stream may find nothing.
+        if is_websocket && !self.session.has_heard_known_event() {
+            error.get_or_insert_with(|| Problem::new("the server closed it, and sent no event"));
+        }
 
         match error {
             Some(_) => self.backoff.record_break(opened_at.elapsed()),

@@ -131,7 +131,9 @@ impl ActivityFeed {
 
                 self.put(number.unwrap_or(next), told_as(Body::Step(step), &logged));
             }
-            Streamed::Error(text) | Streamed::TurnEnd(TurnEnding::Failed(Some(text))) => {
+            Streamed::Error(text)
+            | Streamed::SayFailed(text)
+            | Streamed::TurnEnd(TurnEnding::Failed(Some(text))) => {
                 let error = ModelError {
                     text,
                     ..ModelError::default()
@@ -139,7 +141,7 @@ impl ActivityFeed {
                 self.push(told_as(Body::ModelError(error), &logged));
             }
             Streamed::TurnStart | Streamed::TurnEnd(_) | Streamed::ReplyEnd => self.push(logged),
-            Streamed::Activity | Streamed::Ping => {}
+            Streamed::ToolRequest | Streamed::Activity | Streamed::Ping => {}
         }
     }
 

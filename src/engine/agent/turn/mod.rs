@@ -7,7 +7,7 @@ use std::mem;
 
 pub use self::folded_text::FoldedText;
 pub use self::waiting_calls::{WaitingCall, WaitingCalls};
-use crate::model::{Body, Event, Fact, OperatorAction, Time, limits};
+use crate::model::{Body, Event, Fact, OperatorAction, Time, WRITTEN_AGENT, limits};
 use crate::protocol::{self, Streamed, Voice};
 
 /// What a run has shown itself to be.
@@ -54,6 +54,10 @@ pub struct Turn {
     latest: TurnMoment,
     /// Pings have come since its last work.
     is_pinging: bool,
+    /// Its model has asked for a tool, and nothing has been done since.
+    awaits_tool: bool,
+    /// Some of its events have named a speaker of their own.
+    has_speakers: bool,
     message: FoldedText,
     /// Each with the time at which it began.
     calls: WaitingCalls<Time>,
@@ -69,6 +73,8 @@ impl Default for Turn {
             form: TurnForm::Unknown,
             latest: TurnMoment::Start,
             is_pinging: false,
+            awaits_tool: false,
+            has_speakers: false,
             message: FoldedText::new(limits::STREAMED_MESSAGE),
             calls: WaitingCalls::default(),
             reports_spend: false,
@@ -101,11 +107,31 @@ impl Turn {
         matches!(self.form, TurnForm::Prompted | TurnForm::Streamed)
     }
 
+    /// Whether our `say` opened it, and nothing has come since.
+    pub fn is_unanswered(&self) -> bool {
+        self.form == TurnForm::Prompted && self.latest == TurnMoment::Prompt
+    }
+
+    /// Whether an event of its source is part of it, though that names another agent.
+    ///
+    /// Servers with several agents name the speaker so. Our own events are routed by that name,
+    /// except the result of a turn that has had speakers.
+    pub fn claims(&self, event: &Event) -> bool {
+        if !self.is_foreign() {
+            return false;
+        }
+
+        let is_result = matches!(event.body, Body::Result(_));
+
+        (is_result && self.has_speakers) || protocol::read_streamed(event).is_some()
+    }
+
     /// Whether an event would go on during a hang, and so shows no work.
     ///
     /// An agent that was written for dogwatch sends a `heartbeat` to say that it is at work.
     pub fn is_chatter(&self, body: &Body, streamed: Option<&Streamed>) -> bool {
         let is_idle_talk = match streamed {
+            Some(Streamed::Text(_, text)) => text.trim().is_empty(),
             Some(streamed) => *streamed == Streamed::Ping,
             None if matches!(body, Body::Heartbeat) => !self.reports_steps,
             None => matches!(body, Body::Other { .. }),
@@ -128,13 +154,14 @@ impl Turn {
     pub fn is_begun_by(&self, streamed: &Streamed, event: &Event) -> bool {
         match streamed {
             Streamed::Text(_, text) => !text.trim().is_empty(),
-            Streamed::Call(_) | Streamed::TurnStart => true,
+            Streamed::Call(_) | Streamed::ToolRequest | Streamed::TurnStart => true,
             // A call can finish after its turn has.
             Streamed::CallResult(result) => !self.calls.awaits(result, event.thread.as_ref()),
             Streamed::Answer(_)
             | Streamed::Message(_)
             | Streamed::Observation(_)
             | Streamed::Error(_)
+            | Streamed::SayFailed(_)
             | Streamed::TurnEnd(_)
             | Streamed::ReplyEnd
             | Streamed::Activity
@@ -215,8 +242,10 @@ impl Turn {
 
     fn hear_streamed(&mut self, streamed: &Streamed, event: &Event, at: Time) -> Option<Body> {
         let thread = event.thread.as_ref();
+        self.has_speakers |= event.extra.contains_key(WRITTEN_AGENT);
 
         match streamed {
+            Streamed::Text(_, text) if text.is_empty() => self.is_pinging = self.is_foreign(),
             Streamed::Text(voice, text) => {
                 if *voice == Voice::Speech && thread.is_none() {
                     self.message.push(text);
@@ -246,10 +275,17 @@ impl Turn {
             }
             Streamed::Message(_) => self.record_message(),
             Streamed::TurnStart => self.record_streaming(),
-            Streamed::ReplyEnd if self.latest == TurnMoment::Pause => {}
+            Streamed::ToolRequest => {
+                self.record_streaming();
+                self.awaits_tool = true;
+            }
+            Streamed::ReplyEnd if self.awaits_tool || self.latest == TurnMoment::Pause => {}
             Streamed::ReplyEnd => self.record_possible_end(),
             Streamed::Ping => self.is_pinging = self.is_foreign(),
-            Streamed::Error(_) | Streamed::TurnEnd(_) | Streamed::Activity => {}
+            Streamed::Error(_)
+            | Streamed::SayFailed(_)
+            | Streamed::TurnEnd(_)
+            | Streamed::Activity => {}
         }
 
         None
@@ -314,6 +350,7 @@ impl Turn {
     fn move_on(&mut self, moment: TurnMoment) {
         self.latest = moment;
         self.is_pinging = false;
+        self.awaits_tool = false;
     }
 }
 
@@ -330,9 +367,14 @@ pub fn ends_message(body: &Body, streamed: Option<&Streamed>) -> bool {
             | Streamed::TurnEnd(_)
             | Streamed::ReplyEnd,
         ) => true,
-        Some(Streamed::Text(..) | Streamed::Answer(_) | Streamed::Activity | Streamed::Ping) => {
-            false
-        }
+        Some(
+            Streamed::Text(..)
+            | Streamed::Answer(_)
+            | Streamed::ToolRequest
+            | Streamed::SayFailed(_)
+            | Streamed::Activity
+            | Streamed::Ping,
+        ) => false,
         None => matches!(
             body,
             Body::Message { .. }
