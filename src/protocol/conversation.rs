@@ -87,14 +87,14 @@ impl Conversation {
 
     /// Reports a line that could not be read, and what that means for the run's result.
     fn skip(&mut self, why: &str, line: &str) {
+        if let Some(adapter) = &mut self.adapter {
+            adapter.unreadable(line, why);
+        }
+
         self.out.skip(why, line);
 
         let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
         self.lost_results.unreadable(start, why, &mut self.out);
-
-        if let Some(adapter) = &mut self.adapter {
-            adapter.unreadable(start, why);
-        }
     }
 
     /// Opens the conversation, once the connection is up.

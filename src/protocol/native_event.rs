@@ -197,22 +197,21 @@ fn outcome(fields: &mut Fields) -> Result<Outcome, Problem> {
     let mut fault = fields.take_if_ours("fault");
     let could_not_work = matches!(fault, Some(Fault::OutOfCredit | Fault::ProviderDown));
 
-    let ok = match fields.optional("ok", boolean)? {
-        Some(ok) => ok,
-        None => match streamed::setback_in_result(fields.to_object()) {
-            Some(setback) => {
-                if setback == TurnEnding::Cancelled {
-                    fault.get_or_insert(Fault::Interrupted);
-                }
-                false
-            }
-            None => !could_not_work,
-        },
+    let stated_ok = fields.optional("ok", boolean)?;
+    let setback = match stated_ok {
+        Some(_) => None,
+        None => streamed::setback_in_result(fields.to_object()),
     };
 
+    let mut summary = fields.prose("summary");
+    if setback == Some(TurnEnding::Cancelled) {
+        fault.get_or_insert(Fault::Interrupted);
+        summary.get_or_insert_with(|| "cancelled".to_owned());
+    }
+
     Ok(Outcome {
-        ok,
-        summary: fields.prose("summary"),
+        ok: stated_ok.unwrap_or(setback.is_none() && !could_not_work),
+        summary,
         output: fields.take("output").unwrap_or_default(),
         retry_after: fields.optional_number("retry_after", quantity)?,
         fault,

@@ -11,6 +11,9 @@ use crate::model::{Body, Event, Object};
 /// An object with one of these fields is a line of a log, whatever else it has.
 const LOG_LEVEL: &[&str] = &["level", "levelname", "severity"];
 
+/// How much of an unreadable line is searched for its type.
+const SEARCHED_BYTES: usize = 8 << 10;
+
 pub(super) struct UnclearFrames {
     /// The agent is our process, which may print anything among its events.
     is_launched: bool,
@@ -85,7 +88,8 @@ impl UnclearFrames {
 
     /// Takes note of a line that is not JSON, or of which this is only the start.
     pub fn record_unreadable(&mut self, line: &str, why: &str) {
-        let kind = Glimpse::of(line).kind();
+        let start = &line[..line.floor_char_boundary(SEARCHED_BYTES)];
+        let kind = Glimpse::of(start).kind();
         let is_only_printed = self.is_launched && kind.is_none() && !line.starts_with("{\"");
 
         if !is_only_printed {
