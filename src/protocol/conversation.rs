@@ -92,9 +92,7 @@ impl Conversation {
         }
 
         self.out.skip(why, line);
-
-        let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
-        self.lost_results.unreadable(start, why, &mut self.out);
+        self.lost_results.unreadable(line, why, &mut self.out);
     }
 
     /// Opens the conversation, once the connection is up.

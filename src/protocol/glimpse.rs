@@ -6,6 +6,9 @@ const DEEPEST: usize = 2;
 /// JSON that is nested further than this is never read.
 const MOST_NESTING: usize = 128;
 
+/// How much of an unreadable line is searched for what it was meant to be.
+const GLIMPSED_BYTES: usize = 8 << 10;
+
 /// The plain values near the top of a line.
 ///
 /// The line may be cut short, or be a Python dict or a JavaScript object in place of JSON.
@@ -46,12 +49,17 @@ impl<'a> Glimpse<'a> {
     }
 }
 
-/// Whether any of the outermost objects in a line, however long, has one of these types.
-pub(super) fn has_object_of_type(line: &str, kinds: &[&str]) -> bool {
+/// Returns as much of an unreadable line as is worth a glimpse.
+pub(super) fn searched_start(line: &str) -> &str {
+    &line[..line.floor_char_boundary(GLIMPSED_BYTES)]
+}
+
+/// Whether any of the outermost objects in a line, however long, has such a type.
+pub(super) fn has_object_of_type(line: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
     let mut is_found = false;
 
     visit_fields(line, |field| {
-        is_found |= field.path == ["type"] && kinds.contains(&field.value);
+        is_found |= field.path == ["type"] && is_wanted(field.value);
     });
 
     is_found

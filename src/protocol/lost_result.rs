@@ -5,14 +5,11 @@
 
 use super::adapter::Setup;
 use super::adapters::spec;
-use super::glimpse::{Glimpse, has_object_of_type};
+use super::glimpse::{Glimpse, has_object_of_type, searched_start};
 use super::out::Out;
 use super::outcome::failure_of;
-use super::streamed::may_end_run;
+use super::streamed::{may_end_run, own_turn_type};
 use crate::model::{Body, Event, Protocol};
-
-/// How much of an unreadable line is searched for what it was meant to be.
-const GLIMPSED_BYTES: usize = 8 << 10;
 
 /// The types of the frames that end a run. AG-UI's need no place: its response ends with its run.
 const RESULT_TYPES: &[&str] = &[
@@ -47,7 +44,7 @@ pub(super) struct LostResults {
 /// What is known of the result of an agent that need not give one.
 enum Doubt {
     None,
-    /// A line that may have ended the run could not be read, for this reason, and none has ended it since.
+    /// A line that may have ended the run could not be read, for this reason, and no work has followed.
     EndMayBeLost(String),
     /// A result could not be read, for this reason, and no good one has come.
     ResultUnread(String),
@@ -65,7 +62,7 @@ impl LostResults {
 
     /// Takes note of a line that could not be read, of which this may be only the start.
     pub fn unreadable(&mut self, line: &str, why: &str, out: &mut Out) {
-        let start = &line[..line.floor_char_boundary(GLIMPSED_BYTES)];
+        let start = searched_start(line);
         let glimpse = Glimpse::of(start);
 
         if self.owes_result {
@@ -105,8 +102,7 @@ impl LostResults {
             if let Body::Result(_) = event.body {
                 self.doubt = Doubt::ResultHeard;
             } else if let Doubt::EndMayBeLost(_) = self.doubt
-                && let Body::Other { kind } = &event.body
-                && may_end_run(kind)
+                && !may_follow_result(&event.body)
             {
                 self.doubt = Doubt::None;
             }
@@ -145,8 +141,20 @@ fn describe(why: &str) -> String {
     format!("its result could not be read: {why}")
 }
 
+/// Whether an agent that has given its result might still send this.
+fn may_follow_result(body: &Body) -> bool {
+    matches!(
+        body,
+        Body::Heartbeat | Body::Spend(_) | Body::Budget(_) | Body::Stderr { .. }
+    )
+}
+
+fn is_result_type(kind: &str) -> bool {
+    RESULT_TYPES.contains(&own_turn_type(kind).unwrap_or(kind))
+}
+
 fn is_result(line: &Glimpse<'_>) -> bool {
-    line.kind().is_some_and(|kind| RESULT_TYPES.contains(&kind))
+    line.kind().is_some_and(is_result_type)
         || line.rpc_method() == Some("turn/completed")
         || line.value_at(&["result", "stopReason"]).is_some()
 }
@@ -179,7 +187,7 @@ fn holds_result(line: &str) -> bool {
     let (before, frames) = line.split_at(start);
     let is_quoted = before != "[" && before.ends_with(QUOTE_OPENERS);
 
-    !is_quoted && has_object_of_type(frames, RESULT_TYPES)
+    !is_quoted && has_object_of_type(frames, is_result_type)
 }
 
 /// Whether a line begins as JSON does and breaks off, unlike a Python dict or other text in braces.

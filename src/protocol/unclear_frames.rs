@@ -4,15 +4,12 @@
 
 use super::adapter::Setup;
 use super::envelope::EVENT_NAME;
-use super::glimpse::Glimpse;
+use super::glimpse::{Glimpse, searched_start};
 use super::streamed::{self, Streamed, TurnEnding};
 use crate::model::{Body, Event, Object};
 
 /// An object with one of these fields is a line of a log, whatever else it has.
 const LOG_LEVEL: &[&str] = &["level", "levelname", "severity"];
-
-/// How much of an unreadable line is searched for its type.
-const SEARCHED_BYTES: usize = 8 << 10;
 
 pub(super) struct UnclearFrames {
     /// The agent is our process, which may print anything among its events.
@@ -88,8 +85,7 @@ impl UnclearFrames {
 
     /// Takes note of a line that is not JSON, or of which this is only the start.
     pub fn record_unreadable(&mut self, line: &str, why: &str) {
-        let start = &line[..line.floor_char_boundary(SEARCHED_BYTES)];
-        let kind = Glimpse::of(start).kind();
+        let kind = Glimpse::of(searched_start(line)).kind();
         let is_only_printed = self.is_launched && kind.is_none() && !line.starts_with("{\"");
 
         if !is_only_printed {

@@ -532,6 +532,7 @@ fn a_mark_that_is_empty_or_only_data_or_overruled_by_ok_is_no_failure() {
         json!({"type": "done", "success": true, "result": {"status": "failed"}}),
         json!({"type": "result", "output": {"error": "x", "errors": ["y"]}}),
         json!({"type": "result", "result": {"order": 7, "status": "cancelled"}}),
+        json!({"type": "result", "summary": "linted", "errors": ["a.py: unused"]}),
         json!({"type": "result", "ok": true, "subtype": "error_max_turns"}),
         json!({"type": "FINAL_ANSWER", "content": "Hi"}),
         json!({"type": "finalAnswer", "content": "Hi"}),

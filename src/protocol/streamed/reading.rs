@@ -93,6 +93,11 @@ pub fn is_marked_failed(fields: &Object) -> bool {
 pub fn setback_in_result(mut fields: Object) -> Option<TurnEnding> {
     let denies_success = |answer: &Object| flag(answer, names::SUCCESS_FLAG) == Some(false);
 
+    // A linter's run that went well has both an output and the errors that it found.
+    if fields.contains_key("output") || fields.contains_key("summary") {
+        fields.shift_remove("errors");
+    }
+
     fields.retain(|name, value| {
         !names::ANSWER.contains(&name.as_str()) || value.as_object().is_some_and(denies_success)
     });
