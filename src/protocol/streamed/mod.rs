@@ -3,6 +3,8 @@
 //! Such an event is logged as it came, as a type that is not ours. What it means is read from that
 //! form, so a live engine, a replay and a restart all read the same.
 
+mod lookup;
+mod marks;
 mod names;
 mod reading;
 #[cfg(test)]
@@ -10,14 +12,13 @@ mod tests;
 
 use serde_json::Value;
 
+pub use self::lookup::{answer_in, error_in, has_text, total_tokens_in};
+pub use self::marks::{is_marked_failed, setback_in_result};
 pub use self::names::{
     SAY_FAILED, is_named_for_failure, is_pause_type, is_report_type, is_stream_word, is_text_piece,
     may_end_run, own_turn_type, says_more,
 };
-pub use self::reading::{
-    answer_in, error_in, has_text, is_marked_failed, read_streamed, setback_in_result,
-    total_tokens_in,
-};
+pub use self::reading::read_streamed;
 
 /// What an event of the usual vocabulary says.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,16 +1,13 @@
-//! Finds what an event of the usual vocabulary says, among fields that go by many names.
+//! Reads what an event of the usual vocabulary says.
 
 use serde_json::Value;
 
+use super::lookup::{DEEPEST, error_in, find, find_as, flag, has_status, has_text, text_in};
+use super::marks::{ending, setback_in, stated_success};
 use super::names::{self, WordClass};
 use super::{CallId, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice};
-use crate::model::{
-    Amount, Body, DATA_PREFIX, Event, Object, lenient, limits, words, written_name,
-};
+use crate::model::{Body, DATA_PREFIX, Event, Object, lenient, limits, words};
 use crate::protocol::out::UNNAMED_TOOL;
-
-/// How far down a field is looked for, as in `tool_call.function.name`.
-const DEEPEST: usize = 3;
 
 /// The roles of a text that is not the agent's own.
 const OTHER_ROLES: &[&str] = &["user", "human", "system", "tool"];
@@ -58,95 +55,6 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
         WordClass::Activity => Some(Streamed::Activity),
         WordClass::Ping => Some(Streamed::Ping),
     }
-}
-
-/// Whether the fields hold a text under one of its usual names.
-pub fn has_text(fields: &Object) -> bool {
-    text_in(fields, names::TEXT).is_some()
-}
-
-/// Returns the answer that came with the end of a turn.
-pub fn answer_in(fields: &Object) -> Option<String> {
-    text_in(fields, names::ANSWER).filter(|text| !text.trim().is_empty())
-}
-
-/// Returns the error that came with the end of a turn.
-pub fn error_in(fields: &Object) -> Option<String> {
-    text_in(fields, names::ERROR).filter(|text| !text.trim().is_empty())
-}
-
-/// Returns the tokens that a whole turn is said to have used.
-pub fn total_tokens_in(fields: &Object) -> Option<Amount> {
-    let total = lenient::quantity(find(fields, names::TOTAL_TOKENS)?).ok()?;
-
-    Some(total).filter(|total| total.is_positive())
-}
-
-/// Whether a flag or a status among the fields says that the work failed.
-pub fn is_marked_failed(fields: &Object) -> bool {
-    stated_success(fields) == Some(false)
-}
-
-/// Returns the failure or the cancel that the fields of a `result` tell of, if they do.
-///
-/// Its answer may be any data, so nothing in that counts but a false `ok` or `success`.
-pub fn setback_in_result(mut fields: Object) -> Option<TurnEnding> {
-    let denies_success = |answer: &Object| flag(answer, names::SUCCESS_FLAG) == Some(false);
-
-    // A linter's run that went well has both an output and the errors that it found.
-    if fields.contains_key("output") || fields.contains_key("summary") {
-        fields.shift_remove("errors");
-    }
-
-    fields.retain(|name, value| {
-        !names::ANSWER.contains(&name.as_str()) || value.as_object().is_some_and(denies_success)
-    });
-
-    setback_in(&fields)
-}
-
-/// Returns the failure or the cancel that a turn's last word tells of, if it does.
-fn setback_in(fields: &Object) -> Option<TurnEnding> {
-    let has_reason = |values| has_value(fields, names::ENDING_REASON, values);
-
-    if has_status(fields, names::CANCELLED) || has_reason(names::CANCELLED) {
-        return Some(TurnEnding::Cancelled);
-    }
-    if is_marked_failed(fields) || has_reason(names::FAILED) {
-        return Some(TurnEnding::Failed(error_in(fields)));
-    }
-
-    // What else it carries is then only data.
-    if claims_success(fields) {
-        return None;
-    }
-
-    let mut wrapped = values_of(fields, names::ENDING_WRAPPERS).filter_map(Value::as_object);
-
-    if wrapped.clone().any(|it| has_status(it, names::CANCELLED)) {
-        Some(TurnEnding::Cancelled)
-    } else if names_errors(fields) || wrapped.any(is_marked_failed) {
-        Some(TurnEnding::Failed(error_in(fields)))
-    } else {
-        None
-    }
-}
-
-fn claims_success(fields: &Object) -> bool {
-    flag(fields, names::SUCCESS_FLAG) == Some(true)
-        || has_value(fields, &["subtype"], names::SUCCEEDED)
-}
-
-/// Whether the end of a turn lists errors, or gives a reason such as `error_max_turns`.
-fn names_errors(fields: &Object) -> bool {
-    let has_list = values_of(fields, names::ENDING_ERRORS)
-        .filter_map(Value::as_array)
-        .any(|errors| !errors.is_empty());
-    let has_reason = values_of(fields, names::ENDING_REASON)
-        .filter_map(Value::as_str)
-        .any(|reason| reason.starts_with(names::FAILED_PREFIX));
-
-    has_list || has_reason || flag(fields, names::ENDING_ERRORS) == Some(true)
 }
 
 /// The end of a turn whose last word says that it failed, or was cancelled.
@@ -307,21 +215,6 @@ fn result(fields: &Object) -> StreamedResult {
     }
 }
 
-fn ending(word: &str, fields: &Object) -> TurnEnding {
-    if let Some(setback) = setback_in(fields) {
-        return setback;
-    }
-
-    let is_success = flag(fields, names::SUCCESS_FLAG) == Some(true);
-    let is_answer = names::ANSWERING_ENDS.contains(&word) && answer_in(fields).is_some();
-
-    if is_success || is_answer || has_status(fields, names::SUCCEEDED) {
-        TurnEnding::Succeeded
-    } else {
-        TurnEnding::Over
-    }
-}
-
 fn error_text(fields: &Object) -> String {
     match error_in(fields) {
         Some(text) => text,
@@ -383,118 +276,4 @@ fn unclaimed(fields: &Object) -> Value {
     } else {
         rest.into()
     }
-}
-
-/// Whether the work succeeded, if the fields say. One sign of failure outweighs any of success.
-fn stated_success(fields: &Object) -> Option<bool> {
-    let has_failed = flag(fields, names::FAILURE_FLAG);
-    let has_succeeded = flag(fields, names::SUCCESS_FLAG);
-    let exit_code = find_as(fields, names::EXIT_CODE, 1, &Value::as_i64);
-
-    if has_failed == Some(true)
-        || has_succeeded == Some(false)
-        || exit_code.is_some_and(|code| code != 0)
-        || has_status(fields, names::FAILED)
-    {
-        return Some(false);
-    }
-
-    let is_stated = has_failed.is_some() || has_succeeded.is_some() || exit_code.is_some();
-    if is_stated || has_status(fields, names::SUCCEEDED) {
-        Some(true)
-    } else {
-        None
-    }
-}
-
-/// Whether any of these flags is set, if one is there. An error's text or object counts as set.
-fn flag(fields: &Object, names: &[&str]) -> Option<bool> {
-    let is_something = |text: &str| !["", "none", "null"].contains(&text.to_lowercase().as_str());
-
-    let is_set = |value: &Value| match value {
-        // A number or a list under such a name counts things, as in `"failed": 1`.
-        Value::Null | Value::Number(_) | Value::Array(_) => None,
-        Value::Object(object) => Some(!object.is_empty()),
-        Value::String(text) => Some(lenient::boolean(value).unwrap_or_else(|_| is_something(text))),
-        Value::Bool(is_set) => Some(*is_set),
-    };
-
-    values_of(fields, names).filter_map(is_set).max()
-}
-
-fn has_status(fields: &Object, values: &[&str]) -> bool {
-    has_value(fields, names::STATUS, values)
-}
-
-/// Whether any field of these names holds one of these words.
-fn has_value(fields: &Object, names: &[&str], values: &[&str]) -> bool {
-    let mut words = values_of(fields, names).filter_map(Value::as_str);
-
-    words.any(|word| values.iter().any(|it| word.eq_ignore_ascii_case(it)))
-}
-
-/// Every field of these names, be it the envelope's or its data's.
-fn values_of<'a>(fields: &'a Object, names: &[&str]) -> impl Iterator<Item = &'a Value> + Clone {
-    fields
-        .iter()
-        .filter(|(name, _)| names.contains(&written_name(name)))
-        .map(|(_, value)| value)
-}
-
-/// The text under the first of these names that has any, or else an empty one if that is there.
-fn text_in(fields: &Object, names: &[&str]) -> Option<String> {
-    text_within(fields, names, DEEPEST)
-}
-
-fn text_within(fields: &Object, names: &[&str], depth: usize) -> Option<String> {
-    let mut found = None;
-
-    for value in names.iter().filter_map(|name| fields.get(*name)) {
-        match text_of(value, names, depth) {
-            Some(text) if !text.is_empty() => return Some(text),
-            text => found = found.or(text),
-        }
-    }
-
-    found
-}
-
-/// The text of a string, of an object that holds one, or of a list of either.
-fn text_of(value: &Value, names: &[&str], depth: usize) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Object(inner) if depth > 1 => text_within(inner, names, depth - 1),
-        Value::Array(parts) => {
-            let texts = parts.iter().filter_map(|it| text_of(it, names, depth));
-
-            texts.reduce(|whole, text| whole + &text)
-        }
-        Value::Object(_) | Value::Null | Value::Bool(_) | Value::Number(_) => None,
-    }
-}
-
-/// The first of these fields that is not null.
-fn find<'a>(fields: &'a Object, names: &[&str]) -> Option<&'a Value> {
-    let not_null = |value: &'a Value| Some(value).filter(|value| !value.is_null());
-
-    find_as(fields, names, DEEPEST, &not_null)
-}
-
-/// The first of these fields that `read` accepts, at the top or else in a wrapper.
-fn find_as<'a, T>(
-    fields: &'a Object,
-    names: &[&str],
-    depth: usize,
-    read: &impl Fn(&'a Value) -> Option<T>,
-) -> Option<T> {
-    let at_top = names.iter().find_map(|name| read(fields.get(*name)?));
-    if at_top.is_some() || depth <= 1 {
-        return at_top;
-    }
-
-    names::WRAPPERS.iter().find_map(|name| {
-        let wrapped = fields.get(*name)?.as_object()?;
-
-        find_as(wrapped, names, depth - 1, read)
-    })
 }
