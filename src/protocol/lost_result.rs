@@ -84,16 +84,19 @@ impl LostResults {
             return;
         }
 
-        let why = if is_indented_result(line) {
-            "it is spread over several lines; print it on one"
+        let doubt = if is_indented_result(line) {
+            Doubt::ResultUnread("it is spread over several lines; print it on one".into())
         } else if !holds_result(line) {
             return;
         } else if line.starts_with("[{") {
-            "it is inside an array; print each event on a line of its own"
+            // It may be a list of data, such as a search's results.
+            Doubt::EndMayBeLost("it is inside an array; print each event on its own line".into())
         } else {
-            "other output comes before it on its line; print a newline first"
+            Doubt::ResultUnread(
+                "other output comes before it on its line; print a newline first".into(),
+            )
         };
-        self.doubt_result(Doubt::ResultUnread(why.to_owned()));
+        self.doubt_result(doubt);
     }
 
     /// Takes note of the events that a line, or the end of the output, has made.

@@ -62,7 +62,9 @@ impl UnclearFrames {
     }
 
     /// Returns the type that an object with none stands for, in a stream.
-    pub fn take_implied_type(&self, frame: &mut Object) -> Option<String> {
+    ///
+    /// One that is only marked as a failure may be a line of a log, which more work makes harmless.
+    pub fn take_implied_type(&mut self, frame: &mut Object) -> Option<String> {
         let is_log_line = LOG_LEVEL.iter().any(|name| frame.contains_key(*name));
         if self.manner != SourceManner::Streaming || is_log_line {
             return None;
@@ -76,9 +78,15 @@ impl UnclearFrames {
             return Some(name);
         }
 
-        if streamed::is_marked_failed(frame) {
+        if !streamed::is_marked_failed(frame) {
+            return None;
+        }
+        if frame.len() == 1 && frame.contains_key("error") {
             return Some("error".to_owned());
         }
+
+        let words = streamed::error_in(frame).unwrap_or_default();
+        self.suspect_last_frame(format!("its last frame told of a failure: {words}"));
 
         None
     }

@@ -283,7 +283,7 @@ fn a_result_that_answers_a_timeout_is_no_success() {
 }
 
 #[test]
-fn a_result_that_answers_a_stop_is_no_success() {
+fn a_result_that_comes_within_the_grace_of_a_stop_stands() {
     for command in ["stop partial", "down"] {
         let home = Home::new();
         write_partial(&home);
@@ -292,7 +292,7 @@ fn a_result_that_answers_a_stop_is_no_success() {
 
         home.ok(command);
 
-        Ran::from(caller).fails(1, "was stopped");
+        assert_eq!(Ran::from(caller).code, 0, "{command}");
     }
 }
 

@@ -125,25 +125,41 @@ fn one_websocket_message_may_hold_several_events() {
     home.wait("/runs/0/outcome", "succeeded");
 }
 
-fn send_and_close(listener: &TcpListener, frame: &str) {
+fn send_and_close(listener: &TcpListener, frames: &[&str]) {
     let mut socket = socket(listener);
 
-    socket.send(frame.into()).unwrap();
+    for frame in frames {
+        socket.send((*frame).into()).unwrap();
+    }
     socket.close(None).unwrap();
     while socket.read().is_ok() {}
 }
 
 #[test]
-fn a_websocket_that_keeps_closing_at_once_is_unreachable_until_it_sends_an_event() {
+fn a_websocket_that_keeps_closing_at_once_is_unreachable_until_it_sends_anything() {
     let (listener, address) = listen();
     let home = Home::up(&format!("[agents.a]\nurl = 'ws://{address}'"));
 
     for _ in 0..3 {
-        send_and_close(&listener, r#"{"type":"connected"}"#);
+        send_and_close(&listener, &[]);
     }
     let evidence = home.wait_for_cause("unreachable");
-    assert!(evidence.contains("sent no event"), "{evidence}");
+    assert!(evidence.contains("sent nothing"), "{evidence}");
 
-    send_and_close(&listener, r#"{"type":"final_answer"}"#);
+    send_and_close(&listener, &[r#"{"type":"snapshot"}"#]);
     home.wait("/agents/0/verdict", "idle");
+}
+
+#[test]
+fn an_untyped_line_that_tells_of_a_failure_counts_only_if_no_work_follows() {
+    let home = Home::new();
+    let token = json!({"type": "token", "content": "Hi"});
+    let failure = json!({"msg": "cache miss", "error": "ENOENT"});
+    let done = json!({"type": "done"});
+
+    home.write("goes-on", format!("{token}\n{failure}\n{token}\n{done}\n"));
+    home.ok("run --wait -- cat goes-on");
+
+    home.write("ends", format!("{token}\n{failure}\n{done}\n"));
+    home.run("run --wait -- cat ends").fails(1, "ENOENT");
 }

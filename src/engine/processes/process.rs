@@ -182,8 +182,8 @@ impl Process {
     pub fn is_cut_short(&self) -> bool {
         match self.ended_by {
             Some(EndedBy::Timeout | EndedBy::OutputLimit) => true,
-            // An agent that is only interrupted says for itself whether its turn was.
-            Some(EndedBy::Operator) => self.is_signalled(),
+            // Work that is finished within its grace is done, and must not be run again.
+            Some(EndedBy::Operator) => false,
             // The spend that passes a limit often comes just ahead of the result.
             Some(EndedBy::Budget) => false,
             Some(EndedBy::Exit | EndedBy::Linger | EndedBy::Crash | EndedBy::SpawnError) | None => {

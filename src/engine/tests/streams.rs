@@ -496,7 +496,7 @@ fn a_failure_is_found_wherever_an_ending_marks_it() {
         json!({"type": "response.completed", "response": {"status": "failed", "error": "boom"}}),
         json!({"type": "done", "status": 200, "data": {"status": "failed", "text": "boom"}}),
         json!({"type": "final_answer", "result": {"success": false, "error": "boom"}}),
-        json!({"type": "Result", "ok": false, "summary": "boom"}),
+        json!({"type": "FinalAnswer", "ok": false, "summary": "boom"}),
     ] {
         assert_fails_with(&mut after([token("Hi"), ending]), "boom");
     }
@@ -533,6 +533,11 @@ fn a_mark_that_is_empty_or_only_data_or_overruled_by_ok_is_no_failure() {
         json!({"type": "result", "output": {"error": "x", "errors": ["y"]}}),
         json!({"type": "result", "result": {"order": 7, "status": "cancelled"}}),
         json!({"type": "result", "summary": "linted", "errors": ["a.py: unused"]}),
+        json!({"type": "result", "checked": 10, "errors": ["a.md: dead link"]}),
+        json!({"type": "result", "output": "Order 12 is off", "status": "cancelled"}),
+        json!({"type": "result", "output": "probed", "payload": {"status": "failed"}}),
+        json!({"type": "result", "status": "ok", "data": {"output": "red", "status": "failed"}}),
+        json!({"type": "done", "status": "ok", "result": {"status": "failed"}}),
         json!({"type": "result", "ok": true, "subtype": "error_max_turns"}),
         json!({"type": "FINAL_ANSWER", "content": "Hi"}),
         json!({"type": "finalAnswer", "content": "Hi"}),
@@ -548,6 +553,7 @@ fn a_bare_ending_is_no_success_after_any_frame_that_said_error() {
     for frame in [
         json!({"error": "boom"}),
         json!({"error": {"message": "boom"}}),
+        json!({"type": "Result", "ok": false, "error": "boom"}),
         json!({"event": "error", "message": "boom"}),
         json!({"event": "error", "data": {"type": "RateLimitError", "message": "boom"}}),
         json!({"sse_event": "error", "type": "overloaded_error", "message": "boom"}),
@@ -565,6 +571,20 @@ fn a_bare_ending_is_no_success_after_any_frame_that_said_error() {
             assert_fails_with(&mut sim, "boom");
             assert_contains(&sim.cause().remedy.to_string(), "events --agent a");
         }
+    }
+}
+
+#[test]
+fn a_failure_of_something_else_is_no_error_of_a_turn_that_goes_on() {
+    for frame in [
+        json!({"type": "status", "service": "db", "status": "failed"}),
+        json!({"type": "exception", "handled": true}),
+        json!({"type": "Result", "rows": 3}),
+        json!({"type": "PAUSE", "seconds": 1}),
+    ] {
+        let sim = after([token("Hi"), frame.clone(), token("Bye"), bare("done")]);
+
+        assert_eq!(outcomes(&sim), [Some(RunOutcome::Succeeded)], "{frame}");
     }
 }
 
@@ -615,13 +635,36 @@ fn by(speaker: impl Into<Value>, mut event: Value) -> Value {
 }
 
 #[test]
-fn a_speakers_error_is_of_the_turn_that_is_open() {
+fn a_speakers_error_is_of_the_turn_that_our_say_opened() {
     for speaker in [json!("sub"), json!({"name": "sub"})] {
-        let mut sim = after([token("Hi"), by(speaker.clone(), error()), bare("done")]);
+        let mut sim = connected();
+        let spoken = [token("Hi"), error()].map(|event| by(speaker.clone(), event));
+
+        say(&mut sim);
+        send(&mut sim, spoken);
+        send(&mut sim, [bare("done")]);
 
         assert_fails_with(&mut sim, "returned 500");
         assert_eq!(sim.snapshot().agents.len(), 1, "{speaker}");
     }
+}
+
+#[test]
+fn a_workers_failure_is_its_own_while_its_source_speaks_for_itself() {
+    let mut sim = connected();
+
+    say(&mut sim);
+    send(
+        &mut sim,
+        [token("Hi"), by("w", token("Hi")), by("w", error())],
+    );
+    send(&mut sim, [token("Bye"), bare("done")]);
+
+    let agents = sim.snapshot().agents;
+    let verdict_of = |name| agents.iter().find(|it| it.name == name).unwrap().verdict;
+
+    assert_eq!(verdict_of("a"), Verdict::Idle);
+    assert_eq!(verdict_of("w"), Verdict::Failing);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::TurnEnding;
 use super::lookup::{answer_in, error_in, find_as, flag, has_status, has_value, values_of};
 use super::names;
-use crate::model::Object;
+use crate::model::{DATA_PREFIX, Object};
 
 /// Whether a flag or a status among the fields says that the work failed.
 pub fn is_marked_failed(fields: &Object) -> bool {
@@ -52,15 +52,22 @@ pub fn ending(word: &str, fields: &Object) -> TurnEnding {
 
 /// Returns the failure or the cancel that the fields of a `result` tell of, if they do.
 ///
-/// Its answer may be any data, so nothing in that counts but a false `ok` or `success`.
+/// Most of what it carries is data: a job that checks things reports their errors and statuses.
 pub fn setback_in_result(mut fields: Object) -> Option<TurnEnding> {
-    let denies_success = |answer: &Object| flag(answer, names::SUCCESS_FLAG) == Some(false);
-
-    // A linter's run that went well has both an output and the errors that it found.
     if fields.contains_key("output") || fields.contains_key("summary") {
+        fields.retain(|name, _| !name.starts_with(DATA_PREFIX));
+        if !is_marked_failed(&fields) {
+            return None;
+        }
+
+        return Some(TurnEnding::Failed(error_in(&fields)));
+    }
+
+    if fields.len() > 1 {
         fields.shift_remove("errors");
     }
 
+    let denies_success = |answer: &Object| flag(answer, names::SUCCESS_FLAG) == Some(false);
     fields.retain(|name, value| {
         !names::ANSWER.contains(&name.as_str()) || value.as_object().is_some_and(denies_success)
     });
@@ -97,6 +104,7 @@ pub fn setback_in(fields: &Object) -> Option<TurnEnding> {
 
 fn claims_success(fields: &Object) -> bool {
     flag(fields, names::SUCCESS_FLAG) == Some(true)
+        || has_status(fields, names::SUCCEEDED)
         || has_value(fields, &["subtype"], names::SUCCEEDED)
 }
 

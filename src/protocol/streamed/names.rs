@@ -71,7 +71,7 @@ pub const TYPES: &[(WordClass, &[&str])] = &[
     (WordClass::Observation, &["observation"]),
     (WordClass::Error, &[
         "error", "agent_error", "run_error", "run_failed", "stream_error", "turn_failed",
-        "response_failed", "exception", "failed",
+        "response_failed",
     ]),
     (WordClass::SayFailed, &[SAY_FAILED]),
     (WordClass::TurnStart, &["turn_start", "turn_started", "run_start", "run_started"]),
@@ -96,11 +96,14 @@ pub const TYPES: &[(WordClass, &[&str])] = &[
     (WordClass::Ping, &["ping", "pong", "keepalive", "keep_alive"]),
 ];
 
-/// Our own types that hold up a turn or end it. They are known in any spelling too.
-#[rustfmt::skip]
-const OWN_TURN_TYPES: &[&str] = &[
-    "pause", "autonomy_paused", "pause_closed", "result", "final_answer",
-];
+/// Our own types that hold up a turn or end it.
+const OWN_TURN_TYPES: &[&str] = &["pause", "pause_closed", "result"];
+
+/// More of those, which are known in any spelling. A plain word such as `Result` may mean anything.
+const SHARED_TURN_TYPES: &[&str] = &["autonomy_paused", "final_answer"];
+
+/// Many servers send everything under one of these names.
+const CATCH_ALL_NAMES: &[&str] = &["message", "chunk", "stream"];
 
 /// Our own types that only tell of work. No turn's outcome is in one.
 #[rustfmt::skip]
@@ -240,7 +243,10 @@ pub fn own_turn_type(kind: &str) -> Option<&'static str> {
     }
     let spelling = snake_case(kind);
 
-    OWN_TURN_TYPES.iter().copied().find(|it| *it == spelling)
+    let own = OWN_TURN_TYPES.iter().find(|it| **it == kind);
+    let shared = SHARED_TURN_TYPES.iter().find(|it| **it == spelling);
+
+    own.or(shared).copied()
 }
 
 pub fn is_pause_type(kind: &str) -> bool {
@@ -258,8 +264,7 @@ pub fn is_report_type(kind: &str) -> bool {
 pub fn says_more(name: &str, kind: &str) -> bool {
     let is_own = own_turn_type(kind).is_some() || is_report_type(kind);
 
-    // Many servers send everything under the name `message`.
-    if is_own || name == "message" || !is_stream_word(name) {
+    if is_own || CATCH_ALL_NAMES.contains(&name) || !is_stream_word(name) {
         return false;
     }
 

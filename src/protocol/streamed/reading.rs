@@ -50,7 +50,8 @@ pub fn read_streamed(event: &Event) -> Option<Streamed> {
         WordClass::TurnEnd => Some(Streamed::TurnEnd(ending(word, fields))),
         WordClass::Cancelled => Some(Streamed::TurnEnd(TurnEnding::Cancelled)),
         WordClass::ReplyEnd => Some(reply_end(fields)),
-        WordClass::Status => status(fields),
+        WordClass::Status if has_status(fields, names::AT_REST) => Some(reply_end(fields)),
+        WordClass::Status => None,
         WordClass::Activity if begins_tool_block(fields) => Some(Streamed::ToolRequest),
         WordClass::Activity => Some(Streamed::Activity),
         WordClass::Ping => Some(Streamed::Ping),
@@ -68,19 +69,6 @@ fn reply_end(fields: &Object) -> Streamed {
         None if has_status(fields, names::TOOLS_FOLLOW) => Streamed::ToolRequest,
         None => Streamed::ReplyEnd,
     }
-}
-
-fn status(fields: &Object) -> Option<Streamed> {
-    if has_status(fields, names::AT_REST) {
-        return Some(reply_end(fields));
-    }
-
-    // One that names a tool is that tool's status.
-    if has_status(fields, names::FAILED) && tool(fields).is_none() {
-        return Some(Streamed::Error(error_text(fields)));
-    }
-
-    None
 }
 
 fn begins_tool_block(fields: &Object) -> bool {

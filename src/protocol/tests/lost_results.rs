@@ -45,7 +45,10 @@ fn assert_failure(outcome: Option<Outcome>, reason: &str) {
 #[test]
 fn a_native_result_that_is_cut_or_garbled_fails_its_run() {
     let cases: [(&[&[u8]], &str); 16] = [
-        (&[br#"{"type":"Result","output":"ab"#], "malformed JSON"),
+        (
+            &[br#"{"type":"finalAnswer","output":"ab"#],
+            "malformed JSON",
+        ),
         (&[br#"{"type":"res"#], "may have been one"),
         (&[br#"{"type":"done","output":"ab"#], "may have been one"),
         (&[br#"working...{"type":"result"}"#], "a newline first"),
@@ -88,7 +91,11 @@ fn a_native_result_that_is_cut_or_garbled_fails_its_run() {
 
 #[test]
 fn other_unreadable_lines_fail_nothing() {
-    let cases: [&[&[u8]]; 10] = [
+    let cases: [&[&[u8]]; 11] = [
+        &[
+            br#"[{"type":"result"}]"#,
+            br#"{"type":"step","tool":"rank"}"#,
+        ],
         &[br#"{"rows":"#, br#"{"type":"step","tool":"count"}"#],
         &[br#"the CLI said: {"type":"result"}"#],
         &[b"{'rows': 3}"],

@@ -15,10 +15,10 @@ use super::outgoing::{self, Outgoing};
 use super::translation::Translation;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::filter::Filter;
-use crate::model::{Answer, Body, Decision, Event, MASK, PauseId, Problem, Protocol, Question};
+use crate::model::{Answer, Body, Decision, MASK, PauseId, Problem, Protocol, Question};
 use crate::os;
 use crate::probe::{self, Workplace};
-use crate::protocol::{self, Conversation, Setup};
+use crate::protocol::{Conversation, Setup};
 use crate::supervisor::batch;
 use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
 use crate::supervisor::tails::TailWriter;
@@ -54,8 +54,8 @@ pub struct Session {
     says_taken: u64,
     /// One of them is among the frames that the adapter wants sent.
     has_unsent_say: bool,
-    /// An event that we know has come, since the connection was opened.
-    has_heard_known_event: bool,
+    /// A frame has come, since the connection was opened.
+    has_heard_frame: bool,
     places: QueuePlaces,
     unsent: Vec<UnsentAnswer>,
     awaited: AwaitedPauses,
@@ -107,7 +107,7 @@ impl Session {
             lull: Lull::default(),
             says_taken: 0,
             has_unsent_say: false,
-            has_heard_known_event: false,
+            has_heard_frame: false,
             places: QueuePlaces::new(),
             unsent: Vec::new(),
             awaited: AwaitedPauses::default(),
@@ -124,13 +124,13 @@ impl Session {
 
     /// Has the adapter say whatever opens a connection.
     pub fn start(&mut self) {
-        self.has_heard_known_event = false;
+        self.has_heard_frame = false;
         self.conversation.start();
     }
 
-    /// Whether this connection has brought more than a greeting.
-    pub fn has_heard_known_event(&self) -> bool {
-        self.has_heard_known_event
+    /// Whether this connection has brought anything.
+    pub fn has_heard_frame(&self) -> bool {
+        self.has_heard_frame
     }
 
     /// Has the adapter take up a pause that an earlier conversation left open.
@@ -144,6 +144,8 @@ impl Session {
 
     /// Takes one of the agent's frames. With a filter, it waits for [`Self::hear_translated`].
     pub fn receive(&mut self, frame: Frame<'_>) {
+        self.has_heard_frame = true;
+
         match &mut self.translation {
             Some(translation) => translation.receive(frame),
             None => self.receive_unfiltered(frame),
@@ -437,7 +439,6 @@ impl Session {
 
         for event in &self.conversation.out.events {
             self.awaited.hear(&event.body);
-            self.has_heard_known_event = self.has_heard_known_event || is_known(event);
 
             if let Body::Pause(question) = &event.body {
                 self.originals.remember(question, &masker);
@@ -469,10 +470,6 @@ impl Session {
             self.noise.push(&bytes);
         }
     }
-}
-
-fn is_known(event: &Event) -> bool {
-    !matches!(event.body, Body::Other { .. }) || protocol::read_streamed(event).is_some()
 }
 
 /// Whether an answer would give the agent a mask in place of a secret.

@@ -148,8 +148,8 @@ impl SubscriptionTask {
         let mut error = self.exchange_frames(connection).await?;
 
         // A server may close after each answer, and a poll of an event stream may find nothing.
-        if is_websocket && !self.session.has_heard_known_event() {
-            error.get_or_insert_with(|| Problem::new("the server closed it, and sent no event"));
+        if is_websocket && !self.session.has_heard_frame() {
+            error.get_or_insert_with(|| Problem::new("the server closed it, and sent nothing"));
         }
 
         match error {

@@ -114,10 +114,11 @@ impl Turn {
 
     /// Whether an event of its source is part of it, though that names another agent.
     ///
-    /// Servers with several agents name the speaker so. Our own events are routed by that name,
-    /// except the result of a turn that has had speakers.
+    /// A server that answers our `say` under another name is only naming the speaker. Our own
+    /// events are still routed by that name, except the result of such a turn.
     pub fn claims(&self, event: &Event) -> bool {
-        if !self.is_foreign() {
+        let is_spoken_for = self.is_foreign() && self.has_speakers;
+        if !is_spoken_for && !self.is_unanswered() {
             return false;
         }
 
