@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::secrets::is_placeholder;
-
 /// Every shape holds one of these, so most text never meets the regex.
 pub const HINTS: &[&str] = &[
     "sk-",
@@ -23,11 +21,6 @@ pub const HINTS: &[&str] = &[
     "eyJ",
     "earer ",
     "PRIVATE KEY",
-    "key=",
-    "Key=",
-    "oken=",
-    "ecret=",
-    "assword=",
 ];
 
 /// Where a shape has a group, only the group is secret.
@@ -42,8 +35,6 @@ const SHAPES: &[&str] = &[
     r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}",
     r"\b[Bb]earer ([\w.~+/=-]{16,})",
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----([\w\s+/=\\]{32,})",
-    // A parameter of a URL.
-    r"[?&][\w-]*(?:[Kk]ey|[Tt]oken|[Ss]ecret|[Pp]assword)=(?<parameter>[\w.~%+-]{16,})",
 ];
 
 /// A longer run of letters is more likely a key than a word.
@@ -67,11 +58,6 @@ pub fn find_tokens(text: &str) -> Vec<Range<usize>> {
     let mut tokens = Vec::new();
 
     for groups in any_shape.captures_iter(text.as_bytes()) {
-        let parameter = groups.name("parameter");
-        if parameter.is_some_and(|value| !looks_generated(&text[value.range()])) {
-            continue;
-        }
-
         let innermost_group = groups.iter().flatten().last();
 
         if let Some(token) = innermost_group
@@ -87,13 +73,6 @@ pub fn find_tokens(text: &str) -> Vec<Range<usize>> {
 /// Whether a word begins as a token does.
 pub fn begins_like_token(word: &str) -> bool {
     HINTS.iter().any(|hint| word.starts_with(hint))
-}
-
-/// Whether a parameter's value is a real key, and neither a name nor a stand-in.
-fn looks_generated(value: &str) -> bool {
-    let mut parts = value.split(['-', '_', '.']);
-
-    !is_placeholder(value) && !parts.all(|part| is_word_or_number(part.as_bytes()))
 }
 
 /// Whether what looks like a key is only short words, as in `sk-learn-pipeline-tutorial-2`.

@@ -390,7 +390,7 @@ fn a_credential_that_is_real_or_hidden_is_no_placeholder() {
 }
 
 #[test]
-fn a_key_in_a_url_is_masked_and_a_name_is_not() {
+fn a_key_in_the_url_of_an_error_is_masked_and_a_stand_in_is_not() {
     let quoted = |query| error_in(&format!("ERROR 403 for /x?{query}&page=2")).line;
 
     for name in ["key", "apiKey", "access_token"] {
@@ -400,9 +400,16 @@ fn a_key_in_a_url_is_masked_and_a_name_is_not() {
         );
     }
     assert_eq!(
-        quoted("key=monthly-report-2026.csv".into()),
-        "ERROR 403 for /x?key=monthly-report-2026.csv&page=2"
+        quoted("token=hush&key=YOUR_API_KEY&password=größe".into()),
+        "ERROR 403 for /x?token=[masked]&key=YOUR_API_KEY&password=[masked]&page=2"
     );
+}
+
+#[test]
+fn a_parameter_of_a_url_is_masked_in_no_other_text() {
+    let result = "see /x?sortKey=lastModifiedTimestamp";
+
+    assert_eq!(Masker::default().mask(result), result);
 }
 
 #[test]
