@@ -12,12 +12,8 @@ use crate::model::{
 /// A longer silence counts as this much use. So the runs of a nightly job lie close together.
 const LONGEST_SILENCE: Span = Span::minutes(30);
 
-/// An error that has stayed away for this much of the log's use begins a new streak,
-/// unless it comes in the very next run. A silence of this length parts two runs.
+/// An error that has stayed away for this much of the log's use begins a new streak.
 const LONGEST_BREAK: Span = Span::hours(2);
-
-/// A log that is in use for longer than this is no job's run.
-const LONGEST_RUN: Span = Span::days(1);
 
 /// In the past of a log with no stamps, errors that are further apart may be months apart.
 const MOST_UNDATED_LINES: u64 = 100;
@@ -114,47 +110,26 @@ fn key_of(path: &Path) -> String {
 
 /// Returns the place of a line that is dated `at`, and follows the one at `last`.
 fn place_after(last: LogPlace, at: Time) -> LogPlace {
-    let silence = at - last.at;
+    let silence = (at - last.at).clamp(Span::zero(), LONGEST_SILENCE);
 
     LogPlace {
         at,
         line: last.line + 1,
-        in_use: last.in_use + silence.clamp(Span::zero(), LONGEST_SILENCE),
-        run: last.run + u64::from(silence > LONGEST_BREAK),
+        in_use: last.in_use + silence,
     }
 }
 
-fn is_recent(streak: &ErrorStreak, place: LogPlace) -> bool {
-    place.since(streak.last).in_use <= LONGEST_BREAK
-}
-
-/// Whether no error from `place` on could add to the streak.
 fn is_over(streak: &ErrorStreak, place: LogPlace) -> bool {
-    let has_missed_a_run =
-        place.run > streak.last.run + 1 || place.since(streak.last).in_use > LONGEST_RUN;
-
-    has_missed_a_run && !is_recent(streak, place)
-}
-
-/// Whether its error at `place` adds to the streak.
-fn goes_on_at(streak: &ErrorStreak, place: LogPlace) -> bool {
-    let is_in_next_run = place.run > streak.last.run && !is_over(streak, place);
-
-    is_in_next_run || is_recent(streak, place)
+    place.since(streak.last).in_use > LONGEST_BREAK
 }
 
 /// Adds an error to its streak, or begins one.
 fn count(streaks: &mut Vec<ErrorStreak>, error: &ErrorLine, place: LogPlace) {
-    let is_same = |streak: &ErrorStreak| streak.error.wording == error.wording;
-    let is_alike = |streak: &ErrorStreak| {
-        goes_on_at(streak, place) && streak.error.differs_only_in_a_name(error)
+    let is_its_streak = |streak: &&mut ErrorStreak| {
+        streak.error.wording == error.wording && !is_over(streak, place)
     };
 
-    streaks.retain(|streak| !is_same(streak) || goes_on_at(streak, place));
-
-    let same = streaks.iter().position(is_same);
-    if let Some(index) = same.or_else(|| streaks.iter().position(is_alike)) {
-        let streak = &mut streaks[index];
+    if let Some(streak) = streaks.iter_mut().find(is_its_streak) {
         let gap = place.since(streak.last);
         let is_of_unknown_age = gap.time.is_zero() && gap.lines > MOST_UNDATED_LINES;
 
@@ -179,15 +154,13 @@ fn count(streaks: &mut Vec<ErrorStreak>, error: &ErrorLine, place: LogPlace) {
 }
 
 /// Drops the streaks that are over and, if that is not enough, the oldest of the shortest.
-/// One that only waits for the next run goes first.
 fn make_room(streaks: &mut Vec<ErrorStreak>, place: LogPlace) {
     streaks.retain(|streak| !is_over(streak, place));
     if streaks.len() < limits::LOG_ERRORS {
         return;
     }
 
-    let worth = |streak: &ErrorStreak| (is_recent(streak, place), streak.count);
-    let least = (0..streaks.len()).min_by_key(|index| worth(&streaks[*index]));
+    let least = (0..streaks.len()).min_by_key(|index| streaks[*index].count);
     if let Some(index) = least {
         streaks.remove(index);
     }

@@ -66,62 +66,41 @@ fn an_error_now_and_then_is_no_fault() {
     assert_eq!(sim.alarms(), []);
 }
 
-/// Has a job run for three hours of a day, and end with `last`.
-fn long_night(sim: &mut Sim, last: Option<Arc<ErrorLine>>) {
-    sim.pass(hours(21));
-    tick(sim, 18, minutes(10), None);
-    write(sim, [last]);
-}
-
 #[test]
-fn an_error_in_three_long_runs_in_a_row_stands_until_they_are_clean() {
+fn one_error_in_each_long_run_is_no_fault() {
     let mut sim = Sim::watching(CONFIG);
 
-    for _night in 0..5 {
-        long_night(&mut sim, error("broke"));
-    }
-    assert_contains(&sim.cause().evidence, "5 times");
-    assert_eq!(sim.alarms().len(), 1, "it does not flap between runs");
-
-    long_night(&mut sim, None);
-    long_night(&mut sim, None);
-    assert_eq!(sim.faults(), NO_FAULTS);
-}
-
-#[test]
-fn an_error_in_every_other_long_run_is_no_fault() {
-    let mut sim = Sim::watching(CONFIG);
-
-    for _ in 0..4 {
-        long_night(&mut sim, error("broke"));
-        long_night(&mut sim, None);
+    for _night in 0..4 {
+        sim.pass(hours(18));
+        tick(&mut sim, 18, minutes(10), None);
+        write(&mut sim, [error("timed out")]);
+        tick(&mut sim, 18, minutes(10), None);
     }
 
     assert_eq!(sim.alarms(), []);
 }
 
 #[test]
-fn an_error_that_names_another_item_each_time_is_one_error() {
+fn a_burst_clears_as_soon_whatever_the_long_run_before_it_had() {
     let mut sim = Sim::watching(CONFIG);
 
-    for lesson in ["algebra", "biology", "drama"] {
-        let wording = format!("ERROR review of {lesson} failed");
-        tick(&mut sim, 1, minutes(15), error(&wording));
-    }
+    write(&mut sim, [error("db down")]);
+    tick(&mut sim, 18, minutes(10), None);
+    sim.pass(hours(21));
 
-    assert_contains(&sim.cause().evidence, "an error like this 3 times");
-    assert_contains(&sim.cause().evidence, "review of drama failed");
+    write(&mut sim, vec![error("db down"); 3]);
+    tick(&mut sim, 1, minutes(10), None);
+
+    assert_eq!(sim.faults(), NO_FAULTS);
 }
 
 #[test]
-fn short_errors_that_differ_in_a_word_and_long_ones_that_differ_in_two_are_not_one() {
+fn errors_that_differ_in_a_word_are_not_one() {
     let mut sim = Sim::watching(CONFIG);
 
-    for step in ["upload", "login", "backup"] {
-        let short = format!("ERROR {step} failed");
-        let long = format!("ERROR the {step} failed in {step}");
-
-        write(&mut sim, [error(&short), error(&long)]);
+    for plugin in ["yaml", "torch", "numba"] {
+        let wording = format!("WARNING could not load optional plugin {plugin}");
+        tick(&mut sim, 1, minutes(15), error(&wording));
     }
 
     assert_eq!(sim.alarms(), []);

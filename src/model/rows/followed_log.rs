@@ -15,15 +15,13 @@ pub struct FollowedLogRow {
     pub streaks: Vec<ErrorStreak>,
 }
 
-/// Where a line is in its log.
+/// Where a line is in its log, by three measures.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LogPlace {
     pub at: Time,
     pub line: u64,
     /// For how long the log had been in use. A long silence counts as a short one.
     pub in_use: Span,
-    /// How many silences so far were long enough to part two runs of a job.
-    pub run: u64,
 }
 
 /// An error, and how often it has come with no long break.
@@ -38,7 +36,7 @@ pub struct ErrorStreak {
     pub widest_gap: LogGap,
 }
 
-/// What lies between two lines, by three measures.
+/// What lies between two lines, by the same three measures.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LogGap {
     pub time: Span,

@@ -12,25 +12,18 @@ pub struct StoredLogPlace {
     at: DateTime<Utc>,
     line: u64,
     in_use_ms: i64,
-    run: u64,
 }
 
 impl Shape for LogPlace {
     type Stored = StoredLogPlace;
 
     fn to_stored(&self) -> StoredLogPlace {
-        let Self {
-            at,
-            line,
-            in_use,
-            run,
-        } = *self;
+        let Self { at, line, in_use } = *self;
 
         StoredLogPlace {
             at,
             line,
             in_use_ms: in_use.num_milliseconds(),
-            run,
         }
     }
 
@@ -39,7 +32,6 @@ impl Shape for LogPlace {
             at: stored.at,
             line: stored.line,
             in_use: span(stored.in_use_ms),
-            run: stored.run,
         }
     }
 }

@@ -498,7 +498,6 @@ fn followed_log() -> FollowedLogRow {
         at: time("03:00"),
         line: 12,
         in_use: Span::minutes(3),
-        run: 2,
     };
     let error = ErrorLine {
         wording: "nosuchfile".into(),
