@@ -29,6 +29,9 @@ const SEARCHED_BYTES: usize = 4 << 10;
 /// How much of an error's line is kept.
 const QUOTED_BYTES: usize = 400;
 
+/// A job that has crashed writes no more lines than this after its error, an indented stack aside.
+const MOST_LINES_AFTER_A_CRASH: usize = 2;
+
 /// Collects the lines of one look at a log.
 pub struct LogScan<'a> {
     /// Where the agent's relative paths begin.
@@ -47,6 +50,7 @@ struct ScannedLine {
     stamp: Option<NaiveDateTime>,
     /// The wording of its error, if it is one.
     wording: Option<Arc<str>>,
+    is_indented: bool,
 }
 
 impl<'a> LogScan<'a> {
@@ -85,7 +89,19 @@ impl<'a> LogScan<'a> {
         self.lines.push(ScannedLine {
             stamp: stamp::read(&line, self.written_at),
             wording,
+            is_indented: line.starts_with(char::is_whitespace),
         });
+    }
+
+    /// Forgets the errors, unless the lines end in one. This is for text that has been read before,
+    /// which may be a copy of the last run and not a new one.
+    pub fn keep_errors_only_of_a_crash(&mut self) {
+        let last_lines = self.lines.iter().rev();
+        let after_error = last_lines.take_while(|line| line.wording.is_none());
+
+        if after_error.filter(|line| !line.is_indented).count() > MOST_LINES_AFTER_A_CRASH {
+            self.errors.clear();
+        }
     }
 
     /// Returns the lines, dated.

@@ -1,4 +1,4 @@
-//! Tells a log that was overwritten with the same text, as by `job > job.log`, from one that was touched.
+//! Tells a log that was overwritten with the same text, as by `job > job.log`, from one that was touched or replaced.
 
 use std::fmt;
 use std::fs::{self, Metadata};
@@ -44,7 +44,7 @@ impl LogVersion {
         })
     }
 
-    /// Whether the log has been written anew since this version, to the same length.
+    /// Whether the log has been written anew since this version, in place and to the same length.
     ///
     /// Ask before reading the log, since a read moves its access time.
     pub fn is_rewritten(self, path: &Path, now: Time) -> bool {
@@ -58,9 +58,10 @@ impl LogVersion {
             seconds: metadata.atime(),
             nanoseconds: metadata.atime_nsec(),
         };
-        let is_touched = current.inode == self.inode && accessed == current.modified;
+        let is_touched = accessed == current.modified;
 
         current.modified > self.modified
+            && current.inode == self.inode
             && current.length == self.length
             && current.length <= limits::LOG_REWRITE
             && !is_touched

@@ -1,4 +1,4 @@
-use std::fs::{self, FileTimes};
+use std::fs::{self, File, FileTimes};
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
@@ -436,6 +436,45 @@ fn only_a_short_log_that_one_run_could_write_is_taken_for_rewritten() {
     assert!(!is_rewritten("ERROR broke\n", touched));
     assert!(!is_rewritten(stamped, written));
     assert!(!is_rewritten(&long, written));
+}
+
+#[test]
+fn a_log_that_is_replaced_by_a_copy_is_not_rewritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log");
+    let copy = folder.path().join("copy");
+
+    fs::write(&log, "ERROR broke\n").unwrap();
+    File::open(&log).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    let version = LogVersion::at(&log).unwrap();
+
+    fs::write(&copy, "ERROR broke\n").unwrap();
+    let written = UNIX_EPOCH + Duration::from_secs(9);
+    File::open(&copy).unwrap().set_modified(written).unwrap();
+    fs::rename(&copy, &log).unwrap();
+
+    assert!(!version.is_rewritten(&log, written_at()));
+}
+
+#[test]
+fn text_that_is_read_again_has_errors_only_if_it_ends_in_one() {
+    let config = config::parse("", None, &Context::default()).unwrap();
+    let masker = Masker::default();
+
+    let errors_in = |text: &str| {
+        let mut scan = LogScan::new(Path::new("/"), &config, &masker, written_at());
+        text.lines().for_each(|line| scan.add(line));
+        scan.keep_errors_only_of_a_crash();
+
+        let entries = scan.finish();
+        assert_eq!(entries.len(), text.lines().count());
+
+        entries.iter().filter(|it| it.error.is_some()).count()
+    };
+
+    assert_eq!(errors_in("start\nERROR broke"), 1);
+    assert_eq!(errors_in("Error: x\n  at a\n  at b\n}\nNode.js v20"), 1);
+    assert_eq!(errors_in("ERROR hiccup\nok\nok\nok"), 0);
 }
 
 #[test]

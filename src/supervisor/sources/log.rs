@@ -117,7 +117,8 @@ impl LogFollower {
         };
 
         let mut text = read_new_lines(file, masker)?;
-        if text.is_empty() && is_rewritten {
+        let is_same_text_again = text.is_empty() && is_rewritten;
+        if is_same_text_again {
             file.rewind()?;
             text = read_new_lines(file, masker)?;
         }
@@ -138,6 +139,9 @@ impl LogFollower {
         let mut scan = LogScan::new(cwd, &self.plan.config, masker, written_at);
         for line in text.lines() {
             scan.add(line);
+        }
+        if is_same_text_again {
+            scan.keep_errors_only_of_a_crash();
         }
 
         Ok(LogStretch {
