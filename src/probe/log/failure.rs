@@ -7,9 +7,9 @@ use crate::text::Pattern;
 static NONE_FAILED: Pattern = Pattern::any_of(&[
     r"\b(no|without|found 0) (errors?|failures?|failed)\b",
     r"\b(no \w+|none|nothing) failed\b",
-    r"(^|[,;:] +|\(|(?u-i:[❌✗✘✖]\x{fe0f}? *)|\b(with|and|passed) )0 (errors|failures|failed)($|[^:=\w])",
+    r"(^|[,;:] +|\(|\b(with|and|passed) )0 (errors|failures|failed)($|[^:=\w])",
     r"\b(errors?|err|failures?|failed|fatal|critical)=(0|none|null|nil|false)\b",
-    r"(\b((errors?|err|failures?|failed|fatal|critical|(?-i:FAILED [a-z]+))( count)?\s*[:=]?\s*0|(?-i:[Ee]rror)\s*:\s*(none|null|nil|false))\b\s*)+(?<next>$|[,;|)]|\w+:)",
+    r"(\b(errors?|err|failures?|failed|fatal|critical)( count)?\s*([:=]?\s*0|:\s*(none|null|nil|false))\b\s*)+(?<next>$|[,;|)]|\w+[:=])",
 ]);
 
 /// What shells, interpreters and HTTP clients print when something fails.
@@ -18,7 +18,7 @@ static ERROR_MESSAGE: Pattern = Pattern::any_of(&[
     r"(?-i:(^\s*|[:\]]\s+|\d\s+)[\w.]*(Error|Exception)( \[\w+\])?(:|\s*$))",
     r"(?-i:\bException in thread )",
     r"(?-i::\d+:in .*\([A-Z][\w:]+\)\s*$)",
-    r"(^|\s)(fatal|parse) error:",
+    r"(^\s*|[:\]]\s+|\bPHP )(fatal|parse) error:",
     r"panicked at",
     // A shell's own complaint, and its word of a child that died.
     r"\b(ba|da|k|z)?sh: (line )?\d+: [^ \d]",
@@ -29,15 +29,22 @@ static ERROR_MESSAGE: Pattern = Pattern::any_of(&[
     r"no such file|command not found|: not found\s*$|cannot find module|no module named",
     r"permission denied|no space left|connection refused|could not resolve host",
     r"\b(http|status|status code|error)[ :=]+(40[13]|429|5\d\d)\b",
-    r"\b(401 unauthorized|403 forbidden|[45]\d\d (client|server) error)\b",
+    r"\b(401 unauthorized|403 forbidden)\b|\b[45]\d\d (client|server) error:",
     // A script's own words.
     r"(^\s*|[:\]]\s+|:\d\d\S*\s+)(failed to|unable to|could not|cannot|can't open) ",
-    r"[a-z] (failed|unreachable)(: *([^0 ]|$)| with |\s*$)",
+    r"[a-z] (failed|unreachable)(: *[^0 ]| with |\s*$)",
     r"(?u-i:失败[:：] *[^0 ])",
-    r"(?u-i:[❌✗✘✖]).*\bfail(ed|ure)\b",
     // An outcome or a count in capitals.
-    r"(?-i:\b(FAILED\b|(ERROR|FATAL|CRITICAL)[:=]|(with |status=)ERROR\b))",
+    r"(?-i:\b((ERROR|FATAL|CRITICAL)(:|=[1-9])|with ERROR\b))",
 ]);
+
+/// A message that begins with `FAILED` or a cross, and goes on in words.
+static MARKED_AS_FAILED: Pattern = Pattern::any_of(&[
+    r"(^\s*|:\d\d\S*\s+)(?<message>((?-i:FAILED)|(?u-i:[❌✗✘✖]).*\bfailed) (?-i:[a-z]).*)",
+]);
+
+/// What shows a message to be a summary's count or heading.
+static TALLY: Pattern = Pattern::any_of(&[r"\b(0|none)\b|:\s*(\d|$)"]);
 
 /// The words that make a warning more than advice.
 static FAILURE_WORDS: Pattern = Pattern::any_of(&[
@@ -52,7 +59,7 @@ pub fn tells_of_failure(line: &str) -> bool {
     let line = NONE_FAILED.replace_all(line, " $next");
 
     let Some(found) = level::find(&line) else {
-        return ERROR_MESSAGE.is_in(&line);
+        return ERROR_MESSAGE.is_in(&line) || is_marked_as_failed(&line);
     };
 
     // What follows an error is part of it, as in `ValueError: DEBUG is no mode`.
@@ -65,4 +72,11 @@ pub fn tells_of_failure(line: &str) -> bool {
         Level::Warning => ERROR_MESSAGE.is_in(found.message) || FAILURE_WORDS.is_in(found.message),
         Level::Error => true,
     }
+}
+
+fn is_marked_as_failed(line: &str) -> bool {
+    let found = MARKED_AS_FAILED.find(line);
+    let message = found.and_then(|found| found.group("message"));
+
+    message.is_some_and(|message| !TALLY.is_in(message))
 }

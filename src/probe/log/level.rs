@@ -16,7 +16,7 @@ const WORD_GROUPS: [&str; 5] = ["capitals", "set_off", "stamped", "labelled", "i
 
 /// A field of JSON or logfmt. Any other field's string is matched whole, so that it is passed over.
 static LEVEL_FIELD: Pattern = Pattern::any_of(&[
-    r#"\b((log_?)?level(_?name)?|lvl)["']?\s*[=:]\s*(\{[^}]*"name":\s*)?["']?(?<level>\w+)["']?"#,
+    r#"(\blevel(_?name)?|\blvl|"log_?level)["']?\s*[=:]\s*(\{[^}]*"name":\s*)?["']?(?<level>\w+)["']?"#,
     r#"\bseverity["']?\s*[=:]\s*["']?(?<severity>\w+)["']?"#,
     r#"\w["']?[=:]\s*["']?(?-i:(?<capitals>[A-Z]{3,}))(["']|\s|$)"#,
     r#"[=:]\s*"(\\.|[^"\\])*""#,
@@ -32,10 +32,12 @@ static RUNS_ON: Pattern = Pattern::any_of(&[
     r"[/=]$",
 ]);
 
-/// What follows a word that is quoted, or that names a variable or a count.
-const AFTER_A_NAME: [char; 4] = ['\'', '"', '`', '='];
+/// The end of a text that a level follows: the first column of CSV, or a thread's name in brackets.
+static LEADS_TO_LEVEL: Pattern = Pattern::any_of(&[r#"^"[^"]*","$"#, r"\[[\w -]+/$"]);
 
-#[derive(Clone, Copy)]
+const QUOTES: [char; 3] = ['\'', '"', '`'];
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     Routine,
     Warning,
@@ -60,30 +62,51 @@ pub fn find(line: &str) -> Option<LevelledLine<'_>> {
     }
 }
 
+/// Whether a text has the level `INFO` or below.
+pub fn is_routine(text: &str) -> bool {
+    find(text).is_some_and(|found| found.level == Level::Routine)
+}
+
 fn as_word(line: &str) -> Option<LevelledLine<'_>> {
     LEVEL_WORD.find_all(line).find_map(|found| {
         let word = WORD_GROUPS.iter().find_map(|name| found.range_of(name))?;
         let lead = &line[..word.start];
         let message = &line[word.end..];
+        let level = named(&line[word])?;
 
-        if RUNS_ON.is_in(lead) || message.starts_with(AFTER_A_NAME) {
+        // It names a variable or a count.
+        if message.starts_with('=') {
+            return None;
+        }
+
+        // Messages often mention an error, and seldom a routine level.
+        if level != Level::Routine && is_mention(lead, message) {
             return None;
         }
 
         Some(LevelledLine {
             lead,
-            level: named(&line[word])?,
+            level,
             message,
         })
     })
 }
 
+/// Whether the word between two texts is quoted, or in mid-sentence.
+fn is_mention(before: &str, after: &str) -> bool {
+    !LEADS_TO_LEVEL.is_in(before) && (RUNS_ON.is_in(before) || after.starts_with(QUOTES))
+}
+
 fn as_field(line: &str, fields_start: usize) -> Option<LevelledLine<'_>> {
     let level_in = |group: &str| {
-        LEVEL_FIELD
-            .find_all(line)
-            .filter(|found| !RUNS_ON.is_in(found.before()))
-            .find_map(|found| named(found.group(group)?))
+        LEVEL_FIELD.find_all(line).find_map(|found| {
+            let level = named(found.group(group)?)?;
+            if level != Level::Routine && RUNS_ON.is_in(found.before()) {
+                return None;
+            }
+
+            Some(level)
+        })
     };
 
     Some(LevelledLine {

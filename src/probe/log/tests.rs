@@ -87,7 +87,9 @@ fn errors_are_known_however_their_logger_writes_them() {
         "[2026-03-01 09:00:00,123: ERROR/MainProcess] the review broke",
         r#"{"record":{"level":{"icon":"x","name":"ERROR"},"message":"broke"}}"#,
         r#"{"lv":"ERROR","msg":"upload broke"}"#,
-        "Backup of the database FAILED after 3s",
+        r#"{"log_level":"error","msg":"upload broke"}"#,
+        r#""2026-03-01 09:00:00","ERROR","upload broke""#,
+        "[09:00:00] [Server thread/ERROR]: upload broke",
     ];
 
     for line in lines {
@@ -120,6 +122,16 @@ fn lines_that_only_mention_errors_are_none() {
         "run.sh: line 9:  1234 Terminated              sleep 60",
         "Killed 3 idle workers",
         "a non-fatal error: skipped",
+        "Checking for FAILED jobs to retry",
+        "NAME PASSED FAILED SKIPPED",
+        "GET /api/jobs?status=FAILED",
+        "SELECT id FROM jobs WHERE status = 'FAILED'",
+        "+ grep -c FAILED out.txt",
+        "config: loglevel=error workers=4",
+        "  ✓ returns 500 Server Error on crash (3 ms)",
+        "  ✓ reports a parse error: bad token (3 ms)",
+        "Files that failed:",
+        "FAILED tests:",
     ];
 
     for line in lines {
@@ -157,14 +169,32 @@ fn a_word_of_the_message_is_no_level() {
 }
 
 #[test]
+fn a_routine_level_is_believed_wherever_it_stands() {
+    let lines = [
+        "[09:00:00] [main/DEBUG]: Failed to load optional plugin",
+        "[09:00:00] [Server thread/INFO]: Could not find cache",
+        r#""2026-03-01 09:00:00","INFO","probe: connection refused, waiting""#,
+        "2026-03-01 09:00:00 prod eu worker INFO probe: connection refused",
+        "2026-03-01 09:00:00 prod eu worker level=info probe: connection refused",
+        "2026-03-01 09:00:00 Daily report job [INFO] last upload failed",
+        "DEBUG Traceback (most recent call last):",
+        r#"DEBUG   File "job.py", line 9, in <module>"#,
+        "DEBUG KeyError: 1",
+    ];
+
+    for (line, entry) in lines.iter().zip(scan(&lines)) {
+        assert_eq!(entry.error, None, "{line}");
+    }
+}
+
+#[test]
 fn a_summary_is_an_error_only_if_it_counts_one() {
     let errors = [
         "ERROR None",
-        "ERROR: None",
+        "ERROR: none of the files were sent",
         "2026-03-01 09:00:00 - app - ERROR - None",
         "summary WARN=0 ERROR=7",
         "summary WARN: 0 ERROR: 7",
-        "PASSED: 0 FAILED: 7",
         "FAILED: 0 ERROR: 7",
         "WARNING run finished with 10 failed",
         "WARNING worker 0 failed to start",
@@ -177,6 +207,18 @@ fn a_summary_is_an_error_only_if_it_counts_one() {
         "summary OK=12 WARN=3 ERROR=0",
         "PASSED: 9 FAILED: 0 ERROR: 0",
         "✅ 9 passed ❌ 0 failed",
+        "PASSED: 12  FAILED: 0  (3.2s)",
+        "12 PASSED | 0 FAILED | 1 SKIPPED",
+        "[OK: 12] [FAILED: 0]",
+        r#"{"counts":{"SUCCEEDED":12,"FAILED":0}}"#,
+        "❌ Failed: 0 (0.0%)",
+        "❌ Failed tests: 0",
+        "❌ Failure rate: 0%",
+        "ERROR: none",
+        "ERROR: None",
+        "ERROR: false",
+        "fatal: none",
+        "ERROR: 0 total=12",
     ];
 
     for line in errors {

@@ -1,5 +1,6 @@
 //! Knows the last line of a Python traceback by its place, whatever its exception is called.
 
+use super::level;
 use crate::text::Pattern;
 
 const HEADING: &str = "Traceback (most recent call last):";
@@ -31,6 +32,7 @@ impl TracebackPlace {
             (Self::AtHeading | Self::InFrames { .. }, Some(margin)) => Self::InFrames { margin },
             (Self::InFrames { margin }, None) => match line.get(margin..) {
                 Some(own) if own.starts_with(' ') => self,
+                Some(_) if level::is_routine(&line[..margin]) => Self::Outside,
                 Some(own) if EXCEPTION.is_in(own) => Self::AtException,
                 Some(_) | None => Self::Outside,
             },
