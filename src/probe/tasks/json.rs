@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::entry::TaskEntry;
-use super::json_item::JsonItem;
+use super::json_item::{JsonItem, NamingFields};
 use super::json_name::{FieldRole, is_header, is_named_for_tasks, status_in_name};
 use super::problem::TaskFileProblem;
 use super::status::{TaskStatus, bare_word};
@@ -55,18 +55,30 @@ impl ItemGroup<'_> {
         is_tasks && self.has_statuses()
     }
 
-    /// Whether it is more work, in a file that has other tasks.
-    fn adds_tasks(&self) -> bool {
-        let is_known = |status: TaskStatus| !matches!(status, TaskStatus::Unknown(_));
-        let knows_any = self.items.iter().filter_map(JsonItem::status).any(is_known);
+    fn is_named_for_tasks(&self) -> bool {
+        matches!(self.role, FieldRole::Tasks | FieldRole::Category)
+    }
+
+    fn naming_fields(&self) -> impl Iterator<Item = NamingFields> {
+        self.items.iter().filter_map(JsonItem::naming_fields)
+    }
+
+    /// Whether it is more work, beside tasks that have these fields.
+    fn adds_tasks(&self, task_fields: &HashSet<NamingFields>) -> bool {
+        let looks_alike = self.naming_fields().any(|it| task_fields.contains(&it));
+        let is_named_for_status = status_in_name(&self.name).is_some();
 
         match self.role {
-            FieldRole::Category => true,
-            FieldRole::Tasks | FieldRole::Unknown => {
-                status_in_name(&self.name).is_some() || (self.is_mostly_marked() && knows_any)
-            }
-            FieldRole::Stages | FieldRole::Records | FieldRole::Parts => false,
+            FieldRole::Tasks => is_named_for_status,
+            FieldRole::Category => looks_alike,
+            FieldRole::Unknown => looks_alike && (is_named_for_status || self.is_mostly_marked()),
+            FieldRole::Records => looks_alike && self.has_flags(),
+            FieldRole::Stages | FieldRole::Parts => false,
         }
+    }
+
+    fn is_named_as_done(&self) -> bool {
+        status_in_name(&self.name) == Some(TaskStatus::Done)
     }
 
     /// Returns its name without its number, so that `phase2` goes with `phase1`.
@@ -172,11 +184,11 @@ fn in_document(document: &Value) -> Vec<TaskEntry> {
 /// Returns those of a document's groups that are its tasks.
 fn task_groups(mut groups: Vec<ItemGroup>) -> Vec<ItemGroup> {
     // Where no list is named for tasks, `comments` with flags is one category among others.
-    let is_named = |group: &ItemGroup| matches!(group.role, FieldRole::Tasks | FieldRole::Category);
-    let has_categories =
-        !groups.iter().any(is_named) && groups.iter().any(ItemGroup::is_plainly_tasks);
-    groups
-        .retain(|group| group.role != FieldRole::Records || (has_categories && group.has_flags()));
+    let has_categories = !groups.iter().any(ItemGroup::is_named_for_tasks)
+        && groups.iter().any(ItemGroup::is_plainly_tasks);
+    if !has_categories {
+        groups.retain(|group| group.role != FieldRole::Records);
+    }
 
     // Milestones have statuses too, and count only where nothing better does.
     let is_tasks = if groups.iter().any(ItemGroup::is_plainly_tasks) {
@@ -185,17 +197,33 @@ fn task_groups(mut groups: Vec<ItemGroup>) -> Vec<ItemGroup> {
         ItemGroup::is_mostly_marked
     };
 
+    let chosen = || groups.iter().filter(|group| is_tasks(group));
+    let fields: HashSet<NamingFields> = chosen().flat_map(ItemGroup::naming_fields).collect();
+
     // A phase that nobody has begun may have no statuses yet.
-    let chosen = groups.iter().filter(|group| is_tasks(group));
-    let series: HashSet<String> = chosen.map(ItemGroup::series).collect();
+    let series: HashSet<String> = chosen().map(ItemGroup::series).collect();
     if series.is_empty() {
         return Vec::new();
     }
 
-    groups.retain(|group| {
-        series.contains(&group.series()) || group.role == FieldRole::Records || group.adds_tasks()
-    });
+    groups.retain(|group| series.contains(&group.series()) || group.adds_tasks(&fields));
+    drop_repeats(&mut groups);
+
     groups
+}
+
+/// Takes out of a list such as `completedTasks` the ids that another list has.
+fn drop_repeats(groups: &mut [ItemGroup]) {
+    let (done, others): (Vec<_>, Vec<_>) = groups.iter_mut().partition(|it| it.is_named_as_done());
+
+    let items = others.iter().flat_map(|group| &group.items);
+    let keys: HashSet<String> = items.filter_map(JsonItem::key).collect();
+
+    for group in done {
+        group
+            .items
+            .retain(|item| item.key().is_none_or(|key| !keys.contains(&key)));
+    }
 }
 
 /// Returns the groups in a value that is the field `name` of `section`.

@@ -24,6 +24,13 @@ const PRIORITIES: [&str; 4] = [
     "low lowest could couldhave nicetohave",
 ];
 
+/// The fields that hold an object's id and title. Lists of one kind of thing agree in them.
+#[derive(PartialEq, Eq, Hash)]
+pub struct NamingFields {
+    key: Option<&'static str>,
+    title: &'static str,
+}
+
 /// An object that may be a task.
 pub struct JsonItem<'a> {
     /// Its key, in an object of tasks.
@@ -74,12 +81,17 @@ impl<'a> JsonItem<'a> {
             _ => None,
         };
 
-        // What is implemented and not tested is not done.
-        let stages = || self.values(LESSER_FLAGS).filter_map(flag_of);
+        // What is implemented and not tested is not done, unless it is closed. Null denies nothing.
+        let stated = |names| {
+            self.values(names)
+                .filter(|it| !it.is_null())
+                .filter_map(flag_of)
+        };
 
-        stages()
-            .find(TaskStatus::is_owed)
-            .or_else(|| stages().next())
+        stated("closed")
+            .next()
+            .or_else(|| stated(LESSER_FLAGS).find(TaskStatus::is_owed))
+            .or_else(|| self.values(LESSER_FLAGS).find_map(flag_of))
             .or_else(|| self.values(DONE_DATES).find_map(by_date))
             .or_else(|| self.values(DONE_FLAGS).find_map(word_of))
     }
@@ -88,6 +100,20 @@ impl<'a> JsonItem<'a> {
         let own = self.values(KEYS).find_map(text_of);
 
         own.or(self.name.map(str::to_owned))
+    }
+
+    /// Returns `None` if it has no title.
+    pub fn naming_fields(&self) -> Option<NamingFields> {
+        let first_of = |names: &'static str| {
+            let mut names = names.split_whitespace();
+
+            names.find(|name| self.values(name).next().is_some())
+        };
+
+        Some(NamingFields {
+            key: first_of(KEYS),
+            title: first_of(TITLES)?,
+        })
     }
 
     /// Returns its title, or else its id.

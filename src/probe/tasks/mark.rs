@@ -1,11 +1,22 @@
 //! The box, tag or symbol by which a line of Markdown says where its task stands.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::passage::{PassageForm, PlanPassage};
 use super::status::{EMOJI_STYLE, TaskStatus, bare_word};
 
-const OPEN_BOXES: [&str; 6] = ["[ ]", "⬜", "☐", "🔲", "□", "◻"];
-const TICKED_BOXES: [&str; 2] = ["[x]", "[X]"];
-const TICKS: [&str; 4] = ["✅", "☑", "✔", "✓"];
+/// Symbols that are open boxes.
+const SQUARES: [&str; 5] = ["⬜", "☐", "🔲", "□", "◻"];
+
+/// The boxes that may begin a line of prose, where `[FAILED]` is more often a log's.
+const PLAIN_BOXES: [&str; 5] = ["[ ]", "[x]", "[X]", "[~]", "[/]"];
+
+/// What may stand before a box: `T2`, `US-3:`, `1.2`, `Task 4.`
+static TASK_ID: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(Task )?[A-Z#-]*[0-9][0-9.]*[a-z]?[:)]? +").expect("a valid pattern")
+});
 
 /// Cells that answer some question other than whether the row is done.
 const ANSWERS: [&str; 4] = ["yes", "no", "true", "false"];
@@ -16,10 +27,10 @@ const ADDED: &str = "new";
 /// How surely a mark makes a task of its line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MarkKind {
-    /// A box that begins an item, a heading or a cell.
+    /// A box that begins an item, a heading, a cell or a line.
     Checkbox,
-    /// A box elsewhere, a tag such as `[PENDING]`, or a cell of a Status column.
-    Label,
+    /// Other brackets that hold a status, such as `[PENDING]` at the end of a heading.
+    Tag,
     /// A symbol or a word, which may be only ornament.
     Hint,
 }
@@ -38,8 +49,8 @@ impl TaskMark {
         let text = passage.text.as_str();
 
         let mark = match passage.form {
-            PassageForm::Item => first_box(text).or_else(|| within(text)),
-            PassageForm::Heading(_) => first_box(text).or_else(|| in_heading(text)),
+            PassageForm::Item => first_box(text).or_else(|| in_title(text)),
+            PassageForm::Heading(_) => in_heading(text),
             PassageForm::Row | PassageForm::StatusRow => in_row(text, passage.status_column),
             PassageForm::Prose => in_prose(text),
         };
@@ -62,90 +73,78 @@ impl TaskMark {
         !matches!(self.status, TaskStatus::Unknown(_))
     }
 
+    pub fn is_square(&self) -> bool {
+        SQUARES.contains(&self.sign.as_str())
+    }
+
     /// Whether its title only says what the mark means, as in `[x] Done`.
     pub fn names_itself(&self) -> bool {
-        TaskStatus::of_remark(&self.title).as_ref() == Some(&self.status)
+        TaskStatus::of_remark(self.title.trim_start_matches("= ")).as_ref() == Some(&self.status)
     }
 }
 
-/// Reads `[x] Add the parser`.
+/// Reads `[x] Add the parser` and `⬜ Add the parser`.
 fn first_box(text: &str) -> Option<TaskMark> {
+    for square in SQUARES {
+        if let Some(title) = text.strip_prefix(square) {
+            return Some(TaskMark::new(
+                MarkKind::Checkbox,
+                square,
+                TaskStatus::Open,
+                title,
+            ));
+        }
+    }
+
     let (inside, title) = text.strip_prefix('[')?.split_once(']')?;
     let status = TaskStatus::of_box(inside)?;
 
     Some(TaskMark::new(MarkKind::Checkbox, inside, status, title))
 }
 
-/// Reads an item or a heading that does not begin with a box.
-fn within(text: &str) -> Option<TaskMark> {
-    if explains_marks(text) {
+/// Returns `T2 ` and the rest of `T2 [ ] Add the parser`. The id may be empty.
+fn split_id(text: &str) -> (&str, &str) {
+    text.split_at(TASK_ID.find(text).map_or(0, |id| id.end()))
+}
+
+/// Reads a first box, perhaps after an id, that surely is one. `[A]`, `[]` and `[NEW]` are not.
+fn known_box(text: &str) -> Option<TaskMark> {
+    let (id, rest) = split_id(text);
+    let mut mark = first_box(rest)?;
+
+    if !mark.is_known() || mark.sign.is_empty() || bare_word(&mark.sign) == ADDED {
         return None;
     }
 
-    any_box(text)
+    mark.title.insert_str(0, id);
+    Some(mark)
+}
+
+fn in_title(text: &str) -> Option<TaskMark> {
+    known_box(text)
         .or_else(|| last_tag(text))
         .or_else(|| end_symbol(text))
 }
 
 /// `⬜ Not started` names a section, and no task.
 fn in_heading(text: &str) -> Option<TaskMark> {
-    within(text).filter(|mark| !mark.names_itself())
+    in_title(text).filter(|mark| !mark.names_itself())
 }
 
 fn in_prose(text: &str) -> Option<TaskMark> {
-    if explains_marks(text) {
+    let (_, rest) = split_id(text);
+    let mut mark = known_box(text)?;
+
+    // `[x] done, [ ] open` explains the marks.
+    if mark.is_square() || PLAIN_BOXES.iter().any(|sign| mark.title.contains(sign)) {
         return None;
     }
 
-    let first = first_box(text).filter(TaskMark::is_known);
-
-    Some(TaskMark {
-        kind: MarkKind::Label,
-        ..first.or_else(|| any_box(text))?
-    })
-}
-
-/// Whether it shows both states, as `Change [ ] to [x]` does.
-fn explains_marks(text: &str) -> bool {
-    let has_any = |signs: &[&str]| signs.iter().any(|sign| find_sign(text, sign).is_some());
-
-    has_any(&OPEN_BOXES) && (has_any(&TICKED_BOXES) || has_any(&TICKS))
-}
-
-/// Reads `T2 [ ] Add the parser`.
-fn any_box(text: &str) -> Option<TaskMark> {
-    let with_status = |signs: &[&str], status: TaskStatus| {
-        signs.iter().find_map(|sign| {
-            let start = find_sign(text, sign)?;
-            let before = text[..start].trim_end();
-            let title = format!("{before}{}", &text[start + sign.len()..]);
-
-            Some(TaskMark::new(MarkKind::Label, sign, status.clone(), &title))
-        })
-    };
-
-    with_status(&OPEN_BOXES, TaskStatus::Open)
-        .or_else(|| with_status(&TICKED_BOXES, TaskStatus::Done))
-}
-
-/// Returns where a sign first stands outside backticks, and not as the end of a word: `list[x]`.
-fn find_sign(text: &str, sign: &str) -> Option<usize> {
-    let mut offset = 0;
-
-    for (number, piece) in text.split('`').enumerate() {
-        let stands_free =
-            |start: &usize| !piece[..*start].ends_with(|it: char| it.is_ascii_alphanumeric());
-        let mut starts = piece.match_indices(sign).map(|(start, _)| start);
-
-        let is_code = number % 2 == 1;
-        if !is_code && let Some(start) = starts.find(stands_free) {
-            return Some(offset + start);
-        }
-
-        offset += piece.len() + 1;
+    if !PLAIN_BOXES.iter().any(|sign| rest.starts_with(sign)) {
+        mark.kind = MarkKind::Tag;
     }
 
-    None
+    Some(mark)
 }
 
 /// Reads `Add the parser [DONE]`.
@@ -157,7 +156,7 @@ fn last_tag(text: &str) -> Option<TaskMark> {
         return None;
     }
 
-    let mark = TaskMark::new(MarkKind::Label, inside, TaskStatus::of_box(inside)?, title);
+    let mark = TaskMark::new(MarkKind::Tag, inside, TaskStatus::of_box(inside)?, title);
     Some(mark).filter(TaskMark::is_known)
 }
 
@@ -175,18 +174,22 @@ fn end_symbol(text: &str) -> Option<TaskMark> {
     read(first, after).or_else(|| read(last, before))
 }
 
-/// Reads a row by an open box, or else its Status column, or else its last cell with a mark.
+/// Reads a row by its boxes, or else its Status column, or else its last cell with a mark.
 fn in_row(text: &str, status_column: Option<usize>) -> Option<TaskMark> {
     let cells: Vec<&str> = text.split('\t').map(str::trim).collect();
 
-    let mut boxes = cells.iter().filter_map(|cell| box_in_cell(cell));
-    let open_box = boxes.find(|mark| mark.status == TaskStatus::Open);
+    let boxes = || cells.iter().filter_map(|cell| box_in_cell(cell));
+    let last_mark = || cells.iter().rev().find_map(|cell| in_cell(cell));
+    let stated = || in_status_cell(cells.get(status_column?)?, last_mark());
+    let is_open = |mark: &TaskMark| mark.is_known() && mark.status.is_owed();
 
-    let mut mark = match (open_box, status_column) {
-        (Some(mark), _) => mark,
-        (None, Some(column)) => in_status_cell(cells.get(column)?)?,
-        (None, None) => cells.iter().rev().find_map(|cell| in_cell(cell))?,
-    };
+    // A ticked box may answer another question, so whatever says "open" comes first.
+    let mut mark = boxes()
+        .find(is_open)
+        .or_else(|| stated().filter(is_open))
+        .or_else(|| boxes().next())
+        .or_else(stated)
+        .or_else(last_mark)?;
 
     // In `[ ] Pending` the box has no title beside it.
     if mark.title.is_empty() || TaskStatus::of_known_word(&mark.title).is_some() {
@@ -204,15 +207,7 @@ fn in_row(text: &str, status_column: Option<usize>) -> Option<TaskMark> {
 }
 
 fn box_in_cell(cell: &str) -> Option<TaskMark> {
-    let cell = cell.trim_start_matches("- ");
-
-    // A lone `[]` may be a default value.
-    let first = first_box(cell).filter(|mark| mark.is_known() && !mark.sign.is_empty());
-    if first.is_some() || explains_marks(cell) {
-        return first;
-    }
-
-    any_box(cell)
+    known_box(cell.trim_start_matches("- "))
 }
 
 fn in_cell(cell: &str) -> Option<TaskMark> {
@@ -227,22 +222,21 @@ fn in_cell(cell: &str) -> Option<TaskMark> {
     })
 }
 
-/// Reads `[x]`, `Done (in March)`, `✅ Works` or a word that we do not know.
-fn in_status_cell(cell: &str) -> Option<TaskMark> {
-    if let Some(mark) = first_box(cell) {
-        return Some(TaskMark::new(mark.kind, &mark.sign, mark.status, ""));
-    }
-
+/// Reads `Done (in March)`, `✅ Works` or a word that we do not know.
+///
+/// `Merged in #4` is read by its first word, if the row's `last_mark` says the same.
+fn in_status_cell(cell: &str, last_mark: Option<TaskMark>) -> Option<TaskMark> {
     let first_word = cell.split_whitespace().next()?;
-    if bare_word(first_word) == ADDED {
-        let status = TaskStatus::unknown(cell);
-
-        return Some(TaskMark::new(MarkKind::Label, cell, status, ""));
-    }
+    let last_status = last_mark.map(|mark| mark.status);
 
     let status = TaskStatus::of_remark(cell)
         .or_else(|| TaskStatus::of_symbol(first_word))
-        .unwrap_or_else(|| TaskStatus::unknown(cell));
+        .or_else(|| last_status.filter(|it| *it == TaskStatus::of_word(first_word)));
 
-    Some(TaskMark::new(MarkKind::Label, cell, status, ""))
+    let status = match status {
+        Some(status) if bare_word(first_word) != ADDED => status,
+        Some(_) | None => TaskStatus::unknown(cell),
+    };
+
+    Some(TaskMark::new(MarkKind::Hint, cell, status, ""))
 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use pulldown_cmark::HeadingLevel;
 use regex::Regex;
 
 use super::entry::TaskEntry;
@@ -14,15 +13,6 @@ use super::status::{TaskStatus, bare_word};
 
 /// Titles below which boxes may only explain the marks.
 const LEGENDS: [&str; 3] = ["legend", "statuslegend", "statuskey"];
-
-/// Headings that say that what is below them is still to be done.
-const OWED_HEADINGS: [&str; 5] = ["remaining", "todo", "pending", "notstarted", "inprogress"];
-
-/// What such a heading may end with.
-const WORK_WORDS: [&str; 4] = ["", "tasks", "work", "items"];
-
-/// What an item begins with that only says that its list is empty.
-const NOTHING: [&str; 5] = ["none", "nothing", "no", "na", "empty"];
 
 /// A task's own id at the start of its title: `T001`, `US-3`.
 static KEY: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,39 +33,36 @@ impl PlanLine {
     }
 
     fn is_checklist_item(&self) -> bool {
+        let is_bracketed = |mark: &TaskMark| mark.is_known() && !mark.is_square();
+
+        self.is_boxed_item() && self.mark.as_ref().is_some_and(is_bracketed)
+    }
+
+    fn is_boxed_item(&self) -> bool {
         self.passage.form == PassageForm::Item && self.has_checkbox()
     }
 
-    fn has_known_mark(&self) -> bool {
-        self.mark.as_ref().is_some_and(TaskMark::is_known)
+    /// Whether it is a sentence that shows no box, such as may introduce a legend.
+    fn is_plain_sentence(&self) -> bool {
+        let text = &self.passage.text;
+
+        self.passage.form == PassageForm::Prose && text.ends_with(['.', ':']) && !text.contains('[')
     }
 
-    fn heading_level(&self) -> Option<HeadingLevel> {
-        let PassageForm::Heading(level) = self.passage.form else {
-            return None;
-        };
+    fn entry(&self) -> Option<TaskEntry> {
+        let mark = self.mark.as_ref()?;
 
-        Some(level)
-    }
-
-    /// Returns its task, which is open unless it is marked otherwise.
-    fn entry(&self) -> TaskEntry {
-        let (title, status) = match &self.mark {
-            Some(mark) => (&mark.title, mark.status.clone()),
-            None => (&self.passage.text, TaskStatus::Open),
-        };
-
-        TaskEntry {
-            key: KEY.captures(title).map(|found| found[1].to_owned()),
-            title: title.clone(),
+        Some(TaskEntry {
+            key: KEY.captures(&mark.title).map(|found| found[1].to_owned()),
+            title: mark.title.clone(),
             section: self.passage.section.clone(),
-            status,
+            status: mark.status.clone(),
             priority: None,
-        }
+        })
     }
 }
 
-/// Returns the checklist, and whatever else marks tasks. No open box is left out, but a legend's.
+/// Returns the lines that begin with a box. With no checklist, other marks are tasks too.
 pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     let mut lines = Vec::new();
     for passage in passages_of(text) {
@@ -84,16 +71,19 @@ pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     }
     unmark_legends(&mut lines);
 
-    let mut tasks = marked_tasks(&lines);
-    if tasks.is_empty() {
+    if lines.iter().any(PlanLine::is_checklist_item) {
+        lines.retain(PlanLine::has_checkbox);
+    } else if let Some(form) = form_of_tasks(&lines) {
+        lines.retain(|line| line.has_checkbox() || line.passage.form == form);
+    } else {
+        lines.retain(PlanLine::is_boxed_item);
+    }
+
+    if lines.is_empty() {
         return Err(TaskFileProblem::NoCheckboxes);
     }
-    tasks.extend(owed_by_heading(&lines));
 
-    Ok(tasks
-        .into_iter()
-        .map(|place| lines[place].entry())
-        .collect())
+    Ok(lines.iter().filter_map(PlanLine::entry).collect())
 }
 
 fn unmark_legends(lines: &mut [PlanLine]) {
@@ -109,7 +99,8 @@ fn unmark_legends(lines: &mut [PlanLine]) {
             }
         }
 
-        follows_title = LEGENDS.contains(&bare_word(&run[0].passage.text).as_str());
+        let is_title = LEGENDS.contains(&bare_word(&run[0].passage.text).as_str());
+        follows_title = is_title || (follows_title && run[0].is_plain_sentence());
     }
 }
 
@@ -132,110 +123,34 @@ fn names_its_own_marks(lines: &[PlanLine]) -> bool {
     names(&TaskStatus::Open) && names(&TaskStatus::Done)
 }
 
-/// Returns the places of the marked lines that are tasks. Those of one form stand or fall together.
-fn marked_tasks(lines: &[PlanLine]) -> BTreeSet<usize> {
-    let has_checklist = lines
-        .iter()
-        .any(|line| line.is_checklist_item() && line.has_known_mark());
+/// Returns the form that marks the most tasks, of those whose marks tell open from done.
+fn form_of_tasks(lines: &[PlanLine]) -> Option<PassageForm> {
+    let mut by_form: BTreeMap<PassageForm, Vec<&PlanLine>> = BTreeMap::new();
+    for line in lines {
+        by_form.entry(line.passage.form).or_default().push(line);
+    }
 
-    let mut tasks = BTreeSet::new();
-    let mut by_form: BTreeMap<PassageForm, Vec<usize>> = BTreeMap::new();
+    let mut counts = Vec::new();
+    for (form, peers) in by_form {
+        let marks: Vec<&TaskMark> = peers.iter().filter_map(|line| line.mark.as_ref()).collect();
 
-    for (place, line) in lines.iter().enumerate() {
-        if line.is_checklist_item() || (has_checklist && line.has_checkbox()) {
-            tasks.insert(place);
-        }
-        if !line.is_checklist_item() {
-            by_form.entry(line.passage.form).or_default().push(place);
+        if marks.iter().any(|mark| mark.is_known()) && is_systematic(&marks, peers.len()) {
+            counts.push((marks.len(), form));
         }
     }
 
-    for peers in by_form.into_values() {
-        let marks = peers.iter().filter_map(|place| lines[*place].mark.as_ref());
-        let marks: Vec<&TaskMark> = marks.collect();
-
-        let stands_alone = !has_checklist && is_systematic(&marks, peers.len());
-        if marks.iter().any(|mark| mark.is_known()) && (has_open_task(&marks) || stands_alone) {
-            tasks.extend(peers.iter().filter(|place| lines[**place].mark.is_some()));
-        }
-    }
-
-    tasks
-}
-
-fn has_open_task(marks: &[&TaskMark]) -> bool {
-    marks
-        .iter()
-        .any(|mark| mark.kind != MarkKind::Hint && mark.status.is_owed())
+    let (_, form) = counts.into_iter().max()?;
+    Some(form)
 }
 
 /// Whether the marks on so many lines tell open from done.
 ///
 /// A few ✅ among plain lines say nothing of what is left, and a few symbols are only ornament.
 fn is_systematic(marks: &[&TaskMark], lines: usize) -> bool {
-    let has_open = marks.iter().any(|mark| mark.status.is_owed());
     let are_all_marked = marks.len() > 1 && marks.len() == lines;
+    let are_half_marked = marks.len() * 2 >= lines;
 
-    are_all_marked || (has_open && marks.len() * 2 >= lines)
-}
+    let mut open = marks.iter().filter(|mark| mark.status.is_owed());
 
-/// Returns the places of the plain items under a heading such as "Remaining", or else its headings.
-///
-/// Where that section marks its tasks, its plain lines are notes.
-fn owed_by_heading(lines: &[PlanLine]) -> Vec<usize> {
-    let mut owed = Vec::new();
-
-    for (start, heading) in lines.iter().enumerate() {
-        // The first level is the name of the file, as in `# TODO`.
-        let level = heading.heading_level().filter(|it| *it != HeadingLevel::H1);
-        let Some(level) = level else {
-            continue;
-        };
-        if !says_work_is_owed(&heading.passage.text) {
-            continue;
-        }
-
-        let is_within = |place: &usize| lines[*place].heading_level().is_none_or(|it| it > level);
-        let section: Vec<usize> = (start + 1..lines.len()).take_while(is_within).collect();
-        if section.iter().any(|place| lines[*place].mark.is_some()) {
-            continue;
-        }
-
-        let is_item = |place: &usize| {
-            let passage = &lines[*place].passage;
-
-            passage.form == PassageForm::Item && passage.depth == 1
-        };
-        let (mut listed, others): (Vec<usize>, Vec<usize>) = section.into_iter().partition(is_item);
-        if listed.is_empty() {
-            listed.extend(
-                others
-                    .iter()
-                    .filter(|place| lines[**place].heading_level().is_some()),
-            );
-        }
-
-        owed.extend(
-            listed
-                .iter()
-                .filter(|place| !says_nothing(&lines[**place].passage.text)),
-        );
-    }
-
-    owed
-}
-
-fn says_work_is_owed(heading: &str) -> bool {
-    let heading = bare_word(heading);
-    let mut rests = OWED_HEADINGS
-        .iter()
-        .filter_map(|start| heading.strip_prefix(start));
-
-    rests.any(|rest| WORK_WORDS.contains(&rest))
-}
-
-fn says_nothing(item: &str) -> bool {
-    let first_word = bare_word(item.split_whitespace().next().unwrap_or_default());
-
-    bare_word(item).is_empty() || NOTHING.contains(&first_word.as_str())
+    are_all_marked || open.any(|mark| are_half_marked || mark.kind != MarkKind::Hint)
 }

@@ -38,8 +38,6 @@ pub struct PlanPassage {
     /// A row's cells are parted by tabs.
     pub text: String,
     pub section: String,
-    /// How many lists it is in.
-    pub depth: usize,
     /// Which cell of a `StatusRow` has its status.
     pub status_column: Option<usize>,
 }
@@ -62,8 +60,6 @@ pub fn passages_of(text: &str) -> Vec<PlanPassage> {
                 collector.begin(PassageForm::Prose);
             }
             Event::Start(Tag::HtmlBlock) => collector.take_html(&text[range]),
-            Event::Start(Tag::List(_)) => collector.enter_list(),
-            Event::End(TagEnd::List(_)) => collector.leave_list(),
             Event::Start(Tag::Item) => collector.begin(PassageForm::Item),
             Event::End(TagEnd::TableHead) => collector.take_table_head(),
             Event::Start(Tag::TableRow) => collector.begin_row(),
@@ -106,7 +102,6 @@ struct PassageCollector {
     form: PassageForm,
     text: String,
     section: String,
-    depth: usize,
     status_column: Option<usize>,
 }
 
@@ -117,22 +112,12 @@ impl PassageCollector {
             form: PassageForm::Prose,
             text: String::new(),
             section: String::new(),
-            depth: 0,
             status_column: None,
         }
     }
 
     fn push(&mut self, text: &str) {
         self.text.push_str(text);
-    }
-
-    fn enter_list(&mut self) {
-        self.begin(PassageForm::Prose);
-        self.depth += 1;
-    }
-
-    fn leave_list(&mut self) {
-        self.depth = self.depth.saturating_sub(1);
     }
 
     /// Takes the lines of an HTML block, which runs on into a list that follows `<details>` at once.
@@ -201,7 +186,6 @@ impl PassageCollector {
             form,
             text: text.to_owned(),
             section: self.section.clone(),
-            depth: self.depth,
             status_column: self.status_column,
         });
     }

@@ -256,10 +256,12 @@ fn tasks_beyond_the_bound_are_counted_and_not_listed() {
 }
 
 #[test]
-fn an_open_box_of_any_form_is_a_task_beside_a_checklist() {
+fn an_open_box_that_begins_its_text_is_a_task_beside_a_checklist() {
     for open in [
         "### [ ] Print",
-        "### Print [PENDING]",
+        "### [PENDING] Print",
+        "### Task 2: [ ] Print",
+        "### ⬜ Print",
         "## Markers\n- [ ] Print",
         "## Legend\n- [ ] Print",
         "## Legend\n[x] done, [ ] open\n\n**Next**\n- [ ] Print",
@@ -272,17 +274,13 @@ fn an_open_box_of_any_form_is_a_task_beside_a_checklist() {
         "- [ ]\n  Print",
         "- [ ]\n\n  Print",
         "- T2 [ ] Print",
-        "- Print [ ]",
         "- ⬜ Print",
         "[ ] Print",
         "- Notes\n[ ] Print",
         "| Task | Done |\n|-|-|\n| Print | [ ] |",
         "| Task | Owner |\n|-|-|\n| [ ] Print | Ada |",
-        "| Task | Status |\n|-|-|\n| Print | Pending |",
         "```sh\nmake\n\n- [ ] Print",
         "## Next\n\n    - [ ] Print",
-        "## Remaining\n- Print\n  - in colour",
-        "## To do\n### Print\nIn colour.",
     ] {
         let list = markdown(&format!("- [x] Parse\n\n{open}\n"));
 
@@ -306,6 +304,20 @@ fn notes_and_explanations_beside_a_finished_checklist_leave_it_finished() {
         "### ✅ Done\n### ⬜ Not started",
         "> ```\n> - [ ] quoted code\n> ```",
         "## Remaining\n- None\n## Notes\n- It is slow",
+        "## Remaining\n- All tasks are complete.\n- ~~Write docs~~",
+        "## In Progress\n- Currently none\n## TODO\n- Write docs - DONE",
+        "| Part | Status |\n|-|-|\n| API | ✅ Ready |\n| UI | ✅ Working |",
+        "| Risk | Status |\n|-|-|\n| Cost | Open |",
+        "| State | Meaning |\n|-|-|\n| pending | waits for a worker |",
+        "Pick the first task marked [ ] and do it.",
+        "- Work on the first [ ] item\n- Mark it [x] when done",
+        "## Legend\nThe marks mean:\n\n- [ ] Not yet started\n- [x] Done and tested",
+        "Status:\n- ⬜ = not started\n- ✅ = done",
+        "⬜ todo · 🟨 doing · 🟩 done",
+        "# Plan [DRAFT]",
+        "### [NEW] print.rs\n### [A] Appendix",
+        "[FAILED] the first build",
+        "---\ntags: [ ]\n---",
     ] {
         let list = markdown(&format!("- [x] Parse\n\n{note}\n"));
 
@@ -332,6 +344,38 @@ fn the_status_column_decides_a_row() {
         open_titles(&list),
         ["Print", "(unknown status Needs work) Pay"]
     );
+}
+
+#[test]
+fn a_tick_settles_a_row_unless_its_status_says_otherwise() {
+    for (cells, done) in [
+        ("OK | [x]", 2),
+        ("Merged in #4 | ✅", 2),
+        ("Done but for tests | ", 1),
+        ("Pending | [x]", 1),
+        ("Done | [ ]", 1),
+    ] {
+        let list = markdown(&format!(
+            "| Task | Status | Done |\n|-|-|-|\n| Parse | OK | [x] |\n| Print | {cells} |\n"
+        ));
+
+        assert_eq!(
+            list.describe(),
+            format!("{done} of 2 tasks done"),
+            "{cells}"
+        );
+    }
+}
+
+#[test]
+fn with_no_checklist_the_form_that_marks_most_counts_and_so_does_every_box() {
+    let headings = "### ✅ Parse\n### ✅ Check\n### ✅ Ship\n";
+
+    let with_rules = markdown(&format!("{headings}- ❌ Never force\n- ✅ Run tests\n"));
+    let with_box = markdown(&format!("{headings}[ ] Print\n"));
+
+    assert_eq!(with_rules.describe(), "3 of 3 tasks done");
+    assert_eq!(with_box.describe(), "3 of 4 tasks done");
 }
 
 #[test]
@@ -389,6 +433,44 @@ fn records_and_descriptions_beside_the_tasks_are_not_counted() {
     }));
 
     assert_eq!(list.describe(), "1 of 1 task done");
+}
+
+#[test]
+fn a_second_list_of_other_things_or_of_the_same_ids_adds_no_tasks() {
+    let tasks = json!([{"id": 1, "title": "Parse", "passes": true}]);
+
+    for (name, entry) in [
+        ("completedTasks", json!({"id": 1, "title": "Parse"})),
+        ("completed", json!({"id": 1, "title": "Parse"})),
+        ("progress", json!({"taskId": 1, "status": "in_progress"})),
+        ("attempts", json!({"id": 1, "status": "failed"})),
+        ("environments", json!({"name": "prod", "status": "active"})),
+        (
+            "pullRequests",
+            json!({"number": 4, "title": "Parse", "state": "open"}),
+        ),
+        ("history", json!({"id": 7, "passes": false})),
+        ("testing", json!({"name": "unit", "command": "make"})),
+    ] {
+        for tasks_name in ["tasks", "requirements"] {
+            let list = from_json(json!({tasks_name: tasks, name: [entry]}));
+
+            assert_eq!(list.describe(), "1 of 1 task done", "{tasks_name}, {name}");
+        }
+    }
+
+    let sorted = json!({"features": {"core": tasks, "dependencies": [{"name": "react"}]}});
+    assert_eq!(from_json(sorted).describe(), "1 of 1 task done");
+}
+
+#[test]
+fn a_null_stage_or_a_closing_without_a_fix_leaves_a_task_done() {
+    let list = from_json(json!([
+        {"title": "Parse", "implemented": true, "verified": null},
+        {"title": "Print", "closed": true, "fixed": false},
+    ]));
+
+    assert_eq!(list.describe(), "2 of 2 tasks done");
 }
 
 #[test]
