@@ -54,6 +54,13 @@ impl WallClock {
             .err()
     }
 
+    /// Whether an event's `ts`, which is yet to be placed, gives no time of day.
+    pub fn has_only_date(event: &Event) -> bool {
+        let written = event.extra.get(WRITTEN_TS).and_then(Value::as_str);
+
+        written.is_some_and(|text| text.trim().parse::<NaiveDate>().is_ok())
+    }
+
     /// Leaves out a live event's `ts` that can only be an uptime, and returns that problem.
     pub fn drop_uptime(event: &mut Event) -> Result<(), Problem> {
         match event.ts.take_if(|ts| ts.year() < FIRST_LIVE_YEAR) {

@@ -156,21 +156,30 @@ fn take_reading(
 
 /// Puts the events that give a time in its order, since a history may have its newest first.
 ///
-/// The others keep their places.
+/// The others keep their places. One with only a date stays behind a neighbour of the same day.
 fn sort_by_time(events: &mut [Event], calendar: &Calendar) {
     let mut clock = WallClock::default();
     let mut places = Vec::new();
-    let mut timed = Vec::new();
+    let mut timed: Vec<(Time, Event)> = Vec::new();
 
     for (place, event) in events.iter().enumerate() {
         // A bad time is reported when its event is heard. One in the future keeps its order here.
         let mut placed = event.clone();
         let _ = clock.place_times(&mut placed, calendar, Time::MAX_UTC);
 
-        if let Some(at) = placed.ts {
-            places.push(place);
-            timed.push((at, event.clone()));
+        let Some(mut at) = placed.ts else {
+            continue;
+        };
+
+        if WallClock::has_only_date(event)
+            && let Some((previous, _)) = timed.last()
+            && calendar.day_of(*previous) == calendar.day_of(at)
+        {
+            at = *previous;
         }
+
+        places.push(place);
+        timed.push((at, event.clone()));
     }
 
     timed.sort_by_key(|(at, _)| *at);

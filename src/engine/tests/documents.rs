@@ -260,6 +260,26 @@ fn a_history_of_results_has_one_verdict_whichever_way_it_runs() {
 }
 
 #[test]
+fn a_success_with_only_a_date_follows_the_failures_of_that_day_above_it() {
+    for (days_ago, verdict) in [(0, Verdict::Idle), (1, Verdict::Failing)] {
+        let mut sim = Sim::watching(CONFIG);
+        sim.pass(hours(12));
+
+        let now = sim.now;
+        let failure = |ago| dated(json!({"type": "result", "ok": false}), now - minutes(ago));
+        let day = (now - hours(24 * days_ago)).date_naive();
+        let success = json!({"type": "result", "ok": true, "ts": day});
+
+        sim.write_document(
+            "history.json",
+            [failure(3), failure(2), failure(1), success],
+        );
+
+        assert_eq!(sim.agent().verdict, verdict);
+    }
+}
+
+#[test]
 fn a_budget_that_is_written_again_unchanged_still_holds() {
     let budget = json!({"type": "budget", "name": "llm", "limit": 4, "used": 4, "window": "hour"});
     let mut sim = Sim::watching(CONFIG);
