@@ -11,6 +11,9 @@ use crate::model::words;
 /// Bytes that are kept of a heading.
 const SECTION_BYTES: usize = 200;
 
+/// What word processors, web pages and Option+Space put in place of a space.
+const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
+
 /// The parts of an HTML block that hold no prose.
 static NOT_PROSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)<!--.*?-->|<pre.*?</pre>|<script.*?</script>|<style.*?</style>")
@@ -49,6 +52,9 @@ pub fn passages_of(text: &str) -> Vec<PlanPassage> {
 
     // Lines are parted at LF below, whatever the file ends them with.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+
+    // To Markdown, only a plain space ends a bullet or a heading's sign.
+    let text = text.replace(NO_BREAK_SPACES, " ");
 
     let mut events = Parser::new_ext(&text, options).into_offset_iter();
     while let Some((event, range)) = events.next() {

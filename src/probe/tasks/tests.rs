@@ -71,6 +71,23 @@ fn headings_tables_and_symbols_serve_where_there_is_no_checklist() {
 }
 
 #[test]
+fn a_no_break_space_reads_as_a_space() {
+    let plan = "## Next up\n- [x] Parse it\n- [ ] T007 Print it\n  1. [ ] Check it\n";
+    let clean = markdown(plan);
+
+    for (place, _) in plan.match_indices(' ') {
+        for space in ["\u{a0}", "\u{202f}", "\u{2007}"] {
+            let mut pasted = plan.to_owned();
+            pasted.replace_range(place..=place, space);
+
+            assert_eq!(markdown(&pasted).events(), clean.events(), "{pasted:?}");
+        }
+    }
+
+    assert_eq!(clean.describe(), "1 of 3 tasks done");
+}
+
+#[test]
 fn a_few_ticks_among_plain_bullets_are_not_all_done() {
     let problem = problem("TODO.md", "- ✅ Parse\n- ✅ Check\n- Print\n");
 
