@@ -238,15 +238,17 @@ pub fn is_stream_word(kind: &str) -> bool {
 
 /// Returns our spelling of a pause's or a result's type.
 pub fn own_turn_type(kind: &str) -> Option<&'static str> {
-    if kind.len() > LONGEST_TYPE {
+    if let Some(own) = OWN_TURN_TYPES.iter().find(|it| **it == kind) {
+        return Some(own);
+    }
+
+    // Most events are reports, and need not be respelled to be ruled out.
+    if is_report_type(kind) || kind.len() > LONGEST_TYPE {
         return None;
     }
     let spelling = snake_case(kind);
 
-    let own = OWN_TURN_TYPES.iter().find(|it| **it == kind);
-    let shared = SHARED_TURN_TYPES.iter().find(|it| **it == spelling);
-
-    own.or(shared).copied()
+    SHARED_TURN_TYPES.iter().copied().find(|it| *it == spelling)
 }
 
 pub fn is_pause_type(kind: &str) -> bool {
