@@ -45,16 +45,11 @@ fn a_process_that_prints_an_error_and_exits_0_has_failed() {
 
 #[test]
 fn server_sent_events_may_be_bare_text() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
+    let (listener, address) = listen();
     let home = Home::up(&format!("[agents.a]\nurl = 'http://{address}/events'"));
 
-    let (mut stream, _peer) = listener.accept().unwrap();
-    let response = concat!(
-        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n",
-        "event: token\ndata: All\n\nevent: token\ndata:  is well.\n\ndata: [DONE]\n\n",
-    );
-    stream.write_all(response.as_bytes()).unwrap();
+    let events = "event: token\ndata: All\n\nevent: token\ndata:  is well.\n\ndata: [DONE]\n\n";
+    let _stream = serve_events(&listener, events);
 
     home.wait("/runs/0/outcome", "succeeded");
     Terminal::open(&home, "", 140, 40).shows("All is well.");
