@@ -3,6 +3,7 @@
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::model::{Problem, is_invisible};
+use crate::text::NO_BREAK_SPACES;
 
 /// A character that stands where only its plain twin would do.
 pub struct Lookalike {
@@ -69,9 +70,7 @@ impl Lookalike {
         let code = format!("U+{:04X}", u32::from(character));
 
         let name = match self.guise {
-            Guise::Space if matches!(character, '\u{a0}' | '\u{202f}' | '\u{2007}') => {
-                "a no-break space".to_owned()
-            }
+            Guise::Space if NO_BREAK_SPACES.contains(&character) => "a no-break space".to_owned(),
             Guise::Space if character == '\u{3000}' => "a full-width space".to_owned(),
             Guise::Space => "a Unicode space".to_owned(),
             Guise::Nothing => "an invisible, zero-width character".to_owned(),

@@ -73,3 +73,10 @@ pub struct Setup {
     /// The source is a log, so the supervisor's own facts may appear in it.
     pub replay: bool,
 }
+
+impl Setup {
+    /// Whether we start the agent. No other is given a folder.
+    pub fn is_launched(&self) -> bool {
+        !self.cwd.is_empty()
+    }
+}

@@ -55,9 +55,7 @@ impl Fields {
         key: &str,
         read: impl Fn(&Value) -> Result<T, Problem>,
     ) -> Result<Option<T>, Problem> {
-        if self.peek(key).is_some_and(loose_json::is_non_finite) {
-            self.take(key);
-        }
+        self.drop_if_non_finite(key);
 
         self.optional(key, read)
     }
@@ -127,9 +125,7 @@ impl Fields {
         key: &str,
         read: impl Fn(&Value) -> Result<T, Problem>,
     ) -> Option<T> {
-        if self.peek(key).is_some_and(loose_json::is_non_finite) {
-            self.take(key);
-        }
+        self.drop_if_non_finite(key);
 
         self.optional_if_valid(key, read)
     }
@@ -147,6 +143,12 @@ impl Fields {
     /// The fields that nobody took.
     pub fn into_unread(self) -> Object {
         self.unread.into_iter().collect()
+    }
+
+    fn drop_if_non_finite(&mut self, key: &str) {
+        if self.peek(key).is_some_and(loose_json::is_non_finite) {
+            self.take(key);
+        }
     }
 }
 

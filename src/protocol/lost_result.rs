@@ -55,7 +55,7 @@ impl LostResults {
     pub fn new(protocol: Protocol, setup: &Setup) -> Self {
         Self {
             owes_result: spec(protocol).owes_result,
-            is_launched: !setup.cwd.is_empty(),
+            is_launched: setup.is_launched(),
             doubt: Doubt::None,
         }
     }
@@ -67,7 +67,7 @@ impl LostResults {
 
         if self.owes_result {
             if is_result(&glimpse) {
-                out.result(failure_of(&describe(why), None));
+                out.result(failure_of(&describe_unread_result(why), None));
             } else if is_answer(start, &glimpse) {
                 out.lose_answer(why);
             }
@@ -122,7 +122,7 @@ impl LostResults {
     /// Fails the run if its output has ended, and its result may be among what was lost.
     pub fn end(&mut self, out: &mut Out) {
         let reason = match std::mem::replace(&mut self.doubt, Doubt::None) {
-            Doubt::ResultUnread(why) => describe(&why),
+            Doubt::ResultUnread(why) => describe_unread_result(&why),
             Doubt::EndMayBeLost(why) => {
                 format!("it gave no result, and a line that may have been one was lost: {why}")
             }
@@ -140,7 +140,7 @@ impl LostResults {
     }
 }
 
-fn describe(why: &str) -> String {
+pub(super) fn describe_unread_result(why: &str) -> String {
     format!("its result could not be read: {why}")
 }
 

@@ -5,6 +5,7 @@
 use super::adapter::Setup;
 use super::envelope::EVENT_NAME;
 use super::glimpse::{Glimpse, searched_start};
+use super::lost_result::describe_unread_result;
 use super::streamed::{self, Streamed, TurnEnding};
 use crate::model::{Body, Event, Object};
 
@@ -41,7 +42,7 @@ enum Suspicion {
 impl UnclearFrames {
     pub fn new(setup: &Setup) -> Self {
         Self {
-            is_launched: !setup.cwd.is_empty(),
+            is_launched: setup.is_launched(),
             manner: SourceManner::Plain,
             is_undecided: false,
             suspicion: None,
@@ -110,7 +111,7 @@ impl UnclearFrames {
             streamed::own_turn_type(kind),
             Some("result" | "final_answer")
         ) {
-            let text = format!("its result could not be read: {why}");
+            let text = describe_unread_result(why);
             self.suspicion = Some(Suspicion::LostTurnEvent(text));
         } else if !streamed::is_report_type(kind) {
             self.suspect_last_frame(format!("its last frame could not be read: {why}"));
@@ -211,13 +212,10 @@ impl UnclearFrames {
             return None;
         }
 
-        let mut error = Event::from(Body::Other {
-            kind: "error".into(),
-        });
+        let mut error = Event::with_message("error", text);
         error.agent.clone_from(&ending.agent);
         // If the ending is a repeat, so is this.
         error.event_id = ending.event_id.as_ref().map(|id| format!("{id}:error"));
-        error.extra.insert("message".into(), text.into());
 
         Some(error)
     }

@@ -11,6 +11,7 @@ mod pattern;
 mod restore;
 mod secrets;
 mod shapes;
+mod spaces;
 mod spellings;
 mod width;
 
@@ -24,4 +25,5 @@ pub use mask::{Masker, Missing};
 pub use pattern::Pattern;
 pub use restore::restore_answer;
 pub use secrets::{is_placeholder, is_secret_name, secrets_in_header, secrets_in_url};
+pub use spaces::NO_BREAK_SPACES;
 pub use width::{fit, pad, width, wrap};

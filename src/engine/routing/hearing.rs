@@ -92,11 +92,8 @@ impl Hearing<'_> {
             return;
         };
 
-        let mut event = Event::from(Body::Other {
-            kind: protocol::SAY_FAILED.into(),
-        });
         let message = format!("our `say` was not delivered: {why}");
-        event.extra.insert("message".into(), message.into());
+        let event = Event::with_message(protocol::SAY_FAILED, message);
 
         self.hear_event(event, &channel);
     }

@@ -54,6 +54,14 @@ struct LogLineFields<'a> {
 }
 
 impl Event {
+    /// Returns an event of a type that is not ours, whose only field is a `message`.
+    pub fn with_message(kind: &str, message: String) -> Self {
+        let mut event = Self::from(Body::Other { kind: kind.into() });
+        event.extra.insert("message".into(), message.into());
+
+        event
+    }
+
     /// Returns whether it gives no time of its own, with a zone or without.
     pub fn is_undated(&self) -> bool {
         self.ts.is_none() && !self.extra.contains_key(WRITTEN_TS)

@@ -7,6 +7,9 @@ use sha2::{Digest, Sha256};
 use super::status::{TaskStatus, bare_word};
 use crate::model::words;
 
+/// Bytes that are kept of the name of a task's section.
+pub const SECTION_BYTES: usize = 200;
+
 /// Bytes that are kept of a file's own id for a task.
 const KEY_BYTES: usize = 100;
 

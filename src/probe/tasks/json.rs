@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::entry::TaskEntry;
+use super::entry::{SECTION_BYTES, TaskEntry};
 use super::json_item::{JsonItem, NamingFields};
 use super::json_name::{FieldRole, is_header, is_named_for_tasks, status_in_name};
 use super::problem::TaskFileProblem;
@@ -13,9 +13,6 @@ use crate::model::{Object, loose_json, words};
 
 /// Taskmaster's default tag. Its ids are the ones that people use bare.
 const DEFAULT_TAG: &str = "master";
-
-/// Bytes that are kept of the name of a group of tasks.
-const SECTION_BYTES: usize = 200;
 
 /// Objects that stand side by side, in an array or under their ids.
 struct ItemGroup<'a> {

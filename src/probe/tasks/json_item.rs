@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::entry::TaskEntry;
-use super::status::{TaskStatus, bare_word};
+use super::status::{TaskStatus, bare_word, has_word};
 use crate::model::Object;
 
 // Each list has the field that is believed most first.
@@ -191,7 +191,7 @@ fn priority_of(value: &Value) -> Option<f64> {
 
     let word = bare_word(value.as_str()?);
     for (names, rank) in PRIORITIES.iter().zip(0..) {
-        if names.split_whitespace().any(|name| name == word) {
+        if has_word(names, &word) {
             return Some(f64::from(rank));
         }
     }

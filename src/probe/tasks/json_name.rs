@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::status::{TaskStatus, bare_word};
+use super::status::{TaskStatus, bare_word, has_word};
 
 /// What the name of a list of tasks ends with.
 const TASK_LISTS: &str = "tasks tasklist stories features featurelist issues todos todo items \
@@ -90,8 +90,4 @@ fn last_word(name: &str) -> &str {
     let word = name.rsplit(['_', '-', ' ']).next().unwrap_or(name);
 
     &word[word.rfind(char::is_uppercase).unwrap_or(0)..]
-}
-
-fn has_word(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
 }

@@ -5,14 +5,10 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
+use super::entry::SECTION_BYTES;
 use super::status::bare_word;
 use crate::model::words;
-
-/// Bytes that are kept of a heading.
-const SECTION_BYTES: usize = 200;
-
-/// What word processors, web pages and Option+Space put in place of a space.
-const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
+use crate::text::NO_BREAK_SPACES;
 
 /// The parts of an HTML block that hold no prose.
 static NOT_PROSE: LazyLock<Regex> = LazyLock::new(|| {

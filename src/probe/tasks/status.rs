@@ -55,7 +55,7 @@ impl TaskStatus {
             bare = word.trim().replace(EMOJI_STYLE, "");
         }
 
-        let is_in = |list: &str| list.split_whitespace().any(|known| known == bare);
+        let is_in = |list: &str| has_word(list, &bare);
 
         if is_in(DONE) && !word.contains(|sign| DOUBTS.contains(sign)) {
             Some(Self::Done)
@@ -133,6 +133,11 @@ impl TaskStatus {
 
 /// The character that asks for a symbol to be drawn as an emoji.
 pub const EMOJI_STYLE: char = '\u{fe0f}';
+
+/// Whether a word is in a list whose words are parted by spaces.
+pub fn has_word(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
 
 /// Returns a word's letters and digits in lower case, so that `user_stories` is `userStories`.
 pub fn bare_word(word: &str) -> String {

@@ -106,14 +106,9 @@ impl FilterLosses {
             return None;
         };
 
-        let mut error = Event::from(Body::Other {
-            kind: "error".into(),
-        });
-        error
-            .extra
-            .insert("message".into(), describe_lost_result(&lost.why).into());
+        let message = describe_lost_result(&lost.why);
 
-        Some(error)
+        Some(Event::with_message("error", message))
     }
 }
 

@@ -88,11 +88,10 @@ impl Session {
     ) -> Self {
         setup.nonce = os::nonce();
 
-        // Only an agent that we start is given a folder.
-        let workplace = if setup.cwd.is_empty() {
-            Workplace::Elsewhere
-        } else {
+        let workplace = if setup.is_launched() {
             Workplace::Here(Some(setup.cwd.clone().into()))
+        } else {
+            Workplace::Elsewhere
         };
 
         Self {

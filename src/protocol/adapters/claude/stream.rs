@@ -157,11 +157,10 @@ impl Adapter for Claude {
 
 impl Claude {
     pub fn new(setup: &Setup) -> Self {
-        // Only an agent that we start is given a folder.
-        let peer = if setup.cwd.is_empty() {
-            ClaudePeer::Subscribed
-        } else {
+        let peer = if setup.is_launched() {
             ClaudePeer::Unproven
+        } else {
+            ClaudePeer::Subscribed
         };
 
         let lifetime = match peer {
