@@ -5,8 +5,8 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    AgentName, Amount, Better, Cause, EndedBy, FindingId, FindingState, RunId, RunOutcome,
-    SessionId, Span, Spend, SpendMarks, Time, Verdict,
+    AgentName, Amount, Better, Cause, EndedBy, FindingId, FindingState, Identity, RunId,
+    RunOutcome, SessionId, Span, Spend, SpendMarks, Time, Verdict,
 };
 
 /// An agent, and the judgement on it.
@@ -35,6 +35,22 @@ pub struct AgentEntry {
     pub last_event_at: Option<Time>,
     pub last_progress_at: Option<Time>,
     pub since_progress: SinceProgress,
+    /// The id of its latest session.
+    #[serde(default)]
+    pub session: Option<SessionId>,
+    #[serde(flatten)]
+    pub identity: Identity,
+    /// It is a conversation, and waits for its next prompt.
+    #[serde(default)]
+    pub your_turn: bool,
+    #[serde(default)]
+    pub last_message: Option<String>,
+    /// A `say` goes on with its session, even once its process has gone.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub resumable: bool,
+    /// It is `held` because its session is open in the operator's terminal.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub attached: bool,
 }
 
 /// What has gone in since the last real outcome.
@@ -153,6 +169,8 @@ pub struct RunEntry {
     pub outcome: Option<RunOutcome>,
     #[serde(default)]
     pub session: Option<SessionId>,
+    #[serde(flatten)]
+    pub identity: Identity,
 }
 
 impl RunEntry {

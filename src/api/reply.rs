@@ -1,5 +1,7 @@
 //! What a supervisor sends back.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::pause::PauseEntry;
@@ -8,7 +10,7 @@ use super::report::Report;
 use super::snapshot::Snapshot;
 use super::tail::Tail;
 use super::view::View;
-use crate::model::{AgentName, Answer, Outcome, Problem, RunId};
+use crate::model::{AgentName, Answer, Environment, Outcome, Problem, RunId, SessionId};
 
 /// One line from the supervisor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,11 +62,24 @@ pub enum Reply {
         skipped: Vec<String>,
     },
 
+    /// An `attach` would end a turn, and has not been told that it may.
+    InTurn,
+    /// The session is the caller's, until it lets go of its lock.
+    Terminal(Box<TerminalCommand>),
     HasWarning(bool),
     Snapshot(Box<Snapshot>),
     Report(Box<Report>),
     View(Box<View>),
     Tail(Tail),
+}
+
+/// What opens a session in its program's own terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TerminalCommand {
+    pub session: SessionId,
+    pub argv: Vec<String>,
+    pub cwd: PathBuf,
+    pub env: Environment,
 }
 
 impl Reply {

@@ -12,8 +12,8 @@ use super::exec::ExecReport;
 use super::query::Query;
 use super::tail::TailQuery;
 use crate::model::{
-    AgentName, Environment, Operation, PauseId, Period, Protocol, Question, ToolCall, WarningTopic,
-    Watch,
+    AgentName, Amount, Environment, MidTurn, Operation, PauseId, Period, Protocol, Question,
+    SessionId, ToolCall, WarningTopic, Watch,
 };
 
 /// One line from a client. It gets one reply, unless it says otherwise.
@@ -52,6 +52,10 @@ pub enum Request {
         via: String,
     },
 
+    /// Offers the caller's variables to an agent whose own went with an earlier supervisor. It has no reply.
+    Lend { agent: AgentName, env: Environment },
+    /// Asks for an agent's session, to open in the caller's terminal. The caller has locked it.
+    Attach(AttachRequest),
     /// Raises a pause, or takes up the one that `key` raised before, and replies when it closes.
     Ask(AskRequest),
 
@@ -147,6 +151,15 @@ pub struct AskRequest {
     pub confirms_delivery: bool,
 }
 
+/// What `dogwatch attach` was given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AttachRequest {
+    pub agent: AgentName,
+    pub mid_turn: MidTurn,
+    /// What the operator used, for the log.
+    pub via: String,
+}
+
 /// What `dogwatch run` was given.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunRequest {
@@ -163,6 +176,17 @@ pub struct RunRequest {
     pub jq: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Duration>,
+    /// Where the prompt is read anew for each run of a loop.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt_file: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+    /// Dollars for the agent's whole life.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Amount>,
+    /// A session that was begun elsewhere, to go on with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<SessionId>,
 }
 
 /// The controls of a replay.

@@ -6,14 +6,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use chrono::NaiveDate;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 use serde_json::Value;
 
 use super::time::{parse_date, parse_span, parse_timeout};
-use crate::config::AgentSpec;
-use crate::model::{Problem, Protocol, RunId, Span};
+use super::values::{
+    parse_command, parse_dollars, parse_frame, parse_json, parse_name, parse_session,
+    protocol_parser,
+};
+use crate::model::{Amount, Protocol, RunId, SessionId, Span};
 
 /// The variable that stands for `--fleet`.
 pub const FLEET_VARIABLE: &str = "DOGWATCH_FLEET";
@@ -63,6 +65,8 @@ pub enum CliCommand {
         "dogwatch run -- python agent.py",
         r#"dogwatch run codex "add a test" --wait"#,
         "git diff | dogwatch run claude --prompt-file - --timeout 10m --wait",
+        r#"dogwatch run claude --prompt-file PROMPT.md --until "cargo test" --budget 20"#,
+        r#"dogwatch run codex "now add a test" --session 0199c3e1-5b0e-7c42-9d1a-6f2e8b7a4c30"#,
     ))]
     Run(RunArgs),
 
@@ -145,9 +149,9 @@ pub enum CliCommand {
     ))]
     Emit(EmitArgs),
 
-    /// Run an agent
-    #[command(after_help = examples!("dogwatch start coder"))]
-    Start(AgentArgs),
+    /// Run an agent, from its first prompt
+    #[command(after_help = examples!("dogwatch start coder", "dogwatch start night --fresh"))]
+    Start(StartArgs),
 
     /// End an agent's run, and start no more
     #[command(after_help = examples!("dogwatch stop coder"))]
@@ -169,9 +173,17 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch forget claude-2"))]
     Forget(AgentArgs),
 
-    /// Send an agent an instruction
+    /// Send an agent an instruction; one whose process has gone goes on with its session
     #[command(after_help = examples!(r#"dogwatch say coder "leave the lock file alone""#))]
     Say(SayArgs),
+
+    /// End an agent's turn, and keep the conversation
+    #[command(after_help = examples!(r#"dogwatch interrupt coder && dogwatch say coder "try the other branch""#))]
+    Interrupt(AgentArgs),
+
+    /// Open an agent's session in its own terminal program, and take it back on exit
+    #[command(after_help = examples!("dogwatch attach coder"))]
+    Attach(AttachArgs),
 
     /// Queue findings again
     #[command(after_help = examples!("dogwatch retry tutor review-07 review-08"))]
@@ -320,6 +332,18 @@ pub struct RunArgs {
     /// End it after this long, not counting time paused or held
     #[arg(long, value_parser = parse_timeout)]
     pub timeout: Option<Span>,
+
+    /// Run it again and again, until this shell command exits 0
+    #[arg(long, value_name = "CMD", value_parser = parse_command)]
+    pub until: Option<String>,
+
+    /// The most dollars that it may spend in its whole life
+    #[arg(long, value_name = "USD", value_parser = parse_dollars)]
+    pub budget: Option<Amount>,
+
+    /// Go on with a session that was begun elsewhere
+    #[arg(long, value_name = "ID", value_parser = parse_session)]
+    pub session: Option<SessionId>,
 
     /// Its name in the console
     #[arg(long, value_parser = parse_name)]
@@ -500,6 +524,24 @@ pub struct AgentArgs {
 }
 
 #[derive(Args)]
+pub struct StartArgs {
+    pub agent: String,
+
+    /// Begin a new session, even if it keeps one for all its runs
+    #[arg(long)]
+    pub fresh: bool,
+}
+
+#[derive(Args)]
+pub struct AttachArgs {
+    pub agent: String,
+
+    /// End its turn, if it is in one, without asking
+    #[arg(short, long)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
 pub struct SayArgs {
     pub agent: String,
 
@@ -632,26 +674,4 @@ pub struct HookArgs {
     /// The session's name in the console [default: claude-FOLDER, numbered if that is taken]
     #[arg(long, env = "DOGWATCH_AGENT", value_parser = parse_name)]
     pub agent: Option<String>,
-}
-
-fn parse_frame(text: &str) -> Result<Value, Problem> {
-    serde_json::from_str(text)
-        .map_err(|error| Problem::new(format!("the frame is not JSON: {error}")))
-}
-
-/// Returns a parser of a protocol's name, whose help lists them all.
-fn protocol_parser() -> impl TypedValueParser<Value = Protocol> {
-    let names = Protocol::ALL.iter().map(|protocol| protocol.as_str());
-
-    PossibleValuesParser::new(names).try_map(|name| name.parse())
-}
-
-fn parse_json(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text)
-}
-
-fn parse_name(text: &str) -> Result<String, Problem> {
-    AgentSpec::check_name(text)?;
-
-    Ok(text.to_owned())
 }

@@ -1,9 +1,9 @@
 //! Passes each command to its file.
 
-use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs, SayArgs};
+use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs};
 use super::commands::{
-    ask, console, demo, diff, emit, events, exec, explain, hook, lists, manual, operate, replay,
-    report, run, service, setup, status, tail, watch,
+    ask, attach, console, demo, diff, emit, events, exec, explain, hook, lists, manual, operate,
+    replay, report, run, service, setup, status, tail, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -62,15 +62,17 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         CliCommand::Ask(args) => ask::ask(places, args),
         CliCommand::Emit(args) => emit::emit(places, args),
 
-        CliCommand::Start(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Start),
+        CliCommand::Start(args) => operate::start(places, args),
         CliCommand::Stop(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Stop),
         CliCommand::Hold(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Hold),
         CliCommand::Release(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Release),
         CliCommand::Tick(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Tick),
         CliCommand::Forget(AgentArgs { agent }) => operate::on_agent(places, agent, Verb::Forget),
-        CliCommand::Say(SayArgs { agent, text }) => {
-            operate::on_agent(places, agent, Verb::Say(text))
+        CliCommand::Say(args) => operate::say(places, args),
+        CliCommand::Interrupt(AgentArgs { agent }) => {
+            operate::on_agent(places, agent, Verb::Interrupt)
         }
+        CliCommand::Attach(args) => attach::attach(places, args),
         CliCommand::Retry(args) => operate::retry(places, args),
         CliCommand::Dismiss(FindingArgs { agent, finding }) => {
             operate::on_agent(places, agent, Verb::Dismiss(finding.into()))
@@ -105,6 +107,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Ask(_)
         | CliCommand::Emit(_)
         | CliCommand::Diff(_)
+        | CliCommand::Attach(_)
         | CliCommand::Doctor(_)
         | CliCommand::Replay(_)
         | CliCommand::Init(_)
@@ -127,6 +130,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Tick(_)
         | CliCommand::Forget(_)
         | CliCommand::Say(_)
+        | CliCommand::Interrupt(_)
         | CliCommand::Retry(_)
         | CliCommand::Dismiss(_)
         | CliCommand::Tail(_)

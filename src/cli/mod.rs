@@ -15,5 +15,6 @@ mod responder;
 mod startup;
 mod text_table;
 mod time;
+mod values;
 
 pub use self::entry::main;

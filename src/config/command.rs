@@ -16,6 +16,19 @@ impl Command {
         }
     }
 
+    /// Returns the command with more arguments. A shell line gives them to its last command.
+    pub fn followed_by(&self, arguments: Vec<String>) -> Self {
+        match self {
+            Self::Argv(argv) => Self::Argv([argv.clone(), arguments].concat()),
+            Self::Shell(_) if arguments.is_empty() => self.clone(),
+            Self::Shell(line) => Self::Shell(format!(
+                "{} {}",
+                line.trim_end(),
+                Self::Argv(arguments).show()
+            )),
+        }
+    }
+
     /// Returns the command as one would type it into a shell.
     pub fn show(&self) -> String {
         match self {

@@ -41,7 +41,7 @@ impl Commander<'_> {
                 let verb = intent::hold_or_release(&agent, self.upstream.view());
                 self.operate_agent(agent, verb);
             }
-            KeyIntent::AskToStop(agent) => self.overlays.ask_to_stop(agent),
+            KeyIntent::Ask(confirmation) => self.overlays.ask(confirmation),
             KeyIntent::Operate { agent, verb } => self.operate_agent(agent, verb),
         }
     }

@@ -21,7 +21,7 @@ use super::keys::{BoundKey, Keystroke};
 use super::messages::Messages;
 use super::navigator::Navigator;
 use super::options::Options;
-use super::overlays::{OverlayOutcome, Overlays};
+use super::overlays::{Confirmation, OverlayOutcome, Overlays};
 use super::selection::Selection;
 use super::stderr_tail::StderrTail;
 use super::upstream::Upstream;
@@ -158,6 +158,8 @@ impl Console {
             | Reply::Closed { .. }
             | Reply::Emitted { .. }
             | Reply::HasWarning(_)
+            | Reply::InTurn
+            | Reply::Terminal(_)
             | Reply::Snapshot(_)
             | Reply::Report(_) => {}
         }
@@ -395,8 +397,8 @@ impl Console {
             OverlayOutcome::Edited => self.apply_typed_filter(),
             OverlayOutcome::Submitted(written) => self.submit(written, now),
             OverlayOutcome::Scrolled(rows) => self.focus.scroll_by(rows),
-            OverlayOutcome::StopConfirmed(agent) => {
-                self.commander().operate_agent(agent, Verb::Stop)
+            OverlayOutcome::Confirmed(Confirmation { agent, step }) => {
+                self.commander().operate_agent(agent, step.verb());
             }
             OverlayOutcome::Dismissed => self.focus.reset_scroll(),
             OverlayOutcome::Quit => self.effects.push(ConsoleEffect::Quit),

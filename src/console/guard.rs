@@ -51,7 +51,7 @@ impl Pace {
 pub enum KeyTarget {
     Panes,
     Editor,
-    /// The help, or the question before a stop.
+    /// The help, or the question before a drastic step.
     Dialog,
 }
 

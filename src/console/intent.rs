@@ -4,17 +4,18 @@ use super::action::GuardedAction;
 use super::drawn::Drawn;
 use super::focus::Focus;
 use super::key_refusal::KeyRefusal;
+use super::overlays::{Confirmation, DrasticStep};
 use super::pane::Pane;
 use super::selected;
 use crate::api::{FindingEntry, View};
-use crate::model::{AgentName, Decision, FindingId, Verb};
+use crate::model::{AgentName, CauseCode, Decision, FindingId, Verb};
 
 /// A guarded action, with what was on screen when its key was pressed. A later selection does not redirect it.
 #[derive(Debug, PartialEq)]
 pub enum KeyIntent {
     Answer { pause: String, decision: Decision },
     HoldOrRelease(AgentName),
-    AskToStop(AgentName),
+    Ask(Confirmation),
     Operate { agent: AgentName, verb: Verb },
 }
 
@@ -27,6 +28,13 @@ impl KeyIntent {
         drawn: &Drawn,
     ) -> Result<Self, KeyRefusal> {
         let agent = || addressed_agent(view, focus).ok_or(KeyRefusal::NoAgent);
+
+        let ask = |step| {
+            Ok(Self::Ask(Confirmation {
+                agent: agent()?,
+                step,
+            }))
+        };
 
         let answer = |decision| {
             let pause = drawn.pause_on_screen(view)?.pause.id.clone();
@@ -47,7 +55,8 @@ impl KeyIntent {
             GuardedAction::Resume => answer(Decision::Resume),
             GuardedAction::Cancel => answer(Decision::Cancel),
             GuardedAction::Hold => Ok(Self::HoldOrRelease(agent()?)),
-            GuardedAction::Stop => Ok(Self::AskToStop(agent()?)),
+            GuardedAction::Stop => ask(DrasticStep::Stop),
+            GuardedAction::Start if would_leave_session(view) => ask(DrasticStep::StartAfresh),
             GuardedAction::Start => Ok(Self::Operate {
                 agent: agent()?,
                 verb: Verb::Start,
@@ -67,6 +76,15 @@ pub fn addressed_agent(view: &View, focus: &Focus) -> Option<AgentName> {
     }
 
     selected::agent(view).map(|agent| agent.name.clone())
+}
+
+/// Whether a start would leave work behind that an instruction could go on with.
+fn would_leave_session(view: &View) -> bool {
+    selected::agent(view).is_some_and(|agent| {
+        let is_cut_off = agent.causes.iter().any(|it| it.code == CauseCode::CutOff);
+
+        agent.resumable && (!agent.configured || is_cut_off)
+    })
 }
 
 /// Returns the finding that keys act on. Only the focused pane marks its selection, so no other counts.

@@ -1,4 +1,4 @@
-//! What lies over the panes and takes the keyboard: the help, an editor, or the question before a stop.
+//! What lies over the panes and takes the keyboard: the help, an editor, or the question before a drastic step.
 
 use crossterm::event::KeyCode;
 
@@ -6,7 +6,7 @@ use super::action::Action;
 use super::editor::{Editor, EditorError, EditorPurpose, Written};
 use super::guard::{KeyTarget, Pace};
 use super::keys::Keystroke;
-use crate::model::AgentName;
+use crate::model::{AgentName, Verb};
 
 /// The rows by which one key scrolls the help.
 const HELP_SCROLL_ROWS: isize = 4;
@@ -14,7 +14,30 @@ const HELP_SCROLL_ROWS: isize = 4;
 pub enum Overlay {
     Help,
     Editor(Box<Editor>),
-    ConfirmStop(AgentName),
+    Confirm(Confirmation),
+}
+
+/// A step that is taken only after a `y`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Confirmation {
+    pub agent: AgentName,
+    pub step: DrasticStep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DrasticStep {
+    Stop,
+    /// It leaves a session behind that could be continued.
+    StartAfresh,
+}
+
+impl DrasticStep {
+    pub fn verb(self) -> Verb {
+        match self {
+            Self::Stop => Verb::Stop,
+            Self::StartAfresh => Verb::StartAfresh,
+        }
+    }
 }
 
 /// Text from an editor that could not be used.
@@ -31,7 +54,7 @@ pub enum OverlayOutcome {
     Submitted(Written),
     /// The help is to be scrolled by this many rows.
     Scrolled(isize),
-    StopConfirmed(AgentName),
+    Confirmed(Confirmation),
     Dismissed,
     Quit,
 }
@@ -52,7 +75,7 @@ impl Overlays {
     pub fn editor(&self) -> Option<&Editor> {
         match &self.open {
             Some(Overlay::Editor(editor)) => Some(editor),
-            Some(Overlay::Help | Overlay::ConfirmStop(_)) | None => None,
+            Some(Overlay::Help | Overlay::Confirm(_)) | None => None,
         }
     }
 
@@ -60,7 +83,7 @@ impl Overlays {
         match &self.open {
             None => KeyTarget::Panes,
             Some(Overlay::Editor(_)) => KeyTarget::Editor,
-            Some(Overlay::Help | Overlay::ConfirmStop(_)) => KeyTarget::Dialog,
+            Some(Overlay::Help | Overlay::Confirm(_)) => KeyTarget::Dialog,
         }
     }
 
@@ -85,8 +108,8 @@ impl Overlays {
         self.open = Some(Overlay::Help);
     }
 
-    pub fn ask_to_stop(&mut self, agent: AgentName) {
-        self.open = Some(Overlay::ConfirmStop(agent));
+    pub fn ask(&mut self, confirmation: Confirmation) {
+        self.open = Some(Overlay::Confirm(confirmation));
     }
 
     /// Opens an editor on `text`, or on the kept text of its kind if `text` is empty.
@@ -146,13 +169,13 @@ impl Overlays {
                 Some(rows) => OverlayOutcome::Scrolled(rows),
                 None => self.dismiss(key),
             },
-            Overlay::ConfirmStop(agent) if confirms(key, pace) => {
-                let agent = agent.clone();
+            Overlay::Confirm(confirmation) if confirms(key, pace) => {
+                let confirmation = confirmation.clone();
                 self.close();
 
-                OverlayOutcome::StopConfirmed(agent)
+                OverlayOutcome::Confirmed(confirmation)
             }
-            Overlay::ConfirmStop(_) => self.dismiss(key),
+            Overlay::Confirm(_) => self.dismiss(key),
         };
 
         Some(outcome)

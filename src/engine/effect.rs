@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::config::{AgentSpec, Placeholders, Subscription, Task};
 use crate::model::{
-    AgentName, Amount, Answer, Cause, FileWatchId, Outcome, PauseId, ProcessId, Route, RunId, Time,
-    Verdict, WrappedProcess,
+    AgentName, Amount, Answer, Cause, FileWatchId, Outcome, PauseId, ProcessId, Route, RunId,
+    SessionId, Time, Verdict, WrappedProcess,
 };
 
 /// Something to be done outside the engine, once the changes that came with it are stored.
@@ -49,6 +49,13 @@ pub enum Effect {
         git: Option<PathBuf>,
         /// A period whose commits are wanted too.
         past: Option<Range<Time>>,
+    },
+    /// Finds out whether another process has the agent's session open.
+    CheckSession(AgentName),
+    /// Gives the agent's session to the terminal that has asked for it, and waits for it to come back.
+    HandOver {
+        agent: AgentName,
+        since: Time,
     },
     /// Looks for flaws in the parts of the config that belong to no agent.
     Inspect,
@@ -141,6 +148,8 @@ pub struct Launch {
     pub until_failure: Option<UntilFailure>,
     /// Its input stays open after a result.
     pub is_conversation: bool,
+    /// The session that it goes on with, in place of a new one.
+    pub session: Option<SessionId>,
 }
 
 /// What a run is told of the `until` that failed before it. All of it is masked.
@@ -208,6 +217,8 @@ pub enum News {
         verdict: Verdict,
         causes: Vec<Cause>,
     },
+    /// A conversation waits for its next prompt.
+    YourTurn(AgentName),
     /// A check that bears on no agent has begun to fail, or passes again.
     Check(String),
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Event, FileFault, FileWatchId, Flaw, GitChange, LogStretch, PauseId, ProbeResult,
-    ProcessId, Protocol, RunId, Skip, Span, Time, TreeSample, WarningTopic,
+    AgentName, Environment, Event, FileFault, FileWatchId, Flaw, GitChange, HandWork, LogStretch,
+    PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip, Span, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -37,7 +37,13 @@ pub enum Input {
     /// The `ask` with this key has hung up.
     AskerLeft(String),
     /// The result of an `Effect::Probe`.
-    Probed(AgentName, ProbeResult),
+    Probed(AgentName, Box<ProbeResult>),
+    /// The result of an `Effect::CheckSession`: the process that has the session open, if one has.
+    SessionChecked(AgentName, Option<u32>),
+    /// The terminal of an `Effect::HandOver` has let go, perhaps after some work.
+    TakenBack(AgentName, Option<HandWork>),
+    /// Variables for an agent that `run` began under an earlier supervisor.
+    Lent(AgentName, Environment),
     /// A replayed history has come to a commit, which a probe would have found so.
     Committed(AgentName, GitChange),
     /// The result of an `Effect::Inspect`.

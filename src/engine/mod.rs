@@ -40,7 +40,7 @@ mod wall_clocks;
 use std::sync::Arc;
 
 pub use self::agent::{
-    Agent, FeedContent, FeedEntry, FeedText, is_in_queue, lapses_at, queue_order,
+    Agent, FeedContent, FeedEntry, FeedText, Reopening, is_in_queue, lapses_at, queue_order,
 };
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
@@ -52,6 +52,7 @@ pub use self::input::{
     Batch, Delivery, FileNews, Input, Link, LostFrame, ProcessNews, Source, WrappedNews,
 };
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
+pub use self::routing::Adoption;
 pub use self::runs::LastActivity;
 
 use self::agent::Life;
@@ -63,15 +64,15 @@ use self::duty::Duty;
 use self::emissions::Emissions;
 use self::mask::Mask;
 use self::notices::Notices;
-use self::outbox::Outbox;
+use self::outbox::{Change, Outbox};
 use self::pauses::{GateAnswered, Pauses};
 use self::processes::{EndedProcess, Processes};
 use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, RunLife, Starter, Wrapping,
-    clock, committed, ending, file_watching, progress, queue, run_watch, scans, subscribing, until,
-    wrapping,
+    clock, committed, continuing, ending, file_watching, progress, queue, run_watch, scans,
+    session_life, subscribing, takeover, until, wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -81,9 +82,9 @@ use self::uptime::Uptime;
 use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Fact, Flaw, Meta, Operation, PauseId,
-    ProcessId, Question, Route, RunId, Saved, Span, TextVisitor, Time, Verb, WarningTopic, Watch,
-    WrappedProcess,
+    AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Meta,
+    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, Span, TextVisitor, Time,
+    Verb, WarningTopic, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -139,6 +140,7 @@ impl Engine {
             saved_meta: LastSaved::new(rows.meta),
         };
 
+        engine.restore_recipes();
         engine.configure(config);
         engine.recover(&meta);
         engine.settle();
@@ -187,7 +189,18 @@ impl Engine {
                     file_watching::hear(agent, watch, news, &mut self.out);
                 }
             }
-            Input::Probed(name, result) => self.hearing().probed(&name, result),
+            Input::Probed(name, result) => self.hearing().probed(&name, *result),
+            Input::SessionChecked(name, writer) => {
+                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
+                    continuing::session_checked(agent, writer, &self.out);
+                }
+            }
+            Input::TakenBack(name, work) => {
+                if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
+                    takeover::take_back(agent, work, &mut self.out);
+                }
+            }
+            Input::Lent(name, variables) => self.installer().lend(&name, variables),
             Input::Committed(name, change) => {
                 self.roster.enlist(&name, now, &self.config);
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
@@ -272,18 +285,35 @@ impl Engine {
     }
 
     /// Takes on the agent of a `run` or a `watch`.
-    pub fn adopt(
-        &mut self,
-        spec: AgentSpec,
-        watch: Option<Watch>,
-        now: Time,
-    ) -> Result<(), Refusal> {
+    pub fn adopt(&mut self, spec: AgentSpec, adoption: Adoption, now: Time) -> Result<(), Refusal> {
         self.out.set_now(now);
 
-        self.installer().adopt(spec, watch)?;
+        self.installer().adopt(spec.clone(), adoption)?;
+        self.budgets.close_for_run(&spec.name);
+        self.budgets.open_for_run(&spec);
+
         self.settle();
 
         Ok(())
+    }
+
+    /// Claims an agent's session for an operator's terminal.
+    pub fn attach(
+        &mut self,
+        agent: AgentName,
+        mid_turn: MidTurn,
+        by: &str,
+        now: Time,
+    ) -> Result<(), Refusal> {
+        self.out.set_now(now);
+        if self.is_closing() {
+            return Err(Refusal::ShuttingDown);
+        }
+
+        let result = self.commands_for_listed(&agent)?.attach(mid_turn, by);
+        self.settle();
+
+        result.map_err(|refusal| Refusal::Command(agent, refusal))
     }
 
     /// Opens a run for a command that `exec` has started. One that cannot be watched is warned of.
@@ -437,6 +467,11 @@ impl Engine {
         self.verdicts.of(agent)
     }
 
+    /// Whether the agent is a conversation that waits for the operator's next prompt.
+    pub fn is_your_turn(&self, agent: &Agent) -> bool {
+        session_life::is_your_turn(agent, &self.runs, &self.processes)
+    }
+
     /// The flaws in the config that bear on no agent.
     pub fn stray_flaws(&self) -> Vec<Cause> {
         causes::stray_flaws(self.troubles.flaws(), &self.checks, self.out.mask())
@@ -469,6 +504,17 @@ impl Engine {
     }
 
     // Starting, configuring and ending
+
+    /// Gives each agent that `run` began its spec and its budget again. It has no environment yet.
+    fn restore_recipes(&mut self) {
+        for name in self.roster.names() {
+            self.installer().lend(&name, Environment::new());
+
+            if let Some(agent) = self.roster.get(&name) {
+                self.budgets.open_for_run(agent.spec());
+            }
+        }
+    }
 
     /// Records what the last supervisor left unfinished, and repeats none of it unasked.
     fn recover(&mut self, last: &Meta) {
@@ -721,12 +767,7 @@ impl Engine {
     // The operator
 
     fn command(&mut self, agent: AgentName, verb: &Verb, by: &str) -> Result<Receipt, Refusal> {
-        let commands = self.commands(&agent);
-        let Some(mut commands) = commands.filter(|it| it.agent.lifecycle().is_listed()) else {
-            return Err(Refusal::NoSuchAgent(agent));
-        };
-
-        let result = commands.carry_out(verb, by);
+        let result = self.commands_for_listed(&agent)?.carry_out(verb, by);
         if *verb == Verb::Forget {
             self.troubles.clear_warning(WarningTopic::Agents);
         }
@@ -735,7 +776,7 @@ impl Engine {
         let done = result.map_err(|refusal| Refusal::Command(agent.clone(), refusal))?;
 
         let mut hindrance = None;
-        if matches!(verb, Verb::Start | Verb::Tick) {
+        if matches!(verb, Verb::Start | Verb::StartAfresh | Verb::Tick) {
             hindrance = self.judgement(&agent).budget_hindrance().cloned();
         }
 
@@ -744,6 +785,14 @@ impl Engine {
             done,
             hindrance,
         })
+    }
+
+    fn commands_for_listed(&mut self, name: &AgentName) -> Result<Commands<'_>, Refusal> {
+        let listed = self
+            .commands(name)
+            .filter(|it| it.agent.lifecycle().is_listed());
+
+        listed.ok_or_else(|| Refusal::NoSuchAgent(name.clone()))
     }
 
     fn send_first_say(&mut self, name: &AgentName) {
@@ -809,6 +858,7 @@ impl Engine {
         if life == Some(Life::Forgotten) && !self.processes.has_any_of(name) {
             self.roster.remove(name);
             self.runs.forget_agent(name);
+            self.budgets.close_for_run(name);
             self.verdicts.forget_agent(name);
         }
     }
@@ -832,14 +882,23 @@ impl Engine {
             agent.summarise_findings(&self.budgets, &mut self.out);
         }
 
-        if let Some(agent) = self.roster.get(name) {
-            let case = self.case(agent, alarm);
-            let judgement = self.verdicts.judge(&case, self.out.mask());
+        let Some(agent) = self.roster.get(name) else {
+            return;
+        };
 
-            self.verdicts.update(name, judgement, &mut self.out);
-            if self.duty == Duty::Replay {
-                self.out.effect(Effect::Judged(name.clone()));
-            }
+        let case = self.case(agent, alarm);
+        let judgement = self.verdicts.judge(&case, self.out.mask());
+        let limit = judgement.limit(&case);
+
+        self.verdicts.update(name, judgement, &mut self.out);
+
+        if let Some(agent) = self.roster.edit_quietly(name)
+            && agent.notified_mut().record_limit(limit, self.out.now())
+        {
+            self.out.announce(Change::Limit(name.clone()));
+        }
+        if self.duty == Duty::Replay {
+            self.out.effect(Effect::Judged(name.clone()));
         }
     }
 
@@ -970,6 +1029,7 @@ impl Engine {
             roster: &mut self.roster,
             checks: &self.checks,
             pauses: &self.pauses,
+            runs: &self.runs,
             verdicts: &self.verdicts,
             out: &mut self.out,
         }

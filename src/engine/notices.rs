@@ -24,7 +24,9 @@ impl Notices {
     pub fn add(&mut self, change: Change) {
         let has_room = match change {
             Change::PauseOpened(_) => self.queue.len() < limits::OPEN_PAUSES,
-            Change::Verdict(_) | Change::Check(_) => !self.queue.contains(&change),
+            Change::Verdict(_) | Change::Limit(_) | Change::YourTurn(_) | Change::Check(_) => {
+                !self.queue.contains(&change)
+            }
         };
 
         if has_room {

@@ -31,6 +31,9 @@ pub struct LoggedEvent {
 pub enum Change {
     PauseOpened(PauseId),
     Verdict(AgentName),
+    /// A limit or a cap has begun to hold the agent back.
+    Limit(AgentName),
+    YourTurn(AgentName),
     /// Of a check that bears on no agent, and so changes no verdict.
     Check(String),
 }

@@ -1,7 +1,7 @@
 //! What an operator's request did, or why it was refused. `present` puts these into words.
 
 use crate::model::{
-    AgentName, Cause, Decision, FindingId, PauseId, Problem, Protocol, limits, words,
+    AgentName, Cause, Decision, FindingId, PauseId, Problem, Protocol, SessionId, limits, words,
 };
 
 /// What an operation did.
@@ -32,6 +32,8 @@ pub enum Sending {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Done {
     Started,
+    /// It begins a new session, and leaves this one behind.
+    StartedAfresh(SessionId),
     TicksNow,
     /// Ticks never overlap, so one that is asked for during another follows it.
     TicksLater,
@@ -46,6 +48,11 @@ pub enum Done {
     /// The agent is in the config, so a reload brings it back.
     ForgottenUntilReload,
     Said,
+    /// It has no process, so one is to go on with its session.
+    Reopening,
+    Interrupted,
+    /// It was only waiting to go on by itself, and no longer will.
+    CalledOff,
     Queued(FindingId),
     Dismissed(FindingId),
 }
@@ -109,6 +116,24 @@ pub enum CommandRefusal {
     NotOursToStop,
     TakesNoInstructions(Protocol),
     NoWayBack,
+    /// Its session is open in a terminal.
+    Attached,
+    /// Its program has named no session.
+    NoSession,
+    /// No new process could go on with its session, for this reason.
+    NotResumable(Problem),
+    /// We know no terminal program that would open its session as it is run.
+    NoTerminal,
+    /// Its `run` had these variables, and cannot do without them.
+    LacksVariables(Vec<String>),
+    /// It has spent the dollars of its `run --budget`.
+    BudgetUsedUp,
+    TooMuchUnsaid,
+    InTurn,
+    NotInTurn,
+    /// One of our gates has frozen it.
+    AtGate,
+    CannotBeInterrupted,
     NoSuchFinding(FindingId),
     FindingRunning(FindingId),
     FindingBlocked {

@@ -10,8 +10,8 @@ use super::agent::{Agent, Life, StoredAgent};
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Amount, Body, Changes, FindingState, Logged, Origin, Saved, SimilarNames, Time,
-    Watch, limits,
+    AgentName, Amount, Body, Changes, FindingState, Finish, Logged, Origin, Saved, SimilarNames,
+    Time, Watch, limits,
 };
 use crate::protocol;
 
@@ -121,6 +121,7 @@ impl Roster {
             let lifecycle = agent.lifecycle();
 
             agent.is_busy()
+                || lifecycle.is_attached()
                 || lifecycle.origin() == Origin::Watch
                 || lifecycle.life() == Life::Forgotten
         };
@@ -130,11 +131,24 @@ impl Roster {
             || self.get(name).is_some_and(is_in_use)
     }
 
+    /// Whether the name is that of a `run` whose session is not over, though it may have no process.
+    pub fn keeps_session(&self, name: &str) -> bool {
+        self.get_listed(name).is_some_and(|agent| {
+            let is_over = matches!(
+                agent.lifecycle().finished(),
+                Some(Finish::Ran | Finish::Until)
+            );
+            let is_waited_for = agent.spec().continuity.continue_after.is_empty();
+
+            agent.resumable_session().is_some() && !is_over && !is_waited_for
+        })
+    }
+
     /// Whether the name is that of a `run` whose job is about to begin, or is not over.
     pub fn is_busy_with_run(&self, name: &str) -> bool {
         self.get(name).is_some_and(|agent| {
             let lifecycle = agent.lifecycle();
-            let is_about_to_run = lifecycle.is_enabled() && agent.timetable().is_wanted();
+            let is_about_to_run = lifecycle.is_enabled() && agent.wants_to_run();
 
             lifecycle.origin() == Origin::Run && (agent.is_busy() || is_about_to_run)
         })
@@ -322,6 +336,11 @@ impl Roster {
 
 /// Hands each stored row to its agent. The rows of an agent that has gone are left in the store.
 fn share_out(saved: &mut Saved, stored: &mut BTreeMap<AgentName, StoredAgent>) {
+    for row in saved.rows.recipes.drain(..) {
+        if let Some(agent) = stored.get_mut(&row.agent) {
+            agent.recipe = Some(row.recipe);
+        }
+    }
     for row in saved.rows.findings.drain(..) {
         if let Some(agent) = stored.get_mut(&row.agent) {
             agent.findings.push(row);

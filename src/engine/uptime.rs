@@ -10,6 +10,7 @@ const ABSENCES_REMEMBERED: usize = 64;
 
 /// The supervisor's own past. Its absences are in order, and do not overlap.
 pub struct Uptime {
+    started_at: Time,
     alive_at: Time,
     absences: Vec<Absence>,
     follows_crash: bool,
@@ -18,10 +19,15 @@ pub struct Uptime {
 impl Uptime {
     pub fn load(meta: &Meta, now: Time) -> Self {
         Self {
+            started_at: now,
             alive_at: now,
             absences: meta.away.clone(),
             follows_crash: meta.alive_at.is_some() && !meta.closed,
         }
+    }
+
+    pub fn started_at(&self) -> Time {
+        self.started_at
     }
 
     /// Whether the last supervisor ended without being shut down.

@@ -3,8 +3,10 @@
 //! It is private. The greeting and `"down"` are the same in every version. The greeting gives the versions
 //! that the supervisor speaks, and a connection is in the oldest of them until its client asks for another.
 
+mod claim;
 mod client;
 mod wire;
 
+pub use claim::claim_session;
 pub use client::{Client, Sender};
 pub use wire::{LONGEST_LINE, OLDEST_VERSION, VERSION, encode, greeting, socket_path};

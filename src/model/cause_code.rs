@@ -48,6 +48,8 @@ cause_codes! {
     QueueStuck = "queue_stuck",
     AuthFailed = "auth_failed",
     OutOfCredit = "out_of_credit",
+    CutOff = "cut_off",
+    SessionUnavailable = "session_unavailable",
     GoalCheckBroken = "goal_check_broken",
     PinChanged = "pin_changed",
     PermissionDenied = "permission_denied",

@@ -19,6 +19,7 @@ use super::rows::UntilState;
 use super::spend_marks::{SpendGap, SpendMarks};
 use super::states::{EndedBy, FindingState, PauseState, RunOutcome};
 use super::verdict::Verdict;
+use super::{BreakKind, SessionId};
 
 /// Event types that begin with this are refused from live sources.
 pub const FACT_PREFIX: &str = "dogwatch.";
@@ -81,6 +82,18 @@ pub enum Fact {
         /// Its last few lines.
         output: String,
     },
+
+    /// A run goes on in a session that an earlier one left.
+    #[serde(rename = "dogwatch.continued")]
+    Continued {
+        session: Option<SessionId>,
+        /// What had broken the earlier run off, if it goes on by itself.
+        after: Option<BreakKind>,
+    },
+
+    /// A session has come back from the operator's terminal, perhaps as another.
+    #[serde(rename = "dogwatch.taken_back")]
+    TakenBack { session: Option<SessionId> },
 
     /// A pause changed state.
     #[serde(rename = "dogwatch.pause")]
@@ -208,6 +221,8 @@ named! {
         Say = "say",
         Retry = "retry",
         Dismiss = "dismiss",
+Interrupt = "interrupt",
+Attach = "attach",
     }
 }
 

@@ -90,6 +90,14 @@ pub const EVENT_IDS: usize = 10_000;
 pub const THREADS: usize = 1_000;
 /// Sessions' running totals that are remembered, so that a resumed session is not booked twice.
 pub const SESSION_TOTALS: usize = 2_000;
+/// Bytes of a prompt that stand for a session's task.
+pub const TASK: usize = 200;
+/// Bytes of what is said to an agent that has no process, until one has started.
+pub const UNSAID: usize = MIB;
+/// Files and folders that are searched for a session's log.
+pub const SESSION_FILES: usize = 200_000;
+/// Bytes that are read at either end of that log.
+pub const SESSION_LOG_END: u64 = 2 * MIB as u64;
 /// Closed pauses and ended runs that the snapshot lists.
 pub const HISTORY: usize = 100;
 /// Bytes that are kept of a run's last words.

@@ -68,10 +68,10 @@ pub use log_stretch::{DatedLine, ErrorLine, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};
 pub(crate) use named::named;
 pub use observation::{
-    ConfigPart, CredentialFault, Flaw, GitChange, MetricProbe, NotFound, PathKind, PinnedFile,
-    ProbeResult, TreeSample,
+    ConfigPart, CredentialFault, Flaw, GitChange, HandWork, MetricProbe, NotFound, PathKind,
+    PinnedFile, ProbeResult, TreeSample,
 };
-pub use operation::{Operation, Verb};
+pub use operation::{MidTurn, Operation, Verb};
 pub use past_commit::PastCommit;
 pub use problem::Problem;
 pub use protocol::Protocol;
@@ -84,8 +84,10 @@ pub use rows::{
     ServerDown, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
     UntilState, Watch, WatchOptions,
 };
+pub use rows::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionState};
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
+pub use rows::{Recipe, RecipeRow, RecipeVariables};
 pub use similar_names::{SimilarNames, is_invisible, likeness};
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};

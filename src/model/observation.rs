@@ -1,5 +1,6 @@
 //! What probes see. They only observe; the engine judges.
 
+use super::SessionId;
 use super::aliases::Time;
 use super::amount::Amount;
 use super::change_details::ChangeDetails;
@@ -23,6 +24,8 @@ pub struct ProbeResult {
     pub log_fault: Option<FileFault>,
     /// `None` outside a repository, or if that was not read.
     pub git: Option<GitChange>,
+    /// The branch that is checked out there.
+    pub branch: Option<String>,
     /// The commits of the period that was asked for, if one was.
     pub past: Vec<PastCommit>,
     /// Why its repository could not be read. What changed there is then unknown.
@@ -161,4 +164,12 @@ pub struct TreeSample {
     pub blocked_writer: Option<String>,
     /// A number that changes with any I/O, CPU time or new process in the tree.
     pub activity: u64,
+}
+
+/// What was done in an operator's terminal, while that had an agent's session.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HandWork {
+    /// The session that it was last in.
+    pub session: SessionId,
+    pub last_message: String,
 }

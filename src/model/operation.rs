@@ -25,7 +25,10 @@ pub enum Operation {
 #[serde(rename_all = "snake_case")]
 pub enum Verb {
     Start,
+    /// `start --fresh`.
+    StartAfresh,
     Stop,
+    Interrupt,
     Hold,
     Release,
     Tick,
@@ -33,4 +36,13 @@ pub enum Verb {
     Say(String),
     Retry(FindingId),
     Dismiss(FindingId),
+}
+
+/// What `attach` does about an agent that is in mid-turn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MidTurn {
+    /// It changes nothing, so that the operator can be asked.
+    Refuse,
+    Interrupt,
 }

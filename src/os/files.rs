@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::resource::{Resource, getrlimit, rlim_t, setrlimit};
 use tempfile::NamedTempFile;
 
@@ -62,6 +63,13 @@ pub fn lock(path: &Path) -> io::Result<File> {
     file.lock()?;
 
     Ok(file)
+}
+
+/// Has the programs that this process starts inherit a file, and with it any lock on that.
+pub fn pass_on_to_children(file: &File) -> io::Result<()> {
+    fcntl(file, FcntlArg::F_SETFD(FdFlag::empty()))?;
+
+    Ok(())
 }
 
 /// Opens a file for reading and writing, and makes it if need be.

@@ -11,6 +11,7 @@ pub mod keeper;
 mod log;
 mod log_file;
 mod mark;
+mod neighbours;
 mod pipes;
 mod process;
 mod procfs;
@@ -23,12 +24,16 @@ pub mod wrapper;
 
 pub use clock::{now, since_boot};
 pub use confinement::{Confinement, Overrun};
-pub use files::{is_executable, lock, private_dir, raise_file_limit, try_lock, write_atomically};
+pub use files::{
+    is_executable, lock, pass_on_to_children, private_dir, raise_file_limit, try_lock,
+    write_atomically,
+};
 pub use holes::end_of_hole;
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use mark::mark_of;
+pub use neighbours::{Neighbour, lock_holder, neighbours, start_ticks};
 pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};
 pub use process::{close_inherited, detach, environment, own_command};
 pub use signals::{

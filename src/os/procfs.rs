@@ -10,6 +10,7 @@ const STATE_FIELD: usize = 0;
 const PARENT_FIELD: usize = 1;
 const USER_TICKS_FIELD: usize = 11;
 const SYSTEM_TICKS_FIELD: usize = 12;
+const START_TICKS_FIELD: usize = 19;
 const ARGUMENTS_FIELD: usize = 45;
 
 /// What we use of /proc/PID/stat.
@@ -18,6 +19,8 @@ pub struct Stat {
     #[cfg_attr(target_os = "macos", allow(dead_code))]
     pub parent: Pid,
     pub cpu_ticks: u64,
+    /// When it started, since boot.
+    pub start_ticks: Option<u64>,
     /// The address of its arguments, in its own memory.
     pub arguments_at: Option<u64>,
 }
@@ -37,6 +40,7 @@ pub fn stat(pid: Pid) -> Option<Stat> {
         is_zombie: *fields.get(STATE_FIELD)? == "Z",
         parent: fields.get(PARENT_FIELD)?.parse().ok()?,
         cpu_ticks: user_ticks + system_ticks,
+        start_ticks: fields.get(START_TICKS_FIELD).and_then(|it| it.parse().ok()),
         arguments_at: fields.get(ARGUMENTS_FIELD).and_then(|it| it.parse().ok()),
     })
 }

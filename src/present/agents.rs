@@ -37,6 +37,12 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
             spend: history.effort.spend.clone(),
             spend_marks: agent.effort_marks(&engine.config().calendar),
         },
+        session: agent.session().id().cloned(),
+        identity: agent.session().identity().clone(),
+        your_turn: engine.is_your_turn(agent),
+        last_message: agent.session().row().last_message.clone(),
+        resumable: agent.resumable_session().is_some(),
+        attached: agent.lifecycle().is_attached(),
     }
 }
 
@@ -44,9 +50,11 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
 pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
     let words = match judgement.verdict {
         Verdict::Waiting if judgement.is_waiting_on_a_pause() => longest_wait(agent, engine),
+        Verdict::Held if agent.lifecycle().is_attached() => Some("in a terminal".to_owned()),
         Verdict::Held => Some("by the operator".to_owned()),
         Verdict::Working => latest_gain(agent, engine),
         Verdict::Active => present_work(agent, engine),
+        Verdict::Idle if engine.is_your_turn(agent) => Some("your turn".to_owned()),
         Verdict::Idle => why_idle(agent, engine),
         Verdict::Done => why_done(agent, engine).map(str::to_owned),
         Verdict::Waiting
@@ -134,6 +142,9 @@ fn why_idle(agent: &Agent, engine: &Engine) -> Option<String> {
     let spec = agent.spec();
     let could_be_started = spec.kind != Kind::Observed && engine.mode() != Mode::Replay;
 
+    if agent.break_to_continue().is_some() && !agent.lifecycle().is_enabled() {
+        return Some("goes on at `up`".to_owned());
+    }
     if could_be_started && !agent.lifecycle().is_enabled() {
         return Some("not started".to_owned());
     }

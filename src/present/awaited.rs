@@ -1,6 +1,7 @@
 //! What a caller of `run --wait` is told of output that it does not get.
 
-use crate::model::{AgentName, RunId, Skip, words};
+use crate::engine::Judgement;
+use crate::model::{AgentName, Problem, RunId, Skip, Verdict, words};
 
 /// The run's tail has this too.
 pub const OUTPUT_CUT: &str = "a process that the run left behind still held its output, and was \
@@ -36,4 +37,17 @@ pub fn skipped_lines(count: u64, last: &Skip) -> String {
     let lines = words::count(count, "line");
 
     format!("skipped {lines} of the run's; the last: {}", last.why)
+}
+
+/// Why an agent will give no result, if it is blocked.
+pub fn why_no_result(judgement: &Judgement) -> Option<Problem> {
+    let cause = judgement
+        .causes
+        .iter()
+        .find(|it| it.verdict == Some(Verdict::Blocked))?;
+
+    Some(
+        Problem::new(format!("it is blocked: {}", cause.evidence))
+            .with_help(cause.remedy.to_string()),
+    )
 }

@@ -17,7 +17,7 @@ use crate::model::{Amount, OwnBudgetRow, RunRow, Span, SpendMarks, Time, USD, li
 pub fn all_entries(engine: &Engine) -> Vec<BudgetEntry> {
     let mut entries = Vec::new();
 
-    for name in engine.config().budgets.keys() {
+    for name in engine.budgets().names() {
         let mut agents = engine.roster().listed();
         let has_cost = |need: &Need| cost_in(name, need, engine).is_some();
         let need = agents.find_map(|agent| next_need(agent, name, engine).filter(has_cost));
@@ -190,6 +190,7 @@ fn window_marks(name: &str, headroom: &Headroom, engine: &Engine) -> SpendMarks 
     match headroom.window() {
         BudgetWindow::Run => of_runs_since(now),
         BudgetWindow::Hour => of_runs_since(now - Span::hours(1)),
+        BudgetWindow::Total => of_runs_since(Time::MIN_UTC),
         BudgetWindow::Day => of_agents_since(today(engine)),
         BudgetWindow::Month => of_agents_since(engine.config().calendar.first_of_month(now)),
     }

@@ -4,7 +4,7 @@
 
 use super::entries;
 use crate::api::{AgentEntry, MetricEntry, PauseEntry, SinceProgress};
-use crate::model::{Amount, Calendar, Cause, CauseCode, Time, Verdict, words};
+use crate::model::{Amount, Calendar, Cause, CauseCode, Identity, Time, Verdict, words};
 use crate::text::plain;
 
 /// Why an agent has its verdict.
@@ -42,6 +42,8 @@ pub enum Topic {
     Skipped {
         lines: u64,
     },
+    Session,
+    LastMessage,
 }
 
 /// One line of an explanation, with no controls and no `#` marks.
@@ -95,6 +97,8 @@ impl Topic {
     fn heading(&self) -> Option<String> {
         match self {
             Self::Verdict => None,
+            Self::Session => Some("Session".to_owned()),
+            Self::LastMessage => Some("Its last message".to_owned()),
             Self::Cause { code, verdict } => {
                 let weight = verdict.map_or("warning", Verdict::as_str);
 
@@ -145,6 +149,8 @@ pub fn explain(
 ) -> Explanation {
     let mut sections = vec![verdict_section(agent, pauses, now)];
     sections.extend(agent.causes.iter().map(cause_section));
+    sections.extend(last_message_section(agent));
+    sections.extend(session_section(agent));
     sections.push(effort_section(agent, metrics, calendar, now));
 
     if let Some(last_skip) = &agent.last_skip {
@@ -186,6 +192,7 @@ fn verdict_section(agent: &AgentEntry, pauses: &[PauseEntry], now: Time) -> Sect
 fn meaning(agent: &AgentEntry) -> &'static str {
     match agent.verdict {
         Verdict::Waiting => "It is waiting for your answer.",
+        Verdict::Held if agent.attached => "Its session is open in a terminal.",
         Verdict::Held => "An operator has held it.",
         Verdict::Offline => "It cannot be heard.",
         Verdict::Blocked => "It cannot go on unaided.",
@@ -195,6 +202,7 @@ fn meaning(agent: &AgentEntry) -> &'static str {
         Verdict::Throttled => "A budget, a rate limit or an outage holds it back for now.",
         Verdict::Working => "A metric has lately moved the right way.",
         Verdict::Active => "It is busy, with no outcome measured yet.",
+        Verdict::Idle if agent.your_turn => "It waits for your next prompt.",
         Verdict::Idle => "It is not seen to be at work.",
         Verdict::Done if agent.stopped => "It was stopped, so its work may be unfinished.",
         Verdict::Done => "It has finished.",
@@ -214,6 +222,49 @@ fn cause_section(cause: &Cause) -> Section {
             ExplanationLine::new(LineKind::Remedy, &remedy),
         ],
     }
+}
+
+fn last_message_section(agent: &AgentEntry) -> Option<Section> {
+    if !agent.your_turn {
+        return None;
+    }
+
+    let lines = agent.last_message.as_ref()?.lines();
+
+    Some(Section {
+        topic: Topic::LastMessage,
+        lines: lines
+            .map(|line| ExplanationLine::text(&format!("> {line}")))
+            .collect(),
+    })
+}
+
+fn session_section(agent: &AgentEntry) -> Option<Section> {
+    let id = agent.session.as_ref()?;
+    let Identity {
+        cwd,
+        branch,
+        model,
+        task,
+    } = &agent.identity;
+
+    let mut lines = vec![ExplanationLine::text(&format!("- Id: {id}"))];
+
+    for (label, value) in [
+        ("Folder", cwd),
+        ("Branch", branch),
+        ("Model", model),
+        ("Task", task),
+    ] {
+        if let Some(value) = value {
+            lines.push(ExplanationLine::text(&format!("- {label}: {value}")));
+        }
+    }
+
+    Some(Section {
+        topic: Topic::Session,
+        lines,
+    })
 }
 
 fn effort_section(

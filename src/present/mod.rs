@@ -19,6 +19,7 @@ pub mod pause_fields;
 mod pauses;
 mod replies;
 mod report;
+mod sessions;
 mod snapshot;
 mod trial;
 mod unattended;
@@ -32,6 +33,10 @@ pub use notice::notice;
 pub use pauses::pause;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
 pub use report::{LastMilestones, ReportDraft, set_diffstat};
+pub use sessions::{
+    closing_words, describe_session, farewells, interrupted, not_interrupted, reopening,
+    session_in_use, still_reopening,
+};
 pub use snapshot::{snapshot, summary};
 pub use trial::describe_trial;
 pub use unattended::unattended_warnings;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::entries;
+use super::sessions::closing_words;
 use super::{agents, pause_fields, pauses};
 use crate::api::AgentEntry;
 use crate::engine::{Engine, Judgement, News, Notice};
@@ -32,6 +33,7 @@ pub fn notice(engine: &Engine, notice: &Notice) -> String {
             };
             about_verdict(agent, &judgement, engine)
         }
+        News::YourTurn(name) => about_turn(name, engine),
         News::Check(name) => about_check(name, engine),
     };
 
@@ -96,9 +98,9 @@ fn about_verdict(name: &AgentName, judgement: &Judgement, engine: &Engine) -> Me
     }
 }
 
-/// Why an agent needs attention, or is done.
+/// Why an agent needs attention, is held back, or is done.
 fn reason_for(agent: &AgentEntry, engine: &Engine) -> Option<String> {
-    if agent.verdict.needs_attention() {
+    if agent.verdict.needs_attention() || agent.verdict == Verdict::Throttled {
         agent.causes.first().map(entries::cause_sentence)
     } else if agent.verdict == Verdict::Done {
         how_it_ended(agent, engine)
@@ -124,6 +126,28 @@ fn how_it_ended(agent: &AgentEntry, engine: &Engine) -> Option<String> {
     match success.and_then(|run| run.summary.as_ref()) {
         Some(summary) => Some(format!("{why}. It said: {summary}")),
         None => Some(why.to_owned()),
+    }
+}
+
+fn about_turn(name: &AgentName, engine: &Engine) -> Message {
+    let entry = engine
+        .roster()
+        .get(name)
+        .map(|it| agents::entry(it, engine));
+
+    let text = match entry.as_ref().and_then(|it| it.last_message.as_deref()) {
+        Some(message) => format!(
+            "{name} waits for your next prompt: {}",
+            closing_words(message)
+        ),
+        None => format!("{name} waits for your next prompt"),
+    };
+
+    Message {
+        kind: "your_turn",
+        agent: Some(name.clone()),
+        text,
+        entry: json!(entry),
     }
 }
 

@@ -143,7 +143,7 @@ impl WorkOutlook<'_> {
         }
 
         let (renews_at, length) = match other.headroom.window() {
-            BudgetWindow::Run => return self.now,
+            BudgetWindow::Run | BudgetWindow::Total => return self.now,
             BudgetWindow::Hour => {
                 let hour = Span::hours(1);
                 let frees_at = other.headroom.frees_at().unwrap_or(self.now + hour);
@@ -163,7 +163,7 @@ impl WorkOutlook<'_> {
     /// Until when a window's room can be used. The room of a rolling hour or a run is as of now.
     fn end_of(&self, limit: &LimitOnWork) -> Time {
         match limit.headroom.window() {
-            BudgetWindow::Run | BudgetWindow::Hour => self.now,
+            BudgetWindow::Run | BudgetWindow::Hour | BudgetWindow::Total => self.now,
             BudgetWindow::Day => self.calendar.end_of_day(self.now),
             BudgetWindow::Month => self.calendar.end_of_month(self.now),
         }

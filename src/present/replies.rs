@@ -69,6 +69,9 @@ fn wrapped_pids(engine: &Engine, agent: &AgentName) -> Option<String> {
 fn command_done(agent: &AgentName, done: Done) -> String {
     match done {
         Done::Started => format!("started {agent}"),
+        Done::StartedAfresh(left) => {
+            format!("started {agent} afresh, from its first prompt; session {left} is left behind")
+        }
         Done::TicksNow => format!("{agent} ticks now"),
         Done::TicksLater => format!("{agent} ticks when its present work is done"),
         Done::Stopped => format!("stopped {agent}"),
@@ -85,6 +88,11 @@ fn command_done(agent: &AgentName, done: Done) -> String {
             format!("forgot {agent}; it is in the config, so a reload brings it back")
         }
         Done::Said => format!("sent to {agent}"),
+        Done::Reopening => format!("{agent} will be told once it has opened its session"),
+        Done::Interrupted => format!("asked {agent} to end its turn"),
+        Done::CalledOff => {
+            format!("{agent} will not go on by itself when its limit lifts; `say` goes on with it")
+        }
         Done::Queued(id) => format!("`{id}` is queued"),
         Done::Dismissed(id) => format!("`{id}` is dismissed; `retry` brings it back"),
     }
@@ -193,6 +201,43 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
         CommandRefusal::NoWayBack => {
             Problem::new(format!("{agent} is not running, or has no open way back"))
         }
+        CommandRefusal::Attached => {
+            Problem::new(format!("the session of {agent} is open in a terminal"))
+                .with_help("type there, or quit that program to hand it back")
+        }
+        CommandRefusal::NoSession => Problem::new(format!("{agent} has no session to go on with"))
+            .with_help(format!("`dogwatch start {agent}` begins one")),
+        CommandRefusal::NotResumable(problem) => {
+            problem.within(format_args!("{agent} has no process"))
+        }
+        CommandRefusal::NoTerminal => no_terminal(engine, agent),
+        CommandRefusal::LacksVariables(names) => {
+            let names = names.join(", ");
+
+            Problem::new(format!("{agent} was begun with variables that are not set here: {names}"))
+.with_help("dogwatch stores no environment, so set them in this shell; an empty value goes on without one")
+        }
+        CommandRefusal::BudgetUsedUp => Problem::new(format!("{agent} has spent its --budget"))
+            .with_help(
+                "`dogwatch run` it again with a new one, and with --session for the same session",
+            ),
+        CommandRefusal::TooMuchUnsaid => {
+            let most = words::size(limits::UNSAID as u64);
+
+            Problem::new(format!(
+                "no more than {most} is kept for {agent} until it has a process"
+            ))
+        }
+        CommandRefusal::InTurn => Problem::new(format!("{agent} is in mid-turn")),
+        CommandRefusal::NotInTurn => Problem::new(format!("{agent} is not in a turn")),
+        CommandRefusal::AtGate => {
+            Problem::new(format!("{agent} is frozen until its pause is answered"))
+                .with_help("`dogwatch cancel` ends its run")
+        }
+        CommandRefusal::CannotBeInterrupted => {
+            Problem::new(format!("{agent} has no way to be interrupted"))
+                .with_help(format!("`dogwatch stop {agent}` ends its run"))
+        }
         CommandRefusal::NoSuchFinding(id) => no_such_finding(engine, agent, &id),
         CommandRefusal::FindingRunning(id) => Problem::new(format!("`{id}` is running")),
         CommandRefusal::FindingBlocked { id, why } => {
@@ -202,6 +247,31 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
             "{agent} works its own queue, so only it can retry `{id}`"
         )),
     }
+}
+
+/// Says that an agent cannot be attached, and what can be done in place of that.
+fn no_terminal(engine: &Engine, name: &AgentName) -> Problem {
+    let agent = engine.roster().get(name);
+    let session = agent.and_then(|it| it.session().id());
+    let is_resumable = agent.is_some_and(|it| it.resumable_session().is_some());
+
+    let help = match session {
+        Some(id) if is_resumable => format!(
+            "`dogwatch say` goes on with it; or `dogwatch stop` it, and open session {id} in its program yourself"
+        ),
+        Some(id) => format!(
+            "once it has ended, `dogwatch run PROTOCOL --session {id}` adopts a session of claude, codex, gemini or pi"
+        ),
+        None => {
+            "`dogwatch say` sends it a prompt if it takes any, and `dogwatch tail` shows its output"
+                .to_owned()
+        }
+    };
+
+    Problem::new(format!(
+        "dogwatch knows no terminal program that would open {name} as it is run"
+    ))
+    .with_help(help)
 }
 
 fn no_such_finding(engine: &Engine, name: &AgentName, id: &FindingId) -> Problem {

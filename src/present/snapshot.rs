@@ -63,6 +63,7 @@ pub fn run_entry(row: &RunRow) -> RunEntry {
         ended_by: row.ended_by,
         outcome: row.outcome,
         session: row.session.clone(),
+        identity: row.identity.clone(),
     }
 }
 

@@ -17,6 +17,7 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
         readings: read_metric_files(spec),
         documents: Vec::new(),
         git: None,
+        branch: None,
         git_fault: None,
         log_fault: None,
         past: Vec::new(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::out::Out;
-use crate::model::{Answer, Frames, Question};
+use crate::model::{Answer, Frames, Question, SessionId};
 
 /// One conversation with one agent. Each method puts its events, and the frames to send, in `out`.
 pub(super) trait Adapter: Send {
@@ -65,6 +65,8 @@ pub struct Setup {
     pub cwd: String,
     /// What the user gave to the protocol's own program. It is empty if another program is run.
     pub args: Vec<String>,
+    /// The session that it is to go on with, in place of a new one.
+    pub session: Option<SessionId>,
     /// Unique to this conversation.
     pub nonce: String,
     pub frames: Frames,

@@ -80,6 +80,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
         }),
         "agent_session" if fields.is_valid("id", text_name) => Body::AgentSession {
             id: fields.required("id", name)?,
+            model: fields.take_if_valid("model", text_name),
         },
         "tool_server" if is_tool_server(fields) => Body::ToolServer(ToolServer {
             name: fields.required("name", name)?,

@@ -75,12 +75,20 @@ impl Out {
 
     /// Reports the agent program's id for its session, if that is news.
     pub(super) fn session(&mut self, id: &str) {
+        self.session_on_model(id, None);
+    }
+
+    /// The same, where the program also says which model the session uses.
+    pub(super) fn session_on_model(&mut self, id: &str, model: Option<&str>) {
         if id.is_empty() || id.len() > limits::NAME || id == self.session {
             return;
         }
 
         self.session = id.into();
-        self.event(Body::AgentSession { id: id.into() });
+        self.event(Body::AgentSession {
+            id: id.into(),
+            model: model.map(|name| words::clip(name, limits::NAME)),
+        });
     }
 
     /// Reports the state of one of the agent's MCP servers.

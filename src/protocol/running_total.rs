@@ -13,8 +13,13 @@ pub struct TokenTotal {
 impl TokenTotal {
     /// The total of a session or thread that this process began.
     pub fn from_zero() -> Self {
+        Self::starting_at(Tokens::default())
+    }
+
+    /// The total of a session that had used these tokens before this process.
+    pub fn starting_at(earlier: Tokens) -> Self {
         Self {
-            counted: Some(Tokens::default()),
+            counted: Some(earlier),
         }
     }
 

@@ -4,6 +4,7 @@
 
 use super::adapter::{Adapter, Setup};
 use super::glimpse::Glimpse;
+use super::sessions::{KnownProgram, Sessions};
 use super::stock::{StockCommand, SupportFile};
 use crate::model::{Protocol, TOKENS, USD};
 
@@ -22,6 +23,8 @@ pub struct Spec {
     /// without one has then failed.
     pub owes_result: bool,
     pub spend: SpendUnits,
+    /// `None` if a new process cannot go on with an earlier one's session.
+    pub sessions: Option<Sessions>,
     pub(super) framing: Framing,
 }
 
@@ -107,6 +110,11 @@ impl Spec {
             ReachedBy::Stock(command) => Some(command),
             ReachedBy::UserCommand | ReachedBy::Url => None,
         }
+    }
+
+    /// What we know of its program's terminal and files.
+    pub fn known_program(&self) -> Option<&KnownProgram> {
+        self.sessions.as_ref()?.program.as_ref()
     }
 
     /// Whether the agent has a way to report spend in `unit`.

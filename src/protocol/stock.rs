@@ -60,11 +60,9 @@ impl StockCommand {
     }
 }
 
-impl StockOptions<'_> {
-    /// Whether the user gave `option`, alone or as `option=value`.
-    pub(super) fn is_given(&self, option: &str) -> bool {
-        self.args.iter().any(|arg| arg.starts_with(option))
-    }
+/// Whether the user gave `option`, alone or as `option=value`.
+pub(super) fn is_given(args: &[String], option: &str) -> bool {
+    args.iter().any(|arg| arg.starts_with(option))
 }
 
 /// Passes the user's arguments on unchanged.

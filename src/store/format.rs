@@ -25,7 +25,7 @@ const MIGRATIONS: &[Migration] = &[
     },
     Migration {
         sql: include_str!("migrations/3.sql"),
-        changes: &["agents", "metrics", "runs"],
+        changes: &["agents", "ledgers", "metrics", "runs"],
     },
 ];
 

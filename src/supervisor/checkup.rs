@@ -55,7 +55,7 @@ impl Checkup {
             };
             checkup.warnings.extend(say_frame_warning(spec));
 
-            engine.step(Input::Probed(spec.name.clone(), result), now);
+            engine.step(Input::Probed(spec.name.clone(), Box::new(result)), now);
         }
         engine.step(Input::Inspected(inspector.outside_agents()), now);
 

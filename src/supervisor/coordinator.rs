@@ -18,6 +18,7 @@ use super::looks::LookOrder;
 use super::prober::Prober;
 use super::receipts::Receipts;
 use super::reports::ReportDesk;
+use super::sessions::SessionDesk;
 use super::sources::{FileWatchPlan, SourceGone, SubscriptionPlan};
 use super::storage::{Storage, WriteError};
 use super::subscriptions::Subscriptions;
@@ -43,6 +44,7 @@ pub struct Supervisor {
     subscriptions: Subscriptions,
     file_watches: FileWatches,
     prober: Prober,
+    sessions: SessionDesk,
     reports: ReportDesk,
     tails: Tails,
     clients: Clients,
@@ -68,6 +70,7 @@ impl Supervisor {
             file_watches: FileWatches::new(hub.clone(), runtime.clone()),
             reports: ReportDesk::new(hub.clone(), runtime.clone()),
             wrappers: Wrappers::new(hub.clone(), runtime.clone()),
+            sessions: SessionDesk::new(hub.clone(), runtime.clone()),
             prober: Prober::new(hub.clone(), runtime),
             tails: Tails::new(hub.secrets().clone()),
             clients: Clients::new(hub.clone()),
@@ -272,6 +275,7 @@ impl Supervisor {
             storage: &self.storage,
             children: &self.children,
             wrappers: &mut self.wrappers,
+            sessions: &mut self.sessions,
         };
         self.clients.serve(request, caller, services);
     }
@@ -292,7 +296,7 @@ impl Supervisor {
         while self.driver.is_urgent() {
             self.commit_once();
         }
-        self.clients.keep_informed(&self.driver);
+        self.clients.keep_informed(&mut self.driver);
         self.storage.start_batch();
 
         if self.storage.is_failing() {
@@ -406,6 +410,14 @@ impl Supervisor {
                 let engine = self.driver.engine();
                 self.prober
                     .probe_agent(spec, git, past, engine, self.enroller.env());
+            }
+            Effect::CheckSession(agent) => {
+                self.sessions
+                    .check(agent, self.driver.engine(), &self.enroller.env());
+            }
+            Effect::HandOver { agent, since } => {
+                self.sessions
+                    .hand_over(agent, since, self.driver.engine(), &self.enroller.env());
             }
             Effect::Inspect => {
                 let config = self.driver.config().clone();

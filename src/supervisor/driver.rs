@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::clock::{Clock, LONGEST_REST};
 use super::secrets::Secrets;
-use crate::api::Reply;
+use crate::api::{AttachRequest, Reply};
 use crate::config::{AgentSpec, Config};
-use crate::engine::{Delivery, Effect, Engine, Input, Mode};
+use crate::engine::{Adoption, Delivery, Effect, Engine, Input, Mode, Refusal};
 use crate::model::{
     AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route, RunId,
-    Saved, Time, WarningTopic, Watch, WrappedProcess,
+    Saved, Time, WarningTopic, WrappedProcess,
 };
 use crate::{os, present};
 
@@ -168,11 +168,23 @@ impl Driver {
     }
 
     /// Takes on the agent of a `run` or a `watch`.
-    pub fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Result<(), Problem> {
-        let adopted = self.engine.adopt(spec, watch, self.clock.now());
+    pub fn adopt(&mut self, spec: AgentSpec, adoption: Adoption) -> Result<(), Problem> {
+        let adopted = self.engine.adopt(spec, adoption, self.clock.now());
         self.revision += 1;
 
         adopted.map_err(|refusal| present::refusal(&self.engine, refusal))
+    }
+
+    /// Claims an agent's session for an operator's terminal.
+    pub fn attach(&mut self, request: AttachRequest) -> Result<(), Refusal> {
+        let AttachRequest {
+            agent,
+            mid_turn,
+            via,
+        } = request;
+
+        self.revision += 1;
+        self.engine.attach(agent, mid_turn, &via, self.clock.now())
     }
 
     /// Opens a run for a command that `exec` has started, unless it cannot be watched.

@@ -8,8 +8,8 @@ use super::names;
 use super::secrets::Secrets;
 use crate::api::{Reply, RunRequest, UpRequest, WatchRequest};
 use crate::config::{self, AgentSpec, Config, Context};
-use crate::engine::Input;
-use crate::model::{Environment, Problem, WarningTopic, Watch, words};
+use crate::engine::{Adoption, Input};
+use crate::model::{AgentName, Environment, Problem, WarningTopic, words};
 use crate::protocol;
 
 /// Turns configs and requests into agents. Their secrets are learnt before the engine sees them.
@@ -39,6 +39,14 @@ impl Enroller {
         );
 
         self.secrets.learn_config(&config, &self.env);
+        let roster = driver.engine().roster();
+        let broken_off = roster.all().filter(|it| it.break_to_continue().is_some());
+        let broken_off: Vec<AgentName> = broken_off.map(|it| it.name().clone()).collect();
+
+        for name in broken_off {
+            self.lend_own(&name, driver);
+        }
+
         driver.step(Input::Configure {
             config,
             start: true,
@@ -113,14 +121,39 @@ impl Enroller {
     /// Takes on the agent of a `run`.
     pub fn run(&self, request: RunRequest, driver: &mut Driver) -> Reply {
         let name = request.name.clone().unwrap_or_else(|| {
-            let is_free = |name: &str| !driver.engine().is_taken(name);
+            let engine = driver.engine();
+            let is_free =
+                |name: &str| !engine.is_taken(name) && !engine.roster().keeps_session(name);
 
             names::first_free(&protocol::default_agent_name(&request), is_free).into()
         });
 
+        self.secrets.learn_variables(&request.env);
+        let recipe = config::recipe_of(&request, &self.secrets.masker());
+
         match AgentSpec::for_run(name, request) {
-            Ok(spec) => self.adopt(spec, None, driver),
+            Ok(spec) => self.adopt(spec, Adoption::Run(recipe), driver),
             Err(problem) => Reply::BadConfig(problem),
+        }
+    }
+
+    /// Lends a caller's variables, over our own, to an agent whose `run` had an earlier supervisor.
+    pub fn lend(&self, agent: AgentName, variables: Environment, driver: &mut Driver) {
+        self.secrets.learn_variables(&variables);
+
+        self.lend_own(&agent, driver);
+        driver.step(Input::Lent(agent, variables));
+    }
+
+    /// Lends such an agent those of our own variables that it has not been lent by anyone.
+    pub fn lend_own(&self, name: &AgentName, driver: &mut Driver) {
+        let agent = driver.engine().roster().get(name);
+
+        if let Some(lent) = agent.and_then(|it| it.recipe().lent()) {
+            let mut variables = Environment::clone(&self.env);
+            variables.retain(|name, _| !lent.contains_key(name));
+
+            driver.step(Input::Lent(name.clone(), variables));
         }
     }
 
@@ -163,7 +196,7 @@ impl Enroller {
             return Reply::BadConfig(problem);
         }
 
-        let reply = self.adopt(spec, Some(stored), driver);
+        let reply = self.adopt(spec, Adoption::Watch(stored), driver);
         if let Reply::Started { agent } = &reply
             && let Some(text) = request.watch.options.say
         {
@@ -198,11 +231,11 @@ impl Enroller {
         Ok(summary)
     }
 
-    fn adopt(&self, spec: AgentSpec, watch: Option<Watch>, driver: &mut Driver) -> Reply {
+    fn adopt(&self, spec: AgentSpec, adoption: Adoption, driver: &mut Driver) -> Reply {
         let agent = spec.name.clone();
         self.secrets.learn_agent(&spec, driver.config());
 
-        match driver.adopt(spec, watch) {
+        match driver.adopt(spec, adoption) {
             Ok(()) => Reply::Started { agent },
             Err(problem) => Reply::Refused(problem),
         }

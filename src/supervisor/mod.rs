@@ -30,6 +30,7 @@ mod receipts;
 mod replay;
 mod reports;
 mod secrets;
+mod sessions;
 mod sources;
 mod spool;
 mod start;

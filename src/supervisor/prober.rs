@@ -92,13 +92,17 @@ impl Prober {
                     Ok(change) => result.git = change,
                     Err(problem) => result.git_fault = Some(problem),
                 }
+
+                if result.git.is_some() {
+                    result.branch = probe::git::branch_in(cwd);
+                }
             }
             if let (Some((cwd, _)), Some(period), Some(_)) = (&look, &past, &result.git) {
                 result.past = probe::git::past_commits(cwd, period);
             }
             mask(&mut result, hub.secrets().as_ref());
 
-            Input::Probed(spec.name.clone(), result)
+            Input::Probed(spec.name.clone(), Box::new(result))
         });
     }
 
@@ -193,6 +197,8 @@ fn mask(result: &mut ProbeResult, masker: &dyn TextVisitor) {
     for pin in &mut result.pins {
         masker.text(&mut pin.text);
     }
+
+    masker.optional_text(&mut result.branch);
 
     if let Some(problem) = &mut result.git_fault {
         masker.text(&mut problem.what);

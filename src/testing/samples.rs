@@ -11,7 +11,8 @@ use crate::api::{
 };
 use crate::model::{
     Amount, Better, Calendar, Cause, CauseCode, Decision, Diagnosis, EndedBy, Fault, FindingState,
-    Object, Outcome, PauseState, Question, RunId, RunOutcome, Spend, SpendMarks, Time, Verdict,
+    Identity, Object, Outcome, PauseState, Question, RunId, RunOutcome, Spend, SpendMarks, Time,
+    Verdict,
 };
 
 /// Returns a time, such as `09:30:00`, on one Friday in UTC.
@@ -115,6 +116,12 @@ pub fn agent() -> AgentEntry {
             steps: 40,
             spend: spend(),
         },
+        session: None,
+        identity: Identity::default(),
+        your_turn: false,
+        last_message: None,
+        resumable: false,
+        attached: false,
     }
 }
 
@@ -268,6 +275,7 @@ pub fn bare_run() -> RunEntry {
         ok: None,
         outcome: Some(RunOutcome::Failed),
         session: Some("0199".into()),
+        identity: Identity::default(),
         summary: None,
         spend: Spend::new(),
         exit_code: None,

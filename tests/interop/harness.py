@@ -134,13 +134,20 @@ class Home:
             process.wait()
 
 
+class Screen(pyte.Screen):
+    def select_graphic_rendition(self, *attrs, private=False):
+        """Gemini CLI asks about the keyboard with a sequence that pyte takes for this one."""
+        if not private:
+            super().select_graphic_rendition(*attrs)
+
+
 class Terminal:
     """A program in a pseudo-terminal."""
 
     def __init__(self, home, *argv):
         self.fd, tty = os.openpty()
         termios.tcsetwinsize(tty, (40, 140))
-        self.screen = pyte.Screen(140, 40)
+        self.screen = Screen(140, 40)
         self.stream = pyte.ByteStream(self.screen)
         self.process = home.start("setsid", "--ctty", *argv, stdin=tty, stdout=tty, stderr=tty)
         os.close(tty)

@@ -156,6 +156,10 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
         wait: true,
         jq: None,
         timeout: None,
+        prompt_file: None,
+        until: None,
+        budget: None,
+        session: None,
     };
     goldens.check("run", Request::Run(Box::new(run.clone())));
 

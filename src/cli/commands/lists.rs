@@ -7,9 +7,10 @@ use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::text_table::{Cell, TextTable};
-use crate::model::{Amount, words};
+use crate::model::{Amount, SessionId, words};
+use crate::present;
 use crate::present::{entries, pause_fields};
-use crate::text::visible;
+use crate::text::{plain, visible};
 
 const PAUSES: TextTable<5> = TextTable {
     headings: ["ID", "AGENT", "WAITED", "STATE", "ASKS"],
@@ -174,7 +175,45 @@ pub fn runs(places: &Places, format: FormatArgs) -> CommandResult {
         return output::json(&snapshot.runs);
     }
 
-    RUNS.print(snapshot.runs.iter().map(|run| run_row(run, &snapshot)))
+    RUNS.print(snapshot.runs.iter().map(|run| run_row(run, &snapshot)))?;
+
+    let sessions = session_lines(&snapshot.runs);
+    if sessions.is_empty() {
+        return Ok(());
+    }
+
+    output::line(&format!("\n{}", sessions.join("\n")))
+}
+
+/// Returns a line for each session, with the runs that were in it, as the latest of them knew it.
+fn session_lines(runs: &[RunEntry]) -> Vec<String> {
+    let mut by_session: Vec<(&SessionId, Vec<&RunEntry>)> = Vec::new();
+
+    for run in runs {
+        let Some(id) = &run.session else {
+            continue;
+        };
+
+        match by_session.iter_mut().find(|(known, _)| *known == id) {
+            Some((_, own)) => own.push(run),
+            None => by_session.push((id, vec![run])),
+        }
+    }
+
+    by_session
+        .iter()
+        .filter_map(|(id, runs)| session_line(id, runs))
+        .collect()
+}
+
+fn session_line(id: &SessionId, runs: &[&RunEntry]) -> Option<String> {
+    let ids: Vec<String> = runs.iter().map(|run| run.id.to_string()).collect();
+    let noun = if ids.len() == 1 { "run" } else { "runs" };
+
+    let label = format!("session of {noun} {}", ids.join(", "));
+    let session = present::describe_session(id, &runs.last()?.identity);
+
+    Some(format!("{}: {}", Ink::Dim.paint(&label), plain(&session)))
 }
 
 fn run_row(run: &RunEntry, snapshot: &Snapshot) -> [Cell; 7] {

@@ -1,6 +1,7 @@
 //! A file for each command, or family of them.
 
 pub mod ask;
+pub mod attach;
 pub mod console;
 mod console_link;
 pub mod demo;

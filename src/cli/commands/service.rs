@@ -15,6 +15,7 @@ use crate::link::Client;
 use crate::model::{Problem, Verdict, WarningTopic};
 use crate::os::keeper;
 use crate::present::{self, entries};
+use crate::text::plain;
 
 /// How long `up` waits to learn whether the fleet was joined.
 const FLEET_PATIENCE: Duration = Duration::from_secs(3);
@@ -89,7 +90,9 @@ pub fn down(places: &Places) -> CommandResult {
         return Err(connection::no_supervisor(places));
     };
 
-    launch::stop(client);
+    for farewell in launch::stop(client) {
+        output::line(&plain(&farewell))?;
+    }
 
     output::line("the supervisor and its agents have stopped")
 }

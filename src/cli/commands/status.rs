@@ -8,6 +8,7 @@ use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::text_table::{Cell, TextTable};
 use crate::model::{FILES_CHANGED, TASKS_DONE, words};
+use crate::present;
 use crate::present::entries;
 use crate::text::plain;
 
@@ -94,7 +95,7 @@ fn change_today(metric: &MetricEntry) -> Option<String> {
     Some(format!("{} {change}", metric.name))
 }
 
-/// Returns the lines under the table: open pauses, each agent's causes, warnings, and the fleet.
+/// Returns the lines under the table: open pauses, each agent's causes, sessions, warnings, and the fleet.
 fn notes(snapshot: &Snapshot) -> Vec<String> {
     let mut notes = Vec::new();
 
@@ -108,6 +109,9 @@ fn notes(snapshot: &Snapshot) -> Vec<String> {
         notes.extend(agent_notes(agent));
     }
 
+    for agent in &snapshot.agents {
+        notes.extend(session_note(agent));
+    }
     for warning in &snapshot.warnings {
         notes.push(note("warning", Ink::Yellow, warning));
     }
@@ -138,6 +142,17 @@ fn agent_notes(agent: &AgentEntry) -> Vec<String> {
         notes.push(note(&label, ink, &entries::cause_sentence(cause)));
     }
 
+    if agent.your_turn {
+        let said = agent.last_message.as_deref().map(present::closing_words);
+        let label = format!("{} your turn", agent.name);
+
+        notes.push(note(
+            &label,
+            Ink::Cyan,
+            said.as_deref().unwrap_or("it waits for a prompt"),
+        ));
+    }
+
     if let Some(last_skip) = &agent.last_skip {
         let lines = words::count(agent.skipped, "line");
         let label = format!("{} skipped {lines}", agent.name);
@@ -146,6 +161,12 @@ fn agent_notes(agent: &AgentEntry) -> Vec<String> {
     }
 
     notes
+}
+
+fn session_note(agent: &AgentEntry) -> Option<String> {
+    let session = present::describe_session(agent.session.as_ref()?, &agent.identity);
+
+    Some(note(&format!("{} session", agent.name), Ink::Dim, &session))
 }
 
 fn fleet_note(fleet: &FleetEntry) -> String {

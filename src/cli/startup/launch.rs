@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::handshake::{Role, SUBCOMMAND, StartReport};
 use super::log::start_log;
-use crate::api::Request;
+use crate::api::{Reply, Request};
 use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
@@ -74,17 +74,21 @@ pub fn start(places: &Places, role: Role) -> CommandResult<LaunchOutcome> {
     not_started
 }
 
-/// Shuts a supervisor down, and waits until it has gone, which is after its children have.
-pub fn stop(mut client: Client) {
+/// Shuts a supervisor down, and waits until it has gone, which is after its children have. Returns what
+/// it said of the conversations that this ended.
+pub fn stop(mut client: Client) -> Vec<String> {
     // One that cannot be told is going already.
     let _ = client.send(&Request::Down);
 
+    let mut farewells = Vec::new();
+
     loop {
-        // A supervisor of another version may say things that cannot be read.
-        if let Err(error) = client.receive()
-            && error.kind() != io::ErrorKind::InvalidData
-        {
-            return;
+        match client.receive() {
+            Ok(Reply::Notice(farewell)) => farewells.push(farewell),
+            Ok(_) => {}
+            // A supervisor of another version may say things that cannot be read.
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {}
+            Err(_) => return farewells,
         }
     }
 }

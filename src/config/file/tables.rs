@@ -9,8 +9,9 @@ use super::values::{
     QuantityValue, SizeValue, TextValue, TimeOfDayValue,
 };
 use crate::config::spec::console::ConsoleOptions;
+use crate::config::spec::session::SessionUse;
 use crate::config::spec::settings::Restart;
-use crate::model::{Better, Protocol};
+use crate::model::{Better, BreakKind, Protocol};
 
 table! {
     /// The dogwatch config file.
@@ -82,6 +83,11 @@ table_with_task! {
         max_runs: CountValue,
         /// Files whose change pauses the agent before its next run.
         pin: Vec<String>,
+        /// "same": each run goes on with the last one's session. Default: "fresh".
+        session: SessionUse,
+        /// The same session goes on by itself when a rate "limit" lifts, or at the "restart" after a crash or `down`.
+        continue_after: Vec<BreakKind>,
+        reserve: ReserveTable,
         scanners: Ordered<ScannerTable>,
         actions: Ordered<TaskTable>,
         metrics: Ordered<MetricTable>,
@@ -112,6 +118,15 @@ table! {
         count: Vec<String>,
         /// No change to these is. This wins over `count`.
         ignore: Vec<String>,
+    }
+}
+
+table! {
+    /// The percent of a plan's window that is left for you. No run starts inside it.
+    #[serde(rename = "Reserve")]
+    ReserveTable {
+        five_hour: QuantityValue,
+        week: QuantityValue,
     }
 }
 

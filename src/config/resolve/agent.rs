@@ -6,6 +6,7 @@ use super::metric::metrics;
 use super::progress::progress;
 use super::schedule::schedule;
 use super::scope::Scope;
+use super::session::{continuity, reserve};
 use super::settings::{refuse_zero, settings};
 use crate::config::file::tables::{AgentTable, SettingsTable};
 use crate::config::file::values::Meaning;
@@ -21,6 +22,7 @@ pub fn agent(name: &str, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Che
     let settings = settings(&SettingsTable::from(table), defaults, scope, at)?;
     let kind = kind(table, &settings, scope, at)?;
     let schedule = schedule(table, at)?;
+    let continuity = continuity(table, &kind, at)?;
 
     let max_runs = table.max_runs.value();
     if let Some(count) = max_runs {
@@ -51,5 +53,8 @@ pub fn agent(name: &str, table: &AgentTable, scope: &Scope, at: &KeyPath) -> Che
         progress,
         files,
         conversation: false,
+        continuity,
+        reserve: reserve(table, at)?,
+        budget: None,
     })
 }

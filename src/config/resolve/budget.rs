@@ -56,5 +56,7 @@ fn limit_for(window: BudgetWindow, table: &BudgetTable) -> Option<Amount> {
         BudgetWindow::Day => table.per_day.value(),
         BudgetWindow::Month => table.per_month.value(),
         BudgetWindow::Run => table.per_run.value(),
+        // Only `run --budget` has one.
+        BudgetWindow::Total => None,
     }
 }

@@ -104,14 +104,16 @@ fn refuse_idle_keys(table: &AgentTable, kind: &Kind, at: &KeyPath) -> Checked<()
     let is_work_loop = matches!(kind, Kind::Loop { .. });
 
     if !is_process {
-        let idle = keys_set!(table, [args, prompt, prompt_file]);
+        let idle = keys_set!(table, [args, prompt, prompt_file, session, continue_after]);
         refuse_first(&idle, "a `command` or a `protocol`", at)?;
     }
 
     if !is_process && !is_work_loop {
         let idle = keys_set!(
             table,
-            [every, cron, until, max_runs, pin, approve, before, after]
+            [
+                every, cron, until, max_runs, pin, approve, before, after, reserve
+            ]
         );
         refuse_first(&idle, "a `command` or `scanners`", at)?;
     }

@@ -15,6 +15,7 @@ mod price;
 mod progress;
 mod schedule;
 mod scope;
+mod session;
 mod settings;
 mod task;
 mod work_loop;

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::budget::Budget;
 use super::endpoint::Endpoint;
 use super::files::WatchedFiles;
 use super::filter::filter_of_flag;
 use super::metric::Metric;
 use super::progress::ProgressFiles;
+use super::session::{Continuity, Reserve, SessionUse};
 use super::settings::Settings;
 use super::subscription::Subscription;
 use super::task::{Program, Prompt, Task};
@@ -16,7 +18,7 @@ use crate::api::RunRequest;
 use crate::config::command::Command;
 use crate::config::context::Context;
 use crate::config::schedule::Schedule;
-use crate::model::{AgentName, Problem, Span, Watch, limits};
+use crate::model::{AgentName, Amount, BreakKind, Problem, Span, Watch, limits};
 use crate::protocol;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +37,10 @@ pub struct AgentSpec {
     pub files: WatchedFiles,
     /// Begun by `run`: its process stays open after a result, for `say`.
     pub conversation: bool,
+    pub continuity: Continuity,
+    pub reserve: Reserve,
+    /// Begun by `run --budget`: the dollars for its whole life.
+    pub budget: Option<Amount>,
 }
 
 /// What dogwatch does for an agent.
@@ -68,6 +74,9 @@ impl AgentSpec {
             progress: ProgressFiles::default(),
             files: WatchedFiles::default(),
             conversation: false,
+            continuity: Continuity::default(),
+            reserve: Reserve::default(),
+            budget: None,
         }
     }
 
@@ -88,7 +97,12 @@ impl AgentSpec {
         let protocol = request.protocol;
         let program = program_of_run(&request)?;
         let conversation = is_conversation(&request);
-        if program.needs_prompt() && request.prompt.is_none() && !conversation {
+        let continuity = continuity_of_run(&request);
+        let prompt = match request.prompt_file {
+            Some(path) => Some(Prompt::File(path)),
+            None => request.prompt.map(Prompt::Text),
+        };
+        if program.needs_prompt() && prompt.is_none() && !conversation {
             return Err(Problem::new(format!("{protocol} needs a prompt"))
                 .with_help(format!("dogwatch run {protocol} \"fix the tests\"")));
         }
@@ -98,19 +112,27 @@ impl AgentSpec {
             base_env: Some(Arc::new(request.env)),
             keeps_printout: request.wait && protocol::spec(protocol).is_plain_text(),
             timeout: request.timeout.and_then(|it| Span::from_std(it).ok()),
+            budgets: Vec::from_iter(request.budget.map(|_| Budget::name_for_run(&name))),
             ..Settings::default()
         };
         let task = Task {
             protocol,
             filter: filter_of_flag(request.jq.as_deref(), protocol)?,
-            prompt: request.prompt.map(Prompt::Text),
+            prompt,
             ..Task::new(program, settings.clone())
         };
+
+        if request.session.is_some() {
+            task.check_can_continue()?;
+        }
 
         Ok(Self {
             kind: Kind::Process(Box::new(task)),
             settings,
+            until: request.until.map(Command::Shell),
             conversation,
+            continuity,
+            budget: request.budget,
             ..Self::observed(&name)
         })
     }
@@ -188,7 +210,8 @@ impl AgentSpec {
         distinct.into_iter().collect()
     }
 
-    fn own_task(&self) -> Option<&Task> {
+    /// Returns what it runs, if it is one process.
+    pub fn own_task(&self) -> Option<&Task> {
         let Kind::Process(task) = &self.kind else {
             return None;
         };
@@ -243,5 +266,19 @@ fn is_conversation(request: &RunRequest) -> bool {
     let capabilities = protocol::spec(request.protocol);
     let is_spoken_to = capabilities.listens() && request.prompt.is_some();
 
-    (capabilities.takes_turns() || is_spoken_to) && !request.wait
+    (capabilities.takes_turns() || is_spoken_to) && !request.wait && request.until.is_none()
+}
+
+/// A `run` goes on after a limit, unless somebody waits for it. It stays in a session that it adopts.
+fn continuity_of_run(request: &RunRequest) -> Continuity {
+    let mut continuity = Continuity::default();
+
+    if request.session.is_some() {
+        continuity.session = SessionUse::Same;
+    }
+    if !request.wait {
+        continuity.continue_after.insert(BreakKind::Limit);
+    }
+
+    continuity
 }

@@ -9,7 +9,7 @@ pub const DEFAULT_UNIT: &str = "usd";
 
 named! {
     /// The stretch over which a limit counts.
-    BudgetWindow { Hour = "hour", Day = "day", Month = "month", Run = "run" }
+    BudgetWindow { Hour = "hour", Day = "day", Month = "month", Run = "run", Total = "total" }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,19 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// Returns the name of the budget that `run --budget` gives an agent.
+    pub fn name_for_run(agent: &str) -> String {
+        format!("run:{agent}")
+    }
+
+    /// Returns a budget of so many dollars, which never fills again.
+    pub fn for_life(dollars: Amount) -> Self {
+        Self {
+            unit: DEFAULT_UNIT.to_owned(),
+            limits: BTreeMap::from([(BudgetWindow::Total, dollars)]),
+        }
+    }
+
     /// Returns a cost by unit. A bare number takes the one unit that these budgets share, or dollars if there are none.
     /// If their units differ it could mean either, and the result is `None`.
     pub fn spend_of<'a>(cost: &Cost, budgets: impl Iterator<Item = &'a Self>) -> Option<Spend> {

@@ -12,6 +12,7 @@ pub mod fleet;
 pub mod metric;
 pub mod prices;
 pub mod progress;
+pub mod session;
 pub mod settings;
 pub mod subscription;
 pub mod task;

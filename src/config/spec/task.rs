@@ -6,7 +6,7 @@ use super::endpoint::Endpoint;
 use super::settings::Settings;
 use crate::config::command::Command;
 use crate::filter::Filter;
-use crate::model::Protocol;
+use crate::model::{Problem, Protocol};
 use crate::protocol;
 
 /// Words by which Gemini CLI is left to choose a model.
@@ -59,18 +59,58 @@ impl Task {
         self.before.iter().chain(&self.after)
     }
 
+    /// Says why a new process of its could not go on with an earlier one's session, if it could not.
+    pub fn check_can_continue(&self) -> Result<(), Problem> {
+        let protocol = self.protocol;
+
+        let Some(sessions) = &protocol::spec(protocol).sessions else {
+            return Err(
+                Problem::new(format!("{protocol} cannot go on with a session"))
+                    .with_help("claude, codex, gemini, acp and pi can"),
+            );
+        };
+
+        if !sessions.are_saved_with(self.stock_arguments()) {
+            let option = sessions.unsaved_option.unwrap_or_default();
+
+            return Err(
+                Problem::new(format!("with {option}, {protocol} keeps no session"))
+                    .with_help("leave that option out"),
+            );
+        }
+
+        Ok(())
+    }
+
+    /// Returns the protocol's own program, as the task names it, unless the task runs another.
+    pub fn stock_program(&self) -> Option<&str> {
+        let stock = protocol::spec(self.protocol).stock_command()?.program();
+
+        match &self.program {
+            Program::Stock(_) => Some(stock),
+            Program::Command(Command::Argv(argv)) => {
+                let program = argv.first().map(String::as_str);
+
+                program.filter(|program| Path::new(program).ends_with(stock))
+            }
+            Program::Command(Command::Shell(_)) | Program::Http(_) => None,
+        }
+    }
+
+    /// Returns the value that the user gives to one of that program's options.
+    pub fn stock_option(&self, option: &str) -> Option<String> {
+        last_value(self.stock_arguments(), &[option])
+    }
+
     /// Returns what the user gives to the protocol's own program, or nothing if it runs another.
     pub fn stock_arguments(&self) -> &[String] {
-        let Some(stock) = protocol::spec(self.protocol).stock_command() else {
+        if self.stock_program().is_none() {
             return &[];
-        };
+        }
 
         match &self.program {
             Program::Stock(args) => args,
-            Program::Command(Command::Argv(argv)) => match argv.split_first() {
-                Some((program, args)) if Path::new(program).ends_with(stock.program()) => args,
-                Some(_) | None => &[],
-            },
+            Program::Command(Command::Argv(argv)) => &argv[1..],
             Program::Command(Command::Shell(_)) | Program::Http(_) => &[],
         }
     }

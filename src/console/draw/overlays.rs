@@ -1,4 +1,4 @@
-//! The editors, and the question before a stop.
+//! The editors, and the question before a drastic step.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -12,13 +12,12 @@ use super::scene::ConsoleScene;
 use crate::api::View;
 use crate::console::drawn::Drawn;
 use crate::console::editor::{Editor, EditorPurpose};
-use crate::console::overlays::Overlay;
+use crate::console::overlays::{Confirmation, DrasticStep, Overlay};
 use crate::console::selected;
 use crate::console::theme::{ACCENT, BAD, PLAIN, QUIET, STRONG};
-use crate::model::AgentName;
 use crate::present::entries;
 
-const STOP_QUESTION: Size = Size::new(56, 4);
+const QUESTION: Size = Size::new(56, 4);
 
 /// The height of the editor for a note or an instruction, with its border and its keys.
 const TEXT_EDITOR_HEIGHT: u16 = 7;
@@ -48,8 +47,8 @@ pub fn draw(
             help::draw(keys, scene.view, &mut drawn.scroll, body, buffer);
             drawn.card = None;
         }
-        Some(Overlay::ConfirmStop(agent)) => {
-            draw_stop_question(agent, body, buffer);
+        Some(Overlay::Confirm(confirmation)) => {
+            draw_question(confirmation, body, buffer);
             drawn.card = None;
         }
         Some(Overlay::Editor(editor)) => match EditorBox::of(editor.purpose(), body) {
@@ -59,14 +58,27 @@ pub fn draw(
     }
 }
 
-fn draw_stop_question(agent: &AgentName, body: Rect, buffer: &mut Buffer) {
-    let area = body.centered(Length(STOP_QUESTION.width), Length(STOP_QUESTION.height));
-    Clear.render(area, buffer);
-    let inner = padded(Border::new("Stop", BAD).draw(area, buffer));
+fn draw_question(confirmation: &Confirmation, body: Rect, buffer: &mut Buffer) {
+    let agent = &confirmation.agent;
+    let (title, question, effect) = match confirmation.step {
+        DrasticStep::Stop => (
+            "Stop",
+            format!("Stop {agent}, and end its run?"),
+            " stops it; any other key does not",
+        ),
+        DrasticStep::StartAfresh => (
+            "Start afresh",
+            format!("Leave the session of {agent} behind?"),
+            " starts afresh; an instruction would go on",
+        ),
+    };
 
-    let question = format!("Stop {agent}, and end its run?");
+    let area = body.centered(Length(QUESTION.width), Length(QUESTION.height));
+    Clear.render(area, buffer);
+    let inner = padded(Border::new(title, BAD).draw(area, buffer));
+
     let question = Row::new().rest(&question, inner.width, STRONG);
-    let keys = Row::of("y", ACCENT.bold()).add(" stops it; any other key does not", PLAIN);
+    let keys = Row::of("y", ACCENT.bold()).add(effect, PLAIN);
 
     put([question, keys], inner, buffer);
 }

@@ -15,12 +15,30 @@ pub enum Life {
     Forgotten,
 }
 
+/// The operator's claim on an agent's session.
+#[derive(Clone, Copy)]
+struct Attachment {
+    since: Time,
+    /// This supervisor waits for the terminal to let go of it.
+    is_handed_over: bool,
+}
+
+impl Attachment {
+    fn since(since: Time) -> Self {
+        Self {
+            since,
+            is_handed_over: false,
+        }
+    }
+}
+
 /// What the operator and the config have made of an agent. A replay moves it by the same methods.
 pub struct Lifecycle {
     origin: Origin,
     first_seen: Time,
     life: Life,
-    is_held: bool,
+    is_frozen: bool,
+    attachment: Option<Attachment>,
     /// Why it starts no more runs until it is told to.
     finished: Option<Finish>,
     /// Since when it has been paused or held.
@@ -33,7 +51,8 @@ impl Lifecycle {
             origin: row.origin,
             first_seen: row.first_seen,
             life: Life::Listed,
-            is_held: row.held,
+            is_frozen: row.held,
+            attachment: row.attached_at.map(Attachment::since),
             finished: row.finished,
             restrained_since: None,
         }
@@ -62,8 +81,23 @@ impl Lifecycle {
         self.life == Life::Enabled
     }
 
+    /// Whether nothing may run for it: the operator has frozen it, or has its session.
     pub fn is_held(&self) -> bool {
-        self.is_held
+        self.is_frozen || self.is_attached()
+    }
+
+    /// Whether `hold` holds it.
+    pub fn is_frozen(&self) -> bool {
+        self.is_frozen
+    }
+
+    /// Whether its session is in the operator's terminal, or on its way there.
+    pub fn is_attached(&self) -> bool {
+        self.attachment.is_some()
+    }
+
+    pub fn attached_at(&self) -> Option<Time> {
+        Some(self.attachment?.since)
     }
 
     pub fn finished(&self) -> Option<Finish> {
@@ -118,11 +152,27 @@ impl Lifecycle {
     }
 
     pub fn hold(&mut self) {
-        self.is_held = true;
+        self.is_frozen = true;
     }
 
     pub fn release(&mut self) {
-        self.is_held = false;
+        self.is_frozen = false;
+    }
+
+    pub fn attach(&mut self, now: Time) {
+        self.attachment = Some(Attachment::since(now));
+    }
+
+    /// Records that its session is with the terminal. Returns since when, if that is news.
+    pub fn hand_over(&mut self) -> Option<Time> {
+        let attachment = self.attachment.as_mut().filter(|it| !it.is_handed_over)?;
+        attachment.is_handed_over = true;
+
+        Some(attachment.since)
+    }
+
+    pub fn take_back(&mut self) {
+        self.attachment = None;
     }
 
     /// Stops it at the operator's word. That ends a hold too.

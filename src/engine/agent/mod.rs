@@ -12,10 +12,13 @@ mod job;
 mod lifecycle;
 mod meter;
 mod metrics;
+mod notified;
 mod own_budgets;
 mod pins;
 mod probes;
+mod run_recipe;
 mod seen_ids;
+mod session;
 mod skips;
 mod subscriber;
 mod tallies;
@@ -36,14 +39,17 @@ pub use self::findings::{
 pub use self::followed_log::FollowedLog;
 pub use self::goal::Goal;
 pub use self::health::{Health, LASTING_OUTAGE, Patience, Probing, RefusedRun};
-pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran};
+pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran, Sequel};
 pub use self::lifecycle::{Life, Lifecycle};
 pub use self::meter::{Estimate, SpendMeter};
 pub use self::metrics::{Metrics, Movement};
+pub use self::notified::Notified;
 pub use self::own_budgets::{LimitUpdate, OwnBudgets, lapses_at};
 pub use self::pins::Pins;
 pub use self::probes::{Depth, Probes};
+pub use self::run_recipe::RunRecipe;
 pub use self::seen_ids::{SeenIds, Sighting};
+pub use self::session::{KeptSession, Reopening, WriterCheck};
 pub use self::skips::Skips;
 pub use self::subscriber::Subscriber;
 pub use self::tallies::Tallies;
@@ -56,14 +62,15 @@ use super::table::LastSaved;
 use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
-    AgentName, AgentRow, Amount, Calendar, Changes, ConfigPart, DocumentRow, FindingRow, Finish,
-    Flaw, FollowedLogRow, MetricRow, OwnBudgetRow, PinRow, SpendMarks, Tally, TallyKind, Time,
-    Verdict,
+    AgentName, AgentRow, Amount, Break, Calendar, Changes, ConfigPart, DocumentRow, FindingRow,
+    Finish, Flaw, FollowedLogRow, MetricRow, OwnBudgetRow, PinRow, Recipe, SessionId, SpendMarks,
+    Tally, TallyKind, Time,
 };
 
 /// What the store holds of one agent.
 pub struct StoredAgent {
     pub row: AgentRow,
+    pub recipe: Option<Recipe>,
     pub findings: Vec<FindingRow>,
     pub metrics: Vec<MetricRow>,
     pub own_budgets: Vec<OwnBudgetRow>,
@@ -80,6 +87,7 @@ impl StoredAgent {
     pub fn new(row: AgentRow) -> Self {
         Self {
             row,
+            recipe: None,
             findings: Vec::new(),
             metrics: Vec::new(),
             own_budgets: Vec::new(),
@@ -117,8 +125,9 @@ pub struct Agent {
     seen_ids: SeenIds,
     feed: ActivityFeed,
     turn: Turn,
-    /// The verdict of which `[notify]` last told.
-    notified: Option<Verdict>,
+    session: KeptSession,
+    recipe: RunRecipe,
+    notified: Notified,
     saved_row: LastSaved<AgentRow>,
 }
 
@@ -168,7 +177,9 @@ impl Agent {
             seen_ids: SeenIds::load(name, stored.event_ids),
             feed: ActivityFeed::default(),
             turn: Turn::default(),
-            notified: row.notified,
+            session: KeptSession::load(&row.session),
+            recipe: RunRecipe::load(name, stored.recipe),
+            notified: Notified::load(row.notified),
             saved_row: LastSaved::new(Some(row)),
         }
     }
@@ -348,17 +359,47 @@ impl Agent {
         subscription.is_some_and(|it| it.frames.say.is_none())
     }
 
-    pub fn notified(&self) -> Option<Verdict> {
-        self.notified
+    pub fn session(&self) -> &KeptSession {
+        &self.session
     }
 
-    pub fn set_notified(&mut self, verdict: Verdict) {
-        self.notified = Some(verdict);
+    pub fn session_mut(&mut self) -> &mut KeptSession {
+        &mut self.session
     }
 
-    /// Has `[notify]` told of its next verdict, even if that is the same as the last.
-    pub fn clear_notified(&mut self) {
-        self.notified = None;
+    pub fn recipe(&self) -> &RunRecipe {
+        &self.recipe
+    }
+
+    pub fn recipe_mut(&mut self) -> &mut RunRecipe {
+        &mut self.recipe
+    }
+
+    pub fn notified_mut(&mut self) -> &mut Notified {
+        &mut self.notified
+    }
+
+    /// Its session, if a new process could go on with that.
+    pub fn resumable_session(&self) -> Option<&SessionId> {
+        // An id that could pass for an option is never put on a command line.
+        let id = self.session.id().filter(|id| !id.starts_with('-'))?;
+        self.spec.own_task()?.check_can_continue().ok()?;
+
+        Some(id)
+    }
+
+    /// What broke its last run off, if its settings have the session go on after that.
+    pub fn break_to_continue(&self) -> Option<&Break> {
+        let wanted = &self.spec.continuity.continue_after;
+
+        self.session
+            .last_break()
+            .filter(|last| wanted.contains(&last.kind))
+    }
+
+    /// Whether its next run has been asked for: by the operator's words, or by its timetable.
+    pub fn wants_to_run(&self) -> bool {
+        self.timetable.is_wanted() || self.session.has_unsaid()
     }
 
     /// Whether it has a job in hand, or its scanners or its `until` are running.
@@ -569,6 +610,7 @@ impl Agent {
     /// Has every row written again.
     pub fn mark_all_changed(&mut self) {
         self.saved_row.mark_changed();
+        self.recipe.mark_changed();
         self.findings.mark_all_changed();
         self.metrics.mark_all_changed();
         self.own_budgets.mark_all_changed();
@@ -582,6 +624,7 @@ impl Agent {
         let row = self.row();
         changes.rows.agents.extend(self.saved_row.if_changed(row));
 
+        self.recipe.save(changes);
         self.findings.save(changes);
         self.metrics.save(changes);
         self.own_budgets.save(changes);
@@ -599,7 +642,7 @@ impl Agent {
             name: self.name.clone(),
             origin: self.lifecycle.origin(),
             first_seen: self.lifecycle.first_seen(),
-            held: self.lifecycle.is_held(),
+            held: self.lifecycle.is_frozen(),
             finished: self.lifecycle.finished(),
             watch: self.subscriber.watch().cloned(),
             cursor: self.subscriber.cursor().map(str::to_owned),
@@ -610,7 +653,9 @@ impl Agent {
             skipped: self.skips.count(),
             last_skip: last_skip.map(|skip| skip.why.clone()),
             last_skip_subject: last_skip.map(|skip| skip.subject).unwrap_or_default(),
-            notified: self.notified,
+            notified: self.notified.verdict(),
+            attached_at: self.lifecycle.attached_at(),
+            session: self.session.row().clone(),
             last_event_at: self.health.last_event_at(),
             health: self.health.history().clone(),
             goal: self.goal.row().clone(),

@@ -1,6 +1,6 @@
 //! Budgets that an agent keeps itself, and only tells us of.
 
-use crate::config::BudgetWindow;
+use crate::config::{BudgetWindow, Reserve};
 use crate::engine::budgets::Shortfall;
 use crate::engine::dropped::Dropped;
 use crate::engine::table::Table;
@@ -14,6 +14,14 @@ pub enum LimitUpdate {
     Same,
     /// It is new or has changed, so other findings may fit it.
     Changed,
+}
+
+/// A window of a plan, of which no more than the human's share is left.
+pub struct ReservedWindow<'a> {
+    pub budget: &'a BudgetUpdate,
+    /// That share, in percent.
+    pub kept: Amount,
+    pub frees_at: Time,
 }
 
 /// The agent's last word on each of at most [`limits::BUDGETS_PER_AGENT`] windows.
@@ -76,6 +84,15 @@ impl OwnBudgets {
         })
     }
 
+    /// The window of its plan that is used up to the share kept for the human, and that frees last.
+    pub fn in_reserve(&self, reserve: &Reserve, now: Time) -> Option<ReservedWindow<'_>> {
+        let reached = self.all().filter_map(|row| reserved_window(row, reserve));
+
+        reached
+            .filter(|it| it.frees_at > now)
+            .max_by_key(|it| it.frees_at)
+    }
+
     /// Keeps the agent's word on a budget. A unit that it leaves out stays as it was.
     pub fn update(&mut self, mut budget: BudgetUpdate, at: Time) -> Result<LimitUpdate, Dropped> {
         let id = id_of(&budget);
@@ -121,6 +138,26 @@ impl OwnBudgets {
     }
 }
 
+fn reserved_window<'a>(row: &'a OwnBudgetRow, reserve: &Reserve) -> Option<ReservedWindow<'a>> {
+    let budget = &row.budget;
+
+    let (kept, length) = match (budget.unit.as_deref()?, budget.window.as_deref()?) {
+        ("percent", "5h") => (reserve.five_hour?, Span::hours(5)),
+        ("percent", "week") => (reserve.week?, Span::weeks(1)),
+        _ => return None,
+    };
+
+    if budget.used? + kept < budget.limit {
+        return None;
+    }
+
+    Some(ReservedWindow {
+        budget,
+        kept,
+        frees_at: budget.resets_at.unwrap_or(row.updated_at + length),
+    })
+}
+
 fn id_of(budget: &BudgetUpdate) -> String {
     let window = budget.window.as_deref().unwrap_or_default();
 
@@ -141,7 +178,7 @@ pub fn lapses_at(row: &OwnBudgetRow) -> Option<Time> {
         BudgetWindow::Hour => Span::hours(1),
         BudgetWindow::Day => Span::days(1),
         BudgetWindow::Month => Span::days(31),
-        BudgetWindow::Run => return None,
+        BudgetWindow::Run | BudgetWindow::Total => return None,
     };
 
     Some(row.updated_at + length)

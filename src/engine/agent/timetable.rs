@@ -148,13 +148,18 @@ impl Timetable {
         self.runs += 1;
     }
 
+    /// Takes back the count of a run that is going to be continued, since its sequel will be counted.
+    pub fn uncount_run(&mut self) {
+        self.runs = self.runs.saturating_sub(1);
+    }
+
     /// Counts failures in a row. A run for which nobody is at fault leaves the count as it is, and
     /// one that was refused before it did anything is not counted as a run.
     pub fn count_result(&mut self, result: &RunResult) {
         match result {
             RunResult::Succeeded => self.failures = 0,
             RunResult::Failed(_) => self.failures += 1,
-            RunResult::Refused(_, RunReach::NotBegun) => self.runs = self.runs.saturating_sub(1),
+            RunResult::Refused(_, RunReach::NotBegun) => self.uncount_run(),
             RunResult::Refused(_, RunReach::Begun)
             | RunResult::OutOfBudget
             | RunResult::Stopped => {}

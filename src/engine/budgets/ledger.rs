@@ -27,6 +27,7 @@ pub fn used(ledger: &LedgerRow, window: BudgetWindow, now: Time) -> Amount {
         BudgetWindow::Hour => last_hour(ledger, now).map(|charge| charge.amount).sum(),
         BudgetWindow::Day if now < ledger.day_ends => ledger.day,
         BudgetWindow::Month if now < ledger.month_ends => ledger.month,
+        BudgetWindow::Total => ledger.total,
         BudgetWindow::Day | BudgetWindow::Month | BudgetWindow::Run => Amount::ZERO,
     }
 }
@@ -58,7 +59,7 @@ pub fn frees_at(
         BudgetWindow::Hour => hour_frees_at(ledger, amount, now),
         BudgetWindow::Day => Some(ledger.day_ends),
         BudgetWindow::Month => Some(ledger.month_ends),
-        BudgetWindow::Run => None,
+        BudgetWindow::Run | BudgetWindow::Total => None,
     }
 }
 
@@ -113,6 +114,8 @@ pub fn charge(ledger: &mut LedgerRow, amount: Amount, at: Time, now: Time, calen
     if at == now || calendar.first_of_month(at) == calendar.first_of_month(now) {
         ledger.month = (ledger.month + amount).max(Amount::ZERO);
     }
+
+    ledger.total = (ledger.total + amount).max(Amount::ZERO);
 
     add_in_order(&mut ledger.recent, Charge { at, amount });
     ledger

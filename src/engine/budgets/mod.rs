@@ -16,7 +16,7 @@ pub use self::need::{LEAST_AMOUNT, Need, Shortfall};
 use super::outbox::Outbox;
 use super::runs::Runs;
 use super::table::Table;
-use crate::config::{Budget, BudgetWindow, Config, Prices, Task};
+use crate::config::{AgentSpec, Budget, BudgetWindow, Config, Prices, Task};
 use crate::model::{AgentName, Amount, Changes, LedgerRow, RunRow, Span, SpendGap, Time, USD};
 
 /// One limit of one budget.
@@ -31,6 +31,8 @@ struct Limit<'a> {
 /// What a run has reserved is kept with the run, so it cannot outlast it.
 pub struct Budgets {
     configured: BTreeMap<String, Budget>,
+    /// Those of `run --budget`.
+    of_runs: BTreeMap<String, Budget>,
     /// The agents that draw on each budget.
     members: BTreeMap<String, Vec<AgentName>>,
     ledgers: Table<String, LedgerRow>,
@@ -49,6 +51,7 @@ impl Budgets {
 
         Self {
             configured: BTreeMap::new(),
+            of_runs: BTreeMap::new(),
             members: BTreeMap::new(),
             ledgers,
             line: Line::default(),
@@ -91,18 +94,61 @@ impl Budgets {
                 day_ends: calendar.end_of_day(now),
                 month: spent_since(name, unit, calendar.first_of_month(now)),
                 month_ends: calendar.end_of_month(now),
+                total: Amount::ZERO,
             };
             self.ledgers.insert(name.clone(), ledger);
         }
     }
 
-    /// The budget of this name, if the config has one.
+    /// Takes up the budget for an agent's whole life, with whatever has been charged to it.
+    pub fn open_for_run(&mut self, spec: &AgentSpec) {
+        let Some(budget) = spec.budget.map(Budget::for_life) else {
+            return;
+        };
+        let name = Budget::name_for_run(&spec.name);
+
+        if !self.ledgers.contains(&name) {
+            let ledger = LedgerRow {
+                name: name.clone(),
+                unit: budget.unit.clone(),
+                ..LedgerRow::default()
+            };
+
+            self.ledgers.insert(name.clone(), ledger);
+        }
+
+        self.of_runs.insert(name, budget);
+    }
+
+    /// Drops that budget, since the agent's life is over.
+    pub fn close_for_run(&mut self, agent: &str) {
+        let name = Budget::name_for_run(agent);
+
+        self.gaps.remove(agent);
+        if self.of_runs.remove(&name).is_some() {
+            self.ledgers.remove_all([name]);
+        }
+    }
+
+    /// Whether nothing is left of the budget for the agent's whole life.
+    pub fn is_used_up(&self, spec: &AgentSpec, runs: &Runs, now: Time) -> bool {
+        let need = Need::any_room(&spec.settings);
+
+        spec.budget.is_some() && self.shortfall(&spec.name, &need, runs, now).is_some()
+    }
+
+    /// The budget of this name, if there is one.
     pub fn get(&self, name: &str) -> Option<&Budget> {
-        self.configured.get(name)
+        self.configured.get(name).or_else(|| self.of_runs.get(name))
+    }
+
+    /// The names of the config's budgets, and then of those of `run`.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.configured.keys().chain(self.of_runs.keys())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.configured.is_empty()
+        self.names().next().is_none()
     }
 
     pub fn prices(&self) -> &Prices {

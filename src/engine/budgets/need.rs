@@ -56,7 +56,7 @@ pub struct Shortfall {
 impl Shortfall {
     /// Whether no wait will make room.
     pub fn is_forever(&self) -> bool {
-        self.cost > self.limit || !self.limit.is_positive()
+        self.window == BudgetWindow::Total || self.cost > self.limit || !self.limit.is_positive()
     }
 
     /// Its window, to follow an amount: "an hour", "a day".
@@ -66,6 +66,7 @@ impl Shortfall {
             BudgetWindow::Day => "a day",
             BudgetWindow::Month => "a month",
             BudgetWindow::Run => "a run",
+            BudgetWindow::Total => "in all",
         }
     }
 }

@@ -21,6 +21,7 @@ mod offline;
 mod provider;
 mod rule;
 mod rules;
+mod session;
 mod setup;
 mod spend_unknown;
 mod spinning;

@@ -46,10 +46,11 @@ fn is_busy(case: &Case) -> bool {
         || case.runs.wrapped().has_any_of(agent.name());
     let is_in_finding = agent.findings().summary().running > 0;
     let is_in_job = agent.job().is_in_hand() && !spec.conversation && !only_lingers(case);
+    let is_reopening = agent.job().is_before_run() && agent.session().id().is_some();
     let is_in_check = agent.goal().is_owed() && agent.lifecycle().is_enabled();
-    let is_about_to_run = agent.timetable().is_wanted() && matches!(spec.kind, Kind::Process(_));
+    let is_about_to_run = agent.wants_to_run() && matches!(spec.kind, Kind::Process(_));
 
-    is_in_run || is_in_finding || is_in_job || is_in_check || is_about_to_run
+    is_in_run || is_in_finding || is_in_job || is_reopening || is_in_check || is_about_to_run
 }
 
 fn has_finished(case: &Case) -> bool {

@@ -2,8 +2,12 @@
 
 use super::case::Case;
 use super::rule::Evidence;
+use super::session;
 use crate::engine::agent::LASTING_OUTAGE;
-use crate::model::{Finish, Holdup, HoldupKind, Remedy};
+use crate::model::{Finish, Holdup, HoldupKind, Origin, Remedy, Span};
+
+/// An agent that retries by itself is often held up for this long, with no harm done.
+const LONGEST_PASSING_LIMIT: Span = Span::minutes(5);
 
 /// Its provider has told it to wait.
 pub fn rate_limited(case: &Case) -> Vec<Evidence> {
@@ -28,9 +32,22 @@ pub fn rate_limited(case: &Case) -> Vec<Evidence> {
     let until = case.clock(until);
     let text = format!("It is rate limited until {until}: {}", limit.what);
     let remedy = way_to_go_on("It does not go on by itself. After that, ", case);
-    let remedy = remedy.unwrap_or_else(|| "Nothing, unless it happens often.".into());
+    let remedy = match remedy {
+        Some(remedy) => remedy,
+        None if case.agent.break_to_continue().is_some() => {
+            "Nothing: the same session then goes on by itself.".into()
+        }
+        None => "Nothing, unless it happens often.".into(),
+    };
 
     vec![Evidence::new(text, remedy)]
+}
+
+/// Whether a rate limit has ended a run, or is to last for longer than a retry takes.
+pub fn is_lasting_limit(case: &Case) -> bool {
+    holdup_of(HoldupKind::RateLimit, case).is_some_and(|limit| {
+        limit.in_a_row > 0 || limit.until > Some(limit.since + LONGEST_PASSING_LIMIT)
+    })
 }
 
 /// A rate limit ended its work and has lifted, and nothing will take the work up.
@@ -147,7 +164,8 @@ fn left_by(kind: HoldupKind, subject: &str, case: &Case) -> Option<Evidence> {
     }
 
     let what = &holdup.what;
-    let text = format!("{subject} ended its work, and nothing will start it again: {what}");
+    let lack = session::lack(case);
+    let text = format!("{subject} ended its work, and nothing will start it again{lack}: {what}");
 
     Some(Evidence::new(text, remedy))
 }
@@ -155,6 +173,14 @@ fn left_by(kind: HoldupKind, subject: &str, case: &Case) -> Option<Evidence> {
 /// The command that takes its work up again, after `lead`, if nothing else will.
 fn way_to_go_on(lead: &str, case: &Case) -> Option<Remedy> {
     let agent = case.agent;
+    let is_continued = agent.break_to_continue().is_some();
+    if agent.wants_to_run()
+        || (is_continued && session::goes_on_by_itself(case))
+        || session::may_be_starting(case)
+    {
+        return None;
+    }
+
     let is_between_turns = case.process().is_some() && case.run().is_none();
 
     if agent.spec().conversation && is_between_turns {
@@ -162,10 +188,20 @@ fn way_to_go_on(lead: &str, case: &Case) -> Option<Remedy> {
         return Some(Remedy::with_command(lead, "say", agent.name(), rest));
     }
 
-    match agent.lifecycle().finished()? {
-        Finish::Ran | Finish::MaxRuns => {
-            Some(Remedy::with_command(lead, "start", agent.name(), "."))
+    let lifecycle = agent.lifecycle();
+    let has_nothing_to_come = match lifecycle.finished() {
+        Some(Finish::Ran | Finish::MaxRuns) => true,
+        Some(Finish::Until | Finish::Stopped) => false,
+        None if agent.is_busy() => false,
+        None => {
+            agent.spec().conversation
+                || (lifecycle.origin() == Origin::Run && !lifecycle.is_enabled())
         }
-        Finish::Until | Finish::Stopped => None,
+    };
+
+    if has_nothing_to_come {
+        Some(session::way_to_go_on(lead, case))
+    } else {
+        None
     }
 }

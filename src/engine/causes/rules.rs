@@ -3,8 +3,8 @@
 use super::rule::Rule;
 use super::{
     asked, blocked, busywork, failing, file_unreadable, filter_failing, goal, log_errors,
-    no_progress, offline, provider, setup, spend_unknown, spinning, stalled, stalled_wrapped,
-    step_loop, throttled, tool_servers,
+    no_progress, offline, provider, session, setup, spend_unknown, spinning, stalled,
+    stalled_wrapped, step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -60,6 +60,9 @@ pub fn all() -> Vec<Entry> {
         entry(Code::QueueStuck,         Blocked,   Supervisor, blocked::queue_stuck),
         entry(Code::AuthFailed,         Blocked,   Log,        blocked::auth_failed),
         entry(Code::OutOfCredit,        Blocked,   Log,        provider::out_of_credit),
+        entry(Code::BudgetSpent,        Blocked,   Supervisor, throttled::budget_used_up),
+        entry(Code::SessionUnavailable, Blocked,   Supervisor, session::session_unavailable),
+        entry(Code::CutOff,             Blocked,   Supervisor, session::cut_off),
         entry(Code::RateLimited,        Blocked,   Supervisor, provider::left_by_rate_limit),
         entry(Code::ProviderDown,       Blocked,   Supervisor, provider::left_by_outage),
         entry(Code::PermissionDenied,   Blocked,   Log,        blocked::permission_denied),

@@ -1,16 +1,73 @@
-//! The agent is held back by a budget that will free by itself.
+//! The agent is held back by a budget.
 
 use super::case::Case;
 use super::rule::Evidence;
 use crate::engine::agent::lapses_at;
 use crate::engine::budgets::Need;
-use crate::model::{OwnBudgetRow, Time, words};
+use crate::model::{OwnBudgetRow, Time, USD, words};
 
 /// A budget has no room for what it would do next.
 pub fn budget_spent(case: &Case) -> Vec<Evidence> {
-    let found = [configured_budget(case), own_budget(case)];
+    let found = [configured_budget(case), own_budget(case), reserve(case)];
 
     found.into_iter().flatten().collect()
+}
+
+/// The budget for its whole life is spent, and its work is not done.
+pub fn budget_used_up(case: &Case) -> Vec<Evidence> {
+    let agent = case.agent;
+    let Some(budget) = agent.spec().budget else {
+        return Vec::new();
+    };
+
+    let has_more_to_do =
+        agent.lifecycle().finished().is_none() || case.runs.was_cut_short_by_budget(agent.name());
+    let may_be_done = case.run().is_some()
+        || agent.goal().is_met()
+        || (agent.goal().is_owed() && agent.lifecycle().is_enabled());
+
+    if !has_more_to_do
+        || may_be_done
+        || case.is_excused()
+        || !case.budgets.is_used_up(agent.spec(), case.runs, case.now())
+    {
+        return Vec::new();
+    }
+
+    let text = format!(
+        "It has spent the {} of its --budget",
+        words::quantity(budget, USD)
+    );
+    let remedy = if agent.resumable_session().is_some() {
+        "To go on, `dogwatch run` it again with a new --budget, and with --session for the same session."
+    } else {
+        "To go on, `dogwatch run` it again with a new --budget."
+    };
+
+    vec![Evidence::new(text, remedy)]
+}
+
+fn reserve(case: &Case) -> Option<Evidence> {
+    let agent = case.agent;
+    if case.run().is_some() || agent.lifecycle().finished().is_some() {
+        return None;
+    }
+
+    let window = agent
+        .own_budgets()
+        .in_reserve(&agent.spec().reserve, case.now())?;
+    let budget = window.budget;
+
+    let text = format!(
+        "{}% of the {} window of {} is used, and its reserve keeps {}% for you, so no run starts{}",
+        budget.used.unwrap_or_default(),
+        budget.window.as_deref().unwrap_or_default(),
+        budget.name,
+        window.kept,
+        until(Some(window.frees_at), case),
+    );
+
+    Some(Evidence::new(text, "Wait, or lower `reserve`."))
 }
 
 fn configured_budget(case: &Case) -> Option<Evidence> {

@@ -5,6 +5,7 @@ use std::mem;
 
 use super::case::Case;
 use super::occupation::{self, Occupation};
+use super::provider;
 use super::rules::{self, Basis, Entry};
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;
@@ -29,6 +30,38 @@ impl Judgement {
         let worst = self.causes.first().and_then(|cause| cause.verdict);
 
         self.verdict == Verdict::Waiting && worst != Some(Verdict::Waiting)
+    }
+
+    /// The limit or the cap that holds the agent back for now, if one does.
+    pub fn limit(&self, case: &Case) -> Option<CauseCode> {
+        if self.verdict != Verdict::Throttled {
+            return None;
+        }
+
+        let is_limit = |cause: &&Cause| {
+            cause.code == CauseCode::BudgetSpent
+                || (cause.code == CauseCode::RateLimited && provider::is_lasting_limit(case))
+        };
+
+        self.causes
+            .iter()
+            .find(is_limit)
+            .map(|cause| cause.code.clone())
+    }
+
+    /// Whether no run can start until the operator has mended something.
+    pub fn is_at_dead_end(&self) -> bool {
+        self.causes.iter().any(|cause| {
+            let bars_runs = matches!(
+                cause.code,
+                CauseCode::BudgetSpent
+                    | CauseCode::SpendUnknown
+                    | CauseCode::GoalCheckBroken
+                    | CauseCode::SessionUnavailable
+            );
+
+            bars_runs && cause.verdict == Some(Verdict::Blocked)
+        })
     }
 
     /// The first cause by which a budget keeps the agent from starting a run.

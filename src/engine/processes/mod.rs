@@ -14,7 +14,7 @@ use super::effect::{Effect, Launch, Notice, Purpose, UntilFailure};
 use super::exit::Exit;
 use super::outbox::Outbox;
 use crate::config::{Command, Placeholders, Program, Settings, Task};
-use crate::model::{AgentName, Amount, ProcessId, RunId, Span, Time};
+use crate::model::{AgentName, Amount, ProcessId, RunId, SessionId, Span, Time};
 
 /// A process that makes no run: a scanner, a check, a metric's command and the like.
 pub struct Errand {
@@ -69,6 +69,7 @@ pub struct Work {
     pub dollars_left: Option<Amount>,
     pub until_failure: Option<UntilFailure>,
     pub is_conversation: bool,
+    pub session: Option<SessionId>,
 }
 
 /// Every live process. An agent has at most one that does its work.
@@ -155,6 +156,7 @@ impl Processes {
             dollars_left: work.dollars_left,
             until_failure: work.until_failure,
             is_conversation: work.is_conversation,
+            session: work.session,
         };
 
         self.work.insert(work.agent, launch.id);
@@ -189,6 +191,7 @@ impl Processes {
             dollars_left: None,
             until_failure: None,
             is_conversation: false,
+            session: None,
         };
 
         self.add(&launch, now);

@@ -1,8 +1,8 @@
 //! What an operator can do to an agent. Every command is answered, and logged with who gave it.
 
-use super::run_life::{self, RunLife};
-use super::{ending, installer, queue, turn_end, wrapping};
-use crate::config::Kind;
+use super::run_life::RunLife;
+use super::{ending, installer, prompting, queue, session_life, takeover, wrapping};
+use crate::config::{Kind, SessionUse};
 use crate::engine::agent::{Agent, Depth};
 use crate::engine::alarm::Alarm;
 use crate::engine::budgets::Budgets;
@@ -11,10 +11,12 @@ use crate::engine::gates::Occasion;
 use crate::engine::input::Link;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::Processes;
+use crate::engine::processes::{Process, Processes};
 use crate::engine::refusal::{CommandRefusal, Done};
 use crate::engine::runs::Runs;
-use crate::model::{EndedBy, Fact, OperatorAction, Origin, Route, Verb};
+use crate::model::{
+    EndedBy, Fact, MidTurn, OperatorAction, Origin, Route, SessionPrompt, SessionState, Verb,
+};
 use crate::protocol;
 
 /// The owners that an operator's command can reach.
@@ -29,9 +31,18 @@ pub struct Commands<'a> {
 
 impl Commands<'_> {
     pub fn carry_out(&mut self, verb: &Verb, by: &str) -> Result<Done, CommandRefusal> {
+        if self.agent.lifecycle().is_attached() && !matches!(verb, Verb::Stop | Verb::Hold) {
+            return Err(CommandRefusal::Attached);
+        }
+
         let done = match verb {
-            Verb::Start => self.start()?,
+            Verb::Start if self.keeps_one_session() => self.start()?,
+            Verb::Start | Verb::StartAfresh => self.start_afresh()?,
+            Verb::Tick if self.agent.spec().conversation && !self.has_work_process() => {
+                self.start_afresh()?
+            }
             Verb::Tick => self.tick()?,
+            Verb::Interrupt => self.interrupt()?,
             Verb::Stop => self.stop()?,
             Verb::Hold => self.hold(),
             Verb::Release => self.release(),
@@ -47,8 +58,30 @@ impl Commands<'_> {
             }
         };
 
-        self.log(verb, by);
+        self.log(action_of(verb), text_of(verb), by);
         Ok(done)
+    }
+
+    /// Claims the agent's session for the operator's terminal, and ends our own process.
+    pub fn attach(&mut self, mid_turn: MidTurn, by: &str) -> Result<(), CommandRefusal> {
+        if self.agent.lifecycle().is_attached() {
+            return Err(CommandRefusal::Attached);
+        }
+        takeover::check_can_attach(self.agent)?;
+
+        if mid_turn == MidTurn::Refuse && self.is_in_turn() {
+            return Err(CommandRefusal::InTurn);
+        }
+
+        self.agent.lifecycle_mut().attach(self.out.now());
+        self.out.require_durable_commit();
+
+        if let Some(process) = self.processes.work_of_mut(self.agent.name()) {
+            ending::stop(process, self.runs, self.pauses, self.out);
+        }
+
+        self.log(OperatorAction::Attach, None, by);
+        Ok(())
     }
 
     /// Says what `watch --say` was given, if that is still to be said and the agent is connected.
@@ -70,13 +103,12 @@ impl Commands<'_> {
         self.agent.lifecycle_mut().retire();
     }
 
-    fn log(&mut self, verb: &Verb, by: &str) {
-        let did = action_of(verb);
+    fn log(&mut self, did: OperatorAction, text: Option<&str>, by: &str) {
         tracing::info!(agent = %self.agent.name(), %did, by, "an operator gave a command");
 
         let fact = Fact::Operator {
             did,
-            text: text_of(verb).map(|text| self.out.mask().hide(text.to_owned())),
+            text: text.map(|text| self.out.mask().hide(text.to_owned())),
             by: by.to_owned(),
         };
         self.out.fact(self.agent.name(), fact);
@@ -96,6 +128,26 @@ impl Commands<'_> {
         self.ask_for_work();
 
         Ok(Done::Started)
+    }
+
+    /// Whether `start` goes on with the agent's session. A conversation would hear its first prompt twice.
+    fn keeps_one_session(&self) -> bool {
+        let spec = self.agent.spec();
+
+        spec.continuity.session == SessionUse::Same && !spec.conversation
+    }
+
+    fn start_afresh(&mut self) -> Result<Done, CommandRefusal> {
+        let done = self.start()?;
+
+        let Some(left) = self.agent.resumable_session().cloned() else {
+            return Ok(done);
+        };
+
+        self.agent.session_mut().abandon();
+        self.agent.session_mut().let_go();
+
+        Ok(Done::StartedAfresh(left))
     }
 
     fn tick(&mut self) -> Result<Done, CommandRefusal> {
@@ -122,6 +174,19 @@ impl Commands<'_> {
         }
         if spec.kind == Kind::Observed && !spec.has_anything_to_read() {
             return Err(CommandRefusal::NothingToRun);
+        }
+
+        self.check_budget()?;
+        takeover::check_variables(self.agent)
+    }
+
+    /// Refuses more work for an agent whose `run --budget` is spent, since that never frees.
+    fn check_budget(&self) -> Result<(), CommandRefusal> {
+        if self
+            .budgets
+            .is_used_up(self.agent.spec(), self.runs, self.out.now())
+        {
+            return Err(CommandRefusal::BudgetUsedUp);
         }
 
         Ok(())
@@ -203,9 +268,16 @@ impl Commands<'_> {
     }
 
     fn say(&mut self, text: &str) -> Result<Done, CommandRefusal> {
-        let route = self.way_to_agent()?;
-        let name = self.agent.name().clone();
-        let now = self.out.now();
+        if !self.is_in_turn() {
+            self.check_budget()?;
+        }
+
+        let route = match self.way_to_agent() {
+            Err(CommandRefusal::NoWayBack) if self.may_have_session() => return self.reopen(text),
+            found => found?,
+        };
+
+        session_life::record_prompt(self.agent, SessionPrompt::Said(text.to_owned()), self.out);
 
         let mut life = RunLife {
             agent: self.agent,
@@ -214,30 +286,87 @@ impl Commands<'_> {
             runs: self.runs,
             out: self.out,
         };
-        turn_end::make_way(&mut life, self.processes, now);
-
-        if self.runs.current(&name).is_none() {
-            let start = run_life::start_of_turn(self.processes.work_of(&name));
-            self.run_life().open_unlaunched(start, now);
-        }
-
-        let owes_reply = matches!(route, Route::Subscription(_)) || self.agent.turn().is_streamed();
-        if owes_reply && !self.pauses.is_waiting(&name) {
-            self.agent.turn_mut().record_prompt();
-        }
-        if let Some(run) = self.runs.current_mut(&name) {
-            run.record_prompt(now);
-        }
-        if let Route::Process(id) = route
-            && let Some(process) = self.processes.get_mut(id)
-        {
-            process.record_say();
-        }
-
-        self.out
-            .effect(Effect::Tell(route, Order::Say(text.to_owned())));
+        prompting::tell(&mut life, self.processes, route, text.to_owned());
 
         Ok(Done::Said)
+    }
+
+    /// Whether we run it, and its protocol has sessions or its program has named one.
+    fn may_have_session(&self) -> bool {
+        self.agent.spec().own_task().is_some_and(|task| {
+            protocol::spec(task.protocol).sessions.is_some() || self.agent.session().id().is_some()
+        })
+    }
+
+    /// Has a new process go on with the agent's session, as soon as one can start, and be told `text`.
+    fn reopen(&mut self, text: &str) -> Result<Done, CommandRefusal> {
+        if self.agent.lifecycle().is_held() {
+            return Err(CommandRefusal::Held);
+        }
+        takeover::check_can_reopen(self.agent)?;
+
+        if !self.agent.session().has_room_for(text) {
+            return Err(CommandRefusal::TooMuchUnsaid);
+        }
+
+        self.agent.session_mut().keep_unsaid(text);
+        self.agent.session_mut().ask_to_reopen();
+
+        self.close_gates(Occasion::AgentStarted);
+        self.agent.timetable_mut().clear_failures();
+        self.agent.goal_mut().make_way();
+        self.budgets.forget_gap(self.agent.name());
+        self.end_helper_in_the_way();
+
+        self.agent.lifecycle_mut().enable();
+        self.agent.request_probe(Depth::Files);
+
+        Ok(Done::Reopening)
+    }
+
+    fn interrupt(&mut self) -> Result<Done, CommandRefusal> {
+        if self.agent.lifecycle().is_held() {
+            return Err(CommandRefusal::Held);
+        }
+        if !self.is_in_turn() {
+            return self.call_off();
+        }
+        if self.pauses.is_frozen_at_gate(self.agent.name()) {
+            return Err(CommandRefusal::AtGate);
+        }
+
+        let process = self.processes.work_of(self.agent.name());
+        let subscription = self.agent.spec().subscription();
+        let protocol = process
+            .map(Process::protocol)
+            .or(subscription.map(|it| it.protocol));
+        if !protocol.is_some_and(|it| protocol::spec(it).takes_turns()) {
+            return Err(CommandRefusal::CannotBeInterrupted);
+        }
+
+        let route = self.way_to_agent()?;
+        self.out.effect(Effect::Tell(route, Order::Interrupt));
+
+        Ok(Done::Interrupted)
+    }
+
+    /// Keeps a conversation that waits for a limit to lift from going on by itself.
+    fn call_off(&mut self) -> Result<Done, CommandRefusal> {
+        if !self.agent.spec().conversation || self.agent.break_to_continue().is_none() {
+            return Err(CommandRefusal::NotInTurn);
+        }
+
+        self.agent.timetable_mut().cancel();
+        self.agent.session_mut().set_state(SessionState::YourTurn);
+        self.agent.health_mut().clear_rate_limit();
+
+        Ok(Done::CalledOff)
+    }
+
+    fn is_in_turn(&self) -> bool {
+        let run = self.runs.current(self.agent.name());
+
+        run.is_some_and(|run| run.is_underway() && !run.is_between_turns())
     }
 
     /// The agent's running process, or else its connected subscription.
@@ -268,6 +397,7 @@ impl Commands<'_> {
         self.agent.tick_mut().abandon();
         self.agent.job_mut().drop_if_idle();
         self.agent.goal_mut().abandon();
+        self.agent.session_mut().abandon();
         self.close_gates(Occasion::AgentStopped);
 
         for process in self.processes.of_agent(self.agent.name()) {
@@ -308,7 +438,8 @@ impl Commands<'_> {
 
 fn action_of(verb: &Verb) -> OperatorAction {
     match verb {
-        Verb::Start => OperatorAction::Start,
+        Verb::Start | Verb::StartAfresh => OperatorAction::Start,
+        Verb::Interrupt => OperatorAction::Interrupt,
         Verb::Tick => OperatorAction::Tick,
         Verb::Stop => OperatorAction::Stop,
         Verb::Hold => OperatorAction::Hold,
@@ -324,6 +455,13 @@ fn text_of(verb: &Verb) -> Option<&str> {
     match verb {
         Verb::Say(text) => Some(text),
         Verb::Retry(id) | Verb::Dismiss(id) => Some(id),
-        Verb::Start | Verb::Tick | Verb::Stop | Verb::Hold | Verb::Release | Verb::Forget => None,
+        Verb::Start
+        | Verb::StartAfresh
+        | Verb::Tick
+        | Verb::Stop
+        | Verb::Interrupt
+        | Verb::Hold
+        | Verb::Release
+        | Verb::Forget => None,
     }
 }

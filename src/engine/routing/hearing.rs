@@ -6,7 +6,7 @@ use super::channel::Channel;
 use super::installer::Installer;
 use super::intake::Intake;
 use super::logged_facts::LoggedFacts;
-use super::{clock, crossing, documents, progress};
+use super::{clock, crossing, documents, progress, session_life};
 use crate::config::Config;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
@@ -106,6 +106,10 @@ impl Hearing<'_> {
 
         if let Some(fault) = result.log_fault.take() {
             agent.log_mut().record_fault(fault, self.out.now());
+        }
+
+        if result.git.is_some() {
+            session_life::record_branch(agent, result.branch.take(), self.runs);
         }
 
         let readings = mem::take(&mut result.documents);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::queue;
+use super::{queue, takeover};
 use crate::config::{AgentSpec, Config, Kind, Restart, Schedule};
 use crate::engine::agent::{Agent, Depth};
 use crate::engine::duty::Duty;
@@ -11,8 +11,15 @@ use crate::engine::pauses::Pauses;
 use crate::engine::refusal::Refusal;
 use crate::engine::roster::Roster;
 use crate::model::{
-    AgentName, FindingRow, Finish, Meta, Origin, Problem, Time, UntilState, Watch, limits,
+    AgentName, Environment, FindingRow, Finish, Identity, Meta, Origin, Problem, Recipe, Time,
+    UntilState, Watch, limits,
 };
+
+/// What brings in an agent that is not in the config, with what is to be stored of it.
+pub enum Adoption {
+    Run(Option<Recipe>),
+    Watch(Watch),
+}
 
 /// The owners that a new or changed agent bears on.
 pub struct Installer<'a> {
@@ -38,16 +45,20 @@ impl Installer<'_> {
             }
         }
 
+        if self.duty == Duty::Up {
+            self.take_up_broken_runs();
+        }
+
         self.roster.learn_names(self.config);
         self.roster.sort(self.config);
     }
 
-    /// Takes on the agent of a `run`, or with `watch` that of a `watch`.
-    pub fn adopt(&mut self, spec: AgentSpec, watch: Option<Watch>) -> Result<(), Refusal> {
+    /// Takes on the agent of a `run` or a `watch`.
+    pub fn adopt(&mut self, spec: AgentSpec, adoption: Adoption) -> Result<(), Refusal> {
         let name = spec.name.clone();
-        let origin = match watch {
-            Some(_) => Origin::Watch,
-            None => Origin::Run,
+        let (origin, recipe, watch) = match adoption {
+            Adoption::Run(recipe) => (Origin::Run, recipe, None),
+            Adoption::Watch(watch) => (Origin::Watch, None, Some(watch)),
         };
 
         let known_origin = self.roster.get(&name).map(|it| it.lifecycle().origin());
@@ -66,6 +77,17 @@ impl Installer<'_> {
             .edit_quietly(&name)
             .ok_or(Refusal::TooManyAgents)?;
 
+        agent.session_mut().abandon();
+        agent.session_mut().let_go();
+        *agent.session_mut().identity_mut() = Identity::default();
+
+        if let Some(session) = recipe.as_ref().and_then(|it| it.session.clone()) {
+            agent.session_mut().adopt(session);
+            agent.session_mut().ask_to_reopen();
+        }
+
+        agent.recipe_mut().replace(recipe);
+        agent.goal_mut().forget_until();
         agent.subscriber_mut().set_watch(watch);
         agent.reset_failures();
         agent.lifecycle_mut().reset();
@@ -73,6 +95,30 @@ impl Installer<'_> {
 
         self.start(Arc::new(spec), origin);
         Ok(())
+    }
+
+    /// Gives an agent that `run` began under an earlier supervisor its spec, with these variables added.
+    pub fn lend(&mut self, name: &str, variables: Environment) {
+        if let Some(agent) = self.roster.edit_and_wake(name, self.out)
+            && agent.lifecycle().origin() == Origin::Run
+            && let Some(spec) = agent.recipe_mut().lend(variables)
+        {
+            agent.configure(Arc::new(spec), self.out.now());
+        }
+    }
+
+    /// Has this supervisor run each agent of an earlier one's `run` that was to go on by itself.
+    fn take_up_broken_runs(&mut self) {
+        for name in self.roster.names() {
+            if let Some(agent) = self.roster.edit_quietly(&name)
+                && agent.lifecycle().origin() == Origin::Run
+                && !agent.lifecycle().is_enabled()
+                && agent.break_to_continue().is_some()
+                && takeover::check_can_reopen(agent).is_ok()
+            {
+                enable(agent, self.pauses, self.out);
+            }
+        }
     }
 
     /// Takes up a stored subscription as it stood.
@@ -164,11 +210,14 @@ impl Installer<'_> {
     }
 }
 
-/// Has this supervisor run or follow an agent. One with no schedule starts at once.
+/// Has this supervisor run or follow an agent. One with no schedule starts at once, and so does one that
+/// is to go on with a run that was broken off.
 pub fn enable(agent: &mut Agent, pauses: &mut Pauses, out: &mut Outbox) {
     agent.lifecycle_mut().enable();
 
-    if agent.spec().schedule.is_none() && agent.lifecycle().finished().is_none() {
+    let starts_at_once = agent.spec().schedule.is_none() || agent.break_to_continue().is_some();
+
+    if starts_at_once && agent.lifecycle().finished().is_none() {
         agent.timetable_mut().want();
     } else {
         agent.timetable_mut().unwant();

@@ -8,8 +8,8 @@ use super::pricing::{self, Balance};
 use super::run_life::{self, RunLife};
 use super::spending::Account;
 use super::stream_meaning::StreamMeaning;
-use super::{ending, progress, tasks, turn_end, watched_queue};
-use crate::engine::agent::{Agent, Depth, LimitUpdate, Sighting};
+use super::{ending, progress, session_life, tasks, turn_end, watched_queue};
+use crate::engine::agent::{Agent, Depth, LimitUpdate, Reopening, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
 use crate::engine::effect::{Aside, Effect, Order};
@@ -239,14 +239,23 @@ impl Intake<'_> {
             Body::Step(step) => self.stepped(step, at),
             Body::Message { .. } => self.model_replied(),
             Body::ModelError(error) => self.model_refused(error, at),
-            Body::AgentSession { id } => self.runs.set_session(self.agent.name(), id.into()),
+            Body::AgentSession { id, model } => {
+                self.agent.session_mut().name(id.into());
+                session_life::record_model(self.agent, model.as_deref(), self.runs);
+            }
             Body::ToolServer(server) => self.agent.health_mut().record_tool_server(server, at),
             Body::Result(outcome) => self.result(outcome, aside_of(event), at),
             Body::Metric(reading) => progress::read_metric(self.agent, reading, at, self.out)?,
             Body::Finding(update) => {
                 watched_queue::hear(self.agent, update, at, self.uptime, self.out)?;
             }
-            Body::Spend(spent) => self.spent(spent, at, channel.process)?,
+            Body::Spend(spent) => {
+                if event.thread.is_none() {
+                    session_life::record_model(self.agent, spent.model.as_deref(), self.runs);
+                }
+
+                self.spent(spent, at, channel.process)?;
+            }
             Body::Budget(budget) => self.own_budget(budget, at)?,
             Body::Stderr { text, source } => self.out.effect(Effect::Stderr {
                 agent: self.agent.name().clone(),
@@ -296,6 +305,7 @@ impl Intake<'_> {
 
     fn model_replied(&mut self) {
         self.agent.health_mut().record_model_reply();
+        self.agent.session_mut().record_reply();
         self.agent.health_mut().clear_stray_error();
 
         if let Some(run) = self.run() {
@@ -305,6 +315,7 @@ impl Intake<'_> {
 
     fn step_started(&mut self, step: &Step, at: Time) {
         self.agent.health_mut().record_model_reply();
+        self.agent.session_mut().record_reply();
 
         if let Some(run) = self.run() {
             run.record_step_start(step, at);
@@ -314,6 +325,7 @@ impl Intake<'_> {
     fn stepped(&mut self, step: &Step, at: Time) {
         self.runs.clear_error(self.agent.name());
         self.agent.health_mut().record_model_reply();
+        self.agent.session_mut().record_reply();
         self.agent.health_mut().count_step();
         self.agent.record_effort(at, self.uptime);
 
@@ -335,7 +347,9 @@ impl Intake<'_> {
         };
         let is_ended_by_log = run.is_ended_by_log();
 
-        let is_conversation = self.agent.spec().conversation;
+        // A program that would not open its session can take no prompt.
+        let is_refusal = !outcome.ok && *self.agent.session().reopening() == Reopening::Launched;
+        let is_conversation = self.agent.spec().conversation && !is_refusal;
         if let Some(process) = self.work_process()
             && !(is_conversation && process.is_running())
         {

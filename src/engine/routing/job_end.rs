@@ -1,6 +1,6 @@
 //! What becomes of a job when one of its processes ends, or when it is turned away.
 
-use super::queue;
+use super::{continuing, queue};
 use crate::config::Restart;
 use crate::engine::agent::{Agent, Audit, Depth, JobRun, NextStep, Plan, Ran, Setback};
 use crate::engine::duty::Duty;
@@ -179,7 +179,10 @@ impl JobEnd<'_> {
                 if self.failed_for_want_of_a_path(result) {
                     self.agent.timetable_mut().await_mending();
                 }
+                self.plan_sequel(result);
                 self.plan_restart(plan, Some(*run), result);
+                self.keep_conversation(ended);
+                continuing::replace_empty_session(self.agent, self.out);
             }
         }
 
@@ -192,6 +195,30 @@ impl JobEnd<'_> {
 
         if self.duty.acts() && self.agent.lifecycle().is_enabled() {
             self.agent.job_mut().await_reading(ran);
+        }
+    }
+
+    /// Asks for the run that is to go on with one that was broken off. Together they count as one.
+    fn plan_sequel(&mut self, result: &RunResult) {
+        if !self.duty.acts() || self.agent.break_to_continue().is_none() {
+            return;
+        }
+
+        let was_counted = !matches!(result, RunResult::Refused(_, RunReach::NotBegun));
+        if was_counted {
+            self.agent.timetable_mut().uncount_run();
+        }
+
+        self.agent.timetable_mut().want();
+    }
+
+    /// Keeps a conversation open whose process did not choose to end it, since `say` can start another.
+    fn keep_conversation(&mut self, ended: &EndedProcess) {
+        let agent = &*self.agent;
+        let can_go_on = agent.spec().conversation && agent.resumable_session().is_some();
+
+        if can_go_on && !ended.succeeded() && agent.lifecycle().finished() == Some(Finish::Ran) {
+            self.agent.lifecycle_mut().unfinish();
         }
     }
 

@@ -123,9 +123,11 @@ impl LoggedFacts<'_> {
                     new_work::take_logged(self.agent, &changes, at, self.out);
                 }
             }
+            Fact::TakenBack { .. } => self.agent.lifecycle_mut().take_back(),
             Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
             // These change nothing that a later fact or event does not.
             Fact::Tick { .. }
+            | Fact::Continued { .. }
             | Fact::Picked { .. }
             | Fact::Admitted { .. }
             | Fact::Refused { .. }
@@ -359,8 +361,9 @@ impl LoggedFacts<'_> {
                 self.agent.metrics_mut().forget_bests();
             }
             OperatorAction::Say => self.prompted(at),
+            OperatorAction::Attach => self.agent.lifecycle_mut().attach(at),
             // What these did has facts of its own.
-            OperatorAction::Retry | OperatorAction::Dismiss => {}
+            OperatorAction::Retry | OperatorAction::Dismiss | OperatorAction::Interrupt => {}
         }
     }
 

@@ -1,7 +1,7 @@
 //! The start and the end of a run, and what they mean for its agent, its budgets and its gates.
 
 use super::final_bill::{self, LostReports};
-use super::{doubts, queue, wrapping};
+use super::{doubts, queue, session_life, wrapping};
 use crate::engine::agent::{Agent, Probing, RefusedRun};
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
@@ -16,7 +16,7 @@ use crate::engine::runs::{
 };
 use crate::model::{
     EndedBy, Failure, Fault, FindingId, FindingState, Misplaced, Outcome, RunId, RunOutcome,
-    RunRow, Spend, Time,
+    RunRow, SessionState, Spend, Time,
 };
 use crate::protocol;
 
@@ -54,7 +54,15 @@ impl RunLife<'_> {
         self.agent.goal_mut().run_started();
         self.agent.turn_mut().begin();
 
-        self.runs.open(run, self.out)
+        // Events from elsewhere do not take up a run that was broken off.
+        if run.start != Start::Watched {
+            self.agent.session_mut().set_state(SessionState::Nothing);
+        }
+
+        let id = self.runs.open(run, self.out);
+        self.runs.identify(id, self.agent.session().row());
+
+        id
     }
 
     /// Opens a run that we did not launch: a watched agent's, or the next turn of a conversation.
@@ -301,6 +309,11 @@ impl RunLife<'_> {
         self.record_streamed_message();
 
         let name = self.agent.name().clone();
+
+        if let Some(run) = self.runs.current_row(&name) {
+            session_life::run_ended(self.agent, run, &end, self.out);
+        }
+
         let Some(RunEnded) = self.runs.finish(&name, end, self.out) else {
             return;
         };

@@ -6,11 +6,11 @@ use super::raising::raise;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
 use super::{
-    doubts, file_watching, job_probes, probing, queue, run_watch, subscribing, turn_end, until,
-    wrapping,
+    continuing, doubts, file_watching, job_probes, probing, prompting, queue, run_watch,
+    session_life, subscribing, takeover, turn_end, until, wrapping,
 };
-use crate::config::{Kind, Program, Task};
-use crate::engine::agent::{Agent, Depth, JobRun, Plan, filled_action};
+use crate::config::{Kind, Program, Prompt, Task};
+use crate::engine::agent::{Agent, Depth, JobRun, Plan, Sequel, filled_action};
 use crate::engine::alarm::Alarm;
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
@@ -18,11 +18,11 @@ use crate::engine::effect::Purpose;
 use crate::engine::gates::GateQuestion;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::{Errand, Processes, Work};
+use crate::engine::processes::{Errand, Process, Processes, Work};
 use crate::engine::runs::{NewRun, Runs, Start};
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
-use crate::model::{ConfigPart, Fact, FindingRow};
+use crate::model::{ConfigPart, Fact, FindingRow, Route};
 
 /// How far an agent got.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +60,7 @@ impl Starter<'_> {
         let is_supervised = self.duty.acts() && self.agent.lifecycle().is_enabled();
 
         doubts::settle(self.agent, self.runs, self.out.now());
+        takeover::hand_over_if_due(self.agent, self.processes, self.duty, self.out);
         subscribing::keep_subscribed(self.agent, self.duty, self.pauses, self.out);
         file_watching::keep_watching(self.agent, self.duty, self.out);
 
@@ -90,6 +91,7 @@ impl Starter<'_> {
 
         if self.is_free() {
             progress = self.advance_job();
+            self.continue_conversation();
         }
         if self.is_between_jobs() {
             until::advance(
@@ -181,6 +183,8 @@ impl Starter<'_> {
         // Events from elsewhere may have opened a run under the agent's name.
         self.run_life().abandon();
 
+        let session = session_life::launch(self.agent, plan, self.out);
+
         let mut label = String::new();
         if let Some(id) = &finding {
             label = queue::action_of(self.agent, id).unwrap_or_default();
@@ -206,6 +210,12 @@ impl Starter<'_> {
             run.await_prompt();
         }
 
+        // Words that take the place of its own prompt stand alone.
+        let until_failure = match plan.sequel().and_then(Sequel::words) {
+            Some(_) => None,
+            None => until::failure_for_next_run(self.agent, self.out),
+        };
+
         let work = Work {
             agent: name.clone(),
             run,
@@ -213,10 +223,20 @@ impl Starter<'_> {
             task: plan.task().clone(),
             placeholders: plan.placeholders().cloned(),
             dollars_left,
-            until_failure: until::failure_for_next_run(self.agent, self.out),
+            until_failure,
             is_conversation: self.agent.spec().conversation,
+            session,
         };
         self.processes.start_work(work, self.out);
+
+        // It was said while this run was being readied.
+        if let Some(text) = self.agent.session_mut().take_unsaid() {
+            self.tell_process(text);
+
+            if plan.sequel().is_none() {
+                self.agent.session_mut().end_reopening();
+            }
+        }
 
         self.agent.timetable_mut().count_run();
         self.agent.record_effort(now, self.uptime);
@@ -229,6 +249,53 @@ impl Starter<'_> {
         let is_own_command = matches!(task.program, Program::Command(_));
 
         self.agent.spec().conversation && task.prompt.is_none() && !is_own_command
+    }
+
+    /// Has a conversation whose process has waited out a rate limit go on.
+    fn continue_conversation(&mut self) {
+        let name = self.agent.name();
+        let is_between_turns = self.runs.current(name).is_none()
+            && self
+                .processes
+                .work_of(name)
+                .is_some_and(Process::is_running);
+
+        if !is_between_turns {
+            return;
+        }
+        let Some(sequel) = self.agent.break_to_continue().cloned().map(Sequel::After) else {
+            return;
+        };
+        if !self.has_waited() || self.lacks_room(&Need::any_room(self.agent.present_settings())) {
+            return;
+        }
+
+        if let Some(words) = sequel.words().or_else(|| self.own_prompt()) {
+            session_life::record_sequel(self.agent, &sequel, self.out);
+            self.tell_process(words);
+        }
+    }
+
+    fn own_prompt(&self) -> Option<String> {
+        match self.agent.spec().own_task()?.prompt.as_ref()? {
+            Prompt::Text(text) => Some(text.clone()),
+            Prompt::File(_) => None,
+        }
+    }
+
+    fn tell_process(&mut self, text: String) {
+        let Some(id) = self.processes.work_of(self.agent.name()).map(Process::id) else {
+            return;
+        };
+
+        let mut life = RunLife {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            runs: self.runs,
+            out: self.out,
+        };
+        prompting::tell(&mut life, self.processes, Route::Process(id), text);
     }
 
     // The next job
@@ -274,11 +341,13 @@ impl Starter<'_> {
         }
 
         let name = self.agent.name();
-        if !self.agent.timetable().is_wanted() || self.budgets.unmeasurable(name, task).is_some() {
+        if !self.agent.wants_to_run() || self.budgets.unmeasurable(name, task).is_some() {
             return Progress::WentOn;
         }
 
-        if !self.may_start() {
+        // The operator's own words wait for no backoff, limit or reserve.
+        let is_said = self.agent.session().has_unsaid();
+        if !is_said && !self.may_start() {
             self.pause_if_failing();
             return Progress::WentOn;
         }
@@ -291,8 +360,21 @@ impl Starter<'_> {
             return Progress::WaitsForBudget;
         }
 
+        if continuing::has_sequel(self.agent)
+            && !continuing::is_session_free(self.agent, self.alarm, self.out)
+        {
+            return Progress::WentOn;
+        }
+
+        if is_said {
+            self.agent.lifecycle_mut().unfinish();
+        }
         self.agent.timetable_mut().unwant();
-        self.begin(plan);
+
+        match continuing::take_sequel(self.agent) {
+            Some(sequel) => self.begin(Plan::sequel_run(task, sequel)),
+            None => self.begin(plan),
+        }
 
         Progress::WentOn
     }
@@ -460,12 +542,17 @@ impl Starter<'_> {
         raise(agent, question, self.pauses, self.out);
     }
 
-    /// Whether its backoff and its wait for its provider are over.
+    /// Whether its backoff, its wait for its provider and its stay in the human's reserve are over.
     fn has_waited(&self) -> bool {
         let backoff_ends = self.agent.timetable().not_before();
         let next_try = self.agent.health().next_try();
 
-        let free_at = backoff_ends.max(next_try);
+        let reserve = &self.agent.spec().reserve;
+        let reserved = self.agent.own_budgets().in_reserve(reserve, self.out.now());
+
+        let free_at = backoff_ends
+            .max(next_try)
+            .max(reserved.map(|it| it.frees_at));
         free_at.is_none_or(|at| self.alarm.has_passed(at))
     }
 

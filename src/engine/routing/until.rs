@@ -8,7 +8,7 @@ use crate::engine::exit::Status;
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{EndedProcess, Errand, Processes};
-use crate::model::{EndedBy, Fact, Finish, UntilResult, UntilState};
+use crate::model::{EndedBy, Fact, Finish, SessionState, UntilResult, UntilState};
 
 /// Takes the next step with the `until` of an agent that has nothing else in hand.
 pub fn advance(
@@ -115,6 +115,7 @@ pub fn record(agent: &mut Agent, result: UntilResult) {
         agent.timetable_mut().cancel();
         agent.health_mut().clear_failure();
         agent.health_mut().clear_holdup();
+        agent.session_mut().set_state(SessionState::Nothing);
     }
 }
 
@@ -143,7 +144,7 @@ fn conclude(agent: &mut Agent, result: UntilResult, out: &mut Outbox) {
 
     // Its last run may have left it failing already, and giving up is news all the same.
     if was_owed && agent.has_given_up() {
-        agent.clear_notified();
+        agent.notified_mut().forget_verdict();
         out.announce(Change::Verdict(agent.name().clone()));
     }
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub use self::closing_question::closing_question;
 pub use self::end::{RunEnd, RunEvidence, RunResult, failure_reported_as};
-pub use self::last_words::SUMMARY_BYTES;
+pub use self::last_words::{SUMMARY_BYTES, excerpt};
 use self::open_run::StandingError;
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, RunReach};
@@ -26,7 +26,7 @@ use super::outbox::Outbox;
 use super::table::Table;
 use crate::model::{
     AgentName, Amount, Changes, EndedBy, Fact, Fault, FindingId, Outcome, RunId, RunOutcome,
-    RunRow, SessionId, Spend, SpendGap, Time, words,
+    RunRow, SessionRow, Spend, SpendGap, Time, words,
 };
 
 /// A run that is to be opened.
@@ -69,8 +69,6 @@ pub struct Runs {
     last_id: RunId,
     open: BTreeMap<AgentName, OpenRun>,
     wrapped: WrappedRuns,
-    /// The session that each agent last named, which its next turn goes on with.
-    sessions: BTreeMap<AgentName, SessionId>,
 }
 
 impl Runs {
@@ -86,7 +84,6 @@ impl Runs {
             last_id,
             open: BTreeMap::new(),
             wrapped: WrappedRuns::default(),
-            sessions: BTreeMap::new(),
         }
     }
 
@@ -158,12 +155,6 @@ impl Runs {
             ..RunRow::default()
         };
         let mut run = OpenRun::new(id, new.started_at);
-
-        // A new process names its session for itself.
-        if new.start == Start::Launched {
-            self.sessions.remove(&new.agent);
-        }
-        row.session = self.sessions.get(&new.agent).cloned();
 
         match new.start {
             Start::Launched => row.tail = Some(id),
@@ -291,15 +282,16 @@ impl Runs {
         }
     }
 
-    /// Records the session that the agent has named, for its open run and its next turns.
-    pub fn set_session(&mut self, agent: &AgentName, session: SessionId) {
-        if let Some(run) = self.open.get(agent)
-            && let Some(row) = self.rows.edit(&run.id())
-        {
-            row.session = Some(session.clone());
-        }
+    /// Records which session a run is in, and what is known of that.
+    pub fn identify(&mut self, id: RunId, session: &SessionRow) {
+        let is_known = |row: &RunRow| row.session == session.id && row.identity == session.identity;
 
-        self.sessions.insert(agent.clone(), session);
+        if !self.get(id).is_some_and(is_known)
+            && let Some(row) = self.rows.edit(&id)
+        {
+            row.session.clone_from(&session.id);
+            row.identity.clone_from(&session.identity);
+        }
     }
 
     /// Takes a message for the last words of the agent's open run, until it says more.
@@ -491,7 +483,6 @@ impl Runs {
     /// Lets go of the open run of an agent that is gone.
     pub fn forget_agent(&mut self, agent: &AgentName) {
         self.open.remove(agent);
-        self.sessions.remove(agent);
     }
 
     pub fn mark_all_changed(&mut self) {

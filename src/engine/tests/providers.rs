@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::replay::assert_both_say;
 use crate::config::AgentSpec;
+use crate::engine::Adoption;
 use crate::present::entries::run_status;
 use crate::testing::sim::*;
 
@@ -412,7 +413,9 @@ fn outlasts_shutdown(sent: Vec<Value>) -> bool {
     spec.conversation = true;
 
     let mut sim = Sim::new("", move |_, _| runs_on(sent.clone()));
-    sim.engine.adopt(spec, None, sim.now).unwrap();
+    sim.engine
+        .adopt(spec, Adoption::Run(None), sim.now)
+        .unwrap();
     sim.pass(minutes(1));
     sim.step(Input::Shutdown);
     sim.pass(seconds(1));

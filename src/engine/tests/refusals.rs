@@ -1,6 +1,7 @@
 //! What an operator or a script is told when a request is refused.
 
 use crate::config::AgentSpec;
+use crate::engine::Adoption;
 use crate::engine::refusal::PauseLimit;
 use crate::present;
 use crate::testing::sim::*;
@@ -319,7 +320,7 @@ fn run(sim: &mut Sim, name: &str) -> Result<(), Problem> {
     let elsewhere = Sim::watching(&format!("[agents.{name}]\ncommand = 'x'"));
     let spec = AgentSpec::clone(&elsewhere.engine.config().agents[0]);
 
-    let result = sim.engine.adopt(spec, None, sim.now);
+    let result = sim.engine.adopt(spec, Adoption::Run(None), sim.now);
     sim.pass(Span::zero());
 
     result.map_err(|refusal| present::refusal(&sim.engine, refusal))

@@ -93,6 +93,8 @@ impl Gateway {
             Request::Down
             | Request::Up(_)
             | Request::Learn(_)
+            | Request::Lend { .. }
+            | Request::Attach(_)
             | Request::Reload(_)
             | Request::Run(_)
             | Request::Watch(_)

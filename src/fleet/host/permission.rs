@@ -33,7 +33,7 @@ impl Objection {
                 refusal("lets the fleet command only the agents in its config")
             }
             Self::ForbiddenVerb => refusal(
-                "lets the fleet answer, hold, release, stop, start and instruct, and nothing else",
+                "lets the fleet answer, hold, release, stop, start, interrupt and instruct, and nothing else",
             ),
         }
     }
@@ -107,7 +107,13 @@ fn is_tool_call(pause: &PauseEntry, subject: Option<&Subject>) -> bool {
 
 fn check_verb(verb: &Verb) -> Result<(), Objection> {
     match verb {
-        Verb::Start | Verb::Stop | Verb::Hold | Verb::Release | Verb::Say(_) => Ok(()),
+        Verb::Start
+        | Verb::StartAfresh
+        | Verb::Stop
+        | Verb::Interrupt
+        | Verb::Hold
+        | Verb::Release
+        | Verb::Say(_) => Ok(()),
         Verb::Tick | Verb::Forget | Verb::Retry(_) | Verb::Dismiss(_) => {
             Err(Objection::ForbiddenVerb)
         }

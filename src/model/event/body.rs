@@ -43,6 +43,8 @@ pub enum Body {
     /// The agent program has named its session.
     AgentSession {
         id: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        model: Option<String>,
     },
     ToolServer(ToolServer),
     Result(Box<Outcome>),
@@ -66,7 +68,10 @@ impl Body {
             Self::StepStarted(step) | Self::Step(step) => step.visit(visitor),
             Self::Message { text } => visitor.text(text),
             Self::ModelError(error) => visitor.text(&mut error.text),
-            Self::AgentSession { id } => visitor.name(id),
+            Self::AgentSession { id, model } => {
+                visitor.name(id);
+                visitor.optional_text(model);
+            }
             Self::ToolServer(server) => server.visit(visitor),
             Self::Metric(reading) => visitor.name(&mut reading.name),
             Self::Finding(finding) => finding.visit(visitor),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::goal::GoalRow;
 use super::health::HealthHistory;
+use crate::model::SessionRow;
 use crate::model::aliases::Time;
 use crate::model::frames::Frames;
 use crate::model::ids::AgentName;
@@ -22,6 +23,8 @@ pub struct AgentRow {
     /// Where its subscription left off: a file position, or the last event id.
     pub cursor: Option<String>,
     pub held: bool,
+    /// Since when its session has been open in the operator's terminal.
+    pub attached_at: Option<Time>,
     pub last_event_at: Option<Time>,
     pub last_tick_at: Option<Time>,
     /// It starts no run before this.
@@ -40,6 +43,7 @@ pub struct AgentRow {
     pub notified: Option<Verdict>,
     pub health: HealthHistory,
     pub goal: GoalRow,
+    pub session: SessionRow,
 }
 
 named! {

@@ -18,6 +18,8 @@ pub struct LedgerRow {
     /// The total for the month that lasts until `month_ends`.
     pub month: Amount,
     pub month_ends: Time,
+    /// All that has ever been charged.
+    pub total: Amount,
 }
 
 /// An amount that was charged to a budget.

@@ -1,5 +1,6 @@
 //! What passes between the engine and the store.
 
+use super::RecipeRow;
 use super::agent::{AgentRow, EventIds};
 use super::budget::{LedgerRow, OwnBudgetRow};
 use super::check::CheckRow;
@@ -22,6 +23,7 @@ use crate::model::ids::AgentName;
 pub struct Rows {
     pub meta: Option<Meta>,
     pub agents: Vec<AgentRow>,
+    pub recipes: Vec<RecipeRow>,
     pub pauses: Vec<PauseRow>,
     pub findings: Vec<FindingRow>,
     pub metrics: Vec<MetricRow>,

@@ -1,5 +1,6 @@
 //! What is stored of a run.
 
+use crate::model::Identity;
 use crate::model::aliases::Time;
 use crate::model::amount::Spend;
 use crate::model::ids::{AgentName, FindingId, RunId, SessionId};
@@ -22,6 +23,7 @@ pub struct RunRow {
     pub outcome: Option<RunOutcome>,
     /// The latest session that its agent named.
     pub session: Option<SessionId>,
+    pub identity: Identity,
     pub summary: Option<String>,
     /// The agent's final answer or, without one, the last that it said.
     pub last_words: Option<String>,

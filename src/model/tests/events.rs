@@ -95,7 +95,10 @@ fn check_text(goldens: &mut Goldens) {
     check(goldens, "model_error", model_error(Some(Fault::Auth)));
     check(goldens, "model_error/bare", model_error(None));
 
-    let session = Body::AgentSession { id: "0199".into() };
+    let session = Body::AgentSession {
+        id: "0199".into(),
+        model: None,
+    };
     check(goldens, "agent_session", session);
 
     let server = ToolServer {

@@ -4,7 +4,8 @@ use super::changes;
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
 use crate::model::{
-    Cause, Decision, Fact, FindingState, PauseState, RunOutcome, UntilState, Verdict, words,
+    BreakKind, Cause, Decision, Fact, FindingState, PauseState, RunOutcome, UntilState, Verdict,
+    words,
 };
 
 /// Returns None for a fact that the feed does not show.
@@ -25,6 +26,28 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
                 UntilState::Broken | UntilState::Unproven => Tone::Bad,
             };
             Headline::new(tone, "until", &[&format!("{state}: {how}"), output])
+        }
+        Fact::Continued { session, after } => {
+            let why = match after {
+                Some(BreakKind::Limit) => "goes on by itself after a rate limit",
+                Some(BreakKind::Restart) => "goes on by itself after a restart",
+                None => "goes on",
+            };
+
+            Headline::new(
+                Tone::Plain,
+                "session",
+                &[why, session.as_deref().unwrap_or_default()],
+            )
+        }
+        Fact::TakenBack { session } => {
+            let session = session.as_deref().unwrap_or_default();
+
+            Headline::new(
+                Tone::Plain,
+                "session",
+                &["is back from the terminal", session],
+            )
         }
         Fact::Pause { .. } => return of_pause(fact),
         Fact::Tick { missed } => {

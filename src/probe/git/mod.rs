@@ -1,5 +1,6 @@
 //! Reads repositories through the `git` program, and writes nothing into them.
 
+mod branch;
 mod diff_output;
 mod differ;
 mod history;
@@ -12,6 +13,7 @@ pub mod scratch;
 #[cfg(test)]
 mod tests;
 
+pub use branch::branch_in;
 pub use history::CommitLog;
 pub use live::{
     AgentState, DiffForm, DiffRange, DiffSection, KeptChanges, LatestRun, LookContext,

@@ -32,6 +32,7 @@ pub const SPEC: Spec = Spec {
     accepts_edits: false,
     owes_result: true,
     spend: SpendUnits::UnnamedTokens,
+    sessions: None,
     framing: Framing::Json {
         new_adapter,
         is_pause: |_| false,

@@ -4,7 +4,9 @@ use std::slice::Iter;
 
 use serde_json::Value;
 
-use crate::model::Problem;
+use crate::model::{Problem, SessionId};
+use crate::protocol::sessions::ProgramOption::{Switch, Valued};
+use crate::protocol::sessions::without;
 
 const SANDBOX_MODES: &[&str] = &["read-only", "workspace-write", "danger-full-access"];
 const APPROVAL_POLICIES: &[&str] = &["untrusted", "on-request", "on-failure", "never"];
@@ -64,6 +66,17 @@ pub fn for_app_server(args: &[String]) -> Result<Vec<String>, Problem> {
     }
 
     Ok(kept)
+}
+
+/// Returns the arguments that open a session in Codex's terminal, with the settings in `args`.
+pub fn for_terminal(session: &SessionId, args: &[String]) -> Result<Vec<String>, Problem> {
+    let settings = without(&[Switch("app-server"), Valued("--listen")], args);
+
+    // Its shared daemon would keep the thread after the terminal has gone.
+    let mut arguments = vec!["resume".into(), session.to_string(), "--no-daemon".into()];
+    arguments.extend(for_app_server(&settings)?);
+
+    Ok(arguments)
 }
 
 /// Returns the model that `args` name, by flag or by setting.

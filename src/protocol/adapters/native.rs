@@ -22,6 +22,7 @@ pub const SPEC: Spec = Spec {
     accepts_edits: true,
     owes_result: false,
     spend: SpendUnits::AgentsChoice,
+    sessions: None,
     framing: Framing::Json {
         new_adapter,
         is_pause,

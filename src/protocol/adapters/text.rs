@@ -12,5 +12,6 @@ pub const SPEC: Spec = Spec {
     accepts_edits: false,
     owes_result: false,
     spend: SpendUnits::Nothing,
+    sessions: None,
     framing: Framing::PlainText,
 };

@@ -8,8 +8,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
-    Better, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState, Protocol,
-    RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
+    Better, BreakKind, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState,
+    Protocol, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
 };
 
 /// An enum that is stored as one word.
@@ -75,6 +75,11 @@ macro_rules! spell {
 spell!(Better {
     Up = "up",
     Down = "down",
+});
+
+spell!(BreakKind {
+Limit = "limit",
+Restart = "restart",
 });
 
 spell!(Decision {

@@ -54,3 +54,16 @@ CREATE TABLE followed_logs (
     agent TEXT, path TEXT, cursor TEXT, last_line TEXT, streaks TEXT,
     PRIMARY KEY (agent, path)
 );
+
+-- The agent's latest session, and since when that has been open in the operator's terminal.
+ALTER TABLE agents ADD COLUMN session TEXT;
+ALTER TABLE agents ADD COLUMN attached_at TEXT;
+
+-- The folder, branch, model and task of the run's session.
+ALTER TABLE runs ADD COLUMN identity TEXT;
+
+-- All that has been charged to the budget.
+ALTER TABLE ledgers ADD COLUMN total TEXT NOT NULL DEFAULT '0';
+
+-- What `run` was given for an agent, without its environment.
+CREATE TABLE recipes (agent TEXT PRIMARY KEY, recipe TEXT);

@@ -16,14 +16,15 @@ const TABLE: TableIdentity = TableIdentity {
 const SELECT: &str = "
     SELECT name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at,
            not_before, runs, finished, failures, skipped, last_skip, last_skip_subject,
-           notified, signs, goal
+           notified, signs, goal, session, attached_at
     FROM agents";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO agents (
         name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at, not_before,
-        runs, finished, failures, skipped, last_skip, last_skip_subject, notified, signs, goal
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        runs, finished, failures, skipped, last_skip, last_skip_subject, notified, signs, goal,
+        session, attached_at
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<AgentRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -49,6 +50,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<AgentRow> {
         notified: row.get("notified")?,
         health: get_json(row, "signs")?,
         goal: get_json(row, "goal")?,
+        session: get_json(row, "session")?,
+        attached_at: get_optional_time(row, "attached_at")?,
     })
 }
 
@@ -72,6 +75,8 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         notified,
         health,
         goal,
+        session,
+        attached_at,
     } = agent;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -93,6 +98,8 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         notified,
         Json(health),
         Json(goal),
+        Json(session),
+        attached_at.map(time_text),
     ])?;
 
     Ok(())

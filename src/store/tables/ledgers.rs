@@ -14,13 +14,13 @@ const TABLE: TableIdentity = TableIdentity {
 };
 
 const SELECT: &str = "
-    SELECT name, unit, recent, day, day_ends, month, month_ends
+    SELECT name, unit, recent, day, day_ends, month, month_ends, total
     FROM ledgers";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO ledgers (
-        name, unit, recent, day, day_ends, month, month_ends
-    ) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        name, unit, recent, day, day_ends, month, month_ends, total
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<LedgerRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -35,6 +35,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<LedgerRow> {
         day_ends: get_time(row, "day_ends")?,
         month: get_json(row, "month")?,
         month_ends: get_time(row, "month_ends")?,
+        total: get_json(row, "total")?,
     })
 }
 
@@ -47,6 +48,7 @@ pub fn put(db: &Connection, ledger: &LedgerRow) -> rusqlite::Result<()> {
         day_ends,
         month,
         month_ends,
+        total,
     } = ledger;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -57,6 +59,7 @@ pub fn put(db: &Connection, ledger: &LedgerRow) -> rusqlite::Result<()> {
         time_text(*day_ends),
         Json(month),
         time_text(*month_ends),
+        Json(total),
     ])?;
 
     Ok(())

@@ -19,6 +19,7 @@ mod moments;
 mod own_budgets;
 mod pauses;
 mod pins;
+mod recipes;
 pub mod runs;
 mod session_totals;
 pub mod tails;
@@ -41,6 +42,7 @@ pub fn load(db: &Connection) -> Result<Saved, ReadError> {
     let rows = Rows {
         meta: meta::load(&db)?,
         agents: agents::load(&db)?,
+        recipes: recipes::load(&db)?,
         pauses: pauses::load(&db)?,
         findings: findings::load(&db)?,
         metrics: metrics::load(&db)?,
@@ -110,6 +112,7 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     let Rows {
         meta,
         agents,
+        recipes,
         pauses,
         findings,
         metrics,
@@ -125,6 +128,7 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
 
     for_each(db, meta.as_slice(), meta::put)?;
     for_each(db, agents, agents::put)?;
+    for_each(db, recipes, recipes::put)?;
     for_each(db, pauses, pauses::put)?;
     for_each(db, findings, findings::put)?;
     for_each(db, metrics, metrics::put)?;
@@ -142,6 +146,7 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     let Rows {
         meta: _,
         agents,
+        recipes,
         pauses,
         findings,
         metrics,
@@ -156,6 +161,7 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     } = rows;
 
     for_each(db, agents, agents::delete)?;
+    for_each(db, recipes, recipes::delete)?;
     for_each(db, pauses, pauses::delete)?;
     for_each(db, findings, findings::delete)?;
     for_each(db, metrics, metrics::delete)?;
@@ -184,6 +190,7 @@ fn for_each<R>(
 /// Drops everything of an agent's but its history: the log, its runs and pauses, and its totals.
 fn forget_agent(db: &Connection, agent: &str) -> rusqlite::Result<()> {
     agents::forget_agent(db, agent)?;
+    recipes::forget_agent(db, agent)?;
     findings::forget_agent(db, agent)?;
     metrics::forget_agent(db, agent)?;
     own_budgets::forget_agent(db, agent)?;

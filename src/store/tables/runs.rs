@@ -21,7 +21,7 @@ pub const HISTORY: HistoryTable = HistoryTable {
 
 const SELECT: &str = "
     SELECT id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-           exit_code, ended_by, tail, outcome, session, estimated, gap, last_words
+           exit_code, ended_by, tail, outcome, session, estimated, gap, last_words, identity
     FROM runs
     WHERE id IN (
         SELECT id FROM runs WHERE ended_at IS NULL
@@ -37,8 +37,8 @@ const IDS_IN_STRETCH: &str = "
 const INSERT: &str = "
     INSERT OR REPLACE INTO runs (
         id, agent, finding, pid, started_at, ended_at, ok, summary, spend, reserved, budgets,
-        exit_code, ended_by, tail, outcome, session, estimated, gap, last_words
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        exit_code, ended_by, tail, outcome, session, estimated, gap, last_words, identity
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Returns the runs that have not ended, and the latest that have.
 pub fn load(db: &Connection) -> Result<Vec<RunRow>, ReadError> {
@@ -66,6 +66,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<RunRow> {
         tail: row.get("tail")?,
         outcome: row.get("outcome")?,
         session: row.get("session")?,
+        identity: get_json(row, "identity")?,
     })
 }
 
@@ -125,6 +126,7 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         tail,
         outcome,
         session,
+        identity,
     } = run;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -147,6 +149,7 @@ pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {
         Json(estimated),
         Json(gap),
         last_words,
+        Json(identity),
     ])?;
 
     Ok(())

@@ -8,6 +8,7 @@ pub fn changes() -> Changes {
     let rows = Rows {
         meta: Some(meta()),
         agents: vec![agent(), AgentRow::default()],
+        recipes: vec![recipe()],
         pauses: vec![pause(), bare_pause()],
         findings: vec![finding(), bare_finding()],
         metrics: vec![metric()],
@@ -115,6 +116,58 @@ fn agent() -> AgentRow {
         notified: Some(Verdict::Spinning),
         health: health(),
         goal: goal(),
+        attached_at: Some(time("02:05")),
+        session: session(),
+    }
+}
+
+fn session() -> SessionRow {
+    SessionRow {
+        id: Some("0199".into()),
+        identity: identity(),
+        has_history: true,
+        last_message: Some("Shall I go on?".into()),
+        state: SessionState::Broken(Break {
+            kind: BreakKind::Limit,
+            at: time("02:06"),
+            prompt: SessionPrompt::Said("Go on.".into()),
+        }),
+        refusal: Some("no such session".into()),
+    }
+}
+
+fn identity() -> Identity {
+    Identity {
+        cwd: Some("/srv/shop".into()),
+        branch: Some("main".into()),
+        model: Some("m".into()),
+        task: Some("Fix it.".into()),
+    }
+}
+
+fn recipe() -> RecipeRow {
+    let recipe = Recipe {
+        protocol: Protocol::Claude,
+        prompt: Some("Fix it.".into()),
+        prompt_file: Some("/srv/shop/PROMPT.md".into()),
+        command: vec!["--api-key".into(), "${KEY}".into()],
+        cwd: "/srv/shop".into(),
+        is_waited_for: true,
+        jq: Some(".".into()),
+        timeout: Some(std::time::Duration::from_secs(60)),
+        until: Some("make test".into()),
+        budget: Some(amount(2.5)),
+        session: Some("0199".into()),
+        variables: RecipeVariables {
+            needed: vec!["KEY".into()],
+            useful: vec!["TOKEN".into()],
+            stand_ins: vec!["KEY".into()],
+        },
+    };
+
+    RecipeRow {
+        agent: "coder".into(),
+        recipe,
     }
 }
 
@@ -392,6 +445,7 @@ fn run() -> RunRow {
         tail: Some(RunId::new(7)),
         outcome: Some(RunOutcome::Failed),
         session: Some("0199".into()),
+        identity: identity(),
     }
 }
 
@@ -438,6 +492,7 @@ fn ledger() -> LedgerRow {
         day_ends: time("08:02"),
         month: amount(30.0),
         month_ends: time("08:03"),
+        total: amount(45.5),
     }
 }
 

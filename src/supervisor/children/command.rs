@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::config::{Program, Prompt};
+use crate::config::{Program, Prompt, Task};
 use crate::engine::{Launch, UntilFailure};
 use crate::model::{Environment, Problem, Protocol, limits};
 use crate::os::keeper::Spawn;
@@ -79,8 +79,8 @@ pub fn spawn_order(
         return Err(Problem::new(format!("the folder {cwd} is not there")));
     }
 
-    let mut env = settings.base_env.as_deref().unwrap_or(inherited).clone();
-    set_own_variables(&mut env, launch, prompt, state);
+    let mut env = base_environment(&launch.task, launch.agent.as_deref(), inherited, state);
+    set_run_variables(&mut env, launch, prompt);
 
     let mut support_path = None;
     if let Some(file) = &protocol::spec(launch.task.protocol).support_file {
@@ -92,9 +92,7 @@ pub fn spawn_order(
         set_variable(&mut env, name, Some(value));
     }
 
-    for (name, value) in &settings.env {
-        env.insert(name.clone(), value.replace('\0', ""));
-    }
+    add_configured_variables(&mut env, &launch.task);
 
     Ok(Spawn {
         id: launch.id.get(),
@@ -103,6 +101,19 @@ pub fn spawn_order(
         env,
         left_running: launch.purpose.is_left_running(),
     })
+}
+
+/// Returns the environment in which an agent's own program finds its settings and its sessions.
+pub fn environment_of(
+    task: &Task,
+    agent: &str,
+    inherited: &Environment,
+    state: &Path,
+) -> Environment {
+    let mut env = base_environment(task, Some(agent), inherited, state);
+    add_configured_variables(&mut env, task);
+
+    env
 }
 
 fn read_text(path: &Path) -> Result<String, Problem> {
@@ -124,18 +135,41 @@ fn install_support_file(file: &SupportFile, state: &Path) -> Result<String, Prob
     Ok(path.display().to_string())
 }
 
-fn set_own_variables(env: &mut Environment, launch: &Launch, prompt: Option<&str>, state: &Path) {
-    let cwd = launch.task.settings.cwd.to_string_lossy();
+fn base_environment(
+    task: &Task,
+    agent: Option<&str>,
+    inherited: &Environment,
+    state: &Path,
+) -> Environment {
+    let mut env = task
+        .settings
+        .base_env
+        .as_deref()
+        .unwrap_or(inherited)
+        .clone();
 
-    set_variable(env, "PYTHONUNBUFFERED", Some("1"));
-    set_variable(env, "PWD", Some(&cwd));
-    set_variable(env, "DOGWATCH_STATE_DIR", Some(&state.to_string_lossy()));
-    set_variable(env, "DOGWATCH_AGENT", launch.agent.as_deref());
+    let cwd = task.settings.cwd.to_string_lossy();
+
+    set_variable(&mut env, "PYTHONUNBUFFERED", Some("1"));
+    set_variable(&mut env, "PWD", Some(&cwd));
     set_variable(
-        env,
-        "DOGWATCH_PROTOCOL",
-        Some(launch.task.protocol.as_str()),
+        &mut env,
+        "DOGWATCH_STATE_DIR",
+        Some(&state.to_string_lossy()),
     );
+    set_variable(&mut env, "DOGWATCH_AGENT", agent);
+    set_variable(&mut env, "DOGWATCH_PROTOCOL", Some(task.protocol.as_str()));
+
+    env
+}
+
+fn add_configured_variables(env: &mut Environment, task: &Task) {
+    for (name, value) in &task.settings.env {
+        env.insert(name.clone(), value.replace('\0', ""));
+    }
+}
+
+fn set_run_variables(env: &mut Environment, launch: &Launch, prompt: Option<&str>) {
     set_variable(env, "DOGWATCH_PROMPT", prompt);
 
     let until_output = launch.until_failure.as_ref().map(|it| it.output.as_str());
@@ -166,11 +200,20 @@ fn arguments(
 ) -> Result<Vec<String>, Problem> {
     let spec = protocol::spec(launch.task.protocol);
 
+    let in_session = |args: &[String]| match (&spec.sessions, &launch.session) {
+        (Some(sessions), Some(session)) => sessions.arguments_to_continue(session, args),
+        (None, _) | (_, None) => args.to_vec(),
+    };
+
     let mut argv = match &launch.task.program {
-        Program::Command(command) => command.argv(),
+        Program::Command(command) if launch.task.stock_program().is_some() => {
+            in_session(&command.argv())
+        }
+        // Which of its words are the program's is not known, so none is taken out.
+        Program::Command(command) => command.followed_by(in_session(&[])).argv(),
         Program::Stock(args) => {
             let options = StockOptions {
-                args,
+                args: &in_session(args),
                 support_file,
                 dollars_left: launch.dollars_left.map(|dollars| dollars.to_string()),
             };

@@ -4,4 +4,5 @@ mod command;
 mod keeper_link;
 mod live;
 
+pub use command::environment_of;
 pub use live::{ChildRun, Children, Surroundings, report_unstarted};

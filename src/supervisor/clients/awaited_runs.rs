@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::api::{Printout, Reply, RunRequest};
-use crate::engine::{Aside, Engine};
+use crate::engine::{Aside, Engine, Reopening};
 use crate::model::{AgentName, Operation, Outcome, PauseId, Problem, RunId, Verb, Verdict};
 use crate::present::{self, awaited, entries};
 use crate::supervisor::caller::{Caller, ClientId};
@@ -28,6 +28,8 @@ struct RunWaiter {
     has_printout: bool,
     /// How many lines earlier runs of this name had skipped.
     skipped_before: u64,
+    /// The latest run of a loop, whose end it waits for.
+    last_run: Option<(RunId, Box<Outcome>)>,
 }
 
 #[derive(Default)]
@@ -45,6 +47,7 @@ impl AwaitedRuns {
             told_pauses: BTreeSet::new(),
             is_told_of_stall: false,
             has_printout: false,
+            last_run: None,
             skipped_before: count_skipped(&agent, driver.engine()),
         };
 
@@ -82,11 +85,19 @@ impl AwaitedRuns {
         aside: Aside,
         driver: &Driver,
     ) {
+        let engine = driver.engine();
+
+        if has_until(&agent, engine) {
+            if let Some(waiter) = self.waiters.get_mut(&agent) {
+                waiter.last_run = Some((run, outcome));
+            }
+            return;
+        }
+
         let Some(waiter) = self.waiters.remove(&agent) else {
             return;
         };
 
-        let engine = driver.engine();
         let process = engine.processes().work_of(&agent);
         let is_still_printing = process.is_some_and(|it| it.settings().keeps_printout);
 
@@ -144,25 +155,28 @@ impl AwaitedRuns {
         }
 
         for (agent, waiter) in &self.waiters {
-            if waiter.caller.id() != client {
-                continue;
+            if waiter.caller.id() == client {
+                stop(agent, driver);
             }
-
-            let stop = Operation::Agent {
-                agent: agent.clone(),
-                verb: Verb::Stop,
-            };
-            // It is refused only if the agent has been forgotten, which stops it too.
-            let _ = driver.operate(stop, STOPPED_BY);
         }
     }
 
     /// Tells each caller what its run waits for, or that no result will come. Every effect must
     /// have been performed, since one may be a result.
-    pub fn keep_informed(&mut self, driver: &Driver) {
+    pub fn keep_informed(&mut self, driver: &mut Driver) {
         self.waiters.retain(|agent, waiter| {
-            if !driver.engine().roster().is_busy_with_run(agent) {
-                waiter.caller.reply(never_began());
+            let engine = driver.engine();
+
+            let is_stuck = is_stuck(agent, engine);
+
+            if is_stuck || !engine.roster().is_busy_with_run(agent) {
+                waiter.caller.reply(waiter.last_reply(agent, engine));
+
+                // Nothing may start later, with nobody waiting for it.
+                if is_stuck {
+                    stop(agent, driver);
+                }
+
                 return false;
             }
 
@@ -176,6 +190,37 @@ impl AwaitedRuns {
 impl RunWaiter {
     fn tell(&self, notice: String) {
         self.caller.reply(Reply::Notice(notice));
+    }
+
+    /// What it is told when no more runs will come.
+    fn last_reply(&self, name: &AgentName, engine: &Engine) -> Reply {
+        let Some(agent) = engine.roster().get(name) else {
+            return never_began();
+        };
+
+        if let (Reopening::InUse(pid), Some(session)) =
+            (agent.session().reopening(), agent.session().id())
+        {
+            return Reply::Refused(present::session_in_use(name, session, *pid));
+        }
+
+        match &self.last_run {
+            Some((run, outcome)) if agent.goal().is_met() => Reply::Finished {
+                agent: name.clone(),
+                run: *run,
+                outcome: Box::new(Outcome {
+                    ok: true,
+                    ..Outcome::clone(outcome)
+                }),
+            },
+            Some(_) | None => match awaited::why_no_result(engine.judgement(name)) {
+                Some(problem) => Reply::Refused(problem),
+                None if self.last_run.is_some() => {
+                    Reply::Refused(Problem::new("the loop was stopped before its `until` held"))
+                }
+                None => never_began(),
+            },
+        }
     }
 
     fn tell_of_skips(&self, agent: &AgentName, engine: &Engine) {
@@ -249,6 +294,34 @@ pub fn is_being_cleared(request: &RunRequest, driver: &Driver) -> bool {
     let name = request.name.as_ref();
 
     name.is_some_and(|name| driver.engine().is_winding_down(name))
+}
+
+fn stop(agent: &AgentName, driver: &mut Driver) {
+    let stop = Operation::Agent {
+        agent: agent.clone(),
+        verb: Verb::Stop,
+    };
+
+    // It is refused only if the agent has been forgotten, which stops it too.
+    let _ = driver.operate(stop, STOPPED_BY);
+}
+
+fn has_until(agent: &AgentName, engine: &Engine) -> bool {
+    let agent = engine.roster().get(agent);
+
+    agent.is_some_and(|it| it.spec().until.is_some())
+}
+
+/// Whether a budget or an `until` keeps the agent from starting a run, until somebody mends that.
+fn is_stuck(name: &AgentName, engine: &Engine) -> bool {
+    let is_at_rest = engine.roster().get(name).is_some_and(|agent| {
+        let spec = agent.spec();
+        let has_conditions = spec.until.is_some() || spec.budget.is_some();
+
+        has_conditions && !agent.is_busy() && agent.probes().are_done()
+    });
+
+    is_at_rest && engine.judgement(name).is_at_dead_end()
 }
 
 fn count_skipped(agent: &AgentName, engine: &Engine) -> u64 {

@@ -19,6 +19,8 @@ impl RequestLabel {
             Request::Up(_) => "up",
             Request::Speak(_) => "speak",
             Request::Learn(_) => "learn",
+            Request::Lend { .. } => "lend",
+            Request::Attach(_) => "attach",
             Request::Reload(_) => "reload",
             Request::Run(_) | Request::Abandon => "run",
             Request::Exec(_) => "exec",

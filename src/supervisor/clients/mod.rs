@@ -1,6 +1,7 @@
 //! What commands and consoles ask for, and what they are owed: replies, answers and views.
 
 mod awaited_runs;
+mod awaited_sessions;
 mod label;
 mod replies;
 mod requests;

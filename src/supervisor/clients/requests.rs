@@ -4,14 +4,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::awaited_runs::{self, AwaitedRuns, DeferredRun};
+use super::awaited_sessions::{AwaitedSessions, SessionWait};
 use super::label::RequestLabel;
 use super::replies::{Replies, Response, StartUps};
 use super::services::Services;
 use super::viewers::Viewers;
 use super::waiters::{Waiters, WaitingAsker};
 use crate::api::{AskRequest, Printout, Reply, Request, RunRequest};
-use crate::engine::{Aside, Input};
-use crate::model::{AgentName, Outcome, PauseId, RunId};
+use crate::engine::{Aside, Input, Reopening};
+use crate::model::{AgentName, Operation, Outcome, PauseId, RunId, Verb};
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
 use crate::supervisor::driver::{Ask, Driver};
 use crate::supervisor::hub::Hub;
@@ -24,6 +25,7 @@ pub struct Clients {
     replies: Replies,
     waiters: Waiters,
     runs: AwaitedRuns,
+    sessions: AwaitedSessions,
     viewers: Viewers,
 }
 
@@ -34,6 +36,7 @@ impl Clients {
             replies: Replies::default(),
             waiters: Waiters::default(),
             runs: AwaitedRuns::default(),
+            sessions: AwaitedSessions::default(),
             viewers: Viewers::default(),
         }
     }
@@ -72,7 +75,10 @@ impl Clients {
     pub fn deadline(&self, driver: &Driver) -> Option<Instant> {
         let views = self.viewers.deadline(driver.revision());
 
-        views.into_iter().chain(self.replies.deadline()).min()
+        [views, self.replies.deadline(), self.sessions.deadline()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     /// Tells an asker how its pause closed.
@@ -104,9 +110,10 @@ impl Clients {
         self.runs.pass_on(agent, printout);
     }
 
-    /// Tells the callers of `run --wait` what their runs wait for. Every effect must have been performed.
-    pub fn keep_informed(&mut self, driver: &Driver) {
+    /// Tells the callers that wait on runs and sessions how those stand. Every effect must have been performed.
+    pub fn keep_informed(&mut self, driver: &mut Driver) {
         self.runs.keep_informed(driver);
+        self.sessions.keep_informed(driver);
     }
 
     /// Takes a deferred run whose name has come free.
@@ -132,7 +139,7 @@ impl Clients {
         services: Services<'_>,
     ) -> Option<Response> {
         let response = match request {
-            Request::Down => services.down(),
+            Request::Down => services.down(caller),
             Request::Up(request) => services.up(request),
             Request::Reload(path) => services.reload(path),
             Request::Run(request) => self.run(request, caller, services)?,
@@ -142,7 +149,14 @@ impl Clients {
             }
             Request::Exec(report) => services.exec(report, caller)?,
             Request::Watch(request) => services.watch(*request),
-            Request::Operate { operation, via } => services.operate(operation, &via, caller),
+            Request::Operate { operation, via } => {
+                self.operate(operation, &via, caller, services)?
+            }
+            Request::Attach(request) => services.attach(request, caller)?,
+            Request::Lend { agent, env } => {
+                services.enroller.lend(agent, env, services.driver);
+                return None;
+            }
             Request::Ask(request) => self.ask(request, caller, services),
             Request::ConfirmDelivery(pause) => {
                 services.driver.confirm_delivery(pause);
@@ -206,14 +220,50 @@ impl Clients {
         }
 
         let wants_result = request.wait;
+        let adoption = match (&request.session, &request.prompt) {
+            (None, _) => None,
+            (Some(_), Some(_)) => Some(SessionWait::Adoption),
+            (Some(_), None) => Some(SessionWait::UnpromptedAdoption),
+        };
+
         let reply = services.enroller.run(*request, services.driver);
 
-        if wants_result && let Reply::Started { agent } = &reply {
-            self.runs
-                .await_result(agent.clone(), caller.clone(), services.driver);
+        if let Reply::Started { agent } = &reply {
+            if wants_result {
+                self.runs
+                    .await_result(agent.clone(), caller.clone(), services.driver);
+            } else if let Some(wait) = adoption {
+                self.sessions.add(agent.clone(), caller.clone(), wait);
+                return None;
+            }
         }
 
         Some(Response::once_started(reply))
+    }
+
+    /// Returns `None` if the reply has to wait for the agent's program.
+    fn operate(
+        &mut self,
+        operation: Operation,
+        via: &str,
+        caller: &Caller,
+        mut services: Services<'_>,
+    ) -> Option<Response> {
+        let response = services.operate(operation.clone(), via, caller);
+
+        // The fleet's callers, for whom this process asks, do not wait that long.
+        let is_from_fleet = caller.pid() == Some(std::process::id().cast_signed());
+
+        if let Operation::Agent { agent, verb } = operation
+            && matches!(response.reply(), Reply::Done(_))
+            && !is_from_fleet
+            && let Some(wait) = wait_after(&verb, &agent, services.driver)
+        {
+            self.sessions.add(agent, caller.clone(), wait);
+            return None;
+        }
+
+        Some(response)
     }
 
     /// Announces a pause. Its answer comes later, as a second reply.
@@ -257,5 +307,22 @@ impl Clients {
             }
             Err(problem) => Response::refusal(problem),
         }
+    }
+}
+
+/// What must still come of a command that has been carried out, for it to have worked.
+fn wait_after(verb: &Verb, agent: &str, driver: &Driver) -> Option<SessionWait> {
+    let engine = driver.engine();
+
+    if *verb == Verb::Interrupt {
+        return Some(SessionWait::Interrupt(engine.runs().current(agent)?.id()));
+    }
+
+    let is_reopening = *engine.roster().get(agent)?.session().reopening() == Reopening::Asked;
+
+    if matches!(verb, Verb::Say(_)) && is_reopening {
+        Some(SessionWait::Say)
+    } else {
+        None
     }
 }

@@ -3,14 +3,18 @@
 use std::path::PathBuf;
 
 use super::replies::Response;
-use crate::api::{ExecReport, Reply, Request, Tail, TailQuery, UpRequest, WatchRequest};
-use crate::engine::Input;
+use crate::api::{
+    AttachRequest, ExecReport, Reply, Request, Tail, TailQuery, UpRequest, WatchRequest,
+};
+use crate::engine::{CommandRefusal, Input, Refusal};
 use crate::model::{Operation, Problem, Verb, WarningTopic};
+use crate::present;
 use crate::supervisor::caller::Caller;
 use crate::supervisor::children::Children;
 use crate::supervisor::driver::Driver;
 use crate::supervisor::enroller::Enroller;
 use crate::supervisor::reader::Reader;
+use crate::supervisor::sessions::SessionDesk;
 use crate::supervisor::storage::Storage;
 use crate::supervisor::tails::{TailLookup, Tails};
 use crate::supervisor::wrappers::{WrapperServices, Wrappers};
@@ -23,10 +27,16 @@ pub struct Services<'a> {
     pub storage: &'a Storage,
     pub children: &'a Children,
     pub wrappers: &'a mut Wrappers,
+    pub sessions: &'a mut SessionDesk,
 }
 
 impl Services<'_> {
-    pub fn down(self) -> Response {
+    /// Shuts down, and first tells the caller of each conversation that this ends.
+    pub fn down(self, caller: &Caller) -> Response {
+        for farewell in present::farewells(self.driver.engine()) {
+            caller.reply(Reply::Notice(farewell));
+        }
+
         self.driver.shut_down();
 
         Response::once_committed(Reply::Done("stopping".into()))
@@ -77,7 +87,7 @@ impl Services<'_> {
     }
 
     /// Answers a pause, or acts on an agent.
-    pub fn operate(self, operation: Operation, via: &str, caller: &Caller) -> Response {
+    pub fn operate(&mut self, operation: Operation, via: &str, caller: &Caller) -> Response {
         let is_inside_run =
             |pid| self.children.is_inside_run(pid) || self.wrappers.is_inside_run(pid);
         if matches!(operation, Operation::Answer { .. }) && caller.pid().is_some_and(is_inside_run)
@@ -85,6 +95,14 @@ impl Services<'_> {
             return Response::refusal(Problem::new(
                 "a process inside one of this supervisor's runs cannot answer a pause",
             ));
+        }
+
+        if let Operation::Agent {
+            agent,
+            verb: Verb::Say(_) | Verb::Start | Verb::StartAfresh | Verb::Tick,
+        } = &operation
+        {
+            self.enroller.lend_own(agent, self.driver);
         }
 
         let done = match self.driver.operate(operation.clone(), via) {
@@ -102,12 +120,31 @@ impl Services<'_> {
                     self.tails.forget(&agent);
                 }
 
-                if matches!(verb, Verb::Start | Verb::Tick) {
+                if matches!(verb, Verb::Start | Verb::StartAfresh | Verb::Tick) {
                     Response::once_started(done)
                 } else {
                     Response::once_committed(done)
                 }
             }
+        }
+    }
+
+    /// Claims an agent's session for the caller. Returns `None` if it is to get it, once our process has gone.
+    pub fn attach(self, request: AttachRequest, caller: &Caller) -> Option<Response> {
+        let agent = request.agent.clone();
+
+        match self.driver.attach(request) {
+            Ok(()) => {
+                self.sessions.await_hand_over(agent, caller.clone());
+                None
+            }
+            Err(Refusal::Command(_, CommandRefusal::InTurn)) => {
+                Some(Response::once_committed(Reply::InTurn))
+            }
+            Err(refusal) => Some(Response::refusal(present::refusal(
+                self.driver.engine(),
+                refusal,
+            ))),
         }
     }
 

@@ -198,6 +198,7 @@ impl StdoutReader<'_> {
             linger,
             cwd: launch.task.settings.cwd.display().to_string(),
             args: launch.task.stock_arguments().to_vec(),
+            session: launch.session.clone(),
             ..Setup::default()
         };
 

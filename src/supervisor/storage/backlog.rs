@@ -129,6 +129,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     let Rows {
         meta: _,
         agents,
+        recipes,
         pauses,
         findings,
         metrics,
@@ -143,6 +144,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     } = more;
 
     append(&mut rows.agents, agents);
+    append(&mut rows.recipes, recipes);
     append(&mut rows.pauses, pauses);
     append(&mut rows.findings, findings);
     append(&mut rows.metrics, metrics);

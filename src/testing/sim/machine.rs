@@ -42,6 +42,8 @@ pub enum Condition {
 /// The files that the agents work on, and what is wrong just now.
 #[derive(Default)]
 pub struct Machine {
+    /// A process that has every session open.
+    pub other_writer: Option<u32>,
     conditions: BTreeSet<Condition>,
     /// What each metric's file holds. One that was never written holds 0.
     metrics: BTreeMap<String, i64>,
@@ -170,6 +172,7 @@ impl Machine {
             awaits_own_work: false,
             readings,
             git_fault: None,
+            branch: None,
             log_fault: None,
             past: Vec::new(),
             git: self.repository.as_mut().map(SimulatedRepository::look),

@@ -360,8 +360,12 @@ impl Sim {
                 self.launch(*launch);
             }
             Effect::Probe { spec, .. } => {
-                let probed = Input::Probed(spec.name.clone(), self.machine.probe(&spec));
+                let probed = Input::Probed(spec.name.clone(), self.machine.probe(&spec).into());
                 self.agenda.add(self.now, probed);
+            }
+            Effect::CheckSession(agent) => {
+                let checked = Input::SessionChecked(agent, self.machine.other_writer);
+                self.agenda.add(self.now, checked);
             }
             Effect::Signal(id, Signal::Terminate | Signal::Kill) => self.end_child(id),
             Effect::Tell(Route::Gate(_), Order::Answer { pause, .. }) => {
@@ -375,6 +379,7 @@ impl Sim {
             | Effect::Unsubscribe(_)
             | Effect::WatchFiles { .. }
             | Effect::UnwatchFiles(_)
+            | Effect::HandOver { .. }
             | Effect::Inspect
             | Effect::Judged(_)
             | Effect::OutputCut(_)

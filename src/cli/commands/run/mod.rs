@@ -23,6 +23,14 @@ pub fn run(places: &Places, args: RunArgs) -> CommandResult {
         None => args.prompt,
     };
 
+    // A loop reads its prompt for each run, as a configured one does. A pipe can be read only once.
+    let mut prompt_file = None;
+    if args.until.is_some()
+        && let Some(path) = &args.prompt_file
+    {
+        prompt_file = prompt::lasting_path(path);
+    }
+
     let request = RunRequest {
         name: args.name.map(AgentName::from),
         protocol: args.protocol,
@@ -34,6 +42,10 @@ pub fn run(places: &Places, args: RunArgs) -> CommandResult {
         wait: args.wait,
         jq: args.jq,
         timeout: args.timeout.and_then(|timeout| timeout.to_std().ok()),
+        prompt_file,
+        until: args.until,
+        budget: args.budget,
+        session: args.session,
     };
 
     // A request that makes no sense is refused before a supervisor is started for it.

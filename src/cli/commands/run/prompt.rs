@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::api::RunRequest;
 use crate::cli::args::STDIN;
@@ -19,6 +19,15 @@ pub fn read(path: &Path) -> CommandResult<String> {
 
         CommandError::Usage(problem.within(format_args!("cannot read the prompt file {path}")))
     })
+}
+
+/// Returns the full path of a prompt file that another process can read again.
+pub fn lasting_path(path: &Path) -> Option<PathBuf> {
+    if path == Path::new(STDIN) {
+        return None;
+    }
+
+    path.canonicalize().ok().filter(|it| it.is_file())
 }
 
 fn read_text(path: &Path) -> Result<String, Problem> {

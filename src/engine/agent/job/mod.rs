@@ -1,11 +1,13 @@
 //! One piece of work, from its pick to its outcome.
 
 mod plan;
+mod sequel;
 
 use std::mem;
 use std::sync::Arc;
 
 pub use self::plan::Plan;
+pub use self::sequel::Sequel;
 use crate::config::Command;
 use crate::engine::processes::EndedProcess;
 use crate::engine::runs::RunResult;

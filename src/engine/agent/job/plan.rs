@@ -1,5 +1,6 @@
 //! What a job is to run. It stays as it was picked, whatever becomes of the config.
 
+use super::sequel::Sequel;
 use crate::config::{Placeholders, Program, Prompt, Settings, Task};
 use crate::engine::budgets::Need;
 use crate::model::{FindingId, words};
@@ -11,6 +12,8 @@ pub struct Plan {
     finding: Option<FindingId>,
     /// The finding's text, for a prompt file.
     placeholders: Option<Placeholders>,
+    /// Why it goes on with the agent's session. `None` begins a new one.
+    sequel: Option<Sequel>,
 }
 
 impl Plan {
@@ -21,7 +24,20 @@ impl Plan {
             need: Need::declared(&task.settings),
             finding: None,
             placeholders: None,
+            sequel: None,
         }
+    }
+
+    /// A run of the agent's own task that goes on with its session.
+    pub fn sequel_run(task: &Task, sequel: Sequel) -> Self {
+        let mut plan = Self::own_run(task);
+
+        if let Some(words) = sequel.words() {
+            plan.task.prompt = Some(Prompt::Text(words));
+        }
+        plan.sequel = Some(sequel);
+
+        plan
     }
 
     /// An action for a finding. It draws on the budgets of `need`, which the finding may add to.
@@ -33,6 +49,7 @@ impl Plan {
             need,
             finding: Some(id),
             placeholders: Some(placeholders),
+            sequel: None,
         }
     }
 
@@ -50,6 +67,10 @@ impl Plan {
 
     pub fn finding(&self) -> Option<&FindingId> {
         self.finding.as_ref()
+    }
+
+    pub fn sequel(&self) -> Option<&Sequel> {
+        self.sequel.as_ref()
     }
 
     pub fn placeholders(&self) -> Option<&Placeholders> {

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::error;
 use super::login::LoginMethods;
 use super::program::AcpProgram;
-use crate::model::{Answer, Outcome, lenient};
+use crate::model::{Answer, Outcome, SessionId, lenient};
+use crate::protocol::adapter::Setup;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 use crate::protocol::outcome::failure_of;
@@ -21,6 +22,8 @@ pub struct AcpConnection {
     last_request_id: u64,
     stage: ConnectionStage,
     session: Option<Value>,
+    /// The session that it is to go on with, in place of a new one.
+    to_load: Option<SessionId>,
     login_methods: LoginMethods,
     has_tried_login: bool,
 }
@@ -44,9 +47,10 @@ pub enum Readiness {
 }
 
 impl AcpConnection {
-    pub fn new(cwd: String, program: AcpProgram) -> Self {
+    pub fn new(setup: &Setup, program: AcpProgram) -> Self {
         Self {
-            cwd,
+            cwd: setup.cwd.clone(),
+            to_load: setup.session.clone(),
             program,
             last_request_id: 0,
             stage: ConnectionStage::Greeting,
@@ -72,6 +76,11 @@ impl AcpConnection {
     /// The id of our session, once there is one.
     pub fn session(&self) -> Option<&Value> {
         self.session.as_ref()
+    }
+
+    /// Whether the agent is opening an earlier session.
+    pub fn is_loading(&self) -> bool {
+        self.to_load.is_some() && self.session.is_none()
     }
 
     /// Whether `reply` answers our latest request. One with a null id answers what could not be read.
@@ -129,10 +138,15 @@ impl AcpConnection {
     }
 
     /// Takes the next step after the `result` of one. An error is why no prompt can be sent.
-    pub fn read_result(&mut self, result: &Value, out: &mut Out) -> Result<(), Box<Outcome>> {
+    pub fn read_result(
+        &mut self,
+        result: &Value,
+        model: Option<&str>,
+        out: &mut Out,
+    ) -> Result<(), Box<Outcome>> {
         match self.stage {
             ConnectionStage::Greeting => self.read_greeting(result, out),
-            ConnectionStage::OpeningSession => self.read_session(result, out),
+            ConnectionStage::OpeningSession => self.read_session(result, model, out),
             ConnectionStage::LoggingIn => {
                 self.stage = ConnectionStage::Greeted;
                 self.prepare(out).map(drop)
@@ -196,6 +210,13 @@ impl AcpConnection {
             return Err(self.give_up(failure_of(&text, None)));
         }
 
+        if self.to_load.is_some() && result["agentCapabilities"]["loadSession"] != true {
+            return Err(self.give_up(failure_of(
+                "the agent does not offer to load a session",
+                None,
+            )));
+        }
+
         self.program = AcpProgram::named(&result["agentInfo"]).unwrap_or(self.program);
         self.login_methods = LoginMethods::new(&result["authMethods"]);
         self.open_session(out);
@@ -203,15 +224,23 @@ impl AcpConnection {
         Ok(())
     }
 
-    fn read_session(&mut self, result: &Value, out: &mut Out) -> Result<(), Box<Outcome>> {
+    fn read_session(
+        &mut self,
+        result: &Value,
+        model: Option<&str>,
+        out: &mut Out,
+    ) -> Result<(), Box<Outcome>> {
         self.stage = ConnectionStage::Greeted;
-        self.session = result["sessionId"].non_null();
+        self.session = match &self.to_load {
+            Some(loaded) => Some(loaded.as_str().into()),
+            None => result["sessionId"].non_null(),
+        };
 
         let Some(id) = &self.session else {
             return Err(failure_of("the agent gave its session no id", None).into());
         };
 
-        out.session(&lenient::prose(id));
+        out.session_on_model(&lenient::prose(id), model);
 
         Ok(())
     }
@@ -241,10 +270,16 @@ impl AcpConnection {
     }
 
     fn open_session(&mut self, out: &mut Out) {
-        let params = json!({"cwd": self.cwd, "mcpServers": []});
+        let mut params = json!({"cwd": self.cwd, "mcpServers": []});
 
         self.stage = ConnectionStage::OpeningSession;
-        self.call("session/new", &params, out);
+
+        if let Some(session) = &self.to_load {
+            params["sessionId"] = session.as_str().into();
+            self.call("session/load", &params, out);
+        } else {
+            self.call("session/new", &params, out);
+        }
     }
 
     fn give_up(&mut self, outcome: Outcome) -> Box<Outcome> {

@@ -32,6 +32,7 @@ use crate::protocol::glimpse::Glimpse;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 use crate::protocol::outcome::{failure_of, interrupted, success};
+use crate::protocol::sessions::{ReopenedBy, Sessions};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 
 pub const SPEC: Spec = Spec {
@@ -43,6 +44,12 @@ pub const SPEC: Spec = Spec {
     accepts_edits: false,
     owes_result: true,
     spend: SpendUnits::TokensAndMaybeDollars,
+    sessions: Some(Sessions {
+        reopened_by: ReopenedBy::Request,
+        unsaved_option: None,
+        program: None,
+        forgets_refused_prompt: true,
+    }),
     framing: Framing::Json {
         new_adapter: |setup| Box::new(Acp::new(setup, AcpProgram::Unknown)),
         is_pause,
@@ -97,6 +104,8 @@ impl Adapter for Acp {
         match (frame.get("id"), frame["method"].as_str()) {
             (Some(_), Some(method)) => self.request(method, &frame, out),
             (Some(_), None) => self.reply(&frame, out),
+            // It is replaying the session's history, which is no new work.
+            (None, Some("session/update")) if self.connection.is_loading() => {}
             (None, Some("session/update")) => self.update(&frame["params"], out),
             (None, Some("$/cancel_request")) => {
                 self.prompts.withdraw(&frame["params"]["requestId"], out);
@@ -149,13 +158,13 @@ impl Adapter for Acp {
 impl Acp {
     fn new(setup: Setup, program: AcpProgram) -> Self {
         Self {
-            connection: AcpConnection::new(setup.cwd, program),
+            connection: AcpConnection::new(&setup, program),
             turn: AcpTurn::Idle,
             unsaid: Vec::new(),
             calls: AcpCalls::default(),
             prompts: AcpPrompts::default(),
             messages: ChunkedMessages::default(),
-            meter: AcpUsage::default(),
+            meter: AcpUsage::new(&setup),
         }
     }
 
@@ -218,7 +227,7 @@ impl Acp {
         } else {
             self.meter.read_model(result);
 
-            if let Err(outcome) = self.connection.read_result(result, out) {
+            if let Err(outcome) = self.connection.read_result(result, self.meter.model(), out) {
                 self.fail_unstarted(*outcome, out);
             }
         }

@@ -8,10 +8,12 @@ use std::mem;
 use serde_json::Value;
 
 use super::program::AcpProgram;
-use crate::model::{Amount, Body, CacheWrites, Spent, Tokens, USD, lenient};
+use crate::model::{Amount, Body, CacheWrites, RunningTotal, Spent, Tokens, USD, lenient};
+use crate::protocol::adapter::Setup;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
+use crate::protocol::running_total::session_id;
 use crate::protocol::tokens::InclusiveTokens;
 
 /// The usual rule of thumb, for English and for code.
@@ -28,6 +30,8 @@ pub struct AcpUsage {
     /// The tokens that the model is sent with each call, as far as we know.
     context: u64,
     turn: TurnUse,
+    /// The session began under an earlier process, whose cost its own may include.
+    is_loaded: bool,
 }
 
 /// What is known of the turn's spend.
@@ -42,6 +46,13 @@ struct TurnUse {
 }
 
 impl AcpUsage {
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            is_loaded: setup.session.is_some(),
+            ..Self::default()
+        }
+    }
+
     /// Takes the session's model from a frame that lists its settings, in either spelling.
     pub fn read_model(&mut self, settings: &Value) {
         let mut options = settings["configOptions"].items().iter();
@@ -56,6 +67,10 @@ impl AcpUsage {
         if let Some(name) = name.non_empty_text() {
             self.model = Some(name);
         }
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.model.as_deref()
     }
 
     /// Records that the model is being sent `text`: a prompt, or a tool's output.
@@ -101,6 +116,7 @@ impl AcpUsage {
             // A total that falls has been started afresh.
             Some(_) | None => total,
         };
+        let is_first = self.costs.get(session).is_none();
         self.costs.insert(session, total);
 
         if !rise.is_positive() {
@@ -110,8 +126,20 @@ impl AcpUsage {
         let unit = lenient::unit(cost["currency"].text().to_lowercase());
 
         if unit.is_empty() || unit == USD {
+            let running_total = session_id(session.text()).map(|session| RunningTotal {
+                session,
+                amount: total,
+                tokens: None,
+                may_be_carried_over: is_first && self.is_loaded,
+            });
+
             self.turn.is_paid_for = true;
-            out.dollars(rise);
+            out.event(Body::Spend(Spent {
+                amount: rise,
+                unit: USD.into(),
+                running_total: running_total.map(Box::new),
+                ..Spent::default()
+            }));
         } else if unit.len() == CURRENCY_LETTERS {
             out.event(Body::Spend(Spent {
                 amount: rise,

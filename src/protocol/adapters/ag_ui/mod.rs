@@ -35,6 +35,7 @@ pub const SPEC: Spec = Spec {
     accepts_edits: true,
     owes_result: true,
     spend: SpendUnits::Tokens,
+    sessions: None,
     framing: Framing::Json {
         new_adapter,
         is_pause,

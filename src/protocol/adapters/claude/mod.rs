@@ -8,6 +8,7 @@ mod plan_windows;
 mod prompt;
 mod requests;
 mod result;
+mod sessions;
 mod stream;
 mod tasks;
 #[cfg(test)]
@@ -22,7 +23,7 @@ use self::stream::Claude;
 use crate::model::Protocol;
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
-use crate::protocol::stock::{StockCommand, StockOptions, as_given, split_arguments};
+use crate::protocol::stock::{StockCommand, StockOptions, as_given, is_given, split_arguments};
 
 pub const SPEC: Spec = Spec {
     name: Protocol::Claude,
@@ -39,6 +40,7 @@ pub const SPEC: Spec = Spec {
     accepts_edits: true,
     owes_result: true,
     spend: SpendUnits::TokensAndDollars,
+    sessions: Some(sessions::SESSIONS),
     framing: Framing::Json {
         new_adapter: |setup| Box::new(Claude::new(&setup)),
         is_pause,
@@ -54,21 +56,28 @@ const STREAM_ARGUMENTS: &str = "-p --input-format stream-json --output-format st
 fn stock_arguments(options: &StockOptions<'_>) -> Vec<String> {
     let mut arguments = split_arguments(STREAM_ARGUMENTS);
 
-    let has_permission_mode =
-        options.is_given("--permission-mode") || options.is_given("--dangerously-skip-permissions");
-    if !has_permission_mode {
-        arguments.push("--permission-mode".into());
-        arguments.push("default".into());
-    }
+    arguments.extend(permission_mode(options.args));
 
     if let Some(dollars) = &options.dollars_left
-        && !options.is_given("--max-budget-usd")
+        && !is_given(options.args, "--max-budget-usd")
     {
         arguments.push("--max-budget-usd".into());
         arguments.push(dollars.clone());
     }
 
     arguments
+}
+
+/// The arguments that make it ask before it acts, unless the user's `args` say otherwise.
+fn permission_mode(args: &[String]) -> Vec<String> {
+    let is_chosen =
+        is_given(args, "--permission-mode") || is_given(args, "--dangerously-skip-permissions");
+
+    if is_chosen {
+        Vec::new()
+    } else {
+        split_arguments("--permission-mode default")
+    }
 }
 
 fn is_pause(line: &Glimpse<'_>) -> bool {

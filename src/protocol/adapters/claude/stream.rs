@@ -29,6 +29,8 @@ pub struct Claude {
     tool_servers: ToolServers,
     usage: Usage,
     last_spend: LastSpend,
+    /// It was asked to go on with a session, and has yet to begin a turn in it.
+    is_reopening: bool,
     /// How long its background commands have to end, if a result will close its input. A turn that
     /// one started after that could ask for nothing.
     linger: Option<Duration>,
@@ -182,7 +184,8 @@ impl Claude {
             folders: Folders::default(),
             errors: Errors::default(),
             tool_servers: ToolServers::default(),
-            usage: Usage::default(),
+            usage: Usage::new(setup),
+            is_reopening: setup.session.is_some(),
             last_spend: LastSpend::default(),
             linger: setup.linger,
         }
@@ -228,7 +231,8 @@ impl Claude {
     }
 
     fn turn_began(&mut self, init: &Value, out: &mut Out) {
-        out.session(init["session_id"].text());
+        self.is_reopening = false;
+        out.session_on_model(init["session_id"].text(), init["model"].as_str());
 
         self.work.enter_turn();
         self.folders.turn_began(init["cwd"].text());
@@ -312,7 +316,10 @@ impl Claude {
     }
 
     fn result(&mut self, frame: &Value, out: &mut Out) {
-        out.session(frame["session_id"].text());
+        // The result that refuses an unknown session names that session too.
+        if !self.is_reopening {
+            out.session(frame["session_id"].text());
+        }
 
         self.usage.count_result(frame, out);
         self.last_spend = LastSpend::after(frame);
@@ -338,6 +345,7 @@ impl Claude {
         match frame["state"].text() {
             "queued" => {}
             "started" => self.work.prompt_taken(id),
+            "cancelled" => self.work.prompt_cancelled(id),
             _ => self.work.prompt_closed(id),
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::model::{Amount, Body, CacheWrites, Spent, Tokens, USD, lenient, limits, words};
+use crate::protocol::adapter::Setup;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
@@ -21,6 +22,8 @@ pub struct Usage {
     /// the reply that a sub-agent is still getting.
     unpaid: Tokens,
     at_last_result: Option<ReportedTotals>,
+    /// Its totals began under an earlier process.
+    is_carried_over: bool,
 }
 
 struct StreamedReply {
@@ -44,6 +47,13 @@ struct StatedSpend {
 }
 
 impl Usage {
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            is_carried_over: setup.session.is_some(),
+            ..Self::default()
+        }
+    }
+
     /// Reports the tokens of an `assistant` frame's message that have not been reported yet.
     pub fn count_message(&mut self, message: &Value, out: &mut Out) {
         let model = message["model"].as_str();
@@ -178,6 +188,14 @@ impl Usage {
             return StatedSpend {
                 dollars: model_dollars(this_turn).or(totals.dollars),
                 tokens: model_tokens(this_turn),
+            };
+        }
+
+        // Nothing says how much of them is new, so the estimate stands.
+        if self.is_carried_over && self.at_last_result.is_none() {
+            return StatedSpend {
+                dollars: None,
+                tokens: TokensByModel::new(),
             };
         }
 

@@ -20,6 +20,8 @@ pub struct PromptWork {
     tasks: Tasks,
     /// The prompts that we have added to the work, and that Claude has not been seen to take up.
     unread: InFlight<()>,
+    /// The prompt that began the work, until Claude has begun a turn with it.
+    unbegun: Option<Value>,
     /// We interrupted it with more than the turn in hand still to do.
     is_cut_short: bool,
 }
@@ -51,13 +53,18 @@ impl PromptWork {
     /// Records that we have sent the prompt with this id.
     pub fn prompted(&mut self, id: &Value) {
         match self.phase {
-            WorkPhase::NoWork => self.phase = WorkPhase::InTurn { earlier: None },
+            WorkPhase::NoWork => {
+                self.phase = WorkPhase::InTurn { earlier: None };
+                self.unbegun = Some(id.clone());
+            }
             WorkPhase::InTurn { .. } | WorkPhase::AfterTurn(_) => self.unread.insert(id, ()),
         }
     }
 
     /// Records that a prompt has left Claude's queue.
     pub fn prompt_taken(&mut self, id: &Value) {
+        self.unbegun.take_if(|first| first == id);
+
         let was_unread = self.unread.remove(id).is_some();
 
         if was_unread {
@@ -70,8 +77,19 @@ impl PromptWork {
         self.unread.remove(id);
     }
 
+    /// Records that an interrupt has taken a prompt out of the queue. If it was the first, no result comes.
+    pub fn prompt_cancelled(&mut self, id: &Value) {
+        self.prompt_closed(id);
+
+        if self.unbegun.take_if(|first| first == id).is_some() {
+            self.end_turn(interrupted());
+        }
+    }
+
     /// Records that the main agent is in a turn.
     pub fn enter_turn(&mut self) {
+        self.unbegun = None;
+
         let earlier = match mem::take(&mut self.phase) {
             WorkPhase::NoWork => None,
             WorkPhase::InTurn { earlier } => earlier,
@@ -89,6 +107,8 @@ impl PromptWork {
 
     /// Holds the outcome of a turn. The last turn's stands for the work, unless it said nothing.
     pub fn end_turn(&mut self, outcome: Outcome) {
+        self.unbegun = None;
+
         let earlier = match mem::take(&mut self.phase) {
             WorkPhase::NoWork => None,
             WorkPhase::InTurn { earlier } => earlier,

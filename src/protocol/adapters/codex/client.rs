@@ -12,6 +12,7 @@ use crate::protocol::out::Out;
 pub enum CodexCall {
     Initialize,
     StartThread,
+    ResumeThread,
     ReadConfig(ThreadPolicy),
     StartTurn,
     SteerTurn(Steer),
@@ -29,6 +30,7 @@ impl CodexCall {
         match self {
             Self::Initialize => "initialize",
             Self::StartThread => "thread/start",
+            Self::ResumeThread => "thread/resume",
             Self::ReadConfig(_) => "config/read",
             Self::StartTurn => "turn/start",
             Self::SteerTurn(_) => "turn/steer",

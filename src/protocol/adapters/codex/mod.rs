@@ -28,12 +28,13 @@ use self::prompts::{CodexPrompts, PAUSE_METHODS};
 use self::rate_limits::Exhaustion;
 use self::threads::{CodexTurn, Said, Threads};
 use super::codex_flags;
-use crate::model::{Answer, Fault, Object, Outcome, Protocol, ThreadId};
+use crate::model::{Answer, Fault, Object, Outcome, Protocol, SessionId, ThreadId};
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::json::Loose;
 use crate::protocol::out::{FinishedStep, Out};
 use crate::protocol::outcome::{failure_of, interrupted, success};
+use crate::protocol::sessions::{KnownProgram, ReopenedBy, SessionStore, Sessions};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, split_arguments};
 
@@ -51,6 +52,16 @@ pub const SPEC: Spec = Spec {
     accepts_edits: false,
     owes_result: true,
     spend: SpendUnits::Tokens,
+    sessions: Some(Sessions {
+        reopened_by: ReopenedBy::Request,
+        unsaved_option: None,
+        program: Some(KnownProgram {
+            store: SessionStore::Codex,
+            variable_prefixes: &["CODEX_", "OPENAI_"],
+            terminal_arguments: codex_flags::for_terminal,
+        }),
+        forgets_refused_prompt: false,
+    }),
     framing: Framing::Json {
         new_adapter,
         is_pause,
@@ -63,6 +74,8 @@ const SUB_AGENT_TOOL: &str = "sub-agent";
 #[derive(Default)]
 struct Codex {
     cwd: String,
+    /// The thread that it is to go on with.
+    session: Option<SessionId>,
     stage: OpeningStage,
     client: CodexClient,
     threads: Threads,
@@ -96,6 +109,7 @@ enum OpeningStage {
 fn new_adapter(setup: Setup) -> Box<dyn Adapter> {
     Box::new(Codex {
         cwd: setup.cwd,
+        session: setup.session,
         ..Codex::default()
     })
 }
@@ -158,6 +172,11 @@ impl Adapter for Codex {
     }
 
     fn interrupt(&mut self, out: &mut Out) {
+        // No turn will end, so nothing else would tell of it.
+        if !self.unsaid.is_empty() && self.threads.get(None).turn == CodexTurn::Idle {
+            self.result.main_ended(interrupted());
+        }
+
         self.is_stopping = true;
         self.unsaid.clear();
         self.prompts.drop_message_questions(out);
@@ -271,12 +290,14 @@ impl Codex {
 
         match call {
             Some(CodexCall::Initialize) => {
-                // Given a `cwd`, a thread that may write marks that folder as trusted for good. Without
-                // one it starts in Codex's own folder, and `turn/start` can name ours harmlessly.
                 out.send(json!({"method": "initialized"}));
-                self.client.call(CodexCall::StartThread, json!({}), out);
+                self.open_thread(out);
             }
             Some(CodexCall::StartThread) => self.thread_started(result, out),
+            Some(CodexCall::ResumeThread) => {
+                self.thread_started(result, out);
+                self.threads.get(None).leave_out_earlier_tokens();
+            }
             Some(CodexCall::ReadConfig(policy)) => self.become_ready(&policy, result),
             // Notifications tell what comes of these.
             Some(CodexCall::StartTurn | CodexCall::SteerTurn(_) | CodexCall::InterruptTurn) => {}
@@ -288,6 +309,18 @@ impl Codex {
             }
             None => {}
         }
+    }
+
+    /// Given a `cwd`, a thread that may write marks that folder as trusted for good. Without one it
+    /// starts in Codex's own folder, and `turn/start` can name ours harmlessly.
+    fn open_thread(&mut self, out: &mut Out) {
+        let Some(session) = &self.session else {
+            return self.client.call(CodexCall::StartThread, json!({}), out);
+        };
+
+        let params = json!({"threadId": session, "excludeTurns": true});
+
+        self.client.call(CodexCall::ResumeThread, params, out);
     }
 
     fn thread_started(&mut self, started: &Value, out: &mut Out) {
@@ -314,7 +347,7 @@ impl Codex {
         let outcome = errors::failed_turn(error, Exhaustion::Unknown);
 
         match call {
-            Some(CodexCall::Initialize | CodexCall::StartThread) => {
+            Some(CodexCall::Initialize | CodexCall::StartThread | CodexCall::ResumeThread) => {
                 self.stage = OpeningStage::Refused(outcome.clone());
                 self.result.main_ended(outcome);
             }
@@ -387,7 +420,7 @@ impl Codex {
             }
             "thread/tokenUsage/updated" => {
                 self.threads
-                    .count_tokens(thread, &params["tokenUsage"]["total"], out);
+                    .count_tokens(thread, &params["tokenUsage"], out);
             }
             "account/rateLimits/updated" => {
                 self.exhaustion = rate_limits::report(&params["rateLimits"], out);

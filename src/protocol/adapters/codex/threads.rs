@@ -4,7 +4,7 @@ use std::mem;
 
 use serde_json::Value;
 
-use crate::model::{SessionId, ThreadId, limits, words};
+use crate::model::{SessionId, ThreadId, Tokens, limits, words};
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 use crate::protocol::running_total::{TokenTotal, session_id};
@@ -48,6 +48,8 @@ pub struct CodexThread {
     model: Option<String>,
     pub last_message: String,
     tokens: TokenTotal,
+    /// It was resumed, and has yet to say how many tokens it had used by then.
+    has_earlier_tokens: bool,
 }
 
 impl CodexThread {
@@ -59,6 +61,7 @@ impl CodexThread {
             model: None,
             last_message: String::new(),
             tokens: TokenTotal::from_zero(),
+            has_earlier_tokens: false,
         }
     }
 
@@ -87,6 +90,11 @@ impl CodexThread {
         self.has_worked = true;
 
         mem::take(&mut self.last_message)
+    }
+
+    /// Has the tokens that it used before this process left out of what is reported.
+    pub fn leave_out_earlier_tokens(&mut self) {
+        self.has_earlier_tokens = true;
     }
 
     /// Takes the model from a field that may name one.
@@ -123,7 +131,7 @@ impl Threads {
         }
 
         self.main.set_model(&started["model"]);
-        out.session(id);
+        out.session_on_model(id, self.main.model.as_deref());
     }
 
     /// Returns the sub-agent that has this id. The first id that is seen is the main thread's.
@@ -187,23 +195,29 @@ impl Threads {
         }
     }
 
-    /// Reports how far a thread's running total has grown.
+    /// Reports how far a thread's running total has grown, given its `tokenUsage`.
     pub fn count_tokens(&mut self, sub_agent: Option<&ThreadId>, usage: &Value, out: &mut Out) {
-        if !usage.is_object() {
+        if !usage["total"].is_object() {
             return;
         }
 
-        let total = InclusiveTokens {
-            input: usage["inputTokens"].count(),
-            cached: usage["cachedInputTokens"].count(),
-            output: usage["outputTokens"].count(),
-        };
+        let total = tokens_in(&usage["total"]);
         let session = self.session_of(sub_agent);
         let thread = self.get(sub_agent);
 
+        // Codex repeats the old total as it resumes, before any turn. Failing that, only the last call is new.
+        if mem::take(&mut thread.has_earlier_tokens) {
+            let earlier = match thread.turn_id() {
+                Some(_) => total.saturating_sub(tokens_in(&usage["last"])),
+                None => total,
+            };
+
+            thread.tokens = TokenTotal::starting_at(earlier);
+        }
+
         thread
             .tokens
-            .report(total.into(), thread.model.as_deref(), session, out);
+            .report(total, thread.model.as_deref(), session, out);
     }
 
     /// Only the main thread is a session that another process may resume.
@@ -227,4 +241,14 @@ impl Threads {
 
         self.sub_agents.remove(idle.unwrap_or(0));
     }
+}
+
+fn tokens_in(usage: &Value) -> Tokens {
+    let tokens = InclusiveTokens {
+        input: usage["inputTokens"].count(),
+        cached: usage["cachedInputTokens"].count(),
+        output: usage["outputTokens"].count(),
+    };
+
+    tokens.into()
 }

@@ -5,6 +5,7 @@
 
 mod dialogs;
 mod errors;
+mod sessions;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -42,6 +43,7 @@ pub const SPEC: Spec = Spec {
     accepts_edits: false,
     owes_result: true,
     spend: SpendUnits::TokensAndMaybeDollars,
+    sessions: Some(sessions::SESSIONS),
     framing: Framing::Json {
         new_adapter: |_| Box::<Pi>::default(),
         is_pause,
@@ -327,7 +329,7 @@ impl Pi {
         let state = &frame["data"];
 
         self.tells_state |= frame["success"] == true && frame["id"] == command_id(1);
-        out.session(state["sessionId"].text());
+        out.session_on_model(state["sessionId"].text(), state["model"]["id"].as_str());
 
         if !self.is_awaited(frame) {
             return;

@@ -29,7 +29,10 @@ fn methods_sent(peer: &Peer) -> Vec<&str> {
 
 #[test]
 fn the_session_is_reported() {
-    let session = Body::AgentSession { id: "s".into() };
+    let session = Body::AgentSession {
+        id: "s".into(),
+        model: None,
+    };
 
     assert_eq!(prompted("any").bodies(), [session]);
 }

@@ -1,0 +1,190 @@
+//! `attach`: an agent's session in its own terminal program, and back again.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use super::operate;
+use crate::api::{AgentEntry, AttachRequest, Reply, Request, TerminalCommand};
+use crate::cli::args::AttachArgs;
+use crate::cli::error::{CommandError, CommandResult};
+use crate::cli::places::Places;
+use crate::cli::{connection, output};
+use crate::link::{self, Client};
+use crate::model::{AgentName, MidTurn, Problem, SessionId};
+use crate::os;
+use crate::text::plain;
+
+/// The variables that describe this terminal, and not the one in which the agent was begun.
+const TERMINAL_VARIABLES: &[&str] = &[
+    "COLORTERM",
+    "COLUMNS",
+    "DISPLAY",
+    "LINES",
+    "NO_COLOR",
+    "SSH_TTY",
+    "STY",
+    "TERM",
+    "TERMINFO",
+    "TERM_PROGRAM",
+    "TERM_PROGRAM_VERSION",
+    "TMUX",
+    "TMUX_PANE",
+    "WAYLAND_DISPLAY",
+];
+
+/// How long the supervisor has to take the session back.
+const TAKE_BACK_PATIENCE: Duration = Duration::from_secs(10);
+const ASK_EVERY: Duration = Duration::from_millis(20);
+
+/// Opens the agent's session in this terminal, and returns once it has been handed back.
+pub fn attach(places: &Places, args: AttachArgs) -> CommandResult {
+    let agent = AgentName::from(args.agent);
+
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        return Err(CommandError::usage(
+            "attach needs a terminal, and there is none",
+            "`dogwatch say` sends a prompt from a script",
+        ));
+    }
+
+    let mut client = operate::connect_for_session(places, &agent)?;
+    let claim = claim(places, &agent)?;
+
+    let mut request = AttachRequest {
+        agent: agent.clone(),
+        mid_turn: if args.yes {
+            MidTurn::Interrupt
+        } else {
+            MidTurn::Refuse
+        },
+        via: operate::operator(places, "cli"),
+    };
+    let mut reply = connection::call(&mut client, &Request::Attach(request.clone()))?;
+
+    if reply == Reply::InTurn {
+        confirm_interrupt(&agent)?;
+
+        request.mid_turn = MidTurn::Interrupt;
+        reply = connection::call(&mut client, &Request::Attach(request))?;
+    }
+
+    let Reply::Terminal(command) = reply else {
+        return Err(CommandError::from_reply(reply));
+    };
+    drop(client);
+
+    let status = run_in_terminal(&command, &claim, places);
+
+    // Whatever the program has left running has the lock too.
+    claim.unlock()?;
+
+    let taken_back = describe_return(places, &agent, &command.session)?;
+    output::line(&plain(&taken_back))?;
+
+    check_status(status, &command)
+}
+
+fn claim(places: &Places, agent: &AgentName) -> CommandResult<File> {
+    link::claim_session(&places.state, agent)?.ok_or_else(|| {
+        let problem = Problem::new(format!(
+            "the session of {agent} is open in another terminal"
+        ));
+
+        CommandError::No(problem.with_help("quit that program first"))
+    })
+}
+
+fn confirm_interrupt(agent: &AgentName) -> CommandResult {
+    let question = format!("{agent} is in mid-turn. End the turn, and take over? [y/N] ");
+
+    output::bytes(plain(&question).as_bytes())?;
+    io::stdout().flush()?;
+
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+
+    if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        Ok(())
+    } else {
+        Err(CommandError::no(format!("{agent} goes on as it was")))
+    }
+}
+
+fn run_in_terminal(
+    command: &TerminalCommand,
+    claim: &File,
+    places: &Places,
+) -> io::Result<ExitStatus> {
+    let (program, arguments) = command.argv.split_first().ok_or(io::ErrorKind::NotFound)?;
+
+    let mut env = command.env.clone();
+    for &name in TERMINAL_VARIABLES {
+        match places.env.get(name) {
+            Some(value) => env.insert(name.to_owned(), value.clone()),
+            None => env.remove(name),
+        };
+    }
+
+    os::pass_on_to_children(claim)?;
+
+    let mut child = Command::new(program)
+        .args(arguments)
+        .current_dir(&command.cwd)
+        .env_clear()
+        .envs(env)
+        .spawn()?;
+
+    os::block_interrupts()?;
+
+    child.wait()
+}
+
+/// Waits for the supervisor to take the session back, and says how it now stands.
+fn describe_return(places: &Places, name: &AgentName, opened: &SessionId) -> CommandResult<String> {
+    let entry = match connection::connect(places)? {
+        Some(client) => wait_for_take_back(client, name)?,
+        None => None,
+    };
+
+    let text = match entry.and_then(|it| it.session) {
+        Some(session) if session == *opened => format!("{name} is back, in session {session}"),
+        Some(session) => {
+            format!("{name} is back, in session {session}, which has followed {opened}")
+        }
+        None => format!("{name} is handed back"),
+    };
+
+    Ok(format!("{text}; `dogwatch say` goes on from here"))
+}
+
+fn wait_for_take_back(mut client: Client, name: &AgentName) -> CommandResult<Option<AgentEntry>> {
+    let deadline = Instant::now() + TAKE_BACK_PATIENCE;
+
+    while Instant::now() < deadline {
+        let mut agents = connection::summary(&mut client)?.agents.into_iter();
+        let entry = agents.find(|agent| agent.name == *name);
+
+        if entry.as_ref().is_none_or(|it| !it.attached) {
+            return Ok(entry);
+        }
+
+        std::thread::sleep(ASK_EVERY);
+    }
+
+    Ok(None)
+}
+
+fn check_status(status: io::Result<ExitStatus>, command: &TerminalCommand) -> CommandResult {
+    let program = command.argv.first().map_or("", String::as_str);
+    let folder = command.cwd.display();
+
+    match status {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(CommandError::no(format!("`{program}` ended with {status}"))),
+        Err(error) => Err(CommandError::no(format!(
+            "cannot run `{program}` in {folder}: {error}"
+        ))),
+    }
+}

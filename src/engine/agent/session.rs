@@ -1,0 +1,249 @@
+//! An agent's latest session: what is known of it, what it waits for, and how far it is from going on.
+
+use std::mem;
+
+use crate::model::{
+    Break, BreakKind, Identity, SessionId, SessionPrompt, SessionRow, SessionState, Time, limits,
+};
+
+/// How far the latest attempt to go on with a session, in a new process, has got.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Reopening {
+    #[default]
+    NotAsked,
+    /// The operator has asked for it, and no process has been launched yet.
+    Asked,
+    /// The program has yet to say that it has opened the session.
+    Launched,
+    Opened,
+    /// The program began a new session in place of this one.
+    Missed(SessionId),
+    /// The program would not open it. The row says why.
+    Refused,
+    /// This process has it open.
+    InUse(u32),
+}
+
+/// Whether another process has the session open.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum WriterCheck {
+    #[default]
+    Due,
+    Asked,
+    Free,
+    Taken {
+        pid: u32,
+        at: Time,
+    },
+}
+
+/// The session that an agent is in, or was last. Its program keeps the conversation itself.
+pub struct KeptSession {
+    row: SessionRow,
+    reopening: Reopening,
+    check: WriterCheck,
+    /// What the operator has said while the agent had no process to hear it.
+    unsaid: Vec<String>,
+    /// What its latest run was told, masked.
+    prompt: SessionPrompt,
+}
+
+impl KeptSession {
+    pub fn load(row: &SessionRow) -> Self {
+        Self {
+            row: row.clone(),
+            reopening: Reopening::NotAsked,
+            check: WriterCheck::Due,
+            unsaid: Vec::new(),
+            prompt: SessionPrompt::GoOn,
+        }
+    }
+
+    pub fn row(&self) -> &SessionRow {
+        &self.row
+    }
+
+    pub fn id(&self) -> Option<&SessionId> {
+        self.row.id.as_ref()
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.row.identity
+    }
+
+    pub fn reopening(&self) -> &Reopening {
+        &self.reopening
+    }
+
+    pub fn check(&self) -> WriterCheck {
+        self.check
+    }
+
+    pub fn prompt(&self) -> &SessionPrompt {
+        &self.prompt
+    }
+
+    pub fn has_unsaid(&self) -> bool {
+        !self.unsaid.is_empty()
+    }
+
+    /// What broke its latest run off, if nothing has followed that.
+    pub fn last_break(&self) -> Option<&Break> {
+        match &self.row.state {
+            SessionState::Broken(last) => Some(last),
+            SessionState::Nothing | SessionState::YourTurn => None,
+        }
+    }
+
+    /// The same, if it is of this kind.
+    pub fn broken_by(&self, kind: BreakKind) -> Option<&Break> {
+        self.last_break().filter(|last| last.kind == kind)
+    }
+
+    // What is known of it
+
+    /// Takes the program's word for which session it is in.
+    pub fn name(&mut self, id: SessionId) {
+        let before = self.row.id.replace(id.clone());
+
+        // A part of an id may have been given for the whole.
+        if let Some(asked_for) = before
+            && self.reopening == Reopening::Launched
+            && !id.starts_with(asked_for.as_str())
+        {
+            self.reopening = Reopening::Missed(asked_for);
+        }
+
+        self.confirm_opened();
+    }
+
+    /// Records that the model has replied in it.
+    pub fn record_reply(&mut self) {
+        self.row.has_history = true;
+        self.confirm_opened();
+    }
+
+    fn confirm_opened(&mut self) {
+        if self.reopening == Reopening::Launched {
+            self.reopening = Reopening::Opened;
+        }
+    }
+
+    pub fn identity_mut(&mut self) -> &mut Identity {
+        &mut self.row.identity
+    }
+
+    pub fn set_last_message(&mut self, message: Option<String>) {
+        self.row.last_message = message;
+    }
+
+    pub fn set_state(&mut self, state: SessionState) {
+        self.row.state = state;
+    }
+
+    pub fn set_prompt(&mut self, prompt: SessionPrompt) {
+        self.prompt = prompt;
+    }
+
+    /// Leaves it behind, so that the next run begins another. The folder and its branch stay.
+    pub fn let_go(&mut self) {
+        let Identity { cwd, branch, .. } = mem::take(&mut self.row.identity);
+
+        self.row = SessionRow::default();
+        self.row.identity.cwd = cwd;
+        self.row.identity.branch = branch;
+        self.check = WriterCheck::Due;
+    }
+
+    /// Takes on a session that was begun elsewhere.
+    pub fn adopt(&mut self, id: SessionId) {
+        self.row.id = Some(id);
+        self.row.has_history = true;
+        self.row.refusal = None;
+    }
+
+    // Going on with it
+
+    /// Records that the operator waits to hear whether it could be opened.
+    pub fn ask_to_reopen(&mut self) {
+        self.reopening = Reopening::Asked;
+        self.check_again();
+    }
+
+    /// Whether `text` can be kept beside what waits already.
+    pub fn has_room_for(&self, text: &str) -> bool {
+        let kept: usize = self.unsaid.iter().map(String::len).sum();
+
+        kept + text.len() <= limits::UNSAID
+    }
+
+    /// Keeps something that the operator has said, for the next process.
+    pub fn keep_unsaid(&mut self, text: &str) {
+        self.unsaid.push(text.to_owned());
+    }
+
+    /// Takes all that has been kept, as one prompt.
+    pub fn take_unsaid(&mut self) -> Option<String> {
+        if self.unsaid.is_empty() {
+            return None;
+        }
+
+        Some(mem::take(&mut self.unsaid).join("\n\n"))
+    }
+
+    /// Drops whatever was going to go on with it, since the agent has been stopped.
+    pub fn abandon(&mut self) {
+        self.unsaid.clear();
+        self.reopening = Reopening::NotAsked;
+        self.row.state = SessionState::Nothing;
+        self.row.refusal = None;
+        self.check_again();
+    }
+
+    pub fn begin_check(&mut self) {
+        self.check = WriterCheck::Asked;
+    }
+
+    /// Has it checked anew before the next run.
+    pub fn check_again(&mut self) {
+        self.check = WriterCheck::Due;
+    }
+
+    /// Takes the result of a check. What the operator asked for is refused if it has another writer.
+    pub fn end_check(&mut self, writer: Option<u32>, at: Time) {
+        if self.check != WriterCheck::Asked {
+            return;
+        }
+
+        let Some(pid) = writer else {
+            self.check = WriterCheck::Free;
+            return;
+        };
+
+        self.check = WriterCheck::Taken { pid, at };
+
+        if self.reopening == Reopening::Asked {
+            self.reopening = Reopening::InUse(pid);
+            self.unsaid.clear();
+        }
+    }
+
+    /// Records that a process has been launched to go on with it.
+    pub fn launch_continuation(&mut self) {
+        self.reopening = Reopening::Launched;
+        self.row.refusal = None;
+    }
+
+    /// Records that the program would not open it.
+    pub fn refuse(&mut self, why: String) {
+        self.reopening = Reopening::Refused;
+        self.row.refusal = Some(why);
+    }
+
+    /// Records that the run which was to open it is over, or that a run in a new session has taken its place.
+    pub fn end_reopening(&mut self) {
+        if matches!(self.reopening, Reopening::Launched | Reopening::Asked) && !self.has_unsaid() {
+            self.reopening = Reopening::Opened;
+        }
+    }
+}

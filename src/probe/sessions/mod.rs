@@ -1,0 +1,9 @@
+//! Looks at the sessions that agent programs keep on disk, and at who has them open. It changes none.
+
+mod follower;
+mod log;
+mod place;
+mod writers;
+
+pub use follower::SessionFollower;
+pub use place::SessionPlace;

@@ -1,0 +1,136 @@
+//! Callers whose reply depends on what an agent's program makes of their command.
+
+use std::time::{Duration, Instant};
+
+use crate::api::Reply;
+use crate::engine::Reopening;
+use crate::model::{AgentName, Operation, RunId, Verb};
+use crate::present;
+use crate::supervisor::caller::Caller;
+use crate::supervisor::driver::Driver;
+
+/// How long the program has to open a session. Gemini CLI takes a third of it on a busy machine.
+const OPENING_PATIENCE: Duration = Duration::from_secs(45);
+
+/// The same where it has no prompt, since Claude Code then speaks only to refuse.
+const UNPROMPTED_PATIENCE: Duration = Duration::from_secs(5);
+
+/// How long it has to end its turn.
+const INTERRUPT_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Who forgot an agent whose session could not be adopted, for the log.
+const FORGOTTEN_BY: &str = "run --session";
+
+/// What a caller waits for.
+#[derive(Clone, Copy)]
+pub enum SessionWait {
+    /// That the session has been opened, for its `say`.
+    Say,
+    /// The same, for its `run --session`.
+    Adoption,
+    UnpromptedAdoption,
+    /// That this run is over.
+    Interrupt(RunId),
+}
+
+struct SessionWaiter {
+    agent: AgentName,
+    caller: Caller,
+    wait: SessionWait,
+    deadline: Instant,
+}
+
+#[derive(Default)]
+pub struct AwaitedSessions {
+    waiters: Vec<SessionWaiter>,
+}
+
+impl AwaitedSessions {
+    pub fn add(&mut self, agent: AgentName, caller: Caller, wait: SessionWait) {
+        let patience = match wait {
+            SessionWait::Say | SessionWait::Adoption => OPENING_PATIENCE,
+            SessionWait::UnpromptedAdoption => UNPROMPTED_PATIENCE,
+            SessionWait::Interrupt(_) => INTERRUPT_PATIENCE,
+        };
+
+        self.waiters.push(SessionWaiter {
+            agent,
+            caller,
+            wait,
+            deadline: Instant::now() + patience,
+        });
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.waiters.iter().map(|waiter| waiter.deadline).min()
+    }
+
+    /// Replies to each caller whose wait is over.
+    pub fn keep_informed(&mut self, driver: &mut Driver) {
+        self.waiters.retain(|waiter| {
+            let Some(reply) = waiter.reply(driver) else {
+                return true;
+            };
+
+            waiter.caller.reply(reply);
+            false
+        });
+    }
+}
+
+impl SessionWaiter {
+    fn reply(&self, driver: &mut Driver) -> Option<Reply> {
+        let is_overdue = Instant::now() >= self.deadline;
+        let engine = driver.engine();
+
+        match self.wait {
+            SessionWait::Say => match present::reopening(engine, &self.agent) {
+                None if is_overdue => Some(Reply::Done(present::still_reopening(&self.agent))),
+                result => result.map(Reply::from),
+            },
+            SessionWait::Adoption | SessionWait::UnpromptedAdoption => {
+                match present::reopening(engine, &self.agent) {
+                    None if !is_overdue => None,
+                    Some(Err(problem)) => {
+                        self.forget_if_refused(driver);
+
+                        Some(Reply::Refused(problem))
+                    }
+                    Some(Ok(_)) | None => Some(Reply::Started {
+                        agent: self.agent.clone(),
+                    }),
+                }
+            }
+            SessionWait::Interrupt(run) => {
+                let is_open = engine
+                    .runs()
+                    .get(run)
+                    .is_some_and(|it| it.ended_at.is_none());
+
+                if !is_open {
+                    Some(Reply::Done(present::interrupted(&self.agent)))
+                } else if is_overdue {
+                    Some(Reply::Refused(present::not_interrupted(&self.agent)))
+                } else {
+                    None
+                }
+            }
+        }
+    }
+
+    /// An agent that never had its session leaves no row behind.
+    fn forget_if_refused(&self, driver: &mut Driver) {
+        let agent = driver.engine().roster().get(&self.agent);
+        let reopening = agent.map(|it| it.session().reopening());
+
+        if matches!(reopening, Some(Reopening::Refused | Reopening::InUse(_))) {
+            let forget = Operation::Agent {
+                agent: self.agent.clone(),
+                verb: Verb::Forget,
+            };
+
+            // It is refused only if the agent has gone already.
+            let _ = driver.operate(forget, FORGOTTEN_BY);
+        }
+    }
+}

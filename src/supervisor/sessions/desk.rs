@@ -1,0 +1,121 @@
+//! Checks sessions for other writers, hands them to terminals, and waits for them to come back.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+
+use super::lookup::SessionLookup;
+use crate::api::Reply;
+use crate::engine::{Engine, Input};
+use crate::model::{AgentName, Environment, HandWork, Problem, TextVisitor, Time};
+use crate::probe::SessionFollower;
+use crate::supervisor::caller::Caller;
+use crate::supervisor::hub::Hub;
+use crate::{link, present};
+
+/// How often a terminal that has a session is looked at.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// Does on other threads whatever the engine wants done about sessions.
+pub struct SessionDesk {
+    hub: Arc<Hub>,
+    runtime: Handle,
+    /// The callers of `attach` that wait for our own process to go.
+    terminals: BTreeMap<AgentName, Caller>,
+}
+
+impl SessionDesk {
+    pub fn new(hub: Arc<Hub>, runtime: Handle) -> Self {
+        Self {
+            hub,
+            runtime,
+            terminals: BTreeMap::new(),
+        }
+    }
+
+    /// Tells the engine whether another process has the agent's session open.
+    pub fn check(&self, agent: AgentName, engine: &Engine, env: &Environment) {
+        let lookup = SessionLookup::new(&agent, engine, env, self.hub.state());
+        let hub = self.hub.clone();
+
+        self.runtime.spawn_blocking(move || {
+            let writer = lookup.and_then(|it| it.writer());
+
+            hub.input(Input::SessionChecked(agent, writer));
+        });
+    }
+
+    /// Keeps the caller that is to get the agent's session.
+    pub fn await_hand_over(&mut self, agent: AgentName, caller: Caller) {
+        self.terminals.insert(agent, caller);
+    }
+
+    /// Gives the session to its caller, and tells the engine when that has let go. After a restart there
+    /// is no caller, and the terminal has it already.
+    pub fn hand_over(&mut self, agent: AgentName, since: Time, engine: &Engine, env: &Environment) {
+        let lookup = SessionLookup::new(&agent, engine, env, self.hub.state());
+        let caller = self.terminals.remove(&agent);
+        let hub = self.hub.clone();
+
+        // What our own process wrote as it ended is no work of the terminal's.
+        let since = if caller.is_some() {
+            engine.now()
+        } else {
+            since
+        };
+
+        // It may wait for days, so it takes none of the probes' threads.
+        thread::spawn(move || {
+            if let Some(caller) = caller {
+                caller.reply(offer(&agent, lookup.as_ref()));
+            }
+
+            let mut work = follow(&agent, lookup, since, &hub);
+            if let Some(work) = &mut work {
+                hub.secrets().text(&mut work.last_message);
+            }
+
+            hub.input(Input::TakenBack(agent, work));
+        });
+    }
+}
+
+fn offer(agent: &AgentName, lookup: Option<&SessionLookup>) -> Reply {
+    let Some(lookup) = lookup else {
+        return Reply::Refused(Problem::new(format!("{agent} no longer has a session")));
+    };
+
+    if let Some(pid) = lookup.writer() {
+        return Reply::Refused(present::session_in_use(agent, &lookup.session, pid));
+    }
+
+    match lookup.terminal_command() {
+        Ok(command) => Reply::Terminal(Box::new(command)),
+        Err(problem) => Reply::Refused(problem),
+    }
+}
+
+/// Waits until no terminal has the agent's session, and returns what was done in it.
+fn follow(agent: &str, lookup: Option<SessionLookup>, since: Time, hub: &Hub) -> Option<HandWork> {
+    let mut follower = lookup.as_ref().and_then(|it| {
+        Some(SessionFollower::new(
+            it.place()?,
+            it.session.clone(),
+            since.into(),
+        ))
+    });
+
+    // A lock that cannot be tried is not known to be free.
+    while !matches!(link::claim_session(hub.state(), agent), Ok(Some(_))) {
+        if let Some(follower) = &mut follower {
+            follower.look();
+        }
+
+        thread::sleep(LOOK_EVERY);
+    }
+
+    follower?.finish(&lookup?.of_others)
+}
