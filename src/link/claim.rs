@@ -1,7 +1,7 @@
 //! The lock by which a terminal shows that it has an agent's session.
 //!
-//! The terminal's program inherits it. So it lasts as long as that does, whatever else is killed, and a
-//! supervisor that starts later can still see it.
+//! The terminal's program inherits it. So it outlasts an `attach` that is killed, and a supervisor that
+//! starts later can still see it.
 
 use std::fs::File;
 use std::io;

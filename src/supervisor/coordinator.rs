@@ -416,6 +416,7 @@ impl Supervisor {
                     .check(agent, self.driver.engine(), &self.enroller.env());
             }
             Effect::HandOver { agent, since } => {
+                self.enroller.lend_own(&agent, &mut self.driver);
                 self.sessions
                     .hand_over(agent, since, self.driver.engine(), &self.enroller.env());
             }

@@ -98,7 +98,9 @@ fn a_loop_with_no_supervisor_is_not_working() {
 
         end(&home);
 
-        assert_eq!(home.json("status")["agents"][0]["verdict"], "idle");
+        let agent = &home.json("status")["agents"][0];
+        assert_eq!(agent["verdict"], "blocked");
+        assert_eq!(agent["causes"][0]["code"], "cut_off");
     }
 }
 

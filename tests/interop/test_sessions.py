@@ -178,7 +178,7 @@ def test_a_conversation_goes_on_when_its_limit_lifts(home, agent):
     assert (runs[0]["outcome"], runs[-1]["outcome"]) == ("deferred", "succeeded")
     assert runs[0]["session"] == runs[-1]["session"]
     assert "limit" in [it["after"] for it in home.events() if it["type"] == "dogwatch.continued"]
-    assert "rate limited" in notices(home)[0]["text"]
+    assert notices(home)[0]["verdict"] == "throttled"
 
 
 @each_agent
@@ -325,6 +325,9 @@ def test_a_new_session_that_is_begun_by_hand_is_the_one_that_comes_back(home, ag
     terminal = Terminal(home, DOGWATCH, "attach", "a")
     terminal.shows(QUESTION)
     type_line(terminal, NEW_SESSION[agent])
+    if agent == "codex":
+        terminal.shows("Use current Git worktree")
+        terminal.press("\r")
     eventually(lambda: QUESTION not in terminal.text(), terminal.text)
     type_line(terminal, "BYHAND")
     terminal.shows("By hand.")

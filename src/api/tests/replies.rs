@@ -1,7 +1,7 @@
 //! Every reply. The large ones are empty here, and full in the tests beside this.
 
 use super::goldens::goldens;
-use crate::api::{Printout, Reply, Tail, TailQuery};
+use crate::api::{Printout, Reply, Tail, TailQuery, TerminalCommand};
 use crate::model::{Answer, Decision, Problem, RunId, TailLine};
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -12,10 +12,23 @@ fn every_reply_keeps_its_encoding() {
 
     check_replies_in_words(&mut goldens);
     check_replies_about_agents(&mut goldens);
+    check_replies_to_attach(&mut goldens);
     check_replies_with_data(&mut goldens);
 
     goldens.check_every_variant_of::<Reply>();
     goldens.finish();
+}
+
+fn check_replies_to_attach(goldens: &mut Goldens) {
+    goldens.check("in_turn", Reply::InTurn);
+
+    let command = TerminalCommand {
+        session: "0199".into(),
+        argv: vec!["claude".into(), "--resume".into(), "0199".into()],
+        cwd: "/srv/shop".into(),
+        env: [("HOME".into(), "/home/ada".into())].into(),
+    };
+    goldens.check("terminal", Reply::Terminal(Box::new(command)));
 }
 
 fn check_replies_in_words(goldens: &mut Goldens) {

@@ -6,12 +6,13 @@ use serde_json::json;
 
 use super::goldens::goldens;
 use crate::api::{
-    Anchor, AskRequest, Emission, ExecReport, ExecStart, FindingOrder, Query, Request, RunRequest,
-    Seek, TailQuery, UnsentLine, UpRequest, WatchRequest,
+    Anchor, AskRequest, AttachRequest, Emission, ExecReport, ExecStart, FindingOrder, Query,
+    Request, RunRequest, Seek, TailQuery, UnsentLine, UpRequest, WatchRequest,
 };
 use crate::model::{
-    Answer, Decision, Environment, Operation, PauseId, Period, Protocol, Question, RunId,
-    ToolAction, ToolCall, Verb, WarningTopic, Watch, WatchOptions, WrappedEnd, WrappedProcess,
+    Amount, Answer, Decision, Environment, MidTurn, Operation, PauseId, Period, Protocol, Question,
+    RunId, ToolAction, ToolCall, Verb, WarningTopic, Watch, WatchOptions, WrappedEnd,
+    WrappedProcess,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -22,6 +23,7 @@ fn every_request_keeps_its_encoding() {
 
     check_the_supervisors_requests(&mut goldens);
     check_requests_that_add_agents(&mut goldens);
+    check_requests_about_sessions(&mut goldens);
     check_requests_from_agents(&mut goldens);
     check_reports_of_exec(&mut goldens);
     check_requests_that_read(&mut goldens);
@@ -36,7 +38,9 @@ fn every_verb_keeps_its_encoding() {
     let mut goldens = goldens("verbs");
 
     goldens.check("start", Verb::Start);
+    goldens.check("start_afresh", Verb::StartAfresh);
     goldens.check("stop", Verb::Stop);
+    goldens.check("interrupt", Verb::Interrupt);
     goldens.check("hold", Verb::Hold);
     goldens.check("release", Verb::Release);
     goldens.check("tick", Verb::Tick);
@@ -144,6 +148,21 @@ fn check_the_supervisors_requests(goldens: &mut Goldens) {
     goldens.check("bookmark", bookmark);
 }
 
+fn check_requests_about_sessions(goldens: &mut Goldens) {
+    let lend = Request::Lend {
+        agent: "coder".into(),
+        env: env(),
+    };
+    goldens.check("lend", lend);
+
+    let attach = AttachRequest {
+        agent: "coder".into(),
+        mid_turn: MidTurn::Interrupt,
+        via: "ada".into(),
+    };
+    goldens.check("attach", Request::Attach(attach));
+}
+
 fn check_requests_that_add_agents(goldens: &mut Goldens) {
     let run = RunRequest {
         name: Some("coder".into()),
@@ -162,6 +181,15 @@ fn check_requests_that_add_agents(goldens: &mut Goldens) {
         session: None,
     };
     goldens.check("run", Request::Run(Box::new(run.clone())));
+
+    let night = RunRequest {
+        prompt_file: Some("/srv/shop/PROMPT.md".into()),
+        until: Some("make test".into()),
+        budget: Some(Amount::whole(20)),
+        session: Some("0199".into()),
+        ..run.clone()
+    };
+    goldens.check("run/night", Request::Run(Box::new(night)));
 
     let timed = RunRequest {
         timeout: Some(std::time::Duration::from_secs(600)),

@@ -43,9 +43,10 @@ impl Notified {
             return false;
         };
 
-        let is_known = self.limit.as_ref().is_some_and(|(told, at)| {
-            *told == code && (was_at_limit || now < *at + QUIET_AFTER_LIMIT)
-        });
+        let was_told_lately =
+            |(told, at): &(CauseCode, Time)| *told == code && now < *at + QUIET_AFTER_LIMIT;
+
+        let is_known = was_at_limit || self.limit.as_ref().is_some_and(was_told_lately);
         if !is_known {
             self.limit = Some((code, now));
         }

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::log::{self, goldens};
 use crate::model::{
-    Body, ChangeDetails, CommitNote, Decision, EndedBy, Event, Fact, FindingState, MeasuredChange,
-    OperatorAction, PauseState, RunId, RunOutcome, Spend, SpendGap, SpendMarks, UntilState,
-    Verdict, Worth,
+    Body, BreakKind, ChangeDetails, CommitNote, Decision, EndedBy, Event, Fact, FindingState,
+    MeasuredChange, OperatorAction, PauseState, RunId, RunOutcome, Spend, SpendGap, SpendMarks,
+    UntilState, Verdict, Worth,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -20,6 +20,7 @@ fn every_fact_is_logged_as_its_golden() {
 
     check_the_supervisors_life(&mut goldens);
     check_runs(&mut goldens);
+    check_sessions(&mut goldens);
     check_pauses(&mut goldens);
     check_admission(&mut goldens);
     check_results(&mut goldens);
@@ -38,6 +39,17 @@ fn check(goldens: &mut Goldens, name: &str, fact: Fact) {
     let read = read_logged(&line).map(|event| event.body);
 
     assert_eq!(read, Some(Body::Fact(Box::new(fact))));
+}
+
+fn check_sessions(goldens: &mut Goldens) {
+    let session = Some("0199".into());
+
+    let continued = Fact::Continued {
+        session: session.clone(),
+        after: Some(BreakKind::Limit),
+    };
+    check(goldens, "continued", continued);
+    check(goldens, "taken_back", Fact::TakenBack { session });
 }
 
 fn check_the_supervisors_life(goldens: &mut Goldens) {

@@ -48,6 +48,13 @@ impl SessionFollower {
         }
     }
 
+    /// Whether a program is seen to have one of its sessions open.
+    pub fn is_still_open(&self) -> bool {
+        let mut sessions = self.seen.iter();
+
+        sessions.any(|session| self.place.writer_of(session, SystemTime::now()).is_some())
+    }
+
     /// Returns the session in which the terminal last had a reply, if it wrote to any. The sessions
     /// `of_others` are known not to be its own.
     pub fn finish(self, of_others: &BTreeSet<SessionId>) -> Option<HandWork> {

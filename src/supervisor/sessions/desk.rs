@@ -56,7 +56,7 @@ impl SessionDesk {
     /// Gives the session to its caller, and tells the engine when that has let go. After a restart there
     /// is no caller, and the terminal has it already.
     pub fn hand_over(&mut self, agent: AgentName, since: Time, engine: &Engine, env: &Environment) {
-        let lookup = SessionLookup::new(&agent, engine, env, self.hub.state());
+        let mut lookup = SessionLookup::new(&agent, engine, env, self.hub.state());
         let caller = self.terminals.remove(&agent);
         let hub = self.hub.clone();
 
@@ -70,7 +70,14 @@ impl SessionDesk {
         // It may wait for days, so it takes none of the probes' threads.
         thread::spawn(move || {
             if let Some(caller) = caller {
-                caller.reply(offer(&agent, lookup.as_ref()));
+                let reply = offer(&agent, lookup.as_ref());
+
+                // A session that was not handed over has nothing to follow.
+                if let Reply::Refused(_) = reply {
+                    lookup = None;
+                }
+
+                caller.reply(reply);
             }
 
             let mut work = follow(&agent, lookup, since, &hub);
@@ -108,10 +115,19 @@ fn follow(agent: &str, lookup: Option<SessionLookup>, since: Time, hub: &Hub) ->
         ))
     });
 
-    // A lock that cannot be tried is not known to be free.
-    while !matches!(link::claim_session(hub.state(), agent), Ok(Some(_))) {
+    loop {
         if let Some(follower) = &mut follower {
             follower.look();
+        }
+
+        // A lock that cannot be tried is not known to be free. Codex closes the one that it inherits.
+        let is_unlocked = matches!(link::claim_session(hub.state(), agent), Ok(Some(_)));
+        if is_unlocked
+            && !follower
+                .as_ref()
+                .is_some_and(SessionFollower::is_still_open)
+        {
+            break;
         }
 
         thread::sleep(LOOK_EVERY);

@@ -31,7 +31,7 @@ fn methods_sent(peer: &Peer) -> Vec<&str> {
 fn the_session_is_reported() {
     let session = Body::AgentSession {
         id: "s".into(),
-        model: None,
+        model: Some("big".into()),
     };
 
     assert_eq!(prompted("any").bodies(), [session]);
