@@ -25,7 +25,7 @@ pub use file::schema;
 pub use load::parse;
 pub use load::{load, mistake_in};
 pub use placeholders::Placeholders;
-pub use recipe::{Lacking, recipe_of, request_of};
+pub use recipe::{Lacking, keep_to_own_account, recipe_of, request_of};
 pub use schedule::Schedule;
 pub use source::ConfigError;
 pub use spec::agent::{AgentSpec, Kind};

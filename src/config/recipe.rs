@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::api::RunRequest;
-use crate::model::{Environment, MASK, Recipe, RecipeVariables};
+use crate::model::{Environment, MASK, Protocol, Recipe, RecipeVariables};
 use crate::protocol;
 use crate::text::{self, Masker};
 
-/// Stands for a secret that was given in full, and is in no variable.
+/// Stands for a secret that was given in full, and is in no variable. Later ones have a number too.
 const NOT_KEPT: &str = "DOGWATCH_RUN_SECRET";
 
 /// A program's variables that have these in their names choose its provider, or where it keeps its files.
@@ -48,15 +48,20 @@ pub fn recipe_of(request: &RunRequest, masker: &Masker) -> Option<Recipe> {
         env: &request.env,
         masker,
         stand_ins: BTreeSet::new(),
+        unnamed: 0,
     };
 
     let command = scrubber.scrub_command(&request.command);
     let jq = request.jq.as_deref().map(|it| scrubber.scrub(it));
-    let until = request.until.as_deref().map(|it| scrubber.scrub(it));
+    let until = request.until.as_deref().map(|it| scrubber.scrub_line(it));
 
-    // A session goes on without its first prompt, so that one's secrets are not needed.
-    let needed = scrubber.stand_ins.clone();
+    let mut needed = scrubber.stand_ins.clone();
     let prompt = request.prompt.as_deref().map(|it| scrubber.scrub(it));
+
+    // A session goes on without its first prompt, but a loop gives it again.
+    if until.is_some() {
+        needed.clone_from(&scrubber.stand_ins);
+    }
 
     Some(Recipe {
         protocol: request.protocol,
@@ -112,8 +117,6 @@ fn variables_of(
     mut needed: BTreeSet<String>,
     stand_ins: BTreeSet<String>,
 ) -> RecipeVariables {
-    let program = protocol::spec(request.protocol).known_program();
-    let prefixes = program.map_or(&[][..], |it| it.variable_prefixes);
     let mut useful = stand_ins.clone();
 
     for (name, value) in &request.env {
@@ -121,13 +124,9 @@ fn variables_of(
             continue;
         }
 
-        let is_of_program = prefixes.iter().any(|prefix| name.starts_with(prefix));
-        let is_secret = text::is_secret_name(name);
-        let names_a_place = PLACE_WORDS.iter().any(|word| name.contains(word));
-
-        if is_of_program && (is_secret || names_a_place) {
+        if chooses_account(request.protocol, name) {
             needed.insert(name.clone());
-        } else if is_of_program || is_secret {
+        } else if is_of_program(request.protocol, name) || text::is_secret_name(name) {
             useful.insert(name.clone());
         }
     }
@@ -139,6 +138,27 @@ fn variables_of(
     }
 }
 
+/// Drops the variables that would move a `run` to an account, provider or home that it did not have.
+pub fn keep_to_own_account(recipe: &Recipe, env: &mut Environment) {
+    env.retain(|name, _| {
+        !chooses_account(recipe.protocol, name) || recipe.variables.needed.contains(name)
+    });
+}
+
+/// Whether a variable holds a key of the protocol's program, or says where its provider or files are.
+fn chooses_account(protocol: Protocol, name: &str) -> bool {
+    let names_a_place = PLACE_WORDS.iter().any(|word| name.contains(word));
+
+    is_of_program(protocol, name) && (text::is_secret_name(name) || names_a_place)
+}
+
+fn is_of_program(protocol: Protocol, name: &str) -> bool {
+    let program = protocol::spec(protocol).known_program();
+    let prefixes = program.map_or(&[][..], |it| it.variable_prefixes);
+
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
 fn stand_in(variable: &str) -> String {
     format!("${{{variable}}}")
 }
@@ -148,6 +168,8 @@ struct Scrubber<'a> {
     env: &'a Environment,
     masker: &'a Masker,
     stand_ins: BTreeSet<String>,
+    /// How many secrets have been met that are in no variable.
+    unnamed: usize,
 }
 
 impl Scrubber<'_> {
@@ -160,12 +182,29 @@ impl Scrubber<'_> {
             }
         }
 
-        let masked = self.masker.mask(&text);
+        let mut masked = self.masker.mask(&text).into_owned();
         if masked == text {
             return text;
         }
 
-        masked.replace(MASK, &self.use_variable(NOT_KEPT))
+        while masked.contains(MASK) {
+            masked = masked.replacen(MASK, &self.use_new_variable(), 1);
+        }
+
+        masked
+    }
+
+    /// Scrubs a shell line or one word, in which a value may be named like a secret.
+    fn scrub_line(&mut self, line: &str) -> String {
+        let mut scrubbed = line.to_owned();
+
+        for secret in text::secrets_in_command(line) {
+            if scrubbed.contains(secret) {
+                scrubbed = scrubbed.replace(secret, &self.replace(secret));
+            }
+        }
+
+        self.scrub(&scrubbed)
     }
 
     /// The value of an option such as `--api-key` is a secret, whatever it looks like.
@@ -174,13 +213,15 @@ impl Scrubber<'_> {
         let mut previous = "";
 
         for word in words {
-            scrubbed.push(match word.split_once('=') {
-                _ if takes_a_secret(previous) && !word.starts_with('-') => self.replace(word),
-                Some((option, value)) if takes_a_secret(option) => {
-                    format!("{option}={}", self.replace(value))
-                }
-                Some(_) | None => self.scrub(word),
-            });
+            if takes_a_secret(previous) && !word.starts_with('-') {
+                scrubbed.push(self.replace(word));
+            } else if let Some((option, value)) = word.split_once('=')
+                && takes_a_secret(option)
+            {
+                scrubbed.push(format!("{option}={}", self.replace(value)));
+            } else {
+                scrubbed.push(self.scrub_line(word));
+            }
 
             previous = word;
         }
@@ -190,9 +231,19 @@ impl Scrubber<'_> {
 
     /// Returns what stands for a whole secret.
     fn replace(&mut self, secret: &str) -> String {
-        let holder = self.env.iter().find(|(_, value)| *value == secret);
+        match self.env.iter().find(|(_, value)| *value == secret) {
+            Some((name, _)) => self.use_variable(name),
+            None => self.use_new_variable(),
+        }
+    }
 
-        self.use_variable(holder.map_or(NOT_KEPT, |(name, _)| name))
+    fn use_new_variable(&mut self) -> String {
+        self.unnamed += 1;
+
+        match self.unnamed {
+            1 => self.use_variable(NOT_KEPT),
+            number => self.use_variable(&format!("{NOT_KEPT}_{number}")),
+        }
     }
 
     fn use_variable(&mut self, name: &str) -> String {
@@ -209,7 +260,6 @@ fn takes_a_secret(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Protocol;
 
     fn environment(pairs: &[(&str, &str)]) -> Environment {
         pairs
@@ -245,13 +295,35 @@ mod tests {
 
     #[test]
     fn a_secret_that_is_in_no_variable_is_not_kept() {
-        let recipe = recipe_for(&["--api-key", "plum", "--password=pear"], &environment(&[]));
+        let command = [
+            "env",
+            "GH_TOKEN=quince7",
+            "claude",
+            "--api-key",
+            "plum",
+            "--password=pear",
+        ];
+
+        let recipe = recipe_for(&command, &environment(&[]));
 
         assert_eq!(
             recipe.command.join(" "),
-            "--api-key ${DOGWATCH_RUN_SECRET} --password=${DOGWATCH_RUN_SECRET}"
+            "env GH_TOKEN=${DOGWATCH_RUN_SECRET} claude --api-key ${DOGWATCH_RUN_SECRET_2} \
+             --password=${DOGWATCH_RUN_SECRET_3}"
         );
-        assert_eq!(recipe.variables.needed, [NOT_KEPT]);
+        assert_eq!(recipe.variables.needed.len(), 3);
+    }
+
+    #[test]
+    fn a_later_callers_key_does_not_move_a_run_to_another_account() {
+        let recipe = recipe_for(&[], &environment(&[("ANTHROPIC_BASE_URL", "u")]));
+        let own = [("ANTHROPIC_BASE_URL", "u"), ("GH_TOKEN", "t")];
+        let mut env = environment(&own);
+        env.insert("ANTHROPIC_API_KEY".into(), "k".into());
+
+        keep_to_own_account(&recipe, &mut env);
+
+        assert_eq!(env, environment(&own));
     }
 
     #[test]

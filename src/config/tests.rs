@@ -36,6 +36,11 @@ fn a_mistake_gives_its_file_line_and_remedy() {
         "[agents.a\n",
         "[prices.m]\ninput = 3",
         "[prices.gpt-5.5]\ninput = 3\noutput = 15",
+        "[agents.a]\ncommand = 'x'\nsession = 'same'",
+        "[agents.a]\nprotocol = 'pi'\nprompt = 'p'\nargs = ['--no-session']\ncontinue_after = ['limit']",
+        "[agents.a]\nprotocol = 'pi'\nprompt = 'p'\ncontinue_after = ['crash']",
+        "[agents.a]\nprotocol = 'claude'\nprompt = 'p'\nreserve = { five_hour = 0.2 }",
+        "[agents.a]\nprotocol = 'claude'\nprompt = 'p'\nreserve = { week = 100 }",
     ];
 
     let errors = mistakes.map(|text| read(text).unwrap_err().to_string());

@@ -40,7 +40,8 @@ mod wall_clocks;
 use std::sync::Arc;
 
 pub use self::agent::{
-    Agent, FeedContent, FeedEntry, FeedText, Reopening, is_in_queue, lapses_at, queue_order,
+    Agent, FeedContent, FeedEntry, FeedText, Reopening, SessionWriter, is_in_queue, lapses_at,
+    queue_order,
 };
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
@@ -190,7 +191,11 @@ impl Engine {
                 }
             }
             Input::Probed(name, result) => self.hearing().probed(&name, *result),
-            Input::SessionChecked(name, writer) => {
+            Input::SessionChecked(name, pid) => {
+                let writer = self
+                    .fellow_writer(&name)
+                    .or(pid.map(SessionWriter::Process));
+
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     continuing::session_checked(agent, writer, &self.out);
                 }
@@ -470,6 +475,11 @@ impl Engine {
     /// Whether the agent is a conversation that waits for the operator's next prompt.
     pub fn is_your_turn(&self, agent: &Agent) -> bool {
         session_life::is_your_turn(agent, &self.runs, &self.processes)
+    }
+
+    /// Another of our agents that has this one's session open, or is about to.
+    pub fn fellow_writer(&self, name: &str) -> Option<SessionWriter> {
+        continuing::fellow_writer(self.roster.get(name)?, &self.roster, &self.processes)
     }
 
     /// The flaws in the config that bear on no agent.
@@ -888,12 +898,12 @@ impl Engine {
 
         let case = self.case(agent, alarm);
         let judgement = self.verdicts.judge(&case, self.out.mask());
-        let limit = judgement.limit(&case);
+        let limits = causes::holding(&judgement, &case);
 
         self.verdicts.update(name, judgement, &mut self.out);
 
         if let Some(agent) = self.roster.edit_quietly(name)
-            && agent.notified_mut().record_limit(limit, self.out.now())
+            && agent.notified_mut().record_limits(&limits, self.out.now())
         {
             self.out.announce(Change::Limit(name.clone()));
         }

@@ -10,8 +10,8 @@ use super::agent::{Agent, Life, StoredAgent};
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Amount, Body, Changes, FindingState, Finish, Logged, Origin, Saved, SimilarNames,
-    Time, Watch, limits,
+    AgentName, Amount, Body, Changes, FindingState, Finish, Logged, Origin, Saved, SessionId,
+    SimilarNames, Time, Watch, limits,
 };
 use crate::protocol;
 
@@ -131,17 +131,26 @@ impl Roster {
             || self.get(name).is_some_and(is_in_use)
     }
 
-    /// Whether the name is that of a `run` whose session is not over, though it may have no process.
+    /// Whether the name is that of a `run` whose session waits to go on, though it may have no process.
     pub fn keeps_session(&self, name: &str) -> bool {
         self.get_listed(name).is_some_and(|agent| {
             let is_over = matches!(
                 agent.lifecycle().finished(),
-                Some(Finish::Ran | Finish::Until)
+                Some(Finish::Ran | Finish::Until | Finish::Stopped)
             );
-            let is_waited_for = agent.spec().continuity.continue_after.is_empty();
+            let is_loop = agent.spec().until.is_some();
+            let is_open = agent.spec().conversation || is_loop;
 
-            agent.resumable_session().is_some() && !is_over && !is_waited_for
+            agent.resumable_session().is_some()
+                && (agent.session().last_break().is_some() || (is_open && !is_over))
         })
+    }
+
+    /// Whether the agent of this name would lose a session by adopting this one.
+    pub fn has_session_other_than(&self, name: &str, adopted: &SessionId) -> bool {
+        let session = self.get_listed(name).and_then(Agent::resumable_session);
+
+        session.is_some_and(|own| own != adopted)
     }
 
     /// Whether the name is that of a `run` whose job is about to begin, or is not over.

@@ -1,6 +1,6 @@
 //! What an operator is told about going on with an agent's session.
 
-use crate::engine::{Agent, Engine, Reopening};
+use crate::engine::{Agent, Engine, Reopening, SessionWriter};
 use crate::model::{AgentName, BreakKind, Identity, Problem, Remedy, SessionId};
 use crate::present::entries;
 
@@ -25,7 +25,7 @@ pub fn reopening(engine: &Engine, name: &AgentName) -> Option<Result<String, Pro
         Reopening::Launched => return None,
         Reopening::Opened => Ok(sent(agent)),
         Reopening::Missed(asked_for) => Err(missed(name, asked_for, &id)),
-        Reopening::InUse(pid) => Err(session_in_use(name, &id, *pid)),
+        Reopening::InUse(writer) => Err(session_in_use(name, &id, writer)),
         Reopening::Refused => {
             let why = session.row().refusal.as_deref().unwrap_or_default();
             let help = Remedy::with_command("", "start --fresh", name, " begins a new session");
@@ -94,18 +94,27 @@ fn delay(agent: &Agent, engine: &Engine) -> Option<Result<String, Problem>> {
         .helper_of(name)
         .filter(|it| it.is_running())?;
 
-    kept(format!("after its `{}`", helper.purpose().helper_name()?))
+    let helper_name = helper.purpose().helper_name()?;
+
+    if agent.job().is_before_run() {
+        kept(format!("if its `{helper_name}` lets that start"))
+    } else {
+        kept(format!("after its `{helper_name}`"))
+    }
+}
+
+/// Gives a program's refusal of a session the advice that suits `run --session`.
+pub fn not_adopted(refusal: Problem) -> Problem {
+    refusal.with_help("check the id, and run this in the folder where that session was begun")
 }
 
 pub fn still_reopening(name: &AgentName) -> String {
     format!("{name} has not opened its session yet, and will be told when it has")
 }
 
-pub fn session_in_use(name: &AgentName, session: &SessionId, pid: u32) -> Problem {
-    Problem::new(format!(
-        "session {session} of {name} is open in another process ({pid})"
-    ))
-    .with_help("quit that one first: two writers would spoil the conversation")
+pub fn session_in_use(name: &AgentName, session: &SessionId, writer: &SessionWriter) -> Problem {
+    Problem::new(format!("session {session} of {name} is open in {writer}"))
+        .with_help("quit that one first: two writers would spoil the conversation")
 }
 
 pub fn interrupted(name: &AgentName) -> String {
@@ -130,6 +139,12 @@ pub fn farewells(engine: &Engine) -> Vec<String> {
 
 fn farewell(agent: &Agent, engine: &Engine) -> Option<String> {
     let name = agent.name();
+    if agent.session().has_unsaid() {
+        return Some(format!(
+            "{name} had not yet been told what you last said; say it again"
+        ));
+    }
+
     let has_process = engine
         .processes()
         .work_of(name)

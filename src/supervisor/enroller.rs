@@ -122,8 +122,11 @@ impl Enroller {
     pub fn run(&self, request: RunRequest, driver: &mut Driver) -> Reply {
         let name = request.name.clone().unwrap_or_else(|| {
             let engine = driver.engine();
-            let is_free =
-                |name: &str| !engine.is_taken(name) && !engine.roster().keeps_session(name);
+            let is_kept = |name: &str| match &request.session {
+                Some(adopted) => engine.roster().has_session_other_than(name, adopted),
+                None => engine.roster().keeps_session(name),
+            };
+            let is_free = |name: &str| !engine.is_taken(name) && !is_kept(name);
 
             names::first_free(&protocol::default_agent_name(&request), is_free).into()
         });

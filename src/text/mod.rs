@@ -1,5 +1,6 @@
 //! Makes agent text safe to keep and to show: decoding, masking, escaping and width.
 
+mod command_secrets;
 mod decode;
 mod escape;
 mod file_secrets;
@@ -15,6 +16,7 @@ mod spaces;
 mod spellings;
 mod width;
 
+pub use command_secrets::secrets_in_command;
 pub use decode::{Transcoder, decode};
 pub use escape::{plain, visible};
 pub use file_secrets::hide_in_file;

@@ -29,6 +29,7 @@ mod replay_repository;
 mod report;
 mod run_wait;
 mod secrets;
+mod sessions;
 mod streams;
 mod strikes;
 mod subscriptions;

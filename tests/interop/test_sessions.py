@@ -420,7 +420,8 @@ def test_no_run_starts_inside_the_reserve(home):
     plan = 'env = { CLAUDE_CODE_OAUTH_TOKEN = "a-plans-token", ANTHROPIC_API_KEY = "" }'
     configure(home, "claude", {"_headers": headers}, f"{settings}\n{plan}")
 
-    assert "reserve keeps 20%" in eventually(lambda: [it for it in notices(home) if it["verdict"] == "throttled"])[0]["text"]
+    [notice] = eventually(lambda: [it for it in notices(home) if it["verdict"] == "throttled"])
+    assert "reserve keeps 20%" in notice["text"]
     assert home.ended_run(1)["started_at"] >= time.strftime("%FT%T", time.gmtime(reset))
 
 
@@ -440,3 +441,45 @@ def test_a_night_in_one_line_ends_at_its_goal_or_at_its_budget(home):
     assert 0.012 <= budget["used"] < 0.012 + 0.006
     home.ok("down")
     assert "has spent its --budget" in home.run("say", "claude", "more").stderr
+
+
+def test_a_name_is_kept_for_a_session_until_its_agent_is_stopped(home):
+    prepare(home, "claude", {})
+    run = ["run", "claude", "FIRST", "--detach"]
+    assert home.ok(*run).strip() == "claude"
+    session = your_turn(home)["session"]
+    home.ok("stop", "claude")
+
+    assert "is in use" in home.run(*run, "--name", "claude", "--session", UNKNOWN).stderr
+    assert home.run(*run, "--session", UNKNOWN).returncode == 1
+    assert [it["session"] for it in home.status()["agents"]] == [session]
+
+    assert home.ok(*run).strip() == "claude"
+    your_turn(home)
+    home.ok("down")
+    assert home.ok(*run).strip() == "claude-2"
+
+
+def test_what_is_left_of_a_budget_can_be_spent_in_a_continued_session(home):
+    calls = [{"call": ["Bash", {"command": "echo hello"}]}]
+    prepare(home, "claude", {"WORK": [*calls * 3, {"text": "One."}], "MORE": [*calls, {"text": "Two."}]})
+    home.ok("run", "claude", "WORK", "--name", "a", "--budget", "0.036", "--detach")
+    first = home.ended_run()["spend"]["usd"]
+    assert first > 0.036 / 2
+    home.ok("stop", "a")
+
+    home.ok("say", "a", "MORE")
+
+    assert home.ended_run(1)["summary"] == "Two."
+    assert home.status()["budgets"][0]["used"] == pytest.approx(first * 1.5)
+
+
+def test_clear_can_be_said_to_a_session_whose_process_has_gone(home):
+    begin(home, "claude")
+    session = your_turn(home)["session"]
+    home.ok("stop", "a")
+
+    home.ok("say", "a", "/clear")
+
+    assert your_turn(home)["session"] != session
+    assert row(home)["causes"] == []

@@ -269,14 +269,15 @@ fn is_conversation(request: &RunRequest) -> bool {
     (capabilities.takes_turns() || is_spoken_to) && !request.wait && request.until.is_none()
 }
 
-/// A `run` goes on after a limit, unless somebody waits for it. It stays in a session that it adopts.
+/// A `run` with a session goes on after a limit, unless somebody waits for it. It stays in a session
+/// that it adopts.
 fn continuity_of_run(request: &RunRequest) -> Continuity {
     let mut continuity = Continuity::default();
 
     if request.session.is_some() {
         continuity.session = SessionUse::Same;
     }
-    if !request.wait {
+    if !request.wait && protocol::spec(request.protocol).sessions.is_some() {
         continuity.continue_after.insert(BreakKind::Limit);
     }
 

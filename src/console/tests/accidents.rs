@@ -7,6 +7,7 @@ use super::bench::{Bench, agent_that_sent, answer, pause};
 use crate::console::pane::Pane;
 use crate::console::{Incoming, Options, Standing};
 use crate::model::{Answer, Decision, Operation, Verb};
+use crate::testing::sim::{Sim, runs_on, seconds};
 
 fn resume(pause: &str) -> Operation {
     answer(pause, Answer::plain(Decision::Resume))
@@ -239,4 +240,31 @@ fn each_guarded_key_sends_its_own_verb() {
         let agent = "a".into();
         assert_eq!(bench.operations, [Operation::Agent { agent, verb }]);
     }
+}
+
+#[test]
+fn a_start_asks_before_it_leaves_a_session_that_was_cut_off() {
+    let config = "[agents.a]\nprotocol = 'claude'\nprompt = 'go'\nevery = '1d'";
+    let sent = [
+        json!({"type": "agent_session", "id": "s"}),
+        json!({"type": "step", "tool": "edit"}),
+    ];
+
+    let mut sim = Sim::new(config, move |_, _| runs_on(sent.clone()));
+    sim.pass(seconds(5));
+    sim.crash(seconds(5));
+    let mut bench = Bench::new(sim);
+
+    bench.press("S");
+    bench.assert_shows("Leave the session of a behind?");
+    bench.assert_shows("an instruction would go on");
+    bench.press("n");
+    assert_eq!(bench.operations, []);
+
+    bench.press("Sy");
+    let start = Operation::Agent {
+        agent: "a".into(),
+        verb: Verb::StartAfresh,
+    };
+    assert_eq!(bench.operations, [start]);
 }

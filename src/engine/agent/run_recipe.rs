@@ -44,6 +44,7 @@ impl RunRecipe {
         };
 
         env.extend(variables);
+        config::keep_to_own_account(recipe, env);
 
         AgentSpec::for_run(self.agent.clone(), config::request_of(recipe, env.clone())).ok()
     }

@@ -1,9 +1,10 @@
 //! An agent's latest session: what is known of it, what it waits for, and how far it is from going on.
 
-use std::mem;
+use std::{fmt, mem};
 
 use crate::model::{
-    Break, BreakKind, Identity, SessionId, SessionPrompt, SessionRow, SessionState, Time, limits,
+    AgentName, Break, BreakKind, Identity, SessionId, SessionPrompt, SessionRow, SessionState,
+    Time, limits,
 };
 
 /// How far the latest attempt to go on with a session, in a new process, has got.
@@ -20,19 +21,35 @@ pub enum Reopening {
     Missed(SessionId),
     /// The program would not open it. The row says why.
     Refused,
-    /// This process has it open.
-    InUse(u32),
+    InUse(SessionWriter),
+}
+
+/// Who else has a session open.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SessionWriter {
+    Process(u32),
+    /// Another of our own agents, which may be only about to open it.
+    Agent(AgentName),
+}
+
+impl fmt::Display for SessionWriter {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Process(pid) => write!(formatter, "another process ({pid})"),
+            Self::Agent(name) => write!(formatter, "another process (that of agent {name})"),
+        }
+    }
 }
 
 /// Whether another process has the session open.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum WriterCheck {
     #[default]
     Due,
     Asked,
     Free,
     Taken {
-        pid: u32,
+        writer: SessionWriter,
         at: Time,
     },
 }
@@ -46,6 +63,8 @@ pub struct KeptSession {
     unsaid: Vec<String>,
     /// What its latest run was told, masked.
     prompt: SessionPrompt,
+    /// The operator has worked in it by hand since its last run.
+    has_hand_work: bool,
 }
 
 impl KeptSession {
@@ -56,6 +75,7 @@ impl KeptSession {
             check: WriterCheck::Due,
             unsaid: Vec::new(),
             prompt: SessionPrompt::GoOn,
+            has_hand_work: false,
         }
     }
 
@@ -75,12 +95,16 @@ impl KeptSession {
         &self.reopening
     }
 
-    pub fn check(&self) -> WriterCheck {
-        self.check
+    pub fn check(&self) -> &WriterCheck {
+        &self.check
     }
 
     pub fn prompt(&self) -> &SessionPrompt {
         &self.prompt
+    }
+
+    pub fn has_hand_work(&self) -> bool {
+        self.has_hand_work
     }
 
     pub fn has_unsaid(&self) -> bool {
@@ -106,15 +130,27 @@ impl KeptSession {
     pub fn name(&mut self, id: SessionId) {
         let before = self.row.id.replace(id.clone());
 
-        // A part of an id may have been given for the whole.
         if let Some(asked_for) = before
             && self.reopening == Reopening::Launched
-            && !id.starts_with(asked_for.as_str())
+            && !self.may_lead_to(&asked_for, &id)
         {
+            self.row.refusal = Some(format!(
+                "it began {id} in place of {asked_for}. A command of your own must pass on the \
+                 arguments that are added to it"
+            ));
             self.reopening = Reopening::Missed(asked_for);
         }
 
         self.confirm_opened();
+    }
+
+    /// Whether a program that was asked for one session may rightly be in the other.
+    fn may_lead_to(&self, asked_for: &str, opened: &str) -> bool {
+        // A command such as `/clear` begins another.
+        let was_commanded = matches!(&self.prompt, SessionPrompt::Said(it) if it.starts_with('/'));
+
+        // A part of an id may have been given for the whole.
+        was_commanded || opened.to_lowercase().starts_with(&asked_for.to_lowercase())
     }
 
     /// Records that the model has replied in it.
@@ -126,6 +162,7 @@ impl KeptSession {
     fn confirm_opened(&mut self) {
         if self.reopening == Reopening::Launched {
             self.reopening = Reopening::Opened;
+            self.row.refusal = None;
         }
     }
 
@@ -152,6 +189,7 @@ impl KeptSession {
         self.row = SessionRow::default();
         self.row.identity.cwd = cwd;
         self.row.identity.branch = branch;
+        self.has_hand_work = false;
         self.check = WriterCheck::Due;
     }
 
@@ -160,6 +198,12 @@ impl KeptSession {
         self.row.id = Some(id);
         self.row.has_history = true;
         self.row.refusal = None;
+    }
+
+    /// Takes on the session in which the operator has just worked by hand.
+    pub fn take_back(&mut self, id: SessionId) {
+        self.adopt(id);
+        self.has_hand_work = true;
     }
 
     // Going on with it
@@ -210,28 +254,28 @@ impl KeptSession {
     }
 
     /// Takes the result of a check. What the operator asked for is refused if it has another writer.
-    pub fn end_check(&mut self, writer: Option<u32>, at: Time) {
+    pub fn end_check(&mut self, writer: Option<SessionWriter>, at: Time) {
         if self.check != WriterCheck::Asked {
             return;
         }
 
-        let Some(pid) = writer else {
+        let Some(writer) = writer else {
             self.check = WriterCheck::Free;
             return;
         };
 
-        self.check = WriterCheck::Taken { pid, at };
-
         if self.reopening == Reopening::Asked {
-            self.reopening = Reopening::InUse(pid);
+            self.reopening = Reopening::InUse(writer.clone());
             self.unsaid.clear();
         }
+
+        self.check = WriterCheck::Taken { writer, at };
     }
 
     /// Records that a process has been launched to go on with it.
     pub fn launch_continuation(&mut self) {
         self.reopening = Reopening::Launched;
-        self.row.refusal = None;
+        self.has_hand_work = false;
     }
 
     /// Records that the program would not open it.
@@ -244,6 +288,7 @@ impl KeptSession {
     pub fn end_reopening(&mut self) {
         if matches!(self.reopening, Reopening::Launched | Reopening::Asked) && !self.has_unsaid() {
             self.reopening = Reopening::Opened;
+            self.row.refusal = None;
         }
     }
 }

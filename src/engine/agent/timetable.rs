@@ -174,6 +174,11 @@ impl Timetable {
         self.failures = 0;
     }
 
+    /// Takes back the last failure, which was none of the agent's.
+    pub fn uncount_failure(&mut self) {
+        self.failures = self.failures.saturating_sub(1);
+    }
+
     pub fn clear_runs(&mut self) {
         self.runs = 0;
     }

@@ -125,7 +125,10 @@ impl Budgets {
         let name = Budget::name_for_run(agent);
 
         self.gaps.remove(agent);
-        if self.of_runs.remove(&name).is_some() {
+        self.of_runs.remove(&name);
+
+        // The ledger outlives a restart, even where the budget does not.
+        if !self.configured.contains_key(&name) {
             self.ledgers.remove_all([name]);
         }
     }

@@ -43,9 +43,13 @@ pub fn rate_limited(case: &Case) -> Vec<Evidence> {
     vec![Evidence::new(text, remedy)]
 }
 
-/// Whether a rate limit has ended a run, or is to last for longer than a retry takes.
-pub fn is_lasting_limit(case: &Case) -> bool {
-    holdup_of(HoldupKind::RateLimit, case).is_some_and(|limit| {
+/// The rate limit in force, if it has ended a run or is to last for longer than a retry takes.
+pub fn lasting_limit<'a>(case: &'a Case) -> Option<&'a Holdup> {
+    if rate_limited(case).is_empty() {
+        return None;
+    }
+
+    holdup_of(HoldupKind::RateLimit, case).filter(|limit| {
         limit.in_a_row > 0 || limit.until > Some(limit.since + LONGEST_PASSING_LIMIT)
     })
 }

@@ -26,7 +26,10 @@ pub fn cut_off(case: &Case) -> Vec<Evidence> {
         None => return Vec::new(),
     };
 
-    let text = format!("{what}, and nothing will continue it{}", lack(case));
+    let mut text = format!("{what}, and nothing will continue it{}", lack(case));
+    if agent.spec().schedule.is_some() {
+        text += "; its next tick only starts another";
+    }
 
     vec![Evidence::new(text, way_to_go_on("To go on, ", case))]
 }
@@ -44,7 +47,7 @@ pub fn session_unavailable(case: &Case) -> Vec<Evidence> {
         let remedy = Remedy::with_command(lead, "start --fresh", agent.name(), " begins another.");
 
         return vec![Evidence::new(
-            format!("Session {id} could not be opened: {why}"),
+            format!("Its session could not be opened: {why}"),
             remedy,
         )];
     }
@@ -53,8 +56,8 @@ pub fn session_unavailable(case: &Case) -> Vec<Evidence> {
     let is_waited_for = agent.timetable().is_wanted() && *session.reopening() != Reopening::Asked;
 
     match session.check() {
-        WriterCheck::Taken { pid, .. } if is_waited_for => vec![Evidence::new(
-            format!("Session {id} is open in another process ({pid})"),
+        WriterCheck::Taken { writer, .. } if is_waited_for => vec![Evidence::new(
+            format!("Session {id} is open in {writer}"),
             "Quit that program, and it goes on by itself.",
         )],
         WriterCheck::Taken { .. } | WriterCheck::Due | WriterCheck::Asked | WriterCheck::Free => {
@@ -96,7 +99,11 @@ pub fn way_to_go_on(lead: &str, case: &Case) -> Remedy {
     let agent = case.agent;
     let name = agent.name();
 
-    if agent.resumable_session().is_some() {
+    let waits_for_up = case.duty != Duty::Up && !agent.lifecycle().is_enabled();
+
+    if waits_for_up && agent.break_to_continue().is_some() {
+        format!("{lead}`dogwatch up` continues the same session.").into()
+    } else if agent.resumable_session().is_some() {
         let rest = " with your next prompt continues the same session.";
 
         Remedy::with_command(lead, "say", name, rest)

@@ -47,7 +47,7 @@ pub fn budget_used_up(case: &Case) -> Vec<Evidence> {
     vec![Evidence::new(text, remedy)]
 }
 
-fn reserve(case: &Case) -> Option<Evidence> {
+pub fn reserve(case: &Case) -> Option<Evidence> {
     let agent = case.agent;
     if case.run().is_some() || agent.lifecycle().finished().is_some() {
         return None;
@@ -70,7 +70,7 @@ fn reserve(case: &Case) -> Option<Evidence> {
     Some(Evidence::new(text, "Wait, or lower `reserve`."))
 }
 
-fn configured_budget(case: &Case) -> Option<Evidence> {
+pub fn configured_budget(case: &Case) -> Option<Evidence> {
     if case.budgets.is_empty() {
         return None;
     }
@@ -132,7 +132,7 @@ fn next_need(case: &Case) -> Option<Need> {
     None
 }
 
-fn own_budget(case: &Case) -> Option<Evidence> {
+pub fn own_budget(case: &Case) -> Option<Evidence> {
     let is_in_force =
         |row: &&OwnBudgetRow| lapses_at(row).is_none_or(|at| !case.alarm.has_passed(at));
     let budget = &case.agent.spent_own_budgets().find(is_in_force)?.budget;

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::case::Case;
 use super::occupation::{self, Occupation};
-use super::provider;
+
 use super::rules::{self, Basis, Entry};
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;
@@ -30,23 +30,6 @@ impl Judgement {
         let worst = self.causes.first().and_then(|cause| cause.verdict);
 
         self.verdict == Verdict::Waiting && worst != Some(Verdict::Waiting)
-    }
-
-    /// The limit or the cap that holds the agent back for now, if one does.
-    pub fn limit(&self, case: &Case) -> Option<CauseCode> {
-        if self.verdict != Verdict::Throttled {
-            return None;
-        }
-
-        let is_limit = |cause: &&Cause| {
-            cause.code == CauseCode::BudgetSpent
-                || (cause.code == CauseCode::RateLimited && provider::is_lasting_limit(case))
-        };
-
-        self.causes
-            .iter()
-            .find(is_limit)
-            .map(|cause| cause.code.clone())
     }
 
     /// Whether no run can start until the operator has mended something.

@@ -73,6 +73,11 @@ impl Commands<'_> {
             return Err(CommandRefusal::InTurn);
         }
 
+        // A tick that waited for its process to end would put its first prompt again.
+        if self.agent.spec().conversation && self.agent.break_to_continue().is_none() {
+            self.agent.timetable_mut().cancel();
+        }
+
         self.agent.lifecycle_mut().attach(self.out.now());
         self.out.require_durable_commit();
 

@@ -1,10 +1,12 @@
 //! Decides whether an agent's next run goes on with its session, and whether that may start yet.
 
 use crate::config::SessionUse;
-use crate::engine::agent::{Agent, Reopening, Sequel, WriterCheck};
+use crate::engine::agent::{Agent, Reopening, Sequel, SessionWriter, WriterCheck};
 use crate::engine::alarm::Alarm;
 use crate::engine::effect::Effect;
 use crate::engine::outbox::Outbox;
+use crate::engine::processes::Processes;
+use crate::engine::roster::Roster;
 use crate::model::{SessionPrompt, Span};
 
 /// A session that another process has open is looked at again this often.
@@ -12,8 +14,12 @@ const RECHECK_EVERY: Span = Span::seconds(10);
 
 /// Whether the agent's next run goes on with its session.
 pub fn has_sequel(agent: &Agent) -> bool {
-    let is_wanted =
-        agent.break_to_continue().is_some() || agent.spec().continuity.session == SessionUse::Same;
+    // A loop's next run follows at once, and would leave the operator's work behind.
+    let follows_hand_work = agent.session().has_hand_work() && agent.spec().schedule.is_none();
+
+    let is_wanted = agent.break_to_continue().is_some()
+        || agent.spec().continuity.session == SessionUse::Same
+        || follows_hand_work;
     let is_due = agent.session().has_unsaid() || (is_wanted && !is_known_empty(agent));
 
     is_due && agent.resumable_session().is_some()
@@ -53,7 +59,7 @@ pub fn is_session_free(agent: &mut Agent, alarm: &Alarm, out: &mut Outbox) -> bo
         WriterCheck::Free => return true,
         WriterCheck::Asked => false,
         WriterCheck::Due => true,
-        WriterCheck::Taken { at, .. } => alarm.has_passed(at + RECHECK_EVERY),
+        WriterCheck::Taken { at, .. } => alarm.has_passed(*at + RECHECK_EVERY),
     };
 
     if is_due {
@@ -64,8 +70,30 @@ pub fn is_session_free(agent: &mut Agent, alarm: &Alarm, out: &mut Outbox) -> bo
     false
 }
 
+/// Another of our agents that has this one's session open, or has been cleared to open it.
+pub fn fellow_writer(
+    agent: &Agent,
+    roster: &Roster,
+    processes: &Processes,
+) -> Option<SessionWriter> {
+    let session = agent.session().id()?;
+
+    let mut fellows = roster
+        .all()
+        .filter(|other| other.name() != agent.name() && other.session().id() == Some(session));
+
+    let writer = fellows.find(|other| {
+        processes.work_of(other.name()).is_some()
+            || other.lifecycle().is_attached()
+            || other.job().is_before_run()
+            || *other.session().check() == WriterCheck::Free
+    })?;
+
+    Some(SessionWriter::Agent(writer.name().clone()))
+}
+
 /// Takes the result of that look. A session that is adopted in use is not waited for.
-pub fn session_checked(agent: &mut Agent, writer: Option<u32>, out: &Outbox) {
+pub fn session_checked(agent: &mut Agent, writer: Option<SessionWriter>, out: &Outbox) {
     let is_adopting =
         *agent.session().reopening() == Reopening::Asked && !agent.session().has_unsaid();
 
@@ -82,7 +110,9 @@ pub fn replace_empty_session(agent: &mut Agent, out: &mut Outbox) {
     let session = agent.session();
     let was_asked_for = matches!(session.prompt(), SessionPrompt::Said(_));
 
-    if session.row().refusal.is_none() || session.row().has_history || was_asked_for {
+    let is_refused = *session.reopening() == Reopening::Refused && session.row().refusal.is_some();
+
+    if !is_refused || session.row().has_history || was_asked_for {
         return;
     }
 
@@ -90,8 +120,13 @@ pub fn replace_empty_session(agent: &mut Agent, out: &mut Outbox) {
     out.note(Some(agent.name()), text.to_owned());
 
     agent.session_mut().let_go();
-    agent.health_mut().clear_failure();
-    agent.timetable_mut().clear_failures();
+
+    // Earlier failures stand, or an agent that never gets a reply would go round for ever.
+    agent.timetable_mut().uncount_failure();
+    if agent.timetable().failures() == 0 {
+        agent.health_mut().clear_failure();
+    }
+
     agent.lifecycle_mut().unfinish();
     agent.timetable_mut().set_not_before(None);
     agent.timetable_mut().uncount_run();

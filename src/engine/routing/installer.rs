@@ -67,6 +67,14 @@ impl Installer<'_> {
         if self.roster.is_taken(&name, self.config) && !replaces_watch {
             return Err(Refusal::NameInUse(name));
         }
+
+        let adopted = recipe.as_ref().and_then(|it| it.session.clone());
+        if let Some(session) = &adopted
+            && self.roster.has_session_other_than(&name, session)
+        {
+            return Err(Refusal::NameInUse(name));
+        }
+
         if self.duty == Duty::Closing {
             return Err(Refusal::ShuttingDown);
         }
@@ -81,7 +89,7 @@ impl Installer<'_> {
         agent.session_mut().let_go();
         *agent.session_mut().identity_mut() = Identity::default();
 
-        if let Some(session) = recipe.as_ref().and_then(|it| it.session.clone()) {
+        if let Some(session) = adopted {
             agent.session_mut().adopt(session);
             agent.session_mut().ask_to_reopen();
         }

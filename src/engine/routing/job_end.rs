@@ -2,7 +2,7 @@
 
 use super::{continuing, queue};
 use crate::config::Restart;
-use crate::engine::agent::{Agent, Audit, Depth, JobRun, NextStep, Plan, Ran, Setback};
+use crate::engine::agent::{Agent, Audit, Depth, JobRun, NextStep, Plan, Ran, Sequel, Setback};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::exit::Status;
@@ -146,6 +146,12 @@ impl JobEnd<'_> {
         };
 
         self.out.fact(self.agent.name(), refused);
+
+        if let Some(Sequel::Said(_)) = plan.sequel() {
+            let text = "it was not told what you said, since its run was turned away";
+
+            self.out.note(Some(self.agent.name()), text.to_owned());
+        }
     }
 
     /// Records the failure of a job's `before` or `after`, and returns it as the job's result.
@@ -201,6 +207,12 @@ impl JobEnd<'_> {
     /// Asks for the run that is to go on with one that was broken off. Together they count as one.
     fn plan_sequel(&mut self, result: &RunResult) {
         if !self.duty.acts() || self.agent.break_to_continue().is_none() {
+            return;
+        }
+
+        // With no session, its first prompt would be put to a folder that it has changed.
+        let task = self.agent.spec().own_task();
+        if task.is_none_or(|it| it.check_can_continue().is_err()) {
             return;
         }
 

@@ -167,18 +167,16 @@ fn state_after(agent: &Agent, end: &RunEnd) -> SessionState {
 fn break_in(agent: &Agent, end: &RunEnd) -> Option<Break> {
     let was_never_prompted = agent.spec().conversation && agent.session().identity().task.is_none();
 
-    let (kind, prompt) = match &end.result {
-        RunResult::Refused(refusal, reach) if refusal.kind == HoldupKind::RateLimit => {
-            (BreakKind::Limit, prompt_after_limit(agent, *reach))
-        }
-        _ if end.outcome == RunOutcome::CutOff && !was_never_prompted => {
-            (BreakKind::Restart, SessionPrompt::GoOn)
-        }
-        RunResult::Refused(..)
-        | RunResult::Succeeded
-        | RunResult::Failed(_)
-        | RunResult::OutOfBudget
-        | RunResult::Stopped => return None,
+    let was_cut_off = end.outcome == RunOutcome::CutOff && !was_never_prompted;
+
+    let (kind, prompt) = if let RunResult::Refused(refusal, reach) = &end.result
+        && refusal.kind == HoldupKind::RateLimit
+    {
+        (BreakKind::Limit, prompt_after_limit(agent, *reach))
+    } else if was_cut_off {
+        (BreakKind::Restart, SessionPrompt::GoOn)
+    } else {
+        return None;
     };
 
     Some(Break {
@@ -205,9 +203,10 @@ pub fn is_your_turn(agent: &Agent, runs: &Runs, processes: &Processes) -> bool {
     let lifecycle = agent.lifecycle();
     let process = processes.work_of(agent.name());
 
-    let can_hear = process.is_some_and(|it| it.is_running()) || agent.resumable_session().is_some();
+    let is_live = process.is_some_and(|it| it.is_running());
+    let can_hear = is_live || agent.resumable_session().is_some();
     let is_free = !lifecycle.is_held() && lifecycle.finished().is_none();
-    let is_about_to_run = agent.wants_to_run() || agent.job().is_before_run();
+    let is_about_to_run = !is_live && (agent.wants_to_run() || agent.job().is_before_run());
     if !agent.spec().conversation || !can_hear || !is_free || is_about_to_run {
         return false;
     }

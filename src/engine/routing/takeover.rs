@@ -77,7 +77,7 @@ pub fn take_back(agent: &mut Agent, work: Option<HandWork>, out: &mut Outbox) {
 fn record_work(agent: &mut Agent, work: HandWork) {
     let message = runs::excerpt(&work.last_message);
 
-    agent.session_mut().adopt(work.session);
+    agent.session_mut().take_back(work.session);
     agent.session_mut().set_last_message(message);
 
     // What is to go on by itself still does. The operator has seen to anything else.

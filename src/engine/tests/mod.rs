@@ -27,6 +27,7 @@ mod reports;
 mod rests;
 mod running_totals;
 mod schedules;
+mod sessions;
 mod silence;
 mod spend;
 mod stale_files;

@@ -3,6 +3,8 @@
 mod follower;
 mod log;
 mod place;
+#[cfg(test)]
+mod tests;
 mod writers;
 
 pub use follower::SessionFollower;

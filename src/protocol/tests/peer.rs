@@ -12,8 +12,14 @@ pub struct Peer {
 
 impl Peer {
     pub fn new(protocol: Protocol) -> Self {
+        Self::in_session(protocol, None)
+    }
+
+    /// One that is to go on with `session`, if that is given.
+    pub fn in_session(protocol: Protocol, session: Option<&str>) -> Self {
         let setup = Setup {
             cwd: "/work".into(),
+            session: session.map(Into::into),
             ..Setup::default()
         };
         let mut conversation = Conversation::new(protocol, setup);

@@ -198,10 +198,10 @@ impl RunWaiter {
             return never_began();
         };
 
-        if let (Reopening::InUse(pid), Some(session)) =
+        if let (Reopening::InUse(writer), Some(session)) =
             (agent.session().reopening(), agent.session().id())
         {
-            return Reply::Refused(present::session_in_use(name, session, *pid));
+            return Reply::Refused(present::session_in_use(name, session, writer));
         }
 
         match &self.last_run {

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::api::Reply;
+use crate::api::{Reply, RunRequest};
 use crate::engine::Reopening;
-use crate::model::{AgentName, Operation, RunId, Verb};
+use crate::model::{AgentName, Operation, Problem, RunId, Verb};
 use crate::present;
 use crate::supervisor::caller::Caller;
 use crate::supervisor::driver::Driver;
@@ -22,15 +22,39 @@ const INTERRUPT_PATIENCE: Duration = Duration::from_secs(10);
 const FORGOTTEN_BY: &str = "run --session";
 
 /// What a caller waits for.
-#[derive(Clone, Copy)]
 pub enum SessionWait {
     /// That the session has been opened, for its `say`.
     Say,
     /// The same, for its `run --session`.
-    Adoption,
-    UnpromptedAdoption,
+    Adoption(AdoptionWait),
     /// That this run is over.
     Interrupt(RunId),
+}
+
+pub struct AdoptionWait {
+    patience: Duration,
+    /// The agents that had the session already.
+    earlier_holders: Vec<AgentName>,
+}
+
+impl SessionWait {
+    /// What the caller of a `run` that is about to be taken on must wait for, if anything.
+    pub fn for_run(request: &RunRequest, driver: &Driver) -> Option<Self> {
+        let session = request.session.as_ref()?;
+
+        let agents = driver.engine().roster().listed();
+        let holders = agents.filter(|agent| agent.session().id() == Some(session));
+
+        let patience = match request.prompt {
+            Some(_) => OPENING_PATIENCE,
+            None => UNPROMPTED_PATIENCE,
+        };
+
+        Some(Self::Adoption(AdoptionWait {
+            patience,
+            earlier_holders: holders.map(|agent| agent.name().clone()).collect(),
+        }))
+    }
 }
 
 struct SessionWaiter {
@@ -47,9 +71,9 @@ pub struct AwaitedSessions {
 
 impl AwaitedSessions {
     pub fn add(&mut self, agent: AgentName, caller: Caller, wait: SessionWait) {
-        let patience = match wait {
-            SessionWait::Say | SessionWait::Adoption => OPENING_PATIENCE,
-            SessionWait::UnpromptedAdoption => UNPROMPTED_PATIENCE,
+        let patience = match &wait {
+            SessionWait::Say => OPENING_PATIENCE,
+            SessionWait::Adoption(adoption) => adoption.patience,
             SessionWait::Interrupt(_) => INTERRUPT_PATIENCE,
         };
 
@@ -83,28 +107,25 @@ impl SessionWaiter {
         let is_overdue = Instant::now() >= self.deadline;
         let engine = driver.engine();
 
-        match self.wait {
+        match &self.wait {
             SessionWait::Say => match present::reopening(engine, &self.agent) {
                 None if is_overdue => Some(Reply::Done(present::still_reopening(&self.agent))),
                 result => result.map(Reply::from),
             },
-            SessionWait::Adoption | SessionWait::UnpromptedAdoption => {
-                match present::reopening(engine, &self.agent) {
-                    None if !is_overdue => None,
-                    Some(Err(problem)) => {
-                        self.forget_if_refused(driver);
-
-                        Some(Reply::Refused(problem))
-                    }
-                    Some(Ok(_)) | None => Some(Reply::Started {
-                        agent: self.agent.clone(),
-                    }),
+            SessionWait::Adoption(adoption) => match present::reopening(engine, &self.agent) {
+                None if !is_overdue => None,
+                Some(Err(problem)) if adoption.earlier_holders.contains(&self.agent) => {
+                    Some(Reply::Refused(problem))
                 }
-            }
+                Some(Err(problem)) => Some(Reply::Refused(self.give_up(problem, driver))),
+                Some(Ok(_)) | None => Some(Reply::Started {
+                    agent: self.agent.clone(),
+                }),
+            },
             SessionWait::Interrupt(run) => {
                 let is_open = engine
                     .runs()
-                    .get(run)
+                    .get(*run)
                     .is_some_and(|it| it.ended_at.is_none());
 
                 if !is_open {
@@ -118,19 +139,31 @@ impl SessionWaiter {
         }
     }
 
-    /// An agent that never had its session leaves no row behind.
-    fn forget_if_refused(&self, driver: &mut Driver) {
+    /// An agent that never had its session leaves no row behind. Returns what its caller is told.
+    fn give_up(&self, problem: Problem, driver: &mut Driver) -> Problem {
         let agent = driver.engine().roster().get(&self.agent);
-        let reopening = agent.map(|it| it.session().reopening());
 
-        if matches!(reopening, Some(Reopening::Refused | Reopening::InUse(_))) {
-            let forget = Operation::Agent {
-                agent: self.agent.clone(),
-                verb: Verb::Forget,
-            };
+        let problem = match agent.map(|it| it.session().reopening()) {
+            Some(Reopening::Refused) => present::not_adopted(problem),
+            Some(Reopening::InUse(_)) => problem,
+            Some(
+                Reopening::NotAsked
+                | Reopening::Asked
+                | Reopening::Launched
+                | Reopening::Opened
+                | Reopening::Missed(_),
+            )
+            | None => return problem,
+        };
 
-            // It is refused only if the agent has gone already.
-            let _ = driver.operate(forget, FORGOTTEN_BY);
-        }
+        let forget = Operation::Agent {
+            agent: self.agent.clone(),
+            verb: Verb::Forget,
+        };
+
+        // It is refused only if the agent has gone already.
+        let _ = driver.operate(forget, FORGOTTEN_BY);
+
+        problem
     }
 }

@@ -220,11 +220,7 @@ impl Clients {
         }
 
         let wants_result = request.wait;
-        let adoption = match (&request.session, &request.prompt) {
-            (None, _) => None,
-            (Some(_), Some(_)) => Some(SessionWait::Adoption),
-            (Some(_), None) => Some(SessionWait::UnpromptedAdoption),
-        };
+        let adoption = SessionWait::for_run(&request, services.driver);
 
         let reply = services.enroller.run(*request, services.driver);
 

@@ -42,7 +42,7 @@ impl SessionDesk {
         let hub = self.hub.clone();
 
         self.runtime.spawn_blocking(move || {
-            let writer = lookup.and_then(|it| it.writer());
+            let writer = lookup.and_then(|it| it.writing_process());
 
             hub.input(Input::SessionChecked(agent, writer));
         });
@@ -95,8 +95,8 @@ fn offer(agent: &AgentName, lookup: Option<&SessionLookup>) -> Reply {
         return Reply::Refused(Problem::new(format!("{agent} no longer has a session")));
     };
 
-    if let Some(pid) = lookup.writer() {
-        return Reply::Refused(present::session_in_use(agent, &lookup.session, pid));
+    if let Some(writer) = lookup.writer() {
+        return Reply::Refused(present::session_in_use(agent, &lookup.session, &writer));
     }
 
     match lookup.terminal_command() {

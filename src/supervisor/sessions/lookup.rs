@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use crate::api::TerminalCommand;
 use crate::config::Task;
-use crate::engine::{Agent, Engine};
+use crate::engine::{Engine, SessionWriter};
 use crate::model::{Environment, Problem, SessionId};
 use crate::probe::SessionPlace;
 use crate::protocol;
@@ -19,8 +19,7 @@ pub struct SessionLookup {
     env: Environment,
     /// When something last came from the agent.
     ours_until: SystemTime,
-    /// The process of another of our agents that is in the same session.
-    fellow_writer: Option<u32>,
+    fellow_writer: Option<SessionWriter>,
     /// The sessions of our other agents.
     pub of_others: BTreeSet<SessionId>,
 }
@@ -33,20 +32,13 @@ impl SessionLookup {
         let task = agent.spec().own_task()?.clone();
 
         let others = engine.roster().all().filter(|it| it.name() != agent.name());
-        let others: Vec<&Agent> = others.collect();
-
-        let fellow_writer = others
-            .iter()
-            .filter(|other| other.session().id() == Some(&session))
-            .find_map(|other| engine.processes().work_of(other.name())?.pid());
-
-        let of_others = others.iter().filter_map(|it| it.session().id().cloned());
+        let of_others = others.filter_map(|it| it.session().id().cloned());
         let ours_until = agent.health().last_event_at().unwrap_or_default();
 
         Some(Self {
             env: children::environment_of(&task, name, inherited, state),
             ours_until: ours_until.into(),
-            fellow_writer,
+            fellow_writer: engine.fellow_writer(name),
             of_others: of_others.collect(),
             session,
             task,
@@ -57,10 +49,16 @@ impl SessionLookup {
         SessionPlace::of(&self.task, &self.env)
     }
 
-    /// Returns another process that has the session open. It blocks.
-    pub fn writer(&self) -> Option<u32> {
-        self.fellow_writer
-            .or_else(|| self.place()?.writer_of(&self.session, self.ours_until))
+    /// Returns whoever else has the session open. It blocks.
+    pub fn writer(&self) -> Option<SessionWriter> {
+        let fellow = self.fellow_writer.clone();
+
+        fellow.or_else(|| self.writing_process().map(SessionWriter::Process))
+    }
+
+    /// Returns a process that is seen to have the session open. It blocks.
+    pub fn writing_process(&self) -> Option<u32> {
+        self.place()?.writer_of(&self.session, self.ours_until)
     }
 
     /// Returns what opens the session in its program's own terminal.

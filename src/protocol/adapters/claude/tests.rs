@@ -617,3 +617,32 @@ fn a_question_that_closed_before_a_restart_is_not_waited_for() {
         json!({"B?": "yes"})
     );
 }
+
+#[test]
+fn a_prompt_that_is_cancelled_before_its_turn_ends_the_run() {
+    let mut talk = Talk(Conversation::new(Protocol::Claude, Setup::default()));
+    talk.0.say("go");
+    let prompt = talk.0.out.sends[0].clone();
+
+    talk.hear([lifecycle(&prompt, "cancelled"), state("idle")]);
+
+    let [outcome] = talk.outcomes().try_into().unwrap();
+    assert!(!outcome.ok);
+}
+
+#[test]
+fn a_refusal_to_resume_does_not_pass_for_an_opened_session() {
+    let setup = Setup {
+        session: Some("s1".into()),
+        ..Setup::default()
+    };
+    let mut talk = Talk(Conversation::new(Protocol::Claude, setup));
+    let is_session = |body: &Body| matches!(body, Body::AgentSession { .. });
+
+    talk.0.say("go");
+    talk.hear([json!({"type": "result", "is_error": true, "session_id": "s1"})]);
+    assert!(!talk.bodies().any(is_session));
+
+    talk.hear([init()]);
+    assert!(talk.bodies().any(is_session));
+}

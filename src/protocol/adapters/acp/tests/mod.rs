@@ -1,6 +1,7 @@
 //! Agents that speak ACP in the ways that its schema allows, and in some that it does not.
 
 mod cards;
+mod loading;
 mod opening;
 mod spend;
 mod turns;

@@ -3,6 +3,7 @@
 mod endings;
 mod prompts;
 mod reports;
+mod resuming;
 mod sandbox;
 
 use serde_json::{Value, json};
