@@ -61,10 +61,7 @@ fn attach_says_what_can_be_done_for_a_program_with_no_terminal() {
 
     terminal.shows("`dogwatch say` sends it a prompt");
     assert_eq!(terminal.exit_code(), 1);
-    assert_eq!(
-        home.json("status --json")["runs"][0]["outcome"],
-        Value::Null
-    );
+    assert_eq!(home.json("status")["runs"][0]["outcome"], Value::Null);
 }
 
 #[test]
