@@ -40,8 +40,8 @@ pub enum Input {
     Probed(AgentName, Box<ProbeResult>),
     /// The result of an `Effect::CheckSession`: the process that has the session open, if one has.
     SessionChecked(AgentName, Option<u32>),
-    /// The terminal of an `Effect::HandOver` has let go, perhaps after some work.
-    TakenBack(AgentName, Option<HandWork>),
+    /// The terminal of an `Effect::HandOver` has let go. It may have done any of this work, the latest first.
+    TakenBack(AgentName, Vec<HandWork>),
     /// Variables for an agent that `run` began under an earlier supervisor.
     Lent(AgentName, Environment),
     /// A replayed history has come to a commit, which a probe would have found so.

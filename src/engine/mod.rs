@@ -200,7 +200,9 @@ impl Engine {
                     continuing::session_checked(agent, writer, &self.out);
                 }
             }
-            Input::TakenBack(name, work) => {
+            Input::TakenBack(name, works) => {
+                let work = takeover::own_work(&name, works, &self.roster, &self.runs);
+
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     takeover::take_back(agent, work, &mut self.out);
                 }

@@ -1,7 +1,7 @@
 //! Running totals that outlive a process, so that a resumed session pays only for what is new.
 
 use super::table::Table;
-use crate::model::{Changes, SessionId, SessionTotalRow, Spent, Time, limits};
+use crate::model::{CarryOver, Changes, SessionId, SessionTotalRow, Spent, Time, limits};
 
 /// The latest [`limits::SESSION_TOTALS`] totals. They belong to no agent, since any may resume a session.
 pub struct SessionTotals {
@@ -12,6 +12,13 @@ pub struct SessionTotals {
 struct TotalKey {
     session: SessionId,
     unit: String,
+}
+
+/// Whether it can be told how much of a spend is new.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NewShare {
+    Known,
+    Unknown,
 }
 
 impl TotalKey {
@@ -36,9 +43,9 @@ impl SessionTotals {
     /// Records the running total that came with `spent`, and takes off it what has been booked before.
     ///
     /// A total that has not grown has begun again from zero, so all of it is new.
-    pub fn keep_new_share(&mut self, spent: &mut Spent, at: Time) {
+    pub fn keep_new_share(&mut self, spent: &mut Spent, at: Time) -> NewShare {
         let Some(total) = spent.running_total.take() else {
-            return;
+            return NewShare::Known;
         };
 
         let row = SessionTotalRow {
@@ -50,7 +57,13 @@ impl SessionTotals {
         };
         let key = TotalKey::of(&row);
 
-        if total.may_be_carried_over
+        let share = if total.carry_over == CarryOver::Likely && !self.rows.contains(&key) {
+            NewShare::Unknown
+        } else {
+            NewShare::Known
+        };
+
+        if total.carry_over != CarryOver::No
             && let Some(booked) = self.rows.get(&key)
             && booked.amount < row.amount
         {
@@ -64,6 +77,8 @@ impl SessionTotals {
             self.make_room();
         }
         self.rows.insert(key, row);
+
+        share
     }
 
     pub fn mark_all_changed(&mut self) {
@@ -101,7 +116,7 @@ mod tests {
             session: session.into(),
             amount,
             tokens: None,
-            may_be_carried_over: true,
+            carry_over: CarryOver::Possible,
         };
         let mut spent = Spent {
             amount,

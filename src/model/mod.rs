@@ -55,9 +55,9 @@ pub use document::{
     DocumentEntry, DocumentReading, FileFault, FileFaultKind, FileStamp, FileWatchId, FindingKey,
 };
 pub use event::{
-    Better, Body, BudgetUpdate, CacheWrites, Cost, DATA_PREFIX, Event, Fault, FindingText,
-    FindingUpdate, ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step, TASK,
-    TASKS_DONE, Tokens, ToolServer, ToolServerState, WRITTEN_AGENT, WRITTEN_TS, token_text,
+    Better, Body, BudgetUpdate, CacheWrites, CarryOver, Cost, DATA_PREFIX, Event, Fault,
+    FindingText, FindingUpdate, ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step,
+    TASK, TASKS_DONE, Tokens, ToolServer, ToolServerState, WRITTEN_AGENT, WRITTEN_TS, token_text,
     written_name,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};

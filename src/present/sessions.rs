@@ -51,7 +51,7 @@ fn sent(agent: &Agent) -> String {
     let unset = agent.recipe().lacking().useful;
     if !unset.is_empty() {
         text += &format!(
-            "; its `run` also had {}, which it now lacks",
+            "; its `run` also had {}, which it now lacks (to mend that, set them, then `stop` and `say`)",
             unset.join(", ")
         );
     }
@@ -117,8 +117,14 @@ pub fn session_in_use(name: &AgentName, session: &SessionId, writer: &SessionWri
         .with_help("quit that one first: two writers would spoil the conversation")
 }
 
-pub fn interrupted(name: &AgentName) -> String {
-    format!("interrupted {name}; `say` goes on with the conversation")
+pub fn interrupted(engine: &Engine, name: &AgentName) -> String {
+    let agent = engine.roster().get(name);
+
+    if agent.is_some_and(|it| it.spec().until.is_some() || it.spec().max_runs.is_some()) {
+        format!("interrupted {name}; its loop goes on, unless you `stop` it")
+    } else {
+        format!("interrupted {name}; `say` goes on with the conversation")
+    }
 }
 
 pub fn not_interrupted(name: &AgentName) -> Problem {

@@ -1,7 +1,7 @@
 //! Turns a running total of tokens into what each report adds.
 
 use super::out::{Out, spent_tokens};
-use crate::model::{Amount, Body, RunningTotal, SessionId, Tokens, limits};
+use crate::model::{Amount, Body, CarryOver, RunningTotal, SessionId, Tokens, limits};
 
 /// A running total of tokens, as far as this process has reported it.
 #[derive(Debug)]
@@ -53,7 +53,10 @@ impl TokenTotal {
                 session,
                 amount: Amount::count(total.total()),
                 tokens: Some(total),
-                may_be_carried_over: counted.is_none(),
+                carry_over: match counted {
+                    Some(_) => CarryOver::No,
+                    None => CarryOver::Possible,
+                },
             })
         });
 

@@ -27,6 +27,10 @@ pub enum ReopenedBy {
 /// A program whose terminal and files we know.
 pub struct KnownProgram {
     pub store: SessionStore,
+    /// It drops a whole turn from its session if that is cancelled during a model call.
+    pub forgets_cancelled_turn: bool,
+    /// It takes a part of an id, or a word such as `latest`, for whichever session that then fits.
+    pub guesses_sessions: bool,
     /// How the names of its environment variables begin.
     pub variable_prefixes: &'static [&'static str],
     pub(super) terminal_arguments: TerminalArguments,

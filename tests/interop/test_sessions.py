@@ -483,3 +483,54 @@ def test_clear_can_be_said_to_a_session_whose_process_has_gone(home):
 
     assert your_turn(home)["session"] != session
     assert row(home)["causes"] == []
+
+
+@each_agent
+@pytest.mark.parametrize("command", [["interrupt", "a"], ["stop", "a"], ["down"]])
+def test_a_turn_that_is_ended_during_a_model_call_stays_in_the_session(home, agent, command):
+    begin(home, agent, {"TOUCH": [{"call": SHELL_CALLS[agent]}, {"delay": 60}]}, "TOUCH")
+    home.ok("resume", home.open_pauses()[0]["id"])
+    eventually(lambda: "approved.txt" in last_request(home))
+
+    home.ok(*command)
+    assert home.ended_run()["spend"]["tokens"] >= TOKENS_PER_CALL
+    home.ok("say", "a", "SECOND")
+
+    assert your_turn(home)["last_message"] == "Opened."
+    assert all(it in last_request(home) for it in ("TOUCH", "approved.txt", "SECOND"))
+
+
+@each_agent
+def test_a_script_can_chain_runs_in_one_session(home, agent):
+    args = prepare(home, agent, {})
+    home.ok("run", agent, "FIRST", "--wait", "--", *args)
+    session = row(home)["session"]
+
+    for _ in range(2):
+        assert home.ok("run", agent, "SECOND", "--session", session, "--wait", "--", *args) == "Opened.\n"
+
+    assert QUESTION in last_request(home)
+
+
+@pytest.mark.parametrize(("agent", "name"), [("gemini", "latest"), ("pi", "019a")])
+def test_a_short_name_for_a_session_is_refused(home, agent, name):
+    assert "whole id" in home.run("run", agent, "SECOND", "--session", name).stderr
+
+
+def test_opencode_goes_on_and_an_adopted_sessions_past_is_not_billed(home):
+    command = agents.opencode(home, home.script({"FIRST": [{"text": QUESTION}]}))
+    home.ok("run", "acp", "FIRST", "--name", "a", "--detach", "--", *command)
+    session = your_turn(home)["session"]
+    home.ok("down")
+    home.ok("say", "a", "SECOND")
+    spend = home.ended_run(1)["spend"]
+    assert spend == home.ended_run(0)["spend"]
+    home.ok("down")
+
+    home.env["DOGWATCH_STATE_DIR"] = str(home.path / "other-state")
+    home.ok("run", "acp", "THIRD", "--session", session, "--name", "b", "--detach", "--", *command)
+    assert home.ended_run()["spend"] == {"tokens": TOKENS_PER_CALL}
+    home.ok("say", "b", "FOURTH")
+
+    assert home.ended_run(1)["spend"] == spend
+    assert QUESTION in last_request(home)

@@ -81,7 +81,9 @@ pub fn attach(places: &Places, args: AttachArgs) -> CommandResult {
     claim.unlock()?;
 
     let taken_back = describe_return(places, &agent, &command.session)?;
-    output::line(&plain(&taken_back))?;
+    if status.is_ok() {
+        output::line(&plain(&taken_back))?;
+    }
 
     check_status(status, &command)
 }

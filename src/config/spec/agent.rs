@@ -95,6 +95,7 @@ impl AgentSpec {
         Self::check_name(&name)?;
 
         let protocol = request.protocol;
+        check_session_is_whole(&request)?;
         let program = program_of_run(&request)?;
         let conversation = is_conversation(&request);
         let continuity = continuity_of_run(&request);
@@ -226,6 +227,24 @@ impl AgentSpec {
 
         Some(actions)
     }
+}
+
+/// Refuses a short name for a session. It may come to mean another, and no other writer is seen by it.
+fn check_session_is_whole(request: &RunRequest) -> Result<(), Problem> {
+    const UUID_LENGTH: usize = 36;
+
+    let program = protocol::spec(request.protocol).known_program();
+    let is_whole = |id: &str| id.len() == UUID_LENGTH && !id.contains('/');
+
+    if let Some(id) = &request.session
+        && program.is_some_and(|it| it.guesses_sessions)
+        && !is_whole(id)
+    {
+        return Err(Problem::new(format!("`{id}` is not a session's whole id"))
+            .with_help("give all 36 characters of it"));
+    }
+
+    Ok(())
 }
 
 /// Returns what a `run` starts. Words that begin with an option are arguments for the protocol's own command.

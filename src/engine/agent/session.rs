@@ -149,8 +149,7 @@ impl KeptSession {
         // A command such as `/clear` begins another.
         let was_commanded = matches!(&self.prompt, SessionPrompt::Said(it) if it.starts_with('/'));
 
-        // A part of an id may have been given for the whole.
-        was_commanded || opened.to_lowercase().starts_with(&asked_for.to_lowercase())
+        was_commanded || opened.eq_ignore_ascii_case(asked_for)
     }
 
     /// Records that the model has replied in it.

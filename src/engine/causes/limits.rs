@@ -17,8 +17,8 @@ pub fn holding(judgement: &Judgement, case: &Case) -> Vec<HeldBy> {
 
     if let Some(limit) = provider::lasting_limit(case) {
         add(LimitKind::Provider, limit.until);
-    } else if throttled::own_budget(case).is_some() {
-        add(LimitKind::Provider, None);
+    } else if let Some(budget) = throttled::spent_own_budget(case) {
+        add(LimitKind::Provider, budget.resets_at);
     }
 
     if throttled::configured_budget(case).is_some() {

@@ -35,7 +35,7 @@ pub fn rate_limited(case: &Case) -> Vec<Evidence> {
     let remedy = match remedy {
         Some(remedy) => remedy,
         None if case.agent.break_to_continue().is_some() => {
-            "Nothing: the same session then goes on by itself.".into()
+            "The same session then goes on by itself.".into()
         }
         None => "Nothing, unless it happens often.".into(),
     };

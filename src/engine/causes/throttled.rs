@@ -4,7 +4,7 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::engine::agent::lapses_at;
 use crate::engine::budgets::Need;
-use crate::model::{OwnBudgetRow, Time, USD, words};
+use crate::model::{BudgetUpdate, OwnBudgetRow, Time, USD, words};
 
 /// A budget has no room for what it would do next.
 pub fn budget_spent(case: &Case) -> Vec<Evidence> {
@@ -132,10 +132,16 @@ fn next_need(case: &Case) -> Option<Need> {
     None
 }
 
-pub fn own_budget(case: &Case) -> Option<Evidence> {
+/// A budget that the agent keeps itself, and that is spent for now.
+pub fn spent_own_budget<'a>(case: &'a Case) -> Option<&'a BudgetUpdate> {
     let is_in_force =
         |row: &&OwnBudgetRow| lapses_at(row).is_none_or(|at| !case.alarm.has_passed(at));
-    let budget = &case.agent.spent_own_budgets().find(is_in_force)?.budget;
+
+    Some(&case.agent.spent_own_budgets().find(is_in_force)?.budget)
+}
+
+fn own_budget(case: &Case) -> Option<Evidence> {
+    let budget = spent_own_budget(case)?;
 
     let text = format!(
         "It has used {} of {} in its own budget {}{}",
@@ -145,7 +151,13 @@ pub fn own_budget(case: &Case) -> Option<Evidence> {
         until(budget.resets_at, case),
     );
 
-    Some(Evidence::new(text, "Wait, or raise the agent's own limit."))
+    // A share in percent is of a plan's window, which nobody can raise.
+    let remedy = match budget.unit.as_deref() {
+        Some("percent") => "Wait for that window to reset.",
+        Some(_) | None => "Wait, or raise the agent's own limit.",
+    };
+
+    Some(Evidence::new(text, remedy))
 }
 
 /// A clause on when there is room again, or nothing if that is not known.

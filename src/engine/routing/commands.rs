@@ -350,7 +350,17 @@ impl Commands<'_> {
         }
 
         let route = self.way_to_agent()?;
-        self.out.effect(Effect::Tell(route, Order::Interrupt));
+        let has_history = self.agent.session().row().has_history;
+
+        // The next `say` opens its session again.
+        if let Some(process) = self.processes.work_of_mut(self.agent.name())
+            && has_history
+            && ending::would_forget_turn(process, self.pauses)
+        {
+            ending::stop(process, self.runs, self.pauses, self.out);
+        } else {
+            self.out.effect(Effect::Tell(route, Order::Interrupt));
+        }
 
         Ok(Done::Interrupted)
     }

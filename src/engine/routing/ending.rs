@@ -6,9 +6,14 @@ use crate::engine::pauses::Pauses;
 use crate::engine::processes::{Ending, Process};
 use crate::engine::runs::Runs;
 use crate::model::{EndedBy, Route};
+use crate::protocol;
 
 /// Ends a process, and closes the pauses that it can no longer hear an answer to.
 pub fn end(process: &mut Process, by: EndedBy, pauses: &mut Pauses, out: &mut Outbox) {
+    if would_forget_turn(process, pauses) {
+        process.terminate(out);
+    }
+
     if let Some(ending) = process.end(by, out) {
         lose_pauses(ending, pauses, out);
     }
@@ -25,6 +30,14 @@ pub fn stop(process: &mut Process, runs: &Runs, pauses: &mut Pauses, out: &mut O
     if *process.purpose() == Purpose::Work && !is_in_turn {
         process.terminate(out);
     }
+}
+
+/// Whether asking the process to end its turn may erase that turn from its session, as TERM does not.
+pub fn would_forget_turn(process: &Process, pauses: &Pauses) -> bool {
+    let program = protocol::spec(process.protocol()).known_program();
+    let is_paused = process.owner().is_some_and(|it| pauses.is_waiting(it));
+
+    process.is_running() && !is_paused && program.is_some_and(|it| it.forgets_cancelled_turn)
 }
 
 pub fn lose_pauses(ending: Ending, pauses: &mut Pauses, out: &mut Outbox) {

@@ -19,7 +19,7 @@ use crate::engine::pauses::Pauses;
 use crate::engine::processes::Processes;
 use crate::engine::roster::Roster;
 use crate::engine::runs::Runs;
-use crate::engine::session_totals::SessionTotals;
+use crate::engine::session_totals::{NewShare, SessionTotals};
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
 use crate::engine::wall_clocks::WallClocks;
@@ -157,8 +157,11 @@ impl Hearing<'_> {
             Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
         };
 
-        if let Body::Spend(spent) = &mut event.body {
-            self.session_totals.keep_new_share(spent, at);
+        // The estimate from its tokens stands in place of a figure that holds the session's past.
+        if let Body::Spend(spent) = &mut event.body
+            && self.session_totals.keep_new_share(spent, at) == NewShare::Unknown
+        {
+            return;
         }
 
         if let Body::Fact(_) = event.body {

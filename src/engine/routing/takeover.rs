@@ -6,8 +6,9 @@ use crate::engine::effect::Effect;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::Processes;
 use crate::engine::refusal::CommandRefusal;
-use crate::engine::runs;
-use crate::model::{Fact, HandWork, SessionState};
+use crate::engine::roster::Roster;
+use crate::engine::runs::{self, Runs};
+use crate::model::{Fact, HandWork, SessionId, SessionState};
 use crate::protocol;
 
 /// Says why no new process could go on with the agent's session, if none could.
@@ -60,6 +61,33 @@ pub fn hand_over_if_due(agent: &mut Agent, processes: &Processes, duty: Duty, ou
     }
 }
 
+/// Returns the first of what may have been done in an agent's terminal that was no other agent's doing.
+pub fn own_work(
+    name: &str,
+    works: Vec<HandWork>,
+    roster: &Roster,
+    runs: &Runs,
+) -> Option<HandWork> {
+    let own = roster.get(name)?.session().id();
+
+    let is_anothers = |session: &SessionId| {
+        let session = Some(session);
+
+        let mut others = roster.all().filter(|agent| agent.name().as_str() != name);
+
+        others.any(|agent| {
+            agent.session().id() == session
+                || runs
+                    .of_agent(agent.name())
+                    .any(|run| run.session.as_ref() == session)
+        })
+    };
+
+    works
+        .into_iter()
+        .find(|work| Some(&work.session) == own || !is_anothers(&work.session))
+}
+
 /// Takes a session back from the terminal. If nothing was done there, it is as it was.
 pub fn take_back(agent: &mut Agent, work: Option<HandWork>, out: &mut Outbox) {
     agent.lifecycle_mut().take_back();
@@ -80,16 +108,14 @@ fn record_work(agent: &mut Agent, work: HandWork) {
     agent.session_mut().take_back(work.session);
     agent.session_mut().set_last_message(message);
 
-    // What is to go on by itself still does. The operator has seen to anything else.
-    if agent.break_to_continue().is_some() {
-        return;
-    }
-
+    // The operator has seen to it, but a loop that is to go on by itself still does.
     if agent.spec().conversation {
+        agent.timetable_mut().cancel();
         agent.session_mut().set_state(SessionState::YourTurn);
         agent.lifecycle_mut().unfinish();
         agent.health_mut().clear_failure();
-    } else {
+        agent.health_mut().clear_rate_limit();
+    } else if agent.break_to_continue().is_none() {
         agent.session_mut().set_state(SessionState::Nothing);
     }
 }

@@ -480,7 +480,7 @@ fn nothing_runs_while_a_terminal_has_the_session_and_its_latest_comes_back() {
         session: "by-hand".into(),
         last_message: "Done.".into(),
     };
-    sim.step(Input::TakenBack("a".into(), Some(work)));
+    sim.step(Input::TakenBack("a".into(), vec![work]));
     sim.pass(minutes(1));
     assert_eq!(continued(&sim), [None, Some("by-hand")]);
 }
@@ -499,8 +499,26 @@ fn a_loop_goes_on_from_what_was_done_by_hand() {
     claimed.unwrap();
     sim.pass(Span::zero());
     sim.pass(hours(1));
-    sim.step(Input::TakenBack("a".into(), Some(work)));
+    sim.step(Input::TakenBack("a".into(), vec![work]));
     sim.pass(minutes(1));
 
     assert_eq!(continued(&sim), [None, Some("s1"), None]);
+}
+
+#[test]
+fn a_session_that_another_agent_began_meanwhile_does_not_come_back() {
+    let mut sim = configured(&[], "every = '1d'");
+    let claimed = sim
+        .engine
+        .attach("a".into(), MidTurn::Refuse, "tester", sim.now);
+    claimed.unwrap();
+
+    sim.emit("b", [json!({"type": "agent_session", "id": "of-b"})]);
+    let works = ["of-b", "s1"].map(|session| HandWork {
+        session: session.into(),
+        last_message: "Done.".into(),
+    });
+    sim.step(Input::TakenBack("a".into(), works.into()));
+
+    assert_eq!(sim.agent().session.as_deref(), Some("s1"));
 }

@@ -52,8 +52,17 @@ pub struct RunningTotal {
     pub session: SessionId,
     pub amount: Amount,
     pub tokens: Option<Tokens>,
-    /// An earlier process may have reported part of it, which the spend then includes.
-    pub may_be_carried_over: bool,
+    pub carry_over: CarryOver,
+}
+
+/// Whether a spend includes what its session had spent under an earlier process.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CarryOver {
+    No,
+    /// It does if that process's total is on record.
+    Possible,
+    /// The session was loaded, so with no total on record nothing says how much is new.
+    Likely,
 }
 
 /// Token counts, in which `input` never includes `cached`.

@@ -55,30 +55,31 @@ impl SessionFollower {
         sessions.any(|session| self.place.writer_of(session, SystemTime::now()).is_some())
     }
 
-    /// Returns the session in which the terminal last had a reply, if it wrote to any. The sessions
-    /// `of_others` are known not to be its own.
-    pub fn finish(self, of_others: &BTreeSet<SessionId>) -> Option<HandWork> {
+    /// Returns the sessions in which the terminal may have had a reply, the last-written first.
+    pub fn finish(self) -> Vec<HandWork> {
         let mut logs = Vec::new();
 
         for session in &self.seen {
             logs.extend(self.place.log_of(session).map(|log| (session.clone(), log)));
         }
-        logs.extend(self.begun_beside_first(of_others));
+        logs.extend(self.begun_beside_first());
 
         logs.retain(|(_, log)| log.written_at() >= self.since);
         logs.sort_by_key(|(_, log)| log.written_at());
 
-        logs.into_iter().rev().find_map(|(session, log)| {
+        let work_in = |(session, log): (SessionId, SessionLog)| {
             Some(HandWork {
                 last_message: log.last_message()?,
                 session,
             })
-        })
+        };
+
+        logs.into_iter().rev().filter_map(work_in).collect()
     }
 
     /// For a program that keeps no list: the sessions that were begun in the same folder meanwhile,
-    /// and that nobody else has.
-    fn begun_beside_first(&self, of_others: &BTreeSet<SessionId>) -> Vec<(SessionId, SessionLog)> {
+    /// and that no process has open.
+    fn begun_beside_first(&self) -> Vec<(SessionId, SessionLog)> {
         let Some(first) = self.place.log_of(&self.first) else {
             return Vec::new();
         };
@@ -88,7 +89,6 @@ impl SessionFollower {
         for log in first.neighbours_since(self.since) {
             if let Some(header) = log.header()
                 && header.began_at >= self.since
-                && !of_others.contains(&header.session)
                 && self
                     .place
                     .writer_of(&header.session, SystemTime::UNIX_EPOCH)

@@ -1,4 +1,3 @@
-use std::collections::BTreeSet;
 use std::fs;
 use std::process;
 use std::time::SystemTime;
@@ -59,11 +58,11 @@ fn reply(text: &str) -> Value {
     json!({"message": {"role": "assistant", "content": [{"type": "text", "text": text}]}})
 }
 
-fn work(session: &str, last_message: &str) -> Option<HandWork> {
-    Some(HandWork {
+fn work(session: &str, last_message: &str) -> HandWork {
+    HandWork {
         session: session.into(),
         last_message: last_message.into(),
-    })
+    }
 }
 
 #[test]
@@ -98,11 +97,11 @@ fn a_terminal_is_followed_into_a_new_session_but_not_into_anothers() {
     home.write(".claude/projects/p/other.jsonl", &[reply("Not ours")]);
 
     assert!(follower.is_still_open());
-    assert_eq!(follower.finish(&BTreeSet::new()), work("cleared", "Two"));
+    assert_eq!(follower.finish(), [work("cleared", "Two")]);
 }
 
 #[test]
-fn a_new_session_beside_the_first_is_taken_unless_another_agent_has_it() {
+fn a_new_session_beside_the_first_may_be_the_terminals() {
     let home = ProgramHome::of(Protocol::Pi);
     let header = |id: &str| json!({"id": id, "timestamp": "2026-01-05T00:00:00Z"});
 
@@ -112,12 +111,5 @@ fn a_new_session_beside_the_first_is_taken_unless_another_agent_has_it() {
         &[header("new"), reply("Hello")],
     );
 
-    assert_eq!(
-        home.follow("first").finish(&BTreeSet::new()),
-        work("new", "Hello")
-    );
-    assert_eq!(
-        home.follow("first").finish(&BTreeSet::from(["new".into()])),
-        None
-    );
+    assert_eq!(home.follow("first").finish(), [work("new", "Hello")]);
 }

@@ -21,6 +21,8 @@ pub const SPEC: Spec = Spec {
         unsaved_option: None,
         program: Some(KnownProgram {
             store: SessionStore::Gemini,
+            forgets_cancelled_turn: true,
+            guesses_sessions: true,
             variable_prefixes: &["GEMINI_", "GOOGLE_"],
             terminal_arguments,
         }),

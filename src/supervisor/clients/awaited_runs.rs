@@ -287,13 +287,29 @@ impl RunWaiter {
     }
 }
 
-/// Returns whether a `run` names an agent that is still being cleared away.
+/// Returns whether a `run` names an agent, or the session of one, that is still being cleared away.
 ///
 /// `run --wait` returns at the result, so a script's next `run` can come before the last has gone.
 pub fn is_being_cleared(request: &RunRequest, driver: &Driver) -> bool {
-    let name = request.name.as_ref();
+    let engine = driver.engine();
 
-    name.is_some_and(|name| driver.engine().is_winding_down(name))
+    if request
+        .name
+        .as_ref()
+        .is_some_and(|name| engine.is_winding_down(name))
+    {
+        return true;
+    }
+
+    let Some(session) = &request.session else {
+        return false;
+    };
+
+    engine.roster().all().any(|agent| {
+        agent.session().id() == Some(session)
+            && engine.processes().work_of(agent.name()).is_some()
+            && engine.is_winding_down(agent.name())
+    })
 }
 
 fn stop(agent: &AgentName, driver: &mut Driver) {

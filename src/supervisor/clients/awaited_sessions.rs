@@ -129,7 +129,7 @@ impl SessionWaiter {
                     .is_some_and(|it| it.ended_at.is_none());
 
                 if !is_open {
-                    Some(Reply::Done(present::interrupted(&self.agent)))
+                    Some(Reply::Done(present::interrupted(engine, &self.agent)))
                 } else if is_overdue {
                     Some(Reply::Refused(present::not_interrupted(&self.agent)))
                 } else {

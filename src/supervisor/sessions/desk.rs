@@ -80,12 +80,12 @@ impl SessionDesk {
                 caller.reply(reply);
             }
 
-            let mut work = follow(&agent, lookup, since, &hub);
-            if let Some(work) = &mut work {
+            let mut works = follow(&agent, lookup, since, &hub);
+            for work in &mut works {
                 hub.secrets().text(&mut work.last_message);
             }
 
-            hub.input(Input::TakenBack(agent, work));
+            hub.input(Input::TakenBack(agent, works));
         });
     }
 }
@@ -106,14 +106,9 @@ fn offer(agent: &AgentName, lookup: Option<&SessionLookup>) -> Reply {
 }
 
 /// Waits until no terminal has the agent's session, and returns what was done in it.
-fn follow(agent: &str, lookup: Option<SessionLookup>, since: Time, hub: &Hub) -> Option<HandWork> {
-    let mut follower = lookup.as_ref().and_then(|it| {
-        Some(SessionFollower::new(
-            it.place()?,
-            it.session.clone(),
-            since.into(),
-        ))
-    });
+fn follow(agent: &str, lookup: Option<SessionLookup>, since: Time, hub: &Hub) -> Vec<HandWork> {
+    let mut follower =
+        lookup.and_then(|it| Some(SessionFollower::new(it.place()?, it.session, since.into())));
 
     loop {
         if let Some(follower) = &mut follower {
@@ -133,5 +128,5 @@ fn follow(agent: &str, lookup: Option<SessionLookup>, since: Time, hub: &Hub) ->
         thread::sleep(LOOK_EVERY);
     }
 
-    follower?.finish(&lookup?.of_others)
+    follower.map(SessionFollower::finish).unwrap_or_default()
 }

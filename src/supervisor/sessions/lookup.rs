@@ -1,6 +1,5 @@
 //! What another thread needs to know of an agent's session, in order to look at it.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -20,8 +19,6 @@ pub struct SessionLookup {
     /// When something last came from the agent.
     ours_until: SystemTime,
     fellow_writer: Option<SessionWriter>,
-    /// The sessions of our other agents.
-    pub of_others: BTreeSet<SessionId>,
 }
 
 impl SessionLookup {
@@ -31,15 +28,13 @@ impl SessionLookup {
         let session = agent.resumable_session()?.clone();
         let task = agent.spec().own_task()?.clone();
 
-        let others = engine.roster().all().filter(|it| it.name() != agent.name());
-        let of_others = others.filter_map(|it| it.session().id().cloned());
         let ours_until = agent.health().last_event_at().unwrap_or_default();
 
         Some(Self {
             env: children::environment_of(&task, name, inherited, state),
             ours_until: ours_until.into(),
             fellow_writer: engine.fellow_writer(name),
-            of_others: of_others.collect(),
+
             session,
             task,
         })

@@ -8,7 +8,9 @@ use std::mem;
 use serde_json::Value;
 
 use super::program::AcpProgram;
-use crate::model::{Amount, Body, CacheWrites, RunningTotal, Spent, Tokens, USD, lenient};
+use crate::model::{
+    Amount, Body, CacheWrites, CarryOver, RunningTotal, Spent, Tokens, USD, lenient,
+};
 use crate::protocol::adapter::Setup;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
@@ -130,7 +132,11 @@ impl AcpUsage {
                 session,
                 amount: total,
                 tokens: None,
-                may_be_carried_over: is_first && self.is_loaded,
+                carry_over: if is_first && self.is_loaded {
+                    CarryOver::Likely
+                } else {
+                    CarryOver::No
+                },
             });
 
             self.turn.is_paid_for = true;

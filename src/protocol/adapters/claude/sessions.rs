@@ -21,6 +21,8 @@ pub const SESSIONS: Sessions = Sessions {
     unsaved_option: Some("--no-session-persistence"),
     program: Some(KnownProgram {
         store: SessionStore::Claude,
+        forgets_cancelled_turn: false,
+        guesses_sessions: false,
         variable_prefixes: &["ANTHROPIC_", "CLAUDE_"],
         terminal_arguments,
     }),

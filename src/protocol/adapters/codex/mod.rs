@@ -57,6 +57,8 @@ pub const SPEC: Spec = Spec {
         unsaved_option: None,
         program: Some(KnownProgram {
             store: SessionStore::Codex,
+            forgets_cancelled_turn: false,
+            guesses_sessions: false,
             variable_prefixes: &["CODEX_", "OPENAI_"],
             terminal_arguments: codex_flags::for_terminal,
         }),

@@ -20,6 +20,8 @@ pub const SESSIONS: Sessions = Sessions {
     unsaved_option: Some("--no-session"),
     program: Some(KnownProgram {
         store: SessionStore::Pi,
+        forgets_cancelled_turn: false,
+        guesses_sessions: true,
         // It serves many providers, any of whose keys may be there for some other program.
         variable_prefixes: &["PI_"],
         terminal_arguments,

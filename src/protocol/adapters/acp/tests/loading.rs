@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{latest_request, reply, say, stop, update};
-use crate::model::Protocol;
+use crate::model::{CarryOver, Protocol};
 use crate::protocol::tests::peer::Peer;
 
 /// An agent with these capabilities, that is to be prompted in the earlier session `s`.
@@ -50,8 +50,8 @@ fn only_the_first_cost_may_be_carried_over() {
         .spent("usd")
         .into_iter()
         .flat_map(|it| it.running_total);
-    let carried_over: Vec<bool> = totals.map(|it| it.may_be_carried_over).collect();
-    assert_eq!(carried_over, [true, false]);
+    let carried_over: Vec<CarryOver> = totals.map(|it| it.carry_over).collect();
+    assert_eq!(carried_over, [CarryOver::Likely, CarryOver::No]);
 }
 
 #[test]
