@@ -348,7 +348,8 @@ impl Intake<'_> {
         let is_ended_by_log = run.is_ended_by_log();
 
         // A program that would not open its session can take no prompt.
-        let is_refusal = !outcome.ok && *self.agent.session().reopening() == Reopening::Launched;
+        let has_failed = !outcome.ok && outcome.fault != Some(Fault::Interrupted);
+        let is_refusal = has_failed && *self.agent.session().reopening() == Reopening::Launched;
         let is_conversation = self.agent.spec().conversation && !is_refusal;
         if let Some(process) = self.work_process()
             && !(is_conversation && process.is_running())

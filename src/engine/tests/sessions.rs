@@ -26,6 +26,8 @@ enum Turn {
     FindsNoSession,
     /// It succeeds in a new session, whichever it was given.
     IgnoresSession,
+    /// It is interrupted before it has named its session.
+    IsInterrupted,
 }
 
 impl Turn {
@@ -38,6 +40,9 @@ impl Turn {
             Self::Succeeds => prints([opened, step, result]),
             Self::Fails => prints([opened, json!({"type": "result", "ok": false})]),
             Self::FindsNoSession => exits(1),
+            Self::IsInterrupted => {
+                runs_on([json!({"type": "result", "ok": false, "fault": "interrupted"})])
+            }
             Self::IgnoresSession => Self::Succeeds.play("another"),
             Self::MeetsLimit => {
                 let spend = json!({"type": "spend", "amount": 1});
@@ -420,6 +425,18 @@ fn a_conversation_waits_for_its_operator_through_a_crash_and_says_so_once() {
     let [notice] = notices(&sim).try_into().unwrap();
     assert_eq!(notice["type"], "your_turn");
     assert_contains(notice["text"].as_str().unwrap(), QUESTION);
+}
+
+#[test]
+fn an_interrupt_as_a_session_opens_leaves_the_conversation_open() {
+    let mut sim = begun_by_run(&[Turn::Succeeds, Turn::IsInterrupted], Recipe::default());
+    sim.command("a", Verb::Stop);
+
+    sim.command("a", say("Go on"));
+    sim.pass(minutes(5));
+
+    assert!(sim.agent().your_turn);
+    assert_eq!(sim.agent().verdict, Verdict::Idle);
 }
 
 #[test]
