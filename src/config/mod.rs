@@ -14,6 +14,7 @@ mod resolve;
 mod schedule;
 mod source;
 mod spec;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 mod watch;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::stand_in::{holder_of, stand_in};
 use crate::api::RunRequest;
 use crate::model::{Environment, MASK, Protocol, Recipe, RecipeVariables};
 use crate::protocol;
@@ -159,10 +160,6 @@ fn is_of_program(protocol: Protocol, name: &str) -> bool {
     prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
-fn stand_in(variable: &str) -> String {
-    format!("${{{variable}}}")
-}
-
 /// Puts variables in the place of secrets, and remembers which.
 struct Scrubber<'a> {
     env: &'a Environment,
@@ -177,7 +174,7 @@ impl Scrubber<'_> {
         let mut text = text.to_owned();
 
         for (name, value) in self.env {
-            if self.masker.mask(value) != *value && text.contains(value) {
+            if text.contains(value) && self.masker.mask(value) != *value {
                 text = text.replace(value, &self.use_variable(name));
             }
         }
@@ -231,8 +228,8 @@ impl Scrubber<'_> {
 
     /// Returns what stands for a whole secret.
     fn replace(&mut self, secret: &str) -> String {
-        match self.env.iter().find(|(_, value)| *value == secret) {
-            Some((name, _)) => self.use_variable(name),
+        match holder_of(secret, self.env) {
+            Some(name) => self.use_variable(name),
             None => self.use_new_variable(),
         }
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::stand_in::{holder_of, stand_in};
 use crate::model::{Environment, Frames, MASK, Watch, WatchOptions};
 use crate::text::{self, Masker};
 
@@ -82,8 +83,8 @@ fn without_secrets<'a>(
 }
 
 fn stand_in_for(secret: &str, env: &Environment) -> String {
-    match env.iter().find(|(_, value)| *value == secret) {
-        Some((name, _)) => format!("${{{name}}}"),
+    match holder_of(secret, env) {
+        Some(name) => stand_in(name),
         None => NOT_KEPT.to_owned(),
     }
 }

@@ -146,6 +146,11 @@ impl Roster {
         })
     }
 
+    /// The agents whose latest session is this one.
+    pub fn in_session(&self, id: &SessionId) -> impl Iterator<Item = &Agent> {
+        self.all().filter(move |it| it.session().id() == Some(id))
+    }
+
     /// Whether the agent of this name would lose a session by adopting this one.
     pub fn has_session_other_than(&self, name: &str, adopted: &SessionId) -> bool {
         let session = self.get_listed(name).and_then(Agent::resumable_session);

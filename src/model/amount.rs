@@ -22,6 +22,8 @@ const LARGEST_WITH_A_FRACTION: u64 = 9_000_000_000_000_000_000;
 pub const USD: &str = "usd";
 /// The unit of tokens, of every kind together.
 pub const TOKENS: &str = "tokens";
+/// The unit of a plan's windows.
+pub const PERCENT: &str = "percent";
 
 /// Amounts by unit. A unit that is absent is unknown, not zero.
 pub type Spend = BTreeMap<String, Amount>;

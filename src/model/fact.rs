@@ -221,8 +221,8 @@ named! {
         Say = "say",
         Retry = "retry",
         Dismiss = "dismiss",
-Interrupt = "interrupt",
-Attach = "attach",
+        Interrupt = "interrupt",
+        Attach = "attach",
     }
 }
 

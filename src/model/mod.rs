@@ -45,7 +45,7 @@ mod wrapped;
 mod zone;
 
 pub use aliases::{Environment, Object, Span, Time};
-pub use amount::{Amount, Spend, TOKENS, USD, totals};
+pub use amount::{Amount, PERCENT, Spend, TOKENS, USD, totals};
 pub use answer::{Answer, Decision};
 pub use calendar::{Calendar, Period};
 pub use cause::{Cause, Diagnosis};

@@ -211,12 +211,7 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
             problem.within(format_args!("{agent} has no process"))
         }
         CommandRefusal::NoTerminal => no_terminal(engine, agent),
-        CommandRefusal::LacksVariables(names) => {
-            let names = names.join(", ");
-
-            Problem::new(format!("{agent} was begun with variables that are not set here: {names}"))
-.with_help("dogwatch stores no environment, so set them in this shell; an empty value goes on without one")
-        }
+        CommandRefusal::LacksVariables(names) => lacks_variables(agent, &names),
         CommandRefusal::BudgetUsedUp => Problem::new(format!("{agent} has spent its --budget"))
             .with_help(
                 "`dogwatch run` it again with a new one, and with --session for the same session",
@@ -247,6 +242,15 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
             "{agent} works its own queue, so only it can retry `{id}`"
         )),
     }
+}
+
+fn lacks_variables(agent: &AgentName, names: &[String]) -> Problem {
+    let names = names.join(", ");
+    let what = format!("{agent} was begun with variables that are not set here: {names}");
+    let help = "dogwatch stores no environment, so set them in this shell; \
+        an empty value goes on without one";
+
+    Problem::new(what).with_help(help)
 }
 
 /// Says that an agent cannot be attached, and what can be done in place of that.

@@ -144,7 +144,6 @@ impl Enroller {
     pub fn lend(&self, agent: AgentName, variables: Environment, driver: &mut Driver) {
         self.secrets.learn_variables(&variables);
 
-        self.lend_own(&agent, driver);
         driver.step(Input::Lent(agent, variables));
     }
 

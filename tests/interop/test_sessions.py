@@ -289,6 +289,12 @@ def test_a_session_that_is_open_in_the_users_own_terminal_is_refused(home, agent
     os.killpg(terminal.process.pid, signal.SIGKILL)
 
 
+def attach(home):
+    terminal = Terminal(home, DOGWATCH, "attach", "a")
+    terminal.shows(QUESTION)
+    return terminal
+
+
 def type_line(terminal, text):
     terminal.press(text)
     terminal.press("\r")
@@ -299,8 +305,7 @@ def test_attach_hands_the_session_over_and_takes_it_back(home, agent):
     begin(home, agent)
     session = your_turn(home)["session"]
 
-    terminal = Terminal(home, DOGWATCH, "attach", "a")
-    terminal.shows(QUESTION)
+    terminal = attach(home)
     assert row(home)["verdict"] == "held"
     for command in (["say", "a", "NO"], ["start", "a"], ["release", "a"], ["forget", "a"]):
         assert "open in a terminal" in home.run(*command).stderr
@@ -322,8 +327,7 @@ def test_a_new_session_that_is_begun_by_hand_is_the_one_that_comes_back(home, ag
     begin(home, agent)
     session = your_turn(home)["session"]
 
-    terminal = Terminal(home, DOGWATCH, "attach", "a")
-    terminal.shows(QUESTION)
+    terminal = attach(home)
     type_line(terminal, NEW_SESSION[agent])
     if agent == "codex":
         terminal.shows("Use current Git worktree")

@@ -63,8 +63,8 @@ use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
     AgentName, AgentRow, Amount, Break, Calendar, Changes, ConfigPart, DocumentRow, FindingRow,
-    Finish, Flaw, FollowedLogRow, MetricRow, OwnBudgetRow, PinRow, Recipe, SessionId, SpendMarks,
-    Tally, TallyKind, Time,
+    Finish, Flaw, FollowedLogRow, MetricRow, OwnBudgetRow, PinRow, Recipe, SessionId, SessionState,
+    SpendMarks, Tally, TallyKind, Time,
 };
 
 /// What the store holds of one agent.
@@ -395,6 +395,19 @@ impl Agent {
         self.session
             .last_break()
             .filter(|last| wanted.contains(&last.kind))
+    }
+
+    /// Records that its model has replied, which its health and its session both go by.
+    pub fn record_model_reply(&mut self) {
+        self.health.record_model_reply();
+        self.session.record_reply();
+    }
+
+    /// Has a conversation wait for its next prompt, and for no limit to lift.
+    pub fn await_operator(&mut self) {
+        self.timetable.cancel();
+        self.session.set_state(SessionState::YourTurn);
+        self.health.clear_rate_limit();
     }
 
     /// Whether its next run has been asked for: by the operator's words, or by its timetable.

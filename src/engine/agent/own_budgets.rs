@@ -5,7 +5,7 @@ use crate::engine::budgets::Shortfall;
 use crate::engine::dropped::Dropped;
 use crate::engine::table::Table;
 use crate::model::{
-    AgentName, Amount, BudgetUpdate, Changes, FindingRow, OwnBudgetRow, Span, Time, limits,
+    AgentName, Amount, BudgetUpdate, Changes, FindingRow, OwnBudgetRow, PERCENT, Span, Time, limits,
 };
 
 /// What an update did to a budget's limit.
@@ -142,8 +142,8 @@ fn reserved_window<'a>(row: &'a OwnBudgetRow, reserve: &Reserve) -> Option<Reser
     let budget = &row.budget;
 
     let (kept, length) = match (budget.unit.as_deref()?, budget.window.as_deref()?) {
-        ("percent", "5h") => (reserve.five_hour?, Span::hours(5)),
-        ("percent", "week") => (reserve.week?, Span::weeks(1)),
+        (PERCENT, "5h") => (reserve.five_hour?, Span::hours(5)),
+        (PERCENT, "week") => (reserve.week?, Span::weeks(1)),
         _ => return None,
     };
 

@@ -4,7 +4,7 @@ use super::case::Case;
 use super::rule::Evidence;
 use crate::engine::agent::lapses_at;
 use crate::engine::budgets::Need;
-use crate::model::{BudgetUpdate, OwnBudgetRow, Time, USD, words};
+use crate::model::{BudgetUpdate, OwnBudgetRow, PERCENT, Time, USD, words};
 
 /// A budget has no room for what it would do next.
 pub fn budget_spent(case: &Case) -> Vec<Evidence> {
@@ -153,7 +153,7 @@ fn own_budget(case: &Case) -> Option<Evidence> {
 
     // A share in percent is of a plan's window, which nobody can raise.
     let remedy = match budget.unit.as_deref() {
-        Some("percent") => "Wait for that window to reset.",
+        Some(PERCENT) => "Wait for that window to reset.",
         Some(_) | None => "Wait, or raise the agent's own limit.",
     };
 

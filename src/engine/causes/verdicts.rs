@@ -5,7 +5,6 @@ use std::mem;
 
 use super::case::Case;
 use super::occupation::{self, Occupation};
-
 use super::rules::{self, Basis, Entry};
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;

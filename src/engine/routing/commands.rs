@@ -14,9 +14,7 @@ use crate::engine::pauses::Pauses;
 use crate::engine::processes::{Process, Processes};
 use crate::engine::refusal::{CommandRefusal, Done};
 use crate::engine::runs::Runs;
-use crate::model::{
-    EndedBy, Fact, MidTurn, OperatorAction, Origin, Route, SessionPrompt, SessionState, Verb,
-};
+use crate::model::{EndedBy, Fact, MidTurn, OperatorAction, Origin, Route, SessionPrompt, Verb};
 use crate::protocol;
 
 /// The owners that an operator's command can reach.
@@ -371,9 +369,7 @@ impl Commands<'_> {
             return Err(CommandRefusal::NotInTurn);
         }
 
-        self.agent.timetable_mut().cancel();
-        self.agent.session_mut().set_state(SessionState::YourTurn);
-        self.agent.health_mut().clear_rate_limit();
+        self.agent.await_operator();
 
         Ok(Done::CalledOff)
     }

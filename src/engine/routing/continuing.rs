@@ -79,8 +79,8 @@ pub fn fellow_writer(
     let session = agent.session().id()?;
 
     let mut fellows = roster
-        .all()
-        .filter(|other| other.name() != agent.name() && other.session().id() == Some(session));
+        .in_session(session)
+        .filter(|other| other.name() != agent.name());
 
     let writer = fellows.find(|other| {
         processes.work_of(other.name()).is_some()

@@ -304,8 +304,7 @@ impl Intake<'_> {
     }
 
     fn model_replied(&mut self) {
-        self.agent.health_mut().record_model_reply();
-        self.agent.session_mut().record_reply();
+        self.agent.record_model_reply();
         self.agent.health_mut().clear_stray_error();
 
         if let Some(run) = self.run() {
@@ -314,8 +313,7 @@ impl Intake<'_> {
     }
 
     fn step_started(&mut self, step: &Step, at: Time) {
-        self.agent.health_mut().record_model_reply();
-        self.agent.session_mut().record_reply();
+        self.agent.record_model_reply();
 
         if let Some(run) = self.run() {
             run.record_step_start(step, at);
@@ -324,8 +322,7 @@ impl Intake<'_> {
 
     fn stepped(&mut self, step: &Step, at: Time) {
         self.runs.clear_error(self.agent.name());
-        self.agent.health_mut().record_model_reply();
-        self.agent.session_mut().record_reply();
+        self.agent.record_model_reply();
         self.agent.health_mut().count_step();
         self.agent.record_effort(at, self.uptime);
 

@@ -200,6 +200,10 @@ fn prompt_after_limit(agent: &Agent, reach: RunReach) -> SessionPrompt {
 
 /// Whether the agent is a conversation that waits for the operator's next prompt.
 pub fn is_your_turn(agent: &Agent, runs: &Runs, processes: &Processes) -> bool {
+    if !agent.spec().conversation {
+        return false;
+    }
+
     let lifecycle = agent.lifecycle();
     let process = processes.work_of(agent.name());
 
@@ -207,7 +211,7 @@ pub fn is_your_turn(agent: &Agent, runs: &Runs, processes: &Processes) -> bool {
     let can_hear = is_live || agent.resumable_session().is_some();
     let is_free = !lifecycle.is_held() && lifecycle.finished().is_none();
     let is_about_to_run = !is_live && (agent.wants_to_run() || agent.job().is_before_run());
-    if !agent.spec().conversation || !can_hear || !is_free || is_about_to_run {
+    if !can_hear || !is_free || is_about_to_run {
         return false;
     }
 

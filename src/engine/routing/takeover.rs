@@ -110,11 +110,9 @@ fn record_work(agent: &mut Agent, work: HandWork) {
 
     // The operator has seen to it, but a loop that is to go on by itself still does.
     if agent.spec().conversation {
-        agent.timetable_mut().cancel();
-        agent.session_mut().set_state(SessionState::YourTurn);
+        agent.await_operator();
         agent.lifecycle_mut().unfinish();
         agent.health_mut().clear_failure();
-        agent.health_mut().clear_rate_limit();
     } else if agent.break_to_continue().is_none() {
         agent.session_mut().set_state(SessionState::Nothing);
     }

@@ -78,8 +78,8 @@ spell!(Better {
 });
 
 spell!(BreakKind {
-Limit = "limit",
-Restart = "restart",
+    Limit = "limit",
+    Restart = "restart",
 });
 
 spell!(Decision {

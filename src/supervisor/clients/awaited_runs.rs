@@ -305,10 +305,8 @@ pub fn is_being_cleared(request: &RunRequest, driver: &Driver) -> bool {
         return false;
     };
 
-    engine.roster().all().any(|agent| {
-        agent.session().id() == Some(session)
-            && engine.processes().work_of(agent.name()).is_some()
-            && engine.is_winding_down(agent.name())
+    engine.roster().in_session(session).any(|agent| {
+        engine.processes().work_of(agent.name()).is_some() && engine.is_winding_down(agent.name())
     })
 }
 

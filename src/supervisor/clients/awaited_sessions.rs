@@ -42,8 +42,8 @@ impl SessionWait {
     pub fn for_run(request: &RunRequest, driver: &Driver) -> Option<Self> {
         let session = request.session.as_ref()?;
 
-        let agents = driver.engine().roster().listed();
-        let holders = agents.filter(|agent| agent.session().id() == Some(session));
+        let agents = driver.engine().roster().in_session(session);
+        let holders = agents.filter(|agent| agent.lifecycle().is_listed());
 
         let patience = match request.prompt {
             Some(_) => OPENING_PATIENCE,

@@ -132,6 +132,7 @@ impl Services<'_> {
     /// Claims an agent's session for the caller. Returns `None` if it is to get it, once our process has gone.
     pub fn attach(self, request: AttachRequest, caller: &Caller) -> Option<Response> {
         let agent = request.agent.clone();
+        self.enroller.lend_own(&agent, self.driver);
 
         match self.driver.attach(request) {
             Ok(()) => {

@@ -25,14 +25,10 @@ impl Sequel {
 
     /// What the run is told in place of the agent's own prompt, if anything.
     pub fn words(&self) -> Option<String> {
-        match self {
-            Self::Said(text) => Some(text.clone()),
-            Self::After(last) => match &last.prompt {
-                SessionPrompt::Own => None,
-                SessionPrompt::Said(text) => Some(text.clone()),
-                SessionPrompt::GoOn => Some(go_on_after(last.kind).to_owned()),
-            },
-            Self::NextRun => None,
+        match self.prompt() {
+            SessionPrompt::Own => None,
+            SessionPrompt::Said(text) => Some(text),
+            SessionPrompt::GoOn => Some(go_on_after(self.break_kind()?).to_owned()),
         }
     }
 

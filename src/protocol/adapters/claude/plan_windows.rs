@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Amount, Body, BudgetUpdate, lenient, limits, words};
+use crate::model::{Amount, Body, BudgetUpdate, PERCENT, lenient, limits, words};
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 
@@ -44,7 +44,7 @@ fn report_window(kind: &str, window: &Value, out: &mut Out) {
         name: words::clip(&name, limits::NAME),
         limit: Amount::whole(WHOLE_WINDOW_PERCENT),
         used: Some(used),
-        unit: Some("percent".into()),
+        unit: Some(PERCENT.into()),
         window: Some(length.into()),
         resets_at: lenient::time(&window["resetsAt"]).ok(),
     }));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Amount, Body, BudgetUpdate, Time, lenient};
+use crate::model::{Amount, Body, BudgetUpdate, PERCENT, Time, lenient};
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 
@@ -44,7 +44,7 @@ pub fn report(limits: &Value, out: &mut Out) -> Exhaustion {
             name: format!("{account} {rank}"),
             limit: Amount::whole(WHOLE_LIMIT_PERCENT),
             used: Some(used),
-            unit: Some("percent".into()),
+            unit: Some(PERCENT.into()),
             window: limit["windowDurationMins"].as_u64().map(window_name),
             resets_at,
         }));
