@@ -1,5 +1,7 @@
 //! An agent's feed.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Time, named};
@@ -11,8 +13,67 @@ pub struct Activity {
     pub tone: Tone,
     /// One word for what kind of thing happened.
     pub label: String,
+    /// One line, but for a prompt and for prose, which are whole.
     pub text: String,
+    /// Empty unless the query asks for them.
     pub parts: Vec<ActivityPart>,
+    /// It stays the same while the entry grows or ends, and later entries have higher ones. A host of
+    /// the first release sends none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<u64>,
+    #[serde(default, skip_serializing_if = "ActivityKind::is_news")]
+    pub kind: ActivityKind,
+    /// Whether it has parts that say more than `text`, sent or not.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub has_parts: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_of_sub_agent: bool,
+}
+
+/// What an entry is in a conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActivityKind {
+    /// What the agent was told.
+    Prompt,
+    /// What the agent says, as Markdown.
+    Prose,
+    /// A tool call. The label is its verb, such as `run`, and the text is what it acts on.
+    Call(CallProgress),
+    /// Anything else. The label says what.
+    #[default]
+    News,
+}
+
+impl ActivityKind {
+    fn is_news(&self) -> bool {
+        *self == Self::News
+    }
+}
+
+/// How far a tool call has got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallProgress {
+    pub state: CallState,
+    /// A few words on what came of it, such as `+2 -1` or `exit 101`. It may be empty.
+    pub remark: String,
+    /// `None` until it has ended, and where its start was not seen.
+    pub ended_at: Option<Time>,
+}
+
+named! {
+    /// Where a tool call stands.
+    CallState {
+        Running = "running",
+        /// A pause that asks leave for it is open.
+        Waiting = "waiting",
+        Succeeded = "succeeded",
+        Failed = "failed",
+        /// The operator cancelled it.
+        Cancelled = "cancelled",
+        /// Its run ended first.
+        Unfinished = "unfinished",
+    }
 }
 
 /// A long part of an entry, such as a step's input or output. In JSON it is a pair.
@@ -21,6 +82,11 @@ pub struct Activity {
 pub struct ActivityPart {
     pub name: String,
     pub text: String,
+}
+
+impl ActivityPart {
+    /// The name of a part whose text is a unified diff.
+    pub const DIFF: &str = "diff";
 }
 
 impl From<[String; 2]> for ActivityPart {

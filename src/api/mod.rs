@@ -3,6 +3,7 @@
 //! The JSON of everything here is pinned by the golden encodings in `tests`.
 
 mod activity;
+mod agent_line;
 mod agent_report;
 mod detail;
 mod emission;
@@ -24,7 +25,8 @@ mod timeline;
 mod view;
 mod window;
 
-pub use activity::{Activity, ActivityPart, Tone};
+pub use activity::{Activity, ActivityKind, ActivityPart, CallProgress, CallState, Tone};
+pub use agent_line::{AgentLine, DayChange, Hour};
 pub use agent_report::{
     AgentReport, ChangesReport, CommitReport, FindingReport, FindingsReport, LastWords, RunCount,
     Shortlist, UntilReport, UntilTry,
@@ -39,12 +41,12 @@ pub use fate::Fate;
 pub use history::{BusyworkStretch, HistoryOverview};
 pub use pause::{Card, PauseEntry, PauseLine, Subject};
 pub use printout::Printout;
-pub use query::{FindingOrder, Query, contains};
+pub use query::{FeedQuery, FindingOrder, Query, contains};
 pub use reply::{Reply, TerminalCommand};
 pub use report::{Count, Delta, Downtime, Report};
 pub use request::{AskRequest, AttachRequest, Request, RunRequest, Seek, UpRequest, WatchRequest};
 pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};
 pub use tail::{Tail, TailQuery};
 pub use timeline::{ReplayedSnapshot, TimelineEntry};
-pub use view::{AgentLine, Playback, View};
+pub use view::{OtherAgents, Playback, TurnLine, View};
 pub use window::{Anchor, Window};

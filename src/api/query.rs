@@ -1,5 +1,7 @@
 //! What a console asks to see.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use super::window::Anchor;
@@ -20,6 +22,21 @@ pub struct Query {
     pub finding_order: FindingOrder,
     /// Whether the console shows histories: decided pauses, runs, and whole inputs and outputs.
     pub deep: bool,
+    /// Which entries of the feed are wanted. Without it, `reach` and `deep` say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feed: Option<FeedQuery>,
+    /// Whether the card may only be of the selected agent. The first release's consoles take anyone's.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub card_stays_with_agent: bool,
+}
+
+/// The end of the selected agent's feed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FeedQuery {
+    /// At most this many, from the end.
+    pub entries: usize,
+    /// The numbers of the entries whose parts are wanted.
+    pub opened: Vec<u64>,
 }
 
 named! {

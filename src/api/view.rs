@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use std::ops::Not;
-
 use serde::{Deserialize, Serialize};
 
+use super::agent_line::AgentLine;
 use super::detail::Detail;
 use super::history::HistoryOverview;
 use super::pause::{Card, PauseLine};
@@ -31,6 +30,13 @@ pub struct View {
     /// The open pauses, oldest first.
     pub pauses: Window<PauseLine>,
     pub newest_pause: Option<PauseLine>,
+    /// How many agents wait for their next prompt, by the verdict that they have besides.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub turns: BTreeMap<Verdict, usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub newest_turn: Option<TurnLine>,
+    #[serde(default, skip_serializing_if = "OtherAgents::need_nothing")]
+    pub others: OtherAgents,
     pub card: Option<Card>,
     /// Pauses that are no longer open, the latest first.
     pub decided: Vec<PauseLine>,
@@ -39,16 +45,31 @@ pub struct View {
     pub replay: Option<Playback>,
 }
 
-/// An agent in a list.
+/// What other agents than the selected one need of the operator.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OtherAgents {
+    /// The first of their open pauses that comes after the card's, going round.
+    pub pause: Option<PauseLine>,
+    pub pause_count: usize,
+    /// The first of them after the selected one, going round, that waits for its next prompt.
+    pub turn: Option<TurnLine>,
+    pub turn_count: usize,
+    /// The one with the worst fault or, from a faulty agent, the next faulty one.
+    pub faulty: Option<AgentName>,
+}
+
+impl OtherAgents {
+    fn need_nothing(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// An agent that waits for its next prompt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AgentLine {
-    pub name: AgentName,
-    pub verdict: Verdict,
-    /// A few words on what it is doing.
-    pub doing: String,
-    /// It is `done` only because it was stopped.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub stopped: bool,
+pub struct TurnLine {
+    pub agent: AgentName,
+    pub since: Time,
+    pub last_message: Option<String>,
 }
 
 /// How far a replay has got.

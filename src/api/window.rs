@@ -11,7 +11,7 @@ pub struct Anchor {
 
 impl Anchor {
     /// Returns the place in `all` of the selected item, or 0 if there are no items.
-    fn place_in<I>(&self, all: &[I], has_id: impl Fn(&I, &str) -> bool) -> usize {
+    pub fn place_in<I>(&self, all: &[I], has_id: impl Fn(&I, &str) -> bool) -> usize {
         let last = all.len().saturating_sub(1);
         let stand_in = self.index.min(last);
 

@@ -56,9 +56,9 @@ pub use document::{
 };
 pub use event::{
     Better, Body, BudgetUpdate, CacheWrites, CarryOver, Cost, DATA_PREFIX, Event, Fault,
-    FindingText, FindingUpdate, ModelError, Outcome, Question, Reading, RunningTotal, Spent, Step,
-    TASK, TASKS_DONE, Tokens, ToolServer, ToolServerState, WRITTEN_AGENT, WRITTEN_TS, token_text,
-    written_name,
+    FindingText, FindingUpdate, ModelError, Outcome, PLAN, Question, Reading, RunningTotal, Spent,
+    Step, TASK, TASKS_DONE, Tokens, ToolServer, ToolServerState, WRITTEN_AGENT, WRITTEN_TS,
+    token_text, written_name,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};

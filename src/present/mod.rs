@@ -1,6 +1,7 @@
 //! Every view, report and reply that is made of the engine's state.
 
 mod activity;
+mod agent_line;
 mod agents;
 pub mod awaited;
 mod budgets;

@@ -320,6 +320,7 @@ fn check_requests_that_follow(goldens: &mut Goldens) {
         finding_filter: "failed".into(),
         finding_order: FindingOrder::Attempts,
         deep: true,
+        ..Query::default()
     };
 
     goldens.check("follow_view", Request::FollowView(query));

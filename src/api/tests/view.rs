@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::goldens::goldens;
 use crate::api::{
-    Activity, ActivityPart, AgentLine, Burn, Card, Detail, Playback, Series, Spender, Subject,
-    Tone, View, Window,
+    Activity, ActivityKind, ActivityPart, AgentLine, Burn, Card, Detail, OtherAgents, Playback,
+    Series, Spender, Subject, Tone, View, Window,
 };
 use crate::model::{Gate, SpendMarks, ToolAction, ToolCall, Verdict};
 use crate::present::entries;
@@ -30,6 +30,10 @@ fn activity() -> Activity {
             name: "output".into(),
             text: "1 failed".into(),
         }],
+        number: None,
+        kind: ActivityKind::News,
+        has_parts: false,
+        is_of_sub_agent: false,
     }
 }
 
@@ -66,7 +70,7 @@ fn view() -> View {
         name: "tutor".into(),
         verdict: Verdict::Spinning,
         doing: "review lesson-2".into(),
-        stopped: false,
+        ..AgentLine::default()
     };
     let open = entries::pause_line(&samples::bare_pause());
     let card = Card {
@@ -95,6 +99,9 @@ fn view() -> View {
         agents: window(agent),
         pauses: window(open.clone()),
         newest_pause: Some(open),
+        turns: BTreeMap::new(),
+        newest_turn: None,
+        others: OtherAgents::default(),
         card: Some(card),
         decided: vec![entries::pause_line(&samples::pause())],
         detail: Some(detail()),

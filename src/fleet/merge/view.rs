@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 
 use super::hosts::Hosts;
 use super::known_host::KnownHost;
-use crate::api::{AgentEntry, Card, Detail, PauseEntry, PauseLine, Query, Series, Subject, View};
-use crate::model::{Cause, Diagnosis, Time, Verdict};
+use crate::api::{
+    AgentEntry, AgentLine, Card, Detail, PauseEntry, PauseLine, Query, Series, Subject, View,
+};
+use crate::model::{AgentName, Cause, Diagnosis, Time, Verdict};
 use crate::present::{Facts, Header, Listed, build_view, entries};
 
 /// Every host may have warnings, and a screen has room for a few.
@@ -165,18 +167,27 @@ impl<'a> Facts for FleetFacts<'a> {
         let listed = |agent: HostedAgent<'a>| Listed {
             name: agent.entry.name.clone(),
             verdict: agent.host.verdict(agent.entry),
+            turn_since: None,
             agent,
         };
 
         self.all_agents().map(listed).collect()
     }
 
-    fn doing(&self, agent: &Self::Agent) -> String {
-        agent.as_shown(self.now).doing
+    fn agent_line(&self, agent: &Self::Agent) -> AgentLine {
+        let entry = agent.as_shown(self.now);
+
+        AgentLine {
+            name: entry.name,
+            verdict: entry.verdict,
+            doing: entry.doing,
+            stopped: entry.stopped,
+            ..AgentLine::default()
+        }
     }
 
-    fn was_stopped(&self, agent: &Self::Agent) -> bool {
-        agent.entry.stopped
+    fn last_message(&self, agent: &Self::Agent) -> Option<String> {
+        agent.entry.last_message.clone()
     }
 
     fn detail(&mut self, agent: &Self::Agent, _query: &Query) -> Detail {
@@ -214,6 +225,10 @@ impl<'a> Facts for FleetFacts<'a> {
 
     fn has_id(&self, pause: &Self::Pause, id: &str) -> bool {
         pause.entry.id == id
+    }
+
+    fn agent_of<'p>(&self, pause: &'p Self::Pause) -> &'p AgentName {
+        &pause.entry.agent
     }
 
     fn pause_line(&self, pause: &Self::Pause) -> PauseLine {

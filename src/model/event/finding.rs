@@ -10,6 +10,9 @@ use crate::model::visitor::{MASK, TextVisitor};
 /// The action of a finding that comes from a task file.
 pub const TASK: &str = "task";
 
+/// The action of a finding that is a step of its agent's own plan.
+pub const PLAN: &str = "plan";
+
 /// The metric that is counted from a task file, and that each of its tasks `moves`.
 pub const TASKS_DONE: &str = "tasks done";
 

@@ -19,7 +19,7 @@ pub use body::Body;
 pub use envelope::{Event, WRITTEN_AGENT, WRITTEN_TS};
 pub use field_name::{DATA_PREFIX, written_name};
 pub(super) use finding::is_of_task;
-pub use finding::{Cost, FindingText, FindingUpdate, TASK, TASKS_DONE};
+pub use finding::{Cost, FindingText, FindingUpdate, PLAN, TASK, TASKS_DONE};
 pub use model_error::ModelError;
 pub use outcome::{Fault, Outcome};
 pub use question::{Question, token_text};

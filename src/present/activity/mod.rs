@@ -7,7 +7,7 @@ mod headline;
 mod parts;
 
 use self::headline::Headline;
-use crate::api::{Activity, ActivityPart, Tone};
+use crate::api::{Activity, ActivityKind, ActivityPart, Tone};
 use crate::engine::{FeedContent, FeedEntry, FeedText};
 use crate::model::{TextVisitor, words};
 use crate::protocol::Voice;
@@ -28,6 +28,10 @@ pub fn brief(entry: &FeedEntry, masker: &dyn TextVisitor) -> Option<Activity> {
         label: headline.label.to_owned(),
         text: words::line(&headline.text, HEADLINE_BYTES),
         parts: Vec::new(),
+        number: None,
+        kind: ActivityKind::News,
+        has_parts: false,
+        is_of_sub_agent: false,
     })
 }
 

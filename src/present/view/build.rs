@@ -3,34 +3,50 @@
 use std::collections::BTreeMap;
 
 use super::facts::{Facts, Listed};
-use crate::api::{AgentLine, Card, PauseLine, Query, View, Window, contains};
-use crate::model::Verdict;
+use super::pause_rows::{CardScope, PauseRows};
+use crate::api::{AgentLine, OtherAgents, Query, TurnLine, View, Window, contains};
+use crate::model::{AgentName, Diagnosis, Verdict};
 
-/// With no list of pauses on screen, a console needs only the pause on each side, to step to it.
-const NEIGHBOURING_PAUSES: usize = 1;
-/// A console learns from the latest decided pauses how its own answers ended, so it always gets a few.
-const FEWEST_DECIDED_PAUSES: usize = 3;
+/// The filter that lists the agents which wait for their next prompt.
+const YOUR_TURN: &str = "your turn";
 
 /// Returns what a console with this query shows.
 pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
     let header = facts.header();
+    let all = facts.agents();
 
-    let mut listed = facts.agents();
-    let verdicts = count_verdicts(&listed);
-
-    listed.retain(|agent| passes_filter(agent, &query.agent_filter));
+    let passes = |agent: &&Listed<F::Agent>| passes_filter(agent, &query.agent_filter);
+    let listed: Vec<_> = all.iter().filter(passes).collect();
     let agents = agent_window(facts, &listed, query);
-    let detail = listed
-        .get(agents.selected)
-        .map(|selected| facts.detail(&selected.agent, query));
 
-    let pauses = PauseRows::pick(facts, query);
+    let selected = listed.get(agents.selected).copied();
+    let detail = selected.map(|selected| facts.detail(&selected.agent, query));
+    let selected = selected.map(|selected| &selected.name);
+
+    let scope = if query.card_stays_with_agent && !all.is_empty() {
+        CardScope::Of(selected)
+    } else {
+        CardScope::Anyone
+    };
+    let pauses = PauseRows::pick(facts, query, scope);
+
+    let in_turn = || all.iter().filter(|agent| agent.turn_since.is_some());
+    let newest_turn = in_turn().max_by_key(|agent| agent.turn_since);
+    let others_in_turn = || others_from(&all, selected).filter(|it| it.turn_since.is_some());
+
+    let others = OtherAgents {
+        pause: pauses.next_of_others,
+        pause_count: pauses.count_of_others,
+        turn: others_in_turn().next().and_then(|it| turn_line(facts, it)),
+        turn_count: others_in_turn().count(),
+        faulty: next_faulty(&all, selected, header.worst.as_ref()),
+    };
 
     View {
         serial: query.serial,
         now: header.now,
         calendar: header.calendar,
-        verdicts,
+        verdicts: count_verdicts(all.iter()),
         spend_today: header.spend_today,
         spend_marks: header.spend_marks,
         worst: header.worst,
@@ -38,6 +54,9 @@ pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
         agents,
         pauses: pauses.open,
         newest_pause: pauses.newest,
+        turns: count_verdicts(in_turn()),
+        newest_turn: newest_turn.and_then(|agent| turn_line(facts, agent)),
+        others,
         card: pauses.card,
         decided: pauses.decided,
         detail,
@@ -45,7 +64,9 @@ pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
     }
 }
 
-fn count_verdicts<A>(agents: &[Listed<A>]) -> BTreeMap<Verdict, usize> {
+fn count_verdicts<'a, A: 'a>(
+    agents: impl Iterator<Item = &'a Listed<A>>,
+) -> BTreeMap<Verdict, usize> {
     let mut counts = BTreeMap::new();
 
     for agent in agents {
@@ -55,62 +76,62 @@ fn count_verdicts<A>(agents: &[Listed<A>]) -> BTreeMap<Verdict, usize> {
     counts
 }
 
-/// Whether the filter is a part of the agent's name, or the whole of its verdict.
+/// Whether the filter is a part of the agent's name, or the whole of how it stands.
 fn passes_filter<A>(agent: &Listed<A>, filter: &str) -> bool {
-    contains(&agent.name, filter) || agent.verdict.as_str() == filter
+    contains(&agent.name, filter)
+        || agent.verdict.as_str() == filter
+        || (agent.turn_since.is_some() && filter == YOUR_TURN)
 }
 
 fn agent_window<F: Facts>(
     facts: &F,
-    agents: &[Listed<F::Agent>],
+    agents: &[&Listed<F::Agent>],
     query: &Query,
 ) -> Window<AgentLine> {
-    let has_name = |listed: &Listed<F::Agent>, name: &str| listed.name == name;
-    let line = |listed: &Listed<F::Agent>| AgentLine {
-        name: listed.name.clone(),
-        verdict: listed.verdict,
-        doing: facts.doing(&listed.agent),
-        stopped: facts.was_stopped(&listed.agent),
-    };
+    let has_name = |listed: &&Listed<F::Agent>, name: &str| listed.name == name;
+    let line = |listed: &&Listed<F::Agent>| facts.agent_line(&listed.agent);
 
     Window::around(agents, &query.agent, query.reach, has_name, line)
 }
 
-/// The part of a view that is about pauses.
-struct PauseRows {
-    open: Window<PauseLine>,
-    newest: Option<PauseLine>,
-    card: Option<Card>,
-    decided: Vec<PauseLine>,
+/// Returns every agent but the selected one, from the one after it and going round.
+fn others_from<'a, A>(
+    all: &'a [Listed<A>],
+    selected: Option<&AgentName>,
+) -> impl Iterator<Item = &'a Listed<A>> + use<'a, A> {
+    let place = all.iter().position(|agent| Some(&agent.name) == selected);
+
+    let (before, after) = match place {
+        Some(place) => (&all[..place], &all[place + 1..]),
+        None => (all, &all[..0]),
+    };
+
+    after.iter().chain(before)
 }
 
-impl PauseRows {
-    fn pick<F: Facts>(facts: &F, query: &Query) -> Self {
-        let open = facts.open_pauses();
-        let decided = facts.decided_pauses();
+fn turn_line<F: Facts>(facts: &F, listed: &Listed<F::Agent>) -> Option<TurnLine> {
+    Some(TurnLine {
+        agent: listed.name.clone(),
+        since: listed.turn_since?,
+        last_message: facts.last_message(&listed.agent),
+    })
+}
 
-        let reach = if query.deep {
-            query.reach
-        } else {
-            NEIGHBOURING_PAUSES
-        };
-        let has_id = |pause: &F::Pause, id: &str| facts.has_id(pause, id);
-        let line = |pause: &F::Pause| facts.pause_line(pause);
-        let window = Window::around(&open, &query.pause, reach, has_id, line);
+/// Returns the agent with the worst fault or, from a faulty agent, the next faulty one.
+fn next_faulty<A>(
+    all: &[Listed<A>],
+    selected: Option<&AgentName>,
+    worst: Option<&Diagnosis>,
+) -> Option<AgentName> {
+    let worst = worst?.agent.as_ref();
+    let is_faulty = |agent: &&Listed<A>| agent.verdict.is_fault() || Some(&agent.name) == worst;
 
-        // The pause that was asked for stays on the card once it has closed, so that the console
-        // can say how it ended.
-        let asked_for = query.pause.id.as_deref();
-        let just_closed = asked_for.and_then(|id| decided.iter().find(|pause| has_id(pause, id)));
-        let on_card = just_closed.or(open.get(window.selected));
-
-        let most_decided = reach.max(FEWEST_DECIDED_PAUSES);
-
-        Self {
-            open: window,
-            newest: open.last().map(line),
-            card: on_card.map(|pause| facts.card(pause, query)),
-            decided: decided.iter().take(most_decided).map(line).collect(),
-        }
+    let mut faulty = all.iter().filter(is_faulty);
+    if !faulty.any(|agent| Some(&agent.name) == selected) {
+        return worst.cloned();
     }
+
+    let next = others_from(all, selected).find(is_faulty)?;
+
+    Some(next.name.clone())
 }

@@ -6,15 +6,17 @@ use super::build::build_view;
 use super::facts::{Facts, Header, Listed};
 use super::viewer::Viewer;
 use crate::api::{
-    Activity, Card, Detail, FindingEntry, PauseLine, Query, Series, Subject, Tone, View, Window,
+    Activity, AgentLine, Card, Detail, FindingEntry, PauseLine, Query, Series, Subject, Tone, View,
+    Window,
 };
 use crate::engine::{Agent, Engine};
 use crate::model::{
-    Diagnosis, FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend, SpendMarks,
+    AgentName, Diagnosis, FindingId, FindingRow, MetricRow, PauseRow, PauseState, Route, Spend,
+    SpendMarks,
 };
 use crate::present::days::{chart, today};
-use crate::present::entries;
 use crate::present::{activity, agents, budgets, findings, metrics, pauses, snapshot};
+use crate::present::{agent_line, entries};
 
 /// A card shows this many of the entries that led up to its pause.
 const LEAD_UP: usize = 8;
@@ -50,18 +52,19 @@ impl<'a> Facts for EngineFacts<'a> {
         let listed = |agent: &'a Agent| Listed {
             name: agent.name().clone(),
             verdict: self.engine.judgement(agent.name()).verdict,
+            turn_since: agent_line::turn_since(agent, self.engine),
             agent,
         };
 
         self.engine.roster().listed().map(listed).collect()
     }
 
-    fn doing(&self, agent: &&'a Agent) -> String {
-        agents::doing(agent, self.engine.judgement(agent.name()), self.engine)
+    fn agent_line(&self, agent: &&'a Agent) -> AgentLine {
+        agent_line::of(agent, self.engine)
     }
 
-    fn was_stopped(&self, agent: &&'a Agent) -> bool {
-        agents::was_stopped(agent, self.engine.judgement(agent.name()), self.engine)
+    fn last_message(&self, agent: &&'a Agent) -> Option<String> {
+        agent.session().row().last_message.clone()
     }
 
     fn detail(&mut self, agent: &&'a Agent, query: &Query) -> Detail {
@@ -107,6 +110,10 @@ impl<'a> Facts for EngineFacts<'a> {
 
     fn has_id(&self, pause: &&'a PauseRow, id: &str) -> bool {
         id.parse() == Ok(pause.id)
+    }
+
+    fn agent_of<'p>(&self, pause: &'p &'a PauseRow) -> &'p AgentName {
+        &pause.agent
     }
 
     fn pause_line(&self, pause: &&'a PauseRow) -> PauseLine {

@@ -1,6 +1,6 @@
 //! Where a view's facts come from.
 
-use crate::api::{Card, Detail, PauseLine, Query};
+use crate::api::{AgentLine, Card, Detail, PauseLine, Query};
 use crate::model::{AgentName, Calendar, Diagnosis, Spend, SpendMarks, Time, Verdict};
 
 /// What is known of some agents and their pauses: by one engine, or by a fleet's hosts.
@@ -16,11 +16,11 @@ pub trait Facts {
     /// Returns every agent on show, in the order of the console's list.
     fn agents(&self) -> Vec<Listed<Self::Agent>>;
 
-    /// Returns the few words that go beside an agent's verdict.
-    fn doing(&self, agent: &Self::Agent) -> String;
+    /// Returns an agent's row in the list.
+    fn agent_line(&self, agent: &Self::Agent) -> AgentLine;
 
-    /// Whether an agent is `done` only because it was stopped.
-    fn was_stopped(&self, agent: &Self::Agent) -> bool;
+    /// Returns the last thing that an agent said.
+    fn last_message(&self, agent: &Self::Agent) -> Option<String>;
 
     /// Returns everything about the selected agent. A source may keep what it has sorted for the next view.
     fn detail(&mut self, agent: &Self::Agent, query: &Query) -> Detail;
@@ -33,6 +33,8 @@ pub trait Facts {
 
     /// Whether `id` is what a console calls this pause.
     fn has_id(&self, pause: &Self::Pause, id: &str) -> bool;
+
+    fn agent_of<'p>(&self, pause: &'p Self::Pause) -> &'p AgentName;
 
     fn pause_line(&self, pause: &Self::Pause) -> PauseLine;
 
@@ -55,5 +57,7 @@ pub struct Header {
 pub struct Listed<A> {
     pub name: AgentName,
     pub verdict: Verdict,
+    /// Since when it has waited for its next prompt, if it does.
+    pub turn_since: Option<Time>,
     pub agent: A,
 }
