@@ -15,6 +15,9 @@ pub enum Action {
     PreviousPause,
     NextPause,
     Instruct,
+    NextTurn,
+    NextFault,
+    NewAgent,
 
     Sort,
     Wrap,
@@ -37,6 +40,7 @@ pub enum Action {
     Filter,
 
     Copy,
+    Commands,
     Help,
     Suspend,
     Quit,
@@ -50,6 +54,19 @@ pub enum GuardedAction {
     Hold,
     Stop,
     Start,
+    Interrupt,
+    Attach,
+    Diff,
+    Forget,
     Retry,
     Dismiss,
+}
+
+impl Action {
+    pub const RESUME: Self = Self::Guarded(GuardedAction::Resume);
+    pub const CANCEL: Self = Self::Guarded(GuardedAction::Cancel);
+
+    pub fn answers_pause(self) -> bool {
+        self == Self::RESUME || self == Self::CANCEL
+    }
 }

@@ -1,7 +1,7 @@
-//! The one key table. Dispatch, the hints and `?` are all read from it.
+//! The one key table. Dispatch, the hints, `?` and `:` are all read from it.
 
 use super::action::{Action, GuardedAction};
-use crate::api::Seek;
+use crate::api::{Seek, View};
 
 /// An action, and the keys that it has unless the config gives it others.
 pub struct Binding {
@@ -19,7 +19,14 @@ pub struct BindingGroup {
 }
 
 /// The groups whose keys work in every console.
-pub const GENERAL_GROUPS: &[BindingGroup] = &[PAUSES, AGENTS, FINDINGS, MOVING, CONSOLE];
+const GENERAL_GROUPS: &[BindingGroup] = &[PAUSES, AGENTS, FINDINGS, MOVING, CONSOLE];
+
+/// Returns the groups whose keys work in a console that shows this view.
+pub fn groups_for(view: &View) -> impl Iterator<Item = &'static BindingGroup> {
+    GENERAL_GROUPS
+        .iter()
+        .chain(view.replay.as_ref().map(|_| &REPLAY))
+}
 
 /// Returns every binding, in the order of the help.
 pub fn all() -> impl Iterator<Item = &'static Binding> {
@@ -49,10 +56,10 @@ const PAUSES: BindingGroup = BindingGroup {
         bind(Action::Guarded(GuardedAction::Resume), "resume", &["r"], "resume the pause on screen"),
         bind(Action::Guarded(GuardedAction::Cancel), "cancel", &["c"], "cancel it"),
         bind(Action::Note, "note", &["n"], "write a note first"),
-        bind(Action::Edit, "edit", &["e"], "edit its input first"),
+        bind(Action::Edit, "edit", &["e"], "edit its command or input"),
         bind(Action::Choose, "option", &["o"], "choose among its options"),
         bind(Action::PreviousPause, "previous_pause", &["["], "the pause before"),
-        bind(Action::NextPause, "next_pause", &["]"], "the next pause"),
+        bind(Action::NextPause, "next_pause", &["]"], "the next pause, of any agent"),
     ],
 };
 
@@ -60,10 +67,17 @@ const PAUSES: BindingGroup = BindingGroup {
 const AGENTS: BindingGroup = BindingGroup {
     title: "Agents",
     bindings: &[
-        bind(Action::Instruct, "instruct", &["i"], "send an instruction"),
+        bind(Action::Instruct, "instruct", &["i"], "reply, or send an instruction"),
+        bind(Action::Guarded(GuardedAction::Interrupt), "interrupt", &["I"], "interrupt its turn"),
+        bind(Action::Guarded(GuardedAction::Attach), "attach", &["a"], "attach to its session"),
+        bind(Action::Guarded(GuardedAction::Diff), "diff", &["d"], "the diff of its changes"),
+        bind(Action::NewAgent, "new_agent", &["N"], "start a new agent"),
+        bind(Action::NextTurn, "next_turn", &["t"], "the next that awaits a reply"),
+        bind(Action::NextFault, "next_fault", &["f"], "the next with a fault"),
         bind(Action::Guarded(GuardedAction::Hold), "hold", &["h"], "hold, or release"),
         bind(Action::Guarded(GuardedAction::Stop), "stop", &["x"], "stop (asks first)"),
         bind(Action::Guarded(GuardedAction::Start), "start", &["S"], "start, or tick now"),
+        bind(Action::Guarded(GuardedAction::Forget), "forget", &["F"], "forget it (asks first)"),
     ],
 };
 
@@ -75,8 +89,8 @@ const FINDINGS: BindingGroup = BindingGroup {
         bind(Action::Guarded(GuardedAction::Dismiss), "dismiss", &["D"], "dismiss the finding"),
         bind(Action::Sort, "sort", &["s"], "sort findings"),
         bind(Action::Wrap, "wrap", &["w"], "wrap long lines"),
-        bind(Action::Left, "left", &["left"], "an earlier run's stderr"),
-        bind(Action::Right, "right", &["right"], "a later run's stderr"),
+        bind(Action::Left, "left", &["left"], "an earlier run or match"),
+        bind(Action::Right, "right", &["right"], "a later run or match"),
     ],
 };
 
@@ -87,12 +101,12 @@ const MOVING: BindingGroup = BindingGroup {
         bind(Action::Down, "down", &["j", "down"], "down"),
         bind(Action::Up, "up", &["k", "up"], "up"),
         bind(Action::Top, "top", &["g", "home"], "to the top"),
-        bind(Action::Bottom, "bottom", &["G", "end"], "to the end; follow stderr"),
+        bind(Action::Bottom, "bottom", &["G", "end"], "to the end, and follow it"),
         bind(Action::PageUp, "page_up", &["pgup"], "a page up"),
         bind(Action::PageDown, "page_down", &["pgdn"], "a page down"),
         bind(Action::NextPane, "next_pane", &["tab"], "next pane"),
         bind(Action::PreviousPane, "previous_pane", &["backtab"], "previous pane"),
-        bind(Action::Pane, "pane", &["1", "2", "3", "4", "5", "6", "7", "8"], "a pane; 7 feed, 8 runs"),
+        bind(Action::Pane, "pane", &["1", "2", "3", "4", "5", "6", "7", "8"], "a pane; 8 is its runs"),
         bind(Action::Open, "open", &["enter"], "open; explain the verdict"),
         bind(Action::Back, "back", &["esc"], "back"),
         bind(Action::Zoom, "zoom", &["z"], "zoom the pane"),
@@ -104,6 +118,7 @@ const CONSOLE: BindingGroup = BindingGroup {
     title: "Console",
     bindings: &[
         bind(Action::Copy, "copy", &["y"], "copy what is selected"),
+        bind(Action::Commands, "commands", &[":"], "search all commands"),
         bind(Action::Help, "help", &["?"], "this help"),
         bind(Action::Suspend, "suspend", &["ctrl-z"], "suspend"),
         bind(Action::Quit, "quit", &["q", "ctrl-c"], "leave"),
@@ -112,7 +127,7 @@ const CONSOLE: BindingGroup = BindingGroup {
 
 /// The keys that work only in a replay.
 #[rustfmt::skip]
-pub const REPLAY: BindingGroup = BindingGroup {
+const REPLAY: BindingGroup = BindingGroup {
     title: "Replay",
     bindings: &[
         bind(Action::Replay(Seek::Toggle), "play", &["space", "p"], "play or pause"),

@@ -2,11 +2,12 @@
 
 use std::sync::mpsc::{Receiver, SyncSender};
 
+use super::errand::{Errand, ErrandResult};
 use crate::api::{Reply, Request};
 
 /// The other ends of the console's two channels.
 pub struct Channels {
-    pub requests: Receiver<Request>,
+    pub outgoing: Receiver<ConsoleOrder>,
     pub incoming: SyncSender<Incoming>,
 }
 
@@ -26,15 +27,26 @@ pub enum Incoming {
     Terminal(crossterm::event::Event),
     Reply(Reply),
     Standing(Standing),
+    Errand(ErrandResult),
+    /// Ctrl-C or Ctrl-\ as a signal. It ends the console, unless another program has the terminal.
+    Interrupt,
     Suspend,
     Resume,
     Quit,
+}
+
+/// What the console asks of whoever serves it.
+#[derive(Debug, PartialEq)]
+pub enum ConsoleOrder {
+    Request(Request),
+    Errand(Errand),
 }
 
 /// What the console asks of the supervisor or the terminal.
 #[derive(Debug, PartialEq)]
 pub enum ConsoleEffect {
     Request(Request),
+    Errand(Errand),
     Copy(String),
     /// Rings the bell, with these words for a desktop notification.
     Alert(String),

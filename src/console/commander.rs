@@ -3,26 +3,21 @@
 use std::time::Instant;
 
 use super::channel::ConsoleEffect;
-use super::drafts::{Drafts, Pressed};
-use super::drawn::Drawn;
-use super::focus::Focus;
-use super::intent::{self, KeyIntent};
+use super::errand::{AttachEnd, Errand, ErrandResult};
+use super::intent::KeyIntent;
 use super::key_refusal::KeyRefusal;
 use super::messages::Messages;
-use super::options::Options;
-use super::overlays::Overlays;
-use super::pane::Pane;
-use super::upstream::Upstream;
+use super::overlays::{Confirmation, DrasticStep, Overlays};
+use super::pane_id::PaneId;
+use super::panes::{Panes, Pressed};
+use super::scene::Scene;
 use crate::api::{Request, Tone};
-use crate::model::{AgentName, Decision, Operation, Verb};
+use crate::model::{AgentName, Decision, MidTurn, Operation, Verb};
 
 /// The parts that an operation may change, lent for one operation. Nothing else in the console sends one.
 pub struct Commander<'a> {
-    pub options: &'a Options,
-    pub upstream: &'a Upstream,
-    pub drawn: &'a Drawn,
-    pub focus: &'a mut Focus,
-    pub drafts: &'a mut Drafts,
+    pub scene: &'a mut Scene,
+    pub panes: &'a mut Panes,
     pub overlays: &'a mut Overlays,
     pub messages: &'a mut Messages,
     pub effects: &'a mut Vec<ConsoleEffect>,
@@ -30,45 +25,98 @@ pub struct Commander<'a> {
 
 impl Commander<'_> {
     /// Does what a guarded key asked, unless the connection has dropped since it was pressed.
-    pub fn carry_out(&mut self, intent: KeyIntent, now: Instant) {
-        if let Err(refusal) = self.upstream.may_act(self.options) {
-            return self.messages.say(Tone::Bad, refusal, now);
+    pub fn carry_out(&mut self, intent: KeyIntent, now: Instant) -> Result<(), KeyRefusal> {
+        if !matches!(intent, KeyIntent::ShowDiff(_)) {
+            self.scene.may_act()?;
         }
 
         match intent {
-            KeyIntent::Answer { pause, decision } => self.answer(pause, decision, now),
-            KeyIntent::HoldOrRelease(agent) => {
-                let verb = intent::hold_or_release(&agent, self.upstream.view());
-                self.operate_agent(agent, verb);
-            }
+            KeyIntent::Answer { pause, decision } => self.answer(pause, decision, now)?,
             KeyIntent::Ask(confirmation) => self.overlays.ask(confirmation),
             KeyIntent::Operate { agent, verb } => self.operate_agent(agent, verb),
+            KeyIntent::Attach(agent) => self.attach(agent, MidTurn::Refuse),
+            KeyIntent::ShowDiff(subject) => {
+                self.overlays.open_diff(subject.clone());
+                self.effects
+                    .push(ConsoleEffect::Errand(Errand::Diff(subject)));
+            }
+        }
+
+        Ok(())
+    }
+
+    /// Takes a step to which the operator has said yes.
+    pub fn take_step(&mut self, Confirmation { agent, step }: Confirmation) {
+        match step {
+            DrasticStep::Stop => self.operate_agent(agent, Verb::Stop),
+            DrasticStep::StartAfresh => self.operate_agent(agent, Verb::StartAfresh),
+            DrasticStep::Forget => self.operate_agent(agent, Verb::Forget),
+            DrasticStep::AttachInTurn => self.attach(agent, MidTurn::Interrupt),
         }
     }
 
-    /// Answers a pause, if it is still the one on screen and needs no second press.
-    fn answer(&mut self, pause: String, decision: Decision, now: Instant) {
-        let shown = self.drawn.pause_on_screen(self.upstream.view()).ok();
-        let Some(shown) = shown.filter(|shown| shown.pause.id == pause) else {
-            return self.messages.refuse(KeyRefusal::PauseLeftScreen, now);
-        };
+    /// Shows what has come of an errand.
+    pub fn finish_errand(&mut self, result: ErrandResult, now: Instant) {
+        match result {
+            ErrandResult::Attach(Ok(AttachEnd::Back(text))) => {
+                self.messages.say(Tone::Good, text, now)
+            }
+            ErrandResult::Attach(Ok(AttachEnd::InTurn(agent))) => {
+                let step = DrasticStep::AttachInTurn;
+                self.overlays.ask(Confirmation { agent, step });
+            }
+            ErrandResult::Attach(Err(problem)) => self.messages.report_problem(&problem, now),
 
-        match self.drafts.press(&shown, decision, self.focus) {
+            ErrandResult::Diff(subject, diff) => self.overlays.receive_diff(&subject, diff),
+
+            ErrandResult::Start(Ok(agent)) => {
+                self.overlays.finish_form();
+                self.panes.agents.select(&agent);
+                self.messages
+                    .say(Tone::Good, format!("started {agent}"), now);
+            }
+            ErrandResult::Start(Err(refusal)) => {
+                if let Some(problem) = self.overlays.refuse_form(refusal) {
+                    self.messages.report_problem(&problem, now);
+                }
+            }
+        }
+    }
+
+    /// Answers a pause, if it is still the one on screen and needs no further press.
+    fn answer(
+        &mut self,
+        pause: String,
+        decision: Decision,
+        now: Instant,
+    ) -> Result<(), KeyRefusal> {
+        let shown = self.panes.pause.on_screen(self.scene).ok();
+        let shown = shown
+            .filter(|shown| shown.id == pause)
+            .ok_or(KeyRefusal::PauseLeftScreen)?;
+
+        match self.panes.pause.press(shown, decision, self.scene.focus) {
             Pressed::Armed(reason) => {
-                self.focus.zoom_on(Pane::Pause);
-
-                let keys = &self.options.keys;
-                self.messages.ask_for_second_press(reason, keys, now);
+                self.scene.focus.zoom_on(PaneId::Pause);
+                self.messages
+                    .ask_for_second_press(reason, self.scene.keys(), now);
             }
             Pressed::Answered { answer, returns_to } => {
                 self.messages.follow(&pause);
                 self.operate(Operation::Answer { pause, answer });
 
-                if let Some(pane) = returns_to {
-                    self.focus.tile_on(pane, self.drawn);
+                if let Some(focus) = returns_to {
+                    self.scene.focus = focus;
                 }
             }
         }
+
+        Ok(())
+    }
+
+    fn attach(&mut self, agent: AgentName, mid_turn: MidTurn) {
+        self.effects
+            .push(ConsoleEffect::Errand(Errand::Attach { agent, mid_turn }));
     }
 
     pub fn operate_agent(&mut self, agent: AgentName, verb: Verb) {
@@ -77,7 +125,7 @@ impl Commander<'_> {
     }
 
     fn operate(&mut self, operation: Operation) {
-        let via = self.options.operator.clone();
+        let via = self.scene.options.operator.clone();
         let request = Request::Operate { operation, via };
 
         self.effects.push(ConsoleEffect::Request(request));

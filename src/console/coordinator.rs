@@ -2,66 +2,70 @@
 
 use std::time::Instant;
 
-use crossterm::event::{Event as TerminalEvent, KeyEvent, KeyEventKind, MouseEvent};
+use crossterm::event::{
+    Event as TerminalEvent, KeyCode, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind,
+};
 use ratatui::buffer::Buffer;
+use ratatui::layout::Position;
 
 use super::action::{Action, GuardedAction};
 use super::channel::{ConsoleEffect, Incoming, Standing};
 use super::commander::Commander;
-use super::composer::{Accepted, Composer};
-use super::drafts::Drafts;
-use super::draw::{self, ConsoleScene};
-use super::drawn::Drawn;
-use super::editor::{EditorPurpose, Written};
+use super::composer::{Composer, WrittenReply};
 use super::focus::Focus;
-use super::guard::{Guard, Pace};
-use super::intent::{self, KeyIntent};
+use super::guard::{Guard, KeyTarget, Pace};
+use super::intent::KeyIntent;
 use super::key_refusal::KeyRefusal;
 use super::keys::{BoundKey, Keystroke};
 use super::messages::Messages;
 use super::navigator::Navigator;
 use super::options::Options;
-use super::overlays::{Confirmation, OverlayOutcome, Overlays};
-use super::selection::Selection;
-use super::stderr_tail::StderrTail;
+use super::overlays::{OverlayOutcome, Overlays};
+use super::panes::{Panes, Queries};
+use super::scene::Scene;
+use super::screen::{self, PlacedPane};
+use super::selected;
 use super::upstream::Upstream;
-use super::{clipboard, step};
 use crate::api::{Reply, Request, Tone, View};
 use crate::model::{AgentName, Verb};
+use crate::text;
+
+/// A pane of the dashboard has under half of the screen's rows. These are asked for besides.
+const SPARE_ROWS: u16 = 2;
 
 /// The console, with no I/O and no clock: it is told the time, and its effects are taken from it.
 pub struct Console {
-    options: Options,
-    screen_height: u16,
-
-    upstream: Upstream,
-    selection: Selection,
-    focus: Focus,
-    stderr: StderrTail,
-    guard: Guard,
-    drafts: Drafts,
+    scene: Scene,
+    panes: Panes,
     overlays: Overlays,
+    guard: Guard,
     messages: Messages,
 
-    drawn: Drawn,
+    /// Where the last frame put each pane.
+    placed: Vec<PlacedPane>,
     effects: Vec<ConsoleEffect>,
 }
 
 impl Console {
     pub fn new(options: Options, screen_height: u16) -> Self {
+        let mut panes = Panes::default();
+        if let Some(agent) = &options.agent {
+            panes.agents.select(agent);
+        }
+
         Self {
-            upstream: Upstream::new(),
-            selection: Selection::new(options.agent.clone()),
-            focus: Focus::new(),
-            stderr: StderrTail::new(),
-            guard: Guard::default(),
-            drafts: Drafts::default(),
+            scene: Scene {
+                options,
+                upstream: Upstream::new(),
+                focus: Focus::new(),
+                screen_height,
+            },
+            panes,
             overlays: Overlays::default(),
+            guard: Guard::default(),
             messages: Messages::default(),
-            drawn: Drawn::default(),
+            placed: Vec::new(),
             effects: Vec::new(),
-            options,
-            screen_height,
         }
     }
 
@@ -72,10 +76,11 @@ impl Console {
         match incoming {
             Incoming::Terminal(event) => self.on_terminal_event(event, now),
             Incoming::Reply(reply) => self.on_reply(reply, now),
-            Incoming::Standing(standing) => self.on_standing(standing),
+            Incoming::Standing(standing) => self.scene.upstream.set_standing(standing),
+            Incoming::Errand(result) => self.commander().finish_errand(result, now),
             Incoming::Suspend => self.effects.push(ConsoleEffect::Suspend),
             Incoming::Resume => {}
-            Incoming::Quit => self.effects.push(ConsoleEffect::Quit),
+            Incoming::Interrupt | Incoming::Quit => self.effects.push(ConsoleEffect::Quit),
         }
 
         self.send_queries();
@@ -86,7 +91,11 @@ impl Console {
         self.messages.expire(now);
 
         if let Some(intent) = self.guard.take_due(now) {
-            self.commander().carry_out(intent, now);
+            let checked = self.guard.check_read(&intent, now);
+
+            if let Err(refusal) = checked.and_then(|()| self.commander().carry_out(intent, now)) {
+                self.messages.refuse(refusal, now);
+            }
         }
 
         self.send_queries();
@@ -104,48 +113,52 @@ impl Console {
         std::mem::take(&mut self.effects)
     }
 
-    pub fn has_something_to_show(&self) -> bool {
-        self.upstream.has_something_to_show()
+    pub fn scene(&self) -> &Scene {
+        &self.scene
     }
 
-    /// Lends out everything that a frame shows.
-    pub fn scene(&self) -> ConsoleScene<'_> {
-        ConsoleScene {
-            options: &self.options,
-            view: self.upstream.view(),
-            standing: self.upstream.standing(),
-            may_act: self.may_act(),
-            selection: &self.selection,
-            focus: &self.focus,
-            stderr: &self.stderr,
-            drafts: &self.drafts,
-            overlay: self.overlays.current(),
-            toast: self.messages.toast(),
-        }
+    #[cfg(test)]
+    pub fn messages(&self) -> &Messages {
+        &self.messages
+    }
+
+    #[cfg(test)]
+    pub fn has_overlay(&self) -> bool {
+        self.overlays.is_open()
     }
 
     /// Draws a frame, and records what the operator can see in it.
     pub fn draw(&mut self, buffer: &mut Buffer, now: Instant) {
-        self.drawn = draw::screen(&self.scene(), buffer);
+        let toast = self.messages.toast();
 
-        self.focus.scroll_as_drawn(&self.drawn);
-        self.guard.record_card(self.drawn.card.as_ref(), now);
+        self.placed = screen::draw(
+            &self.scene,
+            &mut self.panes,
+            &mut self.overlays,
+            toast,
+            buffer,
+        );
+        self.guard.record_card(self.panes.pause.shown(), now);
+    }
+
+    /// Records that another program has the terminal, so that nothing of ours is on screen.
+    pub fn leave_screen(&mut self, now: Instant) {
+        self.panes.pause.hide();
+        self.guard.record_card(None, now);
     }
 
     // What comes from the supervisor, and what is asked of it.
 
-    fn on_standing(&mut self, standing: Standing) {
-        self.upstream.set_standing(standing);
-        self.selection.forget_sent();
-        self.stderr.forget_sent();
-    }
-
     fn on_reply(&mut self, reply: Reply, now: Instant) {
         match reply {
             Reply::View(view) => self.on_view(*view, now),
-            Reply::Tail(tail) => self.stderr.receive(tail),
-            Reply::Done(text) => self.messages.report_done(&text, now),
+            Reply::Tail(tail) => self.scene.upstream.receive_tail(tail),
+            Reply::Done(text) => {
+                self.overlays.settle_reply();
+                self.messages.report_done(&text, now);
+            }
             Reply::Refused(problem) | Reply::BadConfig(problem) => {
+                self.overlays.keep_refused_reply();
                 self.messages.report_problem(&problem, now);
             }
 
@@ -166,23 +179,19 @@ impl Console {
     }
 
     fn on_view(&mut self, view: View, now: Instant) {
-        if let Some(pause) = self.upstream.receive(view) {
-            let news = format!("{} is waiting: {}", pause.agent, pause.headline);
+        let name_in = |view: &View| selected::agent(view).map(|agent| agent.name.clone());
+        if name_in(&view) != name_in(self.scene.view()) {
+            self.panes.for_each(|pane| pane.change_agent());
+        }
+
+        if let Some(news) = self.scene.upstream.receive_view(view) {
             self.effects.push(ConsoleEffect::Alert(news));
         }
 
-        let view = self.upstream.view();
-        self.drafts.drop_closed(view);
-
-        if self.selection.is_answered_by(view) {
-            self.selection.hold_agent(view);
-            self.selection.hold_finding(view);
+        let view = self.scene.view();
+        if self.scene.upstream.is_view_current() {
+            self.panes.for_each(|pane| pane.follow(view));
             self.messages.follow_card_if_closed(view);
-
-            // A pause stays on the card, even once it has closed, while something is being written for it.
-            if !self.overlays.is_editing_for_pause() {
-                self.selection.hold_pause(view);
-            }
         }
 
         self.messages.report_fate(view, now);
@@ -190,22 +199,36 @@ impl Console {
 
     /// Asks for the view and the stderr, where what is wanted has changed.
     fn send_queries(&mut self) {
-        if *self.upstream.standing() == Standing::Connecting {
+        if *self.scene.upstream.standing() == Standing::Connecting {
             return;
         }
 
-        let height = self.screen_height;
-        if let Some(query) = self.selection.next_query(self.focus.size(), height) {
+        let height = self.scene.screen_height;
+        let is_zoomed = self.scene.focus.is_zoomed();
+
+        let mut wanted = Queries::default();
+        wanted.view.reach = if is_zoomed {
+            height
+        } else {
+            height / 2 + SPARE_ROWS
+        }
+        .into();
+        wanted.view.deep = is_zoomed || self.overlays.shows_runs();
+        wanted.tail.lines = height.into();
+        self.panes
+            .for_each(|pane| pane.ask(&mut wanted, &self.scene));
+
+        if let Some(query) = self.scene.upstream.ask_for_view(wanted.view) {
             self.request(Request::FollowView(query));
         }
 
-        let view = self.upstream.view();
-        let agent = intent::addressed_agent(view, &self.focus)
-            .or_else(|| self.selection.agent_name().map(AgentName::from));
+        let shown = selected::agent(self.scene.view()).map(|agent| agent.name.clone());
+        let Some(agent) = shown.or_else(|| self.panes.agents.wanted().map(AgentName::from)) else {
+            return;
+        };
+        wanted.tail.agent = agent;
 
-        if let Some(agent) = agent
-            && let Some(query) = self.stderr.next_query(agent, &self.focus, view, height)
-        {
+        if let Some(query) = self.scene.upstream.ask_for_tail(wanted.tail) {
             self.request(Request::FollowTail(query));
         }
     }
@@ -221,7 +244,7 @@ impl Console {
             TerminalEvent::Key(key) if key.kind == KeyEventKind::Press => self.on_key(key, now),
             TerminalEvent::Paste(text) => self.on_paste(&text, now),
             TerminalEvent::Mouse(mouse) => self.on_mouse(mouse),
-            TerminalEvent::Resize(_, height) => self.screen_height = height,
+            TerminalEvent::Resize(_, height) => self.scene.screen_height = height,
             TerminalEvent::Key(_) | TerminalEvent::FocusGained | TerminalEvent::FocusLost => {}
         }
     }
@@ -234,76 +257,156 @@ impl Console {
         let called_off = self.guard.record_key(&key, self.overlays.key_target(), now);
         if called_off.is_some() {
             self.messages.refuse(KeyRefusal::NotAlone, now);
-        } else if key.bound.is_some() && pace == Pace::Quiet {
+        } else if pace == Pace::Quiet {
             self.messages.clear();
         }
 
-        if key.action() == Some(Action::Suspend) {
+        let obeyed = if key.action() == Some(Action::Suspend) {
             // This works everywhere and at any pace, and leaves an overlay open.
             self.effects.push(ConsoleEffect::Suspend);
-        } else if let Some(outcome) = self.overlays.on_key(&key, pace) {
-            self.on_overlay_outcome(outcome, now);
-        } else if let Err(refusal) = self.on_command_key(&key, pace, now) {
+            Ok(())
+        } else if let Some(outcome) = self.overlays.on_key(&key, pace, self.scene.view()) {
+            self.on_overlay_outcome(outcome, now)
+        } else if let Some(bound) = key.bound {
+            pace.admit(&key).and_then(|()| self.obey(bound, now))
+        } else {
+            Err(self.why_unbound(&key, pace))
+        };
+
+        if let Err(refusal) = obeyed {
             self.messages.refuse(refusal, now);
         }
     }
 
     /// Finds what a key is bound to. Outside a replay, the keys of a replay are bound to nothing.
     fn look_up(&self, event: KeyEvent) -> Keystroke {
-        let is_replay = self.upstream.view().replay.is_some();
+        let is_replay = self.scene.view().replay.is_some();
         let works_here = |bound: &BoundKey| is_replay || !matches!(bound.action, Action::Replay(_));
 
         Keystroke {
             event,
-            bound: self.options.keys.lookup(&event).filter(works_here),
+            bound: self.scene.keys().lookup(&event).filter(works_here),
         }
     }
 
-    fn on_command_key(
-        &mut self,
-        key: &Keystroke,
-        pace: Pace,
-        now: Instant,
-    ) -> Result<(), KeyRefusal> {
-        let Some(bound) = key.bound else {
-            return Ok(());
-        };
-        pace.admit(key)?;
+    fn why_unbound(&self, key: &Keystroke, pace: Pace) -> KeyRefusal {
+        let keys = self.scene.keys();
 
+        match key.event.code {
+            KeyCode::Char(letter) if letter.is_alphabetic() && !letter.is_ascii() => {
+                KeyRefusal::OtherLayout(letter)
+            }
+            _ if pace != Pace::Quiet => KeyRefusal::Typing,
+            _ if keys.lookup(&key.event).is_some() => KeyRefusal::OnlyInReplay(key.name()),
+            _ => KeyRefusal::NoCommand {
+                key: key.name(),
+                help: keys.name(Action::Help),
+            },
+        }
+    }
+
+    /// Does what a key, or a command from the list, asks.
+    fn obey(&mut self, bound: BoundKey, now: Instant) -> Result<(), KeyRefusal> {
         match bound.action {
             Action::Guarded(action) => self.press_guarded(action, now)?,
             Action::Replay(seek) => self.request(Request::Seek(seek)),
 
             Action::Note => self.composer().open_note_editor()?,
             Action::Edit => self.composer().open_input_editor()?,
-            Action::Instruct => self.composer().open_instruction_editor()?,
-            Action::Filter => self.open_filter_editor(),
+            Action::Instruct => self.composer().open_reply_editor()?,
+            Action::Filter => self.composer().open_filter_editor(),
+            Action::Commands => self.overlays.open_commands(self.scene.view()),
+            Action::Help => self.overlays.open_help(),
+            Action::NewAgent => {
+                self.scene.may_act()?;
+                self.overlays.open_form();
+            }
 
-            Action::Choose => self.choose_option(now),
-            Action::PreviousPause => self.navigator().move_pause(-1),
-            Action::NextPause => self.navigator().move_pause(1),
-            Action::Left => self.move_sideways(-1, now),
-            Action::Right => self.move_sideways(1, now),
-            Action::Up => self.navigator().move_in_pane(-1),
-            Action::Down => self.navigator().move_in_pane(1),
-            Action::Top => self.navigator().move_in_pane(step::TO_START),
-            Action::Bottom => self.navigator().move_in_pane(step::TO_END),
-            Action::PageUp => self.navigator().move_by_pages(-1),
-            Action::PageDown => self.navigator().move_by_pages(1),
-
-            Action::NextPane => self.focus.cycle(1),
-            Action::PreviousPane => self.focus.cycle(-1),
-            Action::Pane => self.navigator().switch_pane(bound.place),
-            Action::Zoom if self.focus.is_zoomed() => self.navigator().go_back(),
-            Action::Zoom | Action::Open => self.focus.zoom_on(self.focus.pane()),
-            Action::Back => self.navigator().go_back(),
-
-            Action::Sort => self.sort_findings(now),
-            Action::Wrap => self.stderr.toggle_wrapping(),
-            Action::Copy => self.copy_selected(now),
-            Action::Help => self.open_help(),
+            Action::Copy => self.copy_selected(now)?,
             Action::Suspend => self.effects.push(ConsoleEffect::Suspend),
             Action::Quit => self.effects.push(ConsoleEffect::Quit),
+
+            Action::NextPane => self.navigator().cycle_panes(1)?,
+            Action::PreviousPane => self.navigator().cycle_panes(-1)?,
+            Action::Pane => self.navigator().switch_pane(bound.place)?,
+            Action::Zoom => self.navigator().toggle_zoom()?,
+            Action::Back => self.navigator().go_back()?,
+
+            Action::Open
+            | Action::Choose
+            | Action::PreviousPause
+            | Action::NextPause
+            | Action::NextTurn
+            | Action::NextFault
+            | Action::Sort
+            | Action::Wrap
+            | Action::Left
+            | Action::Right
+            | Action::Up
+            | Action::Down
+            | Action::Top
+            | Action::Bottom
+            | Action::PageUp
+            | Action::PageDown => {
+                if let Some(text) = self.navigator().offer_to_panes(bound.action)? {
+                    self.messages.say(Tone::Plain, text, now);
+                }
+            }
+        }
+
+        Ok(())
+    }
+
+    /// Aims a guarded key, and leaves it with the guard until the quiet after it has passed.
+    fn press_guarded(&mut self, action: GuardedAction, now: Instant) -> Result<(), KeyRefusal> {
+        if action != GuardedAction::Diff {
+            self.scene.may_act()?;
+        }
+
+        let intent = KeyIntent::aim(action, &self.scene, &self.panes)?;
+        if matches!(intent, KeyIntent::Answer { .. }) {
+            self.panes.agents.check_unmoved()?;
+        }
+
+        self.guard.hold_back(intent, now)
+    }
+
+    /// Copies what is selected in the focused pane, with its hidden characters spelt out.
+    fn copy_selected(&mut self, now: Instant) -> Result<(), KeyRefusal> {
+        let copied = self.panes.get(self.scene.focus.pane()).copy(&self.scene);
+        let copied = copied
+            .filter(|text| !text.is_empty())
+            .ok_or(KeyRefusal::NothingToCopy)?;
+
+        self.effects
+            .push(ConsoleEffect::Copy(text::visible(&copied)));
+        self.messages
+            .say(Tone::Plain, "Copied, if the terminal allows it.", now);
+
+        Ok(())
+    }
+
+    fn on_overlay_outcome(
+        &mut self,
+        outcome: OverlayOutcome,
+        now: Instant,
+    ) -> Result<(), KeyRefusal> {
+        match outcome {
+            OverlayOutcome::Taken => self.composer().apply_typed_filter(),
+            OverlayOutcome::Refused(refusal) | OverlayOutcome::Declined(refusal) => {
+                return Err(refusal);
+            }
+            OverlayOutcome::Asks(errand) => self.effects.push(ConsoleEffect::Errand(errand)),
+            OverlayOutcome::Submitted(written) => {
+                if let Some(WrittenReply { agent, text }) = self.composer().submit(written, now) {
+                    self.overlays.record_sent_reply(agent.clone(), text.clone());
+                    self.commander().operate_agent(agent, Verb::Say(text));
+                }
+            }
+            OverlayOutcome::Confirmed(confirmation) => self.commander().take_step(confirmation),
+            OverlayOutcome::Chosen(bound) => return self.obey(bound, now),
+            OverlayOutcome::Dismissed => {}
+            OverlayOutcome::Quit => self.effects.push(ConsoleEffect::Quit),
         }
 
         Ok(())
@@ -312,117 +415,34 @@ impl Console {
     fn on_paste(&mut self, text: &str, now: Instant) {
         self.guard.record_paste(now);
 
-        if self.overlays.editor().is_some() {
+        if self.overlays.key_target() == KeyTarget::Editor {
             self.overlays.paste(text);
-            self.apply_typed_filter();
+            self.composer().apply_typed_filter();
         } else {
             self.messages.refuse(KeyRefusal::Pasted, now);
         }
     }
 
+    /// Scrolls the pane under the mouse, or selects the row that was clicked.
     fn on_mouse(&mut self, mouse: MouseEvent) {
-        if self.overlays.current().is_some() {
-            return;
-        }
+        let position = Position::new(mouse.column, mouse.row);
+        let under = self
+            .placed
+            .iter()
+            .find(|placed| placed.area.contains(position));
 
-        self.navigator().on_mouse(mouse);
-    }
-
-    /// Tells why a move did nothing. It is no fault of the operator's, so the tone is plain.
-    fn explain_if_unmoved(&mut self, moved: Result<(), KeyRefusal>, now: Instant) {
-        if let Err(refusal) = moved {
-            self.messages.say(Tone::Plain, refusal, now);
-        }
-    }
-
-    fn choose_option(&mut self, now: Instant) {
-        let moved = self.navigator().choose_option();
-
-        self.explain_if_unmoved(moved, now);
-    }
-
-    fn move_sideways(&mut self, by: isize, now: Instant) {
-        let moved = self.navigator().move_sideways(by);
-
-        self.explain_if_unmoved(moved, now);
-    }
-
-    fn sort_findings(&mut self, now: Instant) {
-        let order = self.selection.sort_findings();
-
-        let text = format!("Findings are sorted by {order}.");
-        self.messages.say(Tone::Plain, text, now);
-    }
-
-    fn copy_selected(&mut self, now: Instant) {
-        let view = self.upstream.view();
-        let Some(copied) = clipboard::selected_text(view, &self.focus, &self.stderr) else {
+        let Some(&under) = under else {
             return;
         };
-
-        self.effects.push(ConsoleEffect::Copy(copied));
-
-        let text = "Copied, if the terminal allows it.";
-        self.messages.say(Tone::Plain, text, now);
-    }
-
-    fn may_act(&self) -> Result<(), KeyRefusal> {
-        self.upstream.may_act(&self.options)
-    }
-
-    /// Aims a guarded key, and leaves it with the guard until the quiet after it has passed.
-    fn press_guarded(&mut self, action: GuardedAction, now: Instant) -> Result<(), KeyRefusal> {
-        self.may_act()?;
-
-        let intent = KeyIntent::aim(action, self.upstream.view(), &self.focus, &self.drawn)?;
-
-        self.guard.hold_back(intent, now)
-    }
-
-    // Overlays.
-
-    fn open_help(&mut self) {
-        self.overlays.open_help();
-        self.focus.reset_scroll();
-    }
-
-    fn open_filter_editor(&mut self) {
-        let filter = self.navigator().filter().to_owned();
-
-        self.overlays.open_editor(EditorPurpose::Filter, filter);
-    }
-
-    fn on_overlay_outcome(&mut self, outcome: OverlayOutcome, now: Instant) {
-        match outcome {
-            OverlayOutcome::Edited => self.apply_typed_filter(),
-            OverlayOutcome::Submitted(written) => self.submit(written, now),
-            OverlayOutcome::Scrolled(rows) => self.focus.scroll_by(rows),
-            OverlayOutcome::Confirmed(Confirmation { agent, step }) => {
-                self.commander().operate_agent(agent, step.verb());
-            }
-            OverlayOutcome::Dismissed => self.focus.reset_scroll(),
-            OverlayOutcome::Quit => self.effects.push(ConsoleEffect::Quit),
-        }
-    }
-
-    /// Puts an editor's text to its use and closes the editor, or shows why it must stay open.
-    fn submit(&mut self, written: Written, now: Instant) {
-        match self.composer().accept_written(written, now) {
-            Ok(Accepted::Done) => {}
-            Ok(Accepted::FilterDropped) => self.navigator().set_filter(String::new()),
-            Ok(Accepted::Instruction { agent, text }) => {
-                self.commander().operate_agent(agent, Verb::Say(text));
-            }
-            Err(error) => return self.overlays.show_editor_error(error),
+        if self.overlays.is_open() {
+            return;
         }
 
-        self.overlays.close();
-    }
-
-    /// Makes a filter take effect as it is typed.
-    fn apply_typed_filter(&mut self) {
-        if let Some(filter) = self.overlays.typed_filter() {
-            self.navigator().set_filter(filter);
+        match mouse.kind {
+            MouseEventKind::ScrollUp => self.navigator().turn_wheel(under.pane, Action::Up),
+            MouseEventKind::ScrollDown => self.navigator().turn_wheel(under.pane, Action::Down),
+            MouseEventKind::Down(_) => self.navigator().click(under, mouse.row),
+            _ => {}
         }
     }
 
@@ -430,23 +450,15 @@ impl Console {
 
     fn navigator(&mut self) -> Navigator<'_> {
         Navigator {
-            view: self.upstream.view(),
-            drawn: &self.drawn,
-            screen_height: self.screen_height,
-            focus: &mut self.focus,
-            selection: &mut self.selection,
-            stderr: &mut self.stderr,
-            drafts: &mut self.drafts,
+            scene: &mut self.scene,
+            panes: &mut self.panes,
         }
     }
 
     fn commander(&mut self) -> Commander<'_> {
         Commander {
-            options: &self.options,
-            upstream: &self.upstream,
-            drawn: &self.drawn,
-            focus: &mut self.focus,
-            drafts: &mut self.drafts,
+            scene: &mut self.scene,
+            panes: &mut self.panes,
             overlays: &mut self.overlays,
             messages: &mut self.messages,
             effects: &mut self.effects,
@@ -455,12 +467,8 @@ impl Console {
 
     fn composer(&mut self) -> Composer<'_> {
         Composer {
-            view: self.upstream.view(),
-            drawn: &self.drawn,
-            focus: &self.focus,
-            may_act: self.may_act(),
-            selection: &mut self.selection,
-            drafts: &mut self.drafts,
+            scene: &self.scene,
+            panes: &mut self.panes,
             overlays: &mut self.overlays,
             messages: &mut self.messages,
             effects: &mut self.effects,

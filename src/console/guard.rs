@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
 
-use super::action::Action;
-use super::drawn::DrawnCard;
+use super::action::{Action, GuardedAction};
 use super::intent::KeyIntent;
 use super::key_refusal::KeyRefusal;
 use super::keys::Keystroke;
+use super::panes::ShownCard;
 
 /// Characters that come closer together than this belong to one burst.
 const QUIET_TIME: Duration = Duration::from_millis(300);
@@ -36,7 +36,14 @@ impl Pace {
 
         let needs_quiet_before = matches!(
             key.action(),
-            Some(Action::Guarded(_) | Action::Note | Action::Edit | Action::Instruct)
+            Some(
+                Action::Guarded(_)
+                    | Action::Note
+                    | Action::Edit
+                    | Action::Instruct
+                    | Action::NewAgent
+                    | Action::Commands
+            )
         );
         if self != Self::Quiet && needs_quiet_before {
             return Err(KeyRefusal::NotAlone);
@@ -51,7 +58,7 @@ impl Pace {
 pub enum KeyTarget {
     Panes,
     Editor,
-    /// The help, or the question before a drastic step.
+    /// The help, a diff, or the question before a drastic step.
     Dialog,
 }
 
@@ -78,6 +85,7 @@ struct WaitingKey {
 /// The card that is on screen.
 struct SeenCard {
     pause: String,
+    rows_scrolled_to: usize,
     since: Instant,
 }
 
@@ -110,7 +118,7 @@ impl Guard {
             return None;
         }
 
-        let is_stray = key.action().is_none() && target == KeyTarget::Panes;
+        let is_stray = key.action().is_none_or(may_begin_a_word) && target == KeyTarget::Panes;
         let pace = if is_stray || was_typing {
             Pace::Typing
         } else {
@@ -134,39 +142,43 @@ impl Guard {
         });
     }
 
-    /// Records the card that a frame shows. Its reading time starts again whenever it has been away.
-    pub fn record_card(&mut self, card: Option<&DrawnCard>, now: Instant) {
+    /// Records the card that a frame shows. Its reading time starts again whenever it has been away, and
+    /// whenever scrolling has brought rows that were never on screen.
+    pub fn record_card(&mut self, card: Option<&ShownCard>, now: Instant) {
         let Some(card) = card else {
             self.card = None;
             return;
         };
 
-        if self.seen_since(&card.pause).is_none() {
+        let is_seen = |seen: &SeenCard| {
+            seen.pause == card.pause && seen.rows_scrolled_to >= card.rows_scrolled_to
+        };
+
+        if !self.card.as_ref().is_some_and(is_seen) {
             self.card = Some(SeenCard {
                 pause: card.pause.clone(),
+                rows_scrolled_to: card.rows_scrolled_to,
                 since: now,
             });
         }
     }
 
-    /// Returns when this pause's card appeared, if it is the one on screen.
-    fn seen_since(&self, pause: &str) -> Option<Instant> {
-        let card = self.card.as_ref().filter(|card| card.pause == pause)?;
+    /// Refuses an answer whose card cannot have been read.
+    pub fn check_read(&self, intent: &KeyIntent, now: Instant) -> Result<(), KeyRefusal> {
+        let KeyIntent::Answer { pause, .. } = intent else {
+            return Ok(());
+        };
 
-        Some(card.since)
+        match self.card.as_ref().filter(|card| card.pause == *pause) {
+            Some(card) if now >= card.since + READING_TIME => Ok(()),
+            Some(_) => Err(KeyRefusal::PauseJustAppeared),
+            None => Err(KeyRefusal::PauseLeftScreen),
+        }
     }
 
-    /// Starts the quiet after a guarded key. An answer is refused if its card cannot have been read.
+    /// Starts the quiet after a guarded key.
     pub fn hold_back(&mut self, intent: KeyIntent, now: Instant) -> Result<(), KeyRefusal> {
-        if let KeyIntent::Answer { pause, .. } = &intent {
-            let has_been_read = self
-                .seen_since(pause)
-                .is_some_and(|since| now >= since + READING_TIME);
-
-            if !has_been_read {
-                return Err(KeyRefusal::PauseJustAppeared);
-            }
-        }
+        self.check_read(&intent, now)?;
 
         self.waiting = Some(WaitingKey {
             intent,
@@ -187,4 +199,14 @@ impl Guard {
 
         Some(key.intent)
     }
+}
+
+/// Whether what follows an action's key at once is taken for typing. Many words begin with these keys.
+fn may_begin_a_word(action: Action) -> bool {
+    use GuardedAction::{Attach, Diff, Forget, Interrupt};
+
+    matches!(
+        action,
+        Action::NextTurn | Action::NextFault | Action::Guarded(Attach | Diff | Forget | Interrupt)
+    )
 }

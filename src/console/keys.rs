@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::action::{Action, GuardedAction};
+use super::action::Action;
 use super::bindings;
 use crate::model::{Problem, words};
 
@@ -48,6 +48,11 @@ impl Keystroke {
         self.bound.map(|bound| bound.action)
     }
 
+    /// Returns the key as the config spells it.
+    pub fn name(&self) -> String {
+        spell_event(&self.event).unwrap_or_else(|| self.event.code.to_string())
+    }
+
     /// Whether it could be part of a text.
     pub fn is_character(&self) -> bool {
         let has_control = self.event.modifiers.contains(KeyModifiers::CONTROL);
@@ -57,7 +62,7 @@ impl Keystroke {
 }
 
 /// What a key is bound to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundKey {
     pub action: Action,
     /// Its place among that action's keys.
@@ -164,6 +169,17 @@ impl Keys {
     pub fn first(&self, action: Action) -> Option<&str> {
         self.all(action).first().map(String::as_str)
     }
+
+    /// Returns how a sentence names an action: by its key or, if it has none, by its command.
+    pub fn name(&self, action: Action) -> String {
+        if let Some(key) = self.first(action) {
+            return format!("`{key}`");
+        }
+
+        let binding = bindings::all().find(|binding| binding.action == action);
+
+        format!("`:{}`", binding.map_or("", |binding| binding.name))
+    }
 }
 
 /// Returns the action that has this name under `[keys]`.
@@ -183,12 +199,7 @@ fn action_named(name: &str) -> Result<Action, Problem> {
 
 /// Refuses Enter and Esc as answers to a pause, since they are pressed without thinking.
 fn check_suits_action(key: &str, action: Action) -> Result<(), Problem> {
-    let answers_pause = matches!(
-        action,
-        Action::Guarded(GuardedAction::Resume | GuardedAction::Cancel)
-    );
-
-    if answers_pause && matches!(key, "enter" | "esc") {
+    if action.answers_pause() && matches!(key, "enter" | "esc") {
         let problem = Problem::new(format!("{key} never answers a pause"));
         return Err(problem.with_help("choose a letter"));
     }

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::action::{Action, GuardedAction};
-use super::drafts::SecondPressReason;
+use super::action::Action;
 use super::key_refusal::KeyRefusal;
 use super::keys::Keys;
+use super::panes::SecondPressReason;
 use super::selected;
 use crate::api::{Fate, PauseLine, Tone, View};
 use crate::model::{PauseState, Problem};
@@ -63,17 +63,30 @@ impl Messages {
 
     /// Says why a key did nothing.
     pub fn refuse(&mut self, refusal: KeyRefusal, now: Instant) {
-        self.say(Tone::Ask, refusal, now);
+        let tone = if refusal.is_harmless() {
+            Tone::Quiet
+        } else {
+            Tone::Ask
+        };
+
+        self.say(tone, refusal, now);
     }
 
     pub fn ask_for_second_press(&mut self, reason: SecondPressReason, keys: &Keys, now: Instant) {
-        let why = match reason {
-            SecondPressReason::Risky => "This looks risky.",
-            SecondPressReason::TooLongForCard => "This is the whole pause.",
-        };
-        let key = keys.first(Action::Guarded(GuardedAction::Resume));
+        let key = keys.first(Action::RESUME).unwrap_or_default();
 
-        let text = format!("{why} Press {} again to resume.", key.unwrap_or_default());
+        let text = match reason {
+            SecondPressReason::Risky => {
+                format!("This looks risky. Read it all, then press {key} again to resume.")
+            }
+            SecondPressReason::TooLongForCard => {
+                format!("Read it all, then press {key} again to resume.")
+            }
+            SecondPressReason::PartUnseen => {
+                format!("Not resumed: this part had not been on screen. Read it, then press {key}.")
+            }
+        };
+
         self.say(Tone::Ask, text, now);
     }
 

@@ -1,22 +1,20 @@
 //! The terminal console. It holds two channels, and does no other I/O than the terminal's.
 //!
-//! `coordinator` routes keys, replies and time to the parts that own the state: `upstream`, `selection`, `focus`,
-//! `stderr_tail`, `guard`, `drafts`, `overlays` and `messages`. It lends them to `navigator` for a move, to `composer`
-//! for an editor and to `commander` for an operation. `draw` only reads them, and `terminal` does the I/O.
+//! Each of the `panes` owns its state, keys, hints and drawing, and reads what is shared from the `scene`.
+//! `coordinator` routes keys, replies and time to them, to the `overlays`, the `guard` and the `messages`. It lends
+//! these to `navigator` for a move, to `composer` for an editor and to `commander` for an operation. `screen` gives
+//! each pane its place, and `terminal` does the I/O.
 
 mod action;
 mod bindings;
 mod channel;
-mod clipboard;
 mod commander;
 mod composer;
 mod coordinator;
-mod drafts;
-mod draw;
-mod drawn;
-mod editor;
+mod errand;
 mod focus;
 mod guard;
+mod input_reader;
 mod intent;
 mod key_refusal;
 mod keys;
@@ -24,18 +22,23 @@ mod messages;
 mod navigator;
 mod options;
 mod overlays;
-mod pane;
+mod pane_id;
+mod panes;
+mod scene;
+mod screen;
 mod selected;
-mod selection;
-mod stderr_tail;
 mod step;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
 mod upstream;
+mod widgets;
 
-pub use channel::{Channels, Incoming, Standing};
+pub use channel::{Channels, ConsoleOrder, Incoming, Standing};
+pub use errand::{
+    AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
+};
 pub use keys::Keys;
 pub use options::Options;
 pub use terminal::run;

@@ -13,6 +13,8 @@ pub struct Options {
     pub bell: bool,
     pub theme: Theme,
     pub keys: Keys,
+    /// The folder that it was opened in, where a new agent works unless it is given another.
+    pub folder: String,
     /// Who answers from here, for the record.
     pub operator: String,
     /// Shown beside the name in the header: `demo`, `replay` or `fleet`.

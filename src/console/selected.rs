@@ -1,13 +1,20 @@
 //! Finds the selected things in a view. A list is empty where no agent is selected.
 
+use super::step::{self, Stepped};
 use crate::api::{
     Activity, AgentEntry, BudgetEntry, Burn, Detail, FindingEntry, MetricEntry, PauseEntry,
     RunEntry, Series, View,
 };
+use crate::model::RunId;
 use crate::present::{self, Explanation};
 
 pub fn agent(view: &View) -> Option<&AgentEntry> {
     view.detail.as_ref().map(|detail| &detail.agent)
+}
+
+/// Returns the folder that the selected agent works in, if that is known.
+pub fn folder(view: &View) -> Option<&str> {
+    agent(view)?.identity.cwd.as_deref()
 }
 
 /// Returns the pause on the card, which may have closed.
@@ -41,16 +48,25 @@ pub fn runs(view: &View) -> &[RunEntry] {
     list(view, |detail| &detail.runs)
 }
 
+/// Moves to a later run, or an earlier one if `by` is negative. After the last run comes `None`.
+pub fn step_run(run: &mut Option<RunId>, by: isize, view: &View) -> Stepped {
+    let earliest_first = runs(view).iter().rev();
+    let mut choices: Vec<_> = earliest_first.map(|run| Some(run.id)).collect();
+    choices.push(None);
+
+    let place = choices.iter().position(|choice| choice == run);
+    let mut place = place.unwrap_or(choices.len() - 1);
+    let stepped = step::take(&mut place, by, choices.len());
+
+    *run = choices[place];
+    stepped
+}
+
 fn list<'a, T>(view: &'a View, of_detail: impl FnOnce(&'a Detail) -> &'a [T]) -> &'a [T] {
     match &view.detail {
         Some(detail) => of_detail(detail),
         None => &[],
     }
-}
-
-/// Returns the entry of the feed that is this many back from the latest.
-pub fn feed_entry(view: &View, back: usize) -> Option<&Activity> {
-    feed(view).iter().rev().nth(back)
 }
 
 /// Returns the runs that worked on the selected finding, latest first.

@@ -1,15 +1,71 @@
 //! Moving through a list. A negative step goes towards its start.
 
+use super::action::Action;
+
 /// A step that reaches the start of any list.
 pub const TO_START: isize = isize::MIN;
 /// A step that reaches the end of any list.
 pub const TO_END: isize = isize::MAX;
 
-/// Returns the place `by` rows on from `from` in a list of `count`, stopping at either end.
-pub fn within(from: usize, by: isize, count: usize) -> usize {
-    let last = count.saturating_sub(1);
+/// What came of a step.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stepped {
+    Moved,
+    AtStart,
+    AtEnd,
+}
 
-    from.saturating_add_signed(by).min(last)
+impl Stepped {
+    /// Returns what came of a step that went nowhere.
+    pub fn stopped(by: isize) -> Self {
+        if by < 0 { Self::AtStart } else { Self::AtEnd }
+    }
+}
+
+/// Returns the step that a key asks for, if it is one for moving.
+pub fn of(action: Action, page: isize) -> Option<isize> {
+    let steps = [
+        (Action::Up, -1),
+        (Action::Down, 1),
+        (Action::PageUp, -page),
+        (Action::PageDown, page),
+        (Action::Top, TO_START),
+        (Action::Bottom, TO_END),
+    ];
+
+    let (_, by) = steps.into_iter().find(|(key, _)| *key == action)?;
+
+    Some(by)
+}
+
+/// Returns the step that Left or Right asks for.
+pub fn sideways(action: Action) -> Option<isize> {
+    if action == Action::Left {
+        Some(-1)
+    } else if action == Action::Right {
+        Some(1)
+    } else {
+        None
+    }
+}
+
+/// Returns the step of one page in a room of this height. It leaves one row of the last page in view.
+pub fn page(height: usize) -> isize {
+    height.saturating_sub(1).max(1).cast_signed()
+}
+
+/// Moves a place `by` rows in a list of `count`, stopping at either end.
+pub fn take(place: &mut usize, by: isize, count: usize) -> Stepped {
+    let last = count.saturating_sub(1);
+    let from = (*place).min(last);
+
+    *place = from.saturating_add_signed(by).min(last);
+
+    if *place == from {
+        Stepped::stopped(by)
+    } else {
+        Stepped::Moved
+    }
 }
 
 /// Returns the place `by` rows on from `from` in a list of `count`, going round. The list must not be empty.

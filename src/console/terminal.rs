@@ -1,5 +1,6 @@
 //! The real terminal: taken over, drawn on when something has changed, and given back however we leave.
 
+use std::collections::VecDeque;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
 use std::ops::ControlFlow;
@@ -15,10 +16,12 @@ use crossterm::{cursor, execute, queue};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
-use super::channel::{Channels, ConsoleEffect, Incoming};
+use super::channel::{Channels, ConsoleEffect, ConsoleOrder, Incoming};
 use super::coordinator::Console;
+use super::errand::{Errand, ErrandResult};
+use super::input_reader::InputReader;
 use super::options::Options;
-use crate::api::Request;
+
 use crate::os::{self, TerminalSignal};
 use crate::text;
 
@@ -44,21 +47,21 @@ pub fn run(options: Options, serve: impl FnOnce(Channels) + Send + 'static) -> i
     tracing::debug!(options.label, options.read_only, "opening the console");
 
     let (incoming, inbox) = mpsc::sync_channel(INBOX_CAPACITY);
-    let (outbox, requests) = mpsc::channel();
+    let (outbox, outgoing) = mpsc::channel();
 
     // Signals are watched first, so that no later thread takes them.
     forward_signals(incoming.clone())?;
     let channels = Channels {
-        requests,
+        outgoing,
         incoming: incoming.clone(),
     };
     std::thread::spawn(move || serve(channels));
 
     give_back_on_panic();
     take_over(&options)?;
-    std::thread::spawn(move || forward_terminal_events(&incoming));
+    let reader = InputReader::start(incoming);
 
-    let ended = show(&options, &inbox, &outbox);
+    let ended = ConsoleLoop::open(&options, inbox, outbox, reader).and_then(ConsoleLoop::run);
     give_back();
 
     match ended {
@@ -83,27 +86,11 @@ fn forward_signals(incoming: SyncSender<Incoming>) -> io::Result<()> {
         // This fails only once the console has ended.
         let _ = incoming.send(match signal {
             TerminalSignal::Quit => Incoming::Quit,
+            TerminalSignal::Interrupt => Incoming::Interrupt,
             TerminalSignal::Suspend => Incoming::Suspend,
             TerminalSignal::Resume => Incoming::Resume,
         });
     })
-}
-
-/// Passes on keys, pastes and the like until the console ends. A terminal that cannot be read ends it.
-fn forward_terminal_events(incoming: &SyncSender<Incoming>) {
-    let error = loop {
-        let event = match crossterm::event::read() {
-            Ok(event) => event,
-            Err(error) => break error,
-        };
-
-        if incoming.send(Incoming::Terminal(event)).is_err() {
-            return;
-        }
-    };
-
-    tracing::debug!(%error, "the console's terminal cannot be read");
-    let _ = incoming.send(Incoming::Quit);
 }
 
 /// Makes a panic on any thread restore the terminal, say what happened, and end the program.
@@ -149,65 +136,132 @@ fn give_back() {
     let _ = terminal::disable_raw_mode();
 }
 
-/// Updates the console, performs its effects and draws it, until it ends.
-fn show(options: &Options, inbox: &Receiver<Incoming>, outbox: &Sender<Request>) -> io::Result<()> {
-    let mut screen = TerminalScreen::open(options)?;
-    let mut console = Console::new(options.clone(), screen.height()?);
+/// The console, joined to its terminal and its channels.
+struct ConsoleLoop<'a> {
+    console: Console,
+    screen: TerminalScreen<'a>,
+    inbox: Receiver<Incoming>,
+    outbox: Sender<ConsoleOrder>,
+    reader: InputReader,
+}
 
-    loop {
-        let wait = match console.deadline() {
+impl<'a> ConsoleLoop<'a> {
+    fn open(
+        options: &'a Options,
+        inbox: Receiver<Incoming>,
+        outbox: Sender<ConsoleOrder>,
+        reader: InputReader,
+    ) -> io::Result<Self> {
+        let screen = TerminalScreen::open(options)?;
+
+        Ok(Self {
+            console: Console::new(options.clone(), screen.height()?),
+            screen,
+            inbox,
+            outbox,
+            reader,
+        })
+    }
+
+    /// Updates the console, performs its effects and draws it, until it ends.
+    fn run(mut self) -> io::Result<()> {
+        while self.take_in()?.is_continue() && self.perform_effects()?.is_continue() {
+            if self.console.scene().upstream.has_something_to_show() {
+                self.screen.draw(&mut self.console)?;
+            }
+        }
+
+        Ok(())
+    }
+
+    /// Waits for something to come in or fall due, and gives it to the console.
+    fn take_in(&mut self) -> io::Result<ControlFlow<()>> {
+        let wait = match self.console.deadline() {
             Some(deadline) => deadline.saturating_duration_since(Instant::now()),
             None => IDLE_WAIT,
         };
 
-        match inbox.recv_timeout(wait) {
+        match self.inbox.recv_timeout(wait) {
             Ok(first) => {
                 // Keys that queued up while we were stopped came together, however long ago.
                 let mut batch = vec![first];
-                batch.extend(inbox.try_iter().take(INBOX_CAPACITY));
+                batch.extend(self.inbox.try_iter().take(INBOX_CAPACITY));
 
                 if batch.iter().any(|each| matches!(each, Incoming::Resume)) {
-                    screen.reopen()?;
+                    self.screen.reopen()?;
                 }
                 for incoming in batch {
-                    console.update(incoming, Instant::now());
+                    self.console.update(incoming, Instant::now());
                 }
             }
-            Err(RecvTimeoutError::Timeout) => console.tick(Instant::now()),
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Timeout) => self.console.tick(Instant::now()),
+            Err(RecvTimeoutError::Disconnected) => return Ok(ControlFlow::Break(())),
         }
 
-        for effect in console.take_effects() {
-            if perform(effect, &mut screen, outbox)?.is_break() {
-                return Ok(());
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Performs the console's effects, and those that come of them, and says whether it goes on.
+    fn perform_effects(&mut self) -> io::Result<ControlFlow<()>> {
+        let mut effects = VecDeque::from(self.console.take_effects());
+
+        while let Some(effect) = effects.pop_front() {
+            match effect {
+                ConsoleEffect::Request(request) => self.send(ConsoleOrder::Request(request)),
+                ConsoleEffect::Errand(errand @ Errand::Attach { .. }) => {
+                    if self.lend_terminal(errand)?.is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                    effects.extend(self.console.take_effects());
+                }
+                ConsoleEffect::Errand(errand) => self.send(ConsoleOrder::Errand(errand)),
+                ConsoleEffect::Copy(text) => self.screen.copy(&text)?,
+                ConsoleEffect::Alert(text) => self.screen.alert(&text)?,
+                ConsoleEffect::Suspend => self.screen.suspend()?,
+                ConsoleEffect::Quit => return Ok(ControlFlow::Break(())),
             }
         }
 
-        if console.has_something_to_show() {
-            screen.draw(&mut console)?;
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn send(&self, order: ConsoleOrder) {
+        if self.outbox.send(order).is_err() {
+            tracing::warn!("a console's request was dropped, since nothing serves it any more");
         }
     }
-}
 
-/// Performs one effect, and says whether the console goes on.
-fn perform(
-    effect: ConsoleEffect,
-    screen: &mut TerminalScreen,
-    outbox: &Sender<Request>,
-) -> io::Result<ControlFlow<()>> {
-    match effect {
-        ConsoleEffect::Request(request) => {
-            if outbox.send(request).is_err() {
-                tracing::warn!("a console's request was dropped, since nothing serves it any more");
+    /// Gives the terminal to an errand's program until that ends. The console follows its views meanwhile.
+    fn lend_terminal(&mut self, errand: Errand) -> io::Result<ControlFlow<()>> {
+        self.console.leave_screen(Instant::now());
+        self.reader.ask_to_rest()?;
+
+        let mut unsent = Some(errand);
+        loop {
+            if let Some(errand) = unsent.take_if(|_| self.reader.is_resting()) {
+                give_back();
+                self.send(ConsoleOrder::Errand(errand));
+            }
+
+            match self.inbox.recv() {
+                Err(_) | Ok(Incoming::Quit) => return Ok(ControlFlow::Break(())),
+                // The program is in our process group, so it has stopped, and the shell waits for us to.
+                Ok(Incoming::Suspend) => os::suspend()?,
+                Ok(Incoming::Interrupt | Incoming::Resume | Incoming::Terminal(_)) => {}
+                Ok(ended @ Incoming::Errand(ErrandResult::Attach(_))) => {
+                    self.console.update(ended, Instant::now());
+                    break;
+                }
+                Ok(other) => self.console.update(other, Instant::now()),
             }
         }
-        ConsoleEffect::Copy(text) => screen.copy(&text)?,
-        ConsoleEffect::Alert(text) => screen.alert(&text)?,
-        ConsoleEffect::Suspend => screen.suspend()?,
-        ConsoleEffect::Quit => return Ok(ControlFlow::Break(())),
-    }
 
-    Ok(ControlFlow::Continue(()))
+        take_over(self.screen.options)?;
+        self.screen = TerminalScreen::open(self.screen.options)?;
+        self.reader.read_again();
+
+        Ok(ControlFlow::Continue(()))
+    }
 }
 
 /// The terminal, while the console has it.

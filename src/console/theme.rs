@@ -5,7 +5,7 @@ use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
 use crate::api::{AgentLine, Tone};
-use crate::model::{Environment, Verdict};
+use crate::model::{Amount, Better, Environment, Verdict};
 
 pub const PLAIN: Style = Style::new();
 pub const QUIET: Style = Style::new().dim();
@@ -31,7 +31,8 @@ pub fn verdict_symbol(verdict: Verdict) -> &'static str {
         Verdict::Waiting => "◆",
         Verdict::Held => "‖",
         Verdict::Offline | Verdict::Blocked | Verdict::Failing => "✖",
-        Verdict::Stalled | Verdict::Spinning => "▲",
+        Verdict::Stalled => "▲",
+        Verdict::Spinning => "↻",
         Verdict::Throttled => "◔",
         Verdict::Working => "●",
         Verdict::Active => "◐",
@@ -40,11 +41,29 @@ pub fn verdict_symbol(verdict: Verdict) -> &'static str {
     }
 }
 
+/// What stands for an agent that waits for its next prompt.
+pub const TURN_SYMBOL: &str = "?";
+pub const YOUR_TURN: &str = "your turn";
+
+/// Whether an agent with this verdict that waits for its next prompt is shown as "your turn".
+pub fn yields_to_turn(verdict: Verdict) -> bool {
+    !verdict.needs_attention() && verdict != Verdict::Held
+}
+
 /// The symbol of an agent in a list. A tick would claim that one which was stopped had finished.
 pub fn agent_symbol(agent: &AgentLine) -> &'static str {
     match agent.verdict {
         Verdict::Done if agent.stopped => "■",
         verdict => verdict_symbol(verdict),
+    }
+}
+
+/// Returns the style of a metric's change, by whether it is a gain.
+pub fn change_style(change: Amount, better: Better) -> Style {
+    match better.gain(change).millionths() {
+        1.. => GOOD,
+        0 => QUIET,
+        ..0 => BAD,
     }
 }
 
@@ -111,22 +130,25 @@ fn is_utf8(locale: &str) -> bool {
 /// Returns the ASCII character that stands for a symbol.
 fn ascii_twin(symbol: &str) -> char {
     match symbol {
-        "╭" | "╮" | "╰" | "╯" => '+',
+        "╭" | "╮" | "╰" | "╯" | "└" | "┤" => '+',
         "─" | "·" => '-',
         "│" => '|',
         "▁" => '_',
         "▂" | "▃" | "░" | "…" => '.',
         "▄" | "▅" => ':',
-        "▆" | "▇" | "█" | "■" => '#',
+        "▆" | "▇" | "█" | "■" | "┃" => '#',
         "‖" => '=',
-        "✖" | "×" => 'x',
+        "✖" | "×" | "▒" => 'x',
         "▲" => '!',
+        "↻" => '@',
         "◔" => '%',
-        "●" => '*',
+        "●" | "•" => '*',
         "◐" | "○" => 'o',
-        "✓" => 'v',
-        "▸" | "→" => '>',
+        "✓" | "↓" => 'v',
+        "↑" => '^',
+        "▸" | "→" | "›" => '>',
         "←" => '<',
+        "↵" => ';',
         // This suits "◆", which marks an agent that waits, as well as any text of an agent's.
         _ => '?',
     }

@@ -34,6 +34,9 @@ pub enum ToolAction {
 }
 
 impl ToolCall {
+    /// The tool through which Claude Code asks to carry out its plan.
+    pub const PLAN_TOOL: &str = "ExitPlanMode";
+
     /// A call of `tool` that does `action` in the folder `cwd`, if that is known.
     pub fn new(tool: &str, cwd: Option<&str>, action: ToolAction) -> Self {
         Self {
@@ -44,6 +47,11 @@ impl ToolCall {
             other_fields: Object::new(),
             undrawn_edits: Vec::new(),
         }
+    }
+
+    /// Whether it asks leave to carry out a plan, which is written in Markdown.
+    pub fn is_plan(&self) -> bool {
+        self.tool == Self::PLAN_TOOL
     }
 
     /// The shell command, if it runs one.

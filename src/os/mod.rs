@@ -37,7 +37,8 @@ pub use neighbours::{Neighbour, lock_holder, neighbours, start_ticks};
 pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};
 pub use process::{close_inherited, detach, environment, own_command};
 pub use signals::{
-    TerminalSignal, block_interrupts, block_terminal_signals, suspend, watch_terminal,
+    TerminalSignal, announce_resize, block_interrupts, block_terminal_signals, suspend,
+    unblock_terminal_signals_in, watch_terminal,
 };
 pub use socket::{bind, connect, connect_at_once, has_hung_up};
 pub use sqlite::{Database, open_database};

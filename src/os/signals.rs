@@ -2,6 +2,8 @@
 
 use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::thread;
 
 use nix::errno::Errno;
@@ -21,6 +23,8 @@ const TERMINAL_SIGNALS: [Signal; 6] = [
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TerminalSignal {
     Quit,
+    /// Ctrl-C or Ctrl-\, which a child that has the terminal gets too.
+    Interrupt,
     Suspend,
     Resume,
 }
@@ -58,6 +62,7 @@ fn report_signals(report: impl Fn(TerminalSignal)) {
         match signal {
             Signal::SIGTSTP => report(TerminalSignal::Suspend),
             Signal::SIGCONT => report(TerminalSignal::Resume),
+            Signal::SIGINT | Signal::SIGQUIT => report(TerminalSignal::Interrupt),
             _ => report(TerminalSignal::Quit),
         }
     }
@@ -87,4 +92,19 @@ pub fn suspend() -> io::Result<()> {
     stop.thread_block()?;
 
     Ok(())
+}
+
+/// Tells this process that its terminal may have changed size, which wakes whoever waits for its input.
+pub fn announce_resize() -> io::Result<()> {
+    Ok(raise(Signal::SIGWINCH)?)
+}
+
+/// Lets a child have the signals that a console blocks, which it would otherwise inherit blocked.
+pub fn unblock_terminal_signals_in(command: &mut Command) {
+    let signals = SigSet::from_iter(TERMINAL_SIGNALS);
+
+    // SAFETY: between fork and exec this only sets the signal mask, which is async-signal-safe.
+    unsafe {
+        command.pre_exec(move || Ok(signals.thread_unblock()?));
+    }
 }

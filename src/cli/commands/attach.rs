@@ -49,11 +49,8 @@ pub fn attach(places: &Places, args: AttachArgs) -> CommandResult {
         ));
     }
 
-    let mut client = operate::connect_for_session(places, &agent)?;
-    let claim = claim(places, &agent)?;
-
     let mut request = AttachRequest {
-        agent: agent.clone(),
+        agent,
         mid_turn: if args.yes {
             MidTurn::Interrupt
         } else {
@@ -61,13 +58,62 @@ pub fn attach(places: &Places, args: AttachArgs) -> CommandResult {
         },
         via: operate::operator(places, "cli"),
     };
-    let mut reply = connection::call(&mut client, &Request::Attach(request.clone()))?;
+    let mut visit = visit_session(places, &request)?;
 
-    if reply == Reply::InTurn {
-        confirm_interrupt(&agent)?;
+    if visit.is_none() {
+        confirm_interrupt(&request.agent)?;
 
         request.mid_turn = MidTurn::Interrupt;
-        reply = connection::call(&mut client, &Request::Attach(request))?;
+        visit = visit_session(places, &request)?;
+    }
+
+    let visit = visit.ok_or_else(|| CommandError::from_reply(Reply::InTurn))?;
+    if visit.status.is_ok() {
+        output::line(&plain(&format!(
+            "{}; `dogwatch say` goes on from here",
+            visit.standing
+        )))?;
+    }
+
+    visit.check()
+}
+
+/// A session that has been in this terminal, and has been handed back.
+pub struct SessionVisit {
+    /// How it now stands, in words.
+    pub standing: String,
+    command: TerminalCommand,
+    status: io::Result<ExitStatus>,
+}
+
+impl SessionVisit {
+    /// Fails if the program could not be run, or did not end well.
+    pub fn check(&self) -> CommandResult {
+        let program = self.command.argv.first().map_or("", String::as_str);
+        let folder = self.command.cwd.display();
+
+        match &self.status {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(CommandError::no(format!("`{program}` ended with {status}"))),
+            Err(error) => Err(CommandError::no(format!(
+                "cannot run `{program}` in {folder}: {error}"
+            ))),
+        }
+    }
+}
+
+/// Runs the session's program until it ends. Returns `None`, having done nothing, if that would end a turn
+/// which the request does not allow it to.
+pub fn visit_session(
+    places: &Places,
+    request: &AttachRequest,
+) -> CommandResult<Option<SessionVisit>> {
+    let mut client = operate::connect_for_session(places, &request.agent)?;
+    let claim = claim(places, &request.agent)?;
+
+    let reply = connection::call(&mut client, &Request::Attach(request.clone()))?;
+    if reply == Reply::InTurn {
+        return Ok(None);
     }
 
     let Reply::Terminal(command) = reply else {
@@ -80,12 +126,11 @@ pub fn attach(places: &Places, args: AttachArgs) -> CommandResult {
     // Whatever the program has left running has the lock too.
     claim.unlock()?;
 
-    let taken_back = describe_return(places, &agent, &command.session)?;
-    if status.is_ok() {
-        output::line(&plain(&taken_back))?;
-    }
-
-    check_status(status, &command)
+    Ok(Some(SessionVisit {
+        standing: describe_return(places, &request.agent, &command.session)?,
+        command: *command,
+        status,
+    }))
 }
 
 fn claim(places: &Places, agent: &AgentName) -> CommandResult<File> {
@@ -131,12 +176,15 @@ fn run_in_terminal(
 
     os::pass_on_to_children(claim)?;
 
-    let mut child = Command::new(program)
+    let mut program = Command::new(program);
+    program
         .args(arguments)
         .current_dir(&command.cwd)
         .env_clear()
-        .envs(env)
-        .spawn()?;
+        .envs(env);
+    os::unblock_terminal_signals_in(&mut program);
+
+    let mut child = program.spawn()?;
 
     os::block_interrupts()?;
 
@@ -158,7 +206,7 @@ fn describe_return(places: &Places, name: &AgentName, opened: &SessionId) -> Com
         None => format!("{name} is handed back"),
     };
 
-    Ok(format!("{text}; `dogwatch say` goes on from here"))
+    Ok(text)
 }
 
 fn wait_for_take_back(mut client: Client, name: &AgentName) -> CommandResult<Option<AgentEntry>> {
@@ -176,17 +224,4 @@ fn wait_for_take_back(mut client: Client, name: &AgentName) -> CommandResult<Opt
     }
 
     Ok(None)
-}
-
-fn check_status(status: io::Result<ExitStatus>, command: &TerminalCommand) -> CommandResult {
-    let program = command.argv.first().map_or("", String::as_str);
-    let folder = command.cwd.display();
-
-    match status {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(CommandError::no(format!("`{program}` ended with {status}"))),
-        Err(error) => Err(CommandError::no(format!(
-            "cannot run `{program}` in {folder}: {error}"
-        ))),
-    }
 }

@@ -76,6 +76,10 @@ pub fn options(places: &Places, config: &Config) -> Options {
         bell: config.console.bell,
         theme: Theme::of(&places.env, config.console.ascii),
         keys: Keys::remapped(&config.keys).unwrap_or_default(),
+        folder: std::env::current_dir()
+            .unwrap_or_default()
+            .display()
+            .to_string(),
         operator: operator(places, "console"),
         label,
     }

@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use tracing::{debug, info};
 
+use super::{console_errands, operate};
 use crate::api::{Reply, Request};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::{connection, responder};
-use crate::console::{Channels, Incoming, Standing};
+use crate::console::{Channels, ConsoleOrder, Incoming, Standing};
 use crate::link::{Client, Sender};
-use crate::model::Problem;
+use crate::model::{Operation, Problem, Verb};
 use crate::supervisor::Offline;
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(250);
@@ -44,23 +45,60 @@ impl ConsoleLink {
     }
 
     /// Passes on the console's requests until it closes. Replies come back on a thread of their own.
-    pub fn serve(self, Channels { requests, incoming }: Channels) {
+    pub fn serve(self, Channels { outgoing, incoming }: Channels) {
         let listener = Listener {
-            places: self.places,
+            places: self.places.clone(),
             peer: self.peer.clone(),
             incoming: incoming.clone(),
         };
         std::thread::spawn(move || listener.run(self.first_client));
 
-        for request in requests {
-            let reply = self.peer.lock().pass_on(request);
+        // A console that has closed takes nothing more, and sends nothing more, which ends the loop.
+        for order in outgoing {
+            match order {
+                ConsoleOrder::Request(request) => {
+                    let mut peer = self.peer.lock();
 
-            if let Some(reply) = reply {
-                // A console that has closed sends no more requests, which ends the loop.
-                let _ = incoming.send(Incoming::Reply(reply));
+                    if let Some(offer) = variables_for(&request, &self.places) {
+                        peer.pass_on(offer);
+                    }
+
+                    let reply = peer.pass_on(request);
+                    drop(peer);
+
+                    if let Some(reply) = reply {
+                        let _ = incoming.send(Incoming::Reply(reply));
+                    }
+                }
+                ConsoleOrder::Errand(errand) => {
+                    let places = self.places.clone();
+                    let incoming = incoming.clone();
+
+                    std::thread::spawn(move || {
+                        let _ =
+                            incoming.send(Incoming::Errand(console_errands::run(errand, &places)));
+                    });
+                }
             }
         }
     }
+}
+
+/// Returns the offer of this shell's variables that goes before a reply or a start, as it does for those commands.
+fn variables_for(request: &Request, places: &Places) -> Option<Request> {
+    let Request::Operate {
+        operation:
+            Operation::Agent {
+                agent,
+                verb: Verb::Say(_) | Verb::Start | Verb::StartAfresh,
+            },
+        ..
+    } = request
+    else {
+        return None;
+    };
+
+    operate::offer_of_variables(agent, places)
 }
 
 /// Where the console's requests go just now.

@@ -3,6 +3,7 @@
 pub mod ask;
 pub mod attach;
 pub mod console;
+mod console_errands;
 mod console_link;
 pub mod demo;
 pub mod diff;

@@ -69,7 +69,7 @@ fn warn_of_similar_names(agents: &[AgentEntry], new: &AgentName) {
     }
 }
 
-fn check_spawned(runs: &[RunEntry], agent: &AgentName) -> CommandResult {
+pub fn check_spawned(runs: &[RunEntry], agent: &AgentName) -> CommandResult {
     if let Some(latest) = runs.iter().rfind(|run| run.agent == *agent)
         && latest.ended_by == Some(EndedBy::SpawnError)
     {

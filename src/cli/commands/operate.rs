@@ -92,19 +92,24 @@ fn has_stored_session(places: &Places, name: &AgentName) -> bool {
     })
 }
 
+fn lend_variables(client: &mut Client, agent: &AgentName, places: &Places) -> CommandResult {
+    match offer_of_variables(agent, places) {
+        Some(offer) => client.send(&offer).map_err(connection::supervisor_lost),
+        None => Ok(()),
+    }
+}
+
 /// Offers this shell's variables, in case the agent's own went with an earlier supervisor. They never
 /// leave this host.
-fn lend_variables(client: &mut Client, agent: &AgentName, places: &Places) -> CommandResult {
+pub fn offer_of_variables(agent: &AgentName, places: &Places) -> Option<Request> {
     if places.fleet.is_some() {
-        return Ok(());
+        return None;
     }
 
-    let request = Request::Lend {
+    Some(Request::Lend {
         agent: agent.clone(),
         env: places.env.clone(),
-    };
-
-    client.send(&request).map_err(connection::supervisor_lost)
+    })
 }
 
 /// Does something to one agent, such as holding it.

@@ -17,7 +17,7 @@ use crate::cli::places::Places;
 use crate::cli::progress_bar::DelayedBar;
 use crate::cli::time::parse_moment;
 use crate::config::{self, Config};
-use crate::console::{self, Channels, Incoming, Options, Standing};
+use crate::console::{self, Channels, ConsoleOrder, Incoming, Options, Standing};
 use crate::model::{Calendar, Problem};
 use crate::os;
 use crate::supervisor::{LogSource, Replay, ReplayWindow, ReplayedRepository, masker_for};
@@ -161,7 +161,7 @@ fn open_log(path: &Path) -> io::Result<Box<dyn Read>> {
 }
 
 /// Stands in for the console's supervisor, until the console closes.
-fn play(mut replay: Replay, Channels { requests, incoming }: Channels) {
+fn play(mut replay: Replay, Channels { outgoing, incoming }: Channels) {
     if incoming.send(Incoming::Standing(Standing::Live)).is_err() {
         return;
     }
@@ -170,11 +170,15 @@ fn play(mut replay: Replay, Channels { requests, incoming }: Channels) {
     let mut tail_query = TailQuery::default();
 
     loop {
-        match next_request(&replay, &requests) {
-            Ok(Request::FollowView(query)) => view_query = query,
-            Ok(Request::FollowTail(query)) => tail_query = query,
-            Ok(Request::Seek(seek)) => replay.seek(seek),
-            Ok(_) => {}
+        match next_order(&replay, &outgoing) {
+            Ok(ConsoleOrder::Request(Request::FollowView(query))) => view_query = query,
+            Ok(ConsoleOrder::Request(Request::FollowTail(query))) => tail_query = query,
+            Ok(ConsoleOrder::Request(Request::Seek(seek))) => replay.seek(seek),
+            Ok(ConsoleOrder::Request(_)) => {}
+            Ok(ConsoleOrder::Errand(errand)) => {
+                let refusal = errand.refused(Problem::new("a replay keeps no diffs"));
+                let _ = incoming.send(Incoming::Errand(refusal));
+            }
             Err(RecvTimeoutError::Timeout) => replay.play(TICK),
             Err(RecvTimeoutError::Disconnected) => return,
         }
@@ -191,13 +195,13 @@ fn play(mut replay: Replay, Channels { requests, incoming }: Channels) {
 }
 
 /// Waits for the console's next request. While the replay is playing, it times out at each tick.
-fn next_request(
+fn next_order(
     replay: &Replay,
-    requests: &Receiver<Request>,
-) -> Result<Request, RecvTimeoutError> {
+    orders: &Receiver<ConsoleOrder>,
+) -> Result<ConsoleOrder, RecvTimeoutError> {
     if replay.is_playing() {
-        requests.recv_timeout(TICK)
+        orders.recv_timeout(TICK)
     } else {
-        Ok(requests.recv()?)
+        Ok(orders.recv()?)
     }
 }

@@ -5,7 +5,8 @@ mod painter;
 
 use std::io::{self, IsTerminal};
 
-use self::painter::{DiffReader, Painter};
+pub use self::painter::DiffReader;
+use self::painter::Painter;
 use crate::api::{Reply, Request, Snapshot};
 use crate::cli::args::DiffArgs;
 use crate::cli::error::{CommandError, CommandResult};
@@ -24,11 +25,49 @@ const PIPED_COLUMNS: usize = 80;
 
 /// Prints what an agent changed today, in one run, or since a moment.
 pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
+    let reader = choose_reader();
+    let changes = read_changes(places, &args, reader)?;
+
+    match reader {
+        DiffReader::Pipe => output::bytes(&changes.text)?,
+        DiffReader::Terminal | DiffReader::ColourTerminal => {
+            pager::page(&changes.text, &places.env)?
+        }
+    }
+
+    match changes.caveat {
+        Some(DiffCaveat::Outdated(problem)) => return Err(CommandError::No(problem)),
+        Some(DiffCaveat::Remark(remark)) => output::warn(remark),
+        None => {}
+    }
+
+    Ok(())
+}
+
+/// What an agent changed, masked, and fit for its reader.
+pub struct PaintedChanges {
+    pub text: Vec<u8>,
+    pub caveat: Option<DiffCaveat>,
+}
+
+/// What must be said beside a diff.
+pub enum DiffCaveat {
+    /// The latest changes could not be looked at.
+    Outdated(Problem),
+    /// It is cut, or empty.
+    Remark(String),
+}
+
+pub fn read_changes(
+    places: &Places,
+    args: &DiffArgs,
+    reader: DiffReader,
+) -> CommandResult<PaintedChanges> {
     let agent = AgentName::from(&args.agent);
     let mut responder = Responder::open(places)?;
     let snapshot = responder.summary()?;
 
-    let range = choose_range(&args, &snapshot)?;
+    let range = choose_range(args, &snapshot)?;
     if !KeptChanges::exist(&places.state, &agent) {
         return Err(nothing_kept(&agent, &snapshot));
     }
@@ -39,36 +78,29 @@ pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
     let kept = kept.ok_or_else(|| nothing_kept(&agent, &snapshot))?;
     check_range(&kept, range, &agent, &snapshot)?;
 
-    let is_pruned = is_pruned(&kept, range);
-    let reader = choose_reader();
-    let form = choose_form(&args);
+    let form = choose_form(args);
     let diff = kept.diff(range, form).map_err(CommandError::No)?;
 
-    // A pager may stay open for hours, and the supervisor's looks wait for this.
-    drop(kept);
+    let caveat = if let Reply::Refused(problem) = preview {
+        Some(DiffCaveat::Outdated(
+            problem.within("its latest changes are not known"),
+        ))
+    } else if diff.is_cut {
+        let remark = "the diff is too long, and its end is left out; try --stat, or one --run";
+        Some(DiffCaveat::Remark(remark.to_owned()))
+    } else if diff.sections.is_empty() && !is_pruned(&kept, range) {
+        Some(DiffCaveat::Remark(format!(
+            "{agent} changed nothing {}",
+            describe(args)
+        )))
+    } else {
+        None
+    };
 
     let masker = masker_for(&places.config_or_default(), &places.env);
-    let painter = Painter::new(&masker, form, reader);
-    let text = painter.paint(&diff.sections);
+    let text = Painter::new(&masker, form, reader).paint(&diff.sections);
 
-    match reader {
-        DiffReader::Pipe => output::bytes(&text)?,
-        DiffReader::Terminal | DiffReader::ColourTerminal => pager::page(&text, &places.env)?,
-    }
-
-    if let Reply::Refused(problem) = preview {
-        let problem = problem.within("its latest changes are not known");
-
-        return Err(CommandError::No(problem));
-    }
-
-    if diff.is_cut {
-        output::warn("the diff is too long, and its end is left out; try --stat, or one --run");
-    } else if diff.sections.is_empty() && !is_pruned {
-        output::warn(format!("{agent} changed nothing {}", describe(&args)));
-    }
-
-    Ok(())
+    Ok(PaintedChanges { text, caveat })
 }
 
 fn choose_range(args: &DiffArgs, snapshot: &Snapshot) -> CommandResult<DiffRange> {

@@ -18,9 +18,6 @@ use crate::text;
 
 /// The tool through which Claude asks questions. Its prompt is one pause for each of them.
 const QUESTION_TOOL: &str = "AskUserQuestion";
-/// The tool through which Claude asks to carry out its plan.
-const PLAN_TOOL: &str = "ExitPlanMode";
-
 /// The fields of a request that say why Claude asks.
 const EXPLANATIONS: &[&str] = &[
     "title",
@@ -173,7 +170,7 @@ impl PermissionPrompt {
         let cwd = non_empty(cwd);
         let input = self.input.as_ref().unwrap_or(&Value::Null);
 
-        let mut approval = if self.tool == PLAN_TOOL {
+        let mut approval = if self.tool == ToolCall::PLAN_TOOL {
             plan(input, cwd.as_deref())
         } else {
             Approval::for_input(&self.tool, input, cwd.as_deref())
@@ -201,7 +198,7 @@ impl PermissionPrompt {
 
 impl LeaveToCall {
     fn from_request(request: &Value, project: &str) -> Self {
-        let is_plan = request["tool_name"] == PLAN_TOOL;
+        let is_plan = request["tool_name"] == ToolCall::PLAN_TOOL;
 
         // With either of these, Claude would keep no rule or too wide a one.
         let takes_no_grant =
@@ -234,7 +231,7 @@ fn plan(input: &Value, cwd: Option<&str>) -> Approval {
     let text = input["plan"].non_empty_text();
 
     let approval = Approval {
-        call: ToolCall::new(PLAN_TOOL, cwd, ToolAction::Other),
+        call: ToolCall::new(ToolCall::PLAN_TOOL, cwd, ToolAction::Other),
         message: match text {
             Some(_) => "wants to leave plan mode, and carry out this plan:".into(),
             None => "wants to leave plan mode, and shows no plan.".into(),

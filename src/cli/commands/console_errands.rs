@@ -1,0 +1,179 @@
+//! Does a console's errands, with the code of the commands that do the same.
+
+use std::path::PathBuf;
+
+use super::diff::{self, DiffCaveat, DiffReader};
+use super::{attach, new_agent, operate};
+use crate::api::{AttachRequest, Reply, Request, RunRequest};
+use crate::cli::args::DiffArgs;
+use crate::cli::connection;
+use crate::cli::error::{CommandError, CommandResult};
+use crate::cli::places::Places;
+use crate::cli::values::parse_dollars;
+use crate::console::{
+    AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
+};
+use crate::model::{AgentName, Amount, MidTurn, Problem, Protocol};
+
+/// The programs that the console's form starts. The first is its default.
+const PROGRAMS: [Protocol; 4] = [
+    Protocol::Claude,
+    Protocol::Codex,
+    Protocol::Gemini,
+    Protocol::Pi,
+];
+
+pub fn run(errand: Errand, places: &Places) -> ErrandResult {
+    if places.fleet.is_some() {
+        let problem = Problem::new("a fleet's console cannot do that");
+
+        return errand.refused(problem.with_help("open a console on the agent's own host"));
+    }
+
+    match errand {
+        Errand::Attach { agent, mid_turn } => {
+            ErrandResult::Attach(attach(agent, mid_turn, places).map_err(problem_of))
+        }
+        Errand::Diff(subject) => {
+            let diff = read_diff(&subject, places).map_err(problem_of);
+
+            ErrandResult::Diff(subject, diff)
+        }
+        Errand::Start(agent) => ErrandResult::Start(start(&agent, places)),
+    }
+}
+
+fn problem_of(error: CommandError) -> Problem {
+    error
+        .problem()
+        .cloned()
+        .unwrap_or_else(|| Problem::new("the supervisor has gone"))
+}
+
+fn attach(agent: AgentName, mid_turn: MidTurn, places: &Places) -> CommandResult<AttachEnd> {
+    let via = operate::operator(places, "console");
+    let request = AttachRequest {
+        agent,
+        mid_turn,
+        via,
+    };
+
+    let Some(visit) = attach::visit_session(places, &request)? else {
+        return Ok(AttachEnd::InTurn(request.agent));
+    };
+    visit.check()?;
+
+    Ok(AttachEnd::Back(visit.standing))
+}
+
+fn read_diff(subject: &DiffSubject, places: &Places) -> CommandResult<ShownDiff> {
+    let args = DiffArgs {
+        agent: subject.agent.to_string(),
+        run: subject.run,
+        since: None,
+        stat: false,
+    };
+    let changes = diff::read_changes(places, &args, DiffReader::Terminal)?;
+
+    Ok(ShownDiff {
+        text: String::from_utf8_lossy(&changes.text).into_owned(),
+        caveat: changes.caveat.map(|caveat| match caveat {
+            DiffCaveat::Outdated(problem) => problem.to_string(),
+            DiffCaveat::Remark(remark) => remark,
+        }),
+    })
+}
+
+fn start(agent: &NewAgent, places: &Places) -> Result<AgentName, StartProblem> {
+    let in_field = |field| {
+        move |problem| StartProblem {
+            field: Some(field),
+            problem,
+        }
+    };
+
+    let request = RunRequest {
+        name: None,
+        protocol: read_program(&agent.program).map_err(in_field(NewAgentField::Program))?,
+        cwd: read_folder(&agent.folder, places).map_err(in_field(NewAgentField::Folder))?,
+        prompt: Some(agent.prompt.clone()).filter(|prompt| !prompt.trim().is_empty()),
+        budget: read_budget(&agent.budget).map_err(in_field(NewAgentField::Budget))?,
+        command: Vec::new(),
+        url: None,
+        env: places.env.clone(),
+        wait: false,
+        jq: None,
+        timeout: None,
+        prompt_file: None,
+        until: None,
+        session: None,
+    };
+
+    send_run(request, places).map_err(|error| StartProblem {
+        field: None,
+        problem: problem_of(error),
+    })
+}
+
+fn send_run(request: RunRequest, places: &Places) -> CommandResult<AgentName> {
+    let mut client = connection::require(places)?;
+
+    let reply = connection::call(&mut client, &Request::Run(Box::new(request)))?;
+    let Reply::Started { agent } = reply else {
+        return Err(CommandError::from_reply(reply));
+    };
+
+    new_agent::check_spawned(&connection::summary(&mut client)?.runs, &agent)?;
+
+    Ok(agent)
+}
+
+fn read_program(text: &str) -> Result<Protocol, Problem> {
+    let name = text.trim().to_lowercase();
+    let mut programs = PROGRAMS.into_iter();
+
+    programs
+        .find(|it| name.is_empty() || it.as_str() == name)
+        .ok_or_else(|| {
+            Problem::new(format!("`{name}` is none of claude, codex, gemini and pi")).with_help(
+                "`dogwatch run` starts any other program, or one of these with arguments",
+            )
+        })
+}
+
+/// Reads a folder as it is typed, or pasted from a shell with its quotes.
+fn read_folder(text: &str, places: &Places) -> Result<PathBuf, Problem> {
+    let text = text.trim().trim_matches(['"', '\'']);
+
+    let path = match (text.strip_prefix('~'), places.env.get("HOME")) {
+        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
+            format!("{home}{rest}")
+        }
+        _ if text.is_empty() => ".".to_owned(),
+        _ => text.to_owned(),
+    };
+
+    match std::fs::canonicalize(&path) {
+        Ok(folder) if folder.is_dir() => Ok(folder),
+        Ok(_) => {
+            Err(Problem::new(format!("{path} is a file"))
+                .with_help("name the folder that it works in"))
+        }
+        Err(error) => {
+            Err(Problem::new(format!("{path}: {error}")).with_help("name a folder that exists"))
+        }
+    }
+}
+
+fn read_budget(text: &str) -> Result<Option<Amount>, Problem> {
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+
+    let dollars = parse_dollars(text).map_err(|_| {
+        Problem::new(format!("`{}` is no number of dollars above 0", text.trim()))
+            .with_help("give one such as 20 or 2.50, or none for no limit")
+    })?;
+
+    Ok(Some(dollars))
+}

@@ -1,0 +1,268 @@
+//! Every agent's day, and the selection that chooses what the other panes show.
+
+mod explanation;
+mod rows;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use self::rows::AgentColumns;
+use super::pane::{KeyResponse, Pane, Queries};
+use crate::api::{AgentLine, Anchor, View};
+use crate::console::action::Action;
+use crate::console::key_refusal::KeyRefusal;
+use crate::console::pane_id::PaneId;
+use crate::console::scene::Scene;
+use crate::console::step::{self, Stepped};
+use crate::console::theme::QUIET;
+use crate::console::widgets::border::{Border, draw_foot_note, draw_placeholder, draw_scrollbar};
+use crate::console::widgets::hints::{Hint, agent_hints, hint};
+use crate::console::widgets::list::{
+    ListMark, anchor_at, items_in_view, list_above_details, move_anchor, places_in_view,
+};
+use crate::console::widgets::row::{Row, put};
+use crate::console::widgets::scroll::Scroll;
+use crate::model::AgentName;
+
+pub use self::explanation::explanation_text;
+
+const NO_MATCH: &str = "No agent matches. Esc clears the filter.";
+
+/// The selected agent is held by its name, so those that come and go never move the selection.
+#[derive(Default)]
+pub struct AgentsPane {
+    selected: Anchor,
+    hold: SelectionHold,
+    filter: String,
+    /// The filter under which the last view was made.
+    followed_filter: String,
+    /// The place in the whole list of the agent in the top row.
+    first_shown: usize,
+    explanation: Scroll,
+}
+
+#[derive(Default, PartialEq)]
+enum SelectionHold {
+    /// No view has had an agent yet, and none was asked for.
+    #[default]
+    Opening,
+    /// The selected agent has yet to be listed, and stays wanted until the operator moves.
+    Awaited,
+    Held,
+    /// This agent left the list while it was selected, and the operator has not been told.
+    Lost(AgentName),
+}
+
+impl AgentsPane {
+    /// Returns the name of the agent that is wanted, which no view may have shown yet.
+    pub fn wanted(&self) -> Option<&str> {
+        self.selected.id.as_deref()
+    }
+
+    /// Selects an agent as soon as it is listed.
+    pub fn select(&mut self, name: &str) {
+        self.selected.id = Some(name.to_owned());
+        self.hold = SelectionHold::Awaited;
+        self.filter.clear();
+    }
+
+    /// Refuses, once, if the selection has changed without the operator's doing.
+    pub fn check_unmoved(&mut self) -> Result<(), KeyRefusal> {
+        let SelectionHold::Lost(agent) = &self.hold else {
+            return Ok(());
+        };
+
+        let refusal = KeyRefusal::AgentLeft(agent.clone());
+        self.hold = SelectionHold::Held;
+
+        Err(refusal)
+    }
+
+    fn move_by(&mut self, by: isize, view: &View) -> Stepped {
+        self.hold = SelectionHold::Held;
+
+        move_anchor(&mut self.selected, by, &view.agents, name_of)
+    }
+
+    /// Returns the filter, and in a list that does not fit the place of the selected agent.
+    fn note(&self, view: &View, height: u16) -> String {
+        let mut parts = Vec::new();
+
+        if !self.filter.is_empty() {
+            parts.push(format!("/{}", self.filter));
+        }
+        if view.agents.total > height.into() {
+            parts.push(format!(
+                "{} of {}",
+                view.agents.selected + 1,
+                view.agents.total
+            ));
+        }
+
+        parts.join(" · ")
+    }
+}
+
+fn name_of(agent: &AgentLine) -> &str {
+    &agent.name
+}
+
+fn select_or(agent: Option<&AgentName>, refusal: KeyRefusal) -> KeyResponse {
+    match agent {
+        Some(agent) => KeyResponse::Select(agent.clone()),
+        None => KeyResponse::Refused(refusal),
+    }
+}
+
+impl Pane for AgentsPane {
+    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
+        if scene.focus.is_zoomed() && matches!(action, Action::PageUp | Action::PageDown) {
+            return self.explanation.on_key(action).into();
+        }
+
+        let by = step::of(action, scene.list_page());
+
+        by.map(|by| self.move_by(by, scene.view())).into()
+    }
+
+    fn on_spare_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
+        let others = &scene.view().others;
+
+        if action == Action::NextTurn {
+            let agent = others.turn.as_ref().map(|turn| &turn.agent);
+            select_or(agent, KeyRefusal::NoOtherTurn)
+        } else if action == Action::NextFault {
+            select_or(others.faulty.as_ref(), KeyRefusal::NoOtherFault)
+        } else {
+            KeyResponse::Unclaimed
+        }
+    }
+
+    fn on_click(&mut self, row: usize, scene: &Scene) {
+        let clicked = self.first_shown + row;
+
+        self.move_by(
+            clicked.cast_signed() - self.selected.index.cast_signed(),
+            scene.view(),
+        );
+    }
+
+    fn hints(&self, scene: &Scene) -> Vec<Hint> {
+        let mut hints = agent_hints(scene);
+
+        if !scene.focus.is_zoomed() {
+            hints.push(hint(Action::Open, "explain"));
+        }
+        hints.push(hint(Action::Filter, "filter"));
+
+        hints
+    }
+
+    fn copy(&self, scene: &Scene) -> Option<String> {
+        explanation_text(scene.view())
+    }
+
+    fn filter(&self) -> Option<&str> {
+        Some(&self.filter)
+    }
+
+    fn set_filter(&mut self, filter: String) {
+        self.filter = filter;
+    }
+
+    fn change_agent(&mut self) {
+        self.explanation = Scroll::default();
+    }
+
+    fn ask(&self, wanted: &mut Queries, _scene: &Scene) {
+        wanted.view.agent = self.selected.clone();
+        wanted.view.agent_filter.clone_from(&self.filter);
+    }
+
+    fn follow(&mut self, view: &View) {
+        let was_filtered_anew = self.followed_filter != self.filter;
+        self.followed_filter.clone_from(&self.filter);
+
+        // A list that is empty for a moment must not cost the operator their place.
+        if view.agents.total == 0 {
+            return;
+        }
+
+        let shown = anchor_at(view.agents.selected, &view.agents, name_of);
+        let is_another = shown.id != self.selected.id;
+
+        match &self.hold {
+            SelectionHold::Opening => {
+                // The console opens on the agent that has waited longest.
+                if let Some(pause) = &view.others.pause
+                    && (view.card.is_none() || view.pauses.selected > 0)
+                {
+                    let oldest = view.pauses.get(0).unwrap_or(pause);
+                    return self.select(&oldest.agent);
+                }
+                self.hold = SelectionHold::Held;
+            }
+            SelectionHold::Awaited if is_another && !was_filtered_anew => return,
+            SelectionHold::Awaited => self.hold = SelectionHold::Held,
+            SelectionHold::Held | SelectionHold::Lost(_) => {
+                if let Some(lost) = self.wanted()
+                    && is_another
+                    && !was_filtered_anew
+                {
+                    self.hold = SelectionHold::Lost(lost.into());
+                }
+            }
+        }
+
+        self.selected = shown;
+    }
+
+    fn measure(&mut self, scene: &Scene, _width: u16) -> usize {
+        scene.view().agents.total.max(1)
+    }
+
+    fn summary(&self, _scene: &Scene, width: u16) -> Row {
+        Row::new().rest(NO_MATCH, width, QUIET)
+    }
+
+    fn draw(&mut self, scene: &Scene, border: Border, area: Rect, buffer: &mut Buffer) {
+        let view = scene.view();
+        let agents = &view.agents;
+        let title_width = border.title().width();
+        let inner = border.draw(area, buffer);
+
+        let note = self.note(view, inner.height);
+        if !note.is_empty() {
+            draw_foot_note(Row::of(&note, QUIET), area, buffer);
+        }
+        if agents.total == 0 {
+            return draw_placeholder(NO_MATCH, inner, buffer);
+        }
+
+        let in_view = places_in_view(agents.selected, agents.total, inner.height);
+        let shown = items_in_view(agents, in_view.clone());
+        let columns = AgentColumns::fitting(&shown, inner.width);
+        columns.draw_headings(title_width, area, buffer);
+
+        let mark = if scene.focus.is_on(PaneId::Agents) {
+            ListMark::FocusedAt(agents.selected)
+        } else {
+            ListMark::At(agents.selected)
+        };
+        let rows = shown
+            .iter()
+            .map(|agent| mark.row(agent.place, |row| columns.fill(row, agent.item, view)));
+        put(rows, inner, buffer);
+
+        self.first_shown = in_view.start;
+        draw_scrollbar(in_view, agents.total, area, buffer);
+    }
+
+    fn draw_zoomed(&mut self, scene: &Scene, border: Border, area: Rect, buffer: &mut Buffer) {
+        let view = scene.view();
+        let [list, details] = list_above_details(view.agents.total, area);
+
+        self.draw(scene, border, list, buffer);
+        explanation::draw(view, &mut self.explanation, details, buffer);
+    }
+}
