@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::entries::AgentEntry;
 use crate::model::{AgentName, Amount, Better, Spend, SpendMarks, Time, Verdict};
 
 /// An agent in a list. The first release sends only the first three fields.
@@ -38,6 +39,43 @@ pub struct AgentLine {
     pub spend_today: Spend,
     #[serde(flatten)]
     pub spend_marks: SpendMarks,
+}
+
+impl AgentLine {
+    pub fn new(entry: AgentEntry, day: AgentDay) -> Self {
+        Self {
+            name: entry.name,
+            verdict: entry.verdict,
+            doing: entry.doing,
+            stopped: entry.stopped,
+            your_turn: entry.your_turn,
+            since: day.since,
+            repository: day.repository,
+            task: day.task.or(entry.identity.task),
+            hours: day.hours,
+            today: day.today,
+            spend_today: entry.spend_today,
+            spend_marks: entry.spend_marks,
+        }
+    }
+}
+
+/// What an [`AgentLine`] has beyond the agent's entry in a snapshot. A host sends it to its fleet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentDay {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Time>,
+    /// When its last turn ended, if it waits for its next prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn_since: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    pub hours: Vec<Hour>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub today: Option<DayChange>,
 }
 
 /// What mostly happened in one hour of an agent's day.

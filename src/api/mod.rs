@@ -26,7 +26,7 @@ mod view;
 mod window;
 
 pub use activity::{Activity, ActivityKind, ActivityPart, CallProgress, CallState, Tone};
-pub use agent_line::{AgentLine, DayChange, Hour};
+pub use agent_line::{AgentDay, AgentLine, DayChange, Hour};
 pub use agent_report::{
     AgentReport, ChangesReport, CommitReport, FindingReport, FindingsReport, LastWords, RunCount,
     Shortlist, UntilReport, UntilTry,

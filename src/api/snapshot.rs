@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::agent_line::AgentDay;
 use super::entries::{AgentEntry, BudgetEntry, CheckEntry, FindingEntry, MetricEntry, RunEntry};
 use super::pause::PauseEntry;
-use crate::model::{Amount, Calendar, Spend, SpendMarks, Time, Verdict};
+use crate::model::{AgentName, Amount, Calendar, Spend, SpendMarks, Time, Verdict};
 
 /// The state of every agent at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,9 @@ pub struct Snapshot {
     /// Only the snapshot of a whole fleet has this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fleet: Option<FleetEntry>,
+    /// Only what a host sends to its fleet has these. No command prints them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub days: BTreeMap<AgentName, AgentDay>,
 }
 
 impl Snapshot {

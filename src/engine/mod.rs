@@ -902,12 +902,16 @@ impl Engine {
         let judgement = self.verdicts.judge(&case, self.out.mask());
         let limits = causes::holding(&judgement, &case);
 
+        let verdict = judgement.verdict;
         self.verdicts.update(name, judgement, &mut self.out);
 
-        if let Some(agent) = self.roster.edit_quietly(name)
-            && agent.notified_mut().record_limits(&limits, self.out.now())
-        {
-            self.out.announce(Change::Limit(name.clone()));
+        if let Some(agent) = self.roster.edit_quietly(name) {
+            let day = agent.day_mut();
+            day.record_verdict(verdict, &self.uptime, &self.out);
+
+            if agent.notified_mut().record_limits(&limits, self.out.now()) {
+                self.out.announce(Change::Limit(name.clone()));
+            }
         }
         if self.duty == Duty::Replay {
             self.out.effect(Effect::Judged(name.clone()));

@@ -48,6 +48,18 @@ impl Uptime {
         deadline
     }
 
+    /// How much of the time from `from` to `until` it was running.
+    pub fn awake_between(&self, from: Time, until: Time) -> Span {
+        let mut awake = until - from;
+
+        for absence in &self.absences {
+            let shared = absence.until.min(until) - absence.from.max(from);
+            awake -= shared.max(Span::zero());
+        }
+
+        awake
+    }
+
     /// Remembers an absence. It replaces whatever it overlaps, as it may after the clock was set.
     pub fn add_absence(&mut self, absence: Absence) {
         self.absences.retain(|known| known.from < absence.from);

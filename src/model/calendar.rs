@@ -1,6 +1,6 @@
 //! Which day a moment belongs to.
 
-use chrono::{Datelike, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeZone};
+use chrono::{Datelike, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeZone, Timelike};
 use serde::{Deserialize, Serialize};
 
 use super::aliases::{Span, Time};
@@ -50,6 +50,14 @@ impl Calendar {
     /// Returns the moment at which `day` begins.
     pub fn start_of(&self, day: NaiveDate) -> Time {
         self.moment(day.and_time(self.day_starts))
+    }
+
+    /// Returns the moment at which the operator's clock last showed a full hour, at or before `at`.
+    pub fn start_of_hour(&self, at: Time) -> Time {
+        let local = self.local(at);
+        let seconds = local.minute() * 60 + local.second();
+
+        at - Span::seconds(seconds.into()) - Span::nanoseconds(local.nanosecond().into())
     }
 
     /// Returns the day that `at` belongs to. Before `day_starts`, that is the day before its date.

@@ -90,6 +90,8 @@ pub const EVENT_IDS: usize = 10_000;
 pub const THREADS: usize = 1_000;
 /// Sessions' running totals that are remembered, so that a resumed session is not booked twice.
 pub const SESSION_TOTALS: usize = 2_000;
+/// Hours of an agent's work, waits and faults that are kept.
+pub const DAY_HOURS: usize = 24;
 /// Bytes of a prompt that stand for a session's task.
 pub const TASK: usize = 200;
 /// Bytes of what is said to an agent that has no process, until one has started.

@@ -85,6 +85,7 @@ pub use rows::{
     UntilState, Watch, WatchOptions,
 };
 pub use rows::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionState};
+pub use rows::{DayRow, Hindrance, HourRow, LatestFault};
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use rows::{Recipe, RecipeRow, RecipeVariables};

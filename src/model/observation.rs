@@ -26,6 +26,8 @@ pub struct ProbeResult {
     pub git: Option<GitChange>,
     /// The branch that is checked out there.
     pub branch: Option<String>,
+    /// The name of the top folder of the repository that it works in, if it works in one.
+    pub repository: Option<String>,
     /// The commits of the period that was asked for, if one was.
     pub past: Vec<PastCommit>,
     /// Why its repository could not be read. What changed there is then unknown.

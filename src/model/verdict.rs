@@ -37,6 +37,11 @@ impl Verdict {
         }
     }
 
+    /// Returns whether the agent is kept from useful work: by a wait, a hold, a limit or a fault.
+    pub fn hinders(self) -> bool {
+        matches!(self, Self::Waiting | Self::Held | Self::Throttled) || self.is_fault()
+    }
+
     /// Returns whether the operator has something to answer or to mend.
     pub fn needs_attention(self) -> bool {
         self == Self::Waiting || self.is_fault()

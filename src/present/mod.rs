@@ -26,6 +26,7 @@ mod trial;
 mod unattended;
 mod view;
 
+pub use agent_line::agent_days;
 pub use daily::daily;
 pub use document::{Document, DocumentBlock, LabelledField, Phrase, TextRole};
 pub use explain::{Explanation, ExplanationLine, LineKind, explain};

@@ -1,11 +1,11 @@
 //! One probe of everything that an agent has on disk.
 
 use super::inspector::Inspector;
-use super::{commission, metric, pin};
+use super::{commission, git, metric, pin, tasks};
 use crate::config::{AgentSpec, Config, MetricSource};
 use crate::model::{Environment, MetricProbe, ProbeResult};
 
-/// Probes an agent's set-up, pinned files and metric files, but not its documents or its repository.
+/// Probes an agent's set-up, pinned files and metric files, but not its documents or what is in its repository.
 pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> ProbeResult {
     let flaws = Inspector::new(config, env).agent(spec);
     let pins = spec.pins.iter().filter_map(|path| pin::read(path));
@@ -18,10 +18,20 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
         documents: Vec::new(),
         git: None,
         branch: None,
+        repository: repository_name(spec, config),
         git_fault: None,
         log_fault: None,
         past: Vec::new(),
     }
+}
+
+fn repository_name(spec: &AgentSpec, config: &Config) -> Option<String> {
+    let cwd = &spec.settings.cwd;
+    let folder = tasks::work_folder(cwd, spec, config);
+
+    let top = git::root_around(folder.as_ref().unwrap_or(cwd))?;
+
+    Some(top.file_name()?.to_string_lossy().into_owned())
 }
 
 fn read_metric_files(spec: &AgentSpec) -> Vec<MetricProbe> {

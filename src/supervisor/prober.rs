@@ -199,6 +199,7 @@ fn mask(result: &mut ProbeResult, masker: &dyn TextVisitor) {
     }
 
     masker.optional_text(&mut result.branch);
+    masker.optional_text(&mut result.repository);
 
     if let Some(problem) = &mut result.git_fault {
         masker.text(&mut problem.what);

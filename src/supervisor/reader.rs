@@ -42,9 +42,9 @@ impl<'a> Reader<'a> {
         } else if let Request::Summary = request {
             Reply::Snapshot(Box::new(present::summary(self.engine, self.pid)))
         } else if let Request::SnapshotForFleet { host } = request {
-            for_fleet(present::snapshot(self.engine, self.pid), &host)
+            for_fleet(present::snapshot(self.engine, self.pid), self.engine, &host)
         } else if let Request::SummaryForFleet { host } = request {
-            for_fleet(present::summary(self.engine, self.pid), &host)
+            for_fleet(present::summary(self.engine, self.pid), self.engine, &host)
         } else if let Request::Report(period) = request {
             match self.report(period) {
                 Ok(report) => Reply::Report(Box::new(report)),
@@ -160,9 +160,10 @@ pub fn not_possible_here() -> Problem {
     Problem::new("that cannot be done here")
 }
 
-/// Replies with a snapshot whose remedies are as an operator of the fleet would type them.
-fn for_fleet(mut snapshot: Snapshot, host: &str) -> Reply {
+/// Replies with a snapshot that has each agent's day, and remedies as an operator of the fleet would type them.
+fn for_fleet(mut snapshot: Snapshot, engine: &Engine, host: &str) -> Reply {
     snapshot.qualify_remedies(host);
+    snapshot.days = present::agent_days(engine);
 
     Reply::Snapshot(Box::new(snapshot))
 }

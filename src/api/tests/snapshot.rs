@@ -40,6 +40,7 @@ fn snapshot() -> Snapshot {
         checks: vec![samples::check(), samples::bare_check()],
         warnings: vec!["[notify] exited with 1".into()],
         fleet: Some(fleet()),
+        days: BTreeMap::new(),
     }
 }
 

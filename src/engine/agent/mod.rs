@@ -1,6 +1,7 @@
 //! One agent: its parts, and what one part's news means for the others.
 
 mod activity_feed;
+mod day;
 mod documents;
 mod file_trouble;
 mod file_watch;
@@ -29,6 +30,7 @@ mod turn;
 use std::sync::Arc;
 
 pub use self::activity_feed::{ActivityFeed, FeedContent, FeedEntry, FeedText};
+pub use self::day::Day;
 pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;
 pub use self::file_watch::FileWatch;
@@ -121,6 +123,7 @@ pub struct Agent {
     documents: Documents,
     log: FollowedLog,
     health: Health,
+    day: Day,
     skips: Skips,
     seen_ids: SeenIds,
     feed: ActivityFeed,
@@ -167,12 +170,13 @@ impl Agent {
             tallies: Tallies::load(name, &stored.tallies),
             meter: SpendMeter::default(),
             own_budgets: OwnBudgets::load(name, stored.own_budgets),
-            probes: Probes::default(),
+            probes: Probes::load(&row),
             pins: Pins::load(name, stored.pins),
             file_watch: FileWatch::default(),
             documents: Documents::load(name, stored.documents),
             log: FollowedLog::load(name, stored.followed_logs),
             health: Health::load(&row),
+            day: Day::load(&row.day),
             skips: Skips::load(&row),
             seen_ids: SeenIds::load(name, stored.event_ids),
             feed: ActivityFeed::default(),
@@ -322,6 +326,14 @@ impl Agent {
 
     pub fn health_mut(&mut self) -> &mut Health {
         &mut self.health
+    }
+
+    pub fn day(&self) -> &Day {
+        &self.day
+    }
+
+    pub fn day_mut(&mut self) -> &mut Day {
+        &mut self.day
     }
 
     pub fn skips(&self) -> &Skips {
@@ -672,6 +684,8 @@ impl Agent {
             last_event_at: self.health.last_event_at(),
             health: self.health.history().clone(),
             goal: self.goal.row().clone(),
+            day: self.day.row().clone(),
+            repository: self.probes.repository_name().map(str::to_owned),
         }
     }
 }

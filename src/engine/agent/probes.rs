@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::{AgentSpec, MetricSource};
 use crate::engine::alarm::Alarm;
-use crate::model::{ConfigPart, Flaw, PathKind, ProbeResult, Problem, Span, Time};
+use crate::model::{AgentRow, ConfigPart, Flaw, PathKind, ProbeResult, Problem, Span, Time};
 
 /// Metrics are read this many times within `spin_after`, so that no movement is missed.
 const READINGS_PER_SPIN_AFTER: i32 = 3;
@@ -62,9 +62,17 @@ pub struct Probes {
     /// Whether its progress is counted from a repository.
     counts_git: bool,
     repository: RepositorySight,
+    repository_name: Option<String>,
 }
 
 impl Probes {
+    pub fn load(row: &AgentRow) -> Self {
+        Self {
+            repository_name: row.repository.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Whether no probe is out or asked for.
     pub fn are_done(&self) -> bool {
         self.requested.is_none() && self.awaited.is_empty()
@@ -100,7 +108,13 @@ impl Probes {
         }
     }
 
+    /// The name of the top folder of the repository that it works in.
+    pub fn repository_name(&self) -> Option<&str> {
+        self.repository_name.as_deref()
+    }
+
     pub fn note_repository(&mut self, result: &ProbeResult) {
+        self.repository_name.clone_from(&result.repository);
         self.repository = match (&result.git, &result.git_fault) {
             (_, Some(why)) => RepositorySight::Unreadable(why.clone()),
             (Some(_), None) => RepositorySight::Read,

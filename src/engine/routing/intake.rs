@@ -227,6 +227,10 @@ impl Intake<'_> {
             self.agent.health_mut().clear_stray_error();
         }
 
+        if matches!(body, Body::Step(_) | Body::Message { .. }) {
+            self.agent.day_mut().record_work(at, self.out);
+        }
+
         match body {
             Body::Pause(question) => {
                 self.open_pause(Question::clone(question), at, channel)?;

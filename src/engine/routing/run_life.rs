@@ -51,6 +51,7 @@ pub fn start_of_turn(process: Option<&Process>) -> Start {
 impl RunLife<'_> {
     pub fn open(&mut self, run: NewRun) -> RunId {
         self.agent.health_mut().count_run();
+        self.agent.day_mut().record_work(run.started_at, self.out);
         self.agent.goal_mut().run_started();
         self.agent.turn_mut().begin();
 

@@ -69,6 +69,7 @@ pub fn follow(
 
     if followed.is_attempt {
         agent.record_effort(at, uptime);
+        agent.day_mut().record_work(at, out);
     }
 
     if let Some(metric) = &followed.moves

@@ -28,6 +28,7 @@ impl Wrapping<'_> {
         self.agent.health_mut().count_run();
         self.agent.health_mut().record_activity(at);
         self.agent.record_effort(at, self.uptime);
+        self.agent.day_mut().record_work(at, self.out);
 
         self.runs
             .open_wrapped(self.agent.name(), teller, at, self.out)

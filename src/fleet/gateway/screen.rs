@@ -107,8 +107,8 @@ impl Screen {
         let pause = &self.shown.as_ref()?.card.as_ref()?.pause;
         let deep = self.query.as_ref()?.deep;
 
-        // A pause that can be answered is whole in the summary, but for what led up to it.
-        let is_summary_enough = pause.answerable && !deep;
+        // A pause that can be answered is whole in the summary, but for its tool call and what led up to it.
+        let is_summary_enough = pause.answerable && pause.tool.is_none() && !deep;
         if is_summary_enough || !hosts.can_reach(&pause.id) {
             return None;
         }
@@ -169,6 +169,22 @@ mod tests {
             query: Query::default(),
         };
         assert_eq!(showing(&hosts).wanted(&hosts), [detail]);
+    }
+
+    #[test]
+    fn the_card_of_a_tool_call_is_fetched() {
+        let mut snapshot = snapshot_of([agent("coder")]);
+        snapshot.pauses.push(open_pause(1, 0));
+        snapshot.pauses[0].tool = Some("Edit".into());
+
+        let mut hosts = Hosts::default();
+        hosts.insert(KnownHost::online("a", summary_of(snapshot), at(0)));
+
+        let card = Wanted::Card {
+            pause: "a/1".into(),
+            query: Query::default(),
+        };
+        assert_eq!(showing(&hosts).wanted(&hosts).last(), Some(&card));
     }
 
     #[test]

@@ -37,6 +37,12 @@ pub fn summarize(mut snapshot: Snapshot, config: &Fleet, limit: usize) -> HostSu
         return summary;
     }
 
+    // Nothing is counted or answered by these, so their loss needs no warning.
+    summary.snapshot.days.clear();
+    if fits(&summary) {
+        return summary;
+    }
+
     clip_pauses(&mut summary, |_| true);
     clip_warnings(&mut summary.snapshot.warnings);
 
@@ -179,6 +185,18 @@ mod tests {
         assert_eq!(summary.snapshot.agents.len(), 1);
         assert_eq!(ids(&summary), ["1"]);
         assert_eq!(summary.snapshot.warnings, [CUT_TO_FIT]);
+    }
+
+    #[test]
+    fn the_agents_days_go_before_anything_else() {
+        let mut snapshot = snapshot_of([agent("coder")]);
+        snapshot.pauses.push(open_pause(1, 0));
+
+        let without_days = summarize(snapshot.clone(), &Fleet::default(), ROOMY);
+        let limit = encode(&without_days).len();
+        snapshot.days.insert("coder".into(), Default::default());
+
+        assert_eq!(summarize(snapshot, &Fleet::default(), limit), without_days);
     }
 
     #[test]

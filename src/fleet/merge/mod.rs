@@ -1,5 +1,6 @@
 //! Many hosts' summaries as one view, one snapshot and one report. There is no I/O or clock here.
 
+mod agent_line;
 mod hosts;
 mod known_host;
 pub mod rename;

@@ -22,6 +22,11 @@ fn snapshot(host: &str, snapshot: &mut Snapshot) {
         qualify(host, &mut agent.name);
     }
 
+    for (mut agent, day) in mem::take(&mut snapshot.days) {
+        qualify(host, &mut agent);
+        snapshot.days.insert(agent, day);
+    }
+
     for entry in &mut snapshot.pauses {
         pause(host, entry);
     }

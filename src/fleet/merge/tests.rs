@@ -418,3 +418,74 @@ fn a_report_says_whose_figures_it_lacks() {
         "Its host is silent, and its last news is 30s old, so its figures are not in this report."
     );
 }
+
+/// Returns the summary of a host whose `coder` has worked in the present hour, and awaits a prompt.
+fn in_turn() -> HostSummary {
+    let mut hours = vec![Hour::Quiet; 23];
+    hours.push(Hour::Worked(8));
+
+    let day = AgentDay {
+        since: Some(at(-90)),
+        turn_since: Some(at(-90)),
+        repository: Some("shop".into()),
+        task: Some("Fix it.".into()),
+        hours,
+        today: Some(DayChange {
+            metric: "fixed".into(),
+            change: amount(3),
+            better: Better::default(),
+        }),
+    };
+
+    let mut snapshot = snapshot_of([agent("coder")]);
+    snapshot.agents[0].your_turn = true;
+    snapshot.days.insert("coder".into(), day);
+
+    summary_of(snapshot)
+}
+
+#[test]
+fn a_row_has_the_day_that_its_host_sent_and_no_snapshot_prints_it() {
+    let hosts = fleet_of([in_turn()]);
+
+    let view = view_at(&hosts, 1);
+    let line = &view.agents.rows[0];
+
+    assert_eq!(line.repository.as_deref(), Some("shop"));
+    assert_eq!(line.hours[22..], [Hour::Quiet, Hour::Worked(8)]);
+    assert_eq!(line.today.as_ref().unwrap().change, amount(3));
+    assert_eq!(line.spend_today["usd"], amount(2));
+    assert_eq!(view.newest_turn.unwrap().since, at(-90));
+    assert_eq!(snapshot(&hosts, at(1)).days, BTreeMap::new());
+}
+
+#[test]
+fn the_day_of_a_silent_host_moves_on_without_it() {
+    let mut hosts = fleet_of([in_turn()]);
+    hosts.notice_silence(at(60));
+
+    let view = view_at(&hosts, 2 * 3_600);
+    let line = &view.agents.rows[0];
+    let offline = Hour::Hindered(Verdict::Offline);
+
+    assert_eq!(line.hours[21..], [Hour::Worked(8), Hour::Quiet, offline]);
+    assert_eq!(line.since, Some(at(0)));
+    assert_eq!(view.newest_turn, None);
+
+    let next_day = view_at(&hosts, A_DAY).agents.rows.remove(0);
+
+    assert_eq!(next_day.today, None);
+    assert_eq!(next_day.spend_today, Spend::new());
+}
+
+#[test]
+fn a_host_of_the_first_release_gives_a_row_with_no_day() {
+    let mut hosts = Hosts::default();
+    hear(&mut hosts, "a", "1", &encode(&waiting_since(0)), at(0));
+
+    let line = view_at(&hosts, 1).agents.rows.remove(0);
+
+    assert_eq!(line.verdict, Verdict::Waiting);
+    assert_eq!(line.hours, []);
+    assert_eq!(line.spend_today["usd"], amount(2));
+}

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::agent_line;
 use super::hosts::Hosts;
 use super::known_host::KnownHost;
 use crate::api::{
@@ -167,7 +168,7 @@ impl<'a> Facts for FleetFacts<'a> {
         let listed = |agent: HostedAgent<'a>| Listed {
             name: agent.entry.name.clone(),
             verdict: agent.host.verdict(agent.entry),
-            turn_since: None,
+            turn_since: agent_line::turn_since(agent.host, agent.entry),
             agent,
         };
 
@@ -175,15 +176,7 @@ impl<'a> Facts for FleetFacts<'a> {
     }
 
     fn agent_line(&self, agent: &Self::Agent) -> AgentLine {
-        let entry = agent.as_shown(self.now);
-
-        AgentLine {
-            name: entry.name,
-            verdict: entry.verdict,
-            doing: entry.doing,
-            stopped: entry.stopped,
-            ..AgentLine::default()
-        }
+        agent_line::of(agent.host, agent.entry, self.now)
     }
 
     fn last_message(&self, agent: &Self::Agent) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::day::DayRow;
 use super::goal::GoalRow;
 use super::health::HealthHistory;
 use crate::model::SessionRow;
@@ -44,6 +45,9 @@ pub struct AgentRow {
     pub health: HealthHistory,
     pub goal: GoalRow,
     pub session: SessionRow,
+    pub day: DayRow,
+    /// The name of the top folder of the repository that it works in.
+    pub repository: Option<String>,
 }
 
 named! {

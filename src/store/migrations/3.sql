@@ -67,3 +67,7 @@ ALTER TABLE ledgers ADD COLUMN total TEXT NOT NULL DEFAULT '0';
 
 -- What `run` was given for an agent, without its environment.
 CREATE TABLE recipes (agent TEXT PRIMARY KEY, recipe TEXT);
+
+-- The agent's work, waits and faults in each of its last 24 hours, and the name of its repository.
+ALTER TABLE agents ADD COLUMN day TEXT;
+ALTER TABLE agents ADD COLUMN repository TEXT;

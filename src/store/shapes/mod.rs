@@ -5,6 +5,7 @@ mod amount;
 mod answer;
 mod budget;
 mod charge;
+mod day;
 mod finding_key;
 mod followed_log;
 mod goal;

@@ -16,15 +16,15 @@ const TABLE: TableIdentity = TableIdentity {
 const SELECT: &str = "
     SELECT name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at,
            not_before, runs, finished, failures, skipped, last_skip, last_skip_subject,
-           notified, signs, goal, session, attached_at
+           notified, signs, goal, session, attached_at, day, repository
     FROM agents";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO agents (
         name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at, not_before,
         runs, finished, failures, skipped, last_skip, last_skip_subject, notified, signs, goal,
-        session, attached_at
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        session, attached_at, day, repository
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<AgentRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -52,6 +52,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<AgentRow> {
         goal: get_json(row, "goal")?,
         session: get_json(row, "session")?,
         attached_at: get_optional_time(row, "attached_at")?,
+        day: get_json(row, "day")?,
+        repository: row.get("repository")?,
     })
 }
 
@@ -77,6 +79,8 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         goal,
         session,
         attached_at,
+        day,
+        repository,
     } = agent;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -100,6 +104,8 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         Json(goal),
         Json(session),
         attached_at.map(time_text),
+        Json(day),
+        repository,
     ])?;
 
     Ok(())

@@ -118,6 +118,29 @@ fn agent() -> AgentRow {
         goal: goal(),
         attached_at: Some(time("02:05")),
         session: session(),
+        day: day(),
+        repository: Some("shop".into()),
+    }
+}
+
+fn day() -> DayRow {
+    let hour = HourRow {
+        work: 7,
+        hindered: [(Verdict::Waiting, Span::milliseconds(1_500))].into(),
+    };
+
+    DayRow {
+        hours: [(time("00:00"), hour)].into(),
+        hindrance: Some(Hindrance {
+            verdict: Verdict::Held,
+            since: time("02:06"),
+            counted_until: time("02:07"),
+        }),
+        fault: Some(LatestFault {
+            verdict: Verdict::Spinning,
+            since: time("02:08"),
+            ended_at: Some(time("02:09")),
+        }),
     }
 }
 

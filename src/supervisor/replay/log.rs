@@ -39,14 +39,18 @@ pub enum Content {
 impl LogEntry {
     /// Returns whether the supervisor was away until this entry. An absence is logged when it ends.
     pub fn ends_absence(&self) -> bool {
+        matches!(self.fact(), Some(Fact::Away { .. } | Fact::Started { .. }))
+    }
+
+    fn fact(&self) -> Option<&Fact> {
         let Content::Event(event) = &self.content else {
-            return false;
+            return None;
         };
         let Body::Fact(fact) = &event.body else {
-            return false;
+            return None;
         };
 
-        matches!(**fact, Fact::Away { .. } | Fact::Started { .. })
+        Some(fact)
     }
 }
 
@@ -89,7 +93,23 @@ pub fn read(
     framer.finish(&mut |frame| reader.receive(frame));
     reader.translate_held();
 
-    Ok(give_times(place_times(reader.contents, calendar)))
+    let mut entries = give_times(place_times(reader.contents, calendar));
+    put_absences_before_starts(&mut entries);
+
+    Ok(entries)
+}
+
+/// A supervisor logs its start, and then its absence. A start has agents judged, and by then it must
+/// be known that the time before it does not count.
+fn put_absences_before_starts(entries: &mut [LogEntry]) {
+    for place in 1..entries.len() {
+        let is_start = matches!(entries[place - 1].fact(), Some(Fact::Started { .. }));
+        let is_absence = matches!(entries[place].fact(), Some(Fact::Away { .. }));
+
+        if is_start && is_absence && entries[place - 1].at == entries[place].at {
+            entries.swap(place - 1, place);
+        }
+    }
 }
 
 /// Turns a log's frames into what they hold.

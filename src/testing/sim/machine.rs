@@ -173,6 +173,7 @@ impl Machine {
             readings,
             git_fault: None,
             branch: None,
+            repository: self.repository.as_ref().map(|_| "top".to_owned()),
             log_fault: None,
             past: Vec::new(),
             git: self.repository.as_mut().map(SimulatedRepository::look),
