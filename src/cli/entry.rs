@@ -37,7 +37,9 @@ fn run() -> CommandResult {
         [first, lock] if first == keeper::SUBCOMMAND => Ok(keeper::serve(Path::new(lock))?),
         [first, version] if first == worker::SUBCOMMAND => Ok(worker::serve(version)?),
         [first, rest @ ..] if first == handshake::SUBCOMMAND => serve::in_background(rest),
-        [first, role, ..] if first == demo::SUBCOMMAND => Ok(demo::act(&role.to_string_lossy())?),
+        [first, role, rest @ ..] if first == demo::SUBCOMMAND => {
+            Ok(demo::act(&role.to_string_lossy(), rest)?)
+        }
         _ => dispatch(Cli::parse()),
     }
 }

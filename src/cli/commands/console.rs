@@ -38,7 +38,7 @@ pub fn console(places: &Places, args: ConsoleArgs) -> CommandResult {
 }
 
 /// Starts the configured agents, unless they have been started already.
-pub fn start_agents(places: &Places, client: &mut Client) -> CommandResult {
+fn start_agents(places: &Places, client: &mut Client) -> CommandResult {
     let request = Request::Up(UpRequest {
         config: places.config.to_load(),
         env: places.env.clone(),

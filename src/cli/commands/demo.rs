@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use super::console;
-use crate::api::{Emission, Request};
-use crate::cli::config_file::ConfigFile;
+use crate::cli::config_file::{ConfigFile, load_config};
 use crate::cli::connection;
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::startup::handshake::Role;
 use crate::cli::startup::launch::{self, LaunchOutcome};
 use crate::console::Options;
-use crate::link::Client;
 use crate::{demo, os};
 
 /// Opens the console on a throw-away set of agents, and ends them when it closes.
@@ -25,9 +23,7 @@ pub fn demo() -> CommandResult {
     let places = set_up(folder.path())?;
 
     let supervisor = launch::start(&places, Role::Throwaway)?;
-    let mut client = connection::require(&places)?;
-    emit_history(&mut client)?;
-    console::start_agents(&places, &mut client)?;
+    let client = connection::require(&places)?;
 
     let options = Options {
         label: Some("demo"),
@@ -43,28 +39,22 @@ pub fn demo() -> CommandResult {
     shown
 }
 
-/// Writes the demo's config and files, and returns where they are.
+/// Writes the demo's config, files and past, and returns where they are.
 fn set_up(folder: &Path) -> CommandResult<Places> {
     let state = folder.canonicalize()?;
-    let config = demo::set_up(&state, &std::env::current_exe()?)?;
+    let env = os::environment();
+    let now = os::now();
 
-    Ok(Places {
+    let calendar = load_config(None, &env)?.calendar;
+    let config = demo::set_up(&state, &std::env::current_exe()?, &calendar, now)?;
+
+    let places = Places {
         state,
         config: ConfigFile::Named(config),
         fleet: None,
-        env: os::environment(),
-    })
-}
-
-/// Gives the agents a past, so that the charts have something to show.
-fn emit_history(client: &mut Client) -> CommandResult {
-    let history = Emission {
-        id: os::nonce(),
-        agent: "demo".into(),
-        lines: demo::history(os::now()),
-        skipped: Vec::new(),
+        env,
     };
-    connection::call(client, &Request::Emit(history))?;
+    demo::record_history(&places.state, places.load_config()?, now)?;
 
-    Ok(())
+    Ok(places)
 }

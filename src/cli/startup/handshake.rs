@@ -17,7 +17,7 @@ pub enum Role {
     Up,
     /// It starts nothing until it is asked to.
     Bare,
-    /// It ends when its stdin closes, and removes its state folder.
+    /// It starts the demo's agents. It ends when its stdin closes, and removes its state folder.
     Throwaway,
 }
 

@@ -15,7 +15,7 @@ use crate::cli::output;
 use crate::config::Config;
 use crate::model::{Problem, WarningTopic};
 use crate::supervisor::{self, StartOptions, Started};
-use crate::{fleet, os, prometheus};
+use crate::{demo, fleet, os, prometheus};
 
 /// Supervises the config's agents in this process, until it is shut down.
 pub fn in_foreground(state: &Path, config: Config) -> CommandResult {
@@ -83,7 +83,11 @@ fn load_and_start(
     config_path: Option<&Path>,
     role: Role,
 ) -> CommandResult<Option<Started>> {
-    let config = load_config(config_path, &os::environment())?;
+    let mut config = load_config(config_path, &os::environment())?;
+
+    if role == Role::Throwaway {
+        demo::keep_conversations_open(&mut config);
+    }
 
     start(state, config, role)
 }
@@ -108,7 +112,7 @@ fn start(state: &Path, config: Config, role: Role) -> CommandResult<Option<Start
         config,
         env: os::environment(),
         warnings,
-        up: role == Role::Up,
+        up: matches!(role, Role::Up | Role::Throwaway),
         tethered: role == Role::Throwaway,
     };
     let Some(started) = supervisor::start(options)? else {
