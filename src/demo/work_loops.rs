@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::thread::sleep;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::output::{emit, log};
 
@@ -30,23 +30,16 @@ const TICKET_TITLES: [&str; 6] = [
     "Search ignores accents",
 ];
 
-/// Returns a finding for each lesson that has no review.
-pub fn unreviewed_lessons() -> impl Iterator<Item = Value> {
-    (REVIEWED_LESSONS + 1..=LESSONS).map(|lesson| {
-        json!({
-            "type": "finding",
-            "id": format!("review-{lesson:02}"),
-            "action": "review_lesson",
-            "target": format!("lessons/{lesson:02}.md"),
-        })
-    })
-}
-
+/// Finds the lessons that have no review.
 pub fn scan_coverage() -> io::Result<()> {
     log(&format!("scanning {LESSONS} lessons"))?;
 
-    for finding in unreviewed_lessons() {
-        emit(finding)?;
+    for lesson in REVIEWED_LESSONS + 1..=LESSONS {
+        emit(json!({
+            "id": format!("review-{lesson:02}"),
+            "action": "review_lesson",
+            "target": format!("lessons/{lesson:02}.md"),
+        }))?;
     }
 
     let unreviewed = LESSONS - REVIEWED_LESSONS;

@@ -180,41 +180,90 @@ fn read_only_starts_nothing_and_no_terminal_points_to_status() {
     assert!(home.json("status")["supervisor"].is_null() && !home.path("ran").exists());
 }
 
+/// Waits until the demo's snapshot has this value at a JSON pointer, and returns the snapshot.
+fn demo_status(home: &Home, pointer: &str, wanted: impl Into<Value>) -> Value {
+    let wanted = wanted.into();
+    let folder = home.folder().read_dir().unwrap().next().unwrap().unwrap();
+
+    eventually(|| {
+        let status = home.json(&format!("status --state-dir {}", folder.path().display()));
+
+        match status.pointer(pointer) {
+            Some(found) if *found == wanted => Ok(status),
+            found => Err(format!("{pointer} is {found:?}, and not {wanted}")),
+        }
+    })
+}
+
 #[test]
 fn the_demo_waits_answers_and_leaves_nothing_behind() {
     let home = Home::new();
     let mut terminal = Terminal::open(&home, "demo", 160, 48);
     terminal
-        .shows("git push origin")
-        .shows("case_6")
+        .shows("wait_for_cookie")
         .shows("blocked")
         .shows("spinning")
         .shows("working");
-    let folder = home
-        .folder()
-        .read_dir()
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    let status = home.json(&format!("status --state-dir {}", folder.display()));
+
+    // The night loop's real commit is measured, and joins the 35 of its past.
+    eventually(|| {
+        let status = demo_status(&home, "/agents/1/causes/0/code", "busywork");
+        let evidence = status["agents"][1]["causes"][0]["evidence"].to_string();
+
+        if evidence.contains("last 36 changes brought nothing new, in TODO.md") {
+            Ok(())
+        } else {
+            Err(evidence)
+        }
+    });
+
+    demo_status(&home, "/agents/2/your_turn", true);
+    demo_status(&home, "/agents/3/causes/0/code", "cost_exceeds_limit");
+    let status = demo_status(&home, "/agents/4/verdict", "working");
+
+    assert_eq!(status["agents"][0]["name"], "coder");
+    assert_eq!(status["agents"][0]["task"], "Fix the flaky login test");
+    assert_eq!(status["agents"][1]["task"], "PROMPT.md");
+    assert_eq!(status["pauses"][0]["tool"], "Edit");
+    assert_eq!(status["pauses"][0]["risky"], false);
+    assert_eq!(status["warnings"], json!([]));
+    assert_eq!(status.get("days"), None);
+
+    terminal.press("r");
+    demo_status(
+        &home,
+        "/pauses/1/command",
+        "git push origin fix/flaky-login",
+    );
+    terminal.shows("git push origin");
+
+    let shop = status["agents"][0]["cwd"].as_str().unwrap();
+    let test = std::fs::read_to_string(format!("{shop}/tests/login.rs")).unwrap();
+    assert!(test.contains("wait_for_cookie"), "{test}");
+
     terminal.press("r");
     terminal.shows("pushed the branch");
+    let status = demo_status(&home, "/agents/0/your_turn", true);
+
     terminal.press("q");
-    assert_eq!(
-        (
-            terminal.exit_code(),
-            home.folder().read_dir().unwrap().count()
-        ),
-        (0, 0)
-    );
-    let runs = status["runs"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .chain([&status["supervisor"]]);
-    assert!(!runs.filter_map(|run| run["pid"].as_u64()).any(is_alive));
+    assert_eq!(terminal.exit_code(), 0);
+    assert_eq!(home.folder().read_dir().unwrap().count(), 0);
+
+    let runs = status["runs"].as_array().unwrap().iter();
+    let processes = runs.chain([&status["supervisor"]]);
+    assert!(!processes.filter_map(|it| it["pid"].as_u64()).any(is_alive));
+}
+
+#[test]
+fn the_demo_starts_without_git() {
+    let home = Home::new();
+    let line = r#"binary=$(command -v dogwatch); PATH=/nowhere exec "$binary" demo"#;
+
+    let mut terminal = Terminal::shell(&home, line, 160, 48);
+    terminal.shows("wait_for_cookie").shows("spinning");
+
+    terminal.press("q");
+    assert_eq!(terminal.exit_code(), 0);
 }
 
 #[test]

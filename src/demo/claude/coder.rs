@@ -12,6 +12,9 @@ use super::tools::{self, Edited, PretendedCommand, Replacement};
 pub const BRANCH: &str = "fix/flaky-login";
 pub const TEST_FILE: &str = "tests/login.rs";
 
+/// This file stands for the remote: it is there once the branch has been pushed.
+const PUSHED_MARK: &str = "../shop.pushed";
+
 const PLAN: [&str; 4] = [
     "Reproduce the failure",
     "Wait for the cookie",
@@ -95,7 +98,7 @@ pub struct Coder {
 impl Script for Coder {
     /// Goes on from where the last turn stopped.
     fn take_turn(&mut self, prompt: &str, session: &mut Session) -> Result<String, Halt> {
-        if self.stage == Stage::Finished {
+        if session.folder().join(PUSHED_MARK).exists() {
             return follow_up(prompt, session);
         }
 
@@ -206,6 +209,7 @@ impl Coder {
         }
 
         tools::finish_command(session, &PUSH)?;
+        fs::write(session.folder().join(PUSHED_MARK), "")?;
         self.enter(Stage::Finished, session)?;
 
         if line != PUSH.line {

@@ -36,7 +36,9 @@ pub fn record_history(state: &Path, config: Config, now: Time) -> Result<()> {
     engine.step(Input::Shutdown, now);
 
     let (mut changes, _effects) = engine.take();
-    changes.log.retain(|line| line.at > now - LOG_KEPT);
+    changes
+        .log
+        .retain(|line| (now - LOG_KEPT..now).contains(&line.at));
     changes.durable = false;
 
     store.commit(&changes)

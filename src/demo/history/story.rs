@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::timeline::{PastWork, Timeline};
 use crate::demo::claude::night;
-use crate::demo::work_loops;
 use crate::model::{Calendar, Span, Time, Worth};
 
 /// The demo's day began in the hour that was this long ago, so that the whole night is in it.
@@ -42,7 +41,15 @@ const CODING_AGENTS: [Commits; 3] = [
         summary: "Ported the next part of the parser.",
         dollars_each: 0.68,
         by_day: [0, 0, 0, 0, 0, 0, 0, 9, 12, 15, 11, 16, 13, 17],
-        steps_by_hour: &[&[8], &[7, 6], &[9, 10], &[6, 7], &[8, 8], &[5, 7], &[4, 4]],
+        steps_by_hour: &[
+            &[14],
+            &[13, 12],
+            &[19, 20],
+            &[12, 13],
+            &[16, 17],
+            &[11, 13],
+            &[9, 8],
+        ],
         last_hour: 7,
     },
     Commits {
@@ -65,10 +72,9 @@ const REWORDINGS: i32 = 35;
 const STEPS_PER_REWORDING: u32 = 2;
 const DOLLARS_PER_REWORDING: f64 = 0.12;
 
-// The tutor's totals on each past day. They have stood still since its reviews began to cost too much.
-const GENERATED: [u32; PAST_DAYS] = [0, 0, 0, 0, 0, 16, 38, 57, 57, 57, 57, 57, 57, 57];
-const REVIEWED: [u32; PAST_DAYS] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1];
-const TUTOR_BLOCKED_FOR: Span = Span::hours(5 * 24 - 1);
+// The tutor's totals on each past day. It has written every lesson, and no review has fitted its budget.
+const GENERATED: [u32; PAST_DAYS] = [4, 9, 16, 22, 30, 38, 45, 52, 57, 57, 57, 57, 57, 57];
+const REVIEWED: [u32; PAST_DAYS] = [1; PAST_DAYS];
 /// It still writes a report, for one call, this many hours before the present one.
 const TUTOR_REPORTS: [i64; 4] = [12, 9, 6, 3];
 
@@ -178,9 +184,6 @@ fn add_tutor(timeline: &mut Timeline, present: Present) {
             timeline.add_events("tutor", at, [reading]);
         }
     }
-
-    let blocked_at = present.start_of_hour - TUTOR_BLOCKED_FOR;
-    timeline.add_events("tutor", blocked_at, work_loops::unreviewed_lessons());
 
     for hours in TUTOR_REPORTS {
         let call = json!({"type": "spend", "amount": 1, "unit": "calls"});
