@@ -1,12 +1,14 @@
 //! What goes into the engine.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Environment, Event, FileFault, FileWatchId, Flaw, GitChange, HandWork, LogStretch,
-    PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip, Span, Time, TreeSample, WarningTopic,
+    AgentName, Environment, Event, FileFault, FileWatchId, Flaw, GitChange, HandWork, LiveNews,
+    LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip, Span, Time, TreeSample,
+    WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -84,6 +86,8 @@ pub struct Batch {
     pub skipped: Vec<Skip>,
     /// Frames that make no event, such as a reply's deltas, showed that the agent is working.
     pub is_at_work: bool,
+    /// What has been streamed ahead of its events. None of it is masked yet.
+    pub live: LiveNews,
     /// Where a subscription goes on from, once these events are stored.
     pub cursor: Option<String>,
     /// How many `say`s had reached the source when it made these events, if it counts them.
@@ -103,6 +107,8 @@ pub struct LostFrame {
 /// What can become of a process.
 #[derive(Debug)]
 pub enum ProcessNews {
+    /// Its prompt file has been read, and filled in. The text is not masked yet.
+    PromptRead { path: PathBuf, text: String },
     /// It has started, with this pid.
     Spawned(u32),
     /// It wrote something that is not an event.

@@ -40,8 +40,8 @@ mod wall_clocks;
 use std::sync::Arc;
 
 pub use self::agent::{
-    Agent, FeedContent, FeedEntry, FeedText, Reopening, SessionWriter, is_in_queue, lapses_at,
-    queue_order,
+    Agent, CallStage, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText, Reopening,
+    SessionWriter, is_in_queue, lapses_at, queue_order,
 };
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
@@ -668,6 +668,11 @@ impl Engine {
         let owner = process.owner().cloned();
 
         match news {
+            ProcessNews::PromptRead { path, text } => {
+                if let Some(agent) = &owner {
+                    routing::log_prompt(agent, text, Some(&path), &mut self.out);
+                }
+            }
             ProcessNews::Spawned(pid) => {
                 process.spawned(pid);
                 if let Some(run) = process.first_run() {
@@ -844,9 +849,7 @@ impl Engine {
         self.chores().mark_alive_if_due();
         self.chores().write_report_if_due();
 
-        for logged in self.out.drain_logged_events() {
-            self.roster.add_to_feed(logged);
-        }
+        routing::fill_feeds(&mut self.roster, &mut self.out);
     }
 
     /// Starts what an agent can start, and judges the result.

@@ -234,7 +234,7 @@ impl Outbox {
         self.woken.pop_first()
     }
 
-    pub fn drain_logged_events(&mut self) -> impl Iterator<Item = LoggedEvent> {
+    pub fn drain_logged_events(&mut self) -> impl Iterator<Item = LoggedEvent> + use<> {
         mem::take(&mut self.for_feeds).into_iter()
     }
 

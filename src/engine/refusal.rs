@@ -142,6 +142,8 @@ pub enum CommandRefusal {
     },
     /// The agent works its own queue, so only it can retry this finding.
     NotOurQueue(FindingId),
+    /// It is a step of the agent's own plan, which only the agent changes.
+    StepOfPlan(FindingId),
 }
 
 /// The bound that a new pause would have gone over.

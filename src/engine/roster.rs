@@ -10,8 +10,8 @@ use super::agent::{Agent, Life, StoredAgent};
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Amount, Body, Changes, FindingState, Finish, Logged, Origin, Saved, SessionId,
-    SimilarNames, Time, Watch, limits,
+    AgentName, Amount, Body, Changes, FindingState, Finish, Logged, Origin, PrintedLines, Saved,
+    SessionId, SimilarNames, Time, Watch, limits,
 };
 use crate::protocol;
 
@@ -278,16 +278,15 @@ impl Roster {
         self.removals += 1;
     }
 
-    pub fn add_to_feed(&mut self, logged: LoggedEvent) {
-        let Some(agent) = self.agents.get_mut(&logged.agent) else {
-            return;
-        };
+    /// Adds an event to its agent's feed. Returns the output of the command that it ends, if any.
+    pub fn add_to_feed(&mut self, logged: LoggedEvent) -> Option<PrintedLines> {
+        let agent = self.agents.get_mut(&logged.agent)?;
 
         // The entry of a change to its repository says all that the counts from it do.
         if let Body::Metric(reading) = &logged.event.body
             && agent.metrics().is_inferred(&reading.name)
         {
-            return;
+            return None;
         }
 
         // Open tasks have a pane of their own. The feed has each as it is ticked.
@@ -296,10 +295,10 @@ impl Roster {
             && row.is_task()
             && (row.is_past_task() || update.state != Some(FindingState::Done))
         {
-            return;
+            return None;
         }
 
-        agent.feed_mut().add(logged);
+        agent.feed_mut().add(logged)
     }
 
     /// When the next agent wants to be looked at.

@@ -50,6 +50,15 @@ pub enum Fact {
         wrapped: bool,
     },
 
+    /// A run was given its agent's own prompt. What an operator says is a [`Fact::Operator`].
+    #[serde(rename = "dogwatch.prompt")]
+    Prompt {
+        text: String,
+        /// The name of the file that it was read from.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        file: Option<String>,
+    },
+
     #[serde(rename = "dogwatch.run_ended")]
     RunEnded {
         run: RunId,

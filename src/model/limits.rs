@@ -68,6 +68,13 @@ pub const OPEN_CALLS: usize = 128;
 /// Bytes that are kept of the input of each.
 pub const OPEN_CALL_INPUT: usize = 16 * KIB;
 
+/// Bytes of a prompt or a message that the feed shows, and of a prompt that the log has.
+pub const PROSE: usize = 128 * KIB;
+/// Steps of an agent's own plan.
+pub const PLAN_STEPS: usize = 100;
+/// Bytes of the words of each.
+pub const PLAN_TITLE: usize = 300;
+
 /// Sessions that the hook remembers.
 pub const HOOK_SESSIONS: usize = 256;
 /// Tool calls that have yet to run, and notes that wait for one, in each of those sessions.

@@ -16,6 +16,7 @@ mod frames;
 mod ids;
 pub mod lenient;
 pub mod limits;
+mod live;
 mod log_stretch;
 pub mod loose_json;
 mod measured_change;
@@ -23,6 +24,7 @@ mod named;
 mod number;
 mod observation;
 mod operation;
+mod own_plan;
 mod past_commit;
 pub(crate) mod problem; // `named!` names it from wherever it is used.
 mod protocol;
@@ -64,6 +66,7 @@ pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use frames::Frames;
 pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
+pub use live::{LiveNews, PrintedLines, SpokenPiece};
 pub use log_stretch::{DatedLine, ErrorLine, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};
 pub(crate) use named::named;
@@ -72,6 +75,7 @@ pub use observation::{
     PinnedFile, ProbeResult, TreeSample,
 };
 pub use operation::{MidTurn, Operation, Verb};
+pub use own_plan::{KeptPlanStep, OwnPlan, PlanChange, PlanStep, PlanStepState};
 pub use past_commit::PastCommit;
 pub use problem::Problem;
 pub use protocol::Protocol;

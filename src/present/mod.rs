@@ -15,6 +15,7 @@ mod markdown;
 mod metrics;
 mod notice;
 mod outlook;
+mod own_plan;
 mod pace;
 pub mod pause_fields;
 mod pauses;

@@ -238,6 +238,10 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
         CommandRefusal::FindingBlocked { id, why } => {
             Problem::new(format!("`{id}` is blocked: {why}"))
         }
+        CommandRefusal::StepOfPlan(id) => Problem::new(format!(
+            "`{id}` is a step of {agent}'s own plan, which only it can change"
+        ))
+        .with_help(format!("tell it, with `dogwatch say {agent} TEXT`")),
         CommandRefusal::NotOurQueue(id) => Problem::new(format!(
             "{agent} works its own queue, so only it can retry `{id}`"
         )),

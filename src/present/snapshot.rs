@@ -1,19 +1,21 @@
 //! The engine's whole state, as `status --json` prints it.
 
 use super::entries;
-use super::{agents, budgets, findings, metrics, pauses};
+use super::{agents, budgets, findings, metrics, own_plan, pauses};
 use crate::api::{CheckEntry, RunEntry, Snapshot, SupervisorEntry};
 use crate::engine::Engine;
 use crate::model::{CheckRow, RunRow};
 
 /// Everything that `status --json` prints. `pid` is the supervisor's, if one runs.
 pub fn snapshot(engine: &Engine, pid: Option<u32>) -> Snapshot {
-    let agents = engine.roster().listed();
+    let mut snapshot = summary(engine, pid);
 
-    Snapshot {
-        findings: agents.flat_map(findings::entries).collect(),
-        ..summary(engine, pid)
+    for agent in engine.roster().listed() {
+        snapshot.findings.extend(own_plan::entries(agent));
+        snapshot.findings.extend(findings::entries(agent));
     }
+
+    snapshot
 }
 
 /// The snapshot without its findings, which are most of it.

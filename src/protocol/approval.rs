@@ -7,7 +7,7 @@ use super::json::{Loose, non_empty};
 use crate::model::{FileEdit, Question, ToolAction, ToolCall};
 
 /// The `reason` of a pause that asks for a yes or a no.
-const APPROVAL: &str = "approval";
+pub const APPROVAL: &str = "approval";
 /// The `reason` of a pause that asks for a choice or for text.
 pub const QUESTION: &str = "question";
 

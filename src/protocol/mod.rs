@@ -9,6 +9,7 @@
 mod adapter;
 mod adapters;
 mod approval;
+mod calls;
 mod conversation;
 mod edits;
 mod elicitation;
@@ -19,6 +20,7 @@ mod glimpse;
 pub mod hook;
 mod in_flight;
 mod json;
+mod live_output;
 mod logged;
 mod lost_result;
 mod native_event;
@@ -40,12 +42,16 @@ mod unclear_frames;
 
 pub use adapter::Setup;
 pub use adapters::{spec, specs};
+pub use approval::APPROVAL;
+pub use calls::{
+    CallGist, CallKind, CallOutput, CallSubject, plan_change, short_command, without_wrapper,
+};
 pub use conversation::Conversation;
 pub use edits::{draw_edits, take_edits};
 pub use envelope::SSE_NAME;
 pub use logged::read_logged;
 pub use native_event::cost;
-pub use out::{Out, UNNAMED_TOOL};
+pub use out::{Out, UNNAMED_TOOL, is_routine_frame};
 pub use printed_error::printed_error;
 pub use programs::{default_agent_name, install_hint, may_ask};
 pub use scan::scan;

@@ -82,6 +82,7 @@ fn body(kind: &str, fields: &mut Fields) -> Result<Body, Problem> {
             id: fields.required("id", name)?,
             model: fields.take_if_valid("model", text_name),
         },
+        "agent_plan" if let Some(steps) = fields.take_if_ours("steps") => Body::AgentPlan { steps },
         "tool_server" if is_tool_server(fields) => Body::ToolServer(ToolServer {
             name: fields.required("name", name)?,
             state: fields.required("state", one_of)?,
@@ -136,6 +137,9 @@ fn step(fields: &mut Fields) -> Result<Step, Problem> {
         input: fields.take("input").unwrap_or_default(),
         output: fields.take("output").unwrap_or_default(),
         ok: fields.optional("ok", boolean)?,
+        exit_code: fields.take_if_ours("exit_code"),
+        diff: fields.take_if_ours("diff"),
+        was_streamed: false,
     })
 }
 

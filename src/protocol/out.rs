@@ -5,11 +5,12 @@ use std::mem;
 
 use serde_json::{Value, json};
 
+use super::calls::listed_steps;
 use super::outcome::fault_of;
 use crate::api::UnsentLine;
 use crate::model::{
-    Amount, Body, Event, FACT_PREFIX, ModelError, Object, Outcome, Question, Spent, Step, ThreadId,
-    Tokens, ToolServer, ToolServerState, limits, words,
+    Amount, Body, Event, FACT_PREFIX, LiveNews, ModelError, Object, Outcome, Question, Spent,
+    SpokenPiece, Step, ThreadId, Tokens, ToolServer, ToolServerState, limits, words,
 };
 
 /// The start of a skipped line that is kept, to be masked and then shortened for show.
@@ -18,6 +19,9 @@ const SKIPPED_BYTES: usize = 8_192;
 pub(super) const MOST_DENIED: usize = 100;
 /// JSON-RPC's error code.
 const METHOD_NOT_FOUND: i64 = -32_601;
+
+/// The field of an event that holds a frame which we do not know.
+const FRAME: &str = "frame";
 
 /// What stands for the name of a tool that the agent never named.
 pub const UNNAMED_TOOL: &str = "tool";
@@ -36,6 +40,8 @@ pub struct Out {
     pub settled: Vec<Value>,
     /// A frame showed that the agent is working, though it made no event.
     pub is_at_work: bool,
+    /// Pieces of messages, and commands' output, that have come ahead of their events.
+    pub live: LiveNews,
     /// The sub-agent whose frame is being read.
     thread: Option<ThreadId>,
     /// The session that was last reported.
@@ -52,6 +58,14 @@ pub(super) struct FinishedStep<'a> {
     pub input: Value,
     pub output: Value,
     pub ok: bool,
+}
+
+/// What only some protocols tell of a finished call. [`Step`] says what each field means.
+#[derive(Default)]
+pub(super) struct StepDetails {
+    pub exit_code: Option<i64>,
+    pub diff: Option<String>,
+    pub was_streamed: bool,
 }
 
 impl Out {
@@ -163,8 +177,45 @@ impl Out {
         }
     }
 
+    /// Records that a message begins. Pieces that no whole message has followed are given up.
+    pub(super) fn begin_message(&mut self) {
+        self.live.speak(SpokenPiece {
+            thread: self.thread.clone(),
+            text: String::new(),
+            starts_over: true,
+        });
+    }
+
+    /// Shows the next words of a message. [`Self::message`] is still owed all of it.
+    pub(super) fn message_piece(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.live.speak(SpokenPiece {
+                thread: self.thread.clone(),
+                text: text.into(),
+                starts_over: false,
+            });
+        }
+    }
+
+    /// Passes whole lines of a running command's output to the tail.
+    pub(super) fn printed(&mut self, command: &str, lines: String) {
+        if !lines.is_empty() {
+            self.live.print(command, lines);
+        }
+    }
+
+    /// Reports the agent's whole plan, which is a list in its program's own spelling.
+    pub(super) fn plan(&mut self, list: &Value) {
+        self.at_work();
+        self.event(Body::AgentPlan {
+            steps: listed_steps(list),
+        });
+    }
+
     /// Reports what the agent said, unless it is blank.
     pub(super) fn message(&mut self, text: &str) {
+        self.live.drop_spoken(self.thread.as_ref());
+
         if !text.trim().is_empty() {
             self.event(Body::Message { text: text.into() });
         }
@@ -190,12 +241,19 @@ impl Out {
     }
 
     pub(super) fn step(&mut self, step: FinishedStep<'_>) {
+        self.detailed_step(step, StepDetails::default());
+    }
+
+    pub(super) fn detailed_step(&mut self, step: FinishedStep<'_>, details: StepDetails) {
         self.lost_answer = None;
         self.event(Body::Step(Step {
             tool: step.tool.into(),
             input: step.input,
             output: step.output,
             ok: Some(step.ok),
+            exit_code: details.exit_code,
+            diff: details.diff,
+            was_streamed: details.was_streamed,
         }));
     }
 
@@ -256,6 +314,7 @@ impl Out {
         denied.extend(outcome.denied);
         outcome.denied = denied.into_iter().collect();
 
+        self.live.spoken.clear();
         self.events.push(Body::Result(Box::new(outcome)).into());
     }
 
@@ -269,7 +328,7 @@ impl Out {
         // In the log, it must not pass for one of the supervisor's facts.
         let kind = kind.replace(FACT_PREFIX, "dogwatch_");
         let mut extra = Object::new();
-        extra.insert("frame".into(), frame.clone());
+        extra.insert(FRAME.into(), frame.clone());
 
         self.events.push(Event {
             extra,
@@ -302,6 +361,22 @@ impl Out {
 
         self.send(reply);
     }
+}
+
+/// Whether an event only keeps a frame for the log, and that frame tells of no error.
+pub fn is_routine_frame(event: &Event) -> bool {
+    let Body::Other { kind } = &event.body else {
+        return false;
+    };
+
+    let frame = event.extra.get(FRAME).filter(|frame| frame.is_object());
+    let Some(frame) = frame else {
+        return false;
+    };
+
+    let is_error = kind.to_lowercase().contains("error") || frame["success"] == false;
+
+    event.extra.len() == 1 && !is_error
 }
 
 /// The spend of these tokens, unless there are none.

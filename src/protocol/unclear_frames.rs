@@ -173,6 +173,7 @@ impl UnclearFrames {
             | Body::Stderr { .. }
             | Body::ModelError(_)
             | Body::AgentSession { .. }
+            | Body::AgentPlan { .. }
             | Body::ToolServer(_)
             | Body::Heartbeat
             | Body::Fact(_)

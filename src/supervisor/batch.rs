@@ -2,7 +2,7 @@
 
 use crate::api::Emission;
 use crate::engine::{Batch, Source};
-use crate::model::{Protocol, Skip, WallClock, words};
+use crate::model::{LiveNews, Protocol, Skip, WallClock, words};
 use crate::protocol::{self, Conversation, Out, Setup};
 use crate::text::{Masker, Missing};
 
@@ -25,6 +25,7 @@ pub fn take_batch(out: &mut Out, masker: &Masker) -> Batch {
         events,
         skipped,
         is_at_work: std::mem::take(&mut out.is_at_work),
+        live: LiveNews::default(),
         cursor: None,
         says_taken: None,
         lost_frame: None,

@@ -92,7 +92,8 @@ impl Rings {
         labelled.is_closed = true;
 
         let capacity = labelled.ring.capacity();
-        self.drop_closed_rings(capacity);
+        let run = labelled.run;
+        self.drop_closed_rings(capacity, run);
     }
 
     /// Returns the cursor after which only lines that are yet to be written will be read.
@@ -136,7 +137,10 @@ impl Rings {
     }
 
     /// Keeps the newest closed rings while they fit in `capacity` together, and none that is empty.
-    fn drop_closed_rings(&mut self, capacity: usize) {
+    ///
+    /// Runs' rings only crowd out each other, as do those of no `run`. So the output of an agent's commands
+    /// never pushes out what its own process said of a failure.
+    fn drop_closed_rings(&mut self, capacity: usize, run: Option<RunId>) {
         struct ClosedRing {
             id: RingId,
             newest_order: u64,
@@ -145,7 +149,7 @@ impl Rings {
 
         let mut closed = Vec::new();
         self.rings.retain(|id, labelled| {
-            if !labelled.is_closed {
+            if !labelled.is_closed || labelled.run.is_some() != run.is_some() {
                 return true;
             }
             let Some(newest_order) = labelled.ring.newest_order() else {

@@ -28,7 +28,9 @@ mod turn;
 
 use std::sync::Arc;
 
-pub use self::activity_feed::{ActivityFeed, FeedContent, FeedEntry, FeedText};
+pub use self::activity_feed::{
+    ActivityFeed, CallStage, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText,
+};
 pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;
 pub use self::file_watch::FileWatch;

@@ -3,8 +3,8 @@
 use std::{fmt, mem};
 
 use crate::model::{
-    AgentName, Break, BreakKind, Identity, SessionId, SessionPrompt, SessionRow, SessionState,
-    Time, limits,
+    AgentName, Break, BreakKind, Identity, OwnPlan, PlanChange, SessionId, SessionPrompt,
+    SessionRow, SessionState, Time, limits,
 };
 
 /// How far the latest attempt to go on with a session, in a new process, has got.
@@ -128,6 +128,8 @@ impl KeptSession {
 
     /// Takes the program's word for which session it is in.
     pub fn name(&mut self, id: SessionId) {
+        self.drop_plan_unless_of(&id);
+
         let before = self.row.id.replace(id.clone());
 
         if let Some(asked_for) = before
@@ -142,6 +144,15 @@ impl KeptSession {
         }
 
         self.confirm_opened();
+    }
+
+    /// A plan belongs to its session.
+    fn drop_plan_unless_of(&mut self, id: &SessionId) {
+        if let Some(known) = &self.row.id
+            && !known.eq_ignore_ascii_case(id)
+        {
+            self.row.plan = OwnPlan::default();
+        }
     }
 
     /// Whether a program that was asked for one session may rightly be in the other.
@@ -169,6 +180,10 @@ impl KeptSession {
         &mut self.row.identity
     }
 
+    pub fn change_plan(&mut self, change: &PlanChange, at: Time) {
+        self.row.plan.apply(change, at);
+    }
+
     pub fn set_last_message(&mut self, message: Option<String>) {
         self.row.last_message = message;
     }
@@ -194,6 +209,7 @@ impl KeptSession {
 
     /// Takes on a session that was begun elsewhere.
     pub fn adopt(&mut self, id: SessionId) {
+        self.drop_plan_unless_of(&id);
         self.row.id = Some(id);
         self.row.has_history = true;
         self.row.refusal = None;

@@ -200,7 +200,7 @@ mod tests {
             tool: "shell".into(),
             input: input.into(),
             output: output.into(),
-            ok: None,
+            ..Step::default()
         }
     }
 

@@ -6,7 +6,7 @@ use super::channel::Channel;
 use super::installer::Installer;
 use super::intake::Intake;
 use super::logged_facts::LoggedFacts;
-use super::{clock, crossing, documents, progress, session_life};
+use super::{clock, crossing, documents, progress, session_life, showing};
 use crate::config::Config;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
@@ -69,9 +69,13 @@ impl Hearing<'_> {
             self.runs.wrapped_mut().record_work(&channel.owner, now);
         }
 
+        for printed in batch.live.printed {
+            showing::show_output(channel.owner.clone(), printed, self.out.now(), self.out);
+        }
         for event in batch.events {
             self.hear_event(event, &channel);
         }
+        showing::show_speech(&channel.owner, batch.live.spoken, self.roster, self.out);
 
         if !batch.skipped.is_empty() {
             self.roster

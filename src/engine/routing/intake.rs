@@ -83,6 +83,12 @@ impl Intake<'_> {
             self.runs.record_message(self.agent.name(), text);
         }
 
+        if event.thread.is_none()
+            && let Some(change) = protocol::plan_change(&event.body)
+        {
+            self.agent.session_mut().change_plan(&change, at);
+        }
+
         if let Err(dropped) = self.apply(&event, at, channel) {
             self.agent.skips_mut().record(dropped.into(), self.out);
         }
@@ -263,7 +269,7 @@ impl Intake<'_> {
                 text: text.clone(),
                 at,
             }),
-            Body::Heartbeat | Body::Other { .. } | Body::Fact(_) => {}
+            Body::AgentPlan { .. } | Body::Heartbeat | Body::Other { .. } | Body::Fact(_) => {}
         }
 
         Ok(())
@@ -537,6 +543,7 @@ fn opens_run(body: &Body, protocol: Protocol) -> bool {
         | Body::Budget(_)
         | Body::Stderr { .. }
         | Body::AgentSession { .. }
+        | Body::AgentPlan { .. }
         | Body::ToolServer(_)
         | Body::Heartbeat
         | Body::Fact(_)
@@ -564,6 +571,7 @@ fn shows_work(body: &Body, protocol: Protocol) -> bool {
         | Body::Budget(_)
         | Body::Stderr { .. }
         | Body::AgentSession { .. }
+        | Body::AgentPlan { .. }
         | Body::ToolServer(_)
         | Body::Fact(_)
         | Body::Other { .. } => protocol::spec(protocol).is_any_output_work(),

@@ -127,6 +127,7 @@ impl LoggedFacts<'_> {
             Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
             // These change nothing that a later fact or event does not.
             Fact::Tick { .. }
+            | Fact::Prompt { .. }
             | Fact::Continued { .. }
             | Fact::Picked { .. }
             | Fact::Admitted { .. }

@@ -193,6 +193,7 @@ pub fn retry(
     pauses: &mut Pauses,
     out: &mut Outbox,
 ) -> Result<(), CommandRefusal> {
+    check_not_of_plan(agent, id)?;
     agent.findings_mut().retry(id, out)?;
 
     pauses.close_gates(agent.name(), &Occasion::FindingRetried(id.clone()), out);
@@ -212,8 +213,20 @@ pub fn dismiss(
     pauses: &mut Pauses,
     out: &mut Outbox,
 ) -> Result<(), CommandRefusal> {
+    check_not_of_plan(agent, id)?;
     agent.findings_mut().dismiss(id, out)?;
     left_queue(agent, id, pauses, out);
+
+    Ok(())
+}
+
+fn check_not_of_plan(agent: &Agent, id: &FindingId) -> Result<(), CommandRefusal> {
+    let steps = agent.session().row().plan.steps();
+    let is_step = steps.iter().any(|step| step.finding_id() == *id);
+
+    if is_step && agent.findings().get(id).is_none() {
+        return Err(CommandRefusal::StepOfPlan(id.clone()));
+    }
 
     Ok(())
 }

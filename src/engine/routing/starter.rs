@@ -7,7 +7,7 @@ use super::run_life::RunLife;
 use super::spending::{self, Account};
 use super::{
     continuing, doubts, file_watching, job_probes, probing, prompting, queue, run_watch,
-    session_life, subscribing, takeover, turn_end, until, wrapping,
+    session_life, showing, subscribing, takeover, turn_end, until, wrapping,
 };
 use crate::config::{Kind, Program, Prompt, Task};
 use crate::engine::agent::{Agent, Depth, JobRun, Plan, Sequel, filled_action};
@@ -211,10 +211,15 @@ impl Starter<'_> {
         }
 
         // Words that take the place of its own prompt stand alone.
-        let until_failure = match plan.sequel().and_then(Sequel::words) {
-            Some(_) => None,
-            None => until::failure_for_next_run(self.agent, self.out),
-        };
+        let mut until_failure = None;
+        if plan.sequel().and_then(Sequel::words).is_none() {
+            until_failure = until::failure_for_next_run(self.agent, self.out);
+
+            // A file is logged once it has been read.
+            if let Some(Prompt::Text(text)) = &plan.task().prompt {
+                showing::log_prompt(&name, text.clone(), None, self.out);
+            }
+        }
 
         let work = Work {
             agent: name.clone(),

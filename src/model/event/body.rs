@@ -12,6 +12,7 @@ use super::spend::{BudgetUpdate, Spent};
 use super::step::Step;
 use super::tool_server::ToolServer;
 use crate::model::fact::Fact;
+use crate::model::own_plan::PlanStep;
 use crate::model::visitor::TextVisitor;
 
 /// What an event says. Only `protocol` reads one from JSON, since people's JSON needs leniency.
@@ -46,6 +47,10 @@ pub enum Body {
         #[serde(skip_serializing_if = "Option::is_none")]
         model: Option<String>,
     },
+    /// The agent's own plan, whole.
+    AgentPlan {
+        steps: Vec<PlanStep>,
+    },
     ToolServer(ToolServer),
     Result(Box<Outcome>),
     Heartbeat,
@@ -71,6 +76,11 @@ impl Body {
             Self::AgentSession { id, model } => {
                 visitor.name(id);
                 visitor.optional_text(model);
+            }
+            Self::AgentPlan { steps } => {
+                for step in steps {
+                    visitor.text(&mut step.title);
+                }
             }
             Self::ToolServer(server) => server.visit(visitor),
             Self::Metric(reading) => visitor.name(&mut reading.name),

@@ -16,6 +16,12 @@ pub const WRITTEN_TS: &str = "written_ts";
 /// The field of an event's `extra` that holds an `agent` by which it was not routed.
 pub const WRITTEN_AGENT: &str = "written_agent";
 
+/// The field of an event's `extra` which says that its message quotes what the agent was told.
+const IS_PROMPT: &str = "is_prompt";
+
+/// What such a message begins with.
+const QUOTE_MARK: &str = "> ";
+
 /// Most lines of the log fit in this, so that writing one takes one allocation.
 const USUAL_LINE_BYTES: usize = 256;
 
@@ -60,6 +66,28 @@ impl Event {
         event.extra.insert("message".into(), message.into());
 
         event
+    }
+
+    /// Returns a message that quotes a prompt which the agent had from elsewhere.
+    pub fn quoting_prompt(prompt: &str) -> Self {
+        let mut event = Self::from(Body::Message {
+            text: format!("{QUOTE_MARK}{prompt}"),
+        });
+        event.extra.insert(IS_PROMPT.into(), true.into());
+
+        event
+    }
+
+    /// Returns the prompt that it quotes, if it is such a message.
+    pub fn quoted_prompt(&self) -> Option<&str> {
+        let Body::Message { text } = &self.body else {
+            return None;
+        };
+        if *self.extra.get(IS_PROMPT)? != true {
+            return None;
+        }
+
+        Some(text.strip_prefix(QUOTE_MARK).unwrap_or(text))
     }
 
     /// Returns whether it gives no time of its own, with a zone or without.

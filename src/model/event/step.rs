@@ -27,6 +27,15 @@ pub struct Step {
     /// Whether it succeeded, if the agent says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ok: Option<bool>,
+    /// How its command ended, where the protocol has a field for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
+    /// Its changes to files as a unified diff, where the agent tells more of them than its input does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// Its output went to the tail as it came. The log leaves this out.
+    #[serde(skip)]
+    pub was_streamed: bool,
 }
 
 impl Step {
@@ -42,5 +51,6 @@ impl Step {
         visitor.text(&mut self.tool);
         visitor.value(&mut self.input);
         visitor.value(&mut self.output);
+        visitor.optional_text(&mut self.diff);
     }
 }

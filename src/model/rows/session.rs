@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{SessionId, Time, named};
+use crate::model::{OwnPlan, SessionId, Time, named};
 
 /// The conversation that an agent is in, or was last.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +16,7 @@ pub struct SessionRow {
     pub state: SessionState,
     /// Why the agent's program would not open it, the last time that it was asked to.
     pub refusal: Option<String>,
+    pub plan: OwnPlan,
 }
 
 /// What tells one session from another, for a person. Its JSON is public.

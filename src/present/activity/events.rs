@@ -6,36 +6,27 @@ use super::facts;
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
 use crate::model::{
-    Body, Event, FindingUpdate, Outcome, Question, Reading, Step, ToolServer, ToolServerState,
-    lenient, words,
+    Body, Event, FindingUpdate, Outcome, Question, Reading, ToolServer, ToolServerState, lenient,
+    words,
 };
 
-/// The fields of a step's input that say most about it, the most telling first.
-const TELLING_FIELDS: &[&str] = &["command", "file_path", "path"];
-
-/// Returns None for an event that the feed does not show.
+/// Returns None for an event that is no news.
 pub fn headline(event: &Event) -> Option<Headline> {
     let headline = match &event.body {
-        Body::Step(step) => of_step(step),
-        Body::StepStarted(step) => Headline {
-            label: "calls",
-            ..of_step(step)
-        },
-        Body::Message { text } => Headline::new(Tone::Plain, "says", &[text]),
         Body::ModelError(error) => Headline::new(Tone::Bad, "error", &[&error.text]),
         Body::ToolServer(server) => return of_tool_server(server),
         Body::Pause(question) => of_pause(question),
         Body::Metric(reading) => of_reading(reading),
         Body::Finding(finding) => of_finding(finding),
-        Body::Spend(spent) => {
-            let about = if spent.estimated { "~" } else { "" };
-            let quantity = format!("{about}{}", words::quantity(spent.amount, &spent.unit));
-            Headline::new(Tone::Quiet, "spend", &[&quantity])
-        }
         Body::Result(outcome) => of_result(outcome),
         Body::Other { kind } => of_unknown(kind, event),
         Body::Fact(fact) => return facts::headline(fact),
-        Body::PauseClosed { .. }
+        Body::Step(_)
+        | Body::StepStarted(_)
+        | Body::Message { .. }
+        | Body::AgentPlan { .. }
+        | Body::Spend(_)
+        | Body::PauseClosed { .. }
         | Body::Budget(_)
         | Body::Stderr { .. }
         | Body::AgentSession { .. }
@@ -43,18 +34,6 @@ pub fn headline(event: &Event) -> Option<Headline> {
     };
 
     Some(headline)
-}
-
-fn of_step(step: &Step) -> Headline {
-    let telling = TELLING_FIELDS.iter().find_map(|key| step.input.get(key));
-    let input = lenient::prose(telling.unwrap_or(&step.input));
-
-    let tone = match step.ok {
-        Some(false) => Tone::Bad,
-        Some(true) | None => Tone::Plain,
-    };
-
-    Headline::new(tone, "step", &[&step.tool, &input])
 }
 
 /// A server that is up is no news.

@@ -4,18 +4,17 @@ use super::changes;
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
 use crate::model::{
-    BreakKind, Cause, Decision, Fact, FindingState, PauseState, RunOutcome, UntilState, Verdict,
-    words,
+    BreakKind, Cause, Decision, Fact, FindingState, PauseState, RunOutcome, Span, UntilState,
+    Verdict, words,
 };
 
-/// Returns None for a fact that the feed does not show.
+/// Returns None for a fact that is no news, or has an entry of another kind.
 pub fn headline(fact: &Fact) -> Option<Headline> {
     let headline = match fact {
         Fact::RunStarted { run, finding, .. } => {
             let finding = finding.as_deref().unwrap_or_default();
             Headline::new(Tone::Quiet, "run", &[&format!("{run} started"), finding])
         }
-        Fact::RunEnded { .. } => return of_run_end(fact),
         Fact::AuditFailed { run, why } => {
             Headline::new(Tone::Bad, "run", &[&format!("{run} {why}")])
         }
@@ -89,6 +88,8 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
         Fact::Note { text } => Headline::new(Tone::Plain, "note", &[text]),
         Fact::Started { .. }
         | Fact::Stopped
+        | Fact::Prompt { .. }
+        | Fact::RunEnded { .. }
         | Fact::Away { .. }
         | Fact::Picked { .. }
         | Fact::Admitted { .. }
@@ -99,7 +100,8 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
     Some(headline)
 }
 
-fn of_run_end(fact: &Fact) -> Option<Headline> {
+/// How a run ended, how long it took and what it cost.
+pub fn run_end(fact: &Fact, took: Option<Span>) -> Option<Headline> {
     let Fact::RunEnded {
         run,
         ended_by,
@@ -114,26 +116,29 @@ fn of_run_end(fact: &Fact) -> Option<Headline> {
         return None;
     };
 
-    if *failed {
-        let lead = format!("{run} failed:");
-        return Some(Headline::new(Tone::Bad, "run", &[&lead, or_empty(summary)]));
-    }
+    let (tone, how) = match outcome {
+        _ if *failed => (Tone::Bad, "failed".to_owned()),
+        Some(outcome @ (RunOutcome::Deferred | RunOutcome::Blocked)) => {
+            (Tone::Plain, outcome.to_string())
+        }
+        Some(RunOutcome::Succeeded) => (Tone::Quiet, "succeeded".to_owned()),
+        Some(RunOutcome::Asked) => (Tone::Quiet, "ended with a question".to_owned()),
+        Some(RunOutcome::CutOff) => (Tone::Quiet, "was cut off".to_owned()),
+        Some(RunOutcome::Stopped) => (Tone::Quiet, "was stopped".to_owned()),
+        Some(RunOutcome::Failed) | None => (Tone::Quiet, format!("ended ({ended_by})")),
+    };
 
-    if let Some(outcome @ (RunOutcome::Deferred | RunOutcome::Blocked)) = outcome {
-        let lead = format!("{run} {outcome}:");
-        return Some(Headline::new(
-            Tone::Plain,
-            "run",
-            &[&lead, or_empty(summary)],
-        ));
-    }
+    let mut pieces = vec![format!("{run} {how}")];
+    pieces.extend(took.map(words::age));
+    pieces.push(words::marked_spend(spend, *spend_marks));
 
-    let lead = format!("{run} ended ({ended_by})");
-    Some(Headline::new(
-        Tone::Quiet,
-        "run",
-        &[&lead, &words::marked_spend(spend, *spend_marks)],
-    ))
+    // The summary of a run that went well is its answer, which has an entry of its own.
+    if tone != Tone::Quiet {
+        pieces.extend(summary.clone());
+    }
+    pieces.retain(|piece| !piece.is_empty());
+
+    Some(Headline::new(tone, "run", &[&pieces.join(" · ")]))
 }
 
 /// A pause's answer, or its end if there is a reason to give for that.
@@ -144,6 +149,7 @@ fn of_pause(fact: &Fact) -> Option<Headline> {
         decision,
         note,
         option,
+        input,
         by,
         ..
     } = fact
@@ -160,9 +166,16 @@ fn of_pause(fact: &Fact) -> Option<Headline> {
         Some(Decision::Resume) => "resumed by",
         Some(Decision::Cancel) | None => "cancelled by",
     };
-    let pieces = [did, or_empty(by), or_empty(option), or_empty(note)];
+    let mut text = format!("{did} {}", or_empty(by));
 
-    Some(Headline::new(Tone::Ask, "answer", &pieces))
+    let edited = input.as_ref().map(|_| "with edited input");
+    let added = [option.as_deref(), edited, note.as_deref()];
+    let added: Vec<&str> = added.into_iter().flatten().collect();
+    if !added.is_empty() {
+        text = format!("{text}: {}", added.join(" · "));
+    }
+
+    Some(Headline::new(Tone::Ask, "answer", &[&text]))
 }
 
 fn of_verdict(verdict: Verdict, causes: &[Cause]) -> Headline {

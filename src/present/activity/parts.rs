@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::changes;
 use crate::api::ActivityPart;
-use crate::model::{Body, Event, Fact};
+use crate::model::{Body, Event, Fact, RunOutcome};
 
 /// The fields that are shown, in this order, by the names that they have in the log.
 const SHOWN: &[&str] = &[
-    "text", "detail", "input", "output", "summary", "why", "frame",
+    "text", "detail", "input", "output", "summary", "why", "note", "frame",
 ];
 
 /// Each such field's name and text. A field that we do not know counts like one that we do.
@@ -36,4 +36,30 @@ pub fn of(event: &Event) -> Vec<ActivityPart> {
     }
 
     parts
+}
+
+/// The reason why a run did not succeed.
+pub fn of_run_end(fact: &Fact) -> Vec<ActivityPart> {
+    let Fact::RunEnded {
+        summary: Some(summary),
+        failed,
+        outcome,
+        ..
+    } = fact
+    else {
+        return Vec::new();
+    };
+
+    if *failed || matches!(outcome, Some(RunOutcome::Deferred | RunOutcome::Blocked)) {
+        vec![part("summary", summary)]
+    } else {
+        Vec::new()
+    }
+}
+
+pub fn part(name: &str, text: &str) -> ActivityPart {
+    ActivityPart {
+        name: name.to_owned(),
+        text: text.to_owned(),
+    }
 }

@@ -9,8 +9,9 @@ use crate::api::{Count, Delta, MetricEntry, PauseEntry, Report};
 use crate::engine::Engine;
 use crate::model::{AgentName, Amount, Period, REPORT, Spend, SpendMarks, Tally, TallyKind, Time};
 use crate::present::days::today;
+use crate::present::findings;
 use crate::present::metrics::cost_per_outcome;
-use crate::present::snapshot::{own_troubles, snapshot};
+use crate::present::snapshot::{own_troubles, summary};
 
 /// A period's totals of one kind: by agent, and then by metric, unit or action.
 type Totals = BTreeMap<AgentName, BTreeMap<String, Amount>>;
@@ -19,7 +20,7 @@ type Totals = BTreeMap<AgentName, BTreeMap<String, Amount>>;
 ///
 /// It has no agents or causes yet. Findings that wait, and checks, are as they stand now.
 pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
-    let snapshot = snapshot(engine, None);
+    let snapshot = summary(engine, None);
     let changes = totals(TallyKind::Metric, tallies);
     let history = totals(TallyKind::Past, tallies);
     let spend = totals(TallyKind::Spend, tallies);
@@ -65,7 +66,8 @@ pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
         report.flat_since = last_change(&snapshot.metrics).filter(|at| *at <= report.until);
     }
 
-    for finding in snapshot.findings {
+    // The steps of an agent's own plan are only its word, and are left out.
+    for finding in engine.roster().listed().flat_map(findings::entries) {
         let period = report.since..=report.until;
         let was_handled = finding.handled_at.is_some_and(|at| period.contains(&at));
 

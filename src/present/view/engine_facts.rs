@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::build::build_view;
 use super::facts::{Facts, Header, Listed};
+use super::feed::{latest_activity, lead_up};
 use super::viewer::Viewer;
 use crate::api::{
-    Activity, AgentLine, Card, Detail, FindingEntry, PauseLine, Query, Series, Subject, Tone, View,
-    Window,
+    AgentLine, Card, Detail, FindingEntry, PauseLine, Query, Series, Subject, View, Window,
 };
 use crate::engine::{Agent, Engine};
 use crate::model::{
@@ -15,11 +15,8 @@ use crate::model::{
     SpendMarks,
 };
 use crate::present::days::{chart, today};
-use crate::present::{activity, agents, budgets, findings, metrics, pauses, snapshot};
 use crate::present::{agent_line, entries};
-
-/// A card shows this many of the entries that led up to its pause.
-const LEAD_UP: usize = 8;
+use crate::present::{agents, budgets, findings, metrics, own_plan, pauses, snapshot};
 
 /// The rows that one console can show.
 pub fn view(engine: &Engine, query: &Query, viewer: &mut Viewer) -> View {
@@ -185,48 +182,34 @@ fn series(row: &MetricRow, agent: &Agent, engine: &Engine) -> Series {
     }
 }
 
+/// A row of an agent's findings.
+enum FindingsRow<'a> {
+    OfPlan(&'a FindingEntry),
+    OfQueue(&'a FindingId),
+}
+
+/// The steps of the agent's own plan come first, and then the `sorted` findings of its queue.
 fn findings_around(sorted: &[FindingId], agent: &Agent, query: &Query) -> Window<FindingEntry> {
-    let has_id = |known: &FindingId, id: &str| known == id;
+    let plan = own_plan::entries_for(agent, query);
 
-    // The ids were sorted from this very version of the findings, so each is there.
-    let entry = |id: &FindingId| match agent.findings().get(id) {
-        Some(row) => findings::entry(row),
-        None => findings::entry(&FindingRow::default()),
+    let mut rows: Vec<FindingsRow> = plan.iter().map(FindingsRow::OfPlan).collect();
+    rows.extend(sorted.iter().map(FindingsRow::OfQueue));
+
+    let has_id = |row: &FindingsRow, id: &str| match row {
+        FindingsRow::OfPlan(entry) => entry.id == *id,
+        FindingsRow::OfQueue(known) => **known == *id,
     };
 
-    Window::around(sorted, &query.finding, query.reach, has_id, entry)
-}
-
-/// The end of the agent's feed, oldest first. A deep query gets all of it, with the long parts.
-fn latest_activity(agent: &Agent, query: &Query, engine: &Engine) -> Vec<Activity> {
-    let feed = agent.feed().latest_first();
-
-    let mut latest: Vec<Activity> = if query.deep {
-        feed.filter_map(|entry| activity::whole(entry, engine.masker()))
-            .collect()
-    } else {
-        feed.filter_map(|entry| activity::brief(entry, engine.masker()))
-            .take(query.reach)
-            .collect()
+    let entry = |row: &FindingsRow| match row {
+        FindingsRow::OfPlan(entry) => FindingEntry::clone(entry),
+        // The ids were sorted from this very version of the findings, so each is there.
+        FindingsRow::OfQueue(id) => match agent.findings().get(id) {
+            Some(row) => findings::entry(row),
+            None => findings::entry(&FindingRow::default()),
+        },
     };
 
-    latest.reverse();
-    latest
-}
-
-/// What the agent did just before it paused, oldest first.
-fn lead_up(pause: &PauseRow, agent: &Agent, engine: &Engine) -> Vec<Activity> {
-    let mut lead_up: Vec<Activity> = agent
-        .feed()
-        .latest_first()
-        .filter(|entry| entry.at <= pause.opened_at)
-        .filter_map(|entry| activity::brief(entry, engine.masker()))
-        .filter(|activity| !matches!(activity.tone, Tone::Ask | Tone::Quiet))
-        .take(LEAD_UP)
-        .collect();
-
-    lead_up.reverse();
-    lead_up
+    Window::around(&rows, &query.finding, query.reach, has_id, entry)
 }
 
 fn subject_of(pause: &PauseRow) -> Subject {

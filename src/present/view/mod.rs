@@ -3,6 +3,7 @@
 mod build;
 mod engine_facts;
 mod facts;
+mod feed;
 mod pause_rows;
 mod viewer;
 

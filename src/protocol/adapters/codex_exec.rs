@@ -76,6 +76,9 @@ impl Adapter for CodexExec {
     fn frame(&mut self, frame: Value, out: &mut Out) {
         match frame["type"].text() {
             "thread.started" => self.thread_started(frame["thread_id"].text(), out),
+            "item.started" | "item.updated" if frame["item"]["type"] == "todo_list" => {
+                out.plan(&frame["item"]["items"]);
+            }
             "item.started" => {
                 if let Some(call) = ToolItem::of(&frame["item"]) {
                     out.step_started(call.tool, &call.input);
@@ -120,7 +123,8 @@ impl CodexExec {
                 self.denied.insert(words::clip(call.tool, limits::NAME));
             }
 
-            out.step(call.into_step());
+            let details = call.details();
+            out.detailed_step(call.into_step(), details);
             return;
         }
 
@@ -131,7 +135,8 @@ impl CodexExec {
             }
             // An item of this type can be a mere warning. A failed turn says so itself.
             "error" => out.noise(item["message"].text()),
-            "reasoning" | "todo_list" | "collab_tool_call" => out.at_work(),
+            "todo_list" => out.plan(&item["items"]),
+            "reasoning" | "collab_tool_call" => out.at_work(),
             other => out.unknown(other, item),
         }
     }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::model::FileEdit;
 use crate::protocol::json::Loose;
-use crate::protocol::out::FinishedStep;
+use crate::protocol::out::{FinishedStep, StepDetails};
 
 // Codex names no tool for these, so the names are ours.
 pub const SHELL_TOOL: &str = "shell";
@@ -58,6 +59,16 @@ impl<'a> ToolItem<'a> {
         }
     }
 
+    /// What else is known of an item that has completed.
+    pub fn details(&self) -> StepDetails {
+        let exit_code = first_of(self.item, &["exitCode", "exit_code"]);
+
+        StepDetails {
+            exit_code: exit_code.and_then(|code| code.as_i64()),
+            ..StepDetails::default()
+        }
+    }
+
     fn output(&self) -> Value {
         let item = self.item;
 
@@ -89,6 +100,19 @@ impl<'a> ToolItem<'a> {
         let exit_code = first_of(item, &["exitCode", "exit_code"]);
 
         !has_failed && item["success"] != false && exit_code.is_none_or(|code| code == 0)
+    }
+}
+
+/// Reads one of the `changes` of an item.
+pub fn edit_of(change: &Value) -> FileEdit {
+    let path = change["path"].text();
+    let diff = change["diff"].text();
+    let kind = &change["kind"];
+
+    match kind["type"].text() {
+        "add" => FileEdit::written(path, diff),
+        "delete" => FileEdit::deleted(path, diff),
+        _ => FileEdit::patched(path, kind["move_path"].as_str(), diff),
     }
 }
 

@@ -12,6 +12,7 @@ mod native;
 mod pi;
 mod text;
 
+pub(super) use self::codex_tools::edit_of as codex_edit;
 use super::spec::Spec;
 use crate::model::Protocol;
 

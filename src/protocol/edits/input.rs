@@ -1,4 +1,4 @@
-//! Reads a tool's input as a change to a file, as Claude Code and Pi spell one.
+//! Reads a tool's input as a change to a file, as each agent program spells one.
 
 use serde_json::Value;
 
@@ -37,6 +37,23 @@ const PI: EditSpelling = EditSpelling {
     file_of: |path| path.strip_prefix('@').unwrap_or(path),
     combine: FileChange::ReplaceAtOnce,
 };
+
+const OPENCODE: EditSpelling = EditSpelling {
+    path: "filePath",
+    old: "oldString",
+    new: "newString",
+    file_of: |path| path,
+    combine: FileChange::ReplaceInTurn,
+};
+
+/// Returns the change that an input asks for, in the spelling of an ACP agent too.
+pub fn read_any_input(input: &Value) -> Option<EditInput> {
+    let fields = input.as_object()?;
+
+    read_input(input)
+        .or_else(|| read_write(fields, &OPENCODE))
+        .or_else(|| read_replacements(fields, &OPENCODE))
+}
 
 /// Returns the change that an input asks for, if it is one.
 pub fn read_input(input: &Value) -> Option<EditInput> {

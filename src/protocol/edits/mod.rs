@@ -9,12 +9,17 @@ mod drawing;
 mod input;
 
 use self::drawing::Drawing;
-pub(super) use self::input::{EditInput, read_input};
+pub(super) use self::input::{EditInput, read_any_input, read_input};
 use crate::model::{FileContent, FileEdit, Question, limits};
 
 /// Returns the diff of these edits as far as it can be drawn without their files.
 pub(super) fn diff_without_files(edits: &[FileEdit]) -> String {
     edits.iter().map(diff::without_file).collect()
+}
+
+/// Returns the diff between two whole texts of a file.
+pub(super) fn diff_of_texts(path: &str, old: &str, new: &str) -> String {
+    diff::whole(path, old, new).text
 }
 
 /// Takes the edits out of a pause, if it has any that are still to be drawn.

@@ -118,7 +118,9 @@ impl HookCall {
         out.enter_thread(non_empty(self.thread()).map(ThreadId::from));
 
         match moment {
-            HookMoment::TurnBegins => out.message(&format!("> {}", frame["prompt"].text())),
+            HookMoment::TurnBegins => out
+                .events
+                .push(Event::quoting_prompt(frame["prompt"].text())),
             HookMoment::CallComes(_) => out.step_started(self.tool(), &frame["tool_input"]),
             HookMoment::Asks(_) => {}
             HookMoment::CallRan(_) => out.step(FinishedStep {

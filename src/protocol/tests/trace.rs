@@ -120,6 +120,7 @@ impl Trace {
             | Body::Spend(_)
             | Body::Stderr { .. }
             | Body::AgentSession { .. }
+            | Body::AgentPlan { .. }
             | Body::Heartbeat
             | Body::Fact(_) => return None,
         };

@@ -9,6 +9,7 @@ mod finding_key;
 mod followed_log;
 mod goal;
 mod health;
+mod plan_step;
 mod question;
 mod recipe;
 mod route;

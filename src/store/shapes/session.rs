@@ -3,7 +3,10 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionState};
+use super::plan_step::StoredPlanStep;
+use crate::model::{
+    Break, BreakKind, Identity, KeptPlanStep, SessionPrompt, SessionRow, SessionState,
+};
 use crate::store::columns::json::Shape;
 use crate::store::columns::spelling;
 
@@ -16,6 +19,8 @@ pub struct StoredSession {
     last_message: Option<String>,
     state: StoredSessionState,
     refusal: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    plan: Vec<StoredPlanStep>,
 }
 
 /// The column is `NULL` while nothing is known.
@@ -34,6 +39,7 @@ impl Shape for SessionRow {
             last_message,
             state,
             refusal,
+            plan,
         } = self.clone();
 
         Some(StoredSession {
@@ -43,6 +49,7 @@ impl Shape for SessionRow {
             last_message,
             state: state.to_stored(),
             refusal,
+            plan: plan.steps().iter().map(Shape::to_stored).collect(),
         })
     }
 
@@ -51,6 +58,8 @@ impl Shape for SessionRow {
             return Self::default();
         };
 
+        let steps: Vec<KeptPlanStep> = stored.plan.into_iter().map(Shape::from_stored).collect();
+
         Self {
             id: stored.id.map(Into::into),
             identity: Shape::from_stored(stored.identity),
@@ -58,6 +67,7 @@ impl Shape for SessionRow {
             last_message: stored.last_message,
             state: Shape::from_stored(stored.state),
             refusal: stored.refusal,
+            plan: steps.into(),
         }
     }
 }

@@ -133,6 +133,13 @@ fn session() -> SessionRow {
             prompt: SessionPrompt::Said("Go on.".into()),
         }),
         refusal: Some("no such session".into()),
+        plan: OwnPlan::from(vec![KeptPlanStep {
+            key: "1".into(),
+            title: "Reproduce it".into(),
+            state: PlanStepState::Done,
+            added_at: time("02:01"),
+            done_at: Some(time("02:05")),
+        }]),
     }
 }
 

@@ -9,18 +9,14 @@ use crate::os::keeper::Spawn;
 use crate::protocol::{self, StockOptions, SupportFile};
 use crate::{os, text};
 
-/// Returns a launch's prompt. A model is also told how its `until` last failed.
-pub fn prompt_of(launch: &Launch) -> Result<Option<String>, Problem> {
-    let Some(prompt) = written_prompt(launch)? else {
-        return Ok(None);
-    };
-
+/// Returns a launch's prompt, given what the user wrote. A model is also told how its `until` last failed.
+pub fn prompt_of(launch: &Launch, written: String) -> String {
     // Any other program may take its prompt as data, and has the variable.
     let is_model = !matches!(launch.task.protocol, Protocol::Native | Protocol::Text);
 
     match &launch.until_failure {
-        Some(failure) if is_model => Ok(Some(with_until_failure(&prompt, failure))),
-        Some(_) | None => Ok(Some(prompt)),
+        Some(failure) if is_model => with_until_failure(&written, failure),
+        Some(_) | None => written,
     }
 }
 
@@ -44,7 +40,7 @@ fn with_until_failure(prompt: &str, failure: &UntilFailure) -> String {
 }
 
 /// Returns the prompt that the user wrote. A file is read afresh, and its placeholders are filled in.
-fn written_prompt(launch: &Launch) -> Result<Option<String>, Problem> {
+pub fn written_prompt(launch: &Launch) -> Result<Option<String>, Problem> {
     let path = match &launch.task.prompt {
         None => return Ok(None),
         Some(Prompt::Text(text)) => return Ok(Some(text.clone())),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tokio::runtime::Handle;
 
 use super::{command, keeper_link};
-use crate::config::{Config, Program};
+use crate::config::{Config, Program, Prompt};
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
 use crate::os::keeper::{Keeper, KeeperNotice, RootStatus, TreeSignal};
@@ -273,11 +273,20 @@ impl Children {
             process: None,
         };
 
+        let written = command::written_prompt(&launch)?;
+        if let (Some(text), Some(Prompt::File(path))) = (&written, &launch.task.prompt) {
+            let news = ProcessNews::PromptRead {
+                path: path.clone(),
+                text: text.clone(),
+            };
+            self.hub.input(Input::Process(launch.id, news));
+        }
+
         let launched = Launched {
             hub: self.hub.clone(),
             config: surroundings.config,
             tail: surroundings.tail,
-            prompt: command::prompt_of(&launch)?,
+            prompt: written.map(|text| command::prompt_of(&launch, text)),
             launch,
         };
 

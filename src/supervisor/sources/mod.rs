@@ -15,6 +15,7 @@ mod lull;
 mod meter;
 mod originals;
 mod outgoing;
+mod pace;
 mod printout;
 mod process;
 mod request;

@@ -261,6 +261,7 @@ impl StdoutReader<'_> {
             }
 
             let lull = session.lull();
+            let telling = session.next_telling();
             let take = |bytes: &[u8]| {
                 framer.feed(bytes, &mut |frame| session.receive(frame));
                 self.meter.count(bytes);
@@ -280,6 +281,7 @@ impl StdoutReader<'_> {
                     yield_now().await;
                 }
                 () = lull.passed() => session.end_lull(),
+                () = telling.reached() => {}
             }
         }
     }

@@ -109,6 +109,7 @@ impl<'a> HttpAgent<'a> {
                 continue;
             }
 
+            let telling = self.session.next_telling();
             let mut receive = |frame: Frame<'_>| self.session.receive(frame);
             let response = self.posts.front_mut().map(|post| &mut post.response);
             let read = self.stream.as_mut().map(|it| it.read(&mut receive));
@@ -118,6 +119,7 @@ impl<'a> HttpAgent<'a> {
                 control = inbox.next() => if let Some(status) = self.obey(control) {
                     return status;
                 },
+                () = telling.reached() => {}
                 Some(response) = OptionFuture::from(response) => self.take_response(response),
                 Some(read) = OptionFuture::from(read) => {
                     if read != Ok(Flow::Open) {

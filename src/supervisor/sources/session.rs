@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -12,6 +11,7 @@ use super::losses::FilterLosses;
 use super::lull::Lull;
 use super::originals::Originals;
 use super::outgoing::{self, Outgoing};
+use super::pace::{NextTelling, Pace};
 use super::translation::Translation;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::filter::Filter;
@@ -23,9 +23,6 @@ use crate::supervisor::batch;
 use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
 use crate::supervisor::tails::TailWriter;
 use crate::transport::Frame;
-
-/// The least time between two batches that tell only of work, so that a streamed reply sends few.
-const AT_WORK_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The most of a filter's output that waits for the cursor which is to be stored with it.
 const MOST_HELD_BYTES: usize = 16 << 20;
@@ -60,8 +57,7 @@ pub struct Session {
     unsent: Vec<UnsentAnswer>,
     awaited: AwaitedPauses,
     originals: Originals,
-    /// When the engine was last told that the agent is at work.
-    told_of_work_at: Option<Instant>,
+    pace: Pace,
     workplace: Workplace,
 }
 
@@ -111,7 +107,7 @@ impl Session {
             unsent: Vec::new(),
             awaited: AwaitedPauses::default(),
             originals: Originals::default(),
-            told_of_work_at: None,
+            pace: Pace::default(),
             workplace,
         }
     }
@@ -225,6 +221,7 @@ impl Session {
     /// Tells the adapter that the agent's stream has ended.
     pub fn end_stream(&mut self) {
         self.conversation.end();
+        self.pace = Pace::default();
     }
 
     /// Fails a run that has ended with no result, if its filter may have lost that.
@@ -297,7 +294,22 @@ impl Session {
         let mut batch = self.take_batch();
         batch.cursor = cursor;
 
+        // What was streamed must not fall behind the events that followed it.
+        let live = &mut self.conversation.out.live;
+        if !batch.events.is_empty() || live.is_full() || self.pace.is_due() {
+            batch.live = live.take();
+        }
+
         self.send_batch(batch).await;
+    }
+
+    /// Returns when to flush, for the sake of what has been streamed and held back.
+    pub fn next_telling(&self) -> NextTelling {
+        if self.conversation.out.live.is_empty() {
+            NextTelling::NEVER
+        } else {
+            self.pace.next_telling()
+        }
     }
 
     /// Tells the engine of the frames that the filter has failed on, and holds the events back.
@@ -317,8 +329,8 @@ impl Session {
         if !self.is_worth_sending(&batch) {
             return;
         }
-        if batch.is_at_work {
-            self.told_of_work_at = Some(Instant::now());
+        if batch.is_at_work || !batch.live.is_empty() {
+            self.pace.record_telling();
         }
 
         let heard = Heard {
@@ -405,8 +417,7 @@ impl Session {
             return true;
         }
 
-        let is_due = |at: Instant| at.elapsed() >= AT_WORK_INTERVAL;
-        batch.is_at_work && self.told_of_work_at.is_none_or(is_due)
+        !batch.live.is_empty() || (batch.is_at_work && self.pace.is_due())
     }
 
     /// Draws each pause's edits against their files. Only this source waits, so its events keep

@@ -227,6 +227,7 @@ impl SubscriptionTask {
         probation_ends: &mut Option<Instant>,
     ) -> Result<FeedState, Unsubscribed> {
         let lull = self.session.lull();
+        let telling = self.session.next_telling();
         let mut receive = |frame: Frame<'_>| self.session.receive(frame);
 
         tokio::select! {
@@ -238,6 +239,7 @@ impl SubscriptionTask {
             }
             state = connection.read(&mut receive) => return Ok(state),
             () = lull.passed() => self.session.end_lull(),
+            () = telling.reached() => {}
         }
 
         Ok(FeedState::Open)

@@ -1,23 +1,36 @@
-//! The latest of what was logged under an agent's name, for the console.
+//! The latest of what was logged under an agent's name, as a conversation for the console.
 //!
-//! Pieces of text are one entry that grows, and a tool's result takes the place of its call.
+//! Pieces of text are one entry that grows, and a tool call is one entry from its start to its end.
 
+mod call;
+mod diff;
+mod entries;
+mod noise;
+mod open_calls;
+mod plan_history;
 mod shorten;
+mod speech;
+mod text;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+pub use self::call::{CallStage, FeedCall, FeedPlan};
+use self::diff::FeedDiff;
+use self::entries::{Entries, EntryNumber};
+pub use self::entries::{FeedContent, FeedEntry};
+use self::open_calls::{OpenCalls, Told, call_at, edit_call};
+use self::plan_history::PlanHistory;
 use self::shorten::{TEXT_BYTES, shorten};
-use super::turn::{self, FoldedText, WaitingCalls};
+use self::speech::Speech;
+pub use self::text::FeedText;
+use super::turn::{self, WaitingCalls};
 use crate::engine::outbox::LoggedEvent;
 use crate::model::{
-    Body, Event, Fact, ModelError, OperatorAction, Outcome, TextVisitor, ThreadId, Time,
-    ToolServerState,
+    Body, Event, Fact, ModelError, OperatorAction, Outcome, PlanChange, PrintedLines, RunId,
+    SpokenPiece, Step, Time, limits, words,
 };
-use crate::protocol::{self, Streamed, TurnEnding, Voice};
-
-const MOST_ENTRIES: usize = 200;
-const MOST_BYTES: usize = 256 << 10;
+use crate::protocol::{self, CallOutput, CallSubject, Streamed, TurnEnding, Voice};
 
 /// An event up to this size is kept as it is.
 const SHORT_EVENT_BYTES: usize = 2 * TEXT_BYTES;
@@ -25,111 +38,156 @@ const SHORT_EVENT_BYTES: usize = 2 * TEXT_BYTES;
 /// An event that is longer than this even when it is shortened is left out.
 const LONGEST_EVENT_BYTES: usize = 16 * TEXT_BYTES;
 
-/// An event, a fact or a text, and when it was.
-pub struct FeedEntry {
-    pub at: Time,
-    pub content: FeedContent,
-    /// Its size as JSON.
-    bytes: usize,
-}
+/// The starts of this many runs are remembered. Only those of `exec` overlap.
+const OPEN_RUNS: usize = 64;
 
-pub enum FeedContent {
-    Event(Arc<Event>),
-    Text(FeedText),
-}
-
-/// A message or a thought that came in pieces.
-pub struct FeedText {
-    voice: Voice,
-    thread: Option<ThreadId>,
-    text: FoldedText,
-    is_growing: bool,
-}
-
-impl FeedText {
-    pub fn voice(&self) -> Voice {
-        self.voice
-    }
-
-    pub fn read(&self, masker: &dyn TextVisitor) -> String {
-        if self.is_growing {
-            self.text.so_far(masker)
-        } else {
-            self.text.finished(masker)
-        }
-    }
-}
-
-/// An entry's place among all that the feed has ever had.
-#[derive(Clone, Copy, PartialEq)]
-struct EntryNumber(usize);
+/// A failure's summary in the fact of its run's end has at least this much of its result's.
+const SAME_START_BYTES: usize = 100;
 
 /// A bounded number of entries, of a bounded size in all.
 #[derive(Default)]
 pub struct ActivityFeed {
-    entries: VecDeque<FeedEntry>,
-    bytes: usize,
-    /// How many entries have fallen out.
-    dropped: usize,
-    /// The texts that are still growing: at most one for each thread.
-    growing: Vec<EntryNumber>,
-    calls: WaitingCalls<EntryNumber>,
+    entries: Entries,
+    speech: Speech,
+    calls: OpenCalls,
+    /// Calls of the usual vocabulary, which may have ids.
+    streamed_calls: WaitingCalls<EntryNumber>,
+    plan: PlanHistory,
+    runs: VecDeque<RunStart>,
+    /// The latest of the agent's own prompts.
+    own_prompt: Option<Arc<str>>,
+}
+
+struct RunStart {
+    run: RunId,
+    at: Time,
 }
 
 impl ActivityFeed {
     pub fn latest_first(&self) -> impl Iterator<Item = &FeedEntry> {
-        self.entries.iter().rev()
+        self.entries.latest_first()
     }
 
-    pub fn add(&mut self, logged: LoggedEvent) {
-        let event = &logged.event;
-        let streamed = protocol::read_streamed(event);
-
-        let is_repeat = match (&streamed, &event.body) {
-            (Some(Streamed::Message(text) | Streamed::Answer(text)), _)
-            | (None, Body::Message { text }) => self.has_just_said(text, event.thread.as_ref()),
-            (Some(_) | None, _) => false,
+    /// Takes in an event. Returns the output of the command that it ends, if the tail lacks that.
+    pub fn add(&mut self, logged: LoggedEvent) -> Option<PrintedLines> {
+        let printed = match protocol::read_streamed(&logged.event) {
+            Some(streamed) => self.add_streamed(streamed, &logged),
+            None => self.add_plain(&logged),
         };
 
-        if let Body::Fact(fact) = &event.body {
-            self.follow_run(fact);
-        } else if turn::ends_message(&event.body, streamed.as_ref()) {
-            self.finish_text(event.thread.as_ref());
-        }
+        self.drop_surplus();
 
-        match streamed {
-            _ if is_repeat => {}
-            Some(streamed) => self.add_streamed(streamed, logged),
-            None if is_left_out(&event.body) => {}
-            None => self.push(with_its_answer(logged)),
-        }
+        printed
+    }
 
+    /// Takes in words that have come ahead of their message.
+    pub fn add_spoken(&mut self, piece: SpokenPiece, at: Time) {
+        self.speech.add_live_piece(piece, at, &mut self.entries);
         self.drop_surplus();
     }
 
-    fn add_streamed(&mut self, streamed: Streamed, logged: LoggedEvent) {
-        let event = &logged.event;
+    fn drop_surplus(&mut self) {
+        self.entries.drop_surplus();
+        self.speech.forget_dropped(&self.entries);
+    }
+
+    fn add_plain(&mut self, logged: &LoggedEvent) -> Option<PrintedLines> {
+        let LoggedEvent { event, at, .. } = logged;
         let thread = event.thread.as_ref();
-        let next = self.next_number();
+
+        if let Some(prompt) = event.quoted_prompt() {
+            self.add_said(prompt, *at);
+            return None;
+        }
+
+        if let Body::Message { text } = &event.body {
+            self.speech
+                .add_message(text, thread, *at, &mut self.entries);
+            return None;
+        }
+
+        if turn::ends_message(&event.body, None) {
+            self.speech.end_message(thread, &mut self.entries);
+        }
+
+        match &event.body {
+            Body::StepStarted(step) => self.calls.start(step, thread, *at, &mut self.entries),
+            Body::Step(step) => {
+                let number = self.calls.ended_by(step, thread, &self.entries);
+
+                return self.end_call(number, step, logged);
+            }
+            Body::Pause(question) => {
+                if self.calls.ask(question, &mut self.entries) == Told::NotYet {
+                    self.add_news(logged);
+                }
+            }
+            Body::AgentPlan { steps } => {
+                if thread.is_some() || !self.plan.is_same_as(steps) {
+                    let call = FeedContent::Call(Box::new(FeedCall::of_plan()));
+                    let number = self.entries.push(call, thread, *at);
+
+                    self.show_plan(number, &PlanChange::Replace(steps.clone()), logged);
+                }
+            }
+            Body::Result(outcome) => self.add_result(outcome, logged),
+            Body::Fact(fact) => self.add_fact(fact, logged),
+            Body::Message { .. }
+            | Body::PauseClosed { .. }
+            | Body::Metric(_)
+            | Body::Finding(_)
+            | Body::Spend(_)
+            | Body::Budget(_)
+            | Body::Stderr { .. }
+            | Body::ModelError(_)
+            | Body::AgentSession { .. }
+            | Body::ToolServer(_)
+            | Body::Heartbeat
+            | Body::Other { .. } => self.add_news(logged),
+        }
+
+        None
+    }
+
+    fn add_streamed(&mut self, streamed: Streamed, logged: &LoggedEvent) -> Option<PrintedLines> {
+        let LoggedEvent { event, at, .. } = logged;
+        let thread = event.thread.as_ref();
+        let entries = &mut self.entries;
+
+        // A whole message is first compared with the pieces that it ends.
+        let is_message = matches!(streamed, Streamed::Message(_));
+        if !is_message && turn::ends_message(&event.body, Some(&streamed)) {
+            self.speech.end_message(thread, entries);
+        }
 
         match streamed {
-            Streamed::Text(voice, piece) => self.add_piece(voice, &piece, &logged),
-            Streamed::Answer(piece) => self.add_piece(Voice::Speech, &piece, &logged),
-            Streamed::Message(text) => self.push(told_as(Body::Message { text }, &logged)),
-            Streamed::Call(call) => {
-                let open = self.calls.start(&call, thread, next);
-                let number = open.mark;
-                let started = told_as(Body::StepStarted(open.step()), &logged);
-
-                self.put(number, started);
+            Streamed::Answer(text) if self.speech.is_repeat_of_pieces(&text, thread, entries) => {}
+            Streamed::Answer(piece) => {
+                self.speech
+                    .add_logged_piece(Voice::Speech, &piece, thread, *at, entries);
             }
-            Streamed::Observation(result) if !self.calls.awaits(&result, thread) => {
-                self.push(logged);
+            Streamed::Text(voice, piece) => {
+                self.speech
+                    .add_logged_piece(voice, &piece, thread, *at, entries);
+            }
+            Streamed::Message(text) => self.speech.add_message(&text, thread, *at, entries),
+            Streamed::Call(call) => {
+                let next = entries.next_number();
+                let open = self.streamed_calls.start(&call, thread, next);
+
+                if open.mark == next {
+                    self.calls.start(&open.step(), thread, *at, entries);
+                } else {
+                    self.calls.restate(open.mark, &open.step(), entries);
+                }
+            }
+            Streamed::Observation(result) if !self.streamed_calls.awaits(&result, thread) => {
+                self.add_news(logged);
             }
             Streamed::CallResult(result) | Streamed::Observation(result) => {
-                let (step, number) = self.calls.finish(&result, thread);
+                let (step, number) = self.streamed_calls.finish(&result, thread);
 
-                self.put(number.unwrap_or(next), told_as(Body::Step(step), &logged));
+                return self.end_call(number, &step, logged);
             }
             Streamed::Error(text)
             | Streamed::SayFailed(text)
@@ -138,237 +196,270 @@ impl ActivityFeed {
                     text,
                     ..ModelError::default()
                 };
-                self.push(told_as(Body::ModelError(error), &logged));
+
+                self.add_news(&told_as(Body::ModelError(error), logged));
             }
-            Streamed::TurnStart | Streamed::TurnEnd(_) | Streamed::ReplyEnd => self.push(logged),
-            Streamed::ToolRequest | Streamed::Activity | Streamed::Ping => {}
-        }
-    }
-
-    fn follow_run(&mut self, fact: &Fact) {
-        if let Fact::RunStarted { .. } = fact {
-            self.calls.clear();
-        }
-
-        let is_new_turn = matches!(
-            fact,
-            Fact::RunStarted { .. }
-                | Fact::RunEnded { .. }
-                | Fact::Operator {
-                    did: OperatorAction::Say,
-                    ..
+            Streamed::TurnEnd(_) => {
+                if let Some(answer) = protocol::answer_in(&event.extra) {
+                    self.speech.add_answer(&answer, thread, *at, entries);
                 }
-        );
-        if is_new_turn {
-            for number in std::mem::take(&mut self.growing) {
-                self.stop_growing(number);
             }
+            Streamed::TurnStart
+            | Streamed::ReplyEnd
+            | Streamed::ToolRequest
+            | Streamed::Activity
+            | Streamed::Ping => {}
         }
+
+        None
     }
 
-    // Texts
+    // Calls
 
-    fn add_piece(&mut self, voice: Voice, piece: &str, logged: &LoggedEvent) {
-        let thread = logged.event.thread.as_ref();
+    /// Ends the call that has this entry, or else adds one that has ended.
+    fn end_call(
+        &mut self,
+        number: Option<EntryNumber>,
+        step: &Step,
+        logged: &LoggedEvent,
+    ) -> Option<PrintedLines> {
+        let output = CallOutput::of(step);
+        let entries = &mut self.entries;
 
-        if let Some(number) = self.growing_in(thread)
-            && let Some(entry) = self.entry_mut(number)
-            && let FeedContent::Text(growing) = &mut entry.content
-            && growing.voice == voice
-        {
-            growing.text.push(piece);
+        let number = match number.filter(|number| entries.get(*number).is_some()) {
+            Some(number) => {
+                self.calls.end(number, step, &output, logged.at, entries);
+                number
+            }
+            None => {
+                let mut call = Box::new(FeedCall::started(step));
+                if let Some(diff) = step.diff.as_deref().and_then(FeedDiff::of) {
+                    call.take_diff(diff);
+                }
+                call.end(step, &output);
 
-            let added = growing.text.bytes() - entry.bytes;
-            entry.bytes += added;
-            self.bytes += added;
-            return;
+                entries.push(
+                    FeedContent::Call(call),
+                    logged.event.thread.as_ref(),
+                    logged.at,
+                )
+            }
+        };
+
+        if let Some(change) = protocol::plan_change(&logged.event.body) {
+            self.show_plan(number, &change, logged);
         }
 
-        if piece.trim().is_empty() {
-            return;
+        let call = call_at(number, &self.entries)?;
+        let CallSubject::Command(command) = &call.subject else {
+            return None;
+        };
+
+        // The output of a call that was cancelled is only the reason for that.
+        if step.was_streamed || call.stage == CallStage::Cancelled || output.text.is_empty() {
+            return None;
         }
 
-        let mut text = FoldedText::new(TEXT_BYTES);
-        text.push(piece);
+        Some(PrintedLines {
+            command: command.clone(),
+            lines: output.text,
+        })
+    }
 
-        self.finish_text(thread);
-        self.growing.push(self.next_number());
-        self.push_entry(FeedEntry {
-            at: logged.at,
-            bytes: text.bytes(),
-            content: FeedContent::Text(FeedText {
-                voice,
-                thread: thread.cloned(),
-                text,
-                is_growing: true,
-            }),
+    fn show_plan(&mut self, number: EntryNumber, change: &PlanChange, logged: &LoggedEvent) {
+        let mut of_sub_agent = PlanHistory::default();
+        let history = match logged.event.thread {
+            Some(_) => &mut of_sub_agent,
+            None => &mut self.plan,
+        };
+
+        edit_call(number, &mut self.entries, |call| {
+            history.record(change, call)
         });
     }
 
-    /// Whether a whole message only repeats the pieces before it.
-    fn has_just_said(&self, message: &str, thread: Option<&ThreadId>) -> bool {
-        let growing = self.growing_in(thread).and_then(|it| self.text(it));
+    // Turns and runs
 
-        growing.is_some_and(|it| it.voice == Voice::Speech && it.text.is_repeated_by(message))
-    }
+    /// A success is told by its answer, and is news only for what else it carries.
+    fn add_result(&mut self, outcome: &Outcome, logged: &LoggedEvent) {
+        let event = &logged.event;
+        let mut rest = outcome.clone();
 
-    fn growing_in(&self, thread: Option<&ThreadId>) -> Option<EntryNumber> {
-        let is_in_thread = |text: &FeedText| text.thread.as_ref() == thread;
-
-        let mut growing = self.growing.iter().copied();
-        growing.find(|number| self.text(*number).is_some_and(is_in_thread))
-    }
-
-    fn finish_text(&mut self, thread: Option<&ThreadId>) {
-        if let Some(number) = self.growing_in(thread) {
-            self.growing.retain(|other| *other != number);
-            self.stop_growing(number);
+        if rest.summary.is_none() && rest.output.is_null() {
+            rest.output = protocol::answer_in(&event.extra).into();
         }
-    }
 
-    fn stop_growing(&mut self, number: EntryNumber) {
-        if let Some(entry) = self.entry_mut(number)
-            && let FeedContent::Text(text) = &mut entry.content
+        if outcome.ok
+            && let Some(answer) = take_answer(&mut rest)
         {
-            text.is_growing = false;
+            let thread = event.thread.as_ref();
+
+            self.speech
+                .add_answer(&answer, thread, logged.at, &mut self.entries);
+        }
+
+        let has_more = rest.summary.is_some() || !rest.output.is_null() || !rest.denied.is_empty();
+        if !outcome.ok || has_more {
+            self.add_news(&told_as(Body::Result(Box::new(rest)), logged));
+        }
+
+        if event.thread.is_none() {
+            self.speech.end_turn(&mut self.entries);
         }
     }
 
-    fn text(&self, number: EntryNumber) -> Option<&FeedText> {
-        let entry = self.entries.get(number.0.checked_sub(self.dropped)?)?;
+    fn add_fact(&mut self, fact: &Fact, logged: &LoggedEvent) {
+        let at = logged.at;
 
-        match &entry.content {
-            FeedContent::Text(text) => Some(text),
-            FeedContent::Event(_) => None,
-        }
-    }
-
-    // Entries
-
-    fn next_number(&self) -> EntryNumber {
-        EntryNumber(self.dropped + self.entries.len())
-    }
-
-    fn entry_mut(&mut self, number: EntryNumber) -> Option<&mut FeedEntry> {
-        self.entries.get_mut(number.0.checked_sub(self.dropped)?)
-    }
-
-    /// Puts an event in the place of an entry, or at the end if there is no such entry.
-    fn put(&mut self, number: EntryNumber, logged: LoggedEvent) {
-        let Some(old) = self.entry_mut(number) else {
-            return self.push_entry(entry_for(logged));
-        };
-
-        let new = FeedEntry {
-            at: old.at,
-            ..entry_for(logged)
-        };
-        let new_bytes = new.bytes;
-        let old_bytes = std::mem::replace(old, new).bytes;
-
-        self.bytes = self.bytes + new_bytes - old_bytes;
-    }
-
-    fn push(&mut self, logged: LoggedEvent) {
-        let entry = entry_for(logged);
-
-        if entry.bytes <= LONGEST_EVENT_BYTES {
-            self.push_entry(entry);
-        }
-    }
-
-    fn push_entry(&mut self, entry: FeedEntry) {
-        self.bytes += entry.bytes;
-        self.entries.push_back(entry);
-    }
-
-    fn drop_surplus(&mut self) {
-        while (self.entries.len() > MOST_ENTRIES || self.bytes > MOST_BYTES)
-            && let Some(oldest) = self.entries.pop_front()
+        if let Fact::RunStarted { run, .. } = fact {
+            self.begin_run(*run, at);
+            self.add_news(logged);
+        } else if let Fact::RunEnded { run, .. } = fact {
+            self.end_run(*run, fact, at);
+        } else if let Fact::Prompt { text, file } = fact {
+            self.add_own_prompt(text, file.clone(), at);
+        } else if let Fact::Operator {
+            did: OperatorAction::Say,
+            text: Some(text),
+            ..
+        } = fact
         {
-            self.bytes -= oldest.bytes;
-            self.dropped += 1;
+            self.add_said(text, at);
+        } else if self.calls.follow_pause(fact, &mut self.entries) == Told::NotYet {
+            self.add_news(logged);
+        }
+    }
+
+    fn add_own_prompt(&mut self, text: &str, file: Option<String>, at: Time) {
+        let text = words::clip(text, limits::PROSE);
+        let repeated = self.own_prompt.take().filter(|last| **last == text);
+
+        let is_repeat = repeated.is_some();
+        let text = repeated.unwrap_or_else(|| text.into());
+        self.own_prompt = Some(text.clone());
+
+        let prompt = FeedContent::Prompt {
+            text,
+            file,
+            is_repeat,
+        };
+        self.entries.push(prompt, None, at);
+    }
+
+    fn add_said(&mut self, text: &str, at: Time) {
+        self.speech.end_messages(&mut self.entries);
+
+        let prompt = FeedContent::Prompt {
+            text: words::clip(text, limits::PROSE).into(),
+            file: None,
+            is_repeat: false,
+        };
+        self.entries.push(prompt, None, at);
+    }
+
+    fn begin_run(&mut self, run: RunId, at: Time) {
+        self.speech.end_messages(&mut self.entries);
+        self.streamed_calls.clear();
+        self.calls.keep_only_live(&self.entries);
+
+        if self.runs.len() == OPEN_RUNS {
+            self.runs.pop_front();
+        }
+        self.runs.push_back(RunStart { run, at });
+    }
+
+    fn end_run(&mut self, run: RunId, fact: &Fact, at: Time) {
+        self.speech.end_turn(&mut self.entries);
+        self.calls.leave_unfinished(&mut self.entries);
+
+        let place = self.runs.iter().rposition(|start| start.run == run);
+        let start = place.and_then(|place| self.runs.remove(place));
+
+        let mut fact = Box::new(fact.clone());
+        shorten::shorten_fact(&mut fact);
+
+        // The reason for a failure is given once.
+        let last = self.entries.latest_first().next();
+        if last.is_some_and(|last| has_same_failure(last, &fact))
+            && let Fact::RunEnded { summary, .. } = &mut *fact
+        {
+            *summary = None;
         }
 
-        self.growing.retain(|number| number.0 >= self.dropped);
+        let took = start.map(|start| at - start.at);
+        self.entries
+            .push(FeedContent::RunEnd { fact, took }, None, at);
+    }
+
+    // The rest
+
+    fn add_news(&mut self, logged: &LoggedEvent) {
+        if noise::is_noise(&logged.event) {
+            return;
+        }
+
+        let mut event = logged.event.clone();
+        let mut bytes = logged.bytes;
+
+        if bytes > SHORT_EVENT_BYTES {
+            shorten(Arc::make_mut(&mut event));
+            bytes = event.to_json(Some(&logged.agent), logged.at).len();
+        }
+
+        if bytes <= LONGEST_EVENT_BYTES {
+            let thread = logged.event.thread.as_ref();
+
+            self.entries
+                .push(FeedContent::Event { event, bytes }, thread, logged.at);
+        }
     }
 }
 
-/// Whether it has a pane of its own, or says nothing that the next entry does not.
-fn is_left_out(body: &Body) -> bool {
-    if let Body::Fact(fact) = body {
-        return matches!(
-            **fact,
-            Fact::Picked { .. }
-                | Fact::Admitted { .. }
-                | Fact::Charged { .. }
-                | Fact::SpendUnknown { .. }
-        );
+/// Takes the words of a success, and a summary that is only their start.
+fn take_answer(outcome: &mut Outcome) -> Option<String> {
+    if outcome.output.is_null() {
+        return outcome.summary.take();
     }
 
-    if let Body::ToolServer(server) = body {
-        return server.state == ToolServerState::Up;
-    }
+    let answer = outcome.output.as_str()?.to_owned();
+    outcome.output.take();
+    outcome
+        .summary
+        .take_if(|summary| have_same_start(summary, &answer));
 
-    matches!(
-        body,
-        Body::Heartbeat
-            | Body::AgentSession { .. }
-            | Body::Stderr { .. }
-            | Body::Budget(_)
-            | Body::StepStarted(_)
-            | Body::PauseClosed { .. }
-    )
+    Some(answer)
+}
+
+/// Whether an entry is the failed result whose summary the end of its run repeats.
+fn has_same_failure(entry: &FeedEntry, end: &Fact) -> bool {
+    let FeedContent::Event { event, .. } = &entry.content else {
+        return false;
+    };
+    let (Body::Result(outcome), Fact::RunEnded { summary, .. }) = (&event.body, end) else {
+        return false;
+    };
+
+    match (&outcome.summary, summary) {
+        (Some(first), Some(second)) => !outcome.ok && have_same_start(first, second),
+        (Some(_) | None, _) => false,
+    }
+}
+
+fn have_same_start(first: &str, second: &str) -> bool {
+    words::line(first, SAME_START_BYTES) == words::line(second, SAME_START_BYTES)
 }
 
 /// The event of ours that says what a logged one does.
 fn told_as(body: Body, logged: &LoggedEvent) -> LoggedEvent {
-    let event = Event::from(body);
+    let event = Event {
+        thread: logged.event.thread.clone(),
+        ..body.into()
+    };
 
     LoggedEvent {
         agent: logged.agent.clone(),
         at: logged.at,
         bytes: event.to_json(Some(&logged.agent), logged.at).len(),
         event: Arc::new(event),
-    }
-}
-
-/// Gives a result that has no words those that it carries under another name.
-fn with_its_answer(logged: LoggedEvent) -> LoggedEvent {
-    let event = &logged.event;
-
-    if let Body::Result(outcome) = &event.body
-        && outcome.summary.is_none()
-        && outcome.output.is_null()
-        && let Some(answer) = protocol::answer_in(&event.extra)
-    {
-        let answered = Outcome {
-            output: answer.into(),
-            ..Outcome::clone(outcome)
-        };
-
-        return told_as(Body::Result(Box::new(answered)), &logged);
-    }
-
-    logged
-}
-
-fn entry_for(logged: LoggedEvent) -> FeedEntry {
-    let LoggedEvent {
-        agent,
-        at,
-        mut event,
-        mut bytes,
-    } = logged;
-
-    if bytes > SHORT_EVENT_BYTES {
-        shorten(Arc::make_mut(&mut event));
-        bytes = event.to_json(Some(&agent), at).len();
-    }
-
-    FeedEntry {
-        at,
-        content: FeedContent::Event(event),
-        bytes,
     }
 }

@@ -10,6 +10,10 @@ pub const TEXT_BYTES: usize = 4 << 10;
 /// A value that is longer than this, even with its texts cut, is kept as the start of its JSON.
 const VALUE_BYTES: usize = 3 * TEXT_BYTES;
 
+/// Of a call's long output, the feed keeps this much of the start and of the end.
+const OUTPUT_START_BYTES: usize = 4 << 10;
+const OUTPUT_END_BYTES: usize = 12 << 10;
+
 /// Of the tools that a long result says were denied, this many fill its headline.
 const DENIED_TOOLS_KEPT: usize = 100;
 
@@ -32,10 +36,7 @@ pub fn shorten(event: &mut Event) {
         flatten_if_long(value);
     }
 
-    if let Body::Step(step) | Body::StepStarted(step) = &mut event.body {
-        flatten_if_long(&mut step.input);
-        flatten_if_long(&mut step.output);
-    } else if let Body::Result(outcome) = &mut event.body {
+    if let Body::Result(outcome) = &mut event.body {
         flatten_if_long(&mut outcome.output);
         outcome.denied.truncate(DENIED_TOOLS_KEPT);
     } else if let Body::Pause(question) = &mut event.body {
@@ -43,6 +44,28 @@ pub fn shorten(event: &mut Event) {
     } else if let Body::Fact(fact) = &mut event.body {
         shorten_fact(fact);
     }
+}
+
+/// Returns an output without its middle, if it is long. Its end says how it went.
+pub fn start_and_end(output: &str) -> String {
+    if output.len() <= OUTPUT_START_BYTES + OUTPUT_END_BYTES {
+        return output.to_owned();
+    }
+
+    let start = &output[..output.floor_char_boundary(OUTPUT_START_BYTES)];
+    let end = &output[output.ceil_char_boundary(output.len() - OUTPUT_END_BYTES)..];
+
+    // Each is cut between lines, if that loses little of it.
+    let start = match start.rsplit_once('\n') {
+        Some((lines, rest)) if rest.len() < lines.len() => lines,
+        Some(_) | None => start,
+    };
+    let end = match end.split_once('\n') {
+        Some((rest, lines)) if rest.len() < lines.len() => lines,
+        Some(_) | None => end,
+    };
+
+    format!("{start}\n…\n{end}")
 }
 
 /// Drops what only the pause's card shows.
@@ -57,7 +80,7 @@ fn shorten_question(question: &mut Question) {
 }
 
 /// Cuts the texts of a fact that come from an operator or a process, and so can be of any length.
-fn shorten_fact(fact: &mut Fact) {
+pub fn shorten_fact(fact: &mut Fact) {
     if let Fact::Pause {
         input: Some(input), ..
     } = fact

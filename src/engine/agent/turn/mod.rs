@@ -315,6 +315,7 @@ impl Turn {
             | Body::Stderr { .. }
             | Body::ModelError(_)
             | Body::AgentSession { .. }
+            | Body::AgentPlan { .. }
             | Body::ToolServer(_)
             | Body::Result(_)
             | Body::Fact(_)

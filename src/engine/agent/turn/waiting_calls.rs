@@ -90,6 +90,7 @@ impl<T> WaitingCalls<T> {
             input: result.input.clone(),
             output: result.output.clone(),
             ok: result.ok,
+            ..Step::default()
         };
 
         let place = self.place_of(result, thread);

@@ -26,6 +26,7 @@ impl ChunkedMessages {
         // Gemini CLI begins a reply again when its stream breaks.
         if update["_meta"]["reset"] == true {
             self.partial.clear();
+            out.begin_message();
         }
 
         let is_another = !id.is_null() && *id != self.partial_id;
@@ -34,7 +35,9 @@ impl ChunkedMessages {
             self.partial_id = id.clone();
         }
 
-        self.partial.push_str(update["content"]["text"].text());
+        let text = update["content"]["text"].text();
+        self.partial.push_str(text);
+        out.message_piece(text);
     }
 
     /// Reports the message that was being streamed.

@@ -352,7 +352,11 @@ impl Acp {
             | "config_option_update"
             | "session_info_update"
             | "user_message_chunk" => {}
-            // Plans, modes, notices, compactions and sub-agents' states are kept as they come.
+            "plan" => {
+                out.unknown("plan", update);
+                out.plan(&update["entries"]);
+            }
+            // Modes, notices, compactions and sub-agents' states are kept as they come.
             other => out.unknown(other, update),
         }
     }
@@ -387,7 +391,7 @@ impl Acp {
         else {
             return;
         };
-        let mut step = calls::step(&call);
+        let mut step = calls::step(&call.fields);
 
         if self.is_cancelling() {
             // After a cancel, a call can be marked completed although it never ran.
@@ -396,7 +400,7 @@ impl Acp {
             self.meter.count_input(step.output.text());
         }
 
-        out.step(step);
+        out.detailed_step(step, call.details);
     }
 
     fn request(&mut self, method: &str, frame: &Value, out: &mut Out) {
@@ -410,7 +414,7 @@ impl Acp {
             REQUEST_PERMISSION => {
                 let call = self
                     .calls
-                    .asked_about(&params["sessionId"], &params["toolCall"]);
+                    .asked_about(&params["sessionId"], &params["toolCall"], out);
 
                 Some(AcpRequest::permission(
                     frame,

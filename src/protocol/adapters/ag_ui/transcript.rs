@@ -178,6 +178,14 @@ impl Transcript {
                 self.partial.insert(id, message);
             }
         }
+
+        if let Some(message) = self.partial.get(id)
+            && message.role == ASSISTANT
+        {
+            out.enter_thread(message.thread.clone());
+            out.message_piece(delta);
+            out.enter_thread(None);
+        }
     }
 
     fn finish_messages(&mut self, out: &mut Out) {

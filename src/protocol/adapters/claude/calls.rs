@@ -5,10 +5,12 @@ use std::mem;
 
 use serde_json::Value;
 
-use crate::model::ThreadId;
+use crate::model::{FileEdit, ThreadId, limits};
+use crate::protocol::edits::diff_without_files;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::{Loose, content_text};
-use crate::protocol::out::{FinishedStep, MOST_DENIED, Out, UNNAMED_TOOL};
+use crate::protocol::out::{FinishedStep, MOST_DENIED, Out, StepDetails, UNNAMED_TOOL};
+use crate::text;
 
 #[derive(Default)]
 pub struct ClaudeCalls {
@@ -39,8 +41,8 @@ impl ClaudeCalls {
         self.running.insert(&block["id"], call);
     }
 
-    /// Takes a `tool_result` block.
-    pub fn ended(&mut self, block: &Value, out: &mut Out) {
+    /// Takes a `tool_result` block, and its frame's own account of that `result`.
+    pub fn ended(&mut self, block: &Value, result: &Value, out: &mut Out) {
         let call = self.running.remove(&block["tool_use_id"]);
         let call = call.unwrap_or_else(|| RunningCall {
             tool: UNNAMED_TOOL.into(),
@@ -48,12 +50,18 @@ impl ClaudeCalls {
             thread: None,
         });
 
-        out.step(FinishedStep {
+        let step = FinishedStep {
             tool: &call.tool,
             input: call.input,
             output: content_text(&block["content"]).into(),
             ok: block["is_error"] != true,
-        });
+        };
+        let details = StepDetails {
+            diff: diff_in(result),
+            ..StepDetails::default()
+        };
+
+        out.detailed_step(step, details);
     }
 
     /// The sub-agent that made a call which is still running.
@@ -89,4 +97,40 @@ impl ClaudeCalls {
     pub fn take_denied(&mut self) -> Vec<String> {
         mem::take(&mut self.denied).into_iter().collect()
     }
+}
+
+/// Returns the diff of an edit that has been made, which has the line numbers that its input lacks.
+fn diff_in(result: &Value) -> Option<String> {
+    let mut hunks = String::new();
+
+    for hunk in result["structuredPatch"].items() {
+        let [old_start, old_lines, new_start, new_lines] =
+            ["oldStart", "oldLines", "newStart", "newLines"].map(|name| hunk[name].count());
+        hunks += &format!("@@ -{old_start},{old_lines} +{new_start},{new_lines} @@\n");
+
+        hunks += &lines_of(hunk);
+    }
+
+    if hunks.is_empty() || hunks.len() > limits::DIFF_FROM_FILES {
+        return None;
+    }
+
+    let edit = FileEdit::patched(result["filePath"].as_str()?, None, &hunks);
+
+    Some(diff_without_files(&[edit]))
+}
+
+/// Returns a hunk's lines. They come from a file, which may hold secrets that we do not know.
+fn lines_of(hunk: &Value) -> String {
+    let lines = hunk["lines"].items().iter();
+    let (marks, texts): (Vec<&str>, Vec<&str>) = lines
+        .filter_map(|line| line.text().split_at_checked(1))
+        .unzip();
+
+    let mut shown = String::new();
+    for (mark, text) in marks.iter().zip(text::hide_in_file(&texts)) {
+        shown += &format!("{mark}{text}\n");
+    }
+
+    shown
 }

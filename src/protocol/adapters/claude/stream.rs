@@ -282,7 +282,7 @@ impl Claude {
         let blocks = frame["message"]["content"].items().iter();
 
         for block in blocks.filter(|block| block["type"] == "tool_result") {
-            self.calls.ended(block, out);
+            self.calls.ended(block, &frame["tool_use_result"], out);
 
             // The main agent hears of ended tasks along with a tool's result.
             if thread_of(frame).is_none() {
@@ -310,6 +310,11 @@ impl Claude {
 
         if event["type"] == "message_start" && thread_of(frame).is_none() {
             self.work.enter_turn();
+        }
+
+        // A sub-agent's pieces need not name it as its whole message will.
+        if thread_of(frame).is_none() {
+            show_text(event, out);
         }
 
         self.usage.count_stream_event(event, out);
@@ -440,6 +445,15 @@ impl Claude {
 
         self.requests.withdraw_all(out);
         out.result(outcome);
+    }
+}
+
+/// Shows the words of a message as they come.
+fn show_text(event: &Value, out: &mut Out) {
+    if event["content_block"]["type"] == "text" {
+        out.begin_message();
+    } else if event["delta"]["type"] == "text_delta" {
+        out.message_piece(event["delta"]["text"].text());
     }
 }
 

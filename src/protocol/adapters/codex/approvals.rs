@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::model::{Answer, FileEdit, Question, ToolAction, ToolCall, lenient};
+use crate::protocol::adapters::codex_tools::edit_of;
 use crate::protocol::adapters::codex_tools::{EDIT_TOOL, SHELL_TOOL, STDIN_TOOL};
 use crate::protocol::approval::{ALLOW_ONCE, ALLOW_SESSION, Approval, DECLINED};
 use crate::protocol::json::Loose;
@@ -331,18 +332,6 @@ fn command_line(command: &Value) -> String {
 }
 
 /// One change of a `fileChange` item. For a new or deleted file, its `diff` holds the bare content.
-fn edit_of(change: &Value) -> FileEdit {
-    let path = change["path"].text();
-    let diff = change["diff"].text();
-    let kind = &change["kind"];
-
-    match kind["type"].text() {
-        "add" => FileEdit::written(path, diff),
-        "delete" => FileEdit::deleted(path, diff),
-        _ => FileEdit::patched(path, kind["move_path"].as_str(), diff),
-    }
-}
-
 fn legacy_edit_of(path: &str, change: &Value) -> FileEdit {
     match change["type"].text() {
         "add" => FileEdit::written(path, change["content"].text()),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::protocol::adapters::codex_tools::{STDIN_TOOL, ToolItem};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
+use crate::protocol::live_output::LiveOutput;
 use crate::protocol::out::{FinishedStep, Out};
 
 /// The end of a command's output that is kept, as its reply to the next text that is typed into it.
@@ -22,6 +23,8 @@ struct OpenCall {
     changes: Value,
     /// What it has printed since text was last typed into it.
     output: String,
+    /// `None` unless it runs a command.
+    live: Option<LiveOutput>,
 }
 
 impl OpenCalls {
@@ -37,17 +40,25 @@ impl OpenCalls {
         let open = OpenCall {
             changes: item["changes"].clone(),
             output: String::new(),
+            live: LiveOutput::of(call.tool, &call.input),
         };
         self.calls.insert(&key(params), open);
     }
 
     /// Reads `item/completed`.
     pub fn completed(&mut self, params: &Value, out: &mut Out) {
-        self.calls.remove(&key(params));
+        let item = &params["item"];
+        let open = self.calls.remove(&key(params));
+        let Some(call) = ToolItem::of(item) else {
+            return;
+        };
 
-        if let Some(call) = ToolItem::of(&params["item"]) {
-            out.step(call.into_step());
+        let mut details = call.details();
+        if let Some(live) = open.and_then(|open| open.live) {
+            details.was_streamed = live.finish(item["aggregatedOutput"].text(), out);
         }
+
+        out.detailed_step(call.into_step(), details);
     }
 
     /// Reads `item/fileChange/patchUpdated`.
@@ -58,10 +69,14 @@ impl OpenCalls {
     }
 
     /// Reads `item/commandExecution/outputDelta`.
-    pub fn printed(&mut self, params: &Value) {
+    pub fn printed(&mut self, params: &Value, out: &mut Out) {
         let Some(call) = self.calls.get_mut(&key(params)) else {
             return;
         };
+
+        if let Some(live) = &mut call.live {
+            live.push(params["delta"].text(), out);
+        }
 
         call.output.push_str(params["delta"].text());
 

@@ -431,7 +431,16 @@ impl Codex {
             "item/started" => {
                 out.at_work();
                 self.calls.started(params, out);
+
+                if matches!(params["item"]["type"].text(), "agentMessage" | "plan") {
+                    out.begin_message();
+                }
             }
+            "item/agentMessage/delta" | "item/plan/delta" => {
+                out.at_work();
+                out.message_piece(params["delta"].text());
+            }
+            "turn/plan/updated" => out.plan(&params["plan"]),
             "item/completed" => self.item_completed(thread, params, out),
             "item/fileChange/patchUpdated" => {
                 out.at_work();
@@ -439,7 +448,7 @@ impl Codex {
             }
             "item/commandExecution/outputDelta" => {
                 out.at_work();
-                self.calls.printed(params);
+                self.calls.printed(params, out);
             }
             "item/commandExecution/terminalInteraction" => self.calls.typed(params, out),
             _ => notices::report(frame, out),

@@ -9,17 +9,14 @@ use crate::protocol::out::Out;
 
 /// They show real work, and a later notification has the result.
 const PROGRESS: &[&str] = &[
-    "item/agentMessage/delta",
     "item/autoApprovalReview/started",
     "item/fileChange/outputDelta",
     "item/mcpToolCall/progress",
-    "item/plan/delta",
     "item/reasoning/summaryPartAdded",
     "item/reasoning/summaryTextDelta",
     "item/reasoning/textDelta",
     "thread/compacted",
     "turn/diff/updated",
-    "turn/plan/updated",
 ];
 
 /// They hold a remark for the user, which goes to the tail.

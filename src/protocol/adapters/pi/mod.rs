@@ -19,7 +19,8 @@ use crate::protocol::adapter::Adapter;
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::{Loose, content_text};
-use crate::protocol::out::{FinishedStep, Out};
+use crate::protocol::live_output::LiveOutput;
+use crate::protocol::out::{FinishedStep, Out, StepDetails};
 use crate::protocol::outcome::{interrupted, success};
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::stock::{StockCommand, StockOptions, SupportFile, as_given, split_arguments};
@@ -88,8 +89,7 @@ fn is_pause(line: &Glimpse<'_>) -> bool {
 #[derive(Default)]
 struct Pi {
     phase: PiPhase,
-    /// The input of each tool call that is running.
-    calls: InFlight<Value>,
+    calls: InFlight<PiCall>,
     dialogs: Dialogs,
     meter: PiUsage,
     /// The text of each prompt and steer that has no response yet.
@@ -103,6 +103,14 @@ struct Pi {
     last_message: String,
     /// How the run will have failed, unless it goes on.
     failure: Option<Outcome>,
+}
+
+/// A tool call that is running.
+#[derive(Default)]
+struct PiCall {
+    input: Value,
+    /// `None` unless it runs a command.
+    live: Option<LiveOutput>,
 }
 
 /// How far Pi has got with a run.
@@ -130,15 +138,13 @@ impl Adapter for Pi {
             "agent_start" => self.work_started(),
             "agent_settled" if frame["aborted"] == true => self.end_run(interrupted(), out),
             "agent_settled" => self.settle(out),
-            "message_start" => self.meter.begin_reply(&frame["message"]),
-            "message_update" => {
-                self.meter.stream(&frame["usage"]);
-                out.at_work();
-            }
+            "message_start" => self.message_began(&frame["message"], out),
+            "message_update" => self.message_grew(&frame, out),
             "message_end" => self.message_ended(&frame["message"], out),
             "tool_execution_start" => self.tool_started(&frame, out),
             "tool_execution_end" => self.tool_ended(&frame, out),
-            "tool_execution_update" | "bash_execution_update" | "compaction_start" => out.at_work(),
+            "tool_execution_update" => self.tool_printed(&frame, out),
+            "bash_execution_update" | "compaction_start" => out.at_work(),
             "compaction_end" => self.compaction_ended(&frame, out),
             "entry_appended" => self.meter.count_side_call(&frame["entry"], out),
             "auto_retry_start" | "summarization_retry_scheduled" => {
@@ -370,6 +376,25 @@ impl Pi {
         }
     }
 
+    fn message_began(&mut self, message: &Value, out: &mut Out) {
+        self.meter.begin_reply(message);
+
+        if message["role"] == "assistant" {
+            out.begin_message();
+        }
+    }
+
+    fn message_grew(&mut self, frame: &Value, out: &mut Out) {
+        let event = &frame["assistantMessageEvent"];
+
+        self.meter.stream(&frame["usage"]);
+        out.at_work();
+
+        if event["type"] == "text_delta" {
+            out.message_piece(event["delta"].text());
+        }
+    }
+
     fn message_ended(&mut self, message: &Value, out: &mut Out) {
         match message["role"].text() {
             "assistant" => {
@@ -416,21 +441,48 @@ impl Pi {
     }
 
     fn tool_started(&mut self, frame: &Value, out: &mut Out) {
+        let tool = frame["toolName"].text();
         let input = &frame["args"];
 
-        out.step_started(frame["toolName"].text(), input);
-        self.calls.insert(&frame["toolCallId"], input.clone());
+        out.step_started(tool, input);
+
+        let call = PiCall {
+            input: input.clone(),
+            live: LiveOutput::of(tool, input),
+        };
+        self.calls.insert(&frame["toolCallId"], call);
+    }
+
+    fn tool_printed(&mut self, frame: &Value, out: &mut Out) {
+        out.at_work();
+
+        if let Some(call) = self.calls.get_mut(&frame["toolCallId"])
+            && let Some(live) = &mut call.live
+        {
+            live.catch_up(&content_text(&frame["partialResult"]["content"]), out);
+        }
     }
 
     fn tool_ended(&mut self, frame: &Value, out: &mut Out) {
-        let input = self.calls.remove(&frame["toolCallId"]);
+        let call = self.calls.remove(&frame["toolCallId"]).unwrap_or_default();
+        let result = &frame["result"];
+        let output = content_text(&result["content"]);
 
-        out.step(FinishedStep {
+        // The text for the model has Pi's own remarks after the command's output.
+        let printed = result["structuredContent"]["output"].as_str();
+        let printed = printed.unwrap_or(&output);
+
+        let details = StepDetails {
+            was_streamed: call.live.is_some_and(|live| live.finish(printed, out)),
+            ..StepDetails::default()
+        };
+        let step = FinishedStep {
             tool: frame["toolName"].text(),
-            input: input.unwrap_or(Value::Null),
-            output: content_text(&frame["result"]["content"]).into(),
+            input: call.input,
+            output: output.into(),
             ok: frame["isError"] != true,
-        });
+        };
+        out.detailed_step(step, details);
 
         if let Some(reason) = self.dialogs.take_reason() {
             self.steer_note(&reason, out);

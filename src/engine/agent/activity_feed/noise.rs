@@ -1,0 +1,59 @@
+//! What a feed leaves out.
+
+use crate::model::{Body, Event, Fact, PauseState, ToolServerState};
+use crate::protocol;
+
+/// Whether it has a pane of its own, or says nothing that another entry does not.
+pub fn is_noise(event: &Event) -> bool {
+    match &event.body {
+        Body::Fact(fact) => is_routine(fact),
+        Body::ToolServer(server) => server.state == ToolServerState::Up,
+        Body::Other { .. } => protocol::is_routine_frame(event),
+        Body::Heartbeat
+        | Body::AgentSession { .. }
+        | Body::Stderr { .. }
+        | Body::Spend(_)
+        | Body::Budget(_)
+        | Body::PauseClosed { .. } => true,
+        Body::Pause(_)
+        | Body::StepStarted(_)
+        | Body::Step(_)
+        | Body::Message { .. }
+        | Body::Metric(_)
+        | Body::Finding(_)
+        | Body::ModelError(_)
+        | Body::AgentPlan { .. }
+        | Body::Result(_) => false,
+    }
+}
+
+fn is_routine(fact: &Fact) -> bool {
+    match fact {
+        // A work loop's says which finding the entries that follow are about.
+        Fact::RunStarted { finding, .. } => finding.is_none(),
+        Fact::Continued { after, .. } => after.is_none(),
+        Fact::Verdict { verdict, .. } => !verdict.is_fault(),
+        Fact::Pause { state, why, .. } => *state != PauseState::Answered && why.is_none(),
+        Fact::Started { .. }
+        | Fact::Stopped
+        | Fact::Away { .. }
+        | Fact::Picked { .. }
+        | Fact::Admitted { .. }
+        | Fact::Charged { .. }
+        | Fact::SpendUnknown { .. } => true,
+        Fact::Prompt { .. }
+        | Fact::RunEnded { .. }
+        | Fact::AuditFailed { .. }
+        | Fact::Until { .. }
+        | Fact::TakenBack { .. }
+        | Fact::Tick { .. }
+        | Fact::Refused { .. }
+        | Fact::Finding { .. }
+        | Fact::Changed { .. }
+        | Fact::Operator { .. }
+        | Fact::Connection { .. }
+        | Fact::Check { .. }
+        | Fact::Skipped { .. }
+        | Fact::Note { .. } => false,
+    }
+}
