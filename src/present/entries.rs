@@ -30,7 +30,7 @@ pub fn pause_line(pause: &PauseEntry) -> PauseLine {
     PauseLine {
         id: pause.id.clone(),
         agent: pause.agent.clone(),
-        headline: pause_headline(pause),
+        headline: with_relative_paths(pause_headline(pause), pause),
         risky: pause.risky,
         opened_at: pause.opened_at,
         expires_at: pause.expires_at,
@@ -38,6 +38,14 @@ pub fn pause_line(pause: &PauseEntry) -> PauseLine {
         fate: pause_fate(pause),
         ending: Some(pause.ending()),
         note: note.map(|note| words::line(note, LINE_BYTES)),
+    }
+}
+
+/// Leaves a tool's folder out of the paths in a headline. A command stays exactly as it is.
+fn with_relative_paths(headline: String, pause: &PauseEntry) -> String {
+    match (&pause.cwd, &pause.command) {
+        (Some(folder), None) => headline.replace(&format!(" {folder}/"), " "),
+        (_, Some(_)) | (None, _) => headline,
     }
 }
 

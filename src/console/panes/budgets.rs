@@ -15,7 +15,7 @@ use crate::console::widgets::hints::{Hint, hint};
 use crate::console::widgets::list::{column_width, list_above_details};
 use crate::console::widgets::row::{Row, first_that_fits, height_after, paragraph, put};
 use crate::console::widgets::scroll::Scroll;
-use crate::console::widgets::{chart, spend};
+use crate::console::widgets::{chart, spend, times};
 use crate::console::{selected, step};
 use crate::model::{PERCENT, words};
 use crate::present::entries;
@@ -23,9 +23,10 @@ use crate::text;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_BUDGETS: &[&str] = &[
-    "no limit: `--budget`, `budgets` in the config, or a plan's windows fill it",
-    "no limit: `--budget` or `budgets` sets one",
-    "none: see `budgets`",
+    "fills with `--budget`, `budgets` in the config, or its plan's windows",
+    "fills with a budget or a plan's limits",
+    "fills with a budget",
+    "needs a budget",
 ];
 
 /// From this width, the headroom is shown with its limit.
@@ -97,8 +98,14 @@ impl Pane for BudgetsPane {
             return first_that_fits(NO_BUDGETS, width, QUIET);
         };
 
-        Row::of(&describe_left(tightest, 0), budget_style(tightest))
-            .add(&format!(" · {}", label(tightest)), QUIET)
+        let left = Row::of(&describe_left(tightest, 0), budget_style(tightest));
+        let labelled = left.clone().add(&format!(" · {}", label(tightest)), QUIET);
+
+        if labelled.width() <= width.into() {
+            labelled
+        } else {
+            left
+        }
     }
 
     fn draw(&mut self, scene: &Scene, border: Border, area: Rect, buffer: &mut Buffer) {
@@ -164,7 +171,7 @@ fn gauge_rows(view: &View, width: u16) -> Vec<Row> {
 
         // An outlook is shown in a form that fits whole, since half of a time says nothing.
         let room = usize::from(width).saturating_sub(row.width());
-        let forms = entries::budget_outlook_forms(budget, &view.calendar, view.now);
+        let forms = outlook_forms(budget, view);
 
         match forms.iter().find(|form| text::width(form) <= room) {
             Some(outlook) => rows.push(row.add(outlook, if style == GOOD { QUIET } else { style })),
@@ -194,16 +201,37 @@ fn gauge(budget: &BudgetEntry, width: usize) -> Row {
     Row::of(&"█".repeat(filled), budget_style(budget)).add(&"░".repeat(width - filled), QUIET)
 }
 
+/// Returns a budget's name and window. A plan's window needs no program's name, since it is this agent's.
 fn label(budget: &BudgetEntry) -> String {
     let window = budget.window.as_deref().unwrap_or_default();
 
-    format!("{} {window}", budget.name)
+    match budget.name.split_once(' ') {
+        Some((_program, plan)) if is_of_plan(budget) => format!("{plan} {window}"),
+        Some(_) | None => format!("{} {window}", budget.name),
+    }
+}
+
+fn is_of_plan(budget: &BudgetEntry) -> bool {
+    budget.unit.as_deref() == Some(PERCENT)
+}
+
+/// Returns the ways to say what a budget's headroom means, from the longest to the shortest.
+fn outlook_forms(budget: &BudgetEntry, view: &View) -> Vec<String> {
+    let mut forms = entries::budget_outlook_forms(budget, &view.calendar, view.now);
+
+    if is_of_plan(budget)
+        && let Some(at) = budget.frees_at
+    {
+        forms.push(format!("to {}", times::to_the_minute(at, view)));
+    }
+
+    forms
 }
 
 fn describe_left(budget: &BudgetEntry, width: u16) -> String {
     let left = entries::budget_balance(budget, budget.headroom);
 
-    if budget.unit.as_deref() == Some(PERCENT) && budget.headroom.is_some() {
+    if is_of_plan(budget) && budget.headroom.is_some() {
         format!("{left}% left")
     } else if width >= SHOWS_LIMIT_FROM {
         entries::budget_left(budget)

@@ -23,15 +23,15 @@ use crate::present::entries;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_METRICS: &[&str] = &[
-    "none yet: work in a git repository, `metrics` or `metric` events fill it",
-    "none yet: commits or metrics fill it",
-    "commits, or a metric",
+    "fills with its work in a git repository, `metrics`, or `metric` events",
+    "fills with its commits or metrics",
+    "fills with commits",
 ];
 
 const HEADING_ROWS: u16 = 1;
 /// A column of figures is at least as wide as its heading: "today", "total".
 const FIGURE_WIDTH: usize = 5;
-/// The names have a quarter of the width, but never less than this if they need it.
+/// The names have a third of the width, but never less than this if they need it.
 const NAME_ALLOWANCE: u16 = 8;
 const NARROWEST_NAME: usize = 4;
 
@@ -54,7 +54,7 @@ struct DeltaColumns {
 impl DeltaColumns {
     fn fitting(metrics: &[Series], view: &View, width: u16) -> Self {
         let names = metrics.iter().map(|series| &series.metric.name);
-        let name = column_width(names, (width / 4).max(NAME_ALLOWANCE)).max(NARROWEST_NAME);
+        let name = column_width(names, (width / 3).max(NAME_ALLOWANCE)).max(NARROWEST_NAME);
 
         let totals = metrics
             .iter()
@@ -63,13 +63,18 @@ impl DeltaColumns {
 
         let spare = usize::from(width).saturating_sub(name + total + FIXED_WIDTH);
 
-        // The remarks come before the sparkline's second week.
+        // The remarks come before the sparkline's second week, and a warning before all of it.
+        let has_warning = metrics
+            .iter()
+            .any(|series| flat_for_long(&series.metric, view).is_some());
         let remarks = metrics
             .iter()
             .filter_map(|series| remark(&series.metric, view));
         let widest_remark = remarks.map(|remark| remark.width()).max().unwrap_or(0);
         let sparkline = match spare.checked_sub(widest_remark) {
-            Some(beside_remark) if beside_remark >= SPARKLINE_HEADING_WIDTH => beside_remark,
+            Some(beside_remark) if has_warning || beside_remark >= SPARKLINE_HEADING_WIDTH => {
+                beside_remark
+            }
             Some(_) | None => spare,
         };
         let sparkline = sparkline.min(SPARKLINE_DAYS);
@@ -246,15 +251,19 @@ fn remark(metric: &MetricEntry, view: &View) -> Option<Row> {
         return Some(Row::of("goal met", GOOD));
     }
 
-    if let Some(flat) = metric.flat_for(view.now)
-        && flat >= Span::days(1)
-    {
+    if let Some(flat) = flat_for_long(metric, view) {
         return Some(Row::of(&format!("flat {}", words::age(flat)), CAUTION));
     }
 
     let cost = spend::for_each_outcome(&metric.cost_per_outcome, metric.spend_marks)?;
 
     Some(Row::of(&format!("{cost} each"), QUIET))
+}
+
+fn flat_for_long(metric: &MetricEntry, view: &View) -> Option<Span> {
+    metric
+        .flat_for(view.now)
+        .filter(|flat| *flat >= Span::days(1))
 }
 
 fn describe_change(change: Option<Amount>) -> String {

@@ -1,7 +1,7 @@
 //! The live tail: the agent's stderr, and its commands' output.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::contains;
@@ -11,7 +11,7 @@ use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::step::{self, Stepped};
 use crate::console::theme::{PLAIN, QUIET};
-use crate::console::widgets::border::{Border, draw_placeholder, draw_scrollbar, padded};
+use crate::console::widgets::border::{Border, MARGINS, draw_placeholder, draw_scrollbar, padded};
 use crate::console::widgets::hints::{Hint, hint};
 use crate::console::widgets::row::{Row, first_that_fits, put};
 use crate::console::widgets::tail_rows::{self, LongLines};
@@ -23,9 +23,9 @@ const LOOK_BACK_LINES: usize = 2_000;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_LINES: &[&str] = &[
-    "nothing yet: its stderr and its commands' output fill it",
-    "none yet: its commands' output",
-    "its commands' output",
+    "fills with its stderr, and its commands' output",
+    "fills with its commands' output",
+    "fills with its output",
 ];
 
 #[derive(Default)]
@@ -177,12 +177,11 @@ impl Pane for StderrPane {
         }
     }
 
-    /// It has a row more than it has lines, for the name of their source.
-    fn measure(&mut self, scene: &Scene, _width: u16) -> usize {
-        match scene.upstream.tail().len() {
-            0 => 0,
-            lines => lines + 1,
-        }
+    fn measure(&mut self, scene: &Scene, width: u16) -> usize {
+        let room = Size::new(width.saturating_sub(MARGINS), scene.screen_height);
+        let lines = Vec::from_iter(scene.upstream.tail());
+
+        tail_rows::last_rows(&lines, self.long_lines, scene.view(), room).len()
     }
 
     fn summary(&self, scene: &Scene, width: u16) -> Row {

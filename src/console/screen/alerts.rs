@@ -10,6 +10,7 @@ use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::theme::{self, ASK, CAUTION, TURN_SYMBOL, YOUR_TURN};
 use crate::console::widgets::hints::{Hint, hint, hint_row};
+use crate::console::widgets::markdown;
 use crate::console::widgets::row::{Row, put};
 use crate::model::{Cause, Verdict, words};
 use crate::present::entries;
@@ -158,7 +159,7 @@ impl<'a> Alerts<'a> {
 fn others_pause(view: &View) -> Option<Alert> {
     let pause = view.others.pause.as_ref()?;
     let who = with_others(&pause.agent, view.others.pause_count);
-    let sentence = format!("{who} waits: {}", pause.headline);
+    let sentence = format!("{who} waits: {}", pause.headline.trim_end_matches(':'));
 
     Some(Alert::of_wait(
         theme::verdict_symbol(Verdict::Waiting),
@@ -170,7 +171,7 @@ fn others_pause(view: &View) -> Option<Alert> {
 fn others_turn(view: &View) -> Option<Alert> {
     let turn = view.others.turn.as_ref()?;
     let who = with_others(&turn.agent, view.others.turn_count);
-    let said = turn.last_message.as_deref().unwrap_or_default();
+    let said = markdown::one_line(turn.last_message.as_deref().unwrap_or_default());
 
     Some(Alert::of_wait(
         TURN_SYMBOL,

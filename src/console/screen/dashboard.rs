@@ -12,9 +12,10 @@ use super::canvas::Canvas;
 use super::history::ShownHistory;
 use crate::console::pane_id::PaneId;
 use crate::console::panes::CardHeights;
+use crate::console::selected;
 use crate::console::widgets::border::bordered_height;
 
-/// From this width, the small panes can stand beside the main one.
+/// From this width, the small panes can stand beside the conversation.
 const BESIDE_FROM: u16 = 110;
 /// They then have this share of the width, within these bounds.
 const SIDE_PERCENT: u16 = 37;
@@ -24,8 +25,10 @@ const WIDEST_SIDE: u16 = 70;
 const AGENTS_DIVISOR: u16 = 4;
 const AGENT_ROWS_ALLOWED: u16 = 5;
 
-/// The main pane is never lower than this, and gives the small panes borders only above the second.
+/// The conversation's heights: the least, that which comes before a second alert, and that which comes before
+/// the small panes' borders.
 const LOWEST_MAIN: u16 = 4;
+const READABLE_MAIN: u16 = 6;
 const COMFORTABLE_MAIN: u16 = 9;
 /// From this height, there is a line for the pause that there is not.
 const SHOWS_NO_PAUSE_FROM: u16 = 28;
@@ -35,44 +38,104 @@ const HISTORY_FEED_DIVISOR: u16 = 4;
 
 /// The selected agent's panes.
 struct Arrangement {
-    /// The conversation or, for a work loop, the findings.
-    main: PaneId,
-    small: [PaneId; 4],
-    /// Zero puts the small panes below the main one.
+    /// A work loop's findings stand above its conversation, and take its room as far as they need.
+    is_work_loop: bool,
+    small: &'static [PaneId],
+    /// Zero puts the small panes below the conversation.
     side_width: u16,
 }
 
 impl Arrangement {
     fn choose(canvas: &mut Canvas, width: u16) -> Self {
-        let (main, other) = if canvas.panes.findings.is_work_queue() {
-            (PaneId::Findings, PaneId::Conversation)
+        let is_work_loop = canvas.panes.findings.is_work_queue();
+        let small: &[PaneId] = if is_work_loop {
+            &[PaneId::Deltas, PaneId::Budgets, PaneId::Stderr]
         } else {
-            (PaneId::Conversation, PaneId::Findings)
+            &[
+                PaneId::Deltas,
+                PaneId::Budgets,
+                PaneId::Findings,
+                PaneId::Stderr,
+            ]
         };
 
         let side_width = (u32::from(width) * u32::from(SIDE_PERCENT) / 100) as u16;
         let side_width = side_width.min(WIDEST_SIDE);
 
-        // A column of its own must have something that can fill it.
-        let is_beside = width >= BESIDE_FROM
-            && (canvas.measure(PaneId::Stderr, side_width) > 0
-                || canvas.measure(other, side_width) > 0)
-            && (canvas.scene.view().card.is_some() || canvas.measure(main, width - side_width) > 0);
+        // Each column must have something that can fill it.
+        let has_side = canvas.measure(PaneId::Stderr, side_width) > 0
+            || (!is_work_loop && canvas.measure(PaneId::Findings, side_width) > 0);
+        let view = canvas.scene.view();
+        let has_main = is_work_loop || view.card.is_some() || !selected::feed(view).is_empty();
 
         Self {
-            main,
-            small: [PaneId::Deltas, PaneId::Budgets, other, PaneId::Stderr],
-            side_width: if is_beside { side_width } else { 0 },
+            is_work_loop,
+            small,
+            side_width: if width >= BESIDE_FROM && has_side && has_main {
+                side_width
+            } else {
+                0
+            },
         }
     }
 
-    /// Returns the rows that the small panes need below the main one.
+    /// Returns the rows that the small panes need below the conversation.
     fn lines_below(&self) -> u16 {
         if self.side_width > 0 {
             0
         } else {
-            Bands::least_height(&self.small, 2)
+            Bands::least_height(self.small, 2)
         }
+    }
+
+    /// Returns the height that would show all of the conversation, and of a work loop's findings.
+    fn main_height(&self, width: u16, canvas: &mut Canvas) -> u16 {
+        let conversation = height_of(PaneId::Conversation, width, canvas);
+
+        if self.is_work_loop {
+            conversation.saturating_add(height_of(PaneId::Findings, width, canvas))
+        } else {
+            conversation
+        }
+    }
+
+    /// Draws the conversation, under a work loop's findings. Where there is room for one border, the findings
+    /// have it, unless the conversation has the focus or leads to a card.
+    fn draw_main(&self, area: Rect, canvas: &mut Canvas) {
+        if !self.is_work_loop {
+            return canvas.draw_pane(PaneId::Conversation, area);
+        }
+
+        let scene = canvas.scene;
+        let findings = height_of(PaneId::Findings, area.width, canvas);
+        let conversation = height_of(PaneId::Conversation, area.width, canvas);
+
+        let is_read = scene.focus.is_on(PaneId::Conversation)
+            || (scene.view().card.is_some() && !scene.focus.is_on(PaneId::Findings));
+        let share = if is_read {
+            area.height / 3
+        } else {
+            area.height * 2 / 3
+        };
+        let mut height = findings.min(share.max(area.height.saturating_sub(conversation)));
+
+        if conversation == 1 || (!is_read && area.height - height < LOWEST_MAIN) {
+            height = area.height.saturating_sub(1);
+        } else if height < bordered_height(1) {
+            height = 1;
+        }
+
+        let [above, below] = Layout::vertical([Length(height), Fill(1)]).areas(area);
+        canvas.draw_pane(PaneId::Findings, above);
+        canvas.draw_pane(PaneId::Conversation, below);
+    }
+}
+
+/// Returns the height that would show all of a pane. An empty one is a line.
+fn height_of(pane: PaneId, width: u16, canvas: &mut Canvas) -> u16 {
+    match canvas.measure(pane, width) {
+        0 => 1,
+        rows => bordered_height(rows),
     }
 }
 
@@ -119,10 +182,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     });
 
     spare.take(arrangement.lines_below());
-    alerts_height += spare.take(more_alerts);
     agents_height += spare.take(more_agents);
 
-    spare.take(COMFORTABLE_MAIN - LOWEST_MAIN);
+    spare.take(READABLE_MAIN - LOWEST_MAIN);
+    alerts_height += spare.take(more_alerts);
+
+    spare.take(COMFORTABLE_MAIN - READABLE_MAIN);
     alerts_height += spare.take(alerts.height().saturating_sub(alerts_height));
 
     let [agents_area, alerts_area, lower] =
@@ -155,20 +220,20 @@ fn draw_beside(arrangement: &Arrangement, card_height: u16, area: Rect, canvas: 
     let [left, side] = Layout::horizontal([Fill(1), Length(arrangement.side_width)]).areas(area);
     let [main, card] = Layout::vertical([Fill(1), Length(card_height)]).areas(left);
 
-    canvas.draw_pane(arrangement.main, main);
+    arrangement.draw_main(main, canvas);
     canvas.draw_pane(PaneId::Pause, card);
 
-    let mut bands = Bands::fit(&arrangement.small, 1, side, canvas);
+    let mut bands = Bands::fit(arrangement.small, 1, side, canvas);
     bands.stretch_to(side.height);
     bands.draw(side, canvas);
 }
 
 fn draw_stacked(arrangement: &Arrangement, card_height: u16, area: Rect, canvas: &mut Canvas) {
     let room = area.height.saturating_sub(card_height);
-    let main_rows = canvas.measure(arrangement.main, area.width);
+    let wanted = arrangement.main_height(area.width, canvas);
     let is_small_focused = arrangement.small.contains(&canvas.scene.focus.pane());
 
-    let main_height = if main_rows == 0 {
+    let main_height = if wanted == 1 {
         1
     } else if is_small_focused {
         LOWEST_MAIN
@@ -178,15 +243,15 @@ fn draw_stacked(arrangement: &Arrangement, card_height: u16, area: Rect, canvas:
             .saturating_sub(arrangement.lines_below())
             .max(LOWEST_MAIN);
 
-        bordered_height(main_rows).min(fair_share).min(beside_lines)
+        wanted.min(fair_share).min(beside_lines)
     };
 
     let bands_room = Rect {
         height: room.saturating_sub(main_height),
         ..area
     };
-    let mut bands = Bands::fit(&arrangement.small, 2, bands_room, canvas);
-    if main_rows == 0 {
+    let mut bands = Bands::fit(arrangement.small, 2, bands_room, canvas);
+    if wanted == 1 {
         bands.stretch_to(bands_room.height);
     }
 
@@ -194,7 +259,7 @@ fn draw_stacked(arrangement: &Arrangement, card_height: u16, area: Rect, canvas:
     let [main, card, below] =
         Layout::vertical([Fill(1), Length(card_height), Length(bands_height)]).areas(area);
 
-    canvas.draw_pane(arrangement.main, main);
+    arrangement.draw_main(main, canvas);
     canvas.draw_pane(PaneId::Pause, card);
     bands.draw(below, canvas);
 }

@@ -6,7 +6,7 @@ use crate::api::View;
 use crate::console::channel::Standing;
 use crate::console::options::Options;
 use crate::console::scene::Scene;
-use crate::console::theme::{self, ACCENT, ASK, BAD, PLAIN, QUIET, STRONG, YOUR_TURN};
+use crate::console::theme::{self, ACCENT, ASK, BAD, PLAIN, QUIET, STRONG, TURN_SYMBOL, YOUR_TURN};
 use crate::console::widgets::row::Row;
 use crate::console::widgets::{spend, times};
 use crate::model::Verdict;
@@ -14,32 +14,63 @@ use crate::model::Verdict;
 /// Returns the header. Where the view is old, it says that and nothing else.
 pub fn row(scene: &Scene, width: u16) -> Row {
     let view = scene.view();
-    let width = usize::from(width);
-    let mut left = name_and_labels(view, &scene.options);
+
+    let left = name_and_labels(view, &scene.options);
 
     if let Some(warning) = staleness(view, scene.upstream.standing()) {
         return left.add(&format!(" {warning} "), BAD.bold().reversed());
     }
 
-    let right = spend_and_time(view);
-    let mut separator = " ";
-    for (words, style) in tallies(view) {
-        let tally = Row::of(separator, QUIET).add(&words, style);
+    // Every count matters more than the time does, and more than its own word.
+    let tallies = tallies(view);
+    let spend = spend_today(view);
+    let forms = [
+        (in_words(&tallies), spend.clone().join(clock(view))),
+        (in_words(&tallies), spend.clone()),
+        (in_symbols(&tallies), spend.clone().join(clock(view))),
+    ];
 
-        if left.width() + tally.width() + right.width() >= width {
-            break;
-        }
-        left = left.join(tally);
-        separator = " · ";
+    let fits =
+        |(counts, right): &(Row, Row)| left.width() + counts.width() + right.width() < width.into();
+    let (counts, right) = forms
+        .into_iter()
+        .find(fits)
+        .unwrap_or_else(|| (in_symbols(&tallies), spend));
+
+    left.join(counts).join_at_right(right, width)
+}
+
+/// How many agents stand in one way.
+struct StateCount {
+    count: usize,
+    word: &'static str,
+    symbol: &'static str,
+    style: Style,
+}
+
+fn in_words(tallies: &[StateCount]) -> Row {
+    let mut row = Row::new();
+
+    for tally in tallies {
+        let separator = if row.width() == 0 { " " } else { " · " };
+
+        row = row
+            .add(separator, QUIET)
+            .add(&format!("{} {}", tally.count, tally.word), tally.style);
     }
 
-    let gap = " ".repeat(width.saturating_sub(left.width() + right.width()));
+    row
+}
 
-    left.add(&gap, PLAIN).join(right)
+fn in_symbols(tallies: &[StateCount]) -> Row {
+    let add =
+        |row: Row, it: &StateCount| row.add(&format!(" {} {} ", it.symbol, it.count), it.style);
+
+    tallies.iter().fold(Row::new(), add)
 }
 
 /// Counts the agents by how they stand. Those that wait for a prompt come straight after those with a pause.
-fn tallies(view: &View) -> Vec<(String, Style)> {
+fn tallies(view: &View) -> Vec<StateCount> {
     let mut tallies = Vec::new();
     let mut turns = 0;
 
@@ -51,16 +82,26 @@ fn tallies(view: &View) -> Vec<(String, Style)> {
         turns += in_turn;
 
         if *count > in_turn {
-            tallies.push((
-                format!("{} {verdict}", count - in_turn),
-                theme::verdict_style(*verdict),
-            ));
+            tallies.push(StateCount {
+                count: count - in_turn,
+                word: verdict.as_str(),
+                symbol: theme::verdict_symbol(*verdict),
+                style: theme::verdict_style(*verdict),
+            });
         }
     }
 
     if turns > 0 {
         let place = usize::from(view.verdicts.contains_key(&Verdict::Waiting));
-        tallies.insert(place, (format!("{turns} {YOUR_TURN}"), ASK.bold()));
+        tallies.insert(
+            place,
+            StateCount {
+                count: turns,
+                word: YOUR_TURN,
+                symbol: TURN_SYMBOL,
+                style: ASK.bold(),
+            },
+        );
     }
 
     tallies
@@ -94,13 +135,14 @@ fn staleness(view: &View, standing: &Standing) -> Option<String> {
     }
 }
 
-fn spend_and_time(view: &View) -> Row {
-    let mut row = Row::new();
-
-    if let Some(spent) = spend::in_one_unit(&view.spend_today, view.spend_marks) {
-        row = row.add(&format!("today {spent}   "), STRONG);
+fn spend_today(view: &View) -> Row {
+    match spend::in_one_unit(&view.spend_today, view.spend_marks) {
+        Some(spent) => Row::of(&format!("today {spent} "), STRONG),
+        None => Row::new(),
     }
+}
 
+fn clock(view: &View) -> Row {
     // A replay can be of any date.
     let format = if view.replay.is_some() {
         "%a %b %-d %H:%M "
@@ -109,5 +151,5 @@ fn spend_and_time(view: &View) -> Row {
     };
     let time = view.calendar.local(view.now).format(format);
 
-    row.add(&time.to_string(), QUIET)
+    Row::of(&format!("  {time}"), QUIET)
 }

@@ -49,8 +49,8 @@ pub fn draw(
     draw_body(&mut canvas, body);
     let placed = canvas.finish();
 
-    if matches!(scene.upstream.standing(), Standing::Gone(_)) {
-        buffer.set_style(body, QUIET.fg(Color::Reset));
+    if matches!(scene.upstream.standing(), Standing::Gone(_)) || overlays.covers_panes() {
+        buffer.set_style(body, QUIET.fg(Color::Reset).not_bold().not_reversed());
     }
 
     put([header::row(scene, top.width)], top, buffer);

@@ -7,8 +7,11 @@ use ratatui::style::Style;
 
 use super::row::Row;
 use crate::console::theme::{ACCENT, PLAIN, QUIET, STRONG};
+use crate::model::words;
 use crate::text;
 
+/// More than any screen has on one row.
+const LINE_BYTES: usize = 1_000;
 const RULE_WIDTH: usize = 20;
 const BETWEEN_CELLS: &str = " │ ";
 
@@ -39,6 +42,14 @@ pub fn rows_if_nothing_is_lost(source: &str, width: usize) -> Option<Vec<Row>> {
     } else {
         None
     }
+}
+
+/// Returns the start of a text as one line, without its marks.
+pub fn one_line(source: &str) -> String {
+    let start = &source[..source.floor_char_boundary(LINE_BYTES)];
+    let lines: Vec<String> = rows(start, LINE_BYTES).iter().map(Row::text).collect();
+
+    words::line(&lines.join(" "), LINE_BYTES)
 }
 
 /// What stands before each row of a list's item, a quotation or a block of code.

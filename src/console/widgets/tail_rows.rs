@@ -29,7 +29,7 @@ pub enum LongLines {
 
 /// Returns as many of the last of these lines as fit.
 ///
-/// A wide pane has each line's time and source before it. A narrow one names a source once, above its lines.
+/// A wide pane has each line's time and source before it. A narrow one names each of several sources above its lines.
 pub fn last_rows(lines: &[&TailLine], long_lines: LongLines, view: &View, size: Size) -> Vec<Row> {
     let height = usize::from(size.height);
     let mut rows = Vec::new();
@@ -42,8 +42,11 @@ pub fn last_rows(lines: &[&TailLine], long_lines: LongLines, view: &View, size: 
         let line_rows = line_rows(line, long_lines, view, size.width);
         rows.extend(line_rows.into_iter().rev());
 
-        let source_before = lines[..place].last().map_or("", |before| &before.source);
-        if size.width < SHOWS_TIME_FROM && line.source != source_before {
+        let has_new_source = match lines[..place].last() {
+            Some(before) => before.source != line.source,
+            None => lines.iter().any(|later| later.source != line.source),
+        };
+        if size.width < SHOWS_TIME_FROM && has_new_source {
             rows.push(source_heading(&line.source, size.width));
         }
     }

@@ -13,7 +13,7 @@ use self::page::{Block, ConversationPage, EntryId};
 use self::place::ReadingPlace;
 pub use self::rows::headline;
 use super::pane::{KeyResponse, Pane, Queries};
-use crate::api::{ActivityKind, FeedQuery, View};
+use crate::api::{FeedQuery, View};
 use crate::console::action::Action;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::pane_id::PaneId;
@@ -27,13 +27,12 @@ use crate::console::widgets::border::{
 use crate::console::widgets::hints::{Hint, agent_hints, hint, hint_row};
 use crate::console::widgets::row::{Row, first_that_fits, put};
 use crate::model::words;
-use crate::text;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_ENTRIES: &[&str] = &[
-    "nothing yet: its prompt, what it says and the tools that it calls fill it",
-    "none yet: its words and steps",
-    "its words and steps",
+    "fills with its prompt, what it says, and the tools that it calls",
+    "fills with its words and steps",
+    "fills with its steps",
 ];
 
 /// More entries than any feed keeps.
@@ -320,9 +319,6 @@ impl Pane for ConversationPane {
 
     fn summary(&self, scene: &Scene, width: u16) -> Row {
         match selected::feed(scene.view()).last() {
-            Some(entry) if entry.kind == ActivityKind::Prose => {
-                Row::of(&text::plain(&entry.text), PLAIN)
-            }
             Some(entry) => headline(entry),
             None => first_that_fits(NO_ENTRIES, width, QUIET),
         }

@@ -142,13 +142,20 @@ pub fn headline(entry: &Activity) -> Row {
             theme::tone_style(entry.tone)
         }
     };
-    let label_style = if style == PLAIN { ACCENT } else { style };
+    let label_style = if style == PLAIN || style == QUIET {
+        style.patch(ACCENT)
+    } else {
+        style.bold()
+    };
 
     let label_width = text::width(&entry.label).max(VERB_WIDTH);
+    let row = Row::new().cell(&entry.label, label_width, label_style);
 
-    Row::new()
-        .cell(&entry.label, label_width, label_style)
-        .add(&entry.text, style)
+    if entry.kind == ActivityKind::Prose {
+        row.add(&markdown::one_line(&entry.text), style)
+    } else {
+        row.add(&entry.text, style)
+    }
 }
 
 /// Returns a call on one row, with what came of it at the right.

@@ -26,9 +26,9 @@ use crate::model::{FindingState, PLAN, words};
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_FINDINGS: &[&str] = &[
-    "none yet: its plan, a task file, scanners or `finding` events fill it",
-    "none yet: its plan or `tasks` fill it",
-    "its plan, or `tasks`",
+    "fills with its plan, a task file, scanners, or `finding` events",
+    "fills with its plan or tasks",
+    "fills with its plan",
 ];
 const NO_MATCH: &str = "No finding matches.";
 

@@ -76,7 +76,7 @@ impl<'a> CardRows<'a> {
 
         let can_wait = form == CardForm::Tight && pause.tool.is_some() && draft.chosen.is_empty();
         if !pause.options.is_empty() && !can_wait {
-            content.add(&options(pause, draft, width), ACCENT);
+            content.add(&options(pause, draft, folder, width), ACCENT);
         }
 
         content
@@ -318,9 +318,15 @@ fn diff_line_style(line: &str) -> Style {
 }
 
 /// Returns the options with the chosen ones marked: on one line if they fit, else one to a line.
-fn options(pause: &PauseEntry, draft: &Draft, width: u16) -> String {
+fn options(pause: &PauseEntry, draft: &Draft, folder: Option<&str>, width: u16) -> String {
     let places = 0..pause.options.len();
-    let options: Vec<String> = places.filter_map(|it| option(pause, draft, it)).collect();
+    let mut options: Vec<String> = places.filter_map(|it| option(pause, draft, it)).collect();
+
+    if let (Some(folder), Some(_tool)) = (folder, &pause.tool) {
+        for option in &mut options {
+            *option = option.replace(&format!(" in {folder} for "), " in its folder for ");
+        }
+    }
 
     let on_one_line = options.join("  ");
     if text::width(&on_one_line) <= width.into() {

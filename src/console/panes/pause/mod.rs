@@ -36,8 +36,8 @@ use crate::present::entries;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_PAUSE: &[&str] = &[
-    "none: what this agent asks leave for, or asks of you, appears here",
-    "none: its requests appear here",
+    "fills when this agent asks for your leave, or for an answer",
+    "fills when it asks for leave",
 ];
 
 /// The rows of stderr under a zoomed pause.
