@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::calls::command_in;
 use super::out::Out;
+use crate::model::MASK;
 
 /// A line is cut once it is this long.
 const LONGEST_LINE: usize = 16 << 10;
@@ -19,6 +20,8 @@ pub struct LiveOutput {
     /// The line that has no end yet.
     unfinished: String,
     is_cut: bool,
+    /// A private key has begun. The tail masks each line alone, and would not know its body.
+    is_in_key: bool,
     /// How long the output is, as its agent last had it.
     seen_bytes: usize,
     recent: String,
@@ -31,6 +34,7 @@ impl LiveOutput {
             command: command_in(tool, input)?,
             unfinished: String::new(),
             is_cut: false,
+            is_in_key: false,
             seen_bytes: 0,
             recent: String::new(),
         })
@@ -118,6 +122,12 @@ impl LiveOutput {
             line.push('…');
         }
 
+        if line.contains("PRIVATE KEY") {
+            self.is_in_key = line.contains("-----BEGIN") && !line.contains("-----END");
+        } else if self.is_in_key && !line.trim().contains(' ') {
+            line = MASK.to_owned();
+        }
+
         line + "\n"
     }
 }
@@ -181,6 +191,17 @@ mod tests {
 
         assert!(!live.finish("late\n", &mut out));
         assert_eq!(printed(&mut out), "");
+    }
+
+    #[test]
+    fn the_body_of_a_private_key_is_masked() {
+        let key =
+            |body| format!("-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\nok\n");
+        let (mut live, mut out) = started();
+
+        live.push(&key("MIIEvQIBADANBgkq"), &mut out);
+
+        assert_eq!(printed(&mut out), key(MASK));
     }
 
     #[test]

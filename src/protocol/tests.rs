@@ -5,6 +5,7 @@
 
 mod claude_spend;
 mod lines;
+mod live;
 mod lost_results;
 pub(super) mod peer;
 mod replays;

@@ -294,6 +294,23 @@ mod tests {
     }
 
     #[test]
+    fn lines_of_no_run_never_push_out_a_runs_own() {
+        let at = Time::default();
+        let run = Some(RunId::new(1));
+        let mut tails = Rings::default();
+
+        let stderr = tails.open("", run, 7);
+        tails.push(stderr, b"denied\n", at);
+        for source in ["make", "ls", "cat"] {
+            tails.push_lines(source, "a flood", 7, at);
+        }
+        tails.close(stderr, at);
+
+        let of_run = tails.lines(run, None, 9, &Masker::default());
+        assert_eq!(texts(&of_run), ["denied"]);
+    }
+
+    #[test]
     fn the_two_newest_closed_rings_outlast_the_capacity() {
         let at = Time::default();
         let mut tails = Rings::default();

@@ -1,5 +1,7 @@
 //! What the console's feed keeps of events that are very large.
 
+use std::ops::Range;
+
 use crate::present::{self, Viewer};
 use crate::testing::sim::*;
 
@@ -61,59 +63,72 @@ fn part<'a>(entry: &'a Activity, name: &str) -> &'a str {
 }
 
 #[test]
-fn a_step_of_under_eight_kibibytes_is_kept_whole() {
-    let output = "x".repeat(8_000);
+fn an_output_of_sixteen_kibibytes_is_kept_whole() {
+    let output = "x".repeat(16 << 10);
 
     let sim = after(json!({"type": "step", "tool": "cat", "output": output}));
 
-    assert_eq!(part(&only_entry(&sim, "step"), "output"), output);
+    assert_eq!(part(&only_entry(&sim, "cat"), "output"), output);
 }
 
 #[test]
-fn a_huge_step_is_cut_in_the_feed_and_whole_in_the_log() {
+fn a_huge_output_keeps_its_start_and_its_end_and_is_whole_in_the_log() {
+    let lines = |numbers: Range<u32>| numbers.map(|it| format!("{it:07}\n")).collect::<String>();
+
     let sim = after(json!({
         "type": "step",
         "tool": "Bash",
         "input": {"command": "cat big"},
-        "output": huge_text(),
+        "output": lines(0..20_000),
         "ok": false,
     }));
 
-    let entry = only_entry(&sim, "step");
-    assert_eq!(entry.text, "Bash cat big");
+    let entry = only_entry(&sim, "run");
+    let kept = format!("{}…\n{}", lines(0..512), lines(18_464..20_000));
+    assert_eq!(entry.text, "cat big");
     assert_eq!(entry.tone, Tone::Bad);
-    assert_eq!(part(&entry, "input"), "{\n  \"command\": \"cat big\"\n}");
-    assert_eq!(part(&entry, "output"), cut(&huge_text(), KEPT_BYTES));
-    assert_eq!(sim.logged("step")[0]["output"], huge_text());
+    assert_eq!(entry.parts.len(), 1);
+    assert_eq!(part(&entry, "output"), kept.trim_end());
+    assert_eq!(sim.logged("step")[0]["output"], lines(0..20_000));
 }
 
 #[test]
-fn a_step_with_a_huge_input_keeps_the_field_that_names_it() {
-    let input = json!({"file_path": "big.txt", "content": huge_text()});
+fn a_huge_write_keeps_its_path_and_counts_all_its_lines() {
+    let input = json!({"file_path": "big.txt", "content": "line\n".repeat(20_000)});
 
     let sim = after(json!({"type": "step", "tool": "Write", "input": input}));
 
-    assert_eq!(only_entry(&sim, "step").text, "Write big.txt");
+    let entry = only_entry(&sim, "write");
+    let ActivityKind::Call(progress) = &entry.kind else {
+        panic!("{:?} is no call", entry.kind);
+    };
+    assert_eq!(entry.text, "big.txt");
+    assert_eq!(progress.remark, "+20000 -0");
+    assert!(part(&entry, "diff").ends_with("+line\n…\n"));
 }
 
 #[test]
-fn a_step_with_a_huge_list_keeps_the_start_of_its_json() {
-    let sim = after(json!({"type": "step", "tool": "ls", "output": huge_list()}));
-
-    let entry = only_entry(&sim, "step");
-    let start = cut(&huge_list().to_string(), KEPT_BYTES);
-    assert_eq!(part(&entry, "output"), start);
-}
-
-#[test]
-fn a_long_text_is_never_cut_inside_a_character() {
+fn a_long_output_is_never_cut_inside_a_character() {
     let three_bytes = "汉";
     let output = three_bytes.repeat(HUGE_BYTES / 3);
 
     let sim = after(json!({"type": "step", "tool": "cat", "output": output}));
 
-    let kept = format!("{}…", three_bytes.repeat(KEPT_BYTES / 3));
-    assert_eq!(part(&only_entry(&sim, "step"), "output"), kept);
+    let kept = format!(
+        "{}\n…\n{}",
+        three_bytes.repeat(1_365),
+        three_bytes.repeat(4_096)
+    );
+    assert_eq!(part(&only_entry(&sim, "cat"), "output"), kept);
+}
+
+#[test]
+fn a_huge_answer_is_whole_before_a_restart_and_after() {
+    let mut sim = after(json!({"type": "result", "output": huge_text()}));
+    assert_eq!(part(&only_entry(&sim, "says"), "text"), huge_text());
+
+    sim.crash(seconds(1));
+    assert_eq!(part(&only_entry(&sim, "says"), "text"), huge_text());
 }
 
 #[test]
@@ -133,7 +148,8 @@ fn a_huge_result_is_cut_in_the_feed_and_whole_in_the_log() {
 fn a_result_with_a_huge_list_of_denials_is_still_in_the_feed() {
     let sim = after(json!({"type": "result", "summary": "gave up", "denied": huge_list()}));
 
-    assert_contains(&only_entry(&sim, "result").text, "gave up (not allowed: ");
+    assert_eq!(only_entry(&sim, "says").text, "gave up");
+    assert_contains(&only_entry(&sim, "result").text, "(not allowed: ");
 }
 
 #[test]
@@ -165,15 +181,18 @@ fn a_huge_pause_is_cut_in_the_feed_and_whole_on_its_card() {
 
 #[test]
 fn large_steps_push_the_oldest_out_of_the_feed() {
-    let output = "x".repeat(8_000);
+    let output = "x".repeat(16_000);
     let step = |number| json!({"type": "step", "tool": "cat", "input": number, "output": output});
     let mut sim = Sim::watching("");
 
-    sim.emit("a", (1..=50).map(step));
+    sim.emit("a", (1..=100).map(step));
 
-    // As many as fit in 256 KiB.
-    let steps = entries(&sim, "step");
-    assert_eq!(steps.len(), 32);
-    assert_eq!(steps[0].text, "cat 19");
-    assert_eq!(steps[31].text, "cat 50");
+    // As many as fit in 1 MiB.
+    let feed = sim.engine.roster().get("a").unwrap().feed();
+    assert_eq!(feed.latest_first().count(), 65);
+
+    // A view with all their parts has the latest 384 KiB.
+    let steps = entries(&sim, "cat");
+    assert_eq!(steps.len(), 25);
+    assert_eq!(steps[24].text, "100");
 }

@@ -100,16 +100,15 @@ fn feed(sim: &Sim) -> Vec<String> {
 
     let mut rows = Vec::new();
     for entry in view.detail.unwrap().activity {
-        let is_its_own = ["says", "thinking", "calls", "step", "error", "result"];
-        if !is_its_own.contains(&entry.label.as_str()) {
+        let is_call = matches!(entry.kind, ActivityKind::Call(_));
+        let is_its_own = ["says", "thinking", "error", "result"];
+        if !is_call && !is_its_own.contains(&entry.label.as_str()) {
             continue;
         }
 
         let output = entry.parts.iter().find(|part| part.name == "output");
         rows.push(match output {
-            Some(output) if entry.label == "step" => {
-                format!("step {} → {}", entry.text, output.text)
-            }
+            Some(output) if is_call => format!("{} {} → {}", entry.label, entry.text, output.text),
             Some(_) | None => format!("{} {}", entry.label, entry.text),
         });
     }
@@ -126,18 +125,15 @@ fn a_turn_is_a_few_rows_before_a_restart_and_after() {
         &mut sim,
         [bare("ping"), token("will"), token(" look."), call("ls")],
     );
-    assert_eq!(
-        feed(&sim),
-        ["thinking Hm.", "says I will look.", "calls shell ls"]
-    );
+    assert_eq!(feed(&sim), ["thinking Hm.", "says I will look.", "run ls"]);
 
     send(&mut sim, [result("none"), token("Well."), answer()]);
     let rows = [
         "thinking Hm.",
         "says I will look.",
-        "step shell ls → none",
+        "run ls → none",
         "says Well.",
-        "result Fixed.",
+        "says Fixed.",
     ];
     assert_eq!(feed(&sim), rows);
 
@@ -217,7 +213,7 @@ fn parallel_calls_are_paired_by_id() {
         result("1", "A"),
     ]);
 
-    assert_eq!(feed(&sim), ["step read a → A", "step read b → B"]);
+    assert_eq!(feed(&sim), ["read a → A", "read b → B"]);
 }
 
 #[test]
@@ -234,14 +230,7 @@ fn calls_with_no_id_are_paired_by_name_and_order() {
         result("B"),
     ]);
 
-    assert_eq!(
-        feed(&sim),
-        [
-            "step shell a → A",
-            "step search q → hit",
-            "step shell b → B"
-        ]
-    );
+    assert_eq!(feed(&sim), ["run a → A", "search q → hit", "run b → B"]);
 }
 
 #[test]
@@ -249,14 +238,14 @@ fn a_call_that_is_told_under_two_names_is_one_step() {
     let started = json!({"type": "tool_start", "tool": "shell"});
     let sim = after([call("a"), started, result("A"), call("b"), result("B")]);
 
-    assert_eq!(feed(&sim), ["step shell a → A", "step shell b → B"]);
+    assert_eq!(feed(&sim), ["run a → A", "run b → B"]);
 }
 
 #[test]
 fn a_result_with_no_call_is_a_step() {
     let sim = after([result("A")]);
 
-    assert_eq!(feed(&sim), ["step shell → A"]);
+    assert_eq!(feed(&sim), ["run  → A"]);
     assert_eq!(sim.agent().since_progress.steps, 1);
 }
 
@@ -288,7 +277,7 @@ fn one_type_may_tell_of_a_call_and_of_its_result() {
         json!({"type": "tool_call", "name": "read", "args": "b", "result": "B"}),
     ]);
 
-    assert_eq!(feed(&sim), ["step read a → A", "step read b → B"]);
+    assert_eq!(feed(&sim), ["read a → A", "read b → B"]);
 }
 
 #[test]
@@ -840,7 +829,7 @@ fn a_turn_goes_on_through_a_restart() {
     connect(&mut sim);
     send(&mut sim, [result("x"), bare("done")]);
 
-    assert_eq!(feed(&sim), ["says Hi", "step shell ls → x"]);
+    assert_eq!(feed(&sim), ["says Hi", "run ls → x"]);
     assert_eq!(outcomes_in(sim.snapshot()), [Some(RunOutcome::Succeeded)]);
 }
 

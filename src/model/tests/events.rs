@@ -5,8 +5,8 @@ use serde_json::json;
 use super::log::{check, goldens};
 use crate::model::{
     Better, Body, BudgetUpdate, Cost, Event, Fact, Fault, FindingState, FindingUpdate, ModelError,
-    Object, Outcome, Question, Reading, Spent, Step, Tokens, ToolAction, ToolCall, ToolServer,
-    ToolServerState,
+    Object, Outcome, PlanStep, PlanStepState, Question, Reading, Spent, Step, Tokens, ToolAction,
+    ToolCall, ToolServer, ToolServerState,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, amount, at};
@@ -68,7 +68,13 @@ fn check_steps(goldens: &mut Goldens) {
         ok: Some(false),
         ..started.clone()
     };
+    let detailed = Step {
+        exit_code: Some(3),
+        diff: Some("--- a\n+++ a\n".into()),
+        ..bare.clone()
+    };
 
+    check(goldens, "step/detailed", Body::Step(detailed));
     check(goldens, "step_started", Body::StepStarted(started));
     check(goldens, "step", Body::Step(ended));
     check(goldens, "step/bare", Body::Step(bare));
@@ -100,6 +106,12 @@ fn check_text(goldens: &mut Goldens) {
         model: None,
     };
     check(goldens, "agent_session", session);
+
+    let steps = vec![PlanStep {
+        title: "Mend it".into(),
+        state: PlanStepState::Running,
+    }];
+    check(goldens, "agent_plan", Body::AgentPlan { steps });
 
     let server = ToolServer {
         name: "ops".into(),

@@ -50,6 +50,12 @@ fn check_sessions(goldens: &mut Goldens) {
     };
     check(goldens, "continued", continued);
     check(goldens, "taken_back", Fact::TakenBack { session });
+
+    let prompt = Fact::Prompt {
+        text: "Fix it.".into(),
+        file: Some("PROMPT.md".into()),
+    };
+    check(goldens, "prompt", prompt);
 }
 
 fn check_the_supervisors_life(goldens: &mut Goldens) {

@@ -1,12 +1,15 @@
 //! The entries of an agent's feed that a view has.
 
 use crate::api::{Activity, Query, Tone};
-use crate::engine::{Agent, Engine};
+use crate::engine::{Agent, Engine, FeedEntry};
 use crate::model::PauseRow;
 use crate::present::activity::FeedReader;
 
 /// A card shows this many of the entries that led up to its pause.
 const LEAD_UP: usize = 8;
+
+/// A view has no older entries once their texts come to this, so that it fits in a fleet's message.
+const VIEW_BYTES: usize = 384 << 10;
 
 /// The end of the agent's feed, oldest first.
 ///
@@ -16,28 +19,38 @@ pub fn latest_activity(agent: &Agent, query: &Query, engine: &Engine) -> Vec<Act
     let reader = FeedReader::new(agent, engine);
     let feed = agent.feed().latest_first();
 
-    let mut latest: Vec<Activity> = match &query.feed {
-        Some(wanted) => feed
-            .filter_map(|entry| {
-                if wanted.opened.contains(&entry.number) {
-                    reader.opened(entry)
-                } else {
-                    reader.closed(entry)
-                }
-            })
-            .take(wanted.entries)
-            .collect(),
-        None if query.deep => feed
-            .filter_map(|entry| reader.brief_with_parts(entry))
-            .collect(),
-        None => feed
-            .filter_map(|entry| reader.brief(entry))
-            .take(query.reach)
-            .collect(),
+    let most = match &query.feed {
+        Some(wanted) => wanted.entries,
+        None if query.deep => usize::MAX,
+        None => query.reach,
     };
+    let read = |entry: &FeedEntry| match &query.feed {
+        Some(wanted) if wanted.opened.contains(&entry.number) => reader.opened(entry),
+        Some(_) => reader.closed(entry),
+        None if query.deep => reader.brief_with_parts(entry),
+        None => reader.brief(entry),
+    };
+
+    let mut latest = Vec::new();
+    let mut bytes = 0;
+
+    for activity in feed.filter_map(read).take(most) {
+        bytes += size_of_texts(&activity);
+        latest.push(activity);
+
+        if bytes >= VIEW_BYTES {
+            break;
+        }
+    }
 
     latest.reverse();
     latest
+}
+
+fn size_of_texts(activity: &Activity) -> usize {
+    let parts: usize = activity.parts.iter().map(|part| part.text.len()).sum();
+
+    activity.text.len() + parts
 }
 
 /// What the agent did just before it paused, oldest first.

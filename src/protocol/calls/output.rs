@@ -46,8 +46,11 @@ impl CallOutput {
             text = "";
         }
 
+        // Gemini CLI pads each line to the width of its terminal.
+        let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+
         Self {
-            text: text.to_owned(),
+            text: lines.join("\n"),
             exit_code,
         }
     }

@@ -14,7 +14,7 @@ const TABLE: TableIdentity = TableIdentity {
 };
 
 /// The lines at the end of the log that refill the activity feeds.
-const RECENT_LINES: usize = 1_000;
+const RECENT_LINES: usize = 4_000;
 
 /// Pieces of text are not counted among those, since many make one entry. This many lines are read
 /// at most.
@@ -23,8 +23,11 @@ const RECENT_LINES_WITH_PIECES: usize = 20_000;
 /// A line's type is looked for in this many of its first bytes.
 const TYPE_WITHIN: usize = 256;
 
-/// A line of this many bytes is left out of those, to keep starting quick.
-const LONG_LINE: usize = 64 << 10;
+/// No more of them are read once they come to this many bytes, to keep starting quick.
+const RECENT_BYTES: usize = 16 << 20;
+
+/// A line of this many bytes is left out of those.
+const LONG_LINE: usize = 2 << 20;
 
 /// Lines in one `INSERT`. Starting a statement costs more than the row that it writes.
 const LINES_AT_ONCE: usize = 32;
@@ -64,18 +67,22 @@ pub fn load(db: &Connection) -> Result<Vec<Logged>, ReadError> {
     TABLE.select(db, sql, [lines, LONG_LINE], read)
 }
 
-/// Returns how many of the last lines hold [`RECENT_LINES`] that are no pieces of text.
+/// Returns how many of the last lines hold [`RECENT_LINES`] that are no pieces of text, or
+/// [`RECENT_BYTES`].
 fn count_recent_lines(db: &Connection) -> rusqlite::Result<usize> {
     let mut select = db.prepare(
-        "SELECT CASE WHEN octet_length(json) < ? THEN substr(json, 1, ?) ELSE '' END
+        "SELECT CASE WHEN octet_length(json) < ? THEN substr(json, 1, ?) ELSE '' END,
+                octet_length(json)
          FROM events ORDER BY seq DESC LIMIT ?",
     )?;
     let mut rows = select.query([LONG_LINE, TYPE_WITHIN, RECENT_LINES_WITH_PIECES])?;
 
     let mut pieces = 0;
     let mut others = 0;
+    let mut bytes = 0;
 
     while others < RECENT_LINES
+        && bytes < RECENT_BYTES
         && let Some(row) = rows.next()?
     {
         if type_of(row.get_ref(0)?.as_str()?).is_some_and(protocol::is_text_piece) {
@@ -83,9 +90,14 @@ fn count_recent_lines(db: &Connection) -> rusqlite::Result<usize> {
         } else {
             others += 1;
         }
+
+        let length: usize = row.get(1)?;
+        if length < LONG_LINE {
+            bytes += length;
+        }
     }
 
-    Ok(RECENT_LINES + pieces)
+    Ok(others + pieces)
 }
 
 /// Returns a line's type. The fields before it are strings, in which a quote is escaped.
