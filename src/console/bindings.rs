@@ -22,7 +22,7 @@ pub struct BindingGroup {
 const GENERAL_GROUPS: &[BindingGroup] = &[PAUSES, AGENTS, FINDINGS, MOVING, CONSOLE];
 
 /// Returns the groups whose keys work in a console that shows this view.
-pub fn groups_for(view: &View) -> impl Iterator<Item = &'static BindingGroup> {
+pub fn groups_for(view: &View) -> impl Iterator<Item = &'static BindingGroup> + use<> {
     GENERAL_GROUPS
         .iter()
         .chain(view.replay.as_ref().map(|_| &REPLAY))

@@ -30,6 +30,10 @@ const AGENT_ROWS_ALLOWED: u16 = 5;
 const LOWEST_MAIN: u16 = 4;
 const READABLE_MAIN: u16 = 6;
 const COMFORTABLE_MAIN: u16 = 9;
+/// A coding agent's conversation comes before those borders up to this height.
+const CODERS_MAIN: u16 = 20;
+/// A card that cannot be whole still has this height.
+const LOWEST_CUT_CARD: u16 = 8;
 /// From this height, there is a line for the pause that there is not.
 const SHOWS_NO_PAUSE_FROM: u16 = 28;
 
@@ -212,7 +216,7 @@ fn card_height(heights: CardHeights, room: u16, comforts: u16) -> u16 {
     } else if heights.tight <= room {
         heights.tight
     } else {
-        at_ease.max(room * 2 / 3)
+        at_ease.max(room * 2 / 3).max(room.min(LOWEST_CUT_CARD))
     }
 }
 
@@ -238,7 +242,13 @@ fn draw_stacked(arrangement: &Arrangement, card_height: u16, area: Rect, canvas:
     } else if is_small_focused {
         LOWEST_MAIN
     } else {
-        let fair_share = (room * 2 / 3).max(COMFORTABLE_MAIN);
+        let is_coder =
+            selected::agent(canvas.scene.view()).is_some_and(|agent| agent.session.is_some());
+        let fair_share = (room * 2 / 3).max(if is_coder {
+            CODERS_MAIN
+        } else {
+            COMFORTABLE_MAIN
+        });
         let beside_lines = room
             .saturating_sub(arrangement.lines_below())
             .max(LOWEST_MAIN);

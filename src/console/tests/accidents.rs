@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 use serde_json::{Value, json};
 
 use super::bench::{Bench, agent_that_sent, answer, pause};
-use crate::console::pane::Pane;
+use crate::console::pane_id::PaneId;
 use crate::console::{Incoming, Options, Standing};
 use crate::model::{Answer, Decision, Operation, Verb};
 use crate::testing::sim::{Sim, runs_on, seconds};
@@ -35,6 +35,10 @@ fn typing_pasting_and_holding_answer_nothing() {
         "the quick brown fox\n",
         "cd r\n",
         "xr",
+        "too far\n",
+        "add it\n",
+        "No\n\x1b",
+        ":r\n\x1b",
         &held,
     ];
 
@@ -156,12 +160,12 @@ fn a_new_pause_does_not_move_the_selection_and_a_note_stays_with_its_own() {
 
 #[test]
 fn a_risky_or_long_pause_opens_in_full_and_takes_a_second_press() {
-    for command in ["git push --force", &"echo line\n".repeat(9)] {
+    for command in ["git push --force", &"echo line\n".repeat(16)] {
         let mut bench = Bench::after(vec![pause(1, command)]);
 
         bench.press("r");
         assert_eq!(bench.operations, []);
-        assert!(bench.console.scene().focus.is_zoomed_on(Pane::Pause));
+        assert!(bench.console.scene().focus.is_zoomed_on(PaneId::Pause));
 
         bench.press("r");
         assert_eq!(bench.operations, [resume("1")]);
@@ -267,4 +271,86 @@ fn a_start_asks_before_it_leaves_a_session_that_was_cut_off() {
         verb: Verb::StartAfresh,
     };
     assert_eq!(bench.operations, [start]);
+}
+
+fn numbered_lines(count: usize) -> String {
+    (1..=count)
+        .map(|line| format!("echo line-{line:03}\n"))
+        .collect()
+}
+
+#[test]
+fn a_long_pause_is_resumed_only_once_every_line_has_been_on_screen() {
+    let mut bench = Bench::after(vec![pause(1, &numbered_lines(100))]);
+    let mut seen = String::new();
+
+    for _ in 0..20 {
+        seen += &bench.screen();
+        if bench.operations.is_empty() {
+            bench.press("r");
+        }
+    }
+
+    assert_eq!(bench.operations, [resume("1")]);
+    for line in numbered_lines(100).lines() {
+        assert!(seen.contains(line), "{line} was never shown");
+    }
+}
+
+#[test]
+fn jumping_to_the_end_or_resizing_does_not_count_as_reading() {
+    let mut bench = Bench::after(vec![pause(1, &numbered_lines(100))]);
+
+    bench.press("rG");
+    bench.assert_shows("line-100");
+    bench.press("r");
+    assert_eq!(bench.operations, []);
+    bench.assert_shows("line-020");
+
+    bench.resize(60, 24);
+    bench.press("r");
+    assert_eq!(bench.operations, []);
+    bench.assert_shows("line-001");
+}
+
+#[test]
+fn a_page_that_comes_after_the_key_was_pressed_has_not_been_read() {
+    let mut bench = Bench::after(vec![pause(1, &numbered_lines(25))]);
+    bench.press("r");
+    bench.wait(1_000);
+
+    bench.type_in("r", 100);
+    bench.key(KeyCode::PageDown);
+    bench.wait(200);
+    assert_eq!(bench.operations, []);
+
+    bench.press("r");
+    assert_eq!(bench.operations, [resume("1")]);
+}
+
+#[test]
+fn a_text_too_long_to_lay_out_is_never_whole_however_little_room_it_takes() {
+    let command = format!("echo a{}; reboot", "\u{301}".repeat(20_000));
+    let mut bench = Bench::after(vec![pause(1, &command)]);
+
+    bench.press("r");
+
+    assert_eq!(bench.operations, []);
+    bench.assert_shows("reboot");
+}
+
+#[test]
+fn a_typed_word_chooses_no_option() {
+    let mut asked = pause(1, "ls");
+    asked["options"] = json!(["once", "always"]);
+
+    for word in ["too", "food", "door", "aoo"] {
+        let mut bench = Bench::after(vec![asked.clone()]);
+        bench.wait(1_000);
+
+        bench.type_in(word, 100);
+        bench.press("r");
+
+        assert_eq!(bench.operations, [resume("1")], "{word}");
+    }
 }

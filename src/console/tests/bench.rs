@@ -7,9 +7,10 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use serde_json::{Value, json};
 
-use crate::api::{Query, Reply, Request, Tail, View};
+use crate::api::{Query, Reply, Request, Tail, TailQuery, View};
 use crate::console::channel::{ConsoleEffect, Incoming, Standing};
 use crate::console::coordinator::Console;
+use crate::console::errand::Errand;
 use crate::console::options::Options;
 use crate::model::{Answer, Operation, ProcessId, Span, TailLine};
 use crate::present::{self, Viewer};
@@ -34,6 +35,7 @@ pub struct Bench {
     pub terminal_effects: Vec<ConsoleEffect>,
     viewer: Viewer,
     query: Query,
+    tail_query: TailQuery,
 }
 
 /// Returns an agent's request to run a command.
@@ -96,6 +98,7 @@ impl Bench {
             terminal_effects: Vec::new(),
             viewer: Viewer::default(),
             query: Query::default(),
+            tail_query: TailQuery::default(),
             sim,
         };
         bench.receive(Incoming::Standing(Standing::Live));
@@ -119,6 +122,11 @@ impl Bench {
 
             let view = self.view();
             self.reply(Reply::View(Box::new(view)));
+            self.reply(Reply::Tail(Tail {
+                query: self.tail_query.clone(),
+                lines: self.stderr.clone(),
+                cursor: 0,
+            }));
 
             effects = self.console.take_effects();
             if effects.is_empty() {
@@ -132,11 +140,7 @@ impl Bench {
     fn perform(&mut self, effect: ConsoleEffect) {
         match effect {
             ConsoleEffect::Request(Request::FollowView(query)) => self.query = query,
-            ConsoleEffect::Request(Request::FollowTail(query)) => self.reply(Reply::Tail(Tail {
-                query,
-                lines: self.stderr.clone(),
-                cursor: 0,
-            })),
+            ConsoleEffect::Request(Request::FollowTail(query)) => self.tail_query = query,
             ConsoleEffect::Request(Request::Operate { operation, .. }) => {
                 self.operations.push(operation.clone());
 
@@ -166,6 +170,24 @@ impl Bench {
     pub fn draw(&mut self) {
         self.buffer.reset();
         self.console.draw(&mut self.buffer, self.now);
+    }
+
+    /// Returns the errands that the console has asked for, and forgets them.
+    pub fn take_errands(&mut self) -> Vec<Errand> {
+        let mut errands = Vec::new();
+
+        for effect in std::mem::take(&mut self.terminal_effects) {
+            if let ConsoleEffect::Errand(errand) = effect {
+                errands.push(errand);
+            }
+        }
+
+        errands
+    }
+
+    /// Returns the name of the selected agent.
+    pub fn selected(&self) -> &str {
+        &self.console.scene().view().agents.current().unwrap().name
     }
 
     /// Has the running agent send an event.

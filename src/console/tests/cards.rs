@@ -86,13 +86,13 @@ fn an_agents_own_pause_shows_every_field() {
 }
 
 #[test]
-fn an_agents_own_approval_shows_its_input_once_zoomed() {
+fn an_input_that_only_repeats_the_detail_is_never_shown() {
     let mut bench = Bench::after(vec![pause(1, "ls")]);
     bench.assert_shows("a wants to run, in ~/app:");
     bench.assert_lacks("input:");
 
     bench.press("2z");
-    bench.assert_shows("input:");
+    bench.assert_lacks("input:");
 }
 
 #[test]
@@ -128,10 +128,10 @@ fn show_edit(bench: &mut Bench, hunks: &str) {
 }
 
 #[test]
-fn an_edit_has_its_line_numbers_and_all_its_context_once_zoomed() {
+fn an_edit_has_its_line_numbers_and_as_much_context_as_there_is_room_for() {
     let hunks = "@@ -98,4 +98,4 @@\n far\n near\n--- old\n+new\n after\n";
     let mut bench = Bench::after(vec![pause(1, "ls")]);
-    bench.resize(120, 36);
+    bench.resize(80, 18);
 
     show_edit(&mut bench, hunks);
     bench.assert_shows(" 99   near");
@@ -141,7 +141,7 @@ fn an_edit_has_its_line_numbers_and_all_its_context_once_zoomed() {
     bench.assert_lacks("98   far");
     bench.assert_lacks("+++");
 
-    bench.press("2z");
+    bench.resize(120, 36);
     show_edit(&mut bench, hunks);
     bench.assert_shows(" 98   far");
 }

@@ -1,5 +1,6 @@
 //! What the operator is told.
 
+use crossterm::event::KeyCode;
 use serde_json::json;
 
 use super::bench::{Bench, pause};
@@ -13,14 +14,14 @@ fn an_answer_is_followed_until_it_is_delivered() {
 
     bench.press("r");
     bench.assert_shows("pause 1 of a: resumed by tester, answered");
-    assert_eq!(bench.console.scene().toast.unwrap().tone, Tone::Ask);
+    assert_eq!(bench.console.messages().toast().unwrap().tone, Tone::Ask);
 
     let mut view = bench.view();
     view.decided[0].ending.as_mut().unwrap().state = PauseState::Delivered;
     bench.show(view);
 
     bench.assert_shows("pause 1 of a: resumed by tester, answered → delivered");
-    assert_eq!(bench.console.scene().toast.unwrap().tone, Tone::Good);
+    assert_eq!(bench.console.messages().toast().unwrap().tone, Tone::Good);
 }
 
 #[test]
@@ -53,4 +54,46 @@ fn only_a_pause_that_opens_while_the_console_is_open_rings() {
 
     let news = "a is waiting: wants to run, in ~/app: pwd";
     assert_eq!(bench.terminal_effects, [ConsoleEffect::Alert(news.into())]);
+}
+
+#[test]
+fn a_key_of_another_layout_says_so() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    bench.press("к");
+
+    bench.assert_shows("`к` is not a command. Switch the keyboard to a Latin layout.");
+    assert_eq!(bench.operations, []);
+}
+
+#[test]
+fn every_key_in_every_pane_does_something_or_says_why_not() {
+    let mut keys: Vec<KeyCode> = (' '..='~').map(KeyCode::Char).collect();
+    keys.extend([
+        KeyCode::Enter,
+        KeyCode::Esc,
+        KeyCode::Left,
+        KeyCode::Right,
+        KeyCode::PageUp,
+    ]);
+    keys.extend([
+        KeyCode::PageDown,
+        KeyCode::Backspace,
+        KeyCode::F(5),
+        KeyCode::Insert,
+    ]);
+
+    for pane in ["", "2", "3", "4", "5", "6", "7", "8", "z"] {
+        for key in &keys {
+            let mut bench = Bench::after(vec![json!({"type": "step", "tool": "ls"})]);
+            bench.press(pane);
+            let before = bench.screen();
+
+            bench.key(*key);
+            bench.wait(500);
+
+            let has_answered = bench.screen() != before || !bench.terminal_effects.is_empty();
+            assert!(has_answered, "{key} after `{pane}` left:\n{before}");
+        }
+    }
 }

@@ -83,7 +83,7 @@ fn frame_cost() {
         crowded_times.push(frame_micros(&mut crowded));
     }
 
-    assert_eq!(crowded.console.scene().view.pauses.total, CROWDED.pauses);
+    assert_eq!(crowded.console.scene().view().pauses.total, CROWDED.pauses);
 
     let figures = json!({
         "measure": "frame",

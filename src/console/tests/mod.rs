@@ -3,7 +3,11 @@
 mod accidents;
 mod bench;
 mod cards;
+mod coders;
+mod commands;
+mod conversation;
 mod footer;
 mod frame_cost;
 mod keys;
 mod screens;
+mod selection;

@@ -8,6 +8,7 @@ use ratatui::style::Color;
 use serde_json::{Value, json};
 
 use super::bench::{Bench, ENDLESS_SECONDS, pause};
+use super::coders::{Coder, empty_bench};
 use crate::api::{Query, Seek};
 use crate::console::{Incoming, Options, Standing, Theme};
 use crate::model::{Environment, Protocol, RunId, Span, TailLine, Verdict};
@@ -87,7 +88,7 @@ fn every_screen() {
         ("budgets", "4"),
         ("findings", "5"),
         ("stderr", "6w"),
-        ("activity", "7kk"),
+        ("conversation", "7kk"),
         ("runs", "8"),
         ("filter", "\x1b5/lint-3"),
     ];
@@ -107,6 +108,53 @@ fn every_screen() {
     snapshot("gone", &mut bench);
 
     snapshot("welcome", &mut Bench::new(Sim::watching("")));
+}
+
+/// Returns a console on a coder with an edit to approve, and on one that has answered.
+fn two_coders(options: Options) -> Bench {
+    let mut bench = empty_bench(options);
+
+    let mut coder = Coder::start("coder", "Fix the flaky login test.", &mut bench);
+    coder.investigates(&mut bench);
+    coder.asks_to_edit(&mut bench);
+
+    let answer = "## 完成\n\n更新日志已经写好了，其中列出了自上次发布以来的所有更改，并按照重要程度排序。\n\n\
+                  1. Search ignores accents.\n2. An export keeps its last row.\n\n\
+                  ```sh\ngit log --oneline\n```\n\nShall I open a [pull request](https://example.com/pr)?";
+    Coder::start("文档", "更新更改日志", &mut bench).finishes(answer, &mut bench);
+
+    bench
+}
+
+#[test]
+fn every_screen_of_coding_agents() {
+    let tour = [
+        ("coder", ""),
+        ("coder_output", "7kk\n"),
+        ("coder_search", "\x1b/cookie\n"),
+        ("coder_card_in_full", "\x1b2z"),
+        ("coder_your_turn", "\x1b1t"),
+        ("coder_reply", "iYes"),
+        ("commands", "\x1b:st"),
+        ("new_agent", "\x1bNcodex\n\nAdd a test"),
+    ];
+
+    let mut bench = two_coders(Options::default());
+    for (name, keys) in tour {
+        bench.press(keys);
+        snapshot(name, &mut bench);
+    }
+
+    let mut bench = two_coders(Options::default());
+    bench.resize(200, 55);
+    insta::assert_snapshot!("coder_large", bench.screen());
+
+    let env = Environment::from([("LANG".into(), "C".into())]);
+    let options = Options {
+        theme: Theme::of(&env, None),
+        ..Options::default()
+    };
+    snapshot("coder_ascii", &mut two_coders(options));
 }
 
 #[test]
@@ -155,7 +203,7 @@ fn the_help_scrolls_to_its_end_over_a_short_text() {
     bench.press("\n?");
     bench.assert_lacks("this help");
 
-    bench.press("jjjjj");
+    bench.press("G");
     bench.assert_shows("this help");
 }
 
@@ -211,7 +259,7 @@ struct Turn {
 }
 
 fn turn() -> impl Strategy<Value = Turn> {
-    let keys: Vec<char> = "jkgG12345678z\n\x1b/?neirw]osxy".chars().collect();
+    let keys: Vec<char> = "jkgG12345678z\n\x1b/?neirw]osxy:Ndtf".chars().collect();
     let widths = prop_oneof![1..12_u16, 1..130_u16];
 
     (prop::sample::select(keys), widths, 1..50_u16).prop_map(|(key, width, height)| Turn {
@@ -226,6 +274,7 @@ fn bench_full_of(text: &str) -> Bench {
     let events = [
         json!({"type": "pause", "resume_token": 1, "message": text, "detail": text, "reason": text, "options": [text], "input": {"a": text}}),
         json!({"type": "step", "tool": text, "input": text, "output": text}),
+        json!({"type": "message", "text": format!("# {text}\n- [{text}]({text})\n\n|{text}|\n|-|\n```\n{text}")}),
         json!({"type": "metric", "name": text, "add": -3}),
         json!({"type": "finding", "id": text, "title": text, "action": text}),
         json!({"type": "budget", "name": text, "limit": 0, "used": 2, "window": text}),
@@ -260,7 +309,12 @@ fn assert_borders_are_whole(bench: &Bench) {
     let screen = bench.screen();
 
     for row in screen.lines().filter(|row| row.starts_with('│')) {
-        assert!(row.ends_with(['│', '╮', '╯']), "{screen}");
+        // The rest of the row may be a pane that is one line.
+        if !row.ends_with(['│', '┃', '╮', '╯']) {
+            assert!(row.matches(['│', '┃']).count() >= 2, "{screen}");
+            continue;
+        }
+
         assert_eq!(
             text::width(row),
             usize::from(bench.buffer.area.width),
@@ -289,7 +343,7 @@ proptest! {
             bench.type_in(&turn.key.to_string(), 500);
 
             assert_no_control_on_screen(&bench);
-            if bench.console.scene().overlay.is_none() && turn.width > 1 {
+            if !bench.console.has_overlay() && turn.width > 1 {
                 assert_borders_are_whole(&bench);
             }
         }

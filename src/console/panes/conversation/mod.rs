@@ -317,9 +317,9 @@ impl Pane for ConversationPane {
         self.page.length()
     }
 
-    fn summary(&self, scene: &Scene, width: u16) -> Row {
-        match selected::feed(scene.view()).last() {
-            Some(entry) => headline(entry),
+    fn summary(&self, _scene: &Scene, width: u16) -> Row {
+        match self.page.blocks().last() {
+            Some(block) => headline(&block.entry),
             None => first_that_fits(NO_ENTRIES, width, QUIET),
         }
     }

@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::rows::{self, Unfolding};
-use crate::api::{Activity, ActivityKind, View, contains};
+use crate::api::{Activity, ActivityKind, PauseEntry, Tone, View, contains};
 use crate::console::selected;
 use crate::console::widgets::row::Row;
 
@@ -97,6 +97,10 @@ impl ConversationPage {
         let mut before: BTreeMap<EntryId, Block> = before.map(|it| (it.id, it)).collect();
 
         for (place, entry) in (0..).zip(selected::feed(view)) {
+            if is_on_card(entry, view) {
+                continue;
+            }
+
             let id = entry.number.unwrap_or(place);
             let look = BlockLook {
                 width,
@@ -141,4 +145,13 @@ fn new_block(id: EntryId, entry: &Activity, look: BlockLook, view: &View) -> Blo
         rows: laid_out.rows,
         laid_out_for: look,
     }
+}
+
+/// Whether an entry only tells of the pause that the card shows in full.
+fn is_on_card(entry: &Activity, view: &View) -> bool {
+    let is_its_pause = |pause: &PauseEntry| pause.is_open() && pause.opened_at == entry.at;
+
+    entry.kind == ActivityKind::News
+        && entry.tone == Tone::Ask
+        && selected::pause(view).is_some_and(is_its_pause)
 }

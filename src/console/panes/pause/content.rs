@@ -76,7 +76,7 @@ impl<'a> CardRows<'a> {
 
         let can_wait = form == CardForm::Tight && pause.tool.is_some() && draft.chosen.is_empty();
         if !pause.options.is_empty() && !can_wait {
-            content.add(&options(pause, draft, folder, width), ACCENT);
+            content.add_options(card, draft);
         }
 
         content
@@ -187,6 +187,29 @@ impl<'a> CardRows<'a> {
                 self.add(&format!("input: {}", json(input)), PLAIN);
             }
             (None, _) => {}
+        }
+    }
+
+    /// Adds the options with the chosen ones marked: on one line if they fit, else one to a line.
+    fn add_options(&mut self, card: &Card, draft: &Draft) {
+        let pause = &card.pause;
+        let places = 0..pause.options.len();
+        let mut options: Vec<String> = places.filter_map(|it| option(pause, draft, it)).collect();
+
+        // Any other option may quote a command, which stays exactly as it is.
+        if let Some(folder) = self.folder
+            && !edited_paths(&card.subject).is_empty()
+        {
+            for option in &mut options {
+                *option = option.replace(&format!(" {folder} "), " its folder ");
+            }
+        }
+
+        let on_one_line = options.join("  ");
+        if text::width(&on_one_line) <= self.width {
+            self.add(&on_one_line, ACCENT);
+        } else {
+            self.add(&options.join("\n"), ACCENT);
         }
     }
 
@@ -314,25 +337,6 @@ fn diff_line_style(line: &str) -> Style {
         Some('-') => BAD,
         Some('@') => ACCENT,
         _ => PLAIN,
-    }
-}
-
-/// Returns the options with the chosen ones marked: on one line if they fit, else one to a line.
-fn options(pause: &PauseEntry, draft: &Draft, folder: Option<&str>, width: u16) -> String {
-    let places = 0..pause.options.len();
-    let mut options: Vec<String> = places.filter_map(|it| option(pause, draft, it)).collect();
-
-    if let (Some(folder), Some(_tool)) = (folder, &pause.tool) {
-        for option in &mut options {
-            *option = option.replace(&format!(" in {folder} for "), " in its folder for ");
-        }
-    }
-
-    let on_one_line = options.join("  ");
-    if text::width(&on_one_line) <= width.into() {
-        on_one_line
-    } else {
-        options.join("\n")
     }
 }
 

@@ -398,8 +398,10 @@ fn lead_up_rows(card: &Card, scene: &Scene, width: u16) -> Vec<Row> {
 
 impl Pane for PausePane {
     fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        let is_paging = matches!(action, Action::PageUp | Action::PageDown);
-        if is_paging && scene.focus.is_zoomed() {
+        // With no other pause to go to, every key for moving scrolls.
+        let scrolls =
+            matches!(action, Action::PageUp | Action::PageDown) || scene.view().pauses.total <= 1;
+        if scrolls && scene.focus.is_zoomed() {
             return self.scroll.on_key(action).into();
         }
 
