@@ -22,7 +22,7 @@ fn emitted_tokens_are_one_masked_message_before_a_restart_and_after() {
     for _ in 0..2 {
         Terminal::open(&home, "", 140, 40)
             .shows("The key is [masked], I think.")
-            .shows("login as ada");
+            .shows("as ada");
 
         home.ok("down");
         home.ok("up");

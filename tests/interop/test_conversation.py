@@ -225,7 +225,8 @@ def test_a_sub_agents_calls_are_marked(home):
 def listed(field, *statuses):
     titles = ["Reproduce it", "Mend it"]
     return [
-        {field: title, "status": status} | ({"activeForm": title, "priority": "high"} if field == "content" else {})
+        {field: title, "status": status}
+        | ({"activeForm": title, "priority": "high"} if field == "content" else {})
         for title, status in zip(titles, statuses, strict=True)
     ]
 
