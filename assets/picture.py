@@ -14,9 +14,10 @@ from itertools import groupby
 import pyte
 
 COLUMNS: int = 124
-ROWS: int = 30
+ROWS: int = 38
 WIDTH: int = 9
 HEIGHT: int = 19
+SECONDS: float = 6.0
 BACKGROUND: str = "#16181d"
 PALETTE: dict[str, str] = {
     "default": "#d7dae0",
@@ -30,6 +31,7 @@ PALETTE: dict[str, str] = {
 STROKES: dict[str, str] = {
     "─": "m-4.5 0h9",
     "│": "m0 -9.5v19",
+    "┃": "m-0.5 -9.5v19m1 0v-19",
     "╭": "m4.5 0q-4.5 0 -4.5 4.5v5",
     "╮": "m-4.5 0q4.5 0 4.5 4.5v5",
     "╰": "m4.5 0q-4.5 0 -4.5 -4.5v-5",
@@ -39,7 +41,7 @@ BARS: str = "▁▂▃▄▅▆▇█"
 
 
 class Screen(pyte.Screen):
-    """pyte has no dim, so it is kept as italics, which the console never uses."""
+    """pyte has no dim, so it is kept as italics, which the demo's first screen lacks."""
 
     def select_graphic_rendition(self, *attrs: int, private: bool = False) -> None:
         swaps: dict[tuple[int, ...], tuple[int, ...]] = {(2,): (3,), (22,): (22, 23)}
@@ -55,19 +57,23 @@ def capture(binary: str) -> Screen:
     with subprocess.Popen(
         [binary, "demo"], stdin=theirs, stdout=theirs, env=env, start_new_session=True
     ) as demo:
-        for keys, seconds in ((b"", 6.0), (b"j", 1.0)):
-            os.write(ours, keys)
-            until = time.monotonic() + seconds
-            while select.select([ours], [], [], max(0, until - time.monotonic()))[0]:
-                stream.feed(os.read(ours, 1 << 16))
+        until = time.monotonic() + SECONDS
+        while select.select([ours], [], [], max(0, until - time.monotonic()))[0]:
+            stream.feed(os.read(ours, 1 << 16))
         demo.terminate()
     return screen
 
 
 def draw_row(screen: Screen, y: int) -> Iterator[str]:
     cells = [(x, screen.buffer[y][x]) for x in range(COLUMNS)]
-    for (fg, bold, dim), run in groupby(cells, key=lambda cell: (cell[1].fg, cell[1].bold, cell[1].italics)):
+    looks = groupby(cells, key=lambda cell: (cell[1].fg, cell[1].bold, cell[1].italics, cell[1].reverse))
+    for (fg, bold, dim, reverse), group in looks:
+        run = list(group)
         colour = PALETTE.get(fg, PALETTE["default"])
+        if reverse:
+            box = f"M{run[0][0] * WIDTH} {y * HEIGHT + 1}h{len(run) * WIDTH}v17h-{len(run) * WIDTH}z"
+            yield f'<path d="{box}" fill="{colour}"/>'
+            colour = BACKGROUND
         marks = [(x * WIDTH, cell.data) for x, cell in run if cell.data.strip()]
         strokes = "".join(f"M{x + 4.5} {y * HEIGHT + 9.5}{STROKES[c]}" for x, c in marks if c in STROKES)
         letters = [(x, c) for x, c in marks if c not in STROKES and c not in BARS + "░"]

@@ -32,6 +32,7 @@ use crate::text;
 
 /// A pane of the dashboard has under half of the screen's rows. These are asked for besides.
 const SPARE_ROWS: u16 = 2;
+const LONGEST_PASTE: usize = 1 << 20;
 
 /// The console, with no I/O and no clock: it is told the time, and its effects are taken from it.
 pub struct Console {
@@ -415,11 +416,13 @@ impl Console {
     fn on_paste(&mut self, text: &str, now: Instant) {
         self.guard.record_paste(now);
 
-        if self.overlays.key_target() == KeyTarget::Editor {
+        if self.overlays.key_target() != KeyTarget::Editor {
+            self.messages.refuse(KeyRefusal::Pasted, now);
+        } else if text.len() > LONGEST_PASTE {
+            self.messages.refuse(KeyRefusal::LongPaste, now);
+        } else {
             self.overlays.paste(text);
             self.composer().apply_typed_filter();
-        } else {
-            self.messages.refuse(KeyRefusal::Pasted, now);
         }
     }
 

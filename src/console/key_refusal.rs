@@ -11,7 +11,9 @@ pub enum KeyRefusal {
     Typing,
     #[error("Ignored: pasted text is not a command.")]
     Pasted,
-    #[error("Ignored: `{key}` is not a command. {help} lists the keys.")]
+    #[error("Ignored: that paste is over 1 MiB. Save it as a file, and name the file.")]
+LongPaste,
+#[error("Ignored: `{key}` is not a command. {help} lists the keys.")]
     NoCommand { key: String, help: String },
     #[error("Ignored: `{0}` is not a command. Switch the keyboard to a Latin layout.")]
     OtherLayout(char),
