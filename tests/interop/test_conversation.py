@@ -184,6 +184,18 @@ def test_an_edit_has_its_diff_and_a_cancel_its_reason(home, program):
     assert output_in_tail(home, "touch a") == []
 
 
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_an_interrupt_cancels_the_call_that_waits(home, program):
+    start(home, program, calling(shell(program, "touch a")))
+    home.open_pauses()
+    home.ok("interrupt", "coder")
+    home.ended_run()
+
+    assert rows(home)[2] == ("run", "touch a", "cancelled", "")
+    assert [row[0] for row in rows(home)[3:]] == ["operator"]
+    assert output_in_tail(home, "touch a") == []
+
+
 def test_claudes_edit_has_line_numbers_without_a_pause(home):
     notes = home.project / "notes.txt"
     notes.write_text(LINES)

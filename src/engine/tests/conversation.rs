@@ -269,6 +269,19 @@ fn a_pause_marks_its_own_call_and_a_plain_answer_adds_nothing() {
 }
 
 #[test]
+fn a_pause_that_is_withdrawn_after_its_call_has_ended_adds_nothing() {
+    let closed = json!({"type": "pause_closed", "resume_token": "ls"});
+    let mut sim = running();
+
+    write(
+        &mut sim,
+        [started("ls"), approval("ls"), ended("ls"), closed],
+    );
+
+    assert_eq!(rows(&sim), ["run ls (succeeded)"]);
+}
+
+#[test]
 fn a_pause_of_no_call_is_news_and_so_is_its_answer() {
     let mut sim = running();
 

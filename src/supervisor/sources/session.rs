@@ -298,6 +298,9 @@ impl Session {
         let live = &mut self.conversation.out.live;
         if !batch.events.is_empty() || live.is_full() || self.pace.is_due() {
             batch.live = live.take();
+
+            // Its frames showed work, which was not told while it was held back.
+            batch.is_at_work |= !batch.live.is_empty();
         }
 
         self.send_batch(batch).await;
@@ -329,7 +332,7 @@ impl Session {
         if !self.is_worth_sending(&batch) {
             return;
         }
-        if batch.is_at_work || !batch.live.is_empty() {
+        if batch.is_at_work {
             self.pace.record_telling();
         }
 

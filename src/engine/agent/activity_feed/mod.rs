@@ -27,7 +27,7 @@ pub use self::text::FeedText;
 use super::turn::{self, WaitingCalls};
 use crate::engine::outbox::LoggedEvent;
 use crate::model::{
-    Body, Event, Fact, ModelError, OperatorAction, Outcome, PlanChange, PrintedLines, RunId,
+    Body, Event, Fact, Fault, ModelError, OperatorAction, Outcome, PlanChange, PrintedLines, RunId,
     SpokenPiece, Step, Time, limits, words,
 };
 use crate::protocol::{self, CallOutput, CallSubject, Streamed, TurnEnding, Voice};
@@ -299,7 +299,10 @@ impl ActivityFeed {
         }
 
         let has_more = rest.summary.is_some() || !rest.output.is_null() || !rest.denied.is_empty();
-        if !outcome.ok || has_more {
+        // The end of its run says that it was stopped.
+        let is_plain_stop = outcome.fault == Some(Fault::Interrupted) && rest.denied.is_empty();
+
+        if (!outcome.ok || has_more) && !is_plain_stop {
             self.add_news(&told_as(Body::Result(Box::new(rest)), logged));
         }
 
@@ -325,6 +328,13 @@ impl ActivityFeed {
         } = fact
         {
             self.add_said(text, at);
+        } else if let Fact::Operator {
+            did: OperatorAction::Interrupt,
+            ..
+        } = fact
+        {
+            self.calls.cancel_waiting(&mut self.entries);
+            self.add_news(logged);
         } else if self.calls.follow_pause(fact, &mut self.entries) == Told::NotYet {
             self.add_news(logged);
         }

@@ -15,6 +15,8 @@ use crate::protocol::{self, CallKind, CallOutput, CallSubject};
 #[derive(Default)]
 pub struct OpenCalls {
     calls: VecDeque<OpenCall>,
+    /// The resume token of the latest call that ended while it waited. Its pause is withdrawn next.
+    overtaken_pause: Option<Value>,
 }
 
 struct OpenCall {
@@ -123,6 +125,14 @@ impl OpenCalls {
         let place = self.calls.iter().position(|open| open.number == number);
         let open = place.and_then(|place| self.calls.remove(place));
 
+        let has_waited =
+            |call: &FeedCall| matches!(call.stage, CallStage::Waiting | CallStage::Cancelled);
+        if call_at(number, entries).is_some_and(has_waited) {
+            let pause = open.as_ref().and_then(|open| open.pause.as_ref());
+
+            self.overtaken_pause = pause.map(|pause| pause.resume_token.clone());
+        }
+
         let is_known =
             |open: &OpenCall| step.input.is_null() || open.input == fingerprint(&step.input);
         let has_new_input = open.as_ref().is_some_and(|open| !is_known(open));
@@ -198,6 +208,15 @@ impl OpenCalls {
             return Told::NotYet;
         };
 
+        if *state == PauseState::Withdrawn
+            && self
+                .overtaken_pause
+                .take_if(|token| token == resume_token)
+                .is_some()
+        {
+            return Told::ByItsCall;
+        }
+
         // A token may be used again, by a later process.
         let has_token = |open: &&mut OpenCall| {
             let pause = open.pause.as_ref();
@@ -236,6 +255,17 @@ impl OpenCalls {
             | PauseState::Answered
             | PauseState::Delivered
             | PauseState::Withdrawn => Told::ByItsCall,
+        }
+    }
+
+    /// Records that the operator has interrupted the turn, which refuses every call that waits.
+    pub fn cancel_waiting(&self, entries: &mut Entries) {
+        for open in &self.calls {
+            edit_call(open.number, entries, |call| {
+                if call.stage == CallStage::Waiting {
+                    call.stage = CallStage::Cancelled;
+                }
+            });
         }
     }
 
