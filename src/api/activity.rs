@@ -57,8 +57,8 @@ pub struct CallProgress {
     pub state: CallState,
     /// A few words on what came of it, such as `+2 -1` or `exit 101`. It may be empty.
     pub remark: String,
-    /// `None` until it has ended, and where its start was not seen.
-    pub ended_at: Option<Time>,
+    /// How long it ran, less any wait for leave. `None` until it has ended, and where its start was not seen.
+    pub seconds: Option<i64>,
 }
 
 named! {

@@ -12,8 +12,8 @@ pub enum KeyRefusal {
     #[error("Ignored: pasted text is not a command.")]
     Pasted,
     #[error("Ignored: that paste is over 1 MiB. Save it as a file, and name the file.")]
-LongPaste,
-#[error("Ignored: `{key}` is not a command. {help} lists the keys.")]
+    LongPaste,
+    #[error("Ignored: `{key}` is not a command. {help} lists the keys.")]
     NoCommand { key: String, help: String },
     #[error("Ignored: `{0}` is not a command. Switch the keyboard to a Latin layout.")]
     OtherLayout(char),

@@ -136,7 +136,7 @@ impl Coder {
         id
     }
 
-    fn ends(&mut self, id: &str, output: &str, parent: Option<&str>, bench: &mut Bench) {
+    pub fn ends(&mut self, id: &str, output: &str, parent: Option<&str>, bench: &mut Bench) {
         let is_error = output.starts_with("Exit code");
         let content = json!([{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error}]);
 

@@ -11,6 +11,7 @@ use crate::console::{
     ShownDiff, StartProblem,
 };
 use crate::model::{MidTurn, Operation, Problem, RunId, Verb};
+use crate::testing::sim::Sim;
 
 fn with_coders(names: &[&str]) -> Bench {
     let mut bench = empty_bench(Options::default());
@@ -175,7 +176,7 @@ fn an_unsent_reply_is_kept_for_its_own_agent_only() {
 
 #[test]
 fn a_reply_that_is_refused_is_not_lost() {
-    let mut sim = crate::testing::sim::Sim::watching("");
+    let mut sim = Sim::watching("");
     sim.emit("deaf", [json!({"type": "heartbeat"})]);
     let mut bench = Bench::new(sim);
 

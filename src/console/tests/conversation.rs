@@ -8,6 +8,7 @@ use super::coders::{Coder, empty_bench, long_answer};
 use crate::console::Options;
 use crate::console::channel::ConsoleEffect;
 use crate::model::{Answer, Decision};
+use crate::testing::sim::{minutes, seconds};
 
 fn one_coder() -> (Coder, Bench) {
     let mut bench = empty_bench(Options::default());
@@ -41,15 +42,13 @@ fn a_path_outside_its_folder_stays_whole() {
 
         coder.asks_leave(
             "Write",
-            json!({"file_path": path, "content": LOGIN_START}),
+            json!({"file_path": path, "content": "use shop::Client;\n"}),
             &mut bench,
         );
 
         bench.assert_shows(&format!("wants to change {path}:"));
     }
 }
-
-const LOGIN_START: &str = "use shop::Client;\n";
 
 #[test]
 fn a_plan_is_markdown_unless_that_would_hide_words() {
@@ -184,7 +183,7 @@ fn your_turn_is_shown_and_counted_and_rings_once() {
     let (mut coder, mut bench) = one_coder();
 
     coder.finishes("Shall I open a PR?", &mut bench);
-    bench.sim.pass(crate::testing::sim::minutes(5));
+    bench.sim.pass(minutes(5));
     bench.press("jk");
 
     bench.assert_shows("1 your turn");
@@ -204,4 +203,17 @@ fn a_gauge_is_filled_with_what_is_left() {
 
     bench.assert_shows("█░░░░░ 10% left");
     bench.assert_shows("███░░░ 58% left");
+}
+
+#[test]
+fn a_calls_time_leaves_out_its_wait_for_leave() {
+    let (mut coder, mut bench) = one_coder();
+    coder.asks_leave("Bash", json!({"command": "make"}), &mut bench);
+    bench.sim.pass(minutes(1));
+
+    bench.press("r");
+    bench.sim.pass(seconds(7));
+    coder.ends("call-1", "made", None, &mut bench);
+
+    bench.assert_shows(" 7s │");
 }

@@ -82,7 +82,7 @@ impl ShownCall<'_> {
         CallProgress {
             state,
             remark: self.remark(),
-            ended_at: self.call.ended_at,
+            seconds: self.call.took.map(|took| took.num_seconds()),
         }
     }
 

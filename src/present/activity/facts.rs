@@ -186,7 +186,7 @@ fn of_verdict(verdict: Verdict, causes: &[Cause]) -> Headline {
         Tone::Quiet
     };
 
-    Headline::new(tone, "verdict", &[verdict.as_str(), evidence])
+    Headline::new(tone, verdict.as_str(), &[evidence])
 }
 
 fn tone_of(state: FindingState) -> Tone {

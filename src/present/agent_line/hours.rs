@@ -26,7 +26,9 @@ pub fn of(agent: &Agent, engine: &Engine) -> Vec<Hour> {
 
 fn sum_up(hour: &HourRow, most_work: u32) -> Hour {
     // A loop that its budget paces is throttled for most of every hour in which it works.
-    if let Some(verdict) = main_hindrance(hour) && (verdict != Verdict::Throttled || hour.work == 0) {
+    if let Some(verdict) = main_hindrance(hour)
+        && (verdict != Verdict::Throttled || hour.work == 0)
+    {
         return Hour::Hindered(verdict);
     }
     if hour.work == 0 {

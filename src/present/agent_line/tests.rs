@@ -248,3 +248,17 @@ fn a_task_is_a_prompt_or_else_something_short_and_true() {
     assert_eq!(task_of(work_loop).as_deref(), Some("review lesson"));
     assert_eq!(task_of("command = \"cd a\\nmake\""), None);
 }
+
+#[test]
+fn a_loop_that_its_budget_paces_shows_its_work() {
+    let mut sim = Sim::new(LESSONS, lessons);
+
+    sim.pass(hours(3) + minutes(30));
+
+    let hours = line(&sim).hours;
+    assert!(
+        matches!(hours[21..23], [Hour::Worked(_), Hour::Worked(_)]),
+        "{hours:?}"
+    );
+    assert_eq!(hours[23], Hour::Hindered(Verdict::Throttled));
+}

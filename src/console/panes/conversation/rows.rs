@@ -14,8 +14,9 @@ const GUTTER: u16 = 6;
 /// What stands before each row of a sub-agent's, and of an entry's parts.
 const SUB_AGENT_MARGIN: &str = "      │ ";
 const PART_MARGIN: &str = "  ";
-/// The width of most verbs: `write`.
+/// The widths of most verbs, such as `write`, and of most other labels, such as `finding`.
 const VERB_WIDTH: usize = 5;
+const LABEL_WIDTH: usize = 7;
 /// A call that was quicker than this does not say how long it took.
 const NOTABLE_DURATION: Span = Span::seconds(2);
 
@@ -148,7 +149,12 @@ pub fn headline(entry: &Activity) -> Row {
         style.bold()
     };
 
-    let label_width = text::width(&entry.label).max(VERB_WIDTH);
+    let narrowest = if entry.kind == ActivityKind::News {
+        LABEL_WIDTH
+    } else {
+        VERB_WIDTH
+    };
+    let label_width = text::width(&entry.label).max(narrowest);
     let row = Row::new().cell(&entry.label, label_width, label_style);
 
     if entry.kind == ActivityKind::Prose {
@@ -165,7 +171,7 @@ fn call_line(entry: &Activity, call: &CallProgress, width: u16) -> Row {
     } else {
         QUIET
     };
-    let outcome = Row::new().rest(&describe_outcome(entry, call), width / 2, style);
+    let outcome = Row::new().rest(&describe_outcome(call), width / 2, style);
 
     if outcome.width() == 0 {
         return headline(entry).cut_to(width);
@@ -176,7 +182,7 @@ fn call_line(entry: &Activity, call: &CallProgress, width: u16) -> Row {
     headline(entry).cut_to(room).join_at_right(outcome, width)
 }
 
-fn describe_outcome(entry: &Activity, call: &CallProgress) -> String {
+fn describe_outcome(call: &CallProgress) -> String {
     let mut parts = Vec::new();
 
     if matches!(call.state, CallState::Cancelled | CallState::Unfinished) {
@@ -185,10 +191,10 @@ fn describe_outcome(entry: &Activity, call: &CallProgress) -> String {
         parts.push(call.remark.clone());
     }
 
-    if let Some(ended_at) = call.ended_at
-        && ended_at - entry.at >= NOTABLE_DURATION
+    if let Some(took) = call.seconds.and_then(Span::try_seconds)
+        && took >= NOTABLE_DURATION
     {
-        parts.push(words::age(ended_at - entry.at));
+        parts.push(words::age(took));
     }
 
     parts.join(" · ")

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::diff::FeedDiff;
 use super::shorten::{self, TEXT_BYTES};
-use crate::model::{PlanStep, PlanStepState, Step, Time, lenient, limits, words};
+use crate::model::{PlanStep, PlanStepState, Span, Step, Time, lenient, limits, words};
 use crate::protocol::{CallGist, CallKind, CallOutput, CallSubject};
 
 /// Of a command, the feed keeps this much.
@@ -54,8 +54,10 @@ pub struct FeedCall {
     pub stage: CallStage,
     /// Of a long one, its start and its end.
     pub output: CallOutput,
-    /// `None` until it has ended, and where its start was not seen.
-    pub ended_at: Option<Time>,
+    /// When it began or, if it waited for leave, went on. `None` where its start was not seen.
+    pub running_since: Option<Time>,
+    /// How long it ran from then, once it has ended.
+    pub took: Option<Span>,
 }
 
 impl FeedCall {
@@ -80,7 +82,8 @@ impl FeedCall {
             plan: None,
             stage: CallStage::Running,
             output: CallOutput::default(),
-            ended_at: None,
+            running_since: None,
+            took: None,
         }
     }
 

@@ -335,7 +335,7 @@ impl ActivityFeed {
         {
             self.calls.cancel_waiting(&mut self.entries);
             self.add_news(logged);
-        } else if self.calls.follow_pause(fact, &mut self.entries) == Told::NotYet {
+        } else if self.calls.follow_pause(fact, at, &mut self.entries) == Told::NotYet {
             self.add_news(logged);
         }
     }
@@ -404,7 +404,14 @@ impl ActivityFeed {
     // The rest
 
     fn add_news(&mut self, logged: &LoggedEvent) {
-        if noise::is_noise(&logged.event) {
+        let latest = self
+            .entries
+            .latest_first()
+            .next()
+            .map(|entry| &entry.content);
+        let is_repeat = matches!(latest, Some(FeedContent::Event { event, .. }) if noise::repeats_verdict(&logged.event, event));
+
+        if is_repeat || noise::is_noise(&logged.event) {
             return;
         }
 

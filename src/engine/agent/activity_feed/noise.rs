@@ -1,6 +1,6 @@
 //! What a feed leaves out.
 
-use crate::model::{Body, Event, Fact, PauseState, ToolServerState};
+use crate::model::{Body, Cause, Event, Fact, PauseState, ToolServerState};
 use crate::protocol;
 
 /// Whether it has a pane of its own, or says nothing that another entry does not.
@@ -55,5 +55,20 @@ fn is_routine(fact: &Fact) -> bool {
         | Fact::Check { .. }
         | Fact::Skipped { .. }
         | Fact::Note { .. } => false,
+    }
+}
+
+/// Whether both tell of a verdict with the same first cause. One is logged again when only a lesser cause changes.
+pub fn repeats_verdict(event: &Event, before: &Event) -> bool {
+    first_cause(event).is_some_and(|cause| first_cause(before) == Some(cause))
+}
+
+fn first_cause(event: &Event) -> Option<&Cause> {
+    if let Body::Fact(fact) = &event.body
+        && let Fact::Verdict { causes, .. } = &**fact
+    {
+        causes.first()
+    } else {
+        None
     }
 }

@@ -62,7 +62,10 @@ impl OpenCalls {
             self.calls.pop_front();
         }
 
-        let call = FeedContent::Call(Box::new(FeedCall::started(step)));
+        let mut call = FeedCall::started(step);
+        call.running_since = Some(at);
+
+        let call = FeedContent::Call(Box::new(call));
         self.calls.push_back(OpenCall {
             number: entries.push(call, thread, at),
             input: fingerprint(&step.input),
@@ -152,7 +155,7 @@ impl OpenCalls {
             }
 
             call.end(step, output);
-            call.ended_at = Some(at);
+            call.took = call.running_since.map(|since| at - since);
         });
     }
 
@@ -194,7 +197,7 @@ impl OpenCalls {
     }
 
     /// Takes the fact that a pause has moved on.
-    pub fn follow_pause(&mut self, fact: &Fact, entries: &mut Entries) -> Told {
+    pub fn follow_pause(&mut self, fact: &Fact, at: Time, entries: &mut Entries) -> Told {
         let Fact::Pause {
             resume_token,
             state,
@@ -238,6 +241,7 @@ impl OpenCalls {
             } else {
                 CallStage::Running
             };
+            call.running_since = Some(at);
 
             if let Some(edited) = input {
                 call.take_input(edited);
