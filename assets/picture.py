@@ -14,7 +14,7 @@ from itertools import groupby
 import pyte
 
 COLUMNS: int = 124
-ROWS: int = 38
+ROWS: int = 36
 WIDTH: int = 9
 HEIGHT: int = 19
 SECONDS: float = 6.0

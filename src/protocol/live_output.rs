@@ -14,6 +14,9 @@ const LONGEST_LINE: usize = 16 << 10;
 /// This much of the end of the output is kept, to find our place in a later copy of all of it.
 const RECENT_BYTES: usize = 1 << 10;
 
+/// What stands before lines that come after those which followed them.
+const LATE_START: &str = "(it began with these lines, which came late)";
+
 #[derive(Debug)]
 pub struct LiveOutput {
     command: String,
@@ -30,14 +33,18 @@ pub struct LiveOutput {
 impl LiveOutput {
     /// Follows a call, if it runs a command.
     pub fn of(tool: &str, input: &Value) -> Option<Self> {
-        Some(Self {
-            command: command_in(tool, input)?,
+        Some(Self::for_command(command_in(tool, input)?))
+    }
+
+    fn for_command(command: String) -> Self {
+        Self {
+            command,
             unfinished: String::new(),
             is_cut: false,
             is_in_key: false,
             seen_bytes: 0,
             recent: String::new(),
-        })
+        }
     }
 
     /// Takes the next piece of the output.
@@ -85,6 +92,25 @@ impl LiveOutput {
         }
 
         true
+    }
+
+    /// Passes on the lines that a command printed before its agent began to stream, as Codex's first often are.
+    ///
+    /// It is for an agent that streams pieces, and `output` is all of it.
+    pub fn add_missed_start(&self, output: &str, out: &mut Out) {
+        let Some(unseen) = self.unseen_in(output) else {
+            return;
+        };
+        let missed_bytes = (output.len() - unseen.len()).saturating_sub(self.seen_bytes);
+
+        if let Some(missed) = output.get(..missed_bytes)
+            && missed.ends_with('\n')
+            && self.seen_bytes > 0
+        {
+            let mut late = Self::for_command(self.command.clone());
+
+            late.push(&format!("{LATE_START}\n{missed}"), out);
+        }
     }
 
     /// Returns what follows the part that has been seen, if that can be found.
@@ -160,6 +186,21 @@ mod tests {
 
         assert!(live.finish("one\ntwo\nthree!", &mut out));
         assert_eq!(printed(&mut out), "three!\n");
+    }
+
+    #[test]
+    fn lines_that_were_printed_before_the_stream_began_are_not_lost() {
+        for (output, late) in [
+            ("error\nmore\n", format!("{LATE_START}\nerror\n")),
+            ("more\n", String::new()),
+        ] {
+            let (mut live, mut out) = started();
+            live.push("more\n", &mut out);
+
+            live.add_missed_start(output, &mut out);
+
+            assert_eq!(printed(&mut out), format!("more\n{late}"));
+        }
     }
 
     #[test]

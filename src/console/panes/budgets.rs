@@ -222,7 +222,9 @@ fn outlook_forms(budget: &BudgetEntry, view: &View) -> Vec<String> {
     if is_of_plan(budget)
         && let Some(at) = budget.frees_at
     {
+        forms.retain(|form| !form.is_empty());
         forms.push(format!("to {}", times::to_the_minute(at, view)));
+        forms.push(format!("for {}", times::until(at, view)));
     }
 
     forms

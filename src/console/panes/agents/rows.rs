@@ -48,7 +48,7 @@ impl AgentColumns {
         };
 
         let name = column_width(agents().map(|agent| &agent.name), width / 4);
-        let today = figures(describe_change);
+        let today = with_gap(figures(describe_change));
         let spent = figures(describe_spend);
 
         let taken =
@@ -111,8 +111,13 @@ impl AgentColumns {
             row = row.column(strip(agent, self.strip), self.strip);
         }
         if self.today > 0 {
-            let style = agent.today.as_ref();
-            let style = style.map_or(QUIET, |it| theme::change_style(it.change, it.better));
+            // What a spinning agent has added is no sign that all is well.
+            let style = match &agent.today {
+                Some(today) if agent.verdict != Verdict::Spinning => {
+                    theme::change_style(today.change, today.better)
+                }
+                Some(_) | None => QUIET,
+            };
 
             row = row.cell(
                 &describe_change(agent).unwrap_or_default(),

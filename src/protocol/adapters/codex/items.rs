@@ -55,7 +55,10 @@ impl OpenCalls {
 
         let mut details = call.details();
         if let Some(live) = open.and_then(|open| open.live) {
-            details.was_streamed = live.finish(item["aggregatedOutput"].text(), out);
+            let output = item["aggregatedOutput"].text();
+
+            live.add_missed_start(output, out);
+            details.was_streamed = live.finish(output, out);
         }
 
         out.detailed_step(call.into_step(), details);
