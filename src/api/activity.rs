@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::query::contains;
 use crate::model::{Time, named};
 
 /// One entry of an agent's feed.
@@ -28,6 +29,13 @@ pub struct Activity {
     pub has_parts: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub is_of_sub_agent: bool,
+}
+
+impl Activity {
+    /// Whether one of the parts that it was sent with has this text.
+    pub fn has_in_parts(&self, search: &str) -> bool {
+        self.parts.iter().any(|part| contains(&part.text, search))
+    }
 }
 
 /// What an entry is in a conversation.

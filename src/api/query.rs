@@ -37,6 +37,9 @@ pub struct FeedQuery {
     pub entries: usize,
     /// The numbers of the entries whose parts are wanted.
     pub opened: Vec<u64>,
+    /// The parts of any entry that has this in one of them are wanted too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<String>,
 }
 
 named! {

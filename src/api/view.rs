@@ -29,8 +29,10 @@ pub struct View {
     pub agents: Window<AgentLine>,
     /// The open pauses, oldest first.
     pub pauses: Window<PauseLine>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub oldest_pause: Option<PauseLine>,
     pub newest_pause: Option<PauseLine>,
-    /// How many agents wait for their next prompt, by the verdict that they have besides.
+    /// How many agents are shown as waiting for their next prompt, by the verdict that they have besides.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub turns: BTreeMap<Verdict, usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

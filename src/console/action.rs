@@ -15,8 +15,6 @@ pub enum Action {
     PreviousPause,
     NextPause,
     Instruct,
-    NextTurn,
-    NextFault,
     NewAgent,
 
     Sort,
@@ -46,7 +44,8 @@ pub enum Action {
     Quit,
 }
 
-/// An action on a pause, an agent or a finding. Its key counts only when it is pressed alone.
+/// An action on a pause, an agent or a finding, or one that leads away from the card.
+/// Its key counts only when it is pressed alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GuardedAction {
     Resume,
@@ -58,6 +57,8 @@ pub enum GuardedAction {
     Attach,
     Diff,
     Forget,
+    NextTurn,
+    NextFault,
     Retry,
     Dismiss,
 }
@@ -68,5 +69,12 @@ impl Action {
 
     pub fn answers_pause(self) -> bool {
         self == Self::RESUME || self == Self::CANCEL
+    }
+}
+
+impl GuardedAction {
+    /// Whether it changes nothing but what the console shows.
+    pub fn only_looks(self) -> bool {
+        matches!(self, Self::Diff | Self::NextTurn | Self::NextFault)
     }
 }

@@ -67,13 +67,13 @@ const PAUSES: BindingGroup = BindingGroup {
 const AGENTS: BindingGroup = BindingGroup {
     title: "Agents",
     bindings: &[
-        bind(Action::Instruct, "instruct", &["i"], "reply, or send an instruction"),
+        bind(Action::Instruct, "instruct", &["i"], "reply, or instruct it"),
         bind(Action::Guarded(GuardedAction::Interrupt), "interrupt", &["I"], "interrupt its turn"),
         bind(Action::Guarded(GuardedAction::Attach), "attach", &["a"], "attach to its session"),
         bind(Action::Guarded(GuardedAction::Diff), "diff", &["d"], "the diff of its changes"),
         bind(Action::NewAgent, "new_agent", &["N"], "start a new agent"),
-        bind(Action::NextTurn, "next_turn", &["t"], "the next that awaits a reply"),
-        bind(Action::NextFault, "next_fault", &["f"], "the next with a fault"),
+        bind(Action::Guarded(GuardedAction::NextTurn), "next_turn", &["t"], "the next awaiting a reply"),
+        bind(Action::Guarded(GuardedAction::NextFault), "next_fault", &["f"], "the next with a fault"),
         bind(Action::Guarded(GuardedAction::Hold), "hold", &["h"], "hold, or release"),
         bind(Action::Guarded(GuardedAction::Stop), "stop", &["x"], "stop (asks first)"),
         bind(Action::Guarded(GuardedAction::Start), "start", &["S"], "start, or tick now"),

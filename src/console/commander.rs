@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::channel::ConsoleEffect;
-use super::errand::{AttachEnd, Errand, ErrandResult};
+use super::errand::{AttachEnd, Errand, ErrandResult, StartedAgent};
 use super::intent::KeyIntent;
 use super::key_refusal::KeyRefusal;
 use super::messages::Messages;
@@ -26,7 +26,7 @@ pub struct Commander<'a> {
 impl Commander<'_> {
     /// Does what a guarded key asked, unless the connection has dropped since it was pressed.
     pub fn carry_out(&mut self, intent: KeyIntent, now: Instant) -> Result<(), KeyRefusal> {
-        if !matches!(intent, KeyIntent::ShowDiff(_)) {
+        if !matches!(intent, KeyIntent::ShowDiff(_) | KeyIntent::Select(_)) {
             self.scene.may_act()?;
         }
 
@@ -35,6 +35,7 @@ impl Commander<'_> {
             KeyIntent::Ask(confirmation) => self.overlays.ask(confirmation),
             KeyIntent::Operate { agent, verb } => self.operate_agent(agent, verb),
             KeyIntent::Attach(agent) => self.attach(agent, MidTurn::Refuse),
+            KeyIntent::Select(agent) => self.panes.agents.select(&agent),
             KeyIntent::ShowDiff(subject) => {
                 self.overlays.open_diff(subject.clone());
                 self.effects
@@ -69,11 +70,18 @@ impl Commander<'_> {
 
             ErrandResult::Diff(subject, diff) => self.overlays.receive_diff(&subject, diff),
 
-            ErrandResult::Start(Ok(agent)) => {
+            ErrandResult::Start(Ok(StartedAgent { name, caveat })) => {
                 self.overlays.finish_form();
-                self.panes.agents.select(&agent);
-                self.messages
-                    .say(Tone::Good, format!("started {agent}"), now);
+                self.panes.agents.select(&name);
+
+                match caveat {
+                    Some(caveat) => self
+                        .messages
+                        .say(Tone::Ask, format!("Started. {caveat}"), now),
+                    None => self
+                        .messages
+                        .say(Tone::Good, format!("Started {name}."), now),
+                }
             }
             ErrandResult::Start(Err(refusal)) => {
                 if let Some(problem) = self.overlays.refuse_form(refusal) {

@@ -119,9 +119,7 @@ impl<'a> Composer<'a> {
         let is_escape = closing_key == ClosingKey::Escape;
 
         match &purpose {
-            EditorPurpose::Filter if is_escape => {
-                self.panes.filtered(self.scene).set_filter(String::new())
-            }
+            EditorPurpose::Filter if is_escape => self.panes.filtered(self.scene).cancel_filter(),
             EditorPurpose::Filter => {}
 
             EditorPurpose::Reply { agent } if is_escape || text.trim().is_empty() => {

@@ -337,8 +337,6 @@ impl Console {
             | Action::Choose
             | Action::PreviousPause
             | Action::NextPause
-            | Action::NextTurn
-            | Action::NextFault
             | Action::Sort
             | Action::Wrap
             | Action::Left
@@ -360,7 +358,7 @@ impl Console {
 
     /// Aims a guarded key, and leaves it with the guard until the quiet after it has passed.
     fn press_guarded(&mut self, action: GuardedAction, now: Instant) -> Result<(), KeyRefusal> {
-        if action != GuardedAction::Diff {
+        if !action.only_looks() {
             self.scene.may_act()?;
         }
 

@@ -21,7 +21,7 @@ pub struct DiffSubject {
     pub run: Option<RunId>,
 }
 
-/// An agent to start, as the operator typed it. An empty field has its default.
+/// An agent to start, as the operator typed it. An empty field, other than the prompt, has its default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NewAgent {
     pub program: String,
@@ -39,6 +39,13 @@ pub enum NewAgentField {
     Budget,
 }
 
+#[derive(Debug, PartialEq)]
+pub struct StartedAgent {
+    pub name: AgentName,
+    /// What the operator should know of it.
+    pub caveat: Option<String>,
+}
+
 /// Why an agent was not started.
 #[derive(Debug, PartialEq)]
 pub struct StartProblem {
@@ -51,8 +58,8 @@ pub struct StartProblem {
 #[derive(Debug, PartialEq)]
 pub struct ShownDiff {
     pub text: String,
-    /// What it leaves out, or why it is empty.
-    pub caveat: Option<String>,
+    /// What it leaves out or takes in, or why it is empty.
+    pub caveats: Vec<String>,
 }
 
 /// How an attach ended.
@@ -68,7 +75,7 @@ pub enum AttachEnd {
 pub enum ErrandResult {
     Attach(Result<AttachEnd, Problem>),
     Diff(DiffSubject, Result<ShownDiff, Problem>),
-    Start(Result<AgentName, StartProblem>),
+    Start(Result<StartedAgent, StartProblem>),
 }
 
 impl Errand {

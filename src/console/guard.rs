@@ -203,10 +203,10 @@ impl Guard {
 
 /// Whether what follows an action's key at once is taken for typing. Many words begin with these keys.
 fn may_begin_a_word(action: Action) -> bool {
-    use GuardedAction::{Attach, Diff, Forget, Interrupt};
+    use GuardedAction::{Attach, Diff, Forget, Interrupt, NextFault, NextTurn};
 
     matches!(
         action,
-        Action::NextTurn | Action::NextFault | Action::Guarded(Attach | Diff | Forget | Interrupt)
+        Action::Guarded(Attach | Diff | Forget | Interrupt | NextTurn | NextFault)
     )
 }

@@ -19,6 +19,7 @@ pub enum KeyIntent {
     Operate { agent: AgentName, verb: Verb },
     Attach(AgentName),
     ShowDiff(DiffSubject),
+    Select(AgentName),
 }
 
 impl KeyIntent {
@@ -70,6 +71,16 @@ impl KeyIntent {
                 agent: name()?,
                 run: panes.runs.chosen(scene).map(|run| run.id),
             })),
+            GuardedAction::NextTurn => match &view.others.turn {
+                Some(turn) => Ok(Self::Select(turn.agent.clone())),
+                None => Err(KeyRefusal::NoOtherTurn),
+            },
+            GuardedAction::NextFault => view
+                .others
+                .faulty
+                .clone()
+                .map(Self::Select)
+                .ok_or(KeyRefusal::NoOtherFault),
             GuardedAction::Retry => on_finding(Verb::Retry),
             GuardedAction::Dismiss => on_finding(Verb::Dismiss),
         }

@@ -26,7 +26,7 @@ pub enum KeyRefusal {
     PauseJustAppeared,
     #[error("Ignored: that pause is no longer on screen.")]
     PauseLeftScreen,
-    #[error("Ignored: {0} has left the list, and this is another agent. Look, then press again.")]
+    #[error("Ignored: this is no longer {0}, but another agent. Look, then press again.")]
     AgentLeft(AgentName),
     #[error("Enter never answers a pause. Press its key by itself, with the card on screen.")]
     AnswerByEnter,
@@ -44,6 +44,8 @@ pub enum KeyRefusal {
     NoPause,
     #[error("No pause is on screen. {key} goes to that of {agent}.")]
     PauseIsElsewhere { agent: AgentName, key: String },
+    #[error("No pause is on screen. `{0}` shows it.")]
+    PauseOutOfSight(String),
     #[error("No other pause is open.")]
     NoOtherPause,
     #[error("No other agent waits for a reply.")]

@@ -38,8 +38,9 @@ mod widgets;
 pub use channel::{Channels, ConsoleOrder, Incoming, Standing};
 pub use errand::{
     AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
+    StartedAgent,
 };
 pub use keys::Keys;
-pub use options::Options;
+pub use options::{DEMO_LABEL, Options};
 pub use terminal::run;
 pub use theme::Theme;

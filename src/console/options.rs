@@ -3,6 +3,8 @@
 use super::keys::Keys;
 use super::theme::Theme;
 
+pub const DEMO_LABEL: &str = "demo";
+
 /// What the command line and the config say of a console. None of it changes while the console runs.
 #[derive(Clone, Debug, Default)]
 pub struct Options {

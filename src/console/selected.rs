@@ -3,7 +3,7 @@
 use super::step::{self, Stepped};
 use crate::api::{
     Activity, AgentEntry, BudgetEntry, Burn, Detail, FindingEntry, MetricEntry, PauseEntry,
-    RunEntry, Series, View,
+    PauseLine, RunEntry, Series, View,
 };
 use crate::model::RunId;
 use crate::present::{self, Explanation};
@@ -20,6 +20,25 @@ pub fn folder(view: &View) -> Option<&str> {
 /// Returns the pause on the card, which may have closed.
 pub fn pause(view: &View) -> Option<&PauseEntry> {
     view.card.as_ref().map(|card| &card.pause)
+}
+
+/// Returns the open pause after the card's, going round. With no card, it is the oldest.
+pub fn next_pause(view: &View) -> Option<&PauseLine> {
+    let after = view
+        .card
+        .as_ref()
+        .and(view.pauses.get(view.pauses.selected + 1));
+
+    after.or(view.oldest_pause.as_ref())
+}
+
+/// Returns the open pause before the card's, going round. With no card, it is the newest.
+pub fn previous_pause(view: &View) -> Option<&PauseLine> {
+    let place = view.card.as_ref().and(view.pauses.selected.checked_sub(1));
+
+    place
+        .and_then(|place| view.pauses.get(place))
+        .or(view.newest_pause.as_ref())
 }
 
 pub fn finding(view: &View) -> Option<&FindingEntry> {

@@ -45,11 +45,6 @@ pub fn verdict_symbol(verdict: Verdict) -> &'static str {
 pub const TURN_SYMBOL: &str = "?";
 pub const YOUR_TURN: &str = "your turn";
 
-/// Whether an agent with this verdict that waits for its next prompt is shown as "your turn".
-pub fn yields_to_turn(verdict: Verdict) -> bool {
-    !verdict.needs_attention() && verdict != Verdict::Held
-}
-
 /// The symbol of an agent in a list. A tick would claim that one which was stopped had finished.
 pub fn agent_symbol(agent: &AgentLine) -> &'static str {
     match agent.verdict {

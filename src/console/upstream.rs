@@ -118,10 +118,12 @@ impl Upstream {
             news = Some(format!("{}: your turn. {said}", turn.agent));
         }
 
+        // A pause may be dated before one that came earlier.
+        let has_more_pauses = view.pauses.total > self.view.pauses.total;
         if let Some(pause) = &view.newest_pause
-            && self.newest_pause_at < Some(pause.opened_at)
+            && (has_more_pauses || self.newest_pause_at < Some(pause.opened_at))
         {
-            self.newest_pause_at = Some(pause.opened_at);
+            self.newest_pause_at = self.newest_pause_at.max(Some(pause.opened_at));
             news = Some(format!("{} is waiting: {}", pause.agent, pause.headline));
         }
 

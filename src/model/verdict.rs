@@ -42,6 +42,11 @@ impl Verdict {
         matches!(self, Self::Waiting | Self::Held | Self::Throttled) || self.is_fault()
     }
 
+    /// Returns whether an agent that waits for its next prompt is shown as that, in place of this verdict.
+    pub fn yields_to_turn(self) -> bool {
+        !self.needs_attention() && self != Self::Held
+    }
+
     /// Returns whether the operator has something to answer or to mend.
     pub fn needs_attention(self) -> bool {
         self == Self::Waiting || self.is_fault()

@@ -42,7 +42,7 @@ mod unclear_frames;
 
 pub use adapter::Setup;
 pub use adapters::{spec, specs};
-pub use approval::APPROVAL;
+pub use approval::{APPROVAL, QUESTION};
 pub use calls::{
     CallGist, CallKind, CallOutput, CallSubject, plan_change, short_command, without_wrapper,
 };

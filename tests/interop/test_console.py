@@ -78,3 +78,7 @@ def test_the_form_names_its_mistakes_and_starts_nothing(home):
     console.press("\x15$10\r")
     assert your_turn(home)["cwd"] == str(home.project)
     assert home.status()["budgets"][0]["limit"] == 10
+    assert "shares its folder" not in console.text()
+
+    start(console, "claude", "FIRST")
+    console.shows("claude-2 shares its folder with claude")

@@ -146,7 +146,7 @@ def test_a_command_is_one_entry_from_its_pause_to_its_end(home, program):
     ending = ("succeeded", "") if program == "gemini" else ("failed", "exit 3")
     expected = [("you", PROMPT), ("says", LEAD), ("run", WAITS, *ending), ("says", ANSWER)]
     assert rows(home) == expected
-    assert feed(home)[-1]["text"].startswith("1 succeeded · ")
+    assert feed(home)[-1]["text"].startswith("#1 succeeded · ")
 
     [ended] = calls(home)
     assert ended["number"] == waiting["number"]

@@ -98,6 +98,7 @@ fn view() -> View {
         warnings: vec!["[notify] exited with 1".into()],
         agents: window(agent),
         pauses: window(open.clone()),
+        oldest_pause: None,
         newest_pause: Some(open),
         turns: BTreeMap::new(),
         newest_turn: None,

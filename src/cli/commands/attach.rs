@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -87,6 +88,12 @@ pub struct SessionVisit {
 }
 
 impl SessionVisit {
+    pub fn was_interrupted(&self) -> bool {
+        self.status
+            .as_ref()
+            .is_ok_and(|status| status.signal() == Some(libc::SIGINT))
+    }
+
     /// Fails if the program could not be run, or did not end well.
     pub fn check(&self) -> CommandResult {
         let program = self.command.argv.first().map_or("", String::as_str);

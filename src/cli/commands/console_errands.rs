@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use super::diff::{self, DiffCaveat, DiffReader};
 use super::{attach, new_agent, operate};
-use crate::api::{AttachRequest, Reply, Request, RunRequest};
+use crate::api::{AgentEntry, AttachRequest, Reply, Request, RunRequest};
 use crate::cli::args::DiffArgs;
 use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
+use crate::cli::responder::Responder;
 use crate::cli::values::parse_dollars;
 use crate::console::{
     AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
+    StartedAgent,
 };
 use crate::model::{AgentName, Amount, MidTurn, Problem, Protocol};
 
@@ -61,7 +63,11 @@ fn attach(agent: AgentName, mid_turn: MidTurn, places: &Places) -> CommandResult
     let Some(visit) = attach::visit_session(places, &request)? else {
         return Ok(AttachEnd::InTurn(request.agent));
     };
-    visit.check()?;
+
+    // Ctrl-C is a usual way to quit.
+    if !visit.was_interrupted() {
+        visit.check()?;
+    }
 
     Ok(AttachEnd::Back(visit.standing))
 }
@@ -75,16 +81,38 @@ fn read_diff(subject: &DiffSubject, places: &Places) -> CommandResult<ShownDiff>
     };
     let changes = diff::read_changes(places, &args, DiffReader::Terminal)?;
 
+    let mut caveats = Vec::from_iter(changes.caveat.map(|caveat| match caveat {
+        DiffCaveat::Outdated(problem) => problem.to_string(),
+        DiffCaveat::Remark(remark) => remark,
+    }));
+
+    let agents = Responder::open(places)?.summary()?.agents;
+    caveats.extend(describe_sharing(&subject.agent, &agents));
+
     Ok(ShownDiff {
         text: String::from_utf8_lossy(&changes.text).into_owned(),
-        caveat: changes.caveat.map(|caveat| match caveat {
-            DiffCaveat::Outdated(problem) => problem.to_string(),
-            DiffCaveat::Remark(remark) => remark,
-        }),
+        caveats,
     })
 }
 
-fn start(agent: &NewAgent, places: &Places) -> Result<AgentName, StartProblem> {
+/// Says that another agent works in the same folder, if one does. Changes are measured by folder.
+fn describe_sharing(name: &AgentName, agents: &[AgentEntry]) -> Option<String> {
+    let folder = agents
+        .iter()
+        .find(|agent| agent.name == *name)?
+        .identity
+        .cwd
+        .as_ref()?;
+    let shares =
+        |agent: &&AgentEntry| agent.name != *name && agent.identity.cwd.as_ref() == Some(folder);
+    let other = &agents.iter().find(shares)?.name;
+
+    Some(format!(
+        "{name} shares its folder with {other}, so the changes of either may count for both."
+    ))
+}
+
+fn start(agent: &NewAgent, places: &Places) -> Result<StartedAgent, StartProblem> {
     let in_field = |field| {
         move |problem| StartProblem {
             field: Some(field),
@@ -96,7 +124,7 @@ fn start(agent: &NewAgent, places: &Places) -> Result<AgentName, StartProblem> {
         name: None,
         protocol: read_program(&agent.program).map_err(in_field(NewAgentField::Program))?,
         cwd: read_folder(&agent.folder, places).map_err(in_field(NewAgentField::Folder))?,
-        prompt: Some(agent.prompt.clone()).filter(|prompt| !prompt.trim().is_empty()),
+        prompt: Some(read_prompt(&agent.prompt).map_err(in_field(NewAgentField::Prompt))?),
         budget: read_budget(&agent.budget).map_err(in_field(NewAgentField::Budget))?,
         command: Vec::new(),
         url: None,
@@ -115,7 +143,7 @@ fn start(agent: &NewAgent, places: &Places) -> Result<AgentName, StartProblem> {
     })
 }
 
-fn send_run(request: RunRequest, places: &Places) -> CommandResult<AgentName> {
+fn send_run(request: RunRequest, places: &Places) -> CommandResult<StartedAgent> {
     let mut client = connection::require(places)?;
 
     let reply = connection::call(&mut client, &Request::Run(Box::new(request)))?;
@@ -123,9 +151,13 @@ fn send_run(request: RunRequest, places: &Places) -> CommandResult<AgentName> {
         return Err(CommandError::from_reply(reply));
     };
 
-    new_agent::check_spawned(&connection::summary(&mut client)?.runs, &agent)?;
+    let summary = connection::summary(&mut client)?;
+    new_agent::check_spawned(&summary.runs, &agent)?;
 
-    Ok(agent)
+    Ok(StartedAgent {
+        caveat: describe_sharing(&agent, &summary.agents),
+        name: agent,
+    })
 }
 
 fn read_program(text: &str) -> Result<Protocol, Problem> {
@@ -163,6 +195,14 @@ fn read_folder(text: &str, places: &Places) -> Result<PathBuf, Problem> {
             Err(Problem::new(format!("{path}: {error}")).with_help("name a folder that exists"))
         }
     }
+}
+
+fn read_prompt(text: &str) -> Result<String, Problem> {
+    if text.trim().is_empty() {
+        return Err(Problem::new("the prompt is empty").with_help("say what the agent is to do"));
+    }
+
+    Ok(text.to_owned())
 }
 
 fn read_budget(text: &str) -> Result<Option<Amount>, Problem> {

@@ -9,7 +9,7 @@ use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::startup::handshake::Role;
 use crate::cli::startup::launch::{self, LaunchOutcome};
-use crate::console::Options;
+use crate::console::{DEMO_LABEL, Options};
 use crate::{demo, os};
 
 /// Opens the console on a throw-away set of agents, and ends them when it closes.
@@ -26,7 +26,7 @@ pub fn demo() -> CommandResult {
     let client = connection::require(&places)?;
 
     let options = Options {
-        label: Some("demo"),
+        label: Some(DEMO_LABEL),
         ..console::options(&places, &places.load_config()?)
     };
     let shown = console::open(&places, options);

@@ -68,6 +68,10 @@ impl AgentForm {
 
     /// Enter goes to the next field, and only from the last does it start the agent.
     pub fn on_key(&mut self, key: KeyEvent) -> OverlayOutcome {
+        if matches!(self.state, FormState::Refused(_)) {
+            self.state = FormState::Filling;
+        }
+
         let is_one_line = FIELDS[self.cursor] != NewAgentField::Prompt;
 
         let by = match key.code {
@@ -160,7 +164,7 @@ impl AgentForm {
         let (label, default) = match FIELDS[place] {
             NewAgentField::Program => ("program", "claude"),
             NewAgentField::Folder => ("folder", options.folder.as_str()),
-            NewAgentField::Prompt => ("prompt", "none: it waits for your reply"),
+            NewAgentField::Prompt => ("prompt", "what it is to do"),
             NewAgentField::Budget => ("budget", "no limit"),
         };
         let [label_area, text_area] =
@@ -181,7 +185,13 @@ impl AgentForm {
 
         if text.is_empty() {
             put(
-                [Row::new().rest(default, text_area.width, QUIET)],
+                [
+                    Row::of(if place == self.cursor { "  " } else { "" }, PLAIN).rest(
+                        default,
+                        text_area.width,
+                        QUIET,
+                    ),
+                ],
                 text_area,
                 buffer,
             );
@@ -198,7 +208,7 @@ impl AgentForm {
         let advice = match FIELDS[self.cursor] {
             NewAgentField::Program => "claude, codex, gemini or pi.",
             NewAgentField::Folder => "Where it works. ~ is your home.",
-            NewAgentField::Prompt => "Its task. Ctrl-J starts a new line.",
+            NewAgentField::Prompt => "Ctrl-J starts a new line.",
             NewAgentField::Budget => "The most dollars that it may spend in its whole life.",
         };
 

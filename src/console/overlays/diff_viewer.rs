@@ -8,15 +8,16 @@ use crate::api::View;
 use crate::console::action::{Action, GuardedAction};
 use crate::console::errand::{DiffSubject, Errand, ShownDiff};
 use crate::console::key_refusal::KeyRefusal;
+use crate::console::options::DEMO_LABEL;
 use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::step::{self, Stepped};
-use crate::console::theme::{ACCENT, BAD, CAUTION, QUIET};
+use crate::console::theme::{ACCENT, BAD, CAUTION, GOOD, PLAIN, QUIET};
 use crate::console::widgets::border::{Border, draw_foot, padded};
 use crate::console::widgets::diff::{self, DiffLine, DiffLineKind};
 use crate::console::widgets::diff_rows;
 use crate::console::widgets::hints::{hint, hint_row};
-use crate::console::widgets::row::{Row, paragraph};
+use crate::console::widgets::row::{Row, paragraph, put};
 use crate::console::widgets::scroll::Scroll;
 use crate::model::{Problem, words};
 
@@ -27,6 +28,8 @@ const PREAMBLE: &[&str] = &[
     "new file mode 100644",
     "deleted file mode ",
 ];
+
+const COUNT_WIDTH: usize = 5;
 
 pub struct DiffViewer {
     subject: DiffSubject,
@@ -95,7 +98,7 @@ impl DiffViewer {
         OverlayOutcome::Asks(Errand::Diff(self.subject.clone()))
     }
 
-    pub fn draw(&mut self, scene: &Scene, area: Rect, buffer: &mut Buffer) {
+    pub fn draw(&mut self, scene: &Scene, area: Rect, footer: Rect, buffer: &mut Buffer) {
         let agent = &self.subject.agent;
         let title = match self.subject.run {
             Some(run) => format!("What {agent} changed in run {run}"),
@@ -111,6 +114,17 @@ impl DiffViewer {
         let border = Border::new(title, ACCENT).with_note(page.size.clone());
         let inner = padded(border.draw(area, buffer));
         self.scroll.draw(&page.rows, inner, area, buffer);
+
+        if scene.options.label == Some(DEMO_LABEL) {
+            put(
+                [Row::of(
+                    " The demo's past is made up: only its changes since it began are here.",
+                    QUIET,
+                )],
+                footer,
+                buffer,
+            );
+        }
 
         let hints = [
             hint(Action::Back, "back"),
@@ -134,13 +148,14 @@ fn lay_out(diff: Option<&Result<ShownDiff, Problem>>, width: u16) -> DiffPage {
     match diff {
         None => rows.push(Row::of("Reading its changes…", QUIET)),
         Some(Err(problem)) => rows.extend(paragraph(&problem.to_string(), width, BAD)),
-        Some(Ok(ShownDiff { text, caveat })) => {
-            if let Some(caveat) = caveat {
+        Some(Ok(ShownDiff { text, caveats })) => {
+            for caveat in caveats {
                 rows.extend(paragraph(caveat, width, CAUTION));
             }
 
             let lines = without_preambles(diff::read(text));
             size = describe_size(&lines);
+            rows.extend(contents(&lines, width));
             rows.extend(diff_rows::rows(&lines, width.into(), without_side));
         }
     }
@@ -195,4 +210,36 @@ fn describe_size(lines: &[DiffLine]) -> Option<String> {
         "{} · +{added} -{removed}",
         words::count(files, "file")
     ))
+}
+
+/// Returns a row for each file with its counts, and then a blank one. One file needs no list.
+fn contents(lines: &[DiffLine], width: u16) -> Vec<Row> {
+    let mut rows = Vec::new();
+
+    for file in lines.chunk_by(|_, next| !matches!(next.kind, DiffLineKind::File(_))) {
+        let count = |kind| file.iter().filter(|line| line.kind == kind).count();
+
+        if let DiffLineKind::File(_) = file[0].kind {
+            let row = Row::new()
+                .number(
+                    &format!("+{}", count(DiffLineKind::Added)),
+                    COUNT_WIDTH,
+                    GOOD,
+                )
+                .number(
+                    &format!("-{}", count(DiffLineKind::Removed)),
+                    COUNT_WIDTH,
+                    BAD,
+                );
+
+            rows.push(row.rest(without_side(file[0].text), width, PLAIN));
+        }
+    }
+
+    if rows.len() < 2 {
+        return Vec::new();
+    }
+
+    rows.push(Row::new());
+    rows
 }

@@ -275,7 +275,7 @@ impl Overlays {
             Some(Overlay::Editor(editor)) => editor.draw(scene.view(), dock, footer, buffer),
             Some(Overlay::Question(confirmation)) => confirmation.draw(body, buffer),
             Some(Overlay::NewAgent) => self.form.draw(&scene.options, body, buffer),
-            Some(Overlay::Diff(viewer)) => viewer.draw(scene, body, buffer),
+            Some(Overlay::Diff(viewer)) => viewer.draw(scene, body, footer, buffer),
         }
     }
 }

@@ -26,7 +26,7 @@ const NAME_WIDTH: usize = 16;
 const KEY_WIDTH: usize = 7;
 const KEYS: &[(&str, &str)] = &[("enter", "do it"), ("↑ ↓", "choose"), ("esc", "close")];
 
-/// With fewer characters than this, a hurried Enter may be a habit from an editor, such as `:x`.
+/// Fewer characters than this may be a habit from an editor, such as `:x`, so they match only a name's start.
 const FEWEST_CHARACTERS: usize = 3;
 
 struct PaletteCommand {
@@ -110,12 +110,13 @@ impl Palette {
             return OverlayOutcome::Refused(KeyRefusal::NoSuchCommand);
         };
 
+        let leaves_card = matches!(bound.action, Action::NextPause | Action::PreviousPause);
         let is_hasty =
             pace != Pace::Quiet && self.search.text().chars().count() < FEWEST_CHARACTERS;
 
         if bound.action.answers_pause() {
             OverlayOutcome::Refused(KeyRefusal::AnswerByEnter)
-        } else if is_hasty && matches!(bound.action, Action::Guarded(_)) {
+        } else if is_hasty && (leaves_card || matches!(bound.action, Action::Guarded(_))) {
             OverlayOutcome::Refused(KeyRefusal::HastyCommand)
         } else {
             OverlayOutcome::Chosen(bound)
@@ -126,6 +127,10 @@ impl Palette {
     fn matching(&self) -> Vec<&PaletteCommand> {
         let search = self.search.text().replace('_', " ").trim().to_lowercase();
         let has_words = |command: &&PaletteCommand| {
+            if search.chars().count() < FEWEST_CHARACTERS {
+                return command.name.starts_with(&search);
+            }
+
             let mut words = search.split_whitespace();
 
             words.all(|word| contains(&command.name, word) || contains(command.help, word))

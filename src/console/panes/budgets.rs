@@ -7,6 +7,7 @@ use ratatui::style::Style;
 use super::agents::explanation_text;
 use super::pane::{KeyResponse, Pane};
 use crate::api::{BudgetEntry, Burn, View};
+use crate::config::BudgetWindow;
 use crate::console::action::Action;
 use crate::console::scene::Scene;
 use crate::console::theme::{ACCENT, BAD, CAUTION, GOOD, PLAIN, QUIET};
@@ -204,6 +205,11 @@ fn gauge(budget: &BudgetEntry, width: usize) -> Row {
 /// Returns a budget's name and window. A plan's window needs no program's name, since it is this agent's.
 fn label(budget: &BudgetEntry) -> String {
     let window = budget.window.as_deref().unwrap_or_default();
+
+    // Only `run --budget` gives a budget for a whole life, and names it after its agent.
+    if window == BudgetWindow::Total.to_string() {
+        return window.to_owned();
+    }
 
     match budget.name.split_once(' ') {
         Some((_program, plan)) if is_of_plan(budget) => format!("{plan} {window}"),

@@ -160,7 +160,8 @@ impl Pane for DeltasPane {
             return draw_placeholder(NO_METRICS[0], inner, buffer);
         }
 
-        let columns = DeltaColumns::fitting(metrics, view, inner.width);
+        let width = inner.width.saturating_sub(1);
+        let columns = DeltaColumns::fitting(metrics, view, width);
         let mark = ListMark::if_focused(PaneId::Deltas, self.cursor, scene);
 
         let mut rows = Vec::new();
@@ -174,7 +175,7 @@ impl Pane for DeltasPane {
 
             rows.push(mark.row(place, |row| {
                 let row = add_figures(row, series, &columns);
-                add_remark(row, &series.metric, view, inner.width)
+                add_remark(row, &series.metric, view, width)
             }));
         }
 

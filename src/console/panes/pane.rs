@@ -39,6 +39,11 @@ pub trait Pane {
 
     fn set_filter(&mut self, _filter: String) {}
 
+    /// Drops a filter that the operator has thought better of while typing it.
+    fn cancel_filter(&mut self) {
+        self.set_filter(String::new());
+    }
+
     /// Goes back to where it would be had the operator not moved. It is unclaimed if it was there.
     fn come_back(&mut self) -> KeyResponse {
         KeyResponse::Unclaimed

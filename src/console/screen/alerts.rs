@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::api::View;
-use crate::console::action::Action;
+use crate::console::action::{Action, GuardedAction};
 use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::theme::{self, ASK, CAUTION, TURN_SYMBOL, YOUR_TURN};
@@ -56,12 +56,12 @@ impl Alert {
     }
 
     /// Returns the alert for another agent that waits.
-    fn of_wait(symbol: &'static str, sentence: String, key: Action) -> Self {
+    fn of_wait(symbol: &'static str, sentence: String, key: Hint) -> Self {
         Self {
             symbol,
             style: ASK,
             sentence,
-            key: Some(hint(key, "go there")),
+            key: Some(key),
             most_rows: 1,
         }
     }
@@ -158,13 +158,17 @@ impl<'a> Alerts<'a> {
 
 fn others_pause(view: &View) -> Option<Alert> {
     let pause = view.others.pause.as_ref()?;
+    let is_next = selected::next_pause(view) == Some(pause);
     let who = with_others(&pause.agent, view.others.pause_count);
     let sentence = format!("{who} waits: {}", pause.headline.trim_end_matches(':'));
 
     Some(Alert::of_wait(
         theme::verdict_symbol(Verdict::Waiting),
         sentence,
-        Action::NextPause,
+        hint(
+            Action::NextPause,
+            if is_next { "go there" } else { "next pause" },
+        ),
     ))
 }
 
@@ -176,7 +180,7 @@ fn others_turn(view: &View) -> Option<Alert> {
     Some(Alert::of_wait(
         TURN_SYMBOL,
         format!("{who}: {YOUR_TURN}. {said}"),
-        Action::NextTurn,
+        hint(Action::Guarded(GuardedAction::NextTurn), "go there"),
     ))
 }
 
@@ -203,7 +207,7 @@ fn worst_of_others(view: &View) -> Option<Alert> {
 
     let mut alert = Alert::of_cause(agent, &worst.cause);
     if view.others.faulty.as_ref() == Some(agent) {
-        alert.key = Some(hint(Action::NextFault, "go there"));
+        alert.key = Some(hint(Action::Guarded(GuardedAction::NextFault), "go there"));
     }
 
     Some(alert)

@@ -1,7 +1,7 @@
 //! The first screen: every agent, what needs the operator, and below them the selected agent's panes.
 //!
-//! A pause that can be shown whole comes first, so that one key answers it. Then come a line for each small
-//! pane, the other agents, and the conversation.
+//! A pause that can be shown whole comes first, so that one key answers it. Then come the other agents, a
+//! line for each small pane, and the conversation.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -24,6 +24,9 @@ const WIDEST_SIDE: u16 = 70;
 /// The agents have this fraction of the height, but may always have this many rows.
 const AGENTS_DIVISOR: u16 = 4;
 const AGENT_ROWS_ALLOWED: u16 = 5;
+/// The same for the alerts.
+const ALERTS_DIVISOR: u16 = 7;
+const ALERT_ROWS_ALLOWED: u16 = 3;
 
 /// The conversation's heights: the least, that which comes before a second alert, and that which comes before
 /// the small panes' borders.
@@ -172,7 +175,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     spare.take(LOWEST_MAIN);
 
     let more_agents = bordered_height(agent_rows) - bordered_height(1);
-    let more_alerts = alerts.least_height().saturating_sub(alerts_height);
+    let most_alerts = (area.height / ALERTS_DIVISOR).max(ALERT_ROWS_ALLOWED);
+    let more_alerts = alerts
+        .least_height()
+        .min(most_alerts)
+        .saturating_sub(alerts_height);
     let comforts = arrangement.lines_below() + more_agents + more_alerts;
 
     let heights = canvas
@@ -185,14 +192,19 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         None => u16::from(has_line),
     });
 
-    spare.take(arrangement.lines_below());
     agents_height += spare.take(more_agents);
+    spare.take(arrangement.lines_below());
 
     spare.take(READABLE_MAIN - LOWEST_MAIN);
     alerts_height += spare.take(more_alerts);
 
     spare.take(COMFORTABLE_MAIN - READABLE_MAIN);
-    alerts_height += spare.take(alerts.height().saturating_sub(alerts_height));
+    alerts_height += spare.take(
+        alerts
+            .height()
+            .min(most_alerts)
+            .saturating_sub(alerts_height),
+    );
 
     let [agents_area, alerts_area, lower] =
         Layout::vertical([Length(agents_height), Length(alerts_height), Fill(1)]).areas(area);

@@ -59,7 +59,13 @@ pub fn hints(scene: &Scene, panes: &mut Panes, width: u16) -> Row {
     }
 
     if !scene.focus.is_zoomed() && !scene.is_empty() {
-        hints.extend([hint(Action::NextPane, "pane"), hint(Action::Zoom, "zoom")]);
+        let general = [hint(Action::NextPane, "pane"), hint(Action::Zoom, "zoom")];
+        let missing: Vec<Hint> = general
+            .into_iter()
+            .filter(|it| !hints.contains(it))
+            .collect();
+
+        hints.extend(missing);
     }
 
     // A demo, a replay and a fleet have a label, and no agents of this console's to keep running.

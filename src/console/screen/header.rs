@@ -75,10 +75,7 @@ fn tallies(view: &View) -> Vec<StateCount> {
     let mut turns = 0;
 
     for (verdict, count) in &view.verdicts {
-        let in_turn = match view.turns.get(verdict) {
-            Some(in_turn) if theme::yields_to_turn(*verdict) => *in_turn,
-            Some(_) | None => 0,
-        };
+        let in_turn = view.turns.get(verdict).copied().unwrap_or(0);
         turns += in_turn;
 
         if *count > in_turn {

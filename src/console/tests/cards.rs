@@ -192,3 +192,39 @@ fn a_card_that_is_cut_still_shows_its_risk_and_the_chosen_option() {
     bench.assert_shows("▲ risky");
     bench.assert_shows("chosen: always");
 }
+
+#[test]
+fn a_change_that_looks_like_a_header_is_still_shown() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    show_edit(&mut bench, "@@ line numbers unknown @@\n--- a\n+++ a\n");
+
+    bench.assert_shows("--- a ");
+    bench.assert_shows("+++ a ");
+}
+
+#[test]
+fn a_title_that_only_sums_up_an_edit_is_left_out() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+    let title = "a.rs: old => new";
+
+    let mut view = bench.view();
+    let card = view.card.as_mut().unwrap();
+    card.subject = Subject::ToolCall(ToolCall {
+        title: Some(title.into()),
+        ..ToolCall::new(
+            "edit",
+            None,
+            ToolAction::Edit {
+                paths: vec!["a.rs".into()],
+            },
+        )
+    });
+    card.pause.message = Some(format!("asks: {title}\nIt loses 9 lines."));
+    card.pause.detail = Some("--- a.rs\n+++ a.rs\n@@ -1 +1 @@\n-old\n+new\n".into());
+    bench.show(view);
+
+    bench.assert_shows("a wants to change a.rs:");
+    bench.assert_shows("It loses 9 lines.");
+    assert_eq!(bench.screen().matches("a.rs").count(), 1);
+}

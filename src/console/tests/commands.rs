@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::bench::{Bench, pause};
 use super::coders::{Coder, empty_bench};
-use crate::console::bindings;
 use crate::console::{
     AttachEnd, DiffSubject, Errand, ErrandResult, Incoming, NewAgent, NewAgentField, Options,
     ShownDiff, StartProblem,
 };
+use crate::console::{StartedAgent, bindings};
 use crate::model::{MidTurn, Operation, Problem, RunId, Verb};
 use crate::testing::sim::Sim;
 
@@ -94,7 +94,10 @@ fn the_form_keeps_its_text_through_a_mistake_and_its_agent_is_then_selected() {
     bench.assert_shows("there is no such folder");
     bench.assert_shows("▸ folder   /nowhere");
 
-    bench.receive(Incoming::Errand(ErrandResult::Start(Ok("codex".into()))));
+    bench.receive(Incoming::Errand(ErrandResult::Start(Ok(StartedAgent {
+        name: "codex".into(),
+        caveat: None,
+    }))));
     Coder::start("codex", "Fix it", &mut bench);
     assert_eq!(bench.selected(), "codex");
     assert!(!bench.console.has_overlay());
@@ -114,7 +117,7 @@ fn a_diff_is_of_today_and_left_goes_to_a_run() {
     let text = "diff --git a/x.rs b/x.rs\nindex 1..2 100644\n--- a/x.rs\n+++ b/x.rs\n@@ -7 +7 @@\n-old\n+new\n";
     let diff = ShownDiff {
         text: text.into(),
-        caveat: None,
+        caveats: Vec::new(),
     };
     bench.receive(Incoming::Errand(ErrandResult::Diff(
         subject(None),

@@ -123,22 +123,50 @@ fn it_follows_the_end_unless_it_is_scrolled() {
 }
 
 #[test]
-fn stepping_through_a_long_answer_skips_no_line() {
+fn k_goes_to_the_start_of_a_long_answer_and_j_skips_no_line_of_it() {
     let (mut coder, mut bench) = one_coder();
     coder.finishes(&long_answer(60), &mut bench);
-    bench.press("7");
 
-    for key in ["k", "j"] {
-        let mut seen = String::new();
-        for _ in 0..12 {
-            seen += &bench.screen();
-            bench.press(key);
-        }
+    bench.press("7k");
+    bench.assert_shows("point 01");
 
-        for point in long_answer(60).lines() {
-            assert!(seen.contains(&point[2..]), "{key} skipped {point}");
-        }
+    let mut seen = String::new();
+    for _ in 0..6 {
+        seen += &bench.screen();
+        bench.press("j");
     }
+
+    for point in long_answer(60).lines() {
+        assert!(seen.contains(&point[2..]), "{point} was skipped");
+    }
+}
+
+#[test]
+fn a_search_opens_the_call_whose_output_has_it() {
+    let (mut coder, mut bench) = one_coder();
+    coder.calls("Bash", json!({"command": "ls"}), "alpha\nbeta", &mut bench);
+    coder.says(&long_answer(40), &mut bench);
+
+    bench.press("7/");
+    bench.type_in("BETA\n", 50);
+
+    bench.assert_shows("alpha");
+    bench.assert_shows("1 of 1");
+}
+
+#[test]
+fn an_agent_whose_turn_ended_in_a_fault_is_counted_once() {
+    let (mut coder, mut bench) = one_coder();
+    coder.says("I will.", &mut bench);
+
+    coder.sends(
+        json!({"type": "result", "is_error": true, "result": "it broke"}),
+        &mut bench,
+    );
+
+    assert!(bench.view().detail.unwrap().agent.your_turn);
+    bench.assert_shows("1 failing");
+    bench.assert_lacks("your turn");
 }
 
 #[test]

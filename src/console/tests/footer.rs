@@ -97,3 +97,14 @@ fn every_key_in_every_pane_does_something_or_says_why_not() {
         }
     }
 }
+
+#[test]
+fn a_pause_rings_even_if_it_is_dated_before_the_last() {
+    let mut bench = Bench::after(vec![pause(1, "ls")]);
+
+    let mut late = pause(2, "pwd");
+    late["ts"] = json!(bench.sim.now - Span::hours(1));
+    bench.agent_sends(late);
+
+    assert_eq!(bench.terminal_effects.len(), 1);
+}

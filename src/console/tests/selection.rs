@@ -89,7 +89,7 @@ fn the_first_answer_after_the_selected_agent_has_left_is_refused() {
     bench.wait(1_000);
     bench.press("r");
     assert_eq!(bench.operations, []);
-    bench.assert_shows("a has left the list");
+    bench.assert_shows("this is no longer a,");
 
     bench.press("r");
     assert_eq!(bench.operations, [resume("1")]);
@@ -118,4 +118,89 @@ fn one_key_reaches_a_pause_a_turn_or_a_fault_among_500_agents_whatever_the_filte
 
         assert_eq!(bench.selected(), agent);
     }
+}
+
+/// Returns a console on `a`, whose pause is long, with a short one each of `b` and `c`.
+fn three_waiting() -> Bench {
+    let mut sim = Sim::watching("");
+    sim.emit("a", [pause(1, &"echo line\n".repeat(80))]);
+    sim.emit("b", [pause(1, "ls")]);
+    sim.emit("c", [pause(1, "pwd")]);
+
+    Bench::new(sim)
+}
+
+#[test]
+fn the_keys_that_scroll_a_long_pause_never_leave_it() {
+    for key in ["j", "k", "g", "G"] {
+        let mut bench = three_waiting();
+
+        bench.press(&format!("2z{key}"));
+
+        assert_eq!(bench.selected(), "a", "{key}");
+    }
+}
+
+#[test]
+fn only_the_brackets_go_round_the_pauses() {
+    for (keys, agent) in [
+        ("[", "c"),
+        ("2k", "a"),
+        ("2G", "c"),
+        ("2Gj", "c"),
+        ("2Gg", "a"),
+        ("2j", "b"),
+    ] {
+        let mut bench = three_waiting();
+
+        bench.press(keys);
+
+        assert_eq!(bench.selected(), agent, "{keys}");
+    }
+}
+
+#[test]
+fn stray_typing_leaves_the_selection_alone() {
+    for typed in ["fix it", "then", ":x\n", ":ne\n"] {
+        let mut bench = three_waiting();
+        bench
+            .sim
+            .emit("d", [json!({"type": "result", "ok": false})]);
+        bench.wait(1_000);
+
+        bench.type_in(typed, 100);
+        bench.wait(1_000);
+
+        assert_eq!(bench.selected(), "a", "{typed}");
+    }
+}
+
+#[test]
+fn a_filter_that_is_cancelled_gives_the_selection_back_and_one_that_is_kept_does_not() {
+    for (keys, agent) in [("j/c\x1b", "b"), ("j/c\n\x1b", "c")] {
+        let mut bench = three_waiting();
+
+        bench.press(keys);
+
+        assert_eq!(bench.selected(), agent);
+    }
+}
+
+#[test]
+fn an_agent_that_was_asked_for_takes_no_answer_that_was_meant_for_its_stand_in() {
+    let mut sim = Sim::watching("");
+    sim.emit("early", [pause(1, "ls")]);
+    let options = Options {
+        agent: Some("late".into()),
+        ..Options::default()
+    };
+    let mut bench = Bench::with_options(sim, options);
+    bench.assert_shows("waiting for late to appear");
+
+    bench.sim.emit("late", [pause(1, "drop")]);
+    bench.wait(1_000);
+    bench.press("r");
+
+    assert_eq!(bench.selected(), "late");
+    assert_eq!(bench.operations, []);
 }

@@ -60,7 +60,7 @@ impl Border {
             .border_style(self.style);
         let inner = block.inner(area);
 
-        Clear.render(area, buffer);
+        clear(area, buffer);
         block.render(area, buffer);
 
         let top = edge_row(area.y, area);
@@ -77,6 +77,19 @@ impl Border {
         put([title], top, buffer);
 
         inner
+    }
+}
+
+/// Blanks an area, and any wide character that reaches into it from the left.
+fn clear(area: Rect, buffer: &mut Buffer) {
+    Clear.render(area, buffer);
+
+    for y in area.top()..area.bottom() {
+        if let Some(cell) = area.x.checked_sub(1).and_then(|x| buffer.cell_mut((x, y)))
+            && text::width(cell.symbol()) > 1
+        {
+            cell.set_symbol(" ");
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::model::Verdict;
 /// The blank cells between two hints.
 const GAP: &str = "  ";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Hint {
     action: Action,
     label: &'static str,

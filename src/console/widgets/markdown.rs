@@ -1,6 +1,7 @@
 //! Markdown as rows. A link shows where it leads, and HTML is shown as it is written.
 
 use std::mem;
+use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
@@ -12,6 +13,8 @@ use crate::text;
 
 /// More than any screen has on one row.
 const LINE_BYTES: usize = 1_000;
+/// The characters that Markdown is written with, and those that it is drawn with.
+const MARKS: &str = "#*-+`<>|[]():•│─";
 const RULE_WIDTH: usize = 20;
 const BETWEEN_CELLS: &str = " │ ";
 
@@ -22,26 +25,58 @@ pub fn rows(source: &str, width: usize) -> Vec<Row> {
         ..MarkdownPage::default()
     };
 
-    for event in Parser::new_ext(source, Options::ENABLE_TABLES) {
-        page.read(event);
+    for (event, place) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
+        match marks_to_keep(&event, source, place) {
+            Some(marks) => page.add_text(marks),
+            None => page.read(event),
+        }
     }
     page.end_line();
 
     page.rows
 }
 
-/// Returns the same, unless Markdown would hide some of the text's words, as it does a link's definition.
+/// Returns the same, unless Markdown would hide or change anything but its own marks, as it does a link's
+/// definition, a backslash, or a list's numbers.
 pub fn rows_if_nothing_is_lost(source: &str, width: usize) -> Option<Vec<Row>> {
-    let letters = |text: &str| text.chars().filter(|it| it.is_alphabetic()).count();
+    let substance =
+        |text: &str| text.replace(|it: char| it.is_whitespace() || MARKS.contains(it), "");
 
     let rows = rows(source, width);
-    let shown: usize = rows.iter().map(|row| letters(&row.text())).sum();
+    let shown: String = rows.iter().map(|row| substance(&row.text())).collect();
 
-    if shown == letters(source) {
+    if shown == substance(source) {
         Some(rows)
     } else {
         None
     }
+}
+
+/// Returns the marks at one end of an emphasis, if they are more likely part of a path, a glob or a sum.
+fn marks_to_keep<'a>(event: &Event, source: &'a str, place: Range<usize>) -> Option<&'a str> {
+    let length = match event {
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => 1,
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => 2,
+        _ => return None,
+    };
+
+    let marks = source.get(place.start..place.start + length)?;
+    let inside = source.get(place.start + length..place.end.checked_sub(length)?)?;
+    let before = source[..place.start].chars().next_back();
+    let mut after = source[place.end..].chars();
+
+    let is_of_a_name = |it: char| it.is_ascii_alphanumeric() || it == '/';
+    let goes_on = match after.next() {
+        Some('.') => after.next().is_some_and(is_of_a_name),
+        next => next.is_some_and(is_of_a_name),
+    };
+
+    let is_meant = marks.starts_with('*')
+        && !before.is_some_and(is_of_a_name)
+        && !inside.starts_with(['.', '/'])
+        && !goes_on;
+
+    if is_meant { None } else { Some(marks) }
 }
 
 /// Returns the start of a text as one line, without its marks.
@@ -335,6 +370,30 @@ mod tests {
     fn words_that_markdown_would_hide_are_noticed() {
         assert!(rows_if_nothing_is_lost("# Plan\n- a <!-- b -->", 20).is_some());
         assert!(rows_if_nothing_is_lost("Plan\n\n[x]: delete-everything", 20).is_none());
+    }
+
+    #[test]
+    fn paths_globs_and_sums_keep_their_marks() {
+        let texts = [
+            "Clear ./tmp/*/cache/* and delete src/__init__.py",
+            "logs/**/*.gz and 2*3*4",
+            "Delete *.rs and old* in __pycache__",
+        ];
+
+        for text in texts {
+            assert_eq!(shown(text, 80), text);
+        }
+        assert_eq!(
+            shown("**Done**: it is *really* so.", 80),
+            "Done: it is really so."
+        );
+    }
+
+    #[test]
+    fn a_changed_number_or_a_dropped_cell_is_noticed() {
+        for text in ["3. a\n7. b", "|a|\n|-|\n|1|0|", "C:\\.git", "a &amp; b"] {
+            assert!(rows_if_nothing_is_lost(text, 20).is_none(), "{text}");
+        }
     }
 
     #[test]

@@ -22,3 +22,21 @@ pub fn for_each_outcome(cost: &Spend, mut marks: SpendMarks) -> Option<String> {
 
     in_one_unit(cost, marks)
 }
+
+/// Returns the spend for a narrow column, with `?` for dollars that are not known.
+pub fn in_brief(spend: &Spend, marks: SpendMarks) -> Option<String> {
+    if !marks.is_unknown {
+        return in_one_unit(spend, marks);
+    }
+
+    let known = spend.get(USD).copied().filter(|it| it.is_positive());
+    let known_marks = SpendMarks {
+        is_unknown: false,
+        ..marks
+    };
+
+    match words::marked_dollars(known, known_marks) {
+        Some(known) => Some(format!("{known}+?")),
+        None => Some("$?".to_owned()),
+    }
+}

@@ -13,6 +13,7 @@ fn query(entries: usize, opened: &[u64]) -> Query {
     let feed = FeedQuery {
         entries,
         opened: opened.to_vec(),
+        search: None,
     };
 
     Query {
@@ -226,9 +227,9 @@ fn a_result_is_prose_only_if_it_brings_an_answer_of_its_own() {
 
     let expected = [
         "says Done.\nAll well.",
-        "run 1 succeeded · 0s",
+        "run #1 succeeded · 0s",
         "says Done.\nAll well.",
-        "run 2 succeeded · 0s",
+        "run #2 succeeded · 0s",
     ];
     assert_eq!(rows(&sim), expected);
 }
@@ -242,7 +243,7 @@ fn a_failure_gives_its_reason_once() {
         [json!({"type": "result", "ok": false, "summary": "no disk"})],
     );
 
-    assert_eq!(rows(&sim)[..2], ["result no disk", "run 1 failed · 0s"]);
+    assert_eq!(rows(&sim)[..2], ["result no disk", "run #1 failed · 0s"]);
 }
 
 // Calls

@@ -6,8 +6,8 @@ use super::facts;
 use super::headline::{Headline, or_empty};
 use crate::api::Tone;
 use crate::model::{
-    Body, Event, FindingUpdate, Outcome, Question, Reading, ToolServer, ToolServerState, lenient,
-    words,
+    Body, Event, FindingUpdate, Outcome, Question, Reading, ToolAction, ToolServer,
+    ToolServerState, lenient, words,
 };
 
 /// Returns None for an event that is no news.
@@ -52,7 +52,18 @@ fn of_tool_server(server: &ToolServer) -> Option<Headline> {
 
 fn of_pause(question: &Question) -> Headline {
     let asked = question.message.as_deref().or(question.reason.as_deref());
-    let pieces = [asked.unwrap_or_default(), or_empty(&question.detail)];
+
+    // A diff or a plan says nothing on one line. The entry's parts have it.
+    let call = question.tool_call.as_deref();
+    let is_long =
+        call.is_some_and(|call| call.is_plan() || matches!(call.action, ToolAction::Edit { .. }));
+    let detail = if is_long {
+        ""
+    } else {
+        or_empty(&question.detail)
+    };
+
+    let pieces = [asked.unwrap_or_default(), detail];
 
     Headline::new(Tone::Ask, "pause", &pieces)
 }

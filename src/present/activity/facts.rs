@@ -13,10 +13,10 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
     let headline = match fact {
         Fact::RunStarted { run, finding, .. } => {
             let finding = finding.as_deref().unwrap_or_default();
-            Headline::new(Tone::Quiet, "run", &[&format!("{run} started"), finding])
+            Headline::new(Tone::Quiet, "run", &[&format!("#{run} started"), finding])
         }
         Fact::AuditFailed { run, why } => {
-            Headline::new(Tone::Bad, "run", &[&format!("{run} {why}")])
+            Headline::new(Tone::Bad, "run", &[&format!("#{run} {why}")])
         }
         Fact::Until { state, how, output } => {
             let tone = match state {
@@ -45,7 +45,10 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
             Headline::new(
                 Tone::Plain,
                 "session",
-                &["is back from the terminal", session],
+                &[
+                    "is back from the terminal, whose turns are not shown here:",
+                    session,
+                ],
             )
         }
         Fact::Pause { .. } => return of_pause(fact),
@@ -128,7 +131,7 @@ pub fn run_end(fact: &Fact, took: Option<Span>) -> Option<Headline> {
         Some(RunOutcome::Failed) | None => (Tone::Quiet, format!("ended ({ended_by})")),
     };
 
-    let mut pieces = vec![format!("{run} {how}")];
+    let mut pieces = vec![format!("#{run} {how}")];
     pieces.extend(took.map(words::age));
     pieces.push(words::marked_spend(spend, *spend_marks));
 

@@ -30,9 +30,10 @@ pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
     };
     let pauses = PauseRows::pick(facts, query, scope);
 
-    let in_turn = || all.iter().filter(|agent| agent.turn_since.is_some());
-    let newest_turn = in_turn().max_by_key(|agent| agent.turn_since);
-    let others_in_turn = || others_from(&all, selected).filter(|it| it.turn_since.is_some());
+    // A turn that ends in a fault rings too, and is then counted as that fault.
+    let newest_turn = all.iter().max_by_key(|agent| agent.turn_since);
+    let in_turn = || all.iter().filter(|agent| agent.is_shown_in_turn());
+    let others_in_turn = || others_from(&all, selected).filter(|it| it.is_shown_in_turn());
 
     let others = OtherAgents {
         pause: pauses.next_of_others,
@@ -53,6 +54,7 @@ pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
         warnings: header.warnings,
         agents,
         pauses: pauses.open,
+        oldest_pause: pauses.oldest,
         newest_pause: pauses.newest,
         turns: count_verdicts(in_turn()),
         newest_turn: newest_turn.and_then(|agent| turn_line(facts, agent)),
@@ -80,7 +82,7 @@ fn count_verdicts<'a, A: 'a>(
 fn passes_filter<A>(agent: &Listed<A>, filter: &str) -> bool {
     contains(&agent.name, filter)
         || agent.verdict.as_str() == filter
-        || (agent.turn_since.is_some() && filter == YOUR_TURN)
+        || (agent.is_shown_in_turn() && filter == YOUR_TURN)
 }
 
 fn agent_window<F: Facts>(

@@ -61,3 +61,10 @@ pub struct Listed<A> {
     pub turn_since: Option<Time>,
     pub agent: A,
 }
+
+impl<A> Listed<A> {
+    /// Whether it waits for its next prompt, and nothing more pressing is to be said of it.
+    pub fn is_shown_in_turn(&self) -> bool {
+        self.turn_since.is_some() && self.verdict.yields_to_turn()
+    }
+}

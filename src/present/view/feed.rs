@@ -1,6 +1,6 @@
 //! The entries of an agent's feed that a view has.
 
-use crate::api::{Activity, Query, Tone};
+use crate::api::{Activity, FeedQuery, Query, Tone};
 use crate::engine::{Agent, Engine, FeedEntry};
 use crate::model::PauseRow;
 use crate::present::activity::FeedReader;
@@ -26,6 +26,16 @@ pub fn latest_activity(agent: &Agent, query: &Query, engine: &Engine) -> Vec<Act
     };
     let read = |entry: &FeedEntry| match &query.feed {
         Some(wanted) if wanted.opened.contains(&entry.number) => reader.opened(entry),
+        Some(FeedQuery {
+            search: Some(search),
+            ..
+        }) => {
+            let found = reader
+                .opened(entry)
+                .filter(|opened| opened.has_in_parts(search));
+
+            found.or_else(|| reader.closed(entry))
+        }
         Some(_) => reader.closed(entry),
         None if query.deep => reader.brief_with_parts(entry),
         None => reader.brief(entry),

@@ -29,6 +29,7 @@ impl CardScope<'_> {
 /// The part of a view that is about pauses.
 pub struct PauseRows {
     pub open: Window<PauseLine>,
+    pub oldest: Option<PauseLine>,
     pub newest: Option<PauseLine>,
     pub card: Option<Card>,
     pub decided: Vec<PauseLine>,
@@ -72,6 +73,7 @@ impl PauseRows {
 
         Self {
             open: Window::around(&open, &anchor, reach, has_id, line),
+            oldest: open.first().map(line),
             newest: open.last().map(line),
             card: on_card.map(|pause| facts.card(pause, query)),
             decided: decided.iter().take(most_decided).map(line).collect(),

@@ -34,6 +34,8 @@ pub struct AgentsPane {
     selected: Anchor,
     hold: SelectionHold,
     filter: String,
+    /// The agent that was selected when the filter began to be typed.
+    before_filter: Option<String>,
     /// The filter under which the last view was made.
     followed_filter: String,
     /// The place in the whole list of the agent in the top row.
@@ -48,8 +50,10 @@ enum SelectionHold {
     Opening,
     /// The selected agent has yet to be listed, and stays wanted until the operator moves.
     Awaited,
+    /// The same, and this agent's pause has been on the card meanwhile.
+    AwaitedBehind(AgentName),
     Held,
-    /// This agent left the list while it was selected, and the operator has not been told.
+    /// This agent was on show, another has taken its place, and the operator has not been told.
     Lost(AgentName),
 }
 
@@ -64,6 +68,7 @@ impl AgentsPane {
         self.selected.id = Some(name.to_owned());
         self.hold = SelectionHold::Awaited;
         self.filter.clear();
+        self.before_filter = None;
     }
 
     /// Refuses, once, if the selection has changed without the operator's doing.
@@ -79,6 +84,7 @@ impl AgentsPane {
     }
 
     fn move_by(&mut self, by: isize, view: &View) -> Stepped {
+        self.before_filter = None;
         self.hold = SelectionHold::Held;
 
         move_anchor(&mut self.selected, by, &view.agents, name_of)
@@ -90,6 +96,18 @@ impl AgentsPane {
 
         if !self.filter.is_empty() {
             parts.push(format!("/{}", self.filter));
+        }
+        if let Some(wanted) = self.wanted()
+            && matches!(
+                self.hold,
+                SelectionHold::Awaited | SelectionHold::AwaitedBehind(_)
+            )
+            && view
+                .agents
+                .current()
+                .is_some_and(|shown| shown.name != wanted)
+        {
+            parts.push(format!("waiting for {wanted} to appear"));
         }
         if view.agents.total > height.into() {
             parts.push(format!(
@@ -107,13 +125,6 @@ fn name_of(agent: &AgentLine) -> &str {
     &agent.name
 }
 
-fn select_or(agent: Option<&AgentName>, refusal: KeyRefusal) -> KeyResponse {
-    match agent {
-        Some(agent) => KeyResponse::Select(agent.clone()),
-        None => KeyResponse::Refused(refusal),
-    }
-}
-
 impl Pane for AgentsPane {
     fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
         if scene.focus.is_zoomed() && matches!(action, Action::PageUp | Action::PageDown) {
@@ -123,19 +134,6 @@ impl Pane for AgentsPane {
         let by = step::of(action, scene.list_page());
 
         by.map(|by| self.move_by(by, scene.view())).into()
-    }
-
-    fn on_spare_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        let others = &scene.view().others;
-
-        if action == Action::NextTurn {
-            let agent = others.turn.as_ref().map(|turn| &turn.agent);
-            select_or(agent, KeyRefusal::NoOtherTurn)
-        } else if action == Action::NextFault {
-            select_or(others.faulty.as_ref(), KeyRefusal::NoOtherFault)
-        } else {
-            KeyResponse::Unclaimed
-        }
     }
 
     fn on_click(&mut self, row: usize, scene: &Scene) {
@@ -167,7 +165,19 @@ impl Pane for AgentsPane {
     }
 
     fn set_filter(&mut self, filter: String) {
+        if self.filter.is_empty() && !filter.is_empty() {
+            self.before_filter.clone_from(&self.selected.id);
+        }
+
         self.filter = filter;
+    }
+
+    fn cancel_filter(&mut self) {
+        self.filter.clear();
+
+        if let Some(agent) = self.before_filter.take() {
+            self.select(&agent);
+        }
     }
 
     fn change_agent(&mut self) {
@@ -182,6 +192,9 @@ impl Pane for AgentsPane {
     fn follow(&mut self, view: &View) {
         let was_filtered_anew = self.followed_filter != self.filter;
         self.followed_filter.clone_from(&self.filter);
+        if self.filter.is_empty() && was_filtered_anew {
+            self.before_filter = None;
+        }
 
         // A list that is empty for a moment must not cost the operator their place.
         if view.agents.total == 0 {
@@ -194,16 +207,25 @@ impl Pane for AgentsPane {
         match &self.hold {
             SelectionHold::Opening => {
                 // The console opens on the agent that has waited longest.
-                if let Some(pause) = &view.others.pause
-                    && (view.card.is_none() || view.pauses.selected > 0)
-                {
-                    let oldest = view.pauses.get(0).unwrap_or(pause);
+                if let Some(oldest) = &view.oldest_pause {
                     return self.select(&oldest.agent);
                 }
                 self.hold = SelectionHold::Held;
             }
-            SelectionHold::Awaited if is_another && !was_filtered_anew => return,
-            SelectionHold::Awaited => self.hold = SelectionHold::Held,
+            SelectionHold::Awaited | SelectionHold::AwaitedBehind(_)
+                if is_another && !was_filtered_anew =>
+            {
+                if let Some(card) = &view.card {
+                    self.hold = SelectionHold::AwaitedBehind(card.pause.agent.clone());
+                }
+                return;
+            }
+            SelectionHold::AwaitedBehind(stand_in) if !was_filtered_anew => {
+                self.hold = SelectionHold::Lost(stand_in.clone());
+            }
+            SelectionHold::Awaited | SelectionHold::AwaitedBehind(_) => {
+                self.hold = SelectionHold::Held
+            }
             SelectionHold::Held | SelectionHold::Lost(_) => {
                 if let Some(lost) = self.wanted()
                     && is_another

@@ -141,7 +141,7 @@ fn with_gap(width: usize) -> usize {
 }
 
 fn is_your_turn(agent: &AgentLine) -> bool {
-    agent.your_turn && theme::yields_to_turn(agent.verdict)
+    agent.your_turn && agent.verdict.yields_to_turn()
 }
 
 fn needs_operator(agent: &AgentLine) -> bool {
@@ -251,5 +251,5 @@ fn describe_change(agent: &AgentLine) -> Option<String> {
 }
 
 fn describe_spend(agent: &AgentLine) -> Option<String> {
-    spend::in_one_unit(&agent.spend_today, agent.spend_marks)
+    spend::in_brief(&agent.spend_today, agent.spend_marks)
 }

@@ -22,7 +22,7 @@ use crate::console::selected;
 use crate::console::step::{self, Stepped};
 use crate::console::theme::{ACCENT, ASK, PLAIN, QUIET, TURN_SYMBOL, YOUR_TURN};
 use crate::console::widgets::border::{
-    Border, MARGINS, draw_foot, draw_foot_note, draw_placeholder, draw_scrollbar,
+    BORDER_ROWS, Border, MARGINS, draw_foot, draw_foot_note, draw_placeholder, draw_scrollbar,
 };
 use crate::console::widgets::hints::{Hint, agent_hints, hint, hint_row};
 use crate::console::widgets::row::{Row, first_that_fits, put};
@@ -37,6 +37,8 @@ const NO_ENTRIES: &[&str] = &[
 
 /// More entries than any feed keeps.
 const ALL_ENTRIES: usize = 10_000;
+/// A shorter search would open nearly every entry.
+const SHORTEST_DEEP_SEARCH: usize = 3;
 
 #[derive(Default)]
 pub struct ConversationPane {
@@ -45,6 +47,8 @@ pub struct ConversationPane {
     /// The entries that show their parts.
     opened: BTreeSet<EntryId>,
     search: String,
+    /// The search has changed, and the view that has its matches in closed entries is yet to be laid out.
+    is_seeking: bool,
 }
 
 impl ConversationPane {
@@ -71,6 +75,26 @@ impl ConversationPane {
         }
 
         KeyResponse::Zoom
+    }
+
+    /// Returns what is searched for in the parts of closed entries too.
+    fn deep_search(&self) -> Option<&str> {
+        if self.search.len() >= SHORTEST_DEEP_SEARCH {
+            Some(&self.search)
+        } else {
+            None
+        }
+    }
+
+    fn go_to_latest_match(&mut self) {
+        let mut latest_first = self.page.blocks().iter().rev();
+
+        if !self.search.is_empty()
+            && let Some((id, row)) =
+                latest_first.find_map(|it| Some((it.id, it.find(&self.search)?)))
+        {
+            self.place.go_to(id, row, &self.page);
+        }
     }
 
     /// Goes to the nearest entry before the cursor, or after it, that has what is searched for.
@@ -187,7 +211,7 @@ fn reply_line(scene: &Scene) -> Option<Row> {
 
     let key = hint_row(&[hint(Action::Instruct, "reply")], scene.keys(), usize::MAX);
 
-    if agent.your_turn {
+    if agent.your_turn && agent.verdict.yields_to_turn() {
         let turn = Row::of(&format!("{TURN_SYMBOL} {YOUR_TURN}"), ASK.bold().reversed());
 
         Some(turn.add("  ", PLAIN).join(key))
@@ -228,6 +252,9 @@ impl Pane for ConversationPane {
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
         let mut hints = vec![hint(Action::Up, "up")];
+        if !scene.focus.is_zoomed() {
+            hints.push(hint(Action::Zoom, "zoom"));
+        }
 
         if let Some(block) = self
             .place
@@ -267,20 +294,9 @@ impl Pane for ConversationPane {
         Some(&self.search)
     }
 
-    /// Goes to the latest match.
     fn set_filter(&mut self, search: String) {
-        if search == self.search {
-            return;
-        }
+        self.is_seeking |= search != self.search;
         self.search = search;
-
-        let mut latest_first = self.page.blocks().iter().rev();
-        if !self.search.is_empty()
-            && let Some((id, row)) =
-                latest_first.find_map(|it| Some((it.id, it.find(&self.search)?)))
-        {
-            self.place.go_to(id, row, &self.page);
-        }
     }
 
     fn come_back(&mut self) -> KeyResponse {
@@ -307,12 +323,18 @@ impl Pane for ConversationPane {
                 scene.screen_height.into()
             },
             opened: self.opened.iter().copied().collect(),
+            search: self.deep_search().map(str::to_owned),
         });
     }
 
     fn measure(&mut self, scene: &Scene, width: u16) -> usize {
-        self.page
-            .lay_out(scene.view(), &self.opened, width.saturating_sub(MARGINS));
+        let search = self.deep_search().map(str::to_owned);
+        self.page.lay_out(
+            scene.view(),
+            &self.opened,
+            search.as_deref(),
+            width.saturating_sub(MARGINS),
+        );
 
         self.page.length()
     }
@@ -326,9 +348,14 @@ impl Pane for ConversationPane {
 
     fn draw(&mut self, scene: &Scene, border: Border, area: Rect, buffer: &mut Buffer) {
         let length = self.measure(scene, area.width);
-        let inner = border.with_note(self.note(scene.view())).draw(area, buffer);
-        self.place.set_height(inner.height);
+        self.place
+            .set_height(area.height.saturating_sub(BORDER_ROWS));
+        if self.is_seeking && scene.upstream.is_view_current() {
+            self.is_seeking = false;
+            self.go_to_latest_match();
+        }
 
+        let inner = border.with_note(self.note(scene.view())).draw(area, buffer);
         if length == 0 {
             draw_placeholder(NO_ENTRIES[0], inner, buffer);
         }

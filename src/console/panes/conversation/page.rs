@@ -55,7 +55,9 @@ impl Block {
 
         match row {
             Some(row) => Some(self.start + row),
-            None if contains(&self.entry.text, search) => Some(self.start),
+            None if contains(&self.entry.text, search) || self.entry.has_in_parts(search) => {
+                Some(self.start)
+            }
             None => None,
         }
     }
@@ -92,7 +94,13 @@ impl ConversationPage {
     }
 
     /// Lays out the selected agent's feed.
-    pub fn lay_out(&mut self, view: &View, opened: &BTreeSet<EntryId>, width: u16) {
+    pub fn lay_out(
+        &mut self,
+        view: &View,
+        opened: &BTreeSet<EntryId>,
+        search: Option<&str>,
+        width: u16,
+    ) {
         let before = mem::take(&mut self.blocks).into_iter();
         let mut before: BTreeMap<EntryId, Block> = before.map(|it| (it.id, it)).collect();
 
@@ -104,7 +112,9 @@ impl ConversationPage {
             let id = entry.number.unwrap_or(place);
             let look = BlockLook {
                 width,
-                unfolding: if opened.contains(&id) {
+                unfolding: if opened.contains(&id)
+                    || search.is_some_and(|it| entry.has_in_parts(it))
+                {
                     Unfolding::Open
                 } else {
                     Unfolding::Closed

@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use super::page::{Block, ConversationPage, EntryId};
+use crate::api::ActivityKind;
 use crate::console::step::{self, Stepped};
+
+/// A run ends with at most this many lines of news: how it went, and what it changed.
+const MOST_CLOSING_LINES: usize = 3;
 
 /// It follows the end until the operator moves, and then holds on to entries, not rows.
 #[derive(Default)]
@@ -47,13 +51,20 @@ impl ReadingPlace {
         top..page.length().min(top + self.height)
     }
 
-    /// Returns the place among the blocks of the one at the cursor.
+    /// Returns the place among the blocks of the one at the cursor. At the end, that passes over the lines that
+    /// close a run.
     pub fn cursor(&self, page: &ConversationPage) -> usize {
-        let last = page.blocks().len().saturating_sub(1);
+        let blocks = page.blocks();
+        let last = blocks.len().saturating_sub(1);
 
-        self.held
-            .as_ref()
-            .map_or(last, |held| page.place_of(held.cursor).min(last))
+        if let Some(held) = &self.held {
+            return page.place_of(held.cursor).min(last);
+        }
+
+        let mut latest = blocks.iter().enumerate().rev().take(MOST_CLOSING_LINES + 1);
+        let spoken = latest.find(|(_, block)| block.entry.kind != ActivityKind::News);
+
+        spoken.map_or(last, |(place, _)| place)
     }
 
     pub fn current<'a>(&self, page: &'a ConversationPage) -> Option<&'a Block> {
@@ -81,7 +92,7 @@ impl ReadingPlace {
         self.hold(cursor, top, page);
     }
 
-    /// Goes up through the entry at the cursor, and from its first row to the entry before.
+    /// Goes to the start of the entry at the cursor, and from there to that of the entry before.
     pub fn step_up(&mut self, page: &ConversationPage) -> Stepped {
         let top = self.in_view(page).start;
         let cursor = self.cursor(page);
@@ -93,8 +104,7 @@ impl ReadingPlace {
         };
 
         let block = &page.blocks()[place];
-        let furthest = top.saturating_sub(self.stride());
-        self.hold(block.id, block.span().start.clamp(furthest, top), page);
+        self.hold(block.id, block.span().start.min(top), page);
 
         Stepped::Moved
     }
@@ -156,6 +166,6 @@ impl ReadingPlace {
 
     /// Returns the most rows by which one step scrolls through a long entry.
     fn stride(&self) -> usize {
-        (self.height / 2).max(2)
+        self.height.saturating_sub(2).max(1)
     }
 }

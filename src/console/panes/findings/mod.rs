@@ -234,7 +234,8 @@ impl Pane for FindingsPane {
         // A filter must not move the pane that it is typed in.
         if self.filter.is_empty() {
             let has_session = selected::agent(view).is_some_and(|agent| agent.session.is_some());
-            let is_queued_work = |it: &FindingEntry| !has_session || !is_to_do(it);
+            let is_queued_work =
+                |it: &FindingEntry| !is_to_do(it) || (!has_session && it.action != PLAN);
 
             self.is_work_queue = findings.rows.iter().any(is_queued_work);
         }

@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use super::drafts::Draft;
 use crate::api::{Card, PauseEntry, Subject};
 use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET, STRONG};
-use crate::console::widgets::diff::{self, DiffLineKind};
+use crate::console::widgets::diff::{self, DiffLine, DiffLineKind};
 use crate::console::widgets::diff_rows::{self, relative};
 use crate::console::widgets::markdown;
 use crate::console::widgets::row::Row;
 use crate::model::{Gate, ToolAction, ToolCall, lenient, words};
 use crate::present::pause_fields::{self, ShownField};
+use crate::protocol::{APPROVAL, QUESTION};
 use crate::text;
 
 /// Of each text, the dashboard's card lays out this much. It only needs to know that there is more than it can show.
@@ -87,8 +88,15 @@ impl<'a> CardRows<'a> {
         let pause = &card.pause;
         let agent = &pause.agent;
         let request = request_words(pause).unwrap_or("is waiting for you");
-        let request = self.with_short_paths(request, &card.subject);
 
+        if let Some(request) = without_summary_of_diff(request, &card.subject) {
+            return self.add(
+                &format!("{agent} {}", self.with_short_paths(&request, &card.subject)),
+                STRONG,
+            );
+        }
+
+        let request = self.with_short_paths(request, &card.subject);
         if reads_on_from_name(card) {
             return self.add(&format!("{agent} {request}"), STRONG);
         }
@@ -97,6 +105,8 @@ impl<'a> CardRows<'a> {
 
         if pause.message.is_some()
             && let Some(reason) = &pause.reason
+            && reason != APPROVAL
+            && reason != QUESTION
         {
             self.add(&format!("reason: {reason}"), QUIET);
         }
@@ -143,6 +153,17 @@ impl<'a> CardRows<'a> {
     fn add_edit(&mut self, card: &Card, unified: &str) {
         let unified = self.clip(unified);
         let mut lines = diff::read(unified);
+
+        // Without line numbers, a change of `-- a` to `++ a` looks like the header of a file.
+        let is_false_header = |line: &DiffLine| {
+            matches!(line.kind, DiffLineKind::File(_))
+                && !edited_paths(&card.subject)
+                    .iter()
+                    .any(|path| path == line.text)
+        };
+        if lines.iter().any(is_false_header) {
+            return self.add_lines(unified, DETAIL_INDENT, diff_line_style);
+        }
 
         if let ([only], Some(first)) = (edited_paths(&card.subject), lines.first())
             && matches!(first.kind, DiffLineKind::File(_))
@@ -269,6 +290,23 @@ fn edited_paths(subject: &Subject) -> &[String] {
             ..
         }) => paths,
         Subject::ToolCall(_) | Subject::Gate(_) | Subject::Unstated => &[],
+    }
+}
+
+/// Returns a request in our own words, if the agent's title for its edit only names the file and sums up the diff.
+fn without_summary_of_diff(request: &str, subject: &Subject) -> Option<String> {
+    let (Subject::ToolCall(call), [path]) = (subject, edited_paths(subject)) else {
+        return None;
+    };
+
+    let title = call.title.as_deref()?;
+    let (_, remarks) = request.split_once(title)?;
+    let file_name = path.rsplit('/').next()?;
+
+    if title.contains(file_name) {
+        Some(format!("wants to change {path}:{remarks}"))
+    } else {
+        None
     }
 }
 

@@ -10,6 +10,7 @@ use crate::console::widgets::hints::{Hint, hint, hint_row};
 use crate::console::widgets::row::{Row, paragraph};
 use crate::model::words;
 use crate::present::entries;
+use crate::protocol::QUESTION;
 use crate::text;
 
 const UNCONFIRMED: &str = "Unconfirmed: its connection dropped, so it may no longer wait.";
@@ -108,12 +109,23 @@ fn answer_hints(pause: &PauseEntry, resume: &'static str, scene: &Scene) -> Vec<
     if pause.input.is_some() {
         hints.push(hint(Action::Edit, "edit"));
     }
-    if pause.multiple && !pause.options.is_empty() {
-        hints.push(hint(Action::Choose, "tick"));
-        hints.push(hint(Action::Right, "move"));
-    } else if !pause.options.is_empty() {
-        hints.push(hint(Action::Choose, "option"));
-    }
+
+    let choosing = if pause.options.is_empty() {
+        Vec::new()
+    } else if pause.multiple {
+        vec![hint(Action::Choose, "tick"), hint(Action::Right, "move")]
+    } else {
+        vec![hint(Action::Choose, "option")]
+    };
+
+    // A question is answered by choosing first.
+    let place = if pause.reason.as_deref() == Some(QUESTION) {
+        0
+    } else {
+        hints.len()
+    };
+    hints.splice(place..place, choosing);
+
     if scene.view().pauses.total > 1 {
         hints.push(hint(Action::NextPause, "next"));
     }

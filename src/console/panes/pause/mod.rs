@@ -19,6 +19,7 @@ use crate::api::{Anchor, Card, PauseEntry, PauseLine, View};
 use crate::console::action::Action;
 use crate::console::focus::Focus;
 use crate::console::key_refusal::KeyRefusal;
+use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::step::{self, Stepped};
@@ -142,6 +143,13 @@ impl PausePane {
                 agent: other.agent.clone(),
                 key: scene.keys().name(Action::NextPause),
             }),
+            (Some(pause), _) if pause.is_open() => {
+                let key = scene.keys().all(Action::Pane).get(PaneId::Pause.place());
+
+                Err(key
+                    .cloned()
+                    .map_or(KeyRefusal::NoPause, KeyRefusal::PauseOutOfSight))
+            }
             (Some(_) | None, _) => Err(KeyRefusal::NoPause),
         }
     }
@@ -213,27 +221,37 @@ impl PausePane {
         CardRows::of(card, draft, selected::folder(scene.view()), form, width)
     }
 
-    /// Goes to another open pause, of whichever agent. From the last it goes round to another agent's.
+    /// Moves in the list of open pauses, and stops at its ends.
     fn move_by(&mut self, by: isize, view: &View) -> KeyResponse {
-        let pauses = &view.pauses;
-        let mut in_window = pauses.selected - pauses.start;
+        let mut place = view.pauses.selected;
+        let stepped = step::take(&mut place, by, view.pauses.total);
 
-        let has_moved = view.card.is_some()
-            && step::take(&mut in_window, by, pauses.rows.len()) == Stepped::Moved;
-        let target: Option<&PauseLine> = if has_moved {
-            pauses.rows.get(in_window)
+        if view.card.is_none() {
+            return self.go_to(view.oldest_pause.as_ref(), view);
+        }
+        if stepped != Stepped::Moved {
+            return stepped.into();
+        }
+
+        let end = if by < 0 {
+            &view.oldest_pause
         } else {
-            view.others.pause.as_ref()
+            &view.newest_pause
         };
 
-        let Some(target) = target else {
+        self.go_to(view.pauses.get(place).or(end.as_ref()), view)
+    }
+
+    /// Puts another open pause on the card, and has its agent selected.
+    fn go_to(&mut self, target: Option<&PauseLine>, view: &View) -> KeyResponse {
+        let is_on_card =
+            |target: &PauseLine| selected::pause(view).is_some_and(|it| it.id == target.id);
+
+        let Some(target) = target.filter(|target| !is_on_card(target)) else {
             return KeyResponse::Refused(KeyRefusal::NoOtherPause);
         };
 
-        self.selected = Anchor {
-            id: Some(target.id.clone()),
-            index: pauses.start + in_window,
-        };
+        self.selected.id = Some(target.id.clone());
         self.armed = None;
 
         KeyResponse::Select(target.agent.clone())
@@ -398,9 +416,13 @@ fn lead_up_rows(card: &Card, scene: &Scene, width: u16) -> Vec<Row> {
 
 impl Pane for PausePane {
     fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        // With no other pause to go to, every key for moving scrolls.
-        let scrolls =
-            matches!(action, Action::PageUp | Action::PageDown) || scene.view().pauses.total <= 1;
+        // Whoever reads a long pause must not be taken to another by the keys that scroll.
+        let is_long = self
+            .shown
+            .as_ref()
+            .is_some_and(|card| card.fit == CardFit::Cut);
+        let scrolls = is_long || matches!(action, Action::PageUp | Action::PageDown);
+
         if scrolls && scene.focus.is_zoomed() {
             return self.scroll.on_key(action).into();
         }
@@ -413,10 +435,10 @@ impl Pane for PausePane {
 
     fn on_spare_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
         if action == Action::PreviousPause {
-            return self.move_by(-1, scene.view());
+            return self.go_to(selected::previous_pause(scene.view()), scene.view());
         }
         if action == Action::NextPause {
-            return self.move_by(1, scene.view());
+            return self.go_to(selected::next_pause(scene.view()), scene.view());
         }
 
         let sideways = step::sideways(action);
@@ -433,7 +455,10 @@ impl Pane for PausePane {
     }
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
-        let mut hints = vec![hint(Action::Down, "next pause"), hint(Action::Copy, "copy")];
+        let mut hints = vec![
+            hint(Action::NextPause, "next pause"),
+            hint(Action::Copy, "copy"),
+        ];
 
         if scene.focus.is_zoomed() && self.scroll.has_more_below() {
             hints.push(hint(Action::PageDown, "scroll"));
