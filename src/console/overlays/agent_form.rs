@@ -173,33 +173,24 @@ impl AgentForm {
         let field = &self.texts[place];
         let text = field.text();
 
-        if place == self.cursor {
-            put(
-                [Row::of(&format!("▸ {label}"), ACCENT.bold())],
-                label_area,
-                buffer,
-            );
+        // The default stands clear of the cursor, so that it does not look typed.
+        let is_at_cursor = place == self.cursor;
+        let (label_row, indent) = if is_at_cursor {
+            (Row::of(&format!("▸ {label}"), ACCENT.bold()), "  ")
         } else {
-            put([Row::of(&format!("  {label}"), PLAIN)], label_area, buffer);
-        }
+            (Row::of(&format!("  {label}"), PLAIN), "")
+        };
+        put([label_row], label_area, buffer);
 
         if text.is_empty() {
-            put(
-                [
-                    Row::of(if place == self.cursor { "  " } else { "" }, PLAIN).rest(
-                        default,
-                        text_area.width,
-                        QUIET,
-                    ),
-                ],
-                text_area,
-                buffer,
-            );
-        } else if place != self.cursor {
-            put(paragraph(&text, text_area.width, PLAIN), text_area, buffer);
+            let default_row = Row::of(indent, PLAIN).rest(default, text_area.width, QUIET);
+            put([default_row], text_area, buffer);
         }
-        if place == self.cursor {
+
+        if is_at_cursor {
             field.draw(text_area, buffer);
+        } else if !text.is_empty() {
+            put(paragraph(&text, text_area.width, PLAIN), text_area, buffer);
         }
     }
 
