@@ -14,7 +14,8 @@ def open_console(home, agent):
     arguments = dict.fromkeys(arguments, "echo made > approved.txt")
     prepare(home, agent, {"TOUCH": [{"call": [shell, arguments]}, {"text": ANSWER}]})
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", *identity, "commit", "-qm", "Begin", "--allow-empty"], cwd=home.project, check=True)
+    commit = ["git", *identity, "commit", "-qm", "Begin", "--allow-empty"]
+    subprocess.run(commit, cwd=home.project, check=True)
 
     console = Terminal(home, DOGWATCH)
     console.shows("No agents yet")
