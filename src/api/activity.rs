@@ -5,7 +5,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::query::contains;
-use crate::model::{Time, named};
+use crate::model::{CallState, Time, named};
 
 /// One entry of an agent's feed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,21 +67,6 @@ pub struct CallProgress {
     pub remark: String,
     /// How long it ran, less any wait for leave. `None` until it has ended, and where its start was not seen.
     pub seconds: Option<i64>,
-}
-
-named! {
-    /// Where a tool call stands.
-    CallState {
-        Running = "running",
-        /// A pause that asks leave for it is open.
-        Waiting = "waiting",
-        Succeeded = "succeeded",
-        Failed = "failed",
-        /// The operator cancelled it.
-        Cancelled = "cancelled",
-        /// Its run ended first.
-        Unfinished = "unfinished",
-    }
 }
 
 /// A long part of an entry, such as a step's input or output. In JSON it is a pair.

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::entries::AgentEntry;
 use crate::model::{AgentName, Amount, Better, Spend, SpendMarks, Time, Verdict};
 
+/// How an agent stands that waits for its next prompt. As a filter, it lists those agents.
+pub const YOUR_TURN: &str = "your turn";
+
 /// An agent in a list. The first release sends only the first three fields.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -92,6 +95,15 @@ pub enum Hour {
 impl Hour {
     /// The work of the busiest hour of the day.
     pub const BUSIEST: u8 = 8;
+
+    /// Shows the last of these hours as hindered if the agent is now, for however short a time.
+    pub fn mark_present(hours: &mut [Self], verdict: Verdict) {
+        if verdict.hinders()
+            && let Some(present) = hours.last_mut()
+        {
+            *present = Self::Hindered(verdict);
+        }
+    }
 }
 
 /// Today's change in the metric that says most about an agent.

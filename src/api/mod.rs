@@ -25,8 +25,8 @@ mod timeline;
 mod view;
 mod window;
 
-pub use activity::{Activity, ActivityKind, ActivityPart, CallProgress, CallState, Tone};
-pub use agent_line::{AgentDay, AgentLine, DayChange, Hour};
+pub use activity::{Activity, ActivityKind, ActivityPart, CallProgress, Tone};
+pub use agent_line::{AgentDay, AgentLine, DayChange, Hour, YOUR_TURN};
 pub use agent_report::{
     AgentReport, ChangesReport, CommitReport, FindingReport, FindingsReport, LastWords, RunCount,
     Shortlist, UntilReport, UntilTry,

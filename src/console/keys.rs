@@ -6,6 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::action::Action;
 use super::bindings;
+use super::pane_id::PaneId;
 use crate::model::{Problem, words};
 
 /// A key that is spelt as a word.
@@ -163,6 +164,11 @@ impl Keys {
             Some(entry) => &entry.keys,
             None => &[],
         }
+    }
+
+    /// Returns the key that goes to a pane, if it has one.
+    pub fn of_pane(&self, pane: PaneId) -> Option<&str> {
+        self.all(Action::Pane).get(pane.place()).map(String::as_str)
     }
 
     /// Returns the key that hints show for an action, unless all of its keys have been given away.

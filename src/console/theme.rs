@@ -43,7 +43,6 @@ pub fn verdict_symbol(verdict: Verdict) -> &'static str {
 
 /// What stands for an agent that waits for its next prompt.
 pub const TURN_SYMBOL: &str = "?";
-pub const YOUR_TURN: &str = "your turn";
 
 /// The symbol of an agent in a list. A tick would claim that one which was stopped had finished.
 pub fn agent_symbol(agent: &AgentLine) -> &'static str {

@@ -40,8 +40,8 @@ mod wall_clocks;
 use std::sync::Arc;
 
 pub use self::agent::{
-    Agent, CallStage, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText, Reopening,
-    SessionWriter, is_in_queue, lapses_at, queue_order,
+    Agent, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText, Reopening, SessionWriter,
+    is_in_queue, lapses_at, queue_order,
 };
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};

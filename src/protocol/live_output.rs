@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::calls::command_in;
 use super::out::Out;
 use crate::model::MASK;
+use crate::text::PrivateKeyBlock;
 
 /// A line is cut once it is this long.
 const LONGEST_LINE: usize = 16 << 10;
@@ -23,8 +24,8 @@ pub struct LiveOutput {
     /// The line that has no end yet.
     unfinished: String,
     is_cut: bool,
-    /// A private key has begun. The tail masks each line alone, and would not know its body.
-    is_in_key: bool,
+    /// The tail masks each line alone, and would not know a key's body.
+    key: PrivateKeyBlock,
     /// How long the output is, as its agent last had it.
     seen_bytes: usize,
     recent: String,
@@ -41,7 +42,7 @@ impl LiveOutput {
             command,
             unfinished: String::new(),
             is_cut: false,
-            is_in_key: false,
+            key: PrivateKeyBlock::default(),
             seen_bytes: 0,
             recent: String::new(),
         }
@@ -148,9 +149,8 @@ impl LiveOutput {
             line.push('…');
         }
 
-        if line.contains("PRIVATE KEY") {
-            self.is_in_key = line.contains("-----BEGIN") && !line.contains("-----END");
-        } else if self.is_in_key && !line.trim().contains(' ') {
+        self.key.follow(&line);
+        if self.key.is_open() && !line.trim().contains(' ') {
             line = MASK.to_owned();
         }
 

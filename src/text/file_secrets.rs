@@ -9,22 +9,39 @@ const QUOTES: [char; 2] = ['"', '\''];
 /// A shorter value is more likely code or a stand-in.
 const SHORTEST_LITERAL: usize = 8;
 
+/// Whether a text that is read line by line has come to the body of a private key.
+#[derive(Debug, Default)]
+pub struct PrivateKeyBlock {
+    is_open: bool,
+}
+
+impl PrivateKeyBlock {
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Takes the next line, which may begin or end a key.
+    pub fn follow(&mut self, line: &str) {
+        if line.contains("PRIVATE KEY") {
+            self.is_open = line.contains("-----BEGIN") && !line.contains("-----END");
+        }
+    }
+}
+
 /// Returns a file's lines without the body of a private key, the value of a setting that is named
 /// like a secret, or the credentials in a setting's URL.
 pub fn hide_in_file<'a>(lines: &[&'a str]) -> Vec<Cow<'a, str>> {
     let mut shown = Vec::new();
-    let mut is_in_key = false;
+    let mut key = PrivateKeyBlock::default();
 
     for &line in lines {
-        if is_in_key && is_base64(line.trim()) {
+        if key.is_open() && is_base64(line.trim()) {
             shown.push(MASK.into());
         } else {
             shown.push(hide_setting(line));
         }
 
-        if line.contains("PRIVATE KEY") {
-            is_in_key = line.contains("-----BEGIN") && !line.contains("-----END");
-        }
+        key.follow(line);
     }
 
     shown

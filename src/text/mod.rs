@@ -19,7 +19,7 @@ mod width;
 pub use command_secrets::secrets_in_command;
 pub use decode::{Transcoder, decode};
 pub use escape::{plain, visible};
-pub use file_secrets::hide_in_file;
+pub use file_secrets::{PrivateKeyBlock, hide_in_file};
 pub use frame_secrets::secrets_in_frame;
 pub use last_error::last_error;
 pub use markdown::markdown;

@@ -9,7 +9,6 @@ use crate::cli::args::DiffArgs;
 use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
-use crate::cli::responder::Responder;
 use crate::cli::values::parse_dollars;
 use crate::console::{
     AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
@@ -86,8 +85,7 @@ fn read_diff(subject: &DiffSubject, places: &Places) -> CommandResult<ShownDiff>
         DiffCaveat::Remark(remark) => remark,
     }));
 
-    let agents = Responder::open(places)?.summary()?.agents;
-    caveats.extend(describe_sharing(&subject.agent, &agents));
+    caveats.extend(describe_sharing(&subject.agent, &changes.agents));
 
     Ok(ShownDiff {
         text: String::from_utf8_lossy(&changes.text).into_owned(),

@@ -172,7 +172,7 @@ fn without_preambles(lines: Vec<DiffLine<'_>>) -> Vec<DiffLine<'_>> {
 
     let mut kept = Vec::new();
     for line in lines {
-        if matches!(line.kind, DiffLineKind::File(_)) {
+        if line.is_header() {
             while kept.pop_if(is_preamble).is_some() {}
 
             if !kept.is_empty() {
@@ -195,10 +195,7 @@ fn without_side(path: &str) -> &str {
 
 fn describe_size(lines: &[DiffLine]) -> Option<String> {
     let count = |kind| lines.iter().filter(|line| line.kind == kind).count();
-    let files = lines
-        .iter()
-        .filter(|line| matches!(line.kind, DiffLineKind::File(_)))
-        .count();
+    let files = lines.iter().filter(|line| line.is_header()).count();
     if files == 0 {
         return None;
     }
@@ -216,10 +213,10 @@ fn describe_size(lines: &[DiffLine]) -> Option<String> {
 fn contents(lines: &[DiffLine], width: u16) -> Vec<Row> {
     let mut rows = Vec::new();
 
-    for file in lines.chunk_by(|_, next| !matches!(next.kind, DiffLineKind::File(_))) {
+    for file in lines.chunk_by(|_, next| !next.is_header()) {
         let count = |kind| file.iter().filter(|line| line.kind == kind).count();
 
-        if let DiffLineKind::File(_) = file[0].kind {
+        if file[0].is_header() {
             let row = Row::new()
                 .number(
                     &format!("+{}", count(DiffLineKind::Added)),

@@ -4,11 +4,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use crate::api::View;
+use crate::api::{View, YOUR_TURN};
 use crate::console::action::{Action, GuardedAction};
 use crate::console::scene::Scene;
 use crate::console::selected;
-use crate::console::theme::{self, ASK, CAUTION, TURN_SYMBOL, YOUR_TURN};
+use crate::console::theme::{self, ASK, CAUTION, TURN_SYMBOL};
 use crate::console::widgets::hints::{Hint, hint, hint_row};
 use crate::console::widgets::markdown;
 use crate::console::widgets::row::{Row, put};

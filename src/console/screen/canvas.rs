@@ -3,7 +3,6 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::console::action::Action;
 use crate::console::pane_id::PaneId;
 use crate::console::panes::Panes;
 use crate::console::scene::Scene;
@@ -83,12 +82,8 @@ impl<'a> Canvas<'a> {
         let focus = self.scene.focus;
 
         let marker = if focus.is_on(pane) { "▸" } else { "" };
-        let key = self.scene.keys().all(Action::Pane).get(pane.place());
-        let mut title = format!(
-            "{marker}{} {}",
-            key.map_or("", String::as_str),
-            pane.title()
-        );
+        let key = self.scene.keys().of_pane(pane);
+        let mut title = format!("{marker}{} {}", key.unwrap_or_default(), pane.title());
 
         // The list of agents is out of sight, so the title says whose pane this is.
         if focus.is_zoomed()

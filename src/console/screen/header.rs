@@ -2,11 +2,11 @@
 
 use ratatui::style::Style;
 
-use crate::api::View;
+use crate::api::{View, YOUR_TURN};
 use crate::console::channel::Standing;
 use crate::console::options::Options;
 use crate::console::scene::Scene;
-use crate::console::theme::{self, ACCENT, ASK, BAD, PLAIN, QUIET, STRONG, TURN_SYMBOL, YOUR_TURN};
+use crate::console::theme::{self, ACCENT, ASK, BAD, PLAIN, QUIET, STRONG, TURN_SYMBOL};
 use crate::console::widgets::row::Row;
 use crate::console::widgets::{spend, times};
 use crate::model::Verdict;

@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 
 use crate::api::{BusyworkStretch, HistoryOverview, Playback, View};
 use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET, STRONG};
-use crate::console::widgets::border::{BORDER_ROWS, Border, MARGINS, padded};
+use crate::console::widgets::border::{BORDER_ROWS, Border, MARGINS, bordered_height, padded};
 use crate::console::widgets::list::{ListMark, column_width};
 use crate::console::widgets::row::{Row, height_after, paragraph, put};
 use crate::model::{Span, Time, words};
@@ -40,9 +40,8 @@ impl<'a> ShownHistory<'a> {
     /// Returns the height that would show every stretch.
     pub fn height(self, width: u16) -> u16 {
         let lead = self.lead(width.saturating_sub(MARGINS));
-        let rows = u16::try_from(lead.len() + self.overview.stretches.len());
 
-        rows.unwrap_or(u16::MAX).saturating_add(BORDER_ROWS)
+        bordered_height(lead.len() + self.overview.stretches.len())
     }
 
     pub fn draw(self, area: Rect, buffer: &mut Buffer) {

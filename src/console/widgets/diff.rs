@@ -47,6 +47,10 @@ impl<'a> DiffLine<'a> {
         }
     }
 
+    pub fn is_header(&self) -> bool {
+        matches!(self.kind, DiffLineKind::File(_))
+    }
+
     fn is_change(&self) -> bool {
         matches!(self.kind, DiffLineKind::Added | DiffLineKind::Removed)
     }
@@ -80,11 +84,9 @@ pub fn read(unified: &str) -> Vec<DiffLine<'_>> {
 
 /// Leaves out the header of a diff that edits one file, for a place that has named it.
 pub fn without_only_header(mut lines: Vec<DiffLine<'_>>) -> Vec<DiffLine<'_>> {
-    let is_header = |line: &DiffLine| matches!(line.kind, DiffLineKind::File(_));
-
     if let Some((first, rest)) = lines.split_first()
         && first.kind == DiffLineKind::File(FileChange::Edited)
-        && !rest.iter().any(is_header)
+        && !rest.iter().any(DiffLine::is_header)
     {
         lines.remove(0);
     }

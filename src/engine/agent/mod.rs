@@ -29,9 +29,7 @@ mod turn;
 
 use std::sync::Arc;
 
-pub use self::activity_feed::{
-    ActivityFeed, CallStage, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText,
-};
+pub use self::activity_feed::{ActivityFeed, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText};
 pub use self::day::Day;
 pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;

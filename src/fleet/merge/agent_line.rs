@@ -24,11 +24,7 @@ pub fn of(host: &KnownHost, agent: &AgentEntry, now: Time) -> AgentLine {
         line.since = Some(host.entry().seen_at);
     }
 
-    if line.verdict.hinders()
-        && let Some(present) = line.hours.last_mut()
-    {
-        *present = Hour::Hindered(line.verdict);
-    }
+    Hour::mark_present(&mut line.hours, line.verdict);
 
     line
 }

@@ -2,9 +2,9 @@
 
 use super::HEADLINE_BYTES;
 use super::parts::part;
-use crate::api::{ActivityPart, CallProgress, CallState, Tone};
-use crate::engine::{CallStage, FeedCall, FeedPlan};
-use crate::model::{PlanStep, PlanStepState, words};
+use crate::api::{ActivityPart, CallProgress, Tone};
+use crate::engine::{FeedCall, FeedPlan};
+use crate::model::{CallState, PlanStep, PlanStepState, words};
 use crate::protocol::{CallKind, CallSubject, UNNAMED_TOOL};
 
 /// The reason for a failure is cut to this, as a remark.
@@ -39,11 +39,11 @@ impl ShownCall<'_> {
     }
 
     pub fn tone(&self) -> Tone {
-        match self.call.stage {
-            CallStage::Running | CallStage::Succeeded => Tone::Plain,
-            CallStage::Waiting => Tone::Ask,
-            CallStage::Failed => Tone::Bad,
-            CallStage::Cancelled | CallStage::Unfinished => Tone::Quiet,
+        match self.call.state {
+            CallState::Running | CallState::Succeeded => Tone::Plain,
+            CallState::Waiting => Tone::Ask,
+            CallState::Failed => Tone::Bad,
+            CallState::Cancelled | CallState::Unfinished => Tone::Quiet,
         }
     }
 
@@ -70,17 +70,8 @@ impl ShownCall<'_> {
     }
 
     pub fn progress(&self) -> CallProgress {
-        let state = match self.call.stage {
-            CallStage::Running => CallState::Running,
-            CallStage::Waiting => CallState::Waiting,
-            CallStage::Succeeded => CallState::Succeeded,
-            CallStage::Failed => CallState::Failed,
-            CallStage::Cancelled => CallState::Cancelled,
-            CallStage::Unfinished => CallState::Unfinished,
-        };
-
         CallProgress {
-            state,
+            state: self.call.state,
             remark: self.remark(),
             seconds: self.call.took.map(|took| took.num_seconds()),
         }
@@ -123,7 +114,7 @@ impl ShownCall<'_> {
     fn remark(&self) -> String {
         let call = self.call;
 
-        if call.stage == CallStage::Failed {
+        if call.state == CallState::Failed {
             return match call.output.exit_code {
                 Some(code) => format!("exit {code}"),
                 None if call.kind == CallKind::Run => String::new(),
@@ -167,7 +158,7 @@ impl ShownCall<'_> {
     /// An edit that succeeded only says so, which its diff shows better.
     fn output(&self) -> Option<&str> {
         let call = self.call;
-        let is_told_by_diff = call.diff.is_some() && call.stage == CallStage::Succeeded;
+        let is_told_by_diff = call.diff.is_some() && call.state == CallState::Succeeded;
 
         if is_told_by_diff || call.output.text.trim().is_empty() {
             return None;

@@ -14,12 +14,7 @@ pub fn of(agent: &Agent, engine: &Engine) -> Vec<Hour> {
     let most_work = counted.iter().map(|hour| hour.work).max().unwrap_or(0);
     let mut hours: Vec<Hour> = counted.iter().map(|it| sum_up(it, most_work)).collect();
 
-    let verdict = engine.judgement(agent.name()).verdict;
-    if verdict.hinders()
-        && let Some(present) = hours.last_mut()
-    {
-        *present = Hour::Hindered(verdict);
-    }
+    Hour::mark_present(&mut hours, engine.judgement(agent.name()).verdict);
 
     hours
 }

@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 
 use super::facts::{Facts, Listed};
 use super::pause_rows::{CardScope, PauseRows};
-use crate::api::{AgentLine, OtherAgents, Query, TurnLine, View, Window, contains};
+use crate::api::{AgentLine, OtherAgents, Query, TurnLine, View, Window, YOUR_TURN, contains};
 use crate::model::{AgentName, Diagnosis, Verdict};
-
-/// The filter that lists the agents which wait for their next prompt.
-const YOUR_TURN: &str = "your turn";
 
 /// Returns what a console with this query shows.
 pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {

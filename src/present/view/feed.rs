@@ -30,11 +30,12 @@ pub fn latest_activity(agent: &Agent, query: &Query, engine: &Engine) -> Vec<Act
             search: Some(search),
             ..
         }) => {
-            let found = reader
-                .opened(entry)
-                .filter(|opened| opened.has_in_parts(search));
+            let mut activity = reader.opened(entry)?;
+            if !activity.has_in_parts(search) {
+                activity.parts.clear();
+            }
 
-            found.or_else(|| reader.closed(entry))
+            Some(activity)
         }
         Some(_) => reader.closed(entry),
         None if query.deep => reader.brief_with_parts(entry),

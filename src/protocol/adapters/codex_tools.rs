@@ -103,7 +103,7 @@ impl<'a> ToolItem<'a> {
     }
 }
 
-/// Reads one of the `changes` of an item.
+/// Reads one of the `changes` of an item. For a new or deleted file, its `diff` holds the bare content.
 pub fn edit_of(change: &Value) -> FileEdit {
     let path = change["path"].text();
     let diff = change["diff"].text();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
     Better, BreakKind, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState,
-    Protocol, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
+    PlanStepState, Protocol, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
 };
 
 /// An enum that is stored as one word.
@@ -171,6 +171,12 @@ spell!(TallyKind {
     Done = "done",
     Failed = "failed",
     Reported = "reported",
+});
+
+spell!(PlanStepState {
+    Queued = "queued",
+    Running = "running",
+    Done = "done",
 });
 
 spell!(Verdict {

@@ -5,22 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{KeptPlanStep, PlanStepState};
 use crate::store::columns::json::Shape;
+use crate::store::columns::spelling;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredPlanStep {
     key: String,
     title: String,
-    state: StoredPlanStepState,
+    #[serde(with = "spelling")]
+    state: PlanStepState,
     added_at: DateTime<Utc>,
     done_at: Option<DateTime<Utc>>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StoredPlanStepState {
-    Queued,
-    Running,
-    Done,
 }
 
 impl Shape for KeptPlanStep {
@@ -35,12 +29,6 @@ impl Shape for KeptPlanStep {
             done_at,
         } = self.clone();
 
-        let state = match state {
-            PlanStepState::Queued => StoredPlanStepState::Queued,
-            PlanStepState::Running => StoredPlanStepState::Running,
-            PlanStepState::Done => StoredPlanStepState::Done,
-        };
-
         StoredPlanStep {
             key,
             title,
@@ -51,16 +39,10 @@ impl Shape for KeptPlanStep {
     }
 
     fn from_stored(stored: StoredPlanStep) -> Self {
-        let state = match stored.state {
-            StoredPlanStepState::Queued => PlanStepState::Queued,
-            StoredPlanStepState::Running => PlanStepState::Running,
-            StoredPlanStepState::Done => PlanStepState::Done,
-        };
-
         Self {
             key: stored.key,
             title: stored.title,
-            state,
+            state: stored.state,
             added_at: stored.added_at,
             done_at: stored.done_at,
         }

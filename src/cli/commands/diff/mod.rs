@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal};
 
 pub use self::painter::DiffReader;
 use self::painter::Painter;
-use crate::api::{Reply, Request, Snapshot};
+use crate::api::{AgentEntry, Reply, Request, Snapshot};
 use crate::cli::args::DiffArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
@@ -48,6 +48,8 @@ pub fn diff(places: &Places, args: DiffArgs) -> CommandResult {
 pub struct PaintedChanges {
     pub text: Vec<u8>,
     pub caveat: Option<DiffCaveat>,
+    /// Every agent, as it stood when the changes were read.
+    pub agents: Vec<AgentEntry>,
 }
 
 /// What must be said beside a diff.
@@ -100,7 +102,11 @@ pub fn read_changes(
     let masker = masker_for(&places.config_or_default(), &places.env);
     let text = Painter::new(&masker, form, reader).paint(&diff.sections);
 
-    Ok(PaintedChanges { text, caveat })
+    Ok(PaintedChanges {
+        text,
+        caveat,
+        agents: snapshot.agents,
+    })
 }
 
 fn choose_range(args: &DiffArgs, snapshot: &Snapshot) -> CommandResult<DiffRange> {

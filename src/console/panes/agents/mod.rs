@@ -25,6 +25,7 @@ use crate::console::widgets::scroll::Scroll;
 use crate::model::AgentName;
 
 pub use self::explanation::explanation_text;
+pub use self::rows::turn_badge;
 
 const NO_MATCH: &str = "No agent matches. Esc clears the filter.";
 

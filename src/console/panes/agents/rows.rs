@@ -3,8 +3,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::api::{AgentLine, Hour, View};
-use crate::console::theme::{self, ASK, GOOD, PLAIN, QUIET, STRONG, TURN_SYMBOL, YOUR_TURN};
+use crate::api::{AgentLine, Hour, View, YOUR_TURN};
+use crate::console::theme::{self, ASK, GOOD, PLAIN, QUIET, STRONG, TURN_SYMBOL};
 use crate::console::widgets::border::draw_heading;
 use crate::console::widgets::chart::BLOCKS;
 use crate::console::widgets::list::{InView, MARK_WIDTH, column_width};
@@ -148,10 +148,15 @@ fn needs_operator(agent: &AgentLine) -> bool {
     is_your_turn(agent) || agent.verdict.needs_attention()
 }
 
+/// Returns the mark of an agent that waits for its next prompt.
+pub fn turn_badge() -> Row {
+    Row::of(&format!("{TURN_SYMBOL} {YOUR_TURN}"), ASK.bold().reversed())
+}
+
 /// Returns how an agent stands. One that waits for the operator is in reverse, which shows without colour too.
 fn state(agent: &AgentLine, view: &View) -> Row {
     let mut row = if is_your_turn(agent) {
-        Row::of(&format!("{TURN_SYMBOL} {YOUR_TURN}"), ASK.bold().reversed())
+        turn_badge()
     } else {
         let mut style = theme::verdict_style(agent.verdict);
         if agent.verdict == Verdict::Waiting {

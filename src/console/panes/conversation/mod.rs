@@ -12,6 +12,7 @@ use ratatui::layout::Rect;
 use self::page::{Block, ConversationPage, EntryId};
 use self::place::ReadingPlace;
 pub use self::rows::headline;
+use super::agents::turn_badge;
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::{FeedQuery, View};
 use crate::console::action::Action;
@@ -20,7 +21,7 @@ use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::step::{self, Stepped};
-use crate::console::theme::{ACCENT, ASK, PLAIN, QUIET, TURN_SYMBOL, YOUR_TURN};
+use crate::console::theme::{ACCENT, PLAIN, QUIET};
 use crate::console::widgets::border::{
     BORDER_ROWS, Border, MARGINS, draw_foot, draw_foot_note, draw_placeholder, draw_scrollbar,
 };
@@ -156,10 +157,7 @@ impl ConversationPane {
             return Some(row.join(hint_row(&[key], scene.keys(), usize::MAX)));
         }
 
-        let key = scene
-            .keys()
-            .all(Action::Pane)
-            .get(PaneId::Conversation.place())?;
+        let key = scene.keys().of_pane(PaneId::Conversation)?;
 
         Some(row.add(key, ACCENT.bold()).add(" scroll", PLAIN))
     }
@@ -212,9 +210,7 @@ fn reply_line(scene: &Scene) -> Option<Row> {
     let key = hint_row(&[hint(Action::Instruct, "reply")], scene.keys(), usize::MAX);
 
     if agent.your_turn && agent.verdict.yields_to_turn() {
-        let turn = Row::of(&format!("{TURN_SYMBOL} {YOUR_TURN}"), ASK.bold().reversed());
-
-        Some(turn.add("  ", PLAIN).join(key))
+        Some(turn_badge().add("  ", PLAIN).join(key))
     } else if agent.resumable {
         Some(key)
     } else {

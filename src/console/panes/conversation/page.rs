@@ -139,13 +139,7 @@ impl ConversationPage {
 }
 
 fn new_block(id: EntryId, entry: &Activity, look: BlockLook, view: &View) -> Block {
-    let laid_out = rows::of(
-        entry,
-        look.unfolding,
-        selected::folder(view),
-        view,
-        look.width,
-    );
+    let laid_out = rows::of(entry, look.unfolding, view, look.width);
 
     Block {
         id,

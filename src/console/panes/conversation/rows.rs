@@ -2,11 +2,11 @@
 
 use ratatui::style::Style;
 
-use crate::api::{Activity, ActivityKind, ActivityPart, CallProgress, CallState, Tone, View};
+use crate::api::{Activity, ActivityKind, ActivityPart, CallProgress, Tone, View};
 use crate::console::theme::{self, ACCENT, ASK, BAD, CAUTION, GOOD, PLAIN, QUIET, STRONG};
 use crate::console::widgets::row::{Row, paragraph};
 use crate::console::widgets::{diff, diff_rows, markdown, times};
-use crate::model::{Span, words};
+use crate::model::{CallState, Span, words};
 use crate::text;
 
 /// The width of a time of day, and of the space after it.
@@ -34,13 +34,7 @@ pub struct EntryRows {
     pub has_more: bool,
 }
 
-pub fn of(
-    entry: &Activity,
-    unfolding: Unfolding,
-    folder: Option<&str>,
-    view: &View,
-    width: u16,
-) -> EntryRows {
+pub fn of(entry: &Activity, unfolding: Unfolding, view: &View, width: u16) -> EntryRows {
     let margin = if entry.is_of_sub_agent {
         SUB_AGENT_MARGIN
     } else {
@@ -65,7 +59,7 @@ pub fn of(
 
     if unfolding == Unfolding::Open {
         for part in &entry.parts {
-            body.extend(part_rows(part, folder, text_width));
+            body.extend(part_rows(part, text_width));
         }
     }
 
@@ -201,16 +195,14 @@ fn describe_outcome(call: &CallProgress) -> String {
 }
 
 /// Returns a part under its name. A diff needs none.
-fn part_rows(part: &ActivityPart, folder: Option<&str>, width: u16) -> Vec<Row> {
+fn part_rows(part: &ActivityPart, width: u16) -> Vec<Row> {
     let inner_width = width.saturating_sub(PART_MARGIN.len() as u16);
     let mut rows = Vec::new();
 
     let content = if part.name == ActivityPart::DIFF {
         let lines = diff::without_only_header(diff::read(&part.text));
 
-        diff_rows::rows(&lines, inner_width.into(), |path| {
-            diff_rows::relative(path, folder)
-        })
+        diff_rows::rows(&lines, inner_width.into(), |path| path)
     } else {
         rows.push(Row::of(&format!("{}:", part.name), QUIET));
 

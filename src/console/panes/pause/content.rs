@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::drafts::Draft;
 use crate::api::{Card, PauseEntry, Subject};
 use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET, STRONG};
-use crate::console::widgets::diff::{self, DiffLine, DiffLineKind};
+use crate::console::widgets::diff::{self, DiffLine};
 use crate::console::widgets::diff_rows::{self, relative};
 use crate::console::widgets::markdown;
 use crate::console::widgets::row::Row;
@@ -156,7 +156,7 @@ impl<'a> CardRows<'a> {
 
         // Without line numbers, a change of `-- a` to `++ a` looks like the header of a file.
         let is_false_header = |line: &DiffLine| {
-            matches!(line.kind, DiffLineKind::File(_))
+            line.is_header()
                 && !edited_paths(&card.subject)
                     .iter()
                     .any(|path| path == line.text)
@@ -166,7 +166,7 @@ impl<'a> CardRows<'a> {
         }
 
         if let ([only], Some(first)) = (edited_paths(&card.subject), lines.first())
-            && matches!(first.kind, DiffLineKind::File(_))
+            && first.is_header()
             && first.text == only
             && request_words(&card.pause).is_some_and(|request| request.contains(only))
         {

@@ -143,13 +143,10 @@ impl PausePane {
                 agent: other.agent.clone(),
                 key: scene.keys().name(Action::NextPause),
             }),
-            (Some(pause), _) if pause.is_open() => {
-                let key = scene.keys().all(Action::Pane).get(PaneId::Pause.place());
-
-                Err(key
-                    .cloned()
-                    .map_or(KeyRefusal::NoPause, KeyRefusal::PauseOutOfSight))
-            }
+            (Some(pause), _) if pause.is_open() => match scene.keys().of_pane(PaneId::Pause) {
+                Some(key) => Err(KeyRefusal::PauseOutOfSight(key.to_owned())),
+                None => Err(KeyRefusal::NoPause),
+            },
             (Some(_) | None, _) => Err(KeyRefusal::NoPause),
         }
     }

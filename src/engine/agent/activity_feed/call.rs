@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::diff::FeedDiff;
 use super::shorten::{self, TEXT_BYTES};
-use crate::model::{PlanStep, PlanStepState, Span, Step, Time, lenient, limits, words};
+use crate::model::{CallState, PlanStep, PlanStepState, Span, Step, Time, lenient, limits, words};
 use crate::protocol::{CallGist, CallKind, CallOutput, CallSubject};
 
 /// Of a command, the feed keeps this much.
@@ -14,19 +14,6 @@ const COMMAND_BYTES: usize = 16 << 10;
 
 /// Of the fields of an input, and of the paths of an edit, it keeps this many.
 const MOST_FIELDS: usize = 20;
-
-/// How far a call has got.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CallStage {
-    Running,
-    /// A pause that asks leave for it is open.
-    Waiting,
-    Succeeded,
-    Failed,
-    Cancelled,
-    /// Its run ended first.
-    Unfinished,
-}
 
 /// What a call did to its agent's plan.
 pub enum FeedPlan {
@@ -51,7 +38,7 @@ pub struct FeedCall {
     pub other_fields: Vec<InputField>,
     pub diff: Option<FeedDiff>,
     pub plan: Option<FeedPlan>,
-    pub stage: CallStage,
+    pub state: CallState,
     /// Of a long one, its start and its end.
     pub output: CallOutput,
     /// When it began or, if it waited for leave, went on. `None` where its start was not seen.
@@ -80,7 +67,7 @@ impl FeedCall {
             other_fields,
             diff: diff.as_deref().and_then(FeedDiff::of),
             plan: None,
-            stage: CallStage::Running,
+            state: CallState::Running,
             output: CallOutput::default(),
             running_since: None,
             took: None,
@@ -91,7 +78,7 @@ impl FeedCall {
     pub(super) fn of_plan() -> Self {
         Self {
             kind: CallKind::Plan,
-            stage: CallStage::Succeeded,
+            state: CallState::Succeeded,
             ..Self::started(&Step::default())
         }
     }
@@ -105,7 +92,7 @@ impl FeedCall {
         };
 
         *self = Self {
-            stage: self.stage,
+            state: self.state,
             ..Self::started(&step)
         };
     }
@@ -128,10 +115,10 @@ impl FeedCall {
 
     /// A call that was cancelled stays so, whatever its agent makes of that.
     pub(super) fn end(&mut self, step: &Step, output: &CallOutput) {
-        if self.stage != CallStage::Cancelled {
-            self.stage = match step.ok {
-                Some(false) => CallStage::Failed,
-                Some(true) | None => CallStage::Succeeded,
+        if self.state != CallState::Cancelled {
+            self.state = match step.ok {
+                Some(false) => CallState::Failed,
+                Some(true) | None => CallState::Succeeded,
             };
         }
 

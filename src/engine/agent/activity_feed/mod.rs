@@ -15,7 +15,7 @@ mod text;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub use self::call::{CallStage, FeedCall, FeedPlan};
+pub use self::call::{FeedCall, FeedPlan};
 use self::diff::FeedDiff;
 use self::entries::{Entries, EntryNumber};
 pub use self::entries::{FeedContent, FeedEntry};
@@ -27,8 +27,8 @@ pub use self::text::FeedText;
 use super::turn::{self, WaitingCalls};
 use crate::engine::outbox::LoggedEvent;
 use crate::model::{
-    Body, Event, Fact, Fault, ModelError, OperatorAction, Outcome, PlanChange, PrintedLines, RunId,
-    SpokenPiece, Step, Time, limits, words,
+    Body, CallState, Event, Fact, Fault, ModelError, OperatorAction, Outcome, PlanChange,
+    PrintedLines, RunId, SpokenPiece, Step, Time, limits, words,
 };
 use crate::protocol::{self, CallOutput, CallSubject, Streamed, TurnEnding, Voice};
 
@@ -256,7 +256,7 @@ impl ActivityFeed {
         };
 
         // The output of a call that was cancelled is only the reason for that.
-        if step.was_streamed || call.stage == CallStage::Cancelled || output.text.is_empty() {
+        if step.was_streamed || call.state == CallState::Cancelled || output.text.is_empty() {
             return None;
         }
 

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 
 use serde_json::Value;
 
-use super::call::{CallStage, FeedCall, fingerprint};
+use super::call::{FeedCall, fingerprint};
 use super::diff::{self, FeedDiff};
 use super::entries::{Entries, EntryNumber, FeedContent};
-use crate::model::{Decision, Fact, PauseState, Question, Step, ThreadId, Time, limits};
+use crate::model::{CallState, Decision, Fact, PauseState, Question, Step, ThreadId, Time, limits};
 use crate::protocol::{self, CallKind, CallOutput, CallSubject};
 
 /// Oldest first. When it is full the oldest is forgotten.
@@ -102,8 +102,8 @@ impl OpenCalls {
                 return None;
             }
 
-            let is_live = matches!(call.stage, CallStage::Running | CallStage::Waiting);
-            let was_refused = call.stage == CallStage::Cancelled && step.ok == Some(false);
+            let is_live = call.state.is_live();
+            let was_refused = call.state == CallState::Cancelled && step.ok == Some(false);
 
             match (open.input == input, is_live) {
                 (true, true) => Some(Fit::Sure),
@@ -129,7 +129,7 @@ impl OpenCalls {
         let open = place.and_then(|place| self.calls.remove(place));
 
         let has_waited =
-            |call: &FeedCall| matches!(call.stage, CallStage::Waiting | CallStage::Cancelled);
+            |call: &FeedCall| matches!(call.state, CallState::Waiting | CallState::Cancelled);
         if call_at(number, entries).is_some_and(has_waited) {
             let pause = open.as_ref().and_then(|open| open.pause.as_ref());
 
@@ -166,7 +166,7 @@ impl OpenCalls {
         }
 
         let rank = |open: &OpenCall, call: &FeedCall| {
-            if call.stage != CallStage::Running {
+            if call.state != CallState::Running {
                 return None;
             }
 
@@ -186,7 +186,7 @@ impl OpenCalls {
         });
 
         edit_call(open.number, entries, |call| {
-            call.stage = CallStage::Waiting;
+            call.state = CallState::Waiting;
 
             if let Some(diff) = diff {
                 call.take_diff(diff);
@@ -232,14 +232,14 @@ impl OpenCalls {
 
         let is_cancelled = *state == PauseState::Answered && *decision == Some(Decision::Cancel);
         edit_call(open.number, entries, |call| {
-            if *state == PauseState::Open || call.stage != CallStage::Waiting {
+            if *state == PauseState::Open || call.state != CallState::Waiting {
                 return;
             }
 
-            call.stage = if is_cancelled {
-                CallStage::Cancelled
+            call.state = if is_cancelled {
+                CallState::Cancelled
             } else {
-                CallStage::Running
+                CallState::Running
             };
             call.running_since = Some(at);
 
@@ -266,8 +266,8 @@ impl OpenCalls {
     pub fn cancel_waiting(&self, entries: &mut Entries) {
         for open in &self.calls {
             edit_call(open.number, entries, |call| {
-                if call.stage == CallStage::Waiting {
-                    call.stage = CallStage::Cancelled;
+                if call.state == CallState::Waiting {
+                    call.state = CallState::Cancelled;
                 }
             });
         }
@@ -277,8 +277,8 @@ impl OpenCalls {
     pub fn leave_unfinished(&self, entries: &mut Entries) {
         for open in &self.calls {
             edit_call(open.number, entries, |call| {
-                if matches!(call.stage, CallStage::Running | CallStage::Waiting) {
-                    call.stage = CallStage::Unfinished;
+                if call.state.is_live() {
+                    call.state = CallState::Unfinished;
                 }
             });
         }
@@ -286,8 +286,7 @@ impl OpenCalls {
 
     /// Forgets the calls of earlier runs.
     pub fn keep_only_live(&mut self, entries: &Entries) {
-        let is_live =
-            |call: &FeedCall| matches!(call.stage, CallStage::Running | CallStage::Waiting);
+        let is_live = |call: &FeedCall| call.state.is_live();
 
         self.calls
             .retain(|open| call_at(open.number, entries).is_some_and(is_live));

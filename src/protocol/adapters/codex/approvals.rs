@@ -331,7 +331,6 @@ fn command_line(command: &Value) -> String {
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| command.to_string())
 }
 
-/// One change of a `fileChange` item. For a new or deleted file, its `diff` holds the bare content.
 fn legacy_edit_of(path: &str, change: &Value) -> FileEdit {
     match change["type"].text() {
         "add" => FileEdit::written(path, change["content"].text()),
