@@ -1,6 +1,7 @@
 //! Reads a config file.
 
-use std::fs;
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use tracing::debug;
@@ -11,8 +12,11 @@ use super::mistake::KeyPath;
 use super::resolve;
 use super::source::{ConfigError, ConfigSource};
 use super::spec::config::Config;
-use crate::model::Problem;
-use crate::text;
+use crate::model::{Problem, limits};
+use crate::{os, text};
+
+/// Where a process finds its own descriptors.
+const OWN_DESCRIPTORS: [&str; 3] = ["/dev/stdin", "/dev/fd", "/proc"];
 
 /// Reads the file at `path`. Without one, every default applies.
 pub fn load(path: Option<&Path>, context: &Context) -> Result<Config, ConfigError> {
@@ -49,11 +53,20 @@ pub fn mistake_in(config: &Config, table: &str, key: &str, problem: Problem) -> 
 }
 
 fn read_text(path: &Path) -> Result<String, ConfigError> {
-    let text = match fs::read(path) {
+    let text = match read_bytes(path) {
         Ok(bytes) => text::decode(&bytes),
         Err(error) => Err(Problem::new(error.to_string())
             .with_help("check the path, or write a config with `dogwatch init`")),
     };
 
     text.map_err(|problem| ConfigError(problem.within(format!("cannot read {}", path.display()))))
+}
+
+/// The only pipe that is read is one that the caller has handed over, as with `--config <(…)`.
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    if OWN_DESCRIPTORS.iter().any(|place| path.starts_with(place)) {
+        os::read_at_most(File::open(path)?, limits::CONFIG_FILE)
+    } else {
+        os::read_regular(path, limits::CONFIG_FILE)
+    }
 }

@@ -127,7 +127,9 @@ pub const STORE_BYTES: u64 = 4 * GIB;
 pub const UNTIL_OUTPUT: usize = 8 * KIB;
 /// Bytes of a prompt file that are searched for the name of a file that `until` lacks.
 pub const PROMPT_SEARCHED: u64 = 1 << 20;
-/// Bytes of the file that `run --prompt-file` reads.
+/// Bytes of a config file.
+pub const CONFIG_FILE: u64 = 16 * MIB as u64;
+/// Bytes of a prompt file.
 pub const PROMPT_FILE: usize = 8 * MIB;
 /// Bytes of a prompt that is given as an argument. Linux takes 128 KiB, with an added space and a NUL.
 pub const PROMPT_ARGUMENT: usize = 128 * KIB - 2;

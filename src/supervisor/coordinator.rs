@@ -10,8 +10,9 @@ use tokio::runtime::Handle;
 use super::caller::Caller;
 use super::children::{self, ChildRun, Children, Surroundings};
 use super::clients::{Clients, Services, StartUps};
+use super::config_desk::{ConfigDesk, ConfigOrder};
 use super::driver::Driver;
-use super::enroller::Enroller;
+use super::enroller::{ConfigStep, Enroller};
 use super::file_watches::FileWatches;
 use super::hub::{Heard, Hub, HubMessage};
 use super::looks::LookOrder;
@@ -25,7 +26,7 @@ use super::subscriptions::Subscriptions;
 use super::tails::{AgentTail, Tails};
 use super::wrappers::{WrapperServices, Wrappers};
 use super::{batch, reader, spool};
-use crate::api::Request;
+use crate::api::{Reply, Request};
 use crate::config::Config;
 use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, Purpose};
 use crate::model::{
@@ -40,6 +41,7 @@ pub struct Supervisor {
     driver: Driver,
     storage: Storage,
     enroller: Enroller,
+    configs: ConfigDesk,
     children: Children,
     subscriptions: Subscriptions,
     file_watches: FileWatches,
@@ -65,6 +67,7 @@ impl Supervisor {
             driver,
             storage: Storage::new(store, hub.clone()),
             enroller: Enroller::new(env, hub.secrets().clone()),
+            configs: ConfigDesk::new(hub.clone(), runtime.clone()),
             children,
             subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
             file_watches: FileWatches::new(hub.clone(), runtime.clone()),
@@ -191,6 +194,8 @@ impl Supervisor {
                 };
                 self.wrappers.end(client, WrappedEnd::Lost, services);
             }
+            HubMessage::Prepared(id, prepared) => self.children.start_prepared(id, prepared),
+            HubMessage::ConfigRead(config) => self.take_config(config),
             HubMessage::KeeperSaid(notice) => {
                 if let Some(input) = self.children.hear_keeper(notice) {
                     self.driver.step(input);
@@ -207,7 +212,7 @@ impl Supervisor {
                 self.reports.write_daily(period, report, &mut self.driver);
             }
             HubMessage::CheckpointEnded => self.storage.record_checkpoint_end(),
-            HubMessage::Reload => self.enroller.reload_on_signal(&mut self.driver),
+            HubMessage::Reload => self.order_config(ConfigOrder::ReloadOnSignal),
             HubMessage::Shutdown => self.driver.shut_down(),
         }
     }
@@ -263,6 +268,12 @@ impl Supervisor {
             self.commit();
         }
 
+        if let Request::Up(up) = request {
+            return self.order_config(ConfigOrder::Up(up, caller));
+        }
+        if let Request::Reload(path) = request {
+            return self.order_config(ConfigOrder::Reload(path, caller));
+        }
         if let Request::Report(period) = request {
             let store = self.storage.store();
             return self.reports.answer(period, caller, store, &self.driver);
@@ -278,6 +289,45 @@ impl Supervisor {
             sessions: &mut self.sessions,
         };
         self.clients.serve(request, caller, services);
+    }
+
+    /// Queues an order to read the config. One that needs no reading waits for no other.
+    fn order_config(&mut self, order: ConfigOrder) {
+        match self.enroller.step_for(&order, &self.driver) {
+            ConfigStep::Read(_) => self.configs.add(order),
+            ConfigStep::Reply(reply) => self.clients.answer_order(order, reply, &mut self.driver),
+        }
+
+        self.read_next_config();
+    }
+
+    fn read_next_config(&mut self) {
+        while let Some(order) = self.configs.take_next() {
+            match self.enroller.step_for(&order, &self.driver) {
+                ConfigStep::Read(reading) => self.configs.read(order, reading),
+                ConfigStep::Reply(reply) => {
+                    self.clients.answer_order(order, reply, &mut self.driver);
+                }
+            }
+        }
+    }
+
+    /// Carries out the order whose config has been read. A bad config changes nothing.
+    fn take_config(&mut self, config: Result<Arc<Config>, Problem>) {
+        let Some((order, reading)) = self.configs.take_finished() else {
+            return;
+        };
+        let driver = &mut self.driver;
+
+        let reply = match config {
+            Ok(config) => self
+                .enroller
+                .take_config(&order, config, reading.env, driver),
+            Err(problem) => Reply::BadConfig(problem),
+        };
+        self.clients.answer_order(order, reply, driver);
+
+        self.read_next_config();
     }
 
     fn end_child(&mut self, id: ProcessId, mut exit: Exit) {

@@ -1,8 +1,9 @@
 //! How agents come to be supervised: `up`, `reload`, `run` and `watch`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::config_desk::{ConfigOrder, ConfigReading};
 use super::driver::Driver;
 use super::names;
 use super::secrets::Secrets;
@@ -11,6 +12,12 @@ use crate::config::{self, AgentSpec, Config, Context};
 use crate::engine::{Adoption, Input};
 use crate::model::{AgentName, Environment, Problem, WarningTopic, words};
 use crate::protocol;
+
+/// What an order to read the config comes to, as things stand.
+pub enum ConfigStep {
+    Read(ConfigReading),
+    Reply(Reply),
+}
 
 /// Turns configs and requests into agents. Their secrets are learnt before the engine sees them.
 pub struct Enroller {
@@ -66,56 +73,43 @@ impl Enroller {
         }
     }
 
-    /// Reads a config in the caller's environment, and starts it. A bad config changes nothing.
-    pub fn up(&mut self, up: UpRequest, driver: &mut Driver) -> Reply {
-        let current = driver.config().path.clone();
-        if driver.engine().is_up() {
-            if let Some(current) = &current
-                && up.config.as_ref().is_some_and(|path| path != current)
-            {
-                return Reply::Refused(runs_another_config(current));
-            }
-
-            let brings_first_config = up.config.is_some() && current.is_none();
-            if !up.refresh && !brings_first_config {
-                return Reply::Done(String::new());
-            }
+    /// Says which config an order needs, if it needs one.
+    pub fn step_for(&self, order: &ConfigOrder, driver: &Driver) -> ConfigStep {
+        if driver.is_closing() {
+            return ConfigStep::Reply(shutting_down());
         }
 
-        // A shell that lacks a key must not take it from the agents that have it.
-        let mut env = Environment::clone(&self.env);
-        env.extend(up.env);
+        match order {
+            ConfigOrder::Up(up, _) => self.step_for_up(up, driver),
+            ConfigOrder::Reload(fallback, _) => self.step_for_reload(fallback.as_deref(), driver),
+            ConfigOrder::ReloadOnSignal => self.step_for_reload(None, driver),
+        }
+    }
 
-        let config = match load(up.config.or(current).as_deref(), &env) {
-            Ok(config) => config,
-            Err(problem) => return Reply::BadConfig(problem),
-        };
+    /// Carries out an order whose config has been read in `env`.
+    pub fn take_config(
+        &mut self,
+        order: &ConfigOrder,
+        config: Arc<Config>,
+        env: Arc<Environment>,
+        driver: &mut Driver,
+    ) -> Reply {
+        if driver.is_closing() {
+            return shutting_down();
+        }
+
         let summary = summarize(&config, driver.config());
 
-        self.env = Arc::new(env);
-        self.start(config, driver);
+        match order {
+            ConfigOrder::Up(..) => {
+                self.env = env;
+                self.start(config, driver);
+            }
+            ConfigOrder::Reload(..) | ConfigOrder::ReloadOnSignal => self.reload(config, driver),
+        }
         driver.clear_warning(WarningTopic::Reload);
 
         Reply::Done(summary)
-    }
-
-    /// Reads the config again for a caller. `fallback` serves if the supervisor has none yet.
-    pub fn reload(&self, fallback: Option<PathBuf>, driver: &mut Driver) -> Reply {
-        match self.try_reload(fallback, driver) {
-            Ok(summary) => Reply::Done(summary),
-            Err(problem) => Reply::BadConfig(problem),
-        }
-    }
-
-    /// Reads the config again for a signal. Nobody waits for a reply, so a failure is a warning.
-    pub fn reload_on_signal(&self, driver: &mut Driver) {
-        if let Err(problem) = self.try_reload(None, driver) {
-            // The problem may quote the config, so only the masked warning holds it.
-            tracing::warn!("the config was not reloaded; `dogwatch status` says why");
-
-            let text = format!("the config was not reloaded: {problem}");
-            driver.warn(WarningTopic::Reload, text);
-        }
     }
 
     /// Takes on the agent of a `run`.
@@ -208,29 +202,56 @@ impl Enroller {
         reply
     }
 
-    /// A bad config changes nothing.
-    fn try_reload(
-        &self,
-        fallback: Option<PathBuf>,
-        driver: &mut Driver,
-    ) -> Result<String, Problem> {
-        let Some(path) = driver.config().path.clone().or(fallback) else {
-            return Err(Problem::new("the supervisor has no config")
-                .with_help("`dogwatch init`, then `dogwatch up`"));
+    /// An `up` reads its config in the caller's environment.
+    fn step_for_up(&self, up: &UpRequest, driver: &Driver) -> ConfigStep {
+        let current = driver.config().path.clone();
+        if driver.engine().is_up() {
+            if let Some(current) = &current
+                && up.config.as_ref().is_some_and(|path| path != current)
+            {
+                return ConfigStep::Reply(Reply::Refused(runs_another_config(current)));
+            }
+
+            let brings_first_config = up.config.is_some() && current.is_none();
+            if !up.refresh && !brings_first_config {
+                return ConfigStep::Reply(Reply::Done(String::new()));
+            }
+        }
+
+        // A shell that lacks a key must not take it from the agents that have it.
+        let mut env = Environment::clone(&self.env);
+        env.extend(up.env.clone());
+
+        ConfigStep::Read(ConfigReading {
+            path: up.config.clone().or(current),
+            env: Arc::new(env),
+        })
+    }
+
+    fn step_for_reload(&self, fallback: Option<&Path>, driver: &Driver) -> ConfigStep {
+        let Some(path) = driver.config().path.as_deref().or(fallback) else {
+            let problem = Problem::new("the supervisor has no config")
+                .with_help("`dogwatch init`, then `dogwatch up`");
+
+            return ConfigStep::Reply(Reply::BadConfig(problem));
         };
 
-        let config = load(Some(&path), &self.env)?;
-        let summary = summarize(&config, driver.config());
-        tracing::info!(path = %path.display(), "reloaded the config");
+        ConfigStep::Read(ConfigReading {
+            path: Some(path.to_owned()),
+            env: self.env(),
+        })
+    }
+
+    fn reload(&self, config: Arc<Config>, driver: &mut Driver) {
+        if let Some(path) = &config.path {
+            tracing::info!(path = %path.display(), "reloaded the config");
+        }
 
         self.secrets.learn_config(&config, &self.env);
         driver.step(Input::Configure {
             config,
             start: false,
         });
-        driver.clear_warning(WarningTopic::Reload);
-
-        Ok(summary)
     }
 
     fn adopt(&self, spec: AgentSpec, adoption: Adoption, driver: &mut Driver) -> Reply {
@@ -248,10 +269,17 @@ fn context_of(env: &Environment) -> Context {
     Context::of(env.clone())
 }
 
-fn load(path: Option<&Path>, env: &Environment) -> Result<Arc<Config>, Problem> {
-    let config = config::load(path, &context_of(env))?;
+/// Says that a signal's reload failed. Nobody waits for its reply.
+pub fn warn_of_failed_reload(problem: &Problem, driver: &mut Driver) {
+    // The problem may quote the config, so only the masked warning holds it.
+    tracing::warn!("the config was not reloaded; `dogwatch status` says why");
 
-    Ok(Arc::new(config))
+    let text = format!("the config was not reloaded: {problem}");
+    driver.warn(WarningTopic::Reload, text);
+}
+
+fn shutting_down() -> Reply {
+    Reply::Refused(Problem::new("the supervisor is shutting down"))
 }
 
 /// Says what a new config holds, and which of its changes have to wait.

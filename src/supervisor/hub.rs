@@ -6,10 +6,12 @@ use std::sync::{Arc, mpsc};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::caller::{Caller, ClientId};
+use super::children::Prepared;
 use super::secrets::Secrets;
 use crate::api::{Printout, Report, Request};
+use crate::config::Config;
 use crate::engine::{Batch, Exit, Input, Source};
-use crate::model::{AgentName, Period, ProcessId};
+use crate::model::{AgentName, Period, Problem, ProcessId};
 use crate::os::keeper::KeeperNotice;
 
 /// The places that one source has in the queue: one batch in the engine, and one ready for it.
@@ -28,6 +30,9 @@ pub enum HubMessage {
     Emitted(Heard, Caller),
     Request(Request, Caller),
     ClientLeft(ClientId),
+    /// A launch has what it needs of the disk, or cannot have it.
+    Prepared(ProcessId, Result<Box<Prepared>, Problem>),
+    ConfigRead(Result<Arc<Config>, Problem>),
     KeeperSaid(KeeperNotice),
     KeeperDied,
     /// All that an agent's plain program printed, for a caller that waits. Its end follows.

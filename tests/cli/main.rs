@@ -20,6 +20,7 @@ mod init_from;
 mod logging;
 mod loops;
 mod metrics;
+mod odd_files;
 mod older_claude;
 mod past_days;
 mod pauses;

@@ -1,4 +1,4 @@
-//! What a child is started with: its prompt, its arguments and its variables.
+//! What a child is started with: its prompt, its arguments and its variables. It reads the disk.
 
 use std::path::Path;
 
@@ -113,7 +113,8 @@ pub fn environment_of(
 }
 
 fn read_text(path: &Path) -> Result<String, Problem> {
-    let bytes = std::fs::read(path).map_err(|error| Problem::new(error.to_string()))?;
+    let bytes = os::read_regular(path, limits::PROMPT_FILE as u64)
+        .map_err(|error| Problem::new(error.to_string()))?;
 
     text::decode(&bytes)
 }
@@ -121,7 +122,8 @@ fn read_text(path: &Path) -> Result<String, Problem> {
 /// Writes the file that a protocol's program loads, and returns its path.
 fn install_support_file(file: &SupportFile, state: &Path) -> Result<String, Problem> {
     let path = state.join(file.name);
-    let is_current = std::fs::read_to_string(&path).is_ok_and(|it| it == file.contents);
+    let installed = os::read_regular(&path, file.contents.len() as u64);
+    let is_current = installed.is_ok_and(|it| it == file.contents.as_bytes());
 
     if !is_current {
         os::write_atomically(&path, file.contents.as_bytes())

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use tokio::runtime::Handle;
 
-use super::{command, keeper_link};
-use crate::config::{Config, Program, Prompt};
+use super::keeper_link;
+use super::preparation::{self, Prepared, Start};
+use crate::config::Config;
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
-use crate::os::keeper::{Keeper, KeeperNotice, RootStatus, TreeSignal};
+use crate::os::keeper::{Keeper, KeeperNotice, RootStatus, Spawn, TreeSignal};
 use crate::supervisor::hub::{Hub, HubMessage};
+use crate::supervisor::lane::Lane;
 use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
 use crate::supervisor::tails::AgentTail;
 use crate::{os, protocol};
@@ -36,8 +38,20 @@ pub struct Children {
     runtime: Handle,
     keeper: Keeper,
     live: BTreeMap<ProcessId, Child>,
+    lane: Lane,
+    /// Those whose folder and prompt are still being looked at.
+    preparing: BTreeMap<ProcessId, Preparing>,
     /// Those that the keeper has been asked for, and that have neither started nor ended.
     spawning: BTreeSet<ProcessId>,
+}
+
+/// What a child will be started with, and what the keeper is then to be told of it.
+struct Preparing {
+    config: Arc<Config>,
+    tail: Arc<AgentTail>,
+    inbox: Inbox,
+    is_frozen: bool,
+    is_input_closed: bool,
 }
 
 struct Child {
@@ -45,7 +59,7 @@ struct Child {
     agent: Option<AgentName>,
     run: Option<RunId>,
     purpose: Purpose,
-    /// None for an HTTP request.
+    /// None for an HTTP request, and while it is being prepared.
     process: Option<ChildProcess>,
 }
 
@@ -65,6 +79,8 @@ impl Children {
             hub,
             runtime,
             live: BTreeMap::new(),
+            lane: Lane::new(),
+            preparing: BTreeMap::new(),
             spawning: BTreeSet::new(),
         })
     }
@@ -75,34 +91,72 @@ impl Children {
     }
 
     pub fn is_spawning(&self) -> bool {
-        !self.spawning.is_empty()
+        !self.preparing.is_empty() || !self.spawning.is_empty()
     }
 
     /// Starts a process or a request. Its end arrives as a message, even if it could not start.
     pub fn launch(&mut self, launch: Launch, surroundings: Surroundings) {
-        let id = launch.id;
+        let Surroundings { config, env, tail } = surroundings;
+        let (controls, inbox) = sources::control_channel();
 
-        match self.start_child(launch, surroundings) {
-            Ok(child) => {
-                self.live.insert(id, child);
-            }
-            Err(problem) => report_unstarted(id, &problem, &self.hub),
+        let child = Child {
+            controls,
+            agent: launch.agent.clone(),
+            run: launch.run,
+            purpose: launch.purpose.clone(),
+            process: None,
+        };
+        let preparing = Preparing {
+            config,
+            tail,
+            inbox,
+            is_frozen: false,
+            is_input_closed: false,
+        };
+        self.live.insert(launch.id, child);
+        self.preparing.insert(launch.id, preparing);
+
+        let (lane, hub) = (self.lane.clone(), self.hub.clone());
+        self.runtime
+            .spawn(preparation::prepare(launch, env, lane, hub));
+    }
+
+    /// Starts a child that has been prepared, unless it was ended meanwhile.
+    pub fn start_prepared(&mut self, id: ProcessId, prepared: Result<Box<Prepared>, Problem>) {
+        let Some(preparing) = self.preparing.remove(&id) else {
+            return;
+        };
+
+        if let Err(problem) = prepared.and_then(|it| self.start_child(*it, preparing)) {
+            report_unstarted(id, &problem, &self.hub);
         }
     }
 
     /// Passes an order to a child's conversation.
-    pub fn tell(&self, id: ProcessId, order: Order) -> Result<(), SourceGone> {
+    pub fn tell(&mut self, id: ProcessId, order: Order) -> Result<(), SourceGone> {
         // A child reads end-of-file only once the keeper has closed its copy too.
         if order == Order::CloseInput {
-            self.keeper.release(id.get());
+            match self.preparing.get_mut(&id) {
+                Some(preparing) => preparing.is_input_closed = true,
+                None => self.keeper.release(id.get()),
+            }
         }
 
         self.live.get(&id).ok_or(SourceGone)?.controls.order(order)
     }
 
     /// Signals a process's whole tree. A request can be ended, but not frozen.
-    pub fn signal(&self, id: ProcessId, signal: Signal) {
+    pub fn signal(&mut self, id: ProcessId, signal: Signal) {
         tracing::debug!(%id, ?signal, "signalling a child");
+
+        if let Some(preparing) = self.preparing.get_mut(&id) {
+            match signal {
+                Signal::Freeze => preparing.is_frozen = true,
+                Signal::Thaw => preparing.is_frozen = false,
+                Signal::Terminate | Signal::Kill => self.end_unprepared(id),
+            }
+            return;
+        }
 
         if let Some(child) = self.live.get(&id)
             && matches!(signal, Signal::Terminate | Signal::Kill)
@@ -259,58 +313,60 @@ impl Children {
         child.run()
     }
 
-    fn start_child(
-        &mut self,
-        launch: Launch,
-        surroundings: Surroundings,
-    ) -> Result<Child, Problem> {
-        let (controls, inbox) = sources::control_channel();
-        let mut child = Child {
-            controls,
-            agent: launch.agent.clone(),
-            run: launch.run,
-            purpose: launch.purpose.clone(),
-            process: None,
+    /// Ends a child as TERM would have at its first instruction, without waiting for its preparation.
+    fn end_unprepared(&mut self, id: ProcessId) {
+        let exit = Exit {
+            status: Status::Signal(libc::SIGTERM),
+            ..Exit::default()
         };
 
-        let written = command::written_prompt(&launch)?;
-        if let (Some(text), Some(Prompt::File(path))) = (&written, &launch.task.prompt) {
-            let news = ProcessNews::PromptRead {
-                path: path.clone(),
-                text: text.clone(),
-            };
-            self.hub.input(Input::Process(launch.id, news));
+        self.preparing.remove(&id);
+        self.hub.send(HubMessage::ChildEnded(id, exit));
+    }
+
+    fn start_child(&mut self, mut prepared: Prepared, preparing: Preparing) -> Result<(), Problem> {
+        let id = prepared.launch.id;
+
+        if let Some(news) = prepared.take_prompt_news() {
+            self.hub.input(news);
         }
 
         let launched = Launched {
             hub: self.hub.clone(),
-            config: surroundings.config,
-            tail: surroundings.tail,
-            prompt: written.map(|text| command::prompt_of(&launch, text)),
-            launch,
+            config: preparing.config,
+            tail: preparing.tail,
+            prompt: prepared.prompt,
+            launch: prepared.launch,
         };
 
-        if let Program::Http(endpoint) = &launched.launch.task.program {
-            let endpoint = endpoint.clone();
-            self.runtime
-                .spawn(sources::serve_request(launched, inbox, endpoint));
-        } else {
-            child.process = Some(self.start_process(launched, inbox, &surroundings.env)?);
+        match prepared.start {
+            Start::Request(endpoint) => {
+                self.runtime
+                    .spawn(sources::serve_request(launched, preparing.inbox, endpoint));
+            }
+            Start::Process(order) => {
+                self.start_process(launched, preparing.inbox, order)?;
+
+                if preparing.is_input_closed {
+                    self.keeper.release(id.get());
+                }
+                if preparing.is_frozen {
+                    self.signal(id, Signal::Freeze);
+                }
+            }
         }
 
-        Ok(child)
+        Ok(())
     }
 
     fn start_process(
         &mut self,
         launched: Launched,
         inbox: Inbox,
-        env: &Environment,
-    ) -> Result<ChildProcess, Problem> {
+        order: Spawn,
+    ) -> Result<(), Problem> {
         let launch = &launched.launch;
-        let prompt = launched.prompt.as_deref();
 
-        let order = command::spawn_order(launch, prompt, env, self.hub.state())?;
         let program = order.argv.first().cloned().unwrap_or_default();
         let pipes = keeper_link::spawn(&self.keeper, order, launch)
             .map_err(|error| Problem::new(error.to_string()))?;
@@ -321,11 +377,15 @@ impl Children {
             stdin_pipe: pipes.stdin.as_ref().and_then(os::pipe_id),
         };
 
+        if let Some(child) = self.live.get_mut(&launch.id) {
+            child.process = Some(process);
+        }
+
         self.spawning.insert(launch.id);
         self.runtime
             .spawn(sources::serve_process(launched, inbox, pipes));
 
-        Ok(process)
+        Ok(())
     }
 }
 

@@ -3,6 +3,8 @@
 mod command;
 mod keeper_link;
 mod live;
+mod preparation;
 
 pub use command::environment_of;
 pub use live::{ChildRun, Children, Surroundings, report_unstarted};
+pub use preparation::Prepared;

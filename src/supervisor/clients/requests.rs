@@ -14,7 +14,9 @@ use crate::api::{AskRequest, Printout, Reply, Request, RunRequest};
 use crate::engine::{Aside, Input, Reopening};
 use crate::model::{AgentName, Operation, Outcome, PauseId, RunId, Verb};
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
+use crate::supervisor::config_desk::ConfigOrder;
 use crate::supervisor::driver::{Ask, Driver};
+use crate::supervisor::enroller;
 use crate::supervisor::hub::Hub;
 use crate::supervisor::reader;
 use crate::supervisor::storage::WriteError;
@@ -49,6 +51,29 @@ impl Clients {
             label.log_refusal(response.reply(), &caller);
             self.replies.hold(caller, response);
         }
+    }
+
+    /// Answers an order to read the config. A console that opens does not wait for the agents to start, and a
+    /// command does.
+    pub fn answer_order(&mut self, order: ConfigOrder, reply: Reply, driver: &mut Driver) {
+        let (request, caller) = match order {
+            ConfigOrder::Up(up, caller) => (Request::Up(up), caller),
+            ConfigOrder::Reload(path, caller) => (Request::Reload(path), caller),
+            ConfigOrder::ReloadOnSignal => {
+                if let Reply::BadConfig(problem) = &reply {
+                    enroller::warn_of_failed_reload(problem, driver);
+                }
+                return;
+            }
+        };
+        RequestLabel::of(&request).log_refusal(&reply, &caller);
+
+        let response = if matches!(request, Request::Up(up) if !up.refresh) {
+            Response::once_committed(reply)
+        } else {
+            Response::once_started(reply)
+        };
+        self.replies.hold(caller, response);
     }
 
     /// Refuses each resume that a failed commit held, and takes it back.
@@ -140,8 +165,6 @@ impl Clients {
     ) -> Option<Response> {
         let response = match request {
             Request::Down => services.down(caller),
-            Request::Up(request) => services.up(request),
-            Request::Reload(path) => services.reload(path),
             Request::Run(request) => self.run(request, caller, services)?,
             Request::Abandon => {
                 self.runs.abandon(caller.id(), services.driver);
@@ -190,8 +213,8 @@ impl Clients {
                 return None;
             }
 
-            // The coordinator has handed it to a thread, which replies.
-            Request::PreviewChanges(_) => return None,
+            // The coordinator has handed it to a thread, and the reply follows that.
+            Request::PreviewChanges(_) | Request::Up(_) | Request::Reload(_) => return None,
 
             // The first three stay with the connection, and only a replay can seek.
             Request::Speak(_) | Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {

@@ -1,11 +1,7 @@
 //! The requests that leave the supervisor owing a caller nothing but their reply.
 
-use std::path::PathBuf;
-
 use super::replies::Response;
-use crate::api::{
-    AttachRequest, ExecReport, Reply, Request, Tail, TailQuery, UpRequest, WatchRequest,
-};
+use crate::api::{AttachRequest, ExecReport, Reply, Request, Tail, TailQuery, WatchRequest};
 use crate::engine::{CommandRefusal, Input, Refusal};
 use crate::model::{Operation, Problem, Verb, WarningTopic};
 use crate::present;
@@ -40,30 +36,6 @@ impl Services<'_> {
         self.driver.shut_down();
 
         Response::once_committed(Reply::Done("stopping".into()))
-    }
-
-    /// Starts the configured agents. A console that opens does not wait for them, and `dogwatch up` does.
-    pub fn up(self, request: UpRequest) -> Response {
-        if self.driver.is_closing() {
-            return shutting_down();
-        }
-
-        let waits_for_start = request.refresh;
-        let reply = self.enroller.up(request, self.driver);
-
-        if waits_for_start {
-            Response::once_started(reply)
-        } else {
-            Response::once_committed(reply)
-        }
-    }
-
-    pub fn reload(self, path: Option<PathBuf>) -> Response {
-        if self.driver.is_closing() {
-            return shutting_down();
-        }
-
-        Response::once_started(self.enroller.reload(path, self.driver))
     }
 
     pub fn watch(self, request: WatchRequest) -> Response {
@@ -203,8 +175,4 @@ impl Services<'_> {
             }
         }
     }
-}
-
-fn shutting_down() -> Response {
-    Response::refusal(Problem::new("the supervisor is shutting down"))
 }
