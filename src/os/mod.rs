@@ -33,7 +33,6 @@ pub use holes::end_of_hole;
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
-pub use mark::mark_of;
 pub use named_file::{open_regular, read_at_most, read_regular};
 pub use neighbours::{Neighbour, lock_holder, neighbours, start_ticks};
 pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};

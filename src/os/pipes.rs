@@ -28,11 +28,33 @@ pub fn grow_pipe(_pipe: impl AsFd, _bytes: i32) {}
 
 /// Whether any process still has the pipe's writing end open.
 pub fn has_writer(reading_end: impl AsFd) -> bool {
-    // A hang-up is reported even when no event is asked for.
-    let mut watched = [PollFd::new(reading_end.as_fd(), PollFlags::empty())];
-    let hung_up_count = poll(&mut watched, PollTimeout::ZERO);
+    !events_now(reading_end, PollFlags::POLLIN).contains(PollFlags::POLLHUP)
+}
 
-    hung_up_count == Ok(0)
+/// Whether nobody is left to read what is written to a pipe, a socket or a terminal.
+pub fn has_lost_its_reader(writing_end: impl AsFd) -> bool {
+    events_now(writing_end, PollFlags::POLLOUT).intersects(PollFlags::POLLERR | PollFlags::POLLHUP)
+}
+
+/// Returns how long a `poll` that asks a descriptor for no event may sleep before [`has_lost_its_reader`] is asked.
+///
+/// Linux ends such a sleep at a hang-up. macOS does not watch the descriptor at all.
+pub fn hang_up_timeout() -> PollTimeout {
+    const MACOS_PERIOD_MS: u16 = 250;
+
+    if cfg!(target_os = "macos") {
+        PollTimeout::from(MACOS_PERIOD_MS)
+    } else {
+        PollTimeout::NONE
+    }
+}
+
+/// Returns what `poll` says at once. macOS tells of a hang-up only beside an event that is `wanted`.
+fn events_now(descriptor: impl AsFd, wanted: PollFlags) -> PollFlags {
+    let mut watched = [PollFd::new(descriptor.as_fd(), wanted)];
+    let _ = poll(&mut watched, PollTimeout::ZERO);
+
+    watched[0].revents().unwrap_or(PollFlags::empty())
 }
 
 /// Makes reads of the pipe wait for data, as an ordinary program expects.
@@ -73,5 +95,36 @@ pub fn piped_input(source: impl AsFd) -> PipedInput {
         PipedInput::MayCome
     } else {
         PipedInput::Nothing
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::net::Shutdown;
+    use std::os::unix::net::UnixStream;
+
+    use super::*;
+
+    #[test]
+    fn unread_bytes_are_no_hang_up_and_hide_none() {
+        let (reader, mut writer) = UnixStream::pair().unwrap();
+        writer.write_all(b"unread").unwrap();
+        assert!(has_writer(&reader));
+
+        // Another test's child may hold a copy for a moment, so a close would not show at once.
+        writer.shutdown(Shutdown::Both).unwrap();
+        assert!(!has_writer(&reader));
+    }
+
+    #[test]
+    fn a_reader_that_only_stops_writing_is_not_lost() {
+        let (reader, writer) = UnixStream::pair().unwrap();
+
+        reader.shutdown(Shutdown::Write).unwrap();
+        assert!(!has_lost_its_reader(&writer));
+
+        reader.shutdown(Shutdown::Read).unwrap();
+        assert!(has_lost_its_reader(&writer));
     }
 }

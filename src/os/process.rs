@@ -9,6 +9,7 @@ use std::process::Command;
 use nix::sys::signal::SigSet;
 use nix::unistd::setsid;
 
+use super::mark::MARK_VARIABLE;
 use super::procfs::numbered_entries;
 
 /// Returns a command that runs this very program, even if its file has since been replaced.
@@ -38,7 +39,7 @@ pub fn detach(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(leave_session) }
 }
 
-/// Returns this process's variables, less any that are not Unicode.
+/// Returns this process's variables, less any that are not Unicode, and the mark of a run that it is inside.
 pub fn environment() -> BTreeMap<String, String> {
     let mut variables = BTreeMap::new();
 
@@ -48,6 +49,7 @@ pub fn environment() -> BTreeMap<String, String> {
         }
     }
 
+    variables.remove(MARK_VARIABLE);
     variables
 }
 

@@ -10,11 +10,13 @@ const STATE_FIELD: usize = 0;
 const PARENT_FIELD: usize = 1;
 const USER_TICKS_FIELD: usize = 11;
 const SYSTEM_TICKS_FIELD: usize = 12;
+const THREADS_FIELD: usize = 17;
 const START_TICKS_FIELD: usize = 19;
 const ARGUMENTS_FIELD: usize = 45;
 
 /// What we use of /proc/PID/stat.
 pub struct Stat {
+    /// Whether all its threads have ended. The state alone is that of the first.
     pub is_zombie: bool,
     #[cfg_attr(target_os = "macos", allow(dead_code))]
     pub parent: Pid,
@@ -35,9 +37,10 @@ pub fn stat(pid: Pid) -> Option<Stat> {
 
     let user_ticks: u64 = fields.get(USER_TICKS_FIELD)?.parse().ok()?;
     let system_ticks: u64 = fields.get(SYSTEM_TICKS_FIELD)?.parse().ok()?;
+    let threads: u64 = fields.get(THREADS_FIELD)?.parse().ok()?;
 
     Some(Stat {
-        is_zombie: *fields.get(STATE_FIELD)? == "Z",
+        is_zombie: *fields.get(STATE_FIELD)? == "Z" && threads <= 1,
         parent: fields.get(PARENT_FIELD)?.parse().ok()?,
         cpu_ticks: user_ticks + system_ticks,
         start_ticks: fields.get(START_TICKS_FIELD).and_then(|it| it.parse().ok()),

@@ -6,9 +6,10 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::thread;
 
-use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::signal::{SigSet, Signal, raise};
+
+use super::pipes::{hang_up_timeout, has_lost_its_reader};
 
 const TERMINAL_SIGNALS: [Signal; 6] = [
     Signal::SIGTERM,
@@ -69,18 +70,18 @@ fn report_signals(report: impl Fn(TerminalSignal)) {
 }
 
 fn report_hang_up(report: impl Fn(TerminalSignal)) {
-    // A hang-up is reported even when no event is asked for.
-    let stdout = io::stdout();
-    let mut watched = [PollFd::new(stdout.as_fd(), PollFlags::empty())];
+    let terminal = io::stdout();
 
-    while poll(&mut watched, PollTimeout::NONE) == Err(Errno::EINTR) {}
+    while !has_lost_its_reader(&terminal) {
+        let mut watched = [PollFd::new(terminal.as_fd(), PollFlags::empty())];
+        let _ = poll(&mut watched, hang_up_timeout());
 
-    let [terminal] = watched;
-    if let Some(events) = terminal.revents()
-        && events.contains(PollFlags::POLLHUP)
-    {
-        report(TerminalSignal::Quit);
+        if watched[0].revents() == Some(PollFlags::POLLNVAL) {
+            return;
+        }
     }
+
+    report(TerminalSignal::Quit);
 }
 
 /// Stops this process as Ctrl-Z would, and returns when it is continued.

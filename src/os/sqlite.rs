@@ -34,14 +34,19 @@ pub fn open_database(folder: &Path, name: &str, flags: OpenFlags) -> anyhow::Res
     let real_path = folder.canonicalize()?.join(name);
     let is_too_long = real_path.as_os_str().len() > LONGEST_PATH;
 
-    if is_too_long && cfg!(target_os = "linux") {
-        return open_through_descriptor(folder, name, flags);
-    }
+    let database = if is_too_long && cfg!(target_os = "linux") {
+        open_through_descriptor(folder, name, flags)?
+    } else {
+        Database {
+            db: Connection::open_with_flags(folder.join(name), flags)?,
+            _folder: None,
+        }
+    };
 
-    Ok(Database {
-        db: Connection::open_with_flags(folder.join(name), flags)?,
-        _folder: None,
-    })
+    // On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this changes nothing.
+    database.pragma_update(None, "fullfsync", true)?;
+
+    Ok(database)
 }
 
 /// Opens a database by the short path that /proc has for an open folder.
@@ -97,4 +102,18 @@ unsafe extern "C" fn copy_path(
     unsafe { ffi::sqlite3_snprintf(room, out, c"%s".as_ptr(), path) };
 
     ffi::SQLITE_OK
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_connection_syncs_through_the_drives_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = open_database(folder.path(), "a.db", OpenFlags::default()).unwrap();
+
+        let is_on = db.pragma_query_value(None, "fullfsync", |row| row.get(0));
+        assert_eq!(is_on, Ok(true));
+    }
 }

@@ -22,6 +22,8 @@ mod loops;
 mod metrics;
 mod odd_files;
 mod older_claude;
+#[cfg(target_os = "linux")]
+mod orphans;
 mod past_days;
 mod pauses;
 mod processes;
@@ -31,6 +33,8 @@ mod report;
 mod run_wait;
 mod secrets;
 mod sessions;
+#[cfg(target_os = "linux")]
+mod signals;
 mod streams;
 mod strikes;
 mod subscriptions;

@@ -7,13 +7,11 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
 
-use nix::sys::signal::SIGKILL;
-use nix::sys::wait::waitpid;
-
 use super::messages::{KeeperOrder, Spawn, TreeSignal};
+use super::orphans::Orphans;
 use super::wire;
 use crate::os::log::LEVEL_VARIABLE;
-use crate::os::mark::mark_of;
+use crate::os::mark::{FolderMark, Mark};
 use crate::os::process::{adopt_orphans, detach, own_command};
 use crate::os::procfs::Pid;
 use crate::os::tree;
@@ -28,13 +26,12 @@ pub const LOCK_FILE: &str = "keeper.lock";
 pub struct Keeper {
     orders: UnixStream,
     process: Child,
+    folder: FolderMark,
 }
 
 impl Keeper {
     /// Starts a keeper, and returns it with the pipe that brings its notices.
-    ///
-    /// The keeper waits for `lock`, a file in the state folder, which its predecessor holds until its last run is gone.
-    pub fn start(lock: &Path) -> io::Result<(Self, ChildStdout)> {
+    pub fn start(state: &Path) -> io::Result<(Self, ChildStdout)> {
         // Should the keeper be killed, its orphans fall to us.
         adopt_orphans()?;
 
@@ -43,7 +40,7 @@ impl Keeper {
         let mut command = own_command()?;
         command
             .arg(SUBCOMMAND)
-            .arg(lock)
+            .arg(state.join(LOCK_FILE))
             .env_clear()
             .stdin(OwnedFd::from(keepers_end))
             .stdout(Stdio::piped());
@@ -55,11 +52,27 @@ impl Keeper {
         let mut process = detach(&mut command).spawn()?;
         let notices = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
 
-        Ok((Self { orders, process }, notices))
+        let keeper = Self {
+            orders,
+            process,
+            folder: FolderMark::of(state),
+        };
+        Ok((keeper, notices))
     }
 
     pub fn pid(&self) -> u32 {
         self.process.id()
+    }
+
+    /// Returns what tells which run a process is inside, if any.
+    pub fn trace(&self, pid: Pid) -> Trace {
+        Trace {
+            folder: self.folder,
+            mark: self.folder.borne_by(pid),
+            line: std::iter::once(pid)
+                .chain(tree::ancestors_of(pid))
+                .collect(),
+        }
     }
 
     /// Starts a run. `descriptors` are its stdin, stdout and stderr, and then any for the keeper to hold open.
@@ -83,22 +96,21 @@ impl Keeper {
         let _ = self.process.wait();
     }
 
-    /// Kills what a dead keeper left of these runs, and waits until it is gone.
-    pub fn sweep_orphans(&mut self, runs: &[u64]) {
+    /// Kills what a dead keeper left of its runs, and waits until it is gone.
+    pub fn sweep_orphans(&mut self) {
         self.finish();
 
-        // The children of a killed orphan are the next round's orphans.
-        loop {
-            let orphans = orphans_of(runs);
-            if orphans.is_empty() {
-                return;
-            }
+        let mut orphans = Orphans::marked(self.folder);
+        tracing::warn!(
+            count = orphans.count(),
+            "killing the processes that a dead keeper left"
+        );
+        orphans.kill();
 
-            tracing::warn!(pids = ?orphans, "killing the processes that a dead keeper left");
-            tree::signal_all(&tree::with_descendants(orphans.clone()), SIGKILL);
-
-            for orphan in orphans {
-                let _ = waitpid(nix::unistd::Pid::from_raw(orphan), None);
+        // They have fallen to us. Our other children have threads that wait for them.
+        for child in tree::own_children() {
+            if self.folder.borne_by(child).is_some() {
+                tree::reap_if_ended(child);
             }
         }
     }
@@ -111,10 +123,19 @@ impl Keeper {
     }
 }
 
-/// Returns the processes of these runs that have fallen to this one.
-fn orphans_of(runs: &[u64]) -> Vec<Pid> {
-    let mut children = tree::own_children();
-    children.retain(|&child| mark_of(child).is_some_and(|mark| runs.contains(&mark)));
+/// Where a process comes from.
+pub struct Trace {
+    folder: FolderMark,
+    mark: Option<Mark>,
+    /// The process and its ancestors.
+    line: Vec<Pid>,
+}
 
-    children
+impl Trace {
+    /// Whether it leads to the run with this id and first process: by descent, or by an orphan's mark.
+    pub fn leads_to(&self, id: u64, root: Option<u32>) -> bool {
+        let is_descended = root.is_some_and(|root| self.line.contains(&root.cast_signed()));
+
+        is_descended || self.mark == Some(self.folder.run(id))
+    }
 }

@@ -18,7 +18,7 @@ pub enum KeeperOrder {
 /// A run to start.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Spawn {
-    /// Names the run in later orders and notices, and is the mark that its processes bear.
+    /// Names the run in later orders and notices, and makes the mark that its processes bear.
     pub id: u64,
     pub argv: Vec<String>,
     pub cwd: PathBuf,

@@ -1,57 +1,31 @@
 //! The runs that the keeper is the parent of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::process::{Command, Stdio};
 
-use nix::sys::signal::{SIGCONT, SIGKILL, SIGSTOP, SIGTERM, killpg};
-use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::getpgid;
-
 use super::messages::{KeeperNotice, RootStatus, Spawn, TreeSignal};
+use super::run::KeptRun;
 use super::spawn::start_process;
+use super::strays::{StrayFinder, Survey};
 use crate::os::files::FileLimit;
-use crate::os::mark::mark_of;
+use crate::os::mark::{FolderMark, Mark};
 use crate::os::pipes::{has_writer, make_blocking};
 use crate::os::procfs::Pid;
-use crate::os::tree;
-
-/// One run, from its start until the last of its processes has gone.
-struct KeptRun {
-    /// Its first process, which leads its process group.
-    root: Pid,
-    /// How the first process ended, once it has.
-    status: Option<RootStatus>,
-    /// Our copies of its pipes, which keep it from reading end-of-file should the supervisor die.
-    held: Vec<OwnedFd>,
-    /// Whether it is over when its first process ends, whatever that leaves behind.
-    left_running: bool,
-    /// Whether it has been sent KILL, which is then repeated until nothing is left.
-    killed: bool,
-}
-
-impl KeptRun {
-    fn group(&self) -> nix::unistd::Pid {
-        nix::unistd::Pid::from_raw(self.root)
-    }
-
-    fn is_living_root(&self, pid: Pid) -> bool {
-        self.root == pid && self.status.is_none()
-    }
-
-    fn is_in_group(&self, pid: Pid) -> bool {
-        getpgid(Some(nix::unistd::Pid::from_raw(pid))) == Ok(self.group())
-    }
-
-    fn is_group_empty(&self) -> bool {
-        killpg(self.group(), None).is_err()
-    }
-}
+use crate::os::tree::{self, ChildChange};
 
 /// Every run that has not been reported gone, by its id.
+///
+/// A survey costs as much as there are runs, so one serves all that are signalled or reaped together.
 pub struct KeptRuns {
+    folder: FolderMark,
     runs: BTreeMap<u64, KeptRun>,
+    /// The run of each first process that has not ended.
+    living_roots: HashMap<Pid, u64>,
+    /// The other runs.
+    lingering: BTreeSet<u64>,
+    stray_finder: StrayFinder,
     /// The output pipes of runs that were left running.
     abandoned_output: Vec<OwnedFd>,
     /// The limit that runs start with.
@@ -59,9 +33,13 @@ pub struct KeptRuns {
 }
 
 impl KeptRuns {
-    pub fn new(file_limit: Option<FileLimit>) -> Self {
+    pub fn new(folder: FolderMark, file_limit: Option<FileLimit>) -> Self {
         Self {
+            folder,
             runs: BTreeMap::new(),
+            living_roots: HashMap::new(),
+            lingering: BTreeSet::new(),
+            stray_finder: StrayFinder::new(folder),
             abandoned_output: Vec::new(),
             file_limit,
         }
@@ -77,7 +55,7 @@ impl KeptRuns {
 
     /// Whether some run's first process has ended before the others. Their ends may bring us no signal.
     pub fn is_any_lingering(&self) -> bool {
-        self.runs.values().any(|run| run.status.is_some())
+        !self.lingering.is_empty()
     }
 
     /// Starts a run, and returns the notice of how that went.
@@ -85,9 +63,16 @@ impl KeptRuns {
         let id = spawn.id;
         let mut descriptors = descriptors.into_iter();
 
-        match start_process(spawn, &mut descriptors, self.file_limit) {
+        // Without a mark, nothing that it starts is ever taken for an orphan.
+        let mark = if spawn.left_running {
+            None
+        } else {
+            Some(self.folder.run(id))
+        };
+
+        match start_process(spawn, mark, &mut descriptors, self.file_limit) {
             Ok(pid) => {
-                self.keep(spawn, pid.cast_signed(), descriptors.collect());
+                self.keep(spawn, pid.cast_signed(), mark, descriptors.collect());
                 KeeperNotice::Spawned { id, pid }
             }
             Err(error) => KeeperNotice::Failed {
@@ -98,129 +83,104 @@ impl KeptRuns {
         }
     }
 
-    fn keep(&mut self, spawn: &Spawn, root: Pid, mut held: Vec<OwnedFd>) {
+    fn keep(&mut self, spawn: &Spawn, root: Pid, mark: Option<Mark>, mut held: Vec<OwnedFd>) {
         if spawn.left_running {
             self.abandoned_output.retain(|pipe| has_writer(pipe));
             self.abandoned_output.append(&mut held);
         }
 
-        let run = KeptRun {
-            root,
-            status: None,
-            held,
-            left_running: spawn.left_running,
-            killed: false,
-        };
-        self.runs.insert(spawn.id, run);
+        self.living_roots.insert(root, spawn.id);
+        self.runs.insert(spawn.id, KeptRun::new(root, mark, held));
     }
 
     /// Closes the descriptors that are held for a run.
     pub fn release(&mut self, id: u64) {
         if let Some(run) = self.runs.get_mut(&id) {
-            run.held.clear();
+            run.release();
         }
     }
 
-    /// Signals every process of a run, in its group or out of it.
-    pub fn signal(&mut self, id: u64, signal: TreeSignal) {
-        let system_signals: &[_] = match signal {
-            // A frozen process handles TERM only once it is continued.
-            TreeSignal::Terminate => &[SIGTERM, SIGCONT],
-            TreeSignal::Kill => &[SIGKILL],
-            // Twice, for a child that was forked while the first went round.
-            TreeSignal::Freeze => &[SIGSTOP, SIGSTOP],
-            TreeSignal::Thaw => &[SIGCONT],
-        };
+    /// Signals every process of these runs.
+    pub fn signal(&mut self, ids: &[u64], signal: TreeSignal) {
+        self.signal_once(ids, signal);
 
-        let Some(run) = self.runs.get(&id) else {
-            return;
-        };
-
-        for &system_signal in system_signals {
-            let mut outside_group = self.members(id, run);
-            outside_group.retain(|&pid| !run.is_in_group(pid));
-
-            // It fails if the group is empty.
-            let _ = killpg(run.group(), system_signal);
-            tree::signal_all(&outside_group, system_signal);
-        }
-
-        if signal == TreeSignal::Kill
-            && let Some(run) = self.runs.get_mut(&id)
-        {
-            run.killed = true;
+        // A child may have been forked while the first went round.
+        if signal == TreeSignal::Freeze {
+            self.signal_once(ids, signal);
         }
     }
 
-    /// Signals every process of every run.
-    pub fn signal_every_run(&mut self, signal: TreeSignal) {
-        for id in self.ids() {
-            self.signal(id, signal);
+    fn signal_once(&mut self, ids: &[u64], signal: TreeSignal) {
+        let survey = self.survey();
+
+        for id in ids {
+            if let Some(run) = self.runs.get_mut(id) {
+                run.signal(signal, &survey);
+            }
         }
     }
 
-    /// Returns a run's living processes: its first one, the orphans that bear its mark, and all below them.
-    fn members(&self, id: u64, run: &KeptRun) -> Vec<Pid> {
-        let mut ancestors = tree::own_children();
-        ancestors.retain(|&child| self.is_orphan(child) && mark_of(child) == Some(id));
-
-        if run.status.is_none() {
-            ancestors.push(run.root);
-        }
-
-        tree::with_descendants(ancestors)
-    }
-
-    /// Whether one of our children fell to us, and was not started by us.
-    fn is_orphan(&self, child: Pid) -> bool {
-        !self.runs.values().any(|run| run.is_living_root(child))
+    fn survey(&mut self) -> Survey {
+        self.stray_finder
+            .survey(|pid| self.living_roots.contains_key(&pid))
     }
 
     /// Collects the children that have ended, and reports the runs that are gone or have begun to linger.
     pub fn reap(&mut self, report: impl Fn(&KeeperNotice)) {
         let just_exited = self.record_exits();
+        if !self.is_any_lingering() {
+            return;
+        }
 
-        for id in self.ids() {
-            let run = &self.runs[&id];
-            let Some(status) = run.status else {
-                continue;
+        let survey = self.survey();
+
+        self.lingering.retain(|&id| {
+            let Some(run) = self.runs.get_mut(&id) else {
+                return false;
             };
 
-            if self.is_over(id, run) {
+            if let Some(status) = run.ending(&survey) {
                 self.runs.remove(&id);
                 report(&KeeperNotice::Gone { id, status });
-            } else if run.killed {
-                self.signal(id, TreeSignal::Kill);
+                return false;
+            }
+
+            if run.is_killed() {
+                run.signal(TreeSignal::Kill, &survey);
             } else if just_exited.contains(&id) {
                 report(&KeeperNotice::Lingering { id });
             }
-        }
+            true
+        });
     }
 
     /// Reaps every child that has ended, and returns the runs whose first process was among them.
-    fn record_exits(&mut self) -> Vec<u64> {
-        let mut exited = Vec::new();
+    fn record_exits(&mut self) -> BTreeSet<u64> {
+        let mut exited = BTreeSet::new();
 
-        while let Some(child) = reap_one_child() {
-            let mut runs = self.runs.iter_mut();
+        while let Some(child) = tree::next_child_news() {
+            let status = match child.change {
+                ChildChange::Exited(code) => RootStatus::Code(code),
+                ChildChange::Killed(signal) => RootStatus::Signal(signal),
+                ChildChange::Stopped(_) => continue,
+            };
+            self.stray_finder.forget(child.pid);
 
-            if let Some((&id, run)) = runs.find(|(_, run)| run.is_living_root(child.pid)) {
-                run.status = Some(child.status);
-                exited.push(id);
+            if let Some(id) = self.living_roots.remove(&child.pid)
+                && let Some(run) = self.runs.get_mut(&id)
+            {
+                run.record_exit(status);
+                self.lingering.insert(id);
+                exited.insert(id);
             }
         }
 
         exited
     }
 
-    /// Whether there is nothing more to wait for, of a run whose first process has ended.
-    fn is_over(&self, id: u64, run: &KeptRun) -> bool {
-        run.left_running || (run.is_group_empty() && self.members(id, run).is_empty())
-    }
-
     /// Forgets the runs that are to outlive the keeper.
     pub fn forget_those_left_running(&mut self) {
-        self.runs.retain(|_, run| !run.left_running);
+        self.runs.retain(|_, run| !run.is_left_running());
     }
 
     /// Gives each pipe of what was left running a reader that outlives the keeper.
@@ -235,27 +195,6 @@ impl KeptRuns {
             }
         }
     }
-}
-
-struct ReapedChild {
-    pid: Pid,
-    status: RootStatus,
-}
-
-/// Reaps a child that has ended, if there is one.
-fn reap_one_child() -> Option<ReapedChild> {
-    let ending = waitpid(None, Some(WaitPidFlag::WNOHANG)).ok()?;
-
-    let status = match ending {
-        WaitStatus::Exited(_, code) => RootStatus::Code(code),
-        WaitStatus::Signaled(_, signal, _) => RootStatus::Signal(signal as i32),
-        _ => return None,
-    };
-
-    Some(ReapedChild {
-        pid: ending.pid()?.as_raw(),
-        status,
-    })
 }
 
 /// Starts a process that reads the pipe until its last writer has gone.

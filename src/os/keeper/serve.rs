@@ -12,40 +12,41 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use super::bell::Bell;
 use super::messages::{KeeperNotice, KeeperOrder, TreeSignal};
 use super::runs::KeptRuns;
-use super::wire::{self, ReceivedOrder};
+use super::wire;
 use crate::os::files::raise_file_limit;
 use crate::os::log::start_log;
+use crate::os::mark::FolderMark;
 use crate::os::process::adopt_orphans;
 
 /// From TERM to KILL, and from KILL to giving up, once the supervisor is gone.
-const LAST_GRACE: Duration = Duration::from_secs(2);
+pub const LAST_GRACE: Duration = Duration::from_secs(2);
 /// How often to look at runs whose end may bring us no signal.
-const SWEEP_PERIOD_MS: u16 = 20;
+pub const SWEEP_PERIOD: Duration = Duration::from_millis(20);
+/// The most orders that are taken together. Ended runs are reported between one batch and the next.
+const BATCH_ORDERS: usize = 128;
 
 /// Obeys the orders on stdin until the supervisor has gone, and then ends every run.
 pub fn serve(lock: &Path) -> io::Result<()> {
-    // The supervisor has the same folder and level, and has reported any fault in them.
-    if let Some(state) = lock.parent() {
-        let _ = start_log(state);
-    }
+    let state = lock.parent().ok_or(io::ErrorKind::InvalidInput)?;
 
-    let _lock = wait_for_lock(lock)?;
+    // The supervisor has the same folder and level, and has reported any fault in them.
+    let _ = start_log(state);
+
+    let _lock = share_lock(lock)?;
     adopt_orphans()?;
 
     let orders = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut bell = Bell::install()?;
-    let mut runs = KeptRuns::new(raise_file_limit());
+    let mut runs = KeptRuns::new(FolderMark::of(state), raise_file_limit());
     tracing::debug!("the keeper has started");
 
     loop {
-        if wait(&orders, &bell, &runs) == Wakening::Order {
-            match wire::receive(&orders) {
-                Ok(received) => obey(received, &mut runs),
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
-                Err(error) => {
-                    tracing::error!(%error, "the keeper cannot read its orders, and stops");
-                    break;
-                }
+        match obey_next_batch(&orders, &bell, &mut runs) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
+            Err(error) => {
+                tracing::error!(%error, "the keeper cannot read its orders, and stops");
+                break;
             }
         }
 
@@ -57,16 +58,57 @@ pub fn serve(lock: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Takes the lock, once the last keeper has seen its runs off.
-fn wait_for_lock(path: &Path) -> io::Result<File> {
+/// Takes the lock that shows a keeper to be alive. It is shared, so that a frozen keeper holds up no later one.
+fn share_lock(path: &Path) -> io::Result<File> {
     let file = File::options()
         .create(true)
         .truncate(false)
+        .read(true)
         .write(true)
         .open(path)?;
 
     file.lock()?;
     Ok(file)
+}
+
+/// Sleeps until there is something to do, and obeys the orders that have come, if any.
+fn obey_next_batch(orders: &UnixStream, bell: &Bell, runs: &mut KeptRuns) -> io::Result<()> {
+    let mut timeout = if runs.is_any_lingering() {
+        PollTimeout::try_from(SWEEP_PERIOD).map_err(io::Error::other)?
+    } else {
+        PollTimeout::NONE
+    };
+
+    let mut signals = Vec::new();
+    let mut releases = Vec::new();
+
+    for _ in 0..BATCH_ORDERS {
+        if wait(orders, bell, timeout) == Wakening::SignalOrSweep {
+            break;
+        }
+        timeout = PollTimeout::ZERO;
+
+        let received = wire::receive(orders)?;
+        match received.order {
+            KeeperOrder::Spawn(spawn) => report(&runs.spawn(&spawn, received.descriptors)),
+            KeeperOrder::Signal(id, signal) => signals.push((id, signal)),
+            KeeperOrder::Release(id) => releases.push(id),
+        }
+    }
+
+    for alike in signals.chunk_by(|(_, one), (_, next)| one == next) {
+        let ids: Vec<u64> = alike.iter().map(|&(id, _)| id).collect();
+        let (_, signal) = alike[0];
+
+        runs.signal(&ids, signal);
+    }
+
+    // These come last, so that no run reads end-of-file ahead of a signal that was ordered first.
+    for id in releases {
+        runs.release(id);
+    }
+
+    Ok(())
 }
 
 #[derive(PartialEq)]
@@ -76,14 +118,7 @@ enum Wakening {
     SignalOrSweep,
 }
 
-/// Sleeps until there is something to do.
-fn wait(orders: &UnixStream, bell: &Bell, runs: &KeptRuns) -> Wakening {
-    let timeout = if runs.is_any_lingering() {
-        PollTimeout::from(SWEEP_PERIOD_MS)
-    } else {
-        PollTimeout::NONE
-    };
-
+fn wait(orders: &UnixStream, bell: &Bell, timeout: PollTimeout) -> Wakening {
     let mut watched = [
         PollFd::new(orders.as_fd(), PollFlags::POLLIN),
         PollFd::new(bell.as_fd(), PollFlags::POLLIN),
@@ -96,14 +131,6 @@ fn wait(orders: &UnixStream, bell: &Bell, runs: &KeptRuns) -> Wakening {
         Wakening::Order
     } else {
         Wakening::SignalOrSweep
-    }
-}
-
-fn obey(received: ReceivedOrder, runs: &mut KeptRuns) {
-    match received.order {
-        KeeperOrder::Spawn(spawn) => report(&runs.spawn(&spawn, received.descriptors)),
-        KeeperOrder::Signal(id, signal) => runs.signal(id, signal),
-        KeeperOrder::Release(id) => runs.release(id),
     }
 }
 
@@ -123,7 +150,7 @@ fn end_all(mut runs: KeptRuns) {
     }
 
     for signal in [TreeSignal::Terminate, TreeSignal::Kill] {
-        runs.signal_every_run(signal);
+        runs.signal(&runs.ids(), signal);
         reap_for_last_grace(&mut runs);
     }
 
@@ -139,7 +166,7 @@ fn reap_for_last_grace(runs: &mut KeptRuns) {
     let deadline = Instant::now() + LAST_GRACE;
 
     while !runs.is_empty() && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(SWEEP_PERIOD_MS.into()));
+        std::thread::sleep(SWEEP_PERIOD);
         runs.reap(report);
     }
 }

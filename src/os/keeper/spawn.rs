@@ -8,15 +8,16 @@ use std::process::Command;
 
 use super::messages::Spawn;
 use crate::os::files::FileLimit;
-use crate::os::mark::mark_self;
+use crate::os::mark::{Mark, give_mark};
 use crate::os::process::{detach, die_with_parent};
 
-/// Starts the process in a session of its own, with the run's mark, and returns its id. The caller reaps it.
+/// Starts the process in a session of its own, with the run's mark if it has one, and returns its id. The caller reaps it.
 ///
 /// The first three `descriptors` become its stdin, stdout and stderr. `file_limit` is the one that the keeper was
 /// started with: the run does not inherit the keeper's raised one.
 pub fn start_process(
     spawn: &Spawn,
+    mark: Option<Mark>,
     descriptors: &mut impl Iterator<Item = OwnedFd>,
     file_limit: Option<FileLimit>,
 ) -> io::Result<u32> {
@@ -26,11 +27,12 @@ pub fn start_process(
         .stdout(next_descriptor(descriptors)?)
         .stderr(next_descriptor(descriptors)?);
 
-    let id = spawn.id;
+    if let Some(mark) = mark {
+        give_mark(&mut command, mark);
+    }
+
     let left_running = spawn.left_running;
     let prepare = move || {
-        mark_self(id);
-
         if let Some(file_limit) = file_limit {
             file_limit.apply()?;
         }
@@ -42,7 +44,7 @@ pub fn start_process(
     };
 
     detach(&mut command);
-    // SAFETY: getrlimit, setrlimit and prctl are plain system calls, and the closure allocates nothing.
+    // SAFETY: setrlimit and prctl are plain system calls, and the closure allocates nothing.
     unsafe { command.pre_exec(prepare) };
 
     Ok(command.spawn()?.id())

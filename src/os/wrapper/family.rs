@@ -10,21 +10,11 @@ use nix::unistd::{self, ForkResult};
 use super::signal_set::{SentSignal, SignalNumber};
 use crate::os::process::adopt_orphans;
 use crate::os::procfs::{self, Pid};
-use crate::os::tree;
+use crate::os::tree::{self, ChildChange, Lineage};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// How long KILL is repeated. A process that is stuck in the kernel outlasts it.
 const KILL_PATIENCE: Duration = Duration::from_secs(2);
-/// What `waitpid` takes for any child.
-const ANY_CHILD: Pid = -1;
-
-/// What has become of the command's own process.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ChildChange {
-    Exited(i32),
-    Killed(SignalNumber),
-    Stopped(SignalNumber),
-}
 
 /// Runs `life` in a copy of this process, which must have only one thread, and returns the copy's id.
 ///
@@ -66,19 +56,13 @@ impl Family {
     pub fn reap(&self, child: u32) -> Option<ChildChange> {
         let mut change = None;
 
-        loop {
-            let mut status = 0;
-            let flags = libc::WNOHANG | libc::WUNTRACED;
-            // SAFETY: the pointer is valid for the call.
-            let pid = unsafe { libc::waitpid(ANY_CHILD, &raw mut status, flags) };
-            if pid <= 0 {
-                return change;
-            }
-
-            if pid.unsigned_abs() == child {
-                change = Some(change_of(status));
+        while let Some(news) = tree::next_child_news() {
+            if news.pid.unsigned_abs() == child {
+                change = Some(news.change);
             }
         }
+
+        change
     }
 
     /// Waits for a child that is about to exit.
@@ -139,14 +123,15 @@ impl Family {
 
     /// Returns the living among `known` and our own children, and all below them.
     fn members(&self, mut known: Vec<Pid>, spared: &str) -> Vec<Pid> {
-        known.extend(tree::own_children());
+        let lineage = Lineage::now();
+        known.extend(lineage.children_of(tree::own_pid()));
 
         let mut members = Vec::new();
         while let Some(pid) = known.pop() {
             let is_new = !members.contains(&pid) && !self.strangers.contains(&pid);
             if is_new && tree::is_alive(pid.unsigned_abs()) && !has_first_argument(pid, spared) {
                 members.push(pid);
-                known.extend(children_of(pid));
+                known.extend(lineage.children_of(pid));
             }
         }
 
@@ -154,36 +139,8 @@ impl Family {
     }
 }
 
-fn change_of(status: libc::c_int) -> ChildChange {
-    if libc::WIFEXITED(status) {
-        ChildChange::Exited(libc::WEXITSTATUS(status))
-    } else if libc::WIFSIGNALED(status) {
-        ChildChange::Killed(libc::WTERMSIG(status))
-    } else {
-        ChildChange::Stopped(libc::WSTOPSIG(status))
-    }
-}
-
 fn has_first_argument(pid: Pid, argument: &str) -> bool {
     let line = procfs::read(pid, "cmdline").unwrap_or_default();
 
     line.split('\0').nth(1) == Some(argument)
-}
-
-#[cfg(not(target_os = "macos"))]
-fn children_of(parent: Pid) -> Vec<Pid> {
-    tree::children_of(parent)
-}
-
-#[cfg(target_os = "macos")]
-fn children_of(parent: Pid) -> Vec<Pid> {
-    let listing = std::process::Command::new("/usr/bin/pgrep")
-        .args(["-P", &parent.to_string()])
-        .output();
-    let Ok(listing) = listing else {
-        return Vec::new();
-    };
-
-    let pids = String::from_utf8_lossy(&listing.stdout);
-    pids.split_whitespace().flat_map(str::parse).collect()
 }

@@ -6,7 +6,8 @@ mod outlet;
 mod signal_set;
 mod title;
 
-pub use family::{ChildChange, Family, fork};
+pub use super::tree::ChildChange;
+pub use family::{Family, fork};
 pub use inheritance::Inheritance;
 pub use outlet::{Outlet, PumpEvent, next_pump_event};
 pub use signal_set::{BlockedSignals, SentSignal, SignalNumber, die_by};

@@ -9,9 +9,7 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::inheritance::Inheritance;
-
-/// What `poll` says of a pipe or a socket that nobody reads any longer.
-const READER_GONE: PollFlags = PollFlags::POLLERR.union(PollFlags::POLLHUP);
+use crate::os::pipes::{hang_up_timeout, has_lost_its_reader};
 
 /// A copy of our stdout or stderr, in front of which a pipe can stand.
 pub struct Outlet {
@@ -94,14 +92,7 @@ impl Outlet {
     }
 
     fn has_lost_its_reader(&self) -> bool {
-        let Some(stream) = self.stream() else {
-            return false;
-        };
-
-        let mut watched = [PollFd::new(stream, PollFlags::empty())];
-        let _ = poll(&mut watched, PollTimeout::ZERO);
-
-        events_of(&watched[0]).intersects(READER_GONE)
+        self.stream().is_some_and(has_lost_its_reader)
     }
 }
 
@@ -151,10 +142,14 @@ pub fn next_pump_event(
     meanings.push(PumpEvent::Readable);
 
     loop {
-        let _ = poll(&mut watched, PollTimeout::NONE);
+        let _ = poll(&mut watched, hang_up_timeout());
 
         if let Some(place) = watched.iter().position(|it| !events_of(it).is_empty()) {
             return meanings[place];
+        }
+
+        if outlet.has_lost_its_reader() {
+            return PumpEvent::ReaderGone;
         }
     }
 }

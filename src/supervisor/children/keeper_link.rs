@@ -10,14 +10,14 @@ use tokio::net::unix::pipe;
 use tokio::runtime::Handle;
 
 use crate::engine::{Launch, Purpose};
-use crate::os::keeper::{Keeper, LOCK_FILE, Spawn};
+use crate::os::keeper::{Keeper, Spawn};
 use crate::protocol;
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::sources::Pipes;
 
 /// Starts a keeper, whose notices and death then reach the main thread as messages.
 pub fn start(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Keeper> {
-    let (keeper, notices) = Keeper::start(&hub.state().join(LOCK_FILE))?;
+    let (keeper, notices) = Keeper::start(hub.state())?;
 
     let _inside_runtime = runtime.enter();
     let notices = pipe::Receiver::from_owned_fd(notices.into())?;

@@ -11,7 +11,7 @@ use super::preparation::{self, Prepared, Start};
 use crate::config::Config;
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
-use crate::os::keeper::{Keeper, KeeperNotice, RootStatus, Spawn, TreeSignal};
+use crate::os::keeper::{self, Keeper, KeeperNotice, Orphans, RootStatus, Spawn, TreeSignal};
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::lane::Lane;
 use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
@@ -72,8 +72,11 @@ struct ChildProcess {
 }
 
 impl Children {
-    /// Starts the keeper.
+    /// Ends whatever the folder's last supervisor left, and starts the keeper. The folder must be held.
     pub fn start(hub: Arc<Hub>, runtime: Handle) -> io::Result<Self> {
+        keeper::wait_for_last_keeper(hub.state());
+        Orphans::of(hub.state()).end();
+
         Ok(Self {
             keeper: keeper_link::start(&hub, &runtime)?,
             hub,
@@ -211,20 +214,26 @@ impl Children {
     /// Returns whether a process is inside one of our runs. A notifier is not: it is the operator's
     /// own, and may bring an answer back.
     pub fn is_inside_run(&self, pid: i32) -> bool {
-        let child = os::mark_of(pid).and_then(|id| self.live.get(&ProcessId::new(id)));
-        let is_notifier =
-            child.is_some_and(|child| matches!(child.purpose, Purpose::Notify | Purpose::Report));
-
-        os::descends_from(pid, self.keeper.pid()) && !is_notifier
+        match self.child_around(pid) {
+            Some(child) => !matches!(child.purpose, Purpose::Notify | Purpose::Report),
+            None => os::descends_from(pid, self.keeper.pid()),
+        }
     }
 
     /// Returns the run of ours that a process is inside, where the system tells.
     pub fn run_around(&self, pid: i32) -> Option<ChildRun> {
-        if !os::descends_from(pid, self.keeper.pid()) {
-            return None;
-        }
+        self.child_around(pid)?.run()
+    }
 
-        self.run_of(ProcessId::new(os::mark_of(pid)?))
+    fn child_around(&self, pid: i32) -> Option<&Child> {
+        let trace = self.keeper.trace(pid);
+
+        let (_, child) = self.live.iter().find(|(id, child)| {
+            let root = child.process.as_ref().and_then(|process| process.pid);
+
+            trace.leads_to(id.get(), root)
+        })?;
+        Some(child)
     }
 
     /// Returns the run that a child serves.
@@ -276,8 +285,7 @@ impl Children {
     pub fn replace_keeper(&mut self) -> Result<(), Problem> {
         tracing::error!(children = self.live.len(), "the keeper died");
 
-        let ids: Vec<u64> = self.live.keys().map(|id| id.get()).collect();
-        self.keeper.sweep_orphans(&ids);
+        self.keeper.sweep_orphans();
 
         for child in self.live.values() {
             if child.process.is_some() {
