@@ -13,7 +13,7 @@ use super::output;
 use super::startup::{handshake, serve};
 use crate::demo;
 use crate::filter::worker;
-use crate::os::keeper;
+use crate::os::{keeper, wrapper};
 
 /// Does what the process's arguments say, and returns its exit code.
 pub fn main() -> ExitCode {
@@ -29,6 +29,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> CommandResult {
+    wrapper::keep_exit_statuses();
+
     // They are not read as text, because a path among them need not be UTF-8.
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
 

@@ -117,6 +117,8 @@ mod tests {
         assert!(!has_writer(&reader));
     }
 
+    /// Only Linux tells a writer that its reader has shut down.
+    #[cfg(target_os = "linux")]
     #[test]
     fn a_reader_that_only_stops_writing_is_not_lost() {
         let (reader, writer) = UnixStream::pair().unwrap();

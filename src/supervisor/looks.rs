@@ -1,6 +1,6 @@
 //! What a look at an agent's repository needs to know of the engine's state.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::api::Reply;
@@ -17,14 +17,18 @@ pub struct LookOrder {
 
 impl LookOrder {
     pub fn new(engine: &Engine, agent: &AgentName) -> Self {
-        let mut other_folders = BTreeSet::new();
+        let mut other_folders = Vec::new();
 
-        for other in engine.roster().listed() {
-            if other.name() != agent {
+        for other in engine.roster().all() {
+            if other.lifecycle().is_listed() && other.name() != agent {
                 let tasks = other.spec().work();
                 other_folders.extend(tasks.map(|(_, task)| &task.settings.cwd));
             }
         }
+
+        // This is done at the end of every run, and bytes compare many times faster than paths.
+        other_folders.sort_unstable_by_key(|folder| folder.as_os_str());
+        other_folders.dedup_by_key(|folder| folder.as_os_str());
 
         Self {
             agent: agent.clone(),

@@ -123,3 +123,18 @@ fn a_start_spares_a_heal_a_wrapped_command_and_another_folders_processes() {
     assert!(wrapper.wait().unwrap().success());
     crashed_home.ok("up");
 }
+
+#[test]
+fn a_keeper_that_is_killed_alone_takes_its_runs_with_it_and_spares_a_heal() {
+    let (home, run) = paused(
+        "[checks.bridge]\ncommand = 'test -e healed'\nheal = 'echo $$ > healed; exec sleep 600'\n",
+    );
+    let healed = pids_in(&home, "healed", 1)[0];
+
+    signal(pids_in(&home, "keeper", 1)[0], Signal::SIGKILL);
+    home.wait("/runs/0/ended_by", "crash");
+
+    assert_eq!(living(&run), [0; 0]);
+    assert!(is_alive(healed));
+    signal(healed, Signal::SIGKILL);
+}

@@ -77,3 +77,19 @@ fn an_unmarked_child_in_its_own_session_is_followed_once_its_parent_has_gone() {
     home.ok("down");
     assert!(!is_alive(pid));
 }
+
+#[test]
+fn git_is_waited_for_though_the_caller_ignores_sigchld() {
+    let home =
+        Home::with("[agents.a]\nprotocol = 'text'\ncwd = 'work'\ncommand = 'echo new > file'");
+    let ignoring = "import os, signal, sys
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+os.execvp('dogwatch', ['dogwatch', 'up'])";
+    home.write("ignoring.py", ignoring);
+
+    let up = Ran::from(home.spawn("git init -q work && exec python3 ignoring.py"));
+    assert_eq!(up.code, 0, "{up:?}");
+
+    home.wait("/agents/0/verdict", "done");
+    assert!(home.ok("diff a").contains("+new"));
+}

@@ -5,7 +5,8 @@ mod process;
 mod stall;
 mod stopwatch;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 pub use self::ended::EndedProcess;
 pub use self::process::{Ending, Process, Restraint};
@@ -78,6 +79,8 @@ pub struct Processes {
     live: BTreeMap<ProcessId, Process>,
     /// Each agent's work process.
     work: BTreeMap<AgentName, ProcessId>,
+    /// The processes of each agent that has any, so that none is searched for among all.
+    owned: BTreeMap<AgentName, BTreeSet<ProcessId>>,
     last_id: ProcessId,
 }
 
@@ -105,9 +108,9 @@ impl Processes {
 
     /// The agent's `before`, `after` or `until` command. It has one at a time.
     pub fn helper_of(&self, agent: &AgentName) -> Option<&Process> {
-        let mut all = self.live.values();
+        let mut owned = self.owned.get(agent)?.iter().filter_map(|&id| self.get(id));
 
-        all.find(|it| it.owner() == Some(agent) && it.purpose().helper_name().is_some())
+        owned.find(|process| process.purpose().helper_name().is_some())
     }
 
     pub fn helper_of_mut(&mut self, agent: &AgentName) -> Option<&mut Process> {
@@ -118,14 +121,25 @@ impl Processes {
 
     /// The agent's work process, and its errands.
     pub fn of_agent(&mut self, agent: &AgentName) -> impl Iterator<Item = &mut Process> {
-        self.all_mut()
+        let span = self.span_of(agent);
+        let within_span = span.map(|span| self.live.range_mut(span));
+
+        within_span
+            .into_iter()
+            .flatten()
+            .map(|(_, process)| process)
             .filter(move |process| process.owner() == Some(agent))
     }
 
-    pub fn has_any_of(&self, agent: &AgentName) -> bool {
-        let mut all = self.live.values();
+    /// The ids from an agent's first process to its last.
+    fn span_of(&self, agent: &AgentName) -> Option<RangeInclusive<ProcessId>> {
+        let ids = self.owned.get(agent)?;
 
-        all.any(|process| process.owner() == Some(agent))
+        Some(*ids.first()?..=*ids.last()?)
+    }
+
+    pub fn has_any_of(&self, agent: &AgentName) -> bool {
+        self.owned.contains_key(agent)
     }
 
     /// Whether all that remain may outlive the supervisor.
@@ -199,8 +213,15 @@ impl Processes {
     }
 
     fn add(&mut self, launch: &Launch, now: Time) {
+        let process = Process::new(launch, now);
+
+        if let Some(owner) = process.owner() {
+            let owned = self.owned.entry(owner.clone()).or_default();
+            owned.insert(launch.id);
+        }
+
         self.last_id = launch.id;
-        self.live.insert(launch.id, Process::new(launch, now));
+        self.live.insert(launch.id, process);
     }
 
     /// Takes the next step with each process that is past its deadline. Returns those that have
@@ -221,8 +242,25 @@ impl Processes {
     /// Lets go of a process whose whole tree is gone.
     pub fn remove(&mut self, id: ProcessId, exit: Exit) -> Option<EndedProcess> {
         let process = self.live.remove(&id)?;
-        self.work.retain(|_, work| *work != id);
+
+        if let Some(owner) = process.owner() {
+            self.disown(owner, id);
+        }
 
         Some(EndedProcess::new(process, exit))
+    }
+
+    fn disown(&mut self, agent: &AgentName, id: ProcessId) {
+        if self.work.get(agent) == Some(&id) {
+            self.work.remove(agent);
+        }
+
+        if let Some(owned) = self.owned.get_mut(agent) {
+            owned.remove(&id);
+
+            if owned.is_empty() {
+                self.owned.remove(agent);
+            }
+        }
     }
 }

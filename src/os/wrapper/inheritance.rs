@@ -17,6 +17,7 @@ use crate::os::procfs::numbered_entries;
 const STANDARD_DESCRIPTORS: [RawFd; 3] = [0, 1, 2];
 
 static WAS_SIGPIPE_IGNORED: AtomicBool = AtomicBool::new(false);
+static WAS_SIGCHLD_IGNORED: AtomicBool = AtomicBool::new(false);
 static WAS_CLOSED: [AtomicBool; 3] = [const { AtomicBool::new(false) }; 3];
 
 /// Rust's runtime ignores SIGPIPE and opens closed standard descriptors before `main`, so the loader calls this first.
@@ -33,10 +34,17 @@ extern "C" fn note_what_the_runtime_changes() {
     }
 }
 
+/// Lets this process learn how its children end, which it cannot if its caller has left SIGCHLD ignored.
+pub fn keep_exit_statuses() {
+    if signal_set::is_ignored(libc::SIGCHLD) {
+        WAS_SIGCHLD_IGNORED.store(true, Ordering::Relaxed);
+        signal_set::restore_default(libc::SIGCHLD);
+    }
+}
+
 /// The signal state and the descriptors that the caller gave this process.
 pub struct Inheritance {
     mask: SignalSet,
-    is_sigchld_ignored: bool,
     /// Those beyond the standard three.
     descriptors: Vec<RawFd>,
 }
@@ -49,7 +57,6 @@ impl Inheritance {
 
         Self {
             mask: SignalSet::blocked(),
-            is_sigchld_ignored: signal_set::is_ignored(libc::SIGCHLD),
             descriptors,
         }
     }
@@ -64,13 +71,12 @@ impl Inheritance {
     /// Returns a command that starts as it would have if the caller had started it.
     pub fn command(&self, program: &OsString, arguments: &[OsString]) -> Command {
         let mask = self.mask;
-        let is_sigchld_ignored = self.is_sigchld_ignored;
 
         let restore = move || {
             if WAS_SIGPIPE_IGNORED.load(Ordering::Relaxed) {
                 signal_set::ignore(libc::SIGPIPE);
             }
-            if is_sigchld_ignored {
+            if WAS_SIGCHLD_IGNORED.load(Ordering::Relaxed) {
                 signal_set::ignore(libc::SIGCHLD);
             }
 

@@ -130,7 +130,7 @@ impl BlockedSignals {
     pub fn all() -> Self {
         extern "C" fn do_nothing(_signal: SignalNumber) {}
 
-        // An ignored SIGCHLD would take a child's status with it, and macOS drops one that has no handler.
+        // macOS drops a SIGCHLD that has no handler.
         let handler: extern "C" fn(SignalNumber) = do_nothing;
         set_action(libc::SIGCHLD, handler as libc::sighandler_t);
 
@@ -209,7 +209,7 @@ pub fn die_by(signal: SignalNumber) -> ! {
 }
 
 fn deliver_to_self(signal: SignalNumber) {
-    set_action(signal, libc::SIG_DFL);
+    restore_default(signal);
 
     // SAFETY: it takes only a number.
     unsafe { libc::raise(signal) };
@@ -229,6 +229,10 @@ pub(super) fn is_ignored(signal: SignalNumber) -> bool {
 
 pub(super) fn ignore(signal: SignalNumber) {
     set_action(signal, libc::SIG_IGN);
+}
+
+pub(super) fn restore_default(signal: SignalNumber) {
+    set_action(signal, libc::SIG_DFL);
 }
 
 fn set_action(signal: SignalNumber, action: libc::sighandler_t) {
