@@ -1,6 +1,7 @@
 //! Reaching the supervisor or the fleet, and the calls that many commands make.
 
 use std::io;
+use std::time::{Duration, Instant};
 
 use super::error::{CommandError, CommandResult, RESTART_HELP};
 use super::places::Places;
@@ -8,6 +9,11 @@ use crate::api::{Reply, Request, Snapshot};
 use crate::fleet;
 use crate::link::{self, Client};
 use crate::model::Problem;
+
+/// How long a supervisor that has the folder may be without its socket.
+const SOCKET_PATIENCE: Duration = Duration::from_secs(5);
+
+const RETRY_EVERY: Duration = Duration::from_millis(2);
 
 /// Connects to the fleet if there is one, and otherwise to the supervisor if one is running.
 pub fn connect(places: &Places) -> CommandResult<Option<Client>> {
@@ -68,12 +74,24 @@ fn other_version(client: &Client) -> Problem {
 }
 
 /// Connects to the state folder's supervisor, even one that understands nothing but `down`.
+///
+/// One that has the folder and no socket is starting, ending or replacing it, and is waited for.
 pub fn connect_to_any_version(places: &Places) -> CommandResult<Option<Client>> {
-    Client::connect(&places.state).map_err(|error| {
-        let state = places.state.display();
+    let deadline = Instant::now() + SOCKET_PATIENCE;
 
-        CommandError::no(format!("cannot reach the supervisor in {state}: {error}"))
-    })
+    loop {
+        let client = Client::connect(&places.state).map_err(|error| {
+            let state = places.state.display();
+
+            CommandError::no(format!("cannot reach the supervisor in {state}: {error}"))
+        })?;
+
+        if client.is_some() || !link::is_folder_held(&places.state) || Instant::now() > deadline {
+            return Ok(client);
+        }
+
+        std::thread::sleep(RETRY_EVERY);
+    }
 }
 
 /// Sends a request, and returns its reply.

@@ -7,8 +7,8 @@ use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
     AgentName, Environment, Event, FileFault, FileWatchId, Flaw, GitChange, HandWork, LiveNews,
-    LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip, Span, Time, TreeSample,
-    WarningTopic,
+    LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip, Span, StoreFailure, Time,
+    TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -53,7 +53,7 @@ pub enum Input {
     /// The Markdown that an `Effect::WriteReport` made.
     ReportWritten(String),
     /// A commit failed, and this many log lines were lost with it.
-    StoreFailed { error: String, unstored: u64 },
+    StoreFailed { error: StoreFailure, unstored: u64 },
     /// The store takes writes again.
     StoreRecovered,
     /// Sets or clears a warning about something outside the engine.

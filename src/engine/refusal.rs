@@ -1,7 +1,8 @@
 //! What an operator's request did, or why it was refused. `present` puts these into words.
 
 use crate::model::{
-    AgentName, Cause, Decision, FindingId, PauseId, Problem, Protocol, SessionId, limits, words,
+    AgentName, Cause, Decision, FindingId, PauseId, Problem, Protocol, SessionId, StoreFailure,
+    limits, words,
 };
 
 /// What an operation did.
@@ -82,7 +83,7 @@ pub enum AnswerRefusal {
     NotOpen(PauseId),
     NoWayBack(PauseId),
     /// A resume must be stored first, and the store fails with this error.
-    StoreFailing(String),
+    StoreFailing(StoreFailure),
     /// This agent's protocol cannot carry edited input.
     Uneditable(AgentName),
     /// An option was given, and the pause offers none.

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::outbox::Outbox;
-use crate::model::{Flaw, WarningTopic, words};
+use crate::model::{Flaw, StoreFailure, WarningTopic, words};
 
 /// The store cannot be written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoreFault {
-    pub error: String,
+    pub error: StoreFailure,
     /// The log lines that it has cost so far.
     pub unstored: u64,
 }
@@ -59,7 +59,7 @@ impl Troubles {
     }
 
     /// Records a failed commit, which lost `unstored` more lines of the log.
-    pub fn store_failed(&mut self, error: String, unstored: u64) {
+    pub fn store_failed(&mut self, error: StoreFailure, unstored: u64) {
         let before = self.store_fault.as_ref().map_or(0, |fault| fault.unstored);
 
         self.store_fault = Some(StoreFault {

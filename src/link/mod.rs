@@ -5,8 +5,10 @@
 
 mod claim;
 mod client;
+mod presence;
 mod wire;
 
 pub use claim::claim_session;
 pub use client::{Client, Sender};
+pub use presence::{hold_folder, is_folder_held};
 pub use wire::{LONGEST_LINE, OLDEST_VERSION, VERSION, encode, greeting, socket_path};

@@ -35,6 +35,7 @@ mod similar_names;
 mod skip;
 mod spend_marks;
 mod states;
+mod store_failure;
 mod tail_line;
 #[cfg(test)]
 mod tests;
@@ -99,6 +100,7 @@ pub use similar_names::{SimilarNames, is_invisible, likeness};
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};
+pub use store_failure::StoreFailure;
 pub use tail_line::TailLine;
 pub use tool_call::{ToolAction, ToolCall};
 pub use verdict::Verdict;

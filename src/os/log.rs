@@ -5,7 +5,7 @@ use std::fmt;
 use std::io;
 use std::panic::PanicHookInfo;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use chrono::SecondsFormat;
 use tracing::level_filters::LevelFilter;
@@ -23,6 +23,9 @@ use crate::text::Masker;
 pub const LEVEL_VARIABLE: &str = "DOGWATCH_LOG";
 
 const DEFAULT_LEVEL: LevelFilter = LevelFilter::INFO;
+
+/// This process's log, once it has been started.
+static LOG: OnceLock<Arc<LogFile>> = OnceLock::new();
 
 /// Why there is no log.
 #[derive(Debug, thiserror::Error)]
@@ -63,10 +66,20 @@ pub fn start_log(state: &Path) -> Result<(), LogError> {
 
     if tracing::subscriber::set_global_default(subscriber).is_ok() {
         mask_own_environment();
-        log_panics_to(log);
+        log_panics_to(LOG.get_or_init(|| log).clone());
     }
 
     Ok(())
+}
+
+/// Returns whether this process logs to the file that is in the state folder, if it logs at all.
+pub fn is_log_in_place() -> bool {
+    LOG.get().is_none_or(|log| log.is_in_place())
+}
+
+/// Has this process go on in a new log, after its file was removed or renamed.
+pub fn reopen_log() -> io::Result<()> {
+    LOG.get().map_or(Ok(()), |log| log.reopen())
 }
 
 fn parse_level(setting: &str) -> Result<LevelFilter, LogError> {

@@ -5,14 +5,19 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use nix::sys::resource::{Resource, getrlimit};
+use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use nix::sys::stat::fstat;
+use nix::unistd::dup2_stderr;
 
+use super::file_id::FileId;
 use super::files::PRIVATE_FILE_MODE;
+use super::headroom::file_size_limit;
 use crate::text::{Masker, plain};
 
 const FILE_NAME: &str = "supervisor.log";
@@ -80,6 +85,26 @@ impl LogFile {
         let _ = self.try_append(&line);
     }
 
+    /// Whether the file that this has open is the one in the state folder.
+    pub fn is_in_place(&self) -> bool {
+        FileId::is_at(&self.file, &log_path(&self.state))
+    }
+
+    /// Goes on in the file that is in the state folder, and so does stderr if it was the log.
+    pub fn reopen(&self) -> io::Result<()> {
+        let current = open_log(&self.state)?;
+
+        if self.is_stderr() {
+            dup2_stderr(&current)?;
+        }
+
+        // SAFETY: both descriptors are open, and ours stays so, with its owner, on another file.
+        Errno::result(unsafe { libc::dup2(current.as_raw_fd(), self.file.as_raw_fd()) })?;
+        fcntl(&self.file, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
+
+        Ok(())
+    }
+
     /// Whether this process's stderr is this very file.
     pub fn is_stderr(&self) -> bool {
         let (Ok(log), Ok(stderr)) = (fstat(&self.file), fstat(io::stderr())) else {
@@ -93,8 +118,7 @@ impl LogFile {
         let size = self.size()?;
 
         // Passing a file-size limit raises SIGXFSZ, which would end a keeper or a console.
-        let (size_limit, _) = getrlimit(Resource::RLIMIT_FSIZE)?;
-        if size + line.len() as u64 > size_limit {
+        if size + line.len() as u64 > file_size_limit() {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
 

@@ -4,7 +4,9 @@
 
 mod clock;
 mod confinement;
+mod file_id;
 mod files;
+mod headroom;
 mod holes;
 mod identity;
 pub mod keeper;
@@ -25,13 +27,15 @@ pub mod wrapper;
 
 pub use clock::{now, since_boot};
 pub use confinement::{Confinement, Overrun};
+pub use file_id::FileId;
 pub use files::{
     is_executable, lock, pass_on_to_children, private_dir, raise_file_limit, try_lock,
     write_atomically,
 };
+pub use headroom::{file_size_limit, free_bytes, has_free_descriptors, open_file_limit};
 pub use holes::end_of_hole;
 pub use identity::{host_name, nonce, own_uid, user_name};
-pub use log::{LogError, start_log};
+pub use log::{LogError, is_log_in_place, reopen_log, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use named_file::{open_regular, read_at_most, read_regular};
 pub use neighbours::{Neighbour, lock_holder, neighbours, start_ticks};

@@ -139,8 +139,9 @@ fn answer_refusal(engine: &Engine, refusal: AnswerRefusal) -> Problem {
             Problem::new(what).with_help(help)
         }
         AnswerRefusal::StoreFailing(error) => Problem::new(format!(
-            "a resume must be stored first, and the store is failing: {error}"
-        )),
+            "the resume could not be stored, and was not sent: the store is failing ({error})"
+        ))
+        .with_help(error.remedy()),
         AnswerRefusal::Uneditable(agent) => {
             Problem::new(format!("{agent}'s protocol cannot carry edited input"))
                 .with_help("cancel with a note that says what to change")

@@ -1,4 +1,4 @@
-//! Why a store cannot be read, and what the operator is told about it.
+//! Why a store cannot be read or written, and what the operator is told about it.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use rusqlite::ErrorCode;
 
 use super::files::STORE_FILE;
-use crate::model::Problem;
+use crate::model::{Problem, StoreFailure};
 
 /// Why a store cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +70,16 @@ impl From<rusqlite::Error> for ReadError {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error),
             _ => Self::Unreadable(error.into()),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for StoreFailure {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::DatabaseBusy) => Self::Locked,
+            _ => Self::Other(anyhow!(error).root_cause().to_string()),
         }
     }
 }

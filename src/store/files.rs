@@ -1,15 +1,17 @@
-//! The store's files in the state folder: their names, backing them up and moving them aside.
+//! The store's files in the state folder: their names, backing them up, moving them aside and
+//! writing them again.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use rusqlite::OpenFlags;
+use anyhow::{Context, Result, ensure};
+use rusqlite::backup::{Backup, StepResult};
+use rusqlite::{Connection, OpenFlags};
 use tracing::warn;
 
-use crate::model::Problem;
+use crate::model::{Problem, StoreFailure};
 use crate::os::open_database;
 
 pub const STORE_FILE: &str = "dogwatch.db";
@@ -18,26 +20,27 @@ pub const STORE_FILE: &str = "dogwatch.db";
 const PARTIAL_BACKUP: &str = "backup.partial";
 
 /// What SQLite adds to a database's name for its write-ahead log.
-const WAL: &str = "-wal";
+pub const WAL: &str = "-wal";
+
+/// The same for the index of that log.
+const SHARED_MEMORY: &str = "-shm";
 
 /// The suffixes of all of a database's files. The database is last, so that its log is never left
 /// behind for a new database to find.
-const SUFFIXES: [&str; 3] = [WAL, "-shm", ""];
+pub const SUFFIXES: [&str; 3] = [WAL, SHARED_MEMORY, ""];
 
 /// Only the owner may read a backup.
 const PRIVATE: u32 = 0o600;
 
-/// Moves a damaged store out of the way, untouched, and returns where it is.
-pub fn set_aside(folder: &Path, stamp: &str) -> Result<PathBuf> {
-    let name = format!("damaged-{stamp}.db");
-
+/// Moves a store out of the way, untouched, and returns where it is.
+pub fn set_aside(folder: &Path, name: &str) -> Result<PathBuf> {
     for suffix in SUFFIXES {
         let from = folder.join(format!("{STORE_FILE}{suffix}"));
         let to = folder.join(format!("{name}{suffix}"));
 
         if from.exists() {
             fs::rename(&from, to)
-                .with_context(|| format!("cannot move the damaged store {}", from.display()))?;
+                .with_context(|| format!("cannot move the store {}", from.display()))?;
         }
     }
 
@@ -70,6 +73,29 @@ pub fn back_up(folder: &Path, format: usize) -> Result<PathBuf, Problem> {
         "it has been left untouched; see that the state folder can be written \
          and has room for a copy of the store, and run the command again",
     ))
+}
+
+/// Writes all that a connection holds to a new file, which [`put_copy_in_place`] makes the store.
+pub fn write_copy(db: &Connection, folder: &Path) -> Result<()> {
+    const EVERY_PAGE: i32 = -1;
+
+    remove_partial_backup(folder)?;
+
+    let mut copy = open_database(folder, PARTIAL_BACKUP, OpenFlags::default())?;
+    let step = Backup::new(db, &mut copy.db)?.step(EVERY_PAGE)?;
+    ensure!(step == StepResult::Done, StoreFailure::Locked);
+
+    Ok(())
+}
+
+/// Makes the copy the folder's store, and removes what is left of the one that it was made from.
+///
+/// After a crash between the two, the old write-ahead log only repeats what the copy has.
+pub fn put_copy_in_place(folder: &Path) -> io::Result<()> {
+    fs::rename(folder.join(PARTIAL_BACKUP), folder.join(STORE_FILE))?;
+    remove_files(folder, STORE_FILE, &[WAL, SHARED_MEMORY])?;
+
+    File::open(folder)?.sync_all()
 }
 
 /// Removes a backup that was made for a migration which then did not happen.
@@ -129,8 +155,13 @@ fn copy_privately(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn remove_partial_backup(folder: &Path) -> io::Result<()> {
-    for suffix in SUFFIXES {
-        let path = folder.join(format!("{PARTIAL_BACKUP}{suffix}"));
+    remove_files(folder, PARTIAL_BACKUP, &SUFFIXES)
+}
+
+/// Removes those of a database's files that are there.
+fn remove_files(folder: &Path, name: &str, suffixes: &[&str]) -> io::Result<()> {
+    for suffix in suffixes {
+        let path = folder.join(format!("{name}{suffix}"));
 
         if let Err(error) = fs::remove_file(path)
             && error.kind() != ErrorKind::NotFound

@@ -9,28 +9,41 @@ mod error;
 mod files;
 mod format;
 mod past;
+mod placement;
+mod room;
 mod shapes;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rusqlite::OpenFlags;
+use rusqlite::{Connection, OpenFlags};
 use tracing::{error, info};
 
 use self::error::ReadError;
 use self::files::STORE_FILE;
 use self::format::Format;
 pub use self::past::StoredPast;
+use self::placement::Placement;
+pub use self::room::size_of_commit;
+use self::room::{BYTES_PER_WRITE, Room};
 pub use self::tables::events::{LogFilter, LogLine};
-use crate::model::{Calendar, Changes, Period, RunId, Saved, Stretch, TailLine, Tally, Time};
+use crate::model::{
+    Calendar, Changes, Period, RunId, Saved, StoreFailure, Stretch, TailLine, Tally, Time,
+};
 use crate::os::{Database, open_database};
 
-/// How long to wait on another connection's lock. None is held for more than a moment.
+/// How long to wait on another connection's lock while opening or reading. None of ours is held for
+/// more than a moment.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// How long a write waits for another program's lock. The supervisor waits with it, so once that has
+/// been in vain no write waits at all, until one has got through.
+const WRITE_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Room for every statement that is run again and again.
 const CACHED_STATEMENTS: usize = 40;
@@ -51,6 +64,11 @@ pub struct Store {
     db: Database,
     /// The format of the file. Only a reader's can be older than the current one.
     format: Format,
+    folder: PathBuf,
+    placement: Placement,
+    room: Room,
+    /// How long the next write waits for a lock.
+    patience: Cell<Duration>,
 }
 
 impl Store {
@@ -64,7 +82,7 @@ impl Store {
             Ok(Some(found)) => found,
             Ok(None) => return Ok((Self::open_writer(folder)?, Saved::default())),
             Err(ReadError::Damaged(cause)) => {
-                let aside = files::set_aside(folder, stamp)?;
+                let aside = files::set_aside(folder, &format!("damaged-{stamp}.db"))?;
                 error!(%cause, aside = %aside.display(), "moved a damaged store aside");
 
                 return Err(error::moved_aside(cause, &aside).into());
@@ -116,16 +134,18 @@ impl Store {
     }
 
     /// Writes one step's changes, in one transaction.
-    pub fn commit(&self, changes: &Changes) -> Result<()> {
-        if !changes.durable {
-            return Ok(tables::write(&self.db, changes)?);
-        }
+    pub fn commit(&self, changes: &Changes) -> Result<(), StoreFailure> {
+        self.write(size_of_commit(changes), |db| {
+            if !changes.durable {
+                return tables::write(db, changes);
+            }
 
-        self.db.execute_batch("PRAGMA synchronous = FULL")?;
-        let written = tables::write(&self.db, changes);
-        self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+            db.execute_batch("PRAGMA synchronous = FULL")?;
+            let written = tables::write(db, changes);
+            db.execute_batch("PRAGMA synchronous = NORMAL")?;
 
-        Ok(written?)
+            written
+        })
     }
 
     /// Returns what was counted in a period.
@@ -144,8 +164,17 @@ impl Store {
     }
 
     /// Keeps the agent's latest stderr, or one run's.
-    pub fn keep_tail(&self, agent: &str, run: Option<RunId>, lines: &[TailLine]) -> Result<()> {
-        Ok(tables::tails::put(&self.db, agent, run, lines)?)
+    pub fn keep_tail(
+        &self,
+        agent: &str,
+        run: Option<RunId>,
+        lines: &[TailLine],
+    ) -> Result<(), StoreFailure> {
+        let bytes: usize = lines.iter().map(|line| line.text.len()).sum();
+
+        self.write(BYTES_PER_WRITE + bytes as u64, |db| {
+            tables::tails::put(db, agent, run, lines)
+        })
     }
 
     /// Returns how far the named reader of the log has got.
@@ -153,25 +182,139 @@ impl Store {
         Ok(tables::bookmarks::get(&self.db, name)?)
     }
 
-    pub fn set_bookmark(&self, name: &str, value: &str) -> Result<()> {
-        Ok(tables::bookmarks::put(&self.db, name, value)?)
+    pub fn set_bookmark(&self, name: &str, value: &str) -> Result<(), StoreFailure> {
+        self.write(BYTES_PER_WRITE + value.len() as u64, |db| {
+            tables::bookmarks::put(db, name, value)
+        })
     }
 
     /// Returns the log's next page after `cursor`, and moves the cursor on.
     ///
     /// It is `None` at the end of the log. A page may be empty, if the filter lets nothing through.
-    pub fn log_page(&self, cursor: &mut u64, filter: &LogFilter) -> Result<Option<Vec<LogLine>>> {
+    /// A reader that follows the log goes on in the copy, if the supervisor has had to write one.
+    pub fn log_page(
+        &mut self,
+        cursor: &mut u64,
+        filter: &LogFilter,
+    ) -> Result<Option<Vec<LogLine>>> {
+        if self.placement.is_replaced()
+            && let Some(successor) = Self::read(&self.folder)?
+        {
+            *self = successor;
+        }
+
         Ok(tables::events::page(&self.db, cursor, filter)?)
     }
 
     /// Drops some of what is older than `cutoff`, or over the size limit.
-    pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<PruneStep> {
-        let dropped = tables::prune(&self.db, cutoff, calendar)?;
+    pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<PruneStep, StoreFailure> {
+        let dropped = self.write(0, |db| {
+            tables::prune(db, cutoff, calendar, self.room.rows_to_prune())
+        })?;
 
         if dropped > 0 {
             Ok(PruneStep::MayBeMore)
         } else {
             Ok(PruneStep::NothingLeft)
+        }
+    }
+
+    /// Makes room for log lines of so many bytes, and fails if the disk cannot spare it.
+    pub fn make_room(&self, bytes: usize) -> Result<(), StoreFailure> {
+        self.check_in_place()?;
+
+        // A small write may go ahead of them.
+        self.room
+            .make_for(2 * BYTES_PER_WRITE + bytes as u64, &self.db)
+    }
+
+    /// Sets a little of the disk aside, if that has not been done and it can be spared.
+    pub fn keep_reserve(&self) {
+        if self.is_in_place() {
+            self.room.keep_reserve();
+        }
+    }
+
+    /// Gives the disk back what was set aside.
+    pub fn release_reserve(&self) {
+        self.room.release_reserve();
+    }
+
+    /// Gives the last writes their best chance: all the room that there is, and a longer wait for a lock.
+    pub fn prepare_last_writes(&mut self) {
+        // The folder's reserve may be another supervisor's.
+        if self.is_in_place() {
+            self.room.use_all();
+        }
+
+        self.patience.set(BUSY_TIMEOUT);
+    }
+
+    /// Returns whether the files that this has open are the ones in the state folder.
+    pub fn is_in_place(&self) -> bool {
+        self.placement.is_whole()
+    }
+
+    /// Writes the store into its folder again, from the files that this still has open.
+    ///
+    /// Another database that has been put there is moved aside, under a name made from `stamp`.
+    /// Returns where that is.
+    pub fn write_again(&mut self, stamp: &str) -> Result<Option<PathBuf>> {
+        self.room.check_for_copy(&self.db)?;
+        files::write_copy(&self.db, &self.folder)?;
+
+        let mut aside = None;
+        if self.placement.is_replaced() {
+            aside = Some(files::set_aside(
+                &self.folder,
+                &format!("replaced-{stamp}.db"),
+            )?);
+        }
+
+        files::put_copy_in_place(&self.folder)?;
+        *self = Self::open_writer(&self.folder)?;
+
+        Ok(aside)
+    }
+
+    /// Makes a write of about this size, unless it would be lost or would fill the disk.
+    fn write<T>(
+        &self,
+        bytes: u64,
+        write: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreFailure> {
+        self.check_in_place()?;
+
+        self.room.make_for(bytes, &self.db)?;
+
+        self.db.busy_timeout(self.patience.get())?;
+        let written = write(&self.db).map_err(StoreFailure::from);
+
+        if matches!(written, Err(StoreFailure::Locked)) {
+            self.patience.set(Duration::ZERO);
+        } else {
+            self.patience.set(WRITE_PATIENCE);
+        }
+
+        written
+    }
+
+    fn check_in_place(&self) -> Result<(), StoreFailure> {
+        if self.is_in_place() {
+            Ok(())
+        } else {
+            Err(StoreFailure::Removed)
+        }
+    }
+
+    fn over(db: Database, format: Format, folder: &Path) -> Self {
+        Self {
+            db,
+            format,
+            folder: folder.to_owned(),
+            placement: Placement::note(folder),
+            room: Room::new(folder),
+            patience: Cell::new(WRITE_PATIENCE),
         }
     }
 
@@ -203,7 +346,7 @@ impl Store {
         format::migrate_copies(&transaction, format)?;
         transaction.commit()?;
 
-        Ok(Some(Self { db, format }))
+        Ok(Some(Self::over(db, format, folder)))
     }
 
     fn back_up_and_migrate(folder: &Path, from: Format) -> Result<Self> {
@@ -235,10 +378,7 @@ impl Store {
             format!("cannot open the store {}", path.display())
         })?;
 
-        Ok(Self {
-            db,
-            format: Format::CURRENT,
-        })
+        Ok(Self::over(db, Format::CURRENT, folder))
     }
 }
 

@@ -11,17 +11,19 @@ use super::caller::Caller;
 use super::children::{self, ChildRun, Children, Surroundings};
 use super::clients::{Clients, Services, StartUps};
 use super::config_desk::{ConfigDesk, ConfigOrder};
+
 use super::driver::Driver;
 use super::enroller::{ConfigStep, Enroller};
 use super::file_watches::FileWatches;
-use super::hub::{Heard, Hub, HubMessage};
+use super::hub::{Emitted, Heard, Hub, HubMessage};
 use super::looks::LookOrder;
+use super::own_files::{FilesNews, OwnFiles};
 use super::prober::Prober;
 use super::receipts::Receipts;
 use super::reports::ReportDesk;
 use super::sessions::SessionDesk;
 use super::sources::{FileWatchPlan, SourceGone, SubscriptionPlan};
-use super::storage::{Storage, WriteError};
+use super::storage::Storage;
 use super::subscriptions::Subscriptions;
 use super::tails::{AgentTail, Tails};
 use super::wrappers::{WrapperServices, Wrappers};
@@ -30,8 +32,10 @@ use crate::api::{Reply, Request};
 use crate::config::Config;
 use crate::engine::{Delivery, Effect, Exit, Input, Launch, Order, ProcessNews, Purpose};
 use crate::model::{
-    AgentName, Environment, Period, Problem, ProcessId, Route, WarningTopic, WrappedEnd,
+    AgentName, Environment, Operation, Period, Problem, ProcessId, Route, StoreFailure,
+    WarningTopic, WrappedEnd,
 };
+
 use crate::present::{self, awaited};
 use crate::store::Store;
 
@@ -40,6 +44,7 @@ pub struct Supervisor {
     hub: Arc<Hub>,
     driver: Driver,
     storage: Storage,
+    own_files: OwnFiles,
     enroller: Enroller,
     configs: ConfigDesk,
     children: Children,
@@ -58,6 +63,7 @@ impl Supervisor {
     pub fn new(
         driver: Driver,
         store: Store,
+        own_files: OwnFiles,
         children: Children,
         env: Environment,
         hub: Arc<Hub>,
@@ -66,6 +72,7 @@ impl Supervisor {
         Self {
             driver,
             storage: Storage::new(store, hub.clone()),
+            own_files,
             enroller: Enroller::new(env, hub.secrets().clone()),
             configs: ConfigDesk::new(hub.clone(), runtime.clone()),
             children,
@@ -94,7 +101,7 @@ impl Supervisor {
 
         for path in spool::list(self.hub.state()) {
             // A file that is not read now stays, so none of its events count as unstored.
-            if self.storage.check_writable(0, &mut self.driver).is_err() {
+            if self.storage.check_writable(&mut self.driver).is_err() {
                 return;
             }
 
@@ -115,6 +122,10 @@ impl Supervisor {
             let message = self.next_message(inbox);
             self.driver.read_clocks();
 
+            if self.own_files.mind(&mut self.storage, &mut self.driver) == FilesNews::Restored {
+                self.unspool();
+            }
+
             match message {
                 Ok(message) => self.handle(message),
                 Err(RecvTimeoutError::Timeout) => self.driver.step(Input::Wake),
@@ -130,21 +141,38 @@ impl Supervisor {
                 self.serve(Request::Run(run.request), run.caller);
             }
         }
-
-        let store = self.storage.store();
-        self.reports.write_unwritten(store, &mut self.driver);
-
-        self.storage.retry(&mut self.driver);
-        self.commit();
     }
 
-    /// Stores the tails and sees the keeper off. Returns the store, for the caller to close.
-    pub fn finish(self) -> Storage {
+    /// Stores all that is left, sees the keeper off, and gives up the state folder. It fails if the
+    /// supervisor had to stop by itself.
+    pub fn finish(mut self) -> Result<(), Problem> {
+        self.own_files
+            .save_store(&mut self.storage, &mut self.driver);
+
+        if self.own_files.has_folder() {
+            let store = self.storage.store();
+            self.reports.write_unwritten(store, &mut self.driver);
+        }
+
+        self.storage.prepare_last_commit(&mut self.driver);
+        self.commit();
+
+        if let Some(loss) = self.storage.loss() {
+            tracing::error!("{loss}");
+            self.clients.tell_of_loss(&loss);
+        }
+
         self.tails.save_all(self.storage.store());
         self.children.finish();
-        self.prober.take_last_looks(self.driver.engine());
 
-        self.storage
+        if self.own_files.has_folder() {
+            self.prober.take_last_looks(self.driver.engine());
+        }
+
+        let reason_to_stop = self.own_files.reason_to_stop();
+        self.own_files.give_up(self.storage);
+
+        reason_to_stop.map_or(Ok(()), Err)
     }
 
     /// Takes the next message. Before it waits for one, everything is committed and shown.
@@ -159,7 +187,11 @@ impl Supervisor {
         self.commit();
         self.clients.send_views(&self.driver);
 
-        let deadlines = [self.clients.deadline(&self.driver), self.storage.deadline()];
+        let deadlines = [
+            self.clients.deadline(&self.driver),
+            self.storage.deadline(),
+            self.own_files.deadline(),
+        ];
         let rest = deadlines
             .into_iter()
             .flatten()
@@ -181,7 +213,7 @@ impl Supervisor {
                 self.driver.step(input);
                 drop(place);
             }
-            HubMessage::Emitted(heard, caller) => self.hear_emission(heard, caller),
+            HubMessage::Emitted(emitted) => self.hear_emission(emitted),
             HubMessage::Request(request, caller) => self.serve(request, caller),
             HubMessage::ClientLeft(client) => {
                 self.receipts.forget(client);
@@ -225,14 +257,21 @@ impl Supervisor {
     }
 
     /// Gives an emission to the engine, or refuses it: never both.
-    fn hear_emission(&mut self, heard: Heard, caller: Caller) {
+    fn hear_emission(
+        &mut self,
+        Emitted {
+            heard,
+            bytes,
+            caller,
+        }: Emitted,
+    ) {
         if let Some(error) = self.receipts.earlier_refusal(&caller) {
             return self.receipts.refuse(caller, error);
         }
 
         let events = heard.batch.events.len();
         self.catch_up_store();
-        if let Err(error) = self.storage.check_writable(events, &mut self.driver) {
+        if let Err(error) = self.storage.check_room_for(events, bytes, &mut self.driver) {
             return self.receipts.refuse(caller, error);
         }
 
@@ -264,6 +303,10 @@ impl Supervisor {
         } else if let Request::PreviewChanges(agent) = &request {
             let order = LookOrder::new(self.driver.engine(), agent);
             self.prober.preview_changes(order, caller.clone());
+        } else if is_resume(&request) {
+            // So that the engine refuses it, if it could not be stored.
+            self.catch_up_store();
+            let _ = self.storage.check_writable(&mut self.driver);
         } else if reader::reads_committed_state(&request) {
             self.commit();
         }
@@ -353,9 +396,9 @@ impl Supervisor {
             self.storage.retry_if_due(&mut self.driver);
         } else {
             self.tails.save_if_due(self.storage.store());
-            self.storage.prune_if_due(&self.driver);
         }
 
+        self.storage.prune_if_due(&self.driver);
         self.prober.prune_if_due(self.driver.engine());
     }
 
@@ -395,7 +438,7 @@ impl Supervisor {
     }
 
     /// Nothing is resumed, and no budget drawn on, without its record. Everything else goes on.
-    fn perform_unstored(&mut self, effect: Effect, error: &WriteError) {
+    fn perform_unstored(&mut self, effect: Effect, error: &StoreFailure) {
         if let Effect::Tell(_, Order::Answer { pause, .. }) | Effect::Closed { pause, .. } = effect
             && self.driver.is_resume_pending(pause)
         {
@@ -500,6 +543,13 @@ impl Supervisor {
     }
 
     fn launch(&mut self, launch: Launch) {
+        // Another supervisor may be running the same agents by now. A notifier may still tell of that.
+        if !self.own_files.has_folder() && launch.purpose != Purpose::Notify {
+            let why = Problem::new("the state folder has been removed");
+
+            return children::report_unstarted(launch.id, &why, &self.hub);
+        }
+
         // Nobody can ask for the tail of a child that belongs to no agent.
         let tail = match &launch.agent {
             Some(agent) => self.tail(agent),
@@ -564,4 +614,8 @@ impl Supervisor {
 
 fn draws_on_a_budget(launch: &Launch) -> bool {
     launch.purpose == Purpose::Work && !launch.task.settings.budgets.is_empty()
+}
+
+fn is_resume(request: &Request) -> bool {
+    matches!(request, Request::Operate { operation: Operation::Answer { answer, .. }, .. } if answer.resumes())
 }

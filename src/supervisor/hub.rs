@@ -26,8 +26,7 @@ pub enum HubMessage {
     Heard(Heard),
     /// News of an agent's log, with its place in the queue.
     LogRead(Input, QueuePlace),
-    /// Events from a caller that waits to hear that they are stored.
-    Emitted(Heard, Caller),
+    Emitted(Emitted),
     Request(Request, Caller),
     ClientLeft(ClientId),
     /// A launch has what it needs of the disk, or cannot have it.
@@ -50,6 +49,14 @@ pub struct Heard {
     pub source: Source,
     pub batch: Batch,
     pub place: QueuePlace,
+}
+
+/// Events from a caller that waits to hear that they are stored.
+pub struct Emitted {
+    pub heard: Heard,
+    /// The length of its lines.
+    pub bytes: usize,
+    pub caller: Caller,
 }
 
 /// A place in the queue. Its source gets it back when it is dropped.

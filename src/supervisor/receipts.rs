@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 use super::caller::{Caller, ClientId};
 use super::spool;
-use super::storage::WriteError;
+use super::storage;
 use crate::api::Reply;
-use crate::model::{Problem, words};
+use crate::model::{Problem, StoreFailure, words};
 
 #[derive(Default)]
 pub struct Receipts {
@@ -32,12 +32,12 @@ struct EmitterTally {
     events_taken: usize,
     /// Once one emission is refused, so are all that follow. `emit` sends ahead, and stops at the
     /// first refusal, so it would never hear that a later one was taken.
-    refusal: Option<WriteError>,
+    refusal: Option<StoreFailure>,
 }
 
 impl Receipts {
     /// Returns why an earlier emission of this caller was refused, if one was.
-    pub fn earlier_refusal(&self, caller: &Caller) -> Option<WriteError> {
+    pub fn earlier_refusal(&self, caller: &Caller) -> Option<StoreFailure> {
         self.emitters.get(&caller.id())?.refusal.clone()
     }
 
@@ -55,7 +55,7 @@ impl Receipts {
     }
 
     /// Refuses an emission that the engine has not seen.
-    pub fn refuse(&mut self, caller: Caller, error: WriteError) {
+    pub fn refuse(&mut self, caller: Caller, error: StoreFailure) {
         tracing::warn!(pid = caller.pid(), %error, "refused an emission that could not be stored");
 
         let emitter = self.emitters.entry(caller.id()).or_default();
@@ -92,8 +92,8 @@ impl Receipts {
 }
 
 /// Says what was not stored. Where that is only the end of a stream, a retry must not send it all.
-fn refusal(error: &WriteError, events_taken: usize) -> Problem {
-    let mut problem = error.refusal();
+fn refusal(error: &StoreFailure, events_taken: usize) -> Problem {
+    let mut problem = storage::refusal(error);
 
     if events_taken > 0 {
         let taken = words::count(events_taken, "earlier event");

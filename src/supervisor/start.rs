@@ -1,9 +1,9 @@
 //! Starting a supervisor, and winding it up.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -17,13 +17,14 @@ use super::clock::Clock;
 use super::connections::Socket;
 use super::coordinator::Supervisor;
 use super::driver::Driver;
+use super::folder_lock::FolderLock;
 use super::hub::{Hub, HubMessage};
+use super::names::file_stamp;
+use super::own_files::OwnFiles;
 use crate::config::Config;
-use crate::model::{Environment, WarningTopic};
+use crate::model::{Environment, Problem, WarningTopic};
 use crate::os;
 use crate::store::Store;
-
-const LOCK_FILE: &str = "lock";
 
 /// The most probes that run at once. A team of agents in one slow repository leaves room for the rest.
 const PROBE_THREADS: usize = 32;
@@ -50,14 +51,12 @@ pub struct StartOptions {
 pub struct Started {
     supervisor: Supervisor,
     inbox: Receiver<HubMessage>,
-    socket: Socket,
-    lock: File,
 }
 
 /// Takes a state folder and starts its supervisor. Returns `None` if it has one already.
 pub fn start(options: StartOptions) -> Result<Option<Started>> {
     let state = &options.state;
-    let lock = lock_folder(state)
+    let lock = FolderLock::take(state)
         .with_context(|| format!("cannot use the state folder {}", state.display()))?;
     let Some(lock) = lock else {
         return Ok(None);
@@ -71,8 +70,7 @@ pub fn start(options: StartOptions) -> Result<Option<Started>> {
 
     let children =
         Children::start(hub.clone(), runtime.clone()).context("cannot start the keeper process")?;
-    let stamp = clock.now().format("%Y%m%dT%H%M%S").to_string();
-    let (store, saved) = Store::open(state, &stamp)?;
+    let (store, saved) = Store::open(state, &file_stamp(clock.now()))?;
 
     let config = Arc::new(options.config);
     hub.secrets().learn_config(&config, &options.env);
@@ -87,39 +85,33 @@ pub fn start(options: StartOptions) -> Result<Option<Started>> {
     }
     let socket = Socket::listen(&hub, &runtime).context("cannot open the supervisor's socket")?;
 
-    let mut supervisor = Supervisor::new(driver, store, children, options.env, hub, runtime);
+    let own_files = OwnFiles::new(lock, socket);
+    let mut supervisor = Supervisor::new(
+        driver,
+        store,
+        own_files,
+        children,
+        options.env,
+        hub,
+        runtime,
+    );
     supervisor.unspool();
     if options.up {
         supervisor.start_agents(config);
     }
 
-    Ok(Some(Started {
-        supervisor,
-        inbox,
-        socket,
-        lock,
-    }))
+    Ok(Some(Started { supervisor, inbox }))
 }
 
 impl Started {
     /// Serves until it has been shut down and every child has gone, and then gives up the folder.
-    pub fn serve(mut self) {
+    ///
+    /// It fails if it had to stop by itself.
+    pub fn serve(mut self) -> Result<(), Problem> {
         self.supervisor.run(&self.inbox);
-        let storage = self.supervisor.finish();
 
-        // The next supervisor may start as soon as the lock is free, so that goes last.
-        self.socket.unlink();
-        drop(storage);
-        drop(self.lock);
-
-        self.socket.drain();
+        self.supervisor.finish()
     }
-}
-
-/// Returns the folder's lock, or `None` if another supervisor has it.
-fn lock_folder(state: &Path) -> io::Result<Option<File>> {
-    os::private_dir(state)?;
-    os::try_lock(&state.join(LOCK_FILE))
 }
 
 /// Starts the thread that does all waiting on pipes and sockets.

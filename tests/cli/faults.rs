@@ -123,23 +123,7 @@ fn a_full_disk_refuses_resumes_lets_cancels_through_and_recovers() {
         "",
     );
     home.wait("/pauses/1/state", "open");
-    let pid = home.supervisor() as i32;
-    let limit_files_to = |bytes: u64| {
-        // SAFETY: the limit outlives the call, and the old one is not asked for.
-        let done = unsafe {
-            libc::prlimit(
-                pid,
-                libc::RLIMIT_FSIZE,
-                &libc::rlimit {
-                    rlim_cur: bytes,
-                    rlim_max: libc::RLIM_INFINITY,
-                },
-                std::ptr::null_mut(),
-            )
-        };
-        assert_eq!(done, 0);
-    };
-    limit_files_to(1);
+    fill_disk(&home);
     home.run("resume 1").fails(1, "could not be stored");
     home.emit("a", r#"{"type":"heartbeat"}"#)
         .fails(1, "could not be stored");
@@ -150,7 +134,7 @@ fn a_full_disk_refuses_resumes_lets_cancels_through_and_recovers() {
         home.lines("answers", 1),
         [r#"{"type":"cancel","resume_token":2}"#]
     );
-    limit_files_to(libc::RLIM_INFINITY);
+    free_disk(&home);
     home.wait("/agents/0/causes", json!([]));
     home.ok("resume 1");
     home.wait("/pauses/0/state", "delivered");

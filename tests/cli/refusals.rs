@@ -11,31 +11,8 @@ use crate::support::*;
 
 const ONE_DOLLAR: &str = "{\"type\":\"spend\",\"amount\":1}\n";
 
-fn limit_files(home: &Home, bytes: u64) {
-    let limit = libc::rlimit {
-        rlim_cur: bytes,
-        rlim_max: libc::RLIM_INFINITY,
-    };
-    let pid = home.supervisor() as i32;
-
-    // SAFETY: the limit outlives the call, and the old one is not asked for.
-    let done = unsafe { libc::prlimit(pid, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) };
-    assert_eq!(done, 0);
-}
-
-fn fill_disk(home: &Home) {
-    limit_files(home, 1);
-}
-
-fn free_disk(home: &Home) {
-    limit_files(home, libc::RLIM_INFINITY);
-}
-
 fn alter_store(home: &Home, sql: &str) {
-    let db = rusqlite::Connection::open(home.path("state/dogwatch.db")).unwrap();
-
-    db.busy_timeout(PATIENCE).unwrap();
-    db.execute_batch(sql).unwrap();
+    open_store(home).execute_batch(sql).unwrap();
 }
 
 /// Fails the commits that log a spend, and no smaller write: a disk that fills at that moment.

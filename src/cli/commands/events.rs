@@ -83,7 +83,7 @@ impl LogPrinter<'_> {
             self.store = Store::read(self.state)?;
         }
 
-        let Some(store) = &self.store else {
+        let Some(store) = &mut self.store else {
             return Ok(());
         };
 

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use super::handshake::{Role, SUBCOMMAND, StartReport};
 use super::log::start_log;
 use crate::api::{Reply, Request};
-use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
+use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::Problem;
 use crate::os;
@@ -75,7 +75,7 @@ pub fn start(places: &Places, role: Role) -> CommandResult<LaunchOutcome> {
 }
 
 /// Shuts a supervisor down, and waits until it has gone, which is after its children have. Returns what
-/// it said of the conversations that this ended.
+/// it said of the conversations that this ended, and warns of what it could not store.
 pub fn stop(mut client: Client) -> Vec<String> {
     // One that cannot be told is going already.
     let _ = client.send(&Request::Down);
@@ -85,6 +85,7 @@ pub fn stop(mut client: Client) -> Vec<String> {
     loop {
         match client.receive() {
             Ok(Reply::Notice(farewell)) => farewells.push(farewell),
+            Ok(Reply::Refused(loss)) => output::warn(loss),
             Ok(_) => {}
             // A supervisor of another version may say things that cannot be read.
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {}

@@ -28,9 +28,7 @@ pub fn in_foreground(state: &Path, config: Config) -> CommandResult {
     };
 
     output::warn(format!("supervising from {}", state.display()));
-    serve(started);
-
-    Ok(())
+    serve(started)
 }
 
 /// Is the background supervisor. It tells whoever started it how that went, on stdout.
@@ -52,7 +50,7 @@ pub fn in_background(arguments: &[OsString]) -> CommandResult {
     let Some(started) = started? else {
         return Ok(());
     };
-    serve(started);
+    serve(started)?;
 
     if role == Role::Throwaway {
         std::fs::remove_dir_all(state)?;
@@ -137,8 +135,9 @@ fn start(state: &Path, config: Config, role: Role) -> CommandResult<Option<Start
 }
 
 /// Serves until the supervisor is shut down.
-fn serve(started: Started) {
-    started.serve();
-
+fn serve(started: Started) -> CommandResult {
+    let served = started.serve();
     info!("the supervisor has stopped");
+
+    served.map_err(CommandError::No)
 }

@@ -41,5 +41,5 @@ pub fn record_history(state: &Path, config: Config, now: Time) -> Result<()> {
         .retain(|line| (now - LOG_KEPT..now).contains(&line.at));
     changes.durable = false;
 
-    store.commit(&changes)
+    Ok(store.commit(&changes)?)
 }

@@ -16,7 +16,10 @@ pub fn store_failing(case: &Case) -> Vec<Evidence> {
 
     vec![Evidence::new(
         format!("The store cannot be written ({error}); {lost} not stored"),
-        "Free space in the state folder. Until then, resumes and budgeted starts are refused.",
+        format!(
+            "Resumes and budgeted starts are refused until it works: {}.",
+            error.remedy()
+        ),
     )]
 }
 

@@ -107,7 +107,7 @@ fn a_pause_with_no_way_back_is_unanswerable() {
 fn a_failing_store_refuses_a_resume_and_allows_a_cancel() {
     let mut sim = running("", vec![pause(1)]);
     sim.step(Input::StoreFailed {
-        error: "disk full".into(),
+        error: crate::model::StoreFailure::Full,
         unstored: 0,
     });
 

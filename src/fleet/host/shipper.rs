@@ -185,7 +185,7 @@ impl<'a> Shipper<'a> {
     }
 
     /// Returns the next page of lines that the stream lacks.
-    fn waiting_lines(&self) -> Result<Vec<LogLine>> {
+    fn waiting_lines(&mut self) -> Result<Vec<LogLine>> {
         // The position moves only once the server has acknowledged a line.
         let mut cursor = self.position.seq;
         let page = self.store.log_page(&mut cursor, &LogFilter::default())?;

@@ -28,12 +28,10 @@ mod tally;
 use rusqlite::Connection;
 
 use super::error::ReadError;
+use super::room::Pages;
 use crate::model::{
     Calendar, Changes, Period, Rows, Saved, Tally, TallyKind, Time, TimedTally, limits,
 };
-
-/// Rows that one step of pruning drops from a table: few enough that no pause waits on it.
-const PRUNED_AT_ONCE: usize = 2_000;
 
 /// Returns the live rows and the recent history, all as of one moment.
 pub fn load(db: &Connection) -> Result<Saved, ReadError> {
@@ -223,25 +221,32 @@ pub fn totals(
     }
 }
 
-/// Drops some of what is older than `cutoff`, or over the size limit. Returns how many rows went,
-/// tails aside, which all go at once.
-pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Result<usize> {
+/// Drops up to `most` rows of each table that are older than `cutoff`, or over the size limit.
+/// Returns how many rows went, tails aside, which all go at once.
+pub fn prune(
+    db: &Connection,
+    cutoff: Time,
+    calendar: &Calendar,
+    most: usize,
+) -> rusqlite::Result<usize> {
     let db = db.unchecked_transaction()?;
 
-    let mut dropped = if used_bytes(&db)? > limits::STORE_BYTES {
-        events::prune_oldest(&db, PRUNED_AT_ONCE)? + prune_beside_log(&db)?
+    let pages = Pages::count(&db)?;
+
+    let mut dropped = if pages.all_bytes - pages.unused_bytes > limits::STORE_BYTES {
+        events::prune_oldest(&db, most)? + prune_beside_log(&db, most)?
     } else {
-        events::prune(&db, cutoff, PRUNED_AT_ONCE)?
+        events::prune(&db, cutoff, most)?
     };
 
     // Seconds go by whole days, so that a day's total can stand in for them.
     let first_day_kept = calendar.day_of(cutoff);
     dropped += moments::prune(&db, calendar.start_of(first_day_kept))?;
 
-    dropped += milestones::prune(&db, cutoff, PRUNED_AT_ONCE)?;
-    dropped += filings::prune(&db, cutoff, PRUNED_AT_ONCE)?;
-    dropped += runs::HISTORY.prune(&db, cutoff, PRUNED_AT_ONCE)?;
-    dropped += pauses::HISTORY.prune(&db, cutoff, PRUNED_AT_ONCE)?;
+    dropped += milestones::prune(&db, cutoff, most)?;
+    dropped += filings::prune(&db, cutoff, most)?;
+    dropped += runs::HISTORY.prune(&db, cutoff, most)?;
+    dropped += pauses::HISTORY.prune(&db, cutoff, most)?;
     tails::prune(&db)?;
 
     db.commit()?;
@@ -250,24 +255,10 @@ pub fn prune(db: &Connection, cutoff: Time, calendar: &Calendar) -> rusqlite::Re
 }
 
 /// Drops some of the milestones and filings that are older than all of the log. Returns how many.
-fn prune_beside_log(db: &Connection) -> rusqlite::Result<usize> {
+fn prune_beside_log(db: &Connection, most: usize) -> rusqlite::Result<usize> {
     let Some(cutoff) = events::first_time(db)? else {
         return Ok(0);
     };
 
-    Ok(
-        milestones::prune(db, cutoff, PRUNED_AT_ONCE)?
-            + filings::prune(db, cutoff, PRUNED_AT_ONCE)?,
-    )
-}
-
-/// Returns the size of the store, less the pages that are free to be used again.
-fn used_bytes(db: &Connection) -> rusqlite::Result<u64> {
-    let used_pages = pragma(db, "page_count")? - pragma(db, "freelist_count")?;
-
-    Ok(used_pages * pragma(db, "page_size")?)
-}
-
-fn pragma(db: &Connection, name: &str) -> rusqlite::Result<u64> {
-    db.pragma_query_value(None, name, |row| row.get(0))
+    Ok(milestones::prune(db, cutoff, most)? + filings::prune(db, cutoff, most)?)
 }

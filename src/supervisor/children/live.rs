@@ -12,6 +12,7 @@ use crate::config::Config;
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
 use crate::os::keeper::{self, Keeper, KeeperNotice, Orphans, RootStatus, Spawn, TreeSignal};
+use crate::supervisor::descriptors;
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::lane::Lane;
 use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
@@ -376,6 +377,11 @@ impl Children {
         let launch = &launched.launch;
 
         let program = order.argv.first().cloned().unwrap_or_default();
+
+        if launch.purpose != Purpose::Notify {
+            descriptors::check_room_for_child()?;
+        }
+
         let pipes = keeper_link::spawn(&self.keeper, order, launch)
             .map_err(|error| Problem::new(error.to_string()))?;
 

@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use crate::api::Reply;
-use crate::model::{PauseId, Problem};
+use crate::model::{PauseId, Problem, StoreFailure};
 use crate::supervisor::caller::Caller;
 use crate::supervisor::driver::Driver;
-use crate::supervisor::storage::WriteError;
+use crate::supervisor::storage;
 
 /// How long `up`, `run` and their like wait for the probes and spawns that they set off.
 const START_UP_TIMEOUT: Duration = Duration::from_secs(2);
@@ -104,13 +104,13 @@ impl Replies {
 
     /// Refuses each resume that a failed commit held, and takes it back. One that waits for its
     /// agent to connect has had no effect that could be held back.
-    pub fn refuse_unstored(&mut self, error: &WriteError, driver: &mut Driver) {
+    pub fn refuse_unstored(&mut self, error: &StoreFailure, driver: &mut Driver) {
         for held in &mut self.held {
             if let When::ResumeStored(pause) = held.response.when {
                 tracing::warn!(%pause, %error, "refused a resume that could not be stored");
 
                 driver.recall_resume(pause);
-                held.response = Response::refusal(error.refusal());
+                held.response = Response::refusal(storage::refusal(error));
             }
         }
     }

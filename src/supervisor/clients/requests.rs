@@ -12,14 +12,13 @@ use super::viewers::Viewers;
 use super::waiters::{Waiters, WaitingAsker};
 use crate::api::{AskRequest, Printout, Reply, Request, RunRequest};
 use crate::engine::{Aside, Input, Reopening};
-use crate::model::{AgentName, Operation, Outcome, PauseId, RunId, Verb};
+use crate::model::{AgentName, Operation, Outcome, PauseId, Problem, RunId, StoreFailure, Verb};
 use crate::supervisor::caller::{self, Caller, CallerGone, ClientId};
 use crate::supervisor::config_desk::ConfigOrder;
 use crate::supervisor::driver::{Ask, Driver};
 use crate::supervisor::enroller;
 use crate::supervisor::hub::Hub;
 use crate::supervisor::reader;
-use crate::supervisor::storage::WriteError;
 
 /// Every caller that is owed something.
 pub struct Clients {
@@ -29,6 +28,8 @@ pub struct Clients {
     runs: AwaitedRuns,
     sessions: AwaitedSessions,
     viewers: Viewers,
+    /// Those that asked for the shutdown, and wait for its end.
+    stoppers: Vec<Caller>,
 }
 
 impl Clients {
@@ -40,6 +41,7 @@ impl Clients {
             runs: AwaitedRuns::default(),
             sessions: AwaitedSessions::default(),
             viewers: Viewers::default(),
+            stoppers: Vec::new(),
         }
     }
 
@@ -77,8 +79,15 @@ impl Clients {
     }
 
     /// Refuses each resume that a failed commit held, and takes it back.
-    pub fn refuse_unstored(&mut self, error: &WriteError, driver: &mut Driver) {
+    pub fn refuse_unstored(&mut self, error: &StoreFailure, driver: &mut Driver) {
         self.replies.refuse_unstored(error, driver);
+    }
+
+    /// Tells whoever asked for the shutdown what it could not store.
+    pub fn tell_of_loss(&self, loss: &Problem) {
+        for stopper in &self.stoppers {
+            stopper.reply(Reply::Refused(loss.clone()));
+        }
     }
 
     /// Sends the replies that are due after a commit.
@@ -164,7 +173,10 @@ impl Clients {
         services: Services<'_>,
     ) -> Option<Response> {
         let response = match request {
-            Request::Down => services.down(caller),
+            Request::Down => {
+                self.stoppers.push(caller.clone());
+                services.down(caller)
+            }
             Request::Run(request) => self.run(request, caller, services)?,
             Request::Abandon => {
                 self.runs.abandon(caller.id(), services.driver);

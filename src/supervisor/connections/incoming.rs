@@ -2,21 +2,26 @@
 
 use futures_util::StreamExt;
 use tokio::net::unix::OwnedReadHalf;
+use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
+use super::door::Welcome;
+use super::stay::Stay;
 use crate::api::{Emission, Reply, Request};
 use crate::link;
 use crate::model::Problem;
 use crate::supervisor::batch;
 use crate::supervisor::caller::Caller;
-use crate::supervisor::hub::{Heard, Hub, HubMessage, QueuePlaces};
+use crate::supervisor::hub::{Emitted, Heard, Hub, HubMessage, QueuePlaces};
 
-/// Passes a client's requests to the main thread, until it leaves or sends what is not a line.
-pub async fn read_requests(stream: OwnedReadHalf, caller: &Caller, hub: &Hub) {
+/// Passes a client's requests to the main thread, until it leaves, has stayed too long, or sends
+/// what is not a line.
+pub async fn read_requests(stream: OwnedReadHalf, welcome: Welcome, caller: &Caller, hub: &Hub) {
+    let mut stay = Stay::new(welcome);
     let places = QueuePlaces::new();
     let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(link::LONGEST_LINE));
 
-    while let Some(line) = lines.next().await {
+    while let Ok(Some(line)) = timeout(stay.patience(), lines.next()).await {
         let line = match line {
             Ok(line) => line,
             Err(error) => {
@@ -25,7 +30,16 @@ pub async fn read_requests(stream: OwnedReadHalf, caller: &Caller, hub: &Hub) {
             }
         };
 
-        match serde_json::from_slice(line.as_bytes()) {
+        let request = serde_json::from_slice(line.as_bytes());
+
+        if let Ok(request) = &request
+            && let Err(problem) = stay.admit(request)
+        {
+            caller.reply(Reply::Refused(problem));
+            continue;
+        }
+
+        match request {
             Ok(Request::Emit(emission)) => pass_on_emission(emission, &places, caller, hub).await,
             // Learnt here, so that the caller's next line is already masked with them.
             Ok(Request::Learn(env)) => hub.secrets().learn_variables(&env),
@@ -45,7 +59,11 @@ async fn pass_on_emission(emission: Emission, places: &QueuePlaces, caller: &Cal
         place,
     };
 
-    hub.send(HubMessage::Emitted(heard, caller.clone()));
+    hub.send(HubMessage::Emitted(Emitted {
+        heard,
+        bytes: emission.lines.iter().map(String::len).sum(),
+        caller: caller.clone(),
+    }));
     tokio::task::yield_now().await;
 }
 

@@ -1,25 +1,29 @@
 //! Listening on the socket, and one connection's life from its greeting to its end.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
+use tokio::net::UnixStream;
 use tokio::net::unix::UCred;
-use tokio::net::{UnixListener, UnixStream};
 use tokio::runtime::Handle;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 
+use super::door::{Door, Welcome};
 use super::incoming;
 use super::outgoing::ReplyWriter;
 use crate::api::Reply;
 use crate::model::Problem;
+use crate::os::FileId;
 use crate::supervisor::caller::{Caller, ClientId, UnwrittenReplies};
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::{link, os};
 
 /// The rest after a failed accept. We are most likely out of descriptors, and some may come free.
-const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(100);
+const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How long a supervisor that is ending waits for its last replies to be written.
 const LAST_REPLIES_TIMEOUT: Duration = Duration::from_millis(300);
@@ -29,6 +33,11 @@ const ROOT_UID: u32 = 0;
 /// The socket of a state folder, with the connections that it has taken.
 pub struct Socket {
     path: PathBuf,
+    /// The file that we bound, which only we may remove.
+    file: Option<FileId>,
+    runtime: Handle,
+    /// Takes a new door to the task that accepts.
+    doors: mpsc::UnboundedSender<Door>,
     unwritten: UnwrittenReplies,
 }
 
@@ -37,22 +46,41 @@ impl Socket {
     pub fn listen(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<Self> {
         let path = link::socket_path(hub.state());
         let unwritten = UnwrittenReplies::default();
+        let (doors, later_doors) = mpsc::unbounded_channel();
 
-        // We hold the lock, so a socket that is there is stale.
-        let _ = std::fs::remove_file(&path);
-        let listener = os::bind(&path)?;
-        listener.set_nonblocking(true)?;
+        let door = open_door(&path, runtime)?;
+        runtime.spawn(accept(door, later_doors, hub.clone(), unwritten.clone()));
 
-        let _inside_runtime = runtime.enter();
-        let listener = UnixListener::from_std(listener)?;
-        runtime.spawn(accept(listener, hub.clone(), unwritten.clone()));
+        Ok(Self {
+            file: FileId::at(&path),
+            path,
+            runtime: runtime.clone(),
+            doors,
+            unwritten,
+        })
+    }
 
-        Ok(Self { path, unwritten })
+    /// Returns whether the socket's path still leads here.
+    pub fn is_in_place(&self) -> bool {
+        FileId::at(&self.path) == self.file
+    }
+
+    /// Makes the socket's file again. The connections that it has taken go on.
+    pub fn listen_again(&mut self) -> io::Result<()> {
+        let door = open_door(&self.path, &self.runtime)?;
+        self.file = FileId::at(&self.path);
+
+        // The task that accepts lives as long as the process.
+        let _ = self.doors.send(door);
+
+        Ok(())
     }
 
     /// Removes the socket's file, so that nobody else connects.
     pub fn unlink(&self) {
-        let _ = std::fs::remove_file(&self.path);
+        if self.is_in_place() {
+            let _ = std::fs::remove_file(&self.path);
+        }
     }
 
     /// Gives the replies that are still queued a moment to be written.
@@ -61,22 +89,47 @@ impl Socket {
     }
 }
 
-async fn accept(listener: UnixListener, hub: Arc<Hub>, unwritten: UnwrittenReplies) {
+fn open_door(path: &Path, runtime: &Handle) -> io::Result<Door> {
+    // We hold the lock, so a socket that is there is stale.
+    let _ = std::fs::remove_file(path);
+
+    let _inside_runtime = runtime.enter();
+    Door::new(os::bind(path)?)
+}
+
+async fn accept(
+    mut door: Door,
+    mut later_doors: mpsc::UnboundedReceiver<Door>,
+    hub: Arc<Hub>,
+    unwritten: UnwrittenReplies,
+) {
+    let mut connections = JoinSet::new();
+
     for number in 1.. {
-        match listener.accept().await {
-            Ok((stream, _)) => {
-                let id = ClientId::new(number);
-                tokio::spawn(serve(stream, id, hub.clone(), unwritten.clone()));
-            }
-            Err(error) => {
-                tracing::warn!(%error, "a connection could not be accepted");
-                tokio::time::sleep(ACCEPT_RETRY_INTERVAL).await;
-            }
+        tokio::select! {
+            accepted = door.accept() => match accepted {
+                Ok((stream, welcome)) => {
+                    let id = ClientId::new(number);
+                    connections.spawn(serve(stream, welcome, id, hub.clone(), unwritten.clone()));
+                }
+                Err(error) => {
+                    tracing::debug!(%error, "a connection could not be accepted");
+                    tokio::time::sleep(ACCEPT_RETRY_INTERVAL).await;
+                }
+            },
+            Some(_closed) = connections.join_next() => door.top_up(),
+            Some(next) = later_doors.recv() => door = next,
         }
     }
 }
 
-async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>, unwritten: UnwrittenReplies) {
+async fn serve(
+    mut stream: UnixStream,
+    welcome: Welcome,
+    id: ClientId,
+    hub: Arc<Hub>,
+    unwritten: UnwrittenReplies,
+) {
     let Some(peer) = greet(&mut stream).await else {
         return;
     };
@@ -86,7 +139,7 @@ async fn serve(mut stream: UnixStream, id: ClientId, hub: Arc<Hub>, unwritten: U
     let mut writer = ReplyWriter::new(write_half, mailbox, &hub);
 
     tokio::select! {
-        () = incoming::read_requests(read_half, &caller, &hub) => {}
+        () = incoming::read_requests(read_half, welcome, &caller, &hub) => {}
         _ = writer.write_until_closed() => {}
     }
 

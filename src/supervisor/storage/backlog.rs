@@ -6,12 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{
-    AgentName, Changes, EventIds, Filing, Logged, Meta, Milestone, Rows, TimedTally, limits,
+    AgentName, Changes, EventIds, Filing, Logged, Meta, Milestone, Rows, Spend, StoreFailure,
+    TallyKind, TimedTally, limits, totals,
 };
 
 /// The most tallies, milestones or filings that are kept, and the most removed rows of one table, so that a long fault
 /// cannot fill our memory.
 const MOST_KEPT: usize = 100_000;
+
+/// The most bytes of log lines that wait for a store which does not lack room.
+const MOST_LOG_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Backlog {
@@ -24,7 +28,7 @@ pub struct Backlog {
     event_ids: BTreeMap<AgentName, Vec<u64>>,
     /// It names the emissions that have been counted, so it is never stored later than their tallies.
     meta: Option<Meta>,
-    /// The log lines of an emission that waits to be stored. Other lines are dropped, and counted.
+    /// The log lines that wait to be stored, such as an emission's. Other lines are dropped, and counted.
     promised_lines: Vec<Logged>,
 }
 
@@ -76,6 +80,14 @@ impl Backlog {
         changes.log.splice(..0, self.promised_lines.drain(..));
 
         promised
+    }
+
+    /// Returns the spend that waits.
+    pub fn spend(&self) -> Spend {
+        let tallies = self.tallies.iter().map(|timed| &timed.tally);
+        let spent = tallies.filter(|tally| tally.kind == TallyKind::Spend);
+
+        totals(spent.map(|tally| (&tally.name, tally.amount)))
     }
 
     /// Keeps what it must of a commit that failed, with the first `promised` of its log lines.
@@ -161,4 +173,22 @@ fn append_rows(rows: &mut Rows, more: Rows) {
 /// Adds kept rows of one table to a commit's. What is over the bound is dropped.
 fn append<Row>(rows: &mut Vec<Row>, kept: Vec<Row>) {
     rows.extend(kept.into_iter().take(MOST_KEPT));
+}
+
+/// Returns how many of a failed commit's log lines to keep, of which the first are `promised`.
+///
+/// On a full disk, more lines would only make the store's recovery need more room.
+pub fn lines_to_keep(log: &[Logged], promised: usize, failure: &StoreFailure) -> usize {
+    let most_bytes = match failure {
+        StoreFailure::Locked | StoreFailure::Removed => MOST_LOG_BYTES,
+        StoreFailure::Full | StoreFailure::Other(_) => 0,
+    };
+
+    let mut bytes = 0;
+    let fitting = log.iter().take_while(|line| {
+        bytes += line.json.len();
+        bytes <= most_bytes
+    });
+
+    fitting.count().max(promised)
 }

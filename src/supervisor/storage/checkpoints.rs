@@ -7,14 +7,11 @@
 use std::sync::Arc;
 
 use crate::model::Changes;
-use crate::store::Store;
+use crate::store::{Store, size_of_commit};
 use crate::supervisor::hub::{Hub, HubMessage, QueuePlace};
 
 /// About how much is written between two checkpoints.
-const CHECKPOINT_BYTES: usize = 8 << 20;
-
-/// About what a commit writes besides its log lines: a few whole pages.
-const BYTES_PER_COMMIT: usize = 24 << 10;
+const CHECKPOINT_BYTES: u64 = 8 << 20;
 
 /// A batch of this many events comes from a flood.
 const FLOOD_EVENTS: usize = 8;
@@ -26,7 +23,7 @@ pub struct Checkpoints {
 
 enum CheckpointState {
     /// None is under way, and about this much has been written since the last.
-    Idle { bytes: usize },
+    Idle { bytes: u64 },
     /// One is under way, and floods get these places back when it ends.
     Running { withheld: Vec<QueuePlace> },
 }
@@ -45,8 +42,7 @@ impl Checkpoints {
             return;
         };
 
-        let log_bytes: usize = written.log.iter().map(|line| line.json.len()).sum();
-        *bytes += BYTES_PER_COMMIT + log_bytes;
+        *bytes += size_of_commit(written);
 
         if *bytes >= CHECKPOINT_BYTES {
             self.start();

@@ -1,16 +1,18 @@
 //! The supervisor's store: when it is written, and whether it works.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::backlog::Backlog;
+use super::backlog::{Backlog, lines_to_keep};
 use super::checkpoints::Checkpoints;
 use super::pruning::Pruning;
 use crate::engine::Input;
-use crate::model::{Changes, Problem};
+use crate::model::{Changes, Problem, StoreFailure, words};
 use crate::store::Store;
 use crate::supervisor::driver::Driver;
 use crate::supervisor::hub::{Hub, QueuePlace};
+use crate::supervisor::names::file_stamp;
 
 /// Under a flood, events are stored at least this often. A pause may have to wait for that much to
 /// be written.
@@ -26,25 +28,12 @@ const TRIAL_BOOKMARK: &str = "trial";
 /// a real one would not.
 const RECOVERY_TRIAL_REPEATS: usize = 4_096;
 
-/// Why the store could not be written.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{cause}")]
-pub struct WriteError {
-    cause: String,
-}
+/// About the most that an event grows by in the log, with its time and its agent.
+const BYTES_ADDED_PER_EVENT: usize = 128;
 
-impl WriteError {
-    fn of(error: &anyhow::Error) -> Self {
-        Self {
-            cause: error.root_cause().to_string(),
-        }
-    }
-
-    /// Returns what a caller is told whose request had to be stored.
-    pub fn refusal(&self) -> Problem {
-        Problem::new(format!("it could not be stored: {self}"))
-            .with_help("free space in the state folder")
-    }
+/// Returns what a caller is told whose request had to be stored.
+pub fn refusal(failure: &StoreFailure) -> Problem {
+    Problem::new(format!("it could not be stored: {failure}")).with_help(failure.remedy())
 }
 
 /// The store, and all that is known of its writes. It tells the engine when they fail and when they
@@ -64,12 +53,14 @@ pub struct Storage {
 
 /// Stands from a failed write until a trial succeeds.
 struct WriteFault {
-    error: WriteError,
+    error: StoreFailure,
     tried_at: Instant,
 }
 
 impl Storage {
     pub fn new(store: Store, hub: Arc<Hub>) -> Self {
+        store.keep_reserve();
+
         Self {
             store,
             fault: None,
@@ -104,21 +95,30 @@ impl Storage {
 
     /// Returns when the store next needs pruning.
     pub fn deadline(&self) -> Option<Instant> {
-        if self.is_failing() {
-            return None;
-        }
-
         self.pruning.deadline()
     }
 
-    /// Tests that the store can be written, before the engine is given `events` that it could not
-    /// take back. If it cannot, they are counted as not stored.
-    pub fn check_writable(&mut self, events: usize, driver: &mut Driver) -> Result<(), WriteError> {
+    /// Tests that the store can be written. If it cannot, the engine is told.
+    pub fn check_writable(&mut self, driver: &mut Driver) -> Result<(), StoreFailure> {
+        self.check_room_for(0, 0, driver)
+    }
+
+    /// Tests that the store can take `events` of so many `bytes`, before the engine is given them,
+    /// since it could not take them back. If it cannot, they are counted as not stored.
+    pub fn check_room_for(
+        &mut self,
+        events: usize,
+        bytes: usize,
+        driver: &mut Driver,
+    ) -> Result<(), StoreFailure> {
         self.trials += 1;
 
         let checked = match &self.fault {
             Some(fault) => Err(fault.error.clone()),
-            None => self.write_trial(&self.trials.to_string()),
+            None => self
+                .store
+                .make_room(bytes + events * BYTES_ADDED_PER_EVENT)
+                .and_then(|()| self.write_trial(&self.trials.to_string())),
         };
 
         if let Err(error) = &checked {
@@ -134,7 +134,7 @@ impl Storage {
     }
 
     /// Writes changes in one transaction.
-    pub fn write(&mut self, mut changes: Changes, driver: &mut Driver) -> Result<(), WriteError> {
+    pub fn write(&mut self, mut changes: Changes, driver: &mut Driver) -> Result<(), StoreFailure> {
         let is_promised = std::mem::take(&mut self.is_next_promised);
         if changes == Changes::default() {
             return Ok(());
@@ -146,10 +146,10 @@ impl Storage {
         let promised = self.backlog.move_into(&mut changes);
 
         if let Err(error) = self.commit(&changes) {
-            let error = WriteError::of(&error);
+            let kept = lines_to_keep(&changes.log, promised, &error);
 
-            self.record_failure(&error, changes.log.len() - promised, driver);
-            self.backlog.keep(changes, promised);
+            self.record_failure(&error, changes.log.len() - kept, driver);
+            self.backlog.keep(changes, kept);
             return Err(error);
         }
 
@@ -173,13 +173,58 @@ impl Storage {
         };
 
         fault.tried_at = Instant::now();
-        let filler = driver.now().to_string().repeat(RECOVERY_TRIAL_REPEATS);
 
-        if self.write_trial(&filler).is_ok() && self.write_trial("").is_ok() {
-            tracing::info!("the store works again");
-            self.fault = None;
-            driver.step(Input::StoreRecovered);
+        // What has grown old since the last step may be just the room that is lacking.
+        self.pruning
+            .step(&self.store, driver.config(), driver.now());
+
+        let filler = driver.now().to_string().repeat(RECOVERY_TRIAL_REPEATS);
+        let trial = self
+            .write_trial(&filler)
+            .and_then(|()| self.write_trial(""));
+
+        match trial {
+            Ok(()) => {
+                tracing::info!("the store works again");
+                self.resume_writing(driver);
+            }
+            Err(error) => self.record_failure(&error, 0, driver),
         }
+    }
+
+    /// Writes the store into its folder again, and says where another that stood there has gone.
+    pub fn write_again(&mut self, driver: &mut Driver) -> anyhow::Result<Option<PathBuf>> {
+        let aside = self.store.write_again(&file_stamp(driver.now()))?;
+
+        self.store.keep_reserve();
+        self.retry(driver);
+
+        Ok(aside)
+    }
+
+    /// Has the next commit, which is the last, try to store all that earlier ones could not.
+    pub fn prepare_last_commit(&mut self, driver: &mut Driver) {
+        self.store.prepare_last_writes();
+
+        if self.is_failing() {
+            self.resume_writing(driver);
+        }
+    }
+
+    /// Returns what a supervisor that ends now leaves unstored, if anything.
+    pub fn loss(&self) -> Option<Problem> {
+        let error = &self.fault.as_ref()?.error;
+        let spend = self.backlog.spend();
+
+        let mut what = format!(
+            "the store could not be written ({error}), so the supervisor's last changes are lost"
+        );
+        if !spend.is_empty() {
+            let spend = words::spend(&spend);
+            what += &format!(", and with them {spend} of spend, which no budget or report counts");
+        }
+
+        Some(Problem::new(what))
     }
 
     /// Drops a little old history, if that is due.
@@ -205,7 +250,7 @@ impl Storage {
         self.checkpoints.record_end();
     }
 
-    fn commit(&mut self, changes: &Changes) -> anyhow::Result<()> {
+    fn commit(&mut self, changes: &Changes) -> Result<(), StoreFailure> {
         if let Some(forgetting) = self.backlog.forgetting() {
             self.store.commit(&forgetting)?;
             self.backlog.record_forgetting();
@@ -214,17 +259,21 @@ impl Storage {
         self.store.commit(changes)
     }
 
-    fn write_trial(&self, value: &str) -> Result<(), WriteError> {
-        self.store
-            .set_bookmark(TRIAL_BOOKMARK, value)
-            .map_err(|error| WriteError::of(&error))
+    fn write_trial(&self, value: &str) -> Result<(), StoreFailure> {
+        self.store.set_bookmark(TRIAL_BOOKMARK, value)
+    }
+
+    fn resume_writing(&mut self, driver: &mut Driver) {
+        self.fault = None;
+        driver.step(Input::StoreRecovered);
     }
 
     /// Records that `events` were not stored.
-    fn record_failure(&mut self, error: &WriteError, events: usize, driver: &mut Driver) {
+    fn record_failure(&mut self, error: &StoreFailure, events: usize, driver: &mut Driver) {
         let last = self.fault.take();
+        let is_news = last.as_ref().is_none_or(|last| last.error != *error);
 
-        if last.as_ref().is_none_or(|last| last.error != *error) {
+        if is_news {
             tracing::error!(%error, "the store cannot be written");
         }
 
@@ -232,9 +281,12 @@ impl Storage {
             error: error.clone(),
             tried_at: last.map_or_else(Instant::now, |last| last.tried_at),
         });
-        driver.step(Input::StoreFailed {
-            error: error.to_string(),
-            unstored: events as u64,
-        });
+
+        if is_news || events > 0 {
+            driver.step(Input::StoreFailed {
+                error: error.clone(),
+                unstored: events as u64,
+            });
+        }
     }
 }

@@ -7,4 +7,4 @@ mod pruning;
 #[cfg(test)]
 mod tests;
 
-pub use commits::{Storage, WriteError};
+pub use commits::{Storage, refusal};

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::config::Config;
-use crate::model::Time;
+use crate::model::{StoreFailure, Time};
 use crate::store::{PruneStep, Store};
 
 /// The rest after a step that left nothing to do, unless the retention is shorter still.
@@ -35,18 +35,32 @@ impl Pruning {
             return;
         }
 
+        self.step(store, config, now);
+    }
+
+    /// Drops a little of what is too old.
+    pub fn step(&mut self, store: &Store, config: &Config, now: Time) {
         let retention = config.retention.to_std().unwrap_or_default();
         let idle_interval = retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
 
         let interval = match store.prune(now - config.retention, &config.calendar) {
             Ok(PruneStep::MayBeMore) => STEP_INTERVAL,
-            Ok(PruneStep::NothingLeft) => idle_interval,
-            Err(error) => {
-                tracing::warn!("old history could not be pruned: {error:#}");
+            Ok(PruneStep::NothingLeft) => {
+                store.keep_reserve();
                 idle_interval
+            }
+            Err(error) => {
+                tracing::debug!(%error, "old history could not be pruned");
+
+                // There is something to drop, and no room to do it in.
+                if error == StoreFailure::Full {
+                    store.release_reserve();
+                }
+
+                SHORTEST_INTERVAL
             }
         };
 
-        *due_at = Instant::now() + interval;
+        self.due_at = Some(Instant::now() + interval);
     }
 }

@@ -6,6 +6,7 @@ mod process;
 mod ran;
 mod script;
 mod server;
+mod strain;
 mod terminal;
 mod wait;
 
@@ -17,5 +18,8 @@ pub use ran::Ran;
 pub use script::{pause, say};
 pub use serde_json::{Value, json};
 pub use server::{heard, listen, request, socket};
+#[cfg(target_os = "linux")]
+pub use strain::{fill_disk, free_disk, limit_files};
+pub use strain::{lock_store, open_store};
 pub use terminal::Terminal;
 pub use wait::{PATIENCE, eventually, until};

@@ -1,0 +1,98 @@
+//! The disk fills, by the store's doing or another's.
+
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+use crate::support::*;
+
+const DISK_BYTES: u64 = 8 << 20;
+
+/// A home whose state folder is a small disk of its own.
+struct SmallDisk {
+    home: Home,
+}
+
+impl SmallDisk {
+    fn under(home: Home) -> Self {
+        let options = format!("size={DISK_BYTES},mode=700");
+        std::fs::create_dir(home.path("state")).unwrap();
+
+        let mount = Command::new("mount")
+            .args(["-t", "tmpfs", "-o", &options, "tmpfs"])
+            .arg(home.path("state"))
+            .status();
+        assert!(mount.unwrap().success());
+
+        Self { home }
+    }
+}
+
+impl Drop for SmallDisk {
+    fn drop(&mut self) {
+        self.home.run("down");
+
+        let state = self.home.path("state");
+        let _ = Command::new("umount").arg("--lazy").arg(state).status();
+    }
+}
+
+/// Emits until the store is full, and then waits for it to make room by itself. It does so twice.
+fn fill_and_recover(home: &Home) {
+    let line = json!({"type": "message", "text": "x".repeat(2_000)});
+    let lines = format!("{line}\n").repeat(500);
+
+    for _ in 0..2 {
+        home.write("dogwatch.toml", "retention = '1d'");
+        home.ok("reload");
+        until("the store is full", || home.emit("a", &lines).code != 0);
+        assert!(home.wait_for_cause("store_failing").contains("full"));
+
+        home.write("dogwatch.toml", "retention = '1s'");
+        home.ok("reload");
+        home.wait("/warnings", json!([]));
+        until("there is room again", || home.emit("a", &lines).code == 0);
+    }
+}
+
+#[test]
+fn a_store_that_has_reached_a_size_limit_recovers_by_pruning() {
+    let home = Home::up("");
+    limit_files(home.supervisor(), DISK_BYTES);
+
+    fill_and_recover(&home);
+}
+
+#[test]
+#[ignore = "it needs root, to mount a small disk"]
+fn a_store_that_has_filled_its_disk_recovers_by_pruning() {
+    let disk = SmallDisk::under(Home::with(""));
+    disk.home.ok("up");
+
+    fill_and_recover(&disk.home);
+}
+
+#[test]
+#[ignore = "it needs root, to mount a small disk"]
+fn down_on_a_disk_that_another_has_filled_keeps_the_spend() {
+    let spend = say(json!({"type": "spend", "amount": 5}));
+    let script = format!("until [ -e go ]; do sleep 0.05; done; {spend}; sleep 600");
+    let disk = SmallDisk::under(Home::with(&format!(
+        "[agents.a]\ncommand = {}",
+        json!(script)
+    )));
+    let home = &disk.home;
+    home.ok("up");
+
+    until("nothing more can be stored", || {
+        Ran::from(home.spawn("cat /dev/zero >> state/filler")).fails(1, "No space left");
+
+        home.emit("a", r#"{"type":"heartbeat"}"#).code != 0
+    });
+    home.write("go", "");
+    home.wait("/agents/0/spend_today/usd", 5);
+
+    let down = home.run("down");
+    assert_eq!(down.err, "");
+    assert_eq!(home.json("report --since 1d")["total_spend"]["usd"], 5);
+}
