@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::activity::Activity;
 use super::fate::Fate;
-use crate::model::{AgentName, Decision, Gate, Object, PauseState, Time, ToolCall};
+use crate::model::{AgentName, Decision, Gate, Object, PauseState, Time, ToolCall, packed};
 
 /// A pause, open or closed. Its JSON is public: fields may be added, and never removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,11 +13,13 @@ pub struct PauseEntry {
     /// Its number, and in a fleet its host too.
     pub id: String,
     pub agent: AgentName,
+    #[serde(with = "packed::field")]
     pub resume_token: Value,
     pub reason: Option<String>,
     pub message: Option<String>,
     pub detail: Option<String>,
     pub options: Vec<String>,
+    #[serde(default, with = "packed::field::shrunk")]
     pub input: Option<Value>,
     pub risky: bool,
     pub opened_at: Time,
@@ -46,7 +48,11 @@ pub struct PauseEntry {
     pub cwd: Option<String>,
     /// The fields of the tool's input that `detail` does not show. With no tool, whatever else the
     /// pause carried.
-    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    #[serde(
+        default,
+        skip_serializing_if = "Object::is_empty",
+        with = "packed::field::shrunk"
+    )]
     pub other_fields: Object,
     /// Whether several of its options may be chosen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -16,9 +16,6 @@ pub const TIME_ON_PROBATION: Duration = Duration::from_millis(100);
 /// How many values a filter may give.
 pub const VALUES: usize = 100_000;
 
-/// How deep a value may be nested, which is as deep as it can be read again.
-pub const DEPTH: usize = 127;
-
 /// How much of a filter's error is kept.
 pub const ERROR_BYTES: usize = 8 << 10;
 

@@ -7,7 +7,7 @@ use serde::ser::{Error, Serialize, Serializer};
 
 use super::bounds;
 use super::failure::{FilterBound, FilterFailure};
-use crate::model::loose_json;
+use crate::model::{loose_json, packed};
 
 /// Returns the values in a text, of which there is at least one. `NaN` and `Infinity` are numbers.
 pub fn read_values(text: &str) -> Result<Vec<Val>, FilterFailure> {
@@ -115,7 +115,7 @@ impl Serialize for StrictJson<'_> {
             Val::BStr(text) | Val::TStr(text) => {
                 serializer.serialize_str(&String::from_utf8_lossy(text))
             }
-            Val::Arr(_) | Val::Obj(_) if self.depth >= bounds::DEPTH => Err(S::Error::custom(
+            Val::Arr(_) | Val::Obj(_) if self.depth >= packed::NESTING => Err(S::Error::custom(
                 "it gave a value that is nested too deeply",
             )),
             Val::Arr(items) => serializer.collect_seq(items.iter().map(|item| self.inner(item))),

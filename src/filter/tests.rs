@@ -4,6 +4,7 @@ use super::bounds;
 use super::failure::FilterBound;
 use super::program::CompiledFilter;
 use super::{Filter, FilterFailure};
+use crate::model::packed;
 
 fn run(filter: &str, text: &str) -> Result<String, FilterFailure> {
     let output = CompiledFilter::new(filter).unwrap().run(text)?;
@@ -172,10 +173,10 @@ fn output_is_bounded_in_count_size_and_depth() {
     assert_eq!(run("\"x\" * 9000000", "1"), too_much);
 
     let nest = |depth: usize| run(&format!("reduce range({depth}) as $_ (1; {{a: .}})"), "1");
-    let deepest = nest(bounds::DEPTH).unwrap();
-    assert!(serde_json::from_str::<serde_json::Value>(&deepest).is_ok());
+    let deepest = nest(packed::NESTING).unwrap();
+    assert!(packed::parse(&deepest).is_ok());
     assert!(matches!(
-        nest(bounds::DEPTH + 1),
+        nest(packed::NESTING + 1),
         Err(FilterFailure::Raised(_))
     ));
 }

@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde_json::{Deserializer, Value};
+use serde_json::Value;
 
 use super::bounds;
 use super::checked::Filter;
 use super::failure::{FilterBound, FilterFailure};
 use super::wire::Translated;
 use super::worker_handle::FilterWorker;
+use crate::model::packed;
 
 /// A worker that has had nothing to do for this long is ended.
 const IDLE_TIME: Duration = Duration::from_secs(10);
@@ -55,10 +56,11 @@ impl Translator {
 
     /// Runs the filter on each JSON value in a text, and returns all that it gives or nothing.
     ///
-    /// An array that it gives stands for its items, and null for nothing.
+    /// An array that it gives stands for its items, and null for nothing. The values are shrunk.
     pub fn translate(&mut self, json_text: &str) -> Result<Vec<Value>, FilterFailure> {
         let lines = self.translate_to_lines(json_text)?;
-        let values: Result<_, _> = Deserializer::from_str(&lines).into_iter().collect();
+        let values = packed::parse_each(&lines).map(|value| value.map(|it| packed::shrunk(&it)));
+        let values: Result<_, _> = values.collect();
 
         values.map_err(|error| FilterFailure::Raised(error.to_string()))
     }

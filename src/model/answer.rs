@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::named::named;
+use super::packed;
 
 named! {
     /// Whether a paused agent may go on.
@@ -24,6 +25,7 @@ pub struct Answer {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<String>,
     /// The pause's input, as the operator edited it.
+    #[serde(default, with = "packed::field")]
     pub input: Option<Value>,
 }
 

@@ -15,6 +15,7 @@ use super::event::Fault;
 use super::ids::{AgentName, FindingId, RunId};
 use super::measured_change::MeasuredChange;
 use super::named::named;
+use super::packed;
 use super::rows::UntilState;
 use super::spend_marks::{SpendGap, SpendMarks};
 use super::states::{EndedBy, FindingState, PauseState, RunOutcome};
@@ -116,6 +117,7 @@ pub enum Fact {
         option: Option<String>,
         /// As the operator edited it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(serialize_with = "packed::field::serialize")]
         input: Option<Value>,
         by: Option<String>,
     },

@@ -3,12 +3,18 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::packed;
+
 /// Templates for a native agent that has an envelope of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Frames {
+    #[serde(default, with = "packed::field")]
     pub resume: Option<Value>,
+    #[serde(default, with = "packed::field")]
     pub cancel: Option<Value>,
+    #[serde(default, with = "packed::field")]
     pub say: Option<Value>,
+    #[serde(default, with = "packed::field")]
     pub hello: Option<Value>,
 }
 

@@ -9,6 +9,7 @@ use super::aliases::{Span, Time};
 use super::amount::Amount;
 use super::number::bad_value;
 pub use super::number::number;
+use super::packed;
 use super::problem::Problem;
 
 /// Longer spans are cut to this, so that adding one to a time cannot overflow.
@@ -83,7 +84,7 @@ pub fn prose(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Null => String::new(),
-        other => other.to_string(),
+        other => packed::text(other),
     }
 }
 

@@ -9,6 +9,10 @@ pub const METRICS_PER_AGENT: usize = 200;
 pub const FINDINGS_PER_AGENT: usize = 20_000;
 /// Open tasks of a task file that become findings, and done ones that are known by their ids.
 pub const TASKS_LISTED: usize = 9_000;
+/// Lines of a task file in Markdown, and named things in one of JSON.
+pub const TASK_FILE_ENTRIES: usize = 250_000;
+/// Entries of one scan that are read.
+pub const SCAN_ENTRIES: usize = 100_000;
 /// Budgets that one agent keeps itself.
 pub const BUDGETS_PER_AGENT: usize = 50;
 /// Units in which one agent reports spend.

@@ -26,6 +26,7 @@ mod number;
 mod observation;
 mod operation;
 mod own_plan;
+pub mod packed;
 mod past_commit;
 pub(crate) mod problem; // `named!` names it from wherever it is used.
 mod protocol;

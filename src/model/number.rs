@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::clip::clip;
 use super::loose_json;
+use super::packed;
 use super::problem::Problem;
 
 /// Enough of a value to recognise it in a message.
@@ -32,7 +33,7 @@ pub fn number(value: &Value) -> Result<f64, Problem> {
 
 /// Quotes `value`, and says what is wrong with it.
 pub fn bad_value(value: &Value, fault: &str) -> Problem {
-    let quoted = clip(&value.to_string(), QUOTED_BYTES);
+    let quoted = clip(&packed::text(value), QUOTED_BYTES);
 
     Problem::new(format!("{quoted} {fault}"))
 }

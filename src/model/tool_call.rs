@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::aliases::Object;
 use super::file_edit::FileEdit;
+use super::packed;
 use super::visitor::TextVisitor;
 
 /// The call that a pause asks leave for. Its input, where the operator may edit it, is the pause's.
@@ -17,7 +18,11 @@ pub struct ToolCall {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// The fields of its input that the pause's detail does not show.
-    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    #[serde(
+        default,
+        skip_serializing_if = "Object::is_empty",
+        with = "packed::field::shrunk"
+    )]
     pub other_fields: Object,
     /// Its changes to files, until the pause's source has drawn them. They never reach the engine.
     #[serde(skip)]
@@ -75,8 +80,8 @@ impl ToolCall {
         }
 
         for (mut name, mut value) in std::mem::take(&mut self.other_fields) {
+            visitor.field(&name, &mut value);
             visitor.name(&mut name);
-            visitor.value(&mut value);
             self.other_fields.insert(name, value);
         }
 

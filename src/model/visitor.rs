@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::aliases::Object;
+use super::packed;
 
 /// What stands in place of a secret.
 pub const MASK: &str = "[masked]";
@@ -45,8 +46,18 @@ pub trait TextVisitor: Send + Sync {
 
     /// Rewrites every string among an object's values.
     fn object(&self, object: &mut Object) {
-        for value in object.values_mut() {
-            self.value(value);
+        for (name, value) in object {
+            self.field(name, value);
+        }
+    }
+
+    /// Rewrites every string in the value of an object's field, which may be a [`packed`] run.
+    fn field(&self, name: &str, value: &mut Value) {
+        match value {
+            Value::String(run) if packed::is_run(name) => {
+                packed::rewrite_strings(run, |text| self.text(text));
+            }
+            other => self.value(other),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::sessions::closing_words;
 use super::{agents, pause_fields, pauses};
 use crate::api::AgentEntry;
 use crate::engine::{Engine, Judgement, News, Notice};
-use crate::model::{AgentName, PauseId, Verdict};
+use crate::model::{AgentName, PauseId, Verdict, packed};
 
 /// A notice's own fields, and the snapshot's entry for its subject.
 struct Message {
@@ -56,7 +56,7 @@ pub fn notice(engine: &Engine, notice: &Notice) -> String {
         payload["folded"] = notice.folded.into();
     }
 
-    format!("{payload}\n")
+    format!("{}\n", packed::text(&payload))
 }
 
 fn about_pause(id: PauseId, engine: &Engine) -> Message {
@@ -76,7 +76,7 @@ fn about_pause(id: PauseId, engine: &Engine) -> Message {
         kind: "pause",
         agent: pause.as_ref().map(|pause| pause.agent.clone()),
         text,
-        entry: json!(pause),
+        entry: packed::value_of(&pause),
     }
 }
 

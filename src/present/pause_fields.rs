@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::api::PauseEntry;
-use crate::model::{Object, Span, lenient, words};
+use crate::model::{Object, Span, lenient, packed, words};
 
 /// Of each field, a line that lists several shows this much.
 const BRIEF_BYTES: usize = 80;
@@ -49,11 +49,11 @@ pub struct ShownField {
 pub fn of(pause: &PauseEntry) -> Vec<ShownField> {
     let mut shown = Vec::new();
 
-    for (name, value) in &pause.other_fields {
+    for (name, value) in packed::fields(&pause.other_fields) {
         if pause.tool.is_some() {
-            shown.push(field(name, lenient::prose(value)));
+            shown.push(field(&name, lenient::prose(&value)));
         } else {
-            add_leaves(name, value, &mut shown);
+            add_leaves(&name, &packed::unpacked(&value), &mut shown);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::model::{Body, DocumentEntry, Event, words};
+use crate::model::{Body, DocumentEntry, Event, packed, words};
 use crate::protocol;
 
 /// How much of the first event is quoted.
@@ -33,7 +33,7 @@ pub fn describe_trial(agent: &str, path: &Path, entries: &[DocumentEntry]) -> St
 }
 
 fn noun_for(event: &Event) -> String {
-    let fields = serde_json::to_value(&event.body).unwrap_or_default();
+    let fields = packed::value_of(&event.body);
     let kind = fields["type"].as_str().unwrap_or_default();
 
     if matches!(event.body, Body::Other { .. }) && protocol::read_streamed(event).is_none() {

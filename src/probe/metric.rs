@@ -8,7 +8,7 @@ use serde_json::Value;
 use tracing::debug;
 
 use super::whole_file::{self, WholeFileFailure};
-use crate::model::{Amount, Problem, Time, lenient, loose_json, words};
+use crate::model::{Amount, Problem, Time, lenient, packed, words};
 
 /// A file that does not parse may be half written, so it is read again after each of these waits.
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
@@ -42,7 +42,7 @@ pub fn metric_from_output(output: &str) -> Result<Amount, Problem> {
         return Err(Problem::new("its command printed nothing"));
     };
 
-    let value = serde_json::from_str(last_line).unwrap_or_else(|_| Value::from(last_line));
+    let value = packed::parse(last_line).unwrap_or_else(|_| Value::from(last_line));
 
     lenient::amount(&value).map_err(|problem| problem.within("its command's output"))
 }
@@ -69,18 +69,34 @@ fn parse_file(path: &Path) -> Result<Value, Problem> {
         WholeFileFailure::Content(fault) => fault.problem,
     })?;
 
-    loose_json::parse(&text).map_err(|error| Problem::new(format!("it is not JSON ({error})")))
+    packed::parse(&text).map_err(|error| Problem::new(format!("it is not JSON ({error})")))
 }
 
 fn number_at(document: &Value, pointer: &str) -> Result<Amount, Problem> {
-    match document.pointer(pointer) {
-        Some(Value::Array(items)) => Ok(Amount::count(items.len())),
-        Some(Value::Object(fields)) => Ok(Amount::count(fields.len())),
+    match value_at(document, pointer) {
+        Some(list @ Value::Array(_)) => Ok(Amount::count(packed::items(&list).count())),
+        Some(Value::Object(fields)) => Ok(Amount::count(packed::fields(&fields).count())),
         Some(value) => {
-            lenient::amount(value).map_err(|problem| problem.within(format!("at {pointer}")))
+            lenient::amount(&value).map_err(|problem| problem.within(format!("at {pointer}")))
         }
         None => Err(nothing_at(document, pointer)),
     }
+}
+
+/// Follows a JSON Pointer, also into what is packed.
+fn value_at(document: &Value, pointer: &str) -> Option<Value> {
+    let Some((parent, step)) = pointer.rsplit_once('/') else {
+        return pointer.is_empty().then(|| document.clone());
+    };
+    let key = step.replace("~1", "/").replace("~0", "~");
+
+    let parent = value_at(document, parent)?;
+    let value = match &parent {
+        Value::Object(fields) => packed::fields(fields).find(|(name, _)| *name == key)?.1,
+        list => packed::items(list).nth(key.parse().ok()?)?,
+    };
+
+    Some(value.into_owned())
 }
 
 fn nothing_at(document: &Value, pointer: &str) -> Problem {
@@ -95,8 +111,8 @@ fn nothing_at(document: &Value, pointer: &str) -> Problem {
 /// Returns the pointer that was probably meant, if only its last key is misspelt.
 fn nearest_pointer(document: &Value, pointer: &str) -> Option<String> {
     let (parent, key) = pointer.rsplit_once('/')?;
-    let siblings = document.pointer(parent)?.as_object()?;
-    let nearest = words::nearest(key, siblings.keys().map(String::as_str))?;
+    let siblings = value_at(document, parent)?;
+    let nearest = words::nearest(key, siblings.as_object()?.keys().map(String::as_str))?;
 
     Some(format!("{parent}/{nearest}"))
 }

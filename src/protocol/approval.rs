@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::edits::{self, EditInput};
 use super::json::{Loose, non_empty};
-use crate::model::{FileEdit, Question, ToolAction, ToolCall};
+use crate::model::{FileEdit, Question, ToolAction, ToolCall, packed};
 
 /// The `reason` of a pause that asks for a yes or a no.
 pub const APPROVAL: &str = "approval";
@@ -74,7 +74,7 @@ impl Approval {
             Intent::Other => Self {
                 call: ToolCall::new(tool, cwd, ToolAction::Other),
                 message: format!("wants to use {tool}:"),
-                detail: format!("{input:#}"),
+                detail: packed::pretty(input),
             },
         }
     }

@@ -11,7 +11,7 @@ use super::adapters::spec;
 use super::lost_result::LostResults;
 use super::out::Out;
 use super::spec::Framing;
-use crate::model::{Answer, Protocol, Question, loose_json, words};
+use crate::model::{Answer, Protocol, Question, packed, words};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -20,6 +20,8 @@ pub struct Conversation {
     /// `None` for a protocol whose every line is only text.
     adapter: Option<Box<dyn Adapter>>,
     lost_results: LostResults,
+    /// How deep a frame may be nested.
+    nesting: usize,
     /// What has come out so far. The caller takes from it.
     pub out: Out,
 }
@@ -27,6 +29,11 @@ pub struct Conversation {
 impl Conversation {
     pub fn new(protocol: Protocol, setup: Setup) -> Self {
         let lost_results = LostResults::new(protocol, &setup);
+        let nesting = if setup.replay {
+            packed::OWN_NESTING
+        } else {
+            packed::NESTING
+        };
         let adapter = match spec(protocol).framing {
             Framing::PlainText => None,
             Framing::Json { new_adapter, .. } => Some(new_adapter(setup)),
@@ -35,6 +42,7 @@ impl Conversation {
         Self {
             adapter,
             lost_results,
+            nesting,
             out: Out::default(),
         }
     }
@@ -57,8 +65,11 @@ impl Conversation {
         if text.starts_with('{') {
             let heard_before = self.out.events.len();
 
-            match read_frame(adapter.as_mut(), text, &mut self.out) {
-                Ok(()) => self.lost_results.hear(&self.out.events[heard_before..]),
+            match packed::parse_nested(text, self.nesting) {
+                Ok(frame) => {
+                    read_frame(adapter.as_mut(), frame, text, &mut self.out);
+                    self.lost_results.hear(&self.out.events[heard_before..]);
+                }
                 Err(error) => self.skip(&format!("malformed JSON ({error})"), text),
             }
         } else if !text.is_empty() {
@@ -116,7 +127,7 @@ impl Conversation {
     /// Takes up a pause that an earlier conversation with this agent left open.
     pub fn recall(&mut self, question: &Question) {
         if let Some(adapter) = &mut self.adapter {
-            adapter.recall(question);
+            adapter.recall(&question.clone().unshrunk());
         }
     }
 
@@ -179,14 +190,10 @@ impl Conversation {
     }
 }
 
-fn read_frame(adapter: &mut dyn Adapter, line: &str, out: &mut Out) -> serde_json::Result<()> {
-    let frame = loose_json::parse(line)?;
-
+fn read_frame(adapter: &mut dyn Adapter, frame: Value, line: &str, out: &mut Out) {
     let skipped_before = out.skipped.len();
 
-    adapter.frame(Value::Object(frame), out);
+    adapter.frame(frame, out);
     out.enter_thread(None);
     out.quote_skips_since(skipped_before, line);
-
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::model::{Object, Problem, loose_json};
+use crate::model::{Object, Problem, loose_json, packed};
 
 /// The fields of an event that have not been read yet. A field that is null counts as absent.
 pub struct Fields {
@@ -73,7 +73,7 @@ impl Fields {
     pub fn prose(&mut self, key: &str) -> Option<String> {
         match self.take(key)? {
             Value::String(text) => Some(text),
-            structured => Some(structured.to_string()),
+            structured => Some(packed::text(&structured)),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::model::packed;
+
 /// Reads a field that may be absent, or of another type than expected.
 pub trait Loose {
     /// The string, or else an empty one.
@@ -10,7 +12,7 @@ pub trait Loose {
     /// A copy of the string, if it is one and is not empty.
     fn non_empty_text(&self) -> Option<String>;
 
-    /// The array's items, or else none.
+    /// The array's items, or else none. Of a [`packed`] one, only the first thousands are there.
     fn items(&self) -> &[Value];
 
     /// The whole number, or else zero.
@@ -59,9 +61,16 @@ pub fn content_text(content: &Value) -> String {
         return text.to_owned();
     }
 
-    let texts: Vec<&str> = content.items().iter().filter_map(block_text).collect();
+    let mut whole = String::new();
 
-    texts.join("\n")
+    for block in packed::items(content) {
+        if let Some(text) = block_text(&block) {
+            whole.extend([text, "\n"]);
+        }
+    }
+
+    whole.pop();
+    whole
 }
 
 fn block_text(block: &Value) -> Option<&str> {

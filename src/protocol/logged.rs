@@ -1,17 +1,20 @@
 //! Reads dogwatch's own log back.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::envelope::open_envelope;
 use super::native_event;
-use crate::model::{Body, Event, FACT_PREFIX, Fact, Object};
+use crate::model::{Body, Event, FACT_PREFIX, Fact, Object, packed};
 
 /// Returns the event that one stored log line holds, as a replay would read it.
 ///
 /// A fact that this version does not know is a [`Body::Other`]. A line that is not a valid event
 /// gives `None`.
 pub fn read_logged(json: &str) -> Option<Event> {
-    let mut frame: Object = serde_json::from_str(json).ok()?;
+    let Ok(Value::Object(mut frame)) = packed::parse_nested(json, packed::OWN_NESTING) else {
+        return None;
+    };
     let kind = open_envelope(&mut frame)?;
 
     if kind.starts_with(FACT_PREFIX) {

@@ -283,7 +283,7 @@ fn address(value: &Value) -> Result<String, Problem> {
 
 /// Reads any JSON value that is short enough to be an address.
 fn resume_token(value: &Value) -> Result<Value, Problem> {
-    check_length(&value.to_string(), limits::ADDRESS)?;
+    check_length(&lenient::prose(value), limits::ADDRESS)?;
 
     Ok(value.clone())
 }

@@ -10,7 +10,7 @@ use super::outcome::fault_of;
 use crate::api::UnsentLine;
 use crate::model::{
     Amount, Body, Event, FACT_PREFIX, LiveNews, ModelError, Object, Outcome, Question, Spent,
-    SpokenPiece, Step, ThreadId, Tokens, ToolServer, ToolServerState, limits, words,
+    SpokenPiece, Step, ThreadId, Tokens, ToolServer, ToolServerState, limits, packed, words,
 };
 
 /// The start of a skipped line that is kept, to be masked and then shortened for show.
@@ -321,7 +321,7 @@ impl Out {
     /// Keeps and shows a frame that we do not know. One that has no kind is only noise.
     pub(super) fn unknown(&mut self, kind: &str, frame: &Value) {
         if kind.is_empty() {
-            self.noise(frame.to_string());
+            self.noise(packed::text(frame));
             return;
         }
 

@@ -1,10 +1,10 @@
 //! Reads a scanner's output: findings as JSON lines, or as one array.
 
-use serde_json::{Deserializer, Value};
+use serde_json::Value;
 
 use super::envelope::open_envelope;
 use super::native_event;
-use crate::model::{Event, FACT_PREFIX, Fact, Object, Problem, loose_json};
+use crate::model::{Event, FACT_PREFIX, Fact, Object, Problem, limits, loose_json, packed, words};
 
 /// The types of event that a scanner may send.
 const SCANNER_EVENTS: &[&str] = &[
@@ -21,14 +21,15 @@ const SCANNER_EVENTS: &[&str] = &[
 ///
 /// It is all or nothing, since a finding that is missing from a scan counts as resolved. Only a
 /// figure that is not finite costs no more than its own event, which becomes a [`Fact::Skipped`].
+/// One more of those stands for whatever comes after [`limits::SCAN_ENTRIES`].
 pub fn scan(output: &str) -> Result<Vec<Event>, Problem> {
     let mut events = Vec::new();
     let output = loose_json::to_standard(output);
 
-    for value in Deserializer::from_str(&output).into_iter::<Value>() {
-        let entries = match value {
-            Ok(Value::Array(entries)) => entries,
-            Ok(entry) => vec![entry],
+    for value in packed::parse_each(&output) {
+        let list = match value {
+            Ok(list @ Value::Array(_)) => list,
+            Ok(entry) => Value::Array(vec![entry]),
             Err(error) => {
                 let what = format!("its output is not JSON ({error}); send logs to stderr");
 
@@ -36,16 +37,29 @@ pub fn scan(output: &str) -> Result<Vec<Event>, Problem> {
             }
         };
 
-        for entry in entries {
+        for entry in packed::items(&list) {
+            if events.len() == limits::SCAN_ENTRIES {
+                events.push(rest_left_out());
+                return Ok(events);
+            }
+
             let number = events.len() + 1;
-            let event = read_entry(entry)
+            let mut event = read_entry(entry.into_owned())
                 .map_err(|problem| problem.within(format_args!("entry {number} of its output")))?;
 
+            event.shrink();
             events.push(event);
         }
     }
 
     Ok(events)
+}
+
+fn rest_left_out() -> Event {
+    let most = words::count(limits::SCAN_ENTRIES, "event");
+    let why = format!("a scan was read only as far as {most}, and so resolves nothing");
+
+    Fact::Skipped { why }.into()
 }
 
 fn read_entry(entry: Value) -> Result<Event, Problem> {

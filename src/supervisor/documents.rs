@@ -9,8 +9,8 @@ use super::batch;
 use crate::config::DocumentSpec;
 use crate::engine::Batch;
 use crate::model::{
-    DocumentEntry, DocumentReading, FileFault, FileFaultKind, FileStamp, FindingKey, Problem,
-    Protocol,
+    DocumentEntry, DocumentReading, Event, FileFault, FileFaultKind, FileStamp, FindingKey,
+    Problem, Protocol, packed,
 };
 use crate::probe;
 use crate::protocol::{Conversation, Setup};
@@ -58,7 +58,7 @@ fn read(document: &DocumentSpec, stamp: FileStamp, masker: &Masker) -> DocumentR
 
 /// Reads each value as a native event. It fails if there are some, and none can be used.
 pub fn entries_of(values: Vec<Value>, masker: &Masker) -> Result<Vec<DocumentEntry>, FileFault> {
-    let entries: Vec<DocumentEntry> = values.iter().map(|it| entry_of(it, masker)).collect();
+    let entries: Vec<DocumentEntry> = values.into_iter().map(|it| entry_of(&it, masker)).collect();
 
     let is_rubbish = |entry: &DocumentEntry| entry.events.is_empty() && entry.finding.is_none();
     if entries.iter().all(is_rubbish)
@@ -74,10 +74,13 @@ pub fn entries_of(values: Vec<Value>, masker: &Masker) -> Result<Vec<DocumentEnt
 }
 
 fn entry_of(value: &Value, masker: &Masker) -> DocumentEntry {
-    let line = value.to_string();
+    let line = packed::text(value);
     let Batch {
-        events, skipped, ..
+        mut events,
+        skipped,
+        ..
     } = parse(&line, masker);
+    events.iter_mut().for_each(Event::shrink);
 
     let finding = match events.first() {
         Some(event) => FindingKey::of(event),
@@ -96,7 +99,7 @@ fn entry_of(value: &Value, masker: &Masker) -> DocumentEntry {
 fn finding_named_by(value: &Value, masker: &Masker) -> Option<FindingKey> {
     let name = json!({"type": value["type"], "id": value["id"], "agent": value["agent"]});
 
-    FindingKey::of(parse(&name.to_string(), masker).events.first()?)
+    FindingKey::of(parse(&packed::text(&name), masker).events.first()?)
 }
 
 fn parse(line: &str, masker: &Masker) -> Batch {

@@ -235,8 +235,8 @@ impl TextVisitor for Masker {
     }
 
     fn object(&self, object: &mut Object) {
-        for value in object.values_mut() {
-            self.value(value);
+        for (name, value) in object.iter_mut() {
+            self.field(name, value);
         }
 
         // A key cannot be changed in place, and building the object again keeps its order.

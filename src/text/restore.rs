@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Answer, MASK, Problem, Question};
+use crate::model::{Answer, MASK, Problem, Question, packed};
 
 /// Gives an answer the secrets that were masked in the question's input and options.
 ///
@@ -24,7 +24,13 @@ pub fn restore_answer(
         && let Some(shown) = &shown.input
         && let Some(original) = &original.input
     {
-        restore_value(edited, shown, original)?;
+        *edited = packed::unpacked(edited).into_owned();
+
+        restore_value(
+            edited,
+            &packed::unpacked(shown),
+            &packed::unpacked(original),
+        )?;
     }
 
     Ok(())

@@ -14,7 +14,7 @@ use crate::console::theme::{ACCENT, BAD};
 use crate::console::widgets::border::{BORDER_ROWS, Border, MARGINS, draw_foot, padded};
 use crate::console::widgets::hints::fixed_hint_row;
 use crate::console::widgets::row::{Row, put};
-use crate::model::AgentName;
+use crate::model::{AgentName, packed};
 use crate::present::entries;
 use crate::text;
 
@@ -184,7 +184,7 @@ impl Editor {
 pub fn editable_json(input: &Value) -> String {
     let mut editable = String::new();
 
-    for character in format!("{input:#}").chars() {
+    for character in format!("{:#}", packed::unpacked(input)).chars() {
         if !is_hidden(character) {
             editable.push(character);
             continue;

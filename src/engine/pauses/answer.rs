@@ -5,14 +5,17 @@ use serde_json::Value;
 use super::{choices, schema};
 use crate::engine::mask::Mask;
 use crate::engine::refusal::AnswerRefusal;
-use crate::model::{Answer, MASK, PauseRow, Question};
+use crate::model::{Answer, MASK, PauseRow, Question, packed};
 
 /// Returns the answer as it is to be sent, or why it does not fit.
 pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer, AnswerRefusal> {
     let question = &pause.question;
 
     // Masked input that comes back as it was shown is no edit.
-    if answer.input == question.input && answer.input.as_ref().is_some_and(holds_mask) {
+    if let (Some(input), Some(shown)) = (&answer.input, &question.input)
+        && holds_mask(input)
+        && packed::unpacked(input) == packed::unpacked(shown)
+    {
         answer.input = None;
     }
 
@@ -41,7 +44,7 @@ pub fn check(pause: &PauseRow, mut answer: Answer, mask: &Mask) -> Result<Answer
 }
 
 fn holds_mask(input: &Value) -> bool {
-    input.to_string().contains(MASK)
+    packed::text(input).contains(MASK)
 }
 
 fn check_not_bare(question: &Question, answer: &Answer) -> Result<(), AnswerRefusal> {
@@ -57,8 +60,11 @@ fn check_not_bare(question: &Question, answer: &Answer) -> Result<(), AnswerRefu
 }
 
 fn check_input(question: &Question, input: &Value) -> Result<(), AnswerRefusal> {
+    let input = &*packed::unpacked(input);
+    let shown = question.input.as_ref().map(packed::unpacked);
+
     // A string that was left as shown gets its secret back on the way out. A changed one cannot.
-    let shown = question.input.as_ref().map(strings_in).unwrap_or_default();
+    let shown = shown.as_deref().map(strings_in).unwrap_or_default();
     let has_lost_secret = |text: &&str| text.contains(MASK) && !shown.contains(text);
 
     if strings_in(input).iter().any(has_lost_secret) {
@@ -66,7 +72,9 @@ fn check_input(question: &Question, input: &Value) -> Result<(), AnswerRefusal> 
     }
 
     match &question.schema {
-        Some(schema) => schema::check(input, schema).map_err(AnswerRefusal::BadInput),
+        Some(schema) => {
+            schema::check(input, &packed::unpacked(schema)).map_err(AnswerRefusal::BadInput)
+        }
         None => Ok(()),
     }
 }

@@ -25,7 +25,7 @@ use super::refusal::{AnswerRefusal, PauseLimit, Receipt};
 use super::troubles::StoreFault;
 use crate::model::{
     AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Question,
-    Route, Span, Time,
+    Route, Span, Time, limits,
 };
 
 /// How long an `ask` has to come back after the supervisor has started again.
@@ -133,7 +133,11 @@ impl Pauses {
     /// One that is announced again keeps its id, unless what it asks has changed. One that would go
     /// over a bound is cancelled at once, so that its agent does not wait for ever.
     pub fn announce(&mut self, mut new: NewPause, out: &mut Outbox) -> Result<PauseId, PauseLimit> {
-        new.question.risky |= risk::is_risky(&new.question);
+        // One that is too large is cancelled below, whatever it asks.
+        if register::size(&new.question) <= limits::PAUSE {
+            new.question.risky |= risk::is_risky(&new.question);
+        }
+        new.question.shrink();
 
         if let Some(twin) = self.twin_of(&new) {
             let id = twin.id;

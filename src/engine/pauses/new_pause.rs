@@ -1,7 +1,7 @@
 //! A pause as it is announced, and the row that it becomes.
 
 use crate::model::{
-    AgentName, Object, PauseId, PauseRow, PauseState, Question, Route, Span, Time, lenient,
+    AgentName, Object, PauseId, PauseRow, PauseState, Question, Route, Span, Time, lenient, packed,
 };
 
 /// A field with one of these words in its name tells of time or of the event, and not of what is asked.
@@ -56,10 +56,10 @@ fn lasting_fields(fields: &Object) -> Object {
             .any(|word| PASSING_WORDS.contains(&word))
     };
 
-    let mut lasting = fields.clone();
-    lasting.retain(|name, _| !is_passing(name));
-
-    lasting
+    packed::fields(fields)
+        .filter(|(name, _)| !is_passing(name))
+        .map(|(name, value)| (name.into_owned(), packed::unshrunk(value.into_owned())))
+        .collect()
 }
 
 /// The row of a pause that opens under this id. It expires at the earliest of its deadlines.

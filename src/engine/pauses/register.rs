@@ -9,7 +9,7 @@ use crate::engine::refusal::PauseLimit;
 use crate::engine::table::Table;
 use crate::model::{
     AgentName, Answer, Changes, Fact, PauseId, PauseRow, PauseState, Question, Route, TextVisitor,
-    Time, limits,
+    Time, limits, packed,
 };
 
 /// The pauses in memory. Every change of state goes through [`Register::move_to`], and is logged.
@@ -232,19 +232,17 @@ fn is_pending(state: PauseState) -> bool {
 }
 
 /// The bytes of everything that a pause shows.
-fn size(question: &Question) -> usize {
+pub fn size(question: &Question) -> usize {
     let other_fields = question.tool_call.as_ref().map(|call| &call.other_fields);
     let mut shown = serde_json::to_string(question).map_or(0, |json| json.len());
 
     if !question.other_fields.is_empty() {
-        shown += serde_json::to_string(&question.other_fields).map_or(0, |json| json.len());
+        shown += packed::Whole(&question.other_fields).to_json().len();
     }
 
     // Where the question has the input, it has these fields too.
     match other_fields {
-        Some(fields) if question.input.is_none() => {
-            shown + serde_json::to_string(fields).map_or(0, |json| json.len())
-        }
+        Some(fields) if question.input.is_none() => shown + packed::Whole(fields).to_json().len(),
         Some(_) | None => shown,
     }
 }

@@ -11,6 +11,7 @@ use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
 use crate::model::{
     Body, Event, Fact, Failure, FindingRow, FindingState, FindingUpdate, Protocol, WallClock,
+    limits,
 };
 
 /// Takes in a scan. One that failed, or printed rubbish, resolves nothing.
@@ -79,6 +80,7 @@ fn take_scan(intake: &mut Intake, scanner: &str, events: Vec<Event>) {
 
     let mut found = BTreeSet::new();
     let calendar = *intake.out.calendar();
+    let is_whole = events.len() <= limits::SCAN_ENTRIES;
 
     for (place, mut event) in (0..).zip(events) {
         let placed = WallClock::default().place_times(&mut event, &calendar, now);
@@ -105,7 +107,7 @@ fn take_scan(intake: &mut Intake, scanner: &str, events: Vec<Event>) {
     }
 
     let is_gone = |row: &FindingRow| {
-        row.scanner.as_deref() == Some(scanner) && !found.contains(row.id.as_str())
+        is_whole && row.scanner.as_deref() == Some(scanner) && !found.contains(row.id.as_str())
     };
     queue::resolve(intake.agent, is_gone, intake.pauses, intake.out);
 

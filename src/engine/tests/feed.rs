@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::model::packed;
 use crate::present::{self, Viewer};
 use crate::testing::sim::*;
 
@@ -175,7 +176,7 @@ fn a_huge_pause_is_cut_in_the_feed_and_whole_on_its_card() {
 
     let pause = sim.open_pause();
     assert_eq!(pause.detail, Some(huge_text()));
-    assert_eq!(pause.input, Some(huge_list()));
+    assert_eq!(*packed::unpacked(&pause.input.unwrap()), huge_list());
     assert_eq!(pause.options, options);
 }
 

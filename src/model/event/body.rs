@@ -13,6 +13,7 @@ use super::step::Step;
 use super::tool_server::ToolServer;
 use crate::model::fact::Fact;
 use crate::model::own_plan::PlanStep;
+use crate::model::packed;
 use crate::model::visitor::TextVisitor;
 
 /// What an event says. Only `protocol` reads one from JSON, since people's JSON needs leniency.
@@ -66,6 +67,32 @@ pub enum Body {
 }
 
 impl Body {
+    /// Packs the JSON that it carries tightly.
+    pub(super) fn shrink(&mut self) {
+        match self {
+            Self::Pause(question) => question.shrink(),
+            Self::StepStarted(step) | Self::Step(step) => {
+                packed::shrink(&mut step.input);
+                packed::shrink(&mut step.output);
+            }
+            Self::Result(outcome) => packed::shrink(&mut outcome.output),
+            Self::PauseClosed { .. }
+            | Self::Message { .. }
+            | Self::Metric(_)
+            | Self::Finding(_)
+            | Self::Spend(_)
+            | Self::Budget(_)
+            | Self::Stderr { .. }
+            | Self::ModelError(_)
+            | Self::AgentSession { .. }
+            | Self::AgentPlan { .. }
+            | Self::ToolServer(_)
+            | Self::Heartbeat
+            | Self::Fact(_)
+            | Self::Other { .. } => {}
+        }
+    }
+
     /// Visits everything that could hold a secret.
     pub(super) fn visit(&mut self, visitor: &dyn TextVisitor) {
         match self {

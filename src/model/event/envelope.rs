@@ -8,6 +8,7 @@ use super::finding::FindingText;
 use crate::model::aliases::{Object, Time};
 use crate::model::fact::Fact;
 use crate::model::ids::ThreadId;
+use crate::model::packed;
 use crate::model::visitor::TextVisitor;
 
 /// The field of an event's `extra` that holds a `ts` which does not name a moment by itself.
@@ -56,7 +57,7 @@ struct LogLineFields<'a> {
     #[serde(flatten)]
     body: &'a Body,
     #[serde(flatten)]
-    extra: &'a Object,
+    extra: packed::Whole<'a, Object>,
 }
 
 impl Event {
@@ -103,7 +104,7 @@ impl Event {
             event_id: self.event_id.as_deref(),
             thread: self.thread.as_deref(),
             body: &self.body,
-            extra: &self.extra,
+            extra: packed::Whole(&self.extra),
         };
 
         // Neither step can fail: every key is a string, and serde_json writes UTF-8.
@@ -113,6 +114,12 @@ impl Event {
         }
 
         String::from_utf8(json).unwrap_or_default()
+    }
+
+    /// Packs the JSON that it carries tightly, since it is to be kept beside many others.
+    pub fn shrink(&mut self) {
+        packed::shrink_fields(&mut self.extra);
+        self.body.shrink();
     }
 
     /// Visits everything that could hold a secret.

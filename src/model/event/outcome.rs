@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
 use crate::model::named::named;
+use crate::model::packed;
 use crate::model::visitor::TextVisitor;
 
 /// How a run or a turn came out, in the agent's own account.
@@ -15,7 +16,7 @@ pub struct Outcome {
     pub ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
-    #[serde(skip_serializing_if = "Value::is_null")]
+    #[serde(skip_serializing_if = "Value::is_null", with = "packed::field")]
     pub output: Value,
     /// Seconds to wait before trying again.
     #[serde(skip_serializing_if = "Option::is_none")]

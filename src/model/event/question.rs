@@ -13,7 +13,7 @@ use crate::model::amount::Amount;
 use crate::model::clip::clip;
 use crate::model::tool_call::ToolCall;
 use crate::model::visitor::TextVisitor;
-use crate::model::{lenient, limits};
+use crate::model::{lenient, limits, packed};
 
 /// Of one field that a pause carries under a name of its own, this much is kept.
 const LONGEST_FIELD: usize = limits::PAUSE_FIELDS / 4;
@@ -23,6 +23,7 @@ const LONGEST_FIELD: usize = limits::PAUSE_FIELDS / 4;
 #[serde(default)]
 pub struct Question {
     /// The agent's own name for the pause, which goes back with the answer.
+    #[serde(with = "packed::field")]
     pub resume_token: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -31,7 +32,7 @@ pub struct Question {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     /// What the operator may edit before resuming.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", with = "packed::field")]
     pub input: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<String>,
@@ -54,7 +55,7 @@ pub struct Question {
     #[serde(skip_serializing_if = "Not::not")]
     pub needs_answer: bool,
     /// A JSON Schema that the input must fit.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", with = "packed::field")]
     pub schema: Option<Value>,
     /// The call that it asks leave for. The log leaves it out.
     #[serde(skip)]
@@ -75,17 +76,18 @@ impl Question {
 
         let mut room = limits::PAUSE_FIELDS;
 
-        for (place, (name, value)) in fields.iter().enumerate() {
-            let name = clip(name, limits::NAME);
-            let mut value = value.clone();
+        for (place, (name, value)) in packed::fields(fields).enumerate() {
+            let name = clip(&name, limits::NAME);
+            let mut value = value.into_owned();
 
             // One long field leaves room for those after it.
-            if value.to_string().len() > LONGEST_FIELD {
+            if packed::text(&value).len() > LONGEST_FIELD {
                 value = clip(&lenient::prose(&value), LONGEST_FIELD).into();
             }
 
-            let Some(left) = room.checked_sub(name.len() + value.to_string().len()) else {
-                let rest = format!("{} more; see `dogwatch events`", fields.len() - place);
+            let Some(left) = room.checked_sub(name.len() + packed::text(&value).len()) else {
+                let count = packed::fields(fields).count() - place;
+                let rest = format!("{count} more; see `dogwatch events`");
                 self.other_fields.insert("…".into(), rest.into());
                 break;
             };
@@ -95,6 +97,31 @@ impl Question {
         }
 
         self
+    }
+
+    /// Packs the JSON that it carries tightly. Its token is compared with others, and is left alone.
+    pub fn shrink(&mut self) {
+        self.values_mut().for_each(packed::shrink);
+        packed::shrink_fields(&mut self.other_fields);
+
+        if let Some(call) = &mut self.tool_call {
+            packed::shrink_fields(&mut call.other_fields);
+        }
+    }
+
+    /// Returns it with its input, schema and request as they were before it was shrunk.
+    pub fn unshrunk(mut self) -> Self {
+        for value in self.values_mut() {
+            *value = packed::unshrunk(value.take());
+        }
+
+        self
+    }
+
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let request = self.request.as_deref_mut();
+
+        self.input.iter_mut().chain(&mut self.schema).chain(request)
     }
 
     /// Visits everything that could hold a secret. A resume token is an address, and is left alone.
@@ -113,16 +140,8 @@ impl Question {
             self.option_aliases.insert(alias, option);
         }
 
-        if let Some(input) = &mut self.input {
-            visitor.value(input);
-        }
-
-        if let Some(schema) = &mut self.schema {
-            visitor.value(schema);
-        }
-
-        if let Some(request) = &mut self.request {
-            visitor.value(request);
+        for value in self.values_mut() {
+            visitor.value(value);
         }
 
         visitor.object(&mut self.other_fields);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::model::packed;
 use crate::model::visitor::TextVisitor;
 
 /// What agent programs call the tools with which they change files.
@@ -20,9 +21,9 @@ const EDITING_TOOLS: &[&str] = &[
 #[serde(default)]
 pub struct Step {
     pub tool: String,
-    #[serde(skip_serializing_if = "Value::is_null")]
+    #[serde(skip_serializing_if = "Value::is_null", with = "packed::field")]
     pub input: Value,
-    #[serde(skip_serializing_if = "Value::is_null")]
+    #[serde(skip_serializing_if = "Value::is_null", with = "packed::field")]
     pub output: Value,
     /// Whether it succeeded, if the agent says.
     #[serde(skip_serializing_if = "Option::is_none")]

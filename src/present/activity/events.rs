@@ -7,7 +7,7 @@ use super::headline::{Headline, or_empty};
 use crate::api::Tone;
 use crate::model::{
     Body, Event, FindingUpdate, Outcome, Question, Reading, ToolAction, ToolServer,
-    ToolServerState, lenient, words,
+    ToolServerState, lenient, packed, words,
 };
 
 /// Returns None for an event that is no news.
@@ -102,9 +102,9 @@ fn of_result(outcome: &Outcome) -> Headline {
 
 /// An event of a type that we do not know, with all its fields.
 fn of_unknown(kind: &str, event: &Event) -> Headline {
-    let fields = event.extra.iter();
+    let fields = packed::fields(&event.extra);
     let fields: Vec<String> = fields
-        .map(|(key, value)| format!("{key}={value}"))
+        .map(|(key, value)| format!("{key}={}", packed::text(&value)))
         .collect();
 
     Headline::new(Tone::Quiet, "event", &[kind, &fields.join(" ")])

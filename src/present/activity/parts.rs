@@ -1,10 +1,10 @@
 //! The fields of an event that can be long, for the console to show whole.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::changes;
 use crate::api::ActivityPart;
-use crate::model::{Body, Event, Fact, RunOutcome};
+use crate::model::{Body, Event, Fact, RunOutcome, packed};
 
 /// The fields that are shown, in this order, by the names that they have in the log.
 const SHOWN: &[&str] = &[
@@ -19,14 +19,14 @@ pub fn of(event: &Event) -> Vec<ActivityPart> {
         return changes::parts(files, details);
     }
 
-    let known = json!(event.body);
+    let known = packed::value_of(&event.body);
     let mut parts = Vec::new();
 
     for &name in SHOWN {
         let text = match event.extra.get(name).or(known.get(name)) {
             None | Some(Value::Null) => continue,
             Some(Value::String(text)) => text.clone(),
-            Some(other) => format!("{other:#}"),
+            Some(other) => packed::pretty(other),
         };
 
         parts.push(ActivityPart {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use crate::model::{SessionId, lenient, limits};
+use crate::model::{SessionId, lenient, limits, packed};
 use crate::protocol::SessionStore;
 
 /// A session's log, as it was when it was found.
@@ -65,7 +65,7 @@ impl SessionLog {
 
     pub fn header(&self) -> Option<LogHeader> {
         let start = self.read_from(0)?;
-        let first: Value = serde_json::from_str(start.lines().next()?).ok()?;
+        let first = packed::parse(start.lines().next()?).ok()?;
 
         let (id, time) = match self.store {
             SessionStore::Gemini => ("sessionId", "startTime"),
@@ -85,7 +85,7 @@ impl SessionLog {
 
         end.lines()
             .rev()
-            .filter_map(|line| serde_json::from_str(line).ok())
+            .filter_map(|line| packed::parse(line).ok())
             .find_map(|record| message_in(&record, self.store))
     }
 

@@ -9,37 +9,98 @@ use super::json_item::{JsonItem, NamingFields};
 use super::json_name::{FieldRole, is_header, is_named_for_tasks, status_in_name};
 use super::problem::TaskFileProblem;
 use super::status::{TaskStatus, bare_word};
-use crate::model::{Object, loose_json, words};
+use crate::model::{Object, limits, loose_json, packed, words};
 
 /// Taskmaster's default tag. Its ids are the ones that people use bare.
 const DEFAULT_TAG: &str = "master";
 
+/// What is kept of an object that has a title.
+struct NamedItem {
+    entry: TaskEntry,
+    has_status: bool,
+    naming_fields: Option<NamingFields>,
+}
+
 /// Objects that stand side by side, in an array or under their ids.
-struct ItemGroup<'a> {
+struct ItemGroup {
     /// The bare name of the field that holds it.
     name: String,
     role: FieldRole,
     /// What it is in: a tag, a phase or a category.
     section: String,
-    items: Vec<JsonItem<'a>>,
+    /// Those that have a title. The others are only counted.
+    items: Vec<NamedItem>,
+    counts: ItemCounts,
 }
 
-impl ItemGroup<'_> {
-    fn has_statuses(&self) -> bool {
-        let is_task = |item: &JsonItem| item.status().is_some() && item.title().is_some();
+#[derive(Default)]
+struct ItemCounts {
+    all: usize,
+    with_status: usize,
+    with_done_flag: usize,
+}
 
-        self.items.iter().any(is_task)
+impl ItemGroup {
+    fn add(&mut self, item: &JsonItem, room: &mut Room) -> Result<(), TaskFileProblem> {
+        let has_status = item.status().is_some();
+
+        self.counts.all += 1;
+        self.counts.with_status += usize::from(has_status);
+        self.counts.with_done_flag += usize::from(item.has_done_flag());
+
+        if let Some(entry) = item.entry(&self.section) {
+            room.take()?;
+            self.items.push(NamedItem {
+                entry,
+                has_status,
+                naming_fields: item.naming_fields(),
+            });
+        }
+
+        Ok(())
+    }
+
+    /// Adds an array's objects, or an object's if it keeps tasks under their ids.
+    fn add_items_of(&mut self, value: &Value, room: &mut Room) -> Result<(), TaskFileProblem> {
+        let Value::Object(fields) = value else {
+            for item in packed::items(value) {
+                if let Some(object) = item.as_object() {
+                    self.add(&JsonItem::new(None, object), room)?;
+                }
+            }
+
+            return Ok(());
+        };
+
+        let mut others = 0;
+
+        for (name, field) in packed::fields(fields).filter(|(name, _)| !is_header(name)) {
+            match field.as_object().map(|it| JsonItem::new(Some(&name), it)) {
+                Some(item) if item.status().is_some() => self.add(&item, room)?,
+                Some(_) | None => others += 1,
+            }
+        }
+
+        let is_list = self.counts.all > 1 || self.role == FieldRole::Tasks;
+        if !is_list || others > self.counts.all {
+            self.items.clear();
+            self.counts = ItemCounts::default();
+        }
+
+        Ok(())
+    }
+
+    fn has_statuses(&self) -> bool {
+        self.items.iter().any(|item| item.has_status)
     }
 
     fn has_flags(&self) -> bool {
-        self.items.iter().any(JsonItem::has_done_flag)
+        self.counts.with_done_flag > 0
     }
 
     /// Whether most of it has a status. A few among many are remarks.
     fn is_mostly_marked(&self) -> bool {
-        let marked = self.items.iter().filter(|item| item.status().is_some());
-
-        self.has_statuses() && marked.count() * 2 >= self.items.len()
+        self.has_statuses() && self.counts.with_status * 2 >= self.counts.all
     }
 
     fn is_plainly_tasks(&self) -> bool {
@@ -57,7 +118,7 @@ impl ItemGroup<'_> {
     }
 
     fn naming_fields(&self) -> impl Iterator<Item = NamingFields> {
-        self.items.iter().filter_map(JsonItem::naming_fields)
+        self.items.iter().filter_map(|item| item.naming_fields)
     }
 
     /// Whether it is more work, beside tasks that have these fields.
@@ -84,54 +145,85 @@ impl ItemGroup<'_> {
     }
 
     /// A task with no status of its own has that of its list: `completedTasks`.
-    fn entries(&self) -> impl Iterator<Item = TaskEntry> {
+    fn into_entries(self) -> impl Iterator<Item = TaskEntry> {
         let listed_as = status_in_name(&self.name);
 
-        self.items.iter().filter_map(move |item| {
-            let mut entry = item.entry(&self.section)?;
-            if let (None, Some(status)) = (item.status(), &listed_as) {
-                entry.status = status.clone();
+        self.items.into_iter().map(move |mut item| {
+            if let (false, Some(status)) = (item.has_status, &listed_as) {
+                item.entry.status = status.clone();
             }
 
-            Some(entry)
+            item.entry
         })
+    }
+}
+
+/// How many more named things and lists a file may have.
+struct Room(usize);
+
+impl Room {
+    fn new() -> Self {
+        Self(limits::TASK_FILE_ENTRIES)
+    }
+
+    fn take(&mut self) -> Result<(), TaskFileProblem> {
+        self.0 = self.0.checked_sub(1).ok_or(TaskFileProblem::TooLong)?;
+
+        Ok(())
     }
 }
 
 pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     let text = loose_json::to_standard(text);
-    let values = serde_json::Deserializer::from_str(&text).into_iter();
-    let values: Result<Vec<Value>, _> = values.collect();
-    let values = values.map_err(|error| TaskFileProblem::BrokenJson(error.to_string()))?;
+    let values = || packed::parse_each(&text).map(|value| value.map_err(broken_json));
 
-    let mut entries = match values.as_slice() {
-        [document] => in_document(document),
-        _ => Vec::new(),
+    let first_two: Vec<Value> = values().take(2).collect::<Result<_, _>>()?;
+    let entries = match first_two.as_slice() {
+        [document] => in_only_value(document)?,
+        _ => in_lines(values())?,
     };
-    if entries.is_empty() {
-        entries = in_lines(&values);
-    }
 
     if !entries.is_empty() {
         Ok(entries)
-    } else if values.iter().all(is_empty_list) {
+    } else if values().flatten().all(|value| is_empty_list(&value)) {
         Err(TaskFileProblem::NoTasks)
     } else {
         Err(TaskFileProblem::NoDoneField)
     }
 }
 
+fn broken_json(error: serde_json::Error) -> TaskFileProblem {
+    TaskFileProblem::BrokenJson(error.to_string())
+}
+
+/// Returns the tasks of a file that is a document, or else has one line.
+fn in_only_value(value: &Value) -> Result<Vec<TaskEntry>, TaskFileProblem> {
+    let entries = in_document(value)?;
+
+    // A whole document has a status and a name too, and lists its tasks within.
+    let is_line = |object| JsonItem::new(None, object).key().is_some() && !has_task_list(object);
+    if entries.is_empty() && value.as_object().is_some_and(is_line) {
+        return in_lines([Ok(value.clone())]);
+    }
+
+    Ok(entries)
+}
+
 /// Returns the tasks of JSON Lines. A later line takes the place of an earlier one with its id.
-fn in_lines(lines: &[Value]) -> Vec<TaskEntry> {
+fn in_lines(
+    lines: impl IntoIterator<Item = Result<Value, TaskFileProblem>>,
+) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     let mut entries: Vec<TaskEntry> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();
+    let mut room = Room::new();
 
-    for object in lines.iter().filter_map(Value::as_object) {
-        let item = JsonItem::new(None, object);
+    for line in lines {
+        let Value::Object(object) = line? else {
+            continue;
+        };
 
-        // A whole document has a status and a name too, and lists its tasks within.
-        let is_document = lines.len() == 1 && (item.key().is_none() || has_task_list(object));
-        if item.status().is_none() || is_document {
+        let item = JsonItem::new(None, &object);
+        if item.status().is_none() {
             continue;
         }
         let Some(mut entry) = item.entry("") else {
@@ -150,32 +242,48 @@ fn in_lines(lines: &[Value]) -> Vec<TaskEntry> {
                 }
                 *earlier = entry;
             }
-            None => entries.push(entry),
+            None => {
+                room.take()?;
+                entries.push(entry);
+            }
         }
     }
 
-    entries
+    Ok(entries)
 }
 
-fn in_document(document: &Value) -> Vec<TaskEntry> {
-    let groups = task_groups(groups_in(document, "", FieldRole::Unknown, ""));
+fn in_document(document: &Value) -> Result<Vec<TaskEntry>, TaskFileProblem> {
+    let groups = groups_in(document, "", FieldRole::Unknown, "", &mut Room::new())?;
+    let groups = task_groups(groups);
     if groups.is_empty() {
         return in_columns(document);
     }
 
-    let mut entries = Vec::new();
-    for group in &groups {
-        let is_tag = document[&group.section]["tasks"].is_array() && group.section != DEFAULT_TAG;
+    let tags = tags_of(document);
 
-        for mut entry in group.entries() {
-            if is_tag {
-                entry.key = entry.key.map(|key| format!("{}/{key}", group.section));
+    let mut entries = Vec::new();
+    for group in groups {
+        let tag = tags.get(&group.section);
+
+        for mut entry in group.into_entries() {
+            if let Some(tag) = tag {
+                entry.key = entry.key.map(|key| format!("{tag}/{key}"));
             }
             entries.push(entry);
         }
     }
 
-    entries
+    Ok(entries)
+}
+
+/// Returns the tags whose tasks' ids begin with their names.
+fn tags_of(document: &Value) -> HashSet<String> {
+    let fields = document.as_object().into_iter().flat_map(packed::fields);
+
+    fields
+        .filter(|(name, field)| field["tasks"].is_array() && name != DEFAULT_TAG)
+        .map(|(name, _)| name.into_owned())
+        .collect()
 }
 
 /// Returns those of a document's groups that are its tasks.
@@ -214,50 +322,59 @@ fn drop_repeats(groups: &mut [ItemGroup]) {
     let (done, others): (Vec<_>, Vec<_>) = groups.iter_mut().partition(|it| it.is_named_as_done());
 
     let items = others.iter().flat_map(|group| &group.items);
-    let keys: HashSet<String> = items.filter_map(JsonItem::key).collect();
+    let keys: HashSet<&String> = items.filter_map(|item| item.entry.key.as_ref()).collect();
 
     for group in done {
-        group
-            .items
-            .retain(|item| item.key().is_none_or(|key| !keys.contains(&key)));
+        group.items.retain(|item| {
+            item.entry
+                .key
+                .as_ref()
+                .is_none_or(|key| !keys.contains(key))
+        });
     }
 }
 
 /// Returns the groups in a value that is the field `name` of `section`.
 ///
 /// The parser bounds how deep this goes.
-fn groups_in<'a>(
-    value: &'a Value,
+fn groups_in(
+    value: &Value,
     name: &str,
     role: FieldRole,
     section: &str,
-) -> Vec<ItemGroup<'a>> {
-    let own = ItemGroup {
+    room: &mut Room,
+) -> Result<Vec<ItemGroup>, TaskFileProblem> {
+    if role == FieldRole::Parts {
+        return Ok(Vec::new());
+    }
+
+    let mut own = ItemGroup {
         name: bare_word(name),
         role,
         section: words::clip(section, SECTION_BYTES),
-        items: items_of(value, role),
+        items: Vec::new(),
+        counts: ItemCounts::default(),
     };
+    own.add_items_of(value, room)?;
 
     let is_flagged_array = name.is_empty() && value.is_array() && own.has_flags();
     let holds_no_more = match role {
-        FieldRole::Parts => return Vec::new(),
-        FieldRole::Records => true,
+        FieldRole::Records | FieldRole::Parts => true,
         FieldRole::Tasks => own.has_statuses(),
         FieldRole::Category | FieldRole::Stages | FieldRole::Unknown => {
             own.has_statuses() && is_flagged_array
         }
     };
     if holds_no_more {
-        return vec![own];
+        return Ok(vec![own]);
     }
 
     // Phases with statuses of their own give way to the tasks in them.
-    let mut inner = groups_below(value, name, role);
+    let mut inner = groups_below(value, name, role, room)?;
     let holds_tasks = inner.iter().any(ItemGroup::is_plainly_tasks);
 
     if own.has_statuses() && !holds_tasks {
-        return vec![own];
+        return Ok(vec![own]);
     }
 
     let may_be_tasks = |group: &ItemGroup| group.role != FieldRole::Records && group.has_statuses();
@@ -265,78 +382,73 @@ fn groups_in<'a>(
         inner.push(own);
     }
 
-    inner
+    Ok(inner)
 }
 
-fn groups_below<'a>(value: &'a Value, name: &str, role: FieldRole) -> Vec<ItemGroup<'a>> {
-    let in_fields = |object: &'a Object, holder: FieldRole, section: &str| -> Vec<ItemGroup<'a>> {
-        let lists = object.iter();
-        let lists = lists.filter(|(_, value)| value.is_array() || value.is_object());
-
-        lists
-            .flat_map(|(name, value)| groups_in(value, name, holder.of_field(name, value), section))
-            .collect()
-    };
-
-    match value {
-        Value::Object(object) => in_fields(object, role, name),
-        Value::Array(items) => {
-            let objects = items.iter().filter_map(Value::as_object);
-
-            objects
-                .flat_map(|object| {
-                    let title = JsonItem::new(None, object).title();
-                    in_fields(object, FieldRole::Unknown, &title.unwrap_or_default())
-                })
-                .collect()
-        }
-        _ => Vec::new(),
+fn groups_below(
+    value: &Value,
+    name: &str,
+    role: FieldRole,
+    room: &mut Room,
+) -> Result<Vec<ItemGroup>, TaskFileProblem> {
+    if let Value::Object(object) = value {
+        return groups_in_fields(object, role, name, room);
     }
+
+    let mut groups = Vec::new();
+
+    for item in packed::items(value) {
+        if let Some(object) = item.as_object() {
+            let title = JsonItem::new(None, object).title().unwrap_or_default();
+
+            groups.extend(groups_in_fields(object, FieldRole::Unknown, &title, room)?);
+        }
+    }
+
+    Ok(groups)
 }
 
-/// Returns an array's objects, or an object's if it keeps tasks under their ids.
-fn items_of(value: &Value, role: FieldRole) -> Vec<JsonItem<'_>> {
-    if let Value::Array(items) = value {
-        let objects = items.iter().filter_map(Value::as_object);
+fn groups_in_fields(
+    object: &Object,
+    holder: FieldRole,
+    section: &str,
+    room: &mut Room,
+) -> Result<Vec<ItemGroup>, TaskFileProblem> {
+    let lists = packed::fields(object).filter(|(_, value)| value.is_array() || value.is_object());
+    let mut groups = Vec::new();
 
-        return objects.map(|it| JsonItem::new(None, it)).collect();
-    }
+    for (name, value) in lists {
+        let role = holder.of_field(&name, &value);
 
-    let mut items = Vec::new();
-    let mut others = 0;
-
-    for (name, field) in value.as_object().into_iter().flatten() {
-        if is_header(name) {
-            continue;
+        for group in groups_in(&value, &name, role, section, room)? {
+            if !group.items.is_empty() {
+                groups.push(group);
+            } else if group.is_named_for_tasks() {
+                room.take()?;
+                groups.push(group);
+            }
         }
-
-        match field.as_object().map(|it| JsonItem::new(Some(name), it)) {
-            Some(item) if item.status().is_some() => items.push(item),
-            Some(_) | None => others += 1,
-        }
     }
 
-    let is_list = items.len() > 1 || role == FieldRole::Tasks;
-    if !is_list || others > items.len() {
-        items.clear();
-    }
-
-    items
+    Ok(groups)
 }
 
 /// Returns the tasks of a board, whose lists are named for their status: `todo`, `doing`, `done`.
-fn in_columns(document: &Value) -> Vec<TaskEntry> {
+fn in_columns(document: &Value) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     let mut entries = Vec::new();
     let mut statuses = Vec::new();
+    let mut room = Room::new();
 
-    for (name, column) in document.as_object().into_iter().flatten() {
-        let status = TaskStatus::of_known_word(name).or_else(|| status_in_name(name));
-        let (Some(status), Some(cards)) = (status, column.as_array()) else {
+    for (name, column) in document.as_object().into_iter().flat_map(packed::fields) {
+        let status = TaskStatus::of_known_word(&name).or_else(|| status_in_name(&name));
+        let (Some(status), true) = (status, column.is_array()) else {
             continue;
         };
 
-        for card in cards {
-            let titled = Object::from_iter([("title".to_owned(), card.clone())]);
+        for card in packed::items(&column) {
+            room.take()?;
+
+            let titled = Object::from_iter([("title".to_owned(), Value::clone(&card))]);
             let item = JsonItem::new(None, card.as_object().unwrap_or(&titled));
 
             entries.extend(item.entry("").map(|entry| TaskEntry {
@@ -351,7 +463,7 @@ fn in_columns(document: &Value) -> Vec<TaskEntry> {
         entries.clear();
     }
 
-    entries
+    Ok(entries)
 }
 
 fn has_task_list(object: &Object) -> bool {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::entry::TaskEntry;
 use super::status::{TaskStatus, bare_word, has_word};
-use crate::model::Object;
+use crate::model::{Object, packed};
 
 // Each list has the field that is believed most first.
 const DONE_FLAGS: &str = "passes passed pass passing done isdone completed complete iscompleted \
@@ -25,7 +25,7 @@ const PRIORITIES: [&str; 4] = [
 ];
 
 /// The fields that hold an object's id and title. Lists of one kind of thing agree in them.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct NamingFields {
     key: Option<&'static str>,
     title: &'static str,
@@ -41,7 +41,8 @@ pub struct JsonItem<'a> {
 
 impl<'a> JsonItem<'a> {
     pub fn new(name: Option<&'a str>, object: &'a Object) -> Self {
-        let fields = object.iter().map(|(name, value)| (bare_word(name), value));
+        let fields = object.iter().filter(|(name, _)| !packed::is_run(name));
+        let fields = fields.map(|(name, value)| (bare_word(name), value));
 
         Self {
             name,

@@ -10,6 +10,7 @@ use super::mark::{MarkKind, TaskMark};
 use super::passage::{PassageForm, PlanPassage, passages_of};
 use super::problem::TaskFileProblem;
 use super::status::{TaskStatus, bare_word};
+use crate::model::limits;
 
 /// Titles below which boxes may only explain the marks.
 const LEGENDS: [&str; 3] = ["legend", "statuslegend", "statuskey"];
@@ -64,6 +65,13 @@ impl PlanLine {
 
 /// Returns the lines that begin with a box. With no checklist, other marks are tasks too.
 pub fn entries(text: &str) -> Result<Vec<TaskEntry>, TaskFileProblem> {
+    let written = text
+        .split(['\n', '\r'])
+        .filter(|line| !line.trim().is_empty());
+    if written.count() > limits::TASK_FILE_ENTRIES {
+        return Err(TaskFileProblem::TooLong);
+    }
+
     let mut lines = Vec::new();
     for passage in passages_of(text) {
         let mark = TaskMark::of(&passage);

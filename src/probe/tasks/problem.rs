@@ -1,6 +1,6 @@
 //! Why a file gave no tasks.
 
-use crate::model::Problem;
+use crate::model::{Problem, limits, words};
 
 const NONE_FOUND: &str = "dogwatch found no notion of done that it reads";
 
@@ -17,6 +17,8 @@ pub enum TaskFileProblem {
     /// It has the shape of a task file, and nothing to do or done in it.
     NoTasks,
     NoCheckboxes,
+    /// It has more than [`limits::TASK_FILE_ENTRIES`].
+    TooLong,
     /// It is JSON, and has no list of named things with a field for done.
     NoDoneField,
     /// These are the only statuses that it gives.
@@ -28,9 +30,11 @@ impl TaskFileProblem {
     pub fn may_be_half_written(&self) -> bool {
         match self {
             Self::Blank | Self::BrokenJson(_) => true,
-            Self::NoTasks | Self::NoCheckboxes | Self::NoDoneField | Self::UnknownStatuses(_) => {
-                false
-            }
+            Self::TooLong
+            | Self::NoTasks
+            | Self::NoCheckboxes
+            | Self::NoDoneField
+            | Self::UnknownStatuses(_) => false,
         }
     }
 
@@ -40,6 +44,11 @@ impl TaskFileProblem {
                 .with_help("write its tasks into it, or point `tasks` at the file that has them"),
             Self::BrokenJson(why) => Problem::new(format!("it is not JSON ({why})"))
                 .with_help("mend it there; it is read again when it changes"),
+            Self::TooLong => Problem::new(format!(
+                "it has more than {}, or as many named entries",
+                words::count(limits::TASK_FILE_ENTRIES, "line")
+            ))
+            .with_help("move what is finished, and what is no task, to another file"),
             Self::NoTasks => Problem::new("it lists no tasks, open or done")
                 .with_help("add some, or point `tasks` at the file that has them"),
             Self::NoCheckboxes => Problem::new(format!("{NONE_FOUND}: no checklist, and no JSON"))

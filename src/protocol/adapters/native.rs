@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::model::{
-    Answer, Decision, FACT_PREFIX, Frames, Object, Outcome, Problem, Protocol, words,
+    Answer, Decision, FACT_PREFIX, Frames, Object, Outcome, Problem, Protocol, packed, words,
 };
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::envelope::open_envelope;
@@ -70,7 +70,7 @@ impl Adapter for Native {
         match kind {
             Some(kind) if kind.starts_with(FACT_PREFIX) => self.read_fact(&kind, frame, out),
             Some(kind) => self.read_event(&kind, frame, out),
-            None => out.noise(Value::Object(frame).to_string()),
+            None => out.noise(packed::Whole(&frame).to_json()),
         }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::kind::CallKind;
-use crate::model::Step;
+use crate::model::{Step, packed};
 use crate::protocol::json::{Loose, content_text, non_empty};
 
 /// What Codex, Pi and Claude Code give in place of an output that is empty.
@@ -47,10 +47,10 @@ impl CallOutput {
         }
 
         // Gemini CLI pads each line to the width of its terminal.
-        let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+        let lines = text.lines().flat_map(|line| ["\n", line.trim_end()]);
 
         Self {
-            text: lines.join("\n"),
+            text: lines.skip(1).collect(),
             exit_code,
         }
     }
@@ -72,7 +72,7 @@ fn text_of(output: &Value) -> String {
         return streams.join("\n");
     }
 
-    non_empty(content_text(&output["content"])).unwrap_or_else(|| format!("{output:#}"))
+    non_empty(content_text(&output["content"])).unwrap_or_else(|| packed::pretty(output))
 }
 
 fn without_error_tags(text: &str) -> &str {

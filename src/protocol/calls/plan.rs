@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::kind::CallKind;
 use super::subject::kind_of;
-use crate::model::{Body, PlanChange, PlanStep, PlanStepState, Step, lenient};
+use crate::model::{Body, PlanChange, PlanStep, PlanStepState, Step, lenient, packed};
 use crate::protocol::json::Loose;
 
 /// The names that the programs have for a step's words.
@@ -43,7 +43,9 @@ pub fn plan_change(body: &Body) -> Option<PlanChange> {
 
 /// Reads a whole list, in any program's spelling.
 pub fn listed_steps(list: &Value) -> Vec<PlanStep> {
-    list.items().iter().filter_map(listed_step).collect()
+    packed::items(list)
+        .filter_map(|step| listed_step(&step))
+        .collect()
 }
 
 fn listed_step(item: &Value) -> Option<PlanStep> {

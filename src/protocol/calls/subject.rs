@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::kind::CallKind;
 use super::shell;
-use crate::model::{FileChange, FileEdit, Object, Step, lenient};
+use crate::model::{FileChange, FileEdit, Object, Step, lenient, packed};
 use crate::protocol::adapters::codex_edit;
 use crate::protocol::edits::{self, EditInput};
 use crate::protocol::json::Loose;
@@ -204,7 +204,7 @@ fn object_in_text(input: &Value) -> Option<Value> {
         return None;
     }
 
-    serde_json::from_str(text).ok()
+    packed::parse(text).ok()
 }
 
 /// Takes a command that is a line, or a list of words.

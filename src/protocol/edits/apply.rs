@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
-
-use crate::model::{Replacement, limits};
+use crate::model::{Replacement, limits, packed};
 use crate::protocol::json::Loose;
 
 /// The most text that is searched for one edit: the file's length times its replacements.
@@ -73,17 +71,17 @@ pub fn with_line_feeds(text: &str) -> String {
 
 /// Returns the source of the notebook's cell that has this id, or else this place, as in `cell-3`.
 pub fn cell_source(notebook: &str, id: &str) -> Result<String, EditMisfit> {
-    let notebook: Value = serde_json::from_str(notebook).map_err(|_| EditMisfit::NotFound)?;
-    let cells = notebook["cells"].items();
+    let notebook = packed::parse(notebook).map_err(|_| EditMisfit::NotFound)?;
+    let cells = || packed::items(&notebook["cells"]);
 
-    let by_place = || cells.get(id.strip_prefix("cell-")?.parse::<usize>().ok()?);
-    let by_id = cells.iter().find(|cell| cell["id"] == id);
-    let source = &by_id.or_else(by_place).ok_or(EditMisfit::NotFound)?["source"];
+    let by_place = || cells().nth(id.strip_prefix("cell-")?.parse::<usize>().ok()?);
+    let by_id = cells().find(|cell| cell["id"] == id);
+    let cell = by_id.or_else(by_place).ok_or(EditMisfit::NotFound)?;
 
-    match source.as_array() {
-        Some(lines) => Ok(lines.iter().map(Value::text).collect()),
-        None => Ok(source.text().to_owned()),
-    }
+    let source = &cell["source"];
+    let lines = packed::items(source).map(|line| line.text().to_owned());
+
+    Ok(source.non_empty_text().unwrap_or_else(|| lines.collect()))
 }
 
 /// New text, and the bytes of the file that it replaces.

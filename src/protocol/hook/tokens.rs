@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
+use crate::model::packed;
 use crate::protocol::json::Loose;
 
 /// The resume token for this frame's tool call.
@@ -20,7 +21,7 @@ pub fn of_call(frame: &Value) -> String {
 
     let mut hasher = DefaultHasher::new();
     frame["tool_name"].text().hash(&mut hasher);
-    input.to_string().hash(&mut hasher);
+    packed::text(&input).hash(&mut hasher);
 
     let session = frame["session_id"].text();
     let call = hasher.finish();

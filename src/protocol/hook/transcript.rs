@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::model::packed;
 use crate::protocol::json::Loose;
 
 /// Returns the logs that may tell of a frame's call: the session's, and a sub-agent's own.
@@ -26,7 +27,7 @@ pub fn paths(frame: &Value) -> Vec<PathBuf> {
 
 /// Whether a line of a log shows that the call with this id has started, ended or been refused.
 pub fn shows_decided(line: &[u8], call_id: &str) -> bool {
-    let Ok(record) = serde_json::from_slice::<Value>(line) else {
+    let Ok(record) = packed::parse(&String::from_utf8_lossy(line)) else {
         return false;
     };
 

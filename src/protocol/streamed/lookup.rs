@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::names;
-use crate::model::{Amount, Object, lenient, written_name};
+use crate::model::{Amount, Object, lenient, packed, written_name};
 
 /// How far down a field is looked for, as in `tool_call.function.name`.
 pub const DEEPEST: usize = 3;
@@ -90,8 +90,8 @@ fn text_of(value: &Value, names: &[&str], depth: usize) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Object(inner) if depth > 1 => text_within(inner, names, depth - 1),
-        Value::Array(parts) => {
-            let texts = parts.iter().filter_map(|it| text_of(it, names, depth));
+        Value::Array(_) => {
+            let texts = packed::items(value).filter_map(|it| text_of(&it, names, depth));
 
             texts.reduce(|whole, text| whole + &text)
         }

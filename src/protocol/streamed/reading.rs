@@ -6,7 +6,7 @@ use super::lookup::{DEEPEST, error_in, find, find_as, flag, has_status, has_text
 use super::marks::{ending, setback_in, stated_success};
 use super::names::{self, WordClass};
 use super::{CallId, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice};
-use crate::model::{Body, DATA_PREFIX, Event, Object, lenient, limits, words};
+use crate::model::{Body, DATA_PREFIX, Event, Object, lenient, limits, packed, words};
 use crate::protocol::out::UNNAMED_TOOL;
 
 /// The roles of a text that is not the agent's own.
@@ -207,7 +207,7 @@ fn error_text(fields: &Object) -> String {
     match error_in(fields) {
         Some(text) => text,
         None if fields.is_empty() => "an error with no message".to_owned(),
-        None => Value::from(fields.clone()).to_string(),
+        None => packed::Whole(fields).to_json(),
     }
 }
 
@@ -220,11 +220,10 @@ fn tool(fields: &Object) -> Option<String> {
 /// A call's input. Models write it as JSON in a string, and some agents pass that on.
 fn input(fields: &Object) -> Option<Value> {
     let input = find(fields, names::INPUT)?;
-    let parsed = input.as_str().map(serde_json::from_str::<Object>);
 
-    match parsed {
-        Some(Ok(object)) => Some(object.into()),
-        Some(Err(_)) | None => Some(input.clone()),
+    match input.as_str().and_then(packed::parse_object) {
+        Some(object) => Some(object.into()),
+        None => Some(input.clone()),
     }
 }
 

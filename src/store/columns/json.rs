@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, Null, ToSqlOutput, ValueRef};
 use rusqlite::{Row, ToSql};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use crate::model::Object;
+use crate::model::{Object, packed};
 
 /// A model type that is stored as JSON, in a shape of the store's own.
 ///
@@ -62,24 +62,33 @@ impl<T: DeserializeOwned> FromSql for Parsed<T> {
     }
 }
 
-/// Declares types that are not ours to change, and so are their own stored shape.
-macro_rules! stored_as_is {
-    ($($type:ty),+) => {$(
-        impl Shape for $type {
-            type Stored = Self;
+impl Shape for String {
+    type Stored = Self;
 
-            fn to_stored(&self) -> Self {
-                self.to_owned()
-            }
+    fn to_stored(&self) -> Self {
+        self.clone()
+    }
 
-            fn from_stored(stored: Self) -> Self {
-                stored
-            }
-        }
-    )+};
+    fn from_stored(stored: Self) -> Self {
+        stored
+    }
 }
 
-stored_as_is!(String, Object);
+/// Fields that came from outside, as they came.
+#[derive(Serialize, Deserialize)]
+pub struct StoredFields(#[serde(with = "packed::field::shrunk")] Object);
+
+impl Shape for Object {
+    type Stored = StoredFields;
+
+    fn to_stored(&self) -> StoredFields {
+        StoredFields(self.clone())
+    }
+
+    fn from_stored(StoredFields(fields): StoredFields) -> Self {
+        fields
+    }
+}
 
 impl<T: Shape> Shape for Option<T> {
     type Stored = Option<T::Stored>;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{Answer, Decision};
+use crate::model::{Answer, Decision, packed};
 use crate::store::columns::json::Shape;
 use crate::store::columns::spelling;
 
@@ -16,6 +16,7 @@ pub struct StoredAnswer {
     option: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     options: Vec<String>,
+    #[serde(default, with = "packed::field")]
     input: Option<Value>,
 }
 

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::amount::StoredAmount;
-use crate::model::{Object, Question};
+use crate::model::{Object, Question, packed};
 use crate::store::columns::json::Shape;
 
 /// What a pause asks, with empty fields left out. Its tool call has a column of its own.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StoredQuestion {
+    #[serde(with = "packed::field")]
     resume_token: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -21,7 +22,10 @@ pub struct StoredQuestion {
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        with = "packed::field::shrunk"
+    )]
     input: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     options: Vec<String>,
@@ -37,11 +41,20 @@ pub struct StoredQuestion {
     expires_at: Option<DateTime<Utc>>,
     #[serde(skip_serializing_if = "is_false")]
     needs_answer: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        with = "packed::field::shrunk"
+    )]
     schema: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        with = "packed::field::shrunk"
+    )]
     request: Option<Box<Value>>,
-    #[serde(skip_serializing_if = "Object::is_empty")]
+    #[serde(
+        skip_serializing_if = "Object::is_empty",
+        with = "packed::field::shrunk"
+    )]
     other_fields: Object,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Object, ToolAction, ToolCall};
+use crate::model::{Object, ToolAction, ToolCall, packed};
 use crate::store::columns::json::Shape;
 
 /// The call that a pause asks leave for.
@@ -13,7 +13,11 @@ pub struct StoredToolCall {
     action: StoredToolAction,
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
-    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    #[serde(
+        default,
+        skip_serializing_if = "Object::is_empty",
+        with = "packed::field::shrunk"
+    )]
     other_fields: Object,
 }
 

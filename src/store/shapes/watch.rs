@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{Frames, Protocol, Watch, WatchOptions};
+use crate::model::{Frames, Protocol, Watch, WatchOptions, packed};
 use crate::store::columns::json::Shape;
 use crate::store::columns::spelling;
 
@@ -19,12 +19,16 @@ pub struct StoredWatch {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     answer_url: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "packed::field")]
     resume_frame: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "packed::field")]
     cancel_frame: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "packed::field")]
     say_frame: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(with = "packed::field")]
     hello_frame: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     unsent_say: Option<String>,

@@ -22,12 +22,14 @@ struct MaskedQuestion {
 impl Originals {
     /// Remembers a question before it is masked, in place of any earlier one with its token.
     pub fn remember(&mut self, question: &Question, masker: &Masker) {
-        let original = Question {
+        let mut original = Question {
             resume_token: question.resume_token.clone(),
             input: question.input.clone(),
             options: question.options.clone(),
             ..Question::default()
         };
+        original.shrink();
+
         let mut shown = original.clone();
         shown.visit(masker);
 

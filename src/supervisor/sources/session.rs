@@ -15,7 +15,7 @@ use super::pace::{NextTelling, Pace};
 use super::translation::Translation;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::filter::Filter;
-use crate::model::{Answer, Body, Decision, MASK, PauseId, Problem, Protocol, Question};
+use crate::model::{Answer, Body, Decision, MASK, PauseId, Problem, Protocol, Question, packed};
 use crate::os;
 use crate::probe::{self, Workplace};
 use crate::protocol::{Conversation, Setup};
@@ -261,7 +261,7 @@ impl Session {
     /// Takes what the adapter wants sent, if there is anything.
     pub fn take_outgoing(&mut self) -> Option<Outgoing> {
         let out = &mut self.conversation.out;
-        let frames: Vec<String> = out.sends.drain(..).map(|it| it.to_string()).collect();
+        let frames: Vec<String> = out.sends.drain(..).map(|it| packed::text(&it)).collect();
 
         let answered_tokens = std::mem::take(&mut out.settled);
         let answers: Vec<PauseId> = self
@@ -487,7 +487,7 @@ impl Session {
 
 /// Whether an answer would give the agent a mask in place of a secret.
 fn holds_mask(answer: &Answer) -> bool {
-    let input = answer.input.iter().map(Value::to_string);
+    let input = answer.input.iter().map(packed::text);
 
     input
         .chain(answer.option.clone())

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::words;
+use crate::model::{packed, words};
 
 const MOST_FIELDS: usize = 40;
 const DEEPEST: usize = 5;
@@ -14,6 +14,25 @@ const NAME_BYTES: usize = 80;
 struct JsonField {
     path: String,
     types: Vec<&'static str>,
+}
+
+/// Keeps those of a file's values that are looked at: the first and the last. All but one are shrunk.
+pub fn sample_of<E>(values: impl Iterator<Item = Result<Value, E>>) -> Result<Vec<Value>, E> {
+    let mut kept = Vec::new();
+
+    for value in values {
+        let mut value = value?;
+        if !kept.is_empty() {
+            packed::shrink(&mut value);
+        }
+
+        if kept.len() == 2 * ITEMS_SAMPLED {
+            kept.remove(ITEMS_SAMPLED);
+        }
+        kept.push(value);
+    }
+
+    Ok(kept)
 }
 
 /// Returns a line for each field of these values, the outermost first: `.[].id: string`.
@@ -76,17 +95,23 @@ fn children<'a>(path: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
     let each = |child| (format!("{path}[]"), child);
 
     match value {
-        Value::Array(items) => sample(items).map(each).collect(),
+        Value::Array(items) => {
+            let unpacked = sample(items).filter(|item| packed::items_in(item).is_none());
+
+            unpacked.map(each).collect()
+        }
         // So many like entries are data under their ids.
         Value::Object(object)
-            if object.len() > MOST_FIELDS / 2 && object.values().all(Value::is_object) =>
+            if object.len() > MOST_FIELDS / 2
+                && object.values().take(ITEMS_SAMPLED).all(Value::is_object) =>
         {
             object.values().take(ITEMS_SAMPLED).map(each).collect()
         }
         Value::Object(object) => {
-            let fields = object.iter().take(MOST_FIELDS);
+            let fields = object.iter().filter(|(name, _)| !packed::is_run(name));
 
             fields
+                .take(MOST_FIELDS)
                 .map(|(name, child)| (format!("{path}.{}", jq_name(name)), child))
                 .collect()
         }

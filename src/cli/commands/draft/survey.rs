@@ -5,12 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde_json::Value;
-
 use super::choice::{self, TaskName};
 use super::fields;
 use super::walk::{self, FoundFile};
-use crate::model::{Problem, loose_json, words};
+use crate::model::{Problem, loose_json, packed, words};
 use crate::probe::tasks::{self, TaskList};
 use crate::text;
 
@@ -183,9 +181,8 @@ fn rank(file: &FoundFile, name: TaskName, list: &TaskList) -> TaskFileRank {
 
 fn fields_of(text: &str) -> Result<Vec<String>, Problem> {
     let text = loose_json::to_standard(text);
-    let values = serde_json::Deserializer::from_str(&text).into_iter();
 
-    match values.collect::<Result<Vec<Value>, _>>() {
+    match fields::sample_of(packed::parse_each(&text)) {
         Ok(values) if values.is_empty() => Err(Problem::new("it is empty")),
         Ok(values) => Ok(fields::describe(&values)),
         Err(error) => Err(Problem::new(format!("it is not JSON ({error})"))),

@@ -15,7 +15,7 @@ use crate::cli::commands::ask::{self, DeliveredWhen};
 use crate::cli::error::CommandResult;
 use crate::cli::output;
 use crate::cli::places::Places;
-use crate::model::{AgentName, Body};
+use crate::model::{AgentName, Body, packed};
 use crate::protocol::hook::{self, HookCall, PermissionPrompt};
 
 /// How often we look whether the terminal has answered.
@@ -61,7 +61,7 @@ impl Decider<'_> {
             self.keep_note(note);
         }
 
-        if output::line(&hook::decision(&decided.reply).to_string()).is_err() {
+        if output::line(&packed::text(&hook::decision(&decided.reply))).is_err() {
             return Reporter::connect(self.places)?.withdraw(agent, tokens);
         }
 

@@ -17,7 +17,7 @@ use crate::cli::args::HookArgs;
 use crate::cli::error::CommandResult;
 use crate::cli::output;
 use crate::cli::places::Places;
-use crate::model::{AgentName, Protocol};
+use crate::model::{AgentName, Protocol, packed};
 use crate::os;
 use crate::protocol::hook::{self, HookCall};
 
@@ -87,7 +87,7 @@ fn relay(places: &Places, name: Option<AgentName>) -> CommandResult {
 }
 
 fn read_call() -> io::Result<HookCall> {
-    match serde_json::from_reader(io::stdin().lock()) {
+    match packed::parse(&io::read_to_string(io::stdin())?) {
         Ok(frame) => Ok(HookCall::new(frame)),
         Err(error) => {
             output::warn(format!(

@@ -10,7 +10,7 @@ use crate::console::widgets::diff::{self, DiffLine};
 use crate::console::widgets::diff_rows::{self, relative};
 use crate::console::widgets::markdown;
 use crate::console::widgets::row::Row;
-use crate::model::{Gate, ToolAction, ToolCall, lenient, words};
+use crate::model::{Gate, ToolAction, ToolCall, lenient, packed, words};
 use crate::present::pause_fields::{self, ShownField};
 use crate::protocol::{APPROVAL, QUESTION};
 use crate::text;
@@ -197,8 +197,8 @@ impl<'a> CardRows<'a> {
     fn add_input(&mut self, card: &Card, draft: &Draft) {
         let pause = &card.pause;
         let json = |value: &Value| match self.form {
-            CardForm::Tight | CardForm::Roomy => value.to_string(),
-            CardForm::Full => format!("{value:#}"),
+            CardForm::Tight | CardForm::Roomy => packed::text(value),
+            CardForm::Full => packed::pretty(value),
         };
 
         match (&draft.input, &pause.input) {

@@ -8,7 +8,7 @@ use super::reading::CardReading;
 use crate::api::{PauseEntry, View};
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::step;
-use crate::model::{Answer, Decision};
+use crate::model::{Answer, Decision, packed};
 
 /// What the operator has prepared for one pause.
 #[derive(Default)]
@@ -76,7 +76,8 @@ impl Drafts {
 
     /// Sets the edited input. The pause's own input is no edit.
     pub fn set_input(&mut self, pause: &PauseEntry, input: Value) {
-        let is_unchanged = pause.input.as_ref() == Some(&input);
+        let is_unchanged =
+            pause.input.as_ref().map(packed::unpacked) == Some(packed::unpacked(&input));
 
         self.get_mut(pause).input = if is_unchanged { None } else { Some(input) };
     }

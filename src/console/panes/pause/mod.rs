@@ -32,7 +32,7 @@ use crate::console::widgets::list::anchor_at;
 use crate::console::widgets::row::{Row, first_that_fits, put};
 use crate::console::widgets::scroll::Scroll;
 use crate::console::widgets::{tail_rows, times};
-use crate::model::{Answer, Decision};
+use crate::model::{Answer, Decision, packed};
 use crate::present::entries;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
@@ -467,7 +467,7 @@ impl Pane for PausePane {
     /// Returns the most exact thing that the pause has: its detail, else its input, else its headline.
     fn copy(&self, scene: &Scene) -> Option<String> {
         let pause = selected::pause(scene.view())?;
-        let input = || pause.input.as_ref().map(ToString::to_string);
+        let input = || pause.input.as_ref().map(packed::text);
 
         Some(
             pause

@@ -32,7 +32,10 @@ use crate::model::{
 };
 use crate::protocol::{self, CallOutput, CallSubject, Streamed, TurnEnding, Voice};
 
-/// An event up to this size is kept as it is.
+/// An event up to this size has too few values to be worth shrinking.
+const UNSHRUNK_EVENT_BYTES: usize = 512;
+
+/// An event up to this size is kept whole.
 const SHORT_EVENT_BYTES: usize = 2 * TEXT_BYTES;
 
 /// An event that is longer than this even when it is shortened is left out.
@@ -424,6 +427,10 @@ impl ActivityFeed {
         }
 
         if bytes <= LONGEST_EVENT_BYTES {
+            if bytes > UNSHRUNK_EVENT_BYTES {
+                Arc::make_mut(&mut event).shrink();
+            }
+
             let thread = logged.event.thread.as_ref();
 
             self.entries

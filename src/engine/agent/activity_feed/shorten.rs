@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Body, Event, Fact, Question, TextVisitor, words};
+use crate::model::{Body, Event, Fact, Question, TextVisitor, packed, words};
 
 /// Of each text in a long event, the feed keeps this much. The log has it whole.
 pub const TEXT_BYTES: usize = 4 << 10;
@@ -32,8 +32,10 @@ pub fn shorten(event: &mut Event) {
     event.visit(&Clip);
     event.unmasked = None;
 
-    for value in event.extra.values_mut() {
-        flatten_if_long(value);
+    for (name, value) in &mut event.extra {
+        if !packed::is_run(name) {
+            flatten_if_long(value);
+        }
     }
 
     if let Body::Result(outcome) = &mut event.body {
@@ -111,7 +113,7 @@ pub fn shorten_fact(fact: &mut Fact) {
 }
 
 fn flatten_if_long(value: &mut Value) {
-    let json = value.to_string();
+    let json = packed::text(value);
 
     if json.len() > VALUE_BYTES {
         *value = words::clip(&json, TEXT_BYTES).into();

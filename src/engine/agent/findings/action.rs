@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::config::{Placeholders, Program, Prompt, Task};
-use crate::model::{FindingRow, FindingText, Problem};
+use crate::model::{FindingRow, FindingText, Problem, packed};
 
 /// What a job needs to act on one finding.
 pub struct FilledAction {
@@ -37,7 +37,7 @@ pub fn filled_action(action: &Task, finding: &FindingRow) -> Result<FilledAction
     env.insert("DOGWATCH_TARGET".to_owned(), target);
     env.insert(
         "DOGWATCH_FINDING".to_owned(),
-        json_of(finding, text).to_string(),
+        packed::text(&json_of(finding, text)),
     );
 
     Ok(FilledAction { task, placeholders })

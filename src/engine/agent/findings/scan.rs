@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::row;
 use crate::engine::dropped::Dropped;
-use crate::model::{Body, Event, FindingRow, FindingState, FindingUpdate, REPORT, Time};
+use crate::model::{Body, Event, FindingRow, FindingState, FindingUpdate, REPORT, Time, packed};
 
 /// A finding's other fields are kept for `DOGWATCH_FINDING` if they take no more than this.
 const EXTRA_BYTES: usize = 32 << 10;
@@ -61,8 +61,7 @@ impl Scanned {
         row.unmasked = self.event.unmasked.take();
         row::apply(&mut row, self.update);
 
-        let extra = serde_json::to_string(&self.event.extra);
-        if extra.is_ok_and(|json| json.len() <= EXTRA_BYTES) {
+        if packed::Whole(&self.event.extra).to_json().len() <= EXTRA_BYTES {
             row.extra = self.event.extra.clone();
         }
 

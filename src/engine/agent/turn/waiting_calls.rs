@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use crate::model::{Step, ThreadId, limits, words};
+use crate::model::{Step, ThreadId, limits, packed, words};
 use crate::protocol::{CallId, StreamedCall, StreamedResult, UNNAMED_TOOL};
 
 /// The calls, oldest first, each with a `T` of its holder's. When it is full the oldest is forgotten.
@@ -165,7 +165,7 @@ fn id_text(id: &Option<CallId>) -> Option<&str> {
 
 /// The input, or else its start and a hash of the whole, by which a loop is still told from work.
 fn bounded(input: &Value) -> Value {
-    let json = input.to_string();
+    let json = packed::text(input);
     if json.len() <= limits::OPEN_CALL_INPUT {
         return input.clone();
     }

@@ -11,8 +11,9 @@ mod sql;
 mod tests;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::model::{Question, ToolAction};
+use crate::model::{Object, Question, ToolAction, packed};
 
 /// The endings of files that are written in order to be run.
 const SCRIPT_ENDINGS: &[&str] = &[".sh", ".bash", ".zsh", ".sql"];
@@ -55,17 +56,18 @@ fn is_named_for_deleting(tool: &str) -> bool {
 
 /// Whether a command destroys work, alone or with what its other fields hand to it.
 fn command_destroys(command: &str, question: &Question) -> bool {
-    let mut fields = question.tool_call.iter().flat_map(|it| &it.other_fields);
+    let calls = question.tool_call.iter();
+    let mut fields = calls.flat_map(|call| packed::fields(&call.other_fields));
 
-    let field_destroys = |(name, value): (&String, &Value)| match value {
-        _ if EXPLAINING_FIELDS.contains(&name.as_str()) => false,
-        Value::Array(arguments) => {
-            script::destroys(&format!("{command} {}", joined(arguments))) || value_destroys(value)
+    let field_destroys = |name: &str, value: &Value| match value {
+        _ if EXPLAINING_FIELDS.contains(&name) => false,
+        Value::Array(_) => {
+            script::destroys(&format!("{command} {}", joined(value))) || value_destroys(value)
         }
         other => value_destroys(other),
     };
 
-    script::destroys(command) || fields.any(field_destroys)
+    script::destroys(command) || fields.any(|(name, value)| field_destroys(&name, &value))
 }
 
 /// Whether an edit adds a destructive line to a script. What else a file says is not run.
@@ -84,19 +86,20 @@ fn writes_destructive_script(paths: &[String], question: &Question) -> bool {
 /// Whether any text that the pause shows reads like a destructive command.
 fn any_text_destroys(question: &Question) -> bool {
     let mut texts = question.message.iter().chain(&question.detail);
-    let other_fields = question.tool_call.iter().flat_map(|it| &it.other_fields);
+    let mut calls = question.tool_call.iter();
 
     texts.any(|text| text_destroys(text))
         || question.input.iter().any(value_destroys)
-        || question.other_fields.values().any(value_destroys)
-        || other_fields.map(|(_, value)| value).any(value_destroys)
+        || any_field_destroys(&question.other_fields)
+        || calls.any(|call| any_field_destroys(&call.other_fields))
 }
 
 /// Reads a text as a script, after any tool's input that it begins with.
 fn text_destroys(text: &str) -> bool {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    let first = values.next().map(|first| packed::parse(first?.get()));
 
-    match values.next() {
+    match first {
         Some(Ok(input)) if input.is_object() || input.is_array() => {
             let rest = &text[values.byte_offset()..];
 
@@ -109,15 +112,21 @@ fn text_destroys(text: &str) -> bool {
 fn value_destroys(value: &Value) -> bool {
     match value {
         Value::String(text) => script::destroys(text),
-        Value::Array(items) => script::destroys(&joined(items)) || items.iter().any(value_destroys),
-        Value::Object(fields) => fields.values().any(value_destroys),
+        Value::Array(_) => {
+            script::destroys(&joined(value)) || packed::items(value).any(|it| value_destroys(&it))
+        }
+        Value::Object(fields) => any_field_destroys(fields),
         Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
 }
 
-/// A list as a command, with a word for each item.
-fn joined(items: &[Value]) -> String {
-    let words = items.iter().filter_map(Value::as_str);
+fn any_field_destroys(fields: &Object) -> bool {
+    packed::fields(fields).any(|(_, value)| value_destroys(&value))
+}
 
-    shlex::try_join(words).unwrap_or_default()
+/// A list as a command, with a word for each item.
+fn joined(list: &Value) -> String {
+    let words: Vec<_> = packed::items(list).filter(|it| it.is_string()).collect();
+
+    shlex::try_join(words.iter().filter_map(|word| word.as_str())).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::Object;
+use crate::model::{Object, packed};
 
 /// A field that is switched on leaves the sandbox if its name holds one of these.
 const LOOSENING_NAMES: &[&str] = &[
@@ -34,15 +34,13 @@ const LONGEST_COMPARED: usize = 64;
 pub fn is_left_by(input: &Value) -> bool {
     match input {
         Value::Object(fields) => is_left_by_fields(fields),
-        Value::Array(items) => items.iter().any(is_left_by),
+        Value::Array(_) => packed::items(input).any(|item| is_left_by(&item)),
         Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => false,
     }
 }
 
 pub fn is_left_by_fields(fields: &Object) -> bool {
-    let mut fields = fields.iter();
-
-    fields.any(|(name, value)| loosens(&bare(name), value) || is_left_by(value))
+    packed::fields(fields).any(|(name, value)| loosens(&bare(&name), &value) || is_left_by(&value))
 }
 
 fn loosens(name: &str, value: &Value) -> bool {
@@ -67,7 +65,7 @@ fn is_on(value: &Value) -> bool {
         Value::Number(number) => number.as_u64() != Some(0),
         Value::String(text) => !OFF_VALUES.contains(&bare(text).as_str()),
         Value::Array(items) => !items.is_empty(),
-        Value::Object(fields) => fields.values().any(is_on),
+        Value::Object(fields) => packed::fields(fields).any(|(_, value)| is_on(&value)),
     }
 }
 

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde_json::{Value, json};
 
-use crate::model::{lenient, limits};
+use crate::model::{lenient, limits, packed};
 use crate::protocol::edits::diff_of_texts;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::{Loose, content_text, non_empty};
@@ -92,7 +92,7 @@ impl AcpCalls {
     ) -> Option<FinishedCall> {
         let key = key(session, update);
         let mut call = self.calls.remove(&key).unwrap_or_default();
-        let known = call.fields.take();
+        let known = packed::unshrunk(call.fields.take());
         call.fields = updated(known.non_null(), update);
 
         if matches!(call.fields["status"].text(), "completed" | "failed") {
@@ -114,6 +114,7 @@ impl AcpCalls {
             call.show_output(update, out);
         }
 
+        packed::shrink(&mut call.fields);
         self.calls.insert(&key, call);
 
         None
@@ -123,7 +124,7 @@ impl AcpCalls {
     pub fn asked_about(&mut self, session: &Value, update: &Value, out: &mut Out) -> Value {
         let key = key(session, update);
         let mut open = self.calls.remove(&key).unwrap_or_default();
-        let known = open.fields.take();
+        let known = packed::unshrunk(open.fields.take());
         let mut call = updated(known.non_null(), update);
 
         // OpenCode's request repeats the command, and leaves out the folder that it runs in.
@@ -139,6 +140,7 @@ impl AcpCalls {
             open.has_started |= known.is_null();
             open.report_start(out);
 
+            packed::shrink(&mut open.fields);
             self.calls.insert(&key, open);
         }
 

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::calls;
 use super::program::AcpProgram;
-use crate::model::{FileEdit, Object, ToolAction, ToolCall, lenient};
+use crate::model::{FileEdit, Object, ToolAction, ToolCall, lenient, packed};
 use crate::protocol::approval::Approval;
 use crate::protocol::json::{Loose, content_text, non_empty};
 use crate::protocol::out::UNNAMED_TOOL;
@@ -95,7 +97,7 @@ fn to_use(call: &Value, cwd: Option<&str>) -> Approval {
         Value::Object(fields) if fields.is_empty() => text(call),
         Value::Null => text(call),
         Value::String(text) => text.clone(),
-        other => format!("{other:#}"),
+        other => packed::pretty(other),
     };
 
     let approval = Approval {
@@ -141,7 +143,7 @@ fn add_what_is_not_shown(approval: &mut Approval, call: &Value) {
         parts.insert("text".into(), text.into());
     }
 
-    let locations = call["locations"].items().iter();
+    let locations = packed::items(&call["locations"]);
     let paths = locations.filter_map(|location| location["path"].non_empty_text());
     let paths: Vec<String> = paths.filter(|path| !names_path(&shown, path)).collect();
     if !paths.is_empty() {
@@ -149,8 +151,7 @@ fn add_what_is_not_shown(approval: &mut Approval, call: &Value) {
     }
 
     if approval.call.command().is_some() {
-        let mut blocks = call["content"].items().to_vec();
-        blocks.retain(|block| block["type"] == "diff");
+        let blocks: Vec<Value> = diff_blocks(call).map(Cow::into_owned).collect();
 
         if !blocks.is_empty() {
             parts.insert("changes".into(), blocks.into());
@@ -196,13 +197,12 @@ fn text(call: &Value) -> String {
     content_text(&call["content"])
 }
 
-fn edits(call: &Value) -> Vec<FileEdit> {
-    let blocks = call["content"].items().iter();
+fn diff_blocks(call: &Value) -> impl Iterator<Item = Cow<'_, Value>> {
+    packed::items(&call["content"]).filter(|block| block["type"] == "diff")
+}
 
-    blocks
-        .filter(|block| block["type"] == "diff")
-        .map(edit)
-        .collect()
+fn edits(call: &Value) -> Vec<FileEdit> {
+    diff_blocks(call).map(|block| edit(&block)).collect()
 }
 
 fn edit(diff: &Value) -> FileEdit {
@@ -220,7 +220,7 @@ fn command(input: &Value) -> Option<String> {
 
     let line = match command {
         Value::String(line) => line.clone(),
-        Value::Array(words) => join(words),
+        Value::Array(_) => join(command),
         _ => return None,
     };
 
@@ -228,7 +228,7 @@ fn command(input: &Value) -> Option<String> {
 }
 
 /// Writes a list of words as a shell would read them.
-fn join(words: &[Value]) -> String {
+fn join(words: &Value) -> String {
     let quote = |word: &Value| {
         let word = lenient::prose(word);
 
@@ -237,7 +237,7 @@ fn join(words: &[Value]) -> String {
             Err(_) => format!("{word:?}"),
         }
     };
-    let words: Vec<String> = words.iter().map(quote).collect();
+    let words: Vec<String> = packed::items(words).map(|word| quote(&word)).collect();
 
     words.join(" ")
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{lenient, limits};
+use crate::model::{lenient, limits, packed};
 use crate::protocol::json::{Loose, content_text};
 
 /// A tool call that the agent has made.
@@ -31,10 +31,10 @@ impl History {
         self.run_start = self.messages.len();
     }
 
-    pub fn replace(&mut self, messages: &[Value]) {
-        self.messages = messages.to_vec();
+    pub fn replace(&mut self, messages: Vec<Value>) {
         self.run_start = self.run_start.min(messages.len());
         self.bytes = messages.iter().map(size).sum();
+        self.messages = messages;
     }
 
     pub fn push(&mut self, message: Value) {
@@ -164,5 +164,5 @@ impl History {
 }
 
 fn size(message: &Value) -> usize {
-    message.to_string().len()
+    packed::text(message).len()
 }

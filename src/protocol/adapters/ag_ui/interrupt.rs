@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::history::{History, KnownCall};
 use super::thread::thread_of;
-use crate::model::{Answer, Decision, Object, Question, ThreadId, lenient};
+use crate::model::{Answer, Decision, Object, Question, ThreadId, lenient, packed};
 use crate::protocol::approval::Approval;
 use crate::protocol::json::Loose;
 
@@ -126,7 +126,7 @@ impl Interrupt {
 
     fn card_of_call(&self, call: &KnownCall) -> Question {
         let tool = &call.tool;
-        let arguments = serde_json::from_str(&call.arguments);
+        let arguments = packed::parse(&call.arguments);
         let arguments = arguments.unwrap_or_else(|_| Value::from(call.arguments.as_str()));
 
         let message = match self.body["message"].non_empty_text() {
@@ -161,7 +161,7 @@ impl Interrupt {
                 lines = self.describe_other_fields();
                 message
             }
-            None => self.body.to_string(),
+            None => packed::text(&self.body),
         };
 
         if let Some(id) = self.call_id() {
@@ -183,13 +183,16 @@ impl Interrupt {
     fn describe_other_fields(&self) -> Vec<String> {
         let metadata = &self.body["metadata"];
         let places = [&self.body, metadata, &metadata["langgraph"]["raw"]];
-        let fields = places.into_iter().filter_map(Value::as_object).flatten();
+        let fields = places
+            .into_iter()
+            .filter_map(Value::as_object)
+            .flat_map(packed::fields);
 
         fields
-            .filter(|(name, value)| !value.is_null() && !KNOWN_FIELDS.contains(&name.as_str()))
+            .filter(|(name, value)| !value.is_null() && !KNOWN_FIELDS.contains(&name.as_ref()))
             .map(|(name, value)| match value.as_str() {
                 Some(text) => format!("{name}: {text}"),
-                None => format!("{name}: {value:#}"),
+                None => format!("{name}: {}", packed::pretty(&value)),
             })
             .collect()
     }
@@ -299,7 +302,7 @@ fn legacy_resume(payload: &Value) -> Value {
 
 /// The `value` of an `on_interrupt` event as an object. It is usually JSON in a string.
 fn legacy_body(value: &Value) -> Value {
-    let value = serde_json::from_str(value.text()).unwrap_or_else(|_| value.clone());
+    let value = packed::parse(value.text()).unwrap_or_else(|_| value.clone());
 
     if value.is_object() {
         value

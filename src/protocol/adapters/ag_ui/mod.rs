@@ -116,9 +116,7 @@ impl Adapter for AgUi {
                 self.transcript.continue_message(&frame, out)
             }
             "TEXT_MESSAGE_END" => self.transcript.end_message(&frame, out),
-            "MESSAGES_SNAPSHOT" => self
-                .transcript
-                .replace_messages(frame["messages"].items(), out),
+            "MESSAGES_SNAPSHOT" => self.transcript.replace_messages(&frame["messages"], out),
 
             "TOOL_CALL_START" => self.transcript.start_call(&frame, out),
             "TOOL_CALL_CHUNK" => self.transcript.add_call_chunk(&frame, out),

@@ -1,13 +1,14 @@
 //! The state that an AG-UI agent shares with its client, and expects back with each run.
 
 use json_patch::PatchOperation;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::model::limits;
+use crate::model::{limits, packed};
 use crate::protocol::json::Loose;
 
-/// As deep as JSON may nest when it is read.
-const DEEPEST: usize = 128;
+/// The most values that a state may have for a delta to be applied, which takes them all unpacked.
+const MOST_VALUES: usize = 200_000;
 
 /// The agent's state, as its snapshots and deltas have left it.
 pub struct SharedState {
@@ -21,7 +22,7 @@ pub enum BadDelta {
     Malformed(#[from] serde_json::Error),
     #[error("it does not fit the state: {0}")]
     Misfit(#[from] json_patch::PatchError),
-    #[error("it would make the state too large")]
+    #[error("the state would be too large")]
     TooLarge,
 }
 
@@ -42,8 +43,13 @@ impl SharedState {
 
     /// Applies all of a JSON Patch, or none of it.
     pub fn apply(&mut self, delta: &Value) -> Result<(), BadDelta> {
-        let operations: Vec<PatchOperation> = serde_json::from_value(delta.clone())?;
-        let mut next = self.value.clone();
+        let (Some(mut values), Some(_)) = (count(&self.value), count(delta)) else {
+            return Err(BadDelta::TooLarge);
+        };
+
+        let delta = packed::unpacked(delta);
+        let operations = Vec::<PatchOperation>::deserialize(&*delta)?;
+        let mut next = packed::unpacked(&self.value).into_owned();
         let mut added_bytes = 0;
 
         for (operation, written) in operations.into_iter().zip(delta.items()) {
@@ -53,8 +59,11 @@ impl SharedState {
 
             for added in source.into_iter().chain(written.get("value")) {
                 added_bytes += added.to_string().len();
+                values += count(added).unwrap_or(2 * MOST_VALUES);
 
-                if added_bytes > limits::AG_UI_STATE || place + depth(added) > DEEPEST {
+                // What a delta replaces is counted twice.
+                let is_too_much = added_bytes > limits::AG_UI_STATE || values > 2 * MOST_VALUES;
+                if is_too_much || place + depth(added) > packed::NESTING {
                     return Err(BadDelta::TooLarge);
                 }
             }
@@ -62,13 +71,18 @@ impl SharedState {
             json_patch::patch(&mut next, &[operation])?;
         }
 
-        if next.to_string().len() > limits::AG_UI_STATE {
+        if next.to_string().len() > limits::AG_UI_STATE || count(&next).is_none() {
             return Err(BadDelta::TooLarge);
         }
 
         self.value = next;
         Ok(())
     }
+}
+
+/// Returns how many values it holds, unless they are too many.
+fn count(value: &Value) -> Option<usize> {
+    packed::count_values(&packed::text(value), MOST_VALUES)
 }
 
 fn depth(value: &Value) -> usize {

@@ -1,12 +1,13 @@
 //! Joins a run's streamed text and tool calls into messages and steps.
 
+use std::borrow::Cow;
 use std::mem;
 
 use serde_json::{Value, json};
 
 use super::history::History;
 use super::thread::thread_of;
-use crate::model::{ThreadId, limits};
+use crate::model::{ThreadId, limits, packed};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::{Loose, content_text};
 use crate::protocol::out::{FinishedStep, Out, UNNAMED_TOOL};
@@ -94,8 +95,10 @@ impl Transcript {
     }
 
     /// Takes the server's own list of messages, and reports those of the agent's that are new.
-    pub fn replace_messages(&mut self, messages: &[Value], out: &mut Out) {
+    pub fn replace_messages(&mut self, list: &Value, out: &mut Out) {
         self.finish_messages(out);
+
+        let messages = messages_to_keep(list);
 
         for message in messages
             .iter()
@@ -361,6 +364,19 @@ impl Transcript {
 
         id.into()
     }
+}
+
+/// Returns the messages of a snapshot. Of a huge one they are the latest, and more than the history will keep.
+fn messages_to_keep(list: &Value) -> Vec<Value> {
+    let count = packed::items(list).count();
+    let latest = packed::items(list).skip(count.saturating_sub(2 * limits::AG_UI_MESSAGES));
+
+    latest
+        .map(|message| match message {
+            Cow::Borrowed(message) => message.clone(),
+            Cow::Owned(from_run) => packed::shrunk(&from_run),
+        })
+        .collect()
 }
 
 fn is_no_id(id: &Value) -> bool {

@@ -5,7 +5,7 @@ use std::mem;
 
 use serde_json::Value;
 
-use crate::model::{FileEdit, ThreadId, limits};
+use crate::model::{FileEdit, ThreadId, limits, packed};
 use crate::protocol::edits::diff_without_files;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::{Loose, content_text};
@@ -33,11 +33,11 @@ impl ClaudeCalls {
     pub fn started(&mut self, block: &Value, thread: Option<ThreadId>, out: &mut Out) {
         let call = RunningCall {
             tool: block["name"].text().into(),
-            input: block["input"].clone(),
+            input: packed::shrunk(&block["input"]),
             thread,
         };
 
-        out.step_started(&call.tool, &call.input);
+        out.step_started(&call.tool, &block["input"]);
         self.running.insert(&block["id"], call);
     }
 
@@ -52,7 +52,7 @@ impl ClaudeCalls {
 
         let step = FinishedStep {
             tool: &call.tool,
-            input: call.input,
+            input: packed::unshrunk(call.input),
             output: content_text(&block["content"]).into(),
             ok: block["is_error"] != true,
         };

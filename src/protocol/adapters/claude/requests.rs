@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::control;
 use super::prompt::PermissionPrompt;
-use crate::model::{Answer, MASK, Question, ThreadId};
+use crate::model::{Answer, MASK, Question, ThreadId, packed};
 use crate::protocol::elicitation::Elicitation;
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
@@ -242,7 +242,7 @@ impl RequestKind {
     /// alone may be enough for a plain answer.
     fn recall(question: &Question, kept: &Value) -> Option<Self> {
         let request = &kept["request"];
-        let is_whole = request.is_object() && !kept.to_string().contains(MASK);
+        let is_whole = request.is_object() && !packed::text(kept).contains(MASK);
 
         if is_whole && request["subtype"] == "elicitation" {
             return Some(Self::Elicitation {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Answer, FileEdit, Question, ToolAction, ToolCall, lenient};
+use crate::model::{Answer, FileEdit, Question, ToolAction, ToolCall, lenient, packed};
 use crate::protocol::adapters::codex_tools::edit_of;
 use crate::protocol::adapters::codex_tools::{EDIT_TOOL, SHELL_TOOL, STDIN_TOOL};
 use crate::protocol::approval::{ALLOW_ONCE, ALLOW_SESSION, Approval, DECLINED};
@@ -117,8 +117,10 @@ impl Leave {
     }
 
     /// Reads `item/fileChange/requestApproval`, with the `changes` of the item that began before it.
-    pub fn for_changes(params: &Value, changes: &[Value]) -> Self {
-        Self::for_edits(params, changes.iter().map(edit_of).collect())
+    pub fn for_changes(params: &Value, changes: &Value) -> Self {
+        let edits = packed::items(changes).map(|change| edit_of(&change));
+
+        Self::for_edits(params, edits.collect())
     }
 
     /// Reads `execCommandApproval`.
@@ -131,8 +133,11 @@ impl Leave {
 
     /// Reads `applyPatchApproval`.
     pub fn for_legacy_patch(params: &Value) -> Self {
-        let changes = params["fileChanges"].as_object().into_iter().flatten();
-        let edits = changes.map(|(path, change)| legacy_edit_of(path, change));
+        let changes = params["fileChanges"]
+            .as_object()
+            .into_iter()
+            .flat_map(packed::fields);
+        let edits = changes.map(|(path, change)| legacy_edit_of(&path, &change));
 
         Self {
             wording: Wording::LegacyDecision,
@@ -148,7 +153,7 @@ impl Leave {
         let approval = Approval {
             call: ToolCall::new(PERMISSIONS_TOOL, cwd.as_deref(), ToolAction::Other),
             message: "wants these permissions for all its commands in this turn:".into(),
-            detail: format!("{asked:#}"),
+            detail: packed::pretty(&asked),
         };
 
         Self {
@@ -322,13 +327,15 @@ fn qualified(message: &str, clause: &str) -> String {
 
 /// A command that is given as a line or as its words.
 fn command_line(command: &Value) -> String {
-    let Some(words) = command.as_array() else {
+    if !command.is_array() {
         return lenient::prose(command);
-    };
+    }
 
-    let words: Vec<String> = words.iter().map(lenient::prose).collect();
+    let words: Vec<String> = packed::items(command)
+        .map(|it| lenient::prose(&it))
+        .collect();
 
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| command.to_string())
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| packed::text(command))
 }
 
 fn legacy_edit_of(path: &str, change: &Value) -> FileEdit {

@@ -4,6 +4,7 @@ use std::mem;
 
 use serde_json::{Value, json};
 
+use crate::model::packed;
 use crate::protocol::adapters::codex_tools::{STDIN_TOOL, ToolItem};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
@@ -38,7 +39,7 @@ impl OpenCalls {
         out.step_started(call.tool, &call.input);
 
         let open = OpenCall {
-            changes: item["changes"].clone(),
+            changes: packed::shrunk(&item["changes"]),
             output: String::new(),
             live: LiveOutput::of(call.tool, &call.input),
         };
@@ -105,10 +106,10 @@ impl OpenCalls {
     }
 
     /// The changes of the item that a request names.
-    pub fn changes(&self, params: &Value) -> &[Value] {
+    pub fn changes(&self, params: &Value) -> &Value {
         match self.calls.get(&key(params)) {
-            Some(call) => call.changes.items(),
-            None => &[],
+            Some(call) => &call.changes,
+            None => &Value::Null,
         }
     }
 }

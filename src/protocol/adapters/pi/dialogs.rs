@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Amount, Answer, Question};
+use crate::model::{Amount, Answer, Question, packed};
 use crate::protocol::approval::{Approval, DECLINED, QUESTION, confirmation};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
@@ -152,7 +152,7 @@ pub fn seconds(milliseconds: &Value) -> Option<Amount> {
 /// A dialog has no other fields in which an extension could name the call.
 fn tool_approval(title: &str, message: &str) -> Option<Approval> {
     let call = title.strip_prefix("Allow ")?.strip_suffix('?')?;
-    let input: Value = serde_json::from_str(message).ok()?;
+    let input = packed::parse(message).ok()?;
 
     Some(match call.split_once(" in ") {
         Some((tool, folder)) => Approval::for_input(tool, &input, Some(folder)),

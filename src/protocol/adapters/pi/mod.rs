@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use self::dialogs::{Dialogs, REASON_DIALOG};
 use self::usage::PiUsage;
-use crate::model::{Answer, Outcome, Protocol};
+use crate::model::{Answer, Outcome, Protocol, packed};
 use crate::protocol::adapter::Adapter;
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::in_flight::InFlight;
@@ -447,7 +447,7 @@ impl Pi {
         out.step_started(tool, input);
 
         let call = PiCall {
-            input: input.clone(),
+            input: packed::shrunk(input),
             live: LiveOutput::of(tool, input),
         };
         self.calls.insert(&frame["toolCallId"], call);
@@ -478,7 +478,7 @@ impl Pi {
         };
         let step = FinishedStep {
             tool: frame["toolName"].text(),
-            input: call.input,
+            input: packed::unshrunk(call.input),
             output: output.into(),
             ok: frame["isError"] != true,
         };
@@ -503,7 +503,7 @@ impl Pi {
             }
             "notify" => self.notified(frame, out),
             "setStatus" if frame["statusKey"] == USAGE_STATUS => {
-                let record = serde_json::from_str(frame["statusText"].text());
+                let record = packed::parse(frame["statusText"].text());
 
                 self.meter.count_side_call(&record.unwrap_or_default(), out);
             }

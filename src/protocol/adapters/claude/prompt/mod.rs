@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use self::choices::Choices;
 use self::grant::Grant;
 use self::questionnaire::Questionnaire;
-use crate::model::{Answer, Decision, MASK, Object, Question, ToolAction, ToolCall, token_text};
+use crate::model::{
+    Answer, Decision, MASK, Object, Question, ToolAction, ToolCall, packed, token_text,
+};
 use crate::protocol::approval::{Approval, DECLINED};
 use crate::protocol::json::{Loose, non_empty};
 use crate::text;
@@ -65,7 +67,7 @@ impl PermissionPrompt {
         Self {
             id,
             tool: tool.into(),
-            input: Some(input.clone()),
+            input: Some(packed::shrunk(input)),
             kind,
         }
     }
@@ -79,7 +81,7 @@ impl PermissionPrompt {
         let request = json!({"tool_name": tool, "input": shown});
         let mut prompt = Self::from_request(question.resume_token.clone(), &request, "");
 
-        if shown.to_string().contains(MASK) {
+        if packed::text(shown).contains(MASK) {
             prompt.input = None;
         }
 
@@ -142,7 +144,7 @@ impl PermissionPrompt {
         }
 
         let place = self.tokens().iter().position(|known| known == token)?;
-        let mut input = answer.input.clone().or_else(|| self.input.clone());
+        let mut input = answer.input.clone().or_else(|| self.input());
         let mut updates: &[Value] = &[];
 
         match &mut self.kind {
@@ -166,9 +168,13 @@ impl PermissionPrompt {
         Some(reply)
     }
 
+    fn input(&self) -> Option<Value> {
+        self.input.clone().map(packed::unshrunk)
+    }
+
     fn approval(&self, leave: &LeaveToCall, cwd: &str) -> Question {
         let cwd = non_empty(cwd);
-        let input = self.input.as_ref().unwrap_or(&Value::Null);
+        let input = &self.input().unwrap_or_default();
 
         let mut approval = if self.tool == ToolCall::PLAN_TOOL {
             plan(input, cwd.as_deref())
@@ -188,7 +194,7 @@ impl PermissionPrompt {
         }
 
         let mut question = approval.into_question(&self.id);
-        question.input = self.input.clone();
+        question.input = self.input();
         question.risky |= leave.needs_care;
         leave.choices.offer(&mut question);
 
