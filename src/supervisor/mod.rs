@@ -25,6 +25,7 @@ mod filtered;
 mod folder_lock;
 mod hub;
 mod lane;
+mod leftovers;
 mod looks;
 mod names;
 mod offline;
@@ -47,6 +48,7 @@ mod wrappers;
 pub use checkup::Checkup;
 #[cfg(test)]
 pub use documents::entries_of;
+pub use leftovers::{Leftovers, end_leftovers};
 pub use names::first_free;
 pub use offline::Offline;
 #[cfg(test)]

@@ -121,7 +121,6 @@ fn a_start_spares_a_heal_a_wrapped_command_and_another_folders_processes() {
 
     signal(healed, Signal::SIGKILL);
     assert!(wrapper.wait().unwrap().success());
-    crashed_home.ok("up");
 }
 
 #[test]
@@ -137,4 +136,48 @@ fn a_keeper_that_is_killed_alone_takes_its_runs_with_it_and_spares_a_heal() {
     assert_eq!(living(&run), [0; 0]);
     assert!(is_alive(healed));
     signal(healed, Signal::SIGKILL);
+}
+
+#[test]
+fn down_ends_orphans_and_says_so_once() {
+    let (home, orphans) = paused("");
+    kill_both(&home);
+    std::fs::remove_dir_all(home.path("state")).unwrap();
+
+    let first = home.run("down");
+    assert_eq!(living(&orphans), [0; 0]);
+    assert_eq!(
+        first.out,
+        "ended what the last supervisor had left running\n"
+    );
+    first.fails(3, "no supervisor is running");
+
+    assert_eq!(home.run("down").out, "");
+}
+
+#[test]
+fn a_frozen_keeper_of_a_killed_supervisor_does_not_hold_up_the_next() {
+    let (home, orphans) = paused("");
+    let keeper = pids_in(&home, "keeper", 1)[0];
+
+    signal(keeper, Signal::SIGSTOP);
+    until("the keeper is frozen", || is_stopped(keeper));
+    home.crash();
+
+    assert_that_up_replaces(&home, &orphans);
+    signal(keeper, Signal::SIGKILL);
+}
+
+#[test]
+fn a_notifier_can_answer_by_its_descent_and_by_its_mark() {
+    let unmarked = "ulimit -S -x unlimited; dogwatch resume $1";
+    let orphaned =
+        "(setsid dogwatch resume $1 > answered &); until [ -s answered ]; do sleep 0.05; done";
+
+    for answering in [unmarked, orphaned] {
+        let home = Home::up("[notify]\ncommand = 'bash answer.sh 1'");
+        home.write("answer.sh", answering);
+
+        assert_eq!(home.run("ask Deploy?").code, 0, "{answering}");
+    }
 }

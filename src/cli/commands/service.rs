@@ -1,6 +1,5 @@
 //! `up`, `down` and `reload`.
 
-use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -13,8 +12,8 @@ use crate::cli::startup::{launch, serve};
 use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{Problem, Verdict, WarningTopic};
-use crate::os::keeper;
 use crate::present::{self, entries};
+use crate::supervisor::{self, Leftovers};
 use crate::text::plain;
 
 /// How long `up` waits to learn whether the fleet was joined.
@@ -85,7 +84,7 @@ fn warn_of_trouble(snapshot: &Snapshot) {
 /// Stops the supervisor, of whatever version, and returns once its agents have gone.
 pub fn down(places: &Places) -> CommandResult {
     let Some(client) = connection::connect_to_any_version(places)? else {
-        wait_for_keeper(&places.state);
+        end_leftovers(&places.state)?;
 
         return Err(connection::no_supervisor(places));
     };
@@ -97,10 +96,17 @@ pub fn down(places: &Places) -> CommandResult {
     output::line("the supervisor and its agents have stopped")
 }
 
-/// Waits for the keeper of a supervisor that crashed, which may still be ending the last children.
-fn wait_for_keeper(state: &Path) {
-    if let Ok(lock) = File::open(state.join(keeper::LOCK_FILE)) {
-        let _ = lock.lock_shared();
+/// Sees off the runs of a supervisor that crashed, and tells of any that had outlived its keeper.
+fn end_leftovers(state: &Path) -> CommandResult {
+    match supervisor::end_leftovers(state)? {
+        Leftovers::None => Ok(()),
+        Leftovers::Ended => output::line("ended what the last supervisor had left running"),
+        Leftovers::Surviving(count) => {
+            let what = format!("KILL did not end {count} of the last supervisor's processes");
+            let help = "`ps` shows them in state D, as when a disk or a mount does not answer";
+
+            Err(CommandError::No(Problem::new(what).with_help(help)))
+        }
     }
 }
 

@@ -67,7 +67,7 @@ fn share_lock(path: &Path) -> io::Result<File> {
         .write(true)
         .open(path)?;
 
-    file.lock()?;
+    file.lock_shared()?;
     Ok(file)
 }
 
