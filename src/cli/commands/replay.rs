@@ -1,7 +1,8 @@
 //! `replay`.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -127,7 +128,10 @@ fn read_log(
     };
 
     let replay = open_log(&args.file)
-        .and_then(|log| Replay::read(log, source, config, masker, window))
+        .and_then(|log| match log {
+            OpenLog::Stream(stream) => Replay::read(stream, source, config, masker, window),
+            OpenLog::File(file) => Replay::read_file(file, source, config, masker, window),
+        })
         .map_err(|error| cannot_read(&args.file, Problem::new(error.to_string())))?;
 
     if !replay.has_events() && window.until.is_none() {
@@ -144,20 +148,20 @@ fn cannot_read(path: &Path, problem: Problem) -> CommandError {
     CommandError::Usage(problem.within(format!("cannot read {}", path.display())))
 }
 
-fn open_log(path: &Path) -> io::Result<Box<dyn Read>> {
+enum OpenLog {
+    Stream(Box<dyn Read>),
+    File(File),
+}
+
+fn open_log(path: &Path) -> io::Result<OpenLog> {
     if path.as_os_str() == STDIN {
-        return Ok(Box::new(io::stdin()));
+        return Ok(OpenLog::Stream(Box::new(io::stdin())));
+    }
+    if path.metadata()?.file_type().is_fifo() {
+        return Ok(OpenLog::Stream(Box::new(File::open(path)?)));
     }
 
-    let mut file = File::open(path)?;
-
-    // A log that was truncated under its writer begins with a hole. A pipe has none, and cannot seek.
-    let start = os::end_of_hole(&file, 0);
-    if start > 0 {
-        file.seek(SeekFrom::Start(start))?;
-    }
-
-    Ok(Box::new(file))
+    os::open_bounded(path, u64::MAX).map(OpenLog::File)
 }
 
 /// Stands in for the console's supervisor, until the console closes.

@@ -1,8 +1,13 @@
-//! Reading a whole log into entries that each have a time.
+//! Reading a log, a block at a time, into entries that each have a time.
 
-use std::io::{self, Read};
+use std::collections::VecDeque;
+use std::io;
+use std::mem;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
+use super::log_bytes::LogBytes;
+use super::window::ReplayWindow;
 use crate::filter::{Filter, Translator};
 use crate::model::{
     Body, Calendar, Event, Fact, GitChange, Protocol, Skip, SkipSubject, Time, WallClock, limits,
@@ -63,66 +68,196 @@ impl Content {
     }
 }
 
-/// Returns a log's entries in its own order, masked.
-pub fn read(
-    mut log: impl Read,
-    protocol: Protocol,
-    filter: Option<&Filter>,
-    calendar: &Calendar,
-    masker: &Masker,
-) -> io::Result<Vec<LogEntry>> {
-    let setup = Setup {
-        replay: true,
-        ..Setup::default()
-    };
-    let mut reader = FrameReader {
-        conversation: Conversation::new(protocol, setup),
-        masker,
-        translator: filter.map(Translator::new),
-        held: Vec::new(),
-        contents: Vec::new(),
-    };
-
-    let arrays = filtered::array_framing(filter);
-    let mut framer = Framer::for_whole_log(limits::DEFAULT_MAX_FRAME, arrays);
-    let mut block = vec![0; READ_BYTES];
-    while let count @ 1.. = log.read(&mut block)? {
-        framer.feed(&block[..count], &mut |frame| reader.receive(frame));
-        reader.translate_held();
-    }
-    framer.finish(&mut |frame| reader.receive(frame));
-    reader.translate_held();
-
-    let mut entries = give_times(place_times(reader.contents, calendar));
-    put_absences_before_starts(&mut entries);
-
-    Ok(entries)
+/// How a log is to be read.
+pub struct LogReading {
+    pub protocol: Protocol,
+    pub filter: Option<Filter>,
+    pub calendar: Calendar,
+    pub masker: Arc<Masker>,
+    /// Entries after its end are left out.
+    pub window: ReplayWindow,
 }
 
-/// A supervisor logs its start, and then its absence. A start has agents judged, and by then it must
-/// be known that the time before it does not count.
-fn put_absences_before_starts(entries: &mut [LogEntry]) {
-    for place in 1..entries.len() {
-        let is_start = matches!(entries[place - 1].fact(), Some(Fact::Started { .. }));
-        let is_absence = matches!(entries[place].fact(), Some(Fact::Away { .. }));
+/// Gives a log's entries in its own order, masked. It holds no more than a block's worth of them.
+pub struct LogReader {
+    bytes: LogBytes,
+    reading: LogReading,
+    /// The same for every pass, so that each gives the same times.
+    opened_at: Time,
+    /// Entries before the first time get that time, or `opened_at` if the log has none.
+    first_time: Time,
+    pass: Pass,
+    error: Option<io::Error>,
+}
 
-        if is_start && is_absence && entries[place - 1].at == entries[place].at {
-            entries.swap(place - 1, place);
+/// How far one reading of the log has got.
+struct Pass {
+    /// None once the log has ended.
+    framer: Option<Framer>,
+    frames: FrameReader,
+    clock: WallClock,
+    latest_time: Option<Time>,
+    ready: VecDeque<LogEntry>,
+}
+
+impl Pass {
+    fn new(reading: &LogReading) -> Self {
+        let setup = Setup {
+            replay: true,
+            ..Setup::default()
+        };
+        let filter = reading.filter.as_ref();
+        let arrays = filtered::array_framing(filter);
+
+        Self {
+            framer: Some(Framer::for_whole_log(limits::DEFAULT_MAX_FRAME, arrays)),
+            frames: FrameReader {
+                conversation: Conversation::new(reading.protocol, setup),
+                masker: reading.masker.clone(),
+                translator: filter.map(Translator::new),
+                held: Vec::new(),
+                contents: Vec::new(),
+            },
+            clock: WallClock::default(),
+            latest_time: None,
+            ready: VecDeque::new(),
         }
     }
 }
 
+impl LogReader {
+    /// Reads as far as the log's first time, and then stands at its start.
+    pub fn open(mut bytes: LogBytes, reading: LogReading) -> io::Result<Self> {
+        bytes.rewind()?;
+
+        let opened_at = os::now();
+        let mut reader = Self {
+            bytes,
+            pass: Pass::new(&reading),
+            reading,
+            opened_at,
+            first_time: opened_at,
+            error: None,
+        };
+
+        while let Some(contents) = reader.read_block()? {
+            if let Some(time) = contents.iter().find_map(Content::time) {
+                reader.first_time = time;
+                break;
+            }
+        }
+
+        reader.rewind();
+        Ok(reader)
+    }
+
+    pub fn peek(&self) -> Option<&LogEntry> {
+        self.pass.ready.front()
+    }
+
+    pub fn take_next(&mut self) -> Option<LogEntry> {
+        let entry = self.pass.ready.pop_front()?;
+        self.read_ahead();
+
+        Some(entry)
+    }
+
+    pub fn rewind(&mut self) {
+        self.pass = Pass::new(&self.reading);
+
+        match self.bytes.rewind() {
+            Ok(()) => self.read_ahead(),
+            Err(error) => self.fail(error),
+        }
+    }
+
+    /// Takes the error that has ended this pass early, if one has.
+    pub fn take_error(&mut self) -> Option<io::Error> {
+        self.error.take()
+    }
+
+    fn fail(&mut self, error: io::Error) {
+        self.pass.framer = None;
+        self.error = Some(error);
+    }
+
+    /// Reads on until two entries are ready, or the log has ended.
+    fn read_ahead(&mut self) {
+        while self.pass.ready.len() < 2 {
+            match self.read_block() {
+                Ok(Some(contents)) => self.give_times(contents),
+                Ok(None) => break,
+                Err(error) => self.fail(error),
+            }
+        }
+
+        put_absence_before_start(&mut self.pass.ready);
+    }
+
+    /// Returns what the next block holds, or `None` after the last.
+    fn read_block(&mut self) -> io::Result<Option<Vec<Content>>> {
+        let pass = &mut self.pass;
+        let Some(framer) = &mut pass.framer else {
+            return Ok(None);
+        };
+
+        let mut block = vec![0; READ_BYTES];
+        let count = self.bytes.read(&mut block)?;
+
+        if count == 0 {
+            framer.finish(&mut |frame| pass.frames.receive(frame));
+            pass.framer = None;
+        } else {
+            framer.feed(&block[..count], &mut |frame| pass.frames.receive(frame));
+        }
+        pass.frames.translate_held();
+
+        let contents = mem::take(&mut pass.frames.contents);
+        let calendar = &self.reading.calendar;
+
+        Ok(Some(place_times(
+            contents,
+            &mut pass.clock,
+            calendar,
+            self.opened_at,
+        )))
+    }
+
+    fn give_times(&mut self, contents: Vec<Content>) {
+        for content in contents {
+            self.pass.latest_time = content.time().or(self.pass.latest_time);
+            let at = self.pass.latest_time.unwrap_or(self.first_time);
+
+            if !self.reading.window.ends_before(at) {
+                self.pass.ready.push_back(LogEntry { at, content });
+            }
+        }
+    }
+}
+
+/// A supervisor logs its start, and then its absence. A start has agents judged, and by then it must
+/// be known that the time before it does not count.
+fn put_absence_before_start(ready: &mut VecDeque<LogEntry>) {
+    if let (Some(first), Some(second)) = (ready.front(), ready.get(1))
+        && matches!(first.fact(), Some(Fact::Started { .. }))
+        && matches!(second.fact(), Some(Fact::Away { .. }))
+        && first.at == second.at
+    {
+        ready.swap(0, 1);
+    }
+}
+
 /// Turns a log's frames into what they hold.
-struct FrameReader<'a> {
+struct FrameReader {
     conversation: Conversation,
-    masker: &'a Masker,
+    masker: Arc<Masker>,
     translator: Option<Translator>,
     /// The frames that wait for the translator.
     held: Vec<HeldFrame>,
     contents: Vec<Content>,
 }
 
-impl FrameReader<'_> {
+impl FrameReader {
     fn receive(&mut self, mut frame: Frame<'_>) {
         if let Frame::Whole(line) = &mut frame {
             *line = line.strip_prefix(EVENT_STREAM_PREFIX).unwrap_or(line);
@@ -138,7 +273,7 @@ impl FrameReader<'_> {
                 .conversation
                 .oversized(start, limits::DEFAULT_MAX_FRAME),
         }
-        take_contents(&mut self.conversation, self.masker, &mut self.contents);
+        take_contents(&mut self.conversation, &self.masker, &mut self.contents);
     }
 
     fn translate_held(&mut self) {
@@ -146,7 +281,7 @@ impl FrameReader<'_> {
             return;
         };
 
-        let held = std::mem::take(&mut self.held);
+        let held = mem::take(&mut self.held);
         let mut frames = held.iter();
 
         filtered::translate_frames(translator, &held, |translated| {
@@ -159,11 +294,11 @@ impl FrameReader<'_> {
                 &mut self.conversation,
                 limits::DEFAULT_MAX_FRAME,
             );
-            take_contents(&mut self.conversation, self.masker, &mut self.contents);
+            take_contents(&mut self.conversation, &self.masker, &mut self.contents);
 
             if let Err(failure) = passed {
                 self.contents
-                    .push(Content::Skipped(frame.skip(&failure, self.masker)));
+                    .push(Content::Skipped(frame.skip(&failure, &self.masker)));
             }
 
             ControlFlow::Continue(())
@@ -174,7 +309,7 @@ impl FrameReader<'_> {
 /// Adds what a conversation has made of its last frame to `contents`.
 fn take_contents(conversation: &mut Conversation, masker: &Masker, contents: &mut Vec<Content>) {
     // Whatever the adapter would send is dropped with the rest of its output.
-    let mut out = std::mem::take(&mut conversation.out);
+    let mut out = mem::take(&mut conversation.out);
     let batch = batch::take_batch(&mut out, masker);
 
     for event in batch.events {
@@ -189,9 +324,12 @@ fn take_contents(conversation: &mut Conversation, masker: &Masker, contents: &mu
 }
 
 /// Reads the times that have no zone, and counts those that cannot be read.
-fn place_times(contents: Vec<Content>, calendar: &Calendar) -> Vec<Content> {
-    let now = os::now();
-    let mut clock = WallClock::default();
+fn place_times(
+    contents: Vec<Content>,
+    clock: &mut WallClock,
+    calendar: &Calendar,
+    now: Time,
+) -> Vec<Content> {
     let mut placed = Vec::with_capacity(contents.len());
 
     for mut content in contents {
@@ -210,18 +348,4 @@ fn place_times(contents: Vec<Content>, calendar: &Calendar) -> Vec<Content> {
     }
 
     placed
-}
-
-/// Entries before the first time get that time, or the present one if the log has none.
-fn give_times(contents: Vec<Content>) -> Vec<LogEntry> {
-    let first_time = contents.iter().find_map(Content::time);
-    let mut at = first_time.unwrap_or_else(os::now);
-
-    let mut entries = Vec::with_capacity(contents.len());
-    for content in contents {
-        at = content.time().unwrap_or(at);
-        entries.push(LogEntry { at, content });
-    }
-
-    entries
 }

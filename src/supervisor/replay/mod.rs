@@ -1,7 +1,9 @@
 //! A log, or a repository's history, fed through today's rules on its own clock.
 
 mod commit_times;
+mod entries;
 mod log;
+mod log_bytes;
 mod player;
 mod repository;
 mod scene;

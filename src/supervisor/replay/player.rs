@@ -1,10 +1,13 @@
 //! Playing a log or a history into an engine of its own: at a speed, a step at a time, or to the next moment.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::log::{self, Content, LogEntry};
+use super::entries::Entries;
+use super::log::{Content, LogEntry, LogReader, LogReading};
+use super::log_bytes::LogBytes;
 use super::repository::{ReadingProgress, ReplayedRepository};
 use super::scene::Scene;
 use super::stretches;
@@ -44,7 +47,11 @@ pub struct Replay {
     masker: Arc<Masker>,
     source: LogSource,
     window: ReplayWindow,
-    entries: Vec<LogEntry>,
+    entries: Entries,
+    /// How many there are. The first pass counts them.
+    length: usize,
+    /// Whether any of them is an event or a commit.
+    has_events: bool,
     /// Only a repository's history has this.
     overview: Option<HistoryOverview>,
     /// What the reader should know of how the entries were read.
@@ -58,7 +65,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Reads the whole log, and stands at the end of the window.
+    /// Plays the whole of a log that can be read only once, and stands at the end of the window.
     pub fn read(
         log: impl Read,
         source: LogSource,
@@ -66,18 +73,42 @@ impl Replay {
         masker: Arc<Masker>,
         window: ReplayWindow,
     ) -> io::Result<Self> {
-        let mut entries = log::read(
-            log,
-            source.protocol,
-            source.filter.as_ref(),
-            &config.calendar,
-            &masker,
-        )?;
-        entries.retain(|entry| !window.ends_before(entry.at));
+        Self::of_log(LogBytes::of_stream(log)?, source, config, masker, window)
+    }
+
+    /// The same for a regular file, of which no copy is kept.
+    pub fn read_file(
+        log: File,
+        source: LogSource,
+        config: Config,
+        masker: Arc<Masker>,
+        window: ReplayWindow,
+    ) -> io::Result<Self> {
+        Self::of_log(LogBytes::of_file(log)?, source, config, masker, window)
+    }
+
+    fn of_log(
+        log: LogBytes,
+        source: LogSource,
+        config: Config,
+        masker: Arc<Masker>,
+        window: ReplayWindow,
+    ) -> io::Result<Self> {
+        let reading = LogReading {
+            protocol: source.protocol,
+            filter: source.filter.clone(),
+            calendar: config.calendar.clone(),
+            masker: masker.clone(),
+            window,
+        };
+        let entries = Entries::Streamed(Box::new(LogReader::open(log, reading)?));
 
         let mut replay = Self::at_start(entries, source, config, masker, window);
         while replay.next_time().is_some() {
             replay.step();
+        }
+        if let Some(error) = replay.entries.take_error() {
+            return Err(error);
         }
         replay.wait_until_the_end();
 
@@ -99,17 +130,21 @@ impl Replay {
             ..LogSource::default()
         };
 
-        let mut replay = Self::at_start(read.entries, source, config, masker, window);
+        let is_unjudged = |entry: &&LogEntry| matches!(&entry.content, Content::Commit(commit) if commit.changes.is_empty());
+        let unjudged = read.entries.iter().filter(is_unjudged).count();
+
+        let entries = Entries::kept(read.entries);
+        let mut replay = Self::at_start(entries, source, config, masker, window);
         replay.warnings = read.warnings;
         replay.speed = FIRST_SPEED_OF_HISTORY;
-        replay.overview = replay.play_for_overview();
+        replay.overview = replay.play_for_overview(unjudged);
         replay.wait_until_the_end();
 
         Ok(replay)
     }
 
     fn at_start(
-        entries: Vec<LogEntry>,
+        entries: Entries,
         source: LogSource,
         config: Config,
         masker: Arc<Masker>,
@@ -125,6 +160,8 @@ impl Replay {
             source,
             window,
             entries,
+            length: 0,
+            has_events: false,
             overview: None,
             warnings: Vec::new(),
             position: 0,
@@ -132,12 +169,12 @@ impl Replay {
             speed: FIRST_SPEED,
         };
 
-        replay.rewind();
+        replay.play_up_to_window();
         replay
     }
 
     /// Plays every commit, and returns what that showed, if there were any.
-    fn play_for_overview(&mut self) -> Option<HistoryOverview> {
+    fn play_for_overview(&mut self, unjudged: usize) -> Option<HistoryOverview> {
         let from = self.next_time()?;
         let mut found = Vec::new();
 
@@ -148,12 +185,10 @@ impl Replay {
             stretches::follow(&mut found, engine, &self.source.agent, self.position);
         }
 
-        let is_unjudged = |entry: &&LogEntry| matches!(&entry.content, Content::Commit(commit) if commit.changes.is_empty());
-
         Some(HistoryOverview {
             from,
             to: self.scene.now(),
-            unjudged: self.entries.iter().filter(is_unjudged).count(),
+            unjudged,
             stretches: found,
         })
     }
@@ -180,10 +215,7 @@ impl Replay {
 
     /// Returns whether any entry is an event or a commit.
     pub fn has_events(&self) -> bool {
-        let is_event =
-            |entry: &LogEntry| matches!(entry.content, Content::Event(_) | Content::Commit(_));
-
-        self.entries.iter().any(is_event)
+        self.has_events
     }
 
     pub fn is_playing(&self) -> bool {
@@ -192,6 +224,11 @@ impl Replay {
 
     /// Returns what a console shows at this place in the log.
     pub fn view(&mut self, query: &Query) -> View {
+        if let Some(error) = self.entries.take_error() {
+            let warning = format!("the log could not be read again: {error}");
+            self.warnings = vec![warning];
+        }
+
         let mut view = self.scene.view(query);
 
         view.warnings.extend_from_slice(&self.warnings);
@@ -199,7 +236,7 @@ impl Replay {
             playing: self.is_playing,
             speed: SPEEDS[self.speed],
             position: self.position,
-            length: self.entries.len(),
+            length: self.length,
             history: self.overview.clone(),
         });
 
@@ -279,13 +316,18 @@ impl Replay {
 
     /// Returns the time of the next entry, or `None` at the end.
     fn next_time(&self) -> Option<Time> {
-        self.entries.get(self.position).map(|entry| entry.at)
+        self.entries.peek().map(|entry| entry.at)
     }
 
-    /// Goes to the start of the window. A log's entries before it are played, since its verdicts rest on them.
     fn rewind(&mut self) {
+        self.entries.rewind();
         self.position = 0;
 
+        self.play_up_to_window();
+    }
+
+    /// Begins a new scene. A log's entries before the window are played, since its verdicts rest on them.
+    fn play_up_to_window(&mut self) {
         let start = self.next_time().unwrap_or(self.scene.now());
         self.scene = Scene::new(self.config.clone(), self.masker.clone(), start);
 
@@ -334,19 +376,21 @@ impl Replay {
 
     /// Plays the next entry, if there is one.
     fn step(&mut self) {
-        let Some(entry) = self.entries.get(self.position).cloned() else {
+        let Some(entry) = self.entries.take_next() else {
             return;
         };
+
         self.position += 1;
+        self.length = self.length.max(self.position);
+        self.has_events |= matches!(entry.content, Content::Event(_) | Content::Commit(_));
 
         // Nothing was due while the supervisor was away.
         if !entry.ends_absence() {
             self.scene.wake_until(entry.at);
         }
 
-        let LogSource {
-            agent, protocol, ..
-        } = self.source.clone();
+        let agent = self.source.agent.clone();
+        let protocol = self.source.protocol;
         let mut batch = Batch::default();
 
         match entry.content {

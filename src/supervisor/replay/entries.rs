@@ -1,0 +1,52 @@
+//! What a replay plays, from its first entry to its last.
+
+use std::io;
+
+use super::log::{LogEntry, LogReader};
+
+pub enum Entries {
+    /// A repository's commits, which are costly to measure and small to keep.
+    Kept { all: Vec<LogEntry>, taken: usize },
+    /// A log, which is read again for each pass.
+    Streamed(Box<LogReader>),
+}
+
+impl Entries {
+    pub fn kept(all: Vec<LogEntry>) -> Self {
+        Self::Kept { all, taken: 0 }
+    }
+
+    pub fn peek(&self) -> Option<&LogEntry> {
+        match self {
+            Self::Kept { all, taken } => all.get(*taken),
+            Self::Streamed(log) => log.peek(),
+        }
+    }
+
+    pub fn take_next(&mut self) -> Option<LogEntry> {
+        match self {
+            Self::Kept { all, taken } => {
+                let entry = all.get(*taken)?.clone();
+                *taken += 1;
+
+                Some(entry)
+            }
+            Self::Streamed(log) => log.take_next(),
+        }
+    }
+
+    pub fn rewind(&mut self) {
+        match self {
+            Self::Kept { taken, .. } => *taken = 0,
+            Self::Streamed(log) => log.rewind(),
+        }
+    }
+
+    /// Takes the error that has ended this pass early, if one has.
+    pub fn take_error(&mut self) -> Option<io::Error> {
+        match self {
+            Self::Kept { .. } => None,
+            Self::Streamed(log) => log.take_error(),
+        }
+    }
+}
