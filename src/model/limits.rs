@@ -131,6 +131,14 @@ pub const STORE_BYTES: u64 = 4 * GIB;
 pub const UNTIL_OUTPUT: usize = 8 * KIB;
 /// Bytes of a prompt file that are searched for the name of a file that `until` lacks.
 pub const PROMPT_SEARCHED: u64 = 1 << 20;
+/// Bytes of a pinned file. All of it is hashed before each run.
+pub const PINNED_FILE: u64 = GIB;
+/// Bytes of a file of credentials, certificates or a key.
+pub const CREDENTIAL_FILE: u64 = 8 * MIB as u64;
+/// Bytes of one file in the spool.
+pub const SPOOL_FILE: u64 = 256 * MIB as u64;
+/// Bytes of a log that is piped to `replay`.
+pub const PIPED_LOG: u64 = 16 * GIB;
 /// Bytes of a config file.
 pub const CONFIG_FILE: u64 = 16 * MIB as u64;
 /// Bytes of a prompt file.

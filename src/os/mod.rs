@@ -37,10 +37,10 @@ pub use holes::end_of_hole;
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, is_log_in_place, reopen_log, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
-pub use named_file::{open_regular, read_at_most, read_regular};
+pub use named_file::{open_bounded, open_regular, read_at_most, read_regular};
 pub use neighbours::{Neighbour, lock_holder, neighbours, start_ticks};
 pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};
-pub use process::{close_inherited, detach, environment, own_command};
+pub use process::{close_inherited, detach, end_with_this_thread, environment, own_command};
 pub use signals::{
     TerminalSignal, announce_resize, block_interrupts, block_terminal_signals, suspend,
     unblock_terminal_signals_in, watch_terminal,

@@ -25,10 +25,10 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Reads a regular file of at most `most` bytes. /dev/null is an empty one.
-pub fn read_regular(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+/// Opens a regular file of at most `most` bytes. /dev/null is an empty one.
+pub fn open_bounded(path: &Path, most: u64) -> io::Result<File> {
     if fs::canonicalize(path).is_ok_and(|real| real == Path::new(NULL_DEVICE)) {
-        return Ok(Vec::new());
+        return File::open(NULL_DEVICE);
     }
 
     let file = open_regular(path)?;
@@ -36,7 +36,12 @@ pub fn read_regular(path: &Path, most: u64) -> io::Result<Vec<u8>> {
         return Err(too_large(most));
     }
 
-    read_at_most(file, most)
+    Ok(file)
+}
+
+/// Reads what [`open_bounded`] opens, and refuses it if it grows past the bound meanwhile.
+pub fn read_regular(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    read_at_most(open_bounded(path, most)?, most)
 }
 
 /// Reads a source to its end. One with more than `most` bytes is refused with `FileTooLarge`.

@@ -39,6 +39,12 @@ pub fn detach(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(leave_session) }
 }
 
+/// Has the command's process killed when the thread that starts it ends, where the system allows that.
+pub fn end_with_this_thread(command: &mut Command) -> &mut Command {
+    // SAFETY: prctl is a plain system call, and the closure allocates nothing.
+    unsafe { command.pre_exec(|| Ok(die_with_parent()?)) }
+}
+
 /// Returns this process's variables, less any that are not Unicode, and the mark of a run that it is inside.
 pub fn environment() -> BTreeMap<String, String> {
     let mut variables = BTreeMap::new();

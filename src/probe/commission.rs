@@ -1,6 +1,5 @@
 //! Tells a file that an `until` runs, and that the agent is meant to write, from one that is lost.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
@@ -69,14 +68,13 @@ fn is_asked_for(path: &Path, spec: &AgentSpec) -> bool {
 fn text_of(prompt: &Prompt) -> Option<String> {
     match prompt {
         Prompt::Text(text) => Some(text.clone()),
-        Prompt::File(path) if path.is_file() => {
+        Prompt::File(path) => {
             let mut start = Vec::new();
-            let mut file = File::open(path).ok()?.take(limits::PROMPT_SEARCHED);
+            let mut file = os::open_regular(path).ok()?.take(limits::PROMPT_SEARCHED);
             file.read_to_end(&mut start).ok()?;
 
             Some(String::from_utf8_lossy(&start).into_owned())
         }
-        Prompt::File(_) => None,
     }
 }
 

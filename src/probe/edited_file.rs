@@ -1,15 +1,13 @@
 //! Reads the files that a tool call asks leave to change.
 
-use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::model::{FileContent, FileEdit, Question, UnreadableFile, limits};
-use crate::protocol;
+use crate::{os, protocol};
 
 /// How long a pause waits for its files. A dead network mount never answers.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -98,21 +96,17 @@ fn read(path: &Path, room: usize) -> FileContent {
         Ok(Ok(text)) => FileContent::Text(text),
         Ok(Err(why)) => FileContent::Unreadable(why),
         Err(error) if error.kind() == ErrorKind::NotFound => FileContent::Absent,
+        Err(error) if error.kind() == ErrorKind::InvalidInput => {
+            FileContent::Unreadable(UnreadableFile::NotRegular)
+        }
         Err(error) => failed(&error),
     }
 }
 
 fn try_read(path: &Path, room: u64) -> io::Result<Result<String, UnreadableFile>> {
-    // Merely opening a pipe or a device can block, or disturb whoever else has it open.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Ok(Err(UnreadableFile::NotRegular));
-    }
+    let file = os::open_regular(path)?;
+    let metadata = file.metadata()?;
 
-    let file = File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
-        .open(path)?;
     let mut bytes = Vec::new();
     let length = file.take(room + 1).read_to_end(&mut bytes)? as u64;
 

@@ -1,14 +1,13 @@
 //! Reads pinned files.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
 use tracing::debug;
 
-use crate::model::{PinnedFile, words};
-use crate::text;
+use crate::model::{PinnedFile, limits, words};
+use crate::{os, text};
 
 /// Of a pinned file, this much is kept for its diff. The hash covers all of it.
 const KEPT_BYTES: usize = 256 << 10;
@@ -16,17 +15,13 @@ const READ_BYTES: usize = 64 << 10;
 
 /// Returns the hash and the start of a pinned file, or `None` if it is not a regular file that can be read.
 pub fn read(path: &Path) -> Option<PinnedFile> {
-    if !path.is_file() {
-        return None;
-    }
-
     hash_and_keep_start(path)
         .inspect_err(|error| debug!(path = %path.display(), %error, "cannot read a pinned file"))
         .ok()
 }
 
 fn hash_and_keep_start(path: &Path) -> io::Result<PinnedFile> {
-    let mut file = File::open(path)?;
+    let mut file = os::open_bounded(path, limits::PINNED_FILE)?;
     let mut hash = Sha256::new();
     let mut start = Vec::new();
     let mut block = vec![0; READ_BYTES];

@@ -1,20 +1,17 @@
 //! Reads the `#!` line of a script.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+use crate::os;
 
 /// Linux reads no more of a `#!` line than this.
 const LINE_BYTES: u64 = 256;
 
 /// Returns the program that a script asks to be run by, looking past `env`.
 pub fn interpreter_of(script: &Path) -> Option<String> {
-    if !script.is_file() {
-        return None;
-    }
-
     let mut start = Vec::new();
-    let file = File::open(script).ok()?;
+    let file = os::open_regular(script).ok()?;
     file.take(LINE_BYTES).read_to_end(&mut start).ok()?;
 
     let start = String::from_utf8_lossy(&start);

@@ -1,11 +1,10 @@
 //! Reads the whole text of a file that an agent writes: a document, or a progress file.
 
-use std::fs;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use crate::model::{FileFault, FileFaultKind, Problem, limits, words};
-use crate::text;
+use crate::model::{FileFault, FileFaultKind, Problem, limits};
+use crate::{os, text};
 
 /// Why a file gave no text.
 pub enum WholeFileFailure {
@@ -17,15 +16,7 @@ pub enum WholeFileFailure {
 
 /// Returns the text of a regular file that is neither blank nor too large.
 pub fn read(path: &Path) -> Result<String, WholeFileFailure> {
-    let metadata = fs::metadata(path).map_err(WholeFileFailure::Io)?;
-    if !metadata.is_file() || metadata.len() > limits::DOCUMENT_BYTES {
-        let largest = words::size(limits::DOCUMENT_BYTES);
-        let problem = Problem::new(format!("it is not a regular file of at most {largest}"));
-
-        return Err(bad_content(FileFaultKind::Unusable, problem));
-    }
-
-    let bytes = fs::read(path).map_err(WholeFileFailure::Io)?;
+    let bytes = os::read_regular(path, limits::DOCUMENT_BYTES).map_err(failure_of)?;
 
     // The writing may have stopped inside a character.
     let text =
@@ -38,6 +29,17 @@ pub fn read(path: &Path) -> Result<String, WholeFileFailure> {
     }
 
     Ok(text)
+}
+
+fn failure_of(error: io::Error) -> WholeFileFailure {
+    if matches!(
+        error.kind(),
+        ErrorKind::InvalidInput | ErrorKind::FileTooLarge
+    ) {
+        bad_content(FileFaultKind::Unusable, Problem::new(error.to_string()))
+    } else {
+        WholeFileFailure::Io(error)
+    }
 }
 
 fn bad_content(kind: FileFaultKind, problem: Problem) -> WholeFileFailure {

@@ -26,8 +26,9 @@ use crate::model::{Environment, Problem, WarningTopic};
 use crate::os;
 use crate::store::Store;
 
-/// The most probes that run at once. A team of agents in one slow repository leaves room for the rest.
-const PROBE_THREADS: usize = 32;
+/// The most short jobs, such as reads of followed files, that run at once. Those that hang on a dead disk leave
+/// room for the rest.
+const PROBE_THREADS: usize = 256;
 
 /// An idle probe thread ends after this, so that a quiet supervisor has two threads.
 const PROBE_THREAD_KEEP_ALIVE: Duration = Duration::from_secs(2);

@@ -13,7 +13,7 @@ use tracing::{debug, info};
 use super::framer::{Frame, Framer};
 use super::json_layout::{ArrayFraming, is_json_array};
 use crate::model::{loose_json, words};
-use crate::os;
+use crate::os::{self, open_regular};
 
 const READ_BYTES: usize = 32 << 10;
 /// This much at each end of what has been read tells whether it is still there.
@@ -279,15 +279,6 @@ fn next_line_start(file: &File, position: u64) -> io::Result<u64> {
     let is_mid_character = start % 2 == 1 && bytes[..count].get(newline + 1) == Some(&0);
 
     Ok(start + u64::from(is_mid_character))
-}
-
-/// Opens `path` only if it is a regular file, since opening a FIFO would block.
-fn open_regular(path: &Path) -> io::Result<File> {
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-
-    File::open(path)
 }
 
 /// Opens the file with this inode in the folder of `path`.

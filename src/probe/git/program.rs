@@ -11,6 +11,7 @@ use std::time::Duration;
 use tracing::debug;
 
 use crate::model::Problem;
+use crate::os;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The most that `output` and `text` hold.
@@ -177,7 +178,8 @@ impl Git {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
 
-        match command.spawn() {
+        // One that hangs must not outlive the supervisor.
+        match os::end_with_this_thread(&mut command).spawn() {
             Ok(child) => Ok(GitStream::of(child, input, self.patience)),
             Err(error) if error.kind() == io::ErrorKind::NotFound && self.folder.is_dir() => {
                 Err(GitError::NotInstalled)

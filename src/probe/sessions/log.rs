@@ -1,7 +1,7 @@
 //! The file in which a program keeps one session. None has a stable format, so what cannot be read is
 //! passed over.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use crate::model::{SessionId, lenient, limits, packed};
+use crate::os;
 use crate::protocol::SessionStore;
 
 /// A session's log, as it was when it was found.
@@ -90,7 +91,7 @@ impl SessionLog {
     }
 
     fn read_from(&self, offset: u64) -> Option<String> {
-        let mut file = File::open(&self.path).ok()?;
+        let mut file = os::open_regular(&self.path).ok()?;
         file.seek(SeekFrom::Start(offset)).ok()?;
 
         let mut bytes = Vec::new();

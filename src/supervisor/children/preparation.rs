@@ -11,7 +11,7 @@ use crate::os::keeper::Spawn;
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::lane::Lane;
 
-/// How long a launch waits for its folder and its prompt file. A dead network mount never answers.
+/// How long a launch waits for its folder, its program and its prompt file. A dead network mount never answers.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A launch that can be started at once.
@@ -60,6 +60,8 @@ pub async fn prepare(launch: Launch, env: Arc<Environment>, lane: Lane, hub: Arc
             Program::Http(endpoint) => Start::Request(endpoint.clone()),
             Program::Command(_) | Program::Stock(_) => {
                 let order = command::spawn_order(&launch, prompt.as_deref(), &env, &state)?;
+                wait_for_program(&order);
+
                 Start::Process(order)
             }
         };
@@ -78,15 +80,25 @@ pub async fn prepare(launch: Launch, env: Arc<Environment>, lane: Lane, hub: Arc
     hub.send(HubMessage::Prepared(id, prepared));
 }
 
+/// Waits until the program's disk answers. The keeper starts one process at a time, and would hang for all.
+fn wait_for_program(order: &Spawn) {
+    if let Some(program) = order.argv.first() {
+        let _ = order.cwd.join(program).metadata();
+    }
+}
+
 fn too_slow(launch: &Launch) -> Problem {
     let folder = launch.task.settings.cwd.display();
     let seconds = PATIENCE.as_secs();
 
     let files = match &launch.task.prompt {
         Some(Prompt::File(path)) => {
-            format!("the folder {folder} or the prompt file {}", path.display())
+            format!(
+                "the folder {folder}, the program or the prompt file {}",
+                path.display()
+            )
         }
-        Some(Prompt::Text(_)) | None => format!("the folder {folder}"),
+        Some(Prompt::Text(_)) | None => format!("the folder {folder} or the program"),
     };
 
     Problem::new(format!("{files} did not answer in {seconds}s"))

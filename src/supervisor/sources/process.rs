@@ -2,10 +2,12 @@
 //! three events.
 
 use std::io::{self, PipeReader, PipeWriter};
+use std::time::Duration;
 
 use tokio::net::unix::pipe;
 use tokio::sync::watch;
-use tokio::task::yield_now;
+use tokio::task::{spawn_blocking, yield_now};
+use tokio::time::timeout;
 
 use super::capture::Capture;
 use super::check_output;
@@ -17,6 +19,7 @@ use super::printout::PrintoutRecorder;
 use super::session::{PROSE_LINES, Session};
 use super::stdin::{self, PROCESS_ENDED, StdinQueue};
 use crate::engine::{Captured, Exit, Order, Purpose, Status};
+use crate::model::Misplaced;
 use crate::probe;
 use crate::protocol::{self, Setup};
 use crate::supervisor::tails::TailWriter;
@@ -26,6 +29,9 @@ use crate::transport::{Flow, Framer, Pipe};
 /// One read of output that is parsed. It is small, so that one source's flood never keeps another's
 /// pause waiting long.
 const FRAME_READ_BYTES: usize = 4 << 10;
+
+/// How long a run's end waits for the search of other folders.
+const SEARCH_PATIENCE: Duration = Duration::from_secs(3);
 
 /// One read of output that is only copied.
 const BULK_READ_BYTES: usize = 256 << 10;
@@ -93,7 +99,7 @@ async fn serve_pipes(launched: &Launched, inbox: Inbox, pipes: Pipes) -> io::Res
     }
 
     printout.deliver(launched).await;
-    add_evidence(&mut exit, &errors, launched);
+    add_evidence(&mut exit, &errors, launched).await;
     check_output::add_stderr(&mut exit, &errors, launched);
 
     Ok(exit)
@@ -317,21 +323,39 @@ async fn copy_to_end(pipe: &mut Pipe, mut meter: StreamMeter<'_>, mut keep: impl
     meter.close();
 }
 
+/// Looks for a path that `stderr` misses in other folders. They may be on a disk that hangs.
+async fn find_misplaced(
+    stderr: Vec<String>,
+    status: &Status,
+    launched: &Launched,
+) -> Option<Misplaced> {
+    let cwd = launched.launch.task.settings.cwd.clone();
+    let config = launched.config.clone();
+    let has_failed = !status.is_success();
+
+    let search = spawn_blocking(move || {
+        let lines = || stderr.iter().map(String::as_str);
+
+        match probe::misplaced(lines(), &cwd, &config) {
+            None if has_failed => probe::misplaced_nearby(lines(), &cwd),
+            found => found,
+        }
+    });
+
+    timeout(SEARCH_PATIENCE, search).await.ok()?.ok()?
+}
+
 /// Adds to an exit what the end of its output says of it.
-fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
+async fn add_evidence(exit: &mut Exit, errors: &TailWriter, launched: &Launched) {
     let lines = errors.last_plain_lines(SEARCHED_LINES, &launched.hub.secrets().masker());
 
     exit.stderr = text::last_error(&lines);
 
     let cwd = &launched.launch.task.settings.cwd;
-    let stderr = || lines.iter().map(String::as_str);
 
-    if probe::may_blame_folder(stderr()) {
+    if probe::may_blame_folder(lines.iter().map(String::as_str)) {
         exit.folder = Some(cwd.display().to_string());
-        exit.misplaced = probe::misplaced(stderr(), cwd, &launched.config);
-    }
-    if exit.folder.is_some() && exit.misplaced.is_none() && !exit.status.is_success() {
-        exit.misplaced = probe::misplaced_nearby(stderr(), cwd);
+        exit.misplaced = find_misplaced(lines.clone(), &exit.status, launched).await;
     }
 
     if launched.launch.purpose == Purpose::Work && !exit.status.is_success() {

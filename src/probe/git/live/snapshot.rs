@@ -14,6 +14,7 @@ use super::delta::{FILE_MODE, LONGEST_RECORD, sort_least_crowded_first};
 use super::error::LookError;
 use super::listing::{CountedFolder, RawPath};
 use super::vault::{self, LARGEST_KEPT_FILE, MOST_KEPT_AT_ONCE, Vault};
+use crate::os;
 use crate::probe::git::diff_output::read_field;
 use crate::probe::git::patch::ObjectId;
 use crate::probe::git::program::{Git, GitError};
@@ -83,7 +84,7 @@ impl<'a> SnapshotIndex<'a> {
     }
 
     fn copy(&self, users_index: &Path) -> io::Result<()> {
-        let written_at = fs::metadata(users_index)?.modified()?;
+        let written_at = os::open_regular(users_index)?.metadata()?.modified()?;
 
         fs::create_dir_all(self.vault.indexes())?;
         fs::copy(users_index, &self.path)?;

@@ -7,10 +7,14 @@ use std::path::{Path, PathBuf};
 
 use super::checkout::{AgentRepository, Checkout};
 use crate::model::Time;
+use crate::os;
 use crate::probe::git::patch::ObjectId;
 use crate::probe::git::program::GitError;
 
 const MOST_FOLLOWED: usize = 16;
+
+/// A worktree's .git file holds one path.
+const LINK_BYTES: u64 = 8 << 10;
 
 /// A worktree as git lists it.
 struct ListedWorktree {
@@ -144,11 +148,7 @@ fn parse(record: &str) -> Option<ListedWorktree> {
 /// Returns `None` for a worktree whose folder has gone, or whose files git has yet to check out.
 fn checkout_of(worktree: &ListedWorktree) -> Option<Checkout> {
     let link = worktree.root.join(".git");
-    if !link.is_file() {
-        return None;
-    }
-
-    let link = fs::read_to_string(link).ok()?;
+    let link = String::from_utf8(os::read_regular(&link, LINK_BYTES).ok()?).ok()?;
     let git_folder = link.strip_prefix("gitdir: ")?.trim_end();
     let index = worktree.root.join(git_folder).join("index");
     if !index.exists() {
