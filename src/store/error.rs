@@ -79,7 +79,7 @@ impl From<rusqlite::Error> for StoreFailure {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => Self::Full,
             Some(ErrorCode::DatabaseBusy) => Self::Locked,
-            _ => Self::Other(anyhow!(error).root_cause().to_string()),
+            _ => Self::Other(error.to_string()),
         }
     }
 }

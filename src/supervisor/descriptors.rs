@@ -8,7 +8,10 @@ use crate::os;
 const LEFT_BY_CHILDREN: usize = 48;
 
 /// What a lasting connection must leave free.
-const LEFT_BY_CONNECTIONS: usize = 16;
+const LEFT_BY_CONNECTIONS: usize = 24;
+
+/// How many of those may go to quick commands at once. The rest are the supervisor's own.
+pub const BRIEF_CONNECTIONS: usize = 12;
 
 /// Fails if another child would eat into the reserve.
 pub fn check_room_for_child() -> Result<(), Problem> {

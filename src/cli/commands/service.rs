@@ -10,7 +10,7 @@ use crate::cli::places::Places;
 use crate::cli::startup::handshake::Role;
 use crate::cli::startup::{launch, serve};
 use crate::cli::{connection, output};
-use crate::link::Client;
+use crate::link::{self, Client};
 use crate::model::{Problem, Verdict, WarningTopic};
 use crate::present::{self, entries};
 use crate::supervisor::{self, Leftovers};
@@ -89,7 +89,18 @@ pub fn down(places: &Places) -> CommandResult {
         return Err(connection::no_supervisor(places));
     };
 
-    for farewell in launch::stop(client) {
+    let pid = client.pid();
+    let mut farewells = launch::stop(client);
+
+    // One that is short of descriptors may have hung up before it heard.
+    while link::is_folder_held(&places.state)
+        && let Ok(Some(client)) = Client::connect(&places.state)
+        && client.pid() == pid
+    {
+        farewells = launch::stop(client);
+    }
+
+    for farewell in farewells {
         output::line(&plain(&farewell))?;
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::runtime::Handle;
 
@@ -10,7 +11,7 @@ use super::keeper_link;
 use super::preparation::{self, Prepared, Start};
 use crate::config::Config;
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
-use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor};
+use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor, WarningTopic};
 use crate::os::keeper::{self, Keeper, KeeperNotice, Orphans, RootStatus, Spawn, TreeSignal};
 use crate::supervisor::descriptors;
 use crate::supervisor::hub::{Hub, HubMessage};
@@ -18,6 +19,9 @@ use crate::supervisor::lane::Lane;
 use crate::supervisor::sources::{self, Controls, Inbox, Launched, SourceGone};
 use crate::supervisor::tails::AgentTail;
 use crate::{os, protocol};
+
+/// The rest after a keeper could not be started, as when descriptors or processes have run out.
+const KEEPER_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What a launch needs from the rest of the supervisor.
 pub struct Surroundings {
@@ -282,7 +286,8 @@ impl Children {
         None
     }
 
-    /// Ends every process of a keeper that has died, and starts another.
+    /// Ends every process of a keeper that has died, and starts another. If that fails, it is all
+    /// tried again shortly.
     pub fn replace_keeper(&mut self) -> Result<(), Problem> {
         tracing::error!(children = self.live.len(), "the keeper died");
 
@@ -297,11 +302,21 @@ impl Children {
         self.keeper = keeper_link::start(&self.hub, &self.runtime).map_err(|error| {
             tracing::error!(%error, "another keeper could not start");
 
+let hub = self.hub.clone();
+self.runtime.spawn(async move {
+    tokio::time::sleep(KEEPER_RETRY_INTERVAL).await;
+    hub.send(HubMessage::KeeperDied);
+});
+
             Problem::new(format!(
                 "nothing can be started: the keeper process died, and another could not start ({error})"
             ))
         })?;
 
+        self.hub.input(Input::Warning {
+            topic: WarningTopic::Keeper,
+            text: None,
+        });
         Ok(())
     }
 

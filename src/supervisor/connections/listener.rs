@@ -19,6 +19,7 @@ use crate::api::Reply;
 use crate::model::Problem;
 use crate::os::FileId;
 use crate::supervisor::caller::{Caller, ClientId, UnwrittenReplies};
+use crate::supervisor::descriptors::BRIEF_CONNECTIONS;
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::{link, os};
 
@@ -103,21 +104,28 @@ async fn accept(
     hub: Arc<Hub>,
     unwritten: UnwrittenReplies,
 ) {
-    let mut connections = JoinSet::new();
+    let mut lasting = JoinSet::new();
+    let mut brief = JoinSet::new();
 
     for number in 1.. {
         tokio::select! {
-            accepted = door.accept() => match accepted {
+            accepted = door.accept(), if brief.len() < BRIEF_CONNECTIONS => match accepted {
                 Ok((stream, welcome)) => {
                     let id = ClientId::new(number);
-                    connections.spawn(serve(stream, welcome, id, hub.clone(), unwritten.clone()));
+                    let connection = serve(stream, welcome, id, hub.clone(), unwritten.clone());
+
+                    match welcome {
+                        Welcome::Lasting => lasting.spawn(connection),
+                        Welcome::Brief => brief.spawn(connection),
+                    };
                 }
                 Err(error) => {
                     tracing::debug!(%error, "a connection could not be accepted");
                     tokio::time::sleep(ACCEPT_RETRY_INTERVAL).await;
                 }
             },
-            Some(_closed) = connections.join_next() => door.top_up(),
+            Some(_closed) = lasting.join_next() => door.top_up(),
+            Some(_closed) = brief.join_next() => door.top_up(),
             Some(next) = later_doors.recv() => door = next,
         }
     }

@@ -7,8 +7,8 @@ use crate::api::Request;
 use crate::model::Problem;
 use crate::supervisor::descriptors;
 
-/// How long a brief connection has to make its first request.
-const UNTIL_FIRST_REQUEST: Duration = Duration::from_secs(1);
+/// How long a brief connection has to say anything. Every command speaks as soon as it is greeted.
+const UNTIL_FIRST_REQUEST: Duration = Duration::from_millis(300);
 
 /// How long it has for each reply, and then its next request.
 const BETWEEN_REQUESTS: Duration = Duration::from_secs(10);
@@ -56,7 +56,7 @@ impl Stay {
 
         if *request == Request::Down {
             *self = Self::Unlimited;
-        } else if !matches!(request, Request::Speak(_)) {
+        } else {
             *self = Self::Brief(BETWEEN_REQUESTS);
         }
 
