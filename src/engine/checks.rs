@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::effect::Purpose;
 use super::exit::Status;
+use super::jump::Jump;
 use super::outbox::{Change, Outbox};
 use super::processes::{EndedProcess, Errand};
 use super::table::Table;
 use crate::config::{Check, Config, Settings};
-use crate::model::{AgentName, Changes, CheckRow, Fact, Span, Time};
+use crate::model::{AgentName, Changes, CheckRow, Fact, Time};
 
 /// What one run of a check found.
 pub struct CheckResult {
@@ -267,14 +268,15 @@ impl Checks {
     }
 
     /// Moves every wait with a clock that was set.
-    pub fn follow_clock(&mut self, by: Span) {
+    pub fn follow_clock(&mut self, jump: Jump) {
         for state in self.states.values_mut() {
-            if let Some(due) = &mut state.due {
-                *due += by;
-            }
-            if let Some(heals) = &mut state.heals {
-                heals.allowed_at += by;
-            }
+            jump.follow(&mut state.due);
+            jump.follow(state.heals.as_mut().map(|heals| &mut heals.allowed_at));
+        }
+
+        for row in self.rows.edit_all() {
+            jump.follow(&mut row.checked_at);
+            jump.follow(&mut row.failing_since);
         }
     }
 

@@ -18,6 +18,7 @@ mod emissions;
 mod exit;
 mod gates;
 mod input;
+mod jump;
 mod mask;
 mod notices;
 mod observation;
@@ -72,8 +73,8 @@ use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, RunLife, Starter, Wrapping,
-    clock, committed, continuing, ending, file_watching, progress, queue, run_watch, scans,
-    session_life, subscribing, takeover, until, wrapping,
+    committed, continuing, ending, file_watching, progress, queue, run_watch, scans, session_life,
+    subscribing, takeover, until, wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -84,8 +85,8 @@ use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Meta,
-    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, Span, TextVisitor, Time,
-    Verb, WarningTopic, WrappedProcess,
+    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, TextVisitor, Time, Verb,
+    WarningTopic, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -161,8 +162,8 @@ impl Engine {
             // Only a live engine sets alarms to keep its evidence fresh.
             Input::Wake if self.duty.is_live() => {}
             Input::Wake => self.wake_all(),
-            Input::Away { since } => self.away(since),
-            Input::ClockJumped(by) => self.clock_jumped(by),
+            Input::Away { since } => self.hearing().timekeeping().was_away(since),
+            Input::ClockJumped(by) => self.hearing().timekeeping().was_set(by),
             Input::Configure { config, start } => {
                 if start && self.duty == Duty::Standby {
                     self.duty = Duty::Up;
@@ -533,12 +534,7 @@ impl Engine {
         let version = env!("CARGO_PKG_VERSION").to_owned();
         self.out.general_fact(Fact::Started { version });
 
-        if let Some(alive_at) = last.alive_at
-            && alive_at < self.now()
-        {
-            self.away(alive_at);
-        }
-
+        self.hearing().timekeeping().start();
         self.pauses.recover(&mut self.out);
 
         for name in self.roster.names() {
@@ -574,9 +570,8 @@ impl Engine {
             }
         }
 
-        let spent_since =
-            |budget: &str, unit: &str, day| self.roster.spent_since(budget, unit, day);
-        self.budgets.configure(&config, spent_since, self.out.now());
+        let spent_on = |budget: &str, unit: &str, days| self.roster.spent_on(budget, unit, days);
+        self.budgets.configure(&config, spent_on, self.out.now());
 
         if self.is_up() {
             self.chores().schedule();
@@ -615,25 +610,6 @@ impl Engine {
     }
 
     // The supervisor's own surroundings
-
-    fn away(&mut self, since: Time) {
-        clock::was_away(since, &mut self.processes, &mut self.uptime, &mut self.out);
-
-        self.wake_all();
-    }
-
-    fn clock_jumped(&mut self, by: Span) {
-        clock::was_set(
-            by,
-            &mut self.budgets,
-            &mut self.checks,
-            &mut self.processes,
-            &mut self.uptime,
-            &mut self.out,
-        );
-
-        self.wake_all();
-    }
 
     fn inspected(&mut self, flaws: Vec<Flaw>) {
         if flaws != self.troubles.flaws() {

@@ -3,8 +3,9 @@
 use chrono::NaiveTime;
 
 use super::effect::Effect;
+use super::jump::LONGEST_REPEAT;
 use super::outbox::Outbox;
-use crate::model::{Calendar, Time};
+use crate::model::{Calendar, Span, Time};
 
 /// How far the reports have got. Each begins where the last one ended.
 pub struct Reports {
@@ -43,6 +44,8 @@ impl Reports {
     /// Asks for a report if one is due. Those that were missed are caught up by one that covers all.
     pub fn write_if_due(&mut self, out: &mut Outbox) {
         let now = out.now();
+        self.come_back_if_ahead(out.calendar(), now);
+
         let since = self.reported_until;
 
         if self.at.is_some() && since.is_none() {
@@ -60,6 +63,17 @@ impl Reports {
             && until > since
         {
             out.effect(Effect::WriteReport { since, until });
+        }
+    }
+
+    /// Goes on from the latest time for a report, if a clock that ran ahead has reported beyond now.
+    fn come_back_if_ahead(&mut self, calendar: &Calendar, now: Time) {
+        if let Some(at) = self.at
+            && self.reported_until > Some(now + LONGEST_REPEAT)
+        {
+            let latest = calendar.next_at(at, now - Span::days(1));
+
+            self.reported_until = Some(latest.min(now));
         }
     }
 }

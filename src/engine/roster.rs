@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
@@ -205,11 +206,11 @@ impl Roster {
             .collect()
     }
 
-    /// What the agents that draw on a budget have spent in a unit, from this day on.
-    pub fn spent_since(&self, budget: &str, unit: &str, day: NaiveDate) -> Amount {
+    /// What the agents that draw on a budget have spent in a unit, on these days.
+    pub fn spent_on(&self, budget: &str, unit: &str, days: RangeInclusive<NaiveDate>) -> Amount {
         self.all()
             .filter(|agent| agent.spec().budgets().contains(&budget))
-            .filter_map(|agent| agent.tallies().spend_in(unit, day..))
+            .filter_map(|agent| agent.tallies().spend_in(unit, days.clone()))
             .sum()
     }
 

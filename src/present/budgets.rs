@@ -166,12 +166,13 @@ fn window_marks(name: &str, headroom: &Headroom, engine: &Engine) -> SpendMarks 
     }
 
     let now = engine.now();
+    let last_day = today(engine);
     let of_agents_since = |day| {
         let agents = engine.roster().listed();
         let members = agents.filter(|agent| agent.spec().budgets().contains(&name));
 
         members
-            .map(|agent| agent.tallies().spend_marks_since(day))
+            .map(|agent| agent.tallies().spend_marks_between(day, last_day))
             .sum()
     };
     let of_runs_since = |since: Time| {
@@ -191,7 +192,7 @@ fn window_marks(name: &str, headroom: &Headroom, engine: &Engine) -> SpendMarks 
         BudgetWindow::Run => of_runs_since(now),
         BudgetWindow::Hour => of_runs_since(now - Span::hours(1)),
         BudgetWindow::Total => of_runs_since(Time::MIN_UTC),
-        BudgetWindow::Day => of_agents_since(today(engine)),
+        BudgetWindow::Day => of_agents_since(last_day),
         BudgetWindow::Month => of_agents_since(engine.config().calendar.first_of_month(now)),
     }
 }
@@ -258,11 +259,12 @@ fn burn(agent: &Agent, unit: &str, engine: &Engine) -> Burn {
     };
 
     if unit == USD {
-        let first_day = today(engine) - Days::new(limits::CHART_DAYS as u64 - 1);
+        let last_day = today(engine);
+        let first_day = last_day - Days::new(limits::CHART_DAYS as u64 - 1);
         let spenders = engine.roster().listed().filter(is_included);
 
         burn.spend_marks = spenders
-            .map(|it| it.tallies().spend_marks_since(first_day))
+            .map(|it| it.tallies().spend_marks_between(first_day, last_day))
             .sum();
     }
 

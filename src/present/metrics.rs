@@ -54,7 +54,7 @@ pub fn entry(row: &MetricRow, agent: &Agent, engine: &Engine) -> MetricEntry {
         first_at: row.first_at,
         to_goal: distance_to_goal(row),
         cost_per_outcome: cost_per_outcome(&spend, paid_for.sum(), row.better),
-        spend_marks: agent.tallies().spend_marks_since(week_began),
+        spend_marks: agent.tallies().spend_marks_between(week_began, today),
     }
 }
 

@@ -1,5 +1,6 @@
 //! An agent's last 24 hours: how much it worked in each, and how long it was hindered.
 
+use crate::engine::jump::Jump;
 use crate::engine::outbox::Outbox;
 use crate::engine::uptime::Uptime;
 use crate::model::{
@@ -98,6 +99,18 @@ impl Day {
                 since: now,
                 counted_until: now,
             });
+        }
+    }
+
+    /// Moves its hindrance and its fault with a clock that was set. Its hours keep their places.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        if let Some(hindrance) = &mut self.row.hindrance {
+            jump.follow([&mut hindrance.since, &mut hindrance.counted_until]);
+        }
+
+        if let Some(fault) = &mut self.row.fault {
+            jump.follow([&mut fault.since]);
+            jump.follow(&mut fault.ended_at);
         }
     }
 

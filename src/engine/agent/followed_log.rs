@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::file_trouble::FileTrouble;
+use crate::engine::jump::Jump;
 use crate::engine::table::Table;
 use crate::model::{
     AgentName, Changes, DatedLine, ErrorLine, ErrorStreak, FileFault, FollowedLogRow, LogGap,
@@ -90,6 +91,19 @@ impl FollowedLog {
         for row in self.rows.edit_all() {
             row.streaks.clear();
         }
+    }
+
+    /// Moves its times with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for row in self.rows.edit_all() {
+            jump.follow([&mut row.end.at]);
+
+            for streak in &mut row.streaks {
+                jump.follow([&mut streak.first_at, &mut streak.last.at]);
+            }
+        }
+
+        jump.follow(self.trouble.as_mut().map(|trouble| &mut trouble.since));
     }
 
     pub fn mark_all_changed(&mut self) {

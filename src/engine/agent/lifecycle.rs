@@ -1,5 +1,6 @@
 //! Where an agent stands: whether it is listed and run, and whether it is held or has finished.
 
+use crate::engine::jump::Jump;
 use crate::model::{AgentRow, Finish, Origin, Span, Time};
 
 /// How far this supervisor has taken an agent on.
@@ -195,6 +196,12 @@ impl Lifecycle {
     /// Lets it start runs again.
     pub fn unfinish(&mut self) {
         self.finished = None;
+    }
+
+    /// Moves its times with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        self.first_seen = self.first_seen.min(jump.to());
+        jump.follow(&mut self.restrained_since);
     }
 
     /// Records that it is paused or held.

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use crate::engine::jump::Jump;
 use crate::model::{Amount, RunId, RunRow, TOKENS, Time, USD, limits};
 
 /// An amount that was booked as an estimate, and may have to be taken back.
@@ -136,6 +137,18 @@ impl SpendMeter {
         replaced.append(&mut self.guesses.dollars);
 
         replaced
+    }
+
+    /// Moves its estimates as the budgets move their charges, so that each can still be taken back.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        let guesses = self
+            .guesses
+            .tokens
+            .iter_mut()
+            .chain(&mut self.guesses.dollars);
+        let estimates = self.priced.iter_mut().chain(guesses);
+
+        jump.shift(estimates.map(|estimate| &mut estimate.charged_at));
     }
 
     pub fn has_gap(&self) -> bool {

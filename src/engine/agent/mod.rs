@@ -59,6 +59,7 @@ pub use self::tick::Tick;
 pub use self::timetable::Timetable;
 pub use self::turn::{Turn, TurnMoment, TurnNews};
 use super::budgets::{Budgets, LEAST_AMOUNT, Need};
+use super::jump::Jump;
 use super::outbox::Outbox;
 use super::table::LastSaved;
 use super::uptime::Uptime;
@@ -608,11 +609,12 @@ impl Agent {
     }
 
     /// What must be said beside what it has spent since its last outcome.
-    pub fn effort_marks(&self, calendar: &Calendar) -> SpendMarks {
+    pub fn effort_marks(&self, calendar: &Calendar, now: Time) -> SpendMarks {
         let moved_at = self.health.history().moved_at;
         let since = moved_at.unwrap_or(self.lifecycle.first_seen());
 
-        self.tallies.spend_marks_since(calendar.day_of(since))
+        self.tallies
+            .spend_marks_between(calendar.day_of(since.min(now)), calendar.day_of(now))
     }
 
     /// Has it start no more runs or actions.
@@ -630,6 +632,23 @@ impl Agent {
         self.health.clear_question();
         self.log.forget_errors();
         self.health.clear_stray_error();
+    }
+
+    /// Moves the times that it remembers with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        self.timetable
+            .follow_clock(jump, self.spec.schedule.as_ref());
+        self.lifecycle.follow_clock(jump);
+        self.tick.follow_clock(jump);
+        self.job.follow_clock(jump);
+        self.findings.follow_clock(jump);
+        self.metrics.follow_clock(jump);
+        self.meter.follow_clock(jump);
+        self.own_budgets.follow_clock(jump);
+        self.log.follow_clock(jump);
+        self.health.follow_clock(jump);
+        self.day.follow_clock(jump);
+        self.notified.follow_clock(jump);
     }
 
     /// Has every row written again.

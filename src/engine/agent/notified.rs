@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::engine::jump::Jump;
 use crate::model::{Span, Time, Verdict};
 
 /// A limit that is hit again and again is told of this often.
@@ -64,6 +65,13 @@ impl Notified {
     /// Has its next verdict told of, even if that is the same as the last.
     pub fn forget_verdict(&mut self) {
         self.verdict = None;
+    }
+
+    /// Moves its times with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for told in self.limits.values_mut() {
+            jump.follow([&mut told.at, &mut told.lifts_at]);
+        }
     }
 
     /// Records the limits that hold the agent back now. Returns whether any is news.

@@ -3,6 +3,7 @@
 use crate::config::{BudgetWindow, Reserve};
 use crate::engine::budgets::Shortfall;
 use crate::engine::dropped::Dropped;
+use crate::engine::jump::Jump;
 use crate::engine::table::Table;
 use crate::model::{
     AgentName, Amount, BudgetUpdate, Changes, FindingRow, OwnBudgetRow, PERCENT, Span, Time, limits,
@@ -123,6 +124,14 @@ impl OwnBudgets {
     pub fn confirm(&mut self, budget: &BudgetUpdate, at: Time) {
         if let Some(row) = self.rows.edit(&id_of(budget)) {
             row.updated_at = row.updated_at.max(at);
+        }
+    }
+
+    /// Moves their windows with a clock that was set back.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for row in self.rows.edit_all() {
+            jump.follow([&mut row.updated_at]);
+            jump.follow_stated(&mut row.budget.resets_at);
         }
     }
 

@@ -3,14 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::RangeBounds;
 
-use chrono::{Days, NaiveDate};
+use chrono::NaiveDate;
 
 use crate::engine::dropped::Dropped;
 use crate::engine::outbox::Outbox;
 use crate::model::{AgentName, Amount, Spend, SpendMarks, Tally, TallyKind, Time, limits};
-
-/// Enough for the charts and for a calendar month. The store has the rest.
-const DAYS_IN_MEMORY: Days = Days::new(32);
 
 type ByDay = BTreeMap<NaiveDate, Amount>;
 
@@ -89,10 +86,10 @@ impl Tallies {
         spend
     }
 
-    /// What must be said beside its spend since this day began.
-    pub fn spend_marks_since(&self, first: NaiveDate) -> SpendMarks {
+    /// What must be said beside its spend from the first day to the last.
+    pub fn spend_marks_between(&self, first: NaiveDate, last: NaiveDate) -> SpendMarks {
         let has_any = |by_unit: &BTreeMap<String, ByDay>| {
-            let mut days = by_unit.values().flat_map(|days| days.range(first..));
+            let mut days = by_unit.values().flat_map(|days| days.range(first..=last));
 
             days.any(|(_, amount)| amount.is_positive())
         };
@@ -140,11 +137,8 @@ impl Tallies {
         let days = by_name.entry(tally.name.clone()).or_default();
         *days.entry(tally.day).or_default() += tally.amount;
 
-        let latest = days.keys().next_back().copied().unwrap_or(tally.day);
-        while let Some(oldest) = days.first_entry()
-            && *oldest.key() < latest - DAYS_IN_MEMORY
-        {
-            oldest.remove();
+        while days.len() > Tally::DAYS_IN_MEMORY {
+            days.pop_first();
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
+use crate::engine::jump::Jump;
 use crate::model::{FindingId, Time};
 
 /// How far the round has got.
@@ -55,6 +56,11 @@ impl Tick {
 
     pub fn record_scan(&mut self, scanner: &str, at: Time) {
         self.scanned_at.insert(scanner.to_owned(), at);
+    }
+
+    /// Moves its times with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        jump.follow(self.scanned_at.values_mut());
     }
 
     /// Begins a round in which these scanners have been started.

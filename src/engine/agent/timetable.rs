@@ -2,6 +2,7 @@
 
 use crate::config::Schedule;
 use crate::engine::alarm::Alarm;
+use crate::engine::jump::{Jump, LONGEST_REPEAT};
 use crate::engine::runs::{RunReach, RunResult};
 use crate::model::{AgentRow, Calendar, Time};
 
@@ -71,8 +72,9 @@ impl Timetable {
     /// When the schedule next ticks.
     pub fn next_tick(&self, schedule: &Schedule, calendar: &Calendar, now: Time) -> Option<Time> {
         match self.last_tick_at {
-            // A clock that was set back must not put the next tick far off.
-            Some(last) => schedule.next_after(last.min(now), calendar),
+            Some(last) => {
+                schedule.next_after(counted_from(last, schedule, calendar, now), calendar)
+            }
             None => Some(now),
         }
     }
@@ -113,10 +115,12 @@ impl Timetable {
         self.last_tick_at.get_or_insert(now);
     }
 
-    /// Brings a last tick that lies ahead, because the clock was set back, to now.
-    pub fn follow_clock(&mut self, now: Time) {
-        if self.last_tick_at > Some(now) {
-            self.last_tick_at = Some(now);
+    /// Keeps its backoff, and the rhythm of an `every`, through a jump. A `cron` goes by the new time.
+    pub fn follow_clock(&mut self, jump: Jump, schedule: Option<&Schedule>) {
+        jump.follow(&mut self.not_before);
+
+        if let Some(Schedule::Every(_)) = schedule {
+            jump.shift(&mut self.last_tick_at);
         }
     }
 
@@ -128,6 +132,10 @@ impl Timetable {
         alarm: &Alarm,
     ) -> Option<DueTick> {
         let now = alarm.now();
+        if let Some(last) = &mut self.last_tick_at {
+            *last = counted_from(*last, schedule, calendar, now);
+        }
+
         let due = self.next_tick(schedule, calendar, now)?;
         if !alarm.has_passed(due) {
             return None;
@@ -192,5 +200,22 @@ impl Timetable {
         if self.awaits_mending() {
             self.demand = Demand::Nothing;
         }
+    }
+}
+
+/// The time from which a schedule counts on. That is its last tick, even one that a clock which was
+/// set back is about to show again, unless waiting for that would put the next tick far off.
+fn counted_from(last: Time, schedule: &Schedule, calendar: &Calendar, now: Time) -> Time {
+    if last <= now {
+        return last;
+    }
+
+    let ahead = last - now;
+    let next = schedule.next_after(last, calendar);
+
+    if ahead <= LONGEST_REPEAT && next.is_some_and(|next| ahead <= next - last) {
+        last
+    } else {
+        now
     }
 }

@@ -1,6 +1,8 @@
 //! The sums in one budget's ledger: a rolling hour, a calendar day and a calendar month.
 
+use super::calendar_window::CalendarWindow;
 use crate::config::BudgetWindow;
+use crate::engine::jump::Jump;
 use crate::engine::runs::Runs;
 use crate::model::{Amount, Calendar, Charge, LedgerRow, RunRow, Span, Time};
 
@@ -98,13 +100,8 @@ pub fn runs_out_at(ledger: &LedgerRow, left: Amount, now: Time) -> Option<Time> 
 /// Adds an amount that was spent at `at` to each window that still holds that time. A negative one
 /// takes back an estimate.
 pub fn charge(ledger: &mut LedgerRow, amount: Amount, at: Time, now: Time, calendar: &Calendar) {
-    if now >= ledger.day_ends {
-        ledger.day = Amount::ZERO;
-        ledger.day_ends = calendar.end_of_day(now);
-    }
-    if now >= ledger.month_ends {
-        ledger.month = Amount::ZERO;
-        ledger.month_ends = calendar.end_of_month(now);
+    for window in CalendarWindow::BOTH {
+        window.roll(ledger, now, calendar);
     }
 
     // Most charges are for now, which spares the calendar's sums.
@@ -136,12 +133,19 @@ fn add_in_order(recent: &mut Vec<Charge>, charge: Charge) {
     }
 }
 
-/// Moves every time in the ledger.
-pub fn shift(ledger: &mut LedgerRow, by: Span) {
+/// Moves every time in the ledger, so that each window has as long to go as it had.
+pub fn follow_clock(ledger: &mut LedgerRow, jump: Jump) {
+    jump.shift(ledger.recent.iter_mut().map(|charge| &mut charge.at));
+    jump.shift([&mut ledger.day_ends, &mut ledger.month_ends]);
+}
+
+/// Brings in the times that a clock which was at least this far `ahead` has left in the ledger.
+pub fn bound(ledger: &mut LedgerRow, ahead: Span, now: Time, calendar: &Calendar) {
     for charge in &mut ledger.recent {
-        charge.at += by;
+        charge.at = charge.at.min(now);
     }
 
-    ledger.day_ends += by;
-    ledger.month_ends += by;
+    for window in CalendarWindow::BOTH {
+        window.bound(ledger, ahead, now, calendar);
+    }
 }

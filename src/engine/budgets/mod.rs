@@ -1,6 +1,7 @@
 //! The configured budgets: what has been charged, what is reserved, who is in line, and whether a
 //! run fits.
 
+mod calendar_window;
 mod headroom;
 mod ledger;
 mod line;
@@ -8,16 +9,23 @@ mod measure;
 mod need;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
+use chrono::NaiveDate;
+
+use self::calendar_window::CalendarWindow;
 pub use self::headroom::Headroom;
 use self::line::Line;
 pub use self::measure::{Lack, Unmeasurable};
 pub use self::need::{LEAST_AMOUNT, Need, Shortfall};
+use super::jump::Jump;
 use super::outbox::Outbox;
 use super::runs::Runs;
 use super::table::Table;
 use crate::config::{AgentSpec, Budget, BudgetWindow, Config, Prices, Task};
-use crate::model::{AgentName, Amount, Changes, LedgerRow, RunRow, Span, SpendGap, Time, USD};
+use crate::model::{
+    AgentName, Amount, Calendar, Changes, LedgerRow, RunRow, Span, SpendGap, Time, USD,
+};
 
 /// One limit of one budget.
 struct Limit<'a> {
@@ -61,11 +69,11 @@ impl Budgets {
     }
 
     /// Takes up a config. A budget that is new in it starts from what its agents have spent already:
-    /// `spent_since` gives that for a budget's name, its unit and a first day.
+    /// `spent_on` gives that for a budget's name, its unit and some days.
     pub fn configure(
         &mut self,
         config: &Config,
-        spent_since: impl Fn(&str, &str, chrono::NaiveDate) -> Amount,
+        spent_on: impl Fn(&str, &str, RangeInclusive<NaiveDate>) -> Amount,
         now: Time,
     ) {
         self.configured = config.budgets.clone();
@@ -90,9 +98,9 @@ impl Budgets {
                 name: name.clone(),
                 unit: unit.clone(),
                 recent: Vec::new(),
-                day: spent_since(name, unit, calendar.day_of(now)),
+                day: spent_on(name, unit, CalendarWindow::Day.days_until(now, calendar)),
                 day_ends: calendar.end_of_day(now),
-                month: spent_since(name, unit, calendar.first_of_month(now)),
+                month: spent_on(name, unit, CalendarWindow::Month.days_until(now, calendar)),
                 month_ends: calendar.end_of_month(now),
                 total: Amount::ZERO,
             };
@@ -364,9 +372,36 @@ impl Budgets {
     }
 
     /// Moves every window with a clock that was set, so that no budget refills or locks.
-    pub fn follow_clock(&mut self, by: Span) {
+    pub fn follow_clock(&mut self, jump: Jump) {
         for ledger in self.ledgers.edit_all() {
-            ledger::shift(ledger, by);
+            ledger::follow_clock(ledger, jump);
+        }
+    }
+
+    /// Takes back the fresh windows of a start at which the clock was ahead. `spent_on` is as for
+    /// [`Budgets::configure`].
+    pub fn take_up_windows_again(
+        &mut self,
+        jump: Jump,
+        spent_on: impl Fn(&str, &str, RangeInclusive<NaiveDate>) -> Amount,
+        calendar: &Calendar,
+    ) {
+        for (name, Budget { unit, .. }) in &self.configured {
+            let Some(ledger) = self.ledgers.edit(name) else {
+                continue;
+            };
+
+            for window in CalendarWindow::BOTH {
+                window.take_up_again(ledger, jump, |days| spent_on(name, unit, days), calendar);
+            }
+        }
+    }
+
+    /// Brings in the windows that an earlier supervisor opened too far ahead. Its clock was at least
+    /// this far `ahead` of ours.
+    pub fn bound_windows(&mut self, ahead: Span, out: &Outbox) {
+        for ledger in self.ledgers.edit_all() {
+            ledger::bound(ledger, ahead, out.now(), out.calendar());
         }
     }
 

@@ -72,7 +72,7 @@ fn describe_cost(barren: &Barren, case: &Case) -> String {
     let age = case.age(since);
     let clock = case.clock(since);
 
-    let marks = case.agent.effort_marks(case.calendar);
+    let marks = case.agent.effort_marks(case.calendar, case.now());
     let spend = words::marked_spend(&history.effort.spend, marks);
     let cost = if spend.is_empty() {
         format!("It is {age}")

@@ -163,7 +163,7 @@ fn despite(case: &Case) -> String {
         parts.push(words::count(effort.steps, "step"));
     }
 
-    let marks = case.agent.effort_marks(case.calendar);
+    let marks = case.agent.effort_marks(case.calendar, case.now());
     let spend = words::marked_spend(&effort.spend, marks);
     if !spend.is_empty() {
         parts.push(spend);

@@ -3,10 +3,11 @@
 use std::mem;
 
 use super::channel::Channel;
+use super::clock::Timekeeping;
 use super::installer::Installer;
 use super::intake::Intake;
 use super::logged_facts::LoggedFacts;
-use super::{clock, crossing, documents, progress, session_life, showing};
+use super::{crossing, documents, progress, session_life, showing};
 use crate::config::Config;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
@@ -213,8 +214,7 @@ impl Hearing<'_> {
         if let Fact::Away { since } = fact
             && *since < self.out.now()
         {
-            clock::was_away(*since, self.processes, self.uptime, self.out);
-            self.roster.wake_all(self.out);
+            self.timekeeping().was_away(*since);
         } else if let Fact::Check { name, ok, detail } = fact {
             let result = CheckResult {
                 ok: *ok,
@@ -230,6 +230,20 @@ impl Hearing<'_> {
                     agent.lifecycle_mut().unfinish();
                 }
             }
+        }
+    }
+
+    /// The owners among these that remember times.
+    pub fn timekeeping(&mut self) -> Timekeeping<'_> {
+        Timekeeping {
+            budgets: self.budgets,
+            checks: self.checks,
+            pauses: self.pauses,
+            processes: self.processes,
+            roster: self.roster,
+            runs: self.runs,
+            uptime: self.uptime,
+            out: self.out,
         }
     }
 

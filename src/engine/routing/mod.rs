@@ -6,7 +6,7 @@
 
 mod channel;
 mod chores;
-pub mod clock;
+mod clock;
 mod commands;
 pub mod committed;
 pub mod continuing;

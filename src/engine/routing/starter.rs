@@ -316,8 +316,6 @@ impl Starter<'_> {
     }
 
     fn tick_if_due(&mut self) {
-        self.agent.timetable_mut().follow_clock(self.out.now());
-
         let spec = self.agent.spec().clone();
         let Some(schedule) = &spec.schedule else {
             return;

@@ -21,6 +21,7 @@ pub use self::refusal::{ProviderRefusal, RunReach};
 pub use self::reset::lifts_at;
 pub use self::wrapped::{Teller, WrappedRuns};
 use super::effect::{Aside, Effect};
+use super::jump::Jump;
 use super::observation::Observation;
 use super::outbox::Outbox;
 use super::table::Table;
@@ -483,6 +484,18 @@ impl Runs {
     /// Lets go of the open run of an agent that is gone.
     pub fn forget_agent(&mut self, agent: &AgentName) {
         self.open.remove(agent);
+    }
+
+    /// Moves the open runs with a clock that was set. Those that have ended are history, and stay.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for id in self.rows.keys_where(|row| row.ended_at.is_none()) {
+            jump.follow(self.rows.edit(&id).map(|row| &mut row.started_at));
+        }
+
+        for run in self.open.values_mut() {
+            run.follow_clock(jump);
+        }
+        self.wrapped.follow_clock(jump);
     }
 
     pub fn mark_all_changed(&mut self) {

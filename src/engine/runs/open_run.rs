@@ -1,5 +1,6 @@
 //! What is known of a run while it lasts.
 
+use crate::engine::jump::Jump;
 use crate::model::{
     Calendar, HoldupKind, ModelError, Outcome, RunId, Span, Step, Time, lenient, words,
 };
@@ -271,6 +272,24 @@ impl OpenRun {
     pub fn set_outcome(&mut self, outcome: Outcome) {
         self.outcome = Some(outcome);
         self.error = None;
+    }
+
+    pub(super) fn follow_clock(&mut self, jump: Jump) {
+        jump.follow([
+            &mut self.started_at,
+            &mut self.heard_at,
+            &mut self.worked_at,
+        ]);
+        jump.follow(self.error.as_mut().map(|error| &mut error.at));
+
+        if let Some(Retry::Due(at) | Retry::WaitingSince(at)) = &mut self.retry {
+            jump.follow([at]);
+        }
+        if let LastActivity::InTool { since, .. } | LastActivity::AfterTool { since, .. } =
+            &mut self.last_activity
+        {
+            jump.follow([since]);
+        }
     }
 
     pub(super) fn set_error(&mut self, error: Option<StandingError>) {

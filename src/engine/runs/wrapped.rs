@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::engine::jump::Jump;
 use crate::engine::processes::Stall;
 use crate::model::{AgentName, RunId, Time, TreeSample, WrappedProcess};
 
@@ -121,6 +122,13 @@ impl WrappedRuns {
             if run.agent == *agent {
                 run.worked_at = now;
             }
+        }
+    }
+
+    pub(super) fn follow_clock(&mut self, jump: Jump) {
+        for run in self.open.values_mut() {
+            jump.follow([&mut run.printed_at, &mut run.worked_at]);
+            run.stall = Stall::default();
         }
     }
 

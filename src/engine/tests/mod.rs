@@ -7,6 +7,7 @@ mod broken_links;
 mod budgets;
 mod busywork;
 mod checks;
+mod clocks;
 mod conversation;
 mod crossing;
 mod documents;

@@ -35,6 +35,13 @@ actions.work.command = 'x'
 const PER_HOUR: i64 = 10;
 const PER_DAY: i64 = 50;
 
+/// A budget's day is no shorter and no longer than this, however the clock is set.
+const SHORTEST_DAY: Span = Span::hours(12);
+const LONGEST_DAY: Span = Span::hours(36);
+
+/// The budget is asked this often when its day ends.
+const SLICE: Span = Span::minutes(20);
+
 /// Something that happens to the supervisor, after a quiet while.
 #[derive(Debug)]
 struct Upset {
@@ -66,6 +73,8 @@ prop_compose! {
 struct Draw {
     at: Time,
     cost: i64,
+    /// When the budget's day was to end, as it said at that day's first run.
+    day_ends: Time,
 }
 
 /// A simulation of the two loops, and what they have drawn on their budget.
@@ -107,20 +116,48 @@ impl Trial {
     }
 
     fn pass(&mut self, span: Span) {
-        self.sim.pass(span);
+        let end = self.sim.now + span;
 
-        for StartedChild { at, launch } in self.sim.starts.drain(..) {
-            if launch.purpose == Purpose::Work {
-                self.draws.push(Draw {
-                    at: at - self.drift,
-                    cost: cost_of(&launch),
-                });
+        while self.sim.now < end {
+            self.sim.pass(SLICE.min(end - self.sim.now));
+            self.record_draws();
+        }
+    }
+
+    fn record_draws(&mut self) {
+        for StartedChild { at, launch } in std::mem::take(&mut self.sim.starts) {
+            if launch.purpose != Purpose::Work {
+                continue;
             }
+
+            let at = at - self.drift;
+            let day_ends = match self.draws.last() {
+                Some(last) if at < last.day_ends => last.day_ends,
+                Some(_) | None => self.end_of_present_day(),
+            };
+
+            self.draws.push(Draw {
+                at,
+                cost: cost_of(&launch),
+                day_ends,
+            });
+        }
+    }
+
+    fn end_of_present_day(&mut self) -> Time {
+        loop {
+            if let Some(at) = self.sim.snapshot().budgets[1].frees_at {
+                return at - self.drift;
+            }
+
+            // The day's first run has yet to end, and be charged.
+            self.sim.pass(minutes(1));
         }
     }
 
     fn suffer(&mut self, upset: &Upset) {
         self.pass(upset.after);
+        self.record_draws();
 
         match upset.kind {
             UpsetKind::Crash { down } => self.sim.crash(down),
@@ -142,12 +179,21 @@ impl Trial {
     }
 
     fn assert_no_day_is_over_its_limit(&self) {
-        let is_same_day = |a: &Draw, b: &Draw| a.at.date_naive() == b.at.date_naive();
+        let mut last_end = None;
 
-        for day in self.draws.chunk_by(is_same_day) {
+        for day in self.draws.chunk_by(|a, b| a.day_ends == b.day_ends) {
+            let Draw { at, day_ends, .. } = day[0];
             let drawn = total(day.iter());
 
-            assert!(drawn <= PER_DAY, "{drawn} on the day of {}", day[0].at);
+            assert!(drawn <= PER_DAY, "{drawn} in the day to {day_ends}");
+            assert!(day_ends - at <= LONGEST_DAY, "from {at} to {day_ends}");
+
+            if let Some(began) = last_end.replace(day_ends) {
+                assert!(
+                    day_ends - began >= SHORTEST_DAY,
+                    "from {began} to {day_ends}"
+                );
+            }
         }
     }
 }
@@ -194,11 +240,7 @@ proptest! {
         trial.pass(Span::days(4));
 
         trial.assert_no_hour_is_over_its_limit();
-
-        // A budget's day is the wall clock's, which is the true one only while there is no drift.
-        if trial.drift.is_zero() {
-            trial.assert_no_day_is_over_its_limit();
-        }
+        trial.assert_no_day_is_over_its_limit();
 
         for (id, &cost) in costs.iter().enumerate() {
             let expected = if cost > PER_HOUR {

@@ -18,6 +18,12 @@ pub struct Tally {
     pub amount: Amount,
 }
 
+impl Tally {
+    /// Days with totals that the engine holds: a calendar month, and room for some that a clock which
+    /// ran ahead has left. The store has the rest.
+    pub const DAYS_IN_MEMORY: usize = 45;
+}
+
 named! {
     /// What a tally counts.
     TallyKind {

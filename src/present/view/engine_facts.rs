@@ -169,7 +169,7 @@ fn spend_marks_today(engine: &Engine) -> SpendMarks {
     let agents = engine.roster().listed();
 
     agents
-        .map(|agent| agent.tallies().spend_marks_since(today))
+        .map(|agent| agent.tallies().spend_marks_between(today, today))
         .sum()
 }
 

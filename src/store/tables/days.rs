@@ -21,13 +21,13 @@ const ADD: &str = "
 const REPLACE: &str = "
     INSERT OR REPLACE INTO days (day, agent, kind, name, amount) VALUES (?, ?, ?, ?, ?)";
 
-/// Returns the totals of the latest days: enough for the charts, and for a whole month.
+/// Returns the totals of the latest days that have any, since the last may be a wrong clock's.
 pub fn load(db: &Connection) -> Result<Vec<Tally>, ReadError> {
     let sql = "
         SELECT agent, kind, name, day, amount FROM days
-        WHERE day >= date((SELECT max(day) FROM days), '-32 days')";
+        WHERE day IN (SELECT DISTINCT day FROM days ORDER BY day DESC LIMIT ?)";
 
-    TABLE.select(db, sql, [], tally::read)
+    TABLE.select(db, sql, [Tally::DAYS_IN_MEMORY], tally::read)
 }
 
 /// Returns one day's totals.

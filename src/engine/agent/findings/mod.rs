@@ -16,6 +16,7 @@ use self::summary::Summary;
 pub use self::task::TaskMove;
 use crate::config::Settings;
 use crate::engine::dropped::Dropped;
+use crate::engine::jump::Jump;
 use crate::engine::outbox::Outbox;
 use crate::engine::refusal::CommandRefusal;
 use crate::engine::table::Table;
@@ -520,6 +521,17 @@ impl Findings {
                 not_before: row.not_before,
             };
             out.fact(&self.agent, fact);
+        }
+    }
+
+    /// Moves each backoff, cooldown and age with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for row in self.rows.edit_all() {
+            jump.follow([&mut row.queued_at]);
+            jump.follow(&mut row.not_before);
+            jump.follow(&mut row.tried_at);
+            jump.follow(&mut row.failed_at);
+            jump.follow(&mut row.handled_at);
         }
     }
 

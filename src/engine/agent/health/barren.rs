@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::mem;
 
+use super::times;
+use crate::engine::jump::Jump;
 use crate::model::{Barren, Effort, HealthHistory, Time, limits};
 
 /// How things stood before each of the latest changes that were new, in case they are taken back.
@@ -31,6 +33,15 @@ impl Superseded {
             effort: history.effort.clone(),
             barren: history.barren.clone(),
         });
+    }
+
+    /// Moves its times with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for stood in &mut self.latest_last {
+            jump.follow(&mut stood.moved_at);
+            times::follow_effort(&mut stood.effort, jump);
+            times::follow_barren(&mut stood.barren, jump);
+        }
     }
 
     /// Makes the history read as if the latest new change had brought nothing.

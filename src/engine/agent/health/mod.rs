@@ -3,8 +3,10 @@
 mod barren;
 mod effort;
 mod holdup;
+mod times;
 
 use crate::engine::alarm::Alarm;
+use crate::engine::jump::Jump;
 use crate::engine::runs::{LONGEST_RETRY_DELAY, ProviderRefusal, SUMMARY_BYTES};
 use crate::engine::uptime::Uptime;
 use crate::model::{
@@ -112,6 +114,13 @@ impl Health {
     /// Records that a probe or a scan of ours has just brought news of it.
     pub fn record_own_reading(&mut self, now: Time) {
         self.last_event_at = Some(now);
+    }
+
+    /// Moves its times with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        jump.follow(&mut self.last_event_at);
+        times::follow_history(&mut self.history, jump);
+        self.superseded.follow_clock(jump);
     }
 
     // Effort and progress

@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub use self::plan::Plan;
 pub use self::sequel::Sequel;
 use crate::config::Command;
+use crate::engine::jump::Jump;
 use crate::engine::processes::EndedProcess;
 use crate::engine::runs::RunResult;
 use crate::model::{FindingId, PinnedFile, RunId, Time};
@@ -109,6 +110,20 @@ impl Job {
         match self.stage()? {
             Stage::Inspecting { .. } | Stage::Before | Stage::Admitting => None,
             Stage::Running(run) | Stage::After(run) | Stage::Measuring(run, _) => Some(*run),
+        }
+    }
+
+    /// Moves the start of its run with a clock that was set.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        let Some(InHand { stage, .. }) = &mut self.0 else {
+            return;
+        };
+
+        match stage {
+            Stage::Inspecting { .. } | Stage::Before | Stage::Admitting => {}
+            Stage::Running(run) | Stage::After(run) | Stage::Measuring(run, _) => {
+                jump.follow([&mut run.started_at]);
+            }
         }
     }
 

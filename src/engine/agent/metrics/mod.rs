@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use self::rebound::Merit;
 use crate::config::{Metric, MetricSource};
 use crate::engine::dropped::Dropped;
+use crate::engine::jump::Jump;
 use crate::engine::table::Table;
 use crate::model::{
     AgentName, Amount, Better, COMMITS, Changes, MetricOrigin, MetricRow, MetricStanding, Reading,
@@ -224,6 +225,16 @@ impl Metrics {
             name: name.to_owned(),
             ..MetricRow::default()
         })
+    }
+
+    /// Moves their times with a clock that was set, so that no new reading passes for an old one.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for row in self.rows.edit_all() {
+            jump.follow(&mut row.first_at);
+            jump.follow(&mut row.read_at);
+            jump.follow(&mut row.changed_at);
+            jump.follow(row.standing.as_mut().map(|it| &mut it.best_at));
+        }
     }
 
     pub fn mark_all_changed(&mut self) {
