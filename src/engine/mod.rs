@@ -9,8 +9,11 @@
 mod agent;
 mod alarm;
 mod budgets;
+mod by_agent;
 mod causes;
 mod checks;
+mod deadlines;
+mod departed;
 mod dropped;
 mod duty;
 mod effect;
@@ -57,7 +60,6 @@ pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, S
 pub use self::routing::Adoption;
 pub use self::runs::LastActivity;
 
-use self::agent::Life;
 use self::alarm::Alarm;
 use self::budgets::Budgets;
 use self::causes::{Case, Verdicts};
@@ -85,8 +87,8 @@ use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Meta,
-    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, TextVisitor, Time, Verb,
-    WarningTopic, WrappedProcess,
+    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, Skip, TextVisitor, Time,
+    Verb, WarningTopic, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -116,7 +118,7 @@ pub struct Engine {
 impl Engine {
     /// Loads live rows and replays nothing, so start-up does not grow with history.
     pub fn new(config: Arc<Config>, mut saved: Saved, mode: Mode, now: Time) -> Self {
-        let roster = Roster::load(&mut saved);
+        let roster = Roster::load(&mut saved, config.calendar.day_of(now));
         let rows = saved.rows;
         let meta = rows.meta.clone().unwrap_or_default();
 
@@ -170,7 +172,7 @@ impl Engine {
                 }
                 self.configure(config);
             }
-            Input::Heard(source, batch) => self.hearing().hear(source, batch),
+            Input::Heard(source, batch) => _ = self.hearing().hear(source, batch),
             Input::Process(id, news) => self.process_news(id, news),
             Input::Wrapped(id, news) => self.wrapped_news(id, news),
             Input::Connection(name, link) => {
@@ -238,6 +240,16 @@ impl Engine {
         self.settle();
     }
 
+    /// Takes in events, as [`Input::Heard`] does. Returns why each that was dropped was.
+    pub fn hear(&mut self, source: Source, batch: Batch, now: Time) -> Vec<Skip> {
+        self.out.set_now(now);
+
+        let dropped = self.hearing().hear(source, batch);
+        self.settle();
+
+        dropped
+    }
+
     /// Carries out an operator's request, and logs who made it.
     pub fn operate(
         &mut self,
@@ -273,7 +285,7 @@ impl Engine {
         }
 
         AgentSpec::check_name(agent).map_err(Refusal::BadName)?;
-        let name = self.roster.enlist(agent, now, &self.config);
+        let name = self.hearing().enlist(agent);
         let mut intake = name
             .and_then(|name| self.intake(&name))
             .ok_or(Refusal::TooManyAgents)?;
@@ -296,6 +308,7 @@ impl Engine {
     pub fn adopt(&mut self, spec: AgentSpec, adoption: Adoption, now: Time) -> Result<(), Refusal> {
         self.out.set_now(now);
 
+        self.hearing().room().make_for(&[&*spec.name].into());
         self.installer().adopt(spec.clone(), adoption)?;
         self.budgets.close_for_run(&spec.name);
         self.budgets.open_for_run(&spec);
@@ -339,11 +352,7 @@ impl Engine {
         if let Some(forgotten) = self.roster.edit_quietly(agent) {
             forgotten.lifecycle_mut().keep();
         }
-        if let Err(why) = self.installer().agent_for_event(agent, now) {
-            self.troubles
-                .warn(WarningTopic::Agents, why.to_string(), &mut self.out);
-            return None;
-        }
+        self.hearing().enlist(agent)?;
 
         let run = self.wrapping(agent)?.open(Teller::Exec(process), now);
         self.settle();
@@ -817,7 +826,7 @@ impl Engine {
         }
         self.chores().start_due_checks();
 
-        while let Some(name) = self.out.next_woken() {
+        while let Some(name) = self.next_to_settle() {
             self.settle_agent(&name);
         }
 
@@ -826,6 +835,14 @@ impl Engine {
         self.chores().write_report_if_due();
 
         routing::fill_feeds(&mut self.roster, &mut self.out);
+    }
+
+    /// The budgets have their say once the agents that are awake have drawn on them.
+    fn next_to_settle(&mut self) -> Option<AgentName> {
+        self.out.next_woken().or_else(|| {
+            self.budgets.wake_affected(&self.runs, &mut self.out);
+            self.out.next_woken()
+        })
     }
 
     /// Starts what an agent can start, and judges the result.
@@ -844,14 +861,7 @@ impl Engine {
         self.pause_if_over_limit(name, &alarm);
         self.judge(name, &alarm);
         self.roster.set_wake_at(name, alarm.next());
-
-        let life = self.roster.get(name).map(|it| it.lifecycle().life());
-        if life == Some(Life::Forgotten) && !self.processes.has_any_of(name) {
-            self.roster.remove(name);
-            self.runs.forget_agent(name);
-            self.budgets.close_for_run(name);
-            self.verdicts.forget_agent(name);
-        }
+        self.hearing().room().remove_if_forgotten(name);
     }
 
     /// Raises a gate for a run that has passed a limit of `pause_after`.
@@ -880,6 +890,10 @@ impl Engine {
         let case = self.case(agent, alarm);
         let judgement = self.verdicts.judge(&case, self.out.mask());
         let limits = causes::holding(&judgement, &case);
+
+        let needs = causes::deciding_needs(&case);
+        self.budgets
+            .watch_room(name, &needs, &self.runs, self.out.now());
 
         let verdict = judgement.verdict;
         self.verdicts.update(name, judgement, &mut self.out);

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::sync::Arc;
 
+use chrono::NaiveDate;
+
 use super::duty::Mode;
 use super::effect::Effect;
 use super::mask::Mask;
@@ -81,6 +83,10 @@ impl Outbox {
 
     pub fn calendar(&self) -> &Calendar {
         &self.calendar
+    }
+
+    pub fn today(&self) -> NaiveDate {
+        self.calendar.day_of(self.now)
     }
 
     pub fn mask(&self) -> &Mask {

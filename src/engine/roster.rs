@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 
-use super::agent::{Agent, Life, StoredAgent};
+use super::agent::{Agent, Life, StoredAgent, Tallies};
+use super::deadlines::Deadlines;
+use super::departed::DepartedSpend;
 use super::outbox::{LoggedEvent, Outbox};
 use crate::config::Config;
 use crate::model::{
@@ -24,17 +26,18 @@ pub struct Roster {
     /// The names of the agents, and of those in the config that have not been started.
     similar_names: SimilarNames,
     /// When each agent next wants to be looked at.
-    wake_at: BTreeMap<AgentName, Time>,
+    wake_at: Deadlines<AgentName>,
     /// Agents that may have rows to store.
     unsaved: BTreeSet<AgentName>,
     /// Agents whose rows are to be deleted.
     removed: Vec<AgentName>,
     removals: u64,
+    departed: DepartedSpend,
 }
 
 impl Roster {
     /// Takes the agents, and all that is theirs, out of what the store holds.
-    pub fn load(saved: &mut Saved) -> Self {
+    pub fn load(saved: &mut Saved, today: NaiveDate) -> Self {
         let mut rows = mem::take(&mut saved.rows.agents);
         rows.sort_by_key(|row| row.first_seen);
 
@@ -43,16 +46,26 @@ impl Roster {
         for row in rows {
             stored.insert(row.name.clone(), StoredAgent::new(row));
         }
+
+        let mut departed = DepartedSpend::default();
+        let of_departed = saved
+            .days
+            .extract_if(.., |it| !stored.contains_key(&it.agent));
+        for tally in of_departed.filter(|tally| tally.day == today) {
+            departed.add(&Tallies::load(&tally.agent.clone(), &[tally]), today);
+        }
+
         share_out(saved, &mut stored);
 
         let mut roster = Self {
             agents: BTreeMap::new(),
             similar_names: order.iter().collect(),
             order,
-            wake_at: BTreeMap::new(),
+            wake_at: Deadlines::default(),
             unsaved: BTreeSet::new(),
             removed: Vec::new(),
             removals: 0,
+            departed,
         };
 
         for (name, stored) in stored {
@@ -100,6 +113,15 @@ impl Roster {
     /// Every agent, on show or not, in the order of their names.
     pub fn all(&self) -> impl Iterator<Item = &Agent> {
         self.agents.values()
+    }
+
+    pub fn count(&self) -> usize {
+        self.agents.len()
+    }
+
+    /// What the agents that have been removed spent on a day.
+    pub fn departed_spend(&self, today: NaiveDate) -> DepartedSpend {
+        self.departed.on(today)
     }
 
     /// How many agents have been removed. Until that changes, a name means the same agent.
@@ -262,19 +284,22 @@ impl Roster {
 
     /// Puts the config's agents first, in the file's order.
     pub fn sort(&mut self, config: &Config) {
-        self.order.sort_by_cached_key(|name| {
-            let place = config.agents.iter().position(|spec| spec.name == *name);
+        let names = config.agents.iter().map(|spec| &spec.name);
+        let places: BTreeMap<&AgentName, usize> = names.zip(0..).collect();
 
-            place.unwrap_or(config.agents.len())
-        });
+        self.order
+            .sort_by_cached_key(|name| places.get(name).copied().unwrap_or(places.len()));
     }
 
     /// Drops a forgotten agent, here and in the store. Its history stays.
-    pub fn remove(&mut self, name: &AgentName) {
-        self.agents.remove(name);
+    pub fn remove(&mut self, name: &AgentName, today: NaiveDate) {
+        if let Some(agent) = self.agents.remove(name) {
+            self.departed.add(agent.tallies(), today);
+        }
+
         self.similar_names.remove(name);
         self.order.retain(|known| known != name);
-        self.wake_at.remove(name);
+        self.wake_at.set(name, None);
         self.removed.push(name.clone());
         self.removals += 1;
     }
@@ -304,22 +329,17 @@ impl Roster {
 
     /// When the next agent wants to be looked at.
     pub fn deadline(&self) -> Option<Time> {
-        self.wake_at.values().copied().min()
+        self.wake_at.next()
     }
 
     pub fn set_wake_at(&mut self, name: &AgentName, at: Option<Time>) {
-        match at {
-            Some(at) => self.wake_at.insert(name.clone(), at),
-            None => self.wake_at.remove(name),
-        };
+        self.wake_at.set(name, at);
     }
 
     /// Has the agents looked at whose time has come.
     pub fn wake_due(&self, out: &mut Outbox) {
-        for (name, at) in &self.wake_at {
-            if *at <= out.now() {
-                out.wake(name);
-            }
+        for name in self.wake_at.due(out.now()) {
+            out.wake(name);
         }
     }
 

@@ -1,7 +1,7 @@
 //! State that knows what has changed since it was last stored.
 
 use std::borrow::Borrow;
-use std::collections::{BTreeMap, BTreeSet, btree_map};
+use std::collections::{BTreeMap, BTreeSet, VecDeque, btree_map};
 use std::mem;
 
 use crate::model::{Time, limits};
@@ -133,6 +133,11 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
         }
     }
 
+    /// Drops a row from memory, and leaves it in the store.
+    pub fn unload(&mut self, key: &K) -> Option<R> {
+        self.rows.remove(key)
+    }
+
     /// Has every row written again.
     pub fn mark_all_changed(&mut self) {
         self.changed = self.rows.keys().cloned().collect();
@@ -145,6 +150,35 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
         }
 
         removed.append(&mut self.removed);
+    }
+}
+
+/// The keys of the closed rows in memory, in the order of their closing. No clock has a say in that.
+pub struct History<K> {
+    latest_last: VecDeque<K>,
+}
+
+impl<K: Ord> History<K> {
+    /// The history of stored rows, each with when it closed, if it has.
+    pub fn load(rows: impl Iterator<Item = (K, Option<Time>)>) -> Self {
+        let closed: BTreeSet<(Time, K)> = rows.filter_map(|(key, at)| Some((at?, key))).collect();
+
+        Self {
+            latest_last: closed.into_iter().map(|(_, key)| key).collect(),
+        }
+    }
+
+    pub fn add(&mut self, key: K) {
+        self.latest_last.push_back(key);
+    }
+
+    /// Takes the oldest key, if more are held than [`limits::HISTORY`].
+    pub fn take_surplus(&mut self) -> Option<K> {
+        if self.latest_last.len() <= limits::HISTORY {
+            return None;
+        }
+
+        self.latest_last.pop_front()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Headroom: what is left, what it buys, and when it runs out or frees.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use chrono::Days;
 
@@ -16,14 +17,17 @@ use crate::model::{Amount, OwnBudgetRow, RunRow, Span, SpendMarks, Time, USD, li
 /// A shared budget's next cost is that of the first agent that has one.
 pub fn all_entries(engine: &Engine) -> Vec<BudgetEntry> {
     let mut entries = Vec::new();
+    let mut spenders = spenders_by_budget(engine);
 
     for name in engine.budgets().names() {
-        let mut agents = engine.roster().listed();
-        let has_cost = |need: &Need| cost_in(name, need, engine).is_some();
-        let need = agents.find_map(|agent| next_need(agent, name, engine).filter(has_cost));
-        let need = need.map(|need| within_common_budgets(need, name, engine));
+        let spenders = spenders.remove(name.as_str()).unwrap_or_default();
 
-        entries.extend(configured(name, need.as_ref(), engine));
+        let has_cost = |need: &Need| cost_in(name, need, engine).is_some();
+        let mut needs = spenders.iter().filter_map(|it| next_need(it, name, engine));
+        let need = needs.find(has_cost);
+        let need = need.map(|need| within_common_budgets(need, &spenders));
+
+        entries.extend(configured(name, need.as_ref(), &spenders, engine));
     }
 
     for agent in engine.roster().listed() {
@@ -33,14 +37,25 @@ pub fn all_entries(engine: &Engine) -> Vec<BudgetEntry> {
     entries
 }
 
-/// Leaves out of a need the budgets that do not hold back every agent that draws on `budget`.
-fn within_common_budgets(mut need: Need, budget: &str, engine: &Engine) -> Need {
-    for spec in &engine.config().agents {
-        let budgets = spec.budgets();
+/// The listed agents that draw on each budget.
+fn spenders_by_budget(engine: &Engine) -> BTreeMap<&str, Vec<&Agent>> {
+    let mut spenders: BTreeMap<&str, Vec<&Agent>> = BTreeMap::new();
 
-        if budgets.contains(&budget) {
-            need.budgets.retain(|name| budgets.contains(&name.as_str()));
+    for agent in engine.roster().listed() {
+        for budget in agent.spec().budgets() {
+            spenders.entry(budget).or_default().push(agent);
         }
+    }
+
+    spenders
+}
+
+/// Leaves out of a need the budgets that do not hold back every one of these agents.
+fn within_common_budgets(mut need: Need, spenders: &[&Agent]) -> Need {
+    for agent in spenders {
+        let budgets = agent.spec().budgets();
+
+        need.budgets.retain(|name| budgets.contains(&name.as_str()));
     }
 
     need
@@ -53,7 +68,10 @@ pub fn entries_of(agent: &Agent, engine: &Engine) -> Vec<BudgetEntry> {
     for name in agent.spec().budgets() {
         let need = next_need(agent, name, engine);
 
-        entries.extend(configured(name, need.as_ref(), engine));
+        let draws_on_it = |other: &&Agent| other.spec().budgets().contains(&name);
+        let spenders: Vec<&Agent> = engine.roster().listed().filter(draws_on_it).collect();
+
+        entries.extend(configured(name, need.as_ref(), &spenders, engine));
     }
 
     entries.extend(own_entries(agent, engine.now()));
@@ -113,11 +131,13 @@ fn outlook<'a>(name: &'a str, need: Option<&'a Need>, engine: &'a Engine) -> Wor
     }
 }
 
-fn configured(name: &str, need: Option<&Need>, engine: &Engine) -> Vec<BudgetEntry> {
+fn configured(
+    name: &str,
+    need: Option<&Need>,
+    spenders: &[&Agent],
+    engine: &Engine,
+) -> Vec<BudgetEntry> {
     let outlook = outlook(name, need, engine);
-
-    let draws_on_it = |agent: &&Agent| agent.spec().budgets().contains(&name);
-    let spenders: Vec<&Agent> = engine.roster().listed().filter(draws_on_it).collect();
 
     let mut entries = Vec::new();
     for limit in outlook.limits.iter().filter(|limit| limit.budget == name) {
@@ -133,14 +153,15 @@ fn configured(name: &str, need: Option<&Need>, engine: &Engine) -> Vec<BudgetEnt
             reserved: headroom.reserved(),
             headroom: Some(headroom.left()),
             frees_at: headroom.frees_at(),
-            runs_out_at: outlook.runs_out_at(limit, &spenders),
+            runs_out_at: outlook.runs_out_at(limit, spenders),
             agent: None,
             next_cost: limit.cost,
             buys: outlook.buys(limit),
             next_fits_at: limit.cost.and(outlook.next_fits_at()),
         };
 
-        entries.push(with_marks(entry, window_marks(name, headroom, engine)));
+        let marks = window_marks(name, headroom, spenders, engine);
+        entries.push(with_marks(entry, marks));
     }
 
     entries
@@ -160,7 +181,12 @@ fn with_marks(mut entry: BudgetEntry, marks: SpendMarks) -> BudgetEntry {
 }
 
 /// The marks on what has been spent in one window of a dollar budget.
-fn window_marks(name: &str, headroom: &Headroom, engine: &Engine) -> SpendMarks {
+fn window_marks(
+    name: &str,
+    headroom: &Headroom,
+    spenders: &[&Agent],
+    engine: &Engine,
+) -> SpendMarks {
     if headroom.unit() != USD {
         return SpendMarks::default();
     }
@@ -168,10 +194,8 @@ fn window_marks(name: &str, headroom: &Headroom, engine: &Engine) -> SpendMarks 
     let now = engine.now();
     let last_day = today(engine);
     let of_agents_since = |day| {
-        let agents = engine.roster().listed();
-        let members = agents.filter(|agent| agent.spec().budgets().contains(&name));
-
-        members
+        spenders
+            .iter()
             .map(|agent| agent.tallies().spend_marks_between(day, last_day))
             .sum()
     };

@@ -7,7 +7,7 @@ use super::clock::{Clock, LONGEST_REST};
 use super::secrets::Secrets;
 use crate::api::{AttachRequest, Reply};
 use crate::config::{AgentSpec, Config};
-use crate::engine::{Adoption, Delivery, Effect, Engine, Input, Mode, Refusal};
+use crate::engine::{Adoption, Batch, Delivery, Effect, Engine, Input, Mode, Refusal, Source};
 use crate::model::{
     AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route, RunId,
     Saved, Time, WarningTopic, WrappedProcess,
@@ -62,6 +62,13 @@ impl Driver {
         self.clock.now()
     }
 
+    /// Returns the time before which history may be pruned.
+    pub fn retention_cutoff(&self) -> Time {
+        let retention = self.config().retention;
+
+        self.engine.uptime().retention_cutoff(retention, self.now())
+    }
+
     pub fn revision(&self) -> Revision {
         Revision(self.revision)
     }
@@ -95,6 +102,14 @@ impl Driver {
     pub fn step(&mut self, input: Input) {
         self.engine.step(input, self.clock.now());
         self.revision += 1;
+    }
+
+    /// Gives the engine events whose sender is owed word of them. Returns why any were dropped.
+    pub fn hear(&mut self, source: Source, batch: Batch) -> Vec<String> {
+        let dropped = self.engine.hear(source, batch, self.clock.now());
+        self.revision += 1;
+
+        dropped.into_iter().map(|skip| skip.why).collect()
     }
 
     /// Sets the warning on a topic.

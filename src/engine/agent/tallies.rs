@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use crate::engine::dropped::Dropped;
 use crate::engine::outbox::Outbox;
-use crate::model::{AgentName, Amount, Spend, SpendMarks, Tally, TallyKind, Time, limits};
+use crate::model::{AgentName, Amount, Spend, SpendMarks, Tally, TallyKind, Time, USD, limits};
 
 type ByDay = BTreeMap<NaiveDate, Amount>;
 
@@ -100,9 +100,11 @@ impl Tallies {
         }
     }
 
-    /// Refuses a unit that would be one too many.
+    /// Refuses a unit that would be one too many. Dollars always have room, since budgets count them.
     pub fn check_room_for(&self, unit: &str) -> Result<(), Dropped> {
-        if self.spend.len() >= limits::UNITS_PER_AGENT && !self.spend.contains_key(unit) {
+        let is_new = unit != USD && !self.spend.contains_key(unit);
+
+        if is_new && self.spend.len() >= limits::UNITS_PER_AGENT {
             return Err(Dropped::Spend(unit.to_owned()));
         }
 

@@ -4,7 +4,7 @@ use super::calendar_window::CalendarWindow;
 use crate::config::BudgetWindow;
 use crate::engine::jump::Jump;
 use crate::engine::runs::Runs;
-use crate::model::{Amount, Calendar, Charge, LedgerRow, RunRow, Span, Time};
+use crate::model::{Amount, Calendar, Charge, LedgerRow, Span, Time};
 
 const HOUR: Span = Span::hours(1);
 
@@ -36,14 +36,7 @@ pub fn used(ledger: &LedgerRow, window: BudgetWindow, now: Time) -> Amount {
 
 /// What open runs have reserved, and not yet reported as spent.
 pub fn reserved(ledger: &LedgerRow, runs: &Runs) -> Amount {
-    let unspent = |run: &RunRow| {
-        let reserved = run.reserved.get(&ledger.unit).copied().unwrap_or_default();
-        let spent = run.spend.get(&ledger.unit).copied().unwrap_or_default();
-
-        (reserved - spent).max(Amount::ZERO)
-    };
-
-    runs.drawing_on(&ledger.name).map(unspent).sum()
+    runs.reservations().of(&ledger.name, &ledger.unit)
 }
 
 /// When at least `amount` of what is used will have dropped out of the window.

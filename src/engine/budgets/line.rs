@@ -3,11 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::need::Need;
-use crate::engine::outbox::Outbox;
-use crate::model::{AgentName, Amount, LedgerRow, Time};
+use crate::model::{AgentName, Amount, LedgerRow};
+
+/// A place in line. The lower comes first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(u64);
+
+impl Ticket {
+    /// The place of an agent that is not in line.
+    pub const BEHIND_ALL: Self = Self(u64::MAX);
+}
 
 struct Claim {
-    since: Time,
+    ticket: Ticket,
     need: Need,
 }
 
@@ -16,6 +24,9 @@ struct Claim {
 #[derive(Default)]
 pub struct Line {
     claims: BTreeMap<AgentName, Claim>,
+    /// The same claims, by budget and unit.
+    costs: BTreeMap<(String, String), Costs>,
+    last_ticket: Ticket,
 }
 
 impl Line {
@@ -23,39 +34,122 @@ impl Line {
         self.claims.get(agent).map(|claim| &claim.need)
     }
 
-    /// What those ahead of the agent need of a budget. One that is not in line is behind them all.
-    pub fn claimed_ahead_of(&self, agent: &AgentName, ledger: &LedgerRow) -> Amount {
-        let own = self.claims.get(agent);
-        let mut claimed = Amount::ZERO;
+    pub fn ticket_of(&self, agent: &str) -> Ticket {
+        let claim = self.claims.get(agent);
 
-        for (other, claim) in &self.claims {
-            // The name breaks a tie.
-            let is_ahead = own.is_none_or(|own| (claim.since, other) < (own.since, agent));
+        claim.map_or(Ticket::BEHIND_ALL, |claim| claim.ticket)
+    }
 
-            if is_ahead && claim.need.budgets.contains(&ledger.name) {
-                claimed += claim.need.cost_in(&ledger.unit);
+    /// What those ahead of a ticket need of a budget.
+    pub fn claimed_ahead_of(&self, ticket: Ticket, ledger: &LedgerRow) -> Amount {
+        let key = (ledger.name.clone(), ledger.unit.clone());
+
+        let costs = self.costs.get(&key);
+        costs.map_or(Amount::ZERO, |costs| {
+            costs.sum_before(costs.place_of(ticket))
+        })
+    }
+
+    /// Puts the agent in line. One that is in line keeps its place.
+    pub fn join(&mut self, agent: &AgentName, need: &Need) {
+        let mut ticket = self.ticket_of(agent);
+        if ticket == Ticket::BEHIND_ALL {
+            ticket = Ticket(self.last_ticket.0 + 1);
+            self.last_ticket = ticket;
+        }
+
+        self.leave(agent);
+
+        for (key, cost) in costs_of(need) {
+            self.costs.entry(key).or_default().insert(ticket, cost);
+        }
+
+        let need = need.clone();
+        self.claims.insert(agent.clone(), Claim { ticket, need });
+    }
+
+    /// Returns what the agent waited for, if it was in line.
+    pub fn leave(&mut self, agent: &str) -> Option<Need> {
+        let Claim { ticket, need } = self.claims.remove(agent)?;
+
+        for key in costs_of(&need).into_keys() {
+            if let Some(costs) = self.costs.get_mut(&key) {
+                costs.remove(ticket);
+
+                if costs.in_order.is_empty() {
+                    self.costs.remove(&key);
+                }
             }
         }
 
-        claimed
+        Some(need)
     }
+}
 
-    pub fn join(&mut self, agent: &AgentName, need: &Need, now: Time) {
-        let since = self.claims.get(agent).map_or(now, |claim| claim.since);
-        let need = need.clone();
+/// A need's cost, by budget and unit.
+fn costs_of(need: &Need) -> BTreeMap<(String, String), Amount> {
+    let mut costs = BTreeMap::new();
 
-        self.claims.insert(agent.clone(), Claim { since, need });
-    }
-
-    pub fn leave(&mut self, agent: &str, out: &mut Outbox) {
-        if self.claims.remove(agent).is_some() {
-            self.wake(out);
+    for budget in &need.budgets {
+        for (unit, cost) in &need.cost {
+            costs.insert((budget.clone(), unit.clone()), *cost);
         }
     }
 
-    pub fn wake(&self, out: &mut Outbox) {
-        for agent in self.claims.keys() {
-            out.wake(agent);
+    costs
+}
+
+/// What those in line need of one budget. It is asked far more often than it changes, so it keeps
+/// its sums.
+#[derive(Default)]
+struct Costs {
+    in_order: Vec<Cost>,
+}
+
+struct Cost {
+    ticket: Ticket,
+    amount: Amount,
+    /// This amount, and all ahead of it.
+    sum: Amount,
+}
+
+impl Costs {
+    fn place_of(&self, ticket: Ticket) -> usize {
+        self.in_order.partition_point(|cost| cost.ticket < ticket)
+    }
+
+    fn sum_before(&self, place: usize) -> Amount {
+        let last_ahead = self.in_order[..place].last();
+
+        last_ahead.map_or(Amount::ZERO, |cost| cost.sum)
+    }
+
+    fn insert(&mut self, ticket: Ticket, amount: Amount) {
+        let place = self.place_of(ticket);
+        let cost = Cost {
+            ticket,
+            amount,
+            sum: Amount::ZERO,
+        };
+
+        self.in_order.insert(place, cost);
+        self.sum_from(place);
+    }
+
+    /// Takes out a ticket that has been inserted.
+    fn remove(&mut self, ticket: Ticket) {
+        let place = self.place_of(ticket);
+
+        self.in_order.remove(place);
+        self.sum_from(place);
+    }
+
+    fn sum_from(&mut self, place: usize) {
+        let mut sum = self.sum_before(place);
+
+        for cost in &mut self.in_order[place..] {
+            sum += cost.amount;
+            cost.sum = sum;
         }
     }
 }

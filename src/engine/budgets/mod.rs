@@ -1,6 +1,7 @@
 //! The configured budgets: what has been charged, what is reserved, who is in line, and whether a
 //! run fits.
 
+mod askers;
 mod calendar_window;
 mod headroom;
 mod ledger;
@@ -8,14 +9,16 @@ mod line;
 mod measure;
 mod need;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
+use self::askers::{Ask, Askers};
 use self::calendar_window::CalendarWindow;
 pub use self::headroom::Headroom;
-use self::line::Line;
+use self::line::{Line, Ticket};
 pub use self::measure::{Lack, Unmeasurable};
 pub use self::need::{LEAST_AMOUNT, Need, Shortfall};
 use super::jump::Jump;
@@ -41,10 +44,11 @@ pub struct Budgets {
     configured: BTreeMap<String, Budget>,
     /// Those of `run --budget`.
     of_runs: BTreeMap<String, Budget>,
-    /// The agents that draw on each budget.
-    members: BTreeMap<String, Vec<AgentName>>,
     ledgers: Table<String, LedgerRow>,
     line: Line,
+    askers: Askers,
+    /// The budgets whose room may have changed since their askers were last woken.
+    changed: BTreeSet<String>,
     prices: Prices,
     /// What kept each agent's last run from being held to its dollar budget.
     gaps: BTreeMap<AgentName, SpendGap>,
@@ -60,9 +64,10 @@ impl Budgets {
         Self {
             configured: BTreeMap::new(),
             of_runs: BTreeMap::new(),
-            members: BTreeMap::new(),
             ledgers,
             line: Line::default(),
+            askers: Askers::default(),
+            changed: BTreeSet::new(),
             prices: Prices::default(),
             gaps: BTreeMap::new(),
         }
@@ -79,14 +84,6 @@ impl Budgets {
         self.configured = config.budgets.clone();
         self.prices = config.prices.clone();
         self.gaps.clear();
-
-        self.members.clear();
-        for spec in &config.agents {
-            for name in spec.budgets() {
-                let members = self.members.entry(name.to_owned()).or_default();
-                members.push(spec.name.clone());
-            }
-        }
 
         let calendar = &config.calendar;
         for (name, Budget { unit, .. }) in &config.budgets {
@@ -128,10 +125,12 @@ impl Budgets {
         self.of_runs.insert(name, budget);
     }
 
-    /// Drops that budget, since the agent's life is over.
-    pub fn close_for_run(&mut self, agent: &str) {
+    /// Drops that budget, and all that the agent has asked, since its life is over.
+    pub fn close_for_run(&mut self, agent: &AgentName) {
         let name = Budget::name_for_run(agent);
 
+        self.leave_line(agent);
+        self.changed.extend(self.askers.replace(agent, Vec::new()));
         self.gaps.remove(agent);
         self.of_runs.remove(&name);
 
@@ -245,20 +244,14 @@ impl Budgets {
     ) -> Option<Shortfall> {
         let ledger = limit.ledger;
         let least = need.least(&ledger.unit);
-        let used = ledger::used(ledger, limit.window, now);
 
-        let taken = if limit.window == BudgetWindow::Run {
-            Amount::ZERO
-        } else {
-            used + ledger::reserved(ledger, runs) + self.line.claimed_ahead_of(agent, ledger)
-        };
-
-        let lacking = taken + least - limit.amount;
+        let lacking = least - self.room_in(limit, self.line.ticket_of(agent), runs, now);
         if !lacking.is_positive() || !least.is_positive() {
             return None;
         }
 
         // Behind others in line, the most that can be said is when all that is used will have freed.
+        let used = ledger::used(ledger, limit.window, now);
         let to_free = if used.is_positive() {
             lacking.min(used)
         } else {
@@ -267,6 +260,25 @@ impl Budgets {
         let frees_at = ledger::frees_at(ledger, limit.window, to_free, now);
 
         Some(shortfall_of(limit, need, frees_at))
+    }
+
+    /// What a limit has left for a run at this place in line. It may be less than nothing.
+    fn room_in(&self, limit: &Limit, ticket: Ticket, runs: &Runs, now: Time) -> Amount {
+        if limit.window == BudgetWindow::Run {
+            return limit.amount;
+        }
+
+        let used = ledger::used(limit.ledger, limit.window, now);
+        let claimed = self.line.claimed_ahead_of(ticket, limit.ledger);
+
+        limit.amount - used - ledger::reserved(limit.ledger, runs) - claimed
+    }
+
+    /// The same for a whole budget, if it has any limit.
+    fn room(&self, budget: &str, ticket: Ticket, runs: &Runs, now: Time) -> Option<Amount> {
+        let limits = self.limits_of(budget);
+
+        limits.map(|it| self.room_in(&it, ticket, runs, now)).min()
     }
 
     /// The most that a run could spend in dollars, if anything is left and a budget counts them.
@@ -328,7 +340,7 @@ impl Budgets {
         })
     }
 
-    /// Charges those of the named budgets that count this unit, and wakes whoever shares them.
+    /// Charges those of the named budgets that count this unit.
     pub fn charge(
         &mut self,
         names: &[String],
@@ -342,14 +354,25 @@ impl Budgets {
                 continue;
             }
 
+            // Until a window has a charge, those that wait cannot be told when it frees.
+            if amount.is_positive() && self.has_empty_window(name, out.now()) {
+                self.askers.wake_denied(name, out);
+            }
+
             if let Some(ledger) = self.ledgers.edit(name) {
                 ledger::charge(ledger, amount, at, out.now(), out.calendar());
             }
 
-            for member in self.members.get(name).into_iter().flatten() {
-                out.wake(member);
-            }
+            self.changed.insert(name.clone());
         }
+    }
+
+    fn has_empty_window(&self, budget: &str, now: Time) -> bool {
+        self.limits_of(budget).any(|limit| {
+            let used = ledger::used(limit.ledger, limit.window, now);
+
+            limit.window != BudgetWindow::Run && !used.is_positive()
+        })
     }
 
     /// What the agent is waiting in line for.
@@ -358,17 +381,63 @@ impl Budgets {
     }
 
     /// Puts the agent in line. One that is in line keeps its place.
-    pub fn join_line(&mut self, agent: &AgentName, need: &Need, now: Time) {
-        self.line.join(agent, need, now);
+    pub fn join_line(&mut self, agent: &AgentName, need: &Need) {
+        if let Some(earlier) = self.line.claim_of(agent) {
+            if earlier == need {
+                return;
+            }
+
+            self.changed.extend(earlier.budgets.iter().cloned());
+        }
+
+        self.line.join(agent, need);
     }
 
-    pub fn leave_line(&mut self, agent: &str, out: &mut Outbox) {
-        self.line.leave(agent, out);
+    pub fn leave_line(&mut self, agent: &str) {
+        if let Some(need) = self.line.leave(agent) {
+            self.changed.extend(need.budgets);
+        }
     }
 
-    /// Has those in line look again, because a reservation has been freed.
-    pub fn wake_line(&self, out: &mut Outbox) {
-        self.line.wake(out);
+    /// Records that a run which drew on these budgets no longer holds its reservation.
+    pub fn record_freed(&mut self, budgets: Vec<String>) {
+        self.changed.extend(budgets);
+    }
+
+    /// Has the agent woken when there comes to be room for any of these needs, or ceases to be.
+    pub fn watch_room(&mut self, agent: &AgentName, needs: &[Need], runs: &Runs, now: Time) {
+        let ticket = self.line.ticket_of(agent);
+        let mut asks = Vec::new();
+
+        for need in needs {
+            for budget in &need.budgets {
+                if let Some(ledger) = self.ledgers.get(budget)
+                    && let least = need.least(&ledger.unit)
+                    && least.is_positive()
+                    && let Some(room) = self.room(budget, ticket, runs, now)
+                {
+                    asks.push(Ask {
+                        budget: budget.clone(),
+                        ticket,
+                        least,
+                        has_room: least <= room,
+                    });
+                }
+            }
+        }
+
+        self.changed.extend(self.askers.replace(agent, asks));
+    }
+
+    /// Wakes the agents for which a budget has come to have room, or ceased to.
+    pub fn wake_affected(&mut self, runs: &Runs, out: &mut Outbox) {
+        let now = out.now();
+
+        for budget in mem::take(&mut self.changed) {
+            let room_for = |ticket| self.room(&budget, ticket, runs, now).unwrap_or_default();
+
+            self.askers.wake_changed(&budget, room_for, out);
+        }
     }
 
     /// Moves every window with a clock that was set, so that no budget refills or locks.

@@ -40,4 +40,5 @@ pub use case::Case;
 pub use doctor::diagnose;
 pub use flaws::stray_flaws;
 pub use limits::holding;
+pub use throttled::deciding_needs;
 pub use verdicts::{Judgement, Verdicts};

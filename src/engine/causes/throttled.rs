@@ -99,6 +99,26 @@ pub fn configured_budget(case: &Case) -> Option<Evidence> {
     Some(Evidence::new(text, remedy))
 }
 
+/// The needs whose room decides whether the agent is held back.
+pub fn deciding_needs(case: &Case) -> Vec<Need> {
+    if case.budgets.is_empty() {
+        return Vec::new();
+    }
+
+    let mut needs = Vec::from_iter(next_need(case));
+    needs.extend(scan_needs(case));
+
+    needs
+}
+
+/// What each scanner that declares a cost needs.
+fn scan_needs(case: &Case) -> impl Iterator<Item = Need> {
+    let scanners = case.agent.spec().scanners();
+    let needs = scanners.map(|(_, scanner)| Need::declared(&scanner.settings));
+
+    needs.filter(|need| !need.cost.is_empty())
+}
+
 /// What the agent would next ask of its budgets, unless it is in the middle of a job that has room.
 fn next_need(case: &Case) -> Option<Need> {
     let agent = case.agent;
@@ -116,17 +136,12 @@ fn next_need(case: &Case) -> Option<Need> {
         return Some(need);
     }
 
-    let spec = agent.spec();
-    for (_, scanner) in spec.scanners() {
-        let need = Need::declared(&scanner.settings);
-
-        if !need.cost.is_empty() && case.shortfall(&need).is_some() {
-            return Some(need);
-        }
+    if let Some(need) = scan_needs(case).find(|need| case.shortfall(need).is_some()) {
+        return Some(need);
     }
 
     if !agent.is_run_by_us() || case.runs.was_cut_short_by_budget(agent.name()) {
-        return Some(Need::any_room(&spec.settings));
+        return Some(Need::any_room(&agent.spec().settings));
     }
 
     None

@@ -1,5 +1,6 @@
 //! Finds the agent that each event is of, dates the event, and hands it to that agent's route.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use super::channel::Channel;
@@ -7,6 +8,7 @@ use super::clock::Timekeeping;
 use super::installer::Installer;
 use super::intake::Intake;
 use super::logged_facts::LoggedFacts;
+use super::room::Room;
 use super::{crossing, documents, progress, session_life, showing};
 use crate::config::Config;
 use crate::engine::budgets::Budgets;
@@ -25,7 +27,8 @@ use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
 use crate::engine::wall_clocks::WallClocks;
 use crate::model::{
-    AgentName, Body, Event, Fact, ProbeResult, Protocol, WRITTEN_AGENT, WallClock, WarningTopic,
+    AgentName, Body, Event, Fact, ProbeResult, Protocol, Skip, SkipSubject, WRITTEN_AGENT,
+    WallClock, WarningTopic, limits,
 };
 use crate::protocol;
 
@@ -49,21 +52,24 @@ pub struct Hearing<'a> {
 }
 
 impl Hearing<'_> {
-    /// Takes in what one read of a source brought.
-    pub fn hear(&mut self, source: Source, mut batch: Batch) {
+    /// Takes in what one read of a source brought. Returns why each event that was dropped was.
+    pub fn hear(&mut self, source: Source, mut batch: Batch) -> Vec<Skip> {
+        let mut dropped = Vec::new();
+
         // A source that has been closed is not heard.
         let Some(channel) = Channel::of(&source, self.roster, self.processes) else {
-            return;
+            return dropped;
         };
 
         if let Source::Emit { id, .. } = source {
             if self.emissions.contains(&id) {
-                return;
+                return dropped;
             }
             self.emissions.remember(id);
         }
 
         crossing::drop_overtaken_result(&mut batch, &channel, self.processes);
+        self.make_room_for(&batch.events, &channel.owner);
 
         if batch.is_at_work || !batch.events.is_empty() {
             let now = self.out.now();
@@ -74,7 +80,7 @@ impl Hearing<'_> {
             showing::show_output(channel.owner.clone(), printed, self.out.now(), self.out);
         }
         for event in batch.events {
-            self.hear_event(event, &channel);
+            dropped.extend(self.hear_event(event, &channel));
         }
         showing::show_speech(&channel.owner, batch.live.spoken, self.roster, self.out);
 
@@ -89,6 +95,32 @@ impl Hearing<'_> {
             intake.agent.skips_mut().set_lost_frame(batch.lost_frame);
             intake.end_batch(batch.skipped, batch.cursor, &channel);
         }
+
+        dropped
+    }
+
+    /// The agent that an `ask` or an `exec` names, made if need be. One that cannot be is warned of.
+    pub fn enlist(&mut self, name: &str) -> Option<AgentName> {
+        self.room().make_for(&BTreeSet::from([name]));
+
+        let now = self.out.now();
+        let enlisted = self.installer().agent_for_event(name, now);
+
+        if let Err(why) = &enlisted {
+            self.troubles
+                .warn(WarningTopic::Agents, why.to_string(), self.out);
+        }
+
+        enlisted.ok()
+    }
+
+    fn make_room_for(&mut self, events: &[Event], owner: &AgentName) {
+        if self.roster.count() + events.len() < limits::AGENTS {
+            return;
+        }
+
+        let names = events.iter().map(|it| it.agent.as_deref().unwrap_or(owner));
+        self.room().make_for(&names.collect());
     }
 
     /// Logs and applies the news that a `say` never reached a source.
@@ -130,7 +162,8 @@ impl Hearing<'_> {
         }
     }
 
-    fn hear_event(&mut self, mut event: Event, channel: &Channel) {
+    /// Returns why the event was dropped, if it was.
+    fn hear_event(&mut self, mut event: Event, channel: &Channel) -> Option<Skip> {
         if self.only_names_speaker(&event, &channel.owner) {
             let speaker = event.agent.take();
             event.extra.insert(WRITTEN_AGENT.into(), speaker.into());
@@ -154,32 +187,35 @@ impl Hearing<'_> {
         if let Body::Fact(fact) = &event.body
             && event.agent.is_none()
         {
-            return self.replay_general_fact(fact);
+            self.replay_general_fact(fact);
+            return None;
         }
 
         let name = match self.installer().agent_for_event(name, at) {
             Ok(name) => name,
-            Err(why) => return self.refuse_event(&channel.owner, why.to_string()),
+            Err(why) => return Some(self.refuse_event(&channel.owner, why.to_string())),
         };
 
         // The estimate from its tokens stands in place of a figure that holds the session's past.
         if let Body::Spend(spent) = &mut event.body
             && self.session_totals.keep_new_share(spent, at) == NewShare::Unknown
         {
-            return;
+            return None;
         }
 
         if let Body::Fact(_) = event.body {
-            if let Some(mut facts) = self.logged_facts(&name) {
-                facts.hear(event, at);
-            }
-        } else if let Some(mut intake) = self.intake(&name) {
-            intake.hear(event, at, channel);
-
-            if let Err(problem) = placed {
-                intake.skip(problem.to_string());
-            }
+            self.logged_facts(&name)?.hear(event, at);
+            return None;
         }
+
+        let mut intake = self.intake(&name)?;
+        let dropped = intake.hear(event, at, channel);
+
+        if let Err(problem) = placed {
+            intake.skip(problem.to_string());
+        }
+
+        dropped
     }
 
     /// Whether an event that names another agent is part of the turn that its source's agent is in.
@@ -202,10 +238,17 @@ impl Hearing<'_> {
     }
 
     /// Counts an event that has no agent to go to against its source, or else warns of it.
-    fn refuse_event(&mut self, source: &AgentName, why: String) {
+    fn refuse_event(&mut self, source: &AgentName, why: String) -> Skip {
         match self.intake(source) {
-            Some(mut intake) => intake.skip(why),
-            None => self.troubles.warn(WarningTopic::Agents, why, self.out),
+            Some(mut intake) => intake.skip(why.clone()),
+            None => self
+                .troubles
+                .warn(WarningTopic::Agents, why.clone(), self.out),
+        }
+
+        Skip {
+            why,
+            subject: SkipSubject::Other,
         }
     }
 
@@ -230,6 +273,19 @@ impl Hearing<'_> {
                     agent.lifecycle_mut().unfinish();
                 }
             }
+        }
+    }
+
+    /// The owners among these that keep something for each agent.
+    pub fn room(&mut self) -> Room<'_> {
+        Room {
+            budgets: self.budgets,
+            processes: self.processes,
+            roster: self.roster,
+            runs: self.runs,
+            troubles: self.troubles,
+            verdicts: self.verdicts,
+            out: self.out,
         }
     }
 

@@ -38,16 +38,17 @@ pub struct Intake<'a> {
 }
 
 impl Intake<'_> {
-    /// Logs and applies an event that is dated `at`, unless it has come before.
-    pub fn hear(&mut self, event: Event, at: Time, channel: &Channel) {
+    /// Logs and applies an event that is dated `at`, unless it has come before. If it goes over a
+    /// bound it is only logged, and this returns why.
+    pub fn hear(&mut self, event: Event, at: Time, channel: &Channel) -> Option<Skip> {
         if let Some(id) = &event.event_id
             && self.agent.seen_ids_mut().see(id) == Sighting::Repeat
         {
-            return;
+            return None;
         }
 
         if tasks::take_if_only_reordered(self.agent, &event.body, at) {
-            return;
+            return None;
         }
 
         let streamed = protocol::read_streamed(&event);
@@ -58,9 +59,10 @@ impl Intake<'_> {
         self.out.event(self.agent.name(), event.clone(), at);
         self.record_activity(&event.body, streamed, at, channel);
 
-        if let Some(tokens) = self.stream_meaning().unreported_tokens(&event, streamed) {
-            self.book_total_tokens(tokens, at);
-        }
+        let booked = match self.stream_meaning().unreported_tokens(&event, streamed) {
+            Some(tokens) => self.book_total_tokens(tokens, at),
+            None => Ok(()),
+        };
 
         // The log has the event as it came. From here on, what it means stands in its place.
         if let Some(body) = self.stream_meaning().hear(&event, streamed, at) {
@@ -89,13 +91,18 @@ impl Intake<'_> {
             self.agent.session_mut().change_plan(&change, at);
         }
 
-        if let Err(dropped) = self.apply(&event, at, channel) {
-            self.agent.skips_mut().record(dropped.into(), self.out);
+        let applied = self.apply(&event, at, channel).and(booked);
+        let dropped = applied.err().map(Skip::from);
+
+        if let Some(skip) = &dropped {
+            self.agent.skips_mut().record(skip.clone(), self.out);
         }
 
         if streamed.is_some() && matches!(event.body, Body::Step(_)) {
             self.run_life().note_running_call();
         }
+
+        dropped
     }
 
     /// Opens a run if the event shows that one has begun.
@@ -222,7 +229,15 @@ impl Intake<'_> {
             way_back: Route::Asker(key.to_owned()),
             ..Channel::one_way(&name, Protocol::Native)
         };
-        self.open_pause(question, now, &channel)
+        let opened = self.open_pause(question, now, &channel);
+
+        // A hook has nobody to tell of the refusal.
+        if let Err(limit) = &opened {
+            let dropped = Dropped::Pause(limit.clone());
+            self.agent.skips_mut().record(dropped.into(), self.out);
+        }
+
+        opened
     }
 
     fn apply(&mut self, event: &Event, at: Time, channel: &Channel) -> Result<(), Dropped> {
@@ -426,10 +441,8 @@ impl Intake<'_> {
     }
 
     /// Books the tokens of a whole turn. It has ended, so nothing is stopped for them.
-    fn book_total_tokens(&mut self, amount: Amount, at: Time) {
-        if self.agent.tallies().check_room_for(TOKENS).is_err() {
-            return;
-        }
+    fn book_total_tokens(&mut self, amount: Amount, at: Time) -> Result<(), Dropped> {
+        self.agent.tallies().check_room_for(TOKENS)?;
 
         // Tokens with no price would block a process that its dollar budget has let run so far.
         let payer = self.work_process().map(Process::id);
@@ -454,6 +467,8 @@ impl Intake<'_> {
         } else {
             metering.charge(TOKENS, amount);
         }
+
+        Ok(())
     }
 
     fn account_of(&self, payer: Option<ProcessId>, charged_at: Time) -> Account {

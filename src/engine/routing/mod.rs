@@ -34,6 +34,7 @@ pub mod progress;
 mod prompting;
 pub mod queue;
 mod raising;
+mod room;
 mod run_life;
 pub mod run_watch;
 pub mod scans;

@@ -313,6 +313,7 @@ impl RunLife<'_> {
 
         if let Some(run) = self.runs.current_row(&name) {
             session_life::run_ended(self.agent, run, &end, self.out);
+            self.budgets.record_freed(run.budgets.clone());
         }
 
         let Some(RunEnded) = self.runs.finish(&name, end, self.out) else {
@@ -322,7 +323,6 @@ impl RunLife<'_> {
         self.agent.health_mut().end_report_tick();
         self.pauses
             .close_gates(&name, &Occasion::RunEnded, self.out);
-        self.budgets.wake_line(self.out);
     }
 
     fn end_live(&mut self, mut end: RunEnd, exit: Option<&Exit>) {

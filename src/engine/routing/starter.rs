@@ -68,7 +68,7 @@ impl Starter<'_> {
             self.drive();
             probing::probe_if_due(self.agent, self.runs, self.processes, self.alarm, self.out);
         } else {
-            self.budgets.leave_line(self.agent.name(), self.out);
+            self.budgets.leave_line(self.agent.name());
             self.agent.probes_mut().give_up_on_run();
         }
 
@@ -107,7 +107,7 @@ impl Starter<'_> {
         }
 
         if progress == Progress::WentOn && !self.is_on_its_way_to_a_run() {
-            self.budgets.leave_line(self.agent.name(), self.out);
+            self.budgets.leave_line(self.agent.name());
         }
     }
 
@@ -245,7 +245,7 @@ impl Starter<'_> {
 
         self.agent.timetable_mut().count_run();
         self.agent.record_effort(now, self.uptime);
-        self.budgets.leave_line(&name, self.out);
+        self.budgets.leave_line(&name);
     }
 
     /// Whether the task opens a conversation and says nothing. A command of the user's own may
@@ -592,7 +592,7 @@ impl Starter<'_> {
             self.out.fact(name, Fact::Refused { finding, why });
         }
 
-        self.budgets.join_line(name, need, now);
+        self.budgets.join_line(name, need);
         if let Some(at) = shortfall.frees_at {
             self.alarm.ring_at(at);
         }

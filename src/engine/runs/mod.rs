@@ -5,6 +5,7 @@ mod end;
 mod last_words;
 mod open_run;
 mod refusal;
+mod reservations;
 mod reset;
 mod wrapped;
 
@@ -18,13 +19,15 @@ pub use self::last_words::{SUMMARY_BYTES, excerpt};
 use self::open_run::StandingError;
 pub use self::open_run::{LONGEST_RETRY_DELAY, LastActivity, OpenRun};
 pub use self::refusal::{ProviderRefusal, RunReach};
+use self::reservations::Reservations;
 pub use self::reset::lifts_at;
 pub use self::wrapped::{Teller, WrappedRuns};
+use super::by_agent::ByAgent;
 use super::effect::{Aside, Effect};
 use super::jump::Jump;
 use super::observation::Observation;
 use super::outbox::Outbox;
-use super::table::Table;
+use super::table::{History, Table};
 use crate::model::{
     AgentName, Amount, Changes, EndedBy, Fact, Fault, FindingId, Outcome, RunId, RunOutcome,
     RunRow, SessionRow, Spend, SpendGap, Time, words,
@@ -67,6 +70,9 @@ pub struct RunEnded;
 /// An agent has at most one open run beside those of `exec`, and a run's first result stands.
 pub struct Runs {
     rows: Table<RunId, RunRow>,
+    by_agent: ByAgent<RunId>,
+    ended: History<RunId>,
+    reservations: Reservations,
     last_id: RunId,
     open: BTreeMap<AgentName, OpenRun>,
     wrapped: WrappedRuns,
@@ -75,17 +81,27 @@ pub struct Runs {
 impl Runs {
     /// Loads the rows. Those that had not ended are taken up by [`Runs::reopen`].
     pub fn load(stored: Vec<RunRow>, last_id: RunId) -> Self {
-        let mut rows = Table::default();
-        for row in stored {
-            rows.load(row.id, row);
-        }
-
-        Self {
-            rows,
+        let mut runs = Self {
+            rows: Table::default(),
+            by_agent: ByAgent::default(),
+            ended: History::load(stored.iter().map(|row| (row.id, row.ended_at))),
+            reservations: Reservations::default(),
             last_id,
             open: BTreeMap::new(),
             wrapped: WrappedRuns::default(),
+        };
+
+        for row in stored {
+            runs.index(&row);
+            runs.rows.load(row.id, row);
         }
+
+        runs
+    }
+
+    fn index(&mut self, row: &RunRow) {
+        self.by_agent.insert(&row.agent, row.id);
+        self.reservations.add(row);
     }
 
     pub fn get(&self, id: RunId) -> Option<&RunRow> {
@@ -99,9 +115,13 @@ impl Runs {
 
     /// The agent's runs, the latest first.
     pub fn of_agent(&self, agent: &AgentName) -> impl Iterator<Item = &RunRow> {
-        let latest_first = self.rows.rows().rev();
+        let latest_first = self.by_agent.of(agent).rev();
 
-        latest_first.filter(move |run| run.agent == *agent)
+        latest_first.filter_map(|id| self.get(id))
+    }
+
+    pub fn reservations(&self) -> &Reservations {
+        &self.reservations
     }
 
     /// The runs that draw on a budget and have not ended.
@@ -167,6 +187,7 @@ impl Runs {
             Start::Logged => run.leave_end_to_log(),
         }
 
+        self.index(&row);
         self.rows.insert(id, row);
         self.open.insert(new.agent, run);
         id
@@ -209,6 +230,7 @@ impl Runs {
             started_at: at,
             ..RunRow::default()
         };
+        self.index(&row);
         self.rows.insert(id, row);
 
         id
@@ -324,7 +346,9 @@ impl Runs {
     /// Adds to what a run has spent.
     pub fn add_spend(&mut self, id: RunId, unit: &str, amount: Amount) {
         if let Some(row) = self.rows.edit(&id) {
+            self.reservations.remove(row);
             *row.spend.entry(unit.to_owned()).or_default() += amount;
+            self.reservations.add(row);
         }
     }
 
@@ -423,6 +447,9 @@ impl Runs {
         let row = self.rows.edit(&id)?;
         let agent = &row.agent.clone();
 
+        self.reservations.remove(row);
+        self.ended.add(id);
+
         row.ended_at = Some(end.at);
         row.ended_by = Some(end.ended_by);
         row.ok = end.ok;
@@ -509,6 +536,11 @@ impl Runs {
 
         self.rows
             .save(&mut changes.rows.runs, &mut changes.removed.runs);
-        self.rows.unload_history(|run| run.ended_at);
+
+        while let Some(id) = self.ended.take_surplus() {
+            if let Some(row) = self.rows.unload(&id) {
+                self.by_agent.remove(&row.agent, id);
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::engine::by_agent::ByAgent;
 use crate::engine::jump::Jump;
 use crate::engine::processes::Stall;
 use crate::model::{AgentName, RunId, Time, TreeSample, WrappedProcess};
@@ -82,6 +83,7 @@ impl WrappedRun {
 #[derive(Default)]
 pub struct WrappedRuns {
     open: BTreeMap<RunId, WrappedRun>,
+    by_agent: ByAgent<RunId>,
 }
 
 impl WrappedRuns {
@@ -95,13 +97,13 @@ impl WrappedRuns {
 
     /// The agent's runs, oldest first.
     pub fn of<'a>(&'a self, agent: &'a AgentName) -> impl Iterator<Item = (RunId, &'a WrappedRun)> {
-        let own = self.open.iter().filter(move |(_, run)| run.agent == *agent);
+        let own = self.by_agent.of(agent);
 
-        own.map(|(id, run)| (*id, run))
+        own.filter_map(|id| Some((id, self.get(id)?)))
     }
 
     pub fn ids_of(&self, agent: &AgentName) -> Vec<RunId> {
-        self.of(agent).map(|(id, _)| id).collect()
+        self.by_agent.of(agent).collect()
     }
 
     pub fn has_any_of(&self, agent: &AgentName) -> bool {
@@ -118,8 +120,8 @@ impl WrappedRuns {
 
     /// Records that the agent has shown work by its events or its files. Any of its runs may be why.
     pub fn record_work(&mut self, agent: &AgentName, now: Time) {
-        for run in self.open.values_mut() {
-            if run.agent == *agent {
+        for id in self.by_agent.of(agent) {
+            if let Some(run) = self.open.get_mut(&id) {
                 run.worked_at = now;
             }
         }
@@ -133,6 +135,8 @@ impl WrappedRuns {
     }
 
     pub(super) fn insert(&mut self, id: RunId, agent: AgentName, teller: Teller, at: Time) {
+        self.by_agent.insert(&agent, id);
+
         let run = WrappedRun {
             agent,
             teller,
@@ -146,6 +150,8 @@ impl WrappedRuns {
     }
 
     pub(super) fn remove(&mut self, id: RunId) {
-        self.open.remove(&id);
+        if let Some(run) = self.open.remove(&id) {
+            self.by_agent.remove(&run.agent, id);
+        }
     }
 }

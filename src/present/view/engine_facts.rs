@@ -153,7 +153,7 @@ fn worst_fault(engine: &Engine) -> Option<Diagnosis> {
 
 fn spend_today(engine: &Engine) -> Spend {
     let today = today(engine);
-    let mut total = Spend::new();
+    let mut total = engine.roster().departed_spend(today).spend;
 
     for agent in engine.roster().listed() {
         for (unit, amount) in agent.tallies().spend_between(today, today) {
@@ -170,6 +170,7 @@ fn spend_marks_today(engine: &Engine) -> SpendMarks {
 
     agents
         .map(|agent| agent.tallies().spend_marks_between(today, today))
+        .chain([engine.roster().departed_spend(today).marks])
         .sum()
 }
 
