@@ -117,22 +117,6 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
         }
     }
 
-    /// Drops all but the latest closed rows from memory, and leaves them in the store.
-    pub fn unload_history(&mut self, closed_at: impl Fn(&R) -> Option<Time>) {
-        let mut closed = Vec::new();
-        for (key, row) in &self.rows {
-            if let Some(at) = closed_at(row) {
-                closed.push((at, key.clone()));
-            }
-        }
-
-        closed.sort_unstable();
-
-        for (_, key) in closed.iter().rev().skip(limits::HISTORY) {
-            self.rows.remove(key);
-        }
-    }
-
     /// Drops a row from memory, and leaves it in the store.
     pub fn unload(&mut self, key: &K) -> Option<R> {
         self.rows.remove(key)

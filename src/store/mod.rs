@@ -69,6 +69,9 @@ pub struct Store {
     room: Room,
     /// How long the next write waits for a lock.
     patience: Cell<Duration>,
+    /// Where the log is pruned from. The lines before it are dated by a clock that ran ahead, and
+    /// must not keep those after them from going.
+    prunable_from: Cell<u64>,
 }
 
 impl Store {
@@ -207,12 +210,23 @@ impl Store {
     }
 
     /// Drops some of what is older than `cutoff`, or over the size limit.
-    pub fn prune(&self, cutoff: Time, calendar: &Calendar) -> Result<PruneStep, StoreFailure> {
+    pub fn prune(
+        &self,
+        cutoff: Time,
+        now: Time,
+        calendar: &Calendar,
+    ) -> Result<PruneStep, StoreFailure> {
+        let most = self.room.rows_to_prune();
+        let last_from = self.prunable_from.get();
+
         let dropped = self.write(0, |db| {
-            tables::prune(db, cutoff, calendar, self.room.rows_to_prune())
+            let first_seq = tables::events::skip_future(db, last_from, now, most)?;
+            self.prunable_from.set(first_seq);
+
+            tables::prune(db, first_seq, cutoff, calendar, most)
         })?;
 
-        if dropped > 0 {
+        if dropped > 0 || self.prunable_from.get() > last_from {
             Ok(PruneStep::MayBeMore)
         } else {
             Ok(PruneStep::NothingLeft)
@@ -315,6 +329,7 @@ impl Store {
             placement: Placement::note(folder),
             room: Room::new(folder),
             patience: Cell::new(WRITE_PATIENCE),
+            prunable_from: Cell::new(0),
         }
     }
 

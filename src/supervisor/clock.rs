@@ -52,7 +52,12 @@ impl Clock {
     pub fn advance_to(&mut self, later: Self) -> Lapse {
         let earlier = std::mem::replace(self, later);
         let elapsed = self.since_boot.saturating_sub(earlier.since_boot);
-        let expected = earlier.wall + Span::from_std(elapsed).unwrap_or_default();
+
+        // Times are kept to the millisecond, and those that a jump moves must stay so.
+        let elapsed_millis = Span::from_std(elapsed)
+            .unwrap_or_default()
+            .num_milliseconds();
+        let expected = earlier.wall + Span::milliseconds(elapsed_millis);
         let drift = self.wall - expected;
 
         let mut lapse = Lapse {

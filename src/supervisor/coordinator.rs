@@ -106,9 +106,15 @@ impl Supervisor {
             }
 
             match spool::read(&path, &self.hub.secrets().masker()) {
-                Ok(events) => {
+                Ok((source, batch)) => {
                     self.receipts.owe_removal(path);
-                    self.driver.step(events);
+
+                    // Its sender was told only that it was spooled, and has gone.
+                    if let Some(why) = self.driver.hear(source, batch).first() {
+                        let text = format!("not all that was spooled could be taken: {why}");
+                        self.driver.warn(WarningTopic::Spool, text);
+                    }
+
                     self.commit_emission();
                 }
                 Err(problem) => self.driver.warn(WarningTopic::Spool, problem.to_string()),
@@ -208,7 +214,7 @@ impl Supervisor {
                 self.prober.record_result();
                 self.driver.step(input);
             }
-            HubMessage::Heard(heard) => self.hear(heard),
+            HubMessage::Heard(heard) => _ = self.hear(heard),
             HubMessage::LogRead(input, place) => {
                 self.driver.step(input);
                 drop(place);
@@ -249,11 +255,14 @@ impl Supervisor {
         }
     }
 
-    fn hear(&mut self, heard: Heard) {
+    /// Returns why any of the events were dropped.
+    fn hear(&mut self, heard: Heard) -> Vec<String> {
         let events = heard.batch.events.len();
 
-        self.driver.step(Input::Heard(heard.source, heard.batch));
+        let dropped = self.driver.hear(heard.source, heard.batch);
         self.storage.release(heard.place, events);
+
+        dropped
     }
 
     /// Gives an emission to the engine, or refuses it: never both.
@@ -275,9 +284,10 @@ impl Supervisor {
             return self.receipts.refuse(caller, error);
         }
 
-        let skipped = batch::skip_reasons(&heard.batch);
+        let mut skipped = batch::skip_reasons(&heard.batch);
+        skipped.extend(self.hear(heard));
+
         self.receipts.owe_reply(caller, events, skipped);
-        self.hear(heard);
         self.commit_emission();
     }
 
@@ -410,6 +420,9 @@ impl Supervisor {
         }
 
         self.prober.forget(&changes.forgotten);
+        for agent in &changes.forgotten {
+            self.tails.forget(agent);
+        }
 
         let written = self.storage.write(changes, &mut self.driver);
 

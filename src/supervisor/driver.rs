@@ -62,13 +62,6 @@ impl Driver {
         self.clock.now()
     }
 
-    /// Returns the time before which history may be pruned.
-    pub fn retention_cutoff(&self) -> Time {
-        let retention = self.config().retention;
-
-        self.engine.uptime().retention_cutoff(retention, self.now())
-    }
-
     pub fn revision(&self) -> Revision {
         Revision(self.revision)
     }
@@ -104,7 +97,7 @@ impl Driver {
         self.revision += 1;
     }
 
-    /// Gives the engine events whose sender is owed word of them. Returns why any were dropped.
+    /// Gives the engine events. Returns why any were dropped.
     pub fn hear(&mut self, source: Source, batch: Batch) -> Vec<String> {
         let dropped = self.engine.hear(source, batch, self.clock.now());
         self.revision += 1;

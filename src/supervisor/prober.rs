@@ -152,7 +152,7 @@ impl Prober {
 
         let hub = self.hub.clone();
         let repositories = self.repositories.clone();
-        let cutoff = engine.now() - retention;
+        let cutoff = engine.uptime().retention_cutoff(retention, engine.now());
         let agents = looks::agent_states(engine);
 
         let prune = move || repositories.prune(hub.state(), cutoff, &agents);

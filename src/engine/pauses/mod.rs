@@ -20,6 +20,7 @@ use self::register::Register;
 use super::effect::{Effect, Order};
 use super::gates::{self, GateQuestion, Holds, Occasion};
 use super::input::Delivery;
+use super::jump::Jump;
 use super::outbox::{Change, Outbox};
 use super::refusal::{AnswerRefusal, PauseLimit, Receipt};
 use super::troubles::StoreFault;
@@ -99,7 +100,8 @@ impl Pauses {
 
     /// Whether a gate keeps the agent from starting anything.
     pub fn is_at_gate(&self, agent: &AgentName) -> bool {
-        self.pending_of(agent)
+        self.register
+            .pending_of(agent)
             .any(|pause| matches!(held_by(pause), Some(Holds::NextRun | Holds::PresentRun)))
     }
 
@@ -108,24 +110,21 @@ impl Pauses {
     /// A resume thaws it only once that is stored. A cancel does at once, so that the agent can
     /// still be asked to end its turn.
     pub fn is_frozen_at_gate(&self, agent: &AgentName) -> bool {
-        self.pending_of(agent).any(|pause| {
+        self.register.pending_of(agent).any(|pause| {
             let is_cancelled = pause.answer.as_ref().is_some_and(|it| !it.resumes());
 
             held_by(pause) == Some(Holds::PresentRun) && !is_cancelled
         })
     }
 
-    fn pending_of(&self, agent: &AgentName) -> impl Iterator<Item = &PauseRow> {
-        let pending = self.register.pending();
-
-        pending.filter(move |pause| pause.agent == *agent)
-    }
-
     /// When the next pause expires, or the next asker is given up.
     pub fn deadline(&self) -> Option<Time> {
-        let expiries = self.open().filter_map(|pause| pause.expires_at);
+        let expiry = self.register.expiries().next();
 
-        expiries.chain(self.register.next_asker_due()).min()
+        expiry
+            .into_iter()
+            .chain(self.register.next_asker_due())
+            .min()
     }
 
     /// Announces a pause. Nothing here waits for its answer.
@@ -172,10 +171,8 @@ impl Pauses {
 
     /// The pending pause that has the same agent, route and resume token.
     fn twin_of(&self, new: &NewPause) -> Option<&PauseRow> {
-        self.register.pending().find(|pause| {
-            pause.question.resume_token == new.question.resume_token
-                && pause.agent == new.agent
-                && pause.route == new.route
+        self.register.pending_of(&new.agent).find(|pause| {
+            pause.question.resume_token == new.question.resume_token && pause.route == new.route
         })
     }
 
@@ -188,8 +185,7 @@ impl Pauses {
         out: &mut Outbox,
     ) {
         let route = Route::Gate(asked.gate().clone());
-        let is_raised = |pause: &PauseRow| pause.agent == *agent && pause.route == route;
-        if self.register.pending().any(is_raised) {
+        if self.register.pending_of(agent).any(|it| it.route == route) {
             return;
         }
 
@@ -322,8 +318,8 @@ impl Pauses {
             self.close(id, state, "the asker did not come back", out);
         }
 
-        let is_overdue = |pause: &&PauseRow| pause.expires_at.is_some_and(|at| at <= now);
-        let overdue: Vec<PauseRow> = self.open().filter(is_overdue).cloned().collect();
+        let overdue = self.register.expiries().due(now);
+        let overdue: Vec<PauseRow> = overdue.filter_map(|id| self.get(*id).cloned()).collect();
 
         overdue
             .into_iter()
@@ -452,9 +448,8 @@ impl Pauses {
 
     /// The agent's oldest pending pause with this resume token.
     pub fn find_by_token(&self, agent: &AgentName, token: &Value) -> Option<PauseId> {
-        let mut pending = self.register.pending();
-        let pause =
-            pending.find(|pause| pause.agent == *agent && pause.question.resume_token == *token)?;
+        let mut pending = self.register.pending_of(agent);
+        let pause = pending.find(|pause| pause.question.resume_token == *token)?;
 
         Some(pause.id)
     }
@@ -496,6 +491,10 @@ impl Pauses {
     fn move_to(&mut self, id: PauseId, state: PauseState, why: Option<String>, out: &mut Outbox) {
         self.register.move_to(id, state, why, out);
         self.mail.discard_answer(id);
+    }
+
+    pub fn follow_clock(&mut self, jump: Jump) {
+        self.register.follow_clock(jump);
     }
 
     /// Whether a pause has changed, which someone may be waiting to see.

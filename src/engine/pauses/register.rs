@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
+use crate::engine::by_agent::ByAgent;
+use crate::engine::deadlines::Deadlines;
 use crate::engine::effect::Effect;
+use crate::engine::jump::Jump;
 use crate::engine::outbox::Outbox;
 use crate::engine::refusal::PauseLimit;
-use crate::engine::table::Table;
+use crate::engine::table::{History, Table};
 use crate::model::{
     AgentName, Answer, Changes, Fact, PauseId, PauseRow, PauseState, Question, Route, TextVisitor,
     Time, limits, packed,
@@ -18,6 +21,10 @@ pub struct Register {
     last_id: PauseId,
     /// Those that are open, or answered and not yet delivered, with their size in bytes.
     pending: BTreeMap<PauseId, usize>,
+    pending_by_agent: ByAgent<PauseId>,
+    closed: History<PauseId>,
+    /// When each open one expires.
+    expiries: Deadlines<PauseId>,
     /// How many of each agent's are open.
     open_counts: BTreeMap<AgentName, usize>,
     /// Those that their source has not repeated since a disconnection.
@@ -32,6 +39,9 @@ impl Register {
             rows: Table::default(),
             last_id,
             pending: BTreeMap::new(),
+            pending_by_agent: ByAgent::default(),
+            closed: History::load(rows.iter().map(|row| (row.id, row.closed_at))),
+            expiries: Deadlines::default(),
             open_counts: BTreeMap::new(),
             unconfirmed: BTreeSet::new(),
             absent_askers: BTreeMap::new(),
@@ -58,6 +68,13 @@ impl Register {
         self.pending.keys().filter_map(|id| self.rows.get(id))
     }
 
+    /// The same, of one agent.
+    pub fn pending_of(&self, agent: &str) -> impl Iterator<Item = &PauseRow> {
+        let ids = self.pending_by_agent.of(agent);
+
+        ids.filter_map(|id| self.get(id))
+    }
+
     pub fn pending_ids(&self, is_wanted: impl Fn(&PauseRow) -> bool) -> Vec<PauseId> {
         let wanted = self.pending().filter(|pause| is_wanted(pause));
 
@@ -74,6 +91,10 @@ impl Register {
 
     pub fn is_unconfirmed(&self, id: PauseId) -> bool {
         self.unconfirmed.contains(&id)
+    }
+
+    pub fn expiries(&self) -> &Deadlines<PauseId> {
+        &self.expiries
     }
 
     pub fn next_asker_due(&self) -> Option<Time> {
@@ -110,10 +131,12 @@ impl Register {
     fn count(&mut self, row: &PauseRow) {
         if is_pending(row.state) {
             self.pending.insert(row.id, size(&row.question));
+            self.pending_by_agent.insert(&row.agent, row.id);
         }
 
         if row.state == PauseState::Open {
             *self.open_counts.entry(row.agent.clone()).or_default() += 1;
+            self.expiries.set(&row.id, row.expires_at);
         }
     }
 
@@ -191,6 +214,13 @@ impl Register {
         }
         if state == PauseState::Open {
             *open_count += 1;
+            self.expiries.set(&id, pause.expires_at);
+        } else {
+            self.expiries.set(&id, None);
+        }
+
+        if *open_count == 0 {
+            self.open_counts.remove(&pause.agent);
         }
 
         if was_open && let Route::Asker(key) = &pause.route {
@@ -202,10 +232,29 @@ impl Register {
         out.fact(&pause.agent, fact_of(pause));
         out.wake(&pause.agent);
 
-        if !is_pending(state) {
-            self.pending.remove(&id);
+        if !is_pending(state) && self.pending.remove(&id).is_some() {
+            self.pending_by_agent.remove(&pause.agent, id);
+            self.closed.add(id);
             self.confirm(id);
         }
+    }
+
+    /// Keeps each pending pause's age and time left through a jump of the clock.
+    pub fn follow_clock(&mut self, jump: Jump) {
+        for id in self.pending.keys() {
+            let Some(pause) = self.rows.edit(id) else {
+                continue;
+            };
+
+            jump.follow([&mut pause.opened_at]);
+            jump.follow(&mut pause.expires_at);
+
+            if pause.state == PauseState::Open {
+                self.expiries.set(id, pause.expires_at);
+            }
+        }
+
+        jump.follow(self.absent_askers.values_mut());
     }
 
     pub fn has_changes(&self) -> bool {
@@ -223,7 +272,10 @@ impl Register {
 
         self.rows
             .save(&mut changes.rows.pauses, &mut changes.removed.pauses);
-        self.rows.unload_history(|pause| pause.closed_at);
+
+        while let Some(id) = self.closed.take_surplus() {
+            self.rows.unload(&id);
+        }
     }
 }
 

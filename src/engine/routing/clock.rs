@@ -70,6 +70,7 @@ impl Timekeeping<'_> {
 
         self.budgets.follow_clock(jump);
         self.checks.follow_clock(jump);
+        self.pauses.follow_clock(jump);
         self.processes.skip_time(by);
         self.runs.follow_clock(jump);
 

@@ -203,20 +203,48 @@ fn insert(db: &Connection, lines: &[Logged], at_once: usize) -> rusqlite::Result
     Ok(())
 }
 
-/// Drops those of the oldest `most` lines that are from before `cutoff`. Returns how many.
+/// Drops those of the oldest `most` lines from `first_seq` on that are from before `cutoff`. Returns
+/// how many.
 ///
 /// The last line always stays, so that `seq` never starts again.
-pub fn prune(db: &Connection, cutoff: Time, most: usize) -> rusqlite::Result<usize> {
+pub fn prune(
+    db: &Connection,
+    first_seq: u64,
+    cutoff: Time,
+    most: usize,
+) -> rusqlite::Result<usize> {
     db.execute(
         "DELETE FROM events
-         WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ?)
+         WHERE seq IN (SELECT seq FROM events WHERE seq >= ? ORDER BY seq LIMIT ?)
            AND seq < (SELECT max(seq) FROM events)
            AND at < ?",
-        params![most, cutoff.timestamp_millis()],
+        params![first_seq, most, cutoff.timestamp_millis()],
     )
 }
 
 /// Drops the oldest `most` lines whatever their age, but never the last. Returns how many.
 pub fn prune_oldest(db: &Connection, most: usize) -> rusqlite::Result<usize> {
-    prune(db, Time::MAX_UTC, most)
+    prune(db, 0, Time::MAX_UTC, most)
+}
+
+/// Returns the `seq` that follows the lines from `first_seq` on that are dated after `now`, or that
+/// follows `most` of them.
+pub fn skip_future(
+    db: &Connection,
+    first_seq: u64,
+    now: Time,
+    most: usize,
+) -> rusqlite::Result<u64> {
+    let mut select =
+        db.prepare_cached("SELECT seq, at FROM events WHERE seq >= ? ORDER BY seq LIMIT ?")?;
+    let mut rows = select.query(params![first_seq, most])?;
+    let mut next_seq = first_seq;
+
+    while let Some(row) = rows.next()?
+        && get_milliseconds(row, "at")? > now
+    {
+        next_seq = row.get::<_, u64>("seq")? + 1;
+    }
+
+    Ok(next_seq)
 }

@@ -225,6 +225,7 @@ pub fn totals(
 /// Returns how many rows went, tails aside, which all go at once.
 pub fn prune(
     db: &Connection,
+    first_seq: u64,
     cutoff: Time,
     calendar: &Calendar,
     most: usize,
@@ -236,7 +237,7 @@ pub fn prune(
     let mut dropped = if pages.all_bytes - pages.unused_bytes > limits::STORE_BYTES {
         events::prune_oldest(&db, most)? + prune_beside_log(&db, most)?
     } else {
-        events::prune(&db, cutoff, most)?
+        events::prune(&db, first_seq, cutoff, most)?
     };
 
     // Seconds go by whole days, so that a day's total can stand in for them.

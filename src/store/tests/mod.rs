@@ -7,9 +7,9 @@ use std::path::Path;
 use rusqlite::types::ValueRef;
 use tempfile::TempDir;
 
-use super::Store;
 use super::columns::spelling::Spelling;
 use super::format::Format;
+use super::{PruneStep, Store};
 use crate::model::*;
 
 /// The run whose stderr is kept.
@@ -261,12 +261,41 @@ fn milestones_and_filings_are_read_back_until_they_are_pruned() {
     assert_eq!(filings(), [sample::filing()]);
     assert_eq!(until(), Some(sample::milestone()));
 
-    store
-        .prune(at + Span::hours(1), &Calendar::default())
-        .unwrap();
+    let now = at + Span::hours(1);
+    store.prune(now, now, &Calendar::default()).unwrap();
 
     assert_eq!(filings(), []);
     assert_eq!(until(), None);
+}
+
+#[test]
+fn lines_from_a_clock_that_ran_ahead_stay_and_keep_no_others() {
+    const FUTURE_LINES: usize = 2_500;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (store, _) = Store::open(folder.path(), "").unwrap();
+
+    let now = sample::filing().at;
+    let line_in = |days| Logged {
+        at: now + Span::days(days),
+        agent: None,
+        json: "{}".into(),
+    };
+
+    let mut log = vec![line_in(365); FUTURE_LINES];
+    log.extend([line_in(-40), line_in(-35), line_in(-1)]);
+    let changes = Changes {
+        log,
+        ..Changes::default()
+    };
+    store.commit(&changes).unwrap();
+
+    let step = || store.prune(now - Span::days(30), now, &Calendar::default());
+    while step().unwrap() == PruneStep::MayBeMore {}
+
+    let count = "SELECT count(*) FROM events";
+    let kept: usize = store.db.query_row(count, [], |row| row.get(0)).unwrap();
+    assert_eq!(kept, FUTURE_LINES + 1);
 }
 
 #[test]

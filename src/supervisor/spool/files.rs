@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::format::{EXTENSION, decode, encode, file_name};
 use crate::api::Emission;
-use crate::engine::Input;
+use crate::engine::{Batch, Source};
 use crate::model::Problem;
 use crate::os;
 use crate::supervisor::batch;
@@ -48,7 +48,7 @@ pub fn list(state: &Path) -> Vec<PathBuf> {
 }
 
 /// Returns the events of one of the spool's files, for the engine.
-pub fn read(path: &Path, masker: &Masker) -> Result<Input, Problem> {
+pub fn read(path: &Path, masker: &Masker) -> Result<(Source, Batch), Problem> {
     let decoded = std::fs::read(path).and_then(|content| decode(&content));
     let emission = decoded.map_err(|error| {
         let path = path.display();
@@ -61,7 +61,7 @@ pub fn read(path: &Path, masker: &Masker) -> Result<Input, Problem> {
 
     let batch = batch::parse_emission(&emission, masker);
 
-    Ok(Input::Heard(batch::source_of(&emission), batch))
+    Ok((batch::source_of(&emission), batch))
 }
 
 /// Removes a file whose events are stored.

@@ -6,7 +6,6 @@ use serde_json::Value;
 use super::format::{decode, encode, file_name};
 use super::{list, read, spool};
 use crate::api::Emission;
-use crate::engine::Input;
 use crate::model::{Event, Time};
 use crate::supervisor::batch;
 use crate::text::Masker;
@@ -90,7 +89,7 @@ fn files_come_back_in_the_order_in_which_they_were_spooled() {
 
     let mut events: Vec<Event> = Vec::new();
     for path in list(&state) {
-        let Ok(Input::Heard(_, batch)) = read(&path, &masker()) else {
+        let Ok((_, batch)) = read(&path, &masker()) else {
             panic!("{} cannot be read", path.display());
         };
         events.extend(batch.events);

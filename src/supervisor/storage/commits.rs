@@ -175,8 +175,7 @@ impl Storage {
         fault.tried_at = Instant::now();
 
         // What has grown old since the last step may be just the room that is lacking.
-        self.pruning
-            .step(&self.store, driver.config(), driver.now());
+        self.pruning.step(&self.store, driver.engine());
 
         let filler = driver.now().to_string().repeat(RECOVERY_TRIAL_REPEATS);
         let trial = self
@@ -229,8 +228,7 @@ impl Storage {
 
     /// Drops a little old history, if that is due.
     pub fn prune_if_due(&mut self, driver: &Driver) {
-        self.pruning
-            .step_if_due(&self.store, driver.config(), driver.now());
+        self.pruning.step_if_due(&self.store, driver.engine());
     }
 
     /// Stores how far a reader of the log has got, and returns that.

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::config::Config;
-use crate::model::{StoreFailure, Time};
+use crate::engine::Engine;
+use crate::model::StoreFailure;
 use crate::store::{PruneStep, Store};
 
 /// The rest after a step that left nothing to do, unless the retention is shorter still.
@@ -27,7 +27,7 @@ impl Pruning {
     }
 
     /// Drops a little of what is too old, if a step is due.
-    pub fn step_if_due(&mut self, store: &Store, config: &Config, now: Time) {
+    pub fn step_if_due(&mut self, store: &Store, engine: &Engine) {
         let due_at = self
             .due_at
             .get_or_insert_with(|| Instant::now() + SHORTEST_INTERVAL);
@@ -35,15 +35,20 @@ impl Pruning {
             return;
         }
 
-        self.step(store, config, now);
+        self.step(store, engine);
     }
 
     /// Drops a little of what is too old.
-    pub fn step(&mut self, store: &Store, config: &Config, now: Time) {
+    pub fn step(&mut self, store: &Store, engine: &Engine) {
+        let config = engine.config();
+        let cutoff = engine
+            .uptime()
+            .retention_cutoff(config.retention, engine.now());
+
         let retention = config.retention.to_std().unwrap_or_default();
         let idle_interval = retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
 
-        let interval = match store.prune(now - config.retention, &config.calendar) {
+        let interval = match store.prune(cutoff, engine.now(), &config.calendar) {
             Ok(PruneStep::MayBeMore) => STEP_INTERVAL,
             Ok(PruneStep::NothingLeft) => {
                 store.keep_reserve();

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::api::{Emission, PauseEntry, Request};
-use crate::cli::connection;
+use crate::api::{Emission, PauseEntry, Reply, Request};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
+use crate::cli::{connection, output};
 use crate::link::{self, Client};
 use crate::model::{AgentName, Body, Event, PauseState};
 use crate::os;
@@ -77,7 +77,16 @@ impl Reporter {
             lines: lines.collect(),
             skipped: Vec::new(),
         };
-        connection::call(&mut self.client, &Request::Emit(emission))?;
+        let reply = connection::call(&mut self.client, &Request::Emit(emission))?;
+
+        // Claude Code keeps a hook's stderr out of the model's way.
+        if let Reply::Emitted { skipped } = &reply
+            && let Some(why) = skipped.first()
+        {
+            output::warn(format!("skipped: {why}"));
+        } else if let Reply::Refused(problem) = &reply {
+            output::warn(format!("not recorded: {problem}"));
+        }
 
         Ok(())
     }
