@@ -92,11 +92,30 @@ pub fn verbatim(text: &str) -> CommandResult {
     bytes(shown.as_bytes())
 }
 
-pub fn json(value: &impl Serialize) -> CommandResult {
-    let mut json = serde_json::to_vec_pretty(value).map_err(io::Error::from)?;
-    json.push(b'\n');
+/// Prints a program's lines, which have no control but colours. A terminal is shown their hidden characters.
+pub fn printout(lines: &str) -> CommandResult {
+    let mut shown = lines.to_owned();
 
-    bytes(&json)
+    if io::stdout().is_terminal() {
+        let parts: Vec<String> = lines.split('\x1b').map(text::inert).collect();
+        shown = parts.join("\x1b");
+    }
+
+    // The program's colours must not run on into the prompt.
+    if shown.contains('\x1b') {
+        shown += RESET;
+    }
+
+    line(&shown)
+}
+
+pub fn json(value: &impl Serialize) -> CommandResult {
+    json_line(&serde_json::to_string_pretty(value).map_err(io::Error::from)?)
+}
+
+/// Prints JSON with its controls escaped, so that it has the same value and cannot act on a terminal.
+pub fn json_line(json: &str) -> CommandResult {
+    bytes(format!("{}\n", text::inert_json(json)).as_bytes())
 }
 
 /// Prints exactly these bytes.

@@ -1,5 +1,8 @@
 //! Cutting text short.
 
+/// What ends a text that was cut. Masking takes what comes before it for the possible start of a secret.
+pub const CUT_MARK: char = '…';
+
 /// Returns at most `bytes` of the text, with an ellipsis where more followed.
 pub fn clip(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
@@ -8,7 +11,7 @@ pub fn clip(text: &str, bytes: usize) -> String {
 
     let end = text.floor_char_boundary(bytes);
 
-    format!("{}…", &text[..end])
+    format!("{}{CUT_MARK}", &text[..end])
 }
 
 #[cfg(test)]

@@ -55,7 +55,7 @@ pub trait TextVisitor: Send + Sync {
     fn field(&self, name: &str, value: &mut Value) {
         match value {
             Value::String(run) if packed::is_run(name) => {
-                packed::rewrite_strings(run, |text| self.text(text));
+                packed::rewrite_strings(run, |_name, text| self.text(text));
             }
             other => self.value(other),
         }

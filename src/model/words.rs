@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::aliases::Span;
 use super::amount::{Amount, Spend, USD};
-pub use super::clip::clip;
+pub use super::clip::{CUT_MARK, clip};
 use super::similar_names;
 use super::spend_marks::SpendMarks;
 

@@ -7,7 +7,20 @@ use super::sessions::closing_words;
 use super::{agents, pause_fields, pauses};
 use crate::api::AgentEntry;
 use crate::engine::{Engine, Judgement, News, Notice};
-use crate::model::{AgentName, PauseId, Verdict, packed};
+use crate::model::{AgentName, PauseId, TextVisitor, Verdict, packed};
+use crate::text;
+
+/// The fields of a pause that a notifier may give back in an answer. They stay exact.
+const ANSWERED_FIELDS: [&str; 3] = ["resume_token", "options", "input"];
+
+/// Drops colours and spells out other controls, since a notifier passes a notice's words on as they are.
+struct ControlSpeller;
+
+impl TextVisitor for ControlSpeller {
+    fn text(&self, words: &mut String) {
+        *words = text::inert(&text::without_colours(&words.replace("\r\n", "\n")));
+    }
+}
 
 /// A notice's own fields, and the snapshot's entry for its subject.
 struct Message {
@@ -56,7 +69,13 @@ pub fn notice(engine: &Engine, notice: &Notice) -> String {
         payload["folded"] = notice.folded.into();
     }
 
-    format!("{}\n", packed::text(&payload))
+    for (name, value) in payload.as_object_mut().into_iter().flatten() {
+        if !ANSWERED_FIELDS.contains(&name.as_str()) {
+            ControlSpeller.field(name, value);
+        }
+    }
+
+    format!("{}\n", text::inert_json(&packed::text(&payload)))
 }
 
 fn about_pause(id: PauseId, engine: &Engine) -> Message {

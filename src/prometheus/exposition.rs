@@ -1,5 +1,7 @@
 //! Prometheus's text format, as far as gauges need it.
 
+use crate::text;
+
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 /// Begins the name of every gauge.
 const PREFIX: &str = "dogwatch_";
@@ -20,7 +22,8 @@ impl Sample {
     }
 
     pub fn label(mut self, name: &str, value: &str) -> Self {
-        let escaped = value
+        // Controls are spelt out, since two names that lost them could become one series.
+        let escaped = text::inert(value)
             .replace('\\', r"\\")
             .replace('"', "\\\"")
             .replace('\n', r"\n");

@@ -61,5 +61,5 @@ pub use spec::SpendUnits;
 pub use stock::{StockCommand, StockOptions, SupportFile};
 pub use streamed::{
     CallId, SAY_FAILED, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice, answer_in,
-    error_in, is_stream_word, is_text_piece, read_streamed, total_tokens_in,
+    error_in, is_stream_word, is_text_piece, read_streamed, streamed_texts, total_tokens_in,
 };

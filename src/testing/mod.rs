@@ -1,6 +1,6 @@
 //! What tests share: the simulation, golden encodings, the recordings of real agents, and the fuzzer.
 
-mod fuzz;
+pub mod fuzz;
 pub mod golden;
 pub mod recordings;
 mod sample_work;

@@ -17,14 +17,68 @@ pub fn visible(text: &str) -> String {
         match character {
             '\n' => shown.push('\n'),
             '\t' => shown.push_str(TAB_AS_SPACES),
-            _ if is_unseen(character) => {
-                shown.push_str(&format!("<U+{:04X}>", u32::from(character)));
-            }
+            _ if is_unseen(character) => shown.push_str(&spelt_out(character)),
             _ => shown.push(character),
         }
     }
 
     shown
+}
+
+/// Spells out what [`visible`] does, in text for another program to show. Tabs and joined emoji stay.
+pub fn inert(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+
+    for character in text.chars() {
+        if is_unseen(character) && !matches!(character, '\n' | '\t' | ZERO_WIDTH_JOINER) {
+            shown.push_str(&spelt_out(character));
+        } else {
+            shown.push(character);
+        }
+    }
+
+    shown
+}
+
+fn spelt_out(character: char) -> String {
+    format!("<U+{:04X}>", u32::from(character))
+}
+
+/// Escapes the controls and hidden characters that JSON allows as they are. It parses to the same value.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    let needs_escape = |character: char| character > '~' && is_unseen(character);
+    if !json.contains(needs_escape) {
+        return Cow::Borrowed(json);
+    }
+
+    let mut escaped = String::with_capacity(json.len());
+
+    for character in json.chars() {
+        if needs_escape(character) {
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                escaped.push_str(&format!("\\u{unit:04x}"));
+            }
+        } else {
+            escaped.push(character);
+        }
+    }
+
+    Cow::Owned(escaped)
+}
+
+/// Returns the text without its colour codes, and with all else.
+pub fn without_colours(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut copied = 0;
+
+    for (start, _) in text.match_indices(SEQUENCE_START) {
+        if let Some(colour) = leading_colour_code(&text[start..]) {
+            kept.push_str(&text[copied..start]);
+            copied = start + colour.len();
+        }
+    }
+
+    kept + &text[copied..]
 }
 
 /// Returns the text as one line, with escape sequences and controls dropped.
@@ -75,7 +129,7 @@ fn leading_colour_code(text: &str) -> Option<&str> {
 }
 
 /// Whether a character is a control, takes no room, or reorders its neighbours.
-fn is_unseen(character: char) -> bool {
+pub fn is_unseen(character: char) -> bool {
     character.is_control() || is_hidden(character)
 }
 
@@ -107,6 +161,15 @@ mod tests {
             visible("ls\u{202e}\x1b[2K\r\u{200b}"),
             "ls<U+202E><U+001B>[2K<U+000D><U+200B>"
         );
+    }
+
+    #[test]
+    fn inert_json_has_the_same_value() {
+        let value = serde_json::json!(["é\u{7f}\u{9b}\u{202e}\u{e0041}"]);
+        let json = inert_json(&value.to_string()).into_owned();
+
+        assert_eq!(json, r#"["é\u007f\u009b\u202e\udb40\udc41"]"#);
+        assert_eq!(json.parse::<serde_json::Value>().unwrap(), value);
     }
 
     #[test]

@@ -1,28 +1,22 @@
-//! Replaces secrets: the values that we know, and well-known token shapes.
+//! Replaces secrets: the values that we know, well-known token shapes, and credentials in their usual places.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::escape::{colours_only, plain};
-use super::secrets::{is_secret_name, secrets_in_url};
-use super::shapes;
-use super::spellings::spellings;
-use crate::model::{MASK, Object, TextVisitor, words};
+use super::known::KnownSecrets;
+use super::secrets::secrets_in_variables;
+use super::{credentials, reading, shapes};
+use crate::model::words::{self, CUT_MARK};
+use crate::model::{MASK, Object, TextVisitor, packed};
 
-/// A guessed secret shorter than this is more likely a flag, such as `true`.
-const SHORTEST_GUESS: usize = 6;
-/// Hiding anything shorter would hide parts of most words.
-const SHORTEST_DECLARED: usize = 3;
-/// How much of a secret's start is worth hiding at the end of an unfinished line.
-const SHORTEST_START: usize = 3;
 /// How much of the first word of a line without its start may be the end of a token.
 const LONGEST_TOKEN_END: usize = 256;
-/// What a token follows, in a command or a config.
-const BEFORE_A_TOKEN: [char; 5] = [' ', '=', '"', '\'', ':'];
+/// How much of an unfinished text's end is searched for a credential that has only begun.
+const SEARCHED_END: usize = 1 << 10;
 /// How much of a masked name's hash is shown: enough to keep two names apart.
 const NAME_HASH_BYTES: usize = 4;
 
@@ -41,22 +35,10 @@ impl Missing {
     };
 }
 
-/// Hides the secrets that it has learnt, and anything shaped like a token.
-#[derive(Clone, Debug)]
+/// Hides the secrets that it has learnt, and whatever its shape or its place gives away. A copy is cheap.
+#[derive(Clone, Debug, Default)]
 pub struct Masker {
-    /// Every spelling of every known secret.
-    known: BTreeSet<String>,
-    /// Finds the hints of token shapes, and then the known spellings. If it cannot be built, all text is masked.
-    finder: Option<AhoCorasick>,
-}
-
-impl Default for Masker {
-    fn default() -> Self {
-        let known = BTreeSet::new();
-        let finder = finder_for(&known);
-
-        Self { known, finder }
-    }
+    known: KnownSecrets,
 }
 
 impl Masker {
@@ -67,51 +49,22 @@ impl Masker {
         variables: impl IntoIterator<Item = (&'a String, &'a String)>,
         declared: &[String],
     ) {
-        let mut secrets = Vec::new();
-
-        for (name, value) in variables {
-            let looks_secret = is_secret_name(name) && value.len() >= SHORTEST_GUESS;
-            if looks_secret || declared.contains(name) {
-                secrets.push(value.as_str());
-            }
-
-            for credential in secrets_in_url(value) {
-                if credential.len() >= SHORTEST_GUESS {
-                    secrets.push(credential);
-                }
-            }
-        }
-
-        self.learn(secrets);
+        self.learn(secrets_in_variables(variables, declared));
     }
 
     /// Learns these secrets, in all their spellings.
     pub fn learn<'a>(&mut self, secrets: impl IntoIterator<Item = &'a str>) {
-        let known_before = self.known.len();
-
-        for secret in secrets.into_iter().map(str::trim) {
-            if secret.len() >= SHORTEST_DECLARED {
-                self.known.extend(spellings(secret));
-            }
-        }
-
-        if self.known.len() != known_before {
-            self.finder = finder_for(&self.known);
-        }
+        self.known.learn(secrets);
     }
 
     /// Returns the text with its secrets replaced. Text that holds none is borrowed.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        // Colour codes can split a secret, so text that holds one loses its colours.
-        if text.contains('\x1b') {
-            let colourless = anstream::adapter::strip_str(text).to_string();
+        replace_with_masks(text, self.find(text))
+    }
 
-            if let Cow::Owned(masked) = self.mask_as_written(&colourless) {
-                return Cow::Owned(masked);
-            }
-        }
-
-        self.mask_as_written(text)
+    /// Masks the pieces of one text. A secret's mask is in the piece where it begins, and the others lose their part.
+    pub fn mask_pieces(&self, pieces: &mut [&mut String]) {
+        self.mask_across(pieces, "");
     }
 
     /// Returns one line of a tail, masked and with no control but colours.
@@ -152,72 +105,154 @@ impl Masker {
             .bytes()
             .take(LONGEST_TOKEN_END)
             .take_while(u8::is_ascii_graphic);
-        let mut longest = first_word.count().min(text.len() / 2);
+        let first_word_length = first_word.count().min(text.len() / 2);
 
-        for secret in &self.known {
-            for (index, _) in secret.char_indices() {
-                let secret_end = &secret[index..];
-
-                if text.starts_with(secret_end) {
-                    longest = longest.max(secret_end.len());
-                }
-            }
-        }
-
-        longest
+        first_word_length.max(self.known.end_length_at_start(text))
     }
 
     /// Returns how many bytes at the end of the text may be the start of a secret.
     fn unsafe_end_length(&self, text: &str) -> usize {
-        let mut longest = 0;
+        let offset = text.ceil_char_boundary(text.len().saturating_sub(SEARCHED_END));
+        let cut = format!("{}{CUT_MARK}", &text[offset..]);
 
-        let last_word = text.rsplit(BEFORE_A_TOKEN).next().unwrap_or_default();
-        if shapes::begins_like_token(last_word) {
-            longest = last_word.len();
-        }
+        let credentials = credentials::find(&cut).into_iter();
+        let last = credentials.filter(|found| offset + found.end == text.len());
+        let starts = last.map(|found| offset + found.start);
 
-        for secret in &self.known {
-            for (index, _) in secret.char_indices() {
-                let secret_start = &secret[..index];
-
-                if secret_start.len() >= SHORTEST_START && text.ends_with(secret_start) {
-                    longest = longest.max(secret_start.len());
-                }
-            }
-        }
-
-        longest
+        let start = starts.chain(self.find_start_at_end(text)).min();
+        start.map_or(0, |start| text.len() - start)
     }
 
-    /// Masks the text without regard to colour codes.
-    fn mask_as_written<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let Some(finder) = &self.finder else {
-            return Cow::Borrowed(MASK);
+    /// Returns where the end of the text begins to be the start of a known secret or a token, if it does.
+    fn find_start_at_end(&self, text: &str) -> Option<usize> {
+        let of_known = self.known.find_start_at_end(text);
+
+        of_known
+            .into_iter()
+            .chain(shapes::find_start_at_end(text))
+            .min()
+    }
+
+    /// Returns where the secrets are. They are in no order, and may overlap.
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut secrets = self.find_as_written(text);
+
+        // Colour codes and hidden characters can split a secret, which is whole again once they are dropped.
+        if reading::has_unshown_part(text) {
+            let shown = reading::shown_pieces(text);
+
+            secrets.extend(reading::search(text, shown, |it| self.find_as_written(it)));
+        }
+
+        secrets
+    }
+
+    fn find_as_written(&self, text: &str) -> Vec<Range<usize>> {
+        let mut secrets = self.known.find(text);
+        secrets.extend(shapes::find_tokens(text));
+        secrets.extend(credentials::find(text));
+
+        // Whoever clipped the text, before it came here, may have cut a secret in two.
+        let mut start = 0;
+        for (cut, mark) in text.match_indices(CUT_MARK) {
+            let found = self.find_start_at_end(&text[start..cut]);
+
+            secrets.extend(found.map(|place| start + place..cut));
+            start = cut + mark.len();
+        }
+
+        secrets
+    }
+
+    /// Masks a value, and what the name that it is given under shows to be a credential.
+    fn named_value(&self, name: &str, value: &mut Value) {
+        match value {
+            Value::String(run) if packed::is_run(name) => {
+                packed::rewrite_strings(run, |name, text| self.named_text(name, text));
+            }
+            Value::String(text) => self.named_text(name, text),
+            Value::Number(number) if self.known.has_number(number) => *value = MASK.into(),
+            Value::Array(items) => self.list(name, items),
+            Value::Object(object) => self.object(object),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    fn named_text(&self, name: &str, text: &mut String) {
+        let mut secrets = self.find(text);
+        secrets.extend(credentials::find_in_field(name, text));
+
+        mask_in_place(text, secrets);
+    }
+
+    /// Masks a list, which may be a header and its value, or the words of a command.
+    fn list(&self, name: &str, items: &mut [Value]) {
+        if let [Value::String(header), value] = items
+            && credentials::is_header(header)
+            && value
+                .as_str()
+                .is_some_and(|it| it.contains(|it: char| it == ' ' || it.is_numeric()))
+        {
+            self.named_value(header, value);
+        }
+
+        let is_option = |item: &Value| item.as_str().is_some_and(|it| it.starts_with('-'));
+        if items.iter().any(is_option) {
+            let mut words: Vec<&mut String> = items.iter_mut().filter_map(text_of).collect();
+
+            self.mask_across(&mut words, " ");
+        }
+
+        // A header may have several values. Under another name, a list is as often one of names or errors.
+        let name = if credentials::is_header(name) {
+            name
+        } else {
+            ""
         };
 
-        // Nearly all text ends here, after one pass and no allocation.
-        if !finder.is_match(text) {
-            return Cow::Borrowed(text);
+        for item in items {
+            self.named_value(name, item);
         }
+    }
 
-        let secrets = find_secrets(finder, text);
-        if secrets.is_empty() {
-            return Cow::Borrowed(text);
+    /// Masks what the parts hold when they are joined by `joint`.
+    fn mask_across(&self, parts: &mut [&mut String], joint: &str) {
+        let texts: Vec<&str> = parts.iter().map(|part| part.as_str()).collect();
+        let secrets = reading::merged(self.find(&texts.join(joint)));
+
+        let mut start = 0;
+        for part in parts {
+            let end = start + part.len();
+
+            let later = &secrets[secrets.partition_point(|secret| secret.end <= start)..];
+            let within = &later[..later.partition_point(|secret| secret.start < end)];
+
+            let mut masked = String::new();
+            let mut handled = 0;
+
+            for secret in within {
+                if secret.start >= start {
+                    masked.push_str(&part[handled..secret.start - start]);
+                    masked.push_str(MASK);
+                }
+                handled = secret.end.min(end) - start;
+            }
+
+            part.replace_range(..handled, &masked);
+            start = end + joint.len();
         }
-
-        Cow::Owned(replace_with_masks(text, secrets))
     }
 
     fn holds_secret(&self, text: &str) -> bool {
-        matches!(self.mask(text), Cow::Owned(_))
+        !self.find(text).is_empty()
     }
 }
 
 impl TextVisitor for Masker {
     fn text(&self, text: &mut String) {
-        if let Cow::Owned(masked) = self.mask(text) {
-            *text = masked;
-        }
+        let secrets = self.find(text);
+
+        mask_in_place(text, secrets);
     }
 
     fn unfinished_text(&self, text: &mut String) {
@@ -234,66 +269,69 @@ impl TextVisitor for Masker {
         }
     }
 
+    fn value(&self, value: &mut Value) {
+        self.named_value("", value);
+    }
+
+    fn field(&self, name: &str, value: &mut Value) {
+        self.named_value(name, value);
+    }
+
     fn object(&self, object: &mut Object) {
+        // A header or a variable may be given as `{"name": …, "value": …}`.
+        if let Some(Value::String(name)) = object.get("name")
+            && object.get("value").is_some_and(Value::is_string)
+        {
+            let name = name.clone();
+
+            self.named_value(&name, &mut object["value"]);
+        }
+
         for (name, value) in object.iter_mut() {
-            self.field(name, value);
+            self.named_value(name, value);
         }
 
         // A key cannot be changed in place, and building the object again keeps its order.
         if object.keys().any(|key| self.holds_secret(key)) {
-            for (key, value) in std::mem::take(object) {
-                object.insert(self.mask(&key).into_owned(), value);
+            for (mut key, value) in std::mem::take(object) {
+                self.name(&mut key);
+                object.insert(key, value);
             }
         }
     }
 }
 
-/// Builds a finder whose first patterns are the hints of token shapes.
-fn finder_for(known: &BTreeSet<String>) -> Option<AhoCorasick> {
-    let hints = shapes::HINTS.iter().copied();
-    let spellings = known.iter().map(String::as_str);
-
-    AhoCorasick::new(hints.chain(spellings)).ok()
+fn text_of(value: &mut Value) -> Option<&mut String> {
+    if let Value::String(text) = value {
+        Some(text)
+    } else {
+        None
+    }
 }
 
-/// Returns where the secrets are. They are in no order, and may overlap.
-fn find_secrets(finder: &AhoCorasick, text: &str) -> Vec<Range<usize>> {
-    let mut secrets = Vec::new();
-    let mut has_hint = false;
-
-    for found in finder.find_overlapping_iter(text) {
-        if found.pattern().as_usize() < shapes::HINTS.len() {
-            has_hint = true;
-        } else {
-            secrets.push(found.range());
-        }
+fn mask_in_place(text: &mut String, secrets: Vec<Range<usize>>) {
+    if let Cow::Owned(masked) = replace_with_masks(text, secrets) {
+        *text = masked;
     }
-
-    if has_hint {
-        secrets.extend(shapes::find_tokens(text));
-    }
-
-    secrets
 }
 
 /// Replaces each secret with a mask. Secrets that overlap share one.
-fn replace_with_masks(text: &str, mut secrets: Vec<Range<usize>>) -> String {
-    secrets.sort_by_key(|secret| secret.start);
+fn replace_with_masks(text: &str, secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
 
     let mut masked = String::with_capacity(text.len());
     let mut handled = 0;
 
-    for secret in secrets {
-        if secret.start >= handled {
-            masked.push_str(&text[handled..secret.start]);
-            masked.push_str(MASK);
-        }
-
-        handled = handled.max(secret.end);
+    for secret in reading::merged(secrets) {
+        masked.push_str(&text[handled..secret.start]);
+        masked.push_str(MASK);
+        handled = secret.end;
     }
 
     masked.push_str(&text[handled..]);
-    masked
+    Cow::Owned(masked)
 }
 
 /// Returns what was written last on a line. A carriage return starts the line again, as a progress bar does.
@@ -345,6 +383,76 @@ mod tests {
         ] {
             assert_eq!(masker().mask(&format!("a {spelling} b")), "a [masked] b");
         }
+    }
+
+    /// As Python, Go, PHP, bash and git write `a b/c'd"e&f\g+ü😀=9`.
+    const SPELLINGS: &[&str] = &[
+        "a%20b%2Fc%27d%22e%26f%5Cg%2B%C3%BC%F0%9F%98%80%3D9",
+        "a+b%2fc%27d%22e%26f%5cg%2b%c3%bc%f0%9f%98%80%3d9",
+        "a%20b/c'd%22e&f%5Cg+%C3%BC%F0%9F%98%80=9",
+        "a%2520b%252Fc%2527d%2522e%2526f%255Cg%252B%25C3%25BC%25F0%259F%2598%2580%253D9",
+        r#"a b\/c'd\"e&f\\g+\u00fc\ud83d\ude00=9"#,
+        r"a b/c\u0027d\u0022e\u0026f\\g\u002B\u00FC\uD83D\uDE00\u003d9",
+        r#"a b/c'd\\\"e&f\\\\g+\\u00fc\\ud83d\\ude00=9"#,
+        r#"a b/c'\''d"e&f\g+ü😀=9"#,
+        r#"a b/c'"'"'d"e&f\g+ü😀=9"#,
+        r#"a\ b/c\'d\"e\&f\\g+ü😀=9"#,
+        r#"a b/c\'d"e&f\\g+\xfc\U0001f600=9"#,
+        r#"a b/c\'d"e&f\\g+\xc3\xbc\xf0\x9f\x98\x80=9"#,
+        r#"a b/c'd\"e&f\\g+\303\274\360\237\230\200=9"#,
+        r"a b/c&#x27;d&quot;e&amp;f\g+ü😀=9",
+        r"a b&#x2F;c&#39;d&#34;e&amp;amp;f\g&#43;&#252;&#128512;=9",
+        "a\n  b/c'd\"e&f\\g+ü\u{200b}😀=\x079",
+    ];
+
+    #[test]
+    fn a_secret_is_masked_through_any_usual_escaping() {
+        let mut masker = Masker::default();
+        masker.learn([" a b/c'd\"e&f\\g+ü😀=9\n"]);
+
+        for spelling in SPELLINGS {
+            assert_eq!(masker.mask(&format!("<{spelling}>")), "<[masked]>");
+        }
+    }
+
+    #[test]
+    fn a_text_that_was_clipped_keeps_no_more_than_a_secrets_first_letters() {
+        for spelling in [
+            SECRET,
+            "hunter%2F2%22p%C3%A4ssword",
+            r#"hunter\/2\"p\u00e4ssword"#,
+        ] {
+            for length in "hunt".len()..spelling.len() {
+                let clipped = words::clip(spelling, length);
+
+                assert_eq!(masker().mask(&clipped), "[masked]…", "{clipped}");
+            }
+        }
+
+        assert_eq!(masker().mask("use ghp_a1B2c3…"), "use [masked]…");
+        assert_eq!(masker().mask("Thinking… done…"), "Thinking… done…");
+    }
+
+    #[test]
+    fn a_sequence_that_splits_a_secret_keeps_its_words() {
+        assert_eq!(
+            masker().mask("hunter\x1b]; reboot \x07/2\"pässword"),
+            "[masked]\x1b]; reboot \x07[masked]"
+        );
+    }
+
+    #[test]
+    fn numbers_and_keys_are_masked_and_two_keys_stay_apart() {
+        let mut masker = Masker::default();
+        masker.learn(["481516", "hunter-one", "hunter-two"]);
+
+        let mut value =
+            serde_json::json!({"pin": 481_516, "n": 4_815_160, "hunter-one": 1, "hunter-two": 2});
+        masker.value(&mut value);
+
+        assert_eq!(value["pin"], MASK);
+        assert_eq!(value["n"], 4_815_160);
+        assert_eq!(value.to_string().matches("[masked]~").count(), 2);
     }
 
     #[test]

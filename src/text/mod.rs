@@ -1,24 +1,27 @@
 //! Makes agent text safe to keep and to show: decoding, masking, escaping and width.
 
 mod command_secrets;
+mod credentials;
 mod decode;
 mod escape;
 mod file_secrets;
 mod frame_secrets;
+mod known;
 mod last_error;
 mod markdown;
 mod mask;
 mod pattern;
+mod reading;
 mod restore;
 mod secrets;
 mod shapes;
 mod spaces;
-mod spellings;
+mod unescape;
 mod width;
 
 pub use command_secrets::secrets_in_command;
 pub use decode::{Transcoder, decode};
-pub use escape::{plain, visible};
+pub use escape::{inert, inert_json, plain, visible, without_colours};
 pub use file_secrets::{PrivateKeyBlock, hide_in_file};
 pub use frame_secrets::secrets_in_frame;
 pub use last_error::last_error;
@@ -26,6 +29,8 @@ pub use markdown::markdown;
 pub use mask::{Masker, Missing};
 pub use pattern::Pattern;
 pub use restore::restore_answer;
-pub use secrets::{is_placeholder, is_secret_name, secrets_in_header, secrets_in_url};
+pub use secrets::{
+    is_placeholder, is_secret_name, secrets_in_header, secrets_in_url, secrets_in_variables,
+};
 pub use spaces::NO_BREAK_SPACES;
 pub use width::{fit, pad, width, wrap};

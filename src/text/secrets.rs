@@ -61,6 +61,33 @@ const PLACEHOLDER_PARTS: &[&str] = &[
 /// What templates put around a name that is to be replaced.
 const TEMPLATE_BRACKETS: &[[&str; 2]] = &[["<", ">"], ["{{", "}}"], ["${", "}"]];
 
+/// A guessed secret shorter than this is more likely a flag, such as `true`.
+const SHORTEST_GUESS: usize = 6;
+
+/// Returns the values of variables that are `declared` secret or named as if they were, and the credentials in
+/// any that is a URL.
+pub fn secrets_in_variables<'a>(
+    variables: impl IntoIterator<Item = (&'a String, &'a String)>,
+    declared: &[String],
+) -> Vec<&'a str> {
+    let mut secrets = Vec::new();
+
+    for (name, value) in variables {
+        let mut guesses = secrets_in_url(value.trim());
+
+        if declared.contains(name) {
+            secrets.push(value.as_str());
+        }
+        if declared.contains(name) || is_secret_name(name) {
+            guesses.extend([value.trim(), without_scheme(value)]);
+        }
+
+        secrets.extend(guesses.into_iter().filter(|it| it.len() >= SHORTEST_GUESS));
+    }
+
+    secrets
+}
+
 /// Whether a variable, header or field is named like a key, token or password.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();

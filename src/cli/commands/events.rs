@@ -12,6 +12,7 @@ use crate::cli::{connection, responder};
 use crate::config::FleetServer;
 use crate::fleet::{self, EventsError, ReadExtent};
 use crate::store::{LogFilter, Store};
+use crate::text;
 
 /// How often `--follow` looks for new lines.
 const POLL_EVERY: Duration = Duration::from_millis(100);
@@ -100,7 +101,7 @@ fn print_lines(lines: Vec<String>) -> io::Result<()> {
     let mut page = String::new();
 
     for line in lines {
-        page.push_str(&line);
+        page.push_str(&text::inert_json(&line));
         page.push('\n');
     }
 

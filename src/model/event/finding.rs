@@ -60,6 +60,13 @@ impl FindingUpdate {
         visitor.optional_text(&mut self.title);
         visitor.optional_text(&mut self.budget);
         visitor.optional_text(&mut self.moves);
+
+        if let Some(Cost::ByUnit(amounts)) = &mut self.cost {
+            for (mut unit, amount) in std::mem::take(amounts) {
+                visitor.text(&mut unit);
+                amounts.insert(unit, amount);
+            }
+        }
     }
 }
 

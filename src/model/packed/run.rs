@@ -71,18 +71,21 @@ pub fn is_packed(value: &Value) -> bool {
     }
 }
 
-/// Has `rewrite` change each string and key in the text of a run.
-pub fn rewrite_strings(run: &mut String, rewrite: impl Fn(&mut String)) {
+/// Has `rewrite` change each string and key in the text of a run. With a field's value, it is given the field's name.
+pub fn rewrite_strings(run: &mut String, rewrite: impl Fn(&str, &mut String)) {
     let mut rewritten = String::with_capacity(run.len());
+    let mut previous = String::new();
 
     for stretch in syntax::stretches(run) {
         match stretch {
             Stretch::Bare(bare) => rewritten.push_str(bare),
             Stretch::Quoted(quoted) => {
                 let mut text = serde_json::from_str(quoted).unwrap_or_default();
-                rewrite(&mut text);
+                let is_of_field = rewritten.ends_with("\":");
+                rewrite(if is_of_field { &previous } else { "" }, &mut text);
 
-                rewritten.push_str(&Value::String(text).to_string());
+                rewritten.push_str(&Value::from(text.as_str()).to_string());
+                previous = text;
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::named_path;
 use crate::config::Config;
-use crate::model::{ErrorLine, MASK, words};
+use crate::model::{ErrorLine, words};
 use crate::probe::misplaced::{misplaced, misplaced_nearby};
 use crate::text::{self, Pattern};
 
@@ -26,10 +26,6 @@ static CREDENTIAL: Pattern = Pattern::any_of(&[
 /// What a logger writes in place of a real credential, and words that only go on with the sentence.
 static NO_VALUE: Pattern =
     Pattern::any_of(&[r"\*\*\*|redacted|masked|^(token|secret|password)$|^[a-z]*\.\.\.$"]);
-
-/// A parameter of a URL that is named like a credential.
-static URL_CREDENTIAL: Pattern =
-    Pattern::any_of(&[r#"[?&][\w-]*(key|token|secret|password)=(?<value>[^\s"',;&)\\]+)"#]);
 
 /// Gives an error the `path` that it misses, and the folder that has that path if one does.
 pub fn add_missing_path(error: &mut ErrorLine, path: &str, cwd: &Path, config: &Config) {
@@ -58,21 +54,6 @@ pub fn without_file_name(line: &str) -> String {
     }
 
     line.to_owned()
-}
-
-/// Returns a line with the credentials in its URLs masked, but for stand-ins.
-pub fn without_url_credentials(line: &str) -> String {
-    let matches = URL_CREDENTIAL.find_all(line);
-    let values: Vec<_> = matches.filter_map(|it| it.range_of("value")).collect();
-
-    let mut masked = line.to_owned();
-    for value in values.into_iter().rev() {
-        if !text::is_placeholder(without_full_stop(&line[value.clone()])) {
-            masked.replace_range(value, MASK);
-        }
-    }
-
-    masked
 }
 
 /// Returns the stand-in that a line quotes as a credential that was refused.

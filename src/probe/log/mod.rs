@@ -78,8 +78,7 @@ impl<'a> LogScan<'a> {
         let mut wording = None;
         if self.traceback.is_at_exception() || failure::tells_of_failure(start_of(&line)) {
             let masked = self.masker.mask(&line);
-            let masked = clues::without_url_credentials(start_of(&masked));
-            let message = stamp::without_leading(&masked);
+            let message = stamp::without_leading(start_of(&masked));
             let key: Arc<str> = wording::of(&clues::without_file_name(message)).into();
 
             self.errors.insert(key.clone(), message.to_owned());

@@ -448,7 +448,7 @@ fn a_key_in_the_url_of_an_error_is_masked_and_a_stand_in_is_not() {
 }
 
 #[test]
-fn a_parameter_of_a_url_is_masked_in_no_other_text() {
+fn a_parameter_that_only_ends_like_a_credential_is_left() {
     let result = "see /x?sortKey=lastModifiedTimestamp";
 
     assert_eq!(Masker::default().mask(result), result);

@@ -6,6 +6,7 @@
 mod lookup;
 mod marks;
 mod names;
+mod pieces;
 mod reading;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ pub use self::names::{
     SAY_FAILED, is_named_for_failure, is_pause_type, is_report_type, is_stream_word, is_text_piece,
     may_end_run, own_turn_type, says_more,
 };
+pub use self::pieces::streamed_texts;
 pub use self::reading::read_streamed;
 
 /// What an event of the usual vocabulary says.

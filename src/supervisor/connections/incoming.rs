@@ -7,18 +7,20 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 
 use super::door::Welcome;
 use super::stay::Stay;
-use crate::api::{Emission, Reply, Request};
+use crate::api::{Emission, ExecReport, Reply, Request};
 use crate::link;
 use crate::model::Problem;
 use crate::supervisor::batch;
 use crate::supervisor::caller::Caller;
 use crate::supervisor::hub::{Emitted, Heard, Hub, HubMessage, QueuePlaces};
+use crate::supervisor::secrets::SecretsInUse;
 
 /// Passes a client's requests to the main thread, until it leaves, has stayed too long, or sends
 /// what is not a line.
 pub async fn read_requests(stream: OwnedReadHalf, welcome: Welcome, caller: &Caller, hub: &Hub) {
     let mut stay = Stay::new(welcome);
     let places = QueuePlaces::new();
+    let mut secrets = SecretsInUse::default();
     let mut lines = FramedRead::new(stream, LinesCodec::new_with_max_length(link::LONGEST_LINE));
 
     while let Ok(Some(line)) = timeout(stay.patience(), lines.next()).await {
@@ -42,7 +44,12 @@ pub async fn read_requests(stream: OwnedReadHalf, welcome: Welcome, caller: &Cal
         match request {
             Ok(Request::Emit(emission)) => pass_on_emission(emission, &places, caller, hub).await,
             // Learnt here, so that the caller's next line is already masked with them.
-            Ok(Request::Learn(env)) => hub.secrets().learn_variables(&env),
+            Ok(Request::Learn(env)) => secrets = hub.secrets().learn_from_caller(&env),
+            Ok(request @ Request::Exec(ExecReport::Began(_))) => {
+                // Its output stays in a tail, unmasked, after it has gone.
+                hub.secrets().keep(&secrets);
+                hub.send(HubMessage::Request(request, caller.clone()));
+            }
             Ok(Request::Speak(version)) => caller.speak(version),
             Ok(request) => hub.send(HubMessage::Request(request, caller.clone())),
             Err(error) => refuse_unreadable(&error, caller),

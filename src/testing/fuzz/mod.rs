@@ -4,7 +4,7 @@
 //! `DOGWATCH_FUZZ_ROUNDS` and `DOGWATCH_FUZZ_SEED` turn the quick test into a long run.
 
 mod mutator;
-mod samples;
+pub mod samples;
 
 use std::mem;
 use std::path::Path;

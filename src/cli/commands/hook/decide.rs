@@ -61,7 +61,7 @@ impl Decider<'_> {
             self.keep_note(note);
         }
 
-        if output::line(&packed::text(&hook::decision(&decided.reply))).is_err() {
+        if output::json_line(&packed::text(&hook::decision(&decided.reply))).is_err() {
             return Reporter::connect(self.places)?.withdraw(agent, tokens);
         }
 

@@ -62,7 +62,7 @@ fn relay(places: &Places, name: Option<AgentName>) -> CommandResult {
 
     // They have been taken out of the memory, so nothing that can fail comes first.
     if !visit.notes.is_empty() {
-        output::line(&hook::notes_for_model(call.event_name(), &visit.notes).to_string())?;
+        output::json_line(&hook::notes_for_model(call.event_name(), &visit.notes).to_string())?;
     }
 
     if let Some(session) = &visit.predecessor {

@@ -189,12 +189,7 @@ fn print_printout(printout: &Printout) -> CommandResult {
         return Ok(());
     };
 
-    // The program's colours must not run on into the prompt.
-    if lines.contains('\x1b') {
-        output::line(&format!("{lines}{}", output::RESET))
-    } else {
-        output::line(lines)
-    }
+    output::printout(lines)
 }
 
 /// Says how a run that did not succeed ended, after "the run".

@@ -85,7 +85,14 @@ impl OpenCalls {
         call.output.push_str(params["delta"].text());
 
         let excess = call.output.len().saturating_sub(REPLY_BYTES);
-        call.output.drain(..call.output.ceil_char_boundary(excess));
+        if excess > 0 {
+            // The end of a secret would not be masked, so the word that is cut goes too.
+            let cut = call.output.ceil_char_boundary(excess);
+            let word_end = call.output[cut..].find(char::is_whitespace);
+
+            call.output
+                .drain(..word_end.map_or(call.output.len(), |end| cut + end));
+        }
     }
 
     /// Reads `item/commandExecution/terminalInteraction`. With no text, it only polls the command.

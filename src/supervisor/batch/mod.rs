@@ -1,5 +1,8 @@
 //! Turns what an adapter has made into a batch for the engine, with its secrets masked.
 
+#[cfg(test)]
+mod tests;
+
 use crate::api::Emission;
 use crate::engine::{Batch, Source};
 use crate::model::{LiveNews, Protocol, Skip, WallClock, words};
@@ -12,6 +15,10 @@ const QUOTED_BYTES: usize = 200;
 /// Takes the events and skipped lines out of an adapter's output.
 pub fn take_batch(out: &mut Out, masker: &Masker) -> Batch {
     let mut events = std::mem::take(&mut out.events);
+
+    for mut pieces in protocol::streamed_texts(&mut events) {
+        masker.mask_pieces(&mut pieces);
+    }
     for event in &mut events {
         event.visit(masker);
     }

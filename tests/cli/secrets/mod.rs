@@ -1,5 +1,7 @@
 //! A secret appears nowhere, however it is written.
 
+mod agent_text;
+
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
