@@ -3,24 +3,35 @@
 use super::values::{self, GENERATED_LENGTH, Odds, QUOTES};
 use crate::model::words::CUT_MARK;
 
+/// How far a login is followed past a `/`, `?` or `#` in its password.
+const LONGEST_LOGIN: usize = 128;
+
 /// What `Set-Cookie` says about a cookie.
 const COOKIE_ATTRIBUTES: &[&str] = &[
     "path", "domain", "expires", "max-age", "samesite", "priority",
 ];
 
-/// Takes the credentials of a URL, from the text after its `://`. Returns its login and host, which were read.
+/// Takes the credentials of a URL, from the text after its `://`. Returns what was read.
 pub fn read_authority<'a>(text: &'a str, found: &mut Vec<&'a str>) -> &'a str {
     let is_end = |it: char| it.is_whitespace() || "/?#\\\"<>`".contains(it) || it == CUT_MARK;
     let (authority, after) = text.split_at(text.find(is_end).unwrap_or(text.len()));
 
     if let Some((login, _host)) = authority.rsplit_once('@') {
         read_login(login, found);
-    } else if after.starts_with(CUT_MARK)
-        && let Some((_host, port)) = authority.split_once(':')
-        && port.parse::<u16>().is_err()
-    {
-        // It was cut before its `@`.
-        read_login(authority, found);
+        return authority;
+    }
+
+    // What follows a colon and is no port is the start of a password.
+    let port = authority.split_once(':').map_or("", |(_host, port)| port);
+    if !port.starts_with(char::is_alphanumeric) || port.chars().all(char::is_numeric) {
+        return authority;
+    }
+
+    let word = values::bare_value(&text[..text.floor_char_boundary(LONGEST_LOGIN)]);
+    match word.split_once('@') {
+        Some((login, _host)) => read_login(login, found),
+        None if after.starts_with(CUT_MARK) => read_login(authority, found),
+        None => {}
     }
 
     authority

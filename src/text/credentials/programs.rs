@@ -73,6 +73,7 @@ pub fn read_options<'a>(text: &'a str, found: &mut Vec<&'a str>) {
         if !word.starts_with('-') {
             program = program_named(word).or(program);
         } else if start >= read_to
+            && !word.starts_with("-pass")
             && let Some((takes, value)) = program.and_then(|it| option_at(it, &text[start..]))
         {
             read_to = text.len() - value.len() + read_value(takes, value, found);

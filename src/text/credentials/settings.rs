@@ -90,7 +90,7 @@ fn joint<'a>(before: &str, name: &str, after: &'a str) -> Option<(Form, &'a str)
     let unquoted = after.trim_start_matches('\\').strip_prefix(QUOTES);
     let mark = unquoted.unwrap_or(after).trim_start_matches([']', ' ']);
 
-    if name.starts_with("--") && !mark.starts_with(':') {
+    if name.starts_with('-') && !mark.starts_with([':', '=']) {
         let listed = unquoted.and_then(|it| it.strip_prefix(','));
         let value = listed.or(after.strip_prefix(' '))?;
 
@@ -156,6 +156,7 @@ fn read_unquoted<'a>(named: Named, form: Form, text: &'a str, found: &mut Vec<&'
     let odds = match form {
         Form::Assignment => Odds::Certain,
         Form::Argument | Form::Keyword if is_in_call => Odds::Even,
+        Form::Keyword if text[..length].contains(['_', '.']) => Odds::Even,
         Form::Argument | Form::Keyword => Odds::Likely,
         Form::Field => Odds::Even,
     };

@@ -46,6 +46,7 @@ const PLACES: &[&str] = &[
     r#"{"body":"{\"accessToken\": \"PW\"}"}"#,
     "{'x-api-key': 'PW'}",
     "client = Client(api_key='PW')",
+    "-password = 'PW'",
 ];
 
 fn masked(text: &str) -> String {
@@ -87,6 +88,9 @@ fn an_odd_credential_is_masked_around_its_operators() {
     for (text, shown) in [
         ("postgres://me:PW@db", "postgres://me:[masked]@db"),
         ("postgres://me:p@ss!@db", "postgres://me:[masked]@db"),
+        ("postgres://me:ab/c#d@db", "postgres://me:[masked]@db"),
+        ("x-api-key: open_sesame", "x-api-key: [masked]"),
+        ("a -password open.sesame", "a -password [masked]"),
         ("postgres://me:hunt…", "postgres://me:[masked]…"),
         ("PGPASSWORD='pa$$w0rd' psql", "PGPASSWORD='[masked]' psql"),
         ("A_TOKEN='x9Y&Q7z' a", "A_TOKEN='[masked]&[masked]' a"),

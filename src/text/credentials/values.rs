@@ -19,6 +19,12 @@ const SHORTEST_UNLIKELY: usize = 8;
 /// From this length on, a value is taken for generated even if it has no digit, or has a dot or slash.
 pub const GENERATED_LENGTH: usize = 16;
 
+/// Where code gets a credential from, as in `API_KEY=settings.api_key`.
+#[rustfmt::skip]
+const OWNERS_OF_SETTINGS: &[&str] = &[
+    "process.", "os.", "env.", "self.", "this.", "config.", "settings.", "args.", "options.", "secrets.",
+];
+
 /// The files that an option such as `--key` may name.
 const FILE_ENDINGS: &[&str] = &[".key", ".pem", ".json", ".txt"];
 
@@ -102,10 +108,7 @@ pub fn read_bare<'a>(text: &'a str, odds: Odds, found: &mut Vec<&'a str>) -> &'a
     let value = bare_value(text);
 
     let is_called_or_indexed = text[value.len()..].starts_with(['(', '[']);
-    let is_member = value.trim_end_matches('.').contains('.')
-        && value
-            .chars()
-            .all(|it| it.is_ascii_alphabetic() || "._".contains(it));
+    let is_member = OWNERS_OF_SETTINGS.iter().any(|it| value.starts_with(it));
 
     if !is_called_or_indexed && !is_member && is_credential(value, odds) {
         found.push(value.trim_end_matches('.'));
@@ -183,7 +186,7 @@ pub fn is_credential(value: &str, odds: Odds) -> bool {
         Odds::Certain if word.parse::<f64>().is_ok() => word.len() >= SHORTEST_WITH_DIGIT,
         Odds::Certain => word.len() >= SHORTEST_CERTAIN,
         Odds::Likely if has_digit => word.len() >= SHORTEST_WITH_DIGIT,
-        Odds::Likely => word.len() >= SHORTEST_WORD && !word.contains('_'),
+        Odds::Likely => word.len() >= SHORTEST_WORD,
         Odds::Even => word.len() >= SHORTEST_WORD && has_digit && looks_generated(word),
         Odds::Unlikely if has_digit => word.len() >= SHORTEST_UNLIKELY && looks_generated(word),
         Odds::Unlikely => word.len() >= GENERATED_LENGTH && looks_generated(word),
