@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use reqwest::StatusCode;
 
+use super::redirect::RedirectFault;
+
 /// Why a request or a connection failed. It never quotes the URL or a header's value.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TransportError {
     #[error("its URL is not valid ({reason})")]
-    InvalidHttpUrl { reason: String },
-
-    #[error("its URL is not valid")]
-    InvalidSocketUrl,
+    InvalidUrl { reason: String },
 
     #[error("the header {name} is not valid")]
     InvalidHeader { name: String },
@@ -20,6 +19,22 @@ pub enum TransportError {
     /// The connection could not be made, or broke.
     #[error("{cause}")]
     Connection { cause: String },
+
+    #[error(
+        "no connection through the proxy {proxy} ({cause}); check its variable, or add the host to NO_PROXY"
+    )]
+    Proxy { proxy: String, cause: String },
+
+    /// The server named another address, which gave no success. `target` is as much of it as may be shown.
+    #[error(
+        "HTTP {status} redirects to {target}, {fault}; \
+         if that is a login, check the credentials, and otherwise configure that address"
+    )]
+    Redirect {
+        status: StatusCode,
+        target: String,
+        fault: RedirectFault,
+    },
 
     /// The server replied, but not with a success. `body` is the start of what it said, if that is fit to show.
     #[error("HTTP {status}{}", after_space(body.as_deref()))]
@@ -32,6 +47,11 @@ pub enum TransportError {
 
     #[error("the address serves a web page, not server-sent events")]
     WebPage,
+
+    #[error(
+        "HTTP 204 No Content, by which its server asks not to be called again. It is left alone for 15 minutes, or until `stop` and `start`"
+    )]
+    Dismissed,
 
     #[error("nothing came for {}s", waited.as_secs())]
     Silent { waited: Duration },
@@ -66,6 +86,12 @@ impl TransportError {
         }
     }
 
+    pub(super) fn invalid_url(reason: impl Error) -> Self {
+        Self::InvalidUrl {
+            reason: reason.to_string(),
+        }
+    }
+
     /// Returns the status of a refusal.
     pub fn status(&self) -> Option<u16> {
         let Self::Status { status, .. } = self else {
@@ -75,8 +101,12 @@ impl TransportError {
         Some(status.as_u16())
     }
 
-    /// Returns the wait that a refusal asked for.
+    /// Returns the wait that a refusal asked for. A dismissal asks for the longest that there is.
     pub fn retry_after(&self) -> Option<Duration> {
+        if *self == Self::Dismissed {
+            return Some(Duration::MAX);
+        }
+
         let Self::Status { retry_after, .. } = self else {
             return None;
         };
@@ -86,7 +116,7 @@ impl TransportError {
 
     /// Returns the message without anything that the peer sent, which may echo a credential.
     pub fn for_log(&self) -> String {
-        if let Self::Status { status, .. } = self {
+        if let Self::Status { status, .. } | Self::Redirect { status, .. } = self {
             return format!("HTTP {status}");
         }
 

@@ -1,5 +1,7 @@
 //! Parses server-sent events. It is our own, because an event must be bounded and a bad byte must not end the stream.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::framer::{Frame, Framer};
@@ -45,6 +47,7 @@ impl EventParser {
 
         self.framer.feed(&bytes, &mut |line| match line {
             Frame::Whole(line) => self.events.add_line(line, each),
+            Frame::Oversized([b':', ..]) => self.events.comments += 1,
             Frame::Oversized(start) => self.events.overflow(start, each),
         });
     }
@@ -54,9 +57,14 @@ impl EventParser {
         self.events.last_id.as_deref()
     }
 
-    /// Whether the server sends comments, which is how it shows that it is alive.
-    pub fn has_seen_comment(&self) -> bool {
-        self.events.has_seen_comment
+    /// Returns how many comments have come, which is how a server shows that it is alive.
+    pub fn comments(&self) -> u64 {
+        self.events.comments
+    }
+
+    /// Returns the last valid `retry`.
+    pub fn reconnection_time(&self) -> Option<Duration> {
+        self.events.reconnection_time
     }
 
     /// Returns the bytes with every line ending as an LF, since a line may also end in CR alone.
@@ -83,7 +91,8 @@ struct EventAssembler {
     name: Option<String>,
     id: Option<String>,
     last_id: Option<String>,
-    has_seen_comment: bool,
+    reconnection_time: Option<Duration>,
+    comments: u64,
     keeps_names: bool,
 }
 
@@ -104,7 +113,8 @@ impl EventAssembler {
             name: None,
             id: None,
             last_id: None,
-            has_seen_comment: false,
+            reconnection_time: None,
+            comments: 0,
             keeps_names: false,
         }
     }
@@ -120,10 +130,11 @@ impl EventAssembler {
         let value = value.strip_prefix(b" ").unwrap_or(value);
 
         match field {
-            b"" => self.has_seen_comment = true,
+            b"" => self.comments += 1,
             b"event" => self.set_name(value),
             b"data" => self.add_data(value, each),
             b"id" => self.set_id(value),
+            b"retry" => self.set_reconnection_time(value),
             // The server sends plain JSON lines.
             [b'{', ..] => each(Frame::Whole(line)),
             _ => {}
@@ -131,7 +142,7 @@ impl EventAssembler {
     }
 
     fn set_name(&mut self, name: &[u8]) {
-        self.name = if name == DEFAULT_NAME {
+        self.name = if name.is_empty() || name == DEFAULT_NAME {
             None
         } else {
             Some(String::from_utf8_lossy(name).into_owned())
@@ -139,11 +150,23 @@ impl EventAssembler {
     }
 
     fn set_id(&mut self, id: &[u8]) {
-        let fits_in_header = id.len() <= LONGEST_ID && !id.iter().any(u8::is_ascii_control);
+        let is_barred = |byte: &u8| byte.is_ascii_control() && *byte != b'\t';
+        let fits_in_header = id.len() <= LONGEST_ID && !id.iter().any(is_barred);
 
         if fits_in_header {
             self.id = Some(String::from_utf8_lossy(id).into_owned());
         }
+    }
+
+    fn set_reconnection_time(&mut self, digits: &[u8]) {
+        if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+            return;
+        }
+
+        // Digits fail to parse only when there are too many.
+        let milliseconds = String::from_utf8_lossy(digits).parse().unwrap_or(u64::MAX);
+
+        self.reconnection_time = Some(Duration::from_millis(milliseconds));
     }
 
     fn add_data(&mut self, line: &[u8], each: &mut impl FnMut(Frame<'_>)) {
@@ -280,7 +303,58 @@ mod tests {
                 ["a\nb", "oversized", "c", r#"{"type":"x"}"#]
             );
             assert_eq!(parser.last_id(), Some("2"));
-            assert!(parser.has_seen_comment());
+            assert_eq!(parser.comments(), 1);
+        }
+    }
+
+    #[test]
+    fn streams_are_read_as_the_html_standard_says() {
+        for (stream, expected) in [
+            ("\u{feff}data: a\n\n", &["a"][..]),
+            ("data\n\ndata\ndata\n\ndata:", &["", "\n"]),
+            ("data:a\n\ndata:  a\n\n", &["a", " a"]),
+            ("Data: a\n\ndata : a\n\n", &[]),
+            ("event: x\n\ndata: {}\n\n", &["{}"]),
+            ("event: x\nevent:\ndata: {}\n\n", &["{}"]),
+            (": a comment of over twenty bytes\ndata: a\n\n", &["a"]),
+        ] {
+            for read_size in [1, stream.len()] {
+                let seen = events(&mut EventParser::new(20), stream, read_size);
+
+                assert_eq!(seen, expected, "{stream:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_id_needs_no_data_and_may_be_empty_but_holds_no_nul() {
+        for (stream, id) in [
+            ("id: é\t1\n\n", "é\t1"),
+            ("id: 1\n\nid\n\n", ""),
+            ("id: 1\n\nid: 2\0\n\n", "1"),
+        ] {
+            let mut parser = EventParser::new(20);
+            events(&mut parser, stream, 1);
+
+            assert_eq!(parser.last_id(), Some(id), "{stream:?}");
+        }
+    }
+
+    #[test]
+    fn a_retry_counts_only_if_it_is_all_digits() {
+        for (value, milliseconds) in [
+            ("0250", 250),
+            ("99999999999999999999999", u64::MAX),
+            ("+5", 7),
+            ("1.5", 7),
+            ("5 ", 7),
+            ("", 7),
+        ] {
+            let mut parser = EventParser::new(100);
+            events(&mut parser, &format!("retry: 7\nretry: {value}\n"), 1);
+
+            let expected = Duration::from_millis(milliseconds);
+            assert_eq!(parser.reconnection_time(), Some(expected), "{value}");
         }
     }
 

@@ -2,22 +2,20 @@
 
 use std::time::Duration;
 
-use reqwest::{RequestBuilder, Response};
+use reqwest::header::{ACCEPT, CACHE_CONTROL, HeaderName, HeaderValue};
+use reqwest::{Response, StatusCode};
 use tokio::time::{Instant, timeout_at};
 use tracing::{debug, info, warn};
 
+use super::address::host_of;
 use super::error::TransportError;
 use super::event_parser::EventParser;
 use super::flow::Flow;
 use super::framer::Frame;
-use super::http;
+use super::heartbeats::Heartbeats;
+use super::http::{self, Request};
 
-/// A stream that says nothing for this long is taken for dead.
-const LONGEST_SILENCE: Duration = Duration::from_secs(600);
-/// A stream that sends comments to show life gets this many times its longest gap so far,
-/// but never less than `SHORTEST_SILENCE`.
-const MISSED_HEARTBEATS: u32 = 3;
-const SHORTEST_SILENCE: Duration = Duration::from_secs(30);
+const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 
 pub struct EventStream {
     response: Response,
@@ -25,35 +23,59 @@ pub struct EventStream {
     host: String,
     parser: EventParser,
     heard_at: Instant,
-    longest_gap: Duration,
+    /// None for a stream that no silence ends.
+    heartbeats: Option<Heartbeats>,
 }
 
 impl EventStream {
-    /// Sends `request`, asking for the events after `last_id`. No event may be longer than `limit` bytes.
-    pub async fn open(
-        request: RequestBuilder,
+    /// Opens a stream that can be opened again, and asks for the events after `last_id`.
+    ///
+    /// A long silence ends it. No event may be longer than `limit` bytes.
+    pub async fn subscribe(
+        mut request: Request,
         last_id: Option<&str>,
         limit: usize,
     ) -> Result<Self, TransportError> {
-        let mut request = request.header("accept", "text/event-stream");
-        if let Some(id) = last_id {
-            request = request.header("last-event-id", id);
+        // With an empty id, a server takes back the one before.
+        if let Some(Ok(id)) = last_id.map(|id| HeaderValue::from_bytes(id.as_bytes()))
+            && !id.is_empty()
+        {
+            request.add_header(LAST_EVENT_ID, id);
         }
 
-        let response = http::send(request).await?;
-        let host = http::host_of(response.url());
-        if is_web_page(&response) {
+        let mut stream = Self::open(request, limit).await?;
+        if stream.response.status() == StatusCode::NO_CONTENT {
+            return Err(TransportError::Dismissed);
+        }
+
+        stream.heartbeats = Some(Heartbeats::new(stream.heard_at));
+
+        Ok(stream)
+    }
+
+    /// Opens a stream that no silence ends, as befits the reply to a request that is never sent twice.
+    ///
+    /// TCP's keepalive still notices a peer that has gone. No event may be longer than `limit` bytes.
+    pub async fn open(mut request: Request, limit: usize) -> Result<Self, TransportError> {
+        request.add_header(ACCEPT, HeaderValue::from_static("text/event-stream"));
+        request.add_header(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+
+        let response = request.send().await?;
+        let host = host_of(response.url());
+
+        // Some frameworks call even an empty reply HTML.
+        if http::is_web_page(&response) && response.status() != StatusCode::NO_CONTENT {
             debug!(host, "a web page came in place of an event stream");
             return Err(TransportError::WebPage);
         }
-        info!(host, resumed = last_id.is_some(), "event stream connected");
+        info!(host, "event stream connected");
 
         Ok(Self {
             response,
             host,
             parser: EventParser::new(limit),
             heard_at: Instant::now(),
-            longest_gap: Duration::ZERO,
+            heartbeats: None,
         })
     }
 
@@ -84,38 +106,133 @@ impl EventStream {
         self.parser.last_id().map(str::to_owned)
     }
 
+    /// Returns the wait between connections that the server has last asked for.
+    pub fn reconnection_time(&self) -> Option<Duration> {
+        self.parser.reconnection_time()
+    }
+
     async fn read_chunk(
         &mut self,
         each: &mut impl FnMut(Frame<'_>),
     ) -> Result<Flow, TransportError> {
-        let patience = self.patience();
-        let Ok(chunk) = timeout_at(self.heard_at + patience, self.response.chunk()).await else {
-            return Err(TransportError::Silent { waited: patience });
+        let chunk = match self.heartbeats.as_ref().map(Heartbeats::patience) {
+            Some(waited) => timeout_at(self.heard_at + waited, self.response.chunk())
+                .await
+                .map_err(|_elapsed| TransportError::Silent { waited })?,
+            None => self.response.chunk().await,
         };
         let Some(bytes) = chunk.map_err(http::connection_error)? else {
             return Ok(Flow::Ended);
         };
 
-        let now = Instant::now();
-        self.longest_gap = self.longest_gap.max(now - self.heard_at);
-        self.heard_at = now;
+        self.heard_at = Instant::now();
 
-        self.parser.feed(&bytes, each);
-        Ok(Flow::Open)
-    }
+        let comments_before = self.parser.comments();
+        let mut has_event = false;
+        self.parser.feed(&bytes, &mut |frame| {
+            has_event = true;
+            each(frame);
+        });
 
-    /// Returns how long the stream may be silent.
-    fn patience(&self) -> Duration {
-        if self.parser.has_seen_comment() {
-            (self.longest_gap * MISSED_HEARTBEATS).max(SHORTEST_SILENCE)
-        } else {
-            LONGEST_SILENCE
+        if let Some(heartbeats) = &mut self.heartbeats
+            && self.parser.comments() > comments_before
+            && !has_event
+        {
+            heartbeats.record_comment(self.heard_at);
         }
+
+        Ok(Flow::Open)
     }
 }
 
-fn is_web_page(response: &Response) -> bool {
-    let content_type = response.headers().get("content-type");
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+    use tokio::net::{TcpListener, TcpStream};
+    use tokio::time::timeout;
 
-    content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
+    use super::*;
+
+    const A_DAY: Duration = Duration::from_hours(24);
+
+    /// Opens a stream to a server of our own, and returns both ends. The clock is paused from then on.
+    async fn connected(
+        open: impl AsyncFnOnce(Request) -> Result<EventStream, TransportError>,
+    ) -> (EventStream, TcpStream) {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+
+        let serve = async {
+            let (mut server, _) = listener.accept().await.unwrap();
+            server.readable().await.unwrap();
+            server.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
+            server
+        };
+        let (stream, server) = tokio::join!(open(Request::new(&url, &[], None).unwrap()), serve);
+
+        tokio::time::pause();
+        (stream.unwrap(), server)
+    }
+
+    /// Sends `text` this many times, 15 s apart, and returns how a day's silence after that ends.
+    async fn silence_after(
+        (mut stream, mut server): (EventStream, TcpStream),
+        text: &str,
+        times: usize,
+    ) -> Option<TransportError> {
+        for _ in 0..times {
+            tokio::time::advance(Duration::from_secs(15)).await;
+
+            // A paused clock would jump to the deadline while the bytes are on their way.
+            tokio::time::resume();
+            server.write_all(text.as_bytes()).await.unwrap();
+            assert_eq!(stream.read(&mut |_| {}).await, Ok(Flow::Open));
+            tokio::time::pause();
+        }
+
+        let read = timeout(A_DAY, stream.read(&mut |_| {})).await;
+
+        read.ok().map(Result::unwrap_err)
+    }
+
+    async fn subscribed() -> (EventStream, TcpStream) {
+        connected(async |request| EventStream::subscribe(request, None, 100).await).await
+    }
+
+    fn silent_for_ten_minutes() -> Option<TransportError> {
+        let waited = Duration::from_mins(10);
+
+        Some(TransportError::Silent { waited })
+    }
+
+    #[tokio::test]
+    async fn no_silence_ends_the_reply_to_a_run() {
+        let ends = connected(async |request| EventStream::open(request, 100).await).await;
+
+        assert_eq!(silence_after(ends, ": ping\n\n", 5).await, None);
+    }
+
+    #[tokio::test]
+    async fn one_comment_is_no_heartbeat() {
+        let ended = silence_after(subscribed().await, ": hello\n\n", 1).await;
+
+        assert_eq!(ended, silent_for_ten_minutes());
+    }
+
+    #[tokio::test]
+    async fn comments_that_come_with_events_are_no_heartbeats() {
+        let ended = silence_after(subscribed().await, ": next\ndata: {}\n\n", 5).await;
+
+        assert_eq!(ended, silent_for_ten_minutes());
+    }
+
+    #[tokio::test]
+    async fn a_subscription_whose_heartbeats_stop_is_given_up_sooner() {
+        let ended = silence_after(subscribed().await, ": ping\n\n", 3).await;
+
+        let Some(TransportError::Silent { waited }) = ended else {
+            panic!("{ended:?}");
+        };
+        assert!(waited < Duration::from_mins(10), "{waited:?}");
+    }
 }

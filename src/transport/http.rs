@@ -3,10 +3,14 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::redirect::Policy;
+use reqwest::{Client, ClientBuilder, Method, Response, StatusCode, Url};
 use tracing::{debug, warn};
 
+use super::address::{Address, host_of, is_loopback};
 use super::error::TransportError;
+use super::redirect::{MOST_REDIRECTS, Redirect, RedirectFault};
 use super::retry_after::retry_after;
 
 const USER_AGENT: &str = concat!("dogwatch/", env!("CARGO_PKG_VERSION"));
@@ -15,63 +19,130 @@ const KEEPALIVE: Duration = Duration::from_secs(15);
 /// A refusal's body only adds a reason to its status, so little is read and the wait is short.
 const ERROR_BODY_BYTES: usize = 4 << 10;
 const ERROR_BODY_PATIENCE: Duration = Duration::from_secs(1);
-/// The names of this machine, which is never reached by proxy.
-const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
-/// Builds a GET, or a POST if there is a JSON body.
-pub fn request(
-    url: &str,
-    headers: &[(String, String)],
+/// A GET, or a POST of JSON.
+pub struct Request {
+    address: Address,
+    /// Those that dogwatch adds. They hold no credential, and a configured one takes their place.
+    own_headers: HeaderMap,
     body: Option<String>,
-) -> Result<RequestBuilder, TransportError> {
-    let url = Url::parse(url).map_err(|error| TransportError::InvalidHttpUrl {
-        reason: error.to_string(),
-    })?;
-    let client = client_for(&url)?;
-
-    let mut request = match body {
-        Some(body) => client
-            .post(url)
-            .header("content-type", "application/json")
-            .body(body),
-        None => client.get(url),
-    };
-    for (name, value) in headers {
-        request = request.header(name, value);
-    }
-
-    Ok(request)
 }
 
-/// Sends a request. Any status but a success is an error, with the start of the body as its reason.
-pub async fn send(request: RequestBuilder) -> Result<Response, TransportError> {
-    let (client, request) = request.build_split();
-    let request = request.map_err(connection_error)?;
-    let host = host_of(request.url());
-    let method = request.method().clone();
+impl Request {
+    /// Makes a GET, or a POST if there is a JSON body.
+    pub fn new(
+        url: &str,
+        headers: &[(String, String)],
+        body: Option<String>,
+    ) -> Result<Self, TransportError> {
+        let mut own_headers = HeaderMap::new();
+        if body.is_some() {
+            own_headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
 
-    let outcome = match client.execute(request).await {
-        Ok(response) if response.status().is_success() => Ok(response),
-        Ok(response) => Err(refusal(response).await),
-        Err(error) => Err(connection_error(error)),
-    };
-
-    match &outcome {
-        Ok(response) => debug!(host, %method, status = %response.status(), "request answered"),
-        Err(error) => debug!(host, %method, error = error.for_log(), "request failed"),
+        Ok(Self {
+            address: Address::parse(url, headers)?,
+            own_headers,
+            body,
+        })
     }
 
-    outcome
+    pub(super) fn add_header(&mut self, name: HeaderName, value: HeaderValue) {
+        self.own_headers.insert(name, value);
+    }
+
+    /// Sends it. Any status but a success is an error, with the start of the body as its reason.
+    pub async fn send(self) -> Result<Response, TransportError> {
+        let host = host_of(&self.address.url);
+        let method = self.method();
+
+        let outcome = self.follow_redirects().await;
+
+        match &outcome {
+            Ok(response) => debug!(host, %method, status = %response.status(), "request answered"),
+            Err(error) => debug!(host, %method, error = error.for_log(), "request failed"),
+        }
+
+        outcome
+    }
+
+    async fn follow_redirects(&self) -> Result<Response, TransportError> {
+        let configured = &self.address.url;
+        let mut credentials = self.address.headers.clone();
+        let mut response = self.send_to(configured, &credentials).await?;
+        let mut followed: Vec<Redirect> = Vec::new();
+
+        while let Some(redirect) = Redirect::of(&response) {
+            if followed.len() == MOST_REDIRECTS {
+                return Err(redirect.failure(RedirectFault::TooMany, configured));
+            }
+
+            if let Err(fault) = redirect.check(&self.method(), configured) {
+                return Err(redirect.failure(fault, configured));
+            }
+
+            // For good, or the other origin could choose what is asked of ours in our name.
+            if redirect.leaves(configured) {
+                credentials.clear();
+            }
+
+            response = self.send_to(&redirect.target, &credentials).await?;
+            followed.push(redirect);
+        }
+
+        if let Some(last) = followed.last() {
+            let status = response.status();
+            let wants_login = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
+
+            if wants_login && credentials != self.address.headers {
+                return Err(last.failure(RedirectFault::RefusedWithoutLogin(status), configured));
+            }
+
+            if status.is_success() && is_web_page(&response) && !last.keeps_path(configured) {
+                return Err(last.failure(RedirectFault::WebPage, configured));
+            }
+        }
+
+        if !response.status().is_success() {
+            return Err(refusal(response).await);
+        }
+
+        Ok(response)
+    }
+
+    async fn send_to(
+        &self,
+        url: &Url,
+        credentials: &HeaderMap,
+    ) -> Result<Response, TransportError> {
+        let mut request = client_for(url)?
+            .request(self.method(), url.clone())
+            .headers(self.own_headers.clone())
+            .headers(credentials.clone());
+
+        if let Some(body) = &self.body {
+            request = request.body(body.clone());
+        }
+
+        request.send().await.map_err(connection_error)
+    }
+
+    fn method(&self) -> Method {
+        match self.body {
+            Some(_) => Method::POST,
+            None => Method::GET,
+        }
+    }
 }
 
-/// Returns the host and port, which is all of a URL that may be logged.
-pub(super) fn host_of(url: &Url) -> String {
-    let host = url.host_str().unwrap_or_default();
+pub(super) fn is_web_page(response: &Response) -> bool {
+    let Some(kind) = response.headers().get(CONTENT_TYPE) else {
+        return false;
+    };
 
-    match url.port() {
-        Some(port) => format!("{host}:{port}"),
-        None => host.to_owned(),
-    }
+    kind.as_bytes()
+        .to_ascii_lowercase()
+        .starts_with(b"text/html")
 }
 
 /// Converts the HTTP client's error, less the URL that it carries.
@@ -113,10 +184,7 @@ fn client_for(url: &Url) -> Result<Client, TransportError> {
     static DIRECT: OnceLock<Result<Client, TransportError>> = OnceLock::new();
     static PROXIED: OnceLock<Result<Client, TransportError>> = OnceLock::new();
 
-    let is_loopback = url
-        .host_str()
-        .is_some_and(|host| LOOPBACK_HOSTS.contains(&host));
-    let client = if is_loopback {
+    let client = if is_loopback(url) {
         DIRECT.get_or_init(|| build_client(|| client_builder().no_proxy()))
     } else {
         PROXIED.get_or_init(|| build_client(client_builder))
@@ -128,6 +196,7 @@ fn client_for(url: &Url) -> Result<Client, TransportError> {
 fn client_builder() -> ClientBuilder {
     Client::builder()
         .user_agent(USER_AGENT)
+        .redirect(Policy::none())
         .connect_timeout(CONNECT_PATIENCE)
         .tcp_keepalive(KEEPALIVE)
         .pool_max_idle_per_host(0)
@@ -171,7 +240,7 @@ mod tests {
             }
             stream.write_all(reply.as_bytes()).await.unwrap();
         };
-        let (outcome, ()) = tokio::join!(send(request(&url, &[], None).unwrap()), serve);
+        let (outcome, ()) = tokio::join!(Request::new(&url, &[], None).unwrap().send(), serve);
 
         outcome.unwrap_err().to_string()
     }
@@ -181,12 +250,5 @@ mod tests {
         assert_eq!(refused_with(" no\n").await, "HTTP 403 Forbidden no");
         assert_eq!(refused_with("\n<html>").await, "HTTP 403 Forbidden");
         assert_eq!(refused_with("").await, "HTTP 403 Forbidden");
-    }
-
-    #[test]
-    fn only_the_host_of_a_url_is_logged() {
-        let url = Url::parse("https://me:hunter2@example.com:8443/hook/secret?key=k").unwrap();
-
-        assert_eq!(host_of(&url), "example.com:8443");
     }
 }

@@ -2,19 +2,23 @@
 //!
 //! A URL or a header may hold a credential, so no error quotes either, and the log names only the host.
 
+mod address;
 mod error;
 mod event_parser;
 mod event_stream;
 mod flow;
 mod follow;
 mod framer;
+mod heartbeats;
 pub mod http;
 mod json_layout;
 mod message;
 mod pipe;
+mod redirect;
 mod retry_after;
 mod ring;
 mod rings;
+mod tunnel;
 mod websocket;
 
 pub use error::TransportError;

@@ -3,30 +3,31 @@
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use tokio::net::TcpStream;
+use reqwest::Url;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
-use tokio_tungstenite::tungstenite::handshake::client::Request;
-use tokio_tungstenite::tungstenite::http::{HeaderName, HeaderValue, Uri};
+use tokio_tungstenite::tungstenite::handshake::client::Response;
+use tokio_tungstenite::tungstenite::http::header::LOCATION;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, client_async_tls_with_config};
 use tracing::{debug, info, warn};
 
+use super::address::{Address, host_of};
 use super::error::TransportError;
 use super::flow::Flow;
 use super::framer::Frame;
+use super::redirect::{Redirect, RedirectFault};
 use super::retry_after::retry_after;
+use super::tunnel::{self, ByteStream};
 
 /// The wait for a connection, for a send, and between pings.
 const PATIENCE: Duration = Duration::from_secs(10);
 const MOST_UNANSWERED_PINGS: u32 = 2;
 /// Far below the library's default, so that a quiet subscription costs little memory.
 const READ_BUFFER_BYTES: usize = 16 << 10;
-/// An answer is small and someone is waiting for it, so it is never held back to fill a packet.
-const DISABLE_NAGLE: bool = true;
 
-type NetworkStream = WebSocketStream<MaybeTlsStream<TcpStream>>;
+type NetworkStream = WebSocketStream<MaybeTlsStream<Box<dyn ByteStream>>>;
 
 pub struct WebSocket {
     socket: NetworkStream,
@@ -43,10 +44,12 @@ impl WebSocket {
         headers: &[(String, String)],
         limit: usize,
     ) -> Result<Self, TransportError> {
-        let request = handshake_request(url, headers)?;
-        let host = host_of(request.uri());
+        let address = Address::parse(url, headers)?;
+        let host = host_of(&address.url);
 
-        let socket = connect(request, limit).await.inspect_err(|error| {
+        let connected = timeout(PATIENCE, connect(address, limit)).await;
+        let connected = connected.unwrap_or(Err(TransportError::HandshakeTimedOut));
+        let socket = connected.inspect_err(|error| {
             debug!(host, error = error.for_log(), "WebSocket did not connect");
         })?;
         info!(host, "WebSocket connected");
@@ -132,48 +135,40 @@ impl WebSocket {
     }
 }
 
-fn handshake_request(url: &str, headers: &[(String, String)]) -> Result<Request, TransportError> {
-    let mut request = url
-        .into_client_request()
-        .map_err(|_| TransportError::InvalidSocketUrl)?;
+async fn connect(address: Address, limit: usize) -> Result<NetworkStream, TransportError> {
+    let Address { url, headers } = address;
 
-    for (name, value) in headers {
-        let invalid = || TransportError::InvalidHeader { name: name.clone() };
-        let header_name = HeaderName::try_from(name).map_err(|_| invalid())?;
-        let header_value = HeaderValue::try_from(value).map_err(|_| invalid())?;
+    let request = url.as_str().into_client_request();
+    let mut request = request.map_err(TransportError::invalid_url)?;
+    request.headers_mut().extend(headers);
 
-        request.headers_mut().insert(header_name, header_value);
-    }
-
-    Ok(request)
-}
-
-async fn connect(request: Request, limit: usize) -> Result<NetworkStream, TransportError> {
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
         .max_message_size(Some(limit))
         .max_frame_size(Some(limit));
-    let handshake = connect_async_with_config(request, Some(config), DISABLE_NAGLE);
 
-    match timeout(PATIENCE, handshake).await {
-        Ok(Ok((socket, _response))) => Ok(socket),
-        Ok(Err(Error::Http(response))) => Err(TransportError::Status {
-            status: response.status(),
-            body: None,
-            retry_after: retry_after(response.headers()),
-        }),
-        Ok(Err(error)) => Err(TransportError::connection(&error)),
-        Err(_elapsed) => Err(TransportError::HandshakeTimedOut),
+    let stream = tunnel::connect(&url).await?;
+
+    match client_async_tls_with_config(request, stream, Some(config), None).await {
+        Ok((socket, _response)) => Ok(socket),
+        Err(Error::Http(response)) => Err(refusal(&url, &response)),
+        Err(error) => Err(TransportError::connection(&error)),
     }
 }
 
-/// Returns the host and port, which is all of a URL that may be logged.
-fn host_of(uri: &Uri) -> String {
-    let host = uri.host().unwrap_or_default();
+fn refusal(url: &Url, response: &Response) -> TransportError {
+    let status = response.status();
 
-    match uri.port_u16() {
-        Some(port) => format!("{host}:{port}"),
-        None => host.to_owned(),
+    if let Some(location) = response.headers().get(LOCATION)
+        && let Some(redirect) = Redirect::new(url, status, location.as_bytes())
+    {
+        return redirect.failure(RedirectFault::WebSocket, url);
+    }
+
+    TransportError::Status {
+        status,
+        body: None,
+        retry_after: retry_after(response.headers()),
     }
 }
 
@@ -203,12 +198,5 @@ mod tests {
 
         assert_eq!(error, TransportError::PingsUnanswered);
         assert_eq!(error.to_string(), "the peer stopped answering pings");
-    }
-
-    #[test]
-    fn only_the_host_of_a_url_is_logged() {
-        let request = handshake_request("wss://me:hunter2@example.com:8443/a?key=k", &[]).unwrap();
-
-        assert_eq!(host_of(request.uri()), "example.com:8443");
     }
 }

@@ -77,9 +77,10 @@ class Home:
         return [json.loads(line)["body"] for line in lines]
 
     def certify(self):
-        """A key, and a self-signed certificate for 127.0.0.1."""
+        """A key, and a self-signed certificate for 127.0.0.1 and 127.0.0.2."""
         key, certificate = str(self.path / "key.pem"), str(self.path / "certificate.pem")
-        extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        names = "subjectAltName=IP:127.0.0.1,IP:127.0.0.2"
+        extensions = ["-addext", names, "-addext", "basicConstraints=CA:FALSE"]
         make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", *extensions]
         subprocess.run([*make, "-keyout", key, "-out", certificate], check=True, capture_output=True)
         return key, certificate

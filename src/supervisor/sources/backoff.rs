@@ -21,6 +21,8 @@ pub struct Backoff {
     delay: Duration,
     /// What the server asked for when it last refused. It holds for one attempt.
     asked_delay: Duration,
+    /// An event stream's `retry`. It holds for every attempt, until the server gives another.
+    reconnection_time: Option<Duration>,
     broken_in_a_row: u32,
 }
 
@@ -29,6 +31,7 @@ impl Backoff {
         Self {
             delay: FIRST_DELAY,
             asked_delay: Duration::ZERO,
+            reconnection_time: None,
             broken_in_a_row: 0,
         }
     }
@@ -42,7 +45,8 @@ impl Backoff {
     pub fn record_close(&mut self, lasted: Duration) {
         self.broken_in_a_row = 0;
 
-        if lasted > SOUND_AFTER {
+        // A server that sets the pace may mean its connections to be short.
+        if lasted > SOUND_AFTER || self.reconnection_time.is_some() {
             self.reset_delay();
         }
     }
@@ -61,12 +65,18 @@ impl Backoff {
         self.asked_delay = retry_after.unwrap_or_default().min(LONGEST_ASKED_DELAY);
     }
 
+    pub fn set_reconnection_time(&mut self, time: Duration) {
+        self.reconnection_time = Some(time.min(LONGEST_ASKED_DELAY));
+    }
+
     /// Returns the wait before the next attempt, and doubles the one after it.
     pub fn next_delay(&mut self) -> Duration {
         let delay = self.delay;
         self.delay = (delay * 2).min(LONGEST_DELAY);
 
-        delay.max(std::mem::take(&mut self.asked_delay))
+        delay
+            .max(std::mem::take(&mut self.asked_delay))
+            .max(self.reconnection_time.unwrap_or_default())
     }
 
     pub fn reset_delay(&mut self) {
@@ -102,6 +112,33 @@ mod tests {
 
         backoff.record_refusal(Some(Duration::MAX));
         assert_eq!(backoff.next_delay(), LONGEST_ASKED_DELAY);
+    }
+
+    #[test]
+    fn a_reconnection_time_sets_the_pace_until_attempts_fail() {
+        let mut backoff = Backoff::new();
+        backoff.set_reconnection_time(Duration::from_millis(500));
+
+        for _ in 0..10 {
+            backoff.record_close(Duration::ZERO);
+            assert_eq!(backoff.next_delay().as_millis(), 500);
+        }
+
+        let delays = [(); 3].map(|()| backoff.next_delay().as_millis());
+        assert_eq!(delays, [500, 800, 1_600]);
+    }
+
+    #[test]
+    fn a_reconnection_time_is_kept_within_limits() {
+        for (asked, kept) in [
+            (Duration::ZERO, FIRST_DELAY),
+            (Duration::MAX, LONGEST_ASKED_DELAY),
+        ] {
+            let mut backoff = Backoff::new();
+            backoff.set_reconnection_time(asked);
+
+            assert_eq!(backoff.next_delay(), kept);
+        }
     }
 
     #[test]

@@ -87,8 +87,9 @@ impl OpenFeed {
                 })
             }
             Feed::EventStream(endpoint) => {
-                let request = http::request(&endpoint.url, &endpoint.headers, None)?;
-                let mut stream = in_time(EventStream::open(request, cursor, max_frame)).await?;
+                let request = http::Request::new(&endpoint.url, &endpoint.headers, None)?;
+                let mut stream =
+                    in_time(EventStream::subscribe(request, cursor, max_frame)).await?;
                 if subscription.filter.is_some() {
                     stream.keep_names();
                 }
@@ -143,9 +144,10 @@ impl OpenFeed {
         let (Some(url), Some(endpoint)) = (&to.answer_url, to.endpoint()) else {
             return Err(Problem::new("its source has no way back"));
         };
-        let request = http::request(url, &endpoint.headers, Some(frame)).map_err(problem_of)?;
+        let request =
+            http::Request::new(url, &endpoint.headers, Some(frame)).map_err(problem_of)?;
 
-        match in_time(http::send(request)).await {
+        match in_time(request.send()).await {
             Ok(_) => Ok(()),
             Err(rebuff) => Err(rebuff.problem.within("the POST to answer_url failed")),
         }
@@ -157,6 +159,14 @@ impl OpenFeed {
             Self::WebSocket { .. } => None,
             Self::EventStream(stream) => stream.last_id(),
             Self::File { file, .. } => Some(file.cursor()),
+        }
+    }
+
+    /// Returns the wait between connections that the server has asked for.
+    pub fn reconnection_time(&self) -> Option<Duration> {
+        match self {
+            Self::EventStream(stream) => stream.reconnection_time(),
+            Self::WebSocket { .. } | Self::File { .. } => None,
         }
     }
 

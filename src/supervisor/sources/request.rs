@@ -34,9 +34,9 @@ pub async fn serve_request(launched: Launched, inbox: Inbox, endpoint: Endpoint)
 /// Makes one request, of whose response only the status matters.
 async fn call(endpoint: &Endpoint, body: Option<String>, mut inbox: Inbox) -> Status {
     let response = async {
-        let request = http::request(&endpoint.url, &endpoint.headers, body)?;
+        let request = http::Request::new(&endpoint.url, &endpoint.headers, body)?;
 
-        http::send(request).await
+        request.send().await
     };
 
     tokio::select! {
@@ -189,7 +189,7 @@ async fn post(
     body: String,
     max_frame: usize,
 ) -> Result<EventStream, TransportError> {
-    let request = http::request(&endpoint.url, &endpoint.headers, Some(body))?;
+    let request = http::Request::new(&endpoint.url, &endpoint.headers, Some(body))?;
 
-    EventStream::open(request, None, max_frame).await
+    EventStream::open(request, max_frame).await
 }

@@ -195,6 +195,10 @@ impl SubscriptionTask {
                 self.report_file(connection.file_fault());
             }
 
+            if let Some(time) = connection.reconnection_time() {
+                self.backoff.set_reconnection_time(time);
+            }
+
             self.translate(&mut connection).await?;
 
             let cursor = self.advance_cursor(&connection);
