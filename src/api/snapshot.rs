@@ -1,6 +1,7 @@
 //! The public JSON of `status --json`. Fields may be added, and never removed.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
@@ -72,9 +73,9 @@ pub struct FleetEntry {
 }
 
 impl FleetEntry {
-    /// Returns whether a host is offline, or there is none at all.
+    /// Returns whether a host is offline or could go unmissed, or there is none at all.
     fn lacks_a_host(&self) -> bool {
-        self.hosts.is_empty() || self.hosts.iter().any(|host| !host.online)
+        self.hosts.is_empty() || self.hosts.iter().any(|host| !host.online || host.unstored)
     }
 }
 
@@ -86,4 +87,14 @@ pub struct HostEntry {
     /// Whether it takes answers and commands from the fleet.
     pub control: bool,
     pub seen_at: Time,
+    /// How far its clock is ahead of this machine's. Its times in the snapshot are corrected by that.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub clock_offset_seconds: i64,
+    /// Whether the server fails to store its summary, so that it would vanish if it died.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unstored: bool,
+}
+
+fn is_zero(seconds: &i64) -> bool {
+    *seconds == 0
 }

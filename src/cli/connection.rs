@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use super::error::{CommandError, CommandResult, RESTART_HELP};
 use super::places::Places;
 use crate::api::{Reply, Request, Snapshot};
-use crate::fleet;
+use crate::config::FleetServer;
+use crate::fleet::{self, HostSearch};
 use crate::link::{self, Client};
 use crate::model::Problem;
 
@@ -18,12 +19,16 @@ const RETRY_EVERY: Duration = Duration::from_millis(2);
 /// Connects to the fleet if there is one, and otherwise to the supervisor if one is running.
 pub fn connect(places: &Places) -> CommandResult<Option<Client>> {
     if let Some(server) = &places.fleet {
-        let gateway = fleet::gateway(server.clone()).map_err(CommandError::No)?;
-
-        return Ok(Some(Client::over(gateway)?));
+        return connect_to_fleet(server, HostSearch::Quick).map(Some);
     }
 
     connect_from_version(places, link::VERSION)
+}
+
+pub fn connect_to_fleet(server: &FleetServer, search: HostSearch) -> CommandResult<Client> {
+    let gateway = fleet::gateway(server.clone(), search).map_err(CommandError::No)?;
+
+    Ok(Client::over(gateway)?)
 }
 
 /// Connects as [`connect`] does, and fails if no supervisor is running.

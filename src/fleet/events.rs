@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::names::{FleetName, qualified};
 use super::runtime;
-use super::wire::server;
+use super::wire::denials::Denials;
+use super::wire::server::{self, Connection};
 use super::wire::subject::{LOG_STREAM, host_of};
 use crate::config::FleetServer;
 use crate::model::{Object, Problem, lenient};
@@ -58,7 +59,7 @@ pub fn events(
         let mut reader = LogReader::connect(server, filter).await?;
 
         match extent {
-            ReadExtent::ToTheEnd => reader.read_on(&print).await,
+            ReadExtent::ToTheEnd => reader.read_to_the_end(&print).await,
             ReadExtent::Following => reader.follow(&print).await,
         }
     })
@@ -66,6 +67,7 @@ pub fn events(
 
 struct LogReader<'a> {
     jetstream: Context,
+    denials: Denials,
     filter: &'a LogFilter,
     /// None until the stream has been seen.
     place: Option<StreamPosition>,
@@ -81,21 +83,34 @@ struct StreamPosition {
 
 impl<'a> LogReader<'a> {
     async fn connect(server: &FleetServer, filter: &'a LogFilter) -> Result<Self, Problem> {
-        let jetstream = jetstream::new(server::connect(server).await?);
+        let Connection { client, denials } = server::connect(server).await?;
+        let jetstream = jetstream::new(client);
 
         // A follower would wait for ever on a server without JetStream.
         if let Err(error) = server::stream_if_made(&jetstream, LOG_STREAM).await {
-            return Err(cannot_read(error).with_help("check that nats-server runs with -js"));
+            let problem = cannot_read(error).with_help("check that nats-server runs with -js");
+            return Err(denials.explain(problem));
         }
 
         Ok(Self {
             jetstream,
+            denials,
             filter,
             place: None,
         })
     }
 
-    /// Prints the log as it grows. Only a failure to print ends it.
+    async fn read_to_the_end(
+        &mut self,
+        print: &impl Fn(Vec<String>) -> io::Result<()>,
+    ) -> Result<(), EventsError> {
+        match self.read_on(print).await {
+            Err(EventsError::Fleet(problem)) => Err(self.denials.explain(problem).into()),
+            outcome @ (Ok(()) | Err(EventsError::Print(_))) => outcome,
+        }
+    }
+
+    /// Prints the log as it grows. Only a failure to print, or a missing permission, ends it.
     async fn follow(
         &mut self,
         print: &impl Fn(Vec<String>) -> io::Result<()>,
@@ -103,6 +118,9 @@ impl<'a> LogReader<'a> {
         loop {
             match self.read_on(print).await {
                 Ok(()) => {}
+                Err(EventsError::Fleet(problem)) if self.denials.describe().is_some() => {
+                    return Err(self.denials.explain(problem).into());
+                }
                 Err(EventsError::Fleet(problem)) => {
                     tracing::debug!(why = problem.what, "will read the fleet's log again");
                 }

@@ -7,6 +7,7 @@
 mod events;
 mod gateway;
 mod host;
+mod jumps;
 mod local;
 mod merge;
 mod names;
@@ -16,5 +17,5 @@ mod samples;
 mod wire;
 
 pub use events::{EventsError, ReadExtent, events};
-pub use gateway::gateway;
+pub use gateway::{HostSearch, gateway};
 pub use host::{JOINING, join};

@@ -82,5 +82,6 @@ pub fn summary_of(snapshot: Snapshot) -> HostSummary {
         control: true,
         snapshot,
         clipped: Vec::new(),
+        unstored: false,
     }
 }

@@ -15,6 +15,8 @@ fn fleet() -> FleetEntry {
         online: true,
         control: false,
         seen_at: at("09:29:58"),
+        clock_offset_seconds: 0,
+        unstored: false,
     };
 
     FleetEntry {

@@ -2,11 +2,13 @@
 
 use crate::api::{AgentEntry, FleetEntry, MetricEntry, PauseEntry, Snapshot};
 use crate::cli::args::StatusArgs;
+use crate::cli::connection::connect_to_fleet;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
 use crate::cli::responder::Responder;
 use crate::cli::text_table::{Cell, TextTable};
+use crate::fleet::HostSearch;
 use crate::model::{FILES_CHANGED, TASKS_DONE, words};
 use crate::present;
 use crate::present::entries;
@@ -17,7 +19,13 @@ const METRICS_SHOWN: usize = 2;
 
 /// Prints every agent's verdict. With `--check`, the exit code says whether all is well.
 pub fn status(places: &Places, args: StatusArgs) -> CommandResult {
-    let mut responder = Responder::open(places)?;
+    let mut responder = match &places.fleet {
+        // A check vouches for every host, so it is worth a wait.
+        Some(server) if args.check => {
+            Responder::Live(connect_to_fleet(server, HostSearch::Thorough)?)
+        }
+        Some(_) | None => Responder::open(places)?,
+    };
 
     let snapshot = if args.format.json {
         responder.snapshot()?

@@ -1,14 +1,20 @@
 //! Asks hosts for what their summaries leave out.
 
+use std::collections::BTreeMap;
+
 use async_nats::Client;
 use futures_util::future::join_all;
+use tokio::time::Instant;
 
-use crate::api::{Anchor, Card, Detail, Query, Reply, Request, Tail, TailQuery, View};
-use crate::fleet::merge::rename;
+use crate::api::{
+    Anchor, Card, Detail, Query, Reply, Report, Request, Snapshot, Tail, TailQuery, View,
+};
+use crate::fleet::merge::{ClockReading, Hosts, rename};
 use crate::fleet::names::FleetName;
 use crate::fleet::wire::call::call;
 use crate::fleet::wire::message::Call;
-use crate::model::{AgentName, Problem};
+use crate::model::{AgentName, Period, Problem, Span};
+use crate::os;
 
 /// Something on a console's screen that only a host can give. Its names are the fleet's.
 #[derive(Debug, PartialEq)]
@@ -25,30 +31,67 @@ pub enum ScreenPart {
     Card(Box<Card>),
 }
 
-pub struct HostReply {
+/// A snapshot that a host has just made, and what that says of its clock.
+pub struct FreshSnapshot {
     pub host: String,
-    pub reply: Reply,
+    pub snapshot: Snapshot,
+    pub reading: ClockReading,
 }
 
-/// Asks these hosts the same thing at once, and returns the replies of those that gave one.
-pub async fn from_each<'a>(
-    client: &Client,
-    hosts: impl Iterator<Item = &'a str>,
-    request: Request,
-) -> Vec<HostReply> {
+/// Asks every online host at once for a snapshot or a summary, and returns those that were given.
+pub async fn snapshots(client: &Client, hosts: &Hosts, request: Request) -> Vec<FreshSnapshot> {
     let read = Call::Read(request);
-    let ask = async |host: &str| {
-        let reply = call(client, host, &read).await.ok()?;
+    let asked = hosts
+        .online()
+        .map(|host| snapshot(client, host.name(), &read));
 
-        Some(HostReply {
-            host: host.to_owned(),
-            reply,
-        })
+    join_all(asked).await.into_iter().flatten().collect()
+}
+
+/// Reads a host's clock. A summary is the least that hosts of every version give with their time.
+pub async fn clock(client: &Client, host: &str) -> Option<ClockReading> {
+    let fresh = snapshot(client, host, &Call::Read(Request::Summary)).await?;
+
+    Some(fresh.reading)
+}
+
+async fn snapshot(client: &Client, host: &str, read: &Call) -> Option<FreshSnapshot> {
+    let asked_at = Instant::now();
+
+    let Reply::Snapshot(snapshot) = call(client, host, read).await.ok()? else {
+        tracing::warn!(host, "a host gave no snapshot, so its summary serves");
+        return None;
     };
 
-    let replies = join_all(hosts.map(ask)).await;
+    let reading = ClockReading {
+        shown: snapshot.now,
+        answered_at: os::now(),
+        round_trip: Span::from_std(asked_at.elapsed()).ok()?,
+    };
 
-    replies.into_iter().flatten().collect()
+    Some(FreshSnapshot {
+        host: host.to_owned(),
+        snapshot: *snapshot,
+        reading,
+    })
+}
+
+/// Asks every online host at once for its report, and returns those that were given, by host.
+pub async fn reports(client: &Client, hosts: &Hosts, period: Period) -> BTreeMap<String, Report> {
+    let asked = hosts.online().map(async |host| {
+        let mut period = period;
+        host.to_its_clock(&mut period);
+
+        let read = Call::Read(Request::Report(period));
+        let Reply::Report(report) = call(client, host.name(), &read).await.ok()? else {
+            tracing::warn!(host = host.name(), "a host gave no report");
+            return None;
+        };
+
+        Some((host.name().to_owned(), *report))
+    });
+
+    join_all(asked).await.into_iter().flatten().collect()
 }
 
 /// Returns an agent's stderr, or the refusal to pass on.

@@ -7,4 +7,5 @@ mod screen;
 mod serve;
 mod start;
 
+pub use discover::HostSearch;
 pub use start::gateway;

@@ -30,11 +30,19 @@ impl Screen {
         self.tail_query = Some(query);
     }
 
-    pub fn keep_detail(&mut self, detail: Detail) {
+    pub fn keep_detail(&mut self, mut detail: Detail, hosts: &Hosts) {
+        if let Some(host) = hosts.owner_of(&detail.agent.name) {
+            host.to_our_clock(&mut detail);
+        }
+
         self.fetched.detail = Some(detail);
     }
 
-    pub fn keep_card(&mut self, card: Card) {
+    pub fn keep_card(&mut self, mut card: Card, hosts: &Hosts) {
+        if let Some(host) = hosts.owner_of(&card.pause.id) {
+            host.to_our_clock(&mut card);
+        }
+
         self.fetched.card = Some(card);
     }
 

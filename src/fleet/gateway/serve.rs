@@ -1,6 +1,5 @@
 //! Serves one console or command.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
@@ -13,14 +12,15 @@ use tokio::time::MissedTickBehavior;
 
 use super::command;
 use super::discover::{Arrivals, Broadcasts};
-use super::fetch::{self, HostReply, ScreenPart};
+use super::fetch::{self, ScreenPart};
 use super::screen::Screen;
 use crate::api::{Query, Reply, Request, TailQuery};
+use crate::fleet::jumps::JumpWatch;
 use crate::fleet::local::Local;
-use crate::fleet::merge::{self, Hosts, Shown};
-use crate::fleet::wire::server::is_connected;
-use crate::fleet::wire::subject::host_of;
-use crate::model::{Period, Problem};
+use crate::fleet::merge::{self, ClockReading, Hosts, Shown};
+use crate::fleet::wire::denials::Denials;
+use crate::fleet::wire::server::{Connection, is_connected};
+use crate::model::{Period, Problem, Time};
 use crate::{link, os};
 
 /// How often the selected agent's detail and stderr are fetched.
@@ -34,18 +34,21 @@ type PendingCalls<T> = FuturesUnordered<LocalBoxFuture<'static, T>>;
 /// Serves the console at the other end of `stream`. It ends well when the server is lost, and with
 /// an error when the console is.
 pub async fn serve(
-    client: Client,
+    connection: Connection,
     stream: UnixStream,
     hosts: Hosts,
     mut news: Broadcasts,
 ) -> io::Result<()> {
     let mut gateway = Gateway {
-        client,
+        client: connection.client,
+        denials: connection.denials,
+        own_clock: JumpWatch::start(),
         console: Local::over(stream)?,
         hosts,
         screen: Screen::default(),
         commands: PendingCalls::new(),
         fetches: PendingCalls::new(),
+        clock_readings: PendingCalls::new(),
     };
     gateway.console.send(&link::greeting()).await?;
 
@@ -59,6 +62,7 @@ pub async fn serve(
             Some(heard) = news.next() => gateway.on_news(heard).await?,
             Some(reply) = gateway.commands.next() => gateway.reply(&reply).await?,
             Some(delivery) = gateway.fetches.next() => gateway.on_fetched(delivery).await?,
+            Some(read) = gateway.clock_readings.next() => gateway.on_clock_read(read).await?,
             _ = ticks.tick() => gateway.on_tick().await?,
         }
     }
@@ -68,11 +72,14 @@ pub async fn serve(
 
 struct Gateway {
     client: Client,
+    denials: Denials,
+    own_clock: JumpWatch,
     console: Local,
     hosts: Hosts,
     screen: Screen,
     commands: PendingCalls<Reply>,
     fetches: PendingCalls<Option<ScreenPart>>,
+    clock_readings: PendingCalls<Option<(String, ClockReading)>>,
 }
 
 impl Gateway {
@@ -147,55 +154,41 @@ impl Gateway {
 
     /// Asks every online host for a snapshot or a summary. For the rest, what was last heard serves.
     async fn snapshot(&mut self, request: Request) -> Reply {
-        for HostReply { host, reply } in self.ask_online_hosts(request).await {
-            if let Reply::Snapshot(snapshot) = reply {
-                self.hosts.hear_snapshot(&host, *snapshot, os::now());
-            } else {
-                tracing::warn!(host, "a host gave no snapshot, so its summary serves");
-            }
-        }
+        self.refresh_hosts(request).await;
+        self.hosts.set_denial(self.denials.describe());
 
         Reply::Snapshot(Box::new(merge::snapshot(&self.hosts, os::now())))
     }
 
-    async fn report(&self, period: Period) -> Reply {
-        let mut reports = BTreeMap::new();
+    async fn report(&mut self, period: Period) -> Reply {
+        // A report does not say what its host's clock shows.
+        self.refresh_hosts(Request::Summary).await;
 
-        for HostReply { host, reply } in self.ask_online_hosts(Request::Report(period)).await {
-            if let Reply::Report(report) = reply {
-                reports.insert(host, *report);
-            } else {
-                tracing::warn!(host, "a host gave no report");
-            }
-        }
+        let reports = fetch::reports(&self.client, &self.hosts, period).await;
 
         Reply::Report(Box::new(merge::report(&self.hosts, reports, os::now())))
     }
 
-    async fn ask_online_hosts(&self, request: Request) -> Vec<HostReply> {
-        fetch::from_each(&self.client, self.hosts.online_names(), request).await
+    async fn refresh_hosts(&mut self, request: Request) {
+        for fresh in fetch::snapshots(&self.client, &self.hosts, request).await {
+            self.hosts.hear_clock(&fresh.host, fresh.reading);
+            self.hosts
+                .hear_snapshot(&fresh.host, fresh.snapshot, os::now());
+        }
+    }
+
+    /// Returns the time, having allowed for any jump of our clock.
+    fn now(&mut self) -> Time {
+        if let Some(jump) = self.own_clock.take_jump() {
+            self.hosts.follow_our_clock(jump);
+        }
+
+        os::now()
     }
 
     async fn on_news(&mut self, heard: Arrivals) -> io::Result<()> {
-        let now = os::now();
-        let mut shown = Shown::Unchanged;
-
-        match heard {
-            Arrivals::Summaries(summaries) => {
-                for summary in &summaries {
-                    self.hosts
-                        .hear_summary(host_of(&summary.subject), summary.into(), now);
-                }
-                shown = Shown::Changed;
-            }
-            Arrivals::Beats(beats) => {
-                for beat in &beats {
-                    if self.hosts.hear_beat(host_of(&beat.subject), now) == Shown::Changed {
-                        shown = Shown::Changed;
-                    }
-                }
-            }
-        }
+        let now = self.now();
+        let shown = heard.tell(&mut self.hosts, now);
 
         // A large fleet beats hundreds of times a second, and a view for each would be all that we did.
         match shown {
@@ -206,8 +199,8 @@ impl Gateway {
 
     async fn on_fetched(&mut self, part: Option<ScreenPart>) -> io::Result<()> {
         match part {
-            Some(ScreenPart::Detail(detail)) => self.screen.keep_detail(*detail),
-            Some(ScreenPart::Card(card)) => self.screen.keep_card(*card),
+            Some(ScreenPart::Detail(detail)) => self.screen.keep_detail(*detail, &self.hosts),
+            Some(ScreenPart::Card(card)) => self.screen.keep_card(*card, &self.hosts),
             Some(ScreenPart::Tail(tail)) => {
                 self.screen.move_past(&tail);
                 self.console.send(&Reply::Tail(tail)).await?;
@@ -218,8 +211,20 @@ impl Gateway {
         self.show().await
     }
 
+    async fn on_clock_read(&mut self, read: Option<(String, ClockReading)>) -> io::Result<()> {
+        if let Some((host, reading)) = read {
+            self.hosts.hear_clock(&host, reading);
+        }
+
+        self.show().await
+    }
+
     async fn on_tick(&mut self) -> io::Result<()> {
-        self.hosts.notice_silence(os::now());
+        let now = self.now();
+        self.hosts.notice_silence(now);
+        self.hosts.set_denial(self.denials.describe());
+
+        self.read_doubted_clocks();
         self.show().await?;
 
         if self.fetches.is_empty() {
@@ -227,6 +232,19 @@ impl Gateway {
         }
 
         Ok(())
+    }
+
+    fn read_doubted_clocks(&mut self) {
+        for host in self.hosts.take_doubted_clocks() {
+            let client = self.client.clone();
+            let read = async move {
+                let reading = fetch::clock(&client, &host).await?;
+
+                Some((host, reading))
+            };
+
+            self.clock_readings.push(read.boxed_local());
+        }
     }
 
     fn start_fetches(&mut self) {
@@ -244,7 +262,9 @@ impl Gateway {
 
     /// Sends the console its view, if it follows one and that has changed.
     async fn show(&mut self) -> io::Result<()> {
-        match self.screen.next_view(&self.hosts, os::now()) {
+        let now = self.now();
+
+        match self.screen.next_view(&self.hosts, now) {
             Some(view) => self.console.send(&Reply::View(Box::new(view))).await,
             None => Ok(()),
         }

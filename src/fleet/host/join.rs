@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use async_nats::jetstream::stream::Stream;
 use tokio::sync::Notify;
 
 use super::identity::{Identity, NameTaken};
+use super::log_trouble::LogTrouble;
 use super::member::Member;
 use super::streams::Streams;
 use super::warning::FleetWarning;
@@ -16,8 +16,9 @@ use super::{calls, publisher, shipper};
 use crate::api::Reply;
 use crate::config::Fleet;
 use crate::fleet::runtime;
+use crate::fleet::wire::call;
 use crate::fleet::wire::message::Call;
-use crate::fleet::wire::{call, server};
+use crate::fleet::wire::server::{self, Connection};
 use crate::model::Problem;
 use crate::os;
 
@@ -47,12 +48,13 @@ async fn stay_joined(config: &Fleet, state: &Path) -> io::Result<()> {
 
     loop {
         let trouble = match server::connect(&config.server).await {
-            Ok(client) => {
+            Ok(Connection { client, denials }) => {
                 let member = Member {
                     identity: &identity,
                     config,
                     state,
                     client,
+                    denials,
                 };
                 let Err(error) = take_part(&member, &mut warning).await;
 
@@ -84,13 +86,18 @@ async fn take_part(member: &Member<'_>, warning: &mut FleetWarning) -> anyhow::R
     check_name_is_free(member).await?;
 
     let streams = Streams::new(member);
-    let log = streams.open().await?;
     let reopened = Notify::new();
+    let log_trouble = LogTrouble::default();
+
+    // A host without streams still takes part: its pauses can be seen and answered.
+    if let Err(error) = streams.open().await {
+        log_trouble.set(&error.into());
+    }
 
     tokio::select! {
-        failure = publisher::publish(member, warning, &reopened) => failure,
+        failure = publisher::publish(member, &streams, warning, &log_trouble, &reopened) => failure,
         failure = calls::serve(member) => failure,
-        failure = keep_shipping(member, &streams, log, &reopened) => failure,
+        never = keep_shipping(member, &streams, &log_trouble, &reopened) => Ok(never),
     }
 }
 
@@ -109,22 +116,35 @@ async fn check_name_is_free(member: &Member<'_>) -> Result<(), NameTaken> {
 async fn keep_shipping(
     member: &Member<'_>,
     streams: &Streams,
-    mut log: Stream,
+    trouble: &LogTrouble,
     reopened: &Notify,
-) -> anyhow::Result<Infallible> {
+) -> Infallible {
     loop {
         tokio::select! {
-            failure = shipper::ship(member, streams.jetstream(), &log) => return failure,
-            () = server::reconnected(&member.client) => {}
-        }
+            Err(error) = open_and_ship(member, streams, trouble, reopened) => {
+                if server::is_connected(&member.client) {
+                    trouble.set(&error);
+                }
 
-        tracing::info!("reconnected to the fleet's server");
-        match streams.open().await {
-            Ok(stream) => log = stream,
-            // The shipper keeps trying, and gives up if this lasts.
-            Err(error) => tracing::warn!(%error, "the fleet's streams cannot be opened again"),
+                tokio::time::sleep(RETRY_EVERY).await;
+            }
+            () = server::reconnected(&member.client) => {
+                tracing::info!("reconnected to the fleet's server");
+            }
         }
-
-        reopened.notify_one();
     }
+}
+
+async fn open_and_ship(
+    member: &Member<'_>,
+    streams: &Streams,
+    trouble: &LogTrouble,
+    reopened: &Notify,
+) -> anyhow::Result<Infallible> {
+    anyhow::ensure!(server::is_connected(&member.client), "not connected");
+
+    let log = streams.open().await?;
+    reopened.notify_one();
+
+    shipper::ship(member, streams.jetstream(), &log, trouble).await
 }

@@ -6,14 +6,16 @@ use async_nats::Client;
 
 use super::identity::Identity;
 use crate::config::Fleet;
+use crate::fleet::wire::denials::Denials;
 
-/// A host with a connection to its fleet's server. Nothing in it changes.
+/// A host with a connection to its fleet's server.
 pub struct Member<'a> {
     pub identity: &'a Identity,
     pub config: &'a Fleet,
     /// The supervisor's state folder.
     pub state: &'a Path,
     pub client: Client,
+    pub denials: Denials,
 }
 
 impl Member<'_> {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
-use std::time::Duration;
 
 use anyhow::Result;
 use async_nats::Message;
@@ -11,19 +10,20 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, MissedTickBehavior};
 
 use super::identity::NameTaken;
+use super::log_trouble::LogTrouble;
 use super::member::Member;
+use super::storage::{StorageNews, SummaryStorage};
+use super::streams::Streams;
 use super::summary::summarize;
 use super::warning::FleetWarning;
 use crate::api::{PauseLine, Query, Reply, Request, View};
+use crate::fleet::jumps::JumpWatch;
 use crate::fleet::local::Local;
-use crate::fleet::wire::message::HostSummary;
+use crate::fleet::wire::message::{BEAT_EVERY, HostSummary, REPUBLISH_EVERY};
 use crate::fleet::wire::server::{self, is_connected, largest_payload};
 use crate::fleet::wire::subject::SubjectKind;
 use crate::model::Verdict;
 
-const BEAT_EVERY: Duration = Duration::from_secs(2);
-/// An unchanged summary is published this often, so that its age means something once the host has gone.
-const REPUBLISH_EVERY: Duration = Duration::from_secs(30);
 const SERVER_UNREACHABLE: &str =
     "its server cannot be reached; local work goes on, and the log will catch up";
 
@@ -32,7 +32,9 @@ const SERVER_UNREACHABLE: &str =
 /// `streams_reopened` says that the server may lack our summary, changed or not.
 pub async fn publish(
     member: &Member<'_>,
+    streams: &Streams,
     warning: &mut FleetWarning,
+    log_trouble: &LogTrouble,
     streams_reopened: &Notify,
 ) -> Result<Infallible> {
     let mut beat_times = tokio::time::interval(BEAT_EVERY);
@@ -44,12 +46,13 @@ pub async fn publish(
     let mut views = Local::connect(member.state).await?;
     views.send(&Request::FollowView(Query::default())).await?;
 
-    let mut publisher = Publisher::new(member, warning);
+    let mut publisher = Publisher::new(member, streams, warning, log_trouble);
     loop {
         tokio::select! {
             reply = views.receive() => publisher.on_view(reply?).await?,
             _ = beat_times.tick() => publisher.on_beat_time().await?,
-            () = streams_reopened.notified() => publisher.on_streams_reopened().await?,
+            () = streams_reopened.notified() => publisher.publish_again().await?,
+            news = publisher.storage.next() => publisher.on_storage_news(news).await?,
             Some(beat) = heard_beats.next() => check_for_rival(member, &beat)?,
         }
     }
@@ -86,15 +89,7 @@ impl From<View> for Urgent {
     }
 }
 
-/// The state of the connection, as the host's operator was last told it.
-#[derive(Clone, Copy, PartialEq)]
-enum Connection {
-    Untold,
-    Up,
-    Down,
-}
-
-/// The summary that the server has.
+/// The summary that was last sent.
 struct Published {
     summary: HostSummary,
     at: Instant,
@@ -112,18 +107,27 @@ impl Published {
 struct Publisher<'a> {
     member: &'a Member<'a>,
     warning: &'a mut FleetWarning,
+    log_trouble: &'a LogTrouble,
+    storage: SummaryStorage<'a>,
+    clock: JumpWatch,
     urgent: Option<Urgent>,
-    connection: Connection,
     published: Option<Published>,
 }
 
 impl<'a> Publisher<'a> {
-    fn new(member: &'a Member<'a>, warning: &'a mut FleetWarning) -> Self {
+    fn new(
+        member: &'a Member<'a>,
+        streams: &'a Streams,
+        warning: &'a mut FleetWarning,
+        log_trouble: &'a LogTrouble,
+    ) -> Self {
         Self {
             member,
             warning,
+            log_trouble,
+            storage: SummaryStorage::new(member, streams),
+            clock: JumpWatch::start(),
             urgent: None,
-            connection: Connection::Untold,
             published: None,
         }
     }
@@ -151,38 +155,57 @@ impl<'a> Publisher<'a> {
             server::publish(&member.client, subject, member.identity.beat()).await?;
         }
 
+        // Consoles learn from a summary that our clock has been set.
+        if self.clock.take_jump().is_some() || self.storage.refusal().is_some() {
+            return self.publish_again().await;
+        }
+
         self.publish_if_changed().await
     }
 
-    async fn on_streams_reopened(&mut self) -> Result<()> {
+    async fn on_storage_news(&mut self, news: StorageNews) -> Result<()> {
+        match news {
+            StorageNews::Acknowledgement(stored) => {
+                self.storage.record(stored).await?;
+
+                // The next beat tells the fleet. At once, a server that is nearly full could take
+                // the summary with our warning and refuse the one without, again and again.
+                self.tell_of_trouble().await
+            }
+            StorageNews::RollCall => self.publish_again().await,
+        }
+    }
+
+    async fn publish_again(&mut self) -> Result<()> {
         self.published = None;
 
         self.publish_if_changed().await
     }
 
     async fn publish_if_changed(&mut self) -> Result<()> {
-        self.tell_of_connection().await?;
+        self.tell_of_trouble().await?;
 
         // This also fails once the supervisor has gone, with or without a server.
         let member = self.member;
         let snapshot = self.warning.summary_after(member.name()).await?;
-        if self.connection != Connection::Up {
+
+        if !is_connected(&member.client) {
+            self.storage.forget_unacknowledged();
+            self.published = None;
             return Ok(());
         }
 
-        let summary = summarize(snapshot, member.config, largest_payload(&member.client));
+        let summary = HostSummary {
+            unstored: self.storage.refusal().is_some(),
+            ..summarize(snapshot, member.config, largest_payload(&member.client))
+        };
         if let Some(published) = &mut self.published
             && published.still_stands(&summary)
         {
             return Ok(());
         }
 
-        server::publish(
-            &member.client,
-            SubjectKind::Summary.of(member.name()),
-            &summary,
-        )
-        .await?;
+        self.storage.publish(&summary).await?;
         self.published = Some(Published {
             summary,
             at: Instant::now(),
@@ -191,27 +214,25 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    /// Sets or clears the host's warning if the connection has come or gone.
-    async fn tell_of_connection(&mut self) -> Result<()> {
-        let connection = if is_connected(&self.member.client) {
-            Connection::Up
-        } else {
-            Connection::Down
-        };
-        if connection == self.connection {
-            return Ok(());
-        }
-
-        self.connection = connection;
-        self.published = None;
-
-        if connection == Connection::Up {
-            tracing::info!(host = self.member.name(), "this host is in its fleet");
+    /// Sets or clears the host's warning. All is well only once the server has stored a summary.
+    async fn tell_of_trouble(&mut self) -> Result<()> {
+        if let Some(trouble) = self.worst_trouble() {
+            self.warning.set(trouble).await?;
+        } else if self.storage.is_known() {
             self.warning.clear().await?;
-        } else {
-            self.warning.set(SERVER_UNREACHABLE.into()).await?;
         }
 
         Ok(())
+    }
+
+    fn worst_trouble(&self) -> Option<String> {
+        if !is_connected(&self.member.client) {
+            return Some(SERVER_UNREACHABLE.into());
+        }
+
+        let denial = self.member.denials.describe();
+        let refusal = self.storage.refusal().map(str::to_owned);
+
+        denial.or(refusal).or_else(|| self.log_trouble.get())
     }
 }

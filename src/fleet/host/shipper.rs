@@ -2,7 +2,7 @@
 //!
 //! Each message says how far the log has got, and is accepted only if it follows the last one. So
 //! after any failure the stream itself says where to go on. A stream that has none of ours gets all
-//! that we still hold. The stored bookmark serves when the stream's last message is from another
+//! that we still hold, unless it has dropped messages for their age or for room. The stored bookmark serves when the stream's last message is from another
 //! store of the same host name.
 
 use std::convert::Infallible;
@@ -16,6 +16,7 @@ use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
 use tokio::time::{Instant, sleep};
 
 use super::log_batch::{self, LogBatch};
+use super::log_trouble::LogTrouble;
 use super::member::Member;
 use crate::api::Request;
 use crate::fleet::local::Local;
@@ -30,7 +31,7 @@ use crate::store::{LogFilter, LogLine, Store};
 const POLL: Duration = Duration::from_millis(250);
 /// With fewer lines than this waiting, more are left to gather, so that a trickle is not a message each.
 const BACKLOG_LINES: usize = 100;
-/// After failing for this long, the host joins afresh, which makes the streams again if they have been lost.
+/// After failing for this long, the operator is told, and the streams are made again if they have been lost.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(15);
 /// The name of our bookmark in the store.
 const BOOKMARK: &str = "fleet";
@@ -39,13 +40,19 @@ const BOOKMARK_EVERY: Duration = Duration::from_secs(10);
 const START_OF_LOG: u64 = 0;
 /// What JetStream takes for the last sequence of a subject that has no message.
 const NO_MESSAGE: u64 = 0;
+const FIRST_MESSAGE: u64 = 1;
 
 /// Publishes the log as it grows, until that has failed for too long on a good connection.
-pub async fn ship(member: &Member<'_>, jetstream: &Context, log: &Stream) -> Result<Infallible> {
+pub async fn ship(
+    member: &Member<'_>,
+    jetstream: &Context,
+    log: &Stream,
+    trouble: &LogTrouble,
+) -> Result<Infallible> {
     let mut shipper = Shipper::open(member, jetstream, log).await?;
 
     loop {
-        let Err(error) = shipper.resume().await;
+        let Err(error) = shipper.resume(trouble).await;
         tracing::debug!(%error, "will try again to publish the log");
 
         if !is_connected(&member.client) {
@@ -138,7 +145,7 @@ impl<'a> Shipper<'a> {
     }
 
     /// Learns from the stream where to go on, and publishes from there until something fails.
-    async fn resume(&mut self) -> Result<Infallible> {
+    async fn resume(&mut self, trouble: &LogTrouble) -> Result<Infallible> {
         anyhow::ensure!(is_connected(self.client), "not connected");
 
         let mut last_sequence = self.find_place().await?;
@@ -152,6 +159,7 @@ impl<'a> Shipper<'a> {
                 last_sequence = self.publish(batch, last_sequence).await?;
             }
             self.healthy_at = Instant::now();
+            trouble.clear();
 
             if waiting.len() < BACKLOG_LINES {
                 sleep(POLL).await;
@@ -168,7 +176,11 @@ impl<'a> Shipper<'a> {
         {
             Ok(last) => last,
             Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => {
-                self.position.seq = START_OF_LOG;
+                // What the stream has let go would only push out newer lines, and then those ours.
+                if self.log.get_info().await?.state.first_sequence <= FIRST_MESSAGE {
+                    self.position.seq = START_OF_LOG;
+                }
+
                 return Ok(NO_MESSAGE);
             }
             Err(error) => return Err(error.into()),

@@ -27,6 +27,7 @@ pub fn summarize(mut snapshot: Snapshot, config: &Fleet, limit: usize) -> HostSu
         control: config.control,
         snapshot,
         clipped: Vec::new(),
+        unstored: false,
     };
     clip_pauses(&mut summary, |pause| {
         !pause.is_open() || encode(pause).len() > LARGEST_WHOLE_PAUSE

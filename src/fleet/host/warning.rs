@@ -13,31 +13,43 @@ pub const JOINING: &str = "[fleet] is connecting";
 /// Sets and clears the supervisor's warning about the fleet. Either ends the [`JOINING`] one.
 pub struct FleetWarning {
     supervisor: Local,
-    /// The trouble that stands, so that a failure which repeats is logged once.
-    trouble: Option<String>,
+    told: Told,
+}
+
+/// What the supervisor was last told, so that a trouble which repeats is logged once.
+#[derive(PartialEq)]
+enum Told {
+    Nothing,
+    AllIsWell,
+    Trouble(String),
 }
 
 impl FleetWarning {
     pub async fn connect(state: &Path) -> io::Result<Self> {
         Ok(Self {
             supervisor: Local::connect(state).await?,
-            trouble: None,
+            told: Told::Nothing,
         })
     }
 
     pub async fn set(&mut self, trouble: String) -> io::Result<()> {
-        if self.trouble.as_ref() != Some(&trouble) {
-            tracing::warn!(trouble, "this host is out of its fleet");
+        if !matches!(&self.told, Told::Trouble(told) if *told == trouble) {
+            tracing::warn!(trouble, "this host has trouble with its fleet");
         }
 
         let text = format!("[fleet] {trouble}");
-        self.trouble = Some(trouble);
+        self.told = Told::Trouble(trouble);
 
         self.send(Some(text)).await
     }
 
     pub async fn clear(&mut self) -> io::Result<()> {
-        self.trouble = None;
+        if self.told == Told::AllIsWell {
+            return Ok(());
+        }
+
+        tracing::info!("this host is in its fleet");
+        self.told = Told::AllIsWell;
 
         self.send(None).await
     }
@@ -45,7 +57,12 @@ impl FleetWarning {
     /// Returns the supervisor's summary. It is asked for on the warnings' own connection, so that it
     /// never has one that has been cleared.
     pub async fn summary_after(&mut self, host: &str) -> io::Result<Snapshot> {
-        self.supervisor.summary(host).await
+        let mut snapshot = self.supervisor.summary(host).await?;
+
+        // It stands until this very summary has been stored.
+        snapshot.warnings.retain(|warning| warning != JOINING);
+
+        Ok(snapshot)
     }
 
     async fn send(&mut self, text: Option<String>) -> io::Result<()> {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::clock::ClockReading;
 use super::known_host::{KnownHost, Shown};
 use crate::api::Snapshot;
 use crate::fleet::names::FleetName;
-use crate::fleet::wire::codec::{self, Received};
-use crate::model::{Amount, Calendar, Spend, SpendMarks, Time, totals};
+use crate::fleet::wire::codec::{self, Received, Unreadable};
+use crate::model::{Amount, Calendar, Span, Spend, SpendMarks, Time, totals};
 
 const NO_HOSTS: &str = "no host has joined; set [fleet] in each host's config";
 
@@ -14,6 +15,8 @@ const NO_HOSTS: &str = "no host has joined; set [fleet] in each host's config";
 #[derive(Default)]
 pub struct Hosts {
     by_name: BTreeMap<String, KnownHost>,
+    /// What the server's permissions keep from this console.
+    denial: Option<String>,
 }
 
 impl Hosts {
@@ -24,20 +27,30 @@ impl Hosts {
     /// Takes a message from a host's summary subject, whether or not it can be read.
     pub fn hear_summary(&mut self, name: &str, message: Received<'_>, now: Time) {
         match codec::decode_summary(name, message) {
-            Ok(summary) => self.insert(KnownHost::online(name, summary, now)),
-            Err(why) => match self.by_name.get_mut(name) {
-                Some(host) => host.hear_unreadable(why),
-                None => self.insert(KnownHost::unreadable(name, why, now)),
-            },
+            Ok(summary) => self.known(name, now).hear_summary(summary, now),
+            Err(why) => self.hear_unreadable(name, why, now),
         }
     }
 
-    /// Takes a sign of life. That of an unknown host means nothing until its summary comes.
+    pub fn hear_unreadable(&mut self, name: &str, why: Unreadable, now: Time) {
+        self.known(name, now).hear_unreadable(why);
+    }
+
+    /// Takes a sign of life. That of an unknown host shows that the server lacks its summary.
     pub fn hear_beat(&mut self, name: &str, now: Time) -> Shown {
-        match self.by_name.get_mut(name) {
-            Some(host) => host.hear_beat(now),
-            None => Shown::Unchanged,
+        if let Some(host) = self.by_name.get_mut(name) {
+            return host.hear_beat(now);
         }
+
+        self.hear_unreadable(name, Unreadable::NotStored, now);
+
+        Shown::Changed
+    }
+
+    fn known(&mut self, name: &str, now: Time) -> &mut KnownHost {
+        let entry = self.by_name.entry(name.to_owned());
+
+        entry.or_insert_with(|| KnownHost::unheard(name, now))
     }
 
     /// Takes a snapshot that a host has given in reply.
@@ -45,6 +58,36 @@ impl Hosts {
         if let Some(host) = self.by_name.get_mut(name) {
             host.hear_snapshot(snapshot, now);
         }
+    }
+
+    pub fn hear_clock(&mut self, name: &str, reading: ClockReading) {
+        if let Some(host) = self.by_name.get_mut(name) {
+            host.hear_clock(reading);
+        }
+    }
+
+    /// Allows for our own clock having been set forward by `jump`.
+    pub fn follow_our_clock(&mut self, jump: Span) {
+        for host in self.by_name.values_mut() {
+            host.follow_our_clock(jump);
+        }
+    }
+
+    /// Returns the hosts on whose clocks doubt has been cast since the last call.
+    pub fn take_doubted_clocks(&mut self) -> Vec<String> {
+        let mut doubted = Vec::new();
+
+        for (name, host) in &mut self.by_name {
+            if host.take_doubt_of_clock() {
+                doubted.push(name.clone());
+            }
+        }
+
+        doubted
+    }
+
+    pub fn set_denial(&mut self, denial: Option<String>) {
+        self.denial = denial;
     }
 
     /// Takes the hosts that have been silent for too long for offline.
@@ -58,21 +101,20 @@ impl Hosts {
         self.by_name.values()
     }
 
-    pub fn online_names(&self) -> impl Iterator<Item = &str> {
-        let online = self.iter().filter(|host| host.is_online());
+    pub fn online(&self) -> impl Iterator<Item = &KnownHost> {
+        self.iter().filter(|host| host.is_online())
+    }
 
-        online.map(KnownHost::name)
+    /// Returns the host of this agent or pause.
+    pub fn owner_of(&self, fleet_name: &str) -> Option<&KnownHost> {
+        let name = FleetName::parse(fleet_name).ok()?;
+
+        self.by_name.get(name.host)
     }
 
     /// Whether the host of this agent or pause is online.
     pub fn can_reach(&self, fleet_name: &str) -> bool {
-        let Ok(name) = FleetName::parse(fleet_name) else {
-            return false;
-        };
-
-        self.by_name
-            .get(name.host)
-            .is_some_and(KnownHost::is_online)
+        self.owner_of(fleet_name).is_some_and(KnownHost::is_online)
     }
 
     /// Returns the first host's calendar, by which the whole fleet's times are shown.
@@ -111,11 +153,15 @@ impl Hosts {
 
     /// Returns the warnings about hosts: what no agent's verdict would show.
     pub fn warnings(&self, now: Time) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.denial.clone());
         if self.by_name.is_empty() {
-            return vec![NO_HOSTS.to_owned()];
+            warnings.push(NO_HOSTS.to_owned());
         }
 
-        self.iter().filter_map(|host| host.warning(now)).collect()
+        warnings.extend(self.iter().filter_map(|host| host.warning(now)));
+        warnings.extend(self.iter().filter_map(KnownHost::clock_warning));
+
+        warnings
     }
 
     fn snapshots_of_today(&self, now: Time) -> impl Iterator<Item = &Snapshot> {

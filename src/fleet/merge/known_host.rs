@@ -1,6 +1,8 @@
 //! What a console knows of one host, and how far that can be trusted.
 
+use super::clock::{ClockOffset, ClockReading};
 use super::rename;
+use super::retime::Retime;
 use crate::api::{AgentEntry, HostEntry, PauseEntry, Snapshot};
 use crate::fleet::wire::codec::Unreadable;
 use crate::fleet::wire::message::HostSummary;
@@ -30,16 +32,19 @@ enum Presence {
 
 pub struct KnownHost {
     name: String,
-    /// The last one that could be read, with its names as the fleet spells them.
-    /// It is None only while the host is `Unreadable`.
+    /// The last one that could be read, with its names as the fleet spells them and its times by our clock.
+    /// It is None until one has been.
     summary: Option<HostSummary>,
     /// When the summary was last known to hold. Without one, when the host was first heard.
     seen_at: Time,
     presence: Presence,
+    clock: ClockOffset,
+    /// Its news does not fit `clock`, which has to be read again.
+    is_clock_in_doubt: bool,
 }
 
 impl KnownHost {
-    /// Returns a host that has just sent this summary, or has just answered for it.
+    /// Returns a host that has just answered for this summary, and whose clock seems right.
     pub fn online(name: &str, mut summary: HostSummary, now: Time) -> Self {
         rename::summary(name, &mut summary);
 
@@ -48,32 +53,44 @@ impl KnownHost {
             summary: Some(summary),
             seen_at: now,
             presence: Presence::Online,
+            clock: ClockOffset::default(),
+            is_clock_in_doubt: false,
         }
     }
 
-    /// Returns a host that left this summary with the server, and does not answer.
-    pub fn silent(name: &str, summary: HostSummary) -> Self {
-        let written_at = summary.snapshot.now;
+    /// Returns a host that left this summary with the server at our `stored_at`, and does not answer.
+    pub fn silent(name: &str, summary: HostSummary, stored_at: Time) -> Self {
+        let clock = ClockOffset::of(summary.snapshot.now - stored_at);
 
-        Self {
-            presence: Presence::Silent,
-            ..Self::online(name, summary, written_at)
-        }
+        let mut host = Self::online(name, summary, stored_at);
+        host.presence = Presence::Silent;
+        host.set_clock(clock);
+
+        host
     }
 
-    /// Returns a host of which no summary has been read.
-    pub fn unreadable(name: &str, why: Unreadable, now: Time) -> Self {
-        tracing::warn!(host = name, "a host's summary cannot be read");
-
+    /// Returns a host of which only a name is known, until something is heard of it.
+    pub fn unheard(name: &str, now: Time) -> Self {
         Self {
             name: name.to_owned(),
             summary: None,
             seen_at: now,
-            presence: Presence::Unreadable(why),
+            presence: Presence::Silent,
+            clock: ClockOffset::default(),
+            is_clock_in_doubt: false,
         }
     }
 
-    /// Notes that the summary which we have has been replaced by one that cannot be read.
+    /// Takes a summary that the host has just published.
+    pub fn hear_summary(&mut self, summary: HostSummary, now: Time) {
+        if !self.clock.explains(summary.snapshot.now, now) {
+            self.is_clock_in_doubt = true;
+        }
+
+        self.keep(summary, now);
+    }
+
+    /// Notes that the host's latest summary cannot be read.
     pub fn hear_unreadable(&mut self, why: Unreadable) {
         if !matches!(self.presence, Presence::Unreadable(_)) {
             tracing::warn!(host = self.name, "a host's summary cannot be read");
@@ -104,9 +121,52 @@ impl KnownHost {
             control: self.takes_commands(),
             snapshot,
             clipped: Vec::new(),
+            unstored: self.is_unstored(),
         };
 
-        *self = Self::online(&self.name, summary, now);
+        self.keep(summary, now);
+    }
+
+    fn keep(&mut self, mut summary: HostSummary, now: Time) {
+        rename::summary(&self.name, &mut summary);
+        self.to_our_clock(&mut summary.snapshot);
+
+        self.summary = Some(summary);
+        self.seen_at = now;
+        self.presence = Presence::Online;
+    }
+
+    pub fn hear_clock(&mut self, reading: ClockReading) {
+        self.set_clock(self.clock.after(reading));
+    }
+
+    /// Allows for our own clock having been set forward by `jump`.
+    pub fn follow_our_clock(&mut self, jump: Span) {
+        self.seen_at.retime(jump);
+        self.set_clock(ClockOffset::of(self.clock.ahead() - jump));
+    }
+
+    fn set_clock(&mut self, clock: ClockOffset) {
+        if let Some(summary) = &mut self.summary {
+            summary.snapshot.retime(self.clock.ahead() - clock.ahead());
+        }
+
+        self.clock = clock;
+    }
+
+    /// Returns whether its clock has to be read again, once for each summary that casts doubt on it.
+    pub fn take_doubt_of_clock(&mut self) -> bool {
+        std::mem::take(&mut self.is_clock_in_doubt)
+    }
+
+    /// Makes the times in something that the host has sent read by our clock.
+    pub fn to_our_clock(&self, sent: &mut impl Retime) {
+        sent.retime(-self.clock.ahead());
+    }
+
+    /// Makes the times in something that the host is to get read by its clock.
+    pub fn to_its_clock(&self, ours: &mut impl Retime) {
+        ours.retime(self.clock.ahead());
     }
 
     /// Takes the host for offline if it has been silent for too long.
@@ -127,6 +187,15 @@ impl KnownHost {
 
     fn takes_commands(&self) -> bool {
         self.summary.as_ref().is_some_and(|summary| summary.control)
+    }
+
+    fn is_unstored(&self) -> bool {
+        let says_so = self
+            .summary
+            .as_ref()
+            .is_some_and(|summary| summary.unstored);
+
+        says_so || self.presence == Presence::Unreadable(Unreadable::NotStored)
     }
 
     /// Returns the host's own account of itself, however old.
@@ -168,6 +237,8 @@ impl KnownHost {
             online: self.is_online(),
             control: self.takes_commands(),
             seen_at: self.seen_at,
+            clock_offset_seconds: self.clock.ahead().num_seconds(),
+            unstored: self.is_unstored(),
         }
     }
 
@@ -235,6 +306,10 @@ impl KnownHost {
                 format!("Its host is silent, and its last news is {age} old{consequence}."),
                 "Check that the host is up, and that its supervisor runs.",
             ),
+            Presence::Unreadable(Unreadable::NotStored) => cause(
+                format!("The server has not stored its host's summary{consequence}."),
+                "Make room in JetStream.",
+            ),
             Presence::Unreadable(_) => cause(
                 format!("Its host's summary cannot be read{consequence}."),
                 "Run the same version of dogwatch here as on that host.",
@@ -259,6 +334,20 @@ impl KnownHost {
             }
             Presence::Online | Presence::Silent => None,
         }
+    }
+
+    /// Says that its clock is off, if it is.
+    pub fn clock_warning(&self) -> Option<String> {
+        if !self.clock.is_off() {
+            return None;
+        }
+
+        Some(format!(
+            "the clock of host {} is {} this machine's; ages and times are corrected, \
+             but not its \"today\" or its sentences, so set the clock that is wrong",
+            self.name,
+            self.clock.describe(),
+        ))
     }
 
     fn age(&self, now: Time) -> String {

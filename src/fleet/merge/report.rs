@@ -10,6 +10,12 @@ use crate::model::{Amount, Diagnosis, Time};
 
 /// Adds up the hosts' reports, which are given by host. A host that gave none becomes a cause.
 pub fn report(hosts: &Hosts, mut reports: BTreeMap<String, Report>, now: Time) -> Report {
+    for host in hosts.iter() {
+        if let Some(report) = reports.get_mut(host.name()) {
+            host.to_our_clock(report);
+        }
+    }
+
     // Hosts in different zones start the same day at different times.
     let since = reports.values().map(|report| report.since).min();
     let until = reports.values().map(|report| report.until).max();
@@ -32,6 +38,8 @@ pub fn report(hosts: &Hosts, mut reports: BTreeMap<String, Report>, now: Time) -
             Some(report) => append(&mut merged, host.name(), report),
             None => merged.causes.push(missing_figures(host, now)),
         }
+
+        merged.warnings.extend(host.clock_warning());
     }
 
     merged

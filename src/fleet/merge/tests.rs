@@ -226,7 +226,7 @@ fn a_beat_keeps_a_host_online_and_brings_it_back() {
 #[test]
 fn an_offline_hosts_spend_counts_only_until_its_day_ends() {
     let mut hosts = Hosts::default();
-    hosts.insert(KnownHost::silent("a", waiting_since(0)));
+    hosts.insert(KnownHost::silent("a", waiting_since(0), at(0)));
 
     assert_eq!(hosts.spend_today(at(1))["usd"], amount(2));
     assert_eq!(hosts.spend_today(at(A_DAY)), Spend::new());
@@ -235,7 +235,7 @@ fn an_offline_hosts_spend_counts_only_until_its_day_ends() {
 #[test]
 fn an_offline_host_without_agents_is_a_warning() {
     let mut hosts = Hosts::default();
-    hosts.insert(KnownHost::silent("a", summary_of(snapshot_of([]))));
+    hosts.insert(KnownHost::silent("a", summary_of(snapshot_of([])), at(0)));
 
     assert_eq!(
         view_at(&hosts, 30).warnings,

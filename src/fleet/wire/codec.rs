@@ -19,6 +19,8 @@ pub enum Unreadable {
     /// The server has it, and failed to hand it over.
     #[error("{0}")]
     NotFetched(String),
+    #[error("the host is up, but the server has not stored it; make room in JetStream")]
+    NotStored,
 }
 
 impl From<serde_json::Error> for Unreadable {

@@ -1,12 +1,17 @@
 //! The messages. Whatever changes how one is encoded must mind `version`.
 
 use std::fmt;
+use std::ops::Not;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::api::{Request, Snapshot};
 use crate::model::Time;
 
+pub const BEAT_EVERY: Duration = Duration::from_secs(2);
+/// An unchanged summary is published this often, so that its age means something once the host has gone.
+pub const REPUBLISH_EVERY: Duration = Duration::from_secs(30);
 /// The header in which a batch of the log gives its [`LogPosition`].
 pub const POSITION_HEADER: &str = "Dogwatch-Position";
 
@@ -18,6 +23,9 @@ pub struct HostSummary {
     pub snapshot: Snapshot,
     /// The open pauses whose text was cut to fit.
     pub clipped: Vec<String>,
+    /// Whether the server failed to store the summary before this one.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub unstored: bool,
 }
 
 /// A host's sign of life. It tells two supervisors of one name apart.

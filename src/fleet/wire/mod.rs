@@ -2,6 +2,7 @@
 
 pub mod call;
 pub mod codec;
+pub mod denials;
 pub mod message;
 pub mod server;
 pub mod subject;

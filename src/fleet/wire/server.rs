@@ -7,8 +7,10 @@ use async_nats::connection::State;
 use async_nats::jetstream::context::{Context, GetStreamError, GetStreamErrorKind};
 use async_nats::jetstream::stream::Stream;
 use async_nats::{Client, ConnectError, ConnectOptions, PublishError, ServerAddr};
+use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
+use super::denials::Denials;
 use super::{codec, version};
 use crate::config::{FleetServer, TlsIdentity};
 use crate::model::{MASK, Problem};
@@ -28,15 +30,26 @@ const LARGEST_MESSAGE: usize = 1 << 20;
 const HEADROOM: usize = 1 << 10;
 const NOT_FOUND: usize = 404;
 
+pub struct Connection {
+    pub client: Client,
+    pub denials: Denials,
+}
+
 /// Connects. From then on the client reconnects by itself.
-pub async fn connect(server: &FleetServer) -> Result<Client, Problem> {
+pub async fn connect(server: &FleetServer) -> Result<Connection, Problem> {
+    let denials = Denials::default();
+    let listener = denials.clone();
     let urls: Vec<&str> = server.url.split(',').map(str::trim).collect();
 
     let options = ConnectOptions::new()
         .name("dogwatch")
         .connection_timeout(PATIENCE)
         .ping_interval(PING_EVERY)
-        .reconnect_delay_callback(reconnect_delay);
+        .reconnect_delay_callback(reconnect_delay)
+        .event_callback(move |event| {
+            listener.hear(event);
+            std::future::ready(())
+        });
     let options = with_login_in_url(options, &urls);
     let options = with_configured_login(options, server).await?;
     let options = with_tls(options, server);
@@ -48,22 +61,25 @@ pub async fn connect(server: &FleetServer) -> Result<Client, Problem> {
         .map_err(|error| cannot_connect(&shown_url, &error))?;
     tracing::debug!(url = %shown_url, "connected to the fleet's server");
 
-    Ok(client)
+    Ok(Connection { client, denials })
 }
 
 fn reconnect_delay(attempts: usize) -> Duration {
     RECONNECT_STEP * attempts.min(MOST_RECONNECT_STEPS) as u32
 }
 
-/// Adds the login that is written in the first URL: a user and a password, or a token alone.
+/// Adds the first login that is written in a URL: a user and a password, or a token alone.
 fn with_login_in_url(options: ConnectOptions, urls: &[&str]) -> ConnectOptions {
-    let Some(Ok(address)) = urls.first().map(|url| url.parse::<ServerAddr>()) else {
+    let mut addresses = urls.iter().filter_map(|url| url.parse::<ServerAddr>().ok());
+    let Some(address) = addresses.find(ServerAddr::has_user_pass) else {
         return options;
     };
 
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+
     match (address.username(), address.password()) {
-        (Some(user), Some(password)) => options.user_and_password(user.into(), password.into()),
-        (Some(token), None) => options.token(token.into()),
+        (Some(user), Some(password)) => options.user_and_password(decoded(user), decoded(password)),
+        (Some(token), None) => options.token(decoded(token)),
         (None, _) => options,
     }
 }
@@ -105,7 +121,7 @@ fn with_tls(mut options: ConnectOptions, server: &FleetServer) -> ConnectOptions
 fn without_secrets(url: &str) -> String {
     let mut shown = url.to_owned();
 
-    for secret in &text::secrets_in_url(url) {
+    for secret in url.split(',').flat_map(text::secrets_in_url) {
         shown = shown.replace(secret, MASK);
     }
 
@@ -177,4 +193,17 @@ pub async fn stream_if_made(
 
 fn is_not_found(error: &GetStreamError) -> bool {
     matches!(error.kind(), GetStreamErrorKind::JetStream(cause) if cause.code() == NOT_FOUND)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_login_of_every_url_is_masked() {
+        assert_eq!(
+            without_secrets("nats://me:hunter2@a:4222, nats://open%2Fsesame@b"),
+            "nats://me:[masked]@a:4222, nats://[masked]@b"
+        );
+    }
 }

@@ -4,6 +4,9 @@
 pub const HOSTS_STREAM: &str = "DOGWATCH_HOSTS";
 /// The stream that keeps every host's log.
 pub const LOG_STREAM: &str = "DOGWATCH_LOG";
+/// Only hosts whose summary is not stored listen here. No host can have this name, and a console
+/// that may call every host may publish to it.
+pub const ROLL_CALL: &str = "dogwatch.call.@unstored";
 
 /// What a subject carries.
 #[derive(Clone, Copy, Debug, PartialEq)]
