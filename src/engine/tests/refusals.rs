@@ -3,6 +3,7 @@
 use crate::config::AgentSpec;
 use crate::engine::Adoption;
 use crate::engine::refusal::PauseLimit;
+use crate::model::StoreFailure;
 use crate::present;
 use crate::testing::sim::*;
 
@@ -107,13 +108,14 @@ fn a_pause_with_no_way_back_is_unanswerable() {
 fn a_failing_store_refuses_a_resume_and_allows_a_cancel() {
     let mut sim = running("", vec![pause(1)]);
     sim.step(Input::StoreFailed {
-        error: crate::model::StoreFailure::Full,
+        error: StoreFailure::Full,
         unstored: 0,
     });
 
     assert_refused(
         sim.try_answer("1", resume()),
-        "a resume must be stored first, and the store is failing: disk full",
+        "the resume could not be stored, and was not sent: the store is failing (the disk is full)\n\
+         help: free space in the state folder",
     );
 
     let reply = sim.try_answer("1", Answer::plain(Decision::Cancel));
