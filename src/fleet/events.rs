@@ -17,7 +17,7 @@ use super::wire::denials::Denials;
 use super::wire::server::{self, Connection};
 use super::wire::subject::{LOG_STREAM, host_of};
 use crate::config::FleetServer;
-use crate::model::{Object, Problem, lenient};
+use crate::model::{Object, Problem, lenient, packed};
 use crate::store::LogFilter;
 
 /// How often a follower looks for more.
@@ -193,10 +193,10 @@ fn no_log(error: impl std::fmt::Display) -> Problem {
 fn wanted_events(host: &str, batch: &[u8], filter: &LogFilter) -> Vec<String> {
     batch
         .split(|byte| *byte == b'\n')
-        .filter_map(|line| serde_json::from_slice(line).ok())
+        .filter_map(|line| packed::parse_logged(str::from_utf8(line).ok()?))
         .map(|event| with_host(event, host))
         .filter(|event| passes(event, filter))
-        .map(|event| event.to_string())
+        .map(|event| packed::text(&event))
         .collect()
 }
 

@@ -1,7 +1,6 @@
 //! Reads dogwatch's own log back.
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::envelope::open_envelope;
 use super::native_event;
@@ -12,9 +11,7 @@ use crate::model::{Body, Event, FACT_PREFIX, Fact, Object, packed};
 /// A fact that this version does not know is a [`Body::Other`]. A line that is not a valid event
 /// gives `None`.
 pub fn read_logged(json: &str) -> Option<Event> {
-    let Ok(Value::Object(mut frame)) = packed::parse_nested(json, packed::OWN_NESTING) else {
-        return None;
-    };
+    let mut frame = packed::parse_logged(json)?;
     let kind = open_envelope(&mut frame)?;
 
     if kind.starts_with(FACT_PREFIX) {

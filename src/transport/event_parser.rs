@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::framer::{Frame, Framer};
-use crate::model::{Object, loose_json};
+use crate::model::packed;
 use crate::protocol;
 
 /// An id is stored and sent back in a header, so a longer one is ignored.
@@ -228,7 +228,7 @@ fn as_named_text(data: &[u8], name: &str) -> Option<Vec<u8>> {
         return None;
     }
 
-    let text = match serde_json::from_slice(data) {
+    let text = match packed::parse(str::from_utf8(data).ok()?) {
         Ok(Value::Object(_)) => return None,
         Ok(Value::String(text)) => text,
         _ if data == END_OF_STREAM => String::new(),
@@ -240,7 +240,7 @@ fn as_named_text(data: &[u8], name: &str) -> Option<Vec<u8>> {
 
 /// Returns the data with the event's name as its `type`, or beside another type that it has.
 fn as_named_object(data: &[u8], name: &str) -> Option<Vec<u8>> {
-    let mut object: Object = loose_json::parse(str::from_utf8(data).ok()?).ok()?;
+    let mut object = packed::parse_object(str::from_utf8(data).ok()?)?;
 
     if object.get("type").is_some_and(|kind| kind == name) {
         return None;
@@ -250,14 +250,14 @@ fn as_named_object(data: &[u8], name: &str) -> Option<Vec<u8>> {
     let key = if has_type { protocol::SSE_NAME } else { "type" };
     object.entry(key).or_insert(name.into());
 
-    serde_json::to_vec(&object).ok()
+    Some(packed::Whole(&object).to_json().into_bytes())
 }
 
 /// Returns a bare value inside an object whose type is the event's name. An array stays as it is.
 fn named_for_filter(data: &[u8], name: &str) -> Option<Vec<u8>> {
     let text = str::from_utf8(data).ok()?;
 
-    let value = match loose_json::parse(text) {
+    let value = match packed::parse(text) {
         Ok(Value::Object(_) | Value::Array(_)) => return None,
         Ok(value) => value,
         Err(_) if text.starts_with('{') => return None,

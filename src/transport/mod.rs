@@ -27,7 +27,7 @@ pub use flow::Flow;
 pub use follow::{FileRead, FollowedFile};
 pub use framer::{Frame, Framer};
 pub use json_layout::ArrayFraming;
-pub use message::split_message;
+pub use message::MessageSplitter;
 pub use pipe::Pipe;
 pub use rings::{RingId, Rings};
 pub use websocket::WebSocket;

@@ -28,6 +28,9 @@ CAP_KIB = 1 << 20
 PATIENCE_S = 300
 WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 SEEN = '{"type":"metric","name":"seen","value":1}'
+CLAUDE_CALL = (
+    '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"NUMBER","name":"q","input":BULK}]}}'
+)
 
 # A child's peak starts at its parent's, so each command is the child of a small new process.
 METER = """
@@ -161,17 +164,27 @@ def spooled_and_read_back(home: Home, bulk: str) -> None:
     home.run("replay log --json")
 
 
+def spread(line: str, bulk: str) -> list[str]:
+    """Returns lines of 32 KiB that come to as much as `bulk`. Their shape is always `objects`."""
+    part = SHAPES["objects"](32 << 10)
+    numbers = range(len(bulk) // len(part))
+
+    return [line.replace("NUMBER", str(number)).replace("BULK", part) + "\n" for number in numbers]
+
+
 def open_pauses(home: Home, bulk: str) -> None:
-    """The bulk is spread over pauses of 32 KiB, so this way has a shape of its own."""
-    each = SHAPES["objects"](32 << 10)
-    count = len(bulk) // len(each)
-    pause = '{"type":"pause","agent":"a%d","resume_token":%d,"input":%s}\n'
-    home.write("in", "".join(pause % (number % 8, number, each) for number in range(count)))
+    pauses = spread('{"type":"pause","agent":"aNUMBER","resume_token":1,"input":BULK}', bulk)
+    home.write("in", "".join(pauses))
 
     home.up()
     home.run("emit --agent a < in")
     home.run("status --json")
-    home.wait(lambda status: len(status["pauses"]) == count)
+    home.wait(lambda status: len(status["pauses"]) == len(pauses))
+
+
+def open_calls(home: Home, bulk: str) -> None:
+    home.write("in", "".join(spread(CLAUDE_CALL, bulk)))
+    home.run("replay in --protocol claude --json")
 
 
 def hooked(home: Home, bulk: str) -> None:
@@ -256,10 +269,8 @@ WAYS: dict[str, Callable[[Home, str], None]] = {
     ),
     "task-file": in_file('[agents.a]\ntasks = "in.json"', '{"rows":BULK,"tasks":[{"id":1,"done":false}]}'),
     "document": in_file('[[agents.a.documents]]\nfile = "in.json"', f"{step('BULK')}\n{SEEN}"),
-    "claude": replayed(
-        "claude",
-        '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"q","input":BULK}]}}',
-    ),
+    "claude": replayed("claude", CLAUDE_CALL),
+    "claude-open-calls": open_calls,
     "codex": replayed(
         "codex",
         '{"method":"item/completed","params":{"item":{"type":"mcpToolCall","id":"1","result":BULK}}}',

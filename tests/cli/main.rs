@@ -1,6 +1,8 @@
 //! The real binary, driven as an operator would drive it.
 
 mod acp;
+mod bounds;
+mod bulk;
 mod busywork;
 mod cards;
 mod commands;

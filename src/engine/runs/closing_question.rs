@@ -1,5 +1,7 @@
 //! Finds the question, if any, with which an agent ended its last message.
 
+use std::collections::VecDeque;
+
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::model::words;
@@ -8,6 +10,9 @@ use crate::text::Pattern;
 /// Only the end of a message is read: this many lines, and of those, this many sentences of prose.
 const READ_LINES: usize = 60;
 const READ_SENTENCES: usize = 4;
+
+/// Of a longer line, only the end is read.
+const READ_BYTES: usize = 64 << 10;
 
 /// Of the question, this much is kept.
 const QUESTION_BYTES: usize = 300;
@@ -45,7 +50,7 @@ pub fn closing_question(message: &str) -> Option<String> {
     let mut prose_read = 0;
     let mut request = None;
 
-    for line in lines_outside_code(message).rev().take(READ_LINES) {
+    for line in last_lines_outside_code(message).into_iter().rev() {
         let is_list_item = LIST_ITEM.is_in(line);
         let sentences: Vec<&str> = line.unicode_sentences().collect();
 
@@ -75,19 +80,23 @@ pub fn closing_question(message: &str) -> Option<String> {
     request
 }
 
-fn lines_outside_code(message: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let mut lines = Vec::new();
+fn last_lines_outside_code(message: &str) -> VecDeque<&str> {
+    let mut lines = VecDeque::new();
     let mut is_in_code = false;
 
     for line in message.lines() {
         if line.trim_start().starts_with("```") {
             is_in_code = !is_in_code;
         } else if !is_in_code {
-            lines.push(line);
+            if lines.len() == READ_LINES {
+                lines.pop_front();
+            }
+            lines
+                .push_back(&line[line.ceil_char_boundary(line.len().saturating_sub(READ_BYTES))..]);
         }
     }
 
-    lines.into_iter()
+    lines
 }
 
 /// Whether a sentence ends with a question mark, emphasis and emoji aside. One that ends a quotation

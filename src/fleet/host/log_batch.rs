@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{lenient, words};
+use crate::model::{lenient, packed, words};
 use crate::store::LogLine;
 
 /// The type of the events that are sent only to someone who looks.
@@ -50,7 +50,7 @@ fn stand_in(line: &LogLine, limit: usize) -> Option<String> {
     }
 
     // The field may have been that of an object inside the event.
-    let event: Value = serde_json::from_str(&line.json).unwrap_or(Value::Null);
+    let event = Value::from(packed::parse_logged(&line.json).unwrap_or_default());
     if !is_too_long && event["type"] != STDERR {
         return None;
     }

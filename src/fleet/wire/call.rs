@@ -12,8 +12,10 @@ use super::server::{PATIENCE, is_connected, largest_payload};
 use super::subject::SubjectKind;
 use super::version;
 use crate::api::Reply;
-use crate::link;
-use crate::model::Problem;
+use crate::model::{Problem, limits};
+
+/// Room for a snapshot with all the pauses that it may list, each of which may give its command twice.
+const LONGEST_REPLY: usize = 3 * (limits::OPEN_PAUSE_BYTES + limits::HISTORY * limits::PAUSE);
 
 const MORE_PIECES: u8 = b'+';
 const LAST_PIECE: u8 = b'.';
@@ -84,7 +86,7 @@ async fn receive(mut pieces: Subscriber, host: &str, call: &Call) -> Result<Repl
         let (&mark, bytes) = piece.payload.split_first().ok_or(Unanswered::Absent)?;
         payload.extend_from_slice(bytes);
 
-        if mark == LAST_PIECE || payload.len() > link::LONGEST_LINE {
+        if mark == LAST_PIECE || payload.len() > LONGEST_REPLY {
             break piece;
         }
     };

@@ -5,9 +5,13 @@ use serde_json::Value;
 
 use crate::model::aliases::Time;
 use crate::model::amount::Amount;
+use crate::model::clip::clip;
 use crate::model::named::named;
 use crate::model::packed;
 use crate::model::visitor::TextVisitor;
+
+/// Of the names of denied tools, this much goes into a run's summary. The log has them all.
+const DENIED_BYTES: usize = 4 << 10;
 
 /// How a run or a turn came out, in the agent's own account.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,8 +40,11 @@ impl Outcome {
     pub fn denial(&self) -> Option<String> {
         match self.denied.as_slice() {
             [] => None,
-            [tool] => Some(format!("{tool} was denied")),
-            tools => Some(format!("{} were denied", tools.join(", "))),
+            [tool] => Some(format!("{} was denied", clip(tool, DENIED_BYTES))),
+            tools => Some(format!(
+                "{} were denied",
+                clip(&tools.join(", "), DENIED_BYTES)
+            )),
         }
     }
 

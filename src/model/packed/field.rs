@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::read::{SHRUNK_VALUES, WHOLE_VALUES, read};
+use super::read::{SHRUNK_VALUES, WHOLE_VALUES, into_object, read};
 use super::write::Whole;
 use crate::model::aliases::Object;
 
@@ -62,10 +62,7 @@ impl JsonField for Object {
     }
 
     fn from_value(value: Value) -> Option<Self> {
-        match value {
-            Value::Object(object) => Some(object),
-            _ => None,
-        }
+        into_object(value)
     }
 }
 

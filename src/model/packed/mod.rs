@@ -16,9 +16,9 @@ mod write;
 
 pub use entries::{fields, items};
 pub use read::{
-    NESTING, OWN_NESTING, parse, parse_each, parse_nested, parse_object, shrink, shrink_fields,
-    shrunk, unpacked, unshrunk, value_of,
+    NESTING, OWN_NESTING, parse, parse_each, parse_logged, parse_nested, parse_object, shrink,
+    shrink_fields, shrunk, unpacked, unshrunk, value_of,
 };
 pub use run::{is_run, items_in, rewrite_strings};
-pub use syntax::count_values;
+pub use syntax::{compact, count_values, item_texts};
 pub use write::{Whole, pretty, text};

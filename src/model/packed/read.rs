@@ -38,9 +38,18 @@ pub fn parse(json: &str) -> Result<Value, Error> {
 
 /// Parses one value that must be an object.
 pub fn parse_object(json: &str) -> Option<Object> {
-    match parse(json) {
-        Ok(Value::Object(object)) => Some(object),
-        Ok(_) | Err(_) => None,
+    into_object(parse(json).ok()?)
+}
+
+/// Parses a line of our own log.
+pub fn parse_logged(json: &str) -> Option<Object> {
+    into_object(parse_nested(json, OWN_NESTING).ok()?)
+}
+
+pub(super) fn into_object(value: Value) -> Option<Object> {
+    match value {
+        Value::Object(object) => Some(object),
+        _ => None,
     }
 }
 
@@ -152,7 +161,7 @@ pub(super) fn read(json: &str, room: usize) -> Value {
 
 fn read_array(json: &str, room: usize) -> Vec<Value> {
     let mut room = Room::new(room);
-    let mut parts = Parts::of(inside(json));
+    let mut parts = Parts::inside(json);
     let mut array = Vec::new();
 
     while array.len() < room.entries
@@ -169,7 +178,7 @@ fn read_array(json: &str, room: usize) -> Vec<Value> {
 /// all have that mean something to us, so that `type` is found behind a million ids.
 fn read_object(json: &str, room: usize) -> Object {
     let mut room = Room::new(room);
-    let mut parts = Parts::of(inside(json));
+    let mut parts = Parts::inside(json);
     let mut object = Object::new();
 
     // The text from the first field on that has not been taken.
@@ -196,11 +205,6 @@ fn read_object(json: &str, room: usize) -> Object {
 fn is_plain_name(name: &str) -> bool {
     name.bytes()
         .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
-}
-
-/// Returns the text between the brackets of an array or an object.
-fn inside(json: &str) -> &str {
-    json.get(1..json.len() - 1).unwrap_or_default()
 }
 
 /// The values that an array or an object may take.

@@ -95,6 +95,11 @@ pub fn compact(json: &str) -> String {
     compact
 }
 
+/// Returns the text of each item of an array.
+pub fn item_texts(array: &RawValue) -> impl Iterator<Item = &RawValue> {
+    Parts::inside(array.get())
+}
+
 /// Reads what stands between an array's or an object's brackets: items, or keys and values in turn.
 pub struct Parts<'a> {
     rest: &'a str,
@@ -103,6 +108,11 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     pub fn of(entries: &'a str) -> Self {
         Self { rest: entries }
+    }
+
+    /// Reads a whole array or object.
+    pub fn inside(json: &'a str) -> Self {
+        Self::of(json.get(1..json.len() - 1).unwrap_or_default())
     }
 
     /// Returns the text from the next part on.

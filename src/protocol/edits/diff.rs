@@ -5,12 +5,15 @@ use std::time::Duration;
 use similar::udiff::UnifiedHunkHeader;
 use similar::{ChangeTag, TextDiff};
 
-use crate::model::{CellChange, FileChange, FileEdit};
+use crate::model::{CellChange, FileChange, FileEdit, limits};
 use crate::text;
 
 const CONTEXT_LINES: usize = 3;
 /// After this long, the search for the shortest diff gives way to a longer one.
 const TIME_LIMIT: Duration = Duration::from_millis(200);
+/// Longer texts are not searched for the lines that they share. That takes many times their size, and no
+/// card could show them.
+const LONGEST_COMPARED: usize = 2 * limits::PAUSE;
 /// The head of a hunk whose place in its file is not known.
 const UNPLACED_HUNK: &str = "@@ line numbers unknown @@\n";
 const NO_LAST_NEWLINE: &str = "\\ No newline at end of file\n";
@@ -92,11 +95,22 @@ pub fn without_file(edit: &FileEdit) -> String {
 }
 
 fn unplaced_hunk(old: &str, new: &str) -> String {
+    let mut hunk = UNPLACED_HUNK.to_owned();
+
+    if old.len() + new.len() > LONGEST_COMPARED {
+        for (tag, text) in [(ChangeTag::Delete, old), (ChangeTag::Insert, new)] {
+            for line in text.split_inclusive('\n') {
+                push_line(&mut hunk, tag, line);
+            }
+        }
+
+        return hunk;
+    }
+
     let diff = TextDiff::configure()
         .timeout(TIME_LIMIT)
         .diff_lines(old, new);
 
-    let mut hunk = UNPLACED_HUNK.to_owned();
     for change in diff.iter_all_changes() {
         push_line(&mut hunk, change.tag(), change.value());
     }

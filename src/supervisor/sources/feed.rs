@@ -8,8 +8,8 @@ use crate::config::{Feed, Subscription};
 use crate::model::Problem;
 use crate::supervisor::filtered;
 use crate::transport::{
-    ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, TransportError, WebSocket,
-    http, split_message,
+    ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, MessageSplitter,
+    TransportError, WebSocket, http,
 };
 
 /// How often a file with nothing new is looked at again.
@@ -25,7 +25,7 @@ const JSON_ARRAY: &str = "its file is one JSON array, and not one object to a li
 pub enum OpenFeed {
     WebSocket {
         socket: Box<WebSocket>,
-        arrays: ArrayFraming,
+        splitter: MessageSplitter,
     },
     EventStream(Box<EventStream>),
     File {
@@ -83,7 +83,7 @@ impl OpenFeed {
 
                 Ok(Self::WebSocket {
                     socket: Box::new(socket),
-                    arrays,
+                    splitter: MessageSplitter::new(arrays),
                 })
             }
             Feed::EventStream(endpoint) => {
@@ -110,8 +110,12 @@ impl OpenFeed {
     /// Gives the next frames to `receive`. A file stays open even while it is missing.
     pub async fn read(&mut self, receive: &mut impl FnMut(Frame<'_>)) -> FeedState {
         let read = match self {
-            Self::WebSocket { socket, arrays } => {
-                let mut split = |message: Frame<'_>| split_message(message, *arrays, receive);
+            Self::WebSocket { splitter, .. } if splitter.has_more() => {
+                splitter.give_more(receive);
+                return FeedState::Open;
+            }
+            Self::WebSocket { socket, splitter } => {
+                let mut split = |message: Frame<'_>| splitter.split(message, receive);
 
                 socket.read(&mut split).await
             }
