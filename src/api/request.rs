@@ -80,6 +80,10 @@ pub enum Request {
     /// Asks for the same without its findings.
     SummaryForFleet { host: String },
 
+    /// Asks for a snapshot with nothing but the agent's pauses that are open, or answered and not yet
+    /// delivered. It costs the same however many agents there are.
+    PendingPauses(AgentName),
+
     /// Asks for the figures of a period.
     Report(Period),
 

@@ -40,7 +40,7 @@ pub use sessions::{
     closing_words, describe_session, farewells, interrupted, not_adopted, not_interrupted,
     reopening, session_in_use, still_reopening,
 };
-pub use snapshot::{snapshot, summary};
+pub use snapshot::{pending_pauses, snapshot, summary};
 pub use trial::describe_trial;
 pub use unattended::unattended_warnings;
 pub use view::{Facts, Header, Listed, Viewer, build_view, view};

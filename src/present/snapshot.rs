@@ -48,6 +48,17 @@ pub fn summary(engine: &Engine, pid: Option<u32>) -> Snapshot {
     snapshot
 }
 
+/// A snapshot with nothing but one agent's pending pauses.
+pub fn pending_pauses(engine: &Engine, agent: &str) -> Snapshot {
+    let pending = engine.pauses().pending_of(agent);
+
+    Snapshot {
+        now: engine.now(),
+        pauses: pending.map(|row| pauses::entry(row, engine)).collect(),
+        ..Snapshot::default()
+    }
+}
+
 pub fn run_entry(row: &RunRow) -> RunEntry {
     RunEntry {
         id: row.id,

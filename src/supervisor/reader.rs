@@ -45,6 +45,8 @@ impl<'a> Reader<'a> {
             for_fleet(present::snapshot(self.engine, self.pid), self.engine, &host)
         } else if let Request::SummaryForFleet { host } = request {
             for_fleet(present::summary(self.engine, self.pid), self.engine, &host)
+        } else if let Request::PendingPauses(agent) = request {
+            Reply::Snapshot(Box::new(present::pending_pauses(self.engine, &agent)))
         } else if let Request::Report(period) = request {
             match self.report(period) {
                 Ok(report) => Reply::Report(Box::new(report)),
@@ -151,6 +153,7 @@ pub fn reads_committed_state(request: &Request) -> bool {
             | Request::Summary
             | Request::SnapshotForFleet { .. }
             | Request::SummaryForFleet { .. }
+            | Request::PendingPauses(_)
             | Request::Report(_)
     )
 }

@@ -288,6 +288,7 @@ fn check_requests_from_agents(goldens: &mut Goldens) {
 fn check_requests_that_read(goldens: &mut Goldens) {
     goldens.check("snapshot", Request::Snapshot);
     goldens.check("summary", Request::Summary);
+    goldens.check("pending_pauses", Request::PendingPauses("tutor".into()));
     goldens.check("report", Request::Report(Period::Today));
 
     let snapshot = Request::SnapshotForFleet { host: "oak".into() };

@@ -72,6 +72,11 @@ impl Pauses {
         pending.filter(|pause| pause.state == PauseState::Open)
     }
 
+    /// The agent's that are open, or answered and not yet delivered. Oldest first.
+    pub fn pending_of(&self, agent: &str) -> impl Iterator<Item = &PauseRow> {
+        self.register.pending_of(agent)
+    }
+
     pub fn last_id(&self) -> PauseId {
         self.register.last_id()
     }

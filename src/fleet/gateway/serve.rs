@@ -112,6 +112,7 @@ impl Gateway {
             | Request::PreviewChanges(_)
             | Request::SnapshotForFleet { .. }
             | Request::SummaryForFleet { .. }
+            | Request::PendingPauses(_)
             | Request::Seek(_)
             | Request::Warn { .. }
             | Request::HasWarning(_)

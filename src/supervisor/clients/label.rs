@@ -29,7 +29,7 @@ impl RequestLabel {
             Request::Ask(_) | Request::ConfirmDelivery(_) => "ask",
             Request::Emit(_) => "emit",
             Request::Unspool => "unspool",
-            Request::Snapshot | Request::Summary => "status",
+            Request::Snapshot | Request::Summary | Request::PendingPauses(_) => "status",
             Request::SnapshotForFleet { .. } | Request::SummaryForFleet { .. } => "fleet status",
             Request::Report(_) => "report",
             Request::Tail(_) | Request::FollowTail(_) => "tail",

@@ -203,6 +203,7 @@ impl Clients {
             | Request::Summary
             | Request::SnapshotForFleet { .. }
             | Request::SummaryForFleet { .. }
+            | Request::PendingPauses(_)
             | Request::Report(_) => services.read(request),
 
             // The coordinator has taken in the spool by now.

@@ -12,7 +12,7 @@ use super::sessions::Visit;
 use super::terminal::Terminal;
 use crate::api::PauseEntry;
 use crate::cli::commands::ask::{self, DeliveredWhen};
-use crate::cli::error::CommandResult;
+use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
 use crate::cli::places::Places;
 use crate::model::{AgentName, Body, packed};
@@ -136,7 +136,8 @@ fn ask_operator(
 
     for question in prompt.questions(cwd) {
         let when = DeliveredWhen::Confirmed;
-        let closed = ask::raise_and_wait(places, agent.clone(), &question, when).ok()?;
+        let raised = ask::raise_and_wait(places, agent.clone(), &question, when);
+        let closed = raised.inspect_err(warn_of_refusal).ok()?;
         let answer = closed.answer?;
 
         let Some(reply) = prompt.answer(&question.resume_token, &answer) else {
@@ -166,4 +167,10 @@ fn ask_operator(
     }
 
     None
+}
+
+fn warn_of_refusal(error: &CommandError) {
+    if let Some(problem) = error.problem() {
+        output::warn(format!("the prompt is left to the terminal: {problem}"));
+    }
 }

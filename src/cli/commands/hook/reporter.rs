@@ -101,7 +101,15 @@ impl Reporter {
             return Ok(Vec::new());
         }
 
-        let mut pauses = connection::summary(&mut self.client)?.pauses;
+        // A supervisor of the first release can only tell of all agents at once.
+        let request = if self.client.link() == link::OLDEST_VERSION {
+            Request::Summary
+        } else {
+            Request::PendingPauses(agent.clone())
+        };
+
+        let reply = connection::call(&mut self.client, &request)?;
+        let mut pauses = connection::expect_snapshot(reply)?.pauses;
         pauses.retain(|pause| {
             pause.agent == *agent && matches!(pause.state, PauseState::Open | PauseState::Answered)
         });
