@@ -253,3 +253,23 @@ fn a_loop_ends_when_max_runs_is_reached() {
     assert_eq!(sim.runs().len(), 2);
     assert_eq!(sim.faults(), [CauseCode::GaveUp]);
 }
+
+#[test]
+fn a_scan_that_is_too_long_to_read_resolves_nothing() {
+    let mut scans = 0;
+    let mut sim = Sim::new(WORK_LOOP, move |_, _| {
+        scans += 1;
+
+        let others = if scans == 1 { 0 } else { limits::SCAN_ENTRIES };
+        let others = std::iter::repeat_n(json!({"id": "other"}), others);
+
+        prints(others.chain([json!({"id": "last"})]))
+    });
+
+    sim.pass(minutes(11));
+
+    let facts = sim.logged("dogwatch.finding");
+    assert!(facts.iter().any(|fact| fact["id"] == "other"));
+    assert!(facts.iter().all(|fact| fact["state"] != "resolved"));
+    assert_eq!(sim.logged("dogwatch.skipped").len(), 1);
+}

@@ -513,3 +513,21 @@ fn a_form_that_is_not_read_is_not_said_to_lack_a_notion_of_done() {
 
     assert!(problem.what.starts_with("dogwatch found no"), "{problem}");
 }
+
+#[test]
+fn a_file_with_too_many_entries_is_refused_and_not_cut() {
+    let lines = "- [ ] a\n".repeat(limits::TASK_FILE_ENTRIES + 1);
+
+    assert_eq!(problem("plan.md", &lines), TaskFileProblem::TooLong);
+}
+
+#[test]
+fn tasks_are_found_in_every_phase_of_a_bulky_file() {
+    let task = json!({"title": "t", "done": true, "marks": vec![0; 2_000]});
+    let mut phases = vec![json!({"name": "early", "tasks": [task]}); 40];
+    phases.push(json!({"name": "late", "tasks": [{"title": "left", "done": false}]}));
+
+    let list = from_json(json!({"phases": phases}));
+
+    assert_eq!(list.describe(), "40 of 41 tasks done");
+}

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde_json::{Value, json};
 
-use crate::model::{Answer, Body, Decision, Fault, Outcome, Protocol, Question, ThreadId};
+use crate::model::{Answer, Body, Decision, Fault, Outcome, Protocol, Question, ThreadId, packed};
 use crate::protocol::{Conversation, Setup};
 
 /// A conversation whose first prompt has been posted.
@@ -281,4 +281,26 @@ fn a_say_during_a_response_is_answered_before_the_result() {
 
     let second = hear(&mut conversation, &[chunk("second"), finished()]);
     assert!(matches!(second.last(), Some(Body::Result(it)) if it.output == "second"));
+}
+
+#[test]
+fn a_bulky_state_takes_a_delta_at_its_true_place_and_goes_back_whole() {
+    let mut rows = vec![0; 60_000];
+    let delta = json!([{"op": "replace", "path": "/rows/59999", "value": 1}]);
+
+    let mut conversation = prompted();
+    hear(
+        &mut conversation,
+        &[
+            json!({"type": "STATE_SNAPSHOT", "snapshot": {"rows": rows}}),
+            json!({"type": "STATE_DELTA", "delta": delta}),
+            interrupted_by(json!({"id": "i"})),
+        ],
+    );
+    conversation.answer(&"i".into(), &Answer::plain(Decision::Resume));
+
+    rows[59_999] = 1;
+    let sent = packed::text(&last_post(&conversation)["state"]);
+
+    assert!(sent == json!({"rows": rows}).to_string(), "{sent:.200}");
 }
