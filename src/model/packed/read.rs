@@ -29,7 +29,7 @@ pub(super) const WHOLE_VALUES: usize = 50_000;
 pub(super) const SHRUNK_VALUES: usize = 64;
 
 /// The most entries of a packed array or object that are values.
-const MOST_ENTRIES: usize = 2_000;
+pub(super) const MOST_ENTRIES: usize = 2_000;
 
 /// Parses one value as agents write it. See [`loose_json::to_standard`].
 pub fn parse(json: &str) -> Result<Value, Error> {

@@ -113,6 +113,15 @@ fn an_events_own_fields_are_found_among_any_number_of_others() {
 }
 
 #[test]
+fn each_item_of_a_shrunk_list_has_its_fields() {
+    let change = json!({"marks": vec![0; 20], "kind": {"type": "add"}, "path": "a"});
+    let list = shrunk(&json!(vec![&change; 100]));
+
+    assert!(is_packed(&list));
+    assert_eq!(items(&list).filter(|item| **item == change).count(), 100);
+}
+
+#[test]
 fn what_fits_is_not_packed() {
     let list = list_of("12345", WHOLE_VALUES);
 

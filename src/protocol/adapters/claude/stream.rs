@@ -1,5 +1,6 @@
 //! The adapter: each of Claude Code's frames, passed to the part that it bears on.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -13,10 +14,13 @@ use super::tool_servers::{self, ToolServers};
 use super::usage::Usage;
 use super::work::{Outlook, PromptWork};
 use super::{control, plan_windows};
-use crate::model::{Answer, Question, ThreadId, limits, words};
+use crate::model::{Answer, Question, ThreadId, limits, packed, words};
 use crate::protocol::adapter::{Adapter, Setup};
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
+
+/// The blocks of one message that are read. Each may make an event, which is many times its size.
+const MOST_BLOCKS: usize = 20_000;
 
 pub struct Claude {
     peer: ClaudePeer,
@@ -261,14 +265,14 @@ impl Claude {
             None => self.work.enter_turn(),
         }
 
-        for block in message["content"].items() {
+        for block in blocks_of(message) {
             match block["type"].text() {
                 "text" => out.message(block["text"].text()),
                 "tool_use" => {
                     let tool = block["name"].text();
 
                     self.folders.follow(&block["id"], tool, &block["input"]);
-                    self.calls.started(block, thread.clone(), out);
+                    self.calls.started(&block, thread.clone(), out);
                 }
                 // It is thinking, or a tool that the provider runs.
                 _ => out.at_work(),
@@ -279,10 +283,10 @@ impl Claude {
     }
 
     fn user(&mut self, frame: &Value, out: &mut Out) {
-        let blocks = frame["message"]["content"].items().iter();
+        let blocks = blocks_of(&frame["message"]);
 
         for block in blocks.filter(|block| block["type"] == "tool_result") {
-            self.calls.ended(block, &frame["tool_use_result"], out);
+            self.calls.ended(&block, &frame["tool_use_result"], out);
 
             // The main agent hears of ended tasks along with a tool's result.
             if thread_of(frame).is_none() {
@@ -463,4 +467,8 @@ fn thread_of(frame: &Value) -> Option<ThreadId> {
     let id = id.or_else(|| frame["parent_tool_use_id"].non_empty_text())?;
 
     Some(words::clip(&id, limits::NAME).into())
+}
+
+fn blocks_of(message: &Value) -> impl Iterator<Item = Cow<'_, Value>> {
+    packed::items(&message["content"]).take(MOST_BLOCKS)
 }
