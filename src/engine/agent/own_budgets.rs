@@ -102,7 +102,7 @@ impl OwnBudgets {
         if let Some(known) = self.rows.get(&id) {
             budget.unit = budget.unit.or_else(|| known.budget.unit.clone());
 
-            if known.budget.limit == budget.limit {
+            if known.budget.limit == budget.limit && known.budget.unit == budget.unit {
                 limit = LimitUpdate::Same;
             }
         } else if self.rows.len() >= limits::BUDGETS_PER_AGENT {

@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::rule::Evidence;
 use crate::engine::agent::Obstacle;
-use crate::model::{FindingRow, FindingState, words};
+use crate::model::words;
 
 /// A scanner that invents an action for each finding gets no more causes than this.
 const UNKNOWN_ACTIONS_NAMED: usize = 5;
@@ -46,9 +46,8 @@ pub fn queue_stuck(case: &Case) -> Vec<Evidence> {
         return Vec::new();
     }
 
-    let is_stranded =
-        |row: &&FindingRow| matches!(row.state, FindingState::Parked | FindingState::Blocked);
-    let Some(example) = agent.findings().all().find(is_stranded) else {
+    let first = summary.first_parked_or_blocked();
+    let Some(example) = first.and_then(|id| agent.findings().get(id)) else {
         return Vec::new();
     };
 

@@ -69,7 +69,7 @@ fn stays_unmoved(metric: &str, unmoved: &Unmoved, case: &Case) -> bool {
 /// A finding failed long ago, and others have been taken before it since.
 pub fn failure_not_retried(case: &Case) -> Vec<Evidence> {
     let findings = case.agent.findings();
-    let neglected = findings.summary().neglected.as_ref();
+    let neglected = findings.summary().neglected();
 
     let Some(finding) = neglected.and_then(|id| findings.get(id)) else {
         return Vec::new();
@@ -110,9 +110,8 @@ fn was_passed_over(finding: &FindingRow, case: &Case) -> bool {
 
     // In our own queue, a finding that is resting or waiting for budget has not been passed over.
     let ready_at = finding.not_before.max(finding.failed_at);
-    let mut others = case.agent.findings().all();
 
-    others.any(|other| other.is_actionable() && other.tried_at > ready_at)
+    case.agent.findings().summary().action_last_tried_at() > ready_at
 }
 
 /// Its findings are only ever reported, and nothing moves.
@@ -127,18 +126,14 @@ pub fn report_only(case: &Case) -> Vec<Evidence> {
     }
 
     let is_recent = |at| !case.has_lasted(at, case.spin_after());
-    if summary.last_acted_at.is_some_and(is_recent) {
+    if summary.last_acted_at().is_some_and(is_recent) {
         return Vec::new();
     }
 
     let reports = words::count(summary.reports, "finding");
     let effect = format!("{rounds} rounds of reporting have moved nothing");
 
-    let mut findings = case.agent.findings().all();
-    let is_handled_action =
-        |row: &FindingRow| row.is_actionable() && !row.is_task() && !row.is_closed();
-
-    if findings.any(is_handled_action) {
+    if summary.with_action > 0 {
         return vec![Evidence::new(
             format!("It has {reports} to report, none left to act on, and {effect}"),
             "Its actions are all filed as handled. See that each had its effect.",

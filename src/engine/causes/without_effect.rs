@@ -55,7 +55,7 @@ impl<'a> RestingFindings<'a> {
     /// Whether one has been found again, or passed over for a later action. Until then its metric may
     /// only be late, and the next scan resolve it.
     pub fn has_been_passed_over(&self, case: &Case) -> bool {
-        let last_try = case.agent.findings().summary().last_tried_at;
+        let last_try = case.agent.findings().summary().last_tried_at();
         let last_scan = |row: &FindingRow| case.agent.tick().scanned_at(row.scanner.as_ref()?);
 
         self.rows

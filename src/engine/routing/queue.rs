@@ -79,7 +79,7 @@ pub fn file_reports(agent: &mut Agent, out: &mut Outbox) {
     }
 
     let findings = agent.findings();
-    if findings.summary().reports > 0 && !findings.has_any_action() {
+    if findings.summary().reports > 0 && findings.summary().with_action == 0 {
         agent.health_mut().count_report_round();
     } else {
         agent.health_mut().clear_report_rounds();

@@ -3,7 +3,9 @@
 
 mod action;
 mod obstacles;
+mod ranking;
 mod row;
+mod rows;
 mod scan;
 mod summary;
 mod task;
@@ -11,6 +13,7 @@ mod task;
 pub use self::action::filled_action;
 pub use self::obstacles::{Obstacle, Obstacles};
 pub use self::row::{Followed, is_in_queue, queue_order};
+use self::rows::FindingRows;
 pub use self::scan::Scanned;
 use self::summary::Summary;
 pub use self::task::TaskMove;
@@ -19,7 +22,6 @@ use crate::engine::dropped::Dropped;
 use crate::engine::jump::Jump;
 use crate::engine::outbox::Outbox;
 use crate::engine::refusal::CommandRefusal;
-use crate::engine::table::Table;
 use crate::model::{
     AgentName, Changes, Fact, FindingId, FindingRow, FindingState, FindingUpdate, REPORT, Span,
     Time, limits,
@@ -44,37 +46,32 @@ pub enum Setback {
 /// every move that we make in our own queue is logged.
 pub struct Findings {
     agent: AgentName,
-    rows: Table<FindingId, FindingRow>,
+    rows: FindingRows,
     summary: Summary,
-    /// The version of the rows that the summary was made of.
-    summarised: Option<u64>,
+    /// An obstacle may have come or gone since the summary was made.
+    is_summary_outdated: bool,
     /// The table is full, and nothing in it could go when that was last tried.
     is_crowded: bool,
 }
 
 impl Findings {
     pub fn load(agent: &AgentName, stored: Vec<FindingRow>) -> Self {
-        let mut rows = Table::default();
-        for row in stored {
-            rows.load(row.id.clone(), row);
-        }
-
         Self {
             agent: agent.clone(),
-            rows,
+            rows: FindingRows::load(stored),
             summary: Summary::default(),
-            summarised: None,
+            is_summary_outdated: false,
             is_crowded: false,
         }
     }
 
     pub fn get(&self, id: &str) -> Option<&FindingRow> {
-        self.rows.get(id)
+        self.rows.table().get(id)
     }
 
     /// In the order of their ids.
     pub fn all(&self) -> impl Iterator<Item = &FindingRow> {
-        self.rows.rows()
+        self.rows.table().rows()
     }
 
     /// Those that the operator sees, in the order of their ids.
@@ -83,12 +80,12 @@ impl Findings {
     }
 
     pub fn ids_where(&self, is_wanted: impl Fn(&FindingRow) -> bool) -> Vec<FindingId> {
-        self.rows.keys_where(is_wanted)
+        self.rows.table().keys_where(is_wanted)
     }
 
     /// A number that rises whenever a finding changes.
     pub fn version(&self) -> u64 {
-        self.rows.version()
+        self.rows.table().version()
     }
 
     /// The counts as of the last [`Findings::summarise`].
@@ -96,22 +93,16 @@ impl Findings {
         &self.summary
     }
 
-    /// Whether any finding that is neither resolved nor dismissed has an action.
-    pub fn has_any_action(&self) -> bool {
-        self.all()
-            .any(|row| row.is_actionable() && !row.is_task() && !row.is_closed())
-    }
-
     /// The next in the queue, whether or not its backoff is over.
     pub fn next(&self) -> Option<&FindingRow> {
-        self.get(self.summary.next.as_ref()?)
+        self.get(self.summary.next()?)
     }
 
     /// The next in the queue, or else the first that is blocked.
     pub fn next_or_blocked(&self) -> Option<&FindingRow> {
         let summary = &self.summary;
 
-        self.get(summary.next.as_ref().or(summary.first_blocked.as_ref())?)
+        self.get(summary.next().or(summary.first_blocked())?)
     }
 
     /// The finding of ours to act on now: `first_in_line` if that is ready, or else the queue's first.
@@ -148,34 +139,48 @@ impl Findings {
 
     /// Has the next [`Findings::summarise`] look again, because an obstacle may have come or gone.
     pub fn invalidate_summary(&mut self) {
-        self.summarised = None;
+        self.is_summary_outdated = true;
     }
 
-    /// Blocks and unblocks findings, and counts them, unless nothing has changed.
+    /// Blocks, unblocks and counts the findings that have changed, or all of them if the summary is outdated.
     pub fn summarise(&mut self, obstacles: &Obstacles, out: &mut Outbox) {
-        if self.summarised == Some(self.version()) {
-            return;
+        if self.is_summary_outdated {
+            self.rows.touch_all();
+            self.is_summary_outdated = false;
         }
 
-        let mut summary = Summary::default();
-        let mut moves = Vec::new();
+        for id in self.rows.take_touched() {
+            let obstacle = self.hold_against(&id, obstacles, out);
+            let row = self.rows.table().get(&id);
+            self.summary.update(&id, row, obstacle);
 
-        for row in self.all().filter(|row| !row.is_closed()) {
-            let is_waiting = is_in_queue(row) || row.state == FindingState::Blocked;
-            let obstacle = if is_waiting { obstacles.of(row) } else { None };
-
-            moves.extend(summary::blocking(row, obstacle.as_ref(), out));
-            summary.count(row, obstacle);
+            if row.is_none_or(row::is_settled) {
+                self.is_crowded = false;
+            }
         }
 
-        for change in moves {
-            self.refile(&change.id, change.state, change.why, out);
+        // The moves that were just made have been counted.
+        self.rows.take_touched();
+    }
+
+    /// Blocks or unblocks a finding that waits for a try, and returns its obstacle.
+    fn hold_against(
+        &mut self,
+        id: &str,
+        obstacles: &Obstacles,
+        out: &mut Outbox,
+    ) -> Option<Obstacle> {
+        let row = self.get(id)?;
+        if !is_in_queue(row) && row.state != FindingState::Blocked {
+            return None;
         }
 
-        summary.find_heads(self.rows.rows());
-        self.summary = summary;
-        self.summarised = Some(self.version());
-        self.is_crowded = false;
+        let obstacle = obstacles.of(row);
+        if let Some(change) = summary::blocking(row, obstacle.as_ref(), out) {
+            self.refile(id, change.state, change.why, out);
+        }
+
+        obstacle
     }
 
     // What agents and scanners tell us
@@ -185,7 +190,7 @@ impl Findings {
         let mut row = self.known_or_new(&update.id, at)?;
         row::apply(&mut row, update);
 
-        self.rows.insert(row.id.clone(), row.clone());
+        self.rows.insert(row.clone());
         Ok(row)
     }
 
@@ -211,7 +216,7 @@ impl Findings {
 
         let known = self.get(&update.id);
         let task_move = task::follow(&mut row, known, update, at);
-        self.rows.insert(row.id.clone(), row);
+        self.rows.insert(row);
 
         Ok(task_move)
     }
@@ -249,7 +254,7 @@ impl Findings {
             out.event(&self.agent, event, out.now());
         }
         if merged.row != known {
-            self.rows.insert(known.id.clone(), merged.row);
+            self.rows.insert(merged.row);
         }
         if let Some(state) = merged.comes_back_as {
             self.refile(&known.id, state, None, out);
@@ -297,18 +302,12 @@ impl Findings {
     }
 
     fn is_full(&self) -> bool {
-        self.rows.len() >= limits::FINDINGS_PER_AGENT
+        self.rows.table().len() >= limits::FINDINGS_PER_AGENT
     }
 
-    /// Makes room. A scanner's findings stay for as long as it still finds them.
+    /// Makes room.
     fn drop_oldest_settled(&mut self) {
-        let is_settled = |row: &&FindingRow| {
-            let is_over_for_agent = !row.is_ours() && !row.state.is_pending();
-
-            row.state == FindingState::Resolved || is_over_for_agent
-        };
-
-        let mut settled: Vec<&FindingRow> = self.all().filter(is_settled).collect();
+        let mut settled: Vec<&FindingRow> = self.all().filter(|it| row::is_settled(it)).collect();
         settled.sort_by_key(|row| row.queued_at);
 
         let oldest = settled.iter().take(DROPPED_AT_ONCE);
@@ -540,7 +539,6 @@ impl Findings {
     }
 
     pub fn save(&mut self, changes: &mut Changes) {
-        self.rows
-            .save(&mut changes.rows.findings, &mut changes.removed.findings);
+        self.rows.save(changes);
     }
 }

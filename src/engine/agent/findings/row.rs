@@ -1,10 +1,10 @@
 //! One finding: its place in the queue, and what its events do to it.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::mem;
 
 use crate::engine::mask::Mask;
-use crate::model::{FindingRow, FindingState, FindingUpdate, Span, Time, words};
+use crate::model::{Amount, FindingRow, FindingState, FindingUpdate, Span, Time, words};
 
 /// Of a finding's title, or the reason for its state, this much is kept.
 const TEXT_BYTES: usize = 500;
@@ -28,14 +28,36 @@ pub fn is_in_queue(row: &FindingRow) -> bool {
     )
 }
 
-/// Higher priority first, then age, then the order of the scan that found them.
-pub fn queue_order(first: &FindingRow, second: &FindingRow) -> Ordering {
-    let by_priority = second.priority.cmp(&first.priority);
+/// When a finding's turn comes: higher priority first, then age, then the order of the scan that found it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct QueuePlace {
+    priority: Reverse<Amount>,
+    queued_at: Time,
+    place: u32,
+}
 
-    by_priority
-        .then(first.queued_at.cmp(&second.queued_at))
-        .then(first.place.cmp(&second.place))
-        .then_with(|| first.id.cmp(&second.id))
+impl QueuePlace {
+    pub fn of(row: &FindingRow) -> Self {
+        Self {
+            priority: Reverse(row.priority),
+            queued_at: row.queued_at,
+            place: row.place,
+        }
+    }
+}
+
+/// By their places, and then by their ids.
+pub fn queue_order(first: &FindingRow, second: &FindingRow) -> Ordering {
+    let by_place = QueuePlace::of(first).cmp(&QueuePlace::of(second));
+
+    by_place.then_with(|| first.id.cmp(&second.id))
+}
+
+/// Whether it may make room for a new one. A scanner's findings stay for as long as it still finds them.
+pub fn is_settled(row: &FindingRow) -> bool {
+    let is_over_for_agent = !row.is_ours() && !row.state.is_pending();
+
+    row.state == FindingState::Resolved || is_over_for_agent
 }
 
 /// The reason for a finding's state as it is kept: masked, and on one short line.
