@@ -7,6 +7,8 @@ mod connection;
 mod dispatch;
 mod entry;
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod output;
 mod page;
 mod places;

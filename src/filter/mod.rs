@@ -6,6 +6,8 @@
 mod bounds;
 mod checked;
 mod failure;
+#[cfg(test)]
+mod fuzz;
 mod json;
 mod program;
 #[cfg(test)]

@@ -8,6 +8,8 @@ mod credentials;
 mod document;
 mod edited_file;
 mod elsewhere;
+#[cfg(test)]
+mod fuzz;
 pub mod git;
 mod inspector;
 mod log;

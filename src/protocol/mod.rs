@@ -16,6 +16,8 @@ mod elicitation;
 mod envelope;
 mod fault;
 mod fields;
+#[cfg(test)]
+mod fuzz;
 mod glimpse;
 pub mod hook;
 mod in_flight;

@@ -9,6 +9,8 @@ mod event_stream;
 mod flow;
 mod follow;
 mod framer;
+#[cfg(test)]
+mod fuzz;
 mod heartbeats;
 pub mod http;
 mod json_layout;

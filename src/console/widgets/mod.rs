@@ -4,6 +4,8 @@ pub mod border;
 pub mod chart;
 pub mod diff;
 pub mod diff_rows;
+#[cfg(test)]
+mod fuzz;
 pub mod hints;
 pub mod list;
 pub mod markdown;

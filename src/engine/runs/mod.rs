@@ -2,6 +2,8 @@
 
 mod closing_question;
 mod end;
+#[cfg(test)]
+mod fuzz;
 mod last_words;
 mod open_run;
 mod refusal;

@@ -3,6 +3,8 @@
 pub mod call;
 pub mod codec;
 pub mod denials;
+#[cfg(test)]
+mod fuzz;
 pub mod message;
 pub mod server;
 pub mod subject;

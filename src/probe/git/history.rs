@@ -26,7 +26,7 @@ pub struct CommitLog {
 }
 
 #[derive(Clone)]
-struct ListedCommit {
+pub(super) struct ListedCommit {
     commit: Commit,
     tree: ObjectId,
     /// The tree before it. The oldest commit of a repository, or of a shallow clone, has the empty one.
@@ -205,7 +205,7 @@ fn remove_ancestry(parents: &mut Parents, commit: &ObjectId) -> u64 {
 }
 
 /// Parses `ID TREE TIME SUBJECT`. The `commit ID` line that git puts before each gives `None`.
-fn parse_entry(line: &str) -> Option<ListedCommit> {
+pub(super) fn parse_entry(line: &str) -> Option<ListedCommit> {
     let mut words = line.splitn(4, ' ');
     let id = ObjectId::new(words.next()?);
     let tree = ObjectId::new(words.next()?);

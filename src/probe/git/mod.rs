@@ -3,6 +3,8 @@
 mod branch;
 mod diff_output;
 mod differ;
+#[cfg(test)]
+mod fuzz;
 mod history;
 mod live;
 mod past;

@@ -1,6 +1,8 @@
 //! Looks at the sessions that agent programs keep on disk, and at who has them open. It changes none.
 
 mod follower;
+#[cfg(test)]
+mod fuzz;
 mod log;
 mod place;
 #[cfg(test)]

@@ -3,6 +3,8 @@
 mod files;
 mod format;
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod tests;
 
 pub use files::{list, read, remove, spool};

@@ -1,10 +1,12 @@
 //! A seeded mutation fuzzer for every parser of ours, and for the engine behind them. Nothing may
-//! panic.
+//! panic. The targets for a module's private parsers are beside them, each in a `fuzz.rs`.
 //!
 //! `DOGWATCH_FUZZ_ROUNDS` and `DOGWATCH_FUZZ_SEED` turn the quick test into a long run.
 
+mod literals;
 mod mutator;
 pub mod samples;
+mod texts;
 
 use std::mem;
 use std::path::Path;
@@ -12,7 +14,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use self::mutator::{Mutator, for_each_round};
+pub use self::literals::literals_in;
+use self::mutator::Mutator;
+pub use self::mutator::for_each_round;
 use self::samples::sample_logs;
 use crate::api::{Query, Snapshot, View};
 use crate::config::{self, Config, Context};
@@ -25,7 +29,7 @@ use crate::testing::sim::LESSONS;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Rings};
 
-const QUICK_ROUNDS: usize = 300;
+pub const QUICK_ROUNDS: usize = 300;
 /// A round of stderr costs far less than one of the others.
 const QUICK_STDERR_ROUNDS: usize = 500;
 

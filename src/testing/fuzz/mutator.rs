@@ -22,14 +22,64 @@ const ODD_BYTES: &[&[u8]] = &[
     b"0",
     "汉".as_bytes(),
     b"999999y",
+    b"18446744073709551615",
+    b" ",
+    b"\r",
+    b"\t",
+    b"\\",
+    b"'",
+    b"`",
+    b"[",
+    b"]",
+    b"(",
+    b")",
+    b"}",
+    b"<<",
+    b">",
+    b"*",
+    b"#",
+    b"|",
+    b":",
+    b",",
+    b".",
+    b"/",
+    b"?",
+    // Their lower cases are longer and shorter than they are.
+    "İ".as_bytes(),
+    "\u{212a}".as_bytes(),
+    // A space, a digit and a mark that are not ASCII.
+    "\u{a0}".as_bytes(),
+    "٣".as_bytes(),
+    "\u{301}".as_bytes(),
 ];
 
 // Little damage at a time, so that most of an input is still understood.
 const MOST_SPLICES: usize = 3;
 const MOST_BYTES_REPLACED: usize = 3;
 const MOST_FRAMES_DAMAGED: usize = 6;
+/// The longest stretch that is left out, or repeated.
+const LONGEST_STRETCH: usize = 24;
 /// One log in this many is also damaged as bytes, and so is no longer JSON.
 const BYTE_DAMAGE_ODDS: usize = 4;
+
+enum Damage {
+    Splice,
+    LeaveOut,
+    Repeat,
+    CutShort,
+}
+
+/// Splices are the most common, because they leave the most to be understood.
+const DAMAGES: &[Damage] = &[
+    Damage::Splice,
+    Damage::Splice,
+    Damage::Splice,
+    Damage::Splice,
+    Damage::Splice,
+    Damage::LeaveOut,
+    Damage::Repeat,
+    Damage::CutShort,
+];
 
 pub struct Mutator {
     rng: TestRng,
@@ -89,18 +139,48 @@ impl Mutator {
         self.pick(odd.as_array().unwrap()).clone()
     }
 
-    /// Returns `text` with odd bytes spliced in at a few places.
-    pub fn damage_text(&mut self, text: &str) -> Vec<u8> {
-        let mut bytes = text.as_bytes().to_vec();
-
+    /// Returns `bytes` with odd ones spliced in at a few places, or with a stretch left out or repeated.
+    pub fn damage_bytes(&mut self, mut bytes: Vec<u8>) -> Vec<u8> {
         for _ in 0..=self.below(MOST_SPLICES) {
-            let start = self.below(bytes.len());
-            let end = bytes.len().min(start + self.below(MOST_BYTES_REPLACED + 1));
+            let start = self.below(bytes.len() + 1);
+            let stretch = start..bytes.len().min(start + self.below(LONGEST_STRETCH));
+            let replaced = start..bytes.len().min(start + self.below(MOST_BYTES_REPLACED + 1));
 
-            bytes.splice(start..end, self.pick(ODD_BYTES).iter().copied());
+            match self.pick(DAMAGES) {
+                Damage::Splice => {
+                    bytes.splice(replaced, self.pick(ODD_BYTES).iter().copied());
+                }
+                Damage::LeaveOut => {
+                    bytes.drain(stretch);
+                }
+                Damage::Repeat => {
+                    bytes.splice(start..start, bytes[stretch].repeat(1 + self.below(3)));
+                }
+                Damage::CutShort => bytes.truncate(start),
+            }
         }
 
         bytes
+    }
+
+    pub fn damage_text(&mut self, text: &str) -> Vec<u8> {
+        self.damage_bytes(text.into())
+    }
+
+    /// Returns one of the samples, damaged, as a reader that mends bad bytes would see it.
+    pub fn damage_one_of(&mut self, samples: &[impl AsRef<str>]) -> String {
+        let sample = self.pick(samples).as_ref();
+
+        String::from_utf8_lossy(&self.damage_text(sample)).into_owned()
+    }
+
+    /// Does the same half the time, for an input that gets nowhere unless it matches another.
+    pub fn maybe_damage_one_of(&mut self, samples: &[impl AsRef<str>]) -> String {
+        if self.below(2) == 0 {
+            self.damage_one_of(samples)
+        } else {
+            self.pick(samples).as_ref().to_owned()
+        }
     }
 
     /// Returns `frames` as JSON lines, with odd values in a few, and a few repeated out of order.
@@ -124,8 +204,15 @@ impl Mutator {
         }
     }
 
-    /// Puts an odd value in place of `value`, or of something inside it.
-    fn damage_value(&mut self, value: &mut Value) {
+    /// Puts an odd value in place of `value`, or of something inside it. A string may be damaged instead.
+    pub fn damage_value(&mut self, value: &mut Value) {
+        if let Value::String(text) = value
+            && self.below(2) == 0
+        {
+            *text = self.damage_one_of(&[&text]);
+            return;
+        }
+
         let children: Vec<&mut Value> = match value {
             Value::Array(items) => items.iter_mut().collect(),
             Value::Object(fields) => fields.values_mut().collect(),

@@ -18,8 +18,19 @@ const NATIVE: &str = r#"{"type":"pause","resume_token":1,"message":"m","options"
 {"type":"dogwatch.away","since":"2026-01-15T10:30:00Z"}
 {"type":"result","ok":false,"retry_after":5,"summary":"resets 3pm (Europe/Paris)"}"#;
 
-/// About as many as there are recordings, so that half of all rounds are native.
-const NATIVE_COPIES: usize = 60;
+/// A turn in the usual vocabulary, with times that have no zone.
+const STREAMED: &str = r#"{"event_type":"token","data":{"content":"I will "},"ts":"2026-10-25 02:30:00"}
+{"type":"thinking","delta":{"text":"Hm"},"timestamp":"2026-10-25T02:10:00.5"}
+{"type":"step","data":{"event_type":"tool_call","data":{"id":"c1","tool_name":"shell","arguments":{"command":"bash -lc 'pytest -x'"}}}}
+{"type":"autonomy_paused","resume_token":"p","tool":"edit","input":{"file_path":"a.py","old_string":"a","new_string":"b"},"expires_at":"2026-10-25 03:00"}
+{"type":"tool_result","id":"c1","tool_name":"shell","result":"1 failed in 0.31s at 10:00:01, pid 4242","is_error":true}
+{"type":"tool","name":"todo_write","input":{"todos":[{"content":"Mend it","status":"in_progress"}]},"status":"completed"}
+{"type":"error","error":{"message":"429 rate limit; try again in 20s"},"ts":"2026-10-25"}
+{"type":"final_answer","content":"Fixed. **Shall I push?**","total_tokens":4312}
+{"type":"done"}"#;
+
+/// About half as many as there are recordings, so that half of all rounds are native or streamed.
+const NATIVE_COPIES: usize = 30;
 
 /// What an agent wrote in one conversation.
 #[derive(Clone)]
@@ -46,8 +57,10 @@ pub fn sample_logs() -> Vec<SampleLog> {
         }
     }
 
-    let native = SampleLog::parse(Protocol::Native, NATIVE);
-    logs.extend(vec![native; NATIVE_COPIES]);
+    for text in [NATIVE, STREAMED] {
+        let native = SampleLog::parse(Protocol::Native, text);
+        logs.extend(vec![native; NATIVE_COPIES]);
+    }
 
     logs
 }

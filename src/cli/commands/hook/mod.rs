@@ -2,6 +2,8 @@
 //! decision.
 
 mod decide;
+#[cfg(test)]
+mod fuzz;
 mod memory;
 mod reporter;
 mod sessions;

@@ -1,6 +1,8 @@
 //! Guesses whether a pause asks for something destructive. The guess only makes the console ask twice.
 
 mod arguments;
+#[cfg(test)]
+mod fuzz;
 mod git;
 mod programs;
 mod sandbox;
