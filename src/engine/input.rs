@@ -7,8 +7,8 @@ use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
     AgentName, Environment, Event, FileFault, FileWatchId, Flaw, GitChange, HandWork, LiveNews,
-    LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RunId, Skip, Span, StoreFailure, Time,
-    TreeSample, WarningTopic,
+    LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RepositoryLook, RunId, Skip, Span,
+    StoreFailure, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -40,6 +40,8 @@ pub enum Input {
     AskerLeft(String),
     /// The result of an `Effect::Probe`.
     Probed(AgentName, Box<ProbeResult>),
+    /// What follows that, if the effect named a repository.
+    Looked(AgentName, Box<RepositoryLook>),
     /// The result of an `Effect::CheckSession`: the process that has the session open, if one has.
     SessionChecked(AgentName, Option<u32>),
     /// The terminal of an `Effect::HandOver` has let go. It may have done any of this work, the latest first.

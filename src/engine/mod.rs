@@ -44,8 +44,8 @@ mod wall_clocks;
 use std::sync::Arc;
 
 pub use self::agent::{
-    Agent, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText, Reopening, SessionWriter,
-    is_in_queue, lapses_at, queue_order,
+    Agent, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText, ProbePart, Reopening,
+    SessionWriter, is_in_queue, lapses_at, queue_order,
 };
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
@@ -194,6 +194,7 @@ impl Engine {
                 }
             }
             Input::Probed(name, result) => self.hearing().probed(&name, *result),
+            Input::Looked(name, look) => self.hearing().looked(&name, *look),
             Input::SessionChecked(name, pid) => {
                 let writer = self
                     .fellow_writer(&name)
@@ -248,6 +249,12 @@ impl Engine {
         self.settle();
 
         dropped
+    }
+
+    /// Moves the clock on, and judges only the agents that are due. The others' evidence keeps its ages.
+    pub fn advance(&mut self, now: Time) {
+        self.out.set_now(now);
+        self.settle();
     }
 
     /// Carries out an operator's request, and logs who made it.

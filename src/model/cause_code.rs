@@ -77,6 +77,7 @@ cause_codes! {
     RateLimited = "rate_limited",
     ProviderDown = "provider_down",
     BudgetSpent = "budget_spent",
+    SlowProbe = "slow_probe",
     ToolServerDown = "tool_server_down",
 }
 

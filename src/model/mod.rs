@@ -76,7 +76,7 @@ pub use measured_change::{MeasuredChange, Worth};
 pub(crate) use named::named;
 pub use observation::{
     ConfigPart, CredentialFault, Flaw, GitChange, HandWork, MetricProbe, NotFound, PathKind,
-    PinnedFile, ProbeResult, TreeSample,
+    PinnedFile, ProbeResult, RepositoryLook, TreeSample,
 };
 pub use operation::{MidTurn, Operation, Verb};
 pub use own_plan::{KeptPlanStep, OwnPlan, PlanChange, PlanStep, PlanStepState};

@@ -22,12 +22,17 @@ pub struct ProbeResult {
     pub documents: Vec<DocumentReading>,
     /// Why its log cannot be followed. Only `doctor` looks: a supervisor hears of that from its watch.
     pub log_fault: Option<FileFault>,
+    /// The name of the top folder of the repository that it works in, if it works in one.
+    pub repository: Option<String>,
+}
+
+/// One look at the repository around an agent's folder.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RepositoryLook {
     /// `None` outside a repository, or if that was not read.
     pub git: Option<GitChange>,
     /// The branch that is checked out there.
     pub branch: Option<String>,
-    /// The name of the top folder of the repository that it works in, if it works in one.
-    pub repository: Option<String>,
     /// The commits of the period that was asked for, if one was.
     pub past: Vec<PastCommit>,
     /// Why its repository could not be read. What changed there is then unknown.
@@ -37,11 +42,13 @@ pub struct ProbeResult {
 /// Something that the config needs, and the machine lacks.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Flaw {
-    /// A path that is not there.
+    /// A path that is not there, or where what is there is of no use.
     Missing {
         owner: ConfigPart,
         kind: PathKind,
         path: String,
+        /// Why what is there is of no use, if something is.
+        unusable: Option<String>,
         /// Another folder of the config that has it.
         found_in: Option<String>,
         /// How to install it, for a program that we know.

@@ -3,8 +3,8 @@
 use super::days::today;
 use crate::api::{AgentEntry, SinceProgress};
 use crate::config::Kind;
-use crate::engine::{Agent, Engine, Judgement, LastActivity, Mode};
-use crate::model::{Finish, Origin, RunOutcome, Time, Verdict, words};
+use crate::engine::{Agent, Engine, Judgement, LastActivity, Mode, ProbePart};
+use crate::model::{CauseCode, Finish, Origin, RunOutcome, Time, Verdict, words};
 
 pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
     entry_judged(agent, engine.judgement(agent.name()), engine)
@@ -48,6 +48,10 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
 
 /// A few words beside the verdict. They are empty where there is nothing to add.
 pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
+    if let Some(wait) = wait_for_probe(agent, judgement) {
+        return wait;
+    }
+
     let words = match judgement.verdict {
         Verdict::Waiting if judgement.is_waiting_on_a_pause() => longest_wait(agent, engine),
         Verdict::Held if agent.lifecycle().is_attached() => Some("in a terminal".to_owned()),
@@ -87,6 +91,26 @@ pub fn was_stopped(agent: &Agent, judgement: &Judgement, engine: &Engine) -> boo
 
 fn clock(at: Time, engine: &Engine) -> String {
     engine.config().calendar.clock(at, engine.now())
+}
+
+/// What keeps the next run waiting, if that has lasted and nothing is wrong besides.
+fn wait_for_probe(agent: &Agent, judgement: &Judgement) -> Option<String> {
+    let is_well = matches!(
+        judgement.verdict,
+        Verdict::Working | Verdict::Active | Verdict::Idle
+    );
+    let mut codes = judgement.causes.iter().map(|cause| &cause.code);
+    let has_lasted = codes.any(|code| *code == CauseCode::SlowProbe);
+
+    if !is_well || !has_lasted || !agent.is_kept_waiting_by_probe() {
+        return None;
+    }
+
+    Some(match agent.probes().parts_out().first_awaited()? {
+        ProbePart::Files => "waits for its files".to_owned(),
+        ProbePart::Repository => "waits for git".to_owned(),
+        ProbePart::Command(metric) => format!("waits for metric {metric}"),
+    })
 }
 
 fn longest_wait(agent: &Agent, engine: &Engine) -> Option<String> {

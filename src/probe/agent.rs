@@ -16,12 +16,8 @@ pub fn agent_files(spec: &AgentSpec, config: &Config, env: &Environment) -> Prob
         awaits_own_work: commission::awaited_file(spec).is_some(),
         readings: read_metric_files(spec),
         documents: Vec::new(),
-        git: None,
-        branch: None,
         repository: repository_name(spec, config),
-        git_fault: None,
         log_fault: None,
-        past: Vec::new(),
     }
 }
 

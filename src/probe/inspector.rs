@@ -7,7 +7,7 @@ use super::command_line::CommandLine;
 use super::elsewhere::found_elsewhere;
 use super::{commission, credentials, shebang};
 use crate::config::{AgentSpec, Command, Config, MetricSource, Program, Prompt, Settings, Task};
-use crate::model::{ConfigPart, Environment, Flaw, PathKind};
+use crate::model::{ConfigPart, Environment, Flaw, PathKind, limits};
 use crate::os;
 use crate::protocol::{self, StockCommand};
 
@@ -35,9 +35,7 @@ impl<'a> Inspector<'a> {
         flaws.extend(self.helpers_of(spec));
 
         for pin in &spec.pins {
-            if !pin.is_file() {
-                flaws.push(self.missing(&owner, PathKind::Pin, pin, &settings.cwd));
-            }
+            flaws.extend(self.file(&owner, PathKind::Pin, pin, limits::PINNED_FILE, settings));
         }
 
         if let Some(subscription) = spec.subscription()
@@ -155,13 +153,30 @@ impl<'a> Inspector<'a> {
             flaws.extend(self.command(owner, after, settings));
         }
 
-        if let Some(Prompt::File(path)) = &task.prompt
-            && !path.exists()
-        {
-            flaws.push(self.missing(owner, PathKind::Prompt, path, &settings.cwd));
+        if let Some(Prompt::File(path)) = &task.prompt {
+            let most = limits::PROMPT_FILE as u64;
+            flaws.extend(self.file(owner, PathKind::Prompt, path, most, settings));
         }
 
         flaws
+    }
+
+    /// Returns the flaw of a file that dogwatch itself must read, and that may have `most` bytes.
+    fn file(
+        &self,
+        owner: &ConfigPart,
+        kind: PathKind,
+        path: &Path,
+        most: u64,
+        settings: &Settings,
+    ) -> Option<Flaw> {
+        let error = os::open_bounded(path, most).err()?;
+
+        if path.exists() {
+            Some(unusable(owner, kind, path, error.to_string()))
+        } else {
+            Some(self.missing(owner, kind, path, &settings.cwd))
+        }
     }
 
     fn program_of(&self, owner: &ConfigPart, task: &Task) -> Vec<Flaw> {
@@ -186,6 +201,11 @@ impl<'a> Inspector<'a> {
     fn command(&self, owner: &ConfigPart, command: &Command, settings: &Settings) -> Option<Flaw> {
         let cwd = &settings.cwd;
         if !cwd.is_dir() {
+            if cwd.exists() {
+                let why = "it is not a folder".to_owned();
+                return Some(unusable(owner, PathKind::Folder, cwd, why));
+            }
+
             return Some(self.missing(owner, PathKind::Folder, cwd, cwd));
         }
 
@@ -282,15 +302,32 @@ impl<'a> Inspector<'a> {
             found_elsewhere(path.strip_prefix(cwd).unwrap_or(path), cwd, self.config)
         };
 
-        let without_dots: PathBuf = path.components().collect();
-        let path = without_dots.display().to_string();
+        let path = without_dots(path);
 
         Flaw::Missing {
             owner: owner.clone(),
             kind,
             install: protocol::install_hint(&path),
             path,
+            unusable: None,
             found_in,
         }
     }
+}
+
+fn unusable(owner: &ConfigPart, kind: PathKind, path: &Path, why: String) -> Flaw {
+    Flaw::Missing {
+        owner: owner.clone(),
+        kind,
+        path: without_dots(path),
+        unusable: Some(why),
+        found_in: None,
+        install: None,
+    }
+}
+
+fn without_dots(path: &Path) -> String {
+    let path: PathBuf = path.components().collect();
+
+    path.display().to_string()
 }

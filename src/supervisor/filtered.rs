@@ -33,6 +33,14 @@ impl From<Frame<'_>> for HeldFrame {
 }
 
 impl HeldFrame {
+    pub fn as_frame(&self) -> Frame<'_> {
+        match self {
+            Self::Text(text) => Frame::Whole(text.as_bytes()),
+            Self::NotText(bytes) => Frame::Whole(bytes),
+            Self::Oversized(start) => Frame::Oversized(start),
+        }
+    }
+
     /// Gives a conversation what the filter made of this frame, or returns why that is lost.
     pub fn pass_on(
         &self,

@@ -43,6 +43,7 @@ mod secrets;
 mod sessions;
 #[cfg(target_os = "linux")]
 mod signals;
+mod slow_probes;
 mod streams;
 mod strikes;
 mod subscriptions;

@@ -74,6 +74,81 @@ fn an_odd_prompt_file_fails_only_its_own_run() {
 }
 
 #[test]
+fn an_odd_file_of_an_agent_is_named_and_holds_up_no_other() {
+    let uses = [
+        "command = 'true'\npin = ['f']",
+        "metrics.m = { file = 'f', pointer = '/n' }",
+        "documents = [{ file = 'f' }]",
+        "tasks = 'f'",
+    ];
+
+    for odd in ALL {
+        let config = uses.iter().enumerate();
+        let config = config.map(|(place, it)| format!("[agents.u{place}]\n{it}\n"));
+        let home = up_with(
+            odd,
+            &format!("command = 'true'\n{}", config.collect::<String>()),
+        );
+
+        for place in 1..=uses.len() {
+            home.wait_until_it_contains(&format!("/agents/{place}/causes"), odd.complaint());
+        }
+        home.run("doctor").fails(1, odd.complaint());
+        home.ok("down");
+    }
+}
+
+#[test]
+fn what_is_no_file_is_not_followed() {
+    for odd in [Odd::Pipe, Odd::Device, Odd::Folder] {
+        let home = up_with(odd, "log = 'f'\n[agents.followed]\nfile = 'f'");
+
+        home.wait_until_it_contains("/agents/0/causes", odd.complaint());
+        home.wait_until_it_contains("/agents/1/causes", odd.complaint());
+        home.ok("down");
+    }
+}
+
+#[test]
+fn a_pipe_is_neither_a_folder_nor_a_program() {
+    let settings = "command = 'true'\ncwd = 'f'\n[agents.program]\ncommand = ['./f']";
+    let home = up_with(Odd::Pipe, settings);
+
+    home.wait_until_it_contains("/agents/0/causes", "it is not a folder");
+    home.wait_until_it_contains("/agents/1/causes", "not executable");
+    home.ok("down");
+}
+
+#[test]
+fn an_odd_file_in_the_spool_is_a_warning() {
+    for odd in ALL {
+        let home = Home::with("");
+        fs::create_dir_all(home.path("state/spool")).unwrap();
+        odd.put(&home, "state/spool/1-a.json");
+
+        home.ok("up");
+        home.wait_until_it_contains("/warnings", odd.complaint());
+    }
+}
+
+#[test]
+fn odd_credentials_of_the_fleet_are_a_warning() {
+    for odd in ALL {
+        let fleet = "[fleet]\nurl = 'nats://127.0.0.1:1'\ncredentials = 'f'";
+        let home = up_with(odd, &format!("command = 'true'\n{fleet}"));
+
+        home.wait_until_it_contains("/warnings", odd.complaint());
+    }
+}
+
+#[test]
+fn a_device_is_no_log_to_replay() {
+    let replayed = Home::new().run("replay /dev/zero --json");
+
+    replayed.fails(2, Odd::Device.complaint());
+}
+
+#[test]
 fn an_odd_config_is_refused_and_the_last_one_stands() {
     let home = Home::agent("sleep 600", "");
 

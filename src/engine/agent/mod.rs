@@ -16,6 +16,7 @@ mod metrics;
 mod notified;
 mod own_budgets;
 mod pins;
+mod probe_parts;
 mod probes;
 mod run_recipe;
 mod seen_ids;
@@ -48,7 +49,8 @@ pub use self::metrics::{Metrics, Movement};
 pub use self::notified::{HeldBy, LimitKind, Notified};
 pub use self::own_budgets::{LimitUpdate, OwnBudgets, lapses_at};
 pub use self::pins::Pins;
-pub use self::probes::{Depth, Probes};
+pub use self::probe_parts::{PartOut, PartResult, ProbePart, Wait};
+pub use self::probes::{Depth, PartStart, Probes};
 pub use self::run_recipe::RunRecipe;
 pub use self::seen_ids::{SeenIds, Sighting};
 pub use self::session::{KeptSession, Reopening, SessionWriter, WriterCheck};
@@ -428,6 +430,18 @@ impl Agent {
         self.timetable.is_wanted() || self.session.has_unsaid()
     }
 
+    /// Whether its next step would be taken, if only its probe were done.
+    pub fn is_kept_waiting_by_probe(&self) -> bool {
+        let job = &self.job;
+        let has_step = if job.is_in_hand() {
+            job.awaiting_inspection().is_some() || job.awaiting_reading().is_some()
+        } else {
+            self.is_run_by_us() && (self.wants_to_run() || self.goal.is_owed())
+        };
+
+        has_step && !self.lifecycle.is_held() && !self.probes.are_done()
+    }
+
     /// Whether it has a job in hand, or its scanners or its `until` are running.
     pub fn is_busy(&self) -> bool {
         self.job.is_in_hand() || self.tick.is_scanning() || self.goal.running().is_some()
@@ -642,6 +656,7 @@ impl Agent {
         self.tick.follow_clock(jump);
         self.job.follow_clock(jump);
         self.findings.follow_clock(jump);
+        self.probes.follow_clock(jump);
         self.metrics.follow_clock(jump);
         self.meter.follow_clock(jump);
         self.own_budgets.follow_clock(jump);

@@ -1,10 +1,12 @@
 //! An agent's probes of its files and metric commands, and the faults that they last found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::probe_parts::{Freshness, Occasion, PartResult, PartsOut, ProbePart};
 use crate::config::{AgentSpec, MetricSource};
 use crate::engine::alarm::Alarm;
-use crate::model::{AgentRow, ConfigPart, Flaw, PathKind, ProbeResult, Problem, Span, Time};
+use crate::engine::jump::Jump;
+use crate::model::{AgentRow, ConfigPart, Flaw, PathKind, Problem, RepositoryLook, Span, Time};
 
 /// Metrics are read this many times within `spin_after`, so that no movement is missed.
 const READINGS_PER_SPIN_AFTER: i32 = 3;
@@ -25,13 +27,6 @@ pub enum Depth {
     FilesAndCommands,
 }
 
-/// A part of a probe whose result has not come.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Awaited {
-    Files,
-    Command(String),
-}
-
 /// What the last probe made of the agent's repository.
 #[derive(Default)]
 enum RepositorySight {
@@ -41,11 +36,19 @@ enum RepositorySight {
     Unreadable(Problem),
 }
 
-/// An agent has one probe out at a time.
+/// Whether a part of a probe is to be begun.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PartStart {
+    Begin,
+    /// It has yet to answer an earlier probe.
+    StillOut,
+}
+
+/// An agent waits for one probe at a time. A part that takes too long is left out of the next.
 #[derive(Default)]
 pub struct Probes {
     requested: Option<Depth>,
-    awaited: BTreeSet<Awaited>,
+    parts: PartsOut,
     probed_at: Option<Time>,
     /// When the last probe of the files gave its result.
     files_read_at: Option<Time>,
@@ -73,9 +76,20 @@ impl Probes {
         }
     }
 
-    /// Whether no probe is out or asked for.
+    /// Whether no probe is awaited or asked for.
     pub fn are_done(&self) -> bool {
-        self.requested.is_none() && self.awaited.is_empty()
+        self.requested.is_none() && !self.parts.is_any_awaited()
+    }
+
+    pub fn parts_out(&self) -> &PartsOut {
+        &self.parts
+    }
+
+    /// Whether what a metric is read from has yet to answer.
+    pub fn owes_reading_of(&self, metric: &str) -> bool {
+        let command = ProbePart::Command(metric.to_owned());
+
+        self.parts.has(&ProbePart::Files) || self.parts.has(&command)
     }
 
     /// Whether what the last run changed has yet to be read.
@@ -113,9 +127,12 @@ impl Probes {
         self.repository_name.as_deref()
     }
 
-    pub fn note_repository(&mut self, result: &ProbeResult) {
-        self.repository_name.clone_from(&result.repository);
-        self.repository = match (&result.git, &result.git_fault) {
+    pub fn set_repository_name(&mut self, name: Option<String>) {
+        self.repository_name = name;
+    }
+
+    pub fn note_repository(&mut self, look: &RepositoryLook) {
+        self.repository = match (&look.git, &look.git_fault) {
             (_, Some(why)) => RepositorySight::Unreadable(why.clone()),
             (Some(_), None) => RepositorySight::Read,
             (None, None) => RepositorySight::NotSeen,
@@ -127,11 +144,18 @@ impl Probes {
     pub fn missing_for(&self, part: &ConfigPart) -> Option<String> {
         for flaw in &self.flaws {
             if let Flaw::Missing {
-                owner, kind, path, ..
+                owner,
+                kind,
+                path,
+                unusable,
+                ..
             } = flaw
                 && (owner == part || owner.is_before_of(part) || *kind == PathKind::Pin)
             {
-                return Some(format!("the {kind} {path} is missing"));
+                return Some(match unusable {
+                    Some(why) => format!("the {kind} {path} cannot be used: {why}"),
+                    None => format!("the {kind} {path} is missing"),
+                });
             }
         }
 
@@ -156,7 +180,7 @@ impl Probes {
 
     /// Asks for another look at the files, if the last is old enough for a fault to have been mended.
     pub fn recheck_if_due(&mut self, alarm: &Alarm) {
-        if self.awaited.is_empty() && is_due(self.probed_at, RECHECK_EVERY, alarm) {
+        if !self.parts.is_any_awaited() && is_due(self.probed_at, RECHECK_EVERY, alarm) {
             self.request(Depth::Files);
         }
     }
@@ -184,11 +208,11 @@ impl Probes {
         metrics.any(|metric| metric.source != MetricSource::Events)
     }
 
-    /// Returns the probe that is requested or due, if none is out, and takes it that it is begun.
+    /// Returns the probe that is requested or due, if none is awaited, and takes it that it is begun.
     ///
     /// `read_every` is how often the metrics are read, if there are any to read.
     pub fn begin_if_due(&mut self, read_every: Option<Span>, alarm: &Alarm) -> Option<Depth> {
-        if !self.awaited.is_empty() {
+        if self.parts.is_any_awaited() {
             return None;
         }
         if self.requested.is_none() {
@@ -208,7 +232,6 @@ impl Probes {
 
         let depth = self.requested.take()?;
         self.has_changed_documents = false;
-        self.awaited.insert(Awaited::Files);
         self.probed_at = Some(alarm.now());
         if depth == Depth::FilesAndCommands {
             self.measured_at = Some(alarm.now());
@@ -217,17 +240,46 @@ impl Probes {
         Some(depth)
     }
 
-    pub fn await_command(&mut self, metric: &str) {
-        self.awaited.insert(Awaited::Command(metric.to_owned()));
+    /// Makes a part one of the probe that is being begun.
+    pub fn add_part(&mut self, part: ProbePart, now: Time) -> PartStart {
+        let occasion = if self.lags_behind_run {
+            Occasion::AfterRun
+        } else {
+            Occasion::Routine
+        };
+
+        if self.parts.has(&part) {
+            self.parts.miss(&part, occasion, now);
+            return PartStart::StillOut;
+        }
+
+        self.parts.begin(part, occasion, now);
+        PartStart::Begin
     }
 
-    pub fn command_ended(&mut self, metric: &str) {
-        self.awaited.remove(&Awaited::Command(metric.to_owned()));
+    /// Has runs wait for the files, however long they take.
+    pub fn insist_on_files(&mut self) {
+        self.parts.insist_on(&ProbePart::Files);
+    }
+
+    pub fn follow_clock(&mut self, jump: Jump) {
+        self.parts.follow_clock(jump);
+    }
+
+    pub fn give_up_if_due(&mut self, alarm: &Alarm) {
+        self.parts.give_up_if_due(alarm);
+    }
+
+    /// Records that a part has given its result. One that has missed the end of a run is asked again.
+    pub fn part_ended(&mut self, part: &ProbePart, result: PartResult) {
+        if self.parts.end(part, result) == Freshness::Stale {
+            self.request(Depth::FilesAndCommands);
+        }
     }
 
     /// Keeps the flaws that a probe of the files has found.
     pub fn files_read(&mut self, flaws: Vec<Flaw>, now: Time) {
-        self.awaited.remove(&Awaited::Files);
+        self.part_ended(&ProbePart::Files, PartResult::Given);
         self.files_read_at = Some(now);
         self.flaws = flaws;
     }
@@ -252,6 +304,7 @@ impl Probes {
 
     pub fn run_ended(&mut self) {
         self.lags_behind_run = true;
+        self.parts.run_ended();
     }
 
     /// Records that no probe will follow the last run, since this supervisor starts none.

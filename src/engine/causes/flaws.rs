@@ -44,6 +44,17 @@ pub fn evidence_of(flaw: &Flaw) -> Evidence {
             owner,
             kind,
             path,
+            unusable: Some(why),
+            ..
+        } => Evidence::new(
+            format!("The {kind} {path}{} cannot be used: {why}", whose(owner)),
+            "Replace it, or correct the path.",
+        ),
+        Flaw::Missing {
+            owner,
+            kind,
+            path,
+            unusable: None,
             found_in,
             install,
         } => {

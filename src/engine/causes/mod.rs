@@ -24,6 +24,7 @@ mod rule;
 mod rules;
 mod session;
 mod setup;
+mod slow_probe;
 mod spend_unknown;
 mod spinning;
 mod stalled;

@@ -3,7 +3,7 @@
 use super::rule::Rule;
 use super::{
     asked, blocked, busywork, failing, file_unreadable, filter_failing, goal, log_errors,
-    no_progress, offline, provider, session, setup, spend_unknown, spinning, stalled,
+    no_progress, offline, provider, session, setup, slow_probe, spend_unknown, spinning, stalled,
     stalled_wrapped, step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
@@ -94,6 +94,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::ProviderDown,       Throttled, Log,        provider::provider_down),
         entry(Code::BudgetSpent,        Throttled, Supervisor, throttled::budget_spent),
         entry(Code::DoneWithoutEffect,  Spinning,  Supervisor, spinning::done_without_effect),
+        entry(Code::SlowProbe,          Blocked,   Supervisor, slow_probe::slow_probe),
         entry(Code::ToolServerDown,     Blocked,   Supervisor, tool_servers::tool_server_down),
     ]
 }

@@ -4,13 +4,13 @@ use super::progress;
 use crate::engine::agent::Agent;
 use crate::engine::outbox::Outbox;
 use crate::engine::uptime::Uptime;
-use crate::model::{GitChange, ProbeResult};
+use crate::model::{GitChange, RepositoryLook};
 
-/// Takes a commit as a probe's result, and also as the only sign that the agent was at work.
+/// Takes a commit as what a look has found, and also as the only sign that the agent was at work.
 pub fn hear(agent: &mut Agent, change: GitChange, uptime: &Uptime, out: &mut Outbox) {
     // A live agent is probed before it first runs, which begins its metrics.
     if !agent.probes().counts_git() {
-        probed(agent, GitChange::default(), out);
+        looked(agent, GitChange::default(), out);
     }
 
     // A commit that could not be measured may have been new work, and so is not held against it.
@@ -18,14 +18,14 @@ pub fn hear(agent: &mut Agent, change: GitChange, uptime: &Uptime, out: &mut Out
         agent.record_effort(out.now(), uptime);
     }
 
-    probed(agent, change, out);
+    looked(agent, change, out);
 }
 
-fn probed(agent: &mut Agent, change: GitChange, out: &mut Outbox) {
-    let result = ProbeResult {
+fn looked(agent: &mut Agent, change: GitChange, out: &mut Outbox) {
+    let look = RepositoryLook {
         git: Some(change),
-        ..ProbeResult::default()
+        ..RepositoryLook::default()
     };
 
-    progress::probed(agent, result, out);
+    progress::looked(agent, look, out);
 }

@@ -27,8 +27,8 @@ use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
 use crate::engine::wall_clocks::WallClocks;
 use crate::model::{
-    AgentName, Body, Event, Fact, ProbeResult, Protocol, Skip, SkipSubject, WRITTEN_AGENT,
-    WallClock, WarningTopic, limits,
+    AgentName, Body, Event, Fact, ProbeResult, Protocol, RepositoryLook, Skip, SkipSubject,
+    WRITTEN_AGENT, WallClock, WarningTopic, limits,
 };
 use crate::protocol;
 
@@ -145,10 +145,6 @@ impl Hearing<'_> {
             agent.log_mut().record_fault(fault, self.out.now());
         }
 
-        if result.git.is_some() {
-            session_life::record_branch(agent, result.branch.take(), self.runs);
-        }
-
         let readings = mem::take(&mut result.documents);
         progress::probed(agent, result, self.out);
 
@@ -163,6 +159,19 @@ impl Hearing<'_> {
     }
 
     /// Returns why the event was dropped, if it was.
+    /// Takes in what a look at an agent's repository has found.
+    pub fn looked(&mut self, name: &AgentName, mut look: RepositoryLook) {
+        let Some(agent) = self.roster.edit_and_wake(name, self.out) else {
+            return;
+        };
+
+        if look.git.is_some() {
+            session_life::record_branch(agent, look.branch.take(), self.runs);
+        }
+
+        progress::looked(agent, look, self.out);
+    }
+
     fn hear_event(&mut self, mut event: Event, channel: &Channel) -> Option<Skip> {
         if self.only_names_speaker(&event, &channel.owner) {
             let speaker = event.agent.take();

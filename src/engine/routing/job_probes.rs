@@ -105,6 +105,11 @@ fn check_movement(agent: &mut Agent, ran: &Ran, out: &mut Outbox) {
         return;
     };
 
+    // A reading that has not come says nothing against the run.
+    if agent.probes().owes_reading_of(&metric) {
+        return;
+    }
+
     let action = ran
         .plan
         .finding()

@@ -1,6 +1,6 @@
 //! The progress of an agent with no metric: what is new in its repository.
 
-use crate::engine::agent::{Agent, Ran};
+use crate::engine::agent::{Agent, ProbePart, Ran};
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::runs::RunResult;
@@ -89,8 +89,9 @@ fn is_passed_over(agent: &Agent, change: &MeasuredChange, now: Time) -> bool {
 /// An action is judged by its finding, and a conversation by the person in it.
 pub fn check_for_empty_run(agent: &mut Agent, ran: &Ran, now: Time) {
     let is_unattended_run = ran.plan.finding().is_none() && !agent.spec().conversation;
-    let is_empty =
-        agent.probes().counts_git() && !agent.health().has_moved_since(ran.run.started_at);
+    let probes = agent.probes();
+    let has_looked = probes.counts_git() && !probes.parts_out().has(&ProbePart::Repository);
+    let is_empty = has_looked && !agent.health().has_moved_since(ran.run.started_at);
 
     if is_unattended_run && is_empty && ran.result == RunResult::Succeeded {
         agent.health_mut().record_empty_run(now);

@@ -9,7 +9,7 @@ use chrono::{Days, NaiveDate};
 
 use crate::engine::agent::Agent;
 use crate::engine::outbox::Outbox;
-use crate::model::{Amount, COMMITS, FILES_CHANGED, ProbeResult, TallyKind, Time, limits};
+use crate::model::{Amount, COMMITS, FILES_CHANGED, RepositoryLook, TallyKind, Time, limits};
 
 /// Returns the period whose commits a probe should bring, if the agent has yet to be counted from git.
 pub fn wanted(agent: &Agent, out: &Outbox) -> Option<Range<Time>> {
@@ -31,15 +31,15 @@ struct DayCounts {
 }
 
 /// Files the past commits that a probe has brought under their days.
-pub fn fill(agent: &mut Agent, result: &ProbeResult, out: &mut Outbox) {
+pub fn fill(agent: &mut Agent, look: &RepositoryLook, out: &mut Outbox) {
     // In a repository that has appeared since the last look, every commit has been counted as new.
-    let is_baseline = result.git.as_ref().is_some_and(|git| git.commits == 0);
+    let is_baseline = look.git.as_ref().is_some_and(|git| git.commits == 0);
     if !is_baseline {
         return;
     }
 
     let mut days: BTreeMap<NaiveDate, DayCounts> = BTreeMap::new();
-    for commit in &result.past {
+    for commit in &look.past {
         let counts = days.entry(out.calendar().day_of(commit.at)).or_default();
         counts.commits += commit.commits;
         counts.files += commit.files;

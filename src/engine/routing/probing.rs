@@ -1,8 +1,10 @@
 //! Begins the probes of an agent's files, repository and metric commands.
 
-use super::past_days;
+use std::path::PathBuf;
+
+use super::{past_days, progress};
 use crate::config::MetricSource;
-use crate::engine::agent::{Agent, Depth, Probes};
+use crate::engine::agent::{Agent, Depth, PartStart, ProbePart, Probes};
 use crate::engine::alarm::Alarm;
 use crate::engine::effect::{Effect, Purpose};
 use crate::engine::outbox::Outbox;
@@ -35,16 +37,50 @@ pub fn probe_if_due(
         return;
     };
 
-    let git = if wants_git(agent) {
-        Some(agent.present_settings().cwd.clone())
-    } else {
-        None
-    };
-    let past = past_days::wanted(agent, out);
-    out.effect(Effect::Probe { spec, git, past });
-
+    read_files(agent, out);
     if depth == Depth::FilesAndCommands && !agent.lifecycle().is_held() {
         start_metric_commands(agent, processes, out);
+    }
+
+    // This sets the alarm for the parts that have just been begun.
+    agent.probes_mut().give_up_if_due(alarm);
+
+    // Every part was still out, so no result is going to move the agent on.
+    if agent.probes().are_done() {
+        out.wake(agent.name());
+    }
+}
+
+fn read_files(agent: &mut Agent, out: &mut Outbox) {
+    let spec = agent.spec().clone();
+    let start = agent.probes_mut().add_part(ProbePart::Files, out.now());
+
+    // No run starts on a pinned file that has not been checked.
+    if !spec.pins.is_empty() {
+        agent.probes_mut().insist_on_files();
+    }
+
+    if start == PartStart::Begin {
+        let git = begin_look(agent, out);
+        let past = past_days::wanted(agent, out);
+
+        out.effect(Effect::Probe { spec, git, past });
+    }
+}
+
+/// Returns the folder whose repository is to be looked at, if one is.
+fn begin_look(agent: &mut Agent, out: &Outbox) -> Option<PathBuf> {
+    if !wants_git(agent) {
+        progress::note_no_look(agent);
+        return None;
+    }
+
+    match agent
+        .probes_mut()
+        .add_part(ProbePart::Repository, out.now())
+    {
+        PartStart::Begin => Some(agent.present_settings().cwd.clone()),
+        PartStart::StillOut => None,
     }
 }
 
@@ -65,10 +101,14 @@ fn start_metric_commands(agent: &mut Agent, processes: &mut Processes, out: &mut
             continue;
         };
 
+        let part = ProbePart::Command(name.clone());
+        if agent.probes_mut().add_part(part, out.now()) == PartStart::StillOut {
+            continue;
+        }
+
         let purpose = Purpose::Measure(name.clone());
         let errand = Errand::command(purpose, name, command.clone(), spec.settings.for_helper());
 
         processes.start_errand(errand.of(agent.name()), out);
-        agent.probes_mut().await_command(name);
     }
 }

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::{metric_change, new_work, past_days, tasks};
-use crate::engine::agent::{Agent, Movement};
+use crate::engine::agent::{Agent, Movement, PartResult, ProbePart};
 use crate::engine::dropped::Dropped;
 use crate::engine::exit::Captured;
 use crate::engine::observation::Observation;
@@ -12,7 +12,7 @@ use crate::engine::outbox::Outbox;
 use crate::engine::processes::EndedProcess;
 use crate::model::{
     Amount, Body, COMMITS, FILES_CHANGED, Fact, GitChange, MeasuredChange, MetricProbe, MetricRow,
-    ProbeResult, Problem, Reading, Time,
+    ProbeResult, Problem, Reading, RepositoryLook, Time,
 };
 
 /// The log names no more of the files that one probe found changed.
@@ -72,13 +72,11 @@ pub fn expect_movement(agent: &mut Agent, metric: &str, action: &str, began_at: 
 
 /// Takes in what a probe of the agent's files has found.
 pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
-    past_days::fill(agent, &result, out);
-
     if agent.probes().flaws() != result.flaws {
         agent.findings_mut().invalidate_summary();
     }
 
-    agent.probes_mut().note_repository(&result);
+    agent.probes_mut().set_repository_name(result.repository);
     agent.probes_mut().files_read(result.flaws, out.now());
     agent
         .probes_mut()
@@ -93,13 +91,34 @@ pub fn probed(agent: &mut Agent, result: ProbeResult, out: &mut Outbox) {
     }
 
     files_measured(agent, result.readings, out);
+}
 
-    let counts_git = result.git.is_some() && agent.metrics().are_all_inferred();
-    agent.probes_mut().set_counts_git(counts_git);
+/// Takes in what a look at the agent's repository has found.
+pub fn looked(agent: &mut Agent, look: RepositoryLook, out: &mut Outbox) {
+    past_days::fill(agent, &look, out);
 
-    if let Some(change) = result.git {
+    let result = match look.git {
+        Some(_) => PartResult::Given,
+        None => PartResult::Failed,
+    };
+    let counts_git = look.git.is_some() && agent.metrics().are_all_inferred();
+
+    let probes = agent.probes_mut();
+    probes.part_ended(&ProbePart::Repository, result);
+    probes.note_repository(&look);
+    probes.set_counts_git(counts_git);
+
+    if let Some(change) = look.git {
         repository_changed(agent, change, out);
     }
+}
+
+/// Records that a probe leaves the agent's repository alone.
+pub fn note_no_look(agent: &mut Agent) {
+    let probes = agent.probes_mut();
+
+    probes.note_repository(&RepositoryLook::default());
+    probes.set_counts_git(false);
 }
 
 /// Takes the readings of its progress files. A file's first value is as old as the file.
@@ -147,11 +166,6 @@ fn repository_changed(agent: &mut Agent, mut change: GitChange, out: &mut Outbox
 
 /// Takes in what a metric's command printed.
 pub fn command_ended(agent: &mut Agent, metric: &str, mut ended: EndedProcess, out: &mut Outbox) {
-    agent.probes_mut().command_ended(metric);
-    if ended.was_stopped() {
-        return;
-    }
-
     let value = if let Captured::Number(value) = ended.take_captured()
         && ended.succeeded()
     {
@@ -160,7 +174,16 @@ pub fn command_ended(agent: &mut Agent, metric: &str, mut ended: EndedProcess, o
         Err(Problem::new(format!("its command {}", ended.describe())))
     };
 
-    measured(agent, metric, value, out);
+    let result = match value {
+        Ok(_) => PartResult::Given,
+        Err(_) => PartResult::Failed,
+    };
+    let part = ProbePart::Command(metric.to_owned());
+    agent.probes_mut().part_ended(&part, result);
+
+    if !ended.was_stopped() {
+        measured(agent, metric, value, out);
+    }
 }
 
 /// Takes a reading of our own. One that failed leaves the value as it was, since a half-written

@@ -65,6 +65,7 @@ impl Starter<'_> {
         file_watching::keep_watching(self.agent, self.duty, self.out);
 
         if is_supervised {
+            self.agent.probes_mut().give_up_if_due(self.alarm);
             self.drive();
             probing::probe_if_due(self.agent, self.runs, self.processes, self.alarm, self.out);
         } else {

@@ -23,6 +23,7 @@ fn a_block_is_logged_once_even_if_its_reason_is_shortened() {
             owner: ConfigPart::Action("fix".into()),
             kind: PathKind::Program,
             path,
+            unusable: None,
             found_in: None,
             install: None,
         });

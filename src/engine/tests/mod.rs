@@ -34,6 +34,7 @@ mod schedules;
 mod sessions;
 mod shared_budgets;
 mod silence;
+mod slow_probes;
 mod spend;
 mod stale_files;
 mod streams;

@@ -13,8 +13,8 @@ use serde::Serialize;
 use super::denials::Denials;
 use super::{codec, version};
 use crate::config::{FleetServer, TlsIdentity};
-use crate::model::{MASK, Problem};
-use crate::text;
+use crate::model::{MASK, Problem, limits};
+use crate::{os, text};
 
 /// How long the server or a host has to answer.
 pub const PATIENCE: Duration = Duration::from_secs(3);
@@ -37,6 +37,8 @@ pub struct Connection {
 
 /// Connects. From then on the client reconnects by itself.
 pub async fn connect(server: &FleetServer) -> Result<Connection, Problem> {
+    check_files(server)?;
+
     let denials = Denials::default();
     let listener = denials.clone();
     let urls: Vec<&str> = server.url.split(',').map(str::trim).collect();
@@ -100,6 +102,31 @@ async fn with_configured_login(
         let path = path.display();
         Problem::new(format!("cannot use the credentials in {path}: {error}"))
     })
+}
+
+/// The client reads its files whole, so a pipe would hang it, and a device would fill the memory.
+fn check_files(server: &FleetServer) -> Result<(), Problem> {
+    let identity = server.tls_identity.iter();
+    let identity = identity.flat_map(|it| [&it.certificate, &it.key]);
+
+    for path in server
+        .credentials
+        .iter()
+        .chain(&server.tls_ca)
+        .chain(identity)
+    {
+        // What is missing, the client reports.
+        if let Err(error) = os::open_bounded(path, limits::CREDENTIAL_FILE)
+            && path.exists()
+        {
+            return Err(Problem::new(format!(
+                "cannot use {}: {error}",
+                path.display()
+            )));
+        }
+    }
+
+    Ok(())
 }
 
 fn with_tls(mut options: ConnectOptions, server: &FleetServer) -> ConnectOptions {

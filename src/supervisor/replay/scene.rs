@@ -77,20 +77,25 @@ impl Scene {
     /// Gives the engine every wake-up that comes before `limit`.
     pub fn wake_until(&mut self, limit: Time) {
         while let Some(at) = self.wake_up_before(limit) {
-            self.apply(Input::Wake, at);
+            self.engine.advance(at);
+            self.take_effects();
         }
     }
 
-    /// Moves the clock on to `until`.
+    /// Moves the clock on to `until`, and judges every agent afresh.
     pub fn wait_until(&mut self, until: Time) {
         self.wake_until(until);
         self.apply(Input::Wake, until);
     }
 
-    /// Gives the engine an input, on a clock that never goes back. Of its effects, only those for the
-    /// timeline and the tails are performed.
+    /// Gives the engine an input, on a clock that never goes back.
     pub fn apply(&mut self, input: Input, at: Time) {
         self.engine.step(input, at.max(self.now()));
+        self.take_effects();
+    }
+
+    /// Of the engine's effects, only those for the timeline and the tails are performed.
+    fn take_effects(&mut self) {
         let (_changes, effects) = self.engine.take();
 
         for effect in effects {

@@ -2,25 +2,18 @@
 
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
+use super::file_feed::FileFeed;
 use crate::config::{Feed, Subscription};
 use crate::model::Problem;
 use crate::supervisor::filtered;
 use crate::transport::{
-    ArrayFraming, EventStream, FileRead, Flow, FollowedFile, Frame, MessageSplitter,
-    TransportError, WebSocket, http,
+    EventStream, Flow, Frame, MessageSplitter, TransportError, WebSocket, http,
 };
-
-/// How often a file with nothing new is looked at again.
-const FILE_POLL_INTERVAL: Duration = Duration::from_millis(150);
 
 /// How long a server has to begin its response.
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
-
-/// Why a file is not followed. Its events would come again each time that it was rewritten.
-const JSON_ARRAY: &str = "its file is one JSON array, and not one object to a line: \
-                          name it under `documents` with jq = '.[]', or read it once with `dogwatch replay`";
 
 pub enum OpenFeed {
     WebSocket {
@@ -28,12 +21,7 @@ pub enum OpenFeed {
         splitter: MessageSplitter,
     },
     EventStream(Box<EventStream>),
-    File {
-        file: Box<FollowedFile>,
-        arrays: ArrayFraming,
-        /// Why it cannot be read, while it cannot.
-        fault: Option<Problem>,
-    },
+    File(FileFeed),
 }
 
 /// How a connection stands after a read.
@@ -96,14 +84,12 @@ impl OpenFeed {
 
                 Ok(Self::EventStream(Box::new(stream)))
             }
-            Feed::File(path) => match FollowedFile::open(path, cursor, max_frame) {
-                Ok(file) => Ok(Self::File {
-                    file: Box::new(file),
-                    arrays,
-                    fault: None,
-                }),
-                Err(error) => Err(Problem::new(format!("{}: {error}", path.display())).into()),
-            },
+            Feed::File(path) => {
+                let cursor = cursor.map(String::from);
+                let file = FileFeed::open(path.clone(), cursor, max_frame, arrays).await?;
+
+                Ok(Self::File(file))
+            }
         }
     }
 
@@ -120,12 +106,8 @@ impl OpenFeed {
                 socket.read(&mut split).await
             }
             Self::EventStream(stream) => stream.read(receive).await,
-            Self::File {
-                file,
-                arrays,
-                fault,
-            } => {
-                *fault = read_file(file, *arrays, receive).await.err();
+            Self::File(file) => {
+                file.read(receive).await;
                 return FeedState::Open;
             }
         };
@@ -162,7 +144,7 @@ impl OpenFeed {
         match self {
             Self::WebSocket { .. } => None,
             Self::EventStream(stream) => stream.last_id(),
-            Self::File { file, .. } => Some(file.cursor()),
+            Self::File(file) => Some(file.cursor().to_owned()),
         }
     }
 
@@ -170,7 +152,7 @@ impl OpenFeed {
     pub fn reconnection_time(&self) -> Option<Duration> {
         match self {
             Self::EventStream(stream) => stream.reconnection_time(),
-            Self::WebSocket { .. } | Self::File { .. } => None,
+            Self::WebSocket { .. } | Self::File(_) => None,
         }
     }
 
@@ -178,36 +160,8 @@ impl OpenFeed {
     pub fn file_fault(&self) -> Option<&Problem> {
         match self {
             Self::WebSocket { .. } | Self::EventStream(_) => None,
-            Self::File { fault, .. } => fault.as_ref(),
+            Self::File(file) => file.fault(),
         }
-    }
-}
-
-/// Reads what is new in a file, and rests if nothing is.
-async fn read_file(
-    file: &mut FollowedFile,
-    arrays: ArrayFraming,
-    receive: &mut impl FnMut(Frame<'_>),
-) -> Result<(), Problem> {
-    if file.is_json_array(arrays) {
-        sleep(FILE_POLL_INTERVAL).await;
-        return Err(Problem::new(JSON_ARRAY));
-    }
-
-    let mut read = file.read(receive);
-
-    if !matches!(read, Ok(FileRead::Advanced)) {
-        sleep(FILE_POLL_INTERVAL).await;
-    }
-
-    // Between a rotation's two steps the file is not there, and that is no fault.
-    if read.is_err() {
-        read = file.read(receive);
-    }
-
-    match read {
-        Ok(_) => Ok(()),
-        Err(error) => Err(Problem::new(format!("its file: {error}"))),
     }
 }
 

@@ -7,6 +7,7 @@ mod capture;
 mod check_output;
 mod control;
 mod feed;
+mod file_feed;
 mod file_watch;
 mod launched;
 mod log;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::format::{EXTENSION, decode, encode, file_name};
 use crate::api::Emission;
 use crate::engine::{Batch, Source};
-use crate::model::Problem;
+use crate::model::{Problem, limits};
 use crate::os;
 use crate::supervisor::batch;
 use crate::text::Masker;
@@ -49,7 +49,7 @@ pub fn list(state: &Path) -> Vec<PathBuf> {
 
 /// Returns the events of one of the spool's files, for the engine.
 pub fn read(path: &Path, masker: &Masker) -> Result<(Source, Batch), Problem> {
-    let decoded = std::fs::read(path).and_then(|content| decode(&content));
+    let decoded = os::read_regular(path, limits::SPOOL_FILE).and_then(|content| decode(&content));
     let emission = decoded.map_err(|error| {
         let path = path.display();
         tracing::warn!(%path, "a spooled file cannot be read");

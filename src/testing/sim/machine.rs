@@ -8,7 +8,7 @@ use super::repository::SimulatedRepository;
 use crate::config::{AgentSpec, MetricSource};
 use crate::model::{
     Amount, DocumentEntry, DocumentReading, FileFault, FileFaultKind, FileStamp, Flaw, MetricProbe,
-    PinnedFile, ProbeResult, Problem, Time,
+    PinnedFile, ProbeResult, Problem, RepositoryLook, Span, Time,
 };
 use crate::supervisor;
 use crate::text::Masker;
@@ -44,6 +44,9 @@ pub enum Condition {
 pub struct Machine {
     /// A process that has every session open.
     pub other_writer: Option<u32>,
+    /// How long a probe takes over the files, and then over the repository.
+    pub files_take: Span,
+    pub git_takes: Span,
     conditions: BTreeSet<Condition>,
     /// What each metric's file holds. One that was never written holds 0.
     metrics: BTreeMap<String, i64>,
@@ -171,12 +174,16 @@ impl Machine {
             pins: self.pinned.clone(),
             awaits_own_work: false,
             readings,
-            git_fault: None,
-            branch: None,
             repository: self.repository.as_ref().map(|_| "top".to_owned()),
             log_fault: None,
-            past: Vec::new(),
+        }
+    }
+
+    /// Returns what a look at the repository finds.
+    pub fn look(&mut self) -> RepositoryLook {
+        RepositoryLook {
             git: self.repository.as_mut().map(SimulatedRepository::look),
+            ..RepositoryLook::default()
         }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::agenda::Agenda;
 use super::shorthand::{events, seconds};
 use crate::engine::{Captured, Exit, Input, Launch, ProcessNews, Purpose, Source, Status};
-use crate::model::{Misplaced, Time};
+use crate::model::{Amount, Misplaced, Time};
 use crate::protocol;
 
 /// A child prints this many seconds after its launch.
@@ -24,6 +24,8 @@ pub struct Play {
     pub events: Vec<Value>,
     /// What it prints last, beside its events.
     pub printed: &'static str,
+    /// What a metric's command prints.
+    pub number: Option<i64>,
     /// Its exit code.
     pub code: i32,
     /// How long it runs.
@@ -45,6 +47,8 @@ impl Play {
         if let Purpose::Scan(_) = launch.purpose {
             let stdout = Value::from(self.events).to_string();
             exit.captured = Captured::Scan(protocol::scan(&stdout));
+        } else if let Some(number) = self.number {
+            exit.captured = Captured::Number(Ok(Amount::whole(number)));
         } else if self.events.iter().any(is_event) {
             let heard = Input::Heard(Source::Process(launch.id), events(&self.events));
             agenda.add(now + seconds(PRINTS_AFTER), heard);

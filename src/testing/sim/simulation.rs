@@ -359,9 +359,15 @@ impl Sim {
                 launch.input = Some(present::notice(&self.engine, &notice));
                 self.launch(*launch);
             }
-            Effect::Probe { spec, .. } => {
+            Effect::Probe { spec, git, .. } => {
                 let probed = Input::Probed(spec.name.clone(), self.machine.probe(&spec).into());
-                self.agenda.add(self.now, probed);
+                let probed_at = self.now + self.machine.files_take;
+                self.agenda.add(probed_at, probed);
+
+                if git.is_some() {
+                    let looked = Input::Looked(spec.name.clone(), self.machine.look().into());
+                    self.agenda.add(probed_at + self.machine.git_takes, looked);
+                }
             }
             Effect::CheckSession(agent) => {
                 let checked = Input::SessionChecked(agent, self.machine.other_writer);
