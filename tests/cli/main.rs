@@ -12,6 +12,7 @@ mod cron_system;
 mod descriptors;
 mod diff;
 mod documents;
+mod dropped;
 mod event_streams;
 mod exec;
 mod exec_watched;
