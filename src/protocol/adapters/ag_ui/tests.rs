@@ -302,5 +302,6 @@ fn a_bulky_state_takes_a_delta_at_its_true_place_and_goes_back_whole() {
     rows[59_999] = 1;
     let sent = packed::text(&last_post(&conversation)["state"]);
 
-    assert!(sent == json!({"rows": rows}).to_string(), "{sent:.200}");
+    let patched = json!({"rows": rows}).to_string();
+    assert!(sent == patched, "{sent:.200}");
 }
