@@ -7,7 +7,6 @@
 mod events;
 mod gateway;
 mod host;
-mod jumps;
 mod local;
 mod merge;
 mod names;

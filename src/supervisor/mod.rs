@@ -46,6 +46,7 @@ mod tails;
 mod wrappers;
 
 pub use checkup::Checkup;
+pub use clock::Clock;
 #[cfg(test)]
 pub use documents::entries_of;
 pub use leftovers::{Leftovers, end_leftovers};

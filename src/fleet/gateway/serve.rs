@@ -15,12 +15,12 @@ use super::discover::{Arrivals, Broadcasts};
 use super::fetch::{self, ScreenPart};
 use super::screen::Screen;
 use crate::api::{Query, Reply, Request, TailQuery};
-use crate::fleet::jumps::JumpWatch;
 use crate::fleet::local::Local;
 use crate::fleet::merge::{self, ClockReading, Hosts, Shown};
 use crate::fleet::wire::denials::Denials;
 use crate::fleet::wire::server::{Connection, is_connected};
 use crate::model::{Period, Problem, Time};
+use crate::supervisor::Clock;
 use crate::{link, os};
 
 /// How often the selected agent's detail and stderr are fetched.
@@ -42,7 +42,7 @@ pub async fn serve(
     let mut gateway = Gateway {
         client: connection.client,
         denials: connection.denials,
-        own_clock: JumpWatch::start(),
+        own_clock: Clock::read(),
         console: Local::over(stream)?,
         hosts,
         screen: Screen::default(),
@@ -73,7 +73,7 @@ pub async fn serve(
 struct Gateway {
     client: Client,
     denials: Denials,
-    own_clock: JumpWatch,
+    own_clock: Clock,
     console: Local,
     hosts: Hosts,
     screen: Screen,
@@ -180,7 +180,7 @@ impl Gateway {
 
     /// Returns the time, having allowed for any jump of our clock.
     fn now(&mut self) -> Time {
-        if let Some(jump) = self.own_clock.take_jump() {
+        if let Some(jump) = self.own_clock.advance_to(Clock::read()).jump {
             self.hosts.follow_our_clock(jump);
         }
 

@@ -17,12 +17,12 @@ use super::streams::Streams;
 use super::summary::summarize;
 use super::warning::FleetWarning;
 use crate::api::{PauseLine, Query, Reply, Request, View};
-use crate::fleet::jumps::JumpWatch;
 use crate::fleet::local::Local;
 use crate::fleet::wire::message::{BEAT_EVERY, HostSummary, REPUBLISH_EVERY};
 use crate::fleet::wire::server::{self, is_connected, largest_payload};
 use crate::fleet::wire::subject::SubjectKind;
 use crate::model::Verdict;
+use crate::supervisor::Clock;
 
 const SERVER_UNREACHABLE: &str =
     "its server cannot be reached; local work goes on, and the log will catch up";
@@ -109,7 +109,7 @@ struct Publisher<'a> {
     warning: &'a mut FleetWarning,
     log_trouble: &'a LogTrouble,
     storage: SummaryStorage<'a>,
-    clock: JumpWatch,
+    clock: Clock,
     urgent: Option<Urgent>,
     published: Option<Published>,
 }
@@ -126,7 +126,7 @@ impl<'a> Publisher<'a> {
             warning,
             log_trouble,
             storage: SummaryStorage::new(member, streams),
-            clock: JumpWatch::start(),
+            clock: Clock::read(),
             urgent: None,
             published: None,
         }
@@ -156,7 +156,8 @@ impl<'a> Publisher<'a> {
         }
 
         // Consoles learn from a summary that our clock has been set.
-        if self.clock.take_jump().is_some() || self.storage.refusal().is_some() {
+        let jump = self.clock.advance_to(Clock::read()).jump;
+        if jump.is_some() || self.storage.refusal().is_some() {
             return self.publish_again().await;
         }
 

@@ -22,7 +22,7 @@ pub fn of_config<'a>(config: &'a Config, env: &'a Environment) -> Vec<&'a str> {
 
     if let Some(fleet) = &config.fleet {
         secrets.extend(fleet.server.token.as_deref());
-        secrets.extend(text::secrets_in_url(&fleet.server.url));
+        secrets.extend(fleet.server.url.split(',').flat_map(text::secrets_in_url));
     }
 
     secrets
