@@ -28,8 +28,7 @@ fn a_store_from_a_newer_version_is_refused_untouched() {
     let home = Home::up("");
     home.ok("down");
     let path = home.path("state/dogwatch.db");
-    rusqlite::Connection::open(&path)
-        .unwrap()
+    open_store(&home)
         .pragma_update(None, "user_version", 99)
         .unwrap();
     let before = std::fs::read(&path).unwrap();

@@ -51,14 +51,15 @@ fn fill_and_recover(home: &Home) {
         home.write("dogwatch.toml", "retention = '1s'");
         home.ok("reload");
         home.wait("/warnings", json!([]));
-        until("there is room again", || home.emit("a", &lines).code == 0);
+        until("the log is pruned", || home.events().len() < 10);
+        assert_eq!(home.emit("a", &lines).code, 0);
     }
 }
 
 #[test]
 fn a_store_that_has_reached_a_size_limit_recovers_by_pruning() {
     let home = Home::up("");
-    limit_files(home.supervisor(), DISK_BYTES);
+    set_limit(home.supervisor(), Limit::FileSize, DISK_BYTES);
 
     fill_and_recover(&home);
 }

@@ -45,6 +45,7 @@ mod sessions;
 #[cfg(target_os = "linux")]
 mod signals;
 mod slow_probes;
+mod soak;
 mod streams;
 mod strikes;
 mod subscriptions;
