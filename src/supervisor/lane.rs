@@ -7,9 +7,10 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
+use super::descriptors;
 use crate::model::Problem;
 
-/// The pieces of work that a lane has under way at once, not counting the slow ones.
+/// The most pieces of work that a lane has under way at once, not counting the slow ones.
 const PLACES: usize = 32;
 
 /// Work that has taken this long waits for something, and gives its place to the next.
@@ -24,7 +25,7 @@ pub struct Lane {
 impl Lane {
     pub fn new() -> Self {
         Self {
-            places: Arc::new(Semaphore::new(PLACES)),
+            places: Arc::new(Semaphore::new(PLACES.min(descriptors::probes_at_once()))),
         }
     }
 

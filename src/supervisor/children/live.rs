@@ -394,7 +394,7 @@ self.runtime.spawn(async move {
         let program = order.argv.first().cloned().unwrap_or_default();
 
         if launch.purpose != Purpose::Notify {
-            descriptors::check_room_for_child()?;
+            descriptors::check_room_for_agent()?;
         }
 
         let pipes = keeper_link::spawn(&self.keeper, order, launch)

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use super::file_feed::FileFeed;
 use crate::config::{Feed, Subscription};
 use crate::model::Problem;
-use crate::supervisor::filtered;
+use crate::supervisor::{descriptors, filtered};
 use crate::transport::{
     EventStream, Flow, Frame, MessageSplitter, TransportError, WebSocket, http,
 };
@@ -63,6 +63,8 @@ impl OpenFeed {
         cursor: Option<&str>,
         max_frame: usize,
     ) -> Result<Self, Rebuff> {
+        descriptors::check_room_for_agent()?;
+
         let arrays = filtered::array_framing(subscription.filter.as_ref());
 
         match &subscription.feed {

@@ -50,6 +50,9 @@ impl Archive {
         let folder = Self::folder_of(state, agent);
         let deadline = Instant::now() + LOCK_PATIENCE;
 
+        // A state folder that has been removed is not made again.
+        state.metadata()?;
+
         // An agent that commits everything must not commit this, should the state folder be in its repository.
         let ignore_file = state.join(FOLDER).join(".gitignore");
         if !ignore_file.exists() {
