@@ -7,6 +7,8 @@ mod codex;
 mod codex_exec;
 mod codex_flags;
 mod codex_tools;
+#[cfg(test)]
+mod fuzz;
 mod gemini;
 mod native;
 mod pi;

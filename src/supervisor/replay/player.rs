@@ -97,7 +97,7 @@ impl Replay {
         let reading = LogReading {
             protocol: source.protocol,
             filter: source.filter.clone(),
-            calendar: config.calendar.clone(),
+            calendar: config.calendar,
             masker: masker.clone(),
             window,
         };

@@ -123,6 +123,7 @@ fn read_in_every_other_way(line: &[u8]) {
 
     drop(protocol::scan(&text));
     protocol::read_logged(&text);
+    protocol::hook::shows_decided(line, "call");
 }
 
 /// Answers each new pause at random, and now and then says something or interrupts.

@@ -1,5 +1,7 @@
 //! `diff`.
 
+#[cfg(test)]
+mod fuzz;
 mod pager;
 mod painter;
 
