@@ -89,16 +89,15 @@ fn relay(places: &Places, name: Option<AgentName>) -> CommandResult {
 }
 
 fn read_call() -> io::Result<HookCall> {
-    match packed::parse(&io::read_to_string(io::stdin())?) {
-        Ok(frame) => Ok(HookCall::new(frame)),
-        Err(error) => {
-            output::warn(format!(
-                "the hook expects Claude Code's JSON on stdin ({error})"
-            ));
+    let frame = io::read_to_string(io::stdin()).and_then(|text| Ok(packed::parse(&text)?));
 
-            Err(error.into())
-        }
+    if let Err(error) = &frame {
+        output::warn(format!(
+            "the hook expects Claude Code's JSON on stdin ({error})"
+        ));
     }
+
+    frame.map(HookCall::new)
 }
 
 /// Reads the variables that Claude Code gives a hook. They may be inherited from another session,
