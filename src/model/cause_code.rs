@@ -49,6 +49,7 @@ cause_codes! {
     AuthFailed = "auth_failed",
     OutOfCredit = "out_of_credit",
     CutOff = "cut_off",
+    AnswerLost = "answer_lost",
     SessionUnavailable = "session_unavailable",
     GoalCheckBroken = "goal_check_broken",
     PinChanged = "pin_changed",

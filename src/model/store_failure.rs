@@ -24,7 +24,7 @@ impl StoreFailure {
             Self::Full | Self::Other(_) => "free space in the state folder",
             Self::Locked => "end the transaction that is open on dogwatch.db",
             Self::Removed => {
-                "wait for the supervisor to write them again; if the whole state folder went, it stops"
+                "they are written again, unless the whole state folder has gone, which stops every agent"
             }
         }
     }

@@ -18,7 +18,7 @@ named! {
         /// The daily report could not be written.
         Report = "report",
         Spool = "spool",
-/// A file of the supervisor's own could not be made again, or another had taken its place.
-StateFolder = "state folder",
+        /// A file of the supervisor's own could not be made again, or another had taken its place.
+        StateFolder = "state folder",
     }
 }

@@ -52,6 +52,8 @@ pub fn open_log(state: &Path) -> io::Result<File> {
     let file = File::options()
         .create(true)
         .append(true)
+        // A pipe that nobody reads is refused, and not waited for.
+        .custom_flags(libc::O_NONBLOCK)
         .mode(PRIVATE_FILE_MODE)
         .open(log_path(state))?;
 

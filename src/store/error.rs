@@ -6,6 +6,7 @@ use anyhow::anyhow;
 use rusqlite::ErrorCode;
 
 use super::files::STORE_FILE;
+use super::room;
 use crate::model::{Problem, StoreFailure};
 
 /// Why a store cannot be read.
@@ -89,6 +90,10 @@ impl ReadError {
     pub fn explain(self, folder: &Path) -> anyhow::Error {
         let cause = match self {
             Self::Damaged(cause) => anyhow!(cause),
+            Self::Unreadable(cause) if room::is_nearly_full(folder) => anyhow!(
+                Problem::new(format!("its disk is full ({cause})"))
+                    .with_help("free space in the state folder")
+            ),
             Self::Unreadable(cause) => cause,
             Self::Misfit(misfit) => anyhow!(Problem::new(misfit.to_string()).with_help(
                 "it has been left untouched; undo the change or put back a backup, \

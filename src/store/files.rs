@@ -85,6 +85,12 @@ pub fn write_copy(db: &Connection, folder: &Path) -> Result<()> {
     let step = Backup::new(db, &mut copy.db)?.step(EVERY_PAGE)?;
     ensure!(step == StepResult::Done, StoreFailure::Locked);
 
+    let health: String = copy.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    ensure!(
+        health == "ok",
+        "it was overwritten, and what is left is damaged"
+    );
+
     Ok(())
 }
 

@@ -80,6 +80,8 @@ impl Store {
     /// An older format is backed up and migrated. A store that SQLite calls damaged is moved aside
     /// under a name made from `stamp`. Any other that cannot be loaded is refused untouched.
     pub fn open(folder: &Path, stamp: &str) -> Result<(Self, Saved)> {
+        Room::new(folder).release_reserve_if_short();
+
         // A reader changes nothing, so it goes first.
         let (reader, saved) = match Self::read_and_load(folder) {
             Ok(Some(found)) => found,
@@ -227,10 +229,13 @@ impl Store {
         })?;
 
         if dropped > 0 || self.prunable_from.get() > last_from {
-            Ok(PruneStep::MayBeMore)
-        } else {
-            Ok(PruneStep::NothingLeft)
+            return Ok(PruneStep::MayBeMore);
         }
+
+        // What lay ahead may only have seemed to, by a clock that was behind.
+        self.prunable_from.set(0);
+
+        Ok(PruneStep::NothingLeft)
     }
 
     /// Makes room for log lines of so many bytes, and fails if the disk cannot spare it.
@@ -258,9 +263,10 @@ impl Store {
     pub fn prepare_last_writes(&mut self) {
         // The folder's reserve may be another supervisor's.
         if self.is_in_place() {
-            self.room.use_all();
+            self.room.release_reserve_if_short();
         }
 
+        self.room.use_all();
         self.patience.set(BUSY_TIMEOUT);
     }
 

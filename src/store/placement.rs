@@ -2,6 +2,7 @@
 //!
 //! SQLite goes on writing to a file that was removed, and calls that a commit.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use super::files::{STORE_FILE, SUFFIXES};
@@ -11,6 +12,8 @@ use crate::os::FileId;
 pub struct Placement {
     database: FoundFile,
     all: [FoundFile; SUFFIXES.len()],
+    /// The longest that the database has been seen to be. We never shorten it.
+    length: Cell<u64>,
 }
 
 struct FoundFile {
@@ -26,12 +29,16 @@ impl Placement {
         Self {
             database: find(""),
             all: SUFFIXES.map(find),
+            length: Cell::default(),
         }
     }
 
-    /// Returns whether every file is where it was.
+    /// Returns whether every file is where it was, and the database has not been cut short.
     pub fn is_whole(&self) -> bool {
-        self.all.iter().all(FoundFile::is_in_place)
+        let length = self.database.path.metadata().map_or(0, |it| it.len());
+        self.length.set(self.length.get().max(length));
+
+        length == self.length.get() && self.all.iter().all(FoundFile::is_in_place)
     }
 
     /// Returns whether another database stands where this one did.

@@ -44,6 +44,11 @@ pub fn size_of_commit(changes: &Changes) -> u64 {
     BYTES_PER_WRITE + log_bytes as u64
 }
 
+/// Returns whether a folder's disk has less room than the reserve would give it.
+pub fn is_nearly_full(folder: &Path) -> bool {
+    os::free_bytes(folder).is_some_and(|free| free < RESERVE_BYTES as u64)
+}
+
 /// The room that a store has on its disk.
 pub struct Room {
     folder: PathBuf,
@@ -109,9 +114,15 @@ impl Room {
         let _ = fs::remove_file(self.folder.join(RESERVE_FILE));
     }
 
-    /// Lets the last writes have the reserve and the margin.
+    /// Gives the reserve back if the disk is nearly full, for a start or a last commit.
+    pub fn release_reserve_if_short(&self) {
+        if is_nearly_full(&self.folder) {
+            self.release_reserve();
+        }
+    }
+
+    /// Lets the last writes have the margin.
     pub fn use_all(&mut self) {
-        self.release_reserve();
         self.thrift = Thrift::UsesAll;
     }
 

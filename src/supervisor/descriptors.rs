@@ -13,14 +13,14 @@ const LEFT_BY_CONNECTIONS: usize = 24;
 /// How many of those may go to quick commands at once. The rest are the supervisor's own.
 pub const BRIEF_CONNECTIONS: usize = 12;
 
-/// One probe may be under way for each so many descriptors of the limit. It takes up to eight.
-const DESCRIPTORS_PER_PROBE: u64 = 128;
+/// One probe may be under way for each so many descriptors of the limit. It takes about five.
+const DESCRIPTORS_PER_PROBE: u64 = 40;
 
 /// Returns how many probes of one kind the limit leaves room for at once.
 pub fn probes_at_once() -> usize {
     let probes = os::open_file_limit() / DESCRIPTORS_PER_PROBE;
 
-    usize::try_from(probes).unwrap_or(usize::MAX).max(1)
+    usize::try_from(probes).unwrap_or(usize::MAX).max(2)
 }
 
 /// Fails if another child or subscription would eat into the reserve.
@@ -42,7 +42,7 @@ pub fn shortage() -> Problem {
     let limit = os::open_file_limit();
 
     Problem::new(format!(
-        "the supervisor is close to its limit of {limit} open files"
+        "the supervisor is close to its limit of {limit} open files; \
+         raise `ulimit -n`, then run `dogwatch down` and `dogwatch up`"
     ))
-    .with_help("raise `ulimit -n`, then run `dogwatch down` and `dogwatch up`")
 }

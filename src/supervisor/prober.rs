@@ -13,15 +13,15 @@ use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use super::caller::Caller;
-use super::documents;
 use super::hub::{Hub, HubMessage};
 use super::lane::Lane;
 use super::looks::{self, LookOrder};
+use super::{descriptors, documents};
 use crate::api::Reply;
 use crate::config::{AgentSpec, Config};
 use crate::engine::{Engine, Input};
 use crate::model::{AgentName, Environment, ProbeResult, RepositoryLook, TextVisitor, Time};
-use crate::os;
+
 use crate::probe::{self, Inspector, Repositories, tasks};
 
 const LONGEST_PRUNING_INTERVAL: Duration = Duration::from_secs(30);
@@ -34,9 +34,6 @@ const LOOKS_AT_ONE_FOLDER: usize = 32;
 
 /// The most looks at once. Each takes a git, with its pipes and their threads.
 const LOOKS: usize = 256;
-
-/// Under a low limit on open files, there is one look at once for this many. It takes about five.
-const OPEN_FILES_PER_LOOK: usize = 16;
 
 /// What the files say waits this long for the look, so that a ticked task shows together with its commit.
 const FILES_WAIT_FOR_LOOK: Duration = Duration::from_secs(2);
@@ -330,9 +327,7 @@ impl Look {
 }
 
 fn most_looks() -> usize {
-    let open_files = usize::try_from(os::open_file_limit()).unwrap_or(usize::MAX);
-
-    (open_files / OPEN_FILES_PER_LOOK).clamp(2, LOOKS)
+    LOOKS.min(descriptors::probes_at_once())
 }
 
 fn mask(result: &mut ProbeResult, masker: &dyn TextVisitor) {

@@ -98,7 +98,9 @@ impl Request {
                 return Err(last.failure(RedirectFault::RefusedWithoutLogin(status), configured));
             }
 
-            if status.is_success() && is_web_page(&response) && !last.keeps_path(configured) {
+            // A service that is up may well send a check on to its front page.
+            let is_other_page = is_web_page(&response) && !last.keeps_path(configured);
+            if status.is_success() && self.body.is_some() && is_other_page {
                 return Err(last.failure(RedirectFault::WebPage, configured));
             }
         }

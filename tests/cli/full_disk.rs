@@ -37,6 +37,10 @@ impl Drop for SmallDisk {
     }
 }
 
+fn fill_with_a_file(home: &Home) {
+    Ran::from(home.spawn("cat /dev/zero >> state/filler")).fails(1, "No space left");
+}
+
 /// Emits until the store is full, and then waits for it to make room by itself. It does so twice.
 fn fill_and_recover(home: &Home) {
     let line = json!({"type": "message", "text": "x".repeat(2_000)});
@@ -86,7 +90,7 @@ fn down_on_a_disk_that_another_has_filled_keeps_the_spend() {
     home.ok("up");
 
     until("nothing more can be stored", || {
-        Ran::from(home.spawn("cat /dev/zero >> state/filler")).fails(1, "No space left");
+        fill_with_a_file(home);
 
         home.emit("a", r#"{"type":"heartbeat"}"#).code != 0
     });
@@ -96,4 +100,18 @@ fn down_on_a_disk_that_another_has_filled_keeps_the_spend() {
     let down = home.run("down");
     assert_eq!(down.err, "");
     assert_eq!(home.json("report --since 1d")["total_spend"]["usd"], 5);
+}
+
+#[test]
+#[ignore = "it needs root, to mount a small disk"]
+fn a_disk_that_filled_between_two_starts_is_named_and_does_not_stop_the_second() {
+    let disk = SmallDisk::under(Home::with(""));
+    let home = &disk.home;
+    home.ok("up");
+    home.ok("down");
+
+    fill_with_a_file(home);
+
+    home.run("status").fails(1, "its disk is full");
+    home.ok("up");
 }

@@ -182,3 +182,18 @@ fn up_after_the_folder_was_removed_never_runs_two_copies() {
     assert_eq!(home.read("twins"), "");
     assert_ne!(home.supervisor(), first);
 }
+
+#[test]
+fn a_store_that_was_emptied_in_place_acknowledges_nothing_more() {
+    let home = Home::up("");
+    let bulk = json!({"type": "message", "text": "x".repeat(4_000)});
+    home.emit("a", format!("{bulk}\n").repeat(600));
+    home.ok("down");
+    home.ok("up");
+
+    home.write("state/dogwatch.db", "");
+
+    home.emit("a", ONE_DOLLAR).fails(1, "could not be stored");
+    home.wait_until_it_contains("/warnings", "cannot be written again");
+    home.run("down").fails(0, "what they held is lost");
+}

@@ -87,6 +87,24 @@ impl Subscribed {
 }
 
 #[test]
+fn an_agent_whose_answer_was_lost_is_blocked_until_it_is_heard_again() {
+    let mut agent = Subscribed::new();
+
+    agent.resume_another();
+    redirect(&agent.answers, 302, "/login");
+    assert!(agent.home.wait_for_cause("answer_lost").contains("/login"));
+    assert_eq!(agent.home.run("status --check").code, 1);
+
+    write!(
+        agent.events,
+        "data: {}\n\n",
+        json!({"type": "message", "text": "on"})
+    )
+    .unwrap();
+    agent.home.wait("/agents/0/causes", json!([]));
+}
+
+#[test]
 fn an_answer_that_is_redirected_to_a_login_page_is_lost() {
     let mut agent = Subscribed::new();
 
@@ -236,13 +254,13 @@ fn a_check_that_lacks_its_credentials_at_another_origin_says_so() {
 }
 
 #[test]
-fn a_check_that_ends_on_a_login_page_fails() {
+fn a_check_that_is_sent_on_to_a_front_page_passes() {
     let (server, address) = listen();
 
     let home = checking(&address);
-    redirect(&server, 302, "/login");
+    redirect(&server, 302, "/en/");
     reply(&server, PAGE);
-    home.wait_until_it_contains("/checks/0/detail", "/login, which is a web page");
+    home.wait("/checks/0/ok", true);
 }
 
 #[test]

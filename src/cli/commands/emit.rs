@@ -213,17 +213,22 @@ impl<'a> Emitter<'a> {
     /// Keeps an emission for the next supervisor. Returns why lines were skipped.
     fn spool(&mut self, emission: Emission) -> CommandResult<Vec<String>> {
         let places = self.places;
+        let is_first = self.spool_masker.is_none();
         let masker = self.spool_masker.get_or_insert_with(|| {
-            output::warn("no supervisor is running; spooled for its next start");
-
             supervisor::masker_for(&places.config_or_default(), &places.env)
         });
 
-        supervisor::spool(&places.state, emission, masker).map_err(|error| {
+        let skipped = supervisor::spool(&places.state, emission, masker).map_err(|error| {
             let state = places.state.display();
 
             CommandError::no(format!("cannot spool in {state}: {error}"))
-        })
+        })?;
+
+        if is_first {
+            output::warn("no supervisor is running; spooled for its next start");
+        }
+
+        Ok(skipped)
     }
 
     fn report_skipped(&mut self, reasons: &[String]) {

@@ -3,6 +3,7 @@
 //! To add a cause, write its rule in a file here, give it a line in `rules.rs`, and add its code to
 //! `CauseCode`.
 
+mod answer_lost;
 mod asked;
 mod blocked;
 mod busywork;

@@ -2,9 +2,9 @@
 
 use super::rule::Rule;
 use super::{
-    asked, blocked, busywork, failing, file_unreadable, filter_failing, goal, log_errors,
-    no_progress, offline, provider, session, setup, slow_probe, spend_unknown, spinning, stalled,
-    stalled_wrapped, step_loop, throttled, tool_servers,
+    answer_lost, asked, blocked, busywork, failing, file_unreadable, filter_failing, goal,
+    log_errors, no_progress, offline, provider, session, setup, slow_probe, spend_unknown,
+    spinning, stalled, stalled_wrapped, step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -63,6 +63,7 @@ pub fn all() -> Vec<Entry> {
         entry(Code::BudgetSpent,        Blocked,   Supervisor, throttled::budget_used_up),
         entry(Code::SessionUnavailable, Blocked,   Supervisor, session::session_unavailable),
         entry(Code::CutOff,             Blocked,   Supervisor, session::cut_off),
+        entry(Code::AnswerLost,         Blocked,   Supervisor, answer_lost::answer_lost),
         entry(Code::RateLimited,        Blocked,   Supervisor, provider::left_by_rate_limit),
         entry(Code::ProviderDown,       Blocked,   Supervisor, provider::left_by_outage),
         entry(Code::PermissionDenied,   Blocked,   Log,        blocked::permission_denied),

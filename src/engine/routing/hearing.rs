@@ -158,7 +158,6 @@ impl Hearing<'_> {
         }
     }
 
-    /// Returns why the event was dropped, if it was.
     /// Takes in what a look at an agent's repository has found.
     pub fn looked(&mut self, name: &AgentName, mut look: RepositoryLook) {
         let Some(agent) = self.roster.edit_and_wake(name, self.out) else {
@@ -172,6 +171,7 @@ impl Hearing<'_> {
         progress::looked(agent, look, self.out);
     }
 
+    /// Returns why the event was dropped, if it was.
     fn hear_event(&mut self, mut event: Event, channel: &Channel) -> Option<Skip> {
         if self.only_names_speaker(&event, &channel.owner) {
             let speaker = event.agent.take();

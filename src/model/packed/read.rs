@@ -65,16 +65,22 @@ pub fn parse_nested(json: &str, nesting: usize) -> Result<Value, Error> {
     }
 
     let json = loose_json::to_standard(json);
+    check_nesting(&json, nesting)?;
     serde_json::from_str::<IgnoredAny>(&json)?;
 
-    read_if_shallow(json.trim_ascii(), nesting)
+    Ok(read(json.trim_ascii(), WHOLE_VALUES))
 }
 
 /// Parses values that follow one another in standard JSON, each when it is asked for.
 pub fn parse_each(json: &str) -> impl Iterator<Item = Result<Value, Error>> {
     let values = Deserializer::from_str(json).into_iter::<&RawValue>();
 
-    values.map(|value| read_if_shallow(value?.get(), NESTING))
+    values.map(|value| {
+        let json = value?.get();
+        check_nesting(json, NESTING)?;
+
+        Ok(read(json, WHOLE_VALUES))
+    })
 }
 
 /// Returns what one of our own types is as JSON.
@@ -132,14 +138,14 @@ pub fn unpacked(value: &Value) -> Cow<'_, Value> {
     }
 }
 
-fn read_if_shallow(json: &str, nesting: usize) -> Result<Value, Error> {
+fn check_nesting(json: &str, nesting: usize) -> Result<(), Error> {
     if syntax::is_deeper_than(json, nesting) {
         return Err(Error::custom(format!(
-            "it is nested more than {nesting} levels deep"
+            "recursion limit exceeded: it is nested more than {nesting} levels deep"
         )));
     }
 
-    Ok(read(json, WHOLE_VALUES))
+    Ok(())
 }
 
 /// Reads valid JSON of any size and depth into about `room` values.

@@ -166,7 +166,7 @@ fn nesting_is_taken_up_to_its_bound_whatever_the_size() {
         assert_eq!(text(&parse(&padded(NESTING)).unwrap()), padded(NESTING));
         assert_eq!(
             refusal.to_string(),
-            "it is nested more than 128 levels deep"
+            "recursion limit exceeded: it is nested more than 128 levels deep"
         );
     }
 }

@@ -299,25 +299,33 @@ impl Children {
             }
         }
 
-        self.keeper = keeper_link::start(&self.hub, &self.runtime).map_err(|error| {
-            tracing::error!(%error, "another keeper could not start");
+        match keeper_link::start(&self.hub, &self.runtime) {
+            Ok(keeper) => self.keeper = keeper,
+            Err(error) => {
+                tracing::error!(%error, "another keeper could not start");
+                self.replace_keeper_later();
 
-let hub = self.hub.clone();
-self.runtime.spawn(async move {
-    tokio::time::sleep(KEEPER_RETRY_INTERVAL).await;
-    hub.send(HubMessage::KeeperDied);
-});
-
-            Problem::new(format!(
-                "nothing can be started: the keeper process died, and another could not start ({error})"
-            ))
-        })?;
+                return Err(Problem::new(format!(
+                    "nothing can be started: the keeper process died, \
+         and another could not start ({error})"
+                )));
+            }
+        }
 
         self.hub.input(Input::Warning {
             topic: WarningTopic::Keeper,
             text: None,
         });
         Ok(())
+    }
+
+    fn replace_keeper_later(&self) {
+        let hub = self.hub.clone();
+
+        self.runtime.spawn(async move {
+            tokio::time::sleep(KEEPER_RETRY_INTERVAL).await;
+            hub.send(HubMessage::KeeperDied);
+        });
     }
 
     /// Forgets a child that has ended, and masks the reason in its status. Returns its run.

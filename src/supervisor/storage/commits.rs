@@ -215,6 +215,13 @@ impl Storage {
         let error = &self.fault.as_ref()?.error;
         let spend = self.backlog.spend();
 
+        if *error == StoreFailure::Removed {
+            return Some(Problem::new(
+                "the store's files were removed or overwritten, and could not be written again; \
+                 what they held is lost, and budgets may count from zero",
+            ));
+        }
+
         let mut what = format!(
             "the store could not be written ({error}), so the supervisor's last changes are lost"
         );

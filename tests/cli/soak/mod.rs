@@ -1,8 +1,11 @@
 //! Seeded rounds of answers and spend under faults, each ended by a kill, a `down` or nothing.
 //!
 //! `DOGWATCH_SOAK_ROUNDS` says how many, `DOGWATCH_SOAK_LANES` how many homes are used at once, and
-//! `DOGWATCH_SOAK_SEED` varies them. The seed fixes what is done and when it is meant to be done. How
-//! that falls among the supervisor's own steps is up to the machine.
+//! `DOGWATCH_SOAK_SEED` varies them. `DOGWATCH_SOAK_BINARY` is another `dogwatch` to try, such as a
+//! release build.
+//!
+//! The seed fixes what is done and when it is meant to be done. How that falls among the
+//! supervisor's own steps is up to the machine.
 
 #![cfg(target_os = "linux")]
 

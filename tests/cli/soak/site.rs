@@ -68,7 +68,19 @@ struct Stage {
 
 impl Site {
     pub fn new(name: String) -> Self {
-        let home = Home::with(CONFIG);
+        let mut home = Home::with(CONFIG);
+
+        if let Some(binary) = std::env::var_os("DOGWATCH_SOAK_BINARY") {
+            let binary = fs::canonicalize(binary).unwrap();
+            let path = format!(
+                "{}:{}",
+                binary.parent().unwrap().display(),
+                home.env()["PATH"]
+            );
+
+            home.set("PATH", &path);
+        }
+
         home.write("asker.sh", ASKER);
         mkfifo(&home.path("fifo"), Mode::S_IRWXU).unwrap();
 
