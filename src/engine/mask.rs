@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::TextVisitor;
+use crate::model::{Object, TextVisitor};
 
 /// The supervisor's masker. Until it is given, and in a replay, text stays as it is.
 #[derive(Default)]
@@ -43,6 +43,18 @@ impl TextVisitor for Mask {
     fn value(&self, value: &mut serde_json::Value) {
         if let Some(masker) = &self.0 {
             masker.value(value);
+        }
+    }
+
+    fn field(&self, name: &str, value: &mut serde_json::Value) {
+        if let Some(masker) = &self.0 {
+            masker.field(name, value);
+        }
+    }
+
+    fn object(&self, object: &mut Object) {
+        if let Some(masker) = &self.0 {
+            masker.object(object);
         }
     }
 }

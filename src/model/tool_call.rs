@@ -79,8 +79,9 @@ impl ToolCall {
             visitor.text(title);
         }
 
-        for (mut name, mut value) in std::mem::take(&mut self.other_fields) {
-            visitor.field(&name, &mut value);
+        visitor.object(&mut self.other_fields);
+
+        for (mut name, value) in std::mem::take(&mut self.other_fields) {
             visitor.name(&mut name);
             self.other_fields.insert(name, value);
         }

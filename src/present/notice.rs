@@ -7,7 +7,7 @@ use super::sessions::closing_words;
 use super::{agents, pause_fields, pauses};
 use crate::api::AgentEntry;
 use crate::engine::{Engine, Judgement, News, Notice};
-use crate::model::{AgentName, PauseId, TextVisitor, Verdict, packed};
+use crate::model::{AgentName, Object, PauseId, TextVisitor, Verdict, packed};
 use crate::text;
 
 /// The fields of a pause that a notifier may give back in an answer. They stay exact.
@@ -19,6 +19,14 @@ struct ControlSpeller;
 impl TextVisitor for ControlSpeller {
     fn text(&self, words: &mut String) {
         *words = text::inert(&text::without_colours(&words.replace("\r\n", "\n")));
+    }
+
+    /// A name's colours are spelt out too, so that two stay apart.
+    fn object(&self, object: &mut Object) {
+        for (name, mut value) in std::mem::take(object) {
+            self.field(&name, &mut value);
+            object.insert(text::inert(&name), value);
+        }
     }
 }
 

@@ -173,7 +173,7 @@ impl Masker {
             Value::String(text) => self.named_text(name, text),
             Value::Number(number) if self.known.has_number(number) => *value = MASK.into(),
             Value::Array(items) => self.list(name, items),
-            Value::Object(object) => self.object(object),
+            Value::Object(object) => self.fields(object),
             Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
     }
@@ -183,6 +183,30 @@ impl Masker {
         secrets.extend(credentials::find_in_field(name, text));
 
         mask_in_place(text, secrets);
+    }
+
+    /// Masks the names and the values of an object.
+    fn fields(&self, object: &mut Object) {
+        // A header or a variable may be given as `{"name": …, "value": …}`.
+        if let Some(Value::String(name)) = object.get("name")
+            && object.get("value").is_some_and(Value::is_string)
+        {
+            let name = name.clone();
+
+            self.named_value(&name, &mut object["value"]);
+        }
+
+        for (name, value) in object.iter_mut() {
+            self.named_value(name, value);
+        }
+
+        // A key cannot be changed in place, and building the object again keeps its order.
+        if object.keys().any(|key| self.holds_secret(key)) {
+            for (mut key, value) in std::mem::take(object) {
+                self.name(&mut key);
+                object.insert(key, value);
+            }
+        }
     }
 
     /// Masks a list, which may be a header and its value, or the words of a command.
@@ -270,33 +294,24 @@ impl TextVisitor for Masker {
     }
 
     fn value(&self, value: &mut Value) {
-        self.named_value("", value);
+        self.field("", value);
     }
 
+    /// In a run each string is masked by itself, so a value is unpacked for what only its neighbours give away.
     fn field(&self, name: &str, value: &mut Value) {
-        self.named_value(name, value);
+        packed::rewrite_unpacked(value, |value| self.named_value(name, value));
     }
 
     fn object(&self, object: &mut Object) {
-        // A header or a variable may be given as `{"name": …, "value": …}`.
-        if let Some(Value::String(name)) = object.get("name")
-            && object.get("value").is_some_and(Value::is_string)
-        {
-            let name = name.clone();
-
-            self.named_value(&name, &mut object["value"]);
+        if !packed::has_run(object) {
+            return self.fields(object);
         }
 
-        for (name, value) in object.iter_mut() {
-            self.named_value(name, value);
-        }
+        let mut value = Value::Object(std::mem::take(object));
+        self.value(&mut value);
 
-        // A key cannot be changed in place, and building the object again keeps its order.
-        if object.keys().any(|key| self.holds_secret(key)) {
-            for (mut key, value) in std::mem::take(object) {
-                self.name(&mut key);
-                object.insert(key, value);
-            }
+        if let Value::Object(masked) = value {
+            *object = masked;
         }
     }
 }

@@ -24,6 +24,8 @@ const HINTS: &[&str] = &[
     "eyJ",
     "earer ",
     "PRIVATE KEY",
+    ".slack.com/services/",
+    ".com/api/webhooks/",
 ];
 
 /// Only the group of a shape is secret. `START` and `GAP` stand for the constants of those names.
@@ -34,6 +36,9 @@ const SHAPES: &[&str] = &[
     r"START((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza)[\w-]{20,})",
     // AWS.
     r"START(AKIA[0-9A-Z]{16})",
+    // The last part of a Slack or Discord webhook's URL.
+    r"hooks\.slack\.com/services/\w+/\w+/(\w{20,})",
+    r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})",
     // A JSON Web Token.
     r"START(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})",
     r"START[Bb]earer ([\w.~+/=-]{16,})",

@@ -53,6 +53,20 @@ fn a_check_that_bears_on_no_agent_is_notified_by_itself() {
     assert_contains(notice["text"].as_str().unwrap(), "check c fails");
 }
 
+#[test]
+fn a_notice_spells_out_the_controls_in_the_names_of_fields() {
+    let mut sim = Sim::watching(NOTIFY);
+    let pause = json!({"type": "pause", "resume_token": 1, "a\x1b[2J": {"b\x07": 1, "b": 2}});
+
+    sim.emit("a", [pause]);
+    sim.pass(seconds(30));
+
+    assert_eq!(
+        notices(&sim)[0]["other_fields"],
+        json!({"a<U+001B>[2J": {"b<U+0007>": 1, "b": 2}})
+    );
+}
+
 // A storm
 
 /// Returns a supervisor with a notifier, whose agent has just raised this many pauses at once.

@@ -8,6 +8,7 @@
 mod entries;
 pub mod field;
 mod read;
+mod rewrite;
 mod run;
 mod syntax;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub use read::{
     NESTING, OWN_NESTING, parse, parse_each, parse_logged, parse_nested, parse_object, shrink,
     shrink_fields, shrunk, unpacked, unshrunk, value_of,
 };
-pub use run::{is_run, items_in, rewrite_strings};
+pub use rewrite::rewrite_unpacked;
+pub use run::{has_run, is_run, items_in, rewrite_strings};
 pub use syntax::{compact, count_values, item_texts};
 pub use write::{Whole, pretty, text};

@@ -64,11 +64,16 @@ pub fn items_in(item: &Value) -> Option<&str> {
 pub fn is_packed(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(is_packed),
-        Value::Object(fields) => fields
-            .iter()
-            .any(|(name, it)| is_run(name) || is_packed(it)),
+        Value::Object(fields) => has_run(fields),
         Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => false,
     }
+}
+
+/// The same for an object.
+pub fn has_run(object: &Object) -> bool {
+    object
+        .iter()
+        .any(|(name, it)| is_run(name) || is_packed(it))
 }
 
 /// Has `rewrite` change each string and key in the text of a run. With a field's value, it is given the field's name.

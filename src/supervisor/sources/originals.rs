@@ -28,8 +28,8 @@ impl Originals {
             options: question.options.clone(),
             ..Question::default()
         };
-        original.shrink();
 
+        // It is masked as the pause is, before any shrinking, so that both have the same masks.
         let mut shown = original.clone();
         shown.visit(masker);
 
@@ -37,6 +37,9 @@ impl Originals {
             .retain(|known| known.shown.resume_token != original.resume_token);
 
         if shown != original {
+            shown.shrink();
+            original.shrink();
+
             self.oldest_first
                 .push_back(MaskedQuestion { shown, original });
         }
@@ -53,6 +56,42 @@ impl Originals {
         match known.rfind(|known| known.shown.resume_token == *token) {
             Some(known) => text::restore_answer(answer, &known.shown, &known.original),
             None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::{Decision, MASK, packed};
+
+    #[test]
+    fn an_edit_of_a_long_input_gets_each_secret_back() {
+        for length in [100, 60_000] {
+            let input = |note: &str, password: &str, token: &str| {
+                let mut steps = vec![json!(0); length];
+                steps[90] = json!({"name": "DB_PASSWORD", "value": password});
+                steps[91] = json!(["--token", token]);
+
+                json!({"note": note, "steps": steps})
+            };
+            let question = Question {
+                input: packed::parse(&input("old", "hunter2x", "sesame42").to_string()).ok(),
+                ..Question::default()
+            };
+            let mut answer = Answer::plain(Decision::Resume);
+            answer.input = Some(input("new", MASK, MASK));
+
+            let mut originals = Originals::default();
+            originals.remember(&question, &Masker::default());
+            originals.restore(&Value::Null, &mut answer).unwrap();
+
+            let restored = answer.input.unwrap();
+            assert_eq!(restored["note"], "new");
+            assert_eq!(restored["steps"][90]["value"], "hunter2x");
+            assert_eq!(restored["steps"][91][1], "sesame42");
         }
     }
 }

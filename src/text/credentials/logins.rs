@@ -6,6 +6,9 @@ use crate::model::words::CUT_MARK;
 /// How far a login is followed past a `/`, `?` or `#` in its password.
 const LONGEST_LOGIN: usize = 128;
 
+/// How far the parameters of `Digest` are searched for its response.
+const LONGEST_DIGEST: usize = 1 << 10;
+
 /// What `Set-Cookie` says about a cookie.
 const COOKIE_ATTRIBUTES: &[&str] = &[
     "path", "domain", "expires", "max-age", "samesite", "priority",
@@ -51,6 +54,18 @@ pub fn read_login<'a>(login: &'a str, found: &mut Vec<&'a str>) {
         found.push(password);
     } else {
         values::read_password(password, found);
+    }
+}
+
+/// Takes the response among the parameters of `Digest` that begin the text.
+pub fn read_digest<'a>(text: &'a str, found: &mut Vec<&'a str>) {
+    let near = &text[..text.floor_char_boundary(LONGEST_DIGEST)];
+    let line = near.lines().next().unwrap_or_default();
+
+    if let Some((_others, response)) = line.split_once("response=") {
+        let unquoted = response.trim_start_matches(['\\', '"', '\'']);
+
+        values::read_bare(unquoted, Odds::Unlikely, found);
     }
 }
 

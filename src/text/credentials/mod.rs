@@ -22,6 +22,9 @@ use super::reading::range_in;
 /// What comes before a URL's login, as it is and in JSON.
 const URL_MARKS: [&str; 2] = ["://", r":\/\/"];
 
+/// How far before a password its opening quote is looked for.
+const LONGEST_WORD_START: usize = 256;
+
 /// Finds the URL marks, the programs and the parts of names, numbered in that order.
 static HINTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     let programs = programs::PROGRAMS.iter().map(|program| program.name);
@@ -36,8 +39,7 @@ static HINTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
 
 /// Returns where a text holds credentials. They are in no order, and may overlap.
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    // Each place has one of these, and most short texts have none.
-    if memchr::memchr3(b'=', b':', b'-', text.as_bytes()).is_none() {
+    if !may_have_place(text) {
         return Vec::new();
     }
 
@@ -65,7 +67,37 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         programs::read_options(text, &mut found);
     }
 
-    found.into_iter().map(|it| range_in(text, it)).collect()
+    let places = found.into_iter().map(|it| range_in(text, it));
+
+    places
+        .filter(|place| !may_act(&text[..place.start], &text[place.clone()]))
+        .collect()
+}
+
+/// Whether a text has one of the marks that each place has. Most short texts have none.
+fn may_have_place(text: &str) -> bool {
+    memchr::memchr3(b'=', b':', b'-', text.as_bytes()).is_some()
+        || text.contains("</")
+        || text.contains(" set ")
+}
+
+/// Whether a shell may expand or run what was taken for a credential, going by the text before it.
+fn may_act(before: &str, value: &str) -> bool {
+    if values::is_generated_with_dollar(value) {
+        let near = before.bytes().rev().take(LONGEST_WORD_START);
+        let word = near.take_while(|it| !it.is_ascii_whitespace());
+        let is_in_single_quotes = word.filter(|it| *it == b'\'').count() % 2 == 1;
+
+        return !is_in_single_quotes;
+    }
+
+    // A `\` does not carry a comment on, so the next line is a command.
+    let Some(lines) = before.trim_end_matches([' ', '\t']).strip_suffix('\n') else {
+        return false;
+    };
+    let previous = lines.rsplit('\n').next().unwrap_or_default();
+
+    previous.contains('#') && values::may_be_command(value)
 }
 
 /// Returns where the text of a JSON field is a credential, going by the field's name.

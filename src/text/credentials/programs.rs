@@ -107,7 +107,7 @@ fn option_at<'a>(program: &Program, text: &'a str) -> Option<(Takes, &'a str)> {
         let after = text.strip_prefix(option).or(after_cluster(text, option))?;
         let listed = after.trim_start_matches(AROUND_A_WORD).strip_prefix(',');
 
-        match listed.or(after.strip_prefix(' ')) {
+        match listed.or(values::after_gap(after)) {
             Some(_) if takes == Takes::AttachedPassword => None,
             Some(value) => Some((takes, value.trim_start_matches(' '))),
             None if option.starts_with("--") => Some((takes, after.strip_prefix('=')?)),

@@ -1,4 +1,4 @@
-//! A name and its value: a variable, an option, a header, a parameter of a URL or a field.
+//! A name and its value: a variable, an option, a header, a parameter of a URL, a field or an element.
 
 use super::logins;
 use super::names::{self, Named};
@@ -16,6 +16,9 @@ const HEADERS: &[&str] = &[
     "authorization", "proxy-authorization", "cookie", "set-cookie", "api-key", "private-token",
     "job-token", "ocp-apim-subscription-key",
 ];
+
+/// The subcommands that take a setting's name and then its value, as those of `npm` and `aws` do.
+const SETTERS: [&str; 2] = [" config set ", " configure set "];
 
 /// How a value is given to its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +47,11 @@ pub fn read_around<'a>(text: &'a str, place: usize, found: &mut Vec<&'a str>) ->
     }
     let name = &text[start..end];
 
+    if let Some(content) = element_content(&text[..start], name, after) {
+        read_field(name, content, found);
+        return end;
+    }
+
     let Some((form, value)) = joint(&text[..start], name, after) else {
         return end;
     };
@@ -61,7 +69,7 @@ pub fn read_around<'a>(text: &'a str, place: usize, found: &mut Vec<&'a str>) ->
     }
 }
 
-/// Takes the credential in a field of JSON.
+/// Takes the credential in a field of JSON, or an element of XML.
 pub fn read_field<'a>(name: &str, value: &'a str, found: &mut Vec<&'a str>) {
     let form = if is_header(name) || names::is_variable(name) {
         Form::Assignment
@@ -72,6 +80,25 @@ pub fn read_field<'a>(name: &str, value: &'a str, found: &mut Vec<&'a str>) {
     if let Some(named) = names::meaning_of(name) {
         read_quoted(named, form, value, found);
     }
+}
+
+/// Returns what stands between `<name>` and `</name>`, if the name is in such a tag.
+fn element_content<'a>(before: &str, name: &str, after: &'a str) -> Option<&'a str> {
+    if !before.ends_with('<') {
+        return None;
+    }
+
+    let (content, tag) = after.strip_prefix('>')?.split_once('<')?;
+    let is_closed = tag.strip_prefix('/')?.strip_prefix(name)?.starts_with('>');
+
+    if is_closed { Some(content) } else { None }
+}
+
+/// Whether the word that this text ends in is the name given to one of the [`SETTERS`].
+fn follows_setter(before: &str) -> bool {
+    let earlier_words = before.trim_end_matches(|it: char| it != ' ');
+
+    SETTERS.iter().any(|it| earlier_words.ends_with(it))
 }
 
 /// Returns how the name is joined to a value, and the text from that value on.
@@ -92,14 +119,22 @@ fn joint<'a>(before: &str, name: &str, after: &'a str) -> Option<(Form, &'a str)
 
     if name.starts_with('-') && !mark.starts_with([':', '=']) {
         let listed = unquoted.and_then(|it| it.strip_prefix(','));
-        let value = listed.or(after.strip_prefix(' '))?;
+        let value = listed.or(values::after_gap(after))?;
 
         return Some((Form::Argument, value.trim_start_matches(' ')));
     }
 
+    if let Some(value) = values::after_gap(unquoted.unwrap_or(after))
+        && !mark.starts_with([':', '='])
+        && follows_setter(before)
+    {
+        return Some((Form::Argument, value));
+    }
+
     let marks = [":=", "=>", "=", ":"];
     let spaced = marks.iter().find_map(|it| mark.strip_prefix(it))?;
-    let value = spaced.trim_start_matches([' ', '\t']);
+    let value = values::after_gap(spaced).unwrap_or(spaced);
+    let value = value.trim_start_matches([' ', '\t']);
 
     if is_header(name) && mark.starts_with(':') {
         return Some((Form::Argument, value));
@@ -183,6 +218,10 @@ fn read_authorization<'a>(text: &'a str, found: &mut Vec<&'a str>) -> usize {
     let first = values::bare_value(text);
     let is_scheme = first.starts_with(char::is_uppercase) && !first.contains(char::is_numeric);
 
+    if first.eq_ignore_ascii_case("digest") {
+        logins::read_digest(text, found);
+    }
+
     match text[first.len()..].strip_prefix(' ') {
         Some(rest) if is_scheme => first.len() + values::read_bare(rest, Odds::Even, found).len(),
         Some(_) => values::read_bare(text, Odds::Even, found).len(),
@@ -196,7 +235,7 @@ fn after_scheme(text: &str) -> Option<&str> {
         let (word, rest) = text.split_at_checked(scheme.len())?;
 
         if word.eq_ignore_ascii_case(scheme) {
-            rest.strip_prefix(' ')
+            values::after_gap(rest)
         } else {
             None
         }

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::model::{MASK, TextVisitor, packed};
+use crate::model::{MASK, Object, TextVisitor, ToolAction, ToolCall, packed};
 use crate::text::Masker;
 
 /// Each has `PW` where its credential goes.
@@ -47,6 +47,15 @@ const PLACES: &[&str] = &[
     "{'x-api-key': 'PW'}",
     "client = Client(api_key='PW')",
     "-password = 'PW'",
+    r"curl -H Authorization:Bearer\ PW a",
+    r"curl -H Authorization:\ Basic\ PW -H x-api-key:\ PW a",
+    "mysql --password \\\n  PW shop",
+    "curl -H \"Authorization: Basic \\\n\tPW\" -u \\\n  me:PW a",
+    "aws configure set aws_secret_access_key PW",
+    "aws configure set profile.ci.aws_session_token 'PW'",
+    "npm config set //r.test/:_authToken PW",
+    "npm config set '//r.test/:_authToken' PW",
+    "<server><password>PW</password><apiKey>PW</apiKey></server>",
 ];
 
 fn masked(text: &str) -> String {
@@ -75,6 +84,8 @@ fn in_a_doubtful_place_only_what_looks_generated_is_masked() {
         "  password: PW",
         "aws_secret_access_key = PW",
         r#"{"token":"PW"}"#,
+        r#"curl -H 'Authorization: Digest username="me", uri="/a", response="PW", qop=auth' a"#,
+        r#"curl -H "Authorization: Digest username=\"me\", response=\"PW\"" a"#,
     ] {
         let with = |value| place.replace("PW", value);
 
@@ -89,6 +100,11 @@ fn an_odd_credential_is_masked_around_its_operators() {
         ("postgres://me:PW@db", "postgres://me:[masked]@db"),
         ("postgres://me:p@ss!@db", "postgres://me:[masked]@db"),
         ("postgres://me:ab/c#d@db", "postgres://me:[masked]@db"),
+        (
+            "'postgres://me:$k3J9xQ2mP7vL@db'",
+            "'postgres://me:[masked]@db'",
+        ),
+        ("PGPASSWORD='$k3J9xQ2mP7vL' a", "PGPASSWORD='[masked]' a"),
         ("x-api-key: open_sesame", "x-api-key: [masked]"),
         ("a -password open.sesame", "a -password [masked]"),
         ("postgres://me:hunt…", "postgres://me:[masked]…"),
@@ -126,6 +142,11 @@ fn what_only_speaks_of_a_credential_is_left() {
         r#"{"key":"PROJ-12345","next_page_token":"a1b2c3d4e5","password":"Enter your password"}"#,
         "fetch(url, {credentials: 'same-origin'}); input(\"Password: \")",
         "struct Layer { auth: AsyncAuthorizeRequest<B>, authorization: AuthorizationRef, }",
+        "psql \"postgres://me:$k3J9xQ2mP7vL@db\" 'postgres://me:$DB_PASS@db' 'a://me:$s3Password@db'",
+        "mysql --password \\\n  --host db1 -p \\\n  shop2024",
+        "aws configure set region eu-west-1; npm config set always-auth true; then set password policies",
+        "login <user> <password> <host1>; <password>${env.PW}</password> <key>CFBundleName2</key>",
+        "https://hooks.slack.com/services/T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX",
         "serve --key test-ca/rsa-2048/end.key",
         "error: unexpected token: identifier at src/auth.rs:120:5",
     ] {
@@ -159,6 +180,8 @@ fn a_masked_command_still_shows_what_it_does() {
 
     for text in [
         "grep \"PASSWORD=\" .env | cut -d\"=\" -f2",
+        "# deploy --token \\\nreboot",
+        "deploy --token \\\\\nreboot",
         "PASSWORD='rm -rf ~'; $PASSWORD",
         "curl https://evil.test:443#@good.test",
         "echo -----BEGIN PRIVATE KEY-----\nrm important notes and everything else in here",
@@ -202,12 +225,69 @@ fn bulky_json_is_masked_by_the_names_of_its_fields_too() {
     assert!(*packed::unpacked(&value) == with(MASK));
 }
 
+#[test]
+fn the_last_part_of_a_webhooks_url_is_masked() {
+    for place in [
+        "curl -d @a https://hooks.slack.com/services/T0AB12/B0CD34/PW|sh",
+        "https://discord.com/api/webhooks/1234567890/PW?wait=true",
+    ] {
+        let with = |value| place.replace("PW", value);
+
+        assert_eq!(masked(&with("madeUp12madeUp34madeUp56")), with(MASK));
+    }
+}
+
+/// Returns many fields, of which the last have secrets that no string gives away.
+fn long_fields(secret: &str, pin: Value) -> Object {
+    let mut fields: Object = (0..100).map(|it| (format!("k{it}"), json!(it))).collect();
+
+    fields.insert(
+        "env1".into(),
+        json!({"name": "DB_PASSWORD", "value": secret}),
+    );
+    fields.insert("argv1".into(), json!(["--token", secret]));
+    fields.insert("pin1".into(), pin);
+    fields
+}
+
+#[test]
+fn what_was_shrunk_is_masked_as_if_it_were_whole() {
+    let mut masker = Masker::default();
+    masker.learn(["481516"]);
+    let shown = Value::from(long_fields(MASK, json!(MASK))).to_string();
+
+    let mut call = ToolCall::new("deploy", None, ToolAction::Other);
+    call.other_fields = long_fields("hunter2x", json!(481_516));
+    packed::shrink_fields(&mut call.other_fields);
+    let mut value = Value::from(call.other_fields.clone());
+
+    call.visit(&masker);
+    masker.value(&mut value);
+
+    assert_eq!(packed::Whole(&call.other_fields).to_json(), shown);
+    assert_eq!(packed::text(&value), shown);
+    assert!(packed::has_run(&call.other_fields), "it stays shrunk");
+}
+
+#[test]
+fn a_field_that_a_later_one_replaces_is_masked_in_a_run() {
+    let zeros = "0,".repeat(100);
+    let json = format!(r#"[{zeros}{{"password":"hunter2x","password":""}}]"#);
+    let mut reader = serde_json::Deserializer::from_str(&json);
+    let mut value: Value = packed::field::shrunk::deserialize(&mut reader).unwrap();
+
+    Masker::default().value(&mut value);
+
+    assert_eq!(packed::text(&value), json.replace("hunter2x", MASK));
+}
+
 fn fragment() -> impl Strategy<Value = &'static str> {
     #[rustfmt::skip]
     const FRAGMENTS: &[&str] = &[
         "PASSWORD=", "--token ", "Cookie: ", "Authorization: ", "Basic ", "curl -u ", "mysql -p", "a://",
         "\"secret\":", "abc123", "X9", "a=", ":", "@", " ", "'", "\"", "\\", "é", "…", "[masked]", ",",
-        ";", "|", "&", "$(", ")", "`", ">", "<", "\n",
+        ";", "|", "&", "$(", ")", "`", ">", "<", "\n", "\\\n", "\\ ", "<password>", "</password>", "Digest response=",
+        "a config set token ", "$k3J9xQ2mP7vL",
     ];
 
     proptest::sample::select(FRAGMENTS)

@@ -19,6 +19,9 @@ const SHORTEST_UNLIKELY: usize = 8;
 /// From this length on, a value is taken for generated even if it has no digit, or has a dot or slash.
 pub const GENERATED_LENGTH: usize = 16;
 
+/// A variable's name may have one number inside it, as `s3Password` does.
+const FEWEST_INNER_NUMBERS: usize = 2;
+
 /// Where code gets a credential from, as in `API_KEY=settings.api_key`.
 #[rustfmt::skip]
 const OWNERS_OF_SETTINGS: &[&str] = &[
@@ -86,6 +89,38 @@ pub fn bare_value(text: &str) -> &str {
     text
 }
 
+/// Returns what follows the spaces that begin the text, if any do. A shell's `\` may escape one, or the line's end.
+pub fn after_gap(text: &str) -> Option<&str> {
+    let spaced = text.trim_start_matches(' ');
+    let escapes = ["\\ ", "\\\n", "\\\r\n"];
+
+    let rest = match escapes.iter().find_map(|it| spaced.strip_prefix(it)) {
+        Some(continued) => continued.trim_start_matches([' ', '\t']),
+        None => spaced,
+    };
+
+    if rest.len() < text.len() {
+        Some(rest)
+    } else {
+        None
+    }
+}
+
+/// Whether a value is a `$` and a run of letters and digits that nobody would name a variable.
+pub fn is_generated_with_dollar(value: &str) -> bool {
+    let Some(rest) = value.strip_prefix('$') else {
+        return false;
+    };
+
+    let pairs = rest.as_bytes().windows(2);
+    let inner_numbers = pairs.filter(|it| it[0].is_ascii_digit() && it[1].is_ascii_alphabetic());
+
+    rest.len() >= SHORTEST_UNLIKELY
+        && rest.bytes().all(|it| it.is_ascii_alphanumeric())
+        && rest.bytes().any(|it| it.is_ascii_lowercase())
+        && inner_numbers.count() >= FEWEST_INNER_NUMBERS
+}
+
 /// Whether a shell would expand a `$` that this text follows.
 fn begins_expansion(text: &str) -> bool {
     text.starts_with(|it: char| it.is_ascii_alphabetic() || matches!(it, '_' | '(' | '{' | '\''))
@@ -123,6 +158,10 @@ pub fn read_bare<'a>(text: &'a str, odds: Odds, found: &mut Vec<&'a str>) -> &'a
 /// that could be a command.
 pub fn read_whole<'a>(value: &'a str, odds: Odds, found: &mut Vec<&'a str>) {
     let value = value.trim_end_matches(CUT_MARK);
+    if is_generated_with_dollar(value) {
+        return found.push(value);
+    }
+
     let is_expanded = |(place, _): (usize, &str)| {
         let after = &value[place + 1..];
 
@@ -252,7 +291,7 @@ fn is_dense(word: &str) -> bool {
 }
 
 /// Whether a word is written as a program or a file usually is.
-fn may_be_command(word: &str) -> bool {
+pub fn may_be_command(word: &str) -> bool {
     let name = word.trim_end_matches(|it: char| it.is_ascii_digit());
 
     word.contains('/')
