@@ -11,18 +11,27 @@ pub const LONGEST_REPEAT: Span = Span::hours(3);
 pub struct Jump {
     from: Time,
     to: Time,
-    /// The start of the absence into which it went back. That absence was only the work of a clock
-    /// that ran ahead, so all that is older has its true time already.
-    true_until: Option<Time>,
+    kind: JumpKind,
+}
+
+/// What a jump says of the times that are past.
+#[derive(Clone, Copy, Debug)]
+pub enum JumpKind {
+    /// The clock went back.
+    Back {
+        /// The start of the absence into which it went. That absence was only the work of a clock
+        /// that ran ahead, so all that is older has its true time already.
+        true_until: Option<Time>,
+    },
+    /// It made up for having gone back, which had not moved the times up to `true_until`.
+    Correction { true_until: Option<Time> },
+    /// It went further ahead than it had gone back, which counts as an absence.
+    Ahead,
 }
 
 impl Jump {
-    pub fn new(from: Time, to: Time, true_until: Option<Time>) -> Self {
-        Self {
-            from,
-            to,
-            true_until,
-        }
+    pub fn new(from: Time, to: Time, kind: JumpKind) -> Self {
+        Self { from, to, kind }
     }
 
     pub fn from(self) -> Time {
@@ -41,14 +50,18 @@ impl Jump {
         self.to < self.from
     }
 
+    /// The start of the absence into which the clock went back, if it did.
     pub fn true_until(self) -> Option<Time> {
-        self.true_until
+        match self.kind {
+            JumpKind::Back { true_until } => true_until,
+            JumpKind::Correction { .. } | JumpKind::Ahead => None,
+        }
     }
 
     /// Moves times so that each stays as far from now as it was.
     pub fn shift<'a>(self, times: impl IntoIterator<Item = &'a mut Time>) {
         for time in times {
-            *time = match self.true_until {
+            *time = match self.true_until() {
                 Some(true_until) => (*time + self.by()).max(true_until).min(*time),
                 None => *time + self.by(),
             };
@@ -57,9 +70,13 @@ impl Jump {
 
     /// Moves times so that no wait grows or shrinks, and nothing past lies ahead.
     ///
-    /// What is past keeps its date through a jump ahead, which counts as an absence.
+    /// What is past keeps its date through a jump ahead, and gets it back through a correction.
     pub fn follow<'a>(self, times: impl IntoIterator<Item = &'a mut Time>) {
-        let moves = |time: &&mut Time| self.is_backward() || **time > self.from;
+        let moves = |time: &&mut Time| match self.kind {
+            JumpKind::Back { .. } => true,
+            JumpKind::Correction { true_until } => true_until.is_none_or(|until| **time > until),
+            JumpKind::Ahead => **time > self.from,
+        };
 
         self.shift(times.into_iter().filter(moves));
     }
@@ -67,8 +84,17 @@ impl Jump {
     /// Moves times that someone else has stated, so that no wait grows. After a jump ahead they stay,
     /// since that clock may have been right all along.
     pub fn follow_stated<'a>(self, times: impl IntoIterator<Item = &'a mut Time>) {
-        if self.is_backward() {
-            self.shift(times);
-        }
+        let moves = |time: &&mut Time| match self.kind {
+            JumpKind::Back { .. } => true,
+            JumpKind::Correction { .. } => !self.is_by_new_clock(**time),
+            JumpKind::Ahead => false,
+        };
+
+        self.follow(times.into_iter().filter(moves));
+    }
+
+    /// Whether a time was plainly stated by a clock that agrees with the corrected one.
+    fn is_by_new_clock(self, time: Time) -> bool {
+        self.by() > LONGEST_REPEAT && time > self.from + self.by() / 2
     }
 }

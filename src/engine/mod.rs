@@ -619,6 +619,7 @@ impl Engine {
             alive_at: Some(self.uptime.alive_at()),
             closed: self.duty == Duty::Closing,
             away: self.uptime.absences().to_vec(),
+            setback: self.uptime.setback(),
             reported_until: self.reports.reported_until(),
             config_path: self.config_path.clone(),
             emissions: self.emissions.ids(),

@@ -1,7 +1,7 @@
 //! When the supervisor was running, and when it was down or asleep.
 
-use super::jump::Jump;
-use crate::model::{Absence, Meta, Span, Time};
+use super::jump::{Jump, JumpKind};
+use crate::model::{Absence, Meta, Setback, Span, Time};
 
 /// After a crash, the supervisor counts as away from its last mark of life.
 const MARK_EVERY: Span = Span::minutes(1);
@@ -13,6 +13,9 @@ const ABSENCES_REMEMBERED: usize = 64;
 /// pruned for it.
 const ABSENCE_DOUBTED_FOR: Span = Span::days(1);
 
+/// One change of the clock undoes another if they differ by no more than one part in this many.
+const UNDOES_WITHIN_ONE_IN: i32 = 10;
+
 /// The supervisor's own past. Its absences are in order, and do not overlap.
 pub struct Uptime {
     started_at: Time,
@@ -20,6 +23,7 @@ pub struct Uptime {
     down_since: Option<Time>,
     alive_at: Time,
     absences: Vec<Absence>,
+    setback: Setback,
     follows_crash: bool,
 }
 
@@ -30,6 +34,7 @@ impl Uptime {
             down_since: meta.alive_at,
             alive_at: now,
             absences: meta.away.clone(),
+            setback: meta.setback,
             follows_crash: meta.alive_at.is_some() && !meta.closed,
         }
     }
@@ -88,30 +93,106 @@ impl Uptime {
         }
     }
 
-    /// Records that the clock, which showed `from`, shows `to`. Returns what that means for others.
-    pub fn record_jump(&mut self, from: Time, to: Time) -> Jump {
-        let mut absences = self.absences.iter();
-        let disproved = absences.find(|it| to < from && (it.from..it.until).contains(&to));
-        let jump = Jump::new(from, to, disproved.map(|it| it.from));
+    /// How much of what looks like time `down` is the correction of a clock that was set back.
+    ///
+    /// A stretch that is well short of the setback is time down: the clock may have been set right.
+    pub fn correction_within(&self, down: Span) -> Span {
+        let behind = self.setback.by;
 
-        self.started_at = self.started_at.min(to);
+        if down >= behind - behind / UNDOES_WITHIN_ONE_IN {
+            down.min(behind)
+        } else {
+            Span::zero()
+        }
+    }
+
+    /// Splits a change of the clock into the part that undoes an earlier one, and the rest.
+    pub fn legs(&self, from: Time, to: Time) -> Vec<(Time, Time)> {
+        let mut absences = self.absences.iter();
+        let overshot = absences.rfind(|it| to < it.from && undoes(from - to, it));
+
+        let turn = match overshot {
+            Some(absence) => from - (absence.until - absence.from),
+            None => from + self.setback.by.min((to - from).abs()),
+        };
+
+        if from.min(to) < turn && turn < from.max(to) {
+            vec![(from, turn), (turn, to)]
+        } else {
+            vec![(from, to)]
+        }
+    }
+
+    /// Records one of the [`Uptime::legs`]: the clock, which showed `from`, shows `to`. Returns what
+    /// that means for others.
+    pub fn record_jump(&mut self, from: Time, to: Time) -> Jump {
+        let kind = if to < from {
+            self.record_setback(from, to)
+        } else if self.setback.by > Span::zero() {
+            self.record_correction(from, to)
+        } else {
+            JumpKind::Ahead
+        };
+        let jump = Jump::new(from, to, kind);
+
         jump.follow(&mut self.down_since);
         for absence in &mut self.absences {
             jump.follow([&mut absence.from, &mut absence.until]);
         }
 
-        if to > from {
+        if to > from && matches!(kind, JumpKind::Ahead) {
             self.add_absence(Absence { from, until: to });
         }
 
         jump
     }
 
-    /// The time before which history may be pruned. A recent absence ages nothing yet.
+    fn record_setback(&mut self, from: Time, to: Time) -> JumpKind {
+        let mut absences = self.absences.iter();
+        let disproved = absences.find(|it| (it.from..it.until).contains(&to));
+        let true_until = disproved.map(|it| it.from);
+
+        // A clock that comes back from ahead is right, and has nothing to make up.
+        if !disproved.is_some_and(|it| undoes(from - to, it)) {
+            if self.setback.by.is_zero() || true_until < self.setback.true_until {
+                self.setback.true_until = true_until;
+            }
+
+            self.setback.by += from - to;
+        }
+
+        if let Some(made_up) = &mut self.setback.made_up {
+            made_up.from = made_up.from.min(to);
+            made_up.until = made_up.until.min(to);
+        }
+        self.started_at = self.started_at.min(to);
+
+        JumpKind::Back { true_until }
+    }
+
+    fn record_correction(&mut self, from: Time, to: Time) -> JumpKind {
+        let still_doubted = match self.setback.made_up {
+            Some(last) if from - last.until < ABSENCE_DOUBTED_FOR => last.until - last.from,
+            Some(_) | None => Span::zero(),
+        };
+
+        self.setback.by -= to - from;
+        self.setback.made_up = Some(Absence {
+            from: from - still_doubted,
+            until: to,
+        });
+
+        JumpKind::Correction {
+            true_until: self.setback.true_until,
+        }
+    }
+
+    /// The time before which history may be pruned. A recent absence or correction ages nothing yet.
     pub fn retention_cutoff(&self, retention: Span, now: Time) -> Time {
         let trusted_until = now - retention.min(ABSENCE_DOUBTED_FOR);
 
-        let doubted = self.absences.iter().filter(|it| it.until > trusted_until);
+        let skipped = self.absences.iter().chain(&self.setback.made_up);
+        let doubted = skipped.filter(|it| it.until > trusted_until);
         let doubted_time: Span = doubted.map(|it| it.until - it.from).sum();
 
         now - doubted_time - retention
@@ -138,4 +219,15 @@ impl Uptime {
     pub fn absences(&self) -> &[Absence] {
         &self.absences
     }
+
+    pub fn setback(&self) -> Setback {
+        self.setback
+    }
+}
+
+/// Whether the clock, by going back this far, takes back just that absence.
+fn undoes(back: Span, absence: &Absence) -> bool {
+    let length = absence.until - absence.from;
+
+    (back - length).abs() <= length / UNDOES_WITHIN_ONE_IN
 }

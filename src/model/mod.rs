@@ -89,8 +89,8 @@ pub use rows::{
     EventIds, FILES_CHANGED, Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground,
     HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding,
     Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
-    ServerDown, SessionTotalRow, Tally, TallyKind, TickStart, TimedTally, Unmoved, UntilResult,
-    UntilState, Watch, WatchOptions,
+    ServerDown, SessionTotalRow, Setback, Tally, TallyKind, TickStart, TimedTally, Unmoved,
+    UntilResult, UntilState, Watch, WatchOptions,
 };
 pub use rows::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionState};
 pub use rows::{DayRow, Hindrance, HourRow, LatestFault};

@@ -200,6 +200,10 @@ impl Lifecycle {
 
     /// Moves its times with a clock that was set.
     pub fn follow_clock(&mut self, jump: Jump) {
+        if !jump.is_backward() {
+            jump.follow([&mut self.first_seen]);
+        }
+
         self.first_seen = self.first_seen.min(jump.to());
         jump.follow(&mut self.restrained_since);
     }

@@ -162,7 +162,7 @@ impl PartsOut {
             jump.follow([&mut out.begun_at]);
 
             if let Wait::For { from, .. } = &mut out.wait {
-                jump.follow([from]);
+                jump.shift([from]);
             }
         }
     }

@@ -26,22 +26,42 @@ pub struct Timekeeping<'a> {
 impl Timekeeping<'_> {
     /// Bridges the time since the last supervisor's last mark of life.
     ///
-    /// A clock that is behind that mark was set back. One that was set ahead looks like time down.
+    /// A clock that is behind that mark was set back. One that was set ahead looks like time down,
+    /// except as far as it makes up for having been set back.
     pub fn start(&mut self) {
         let now = self.out.now();
         let alive_at = self.uptime.down_since().unwrap_or(now);
 
         if alive_at < now {
-            self.was_away(alive_at);
+            self.bridge_time_down(alive_at);
         } else if alive_at > now {
-            let jump = self.follow_clock(now - alive_at);
+            for (from, to) in self.uptime.legs(alive_at, now) {
+                let jump = self.follow_clock(from, to);
 
-            if jump.true_until().is_some() {
-                self.take_up_windows_again(jump);
+                if jump.true_until().is_some() {
+                    self.take_up_windows_again(jump);
+                }
             }
+
+            self.note_setting(now - alive_at);
         }
 
         self.budgets.bound_windows(alive_at - now, self.out);
+    }
+
+    fn bridge_time_down(&mut self, alive_at: Time) {
+        let now = self.out.now();
+        let correction = self.uptime.correction_within(now - alive_at);
+        let down_since = alive_at + correction;
+
+        if !correction.is_zero() {
+            self.follow_clock(alive_at, down_since);
+            self.note_setting(correction);
+        }
+
+        if down_since < now {
+            self.was_away(down_since);
+        }
     }
 
     /// Records that the supervisor was down or asleep from `since` until now.
@@ -56,22 +76,27 @@ impl Timekeeping<'_> {
 
     /// Follows a wall clock that was set, so that no budget refills or locks, and no wait changes.
     pub fn was_set(&mut self, by: Span) {
-        let jump = self.follow_clock(by);
+        let now = self.out.now();
 
-        // Any later absence was measured by a clock that nobody can set.
-        if jump.true_until().is_some() && jump.true_until() == self.uptime.down_since() {
-            self.take_up_windows_again(jump);
+        for (from, to) in self.uptime.legs(now - by, now) {
+            let jump = self.follow_clock(from, to);
+
+            // Any later absence was measured by a clock that nobody can set.
+            if jump.true_until().is_some() && jump.true_until() == self.uptime.down_since() {
+                self.take_up_windows_again(jump);
+            }
         }
+
+        self.note_setting(by);
     }
 
-    fn follow_clock(&mut self, by: Span) -> Jump {
-        let now = self.out.now();
-        let jump = self.uptime.record_jump(now - by, now);
+    fn follow_clock(&mut self, from: Time, to: Time) -> Jump {
+        let jump = self.uptime.record_jump(from, to);
 
         self.budgets.follow_clock(jump);
         self.checks.follow_clock(jump);
         self.pauses.follow_clock(jump);
-        self.processes.skip_time(by);
+        self.processes.skip_time(jump.by());
         self.runs.follow_clock(jump);
 
         for name in self.roster.names() {
@@ -80,10 +105,13 @@ impl Timekeeping<'_> {
             }
         }
 
-        let text = format!("the clock was set by {} seconds", by.num_seconds());
-        self.out.note(None, text);
-
         jump
+    }
+
+    fn note_setting(&mut self, by: Span) {
+        let text = format!("the clock was set by {} seconds", by.num_seconds());
+
+        self.out.note(None, text);
     }
 
     fn take_up_windows_again(&mut self, jump: Jump) {

@@ -1,5 +1,6 @@
 //! A wall clock that is set, under a supervisor or between two.
 
+use crate::engine::jump::{Jump, JumpKind};
 use crate::testing::sim::*;
 
 const YEAR: Span = Span::days(365);
@@ -26,7 +27,7 @@ enum Setting {
 impl Setting {
     const BOTH: [Self; 2] = [Self::UnderSupervisor, Self::BetweenStarts];
 
-    /// Each setting that takes the clock ahead, with each that brings it back.
+    /// Each setting that takes the clock away, with each that brings it back.
     fn round_trips() -> impl Iterator<Item = (Self, Self)> {
         Self::BOTH
             .into_iter()
@@ -359,4 +360,128 @@ fn history_outlasts_a_clock_that_is_ahead_for_less_than_a_day() {
         sim.pass(hours(2));
         assert_eq!(cutoff(&sim), sim.now - retention, "{out:?}");
     }
+}
+
+#[test]
+fn a_clock_that_is_behind_and_then_corrected_grants_no_second_budget() {
+    for (limit, behind, left) in [
+        ("per_day = 2", hours(24), hours(12)),
+        ("per_day = 2", YEAR * 55, hours(12)),
+        ("per_hour = 2", hours(2), hours(1)),
+        ("per_month = 2", YEAR, hours(26 * 24 + 12)),
+    ] {
+        for (out, back) in Setting::round_trips() {
+            let case = format!("{limit}, {behind} behind, {out:?}, {back:?}");
+            let mut sim = greedy("2026-01-05T12:00:00Z", limit);
+
+            sim.pass(minutes(5));
+            out.set(&mut sim, -behind);
+            sim.pass(minutes(5));
+            back.set(&mut sim, behind);
+            sim.pass(left - minutes(13));
+            assert_eq!(sim.runs().len(), 2, "{case}");
+
+            sim.pass(minutes(8));
+            assert_eq!(sim.runs().len(), 4, "{case}");
+        }
+    }
+}
+
+#[test]
+fn a_clock_that_is_set_back_into_real_time_down_grants_no_second_budget() {
+    for (out, back) in Setting::round_trips() {
+        let mut sim = greedy("2026-01-05T00:00:00Z", "per_hour = 2");
+
+        sim.pass(minutes(5));
+        sim.crash(hours(10));
+        sim.pass(minutes(5));
+        out.set(&mut sim, hours(-2));
+        sim.pass(minutes(5));
+        back.set(&mut sim, hours(2));
+        sim.pass(minutes(45));
+
+        assert_eq!(sim.runs().len(), 4, "{out:?}, {back:?}");
+    }
+}
+
+#[test]
+fn time_down_refills_a_budget_after_a_clock_was_rightly_set_back() {
+    for setting in Setting::BOTH {
+        let mut sim = greedy("2027-01-05T12:00:00Z", "per_day = 2");
+
+        sim.pass(minutes(5));
+        setting.set(&mut sim, -YEAR);
+        sim.crash(hours(13));
+        sim.pass(minutes(5));
+
+        assert_eq!(sim.runs().len(), 4, "{setting:?}");
+    }
+}
+
+/// Returns a simulation with a pause that has been open for half an hour, and when that was opened.
+fn paused() -> (Sim, Time) {
+    let mut sim = Sim::watching("[agents.a]\npause_timeout = '9h'");
+    let opened_at = sim.now;
+
+    sim.emit("a", [json!({"type": "pause", "resume_token": "t"})]);
+    sim.pass(minutes(30));
+
+    (sim, opened_at)
+}
+
+#[test]
+fn a_correction_gives_past_times_their_dates_back_and_only_the_rest_is_an_absence() {
+    for (out, back) in Setting::round_trips() {
+        let (mut sim, opened_at) = paused();
+
+        out.set(&mut sim, -YEAR);
+        sim.pass(minutes(1));
+        back.set(&mut sim, YEAR + hours(1));
+
+        let awake = sim.engine.uptime().awake_between(opened_at, sim.now);
+        let case = format!("{out:?}, {back:?}");
+        assert_eq!(sim.open_pauses()[0].opened_at, opened_at, "{case}");
+        assert_eq!(awake, minutes(31), "{case}");
+    }
+}
+
+#[test]
+fn a_year_ahead_and_back_falsifies_nothing_after_a_small_setback() {
+    let (mut sim, opened_at) = paused();
+
+    for by in [minutes(-10), YEAR, -YEAR, minutes(10)] {
+        sim.jump_clock(by);
+        sim.pass(minutes(1));
+    }
+
+    assert_eq!(sim.open_pauses()[0].opened_at, opened_at);
+}
+
+#[test]
+fn history_outlasts_a_jump_ahead_that_looks_like_a_correction() {
+    let retention = Span::days(30);
+
+    for (out, back) in Setting::round_trips() {
+        let mut sim = Sim::watching("");
+        sim.pass(minutes(1));
+        out.set(&mut sim, -YEAR);
+        let began = sim.now;
+
+        back.set(&mut sim, YEAR);
+        sim.crash(Span::zero());
+
+        let cutoff = sim.engine.uptime().retention_cutoff(retention, sim.now);
+        assert_eq!(cutoff, began - retention, "{out:?}, {back:?}");
+    }
+}
+
+#[test]
+fn a_stated_time_comes_back_with_a_correction_unless_it_is_true_already() {
+    let now: Time = "2026-01-05T12:00:00Z".parse().unwrap();
+    let kind = JumpKind::Correction { true_until: None };
+    let mut stated = [now - YEAR + hours(1), now + hours(1)];
+
+    Jump::new(now - YEAR, now, kind).follow_stated(&mut stated);
+
+    assert_eq!(stated, [now + hours(1); 2]);
 }

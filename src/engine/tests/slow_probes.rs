@@ -132,3 +132,18 @@ fn a_disk_that_hangs_blocks_only_an_agent_with_pinned_files() {
     assert_eq!(pinned.runs().len(), 0);
     assert_eq!(pinned.faults(), [CauseCode::SlowProbe]);
 }
+
+#[test]
+fn the_wait_for_a_probe_keeps_its_time_left_through_a_jump() {
+    for by in [hours(5), hours(-5)] {
+        let mut sim = with_command(MEASURED, None);
+
+        sim.pass(seconds(5));
+        sim.jump_clock(by);
+        sim.pass(seconds(4));
+        assert_eq!(sim.runs().len(), 0, "{by}");
+
+        sim.pass(seconds(2));
+        assert_eq!(sim.runs().len(), 1, "{by}");
+    }
+}

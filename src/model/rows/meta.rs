@@ -1,6 +1,6 @@
 //! What is stored of the supervisor itself.
 
-use crate::model::aliases::Time;
+use crate::model::aliases::{Span, Time};
 use crate::model::ids::{PauseId, RunId};
 
 /// Facts about the supervisor as a whole.
@@ -15,6 +15,7 @@ pub struct Meta {
     pub closed: bool,
     /// Recent stretches in which the supervisor was down or asleep.
     pub away: Vec<Absence>,
+    pub setback: Setback,
     /// The end of the period that the last daily report covered.
     pub reported_until: Option<Time>,
     pub config_path: Option<String>,
@@ -27,4 +28,15 @@ pub struct Meta {
 pub struct Absence {
     pub from: Time,
     pub until: Time,
+}
+
+/// How far the clock was set back, kept so that it can be undone when the clock is corrected.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Setback {
+    /// What the clock has yet to make up.
+    pub by: Span,
+    /// Times up to this one were not moved back with it.
+    pub true_until: Option<Time>,
+    /// The stretch that the latest corrections skipped.
+    pub made_up: Option<Absence>,
 }

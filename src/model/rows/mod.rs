@@ -35,7 +35,7 @@ pub use health::{
     Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
     ServerDown, TickStart, Unmoved,
 };
-pub use meta::{Absence, Meta};
+pub use meta::{Absence, Meta, Setback};
 pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};
 pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use pause::{Gate, PauseRow, Route};

@@ -20,3 +20,5 @@ mod standing;
 mod tokens;
 mod tool_call;
 mod watch;
+
+pub use absence::AwayEntry;

@@ -2,11 +2,12 @@
 
 use rusqlite::{Connection, Row, params};
 
-use crate::model::Meta;
+use crate::model::{Meta, Setback};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, time_text};
 use crate::store::error::ReadError;
+use crate::store::shapes::AwayEntry;
 
 const TABLE: TableIdentity = TableIdentity {
     name: "meta",
@@ -29,12 +30,24 @@ pub fn load(db: &Connection) -> Result<Option<Meta>, ReadError> {
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Meta> {
+    let entries: Vec<AwayEntry> = get_json(row, "away")?;
+    let mut away = Vec::new();
+    let mut setback = Setback::default();
+
+    for entry in entries {
+        match entry {
+            AwayEntry::Absence(absence) => away.push(absence),
+            AwayEntry::Setback(stored) => setback = stored,
+        }
+    }
+
     Ok(Meta {
         last_run: row.get("last_run")?,
         last_pause: row.get("last_pause")?,
         alive_at: get_optional_time(row, "alive_at")?,
         closed: row.get("closed")?,
-        away: get_json(row, "away")?,
+        away,
+        setback,
         reported_until: get_optional_time(row, "reported_until")?,
         config_path: row.get("config_path")?,
         emissions: get_json(row, "emissions")?,
@@ -48,17 +61,23 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         alive_at,
         closed,
         away,
+        setback,
         reported_until,
         config_path,
         emissions,
     } = meta;
+
+    let mut entries = Vec::from_iter(away.iter().copied().map(AwayEntry::Absence));
+    if *setback != Setback::default() {
+        entries.push(AwayEntry::Setback(*setback));
+    }
 
     db.prepare_cached(INSERT)?.execute(params![
         last_run,
         last_pause,
         alive_at.map(time_text),
         closed,
-        Json(away),
+        Json(&entries),
         reported_until.map(time_text),
         config_path,
         Json(emissions),

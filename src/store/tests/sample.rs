@@ -73,6 +73,14 @@ fn meta() -> Meta {
             from: time("01:01"),
             until: time("01:02.5"),
         }],
+        setback: Setback {
+            by: Span::milliseconds(1500),
+            true_until: Some(time("01:01")),
+            made_up: Some(Absence {
+                from: time("01:04"),
+                until: time("01:05"),
+            }),
+        },
         reported_until: Some(time("01:03.000250")),
         config_path: Some("/etc/dogwatch.toml".into()),
         emissions: vec!["e1".into(), "e2".into()],
