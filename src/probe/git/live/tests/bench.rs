@@ -55,6 +55,7 @@ impl LookBench {
         };
 
         fs::create_dir(&bench.cwd).unwrap();
+        fs::create_dir(&bench.state).unwrap();
         bench
     }
 

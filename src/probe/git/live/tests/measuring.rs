@@ -198,6 +198,7 @@ fn ignored_files_count_only_if_they_are_tracked() {
 fn the_state_folder_never_counts() {
     let mut bench = LookBench::new("");
     bench.state = bench.path("repo/state");
+    fs::create_dir_all(&bench.state).unwrap();
     bench.start_run();
 
     assert_eq!(bench.after("work state/log"), GitChange::default());
