@@ -6,6 +6,8 @@ mod decode;
 mod escape;
 mod file_secrets;
 mod frame_secrets;
+#[cfg(test)]
+mod fuzz;
 mod known;
 mod last_error;
 mod markdown;

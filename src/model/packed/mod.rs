@@ -7,6 +7,8 @@
 
 mod entries;
 pub mod field;
+#[cfg(test)]
+mod fuzz;
 mod read;
 mod rewrite;
 mod run;

@@ -2,6 +2,8 @@
 
 mod choice;
 mod fields;
+#[cfg(test)]
+mod fuzz;
 mod survey;
 mod toml_text;
 mod walk;

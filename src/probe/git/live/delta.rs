@@ -75,7 +75,7 @@ pub fn deltas_between(
 }
 
 /// Parses `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`.
-fn parse(heading: &str, path: &[u8]) -> Option<FileDelta> {
+pub(super) fn parse(heading: &str, path: &[u8]) -> Option<FileDelta> {
     let mut words = heading.strip_prefix(':')?.split(' ');
     let old_mode = words.next()?;
     let new_mode = words.next()?;

@@ -116,7 +116,7 @@ impl<'a> CountedFolder<'a> {
 }
 
 /// Returns the path in `? PATH` or in `TAG MODE ID STAGE\tPATH`. That of a repository ends in a slash.
-fn path_in(record: &[u8]) -> RawPath {
+pub(super) fn path_in(record: &[u8]) -> RawPath {
     if let Some(untracked) = record.strip_prefix(b"? ") {
         return untracked.to_vec();
     }

@@ -10,6 +10,8 @@ mod delta;
 mod diff;
 mod error;
 mod filters;
+#[cfg(test)]
+mod fuzz;
 mod journal;
 mod ledger;
 mod listing;

@@ -17,7 +17,7 @@ const MOST_FOLLOWED: usize = 16;
 const LINK_BYTES: u64 = 8 << 10;
 
 /// A worktree as git lists it.
-struct ListedWorktree {
+pub(super) struct ListedWorktree {
     root: PathBuf,
     head: Option<ObjectId>,
     branch: Option<String>,
@@ -131,7 +131,7 @@ impl Worktrees {
     }
 }
 
-fn parse(record: &str) -> Option<ListedWorktree> {
+pub(super) fn parse(record: &str) -> Option<ListedWorktree> {
     let value_of = |key: &str| record.lines().find_map(|line| line.strip_prefix(key));
 
     let root = value_of("worktree ")?;
