@@ -1,6 +1,7 @@
 """What the console is given of real agents' work: the conversation, the plan and commands' output."""
 
 import json
+import os
 import socket
 
 import agents
@@ -54,10 +55,11 @@ def calling(*calls):
 
 def ask(home, request):
     """The supervisor's first reply."""
-    [path] = [path for path in home.path.rglob("socket") if path.parent.name == "dogwatch"]
+    # Not rglob, which fails if an agent's sandbox removes a folder meanwhile.
+    [folder] = [it for it, _, files in os.walk(home.path) if it.endswith("/dogwatch") and "socket" in files]
 
     with socket.socket(socket.AF_UNIX) as link:
-        link.connect(str(path))
+        link.connect(f"{folder}/socket")
         replies = link.makefile()
         speak = {"speak": json.loads(replies.readline())["hello"]["newest_link"]}
         link.sendall(f"{json.dumps(speak)}\n{json.dumps(request)}\n".encode())
