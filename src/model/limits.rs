@@ -132,8 +132,8 @@ pub const UNTIL_OUTPUT: usize = 8 * KIB;
 /// Bytes of a prompt file that are searched for the name of a file that `until` lacks.
 pub const PROMPT_SEARCHED: u64 = 1 << 20;
 /// Bytes of a pinned file. All of it is hashed before each run.
-/// A pinned file is only hashed, a block at a time, so it may have any size.
-pub const PINNED_FILE: u64 = u64::MAX;
+/// A pinned file is hashed a block at a time, so its size costs only time.
+pub const PINNED_FILE: u64 = 64 * GIB;
 /// Bytes of a file of credentials, certificates or a key.
 pub const CREDENTIAL_FILE: u64 = 8 * MIB as u64;
 /// Bytes of one file in the spool.
