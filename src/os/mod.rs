@@ -7,6 +7,7 @@ mod confinement;
 mod file_id;
 mod files;
 mod headroom;
+mod helper;
 mod holes;
 mod identity;
 pub mod keeper;
@@ -33,6 +34,7 @@ pub use files::{
     write_atomically,
 };
 pub use headroom::{file_size_limit, free_bytes, has_free_descriptors, open_file_limit};
+pub use helper::{Helper, HelperPipes, end_helpers};
 pub use holes::end_of_hole;
 pub use identity::{host_name, nonce, own_uid, user_name};
 pub use log::{LogError, is_log_in_place, reopen_log, start_log};
@@ -40,7 +42,7 @@ pub use log_file::{log_path, mask_log_with, open_log};
 pub use named_file::{open_bounded, open_regular, read_at_most, read_regular};
 pub use neighbours::{Neighbour, lock_holder, neighbours, start_ticks};
 pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};
-pub use process::{close_inherited, detach, end_with_this_thread, environment, own_command};
+pub use process::{close_inherited, detach, environment, own_command};
 pub use signals::{
     TerminalSignal, announce_resize, block_interrupts, block_terminal_signals, suspend,
     unblock_terminal_signals_in, watch_terminal,

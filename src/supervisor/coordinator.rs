@@ -35,7 +35,7 @@ use crate::model::{
     AgentName, Environment, Operation, Period, Problem, ProcessId, Route, StoreFailure,
     WarningTopic, WrappedEnd,
 };
-
+use crate::os;
 use crate::present::{self, awaited};
 use crate::store::Store;
 
@@ -174,6 +174,7 @@ impl Supervisor {
         if self.own_files.has_folder() {
             self.prober.take_last_looks(self.driver.engine());
         }
+        os::end_helpers();
 
         let reason_to_stop = self.own_files.reason_to_stop();
         self.own_files.give_up(self.storage);

@@ -23,14 +23,16 @@ fn a_hung_metric_command_is_named_and_its_agent_starts() {
     home.ok("down");
 }
 
-/// Returns a home in whose folders `slow*` git never answers, and notes its process id in `gits`.
+/// Returns a home in whose folders `slow*` git never answers.
+///
+/// That git is a script, which notes its own process id and its child's in `gits`.
 fn with_hung_git(config: &str) -> Home {
     let mut home = Home::with(config);
     let path = home.env()["PATH"].clone();
 
     let git = format!(
         "#!/bin/sh\n\
-         case $PWD in */slow*) echo $$ >> \"$HOME/gits\"; exec sleep 600;; esac\n\
+         case $PWD in */slow*) sleep 600 & printf '%s\\n' $$ $! >> \"$HOME/gits\"; wait;; esac\n\
          PATH='{path}' exec git \"$@\"\n"
     );
     home.write("bin/git", git);
@@ -63,9 +65,7 @@ fn a_team_whose_git_hangs_holds_up_nobody_else() {
     home.lines("team", TEAM);
 
     home.ok("down");
-    if cfg!(target_os = "linux") {
-        for pid in home.lines("gits", 1) {
-            until("git has ended", || !is_alive(pid.parse().unwrap()));
-        }
+    for pid in home.lines("gits", 2) {
+        until("git has ended", || !is_alive(pid.parse().unwrap()));
     }
 }

@@ -16,7 +16,7 @@ pub use self::lineage::Lineage;
 use self::linux as system;
 #[cfg(target_os = "macos")]
 use self::macos as system;
-pub use self::reaping::{ChildChange, next_child_news, reap_if_ended};
+pub use self::reaping::{ChildChange, next_child_news, reap, reap_if_ended};
 pub use self::system::{adopter, all_processes};
 use super::procfs::Pid;
 

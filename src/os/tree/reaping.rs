@@ -22,11 +22,16 @@ pub struct ChildNews {
 
 /// Returns the next child that has ended or stopped, if there is one. One that has ended is reaped.
 pub fn next_child_news() -> Option<ChildNews> {
-    news_of(ANY_CHILD, libc::WUNTRACED)
+    news_of(ANY_CHILD, libc::WUNTRACED | libc::WNOHANG)
 }
 
 /// Reaps a process, if it is our child and has ended.
 pub fn reap_if_ended(pid: Pid) {
+    news_of(pid, libc::WNOHANG);
+}
+
+/// Waits for a process to end and reaps it, if it is our child.
+pub fn reap(pid: Pid) {
     news_of(pid, 0);
 }
 
@@ -34,7 +39,7 @@ fn news_of(child: Pid, flags: libc::c_int) -> Option<ChildNews> {
     let mut status = 0;
 
     // SAFETY: the pointer is valid for the call.
-    let pid = unsafe { libc::waitpid(child, &raw mut status, flags | libc::WNOHANG) };
+    let pid = unsafe { libc::waitpid(child, &raw mut status, flags) };
     if pid <= 0 {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use std::time::Duration;
 use tracing::debug;
 
 use crate::model::Problem;
-use crate::os;
+use crate::os::{Helper, HelperPipes};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The most that `output` and `text` hold.
@@ -178,9 +178,8 @@ impl Git {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
 
-        // One that hangs must not outlive the supervisor.
-        match os::end_with_this_thread(&mut command).spawn() {
-            Ok(child) => Ok(GitStream::of(child, input, self.patience)),
+        match Helper::start(&mut command) {
+            Ok((git, pipes)) => Ok(GitStream::of(git, pipes, input, self.patience)),
             Err(error) if error.kind() == io::ErrorKind::NotFound && self.folder.is_dir() => {
                 Err(GitError::NotInstalled)
             }
@@ -214,7 +213,7 @@ fn is_dropped(variable: &str) -> bool {
 
 /// The stdout of a running git. A read fails with `TimedOut` if git stays silent too long. Dropping it ends git.
 pub struct GitStream {
-    child: Child,
+    git: Helper,
     patience: Duration,
     chunks: Receiver<Vec<u8>>,
     chunk: Vec<u8>,
@@ -224,24 +223,24 @@ pub struct GitStream {
 
 impl GitStream {
     /// Serves each pipe from a thread: a read cannot be given a deadline, but the wait for a thread can.
-    fn of(mut child: Child, input: Vec<u8>, patience: Duration) -> Self {
+    fn of(git: Helper, pipes: HelperPipes, input: Vec<u8>, patience: Duration) -> Self {
         let (chunk_sender, chunks) = mpsc::sync_channel(QUEUED_CHUNKS);
         let (complaint_sender, complaint) = mpsc::channel();
 
-        if let Some(mut stdin) = child.stdin.take()
+        if let Some(mut stdin) = pipes.stdin
             && !input.is_empty()
         {
             thread::spawn(move || stdin.write_all(&input));
         }
-        if let Some(stdout) = child.stdout.take() {
+        if let Some(stdout) = pipes.stdout {
             thread::spawn(move || forward_chunks(stdout, &chunk_sender));
         }
-        if let Some(stderr) = child.stderr.take() {
+        if let Some(stderr) = pipes.stderr {
             thread::spawn(move || complaint_sender.send(read_complaint(stderr)));
         }
 
         Self {
-            child,
+            git,
             patience,
             chunks,
             chunk: Vec::new(),
@@ -254,7 +253,7 @@ impl GitStream {
     pub fn finish(mut self) -> Result<(), GitError> {
         io::copy(&mut self, &mut io::sink())?;
 
-        if self.child.wait()?.success() {
+        if self.git.wait()?.success() {
             return Ok(());
         }
 
@@ -291,13 +290,6 @@ impl Read for GitStream {
         self.consume(bytes);
 
         Ok(bytes)
-    }
-}
-
-impl Drop for GitStream {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
