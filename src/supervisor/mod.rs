@@ -3,8 +3,8 @@
 //! The main thread has the engine and the store, and takes one message at a time. A second thread
 //! does all waiting on pipes and sockets. Changes are committed first, and only then acted on.
 //!
-//! `coordinator` routes between the parts, and each part owns its state. [`Offline`] and [`Replay`]
-//! stand beside it, with engines of their own.
+//! `coordinator` routes messages between the parts, and `performer` hands them the effects. Each part owns
+//! its state. [`Offline`] and [`Replay`] stand beside it, with engines of their own.
 
 mod batch;
 mod caller;
@@ -30,6 +30,7 @@ mod looks;
 mod names;
 mod offline;
 mod own_files;
+mod performer;
 mod prober;
 mod reader;
 mod receipts;
