@@ -39,7 +39,7 @@ pub use spec::filter::filter_of_flag;
 pub use spec::fleet::{Fleet, FleetServer, TlsIdentity};
 pub use spec::metric::Metric;
 pub use spec::metric::MetricSource;
-pub use spec::prices::{Price, Prices};
+pub use spec::prices::{Price, Prices, ReplyPricer};
 pub use spec::progress::{ProgressFiles, Ruling};
 pub use spec::session::{Reserve, SessionUse};
 pub use spec::settings::{Restart, Settings};

@@ -162,3 +162,8 @@ shared_name! {
     /// Tells one sub-agent of a run from the others. The main agent has none.
     ThreadId
 }
+
+shared_name! {
+    /// A model, as an agent program names it.
+    ModelName
+}

@@ -111,6 +111,18 @@ pub const UNSAID: usize = MIB;
 pub const SESSION_FILES: usize = 200_000;
 /// Bytes that are read at either end of that log.
 pub const SESSION_LOG_END: u64 = 2 * MIB as u64;
+/// Folders below a program's own that are searched for logs.
+pub const SESSION_FOLDER_DEPTH: usize = 16;
+/// Bytes of a session's log that are read, after any decompression.
+pub const SESSION_LOG: u64 = 64 * GIB;
+/// Bytes of one of its lines.
+pub const SESSION_LINE: usize = 32 * MIB;
+/// Bytes of a session's log that is one JSON document.
+pub const SESSION_DOCUMENT: u64 = 256 * MIB as u64;
+/// Replies that are remembered, so that a copy of one is not counted again.
+pub const COUNTED_REPLIES: usize = 10_000_000;
+/// Models whose prices are remembered once they have been looked up.
+pub const PRICED_MODELS: usize = 1_000;
 /// Closed pauses and ended runs that the snapshot lists.
 pub const HISTORY: usize = 100;
 /// Bytes that are kept of a run's last words.

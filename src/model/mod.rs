@@ -69,7 +69,7 @@ pub use event::{
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use frames::Frames;
-pub use ids::{AgentName, FindingId, PauseId, ProcessId, RunId, SessionId, ThreadId};
+pub use ids::{AgentName, FindingId, ModelName, PauseId, ProcessId, RunId, SessionId, ThreadId};
 pub use live::{LiveNews, PrintedLines, SpokenPiece};
 pub use log_stretch::{DatedLine, ErrorLine, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};

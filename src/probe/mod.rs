@@ -32,5 +32,8 @@ pub use log::{LogScan, LogVersion};
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
-pub use sessions::{SessionFollower, SessionPlace};
+pub use sessions::{
+    LogListing, LogRecords, ProgramFolders, Record, SessionFollower, SessionPlace,
+    gemini_project_of, list_logs,
+};
 pub use shebang::interpreter_of;

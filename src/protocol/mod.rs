@@ -32,6 +32,7 @@ mod printed_error;
 mod programs;
 mod running_total;
 mod scan;
+mod session_logs;
 mod sessions;
 mod skip;
 mod spec;
@@ -57,6 +58,10 @@ pub use out::{Out, UNNAMED_TOOL, is_routine_frame};
 pub use printed_error::printed_error;
 pub use programs::{default_agent_name, install_hint, may_ask};
 pub use scan::scan;
+pub use session_logs::{
+    BadRecord, CountedReplies, Families, LogIdentity, ModelReply, ReplyId, ReplyReader, Speed,
+    recognise_session_log,
+};
 pub use sessions::SessionStore;
 pub use skip::skip_subject;
 pub use spec::SpendUnits;

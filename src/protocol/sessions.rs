@@ -1,6 +1,6 @@
 //! How an agent program's session is taken up again: by a new process of ours, or in a terminal.
 
-use crate::model::{Problem, SessionId};
+use crate::model::{Problem, SessionId, named};
 
 /// What a protocol's program can do with a session that it has kept on disk.
 pub struct Sessions {
@@ -39,13 +39,14 @@ pub struct KnownProgram {
 /// Returns the arguments that open a session in a terminal, given the user's own.
 type TerminalArguments = fn(&SessionId, &[String]) -> Result<Vec<String>, Problem>;
 
-/// The layout in which a program keeps its sessions.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SessionStore {
-    Claude,
-    Codex,
-    Gemini,
-    Pi,
+named! {
+    /// The layout in which a program keeps its sessions, by the program's name.
+    SessionStore {
+        Claude = "claude",
+        Codex = "codex",
+        Gemini = "gemini",
+        Pi = "pi",
+    }
 }
 
 /// An option of an agent program's.

@@ -85,6 +85,11 @@ impl Tokens {
             .saturating_add(self.output)
     }
 
+    /// Returns the input that was neither read from a cache nor written to one.
+    pub fn fresh_input(self) -> u64 {
+        self.input.saturating_sub(self.cache_writes.total())
+    }
+
     /// Adds each count to its like, stopping at the largest number.
     pub fn saturating_add(self, other: Self) -> Self {
         Self {
@@ -115,6 +120,18 @@ pub struct CacheWrites {
 }
 
 impl CacheWrites {
+    /// Splits all that was written, given the part that is kept for an hour.
+    pub fn split(total: u64, one_hour: u64) -> Self {
+        Self {
+            five_minutes: total.saturating_sub(one_hour),
+            one_hour: one_hour.min(total),
+        }
+    }
+
+    pub fn total(self) -> u64 {
+        self.five_minutes.saturating_add(self.one_hour)
+    }
+
     fn is_empty(&self) -> bool {
         *self == Self::default()
     }

@@ -1,17 +1,16 @@
 //! Where an agent's program keeps its sessions.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
+use super::folders::{ProgramFolders, path_in};
+use super::listing::list_logs;
 use super::log::SessionLog;
 use super::writers;
 use crate::config::Task;
-use crate::model::{Environment, SessionId, limits};
+use crate::model::{Environment, SessionId};
 use crate::protocol::{self, SessionStore};
-
-/// Codex's logs lie deepest, under a year, a month and a day.
-const DEEPEST_FOLDER: usize = 3;
 
 /// Gemini CLI puts only this much of an id in a file's name.
 const GEMINI_ID_LENGTH: usize = 8;
@@ -37,32 +36,12 @@ impl SessionPlace {
         let cwd = &task.settings.cwd;
 
         let variable = |name: &str| {
-            let value = env.get(name).filter(|value| !value.is_empty());
+            let option = overriding_option(name).and_then(|option| task.stock_option(option));
+            let path = option.map(PathBuf::from).or_else(|| path_in(env, name));
 
-            value.map(|value| cwd.join(value))
+            path.map(|path| cwd.join(path))
         };
-        let option = |name: &str| task.stock_option(name).map(|value| cwd.join(value));
-        let in_home = |folder: &str| Some(variable("HOME")?.join(folder));
-
-        let home = match store {
-            SessionStore::Claude => variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude"))?,
-            SessionStore::Codex => variable("CODEX_HOME").or_else(|| in_home(".codex"))?,
-            SessionStore::Gemini => variable("GEMINI_CLI_HOME")
-                .or_else(|| variable("HOME"))?
-                .join(".gemini"),
-            SessionStore::Pi => option("--agent-dir")
-                .or_else(|| variable("PI_CODING_AGENT_DIR"))
-                .or_else(|| in_home(".pi/agent"))?,
-        };
-
-        let logs = match store {
-            SessionStore::Claude => home.join("projects"),
-            SessionStore::Codex => home.join("sessions"),
-            SessionStore::Gemini => home.join("tmp"),
-            SessionStore::Pi => option("--session-dir")
-                .or_else(|| variable("PI_CODING_AGENT_SESSION_DIR"))
-                .unwrap_or_else(|| home.join("sessions")),
-        };
+        let ProgramFolders { home, logs, .. } = ProgramFolders::of(store, variable)?;
 
         Some(Self {
             store,
@@ -86,11 +65,8 @@ impl SessionPlace {
         };
         let ending = format!("{id}.jsonl");
 
-        let mut files = Vec::new();
-        let mut room = limits::SESSION_FILES;
-        list_files(&self.logs, DEEPEST_FOLDER, &mut room, &mut files);
-
-        files
+        list_logs(&self.logs)
+            .files
             .into_iter()
             .filter(|path| path.to_string_lossy().ends_with(&ending))
             .filter_map(|path| SessionLog::at(path, self.store))
@@ -98,18 +74,11 @@ impl SessionPlace {
     }
 }
 
-/// Lists the files in a folder and `depth` folders down, until `room` entries have been seen.
-fn list_files(folder: &Path, depth: usize, room: &mut usize, files: &mut Vec<PathBuf>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if *room == 0 {
-            return;
-        }
-        *room -= 1;
-
-        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            files.push(entry.path());
-        } else if depth > 0 {
-            list_files(&entry.path(), depth - 1, room, files);
-        }
+/// Returns the option that takes the place of a variable.
+fn overriding_option(variable: &str) -> Option<&'static str> {
+    match variable {
+        "PI_CODING_AGENT_DIR" => Some("--agent-dir"),
+        "PI_CODING_AGENT_SESSION_DIR" => Some("--session-dir"),
+        _ => None,
     }
 }

@@ -2,6 +2,8 @@
 
 mod model_id;
 mod price;
+mod reply_pricer;
+mod surcharges;
 #[cfg(test)]
 mod tests;
 
@@ -9,6 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub use self::price::Price;
+pub use self::reply_pricer::ReplyPricer;
 use crate::model::Amount;
 
 /// A line for each model: its id, and its prices for input, cached input and output.
@@ -37,6 +40,12 @@ impl Prices {
         };
 
         find_in(&self.configured).or_else(|| find_in(&BUILT_IN))
+    }
+
+    fn is_configured(&self, model: &str) -> bool {
+        let spellings = model_id::spellings(model);
+
+        spellings.iter().any(|id| self.configured.contains_key(id))
     }
 }
 

@@ -1,0 +1,114 @@
+//! Where each agent program keeps its files.
+
+use std::path::{Path, PathBuf};
+
+use super::listing::{LogListing, list_logs};
+use crate::model::{Environment, limits};
+use crate::os;
+use crate::protocol::SessionStore;
+
+/// The folder, in each of Gemini CLI's projects, that has the logs. Its other files are not sessions.
+const GEMINI_CHATS: &str = "chats";
+
+/// The folders of one program. They need not exist.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProgramFolders {
+    pub store: SessionStore,
+    /// Its own folder, such as ~/.claude.
+    pub home: PathBuf,
+    /// The folder under which its logs are.
+    pub logs: PathBuf,
+    /// The folder to which it moves the logs of sessions that are put away.
+    pub archived_logs: Option<PathBuf>,
+}
+
+impl ProgramFolders {
+    /// Returns the folders of every program, as it would find them in `env`.
+    pub fn all(env: &Environment) -> Vec<Self> {
+        let variable = |name: &str| path_in(env, name);
+
+        SessionStore::ALL
+            .iter()
+            .filter_map(|store| Self::of(*store, variable))
+            .collect()
+    }
+
+    /// Returns one program's folders, given the path that each variable names.
+    pub(super) fn of(
+        store: SessionStore,
+        variable: impl Fn(&str) -> Option<PathBuf>,
+    ) -> Option<Self> {
+        let in_home = |folder: &str| Some(variable("HOME")?.join(folder));
+
+        let home = match store {
+            SessionStore::Claude => variable("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude"))?,
+            SessionStore::Codex => variable("CODEX_HOME").or_else(|| in_home(".codex"))?,
+            SessionStore::Gemini => variable("GEMINI_CLI_HOME")
+                .or_else(|| variable("HOME"))?
+                .join(".gemini"),
+            SessionStore::Pi => variable("PI_CODING_AGENT_DIR").or_else(|| in_home(".pi/agent"))?,
+        };
+
+        let logs = match store {
+            SessionStore::Claude => home.join("projects"),
+            SessionStore::Codex => home.join("sessions"),
+            SessionStore::Gemini => home.join("tmp"),
+            SessionStore::Pi => {
+                variable("PI_CODING_AGENT_SESSION_DIR").unwrap_or_else(|| home.join("sessions"))
+            }
+        };
+
+        let archived_logs = match store {
+            SessionStore::Codex => Some(home.join("archived_sessions")),
+            SessionStore::Claude | SessionStore::Gemini | SessionStore::Pi => None,
+        };
+
+        Some(Self {
+            store,
+            home,
+            logs,
+            archived_logs,
+        })
+    }
+
+    /// Lists the program's logs, archived ones included.
+    pub fn list_logs(&self) -> LogListing {
+        let mut listing = list_logs(&self.logs);
+
+        if let Some(archive) = &self.archived_logs {
+            listing.append(list_logs(archive));
+        }
+
+        if self.store == SessionStore::Gemini {
+            listing.files.retain(|log| gemini_chats_of(log).is_some());
+        }
+
+        listing
+    }
+}
+
+/// Returns the path that a variable names. One that is empty counts as unset.
+pub(super) fn path_in(env: &Environment, name: &str) -> Option<PathBuf> {
+    let value = env.get(name).filter(|value| !value.is_empty());
+
+    value.map(PathBuf::from)
+}
+
+/// Returns the folder in which the session of a log of Gemini CLI's worked. Older versions do not say.
+pub fn gemini_project_of(log: &Path) -> Option<String> {
+    let marker = gemini_chats_of(log)?.with_file_name(".project_root");
+    let bytes = os::read_regular(&marker, limits::ADDRESS as u64).ok()?;
+
+    let text = String::from_utf8_lossy(&bytes);
+    let folder = text.lines().next()?.trim();
+
+    if folder.is_empty() {
+        None
+    } else {
+        Some(folder.to_owned())
+    }
+}
+
+fn gemini_chats_of(log: &Path) -> Option<&Path> {
+    log.ancestors().find(|path| path.ends_with(GEMINI_CHATS))
+}
