@@ -51,6 +51,9 @@ pub struct AgentEntry {
     /// It is `held` because its session is open in the operator's terminal.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub attached: bool,
+    /// `discover` found it: a person runs it in a terminal of their own.
+    #[serde(default)]
+    pub discovered: bool,
 }
 
 /// What has gone in since the last real outcome.

@@ -42,7 +42,7 @@ pub use history::{BusyworkStretch, HistoryOverview};
 pub use pause::{Card, PauseEntry, PauseLine, Subject};
 pub use printout::Printout;
 pub use query::{FeedQuery, FindingOrder, Query, contains};
-pub use reply::{Reply, TerminalCommand};
+pub use reply::{ListedSession, Reply, TerminalCommand};
 pub use report::{Count, Delta, Downtime, Report};
 pub use request::{AskRequest, AttachRequest, Request, RunRequest, Seek, UpRequest, WatchRequest};
 pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};

@@ -67,10 +67,21 @@ pub enum Reply {
     /// The session is the caller's, until it lets go of its lock.
     Terminal(Box<TerminalCommand>),
     HasWarning(bool),
+    /// Whether `discover` is now on. If so, the sessions that are going on have been listed.
+    Discovering(bool),
+    ListedSessions(Vec<ListedSession>),
     Snapshot(Box<Snapshot>),
     Report(Box<Report>),
     View(Box<View>),
     Tail(Tail),
+}
+
+/// A session that `discover` has listed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ListedSession {
+    pub agent: AgentName,
+    pub session: SessionId,
+    pub pid: Option<u32>,
 }
 
 /// What opens a session in its program's own terminal.

@@ -45,6 +45,11 @@ pub enum Request {
     /// Subscribes to an agent that runs elsewhere.
     Watch(Box<WatchRequest>),
 
+    /// Has this user's other sessions listed, from the folders that these variables name; or with none,
+    /// no longer.
+    Discover(Option<Environment>),
+    /// Asks for the sessions that `discover` has listed.
+    ListedSessions,
     /// Answers a pause, or acts on an agent.
     Operate {
         operation: Operation,

@@ -1,6 +1,7 @@
 //! What a console gets: only the rows that it can show.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,9 @@ pub struct View {
     /// The worst fault of any agent.
     pub worst: Option<Diagnosis>,
     pub warnings: Vec<String>,
+    /// `discover` is on.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_discovering: bool,
     pub agents: Window<AgentLine>,
     /// The open pauses, oldest first.
     pub pauses: Window<PauseLine>,

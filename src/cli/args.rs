@@ -86,6 +86,10 @@ pub enum CliCommand {
     ))]
     Watch(Box<WatchArgs>),
 
+    /// List the Claude Code, Codex, Gemini CLI and Pi sessions that you run in other terminals
+    #[command(after_help = examples!("dogwatch discover", "dogwatch discover --off"))]
+    Discover(DiscoverArgs),
+
     /// Start the supervisor and the configured agents
     #[command(after_help = examples!(
         "dogwatch up",
@@ -231,7 +235,8 @@ pub enum CliCommand {
     #[command(after_help = examples!(
         "dogwatch replay ~/app --since 30d",
         "dogwatch events | dogwatch replay - --json",
-        "dogwatch replay session.jsonl --protocol claude",
+        "dogwatch replay ~/.claude/projects --since 7d",
+        "dogwatch replay stream.jsonl --protocol claude",
     ))]
     Replay(ReplayArgs),
 
@@ -435,6 +440,13 @@ pub struct WatchArgs {
 }
 
 #[derive(Args)]
+pub struct DiscoverArgs {
+    /// List them no longer
+    #[arg(long)]
+    pub off: bool,
+}
+
+#[derive(Args)]
 pub struct UpArgs {
     /// Stay in the foreground, as under systemd or launchd
     #[arg(long)]
@@ -628,7 +640,7 @@ pub struct ReportArgs {
 
 #[derive(Args)]
 pub struct ReplayArgs {
-    /// A git repository or a folder in one, a log, or - for stdin
+    /// A git repository or a folder in one, a log, a folder of agent programs' own logs, or - for stdin
     #[arg(value_name = "REPO|FILE")]
     pub file: PathBuf,
 

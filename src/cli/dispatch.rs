@@ -2,8 +2,8 @@
 
 use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs};
 use super::commands::{
-    ask, attach, console, demo, diff, emit, events, exec, explain, hook, lists, manual, operate,
-    replay, report, run, service, setup, status, tail, watch,
+    ask, attach, console, demo, diff, discover, emit, events, exec, explain, hook, lists, manual,
+    operate, replay, report, run, service, setup, status, tail, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -47,6 +47,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         CliCommand::Exec(_) => unreachable!("it runs even where there are no places"),
         CliCommand::Watch(args) => watch::watch(places, *args),
 
+        CliCommand::Discover(args) => discover::discover(places, args),
         CliCommand::Up(args) => service::up(places, args),
         CliCommand::Down => service::down(places),
         CliCommand::Reload => service::reload(places),
@@ -101,6 +102,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Run(_)
         | CliCommand::Exec(_)
         | CliCommand::Watch(_)
+        | CliCommand::Discover(_)
         | CliCommand::Up(_)
         | CliCommand::Down
         | CliCommand::Reload

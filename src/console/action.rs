@@ -57,6 +57,7 @@ pub enum GuardedAction {
     Attach,
     Diff,
     Forget,
+    Discover,
     NextTurn,
     NextFault,
     Retry,

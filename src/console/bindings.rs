@@ -72,6 +72,7 @@ const AGENTS: BindingGroup = BindingGroup {
         bind(Action::Guarded(GuardedAction::Attach), "attach", &["a"], "attach to its session"),
         bind(Action::Guarded(GuardedAction::Diff), "diff", &["d"], "the diff of its changes"),
         bind(Action::NewAgent, "new_agent", &["N"], "start a new agent"),
+        bind(Action::Guarded(GuardedAction::Discover), "discover", &["O"], "your other sessions, on or off"),
         bind(Action::Guarded(GuardedAction::NextTurn), "next_turn", &["t"], "the next awaiting a reply"),
         bind(Action::Guarded(GuardedAction::NextFault), "next_fault", &["f"], "the next with a fault"),
         bind(Action::Guarded(GuardedAction::Hold), "hold", &["h"], "hold, or release"),

@@ -36,6 +36,10 @@ impl Commander<'_> {
             KeyIntent::Operate { agent, verb } => self.operate_agent(agent, verb),
             KeyIntent::Attach(agent) => self.attach(agent, MidTurn::Refuse),
             KeyIntent::Select(agent) => self.panes.agents.select(&agent),
+            KeyIntent::Discover(wanted) => {
+                self.effects
+                    .push(ConsoleEffect::Errand(Errand::Discover(wanted)));
+            }
             KeyIntent::ShowDiff(subject) => {
                 self.overlays.open_diff(subject.clone());
                 self.effects
@@ -66,7 +70,10 @@ impl Commander<'_> {
                 let step = DrasticStep::AttachInTurn;
                 self.overlays.ask(Confirmation { agent, step });
             }
-            ErrandResult::Attach(Err(problem)) => self.messages.report_problem(&problem, now),
+            ErrandResult::Discover(Ok(text)) => self.messages.say(Tone::Good, text, now),
+            ErrandResult::Attach(Err(problem)) | ErrandResult::Discover(Err(problem)) => {
+                self.messages.report_problem(&problem, now)
+            }
 
             ErrandResult::Diff(subject, diff) => self.overlays.receive_diff(&subject, diff),
 

@@ -172,6 +172,8 @@ impl Console {
             | Reply::Closed { .. }
             | Reply::Emitted { .. }
             | Reply::HasWarning(_)
+            | Reply::Discovering(_)
+            | Reply::ListedSessions(_)
             | Reply::InTurn
             | Reply::Terminal(_)
             | Reply::Snapshot(_)

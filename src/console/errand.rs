@@ -10,7 +10,15 @@ pub enum Errand {
         mid_turn: MidTurn,
     },
     Diff(DiffSubject),
+    Discover(DiscoverSwitch),
     Start(NewAgent),
+}
+
+/// Whether the operator's other sessions are to be listed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DiscoverSwitch {
+    On,
+    Off,
 }
 
 /// Whose changes are wanted.
@@ -75,6 +83,8 @@ pub enum AttachEnd {
 pub enum ErrandResult {
     Attach(Result<AttachEnd, Problem>),
     Diff(DiffSubject, Result<ShownDiff, Problem>),
+    /// The words for what was done.
+    Discover(Result<&'static str, Problem>),
     Start(Result<StartedAgent, StartProblem>),
 }
 
@@ -84,6 +94,7 @@ impl Errand {
         match self {
             Self::Attach { .. } => ErrandResult::Attach(Err(problem)),
             Self::Diff(subject) => ErrandResult::Diff(subject, Err(problem)),
+            Self::Discover(_) => ErrandResult::Discover(Err(problem)),
             Self::Start(_) => ErrandResult::Start(Err(StartProblem {
                 field: None,
                 problem,

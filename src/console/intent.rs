@@ -1,7 +1,7 @@
 //! What a guarded key is aimed at.
 
 use super::action::GuardedAction;
-use super::errand::DiffSubject;
+use super::errand::{DiffSubject, DiscoverSwitch};
 use super::key_refusal::KeyRefusal;
 use super::overlays::{Confirmation, DrasticStep};
 use super::pane_id::PaneId;
@@ -20,6 +20,7 @@ pub enum KeyIntent {
     Attach(AgentName),
     ShowDiff(DiffSubject),
     Select(AgentName),
+    Discover(DiscoverSwitch),
 }
 
 impl KeyIntent {
@@ -66,6 +67,10 @@ impl KeyIntent {
             GuardedAction::Start => operate(Verb::Start),
             GuardedAction::Interrupt => operate(Verb::Interrupt),
             GuardedAction::Forget => ask(DrasticStep::Forget),
+            GuardedAction::Discover if view.is_discovering => {
+                Ok(Self::Discover(DiscoverSwitch::Off))
+            }
+            GuardedAction::Discover => Ok(Self::Discover(DiscoverSwitch::On)),
             GuardedAction::Attach => Ok(Self::Attach(name()?)),
             GuardedAction::Diff => Ok(Self::ShowDiff(DiffSubject {
                 agent: name()?,

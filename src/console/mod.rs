@@ -37,8 +37,8 @@ mod widgets;
 
 pub use channel::{Channels, ConsoleOrder, Incoming, Standing};
 pub use errand::{
-    AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
-    StartedAgent,
+    AttachEnd, DiffSubject, DiscoverSwitch, Errand, ErrandResult, NewAgent, NewAgentField,
+    ShownDiff, StartProblem, StartedAgent,
 };
 pub use keys::Keys;
 pub use options::{DEMO_LABEL, Options};

@@ -1,14 +1,15 @@
 //! What goes into the engine.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Environment, Event, FileFault, FileWatchId, Flaw, GitChange, HandWork, LiveNews,
-    LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RepositoryLook, RunId, Skip, Span,
-    StoreFailure, Time, TreeSample, WarningTopic,
+    AgentName, Environment, Event, FileFault, FileWatchId, Flaw, FoundSession, GitChange, HandWork,
+    LiveNews, LogPositions, LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RepositoryLook,
+    RunId, SessionId, Skip, Span, StoreFailure, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -50,6 +51,8 @@ pub enum Input {
     Lent(AgentName, Environment),
     /// A replayed history has come to a commit, which a probe would have found so.
     Committed(AgentName, GitChange),
+    /// There is news of the sessions that people run in terminals of their own.
+    Discovery(Discovery),
     /// The result of an `Effect::Inspect`.
     Inspected(Vec<Flaw>),
     /// The Markdown that an `Effect::WriteReport` made.
@@ -79,6 +82,26 @@ pub enum Source {
     },
     /// A log that is being replayed.
     Log(AgentName, Protocol),
+    /// A discovered session's own logs, or the daemon in which it runs.
+    Discovered(AgentName),
+}
+
+/// What `discover` has been told, or has found.
+#[derive(Debug)]
+pub enum Discovery {
+    /// `dogwatch discover` was run with these variables, or else with `--off`.
+    Switched(Option<Environment>),
+    /// A session is going on, and stands so.
+    Found(Box<FoundSession>),
+    /// Its logs have held these events, and have been read this far.
+    Read(SessionId, Batch, Option<LogPositions>),
+    /// Its daemon has opened or closed these pauses.
+    Asked(SessionId, Batch),
+    DaemonLost,
+    /// No sessions are going on but these.
+    Only(BTreeSet<SessionId>),
+    /// No more will be found.
+    Stopped,
 }
 
 /// What one read of a source brought.
@@ -96,6 +119,22 @@ pub struct Batch {
     pub says_taken: Option<u64>,
     /// The source's last frame, if its filter failed on that.
     pub lost_frame: Option<LostFrame>,
+}
+
+impl Batch {
+    pub fn of_event(event: Event) -> Self {
+        Self {
+            events: vec![event],
+            ..Self::default()
+        }
+    }
+
+    pub fn of_skip(skip: Skip) -> Self {
+        Self {
+            skipped: vec![skip],
+            ..Self::default()
+        }
+    }
 }
 
 /// A frame that a filter failed on, and that no event has followed.

@@ -14,6 +14,7 @@ mod causes;
 mod checks;
 mod deadlines;
 mod departed;
+mod discoveries;
 mod dropped;
 mod duty;
 mod effect;
@@ -54,7 +55,7 @@ pub use self::effect::{Aside, Effect, Launch, News, Notice, Order, Purpose, Sign
 pub use self::exit::{Captured, Exit, Status, WrappedExit};
 pub use self::gates::token_of;
 pub use self::input::{
-    Batch, Delivery, FileNews, Input, Link, LostFrame, ProcessNews, Source, WrappedNews,
+    Batch, Delivery, Discovery, FileNews, Input, Link, LostFrame, ProcessNews, Source, WrappedNews,
 };
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
 pub use self::routing::Adoption;
@@ -64,6 +65,7 @@ use self::alarm::Alarm;
 use self::budgets::Budgets;
 use self::causes::{Case, Verdicts};
 use self::checks::Checks;
+use self::discoveries::Discoveries;
 use self::duty::Duty;
 use self::emissions::Emissions;
 use self::mask::Mask;
@@ -75,8 +77,8 @@ use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
     Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, RunLife, Starter, Wrapping,
-    committed, continuing, ending, file_watching, progress, queue, run_watch, scans, session_life,
-    subscribing, takeover, until, wrapping,
+    committed, continuing, discovering, discovery_news, ending, file_watching, progress, queue,
+    run_watch, scans, session_life, subscribing, takeover, until, wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -87,8 +89,8 @@ use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Meta,
-    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, Skip, TextVisitor, Time,
-    Verb, WarningTopic, WrappedProcess,
+    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, SessionId, Skip,
+    TextVisitor, Time, Verb, WarningTopic, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -104,6 +106,7 @@ pub struct Engine {
     processes: Processes,
     runs: Runs,
     session_totals: SessionTotals,
+    discoveries: Discoveries,
     checks: Checks,
     verdicts: Verdicts,
     notices: Notices,
@@ -133,6 +136,7 @@ impl Engine {
             processes: Processes::default(),
             runs: Runs::load(rows.runs, meta.last_run),
             session_totals: SessionTotals::load(rows.session_totals),
+            discoveries: Discoveries::load(meta.discover.clone(), rows.followed_sessions),
             checks: Checks::load(rows.checks),
             verdicts: Verdicts::default(),
             notices: Notices::default(),
@@ -218,6 +222,7 @@ impl Engine {
                     committed::hear(agent, change, &self.uptime, &mut self.out);
                 }
             }
+            Input::Discovery(news) => discovery_news::hear(self.hearing(), news),
             Input::Inspected(flaws) => self.inspected(flaws),
             Input::ReportWritten(markdown) => self.chores().send_report(markdown),
             Input::StoreFailed { error, unstored } => {
@@ -394,6 +399,7 @@ impl Engine {
         self.pauses.save(&mut changes);
         self.runs.save(&mut changes);
         self.session_totals.save(&mut changes);
+        self.discoveries.save(&mut changes);
         self.budgets.save(&mut changes);
         self.checks.save(&mut changes);
 
@@ -484,6 +490,25 @@ impl Engine {
 
     pub fn troubles(&self) -> &Troubles {
         &self.troubles
+    }
+
+    pub fn discoveries(&self) -> &Discoveries {
+        &self.discoveries
+    }
+
+    /// Whether this user's other sessions are to be listed.
+    pub fn is_discovering(&self) -> bool {
+        self.config.discover || self.discoveries.asked_in().is_some()
+    }
+
+    /// Whether a session is the latest of an agent that we run or follow.
+    pub fn is_supervised(&self, session: &SessionId) -> bool {
+        discovering::is_supervised(session, &self.roster)
+    }
+
+    /// The row on which a discovered session is on show.
+    pub fn discovered_agent(&self, session: &SessionId) -> Option<&Agent> {
+        discovering::listed_agent(session, &self.discoveries, &self.roster)
     }
 
     /// An agent's verdict and its causes.
@@ -623,6 +648,7 @@ impl Engine {
             reported_until: self.reports.reported_until(),
             config_path: self.config_path.clone(),
             emissions: self.emissions.ids(),
+            discover: self.discoveries.asked_in().cloned(),
         }
     }
 
@@ -647,6 +673,7 @@ impl Engine {
         self.pauses.mark_all_changed();
         self.runs.mark_all_changed();
         self.session_totals.mark_all_changed();
+        self.discoveries.mark_all_changed();
         self.budgets.mark_all_changed();
         self.checks.mark_all_changed();
         self.wake_all();
@@ -931,6 +958,7 @@ impl Engine {
             duty: self.duty,
             budgets: &mut self.budgets,
             checks: &mut self.checks,
+            discoveries: &mut self.discoveries,
             emissions: &mut self.emissions,
             pauses: &mut self.pauses,
             processes: &mut self.processes,

@@ -125,6 +125,8 @@ pub enum CommandRefusal {
     NotResumable(Problem),
     /// We know no terminal program that would open its session as it is run.
     NoTerminal,
+    /// Its session was discovered, so its process is not ours.
+    Discovered,
     /// Its `run` had these variables, and cannot do without them.
     LacksVariables(Vec<String>),
     /// It has spent the dollars of its `run --budget`.

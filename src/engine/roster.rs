@@ -138,12 +138,20 @@ impl Roster {
         self.order.iter().filter_map(|name| self.get_listed(name))
     }
 
+    /// The agents whose spend the day's total counts: those on show, and discovered ones that were.
+    pub fn spenders(&self) -> impl Iterator<Item = &Agent> {
+        self.all().filter(|agent| {
+            agent.lifecycle().is_listed() || agent.lifecycle().origin() == Origin::Discovered
+        })
+    }
+
     /// Whether a `run` or a `watch` may not have this name.
     pub fn is_taken(&self, name: &str, config: &Config) -> bool {
         let is_in_use = |agent: &Agent| {
             let lifecycle = agent.lifecycle();
 
             agent.is_busy()
+                || agent.attendance().is_some()
                 || lifecycle.is_attached()
                 || lifecycle.origin() == Origin::Watch
                 || lifecycle.life() == Life::Forgotten

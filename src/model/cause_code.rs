@@ -38,6 +38,7 @@ macro_rules! cause_codes {
 
 cause_codes! {
     AskedQuestion = "asked_question",
+    WaitsInTerminal = "waits_in_terminal",
     Unreachable = "unreachable",
     Overdue = "overdue",
     MissingPath = "missing_path",

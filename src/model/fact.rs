@@ -16,6 +16,7 @@ use super::ids::{AgentName, FindingId, RunId};
 use super::measured_change::MeasuredChange;
 use super::named::named;
 use super::packed;
+use super::protocol::Protocol;
 use super::rows::UntilState;
 use super::spend_marks::{SpendGap, SpendMarks};
 use super::states::{EndedBy, FindingState, PauseState, RunOutcome};
@@ -105,6 +106,15 @@ pub enum Fact {
     #[serde(rename = "dogwatch.taken_back")]
     TakenBack { session: Option<SessionId> },
 
+    /// `discover` has listed a session as this agent.
+    #[serde(rename = "dogwatch.discovered")]
+    Discovered {
+        session: SessionId,
+        program: Protocol,
+    },
+    /// That session is off the list.
+    #[serde(rename = "dogwatch.unlisted")]
+    Unlisted { why: String },
     /// A pause changed state.
     #[serde(rename = "dogwatch.pause")]
     Pause {

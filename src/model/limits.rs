@@ -101,6 +101,14 @@ pub const EVENT_IDS: usize = 10_000;
 pub const THREADS: usize = 1_000;
 /// Sessions' running totals that are remembered, so that a resumed session is not booked twice.
 pub const SESSION_TOTALS: usize = 2_000;
+/// Discovered sessions whose place in their logs is remembered, so that none is billed twice.
+pub const FOLLOWED_SESSIONS: usize = 2_000;
+/// Discovered sessions that are listed at once.
+pub const LISTED_SESSIONS: usize = 200;
+/// Events that are shown of one reading of a session's logs. Of earlier ones, only the spend is kept.
+pub const CAUGHT_UP_EVENTS: usize = 500;
+/// Bytes of the records that those events may have come from.
+pub const CAUGHT_UP_BYTES: usize = 8 * MIB;
 /// Hours of an agent's work, waits and faults that are kept.
 pub const DAY_HOURS: usize = 24;
 /// Bytes of a prompt that stand for a session's task.

@@ -13,7 +13,9 @@ mod document;
 mod event;
 mod fact;
 mod file_edit;
+mod found_session;
 mod frames;
+mod free_name;
 mod ids;
 pub mod lenient;
 pub mod limits;
@@ -62,13 +64,15 @@ pub use document::{
 };
 pub use event::{
     Better, Body, BudgetUpdate, CacheWrites, CarryOver, Cost, DATA_PREFIX, Event, Fault,
-    FindingText, FindingUpdate, ModelError, Outcome, PLAN, Question, Reading, RunningTotal, Spent,
-    Step, TASK, TASKS_DONE, Tokens, ToolServer, ToolServerState, WRITTEN_AGENT, WRITTEN_TS,
-    token_text, written_name,
+    FindingText, FindingUpdate, LoggedCost, ModelError, Outcome, PLAN, Question, Reading,
+    RunningTotal, Spent, Step, TASK, TASKS_DONE, Tokens, ToolServer, ToolServerState,
+    WRITTEN_AGENT, WRITTEN_TS, token_text, written_name,
 };
 pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
+pub use found_session::{FoundSession, Liveness, TerminalState};
 pub use frames::Frames;
+pub use free_name::{first_free, name_for_folder};
 pub use ids::{AgentName, FindingId, ModelName, PauseId, ProcessId, RunId, SessionId, ThreadId};
 pub use live::{LiveNews, PrintedLines, SpokenPiece};
 pub use log_stretch::{DatedLine, ErrorLine, LogStretch};
@@ -96,6 +100,7 @@ pub use rows::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionSta
 pub use rows::{DayRow, Hindrance, HourRow, LatestFault};
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
+pub use rows::{FollowedSessionRow, LogPositions};
 pub use rows::{Recipe, RecipeRow, RecipeVariables};
 pub use similar_names::{SimilarNames, is_invisible, likeness};
 pub use skip::{Skip, SkipSubject};

@@ -9,6 +9,10 @@ named! {
         ReportCommand = "[report] command",
         /// Events were dropped because their agent could not be added.
         Agents = "agents",
+        /// The agent programs' folders cannot be watched.
+        Discover = "discover",
+        /// Codex's shared daemon cannot be reached.
+        CodexDaemon = "codex daemon",
         Fleet = "fleet",
         /// Stands until the host has joined its fleet, or failed to.
         FleetJoining = "fleet joining",

@@ -4,7 +4,7 @@ use super::days::today;
 use crate::api::{AgentEntry, SinceProgress};
 use crate::config::Kind;
 use crate::engine::{Agent, Engine, Judgement, LastActivity, Mode, ProbePart};
-use crate::model::{CauseCode, Finish, Origin, RunOutcome, Time, Verdict, words};
+use crate::model::{CauseCode, Finish, Liveness, Origin, RunOutcome, Time, Verdict, words};
 
 pub fn entry(agent: &Agent, engine: &Engine) -> AgentEntry {
     entry_judged(agent, engine.judgement(agent.name()), engine)
@@ -43,6 +43,7 @@ pub fn entry_judged(agent: &Agent, judgement: &Judgement, engine: &Engine) -> Ag
         last_message: agent.session().row().last_message.clone(),
         resumable: agent.resumable_session().is_some(),
         attached: agent.lifecycle().is_attached(),
+        discovered: agent.attendance().is_some(),
     }
 }
 
@@ -56,6 +57,9 @@ pub fn doing(agent: &Agent, judgement: &Judgement, engine: &Engine) -> String {
         Verdict::Waiting if judgement.is_waiting_on_a_pause() => longest_wait(agent, engine),
         Verdict::Held if agent.lifecycle().is_attached() => Some("in a terminal".to_owned()),
         Verdict::Held => Some("by the operator".to_owned()),
+        Verdict::Active | Verdict::Idle if is_known_only_by_log(agent) => {
+            Some(last_written(agent, engine))
+        }
         Verdict::Working => latest_gain(agent, engine),
         Verdict::Active => present_work(agent, engine),
         Verdict::Idle if engine.is_your_turn(agent) => Some("your turn".to_owned()),
@@ -91,6 +95,22 @@ pub fn was_stopped(agent: &Agent, judgement: &Judgement, engine: &Engine) -> boo
 
 fn clock(at: Time, engine: &Engine) -> String {
     engine.config().calendar.clock(at, engine.now())
+}
+
+fn is_known_only_by_log(agent: &Agent) -> bool {
+    let attendance = agent.attendance();
+
+    attendance.is_some_and(|it| *it.liveness() == Liveness::LastWritten)
+}
+
+fn last_written(agent: &Agent, engine: &Engine) -> String {
+    let written_at = agent.health().last_event_at();
+    let at = clock(written_at.unwrap_or(agent.lifecycle().first_seen()), engine);
+
+    match engine.runs().current(agent.name()) {
+        Some(_) => format!("last written {at}, in mid-turn"),
+        None => format!("last written {at}"),
+    }
 }
 
 /// What keeps the next run waiting, if that has lasted and nothing is wrong besides.

@@ -37,8 +37,8 @@ pub use pauses::pause;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
 pub use report::{LastMilestones, ReportDraft, set_diffstat};
 pub use sessions::{
-    closing_words, describe_session, farewells, interrupted, not_adopted, not_interrupted,
-    reopening, session_in_use, still_reopening,
+    closing_words, describe_session, farewells, interrupted, listed_sessions, not_adopted,
+    not_interrupted, reopening, session_in_use, still_reopening,
 };
 pub use snapshot::{pending_pauses, snapshot, summary};
 pub use trial::describe_trial;

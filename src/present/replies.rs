@@ -211,6 +211,7 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
         CommandRefusal::NotResumable(problem) => {
             problem.within(format_args!("{agent} has no process"))
         }
+        CommandRefusal::Discovered => super::sessions::not_ours(engine, agent),
         CommandRefusal::NoTerminal => no_terminal(engine, agent),
         CommandRefusal::LacksVariables(names) => lacks_variables(agent, &names),
         CommandRefusal::BudgetUsedUp => Problem::new(format!("{agent} has spent its --budget"))

@@ -1,5 +1,6 @@
 //! What an operator is told about going on with an agent's session.
 
+use crate::api::ListedSession;
 use crate::engine::{Agent, Engine, Reopening, SessionWriter};
 use crate::model::{AgentName, BreakKind, Identity, Problem, Remedy, SessionId};
 use crate::present::entries;
@@ -115,6 +116,42 @@ pub fn still_reopening(name: &AgentName) -> String {
 pub fn session_in_use(name: &AgentName, session: &SessionId, writer: &SessionWriter) -> Problem {
     Problem::new(format!("session {session} of {name} is open in {writer}"))
         .with_help("quit that one first: two writers would spoil the conversation")
+}
+
+/// The sessions that `discover` has on show.
+pub fn listed_sessions(engine: &Engine) -> Vec<ListedSession> {
+    let listed = |agent: &Agent| {
+        Some(ListedSession {
+            agent: agent.name().clone(),
+            session: agent.session().id()?.clone(),
+            pid: agent.attendance()?.liveness().pid(),
+        })
+    };
+
+    engine.roster().listed().filter_map(listed).collect()
+}
+
+/// Says how to go on with a discovered session, whose process is not ours.
+pub fn not_ours(engine: &Engine, name: &AgentName) -> Problem {
+    let problem = Problem::new(format!("{name} runs in a terminal of its own"));
+
+    match engine.roster().get(name).and_then(command_to_adopt) {
+        Some(command) => problem.with_help(format!(
+            "type there; or quit it, and go on from here with `{command}`"
+        )),
+        None => problem.with_help("type there"),
+    }
+}
+
+fn command_to_adopt(agent: &Agent) -> Option<String> {
+    let program = agent.attendance()?.program();
+    let session = shlex::try_quote(agent.session().id()?).ok()?;
+    let run = format!("dogwatch run {program} --session {session}");
+
+    match &agent.session().identity().cwd {
+        Some(cwd) => Some(format!("cd {} && {run}", shlex::try_quote(cwd).ok()?)),
+        None => Some(run),
+    }
 }
 
 pub fn interrupted(engine: &Engine, name: &AgentName) -> String {

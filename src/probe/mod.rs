@@ -33,6 +33,10 @@ pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
 pub use sessions::{
+    FollowedSession, LogItem, OwnedLog, Resumption, SeenSession, SessionCatalog, SpendCounter,
+    TranscriptFile, store_of,
+};
+pub use sessions::{
     LogListing, LogRecords, ProgramFolders, Record, SessionFollower, SessionPlace,
     gemini_project_of, list_logs,
 };

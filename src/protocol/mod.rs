@@ -41,9 +41,11 @@ mod streamed;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod transcripts;
 mod unclear_frames;
 
 pub use adapter::Setup;
+pub use adapters::codex::{DaemonGuest, PromptGone};
 pub use adapters::{spec, specs};
 pub use approval::{APPROVAL, QUESTION};
 pub use calls::{
@@ -70,3 +72,4 @@ pub use streamed::{
     CallId, SAY_FAILED, Streamed, StreamedCall, StreamedResult, TurnEnding, Voice, answer_in,
     error_in, is_stream_word, is_text_piece, read_streamed, streamed_texts, total_tokens_in,
 };
+pub use transcripts::{LULL_AFTER_TURN, SessionTranscript};

@@ -184,6 +184,7 @@ fn spent(fields: &mut Fields) -> Result<Spent, Problem> {
         estimated: fields.take_if_ours("estimated").unwrap_or(false),
         unpaid_tokens: fields.take_if_ours("unpaid_tokens"),
         running_total: None,
+        logged_cost: None,
     })
 }
 

@@ -69,6 +69,15 @@ pub(super) struct StepDetails {
 }
 
 impl Out {
+    /// Returns the output of a reader that is no adapter.
+    pub fn holding(events: Vec<Event>, skipped: Vec<UnsentLine>) -> Self {
+        Self {
+            events,
+            skipped,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn event(&mut self, body: Body) {
         self.events.push(Event {
             thread: self.thread.clone(),

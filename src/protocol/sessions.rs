@@ -1,6 +1,6 @@
 //! How an agent program's session is taken up again: by a new process of ours, or in a terminal.
 
-use crate::model::{Problem, SessionId, named};
+use crate::model::{Problem, Protocol, SessionId, named};
 
 /// What a protocol's program can do with a session that it has kept on disk.
 pub struct Sessions {
@@ -46,6 +46,28 @@ named! {
         Codex = "codex",
         Gemini = "gemini",
         Pi = "pi",
+    }
+}
+
+impl SessionStore {
+    /// The protocol in which we would speak to its program.
+    pub fn protocol(self) -> Protocol {
+        match self {
+            Self::Claude => Protocol::Claude,
+            Self::Codex => Protocol::Codex,
+            Self::Gemini => Protocol::Gemini,
+            Self::Pi => Protocol::Pi,
+        }
+    }
+
+    /// The part of a session's id that is in the name of its log.
+    pub fn id_in_file_name(self, id: &str) -> &str {
+        const GEMINI_ID_LENGTH: usize = 8;
+
+        match self {
+            Self::Gemini => id.get(..GEMINI_ID_LENGTH).unwrap_or(id),
+            Self::Claude | Self::Codex | Self::Pi => id,
+        }
     }
 }
 

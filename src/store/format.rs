@@ -27,6 +27,10 @@ const MIGRATIONS: &[Migration] = &[
         sql: include_str!("migrations/3.sql"),
         changes: &["agents", "ledgers", "metrics", "runs"],
     },
+    Migration {
+        sql: include_str!("migrations/4.sql"),
+        changes: &["meta", "runs"],
+    },
 ];
 
 /// A format that this dogwatch can read: the number of migrations that a store has had.

@@ -33,7 +33,8 @@ pub use self::room::size_of_commit;
 use self::room::{BYTES_PER_WRITE, Room};
 pub use self::tables::events::{LogFilter, LogLine};
 use crate::model::{
-    Calendar, Changes, Period, RunId, Saved, StoreFailure, Stretch, TailLine, Tally, Time,
+    Calendar, Changes, Period, RunId, Saved, SessionId, StoreFailure, Stretch, TailLine, Tally,
+    Time,
 };
 use crate::os::{Database, open_database};
 
@@ -161,6 +162,11 @@ impl Store {
     /// Returns a reader of the runs, changes and findings of a stretch.
     pub fn past(&self, stretch: Stretch) -> StoredPast<'_> {
         StoredPast::new(&self.db, stretch)
+    }
+
+    /// Returns when the last run ended that a process of ours had in this session.
+    pub fn supervised_until(&self, session: &SessionId) -> Result<Option<Time>> {
+        Ok(tables::runs::last_own_end(&self.db, session)?)
     }
 
     /// Returns the agent's latest stderr, or one run's.

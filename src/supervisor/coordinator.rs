@@ -10,6 +10,7 @@ use super::caller::Caller;
 use super::children::Children;
 use super::clients::{Clients, Services, StartUps};
 use super::config_desk::{ConfigDesk, ConfigOrder};
+use super::discovery::{DeskServices, DiscoveryDesk, ScoutReport};
 use super::driver::Driver;
 use super::enroller::{ConfigStep, Enroller};
 use super::file_watches::FileWatches;
@@ -28,7 +29,7 @@ use super::wrappers::{WrapperServices, Wrappers};
 use super::{batch, reader, spool};
 use crate::api::{Reply, Request};
 use crate::config::Config;
-use crate::engine::{Exit, Input, ProcessNews};
+use crate::engine::{Discovery, Exit, Input, ProcessNews};
 use crate::model::{Environment, Operation, Problem, ProcessId, WarningTopic, WrappedEnd};
 use crate::os;
 use crate::store::Store;
@@ -46,6 +47,7 @@ pub struct Supervisor {
     file_watches: FileWatches,
     prober: Prober,
     sessions: SessionDesk,
+    discovery: DiscoveryDesk,
     reports: ReportDesk,
     tails: Tails,
     clients: Clients,
@@ -75,6 +77,7 @@ impl Supervisor {
             reports: ReportDesk::new(hub.clone(), runtime.clone()),
             wrappers: Wrappers::new(hub.clone(), runtime.clone()),
             sessions: SessionDesk::new(hub.clone(), runtime.clone()),
+            discovery: DiscoveryDesk::new(hub.clone(), runtime.clone()),
             prober: Prober::new(hub.clone(), runtime),
             tails: Tails::new(hub.secrets().clone()),
             clients: Clients::new(hub.clone()),
@@ -118,6 +121,8 @@ impl Supervisor {
 
     /// Serves until it has been shut down and every child has gone.
     pub fn run(&mut self, inbox: &Receiver<HubMessage>) {
+        self.keep_discovering();
+
         while !self.driver.has_finished() {
             let message = self.next_message(inbox);
             self.driver.read_clocks();
@@ -244,6 +249,7 @@ impl Supervisor {
             HubMessage::DailyReportMade(period, report) => {
                 self.reports.write_daily(period, report, &mut self.driver);
             }
+            HubMessage::Scouted(report) => self.hear_scout(report),
             HubMessage::CheckpointEnded => self.storage.record_checkpoint_end(),
             HubMessage::Reload => self.order_config(ConfigOrder::ReloadOnSignal),
             HubMessage::Shutdown => self.driver.shut_down(),
@@ -258,6 +264,42 @@ impl Supervisor {
         self.storage.release(heard.place, events);
 
         dropped
+    }
+
+    fn hear_scout(&mut self, report: ScoutReport) {
+        let is_inside_run =
+            |pid| self.children.is_inside_run(pid) || self.wrappers.is_inside_run(pid);
+        let services = DeskServices {
+            driver: &mut self.driver,
+            store: self.storage.store(),
+            is_inside_run: &is_inside_run,
+        };
+
+        self.discovery.hear(report, services);
+        self.answer_discoverers();
+    }
+
+    /// Switches `discover` on, with the caller's folders, or else off.
+    fn switch_discovery(&mut self, folders: Option<Environment>, caller: Caller) {
+        self.driver
+            .step(Input::Discovery(Discovery::Switched(folders)));
+        self.keep_discovering();
+
+        self.discovery.await_first_look(caller);
+        self.answer_discoverers();
+    }
+
+    fn keep_discovering(&mut self) {
+        self.discovery
+            .keep_up(&mut self.driver, &self.enroller.env());
+    }
+
+    fn answer_discoverers(&mut self) {
+        for caller in self.discovery.take_due_callers() {
+            let reply = Reply::Discovering(self.driver.engine().is_discovering());
+
+            self.clients.reply_once_committed(caller, reply);
+        }
     }
 
     /// Gives an emission to the engine, or refuses it: never both.
@@ -322,6 +364,9 @@ impl Supervisor {
         if let Request::Reload(path) = request {
             return self.order_config(ConfigOrder::Reload(path, caller));
         }
+        if let Request::Discover(folders) = request {
+            return self.switch_discovery(folders, caller);
+        }
         if let Request::Report(period) = request {
             let store = self.storage.store();
             return self.reports.answer(period, caller, store, &self.driver);
@@ -375,6 +420,7 @@ impl Supervisor {
         };
         self.clients.answer_order(order, reply, driver);
 
+        self.keep_discovering();
         self.read_next_config();
     }
 
@@ -452,6 +498,7 @@ impl Supervisor {
             store: self.storage.store(),
             children: &mut self.children,
             clients: &mut self.clients,
+            discovery: &self.discovery,
             driver: &mut self.driver,
             enroller: &mut self.enroller,
             file_watches: &mut self.file_watches,

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::config_desk::{ConfigOrder, ConfigReading};
 use super::driver::Driver;
-use super::names;
 use super::secrets::Secrets;
 use crate::api::{Reply, RunRequest, UpRequest, WatchRequest};
 use crate::config::{self, AgentSpec, Config, Context};
 use crate::engine::{Adoption, Input};
-use crate::model::{AgentName, Environment, Problem, WarningTopic, words};
+use crate::model::{AgentName, Environment, Problem, WarningTopic, first_free, words};
 use crate::protocol;
 
 /// What an order to read the config comes to, as things stand.
@@ -122,7 +121,7 @@ impl Enroller {
             };
             let is_free = |name: &str| !engine.is_taken(name) && !is_kept(name);
 
-            names::first_free(&protocol::default_agent_name(&request), is_free).into()
+            first_free(&protocol::default_agent_name(&request), is_free).into()
         });
 
         self.secrets.learn_variables(&request.env);
@@ -185,7 +184,7 @@ impl Enroller {
                 !engine.is_taken(name) || engine.roster().watches(name, &stored.source)
             };
 
-            spec.name = names::first_free(&request.name, is_free).into();
+            spec.name = first_free(&request.name, is_free).into();
         }
 
         if let Err(problem) = AgentSpec::check_name(&spec.name) {

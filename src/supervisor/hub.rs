@@ -7,6 +7,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::caller::{Caller, ClientId};
 use super::children::Prepared;
+use super::discovery::ScoutReport;
 use super::secrets::Secrets;
 use crate::api::{Printout, Report, Request};
 use crate::config::Config;
@@ -39,6 +40,7 @@ pub enum HubMessage {
     /// A child has gone, and its output has been read.
     ChildEnded(ProcessId, Exit),
     DailyReportMade(Period, anyhow::Result<Box<Report>>),
+    Scouted(ScoutReport),
     CheckpointEnded,
     Reload,
     Shutdown,

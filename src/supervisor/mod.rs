@@ -17,6 +17,7 @@ mod connections;
 mod coordinator;
 mod descriptors;
 mod diffstats;
+mod discovery;
 mod documents;
 mod driver;
 mod enroller;
@@ -51,11 +52,10 @@ pub use clock::Clock;
 #[cfg(test)]
 pub use documents::entries_of;
 pub use leftovers::{Leftovers, end_leftovers};
-pub use names::first_free;
 pub use offline::Offline;
 #[cfg(test)]
 pub use reader::Reader;
-pub use replay::{LogSource, Replay, ReplayWindow, ReplayedRepository};
+pub use replay::{LogBytes, LogSource, Replay, ReplayWindow, ReplayedRepository, SessionLogs};
 pub use secrets::masker_for;
 pub use spool::spool;
 pub use start::{StartOptions, Started, start};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::children::{self, ChildRun, Children, Surroundings};
 use super::clients::Clients;
+use super::discovery::DiscoveryDesk;
 use super::driver::Driver;
 use super::enroller::Enroller;
 use super::file_watches::FileWatches;
@@ -28,6 +29,7 @@ pub struct Performer<'a> {
     pub store: &'a Store,
     pub children: &'a mut Children,
     pub clients: &'a mut Clients,
+    pub discovery: &'a DiscoveryDesk,
     pub driver: &'a mut Driver,
     pub enroller: &'a mut Enroller,
     pub file_watches: &'a mut FileWatches,
@@ -192,6 +194,7 @@ impl Performer<'_> {
         let taken = match route {
             Route::Process(id) => self.children.tell(*id, order),
             Route::Subscription(agent) => self.subscriptions.tell(agent, order),
+            Route::Daemon => self.discovery.tell(order),
             // The engine's own gates open here, once the answer is stored.
             Route::Gate(_) | Route::Asker(_) | Route::Nowhere => {
                 if let Some(pause) = answered {

@@ -47,6 +47,8 @@ impl<'a> Reader<'a> {
             for_fleet(present::summary(self.engine, self.pid), self.engine, &host)
         } else if let Request::PendingPauses(agent) = request {
             Reply::Snapshot(Box::new(present::pending_pauses(self.engine, &agent)))
+        } else if let Request::ListedSessions = request {
+            Reply::ListedSessions(present::listed_sessions(self.engine))
         } else if let Request::Report(period) = request {
             match self.report(period) {
                 Ok(report) => Reply::Report(Box::new(report)),

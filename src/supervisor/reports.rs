@@ -6,13 +6,13 @@ use std::sync::Arc;
 use tokio::runtime::Handle;
 
 use super::caller::Caller;
+use super::diffstats;
 use super::driver::Driver;
 use super::hub::{Hub, HubMessage};
 use super::reader::{self, Reader};
-use super::{diffstats, names};
 use crate::api::{Reply, Report};
 use crate::engine::Input;
-use crate::model::{Period, WarningTopic};
+use crate::model::{Period, WarningTopic, first_free};
 use crate::present::ReportDraft;
 use crate::store::Store;
 use crate::{os, present};
@@ -125,7 +125,7 @@ fn send_and_write(report: &Report, state: &Path, driver: &mut Driver) -> anyhow:
 /// Returns a path for a day's report that overwrites no other.
 fn free_path(state: &Path, day: &str) -> PathBuf {
     let path_of = |name: &str| state.join(FOLDER).join(format!("{name}.md"));
-    let name = names::first_free(day, |name| !path_of(name).exists());
+    let name = first_free(day, |name| !path_of(name).exists());
 
     path_of(&name)
 }

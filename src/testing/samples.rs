@@ -121,6 +121,7 @@ pub fn agent() -> AgentEntry {
         your_turn: false,
         last_message: None,
         resumable: false,
+        discovered: false,
         attached: false,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{Sink, SinkExt, StreamExt};
 use reqwest::Url;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
@@ -22,7 +22,7 @@ use super::retry_after::retry_after;
 use super::tunnel::{self, ByteStream};
 
 /// The wait for a connection, for a send, and between pings.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 const MOST_UNANSWERED_PINGS: u32 = 2;
 /// Far below the library's default, so that a quiet subscription costs little memory.
 const READ_BUFFER_BYTES: usize = 16 << 10;
@@ -80,7 +80,9 @@ impl WebSocket {
 
     /// Sends one text message.
     pub async fn send(&mut self, text: String) -> Result<(), TransportError> {
-        self.write(Message::text(text)).await.inspect_err(|error| {
+        let written = write_to(&mut self.socket, Message::text(text)).await;
+
+        written.inspect_err(|error| {
             warn!(
                 host = self.host,
                 error = error.for_log(),
@@ -97,23 +99,7 @@ impl WebSocket {
         self.next_ping_at = Instant::now() + PATIENCE;
         self.unanswered_pings = 0;
 
-        match received {
-            Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => {
-                each(Frame::Whole(&message.into_data()));
-                Ok(Flow::Open)
-            }
-            Some(Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_))) => Ok(Flow::Open),
-            Some(Ok(Message::Close(_))) | None => Ok(Flow::Ended),
-            // The rest of the message cannot be stepped over, so the connection has to be made anew.
-            Some(Err(Error::Capacity(_))) => {
-                each(Frame::Oversized(b""));
-                Err(TransportError::MessageTooLong)
-            }
-            Some(Err(error @ Error::Utf8(_))) => Err(TransportError::NotUtf8 {
-                cause: error.to_string(),
-            }),
-            Some(Err(error)) => Err(TransportError::connection(&error)),
-        }
+        pass_on(received, each)
     }
 
     async fn ping(&mut self) -> Result<(), TransportError> {
@@ -123,16 +109,51 @@ impl WebSocket {
             return Err(TransportError::PingsUnanswered);
         }
 
-        self.write(Message::Ping(Vec::new().into())).await
+        write_to(&mut self.socket, Message::Ping(Vec::new().into())).await
     }
+}
 
-    async fn write(&mut self, message: Message) -> Result<(), TransportError> {
-        match timeout(PATIENCE, self.socket.send(message)).await {
-            Ok(Ok(())) => Ok(()),
-            Ok(Err(error)) => Err(TransportError::connection(&error)),
-            Err(_elapsed) => Err(TransportError::PeerNotReading),
+/// Gives a message that was received to `each`, and says whether more can follow.
+pub(super) fn pass_on(
+    received: Option<Result<Message, Error>>,
+    each: &mut impl FnMut(Frame<'_>),
+) -> Result<Flow, TransportError> {
+    match received {
+        Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => {
+            each(Frame::Whole(&message.into_data()));
+            Ok(Flow::Open)
         }
+        Some(Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_))) => Ok(Flow::Open),
+        Some(Ok(Message::Close(_))) | None => Ok(Flow::Ended),
+        // The rest of the message cannot be stepped over, so the connection has to be made anew.
+        Some(Err(Error::Capacity(_))) => {
+            each(Frame::Oversized(b""));
+            Err(TransportError::MessageTooLong)
+        }
+        Some(Err(error @ Error::Utf8(_))) => Err(TransportError::NotUtf8 {
+            cause: error.to_string(),
+        }),
+        Some(Err(error)) => Err(TransportError::connection(&error)),
     }
+}
+
+pub(super) async fn write_to(
+    socket: &mut (impl Sink<Message, Error = Error> + Unpin),
+    message: Message,
+) -> Result<(), TransportError> {
+    match timeout(PATIENCE, socket.send(message)).await {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(error)) => Err(TransportError::connection(&error)),
+        Err(_elapsed) => Err(TransportError::PeerNotReading),
+    }
+}
+
+/// The settings of a socket on which no message may be longer than `limit` bytes.
+pub(super) fn config_for(limit: usize) -> WebSocketConfig {
+    WebSocketConfig::default()
+        .read_buffer_size(READ_BUFFER_BYTES)
+        .max_message_size(Some(limit))
+        .max_frame_size(Some(limit))
 }
 
 async fn connect(address: Address, limit: usize) -> Result<NetworkStream, TransportError> {
@@ -142,10 +163,7 @@ async fn connect(address: Address, limit: usize) -> Result<NetworkStream, Transp
     let mut request = request.map_err(TransportError::invalid_url)?;
     request.headers_mut().extend(headers);
 
-    let config = WebSocketConfig::default()
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .max_message_size(Some(limit))
-        .max_frame_size(Some(limit));
+    let config = config_for(limit);
 
     let stream = tunnel::connect(&url).await?;
 

@@ -1,7 +1,7 @@
 //! Every reply. The large ones are empty here, and full in the tests beside this.
 
 use super::goldens::goldens;
-use crate::api::{Printout, Reply, Tail, TailQuery, TerminalCommand};
+use crate::api::{ListedSession, Printout, Reply, Tail, TailQuery, TerminalCommand};
 use crate::model::{Answer, Decision, Problem, RunId, TailLine};
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -13,6 +13,7 @@ fn every_reply_keeps_its_encoding() {
     check_replies_in_words(&mut goldens);
     check_replies_about_agents(&mut goldens);
     check_replies_to_attach(&mut goldens);
+    check_replies_about_discovery(&mut goldens);
     check_replies_with_data(&mut goldens);
 
     goldens.check_every_variant_of::<Reply>();
@@ -29,6 +30,17 @@ fn check_replies_to_attach(goldens: &mut Goldens) {
         env: [("HOME".into(), "/home/ada".into())].into(),
     };
     goldens.check("terminal", Reply::Terminal(Box::new(command)));
+}
+
+fn check_replies_about_discovery(goldens: &mut Goldens) {
+    goldens.check("discovering", Reply::Discovering(true));
+
+    let listed = ListedSession {
+        agent: "claude-shop".into(),
+        session: "0199".into(),
+        pid: Some(4242),
+    };
+    goldens.check("listed_sessions", Reply::ListedSessions(vec![listed]));
 }
 
 fn check_replies_in_words(goldens: &mut Goldens) {

@@ -149,6 +149,11 @@ fn check_the_supervisors_requests(goldens: &mut Goldens) {
 }
 
 fn check_requests_about_sessions(goldens: &mut Goldens) {
+    let folders = [("HOME".into(), "/home/ada".into())];
+    goldens.check("discover", Request::Discover(Some(folders.into())));
+    goldens.check("discover/off", Request::Discover(None));
+    goldens.check("listed_sessions", Request::ListedSessions);
+
     let lend = Request::Lend {
         agent: "coder".into(),
         env: env(),

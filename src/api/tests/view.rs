@@ -88,6 +88,7 @@ fn view() -> View {
     };
 
     View {
+        is_discovering: false,
         serial: 5,
         now: at("09:30:00"),
         calendar: samples::calendar(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::diff::{self, DiffCaveat, DiffReader};
-use super::{attach, new_agent, operate};
+use super::{attach, discover, new_agent, operate};
 use crate::api::{AgentEntry, AttachRequest, Reply, Request, RunRequest};
 use crate::cli::args::DiffArgs;
 use crate::cli::connection;
@@ -11,8 +11,8 @@ use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
 use crate::cli::values::parse_dollars;
 use crate::console::{
-    AttachEnd, DiffSubject, Errand, ErrandResult, NewAgent, NewAgentField, ShownDiff, StartProblem,
-    StartedAgent,
+    AttachEnd, DiffSubject, DiscoverSwitch, Errand, ErrandResult, NewAgent, NewAgentField,
+    ShownDiff, StartProblem, StartedAgent,
 };
 use crate::model::{AgentName, Amount, MidTurn, Problem, Protocol};
 
@@ -40,8 +40,15 @@ pub fn run(errand: Errand, places: &Places) -> ErrandResult {
 
             ErrandResult::Diff(subject, diff)
         }
+        Errand::Discover(wanted) => {
+            ErrandResult::Discover(switch_discovery(wanted, places).map_err(problem_of))
+        }
         Errand::Start(agent) => ErrandResult::Start(start(&agent, places)),
     }
+}
+
+fn switch_discovery(wanted: DiscoverSwitch, places: &Places) -> CommandResult<&'static str> {
+    discover::switch(wanted, &mut connection::require(places)?, places)
 }
 
 fn problem_of(error: CommandError) -> Problem {

@@ -1,17 +1,14 @@
 //! `replay`.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::os::unix::fs::FileTypeExt;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use super::console::{options, require_terminal};
 use super::new_agent::name_after_file;
+use super::recording::{Recording, cannot_read};
 use crate::api::{Query, Reply, Request, TailQuery};
-use crate::cli::args::{ReplayArgs, STDIN};
+use crate::cli::args::ReplayArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
 use crate::cli::places::Places;
@@ -20,8 +17,9 @@ use crate::cli::time::parse_moment;
 use crate::config::{self, Config};
 use crate::console::{self, Channels, ConsoleOrder, Incoming, Options, Standing};
 use crate::model::{Calendar, Problem};
-use crate::os;
-use crate::supervisor::{LogSource, Replay, ReplayWindow, ReplayedRepository, masker_for};
+use crate::supervisor::{
+    LogBytes, LogSource, Replay, ReplayWindow, ReplayedRepository, SessionLogs, masker_for,
+};
 use crate::text::Masker;
 
 /// How often a replay that is playing moves on.
@@ -44,10 +42,17 @@ pub fn replay(places: &Places, args: ReplayArgs) -> CommandResult {
     };
 
     let masker = Arc::new(masker_for(&config, &places.env));
-    let replay = if ReplayedRepository::is_meant_by(&args.file) {
-        read_repository(&args, &config, masker, window)?
-    } else {
-        read_log(&args, config, masker, window)?
+
+    // A copy of a piped log lasts as long as the console, which reads it again after a rewind.
+    let mut _copy = None;
+
+    let replay = match Recording::open(&args)? {
+        Recording::Repository => read_repository(&args, &config, masker, window)?,
+        Recording::Log(log) => read_log(log, &args, config, masker, window)?,
+        Recording::Sessions(logs, copy) => {
+            _copy = copy;
+            read_sessions(logs, config, masker, window)
+        }
     };
 
     if args.format.json {
@@ -114,7 +119,23 @@ fn read_repository(
     Ok(replay)
 }
 
+fn read_sessions(
+    logs: SessionLogs,
+    config: Config,
+    masker: Arc<Masker>,
+    window: ReplayWindow,
+) -> Replay {
+    let replay = Replay::of_sessions(logs, config, masker, window);
+
+    if !replay.has_events() && window.until.is_none() {
+        output::warn("the log has no prompts or replies");
+    }
+
+    replay
+}
+
 fn read_log(
+    log: LogBytes,
     args: &ReplayArgs,
     config: Config,
     masker: Arc<Masker>,
@@ -127,41 +148,18 @@ fn read_log(
             .map_err(CommandError::Usage)?,
     };
 
-    let replay = open_log(&args.file)
-        .and_then(|log| match log {
-            OpenLog::Stream(stream) => Replay::read(stream, source, config, masker, window),
-            OpenLog::File(file) => Replay::read_file(file, source, config, masker, window),
-        })
+    let replay = Replay::of_log(log, source, config, masker, window)
         .map_err(|error| cannot_read(&args.file, Problem::new(error.to_string())))?;
 
     if !replay.has_events() && window.until.is_none() {
         let what = format!("the log has no {} events", args.protocol);
-        let help = "if it is an agent's own log, name its --protocol";
+        let help = "if it is what an agent printed, name its --protocol; \
+                    any other format is one that dogwatch does not know, and needs --jq";
 
         output::warn(Problem::new(what).with_help(help));
     }
 
     Ok(replay)
-}
-
-fn cannot_read(path: &Path, problem: Problem) -> CommandError {
-    CommandError::Usage(problem.within(format!("cannot read {}", path.display())))
-}
-
-enum OpenLog {
-    Stream(Box<dyn Read>),
-    File(File),
-}
-
-fn open_log(path: &Path) -> io::Result<OpenLog> {
-    if path.as_os_str() == STDIN {
-        return Ok(OpenLog::Stream(Box::new(io::stdin())));
-    }
-    if path.metadata()?.file_type().is_fifo() {
-        return Ok(OpenLog::Stream(Box::new(File::open(path)?)));
-    }
-
-    os::open_bounded(path, u64::MAX).map(OpenLog::File)
 }
 
 /// Stands in for the console's supervisor, until the console closes.

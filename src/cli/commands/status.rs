@@ -59,7 +59,8 @@ fn print_status(snapshot: &Snapshot) -> CommandResult {
     let when_empty = if snapshot.fleet.is_some() {
         "No agents."
     } else {
-        "No agents. Add one with `dogwatch run`, `dogwatch watch` or `dogwatch init`."
+        "No agents. Add one with `dogwatch run`, `dogwatch watch` or `dogwatch init`, \
+         or list those that you run elsewhere with `dogwatch discover`."
     };
     let table = TextTable {
         headings: ["AGENT", "VERDICT", "TODAY", "SPENT", "DOING"],

@@ -25,6 +25,8 @@ table! {
         retention: DurationValue,
         /// Variables to mask, beside those named like keys, tokens and passwords.
         secrets: Vec<String>,
+        /// Whether to list your other agent sessions, as `dogwatch discover` does. Default: false.
+        discover: bool,
         report: ReportTable,
         notify: NotifyTable,
         budgets: Ordered<BudgetTable>,

@@ -53,6 +53,7 @@ pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Chec
         calendar,
         retention: file.retention.value().unwrap_or(DEFAULT_RETENTION),
         secrets: file.secrets.clone().unwrap_or_default(),
+        discover: file.discover.unwrap_or(false),
         report_at: file.report.as_ref().and_then(|report| report.at.value()),
         report_command: report_command(file, &scope),
         notify,

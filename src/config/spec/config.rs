@@ -27,6 +27,8 @@ pub struct Config {
     pub retention: Span,
     /// Variables to mask, beside those whose names give them away.
     pub secrets: Vec<String>,
+    /// Whether this user's other sessions are listed, as by `dogwatch discover`.
+    pub discover: bool,
     pub report_at: Option<NaiveTime>,
     pub report_command: Option<Task>,
     pub notify: Option<Task>,

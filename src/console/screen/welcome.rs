@@ -5,7 +5,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::alerts::Alerts;
-use crate::console::action::Action;
+use crate::console::action::{Action, GuardedAction};
 use crate::console::scene::Scene;
 use crate::console::theme::{ACCENT, PLAIN, QUIET, STRONG};
 use crate::console::widgets::border::{Border, padded};
@@ -16,6 +16,13 @@ struct Way {
     title: &'static str,
     commands: &'static [&'static str],
 }
+
+const NEW_AGENT: &str = " to start Claude Code, Codex, Gemini CLI or Pi on a task.";
+const DISCOVER: &str = " to list those that you run in other terminals (`dogwatch discover`).";
+const NONE_FOUND: &str = "Those that you run in other terminals are listed too. None is going on.";
+
+const WHAT_IS_READ: &str = "That reads their session logs, in ~/.claude, ~/.codex, ~/.gemini and \
+                            ~/.pi, and no keys. It changes nothing there, and answers only if you do.";
 
 const INTRODUCTION: &str =
     "From a shell, there are three ways to add one. It appears here at once.";
@@ -50,19 +57,8 @@ pub fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) {
     let inner = padded(Border::new("No agents yet", QUIET).draw(area, buffer));
     let mut rows = vec![Row::new()];
 
-    if let Some(key) = scene.keys().first(Action::NewAgent)
-        && scene.may_act().is_ok()
-    {
-        let first_step = Row::of("Press ", STRONG)
-            .add(&format!(" {key} "), ACCENT.bold().reversed())
-            .add(
-                " to start Claude Code, Codex, Gemini CLI or Pi on a task.",
-                STRONG,
-            );
-
-        rows.extend(first_step.wrapped(inner.width.into()));
-        rows.push(Row::new());
-    }
+    rows.extend(offer(Action::NewAgent, NEW_AGENT, scene, inner.width));
+    rows.extend(offer_of_discovery(scene, inner.width));
 
     rows.extend(paragraph(INTRODUCTION, inner.width, PLAIN));
     rows.push(Row::new());
@@ -82,4 +78,34 @@ pub fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) {
     ));
 
     put(rows, inner, buffer);
+}
+
+fn offer_of_discovery(scene: &Scene, width: u16) -> Vec<Row> {
+    let mut rows = if scene.view().is_discovering {
+        paragraph(NONE_FOUND, width, STRONG)
+    } else {
+        let discover = Action::Guarded(GuardedAction::Discover);
+
+        offer(discover, DISCOVER, scene, width)
+    };
+
+    if !rows.is_empty() {
+        rows.extend(paragraph(WHAT_IS_READ, width, QUIET));
+        rows.push(Row::new());
+    }
+
+    rows
+}
+
+/// Says what a key would do, unless it cannot be used here.
+fn offer(action: Action, purpose: &str, scene: &Scene, width: u16) -> Vec<Row> {
+    let (Some(key), Ok(())) = (scene.keys().first(action), scene.may_act()) else {
+        return Vec::new();
+    };
+
+    let row = Row::of("Press ", STRONG)
+        .add(&format!(" {key} "), ACCENT.bold().reversed())
+        .add(purpose, STRONG);
+
+    row.wrapped(width.into())
 }

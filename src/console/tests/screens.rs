@@ -12,7 +12,7 @@ use super::coders::{Coder, empty_bench};
 use crate::api::{Query, Seek};
 use crate::console::{Incoming, Options, Standing, Theme};
 use crate::model::{Environment, Protocol, RunId, Span, TailLine, Verdict};
-use crate::supervisor::Replay;
+use crate::supervisor::{LogBytes, Replay};
 use crate::testing::sim::{self, Launch, Play, Purpose, Sim, minutes, prints};
 use crate::text;
 
@@ -160,8 +160,8 @@ fn every_screen_of_coding_agents() {
 #[test]
 fn a_replay_plays_steps_and_jumps() {
     let log = include_bytes!("../../../assets/examples/spinning.jsonl");
-    let mut replay = Replay::read(
-        &log[..],
+    let mut replay = Replay::of_log(
+        LogBytes::of_stream(&log[..]).unwrap(),
         crate::supervisor::LogSource {
             agent: "log".into(),
             protocol: Protocol::Native,

@@ -10,7 +10,7 @@ pub enum Life {
     Listed,
     /// This supervisor has been asked to run or follow it.
     Enabled,
-    /// It has left the config. It keeps its rows, in case it comes back.
+    /// It has left the config, or its discovered session has ended. It keeps its rows, in case it comes back.
     Retired,
     /// It goes, with its rows, as soon as its processes have.
     Forgotten,
@@ -47,11 +47,17 @@ pub struct Lifecycle {
 }
 
 impl Lifecycle {
+    /// A discovered session is not on show until it has been found again.
     pub fn load(row: &AgentRow) -> Self {
+        let life = match row.origin {
+            Origin::Discovered => Life::Retired,
+            Origin::Config | Origin::Run | Origin::Watch | Origin::Seen => Life::Listed,
+        };
+
         Self {
             origin: row.origin,
             first_seen: row.first_seen,
-            life: Life::Listed,
+            life,
             is_frozen: row.held,
             attachment: row.attached_at.map(Attachment::since),
             finished: row.finished,
@@ -127,17 +133,20 @@ impl Lifecycle {
         }
     }
 
-    /// Takes an agent that has left the config off show.
+    /// Takes an agent off show.
     pub fn retire(&mut self) {
         if self.is_listed() {
             self.life = Life::Retired;
         }
     }
 
-    /// Puts a retired agent back on show.
+    /// Puts a retired agent back on show. One that was discovered counts as that only once it is found again.
     pub fn relist(&mut self) {
         if self.life == Life::Retired {
             self.life = Life::Listed;
+        }
+        if self.origin == Origin::Discovered {
+            self.origin = Origin::Seen;
         }
     }
 

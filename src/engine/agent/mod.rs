@@ -1,6 +1,7 @@
 //! One agent: its parts, and what one part's news means for the others.
 
 mod activity_feed;
+mod attendance;
 mod day;
 mod documents;
 mod file_trouble;
@@ -31,6 +32,7 @@ mod turn;
 use std::sync::Arc;
 
 pub use self::activity_feed::{ActivityFeed, FeedCall, FeedContent, FeedEntry, FeedPlan, FeedText};
+pub use self::attendance::Attendance;
 pub use self::day::Day;
 pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;
@@ -68,8 +70,8 @@ use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
     AgentName, AgentRow, Amount, Break, Calendar, Changes, ConfigPart, DocumentRow, FindingRow,
-    Finish, Flaw, FollowedLogRow, MetricRow, OwnBudgetRow, PinRow, Recipe, SessionId, SessionState,
-    SpendMarks, Tally, TallyKind, Time,
+    Finish, Flaw, FollowedLogRow, MetricRow, Origin, OwnBudgetRow, PinRow, Recipe, SessionId,
+    SessionState, SpendMarks, Tally, TallyKind, Time,
 };
 
 /// What the store holds of one agent.
@@ -132,6 +134,7 @@ pub struct Agent {
     feed: ActivityFeed,
     turn: Turn,
     session: KeptSession,
+    attendance: Option<Attendance>,
     recipe: RunRecipe,
     notified: Notified,
     saved_row: LastSaved<AgentRow>,
@@ -185,6 +188,7 @@ impl Agent {
             feed: ActivityFeed::default(),
             turn: Turn::default(),
             session: KeptSession::load(&row.session),
+            attendance: None,
             recipe: RunRecipe::load(name, stored.recipe),
             notified: Notified::load(row.notified),
             saved_row: LastSaved::new(Some(row)),
@@ -380,6 +384,34 @@ impl Agent {
 
     pub fn session_mut(&mut self) -> &mut KeptSession {
         &mut self.session
+    }
+
+    /// What is known of its terminal, while it is a discovered session.
+    pub fn attendance(&self) -> Option<&Attendance> {
+        self.attendance.as_ref()
+    }
+
+    pub fn attendance_mut(&mut self) -> Option<&mut Attendance> {
+        self.attendance.as_mut()
+    }
+
+    /// Makes it the row of a discovered session. What went wrong in another is forgotten.
+    pub fn attend(&mut self, session: SessionId, attendance: Attendance) {
+        if self.session.id() != Some(&session) {
+            self.session.let_go();
+            self.session.adopt(session);
+            self.health.forget_faults();
+            self.lifecycle.reset();
+        }
+
+        self.lifecycle.set_origin(Origin::Discovered);
+        self.attendance = Some(attendance);
+    }
+
+    /// Gives it an origin, and ends its time as a discovered session.
+    pub fn stop_attending(&mut self, origin: Origin) {
+        self.lifecycle.set_origin(origin);
+        self.attendance = None;
     }
 
     pub fn recipe(&self) -> &RunRecipe {

@@ -138,7 +138,9 @@ fn remedy_for(standing: &StandingFailure, case: &Case) -> Remedy {
 fn where_errors_are(case: &Case) -> &'static str {
     let is_watched_turn = case.agent.turn().is_foreign() && !case.agent.is_run_by_us();
 
-    if is_watched_turn || case.agent.spec().subscription().is_some() {
+    let is_discovered = case.agent.attendance().is_some();
+
+    if is_watched_turn || is_discovered || case.agent.spec().subscription().is_some() {
         "events --agent"
     } else {
         "tail"

@@ -15,6 +15,7 @@ mod filter_failing;
 mod flaws;
 mod folders;
 mod goal;
+mod in_terminal;
 mod limits;
 mod log_errors;
 mod no_progress;

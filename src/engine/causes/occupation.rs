@@ -3,10 +3,13 @@
 use super::case::Case;
 use crate::config::Kind;
 use crate::engine::duty::Duty;
-use crate::model::{Origin, Outcome, Span};
+use crate::model::{Liveness, Origin, Outcome, Span, TerminalState};
 
 /// A process that has given its result has mostly gone by then, and what it left has been judged.
 const TIME_TO_EXIT: Span = Span::seconds(2);
+
+/// A session with no known process is taken to be at work for this long after its log was written.
+const FRESHLY_WRITTEN: Span = Span::minutes(2);
 
 /// How an agent stands with its work.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +25,10 @@ pub enum Occupation {
 }
 
 pub fn of(case: &Case) -> Occupation {
+    if let Some(attendance) = case.agent.attendance() {
+        return of_discovered(attendance.liveness(), case);
+    }
+
     if is_busy(case) && !lacks_supervisor(case) {
         Occupation::Busy
     } else if has_finished(case) {
@@ -30,6 +37,21 @@ pub fn of(case: &Case) -> Occupation {
         Occupation::AtRest
     } else {
         Occupation::BetweenRuns
+    }
+}
+
+fn of_discovered(liveness: &Liveness, case: &Case) -> Occupation {
+    let is_busy = match (liveness.state(), case.run()) {
+        (Some(TerminalState::Busy | TerminalState::Waiting(_)), _) => true,
+        (Some(TerminalState::Idle), _) | (_, None) => false,
+        (Some(TerminalState::Untold), Some(_)) => true,
+        (None, Some(run)) => !case.has_lasted(run.heard_at(), FRESHLY_WRITTEN),
+    };
+
+    if is_busy {
+        Occupation::Busy
+    } else {
+        Occupation::AtRest
     }
 }
 

@@ -3,8 +3,8 @@
 use super::rule::Rule;
 use super::{
     answer_lost, asked, blocked, busywork, failing, file_unreadable, filter_failing, goal,
-    log_errors, no_progress, offline, provider, session, setup, slow_probe, spend_unknown,
-    spinning, stalled, stalled_wrapped, step_loop, throttled, tool_servers,
+    in_terminal, log_errors, no_progress, offline, provider, session, setup, slow_probe,
+    spend_unknown, spinning, stalled, stalled_wrapped, step_loop, throttled, tool_servers,
 };
 use crate::model::{CauseCode, Verdict};
 
@@ -46,6 +46,7 @@ pub fn all() -> Vec<Entry> {
 
     vec![
         entry(Code::AskedQuestion,      Waiting,   Supervisor, asked::asked_question),
+        entry(Code::WaitsInTerminal,    Waiting,   Supervisor, in_terminal::waits_in_terminal),
         entry(Code::Unreachable,        Offline,   Log,        offline::unreachable),
         entry(Code::Overdue,            Offline,   Log,        offline::overdue),
         entry(Code::PinChanged,         Blocked,   Supervisor, goal::pin_changed),

@@ -52,6 +52,13 @@ pub fn silent(case: &Case) -> Vec<Evidence> {
     let Some(run) = case.busy_run() else {
         return Vec::new();
     };
+    if case
+        .agent
+        .attendance()
+        .is_some_and(|it| !it.may_be_at_work())
+    {
+        return Vec::new();
+    }
     // Its error says more.
     if run.error().is_some() {
         return Vec::new();
@@ -78,6 +85,11 @@ pub fn silent(case: &Case) -> Vec<Evidence> {
 }
 
 fn remedy_for_silence(case: &Case) -> Remedy {
+    if case.agent.attendance().is_some() {
+        return "Look at its terminal: it may wait there for something that it has not logged."
+            .into();
+    }
+
     let turn = case.agent.turn();
     if case.process().is_none() || turn.is_foreign() {
         let other_reason = match turn.latest() {

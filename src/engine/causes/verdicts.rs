@@ -9,7 +9,7 @@ use super::rules::{self, Basis, Entry};
 use crate::engine::mask::Mask;
 use crate::engine::observation::Observation;
 use crate::engine::outbox::{Change, Outbox};
-use crate::model::{AgentName, Cause, CauseCode, Fact, Span, Verdict};
+use crate::model::{AgentName, Cause, CauseCode, Fact, Origin, Span, Verdict};
 
 /// Evidence quotes ages, so it is rewritten this often.
 const REFRESH: Span = Span::minutes(1);
@@ -199,7 +199,7 @@ impl Verdicts {
 fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
     let mut causes = Vec::new();
 
-    for entry in &record.rules {
+    for entry in record.rules.iter().filter(|entry| applies(entry, case)) {
         for evidence in entry.rule.judge(case) {
             causes.push(evidence.into_cause(entry.code.clone(), entry.verdict, mask));
         }
@@ -217,6 +217,16 @@ fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
     causes.extend(unseen);
     causes.sort_by_key(Cause::rank);
     causes
+}
+
+/// A person is at a discovered session, and judges its progress. One that has ended has no faults.
+fn applies(entry: &Entry, case: &Case) -> bool {
+    let lifecycle = case.agent.lifecycle();
+
+    match lifecycle.origin() {
+        Origin::Discovered => lifecycle.is_listed() && entry.verdict != Verdict::Spinning,
+        Origin::Config | Origin::Run | Origin::Watch | Origin::Seen => true,
+    }
 }
 
 fn only_a_supervisor_sees(logged: &Cause, record: &Record, case: &Case) -> bool {

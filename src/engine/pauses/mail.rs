@@ -42,7 +42,7 @@ impl Mail {
 
                 Sending::WhenConnected
             }
-            Route::Subscription(_) | Route::Process(_) | Route::Gate(_) => {
+            Route::Subscription(_) | Route::Process(_) | Route::Daemon | Route::Gate(_) => {
                 out.effect(Effect::Tell(route.clone(), order));
 
                 Sending::AtOnce

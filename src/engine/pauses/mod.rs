@@ -383,11 +383,11 @@ impl Pauses {
         self.close_where(is_meant, occasion.state(), occasion.why(), out);
     }
 
-    /// Closes every pause of an agent that was forgotten.
-    pub fn forget_agent(&mut self, agent: &AgentName, out: &mut Outbox) {
+    /// Closes every pause of an agent that is no longer on show.
+    pub fn lose_all_of(&mut self, agent: &AgentName, why: &str, out: &mut Outbox) {
         let is_meant = |pause: &PauseRow| pause.agent == *agent;
 
-        self.close_where(is_meant, PauseState::Lost, "the agent was forgotten", out);
+        self.close_where(is_meant, PauseState::Lost, why, out);
     }
 
     /// Finds the pause that an asker raised before. If it has closed since, the asker is told.
@@ -546,6 +546,7 @@ fn why_lost_at_restart(pause: &PauseRow) -> Option<&'static str> {
 
     match &pause.route {
         Route::Process(_) => Some("its process ended with the supervisor"),
+        Route::Daemon => Some("the supervisor ended; it is shown again if it still waits"),
         Route::Gate(gate) => gates::spec(gate).lost_at_restart,
         Route::Asker(_) | Route::Subscription(_) | Route::Nowhere => None,
     }

@@ -31,6 +31,10 @@ impl Channel {
         match source {
             Source::Emit { agent, .. } => Some(Self::one_way(agent, Protocol::Native)),
             Source::Log(agent, protocol) => Some(Self::one_way(agent, *protocol)),
+            Source::Discovered(agent) => Some(Self {
+                way_back: Route::Daemon,
+                ..Self::one_way(agent, Protocol::Native)
+            }),
             Source::Process(id) => Self::of_process(*id, processes),
             Source::Subscription(agent) => Self::of_subscription(agent, roster),
         }

@@ -33,6 +33,10 @@ impl Commands<'_> {
             return Err(CommandRefusal::Attached);
         }
 
+        if self.agent.attendance().is_some() && needs_its_process(verb) {
+            return Err(CommandRefusal::Discovered);
+        }
+
         let done = match verb {
             Verb::Start if self.keeps_one_session() => self.start()?,
             Verb::Start | Verb::StartAfresh => self.start_afresh()?,
@@ -64,6 +68,9 @@ impl Commands<'_> {
     pub fn attach(&mut self, mid_turn: MidTurn, by: &str) -> Result<(), CommandRefusal> {
         if self.agent.lifecycle().is_attached() {
             return Err(CommandRefusal::Attached);
+        }
+        if self.agent.attendance().is_some() {
+            return Err(CommandRefusal::Discovered);
         }
         takeover::check_can_attach(self.agent)?;
 
@@ -261,7 +268,8 @@ impl Commands<'_> {
         self.halt();
         wrapping::stop_watching(self.agent, EndedBy::Operator, self.runs, self.out);
         self.agent.lifecycle_mut().forget();
-        self.pauses.forget_agent(self.agent.name(), self.out);
+        self.pauses
+            .lose_all_of(self.agent.name(), "the agent was forgotten", self.out);
 
         if self.agent.lifecycle().origin() == Origin::Config {
             Done::ForgottenUntilReload
@@ -444,6 +452,18 @@ impl Commands<'_> {
             runs: self.runs,
             out: self.out,
         }
+    }
+}
+
+fn needs_its_process(verb: &Verb) -> bool {
+    match verb {
+        Verb::Start | Verb::StartAfresh | Verb::Tick | Verb::Interrupt | Verb::Say(_) => true,
+        Verb::Stop
+        | Verb::Hold
+        | Verb::Release
+        | Verb::Forget
+        | Verb::Retry(_)
+        | Verb::Dismiss(_) => false,
     }
 }
 

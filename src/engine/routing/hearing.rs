@@ -5,6 +5,7 @@ use std::mem;
 
 use super::channel::Channel;
 use super::clock::Timekeeping;
+use super::discovering::{self, Discovering};
 use super::installer::Installer;
 use super::intake::Intake;
 use super::logged_facts::LoggedFacts;
@@ -14,6 +15,7 @@ use crate::config::Config;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
 use crate::engine::checks::{CheckResult, Checks};
+use crate::engine::discoveries::Discoveries;
 use crate::engine::duty::Duty;
 use crate::engine::emissions::Emissions;
 use crate::engine::input::{Batch, Source};
@@ -38,6 +40,7 @@ pub struct Hearing<'a> {
     pub duty: Duty,
     pub budgets: &'a mut Budgets,
     pub checks: &'a mut Checks,
+    pub discoveries: &'a mut Discoveries,
     pub emissions: &'a mut Emissions,
     pub pauses: &'a mut Pauses,
     pub processes: &'a mut Processes,
@@ -66,6 +69,13 @@ impl Hearing<'_> {
                 return dropped;
             }
             self.emissions.remember(id);
+
+            if batch.events.iter().any(discovering::shows_turn)
+                && let Some(agent) = self.roster.edit_quietly(&channel.owner)
+                && let Some(attendance) = agent.attendance_mut()
+            {
+                attendance.record_hook();
+            }
         }
 
         crossing::drop_overtaken_result(&mut batch, &channel, self.processes);
@@ -217,6 +227,10 @@ impl Hearing<'_> {
             return None;
         }
 
+        if let Body::AgentSession { id, .. } = &event.body {
+            self.discovering().session_named(&name, &id.into());
+        }
+
         let mut intake = self.intake(&name)?;
         let dropped = intake.hear(event, at, channel);
 
@@ -308,6 +322,19 @@ impl Hearing<'_> {
             roster: self.roster,
             runs: self.runs,
             uptime: self.uptime,
+            out: self.out,
+        }
+    }
+
+    /// The owners among these that a discovered session's coming and going bear on.
+    pub fn discovering(&mut self) -> Discovering<'_> {
+        Discovering {
+            config: self.config,
+            budgets: self.budgets,
+            discoveries: self.discoveries,
+            pauses: self.pauses,
+            roster: self.roster,
+            runs: self.runs,
             out: self.out,
         }
     }

@@ -212,7 +212,7 @@ impl Installer<'_> {
         self.roster.enlist(&spec.name, self.out.now(), self.config);
 
         if let Some(agent) = self.roster.edit_and_wake(&spec.name, self.out) {
-            agent.lifecycle_mut().set_origin(origin);
+            agent.stop_attending(origin);
             agent.configure(spec, self.out.now());
         }
     }

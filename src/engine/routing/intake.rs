@@ -8,7 +8,7 @@ use super::pricing::{self, Balance};
 use super::run_life::{self, RunLife};
 use super::spending::Account;
 use super::stream_meaning::StreamMeaning;
-use super::{ending, progress, session_life, tasks, turn_end, watched_queue};
+use super::{discovering, ending, progress, session_life, tasks, turn_end, watched_queue};
 use crate::engine::agent::{Agent, Depth, LimitUpdate, Reopening, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
@@ -22,7 +22,7 @@ use crate::engine::runs::{OpenRun, Runs};
 use crate::engine::uptime::Uptime;
 use crate::model::{
     Amount, Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId,
-    Protocol, Question, Route, Skip, SkipSubject, Spent, Step, TOKENS, Time,
+    Protocol, Question, Route, RunRow, Skip, SkipSubject, Spent, Step, TOKENS, Time,
 };
 use crate::protocol::{self, Streamed};
 
@@ -48,6 +48,10 @@ impl Intake<'_> {
         }
 
         if tasks::take_if_only_reordered(self.agent, &event.body, at) {
+            return None;
+        }
+
+        if self.is_late_result(&event, at) {
             return None;
         }
 
@@ -81,6 +85,7 @@ impl Intake<'_> {
         // A sub-agent does not speak for the run.
         if let Body::Message { text } = &event.body
             && event.thread.is_none()
+            && event.quoted_prompt().is_none()
         {
             self.runs.record_message(self.agent.name(), text);
         }
@@ -105,6 +110,19 @@ impl Intake<'_> {
         dropped
     }
 
+    /// Whether it is the result of a discovered session's turn that has ended already. Its log and its
+    /// hook may both tell of that.
+    fn is_late_result(&self, event: &Event, at: Time) -> bool {
+        let (Body::Result(_), Some(attendance)) = (&event.body, self.agent.attendance()) else {
+            return false;
+        };
+
+        let is_hooked = attendance.is_hooked();
+        let run = self.runs.current(self.agent.name());
+
+        run.is_none_or(|run| at < run.started_at() && is_hooked)
+    }
+
     /// Opens a run if the event shows that one has begun.
     fn open_run_for(
         &mut self,
@@ -120,6 +138,7 @@ impl Intake<'_> {
 
         let has_begun = match streamed {
             Some(streamed) => self.agent.turn().is_begun_by(streamed, event),
+            None if self.agent.attendance().is_some() => discovering::shows_turn(event),
             None => opens_run(&event.body, channel.protocol),
         };
 
@@ -262,6 +281,7 @@ impl Intake<'_> {
             }
             Body::StepStarted(step) => self.step_started(step, at),
             Body::Step(step) => self.stepped(step, at),
+            Body::Message { .. } if event.quoted_prompt().is_some() => {}
             Body::Message { .. } => self.model_replied(),
             Body::ModelError(error) => self.model_refused(error, at),
             Body::AgentSession { id, model } => {
@@ -410,6 +430,11 @@ impl Intake<'_> {
         self.agent.tallies().check_room_for(&spent.unit)?;
         self.agent.record_effort(at, self.uptime);
 
+        if let Some(cost) = spent.logged_cost {
+            self.metering_at(at).book_logged(spent, cost);
+            return Ok(());
+        }
+
         // A process pays for what it reports, even under another agent's name.
         let payer = source.or(self.work_process().map(Process::id));
 
@@ -438,6 +463,26 @@ impl Intake<'_> {
         }
 
         Ok(())
+    }
+
+    /// Charges the run that was open at that time, since a log may be read after a run has ended.
+    fn metering_at(&mut self, at: Time) -> Metering<'_> {
+        let was_open =
+            |run: &&RunRow| run.started_at <= at && run.ended_at.is_none_or(|it| at <= it);
+        let run = self.runs.of_agent(self.agent.name()).find(was_open);
+
+        Metering {
+            account: Account {
+                budgets: Vec::new(),
+                run: run.map(|run| run.id),
+                charged_at: at,
+            },
+            agent: self.agent,
+            budgets: self.budgets,
+            runs: self.runs,
+            out: self.out,
+            at,
+        }
     }
 
     /// Books the tokens of a whole turn. It has ended, so nothing is stopped for them.

@@ -8,6 +8,7 @@ use super::spending::Account;
 use super::wrapping::Wrapping;
 use super::{new_work, until, watched_queue};
 use crate::engine::agent::Agent;
+use crate::engine::agent::Attendance;
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
 use crate::engine::checks::{CheckResult, Checks};
@@ -22,8 +23,8 @@ use crate::engine::runs::{
 use crate::engine::uptime::Uptime;
 use crate::model::{
     Amount, Answer, Body, Decision, EndedBy, Event, Fact, Failure, Fault, FindingId, FindingState,
-    Finish, Gate, OperatorAction, Outcome, PauseState, RunOutcome, RunRow, Spend, Time, USD,
-    UntilResult, Verdict,
+    Finish, Gate, Liveness, OperatorAction, Origin, Outcome, PauseState, RunOutcome, RunRow, Spend,
+    Time, USD, UntilResult, Verdict,
 };
 
 /// The owners that a logged fact about one agent can reach. A replay has no processes.
@@ -124,6 +125,16 @@ impl LoggedFacts<'_> {
                 }
             }
             Fact::TakenBack { .. } => self.agent.lifecycle_mut().take_back(),
+            // The log does not say whether its process lived.
+            Fact::Discovered { session, program } => {
+                let attendance = Attendance::new(program, Liveness::LastWritten, at);
+
+                self.agent.attend(session, attendance);
+            }
+            Fact::Unlisted { .. } => {
+                self.agent.stop_attending(Origin::Discovered);
+                self.agent.lifecycle_mut().retire();
+            }
             Fact::Skipped { .. } => self.agent.skips_mut().count_one(),
             // These change nothing that a later fact or event does not.
             Fact::Tick { .. }

@@ -6,7 +6,9 @@ use crate::engine::agent::{Agent, Estimate, SpendMeter};
 use crate::engine::budgets::Budgets;
 use crate::engine::outbox::Outbox;
 use crate::engine::runs::Runs;
-use crate::model::{Amount, Fact, RunRow, SpendGap, Spent, TOKENS, TallyKind, Time, Tokens, USD};
+use crate::model::{
+    Amount, Fact, LoggedCost, RunRow, SpendGap, Spent, TOKENS, TallyKind, Time, Tokens, USD,
+};
 
 /// Tokens that are still to be put in dollars.
 #[must_use]
@@ -53,6 +55,43 @@ impl Metering<'_> {
         self.mark_as_estimated(USD, estimate);
 
         self.log_estimated(USD, dollars);
+    }
+
+    /// Books tokens from a session's own log, with the dollars that came with them.
+    pub fn book_logged(&mut self, spent: &Spent, cost: LoggedCost) {
+        self.charge(TOKENS, spent.amount);
+
+        let fact = match cost {
+            LoggedCost::Reported(amount) | LoggedCost::Estimated(amount) => {
+                let estimated = matches!(cost, LoggedCost::Estimated(_));
+
+                self.charge(USD, amount);
+                if estimated {
+                    self.mark_as_estimated(USD, self.dated(amount));
+                }
+
+                Fact::Charged {
+                    amount,
+                    unit: USD.to_owned(),
+                    estimated,
+                }
+            }
+            LoggedCost::Unknown => {
+                let gap = match spent.model.clone() {
+                    Some(model) => SpendGap::UnpricedModel { model },
+                    None => SpendGap::UnnamedModel,
+                };
+
+                self.count_gaps(Amount::whole(1), self.at);
+                if let Some(run) = self.account.run {
+                    self.runs.set_gap(run, Some(gap.clone()));
+                }
+
+                Fact::SpendUnknown { gap }
+            }
+        };
+
+        self.out.dated_fact(Some(self.agent.name()), fact, self.at);
     }
 
     /// Records that there is spend whose dollars are not known.

@@ -11,6 +11,8 @@ mod commands;
 pub mod committed;
 pub mod continuing;
 mod crossing;
+pub mod discovering;
+pub mod discovery_news;
 mod documents;
 pub mod doubts;
 pub mod ending;

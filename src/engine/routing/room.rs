@@ -7,6 +7,7 @@ use crate::config::AgentSpec;
 use crate::engine::agent::{Agent, Life};
 use crate::engine::budgets::Budgets;
 use crate::engine::causes::Verdicts;
+use crate::engine::duty::Mode;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::Processes;
 use crate::engine::roster::Roster;
@@ -75,6 +76,7 @@ impl Room<'_> {
 
         match lifecycle.origin() {
             Origin::Config => lifecycle.life() == Life::Retired,
+            Origin::Discovered => !lifecycle.is_listed() || self.out.mode() == Mode::Replay,
             Origin::Watch => false,
             Origin::Run => lifecycle.finished().is_some() || !lifecycle.is_enabled(),
             Origin::Seen => {

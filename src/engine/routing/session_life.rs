@@ -7,7 +7,7 @@ use crate::engine::processes::Processes;
 use crate::engine::runs::{OpenRun, RunEnd, RunReach, RunResult, Runs};
 use crate::model::{
     Break, BreakKind, Fact, HoldupKind, RunOutcome, RunRow, SessionId, SessionPrompt, SessionState,
-    limits, words,
+    TerminalState, limits, words,
 };
 use crate::protocol;
 
@@ -200,6 +200,16 @@ fn prompt_after_limit(agent: &Agent, reach: RunReach) -> SessionPrompt {
 
 /// Whether the agent is a conversation that waits for the operator's next prompt.
 pub fn is_your_turn(agent: &Agent, runs: &Runs, processes: &Processes) -> bool {
+    if let Some(attendance) = agent.attendance() {
+        let is_between_turns = match attendance.liveness().state() {
+            Some(TerminalState::Idle) => true,
+            Some(TerminalState::Untold) => runs.current(agent.name()).is_none(),
+            Some(TerminalState::Busy | TerminalState::Waiting(_)) | None => false,
+        };
+
+        return is_between_turns && agent.session().identity().task.is_some();
+    }
+
     if !agent.spec().conversation {
         return false;
     }

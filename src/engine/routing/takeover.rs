@@ -8,7 +8,7 @@ use crate::engine::processes::Processes;
 use crate::engine::refusal::CommandRefusal;
 use crate::engine::roster::Roster;
 use crate::engine::runs::{self, Runs};
-use crate::model::{Fact, HandWork, SessionId, SessionState};
+use crate::model::{Fact, HandWork, Origin, SessionId, SessionState};
 use crate::protocol;
 
 /// Says why no new process could go on with the agent's session, if none could.
@@ -73,7 +73,10 @@ pub fn own_work(
     let is_anothers = |session: &SessionId| {
         let session = Some(session);
 
-        let mut others = roster.all().filter(|agent| agent.name().as_str() != name);
+        // `discover` lists what is begun in that terminal, as it does any other session.
+        let mut others = roster.all().filter(|agent| {
+            agent.name().as_str() != name && agent.lifecycle().origin() != Origin::Discovered
+        });
 
         others.any(|agent| {
             agent.session().id() == session

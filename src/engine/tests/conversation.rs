@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::present::{self, Viewer};
-use crate::supervisor::Replay;
+use crate::supervisor::{LogBytes, Replay};
 use crate::testing::sim::*;
 use crate::text::Masker;
 
@@ -51,8 +51,8 @@ fn replay_of(sim: &Sim) -> Replay {
     let lines = sim.log.iter().map(|line| format!("{}\n", line.json));
     let log: String = lines.collect();
 
-    let replay = Replay::read(
-        log.as_bytes(),
+    let replay = Replay::of_log(
+        LogBytes::of_stream(log.as_bytes()).unwrap(),
         Default::default(),
         Default::default(),
         Default::default(),

@@ -15,8 +15,8 @@ fn replayed_until(sim: &Sim, end: Option<Time>) -> Snapshot {
     let lines = sim.log.iter().map(|line| format!("{}\n", line.json));
     let log: String = lines.collect();
 
-    let replay = crate::supervisor::Replay::read(
-        log.as_bytes(),
+    let replay = crate::supervisor::Replay::of_log(
+        crate::supervisor::LogBytes::of_stream(log.as_bytes()).unwrap(),
         Default::default(),
         Default::default(),
         Default::default(),

@@ -105,6 +105,8 @@ impl Gateway {
             | Request::Reload(_)
             | Request::Run(_)
             | Request::Watch(_)
+            | Request::Discover(_)
+            | Request::ListedSessions
             | Request::Ask(_)
             | Request::ConfirmDelivery(_)
             | Request::Emit(_)

@@ -155,6 +155,7 @@ impl<'a> Facts for FleetFacts<'a> {
 
     fn header(&self) -> Header {
         Header {
+            is_discovering: false,
             now: self.now,
             calendar: self.hosts.calendar(),
             spend_today: self.hosts.spend_today(self.now),

@@ -24,6 +24,6 @@ pub use model_error::ModelError;
 pub use outcome::{Fault, Outcome};
 pub use question::{Question, token_text};
 pub use reading::{Better, Reading};
-pub use spend::{BudgetUpdate, CacheWrites, CarryOver, RunningTotal, Spent, Tokens};
+pub use spend::{BudgetUpdate, CacheWrites, CarryOver, LoggedCost, RunningTotal, Spent, Tokens};
 pub use step::Step;
 pub use tool_server::{ToolServer, ToolServerState};

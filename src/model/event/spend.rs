@@ -30,6 +30,17 @@ pub struct Spent {
     /// The total that the amount was read from. The engine takes it before the event is logged.
     #[serde(skip)]
     pub running_total: Option<Box<RunningTotal>>,
+    /// What the tokens cost, if they were read from a session's own log. A fact logs it.
+    #[serde(skip)]
+    pub logged_cost: Option<LoggedCost>,
+}
+
+/// The dollars for tokens that were read from a session's own log. Nothing replaces them later.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LoggedCost {
+    Reported(Amount),
+    Estimated(Amount),
+    Unknown,
 }
 
 impl Spent {

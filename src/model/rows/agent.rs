@@ -62,6 +62,8 @@ named! {
         /// An event or a question named it.
         #[default]
         Seen = "seen",
+        /// `discover` found a session of it.
+        Discovered = "discovered",
     }
 }
 

@@ -7,6 +7,7 @@ use super::check::CheckRow;
 use super::document::DocumentRow;
 use super::finding::FindingRow;
 use super::followed_log::FollowedLogRow;
+use super::followed_session::FollowedSessionRow;
 use super::meta::Meta;
 use super::metric::MetricRow;
 use super::milestone::{Filing, Milestone};
@@ -35,6 +36,7 @@ pub struct Rows {
     pub followed_logs: Vec<FollowedLogRow>,
     pub checks: Vec<CheckRow>,
     pub session_totals: Vec<SessionTotalRow>,
+    pub followed_sessions: Vec<FollowedSessionRow>,
 }
 
 /// What a supervisor starts from.

@@ -1,6 +1,6 @@
 //! What is stored of the supervisor itself.
 
-use crate::model::aliases::{Span, Time};
+use crate::model::aliases::{Environment, Span, Time};
 use crate::model::ids::{PauseId, RunId};
 
 /// Facts about the supervisor as a whole.
@@ -21,6 +21,8 @@ pub struct Meta {
     pub config_path: Option<String>,
     /// The ids of the latest emissions.
     pub emissions: Vec<String>,
+    /// The variables that name the agent programs' folders, while `dogwatch discover` is on.
+    pub discover: Option<Environment>,
 }
 
 /// A stretch in which the supervisor was down or asleep.

@@ -8,6 +8,7 @@ mod day;
 mod document;
 mod finding;
 mod followed_log;
+mod followed_session;
 mod goal;
 mod health;
 mod meta;
@@ -30,6 +31,7 @@ pub use day::{DayRow, Hindrance, HourRow, LatestFault};
 pub use document::DocumentRow;
 pub use finding::{FindingRow, REPORT};
 pub use followed_log::{ErrorStreak, FollowedLogRow, LogGap, LogPlace};
+pub use followed_session::{FollowedSessionRow, LogPositions};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
     Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,

@@ -36,6 +36,8 @@ pub enum Route {
     Subscription(AgentName),
     /// A waiting `ask` or hook, known by a key of its own choosing.
     Asker(String),
+    /// Codex's shared daemon, in which a discovered session runs.
+    Daemon,
     /// dogwatch itself, which raised the pause.
     Gate(Gate),
     /// The source has no way back.

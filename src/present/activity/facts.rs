@@ -39,6 +39,10 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
                 &[why, session.as_deref().unwrap_or_default()],
             )
         }
+        Fact::Discovered { session, .. } => {
+            Headline::new(Tone::Plain, "session", &["was found:", session])
+        }
+        Fact::Unlisted { why } => Headline::new(Tone::Plain, "unlisted", &[why]),
         Fact::TakenBack { session } => {
             let session = session.as_deref().unwrap_or_default();
 

@@ -1,7 +1,7 @@
 //! Agents' rows on a simulated clock, which begins at midnight.
 
 use crate::present::{self, Viewer};
-use crate::supervisor::{Replay, ReplayWindow};
+use crate::supervisor::{LogBytes, Replay, ReplayWindow};
 use crate::testing::sim::*;
 
 const WAITING: Hour = Hour::Hindered(Verdict::Waiting);
@@ -22,8 +22,8 @@ fn replayed_line(sim: &Sim) -> AgentLine {
         until: Some(sim.now),
     };
 
-    let replay = Replay::read(
-        log.as_bytes(),
+    let replay = Replay::of_log(
+        LogBytes::of_stream(log.as_bytes()).unwrap(),
         Default::default(),
         Default::default(),
         Default::default(),

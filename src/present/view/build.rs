@@ -49,6 +49,7 @@ pub fn build_view<F: Facts>(facts: &mut F, query: &Query) -> View {
         spend_marks: header.spend_marks,
         worst: header.worst,
         warnings: header.warnings,
+        is_discovering: header.is_discovering,
         agents,
         pauses: pauses.open,
         oldest_pause: pauses.oldest,

@@ -42,6 +42,7 @@ impl<'a> Facts for EngineFacts<'a> {
             spend_marks: spend_marks_today(engine),
             worst: worst_fault(engine),
             warnings: snapshot::warnings(engine),
+            is_discovering: engine.is_discovering(),
         }
     }
 
@@ -155,7 +156,7 @@ fn spend_today(engine: &Engine) -> Spend {
     let today = today(engine);
     let mut total = engine.roster().departed_spend(today).spend;
 
-    for agent in engine.roster().listed() {
+    for agent in engine.roster().spenders() {
         for (unit, amount) in agent.tallies().spend_between(today, today) {
             *total.entry(unit).or_default() += amount;
         }
@@ -166,7 +167,7 @@ fn spend_today(engine: &Engine) -> Spend {
 
 fn spend_marks_today(engine: &Engine) -> SpendMarks {
     let today = today(engine);
-    let agents = engine.roster().listed();
+    let agents = engine.roster().spenders();
 
     agents
         .map(|agent| agent.tallies().spend_marks_between(today, today))

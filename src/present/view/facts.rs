@@ -51,6 +51,7 @@ pub struct Header {
     /// The worst fault of any agent.
     pub worst: Option<Diagnosis>,
     pub warnings: Vec<String>,
+    pub is_discovering: bool,
 }
 
 /// An agent on show: what it is counted and filtered by, and its source's handle on the rest.

@@ -10,6 +10,15 @@ use crate::protocol::SessionStore;
 /// The folder, in each of Gemini CLI's projects, that has the logs. Its other files are not sessions.
 const GEMINI_CHATS: &str = "chats";
 
+const FOLDER_VARIABLES: &[&str] = &[
+    "HOME",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "PI_CODING_AGENT_DIR",
+    "PI_CODING_AGENT_SESSION_DIR",
+];
+
 /// The folders of one program. They need not exist.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProgramFolders {
@@ -31,6 +40,17 @@ impl ProgramFolders {
             .iter()
             .filter_map(|store| Self::of(*store, variable))
             .collect()
+    }
+
+    /// Returns those of `env`'s variables that say where the folders are, each as a whole path.
+    pub fn variables_in(env: &Environment) -> Environment {
+        let whole_path = |name: &&str| {
+            let path = std::path::absolute(path_in(env, name)?).ok()?;
+
+            Some((name.to_string(), path.to_str()?.to_owned()))
+        };
+
+        FOLDER_VARIABLES.iter().filter_map(whole_path).collect()
     }
 
     /// Returns one program's folders, given the path that each variable names.

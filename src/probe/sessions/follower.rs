@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::log::SessionLog;
 use super::place::SessionPlace;
-use super::writers;
+use super::registry::open_sessions;
 use crate::model::{HandWork, SessionId};
 
 /// Finds out which session a terminal was last in.
@@ -33,7 +33,7 @@ impl SessionFollower {
 
     /// Takes note of the sessions that the terminal has open now.
     pub fn look(&mut self) {
-        let listed = writers::open_sessions(&self.place);
+        let listed = open_sessions(self.place.store, &self.place.home);
 
         if self.pid.is_none() {
             let own = listed.iter().find(|open| open.session == self.first);

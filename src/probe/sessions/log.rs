@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use crate::model::{SessionId, lenient, limits, packed};
+use crate::model::{SessionId, Time, lenient, limits, packed};
 use crate::os;
 use crate::protocol::SessionStore;
 
@@ -80,14 +80,31 @@ impl SessionLog {
         })
     }
 
+    /// Returns the time of its last record that has one.
+    pub fn last_time(&self) -> Option<Time> {
+        let time_in = |record: Value| {
+            let own_time = lenient::time(&record["timestamp"]);
+
+            own_time
+                .or_else(|_| lenient::time(&record["$set"]["lastUpdated"]))
+                .ok()
+        };
+
+        self.find_from_end(time_in)
+    }
+
     /// Returns the last that the main agent said.
     pub fn last_message(&self) -> Option<String> {
+        self.find_from_end(|record| message_in(&record, self.store))
+    }
+
+    fn find_from_end<T>(&self, find: impl Fn(Value) -> Option<T>) -> Option<T> {
         let end = self.read_from(self.bytes.saturating_sub(limits::SESSION_LOG_END))?;
 
         end.lines()
             .rev()
             .filter_map(|line| packed::parse(line).ok())
-            .find_map(|record| message_in(&record, self.store))
+            .find_map(find)
     }
 
     fn read_from(&self, offset: u64) -> Option<String> {

@@ -7,7 +7,9 @@ mod fuzz;
 mod listing;
 mod log;
 mod place;
+mod reading;
 mod records;
+mod registry;
 #[cfg(test)]
 mod tests;
 mod writers;
@@ -16,4 +18,8 @@ pub use folders::{ProgramFolders, gemini_project_of};
 pub use follower::SessionFollower;
 pub use listing::{LogListing, list_logs};
 pub use place::SessionPlace;
+pub use reading::{
+    FollowedSession, LogItem, OwnedLog, Resumption, SeenSession, SessionCatalog, SpendCounter,
+    TranscriptFile, store_of,
+};
 pub use records::{LogRecords, Record};

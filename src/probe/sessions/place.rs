@@ -12,9 +12,6 @@ use crate::config::Task;
 use crate::model::{Environment, SessionId};
 use crate::protocol::{self, SessionStore};
 
-/// Gemini CLI puts only this much of an id in a file's name.
-const GEMINI_ID_LENGTH: usize = 8;
-
 /// The files of one agent's program.
 pub struct SessionPlace {
     pub(super) store: SessionStore,
@@ -59,10 +56,7 @@ impl SessionPlace {
 
     /// Finds a session's log. Of several, it is the one that was last written.
     pub(super) fn log_of(&self, session: &SessionId) -> Option<SessionLog> {
-        let id = match self.store {
-            SessionStore::Gemini => session.get(..GEMINI_ID_LENGTH)?,
-            SessionStore::Claude | SessionStore::Codex | SessionStore::Pi => session,
-        };
+        let id = self.store.id_in_file_name(session);
         let ending = format!("{id}.jsonl");
 
         list_logs(&self.logs)

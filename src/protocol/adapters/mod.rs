@@ -3,15 +3,15 @@
 mod acp;
 mod ag_ui;
 pub(super) mod claude;
-mod codex;
+pub(super) mod codex;
 mod codex_exec;
 mod codex_flags;
-mod codex_tools;
+pub(super) mod codex_tools;
 #[cfg(test)]
 mod fuzz;
 mod gemini;
 mod native;
-mod pi;
+pub(super) mod pi;
 mod text;
 
 pub(super) use self::codex_tools::edit_of as codex_edit;

@@ -74,6 +74,18 @@ impl Shape for String {
     }
 }
 
+impl Shape for u64 {
+    type Stored = Self;
+
+    fn to_stored(&self) -> Self {
+        *self
+    }
+
+    fn from_stored(stored: Self) -> Self {
+        stored
+    }
+}
+
 /// Fields that came from outside, as they came.
 #[derive(Serialize, Deserialize)]
 pub struct StoredFields(#[serde(with = "packed::field::shrunk")] Object);

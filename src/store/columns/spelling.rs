@@ -140,6 +140,7 @@ spell!(Origin {
     Run = "run",
     Watch = "watch",
     Seen = "seen",
+    Discovered = "discovered",
 });
 
 spell!(PauseState {

@@ -12,6 +12,7 @@ pub enum StoredRoute {
     Process(u64),
     Subscription(String),
     Asker(String),
+    Daemon,
     Gate(StoredGate),
     Nowhere,
 }
@@ -25,6 +26,7 @@ impl Shape for Route {
             Self::Subscription(name) => StoredRoute::Subscription(name.to_stored()),
             Self::Asker(key) => StoredRoute::Asker(key.clone()),
             Self::Gate(gate) => StoredRoute::Gate(gate.to_stored()),
+            Self::Daemon => StoredRoute::Daemon,
             Self::Nowhere => StoredRoute::Nowhere,
         }
     }
@@ -35,6 +37,7 @@ impl Shape for Route {
             StoredRoute::Subscription(name) => Self::Subscription(name.into()),
             StoredRoute::Asker(key) => Self::Asker(key),
             StoredRoute::Gate(gate) => Self::Gate(Shape::from_stored(gate)),
+            StoredRoute::Daemon => Self::Daemon,
             StoredRoute::Nowhere => Self::Nowhere,
         }
     }

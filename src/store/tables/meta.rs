@@ -15,13 +15,15 @@ const TABLE: TableIdentity = TableIdentity {
 };
 
 const SELECT: &str = "
-    SELECT id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions
+    SELECT id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
+           discover
     FROM meta";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO meta (
-        id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions
-    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)";
+        id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
+        discover
+    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Option<Meta>, ReadError> {
     let mut rows = TABLE.select(db, SELECT, [], read)?;
@@ -51,6 +53,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Meta> {
         reported_until: get_optional_time(row, "reported_until")?,
         config_path: row.get("config_path")?,
         emissions: get_json(row, "emissions")?,
+        discover: get_json(row, "discover")?,
     })
 }
 
@@ -65,6 +68,7 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         reported_until,
         config_path,
         emissions,
+        discover,
     } = meta;
 
     let mut entries = Vec::from_iter(away.iter().copied().map(AwayEntry::Absence));
@@ -81,6 +85,7 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         reported_until.map(time_text),
         config_path,
         Json(emissions),
+        Json(discover),
     ])?;
 
     Ok(())

@@ -10,6 +10,7 @@ pub mod events;
 pub mod filings;
 mod findings;
 mod followed_logs;
+mod followed_sessions;
 mod history;
 mod ledgers;
 mod meta;
@@ -52,6 +53,7 @@ pub fn load(db: &Connection) -> Result<Saved, ReadError> {
         followed_logs: followed_logs::load(&db)?,
         checks: checks::load(&db)?,
         session_totals: session_totals::load(&db)?,
+        followed_sessions: followed_sessions::load(&db)?,
     };
 
     Ok(Saved {
@@ -122,6 +124,7 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         followed_logs,
         checks,
         session_totals,
+        followed_sessions,
     } = rows;
 
     for_each(db, meta.as_slice(), meta::put)?;
@@ -137,7 +140,8 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, documents, documents::put)?;
     for_each(db, followed_logs, followed_logs::put)?;
     for_each(db, checks, checks::put)?;
-    for_each(db, session_totals, session_totals::put)
+    for_each(db, session_totals, session_totals::put)?;
+    for_each(db, followed_sessions, followed_sessions::put)
 }
 
 fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
@@ -156,6 +160,7 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         followed_logs,
         checks,
         session_totals,
+        followed_sessions,
     } = rows;
 
     for_each(db, agents, agents::delete)?;
@@ -170,7 +175,8 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, documents, documents::delete)?;
     for_each(db, followed_logs, followed_logs::delete)?;
     for_each(db, checks, checks::delete)?;
-    for_each(db, session_totals, session_totals::delete)
+    for_each(db, session_totals, session_totals::delete)?;
+    for_each(db, followed_sessions, followed_sessions::delete)
 }
 
 fn for_each<R>(

@@ -1,9 +1,9 @@
 //! The `runs` table: live runs, and ended ones until they are pruned.
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::history::HistoryTable;
-use crate::model::{PastRun, RunRow, Stretch, limits};
+use crate::model::{PastRun, RunRow, SessionId, Stretch, Time, limits};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, get_time, second_text, time_text};
@@ -33,6 +33,12 @@ const IDS_IN_STRETCH: &str = "
     SELECT id FROM runs WHERE ended_at >= ?1 AND started_at < ?2
     UNION ALL
     SELECT id FROM runs WHERE ended_at IS NULL AND started_at < ?2";
+
+/// Only a run of our own process has a tail.
+const LAST_OWN_END: &str = "
+    SELECT ended_at FROM runs
+    WHERE session = ? AND tail NOT NULL AND ended_at NOT NULL
+    ORDER BY id DESC LIMIT 1";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO runs (
@@ -103,6 +109,13 @@ fn read_past(row: &Row<'_>) -> rusqlite::Result<PastRun> {
         summary: row.get("summary")?,
         last_words: row.get("last_words")?,
     })
+}
+
+pub fn last_own_end(db: &Connection, session: &SessionId) -> rusqlite::Result<Option<Time>> {
+    let mut query = db.prepare_cached(LAST_OWN_END)?;
+    let found = query.query_row([session], |row| get_time(row, "ended_at"));
+
+    found.optional()
 }
 
 pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {

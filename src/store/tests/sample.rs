@@ -20,6 +20,7 @@ pub fn changes() -> Changes {
         followed_logs: vec![followed_log()],
         checks: vec![check()],
         session_totals: vec![session_total()],
+        followed_sessions: vec![followed_session()],
     };
 
     let line = Logged {
@@ -84,6 +85,15 @@ fn meta() -> Meta {
         reported_until: Some(time("01:03.000250")),
         config_path: Some("/etc/dogwatch.toml".into()),
         emissions: vec!["e1".into(), "e2".into()],
+        discover: Some([("HOME".into(), "/home/ada".into())].into()),
+    }
+}
+
+fn followed_session() -> FollowedSessionRow {
+    FollowedSessionRow {
+        session: "0199".into(),
+        positions: [("0199.jsonl".into(), 42)].into(),
+        updated_at: time("01:06"),
     }
 }
 

@@ -25,6 +25,7 @@ impl RequestLabel {
             Request::Run(_) | Request::Abandon => "run",
             Request::Exec(_) => "exec",
             Request::Watch(_) => "watch",
+            Request::Discover(_) | Request::ListedSessions => "discover",
             Request::Operate { .. } => "operate",
             Request::Ask(_) | Request::ConfirmDelivery(_) => "ask",
             Request::Emit(_) => "emit",

@@ -78,6 +78,11 @@ impl Clients {
         self.replies.hold(caller, response);
     }
 
+    /// Holds a reply until what has changed so far is stored.
+    pub fn reply_once_committed(&mut self, caller: Caller, reply: Reply) {
+        self.replies.hold(caller, Response::once_committed(reply));
+    }
+
     /// Refuses each resume that a failed commit held, and takes it back.
     pub fn refuse_unstored(&mut self, error: &StoreFailure, driver: &mut Driver) {
         self.replies.refuse_unstored(error, driver);
@@ -204,6 +209,7 @@ impl Clients {
             | Request::SnapshotForFleet { .. }
             | Request::SummaryForFleet { .. }
             | Request::PendingPauses(_)
+            | Request::ListedSessions
             | Request::Report(_) => services.read(request),
 
             // The coordinator has taken in the spool by now.
@@ -227,7 +233,10 @@ impl Clients {
             }
 
             // The coordinator has handed it to a thread, and the reply follows that.
-            Request::PreviewChanges(_) | Request::Up(_) | Request::Reload(_) => return None,
+            Request::PreviewChanges(_)
+            | Request::Up(_)
+            | Request::Reload(_)
+            | Request::Discover(_) => return None,
 
             // The first three stay with the connection, and only a replay can seek.
             Request::Speak(_) | Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {

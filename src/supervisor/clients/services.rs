@@ -2,9 +2,8 @@
 
 use super::replies::Response;
 use crate::api::{AttachRequest, ExecReport, Reply, Request, Tail, TailQuery, WatchRequest};
-use crate::engine::{CommandRefusal, Input, Refusal};
+use crate::engine::{CommandRefusal, Engine, Input, Refusal};
 use crate::model::{Operation, Problem, Verb, WarningTopic};
-use crate::present;
 use crate::supervisor::caller::Caller;
 use crate::supervisor::children::Children;
 use crate::supervisor::driver::Driver;
@@ -14,6 +13,7 @@ use crate::supervisor::sessions::SessionDesk;
 use crate::supervisor::storage::Storage;
 use crate::supervisor::tails::{TailLookup, Tails};
 use crate::supervisor::wrappers::{WrapperServices, Wrappers};
+use crate::{os, present};
 
 /// The parts that a request may use, lent for as long as it is served.
 pub struct Services<'a> {
@@ -66,6 +66,14 @@ impl Services<'_> {
         {
             return Response::refusal(Problem::new(
                 "a process inside one of this supervisor's runs cannot answer a pause",
+            ));
+        }
+
+        if let Operation::Answer { pause, .. } = &operation
+            && is_inside_asker(pause, caller, self.driver.engine())
+        {
+            return Response::refusal(Problem::new(
+                "a process inside a session cannot answer that session's pause",
             ));
         }
 
@@ -174,5 +182,17 @@ impl Services<'_> {
                 caller.reply(reply);
             }
         }
+    }
+}
+
+/// Whether a pause is a discovered session's, and the caller was started by that session's process.
+fn is_inside_asker(pause: &str, caller: &Caller, engine: &Engine) -> bool {
+    let pause = pause.parse().ok().and_then(|id| engine.pauses().get(id));
+    let asker = pause.and_then(|pause| engine.roster().get(&pause.agent));
+    let asker_pid = asker.and_then(|agent| agent.attendance()?.liveness().pid());
+
+    match (caller.pid(), asker_pid) {
+        (Some(pid), Some(ancestor)) => os::descends_from(pid, ancestor),
+        (None, _) | (_, None) => false,
     }
 }

@@ -3,12 +3,15 @@
 use std::io;
 
 use super::log::{LogEntry, LogReader};
+use super::session_reader::SessionReader;
 
 pub enum Entries {
     /// A repository's commits, which are costly to measure and small to keep.
     Kept { all: Vec<LogEntry>, taken: usize },
     /// A log, which is read again for each pass.
     Streamed(Box<LogReader>),
+    /// The programs' own logs of sessions, which are read again too.
+    Sessions(Box<SessionReader>),
 }
 
 impl Entries {
@@ -20,6 +23,7 @@ impl Entries {
         match self {
             Self::Kept { all, taken } => all.get(*taken),
             Self::Streamed(log) => log.peek(),
+            Self::Sessions(logs) => logs.peek(),
         }
     }
 
@@ -32,6 +36,7 @@ impl Entries {
                 Some(entry)
             }
             Self::Streamed(log) => log.take_next(),
+            Self::Sessions(logs) => logs.take_next(),
         }
     }
 
@@ -39,6 +44,7 @@ impl Entries {
         match self {
             Self::Kept { taken, .. } => *taken = 0,
             Self::Streamed(log) => log.rewind(),
+            Self::Sessions(logs) => logs.rewind(),
         }
     }
 
@@ -47,6 +53,7 @@ impl Entries {
         match self {
             Self::Kept { .. } => None,
             Self::Streamed(log) => log.take_error(),
+            Self::Sessions(logs) => logs.take_error(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a log, a block at a time, into entries that each have a time.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, Read};
 use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use super::log_bytes::LogBytes;
 use super::window::ReplayWindow;
 use crate::filter::{Filter, Translator};
 use crate::model::{
-    Body, Calendar, Event, Fact, GitChange, Protocol, Skip, SkipSubject, Time, WallClock, limits,
+    Body, Calendar, Event, Fact, FoundSession, GitChange, Protocol, SessionId, Skip, SkipSubject,
+    Time, WallClock, limits,
 };
 use crate::os;
 use crate::protocol::{Conversation, Setup};
@@ -39,6 +40,10 @@ pub enum Content {
     Noise(String),
     /// A commit, in a repository's history.
     Commit(Box<GitChange>),
+    /// A session, in the programs' own logs, has begun or has changed its folder, branch or task.
+    Found(Box<FoundSession>),
+    SessionEvent(SessionId, Box<Event>),
+    SessionSkipped(SessionId, Skip),
 }
 
 impl LogEntry {
@@ -61,10 +66,11 @@ impl LogEntry {
 
 impl Content {
     fn time(&self) -> Option<Time> {
-        match self {
-            Self::Event(event) => event.ts,
-            Self::Skipped(_) | Self::Noise(_) | Self::Commit(_) => None,
-        }
+        let Self::Event(event) = self else {
+            return None;
+        };
+
+        event.ts
     }
 }
 
@@ -333,10 +339,10 @@ fn place_times(
     let mut placed = Vec::with_capacity(contents.len());
 
     for mut content in contents {
-        let outcome = match &mut content {
-            Content::Event(event) => clock.place_times(event, calendar, now),
-            Content::Skipped(_) | Content::Noise(_) | Content::Commit(_) => Ok(()),
-        };
+        let mut outcome = Ok(());
+        if let Content::Event(event) = &mut content {
+            outcome = clock.place_times(event, calendar, now);
+        }
         placed.push(content);
 
         if let Err(problem) = outcome {

@@ -66,9 +66,11 @@ impl LogBytes {
 
         Ok(())
     }
+}
 
-    /// Reads the next bytes of this pass, and returns how many. None are left at 0.
-    pub fn read(&mut self, block: &mut [u8]) -> io::Result<usize> {
+impl Read for LogBytes {
+    /// Reads the next bytes of this pass.
+    fn read(&mut self, block: &mut [u8]) -> io::Result<usize> {
         let count = (&mut self.source).take(self.unread).read(block)?;
         self.unread -= count as u64;
 

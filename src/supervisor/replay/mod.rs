@@ -7,10 +7,14 @@ mod log_bytes;
 mod player;
 mod repository;
 mod scene;
+mod session_logs;
+mod session_reader;
 mod stretches;
 mod timeline;
 mod window;
 
+pub use log_bytes::LogBytes;
 pub use player::{LogSource, Replay};
 pub use repository::ReplayedRepository;
+pub use session_logs::SessionLogs;
 pub use window::ReplayWindow;

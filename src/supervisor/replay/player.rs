@@ -1,7 +1,6 @@
 //! Playing a log or a history into an engine of its own: at a speed, a step at a time, or to the next moment.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +9,15 @@ use super::log::{Content, LogEntry, LogReader, LogReading};
 use super::log_bytes::LogBytes;
 use super::repository::{ReadingProgress, ReplayedRepository};
 use super::scene::Scene;
+use super::session_logs::SessionLogs;
+use super::session_reader::SessionReader;
 use super::stretches;
 use super::window::ReplayWindow;
 use crate::api::{
     HistoryOverview, Playback, Query, ReplayedSnapshot, Seek, Snapshot, Tail, TailQuery, View,
 };
 use crate::config::Config;
-use crate::engine::{Batch, Engine, Input, Source};
+use crate::engine::{Batch, Discovery, Engine, Input, Source};
 use crate::filter::Filter;
 use crate::model::{AgentName, PauseId, Problem, Protocol, Span, Time, Verdict};
 use crate::os;
@@ -65,29 +66,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Plays the whole of a log that can be read only once, and stands at the end of the window.
-    pub fn read(
-        log: impl Read,
-        source: LogSource,
-        config: Config,
-        masker: Arc<Masker>,
-        window: ReplayWindow,
-    ) -> io::Result<Self> {
-        Self::of_log(LogBytes::of_stream(log)?, source, config, masker, window)
-    }
-
-    /// The same for a regular file, of which no copy is kept.
-    pub fn read_file(
-        log: File,
-        source: LogSource,
-        config: Config,
-        masker: Arc<Masker>,
-        window: ReplayWindow,
-    ) -> io::Result<Self> {
-        Self::of_log(LogBytes::of_file(log)?, source, config, masker, window)
-    }
-
-    fn of_log(
+    /// Plays the whole of a log, and stands at the end of the window.
+    pub fn of_log(
         log: LogBytes,
         source: LogSource,
         config: Config,
@@ -104,15 +84,42 @@ impl Replay {
         let entries = Entries::Streamed(Box::new(LogReader::open(log, reading)?));
 
         let mut replay = Self::at_start(entries, source, config, masker, window);
-        while replay.next_time().is_some() {
-            replay.step();
-        }
-        if let Some(error) = replay.entries.take_error() {
-            return Err(error);
-        }
-        replay.wait_until_the_end();
+        replay.play_to_the_end()?;
 
         Ok(replay)
+    }
+
+    /// Plays the programs' own logs, each session as an agent, and stands at the end of the window.
+    pub fn of_sessions(
+        logs: SessionLogs,
+        config: Config,
+        masker: Arc<Masker>,
+        window: ReplayWindow,
+    ) -> Self {
+        let warnings = logs.warnings();
+        let prices = config.prices.clone();
+
+        let reader = SessionReader::new(logs.into_logs(), prices, masker.clone(), window);
+        let entries = Entries::Sessions(Box::new(reader));
+
+        let mut replay = Self::at_start(entries, LogSource::default(), config, masker, window);
+        replay.warnings = warnings;
+
+        if let Err(error) = replay.play_to_the_end() {
+            let warning = format!("a log could not be read to its end: {error}");
+            replay.warnings.push(warning);
+        }
+
+        replay
+    }
+
+    fn play_to_the_end(&mut self) -> io::Result<()> {
+        while self.next_time().is_some() {
+            self.step();
+        }
+        self.wait_until_the_end();
+
+        self.entries.take_error().map_or(Ok(()), Err)
     }
 
     /// Reads the commits of a window, and stands at its end.
@@ -382,28 +389,38 @@ impl Replay {
 
         self.position += 1;
         self.length = self.length.max(self.position);
-        self.has_events |= matches!(entry.content, Content::Event(_) | Content::Commit(_));
+        self.has_events |= matches!(
+            entry.content,
+            Content::Event(_) | Content::SessionEvent(..) | Content::Commit(_)
+        );
 
         // Nothing was due while the supervisor was away.
         if !entry.ends_absence() {
             self.scene.wake_until(entry.at);
         }
 
+        let input = self.input_of(entry.content, entry.at);
+        self.scene.apply(input, entry.at);
+    }
+
+    fn input_of(&mut self, content: Content, at: Time) -> Input {
         let agent = self.source.agent.clone();
-        let protocol = self.source.protocol;
-        let mut batch = Batch::default();
+        let log = Source::Log(agent.clone(), self.source.protocol);
+        let of_session = |session, batch| Input::Discovery(Discovery::Read(session, batch, None));
 
-        match entry.content {
-            Content::Commit(change) => {
-                return self.scene.apply(Input::Committed(agent, *change), entry.at);
+        match content {
+            Content::Commit(change) => Input::Committed(agent, *change),
+            Content::Event(event) => Input::Heard(log, Batch::of_event(*event)),
+            Content::Skipped(skip) => Input::Heard(log, Batch::of_skip(skip)),
+            Content::Noise(text) => {
+                self.scene.tail(&agent).push_lines("", &text, at);
+
+                Input::Heard(log, Batch::default())
             }
-            Content::Event(event) => batch.events.push(*event),
-            Content::Skipped(skip) => batch.skipped.push(skip),
-            Content::Noise(text) => self.scene.tail(&agent).push_lines("", &text, entry.at),
+            Content::Found(session) => Input::Discovery(Discovery::Found(session)),
+            Content::SessionEvent(session, event) => of_session(session, Batch::of_event(*event)),
+            Content::SessionSkipped(session, skip) => of_session(session, Batch::of_skip(skip)),
         }
-
-        let heard = Input::Heard(Source::Log(agent, protocol), batch);
-        self.scene.apply(heard, entry.at);
     }
 }
 

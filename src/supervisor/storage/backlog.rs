@@ -153,6 +153,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
         followed_logs,
         checks,
         session_totals,
+        followed_sessions,
     } = more;
 
     append(&mut rows.agents, agents);
@@ -168,6 +169,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     append(&mut rows.followed_logs, followed_logs);
     append(&mut rows.checks, checks);
     append(&mut rows.session_totals, session_totals);
+    append(&mut rows.followed_sessions, followed_sessions);
 }
 
 /// Adds kept rows of one table to a commit's. What is over the bound is dropped.

@@ -24,7 +24,7 @@ use crate::filter::Filter;
 use crate::model::{Answer, Body, Decision, Environment, Time, lenient};
 use crate::probe;
 use crate::protocol::{self, Conversation, Setup};
-use crate::supervisor::{Checkup, LogSource, Replay, ReplayWindow};
+use crate::supervisor::{Checkup, LogBytes, LogSource, Replay, ReplayWindow};
 use crate::testing::sim::LESSONS;
 use crate::text::{self, Masker};
 use crate::transport::{Framer, Rings};
@@ -68,7 +68,13 @@ fn any_log_gives_a_snapshot_that_reads_back() {
         };
 
         let window = ReplayWindow::default();
-        let replay = Replay::read(&log[..], source, Config::default(), masker.clone(), window);
+        let replay = Replay::of_log(
+            LogBytes::of_stream(&log[..]).unwrap(),
+            source,
+            Config::default(),
+            masker.clone(),
+            window,
+        );
         let mut replay = replay.unwrap();
 
         serde_json::from_value::<Snapshot>(json!(replay.snapshot())).unwrap();

@@ -14,6 +14,7 @@ const CALLS_IN_A_ROUND: usize = 4;
 fn any_calls_leave_a_memory_that_reads_back_and_a_damaged_one_does_no_harm() {
     let now: Time = "2026-01-15T10:00:00Z".parse().unwrap();
     let origin = Origin {
+        listed: Vec::new(),
         name: None,
         project: "/nonexistent/shop".into(),
         pid: None,

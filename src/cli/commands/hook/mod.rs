@@ -15,6 +15,7 @@ use std::path::Path;
 use self::decide::Decider;
 use self::reporter::Reporter;
 use self::sessions::Origin;
+use crate::api::ListedSession;
 use crate::cli::args::HookArgs;
 use crate::cli::error::CommandResult;
 use crate::cli::output;
@@ -59,7 +60,7 @@ fn relay(places: &Places, name: Option<AgentName>) -> CommandResult {
     let mut reporter = Reporter::connect(places)?;
 
     let call = read_call()?;
-    let origin = origin_of(&call, name, places);
+    let origin = origin_of(&call, name, reporter.listed_sessions()?, places);
     let visit = memory::update(&places.state, |it| it.visit(&call, &origin, os::now())).value;
 
     // They have been taken out of the memory, so nothing that can fail comes first.
@@ -102,7 +103,12 @@ fn read_call() -> io::Result<HookCall> {
 
 /// Reads the variables that Claude Code gives a hook. They may be inherited from another session,
 /// so each counts only where it fits the call.
-fn origin_of(call: &HookCall, name: Option<AgentName>, places: &Places) -> Origin {
+fn origin_of(
+    call: &HookCall,
+    name: Option<AgentName>,
+    listed: Vec<ListedSession>,
+    places: &Places,
+) -> Origin {
     let variable = |name: &str| places.env.get(name).map(String::as_str);
 
     let project = match variable("CLAUDE_PROJECT_DIR") {
@@ -121,5 +127,6 @@ fn origin_of(call: &HookCall, name: Option<AgentName>, places: &Places) -> Origi
         name,
         project: project.into(),
         pid: pid.filter(|&pid| os::is_alive(pid)),
+        listed,
     }
 }

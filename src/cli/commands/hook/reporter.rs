@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::{Emission, PauseEntry, Reply, Request};
+use crate::api::{Emission, ListedSession, PauseEntry, Reply, Request};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::{connection, output};
@@ -22,6 +22,18 @@ impl Reporter {
         client.send(&Request::Learn(places.env.clone()))?;
 
         Ok(Self { client })
+    }
+
+    /// The sessions that `discover` has listed. A supervisor of the first release has none.
+    pub fn listed_sessions(&mut self) -> CommandResult<Vec<ListedSession>> {
+        if self.client.link() != link::OLDEST_VERSION
+            && let Reply::ListedSessions(listed) =
+                connection::call(&mut self.client, &Request::ListedSessions)?
+        {
+            return Ok(listed);
+        }
+
+        Ok(Vec::new())
     }
 
     /// Closes the pauses that a call shows to be over, and records its events.

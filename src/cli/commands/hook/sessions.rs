@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::terminal::CallTrail;
-use crate::model::{AgentName, Event, Span, Time, limits};
+use crate::api::ListedSession;
+use crate::model::{AgentName, Event, Span, Time, first_free, limits, name_for_folder};
+use crate::os;
 use crate::protocol::hook::{HookCall, HookMoment};
-use crate::{os, supervisor};
 
 /// After this long with no call, a session whose process is not known gives up its name.
 const QUIET_FOR_GOOD: Span = Span::hours(24);
@@ -24,6 +25,8 @@ pub struct Origin {
     /// The folder that Claude Code started in.
     pub project: String,
     pub pid: Option<u32>,
+    /// The sessions that `discover` has given names to.
+    pub listed: Vec<ListedSession>,
 }
 
 /// What is known of a call, with its session's past.
@@ -77,9 +80,11 @@ impl Sessions {
             None => HookSession::new(call, self.name_for(origin, now), origin, now),
         };
 
+        let listed = origin.listed.iter().find(|it| it.session == call.session());
+
         session.called_at = now;
         session.pid = origin.pid;
-        if let Some(name) = &origin.name {
+        if let Some(name) = origin.name.as_ref().or(listed.map(|it| &it.agent)) {
             session.agent = name.clone();
         }
 
@@ -109,20 +114,15 @@ impl Sessions {
 
     /// The first of `claude-FOLDER`, `claude-FOLDER-2` and so on that no live session has.
     fn name_for(&self, origin: &Origin, now: Time) -> AgentName {
-        if let Some(name) = &origin.name {
-            return name.clone();
-        }
-
-        let folder = origin.project.rsplit('/').find(|part| !part.is_empty());
-        let base = format!("claude-{}", folder.unwrap_or("root"));
-
         let is_free = |name: &str| {
             let mut namesakes = self.sessions.iter().filter(|it| &*it.agent == name);
+            let mut listed = origin.listed.iter().filter(|it| &*it.agent == name);
 
             namesakes.all(|it| it.is_dead(origin, now))
+                && listed.all(|it| it.pid.is_some() && it.pid == origin.pid)
         };
 
-        supervisor::first_free(&base, is_free).into()
+        first_free(&name_for_folder("claude", &origin.project), is_free).into()
     }
 
     /// Forgets the session that had this name, if all that have it are dead. Returns its id.

@@ -37,6 +37,7 @@ fn is_routine(fact: &Fact) -> bool {
         Fact::Started { .. }
         | Fact::Stopped
         | Fact::Away { .. }
+        | Fact::Discovered { .. }
         | Fact::Picked { .. }
         | Fact::Admitted { .. }
         | Fact::Charged { .. }
@@ -46,6 +47,7 @@ fn is_routine(fact: &Fact) -> bool {
         | Fact::AuditFailed { .. }
         | Fact::Until { .. }
         | Fact::TakenBack { .. }
+        | Fact::Unlisted { .. }
         | Fact::Tick { .. }
         | Fact::Refused { .. }
         | Fact::Finding { .. }

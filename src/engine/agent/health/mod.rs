@@ -440,6 +440,14 @@ impl Health {
         holdup.take_if(|holdup| holdup.kind == HoldupKind::RateLimit);
     }
 
+    /// Forgets what went wrong in a session that has nothing to do with the next.
+    pub fn forget_faults(&mut self) {
+        self.history.failure = None;
+        self.history.stray_error = None;
+        self.history.auth = None;
+        self.history.holdup = None;
+    }
+
     pub fn clear_holdup(&mut self) {
         self.history.holdup = None;
     }

@@ -17,8 +17,9 @@ mod tool_servers;
 mod usage;
 mod work;
 
+pub use self::calls::ClaudeCalls;
 pub use self::prompt::PermissionPrompt;
-pub use self::result::typed_fault;
+pub use self::result::{is_synthetic, typed_fault};
 use self::stream::Claude;
 use crate::model::Protocol;
 use crate::protocol::glimpse::Glimpse;

@@ -106,6 +106,14 @@ impl CodexClient {
     }
 }
 
-fn input_of(text: &str) -> Value {
+pub fn initialize_params() -> Value {
+    // Without the experimental fields, a command's approval hides the permissions that it adds.
+    json!({
+        "clientInfo": {"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")},
+        "capabilities": {"experimentalApi": true},
+    })
+}
+
+pub fn input_of(text: &str) -> Value {
     json!([{"type": "text", "text": text}])
 }

@@ -4,6 +4,7 @@
 
 mod approvals;
 mod client;
+mod daemon;
 mod ending;
 mod errors;
 mod items;
@@ -21,11 +22,13 @@ use std::mem;
 use serde_json::{Value, json};
 
 use self::client::{CodexCall, CodexClient};
+pub use self::daemon::{DaemonGuest, PromptGone};
 use self::ending::HeldResult;
+pub use self::errors::failed_turn;
 use self::items::OpenCalls;
 use self::policy::ThreadPolicy;
 use self::prompts::{CodexPrompts, PAUSE_METHODS};
-use self::rate_limits::Exhaustion;
+pub use self::rate_limits::{Exhaustion, report as report_rate_limits};
 use self::threads::{CodexTurn, Said, Threads};
 use super::codex_flags;
 use crate::model::{Answer, Fault, Object, Outcome, Protocol, SessionId, ThreadId};
@@ -123,14 +126,9 @@ fn is_pause(line: &Glimpse<'_>) -> bool {
 
 impl Adapter for Codex {
     fn start(&mut self, out: &mut Out) {
-        // Without the experimental fields, a command's approval hides the permissions that it adds.
-        let params = json!({
-            "clientInfo": {"name": "dogwatch", "version": env!("CARGO_PKG_VERSION")},
-            "capabilities": {"experimentalApi": true},
-        });
-
         self.stage = OpeningStage::Opening;
-        self.client.call(CodexCall::Initialize, params, out);
+        self.client
+            .call(CodexCall::Initialize, client::initialize_params(), out);
     }
 
     fn frame(&mut self, frame: Value, out: &mut Out) {
@@ -139,7 +137,11 @@ impl Adapter for Codex {
             (Some(_), Some(_)) => {
                 let thread = self.enter_thread(&frame["params"], out);
 
-                self.prompts.request(&frame, thread, &self.calls, out);
+                let changes = self.calls.changes(&frame["params"]);
+
+                if !self.prompts.ask(&frame, thread, changes, out) {
+                    prompts::refuse(&frame, out);
+                }
             }
             (Some(_), None) => self.reply(&frame, out),
             (None, _) => self.notification(&frame, out),

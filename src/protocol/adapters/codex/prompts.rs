@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::approvals::{self, Leave, OpenLeave};
-use super::items::OpenCalls;
 use super::questions::{self, UserInputRequest};
 use super::threads::Said;
 use crate::model::{Answer, Question, ThreadId};
@@ -19,6 +18,9 @@ const LEGACY_COMMAND_APPROVAL: &str = "execCommandApproval";
 const LEGACY_PATCH_APPROVAL: &str = "applyPatchApproval";
 const USER_INPUT: &str = "item/tool/requestUserInput";
 const ELICITATION: &str = "mcpServer/elicitation/request";
+
+/// An elicitation that wants a signature from the user's own device, which no answer of ours can give.
+const USER_VERIFICATION: &str = "openai/userVerification";
 
 /// The requests that become pauses.
 pub const PAUSE_METHODS: &[&str] = &[
@@ -63,56 +65,22 @@ impl OpenPrompt {
 }
 
 impl CodexPrompts {
-    /// Reads a request. `thread` is the sub-agent that made it.
-    pub fn request(
+    /// Reads a request, and raises its pauses. Returns whether an operator could answer it.
+    ///
+    /// `thread` is the sub-agent that made it, and `changes` are those of the item that it names.
+    pub fn ask(
         &mut self,
         frame: &Value,
         thread: Option<ThreadId>,
-        calls: &OpenCalls,
+        changes: &Value,
         out: &mut Out,
-    ) {
-        let id = &frame["id"];
-        let params = &frame["params"];
-
-        let asked = match frame["method"].text() {
-            COMMAND_APPROVAL => NewPrompt::leave(id, Leave::for_command(params)),
-            FILE_APPROVAL => {
-                NewPrompt::leave(id, Leave::for_changes(params, calls.changes(params)))
-            }
-            PERMISSIONS_APPROVAL => NewPrompt::leave(id, Leave::for_permissions(params)),
-            LEGACY_COMMAND_APPROVAL => NewPrompt::leave(id, Leave::for_legacy_command(params)),
-            LEGACY_PATCH_APPROVAL => NewPrompt::leave(id, Leave::for_legacy_patch(params)),
-            USER_INPUT if !params["questions"].items().is_empty() => {
-                NewPrompt::questions(id, params)
-            }
-            ELICITATION if approvals::is_mcp_call(params) => {
-                NewPrompt::leave(id, Leave::for_mcp_call(params))
-            }
-            // It wants a signature from the user's own device, which no answer of ours can give.
-            ELICITATION if params["mode"] == "openai/userVerification" => {
-                out.send(json!({"id": id, "result": {"action": "decline"}}));
-                out.deny(&format!(
-                    "user verification for {}",
-                    params["serverName"].text()
-                ));
-                return;
-            }
-            ELICITATION => NewPrompt::elicitation(id, params),
-            // It calls a tool of the client's, and we have none.
-            "item/tool/call" => {
-                out.send(json!({"id": id, "result": {"contentItems": [], "success": false}}));
-                out.deny(params["tool"].as_str().unwrap_or("item/tool/call"));
-                return;
-            }
-            // We hold no credentials, so `account/chatgptAuthTokens/refresh` and
-            // `attestation/generate` are refused like any request that we do not know.
-            _ => {
-                out.refuse_rpc(frame);
-                return;
-            }
+    ) -> bool {
+        let Some(asked) = NewPrompt::of(frame, changes) else {
+            return false;
         };
+        self.announce(&frame["id"], thread, asked, out);
 
-        self.announce(id, thread, asked, out);
+        true
     }
 
     /// Raises a pause for each question in an `agentMessage`.
@@ -200,6 +168,10 @@ impl CodexPrompts {
         self.withdraw(OpenPrompt::is_in_message, out);
     }
 
+    pub fn has_pause(&self, token: &Value) -> bool {
+        self.open.items().any(|it| it.tokens.contains(token))
+    }
+
     /// Whether any pause waits for the operator.
     pub fn is_any_open(&self) -> bool {
         !self.open.is_empty()
@@ -232,6 +204,29 @@ impl CodexPrompts {
     }
 }
 
+/// Refuses a request that no operator could answer, so that Codex does not wait on it.
+pub fn refuse(request: &Value, out: &mut Out) {
+    let id = &request["id"];
+    let params = &request["params"];
+
+    match request["method"].text() {
+        ELICITATION => {
+            let server = params["serverName"].text();
+
+            out.send(json!({"id": id, "result": {"action": "decline"}}));
+            out.deny(&format!("user verification for {server}"));
+        }
+        // It calls a tool of the client's, and we have none.
+        "item/tool/call" => {
+            out.send(json!({"id": id, "result": {"contentItems": [], "success": false}}));
+            out.deny(params["tool"].as_str().unwrap_or("item/tool/call"));
+        }
+        // We hold no credentials, so `account/chatgptAuthTokens/refresh` and
+        // `attestation/generate` are refused like any request that we do not know.
+        _ => out.refuse_rpc(request),
+    }
+}
+
 /// What carries the operator's answer to Codex.
 pub struct PromptReply {
     /// Words for the model, which have no place in the frame.
@@ -246,6 +241,25 @@ struct NewPrompt {
 }
 
 impl NewPrompt {
+    fn of(request: &Value, changes: &Value) -> Option<Self> {
+        let id = &request["id"];
+        let params = &request["params"];
+
+        Some(match request["method"].text() {
+            COMMAND_APPROVAL => Self::leave(id, Leave::for_command(params)),
+            FILE_APPROVAL => Self::leave(id, Leave::for_changes(params, changes)),
+            PERMISSIONS_APPROVAL => Self::leave(id, Leave::for_permissions(params)),
+            LEGACY_COMMAND_APPROVAL => Self::leave(id, Leave::for_legacy_command(params)),
+            LEGACY_PATCH_APPROVAL => Self::leave(id, Leave::for_legacy_patch(params)),
+            USER_INPUT if !params["questions"].items().is_empty() => Self::questions(id, params),
+            ELICITATION if approvals::is_mcp_call(params) => {
+                Self::leave(id, Leave::for_mcp_call(params))
+            }
+            ELICITATION if params["mode"] != USER_VERIFICATION => Self::elicitation(id, params),
+            _ => return None,
+        })
+    }
+
     fn leave(id: &Value, leave: Leave) -> Self {
         let (pause, open) = leave.open(id);
 

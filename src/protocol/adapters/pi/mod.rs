@@ -13,6 +13,7 @@ mod usage;
 use serde_json::{Value, json};
 
 use self::dialogs::{Dialogs, REASON_DIALOG};
+pub use self::errors::reply_failure;
 use self::usage::PiUsage;
 use crate::model::{Answer, Outcome, Protocol, packed};
 use crate::protocol::adapter::Adapter;

@@ -1,0 +1,278 @@
+//! The thread that looks at the programs' folders whenever they change, and at no other time but one:
+//! a process that is killed changes no file, so those that are listed are looked for now and then.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use super::daemon_link::DaemonLink;
+use super::folder_watch::FolderWatch;
+use super::reports::{ScoutLine, ScoutSubject, Stir};
+use super::trail::{Surroundings, Trail};
+use crate::config::Prices;
+use crate::engine::Discovery;
+use crate::model::{
+    Calendar, Liveness, SessionId, Span, TerminalState, Time, WarningTopic, limits,
+};
+use crate::os;
+use crate::probe::{ProgramFolders, SeenSession, SessionCatalog};
+use crate::protocol::SessionStore;
+
+/// Changes come in bursts, and one look takes in a whole burst.
+const BURST: Duration = Duration::from_millis(50);
+
+/// How often listed processes are looked for, and folders that cannot be watched are listed.
+const LOOK_EVERY: Span = Span::seconds(5);
+
+/// What a scout is to look at, and how it is to count.
+#[derive(Clone, PartialEq)]
+pub struct ScoutPlan {
+    pub folders: Vec<ProgramFolders>,
+    pub prices: Prices,
+    pub calendar: Calendar,
+}
+
+pub struct Scout {
+    programs: Vec<ScoutedProgram>,
+    prices: Prices,
+    calendar: Calendar,
+    watch: FolderWatch,
+    line: ScoutLine,
+    daemon: DaemonLink,
+    idle_in_daemon: BTreeSet<SessionId>,
+    /// What the desk was last told.
+    listed: Option<BTreeSet<SessionId>>,
+    trouble: Option<String>,
+}
+
+struct ScoutedProgram {
+    catalog: SessionCatalog,
+    trails: BTreeMap<SessionId, Trail>,
+}
+
+/// All that has stirred since the last look.
+#[derive(Default)]
+struct Burst {
+    changed: BTreeSet<PathBuf>,
+    from_daemon: Vec<Discovery>,
+}
+
+impl Scout {
+    /// It touches no file until it runs.
+    pub fn new(plan: ScoutPlan, line: ScoutLine, daemon: DaemonLink, stirs: Sender<Stir>) -> Self {
+        let mut wanted = Vec::new();
+        let mut programs = Vec::new();
+
+        for folders in plan.folders {
+            let catalog = SessionCatalog::new(folders);
+
+            wanted.push(catalog.folders().logs.clone());
+            wanted.extend(catalog.registry());
+            programs.push(ScoutedProgram {
+                catalog,
+                trails: BTreeMap::new(),
+            });
+        }
+
+        Self {
+            programs,
+            prices: plan.prices,
+            calendar: plan.calendar,
+            watch: FolderWatch::new(wanted, stirs),
+            line,
+            daemon,
+            idle_in_daemon: BTreeSet::new(),
+            listed: None,
+            trouble: None,
+        }
+    }
+
+    /// Looks, and waits for a reason to look again, until it is told to stop.
+    pub fn run(mut self, stirs: &Receiver<Stir>) {
+        let mut next = Some(Burst::default());
+
+        while let Some(burst) = next {
+            self.look(burst);
+            next = self.wait(stirs);
+        }
+    }
+
+    fn wait(&mut self, stirs: &Receiver<Stir>) -> Option<Burst> {
+        let first = match self.deadline() {
+            Some(at) => stirs.recv_timeout((at - os::now()).to_std().unwrap_or_default()),
+            None => stirs.recv().map_err(RecvTimeoutError::from),
+        };
+
+        let mut burst = Burst::default();
+        let first = match first {
+            Ok(stir) => stir,
+            Err(RecvTimeoutError::Timeout) => return Some(burst),
+            Err(RecvTimeoutError::Disconnected) => return None,
+        };
+
+        thread::sleep(BURST);
+
+        for stir in [first].into_iter().chain(stirs.try_iter()) {
+            match stir {
+                Stir::Changed(path) => _ = burst.changed.insert(path),
+                Stir::Missed => _ = burst.changed.insert(everything()),
+                Stir::FromDaemon(news) => burst.from_daemon.push(news),
+                Stir::IdleInDaemon(sessions) => self.idle_in_daemon = sessions,
+                Stir::Stop => return None,
+            }
+        }
+
+        Some(burst)
+    }
+
+    fn deadline(&self) -> Option<Time> {
+        let trails = || self.programs.iter().flat_map(|it| it.trails.values());
+        let is_polled =
+            self.trouble.is_some() || trails().any(|it| it.is_listed() && it.has_process());
+
+        let mut deadlines: Vec<Time> = trails().filter_map(Trail::deadline).collect();
+        if is_polled {
+            deadlines.push(os::now() + LOOK_EVERY);
+        }
+
+        deadlines.into_iter().min()
+    }
+
+    fn look(&mut self, mut burst: Burst) {
+        let mut trouble = None;
+
+        let renewed = self.watch.renew();
+        if !matches!(renewed, Ok(false)) || self.trouble.is_some() {
+            burst.changed = BTreeSet::from([everything()]);
+        }
+        if let Err(error) = renewed {
+            trouble = Some(format!(
+                "discover cannot watch the agents' folders, and lists them every {}s: {error}",
+                LOOK_EVERY.num_seconds()
+            ));
+        }
+
+        for mut program in mem::take(&mut self.programs) {
+            trouble = trouble.or(program.refresh(&burst.changed));
+            trouble = self.follow(&mut program).or(trouble);
+
+            self.programs.push(program);
+        }
+
+        self.report(trouble, burst.from_daemon);
+    }
+
+    /// Brings each of a program's sessions up to date. Returns a warning if there are too many.
+    fn follow(&self, program: &mut ScoutedProgram) -> Option<String> {
+        let now = os::now();
+        let store = program.catalog.folders().store;
+
+        let mut sessions = program.catalog.sessions(now);
+        let surplus = sessions.len().saturating_sub(limits::LISTED_SESSIONS);
+        sessions.sort_by_key(|seen| seen.written_at);
+        sessions.drain(..surplus);
+
+        for seen in &mut sessions {
+            if let Liveness::Open { state, .. } = &mut seen.liveness
+                && self.idle_in_daemon.contains(&seen.id)
+            {
+                *state = TerminalState::Idle;
+            }
+        }
+        program.see(sessions, now);
+
+        let mut around = Surroundings {
+            catalog: &mut program.catalog,
+            line: &self.line,
+            prices: &self.prices,
+            calendar: self.calendar,
+            now,
+        };
+
+        // One that has ended gives up its row to a newcomer, once its last records have been read.
+        for trail in program.trails.values_mut() {
+            trail.carry_on(&mut around);
+        }
+        program.trails.retain(|_, trail| !trail.has_ended(now));
+
+        if surplus == 0 {
+            return None;
+        }
+
+        Some(format!(
+            "discover lists the latest {} sessions of {store}, and leaves out {surplus}",
+            limits::LISTED_SESSIONS
+        ))
+    }
+
+    fn report(&mut self, trouble: Option<String>, from_daemon: Vec<Discovery>) {
+        if trouble != self.trouble {
+            self.trouble.clone_from(&trouble);
+            self.line
+                .tell(ScoutSubject::Warning(WarningTopic::Discover, trouble));
+        }
+
+        for news in from_daemon {
+            self.line.tell(ScoutSubject::FromDaemon(news));
+        }
+
+        let mut listed = BTreeSet::new();
+        for program in &self.programs {
+            let sessions = program.listed();
+
+            if program.catalog.folders().store == SessionStore::Codex {
+                self.daemon.follow(sessions.clone());
+            }
+            listed.extend(sessions);
+        }
+
+        if self.listed.as_ref() != Some(&listed) {
+            self.listed = Some(listed.clone());
+            self.line.tell(ScoutSubject::Listed(listed));
+        }
+    }
+}
+
+impl ScoutedProgram {
+    /// Returns a warning if a folder could not be listed.
+    fn refresh(&mut self, changed: &BTreeSet<PathBuf>) -> Option<String> {
+        let mut warning = None;
+
+        for path in changed {
+            if let Some((folder, error)) = self.catalog.refresh(path).unlisted.first() {
+                warning = Some(format!(
+                    "discover cannot list {}: {error}",
+                    folder.display()
+                ));
+            }
+        }
+
+        warning
+    }
+
+    fn see(&mut self, sessions: Vec<SeenSession>, now: Time) {
+        let by_id = sessions.into_iter().map(|seen| (seen.id.clone(), seen));
+        let mut unmatched: BTreeMap<SessionId, SeenSession> = by_id.collect();
+
+        for (id, trail) in &mut self.trails {
+            trail.see(unmatched.remove(id), now);
+        }
+        for (id, seen) in unmatched {
+            self.trails.insert(id, Trail::new(seen, now));
+        }
+    }
+
+    fn listed(&self) -> BTreeSet<SessionId> {
+        let listed = self.trails.iter().filter(|(_, trail)| trail.is_listed());
+
+        listed.map(|(id, _)| id.clone()).collect()
+    }
+}
+
+/// The path under which all others lie.
+fn everything() -> PathBuf {
+    Path::new("/").to_owned()
+}

@@ -1,0 +1,156 @@
+//! The scout's dealings with one session: from its offer to the desk, through each reading, to its end.
+
+use super::reports::{ScoutLine, ScoutSubject, SessionUpdate};
+use crate::config::Prices;
+use crate::model::{Calendar, FoundSession, Liveness, Span, Time};
+use crate::probe::{FollowedSession, SeenSession, SessionCatalog};
+use crate::protocol::Out;
+use crate::supervisor::batch;
+
+/// One of our own agents' sessions is offered again, if it has changed, no more often than this.
+const OFFER_EVERY: Span = Span::seconds(5);
+
+/// A program rewrites its list of processes in place, so a session may be missing from it for a moment.
+const MISSING_FOR_GOOD: Span = Span::seconds(1);
+
+/// What a reading needs besides the session.
+pub struct Surroundings<'a> {
+    pub catalog: &'a mut SessionCatalog,
+    pub line: &'a ScoutLine,
+    pub prices: &'a Prices,
+    pub calendar: Calendar,
+    pub now: Time,
+}
+
+pub struct Trail {
+    seen: SeenSession,
+    missing_since: Option<Time>,
+    stage: TrailStage,
+}
+
+enum TrailStage {
+    /// It is to be offered to the desk, from this time on.
+    Due(Time),
+    /// It was one of our own agents' at this time, and has not changed since.
+    Ours(Time),
+    Followed {
+        session: Box<FollowedSession>,
+        /// What its row last showed, if it has had one.
+        shown: Option<Box<FoundSession>>,
+    },
+}
+
+impl Trail {
+    pub fn new(seen: SeenSession, now: Time) -> Self {
+        Self {
+            seen,
+            missing_since: None,
+            stage: TrailStage::Due(now),
+        }
+    }
+
+    /// Takes in how it stands now. `None` means that it no longer seems to be going on.
+    pub fn see(&mut self, seen: Option<SeenSession>, now: Time) {
+        let Some(seen) = seen else {
+            self.missing_since.get_or_insert(now);
+            return;
+        };
+
+        if let TrailStage::Ours(at) = self.stage
+            && seen != self.seen
+        {
+            self.stage = TrailStage::Due(at + OFFER_EVERY);
+        }
+
+        self.seen = seen;
+        self.missing_since = None;
+    }
+
+    pub fn is_listed(&self) -> bool {
+        matches!(self.stage, TrailStage::Followed { shown: Some(_), .. })
+    }
+
+    pub fn has_process(&self) -> bool {
+        self.seen.liveness != Liveness::LastWritten
+    }
+
+    pub fn has_ended(&self, now: Time) -> bool {
+        self.missing_since
+            .is_some_and(|since| now >= since + MISSING_FOR_GOOD)
+    }
+
+    /// When it needs another look though nothing changes.
+    pub fn deadline(&self) -> Option<Time> {
+        if let Some(since) = self.missing_since {
+            return Some(since + MISSING_FOR_GOOD);
+        }
+
+        let next_step = match &self.stage {
+            TrailStage::Due(at) => Some(*at),
+            TrailStage::Ours(_) => None,
+            TrailStage::Followed { session, .. } => session.deadline(&self.seen.liveness),
+        };
+
+        [next_step, self.seen.ends_at()].into_iter().flatten().min()
+    }
+
+    /// Offers it if that is due, and reports what is new in it.
+    pub fn carry_on(&mut self, around: &mut Surroundings<'_>) {
+        if matches!(self.stage, TrailStage::Due(at) if at <= around.now) {
+            self.stage = self.offer(around);
+        }
+
+        let TrailStage::Followed { session, shown } = &mut self.stage else {
+            return;
+        };
+
+        let news = session.read(&self.seen, around.catalog, around.now);
+        let mut found = FoundSession {
+            program: around.catalog.folders().store.protocol(),
+            id: self.seen.id.clone(),
+            identity: session.identity(),
+            liveness: self.seen.liveness.clone(),
+        };
+        found.identity.cwd = found.identity.cwd.or_else(|| self.seen.cwd.clone());
+
+        let is_worth_a_row = found.liveness != Liveness::LastWritten || session.has_own_work();
+        let is_news =
+            !news.events.is_empty() || !news.skipped.is_empty() || shown.as_deref() != Some(&found);
+        if !is_worth_a_row || !is_news {
+            return;
+        }
+
+        let masker = around.line.hub().secrets().masker();
+        let update = SessionUpdate {
+            found: found.clone(),
+            batch: batch::take_batch(&mut Out::holding(news.events, news.skipped), &masker),
+            positions: session.positions(),
+        };
+
+        match around
+            .line
+            .ask(|it| ScoutSubject::Read(Box::new(update), it))
+        {
+            Some(true) => *shown = Some(Box::new(found)),
+            Some(false) | None => self.stage = TrailStage::Ours(around.now),
+        }
+    }
+
+    fn offer(&self, around: &Surroundings<'_>) -> TrailStage {
+        let offer = |reply| ScoutSubject::Offer {
+            session: self.seen.id.clone(),
+            pid: self.seen.liveness.pid(),
+            reply,
+        };
+
+        let Some(resumption) = around.line.ask(offer).flatten() else {
+            return TrailStage::Ours(around.now);
+        };
+        let session = FollowedSession::new(resumption, around.prices.clone(), around.calendar);
+
+        TrailStage::Followed {
+            session: Box::new(session),
+            shown: None,
+        }
+    }
+}
