@@ -70,8 +70,8 @@ impl Discoveries {
         self.rows.insert(session, agent);
     }
 
-    pub fn unlist_unless(&mut self, is_kept: impl Fn(&SessionId) -> bool) {
-        self.rows.retain(|session, _| is_kept(session));
+    pub fn unlist(&mut self, session: &SessionId) {
+        self.rows.remove(session);
     }
 
     pub fn mark_all_changed(&mut self) {

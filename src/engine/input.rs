@@ -98,7 +98,8 @@ pub enum Discovery {
     /// Its daemon has opened or closed these pauses.
     Asked(SessionId, Batch),
     DaemonLost,
-    /// No sessions are going on but these.
+    Ended(SessionId),
+    /// The first look is over, and found no sessions but these.
     Only(BTreeSet<SessionId>),
     /// No more will be found.
     Stopped,

@@ -3,11 +3,11 @@
 use super::case::Case;
 use super::rule::Evidence;
 use crate::engine::runs::LastActivity;
-use crate::model::{Span, TerminalState};
+use crate::model::{Protocol, Span, TerminalState};
 
-/// Our hook's pause may open this long after its program begins to wait, and close this long before it
+/// A pause from our hook or from Codex's daemon may open this long after its program begins to wait, and close this long before it
 /// goes on.
-const HOOK_LAG: Span = Span::seconds(3);
+const PAUSE_LAG: Span = Span::seconds(3);
 
 const HOW_TO_ANSWER_HERE: &str = "Answer it there. To answer from dogwatch, add the settings that \
                                   `dogwatch hook claude --print-settings` prints.";
@@ -24,9 +24,10 @@ pub fn waits_in_terminal(case: &Case) -> Vec<Evidence> {
     let own_pauses = pauses.filter(|pause| pause.agent == *case.agent.name());
     let last_closed = own_pauses.filter_map(|pause| pause.closed_at).max();
 
-    let is_with_hook = attendance.is_hooked() || last_closed.is_some();
+    let lacks_hook = attendance.program() == Protocol::Claude && !attendance.is_hooked();
     let since = attendance.since().max(last_closed.unwrap_or_default());
-    let is_pause_near = is_with_hook && !case.has_lasted(since, HOOK_LAG);
+    let is_pause_near =
+        (!lacks_hook || last_closed.is_some()) && !case.has_lasted(since, PAUSE_LAG);
 
     if is_pause_near || case.pauses.pending_of(case.agent.name()).next().is_some() {
         return Vec::new();
@@ -40,10 +41,10 @@ pub fn waits_in_terminal(case: &Case) -> Vec<Evidence> {
         text += &format!(", at `{step}`");
     }
 
-    let remedy = if attendance.is_hooked() {
-        "Answer it there."
-    } else {
+    let remedy = if lacks_hook {
         HOW_TO_ANSWER_HERE
+    } else {
+        "Answer it there."
     };
 
     vec![Evidence::new(text, remedy)]

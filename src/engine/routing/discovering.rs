@@ -21,6 +21,8 @@ use crate::model::{
     first_free, limits, name_for_folder, words,
 };
 
+const ENDED: &str = "its session has ended";
+
 /// The owners that a discovered session's coming and going bear on.
 pub struct Discovering<'a> {
     pub config: &'a Config,
@@ -99,42 +101,37 @@ impl Discovering<'_> {
         session_life::identify_open_run(agent, self.runs);
     }
 
-    /// Takes every discovered session but these off show, since they have ended.
-    pub fn keep_only(&mut self, sessions: &BTreeSet<SessionId>) {
-        let has_ended = |agent: &&Agent| {
-            let is_kept = agent.session().id().is_some_and(|it| sessions.contains(it));
-
-            agent.lifecycle().origin() == Origin::Discovered && !is_kept
-        };
-
-        let ended = self.roster.all().filter(has_ended);
-        let ended: Vec<AgentName> = ended.map(|agent| agent.name().clone()).collect();
-
-        for name in ended {
-            self.unlist(&name, "its session has ended");
+    /// Takes a session that has ended off show.
+    pub fn end(&mut self, session: &SessionId) {
+        if let Some(agent) = listed_agent(session, self.discoveries, self.roster) {
+            self.unlist(&agent.name().clone(), ENDED);
         }
-        self.discoveries
-            .unlist_unless(|session| sessions.contains(session));
+
+        self.discoveries.unlist(session);
+    }
+
+    /// Ends every discovered session but these. One of the last supervisor's may have a run open.
+    pub fn keep_only(&mut self, sessions: &BTreeSet<SessionId>) {
+        let is_kept = |agent: &Agent| agent.session().id().is_some_and(|it| sessions.contains(it));
+
+        for name in self.rows_where(|agent| !is_kept(agent)) {
+            self.unlist(&name, ENDED);
+        }
     }
 
     /// Takes them all off show, except those that our hook goes on telling of.
     pub fn stop(&mut self) {
-        for name in self.roster.names() {
-            let Some(agent) = self.roster.edit_and_wake(&name, self.out) else {
-                continue;
-            };
+        let is_hooked = |agent: &Agent| agent.attendance().is_some_and(Attendance::is_hooked);
 
-            if agent.attendance().is_some_and(Attendance::is_hooked) {
+        for name in self.rows_where(is_hooked) {
+            if let Some(agent) = self.roster.edit_and_wake(&name, self.out) {
                 agent.stop_attending(Origin::Seen);
-            } else if agent.lifecycle().origin() == Origin::Discovered {
-                self.unlist(
-                    &name,
-                    "discover is off; it can be answered in its own terminal",
-                );
             }
         }
 
-        self.discoveries.unlist_unless(|_| false);
+        for name in self.rows_where(|_| true) {
+            self.unlist(&name, "discover is off, and it goes on in its own terminal");
+        }
     }
 
     /// Keeps a session to one row, now that an agent's own source says that the agent is in it.
@@ -155,12 +152,24 @@ impl Discovering<'_> {
         }
     }
 
+    /// The discovered agents, on show or not, that pass a test.
+    fn rows_where(&self, is_wanted: impl Fn(&Agent) -> bool) -> Vec<AgentName> {
+        let agents = self.roster.all();
+        let discovered = agents.filter(|it| it.lifecycle().origin() == Origin::Discovered);
+
+        let wanted = discovered.filter(|agent| is_wanted(agent));
+        wanted.map(|agent| agent.name().clone()).collect()
+    }
+
     fn unlist(&mut self, name: &AgentName, why: &str) {
         let Some(agent) = self.roster.edit_and_wake(name, self.out) else {
             return;
         };
 
         self.pauses.lose_all_of(name, why, self.out);
+        if let Some(session) = agent.session().id() {
+            self.discoveries.unlist(session);
+        }
 
         let mut life = RunLife {
             agent,

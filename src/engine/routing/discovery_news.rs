@@ -23,6 +23,7 @@ pub fn hear(mut hearing: Hearing<'_>, news: Discovery) {
 
             hearing.pauses.lose_route(&Route::Daemon, why, hearing.out);
         }
+        Discovery::Ended(session) => hearing.discovering().end(&session),
         Discovery::Only(sessions) => hearing.discovering().keep_only(&sessions),
         Discovery::Stopped => hearing.discovering().stop(),
     }

@@ -212,6 +212,11 @@ impl Installer<'_> {
         self.roster.enlist(&spec.name, self.out.now(), self.config);
 
         if let Some(agent) = self.roster.edit_and_wake(&spec.name, self.out) {
+            // A person's session does not come with the name of its row.
+            if agent.lifecycle().origin() == Origin::Discovered && origin == Origin::Config {
+                agent.session_mut().let_go();
+            }
+
             agent.stop_attending(origin);
             agent.configure(spec, self.out.now());
         }

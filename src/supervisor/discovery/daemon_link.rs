@@ -3,7 +3,7 @@
 //! The daemon names itself to its provider after the first client that it has. We come only once it has
 //! a session, and so are never that client.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
@@ -12,7 +12,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::reports::{ScoutLine, ScoutSubject, Stir};
 use crate::engine::{Delivery, Discovery, Input, Order};
-use crate::model::{PauseId, SessionId, WarningTopic, limits, packed};
+use crate::model::{PauseId, SessionId, TerminalState, WarningTopic, limits, packed};
 use crate::protocol::{DaemonGuest, Out, PromptGone};
 use crate::supervisor::batch;
 use crate::supervisor::sources::SourceGone;
@@ -78,7 +78,7 @@ struct DaemonVisit {
     guest: DaemonGuest,
     answered: Vec<PauseId>,
     /// What the scout was last told.
-    idle: BTreeSet<SessionId>,
+    states: BTreeMap<SessionId, TerminalState>,
 }
 
 impl DaemonTask {
@@ -108,7 +108,7 @@ impl DaemonTask {
             socket,
             guest: DaemonGuest::default(),
             answered: Vec::new(),
-            idle: BTreeSet::new(),
+            states: BTreeMap::new(),
         };
         visit.guest.start();
         visit.guest.follow(sessions);
@@ -120,7 +120,7 @@ impl DaemonTask {
         for pause in visit.answered {
             self.fail(pause, "Codex's daemon had gone");
         }
-        self.stir(Stir::IdleInDaemon(BTreeSet::new()));
+        self.stir(Stir::DaemonStates(BTreeMap::new()));
         self.stir(Stir::FromDaemon(Discovery::DaemonLost));
     }
 
@@ -189,9 +189,10 @@ impl DaemonTask {
             self.stir(Stir::FromDaemon(Discovery::Asked(session, batch)));
         }
 
-        if visit.idle != *visit.guest.idle_threads() {
-            visit.idle.clone_from(visit.guest.idle_threads());
-            self.stir(Stir::IdleInDaemon(visit.idle.clone()));
+        let states = visit.guest.states();
+        if states != visit.states {
+            visit.states.clone_from(&states);
+            self.stir(Stir::DaemonStates(states));
         }
 
         Ok(())

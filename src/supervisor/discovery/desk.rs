@@ -121,7 +121,7 @@ impl DiscoveryDesk {
                     .driver
                     .step(Input::Discovery(Discovery::Only(sessions)));
             }
-            ScoutSubject::FromDaemon(news) => services.driver.step(Input::Discovery(news)),
+            ScoutSubject::News(news) => services.driver.step(Input::Discovery(news)),
             ScoutSubject::Warning(topic, text) => {
                 services.driver.step(Input::Warning { topic, text });
             }

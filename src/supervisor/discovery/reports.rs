@@ -1,12 +1,12 @@
 //! What passes between the scout's thread and the main one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use crate::engine::{Batch, Discovery};
-use crate::model::{FoundSession, LogPositions, SessionId, WarningTopic};
+use crate::model::{FoundSession, LogPositions, SessionId, TerminalState, WarningTopic};
 use crate::probe::Resumption;
 use crate::supervisor::hub::{Hub, HubMessage};
 
@@ -17,8 +17,8 @@ pub enum Stir {
     Missed,
     /// Codex's daemon has opened or closed pauses, or has gone.
     FromDaemon(Discovery),
-    /// The sessions that Codex's daemon says are between turns.
-    IdleInDaemon(BTreeSet<SessionId>),
+    /// What Codex's daemon says of its sessions.
+    DaemonStates(BTreeMap<SessionId, TerminalState>),
     Stop,
 }
 
@@ -40,9 +40,10 @@ pub enum ScoutSubject {
     },
     /// The reply says whether the session has a row.
     Read(Box<SessionUpdate>, Sender<bool>),
-    /// A look at all the folders is over, and these sessions are going on.
+    /// The first look at the folders is over, and these sessions are going on.
     Listed(BTreeSet<SessionId>),
-    FromDaemon(Discovery),
+    /// It goes to the engine as it is.
+    News(Discovery),
     Warning(WarningTopic, Option<String>),
 }
 

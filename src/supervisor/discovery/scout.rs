@@ -42,9 +42,8 @@ pub struct Scout {
     watch: FolderWatch,
     line: ScoutLine,
     daemon: DaemonLink,
-    idle_in_daemon: BTreeSet<SessionId>,
-    /// What the desk was last told.
-    listed: Option<BTreeSet<SessionId>>,
+    daemon_states: BTreeMap<SessionId, TerminalState>,
+    /// The warning that stands.
     trouble: Option<String>,
 }
 
@@ -84,19 +83,20 @@ impl Scout {
             watch: FolderWatch::new(wanted, stirs),
             line,
             daemon,
-            idle_in_daemon: BTreeSet::new(),
-            listed: None,
+            daemon_states: BTreeMap::new(),
             trouble: None,
         }
     }
 
     /// Looks, and waits for a reason to look again, until it is told to stop.
     pub fn run(mut self, stirs: &Receiver<Stir>) {
-        let mut next = Some(Burst::default());
+        self.look(Burst::default());
 
-        while let Some(burst) = next {
+        let listed = self.programs.iter().flat_map(ScoutedProgram::listed);
+        self.line.tell(ScoutSubject::Listed(listed.collect()));
+
+        while let Some(burst) = self.wait(stirs) {
             self.look(burst);
-            next = self.wait(stirs);
         }
     }
 
@@ -120,7 +120,7 @@ impl Scout {
                 Stir::Changed(path) => _ = burst.changed.insert(path),
                 Stir::Missed => _ = burst.changed.insert(everything()),
                 Stir::FromDaemon(news) => burst.from_daemon.push(news),
-                Stir::IdleInDaemon(sessions) => self.idle_in_daemon = sessions,
+                Stir::DaemonStates(states) => self.daemon_states = states,
                 Stir::Stop => return None,
             }
         }
@@ -177,9 +177,9 @@ impl Scout {
 
         for seen in &mut sessions {
             if let Liveness::Open { state, .. } = &mut seen.liveness
-                && self.idle_in_daemon.contains(&seen.id)
+                && let Some(told) = self.daemon_states.get(&seen.id)
             {
-                *state = TerminalState::Idle;
+                state.clone_from(told);
             }
         }
         program.see(sessions, now);
@@ -192,11 +192,17 @@ impl Scout {
             now,
         };
 
-        // One that has ended gives up its row to a newcomer, once its last records have been read.
+        // One that has ended goes first, so that a newcomer can have its row.
+        for (session, mut trail) in program.trails.extract_if(.., |_, it| it.has_ended(now)) {
+            if trail.is_listed() {
+                trail.carry_on(&mut around);
+                self.line
+                    .tell(ScoutSubject::News(Discovery::Ended(session)));
+            }
+        }
         for trail in program.trails.values_mut() {
             trail.carry_on(&mut around);
         }
-        program.trails.retain(|_, trail| !trail.has_ended(now));
 
         if surplus == 0 {
             return None;
@@ -216,22 +222,13 @@ impl Scout {
         }
 
         for news in from_daemon {
-            self.line.tell(ScoutSubject::FromDaemon(news));
+            self.line.tell(ScoutSubject::News(news));
         }
 
-        let mut listed = BTreeSet::new();
         for program in &self.programs {
-            let sessions = program.listed();
-
             if program.catalog.folders().store == SessionStore::Codex {
-                self.daemon.follow(sessions.clone());
+                self.daemon.follow(program.listed());
             }
-            listed.extend(sessions);
-        }
-
-        if self.listed.as_ref() != Some(&listed) {
-            self.listed = Some(listed.clone());
-            self.line.tell(ScoutSubject::Listed(listed));
         }
     }
 }
@@ -254,11 +251,15 @@ impl ScoutedProgram {
     }
 
     fn see(&mut self, sessions: Vec<SeenSession>, now: Time) {
+        let pids: Vec<u32> = sessions.iter().filter_map(|it| it.liveness.pid()).collect();
         let by_id = sessions.into_iter().map(|seen| (seen.id.clone(), seen));
         let mut unmatched: BTreeMap<SessionId, SeenSession> = by_id.collect();
 
         for (id, trail) in &mut self.trails {
-            trail.see(unmatched.remove(id), now);
+            match unmatched.remove(id) {
+                Some(seen) => trail.see(seen),
+                None => trail.miss(&pids, now),
+            }
         }
         for (id, seen) in unmatched {
             self.trails.insert(id, Trail::new(seen, now));

@@ -3,6 +3,7 @@
 use super::reports::{ScoutLine, ScoutSubject, SessionUpdate};
 use crate::config::Prices;
 use crate::model::{Calendar, FoundSession, Liveness, Span, Time};
+use crate::os;
 use crate::probe::{FollowedSession, SeenSession, SessionCatalog};
 use crate::protocol::Out;
 use crate::supervisor::batch;
@@ -24,7 +25,8 @@ pub struct Surroundings<'a> {
 
 pub struct Trail {
     seen: SeenSession,
-    missing_since: Option<Time>,
+    /// It has gone missing, and is over at this time unless it is seen again.
+    ends_at: Option<Time>,
     stage: TrailStage,
 }
 
@@ -44,18 +46,25 @@ impl Trail {
     pub fn new(seen: SeenSession, now: Time) -> Self {
         Self {
             seen,
-            missing_since: None,
+            ends_at: None,
             stage: TrailStage::Due(now),
         }
     }
 
-    /// Takes in how it stands now. `None` means that it no longer seems to be going on.
-    pub fn see(&mut self, seen: Option<SeenSession>, now: Time) {
-        let Some(seen) = seen else {
-            self.missing_since.get_or_insert(now);
-            return;
-        };
+    /// Takes note that it is not among the sessions that are going on, whose processes are `others`.
+    pub fn miss(&mut self, others: &[u32], now: Time) {
+        let pid = self.seen.liveness.pid();
+        let may_be_rewriting = pid.is_some_and(|pid| os::is_alive(pid) && !others.contains(&pid));
 
+        if may_be_rewriting {
+            self.ends_at.get_or_insert(now + MISSING_FOR_GOOD);
+        } else {
+            self.ends_at = Some(now);
+        }
+    }
+
+    /// Takes in how it stands now.
+    pub fn see(&mut self, seen: SeenSession) {
         if let TrailStage::Ours(at) = self.stage
             && seen != self.seen
         {
@@ -63,7 +72,7 @@ impl Trail {
         }
 
         self.seen = seen;
-        self.missing_since = None;
+        self.ends_at = None;
     }
 
     pub fn is_listed(&self) -> bool {
@@ -75,14 +84,13 @@ impl Trail {
     }
 
     pub fn has_ended(&self, now: Time) -> bool {
-        self.missing_since
-            .is_some_and(|since| now >= since + MISSING_FOR_GOOD)
+        self.ends_at.is_some_and(|at| at <= now)
     }
 
     /// When it needs another look though nothing changes.
     pub fn deadline(&self) -> Option<Time> {
-        if let Some(since) = self.missing_since {
-            return Some(since + MISSING_FOR_GOOD);
+        if self.ends_at.is_some() {
+            return self.ends_at;
         }
 
         let next_step = match &self.stage {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::client::{initialize_params, input_of};
 use super::prompts::CodexPrompts;
-use crate::model::{Answer, Event, SessionId, ThreadId, limits, packed};
+use crate::model::{Answer, Event, SessionId, TerminalState, ThreadId, limits, packed};
 use crate::protocol::in_flight::InFlight;
 use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
@@ -41,8 +41,8 @@ enum GuestCall {
 /// A thread that waits for someone.
 #[derive(Default)]
 struct SharedThread {
-    /// The session that it is the main agent or a sub-agent of, once the daemon has said.
-    session: Option<SessionId>,
+    /// The session that it is the main agent or a sub-agent of.
+    session: SessionId,
     membership: Membership,
     /// The turn in which it last asked.
     turn: Value,
@@ -120,8 +120,15 @@ impl DaemonGuest {
         Ok(())
     }
 
-    pub fn idle_threads(&self) -> &BTreeSet<SessionId> {
-        &self.idle
+    /// The sessions that are between turns, and those of which some thread waits.
+    pub fn states(&self) -> BTreeMap<SessionId, TerminalState> {
+        let idle = self.idle.iter().map(|id| (id.clone(), TerminalState::Idle));
+        let waiting = self
+            .threads
+            .values()
+            .map(|thread| (thread.session.clone(), TerminalState::Waiting(None)));
+
+        idle.chain(waiting).collect()
     }
 
     /// Takes the frames that are to be sent.
@@ -178,7 +185,7 @@ impl DaemonGuest {
 
         let session = description["sessionId"].as_str().unwrap_or(&id);
         let thread = self.threads.entry(id.clone()).or_default();
-        thread.session = Some(session.into());
+        thread.session = session.into();
 
         self.join_or_leave(&id);
     }
@@ -198,10 +205,8 @@ impl DaemonGuest {
         let Some(thread) = self.threads.get_mut(id) else {
             return;
         };
-        let session = thread.session.as_ref();
-        let is_wanted = session.is_some_and(|it| self.sessions.contains(it));
 
-        if !is_wanted {
+        if !self.sessions.contains(&thread.session) {
             return self.leave(id);
         }
 
@@ -228,7 +233,8 @@ impl DaemonGuest {
         }
 
         // It may have been answered while we were on our way.
-        if !is_waiting(&result["thread"]["status"]) {
+        let status = &result["thread"]["status"];
+        if !status.is_null() && !is_waiting(status) {
             self.forget(id);
         }
     }
@@ -306,7 +312,7 @@ impl DaemonGuest {
     }
 
     fn keep_events(&mut self, id: &ThreadId, out: Out) {
-        let Some(session) = self.threads.get(id).and_then(|it| it.session.clone()) else {
+        let Some(session) = self.threads.get(id).map(|it| it.session.clone()) else {
             return;
         };
 
