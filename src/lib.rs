@@ -25,6 +25,7 @@ mod supervisor;
 mod testing;
 mod text;
 mod transport;
+mod usage;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -12,10 +12,11 @@ use serde_json::Value;
 
 use super::time::{parse_date, parse_span, parse_timeout};
 use super::values::{
-    parse_command, parse_dollars, parse_frame, parse_json, parse_name, parse_session,
-    protocol_parser,
+    grouping_parser, parse_command, parse_dollars, parse_frame, parse_json, parse_name,
+    parse_session, protocol_parser,
 };
 use crate::model::{Amount, Protocol, RunId, SessionId, Span};
+use crate::usage::Grouping;
 
 /// The variable that stands for `--fleet`.
 pub const FLEET_VARIABLE: &str = "DOGWATCH_FLEET";
@@ -218,6 +219,14 @@ pub enum CliCommand {
         "dogwatch report --since 7d --json",
     ))]
     Report(ReportArgs),
+
+    /// Show the tokens and dollars in the logs of Claude Code, Codex, Gemini CLI and Pi
+    #[command(after_help = examples!(
+        "dogwatch usage --since 7d",
+        "dogwatch usage --by project --since 2026-03-01",
+        r#"dogwatch usage --json | jq '.[] | select(.program == "codex")'"#,
+    ))]
+    Usage(UsageArgs),
 
     /// Show an agent's verdict, with its evidence
     #[command(after_help = examples!("dogwatch explain tutor"))]
@@ -610,6 +619,20 @@ pub struct EventsArgs {
     /// Keep printing what comes
     #[arg(short, long)]
     pub follow: bool,
+}
+
+#[derive(Args)]
+pub struct UsageArgs {
+    #[command(flatten)]
+    pub format: FormatArgs,
+
+    /// A time, a date, or how long ago [default: all that the logs have]
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+
+    /// One row for each of these [default: day; in JSON, all four together]
+    #[arg(long, value_name = "GROUP", value_parser = grouping_parser())]
+    pub by: Option<Grouping>,
 }
 
 #[derive(Args)]

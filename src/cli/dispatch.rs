@@ -3,7 +3,7 @@
 use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs};
 use super::commands::{
     ask, attach, console, demo, diff, emit, events, exec, explain, hook, lists, manual, operate,
-    replay, report, run, service, setup, status, tail, watch,
+    replay, report, run, service, setup, status, tail, usage, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -82,6 +82,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         CliCommand::Diff(args) => diff::diff(places, args),
         CliCommand::Events(args) => events::events(places, args),
         CliCommand::Report(args) => report::report(places, args),
+        CliCommand::Usage(args) => usage::usage(places, args),
         CliCommand::Explain(AgentArgs { agent }) => explain::explain(places, &agent),
         CliCommand::Replay(args) => replay::replay(places, args),
 
@@ -108,6 +109,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Emit(_)
         | CliCommand::Diff(_)
         | CliCommand::Attach(_)
+        | CliCommand::Usage(_)
         | CliCommand::Doctor(_)
         | CliCommand::Replay(_)
         | CliCommand::Init(_)

@@ -10,6 +10,9 @@ const GAP: &str = "  ";
 /// The last column keeps this width however narrow the terminal is, so that it still says something.
 const NARROWEST_LAST_COLUMN: usize = 20;
 
+/// The same goes for the names in a table of figures.
+const NARROWEST_NAMES: usize = 12;
+
 /// One value in a table, without any controls that it had.
 pub struct Cell {
     text: String,
@@ -61,7 +64,7 @@ impl<const N: usize> TextTable<N> {
         rows.insert(0, self.headings.map(|heading| Cell::new(heading, Ink::Dim)));
 
         let padded_widths: Vec<usize> = (0..N - 1).map(|column| widest(&rows, column)).collect();
-        let last_width = room_after(&padded_widths);
+        let last_width = room_beside(&padded_widths).map(|room| room.max(NARROWEST_LAST_COLUMN));
 
         let lines: Vec<String> = rows
             .iter()
@@ -72,18 +75,59 @@ impl<const N: usize> TextTable<N> {
     }
 }
 
+/// A table of `N` columns: names, and then figures, which are aligned on the right.
+pub struct FigureTable<const N: usize> {
+    pub headings: [&'static str; N],
+}
+
+impl<const N: usize> FigureTable<N> {
+    /// Prints the headings, the rows and their total. On a terminal, names lose their middle to fit.
+    pub fn print(
+        &self,
+        rows: impl IntoIterator<Item = [Cell; N]>,
+        total: [Cell; N],
+    ) -> CommandResult {
+        let mut all = vec![self.headings.map(|heading| Cell::new(heading, Ink::Dim))];
+        all.extend(rows);
+        all.push(total.map(|cell| Cell::new(cell.text, Ink::Bold)));
+
+        let figure_widths: Vec<usize> = (1..N).map(|column| widest(&all, column)).collect();
+        let room = room_beside(&figure_widths).unwrap_or(usize::MAX);
+        let name_width = widest(&all, 0).min(room.max(NARROWEST_NAMES));
+
+        let lines: Vec<String> = all
+            .iter()
+            .map(|row| format_figures(row, name_width, &figure_widths))
+            .collect();
+
+        output::line(&lines.join("\n"))
+    }
+}
+
+fn format_figures(row: &[Cell], name_width: usize, figure_widths: &[usize]) -> String {
+    let name = text::pad(&text::fit_ends(&row[0].text, name_width), name_width);
+    let mut line = row[0].ink.paint(&name);
+
+    for (cell, width) in row[1..].iter().zip(figure_widths) {
+        line += GAP;
+        line += &" ".repeat(width - text::width(&cell.text));
+        line += &cell.ink.paint(&cell.text);
+    }
+
+    line.trim_end().to_owned()
+}
+
 fn widest<const N: usize>(rows: &[[Cell; N]], column: usize) -> usize {
     let widths = rows.iter().map(|row| text::width(&row[column].text));
 
     widths.max().unwrap_or(0)
 }
 
-/// Returns the width that the terminal has left after these columns. A pipe has no limit.
-fn room_after(widths: &[usize]) -> Option<usize> {
+/// Returns the width that the terminal has left beside these columns. A pipe has no limit.
+fn room_beside(widths: &[usize]) -> Option<usize> {
     let used: usize = widths.iter().map(|width| width + GAP.len()).sum();
-    let left = output::terminal_width()?.saturating_sub(used);
 
-    Some(left.max(NARROWEST_LAST_COLUMN))
+    Some(output::terminal_width()?.saturating_sub(used))
 }
 
 fn format_row(row: &[Cell], padded_widths: &[usize], last_width: Option<usize>) -> String {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::config::AgentSpec;
 use crate::model::{Amount, Problem, Protocol, SessionId, lenient, limits};
+use crate::usage::Grouping;
 
 pub fn parse_frame(text: &str) -> Result<Value, Problem> {
     serde_json::from_str(text)
@@ -14,6 +15,12 @@ pub fn parse_frame(text: &str) -> Result<Value, Problem> {
 /// Returns a parser of a protocol's name, whose help lists them all.
 pub fn protocol_parser() -> impl TypedValueParser<Value = Protocol> {
     let names = Protocol::ALL.iter().map(|protocol| protocol.as_str());
+
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
+pub fn grouping_parser() -> impl TypedValueParser<Value = Grouping> {
+    let names = Grouping::ALL.iter().map(|grouping| grouping.as_str());
 
     PossibleValuesParser::new(names).try_map(|name| name.parse())
 }

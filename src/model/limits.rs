@@ -123,6 +123,14 @@ pub const SESSION_DOCUMENT: u64 = 256 * MIB as u64;
 pub const COUNTED_REPLIES: usize = 10_000_000;
 /// Models whose prices are remembered once they have been looked up.
 pub const PRICED_MODELS: usize = 1_000;
+/// Replies that `usage` reads from one log.
+pub const REPLIES_PER_LOG: usize = 2_000_000;
+/// Bytes of the index of `usage`.
+pub const USAGE_INDEX: u64 = GIB;
+/// Logs that `usage` reads at once. Each may hold a longest line in memory.
+pub const USAGE_THREADS: usize = 8;
+/// Warnings of one kind that `usage` gives in full.
+pub const USAGE_WARNINGS: usize = 10;
 /// Closed pauses and ended runs that the snapshot lists.
 pub const HISTORY: usize = 100;
 /// Bytes that are kept of a run's last words.

@@ -32,8 +32,10 @@ pub use log::{LogScan, LogVersion};
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
+#[expect(unused_imports, reason = "only `ProgramFolders` lists logs")]
+pub use sessions::list_logs;
 pub use sessions::{
     LogListing, LogRecords, ProgramFolders, Record, SessionFollower, SessionPlace,
-    gemini_project_of, list_logs,
+    gemini_project_of,
 };
 pub use shebang::interpreter_of;

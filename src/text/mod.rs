@@ -35,4 +35,4 @@ pub use secrets::{
     is_placeholder, is_secret_name, secrets_in_header, secrets_in_url, secrets_in_variables,
 };
 pub use spaces::NO_BREAK_SPACES;
-pub use width::{fit, pad, width, wrap};
+pub use width::{fit, fit_ends, pad, width, wrap};

@@ -24,6 +24,28 @@ pub fn fit(text: &str, cells: usize) -> String {
     }
 }
 
+/// Returns the text if it fits in `cells`, and otherwise its start, an ellipsis and more of its end.
+pub fn fit_ends(text: &str, cells: usize) -> String {
+    if width(text) <= cells {
+        return text.to_owned();
+    }
+
+    let start = fit(text, cells.div_ceil(3));
+    let mut room = cells.saturating_sub(width(&start));
+    let mut end = text.len();
+
+    for (place, grapheme) in text.grapheme_indices(true).rev() {
+        let Some(left) = room.checked_sub(width(grapheme)) else {
+            break;
+        };
+
+        room = left;
+        end = place;
+    }
+
+    start + &text[end..]
+}
+
 /// Returns the text cut or filled to exactly `cells`.
 pub fn pad(text: &str, cells: usize) -> String {
     let fitted = fit(text, cells);

@@ -24,4 +24,5 @@ pub mod service;
 pub mod setup;
 pub mod status;
 pub mod tail;
+pub mod usage;
 pub mod watch;

@@ -1,6 +1,7 @@
 //! Reads repositories through the `git` program, and writes nothing into them.
 
 mod branch;
+mod commit_count;
 mod diff_output;
 mod differ;
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub mod scratch;
 mod tests;
 
 pub use branch::branch_in;
+pub use commit_count::commits_since;
 pub use history::CommitLog;
 pub use live::{
     AgentState, DiffForm, DiffRange, DiffSection, KeptChanges, LatestRun, LookContext,

@@ -1,5 +1,6 @@
 //! Where each agent program keeps its files.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::listing::{LogListing, list_logs};
@@ -71,12 +72,17 @@ impl ProgramFolders {
         })
     }
 
+    /// Returns every folder under which it keeps logs.
+    pub fn log_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        iter::once(&self.logs).chain(&self.archived_logs)
+    }
+
     /// Lists the program's logs, archived ones included.
     pub fn list_logs(&self) -> LogListing {
-        let mut listing = list_logs(&self.logs);
+        let mut listing = LogListing::default();
 
-        if let Some(archive) = &self.archived_logs {
-            listing.append(list_logs(archive));
+        for folder in self.log_folders() {
+            listing.append(list_logs(folder));
         }
 
         if self.store == SessionStore::Gemini {

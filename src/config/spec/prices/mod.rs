@@ -27,6 +27,9 @@ pub struct Prices {
 }
 
 impl Prices {
+    /// Where the built-in table comes from, and its date.
+    pub const SOURCE: &str = "Anthropic's, OpenAI's and Google's lists of December 2026";
+
     /// Gives a model a price, in place of any that it had.
     pub fn set(&mut self, model: &str, price: Price) {
         self.configured.insert(model_id::comparable(model), price);

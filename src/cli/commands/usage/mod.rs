@@ -1,0 +1,114 @@
+//! `usage`.
+
+mod json;
+mod table;
+
+use std::sync::Mutex;
+
+use crate::cli::args::UsageArgs;
+use crate::cli::error::CommandResult;
+use crate::cli::output;
+use crate::cli::places::Places;
+use crate::cli::progress_bar::DelayedBar;
+use crate::cli::time::parse_moment;
+use crate::model::{Calendar, Problem, Time};
+use crate::probe::ProgramFolders;
+use crate::supervisor::masker_for;
+use crate::text::{self, Masker};
+use crate::usage::{
+    Grouping, LogCollection, UsageTally, count_commits, price_warnings, reading_warnings,
+};
+
+const BYTES_IN_A_MEGABYTE: u64 = 1_000_000;
+
+/// Prints the tokens and dollars in the agent programs' own logs.
+pub fn usage(places: &Places, args: UsageArgs) -> CommandResult {
+    let config = places.load_config()?;
+    let since = parse_since(&args, &config.calendar)?;
+    let masker = masker_for(&config, &places.env);
+
+    let folders = ProgramFolders::all(&places.env);
+    let logs = gather_logs(&folders, places, &masker);
+    let tally = UsageTally::of(&logs, &config, since);
+
+    let mut warnings = reading_warnings(&logs);
+    warnings.extend(price_warnings(&tally, &masker));
+    if logs.is_empty() {
+        warnings.push(no_logs_in(&folders));
+    }
+
+    // A table of every day, program, project and model would be too long to read.
+    let grouping = args.by.unwrap_or(Grouping::Day);
+    let mut rows = if args.by.is_none() && args.format.json {
+        tally.rows()
+    } else {
+        tally.rows_by(grouping)
+    };
+
+    let first_day = tally.first_day();
+    let start = since.or(first_day.map(|day| config.calendar.start_of(day)));
+
+    if grouping == Grouping::Project
+        && let Some(start) = start
+    {
+        warnings.extend(count_commits(&mut rows, start));
+    }
+
+    for row in &mut rows {
+        row.key.mask(&masker);
+    }
+
+    if args.format.json {
+        json::print(&rows, grouping)?;
+    } else if let Some(start) = start
+        && !rows.is_empty()
+    {
+        table::print(&rows, grouping, &places.env)?;
+        table::print_notes(&config.calendar.date_and_time(start))?;
+    } else if since.is_some() {
+        output::line("No tokens were used in that time.")?;
+    } else {
+        output::line("No tokens were used.")?;
+    }
+
+    // They come last, where a long table does not push them off the screen.
+    for warning in warnings {
+        output::warn(text::visible(&masker.mask(&warning.to_string())));
+    }
+
+    Ok(())
+}
+
+fn parse_since(args: &UsageArgs, calendar: &Calendar) -> CommandResult<Option<Time>> {
+    let Some(text) = &args.since else {
+        return Ok(None);
+    };
+
+    parse_moment(text, calendar).map(Some)
+}
+
+fn gather_logs(folders: &[ProgramFolders], places: &Places, masker: &Masker) -> LogCollection {
+    let bar = Mutex::new(DelayedBar::new("Reading logs (MB)"));
+    let megabytes = |bytes: u64| bytes.div_ceil(BYTES_IN_A_MEGABYTE) as usize;
+
+    LogCollection::gather(folders, &places.state, masker, |done, total| {
+        // While one thread draws, the others read on.
+        if let Ok(mut bar) = bar.try_lock() {
+            bar.set(megabytes(done), megabytes(total));
+        }
+    })
+}
+
+fn no_logs_in(folders: &[ProgramFolders]) -> Problem {
+    let mut what = String::from("found no logs of Claude Code, Codex, Gemini CLI or Pi");
+
+    for program in folders {
+        for folder in program.log_folders() {
+            what += &format!("\n  looked in {}", folder.display());
+        }
+    }
+
+    Problem::new(what).with_help(
+        "if they are elsewhere, set CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME or PI_CODING_AGENT_DIR",
+    )
+}
