@@ -1,5 +1,6 @@
 //! What the recordings do not hold, in frames that follow Codex's schema.
 
+mod daemon;
 mod endings;
 mod prompts;
 mod reports;
