@@ -32,7 +32,6 @@ pub use log::{LogScan, LogVersion};
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
-#[expect(unused_imports, reason = "only `ProgramFolders` lists logs")]
 pub use sessions::list_logs;
 pub use sessions::{
     FollowedSession, LogItem, OwnedLog, Resumption, SeenSession, SessionCatalog, SpendCounter,

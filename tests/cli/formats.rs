@@ -105,7 +105,7 @@ fn assert_refused_untouched(home: &Home, reason: &str) {
 /// Asserts that a store in any format is refused once `sql` has been run on it.
 #[track_caller]
 fn assert_refused_after(sql: &str, reason: &str) {
-    for format in [1, 2, 3] {
+    for format in [1, 2, 3, 4] {
         let home = home_in_format(format);
         alter_store(&home, sql);
 
@@ -124,7 +124,7 @@ fn format_1_is_backed_up_once_and_then_migrated() {
     }
 
     assert_eq!(copies(&home), ["format-1.backup.db"]);
-    assert_eq!(format_of(&home, STORE), 3);
+    assert_eq!(format_of(&home, STORE), 4);
     assert_eq!(format_of(&home, BACKUP), 1);
     assert_eq!(content(&home, BACKUP), original);
 
@@ -278,7 +278,7 @@ fn commands_read_format_1_without_changing_it() {
 
 #[test]
 fn a_store_in_the_current_format_is_not_backed_up() {
-    let home = home_in_format(3);
+    let home = home_in_format(4);
 
     home.ok(START);
 

@@ -51,6 +51,15 @@ fn check_sessions(goldens: &mut Goldens) {
     check(goldens, "continued", continued);
     check(goldens, "taken_back", Fact::TakenBack { session });
 
+    let discovered = Fact::Discovered {
+        session: "0199".into(),
+        program: crate::model::Protocol::Codex,
+    };
+    check(goldens, "discovered", discovered);
+
+    let why = "its session has ended".to_owned();
+    check(goldens, "unlisted", Fact::Unlisted { why });
+
     let prompt = Fact::Prompt {
         text: "Fix it.".into(),
         file: Some("PROMPT.md".into()),

@@ -208,7 +208,7 @@ fn every_enum_keeps_its_spellings() {
     assert_eq!(spellings(Finish::ALL), "ran until max_runs stopped");
     assert_eq!(spellings(UntilState::ALL), "holds fails broken unproven");
     assert_eq!(spellings(MilestoneKind::ALL), "changed until verdict");
-    assert_eq!(spellings(Origin::ALL), "config run watch seen");
+    assert_eq!(spellings(Origin::ALL), "config run watch seen discovered");
     assert_eq!(
         spellings(PauseState::ALL),
         "open answered delivered expired withdrawn lost"

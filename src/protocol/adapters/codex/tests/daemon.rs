@@ -78,7 +78,7 @@ fn a_sub_agents_edit_is_asked_in_its_session_with_its_diff() {
 
     assert_eq!(session, "s");
     assert_eq!(event.thread.as_deref(), Some("t"));
-    assert_eq!(question.tool_call.as_ref().unwrap().edits()[0].path, "/a");
+    assert!(json!(question).to_string().contains("+new"), "{question:?}");
     assert_eq!(guest.take_sends(), [] as [Value; 0]);
 }
 
@@ -89,7 +89,7 @@ fn a_request_that_we_cannot_show_gets_no_reply_and_its_session_waits() {
 
         assert_eq!(guest.take_sends(), [] as [Value; 0]);
         assert_eq!(guest.take_events(), []);
-        assert_eq!(guest.states()[&"s".into()], TerminalState::Waiting(None));
+        assert_eq!(guest.states()["s"], TerminalState::Waiting(None));
     }
 }
 
