@@ -107,6 +107,14 @@ impl Amount {
 
     /// Returns what `tokens` cost, to the nearest millionth, where `self` is the price of a million.
     pub fn per_million(self, tokens: u64) -> Self {
+        // Dividing in 128 bits is slow, and this is done for every reply in a log.
+        if let Ok(tokens) = i64::try_from(tokens)
+            && let Some(product) = self.millionths.checked_mul(tokens)
+            && let Some(product) = product.checked_add(MILLION / 2)
+        {
+            return Self::from_millionths(product / MILLION);
+        }
+
         let million = i128::from(MILLION);
         let product = i128::from(self.millionths) * i128::from(tokens);
         let rounded = (product + million / 2) / million;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::found_log::FoundLog;
 use super::index;
-use super::parallel::map_in_parallel;
+use super::parallel::{in_parallel, map_in_parallel};
 use super::summary::LogSummary;
 use crate::probe::{LogListing, ProgramFolders};
 use crate::text::Masker;
@@ -46,10 +46,11 @@ impl LogCollection {
         on_progress: impl Fn(u64, u64) + Sync,
     ) -> Self {
         let mut collection = Self::default();
-        let mut indexed = index::load(state);
         let mut unread = Vec::new();
 
-        for file in collection.find(folders) {
+        let (mut indexed, found) = in_parallel(|| index::load(state), || collection.find(folders));
+
+        for file in found {
             match indexed.remove(&file.stamp) {
                 Some(summary) => collection.add(file, summary, SummaryOrigin::Index),
                 None => unread.push(file),
@@ -142,13 +143,12 @@ impl LogCollection {
     }
 
     fn save_index(&self, state: &Path) -> io::Result<()> {
-        let summaries: Vec<_> = self
+        let entries = self
             .logs
             .iter()
             .filter(|log| log.origin != SummaryOrigin::UnindexableFile)
-            .map(|log| (log.file.stamp, &log.summary))
-            .collect();
+            .map(|log| (log.file.stamp, &log.summary));
 
-        index::save(state, &summaries)
+        index::save(state, entries)
     }
 }

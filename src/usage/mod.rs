@@ -6,10 +6,13 @@
 
 mod collection;
 mod commits;
+mod copy_filter;
+mod counter;
 mod found_log;
 mod index;
 mod packed_replies;
 mod parallel;
+mod projects;
 mod rows;
 mod summary;
 mod tally;

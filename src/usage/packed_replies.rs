@@ -1,7 +1,6 @@
 //! One log's replies, in the few bytes in which they are kept in memory and in the index.
 
 use std::collections::HashMap;
-use std::iter;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +10,10 @@ use crate::protocol::{ModelReply, ReplyId, Speed};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PackedReplies {
     models: Vec<ModelName>,
-    count: usize,
-    /// One [`PackedReply`] after another.
+    /// They are apart, so that they can be gone through quickly.
+    #[serde(with = "serde_bytes")]
+    ids: Vec<u8>,
+    /// A [`PackedReply`] for each id.
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
@@ -20,7 +21,7 @@ pub struct PackedReplies {
 impl PackedReplies {
     pub fn pack(replies: &[ModelReply]) -> Self {
         let mut packed = Self {
-            count: replies.len(),
+            ids: replies.iter().flat_map(|it| it.id.to_bytes()).collect(),
             ..Self::default()
         };
         let mut places = HashMap::new();
@@ -41,8 +42,10 @@ impl PackedReplies {
         packed
     }
 
-    pub fn count(&self) -> usize {
-        self.count
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ReplyId> {
+        let (ids, _) = self.ids.as_chunks();
+
+        ids.iter().copied().map(ReplyId::from_bytes)
     }
 
     pub fn models(&self) -> &[ModelName] {
@@ -53,17 +56,16 @@ impl PackedReplies {
     pub fn unpack(&self) -> impl Iterator<Item = ModelReply> {
         let mut bytes = postcard::Deserializer::from_bytes(&self.bytes);
 
-        iter::from_fn(move || {
+        self.ids().map_while(move |id| {
             let packed = PackedReply::deserialize(&mut bytes).ok()?;
 
-            packed.unpack(&self.models)
+            packed.unpack(id, &self.models)
         })
     }
 }
 
 #[derive(Serialize, Deserialize)]
 struct PackedReply {
-    id: ReplyId,
     epoch_milliseconds: i64,
     /// The place of its name among the log's models.
     model: Option<usize>,
@@ -79,7 +81,6 @@ struct PackedReply {
 impl PackedReply {
     fn of(reply: &ModelReply, model: Option<usize>) -> Self {
         Self {
-            id: reply.id,
             epoch_milliseconds: reply.at.timestamp_millis(),
             model,
             input: reply.tokens.input,
@@ -92,7 +93,7 @@ impl PackedReply {
         }
     }
 
-    fn unpack(self, models: &[ModelName]) -> Option<ModelReply> {
+    fn unpack(self, id: ReplyId, models: &[ModelName]) -> Option<ModelReply> {
         let at = Time::from_timestamp_millis(self.epoch_milliseconds)?;
         let model = self.model.and_then(|place| models.get(place)).cloned();
 
@@ -109,7 +110,7 @@ impl PackedReply {
         Some(ModelReply {
             dollars: self.dollar_millionths.map(Amount::from_millionths),
             speed: self.speed,
-            ..ModelReply::new(self.id, at, model, tokens)
+            ..ModelReply::new(id, at, model, tokens)
         })
     }
 }

@@ -7,6 +7,19 @@ use std::thread;
 
 use crate::model::limits;
 
+/// Returns the results of two pieces of work.
+pub fn in_parallel<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &first);
+        let of_second = second();
+
+        // The work of a thread that cannot be started falls to this one.
+        let of_first = helper.ok().and_then(|helper| helper.join().ok());
+
+        (of_first.unwrap_or_else(&first), of_second)
+    })
+}
+
 /// Returns the result of `work` for each item, in the items' order.
 pub fn map_in_parallel<T: Sync, R: Send + Sync>(
     items: &[T],

@@ -1,17 +1,16 @@
-//! Counts each reply of every log once, in its day and at its price.
+//! The sums of all logs, and the rows that are made of them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
 use super::collection::{LogCollection, SummarisedLog};
+use super::counter::ReplyCounter;
+use super::projects::Projects;
 use super::rows::{Grouping, UsageKey, UsageRow, UsageSum};
-use crate::config::{Config, ReplyPricer};
-use crate::model::{Calendar, ModelName, Time};
-use crate::probe::gemini_project_of;
-use crate::protocol::{CountedReplies, Families, SessionStore};
+use crate::config::Config;
+use crate::model::Time;
 
 /// The sum for each day, program, project and model.
 pub struct UsageTally {
@@ -90,126 +89,4 @@ fn originals_first(logs: &[SummarisedLog]) -> Vec<&SummarisedLog> {
     });
 
     ordered
-}
-
-/// Sums what each log adds to those before it.
-struct ReplyCounter {
-    families: Families,
-    counted: CountedReplies,
-    pricer: ReplyPricer,
-    days: DayFinder,
-    since: Option<Time>,
-}
-
-impl ReplyCounter {
-    fn new(logs: &[SummarisedLog], config: &Config, since: Option<Time>) -> Self {
-        let mut families = Families::default();
-        let mut replies = 0;
-
-        for log in logs {
-            families.add(&log.summary.identity);
-            replies += log.summary.replies.count();
-        }
-
-        Self {
-            families,
-            counted: CountedReplies::with_capacity(replies),
-            pricer: ReplyPricer::new(config.prices.clone()),
-            days: DayFinder::new(config.calendar),
-            since,
-        }
-    }
-
-    fn count(&mut self, log: &SummarisedLog) -> BTreeMap<(NaiveDate, Option<ModelName>), UsageSum> {
-        let mut sums = BTreeMap::new();
-
-        for mut reply in log.summary.replies.unpack() {
-            reply.id = self.families.original_id(reply.id);
-
-            // One from before the period is counted too, so that its later copies are known as such.
-            let Some(reply) = self.counted.add(reply) else {
-                continue;
-            };
-            if self.since.is_some_and(|since| reply.at < since) {
-                continue;
-            }
-
-            let sum = UsageSum::of_reply(reply.tokens, self.pricer.dollars(&reply));
-            let day = self.days.day_of(reply.at);
-
-            *sums.entry((day, reply.model)).or_default() += sum;
-        }
-
-        sums
-    }
-}
-
-/// Finds the day of each reply, which is most often that of the one before.
-struct DayFinder {
-    calendar: Calendar,
-    latest: Option<(NaiveDate, Range<Time>)>,
-}
-
-impl DayFinder {
-    fn new(calendar: Calendar) -> Self {
-        Self {
-            calendar,
-            latest: None,
-        }
-    }
-
-    fn day_of(&mut self, at: Time) -> NaiveDate {
-        if let Some((day, hours)) = &self.latest
-            && hours.contains(&at)
-        {
-            return *day;
-        }
-
-        let day = self.calendar.day_of(at);
-        let hours = self.calendar.start_of(day)..self.calendar.end_of_day(at);
-        self.latest = Some((day, hours));
-
-        day
-    }
-}
-
-/// The folder in which each session began.
-struct Projects<'a> {
-    by_session: HashMap<&'a str, &'a str>,
-}
-
-impl<'a> Projects<'a> {
-    fn of(logs: &'a [SummarisedLog]) -> Self {
-        let folder_of = |log: &'a SummarisedLog| {
-            let identity = &log.summary.identity;
-
-            Some((identity.session.as_deref()?, identity.cwd.as_deref()?))
-        };
-
-        // Of two logs of one session, the same one must win whichever came from the index.
-        let mut folders: Vec<_> = logs.iter().filter_map(folder_of).collect();
-        folders.sort_unstable();
-
-        Self {
-            by_session: folders.into_iter().collect(),
-        }
-    }
-
-    /// A sub-agent works for its parent's project, wherever it was started.
-    fn of_log(&self, log: &SummarisedLog) -> Option<String> {
-        let identity = &log.summary.identity;
-
-        if log.file.store == SessionStore::Gemini {
-            return gemini_project_of(&log.file.path);
-        }
-
-        if identity.is_sub_agent
-            && let Some(parent) = identity.parent.as_deref()
-            && let Some(folder) = self.by_session.get(parent)
-        {
-            return Some((*folder).to_owned());
-        }
-
-        identity.cwd.clone()
-    }
 }

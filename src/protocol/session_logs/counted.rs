@@ -13,14 +13,6 @@ pub struct CountedReplies {
 }
 
 impl CountedReplies {
-    /// Makes room for so many replies at once, which takes less time and memory than growing.
-    pub fn with_capacity(replies: usize) -> Self {
-        let mut counted = Self::default();
-        counted.tokens.reserve(replies.min(limits::COUNTED_REPLIES));
-
-        counted
-    }
-
     /// Returns the part of a reply that was not counted before: all of a new one, and the growth of
     /// one that has come again with larger counts.
     pub fn add(&mut self, reply: ModelReply) -> Option<ModelReply> {

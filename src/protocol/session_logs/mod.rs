@@ -13,6 +13,7 @@ mod reader;
 mod recognise;
 mod record;
 mod reply;
+mod skimming;
 
 pub use counted::CountedReplies;
 pub use identity::LogIdentity;

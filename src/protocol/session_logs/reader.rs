@@ -9,12 +9,16 @@ use super::identity::LogIdentity;
 use super::pi::PiReplies;
 use super::record::BadRecord;
 use super::reply::ModelReply;
+use super::skimming::Skimmer;
 use crate::protocol::sessions::SessionStore;
 
 /// Reads one file from its start. It never needs to see what comes later.
 pub struct ReplyReader {
     program: ProgramReplies,
     identity: LogIdentity,
+    skimmer: Skimmer,
+    /// Until it has, any record may be the one that says whose log this is.
+    has_seen_reply: bool,
 }
 
 enum ProgramReplies {
@@ -36,6 +40,8 @@ impl ReplyReader {
         Self {
             program,
             identity: LogIdentity::default(),
+            skimmer: Skimmer::new(store),
+            has_seen_reply: false,
         }
     }
 
@@ -44,6 +50,10 @@ impl ReplyReader {
         let record = record.trim_ascii();
         if !record.starts_with(b"{") {
             return Err(BadRecord::Broken);
+        }
+
+        if self.has_seen_reply && self.skimmer.can_pass_over(record) {
+            return Ok(None);
         }
 
         let text = decode(record);
@@ -55,6 +65,8 @@ impl ReplyReader {
             ProgramReplies::Gemini(replies) => replies.read(&text, identity)?,
             ProgramReplies::Pi(replies) => replies.read(&text, identity)?,
         };
+
+        self.has_seen_reply |= reply.is_some();
 
         Ok(reply.filter(|reply| reply.tokens.total() > 0))
     }

@@ -56,7 +56,7 @@ impl Speed {
 }
 
 /// A hash that is equal for every copy of a reply, in any file and in any process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ReplyId {
     family: FamilyId,
     hash: u64,
@@ -71,6 +71,21 @@ impl ReplyId {
         }
     }
 
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        let both = u128::from_le_bytes(bytes);
+
+        Self {
+            family: FamilyId((both >> u64::BITS) as u64),
+            hash: both as u64,
+        }
+    }
+
+    pub fn to_bytes(self) -> [u8; 16] {
+        let both = u128::from(self.family.0) << u64::BITS | u128::from(self.hash);
+
+        both.to_le_bytes()
+    }
+
     /// Returns the id of a reply whose name tells it only from those of one session and its forks.
     pub(super) fn in_family(founder: &SessionId, name: &[u8]) -> Self {
         Self {
@@ -81,7 +96,7 @@ impl ReplyId {
 }
 
 /// The hash of a session's id, which stands for the session and its forks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct FamilyId(u64);
 
 impl FamilyId {
