@@ -5,4 +5,5 @@ pub mod golden;
 pub mod recordings;
 mod sample_work;
 pub mod samples;
+pub mod session_logs;
 pub mod sim;

@@ -121,6 +121,7 @@ mod tests {
 
         for cells in 0..=200 {
             assert_eq!(width(&pad(&text, cells)), cells);
+            assert!(width(&fit_ends(&text, cells)) <= cells);
             assert!(!fit(&text, cells).contains("\u{200d}…"));
             assert_eq!(wrap(&text, cells).collect::<String>(), text);
             assert!(wrap(&text, cells).all(|row| width(row) <= cells.max(2)));

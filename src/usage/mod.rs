@@ -9,6 +9,8 @@ mod commits;
 mod copy_filter;
 mod counter;
 mod found_log;
+#[cfg(test)]
+mod fuzz;
 mod index;
 mod packed_replies;
 mod parallel;
@@ -16,6 +18,8 @@ mod projects;
 mod rows;
 mod summary;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 pub use collection::LogCollection;

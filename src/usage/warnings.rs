@@ -51,7 +51,7 @@ fn unknown_price(model: &str) -> Problem {
     // A string of JSON is one of TOML too.
     let key = serde_json::Value::from(model);
 
-    Problem::new(format!("the price of {model} is unknown")).with_help(format!(
+    Problem::new(format!("the price of {key} is unknown")).with_help(format!(
         "set `input` and `output` under [prices.{key}] in the config"
     ))
 }

@@ -53,6 +53,7 @@ mod support;
 mod tasks;
 mod untidy_files;
 mod upgrades;
+mod usage;
 mod watch_flags;
 mod work;
 mod wrong_folder;

@@ -14,6 +14,8 @@ mod recognise;
 mod record;
 mod reply;
 mod skimming;
+#[cfg(test)]
+mod tests;
 
 pub use counted::CountedReplies;
 pub use identity::LogIdentity;

@@ -61,6 +61,8 @@ enum TellingField {
     Payload,
     StartTime,
     ProjectHash,
+    Agent,
+    Ts,
     #[serde(other)]
     Other,
 }
@@ -83,7 +85,9 @@ impl Outline {
     }
 
     fn store(&self) -> Option<SessionStore> {
-        if self.is_claudes() {
+        if self.is_our_event() {
+            None
+        } else if self.is_claudes() {
             Some(SessionStore::Claude)
         } else if self.is_codexs() {
             Some(SessionStore::Codex)
@@ -94,6 +98,11 @@ impl Outline {
         } else {
             None
         }
+    }
+
+    /// An event has whatever type and fields its agent gave it.
+    fn is_our_event(&self) -> bool {
+        self.has(TellingField::Agent) && self.has(TellingField::Ts)
     }
 
     fn is_claudes(&self) -> bool {

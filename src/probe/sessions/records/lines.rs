@@ -106,12 +106,15 @@ impl LineRecords {
             return Err(ErrorKind::FileTooLarge.into());
         }
 
-        if self.unread.start > 0 {
+        // Moving no more than has been given out keeps the work linear.
+        if self.unread.len() <= self.unread.start {
             self.buffer.copy_within(self.unread.clone(), 0);
             self.unread = 0..self.unread.len();
         }
 
-        let room = self.unread.end..limits::SESSION_LINE.min(self.unread.end + BLOCK);
+        let wanted = BLOCK.min(limits::SESSION_LINE - self.unread.len());
+        let room = self.unread.end..self.unread.end + wanted;
+
         if self.buffer.len() < room.end {
             self.buffer.resize(room.end, 0);
         }

@@ -2,6 +2,8 @@
 
 mod document;
 mod lines;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
