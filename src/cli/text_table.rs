@@ -75,33 +75,27 @@ impl<const N: usize> TextTable<N> {
     }
 }
 
-/// A table of `N` columns: names, and then figures, which are aligned on the right.
-pub struct FigureTable<const N: usize> {
-    pub headings: [&'static str; N],
-}
+/// Prints a column of names, columns of figures that are aligned on the right, and their total.
+/// On a terminal, names lose their middle to fit.
+pub fn print_figures<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [Cell; N]>,
+    total: [Cell; N],
+) -> CommandResult {
+    let mut all = vec![headings.map(|heading| Cell::new(heading, Ink::Dim))];
+    all.extend(rows);
+    all.push(total.map(|cell| Cell::new(cell.text, Ink::Bold)));
 
-impl<const N: usize> FigureTable<N> {
-    /// Prints the headings, the rows and their total. On a terminal, names lose their middle to fit.
-    pub fn print(
-        &self,
-        rows: impl IntoIterator<Item = [Cell; N]>,
-        total: [Cell; N],
-    ) -> CommandResult {
-        let mut all = vec![self.headings.map(|heading| Cell::new(heading, Ink::Dim))];
-        all.extend(rows);
-        all.push(total.map(|cell| Cell::new(cell.text, Ink::Bold)));
+    let figure_widths: Vec<usize> = (1..N).map(|column| widest(&all, column)).collect();
+    let room = room_beside(&figure_widths).unwrap_or(usize::MAX);
+    let name_width = widest(&all, 0).min(room.max(NARROWEST_NAMES));
 
-        let figure_widths: Vec<usize> = (1..N).map(|column| widest(&all, column)).collect();
-        let room = room_beside(&figure_widths).unwrap_or(usize::MAX);
-        let name_width = widest(&all, 0).min(room.max(NARROWEST_NAMES));
+    let lines: Vec<String> = all
+        .iter()
+        .map(|row| format_figures(row, name_width, &figure_widths))
+        .collect();
 
-        let lines: Vec<String> = all
-            .iter()
-            .map(|row| format_figures(row, name_width, &figure_widths))
-            .collect();
-
-        output::line(&lines.join("\n"))
-    }
+    output::line(&lines.join("\n"))
 }
 
 fn format_figures(row: &[Cell], name_width: usize, figure_widths: &[usize]) -> String {

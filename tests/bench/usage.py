@@ -77,7 +77,11 @@ def claude_log(session: int, cwd: str) -> Records:
     for reply in replies(session):
         common = {"parentUuid": reply.id, "isSidechain": False, "cwd": cwd, "sessionId": f"s{session}"}
         common |= {"version": "2.1.199", "timestamp": reply.at, "requestId": f"req_{reply.id}"}
-        usage = {"input_tokens": reply.fresh, "cache_read_input_tokens": reply.cached, "output_tokens": reply.output}
+        usage = {
+            "input_tokens": reply.fresh,
+            "cache_read_input_tokens": reply.cached,
+            "output_tokens": reply.output,
+        }
         message = {"id": f"msg_{reply.id}", "role": "assistant", "model": "claude-opus-4-7", "usage": usage}
 
         for kind in ("thinking", "text", "tool_use"):

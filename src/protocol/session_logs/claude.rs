@@ -21,9 +21,7 @@ impl ClaudeReplies {
         text: &str,
         identity: &mut LogIdentity,
     ) -> Result<Option<ModelReply>, BadRecord> {
-        let Some(record) = parse_record::<ClaudeRecord>(text, &["assistant"])? else {
-            return Ok(None);
-        };
+        let record: ClaudeRecord = parse_record(text)?;
 
         if identity.cwd.is_none() {
             record.identify(identity);

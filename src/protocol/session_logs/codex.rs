@@ -9,8 +9,6 @@ use super::record::{BadRecord, JsonText, LatestModel, parse_record, reply_time};
 use super::reply::{ModelReply, ReplyId, Speed};
 use crate::model::{CacheWrites, Tokens, packed};
 
-const NEEDED_KINDS: &[&str] = &["session_meta", "turn_context", "token_usage_record"];
-
 #[derive(Default)]
 pub struct CodexReplies {
     model: LatestModel,
@@ -29,9 +27,7 @@ impl CodexReplies {
         text: &str,
         identity: &mut LogIdentity,
     ) -> Result<Option<ModelReply>, BadRecord> {
-        let Some(record) = parse_record::<CodexRecord>(text, NEEDED_KINDS)? else {
-            return Ok(None);
-        };
+        let record: CodexRecord = parse_record(text)?;
         let payload = &record.payload;
 
         let counted = match (&*record.kind, payload.kind.as_deref()) {
@@ -87,8 +83,7 @@ impl CodexReplies {
             return Ok(None);
         }
 
-        let info: TokenInfo =
-            serde_json::from_str(info.get()).map_err(|_| BadRecord::UnknownFormat)?;
+        let info: TokenInfo = parse_record(info.get())?;
         if info.total_token_usage == self.total {
             return Ok(None);
         }

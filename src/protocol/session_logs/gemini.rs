@@ -19,9 +19,7 @@ impl GeminiReplies {
         text: &str,
         identity: &mut LogIdentity,
     ) -> Result<Option<ModelReply>, BadRecord> {
-        let Some(record) = parse_record::<GeminiRecord>(text, &["gemini"])? else {
-            return Ok(None);
-        };
+        let record: GeminiRecord = parse_record(text)?;
 
         if identity.session.is_none() {
             identity.session = session_id(record.session_id.as_deref());

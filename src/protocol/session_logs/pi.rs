@@ -7,8 +7,6 @@ use super::record::{BadRecord, JsonText, LatestModel, own_dollars, parse_record,
 use super::reply::{ModelReply, ReplyId};
 use crate::model::{CacheWrites, SessionId, Time, Tokens};
 
-const NEEDED_KINDS: &[&str] = &["message", "usage", "compaction", "branch_summary"];
-
 #[derive(Default)]
 pub struct PiReplies {
     model: LatestModel,
@@ -20,9 +18,7 @@ impl PiReplies {
         text: &str,
         identity: &mut LogIdentity,
     ) -> Result<Option<ModelReply>, BadRecord> {
-        let Some(entry) = parse_record::<PiEntry>(text, NEEDED_KINDS)? else {
-            return Ok(None);
-        };
+        let entry: PiEntry = parse_record(text)?;
 
         if &*entry.kind == "session" && identity.session.is_none() {
             *identity = entry.identity();

@@ -56,14 +56,10 @@ impl ReplyReader {
             return Ok(None);
         }
 
-        let text = decode(record);
-        let identity = &mut self.identity;
-
-        let reply = match &mut self.program {
-            ProgramReplies::Claude(replies) => replies.read(&text, identity)?,
-            ProgramReplies::Codex(replies) => replies.read(&text, identity)?,
-            ProgramReplies::Gemini(replies) => replies.read(&text, identity)?,
-            ProgramReplies::Pi(replies) => replies.read(&text, identity)?,
+        let reply = match self.parse(&decode(record)) {
+            // A record of another kind may use the same names for other things.
+            Err(BadRecord::UnknownFormat) if !self.skimmer.finds_words_in(record) => None,
+            parsed => parsed?,
         };
 
         self.has_seen_reply |= reply.is_some();
@@ -74,6 +70,17 @@ impl ReplyReader {
     /// Returns what the records so far have said of their session.
     pub fn identity(&self) -> &LogIdentity {
         &self.identity
+    }
+
+    fn parse(&mut self, text: &str) -> Result<Option<ModelReply>, BadRecord> {
+        let identity = &mut self.identity;
+
+        match &mut self.program {
+            ProgramReplies::Claude(replies) => replies.read(text, identity),
+            ProgramReplies::Codex(replies) => replies.read(text, identity),
+            ProgramReplies::Gemini(replies) => replies.read(text, identity),
+            ProgramReplies::Pi(replies) => replies.read(text, identity),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::model::{Amount, ModelName, Time, limits};
 pub enum BadRecord {
     #[error("it is not a JSON object")]
     Broken,
-    /// Its kind is one that tells of tokens, but its fields are not those that we know.
+    /// It seems to tell of tokens, but its fields are not those that we know.
     #[error("it is in a format that dogwatch does not know")]
     UnknownFormat,
 }
@@ -31,30 +31,12 @@ impl Deref for JsonText<'_> {
     }
 }
 
-/// Parses a record. One that does not fit `T` is bad if its `type` is among the `needed_kinds`, and
-/// otherwise gives `None`, since another kind may use the same names for other things.
-pub fn parse_record<'a, T: Deserialize<'a>>(
-    record: &'a str,
-    needed_kinds: &[&str],
-) -> Result<Option<T>, BadRecord> {
-    #[derive(Deserialize)]
-    struct Kind<'a> {
-        #[serde(rename = "type", borrow)]
-        name: JsonText<'a>,
-    }
-
-    if let Ok(parsed) = serde_json::from_str(record) {
-        return Ok(Some(parsed));
-    }
-
-    if serde_json::from_str::<IgnoredAny>(record).is_err() {
-        return Err(BadRecord::Broken);
-    }
-
-    match serde_json::from_str::<Kind>(record) {
-        Ok(kind) if needed_kinds.contains(&&*kind.name) => Err(BadRecord::UnknownFormat),
-        _ => Ok(None),
-    }
+/// Parses a record into the fields that we read.
+pub fn parse_record<'a, T: Deserialize<'a>>(record: &'a str) -> Result<T, BadRecord> {
+    serde_json::from_str(record).map_err(|_| match serde_json::from_str::<IgnoredAny>(record) {
+        Ok(_) => BadRecord::UnknownFormat,
+        Err(_) => BadRecord::Broken,
+    })
 }
 
 /// Reads the time of a reply, without which it belongs to no day.

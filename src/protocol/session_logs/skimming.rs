@@ -33,8 +33,10 @@ impl Skimmer {
 
     /// Whether a record is long, seems whole, and has none of the words.
     pub fn can_pass_over(&self, record: &[u8]) -> bool {
-        record.len() >= LONG_RECORD
-            && record.ends_with(b"}")
-            && self.words.iter().all(|word| word.find(record).is_none())
+        record.len() >= LONG_RECORD && record.ends_with(b"}") && !self.finds_words_in(record)
+    }
+
+    pub fn finds_words_in(&self, record: &[u8]) -> bool {
+        self.words.iter().any(|word| word.find(record).is_some())
     }
 }

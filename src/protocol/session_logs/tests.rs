@@ -1,13 +1,11 @@
 //! What each program's records count for, and which logs are known as theirs.
 
-use std::fs;
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::*;
 use crate::model::{Amount, CacheWrites, Tokens};
 use crate::protocol::SessionStore::{self, Claude, Codex, Gemini, Pi};
+use crate::testing::recordings::{RecordedFrame, recordings};
 use crate::testing::session_logs::*;
 
 const LATER: &str = "2026-03-02T12:00:00.000Z";
@@ -227,7 +225,10 @@ fn our_own_events_and_pis_printed_ones_are_not_a_sessions_log() {
 
 #[test]
 fn no_recording_of_stdio_is_a_sessions_log() {
-    let transcripts = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/transcripts");
+    let printed = |frame| match frame {
+        RecordedFrame::FromAgent(frame) => Some(frame),
+        RecordedFrame::ToAgent(_) => None,
+    };
 
     for protocol in [
         "claude",
@@ -236,19 +237,11 @@ fn no_recording_of_stdio_is_a_sessions_log() {
         "gemini-acp",
         "pi-rpc",
     ] {
-        for entry in fs::read_dir(transcripts.join(protocol)).unwrap() {
-            let path = entry.unwrap().path();
-            let frames: Vec<Value> = fs::read_to_string(&path)
-                .unwrap()
-                .lines()
-                .map(|line| serde_json::from_str::<Value>(line).unwrap()["msg"].take())
-                .collect();
+        for recording in recordings(protocol) {
+            let frames: Vec<Value> = recording.frames().into_iter().filter_map(printed).collect();
+            let store = recognise_session_log(lines(&frames).as_bytes());
 
-            assert_eq!(
-                recognise_session_log(lines(&frames).as_bytes()),
-                None,
-                "{path:?}"
-            );
+            assert_eq!(store, None, "{protocol} {}", recording.name);
         }
     }
 }

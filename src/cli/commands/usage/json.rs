@@ -28,8 +28,8 @@ struct ProjectJson<'a> {
     commits: Option<u64>,
 }
 
-pub fn print(rows: &[UsageRow], grouping: Grouping) -> CommandResult {
-    if grouping == Grouping::Project {
+pub fn print(rows: &[UsageRow], grouping: Option<Grouping>) -> CommandResult {
+    if grouping == Some(Grouping::Project) {
         output::json(&Vec::from_iter(rows.iter().map(project_json)))
     } else {
         output::json(&Vec::from_iter(rows.iter().map(usage_json)))

@@ -16,8 +16,11 @@ use crate::probe::ProgramFolders;
 use crate::supervisor::masker_for;
 use crate::text::{self, Masker};
 use crate::usage::{
-    Grouping, LogCollection, UsageTally, count_commits, price_warnings, reading_warnings,
+    Grouping, LogCollection, UsageRow, UsageTally, count_commits, price_warnings, reading_warnings,
 };
+
+/// What a table has without `--by`. With a row for each project and model too, it would be too long.
+const TABLE_GROUPING: Grouping = Grouping::Day;
 
 const BYTES_IN_A_MEGABYTE: u64 = 1_000_000;
 
@@ -37,20 +40,13 @@ pub fn usage(places: &Places, args: UsageArgs) -> CommandResult {
         warnings.push(no_logs_in(&folders));
     }
 
-    // A table of every day, program, project and model would be too long to read.
-    let grouping = args.by.unwrap_or(Grouping::Day);
-    let mut rows = if args.by.is_none() && args.format.json {
-        tally.rows()
-    } else {
-        tally.rows_by(grouping)
-    };
-
+    // With no `--since`, the period begins when the logs do.
     let first_day = tally.first_day();
     let start = since.or(first_day.map(|day| config.calendar.start_of(day)));
 
-    if grouping == Grouping::Project
-        && let Some(start) = start
-    {
+    let mut rows = choose_rows(&tally, &args);
+
+    if let (Some(Grouping::Project), Some(start)) = (args.by, start) {
         warnings.extend(count_commits(&mut rows, start));
     }
 
@@ -59,16 +55,16 @@ pub fn usage(places: &Places, args: UsageArgs) -> CommandResult {
     }
 
     if args.format.json {
-        json::print(&rows, grouping)?;
+        json::print(&rows, args.by)?;
     } else if let Some(start) = start
         && !rows.is_empty()
     {
-        table::print(&rows, grouping, &places.env)?;
+        table::print(&rows, args.by.unwrap_or(TABLE_GROUPING), &places.env)?;
         table::print_notes(&config.calendar.date_and_time(start))?;
     } else if since.is_some() {
         output::line("No tokens were used in that time.")?;
     } else {
-        output::line("No tokens were used.")?;
+        output::line("No tokens were found.")?;
     }
 
     // They come last, where a long table does not push them off the screen.
@@ -85,6 +81,14 @@ fn parse_since(args: &UsageArgs, calendar: &Calendar) -> CommandResult<Option<Ti
     };
 
     parse_moment(text, calendar).map(Some)
+}
+
+fn choose_rows(tally: &UsageTally, args: &UsageArgs) -> Vec<UsageRow> {
+    match args.by {
+        Some(grouping) => tally.rows_by(grouping),
+        None if args.format.json => tally.rows(),
+        None => tally.rows_by(TABLE_GROUPING),
+    }
 }
 
 fn gather_logs(folders: &[ProgramFolders], places: &Places, masker: &Masker) -> LogCollection {

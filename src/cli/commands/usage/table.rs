@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::cli::error::CommandResult;
 use crate::cli::output::{self, Ink};
-use crate::cli::text_table::{Cell, FigureTable};
+use crate::cli::text_table::{Cell, print_figures};
 use crate::config::Prices;
 use crate::model::{Amount, Environment, USD, words};
 use crate::text;
@@ -12,37 +12,25 @@ use crate::usage::{Grouping, UsageKey, UsageRow, UsageSum};
 
 /// Prints the rows, and their total.
 pub fn print(rows: &[UsageRow], grouping: Grouping, env: &Environment) -> CommandResult {
+    let heading = grouping.as_str().to_uppercase();
     let total: UsageSum = rows.iter().map(|row| row.sum).sum();
-    let label = |row: &UsageRow| Cell::plain(text::visible(&name_of(&row.key, grouping, env)));
+    let name = |row: &UsageRow| Cell::plain(text::visible(&name_of(&row.key, grouping, env)));
 
-    let heading = match grouping {
-        Grouping::Day => "DAY",
-        Grouping::Model => "MODEL",
-        Grouping::Program => "PROGRAM",
-        // A path needs the room of the four kinds of token.
-        Grouping::Project => {
-            let table = FigureTable {
-                headings: ["PROJECT", "TOKENS", "COST", "COMMITS"],
-            };
-            let cells = |row| project_cells(label(row), &row.sum, row.commits);
+    // A path needs the room that the four kinds of token would take.
+    if grouping == Grouping::Project {
+        let cells = |row| project_cells(name(row), &row.sum, commits_cell(row));
 
-            // One commit may be in several projects, so they have no total.
-            let [name, tokens, cost, _] = project_cells(Cell::plain("Total"), &total, None);
+        // One commit may be in several projects, so commits have no total.
+        return print_figures(
+            [&heading, "TOKENS", "COST", "COMMITS"],
+            rows.iter().map(cells),
+            project_cells(Cell::plain("Total"), &total, Cell::plain("")),
+        );
+    }
 
-            return table.print(
-                rows.iter().map(cells),
-                [name, tokens, cost, Cell::plain("")],
-            );
-        }
-    };
-
-    let table = FigureTable {
-        headings: [heading, "INPUT", "OUTPUT", "CACHE READ", "WRITE", "COST"],
-    };
-    let cells = |row| token_cells(label(row), &row.sum);
-
-    table.print(
-        rows.iter().map(cells),
+    print_figures(
+        [&heading, "INPUT", "OUTPUT", "CACHE READ", "WRITE", "COST"],
+        rows.iter().map(|row| token_cells(name(row), &row.sum)),
         token_cells(Cell::plain("Total"), &total),
     )
 }
@@ -50,16 +38,16 @@ pub fn print(rows: &[UsageRow], grouping: Grouping, env: &Environment) -> Comman
 /// Prints what the figures rest on, given when their period began.
 pub fn print_notes(start: &str) -> CommandResult {
     let notes = format!(
-        "\nSince {start}. Costs are by the API, not by a subscription.\nBuilt-in prices: {}.",
+        "\nSince {start}. Costs are at API prices, whatever your plan.\nBuilt-in prices: {}.",
         Prices::SOURCE
     );
 
     output::line(&Ink::Dim.paint(&notes))
 }
 
-fn token_cells(label: Cell, sum: &UsageSum) -> [Cell; 6] {
+fn token_cells(name: Cell, sum: &UsageSum) -> [Cell; 6] {
     [
-        label,
+        name,
         count_cell(sum.tokens.fresh_input()),
         count_cell(sum.tokens.output),
         count_cell(sum.tokens.cached),
@@ -68,19 +56,25 @@ fn token_cells(label: Cell, sum: &UsageSum) -> [Cell; 6] {
     ]
 }
 
-fn project_cells(label: Cell, sum: &UsageSum, commits: Option<u64>) -> [Cell; 4] {
-    let commits = commits.map(|count| count.to_string());
-
+fn project_cells(name: Cell, sum: &UsageSum, commits: Cell) -> [Cell; 4] {
     [
-        label,
+        name,
         count_cell(sum.tokens.total()),
         cost_cell(sum),
-        Cell::optional(commits.as_deref()),
+        commits,
     ]
 }
 
+fn commits_cell(row: &UsageRow) -> Cell {
+    Cell::optional(row.commits.map(|count| count.to_string()).as_deref())
+}
+
+/// Thousands are always `k`, since in a column `89934` looks like more than `247k`.
 fn count_cell(tokens: u64) -> Cell {
-    Cell::plain(words::compact(Amount::count(tokens)))
+    match tokens {
+        1_000..100_000 => Cell::plain(format!("{:.1}k", tokens as f64 / 1e3)),
+        _ => Cell::plain(words::compact(Amount::count(tokens))),
+    }
 }
 
 fn cost_cell(sum: &UsageSum) -> Cell {
