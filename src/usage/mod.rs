@@ -6,13 +6,20 @@
 
 mod collection;
 mod commits;
+mod copy_filter;
+mod counter;
 mod found_log;
+#[cfg(test)]
+mod fuzz;
 mod index;
 mod packed_replies;
 mod parallel;
+mod projects;
 mod rows;
 mod summary;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 pub use collection::LogCollection;

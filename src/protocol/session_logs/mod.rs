@@ -13,6 +13,9 @@ mod reader;
 mod recognise;
 mod record;
 mod reply;
+mod skimming;
+#[cfg(test)]
+mod tests;
 
 pub use counted::CountedReplies;
 pub use identity::LogIdentity;

@@ -9,12 +9,16 @@ use super::identity::LogIdentity;
 use super::pi::PiReplies;
 use super::record::BadRecord;
 use super::reply::ModelReply;
+use super::skimming::Skimmer;
 use crate::protocol::sessions::SessionStore;
 
 /// Reads one file from its start. It never needs to see what comes later.
 pub struct ReplyReader {
     program: ProgramReplies,
     identity: LogIdentity,
+    skimmer: Skimmer,
+    /// Until it has, any record may be the one that says whose log this is.
+    has_seen_reply: bool,
 }
 
 enum ProgramReplies {
@@ -36,6 +40,8 @@ impl ReplyReader {
         Self {
             program,
             identity: LogIdentity::default(),
+            skimmer: Skimmer::new(store),
+            has_seen_reply: false,
         }
     }
 
@@ -46,15 +52,17 @@ impl ReplyReader {
             return Err(BadRecord::Broken);
         }
 
-        let text = decode(record);
-        let identity = &mut self.identity;
+        if self.has_seen_reply && self.skimmer.can_pass_over(record) {
+            return Ok(None);
+        }
 
-        let reply = match &mut self.program {
-            ProgramReplies::Claude(replies) => replies.read(&text, identity)?,
-            ProgramReplies::Codex(replies) => replies.read(&text, identity)?,
-            ProgramReplies::Gemini(replies) => replies.read(&text, identity)?,
-            ProgramReplies::Pi(replies) => replies.read(&text, identity)?,
+        let reply = match self.parse(&decode(record)) {
+            // A record of another kind may use the same names for other things.
+            Err(BadRecord::UnknownFormat) if !self.skimmer.finds_words_in(record) => None,
+            parsed => parsed?,
         };
+
+        self.has_seen_reply |= reply.is_some();
 
         Ok(reply.filter(|reply| reply.tokens.total() > 0))
     }
@@ -62,6 +70,17 @@ impl ReplyReader {
     /// Returns what the records so far have said of their session.
     pub fn identity(&self) -> &LogIdentity {
         &self.identity
+    }
+
+    fn parse(&mut self, text: &str) -> Result<Option<ModelReply>, BadRecord> {
+        let identity = &mut self.identity;
+
+        match &mut self.program {
+            ProgramReplies::Claude(replies) => replies.read(text, identity),
+            ProgramReplies::Codex(replies) => replies.read(text, identity),
+            ProgramReplies::Gemini(replies) => replies.read(text, identity),
+            ProgramReplies::Pi(replies) => replies.read(text, identity),
+        }
     }
 }
 
