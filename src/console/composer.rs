@@ -58,6 +58,10 @@ impl<'a> Composer<'a> {
         self.scene.may_act()?;
 
         let agent = selected::agent(self.scene.view()).ok_or(KeyRefusal::NoAgent)?;
+        if agent.discovered {
+            return Err(KeyRefusal::InOwnTerminal(agent.name.clone()));
+        }
+
         let agent = agent.name.clone();
         self.overlays
             .open_editor(EditorPurpose::Reply { agent }, String::new());

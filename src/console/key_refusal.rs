@@ -56,6 +56,8 @@ pub enum KeyRefusal {
     NoAgentYet,
     #[error("No agent is selected.")]
     NoAgent,
+    #[error("{0} runs in a terminal of its own. Type there.")]
+    InOwnTerminal(AgentName),
     #[error("Select a finding first.")]
     NoFinding,
     #[error("This pause has no input to edit. A note can say what to do in its place.")]

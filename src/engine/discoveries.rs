@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::agent::Agent;
 use super::table::Table;
 use crate::model::{
-    AgentName, Changes, Environment, FollowedSessionRow, LogPositions, SessionId, Time, limits,
+    AgentName, Changes, Environment, FollowedSessionRow, LogPositions, PastSpend, SessionId,
+    SpendHistory, Time, Workplace, limits,
 };
 
 /// The latest [`limits::FOLLOWED_SESSIONS`] sessions. They belong to no agent, since a row is used again.
@@ -14,6 +16,8 @@ pub struct Discoveries {
     followed: Table<SessionId, FollowedSessionRow>,
     /// The agent under which each session that is on show was listed.
     rows: BTreeMap<SessionId, AgentName>,
+    /// It is not stored, since the logs give it again.
+    history: SpendHistory,
 }
 
 impl Discoveries {
@@ -27,6 +31,7 @@ impl Discoveries {
             asked_in,
             followed,
             rows: BTreeMap::new(),
+            history: SpendHistory::new(),
         }
     }
 
@@ -72,6 +77,20 @@ impl Discoveries {
 
     pub fn unlist(&mut self, session: &SessionId) {
         self.rows.remove(session);
+    }
+
+    pub fn set_history(&mut self, history: SpendHistory) {
+        self.history = history;
+    }
+
+    /// What the program of a discovered agent has spent in its folder on earlier days.
+    pub fn past_of(&self, agent: &Agent) -> Option<&PastSpend> {
+        let workplace = Workplace {
+            program: agent.attendance()?.program(),
+            folder: agent.session().identity().cwd.clone()?,
+        };
+
+        self.history.get(&workplace)
     }
 
     pub fn mark_all_changed(&mut self) {

@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::model::{
     AgentName, Environment, Event, FileFault, FileWatchId, Flaw, FoundSession, GitChange, HandWork,
     LiveNews, LogPositions, LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RepositoryLook,
-    RunId, SessionId, Skip, Span, StoreFailure, Time, TreeSample, WarningTopic,
+    RunId, SessionId, Skip, Span, SpendHistory, StoreFailure, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -101,6 +101,8 @@ pub enum Discovery {
     Ended(SessionId),
     /// The first look is over, and found no sessions but these.
     Only(BTreeSet<SessionId>),
+    /// All the logs, of ended sessions too, have been added up for the days before today.
+    History(SpendHistory),
     /// No more will be found.
     Stopped,
 }

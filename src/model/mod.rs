@@ -30,6 +30,7 @@ mod operation;
 mod own_plan;
 pub mod packed;
 mod past_commit;
+mod past_spend;
 pub(crate) mod problem; // `named!` names it from wherever it is used.
 mod protocol;
 mod remedy;
@@ -85,6 +86,7 @@ pub use observation::{
 pub use operation::{MidTurn, Operation, Verb};
 pub use own_plan::{KeptPlanStep, OwnPlan, PlanChange, PlanStep, PlanStepState};
 pub use past_commit::PastCommit;
+pub use past_spend::{PastSpend, SpendHistory, Workplace};
 pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;

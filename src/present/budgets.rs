@@ -1,16 +1,13 @@
 //! Headroom: what is left, what it buys, and when it runs out or frees.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use chrono::Days;
-
-use super::days::{chart, today};
+use super::days::today;
 use super::outlook::{LimitOnWork, WorkOutlook};
-use crate::api::{BudgetEntry, Burn, Spender};
+use crate::api::BudgetEntry;
 use crate::config::BudgetWindow;
 use crate::engine::{Agent, Engine, Headroom, Need, lapses_at};
-use crate::model::{Amount, OwnBudgetRow, RunRow, Span, SpendMarks, Time, USD, limits};
+use crate::model::{Amount, OwnBudgetRow, RunRow, Span, SpendMarks, Time, USD};
 
 /// Each window of each budget: the config's, and then those that agents keep themselves.
 ///
@@ -253,65 +250,4 @@ fn own_entry(row: &OwnBudgetRow, agent: &Agent, now: Time) -> BudgetEntry {
         buys: next_cost.and_then(|cost| headroom?.fits(cost)),
         next_fits_at: None,
     }
-}
-
-/// Spend over the days in each of the agent's units, dollars first.
-pub fn burns(agent: &Agent, engine: &Engine) -> Vec<Burn> {
-    let units = agent.tallies().units();
-    let mut burns: Vec<Burn> = units.map(|unit| burn(agent, unit, engine)).collect();
-
-    burns.sort_by_key(|burn| burn.unit != USD);
-    burns
-}
-
-/// Spend in one unit, by the agent and those that share a budget in that unit with it.
-fn burn(agent: &Agent, unit: &str, engine: &Engine) -> Burn {
-    let mut shared = agent.spec().budgets();
-    shared.retain(|name| engine.budgets().get(name).is_some_and(|it| it.unit == unit));
-
-    let is_included = |other: &&Agent| {
-        let shares = |name: &&str| other.spec().budgets().contains(name);
-
-        other.name() == agent.name() || shared.iter().any(shares)
-    };
-
-    let mut burn = Burn {
-        unit: unit.to_owned(),
-        days: vec![Amount::ZERO; limits::CHART_DAYS],
-        today_by_agent: Vec::new(),
-        spend_marks: SpendMarks::default(),
-    };
-
-    if unit == USD {
-        let last_day = today(engine);
-        let first_day = last_day - Days::new(limits::CHART_DAYS as u64 - 1);
-        let spenders = engine.roster().listed().filter(is_included);
-
-        burn.spend_marks = spenders
-            .map(|it| it.tallies().spend_marks_between(first_day, last_day))
-            .sum();
-    }
-
-    for spender in engine.roster().listed().filter(is_included) {
-        let days = chart(today(engine), |day| {
-            spender.tallies().spend_in(unit, day..=day)
-        });
-
-        if let Some(&today) = days.last()
-            && today.is_positive()
-        {
-            burn.today_by_agent.push(Spender {
-                agent: spender.name().clone(),
-                amount: today,
-            });
-        }
-
-        for (sum, amount) in burn.days.iter_mut().zip(days) {
-            *sum += amount;
-        }
-    }
-
-    burn.today_by_agent
-        .sort_by_key(|spender| Reverse(spender.amount));
-    burn
 }

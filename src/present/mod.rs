@@ -5,6 +5,7 @@ mod agent_line;
 mod agents;
 pub mod awaited;
 mod budgets;
+mod burns;
 mod daily;
 mod days;
 mod document;

@@ -17,6 +17,7 @@ mod tables;
 mod tests;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -167,6 +168,11 @@ impl Store {
     /// Returns when the last run ended that a process of ours had in this session.
     pub fn supervised_until(&self, session: &SessionId) -> Result<Option<Time>> {
         Ok(tables::runs::last_own_end(&self.db, session)?)
+    }
+
+    /// Returns the same for every session that a process of ours has had.
+    pub fn supervised_sessions(&self) -> Result<BTreeMap<SessionId, Time>> {
+        Ok(tables::runs::last_own_ends(&self.db)?)
     }
 
     /// Returns the agent's latest stderr, or one run's.

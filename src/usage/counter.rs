@@ -8,7 +8,8 @@ use chrono::NaiveDate;
 use super::collection::SummarisedLog;
 use super::copy_filter::CopyFilter;
 use super::rows::UsageSum;
-use crate::config::{Config, ReplyPricer};
+use super::scope::UsageScope;
+use crate::config::{Prices, ReplyPricer};
 use crate::model::{Calendar, ModelName, Time};
 use crate::protocol::{CountedReplies, Families, ModelReply};
 
@@ -22,11 +23,16 @@ pub struct ReplyCounter {
     counted: CountedReplies,
     pricer: ReplyPricer,
     days: DayFinder,
-    since: Option<Time>,
+    scope: UsageScope,
 }
 
 impl ReplyCounter {
-    pub fn new(logs: &[SummarisedLog], config: &Config, since: Option<Time>) -> Self {
+    pub fn new(
+        logs: &[SummarisedLog],
+        prices: &Prices,
+        calendar: Calendar,
+        scope: UsageScope,
+    ) -> Self {
         let mut families = Families::default();
         let mut count = 0;
 
@@ -42,13 +48,14 @@ impl ReplyCounter {
             families,
             copies,
             counted: CountedReplies::default(),
-            pricer: ReplyPricer::new(config.prices.clone()),
-            days: DayFinder::new(config.calendar),
-            since,
+            pricer: ReplyPricer::new(prices.clone()),
+            days: DayFinder::new(calendar),
+            scope,
         }
     }
 
     pub fn count(&mut self, log: &SummarisedLog) -> LogSums {
+        let start = self.scope.start_for(&log.summary.identity);
         let mut sums = LogSums::new();
 
         for reply in log.summary.replies.unpack() {
@@ -56,7 +63,7 @@ impl ReplyCounter {
             let Some(reply) = self.new_part_of(reply) else {
                 continue;
             };
-            if self.since.is_some_and(|since| reply.at < since) {
+            if start.is_some_and(|start| reply.at < start) {
                 continue;
             }
 

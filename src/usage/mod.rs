@@ -16,6 +16,7 @@ mod packed_replies;
 mod parallel;
 mod projects;
 mod rows;
+mod scope;
 mod summary;
 mod tally;
 #[cfg(test)]
@@ -25,5 +26,6 @@ mod warnings;
 pub use collection::LogCollection;
 pub use commits::count_commits;
 pub use rows::{Grouping, UsageKey, UsageRow, UsageSum};
+pub use scope::{SupervisedSessions, UsageScope};
 pub use tally::UsageTally;
 pub use warnings::{price_warnings, reading_warnings};

@@ -9,8 +9,9 @@ use super::collection::{LogCollection, SummarisedLog};
 use super::counter::ReplyCounter;
 use super::projects::Projects;
 use super::rows::{Grouping, UsageKey, UsageRow, UsageSum};
-use crate::config::Config;
-use crate::model::Time;
+use super::scope::UsageScope;
+use crate::config::Prices;
+use crate::model::Calendar;
 
 /// The sum for each day, program, project and model.
 pub struct UsageTally {
@@ -18,10 +19,14 @@ pub struct UsageTally {
 }
 
 impl UsageTally {
-    /// Adds up the replies that were made at `since` or later.
-    pub fn of(collection: &LogCollection, config: &Config, since: Option<Time>) -> Self {
+    pub fn of(
+        collection: &LogCollection,
+        prices: &Prices,
+        calendar: Calendar,
+        scope: UsageScope,
+    ) -> Self {
         let projects = Projects::of(&collection.logs);
-        let mut counter = ReplyCounter::new(&collection.logs, config, since);
+        let mut counter = ReplyCounter::new(&collection.logs, prices, calendar, scope);
         let mut sums = BTreeMap::<UsageKey, UsageSum>::new();
 
         for log in originals_first(&collection.logs) {

@@ -64,7 +64,13 @@ impl LogHome {
     }
 
     pub(super) fn rows(&self) -> Vec<UsageRow> {
-        UsageTally::of(&self.gather(), &Config::default(), None).rows()
+        self.rows_in(UsageScope::default())
+    }
+
+    fn rows_in(&self, scope: UsageScope) -> Vec<UsageRow> {
+        let config = Config::default();
+
+        UsageTally::of(&self.gather(), &config.prices, config.calendar, scope).rows()
     }
 
     /// Returns each row's output.
@@ -110,10 +116,27 @@ fn replayed_replies_keep_their_first_day_through_forks_that_name_only_their_pare
     assert_eq!(home.rows()[0].key.day, "2026-03-01".parse().ok());
 
     let since = "2026-03-02T00:00:00Z".parse().ok();
-    assert_eq!(
-        UsageTally::of(&home.gather(), &Config::default(), since).rows(),
-        []
-    );
+    assert_eq!(home.rows_in(UsageScope::since(since)), []);
+}
+
+#[test]
+fn a_session_that_was_supervised_counts_from_when_it_was_no_longer() {
+    let home = LogHome::new();
+    let records = [
+        claude_prompt("s", "/app"),
+        claude_reply("ours", NOON, 5),
+        claude_reply("by hand", NEXT_NOON, 50),
+    ];
+    home.write_log(CLAUDE_LOG, &records);
+
+    let until = "2026-03-02T00:00:00Z".parse().unwrap();
+    let rows = home.rows_in(UsageScope {
+        since: None,
+        supervised: [("s".into(), until)].into(),
+    });
+
+    assert_eq!(rows.len(), 1);
+    assert_eq!(rows[0].sum.tokens.output, 50);
 }
 
 #[test]

@@ -247,7 +247,8 @@ fn the_hook_joins_the_row_of_its_session_and_takes_no_others() {
     let tell = |session: &str| {
         let frame = json!({"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": "/shop", "prompt": "Go"});
 
-        Ran::from(home.spawn(&format!("{} | dogwatch hook claude", say(frame))));
+        let hook = home.spawn(&format!("{} | dogwatch hook claude", say(frame)));
+        assert_eq!(Ran::from(hook).code, 0);
     };
 
     tell("other");
@@ -278,4 +279,39 @@ fn a_prompt_for_it_is_refused_with_the_way_to_go_on() {
         home.run(command)
             .fails(1, "cd /shop && dogwatch run claude --session first");
     }
+}
+
+#[test]
+fn the_console_offers_no_reply_to_it() {
+    let (home, _program) = with_session(Home::new());
+    home.ok("discover");
+
+    let mut console = Terminal::open(&home, "", 120, 40);
+    console.shows("in its own terminal");
+    assert!(!console.text().contains("i reply"), "{}", console.text());
+
+    console.press("i");
+    console.shows("claude-shop runs in a terminal of its own. Type there.");
+}
+
+#[test]
+fn ended_sessions_of_its_folder_are_charted_and_not_billed() {
+    let (home, _program) = with_session(Home::new());
+    let earlier = ClaudeSession("earlier");
+    let days_ago = |days: i64| ago(days * 24 * 60);
+
+    let mut records = vec![earlier.answer("Too old.", days_ago(40))];
+    records.extend(
+        (0..200).map(|it| earlier.answer("Done.", days_ago(3) + Duration::microseconds(it))),
+    );
+    home.write(&earlier.path(), log_of(&records));
+    home.ok("discover");
+
+    let mut console = Terminal::open(&home, "", 120, 40);
+    console.shows("claude-shop");
+    console.press("4");
+    console.press("\r");
+    console.shows("Burn in usd, 30 days").shows("$0.90");
+
+    assert_eq!(billed(&home), 1_100);
 }

@@ -65,6 +65,13 @@ pub fn agent_hints(scene: &Scene) -> Vec<Hint> {
     let Some(agent) = selected::agent(scene.view()) else {
         return Vec::new();
     };
+    if scene.may_act().is_err() {
+        return Vec::new();
+    }
+    if agent.discovered {
+        return vec![hint(Action::NewAgent, "new agent")];
+    }
+
     let has_folder = agent.identity.cwd.is_some();
     let is_in_turn = matches!(
         agent.verdict,
@@ -88,10 +95,7 @@ pub fn agent_hints(scene: &Scene) -> Vec<Hint> {
         (true, guarded(GuardedAction::Stop, "stop")),
     ];
 
-    let may_act = scene.may_act().is_ok();
-    let offered = offers
-        .into_iter()
-        .filter(|(is_offered, _)| *is_offered && may_act);
+    let offered = offers.into_iter().filter(|(is_offered, _)| *is_offered);
 
     offered.map(|(_, hint)| hint).collect()
 }

@@ -25,6 +25,7 @@ pub fn hear(mut hearing: Hearing<'_>, news: Discovery) {
         }
         Discovery::Ended(session) => hearing.discovering().end(&session),
         Discovery::Only(sessions) => hearing.discovering().keep_only(&sessions),
+        Discovery::History(history) => hearing.discoveries.set_history(history),
         Discovery::Stopped => hearing.discovering().stop(),
     }
 }

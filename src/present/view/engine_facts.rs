@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::present::days::{chart, today};
 use crate::present::{agent_line, entries};
-use crate::present::{agents, budgets, findings, metrics, own_plan, pauses, snapshot};
+use crate::present::{agents, budgets, burns, findings, metrics, own_plan, pauses, snapshot};
 
 /// The rows that one console can show.
 pub fn view(engine: &Engine, query: &Query, viewer: &mut Viewer) -> View {
@@ -86,7 +86,7 @@ impl<'a> Facts for EngineFacts<'a> {
             let runs = engine.runs().of_agent(agent.name());
 
             detail.runs = runs.map(snapshot::run_entry).collect();
-            detail.burn = budgets::burns(agent, engine);
+            detail.burn = burns::burns(agent, engine);
         }
 
         detail

@@ -1,5 +1,7 @@
 //! The `runs` table: live runs, and ended ones until they are pruned.
 
+use std::collections::BTreeMap;
+
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::history::HistoryTable;
@@ -39,6 +41,11 @@ const LAST_OWN_END: &str = "
     SELECT ended_at FROM runs
     WHERE session = ? AND tail NOT NULL AND ended_at NOT NULL
     ORDER BY id DESC LIMIT 1";
+
+const LAST_OWN_ENDS: &str = "
+    SELECT session, MAX(ended_at) AS ended_at FROM runs
+    WHERE session NOT NULL AND tail NOT NULL AND ended_at NOT NULL
+    GROUP BY session";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO runs (
@@ -116,6 +123,15 @@ pub fn last_own_end(db: &Connection, session: &SessionId) -> rusqlite::Result<Op
     let found = query.query_row([session], |row| get_time(row, "ended_at"));
 
     found.optional()
+}
+
+pub fn last_own_ends(db: &Connection) -> rusqlite::Result<BTreeMap<SessionId, Time>> {
+    let mut query = db.prepare(LAST_OWN_ENDS)?;
+    let rows = query.query_map([], |row| {
+        Ok((row.get("session")?, get_time(row, "ended_at")?))
+    })?;
+
+    rows.collect()
 }
 
 pub fn put(db: &Connection, run: &RunRow) -> rusqlite::Result<()> {

@@ -8,6 +8,7 @@ use std::thread;
 use tokio::runtime::Handle;
 
 use super::daemon_link::DaemonLink;
+use super::history::send_history;
 use super::reports::{ScoutId, ScoutLine, ScoutReport, ScoutSubject, SessionUpdate, Stir};
 use super::scout::{Scout, ScoutPlan};
 use crate::engine::{Discovery, Engine, Input, Order};
@@ -120,6 +121,12 @@ impl DiscoveryDesk {
                 services
                     .driver
                     .step(Input::Discovery(Discovery::Only(sessions)));
+
+                if let Ok(supervised) = services.store.supervised_sessions() {
+                    let line = ScoutLine::new(self.hub.clone(), self.last_scout);
+
+                    send_history(scout.plan.clone(), supervised, line);
+                }
             }
             ScoutSubject::News(news) => services.driver.step(Input::Discovery(news)),
             ScoutSubject::Warning(topic, text) => {

@@ -7,6 +7,7 @@
 mod daemon_link;
 mod desk;
 mod folder_watch;
+mod history;
 mod reports;
 mod scout;
 mod trail;

@@ -16,7 +16,8 @@ use crate::probe::ProgramFolders;
 use crate::supervisor::masker_for;
 use crate::text::{self, Masker};
 use crate::usage::{
-    Grouping, LogCollection, UsageRow, UsageTally, count_commits, price_warnings, reading_warnings,
+    Grouping, LogCollection, UsageRow, UsageScope, UsageTally, count_commits, price_warnings,
+    reading_warnings,
 };
 
 /// What a table has without `--by`. With a row for each project and model too, it would be too long.
@@ -32,7 +33,8 @@ pub fn usage(places: &Places, args: UsageArgs) -> CommandResult {
 
     let folders = ProgramFolders::all(&places.env);
     let logs = gather_logs(&folders, places, &masker);
-    let tally = UsageTally::of(&logs, &config, since);
+    let scope = UsageScope::since(since);
+    let tally = UsageTally::of(&logs, &config.prices, config.calendar, scope);
 
     let mut warnings = reading_warnings(&logs);
     warnings.extend(price_warnings(&tally, &masker));

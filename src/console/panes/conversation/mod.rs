@@ -207,7 +207,11 @@ fn reply_line(scene: &Scene) -> Option<Row> {
     let agent = selected::agent(scene.view())?;
     scene.may_act().ok()?;
 
-    let key = hint_row(&[hint(Action::Instruct, "reply")], scene.keys(), usize::MAX);
+    let key = if agent.discovered {
+        Row::of("in its own terminal", PLAIN)
+    } else {
+        hint_row(&[hint(Action::Instruct, "reply")], scene.keys(), usize::MAX)
+    };
 
     if agent.your_turn && agent.verdict.yields_to_turn() {
         Some(turn_badge().add("  ", PLAIN).join(key))

@@ -1,0 +1,72 @@
+//! Adds up the days before today, as `usage` does and with its index, for the charts of the rows.
+
+use std::thread;
+
+use chrono::{Days, NaiveDate};
+
+use super::reports::{ScoutLine, ScoutSubject};
+use super::scout::ScoutPlan;
+use crate::engine::Discovery;
+use crate::model::{Amount, SpendHistory, SpendMarks, TOKENS, USD, Workplace, limits};
+use crate::os;
+use crate::text::Masker;
+use crate::usage::{LogCollection, SupervisedSessions, UsageRow, UsageScope, UsageTally};
+
+/// Months of logs take seconds to read the first time, so this has a thread of its own.
+pub fn send_history(plan: ScoutPlan, supervised: SupervisedSessions, line: ScoutLine) {
+    let send = move || {
+        let history = read_history(&plan, supervised, &line);
+
+        line.tell(ScoutSubject::News(Discovery::History(history)));
+    };
+
+    if let Err(error) = thread::Builder::new().name("history".into()).spawn(send) {
+        tracing::warn!("discover charts no earlier days: {error}");
+    }
+}
+
+fn read_history(
+    plan: &ScoutPlan,
+    supervised: SupervisedSessions,
+    line: &ScoutLine,
+) -> SpendHistory {
+    let masker = line.hub().secrets().masker();
+    let today = plan.calendar.day_of(os::now());
+    let first_day = today - Days::new(limits::CHART_DAYS as u64 - 1);
+
+    let scope = UsageScope {
+        since: Some(plan.calendar.start_of(first_day)),
+        supervised,
+    };
+    let logs = LogCollection::gather(&plan.folders, line.hub().state(), &masker, |_, _| {});
+    let tally = UsageTally::of(&logs, &plan.prices, plan.calendar, scope);
+
+    let mut history = SpendHistory::new();
+    for row in tally.rows() {
+        // Today's bar is the row's own, so that it agrees with every other figure for today.
+        if let Some(day) = row.key.day.filter(|day| *day < today) {
+            add(&mut history, day, &row, &masker);
+        }
+    }
+
+    history
+}
+
+fn add(history: &mut SpendHistory, day: NaiveDate, row: &UsageRow, masker: &Masker) {
+    let (Some(store), Some(project)) = (row.key.program, &row.key.project) else {
+        return;
+    };
+    let workplace = Workplace {
+        program: store.protocol(),
+        folder: masker.mask(project).into_owned(),
+    };
+
+    let past = history.entry(workplace).or_default();
+    past.add(day, TOKENS, Amount::count(row.sum.tokens.total()));
+    past.add(day, USD, row.sum.known_dollars);
+
+    past.mark(SpendMarks {
+        is_estimated: row.sum.known_dollars.is_positive(),
+        is_unknown: row.sum.unpriced_replies > 0,
+    });
+}
