@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::agent::Agent;
 use super::table::Table;
 use crate::model::{
-    AgentName, Changes, Environment, FollowedSessionRow, LogPositions, PastSpend, SessionId,
-    SpendHistory, Time, Workplace, limits,
+    AgentName, Changes, Environment, FollowedSessionRow, LogPositions, PastSpend, ProgramInFolder,
+    SessionId, SpendHistory, Time, limits,
 };
 
 /// The latest [`limits::FOLLOWED_SESSIONS`] sessions. They belong to no agent, since a row is used again.
@@ -85,12 +85,12 @@ impl Discoveries {
 
     /// What the program of a discovered agent has spent in its folder on earlier days.
     pub fn past_of(&self, agent: &Agent) -> Option<&PastSpend> {
-        let workplace = Workplace {
+        let place = ProgramInFolder {
             program: agent.attendance()?.program(),
             folder: agent.session().identity().cwd.clone()?,
         };
 
-        self.history.get(&workplace)
+        self.history.get(&place)
     }
 
     pub fn mark_all_changed(&mut self) {

@@ -86,7 +86,7 @@ pub use observation::{
 pub use operation::{MidTurn, Operation, Verb};
 pub use own_plan::{KeptPlanStep, OwnPlan, PlanChange, PlanStep, PlanStepState};
 pub use past_commit::PastCommit;
-pub use past_spend::{PastSpend, SpendHistory, Workplace};
+pub use past_spend::{PastSpend, ProgramInFolder, SpendHistory};
 pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;

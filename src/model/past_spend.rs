@@ -8,12 +8,12 @@ use super::{Amount, Protocol, Spend, SpendMarks};
 
 /// One program, at work in one folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Workplace {
+pub struct ProgramInFolder {
     pub program: Protocol,
     pub folder: String,
 }
 
-pub type SpendHistory = BTreeMap<Workplace, PastSpend>;
+pub type SpendHistory = BTreeMap<ProgramInFolder, PastSpend>;
 
 #[derive(Debug, Default)]
 pub struct PastSpend {

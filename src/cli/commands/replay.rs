@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::console::{options, require_terminal};
 use super::new_agent::name_after_file;
-use super::recording::{Recording, cannot_read};
+use super::replay_input::{ReplayInput, cannot_read};
 use crate::api::{Query, Reply, Request, TailQuery};
 use crate::cli::args::ReplayArgs;
 use crate::cli::error::{CommandError, CommandResult};
@@ -46,10 +46,10 @@ pub fn replay(places: &Places, args: ReplayArgs) -> CommandResult {
     // A copy of a piped log lasts as long as the console, which reads it again after a rewind.
     let mut _copy = None;
 
-    let replay = match Recording::open(&args)? {
-        Recording::Repository => read_repository(&args, &config, masker, window)?,
-        Recording::Log(log) => read_log(log, &args, config, masker, window)?,
-        Recording::Sessions(logs, copy) => {
+    let replay = match ReplayInput::open(&args)? {
+        ReplayInput::Repository => read_repository(&args, &config, masker, window)?,
+        ReplayInput::Log(log) => read_log(log, &args, config, masker, window)?,
+        ReplayInput::Sessions(logs, copy) => {
             _copy = copy;
             read_sessions(logs, config, masker, window)
         }

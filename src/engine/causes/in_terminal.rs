@@ -5,8 +5,8 @@ use super::rule::Evidence;
 use crate::engine::runs::LastActivity;
 use crate::model::{Protocol, Span, TerminalState};
 
-/// A pause from our hook or from Codex's daemon may open this long after its program begins to wait, and close this long before it
-/// goes on.
+/// A pause from our hook or from Codex's daemon may open this long after its program begins to wait,
+/// and close this long before it goes on.
 const PAUSE_LAG: Span = Span::seconds(3);
 
 const HOW_TO_ANSWER_HERE: &str = "Answer it there. To answer from dogwatch, add the settings that \

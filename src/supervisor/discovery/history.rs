@@ -7,7 +7,7 @@ use chrono::{Days, NaiveDate};
 use super::reports::{ScoutLine, ScoutSubject};
 use super::scout::ScoutPlan;
 use crate::engine::Discovery;
-use crate::model::{Amount, SpendHistory, SpendMarks, TOKENS, USD, Workplace, limits};
+use crate::model::{Amount, ProgramInFolder, SpendHistory, SpendMarks, TOKENS, USD, limits};
 use crate::os;
 use crate::text::Masker;
 use crate::usage::{LogCollection, SupervisedSessions, UsageRow, UsageScope, UsageTally};
@@ -56,12 +56,12 @@ fn add(history: &mut SpendHistory, day: NaiveDate, row: &UsageRow, masker: &Mask
     let (Some(store), Some(project)) = (row.key.program, &row.key.project) else {
         return;
     };
-    let workplace = Workplace {
+    let place = ProgramInFolder {
         program: store.protocol(),
         folder: masker.mask(project).into_owned(),
     };
 
-    let past = history.entry(workplace).or_default();
+    let past = history.entry(place).or_default();
     past.add(day, TOKENS, Amount::count(row.sum.tokens.total()));
     past.add(day, USD, row.sum.known_dollars);
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::daemon_link::DaemonLink;
 use super::folder_watch::FolderWatch;
 use super::reports::{ScoutLine, ScoutSubject, Stir};
-use super::trail::{Surroundings, Trail};
+use super::trail::{ScoutTools, Trail};
 use crate::config::Prices;
 use crate::engine::Discovery;
 use crate::model::{
@@ -54,7 +54,7 @@ struct ScoutedProgram {
 
 /// All that has stirred since the last look.
 #[derive(Default)]
-struct Burst {
+struct StirBurst {
     changed: BTreeSet<PathBuf>,
     from_daemon: Vec<Discovery>,
 }
@@ -90,7 +90,7 @@ impl Scout {
 
     /// Looks, and waits for a reason to look again, until it is told to stop.
     pub fn run(mut self, stirs: &Receiver<Stir>) {
-        self.look(Burst::default());
+        self.look(StirBurst::default());
 
         let listed = self.programs.iter().flat_map(ScoutedProgram::listed);
         self.line.tell(ScoutSubject::Listed(listed.collect()));
@@ -100,13 +100,13 @@ impl Scout {
         }
     }
 
-    fn wait(&mut self, stirs: &Receiver<Stir>) -> Option<Burst> {
+    fn wait(&mut self, stirs: &Receiver<Stir>) -> Option<StirBurst> {
         let first = match self.deadline() {
             Some(at) => stirs.recv_timeout((at - os::now()).to_std().unwrap_or_default()),
             None => stirs.recv().map_err(RecvTimeoutError::from),
         };
 
-        let mut burst = Burst::default();
+        let mut burst = StirBurst::default();
         let first = match first {
             Ok(stir) => stir,
             Err(RecvTimeoutError::Timeout) => return Some(burst),
@@ -141,7 +141,7 @@ impl Scout {
         deadlines.into_iter().min()
     }
 
-    fn look(&mut self, mut burst: Burst) {
+    fn look(&mut self, mut burst: StirBurst) {
         let mut trouble = None;
 
         let renewed = self.watch.renew();
@@ -184,7 +184,7 @@ impl Scout {
         }
         program.see(sessions, now);
 
-        let mut around = Surroundings {
+        let mut tools = ScoutTools {
             catalog: &mut program.catalog,
             line: &self.line,
             prices: &self.prices,
@@ -195,13 +195,13 @@ impl Scout {
         // One that has ended goes first, so that a newcomer can have its row.
         for (session, mut trail) in program.trails.extract_if(.., |_, it| it.has_ended(now)) {
             if trail.is_listed() {
-                trail.carry_on(&mut around);
+                trail.carry_on(&mut tools);
                 self.line
                     .tell(ScoutSubject::News(Discovery::Ended(session)));
             }
         }
         for trail in program.trails.values_mut() {
-            trail.carry_on(&mut around);
+            trail.carry_on(&mut tools);
         }
 
         if surplus == 0 {

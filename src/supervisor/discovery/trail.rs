@@ -15,7 +15,7 @@ const OFFER_EVERY: Span = Span::seconds(5);
 const MISSING_FOR_GOOD: Span = Span::seconds(1);
 
 /// What a reading needs besides the session.
-pub struct Surroundings<'a> {
+pub struct ScoutTools<'a> {
     pub catalog: &'a mut SessionCatalog,
     pub line: &'a ScoutLine,
     pub prices: &'a Prices,
@@ -103,18 +103,18 @@ impl Trail {
     }
 
     /// Offers it if that is due, and reports what is new in it.
-    pub fn carry_on(&mut self, around: &mut Surroundings<'_>) {
-        if matches!(self.stage, TrailStage::Due(at) if at <= around.now) {
-            self.stage = self.offer(around);
+    pub fn carry_on(&mut self, tools: &mut ScoutTools<'_>) {
+        if matches!(self.stage, TrailStage::Due(at) if at <= tools.now) {
+            self.stage = self.offer(tools);
         }
 
         let TrailStage::Followed { session, shown } = &mut self.stage else {
             return;
         };
 
-        let news = session.read(&self.seen, around.catalog, around.now);
+        let news = session.read(&self.seen, tools.catalog, tools.now);
         let mut found = FoundSession {
-            program: around.catalog.folders().store.protocol(),
+            program: tools.catalog.folders().store.protocol(),
             id: self.seen.id.clone(),
             identity: session.identity(),
             liveness: self.seen.liveness.clone(),
@@ -128,33 +128,33 @@ impl Trail {
             return;
         }
 
-        let masker = around.line.hub().secrets().masker();
+        let masker = tools.line.hub().secrets().masker();
         let update = SessionUpdate {
             found: found.clone(),
             batch: batch::take_batch(&mut Out::holding(news.events, news.skipped), &masker),
             positions: session.positions(),
         };
 
-        match around
+        match tools
             .line
             .ask(|it| ScoutSubject::Read(Box::new(update), it))
         {
             Some(true) => *shown = Some(Box::new(found)),
-            Some(false) | None => self.stage = TrailStage::Ours(around.now),
+            Some(false) | None => self.stage = TrailStage::Ours(tools.now),
         }
     }
 
-    fn offer(&self, around: &Surroundings<'_>) -> TrailStage {
+    fn offer(&self, tools: &ScoutTools<'_>) -> TrailStage {
         let offer = |reply| ScoutSubject::Offer {
             session: self.seen.id.clone(),
             pid: self.seen.liveness.pid(),
             reply,
         };
 
-        let Some(resumption) = around.line.ask(offer).flatten() else {
-            return TrailStage::Ours(around.now);
+        let Some(resumption) = tools.line.ask(offer).flatten() else {
+            return TrailStage::Ours(tools.now);
         };
-        let session = FollowedSession::new(resumption, around.prices.clone(), around.calendar);
+        let session = FollowedSession::new(resumption, tools.prices.clone(), tools.calendar);
 
         TrailStage::Followed {
             session: Box::new(session),

@@ -67,7 +67,7 @@ impl FollowedSession {
                 .or_insert_with(|| TranscriptFile::new(log));
         }
 
-        let mut reading = Reading {
+        let mut reading = SessionReading {
             latest: LatestEvents::new(self.calendar),
             skipped: Vec::new(),
             spend: &mut self.spend,
@@ -141,14 +141,14 @@ impl FollowedSession {
 }
 
 /// One pass over a session's logs.
-struct Reading<'a> {
+struct SessionReading<'a> {
     latest: LatestEvents,
     skipped: Vec<UnsentLine>,
     spend: &'a mut SpendCounter,
     supervised_until: Option<Time>,
 }
 
-impl Reading<'_> {
+impl SessionReading<'_> {
     /// Reads to the end of a log. Its first `taken` records only bring its readers up to date.
     fn read_file(
         &mut self,

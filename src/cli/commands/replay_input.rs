@@ -14,7 +14,7 @@ use crate::os;
 use crate::probe::store_of;
 use crate::supervisor::{LogBytes, ReplayedRepository, SessionLogs};
 
-pub enum Recording {
+pub enum ReplayInput {
     Repository,
     /// Events, or the frames of some protocol.
     Log(LogBytes),
@@ -22,7 +22,7 @@ pub enum Recording {
     Sessions(SessionLogs, Option<NamedTempFile>),
 }
 
-impl Recording {
+impl ReplayInput {
     /// A program's own log is known by how it begins, whatever `--protocol` says. A filter overrides that.
     pub fn open(args: &ReplayArgs) -> CommandResult<Self> {
         let path = &args.file;
