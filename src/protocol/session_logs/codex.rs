@@ -32,7 +32,7 @@ impl CodexReplies {
 
         let counted = match (&*record.kind, payload.kind.as_deref()) {
             ("token_usage_record", _) => Some(self.read_usage_record(payload, text)?),
-            ("event_msg", Some("token_count")) => self.read_token_count(payload, identity)?,
+            ("event_msg", Some("token_count")) => self.read_token_count(payload, identity),
             _ => {
                 self.read_context(&record, identity);
 
@@ -61,7 +61,7 @@ impl CodexReplies {
         payload: &CodexPayload,
         text: &str,
     ) -> Result<(ReplyId, CodexUsage), BadRecord> {
-        let usage = payload.usage.ok_or(BadRecord::UnknownFormat)?;
+        let usage = *payload.usage.as_deref().ok_or(BadRecord::UnknownFormat)?;
         let name = payload.response_id.as_deref().unwrap_or(text);
 
         self.has_usage_records = true;
@@ -75,17 +75,10 @@ impl CodexReplies {
         &mut self,
         payload: &CodexPayload,
         identity: &LogIdentity,
-    ) -> Result<Option<(ReplyId, CodexUsage)>, BadRecord> {
-        let Some(info) = payload.info else {
-            return Ok(None);
-        };
-        if self.has_usage_records {
-            return Ok(None);
-        }
-
-        let info: TokenInfo = parse_record(info.get())?;
-        if info.total_token_usage == self.total {
-            return Ok(None);
+    ) -> Option<(ReplyId, CodexUsage)> {
+        let info = payload.info.as_ref()?;
+        if self.has_usage_records || info.total_token_usage == self.total {
+            return None;
         }
 
         self.total = info.total_token_usage;
@@ -99,7 +92,7 @@ impl CodexReplies {
             None => ReplyId::of(name),
         };
 
-        Ok(Some((id, info.last_token_usage)))
+        Some((id, info.last_token_usage))
     }
 
     /// Takes note of what a record says of the replies that follow it.
@@ -133,7 +126,7 @@ struct CodexRecord<'a> {
     payload: CodexPayload<'a>,
 }
 
-/// The fields that we read, of every kind of record.
+/// The fields that we read, of every kind of record. Large ones are boxed, as it is often moved.
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 struct CodexPayload<'a> {
@@ -148,11 +141,11 @@ struct CodexPayload<'a> {
     subagent_history_start_ordinal: Option<u64>,
 
     model: Option<JsonText<'a>>,
-    thread_settings: Option<ThreadSettings<'a>>,
+    thread_settings: Option<Box<ThreadSettings<'a>>>,
 
     response_id: Option<JsonText<'a>>,
-    usage: Option<CodexUsage>,
-    info: Option<&'a RawValue>,
+    usage: Option<Box<CodexUsage>>,
+    info: Option<Box<TokenInfo>>,
 }
 
 impl CodexPayload<'_> {

@@ -184,6 +184,20 @@ fn a_long_record_is_read_if_it_has_a_reply() {
 }
 
 #[test]
+fn a_record_that_is_cut_after_a_brace_is_broken_even_if_it_has_no_tokens() {
+    let mut reader = ReplyReader::new(Codex);
+    reader
+        .read(codex_count(1, NOON).to_string().as_bytes())
+        .unwrap();
+
+    let whole = json!({"type": "response_item", "payload": {"text": "x".repeat(200)}}).to_string();
+    let cut = &whole.as_bytes()[..whole.len() - 1];
+
+    assert_eq!(reader.read(whole.as_bytes()), Ok(None));
+    assert_eq!(reader.read(cut), Err(BadRecord::Broken));
+}
+
+#[test]
 fn a_broken_record_is_told_from_one_of_an_unknown_format() {
     let mut renamed = claude_reply("m", NOON, 50);
     renamed["message"]["usage"] = json!({"in": 1000, "out": 50});
