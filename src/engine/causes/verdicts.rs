@@ -67,7 +67,7 @@ const UNJUDGED: Judgement = Judgement {
 };
 
 /// What is kept for one agent.
-struct Record {
+struct VerdictRecord {
     rules: Vec<Entry>,
     judgement: Judgement,
     /// In a replay: the causes that the log's own supervisor last gave.
@@ -76,7 +76,7 @@ struct Record {
     is_idle_in_log: bool,
 }
 
-impl Record {
+impl VerdictRecord {
     fn new() -> Self {
         Self {
             rules: rules::all(),
@@ -90,7 +90,7 @@ impl Record {
 /// Every agent's rules and latest judgement. A change that is news is logged.
 #[derive(Default)]
 pub struct Verdicts {
-    records: BTreeMap<AgentName, Record>,
+    records: BTreeMap<AgentName, VerdictRecord>,
 }
 
 impl Verdicts {
@@ -130,7 +130,7 @@ impl Verdicts {
         let record = self.records.get(case.agent.name());
         let causes = match record {
             Some(record) => find_causes(record, case, mask),
-            None => find_causes(&Record::new(), case, mask),
+            None => find_causes(&VerdictRecord::new(), case, mask),
         };
 
         let is_idle_in_log = record.is_some_and(|record| record.is_idle_in_log);
@@ -188,15 +188,15 @@ impl Verdicts {
         self.records.remove(agent);
     }
 
-    fn record(&mut self, agent: &AgentName) -> &mut Record {
+    fn record(&mut self, agent: &AgentName) -> &mut VerdictRecord {
         self.records
             .entry(agent.clone())
-            .or_insert_with(Record::new)
+            .or_insert_with(VerdictRecord::new)
     }
 }
 
 /// Every cause that holds, the worst first.
-fn find_causes(record: &Record, case: &Case, mask: &Mask) -> Vec<Cause> {
+fn find_causes(record: &VerdictRecord, case: &Case, mask: &Mask) -> Vec<Cause> {
     let mut causes = Vec::new();
 
     for entry in record.rules.iter().filter(|entry| applies(entry, case)) {
@@ -229,7 +229,7 @@ fn applies(entry: &Entry, case: &Case) -> bool {
     }
 }
 
-fn only_a_supervisor_sees(logged: &Cause, record: &Record, case: &Case) -> bool {
+fn only_a_supervisor_sees(logged: &Cause, record: &VerdictRecord, case: &Case) -> bool {
     // Only the config tells that an agent is watched by its metrics, and so need not be at work.
     // Only the disk tells that its files were stale from the start.
     if logged.code == CauseCode::NoProgress {

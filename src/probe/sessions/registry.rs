@@ -11,6 +11,7 @@ use crate::probe::whole_file;
 use crate::protocol::SessionStore;
 
 /// A session that a live process has open.
+#[derive(Clone, PartialEq)]
 pub struct OpenSession {
     pub pid: u32,
     pub session: SessionId,

@@ -56,7 +56,7 @@ struct PiEntry<'a> {
     model: Option<JsonText<'a>>,
     model_id: Option<JsonText<'a>>,
     message: Option<PiMessage<'a>>,
-    usage: Option<PiUsage>,
+    usage: Option<PiLoggedUsage>,
 }
 
 impl PiEntry<'_> {
@@ -76,7 +76,7 @@ impl PiEntry<'_> {
         }
     }
 
-    fn usage(&self) -> Result<Option<&PiUsage>, BadRecord> {
+    fn usage(&self) -> Result<Option<&PiLoggedUsage>, BadRecord> {
         let Some(message) = &self.message else {
             return Ok(self.usage.as_ref());
         };
@@ -114,13 +114,13 @@ fn session_at(path: &str) -> Option<SessionId> {
 struct PiMessage<'a> {
     role: Option<JsonText<'a>>,
     model: Option<JsonText<'a>>,
-    usage: Option<PiUsage>,
+    usage: Option<PiLoggedUsage>,
 }
 
 /// Counts in which `input` includes nothing that was read from a cache or written to one.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct PiUsage {
+struct PiLoggedUsage {
     input: u64,
     output: u64,
     cache_read: Option<u64>,
@@ -133,7 +133,7 @@ struct PiCost {
     total: Option<f64>,
 }
 
-impl PiUsage {
+impl PiLoggedUsage {
     fn tokens(&self) -> Tokens {
         let written = self.cache_write.unwrap_or(0);
 

@@ -52,6 +52,13 @@ struct ScoutedProgram {
     trails: BTreeMap<SessionId, Trail>,
 }
 
+/// What ends a wait.
+enum Waking {
+    Stirred(StirBurst),
+    Timeout,
+    Stop,
+}
+
 /// All that has stirred since the last look.
 #[derive(Default)]
 struct StirBurst {
@@ -95,50 +102,69 @@ impl Scout {
         let listed = self.programs.iter().flat_map(ScoutedProgram::listed);
         self.line.tell(ScoutSubject::Listed(listed.collect()));
 
-        while let Some(burst) = self.wait(stirs) {
-            self.look(burst);
+        loop {
+            match self.wait(stirs) {
+                Waking::Stirred(burst) => self.look(burst),
+                Waking::Timeout if self.has_reason_to_look() => self.look(StirBurst::default()),
+                Waking::Timeout => {}
+                Waking::Stop => return,
+            }
         }
     }
 
-    fn wait(&mut self, stirs: &Receiver<Stir>) -> Option<StirBurst> {
+    /// Whether anything can have changed, though nothing has stirred.
+    fn has_reason_to_look(&self) -> bool {
+        let is_trail_due = self.trail_deadline().is_some_and(|at| at <= os::now());
+        let is_unchanged = |program: &ScoutedProgram| program.catalog.has_same_processes();
+
+        self.trouble.is_some() || is_trail_due || !self.programs.iter().all(is_unchanged)
+    }
+
+    fn wait(&mut self, stirs: &Receiver<Stir>) -> Waking {
         let first = match self.deadline() {
             Some(at) => stirs.recv_timeout((at - os::now()).to_std().unwrap_or_default()),
             None => stirs.recv().map_err(RecvTimeoutError::from),
         };
 
-        let mut burst = StirBurst::default();
         let first = match first {
             Ok(stir) => stir,
-            Err(RecvTimeoutError::Timeout) => return Some(burst),
-            Err(RecvTimeoutError::Disconnected) => return None,
+            Err(RecvTimeoutError::Timeout) => return Waking::Timeout,
+            Err(RecvTimeoutError::Disconnected) => return Waking::Stop,
         };
 
         thread::sleep(BURST);
 
+        let mut burst = StirBurst::default();
         for stir in [first].into_iter().chain(stirs.try_iter()) {
             match stir {
                 Stir::Changed(path) => _ = burst.changed.insert(path),
                 Stir::Missed => _ = burst.changed.insert(everything()),
                 Stir::FromDaemon(news) => burst.from_daemon.push(news),
                 Stir::DaemonStates(states) => self.daemon_states = states,
-                Stir::Stop => return None,
+                Stir::Stop => return Waking::Stop,
             }
         }
 
-        Some(burst)
+        Waking::Stirred(burst)
     }
 
     fn deadline(&self) -> Option<Time> {
-        let trails = || self.programs.iter().flat_map(|it| it.trails.values());
         let is_polled =
-            self.trouble.is_some() || trails().any(|it| it.is_listed() && it.has_process());
+            self.trouble.is_some() || self.trails().any(|it| it.is_listed() && it.has_process());
+        let next_poll = is_polled.then(|| os::now() + LOOK_EVERY);
 
-        let mut deadlines: Vec<Time> = trails().filter_map(Trail::deadline).collect();
-        if is_polled {
-            deadlines.push(os::now() + LOOK_EVERY);
-        }
+        [self.trail_deadline(), next_poll]
+            .into_iter()
+            .flatten()
+            .min()
+    }
 
-        deadlines.into_iter().min()
+    fn trail_deadline(&self) -> Option<Time> {
+        self.trails().filter_map(Trail::deadline).min()
+    }
+
+    fn trails(&self) -> impl Iterator<Item = &Trail> {
+        self.programs.iter().flat_map(|it| it.trails.values())
     }
 
     fn look(&mut self, mut burst: StirBurst) {

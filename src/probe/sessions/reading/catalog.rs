@@ -9,7 +9,7 @@ use super::owner::{LogRole, OwnedLog};
 use crate::model::{Liveness, SessionId, Span, TerminalState, Time, limits};
 use crate::probe::sessions::listing::LogLayout;
 use crate::probe::sessions::log::SessionLog;
-use crate::probe::sessions::registry::{open_sessions, registry_folder};
+use crate::probe::sessions::registry::{OpenSession, open_sessions, registry_folder};
 use crate::probe::sessions::{LogListing, ProgramFolders, list_logs};
 use crate::protocol::{ModelReply, ReplyId, SessionStore};
 
@@ -41,6 +41,8 @@ impl SeenSession {
 pub struct SessionCatalog {
     folders: ProgramFolders,
     logs: BTreeMap<PathBuf, KnownLog>,
+    /// What its program's own list said when the sessions were last asked for.
+    open: Vec<OpenSession>,
 }
 
 struct KnownLog {
@@ -63,6 +65,7 @@ impl SessionCatalog {
         Self {
             folders,
             logs: BTreeMap::new(),
+            open: Vec::new(),
         }
     }
 
@@ -104,11 +107,18 @@ impl SessionCatalog {
 
     /// Returns the sessions that are going on: by their program's own list, or else by their logs.
     pub fn sessions(&mut self, now: Time) -> Vec<SeenSession> {
+        self.open = open_sessions(self.folders.store, &self.folders.home);
+
         if self.registry().is_some_and(|folder| folder.is_dir()) {
             self.open_sessions()
         } else {
             self.lately_written_sessions(now)
         }
+    }
+
+    /// Whether its program's own list, and the processes in it, are as they were. No log is looked at.
+    pub fn has_same_processes(&self) -> bool {
+        self.open == open_sessions(self.folders.store, &self.folders.home)
     }
 
     /// Returns a session's own logs, and those of its sub-agents and of theirs.
@@ -161,7 +171,7 @@ impl SessionCatalog {
     fn open_sessions(&mut self) -> Vec<SeenSession> {
         let mut sessions = Vec::new();
 
-        for open in open_sessions(self.folders.store, &self.folders.home) {
+        for open in self.open.clone() {
             let logs = self.logs_named_after(&open.session);
 
             // A process that has only just started, or a thread that keeps no log, is nothing to show.
