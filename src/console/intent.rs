@@ -62,6 +62,7 @@ impl KeyIntent {
             GuardedAction::Cancel => answer(Decision::Cancel),
             GuardedAction::Hold if agent()?.held => operate(Verb::Release),
             GuardedAction::Hold => operate(Verb::Hold),
+            GuardedAction::Stop if agent()?.discovered => Err(KeyRefusal::InOwnTerminal(name()?)),
             GuardedAction::Stop => ask(DrasticStep::Stop),
             GuardedAction::Start if would_leave_session(agent()?) => ask(DrasticStep::StartAfresh),
             GuardedAction::Start => operate(Verb::Start),

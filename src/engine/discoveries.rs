@@ -83,7 +83,7 @@ impl Discoveries {
         self.history = history;
     }
 
-    /// What the program of a discovered agent has spent in its folder on earlier days.
+    /// What the program of a discovered agent had spent in its folder when the scout began.
     pub fn past_of(&self, agent: &Agent) -> Option<&PastSpend> {
         let place = ProgramInFolder {
             program: agent.attendance()?.program(),

@@ -101,7 +101,7 @@ pub enum Discovery {
     Ended(SessionId),
     /// The first look is over, and found no sessions but these.
     Only(BTreeSet<SessionId>),
-    /// All the logs, of ended sessions too, have been added up for the days before today.
+    /// All the logs, of ended sessions too, have been added up for the days of a chart.
     History(SpendHistory),
     /// No more will be found.
     Stopped,

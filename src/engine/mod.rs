@@ -88,8 +88,8 @@ use self::uptime::Uptime;
 use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Meta,
-    MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, SessionId, Skip,
+    AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Liveness,
+    Meta, MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, SessionId, Skip,
     TextVisitor, Time, Verb, WarningTopic, WrappedProcess,
 };
 
@@ -501,9 +501,9 @@ impl Engine {
         self.config.discover || self.discoveries.asked_in().is_some()
     }
 
-    /// Whether a session is the latest of an agent that we run or follow.
-    pub fn is_supervised(&self, session: &SessionId) -> bool {
-        discovering::is_supervised(session, &self.roster)
+    /// Whether a session is in the hands of an agent that we run or follow.
+    pub fn is_supervised(&self, session: &SessionId, liveness: &Liveness) -> bool {
+        discovering::is_supervised(session, liveness, &self.roster, &self.processes)
     }
 
     /// The row on which a discovered session is on show.

@@ -32,6 +32,8 @@ pub enum TerminalState {
     Idle,
     /// It waits for the answer to something, which it may have named.
     Waiting(Option<String>),
+    /// Its person has opened a menu, behind which a turn may be going on.
+    InMenu,
 }
 
 impl Liveness {

@@ -1,4 +1,4 @@
-//! What a program's sessions spent in a folder on earlier days, by their logs. It is only charted.
+//! What a program's sessions spent in a folder before `discover` began, by their logs. It is only charted.
 
 use std::collections::BTreeMap;
 

@@ -29,7 +29,7 @@ pub fn burns(agent: &Agent, engine: &Engine) -> Vec<Burn> {
     burns
 }
 
-/// Gives each earlier day its folder's spend, which includes the row's own if those logs are still there.
+/// Gives each day its folder's spend, which includes the row's own if those logs are still there.
 fn fill_in(burn: &mut Burn, past: &PastSpend, engine: &Engine) {
     let of_folder = chart(today(engine), |day| past.on(day, &burn.unit));
 

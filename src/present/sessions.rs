@@ -1,8 +1,9 @@
 //! What an operator is told about going on with an agent's session.
 
 use crate::api::ListedSession;
+use crate::config::Task;
 use crate::engine::{Agent, Engine, Reopening, SessionWriter};
-use crate::model::{AgentName, BreakKind, Identity, Problem, Remedy, SessionId};
+use crate::model::{AgentName, BreakKind, Identity, Problem, Protocol, Remedy, SessionId};
 use crate::present::entries;
 
 /// What has come of asking for the agent's session in a new process. `None` means that it will be known soon.
@@ -26,7 +27,7 @@ pub fn reopening(engine: &Engine, name: &AgentName) -> Option<Result<String, Pro
         Reopening::Launched => return None,
         Reopening::Opened => Ok(sent(agent)),
         Reopening::Missed(asked_for) => Err(missed(name, asked_for, &id)),
-        Reopening::InUse(writer) => Err(session_in_use(name, &id, writer)),
+        Reopening::InUse(writer) => Err(session_in_use(name, &id, agent.spec().own_task(), writer)),
         Reopening::Refused => {
             let why = session.row().refusal.as_deref().unwrap_or_default();
             let help = Remedy::with_command("", "start --fresh", name, " begins a new session");
@@ -113,9 +114,20 @@ pub fn still_reopening(name: &AgentName) -> String {
     format!("{name} has not opened its session yet, and will be told when it has")
 }
 
-pub fn session_in_use(name: &AgentName, session: &SessionId, writer: &SessionWriter) -> Problem {
-    Problem::new(format!("session {session} of {name} is open in {writer}"))
-        .with_help("quit that one first: two writers would spoil the conversation")
+pub fn session_in_use(
+    name: &AgentName,
+    session: &SessionId,
+    task: Option<&Task>,
+    writer: &SessionWriter,
+) -> Problem {
+    let mut help = "quit that one first: two writers would spoil the conversation".to_owned();
+
+    let is_codex = task.is_some_and(|task| task.protocol == Protocol::Codex);
+    if is_codex && matches!(writer, SessionWriter::Process(_)) {
+        help += ". If its terminal has gone, wait a minute: that process is then the daemon of all your Codex terminals, and lets go by itself";
+    }
+
+    Problem::new(format!("session {session} of {name} is open in {writer}")).with_help(help)
 }
 
 /// The sessions that `discover` has on show.

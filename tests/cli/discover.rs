@@ -275,6 +275,8 @@ fn a_prompt_for_it_is_refused_with_the_way_to_go_on() {
         "say claude-shop hello",
         "start claude-shop",
         "interrupt claude-shop",
+        "stop claude-shop",
+        "hold claude-shop",
     ] {
         home.run(command)
             .fails(1, "cd /shop && dogwatch run claude --session first");
@@ -308,10 +310,58 @@ fn ended_sessions_of_its_folder_are_charted_and_not_billed() {
     home.ok("discover");
 
     let mut console = Terminal::open(&home, "", 120, 40);
-    console.shows("claude-shop");
+    console.shows("~$0.90 in 30 days");
     console.press("4");
     console.press("\r");
     console.shows("Burn in usd, 30 days").shows("$0.90");
 
     assert_eq!(billed(&home), 1_100);
+}
+
+#[test]
+fn a_menu_that_its_person_has_opened_is_no_wait() {
+    let (home, program) = with_session(Home::new());
+    let pid = program.0.id();
+    let entry =
+        json!({"pid": pid, "sessionId": "first", "status": "waiting", "waitingFor": "dialog open"});
+    home.write(&format!(".claude/sessions/{pid}.json"), entry.to_string());
+
+    home.ok("discover");
+
+    let status = home.wait("/agents/0/your_turn", true);
+    assert_eq!(status["agents"][0]["verdict"], "idle");
+}
+
+#[test]
+fn a_log_in_an_unknown_format_is_said_to_be_so_while_its_session_lasts() {
+    let (home, program) = with_session(Home::new());
+    home.write(&SESSION.path(), log_of(&[json!({"kind": "new", "v": 9})]));
+
+    home.ok("discover");
+    home.wait_until_it_contains("/warnings/0", "first.jsonl: it is in a format that");
+
+    fs::remove_file(home.path(&format!(".claude/sessions/{}.json", program.0.id()))).unwrap();
+    home.wait("/warnings", json!([]));
+}
+
+#[test]
+fn a_fresh_copy_of_an_old_document_is_no_session_that_is_going_on() {
+    let home = Home::new();
+    let write = |id: &str, at: DateTime<Utc>| {
+        let prompt = json!({"id": "m", "type": "user", "content": id, "timestamp": at});
+        let log = json!({"sessionId": id, "projectHash": "h", "startTime": at, "lastUpdated": at, "messages": [prompt]});
+
+        home.write(
+            &format!(".gemini/tmp/h/chats/session-{id}.json"),
+            format!("{log:#}"),
+        );
+    };
+    write("old", ago(600));
+    write("new", ago(1));
+
+    home.ok("discover");
+
+    let agents = home.json("status")["agents"].take();
+    assert_eq!(agents.as_array().unwrap().len(), 1);
+    assert_eq!(agents[0]["session"], "new");
 }

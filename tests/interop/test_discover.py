@@ -244,6 +244,35 @@ def test_the_sessions_of_our_own_loop_are_never_listed(home, agent):
     assert [event for event in home.events() if event["type"] == "dogwatch.discovered"] == []
 
 
+@each_agent
+def test_a_stopped_session_of_ours_is_listed_while_it_is_gone_on_with_by_hand(home, agent):
+    args = prepare(home, agent, {})
+    home.ok("discover")
+    home.ok("run", agent, "FIRST", "--name", "a", "--detach", "--", *args)
+    ours = only_row(home, lambda row: row["your_turn"])
+    home.ok("stop", "a")
+    only_row(home, lambda row: row["verdict"] == "done")
+
+    def rows():
+        return {row["name"]: row for row in home.status()["agents"]}
+
+    opening = {"codex": ["resume", "--no-daemon"], "pi": ["--session"]}.get(agent, ["--resume"])
+    terminal = in_terminal(home, agent, [*opening, ours["session"], *args], "BYHAND")
+    terminal.shows("By hand.")
+
+    by_hand = f"{agent}-project"
+    eventually(lambda: by_hand in rows() and tokens(rows()[by_hand]) == TOKENS_PER_CALL, rows)
+    dollars_by_hand = rows()[by_hand]["spend_today"].get("usd", 0)
+    quit_program(terminal, agent)
+
+    home.ok("say", "a", "SECOND")
+    ended = only_row(home, lambda row: row["your_turn"] and tokens(row) > tokens(ours))
+    assert tokens(ended) == tokens(ours) + TOKENS_PER_CALL
+
+    added_dollars = ended["spend_today"].get("usd", 0) - ours["spend_today"].get("usd", 0)
+    assert added_dollars <= dollars_by_hand * 1.5
+
+
 def test_a_fork_is_billed_only_for_what_it_adds(home):
     prepare(home, "claude", {})
     printed = subprocess.run(

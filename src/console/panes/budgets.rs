@@ -18,7 +18,7 @@ use crate::console::widgets::row::{Row, first_that_fits, height_after, paragraph
 use crate::console::widgets::scroll::Scroll;
 use crate::console::widgets::{chart, spend, times};
 use crate::console::{selected, step};
-use crate::model::{PERCENT, words};
+use crate::model::{PERCENT, Spend, words};
 use crate::present::entries;
 use crate::text;
 
@@ -96,7 +96,9 @@ impl Pane for BudgetsPane {
         };
 
         let Some(tightest) = budgets.min_by(|a, b| urgency(a).total_cmp(&urgency(b))) else {
-            return first_that_fits(NO_BUDGETS, width, QUIET);
+            let unfilled = || first_that_fits(NO_BUDGETS, width, QUIET);
+
+            return discovered_days(scene.view(), width).unwrap_or_else(unfilled);
         };
 
         let left = Row::of(&describe_left(tightest, 0), budget_style(tightest));
@@ -113,7 +115,10 @@ impl Pane for BudgetsPane {
         let view = scene.view();
         let inner = border.with_note(spent_today(view)).draw(area, buffer);
 
-        let rows = gauge_rows(view, padded(inner).width);
+        let mut rows = gauge_rows(view, padded(inner).width);
+        if rows.is_empty() {
+            rows.extend(discovered_days(view, padded(inner).width));
+        }
         if rows.is_empty() {
             return draw_placeholder(NO_BUDGETS[0], inner, buffer);
         }
@@ -155,6 +160,19 @@ fn spent_today(view: &View) -> Option<String> {
     let spend = spend::in_one_unit(&agent.spend_today, agent.spend_marks)?;
 
     Some(format!("{spend} today"))
+}
+
+/// A discovered session draws on no budget, so its days of spend stand in their place.
+fn discovered_days(view: &View, width: u16) -> Option<Row> {
+    selected::agent(view).filter(|agent| agent.discovered)?;
+    let burn = selected::burns(view).first()?;
+
+    let spend = Spend::from([(burn.unit.clone(), burn.days.iter().copied().sum())]);
+    let total = spend::in_one_unit(&spend, burn.spend_marks)?;
+    let row = Row::of(&format!("{total} in {} days ", burn.days.len()), PLAIN);
+
+    let days = chart::latest(&burn.days, usize::from(width).saturating_sub(row.width()));
+    Some(row.join(chart::sparkline(days, |_| ACCENT)))
 }
 
 /// Returns a row for each budget, and one more for an outlook that is a warning and does not fit beside it.

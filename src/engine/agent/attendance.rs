@@ -46,7 +46,7 @@ impl Attendance {
     /// Whether it has a live process that is not known to be waiting for its person.
     pub fn may_be_at_work(&self) -> bool {
         match self.liveness.state() {
-            Some(TerminalState::Busy | TerminalState::Untold) => true,
+            Some(TerminalState::Busy | TerminalState::InMenu | TerminalState::Untold) => true,
             Some(TerminalState::Idle | TerminalState::Waiting(_)) | None => false,
         }
     }

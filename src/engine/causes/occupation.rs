@@ -44,7 +44,7 @@ fn of_discovered(liveness: &Liveness, case: &Case) -> Occupation {
     let is_busy = match (liveness.state(), case.run()) {
         (Some(TerminalState::Busy | TerminalState::Waiting(_)), _) => true,
         (Some(TerminalState::Idle), _) | (_, None) => false,
-        (Some(TerminalState::Untold), Some(_)) => true,
+        (Some(TerminalState::InMenu | TerminalState::Untold), Some(_)) => true,
         (None, Some(run)) => !case.has_lasted(run.heard_at(), FRESHLY_WRITTEN),
     };
 

@@ -457,13 +457,14 @@ impl Commands<'_> {
 
 fn needs_its_process(verb: &Verb) -> bool {
     match verb {
-        Verb::Start | Verb::StartAfresh | Verb::Tick | Verb::Interrupt | Verb::Say(_) => true,
-        Verb::Stop
-        | Verb::Hold
-        | Verb::Release
-        | Verb::Forget
-        | Verb::Retry(_)
-        | Verb::Dismiss(_) => false,
+        Verb::Start
+        | Verb::StartAfresh
+        | Verb::Tick
+        | Verb::Interrupt
+        | Verb::Say(_)
+        | Verb::Stop
+        | Verb::Hold => true,
+        Verb::Release | Verb::Forget | Verb::Retry(_) | Verb::Dismiss(_) => false,
     }
 }
 

@@ -82,14 +82,17 @@ pub fn fellow_writer(
         .in_session(session)
         .filter(|other| other.name() != agent.name());
 
-    let writer = fellows.find(|other| {
-        processes.work_of(other.name()).is_some()
-            || other.lifecycle().is_attached()
-            || other.job().is_before_run()
-            || *other.session().check() == WriterCheck::Free
-    })?;
+    let writer = fellows.find(|other| is_writer(other, processes))?;
 
     Some(SessionWriter::Agent(writer.name().clone()))
+}
+
+/// Whether an agent has its session open, or has been cleared to open it.
+pub fn is_writer(agent: &Agent, processes: &Processes) -> bool {
+    processes.work_of(agent.name()).is_some()
+        || agent.lifecycle().is_attached()
+        || agent.job().is_before_run()
+        || *agent.session().check() == WriterCheck::Free
 }
 
 /// Takes the result of that look. A session that is adopted in use is not waited for.

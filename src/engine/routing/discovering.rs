@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::continuing::is_writer;
 use super::run_life::RunLife;
 use super::session_life;
 use crate::config::AgentSpec;
@@ -14,11 +15,12 @@ use crate::engine::budgets::Budgets;
 use crate::engine::discoveries::Discoveries;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
+use crate::engine::processes::Processes;
 use crate::engine::roster::Roster;
 use crate::engine::runs::{RunEnd, Runs};
 use crate::model::{
-    AgentName, Body, EndedBy, Event, Fact, Fault, FoundSession, Identity, Origin, SessionId,
-    first_free, limits, name_for_folder, words,
+    AgentName, Body, EndedBy, Event, Fact, Fault, FoundSession, Identity, Liveness, Origin,
+    SessionId, first_free, limits, name_for_folder, words,
 };
 
 const ENDED: &str = "its session has ended";
@@ -29,6 +31,7 @@ pub struct Discovering<'a> {
     pub budgets: &'a mut Budgets,
     pub discoveries: &'a mut Discoveries,
     pub pauses: &'a mut Pauses,
+    pub processes: &'a Processes,
     pub roster: &'a mut Roster,
     pub runs: &'a mut Runs,
     pub out: &'a mut Outbox,
@@ -37,12 +40,12 @@ pub struct Discovering<'a> {
 impl Discovering<'_> {
     /// Returns the name of the row that a session has or would get, unless it is one of our own agents'.
     pub fn row_for(&self, found: &FoundSession) -> Option<AgentName> {
-        if is_supervised(&found.id, self.roster) {
+        if is_supervised(&found.id, &found.liveness, self.roster, self.processes) {
             return None;
         }
 
-        let in_session = self.roster.in_session(&found.id);
-        if let Some(known) = in_session.max_by_key(|agent| agent.lifecycle().is_listed()) {
+        let rows = self.roster.in_session(&found.id).filter(|it| is_row(it));
+        if let Some(known) = rows.max_by_key(|agent| agent.lifecycle().is_listed()) {
             return Some(known.name().clone());
         }
 
@@ -203,12 +206,26 @@ pub fn listed_agent<'a>(
     }
 }
 
-/// Whether a session is the latest of an agent that is more than a row for it.
-pub fn is_supervised(session: &SessionId, roster: &Roster) -> bool {
+/// Whether a session is in the hands of an agent that is more than a row for it.
+///
+/// An agent of ours that is not writing has lost it to any live process. Where no process can be seen,
+/// that is taken to be so only once the agent has been stopped.
+pub fn is_supervised(
+    session: &SessionId,
+    liveness: &Liveness,
+    roster: &Roster,
+    processes: &Processes,
+) -> bool {
+    let has_let_go = |agent: &Agent| match liveness {
+        Liveness::Open { .. } => true,
+        Liveness::LastWritten => agent.lifecycle().is_stopped(),
+    };
+
     roster
         .in_session(session)
         .any(|agent| match agent.lifecycle().origin() {
-            Origin::Config | Origin::Run | Origin::Watch => true,
+            Origin::Config | Origin::Run => is_writer(agent, processes) || !has_let_go(agent),
+            Origin::Watch => true,
             Origin::Seen => agent.metrics().has_any_value(),
             Origin::Discovered => false,
         })
@@ -226,6 +243,14 @@ pub fn is_news_beside_hook(event: &Event) -> bool {
 /// Whether an event shows that a discovered session's main agent is in a turn.
 pub fn shows_turn(event: &Event) -> bool {
     event.thread.is_none() && matches!(event.body, Body::Message { .. } | Body::StepStarted(_))
+}
+
+/// Whether it only stands for a session: `discover` found it, or our hook told of it.
+fn is_row(agent: &Agent) -> bool {
+    match agent.lifecycle().origin() {
+        Origin::Discovered | Origin::Seen => true,
+        Origin::Config | Origin::Run | Origin::Watch => false,
+    }
 }
 
 /// Whether it is a discovered row whose session has ended.

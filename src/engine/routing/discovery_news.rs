@@ -32,7 +32,7 @@ pub fn hear(mut hearing: Hearing<'_>, news: Discovery) {
 
 fn found(mut hearing: Hearing<'_>, session: FoundSession) {
     let Some(name) = hearing.discovering().row_for(&session) else {
-        return;
+        return hearing.discovering().end(&session.id);
     };
 
     hearing.room().make_for(&BTreeSet::from([name.as_str()]));

@@ -333,6 +333,7 @@ impl Hearing<'_> {
             budgets: self.budgets,
             discoveries: self.discoveries,
             pauses: self.pauses,
+            processes: self.processes,
             roster: self.roster,
             runs: self.runs,
             out: self.out,

@@ -203,7 +203,9 @@ pub fn is_your_turn(agent: &Agent, runs: &Runs, processes: &Processes) -> bool {
     if let Some(attendance) = agent.attendance() {
         let is_between_turns = match attendance.liveness().state() {
             Some(TerminalState::Idle) => true,
-            Some(TerminalState::Untold) => runs.current(agent.name()).is_none(),
+            Some(TerminalState::InMenu | TerminalState::Untold) => {
+                runs.current(agent.name()).is_none()
+            }
             Some(TerminalState::Busy | TerminalState::Waiting(_)) | None => false,
         };
 

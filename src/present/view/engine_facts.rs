@@ -86,6 +86,10 @@ impl<'a> Facts for EngineFacts<'a> {
             let runs = engine.runs().of_agent(agent.name());
 
             detail.runs = runs.map(snapshot::run_entry).collect();
+        }
+
+        // A discovered session's days are on show even while their pane is small.
+        if query.deep || detail.agent.discovered {
             detail.burn = burns::burns(agent, engine);
         }
 

@@ -83,6 +83,7 @@ fn open_in_claude(path: &Path) -> Option<OpenSession> {
     let state = match process.status.as_deref() {
         Some("busy") => TerminalState::Busy,
         Some("idle") => TerminalState::Idle,
+        Some("waiting") if subject.as_deref() == Some("dialog open") => TerminalState::InMenu,
         Some("waiting") => TerminalState::Waiting(subject),
         _ => TerminalState::Untold,
     };

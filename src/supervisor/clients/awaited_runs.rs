@@ -201,7 +201,9 @@ impl RunWaiter {
         if let (Reopening::InUse(writer), Some(session)) =
             (agent.session().reopening(), agent.session().id())
         {
-            return Reply::Refused(present::session_in_use(name, session, writer));
+            let task = agent.spec().own_task();
+
+            return Reply::Refused(present::session_in_use(name, session, task, writer));
         }
 
         match &self.last_run {

@@ -12,7 +12,8 @@ use super::history::send_history;
 use super::reports::{ScoutId, ScoutLine, ScoutReport, ScoutSubject, SessionUpdate, Stir};
 use super::scout::{Scout, ScoutPlan};
 use crate::engine::{Discovery, Engine, Input, Order};
-use crate::model::{Environment, SessionId, WarningTopic};
+use crate::model::{Environment, Liveness, SessionId, WarningTopic};
+use crate::os;
 use crate::probe::{ProgramFolders, Resumption};
 use crate::protocol::SessionStore;
 use crate::store::Store;
@@ -112,9 +113,9 @@ impl DiscoveryDesk {
         match report.subject {
             ScoutSubject::Offer {
                 session,
-                pid,
+                liveness,
                 reply,
-            } => _ = reply.send(resumption_of(&session, pid, &services)),
+            } => _ = reply.send(resumption_of(&session, &liveness, &services)),
             ScoutSubject::Read(update, reply) => _ = reply.send(take(*update, services.driver)),
             ScoutSubject::Listed(sessions) => {
                 scout.has_looked = true;
@@ -183,19 +184,25 @@ fn plan_for(engine: &Engine, own_env: &Environment) -> Option<ScoutPlan> {
 /// Says where to take a session up, unless it is one of our own agents'.
 fn resumption_of(
     session: &SessionId,
-    pid: Option<u32>,
+    liveness: &Liveness,
     services: &DeskServices<'_>,
 ) -> Option<Resumption> {
     let engine = services.driver.engine();
 
-    let is_our_process = pid.is_some_and(|pid| (services.is_inside_run)(pid.cast_signed()));
-    if is_our_process || engine.is_supervised(session) {
+    // A process that has ended since the scout saw it may have been ours.
+    let may_be_ours = |pid: u32| (services.is_inside_run)(pid.cast_signed()) || !os::is_alive(pid);
+    if liveness.pid().is_some_and(may_be_ours) || engine.is_supervised(session, liveness) {
         return None;
     }
 
+    // The end of our last run may not be in the store yet.
+    let runs = engine.runs().all();
+    let own_runs = runs.filter(|run| run.pid.is_some() && run.session.as_ref() == Some(session));
+    let last_end = own_runs.filter_map(|run| run.ended_at).max();
+
     Some(Resumption {
         positions: engine.discoveries().positions(session),
-        supervised_until: services.store.supervised_until(session).ok()?,
+        supervised_until: services.store.supervised_until(session).ok()?.max(last_end),
     })
 }
 

@@ -1,8 +1,8 @@
-//! Adds up the days before today, as `usage` does and with its index, for the charts of the rows.
+//! Adds up the last days, as `usage` does and with its index, for the charts of the rows.
 
 use std::thread;
 
-use chrono::{Days, NaiveDate};
+use chrono::Days;
 
 use super::reports::{ScoutLine, ScoutSubject};
 use super::scout::ScoutPlan;
@@ -43,17 +43,15 @@ fn read_history(
 
     let mut history = SpendHistory::new();
     for row in tally.rows() {
-        // Today's bar is the row's own, so that it agrees with every other figure for today.
-        if let Some(day) = row.key.day.filter(|day| *day < today) {
-            add(&mut history, day, &row, &masker);
-        }
+        add(&mut history, &row, &masker);
     }
 
     history
 }
 
-fn add(history: &mut SpendHistory, day: NaiveDate, row: &UsageRow, masker: &Masker) {
-    let (Some(store), Some(project)) = (row.key.program, &row.key.project) else {
+fn add(history: &mut SpendHistory, row: &UsageRow, masker: &Masker) {
+    let key = &row.key;
+    let (Some(day), Some(store), Some(project)) = (key.day, key.program, &key.project) else {
         return;
     };
     let place = ProgramInFolder {

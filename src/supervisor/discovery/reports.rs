@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use crate::engine::{Batch, Discovery};
-use crate::model::{FoundSession, LogPositions, SessionId, TerminalState, WarningTopic};
+use crate::model::{FoundSession, Liveness, LogPositions, SessionId, TerminalState, WarningTopic};
 use crate::probe::Resumption;
 use crate::supervisor::hub::{Hub, HubMessage};
 
@@ -35,7 +35,7 @@ pub enum ScoutSubject {
     /// Asks where to take a session up. The reply is `None` if it is one of our own agents'.
     Offer {
         session: SessionId,
-        pid: Option<u32>,
+        liveness: Liveness,
         reply: Sender<Option<Resumption>>,
     },
     /// The reply says whether the session has a row.

@@ -43,8 +43,9 @@ pub struct Scout {
     line: ScoutLine,
     daemon: DaemonLink,
     daemon_states: BTreeMap<SessionId, TerminalState>,
-    /// The warning that stands.
-    trouble: Option<String>,
+    /// Some folder cannot be watched or listed, so no change may stir us.
+    is_blind: bool,
+    warning: Option<String>,
 }
 
 struct ScoutedProgram {
@@ -91,7 +92,8 @@ impl Scout {
             line,
             daemon,
             daemon_states: BTreeMap::new(),
-            trouble: None,
+            is_blind: false,
+            warning: None,
         }
     }
 
@@ -117,7 +119,7 @@ impl Scout {
         let is_trail_due = self.trail_deadline().is_some_and(|at| at <= os::now());
         let is_unchanged = |program: &ScoutedProgram| program.catalog.has_same_processes();
 
-        self.trouble.is_some() || is_trail_due || !self.programs.iter().all(is_unchanged)
+        self.is_blind || is_trail_due || !self.programs.iter().all(is_unchanged)
     }
 
     fn wait(&mut self, stirs: &Receiver<Stir>) -> Waking {
@@ -149,8 +151,7 @@ impl Scout {
     }
 
     fn deadline(&self) -> Option<Time> {
-        let is_polled =
-            self.trouble.is_some() || self.trails().any(|it| it.is_listed() && it.has_process());
+        let is_polled = self.is_blind || self.trails().any(|it| it.is_listed() && it.has_process());
         let next_poll = is_polled.then(|| os::now() + LOOK_EVERY);
 
         [self.trail_deadline(), next_poll]
@@ -171,7 +172,7 @@ impl Scout {
         let mut trouble = None;
 
         let renewed = self.watch.renew();
-        if !matches!(renewed, Ok(false)) || self.trouble.is_some() {
+        if !matches!(renewed, Ok(false)) || self.is_blind {
             burst.changed = BTreeSet::from([everything()]);
         }
         if let Err(error) = renewed {
@@ -181,17 +182,20 @@ impl Scout {
             ));
         }
 
+        let mut left_out = None;
+
         for mut program in mem::take(&mut self.programs) {
             trouble = trouble.or(program.refresh(&burst.changed));
-            trouble = self.follow(&mut program).or(trouble);
+            left_out = self.follow(&mut program).or(left_out);
 
             self.programs.push(program);
         }
 
-        self.report(trouble, burst.from_daemon);
+        self.is_blind = trouble.is_some();
+        self.report(trouble.or(left_out), burst.from_daemon);
     }
 
-    /// Brings each of a program's sessions up to date. Returns a warning if there are too many.
+    /// Brings each of a program's sessions up to date. Returns a warning if any is left out.
     fn follow(&self, program: &mut ScoutedProgram) -> Option<String> {
         let now = os::now();
         let store = program.catalog.folders().store;
@@ -230,21 +234,24 @@ impl Scout {
             trail.carry_on(&mut tools);
         }
 
-        if surplus == 0 {
-            return None;
+        if surplus > 0 {
+            return Some(format!(
+                "discover lists the latest {} sessions of {store}, and leaves out {surplus}",
+                limits::LISTED_SESSIONS
+            ));
         }
 
+        let foreign = program.catalog.foreign_log(now)?.display();
         Some(format!(
-            "discover lists the latest {} sessions of {store}, and leaves out {surplus}",
-            limits::LISTED_SESSIONS
+            "discover leaves out {foreign}: it is in a format that dogwatch does not know"
         ))
     }
 
-    fn report(&mut self, trouble: Option<String>, from_daemon: Vec<Discovery>) {
-        if trouble != self.trouble {
-            self.trouble.clone_from(&trouble);
+    fn report(&mut self, warning: Option<String>, from_daemon: Vec<Discovery>) {
+        if warning != self.warning {
+            self.warning.clone_from(&warning);
             self.line
-                .tell(ScoutSubject::Warning(WarningTopic::Discover, trouble));
+                .tell(ScoutSubject::Warning(WarningTopic::Discover, warning));
         }
 
         for news in from_daemon {

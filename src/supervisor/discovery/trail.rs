@@ -147,7 +147,7 @@ impl Trail {
     fn offer(&self, tools: &ScoutTools<'_>) -> TrailStage {
         let offer = |reply| ScoutSubject::Offer {
             session: self.seen.id.clone(),
-            pid: self.seen.liveness.pid(),
+            liveness: self.seen.liveness.clone(),
             reply,
         };
 

@@ -58,8 +58,8 @@ impl ReplayedRepository {
         let prefix = match git.text(&["rev-parse", "--show-prefix"]) {
             Ok(prefix) => prefix,
             Err(GitError::Failed(why)) if why.starts_with("not a git repository") => {
-                return Err(Problem::new("it is not a git repository")
-                    .with_help("name a repository, a folder in one, or a log file"));
+                return Err(Problem::new("it is not a git repository, and has no session's log in a format that dogwatch knows")
+                    .with_help("name a repository, a folder in one, a log file, or a folder of sessions' logs"));
             }
             Err(error) => return Err(error.into()),
         };

@@ -96,7 +96,9 @@ fn offer(agent: &AgentName, lookup: Option<&SessionLookup>) -> Reply {
     };
 
     if let Some(writer) = lookup.writer() {
-        return Reply::Refused(present::session_in_use(agent, &lookup.session, &writer));
+        let problem = present::session_in_use(agent, &lookup.session, Some(&lookup.task), &writer);
+
+        return Reply::Refused(problem);
     }
 
     match lookup.terminal_command() {

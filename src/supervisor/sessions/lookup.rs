@@ -14,7 +14,7 @@ use crate::supervisor::children;
 /// An agent's session, with the task and the environment in which it is run.
 pub struct SessionLookup {
     pub session: SessionId,
-    task: Task,
+    pub task: Task,
     env: Environment,
     /// When something last came from the agent.
     ours_until: SystemTime,

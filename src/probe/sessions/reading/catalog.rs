@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::known_log::KnownLog;
 use super::log_file::{LogItem, TranscriptFile};
 use super::owner::{LogRole, OwnedLog};
 use crate::model::{Liveness, SessionId, Span, TerminalState, Time, limits};
 use crate::probe::sessions::listing::LogLayout;
-use crate::probe::sessions::log::SessionLog;
 use crate::probe::sessions::registry::{OpenSession, open_sessions, registry_folder};
 use crate::probe::sessions::{LogListing, ProgramFolders, list_logs};
 use crate::protocol::{ModelReply, ReplyId, SessionStore};
@@ -43,21 +43,6 @@ pub struct SessionCatalog {
     logs: BTreeMap<PathBuf, KnownLog>,
     /// What its program's own list said when the sessions were last asked for.
     open: Vec<OpenSession>,
-}
-
-struct KnownLog {
-    modified_at: Time,
-    bytes: u64,
-    /// When its program last wrote to it, once that is known. A copy of an old log is new only by its date.
-    written_at: Option<Time>,
-    owner: Ownership,
-}
-
-enum Ownership {
-    Unread,
-    /// It has not said, as far as it had been written.
-    Untold,
-    Known(Box<OwnedLog>),
 }
 
 impl SessionCatalog {
@@ -109,7 +94,7 @@ impl SessionCatalog {
     pub fn sessions(&mut self, now: Time) -> Vec<SeenSession> {
         self.open = open_sessions(self.folders.store, &self.folders.home);
 
-        if self.registry().is_some_and(|folder| folder.is_dir()) {
+        if self.has_registry() {
             self.open_sessions()
         } else {
             self.lately_written_sessions(now)
@@ -121,6 +106,27 @@ impl SessionCatalog {
         self.open == open_sessions(self.folders.store, &self.folders.home)
     }
 
+    /// Returns a log that may be of a session that is going on, and is in no format that we know.
+    pub fn foreign_log(&self, now: Time) -> Option<&Path> {
+        let store = self.folders.store;
+        let has_registry = self.has_registry();
+
+        let is_going_on = |path: &Path, log: &KnownLog| {
+            if has_registry {
+                let mut open = self.open.iter();
+                open.any(|it| is_named_after(path, &it.session, store))
+            } else {
+                log.modified_at() > now - STILL_FOR_GOOD
+            }
+        };
+
+        let logs = self.logs.iter();
+        let mut foreign = logs.filter(|(_, log)| log.is_foreign());
+
+        let (path, _) = foreign.find(|(path, log)| is_going_on(path, log))?;
+        Some(path)
+    }
+
     /// Returns a session's own logs, and those of its sub-agents and of theirs.
     pub fn logs_of(&mut self, session: &SessionId) -> Vec<OwnedLog> {
         let mut family = self.logs_named_after(session);
@@ -128,7 +134,7 @@ impl SessionCatalog {
             return family;
         };
 
-        let mut sub_agents = self.owned_where(|_, log| Some(log.modified_at) >= began_at);
+        let mut sub_agents = self.owned_where(|_, log| Some(log.modified_at()) >= began_at);
         sub_agents.retain(|log| log.parent().is_some());
 
         let mut place = 0;
@@ -156,7 +162,7 @@ impl SessionCatalog {
 
         // Claude Code's fork does not name its parent, but has the same first reply in a younger file.
         let may_have_it = |path: &Path, other: &KnownLog| {
-            other.modified_at >= first_reply.at && birth_of(path) < birth_of(&log.path)
+            other.modified_at() >= first_reply.at && birth_of(path) < birth_of(&log.path)
         };
 
         let others = self.owned_where(may_have_it).into_iter();
@@ -166,6 +172,10 @@ impl SessionCatalog {
             })
             .cloned()
             .collect()
+    }
+
+    fn has_registry(&self) -> bool {
+        self.registry().is_some_and(|folder| folder.is_dir())
     }
 
     fn open_sessions(&mut self) -> Vec<SeenSession> {
@@ -182,7 +192,7 @@ impl SessionCatalog {
 
             let known = logs.iter().filter_map(|log| self.logs.get(&log.path));
             sessions.push(SeenSession {
-                written_at: known.map(|log| log.modified_at).max(),
+                written_at: known.map(|log| log.modified_at()).max(),
                 id: open.session,
                 cwd: open.cwd,
                 liveness: Liveness::Open {
@@ -201,7 +211,7 @@ impl SessionCatalog {
         let mut latest: BTreeMap<SessionId, Time> = BTreeMap::new();
 
         for (path, log) in &mut self.logs {
-            if log.modified_at <= since || log.written_at(path, store) <= since {
+            if log.modified_at() <= since || log.written_at(path, store) <= since {
                 continue;
             }
 
@@ -223,14 +233,9 @@ impl SessionCatalog {
         seen.collect()
     }
 
-    /// Every program puts a session's id, or the start of it, in the name of its log.
     fn logs_named_after(&mut self, session: &SessionId) -> Vec<OwnedLog> {
-        let part = self.folders.store.id_in_file_name(session);
-        let has_id = |path: &Path, _: &KnownLog| {
-            let name = path.file_name().and_then(|name| name.to_str());
-
-            name.is_some_and(|name| name.contains(part))
-        };
+        let store = self.folders.store;
+        let has_id = |path: &Path, _: &KnownLog| is_named_after(path, session, store);
 
         let logs = self.owned_where(has_id).into_iter();
         logs.filter(|log| log.session == *session)
@@ -262,56 +267,17 @@ impl SessionCatalog {
         if let Some(known) = self.logs.get_mut(&path) {
             known.change(modified_at, metadata.len());
         } else if self.logs.len() < limits::SESSION_FILES {
-            let log = KnownLog {
-                modified_at,
-                bytes: metadata.len(),
-                written_at: None,
-                owner: Ownership::Unread,
-            };
-            self.logs.insert(path, log);
+            self.logs
+                .insert(path, KnownLog::new(modified_at, metadata.len()));
         }
     }
 }
 
-impl KnownLog {
-    fn change(&mut self, modified_at: Time, bytes: u64) {
-        if (modified_at, bytes) == (self.modified_at, self.bytes) {
-            return;
-        }
+/// Every program puts a session's id, or the start of it, in the name of its log.
+fn is_named_after(log: &Path, session: &SessionId, store: SessionStore) -> bool {
+    let name = log.file_name().and_then(|name| name.to_str());
 
-        self.modified_at = modified_at;
-        self.bytes = bytes;
-        self.written_at = None;
-
-        if matches!(self.owner, Ownership::Untold) {
-            self.owner = Ownership::Unread;
-        }
-    }
-
-    fn written_at(&mut self, path: &Path, store: SessionStore) -> Time {
-        let modified_at = self.modified_at;
-
-        *self.written_at.get_or_insert_with(|| {
-            let log = SessionLog::at(path.to_owned(), store);
-            let last_time = log.and_then(|log| log.last_time());
-
-            last_time.map_or(modified_at, |at| at.min(modified_at))
-        })
-    }
-
-    fn owner(&mut self, path: &Path, store: SessionStore) -> Option<&OwnedLog> {
-        if matches!(self.owner, Ownership::Unread) {
-            self.owner = match OwnedLog::read(path, store) {
-                Ok(Some(log)) => Ownership::Known(Box::new(log)),
-                Ok(None) | Err(_) => Ownership::Untold,
-            };
-        }
-
-        match &self.owner {
-            Ownership::Known(log) => Some(log),
-            Ownership::Unread | Ownership::Untold => None,
-        }
-    }
+    name.is_some_and(|name| name.contains(store.id_in_file_name(session)))
 }
 
 /// What orders two files by age. Their names settle it where their dates do not.

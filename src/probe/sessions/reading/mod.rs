@@ -2,6 +2,7 @@
 
 mod catalog;
 mod followed;
+mod known_log;
 mod latest;
 mod log_file;
 mod owner;
