@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from harness import DOGWATCH, Terminal, eventually
 from test_hook import claude_in_terminal
-from test_sessions import QUIT, SHELL_CALLS, TOKENS_PER_CALL, each_agent, prepare
+from test_sessions import QUESTION, QUIT, SHELL_CALLS, TOKENS_PER_CALL, each_agent, prepare, type_line
 
 OUTSIDE_SANDBOX = {"sandbox_permissions": "require_escalated", "justification": "It must write."}
 WINDOWS = {
@@ -257,20 +257,18 @@ def test_a_stopped_session_of_ours_is_listed_while_it_is_gone_on_with_by_hand(ho
         return {row["name"]: row for row in home.status()["agents"]}
 
     opening = {"codex": ["resume", "--no-daemon"], "pi": ["--session"]}.get(agent, ["--resume"])
-    terminal = in_terminal(home, agent, [*opening, ours["session"], *args], "BYHAND")
+    terminal = Terminal(home, agent, *opening, ours["session"], *args)
+    terminal.shows(QUESTION)
+    type_line(terminal, "BYHAND")
     terminal.shows("By hand.")
 
     by_hand = f"{agent}-project"
     eventually(lambda: by_hand in rows() and tokens(rows()[by_hand]) == TOKENS_PER_CALL, rows)
-    dollars_by_hand = rows()[by_hand]["spend_today"].get("usd", 0)
     quit_program(terminal, agent)
 
     home.ok("say", "a", "SECOND")
     ended = only_row(home, lambda row: row["your_turn"] and tokens(row) > tokens(ours))
-    assert tokens(ended) == tokens(ours) + TOKENS_PER_CALL
-
-    added_dollars = ended["spend_today"].get("usd", 0) - ours["spend_today"].get("usd", 0)
-    assert added_dollars <= dollars_by_hand * 1.5
+    assert ended["spend_today"] == pytest.approx({unit: 2 * amount for unit, amount in ours["spend_today"].items()})
 
 
 def test_a_fork_is_billed_only_for_what_it_adds(home):
