@@ -19,6 +19,7 @@ from processes import (
     pids_running,
     switches_by_thread,
 )
+
 from usage import run, write_logs
 
 LIVE_SESSIONS = 10

@@ -119,7 +119,9 @@ def test_our_leaving_cancels_nothing_in_codex(home, leaving):
     if leaving == "kill":
         os.kill(home.status()["supervisor"]["pid"], signal.SIGKILL)
     else:
-        home.ok(*{"down": ["down"], "off": ["discover", "--off"], "forget": ["forget", "codex-project"]}[leaving])
+        home.ok(
+            *{"down": ["down"], "off": ["discover", "--off"], "forget": ["forget", "codex-project"]}[leaving]
+        )
 
     terminal.press("y")
     eventually((home.project / "a").exists)
@@ -268,7 +270,9 @@ def test_a_stopped_session_of_ours_is_listed_while_it_is_gone_on_with_by_hand(ho
 
     home.ok("say", "a", "SECOND")
     ended = only_row(home, lambda row: row["your_turn"] and tokens(row) > tokens(ours))
-    assert ended["spend_today"] == pytest.approx({unit: 2 * amount for unit, amount in ours["spend_today"].items()})
+    assert ended["spend_today"] == pytest.approx(
+        {unit: 2 * amount for unit, amount in ours["spend_today"].items()}
+    )
 
 
 def test_a_fork_is_billed_only_for_what_it_adds(home):

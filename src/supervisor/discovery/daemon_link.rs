@@ -30,7 +30,7 @@ pub struct DaemonLink {
 enum DaemonErrand {
     /// These sessions are listed. If there is no connection, it is also the cue to try for one.
     Follow(BTreeSet<SessionId>),
-    Order(Order),
+    Order(Box<Order>),
 }
 
 impl DaemonLink {
@@ -58,7 +58,7 @@ impl DaemonLink {
     }
 
     pub fn tell(&self, order: Order) -> Result<(), SourceGone> {
-        let sent = self.errands.send(DaemonErrand::Order(order));
+        let sent = self.errands.send(DaemonErrand::Order(Box::new(order)));
 
         sent.map_err(|_| SourceGone)
     }
@@ -87,10 +87,11 @@ impl DaemonTask {
             match errand {
                 DaemonErrand::Follow(sessions) if sessions.is_empty() => self.warn(None),
                 DaemonErrand::Follow(sessions) => self.visit(sessions).await,
-                DaemonErrand::Order(Order::Answer { pause, .. }) => {
-                    self.fail(pause, "Codex's daemon had gone");
+                DaemonErrand::Order(order) => {
+                    if let Order::Answer { pause, .. } = *order {
+                        self.fail(pause, "Codex's daemon had gone");
+                    }
                 }
-                DaemonErrand::Order(_) => {}
             }
         }
     }
@@ -121,7 +122,7 @@ impl DaemonTask {
             self.fail(pause, "Codex's daemon had gone");
         }
         self.stir(Stir::DaemonStates(BTreeMap::new()));
-        self.stir(Stir::FromDaemon(Discovery::DaemonLost));
+        self.stir(Stir::FromDaemon(Discovery::DaemonLost.into()));
     }
 
     async fn converse(&mut self, visit: &mut DaemonVisit) -> Result<(), TransportError> {
@@ -148,7 +149,7 @@ impl DaemonTask {
                 Some(DaemonErrand::Follow(sessions)) if !sessions.is_empty() => {
                     visit.guest.follow(sessions);
                 }
-                Some(DaemonErrand::Order(order)) => self.obey(order, visit),
+                Some(DaemonErrand::Order(order)) => self.obey(*order, visit),
                 Some(DaemonErrand::Follow(_)) | None => return Ok(()),
             }
         }
@@ -186,7 +187,7 @@ impl DaemonTask {
             let masker = self.line.hub().secrets().masker();
             let batch = batch::take_batch(&mut Out::holding(vec![event], Vec::new()), &masker);
 
-            self.stir(Stir::FromDaemon(Discovery::Asked(session, batch)));
+            self.stir(Stir::FromDaemon(Discovery::Asked(session, batch).into()));
         }
 
         let states = visit.guest.states();

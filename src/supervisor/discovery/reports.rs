@@ -16,7 +16,7 @@ pub enum Stir {
     /// Changes were missed, so anything may have changed.
     Missed,
     /// Codex's daemon has opened or closed pauses, or has gone.
-    FromDaemon(Discovery),
+    FromDaemon(Box<Discovery>),
     /// What Codex's daemon says of its sessions.
     DaemonStates(BTreeMap<SessionId, TerminalState>),
     Stop,

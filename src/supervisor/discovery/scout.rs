@@ -141,7 +141,7 @@ impl Scout {
             match stir {
                 Stir::Changed(path) => _ = burst.changed.insert(path),
                 Stir::Missed => _ = burst.changed.insert(everything()),
-                Stir::FromDaemon(news) => burst.from_daemon.push(news),
+                Stir::FromDaemon(news) => burst.from_daemon.push(*news),
                 Stir::DaemonStates(states) => self.daemon_states = states,
                 Stir::Stop => return Waking::Stop,
             }
