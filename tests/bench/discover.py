@@ -23,7 +23,7 @@ from processes import (
 from usage import run, write_logs
 
 LIVE_SESSIONS = 10
-SETTLE_S = 5.0
+SETTLE_S = 65.0  # The store has its first upkeep after a minute.
 QUIET_S = 30.0
 
 

@@ -310,7 +310,7 @@ fn ended_sessions_of_its_folder_are_charted_and_not_billed() {
     home.ok("discover");
 
     let mut console = Terminal::open(&home, "", 120, 40);
-    console.shows("~$0.90 in 30 days");
+    console.shows("~$0.90 in 30d");
     console.press("4");
     console.press("\r");
     console.shows("Burn in usd, 30 days").shows("$0.90");

@@ -169,7 +169,7 @@ fn discovered_days(view: &View, width: u16) -> Option<Row> {
 
     let spend = Spend::from([(burn.unit.clone(), burn.days.iter().copied().sum())]);
     let total = spend::in_one_unit(&spend, burn.spend_marks)?;
-    let row = Row::of(&format!("{total} in {} days ", burn.days.len()), PLAIN);
+    let row = Row::of(&format!("{total} in {}d ", burn.days.len()), PLAIN);
 
     let days = chart::latest(&burn.days, usize::from(width).saturating_sub(row.width()));
     Some(row.join(chart::sparkline(days, |_| ACCENT)))
