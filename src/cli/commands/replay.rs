@@ -43,12 +43,20 @@ pub fn replay(places: &Places, args: ReplayArgs) -> CommandResult {
 
     let masker = Arc::new(masker_for(&config, &places.env));
 
+    // A bad filter is refused before a pipe is waited for.
+    let source = LogSource {
+        agent: name_after_file(&args.file).into(),
+        protocol: args.protocol,
+        filter: config::filter_of_flag(args.jq.as_deref(), args.protocol)
+            .map_err(CommandError::Usage)?,
+    };
+
     // A copy of a piped log lasts as long as the console, which reads it again after a rewind.
     let mut _copy = None;
 
     let replay = match ReplayInput::open(&args)? {
         ReplayInput::Repository => read_repository(&args, &config, masker, window)?,
-        ReplayInput::Log(log) => read_log(log, &args, config, masker, window)?,
+        ReplayInput::Log(log) => read_log(log, source, &args, config, masker, window)?,
         ReplayInput::Sessions(logs, copy) => {
             _copy = copy;
             read_sessions(logs, config, masker, window)
@@ -136,18 +144,12 @@ fn read_sessions(
 
 fn read_log(
     log: LogBytes,
+    source: LogSource,
     args: &ReplayArgs,
     config: Config,
     masker: Arc<Masker>,
     window: ReplayWindow,
 ) -> CommandResult<Replay> {
-    let source = LogSource {
-        agent: name_after_file(&args.file).into(),
-        protocol: args.protocol,
-        filter: config::filter_of_flag(args.jq.as_deref(), args.protocol)
-            .map_err(CommandError::Usage)?,
-    };
-
     let replay = Replay::of_log(log, source, config, masker, window)
         .map_err(|error| cannot_read(&args.file, Problem::new(error.to_string())))?;
 
