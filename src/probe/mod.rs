@@ -32,13 +32,9 @@ pub use log::{LogScan, LogVersion};
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
-pub use sessions::list_logs;
 pub use sessions::{
-    FollowedSession, LogItem, OwnedLog, Resumption, SeenSession, SessionCatalog, SpendCounter,
-    TranscriptFile, store_of,
-};
-pub use sessions::{
-    LogListing, LogRecords, ProgramFolders, Record, SessionFollower, SessionPlace,
-    gemini_project_of,
+    FollowedSession, LogItem, LogListing, LogRecords, OwnedLog, ProgramFolders, Record, Resumption,
+    SeenSession, SessionCatalog, SessionFollower, SessionPlace, SpendCounter, TranscriptFile,
+    gemini_project_of, list_logs, store_of,
 };
 pub use shebang::interpreter_of;

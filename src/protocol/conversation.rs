@@ -12,8 +12,7 @@ use super::lost_result::LostResults;
 use super::out::Out;
 use super::spec::Framing;
 use crate::model::{Answer, Protocol, Question, packed, words};
-
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+use crate::text::BYTE_ORDER_MARK;
 
 /// One connection to one agent, in any protocol.
 pub struct Conversation {

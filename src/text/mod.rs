@@ -22,7 +22,7 @@ mod unescape;
 mod width;
 
 pub use command_secrets::secrets_in_command;
-pub use decode::{Transcoder, decode};
+pub use decode::{BYTE_ORDER_MARK, Transcoder, decode};
 pub use escape::{inert, inert_json, plain, visible, without_colours};
 pub use file_secrets::{PrivateKeyBlock, hide_in_file};
 pub use frame_secrets::secrets_in_frame;

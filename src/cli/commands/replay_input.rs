@@ -29,10 +29,11 @@ impl ReplayInput {
         let may_be_sessions = args.jq.is_none();
 
         if ReplayedRepository::is_meant_by(path) {
-            return Ok(match SessionLogs::in_folder(path) {
-                Some(logs) if may_be_sessions => Self::Sessions(logs, None),
-                Some(_) | None => Self::Repository,
-            });
+            if may_be_sessions && let Some(logs) = SessionLogs::in_folder(path) {
+                return Ok(Self::Sessions(logs, None));
+            }
+
+            return Ok(Self::Repository);
         }
 
         let opened = open_log(path).and_then(|log| {

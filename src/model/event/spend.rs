@@ -131,7 +131,7 @@ pub struct CacheWrites {
 }
 
 impl CacheWrites {
-    /// Splits all that was written, given the part that is kept for an hour.
+    /// Splits all that was written, given the part that is kept for an hour. The rest lasts five minutes.
     pub fn split(total: u64, one_hour: u64) -> Self {
         Self {
             five_minutes: total.saturating_sub(one_hour),

@@ -6,9 +6,7 @@ use super::identity::{LogIdentity, folder, session_id};
 use super::record::{BadRecord, JsonText, LatestModel, own_dollars, parse_record, reply_time};
 use super::reply::{ModelReply, ReplyId, Speed};
 use crate::model::{CacheWrites, Tokens};
-
-/// The model of a message that Claude Code wrote itself, such as an error.
-const NO_MODEL: &str = "<synthetic>";
+use crate::protocol::adapters::claude::NO_MODEL;
 
 #[derive(Default)]
 pub struct ClaudeReplies {

@@ -6,8 +6,7 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::protocol::sessions::SessionStore;
-
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+use crate::text::BYTE_ORDER_MARK;
 
 /// Kinds of record that, with a `sessionId`, are Claude Code's. On its stdio the field is `session_id`.
 const CLAUDE_KINDS: &[&str] = &[

@@ -105,10 +105,12 @@ impl DiscoveryDesk {
     }
 
     pub fn hear(&mut self, report: ScoutReport, services: DeskServices<'_>) {
-        let scout = self.scout.as_mut();
-        let Some(scout) = scout.filter(|_| report.scout == self.last_scout) else {
+        let Some(scout) = &mut self.scout else {
             return;
         };
+        if report.scout != self.last_scout {
+            return;
+        }
 
         match report.subject {
             ScoutSubject::Offer {

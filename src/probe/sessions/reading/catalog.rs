@@ -211,12 +211,14 @@ impl SessionCatalog {
         let mut latest: BTreeMap<SessionId, Time> = BTreeMap::new();
 
         for (path, log) in &mut self.logs {
-            if log.modified_at() <= since || log.written_at(path, store) <= since {
+            if log.modified_at() <= since {
                 continue;
             }
 
             let written_at = log.written_at(path, store);
-            if let Some(owner) = log.owner(path, store) {
+            if written_at > since
+                && let Some(owner) = log.owner(path, store)
+            {
                 let session = owner.parent().unwrap_or(&owner.session);
                 let known = latest.entry(session.clone()).or_insert(written_at);
 

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use serde_json::value::RawValue;
 
-use super::{BYTE_ORDER_MARK, Record};
+use super::Record;
+use crate::text::BYTE_ORDER_MARK;
 
 #[derive(Default)]
 pub struct DocumentRecords {

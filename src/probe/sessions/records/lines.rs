@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
-use super::{BYTE_ORDER_MARK, Record};
+use super::Record;
 use crate::model::limits;
+use crate::text::BYTE_ORDER_MARK;
 
 /// Small enough to stay in the processor's cache while its lines are parsed.
 const BLOCK: usize = 64 << 10;

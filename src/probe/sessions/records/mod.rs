@@ -14,8 +14,6 @@ use super::listing::LogLayout;
 use crate::model::limits;
 use crate::os;
 
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
-
 /// One piece of a log.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Record<'a> {

@@ -299,9 +299,6 @@ fn reported_tokens(usage: &Value) -> Tokens {
         input,
         cached,
         output,
-        cache_writes: CacheWrites {
-            five_minutes: cache_writes.min(input),
-            one_hour: 0,
-        },
+        cache_writes: CacheWrites::split(cache_writes.min(input), 0),
     }
 }

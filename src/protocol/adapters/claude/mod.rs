@@ -19,7 +19,7 @@ mod work;
 
 pub use self::calls::ClaudeCalls;
 pub use self::prompt::PermissionPrompt;
-pub use self::result::{is_synthetic, typed_fault};
+pub use self::result::{NO_MODEL, is_synthetic, typed_fault};
 use self::stream::Claude;
 use crate::model::Protocol;
 use crate::protocol::glimpse::Glimpse;

@@ -9,6 +9,9 @@ use crate::protocol::json::Loose;
 use crate::protocol::out::Out;
 use crate::protocol::outcome::{TOO_MANY_REQUESTS, failure_of, fault_of, interrupted, success};
 
+/// The model of a message that Claude Code wrote itself, such as an error.
+pub const NO_MODEL: &str = "<synthetic>";
+
 const MILLISECONDS_PER_SECOND: f64 = 1_000.0;
 
 /// What the frames before a result have said of why it may fail.
@@ -154,7 +157,7 @@ impl Errors {
 
 /// Whether an `assistant` frame is Claude Code's own, and only says what its result will repeat.
 pub fn is_synthetic(frame: &Value) -> bool {
-    frame["message"]["model"] == "<synthetic>"
+    frame["message"]["model"] == NO_MODEL
 }
 
 fn is_lack(fault: Option<Fault>) -> bool {

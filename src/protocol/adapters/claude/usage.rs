@@ -225,7 +225,7 @@ fn api_tokens(usage: &Value) -> Tokens {
         input: usage["input_tokens"].count().saturating_add(written),
         cached: usage["cache_read_input_tokens"].count(),
         output: usage["output_tokens"].count(),
-        cache_writes: cache_writes(written, for_an_hour),
+        cache_writes: CacheWrites::split(written, for_an_hour),
     }
 }
 
@@ -246,15 +246,7 @@ fn one_model_tokens(usage: &Value) -> Tokens {
         input: usage["inputTokens"].count().saturating_add(written),
         cached: usage["cacheReadInputTokens"].count(),
         output: usage["outputTokens"].count(),
-        cache_writes: cache_writes(written, for_an_hour),
-    }
-}
-
-/// Splits the tokens that were written to the cache. Those of no stated kind last five minutes.
-fn cache_writes(written: u64, for_an_hour: u64) -> CacheWrites {
-    CacheWrites {
-        five_minutes: written.saturating_sub(for_an_hour),
-        one_hour: for_an_hour.min(written),
+        cache_writes: CacheWrites::split(written, for_an_hour),
     }
 }
 

@@ -62,10 +62,7 @@ fn report(usage: &Value, model: Option<&str>, out: &mut Out) {
         input: usage["input"].count().saturating_add(cache_writes),
         cached: usage["cacheRead"].count(),
         output: usage["output"].count(),
-        cache_writes: CacheWrites {
-            five_minutes: cache_writes - one_hour,
-            one_hour,
-        },
+        cache_writes: CacheWrites::split(cache_writes, one_hour),
     };
     out.tokens(tokens, model);
 
