@@ -19,6 +19,7 @@ mod present;
 mod probe;
 mod prometheus;
 mod protocol;
+mod rules;
 mod store;
 mod supervisor;
 #[cfg(test)]

@@ -17,6 +17,7 @@ mod query;
 mod reply;
 mod report;
 mod request;
+mod rule;
 mod snapshot;
 mod tail;
 #[cfg(test)]
@@ -45,6 +46,7 @@ pub use query::{FeedQuery, FindingOrder, Query, contains};
 pub use reply::{ListedSession, Reply, TerminalCommand};
 pub use report::{Count, Delta, Downtime, Report};
 pub use request::{AskRequest, AttachRequest, Request, RunRequest, Seek, UpRequest, WatchRequest};
+pub use rule::{RuleEntry, RuleRequest, RuleState, TriedRules};
 pub use snapshot::{FleetEntry, HostEntry, Snapshot, SupervisorEntry};
 pub use tail::{Tail, TailQuery};
 pub use timeline::{ReplayedSnapshot, TimelineEntry};

@@ -33,6 +33,9 @@ pub struct PauseEntry {
     pub option: Option<String>,
     /// Who answered it.
     pub by: Option<String>,
+    /// The standing rule that answered it. Of several it is the first, and `by` names them all.
+    #[serde(default)]
+    pub rule: Option<String>,
     /// Whether there is a way to send it an answer.
     pub answerable: bool,
     /// Its source has not been heard from since a disconnection, so it may no longer wait.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pause::PauseEntry;
 use super::printout::Printout;
 use super::report::Report;
+use super::rule::RuleEntry;
 use super::snapshot::Snapshot;
 use super::tail::Tail;
 use super::view::View;
@@ -70,6 +71,7 @@ pub enum Reply {
     /// Whether `discover` is now on. If so, the sessions that are going on have been listed.
     Discovering(bool),
     ListedSessions(Vec<ListedSession>),
+    Rules(Vec<RuleEntry>),
     Snapshot(Box<Snapshot>),
     Report(Box<Report>),
     View(Box<View>),

@@ -22,6 +22,11 @@ pub struct Report {
     pub done: Vec<Count>,
     pub failed: Vec<Count>,
     pub spent: Vec<Count>,
+    /// The pauses that standing rules resumed, by the rules that did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resumed_by_rules: Vec<Count>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cancelled_by_rules: Vec<Count>,
     /// The marks on the spend of each agent that has any.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub spend_marks: BTreeMap<AgentName, SpendMarks>,

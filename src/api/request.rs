@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::emission::Emission;
 use super::exec::ExecReport;
 use super::query::Query;
+use super::rule::RuleRequest;
 use super::tail::TailQuery;
 use crate::model::{
     AgentName, Amount, Environment, MidTurn, Operation, PauseId, Period, Protocol, Question,
@@ -56,6 +57,9 @@ pub enum Request {
         /// What the operator used, for the log.
         via: String,
     },
+
+    /// Lists or changes the standing rules. The reply has those that it is about.
+    Rules(RuleRequest),
 
     /// Offers the caller's variables to an agent whose own went with an earlier supervisor. It has no reply.
     Lend { agent: AgentName, env: Environment },

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::error::{CommandError, CommandResult, RESTART_HELP};
 use super::places::Places;
-use crate::api::{Reply, Request, Snapshot};
+use crate::api::{Reply, Request, RuleEntry, RuleRequest, Snapshot};
 use crate::config::FleetServer;
 use crate::fleet::{self, HostSearch};
 use crate::link::{self, Client};
@@ -125,6 +125,19 @@ pub fn expect_snapshot(reply: Reply) -> CommandResult<Snapshot> {
     };
 
     Ok(*snapshot)
+}
+
+/// Sends a request about the rules, and returns those that it was about.
+pub fn about_rules(client: &mut Client, request: RuleRequest) -> CommandResult<Vec<RuleEntry>> {
+    expect_rules(call(client, &Request::Rules(request))?)
+}
+
+pub fn expect_rules(reply: Reply) -> CommandResult<Vec<RuleEntry>> {
+    let Reply::Rules(rules) = reply else {
+        return Err(CommandError::from_reply(reply));
+    };
+
+    Ok(rules)
 }
 
 /// Returns the error for a state folder in which no supervisor is running.

@@ -3,7 +3,7 @@
 use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs};
 use super::commands::{
     ask, attach, console, demo, diff, discover, emit, events, exec, explain, hook, lists, manual,
-    operate, replay, report, run, service, setup, status, tail, usage, watch,
+    operate, replay, report, rules, run, service, setup, status, tail, usage, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -60,6 +60,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
 
         CliCommand::Resume(args) => operate::resume(places, args),
         CliCommand::Cancel(args) => operate::cancel(places, args),
+        CliCommand::Rules(args) => rules::rules(places, args),
         CliCommand::Ask(args) => ask::ask(places, args),
         CliCommand::Emit(args) => emit::emit(places, args),
 
@@ -107,6 +108,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Up(_)
         | CliCommand::Down
         | CliCommand::Reload
+        | CliCommand::Rules(_)
         | CliCommand::Ask(_)
         | CliCommand::Emit(_)
         | CliCommand::Diff(_)

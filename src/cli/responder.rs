@@ -21,14 +21,21 @@ pub enum Responder {
 impl Responder {
     /// Connects, or with no supervisor opens the store and says so.
     pub fn open(places: &Places) -> CommandResult<Self> {
-        if let Some(client) = connection::connect(places)? {
-            return Ok(Self::Live(client));
+        let responder = Self::open_quietly(places)?;
+
+        if let Self::Stored(_) = responder {
+            warn_that_it_is_stored();
         }
 
-        let offline = open_store(places)?;
-        warn_that_it_is_stored();
+        Ok(responder)
+    }
 
-        Ok(Self::Stored(Box::new(offline)))
+    /// Does the same and says nothing, for a console.
+    pub fn open_quietly(places: &Places) -> CommandResult<Self> {
+        match connection::connect(places)? {
+            Some(client) => Ok(Self::Live(client)),
+            None => Ok(Self::Stored(Box::new(open_store(places)?))),
+        }
     }
 
     pub fn call(&mut self, request: Request) -> CommandResult<Reply> {

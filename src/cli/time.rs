@@ -1,16 +1,12 @@
 //! Times as people give them on a command line.
 
-use std::ops::Range;
 use std::time::Duration;
 
-use chrono::{Datelike, NaiveDate};
+use chrono::NaiveDate;
 
 use super::error::{CommandError, CommandResult};
 use crate::model::{Calendar, Problem, Span, Time, lenient};
 use crate::os;
-
-/// A date outside these years is a slip, and adding a span to it could overflow.
-const SANE_YEARS: Range<i32> = 1970..9000;
 
 /// Parses a span such as `90s` or `2h`. A bare number is seconds.
 pub fn parse_span(text: &str) -> Result<Span, Problem> {
@@ -47,26 +43,13 @@ fn parse_duration(text: &str) -> Option<Duration> {
 }
 
 pub fn parse_date(text: &str) -> Result<NaiveDate, Problem> {
-    match text.parse::<NaiveDate>() {
-        Ok(date) if SANE_YEARS.contains(&date.year()) => Ok(date),
-        _ => Err(Problem::new("write it like 2026-03-01")),
-    }
+    lenient::date(text).ok_or_else(|| Problem::new("write it like 2026-03-01"))
 }
 
 /// Parses a time, a date, or how long ago. A date, and a time without a zone, are the calendar's.
 pub fn parse_moment(text: &str, calendar: &Calendar) -> CommandResult<Time> {
-    if let Ok(time) = lenient::time(&text.into()) {
+    if let Some(time) = calendar.read_moment(text) {
         return Ok(time);
-    }
-
-    if let Some(local) = lenient::unzoned(text)
-        && SANE_YEARS.contains(&local.year())
-    {
-        return Ok(calendar.moment(local));
-    }
-
-    if let Ok(day) = parse_date(text) {
-        return Ok(calendar.start_of(day));
     }
 
     if let Ok(ago) = parse_span(text.trim_end_matches(" ago")) {
@@ -77,4 +60,28 @@ pub fn parse_moment(text: &str, calendar: &Calendar) -> CommandResult<Time> {
         format!("`{text}` is not a time"),
         "write it like 2026-03-01T21:00:00Z, 2026-03-01 or 2h",
     ))
+}
+
+/// Parses a time or a date as [`parse_moment`] does, or how long from now. It must be still to come.
+pub fn parse_end(text: &str, calendar: &Calendar) -> CommandResult<Time> {
+    const HELP: &str = "write it like 2027-01-31, \"2027-01-31 09:00\" or 8h";
+
+    let now = os::now();
+    let from_now = || parse_span(text).ok().map(|span| now + span);
+
+    match calendar.read_moment(text).or_else(from_now) {
+        Some(end) if end > now => Ok(end),
+        Some(end) => {
+            let end = calendar.date_and_time(end);
+
+            Err(CommandError::usage(
+                format!("`{text}` is {end}, which has passed"),
+                HELP,
+            ))
+        }
+        None => Err(CommandError::usage(
+            format!("`{text}` is not a time to come"),
+            HELP,
+        )),
+    }
 }

@@ -50,6 +50,8 @@ pub enum Action {
 pub enum GuardedAction {
     Resume,
     Cancel,
+    ProposeRule,
+    ListRules,
     Hold,
     Stop,
     Start,
@@ -76,6 +78,9 @@ impl Action {
 impl GuardedAction {
     /// Whether it changes nothing but what the console shows.
     pub fn only_looks(self) -> bool {
-        matches!(self, Self::Diff | Self::NextTurn | Self::NextFault)
+        matches!(
+            self,
+            Self::Diff | Self::ListRules | Self::NextTurn | Self::NextFault
+        )
     }
 }

@@ -58,6 +58,8 @@ const PAUSES: BindingGroup = BindingGroup {
         bind(Action::Note, "note", &["n"], "write a note first"),
         bind(Action::Edit, "edit", &["e"], "edit its command or input"),
         bind(Action::Choose, "option", &["o"], "choose among its options"),
+        bind(Action::Guarded(GuardedAction::ProposeRule), "always", &["A"], "propose a rule for it"),
+        bind(Action::Guarded(GuardedAction::ListRules), "rules", &["L"], "list the rules"),
         bind(Action::PreviousPause, "previous_pause", &["["], "the pause before"),
         bind(Action::NextPause, "next_pause", &["]"], "the next pause, of any agent"),
     ],

@@ -7,12 +7,13 @@ use super::errand::{AttachEnd, Errand, ErrandResult, StartedAgent};
 use super::intent::KeyIntent;
 use super::key_refusal::KeyRefusal;
 use super::messages::Messages;
-use super::overlays::{Confirmation, DrasticStep, Overlays};
+use super::overlays::{Confirmation, DrasticStep, Overlays, RuleList};
 use super::pane_id::PaneId;
 use super::panes::{Panes, Pressed};
 use super::scene::Scene;
 use crate::api::{Request, Tone};
 use crate::model::{AgentName, Decision, MidTurn, Operation, Verb};
+use crate::present;
 
 /// The parts that an operation may change, lent for one operation. Nothing else in the console sends one.
 pub struct Commander<'a> {
@@ -26,12 +27,24 @@ pub struct Commander<'a> {
 impl Commander<'_> {
     /// Does what a guarded key asked, unless the connection has dropped since it was pressed.
     pub fn carry_out(&mut self, intent: KeyIntent, now: Instant) -> Result<(), KeyRefusal> {
-        if !matches!(intent, KeyIntent::ShowDiff(_) | KeyIntent::Select(_)) {
+        if !matches!(
+            intent,
+            KeyIntent::ShowDiff(_) | KeyIntent::ListRules | KeyIntent::Select(_)
+        ) {
             self.scene.may_act()?;
         }
 
         match intent {
             KeyIntent::Answer { pause, decision } => self.answer(pause, decision, now)?,
+            KeyIntent::ProposeRule(pause) => {
+                self.overlays.open_proposal(pause.clone());
+                self.effects
+                    .push(ConsoleEffect::Errand(Errand::ProposeRules(pause)));
+            }
+            KeyIntent::ListRules => {
+                self.overlays.open_rules(RuleList::awaiting());
+                self.effects.push(ConsoleEffect::Errand(Errand::ListRules));
+            }
             KeyIntent::Ask(confirmation) => self.overlays.ask(confirmation),
             KeyIntent::Operate { agent, verb } => self.operate_agent(agent, verb),
             KeyIntent::Attach(agent) => self.attach(agent, MidTurn::Refuse),
@@ -71,11 +84,22 @@ impl Commander<'_> {
                 self.overlays.ask(Confirmation { agent, step });
             }
             ErrandResult::Discover(Ok(text)) => self.messages.say(Tone::Good, text, now),
-            ErrandResult::Attach(Err(problem)) | ErrandResult::Discover(Err(problem)) => {
-                self.messages.report_problem(&problem, now)
-            }
+            ErrandResult::Attach(Err(problem))
+            | ErrandResult::Discover(Err(problem))
+            | ErrandResult::AddedRules(Err(problem)) => self.messages.report_problem(&problem, now),
 
             ErrandResult::Diff(subject, diff) => self.overlays.receive_diff(&subject, diff),
+
+            ErrandResult::ProposedRules(pause, sets) => {
+                self.overlays.receive_proposal(&pause, sets)
+            }
+            ErrandResult::ListedRules(rules) => self.overlays.receive_rules(rules),
+            ErrandResult::AddedRules(Ok(rules)) => {
+                let added: Vec<String> = rules.iter().map(present::rules::numbered).collect();
+
+                self.messages
+                    .say(Tone::Good, format!("Added {}.", added.join("; ")), now);
+            }
 
             ErrandResult::Start(Ok(StartedAgent { name, caveat })) => {
                 self.overlays.finish_form();

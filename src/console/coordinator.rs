@@ -12,6 +12,7 @@ use super::action::{Action, GuardedAction};
 use super::channel::{ConsoleEffect, Incoming, Standing};
 use super::commander::Commander;
 use super::composer::{Composer, WrittenReply};
+use super::errand::Errand;
 use super::focus::Focus;
 use super::guard::{Guard, KeyTarget, Pace};
 use super::intent::KeyIntent;
@@ -20,7 +21,7 @@ use super::keys::{BoundKey, Keystroke};
 use super::messages::Messages;
 use super::navigator::Navigator;
 use super::options::Options;
-use super::overlays::{OverlayOutcome, Overlays};
+use super::overlays::{OverlayOutcome, Overlays, RuleList};
 use super::panes::{Panes, Queries};
 use super::scene::Scene;
 use super::screen::{self, PlacedPane};
@@ -54,6 +55,11 @@ impl Console {
             panes.agents.select(agent);
         }
 
+        let mut overlays = Overlays::default();
+        if !options.new_rules.is_empty() {
+            overlays.open_rules(RuleList::of_new(options.new_rules.clone()));
+        }
+
         Self {
             scene: Scene {
                 options,
@@ -62,7 +68,7 @@ impl Console {
                 screen_height,
             },
             panes,
-            overlays: Overlays::default(),
+            overlays,
             guard: Guard::default(),
             messages: Messages::default(),
             placed: Vec::new(),
@@ -174,6 +180,7 @@ impl Console {
             | Reply::HasWarning(_)
             | Reply::Discovering(_)
             | Reply::ListedSessions(_)
+            | Reply::Rules(_)
             | Reply::InTurn
             | Reply::Terminal(_)
             | Reply::Snapshot(_)
@@ -398,6 +405,14 @@ impl Console {
                 return Err(refusal);
             }
             OverlayOutcome::Asks(errand) => self.effects.push(ConsoleEffect::Errand(errand)),
+            OverlayOutcome::ChangesRules(errand) => {
+                self.scene.may_act()?;
+
+                if matches!(errand, Errand::AddRules(_)) {
+                    self.overlays.close();
+                }
+                self.effects.push(ConsoleEffect::Errand(errand));
+            }
             OverlayOutcome::Submitted(written) => {
                 if let Some(WrittenReply { agent, text }) = self.composer().submit(written, now) {
                     self.overlays.record_sent_reply(agent.clone(), text.clone());

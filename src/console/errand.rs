@@ -1,6 +1,7 @@
 //! Work that the console has done for it, as a command would do it. Each errand gets one result.
 
-use crate::model::{AgentName, MidTurn, Problem, RunId};
+use crate::api::{RuleEntry, TriedRules};
+use crate::model::{AgentName, MidTurn, Problem, RuleTerms, RunId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Errand {
@@ -12,6 +13,12 @@ pub enum Errand {
     Diff(DiffSubject),
     Discover(DiscoverSwitch),
     Start(NewAgent),
+    /// Proposes rules for the pause with this id, and tries them on past pauses.
+    ProposeRules(String),
+    AddRules(Vec<RuleTerms>),
+    ListRules,
+    /// Removes the rule with this id, and lists those that are left.
+    RemoveRule(String),
 }
 
 /// Whether the operator's other sessions are to be listed.
@@ -86,6 +93,10 @@ pub enum ErrandResult {
     /// The words for what was done.
     Discover(Result<&'static str, Problem>),
     Start(Result<StartedAgent, StartProblem>),
+    /// The pause, and sets of rules that would resume it, the narrowest first.
+    ProposedRules(String, Result<Vec<TriedRules>, Problem>),
+    AddedRules(Result<Vec<RuleEntry>, Problem>),
+    ListedRules(Result<Vec<RuleEntry>, Problem>),
 }
 
 impl Errand {
@@ -95,6 +106,9 @@ impl Errand {
             Self::Attach { .. } => ErrandResult::Attach(Err(problem)),
             Self::Diff(subject) => ErrandResult::Diff(subject, Err(problem)),
             Self::Discover(_) => ErrandResult::Discover(Err(problem)),
+            Self::ProposeRules(pause) => ErrandResult::ProposedRules(pause, Err(problem)),
+            Self::AddRules(_) => ErrandResult::AddedRules(Err(problem)),
+            Self::ListRules | Self::RemoveRule(_) => ErrandResult::ListedRules(Err(problem)),
             Self::Start(_) => ErrandResult::Start(Err(StartProblem {
                 field: None,
                 problem,

@@ -203,10 +203,14 @@ impl Guard {
 
 /// Whether what follows an action's key at once is taken for typing. Many words begin with these keys.
 fn may_begin_a_word(action: Action) -> bool {
-    use GuardedAction::{Attach, Diff, Forget, Interrupt, NextFault, NextTurn};
+    use GuardedAction::{
+        Attach, Diff, Forget, Interrupt, ListRules, NextFault, NextTurn, ProposeRule,
+    };
 
     matches!(
         action,
-        Action::Guarded(Attach | Diff | Forget | Interrupt | NextTurn | NextFault)
+        Action::Guarded(
+            Attach | Diff | Forget | Interrupt | NextTurn | NextFault | ProposeRule | ListRules
+        )
     )
 }

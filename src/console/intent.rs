@@ -14,9 +14,18 @@ use crate::model::{AgentName, CauseCode, Decision, FindingId, Verb};
 /// A guarded action, with what was on screen when its key was pressed. A later selection does not redirect it.
 #[derive(Debug, PartialEq)]
 pub enum KeyIntent {
-    Answer { pause: String, decision: Decision },
+    Answer {
+        pause: String,
+        decision: Decision,
+    },
+    /// Proposes rules for the pause with this id.
+    ProposeRule(String),
+    ListRules,
     Ask(Confirmation),
-    Operate { agent: AgentName, verb: Verb },
+    Operate {
+        agent: AgentName,
+        verb: Verb,
+    },
     Attach(AgentName),
     ShowDiff(DiffSubject),
     Select(AgentName),
@@ -60,6 +69,10 @@ impl KeyIntent {
         match action {
             GuardedAction::Resume => answer(Decision::Resume),
             GuardedAction::Cancel => answer(Decision::Cancel),
+            GuardedAction::ProposeRule => {
+                Ok(Self::ProposeRule(panes.pause.on_screen(scene)?.id.clone()))
+            }
+            GuardedAction::ListRules => Ok(Self::ListRules),
             GuardedAction::Hold if agent()?.held => operate(Verb::Release),
             GuardedAction::Hold => operate(Verb::Hold),
             GuardedAction::Stop if agent()?.discovered => Err(KeyRefusal::InOwnTerminal(name()?)),

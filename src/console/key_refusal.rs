@@ -64,6 +64,10 @@ pub enum KeyRefusal {
     NoInput,
     #[error("This pause has no options.")]
     NoOptions,
+    #[error("Some of it has not been on screen. Scroll down, then press again.")]
+    ProposalUnread,
+    #[error("That rule is in the config. Delete it there, then `dogwatch reload`.")]
+    RuleInConfig,
     #[error("No command has those words.")]
     NoSuchCommand,
     #[error("It is being started.")]

@@ -2,6 +2,7 @@
 
 use super::keys::Keys;
 use super::theme::Theme;
+use crate::api::RuleEntry;
 
 pub const DEMO_LABEL: &str = "demo";
 
@@ -21,4 +22,6 @@ pub struct Options {
     pub operator: String,
     /// Shown beside the name in the header: `demo`, `replay` or `fleet`.
     pub label: Option<&'static str>,
+    /// The rules that the config has just put in force. The console opens on them.
+    pub new_rules: Vec<RuleEntry>,
 }

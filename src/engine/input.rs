@@ -23,6 +23,8 @@ pub enum Input {
     ClockJumped(Span),
     /// Takes up a config. With `start`, its agents, checks and reports are started too.
     Configure { config: Arc<Config>, start: bool },
+    /// It was an operator who had that config read, so its standing rules are in force.
+    RulesConfirmed,
     /// Events have come.
     Heard(Source, Batch),
     /// There is news of a process that the engine launched.

@@ -35,6 +35,7 @@ mod roster;
 mod routing;
 mod runs;
 mod session_totals;
+mod standing_rules;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -57,7 +58,9 @@ pub use self::gates::token_of;
 pub use self::input::{
     Batch, Delivery, Discovery, FileNews, Input, Link, LostFrame, ProcessNews, Source, WrappedNews,
 };
-pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
+pub use self::refusal::{
+    AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, RuleRefusal, Sending,
+};
 pub use self::routing::Adoption;
 pub use self::runs::LastActivity;
 
@@ -76,12 +79,13 @@ use self::processes::{EndedProcess, Processes};
 use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
-    Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, RunLife, Starter, Wrapping,
-    committed, continuing, discovering, discovery_news, ending, file_watching, progress, queue,
-    run_watch, scans, session_life, subscribing, takeover, until, wrapping,
+    Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, Ruler, RunLife, Starter,
+    Wrapping, committed, continuing, discovering, discovery_news, ending, file_watching, progress,
+    queue, run_watch, scans, session_life, subscribing, takeover, until, wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
+use self::standing_rules::StandingRules;
 use self::table::LastSaved;
 use self::troubles::Troubles;
 use self::uptime::Uptime;
@@ -89,8 +93,8 @@ use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
     AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Liveness,
-    Meta, MidTurn, Operation, PauseId, ProcessId, Question, Route, RunId, Saved, SessionId, Skip,
-    TextVisitor, Time, Verb, WarningTopic, WrappedProcess,
+    Meta, MidTurn, Operation, PauseId, ProcessId, Question, Route, RuleId, RuleRow, RuleTerms,
+    RunId, Saved, SessionId, Skip, TextVisitor, Time, Verb, WarningTopic, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -102,6 +106,7 @@ pub struct Engine {
     out: Outbox,
     roster: Roster,
     pauses: Pauses,
+    rules: StandingRules,
     budgets: Budgets,
     processes: Processes,
     runs: Runs,
@@ -132,6 +137,7 @@ impl Engine {
             out: Outbox::new(mode, config.calendar, now),
             roster,
             pauses: Pauses::load(rows.pauses, meta.last_pause),
+            rules: StandingRules::load(rows.rules, meta.last_rule, meta.last_pause),
             budgets: Budgets::load(rows.ledgers),
             processes: Processes::default(),
             runs: Runs::load(rows.runs, meta.last_run),
@@ -176,6 +182,7 @@ impl Engine {
                 }
                 self.configure(config);
             }
+            Input::RulesConfirmed => self.rules.confirm(self.config.clone(), &mut self.out),
             Input::Heard(source, batch) => _ = self.hearing().hear(source, batch),
             Input::Process(id, news) => self.process_news(id, news),
             Input::Wrapped(id, news) => self.wrapped_news(id, news),
@@ -282,6 +289,36 @@ impl Engine {
             }
             Operation::Agent { agent, verb } => self.command(agent, &verb, by),
         }
+    }
+
+    /// Adds an operator's rules, which answer the open pauses too. Returns their ids.
+    pub fn add_rules(
+        &mut self,
+        new: Vec<RuleTerms>,
+        by: &str,
+        now: Time,
+    ) -> Result<Vec<RuleId>, RuleRefusal> {
+        self.step(Input::Wake, now);
+
+        if let Some(fault) = self.troubles.store_fault() {
+            return Err(RuleRefusal::StoreFailing(fault.error.clone()));
+        }
+
+        let added = self.rules.add(new, by, &mut self.out);
+        self.settle();
+
+        added
+    }
+
+    pub fn remove_rule(&mut self, id: &str, by: &str, now: Time) -> Result<RuleRow, RuleRefusal> {
+        self.out.set_now(now);
+
+        self.rules.remove(id, by, &mut self.out)
+    }
+
+    /// Returns the rules that have come from the config since this was last asked.
+    pub fn take_new_rules(&mut self) -> Vec<RuleId> {
+        self.rules.take_untold()
     }
 
     /// Raises a pause for a waiting script that has none yet.
@@ -397,6 +434,7 @@ impl Engine {
 
         self.roster.save(&mut changes);
         self.pauses.save(&mut changes);
+        self.rules.save(&mut changes);
         self.runs.save(&mut changes);
         self.session_totals.save(&mut changes);
         self.discoveries.save(&mut changes);
@@ -466,6 +504,10 @@ impl Engine {
 
     pub fn pauses(&self) -> &Pauses {
         &self.pauses
+    }
+
+    pub fn rules(&self) -> &StandingRules {
+        &self.rules
     }
 
     pub fn budgets(&self) -> &Budgets {
@@ -599,6 +641,7 @@ impl Engine {
             self.config_path = Some(path.display().to_string());
         }
 
+        self.rules.narrow_to(&config, &mut self.out);
         self.checks.configure(&config);
         if self.duty != Duty::Replay {
             self.installer().install_configured();
@@ -641,6 +684,7 @@ impl Engine {
         Meta {
             last_run: self.runs.last_id(),
             last_pause: self.pauses.last_id(),
+            last_rule: self.rules.last_id(),
             alive_at: Some(self.uptime.alive_at()),
             closed: self.duty == Duty::Closing,
             away: self.uptime.absences().to_vec(),
@@ -671,6 +715,7 @@ impl Engine {
         self.saved_meta.mark_changed();
         self.roster.mark_all_changed();
         self.pauses.mark_all_changed();
+        self.rules.mark_all_changed();
         self.runs.mark_all_changed();
         self.session_totals.mark_all_changed();
         self.discoveries.mark_all_changed();
@@ -855,6 +900,9 @@ impl Engine {
 
         for gate in self.pauses.expire(&mut self.out) {
             self.pass_gate(gate);
+        }
+        if self.duty.acts() {
+            self.ruler().answer_new_pauses();
         }
         for ending in self.processes.enforce_deadlines(&mut self.out) {
             ending::lose_pauses(ending, &mut self.pauses, &mut self.out);
@@ -1061,6 +1109,17 @@ impl Engine {
             reports: &mut self.reports,
             troubles: &mut self.troubles,
             uptime: &mut self.uptime,
+            out: &mut self.out,
+        }
+    }
+
+    fn ruler(&mut self) -> Ruler<'_> {
+        Ruler {
+            config: &self.config,
+            rules: &mut self.rules,
+            pauses: &mut self.pauses,
+            roster: &mut self.roster,
+            store_fault: self.troubles.store_fault(),
             out: &mut self.out,
         }
     }

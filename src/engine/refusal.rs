@@ -1,8 +1,8 @@
 //! What an operator's request did, or why it was refused. `present` puts these into words.
 
 use crate::model::{
-    AgentName, Cause, Decision, FindingId, PauseId, Problem, Protocol, SessionId, StoreFailure,
-    limits, words,
+    AgentName, Cause, Decision, FindingId, PauseId, Problem, Protocol, RuleId, SessionId,
+    StoreFailure, limits, words,
 };
 
 /// What an operation did.
@@ -167,4 +167,14 @@ impl PauseLimit {
     pub fn why_cancelled(&self) -> String {
         format!("a pause was cancelled unseen, because {self}")
     }
+}
+
+/// Why a standing rule was not added or removed.
+#[derive(Debug, PartialEq)]
+pub enum RuleRefusal {
+    NoSuchRule(String),
+    InConfig(RuleId),
+    TooMany,
+    HoldsSecret,
+    StoreFailing(StoreFailure),
 }

@@ -5,10 +5,12 @@
 
 mod claim;
 mod client;
+mod hooked;
 mod presence;
 mod wire;
 
 pub use claim::claim_session;
 pub use client::{Client, Sender};
+pub use hooked::{hook_sessions_path, hooked_processes};
 pub use presence::{hold_folder, is_folder_held};
 pub use wire::{LONGEST_LINE, OLDEST_VERSION, VERSION, encode, greeting, socket_path};

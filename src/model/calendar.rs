@@ -4,6 +4,7 @@ use chrono::{Datelike, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeZo
 use serde::{Deserialize, Serialize};
 
 use super::aliases::{Span, Time};
+use super::lenient;
 use super::zone::Zone;
 
 /// The longest stretch that a zone's clocks have skipped: a whole day, on crossing the date line.
@@ -45,6 +46,21 @@ impl Calendar {
         }
 
         local.and_utc()
+    }
+
+    /// Reads a time or a date. A date stands for its start, and a time without a zone is this calendar's.
+    pub fn read_moment(&self, text: &str) -> Option<Time> {
+        if let Ok(time) = lenient::time(&text.into()) {
+            return Some(time);
+        }
+
+        if let Some(local) = lenient::unzoned(text)
+            && lenient::YEARS.contains(&local.year())
+        {
+            return Some(self.moment(local));
+        }
+
+        lenient::date(text).map(|day| self.start_of(day))
     }
 
     /// Returns the moment at which `day` begins.

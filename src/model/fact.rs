@@ -130,6 +130,21 @@ pub enum Fact {
         #[serde(serialize_with = "packed::field::serialize")]
         input: Option<Value>,
         by: Option<String>,
+        /// The standing rule that answered it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rule: Option<String>,
+    },
+
+    /// A standing rule was added or removed.
+    #[serde(rename = "dogwatch.rule")]
+    Rule {
+        id: String,
+        change: RuleChange,
+        decision: Decision,
+        subject: String,
+        agents: Vec<AgentName>,
+        until: Option<Time>,
+        by: String,
     },
 
     /// A schedule caught up once, for ticks that it had missed.
@@ -244,6 +259,14 @@ named! {
         Dismiss = "dismiss",
         Interrupt = "interrupt",
         Attach = "attach",
+    }
+}
+
+named! {
+    /// What became of a standing rule.
+    RuleChange {
+        Added = "added",
+        Removed = "removed",
     }
 }
 

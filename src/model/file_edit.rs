@@ -112,6 +112,17 @@ impl FileEdit {
         }
     }
 
+    /// The file that it changes, and the one that it is moved to.
+    pub fn paths(&self) -> Vec<&str> {
+        let mut paths = vec![self.path.as_str()];
+
+        if let FileChange::Patch { moved_to, .. } = &self.change {
+            paths.extend(moved_to.as_deref());
+        }
+
+        paths
+    }
+
     /// The file that has to be read to tell what the change destroys, if any.
     pub fn path_to_read(&self) -> Option<&str> {
         match &self.change {

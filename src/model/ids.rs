@@ -139,6 +139,11 @@ counted_id! {
 }
 
 counted_id! {
+    /// Names a standing rule for as long as its store lasts.
+    RuleId
+}
+
+counted_id! {
     /// Names a process for as long as one supervisor lives. A conversation is one process and many runs.
     ProcessId
 }

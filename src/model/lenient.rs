@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use chrono::{DateTime, Datelike, NaiveDateTime};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime};
 use serde_json::Value;
 
 use super::aliases::{Span, Time};
@@ -16,7 +16,7 @@ use super::problem::Problem;
 pub const LONGEST: Span = Span::days(36_500);
 
 /// The years of a time that can be believed. [`LONGEST`] can be added to any, and leave four digits.
-const YEARS: Range<i32> = 1970..9000;
+pub const YEARS: Range<i32> = 1970..9000;
 
 /// Numbers that read as `YYYYMMDD`. In a string, `20260301` is a date with no time or zone, and not a moment
 /// in 1970.
@@ -102,6 +102,17 @@ pub fn time(value: &Value) -> Result<Time, Problem> {
 /// Returns the problem with a value that is no time.
 pub(super) fn not_a_time(value: &Value) -> Problem {
     bad_value(value, "is not RFC 3339, or epoch seconds or milliseconds")
+}
+
+/// Reads a date such as 2026-03-01.
+pub fn date(text: &str) -> Option<NaiveDate> {
+    let date: NaiveDate = text.parse().ok()?;
+
+    if YEARS.contains(&date.year()) {
+        Some(date)
+    } else {
+        None
+    }
 }
 
 /// Reads a date and time that names no zone.

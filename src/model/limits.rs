@@ -22,6 +22,21 @@ pub const ESTIMATES_PER_RUN: usize = 10_000;
 /// MCP servers that are remembered to be down.
 pub const SERVERS_DOWN_PER_AGENT: usize = 50;
 
+/// Standing rules in the config, and as many that are added.
+pub const RULES: usize = 500;
+/// Bytes of a rule's words, glob or tool.
+pub const RULE_SUBJECT: usize = KIB;
+/// Agents that one rule names.
+pub const RULE_AGENTS: usize = 100;
+/// Bytes of a command that rules read.
+pub const RULED_COMMAND: usize = 8 * KIB;
+/// Files of one edit that rules look at.
+pub const RULED_FILES: usize = 200;
+/// Rules that one card proposes.
+pub const PROPOSED_RULES: usize = 8;
+/// The latest pauses on which a new rule is tried.
+pub const TRIED_PAUSES: usize = 10_000;
+
 /// Documents of one agent.
 pub const DOCUMENTS_PER_AGENT: usize = 50;
 /// A document, or a progress file.

@@ -69,12 +69,14 @@ pub use event::{
     RunningTotal, Spent, Step, TASK, TASKS_DONE, Tokens, ToolServer, ToolServerState,
     WRITTEN_AGENT, WRITTEN_TS, token_text, written_name,
 };
-pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction};
+pub use fact::{FACT_PREFIX, Fact, Logged, OperatorAction, RuleChange};
 pub use file_edit::{CellChange, FileChange, FileContent, FileEdit, Replacement, UnreadableFile};
 pub use found_session::{FoundSession, Liveness, TerminalState};
 pub use frames::Frames;
 pub use free_name::{first_free, name_for_folder};
-pub use ids::{AgentName, FindingId, ModelName, PauseId, ProcessId, RunId, SessionId, ThreadId};
+pub use ids::{
+    AgentName, FindingId, ModelName, PauseId, ProcessId, RuleId, RunId, SessionId, ThreadId,
+};
 pub use live::{LiveNews, PrintedLines, SpokenPiece};
 pub use log_stretch::{DatedLine, ErrorLine, LogStretch};
 pub use measured_change::{MeasuredChange, Worth};
@@ -104,13 +106,14 @@ pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use rows::{FollowedSessionRow, LogPositions};
 pub use rows::{Recipe, RecipeRow, RecipeVariables};
+pub use rows::{RuleRow, RuleSource, RuleSubject, RuleTerms};
 pub use similar_names::{SimilarNames, is_invisible, likeness};
 pub use skip::{Skip, SkipSubject};
 pub use spend_marks::{SpendGap, SpendMarks};
 pub use states::{EndedBy, FindingState, PauseState, RunOutcome};
 pub use store_failure::StoreFailure;
 pub use tail_line::TailLine;
-pub use tool_call::{ToolAction, ToolCall};
+pub use tool_call::{ResolvedEdit, ToolAction, ToolCall};
 pub use verdict::Verdict;
 pub use visitor::{MASK, TextVisitor};
 pub use wall_clock::WallClock;

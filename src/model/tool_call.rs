@@ -24,9 +24,23 @@ pub struct ToolCall {
         with = "packed::field::shrunk"
     )]
     pub other_fields: Object,
+    /// Where its edits really go, if its source could tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resolved_edit: Option<Box<ResolvedEdit>>,
     /// Its changes to files, until the pause's source has drawn them. They never reach the engine.
     #[serde(skip)]
     pub undrawn_edits: Vec<FileEdit>,
+}
+
+/// The files of an edit as they were found when it was asked for, with every link followed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResolvedEdit {
+    /// The agent's own folder.
+    pub folder: String,
+    /// Those that it changes, and those that it moves them to.
+    pub files: Vec<String>,
+    /// One of them is pinned, or belongs to git, an agent program or dogwatch.
+    pub is_guarded: bool,
 }
 
 /// What a tool call does.
@@ -50,6 +64,7 @@ impl ToolCall {
             action,
             title: None,
             other_fields: Object::new(),
+            resolved_edit: None,
             undrawn_edits: Vec::new(),
         }
     }
@@ -84,6 +99,14 @@ impl ToolCall {
         for (mut name, value) in std::mem::take(&mut self.other_fields) {
             visitor.name(&mut name);
             self.other_fields.insert(name, value);
+        }
+
+        if let Some(edit) = &mut self.resolved_edit {
+            visitor.text(&mut edit.folder);
+
+            for file in &mut edit.files {
+                visitor.text(file);
+            }
         }
 
         match &mut self.action {

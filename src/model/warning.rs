@@ -21,6 +21,8 @@ named! {
         Reload = "reload",
         /// The daily report could not be written.
         Report = "report",
+        /// The rules in force are not those of the config.
+        Rules = "rules",
         Spool = "spool",
         /// A file of the supervisor's own could not be made again, or another had taken its place.
         StateFolder = "state folder",

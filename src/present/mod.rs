@@ -22,6 +22,7 @@ pub mod pause_fields;
 mod pauses;
 mod replies;
 mod report;
+pub mod rules;
 mod sessions;
 mod snapshot;
 mod trial;

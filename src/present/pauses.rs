@@ -33,6 +33,7 @@ pub fn entry(row: &PauseRow, engine: &Engine) -> PauseEntry {
         note: answer.and_then(|answer| answer.note.clone()),
         option: answer.and_then(|answer| answer.option.clone()),
         by: row.answered_by.clone(),
+        rule: row.rule.map(|rule| rule.to_string()),
         answerable: row.state == PauseState::Open && row.route != Route::Nowhere,
         unconfirmed: engine.pauses().is_unconfirmed(row.id),
         tool: call.map(|call| call.tool.clone()),

@@ -6,7 +6,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::model::{FileContent, FileEdit, Question, UnreadableFile, limits};
+use super::resolved_edit;
+use crate::model::{FileContent, FileEdit, Question, ResolvedEdit, UnreadableFile, limits};
 use crate::{os, protocol};
 
 /// How long a pause waits for its files. A dead network mount never answers.
@@ -15,23 +16,40 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// Where an agent's files are.
 #[derive(Clone, Debug)]
 pub enum Workplace {
-    /// On this machine. A call that names no folder works in this one, if that is known.
-    Here(Option<PathBuf>),
+    /// On this machine.
+    Here {
+        /// The agent's own, if that is known. A call that names no folder works in it.
+        folder: Option<PathBuf>,
+        /// What no standing rule lets it edit.
+        guarded: Vec<PathBuf>,
+    },
     /// Perhaps on another machine, so a file here of the same name says nothing.
     Elsewhere,
 }
 
-/// Makes a pause show its edits against their files. It blocks for a bounded time.
+/// Makes a pause show its edits against their files, and say where those really are. It blocks for
+/// a bounded time.
 pub fn show_edits(question: &mut Question, workplace: &Workplace) {
     let edits = protocol::take_edits(question);
     if edits.is_empty() {
         return;
     }
+    let Some(call) = &mut question.tool_call else {
+        return;
+    };
 
-    let named_folder = question.tool_call.as_ref().and_then(|it| it.cwd.as_ref());
     let files = match workplace {
-        Workplace::Here(folder) => {
-            read_in_time(&edits, named_folder.map(PathBuf::from).or(folder.clone()))
+        Workplace::Here { folder, guarded } => {
+            let call_folder = call.cwd.as_ref().map(PathBuf::from).or(folder.clone());
+            let deadline = Instant::now() + PATIENCE;
+
+            let resolution = begin_resolving(&edits, call_folder.clone(), folder.clone(), guarded);
+            let files = read_in_time(&edits, call_folder, deadline);
+
+            let left = deadline.saturating_duration_since(Instant::now());
+            call.resolved_edit = resolution.recv_timeout(left).ok().map(Box::new);
+
+            files
         }
         Workplace::Elsewhere => vec![FileContent::OutOfReach; edits.len()],
     };
@@ -39,8 +57,36 @@ pub fn show_edits(question: &mut Question, workplace: &Workplace) {
     protocol::draw_edits(question, &edits, &files);
 }
 
+/// Resolves the edits' paths, on a thread that is left behind if it hangs. If they are in doubt,
+/// nothing is sent.
+fn begin_resolving(
+    edits: &[FileEdit],
+    call_folder: Option<PathBuf>,
+    own_folder: Option<PathBuf>,
+    guarded: &[PathBuf],
+) -> mpsc::Receiver<ResolvedEdit> {
+    let paths = edits.iter().flat_map(FileEdit::paths);
+    let paths: Vec<String> = paths.map(String::from).collect();
+    let guarded = guarded.to_vec();
+    let (sender, receiver) = mpsc::channel();
+
+    let _ = thread::Builder::new().spawn(move || {
+        let located = paths.iter().map(|it| locate(it, call_folder.as_deref()));
+        let located: Vec<PathBuf> = located.collect::<Option<_>>()?;
+
+        let edit = resolved_edit::resolve(&located, &own_folder?, &guarded)?;
+        sender.send(edit).ok()
+    });
+
+    receiver
+}
+
 /// Reads a file for each edit, on a thread that is left behind if it hangs.
-fn read_in_time(edits: &[FileEdit], folder: Option<PathBuf>) -> Vec<FileContent> {
+fn read_in_time(
+    edits: &[FileEdit],
+    folder: Option<PathBuf>,
+    deadline: Instant,
+) -> Vec<FileContent> {
     let path_of = |edit: &FileEdit| edit.path_to_read().map(String::from);
     let paths: Vec<Option<String>> = edits.iter().map(path_of).collect();
     let (sender, receiver) = mpsc::channel();
@@ -64,7 +110,6 @@ fn read_in_time(edits: &[FileEdit], folder: Option<PathBuf>) -> Vec<FileContent>
         return vec![failed(&error); edits.len()];
     }
 
-    let deadline = Instant::now() + PATIENCE;
     let next_file = |_| {
         let received = receiver.recv_timeout(deadline.saturating_duration_since(Instant::now()));
 

@@ -17,6 +17,8 @@ mod metric;
 mod misplaced;
 mod novelty;
 mod pin;
+mod real_path;
+mod resolved_edit;
 mod sessions;
 mod shebang;
 pub mod tasks;
@@ -32,6 +34,7 @@ pub use log::{LogScan, LogVersion};
 pub use metric::{metric_from_output, written_at};
 pub use misplaced::{may_blame_folder, misplaced, misplaced_nearby};
 pub use novelty::Novelty;
+pub use resolved_edit::guarded_places;
 pub use sessions::{
     FollowedSession, LogItem, LogListing, LogRecords, OwnedLog, ProgramFolders, Record, Resumption,
     SeenSession, SessionCatalog, SessionFollower, SessionPlace, SpendCounter, TranscriptFile,

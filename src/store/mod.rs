@@ -34,8 +34,8 @@ pub use self::room::size_of_commit;
 use self::room::{BYTES_PER_WRITE, Room};
 pub use self::tables::events::{LogFilter, LogLine};
 use crate::model::{
-    Calendar, Changes, Period, RunId, Saved, SessionId, StoreFailure, Stretch, TailLine, Tally,
-    Time,
+    Calendar, Changes, PauseRow, Period, RunId, Saved, SessionId, StoreFailure, Stretch, TailLine,
+    Tally, Time,
 };
 use crate::os::{Database, open_database};
 
@@ -163,6 +163,11 @@ impl Store {
     /// Returns a reader of the runs, changes and findings of a stretch.
     pub fn past(&self, stretch: Stretch) -> StoredPast<'_> {
         StoredPast::new(&self.db, stretch)
+    }
+
+    /// Visits the pauses that are open, or have closed since then, from the latest back.
+    pub fn visit_pauses(&self, since: Time, each: impl FnMut(PauseRow)) -> Result<()> {
+        Ok(tables::pauses::visit(&self.db, since, each)?)
     }
 
     /// Returns when the last run ended that a process of ours had in this session.

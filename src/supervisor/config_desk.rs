@@ -10,6 +10,7 @@ use tokio::runtime::Handle;
 use super::caller::Caller;
 use super::hub::{Hub, HubMessage};
 use super::lane::Lane;
+use super::rule_desk::Authority;
 use crate::api::UpRequest;
 use crate::config::{self, Context};
 use crate::model::{Environment, Problem};
@@ -19,11 +20,20 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Who wants the config read, and what for.
 pub enum ConfigOrder {
-    Up(UpRequest, Caller),
+    Up(UpRequest, Caller, Authority),
     /// The path serves if the supervisor has no config yet.
-    Reload(Option<PathBuf>, Caller),
+    Reload(Option<PathBuf>, Caller, Authority),
     /// Nobody waits for a reply.
     ReloadOnSignal,
+}
+
+impl ConfigOrder {
+    pub fn authority(&self) -> Authority {
+        match self {
+            Self::Up(_, _, authority) | Self::Reload(_, _, authority) => *authority,
+            Self::ReloadOnSignal => Authority::Anyone,
+        }
+    }
 }
 
 /// A config to read, and the environment to read it in.

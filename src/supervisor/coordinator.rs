@@ -15,19 +15,21 @@ use super::driver::Driver;
 use super::enroller::{ConfigStep, Enroller};
 use super::file_watches::FileWatches;
 use super::hub::{Emitted, Heard, Hub, HubMessage};
+use super::insiders::Insiders;
 use super::looks::LookOrder;
 use super::own_files::{FilesNews, OwnFiles};
 use super::performer::Performer;
 use super::prober::Prober;
 use super::receipts::Receipts;
 use super::reports::ReportDesk;
+use super::rule_desk::{self, Authority};
 use super::sessions::SessionDesk;
 use super::storage::Storage;
 use super::subscriptions::Subscriptions;
 use super::tails::Tails;
 use super::wrappers::{WrapperServices, Wrappers};
 use super::{batch, reader, spool};
-use crate::api::{Reply, Request};
+use crate::api::{Reply, Request, RuleEntry};
 use crate::config::Config;
 use crate::engine::{Discovery, Exit, Input, ProcessNews};
 use crate::model::{Environment, Operation, Problem, ProcessId, WarningTopic, WrappedEnd};
@@ -84,6 +86,18 @@ impl Supervisor {
             receipts: Receipts::default(),
             hub,
         }
+    }
+
+    /// Puts in force the rules of the config that it was started with, unless an agent started it.
+    pub fn take_up_rules(&mut self) {
+        let authority = self.authority_of(Some(std::process::id().cast_signed()));
+
+        rule_desk::follow_config(authority, &mut self.driver);
+    }
+
+    /// Returns the rules that have come from the config, for whoever started it in the foreground.
+    pub fn take_new_rules(&mut self) -> Vec<RuleEntry> {
+        self.driver.take_new_rules()
     }
 
     /// Starts the agents of a config, and the stored watches.
@@ -359,13 +373,23 @@ impl Supervisor {
         }
 
         if let Request::Up(up) = request {
-            return self.order_config(ConfigOrder::Up(up, caller));
+            let authority = self.authority_of(caller.pid());
+
+            return self.order_config(ConfigOrder::Up(up, caller, authority));
         }
         if let Request::Reload(path) = request {
-            return self.order_config(ConfigOrder::Reload(path, caller));
+            let authority = self.authority_of(caller.pid());
+
+            return self.order_config(ConfigOrder::Reload(path, caller, authority));
         }
         if let Request::Discover(folders) = request {
             return self.switch_discovery(folders, caller);
+        }
+        if let Request::Rules(request) = request {
+            let authority = self.authority_of(caller.pid());
+            let reply = rule_desk::serve(request, authority, &mut self.driver);
+
+            return self.clients.reply_once_committed(caller, reply);
         }
         if let Request::Report(period) = request {
             let store = self.storage.store();
@@ -382,6 +406,21 @@ impl Supervisor {
             sessions: &mut self.sessions,
         };
         self.clients.serve(request, caller, services);
+    }
+
+    /// A caller whose process the system does not name may be anyone.
+    fn authority_of(&self, pid: Option<i32>) -> Authority {
+        let insiders = Insiders {
+            children: &self.children,
+            wrappers: &self.wrappers,
+            engine: self.driver.engine(),
+            state: self.hub.state(),
+        };
+
+        match pid {
+            Some(pid) if !insiders.include(pid) => Authority::Operator,
+            Some(_) | None => Authority::Anyone,
+        }
     }
 
     /// Queues an order to read the config. One that needs no reading waits for no other.

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use super::clock::{Clock, LONGEST_REST};
 use super::secrets::Secrets;
-use crate::api::{AttachRequest, Reply};
+use crate::api::{AttachRequest, Reply, RuleEntry};
 use crate::config::{AgentSpec, Config};
 use crate::engine::{Adoption, Batch, Delivery, Effect, Engine, Input, Mode, Refusal, Source};
 use crate::model::{
-    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route, RunId,
-    Saved, Time, WarningTopic, WrappedProcess,
+    AgentName, Changes, Decision, Operation, PauseId, PauseState, Problem, Question, Route,
+    RuleTerms, RunId, Saved, Time, WarningTopic, WrappedProcess,
 };
 use crate::{os, present};
 
@@ -151,6 +151,32 @@ impl Driver {
         self.revision += 1;
 
         present::operation_result(&self.engine, result)
+    }
+
+    /// Adds an operator's rules, and returns them.
+    pub fn add_rules(&mut self, new: Vec<RuleTerms>, via: &str) -> Result<Vec<RuleEntry>, Problem> {
+        let added = self.engine.add_rules(new, via, self.clock.now());
+        self.revision += 1;
+
+        match added {
+            Ok(ids) => Ok(present::rules::entries_of(&ids, &self.engine)),
+            Err(refusal) => Err(present::rules::refusal(refusal, &self.engine)),
+        }
+    }
+
+    /// Removes a rule, and returns it.
+    pub fn remove_rule(&mut self, id: &str, via: &str) -> Result<RuleEntry, Problem> {
+        match self.engine.remove_rule(id, via, self.clock.now()) {
+            Ok(rule) => Ok(present::rules::stored_entry(&rule, &self.engine)),
+            Err(refusal) => Err(present::rules::refusal(refusal, &self.engine)),
+        }
+    }
+
+    /// Returns the rules that have come from the config since this was last asked.
+    pub fn take_new_rules(&mut self) -> Vec<RuleEntry> {
+        let ids = self.engine.take_new_rules();
+
+        present::rules::entries_of(&ids, &self.engine)
     }
 
     /// Raises a pause for a waiting script, or finds the one that it raised before.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::config_desk::{ConfigOrder, ConfigReading};
 use super::driver::Driver;
+use super::rule_desk;
 use super::secrets::Secrets;
 use crate::api::{Reply, RunRequest, UpRequest, WatchRequest};
 use crate::config::{self, AgentSpec, Config, Context};
 use crate::engine::{Adoption, Input};
 use crate::model::{AgentName, Environment, Problem, WarningTopic, first_free, words};
-use crate::protocol;
+use crate::{present, protocol};
 
 /// What an order to read the config comes to, as things stand.
 pub enum ConfigStep {
@@ -79,8 +80,8 @@ impl Enroller {
         }
 
         match order {
-            ConfigOrder::Up(up, _) => self.step_for_up(up, driver),
-            ConfigOrder::Reload(fallback, _) => self.step_for_reload(fallback.as_deref(), driver),
+            ConfigOrder::Up(up, ..) => self.step_for_up(up, driver),
+            ConfigOrder::Reload(fallback, ..) => self.step_for_reload(fallback.as_deref(), driver),
             ConfigOrder::ReloadOnSignal => self.step_for_reload(None, driver),
         }
     }
@@ -107,8 +108,12 @@ impl Enroller {
             ConfigOrder::Reload(..) | ConfigOrder::ReloadOnSignal => self.reload(config, driver),
         }
         driver.clear_warning(WarningTopic::Reload);
+        rule_desk::follow_config(order.authority(), driver);
 
-        Reply::Done(summary)
+        match present::rules::difference_from_config(driver.engine()) {
+            Some(difference) => Reply::Done(format!("{summary}; {difference}")),
+            None => Reply::Done(summary),
+        }
     }
 
     /// Takes on the agent of a `run`.

@@ -8,11 +8,12 @@ use anyhow::Result;
 use super::diffstats;
 use super::looks::LookOrder;
 use super::reader::Reader;
+use super::rule_trials;
 use super::secrets::masker_for;
-use crate::api::{Reply, Request};
+use crate::api::{Reply, Request, TriedRules};
 use crate::config::Config;
 use crate::engine::{Engine, Mode};
-use crate::model::Environment;
+use crate::model::{Calendar, Environment, PauseId, Problem, RuleTerms};
 use crate::os;
 use crate::present::{self, Viewer};
 use crate::store::Store;
@@ -54,6 +55,20 @@ impl Offline {
             store,
             viewer: Viewer::default(),
         })
+    }
+
+    /// Returns what these rules grant, and what they would have done to the stored pauses.
+    pub fn try_rules(&self, sets: &[Vec<RuleTerms>]) -> Result<Vec<TriedRules>> {
+        rule_trials::try_rules(sets, &self.engine, self.store.as_ref())
+    }
+
+    /// Returns the sets of rules that would resume a pause, the narrowest first.
+    pub fn propose_rules(&self, pause: PauseId) -> Result<Vec<Vec<RuleTerms>>, Problem> {
+        rule_trials::propose(pause, &self.engine)
+    }
+
+    pub fn calendar(&self) -> &Calendar {
+        &self.engine.config().calendar
     }
 
     /// Answers a request that only reads, and refuses any other.

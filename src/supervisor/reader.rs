@@ -1,6 +1,6 @@
 //! Requests that only read, answered by the same code whether or not a supervisor runs.
 
-use crate::api::{Reply, Report, Request, Snapshot, Tail, TailQuery};
+use crate::api::{Reply, Report, Request, RuleRequest, Snapshot, Tail, TailQuery};
 use crate::engine::Engine;
 use crate::model::{MilestoneKind, Period, Problem, RunId, TailLine};
 use crate::present::{self, LastMilestones, ReportDraft};
@@ -49,6 +49,8 @@ impl<'a> Reader<'a> {
             Reply::Snapshot(Box::new(present::pending_pauses(self.engine, &agent)))
         } else if let Request::ListedSessions = request {
             Reply::ListedSessions(present::listed_sessions(self.engine))
+        } else if let Request::Rules(RuleRequest::List) = request {
+            Reply::Rules(present::rules::list(self.engine))
         } else if let Request::Report(period) = request {
             match self.report(period) {
                 Ok(report) => Reply::Report(Box::new(report)),

@@ -21,6 +21,7 @@ use super::folder_lock::FolderLock;
 use super::hub::{Hub, HubMessage};
 use super::names::file_stamp;
 use super::own_files::OwnFiles;
+use crate::api::RuleEntry;
 use crate::config::Config;
 use crate::model::{Environment, Problem, WarningTopic};
 use crate::os;
@@ -96,6 +97,7 @@ pub fn start(options: StartOptions) -> Result<Option<Started>> {
         hub,
         runtime,
     );
+    supervisor.take_up_rules();
     supervisor.unspool();
     if options.up {
         supervisor.start_agents(config);
@@ -105,6 +107,11 @@ pub fn start(options: StartOptions) -> Result<Option<Started>> {
 }
 
 impl Started {
+    /// Returns the rules that its config has just put in force.
+    pub fn take_new_rules(&mut self) -> Vec<RuleEntry> {
+        self.supervisor.take_new_rules()
+    }
+
     /// Serves until it has been shut down and every child has gone, and then gives up the folder.
     ///
     /// It fails if it had to stop by itself.

@@ -169,6 +169,7 @@ pub fn bare_pause() -> PauseEntry {
         note: None,
         option: None,
         by: None,
+        rule: None,
         answerable: false,
         unconfirmed: false,
         tool: None,

@@ -41,6 +41,7 @@ mod refusals;
 mod replay_repository;
 mod replay_sessions;
 mod report;
+mod rules;
 mod run_wait;
 mod secrets;
 mod sessions;

@@ -12,7 +12,6 @@ use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{AgentName, Answer, PauseState, Question};
 use crate::present::entries;
-use crate::probe::{self, Workplace};
 use crate::{os, text};
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(100);
@@ -102,15 +101,12 @@ pub fn raise_and_wait(
     question: &Question,
     delivered_when: DeliveredWhen,
 ) -> CommandResult<ClosedPause> {
-    let mut question = question.clone();
-    probe::show_edits(&mut question, &Workplace::Here(None));
-
     let mut client = connection::require_for_agent(places)?;
     let mut asker = Asker {
         places,
         key: os::nonce(),
         agent,
-        question: &question,
+        question,
         delivered_when,
         was_raised: false,
     };

@@ -4,17 +4,20 @@ use std::path::PathBuf;
 
 use super::diff::{self, DiffCaveat, DiffReader};
 use super::{attach, discover, new_agent, operate};
-use crate::api::{AgentEntry, AttachRequest, Reply, Request, RunRequest};
+use crate::api::{
+    AgentEntry, AttachRequest, Reply, Request, RuleEntry, RuleRequest, RunRequest, TriedRules,
+};
 use crate::cli::args::DiffArgs;
 use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
+use crate::cli::responder::{self, Responder};
 use crate::cli::values::parse_dollars;
 use crate::console::{
     AttachEnd, DiffSubject, DiscoverSwitch, Errand, ErrandResult, NewAgent, NewAgentField,
     ShownDiff, StartProblem, StartedAgent,
 };
-use crate::model::{AgentName, Amount, MidTurn, Problem, Protocol};
+use crate::model::{AgentName, Amount, MidTurn, Problem, Protocol, RuleTerms};
 
 /// The programs that the console's form starts. The first is its default.
 const PROGRAMS: [Protocol; 4] = [
@@ -44,7 +47,56 @@ pub fn run(errand: Errand, places: &Places) -> ErrandResult {
             ErrandResult::Discover(switch_discovery(wanted, places).map_err(problem_of))
         }
         Errand::Start(agent) => ErrandResult::Start(start(&agent, places)),
+
+        Errand::ProposeRules(pause) => {
+            let sets = propose_rules(&pause, places).map_err(problem_of);
+
+            ErrandResult::ProposedRules(pause, sets)
+        }
+        Errand::AddRules(rules) => {
+            ErrandResult::AddedRules(add_rules(rules, places).map_err(problem_of))
+        }
+        Errand::ListRules => ErrandResult::ListedRules(list_rules(places).map_err(problem_of)),
+        Errand::RemoveRule(id) => {
+            ErrandResult::ListedRules(remove_rule(id, places).map_err(problem_of))
+        }
     }
+}
+
+/// Returns sets of rules that would resume a pause, with what each would have done.
+fn propose_rules(pause: &str, places: &Places) -> CommandResult<Vec<TriedRules>> {
+    let stored = responder::open_store(places)?;
+    let id = pause.parse().unwrap_or_default();
+
+    let sets = stored.propose_rules(id).map_err(CommandError::No)?;
+
+    Ok(stored.try_rules(&sets)?)
+}
+
+fn add_rules(rules: Vec<RuleTerms>, places: &Places) -> CommandResult<Vec<RuleEntry>> {
+    let via = operate::operator(places, "console");
+
+    connection::about_rules(
+        &mut connection::require(places)?,
+        RuleRequest::Add { rules, via },
+    )
+}
+
+fn list_rules(places: &Places) -> CommandResult<Vec<RuleEntry>> {
+    let mut responder = Responder::open_quietly(places)?;
+
+    connection::expect_rules(responder.call(Request::Rules(RuleRequest::List))?)
+}
+
+/// Returns the rules that are left.
+fn remove_rule(id: String, places: &Places) -> CommandResult<Vec<RuleEntry>> {
+    let via = operate::operator(places, "console");
+    connection::about_rules(
+        &mut connection::require(places)?,
+        RuleRequest::Remove { id, via },
+    )?;
+
+    list_rules(places)
 }
 
 fn switch_discovery(wanted: DiscoverSwitch, places: &Places) -> CommandResult<&'static str> {

@@ -6,7 +6,6 @@ use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output::{self, Ink};
 use crate::cli::places::Places;
-use crate::cli::startup::handshake::Role;
 use crate::cli::startup::launch;
 use crate::cli::text_table::{Cell, TextTable};
 use crate::console::DiscoverSwitch;
@@ -17,7 +16,7 @@ use crate::protocol::SessionStore;
 
 /// Has the sessions listed from now on, and says what is read and what was found.
 pub fn discover(places: &Places, args: DiscoverArgs) -> CommandResult {
-    let mut client = launch::connect_or_start(places, Role::Bare)?;
+    let mut client = launch::connect_or_start_bare(places)?;
 
     if args.off {
         return output::line(switch(DiscoverSwitch::Off, &mut client, places)?);

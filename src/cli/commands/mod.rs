@@ -21,6 +21,7 @@ pub mod operate;
 pub mod replay;
 mod replay_input;
 pub mod report;
+pub mod rules;
 pub mod run;
 pub mod service;
 pub mod setup;

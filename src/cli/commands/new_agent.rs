@@ -26,10 +26,13 @@ pub enum Afterwards {
 /// Connects to the supervisor, starting it if need be. Nothing is started for a console that cannot
 /// open.
 pub fn connect(places: &Places, afterwards: Afterwards) -> CommandResult<Client> {
-    if afterwards == Afterwards::OpenConsole {
-        console::require_terminal("add --detach; `dogwatch status` shows the same as text")?;
+    if afterwards == Afterwards::Detach {
+        return launch::connect_or_start_bare(places);
     }
 
+    console::require_terminal("add --detach; `dogwatch status` shows the same as text")?;
+
+    // The console shows any rule that is new.
     launch::connect_or_start(places, Role::Bare)
 }
 

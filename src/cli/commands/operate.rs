@@ -5,7 +5,6 @@ use crate::cli::args::{AnswerArgs, ResumeArgs, RetryArgs, SayArgs, StartArgs};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::responder::{self, Responder};
-use crate::cli::startup::handshake::Role;
 use crate::cli::startup::launch;
 use crate::cli::{connection, output};
 use crate::link::Client;
@@ -72,7 +71,7 @@ pub fn say(places: &Places, args: SayArgs) -> CommandResult {
 pub fn connect_for_session(places: &Places, agent: &AgentName) -> CommandResult<Client> {
     let mut client = match connection::connect(places)? {
         Some(client) => client,
-        None if has_stored_session(places, agent) => launch::connect_or_start(places, Role::Bare)?,
+        None if has_stored_session(places, agent) => launch::connect_or_start_bare(places)?,
         None => return Err(connection::no_supervisor(places)),
     };
 

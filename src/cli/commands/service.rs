@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::api::{Reply, Request, Snapshot, UpRequest};
+use crate::api::{Reply, Request, RuleRequest, Snapshot, UpRequest};
 use crate::cli::args::UpArgs;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
@@ -42,9 +42,18 @@ pub fn up(places: &Places, args: UpArgs) -> CommandResult {
     });
     let agents = connection::perform(&mut client, &request)?;
     output::line(&format!("supervisor {} is up, with {agents}", client.pid()))?;
+    print_new_rules(&mut client)?;
 
     wait_while_joining_fleet(&mut client);
     warn_of_trouble(&connection::summary(&mut client)?);
+
+    Ok(())
+}
+
+fn print_new_rules(client: &mut Client) -> CommandResult {
+    for rule in connection::about_rules(client, RuleRequest::TakeNew)? {
+        output::line(&present::rules::announcement(&rule))?;
+    }
 
     Ok(())
 }
@@ -133,5 +142,6 @@ pub fn reload(places: &Places) -> CommandResult {
         return Err(CommandError::Usage(Problem::new(what)));
     }
 
-    output::line(&format!("reloaded: {}", reloaded?))
+    output::line(&format!("reloaded: {}", reloaded?))?;
+    print_new_rules(&mut client)
 }

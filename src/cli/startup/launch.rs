@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use super::handshake::{Role, SUBCOMMAND, StartReport};
 use super::log::start_log;
-use crate::api::{Reply, Request};
+use crate::api::{Reply, Request, RuleRequest};
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
 use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::Problem;
-use crate::os;
+use crate::{os, present};
 
 /// How long another supervisor may take to finish starting, or stopping.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -54,6 +54,18 @@ pub fn connect_or_start(places: &Places, role: Role) -> CommandResult<Client> {
             LaunchOutcome::FolderTaken => std::thread::sleep(RETRY_EVERY),
         }
     }
+}
+
+/// Connects for a command that starts no configured agent. A supervisor that it starts takes up the
+/// config's rules, so it warns of any that is new.
+pub fn connect_or_start_bare(places: &Places) -> CommandResult<Client> {
+    let mut client = connect_or_start(places, Role::Bare)?;
+
+    for rule in connection::about_rules(&mut client, RuleRequest::TakeNew)? {
+        output::warn(present::rules::announcement(&rule));
+    }
+
+    Ok(client)
 }
 
 /// Starts a supervisor in the background, and waits until it says how that went.

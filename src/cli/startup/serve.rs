@@ -15,11 +15,11 @@ use crate::cli::output;
 use crate::config::Config;
 use crate::model::{Problem, WarningTopic};
 use crate::supervisor::{self, StartOptions, Started};
-use crate::{demo, fleet, os, prometheus};
+use crate::{demo, fleet, os, present, prometheus};
 
 /// Supervises the config's agents in this process, until it is shut down.
 pub fn in_foreground(state: &Path, config: Config) -> CommandResult {
-    let Some(started) = start(state, config, Role::Up)? else {
+    let Some(mut started) = start(state, config, Role::Up)? else {
         let what = format!("a supervisor is running in {} already", state.display());
 
         return Err(CommandError::No(
@@ -28,6 +28,10 @@ pub fn in_foreground(state: &Path, config: Config) -> CommandResult {
     };
 
     output::warn(format!("supervising from {}", state.display()));
+    for rule in started.take_new_rules() {
+        output::warn(present::rules::announcement(&rule));
+    }
+
     serve(started)
 }
 

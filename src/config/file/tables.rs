@@ -5,8 +5,8 @@
 use super::macros::{table, table_with_settings, table_with_task};
 use super::ordered::Ordered;
 use super::values::{
-    CommandValue, CostValue, CountValue, DurationValue, FrameValue, KeysValue, NumberValue,
-    QuantityValue, SizeValue, TextValue, TimeOfDayValue,
+    CommandValue, CostValue, CountValue, DurationValue, FrameValue, KeysValue, MomentValue,
+    NumberValue, QuantityValue, SizeValue, TextValue, TimeOfDayValue,
 };
 use crate::config::spec::console::ConsoleOptions;
 use crate::config::spec::session::SessionUse;
@@ -34,6 +34,8 @@ table! {
         prices: Ordered<PriceTable>,
         agents: Ordered<AgentTable>,
         checks: Ordered<CheckTable>,
+        /// Standing answers to pauses.
+        rules: Vec<RuleTable>,
         console: ConsoleOptions,
         /// Keys for the console's actions, such as `resume = "y"`.
         keys: Ordered<KeysValue>,
@@ -184,6 +186,25 @@ table! {
         per_day: QuantityValue,
         per_month: QuantityValue,
         per_run: QuantityValue,
+    }
+}
+
+table! {
+    /// A standing answer. It takes one of `command`, `edit` and `tool`.
+    #[serde(rename = "Rule")]
+    RuleTable {
+        /// "resume" or "cancel". A cancel beats a resume.
+        decision: String,
+        /// A command's leading words, such as "cargo test".
+        command: String,
+        /// A glob of files, from the agent's folder, such as "src/**".
+        edit: String,
+        /// A tool's name, such as "WebFetch".
+        tool: String,
+        /// Default: all that dogwatch starts.
+        agents: Vec<String>,
+        /// When it ends. Default: never.
+        until: MomentValue,
     }
 }
 

@@ -90,6 +90,14 @@ value_type! {
     schema: {"type": "string", "examples": ["21:00"]},
 }
 
+// Only the calendar can place it, so it stays text here.
+value_type! {
+    MomentValue(String),
+    read: lenient::text,
+    schema_name: "Moment",
+    schema: {"type": "string", "examples": ["2027-01-31", "2027-01-31 09:00"]},
+}
+
 value_type! {
     NumberValue(Amount),
     read: lenient::amount,

@@ -10,6 +10,7 @@ use super::budget::budgets;
 use super::check::checks;
 use super::fleet::fleet;
 use super::price::prices;
+use super::rule::rules;
 use super::scope::Scope;
 use crate::config::context::Context;
 use crate::config::file::ordered::entries;
@@ -46,6 +47,7 @@ pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Chec
         None => None,
     };
     let prometheus = prometheus(file, &top.key("prometheus"))?;
+    let rule_tables = file.rules.as_deref().unwrap_or_default();
 
     Ok(Config {
         path: path.map(Path::to_path_buf),
@@ -61,6 +63,7 @@ pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Chec
         prices: prices(&file.prices, &top.key("prices"))?,
         agents,
         checks,
+        rules: rules(rule_tables, &calendar, &top.key("rules"))?,
         console: file.console.clone().unwrap_or_default(),
         keys: keys(file),
         fleet,

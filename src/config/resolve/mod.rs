@@ -13,6 +13,7 @@ mod kind;
 mod metric;
 mod price;
 mod progress;
+mod rule;
 mod schedule;
 mod scope;
 mod session;

@@ -14,7 +14,7 @@ use super::console::ConsoleOptions;
 use super::fleet::Fleet;
 use super::prices::Prices;
 use super::task::Task;
-use crate::model::{Calendar, Span};
+use crate::model::{Calendar, RuleTerms, Span};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
@@ -37,6 +37,8 @@ pub struct Config {
     /// In the order of the file.
     pub agents: Vec<Arc<AgentSpec>>,
     pub checks: BTreeMap<String, Check>,
+    /// As they are written. Those in force are the engine's.
+    pub rules: Vec<RuleTerms>,
     pub console: ConsoleOptions,
     /// The keys for each of the console's actions, as written. The console checks them.
     pub keys: BTreeMap<String, Vec<String>>,
@@ -48,6 +50,13 @@ pub struct Config {
 impl Config {
     pub fn agent(&self, name: &str) -> Option<&Arc<AgentSpec>> {
         self.agents.iter().find(|agent| agent.name == name)
+    }
+
+    /// Returns its own file and every pinned one. No rule lets an agent edit these.
+    pub fn guarded_files(&self) -> Vec<PathBuf> {
+        let pins = self.agents.iter().flat_map(|agent| &agent.pins);
+
+        self.path.iter().chain(pins).cloned().collect()
     }
 
     /// Returns the notifier and the report command, each under the name of its table.

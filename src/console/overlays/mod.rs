@@ -1,4 +1,4 @@
-//! What takes the keyboard from the panes: the help, the commands, an editor, a question, a form or a diff.
+//! What takes the keyboard from the panes: the help, the commands, an editor, a question, a form, a diff or rules.
 
 mod agent_form;
 mod confirmation;
@@ -7,11 +7,13 @@ mod editor;
 mod help;
 mod outcome;
 mod palette;
+mod rule_list;
+mod rule_proposal;
 mod text_field;
+mod yes_or_no;
 
 use std::collections::BTreeMap;
 
-use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -22,15 +24,17 @@ use self::editor::Editor;
 pub use self::editor::{EditorError, EditorPurpose, Written, editable_json};
 pub use self::outcome::OverlayOutcome;
 use self::palette::Palette;
+pub use self::rule_list::RuleList;
+use self::rule_proposal::RuleProposal;
 pub use self::text_field::ClosingKey;
+use self::yes_or_no::YesOrNo;
 use super::action::Action;
 use super::errand::{DiffSubject, ShownDiff, StartProblem};
 use super::guard::{KeyTarget, Pace};
-use super::key_refusal::KeyRefusal;
 use super::keys::Keystroke;
 use super::scene::Scene;
 use super::widgets::scroll::Scroll;
-use crate::api::View;
+use crate::api::{RuleEntry, TriedRules, View};
 use crate::model::{AgentName, Problem};
 
 enum Overlay {
@@ -40,6 +44,8 @@ enum Overlay {
     Question(Confirmation),
     NewAgent,
     Diff(DiffViewer),
+    Proposal(RuleProposal),
+    Rules(RuleList),
 }
 
 /// The open overlay, of which there is at most one, and what was typed into earlier ones and not used.
@@ -79,7 +85,13 @@ impl Overlays {
             Some(Overlay::Editor(_) | Overlay::Commands(_) | Overlay::NewAgent) => {
                 KeyTarget::Editor
             }
-            Some(Overlay::Help(_) | Overlay::Question(_) | Overlay::Diff(_)) => KeyTarget::Dialog,
+            Some(
+                Overlay::Help(_)
+                | Overlay::Question(_)
+                | Overlay::Diff(_)
+                | Overlay::Proposal(_)
+                | Overlay::Rules(_),
+            ) => KeyTarget::Dialog,
         }
     }
 
@@ -116,6 +128,14 @@ impl Overlays {
 
     pub fn open_diff(&mut self, subject: DiffSubject) {
         self.open = Some(Overlay::Diff(DiffViewer::new(subject)));
+    }
+
+    pub fn open_proposal(&mut self, pause: String) {
+        self.open = Some(Overlay::Proposal(RuleProposal::new(pause)));
+    }
+
+    pub fn open_rules(&mut self, list: RuleList) {
+        self.open = Some(Overlay::Rules(list));
     }
 
     pub fn ask(&mut self, confirmation: Confirmation) {
@@ -181,6 +201,18 @@ impl Overlays {
         }
     }
 
+    pub fn receive_proposal(&mut self, pause: &str, sets: Result<Vec<TriedRules>, Problem>) {
+        if let Some(Overlay::Proposal(proposal)) = &mut self.open {
+            proposal.receive(pause, sets);
+        }
+    }
+
+    pub fn receive_rules(&mut self, rules: Result<Vec<RuleEntry>, Problem>) {
+        if let Some(Overlay::Rules(list)) = &mut self.open {
+            list.receive(rules);
+        }
+    }
+
     /// Empties the form, whose agent has started, and closes it if it is open.
     pub fn finish_form(&mut self) {
         *self.form = AgentForm::default();
@@ -208,7 +240,14 @@ impl Overlays {
             Some(Overlay::Editor(editor)) => editor.paste(text),
             Some(Overlay::Commands(palette)) => palette.paste(text),
             Some(Overlay::NewAgent) => self.form.paste(text),
-            Some(Overlay::Help(_) | Overlay::Question(_) | Overlay::Diff(_)) | None => {}
+            Some(
+                Overlay::Help(_)
+                | Overlay::Question(_)
+                | Overlay::Diff(_)
+                | Overlay::Proposal(_)
+                | Overlay::Rules(_),
+            )
+            | None => {}
         }
     }
 
@@ -227,22 +266,17 @@ impl Overlays {
             Overlay::Commands(palette) => palette.on_key(key.event, pace),
             Overlay::NewAgent => self.form.on_key(key.event),
             Overlay::Diff(viewer) => viewer.on_key(key.action(), view),
+            Overlay::Proposal(proposal) => proposal.on_key(key, pace),
+            Overlay::Rules(list) => list.on_key(key, pace),
             Overlay::Help(scroll) => {
                 let stepped = key.action().and_then(|action| scroll.on_key(action));
 
                 stepped.map_or(OverlayOutcome::Dismissed, OverlayOutcome::from)
             }
-            Overlay::Question(confirmation) => match (key.event.code, pace) {
-                (KeyCode::Char('y'), Pace::Quiet) => {
-                    OverlayOutcome::Confirmed(confirmation.clone())
-                }
-                (KeyCode::Char('y'), Pace::Hurried | Pace::Typing) => {
-                    OverlayOutcome::Declined(KeyRefusal::NotAlone)
-                }
-                (KeyCode::Char(letter), _) if !letter.is_ascii() => {
-                    OverlayOutcome::Declined(KeyRefusal::OtherLayout(letter))
-                }
-                _ => OverlayOutcome::Dismissed,
+            Overlay::Question(confirmation) => match YesOrNo::of(key, pace) {
+                YesOrNo::Yes => OverlayOutcome::Confirmed(confirmation.clone()),
+                YesOrNo::Doubtful(refusal) => OverlayOutcome::Declined(refusal),
+                YesOrNo::No => OverlayOutcome::Dismissed,
             },
         };
 
@@ -276,6 +310,8 @@ impl Overlays {
             Some(Overlay::Question(confirmation)) => confirmation.draw(body, buffer),
             Some(Overlay::NewAgent) => self.form.draw(&scene.options, body, buffer),
             Some(Overlay::Diff(viewer)) => viewer.draw(scene, body, footer, buffer),
+            Some(Overlay::Proposal(proposal)) => proposal.draw(scene, body, buffer),
+            Some(Overlay::Rules(list)) => list.draw(scene, body, buffer),
         }
     }
 }

@@ -14,6 +14,8 @@ pub enum OverlayOutcome {
     Refused(KeyRefusal),
     /// It stays open, and waits for the result of this errand.
     Asks(Errand),
+    /// The operator has said yes to this errand, which a console that only reads refuses.
+    ChangesRules(Errand),
     /// The operator asks to close the editor. It stays open until its text has been accepted.
     Submitted(Written),
 

@@ -9,5 +9,6 @@ mod conversation;
 mod footer;
 mod frame_cost;
 mod keys;
+mod rules;
 mod screens;
 mod selection;

@@ -133,7 +133,11 @@ impl Tallies {
             TallyKind::Estimated => &mut self.estimated,
             TallyKind::Unknown => &mut self.unknown,
             // Only reports show these, and they read the store.
-            TallyKind::Done | TallyKind::Failed | TallyKind::Reported => return,
+            TallyKind::Done
+            | TallyKind::Failed
+            | TallyKind::Reported
+            | TallyKind::RuleResumed
+            | TallyKind::RuleCancelled => return,
         };
 
         let days = by_name.entry(tally.name.clone()).or_default();

@@ -26,11 +26,15 @@ use super::refusal::{AnswerRefusal, PauseLimit, Receipt};
 use super::troubles::StoreFault;
 use crate::model::{
     AgentName, Answer, Body, Changes, Decision, Gate, PauseId, PauseRow, PauseState, Question,
-    Route, Span, Time, limits,
+    Route, RuleId, Span, Time, limits,
 };
+use crate::rules::RuleAnswer;
 
 /// How long an `ask` has to come back after the supervisor has started again.
 const ASKER_RETURN: Span = Span::seconds(10);
+
+/// What an agent is told of a rule's cancel.
+const CANCELLED_BY_RULE: &str = "A standing rule of the operator's declines this call.";
 
 /// One of our own gates has its answer, which is now to be acted on.
 #[derive(Debug, PartialEq)]
@@ -42,7 +46,7 @@ pub struct GateAnswered {
 
 /// Every open pause, and the latest that have closed.
 ///
-/// A pause takes one answer, and only an operator's is ever a resume.
+/// A pause takes one answer, and only an operator's, or that of an operator's rule, is ever a resume.
 pub struct Pauses {
     register: Register,
     mail: Mail,
@@ -249,6 +253,31 @@ impl Pauses {
             decision,
             sending,
         })
+    }
+
+    /// Gives a pause the answer of the standing rules, and returns whose it is.
+    pub fn answer_by_rule(
+        &mut self,
+        id: PauseId,
+        ruled: &RuleAnswer,
+        by: &str,
+        store_fault: Option<&StoreFault>,
+        out: &mut Outbox,
+    ) -> Option<AgentName> {
+        let answer = match ruled.decision {
+            Decision::Resume => Answer::plain(Decision::Resume),
+            Decision::Cancel => cancel_because(CANCELLED_BY_RULE.to_owned()),
+        };
+
+        self.register.set_rule(id, ruled.rules.first().copied());
+        let answered = self.answer(&id.to_string(), answer, by, store_fault, out);
+
+        if answered.is_err() {
+            self.register.set_rule(id, None);
+            return None;
+        }
+
+        Some(self.get(id)?.agent.clone())
     }
 
     /// The pause that the operator means, if it can take an answer.
@@ -460,7 +489,15 @@ impl Pauses {
     }
 
     /// Takes a log's word for how a pause was answered.
-    pub fn replay_answer(&mut self, id: PauseId, answer: Answer, by: &str, out: &mut Outbox) {
+    pub fn replay_answer(
+        &mut self,
+        id: PauseId,
+        answer: Answer,
+        by: &str,
+        rule: Option<RuleId>,
+        out: &mut Outbox,
+    ) {
+        self.register.set_rule(id, rule);
         self.register.set_answer(id, answer, by, out);
     }
 

@@ -89,6 +89,7 @@ pub fn new_row(id: PauseId, new: NewPause) -> PauseRow {
         why,
         answer: None,
         answered_by: None,
+        rule: None,
         closed_at: None,
     }
 }

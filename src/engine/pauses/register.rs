@@ -7,12 +7,12 @@ use crate::engine::by_agent::ByAgent;
 use crate::engine::deadlines::Deadlines;
 use crate::engine::effect::Effect;
 use crate::engine::jump::Jump;
-use crate::engine::outbox::Outbox;
+use crate::engine::outbox::{Change, Outbox};
 use crate::engine::refusal::PauseLimit;
 use crate::engine::table::{History, Table};
 use crate::model::{
-    AgentName, Answer, Changes, Fact, PauseId, PauseRow, PauseState, Question, Route, TextVisitor,
-    Time, limits, packed,
+    AgentName, Answer, Changes, Fact, PauseId, PauseRow, PauseState, Question, Route, RuleId,
+    TextVisitor, Time, limits, packed,
 };
 
 /// The pauses in memory. Every change of state goes through [`Register::move_to`], and is logged.
@@ -178,11 +178,23 @@ impl Register {
         }
     }
 
+    /// Records which standing rule is about to answer a pause, or that none has.
+    pub fn set_rule(&mut self, id: PauseId, rule: Option<RuleId>) {
+        if let Some(pause) = self.rows.edit(&id) {
+            pause.rule = rule;
+        }
+    }
+
     /// Takes back an answer that was never sent.
     pub fn reopen(&mut self, id: PauseId, why: &str, out: &mut Outbox) {
         if let Some(pause) = self.rows.edit(&id) {
             pause.answer = None;
             pause.answered_by = None;
+
+            // Nobody has been told of a pause that a rule answered at once.
+            if pause.rule.take().is_some() {
+                out.announce(Change::PauseOpened(id));
+            }
         }
 
         self.move_to(id, PauseState::Open, Some(why.to_owned()), out);
@@ -312,5 +324,6 @@ fn fact_of(pause: &PauseRow) -> Fact {
         option: answer.and_then(|answer| answer.option.clone()),
         input: answer.and_then(|answer| answer.input.clone()),
         by: pause.answered_by.clone(),
+        rule: pause.rule.map(|rule| rule.to_string()),
     }
 }

@@ -145,7 +145,7 @@ impl LoggedFacts<'_> {
             | Fact::Refused { .. }
             | Fact::Note { .. } => {}
             // These are of no agent.
-            Fact::Started { .. } | Fact::Stopped | Fact::Away { .. } => {}
+            Fact::Started { .. } | Fact::Stopped | Fact::Rule { .. } | Fact::Away { .. } => {}
         }
     }
 
@@ -274,6 +274,7 @@ impl LoggedFacts<'_> {
             option,
             input,
             by,
+            rule,
             id: _,
         } = fact
         else {
@@ -293,7 +294,8 @@ impl LoggedFacts<'_> {
                 options: Vec::new(),
                 input,
             };
-            self.pauses.replay_answer(id, answer, &by, self.out);
+            let rule = rule.and_then(|rule| rule.parse().ok());
+            self.pauses.replay_answer(id, answer, &by, rule, self.out);
         }
 
         self.pauses.replay_move(id, state, why, self.out);

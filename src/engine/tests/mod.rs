@@ -29,6 +29,7 @@ mod replay;
 mod reports;
 mod rests;
 mod room;
+mod rules;
 mod running_totals;
 mod schedules;
 mod sessions;

@@ -107,6 +107,7 @@ impl Gateway {
             | Request::Watch(_)
             | Request::Discover(_)
             | Request::ListedSessions
+            | Request::Rules(_)
             | Request::Ask(_)
             | Request::ConfirmDelivery(_)
             | Request::Emit(_)

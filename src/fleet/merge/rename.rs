@@ -75,7 +75,13 @@ pub fn report(host: &str, report: &mut Report) {
         qualify(host, &mut delta.agent);
     }
 
-    let counts = [&mut report.done, &mut report.failed, &mut report.spent];
+    let counts = [
+        &mut report.done,
+        &mut report.failed,
+        &mut report.spent,
+        &mut report.resumed_by_rules,
+        &mut report.cancelled_by_rules,
+    ];
     for count in counts.into_iter().flatten() {
         qualify(host, &mut count.agent);
     }

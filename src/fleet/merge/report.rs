@@ -63,6 +63,8 @@ fn append(merged: &mut Report, host: &str, mut report: Report) {
     merged.deltas.extend(report.deltas);
     merged.done.extend(report.done);
     merged.failed.extend(report.failed);
+    merged.resumed_by_rules.extend(report.resumed_by_rules);
+    merged.cancelled_by_rules.extend(report.cancelled_by_rules);
     merged.spent.extend(report.spent);
     merged.spend_marks.extend(report.spend_marks);
 

@@ -13,6 +13,7 @@ use super::metric::MetricRow;
 use super::milestone::{Filing, Milestone};
 use super::pause::PauseRow;
 use super::pin::PinRow;
+use super::rule::RuleRow;
 use super::run::RunRow;
 use super::session_total::SessionTotalRow;
 use super::tally::{Tally, TimedTally};
@@ -26,6 +27,7 @@ pub struct Rows {
     pub agents: Vec<AgentRow>,
     pub recipes: Vec<RecipeRow>,
     pub pauses: Vec<PauseRow>,
+    pub rules: Vec<RuleRow>,
     pub findings: Vec<FindingRow>,
     pub metrics: Vec<MetricRow>,
     pub runs: Vec<RunRow>,

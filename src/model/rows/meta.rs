@@ -1,7 +1,7 @@
 //! What is stored of the supervisor itself.
 
 use crate::model::aliases::{Environment, Span, Time};
-use crate::model::ids::{PauseId, RunId};
+use crate::model::ids::{PauseId, RuleId, RunId};
 
 /// Facts about the supervisor as a whole.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +9,7 @@ pub struct Meta {
     /// The latest ids that were given out.
     pub last_run: RunId,
     pub last_pause: PauseId,
+    pub last_rule: RuleId,
     /// When a supervisor was last known to be running.
     pub alive_at: Option<Time>,
     /// The last supervisor was shut down, and did not crash.

@@ -17,6 +17,7 @@ mod milestone;
 mod pause;
 mod pin;
 mod recipe;
+mod rule;
 mod run;
 mod session;
 mod session_total;
@@ -43,6 +44,7 @@ pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stret
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;
 pub use recipe::{Recipe, RecipeRow, RecipeVariables};
+pub use rule::{RuleRow, RuleSource, RuleSubject, RuleTerms};
 pub use run::RunRow;
 pub use session::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionState};
 pub use session_total::SessionTotalRow;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::aliases::Time;
 use crate::model::answer::Answer;
 use crate::model::event::Question;
-use crate::model::ids::{AgentName, FindingId, PauseId, ProcessId};
+use crate::model::ids::{AgentName, FindingId, PauseId, ProcessId, RuleId};
 use crate::model::states::PauseState;
 
 /// A pause, open or closed.
@@ -24,6 +24,8 @@ pub struct PauseRow {
     pub why: Option<String>,
     pub answer: Option<Answer>,
     pub answered_by: Option<String>,
+    /// The standing rule that answered it. Of several, it is the first.
+    pub rule: Option<RuleId>,
     pub closed_at: Option<Time>,
 }
 

@@ -43,6 +43,9 @@ named! {
         Failed = "failed",
         /// Findings that were only reported.
         Reported = "reported",
+        /// Pauses that standing rules resumed, under the names of those rules.
+        RuleResumed = "rule_resumed",
+        RuleCancelled = "rule_cancelled",
     }
 }
 

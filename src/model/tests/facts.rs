@@ -5,8 +5,8 @@ use serde_json::json;
 use super::log::{self, goldens};
 use crate::model::{
     Body, BreakKind, ChangeDetails, CommitNote, Decision, EndedBy, Event, Fact, FindingState,
-    MeasuredChange, OperatorAction, PauseState, RunId, RunOutcome, Spend, SpendGap, SpendMarks,
-    UntilState, Verdict, Worth,
+    MeasuredChange, OperatorAction, PauseState, RuleChange, RunId, RunOutcome, Spend, SpendGap,
+    SpendMarks, UntilState, Verdict, Worth,
 };
 use crate::protocol::read_logged;
 use crate::testing::golden::Goldens;
@@ -149,6 +149,7 @@ fn check_pauses(goldens: &mut Goldens) {
         option: Some("once".into()),
         input: Some(json!({"command": "rm -r build/cache"})),
         by: Some("ada".into()),
+        rule: Some("3".into()),
     };
     check(goldens, "pause", lost);
 
@@ -162,8 +163,20 @@ fn check_pauses(goldens: &mut Goldens) {
         option: None,
         input: None,
         by: None,
+        rule: None,
     };
     check(goldens, "pause/bare", open);
+
+    let added = Fact::Rule {
+        id: "3".into(),
+        change: RuleChange::Added,
+        decision: Decision::Resume,
+        subject: "edit src/**".into(),
+        agents: vec!["coder".into()],
+        until: None,
+        by: "ada".into(),
+    };
+    check(goldens, "rule", added);
 }
 
 fn check_admission(goldens: &mut Goldens) {

@@ -95,6 +95,7 @@ pub fn headline(fact: &Fact) -> Option<Headline> {
         Fact::Note { text } => Headline::new(Tone::Plain, "note", &[text]),
         Fact::Started { .. }
         | Fact::Stopped
+        | Fact::Rule { .. }
         | Fact::Prompt { .. }
         | Fact::RunEnded { .. }
         | Fact::Away { .. }

@@ -25,6 +25,8 @@ pub struct AgentPage<'a> {
     pub deltas: Vec<&'a Delta>,
     pub done: Vec<&'a Count>,
     pub failed: Vec<&'a Count>,
+    pub resumed_by_rules: Vec<&'a Count>,
+    pub cancelled_by_rules: Vec<&'a Count>,
     pub reported: Vec<&'a FindingEntry>,
     pub waiting: Vec<&'a FindingEntry>,
     /// Its causes that need no attention.
@@ -56,6 +58,12 @@ impl<'a> AgentPage<'a> {
         }
         for count in &report.failed {
             pages.of(&count.agent).failed.push(count);
+        }
+        for count in &report.resumed_by_rules {
+            pages.of(&count.agent).resumed_by_rules.push(count);
+        }
+        for count in &report.cancelled_by_rules {
+            pages.of(&count.agent).cancelled_by_rules.push(count);
         }
         for finding in &report.reported {
             pages.of(&finding.agent).reported.push(finding);
@@ -132,7 +140,10 @@ impl<'a> AgentPage<'a> {
             || !self.reported.is_empty()
             || !self.waiting.is_empty();
 
-        if has_findings || self.work.is_some_and(has_worked) {
+        let has_rule_answers =
+            !self.resumed_by_rules.is_empty() || !self.cancelled_by_rules.is_empty();
+
+        if has_findings || has_rule_answers || self.work.is_some_and(has_worked) {
             return Prominence::Section;
         }
 
@@ -177,6 +188,8 @@ impl<'a> PageIndex<'a> {
                 deltas: Vec::new(),
                 done: Vec::new(),
                 failed: Vec::new(),
+                resumed_by_rules: Vec::new(),
+                cancelled_by_rules: Vec::new(),
                 reported: Vec::new(),
                 waiting: Vec::new(),
                 notes: Vec::new(),

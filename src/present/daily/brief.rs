@@ -1,7 +1,7 @@
 //! The agents that get no section: a line for each that did anything, and the names of the rest.
 
 use super::agent_page::AgentPage;
-use super::{changes, findings, lists, outcome, section};
+use super::{changes, findings, lists, outcome, rule_answers, section};
 use crate::present::document::{Phrase, TextRole};
 
 const LINES: usize = 40;
@@ -58,6 +58,7 @@ fn line(page: &AgentPage) -> Phrase {
         }
     }
 
+    parts.extend(rule_answers::in_brief(page));
     parts.extend(page.cost().map(Phrase::of_text));
     parts.extend(page.notes.iter().map(|it| Phrase::of_text(&it.evidence)));
 

@@ -10,6 +10,7 @@ mod headline;
 mod last_words;
 mod lists;
 mod outcome;
+mod rule_answers;
 mod section;
 #[cfg(test)]
 mod tests;

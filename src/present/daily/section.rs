@@ -2,7 +2,7 @@
 
 use super::agent_page::AgentPage;
 use super::told::Told;
-use super::{attention, changes, findings, last_words, lists, outcome};
+use super::{attention, changes, findings, last_words, lists, outcome, rule_answers};
 use crate::api::Delta;
 use crate::model::{COMMITS, Cause, USD, words};
 use crate::present::document::{DocumentBlock, LabelledField, Phrase, TextRole};
@@ -20,6 +20,7 @@ pub fn blocks(page: &AgentPage, told: &mut Told) -> Vec<DocumentBlock> {
     fields.extend(deltas_field(page));
     fields.extend(changes::fields(page));
     fields.extend(findings);
+    fields.extend(rule_answers::fields(page));
     fields.extend(last_words::fields(page, told));
     fields.extend(last_words::so_far_field(page, told));
     fields.extend(cost_field(page));

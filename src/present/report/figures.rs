@@ -32,6 +32,8 @@ pub fn of_period(engine: &Engine, period: Period, tallies: &[Tally]) -> Report {
         done: counts(&totals(TallyKind::Done, tallies)),
         failed: counts(&totals(TallyKind::Failed, tallies)),
         spent: counts(&spend),
+        resumed_by_rules: counts(&totals(TallyKind::RuleResumed, tallies)),
+        cancelled_by_rules: counts(&totals(TallyKind::RuleCancelled, tallies)),
         spend_marks: spend_marks(tallies),
         pauses: snapshot.pauses,
         past: is_over(period, engine),

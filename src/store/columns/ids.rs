@@ -4,7 +4,7 @@ use rusqlite::ToSql;
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
 
 use super::json::Shape;
-use crate::model::{AgentName, FindingId, PauseId, RunId, SessionId};
+use crate::model::{AgentName, FindingId, PauseId, RuleId, RunId, SessionId};
 
 macro_rules! stored_as_integer {
     ($($id:ty),+) => {$(
@@ -53,5 +53,5 @@ macro_rules! stored_as_text {
     )+};
 }
 
-stored_as_integer!(PauseId, RunId);
+stored_as_integer!(PauseId, RuleId, RunId);
 stored_as_text!(AgentName, FindingId, SessionId);

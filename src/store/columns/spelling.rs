@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
     Better, BreakKind, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState,
-    PlanStepState, Protocol, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
+    PlanStepState, Protocol, RuleSource, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
 };
 
 /// An enum that is stored as one word.
@@ -172,6 +172,13 @@ spell!(TallyKind {
     Done = "done",
     Failed = "failed",
     Reported = "reported",
+    RuleResumed = "rule_resumed",
+    RuleCancelled = "rule_cancelled",
+});
+
+spell!(RuleSource {
+    Config = "config",
+    Added = "added",
 });
 
 spell!(PlanStepState {

@@ -14,6 +14,7 @@ mod plan_step;
 mod question;
 mod recipe;
 mod route;
+mod rule;
 mod session;
 mod spend_gap;
 mod standing;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Object, ToolAction, ToolCall, packed};
+use crate::model::{Object, ResolvedEdit, ToolAction, ToolCall, packed};
 use crate::store::columns::json::Shape;
 
 /// The call that a pause asks leave for.
@@ -19,6 +19,8 @@ pub struct StoredToolCall {
         with = "packed::field::shrunk"
     )]
     other_fields: Object,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resolved_edit: Option<StoredResolvedEdit>,
 }
 
 impl Shape for ToolCall {
@@ -31,6 +33,7 @@ impl Shape for ToolCall {
             action,
             title,
             other_fields,
+            resolved_edit,
             undrawn_edits: _,
         } = self;
 
@@ -40,6 +43,7 @@ impl Shape for ToolCall {
             action: action.to_stored(),
             title: title.clone(),
             other_fields: other_fields.clone(),
+            resolved_edit: resolved_edit.to_stored(),
         }
     }
 
@@ -50,6 +54,7 @@ impl Shape for ToolCall {
             action: Shape::from_stored(stored.action),
             title: stored.title,
             other_fields: stored.other_fields,
+            resolved_edit: Shape::from_stored(stored.resolved_edit),
             undrawn_edits: Vec::new(),
         }
     }
@@ -80,6 +85,40 @@ impl Shape for ToolAction {
             StoredToolAction::Run { command } => Self::Run { command },
             StoredToolAction::Edit { paths } => Self::Edit { paths },
             StoredToolAction::Other => Self::Other,
+        }
+    }
+}
+
+/// Where an edit's files really were.
+#[derive(Serialize, Deserialize)]
+pub struct StoredResolvedEdit {
+    folder: String,
+    files: Vec<String>,
+    guarded: bool,
+}
+
+impl Shape for ResolvedEdit {
+    type Stored = StoredResolvedEdit;
+
+    fn to_stored(&self) -> StoredResolvedEdit {
+        let Self {
+            folder,
+            files,
+            is_guarded,
+        } = self.clone();
+
+        StoredResolvedEdit {
+            folder,
+            files,
+            guarded: is_guarded,
+        }
+    }
+
+    fn from_stored(stored: StoredResolvedEdit) -> Self {
+        Self {
+            folder: stored.folder,
+            files: stored.files,
+            is_guarded: stored.guarded,
         }
     }
 }

@@ -16,14 +16,14 @@ const TABLE: TableIdentity = TableIdentity {
 
 const SELECT: &str = "
     SELECT id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
-           discover
+           discover, last_rule
     FROM meta";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO meta (
         id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
-        discover
-    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        discover, last_rule
+    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Option<Meta>, ReadError> {
     let mut rows = TABLE.select(db, SELECT, [], read)?;
@@ -46,6 +46,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Meta> {
     Ok(Meta {
         last_run: row.get("last_run")?,
         last_pause: row.get("last_pause")?,
+        last_rule: row.get("last_rule")?,
         alive_at: get_optional_time(row, "alive_at")?,
         closed: row.get("closed")?,
         away,
@@ -61,6 +62,7 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
     let Meta {
         last_run,
         last_pause,
+        last_rule,
         alive_at,
         closed,
         away,
@@ -86,6 +88,7 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         config_path,
         Json(emissions),
         Json(discover),
+        last_rule,
     ])?;
 
     Ok(())

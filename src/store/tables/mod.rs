@@ -18,9 +18,10 @@ mod metrics;
 pub mod milestones;
 mod moments;
 mod own_budgets;
-mod pauses;
+pub mod pauses;
 mod pins;
 mod recipes;
+mod rules;
 pub mod runs;
 mod session_totals;
 pub mod tails;
@@ -43,6 +44,7 @@ pub fn load(db: &Connection) -> Result<Saved, ReadError> {
         agents: agents::load(&db)?,
         recipes: recipes::load(&db)?,
         pauses: pauses::load(&db)?,
+        rules: rules::load(&db)?,
         findings: findings::load(&db)?,
         metrics: metrics::load(&db)?,
         runs: runs::load(&db)?,
@@ -114,6 +116,7 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         agents,
         recipes,
         pauses,
+        rules,
         findings,
         metrics,
         runs,
@@ -131,6 +134,7 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, agents, agents::put)?;
     for_each(db, recipes, recipes::put)?;
     for_each(db, pauses, pauses::put)?;
+    for_each(db, rules, rules::put)?;
     for_each(db, findings, findings::put)?;
     for_each(db, metrics, metrics::put)?;
     for_each(db, runs, runs::put)?;
@@ -150,6 +154,7 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         agents,
         recipes,
         pauses,
+        rules,
         findings,
         metrics,
         runs,
@@ -166,6 +171,7 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, agents, agents::delete)?;
     for_each(db, recipes, recipes::delete)?;
     for_each(db, pauses, pauses::delete)?;
+    for_each(db, rules, rules::delete)?;
     for_each(db, findings, findings::delete)?;
     for_each(db, metrics, metrics::delete)?;
     for_each(db, runs, runs::delete)?;

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Row, params};
 
 use super::history::HistoryTable;
-use crate::model::{PauseRow, Question, limits};
+use crate::model::{PauseRow, Question, Time, limits};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, get_time, time_text};
@@ -21,8 +21,10 @@ pub const HISTORY: HistoryTable = HistoryTable {
 
 const SELECT: &str = "
     SELECT id, agent, route, question, tool_call, uneditable, opened_at, expires_at, state, why,
-           answer, answered_by, closed_at
-    FROM pauses
+           answer, answered_by, rule, closed_at
+    FROM pauses";
+
+const LIVE_AND_LATEST: &str = "
     WHERE id IN (
         SELECT id FROM pauses WHERE closed_at IS NULL
         UNION ALL
@@ -32,12 +34,28 @@ const SELECT: &str = "
 const INSERT: &str = "
     INSERT OR REPLACE INTO pauses (
         id, agent, route, question, tool_call, uneditable, opened_at, expires_at, state, why,
-        answer, answered_by, closed_at
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        answer, answered_by, rule, closed_at
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// Returns the pauses that are not closed, and the latest that are.
 pub fn load(db: &Connection) -> Result<Vec<PauseRow>, ReadError> {
-    TABLE.select(db, SELECT, [limits::HISTORY], read)
+    let sql = format!("{SELECT} {LIVE_AND_LATEST}");
+
+    TABLE.select(db, &sql, [limits::HISTORY], read)
+}
+
+/// Visits the pauses that are open, or have closed since then. It goes from the latest back, to a bound.
+pub fn visit(db: &Connection, since: Time, each: impl FnMut(PauseRow)) -> Result<(), ReadError> {
+    let sql =
+        format!("{SELECT} WHERE closed_at IS NULL OR closed_at >= ? ORDER BY id DESC LIMIT ?");
+
+    TABLE.visit(
+        db,
+        &sql,
+        params![time_text(since), limits::TRIED_PAUSES],
+        read,
+        each,
+    )
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<PauseRow> {
@@ -58,6 +76,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<PauseRow> {
         why: row.get("why")?,
         answer: get_json(row, "answer")?,
         answered_by: row.get("answered_by")?,
+        rule: row.get("rule")?,
         closed_at: get_optional_time(row, "closed_at")?,
     })
 }
@@ -75,6 +94,7 @@ pub fn put(db: &Connection, pause: &PauseRow) -> rusqlite::Result<()> {
         why,
         answer,
         answered_by,
+        rule,
         closed_at,
     } = pause;
 
@@ -91,6 +111,7 @@ pub fn put(db: &Connection, pause: &PauseRow) -> rusqlite::Result<()> {
         why,
         Json(answer),
         answered_by,
+        rule,
         closed_at.map(time_text),
     ])?;
 

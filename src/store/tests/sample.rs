@@ -10,6 +10,7 @@ pub fn changes() -> Changes {
         agents: vec![agent(), AgentRow::default()],
         recipes: vec![recipe()],
         pauses: vec![pause(), bare_pause()],
+        rules: vec![rule()],
         findings: vec![finding(), bare_finding()],
         metrics: vec![metric()],
         runs: vec![run()],
@@ -68,6 +69,7 @@ fn meta() -> Meta {
     Meta {
         last_run: RunId::new(8),
         last_pause: PauseId::new(2),
+        last_rule: RuleId::new(3),
         alive_at: Some(time("01:00.123456789")),
         closed: true,
         away: vec![Absence {
@@ -351,6 +353,7 @@ pub fn pause() -> PauseRow {
         why: Some("it was sent".into()),
         answer: Some(answer),
         answered_by: Some("ada (cli)".into()),
+        rule: Some(RuleId::new(3)),
         closed_at: Some(time("04:02")),
     }
 }
@@ -358,6 +361,11 @@ pub fn pause() -> PauseRow {
 fn question() -> Question {
     let tool_call = ToolCall {
         title: Some("Push to main".into()),
+        resolved_edit: Some(Box::new(ResolvedEdit {
+            folder: "/srv".into(),
+            files: vec!["/srv/.git/config".into()],
+            is_guarded: true,
+        })),
         ..ToolCall::new(
             "Bash",
             Some("/srv"),
@@ -400,7 +408,27 @@ fn bare_pause() -> PauseRow {
         why: None,
         answer: Some(Answer::plain(Decision::Cancel)),
         answered_by: None,
+        rule: None,
         closed_at: None,
+    }
+}
+
+fn rule() -> RuleRow {
+    let subject = RuleSubject::Command(vec!["cargo".into(), "test".into()]);
+
+    RuleRow {
+        id: RuleId::new(3),
+        terms: RuleTerms::new(
+            Decision::Resume,
+            subject,
+            vec!["coder".into()],
+            Some(time("04:05")),
+        ),
+        source: RuleSource::Added,
+        added_by: "ada (cli)".into(),
+        added_at: time("04:06"),
+        uses: 2,
+        last_used_at: Some(time("04:07")),
     }
 }
 

@@ -225,6 +225,11 @@ impl Children {
         }
     }
 
+    /// Whether a process comes of anything that we started.
+    pub fn has_started(&self, pid: i32) -> bool {
+        self.child_around(pid).is_some() || os::descends_from(pid, self.keeper.pid())
+    }
+
     /// Returns the run of ours that a process is inside, where the system tells.
     pub fn run_around(&self, pid: i32) -> Option<ChildRun> {
         self.child_around(pid)?.run()
@@ -364,6 +369,7 @@ impl Children {
         }
 
         let launched = Launched {
+            workplace: prepared.workplace(&preparing.config, self.hub.state()),
             hub: self.hub.clone(),
             config: preparing.config,
             tail: preparing.tail,

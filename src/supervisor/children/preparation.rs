@@ -1,13 +1,15 @@
 //! What a launch needs of the disk. That may hang, so it is done away from the main thread.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::command;
-use crate::config::{Endpoint, Program, Prompt};
+use crate::config::{Config, Endpoint, Program, Prompt};
 use crate::engine::{Input, Launch, ProcessNews};
 use crate::model::{Environment, Problem};
 use crate::os::keeper::Spawn;
+use crate::probe::{self, Workplace};
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::lane::Lane;
 
@@ -29,6 +31,17 @@ pub enum Start {
 }
 
 impl Prepared {
+    /// Returns where its files are.
+    pub fn workplace(&self, config: &Config, state: &Path) -> Workplace {
+        match &self.start {
+            Start::Process(order) => Workplace::Here {
+                folder: Some(self.launch.task.settings.cwd.clone()),
+                guarded: probe::guarded_places(config, state, &order.env),
+            },
+            Start::Request(_) => Workplace::Elsewhere,
+        }
+    }
+
     /// Returns what the engine should hear of its prompt file, if it has one.
     pub fn take_prompt_news(&mut self) -> Option<Input> {
         let Some(Prompt::File(path)) = &self.launch.task.prompt else {

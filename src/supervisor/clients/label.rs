@@ -27,6 +27,7 @@ impl RequestLabel {
             Request::Watch(_) => "watch",
             Request::Discover(_) | Request::ListedSessions => "discover",
             Request::Operate { .. } => "operate",
+            Request::Rules(_) => "rules",
             Request::Ask(_) | Request::ConfirmDelivery(_) => "ask",
             Request::Emit(_) => "emit",
             Request::Unspool => "unspool",

@@ -59,8 +59,8 @@ impl Clients {
     /// command does.
     pub fn answer_order(&mut self, order: ConfigOrder, reply: Reply, driver: &mut Driver) {
         let (request, caller) = match order {
-            ConfigOrder::Up(up, caller) => (Request::Up(up), caller),
-            ConfigOrder::Reload(path, caller) => (Request::Reload(path), caller),
+            ConfigOrder::Up(up, caller, _) => (Request::Up(up), caller),
+            ConfigOrder::Reload(path, caller, _) => (Request::Reload(path), caller),
             ConfigOrder::ReloadOnSignal => {
                 if let Reply::BadConfig(problem) = &reply {
                     enroller::warn_of_failed_reload(problem, driver);
@@ -237,6 +237,9 @@ impl Clients {
             | Request::Up(_)
             | Request::Reload(_)
             | Request::Discover(_) => return None,
+
+            // The coordinator has answered it.
+            Request::Rules(_) => return None,
 
             // The first three stay with the connection, and only a replay can seek.
             Request::Speak(_) | Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {

@@ -6,6 +6,7 @@ use super::control::Inbox;
 use super::session::Session;
 use crate::config::Config;
 use crate::engine::{Exit, Launch, Source};
+use crate::probe::Workplace;
 use crate::protocol::Setup;
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::tails::{AgentTail, TailWriter};
@@ -15,6 +16,7 @@ pub struct Launched {
     pub config: Arc<Config>,
     pub launch: Launch,
     pub prompt: Option<String>,
+    pub workplace: Workplace,
     pub tail: Arc<AgentTail>,
 }
 
@@ -39,6 +41,7 @@ impl Launched {
             task.settings.max_frame,
             noise,
         );
+        session.work_in(self.workplace.clone());
         session.translate_with(task.filter.as_ref(), inbox);
 
         session

@@ -84,12 +84,6 @@ impl Session {
     ) -> Self {
         setup.nonce = os::nonce();
 
-        let workplace = if setup.is_launched() {
-            Workplace::Here(Some(setup.cwd.clone().into()))
-        } else {
-            Workplace::Elsewhere
-        };
-
         Self {
             conversation: Conversation::new(protocol, setup),
             translation: None,
@@ -108,8 +102,13 @@ impl Session {
             awaited: AwaitedPauses::default(),
             originals: Originals::default(),
             pace: Pace::default(),
-            workplace,
+            workplace: Workplace::Elsewhere,
         }
+    }
+
+    /// Says where the agent's files are. Until then they are taken to be elsewhere.
+    pub fn work_in(&mut self, workplace: Workplace) {
+        self.workplace = workplace;
     }
 
     /// Has every frame go through this filter, if there is one.

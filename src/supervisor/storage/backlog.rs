@@ -143,6 +143,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
         agents,
         recipes,
         pauses,
+        rules,
         findings,
         metrics,
         runs,
@@ -159,6 +160,7 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     append(&mut rows.agents, agents);
     append(&mut rows.recipes, recipes);
     append(&mut rows.pauses, pauses);
+    append(&mut rows.rules, rules);
     append(&mut rows.findings, findings);
     append(&mut rows.metrics, metrics);
     append(&mut rows.runs, runs);

@@ -1,5 +1,6 @@
 //! Puts a prompt to the operator, for as long as Claude Code waits on it.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -15,7 +16,8 @@ use crate::cli::commands::ask::{self, DeliveredWhen};
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::output;
 use crate::cli::places::Places;
-use crate::model::{AgentName, Body, packed};
+use crate::model::{AgentName, Body, Question, packed};
+use crate::probe::{self, Workplace};
 use crate::protocol::hook::{self, HookCall, PermissionPrompt};
 
 /// How often we look whether the terminal has answered.
@@ -83,9 +85,15 @@ impl Decider<'_> {
         let places = self.places.clone();
         let agent = self.visit.agent.clone();
         let cwd = self.call.cwd().to_owned();
+        let project = self.visit.project.clone();
 
         let asking = move || {
-            let _ = sender.send(ask_operator(&places, &agent, prompt, &cwd));
+            let mut questions = prompt.questions(&cwd);
+            for question in &mut questions {
+                show_edits(question, &project, &places);
+            }
+
+            let _ = sender.send(ask_operator(&places, &agent, prompt, questions));
         };
         thread::Builder::new().spawn(asking).ok()?;
 
@@ -125,16 +133,31 @@ impl Decider<'_> {
     }
 }
 
+/// Draws a question's edits, if it has any, against their files. `project` is the session's folder.
+fn show_edits(question: &mut Question, project: &str, places: &Places) {
+    let call = question.tool_call.as_ref();
+    if call.is_none_or(|call| call.undrawn_edits.is_empty()) {
+        return;
+    }
+
+    let workplace = Workplace::Here {
+        folder: Some(PathBuf::from(project)).filter(|folder| folder.is_absolute()),
+        guarded: probe::guarded_places(&places.config_or_default(), &places.state, &places.env),
+    };
+
+    probe::show_edits(question, &workplace);
+}
+
 /// Raises the prompt's pauses one after another. Returns `None` if one closes with no answer.
 fn ask_operator(
     places: &Places,
     agent: &AgentName,
     mut prompt: PermissionPrompt,
-    cwd: &str,
+    questions: Vec<Question>,
 ) -> Option<Decided> {
     let mut earlier: Vec<PauseEntry> = Vec::new();
 
-    for question in prompt.questions(cwd) {
+    for question in questions {
         let when = DeliveredWhen::Confirmed;
         let raised = ask::raise_and_wait(places, agent.clone(), &question, when);
         let closed = raised.inspect_err(warn_of_refusal).ok()?;

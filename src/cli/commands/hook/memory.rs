@@ -8,9 +8,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::sessions::Sessions;
-use crate::os;
-
-const FILE_NAME: &str = "hook-sessions.json";
+use crate::{link, os};
 
 /// What a change returned, and whether the next call will see it.
 pub struct Updated<T> {
@@ -20,7 +18,7 @@ pub struct Updated<T> {
 
 /// Changes the sessions, with every other call kept out. If they cannot be read there are none.
 pub fn update<T>(state: &Path, change: impl FnOnce(&mut Sessions) -> T) -> Updated<T> {
-    let mut file = os::lock(&state.join(FILE_NAME));
+    let mut file = os::lock(&link::hook_sessions_path(state));
 
     let mut bytes = Vec::new();
     if let Ok(file) = &mut file {

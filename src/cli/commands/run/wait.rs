@@ -9,7 +9,6 @@ use crate::api::{Printout, Reply, Request, RunRequest};
 use crate::cli::commands::tail;
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::places::Places;
-use crate::cli::startup::handshake::Role;
 use crate::cli::startup::launch;
 use crate::cli::{connection, output};
 use crate::link::{Client, Sender};
@@ -35,7 +34,7 @@ struct FinishedRun {
 /// Starts the agent, prints its result, and says yes only if it succeeded.
 pub fn run_to_result(places: &Places, request: RunRequest) -> CommandResult {
     let protocol = request.protocol;
-    let client = launch::connect_or_start(places, Role::Bare)?;
+    let client = launch::connect_or_start_bare(places)?;
 
     let mut sender = client.sender()?;
     let events = listen(client);

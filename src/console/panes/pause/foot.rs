@@ -3,7 +3,7 @@
 use super::content;
 use super::drafts::Draft;
 use crate::api::PauseEntry;
-use crate::console::action::Action;
+use crate::console::action::{Action, GuardedAction};
 use crate::console::scene::Scene;
 use crate::console::theme::{ACCENT, ASK, BAD, CAUTION, QUIET, STRONG};
 use crate::console::widgets::hints::{Hint, hint, hint_row};
@@ -128,6 +128,9 @@ fn answer_hints(pause: &PauseEntry, resume: &'static str, scene: &Scene) -> Vec<
 
     if scene.view().pauses.total > 1 {
         hints.push(hint(Action::NextPause, "next"));
+    }
+    if pause.tool.is_some() && !pause.risky {
+        hints.push(hint(Action::Guarded(GuardedAction::ProposeRule), "always"));
     }
 
     hints

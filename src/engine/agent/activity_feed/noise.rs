@@ -36,6 +36,7 @@ fn is_routine(fact: &Fact) -> bool {
         Fact::Pause { state, why, .. } => *state != PauseState::Answered && why.is_none(),
         Fact::Started { .. }
         | Fact::Stopped
+        | Fact::Rule { .. }
         | Fact::Away { .. }
         | Fact::Discovered { .. }
         | Fact::Picked { .. }

@@ -205,6 +205,7 @@ impl OpenCalls {
             note,
             option,
             input,
+            rule,
             ..
         } = fact
         else {
@@ -251,9 +252,10 @@ impl OpenCalls {
 
         let first_option = open.pause.as_ref().and_then(|it| it.first_option.as_ref());
         let has_chosen = option.is_some() && option.as_ref() != first_option;
+        let says_more = note.is_some() || has_chosen || input.is_some() || rule.is_some();
 
         match state {
-            PauseState::Answered if note.is_some() || has_chosen || input.is_some() => Told::NotYet,
+            PauseState::Answered if says_more => Told::NotYet,
             PauseState::Expired | PauseState::Lost => Told::NotYet,
             PauseState::Open
             | PauseState::Answered

@@ -1,5 +1,7 @@
 //! An AG-UI interrupt in either convention, and the run input that answers it.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
 use super::history::{History, KnownCall};
@@ -150,7 +152,10 @@ impl Interrupt {
         lines.push(self.explain_cancel());
         approval.detail = lines.join("\n");
 
-        approval.into_question(&self.token)
+        Question {
+            other_fields: self.other_fields(),
+            ..approval.into_question(&self.token)
+        }
     }
 
     fn card_in_own_words(&self) -> Question {
@@ -179,8 +184,8 @@ impl Interrupt {
         }
     }
 
-    /// A line for each other field that the agent gave it. LangGraph moves those into the metadata.
-    fn describe_other_fields(&self) -> Vec<String> {
+    /// The other fields that the agent gave it. LangGraph moves those into the metadata.
+    fn unread_fields(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, Value>)> {
         let metadata = &self.body["metadata"];
         let places = [&self.body, metadata, &metadata["langgraph"]["raw"]];
         let fields = places
@@ -188,8 +193,17 @@ impl Interrupt {
             .filter_map(Value::as_object)
             .flat_map(packed::fields);
 
-        fields
-            .filter(|(name, value)| !value.is_null() && !KNOWN_FIELDS.contains(&name.as_ref()))
+        fields.filter(|(name, value)| !value.is_null() && !KNOWN_FIELDS.contains(&name.as_ref()))
+    }
+
+    fn other_fields(&self) -> Object {
+        self.unread_fields()
+            .map(|(name, value)| (name.into_owned(), value.into_owned()))
+            .collect()
+    }
+
+    fn describe_other_fields(&self) -> Vec<String> {
+        self.unread_fields()
             .map(|(name, value)| match value.as_str() {
                 Some(text) => format!("{name}: {text}"),
                 None => format!("{name}: {}", packed::pretty(&value)),
