@@ -30,6 +30,8 @@ pub const RULE_SUBJECT: usize = KIB;
 pub const RULE_AGENTS: usize = 100;
 /// Bytes of a command that rules read.
 pub const RULED_COMMAND: usize = 8 * KIB;
+/// Vertical bars in such a command, quoted or not.
+pub const RULED_BARS: usize = 100;
 /// Files of one edit that rules look at.
 pub const RULED_FILES: usize = 200;
 /// Rules that one card proposes.

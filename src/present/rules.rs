@@ -82,6 +82,9 @@ pub fn grant(terms: &RuleTerms, calendar: &Calendar) -> String {
     let what = match terms.subject {
         RuleSubject::Command(_) => format!("`{written}` with any further arguments"),
         RuleSubject::Edit(_) => format!("edits to `{written}` in the agent's folder"),
+        RuleSubject::Tool(_) if terms.resumes() && !rules::is_resumable_tool(&written) => {
+            format!("nothing (no rule resumes the tool `{written}` by its name alone)")
+        }
         RuleSubject::Tool(_) => format!("the tool `{written}` with any input"),
     };
 
@@ -122,20 +125,15 @@ pub fn last_use(entry: &RuleEntry, now: Time) -> String {
 pub fn caveats(terms: &RuleTerms, engine: &Engine) -> Vec<String> {
     let mut caveats = Vec::new();
 
-    match &terms.subject {
-        RuleSubject::Command(_) | RuleSubject::Edit(_) | RuleSubject::Tool(_)
-            if !terms.resumes() => {}
-        RuleSubject::Command(words) if rules::runs_its_arguments(words) => {
-            let written = terms.subject.written();
+    if let RuleSubject::Command(words) = &terms.subject
+        && terms.resumes()
+        && rules::runs_its_arguments(words)
+    {
+        let written = terms.subject.written();
 
-            caveats.push(format!(
-                "`{written}` can be told to run anything, so this allows any command."
-            ));
-        }
-        RuleSubject::Tool(name) if !rules::is_resumable_tool(name) => caveats.push(format!(
-            "No rule for the tool `{name}` resumes anything. Commands and edits take rules of their own."
-        )),
-        RuleSubject::Command(_) | RuleSubject::Edit(_) | RuleSubject::Tool(_) => {}
+        caveats.push(format!(
+            "`{written}` can be told to run anything, so this allows any command."
+        ));
     }
 
     for name in &terms.agents {

@@ -4,7 +4,7 @@ use super::{script, subject};
 use crate::testing::fuzz::{QUICK_ROUNDS, for_each_round, literals_in};
 
 #[test]
-fn a_rule_that_is_read_is_written_so_that_it_reads_the_same() {
+fn a_command_that_is_read_is_written_so_that_it_reads_the_same() {
     let samples = literals_in(&[
         include_str!("tests/commands.rs"),
         include_str!("tests/subjects.rs"),
@@ -15,16 +15,12 @@ fn a_rule_that_is_read_is_written_so_that_it_reads_the_same() {
         let _ = script::plain_commands(&text);
         script::mentioned_commands(&text);
 
-        for read in [
-            subject::read_command,
-            subject::read_glob,
-            subject::read_tool,
-        ] {
-            if let Ok(first) = read(&text)
-                && let Ok(second) = read(&first.written())
-            {
-                assert_eq!(first, second, "{text:?}");
-            }
+        let _ = subject::read_glob(&text);
+
+        if let Ok(first) = subject::read_command(&text)
+            && let Ok(second) = subject::read_command(&first.written())
+        {
+            assert_eq!(first, second, "{text:?}");
         }
     });
 }

@@ -112,16 +112,21 @@ pub fn mentioned_commands(text: &str) -> Vec<Words> {
 }
 
 fn parse(text: &str) -> Result<Tree, Obstacle> {
-    if text.len() > limits::RULED_COMMAND {
+    // The grammar's time grows with the square of a pipeline's length.
+    if text.len() > limits::RULED_COMMAND || text.matches('|').count() > limits::RULED_BARS {
         return Err(Obstacle::TooLong);
     }
+
+    // Its scanner reads past a table on a character beyond ASCII, and none of those is syntax.
+    let as_ascii = |byte: u8| if byte.is_ascii() { byte } else { b'x' };
+    let ascii: Vec<u8> = text.bytes().map(as_ascii).collect();
 
     let mut parser = Parser::new();
     parser
         .set_language(&tree_sitter_bash::LANGUAGE.into())
         .map_err(|_| Obstacle::Unparsed)?;
 
-    parser.parse(text, None).ok_or(Obstacle::Unparsed)
+    parser.parse(ascii, None).ok_or(Obstacle::Unparsed)
 }
 
 /// Returns the tokens of a tree from left to right, unless it has anything else.

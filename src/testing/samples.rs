@@ -7,12 +7,12 @@ use serde_json::json;
 
 use crate::api::{
     AgentEntry, BudgetEntry, CheckEntry, Count, Delta, FindingEntry, MetricEntry, PauseEntry,
-    Report, RunEntry, SinceProgress,
+    Report, RuleEntry, RuleState, RunEntry, SinceProgress,
 };
 use crate::model::{
     Amount, Better, Calendar, Cause, CauseCode, Decision, Diagnosis, EndedBy, Fault, FindingState,
-    Identity, Object, Outcome, PauseState, Question, RunId, RunOutcome, Spend, SpendMarks, Time,
-    Verdict,
+    Identity, Object, Outcome, PauseState, Question, RuleSource, RunId, RunOutcome, Spend,
+    SpendMarks, Time, Verdict,
 };
 
 /// Returns a time, such as `09:30:00`, on one Friday in UTC.
@@ -356,4 +356,23 @@ pub fn report() -> Report {
     };
 
     report.with_totals()
+}
+
+pub fn rule() -> RuleEntry {
+    RuleEntry {
+        id: Some("3".into()),
+        state: RuleState::Active,
+        decision: Decision::Resume,
+        command: Some("ls".into()),
+        edit: None,
+        tool: None,
+        agents: vec!["coder".into()],
+        until: None,
+        source: RuleSource::Added,
+        added_by: Some("ada".into()),
+        added_at: Some(at("09:18:00")),
+        uses: 0,
+        last_used_at: None,
+        text: "resume `ls`".into(),
+    }
 }

@@ -42,7 +42,7 @@ fn pauses_for(home: &Home, calls: &[(&str, Value)]) -> Vec<Value> {
 }
 
 fn states(home: &Home) -> Vec<Value> {
-    let rules = home.json("rules --json");
+    let rules = home.json("rules");
 
     rules
         .as_array()
@@ -75,7 +75,7 @@ fn a_rule_is_proved_on_the_history_and_then_answers_and_is_listed() {
          It answers the open pause 3 at once.\n\
          Nothing was added.\n"
     );
-    assert_eq!(home.json("rules --json"), json!([]));
+    assert_eq!(home.json("rules"), json!([]));
 
     let added = home.ok("rules add --command 'cargo test'");
     assert_eq!(
@@ -87,13 +87,10 @@ fn a_rule_is_proved_on_the_history_and_then_answers_and_is_listed() {
     assert_eq!(status["pauses"][2]["rule"], "1");
     assert_eq!(status["pauses"][2]["by"], "rule 1 (cargo test)");
     assert_eq!(status["pauses"][3]["state"], "open");
-    assert_eq!(
-        home.json("report --json")["resumed_by_rules"][0]["amount"],
-        1
-    );
+    assert_eq!(home.json("report")["resumed_by_rules"][0]["amount"], 1);
 
     home.ok("down");
-    assert_eq!(home.json("rules --json")[0]["uses"], 1);
+    assert_eq!(home.json("rules")[0]["uses"], 1);
 
     assert!(
         home.ok("rules remove 1")
@@ -241,7 +238,7 @@ fn an_agent_changes_no_rule() {
     assert_eq!(states(&home), ["active", "unconfirmed"]);
 
     assert!(home.ok("reload").contains("new from the config, rule 2"));
-    assert_eq!(home.json("status --json")["warnings"], json!([]));
+    assert_eq!(home.json("status")["warnings"], json!([]));
 }
 
 #[test]
@@ -283,7 +280,7 @@ fn a_hooked_session_is_answered_only_if_named_and_cannot_name_itself() {
 
 #[test]
 fn a_bad_rule_is_refused_with_its_cause_and_nothing_is_started() {
-    let mut home = Home::new();
+    let mut home = Home::with("");
 
     for (flags, cause) in [
         ("", "required"),

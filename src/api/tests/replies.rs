@@ -41,6 +41,7 @@ fn check_replies_about_discovery(goldens: &mut Goldens) {
         pid: Some(4242),
     };
     goldens.check("listed_sessions", Reply::ListedSessions(vec![listed]));
+    goldens.check("rules", Reply::Rules(vec![samples::rule()]));
 }
 
 fn check_replies_in_words(goldens: &mut Goldens) {

@@ -7,12 +7,12 @@ use serde_json::json;
 use super::goldens::goldens;
 use crate::api::{
     Anchor, AskRequest, AttachRequest, Emission, ExecReport, ExecStart, FindingOrder, Query,
-    Request, RunRequest, Seek, TailQuery, UnsentLine, UpRequest, WatchRequest,
+    Request, RuleRequest, RunRequest, Seek, TailQuery, UnsentLine, UpRequest, WatchRequest,
 };
 use crate::model::{
     Amount, Answer, Decision, Environment, MidTurn, Operation, PauseId, Period, Protocol, Question,
-    RunId, ToolAction, ToolCall, Verb, WarningTopic, Watch, WatchOptions, WrappedEnd,
-    WrappedProcess,
+    RuleSubject, RuleTerms, RunId, ToolAction, ToolCall, Verb, WarningTopic, Watch, WatchOptions,
+    WrappedEnd, WrappedProcess,
 };
 use crate::testing::golden::Goldens;
 use crate::testing::samples::{self, at};
@@ -24,6 +24,7 @@ fn every_request_keeps_its_encoding() {
     check_the_supervisors_requests(&mut goldens);
     check_requests_that_add_agents(&mut goldens);
     check_requests_about_sessions(&mut goldens);
+    check_rule_requests(&mut goldens);
     check_requests_from_agents(&mut goldens);
     check_reports_of_exec(&mut goldens);
     check_requests_that_read(&mut goldens);
@@ -333,4 +334,26 @@ fn check_requests_that_follow(goldens: &mut Goldens) {
     goldens.check("follow_view/bare", Request::FollowView(Query::default()));
     goldens.check("follow_tail", Request::FollowTail(TailQuery::default()));
     goldens.check("seek", Request::Seek(Seek::Toggle));
+}
+
+fn check_rule_requests(goldens: &mut Goldens) {
+    let subject = RuleSubject::Edit("src/**".into());
+    let add = RuleRequest::Add {
+        rules: vec![RuleTerms::new(
+            Decision::Resume,
+            subject,
+            vec!["coder".into()],
+            None,
+        )],
+        via: "ada (cli)".into(),
+    };
+    let remove = RuleRequest::Remove {
+        id: "3".into(),
+        via: "ada (cli)".into(),
+    };
+
+    goldens.check("rules/list", Request::Rules(RuleRequest::List));
+    goldens.check("rules/take_new", Request::Rules(RuleRequest::TakeNew));
+    goldens.check("rules/add", Request::Rules(add));
+    goldens.check("rules/remove", Request::Rules(remove));
 }

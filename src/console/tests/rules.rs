@@ -3,10 +3,11 @@
 use crossterm::event::KeyCode;
 
 use super::bench::{Bench, agent_that_sent, pause};
-use crate::api::{RuleEntry, RuleState, TriedRules};
+use crate::api::{RuleEntry, TriedRules};
 use crate::console::{Errand, ErrandResult, Incoming, Options};
 use crate::model::{Decision, RuleSource, RuleTerms};
 use crate::rules::read_command;
+use crate::testing::samples;
 
 fn tried(words: &str) -> TriedRules {
     let subject = read_command(words).unwrap();
@@ -22,19 +23,8 @@ fn tried(words: &str) -> TriedRules {
 fn entry(id: &str, source: RuleSource) -> RuleEntry {
     RuleEntry {
         id: Some(id.into()),
-        state: RuleState::Active,
-        decision: Decision::Resume,
-        command: Some("ls".into()),
-        edit: None,
-        tool: None,
-        agents: Vec::new(),
-        until: None,
         source,
-        added_by: Some("ada".into()),
-        added_at: None,
-        uses: 0,
-        last_used_at: None,
-        text: "resume `ls`".into(),
+        ..samples::rule()
     }
 }
 

@@ -192,7 +192,10 @@ fn a_config_that_no_operator_had_read_only_takes_away() {
 fn nor_does_it_widen_an_edit_rule_by_a_pin_or_a_folder() {
     const RULE: &str = "[[rules]]\ndecision = 'resume'\nedit = '**'";
 
-    let mut sim = confirmed(&format!("pin = ['/app/test.sh']\n{RULE}"));
+    let mut sim = confirmed(RULE);
+    sim.reload(&format!("{AGENT}pin = ['/app/test.sh']\n{RULE}"));
+    sim.step(Input::RulesConfirmed);
+
     sim.reload(&format!("{AGENT}{RULE}"));
     assert!(asks_to_edit(&mut sim, "/app/test.sh").is_open());
     assert!(!asks_to_edit(&mut sim, "/app/a").is_open());

@@ -149,7 +149,7 @@ fn check_pauses(goldens: &mut Goldens) {
         option: Some("once".into()),
         input: Some(json!({"command": "rm -r build/cache"})),
         by: Some("ada".into()),
-        rule: Some("3".into()),
+        rule: None,
     };
     check(goldens, "pause", lost);
 
@@ -166,6 +166,20 @@ fn check_pauses(goldens: &mut Goldens) {
         rule: None,
     };
     check(goldens, "pause/bare", open);
+
+    let by_rule = Fact::Pause {
+        id: "12".into(),
+        resume_token: json!("t"),
+        state: PauseState::Answered,
+        why: None,
+        decision: Some(Decision::Resume),
+        note: None,
+        option: None,
+        input: None,
+        by: Some("rule 3 (ls)".into()),
+        rule: Some("3".into()),
+    };
+    check(goldens, "pause/by_rule", by_rule);
 
     let added = Fact::Rule {
         id: "3".into(),

@@ -165,6 +165,26 @@ fn a_command_over_the_bound_is_left_to_the_operator() {
 }
 
 #[test]
+fn a_pipeline_over_the_bound_is_left_to_the_operator() {
+    let with_bars = |count| to_run(&format!("{}tail", "tail|".repeat(count)));
+
+    assert_eq!(
+        decision(&rules(), &with_bars(limits::RULED_BARS)),
+        Some(Decision::Resume)
+    );
+    assert_eq!(decision(&rules(), &with_bars(limits::RULED_BARS + 1)), None);
+}
+
+#[test]
+fn no_character_after_a_brace_crashes_the_parser() {
+    for letter in ('\u{100}'..=char::MAX).step_by(0x1000) {
+        let pause = to_run(&format!("tail {{{letter}..1}} {{1..{letter}}}"));
+
+        assert_eq!(decision(&rules(), &pause), None, "{letter:?}");
+    }
+}
+
+#[test]
 fn a_resume_names_each_rule_that_it_needed_once() {
     let answer = answer(&rules(), &to_run("git status; cargo test; git status")).unwrap();
 

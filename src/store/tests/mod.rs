@@ -213,10 +213,11 @@ fn every_enum_keeps_its_spellings() {
         spellings(PauseState::ALL),
         "open answered delivered expired withdrawn lost"
     );
+    assert_eq!(spellings(RuleSource::ALL), "config added");
     assert_eq!(spellings(SkipSubject::ALL), "pause other");
     assert_eq!(
         spellings(TallyKind::ALL),
-        "metric past spend estimated unknown done failed reported"
+        "metric past spend estimated unknown done failed reported rule_resumed rule_cancelled"
     );
     assert_eq!(
         spellings(Verdict::ALL),

@@ -1,4 +1,4 @@
-//! Guesses whether a pause asks for something destructive. The guess only makes the console ask twice.
+//! Guesses whether a pause asks for something destructive. The console then asks twice, and no rule resumes it.
 
 mod arguments;
 #[cfg(test)]
