@@ -8,6 +8,7 @@ mod api;
 mod cli;
 mod config;
 mod console;
+mod courier;
 mod demo;
 mod engine;
 mod filter;

@@ -240,6 +240,10 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch doctor --config night.toml"))]
     Doctor(FormatArgs),
 
+    /// Send a test notice, and show the reply
+    #[command(after_help = examples!("dogwatch notify --test", "dogwatch notify --test --report"))]
+    Notify(NotifyArgs),
+
     /// Judge a repository's history or a log by today's rules, on its own clock
     #[command(after_help = examples!(
         "dogwatch replay ~/app --since 30d",
@@ -453,6 +457,17 @@ pub struct DiscoverArgs {
     /// List them no longer
     #[arg(long)]
     pub off: bool,
+}
+
+#[derive(Args)]
+pub struct NotifyArgs {
+    /// Send it as the config says, with no supervisor; exit 1 if it fails
+    #[arg(long, required = true)]
+    pub test: bool,
+
+    /// Send it to the report's url instead
+    #[arg(long)]
+    pub report: bool,
 }
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use super::args::{AgentArgs, Cli, CliCommand, ConsoleArgs, FindingArgs};
 use super::commands::{
     ask, attach, console, demo, diff, discover, emit, events, exec, explain, hook, lists, manual,
-    operate, replay, report, run, service, setup, status, tail, usage, watch,
+    notify, operate, replay, report, run, service, setup, status, tail, usage, watch,
 };
 use super::error::{CommandError, CommandResult};
 use super::places::{Places, Reach};
@@ -88,6 +88,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
         CliCommand::Replay(args) => replay::replay(places, args),
 
         CliCommand::Doctor(format) => setup::doctor(places, format),
+        CliCommand::Notify(args) => notify::notify(places, args),
         CliCommand::Init(args) => setup::init(places, args),
         CliCommand::Completions { shell } => manual::completions(shell),
         CliCommand::Man => manual::man(),
@@ -113,6 +114,7 @@ fn reach_of(command: &CliCommand) -> Reach {
         | CliCommand::Attach(_)
         | CliCommand::Usage(_)
         | CliCommand::Doctor(_)
+        | CliCommand::Notify(_)
         | CliCommand::Replay(_)
         | CliCommand::Init(_)
         | CliCommand::Completions { .. }

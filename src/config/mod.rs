@@ -39,6 +39,8 @@ pub use spec::filter::filter_of_flag;
 pub use spec::fleet::{Fleet, FleetServer, TlsIdentity};
 pub use spec::metric::Metric;
 pub use spec::metric::MetricSource;
+pub use spec::notify::{NoticeFormat, Recipient};
+pub use spec::ntfy_topic::NtfyTopic;
 pub use spec::prices::{Price, Prices, ReplyPricer};
 pub use spec::progress::{ProgressFiles, Ruling};
 pub use spec::session::{Reserve, SessionUse};

@@ -24,6 +24,10 @@ impl<K: Clone + Ord> Deadlines<K> {
         self.by_time.first().map(|(at, _)| *at)
     }
 
+    pub fn get(&self, key: &K) -> Option<Time> {
+        self.by_key.get(key).copied()
+    }
+
     /// The keys whose time has come, the earliest first.
     pub fn due(&self, now: Time) -> impl Iterator<Item = &K> {
         let due = self.by_time.iter().take_while(move |(at, _)| *at <= now);

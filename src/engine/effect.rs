@@ -6,21 +6,32 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::config::{AgentSpec, Placeholders, Subscription, Task};
+use super::notices::{Dispatch, Letter};
+use crate::config::{AgentSpec, Endpoint, NoticeFormat, Placeholders, Subscription, Task};
 use crate::model::{
-    AgentName, Amount, Answer, Cause, FileWatchId, Outcome, PauseId, ProcessId, Route, RunId,
-    SessionId, Time, Verdict, WrappedProcess,
+    AgentName, Amount, Answer, FileWatchId, Outcome, PauseId, ProcessId, Route, RunId, SessionId,
+    Time, WrappedProcess,
 };
 
 /// Something to be done outside the engine, once the changes that came with it are stored.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
     Launch(Box<Launch>),
-    /// Launches `[notify]`, with the notice put into words as its input.
+    /// Launches a messenger, once the dispatch has been put into words for it.
     Notify {
         launch: Box<Launch>,
-        notice: Notice,
+        dispatch: Dispatch,
+        format: NoticeFormat,
     },
+    /// Gets the secrets for one notice on the phone.
+    DrawSecrets,
+    /// Listens to the topic to which the phone's buttons post, in place of any other.
+    ListenForTaps {
+        replies: Endpoint,
+        /// The id of the last message that was read.
+        cursor: Option<String>,
+    },
+    StopListeningForTaps,
     Signal(ProcessId, Signal),
     /// Tells that what a process left behind is being ended, though it still holds its output.
     OutputCut(ProcessId),
@@ -139,8 +150,10 @@ pub struct Launch {
     pub run: Option<RunId>,
     /// What marks its lines in the agent's tail.
     pub label: String,
-    /// Written to stdin, or POSTed.
+    /// Written to stdin.
     pub input: Option<String>,
+    /// What a messenger's request carries.
+    pub letter: Option<Box<Letter>>,
     /// Fills in a prompt file.
     pub placeholders: Option<Placeholders>,
     /// The most that it may spend, for an agent that takes a limit of its own.
@@ -197,28 +210,4 @@ impl Purpose {
             | Self::Report => None,
         }
     }
-}
-
-/// What `[notify]` is to be told.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Notice {
-    pub news: News,
-    /// How many more had piled up, and are only counted.
-    pub folded: usize,
-}
-
-/// The subject of a notice.
-#[derive(Clone, Debug, PartialEq)]
-pub enum News {
-    Pause(PauseId),
-    /// The verdict and its causes as they stood when the notice was decided on.
-    Verdict {
-        agent: AgentName,
-        verdict: Verdict,
-        causes: Vec<Cause>,
-    },
-    /// A conversation waits for its next prompt.
-    YourTurn(AgentName),
-    /// A check that bears on no agent has begun to fail, or passes again.
-    Check(String),
 }

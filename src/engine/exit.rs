@@ -1,6 +1,6 @@
 //! How a process ended, and what it left.
 
-use crate::model::{Amount, Event, Misplaced, NotFound, Outcome, Problem, WrappedEnd};
+use crate::model::{Amount, Event, Misplaced, NotFound, Outcome, Problem, Span, WrappedEnd};
 
 /// The end of a process, once its whole tree is gone.
 #[derive(Debug, Default)]
@@ -21,6 +21,8 @@ pub struct Exit {
     pub not_found: Option<NotFound>,
     /// The error of its model that it printed last, if it failed.
     pub printed_error: Option<Box<Outcome>>,
+    /// How long a service that refused a notice has asked to be left alone.
+    pub asked_wait: Option<Span>,
 }
 
 /// How a process or a request ended.

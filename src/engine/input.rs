@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::exit::{Exit, WrappedExit};
 use crate::config::Config;
 use crate::model::{
-    AgentName, Environment, Event, FileFault, FileWatchId, Flaw, FoundSession, GitChange, HandWork,
-    LiveNews, LogPositions, LogStretch, PauseId, ProbeResult, ProcessId, Protocol, RepositoryLook,
-    RunId, SessionId, Skip, Span, SpendHistory, StoreFailure, Time, TreeSample, WarningTopic,
+    AgentName, ButtonSecret, DrawnSecrets, Environment, Event, FileFault, FileWatchId, Flaw,
+    FoundSession, GitChange, HandWork, LiveNews, LogPositions, LogStretch, PauseId, ProbeResult,
+    ProcessId, Protocol, ReportText, RepositoryLook, RunId, SessionId, Skip, Span, SpendHistory,
+    StoreFailure, Time, TreeSample, WarningTopic,
 };
 
 /// Something that has happened outside the engine.
@@ -55,8 +56,12 @@ pub enum Input {
     Discovery(Discovery),
     /// The result of an `Effect::Inspect`.
     Inspected(Vec<Flaw>),
-    /// The Markdown that an `Effect::WriteReport` made.
-    ReportWritten(String),
+    /// What an `Effect::WriteReport` made.
+    ReportWritten(Arc<ReportText>),
+    /// The result of an `Effect::DrawSecrets`.
+    SecretsDrawn(DrawnSecrets),
+    /// Messages have come on the topic to which the phone's buttons post.
+    Tapped(Taps),
     /// A commit failed, and this many log lines were lost with it.
     StoreFailed { error: StoreFailure, unstored: u64 },
     /// The store takes writes again.
@@ -68,6 +73,15 @@ pub enum Input {
     },
     /// Ends every process, and starts nothing more.
     Shutdown,
+}
+
+/// What one read of the topic to which the phone's buttons post has brought.
+#[derive(Debug, Default, PartialEq)]
+pub struct Taps {
+    /// What each message said. Anybody may have written it.
+    pub secrets: Vec<ButtonSecret>,
+    /// The id of the last of them.
+    pub cursor: Option<String>,
 }
 
 /// Where events come from. Each names the agent that they belong to unless they say otherwise.

@@ -51,12 +51,14 @@ pub use self::agent::{
 pub use self::budgets::{Headroom, Need};
 pub use self::causes::{BARREN_IN_A_ROW, Judgement};
 pub use self::duty::Mode;
-pub use self::effect::{Aside, Effect, Launch, News, Notice, Order, Purpose, Signal, UntilFailure};
+pub use self::effect::{Aside, Effect, Launch, Order, Purpose, Signal, UntilFailure};
 pub use self::exit::{Captured, Exit, Status, WrappedExit};
 pub use self::gates::token_of;
 pub use self::input::{
-    Batch, Delivery, Discovery, FileNews, Input, Link, LostFrame, ProcessNews, Source, WrappedNews,
+    Batch, Delivery, Discovery, FileNews, Input, Link, LostFrame, ProcessNews, Source, Taps,
+    WrappedNews,
 };
+pub use self::notices::{Buttons, Dispatch, Letter, News, Notice, PhoneNotice, Urgency, Wording};
 pub use self::refusal::{AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, Sending};
 pub use self::routing::Adoption;
 pub use self::runs::LastActivity;
@@ -76,9 +78,9 @@ use self::processes::{EndedProcess, Processes};
 use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
-    Chores, Commands, Hearing, Installer, Intake, JobEnd, Notifier, RunLife, Starter, Wrapping,
-    committed, continuing, discovering, discovery_news, ending, file_watching, progress, queue,
-    run_watch, scans, session_life, subscribing, takeover, until, wrapping,
+    Chores, Commands, Hearing, Installer, Intake, JobEnd, NewsSources, Notifier, RunLife, Starter,
+    Wrapping, committed, continuing, discovering, discovery_news, ending, file_watching, progress,
+    queue, run_watch, scans, session_life, subscribing, takeover, until, wrapping,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -139,7 +141,7 @@ impl Engine {
             discoveries: Discoveries::load(meta.discover.clone(), rows.followed_sessions),
             checks: Checks::load(rows.checks),
             verdicts: Verdicts::default(),
-            notices: Notices::default(),
+            notices: Notices::load(rows.notices, rows.phone_notices, meta.services.clone()),
             reports: Reports::load(meta.reported_until),
             wall_clocks: WallClocks::default(),
             emissions: Emissions::load(meta.emissions.clone()),
@@ -151,6 +153,7 @@ impl Engine {
         engine.restore_recipes();
         engine.configure(config);
         engine.recover(&meta);
+        engine.notifier().recover();
         engine.settle();
         engine
     }
@@ -224,7 +227,12 @@ impl Engine {
             }
             Input::Discovery(news) => discovery_news::hear(self.hearing(), news),
             Input::Inspected(flaws) => self.inspected(flaws),
-            Input::ReportWritten(markdown) => self.chores().send_report(markdown),
+            Input::ReportWritten(report) => {
+                self.chores().send_report(&report.markdown);
+                self.notifier().queue_report(report);
+            }
+            Input::SecretsDrawn(secrets) => self.notices.phone.supply(secrets),
+            Input::Tapped(taps) => self.tapped(taps),
             Input::StoreFailed { error, unstored } => {
                 self.troubles.store_failed(error, unstored);
                 self.wake_all();
@@ -402,6 +410,7 @@ impl Engine {
         self.discoveries.save(&mut changes);
         self.budgets.save(&mut changes);
         self.checks.save(&mut changes);
+        self.notices.save(&mut changes);
 
         (changes, self.out.take_effects())
     }
@@ -422,7 +431,7 @@ impl Engine {
         if self.duty.acts() {
             deadlines.extend([
                 self.checks.deadline(),
-                self.notices.deadline(self.now()),
+                self.notices.deadline(),
                 self.reports.deadline(&self.config.calendar, self.now()),
                 Some(self.uptime.deadline()),
             ]);
@@ -613,6 +622,7 @@ impl Engine {
 
         let spent_on = |budget: &str, unit: &str, days| self.roster.spent_on(budget, unit, days);
         self.budgets.configure(&config, spent_on, self.out.now());
+        self.notifier().configure();
 
         if self.is_up() {
             self.chores().schedule();
@@ -649,6 +659,7 @@ impl Engine {
             config_path: self.config_path.clone(),
             emissions: self.emissions.ids(),
             discover: self.discoveries.asked_in().cloned(),
+            services: self.notices.marks(),
         }
     }
 
@@ -676,6 +687,7 @@ impl Engine {
         self.discoveries.mark_all_changed();
         self.budgets.mark_all_changed();
         self.checks.mark_all_changed();
+        self.notices.mark_all_changed();
         self.wake_all();
     }
 
@@ -773,7 +785,10 @@ impl Engine {
             }
             Purpose::Check(check) => self.chores().check_ended(&check, &ended),
             Purpose::Heal(check) => self.checks.heal_ended(&check, &ended, &mut self.out),
-            Purpose::Notify => self.chores().notifier_ended(&ended),
+            Purpose::Notify => self.notifier().notifier_ended(&ended),
+            Purpose::Report if ended.process().is_request() => {
+                self.notifier().report_request_ended(&ended)
+            }
             Purpose::Report => self.chores().report_command_ended(&ended),
         }
     }
@@ -822,6 +837,15 @@ impl Engine {
             done,
             hindrance,
         })
+    }
+
+    /// Answers as the operator would, for each tap on a button of ours.
+    fn tapped(&mut self, taps: Taps) {
+        for answer in self.notifier().answers_of(taps) {
+            if let Err(refusal) = self.operate(answer, notices::BY_PHONE, self.now()) {
+                tracing::info!(?refusal, "a tap was refused");
+            }
+        }
     }
 
     fn commands_for_listed(&mut self, name: &AgentName) -> Result<Commands<'_>, Refusal> {
@@ -960,6 +984,7 @@ impl Engine {
             checks: &mut self.checks,
             discoveries: &mut self.discoveries,
             emissions: &mut self.emissions,
+            notices: &mut self.notices,
             pauses: &mut self.pauses,
             processes: &mut self.processes,
             roster: &mut self.roster,
@@ -1056,7 +1081,6 @@ impl Engine {
             config: &self.config,
             duty: self.duty,
             checks: &mut self.checks,
-            notices: &mut self.notices,
             processes: &mut self.processes,
             reports: &mut self.reports,
             troubles: &mut self.troubles,
@@ -1071,11 +1095,14 @@ impl Engine {
             duty: self.duty,
             notices: &mut self.notices,
             processes: &mut self.processes,
-            roster: &mut self.roster,
-            checks: &self.checks,
-            pauses: &self.pauses,
-            runs: &self.runs,
-            verdicts: &self.verdicts,
+            troubles: &mut self.troubles,
+            sources: NewsSources {
+                roster: &mut self.roster,
+                checks: &self.checks,
+                pauses: &self.pauses,
+                runs: &self.runs,
+                verdicts: &self.verdicts,
+            },
             out: &mut self.out,
         }
     }

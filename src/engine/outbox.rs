@@ -248,7 +248,7 @@ impl Outbox {
         mem::take(&mut self.for_causes).into_iter()
     }
 
-    pub fn drain_announcements(&mut self) -> impl Iterator<Item = Change> {
+    pub fn drain_announcements(&mut self) -> impl Iterator<Item = Change> + use<> {
         mem::take(&mut self.for_notices).into_iter()
     }
 

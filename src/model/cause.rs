@@ -23,6 +23,11 @@ impl Cause {
     pub fn rank(&self) -> Verdict {
         self.verdict.unwrap_or(Verdict::Done)
     }
+
+    /// Returns whether it leaves the operator something to answer or to mend.
+    pub fn needs_attention(&self) -> bool {
+        self.rank().needs_attention()
+    }
 }
 
 /// A cause, and whom it bears on.

@@ -79,6 +79,15 @@ pub const PLAN_STEPS: usize = 100;
 /// Bytes of the words of each.
 pub const PLAN_TITLE: usize = 300;
 
+/// Daily reports that wait for `[report] url`.
+pub const OWED_REPORTS: usize = 7;
+/// Notices that wait to be taken off the phone.
+pub const OWED_WITHDRAWALS: usize = 2_000;
+/// Bytes that are read of a service's reply to a notice.
+pub const SERVICE_REPLY: usize = 64 * KIB;
+/// Bytes of one line from `reply_url`.
+pub const REPLY_LINE: usize = 64 * KIB;
+
 /// Sessions that the hook remembers.
 pub const HOOK_SESSIONS: usize = 256;
 /// Tool calls that have yet to run, and notes that wait for one, in each of those sessions.

@@ -6,7 +6,10 @@ named! {
     /// What a warning is about. A topic has one warning at a time, and warnings are shown in this order.
     WarningTopic {
         Notify = "[notify]",
+        /// The topic to which the phone's buttons post cannot be listened to.
+        ReplyUrl = "[notify] reply_url",
         ReportCommand = "[report] command",
+        ReportUrl = "[report] url",
         /// Events were dropped because their agent could not be added.
         Agents = "agents",
         /// The agent programs' folders cannot be watched.

@@ -45,6 +45,10 @@ impl Helper {
         self.child.wait()
     }
 
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.child.try_wait()
+    }
+
     fn pid(&self) -> Pid {
         self.child.id().cast_signed()
     }

@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use chrono::Utc;
 use nix::unistd::{User, geteuid, gethostname, getuid};
 
+use crate::model::words;
+
 /// Returns the id of the user whose rights this process has.
 pub fn own_uid() -> u32 {
     geteuid().as_raw()
@@ -37,4 +39,12 @@ pub fn nonce() -> String {
     let hash = randomly_keyed.hash_one((std::process::id(), Utc::now()));
 
     format!("{hash:016x}")
+}
+
+/// Returns a word of 128 bits from the system's randomness, which nobody can guess.
+pub fn secret_word() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("no hash map could have been made without randomness");
+
+    words::hex(&bytes)
 }

@@ -36,7 +36,7 @@ pub use files::{
 pub use headroom::{file_size_limit, free_bytes, has_free_descriptors, open_file_limit};
 pub use helper::{Helper, HelperPipes, end_helpers};
 pub use holes::end_of_hole;
-pub use identity::{host_name, nonce, own_uid, user_name};
+pub use identity::{host_name, nonce, own_uid, secret_word, user_name};
 pub use log::{LogError, is_log_in_place, reopen_log, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use named_file::{open_bounded, open_regular, read_at_most, read_regular};

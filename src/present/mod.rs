@@ -20,6 +20,7 @@ mod own_plan;
 mod pace;
 pub mod pause_fields;
 mod pauses;
+mod plain_text;
 mod replies;
 mod report;
 mod sessions;
@@ -33,8 +34,9 @@ pub use daily::daily;
 pub use document::{Document, DocumentBlock, LabelledField, Phrase, TextRole};
 pub use explain::{Explanation, ExplanationLine, LineKind, explain};
 pub use markdown::to_markdown;
-pub use notice::notice;
+pub use notice::{put_into_words, test_letter};
 pub use pauses::pause;
+pub use plain_text::to_plain_text;
 pub use replies::{no_such_agent, operation_result, refusal, unknown_agent};
 pub use report::{LastMilestones, ReportDraft, set_diffstat};
 pub use sessions::{

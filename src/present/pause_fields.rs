@@ -1,9 +1,9 @@
 //! The other fields of a pause, as a person reads them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::api::PauseEntry;
-use crate::model::{Object, Span, lenient, packed, words};
+use crate::model::{Object, Span, ToolCall, lenient, packed, words};
 
 /// Of each field, a line that lists several shows this much.
 const BRIEF_BYTES: usize = 80;
@@ -58,6 +58,18 @@ pub fn of(pause: &PauseEntry) -> Vec<ShownField> {
     }
 
     shown
+}
+
+/// Whether the detail and the other fields show all of the input, so that it need not be repeated.
+pub fn detail_stands_for_input(pause: &PauseEntry, call: Option<&ToolCall>) -> bool {
+    let Some(detail) = &pause.detail else {
+        return false;
+    };
+    let input = pause.input.as_ref();
+
+    call.is_some_and(|call| call.title.is_none())
+        || input == Some(&json!({"command": detail}))
+        || input.map(lenient::prose).as_ref() == Some(detail)
 }
 
 /// Returns the fields as the end of a line: ` (step: 2) (reason: cost)`.

@@ -64,6 +64,15 @@ impl<'a> Inspector<'a> {
             flaws.extend(self.task(&ConfigPart::Other(name.into()), task, None));
         }
 
+        if let Some(replies) = self.config.replies() {
+            // Its headers are those of `[notify]`, which have been looked at.
+            let mut url = replies.clone();
+            url.headers.clear();
+
+            let owner = ConfigPart::Other("[notify] reply_url".into());
+            flaws.extend(credentials::in_endpoint(&owner, &url));
+        }
+
         if let Some(fleet) = &self.config.fleet
             && let Some(token) = &fleet.server.token
         {

@@ -31,6 +31,10 @@ const MIGRATIONS: &[Migration] = &[
         sql: include_str!("migrations/4.sql"),
         changes: &["meta", "runs"],
     },
+    Migration {
+        sql: include_str!("migrations/5.sql"),
+        changes: &["agents", "meta"],
+    },
 ];
 
 /// A format that this dogwatch can read: the number of migrations that a store has had.

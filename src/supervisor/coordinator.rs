@@ -18,6 +18,7 @@ use super::hub::{Emitted, Heard, Hub, HubMessage};
 use super::looks::LookOrder;
 use super::own_files::{FilesNews, OwnFiles};
 use super::performer::Performer;
+use super::phone_desk::PhoneDesk;
 use super::prober::Prober;
 use super::receipts::Receipts;
 use super::reports::ReportDesk;
@@ -49,6 +50,7 @@ pub struct Supervisor {
     sessions: SessionDesk,
     discovery: DiscoveryDesk,
     reports: ReportDesk,
+    phone: PhoneDesk,
     tails: Tails,
     clients: Clients,
     receipts: Receipts,
@@ -75,6 +77,7 @@ impl Supervisor {
             subscriptions: Subscriptions::new(hub.clone(), runtime.clone()),
             file_watches: FileWatches::new(hub.clone(), runtime.clone()),
             reports: ReportDesk::new(hub.clone(), runtime.clone()),
+            phone: PhoneDesk::new(hub.clone(), runtime.clone()),
             wrappers: Wrappers::new(hub.clone(), runtime.clone()),
             sessions: SessionDesk::new(hub.clone(), runtime.clone()),
             discovery: DiscoveryDesk::new(hub.clone(), runtime.clone()),
@@ -219,6 +222,11 @@ impl Supervisor {
                 self.driver.step(input);
                 drop(place);
             }
+            HubMessage::Tapped(taps, place) => {
+                self.check_store_for_resume();
+                self.driver.step(Input::Tapped(taps));
+                drop(place);
+            }
             HubMessage::Emitted(emitted) => self.hear_emission(emitted),
             HubMessage::Request(request, caller) => self.serve(request, caller),
             HubMessage::ClientLeft(client) => {
@@ -336,6 +344,12 @@ impl Supervisor {
         }
     }
 
+    /// Finds out whether the store fails, so that the engine refuses a resume that could not be stored.
+    fn check_store_for_resume(&mut self) {
+        self.catch_up_store();
+        let _ = self.storage.check_writable(&mut self.driver);
+    }
+
     /// Commits at once, so that the log lines which are kept through a failure are few.
     fn commit_emission(&mut self) {
         self.storage.promise_next_commit();
@@ -351,9 +365,7 @@ impl Supervisor {
             let order = LookOrder::new(self.driver.engine(), agent);
             self.prober.preview_changes(order, caller.clone());
         } else if is_resume(&request) {
-            // So that the engine refuses it, if it could not be stored.
-            self.catch_up_store();
-            let _ = self.storage.check_writable(&mut self.driver);
+            self.check_store_for_resume();
         } else if reader::reads_committed_state(&request) {
             self.commit();
         }
@@ -502,6 +514,7 @@ impl Supervisor {
             driver: &mut self.driver,
             enroller: &mut self.enroller,
             file_watches: &mut self.file_watches,
+            phone: &mut self.phone,
             prober: &mut self.prober,
             reports: &mut self.reports,
             sessions: &mut self.sessions,

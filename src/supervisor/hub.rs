@@ -11,7 +11,7 @@ use super::discovery::ScoutReport;
 use super::secrets::Secrets;
 use crate::api::{Printout, Report, Request};
 use crate::config::Config;
-use crate::engine::{Batch, Exit, Input, Source};
+use crate::engine::{Batch, Exit, Input, Source, Taps};
 use crate::model::{AgentName, Period, Problem, ProcessId};
 use crate::os::keeper::KeeperNotice;
 
@@ -27,6 +27,8 @@ pub enum HubMessage {
     Heard(Heard),
     /// News of an agent's log, with its place in the queue.
     LogRead(Input, QueuePlace),
+    /// Messages from the phone's topic, with their place in the queue.
+    Tapped(Taps, QueuePlace),
     Emitted(Emitted),
     Request(Request, Caller),
     ClientLeft(ClientId),

@@ -32,6 +32,7 @@ mod names;
 mod offline;
 mod own_files;
 mod performer;
+mod phone_desk;
 mod prober;
 mod reader;
 mod receipts;
@@ -45,6 +46,7 @@ mod start;
 mod storage;
 mod subscriptions;
 mod tails;
+mod test_notice;
 mod wrappers;
 
 pub use checkup::Checkup;
@@ -54,8 +56,11 @@ pub use documents::entries_of;
 pub use leftovers::{Leftovers, end_leftovers};
 pub use offline::Offline;
 #[cfg(test)]
+pub use phone_desk::draw_secrets;
+#[cfg(test)]
 pub use reader::Reader;
 pub use replay::{LogBytes, LogSource, Replay, ReplayWindow, ReplayedRepository, SessionLogs};
 pub use secrets::masker_for;
 pub use spool::spool;
 pub use start::{StartOptions, Started, start};
+pub use test_notice::{send_test_notice, try_listening};

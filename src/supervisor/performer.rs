@@ -10,6 +10,7 @@ use super::enroller::Enroller;
 use super::file_watches::FileWatches;
 use super::hub::Hub;
 use super::own_files::OwnFiles;
+use super::phone_desk::{self, PhoneDesk};
 use super::prober::Prober;
 use super::reports::ReportDesk;
 use super::sessions::SessionDesk;
@@ -18,7 +19,7 @@ use super::subscriptions::Subscriptions;
 use super::tails::{AgentTail, Tails};
 use super::wrappers::Wrappers;
 use crate::engine::{Delivery, Effect, Input, Launch, Order, Purpose};
-use crate::model::{AgentName, Period, Problem, ProcessId, Route, StoreFailure};
+use crate::model::{AgentName, Period, Problem, ProcessId, Route, StoreFailure, WarningTopic};
 use crate::present::{self, awaited};
 use crate::store::Store;
 
@@ -33,6 +34,7 @@ pub struct Performer<'a> {
     pub driver: &'a mut Driver,
     pub enroller: &'a mut Enroller,
     pub file_watches: &'a mut FileWatches,
+    pub phone: &'a mut PhoneDesk,
     pub prober: &'a mut Prober,
     pub reports: &'a mut ReportDesk,
     pub sessions: &'a mut SessionDesk,
@@ -61,9 +63,22 @@ impl Performer<'_> {
     pub fn perform(&mut self, effect: Effect) {
         match effect {
             Effect::Launch(launch) => self.launch(*launch),
-            Effect::Notify { mut launch, notice } => {
-                launch.input = Some(present::notice(self.driver.engine(), &notice));
+            Effect::Notify {
+                mut launch,
+                dispatch,
+                format,
+            } => {
+                present::put_into_words(&mut launch, dispatch, format, self.driver.engine());
                 self.launch(*launch);
+            }
+            Effect::DrawSecrets => {
+                let secrets = phone_desk::draw_secrets();
+                self.driver.step(Input::SecretsDrawn(secrets));
+            }
+            Effect::ListenForTaps { replies, cursor } => self.phone.listen(replies, cursor),
+            Effect::StopListeningForTaps => {
+                self.phone.stop_listening();
+                self.driver.clear_warning(WarningTopic::ReplyUrl);
             }
             Effect::Signal(id, signal) => self.children.signal(id, signal),
             Effect::OutputCut(id) => self.tell_of_cut_output(id),

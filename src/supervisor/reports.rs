@@ -12,7 +12,7 @@ use super::hub::{Hub, HubMessage};
 use super::reader::{self, Reader};
 use crate::api::{Reply, Report};
 use crate::engine::Input;
-use crate::model::{Period, WarningTopic, first_free};
+use crate::model::{Period, ReportText, WarningTopic, first_free};
 use crate::present::ReportDraft;
 use crate::store::Store;
 use crate::{os, present};
@@ -112,12 +112,16 @@ fn finish(draft: ReportDraft, hub: &Hub) -> anyhow::Result<Box<Report>> {
 
 /// Returns the path of the report's file. It is sent even if that cannot be written.
 fn send_and_write(report: &Report, state: &Path, driver: &mut Driver) -> anyhow::Result<PathBuf> {
-    let markdown = present::to_markdown(&present::daily(report));
-    driver.step(Input::ReportWritten(markdown.clone()));
+    let document = present::daily(report);
+    let text = Arc::new(ReportText {
+        markdown: present::to_markdown(&document),
+        plain: present::to_plain_text(&document),
+    });
+    driver.step(Input::ReportWritten(text.clone()));
 
     let day = report.calendar.local(report.until).format("%Y-%m-%d");
     let path = free_path(state, &day.to_string());
-    os::write_atomically(&path, markdown.as_bytes())?;
+    os::write_atomically(&path, text.markdown.as_bytes())?;
 
     Ok(path)
 }

@@ -32,7 +32,8 @@ pub use mask::{Masker, Missing};
 pub use pattern::Pattern;
 pub use restore::restore_answer;
 pub use secrets::{
-    is_placeholder, is_secret_name, secrets_in_header, secrets_in_url, secrets_in_variables,
+    is_placeholder, is_secret_name, parts_after_host, secrets_in_header, secrets_in_url,
+    secrets_in_variables,
 };
 pub use spaces::NO_BREAK_SPACES;
 pub use width::{fit, fit_ends, pad, width, wrap};

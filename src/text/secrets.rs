@@ -106,6 +106,13 @@ fn means_secret(word: &str) -> bool {
     SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
+/// Returns each part of a URL's path and query. In a webhook's, any of them may be the secret.
+pub fn parts_after_host(url: &str) -> impl Iterator<Item = &str> {
+    let (_scheme, address) = url.split_once("://").unwrap_or_default();
+
+    address.split(['/', '?', '&', '=']).skip(1)
+}
+
 /// Returns the credential in a header, if it is named as one.
 pub fn secrets_in_header<'a>(name: &str, value: &'a str) -> Option<&'a str> {
     if is_secret_name(name) {

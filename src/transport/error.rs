@@ -48,6 +48,9 @@ pub enum TransportError {
     #[error("the address serves a web page, not server-sent events")]
     WebPage,
 
+    #[error("the address serves a web page, not an ntfy topic")]
+    NoTopic,
+
     #[error(
         "HTTP 204 No Content, by which its server asks not to be called again. It is left alone for 15 minutes, or until `stop` and `start`"
     )]
@@ -99,6 +102,15 @@ impl TransportError {
         };
 
         Some(status.as_u16())
+    }
+
+    /// Returns the start of what a refusal said.
+    pub fn body(&self) -> Option<&str> {
+        let Self::Status { body, .. } = self else {
+            return None;
+        };
+
+        body.as_deref()
     }
 
     /// Returns the wait that a refusal asked for. A dismissal asks for the longest that there is.

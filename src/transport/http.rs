@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Method, Response, StatusCode, Url};
 use tracing::{debug, warn};
@@ -16,12 +16,15 @@ use super::retry_after::retry_after;
 const USER_AGENT: &str = concat!("dogwatch/", env!("CARGO_PKG_VERSION"));
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 const KEEPALIVE: Duration = Duration::from_secs(15);
+/// The wait for the body of a success, which may tell of an error all the same.
+const BODY_PATIENCE: Duration = Duration::from_secs(5);
 /// A refusal's body only adds a reason to its status, so little is read and the wait is short.
 const ERROR_BODY_BYTES: usize = 4 << 10;
 const ERROR_BODY_PATIENCE: Duration = Duration::from_secs(1);
 
-/// A GET, or a POST of JSON.
+/// A GET, a DELETE, or a POST of JSON.
 pub struct Request {
+    method: Method,
     address: Address,
     /// Those that dogwatch adds. They hold no credential, and a configured one takes their place.
     own_headers: HeaderMap,
@@ -36,14 +39,25 @@ impl Request {
         body: Option<String>,
     ) -> Result<Self, TransportError> {
         let mut own_headers = HeaderMap::new();
+        let mut method = Method::GET;
+
         if body.is_some() {
+            method = Method::POST;
             own_headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         }
 
         Ok(Self {
+            method,
             address: Address::parse(url, headers)?,
             own_headers,
             body,
+        })
+    }
+
+    pub fn delete(url: &str, headers: &[(String, String)]) -> Result<Self, TransportError> {
+        Ok(Self {
+            method: Method::DELETE,
+            ..Self::new(url, headers, None)?
         })
     }
 
@@ -54,7 +68,7 @@ impl Request {
     /// Sends it. Any status but a success is an error, with the start of the body as its reason.
     pub async fn send(self) -> Result<Response, TransportError> {
         let host = host_of(&self.address.url);
-        let method = self.method();
+        let method = &self.method;
 
         let outcome = self.follow_redirects().await;
 
@@ -77,7 +91,7 @@ impl Request {
                 return Err(redirect.failure(RedirectFault::TooMany, configured));
             }
 
-            if let Err(fault) = redirect.check(&self.method(), configured) {
+            if let Err(fault) = redirect.check(&self.method, configured) {
                 return Err(redirect.failure(fault, configured));
             }
 
@@ -100,7 +114,7 @@ impl Request {
 
             // A service that is up may well send a check on to its front page.
             let is_other_page = is_web_page(&response) && !last.keeps_path(configured);
-            if status.is_success() && self.body.is_some() && is_other_page {
+            if status.is_success() && self.method != Method::GET && is_other_page {
                 return Err(last.failure(RedirectFault::WebPage, configured));
             }
         }
@@ -118,7 +132,7 @@ impl Request {
         credentials: &HeaderMap,
     ) -> Result<Response, TransportError> {
         let mut request = client_for(url)?
-            .request(self.method(), url.clone())
+            .request(self.method.clone(), url.clone())
             .headers(self.own_headers.clone())
             .headers(credentials.clone());
 
@@ -128,16 +142,49 @@ impl Request {
 
         request.send().await.map_err(connection_error)
     }
-
-    fn method(&self) -> Method {
-        match self.body {
-            Some(_) => Method::POST,
-            None => Method::GET,
-        }
-    }
 }
 
-pub(super) fn is_web_page(response: &Response) -> bool {
+/// Returns a URL and its headers as they go on the wire, where a login is a header.
+pub fn as_sent(
+    url: &str,
+    headers: &[(String, String)],
+) -> Result<(String, Vec<(String, String)>), TransportError> {
+    let address = Address::parse(url, headers)?;
+    let mut headers = headers.to_vec();
+
+    let is_authorization = |name: &str| name.eq_ignore_ascii_case(AUTHORIZATION.as_str());
+    if !headers.iter().any(|(name, _)| is_authorization(name))
+        && let Some(Ok(login)) = address.headers.get(AUTHORIZATION).map(HeaderValue::to_str)
+    {
+        headers.push(("Authorization".to_owned(), login.to_owned()));
+    }
+
+    Ok((address.url.into(), headers))
+}
+
+/// Returns the wait that a response asks for in its `Retry-After`.
+pub fn asked_wait(response: &Response) -> Option<Duration> {
+    retry_after(response.headers())
+}
+
+/// Returns at most `most` bytes of a body: as many as come soon, and before any break.
+pub async fn read_start(mut response: Response, most: usize) -> String {
+    let mut body = Vec::new();
+
+    let reading = async {
+        while body.len() < most
+            && let Ok(Some(bytes)) = response.chunk().await
+        {
+            body.extend_from_slice(&bytes);
+        }
+    };
+    let _ = tokio::time::timeout(BODY_PATIENCE, reading).await;
+
+    body.truncate(most);
+    String::from_utf8_lossy(&body).into_owned()
+}
+
+pub fn is_web_page(response: &Response) -> bool {
     let Some(kind) = response.headers().get(CONTENT_TYPE) else {
         return false;
     };
@@ -148,7 +195,7 @@ pub(super) fn is_web_page(response: &Response) -> bool {
 }
 
 /// Converts the HTTP client's error, less the URL that it carries.
-pub(super) fn connection_error(error: reqwest::Error) -> TransportError {
+pub fn connection_error(error: reqwest::Error) -> TransportError {
     TransportError::connection(&error.without_url())
 }
 

@@ -29,6 +29,7 @@ mod logging;
 mod loops;
 mod lost_files;
 mod metrics;
+mod notices;
 mod odd_files;
 mod older_claude;
 #[cfg(target_os = "linux")]

@@ -17,6 +17,7 @@ pub mod hook;
 pub mod lists;
 pub mod manual;
 mod new_agent;
+pub mod notify;
 pub mod operate;
 pub mod replay;
 mod replay_input;

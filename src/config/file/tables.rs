@@ -9,6 +9,7 @@ use super::values::{
     QuantityValue, SizeValue, TextValue, TimeOfDayValue,
 };
 use crate::config::spec::console::ConsoleOptions;
+use crate::config::spec::notify::NoticeFormat;
 use crate::config::spec::session::SessionUse;
 use crate::config::spec::settings::Restart;
 use crate::model::{Better, BreakKind, Protocol};
@@ -212,6 +213,11 @@ table! {
         at: TimeOfDayValue,
         /// Gets the Markdown on stdin.
         command: CommandValue,
+        /// Gets the report in a POST. `${VAR}` expands.
+        url: String,
+        headers: Ordered<TextValue>,
+        /// The service that `url` belongs to. Default: "json".
+        format: NoticeFormat,
     }
 }
 
@@ -222,6 +228,12 @@ table! {
         command: CommandValue,
         url: String,
         headers: Ordered<TextValue>,
+        /// The service that `url` belongs to. Default: "json".
+        format: NoticeFormat,
+        /// A second ntfy topic. It gives pauses Resume and Cancel buttons, which post there.
+        reply_url: String,
+        /// A pause is told of only once it has waited this long. Default: at once.
+        after: DurationValue,
     }
 }
 

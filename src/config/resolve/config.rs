@@ -9,6 +9,7 @@ use super::agent::agent;
 use super::budget::budgets;
 use super::check::checks;
 use super::fleet::fleet;
+use super::notify::{notify, report_command, report_url};
 use super::price::prices;
 use super::scope::Scope;
 use crate::config::context::Context;
@@ -18,13 +19,9 @@ use crate::config::file::values::Meaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::AgentSpec;
 use crate::config::spec::config::Config;
-use crate::config::spec::settings::Settings;
-use crate::config::spec::task::{Program, Task};
 use crate::model::{Calendar, Span, Zone, limits};
 
 const DEFAULT_RETENTION: Span = Span::days(30);
-/// The time limit of the notifier and of the report command.
-const MESSENGER_TIMEOUT: Span = Span::minutes(1);
 
 /// Resolves a whole file, which was read from `path`.
 pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Checked<Config> {
@@ -39,7 +36,11 @@ pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Chec
 
     let agents = agents(file, &scope, &top.key("agents"))?;
     let calendar = calendar(file, context, &top)?;
-    let notify = notify(file, &scope, &top.key("notify"))?;
+    let notify = match &file.notify {
+        Some(table) => Some(notify(table, &scope, &top.key("notify"))?),
+        None => None,
+    };
+    let report = file.report.clone().unwrap_or_default();
     let checks = checks(&file.checks, &agents, &scope, &top.key("checks"))?;
     let fleet = match &file.fleet {
         Some(table) => Some(fleet(table, &scope, &top.key("fleet"))?),
@@ -54,8 +55,9 @@ pub fn config(file: &ConfigFile, path: Option<&Path>, context: &Context) -> Chec
         retention: file.retention.value().unwrap_or(DEFAULT_RETENTION),
         secrets: file.secrets.clone().unwrap_or_default(),
         discover: file.discover.unwrap_or(false),
-        report_at: file.report.as_ref().and_then(|report| report.at.value()),
-        report_command: report_command(file, &scope),
+        report_at: report.at.value(),
+        report_command: report_command(&report, &scope),
+        report_url: report_url(&report, &scope, &top.key("report"))?,
         notify,
         budgets,
         prices: prices(&file.prices, &top.key("prices"))?,
@@ -105,31 +107,6 @@ fn zone(name: &str, at: &KeyPath) -> Checked<Zone> {
         known.iter().map(String::as_str),
         "use an IANA name such as \"Europe/Paris\"",
     ))
-}
-
-fn notify(file: &ConfigFile, scope: &Scope, at: &KeyPath) -> Checked<Option<Task>> {
-    let Some(table) = &file.notify else {
-        return Ok(None);
-    };
-
-    let program = scope.command_or_url(&table.command, &table.url, &table.headers, at)?;
-    Ok(Some(messenger(program, scope)))
-}
-
-fn report_command(file: &ConfigFile, scope: &Scope) -> Option<Task> {
-    let command = scope.command(&file.report.as_ref()?.command)?;
-
-    Some(messenger(Program::Command(command), scope))
-}
-
-/// Returns the task of a program that only passes a message on.
-fn messenger(program: Program, scope: &Scope) -> Task {
-    let settings = Settings {
-        timeout: Some(MESSENGER_TIMEOUT),
-        ..scope.default_settings()
-    };
-
-    Task::new(program, settings)
 }
 
 fn keys(file: &ConfigFile) -> BTreeMap<String, Vec<String>> {

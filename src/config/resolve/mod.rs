@@ -11,6 +11,7 @@ mod filter;
 mod fleet;
 mod kind;
 mod metric;
+mod notify;
 mod price;
 mod progress;
 mod schedule;

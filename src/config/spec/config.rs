@@ -11,7 +11,9 @@ use super::agent::AgentSpec;
 use super::budget::Budget;
 use super::check::Check;
 use super::console::ConsoleOptions;
+use super::endpoint::Endpoint;
 use super::fleet::Fleet;
+use super::notify::{Notify, Recipient};
 use super::prices::Prices;
 use super::task::Task;
 use crate::model::{Calendar, Span};
@@ -31,7 +33,8 @@ pub struct Config {
     pub discover: bool,
     pub report_at: Option<NaiveTime>,
     pub report_command: Option<Task>,
-    pub notify: Option<Task>,
+    pub report_url: Option<Recipient>,
+    pub notify: Option<Notify>,
     pub budgets: BTreeMap<String, Budget>,
     pub prices: Prices,
     /// In the order of the file.
@@ -50,11 +53,18 @@ impl Config {
         self.agents.iter().find(|agent| agent.name == name)
     }
 
-    /// Returns the notifier and the report command, each under the name of its table.
+    /// Returns all that is sent notices or reports, each under the name of its table.
     pub fn own_tasks(&self) -> impl Iterator<Item = (&'static str, &Task)> {
-        let notify = self.notify.iter().map(|task| ("[notify]", task));
-        let report = self.report_command.iter().map(|task| ("[report]", task));
+        let notify = self.notify.iter().map(|it| &it.recipient.task);
+        let report_url = self.report_url.iter().map(|it| &it.task);
+        let report = self.report_command.iter().chain(report_url);
 
-        notify.chain(report)
+        let notify = notify.map(|task| ("[notify]", task));
+        notify.chain(report.map(|task| ("[report]", task)))
+    }
+
+    /// Returns the topic to which the phone's buttons post.
+    pub fn replies(&self) -> Option<&Endpoint> {
+        self.notify.as_ref()?.replies.as_ref()
     }
 }

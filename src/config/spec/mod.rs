@@ -10,6 +10,8 @@ pub mod files;
 pub mod filter;
 pub mod fleet;
 pub mod metric;
+pub mod notify;
+pub mod ntfy_topic;
 pub mod prices;
 pub mod progress;
 pub mod session;

@@ -48,7 +48,7 @@ pub use self::job::{Audit, Clearance, Job, JobRun, NextStep, Plan, Ran, Sequel};
 pub use self::lifecycle::{Life, Lifecycle};
 pub use self::meter::{Estimate, SpendMeter};
 pub use self::metrics::{Metrics, Movement};
-pub use self::notified::{HeldBy, LimitKind, Notified};
+pub use self::notified::{HeldBy, Notified};
 pub use self::own_budgets::{LimitUpdate, OwnBudgets, lapses_at};
 pub use self::pins::Pins;
 pub use self::probe_parts::{PartOut, PartResult, ProbePart, Wait};
@@ -190,7 +190,7 @@ impl Agent {
             session: KeptSession::load(&row.session),
             attendance: None,
             recipe: RunRecipe::load(name, stored.recipe),
-            notified: Notified::load(row.notified),
+            notified: Notified::load(row.notified, row.told.clone()),
             saved_row: LastSaved::new(Some(row)),
         }
     }
@@ -745,6 +745,7 @@ impl Agent {
             last_skip: last_skip.map(|skip| skip.why.clone()),
             last_skip_subject: last_skip.map(|skip| skip.subject).unwrap_or_default(),
             notified: self.notified.verdict(),
+            told: self.notified.row().clone(),
             attached_at: self.lifecycle.attached_at(),
             session: self.session.row().clone(),
             last_event_at: self.health.last_event_at(),

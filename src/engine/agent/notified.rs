@@ -1,20 +1,18 @@
 //! What `[notify]` has been told of an agent.
 
-use std::collections::BTreeMap;
-
 use crate::engine::jump::Jump;
-use crate::model::{Span, Time, Verdict};
+use crate::model::{
+    Cause, CauseCode, LimitKind, Span, Time, ToldCause, ToldLimit, ToldRow, Verdict,
+};
 
 /// A limit that is hit again and again is told of this often.
 const QUIET_AFTER_LIMIT: Span = Span::hours(4);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LimitKind {
-    /// A rate limit, or a budget that the agent keeps itself.
-    Provider,
-    Budget,
-    Reserve,
-}
+/// A cause that comes back within this long is only flapping, and is no news.
+const QUIET_AFTER_CAUSE: Span = Span::hours(4);
+
+/// Of the causes that share a code, such as failing checks, this many are news one by one.
+const CAUSES_OF_ONE_CODE: usize = 5;
 
 /// A limit that holds an agent back.
 pub struct HeldBy {
@@ -22,44 +20,83 @@ pub struct HeldBy {
     pub lifts_at: Option<Time>,
 }
 
-/// The last notice of one kind of limit.
-struct ToldLimit {
-    at: Time,
-    /// When it was to lift. If that was not known, this is `at`.
-    lifts_at: Time,
-    is_in_force: bool,
-}
-
-impl ToldLimit {
-    /// Whether the notice says enough of a limit that is met now.
-    fn covers(&self, limit: &HeldBy, now: Time) -> bool {
-        let is_recent = now < self.lifts_at.max(self.at + QUIET_AFTER_LIMIT);
-        let lasts_far_longer = limit.lifts_at > Some(self.lifts_at + QUIET_AFTER_LIMIT);
-
-        (self.is_in_force || is_recent) && !lasts_far_longer
-    }
-}
-
-/// The last verdict and the last limits of which a notice went.
+/// The last verdict, its causes, and the last limits of which a notice went.
 pub struct Notified {
     verdict: Option<Verdict>,
-    limits: BTreeMap<LimitKind, ToldLimit>,
+    told: ToldRow,
 }
 
 impl Notified {
-    pub fn load(verdict: Option<Verdict>) -> Self {
-        Self {
-            verdict,
-            limits: BTreeMap::new(),
-        }
+    pub fn load(verdict: Option<Verdict>, told: ToldRow) -> Self {
+        Self { verdict, told }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
         self.verdict
     }
 
-    pub fn set_verdict(&mut self, verdict: Verdict) {
-        self.verdict = Some(verdict);
+    pub fn row(&self) -> &ToldRow {
+        &self.told
+    }
+
+    /// Whether a verdict is worth a notice, given the one that was last told of.
+    ///
+    /// One that needs attention is, and so are the recovery from it and the end of the work. Busy and
+    /// idle alternate all day.
+    pub fn is_worth_telling(&self, verdict: Verdict) -> bool {
+        if self.verdict == Some(verdict) {
+            return false;
+        }
+
+        let needed_attention = self.verdict.is_some_and(Verdict::needs_attention);
+        let is_recovery = needed_attention && verdict > Verdict::Spinning;
+
+        verdict.needs_attention() || verdict == Verdict::Done || is_recovery
+    }
+
+    /// Notes which of the causes that were told of have gone. Returns those that are new under a
+    /// verdict that is not.
+    pub fn review_causes(
+        &mut self,
+        verdict: Verdict,
+        causes: &[Cause],
+        now: Time,
+    ) -> Vec<CauseCode> {
+        // An earlier version kept no causes, so none is known to be new.
+        if self.verdict != Some(verdict) || self.told.causes.is_empty() {
+            return Vec::new();
+        }
+
+        let is_remembered =
+            |it: &ToldCause| it.gone_at.is_none_or(|at| now < at + QUIET_AFTER_CAUSE);
+        let mut untold = fault_codes(causes);
+
+        for told in &mut self.told.causes {
+            if !is_remembered(told) || !take_one(&mut untold, &told.code) {
+                told.gone_at.get_or_insert(now);
+            }
+        }
+
+        untold
+    }
+
+    /// Records that a verdict and its causes have been told of, or need not be.
+    pub fn record_told(&mut self, verdict: Verdict, causes: &[Cause]) {
+        if self.verdict.replace(verdict) != Some(verdict) {
+            self.told.causes.clear();
+        }
+
+        let mut codes = fault_codes(causes);
+        for told in &mut self.told.causes {
+            if take_one(&mut codes, &told.code) {
+                told.gone_at = None;
+            }
+        }
+
+        for code in codes {
+            let gone_at = None;
+            self.told.causes.push(ToldCause { code, gone_at });
+        }
     }
 
     /// Has its next verdict told of, even if that is the same as the last.
@@ -69,36 +106,72 @@ impl Notified {
 
     /// Moves its times with a clock that was set.
     pub fn follow_clock(&mut self, jump: Jump) {
-        for told in self.limits.values_mut() {
+        for told in &mut self.told.limits {
             jump.follow([&mut told.at, &mut told.lifts_at]);
+        }
+
+        for told in &mut self.told.causes {
+            jump.follow(&mut told.gone_at);
         }
     }
 
     /// Records the limits that hold the agent back now. Returns whether any is news.
     pub fn record_limits(&mut self, limits: &[HeldBy], now: Time) -> bool {
+        let told_limits = &mut self.told.limits;
         let mut is_news = false;
 
         for limit in limits {
-            let told = self.limits.get(&limit.kind);
-            if told.is_some_and(|it| it.covers(limit, now)) {
+            if told_limits.iter().any(|told| covers(told, limit, now)) {
                 continue;
             }
 
-            let told = ToldLimit {
+            told_limits.retain(|told| told.kind != limit.kind);
+            told_limits.push(ToldLimit {
+                kind: limit.kind,
                 at: now,
                 lifts_at: limit.lifts_at.unwrap_or(now),
                 is_in_force: true,
-            };
-            self.limits.insert(limit.kind, told);
+            });
             is_news = true;
         }
 
-        for (kind, told) in &mut self.limits {
-            told.is_in_force = limits.iter().any(|limit| limit.kind == *kind);
+        for told in told_limits {
+            told.is_in_force = limits.iter().any(|limit| limit.kind == told.kind);
         }
 
         is_news
     }
+}
+
+/// Whether an earlier notice says enough of a limit that is met now.
+fn covers(told: &ToldLimit, limit: &HeldBy, now: Time) -> bool {
+    let is_recent = now < told.lifts_at.max(told.at + QUIET_AFTER_LIMIT);
+    let lasts_far_longer = limit.lifts_at > Some(told.lifts_at + QUIET_AFTER_LIMIT);
+
+    told.kind == limit.kind && (told.is_in_force || is_recent) && !lasts_far_longer
+}
+
+/// The code of each cause that needs attention.
+fn fault_codes(causes: &[Cause]) -> Vec<CauseCode> {
+    let mut codes = Vec::new();
+
+    for cause in causes.iter().filter(|it| it.needs_attention()) {
+        if codes.iter().filter(|it| **it == cause.code).count() < CAUSES_OF_ONE_CODE {
+            codes.push(cause.code.clone());
+        }
+    }
+
+    codes
+}
+
+/// Takes a code out of a list once. Returns whether it was there.
+fn take_one(codes: &mut Vec<CauseCode>, code: &CauseCode) -> bool {
+    let Some(place) = codes.iter().position(|it| it == code) else {
+        return false;
+    };
+
+    codes.remove(place);
+    true
 }
 
 #[cfg(test)]
@@ -108,7 +181,7 @@ mod tests {
     #[test]
     fn a_limit_is_news_if_it_is_of_another_kind_or_far_longer() {
         let hour = |count| Time::default() + Span::hours(count);
-        let mut notified = Notified::load(None);
+        let mut notified = Notified::load(None, ToldRow::default());
         let mut is_news = |at, kind, lifts_at| {
             let lifts_at = Some(hour(lifts_at));
 

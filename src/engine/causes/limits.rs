@@ -3,7 +3,8 @@
 use super::case::Case;
 use super::verdicts::Judgement;
 use super::{provider, throttled};
-use crate::engine::agent::{HeldBy, LimitKind};
+use crate::engine::agent::HeldBy;
+use crate::model::LimitKind;
 use crate::model::Verdict;
 
 /// Returns each limit or cap that holds the agent back for now.

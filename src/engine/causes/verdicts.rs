@@ -164,7 +164,7 @@ impl Verdicts {
             tracing::info!(%agent, %verdict, cause = first_code, "a verdict changed");
             out.fact(agent, Fact::Verdict { verdict, causes });
         }
-        if before.verdict != verdict {
+        if before.verdict != verdict || fault_codes(&before).ne(fault_codes(&record.judgement)) {
             out.announce(Change::Verdict(agent.clone()));
         }
     }
@@ -266,6 +266,13 @@ fn verdict_for(causes: &[Cause], occupation: Occupation, case: &Case) -> Verdict
         Occupation::BetweenRuns | Occupation::AtRest => Verdict::Idle,
         Occupation::Finished => Verdict::Done,
     }
+}
+
+/// The codes of the causes that need attention.
+fn fault_codes(judgement: &Judgement) -> impl Iterator<Item = &CauseCode> {
+    let faults = judgement.causes.iter().filter(|it| it.needs_attention());
+
+    faults.map(|cause| &cause.code)
 }
 
 /// Whether a new judgement is worth a line in the log.

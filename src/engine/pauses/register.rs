@@ -7,7 +7,7 @@ use crate::engine::by_agent::ByAgent;
 use crate::engine::deadlines::Deadlines;
 use crate::engine::effect::Effect;
 use crate::engine::jump::Jump;
-use crate::engine::outbox::Outbox;
+use crate::engine::outbox::{Change, Outbox};
 use crate::engine::refusal::PauseLimit;
 use crate::engine::table::{History, Table};
 use crate::model::{
@@ -186,6 +186,7 @@ impl Register {
         }
 
         self.move_to(id, PauseState::Open, Some(why.to_owned()), out);
+        out.announce(Change::PauseOpened(id));
     }
 
     /// Changes a pause's state, logs that, and tells an asker whose wait is over.

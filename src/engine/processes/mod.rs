@@ -11,10 +11,11 @@ use std::ops::RangeInclusive;
 pub use self::ended::EndedProcess;
 pub use self::process::{Ending, Process, Restraint};
 pub use self::stall::{PIPE_BLOCKED, Stall};
-use super::effect::{Effect, Launch, Notice, Purpose, UntilFailure};
+use super::effect::{Effect, Launch, Purpose, UntilFailure};
 use super::exit::Exit;
+use super::notices::Dispatch;
 use super::outbox::Outbox;
-use crate::config::{Command, Placeholders, Program, Settings, Task};
+use crate::config::{Command, Placeholders, Program, Recipient, Settings, Task};
 use crate::model::{AgentName, Amount, ProcessId, RunId, SessionId, Span, Time};
 
 /// A process that makes no run: a scanner, a check, a metric's command and the like.
@@ -25,7 +26,7 @@ pub struct Errand {
     /// What marks its lines in that tail.
     pub label: String,
     pub task: Task,
-    /// Written to stdin, or POSTed.
+    /// Written to stdin.
     pub input: Option<String>,
 }
 
@@ -166,6 +167,7 @@ impl Processes {
             run: Some(work.run),
             label: work.label,
             input: None,
+            letter: None,
             placeholders: work.placeholders,
             dollars_left: work.dollars_left,
             until_failure: work.until_failure,
@@ -184,12 +186,22 @@ impl Processes {
         out.effect(Effect::Launch(launch));
     }
 
-    /// Starts `[notify]` for one notice.
-    pub fn start_notifier(&mut self, task: Task, notice: Notice, out: &mut Outbox) {
-        let errand = Errand::new(Purpose::Notify, "notify", task);
+    /// Starts the command or the request that takes a dispatch to its recipient.
+    pub fn start_messenger(
+        &mut self,
+        purpose: Purpose,
+        recipient: &Recipient,
+        dispatch: Dispatch,
+        out: &mut Outbox,
+    ) {
+        let errand = Errand::new(purpose, "notify", recipient.task.clone());
         let launch = self.add_errand(errand, out.now());
 
-        out.effect(Effect::Notify { launch, notice });
+        out.effect(Effect::Notify {
+            launch,
+            dispatch,
+            format: recipient.format,
+        });
     }
 
     fn add_errand(&mut self, errand: Errand, now: Time) -> Box<Launch> {
@@ -201,6 +213,7 @@ impl Processes {
             run: None,
             label: errand.label,
             input: errand.input,
+            letter: None,
             placeholders: None,
             dollars_left: None,
             until_failure: None,

@@ -4,7 +4,6 @@ use crate::config::Config;
 use crate::engine::checks::Checks;
 use crate::engine::duty::Duty;
 use crate::engine::effect::{Effect, Purpose};
-use crate::engine::notices::Notices;
 use crate::engine::outbox::Outbox;
 use crate::engine::processes::{EndedProcess, Errand, Processes};
 use crate::engine::reports::Reports;
@@ -17,7 +16,6 @@ pub struct Chores<'a> {
     pub config: &'a Config,
     pub duty: Duty,
     pub checks: &'a mut Checks,
-    pub notices: &'a mut Notices,
     pub processes: &'a mut Processes,
     pub reports: &'a mut Reports,
     pub troubles: &'a mut Troubles,
@@ -75,29 +73,22 @@ impl Chores<'_> {
     }
 
     /// Hands a report that has been written to `[report] command`.
-    pub fn send_report(&mut self, markdown: String) {
+    pub fn send_report(&mut self, markdown: &str) {
         if let Some(task) = &self.config.report_command
             && self.duty.acts()
         {
             let errand = Errand {
-                input: Some(markdown),
+                input: Some(markdown.to_owned()),
                 ..Errand::new(Purpose::Report, "report", task.clone())
             };
             self.processes.start_errand(errand, self.out);
         }
     }
 
+    /// Shows a report command that failed. It holds up nothing.
     pub fn report_command_ended(&mut self, ended: &EndedProcess) {
-        self.warn_if_failed(WarningTopic::ReportCommand, ended);
-    }
+        let topic = WarningTopic::ReportCommand;
 
-    pub fn notifier_ended(&mut self, ended: &EndedProcess) {
-        self.notices.notifier_ended();
-        self.warn_if_failed(WarningTopic::Notify, ended);
-    }
-
-    /// Shows a notifier or report command that failed. It holds up nothing.
-    fn warn_if_failed(&mut self, topic: WarningTopic, ended: &EndedProcess) {
         if ended.succeeded() || !self.duty.acts() {
             return self.troubles.clear_warning(topic);
         }

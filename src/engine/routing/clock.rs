@@ -3,6 +3,7 @@
 use crate::engine::budgets::Budgets;
 use crate::engine::checks::Checks;
 use crate::engine::jump::Jump;
+use crate::engine::notices::Notices;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::Processes;
@@ -15,6 +16,7 @@ use crate::model::{Absence, Fact, Span, Time};
 pub struct Timekeeping<'a> {
     pub budgets: &'a mut Budgets,
     pub checks: &'a mut Checks,
+    pub notices: &'a mut Notices,
     pub pauses: &'a mut Pauses,
     pub processes: &'a mut Processes,
     pub roster: &'a mut Roster,
@@ -95,6 +97,7 @@ impl Timekeeping<'_> {
 
         self.budgets.follow_clock(jump);
         self.checks.follow_clock(jump);
+        self.notices.follow_clock(jump);
         self.pauses.follow_clock(jump);
         self.processes.skip_time(jump.by());
         self.runs.follow_clock(jump);

@@ -19,6 +19,7 @@ use crate::engine::discoveries::Discoveries;
 use crate::engine::duty::Duty;
 use crate::engine::emissions::Emissions;
 use crate::engine::input::{Batch, Source};
+use crate::engine::notices::Notices;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::Processes;
@@ -42,6 +43,7 @@ pub struct Hearing<'a> {
     pub checks: &'a mut Checks,
     pub discoveries: &'a mut Discoveries,
     pub emissions: &'a mut Emissions,
+    pub notices: &'a mut Notices,
     pub pauses: &'a mut Pauses,
     pub processes: &'a mut Processes,
     pub roster: &'a mut Roster,
@@ -317,6 +319,7 @@ impl Hearing<'_> {
         Timekeeping {
             budgets: self.budgets,
             checks: self.checks,
+            notices: self.notices,
             pauses: self.pauses,
             processes: self.processes,
             roster: self.roster,

@@ -1,18 +1,23 @@
-//! Finds out what the changes that wait for `[notify]` have come to, and sends the next.
+//! Queues what `[notify]` and `[report] url` are owed, sends the next, and files how that went.
 
-use super::session_life;
-use crate::config::Config;
-use crate::engine::causes::Verdicts;
-use crate::engine::checks::Checks;
+use std::sync::Arc;
+
+use super::news::NewsSources;
+use crate::config::{Config, NoticeFormat, Recipient};
 use crate::engine::duty::Duty;
-use crate::engine::effect::News;
-use crate::engine::notices::{self, Notices};
+use crate::engine::effect::Purpose;
+use crate::engine::input::Taps;
+use crate::engine::notices::{Attempt, Dispatch, News, Notice, Notices};
 use crate::engine::outbox::{Change, Outbox};
-use crate::engine::pauses::Pauses;
-use crate::engine::processes::Processes;
-use crate::engine::roster::Roster;
-use crate::engine::runs::Runs;
-use crate::model::{AgentName, PauseState, Verdict};
+use crate::engine::processes::{EndedProcess, Processes};
+use crate::engine::troubles::Troubles;
+use crate::model::{Answer, Matter, NoticeRow, Operation, ReportText, Span, WarningTopic, limits};
+
+/// At a start, a verdict that was owed waits this long for its causes to be found again.
+const TIME_TO_JUDGE: Span = Span::seconds(3);
+
+/// A withdrawal is given up after about a day. An old server knows of none, and refuses them all.
+const MOST_WITHDRAWAL_FAILURES: u32 = 300;
 
 /// The owners that a notice is about, and those that send it.
 pub struct Notifier<'a> {
@@ -20,96 +25,319 @@ pub struct Notifier<'a> {
     pub duty: Duty,
     pub notices: &'a mut Notices,
     pub processes: &'a mut Processes,
-    pub roster: &'a mut Roster,
-    pub checks: &'a Checks,
-    pub pauses: &'a Pauses,
-    pub runs: &'a Runs,
-    pub verdicts: &'a Verdicts,
+    pub troubles: &'a mut Troubles,
+    pub sources: NewsSources<'a>,
     pub out: &'a mut Outbox,
 }
 
 impl Notifier<'_> {
+    /// Takes up the present config.
+    pub fn configure(&mut self) {
+        if !self.duty.acts() {
+            return;
+        }
+
+        self.notices
+            .phone
+            .listen_to(self.config.replies(), self.out);
+
+        // A supervisor that has been given no config file says nothing of what has left it.
+        if self.config.path.is_none() {
+            self.notices.queue.set_aside();
+            return self.notices.reports.set_aside();
+        }
+
+        self.configure_notify();
+
+        let reports = &mut self.notices.reports;
+        match &self.config.report_url {
+            Some(recipient) => reports.address_to(recipient, Span::zero(), self.out.now()),
+            None => {
+                reports.clear();
+                self.troubles.clear_warning(WarningTopic::ReportUrl);
+            }
+        }
+    }
+
+    fn configure_notify(&mut self) {
+        let now = self.out.now();
+        let notify = self.config.notify.as_ref();
+        let Notices { queue, phone, .. } = self.notices;
+
+        if notify.is_none_or(|it| it.recipient.format != NoticeFormat::Ntfy) {
+            phone.forget_where(|_| true);
+
+            for matter in queue.matters_where(is_withdrawal) {
+                queue.remove(matter);
+            }
+        }
+
+        let Some(notify) = notify else {
+            queue.clear();
+            return self.troubles.clear_warning(WarningTopic::Notify);
+        };
+        queue.address_to(&notify.recipient, notify.after, now);
+    }
+
+    /// Takes up what the last supervisor left owed.
+    pub fn recover(&mut self) {
+        if !self.duty.acts() || self.config.notify.is_none() {
+            return;
+        }
+
+        let is_judged =
+            |row: &NoticeRow| matches!(row.matter, Matter::Verdict(_) | Matter::Limit(_));
+        let queue = &mut self.notices.queue;
+
+        for matter in queue.matters_where(is_judged) {
+            queue.put_off(&matter, self.out.now() + TIME_TO_JUDGE);
+        }
+
+        self.drop_closed_pauses();
+    }
+
+    /// Queues what has been announced, and sends whatever may go now.
     pub fn send_next(&mut self) {
         let changes = self.out.drain_announcements();
 
-        let task = match &self.config.notify {
-            Some(task) if self.duty.acts() => task,
-            Some(_) | None => return self.notices.clear(),
-        };
+        if let Some(notify) = &self.config.notify
+            && self.duty.is_live()
+        {
+            for change in changes {
+                self.queue_change(change);
+            }
 
-        for change in changes {
-            self.notices.add(change);
+            if self.sources.pauses.has_changes() {
+                self.drop_closed_pauses();
+            }
+
+            if self.duty.acts() {
+                self.send_next_notice(&notify.recipient);
+            }
         }
 
-        let as_news = |change| match change {
-            Change::PauseOpened(id) => {
-                let open = self
-                    .pauses
-                    .get(id)
-                    .filter(|it| it.state == PauseState::Open);
-                open.map(|pause| News::Pause(pause.id))
-            }
-            Change::Check(name) => Some(News::Check(self.checks.get(&name)?.name.clone())),
-            Change::Verdict(name) => verdict_news(name, self.roster, self.verdicts),
-            Change::Limit(name) => limit_news(name, self.verdicts),
-            Change::YourTurn(name) => {
-                let agent = self.roster.get(&name)?;
+        if let Some(recipient) = &self.config.report_url
+            && self.duty.acts()
+        {
+            self.send_next_report(recipient);
+        }
+    }
 
-                if session_life::is_your_turn(agent, self.runs, self.processes) {
-                    Some(News::YourTurn(name))
-                } else {
-                    None
+    fn queue_change(&mut self, change: Change) {
+        let matter = match change {
+            // What a shutdown does to an agent is no news, and the next start judges it anew.
+            Change::Verdict(_) if self.duty == Duty::Closing => return,
+            Change::Verdict(agent) => Matter::Verdict(agent),
+            Change::PauseOpened(id) => Matter::Pause(id),
+            Change::Limit(agent) => Matter::Limit(agent),
+            Change::YourTurn(agent) => Matter::YourTurn(agent),
+            Change::Check(name) => Matter::Check(name),
+        };
+
+        self.notices.queue.add(matter, self.out.now());
+    }
+
+    /// Drops the notices of pauses that are no longer open, and has those on the phone withdrawn.
+    fn drop_closed_pauses(&mut self) {
+        let Notices { queue, phone, .. } = self.notices;
+        let is_closed = |pause| !self.sources.is_open(pause);
+
+        let is_moot = |row: &NoticeRow| matches!(row.matter, Matter::Pause(id) if is_closed(id));
+        for matter in queue.matters_where(is_moot) {
+            queue.remove(matter);
+        }
+
+        for sequence_id in phone.forget_where(is_closed) {
+            queue.add(Matter::Withdrawal(sequence_id), self.out.now());
+        }
+        queue.keep_latest(limits::OWED_WITHDRAWALS, is_withdrawal);
+    }
+
+    fn send_next_notice(&mut self, recipient: &Recipient) {
+        let now = self.out.now();
+        let mut due = self.notices.queue.due(now).into_iter();
+
+        while let Some(matter) = due.next() {
+            if let Matter::Withdrawal(sequence_id) = &matter {
+                let dispatch = Dispatch::Withdrawal(sequence_id.clone());
+
+                self.notices.queue.begin(Attempt::of(matter, now));
+                return self.start(Purpose::Notify, recipient, dispatch);
+            }
+
+            if let Some(until) = self.notices.throttle.closed_until(now) {
+                self.notices.queue.put_off(&matter, until);
+            } else if let Some(news) = self.news_or_drop(&matter) {
+                return self.send_news(recipient, matter, news, due);
+            }
+        }
+    }
+
+    /// Sends a notice. If it is the last of its minute, the `others` that are due are folded into it.
+    fn send_news(
+        &mut self,
+        recipient: &Recipient,
+        matter: Matter,
+        news: News,
+        others: impl Iterator<Item = Matter>,
+    ) {
+        let now = self.out.now();
+        let mut on_phone = None;
+
+        if recipient.format == NoticeFormat::Ntfy
+            && let News::Pause(id) = news
+            && let Some(pause) = self.sources.pauses.get(id)
+        {
+            on_phone = self.notices.phone.prepare(pause, self.out);
+            if on_phone.is_none() {
+                return;
+            }
+        }
+
+        let mut attempt = Attempt::of(matter.clone(), now);
+        attempt.note_verdict(&matter, &news);
+
+        if self.notices.throttle.is_next_the_last(now) {
+            for other in others.filter(|it| !matches!(it, Matter::Withdrawal(_))) {
+                if let Some(news) = self.news_or_drop(&other) {
+                    attempt.note_verdict(&other, &news);
+                    attempt.folded.push(other);
                 }
             }
+        }
+
+        let notice = Notice {
+            news,
+            folded: attempt.folded.len(),
+            on_phone,
         };
 
-        if let Some(notice) = self.notices.send_next(as_news, self.out.now()) {
-            self.processes
-                .start_notifier(task.clone(), notice, self.out);
+        self.notices.queue.begin(attempt);
+        self.start(Purpose::Notify, recipient, Dispatch::Notice(notice.into()));
+    }
+
+    /// What a matter has come to. One that is no longer worth telling leaves the queue.
+    fn news_or_drop(&mut self, matter: &Matter) -> Option<News> {
+        let news = self.sources.news_of(matter, self.processes, self.out.now());
+
+        if news.is_none() {
+            self.notices.queue.remove(matter.clone());
+        }
+
+        news
+    }
+
+    pub fn notifier_ended(&mut self, ended: &EndedProcess) {
+        let now = self.out.now();
+
+        if !has_arrived(ended) {
+            let queue = &mut self.notices.queue;
+            queue.record_failure(ended.exit().asked_wait, now);
+
+            let is_hopeless =
+                |row: &NoticeRow| is_withdrawal(row) && row.failures >= MOST_WITHDRAWAL_FAILURES;
+            for matter in queue.matters_where(is_hopeless) {
+                queue.remove(matter);
+            }
+
+            return self.warn_of_failure(WarningTopic::Notify, ended);
+        }
+
+        let Some(attempt) = self.notices.queue.record_arrival(now) else {
+            return;
+        };
+
+        if !matches!(attempt.matter, Matter::Withdrawal(_)) {
+            self.notices.throttle.record(attempt.began_at);
+        }
+        for news in &attempt.verdicts {
+            self.sources.record_told(news);
+        }
+
+        if !self.notices.queue.has_failures() {
+            self.troubles.clear_warning(WarningTopic::Notify);
+        }
+    }
+
+    /// Returns the answers that the buttons among these taps stand for.
+    pub fn answers_of(&mut self, taps: Taps) -> Vec<Operation> {
+        // The next supervisor reads them again.
+        if !self.duty.acts() {
+            return Vec::new();
+        }
+
+        let phone = &mut self.notices.phone;
+        if let Some(cursor) = taps.cursor {
+            phone.set_cursor(cursor);
+        }
+
+        let tapped = taps.secrets.iter().filter_map(|it| phone.button(it));
+        let answers = tapped.map(|(pause, decision)| Operation::Answer {
+            pause: pause.to_string(),
+            answer: Answer::plain(decision),
+        });
+
+        answers.collect()
+    }
+
+    /// Queues a report that has been written for `[report] url`.
+    pub fn queue_report(&mut self, report: Arc<ReportText>) {
+        if self.config.report_url.is_none() {
+            return;
+        }
+
+        let reports = &mut self.notices.reports;
+        reports.add(Matter::Report(report), self.out.now());
+        reports.keep_latest(limits::OWED_REPORTS, |_| true);
+    }
+
+    fn send_next_report(&mut self, recipient: &Recipient) {
+        let now = self.out.now();
+        let next = self.notices.reports.due(now).into_iter().next();
+
+        if let Some(Matter::Report(report)) = next {
+            let attempt = Attempt::of(Matter::Report(report.clone()), now);
+
+            self.notices.reports.begin(attempt);
+            self.start(Purpose::Report, recipient, Dispatch::Report(report));
+        }
+    }
+
+    pub fn report_request_ended(&mut self, ended: &EndedProcess) {
+        let now = self.out.now();
+
+        if !has_arrived(ended) {
+            let asked_wait = ended.exit().asked_wait;
+            self.notices.reports.record_failure(asked_wait, now);
+
+            return self.warn_of_failure(WarningTopic::ReportUrl, ended);
+        }
+
+        self.notices.reports.record_arrival(now);
+        if !self.notices.reports.has_failures() {
+            self.troubles.clear_warning(WarningTopic::ReportUrl);
+        }
+    }
+
+    fn start(&mut self, purpose: Purpose, recipient: &Recipient, dispatch: Dispatch) {
+        self.processes
+            .start_messenger(purpose, recipient, dispatch, self.out);
+    }
+
+    fn warn_of_failure(&mut self, topic: WarningTopic, ended: &EndedProcess) {
+        if self.duty.acts() {
+            let text = format!("{topic} {}", ended.describe());
+
+            self.troubles.warn(topic, text, self.out);
         }
     }
 }
 
-/// The agent's verdict, if a limit still holds it back.
-fn limit_news(name: AgentName, verdicts: &Verdicts) -> Option<News> {
-    let judgement = verdicts.of(&name);
-    if judgement.verdict != Verdict::Throttled {
-        return None;
-    }
-
-    Some(News::Verdict {
-        agent: name,
-        verdict: judgement.verdict,
-        causes: judgement.causes.clone(),
-    })
+/// Whether a messenger did its job. It may have done so just as a shutdown came to end it.
+fn has_arrived(ended: &EndedProcess) -> bool {
+    ended.succeeded() || (ended.was_stopped() && ended.exit().status.is_success())
 }
 
-/// The agent's verdict, if that is news. Either way it counts as told.
-fn verdict_news(name: AgentName, roster: &mut Roster, verdicts: &Verdicts) -> Option<News> {
-    let agent = roster.edit_quietly(&name)?;
-    let judgement = verdicts.of(&name);
-    let verdict = judgement.verdict;
-    let told = agent.notified_mut().verdict();
-
-    // Its result is in, and what its process and its files say of that is still to come.
-    if verdict == Verdict::Done && agent.job().is_in_hand() && agent.runs_once() {
-        return None;
-    }
-
-    // A pause or a hold only hides what was told of, which is then not told of again. A pause has
-    // its own notice.
-    if verdict == Verdict::Held || judgement.is_waiting_on_a_pause() {
-        return None;
-    }
-    agent.notified_mut().set_verdict(verdict);
-
-    if notices::is_worth_telling(told, verdict) {
-        Some(News::Verdict {
-            agent: name,
-            verdict,
-            causes: judgement.causes.clone(),
-        })
-    } else {
-        None
-    }
+fn is_withdrawal(row: &NoticeRow) -> bool {
+    matches!(row.matter, Matter::Withdrawal(_))
 }

@@ -21,7 +21,7 @@ fn pauses(count: u32) -> impl Iterator<Item = Value> {
 #[test]
 fn notices_go_once_for_each_change_and_never_in_a_storm() {
     let config = format!("{NOTIFY}[agents.a]\nexpect_every = '20m'");
-    let mut sim = Sim::new(&config, |_, _| exits(1));
+    let mut sim = Sim::watching(&config);
 
     sim.pass(hours(5));
     sim.emit("b", pauses(200));
@@ -33,7 +33,6 @@ fn notices_go_once_for_each_change_and_never_in_a_storm() {
     assert_eq!(sent[0]["type"], "verdict");
     assert_eq!(sent[0]["verdict"], "offline");
     assert_eq!(sent[10]["folded"], 190);
-    assert_contains(&sim.snapshot().warnings[0], "[notify] exited with code 1");
 }
 
 #[test]

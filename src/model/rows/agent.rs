@@ -1,5 +1,6 @@
 //! What is stored of an agent.
 
+use super::notice::ToldRow;
 use serde::{Deserialize, Serialize};
 
 use super::day::DayRow;
@@ -42,6 +43,7 @@ pub struct AgentRow {
     pub last_skip_subject: SkipSubject,
     /// The verdict of which `[notify]` last told.
     pub notified: Option<Verdict>,
+    pub told: ToldRow,
     pub health: HealthHistory,
     pub goal: GoalRow,
     pub session: SessionRow,

@@ -11,6 +11,7 @@ use super::followed_session::FollowedSessionRow;
 use super::meta::Meta;
 use super::metric::MetricRow;
 use super::milestone::{Filing, Milestone};
+use super::notice::{NoticeRow, PhoneNoticeRow};
 use super::pause::PauseRow;
 use super::pin::PinRow;
 use super::run::RunRow;
@@ -37,6 +38,8 @@ pub struct Rows {
     pub checks: Vec<CheckRow>,
     pub session_totals: Vec<SessionTotalRow>,
     pub followed_sessions: Vec<FollowedSessionRow>,
+    pub notices: Vec<NoticeRow>,
+    pub phone_notices: Vec<PhoneNoticeRow>,
 }
 
 /// What a supervisor starts from.

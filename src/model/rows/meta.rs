@@ -1,5 +1,6 @@
 //! What is stored of the supervisor itself.
 
+use super::notice::ServiceMarks;
 use crate::model::aliases::{Environment, Span, Time};
 use crate::model::ids::{PauseId, RunId};
 
@@ -23,6 +24,7 @@ pub struct Meta {
     pub emissions: Vec<String>,
     /// The variables that name the agent programs' folders, while `dogwatch discover` is on.
     pub discover: Option<Environment>,
+    pub services: ServiceMarks,
 }
 
 /// A stretch in which the supervisor was down or asleep.

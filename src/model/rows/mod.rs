@@ -14,6 +14,7 @@ mod health;
 mod meta;
 mod metric;
 mod milestone;
+mod notice;
 mod pause;
 mod pin;
 mod recipe;
@@ -40,6 +41,10 @@ pub use health::{
 pub use meta::{Absence, Meta, Setback};
 pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};
 pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
+pub use notice::{
+    KnownButton, LimitKind, Matter, NoticeRow, PhoneNoticeRow, ReportText, ServiceMarks, ToldCause,
+    ToldLimit, ToldRow,
+};
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;
 pub use recipe::{Recipe, RecipeRow, RecipeVariables};

@@ -8,8 +8,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serializer};
 
 use crate::model::{
-    Better, BreakKind, Decision, EndedBy, FindingState, Finish, MilestoneKind, Origin, PauseState,
-    PlanStepState, Protocol, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
+    Better, BreakKind, Decision, EndedBy, FindingState, Finish, LimitKind, MilestoneKind, Origin,
+    PauseState, PlanStepState, Protocol, RunOutcome, SkipSubject, TallyKind, UntilState, Verdict,
 };
 
 /// An enum that is stored as one word.
@@ -96,6 +96,12 @@ spell!(EndedBy {
     Operator = "operator",
     Crash = "crash",
     SpawnError = "spawn_error",
+});
+
+spell!(LimitKind {
+    Provider = "provider",
+    Budget = "budget",
+    Reserve = "reserve",
 });
 
 spell!(RunOutcome {

@@ -10,6 +10,7 @@ mod finding_key;
 mod followed_log;
 mod goal;
 mod health;
+mod notice;
 mod plan_step;
 mod question;
 mod recipe;

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Row, params};
 
-use crate::model::AgentRow;
+use crate::model::{AgentRow, ToldRow};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, get_time, time_text};
@@ -16,15 +16,15 @@ const TABLE: TableIdentity = TableIdentity {
 const SELECT: &str = "
     SELECT name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at,
            not_before, runs, finished, failures, skipped, last_skip, last_skip_subject,
-           notified, signs, goal, session, attached_at, day, repository
+           notified, signs, goal, session, attached_at, day, repository, told_causes, told_limits
     FROM agents";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO agents (
         name, origin, first_seen, watch, cursor, held, last_event_at, last_tick_at, not_before,
         runs, finished, failures, skipped, last_skip, last_skip_subject, notified, signs, goal,
-        session, attached_at, day, repository
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        session, attached_at, day, repository, told_causes, told_limits
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<AgentRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -48,6 +48,10 @@ fn read(row: &Row<'_>) -> rusqlite::Result<AgentRow> {
         last_skip: row.get("last_skip")?,
         last_skip_subject: row.get("last_skip_subject")?,
         notified: row.get("notified")?,
+        told: ToldRow {
+            causes: get_json::<Option<_>>(row, "told_causes")?.unwrap_or_default(),
+            limits: get_json::<Option<_>>(row, "told_limits")?.unwrap_or_default(),
+        },
         health: get_json(row, "signs")?,
         goal: get_json(row, "goal")?,
         session: get_json(row, "session")?,
@@ -75,6 +79,7 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         last_skip,
         last_skip_subject,
         notified,
+        told,
         health,
         goal,
         session,
@@ -106,6 +111,8 @@ pub fn put(db: &Connection, agent: &AgentRow) -> rusqlite::Result<()> {
         attached_at.map(time_text),
         Json(day),
         repository,
+        Json(&told.causes),
+        Json(&told.limits),
     ])?;
 
     Ok(())

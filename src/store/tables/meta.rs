@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Row, params};
 
-use crate::model::{Meta, Setback};
+use crate::model::{Meta, ServiceMarks, Setback};
 use crate::store::columns::json::{Json, get_json};
 use crate::store::columns::select::TableIdentity;
 use crate::store::columns::time::{get_optional_time, time_text};
@@ -16,14 +16,14 @@ const TABLE: TableIdentity = TableIdentity {
 
 const SELECT: &str = "
     SELECT id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
-           discover
+           discover, notify_asked_until, report_asked_until, reply_cursor
     FROM meta";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO meta (
         id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
-        discover
-    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        discover, notify_asked_until, report_asked_until, reply_cursor
+    ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Option<Meta>, ReadError> {
     let mut rows = TABLE.select(db, SELECT, [], read)?;
@@ -54,6 +54,11 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Meta> {
         config_path: row.get("config_path")?,
         emissions: get_json(row, "emissions")?,
         discover: get_json(row, "discover")?,
+        services: ServiceMarks {
+            notify_asked_until: get_optional_time(row, "notify_asked_until")?,
+            report_asked_until: get_optional_time(row, "report_asked_until")?,
+            reply_cursor: row.get("reply_cursor")?,
+        },
     })
 }
 
@@ -69,6 +74,7 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         config_path,
         emissions,
         discover,
+        services,
     } = meta;
 
     let mut entries = Vec::from_iter(away.iter().copied().map(AwayEntry::Absence));
@@ -86,6 +92,9 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         config_path,
         Json(emissions),
         Json(discover),
+        services.notify_asked_until.map(time_text),
+        services.report_asked_until.map(time_text),
+        services.reply_cursor,
     ])?;
 
     Ok(())

@@ -17,8 +17,10 @@ mod meta;
 mod metrics;
 pub mod milestones;
 mod moments;
+mod notices;
 mod own_budgets;
 mod pauses;
+mod phone_notices;
 mod pins;
 mod recipes;
 pub mod runs;
@@ -54,6 +56,8 @@ pub fn load(db: &Connection) -> Result<Saved, ReadError> {
         checks: checks::load(&db)?,
         session_totals: session_totals::load(&db)?,
         followed_sessions: followed_sessions::load(&db)?,
+        notices: notices::load(&db)?,
+        phone_notices: phone_notices::load(&db)?,
     };
 
     Ok(Saved {
@@ -125,6 +129,8 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         checks,
         session_totals,
         followed_sessions,
+        notices,
+        phone_notices,
     } = rows;
 
     for_each(db, meta.as_slice(), meta::put)?;
@@ -141,7 +147,9 @@ fn put_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, followed_logs, followed_logs::put)?;
     for_each(db, checks, checks::put)?;
     for_each(db, session_totals, session_totals::put)?;
-    for_each(db, followed_sessions, followed_sessions::put)
+    for_each(db, followed_sessions, followed_sessions::put)?;
+    for_each(db, notices, notices::put)?;
+    for_each(db, phone_notices, phone_notices::put)
 }
 
 fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
@@ -161,6 +169,8 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
         checks,
         session_totals,
         followed_sessions,
+        notices,
+        phone_notices,
     } = rows;
 
     for_each(db, agents, agents::delete)?;
@@ -176,7 +186,9 @@ fn delete_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for_each(db, followed_logs, followed_logs::delete)?;
     for_each(db, checks, checks::delete)?;
     for_each(db, session_totals, session_totals::delete)?;
-    for_each(db, followed_sessions, followed_sessions::delete)
+    for_each(db, followed_sessions, followed_sessions::delete)?;
+    for_each(db, notices, notices::delete)?;
+    for_each(db, phone_notices, phone_notices::delete)
 }
 
 fn for_each<R>(

@@ -21,6 +21,8 @@ pub fn changes() -> Changes {
         checks: vec![check()],
         session_totals: vec![session_total()],
         followed_sessions: vec![followed_session()],
+        notices: notices(),
+        phone_notices: vec![phone_notice()],
     };
 
     let line = Logged {
@@ -86,6 +88,11 @@ fn meta() -> Meta {
         config_path: Some("/etc/dogwatch.toml".into()),
         emissions: vec!["e1".into(), "e2".into()],
         discover: Some([("HOME".into(), "/home/ada".into())].into()),
+        services: ServiceMarks {
+            notify_asked_until: Some(time("01:11")),
+            report_asked_until: Some(time("01:12")),
+            reply_cursor: Some("hwQ2YpKdmg".into()),
+        },
     }
 }
 
@@ -94,6 +101,56 @@ fn followed_session() -> FollowedSessionRow {
         session: "0199".into(),
         positions: [("0199.jsonl".into(), 42)].into(),
         updated_at: time("01:06"),
+    }
+}
+
+fn notices() -> Vec<NoticeRow> {
+    let report = ReportText {
+        markdown: "# quiet".into(),
+        plain: "quiet".into(),
+    };
+    let matters = [
+        Matter::Pause(PauseId::new(4)),
+        Matter::Verdict("coder".into()),
+        Matter::Limit("coder".into()),
+        Matter::YourTurn("coder".into()),
+        Matter::Check("bridge".into()),
+        Matter::Withdrawal("dogwatch-1f".into()),
+        Matter::Report(report.into()),
+    ];
+
+    let row = |(matter, place)| NoticeRow {
+        matter,
+        place,
+        owed_since: time("01:07"),
+        failures: 2,
+    };
+    matters.into_iter().zip(1..).map(row).collect()
+}
+
+fn phone_notice() -> PhoneNoticeRow {
+    PhoneNoticeRow {
+        pause: PauseId::new(4),
+        sequence_id: "dogwatch-2e".into(),
+        buttons: vec![KnownButton {
+            sha256: "ab12".into(),
+            decision: Decision::Cancel,
+        }],
+    }
+}
+
+fn told() -> ToldRow {
+    ToldRow {
+        causes: vec![ToldCause {
+            code: CauseCode::NoProgress,
+            gone_at: Some(time("01:08")),
+        }],
+        limits: vec![ToldLimit {
+            kind: LimitKind::Provider,
+            at: time("01:09"),
+            lifts_at: time("01:10"),
+            is_in_force: true,
+        }],
     }
 }
 
@@ -132,6 +189,7 @@ fn agent() -> AgentRow {
         last_skip: Some("it is not JSON".into()),
         last_skip_subject: SkipSubject::Pause,
         notified: Some(Verdict::Spinning),
+        told: told(),
         health: health(),
         goal: goal(),
         attached_at: Some(time("02:05")),

@@ -133,7 +133,8 @@ fn install_support_file(file: &SupportFile, state: &Path) -> Result<String, Prob
     Ok(path.display().to_string())
 }
 
-fn base_environment(
+/// Returns the variables that every child gets.
+pub fn base_environment(
     task: &Task,
     agent: Option<&str>,
     inherited: &Environment,

@@ -5,6 +5,6 @@ mod keeper_link;
 mod live;
 mod preparation;
 
-pub use command::environment_of;
+pub use command::{base_environment, environment_of};
 pub use live::{ChildRun, Children, Surroundings, report_unstarted};
 pub use preparation::Prepared;

@@ -20,6 +20,8 @@ pub fn of_config<'a>(config: &'a Config, env: &'a Environment) -> Vec<&'a str> {
         secrets.extend(of_task(task, config));
     }
 
+    secrets.extend(config.replies().into_iter().flat_map(of_endpoint));
+
     if let Some(fleet) = &config.fleet {
         secrets.extend(fleet.server.token.as_deref());
         secrets.extend(fleet.server.url.split(',').flat_map(text::secrets_in_url));

@@ -23,6 +23,7 @@ mod request;
 mod session;
 mod stdin;
 mod subscription;
+mod taps;
 mod translation;
 
 pub use control::{Controls, Inbox, SourceGone, control_channel};
@@ -33,3 +34,4 @@ pub use process::{Pipes, SEARCHED_LINES, serve_process};
 pub use request::serve_request;
 pub use session::PROSE_LINES;
 pub use subscription::{SubscriptionPlan, subscribe};
+pub use taps::listen_for_taps;

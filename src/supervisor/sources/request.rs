@@ -1,40 +1,77 @@
 //! Work that is an HTTP request and not a process: a check, a notification, or an AG-UI agent.
 
 use std::collections::VecDeque;
+use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, OptionFuture};
 use serde_json::json;
+use tokio::time::timeout;
 
 use super::control::{Control, Inbox};
 use super::launched::Launched;
 use super::outgoing::Outgoing;
 use super::session::Session;
 use crate::config::Endpoint;
-use crate::engine::{Exit, Order, Purpose, Status};
+use crate::courier::{self, Accepted, Rejected};
+use crate::engine::{Exit, Letter, Order, Purpose, Status};
+use crate::model::Span;
 use crate::protocol::Setup;
 use crate::transport::{EventStream, Flow, Frame, TransportError, http};
 
+/// A letter that is told to stop may have arrived. Its reply gets this long, so that it is not sent twice.
+const LAST_CHANCE: Duration = Duration::from_secs(2);
+
 /// Serves a request until it is answered or stopped, and reports its end.
 pub async fn serve_request(launched: Launched, inbox: Inbox, endpoint: Endpoint) {
+    if let Some(letter) = &launched.launch.letter {
+        return launched.report_end(deliver(letter, &endpoint, inbox).await);
+    }
+
     let status = if launched.launch.purpose == Purpose::Work {
         HttpAgent::new(&launched, &endpoint, &inbox)
             .converse(inbox)
             .await
     } else {
-        call(&endpoint, launched.launch.input.clone(), inbox).await
+        call(&endpoint, inbox).await
     };
 
-    launched.report_end(Exit {
+    launched.report_end(exit_with(status));
+}
+
+fn exit_with(status: Status) -> Exit {
+    Exit {
         status,
         ..Exit::default()
-    });
+    }
+}
+
+/// Makes one attempt to send a letter.
+async fn deliver(letter: &Letter, endpoint: &Endpoint, mut inbox: Inbox) -> Exit {
+    let mut sending = pin!(courier::send(endpoint, letter));
+
+    let outcome = tokio::select! {
+        outcome = &mut sending => outcome,
+        status = inbox.wait_for_end() => match timeout(LAST_CHANCE, sending).await {
+            Ok(outcome) => outcome,
+            Err(_elapsed) => return exit_with(status),
+        },
+    };
+
+    match outcome {
+        Ok(Accepted { reply }) => exit_with(Status::Answered(reply)),
+        Err(Rejected { why, asked_wait }) => Exit {
+            asked_wait: asked_wait.map(|wait| Span::from_std(wait).unwrap_or(Span::MAX)),
+            ..exit_with(Status::RequestFailed(format!("failed: {why}")))
+        },
+    }
 }
 
 /// Makes one request, of whose response only the status matters.
-async fn call(endpoint: &Endpoint, body: Option<String>, mut inbox: Inbox) -> Status {
+async fn call(endpoint: &Endpoint, mut inbox: Inbox) -> Status {
     let response = async {
-        let request = http::Request::new(&endpoint.url, &endpoint.headers, body)?;
+        let request = http::Request::new(&endpoint.url, &endpoint.headers, None)?;
 
         request.send().await
     };

@@ -154,6 +154,8 @@ fn append_rows(rows: &mut Rows, more: Rows) {
         checks,
         session_totals,
         followed_sessions,
+        notices,
+        phone_notices,
     } = more;
 
     append(&mut rows.agents, agents);
@@ -170,6 +172,8 @@ fn append_rows(rows: &mut Rows, more: Rows) {
     append(&mut rows.checks, checks);
     append(&mut rows.session_totals, session_totals);
     append(&mut rows.followed_sessions, followed_sessions);
+    append(&mut rows.notices, notices);
+    append(&mut rows.phone_notices, phone_notices);
 }
 
 /// Adds kept rows of one table to a commit's. What is over the bound is dropped.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::agenda::Agenda;
 use super::shorthand::{events, seconds};
 use crate::engine::{Captured, Exit, Input, Launch, ProcessNews, Purpose, Source, Status};
-use crate::model::{Amount, Misplaced, Time};
+use crate::model::{Amount, Misplaced, Span, Time};
 use crate::protocol;
 
 /// A child prints this many seconds after its launch.
@@ -32,6 +32,8 @@ pub struct Play {
     pub seconds: i64,
     /// A path that it failed on, and that another folder has.
     pub misplaced: Option<Misplaced>,
+    /// The wait that a service asks for as it refuses.
+    pub asked_wait: Option<Span>,
 }
 
 impl Play {
@@ -40,6 +42,7 @@ impl Play {
         let mut exit = Exit {
             status: Status::Code(self.code),
             misplaced: self.misplaced,
+            asked_wait: self.asked_wait,
             printed_error: protocol::printed_error(self.printed).map(Box::new),
             ..Exit::default()
         };

@@ -21,7 +21,7 @@ use crate::model::{
     Time, Verb,
 };
 use crate::present;
-use crate::supervisor::Reader;
+use crate::supervisor::{self, Reader};
 
 /// Midnight on a Monday.
 const USUAL_START: &str = "2026-01-05T00:00:00Z";
@@ -355,9 +355,17 @@ impl Sim {
     fn perform(&mut self, effect: Effect) {
         match effect {
             Effect::Launch(launch) => self.launch(*launch),
-            Effect::Notify { mut launch, notice } => {
-                launch.input = Some(present::notice(&self.engine, &notice));
+            Effect::Notify {
+                mut launch,
+                dispatch,
+                format,
+            } => {
+                present::put_into_words(&mut launch, dispatch, format, &self.engine);
                 self.launch(*launch);
+            }
+            Effect::DrawSecrets => {
+                let secrets = Input::SecretsDrawn(supervisor::draw_secrets());
+                self.agenda.add(self.now, secrets);
             }
             Effect::Probe { spec, git, .. } => {
                 let probed = Input::Probed(spec.name.clone(), self.machine.probe(&spec).into());
@@ -387,6 +395,8 @@ impl Sim {
             | Effect::UnwatchFiles(_)
             | Effect::HandOver { .. }
             | Effect::Inspect
+            | Effect::ListenForTaps { .. }
+            | Effect::StopListeningForTaps
             | Effect::Judged(_)
             | Effect::OutputCut(_)
             | Effect::Sample(_)

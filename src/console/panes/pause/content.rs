@@ -1,7 +1,7 @@
 //! Everything that one key would approve. Nothing is stripped here: what is hidden is spelt out.
 
 use ratatui::style::Style;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::drafts::Draft;
 use crate::api::{Card, PauseEntry, Subject};
@@ -10,7 +10,7 @@ use crate::console::widgets::diff::{self, DiffLine};
 use crate::console::widgets::diff_rows::{self, relative};
 use crate::console::widgets::markdown;
 use crate::console::widgets::row::Row;
-use crate::model::{Gate, ToolAction, ToolCall, lenient, packed, words};
+use crate::model::{Gate, ToolAction, ToolCall, packed, words};
 use crate::present::pause_fields::{self, ShownField};
 use crate::protocol::{APPROVAL, QUESTION};
 use crate::text;
@@ -346,20 +346,13 @@ fn starts_with_verb(request: &str) -> bool {
     SENTENCE_VERBS.iter().any(|verb| request.starts_with(verb))
 }
 
-/// Whether the detail and the other fields show all of the input, so that it need not be repeated.
 fn detail_stands_for_input(card: &Card) -> bool {
-    let Some(detail) = &card.pause.detail else {
-        return false;
+    let call = match &card.subject {
+        Subject::ToolCall(call) => Some(call),
+        Subject::Gate(_) | Subject::Unstated => None,
     };
-    let input = card.pause.input.as_ref();
 
-    match &card.subject {
-        Subject::ToolCall(call) if call.title.is_none() => true,
-        Subject::ToolCall(_) | Subject::Gate(_) | Subject::Unstated => {
-            input == Some(&json!({"command": detail}))
-                || input.map(lenient::prose).as_ref() == Some(detail)
-        }
-    }
+    pause_fields::detail_stands_for_input(&card.pause, call)
 }
 
 /// Whether a detail is coloured as a diff: one that we made of a pinned file, or an agent's text that holds one.

@@ -1,13 +1,12 @@
-//! What `[notify]` is sent.
+//! A notice's sentence, and the JSON that has it beside the snapshot's entry.
 
 use serde_json::{Value, json};
 
-use super::entries;
-use super::sessions::closing_words;
-use super::{agents, pause_fields, pauses};
 use crate::api::AgentEntry;
-use crate::engine::{Engine, Judgement, News, Notice};
-use crate::model::{AgentName, Object, PauseId, TextVisitor, Verdict, packed};
+use crate::engine::{Engine, Judgement, News};
+use crate::model::{AgentName, CauseCode, Object, PauseId, TextVisitor, Verdict, packed};
+use crate::present::sessions::closing_words;
+use crate::present::{agents, entries, pause_fields, pauses};
 use crate::text;
 
 /// The fields of a pause that a notifier may give back in an answer. They stay exact.
@@ -18,7 +17,7 @@ struct ControlSpeller;
 
 impl TextVisitor for ControlSpeller {
     fn text(&self, words: &mut String) {
-        *words = text::inert(&text::without_colours(&words.replace("\r\n", "\n")));
+        *words = text::inert(&without_terminal_codes(words));
     }
 
     /// A name's colours are spelt out too, so that two stay apart.
@@ -31,62 +30,74 @@ impl TextVisitor for ControlSpeller {
 }
 
 /// A notice's own fields, and the snapshot's entry for its subject.
-struct Message {
+pub struct NoticeMessage {
     kind: &'static str,
-    agent: Option<AgentName>,
-    text: String,
+    pub agent: Option<AgentName>,
+    pub text: String,
     entry: Value,
 }
 
-/// The notice as one line of JSON.
-pub fn notice(engine: &Engine, notice: &Notice) -> String {
-    let message = match &notice.news {
-        News::Pause(id) => about_pause(*id, engine),
-        News::Verdict {
-            agent,
-            verdict,
-            causes,
-        } => {
-            let judgement = Judgement {
-                verdict: *verdict,
-                causes: causes.clone(),
-                has_come_to_rest: false,
-            };
-            about_verdict(agent, &judgement, engine)
-        }
-        News::YourTurn(name) => about_turn(name, engine),
-        News::Check(name) => about_check(name, engine),
-    };
-
-    let mut payload = json!({
-        "type": message.kind,
-        "agent": message.agent,
-        "text": message.text,
-    });
-
-    if let Value::Object(fields) = message.entry {
-        for (key, value) in fields {
-            payload[key] = value;
+impl NoticeMessage {
+    pub fn of(news: &News, engine: &Engine) -> Self {
+        match news {
+            News::Pause(id) => about_pause(*id, engine),
+            News::Verdict {
+                agent,
+                verdict,
+                causes,
+                new_causes,
+            } => {
+                let judgement = Judgement {
+                    verdict: *verdict,
+                    causes: causes.clone(),
+                    has_come_to_rest: false,
+                };
+                about_verdict(agent, &judgement, new_causes, engine)
+            }
+            News::YourTurn(name) => about_turn(name, engine),
+            News::Check(name) => about_check(name, engine),
         }
     }
 
-    if notice.folded > 0 {
-        let more = format!("(and {} more; see `dogwatch status`)", notice.folded);
+    /// Returns it as one line of JSON, which counts the notices that are `folded` into it.
+    pub fn into_json(self, folded: usize) -> String {
+        let mut payload = json!({
+            "type": self.kind,
+            "agent": self.agent,
+            "text": self.text,
+        });
 
-        payload["text"] = format!("{} {more}", message.text).into();
-        payload["folded"] = notice.folded.into();
-    }
-
-    for (name, value) in payload.as_object_mut().into_iter().flatten() {
-        if !ANSWERED_FIELDS.contains(&name.as_str()) {
-            ControlSpeller.field(name, value);
+        if let Value::Object(fields) = self.entry {
+            for (key, value) in fields {
+                payload[key] = value;
+            }
         }
-    }
 
-    format!("{}\n", text::inert_json(&packed::text(&payload)))
+        if folded > 0 {
+            payload["text"] = format!("{} {}", self.text, folded_words(folded)).into();
+            payload["folded"] = folded.into();
+        }
+
+        for (name, value) in payload.as_object_mut().into_iter().flatten() {
+            if !ANSWERED_FIELDS.contains(&name.as_str()) {
+                ControlSpeller.field(name, value);
+            }
+        }
+
+        format!("{}\n", text::inert_json(&packed::text(&payload)))
+    }
 }
 
-fn about_pause(id: PauseId, engine: &Engine) -> Message {
+pub fn folded_words(folded: usize) -> String {
+    format!("(and {folded} more; see `dogwatch status`)")
+}
+
+/// Drops what only a terminal needs: colours, and the carriage return before a line's end.
+pub fn without_terminal_codes(words: &str) -> String {
+    text::without_colours(&words.replace("\r\n", "\n"))
+}
+
+fn about_pause(id: PauseId, engine: &Engine) -> NoticeMessage {
     let pause = pauses::pause(engine, id);
 
     let text = match &pause {
@@ -99,7 +110,7 @@ fn about_pause(id: PauseId, engine: &Engine) -> Message {
         None => format!("pause {id} has opened"),
     };
 
-    Message {
+    NoticeMessage {
         kind: "pause",
         agent: pause.as_ref().map(|pause| pause.agent.clone()),
         text,
@@ -107,17 +118,31 @@ fn about_pause(id: PauseId, engine: &Engine) -> Message {
     }
 }
 
-fn about_verdict(name: &AgentName, judgement: &Judgement, engine: &Engine) -> Message {
+fn about_verdict(
+    name: &AgentName,
+    judgement: &Judgement,
+    new_causes: &[CauseCode],
+    engine: &Engine,
+) -> NoticeMessage {
     let verdict = judgement.verdict;
     let agent = engine.roster().get(name);
     let entry = agent.map(|agent| agents::entry_judged(agent, judgement, engine));
 
-    let text = match entry.as_ref().and_then(|entry| reason_for(entry, engine)) {
+    let reason = if new_causes.is_empty() {
+        entry.as_ref().and_then(|entry| reason_for(entry, engine))
+    } else {
+        let causes = judgement.causes.iter();
+        let new = causes.filter(|cause| new_causes.contains(&cause.code));
+
+        Some(Vec::from_iter(new.map(entries::cause_sentence)).join(" "))
+    };
+
+    let text = match reason {
         Some(reason) => format!("{name} is {verdict}: {reason}"),
         None => format!("{name} is {verdict}"),
     };
 
-    Message {
+    NoticeMessage {
         kind: "verdict",
         agent: Some(name.clone()),
         text,
@@ -156,7 +181,7 @@ fn how_it_ended(agent: &AgentEntry, engine: &Engine) -> Option<String> {
     }
 }
 
-fn about_turn(name: &AgentName, engine: &Engine) -> Message {
+fn about_turn(name: &AgentName, engine: &Engine) -> NoticeMessage {
     let entry = engine
         .roster()
         .get(name)
@@ -170,7 +195,7 @@ fn about_turn(name: &AgentName, engine: &Engine) -> Message {
         None => format!("{name} waits for your next prompt"),
     };
 
-    Message {
+    NoticeMessage {
         kind: "your_turn",
         agent: Some(name.clone()),
         text,
@@ -178,7 +203,7 @@ fn about_turn(name: &AgentName, engine: &Engine) -> Message {
     }
 }
 
-fn about_check(name: &str, engine: &Engine) -> Message {
+fn about_check(name: &str, engine: &Engine) -> NoticeMessage {
     let check = engine.checks().get(name);
     let ok = check.and_then(|check| check.ok);
     let detail = check.and_then(|check| check.detail.as_deref());
@@ -189,7 +214,7 @@ fn about_check(name: &str, engine: &Engine) -> Message {
         format!("check {name} fails: {}", detail.unwrap_or_default())
     };
 
-    Message {
+    NoticeMessage {
         kind: "check",
         agent: None,
         text,

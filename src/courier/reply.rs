@@ -1,0 +1,114 @@
+//! What a service's reply says of a letter.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::model::packed;
+
+/// The fields in which a service gives the number of an error. Zero is none.
+const CODE_FIELDS: [&str; 2] = ["code", "StatusCode"];
+
+/// A service has taken a letter.
+#[derive(Debug)]
+pub struct Accepted {
+    /// Its status, and the start of what it said.
+    pub reply: String,
+}
+
+/// A letter may not have arrived.
+#[derive(Debug)]
+pub struct Rejected {
+    pub why: String,
+    /// How long the service asked to be left alone.
+    pub asked_wait: Option<Duration>,
+}
+
+/// The services whose replies of success are read for errors.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Service {
+    Slack,
+    Discord,
+    Feishu,
+    Ntfy,
+}
+
+/// Whether the body of a reply whose status is a success tells of an error all the same.
+pub fn tells_of_error(service: Service, body: &str) -> bool {
+    let body = body.trim();
+
+    // None of them answers with a web page, so something else is at that address.
+    if body.starts_with('<') {
+        return true;
+    }
+
+    let Ok(reply @ Value::Object(_)) = packed::parse(body) else {
+        // Slack says `ok`, or else names its error.
+        return service == Service::Slack && !body.is_empty() && !body.eq_ignore_ascii_case("ok");
+    };
+
+    let is_error_code = |code: &Value| !(code.is_null() || *code == 0 || *code == "0");
+    let has_error_code = CODE_FIELDS.iter().any(|name| is_error_code(&reply[name]));
+
+    has_error_code
+        || reply["ok"] == false
+        || reply["error"].as_str().is_some_and(|it| !it.is_empty())
+}
+
+/// The wait that Discord asks for in the body of a refusal, in seconds.
+pub fn wait_asked_in(body: &str) -> Option<Duration> {
+    let seconds = packed::parse(body).ok()?.get("retry_after")?.as_f64()?;
+
+    Duration::try_from_secs_f64(seconds).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_inside_a_success_is_seen() {
+        for (service, body) in [
+            (
+                Service::Feishu,
+                r#"{"code":19024,"msg":"Key Words Not Found"}"#,
+            ),
+            (Service::Feishu, r#"{"StatusCode":9499}"#),
+            (Service::Slack, "channel_not_found"),
+            (Service::Slack, r#"{"ok":false}"#),
+            (
+                Service::Discord,
+                r#"{"message":"Unknown Webhook","code":10015}"#,
+            ),
+            (Service::Ntfy, r#"{"error":"forbidden"}"#),
+            (Service::Ntfy, "<!DOCTYPE html>"),
+        ] {
+            assert!(tells_of_error(service, body), "{body}");
+        }
+    }
+
+    #[test]
+    fn each_service_has_its_own_way_to_say_yes() {
+        for (service, body) in [
+            (
+                Service::Feishu,
+                r#"{"StatusCode":0,"code":0,"msg":"success"}"#,
+            ),
+            (Service::Slack, "ok\n"),
+            (Service::Slack, r#"{"ok":true}"#),
+            (Service::Discord, ""),
+            (Service::Discord, r#"{"id":"1","content":"error"}"#),
+            (Service::Ntfy, r#"{"id":"a","event":"message"}"#),
+        ] {
+            assert!(!tells_of_error(service, body), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_wait_in_a_body_may_be_a_fraction_but_not_negative() {
+        let asked = wait_asked_in(r#"{"retry_after":1.5}"#);
+
+        assert_eq!(asked, Some(Duration::from_millis(1_500)));
+        assert_eq!(wait_asked_in(r#"{"retry_after":-1}"#), None);
+    }
+}

@@ -1,0 +1,110 @@
+//! Finds out what a matter that waits for `[notify]` has come to.
+
+use super::session_life;
+use crate::engine::causes::Verdicts;
+use crate::engine::checks::Checks;
+use crate::engine::notices::News;
+use crate::engine::pauses::Pauses;
+use crate::engine::processes::Processes;
+use crate::engine::roster::Roster;
+use crate::engine::runs::Runs;
+use crate::model::{AgentName, Matter, PauseId, PauseState, Time, Verdict};
+
+/// The owners that a notice is about.
+pub struct NewsSources<'a> {
+    pub roster: &'a mut Roster,
+    pub checks: &'a Checks,
+    pub pauses: &'a Pauses,
+    pub runs: &'a Runs,
+    pub verdicts: &'a Verdicts,
+}
+
+impl NewsSources<'_> {
+    pub fn is_open(&self, pause: PauseId) -> bool {
+        let pause = self.pauses.get(pause);
+
+        pause.is_some_and(|it| it.state == PauseState::Open)
+    }
+
+    /// What there is to tell of a matter, or `None` if it is closed.
+    pub fn news_of(&mut self, matter: &Matter, processes: &Processes, now: Time) -> Option<News> {
+        match matter {
+            Matter::Pause(id) if self.is_open(*id) => Some(News::Pause(*id)),
+            Matter::Check(name) => Some(News::Check(self.checks.get(name)?.name.clone())),
+            Matter::Verdict(name) => self.verdict_news(name, now),
+            Matter::Limit(name) => self.limit_news(name),
+            Matter::YourTurn(name) => {
+                let agent = self.roster.get(name)?;
+
+                if session_life::is_your_turn(agent, self.runs, processes) {
+                    Some(News::YourTurn(name.clone()))
+                } else {
+                    None
+                }
+            }
+            Matter::Pause(_) | Matter::Withdrawal(_) | Matter::Report(_) => None,
+        }
+    }
+
+    /// Records that the notice of a verdict has arrived.
+    pub fn record_told(&mut self, news: &News) {
+        if let News::Verdict {
+            agent,
+            verdict,
+            causes,
+            ..
+        } = news
+            && let Some(agent) = self.roster.edit_quietly(agent)
+        {
+            agent.notified_mut().record_told(*verdict, causes);
+        }
+    }
+
+    /// The agent's verdict, if a limit still holds it back.
+    fn limit_news(&self, name: &AgentName) -> Option<News> {
+        let judgement = self.verdicts.of(name);
+        if judgement.verdict != Verdict::Throttled {
+            return None;
+        }
+
+        Some(News::Verdict {
+            agent: name.clone(),
+            verdict: judgement.verdict,
+            causes: judgement.causes.clone(),
+            new_causes: Vec::new(),
+        })
+    }
+
+    /// The agent's verdict, if that or one of its causes is news. If not, it counts as told.
+    fn verdict_news(&mut self, name: &AgentName, now: Time) -> Option<News> {
+        let agent = self.roster.edit_quietly(name)?;
+        let judgement = self.verdicts.of(name);
+        let verdict = judgement.verdict;
+
+        // Its result is in, and what its process and its files say of that is still to come.
+        if verdict == Verdict::Done && agent.job().is_in_hand() && agent.runs_once() {
+            return None;
+        }
+
+        // A pause or a hold only hides what was told of, which is then not told of again. A pause has
+        // its own notice.
+        if verdict == Verdict::Held || judgement.is_waiting_on_a_pause() {
+            return None;
+        }
+
+        let notified = agent.notified_mut();
+        let new_causes = notified.review_causes(verdict, &judgement.causes, now);
+
+        if new_causes.is_empty() && !notified.is_worth_telling(verdict) {
+            notified.record_told(verdict, &judgement.causes);
+            return None;
+        }
+
+        Some(News::Verdict {
+            agent: name.clone(),
+            verdict,
+            causes: judgement.causes.clone(),
+            new_causes,
+        })
+    }
+}

@@ -1,0 +1,226 @@
+//! The buttons of a notice on the phone.
+
+use super::retries::{Mood, with_service};
+use crate::testing::sim::*;
+
+const PHONE: &str = "[notify]\n\
+                     url = 'https://example.com/ask'\n\
+                     format = 'ntfy'\n\
+                     reply_url = 'https://example.com/replies'\n\
+                     [agents.a]\n\
+                     url = 'ws://example.com'\n";
+
+/// Has the subscribed agent raise a pause, with these fields beside its token.
+fn raise(sim: &mut Sim, mut fields: Value) {
+    fields["type"] = "pause".into();
+    fields["resume_token"] = 1.into();
+
+    sim.pass(seconds(0));
+    sim.step(Input::Connection("a".into(), Link::Up));
+    sim.step(Input::Heard(
+        Source::Subscription("a".into()),
+        events(&[fields]),
+    ));
+    sim.pass(seconds(5));
+}
+
+fn paused_with(fields: Value) -> Sim {
+    let mut sim = Sim::watching(PHONE);
+    raise(&mut sim, fields);
+
+    sim
+}
+
+fn letters(sim: &Sim) -> impl Iterator<Item = &Letter> {
+    sim.starts
+        .iter()
+        .filter_map(|it| it.launch.letter.as_deref())
+}
+
+/// Returns each attempt to tell of a pause, oldest first.
+fn sent(sim: &Sim) -> Vec<PhoneNotice> {
+    let on_phone = letters(sim).filter_map(|letter| match letter {
+        Letter::Ntfy(_, on_phone) => on_phone.clone(),
+        _ => None,
+    });
+
+    on_phone.collect()
+}
+
+fn withdrawn(sim: &Sim) -> Vec<String> {
+    let ids = letters(sim).filter_map(|letter| match letter {
+        Letter::NtfyWithdrawal(sequence_id) => Some(sequence_id.clone()),
+        _ => None,
+    });
+
+    ids.collect()
+}
+
+fn first_buttons(sim: &Sim) -> Buttons {
+    sent(sim).remove(0).buttons.unwrap()
+}
+
+fn tap(sim: &mut Sim, secret: &ButtonSecret) {
+    sim.step(Input::Tapped(Taps {
+        secrets: vec![secret.clone()],
+        cursor: Some("last".into()),
+    }));
+    sim.pass(seconds(5));
+}
+
+fn decisions(sim: &Sim) -> Vec<Decision> {
+    let answers = sim.effects.iter().filter_map(|effect| match effect {
+        Effect::Tell(_, Order::Answer { answer, .. }) => Some(answer.decision),
+        _ => None,
+    });
+
+    answers.collect()
+}
+
+#[test]
+fn the_first_tap_answers_and_no_other_does() {
+    let mut sim = paused_with(json!({}));
+    let Buttons { resume, cancel, .. } = first_buttons(&sim);
+    let resume = resume.unwrap();
+
+    tap(&mut sim, &ButtonSecret::new("made-up".into()));
+    tap(&mut sim, &ButtonSecret::new(resume.sha256()));
+    assert_eq!(decisions(&sim), []);
+
+    for secret in [&resume, &resume, &cancel] {
+        tap(&mut sim, secret);
+    }
+
+    assert_eq!(decisions(&sim), [Decision::Resume]);
+    assert_eq!(sim.snapshot().pauses[0].by.as_deref(), Some("phone"));
+    assert_eq!(withdrawn(&sim), [sent(&sim)[0].sequence_id.clone()]);
+}
+
+#[test]
+fn a_request_that_has_changed_is_not_answered_by_its_old_buttons() {
+    let mut sim = paused_with(json!({"message": "ls"}));
+    raise(&mut sim, json!({"message": "make install"}));
+
+    let old = first_buttons(&sim);
+    tap(&mut sim, &old.resume.unwrap());
+
+    assert_eq!(decisions(&sim), []);
+    assert_eq!(sent(&sim).len(), 2);
+    assert_eq!(withdrawn(&sim), [sent(&sim)[0].sequence_id.clone()]);
+}
+
+#[test]
+fn what_takes_more_than_a_tap_can_only_be_cancelled() {
+    for fields in [
+        json!({"risky": true}),
+        json!({"needs_answer": true}),
+        json!({"options": ["staging", "live"]}),
+    ] {
+        let mut sim = paused_with(fields.clone());
+        let buttons = first_buttons(&sim);
+        assert_eq!(buttons.resume, None, "{fields}");
+
+        tap(&mut sim, &buttons.cancel);
+        assert_eq!(decisions(&sim), [Decision::Cancel], "{fields}");
+    }
+}
+
+#[test]
+fn a_pause_with_no_way_back_has_no_buttons() {
+    let mut sim = Sim::watching(PHONE);
+
+    sim.emit("b", [json!({"type": "pause", "resume_token": 1})]);
+    sim.pass(seconds(5));
+
+    assert_eq!(sent(&sim)[0].buttons, None);
+}
+
+#[test]
+fn buttons_and_the_cursor_outlive_a_restart() {
+    let mut sim = paused_with(json!({}));
+    tap(&mut sim, &ButtonSecret::new("made-up".into()));
+
+    sim.effects.clear();
+    sim.crash(minutes(1));
+    sim.step(Input::Connection("a".into(), Link::Up));
+
+    let resume = first_buttons(&sim).resume.unwrap();
+    tap(&mut sim, &resume);
+
+    let cursors = sim.effects.iter().filter_map(|effect| match effect {
+        Effect::ListenForTaps { cursor, .. } => cursor.as_deref(),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(cursors), ["last"]);
+    assert_eq!(decisions(&sim), [Decision::Resume]);
+    assert_eq!(sent(&sim).len(), 1);
+}
+
+#[test]
+fn an_attempt_that_seemed_to_fail_has_buttons_that_work() {
+    let (mut sim, _) = with_service(PHONE, Mood::Refuses);
+    raise(&mut sim, json!({}));
+
+    let [first, second] = sent(&sim).try_into().unwrap();
+    assert_eq!(first.sequence_id, second.sequence_id);
+
+    tap(&mut sim, &first.buttons.unwrap().resume.unwrap());
+    assert_eq!(decisions(&sim), [Decision::Resume]);
+}
+
+#[test]
+fn a_pause_that_expired_while_we_were_down_is_withdrawn_once_ntfy_is_back() {
+    let (mut sim, mood) = with_service(PHONE, Mood::Accepts);
+    raise(&mut sim, json!({"expires_in": 60}));
+
+    mood.set(Mood::Refuses);
+    sim.crash(hours(1));
+    let resume = first_buttons(&sim).resume.unwrap();
+    tap(&mut sim, &resume);
+
+    sim.starts.clear();
+    mood.set(Mood::Accepts);
+    sim.crash(hours(1));
+    sim.pass(minutes(10));
+
+    assert_eq!(decisions(&sim), []);
+    assert_eq!(withdrawn(&sim).len(), 1);
+}
+
+#[test]
+fn a_withdrawal_that_is_always_refused_is_given_up() {
+    let (mut sim, mood) = with_service(PHONE, Mood::Accepts);
+    raise(&mut sim, json!({}));
+
+    mood.set(Mood::Refuses);
+    sim.answer(Decision::Cancel);
+    sim.pass(hours(48));
+
+    assert_eq!(withdrawn(&sim).len(), 300);
+}
+
+#[test]
+fn a_resume_that_could_not_be_stored_gets_a_new_notice() {
+    let mut sim = paused_with(json!({}));
+    let resume = first_buttons(&sim).resume.unwrap();
+    tap(&mut sim, &resume);
+
+    sim.step(Input::Delivery(PauseId::new(1), Delivery::Unstored));
+    sim.pass(seconds(5));
+    tap(&mut sim, &resume);
+
+    assert_eq!(sim.open_pauses().len(), 1);
+    assert_eq!(sent(&sim).len(), 2);
+}
+
+#[test]
+fn without_a_reply_url_nothing_listens_and_no_old_button_works() {
+    let mut sim = paused_with(json!({}));
+
+    sim.reload(&PHONE.replace("reply_url", "# reply_url"));
+    let resume = first_buttons(&sim).resume.unwrap();
+    tap(&mut sim, &resume);
+
+    assert!(sim.effects.contains(&Effect::StopListeningForTaps));
+    assert_eq!(decisions(&sim), []);
+}
