@@ -35,8 +35,9 @@ class Ntfy:
         self.settings |= {"auth-file": str(self.home.path / "auth.db"), "auth-default-access": "deny-all"}
         self.start()
 
-        add = ["ntfy", "user", "--config", self.home.path / "ntfy.yml", "add", "--role=admin", "ada"]
-        subprocess.run(add, env=self.home.env | {"NTFY_PASSWORD": "correct-horse"}, check=True)
+        add = ["ntfy", "user", "--config", self.home.path / "ntfy.yml", "add", "--role=admin"]
+        for user in ["ada", "bob"]:
+            subprocess.run([*add, user], env=self.home.env | {"NTFY_PASSWORD": "correct-horse"}, check=True)
         self.headers = {"Authorization": LOGIN}
 
     def config(self, more="", url=None):
@@ -52,7 +53,9 @@ class Ntfy:
         return eventually(lambda: [it for it in self.events("message") if saying in it["message"]])[0]
 
     def wait_until_withdrawn(self, notice):
-        eventually(lambda: notice["sequence_id"] in [it["sequence_id"] for it in self.events("message_delete")])
+        eventually(
+            lambda: notice["sequence_id"] in [it["sequence_id"] for it in self.events("message_delete")]
+        )
 
 
 @pytest.fixture
@@ -106,10 +109,13 @@ def test_a_tap_answers_once_and_its_secret_is_kept_nowhere(home, ntfy):
         assert action["body"].encode() not in kept
 
 
-def test_a_risky_or_shortened_pause_can_only_be_cancelled(home, ntfy):
+def test_a_choice_or_a_shortened_pause_can_only_be_cancelled(home, ntfy):
     home.up(ntfy.config())
 
-    for start, words in [("Wipe", ["Wipe?", "--risky"]), ("Long", ['Long "界' * 2000])]:
+    for start, words in [
+        ("Where", ["Where?", "--option", "a", "--option", "b"]),
+        ("Long", ['Long "界' * 2000]),
+    ]:
         asker = ask(home, *words)
         notice = ntfy.notice(start)
         assert labels(notice) == ["Cancel"]
@@ -119,13 +125,18 @@ def test_a_risky_or_shortened_pause_can_only_be_cancelled(home, ntfy):
         assert asker.wait(60) == 1
 
 
-def test_a_tool_call_is_shown_whole_and_resumed(home, ntfy):
-    home.up(ntfy.config())
-    call = {"command": "touch made\n\techo 'two'", "timeout": 5000}
+def ask_to_run(home, call):
     request = {"hook_event_name": "PermissionRequest", "session_id": "s", "cwd": str(home.project)}
     hook = home.start(DOGWATCH, "hook", "claude", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     hook.stdin.write(json.dumps(request | {"tool_name": "Bash", "tool_input": call}))
     hook.stdin.close()
+    return hook
+
+
+def test_a_tool_call_is_shown_whole_and_resumed(home, ntfy):
+    home.up(ntfy.config())
+    call = {"command": "touch made\n\techo 'two\\n'", "timeout": 5000}
+    hook = ask_to_run(home, call)
 
     notice = ntfy.notice(call["command"])
     assert f"folder: {home.project}\n" in notice["message"]
@@ -133,6 +144,27 @@ def test_a_tool_call_is_shown_whole_and_resumed(home, ntfy):
 
     tap(notice, "Resume")
     assert '"allow"' in hook.stdout.read()
+
+
+def test_a_risky_call_can_only_be_cancelled(home, ntfy):
+    home.up(ntfy.config())
+    hook = ask_to_run(home, {"command": "git push --force"})
+
+    notice = ntfy.notice("git push --force")
+    assert labels(notice) == ["Cancel"]
+
+    tap(notice, "Cancel")
+    assert '"deny"' in hook.stdout.read()
+
+
+def test_a_pause_that_down_loses_is_withdrawn(home, ntfy):
+    pause = json.dumps({"type": "pause", "resume_token": 1, "message": "Go on?"})
+    home.write("agent.sh", f"echo '{pause}'; read answer")
+    home.up(ntfy.config("[agents.a]\ncommand = 'sh ~/agent.sh'"))
+    notice = ntfy.notice("Go on?")
+
+    home.ok("down")
+    ntfy.wait_until_withdrawn(notice)
 
 
 def test_a_notice_waits_for_the_server_and_so_does_its_withdrawal(home, ntfy):
@@ -214,7 +246,7 @@ def test_a_pause_that_is_answered_soon_never_reaches_the_phone(home, ntfy):
     assert ntfy.events("message_delete") == []
 
 
-@pytest.mark.parametrize("way", ["header", "login", "query"])
+@pytest.mark.parametrize("way", ["header", "login", "query", "own"])
 def test_one_credential_serves_the_notice_the_buttons_and_the_listener(home, ntfy, way):
     ntfy.require_login()
     parameter = base64.urlsafe_b64encode(LOGIN.encode()).decode().rstrip("=")
@@ -222,6 +254,9 @@ def test_one_credential_serves_the_notice_the_buttons_and_the_listener(home, ntf
         "header": ntfy.config(f"headers = {{ Authorization = '{LOGIN}', Tags = 'dog' }}"),
         "login": ntfy.config(url=f"http://ada:correct-horse@127.0.0.1:{ntfy.port}/ask"),
         "query": ntfy.config(url=f"{ntfy.url}/ask?auth={parameter}"),
+        "own": ntfy.config(f"headers = {{ Authorization = '{LOGIN}' }}").replace(
+            f"{ntfy.url}/replies", f"http://bob:correct-horse@127.0.0.1:{ntfy.port}/replies"
+        ),
     }
     home.up(configs[way])
 
@@ -229,6 +264,7 @@ def test_one_credential_serves_the_notice_the_buttons_and_the_listener(home, ntf
     notice = ntfy.notice("Deploy?")
     tap(notice, "Resume")
 
+    assert (LOGIN in json.dumps(notice)) == (way in ["header", "login"])
     assert asker.wait(60) == 0
     ntfy.wait_until_withdrawn(notice)
 

@@ -185,8 +185,7 @@ impl NoticeQueue {
             .max(self.asked_until)
     }
 
-    /// The matters that may be tried now. Those that have failed least come first, so that one which
-    /// the service keeps refusing holds up no other.
+    /// The matters that may be tried now, in the order of their turns.
     pub fn due(&self, now: Time) -> Vec<Matter> {
         if self.deadline().is_none_or(|at| at > now) {
             return Vec::new();
@@ -194,7 +193,7 @@ impl NoticeQueue {
 
         let due = self.due.due(now).filter_map(|it| self.rows.get(it));
         let mut due: Vec<&NoticeRow> = due.collect();
-        due.sort_by_key(|row| (row.failures, row.place));
+        due.sort_by_key(|row| (self.handicap(row), row.place));
 
         due.into_iter().map(|row| row.matter.clone()).collect()
     }
@@ -275,6 +274,16 @@ impl NoticeQueue {
     pub fn save(&mut self, changes: &mut Changes) {
         self.rows
             .save(&mut changes.rows.notices, &mut changes.removed.notices);
+    }
+
+    /// How far back a matter's failures put it, so that one which the service keeps refusing holds up
+    /// no other. Once the service takes them again, those that failed go in their old order.
+    fn handicap(&self, row: &NoticeRow) -> u32 {
+        if self.failures_in_a_row == 0 {
+            row.failures.min(1)
+        } else {
+            row.failures
+        }
     }
 
     fn is_being_sent(&self, matter: &Matter) -> bool {

@@ -16,6 +16,9 @@ use crate::model::{Answer, Matter, NoticeRow, Operation, ReportText, Span, Warni
 /// At a start, a verdict that was owed waits this long for its causes to be found again.
 const TIME_TO_JUDGE: Span = Span::seconds(3);
 
+/// At a shutdown, a withdrawal has this long to begin, and then as long to arrive.
+const TIME_TO_CLOSE: Span = Span::seconds(1);
+
 /// A withdrawal is given up after about a day. An old server knows of none, and refuses them all.
 const MOST_WITHDRAWAL_FAILURES: u32 = 300;
 
@@ -113,6 +116,8 @@ impl Notifier<'_> {
 
             if self.duty.acts() {
                 self.send_next_notice(&notify.recipient);
+            } else {
+                self.withdraw_while_closing(&notify.recipient);
             }
         }
 
@@ -158,11 +163,8 @@ impl Notifier<'_> {
         let mut due = self.notices.queue.due(now).into_iter();
 
         while let Some(matter) = due.next() {
-            if let Matter::Withdrawal(sequence_id) = &matter {
-                let dispatch = Dispatch::Withdrawal(sequence_id.clone());
-
-                self.notices.queue.begin(Attempt::of(matter, now));
-                return self.start(Purpose::Notify, recipient, dispatch);
+            if let Matter::Withdrawal(sequence_id) = matter {
+                return self.withdraw(sequence_id, recipient);
             }
 
             if let Some(until) = self.notices.throttle.closed_until(now) {
@@ -170,6 +172,37 @@ impl Notifier<'_> {
             } else if let Some(news) = self.news_or_drop(&matter) {
                 return self.send_news(recipient, matter, news, due);
             }
+        }
+    }
+
+    fn withdraw(&mut self, sequence_id: String, recipient: &Recipient) {
+        let matter = Matter::Withdrawal(sequence_id.clone());
+
+        self.notices
+            .queue
+            .begin(Attempt::of(matter, self.out.now()));
+        self.start(
+            Purpose::Notify,
+            recipient,
+            Dispatch::Withdrawal(sequence_id),
+        );
+    }
+
+    /// Takes the pauses that a shutdown has just lost off the phone, as far as that is quick.
+    fn withdraw_while_closing(&mut self, recipient: &Recipient) {
+        let now = self.out.now();
+        let queue = &self.notices.queue;
+
+        let is_fresh = |row: &NoticeRow| row.failures == 0 && now < row.owed_since + TIME_TO_CLOSE;
+        let fresh = queue.matters_where(|row| is_withdrawal(row) && is_fresh(row));
+
+        if queue.deadline().is_some_and(|at| at <= now)
+            && let Some(Matter::Withdrawal(sequence_id)) = fresh.into_iter().next()
+        {
+            let mut hurried = recipient.clone();
+            hurried.task.settings.timeout = Some(TIME_TO_CLOSE);
+
+            self.withdraw(sequence_id, &hurried);
         }
     }
 
@@ -333,9 +366,11 @@ impl Notifier<'_> {
     }
 }
 
-/// Whether a messenger did its job. It may have done so just as a shutdown came to end it.
+/// Whether a messenger did its job. It may have done so just as we came to end it.
 fn has_arrived(ended: &EndedProcess) -> bool {
-    ended.succeeded() || (ended.was_stopped() && ended.exit().status.is_success())
+    let status_tells = ended.process().is_request() || ended.was_stopped();
+
+    ended.succeeded() || (status_tells && ended.exit().status.is_success())
 }
 
 fn is_withdrawal(row: &NoticeRow) -> bool {

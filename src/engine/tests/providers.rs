@@ -29,6 +29,9 @@ fn in_trouble(config: &str, events: Vec<Value>) -> (Sim, Rc<Cell<bool>>) {
         if let Purpose::Scan(_) = launch.purpose {
             return prints([json!({"id": "f", "action": "fix"})]);
         }
+        if launch.purpose == Purpose::Notify {
+            return exits(0);
+        }
         if is_over.get() {
             return prints([json!({"type": "result"})]);
         }

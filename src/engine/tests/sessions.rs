@@ -5,7 +5,7 @@ use crate::engine::Adoption;
 use crate::testing::sim::*;
 use crate::text::Masker;
 
-const NOTIFY: &str = "[notify]\nurl = 'http://127.0.0.1/'";
+const NOTIFY: &str = "[notify]\ncommand = 'x'";
 const QUESTION: &str = "Do you want me to open a PR?";
 
 /// A long wait is probed every hour.

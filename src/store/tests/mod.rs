@@ -207,6 +207,10 @@ fn every_enum_keeps_its_spellings() {
     );
     assert_eq!(spellings(Finish::ALL), "ran until max_runs stopped");
     assert_eq!(spellings(UntilState::ALL), "holds fails broken unproven");
+    assert_eq!(
+        spellings(&[LimitKind::Provider, LimitKind::Budget, LimitKind::Reserve]),
+        "provider budget reserve"
+    );
     assert_eq!(spellings(MilestoneKind::ALL), "changed until verdict");
     assert_eq!(spellings(Origin::ALL), "config run watch seen discovered");
     assert_eq!(
