@@ -78,11 +78,6 @@ def ask(home, *words):
     return home.start(DOGWATCH, "ask", *words)
 
 
-def gated(name):
-    """An agent whose pause outlives a restart, and which counts its runs."""
-    return f"[agents.{name}]\ncommand = 'echo ran >> $HOME/{name}.runs'\napprove = true\n"
-
-
 def test_a_tap_answers_once_and_its_secret_is_kept_nowhere(home, ntfy):
     home.up(ntfy.config())
     asker = ask(home, "Deploy?")
@@ -189,8 +184,9 @@ def test_a_notice_waits_for_the_server_and_so_does_its_withdrawal(home, ntfy):
 
 @pytest.mark.parametrize("cursor", ["none", "kept", "dropped"])
 def test_a_tap_that_came_while_we_were_offline_counts_once(home, ntfy, cursor):
-    home.up(ntfy.config(gated("night")))
-    notice = ntfy.notice("night is waiting")
+    home.up(ntfy.config())
+    waiting = ask(home, "Deploy?")
+    notice = ntfy.notice("Deploy?")
 
     if cursor != "none":
         asker = ask(home, "Earlier?")
@@ -206,16 +202,16 @@ def test_a_tap_that_came_while_we_were_offline_counts_once(home, ntfy, cursor):
     tap(notice, "Resume")
     tap(notice, "Resume")
     eventually(lambda: home.run("up").returncode == 0)
-    home.ended_run()
+    assert waiting.wait(60) == 0
 
-    # The next start asks anew, and the old taps are not its answer.
     home.ok("down")
     home.ok("up")
-    [pause] = home.open_pauses()
-    tap(ntfy.notice(f"Pause {pause['id']}:"), "Cancel")
-    home.wait(lambda status: all(it["state"] != "open" for it in status["pauses"] if it["id"] == pause["id"]))
+    asker = ask(home, "Later?")
+    tap(ntfy.notice("Later?"), "Cancel")
+    assert asker.wait(60) == 1
 
-    assert (home.path / "night.runs").read_text() == "ran\n"
+    answers = [event["decision"] for event in home.events() if event.get("state") == "answered"]
+    assert answers.count("resume") == 1
 
 
 def test_a_button_does_not_answer_the_same_pause_in_a_new_store(home, ntfy):
