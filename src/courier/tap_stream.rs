@@ -119,7 +119,33 @@ fn is_word(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+    use tokio::net::TcpListener;
+
     use super::*;
+
+    #[tokio::test]
+    async fn a_connection_that_falls_silent_is_given_up() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let replies = Endpoint::literal(format!("http://{}/a", listener.local_addr().unwrap()));
+
+        let serve = async {
+            let mut server = BufReader::new(listener.accept().await.unwrap().0);
+            server.read_line(&mut String::new()).await.unwrap();
+            server.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
+
+            server
+        };
+        let (stream, _still_open) = tokio::join!(TapStream::open(&replies, None), serve);
+
+        tokio::time::pause();
+        let waited = SILENCE_PATIENCE;
+
+        assert_eq!(
+            stream.unwrap().read().await,
+            Err(TransportError::Silent { waited })
+        );
+    }
 
     #[test]
     fn only_a_message_is_a_tap_or_moves_the_cursor() {

@@ -229,7 +229,7 @@ impl Engine {
             Input::Inspected(flaws) => self.inspected(flaws),
             Input::ReportWritten(report) => {
                 self.chores().send_report(&report.markdown);
-                self.notifier().queue_report(report);
+                self.notifier().reports().queue_report(report);
             }
             Input::SecretsDrawn(secrets) => self.notices.phone.supply(secrets),
             Input::Tapped(taps) => self.tapped(taps),
@@ -787,7 +787,7 @@ impl Engine {
             Purpose::Heal(check) => self.checks.heal_ended(&check, &ended, &mut self.out),
             Purpose::Notify => self.notifier().notifier_ended(&ended),
             Purpose::Report if ended.process().is_request() => {
-                self.notifier().report_request_ended(&ended)
+                self.notifier().reports().request_ended(&ended);
             }
             Purpose::Report => self.chores().report_command_ended(&ended),
         }

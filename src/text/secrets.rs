@@ -106,11 +106,12 @@ fn means_secret(word: &str) -> bool {
     SECRET_WORDS.contains(&word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
-/// Returns each part of a URL's path and query. In a webhook's, any of them may be the secret.
+/// Returns the parts of a URL's path and query that are long enough to be a webhook's secret.
 pub fn parts_after_host(url: &str) -> impl Iterator<Item = &str> {
     let (_scheme, address) = url.split_once("://").unwrap_or_default();
+    let parts = address.split(['/', '?', '&', '=']).skip(1);
 
-    address.split(['/', '?', '&', '=']).skip(1)
+    parts.filter(|part| part.len() >= SHORTEST_GUESS)
 }
 
 /// Returns the credential in a header, if it is named as one.

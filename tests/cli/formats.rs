@@ -124,7 +124,7 @@ fn format_1_is_backed_up_once_and_then_migrated() {
     }
 
     assert_eq!(copies(&home), ["format-1.backup.db"]);
-    assert_eq!(format_of(&home, STORE), 4);
+    assert_eq!(format_of(&home, STORE), 5);
     assert_eq!(format_of(&home, BACKUP), 1);
     assert_eq!(content(&home, BACKUP), original);
 
@@ -278,7 +278,7 @@ fn commands_read_format_1_without_changing_it() {
 
 #[test]
 fn a_store_in_the_current_format_is_not_backed_up() {
-    let home = home_in_format(4);
+    let home = home_in_format(5);
 
     home.ok(START);
 

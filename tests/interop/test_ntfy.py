@@ -7,6 +7,7 @@ import signal
 import subprocess
 import urllib.request
 
+import agents
 import pytest
 from harness import DOGWATCH, eventually, free_port, is_listening
 
@@ -139,6 +140,28 @@ def test_a_tool_call_is_shown_whole_and_resumed(home, ntfy):
 
     tap(notice, "Resume")
     assert '"allow"' in hook.stdout.read()
+
+
+def test_claudes_edit_is_resumed_only_if_all_of_its_diff_is_shown(home, ntfy):
+    notes = home.project / "notes.txt"
+    notes.write_text("".join(f"line {number}\n" for number in range(1000)))
+    calls = [
+        ["Read", {"file_path": str(notes)}],
+        ["Edit", {"file_path": str(notes), "old_string": "line 120\n", "new_string": "changed\n"}],
+        ["Write", {"file_path": str(notes), "content": "gone\n"}],
+    ]
+    agents.claude(home, home.script({"tidy": [{"call": call} for call in calls]}))
+    home.up(ntfy.config())
+    home.ok("run", "claude", "tidy", "--detach")
+
+    tap(ntfy.notice("-line 120\n+changed\n"), "Resume")
+
+    overwrite = ntfy.notice("(shortened;")
+    assert labels(overwrite) == ["Cancel"]
+    tap(overwrite, "Cancel")
+
+    home.ended_run()
+    assert "line 119\nchanged\n" in notes.read_text()
 
 
 def test_a_risky_call_can_only_be_cancelled(home, ntfy):

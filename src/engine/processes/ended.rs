@@ -42,6 +42,13 @@ impl EndedProcess {
         self.exit.status.is_success() && self.has_ended_by_itself()
     }
 
+    /// Whether a messenger did its job. It may have done so just as we came to end it.
+    pub fn has_passed_its_message_on(&self) -> bool {
+        let status_tells = self.process.is_request() || self.was_stopped();
+
+        self.succeeded() || (status_tells && self.exit.status.is_success())
+    }
+
     /// Whether we ended no more than what it left behind.
     pub fn has_ended_by_itself(&self) -> bool {
         matches!(self.process.ended_by(), None | Some(EndedBy::Exit))

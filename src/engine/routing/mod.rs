@@ -37,6 +37,7 @@ pub mod progress;
 mod prompting;
 pub mod queue;
 mod raising;
+mod report_sending;
 mod room;
 mod run_life;
 pub mod run_watch;

@@ -1,8 +1,7 @@
-//! Queues what `[notify]` and `[report] url` are owed, sends the next, and files how that went.
-
-use std::sync::Arc;
+//! Queues what `[notify]` is owed, sends the next, and files how that went.
 
 use super::news::NewsSources;
+use super::report_sending::ReportSender;
 use crate::config::{Config, NoticeFormat, Recipient};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
@@ -11,7 +10,7 @@ use crate::engine::notices::{Attempt, Dispatch, News, Notice, Notices};
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::processes::{EndedProcess, Processes};
 use crate::engine::troubles::Troubles;
-use crate::model::{Answer, Matter, NoticeRow, Operation, ReportText, Span, WarningTopic, limits};
+use crate::model::{Answer, Matter, NoticeRow, Operation, Span, WarningTopic, limits};
 
 /// At a start, a verdict that was owed waits this long for its causes to be found again.
 const TIME_TO_JUDGE: Span = Span::seconds(3);
@@ -51,14 +50,17 @@ impl Notifier<'_> {
         }
 
         self.configure_notify();
+        self.reports().configure();
+    }
 
-        let reports = &mut self.notices.reports;
-        match &self.config.report_url {
-            Some(recipient) => reports.address_to(recipient, Span::zero(), self.out.now()),
-            None => {
-                reports.clear();
-                self.troubles.clear_warning(WarningTopic::ReportUrl);
-            }
+    pub fn reports(&mut self) -> ReportSender<'_> {
+        ReportSender {
+            recipient: self.config.report_url.as_ref(),
+            duty: self.duty,
+            queue: &mut self.notices.reports,
+            processes: self.processes,
+            troubles: self.troubles,
+            out: self.out,
         }
     }
 
@@ -121,11 +123,7 @@ impl Notifier<'_> {
             }
         }
 
-        if let Some(recipient) = &self.config.report_url
-            && self.duty.acts()
-        {
-            self.send_next_report(recipient);
-        }
+        self.reports().send_next();
     }
 
     fn queue_change(&mut self, change: Change) {
@@ -181,11 +179,7 @@ impl Notifier<'_> {
         self.notices
             .queue
             .begin(Attempt::of(matter, self.out.now()));
-        self.start(
-            Purpose::Notify,
-            recipient,
-            Dispatch::Withdrawal(sequence_id),
-        );
+        self.start(recipient, Dispatch::Withdrawal(sequence_id));
     }
 
     /// Takes the pauses that a shutdown has just lost off the phone, as far as that is quick.
@@ -246,7 +240,7 @@ impl Notifier<'_> {
         };
 
         self.notices.queue.begin(attempt);
-        self.start(Purpose::Notify, recipient, Dispatch::Notice(notice.into()));
+        self.start(recipient, Dispatch::Notice(notice.into()));
     }
 
     /// What a matter has come to. One that is no longer worth telling leaves the queue.
@@ -261,22 +255,33 @@ impl Notifier<'_> {
     }
 
     pub fn notifier_ended(&mut self, ended: &EndedProcess) {
-        let now = self.out.now();
+        if ended.has_passed_its_message_on() {
+            self.record_arrival();
+        } else {
+            self.record_failure(ended);
+        }
+    }
 
-        if !has_arrived(ended) {
-            let queue = &mut self.notices.queue;
-            queue.record_failure(ended.exit().asked_wait, now);
+    fn record_failure(&mut self, ended: &EndedProcess) {
+        let queue = &mut self.notices.queue;
+        queue.record_failure(ended.exit().asked_wait, self.out.now());
 
-            let is_hopeless =
-                |row: &NoticeRow| is_withdrawal(row) && row.failures >= MOST_WITHDRAWAL_FAILURES;
-            for matter in queue.matters_where(is_hopeless) {
-                queue.remove(matter);
-            }
-
-            return self.warn_of_failure(WarningTopic::Notify, ended);
+        let is_hopeless =
+            |row: &NoticeRow| is_withdrawal(row) && row.failures >= MOST_WITHDRAWAL_FAILURES;
+        for matter in queue.matters_where(is_hopeless) {
+            queue.remove(matter);
         }
 
-        let Some(attempt) = self.notices.queue.record_arrival(now) else {
+        if self.duty.acts() {
+            let topic = WarningTopic::Notify;
+            let text = format!("{topic} {}", ended.describe());
+
+            self.troubles.warn(topic, text, self.out);
+        }
+    }
+
+    fn record_arrival(&mut self) {
+        let Some(attempt) = self.notices.queue.record_arrival(self.out.now()) else {
             return;
         };
 
@@ -313,64 +318,10 @@ impl Notifier<'_> {
         answers.collect()
     }
 
-    /// Queues a report that has been written for `[report] url`.
-    pub fn queue_report(&mut self, report: Arc<ReportText>) {
-        if self.config.report_url.is_none() {
-            return;
-        }
-
-        let reports = &mut self.notices.reports;
-        reports.add(Matter::Report(report), self.out.now());
-        reports.keep_latest(limits::OWED_REPORTS, |_| true);
-    }
-
-    fn send_next_report(&mut self, recipient: &Recipient) {
-        let now = self.out.now();
-        let next = self.notices.reports.due(now).into_iter().next();
-
-        if let Some(Matter::Report(report)) = next {
-            let attempt = Attempt::of(Matter::Report(report.clone()), now);
-
-            self.notices.reports.begin(attempt);
-            self.start(Purpose::Report, recipient, Dispatch::Report(report));
-        }
-    }
-
-    pub fn report_request_ended(&mut self, ended: &EndedProcess) {
-        let now = self.out.now();
-
-        if !has_arrived(ended) {
-            let asked_wait = ended.exit().asked_wait;
-            self.notices.reports.record_failure(asked_wait, now);
-
-            return self.warn_of_failure(WarningTopic::ReportUrl, ended);
-        }
-
-        self.notices.reports.record_arrival(now);
-        if !self.notices.reports.has_failures() {
-            self.troubles.clear_warning(WarningTopic::ReportUrl);
-        }
-    }
-
-    fn start(&mut self, purpose: Purpose, recipient: &Recipient, dispatch: Dispatch) {
+    fn start(&mut self, recipient: &Recipient, dispatch: Dispatch) {
         self.processes
-            .start_messenger(purpose, recipient, dispatch, self.out);
+            .start_messenger(Purpose::Notify, recipient, dispatch, self.out);
     }
-
-    fn warn_of_failure(&mut self, topic: WarningTopic, ended: &EndedProcess) {
-        if self.duty.acts() {
-            let text = format!("{topic} {}", ended.describe());
-
-            self.troubles.warn(topic, text, self.out);
-        }
-    }
-}
-
-/// Whether a messenger did its job. It may have done so just as we came to end it.
-fn has_arrived(ended: &EndedProcess) -> bool {
-    let status_tells = ended.process().is_request() || ended.was_stopped();
-
-    ended.succeeded() || (status_tells && ended.exit().status.is_success())
 }
 
 fn is_withdrawal(row: &NoticeRow) -> bool {
