@@ -190,14 +190,11 @@ impl Register {
         if let Some(pause) = self.rows.edit(&id) {
             pause.answer = None;
             pause.answered_by = None;
-
-            // Nobody has been told of a pause that a rule answered at once.
-            if pause.rule.take().is_some() {
-                out.announce(Change::PauseOpened(id));
-            }
+            pause.rule = None;
         }
 
         self.move_to(id, PauseState::Open, Some(why.to_owned()), out);
+        out.announce(Change::PauseOpened(id));
     }
 
     /// Changes a pause's state, logs that, and tells an asker whose wait is over.
