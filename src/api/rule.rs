@@ -43,6 +43,9 @@ pub struct RuleEntry {
     pub last_used_at: Option<Time>,
     /// What it grants, as a sentence.
     pub text: String,
+    /// What the operator may not expect of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
 }
 
 named! {

@@ -80,7 +80,7 @@ pub fn parse_end(text: &str, calendar: &Calendar) -> CommandResult<Time> {
             ))
         }
         None => Err(CommandError::usage(
-            format!("`{text}` is not a time to come"),
+            format!("`{text}` is not a date, a time with its date, or a span"),
             HELP,
         )),
     }

@@ -64,7 +64,7 @@ pub enum KeyRefusal {
     NoInput,
     #[error("This pause has no options.")]
     NoOptions,
-    #[error("Some of it has not been on screen. Scroll down, then press again.")]
+    #[error("Some of it is out of sight. Scroll down, then press again.")]
     ProposalUnread,
     #[error("That rule is in the config. Delete it there, then `dogwatch reload`.")]
     RuleInConfig,

@@ -9,8 +9,8 @@ use super::refusal::RuleRefusal;
 use super::table::Table;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    Changes, Fact, PauseId, RuleChange, RuleId, RuleRow, RuleSource, RuleSubject, RuleTerms, Time,
-    limits,
+    AgentName, Changes, Fact, PauseId, RuleChange, RuleId, RuleRow, RuleSource, RuleSubject,
+    RuleTerms, Time, limits,
 };
 use crate::rules::{self, Rulebook};
 
@@ -77,13 +77,22 @@ impl StandingRules {
     /// The rules that may answer a pause of this agent's.
     pub fn rulebook(&self, agent: Option<&AgentSpec>, now: Time) -> Rulebook<'_> {
         let has_moved = agent.is_some_and(|agent| self.has_moved(agent));
-        let allows_edits =
-            |terms: &RuleTerms| terms.resumes() && matches!(terms.subject, RuleSubject::Edit(_));
 
         let rules = self.in_force(now);
         let rules = rules.filter(|(_, terms)| !(has_moved && allows_edits(terms)));
 
         Rulebook::new(rules, &self.guarded)
+    }
+
+    /// The configured agents from which the edit rules are withheld until an operator confirms the config.
+    pub fn withheld_from<'a>(&self, config: &'a Config, now: Time) -> Vec<&'a AgentName> {
+        if !self.in_force(now).any(|(_, terms)| allows_edits(terms)) {
+            return Vec::new();
+        }
+
+        let moved = config.agents.iter().filter(|agent| self.has_moved(agent));
+
+        moved.map(|agent| &agent.name).collect()
     }
 
     /// Whether a configured agent works in a folder that the confirmed config does not give it.
@@ -146,6 +155,7 @@ impl StandingRules {
 
         self.guarded = config.guarded_files();
         self.confirmed = Some(config);
+        self.ask_again();
     }
 
     fn replace(&mut self, gone: &[RuleRow], new: Vec<RuleTerms>, out: &mut Outbox) {
@@ -235,9 +245,7 @@ impl StandingRules {
         };
         log(&rule, RuleChange::Added, by, out);
         self.rows.insert(rule.id, rule);
-
-        // It may answer the pauses that are open.
-        self.asked_until = PauseId::default();
+        self.ask_again();
 
         self.last_id
     }
@@ -247,6 +255,11 @@ impl StandingRules {
         self.untold.retain(|id| *id != rule.id);
 
         log(rule, RuleChange::Removed, by, out);
+    }
+
+    /// Has the pauses that are open put to the rules once more, since those now answer more.
+    fn ask_again(&mut self) {
+        self.asked_until = PauseId::default();
     }
 
     /// Returns the pause after which the rules are still to be asked, and takes it that they are, up to `last`.
@@ -275,6 +288,10 @@ impl StandingRules {
         self.rows
             .save(&mut changes.rows.rules, &mut changes.removed.rules);
     }
+}
+
+fn allows_edits(terms: &RuleTerms) -> bool {
+    terms.resumes() && matches!(terms.subject, RuleSubject::Edit(_))
 }
 
 /// A rule is stored and shown as it is. One with a secret would match nothing, since pauses are masked.

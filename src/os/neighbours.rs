@@ -8,7 +8,9 @@ use std::time::{Duration, SystemTime};
 use nix::unistd::{SysconfVar, sysconf};
 
 use super::clock::since_boot;
-use super::procfs;
+use super::file_id::FileId;
+use super::procfs::{self, Pid};
+use super::tree;
 
 // Places in a line of /proc/locks.
 const LOCK_PID_FIELD: usize = 4;
@@ -51,6 +53,20 @@ pub fn neighbours() -> Vec<Neighbour> {
     }
 
     found
+}
+
+/// Whether a process descends from this very program, run with this word among its arguments.
+pub fn is_under_own_command(pid: Pid, word: &str) -> bool {
+    let program_of = |pid: Pid| FileId::at(Path::new(&format!("/proc/{pid}/exe")));
+    let Some(own_program) = program_of(tree::own_pid()) else {
+        return false;
+    };
+
+    tree::ancestors_of(pid).any(|ancestor| {
+        let line = procfs::read(ancestor, "cmdline").unwrap_or_default();
+
+        program_of(ancestor) == Some(own_program) && line.split('\0').any(|it| it == word)
+    })
 }
 
 /// Returns when a process started, in clock ticks since boot. It tells one from a later one with its id.

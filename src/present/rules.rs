@@ -61,6 +61,7 @@ fn unconfirmed_entry(terms: &RuleTerms, engine: &Engine) -> RuleEntry {
         uses: 0,
         last_used_at: None,
         text: grant(terms, &engine.config().calendar),
+        caveats: caveats(terms, engine),
     };
 
     let subject = match terms.subject {
@@ -72,6 +73,9 @@ fn unconfirmed_entry(terms: &RuleTerms, engine: &Engine) -> RuleEntry {
 
     engine.masker().optional_text(subject);
     engine.masker().text(&mut entry.text);
+    for caveat in &mut entry.caveats {
+        engine.masker().text(caveat);
+    }
 
     entry
 }
@@ -111,7 +115,15 @@ pub fn numbered(entry: &RuleEntry) -> String {
 
 /// Tells of a rule that has just come from the config.
 pub fn announcement(entry: &RuleEntry) -> String {
-    format!("new from the config, {}", numbered(entry))
+    let mut lines = vec![format!("new from the config, {}", numbered(entry))];
+    lines.extend(
+        entry
+            .caveats
+            .iter()
+            .map(|it| format!("  {}", text::visible(it))),
+    );
+
+    lines.join("\n")
 }
 
 pub fn last_use(entry: &RuleEntry, now: Time) -> String {
@@ -125,15 +137,11 @@ pub fn last_use(entry: &RuleEntry, now: Time) -> String {
 pub fn caveats(terms: &RuleTerms, engine: &Engine) -> Vec<String> {
     let mut caveats = Vec::new();
 
-    if let RuleSubject::Command(words) = &terms.subject
-        && terms.resumes()
-        && rules::runs_its_arguments(words)
-    {
-        let written = terms.subject.written();
-
-        caveats.push(format!(
-            "`{written}` can be told to run anything, so this allows any command."
-        ));
+    if terms.resumes() {
+        caveats.extend(caveat_on_resuming(&terms.subject));
+    }
+    if terms.has_ended(engine.now()) {
+        caveats.push("It has ended.".to_owned());
     }
 
     for name in &terms.agents {
@@ -143,6 +151,42 @@ pub fn caveats(terms: &RuleTerms, engine: &Engine) -> Vec<String> {
     }
 
     caveats
+}
+
+fn caveat_on_resuming(subject: &RuleSubject) -> Option<String> {
+    match subject {
+        RuleSubject::Command(words) if rules::runs_its_arguments(words) => Some(format!(
+            "`{subject}` can be told to run anything, so this allows any command."
+        )),
+        RuleSubject::Tool(name) if !rules::is_resumable_tool(name) => {
+            Some("Calls that run or edit take a command or an edit rule, and plans and questions take you.".to_owned())
+        }
+        RuleSubject::Tool(name) if name.starts_with("mcp") => Some(
+            "dogwatch cannot tell what an MCP tool does: it may run commands, or edit any file.".to_owned(),
+        ),
+        RuleSubject::Command(_) | RuleSubject::Edit(_) | RuleSubject::Tool(_) => None,
+    }
+}
+
+/// Says that a rule in force leaves a new one nothing to do, if one does.
+pub fn redundancy(new: &RuleTerms, engine: &Engine) -> Option<String> {
+    let as_cancel = RuleTerms {
+        decision: Decision::Cancel,
+        ..new.clone()
+    };
+    let covering = |narrow: &RuleTerms| {
+        let mut in_force = engine.rules().in_force(engine.now());
+
+        in_force
+            .find(|(_, wide)| rules::covers(wide, narrow))
+            .map(|(id, _)| id)
+    };
+
+    if let Some(id) = covering(new) {
+        return Some(format!("Rule {id} does all of this already."));
+    }
+
+    covering(&as_cancel).map(|id| format!("Rule {id} cancels all of this, and a cancel wins."))
 }
 
 /// Returns what new rules with this decision would have done, a line for each fact.
@@ -161,12 +205,12 @@ pub fn trial_lines(findings: &TrialFindings, decision: Decision, engine: &Engine
         "latest "
     };
     let contrary = match findings.contrary {
-        0 => "none".to_owned(),
-        count => count.to_string(),
+        0 => "and none".to_owned(),
+        count => format!("including {count}"),
     };
 
     let mut lines = vec![format!(
-        "It would have {did} {} of last week's {latest}{}, and {contrary} that you {contrary_did}.",
+        "It would have {did} {} of last week's {latest}{}, {contrary} that you {contrary_did}.",
         findings.answered,
         words::count(findings.pauses, "pause"),
     )];
@@ -204,26 +248,38 @@ fn name_pause(pause: &PauseRow, engine: &Engine) -> String {
     format!("pause {}: {} {headline}", pause.id, pause.agent)
 }
 
-/// Says how the rules in force differ from the config's, if they do.
+/// Says how the rules in force fall short of the config, if they do.
 pub fn difference_from_config(engine: &Engine) -> Option<String> {
-    let unconfirmed = engine.rules().unconfirmed(engine.config()).count();
-    let left_behind = engine.rules().left_behind(engine.config()).count();
-
-    if unconfirmed + left_behind == 0 {
-        return None;
-    }
-
+    let rules = engine.rules();
+    let config = engine.config();
     let mut differences = Vec::new();
+
+    let unconfirmed = rules.unconfirmed(config).count();
     if unconfirmed > 0 {
         differences.push(format!("{} not added", words::count(unconfirmed, "rule")));
     }
+
+    let left_behind = rules.left_behind(config).count();
     if left_behind > 0 {
         differences.push(format!("{} not removed", words::count(left_behind, "rule")));
     }
 
+    match rules.withheld_from(config, engine.now()).as_slice() {
+        [] => {}
+        [agent] => differences.push(format!("no edit rule for {agent}, whose folder is new")),
+        agents => differences.push(format!(
+            "no edit rule for {} agents in new folders",
+            agents.len()
+        )),
+    }
+
+    if differences.is_empty() {
+        return None;
+    }
+
     Some(format!(
-        "the config's rules have changed ({}): look at `dogwatch rules`, then run `dogwatch reload` yourself",
-        differences.join(", ")
+        "the config has changed ({}): look at it and at `dogwatch rules`, then run `dogwatch reload` yourself",
+        differences.join("; ")
     ))
 }
 

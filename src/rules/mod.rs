@@ -1,7 +1,7 @@
 //! Standing rules: which pauses they answer. Nothing here has state or does I/O.
 //!
 //! It fails closed. A call is split into parts, and is resumed only if a rule allows each one.
-//! Whatever cannot be split with certainty is an `Obstacle`, and is left to the operator.
+//! Whatever cannot be split with certainty is a `RuleObstacle`, and is left to the operator.
 
 mod fields;
 #[cfg(test)]

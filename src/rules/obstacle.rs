@@ -2,7 +2,7 @@
 
 /// What leaves a pause to the operator, whatever the rules say. Each reads as a clause.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Obstacle {
+pub enum RuleObstacle {
     #[error("dogwatch raised it")]
     OwnGate,
     #[error("it names no tool call")]

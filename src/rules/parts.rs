@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::obstacle::Obstacle;
+use super::obstacle::RuleObstacle;
 use super::script::{self, Words};
 use super::{fields, subject};
 use crate::model::{MASK, PauseRow, ResolvedEdit, Route, ToolAction, ToolCall, packed};
@@ -23,7 +23,7 @@ pub enum CallPart {
 /// Returns all that a pause's call would do, each part of which a rule must allow. It is never empty.
 ///
 /// `guarded` has files that no rule lets an agent edit, beside those that the call's source knew of.
-pub fn to_allow(pause: &PauseRow, guarded: &[PathBuf]) -> Result<Vec<CallPart>, Obstacle> {
+pub fn to_allow(pause: &PauseRow, guarded: &[PathBuf]) -> Result<Vec<CallPart>, RuleObstacle> {
     let call = plain_call(pause)?;
 
     match &call.action {
@@ -32,7 +32,7 @@ pub fn to_allow(pause: &PauseRow, guarded: &[PathBuf]) -> Result<Vec<CallPart>, 
         ToolAction::Other if subject::is_resumable_tool(&call.tool) => {
             Ok(vec![CallPart::Tool(call.tool.clone())])
         }
-        ToolAction::Other => Err(Obstacle::UnclearTool(call.tool.clone())),
+        ToolAction::Other => Err(RuleObstacle::UnclearTool(call.tool.clone())),
     }
 }
 
@@ -61,44 +61,44 @@ pub fn to_cancel(call: &ToolCall) -> Vec<CallPart> {
 }
 
 /// Returns a pause's call, if the pause asks only for a yes or a no to it.
-fn plain_call(pause: &PauseRow) -> Result<&ToolCall, Obstacle> {
+fn plain_call(pause: &PauseRow) -> Result<&ToolCall, RuleObstacle> {
     let question = &pause.question;
 
     if let Route::Gate(_) = pause.route {
-        return Err(Obstacle::OwnGate);
+        return Err(RuleObstacle::OwnGate);
     }
     if pause.route == Route::Nowhere {
-        return Err(Obstacle::NoWayBack);
+        return Err(RuleObstacle::NoWayBack);
     }
     if question.needs_answer || question.reason.as_deref() == Some(QUESTION) {
-        return Err(Obstacle::Question);
+        return Err(RuleObstacle::Question);
     }
 
-    let call = question.tool_call.as_deref().ok_or(Obstacle::NoCall)?;
+    let call = question.tool_call.as_deref().ok_or(RuleObstacle::NoCall)?;
     if call.is_plan() {
-        return Err(Obstacle::Plan);
+        return Err(RuleObstacle::Plan);
     }
     if question.risky {
-        return Err(Obstacle::Risky);
+        return Err(RuleObstacle::Risky);
     }
 
     let beside_call = packed::fields(&question.other_fields).next();
     let unknown = beside_call.map(|(name, _)| name.into_owned());
 
     match unknown.or_else(|| fields::first_unknown(call)) {
-        Some(name) => Err(Obstacle::UnknownField(name)),
+        Some(name) => Err(RuleObstacle::UnknownField(name)),
         None => Ok(call),
     }
 }
 
-fn commands_to_allow(command: &str, tool: &str) -> Result<Vec<CallPart>, Obstacle> {
+fn commands_to_allow(command: &str, tool: &str) -> Result<Vec<CallPart>, RuleObstacle> {
     if !is_shell(tool) {
-        return Err(Obstacle::UnclearTool(tool.to_owned()));
+        return Err(RuleObstacle::UnclearTool(tool.to_owned()));
     }
 
     // The shell is given what the mask hides, which may be a substitution.
     if command.contains(MASK) {
-        return Err(Obstacle::Masked);
+        return Err(RuleObstacle::Masked);
     }
 
     let commands = script::plain_commands(command)?;
@@ -118,28 +118,28 @@ fn is_shell(tool: &str) -> bool {
     tool == UNNAMED_TOOL || words.any(|word| SHELL_WORDS.contains(&word))
 }
 
-fn files_to_allow(call: &ToolCall, guarded: &[PathBuf]) -> Result<Vec<CallPart>, Obstacle> {
+fn files_to_allow(call: &ToolCall, guarded: &[PathBuf]) -> Result<Vec<CallPart>, RuleObstacle> {
     let edit = call.resolved_edit.as_deref();
     let edit = edit
         .filter(|edit| !edit.files.is_empty())
-        .ok_or(Obstacle::UnresolvedFile)?;
+        .ok_or(RuleObstacle::UnresolvedFile)?;
 
     if edit.is_guarded {
-        return Err(Obstacle::GuardedFile);
+        return Err(RuleObstacle::GuardedFile);
     }
 
     let mut parts = Vec::new();
     for file in &edit.files {
         if file.contains(MASK) {
-            return Err(Obstacle::Masked);
+            return Err(RuleObstacle::Masked);
         }
 
         let file = Path::new(file);
         if guarded.iter().any(|guarded| file.starts_with(guarded)) {
-            return Err(Obstacle::GuardedFile);
+            return Err(RuleObstacle::GuardedFile);
         }
 
-        let inside = from_folder(file, edit).ok_or(Obstacle::OutsideFolder)?;
+        let inside = from_folder(file, edit).ok_or(RuleObstacle::OutsideFolder)?;
         parts.push(CallPart::File(inside));
     }
 

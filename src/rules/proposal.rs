@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::obstacle::Obstacle;
+use super::obstacle::RuleObstacle;
 use super::parts::CallPart;
 use super::rulebook::Rulebook;
 use super::subject;
@@ -17,15 +17,18 @@ const FOLDERS_ABOVE: usize = 3;
 /// Returns sets of rules for the pause's own agent, the narrowest first. Each would resume the pause.
 ///
 /// A set has a rule for each part of the call that `rulebook` does not allow yet.
-pub fn propose(pause: &PauseRow, rulebook: &Rulebook<'_>) -> Result<Vec<Vec<RuleTerms>>, Obstacle> {
+pub fn propose(
+    pause: &PauseRow,
+    rulebook: &Rulebook<'_>,
+) -> Result<Vec<Vec<RuleTerms>>, RuleObstacle> {
     let parts = rulebook.unallowed_parts(pause)?;
     if parts.len() > limits::PROPOSED_RULES {
-        return Err(Obstacle::TooLong);
+        return Err(RuleObstacle::TooLong);
     }
 
     let choices: Vec<Vec<RuleSubject>> = parts.iter().map(narrowest_first).collect();
     if choices.iter().any(Vec::is_empty) {
-        return Err(Obstacle::TooLong);
+        return Err(RuleObstacle::TooLong);
     }
 
     // The parts widen together. One that has fewer choices stays narrow for longer.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::obstacle::Obstacle;
+use super::obstacle::RuleObstacle;
 use super::parts::{self, CallPart};
 use super::subject::SubjectMatcher;
 use crate::model::{Decision, PauseRow, Route, RuleId, RuleTerms};
@@ -52,7 +52,7 @@ impl<'a> Rulebook<'a> {
     }
 
     /// Returns the parts of a pause's call that no rule allows yet.
-    pub(super) fn unallowed_parts(&self, pause: &PauseRow) -> Result<Vec<CallPart>, Obstacle> {
+    pub(super) fn unallowed_parts(&self, pause: &PauseRow) -> Result<Vec<CallPart>, RuleObstacle> {
         let mut parts = parts::to_allow(pause, self.guarded)?;
         parts.retain(|part| self.rule_for(part, Decision::Resume, pause).is_none());
 

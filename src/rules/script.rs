@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tree_sitter::{Node, Parser, Tree};
 
-use super::obstacle::Obstacle;
+use super::obstacle::RuleObstacle;
 use super::word;
 use crate::model::limits;
 
@@ -60,7 +60,7 @@ enum ScriptToken {
 /// Returns every command that a shell would run for this text, if it is all plain.
 ///
 /// It sees through one `bash -lc SCRIPT` around the whole.
-pub fn plain_commands(text: &str) -> Result<Vec<Words>, Obstacle> {
+pub fn plain_commands(text: &str) -> Result<Vec<Words>, RuleObstacle> {
     let commands = plain_commands_as_written(text)?;
 
     if let [only] = commands.as_slice()
@@ -73,15 +73,15 @@ pub fn plain_commands(text: &str) -> Result<Vec<Words>, Obstacle> {
 }
 
 /// Returns the same, and takes a wrapping shell for a command like any other.
-pub fn plain_commands_as_written(text: &str) -> Result<Vec<Words>, Obstacle> {
+pub fn plain_commands_as_written(text: &str) -> Result<Vec<Words>, RuleObstacle> {
     let text = text.trim_matches([' ', '\t', '\n']);
     let tree = parse(text)?;
     if tree.root_node().has_error() {
-        return Err(Obstacle::Unparsed);
+        return Err(RuleObstacle::Unparsed);
     }
 
     let mut commands = vec![Words::new()];
-    for token in tokens(&tree, text).ok_or(Obstacle::NotPlain)? {
+    for token in tokens(&tree, text).ok_or(RuleObstacle::NotPlain)? {
         match (token, commands.last_mut()) {
             (ScriptToken::Word(word), Some(command)) => command.push(word),
             (ScriptToken::Operator, _) => commands.push(Words::new()),
@@ -96,7 +96,7 @@ pub fn plain_commands_as_written(text: &str) -> Result<Vec<Words>, Obstacle> {
     if commands.iter().all(begins_with_program) {
         Ok(commands)
     } else {
-        Err(Obstacle::NotPlain)
+        Err(RuleObstacle::NotPlain)
     }
 }
 
@@ -104,17 +104,17 @@ pub fn plain_commands_as_written(text: &str) -> Result<Vec<Words>, Obstacle> {
 pub fn mentioned_commands(text: &str) -> Vec<Words> {
     let mut commands = commands_anywhere(text);
 
-    let scripts = commands.iter().filter_map(|words| wrapped_script(words));
+    let scripts = commands.iter().filter_map(|words| any_shells_script(words));
     let wrapped: Vec<Words> = scripts.flat_map(commands_anywhere).collect();
     commands.extend(wrapped);
 
     commands
 }
 
-fn parse(text: &str) -> Result<Tree, Obstacle> {
+fn parse(text: &str) -> Result<Tree, RuleObstacle> {
     // The grammar's time grows with the square of a pipeline's length.
     if text.len() > limits::RULED_COMMAND || text.matches('|').count() > limits::RULED_BARS {
-        return Err(Obstacle::TooLong);
+        return Err(RuleObstacle::TooLong);
     }
 
     // Its scanner reads past a table on a character beyond ASCII, and none of those is syntax.
@@ -124,9 +124,9 @@ fn parse(text: &str) -> Result<Tree, Obstacle> {
     let mut parser = Parser::new();
     parser
         .set_language(&tree_sitter_bash::LANGUAGE.into())
-        .map_err(|_| Obstacle::Unparsed)?;
+        .map_err(|_| RuleObstacle::Unparsed)?;
 
-    parser.parse(ascii, None).ok_or(Obstacle::Unparsed)
+    parser.parse(ascii, None).ok_or(RuleObstacle::Unparsed)
 }
 
 /// Returns the tokens of a tree from left to right, unless it has anything else.
@@ -204,6 +204,19 @@ fn wrapped_script(command: &[String]) -> Option<&str> {
         && !script.starts_with(['-', '+']);
 
     if is_wrapper { Some(script) } else { None }
+}
+
+/// Returns the script of any shell that is given one, whatever its path and flags.
+fn any_shells_script(command: &[String]) -> Option<&str> {
+    let (shell, arguments) = command.split_first()?;
+    if !SHELLS.contains(&shell.rsplit('/').next()?) {
+        return None;
+    }
+
+    let takes_script = |flags: &String| flags.starts_with('-') && flags.ends_with('c');
+    let place = arguments.iter().position(takes_script)?;
+
+    arguments.get(place + 1).map(String::as_str)
 }
 
 fn commands_anywhere(text: &str) -> Vec<Words> {

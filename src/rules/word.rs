@@ -8,7 +8,7 @@ const SPECIAL_AT_START: [char; 3] = ['~', '#', '='];
 
 /// Where in a word a character stands.
 #[derive(Clone, Copy, PartialEq)]
-enum Quoting {
+enum WordQuoting {
     Bare,
     Single,
     Double,
@@ -30,37 +30,39 @@ fn is_literal(written: &str) -> bool {
         return false;
     }
 
-    let mut quoting = Quoting::Bare;
+    let mut quoting = WordQuoting::Bare;
     let mut previous = None;
     let mut letters = written.chars();
 
     while let Some(letter) = letters.next() {
         match (quoting, letter) {
-            (Quoting::Single, '\'') | (Quoting::Double, '"') => quoting = Quoting::Bare,
-            (Quoting::Single, _) => {}
+            (WordQuoting::Single, '\'') | (WordQuoting::Double, '"') => quoting = WordQuoting::Bare,
+            (WordQuoting::Single, _) => {}
 
             // A backslash before a line's end joins two lines.
-            (Quoting::Bare | Quoting::Double, '\\') => {
+            (WordQuoting::Bare | WordQuoting::Double, '\\') => {
                 if letters.next().is_none_or(char::is_control) {
                     return false;
                 }
             }
 
-            (Quoting::Double, '$' | '`') => return false,
-            (Quoting::Double, _) => {}
+            // As in `grep "end$"`, it names nothing.
+            (WordQuoting::Double, '$') if letters.as_str().starts_with('"') => {}
+            (WordQuoting::Double, '$' | '`') => return false,
+            (WordQuoting::Double, _) => {}
 
-            (Quoting::Bare, '\'') => quoting = Quoting::Single,
-            (Quoting::Bare, '"') => quoting = Quoting::Double,
+            (WordQuoting::Bare, '\'') => quoting = WordQuoting::Single,
+            (WordQuoting::Bare, '"') => quoting = WordQuoting::Double,
             // bash expands it in `PATH=~/bin:~/sbin`, even as an argument.
-            (Quoting::Bare, '~') if matches!(previous, Some('=' | ':')) => return false,
-            (Quoting::Bare, _) if is_plain(letter) => {}
-            (Quoting::Bare, _) => return false,
+            (WordQuoting::Bare, '~') if matches!(previous, Some('=' | ':')) => return false,
+            (WordQuoting::Bare, _) if is_plain(letter) => {}
+            (WordQuoting::Bare, _) => return false,
         }
 
         previous = Some(letter);
     }
 
-    quoting == Quoting::Bare
+    quoting == WordQuoting::Bare
 }
 
 fn is_plain(letter: char) -> bool {

@@ -27,6 +27,8 @@ impl Insiders<'_> {
 
         self.children.has_started(pid)
             || self.wrappers.is_inside_run(pid)
+            // Such a command outlives the supervisor that knew of it.
+            || os::is_under_own_command(pid, "exec")
             || sessions.any(|session| os::descends_from(pid, session))
             || !os::is_alive(pid.unsigned_abs())
     }

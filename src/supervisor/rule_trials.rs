@@ -58,7 +58,12 @@ fn describe(set: &[RuleTerms], trial: RuleTrial<'_>, engine: &Engine) -> TriedRu
     let findings = trial.finish();
 
     let grant = |terms| present::rules::grant(terms, calendar);
-    let caveats = |terms| present::rules::caveats(terms, engine);
+    let caveats = |terms| {
+        let mut caveats = present::rules::caveats(terms, engine);
+        caveats.extend(present::rules::redundancy(terms, engine));
+
+        caveats
+    };
     let history =
         |terms: &RuleTerms| present::rules::trial_lines(&findings, terms.decision, engine);
 

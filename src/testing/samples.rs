@@ -374,5 +374,6 @@ pub fn rule() -> RuleEntry {
         uses: 0,
         last_used_at: None,
         text: "resume `ls`".into(),
+        caveats: Vec::new(),
     }
 }

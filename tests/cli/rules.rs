@@ -70,7 +70,7 @@ fn a_rule_is_proved_on_the_history_and_then_answers_and_is_listed() {
     assert_eq!(
         dry_run,
         "The rule: resume `cargo test` with any further arguments, for every agent that dogwatch starts, for good.\n\
-         It would have resumed 3 of last week's 4 pauses, and 1 that you cancelled.\n\
+         It would have resumed 3 of last week's 4 pauses, including 1 that you cancelled.\n\
          You cancelled pause 2: coder wants to run: cargo test a\n\
          It answers the open pause 3 at once.\n\
          Nothing was added.\n"
@@ -242,6 +242,50 @@ fn an_agent_changes_no_rule() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_wrapped_command_gains_nothing_by_starting_another_supervisor() {
+    let home = Home::up("");
+    home.write("dogwatch.toml", RULE);
+
+    let ran =
+        home.run("exec -- sh -c 'dogwatch down; dogwatch up; dogwatch rules add --command ls'");
+
+    ran.fails(1, "cannot add or remove a rule");
+    assert_eq!(states(&home), ["unconfirmed"]);
+}
+
+#[test]
+fn a_new_rule_comes_with_what_the_operator_may_not_expect() {
+    let home = Home::with(
+        "[[rules]]\ndecision = 'resume'\ncommand = 'bash'\nagents = ['codr']\nuntil = 2020-01-01\n\
+         [[rules]]\ndecision = 'cancel'\ncommand = 'git'",
+    );
+
+    let said = home.ok("up");
+    for caveat in [
+        "allows any command",
+        "No agent is named `codr`",
+        "It has ended",
+    ] {
+        assert!(said.contains(caveat), "{said}");
+    }
+
+    for (flags, caveat) in [
+        ("--command 'git status'", "Rule 2 cancels all of this"),
+        (
+            "--command 'git push' --cancel",
+            "Rule 2 does all of this already",
+        ),
+        ("--tool Bash", "take a command or an edit rule"),
+        ("--tool mcp__fs__write", "cannot tell what an MCP tool does"),
+    ] {
+        let said = home.ok(&format!("rules add {flags} --dry-run"));
+
+        assert!(said.contains(caveat), "{said}");
+    }
+}
+
+#[test]
 fn a_signal_adds_no_rule_and_leaves_a_warning() {
     let home = Home::up("");
     home.write("dogwatch.toml", RULE);
@@ -288,7 +332,7 @@ fn a_bad_rule_is_refused_with_its_cause_and_nothing_is_started() {
         ("--command 'cargo test *'", "has a wildcard"),
         ("--edit /etc", "not a path inside"),
         ("--tool a --until 2020-01-01", "has passed"),
-        ("--tool a --until soon", "not a time to come"),
+        ("--tool a --until soon", "is not a date"),
     ] {
         home.run(&format!("rules add {flags}")).fails(2, cause);
     }

@@ -185,8 +185,7 @@ fn describe(rule: &RuleEntry, now: Time, width: u16) -> Vec<Row> {
     let added = format!("added by {}", rule.added_by.as_deref().unwrap_or_default());
 
     let (standing, style) = match rule.state {
-        RuleState::Active => (format!("{used} · {added}"), QUIET),
-        RuleState::Ended => (format!("ended · {used} · {added}"), CAUTION),
+        RuleState::Active | RuleState::Ended => (format!("{used} · {added}"), QUIET),
         RuleState::Unconfirmed => {
             let text = "in the config, and not in force until you run `dogwatch reload`";
 
@@ -195,6 +194,9 @@ fn describe(rule: &RuleEntry, now: Time, width: u16) -> Vec<Row> {
     };
 
     let mut rows = paragraph(&text::visible(&rule.text), width, PLAIN);
+    for caveat in &rule.caveats {
+        rows.extend(paragraph(&text::visible(caveat), width, CAUTION));
+    }
     rows.extend(paragraph(&standing, width, style));
 
     rows

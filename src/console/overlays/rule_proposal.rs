@@ -29,7 +29,7 @@ pub struct RuleProposal {
     /// `None` until they have come. The narrowest is first.
     sets: Option<Result<Vec<TriedRules>, Problem>>,
     chosen: usize,
-    /// The set whose last row has been on screen.
+    /// The set whose last row is on screen.
     read: Option<usize>,
     scroll: Scroll,
 }
@@ -104,9 +104,12 @@ impl RuleProposal {
         let inner = padded(border.draw(area, buffer));
         self.scroll.draw(&rows, inner, area, buffer);
 
-        if !self.sets().is_empty() && !inner.is_empty() && !self.scroll.has_more_below() {
-            self.read = Some(self.chosen);
-        }
+        let shows_its_end = !inner.is_empty() && !self.scroll.has_more_below();
+        self.read = if shows_its_end && !self.sets().is_empty() {
+            Some(self.chosen)
+        } else {
+            None
+        };
 
         draw_foot(self.keys(scene, inner.width), area, buffer);
     }
@@ -145,6 +148,9 @@ impl RuleProposal {
 
     fn keys(&self, scene: &Scene, width: u16) -> Row {
         let mut hints = Vec::new();
+        if self.scroll.has_more_below() {
+            hints.push(hint(Action::Down, "more"));
+        }
         if self.chosen + 1 < self.sets().len() {
             hints.push(hint(Action::Right, "wider"));
         }

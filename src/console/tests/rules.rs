@@ -87,7 +87,7 @@ fn no_rule_is_added_unseen_or_by_typing() {
     };
     propose(&mut bench, vec![long]);
     bench.press("y");
-    bench.assert_shows("has not been on screen");
+    bench.assert_shows("is out of sight");
 
     bench.type_in("Gy", 30);
     bench.type_in("Any day", 30);

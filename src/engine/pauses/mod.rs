@@ -33,9 +33,6 @@ use crate::rules::RuleAnswer;
 /// How long an `ask` has to come back after the supervisor has started again.
 const ASKER_RETURN: Span = Span::seconds(10);
 
-/// What an agent is told of a rule's cancel.
-const CANCELLED_BY_RULE: &str = "A standing rule of the operator's declines this call.";
-
 /// One of our own gates has its answer, which is now to be acted on.
 #[derive(Debug, PartialEq)]
 pub struct GateAnswered {
@@ -266,7 +263,9 @@ impl Pauses {
     ) -> Option<AgentName> {
         let answer = match ruled.decision {
             Decision::Resume => Answer::plain(Decision::Resume),
-            Decision::Cancel => cancel_because(CANCELLED_BY_RULE.to_owned()),
+            Decision::Cancel => {
+                cancel_because(format!("The operator's standing {by} declines this call."))
+            }
         };
 
         self.register.set_rule(id, ruled.rules.first().copied());

@@ -203,8 +203,11 @@ fn nor_does_it_widen_an_edit_rule_by_a_pin_or_a_folder() {
     sim.reload(&format!("{AGENT}cwd = '/'\n{RULE}"));
     assert!(asks_to_edit(&mut sim, "/app/b").is_open());
 
+    let difference = present::rules::difference_from_config(&sim.engine).unwrap();
+    assert_contains(&difference, "no edit rule for a");
+
     sim.step(Input::RulesConfirmed);
-    assert!(!asks_to_edit(&mut sim, "/app/test.sh").is_open());
+    assert_eq!(sim.open_pauses(), []);
 }
 
 #[test]

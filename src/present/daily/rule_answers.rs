@@ -1,12 +1,14 @@
 //! The pauses that standing rules answered for an agent.
 
+use std::cmp::Reverse;
+
 use super::agent_page::AgentPage;
 use super::findings::counts_phrase;
 use crate::api::Count;
 use crate::model::Amount;
 use crate::present::document::{LabelledField, Phrase};
 
-/// Returns a field for its resumes and one for its cancels, each with the rules that gave them.
+/// Returns a field for its resumes and one for its cancels, each with the rules that gave them, the most used first.
 pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
     let mut fields = Vec::new();
 
@@ -15,11 +17,14 @@ pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
         ("Cancelled", &page.cancelled_by_rules),
     ] {
         if !counts.is_empty() {
-            let lead = Phrase::of_text(format!("{} by rules", total(counts)));
+            let mut counts = counts.clone();
+            counts.sort_by_key(|count| Reverse(count.amount));
+
+            let lead = Phrase::of_text(format!("{} by rules", total(&counts)));
 
             fields.push(LabelledField::new(
                 label,
-                Phrase::joined([lead, counts_phrase(counts)], ": "),
+                Phrase::joined([lead, counts_phrase(&counts)], ": "),
             ));
         }
     }

@@ -17,6 +17,7 @@ fn plain_words_are_resumed_if_every_part_is_allowed() {
         "'cargo' \"te\"st",
         "cargo test 'two\nlines'",
         "cargo test été",
+        "cargo test \"end$\"",
         "cargo test 2>&1",
         "cargo test 2>&1 | tail -n 20",
         "cargo test&&git status||tail x;tail y|tail",
@@ -200,6 +201,7 @@ fn a_cancel_beats_a_resume_and_finds_its_command_in_any_part() {
         "git status && git push -f",
         "A=1 /usr/bin/git 'push' > log &",
         "echo $(git push)",
+        "./bash -ec 'git push' name",
         "ls\ngit push $remote",
         "/bin/bash -lc 'cd x; git push'",
     ] {

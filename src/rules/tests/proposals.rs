@@ -1,7 +1,7 @@
 //! Proposing rules for a pause, and trying them on past ones.
 
 use super::*;
-use crate::rules::obstacle::Obstacle;
+use crate::rules::obstacle::RuleObstacle;
 use crate::rules::{RuleTrial, propose};
 
 /// Returns each set's subjects, after checking that the set would resume the pause.
@@ -61,11 +61,11 @@ fn a_pause_that_no_rule_can_resume_says_why() {
 
     assert_eq!(
         propose(&to_run("ls > a"), &rulebook),
-        Err(Obstacle::NotPlain)
+        Err(RuleObstacle::NotPlain)
     );
     assert_eq!(
         propose(&to_edit(&["/etc/a"]), &rulebook),
-        Err(Obstacle::OutsideFolder)
+        Err(RuleObstacle::OutsideFolder)
     );
 }
 
