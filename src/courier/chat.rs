@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fit::{InText, LengthUnit, TextRules};
-use crate::engine::Wording;
+use crate::engine::LetterWording;
 
 /// Slack splits a longer text into several messages.
 pub const SLACK: TextRules = TextRules {
@@ -29,7 +29,7 @@ pub const FEISHU: TextRules = TextRules {
 /// The flag by which Discord fetches no preview of a link.
 const SUPPRESS_EMBEDS: u32 = 1 << 2;
 
-pub fn slack_body(wording: &Wording) -> Value {
+pub fn slack_body(wording: &LetterWording) -> Value {
     json!({
         "text": SLACK.fit(wording).into_text(),
         "mrkdwn": false,
@@ -38,7 +38,7 @@ pub fn slack_body(wording: &Wording) -> Value {
     })
 }
 
-pub fn discord_body(wording: &Wording) -> Value {
+pub fn discord_body(wording: &LetterWording) -> Value {
     json!({
         "content": DISCORD.fit(wording).into_text(),
         "allowed_mentions": {"parse": []},
@@ -46,7 +46,7 @@ pub fn discord_body(wording: &Wording) -> Value {
     })
 }
 
-pub fn feishu_body(wording: &Wording) -> Value {
+pub fn feishu_body(wording: &LetterWording) -> Value {
     json!({
         "msg_type": "text",
         "content": {"text": FEISHU.fit(wording).into_text()},
@@ -105,8 +105,8 @@ mod tests {
     use super::*;
     use crate::engine::Urgency;
 
-    fn wording(text: &str) -> Wording {
-        Wording {
+    fn wording(text: &str) -> LetterWording {
+        LetterWording {
             title: String::new(),
             text: text.to_owned(),
             cut_mark: "…".to_owned(),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::engine::Wording;
+use crate::engine::LetterWording;
 use crate::text;
 
 /// What a service makes of a text.
@@ -56,7 +56,7 @@ impl LengthUnit {
 
 impl TextRules {
     /// Returns the text and its footer, with hidden characters spelt out. No escape is cut in half.
-    pub fn fit(&self, wording: &Wording) -> Fitted {
+    pub fn fit(&self, wording: &LetterWording) -> Fitted {
         let footer: String = self.pieces(&wording.footer).collect();
         let cut_mark: String = self.pieces(&wording.cut_mark).collect();
 
@@ -123,7 +123,7 @@ mod tests {
             escape: |it| (it.character == '&').then(|| "&amp;".to_owned()),
         };
 
-        rules.fit(&Wording {
+        rules.fit(&LetterWording {
             title: String::new(),
             text: text.to_owned(),
             cut_mark: "~".to_owned(),

@@ -5,7 +5,7 @@ use super::ntfy::NTFY;
 use super::reply::{Service, tells_of_error, wait_asked_in};
 use super::tap_stream::taps_in;
 use crate::config::NtfyTopic;
-use crate::engine::{Urgency, Wording};
+use crate::engine::{LetterWording, Urgency};
 use crate::model::ButtonSecret;
 use crate::testing::fuzz::{QUICK_ROUNDS, for_each_round};
 use crate::transport::Framer;
@@ -41,7 +41,7 @@ fn any_topic_gives_the_same_taps_however_it_is_cut() {
 #[test]
 fn any_text_fits_its_service_and_mentions_nobody() {
     for_each_round(QUICK_ROUNDS / 10, |mutator| {
-        let wording = Wording {
+        let wording = LetterWording {
             title: String::new(),
             text: mutator
                 .damage_one_of(&[HOSTILE])

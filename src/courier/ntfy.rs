@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fit::{Fitted, LengthUnit, TextRules};
-use crate::engine::{Buttons, PhoneNotice, Urgency, Wording};
+use crate::engine::{Buttons, LetterWording, PhoneNotice, Urgency};
 use crate::model::{ButtonSecret, words};
 use crate::text;
 use crate::transport::{TransportError, http};
@@ -23,7 +23,7 @@ const HIGH_PRIORITY: u8 = 4;
 
 pub fn body(
     topic: &str,
-    wording: &Wording,
+    wording: &LetterWording,
     on_phone: Option<&PhoneNotice>,
 ) -> Result<Value, TransportError> {
     let message = NTFY.fit(wording);

@@ -59,7 +59,9 @@ pub use self::input::{
     Batch, Delivery, Discovery, FileNews, Input, Link, LostFrame, ProcessNews, Source, Taps,
     WrappedNews,
 };
-pub use self::notices::{Buttons, Dispatch, Letter, News, Notice, PhoneNotice, Urgency, Wording};
+pub use self::notices::{
+    Buttons, Dispatch, Letter, LetterWording, News, Notice, PhoneNotice, Urgency,
+};
 pub use self::refusal::{
     AnswerRefusal, CommandRefusal, Done, Receipt, Refusal, RuleRefusal, Sending,
 };

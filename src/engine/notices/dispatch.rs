@@ -63,16 +63,16 @@ pub struct Buttons {
 pub enum Letter {
     /// The whole body.
     Json(String),
-    Slack(Wording),
-    Discord(Wording),
-    Feishu(Wording),
-    Ntfy(Wording, Option<PhoneNotice>),
+    Slack(LetterWording),
+    Discord(LetterWording),
+    Feishu(LetterWording),
+    Ntfy(LetterWording, Option<PhoneNotice>),
     NtfyWithdrawal(String),
 }
 
 /// Words for a person. Nothing in them is escaped or shortened yet.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Wording {
+pub struct LetterWording {
     /// For a service that shows one. The text is complete without it.
     pub title: String,
     pub text: String,

@@ -6,7 +6,9 @@ mod phone;
 mod queue;
 mod throttle;
 
-pub use self::dispatch::{Buttons, Dispatch, Letter, News, Notice, PhoneNotice, Urgency, Wording};
+pub use self::dispatch::{
+    Buttons, Dispatch, Letter, LetterWording, News, Notice, PhoneNotice, Urgency,
+};
 pub use self::phone::{BY_PHONE, Phone};
 pub use self::queue::{Attempt, NoticeQueue};
 pub use self::throttle::Throttle;

@@ -9,7 +9,7 @@ use self::message::NoticeMessage;
 use super::pauses;
 use crate::config::{NoticeFormat, Program};
 use crate::engine::{
-    Dispatch, Engine, Launch, Letter, News, Notice, PhoneNotice, Urgency, Wording,
+    Dispatch, Engine, Launch, Letter, LetterWording, News, Notice, PhoneNotice, Urgency,
 };
 use crate::model::{PauseId, ReportText, Verdict};
 use crate::text;
@@ -39,7 +39,7 @@ pub fn put_into_words(
 
 /// Returns what `notify --test` sends.
 pub fn test_letter(format: NoticeFormat) -> Letter {
-    let wording = || Wording {
+    let wording = || LetterWording {
         title: TITLE.to_owned(),
         text: TEST_TEXT.to_owned(),
         cut_mark: String::new(),
@@ -58,7 +58,7 @@ fn notice_letter(notice: &Notice, format: NoticeFormat, engine: &Engine) -> Lett
 }
 
 fn report_letter(report: &ReportText, format: NoticeFormat) -> Letter {
-    let wording = || Wording {
+    let wording = || LetterWording {
         title: format!("{TITLE}: the daily report"),
         text: report.plain.trim_end().to_owned(),
         cut_mark: cut_mark("the whole report is under reports/ in the state folder"),
@@ -77,7 +77,7 @@ fn report_letter(report: &ReportText, format: NoticeFormat) -> Letter {
 fn letter(
     format: NoticeFormat,
     json: impl FnOnce() -> String,
-    wording: impl FnOnce() -> Wording,
+    wording: impl FnOnce() -> LetterWording,
     on_phone: Option<PhoneNotice>,
 ) -> Letter {
     match format {
@@ -96,10 +96,10 @@ fn json_line(kind: &str, words: &str) -> String {
     format!("{}\n", text::inert_json(&payload.to_string()))
 }
 
-fn notice_wording(notice: &Notice, engine: &Engine) -> Wording {
+fn notice_wording(notice: &Notice, engine: &Engine) -> LetterWording {
     let message = NoticeMessage::of(&notice.news, engine);
 
-    let mut wording = Wording {
+    let mut wording = LetterWording {
         title: match &message.agent {
             Some(agent) => format!("{TITLE}: {agent}"),
             None => TITLE.to_owned(),
@@ -122,7 +122,7 @@ fn notice_wording(notice: &Notice, engine: &Engine) -> Wording {
 }
 
 /// Puts all that a pause asks in place of its headline.
-fn show_pause(wording: &mut Wording, id: PauseId, engine: &Engine) {
+fn show_pause(wording: &mut LetterWording, id: PauseId, engine: &Engine) {
     let Some(row) = engine.pauses().get(id) else {
         return;
     };
