@@ -2,7 +2,7 @@
 
 use super::chat::{DISCORD, FEISHU, SLACK};
 use super::ntfy::NTFY;
-use super::reply::{Service, tells_of_error, wait_asked_in};
+use super::reply::{ContentType, Service, tells_of_error, wait_asked_in};
 use super::tap_stream::taps_in;
 use crate::config::NtfyTopic;
 use crate::engine::{LetterWording, Urgency};
@@ -74,8 +74,11 @@ fn any_reply_is_judged_and_slack_is_the_strictest() {
         let body = mutator.damage_one_of(&replies);
         let _ = wait_asked_in(&body);
 
-        if tells_of_error(Service::Feishu, &body) {
-            assert!(tells_of_error(Service::Slack, &body), "{body}");
+        if tells_of_error(Service::Feishu, ContentType::Other, &body) {
+            assert!(
+                tells_of_error(Service::Slack, ContentType::Other, &body),
+                "{body}"
+            );
         }
     });
 }

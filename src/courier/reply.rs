@@ -7,7 +7,22 @@ use serde_json::Value;
 use crate::model::packed;
 
 /// The fields in which a service gives the number of an error. Zero is none.
-const CODE_FIELDS: [&str; 2] = ["code", "StatusCode"];
+const CODE_FIELDS: [&str; 3] = ["code", "StatusCode", "errcode"];
+
+/// Plain text that holds one of these tells of an error. A relay may say yes in any other words.
+const ERROR_WORDS: [&str; 6] = [
+    "error",
+    "fail",
+    "invalid",
+    "denied",
+    "forbidden",
+    "unauthorized",
+];
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// How a web page begins. The last is what is read of the byte order mark of UTF-16.
+const PAGE_STARTS: [char; 3] = ['<', BYTE_ORDER_MARK, char::REPLACEMENT_CHARACTER];
 
 /// A service has taken a letter.
 #[derive(Debug)]
@@ -33,20 +48,36 @@ pub enum Service {
     Ntfy,
 }
 
+/// What a reply's `Content-Type` says of its body.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ContentType {
+    Html,
+    Other,
+}
+
 /// Whether the body of a reply whose status is a success tells of an error all the same.
-pub fn tells_of_error(service: Service, body: &str) -> bool {
-    let body = body.trim();
+pub fn tells_of_error(service: Service, content_type: ContentType, body: &str) -> bool {
+    let said = body.trim_start_matches(BYTE_ORDER_MARK).trim();
+
+    // Many a small server calls whatever it says HTML, so these come first.
+    if said.is_empty() || said.eq_ignore_ascii_case("ok") {
+        return false;
+    }
+    if let Ok(reply @ Value::Object(_)) = packed::parse(said) {
+        return holds_error(&reply);
+    }
 
     // None of them answers with a web page, so something else is at that address.
-    if body.starts_with('<') {
+    if content_type == ContentType::Html || body.trim_start().starts_with(PAGE_STARTS) {
         return true;
     }
 
-    let Ok(reply @ Value::Object(_)) = packed::parse(body) else {
-        // Slack says `ok`, or else names its error.
-        return service == Service::Slack && !body.is_empty() && !body.eq_ignore_ascii_case("ok");
-    };
+    // Slack says `ok`, or else names its error.
+    let said = said.to_lowercase();
+    service == Service::Slack || ERROR_WORDS.iter().any(|word| said.contains(word))
+}
 
+fn holds_error(reply: &Value) -> bool {
     let is_error_code = |code: &Value| !(code.is_null() || *code == 0 || *code == "0");
     let has_error_code = CODE_FIELDS.iter().any(|name| is_error_code(&reply[name]));
 
@@ -83,7 +114,7 @@ mod tests {
             (Service::Ntfy, r#"{"error":"forbidden"}"#),
             (Service::Ntfy, "<!DOCTYPE html>"),
         ] {
-            assert!(tells_of_error(service, body), "{body}");
+            assert!(tells_of_error(service, ContentType::Other, body), "{body}");
         }
     }
 
@@ -100,8 +131,46 @@ mod tests {
             (Service::Discord, r#"{"id":"1","content":"error"}"#),
             (Service::Ntfy, r#"{"id":"a","event":"message"}"#),
         ] {
-            assert!(!tells_of_error(service, body), "{body}");
+            assert!(!tells_of_error(service, ContentType::Other, body), "{body}");
         }
+    }
+
+    const SERVICES: [Service; 4] = [
+        Service::Slack,
+        Service::Discord,
+        Service::Feishu,
+        Service::Ntfy,
+    ];
+
+    #[test]
+    fn a_web_page_or_an_error_in_words_is_a_failure_of_any_service() {
+        for service in SERVICES {
+            for (content_type, body) in [
+                (ContentType::Html, "Please log in <a>here</a>"),
+                (ContentType::Other, "\u{feff}<html>"),
+                (ContentType::Other, "error: bad"),
+                (ContentType::Other, r#"{"errcode":310000}"#),
+                (ContentType::Other, "\u{feff}{\"code\":1}"),
+            ] {
+                assert!(tells_of_error(service, content_type, body), "{body}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_simple_relay_may_stand_in_for_any_service() {
+        for service in SERVICES {
+            for body in ["", "ok", "OK\n", "{}", r#"{"errcode":0}"#] {
+                assert!(!tells_of_error(service, ContentType::Html, body), "{body}");
+                assert!(!tells_of_error(service, ContentType::Other, body), "{body}");
+            }
+        }
+
+        assert!(!tells_of_error(
+            Service::Discord,
+            ContentType::Other,
+            "Accepted"
+        ));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use reqwest::Url;
 use serde_json::Value;
 
-use super::reply::{self, Accepted, Rejected, Service};
+use super::reply::{self, Accepted, ContentType, Rejected, Service};
 use super::{chat, ntfy};
 use crate::config::{Endpoint, NtfyTopic};
 use crate::engine::{Letter, PhoneNotice};
@@ -32,9 +32,16 @@ pub async fn send(endpoint: &Endpoint, letter: &Letter) -> Result<Accepted, Reje
 
     let status = response.status();
     let asked_wait = http::asked_wait(&response);
+    let content_type = if http::is_web_page(&response) {
+        ContentType::Html
+    } else {
+        ContentType::Other
+    };
     let body = http::read_start(response, limits::SERVICE_REPLY).await;
 
-    if service_of(letter).is_some_and(|service| reply::tells_of_error(service, &body)) {
+    if let Some(service) = service_of(letter)
+        && reply::tells_of_error(service, content_type, &body)
+    {
         return Err(Rejected {
             why: quote(&format!("HTTP {status}, but it said {body}")),
             asked_wait: asked_wait.max(reply::wait_asked_in(&body)),
