@@ -109,7 +109,8 @@ fn service_of(letter: &Letter) -> Option<Service> {
 
 /// Hides what a server may quote back of a request.
 fn masker_for(endpoint: &Endpoint, letter: &Letter) -> Masker {
-    let mut masker = masker_of_url(&endpoint.url);
+    let mut masker = Masker::default();
+    learn_secrets(&mut masker, endpoint);
 
     if let Letter::Ntfy(_, Some(PhoneNotice { buttons, .. })) = letter
         && let Some(buttons) = buttons
@@ -117,16 +118,19 @@ fn masker_for(endpoint: &Endpoint, letter: &Letter) -> Masker {
         let secrets = buttons.resume.iter().chain([&buttons.cancel]);
 
         masker.learn(secrets.map(|it| it.expose()));
-        masker.learn(text::parts_after_host(&buttons.replies.url));
+        learn_secrets(&mut masker, &buttons.replies);
     }
 
     masker
 }
 
-/// Any part of a webhook's path or query may be its secret.
-pub(super) fn masker_of_url(url: &str) -> Masker {
-    let mut masker = Masker::default();
-    masker.learn(text::parts_after_host(url));
+/// Any part of a webhook's path or query may be its secret. So is the header that its login becomes.
+pub(super) fn learn_secrets(masker: &mut Masker, endpoint: &Endpoint) {
+    masker.learn(text::parts_after_host(&endpoint.url));
 
-    masker
+    if let Ok((_url, headers)) = http::as_sent(&endpoint.url, &[]) {
+        for (name, value) in &headers {
+            masker.learn(text::secrets_in_header(name, value));
+        }
+    }
 }

@@ -6,10 +6,11 @@ use reqwest::{Response, StatusCode};
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use super::send::{masker_of_url, topic_at};
+use super::send::{learn_secrets, topic_at};
 use crate::config::Endpoint;
 use crate::engine::Taps;
 use crate::model::{ButtonSecret, limits};
+use crate::text::Masker;
 use crate::transport::http::{self, Request};
 use crate::transport::{Frame, Framer, TransportError};
 
@@ -84,7 +85,8 @@ impl TapStream {
 
     /// Says why a topic could not be listened to, without its name.
     pub fn describe_failure(replies: &Endpoint, error: &TransportError) -> String {
-        let masker = masker_of_url(&replies.url);
+        let mut masker = Masker::default();
+        learn_secrets(&mut masker, replies);
 
         masker.mask(&error.to_string()).into_owned()
     }

@@ -85,6 +85,20 @@ fn a_refused_notice_is_sent_again_when_the_service_says_and_its_url_stays_secret
 }
 
 #[test]
+fn a_login_that_is_echoed_as_it_was_sent_stays_secret() {
+    let encoded = "dTpwdzByZHB3MHJk";
+    let (service, address) = listen();
+    let home = Home::up(&config(&format!("u:pw0rdpw0rd@{address}"), "slack"));
+    raise(&home, "go?");
+
+    Call::next(&service).reply("401 Unauthorized", &format!("bad login {encoded} given"));
+    home.wait_until_it_contains("/warnings/0", "bad login");
+
+    let seen = home.ok("status") + &home.ok("events");
+    assert!(!seen.contains(encoded), "{seen}");
+}
+
+#[test]
 fn a_notice_outlives_a_kill_and_is_not_repeated_once_it_has_arrived() {
     let (service, address) = listen();
     let home = Home::up(&config(&address, "json"));
