@@ -105,6 +105,13 @@ def test_a_tap_answers_once_and_its_secret_is_kept_nowhere(home, ntfy):
         assert action["body"].encode() not in kept
 
 
+def test_buttons_with_a_long_credential_still_fit_the_request(home, ntfy):
+    home.up(ntfy.config(f"headers = {{ X-Auth-Token = '{'Ab1x' * 600}' }}"))
+    ask(home, "Long " + "x" * 3300)
+
+    assert labels(ntfy.notice("Long")) == ["Cancel"]
+
+
 def test_a_choice_or_a_shortened_pause_can_only_be_cancelled(home, ntfy):
     home.up(ntfy.config())
 
