@@ -5,11 +5,18 @@ use crate::protocol;
 
 /// Returns a warning, with its remedy, for each agent that could wait all night unseen.
 pub fn unattended_warnings(config: &Config) -> Vec<String> {
-    if config.notify.is_some() {
-        return Vec::new();
+    let mut warnings = Vec::new();
+
+    if config.report_url.is_some() && config.report_at.is_none() {
+        warnings.push(
+            "[report] url will be sent nothing: there is no `at`. Set one, such as at = \"07:00\"."
+                .to_owned(),
+        );
     }
 
-    let mut warnings = Vec::new();
+    if config.notify.is_some() {
+        return warnings;
+    }
 
     for agent in &config.agents {
         if agent.work().any(|(_, task)| waits_for_ever(task)) {

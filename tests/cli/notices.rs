@@ -220,6 +220,21 @@ fn a_report_goes_to_its_url_until_it_arrives() {
 }
 
 #[test]
+fn a_report_url_with_no_time_is_warned_of() {
+    let (_service, address) = listen();
+    let home = Home::with(&format!("[report]\nurl = 'http://{address}'"));
+
+    for command in ["doctor", "up"] {
+        let ran = home
+            .spawn(&format!("dogwatch {command} > said 2>&1"))
+            .wait();
+
+        assert!(ran.unwrap().success(), "{command}");
+        assert!(home.read("said").contains("there is no `at`"), "{command}");
+    }
+}
+
+#[test]
 fn a_listener_goes_on_from_its_cursor_with_only_the_credentials_of_the_notices() {
     let ((service, address), (topic, replies)) = (listen(), listen());
     let home = Home::up(&format!(
