@@ -1,9 +1,10 @@
-//! Warnings of agents that would wait for an approval with nobody told.
+//! Warnings of a config under which nobody would be told: of an approval, or of the report.
 
 use crate::config::{Config, Program, Task};
 use crate::protocol;
 
-/// Returns a warning, with its remedy, for each agent that could wait all night unseen.
+/// Returns a warning, with its remedy, for each agent that could wait all night unseen, and for
+/// a report that would never be sent.
 pub fn unattended_warnings(config: &Config) -> Vec<String> {
     let mut warnings = Vec::new();
 

@@ -10,6 +10,8 @@ use crate::model::{FileEdit, Question, ToolAction, ToolCall, packed};
 pub const APPROVAL: &str = "approval";
 /// The `reason` of a pause that asks for a choice or for text.
 pub const QUESTION: &str = "question";
+/// The `reason` of a pause that `dogwatch ask` raises.
+pub const ASK: &str = "ask";
 
 pub const ALLOW_ONCE: &str = "allow once";
 pub const ALLOW_SESSION: &str = "allow for this session";

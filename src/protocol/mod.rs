@@ -47,7 +47,7 @@ mod unclear_frames;
 pub use adapter::Setup;
 pub use adapters::codex::{DaemonGuest, PromptGone};
 pub use adapters::{spec, specs};
-pub use approval::{APPROVAL, QUESTION};
+pub use approval::{APPROVAL, ASK, QUESTION};
 pub use calls::{
     CallGist, CallKind, CallOutput, CallSubject, plan_change, short_command, without_wrapper,
 };

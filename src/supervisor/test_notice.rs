@@ -110,7 +110,8 @@ fn run(
         .stdout(output.try_clone()?)
         .stderr(output.try_clone()?);
 
-    let (mut helper, _no_pipes) = Helper::start(process).context("could not start")?;
+    let failure = format!("could not start {}", process.get_program().display());
+    let (mut helper, _no_pipes) = Helper::start(process).context(failure)?;
     let deadline = Instant::now() + patience;
 
     while Instant::now() < deadline {

@@ -244,7 +244,13 @@ fn a_listener_goes_on_from_its_cursor_with_only_the_credentials_of_the_notices()
     ));
     let mut asker = home.spawn("dogwatch ask go");
 
-    let resume = accept(&service).body["actions"][0].take();
+    let mut notice = accept(&service).body;
+    assert!(
+        !notice["message"].to_string().contains("reason:"),
+        "{notice}"
+    );
+
+    let resume = notice["actions"][0].take();
     assert_eq!(
         resume["headers"],
         json!({"Authorization": "Bearer tk_1a2b3c4d5e"})
@@ -321,6 +327,9 @@ fn a_test_notice_goes_to_a_command_too() {
     home.run("notify --test").fails(1, "3 no pager");
     home.run("notify --test --report")
         .fails(2, "no [report] url");
+
+    let home = Home::with("[notify]\ncommand = ['/nope']");
+    home.run("notify --test").fails(1, "could not start /nope");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::cli::{connection, output};
 use crate::link::Client;
 use crate::model::{AgentName, Answer, PauseState, Question};
 use crate::present::entries;
-use crate::{os, text};
+use crate::{os, protocol, text};
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(100);
 
@@ -36,7 +36,7 @@ pub enum DeliveredWhen {
 pub fn ask(places: &Places, args: AskArgs) -> CommandResult {
     let question = Question {
         resume_token: os::nonce().into(),
-        reason: Some("ask".into()),
+        reason: Some(protocol::ASK.into()),
         message: Some(args.message),
         detail: args.detail,
         options: args.option,

@@ -3,7 +3,7 @@
 use crate::api::PauseEntry;
 use crate::model::{ToolAction, ToolCall, packed};
 use crate::present::pause_fields;
-use crate::protocol::{APPROVAL, QUESTION};
+use crate::protocol::{APPROVAL, ASK, QUESTION};
 
 /// Returns all that a pause asks. Our own labelled lines come first, so that its detail cannot pass
 /// for one of them.
@@ -20,7 +20,7 @@ pub fn whole(pause: &PauseEntry, call: Option<&ToolCall>) -> String {
 
     if pause.message.is_some()
         && let Some(reason) = &pause.reason
-        && ![APPROVAL, QUESTION].contains(&reason.as_str())
+        && ![APPROVAL, ASK, QUESTION].contains(&reason.as_str())
     {
         add("reason", reason);
     }
