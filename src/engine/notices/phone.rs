@@ -85,6 +85,11 @@ impl Phone {
         });
     }
 
+    /// Where buttons post, if pauses have any. A URL that lacks a variable leads nowhere.
+    pub fn button_target(&self) -> Option<&Endpoint> {
+        self.replies.as_ref().filter(|it| it.unset.is_empty())
+    }
+
     pub fn is_awaiting_secrets(&self) -> bool {
         matches!(self.supply, Supply::Awaited)
     }
@@ -107,6 +112,7 @@ impl Phone {
         };
         self.supply = Supply::Empty;
 
+        let replies = self.button_target().cloned();
         let row = self.notices.edit_or_insert(pause.id, || PhoneNoticeRow {
             pause: pause.id,
             sequence_id: secrets.sequence_id,
@@ -114,7 +120,7 @@ impl Phone {
         });
 
         let mut buttons = None;
-        if let Some(replies) = &self.replies
+        if let Some(replies) = replies
             && pause.route != Route::Nowhere
         {
             let mut resume = None;
@@ -125,7 +131,7 @@ impl Phone {
             remember(row, &secrets.cancel, Decision::Cancel);
 
             buttons = Some(Buttons {
-                replies: replies.clone(),
+                replies,
                 resume,
                 cancel: secrets.cancel,
             });

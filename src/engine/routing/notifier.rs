@@ -158,8 +158,14 @@ impl Notifier<'_> {
 
     fn send_next_notice(&mut self, recipient: &Recipient) {
         let now = self.out.now();
-        let mut due = self.notices.queue.due(now).into_iter();
+        let mut due = self.notices.queue.due(now);
 
+        // There a pause's notice counts no others, so a storm of pauses would hold up every fault.
+        if recipient.format == NoticeFormat::Ntfy && self.notices.throttle.is_next_the_last(now) {
+            due.sort_by_key(|it| matches!(it, Matter::Pause(_) | Matter::Withdrawal(_)));
+        }
+
+        let mut due = due.into_iter();
         while let Some(matter) = due.next() {
             if let Matter::Withdrawal(sequence_id) = matter {
                 return self.withdraw(sequence_id, recipient);
@@ -224,9 +230,12 @@ impl Notifier<'_> {
         let mut attempt = Attempt::of(matter.clone(), now);
         attempt.note_verdict(&matter, &news);
 
-        if self.notices.throttle.is_next_the_last(now) {
-            for other in others.filter(|it| !matches!(it, Matter::Withdrawal(_))) {
-                if let Some(news) = self.news_or_drop(&other) {
+        // A pause's notice is deleted from the phone, and its count would go with it.
+        if on_phone.is_none() && self.notices.throttle.is_next_the_last(now) {
+            for other in others {
+                if self.can_be_folded(&other)
+                    && let Some(news) = self.news_or_drop(&other)
+                {
                     attempt.note_verdict(&other, &news);
                     attempt.folded.push(other);
                 }
@@ -241,6 +250,15 @@ impl Notifier<'_> {
 
         self.notices.queue.begin(attempt);
         self.start(recipient, Dispatch::Notice(notice.into()));
+    }
+
+    /// Whether a count may stand in for a matter's own notice. It cannot for one with buttons.
+    fn can_be_folded(&self, matter: &Matter) -> bool {
+        match matter {
+            Matter::Pause(_) => self.notices.phone.button_target().is_none(),
+            Matter::Verdict(_) | Matter::Limit(_) | Matter::YourTurn(_) | Matter::Check(_) => true,
+            Matter::Withdrawal(_) | Matter::Report(_) => false,
+        }
     }
 
     /// What a matter has come to. One that is no longer worth telling leaves the queue.

@@ -224,3 +224,63 @@ fn without_a_reply_url_nothing_listens_and_no_old_button_works() {
     assert!(sim.effects.contains(&Effect::StopListeningForTaps));
     assert_eq!(decisions(&sim), []);
 }
+
+/// Returns the text and footer of each notice, oldest first.
+fn texts(sim: &Sim) -> Vec<String> {
+    let texts = letters(sim).filter_map(|letter| match letter {
+        Letter::Ntfy(wording, _) => Some(format!("{}{}", wording.text, wording.footer)),
+        _ => None,
+    });
+
+    texts.collect()
+}
+
+/// Returns a supervisor that has been through 25 pauses at once, and then two faults.
+fn after_a_storm(config: &str) -> Sim {
+    let mut sim = Sim::watching(config);
+    let pause = |token| json!({"type": "pause", "resume_token": token});
+
+    sim.pass(seconds(0));
+    sim.step(Input::Connection("a".into(), Link::Up));
+    sim.step(Input::Heard(
+        Source::Subscription("a".into()),
+        events(&Vec::from_iter((0..25).map(pause))),
+    ));
+
+    for agent in ["b", "c"] {
+        sim.emit(agent, [json!({"type": "result", "ok": false})]);
+    }
+    sim.pass(minutes(5));
+
+    sim
+}
+
+#[test]
+fn in_a_storm_each_pause_gets_its_own_buttons_and_a_fault_is_not_held_up() {
+    let sim = after_a_storm(PHONE);
+
+    let with_buttons = sent(&sim).into_iter().filter(|it| it.buttons.is_some());
+    assert_eq!(with_buttons.count(), 25);
+
+    assert_eq!(texts(&sim).len(), 26);
+    assert_contains(&texts(&sim)[9], "b is failing");
+    assert_contains(&texts(&sim)[9], "(and 1 more;");
+}
+
+#[test]
+fn without_buttons_pauses_are_folded_only_into_a_notice_that_stays() {
+    let sim = after_a_storm(&PHONE.replace("reply_url", "# reply_url"));
+
+    assert_eq!(texts(&sim).len(), 10);
+    assert_contains(&texts(&sim)[9], "b is failing");
+    assert_contains(&texts(&sim)[9], "(and 17 more;");
+}
+
+#[test]
+fn a_reply_url_that_lacks_its_variable_costs_only_the_buttons() {
+    let mut sim = Sim::watching(&PHONE.replace("https://example.com/replies", "${UNSET}"));
+    raise(&mut sim, json!({}));
+
+    let [notice] = sent(&sim).try_into().unwrap();
+    assert_eq!(notice.buttons, None);
+}
