@@ -8,6 +8,8 @@ named! {
         Notify = "[notify]",
         /// The topic to which the phone's buttons post cannot be listened to.
         ReplyUrl = "[notify] reply_url",
+        /// The notice of a closed pause could not be taken off the phone.
+        Withdrawal = "[notify] deletion",
         ReportCommand = "[report] command",
         ReportUrl = "[report] url",
         /// Events were dropped because their agent could not be added.

@@ -93,9 +93,15 @@ impl NoticeQueue {
         self.asked_until
     }
 
-    /// Whether anything that is still owed has failed.
-    pub fn has_failures(&self) -> bool {
-        self.rows.rows().any(|row| row.failures > 0)
+    /// Whether anything that is owed passes a test.
+    pub fn owes_any(&self, is_meant: impl Fn(&NoticeRow) -> bool) -> bool {
+        self.rows.rows().any(is_meant)
+    }
+
+    pub fn is_withdrawing(&self) -> bool {
+        self.attempt
+            .as_ref()
+            .is_some_and(|it| it.matter.is_withdrawal())
     }
 
     /// The matters that pass a test, oldest first.
@@ -185,7 +191,7 @@ impl NoticeQueue {
             .max(self.asked_until)
     }
 
-    /// The matters that may be tried now, in the order of their turns.
+    /// The matters that may be tried now, in the order of their turns. Withdrawals come last.
     pub fn due(&self, now: Time) -> Vec<Matter> {
         if self.deadline().is_none_or(|at| at > now) {
             return Vec::new();
@@ -193,7 +199,7 @@ impl NoticeQueue {
 
         let due = self.due.due(now).filter_map(|it| self.rows.get(it));
         let mut due: Vec<&NoticeRow> = due.collect();
-        due.sort_by_key(|row| (self.handicap(row), row.place));
+        due.sort_by_key(|row| (row.matter.is_withdrawal(), self.handicap(row), row.place));
 
         due.into_iter().map(|row| row.matter.clone()).collect()
     }
@@ -242,6 +248,11 @@ impl NoticeQueue {
             self.due.set(&attempt.matter, Some(retry_at));
         }
 
+        let asked_until = asked_wait.map(|wait| now + wait.min(LONGEST_ASKED_WAIT));
+        if attempt.matter.is_withdrawal() {
+            return self.put_off_withdrawals(asked_until.unwrap_or(now).max(now + LONG_REST));
+        }
+
         self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
         let rest = if self.failures_in_a_row < FAILURES_BEFORE_LONG_REST {
             SHORT_REST
@@ -250,7 +261,16 @@ impl NoticeQueue {
         };
 
         self.rests_until = Some(now + rest);
-        self.asked_until = asked_wait.map(|wait| now + wait.min(LONGEST_ASKED_WAIT));
+        self.asked_until = asked_until;
+    }
+
+    /// Rests the withdrawals alone. A server that refuses those may well take notices.
+    fn put_off_withdrawals(&mut self, until: Time) {
+        for matter in self.matters_where(|row| row.matter.is_withdrawal()) {
+            let due = self.due.get(&matter).unwrap_or(until);
+
+            self.put_off(&matter, due.max(until));
+        }
     }
 
     pub fn follow_clock(&mut self, jump: Jump) {

@@ -18,6 +18,9 @@ const TIME_TO_JUDGE: Span = Span::seconds(3);
 /// At a shutdown, a withdrawal has this long to begin, and then as long to arrive.
 const TIME_TO_CLOSE: Span = Span::seconds(1);
 
+/// One thing is sent at a time, so a withdrawal that hangs may keep a notice waiting only this long.
+const TIME_TO_WITHDRAW: Span = Span::seconds(5);
+
 /// A withdrawal is given up after about a day. An old server knows of none, and refuses them all.
 const MOST_WITHDRAWAL_FAILURES: u32 = 300;
 
@@ -77,11 +80,13 @@ impl Notifier<'_> {
             }
         }
 
-        let Some(notify) = notify else {
-            queue.clear();
-            return self.troubles.clear_warning(WarningTopic::Notify);
-        };
-        queue.address_to(&notify.recipient, notify.after, now);
+        match notify {
+            Some(notify) => queue.address_to(&notify.recipient, notify.after, now),
+            None => queue.clear(),
+        }
+
+        // With nothing owed, no attempt would show whether the failure has been mended.
+        self.clear_warnings_unless(|_| true);
     }
 
     /// Takes up what the last supervisor left owed.
@@ -168,7 +173,7 @@ impl Notifier<'_> {
         let mut due = due.into_iter();
         while let Some(matter) = due.next() {
             if let Matter::Withdrawal(sequence_id) = matter {
-                return self.withdraw(sequence_id, recipient);
+                return self.withdraw(sequence_id, recipient, TIME_TO_WITHDRAW);
             }
 
             if let Some(until) = self.notices.throttle.closed_until(now) {
@@ -179,13 +184,16 @@ impl Notifier<'_> {
         }
     }
 
-    fn withdraw(&mut self, sequence_id: String, recipient: &Recipient) {
+    fn withdraw(&mut self, sequence_id: String, recipient: &Recipient, timeout: Span) {
         let matter = Matter::Withdrawal(sequence_id.clone());
+
+        let mut hurried = recipient.clone();
+        hurried.task.settings.timeout = Some(timeout);
 
         self.notices
             .queue
             .begin(Attempt::of(matter, self.out.now()));
-        self.start(recipient, Dispatch::Withdrawal(sequence_id));
+        self.start(&hurried, Dispatch::Withdrawal(sequence_id));
     }
 
     /// Takes the pauses that a shutdown has just lost off the phone, as far as that is quick.
@@ -199,10 +207,7 @@ impl Notifier<'_> {
         if queue.deadline().is_some_and(|at| at <= now)
             && let Some(Matter::Withdrawal(sequence_id)) = fresh.into_iter().next()
         {
-            let mut hurried = recipient.clone();
-            hurried.task.settings.timeout = Some(TIME_TO_CLOSE);
-
-            self.withdraw(sequence_id, &hurried);
+            self.withdraw(sequence_id, recipient, TIME_TO_CLOSE);
         }
     }
 
@@ -282,6 +287,12 @@ impl Notifier<'_> {
 
     fn record_failure(&mut self, ended: &EndedProcess) {
         let queue = &mut self.notices.queue;
+        let (topic, subject) = if queue.is_withdrawing() {
+            (WarningTopic::Withdrawal, " of a closed pause's notice")
+        } else {
+            (WarningTopic::Notify, "")
+        };
+
         queue.record_failure(ended.exit().asked_wait, self.out.now());
 
         let is_hopeless =
@@ -291,8 +302,7 @@ impl Notifier<'_> {
         }
 
         if self.duty.acts() {
-            let topic = WarningTopic::Notify;
-            let text = format!("{topic} {}", ended.describe());
+            let text = format!("{topic}{subject} {}", ended.describe());
 
             self.troubles.warn(topic, text, self.out);
         }
@@ -303,15 +313,25 @@ impl Notifier<'_> {
             return;
         };
 
-        if !matches!(attempt.matter, Matter::Withdrawal(_)) {
+        if !attempt.matter.is_withdrawal() {
             self.notices.throttle.record(attempt.began_at);
         }
         for news in &attempt.verdicts {
             self.sources.record_told(news);
         }
 
-        if !self.notices.queue.has_failures() {
+        self.clear_warnings_unless(|row| row.failures > 0);
+    }
+
+    /// Clears the warning of notices, and that of withdrawals, unless one that is owed passes a test.
+    fn clear_warnings_unless(&mut self, keeps_it: impl Fn(&NoticeRow) -> bool) {
+        let queue = &self.notices.queue;
+
+        if !queue.owes_any(|row| !is_withdrawal(row) && keeps_it(row)) {
             self.troubles.clear_warning(WarningTopic::Notify);
+        }
+        if !queue.owes_any(|row| is_withdrawal(row) && keeps_it(row)) {
+            self.troubles.clear_warning(WarningTopic::Withdrawal);
         }
     }
 
@@ -343,5 +363,5 @@ impl Notifier<'_> {
 }
 
 fn is_withdrawal(row: &NoticeRow) -> bool {
-    matches!(row.matter, Matter::Withdrawal(_))
+    row.matter.is_withdrawal()
 }

@@ -63,7 +63,7 @@ impl ReportSender<'_> {
         if ended.has_passed_its_message_on() {
             self.queue.record_arrival(now);
 
-            if !self.queue.has_failures() {
+            if !self.queue.owes_any(|row| row.failures > 0) {
                 self.troubles.clear_warning(TOPIC);
             }
             return;

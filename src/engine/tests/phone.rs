@@ -284,3 +284,23 @@ fn a_reply_url_that_lacks_its_variable_costs_only_the_buttons() {
     let [notice] = sent(&sim).try_into().unwrap();
     assert_eq!(notice.buttons, None);
 }
+
+#[test]
+fn a_refused_withdrawal_is_called_that_and_holds_back_no_notice() {
+    let mut sim = Sim::new(PHONE, |launch, _| match launch.letter.as_deref() {
+        Some(Letter::NtfyWithdrawal(_)) => Play {
+            asked_wait: Some(hours(1)),
+            ..exits(1)
+        },
+        _ => exits(0),
+    });
+    raise(&mut sim, json!({"message": "first"}));
+    raise(&mut sim, json!({"message": "second"}));
+    raise(&mut sim, json!({"message": "third"}));
+    sim.pass(seconds(5));
+
+    assert_eq!(sent(&sim).len(), 3);
+
+    let [warning] = sim.snapshot().warnings.try_into().unwrap();
+    assert_contains(&warning, "[notify] deletion of a closed pause's notice");
+}

@@ -180,6 +180,23 @@ fn an_outage_makes_no_storm_and_loses_none_of_many_notices() {
     assert_eq!(notices(&sim).last().unwrap()["folded"], 190);
 }
 
+#[test]
+fn a_warning_outlives_its_matter_only_until_a_reload() {
+    let (mut sim, _) = with_service(NOTIFY, Mood::AsksToWait(hours(1)));
+    sim.emit("a", [pause(1)]);
+    sim.pass(minutes(1));
+
+    sim.reload(NOTIFY);
+    assert_contains(&sim.snapshot().warnings[0], "[notify] exited");
+
+    sim.emit("a", [json!({"type": "pause_closed", "resume_token": 1})]);
+    sim.pass(hours(2));
+    assert_contains(&sim.snapshot().warnings[0], "[notify] exited");
+
+    sim.reload(NOTIFY);
+    assert_eq!(sim.snapshot().warnings, [""; 0]);
+}
+
 // `after`
 
 #[test]

@@ -31,6 +31,12 @@ pub enum Matter {
     Report(Arc<ReportText>),
 }
 
+impl Matter {
+    pub fn is_withdrawal(&self) -> bool {
+        matches!(self, Self::Withdrawal(_))
+    }
+}
+
 /// A daily report, as it is sent.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ReportText {
