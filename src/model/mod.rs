@@ -102,12 +102,14 @@ pub use rows::{
     ServerDown, SessionTotalRow, Setback, Tally, TallyKind, TickStart, TimedTally, Unmoved,
     UntilResult, UntilState, Watch, WatchOptions,
 };
+pub use rows::{
+    AskedWait, KnownButton, Matter, NoticeRow, PhoneNoticeRow, ReportText, ServiceMarks,
+};
 pub use rows::{Break, BreakKind, Identity, SessionPrompt, SessionRow, SessionState};
 pub use rows::{DayRow, Hindrance, HourRow, LatestFault};
 pub use rows::{DocumentRow, ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use rows::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use rows::{FollowedSessionRow, LogPositions};
-pub use rows::{KnownButton, Matter, NoticeRow, PhoneNoticeRow, ReportText, ServiceMarks};
 pub use rows::{LimitKind, ToldCause, ToldLimit, ToldRow};
 pub use rows::{Recipe, RecipeRow, RecipeVariables};
 pub use rows::{RuleRow, RuleSource, RuleSubject, RuleTerms};

@@ -31,10 +31,10 @@ impl Notices {
         let (reports, others) = owed.into_iter().partition(is_report);
 
         Self {
-            queue: NoticeQueue::load(others, marks.notify_asked_until),
+            queue: NoticeQueue::load(others, marks.notify_wait),
             throttle: Throttle::default(),
             phone: Phone::load(on_phone, marks.reply_cursor),
-            reports: NoticeQueue::load(reports, marks.report_asked_until),
+            reports: NoticeQueue::load(reports, marks.report_wait),
         }
     }
 
@@ -51,8 +51,8 @@ impl Notices {
 
     pub fn marks(&self) -> ServiceMarks {
         ServiceMarks {
-            notify_asked_until: self.queue.asked_until(),
-            report_asked_until: self.reports.asked_until(),
+            notify_wait: self.queue.asked_wait().cloned(),
+            report_wait: self.reports.asked_wait().cloned(),
             reply_cursor: self.phone.cursor().map(String::from),
         }
     }

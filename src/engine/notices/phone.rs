@@ -35,6 +35,8 @@ enum Supply {
 pub struct Phone {
     notices: Table<PauseId, PhoneNoticeRow>,
     supply: Supply,
+    /// A hash of the config's two topics. Only a button that was sent under these works.
+    topics_sha256: String,
     /// The topic that is listened to.
     replies: Option<Endpoint>,
     /// The id of the last message that was read there.
@@ -51,6 +53,7 @@ impl Phone {
         Self {
             notices,
             supply: Supply::Empty,
+            topics_sha256: String::new(),
             replies: None,
             cursor,
         }
@@ -85,6 +88,24 @@ impl Phone {
         });
     }
 
+    /// Voids the buttons that were sent under any other topics. Returns their pauses, which need
+    /// new notices.
+    pub fn move_to(&mut self, topics_sha256: String) -> Vec<PauseId> {
+        let stranded = self
+            .notices
+            .keys_where(|it| it.topics_sha256 != topics_sha256);
+
+        for pause in &stranded {
+            if let Some(notice) = self.notices.edit(pause) {
+                notice.topics_sha256 = topics_sha256.clone();
+                notice.buttons.clear();
+            }
+        }
+
+        self.topics_sha256 = topics_sha256;
+        stranded
+    }
+
     /// Where buttons post, if pauses have any. A URL that lacks a variable leads nowhere.
     pub fn button_target(&self) -> Option<&Endpoint> {
         self.replies.as_ref().filter(|it| it.unset.is_empty())
@@ -116,6 +137,7 @@ impl Phone {
         let row = self.notices.edit_or_insert(pause.id, || PhoneNoticeRow {
             pause: pause.id,
             sequence_id: secrets.sequence_id,
+            topics_sha256: self.topics_sha256.clone(),
             buttons: Vec::new(),
         });
 

@@ -5,7 +5,7 @@ use crate::config::Recipient;
 use crate::engine::deadlines::Deadlines;
 use crate::engine::jump::Jump;
 use crate::engine::table::Table;
-use crate::model::{Changes, Matter, NoticeRow, Span, Time};
+use crate::model::{AskedWait, Changes, Matter, NoticeRow, Span, Time};
 
 /// The wait after a matter's first failure. It doubles with each one.
 const FIRST_WAIT: Span = Span::seconds(1);
@@ -62,13 +62,15 @@ pub struct NoticeQueue {
     attempt: Option<Attempt>,
     failures_in_a_row: u32,
     rests_until: Option<Time>,
-    /// The end of the wait that the service has asked for.
-    asked_until: Option<Time>,
+    /// The hash of the recipient of the latest attempt, which a reload may have replaced since.
+    attempted_sha256: String,
+    /// Once there is a recipient, this is only ever its own.
+    asked_wait: Option<AskedWait>,
 }
 
 impl NoticeQueue {
     /// Nothing that is loaded is due until [`Self::address_to`].
-    pub fn load(stored: Vec<NoticeRow>, asked_until: Option<Time>) -> Self {
+    pub fn load(stored: Vec<NoticeRow>, asked_wait: Option<AskedWait>) -> Self {
         let last_place = stored.iter().map(|row| row.place).max().unwrap_or(0);
 
         let mut rows = Table::default();
@@ -85,12 +87,24 @@ impl NoticeQueue {
             attempt: None,
             failures_in_a_row: 0,
             rests_until: None,
-            asked_until,
+            attempted_sha256: String::new(),
+            asked_wait,
         }
     }
 
-    pub fn asked_until(&self) -> Option<Time> {
-        self.asked_until
+    pub fn asked_wait(&self) -> Option<&AskedWait> {
+        self.asked_wait.as_ref()
+    }
+
+    /// The end of the wait that the service has asked for, if that holds back a notice or a report.
+    pub fn held_back_until(&self, now: Time) -> Option<Time> {
+        let until = self.asked_wait.as_ref()?.until;
+
+        if now < until && self.owes_any(|row| !row.matter.is_withdrawal()) {
+            Some(until)
+        } else {
+            None
+        }
     }
 
     /// Whether anything that is owed passes a test.
@@ -119,16 +133,21 @@ impl NoticeQueue {
             return;
         }
 
-        // What one service asked for does not bind another.
-        if before.is_some_and(|before| before != *recipient) {
-            self.asked_until = None;
-        }
+        self.drop_wait_of_another();
 
         self.after = after;
         self.rests_until = None;
 
         for matter in self.matters_where(|row| !self.is_being_sent(&row.matter)) {
             self.make_due(&matter, now);
+        }
+    }
+
+    /// What one service asked for does not bind another.
+    fn drop_wait_of_another(&mut self) {
+        if let Some(recipient) = &self.recipient {
+            self.asked_wait
+                .take_if(|wait| wait.recipient_sha256 != recipient.sha256());
         }
     }
 
@@ -140,7 +159,7 @@ impl NoticeQueue {
     /// Drops all that is owed, since there is nobody to tell.
     pub fn clear(&mut self) {
         self.recipient = None;
-        self.asked_until = None;
+        self.asked_wait = None;
 
         for matter in self.matters_where(|_| true) {
             self.remove(matter);
@@ -188,7 +207,7 @@ impl NoticeQueue {
 
         Some(self.due.next()?)
             .max(self.rests_until)
-            .max(self.asked_until)
+            .max(self.asked_wait.as_ref().map(|wait| wait.until))
     }
 
     /// The matters that may be tried now, in the order of their turns. Withdrawals come last.
@@ -209,7 +228,11 @@ impl NoticeQueue {
             self.due.set(matter, None);
         }
 
-        self.asked_until = None;
+        if let Some(recipient) = &self.recipient {
+            self.attempted_sha256 = recipient.sha256();
+        }
+
+        self.asked_wait = None;
         self.attempt = Some(attempt);
     }
 
@@ -261,7 +284,11 @@ impl NoticeQueue {
         };
 
         self.rests_until = Some(now + rest);
-        self.asked_until = asked_until;
+        self.asked_wait = asked_until.map(|until| AskedWait {
+            recipient_sha256: self.attempted_sha256.clone(),
+            until,
+        });
+        self.drop_wait_of_another();
     }
 
     /// Rests the withdrawals alone. A server that refuses those may well take notices.
@@ -275,7 +302,7 @@ impl NoticeQueue {
 
     pub fn follow_clock(&mut self, jump: Jump) {
         jump.follow(&mut self.rests_until);
-        jump.follow(&mut self.asked_until);
+        jump.follow(self.asked_wait.as_mut().map(|wait| &mut wait.until));
         jump.follow(self.attempt.as_mut().map(|it| &mut it.began_at));
 
         for row in self.rows.edit_all() {

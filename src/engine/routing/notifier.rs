@@ -6,7 +6,7 @@ use crate::config::{Config, NoticeFormat, Recipient};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::input::Taps;
-use crate::engine::notices::{Attempt, Dispatch, News, Notice, Notices};
+use crate::engine::notices::{Attempt, Dispatch, News, Notice, NoticeQueue, Notices};
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::processes::{EndedProcess, Processes};
 use crate::engine::troubles::Troubles;
@@ -80,9 +80,18 @@ impl Notifier<'_> {
             }
         }
 
-        match notify {
-            Some(notify) => queue.address_to(&notify.recipient, notify.after, now),
-            None => queue.clear(),
+        if let Some(notify) = notify {
+            queue.address_to(&notify.recipient, notify.after, now);
+
+            let stranded = phone.move_to(notify.topics_sha256());
+            for pause in stranded
+                .into_iter()
+                .filter_map(|id| self.sources.pauses.get(id))
+            {
+                queue.add(Matter::Pause(pause.id), pause.opened_at);
+            }
+        } else {
+            queue.clear();
         }
 
         // With nothing owed, no attempt would show whether the failure has been mended.
@@ -123,6 +132,9 @@ impl Notifier<'_> {
 
             if self.duty.acts() {
                 self.send_next_notice(&notify.recipient);
+
+                let queue = &self.notices.queue;
+                warn_if_held_back(WarningTopic::Notify, queue, self.troubles, self.out);
             } else {
                 self.withdraw_while_closing(&notify.recipient);
             }
@@ -359,6 +371,23 @@ impl Notifier<'_> {
     fn start(&mut self, recipient: &Recipient, dispatch: Dispatch) {
         self.processes
             .start_messenger(Purpose::Notify, recipient, dispatch, self.out);
+    }
+}
+
+/// Warns of a wait that a service has asked for, if the warning of its refusal has gone, as at a restart.
+pub(super) fn warn_if_held_back(
+    topic: WarningTopic,
+    queue: &NoticeQueue,
+    troubles: &mut Troubles,
+    out: &mut Outbox,
+) {
+    if !troubles.has_warning(topic)
+        && let Some(until) = queue.held_back_until(out.now())
+    {
+        let until = out.calendar().clock(until, out.now());
+        let text = format!("{topic} is held back: its service asked for a wait until {until}");
+
+        troubles.warn(topic, text, out);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::notifier::warn_if_held_back;
 use crate::config::Recipient;
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
@@ -44,6 +45,10 @@ impl ReportSender<'_> {
 
     pub fn send_next(&mut self) {
         let now = self.out.now();
+
+        if self.duty.acts() {
+            warn_if_held_back(TOPIC, self.queue, self.troubles, self.out);
+        }
 
         if self.duty.acts()
             && let Some(recipient) = self.recipient

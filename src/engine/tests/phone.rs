@@ -304,3 +304,27 @@ fn a_refused_withdrawal_is_called_that_and_holds_back_no_notice() {
     let [warning] = sim.snapshot().warnings.try_into().unwrap();
     assert_contains(&warning, "[notify] deletion of a closed pause's notice");
 }
+
+#[test]
+fn a_change_of_either_topic_voids_the_buttons_and_sends_open_pauses_anew() {
+    let config = PHONE.replace("[agents", "after = '2m'\n[agents");
+
+    for topic in ["/ask", "/replies"] {
+        for take_up in [Sim::reload, Sim::crash_into] {
+            let mut sim = Sim::watching(&config);
+            raise(&mut sim, json!({}));
+            sim.pass(minutes(3));
+
+            take_up(&mut sim, &config.replace(topic, "/other"));
+            sim.step(Input::Connection("a".into(), Link::Up));
+            sim.pass(seconds(5));
+            let [old, new] = sent(&sim).try_into().unwrap();
+
+            tap(&mut sim, &old.buttons.unwrap().resume.unwrap());
+            assert_eq!(decisions(&sim), [], "{topic}");
+
+            tap(&mut sim, &new.buttons.unwrap().cancel);
+            assert_eq!(decisions(&sim), [Decision::Cancel], "{topic}");
+        }
+    }
+}

@@ -114,6 +114,37 @@ fn another_recipient_is_tried_at_once() {
 }
 
 #[test]
+fn a_stored_wait_is_warned_of_and_binds_only_the_service_that_asked() {
+    let (mut sim, mood) = with_service(NOTIFY, Mood::AsksToWait(hours(1)));
+    sim.emit("a", [pause(1)]);
+    sim.pass(minutes(1));
+
+    mood.set(Mood::Accepts);
+    sim.crash(minutes(1));
+    sim.pass(minutes(1));
+    assert_eq!(sim.starts.len(), 1);
+    assert_contains(&sim.snapshot().warnings[0], "[notify] is held back");
+
+    sim.crash_into("[notify]\ncommand = 'mended'");
+    sim.pass(minutes(1));
+    assert_eq!(sim.starts.len(), 2);
+    assert_eq!(sim.snapshot().warnings, [""; 0]);
+}
+
+#[test]
+fn a_wait_that_is_asked_for_after_a_reload_does_not_bind_the_new_recipient() {
+    let (mut sim, mood) = with_service(NOTIFY, Mood::AsksToWait(hours(1)));
+    sim.emit("a", [pause(1)]);
+    sim.pass(seconds(1));
+
+    mood.set(Mood::Accepts);
+    sim.reload("[notify]\ncommand = 'mended'");
+    sim.pass(minutes(1));
+
+    assert_eq!(sim.starts.len(), 2);
+}
+
+#[test]
 fn what_is_owed_outlives_a_crash_and_what_has_arrived_is_not_sent_again() {
     let (mut sim, mood) = with_service(NOTIFY, Mood::Refuses);
     sim.emit("a", [pause(1)]);

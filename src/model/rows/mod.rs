@@ -43,8 +43,8 @@ pub use meta::{Absence, Meta, Setback};
 pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};
 pub use milestone::{Filing, Milestone, MilestoneKind, PastFiling, PastRun, Stretch};
 pub use notice::{
-    KnownButton, LimitKind, Matter, NoticeRow, PhoneNoticeRow, ReportText, ServiceMarks, ToldCause,
-    ToldLimit, ToldRow,
+    AskedWait, KnownButton, LimitKind, Matter, NoticeRow, PhoneNoticeRow, ReportText, ServiceMarks,
+    ToldCause, ToldLimit, ToldRow,
 };
 pub use pause::{Gate, PauseRow, Route};
 pub use pin::PinRow;

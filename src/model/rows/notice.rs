@@ -51,6 +51,8 @@ pub struct PhoneNoticeRow {
     pub pause: PauseId,
     /// The name by which ntfy replaces or deletes it.
     pub sequence_id: String,
+    /// A hash of the topic that it went to, and of the one to which its buttons post.
+    pub topics_sha256: String,
     /// Those of its latest attempts, oldest first.
     pub buttons: Vec<KnownButton>,
 }
@@ -65,12 +67,19 @@ pub struct KnownButton {
 /// Where things stand with the services that are sent to.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ServiceMarks {
-    /// The end of the wait that `[notify]` has asked for.
-    pub notify_asked_until: Option<Time>,
+    /// The wait that `[notify]` has asked for.
+    pub notify_wait: Option<AskedWait>,
     /// The same, of `[report] url`.
-    pub report_asked_until: Option<Time>,
+    pub report_wait: Option<AskedWait>,
     /// The id of the last message that was read at `reply_url`.
     pub reply_cursor: Option<String>,
+}
+
+/// A wait that one service has asked for. It binds no other.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AskedWait {
+    pub recipient_sha256: String,
+    pub until: Time,
 }
 
 /// The causes and limits of an agent's of which a notice went.

@@ -12,11 +12,13 @@ ALTER TABLE pauses ADD COLUMN rule INTEGER;
 CREATE TABLE notices (matter TEXT PRIMARY KEY, place INTEGER, owed_since TEXT, failures INTEGER);
 
 -- The pauses whose notices ntfy has been sent, with a hash of each button's secret.
-CREATE TABLE phone_notices (pause INTEGER PRIMARY KEY, sequence_id TEXT, buttons TEXT);
+CREATE TABLE phone_notices (
+    pause INTEGER PRIMARY KEY, sequence_id TEXT, topics_sha256 TEXT, buttons TEXT
+);
 
 -- The waits that services have asked for, and how far `reply_url` has been read.
-ALTER TABLE meta ADD COLUMN notify_asked_until TEXT;
-ALTER TABLE meta ADD COLUMN report_asked_until TEXT;
+ALTER TABLE meta ADD COLUMN notify_wait TEXT;
+ALTER TABLE meta ADD COLUMN report_wait TEXT;
 ALTER TABLE meta ADD COLUMN reply_cursor TEXT;
 
 -- The causes and limits of which a notice went.

@@ -1,4 +1,5 @@
-//! The `matter` of `notices`, the `buttons` of `phone_notices`, and what `agents` have been told of.
+//! The `matter` of `notices`, the `buttons` of `phone_notices`, the waits in `meta`, and what `agents`
+//! have been told of.
 
 use std::sync::Arc;
 
@@ -6,7 +7,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Decision, KnownButton, LimitKind, Matter, PauseId, ReportText, ToldCause, ToldLimit,
+    AskedWait, Decision, KnownButton, LimitKind, Matter, PauseId, ReportText, ToldCause, ToldLimit,
 };
 use crate::store::columns::json::Shape;
 use crate::store::columns::spelling;
@@ -130,6 +131,30 @@ impl Shape for ToldLimit {
             at: stored.at,
             lifts_at: stored.lifts_at,
             is_in_force: stored.in_force,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredAskedWait {
+    recipient_sha256: String,
+    until: DateTime<Utc>,
+}
+
+impl Shape for AskedWait {
+    type Stored = StoredAskedWait;
+
+    fn to_stored(&self) -> StoredAskedWait {
+        StoredAskedWait {
+            recipient_sha256: self.recipient_sha256.clone(),
+            until: self.until,
+        }
+    }
+
+    fn from_stored(stored: StoredAskedWait) -> Self {
+        Self {
+            recipient_sha256: stored.recipient_sha256,
+            until: stored.until,
         }
     }
 }

@@ -16,13 +16,13 @@ const TABLE: TableIdentity = TableIdentity {
 
 const SELECT: &str = "
     SELECT id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
-           discover, last_rule, notify_asked_until, report_asked_until, reply_cursor
+           discover, last_rule, notify_wait, report_wait, reply_cursor
     FROM meta";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO meta (
         id, last_run, last_pause, alive_at, closed, away, reported_until, config_path, emissions,
-        discover, last_rule, notify_asked_until, report_asked_until, reply_cursor
+        discover, last_rule, notify_wait, report_wait, reply_cursor
     ) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Option<Meta>, ReadError> {
@@ -56,8 +56,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Meta> {
         emissions: get_json(row, "emissions")?,
         discover: get_json(row, "discover")?,
         services: ServiceMarks {
-            notify_asked_until: get_optional_time(row, "notify_asked_until")?,
-            report_asked_until: get_optional_time(row, "report_asked_until")?,
+            notify_wait: get_json(row, "notify_wait")?,
+            report_wait: get_json(row, "report_wait")?,
             reply_cursor: row.get("reply_cursor")?,
         },
     })
@@ -95,8 +95,8 @@ pub fn put(db: &Connection, meta: &Meta) -> rusqlite::Result<()> {
         Json(emissions),
         Json(discover),
         last_rule,
-        services.notify_asked_until.map(time_text),
-        services.report_asked_until.map(time_text),
+        Json(&services.notify_wait),
+        Json(&services.report_wait),
         services.reply_cursor,
     ])?;
 

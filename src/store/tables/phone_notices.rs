@@ -12,10 +12,11 @@ const TABLE: TableIdentity = TableIdentity {
     key: &["pause"],
 };
 
-const SELECT: &str = "SELECT pause, sequence_id, buttons FROM phone_notices";
+const SELECT: &str = "SELECT pause, sequence_id, topics_sha256, buttons FROM phone_notices";
 
-const INSERT: &str =
-    "INSERT OR REPLACE INTO phone_notices (pause, sequence_id, buttons) VALUES (?, ?, ?)";
+const INSERT: &str = "
+    INSERT OR REPLACE INTO phone_notices (pause, sequence_id, topics_sha256, buttons)
+    VALUES (?, ?, ?, ?)";
 
 const DELETE: &str = "DELETE FROM phone_notices WHERE pause = ?";
 
@@ -27,6 +28,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<PhoneNoticeRow> {
     Ok(PhoneNoticeRow {
         pause: row.get("pause")?,
         sequence_id: row.get("sequence_id")?,
+        topics_sha256: row.get("topics_sha256")?,
         buttons: get_json(row, "buttons")?,
     })
 }
@@ -35,11 +37,16 @@ pub fn put(db: &Connection, notice: &PhoneNoticeRow) -> rusqlite::Result<()> {
     let PhoneNoticeRow {
         pause,
         sequence_id,
+        topics_sha256,
         buttons,
     } = notice;
 
-    db.prepare_cached(INSERT)?
-        .execute(params![pause, sequence_id, Json(buttons)])?;
+    db.prepare_cached(INSERT)?.execute(params![
+        pause,
+        sequence_id,
+        topics_sha256,
+        Json(buttons)
+    ])?;
 
     Ok(())
 }

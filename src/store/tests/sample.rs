@@ -91,8 +91,14 @@ fn meta() -> Meta {
         emissions: vec!["e1".into(), "e2".into()],
         discover: Some([("HOME".into(), "/home/ada".into())].into()),
         services: ServiceMarks {
-            notify_asked_until: Some(time("01:11")),
-            report_asked_until: Some(time("01:12")),
+            notify_wait: Some(AskedWait {
+                recipient_sha256: "c3".into(),
+                until: time("01:11"),
+            }),
+            report_wait: Some(AskedWait {
+                recipient_sha256: "d4".into(),
+                until: time("01:12"),
+            }),
             reply_cursor: Some("hwQ2YpKdmg".into()),
         },
     }
@@ -134,6 +140,7 @@ fn phone_notice() -> PhoneNoticeRow {
     PhoneNoticeRow {
         pause: PauseId::new(4),
         sequence_id: "dogwatch-2e".into(),
+        topics_sha256: "e5".into(),
         buttons: vec![KnownButton {
             sha256: "ab12".into(),
             decision: Decision::Cancel,

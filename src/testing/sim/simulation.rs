@@ -202,7 +202,15 @@ impl Sim {
 
     /// Kills the supervisor and its children, and starts it again from its store after `down`.
     pub fn crash(&mut self, down: Span) {
-        let config = self.engine.config().clone();
+        self.restart(self.engine.config().clone(), down);
+    }
+
+    /// Kills the supervisor and its children, and starts it again at once with another config.
+    pub fn crash_into(&mut self, config: &str) {
+        self.restart(parse(config), Span::zero());
+    }
+
+    fn restart(&mut self, config: Arc<Config>, down: Span) {
         let saved = self.disk.store_with_log().load().unwrap();
 
         self.agenda.clear();
