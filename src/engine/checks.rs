@@ -204,6 +204,13 @@ impl Checks {
         }
     }
 
+    /// Records that a notice has arrived which showed a check as `told`.
+    pub fn record_told(&mut self, told: &CheckRow) {
+        if let Some(row) = self.rows.edit(&told.name) {
+            row.told_failing = told.ok == Some(false);
+        }
+    }
+
     /// Takes a log's word for whom a check bears on.
     pub fn replay_agent(&mut self, check: &str, agent: &AgentName) {
         self.logged_agents.insert(check.to_owned(), agent.clone());

@@ -1159,7 +1159,7 @@ impl Engine {
             troubles: &mut self.troubles,
             sources: NewsSources {
                 roster: &mut self.roster,
-                checks: &self.checks,
+                checks: &mut self.checks,
                 pauses: &self.pauses,
                 runs: &self.runs,
                 verdicts: &self.verdicts,

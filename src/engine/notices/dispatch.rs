@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::config::Endpoint;
-use crate::model::{AgentName, ButtonSecret, Cause, CauseCode, PauseId, ReportText, Verdict};
+use crate::model::{
+    AgentName, ButtonSecret, Cause, CauseCode, CheckRow, PauseId, ReportText, Verdict,
+};
 
 /// What one attempt sends.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,8 +40,9 @@ pub enum News {
     },
     /// A conversation waits for its next prompt.
     YourTurn(AgentName),
-    /// A check that bears on no agent has begun to fail, or passes again.
-    Check(String),
+    /// A check that bears on no agent has begun to fail, or passes again. This is how it stood
+    /// when the notice was decided on.
+    Check(CheckRow),
 }
 
 /// What lets a pause's notice be withdrawn, and answered.

@@ -26,8 +26,8 @@ pub struct Attempt {
     pub matter: Matter,
     /// What is folded into it.
     pub folded: Vec<Matter>,
-    /// The verdicts among those, which count as told once it has arrived.
-    pub verdicts: Vec<News>,
+    /// The verdicts and checks among those, which count as told once it has arrived.
+    pub to_record: Vec<News>,
     pub began_at: Time,
 }
 
@@ -36,15 +36,15 @@ impl Attempt {
         Self {
             matter,
             folded: Vec::new(),
-            verdicts: Vec::new(),
+            to_record: Vec::new(),
             began_at: now,
         }
     }
 
-    /// Keeps what one of its matters has come to, if that matter is a verdict.
-    pub fn note_verdict(&mut self, matter: &Matter, news: &News) {
-        if let Matter::Verdict(_) = matter {
-            self.verdicts.push(news.clone());
+    /// Keeps what one of its matters has come to, if that matter is a verdict or a check.
+    pub fn note_news(&mut self, matter: &Matter, news: &News) {
+        if let Matter::Verdict(_) | Matter::Check(_) = matter {
+            self.to_record.push(news.clone());
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::model::{AgentName, Matter, PauseId, PauseState, Time, Verdict};
 /// The owners that a notice is about.
 pub struct NewsSources<'a> {
     pub roster: &'a mut Roster,
-    pub checks: &'a Checks,
+    pub checks: &'a mut Checks,
     pub pauses: &'a Pauses,
     pub runs: &'a Runs,
     pub verdicts: &'a Verdicts,
@@ -30,7 +30,7 @@ impl NewsSources<'_> {
     pub fn news_of(&mut self, matter: &Matter, processes: &Processes, now: Time) -> Option<News> {
         match matter {
             Matter::Pause(id) if self.is_open(*id) => Some(News::Pause(*id)),
-            Matter::Check(name) => Some(News::Check(self.checks.get(name)?.name.clone())),
+            Matter::Check(name) => self.check_news(name),
             Matter::Verdict(name) => self.verdict_news(name, now),
             Matter::Limit(name) => self.limit_news(name),
             Matter::YourTurn(name) => {
@@ -46,17 +46,32 @@ impl NewsSources<'_> {
         }
     }
 
-    /// Records that the notice of a verdict has arrived.
+    /// Records that the notice of a verdict or a check has arrived.
     pub fn record_told(&mut self, news: &News) {
-        if let News::Verdict {
-            agent,
-            verdict,
-            causes,
-            ..
-        } = news
-            && let Some(agent) = self.roster.edit_quietly(agent)
-        {
-            agent.notified_mut().record_told(*verdict, causes);
+        match news {
+            News::Verdict {
+                agent,
+                verdict,
+                causes,
+                ..
+            } => {
+                if let Some(agent) = self.roster.edit_quietly(agent) {
+                    agent.notified_mut().record_told(*verdict, causes);
+                }
+            }
+            News::Check(check) => self.checks.record_told(check),
+            News::Pause(_) | News::YourTurn(_) => {}
+        }
+    }
+
+    /// How a check stands, unless it has recovered from a failure that was never told of.
+    fn check_news(&self, name: &str) -> Option<News> {
+        let check = self.checks.get(name)?;
+
+        if check.ok == Some(false) || check.told_failing {
+            Some(News::Check(check.clone()))
+        } else {
+            None
         }
     }
 

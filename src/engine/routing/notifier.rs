@@ -245,7 +245,7 @@ impl Notifier<'_> {
         }
 
         let mut attempt = Attempt::of(matter.clone(), now);
-        attempt.note_verdict(&matter, &news);
+        attempt.note_news(&matter, &news);
 
         // A pause's notice is deleted from the phone, and its count would go with it.
         if on_phone.is_none() && self.notices.throttle.is_next_the_last(now) {
@@ -253,7 +253,7 @@ impl Notifier<'_> {
                 if self.can_be_folded(&other)
                     && let Some(news) = self.news_or_drop(&other)
                 {
-                    attempt.note_verdict(&other, &news);
+                    attempt.note_news(&other, &news);
                     attempt.folded.push(other);
                 }
             }
@@ -328,7 +328,7 @@ impl Notifier<'_> {
         if !attempt.matter.is_withdrawal() {
             self.notices.throttle.record(attempt.began_at);
         }
-        for news in &attempt.verdicts {
+        for news in &attempt.to_record {
             self.sources.record_told(news);
         }
 

@@ -181,6 +181,38 @@ fn a_matter_that_has_closed_is_not_sent_and_neither_is_its_recovery() {
 }
 
 #[test]
+fn a_check_is_said_to_pass_again_only_if_its_failure_arrived() {
+    for (during_the_failure, recoveries) in [(Mood::Refuses, 0), (Mood::Accepts, 1)] {
+        let service = Rc::new(Cell::new(during_the_failure));
+        let check = Rc::new(Cell::new(Mood::Refuses));
+        let (seen_service, seen_check) = (service.clone(), check.clone());
+
+        let config = format!("{NOTIFY}[checks.db]\ncommand = 'x'");
+        let mut sim = Sim::new(&config, move |launch, _| {
+            let mood = match launch.purpose {
+                Purpose::Notify => seen_service.get(),
+                _ => seen_check.get(),
+            };
+
+            exits(matches!(mood, Mood::Refuses).into())
+        });
+        sim.pass(minutes(10));
+        sim.starts.clear();
+
+        check.set(Mood::Accepts);
+        sim.crash(minutes(1));
+        sim.pass(minutes(10));
+        service.set(Mood::Accepts);
+        sim.pass(minutes(10));
+
+        let said = texts(&sim)
+            .into_iter()
+            .filter(|it| it.contains("passes again"));
+        assert_eq!(said.count(), recoveries);
+    }
+}
+
+#[test]
 fn a_notice_that_is_always_refused_holds_up_no_other() {
     let mut sim = Sim::new(NOTIFY, |launch, _| {
         exits(launch.input.as_ref().unwrap().contains("poison").into())

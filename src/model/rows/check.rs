@@ -13,4 +13,6 @@ pub struct CheckRow {
     pub failing_since: Option<Time>,
     /// What went wrong with its `heal`.
     pub heal_fault: Option<String>,
+    /// Whether the last notice of it that arrived was of its failure.
+    pub told_failing: bool,
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::api::AgentEntry;
 use crate::engine::{Engine, Judgement, News};
-use crate::model::{AgentName, CauseCode, Object, PauseId, TextVisitor, Verdict, packed};
+use crate::model::{AgentName, CauseCode, CheckRow, Object, PauseId, TextVisitor, Verdict, packed};
 use crate::present::sessions::closing_words;
 use crate::present::{agents, entries, pause_fields, pauses};
 use crate::text;
@@ -55,7 +55,7 @@ impl NoticeMessage {
                 about_verdict(agent, &judgement, new_causes, engine)
             }
             News::YourTurn(name) => about_turn(name, engine),
-            News::Check(name) => about_check(name, engine),
+            News::Check(check) => about_check(check),
         }
     }
 
@@ -203,10 +203,10 @@ fn about_turn(name: &AgentName, engine: &Engine) -> NoticeMessage {
     }
 }
 
-fn about_check(name: &str, engine: &Engine) -> NoticeMessage {
-    let check = engine.checks().get(name);
-    let ok = check.and_then(|check| check.ok);
-    let detail = check.and_then(|check| check.detail.as_deref());
+fn about_check(check: &CheckRow) -> NoticeMessage {
+    let name = &check.name;
+    let ok = check.ok;
+    let detail = check.detail.as_deref();
 
     let text = if ok == Some(true) {
         format!("check {name} passes again")

@@ -107,7 +107,7 @@ fn notice_wording(notice: &Notice, engine: &Engine) -> LetterWording {
         text: message::without_terminal_codes(&message.text),
         cut_mark: cut_mark("see `dogwatch status`"),
         footer: String::new(),
-        urgency: urgency_of(&notice.news, engine),
+        urgency: urgency_of(&notice.news),
     };
 
     if let News::Pause(id) = notice.news {
@@ -137,12 +137,12 @@ fn cut_mark(remedy: &str) -> String {
     format!("…\n(shortened; {remedy})")
 }
 
-fn urgency_of(news: &News, engine: &Engine) -> Urgency {
+fn urgency_of(news: &News) -> Urgency {
     let needs_attention = match news {
         News::Pause(_) => true,
         News::Verdict { verdict, .. } => Verdict::needs_attention(*verdict),
         News::YourTurn(_) => false,
-        News::Check(name) => engine.checks().failing().any(|it| it.name == *name),
+        News::Check(check) => check.ok == Some(false),
     };
 
     if needs_attention {

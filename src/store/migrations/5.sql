@@ -24,3 +24,7 @@ ALTER TABLE meta ADD COLUMN reply_cursor TEXT;
 -- The causes and limits of which a notice went.
 ALTER TABLE agents ADD COLUMN told_causes TEXT;
 ALTER TABLE agents ADD COLUMN told_limits TEXT;
+
+-- Whether the last notice of a check was of its failure. An earlier version sent each at once.
+ALTER TABLE checks ADD COLUMN told_failing INTEGER NOT NULL DEFAULT 0;
+UPDATE checks SET told_failing = 1 WHERE ok = 0;

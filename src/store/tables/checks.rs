@@ -13,13 +13,13 @@ const TABLE: TableIdentity = TableIdentity {
 };
 
 const SELECT: &str = "
-    SELECT name, ok, detail, checked_at, failing_since, heal_fault
+    SELECT name, ok, detail, checked_at, failing_since, heal_fault, told_failing
     FROM checks";
 
 const INSERT: &str = "
     INSERT OR REPLACE INTO checks (
-        name, ok, detail, checked_at, failing_since, heal_fault
-    ) VALUES (?, ?, ?, ?, ?, ?)";
+        name, ok, detail, checked_at, failing_since, heal_fault, told_failing
+    ) VALUES (?, ?, ?, ?, ?, ?, ?)";
 
 pub fn load(db: &Connection) -> Result<Vec<CheckRow>, ReadError> {
     TABLE.select(db, SELECT, [], read)
@@ -33,6 +33,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<CheckRow> {
         checked_at: get_optional_time(row, "checked_at")?,
         failing_since: get_optional_time(row, "failing_since")?,
         heal_fault: row.get("heal_fault")?,
+        told_failing: row.get("told_failing")?,
     })
 }
 
@@ -44,6 +45,7 @@ pub fn put(db: &Connection, check: &CheckRow) -> rusqlite::Result<()> {
         checked_at,
         failing_since,
         heal_fault,
+        told_failing,
     } = check;
 
     db.prepare_cached(INSERT)?.execute(params![
@@ -53,6 +55,7 @@ pub fn put(db: &Connection, check: &CheckRow) -> rusqlite::Result<()> {
         checked_at.map(time_text),
         failing_since.map(time_text),
         heal_fault,
+        told_failing,
     ])?;
 
     Ok(())

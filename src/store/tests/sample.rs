@@ -751,6 +751,7 @@ fn check() -> CheckRow {
         checked_at: Some(time("10:00")),
         failing_since: Some(time("10:01")),
         heal_fault: Some("no such file".into()),
+        told_failing: true,
     }
 }
 
