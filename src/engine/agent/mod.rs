@@ -422,6 +422,10 @@ impl Agent {
         &mut self.recipe
     }
 
+    pub fn notified(&self) -> &Notified {
+        &self.notified
+    }
+
     pub fn notified_mut(&mut self) -> &mut Notified {
         &mut self.notified
     }

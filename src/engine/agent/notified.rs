@@ -67,12 +67,10 @@ impl Notified {
             return Vec::new();
         }
 
-        let is_remembered =
-            |it: &ToldCause| it.gone_at.is_none_or(|at| now < at + QUIET_AFTER_CAUSE);
         let mut untold = fault_codes(causes);
 
         for told in &mut self.told.causes {
-            if !is_remembered(told) || !take_one(&mut untold, &told.code) {
+            if !is_remembered(told, now) || !take_one(&mut untold, &told.code) {
                 told.gone_at.get_or_insert(now);
             }
         }
@@ -80,8 +78,32 @@ impl Notified {
         untold
     }
 
+    /// Returns the causes that have not been told of, whatever the verdict.
+    ///
+    /// It notes none as gone, since a pause only hides some.
+    pub fn untold_causes(&self, causes: &[Cause], now: Time) -> Vec<CauseCode> {
+        // An earlier version kept no causes, so none is known to be new.
+        if self.verdict.is_some_and(Verdict::is_fault) && self.told.causes.is_empty() {
+            return Vec::new();
+        }
+
+        let mut untold = fault_codes(causes);
+
+        for told in self.told.causes.iter().filter(|it| is_remembered(it, now)) {
+            take_one(&mut untold, &told.code);
+        }
+
+        untold
+    }
+
     /// Records that a verdict and its causes have been told of, or need not be.
     pub fn record_told(&mut self, verdict: Verdict, causes: &[Cause]) {
+        // A fault behind a pause counts under its own verdict, and so is no news when the pause closes.
+        let verdict = match causes.first().and_then(|cause| cause.verdict) {
+            Some(worst) if verdict == Verdict::Waiting => worst,
+            Some(_) | None => verdict,
+        };
+
         if self.verdict.replace(verdict) != Some(verdict) {
             self.told.causes.clear();
         }
@@ -141,6 +163,11 @@ impl Notified {
 
         is_news
     }
+}
+
+/// Whether a cause that was told of would still be no news.
+fn is_remembered(told: &ToldCause, now: Time) -> bool {
+    told.gone_at.is_none_or(|at| now < at + QUIET_AFTER_CAUSE)
 }
 
 /// Whether an earlier notice says enough of a limit that is met now.

@@ -8,7 +8,7 @@ use crate::engine::pauses::Pauses;
 use crate::engine::processes::Processes;
 use crate::engine::roster::Roster;
 use crate::engine::runs::Runs;
-use crate::model::{AgentName, Matter, PauseId, PauseState, Time, Verdict};
+use crate::model::{AgentName, CauseCode, Gate, Matter, PauseId, PauseState, Route, Time, Verdict};
 
 /// The owners that a notice is about.
 pub struct NewsSources<'a> {
@@ -101,10 +101,13 @@ impl NewsSources<'_> {
             return None;
         }
 
-        // A pause or a hold only hides what was told of, which is then not told of again. A pause has
-        // its own notice.
-        if verdict == Verdict::Held || judgement.is_waiting_on_a_pause() {
+        // A hold only hides what was told of, which is then not told of again.
+        if verdict == Verdict::Held {
             return None;
+        }
+
+        if judgement.is_waiting_on_a_pause() {
+            return self.news_behind_a_pause(name, now);
         }
 
         let notified = agent.notified_mut();
@@ -121,5 +124,44 @@ impl NewsSources<'_> {
             causes: judgement.causes.clone(),
             new_causes,
         })
+    }
+
+    /// The faults of a paused agent that have not been told of. The pause has its own notice.
+    fn news_behind_a_pause(&self, name: &AgentName, now: Time) -> Option<News> {
+        let agent = self.roster.get(name)?;
+        if agent.lifecycle().is_held() {
+            return None;
+        }
+
+        let judgement = self.verdicts.of(name);
+        let mut new_causes = agent.notified().untold_causes(&judgement.causes, now);
+
+        for pause in self.pauses.open().filter(|pause| pause.agent == *name) {
+            if let Route::Gate(gate) = &pause.route {
+                new_causes.retain(|code| !is_told_by(gate, code));
+            }
+        }
+
+        if new_causes.is_empty() {
+            return None;
+        }
+
+        Some(News::Verdict {
+            agent: name.clone(),
+            verdict: judgement.verdict,
+            causes: judgement.causes.clone(),
+            new_causes,
+        })
+    }
+}
+
+/// Whether a cause only says why this gate is open.
+fn is_told_by(gate: &Gate, code: &CauseCode) -> bool {
+    match gate {
+        Gate::Pin => *code == CauseCode::PinChanged,
+        Gate::Failures => matches!(code, CauseCode::RunFailed | CauseCode::FailureNotRetried),
+        Gate::Loop => *code == CauseCode::StepLoop,
+        Gate::CutOff(_) => *code == CauseCode::CutOff,
+        Gate::Approval | Gate::Time => false,
     }
 }

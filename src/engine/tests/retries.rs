@@ -316,6 +316,51 @@ fn a_new_cause_under_the_same_verdict_is_news_and_the_notice_names_it() {
 }
 
 #[test]
+fn a_new_fault_behind_a_pause_is_told_of_at_once_and_only_once() {
+    let mut sim = Sim::watching(&format!("{NOTIFY}after = '2m'"));
+    sim.emit("a", [pause(1)]);
+    sim.pass(seconds(10));
+
+    sim.emit("a", [result(false)]);
+    sim.pass(seconds(10));
+    assert_contains(&texts(&sim)[0], "a is waiting: Its run");
+
+    sim.crash(seconds(1));
+    sim.pass(seconds(10));
+    sim.emit("a", [json!({"type": "pause_closed", "resume_token": 1})]);
+    sim.pass(minutes(10));
+    assert_eq!(texts(&sim).len(), 1);
+}
+
+#[test]
+fn a_pause_does_not_make_news_of_an_old_fault_nor_hide_a_second() {
+    let (mut sim, second) = with_flapping_check();
+    sim.emit("a", [pause(1)]);
+    sim.pass(minutes(10));
+    assert_eq!(texts(&sim).len(), 2);
+
+    second.set(Mood::Refuses);
+    sim.pass(minutes(10));
+
+    let [.., last]: [String; 3] = texts(&sim).try_into().unwrap();
+    assert_contains(&last, "Check second");
+}
+
+#[test]
+fn a_gate_is_told_of_without_the_cause_that_opened_it() {
+    let config =
+        format!("{NOTIFY}[agents.a]\ncommand = 'x'\nevery = '1m'\npause_after.failures = 1");
+    let mut sim = Sim::new(&config, |launch, _| {
+        exits((launch.purpose != Purpose::Notify).into())
+    });
+
+    sim.pass(minutes(10));
+
+    let [notice] = notices(&sim).try_into().unwrap();
+    assert_eq!(notice["type"], "pause");
+}
+
+#[test]
 fn a_cause_that_flaps_is_told_of_once_until_it_has_stayed_away() {
     let (mut sim, second) = with_flapping_check();
 
