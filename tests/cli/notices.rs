@@ -99,6 +99,23 @@ fn a_login_that_is_echoed_as_it_was_sent_stays_secret() {
 }
 
 #[test]
+fn an_echoed_login_of_a_check_stays_secret() {
+    let encoded = "dTpwdzByZHB3MHJk";
+    let (service, address) = listen();
+    let home = Home::up(&format!(
+        "[checks.db]\nurl = 'http://u:pw0rdpw0rd@{address}'"
+    ));
+
+    Call::next(&service).reply("401 Unauthorized", &format!("bad login {encoded} given"));
+    until("the check has failed", || {
+        home.ok("events").contains("bad login")
+    });
+
+    let seen = home.ok("events");
+    assert!(!seen.contains(encoded), "{seen}");
+}
+
+#[test]
 fn a_notice_outlives_a_kill_and_is_not_repeated_once_it_has_arrived() {
     let (service, address) = listen();
     let home = Home::up(&config(&address, "json"));

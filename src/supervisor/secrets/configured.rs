@@ -3,6 +3,7 @@
 use crate::config::{AgentSpec, Config, Endpoint, Program, Task};
 use crate::model::Environment;
 use crate::text;
+use crate::transport::http;
 
 /// Returns the secrets of a config, and of the environment that it was read in.
 pub fn of_config<'a>(config: &'a Config, env: &'a Environment) -> Vec<&'a str> {
@@ -59,6 +60,39 @@ pub fn of_agent<'a>(spec: &'a AgentSpec, config: &Config) -> Vec<&'a str> {
 
     secrets.extend(subscription.frames.all().flat_map(text::secrets_in_frame));
     secrets
+}
+
+/// Returns the logins of a config's URLs as they are sent, in base64. A server may quote that back.
+pub fn logins_of_config(config: &Config) -> Vec<String> {
+    let checks = config.checks.values().map(|check| &check.task);
+    let tasks = checks.chain(config.own_tasks().map(|(_, task)| task));
+    let endpoints = tasks.filter_map(endpoint_of).chain(config.replies());
+
+    let mut logins: Vec<String> = endpoints.filter_map(login_of).collect();
+    logins.extend(config.agents.iter().flat_map(|spec| logins_of_agent(spec)));
+
+    logins
+}
+
+pub fn logins_of_agent(spec: &AgentSpec) -> Vec<String> {
+    let of_work = spec.work().filter_map(|(_, task)| endpoint_of(task));
+    let subscribed = spec.subscription().and_then(|it| it.endpoint());
+
+    of_work.chain(subscribed).filter_map(login_of).collect()
+}
+
+fn endpoint_of(task: &Task) -> Option<&Endpoint> {
+    match &task.program {
+        Program::Http(endpoint) => Some(endpoint),
+        Program::Command(_) | Program::Stock(_) => None,
+    }
+}
+
+fn login_of(endpoint: &Endpoint) -> Option<String> {
+    let (_url, headers) = http::as_sent(&endpoint.url, &[]).ok()?;
+    let (name, value) = headers.first()?;
+
+    text::secrets_in_header(name, value).map(String::from)
 }
 
 fn of_task<'a>(task: &'a Task, config: &Config) -> Vec<&'a str> {

@@ -70,15 +70,23 @@ impl Secrets {
 
     /// Learns the secrets of a config, and of the environment that it was read in.
     pub fn learn_config(&self, config: &Config, env: &Environment) {
+        let logins = configured::logins_of_config(config);
+
         self.learn(|known| {
             known.declared.clone_from(&config.secrets);
             known.learn_for_good(configured::of_config(config, env));
+            known.learn_for_good(logins.iter().map(String::as_str).collect());
         });
     }
 
     /// Learns the secrets of an agent that is not in the config.
     pub fn learn_agent(&self, spec: &AgentSpec, config: &Config) {
-        self.learn(|known| known.learn_for_good(configured::of_agent(spec, config)));
+        let logins = configured::logins_of_agent(spec);
+
+        self.learn(|known| {
+            known.learn_for_good(configured::of_agent(spec, config));
+            known.learn_for_good(logins.iter().map(String::as_str).collect());
+        });
     }
 
     /// Learns the secrets among the variables that an agent is given.
@@ -139,6 +147,11 @@ impl TextVisitor for Secrets {
 pub fn masker_for(config: &Config, env: &Environment) -> Masker {
     let mut masker = Masker::default();
     masker.learn(configured::of_config(config, env));
+    masker.learn(
+        configured::logins_of_config(config)
+            .iter()
+            .map(String::as_str),
+    );
 
     masker
 }
