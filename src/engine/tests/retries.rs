@@ -350,10 +350,11 @@ fn a_pause_does_not_make_news_of_an_old_fault_nor_hide_a_second() {
 fn a_gate_is_told_of_without_the_cause_that_opened_it() {
     let config =
         format!("{NOTIFY}[agents.a]\ncommand = 'x'\nevery = '1m'\npause_after.failures = 1");
-    let mut sim = Sim::new(&config, |launch, _| {
-        exits((launch.purpose != Purpose::Notify).into())
-    });
+    let (mut sim, mood) = with_service(&config, Mood::Refuses);
+    sim.pass(minutes(10));
 
+    mood.set(Mood::Accepts);
+    sim.starts.clear();
     sim.pass(minutes(10));
 
     let [notice] = notices(&sim).try_into().unwrap();
