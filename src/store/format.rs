@@ -33,7 +33,7 @@ const MIGRATIONS: &[Migration] = &[
     },
     Migration {
         sql: include_str!("migrations/5.sql"),
-        changes: &["agents", "meta", "pauses"],
+        changes: &["agents", "checks", "meta", "pauses"],
     },
 ];
 
