@@ -2,10 +2,10 @@
 
 use super::chat::{DISCORD, FEISHU, SLACK};
 use super::ntfy::NTFY;
-use super::reply::{Service, tells_of_error, wait_asked_in};
+use super::reply::{ContentType, Service, tells_of_error, wait_asked_in};
 use super::tap_stream::taps_in;
 use crate::config::NtfyTopic;
-use crate::engine::{Urgency, Wording};
+use crate::engine::{LetterWording, Urgency};
 use crate::model::ButtonSecret;
 use crate::testing::fuzz::{QUICK_ROUNDS, for_each_round};
 use crate::transport::Framer;
@@ -41,7 +41,7 @@ fn any_topic_gives_the_same_taps_however_it_is_cut() {
 #[test]
 fn any_text_fits_its_service_and_mentions_nobody() {
     for_each_round(QUICK_ROUNDS / 10, |mutator| {
-        let wording = Wording {
+        let wording = LetterWording {
             title: String::new(),
             text: mutator
                 .damage_one_of(&[HOSTILE])
@@ -74,8 +74,11 @@ fn any_reply_is_judged_and_slack_is_the_strictest() {
         let body = mutator.damage_one_of(&replies);
         let _ = wait_asked_in(&body);
 
-        if tells_of_error(Service::Feishu, &body) {
-            assert!(tells_of_error(Service::Slack, &body), "{body}");
+        if tells_of_error(Service::Feishu, ContentType::Other, &body) {
+            assert!(
+                tells_of_error(Service::Slack, ContentType::Other, &body),
+                "{body}"
+            );
         }
     });
 }

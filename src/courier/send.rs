@@ -3,7 +3,7 @@
 use reqwest::Url;
 use serde_json::Value;
 
-use super::reply::{self, Accepted, Rejected, Service};
+use super::reply::{self, Accepted, ContentType, Rejected, Service};
 use super::{chat, ntfy};
 use crate::config::{Endpoint, NtfyTopic};
 use crate::engine::{Letter, PhoneNotice};
@@ -32,9 +32,16 @@ pub async fn send(endpoint: &Endpoint, letter: &Letter) -> Result<Accepted, Reje
 
     let status = response.status();
     let asked_wait = http::asked_wait(&response);
+    let content_type = if http::is_web_page(&response) {
+        ContentType::Html
+    } else {
+        ContentType::Other
+    };
     let body = http::read_start(response, limits::SERVICE_REPLY).await;
 
-    if service_of(letter).is_some_and(|service| reply::tells_of_error(service, &body)) {
+    if let Some(service) = service_of(letter)
+        && reply::tells_of_error(service, content_type, &body)
+    {
         return Err(Rejected {
             why: quote(&format!("HTTP {status}, but it said {body}")),
             asked_wait: asked_wait.max(reply::wait_asked_in(&body)),
@@ -102,7 +109,8 @@ fn service_of(letter: &Letter) -> Option<Service> {
 
 /// Hides what a server may quote back of a request.
 fn masker_for(endpoint: &Endpoint, letter: &Letter) -> Masker {
-    let mut masker = masker_of_url(&endpoint.url);
+    let mut masker = Masker::default();
+    learn_secrets(&mut masker, endpoint);
 
     if let Letter::Ntfy(_, Some(PhoneNotice { buttons, .. })) = letter
         && let Some(buttons) = buttons
@@ -110,16 +118,19 @@ fn masker_for(endpoint: &Endpoint, letter: &Letter) -> Masker {
         let secrets = buttons.resume.iter().chain([&buttons.cancel]);
 
         masker.learn(secrets.map(|it| it.expose()));
-        masker.learn(text::parts_after_host(&buttons.replies.url));
+        learn_secrets(&mut masker, &buttons.replies);
     }
 
     masker
 }
 
-/// Any part of a webhook's path or query may be its secret.
-pub(super) fn masker_of_url(url: &str) -> Masker {
-    let mut masker = Masker::default();
-    masker.learn(text::parts_after_host(url));
+/// Any part of a webhook's path or query may be its secret. So is the header that its login becomes.
+pub(super) fn learn_secrets(masker: &mut Masker, endpoint: &Endpoint) {
+    masker.learn(text::parts_after_host(&endpoint.url));
 
-    masker
+    if let Ok((_url, headers)) = http::as_sent(&endpoint.url, &[]) {
+        for (name, value) in &headers {
+            masker.learn(text::secrets_in_header(name, value));
+        }
+    }
 }

@@ -1,15 +1,23 @@
-//! Warnings of agents that would wait for an approval with nobody told.
+//! Warnings of a config under which nobody would be told: of an approval, or of the report.
 
 use crate::config::{Config, Program, Task};
 use crate::protocol;
 
-/// Returns a warning, with its remedy, for each agent that could wait all night unseen.
+/// Returns a warning, with its remedy, for each agent that could wait all night unseen, and for
+/// a report that would never be sent.
 pub fn unattended_warnings(config: &Config) -> Vec<String> {
-    if config.notify.is_some() {
-        return Vec::new();
+    let mut warnings = Vec::new();
+
+    if config.report_url.is_some() && config.report_at.is_none() {
+        warnings.push(
+            "[report] url will be sent nothing: there is no `at`. Set one, such as at = \"07:00\"."
+                .to_owned(),
+        );
     }
 
-    let mut warnings = Vec::new();
+    if config.notify.is_some() {
+        return warnings;
+    }
 
     for agent in &config.agents {
         if agent.work().any(|(_, task)| waits_for_ever(task)) {

@@ -85,6 +85,37 @@ fn a_refused_notice_is_sent_again_when_the_service_says_and_its_url_stays_secret
 }
 
 #[test]
+fn a_login_that_is_echoed_as_it_was_sent_stays_secret() {
+    let encoded = "dTpwdzByZHB3MHJk";
+    let (service, address) = listen();
+    let home = Home::up(&config(&format!("u:pw0rdpw0rd@{address}"), "slack"));
+    raise(&home, "go?");
+
+    Call::next(&service).reply("401 Unauthorized", &format!("bad login {encoded} given"));
+    home.wait_until_it_contains("/warnings/0", "bad login");
+
+    let seen = home.ok("status") + &home.ok("events");
+    assert!(!seen.contains(encoded), "{seen}");
+}
+
+#[test]
+fn an_echoed_login_of_a_check_stays_secret() {
+    let encoded = "dTpwdzByZHB3MHJk";
+    let (service, address) = listen();
+    let home = Home::up(&format!(
+        "[checks.db]\nurl = 'http://u:pw0rdpw0rd@{address}'"
+    ));
+
+    Call::next(&service).reply("401 Unauthorized", &format!("bad login {encoded} given"));
+    until("the check has failed", || {
+        home.ok("events").contains("bad login")
+    });
+
+    let seen = home.ok("events");
+    assert!(!seen.contains(encoded), "{seen}");
+}
+
+#[test]
 fn a_notice_outlives_a_kill_and_is_not_repeated_once_it_has_arrived() {
     let (service, address) = listen();
     let home = Home::up(&config(&address, "json"));
@@ -206,6 +237,21 @@ fn a_report_goes_to_its_url_until_it_arrives() {
 }
 
 #[test]
+fn a_report_url_with_no_time_is_warned_of() {
+    let (_service, address) = listen();
+    let home = Home::with(&format!("[report]\nurl = 'http://{address}'"));
+
+    for command in ["doctor", "up"] {
+        let ran = home
+            .spawn(&format!("dogwatch {command} > said 2>&1"))
+            .wait();
+
+        assert!(ran.unwrap().success(), "{command}");
+        assert!(home.read("said").contains("there is no `at`"), "{command}");
+    }
+}
+
+#[test]
 fn a_listener_goes_on_from_its_cursor_with_only_the_credentials_of_the_notices() {
     let ((service, address), (topic, replies)) = (listen(), listen());
     let home = Home::up(&format!(
@@ -215,7 +261,13 @@ fn a_listener_goes_on_from_its_cursor_with_only_the_credentials_of_the_notices()
     ));
     let mut asker = home.spawn("dogwatch ask go");
 
-    let resume = accept(&service).body["actions"][0].take();
+    let mut notice = accept(&service).body;
+    assert!(
+        !notice["message"].to_string().contains("reason:"),
+        "{notice}"
+    );
+
+    let resume = notice["actions"][0].take();
     assert_eq!(
         resume["headers"],
         json!({"Authorization": "Bearer tk_1a2b3c4d5e"})
@@ -292,6 +344,9 @@ fn a_test_notice_goes_to_a_command_too() {
     home.run("notify --test").fails(1, "3 no pager");
     home.run("notify --test --report")
         .fails(2, "no [report] url");
+
+    let home = Home::with("[notify]\ncommand = ['/nope']");
+    home.run("notify --test").fails(1, "could not start /nope");
 }
 
 #[test]

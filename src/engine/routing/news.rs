@@ -8,12 +8,12 @@ use crate::engine::pauses::Pauses;
 use crate::engine::processes::Processes;
 use crate::engine::roster::Roster;
 use crate::engine::runs::Runs;
-use crate::model::{AgentName, Matter, PauseId, PauseState, Time, Verdict};
+use crate::model::{AgentName, CauseCode, Gate, Matter, PauseId, PauseState, Route, Time, Verdict};
 
 /// The owners that a notice is about.
 pub struct NewsSources<'a> {
     pub roster: &'a mut Roster,
-    pub checks: &'a Checks,
+    pub checks: &'a mut Checks,
     pub pauses: &'a Pauses,
     pub runs: &'a Runs,
     pub verdicts: &'a Verdicts,
@@ -30,7 +30,7 @@ impl NewsSources<'_> {
     pub fn news_of(&mut self, matter: &Matter, processes: &Processes, now: Time) -> Option<News> {
         match matter {
             Matter::Pause(id) if self.is_open(*id) => Some(News::Pause(*id)),
-            Matter::Check(name) => Some(News::Check(self.checks.get(name)?.name.clone())),
+            Matter::Check(name) => self.check_news(name),
             Matter::Verdict(name) => self.verdict_news(name, now),
             Matter::Limit(name) => self.limit_news(name),
             Matter::YourTurn(name) => {
@@ -46,17 +46,32 @@ impl NewsSources<'_> {
         }
     }
 
-    /// Records that the notice of a verdict has arrived.
+    /// Records that the notice of a verdict or a check has arrived.
     pub fn record_told(&mut self, news: &News) {
-        if let News::Verdict {
-            agent,
-            verdict,
-            causes,
-            ..
-        } = news
-            && let Some(agent) = self.roster.edit_quietly(agent)
-        {
-            agent.notified_mut().record_told(*verdict, causes);
+        match news {
+            News::Verdict {
+                agent,
+                verdict,
+                causes,
+                ..
+            } => {
+                if let Some(agent) = self.roster.edit_quietly(agent) {
+                    agent.notified_mut().record_told(*verdict, causes);
+                }
+            }
+            News::Check(check) => self.checks.record_told(check),
+            News::Pause(_) | News::YourTurn(_) => {}
+        }
+    }
+
+    /// How a check stands, unless it has recovered from a failure that was never told of.
+    fn check_news(&self, name: &str) -> Option<News> {
+        let check = self.checks.get(name)?;
+
+        if check.ok == Some(false) || check.told_failing {
+            Some(News::Check(check.clone()))
+        } else {
+            None
         }
     }
 
@@ -86,10 +101,13 @@ impl NewsSources<'_> {
             return None;
         }
 
-        // A pause or a hold only hides what was told of, which is then not told of again. A pause has
-        // its own notice.
-        if verdict == Verdict::Held || judgement.is_waiting_on_a_pause() {
+        // A hold only hides what was told of, which is then not told of again.
+        if verdict == Verdict::Held {
             return None;
+        }
+
+        if judgement.is_waiting_on_a_pause() {
+            return self.news_behind_a_pause(name, now);
         }
 
         let notified = agent.notified_mut();
@@ -106,5 +124,44 @@ impl NewsSources<'_> {
             causes: judgement.causes.clone(),
             new_causes,
         })
+    }
+
+    /// The faults of a paused agent that have not been told of. The pause has its own notice.
+    fn news_behind_a_pause(&self, name: &AgentName, now: Time) -> Option<News> {
+        let agent = self.roster.get(name)?;
+        if agent.lifecycle().is_held() {
+            return None;
+        }
+
+        let judgement = self.verdicts.of(name);
+        let mut new_causes = agent.notified().untold_causes(&judgement.causes, now);
+
+        for pause in self.pauses.open().filter(|pause| pause.agent == *name) {
+            if let Route::Gate(gate) = &pause.route {
+                new_causes.retain(|code| !is_told_by(gate, code));
+            }
+        }
+
+        if new_causes.is_empty() {
+            return None;
+        }
+
+        Some(News::Verdict {
+            agent: name.clone(),
+            verdict: judgement.verdict,
+            causes: judgement.causes.clone(),
+            new_causes,
+        })
+    }
+}
+
+/// Whether a cause only says why this gate is open.
+fn is_told_by(gate: &Gate, code: &CauseCode) -> bool {
+    match gate {
+        Gate::Pin => *code == CauseCode::PinChanged,
+        Gate::Failures => matches!(code, CauseCode::RunFailed | CauseCode::FailureNotRetried),
+        Gate::Loop => *code == CauseCode::StepLoop,
+        Gate::CutOff(_) => *code == CauseCode::CutOff,
+        Gate::Approval | Gate::Time => false,
     }
 }

@@ -6,7 +6,7 @@ use crate::config::{Config, NoticeFormat, Recipient};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::input::Taps;
-use crate::engine::notices::{Attempt, Dispatch, News, Notice, Notices};
+use crate::engine::notices::{Attempt, Dispatch, News, Notice, NoticeQueue, Notices};
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::processes::{EndedProcess, Processes};
 use crate::engine::troubles::Troubles;
@@ -17,6 +17,9 @@ const TIME_TO_JUDGE: Span = Span::seconds(3);
 
 /// At a shutdown, a withdrawal has this long to begin, and then as long to arrive.
 const TIME_TO_CLOSE: Span = Span::seconds(1);
+
+/// One thing is sent at a time, so a withdrawal that hangs may keep a notice waiting only this long.
+const TIME_TO_WITHDRAW: Span = Span::seconds(5);
 
 /// A withdrawal is given up after about a day. An old server knows of none, and refuses them all.
 const MOST_WITHDRAWAL_FAILURES: u32 = 300;
@@ -77,11 +80,22 @@ impl Notifier<'_> {
             }
         }
 
-        let Some(notify) = notify else {
+        if let Some(notify) = notify {
+            queue.address_to(&notify.recipient, notify.after, now);
+
+            let stranded = phone.move_to(notify.topics_sha256());
+            for pause in stranded
+                .into_iter()
+                .filter_map(|id| self.sources.pauses.get(id))
+            {
+                queue.add(Matter::Pause(pause.id), pause.opened_at);
+            }
+        } else {
             queue.clear();
-            return self.troubles.clear_warning(WarningTopic::Notify);
-        };
-        queue.address_to(&notify.recipient, notify.after, now);
+        }
+
+        // With nothing owed, no attempt would show whether the failure has been mended.
+        self.clear_warnings_unless(|_| true);
     }
 
     /// Takes up what the last supervisor left owed.
@@ -118,6 +132,9 @@ impl Notifier<'_> {
 
             if self.duty.acts() {
                 self.send_next_notice(&notify.recipient);
+
+                let queue = &self.notices.queue;
+                warn_if_held_back(WarningTopic::Notify, queue, self.troubles, self.out);
             } else {
                 self.withdraw_while_closing(&notify.recipient);
             }
@@ -158,11 +175,17 @@ impl Notifier<'_> {
 
     fn send_next_notice(&mut self, recipient: &Recipient) {
         let now = self.out.now();
-        let mut due = self.notices.queue.due(now).into_iter();
+        let mut due = self.notices.queue.due(now);
 
+        // There a pause's notice counts no others, so a storm of pauses would hold up every fault.
+        if recipient.format == NoticeFormat::Ntfy && self.notices.throttle.is_next_the_last(now) {
+            due.sort_by_key(|it| matches!(it, Matter::Pause(_) | Matter::Withdrawal(_)));
+        }
+
+        let mut due = due.into_iter();
         while let Some(matter) = due.next() {
             if let Matter::Withdrawal(sequence_id) = matter {
-                return self.withdraw(sequence_id, recipient);
+                return self.withdraw(sequence_id, recipient, TIME_TO_WITHDRAW);
             }
 
             if let Some(until) = self.notices.throttle.closed_until(now) {
@@ -173,13 +196,16 @@ impl Notifier<'_> {
         }
     }
 
-    fn withdraw(&mut self, sequence_id: String, recipient: &Recipient) {
+    fn withdraw(&mut self, sequence_id: String, recipient: &Recipient, timeout: Span) {
         let matter = Matter::Withdrawal(sequence_id.clone());
+
+        let mut hurried = recipient.clone();
+        hurried.task.settings.timeout = Some(timeout);
 
         self.notices
             .queue
             .begin(Attempt::of(matter, self.out.now()));
-        self.start(recipient, Dispatch::Withdrawal(sequence_id));
+        self.start(&hurried, Dispatch::Withdrawal(sequence_id));
     }
 
     /// Takes the pauses that a shutdown has just lost off the phone, as far as that is quick.
@@ -193,10 +219,7 @@ impl Notifier<'_> {
         if queue.deadline().is_some_and(|at| at <= now)
             && let Some(Matter::Withdrawal(sequence_id)) = fresh.into_iter().next()
         {
-            let mut hurried = recipient.clone();
-            hurried.task.settings.timeout = Some(TIME_TO_CLOSE);
-
-            self.withdraw(sequence_id, &hurried);
+            self.withdraw(sequence_id, recipient, TIME_TO_CLOSE);
         }
     }
 
@@ -222,12 +245,15 @@ impl Notifier<'_> {
         }
 
         let mut attempt = Attempt::of(matter.clone(), now);
-        attempt.note_verdict(&matter, &news);
+        attempt.note_news(&matter, &news);
 
-        if self.notices.throttle.is_next_the_last(now) {
-            for other in others.filter(|it| !matches!(it, Matter::Withdrawal(_))) {
-                if let Some(news) = self.news_or_drop(&other) {
-                    attempt.note_verdict(&other, &news);
+        // A pause's notice is deleted from the phone, and its count would go with it.
+        if on_phone.is_none() && self.notices.throttle.is_next_the_last(now) {
+            for other in others {
+                if self.can_be_folded(&other)
+                    && let Some(news) = self.news_or_drop(&other)
+                {
+                    attempt.note_news(&other, &news);
                     attempt.folded.push(other);
                 }
             }
@@ -241,6 +267,15 @@ impl Notifier<'_> {
 
         self.notices.queue.begin(attempt);
         self.start(recipient, Dispatch::Notice(notice.into()));
+    }
+
+    /// Whether a count may stand in for a matter's own notice. It cannot for one with buttons.
+    fn can_be_folded(&self, matter: &Matter) -> bool {
+        match matter {
+            Matter::Pause(_) => self.notices.phone.button_target().is_none(),
+            Matter::Verdict(_) | Matter::Limit(_) | Matter::YourTurn(_) | Matter::Check(_) => true,
+            Matter::Withdrawal(_) | Matter::Report(_) => false,
+        }
     }
 
     /// What a matter has come to. One that is no longer worth telling leaves the queue.
@@ -264,6 +299,12 @@ impl Notifier<'_> {
 
     fn record_failure(&mut self, ended: &EndedProcess) {
         let queue = &mut self.notices.queue;
+        let (topic, subject) = if queue.is_withdrawing() {
+            (WarningTopic::Withdrawal, " of a closed pause's notice")
+        } else {
+            (WarningTopic::Notify, "")
+        };
+
         queue.record_failure(ended.exit().asked_wait, self.out.now());
 
         let is_hopeless =
@@ -273,8 +314,7 @@ impl Notifier<'_> {
         }
 
         if self.duty.acts() {
-            let topic = WarningTopic::Notify;
-            let text = format!("{topic} {}", ended.describe());
+            let text = format!("{topic}{subject} {}", ended.describe());
 
             self.troubles.warn(topic, text, self.out);
         }
@@ -285,15 +325,25 @@ impl Notifier<'_> {
             return;
         };
 
-        if !matches!(attempt.matter, Matter::Withdrawal(_)) {
+        if !attempt.matter.is_withdrawal() {
             self.notices.throttle.record(attempt.began_at);
         }
-        for news in &attempt.verdicts {
+        for news in &attempt.to_record {
             self.sources.record_told(news);
         }
 
-        if !self.notices.queue.has_failures() {
+        self.clear_warnings_unless(|row| row.failures > 0);
+    }
+
+    /// Clears the warning of notices, and that of withdrawals, unless one that is owed passes a test.
+    fn clear_warnings_unless(&mut self, keeps_it: impl Fn(&NoticeRow) -> bool) {
+        let queue = &self.notices.queue;
+
+        if !queue.owes_any(|row| !is_withdrawal(row) && keeps_it(row)) {
             self.troubles.clear_warning(WarningTopic::Notify);
+        }
+        if !queue.owes_any(|row| is_withdrawal(row) && keeps_it(row)) {
+            self.troubles.clear_warning(WarningTopic::Withdrawal);
         }
     }
 
@@ -324,6 +374,23 @@ impl Notifier<'_> {
     }
 }
 
+/// Warns of a wait that a service has asked for, if the warning of its refusal has gone, as at a restart.
+pub(super) fn warn_if_held_back(
+    topic: WarningTopic,
+    queue: &NoticeQueue,
+    troubles: &mut Troubles,
+    out: &mut Outbox,
+) {
+    if !troubles.has_warning(topic)
+        && let Some(until) = queue.held_back_until(out.now())
+    {
+        let until = out.calendar().clock(until, out.now());
+        let text = format!("{topic} is held back: its service asked for a wait until {until}");
+
+        troubles.warn(topic, text, out);
+    }
+}
+
 fn is_withdrawal(row: &NoticeRow) -> bool {
-    matches!(row.matter, Matter::Withdrawal(_))
+    row.matter.is_withdrawal()
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::notifier::warn_if_held_back;
 use crate::config::Recipient;
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
@@ -45,6 +46,10 @@ impl ReportSender<'_> {
     pub fn send_next(&mut self) {
         let now = self.out.now();
 
+        if self.duty.acts() {
+            warn_if_held_back(TOPIC, self.queue, self.troubles, self.out);
+        }
+
         if self.duty.acts()
             && let Some(recipient) = self.recipient
             && let Some(Matter::Report(report)) = self.queue.due(now).into_iter().next()
@@ -63,7 +68,7 @@ impl ReportSender<'_> {
         if ended.has_passed_its_message_on() {
             self.queue.record_arrival(now);
 
-            if !self.queue.has_failures() {
+            if !self.queue.owes_any(|row| row.failures > 0) {
                 self.troubles.clear_warning(TOPIC);
             }
             return;

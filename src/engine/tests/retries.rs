@@ -114,6 +114,37 @@ fn another_recipient_is_tried_at_once() {
 }
 
 #[test]
+fn a_stored_wait_is_warned_of_and_binds_only_the_service_that_asked() {
+    let (mut sim, mood) = with_service(NOTIFY, Mood::AsksToWait(hours(1)));
+    sim.emit("a", [pause(1)]);
+    sim.pass(minutes(1));
+
+    mood.set(Mood::Accepts);
+    sim.crash(minutes(1));
+    sim.pass(minutes(1));
+    assert_eq!(sim.starts.len(), 1);
+    assert_contains(&sim.snapshot().warnings[0], "[notify] is held back");
+
+    sim.crash_into("[notify]\ncommand = 'mended'");
+    sim.pass(minutes(1));
+    assert_eq!(sim.starts.len(), 2);
+    assert_eq!(sim.snapshot().warnings, [""; 0]);
+}
+
+#[test]
+fn a_wait_that_is_asked_for_after_a_reload_does_not_bind_the_new_recipient() {
+    let (mut sim, mood) = with_service(NOTIFY, Mood::AsksToWait(hours(1)));
+    sim.emit("a", [pause(1)]);
+    sim.pass(seconds(1));
+
+    mood.set(Mood::Accepts);
+    sim.reload("[notify]\ncommand = 'mended'");
+    sim.pass(minutes(1));
+
+    assert_eq!(sim.starts.len(), 2);
+}
+
+#[test]
 fn what_is_owed_outlives_a_crash_and_what_has_arrived_is_not_sent_again() {
     let (mut sim, mood) = with_service(NOTIFY, Mood::Refuses);
     sim.emit("a", [pause(1)]);
@@ -150,6 +181,38 @@ fn a_matter_that_has_closed_is_not_sent_and_neither_is_its_recovery() {
 }
 
 #[test]
+fn a_check_is_said_to_pass_again_only_if_its_failure_arrived() {
+    for (during_the_failure, recoveries) in [(Mood::Refuses, 0), (Mood::Accepts, 1)] {
+        let service = Rc::new(Cell::new(during_the_failure));
+        let check = Rc::new(Cell::new(Mood::Refuses));
+        let (seen_service, seen_check) = (service.clone(), check.clone());
+
+        let config = format!("{NOTIFY}[checks.db]\ncommand = 'x'");
+        let mut sim = Sim::new(&config, move |launch, _| {
+            let mood = match launch.purpose {
+                Purpose::Notify => seen_service.get(),
+                _ => seen_check.get(),
+            };
+
+            exits(matches!(mood, Mood::Refuses).into())
+        });
+        sim.pass(minutes(10));
+        sim.starts.clear();
+
+        check.set(Mood::Accepts);
+        sim.crash(minutes(1));
+        sim.pass(minutes(10));
+        service.set(Mood::Accepts);
+        sim.pass(minutes(10));
+
+        let said = texts(&sim)
+            .into_iter()
+            .filter(|it| it.contains("passes again"));
+        assert_eq!(said.count(), recoveries);
+    }
+}
+
+#[test]
 fn a_notice_that_is_always_refused_holds_up_no_other() {
     let mut sim = Sim::new(NOTIFY, |launch, _| {
         exits(launch.input.as_ref().unwrap().contains("poison").into())
@@ -178,6 +241,23 @@ fn an_outage_makes_no_storm_and_loses_none_of_many_notices() {
     sim.pass(hours(1));
 
     assert_eq!(notices(&sim).last().unwrap()["folded"], 190);
+}
+
+#[test]
+fn a_warning_outlives_its_matter_only_until_a_reload() {
+    let (mut sim, _) = with_service(NOTIFY, Mood::AsksToWait(hours(1)));
+    sim.emit("a", [pause(1)]);
+    sim.pass(minutes(1));
+
+    sim.reload(NOTIFY);
+    assert_contains(&sim.snapshot().warnings[0], "[notify] exited");
+
+    sim.emit("a", [json!({"type": "pause_closed", "resume_token": 1})]);
+    sim.pass(hours(2));
+    assert_contains(&sim.snapshot().warnings[0], "[notify] exited");
+
+    sim.reload(NOTIFY);
+    assert_eq!(sim.snapshot().warnings, [""; 0]);
 }
 
 // `after`
@@ -233,6 +313,52 @@ fn a_new_cause_under_the_same_verdict_is_news_and_the_notice_names_it() {
     let [first, second] = texts(&sim).try_into().unwrap();
     assert_contains(&first, "a is failing: Check first");
     assert_contains(&second, "a is failing: Its run");
+}
+
+#[test]
+fn a_new_fault_behind_a_pause_is_told_of_at_once_and_only_once() {
+    let mut sim = Sim::watching(&format!("{NOTIFY}after = '2m'"));
+    sim.emit("a", [pause(1)]);
+    sim.pass(seconds(10));
+
+    sim.emit("a", [result(false)]);
+    sim.pass(seconds(10));
+    assert_contains(&texts(&sim)[0], "a is waiting: Its run");
+
+    sim.crash(seconds(1));
+    sim.pass(seconds(10));
+    sim.emit("a", [json!({"type": "pause_closed", "resume_token": 1})]);
+    sim.pass(minutes(10));
+    assert_eq!(texts(&sim).len(), 1);
+}
+
+#[test]
+fn a_pause_does_not_make_news_of_an_old_fault_nor_hide_a_second() {
+    let (mut sim, second) = with_flapping_check();
+    sim.emit("a", [pause(1)]);
+    sim.pass(minutes(10));
+    assert_eq!(texts(&sim).len(), 2);
+
+    second.set(Mood::Refuses);
+    sim.pass(minutes(10));
+
+    let [.., last]: [String; 3] = texts(&sim).try_into().unwrap();
+    assert_contains(&last, "Check second");
+}
+
+#[test]
+fn a_gate_is_told_of_without_the_cause_that_opened_it() {
+    let config =
+        format!("{NOTIFY}[agents.a]\ncommand = 'x'\nevery = '1m'\npause_after.failures = 1");
+    let (mut sim, mood) = with_service(&config, Mood::Refuses);
+    sim.pass(minutes(10));
+
+    mood.set(Mood::Accepts);
+    sim.starts.clear();
+    sim.pass(minutes(10));
+
+    let [notice] = notices(&sim).try_into().unwrap();
+    assert_eq!(notice["type"], "pause");
 }
 
 #[test]
