@@ -41,9 +41,7 @@ pub fn neighbours() -> Vec<Neighbour> {
     let mut found = Vec::new();
 
     for pid in procfs::numbered_entries("/proc") {
-        let line = procfs::read(pid, "cmdline").unwrap_or_default();
-        let words = line.split('\0').filter(|word| !word.is_empty());
-        let arguments: Vec<String> = words.map(String::from).collect();
+        let arguments = arguments_of(pid);
 
         if !arguments.is_empty() {
             let pid = pid.unsigned_abs();
@@ -55,18 +53,24 @@ pub fn neighbours() -> Vec<Neighbour> {
     found
 }
 
-/// Whether a process descends from this very program, run with this word among its arguments.
-pub fn is_under_own_command(pid: Pid, word: &str) -> bool {
+/// Returns the arguments of each of a process's ancestors that runs this very program.
+pub fn own_commands_above(pid: Pid) -> Vec<Vec<String>> {
     let program_of = |pid: Pid| FileId::at(Path::new(&format!("/proc/{pid}/exe")));
     let Some(own_program) = program_of(tree::own_pid()) else {
-        return false;
+        return Vec::new();
     };
 
-    tree::ancestors_of(pid).any(|ancestor| {
-        let line = procfs::read(ancestor, "cmdline").unwrap_or_default();
+    tree::ancestors_of(pid)
+        .filter(|ancestor| program_of(*ancestor) == Some(own_program))
+        .map(arguments_of)
+        .collect()
+}
 
-        program_of(ancestor) == Some(own_program) && line.split('\0').any(|it| it == word)
-    })
+fn arguments_of(pid: Pid) -> Vec<String> {
+    let line = procfs::read(pid, "cmdline").unwrap_or_default();
+    let words = line.split('\0').filter(|word| !word.is_empty());
+
+    words.map(String::from).collect()
 }
 
 /// Returns when a process started, in clock ticks since boot. It tells one from a later one with its id.

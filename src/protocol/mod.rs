@@ -49,7 +49,8 @@ pub use adapters::codex::{DaemonGuest, PromptGone};
 pub use adapters::{spec, specs};
 pub use approval::{APPROVAL, ASK, QUESTION};
 pub use calls::{
-    CallGist, CallKind, CallOutput, CallSubject, plan_change, short_command, without_wrapper,
+    CallGist, CallKind, CallOutput, CallSubject, SHELLS, plan_change, short_command,
+    without_wrapper,
 };
 pub use conversation::Conversation;
 pub use edits::{draw_edits, take_edits};

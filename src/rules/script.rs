@@ -10,11 +10,10 @@ use tree_sitter::{Node, Parser, Tree};
 use super::obstacle::RuleObstacle;
 use super::word;
 use crate::model::limits;
+use crate::protocol::SHELLS;
 
 /// One program and its arguments, without their quotes.
 pub type Words = Vec<String>;
-
-const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
 
 /// Where a shell is the system's own. A bare name has the empty folder.
 const SHELL_FOLDERS: &[&str] = &[

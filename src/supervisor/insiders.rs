@@ -7,6 +7,9 @@ use super::wrappers::Wrappers;
 use crate::engine::Engine;
 use crate::{link, os};
 
+/// The commands that are the parent of an agent's program, and outlive the supervisor that knew of it.
+const PARENTS_OF_AGENTS: [&str; 2] = ["exec", "attach"];
+
 /// Whatever knows of agents' processes.
 pub struct Insiders<'a> {
     pub children: &'a Children,
@@ -16,7 +19,7 @@ pub struct Insiders<'a> {
 }
 
 impl Insiders<'_> {
-    /// Whether a process was started by us, by `exec`, or by a discovered or hooked session.
+    /// Whether a process was started by us, by `exec` or `attach`, or by a discovered or hooked session.
     ///
     /// A notifier counts too, since an agent can write the config that names it. So does a process
     /// that has gone, since it can no longer be traced.
@@ -27,9 +30,47 @@ impl Insiders<'_> {
 
         self.children.has_started(pid)
             || self.wrappers.is_inside_run(pid)
-            // Such a command outlives the supervisor that knew of it.
-            || os::is_under_own_command(pid, "exec")
+            || os::own_commands_above(pid)
+                .iter()
+                .any(|it| is_parent_of_agent(it))
             || sessions.any(|session| os::descends_from(pid, session))
             || !os::is_alive(pid.unsigned_abs())
+    }
+}
+
+/// Whether a command line of ours is one of those commands. Each flag before a command takes a value.
+fn is_parent_of_agent(arguments: &[String]) -> bool {
+    let mut words = arguments.iter().skip(1);
+
+    while let Some(word) = words.next() {
+        if !word.starts_with('-') {
+            return PARENTS_OF_AGENTS.contains(&word.as_str());
+        }
+
+        if !word.contains('=') {
+            words.next();
+        }
+    }
+
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_command_itself_makes_a_parent_of_an_agent() {
+        for (line, wanted) in [
+            ("dogwatch exec -- sh", true),
+            ("dogwatch --config a --state-dir=b attach coder", true),
+            ("dogwatch --state-dir exec up", false),
+            ("dogwatch run codex-exec go -- codex exec", false),
+            ("dogwatch", false),
+        ] {
+            let arguments: Vec<String> = line.split(' ').map(String::from).collect();
+
+            assert_eq!(is_parent_of_agent(&arguments), wanted, "{line}");
+        }
     }
 }

@@ -12,6 +12,6 @@ pub use self::kind::CallKind;
 pub use self::output::CallOutput;
 pub(super) use self::plan::listed_steps;
 pub use self::plan::plan_change;
-pub use self::shell::{short_command, without_wrapper};
+pub use self::shell::{SHELLS, short_command, without_wrapper};
 pub(super) use self::subject::command_in;
 pub use self::subject::{CallGist, CallSubject};

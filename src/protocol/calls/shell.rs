@@ -2,7 +2,8 @@
 
 use crate::model::words;
 
-const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
+/// The shells that agents wrap a command in.
+pub const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
 
 /// The short form of a command has at most this many words and bytes.
 const SHORT_WORDS: usize = 2;
