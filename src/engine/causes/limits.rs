@@ -4,8 +4,7 @@ use super::case::Case;
 use super::verdicts::Judgement;
 use super::{provider, throttled};
 use crate::engine::agent::HeldBy;
-use crate::model::LimitKind;
-use crate::model::Verdict;
+use crate::model::{LimitKind, Verdict};
 
 /// Returns each limit or cap that holds the agent back for now.
 pub fn holding(judgement: &Judgement, case: &Case) -> Vec<HeldBy> {

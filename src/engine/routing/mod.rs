@@ -20,6 +20,7 @@ pub mod file_watching;
 mod final_bill;
 mod gate_answers;
 mod hearing;
+mod held_back;
 mod installer;
 mod intake;
 mod job_end;

@@ -1,12 +1,13 @@
 //! Queues what `[notify]` is owed, sends the next, and files how that went.
 
+use super::held_back::warn_if_held_back;
 use super::news::NewsSources;
 use super::report_sending::ReportSender;
 use crate::config::{Config, NoticeFormat, Recipient};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::input::Taps;
-use crate::engine::notices::{Attempt, Dispatch, News, Notice, NoticeQueue, Notices};
+use crate::engine::notices::{Attempt, Dispatch, News, Notice, Notices};
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::processes::{EndedProcess, Processes};
 use crate::engine::troubles::Troubles;
@@ -371,23 +372,6 @@ impl Notifier<'_> {
     fn start(&mut self, recipient: &Recipient, dispatch: Dispatch) {
         self.processes
             .start_messenger(Purpose::Notify, recipient, dispatch, self.out);
-    }
-}
-
-/// Warns of a wait that a service has asked for, if the warning of its refusal has gone, as at a restart.
-pub(super) fn warn_if_held_back(
-    topic: WarningTopic,
-    queue: &NoticeQueue,
-    troubles: &mut Troubles,
-    out: &mut Outbox,
-) {
-    if !troubles.has_warning(topic)
-        && let Some(until) = queue.held_back_until(out.now())
-    {
-        let until = out.calendar().clock(until, out.now());
-        let text = format!("{topic} is held back: its service asked for a wait until {until}");
-
-        troubles.warn(topic, text, out);
     }
 }
 

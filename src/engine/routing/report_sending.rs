@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::notifier::warn_if_held_back;
+use super::held_back::warn_if_held_back;
 use crate::config::Recipient;
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
@@ -44,14 +44,14 @@ impl ReportSender<'_> {
     }
 
     pub fn send_next(&mut self) {
-        let now = self.out.now();
-
-        if self.duty.acts() {
-            warn_if_held_back(TOPIC, self.queue, self.troubles, self.out);
+        if !self.duty.acts() {
+            return;
         }
 
-        if self.duty.acts()
-            && let Some(recipient) = self.recipient
+        warn_if_held_back(TOPIC, self.queue, self.troubles, self.out);
+
+        let now = self.out.now();
+        if let Some(recipient) = self.recipient
             && let Some(Matter::Report(report)) = self.queue.due(now).into_iter().next()
         {
             let dispatch = Dispatch::Report(report.clone());

@@ -1,11 +1,11 @@
 //! What is stored of an agent.
 
-use super::notice::ToldRow;
 use serde::{Deserialize, Serialize};
 
 use super::day::DayRow;
 use super::goal::GoalRow;
 use super::health::HealthHistory;
+use super::notice::ToldRow;
 use crate::model::SessionRow;
 use crate::model::aliases::Time;
 use crate::model::frames::Frames;
