@@ -99,7 +99,7 @@ fn run_command(places: &Places, command: CliCommand) -> CommandResult {
 }
 
 /// Returns how far a command can reach.
-fn reach_of(command: &CliCommand) -> Reach {
+pub fn reach_of(command: &CliCommand) -> Reach {
     match command {
         CliCommand::Demo
         | CliCommand::Run(_)

@@ -9,8 +9,8 @@ use clap::Parser;
 use super::args::Cli;
 use super::dispatch::dispatch;
 use super::error::CommandResult;
-use super::output;
 use super::startup::{handshake, serve};
+use super::{help, output};
 use crate::demo;
 use crate::filter::worker;
 use crate::os::{keeper, wrapper};
@@ -42,6 +42,9 @@ fn run() -> CommandResult {
         [first, role, rest @ ..] if first == demo::SUBCOMMAND => {
             Ok(demo::act(&role.to_string_lossy(), rest)?)
         }
-        _ => dispatch(Cli::parse()),
+        _ => match Cli::try_parse() {
+            Ok(cli) => dispatch(cli),
+            Err(error) => help::exit_with(&error),
+        },
     }
 }

@@ -9,6 +9,7 @@ mod entry;
 mod error;
 #[cfg(test)]
 mod fuzz;
+mod help;
 mod output;
 mod page;
 mod places;

@@ -168,14 +168,16 @@ fn every_command_has_an_example_completions_and_a_place_in_the_manual() {
     );
     let listed = help
         .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
+        .skip_while(|line| *line != "Start here:")
+        .take_while(|line| *line != "Options:");
     let commands: Vec<&str> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
         .collect();
     assert!(commands.len() > 30);
+    assert!(man.contains("DOGWATCH RULES ADD"));
+    assert!(man.contains(r"fleet\-tls\-key"));
+    assert!(completions.contains("--fleet-tls-key"));
     for command in commands {
         assert!(
             home.ok(&format!("{command} --help")).contains("Examples:")
