@@ -68,24 +68,22 @@ pub use self::refusal::{
 pub use self::routing::Adoption;
 pub use self::runs::LastActivity;
 
-use self::alarm::Alarm;
 use self::budgets::Budgets;
-use self::causes::{Case, Verdicts};
+use self::causes::Verdicts;
 use self::checks::Checks;
 use self::discoveries::Discoveries;
 use self::duty::Duty;
 use self::emissions::Emissions;
 use self::mask::Mask;
 use self::notices::Notices;
-use self::outbox::{Change, Outbox};
-use self::pauses::{GateAnswered, Pauses};
-use self::processes::{EndedProcess, Processes};
+use self::outbox::Outbox;
+use self::pauses::Pauses;
+use self::processes::Processes;
 use self::reports::Reports;
 use self::roster::Roster;
 use self::routing::{
-    Chores, Commands, Hearing, Installer, Intake, JobEnd, NewsSources, Notifier, Ruler, RunLife,
-    Starter, Wrapping, committed, continuing, discovering, discovery_news, ending, file_watching,
-    progress, queue, run_watch, scans, session_life, subscribing, takeover, until, wrapping,
+    Router, committed, continuing, discovering, discovery_news, file_watching, process_news,
+    service, session_life, settling, subscribing, takeover,
 };
 use self::runs::{Runs, Teller};
 use self::session_totals::SessionTotals;
@@ -96,9 +94,9 @@ use self::uptime::Uptime;
 use self::wall_clocks::WallClocks;
 use crate::config::{AgentSpec, Config};
 use crate::model::{
-    AgentName, Cause, CauseCode, Changes, Diagnosis, EndedBy, Environment, Fact, Flaw, Liveness,
-    Meta, MidTurn, Operation, PauseId, ProcessId, Question, Route, RuleId, RuleRow, RuleTerms,
-    RunId, Saved, SessionId, Skip, TextVisitor, Time, Verb, WarningTopic, WrappedProcess,
+    AgentName, Cause, Changes, Diagnosis, Flaw, Liveness, Meta, MidTurn, Operation, PauseId,
+    Question, RuleId, RuleRow, RuleTerms, RunId, Saved, SessionId, Skip, TextVisitor, Time, Verb,
+    WarningTopic, WrappedProcess,
 };
 
 /// The owners, and the routing between them.
@@ -158,10 +156,9 @@ impl Engine {
             saved_meta: LastSaved::new(rows.meta),
         };
 
-        engine.restore_recipes();
+        service::restore_recipes(&mut engine.router());
         engine.configure(config);
-        engine.recover(&meta);
-        engine.notifier().recover();
+        service::recover(&mut engine.router(), &meta);
         engine.settle();
         engine
     }
@@ -178,9 +175,9 @@ impl Engine {
         match input {
             // Only a live engine sets alarms to keep its evidence fresh.
             Input::Wake if self.duty.is_live() => {}
-            Input::Wake => self.wake_all(),
-            Input::Away { since } => self.hearing().timekeeping().was_away(since),
-            Input::ClockJumped(by) => self.hearing().timekeeping().was_set(by),
+            Input::Wake => self.router().wake_all(),
+            Input::Away { since } => self.router().hearing().timekeeping().was_away(since),
+            Input::ClockJumped(by) => self.router().hearing().timekeeping().was_set(by),
             Input::Configure { config, start } => {
                 if start && self.duty == Duty::Standby {
                     self.duty = Duty::Up;
@@ -188,29 +185,29 @@ impl Engine {
                 self.configure(config);
             }
             Input::RulesConfirmed => self.rules.confirm(self.config.clone(), &mut self.out),
-            Input::Heard(source, batch) => _ = self.hearing().hear(source, batch),
-            Input::Process(id, news) => self.process_news(id, news),
-            Input::Wrapped(id, news) => self.wrapped_news(id, news),
+            Input::Heard(source, batch) => _ = self.router().hearing().hear(source, batch),
+            Input::Process(id, news) => process_news::hear(&mut self.router(), id, news),
+            Input::Wrapped(id, news) => process_news::hear_wrapped(&mut self.router(), id, news),
             Input::Connection(name, link) => {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     subscribing::link_changed(agent, link, &mut self.pauses, &mut self.out);
                 }
-                self.send_first_say(&name);
+                self.router().send_first_say(&name);
             }
             Input::Delivery(pause, delivery) => {
                 if let Some(gate) = self.pauses.record_delivery(pause, delivery, &mut self.out) {
-                    self.pass_gate(gate);
+                    self.router().pass_gate(gate);
                 }
             }
-            Input::SayFailed(source, why) => self.hearing().say_failed(&source, &why),
+            Input::SayFailed(source, why) => self.router().hearing().say_failed(&source, &why),
             Input::AskerLeft(key) => self.pauses.asker_left(&key, &mut self.out),
             Input::Files(name, watch, news) => {
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     file_watching::hear(agent, watch, news, &mut self.out);
                 }
             }
-            Input::Probed(name, result) => self.hearing().probed(&name, *result),
-            Input::Looked(name, look) => self.hearing().looked(&name, *look),
+            Input::Probed(name, result) => self.router().hearing().probed(&name, *result),
+            Input::Looked(name, look) => self.router().hearing().looked(&name, *look),
             Input::SessionChecked(name, pid) => {
                 let writer = self
                     .fellow_writer(&name)
@@ -227,30 +224,30 @@ impl Engine {
                     takeover::take_back(agent, work, &mut self.out);
                 }
             }
-            Input::Lent(name, variables) => self.installer().lend(&name, variables),
+            Input::Lent(name, variables) => self.router().installer().lend(&name, variables),
             Input::Committed(name, change) => {
                 self.roster.enlist(&name, now, &self.config);
                 if let Some(agent) = self.roster.edit_and_wake(&name, &mut self.out) {
                     committed::hear(agent, change, &self.uptime, &mut self.out);
                 }
             }
-            Input::Discovery(news) => discovery_news::hear(self.hearing(), news),
+            Input::Discovery(news) => discovery_news::hear(self.router().hearing(), news),
             Input::Inspected(flaws) => self.inspected(flaws),
             Input::ReportWritten(report) => {
-                self.chores().send_report(&report.markdown);
-                self.notifier().reports().queue_report(report);
+                self.router().chores().send_report(&report.markdown);
+                self.router().notifier().reports().queue_report(report);
             }
             Input::SecretsDrawn(secrets) => self.notices.phone.supply(secrets),
             Input::Tapped(taps) => self.tapped(taps),
             Input::StoreFailed { error, unstored } => {
                 self.troubles.store_failed(error, unstored);
-                self.wake_all();
+                self.router().wake_all();
             }
             Input::StoreRecovered => {
                 self.store_recovered();
 
                 for name in self.roster.names() {
-                    self.send_first_say(&name);
+                    self.router().send_first_say(&name);
                 }
             }
             Input::Warning { topic, text } => match text {
@@ -267,7 +264,7 @@ impl Engine {
     pub fn hear(&mut self, source: Source, batch: Batch, now: Time) -> Vec<Skip> {
         self.out.set_now(now);
 
-        let dropped = self.hearing().hear(source, batch);
+        let dropped = self.router().hearing().hear(source, batch);
         self.settle();
 
         dropped
@@ -308,7 +305,7 @@ impl Engine {
         by: &str,
         now: Time,
     ) -> Result<Vec<RuleId>, RuleRefusal> {
-        self.step(Input::Wake, now);
+        self.out.set_now(now);
 
         if let Some(fault) = self.troubles.store_fault() {
             return Err(RuleRefusal::StoreFailing(fault.error.clone()));
@@ -344,9 +341,11 @@ impl Engine {
         }
 
         AgentSpec::check_name(agent).map_err(Refusal::BadName)?;
-        let name = self.hearing().enlist(agent);
+
+        let mut router = self.router();
+        let name = router.hearing().enlist(agent);
         let mut intake = name
-            .and_then(|name| self.intake(&name))
+            .and_then(|name| router.intake(&name))
             .ok_or(Refusal::TooManyAgents)?;
 
         let opened = intake.ask(key, question);
@@ -367,8 +366,11 @@ impl Engine {
     pub fn adopt(&mut self, spec: AgentSpec, adoption: Adoption, now: Time) -> Result<(), Refusal> {
         self.out.set_now(now);
 
-        self.hearing().room().make_for(&[&*spec.name].into());
-        self.installer().adopt(spec.clone(), adoption)?;
+        self.router()
+            .hearing()
+            .room()
+            .make_for(&[&*spec.name].into());
+        self.router().installer().adopt(spec.clone(), adoption)?;
         self.budgets.close_for_run(&spec.name);
         self.budgets.open_for_run(&spec);
 
@@ -390,7 +392,10 @@ impl Engine {
             return Err(Refusal::ShuttingDown);
         }
 
-        let result = self.commands_for_listed(&agent)?.attach(mid_turn, by);
+        let result = self
+            .router()
+            .commands_for_listed(&agent)?
+            .attach(mid_turn, by);
         self.settle();
 
         result.map_err(|refusal| Refusal::Command(agent, refusal))
@@ -411,9 +416,12 @@ impl Engine {
         if let Some(forgotten) = self.roster.edit_quietly(agent) {
             forgotten.lifecycle_mut().keep();
         }
-        self.hearing().enlist(agent)?;
+        self.router().hearing().enlist(agent)?;
 
-        let run = self.wrapping(agent)?.open(Teller::Exec(process), now);
+        let run = self
+            .router()
+            .wrapping(agent)?
+            .open(Teller::Exec(process), now);
         self.settle();
 
         Some(run)
@@ -425,13 +433,13 @@ impl Engine {
             agent.subscriber_mut().set_first_say(text);
         }
 
-        self.send_first_say(name);
+        self.router().send_first_say(name);
         self.settle();
     }
 
     /// Takes up a stored subscription as it stood.
     pub fn rewatch(&mut self, spec: AgentSpec) {
-        self.installer().rewatch(spec);
+        self.router().installer().rewatch(spec);
         self.settle();
     }
 
@@ -610,86 +618,22 @@ impl Engine {
         self.roster.is_busy_with_run(name) && !process.is_some_and(|it| it.is_running())
     }
 
-    // Starting, configuring and ending
-
-    /// Gives each agent that `run` began its spec and its budget again. It has no environment yet.
-    fn restore_recipes(&mut self) {
-        for name in self.roster.names() {
-            self.installer().lend(&name, Environment::new());
-
-            if let Some(agent) = self.roster.get(&name) {
-                self.budgets.open_for_run(agent.spec());
-            }
-        }
-    }
-
-    /// Records what the last supervisor left unfinished, and repeats none of it unasked.
-    fn recover(&mut self, last: &Meta) {
-        let version = env!("CARGO_PKG_VERSION").to_owned();
-        self.out.general_fact(Fact::Started { version });
-
-        self.hearing().timekeeping().start();
-        self.pauses.recover(&mut self.out);
-
-        for name in self.roster.names() {
-            if let Some(mut run_life) = self.run_life(&name) {
-                run_life.recover();
-            }
-            if let Some(agent) = self.roster.edit_quietly(&name) {
-                queue::recover(agent, self.duty, &mut self.pauses, &mut self.out);
-            }
-        }
-
-        if self.duty.is_live() {
-            self.installer().start_afresh(last);
-        }
-    }
+    // The engine's own state
 
     fn configure(&mut self, config: Arc<Config>) {
-        self.config = config.clone();
         self.out.set_calendar(config.calendar);
         if let Some(path) = &config.path {
             self.config_path = Some(path.display().to_string());
         }
+        self.config = config;
 
-        self.rules.narrow_to(&config, &mut self.out);
-        self.checks.configure(&config);
-        if self.duty != Duty::Replay {
-            self.installer().install_configured();
-            self.checks.list_configured(&config);
-        }
-
-        for name in self.roster.left_config(&config) {
-            if let Some(mut commands) = self.commands(&name) {
-                commands.retire();
-            }
-        }
-
-        let spent_on = |budget: &str, unit: &str, days| self.roster.spent_on(budget, unit, days);
-        self.budgets.configure(&config, spent_on, self.out.now());
-        self.notifier().configure();
-
-        if self.is_up() {
-            self.chores().schedule();
-        }
-
-        self.wake_all();
+        service::follow_config(&mut self.router());
     }
 
     fn shut_down(&mut self) {
         self.duty = Duty::Closing;
-        self.pauses.recall_answers(&mut self.out);
-        self.out.general_fact(Fact::Stopped);
 
-        for agent in self.roster.all() {
-            wrapping::stop_watching(agent, EndedBy::Operator, &mut self.runs, &mut self.out);
-        }
-
-        for process in self.processes.all_mut() {
-            ending::stop(process, &self.runs, &mut self.pauses, &mut self.out);
-        }
-
-        self.wake_all();
+        service::shut_down(&mut self.router());
     }
 
     fn meta(&self) -> Meta {
@@ -709,12 +653,10 @@ impl Engine {
         }
     }
 
-    // The supervisor's own surroundings
-
     fn inspected(&mut self, flaws: Vec<Flaw>) {
         if flaws != self.troubles.flaws() {
             self.troubles.set_flaws(flaws);
-            self.wake_all();
+            self.router().wake_all();
         }
     }
 
@@ -735,138 +677,16 @@ impl Engine {
         self.budgets.mark_all_changed();
         self.checks.mark_all_changed();
         self.notices.mark_all_changed();
-        self.wake_all();
-    }
-
-    // Processes
-
-    fn process_news(&mut self, id: ProcessId, news: ProcessNews) {
-        let Some(process) = self.processes.get_mut(id) else {
-            return;
-        };
-        let owner = process.owner().cloned();
-
-        match news {
-            ProcessNews::PromptRead { path, text } => {
-                if let Some(agent) = &owner {
-                    routing::log_prompt(agent, text, Some(&path), &mut self.out);
-                }
-            }
-            ProcessNews::Spawned(pid) => {
-                process.spawned(pid);
-                if let Some(run) = process.first_run() {
-                    self.runs.set_pid(run, pid);
-                }
-            }
-            ProcessNews::Alive => {
-                process.record_output(self.out.now());
-
-                if let Some(mut intake) = owner.as_ref().and_then(|name| self.intake(name)) {
-                    intake.process_wrote(id);
-                }
-            }
-            ProcessNews::OverOutputLimit => {
-                ending::end(
-                    process,
-                    EndedBy::OutputLimit,
-                    &mut self.pauses,
-                    &mut self.out,
-                );
-            }
-            ProcessNews::Sampled(sample) => process.record_sample(sample, self.out.now()),
-            ProcessNews::Lingering => process.end_leftovers(&mut self.out),
-            ProcessNews::OutputClosed => process.record_output_closed(&mut self.out),
-            ProcessNews::Ended(exit) => {
-                if let Some(ended) = self.processes.remove(id, *exit) {
-                    self.process_ended(ended);
-                }
-            }
-        }
-
-        if let Some(owner) = owner {
-            self.out.wake(&owner);
-        }
-    }
-
-    fn wrapped_news(&mut self, id: RunId, news: WrappedNews) {
-        let Some(name) = self.runs.wrapped().get(id).map(|run| run.agent().clone()) else {
-            return;
-        };
-
-        if let WrappedNews::Ended(exit) = &news
-            && let Some(mut run_life) = self.run_life(&name)
-            && wrapping::has_begun_open_run(id, run_life.agent, run_life.runs)
-        {
-            run_life.end(wrapping::end_of(exit, run_life.out.now()));
-        }
-
-        if let Some(mut wrapping) = self.wrapping(&name) {
-            wrapping.hear(id, news);
-        }
-    }
-
-    fn process_ended(&mut self, ended: EndedProcess) {
-        let route = Route::Process(ended.process().id());
-        self.pauses
-            .lose_route(&route, "its process ended", &mut self.out);
-
-        match ended.process().purpose().clone() {
-            Purpose::Work | Purpose::Before | Purpose::After => self.job_process_ended(&ended),
-            Purpose::Until => {
-                let owner = ended.process().owner();
-                if let Some(agent) = owner.and_then(|name| self.roster.edit_quietly(name)) {
-                    until::ended(agent, &ended, &mut self.out);
-                }
-            }
-            Purpose::Scan(scanner) => {
-                let owner = ended.process().owner();
-                if let Some(intake) = owner.and_then(|name| self.intake(name)) {
-                    scans::scanner_ended(intake, &scanner, ended);
-                }
-            }
-            Purpose::Measure(metric) => {
-                let owner = ended.process().owner();
-                if let Some(agent) = owner.and_then(|name| self.roster.edit_quietly(name)) {
-                    progress::command_ended(agent, &metric, ended, &mut self.out);
-                }
-            }
-            Purpose::Check(check) => self.chores().check_ended(&check, &ended),
-            Purpose::Heal(check) => self.checks.heal_ended(&check, &ended, &mut self.out),
-            Purpose::Notify => self.notifier().notifier_ended(&ended),
-            Purpose::Report if ended.process().is_request() => {
-                self.notifier().reports().request_ended(&ended);
-            }
-            Purpose::Report => self.chores().report_command_ended(&ended),
-        }
-    }
-
-    fn job_process_ended(&mut self, ended: &EndedProcess) {
-        let Some(name) = ended.process().owner() else {
-            return;
-        };
-
-        if *ended.process().purpose() != Purpose::Work {
-            if let Some(mut job_end) = self.job_end(name) {
-                job_end.helper_ended(ended);
-            }
-            return;
-        }
-
-        let duty = self.duty;
-        let result = self
-            .run_life(name)
-            .map(|mut it| it.end_by_exit(ended, duty));
-        if let Some(result) = result
-            && let Some(mut job_end) = self.job_end(name)
-        {
-            job_end.run_ended(result, ended);
-        }
+        self.router().wake_all();
     }
 
     // The operator
 
     fn command(&mut self, agent: AgentName, verb: &Verb, by: &str) -> Result<Receipt, Refusal> {
-        let result = self.commands_for_listed(&agent)?.carry_out(verb, by);
+        let result = self
+            .router()
+            .commands_for_listed(&agent)?
+            .carry_out(verb, by);
         if *verb == Verb::Forget {
             self.troubles.clear_warning(WarningTopic::Agents);
         }
@@ -888,146 +708,23 @@ impl Engine {
 
     /// Answers as the operator would, for each tap on a button of ours.
     fn tapped(&mut self, taps: Taps) {
-        for answer in self.notifier().answers_of(taps) {
+        let answers = self.router().notifier().answers_of(taps);
+
+        for answer in answers {
             if let Err(refusal) = self.operate(answer, notices::BY_PHONE, self.now()) {
                 tracing::info!(?refusal, "a tap was refused");
             }
         }
     }
 
-    fn commands_for_listed(&mut self, name: &AgentName) -> Result<Commands<'_>, Refusal> {
-        let listed = self
-            .commands(name)
-            .filter(|it| it.agent.lifecycle().is_listed());
+    // The way to the routes
 
-        listed.ok_or_else(|| Refusal::NoSuchAgent(name.clone()))
-    }
-
-    fn send_first_say(&mut self, name: &AgentName) {
-        // Unless it can be stored as said, the next supervisor would say it again.
-        if self.troubles.store_fault().is_none()
-            && let Some(mut commands) = self.commands(name)
-        {
-            commands.send_first_say();
-        }
-    }
-
-    fn pass_gate(&mut self, answered: GateAnswered) {
-        if let Some(job_end) = self.job_end(&answered.agent) {
-            routing::pass_gate(job_end, &answered);
-        }
-    }
-
-    // Settling
-
-    /// Does whatever has become due or possible, until nothing more is.
     fn settle(&mut self) {
-        self.roster.wake_due(&mut self.out);
-
-        for gate in self.pauses.expire(&mut self.out) {
-            self.pass_gate(gate);
-        }
-        if self.duty.acts() {
-            self.ruler().answer_new_pauses();
-        }
-        for ending in self.processes.enforce_deadlines(&mut self.out) {
-            ending::lose_pauses(ending, &mut self.pauses, &mut self.out);
-        }
-        self.chores().start_due_checks();
-
-        while let Some(name) = self.next_to_settle() {
-            self.settle_agent(&name);
-        }
-
-        self.notifier().send_next();
-        self.chores().mark_alive_if_due();
-        self.chores().write_report_if_due();
-
-        routing::fill_feeds(&mut self.roster, &mut self.out);
+        settling::settle(&mut self.router());
     }
 
-    /// The budgets have their say once the agents that are awake have drawn on them.
-    fn next_to_settle(&mut self) -> Option<AgentName> {
-        self.out.next_woken().or_else(|| {
-            self.budgets.wake_affected(&self.runs, &mut self.out);
-            self.out.next_woken()
-        })
-    }
-
-    /// Starts what an agent can start, and judges the result.
-    fn settle_agent(&mut self, name: &AgentName) {
-        let alarm = Alarm::new(self.now());
-
-        let Some(mut starter) = self.starter(name, &alarm) else {
-            return;
-        };
-        starter.carry_on();
-
-        for (agent, observation) in self.out.drain_observations() {
-            self.verdicts.observe(&agent, &observation);
-        }
-
-        self.pause_if_over_limit(name, &alarm);
-        self.judge(name, &alarm);
-        self.roster.set_wake_at(name, alarm.next());
-        self.hearing().room().remove_if_forgotten(name);
-    }
-
-    /// Raises a gate for a run that has passed a limit of `pause_after`.
-    fn pause_if_over_limit(&mut self, name: &AgentName, alarm: &Alarm) {
-        let Some(agent) = self.roster.get(name) else {
-            return;
-        };
-
-        let case = self.case(agent, alarm);
-        let loop_evidence = || self.verdicts.evidence(&CauseCode::StepLoop, &case);
-
-        if let Some(question) = run_watch::passed_limit(&case, loop_evidence) {
-            routing::raise(agent, question, &mut self.pauses, &mut self.out);
-        }
-    }
-
-    fn judge(&mut self, name: &AgentName, alarm: &Alarm) {
-        if let Some(agent) = self.roster.edit_quietly(name) {
-            agent.summarise_findings(&self.budgets, &mut self.out);
-        }
-
-        let Some(agent) = self.roster.get(name) else {
-            return;
-        };
-
-        let case = self.case(agent, alarm);
-        let judgement = self.verdicts.judge(&case, self.out.mask());
-        let limits = causes::holding(&judgement, &case);
-
-        let needs = causes::deciding_needs(&case);
-        self.budgets
-            .watch_room(name, &needs, &self.runs, self.out.now());
-
-        let verdict = judgement.verdict;
-        self.verdicts.update(name, judgement, &mut self.out);
-
-        if let Some(agent) = self.roster.edit_quietly(name) {
-            let day = agent.day_mut();
-            day.record_verdict(verdict, &self.uptime, &self.out);
-
-            if agent.notified_mut().record_limits(&limits, self.out.now()) {
-                self.out.announce(Change::Limit(name.clone()));
-            }
-        }
-        if self.duty == Duty::Replay {
-            self.out.effect(Effect::Judged(name.clone()));
-        }
-    }
-
-    fn wake_all(&mut self) {
-        self.roster.wake_all(&mut self.out);
-    }
-
-    // Each route borrows the owners that it passes news between, and no others.
-
-    fn hearing(&mut self) -> Hearing<'_> {
-        Hearing {
+    fn router(&mut self) -> Router<'_> {
+        Router {
             config: &self.config,
             duty: self.duty,
             budgets: &mut self.budgets,
@@ -1037,7 +734,9 @@ impl Engine {
             notices: &mut self.notices,
             pauses: &mut self.pauses,
             processes: &mut self.processes,
+            reports: &mut self.reports,
             roster: &mut self.roster,
+            rules: &mut self.rules,
             runs: &mut self.runs,
             session_totals: &mut self.session_totals,
             troubles: &mut self.troubles,
@@ -1045,142 +744,6 @@ impl Engine {
             verdicts: &mut self.verdicts,
             wall_clocks: &mut self.wall_clocks,
             out: &mut self.out,
-        }
-    }
-
-    fn installer(&mut self) -> Installer<'_> {
-        Installer {
-            config: &self.config,
-            duty: self.duty,
-            roster: &mut self.roster,
-            pauses: &mut self.pauses,
-            out: &mut self.out,
-        }
-    }
-
-    fn intake(&mut self, name: &str) -> Option<Intake<'_>> {
-        Some(Intake {
-            agent: self.roster.edit_and_wake(name, &mut self.out)?,
-            budgets: &mut self.budgets,
-            pauses: &mut self.pauses,
-            processes: &mut self.processes,
-            runs: &mut self.runs,
-            uptime: &self.uptime,
-            out: &mut self.out,
-        })
-    }
-
-    fn run_life(&mut self, name: &str) -> Option<RunLife<'_>> {
-        Some(RunLife {
-            agent: self.roster.edit_and_wake(name, &mut self.out)?,
-            budgets: &mut self.budgets,
-            pauses: &mut self.pauses,
-            runs: &mut self.runs,
-            out: &mut self.out,
-        })
-    }
-
-    fn wrapping(&mut self, name: &str) -> Option<Wrapping<'_>> {
-        Some(Wrapping {
-            agent: self.roster.edit_and_wake(name, &mut self.out)?,
-            runs: &mut self.runs,
-            uptime: &self.uptime,
-            out: &mut self.out,
-        })
-    }
-
-    fn starter<'a>(&'a mut self, name: &str, alarm: &'a Alarm) -> Option<Starter<'a>> {
-        Some(Starter {
-            agent: self.roster.edit_quietly(name)?,
-            budgets: &mut self.budgets,
-            pauses: &mut self.pauses,
-            processes: &mut self.processes,
-            runs: &mut self.runs,
-            troubles: &self.troubles,
-            uptime: &self.uptime,
-            duty: self.duty,
-            alarm,
-            out: &mut self.out,
-        })
-    }
-
-    fn job_end(&mut self, name: &str) -> Option<JobEnd<'_>> {
-        Some(JobEnd {
-            agent: self.roster.edit_and_wake(name, &mut self.out)?,
-            pauses: &mut self.pauses,
-            processes: &mut self.processes,
-            runs: &mut self.runs,
-            duty: self.duty,
-            out: &mut self.out,
-        })
-    }
-
-    fn commands(&mut self, name: &str) -> Option<Commands<'_>> {
-        Some(Commands {
-            agent: self.roster.edit_and_wake(name, &mut self.out)?,
-            budgets: &mut self.budgets,
-            pauses: &mut self.pauses,
-            processes: &mut self.processes,
-            runs: &mut self.runs,
-            out: &mut self.out,
-        })
-    }
-
-    fn chores(&mut self) -> Chores<'_> {
-        Chores {
-            config: &self.config,
-            duty: self.duty,
-            checks: &mut self.checks,
-            processes: &mut self.processes,
-            reports: &mut self.reports,
-            troubles: &mut self.troubles,
-            uptime: &mut self.uptime,
-            out: &mut self.out,
-        }
-    }
-
-    fn ruler(&mut self) -> Ruler<'_> {
-        Ruler {
-            config: &self.config,
-            rules: &mut self.rules,
-            pauses: &mut self.pauses,
-            roster: &mut self.roster,
-            store_fault: self.troubles.store_fault(),
-            out: &mut self.out,
-        }
-    }
-
-    fn notifier(&mut self) -> Notifier<'_> {
-        Notifier {
-            config: &self.config,
-            duty: self.duty,
-            notices: &mut self.notices,
-            processes: &mut self.processes,
-            troubles: &mut self.troubles,
-            sources: NewsSources {
-                roster: &mut self.roster,
-                checks: &mut self.checks,
-                pauses: &self.pauses,
-                runs: &self.runs,
-                verdicts: &self.verdicts,
-            },
-            out: &mut self.out,
-        }
-    }
-
-    fn case<'a>(&'a self, agent: &'a Agent, alarm: &'a Alarm) -> Case<'a> {
-        Case {
-            agent,
-            budgets: &self.budgets,
-            checks: &self.checks,
-            pauses: &self.pauses,
-            processes: &self.processes,
-            runs: &self.runs,
-            troubles: &self.troubles,
-            uptime: &self.uptime,
-            calendar: &self.config.calendar,
-            duty: self.duty,
-            alarm,
         }
     }
 }

@@ -23,6 +23,7 @@ mod run_recipe;
 mod seen_ids;
 mod session;
 mod skips;
+mod stored;
 mod subscriber;
 mod tallies;
 mod tick;
@@ -57,6 +58,7 @@ pub use self::run_recipe::RunRecipe;
 pub use self::seen_ids::{SeenIds, Sighting};
 pub use self::session::{KeptSession, Reopening, SessionWriter, WriterCheck};
 pub use self::skips::Skips;
+pub use self::stored::StoredAgent;
 pub use self::subscriber::Subscriber;
 pub use self::tallies::Tallies;
 pub use self::tick::Tick;
@@ -69,43 +71,9 @@ use super::table::LastSaved;
 use super::uptime::Uptime;
 use crate::config::{AgentSpec, Kind, Restart, Settings};
 use crate::model::{
-    AgentName, AgentRow, Amount, Break, Calendar, Changes, ConfigPart, DocumentRow, FindingRow,
-    Finish, Flaw, FollowedLogRow, MetricRow, Origin, OwnBudgetRow, PinRow, Recipe, SessionId,
-    SessionState, SpendMarks, Tally, TallyKind, Time,
+    AgentName, AgentRow, Amount, Break, Calendar, Changes, ConfigPart, Finish, Flaw, Origin,
+    OwnBudgetRow, SessionId, SessionState, SpendMarks, TallyKind, Time,
 };
-
-/// What the store holds of one agent.
-pub struct StoredAgent {
-    pub row: AgentRow,
-    pub recipe: Option<Recipe>,
-    pub findings: Vec<FindingRow>,
-    pub metrics: Vec<MetricRow>,
-    pub own_budgets: Vec<OwnBudgetRow>,
-    pub pins: Vec<PinRow>,
-    pub documents: Vec<DocumentRow>,
-    pub followed_logs: Vec<FollowedLogRow>,
-    pub tallies: Vec<Tally>,
-    /// The hashes of its latest event ids, oldest first.
-    pub event_ids: Vec<u64>,
-}
-
-impl StoredAgent {
-    /// An agent with nothing but its own row.
-    pub fn new(row: AgentRow) -> Self {
-        Self {
-            row,
-            recipe: None,
-            findings: Vec::new(),
-            metrics: Vec::new(),
-            own_budgets: Vec::new(),
-            pins: Vec::new(),
-            documents: Vec::new(),
-            followed_logs: Vec::new(),
-            tallies: Vec::new(),
-            event_ids: Vec::new(),
-        }
-    }
-}
 
 /// A row in the console. Its runs, processes, pauses and verdict have owners of their own.
 pub struct Agent {

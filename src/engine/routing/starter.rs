@@ -2,27 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use super::raising::raise;
+use super::admission::{Admission, Admitter};
+use super::launching::Launcher;
 use super::run_life::RunLife;
 use super::spending::{self, Account};
 use super::{
-    continuing, doubts, file_watching, job_probes, probing, prompting, queue, run_watch,
-    session_life, showing, subscribing, takeover, turn_end, until, wrapping,
+    continuing, doubts, file_watching, job_probes, probing, queue, run_watch, session_life,
+    subscribing, takeover, turn_end, until, wrapping,
 };
-use crate::config::{Kind, Program, Prompt, Task};
-use crate::engine::agent::{Agent, Depth, JobRun, Plan, Sequel, filled_action};
+use crate::config::{Kind, Prompt, Task};
+use crate::engine::agent::{Agent, Depth, Plan, Sequel, filled_action};
 use crate::engine::alarm::Alarm;
 use crate::engine::budgets::{Budgets, Need};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
-use crate::engine::gates::GateQuestion;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::{Errand, Process, Processes, Work};
-use crate::engine::runs::{NewRun, Runs, Start};
+use crate::engine::processes::{Errand, Process, Processes};
+use crate::engine::runs::Runs;
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
-use crate::model::{ConfigPart, Fact, FindingRow, Route};
+use crate::model::{ConfigPart, Fact, FindingRow};
 
 /// How far an agent got.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,13 +31,6 @@ enum Progress {
     WentOn,
     /// It has work in hand, and no room for it.
     WaitsForBudget,
-}
-
-/// What the budgets say to a run.
-#[derive(Clone, Copy, PartialEq)]
-enum Admission {
-    Fits,
-    Waits,
 }
 
 /// The owners that have a say in whether an agent starts something.
@@ -152,8 +145,8 @@ impl Starter<'_> {
             return Progress::WentOn;
         };
 
-        match self.ask_for_room(&plan) {
-            Admission::Fits => self.launch_run(&plan),
+        match self.admitter().ask_for_room(&plan) {
+            Admission::Fits => self.launcher().launch_run(&plan),
             // The config has changed since it was picked.
             Admission::Waits if self.budgets.never_fits(plan.need()).is_some() => {
                 self.agent.job_mut().drop_if_idle();
@@ -162,99 +155,6 @@ impl Starter<'_> {
         }
 
         Progress::WentOn
-    }
-
-    /// Starts a job's run. Its cost is reserved in the same step that found room for it.
-    fn launch_run(&mut self, plan: &Plan) {
-        let now = self.out.now();
-        let name = self.agent.name().clone();
-        let Need { budgets, cost } = plan.need().clone();
-        let finding = plan.finding().cloned();
-        let dollars_left = self.budgets.dollars_left(&budgets, self.runs, now);
-
-        if finding.is_some() || !budgets.is_empty() {
-            let finding = finding.clone();
-            let cost = cost.clone();
-            self.out.fact(&name, Fact::Admitted { finding, cost });
-        }
-        if !budgets.is_empty() && !cost.is_empty() {
-            self.out.require_durable_commit();
-        }
-
-        // Events from elsewhere may have opened a run under the agent's name.
-        self.run_life().abandon();
-
-        let session = session_life::launch(self.agent, plan, self.out);
-
-        let mut label = String::new();
-        if let Some(id) = &finding {
-            label = queue::action_of(self.agent, id).unwrap_or_default();
-            self.agent.findings_mut().mark_running(id, self.out);
-        }
-
-        let run = self.run_life().open(NewRun {
-            agent: name.clone(),
-            started_at: now,
-            finding,
-            budgets,
-            reserved: cost,
-            start: Start::Launched,
-        });
-        self.agent.job_mut().start_run(JobRun {
-            id: run,
-            started_at: now,
-        });
-
-        if self.awaits_first_prompt(plan.task())
-            && let Some(run) = self.runs.current_mut(&name)
-        {
-            run.await_prompt();
-        }
-
-        // Words that take the place of its own prompt stand alone.
-        let mut until_failure = None;
-        if plan.sequel().and_then(Sequel::words).is_none() {
-            until_failure = until::failure_for_next_run(self.agent, self.out);
-
-            // A file is logged once it has been read.
-            if let Some(Prompt::Text(text)) = &plan.task().prompt {
-                showing::log_prompt(&name, text.clone(), None, self.out);
-            }
-        }
-
-        let work = Work {
-            agent: name.clone(),
-            run,
-            label,
-            task: plan.task().clone(),
-            placeholders: plan.placeholders().cloned(),
-            dollars_left,
-            until_failure,
-            is_conversation: self.agent.spec().conversation,
-            session,
-        };
-        self.processes.start_work(work, self.out);
-
-        // It was said while this run was being readied.
-        if let Some(text) = self.agent.session_mut().take_unsaid() {
-            self.tell_process(text);
-
-            if plan.sequel().is_none() {
-                self.agent.session_mut().end_reopening();
-            }
-        }
-
-        self.agent.timetable_mut().count_run();
-        self.agent.record_effort(now, self.uptime);
-        self.budgets.leave_line(&name);
-    }
-
-    /// Whether the task opens a conversation and says nothing. A command of the user's own may
-    /// have a prompt in it.
-    fn awaits_first_prompt(&self, task: &Task) -> bool {
-        let is_own_command = matches!(task.program, Program::Command(_));
-
-        self.agent.spec().conversation && task.prompt.is_none() && !is_own_command
     }
 
     /// Has a conversation whose process has waited out a rate limit go on.
@@ -272,13 +172,16 @@ impl Starter<'_> {
         let Some(sequel) = self.agent.break_to_continue().cloned().map(Sequel::After) else {
             return;
         };
-        if !self.has_waited() || self.lacks_room(&Need::any_room(self.agent.present_settings())) {
+
+        let need = Need::any_room(self.agent.present_settings());
+        let admitter = self.admitter();
+        if !admitter.has_waited() || admitter.lacks_room(&need) {
             return;
         }
 
         if let Some(words) = sequel.words().or_else(|| self.own_prompt()) {
             session_life::record_sequel(self.agent, &sequel, self.out);
-            self.tell_process(words);
+            self.launcher().tell_process(words);
         }
     }
 
@@ -287,21 +190,6 @@ impl Starter<'_> {
             Prompt::Text(text) => Some(text.clone()),
             Prompt::File(_) => None,
         }
-    }
-
-    fn tell_process(&mut self, text: String) {
-        let Some(id) = self.processes.work_of(self.agent.name()).map(Process::id) else {
-            return;
-        };
-
-        let mut life = RunLife {
-            agent: self.agent,
-            budgets: self.budgets,
-            pauses: self.pauses,
-            runs: self.runs,
-            out: self.out,
-        };
-        prompting::tell(&mut life, self.processes, Route::Process(id), text);
     }
 
     // The next job
@@ -351,8 +239,8 @@ impl Starter<'_> {
 
         // The operator's own words wait for no backoff, limit or reserve.
         let is_said = self.agent.session().has_unsaid();
-        if !is_said && !self.may_start() {
-            self.pause_if_failing();
+        if !is_said && !self.admitter().may_start() {
+            self.admitter().pause_if_failing();
             return Progress::WentOn;
         }
 
@@ -360,7 +248,7 @@ impl Starter<'_> {
         if self.budgets.never_fits(plan.need()).is_some() {
             return Progress::WentOn;
         }
-        if self.ask_for_room(&plan) == Admission::Waits {
+        if self.admitter().ask_for_room(&plan) == Admission::Waits {
             return Progress::WaitsForBudget;
         }
 
@@ -414,7 +302,7 @@ impl Starter<'_> {
         for (name, task) in spec.scanners() {
             let need = Need::declared(&task.settings);
 
-            if !need.cost.is_empty() && self.lacks_room(&need) {
+            if !need.cost.is_empty() && self.admitter().lacks_room(&need) {
                 let why = format!("scanner {name} does not fit its budget");
                 let refused = Fact::Refused { finding: None, why };
                 self.out.fact(self.agent.name(), refused);
@@ -463,8 +351,8 @@ impl Starter<'_> {
             return Progress::WentOn;
         };
 
-        if !self.may_start() {
-            self.pause_if_failing();
+        if !self.admitter().may_start() {
+            self.admitter().pause_if_failing();
             return Progress::WentOn;
         }
 
@@ -484,7 +372,7 @@ impl Starter<'_> {
         let need = self.agent.obstacles(self.budgets).need_of(finding);
         let plan = Plan::action(id.clone(), filled.task, filled.placeholders, need);
 
-        if self.ask_for_room(&plan) == Admission::Waits {
+        if self.admitter().ask_for_room(&plan) == Admission::Waits {
             self.agent.tick_mut().set_first_in_line(Some(id));
             return Progress::WaitsForBudget;
         }
@@ -506,107 +394,28 @@ impl Starter<'_> {
         self.agent.request_probe(Depth::Files);
     }
 
-    // Whether a run may start
+    // The routes that it hands on to
 
-    /// Whether neither its failures, nor its backoff, nor its provider holds the agent back.
-    fn may_start(&self) -> bool {
-        !self.has_failed_too_often() && self.has_waited()
-    }
-
-    /// Whether it has reached `pause_after.failures`: that of the action that failed, or its own.
-    fn has_failed_too_often(&self) -> bool {
-        let agent = &*self.agent;
-        let failed = agent.health().failed_finding();
-
-        let settings = match failed.and_then(|id| agent.findings().get(id)) {
-            Some(finding) => agent.settings_of_action(&finding.action),
-            None => &agent.spec().settings,
-        };
-
-        let most = settings.pause_after.failures;
-        most.is_some_and(|most| agent.timetable().failures() >= most)
-    }
-
-    /// Asks the operator about an agent that has failed too often.
-    fn pause_if_failing(&mut self) {
-        if !self.has_failed_too_often() {
-            return;
-        }
-
-        let agent = &*self.agent;
-        let count = agent.timetable().failures();
-        let failure = agent.health().history().failure.as_ref();
-        let last = failure.map(|failure| failure.what.as_str());
-
-        let question = if agent.spec().scanners().next().is_some() {
-            GateQuestion::failed_actions(count, last)
-        } else {
-            GateQuestion::failed_runs(count, last)
-        };
-        raise(agent, question, self.pauses, self.out);
-    }
-
-    /// Whether its backoff, its wait for its provider and its stay in the human's reserve are over.
-    fn has_waited(&self) -> bool {
-        let backoff_ends = self.agent.timetable().not_before();
-        let next_try = self.agent.health().next_try();
-
-        let reserve = &self.agent.spec().reserve;
-        let reserved = self.agent.own_budgets().in_reserve(reserve, self.out.now());
-
-        let free_at = backoff_ends
-            .max(next_try)
-            .max(reserved.map(|it| it.frees_at));
-        free_at.is_none_or(|at| self.alarm.has_passed(at))
-    }
-
-    fn lacks_room(&self, need: &Need) -> bool {
-        let name = self.agent.name();
-        let shortfall = self
-            .budgets
-            .shortfall(name, need, self.runs, self.out.now());
-
-        shortfall.is_some()
-    }
-
-    /// Asks for room for a run now. If there is none, the agent joins the line, which is logged.
-    fn ask_for_room(&mut self, plan: &Plan) -> Admission {
-        let need = plan.need();
-
-        // No budget is drawn on without a record of it.
-        if self.troubles.store_fault().is_some() && !need.budgets.is_empty() {
-            return Admission::Waits;
-        }
-
-        let name = self.agent.name();
-        let now = self.out.now();
-        let Some(shortfall) = self.budgets.shortfall(name, need, self.runs, now) else {
-            return Admission::Fits;
-        };
-
-        if self.budgets.claim_of(name).is_none() {
-            let finding = plan.finding().cloned();
-            let why = format!(
-                "{} has no room in its {} window",
-                shortfall.budget, shortfall.window
-            );
-            self.out.fact(name, Fact::Refused { finding, why });
-        }
-
-        self.budgets.join_line(name, need);
-        if let Some(at) = shortfall.frees_at {
-            self.alarm.ring_at(at);
-        }
-
-        Admission::Waits
-    }
-
-    fn run_life(&mut self) -> RunLife<'_> {
-        RunLife {
+    fn admitter(&mut self) -> Admitter<'_> {
+        Admitter {
             agent: self.agent,
             budgets: self.budgets,
             pauses: self.pauses,
             runs: self.runs,
+            troubles: self.troubles,
+            alarm: self.alarm,
+            out: self.out,
+        }
+    }
+
+    fn launcher(&mut self) -> Launcher<'_> {
+        Launcher {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            processes: self.processes,
+            runs: self.runs,
+            uptime: self.uptime,
             out: self.out,
         }
     }
