@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::model::packed;
+use crate::text::BYTE_ORDER_MARK;
 
 /// The fields in which a service gives the number of an error. Zero is none.
 const CODE_FIELDS: [&str; 3] = ["code", "StatusCode", "errcode"];
@@ -19,10 +20,8 @@ const ERROR_WORDS: [&str; 6] = [
     "unauthorized",
 ];
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
-
 /// How a web page begins. The last is what is read of the byte order mark of UTF-16.
-const PAGE_STARTS: [char; 3] = ['<', BYTE_ORDER_MARK, char::REPLACEMENT_CHARACTER];
+const PAGE_STARTS: [char; 2] = ['<', char::REPLACEMENT_CHARACTER];
 
 /// A service has taken a letter.
 #[derive(Debug)]
@@ -57,7 +56,8 @@ pub enum ContentType {
 
 /// Whether the body of a reply whose status is a success tells of an error all the same.
 pub fn tells_of_error(service: Service, content_type: ContentType, body: &str) -> bool {
-    let said = body.trim_start_matches(BYTE_ORDER_MARK).trim();
+    let mark = String::from_utf8_lossy(BYTE_ORDER_MARK);
+    let said = body.trim_start_matches(&*mark).trim();
 
     // Many a small server calls whatever it says HTML, so these come first.
     if said.is_empty() || said.eq_ignore_ascii_case("ok") {
@@ -68,7 +68,10 @@ pub fn tells_of_error(service: Service, content_type: ContentType, body: &str) -
     }
 
     // None of them answers with a web page, so something else is at that address.
-    if content_type == ContentType::Html || body.trim_start().starts_with(PAGE_STARTS) {
+    let start = body.trim_start();
+    let is_page = start.starts_with(PAGE_STARTS) || start.starts_with(&*mark);
+
+    if content_type == ContentType::Html || is_page {
         return true;
     }
 

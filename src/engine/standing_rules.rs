@@ -1,5 +1,6 @@
 //! The standing rules that are in force, and how they come and go.
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use crate::model::{
     AgentName, Changes, Fact, PauseId, RuleChange, RuleId, RuleRow, RuleSource, RuleSubject,
     RuleTerms, Time, limits,
 };
-use crate::rules::{self, Rulebook};
+use crate::rules::{self, Rulebook, SubjectMatcher};
 
 /// Who is said to have changed the config's rules.
 const BY_CONFIG: &str = "the config";
@@ -23,6 +24,8 @@ const BY_CONFIG: &str = "the config";
 /// it adds waits until an operator has [confirmed](Self::confirm) it.
 pub struct StandingRules {
     rows: Table<RuleId, RuleRow>,
+    /// One for each row.
+    matchers: BTreeMap<RuleId, SubjectMatcher>,
     last_id: RuleId,
     /// The config that an operator last had read.
     confirmed: Option<Arc<Config>>,
@@ -37,12 +40,16 @@ pub struct StandingRules {
 impl StandingRules {
     pub fn load(stored: Vec<RuleRow>, last_id: RuleId, last_pause: PauseId) -> Self {
         let mut rows = Table::default();
+        let mut matchers = BTreeMap::new();
+
         for row in stored {
+            matchers.insert(row.id, SubjectMatcher::new(&row.terms.subject));
             rows.load(row.id, row);
         }
 
         Self {
             rows,
+            matchers,
             last_id,
             confirmed: None,
             guarded: Vec::new(),
@@ -80,8 +87,9 @@ impl StandingRules {
 
         let rules = self.in_force(now);
         let rules = rules.filter(|(_, terms)| !(has_moved && allows_edits(terms)));
+        let rules = rules.map(|(id, terms)| (id, terms, &self.matchers[&id]));
 
-        Rulebook::new(rules, &self.guarded)
+        Rulebook::with_matchers(rules, &self.guarded)
     }
 
     /// The configured agents from which the edit rules are withheld until an operator confirms the config.
@@ -126,11 +134,9 @@ impl StandingRules {
 
     /// Takes from a config whatever resumes less. Every cancel rule stays.
     pub fn narrow_to(&mut self, config: &Config, out: &mut Outbox) {
-        for file in config.guarded_files() {
-            if !self.guarded.contains(&file) {
-                self.guarded.push(file);
-            }
-        }
+        self.guarded.extend(config.guarded_files());
+        self.guarded.sort_unstable();
+        self.guarded.dedup();
 
         let is_still_granted =
             |rule: &RuleRow| config.rules.iter().any(|it| rules::covers(it, &rule.terms));
@@ -244,6 +250,9 @@ impl StandingRules {
             last_used_at: None,
         };
         log(&rule, RuleChange::Added, by, out);
+
+        let matcher = SubjectMatcher::new(&rule.terms.subject);
+        self.matchers.insert(rule.id, matcher);
         self.rows.insert(rule.id, rule);
         self.ask_again();
 
@@ -252,6 +261,7 @@ impl StandingRules {
 
     fn delete(&mut self, rule: &RuleRow, by: &str, out: &mut Outbox) {
         self.rows.remove_all([rule.id]);
+        self.matchers.remove(&rule.id);
         self.untold.retain(|id| *id != rule.id);
 
         log(rule, RuleChange::Removed, by, out);

@@ -20,6 +20,7 @@ mod word;
 pub use self::proposal::propose;
 pub use self::rulebook::{RuleAnswer, Rulebook};
 pub use self::subject::{
-    covers, is_resumable_tool, read_command, read_glob, read_tool, runs_its_arguments,
+    SubjectMatcher, covers, is_resumable_tool, read_command, read_glob, read_tool,
+    runs_its_arguments,
 };
 pub use self::trial::{RuleTrial, TrialFindings};

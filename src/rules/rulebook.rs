@@ -1,5 +1,6 @@
 //! Decides what a set of rules answers to a pause.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::obstacle::RuleObstacle;
@@ -17,7 +18,7 @@ pub struct Rulebook<'a> {
 struct ListedRule<'a> {
     id: RuleId,
     terms: &'a RuleTerms,
-    subject: SubjectMatcher<'a>,
+    subject: Cow<'a, SubjectMatcher>,
 }
 
 /// What the rules answer, and which of them do.
@@ -37,7 +38,24 @@ impl<'a> Rulebook<'a> {
         let list = |(id, terms): (RuleId, &'a RuleTerms)| ListedRule {
             id,
             terms,
-            subject: SubjectMatcher::new(&terms.subject),
+            subject: Cow::Owned(SubjectMatcher::new(&terms.subject)),
+        };
+
+        Self {
+            rules: rules.into_iter().map(list).collect(),
+            guarded,
+        }
+    }
+
+    /// Does the same with matchers that outlive it, so that no glob is compiled twice.
+    pub fn with_matchers(
+        rules: impl IntoIterator<Item = (RuleId, &'a RuleTerms, &'a SubjectMatcher)>,
+        guarded: &'a [PathBuf],
+    ) -> Self {
+        let list = |(id, terms, matcher)| ListedRule {
+            id,
+            terms,
+            subject: Cow::Borrowed(matcher),
         };
 
         Self {

@@ -1,5 +1,7 @@
 //! What a rule is about: reading it as the operator wrote it, and matching a call's parts against it.
 
+use std::sync::OnceLock;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::parts::CallPart;
@@ -30,30 +32,42 @@ const RUNNERS: &[&str] = &[
 ];
 
 /// A subject, ready to be matched.
-pub enum SubjectMatcher<'a> {
-    Command(&'a [String]),
-    Edit(GlobSet),
-    Tool(&'a str),
+#[derive(Clone)]
+pub enum SubjectMatcher {
+    Command(Vec<String>),
+    /// The glob is compiled when the first file is matched against it.
+    Edit {
+        glob: String,
+        compiled: OnceLock<GlobSet>,
+    },
+    Tool(String),
 }
 
-impl<'a> SubjectMatcher<'a> {
-    pub fn new(subject: &'a RuleSubject) -> Self {
+impl SubjectMatcher {
+    pub fn new(subject: &RuleSubject) -> Self {
         match subject {
-            RuleSubject::Command(words) => Self::Command(words),
-            // One that does not compile was refused as it was read.
-            RuleSubject::Edit(glob) => Self::Edit(compile(glob).unwrap_or_default()),
-            RuleSubject::Tool(name) => Self::Tool(name),
+            RuleSubject::Command(words) => Self::Command(words.clone()),
+            RuleSubject::Edit(glob) => Self::Edit {
+                glob: glob.clone(),
+                compiled: OnceLock::new(),
+            },
+            RuleSubject::Tool(name) => Self::Tool(name.clone()),
         }
     }
 
-    pub fn matches(&self, part: &CallPart) -> bool {
+    pub(super) fn matches(&self, part: &CallPart) -> bool {
         match (self, part) {
             (Self::Command(leading), CallPart::Command(words)) => {
                 !leading.is_empty() && words.starts_with(leading)
             }
-            (Self::Edit(globs), CallPart::File(path)) => globs.is_match(path),
+            (Self::Edit { glob, compiled }, CallPart::File(path)) => {
+                // One that does not compile was refused as it was read.
+                let globs = compiled.get_or_init(|| compile(glob).unwrap_or_default());
+
+                globs.is_match(path)
+            }
             (Self::Tool(name), CallPart::Tool(tool)) => name.eq_ignore_ascii_case(tool),
-            (Self::Command(_) | Self::Edit(_) | Self::Tool(_), _) => false,
+            (Self::Command(_) | Self::Edit { .. } | Self::Tool(_), _) => false,
         }
     }
 }

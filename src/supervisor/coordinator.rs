@@ -397,11 +397,12 @@ impl Supervisor {
         if let Request::Discover(folders) = request {
             return self.switch_discovery(folders, caller);
         }
-        if let Request::Rules(request) = request {
+        if let Request::Rules(request) = &request {
             let authority = self.authority_of(caller.pid());
-            let reply = rule_desk::serve(request, authority, &mut self.driver);
 
-            return self.clients.reply_once_committed(caller, reply);
+            if let Some(reply) = rule_desk::serve(request, authority, &mut self.driver) {
+                return self.clients.reply_once_committed(caller, reply);
+            }
         }
         if let Request::Report(period) = request {
             let store = self.storage.store();

@@ -11,7 +11,7 @@ use crate::api::{Reply, RunRequest, UpRequest, WatchRequest};
 use crate::config::{self, AgentSpec, Config, Context};
 use crate::engine::{Adoption, Input};
 use crate::model::{AgentName, Environment, Problem, WarningTopic, first_free, words};
-use crate::{present, protocol};
+use crate::protocol;
 
 /// What an order to read the config comes to, as things stand.
 pub enum ConfigStep {
@@ -108,9 +108,8 @@ impl Enroller {
             ConfigOrder::Reload(..) | ConfigOrder::ReloadOnSignal => self.reload(config, driver),
         }
         driver.clear_warning(WarningTopic::Reload);
-        rule_desk::follow_config(order.authority(), driver);
 
-        match present::rules::difference_from_config(driver.engine()) {
+        match rule_desk::follow_config(order.authority(), driver) {
             Some(difference) => Reply::Done(format!("{summary}; {difference}")),
             None => Reply::Done(summary),
         }

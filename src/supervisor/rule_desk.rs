@@ -14,16 +14,17 @@ pub enum Authority {
     Anyone,
 }
 
-pub fn serve(request: RuleRequest, authority: Authority, driver: &mut Driver) -> Reply {
-    match (request, authority) {
-        (RuleRequest::List, _) => Reply::Rules(rules::list(driver.engine())),
+/// Returns `None` for a request that only reads, which the `Reader` answers.
+pub fn serve(request: &RuleRequest, authority: Authority, driver: &mut Driver) -> Option<Reply> {
+    let reply = match (request, authority) {
+        (RuleRequest::List, _) => return None,
 
         (RuleRequest::TakeNew, Authority::Operator) => Reply::Rules(driver.take_new_rules()),
         (RuleRequest::Add { rules, via }, Authority::Operator) => driver
-            .add_rules(rules, &via)
+            .add_rules(rules.clone(), via)
             .map_or_else(Reply::Refused, Reply::Rules),
         (RuleRequest::Remove { id, via }, Authority::Operator) => {
-            match driver.remove_rule(&id, &via) {
+            match driver.remove_rule(id, via) {
                 Ok(removed) => Reply::Rules(vec![removed]),
                 Err(problem) => Reply::Refused(problem),
             }
@@ -36,24 +37,30 @@ pub fn serve(request: RuleRequest, authority: Authority, driver: &mut Driver) ->
                     .with_help("run the command in a terminal of your own"),
             )
         }
-    }
+    };
+
+    Some(reply)
 }
 
 /// Takes up the rules of the config that has just been read, as far as its reader may.
-pub fn follow_config(authority: Authority, driver: &mut Driver) {
+///
+/// Returns how the rules in force still differ from the config's, if they do.
+pub fn follow_config(authority: Authority, driver: &mut Driver) -> Option<String> {
     if authority == Authority::Operator {
         driver.step(Input::RulesConfirmed);
     }
 
     let difference = rules::difference_from_config(driver.engine());
 
-    match (difference, authority) {
+    match (&difference, authority) {
         (None, _) => driver.clear_warning(WarningTopic::Rules),
-        (Some(text), Authority::Anyone) => driver.warn(WarningTopic::Rules, text),
+        (Some(text), Authority::Anyone) => driver.warn(WarningTopic::Rules, text.clone()),
         (Some(_), Authority::Operator) => {
             let text = "a rule in the config holds a secret, and is not in force: give only the words before it";
 
             driver.warn(WarningTopic::Rules, text.to_owned());
         }
     }
+
+    difference
 }

@@ -67,15 +67,20 @@ impl Notified {
             return Vec::new();
         }
 
-        let mut untold = fault_codes(causes);
+        self.record_gone(causes, now);
+
+        self.untold_causes(causes, now)
+    }
+
+    /// Notes the time for each cause that was told of, and is not among these.
+    fn record_gone(&mut self, causes: &[Cause], now: Time) {
+        let mut present = fault_codes(causes);
 
         for told in &mut self.told.causes {
-            if !is_remembered(told, now) || !take_one(&mut untold, &told.code) {
+            if is_remembered(told, now) && !take_one(&mut present, &told.code) {
                 told.gone_at.get_or_insert(now);
             }
         }
-
-        untold
     }
 
     /// Returns the causes that have not been told of, whatever the verdict.

@@ -1,7 +1,7 @@
 //! Finds out what a matter that waits for `[notify]` has come to.
 
 use super::session_life;
-use crate::engine::causes::Verdicts;
+use crate::engine::causes::{Judgement, Verdicts};
 use crate::engine::checks::Checks;
 use crate::engine::notices::News;
 use crate::engine::pauses::Pauses;
@@ -82,12 +82,7 @@ impl NewsSources<'_> {
             return None;
         }
 
-        Some(News::Verdict {
-            agent: name.clone(),
-            verdict: judgement.verdict,
-            causes: judgement.causes.clone(),
-            new_causes: Vec::new(),
-        })
+        Some(news_of_judgement(name, judgement, Vec::new()))
     }
 
     /// The agent's verdict, if that or one of its causes is news. If not, it counts as told.
@@ -118,12 +113,7 @@ impl NewsSources<'_> {
             return None;
         }
 
-        Some(News::Verdict {
-            agent: name.clone(),
-            verdict,
-            causes: judgement.causes.clone(),
-            new_causes,
-        })
+        Some(news_of_judgement(name, judgement, new_causes))
     }
 
     /// The faults of a paused agent that have not been told of. The pause has its own notice.
@@ -146,12 +136,16 @@ impl NewsSources<'_> {
             return None;
         }
 
-        Some(News::Verdict {
-            agent: name.clone(),
-            verdict: judgement.verdict,
-            causes: judgement.causes.clone(),
-            new_causes,
-        })
+        Some(news_of_judgement(name, judgement, new_causes))
+    }
+}
+
+fn news_of_judgement(agent: &AgentName, judgement: &Judgement, new_causes: Vec<CauseCode>) -> News {
+    News::Verdict {
+        agent: agent.clone(),
+        verdict: judgement.verdict,
+        causes: judgement.causes.clone(),
+        new_causes,
     }
 }
 

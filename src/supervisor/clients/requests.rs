@@ -238,8 +238,8 @@ impl Clients {
             | Request::Reload(_)
             | Request::Discover(_) => return None,
 
-            // The coordinator has answered it.
-            Request::Rules(_) => return None,
+            // The coordinator has answered those that change something.
+            Request::Rules(_) => services.read(request),
 
             // The first three stay with the connection, and only a replay can seek.
             Request::Speak(_) | Request::Learn(_) | Request::Emit(_) | Request::Seek(_) => {
