@@ -174,9 +174,20 @@ pub fn hex(bytes: &[u8]) -> String {
 /// Returns the text on one line, clipped to `bytes`.
 pub fn line(text: &str, bytes: usize) -> String {
     let start = clip(text.trim_start(), bytes * LINE_LOOKAHEAD);
-    let words: Vec<&str> = start.split_whitespace().collect();
+    let mut line = String::with_capacity(start.len());
 
-    clip(&words.join(" "), bytes)
+    for word in start.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+
+    if line.len() > bytes {
+        clip(&line, bytes)
+    } else {
+        line
+    }
 }
 
 /// Returns the candidate that `word` is most likely a slip for. Of two that are as likely, it is the later.

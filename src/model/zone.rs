@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use chrono::{
     FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeZone, Utc,
@@ -17,6 +17,9 @@ use serde::{Deserialize, Serialize};
 use super::problem::Problem;
 
 static UTC: tz::TimeZone = tz::TimeZone::UTC;
+
+/// Our own copy, so that every host places a time alike, whatever its system has.
+static DATABASE: LazyLock<tz::TimeZoneDatabase> = LazyLock::new(tz::TimeZoneDatabase::bundled);
 
 /// The zones in use, by lower-case name. Each is loaded once and kept, so that a [`Zone`] can be `Copy`.
 static LOADED: Mutex<BTreeMap<String, Zone>> = Mutex::new(BTreeMap::new());
@@ -38,7 +41,7 @@ pub struct ZoneOffset {
 impl Zone {
     /// Returns the name of every zone in the database.
     pub fn names() -> Vec<String> {
-        tz::db().available().map(|name| name.to_string()).collect()
+        DATABASE.available().map(|name| name.to_string()).collect()
     }
 
     /// Turns jiff's offset into chrono's.
@@ -69,7 +72,7 @@ impl FromStr for Zone {
             return Ok(Self::default());
         }
 
-        let Ok(rules) = tz::TimeZone::get(name) else {
+        let Ok(rules) = DATABASE.get(name) else {
             return Err(Problem::new(format!("there is no time zone `{name}`")));
         };
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod changes;
 mod clock;
 mod confinement;
 mod file_id;
@@ -26,7 +27,8 @@ mod stall;
 mod tree;
 pub mod wrapper;
 
-pub use clock::{now, since_boot};
+pub use changes::{clock_changes, folder_changes, tells_of_change};
+pub use clock::{count_continuations, now, since_boot, times_continued};
 pub use confinement::{Confinement, Overrun};
 pub use file_id::FileId;
 pub use files::{
@@ -49,5 +51,5 @@ pub use signals::{
 };
 pub use socket::{bind, connect, connect_at_once, has_hung_up};
 pub use sqlite::{Database, open_database};
-pub use stall::sample;
+pub use stall::{SampledTree, sample};
 pub use tree::{descends_from, is_alive};

@@ -1,6 +1,7 @@
 //! What a quiet process tree is waiting for, from the system calls in /proc.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use super::procfs::{self, Pid};
 use super::tree;
@@ -27,12 +28,49 @@ struct Thread {
     doing: Doing,
 }
 
+/// A sample, and what tells that another would show the same.
+pub struct SampledTree {
+    pub sample: TreeSample,
+    /// Each process with its processor time just before the sample. None if that is not known of all.
+    times: Option<Vec<(Pid, Duration)>>,
+}
+
+impl SampledTree {
+    /// Whether no thread of the tree has run since, so that nothing in it can have changed. This never blocks.
+    pub fn still_holds(&self) -> bool {
+        let has_not_run = |&(pid, time): &(Pid, Duration)| processor_time(pid) == Some(time);
+
+        match &self.times {
+            Some(times) => times.iter().all(has_not_run),
+            None => false,
+        }
+    }
+}
+
 /// Looks once at the tree under `root`, whose stdin is `stdin_pipe`. Where /proc is closed to us, it names no process.
-pub fn sample(root: u32, stdin_pipe: Option<u64>) -> TreeSample {
+pub fn sample(root: u32, stdin_pipe: Option<u64>) -> SampledTree {
+    let list_processes = || tree::with_descendants(vec![root.cast_signed()]);
+    let with_time = |&pid: &Pid| Some((pid, processor_time(pid)?));
+
+    let processes = list_processes();
+    let mut times = processes.iter().map(with_time).collect();
+
+    // A process that began between the list and its parent's time would never be noticed.
+    if list_processes() != processes {
+        times = None;
+    }
+
+    SampledTree {
+        sample: sample_processes(processes, stdin_pipe),
+        times,
+    }
+}
+
+fn sample_processes(processes: Vec<Pid>, stdin_pipe: Option<u64>) -> TreeSample {
     let mut activity = DefaultHasher::new();
     let mut threads = Vec::new();
 
-    for process in tree::with_descendants(vec![root.cast_signed()]) {
+    for process in processes {
         let Some(stat) = procfs::stat(process) else {
             continue;
         };
@@ -86,6 +124,19 @@ fn describe(pid: Pid) -> String {
     let name = procfs::read(pid, "comm").unwrap_or_default();
 
     format!("{} (pid {pid})", name.trim())
+}
+
+/// Returns how long all of a process's threads have run, to the nanosecond.
+#[cfg(target_os = "linux")]
+fn processor_time(pid: Pid) -> Option<Duration> {
+    let clock = nix::time::clock_getcpuclockid(nix::unistd::Pid::from_raw(pid)).ok()?;
+
+    Some(clock.now().ok()?.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn processor_time(_pid: Pid) -> Option<Duration> {
+    None
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -154,4 +205,44 @@ fn pipe_inode(process: Pid, descriptor: u64) -> Option<u64> {
     let inode = target.to_str()?.strip_prefix("pipe:[")?.strip_suffix(']')?;
 
     inode.parse().ok()
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::io::{Read, Write};
+    use std::process::{Command, Stdio};
+
+    use super::*;
+    use crate::os::pipe_id;
+
+    #[test]
+    fn a_sample_holds_until_the_tree_runs_again() {
+        let mut command = Command::new("cat");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+
+        let mut cat = command.spawn().unwrap();
+        let mut stdin = cat.stdin.take().unwrap();
+
+        let waiting = loop {
+            let tree = sample(cat.id(), pipe_id(&stdin));
+
+            if tree.sample.stdin_reader.is_some() && tree.still_holds() {
+                break tree;
+            }
+        };
+
+        stdin.write_all(b"x").unwrap();
+        cat.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+
+        // Its time is booked when it next waits.
+        while sample(cat.id(), pipe_id(&stdin))
+            .sample
+            .stdin_reader
+            .is_none()
+        {}
+        assert!(!waiting.still_holds());
+
+        drop(stdin);
+        cat.wait().unwrap();
+    }
 }

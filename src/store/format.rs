@@ -13,7 +13,7 @@ struct Migration {
     changes: &'static [&'static str],
 }
 
-/// Append only. Each format also keeps a state folder in tests/fixtures.
+/// Append only. A new format also changes [`CURRENT_TABLES`], and keeps a state folder in tests/fixtures.
 const MIGRATIONS: &[Migration] = &[
     Migration {
         sql: include_str!("migrations/1.sql"),
@@ -36,6 +36,10 @@ const MIGRATIONS: &[Migration] = &[
         changes: &["agents", "checks", "meta", "pauses"],
     },
 ];
+
+/// All that the migrations make of an empty store. SQLite reads its whole schema again after each `ALTER`, so
+/// running them would be half of a start.
+const CURRENT_TABLES: &str = include_str!("migrations/current.sql");
 
 /// A format that this dogwatch can read: the number of migrations that a store has had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +81,16 @@ impl Format {
     fn pending_migrations(self) -> &'static [Migration] {
         &MIGRATIONS[self.0..]
     }
+}
+
+/// Gives an empty store the current format, in one transaction.
+pub fn create(db: &Connection) -> rusqlite::Result<()> {
+    let transaction = db.unchecked_transaction()?;
+
+    transaction.execute_batch(CURRENT_TABLES)?;
+    transaction.pragma_update(None, "user_version", Format::CURRENT.number())?;
+
+    transaction.commit()
 }
 
 /// Brings the store to the current format, in one transaction.
@@ -123,8 +137,13 @@ fn migrate_copy(db: &Connection, migration: &Migration) -> rusqlite::Result<()> 
 /// Loading would not show this, because some tables are only written until a report asks for them.
 pub fn check_tables(db: &Connection, format: Format) -> Result<(), ReadError> {
     let pristine = Connection::open_in_memory()?;
-    for migration in format.applied_migrations() {
-        pristine.execute_batch(migration.sql)?;
+
+    if format == Format::CURRENT {
+        create(&pristine)?;
+    } else {
+        for migration in format.applied_migrations() {
+            pristine.execute_batch(migration.sql)?;
+        }
     }
 
     for table in table_names(&pristine)? {
@@ -200,4 +219,42 @@ fn columns(db: &Connection, table: &str) -> rusqlite::Result<Vec<Column>> {
     })?;
 
     Ok(columns)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the statement that would make each table and index, without its comments and spacing.
+    fn statements(db: &Connection) -> Vec<String> {
+        let sql = "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name";
+        let mut select = db.prepare(sql).unwrap();
+        let filler = regex::Regex::new(r"--.*|\s").unwrap();
+
+        let rows = select.query_map([], |row| row.get::<_, String>(0)).unwrap();
+        rows.map(|sql| filler.replace_all(&sql.unwrap(), "").into_owned())
+            .collect()
+    }
+
+    #[test]
+    fn a_new_store_is_just_what_the_migrations_would_make() {
+        let created = Connection::open_in_memory().unwrap();
+        let mut migrated = Connection::open_in_memory().unwrap();
+
+        create(&created).unwrap();
+        migrate(&mut migrated).unwrap();
+
+        assert_eq!(statements(&created), statements(&migrated));
+        assert_eq!(Format::of(&created).unwrap(), Some(Format::CURRENT));
+
+        for table in table_names(&migrated).unwrap() {
+            let sql = format!("SELECT count(*) FROM {table}");
+
+            assert_eq!(
+                migrated.query_row(&sql, [], |row| row.get(0)),
+                Ok(0),
+                "{table}"
+            );
+        }
+    }
 }

@@ -33,6 +33,7 @@ use self::placement::Placement;
 pub use self::room::size_of_commit;
 use self::room::{BYTES_PER_WRITE, Room};
 pub use self::tables::events::{LogFilter, LogLine};
+pub use self::tables::tails::KeptTail;
 use crate::model::{
     Calendar, Changes, PauseRow, Period, RunId, Saved, SessionId, StoreFailure, Stretch, TailLine,
     Tally, Time,
@@ -185,17 +186,13 @@ impl Store {
         Ok(tables::tails::get(&self.db, agent, run)?)
     }
 
-    /// Keeps the agent's latest stderr, or one run's.
-    pub fn keep_tail(
-        &self,
-        agent: &str,
-        run: Option<RunId>,
-        lines: &[TailLine],
-    ) -> Result<(), StoreFailure> {
-        let bytes: usize = lines.iter().map(|line| line.text.len()).sum();
+    /// Keeps tails, in one transaction.
+    pub fn keep_tails(&self, tails: &[KeptTail]) -> Result<(), StoreFailure> {
+        let lines = tails.iter().flat_map(|tail| &tail.lines);
+        let bytes: usize = lines.map(|line| line.text.len()).sum();
 
         self.write(BYTES_PER_WRITE + bytes as u64, |db| {
-            tables::tails::put(db, agent, run, lines)
+            tables::tails::put(db, tails)
         })
     }
 
@@ -430,9 +427,10 @@ fn connect(folder: &Path, flags: OpenFlags) -> Result<Database> {
 
 fn connect_writer(folder: &Path) -> Result<Database> {
     let mut db = connect(folder, OpenFlags::default())?;
+    let is_empty = Format::of(&db)?.is_none();
 
     // An empty store has nothing to lose, and syncing it would be most of the first start.
-    if Format::of(&db)?.is_none() {
+    if is_empty {
         db.execute_batch("PRAGMA synchronous = OFF")?;
     }
 
@@ -442,7 +440,11 @@ fn connect_writer(folder: &Path) -> Result<Database> {
          PRAGMA cache_size = -1024",
     )?;
 
-    format::migrate(&mut db.db)?;
+    if is_empty {
+        format::create(&db)?;
+    } else {
+        format::migrate(&mut db.db)?;
+    }
 
     db.execute_batch(
         "PRAGMA synchronous = NORMAL;

@@ -28,6 +28,7 @@ use super::sessions::SessionDesk;
 use super::storage::Storage;
 use super::subscriptions::Subscriptions;
 use super::tails::Tails;
+use super::wake_ups::WakeUps;
 use super::wrappers::{WrapperServices, Wrappers};
 use super::{batch, reader, spool};
 use crate::api::{Reply, Request, RuleEntry};
@@ -43,6 +44,7 @@ pub struct Supervisor {
     driver: Driver,
     storage: Storage,
     own_files: OwnFiles,
+    wake_ups: WakeUps,
     enroller: Enroller,
     configs: ConfigDesk,
     children: Children,
@@ -73,6 +75,7 @@ impl Supervisor {
             driver,
             storage: Storage::new(store, hub.clone()),
             own_files,
+            wake_ups: WakeUps::arrange(&hub, &runtime),
             enroller: Enroller::new(env, hub.secrets().clone()),
             configs: ConfigDesk::new(hub.clone(), runtime.clone()),
             children,
@@ -84,7 +87,7 @@ impl Supervisor {
             sessions: SessionDesk::new(hub.clone(), runtime.clone()),
             discovery: DiscoveryDesk::new(hub.clone(), runtime.clone()),
             prober: Prober::new(hub.clone(), runtime),
-            tails: Tails::new(hub.secrets().clone()),
+            tails: Tails::new(hub.clone()),
             clients: Clients::new(hub.clone()),
             receipts: Receipts::default(),
             hub,
@@ -214,14 +217,24 @@ impl Supervisor {
             self.clients.deadline(&self.driver),
             self.storage.deadline(),
             self.own_files.deadline(),
+            self.tails_deadline(),
         ];
-        let rest = deadlines
+        let at_most = deadlines
             .into_iter()
             .flatten()
             .map(|at| at.saturating_duration_since(Instant::now()))
-            .fold(self.driver.longest_rest(), Duration::min);
+            .fold(self.wake_ups.longest_rest(), Duration::min);
 
-        inbox.recv_timeout(rest)
+        inbox.recv_timeout(self.driver.plan_rest(at_most))
+    }
+
+    /// Returns when the tails are next to be stored. None is while the store fails.
+    fn tails_deadline(&self) -> Option<Instant> {
+        if self.storage.is_failing() {
+            None
+        } else {
+            self.tails.deadline()
+        }
     }
 
     fn handle(&mut self, message: HubMessage) {
@@ -266,6 +279,10 @@ impl Supervisor {
                     self.driver.warn(WarningTopic::Keeper, problem.to_string());
                 }
             }
+            HubMessage::Sampled(id, tree) => {
+                let input = self.children.record_sample(id, tree);
+                self.driver.step(input);
+            }
             HubMessage::Printed(agent, printout) => self.clients.pass_on_printout(&agent, printout),
             HubMessage::ChildEnded(id, exit) => self.end_child(id, exit),
             HubMessage::DailyReportMade(period, report) => {
@@ -273,6 +290,8 @@ impl Supervisor {
             }
             HubMessage::Scouted(report) => self.hear_scout(report),
             HubMessage::CheckpointEnded => self.storage.record_checkpoint_end(),
+            HubMessage::TailChanged => self.tails.record_change(),
+            HubMessage::FolderChanged => self.own_files.look_soon(),
             HubMessage::Reload => self.order_config(ConfigOrder::ReloadOnSignal),
             HubMessage::Shutdown => self.driver.shut_down(),
         }

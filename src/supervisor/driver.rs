@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::clock::{Clock, LONGEST_REST};
+use super::clock::Clock;
 use super::secrets::Secrets;
 use crate::api::{AttachRequest, Reply, RuleEntry};
 use crate::config::{AgentSpec, Config};
@@ -82,14 +82,17 @@ impl Driver {
         }
     }
 
-    /// Returns how long the engine can do without a wake-up.
-    pub fn longest_rest(&self) -> Duration {
-        let Some(deadline) = self.engine.next_deadline() else {
-            return LONGEST_REST;
-        };
-        let left = (deadline - os::now()).to_std().unwrap_or_default();
+    /// Returns how long to wait for a message: `at_most`, unless the engine needs waking sooner.
+    pub fn plan_rest(&mut self, at_most: Duration) -> Duration {
+        let mut rest = at_most;
 
-        left.min(LONGEST_REST)
+        if let Some(deadline) = self.engine.next_deadline() {
+            let left = (deadline - os::now()).to_std().unwrap_or_default();
+            rest = rest.min(left);
+        }
+
+        self.clock.plan_rest(rest);
+        rest
     }
 
     pub fn step(&mut self, input: Input) {

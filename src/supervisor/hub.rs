@@ -13,6 +13,7 @@ use crate::api::{Printout, Report, Request};
 use crate::config::Config;
 use crate::engine::{Batch, Exit, Input, Source, Taps};
 use crate::model::{AgentName, Period, Problem, ProcessId};
+use crate::os::SampledTree;
 use crate::os::keeper::KeeperNotice;
 
 /// The places that one source has in the queue: one batch in the engine, and one ready for it.
@@ -37,6 +38,8 @@ pub enum HubMessage {
     ConfigRead(Result<Arc<Config>, Problem>),
     KeeperSaid(KeeperNotice),
     KeeperDied,
+    /// What a quiet child's tree is waiting for.
+    Sampled(ProcessId, SampledTree),
     /// All that an agent's plain program printed, for a caller that waits. Its end follows.
     Printed(AgentName, Printout),
     /// A child has gone, and its output has been read.
@@ -44,6 +47,10 @@ pub enum HubMessage {
     DailyReportMade(Period, anyhow::Result<Box<Report>>),
     Scouted(ScoutReport),
     CheckpointEnded,
+    /// A tail has changed for the first time since it was stored.
+    TailChanged,
+    /// One of the supervisor's own files may have gone.
+    FolderChanged,
     Reload,
     Shutdown,
 }

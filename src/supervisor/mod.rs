@@ -50,6 +50,7 @@ mod storage;
 mod subscriptions;
 mod tails;
 mod test_notice;
+mod wake_ups;
 mod wrappers;
 
 pub use checkup::Checkup;

@@ -11,7 +11,7 @@ use super::storage::Storage;
 use crate::model::{Problem, WarningTopic};
 use crate::os;
 
-/// How often the files are looked for.
+/// The files are looked for this often while the supervisor is awake, and after any change to the folder.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// How long a loss is left alone. Whoever removes the whole folder does it one file at a time.
@@ -27,6 +27,10 @@ pub struct OwnFiles {
 enum Standing {
     Whole {
         seen_at: Instant,
+    },
+    /// They are to be looked for at this time, whether or not anything else is due.
+    Doubted {
+        look_at: Instant,
     },
     Missing {
         until: Instant,
@@ -54,9 +58,19 @@ impl OwnFiles {
         }
     }
 
-    /// Returns when a loss is next to be dealt with.
+    /// Has the files looked for at once, since their folder has changed.
+    pub fn look_soon(&mut self) {
+        if let Standing::Whole { .. } = self.standing {
+            self.standing = Standing::Doubted {
+                look_at: Instant::now(),
+            };
+        }
+    }
+
+    /// Returns when a doubt or a loss is next to be dealt with.
     pub fn deadline(&self) -> Option<Instant> {
         match self.standing {
+            Standing::Doubted { look_at } => Some(look_at),
             Standing::Missing { until } => Some(until),
             Standing::Whole { .. } | Standing::FolderLost => None,
         }
@@ -74,10 +88,15 @@ impl OwnFiles {
                 self.look(storage, driver);
                 FilesNews::Nothing
             }
-            Standing::Missing { until } if until <= Instant::now() => self.recover(storage, driver),
-            Standing::Whole { .. } | Standing::Missing { .. } | Standing::FolderLost => {
+            Standing::Doubted { look_at } if look_at <= Instant::now() => {
+                self.look(storage, driver);
                 FilesNews::Nothing
             }
+            Standing::Missing { until } if until <= Instant::now() => self.recover(storage, driver),
+            Standing::Whole { .. }
+            | Standing::Doubted { .. }
+            | Standing::Missing { .. }
+            | Standing::FolderLost => FilesNews::Nothing,
         }
     }
 
@@ -144,8 +163,9 @@ impl OwnFiles {
             return FilesNews::Nothing;
         }
 
-        self.standing = Standing::Whole {
-            seen_at: Instant::now(),
+        // Whatever cannot be made again now is tried again after that look.
+        self.standing = Standing::Doubted {
+            look_at: Instant::now() + LOOK_INTERVAL,
         };
 
         if let Err(error) = self.restore(storage, driver) {

@@ -1,7 +1,6 @@
 //! Starting a supervisor, and winding it up.
 
 use std::collections::BTreeMap;
-
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -23,6 +22,7 @@ use super::names::file_stamp;
 use super::own_files::OwnFiles;
 use crate::api::RuleEntry;
 use crate::config::Config;
+use crate::engine::Input;
 use crate::model::{Environment, Problem, WarningTopic};
 use crate::os;
 use crate::store::Store;
@@ -153,6 +153,14 @@ fn forward_signals(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<()> {
         hub.clone(),
     )?;
     forward_signal(SignalKind::hangup(), || HubMessage::Reload, hub.clone())?;
+
+    // The clocks are read at once after a stop, so that the absence ends when the stop did.
+    os::count_continuations()?;
+    forward_signal(
+        SignalKind::from_raw(libc::SIGCONT),
+        || HubMessage::Input(Input::Wake),
+        hub.clone(),
+    )?;
 
     // With a handler, a file-size limit is a failed write, like a full disk, and not our death.
     drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);

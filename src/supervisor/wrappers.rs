@@ -175,5 +175,5 @@ fn sample_of(process: WrappedProcess) -> TreeSample {
         process.relay_pid
     };
 
-    os::sample(root, None)
+    os::sample(root, None).sample
 }

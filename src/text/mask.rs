@@ -152,6 +152,10 @@ impl Masker {
         secrets.extend(shapes::find_tokens(text));
         secrets.extend(credentials::find(text));
 
+        if text.is_ascii() {
+            return secrets;
+        }
+
         // Whoever clipped the text, before it came here, may have cut a secret in two.
         let mut start = 0;
         for (cut, mark) in text.match_indices(CUT_MARK) {

@@ -65,6 +65,12 @@ def memory_mb(pids: Sequence[int], key: str) -> float:
     return sum(status_sum(Path(f"/proc/{pid}"), key) for pid in pids) * 1024 / MB
 
 
+def proportional_mb(pids: Sequence[int]) -> float:
+    """PSS: a page that several processes share is counted once in all."""
+    rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(map(int, re.findall(r"^Pss:\s+(\d+)", rollups, re.MULTILINE))) * 1024 / MB
+
+
 def cpu_ms(pids: Sequence[int]) -> float:
     """CPU time of all threads, past and present, and of helpers that ran and ended."""
     own = sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)  # clock_getcpuclockid(3)

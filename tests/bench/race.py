@@ -8,7 +8,7 @@ Prints one JSON line per contestant, measure and run. MB is 10**6 bytes.
   flood    the watched child cats 100 MB to stderr, timed inside the child
   latency  a child's write to stderr -> on the screen; quiet, then beside 4 floods
   pause    the same for a pause; quiet, then beside 4 floods and an event storm
-  idle     CPU, context switches, RSS and terminal bytes over 10 s, 20 sleeping children
+  idle     CPU, context switches, RSS, PSS and terminal bytes over 10 s, 20 sleeping children
   start    exec -> the child's first output on the screen, median of 5 launches
 
 While a clock runs, the harness only reads the pty, stamps each chunk and answers
@@ -52,7 +52,7 @@ from common import (
 )
 from contestants import CONTESTANTS, Contestant, Job, Launch
 from heat import delays, running
-from processes import cpu_ms, isolate, memory_mb, switches_by_thread
+from processes import cpu_ms, isolate, memory_mb, proportional_mb, switches_by_thread
 
 
 def pipe(jobs: Sequence[Job], scratch: Path) -> Launch:
@@ -129,6 +129,7 @@ def measure_idle(contestant: Contestant, work: Path) -> Result:
                 count - switches.get(tid, 0) for tid, count in switches_by_thread(pids).items()
             ),
             "rss_mb": memory_mb(pids, "VmRSS"),
+            "pss_mb": proportional_mb(pids),
             "terminal_bytes": terminal.bytes_read - written,
             "processes": len(pids),
         }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
-use ratatui::widgets::{Block, BorderType, Clear, Widget};
+use ratatui::symbols::border::ROUNDED;
+use ratatui::widgets::{Block, Clear, Widget};
 
 use super::row::{Row, paragraph, put};
 use crate::console::theme::{PLAIN, QUIET};
@@ -55,13 +56,8 @@ impl Border {
 
     /// Draws the border over whatever was there, and returns the room inside it.
     pub fn draw(self, area: Rect, buffer: &mut Buffer) -> Rect {
-        let block = Block::bordered()
-            .border_type(BorderType::Rounded)
-            .border_style(self.style);
-        let inner = block.inner(area);
-
         clear(area, buffer);
-        block.render(area, buffer);
+        draw_lines(area, self.style, buffer);
 
         let top = edge_row(area.y, area);
         let title = self.title().cut_to(top.width);
@@ -76,8 +72,35 @@ impl Border {
         }
         put([title], top, buffer);
 
-        inner
+        Block::bordered().inner(area)
     }
+}
+
+/// Draws the four sides. `Block` would merge each of their cells with the one beneath, at a third of a frame's cost.
+fn draw_lines(area: Rect, style: Style, buffer: &mut Buffer) {
+    let area = area.intersection(buffer.area);
+    if area.is_empty() {
+        return;
+    }
+
+    let (left, right) = (area.left(), area.right() - 1);
+    let (top, bottom) = (area.top(), area.bottom() - 1);
+    let mut draw = |x, y, symbol| _ = buffer[(x, y)].set_symbol(symbol).set_style(style);
+
+    for y in top..=bottom {
+        draw(left, y, ROUNDED.vertical_left);
+        draw(right, y, ROUNDED.vertical_right);
+    }
+
+    for x in left..=right {
+        draw(x, top, ROUNDED.horizontal_top);
+        draw(x, bottom, ROUNDED.horizontal_bottom);
+    }
+
+    draw(right, bottom, ROUNDED.bottom_right);
+    draw(right, top, ROUNDED.top_right);
+    draw(left, bottom, ROUNDED.bottom_left);
+    draw(left, top, ROUNDED.top_left);
 }
 
 /// Blanks an area, and any wide character that reaches into it from the left.

@@ -214,7 +214,24 @@ pub fn put(rows: impl IntoIterator<Item = Row>, area: Rect, buffer: &mut Buffer)
     }
 
     for (y, row) in (area.top()..area.bottom()).zip(rows) {
-        buffer.set_line(area.x, y, &Line::from(row.spans), area.width);
+        if row.spans.iter().all(|span| span.content.is_ascii()) {
+            put_ascii(&row, Rect { y, ..area }, buffer);
+        } else {
+            buffer.set_line(area.x, y, &Line::from(row.spans), area.width);
+        }
+    }
+}
+
+/// Draws a row in which each byte takes one cell, so that there are no graphemes to find and measure.
+fn put_ascii(row: &Row, area: Rect, buffer: &mut Buffer) {
+    let mut columns = area.left()..area.right();
+
+    for span in &row.spans {
+        for (character, x) in span.content.chars().zip(&mut columns) {
+            buffer[(x, area.y)]
+                .set_char(character)
+                .set_style(span.style);
+        }
     }
 }
 

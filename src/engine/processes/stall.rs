@@ -1,5 +1,7 @@
 //! What the samples of a quiet process tree have shown, and when to take the next.
 
+use chrono::SubsecRound;
+
 use crate::model::{Span, Time, TreeSample};
 
 /// How long a tree must only read its stdin before it counts as waiting on it.
@@ -57,11 +59,14 @@ impl Stall {
         };
 
         let gap = (asked_at - quiet_since + GAP_MARGIN).min(LONGEST_GAP);
-        let confirmations = self.confirmations().into_iter();
 
+        // On a whole second, the samples of many quiet agents share one wake-up.
+        let routine = (asked_at + gap).trunc_subsecs(0);
+
+        let confirmations = self.confirmations().into_iter();
         confirmations
             .filter(|at| *at > asked_at)
-            .fold(asked_at + gap, Time::min)
+            .fold(routine, Time::min)
     }
 
     /// When each present suspicion will have lasted long enough.

@@ -35,6 +35,29 @@ fn set_soft_limit(soft: u64) {
 
 /// Returns the number that a process has in the place of a mark.
 pub fn number_of(pid: Pid) -> Option<u64> {
+    ask_for_soft_limit(pid).or_else(|| read_soft_limit(pid))
+}
+
+/// Takes one system call, which matters since a start asks this of every process.
+fn ask_for_soft_limit(pid: Pid) -> Option<u64> {
+    let mut limit = libc::rlimit64 {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
+
+    // SAFETY: a null pointer sets nothing, and the other is valid for the call.
+    let status =
+        unsafe { libc::prlimit64(pid, libc::RLIMIT_LOCKS, std::ptr::null(), &raw mut limit) };
+
+    if status == 0 {
+        Some(limit.rlim_cur)
+    } else {
+        None
+    }
+}
+
+/// Works also for a process that has changed its user or its group, of which the system call tells nothing.
+fn read_soft_limit(pid: Pid) -> Option<u64> {
     let limits = procfs::read(pid, "limits")?;
     let columns = limits
         .lines()

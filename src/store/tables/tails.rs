@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Row, params};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{RunId, TailLine, limits};
+use crate::model::{AgentName, RunId, TailLine, limits};
 use crate::store::columns::json::{Parsed, json_text};
 use crate::store::columns::select::TableIdentity;
 use crate::store::error::ReadError;
@@ -18,6 +18,31 @@ const TABLE: TableIdentity = TableIdentity {
 
 /// The `run` of an agent's latest stderr, whoever wrote it. Real runs count from 1.
 const LATEST: RunId = RunId::new(0);
+
+/// Lines that are to be stored.
+pub struct KeptTail {
+    pub agent: AgentName,
+    pub run: Option<RunId>,
+    pub lines: Vec<TailLine>,
+}
+
+impl KeptTail {
+    /// Returns the agent's latest stderr, whoever wrote it.
+    pub fn latest(agent: &AgentName, lines: Vec<TailLine>) -> Self {
+        Self {
+            agent: agent.clone(),
+            run: None,
+            lines,
+        }
+    }
+
+    pub fn of_run(agent: &AgentName, run: RunId, lines: Vec<TailLine>) -> Self {
+        Self {
+            run: Some(run),
+            ..Self::latest(agent, lines)
+        }
+    }
+}
 
 /// One line in the `lines` column. It borrows its text, because tails are large and often written.
 #[derive(Serialize, Deserialize)]
@@ -69,18 +94,17 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Vec<TailLine>> {
     Ok(lines.into_iter().map(StoredTailLine::into_line).collect())
 }
 
-pub fn put(
-    db: &Connection,
-    agent: &str,
-    run: Option<RunId>,
-    lines: &[TailLine],
-) -> rusqlite::Result<()> {
-    let stored: Vec<_> = lines.iter().map(StoredTailLine::new).collect();
+pub fn put(db: &Connection, tails: &[KeptTail]) -> rusqlite::Result<()> {
+    let transaction = db.unchecked_transaction()?;
 
-    db.prepare_cached("INSERT OR REPLACE INTO tails (agent, run, lines) VALUES (?, ?, ?)")?
-        .execute(params![agent, run.unwrap_or(LATEST), json_text(&stored)?])?;
+    for KeptTail { agent, run, lines } in tails {
+        let stored: Vec<_> = lines.iter().map(StoredTailLine::new).collect();
 
-    Ok(())
+        db.prepare_cached("INSERT OR REPLACE INTO tails (agent, run, lines) VALUES (?, ?, ?)")?
+            .execute(params![agent, run.unwrap_or(LATEST), json_text(&stored)?])?;
+    }
+
+    transaction.commit()
 }
 
 pub fn forget_agent(db: &Connection, agent: &str) -> rusqlite::Result<()> {

@@ -7,6 +7,7 @@ use std::path::Path;
 use rusqlite::types::ValueRef;
 use tempfile::TempDir;
 
+use super::KeptTail;
 use super::columns::spelling::Spelling;
 use super::format::Format;
 use super::{PruneStep, Store};
@@ -36,10 +37,11 @@ fn full_store() -> Scratch {
     let scratch = store_with(&sample::changes());
 
     let store = &scratch.store;
-    store.keep_tail("coder", None, &sample::tail()).unwrap();
-    store
-        .keep_tail("coder", Some(RUN), &sample::tail())
-        .unwrap();
+    let tails = [
+        KeptTail::latest(&"coder".into(), sample::tail()),
+        KeptTail::of_run(&"coder".into(), RUN, sample::tail()),
+    ];
+    store.keep_tails(&tails).unwrap();
     store.set_bookmark("fleet", "a:12").unwrap();
 
     scratch

@@ -12,6 +12,7 @@ use super::preparation::{self, Prepared, Start};
 use crate::config::Config;
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor, WarningTopic};
+use crate::os::SampledTree;
 use crate::os::keeper::{self, Keeper, KeeperNotice, Orphans, RootStatus, Spawn, TreeSignal};
 use crate::supervisor::descriptors;
 use crate::supervisor::hub::{Hub, HubMessage};
@@ -74,6 +75,7 @@ struct ChildProcess {
     pid: Option<u32>,
     /// The inode of its stdin, if that is a pipe of ours.
     stdin_pipe: Option<u64>,
+    last_sampled: Option<SampledTree>,
 }
 
 impl Children {
@@ -191,29 +193,46 @@ impl Children {
         self.keeper.signal(id.get(), signal);
     }
 
-    /// Looks at a quiet child's process tree on another thread, and tells the engine what it saw.
+    /// Tells the engine what a quiet child's process tree waits for. If that may have changed, another thread looks.
     pub fn sample(&self, id: ProcessId) {
-        let process = self.live.get(&id).and_then(|child| child.process.as_ref());
-        let Some(&ChildProcess {
-            pid: Some(pid),
-            stdin_pipe,
-            ..
-        }) = process
-        else {
+        let Some(process) = self.live.get(&id).and_then(|it| it.process.as_ref()) else {
+            return;
+        };
+        let Some(pid) = process.pid else {
             return;
         };
 
+        if let Some(last) = &process.last_sampled
+            && last.still_holds()
+        {
+            let news = ProcessNews::Sampled(last.sample.clone());
+
+            return self.hub.input(Input::Process(id, news));
+        }
+
         let hub = self.hub.clone();
+        let stdin_pipe = process.stdin_pipe;
+
         self.runtime.spawn_blocking(move || {
-            let mut sample = os::sample(pid, stdin_pipe);
+            let mut tree = os::sample(pid, stdin_pipe);
 
-            let commands = [&mut sample.stdin_reader, &mut sample.blocked_writer];
-            for command in commands.into_iter().flatten() {
-                hub.secrets().text(command);
-            }
-
-            hub.input(Input::Process(id, ProcessNews::Sampled(sample)));
+            hub.secrets().optional_text(&mut tree.sample.stdin_reader);
+            hub.secrets().optional_text(&mut tree.sample.blocked_writer);
+            hub.send(HubMessage::Sampled(id, tree));
         });
+    }
+
+    /// Keeps a child's latest sample, and returns it as the engine takes it.
+    pub fn record_sample(&mut self, id: ProcessId, tree: SampledTree) -> Input {
+        let news = ProcessNews::Sampled(tree.sample.clone());
+
+        if let Some(child) = self.live.get_mut(&id)
+            && let Some(process) = &mut child.process
+        {
+            process.last_sampled = Some(tree);
+        }
+
+        Input::Process(id, news)
     }
 
     /// Returns whether a process is inside one of our runs. A notifier is not: it is the operator's
@@ -418,6 +437,7 @@ impl Children {
             program,
             pid: None,
             stdin_pipe: pipes.stdin.as_ref().and_then(os::pipe_id),
+            last_sampled: None,
         };
 
         if let Some(child) = self.live.get_mut(&launch.id) {

@@ -93,9 +93,11 @@ impl Storage {
         self.committed_at = Some(Instant::now());
     }
 
-    /// Returns when the store next needs pruning.
+    /// Returns when the store next needs pruning or, if it fails, trying again.
     pub fn deadline(&self) -> Option<Instant> {
-        self.pruning.deadline()
+        let retry = self.fault.as_ref().map(|it| it.tried_at + RETRY_INTERVAL);
+
+        [retry, self.pruning.deadline()].into_iter().flatten().min()
     }
 
     /// Tests that the store can be written. If it cannot, the engine is told.

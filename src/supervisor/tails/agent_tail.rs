@@ -10,11 +10,14 @@ use crate::os;
 use crate::text::{self, Masker};
 use crate::transport::{self, RingId};
 
+type Callback = Box<dyn FnOnce() + Send>;
+
 /// The rings of everything that writes for one agent. Lines are masked when they are read.
 #[derive(Default)]
 pub struct AgentTail {
     rings: Mutex<transport::Rings>,
     changed: watch::Sender<()>,
+    at_next_change: Mutex<Option<Callback>>,
 }
 
 impl AgentTail {
@@ -69,8 +72,23 @@ impl AgentTail {
         self.changed.subscribe()
     }
 
+    /// Has `callback` called once, at the next change, in place of any that still waits.
+    pub fn at_next_change(&self, callback: impl FnOnce() + Send + 'static) {
+        *self.callback() = Some(Box::new(callback));
+    }
+
     fn announce_change(&self) {
         self.changed.send_replace(());
+
+        if let Some(callback) = self.callback().take() {
+            callback();
+        }
+    }
+
+    fn callback(&self) -> MutexGuard<'_, Option<Callback>> {
+        let callback = self.at_next_change.lock();
+
+        callback.unwrap_or_else(PoisonError::into_inner)
     }
 
     fn rings(&self) -> MutexGuard<'_, transport::Rings> {

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use super::agent_tail::{AgentTail, FollowedTail};
 use crate::api::{Reply, Tail, TailQuery};
 use crate::engine::Engine;
-use crate::model::{AgentName, RunId, TailLine};
-use crate::store::Store;
+use crate::model::{AgentName, RunId};
+use crate::store::{KeptTail, Store};
+use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::reader::Reader;
 use crate::supervisor::secrets::Secrets;
 
-/// How often changed tails are stored, and so how much of them a crash can lose.
+/// How long a changed tail waits to be stored, and so how much of it a crash can lose.
 const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// What is stored of a run's tail when it ends, and of an agent's at shutdown.
@@ -22,10 +23,10 @@ const FINAL_LINES: usize = 10_000;
 const INTERIM_LINES: usize = 500;
 
 pub struct Tails {
-    secrets: Arc<Secrets>,
+    hub: Arc<Hub>,
     by_agent: BTreeMap<AgentName, TrackedTail>,
-    /// None until the first commit.
-    saved_at: Option<Instant>,
+    /// When the changed tails are to be stored. None while none has changed.
+    due_at: Option<Instant>,
 }
 
 struct TrackedTail {
@@ -42,11 +43,11 @@ pub enum TailLookup {
 }
 
 impl Tails {
-    pub fn new(secrets: Arc<Secrets>) -> Self {
+    pub fn new(hub: Arc<Hub>) -> Self {
         Self {
-            secrets,
+            hub,
             by_agent: BTreeMap::new(),
-            saved_at: None,
+            due_at: None,
         }
     }
 
@@ -55,7 +56,7 @@ impl Tails {
         let tracked = self
             .by_agent
             .entry(agent.clone())
-            .or_insert_with(|| load(agent, store));
+            .or_insert_with(|| load(agent, store, &self.hub));
 
         tracked.tail.clone()
     }
@@ -85,50 +86,66 @@ impl Tails {
 
         match self.look_up(query, engine, store) {
             TailLookup::Stored(reply) => reply,
-            TailLookup::InMemory(found) => {
-                Reply::Tail(found.tail.read(&found.ring_query(), &self.secrets.masker()))
-            }
+            TailLookup::InMemory(found) => Reply::Tail(
+                found
+                    .tail
+                    .read(&found.ring_query(), &self.hub.secrets().masker()),
+            ),
         }
     }
 
     /// Stores the tail of a run that has ended.
     pub fn save_run(&self, agent: &AgentName, run: RunId, store: &Store) {
         if let Some(TrackedTail { tail, .. }) = self.by_agent.get(agent) {
-            let lines = tail.lines_of_run(run, FINAL_LINES, &self.secrets.masker());
+            let lines = tail.lines_of_run(run, FINAL_LINES, &self.hub.secrets().masker());
 
-            save(agent, Some(run), &lines, store);
+            save(vec![KeptTail::of_run(agent, run, lines)], store);
         }
+    }
+
+    /// Has the changed tails stored before long.
+    pub fn record_change(&mut self) {
+        self.due_at.get_or_insert(Instant::now() + SAVE_INTERVAL);
+    }
+
+    /// Returns when the changed tails are to be stored, if any has changed.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.due_at
     }
 
     /// Stores the ends of the tails that have changed, if that is due.
     pub fn save_if_due(&mut self, store: &Store) {
-        let saved_at = self.saved_at.get_or_insert_with(Instant::now);
-        if saved_at.elapsed() < SAVE_INTERVAL {
+        if self.due_at.take_if(|at| *at <= Instant::now()).is_none() {
             return;
         }
-        *saved_at = Instant::now();
+
+        let mut ends = Vec::new();
 
         for (agent, tracked) in &mut self.by_agent {
+            report_next_change(&tracked.tail, &self.hub);
+
             if tracked.tail.cursor() != tracked.saved_cursor {
-                let end = read_end(&tracked.tail, INTERIM_LINES, &self.secrets);
+                let end = read_end(&tracked.tail, INTERIM_LINES, self.hub.secrets());
 
                 tracked.saved_cursor = end.cursor;
-                save(agent, None, &end.lines, store);
+                ends.push(KeptTail::latest(agent, end.lines));
             }
         }
+
+        save(ends, store);
     }
 
     /// Stores every tail at shutdown. What was stored along the way was only their ends.
     pub fn save_all(&self, store: &Store) {
         for (agent, tracked) in &self.by_agent {
-            let end = read_end(&tracked.tail, FINAL_LINES, &self.secrets);
+            let end = read_end(&tracked.tail, FINAL_LINES, self.hub.secrets());
 
-            save(agent, None, &end.lines, store);
+            save(vec![KeptTail::latest(agent, end.lines)], store);
         }
     }
 }
 
-fn load(agent: &AgentName, store: &Store) -> TrackedTail {
+fn load(agent: &AgentName, store: &Store, hub: &Arc<Hub>) -> TrackedTail {
     let lines = store.tail(agent, None).unwrap_or_else(|error| {
         tracing::warn!(%agent, "a stored tail cannot be read: {error:#}");
         Vec::new()
@@ -139,10 +156,18 @@ fn load(agent: &AgentName, store: &Store) -> TrackedTail {
         tail.push_lines(&line.source, &(line.text + "\n"), line.at);
     }
 
+    report_next_change(&tail, hub);
+
     TrackedTail {
         saved_cursor: tail.cursor(),
         tail,
     }
+}
+
+fn report_next_change(tail: &AgentTail, hub: &Arc<Hub>) {
+    let hub = hub.clone();
+
+    tail.at_next_change(move || hub.send(HubMessage::TailChanged));
 }
 
 fn read_end(tail: &AgentTail, lines: usize, secrets: &Secrets) -> Tail {
@@ -155,12 +180,13 @@ fn read_end(tail: &AgentTail, lines: usize, secrets: &Secrets) -> Tail {
 }
 
 /// A tail that cannot be stored is still in memory, and the next commit reports the failing store.
-fn save(agent: &AgentName, run: Option<RunId>, lines: &[TailLine], store: &Store) {
-    if lines.is_empty() {
+fn save(mut tails: Vec<KeptTail>, store: &Store) {
+    tails.retain(|tail| !tail.lines.is_empty());
+    if tails.is_empty() {
         return;
     }
 
-    if let Err(error) = store.keep_tail(agent, run, lines) {
-        tracing::debug!(%agent, "a tail could not be stored: {error:#}");
+    if let Err(error) = store.keep_tails(&tails) {
+        tracing::debug!(count = tails.len(), "tails could not be stored: {error:#}");
     }
 }

@@ -104,7 +104,7 @@ fn may_act(before: &str, value: &str) -> bool {
 pub fn find_in_field(name: &str, text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
 
-    if HINTS.as_ref().is_some_and(|hints| hints.is_match(name)) {
+    if !name.is_empty() && HINTS.as_ref().is_some_and(|hints| hints.is_match(name)) {
         settings::read_field(name, text, &mut found);
     }
 

@@ -82,6 +82,11 @@ fn is_barren_by_habit(history: &HealthHistory, patience: Patience, alarm: &Alarm
 
 /// Records work at `at`. After a rest of longer than `spin_after`, that begins a new stretch.
 pub fn record(history: &mut HealthHistory, at: Time, patience: Patience) {
+    // The events of one batch share their time, and the first has said it all.
+    if history.effort.last == Some(at) && history.effort.first.is_some() {
+        return;
+    }
+
     // A new stretch has its own clock, so what the last one showed is kept first.
     keep_finding(history, at, patience);
 

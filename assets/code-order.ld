@@ -1,0 +1,3 @@
+SECTIONS {
+.text.resident : { *(.text.unlikely.*) }
+} INSERT BEFORE .text;
