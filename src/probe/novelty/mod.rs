@@ -1,4 +1,4 @@
-//! Tells a change that brings something new from one that only repeats. docs/verdicts.md gives the rule.
+//! Tells a change that brings something new from one that only repeats. docs/progress.md gives the rule.
 
 mod file;
 mod genre;

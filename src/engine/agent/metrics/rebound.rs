@@ -1,7 +1,7 @@
 //! Tells a metric's progress from a rebound, which only wins back what it had just lost.
 //!
 //! A gain is progress if it beats the best, follows a refill or a reset, or is part of a steady
-//! climb. docs/verdicts.md has examples.
+//! climb. docs/progress.md has examples.
 
 use crate::model::{Amount, Better, Climb, Gain, Ground, MetricStanding, Time};
 
