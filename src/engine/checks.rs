@@ -6,7 +6,7 @@ use super::effect::Purpose;
 use super::exit::Status;
 use super::jump::Jump;
 use super::outbox::{Change, Outbox};
-use super::processes::{EndedProcess, Errand};
+use super::processes::{EndedProcess, ProcessErrand};
 use super::table::Table;
 use crate::config::{Check, Config, Settings};
 use crate::model::{AgentName, Changes, CheckRow, Fact, Time};
@@ -123,7 +123,7 @@ impl Checks {
     }
 
     /// Returns the checks that are due, and takes it that they are started.
-    pub fn start_due(&mut self, now: Time) -> Vec<Errand> {
+    pub fn start_due(&mut self, now: Time) -> Vec<ProcessErrand> {
         let mut errands = Vec::new();
 
         for (name, check) in &self.configured {
@@ -138,7 +138,7 @@ impl Checks {
             state.due = Some(now + check.every);
 
             let purpose = Purpose::Check(name.clone());
-            errands.push(Errand::new(purpose, name, check.task.clone()));
+            errands.push(ProcessErrand::new(purpose, name, check.task.clone()));
         }
 
         errands
@@ -150,7 +150,7 @@ impl Checks {
         name: &str,
         ended: &EndedProcess,
         out: &mut Outbox,
-    ) -> Option<Errand> {
+    ) -> Option<ProcessErrand> {
         self.states.get_mut(name)?.is_running = false;
         if !self.configured.contains_key(name) {
             return None;
@@ -217,7 +217,7 @@ impl Checks {
     }
 
     /// The heal of a check that has failed. One that did not help is tried ever less often.
-    fn heal(&mut self, name: &str, out: &mut Outbox) -> Option<Errand> {
+    fn heal(&mut self, name: &str, out: &mut Outbox) -> Option<ProcessErrand> {
         let check = self.configured.get(name)?;
         let command = check.heal.clone()?;
         let state = self.states.get_mut(name)?;
@@ -247,9 +247,9 @@ impl Checks {
         out.note(check.agent.as_ref(), text);
 
         let purpose = Purpose::Heal(name.to_owned());
-        Some(Errand {
+        Some(ProcessErrand {
             agent: check.agent.clone(),
-            ..Errand::command(purpose, &format!("heal {name}"), command, settings)
+            ..ProcessErrand::command(purpose, &format!("heal {name}"), command, settings)
         })
     }
 

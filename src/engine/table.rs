@@ -138,11 +138,11 @@ impl<K: Ord + Clone, R: Clone> Table<K, R> {
 }
 
 /// The keys of the closed rows in memory, in the order of their closing. No clock has a say in that.
-pub struct History<K> {
+pub struct ClosedKeys<K> {
     latest_last: VecDeque<K>,
 }
 
-impl<K: Ord> History<K> {
+impl<K: Ord> ClosedKeys<K> {
     /// The history of stored rows, each with when it closed, if it has.
     pub fn load(rows: impl Iterator<Item = (K, Option<Time>)>) -> Self {
         let closed: BTreeSet<(Time, K)> = rows.filter_map(|(key, at)| Some((at?, key))).collect();

@@ -56,7 +56,7 @@ pub fn events(
     }
 
     runtime::single_threaded()?.block_on(async {
-        let mut reader = LogReader::connect(server, filter).await?;
+        let mut reader = FleetLogReader::connect(server, filter).await?;
 
         match extent {
             ReadExtent::ToTheEnd => reader.read_to_the_end(&print).await,
@@ -65,7 +65,7 @@ pub fn events(
     })
 }
 
-struct LogReader<'a> {
+struct FleetLogReader<'a> {
     jetstream: Context,
     denials: Denials,
     filter: &'a LogFilter,
@@ -81,7 +81,7 @@ struct StreamPosition {
     next_sequence: u64,
 }
 
-impl<'a> LogReader<'a> {
+impl<'a> FleetLogReader<'a> {
     async fn connect(server: &FleetServer, filter: &'a LogFilter) -> Result<Self, Problem> {
         let Connection { client, denials } = server::connect(server).await?;
         let jetstream = jetstream::new(client);

@@ -15,7 +15,7 @@ use crate::text::Masker;
 const SCHEMES: [&str; 4] = ["ws", "wss", "http", "https"];
 
 /// What is to be watched.
-struct Address {
+struct WatchTarget {
     /// A URL, or a file's absolute path.
     source: String,
     /// The agent's name unless one is given: the URL's host, or the file's stem.
@@ -85,9 +85,9 @@ pub fn watch(places: &Places, args: WatchArgs) -> CommandResult {
     new_agent::show(places, client, &agent, afterwards)
 }
 
-fn parse_address(text: &str) -> CommandResult<Address> {
+fn parse_address(text: &str) -> CommandResult<WatchTarget> {
     let Some((scheme, rest)) = text.split_once("://") else {
-        return Ok(Address {
+        return Ok(WatchTarget {
             source: std::path::absolute(text)?.display().to_string(),
             default_name: name_after_file(Path::new(text)),
         });
@@ -105,7 +105,7 @@ fn parse_address(text: &str) -> CommandResult<Address> {
     let authority = rest.split(['/', '?']).next().unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
 
-    Ok(Address {
+    Ok(WatchTarget {
         source: text.to_owned(),
         default_name: host.to_owned(),
     })

@@ -16,13 +16,13 @@ use crate::protocol;
 const TIME_FORMATS: [&str; 3] = ["%H:%M", "%H:%M:%S", "%I:%M%p"];
 
 /// Gets at what a key means, whether or not the file may leave it out.
-pub trait Meaning {
+pub trait KeyMeaning {
     type Value;
 
     fn value(&self) -> Self::Value;
 }
 
-impl<T: Meaning> Meaning for Option<T> {
+impl<T: KeyMeaning> KeyMeaning for Option<T> {
     type Value = Option<T::Value>;
 
     fn value(&self) -> Self::Value {
@@ -41,7 +41,7 @@ macro_rules! value_type {
         #[derive(Clone, Debug)]
         pub struct $name($meaning);
 
-        impl Meaning for $name {
+        impl KeyMeaning for $name {
             type Value = $meaning;
 
             fn value(&self) -> $meaning {

@@ -9,7 +9,7 @@ use super::scope::Scope;
 use super::session::{continuity, reserve};
 use super::settings::{refuse_zero, settings};
 use crate::config::file::tables::{AgentTable, SettingsTable};
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::AgentSpec;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::config::file::ordered::{Ordered, entries};
 use crate::config::file::tables::BudgetTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::budget::{Budget, BudgetWindow, DEFAULT_UNIT};
 use crate::model::{Amount, lenient};

@@ -8,7 +8,7 @@ use super::scope::Scope;
 use super::settings::settings;
 use crate::config::file::ordered::{Ordered, entries};
 use crate::config::file::tables::{CheckTable, SettingsTable};
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::AgentSpec;
 use crate::config::spec::check::Check;

@@ -16,7 +16,7 @@ use super::scope::Scope;
 use crate::config::context::Context;
 use crate::config::file::ordered::entries;
 use crate::config::file::tables::ConfigFile;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::AgentSpec;
 use crate::config::spec::config::Config;

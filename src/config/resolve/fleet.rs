@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::scope::Scope;
 use crate::config::file::tables::FleetTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::fleet::{Fleet, FleetServer, TlsIdentity};
 

@@ -5,7 +5,7 @@ use super::scope::Scope;
 use super::task::task;
 use super::work_loop::work_loop;
 use crate::config::file::tables::{AgentTable, TaskTable};
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::Kind;
 use crate::config::spec::settings::Settings;

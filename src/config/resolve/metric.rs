@@ -6,7 +6,7 @@ use std::path::Path;
 use super::scope::Scope;
 use crate::config::file::ordered::{Ordered, entries};
 use crate::config::file::tables::MetricTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::metric::{Metric, MetricSource};
 

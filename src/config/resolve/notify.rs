@@ -4,7 +4,7 @@ use reqwest::Url;
 
 use super::scope::{HTTP_SCHEMES, Scope};
 use crate::config::file::tables::{NotifyTable, ReportTable};
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath, Mistake};
 use crate::config::spec::endpoint::Endpoint;
 use crate::config::spec::notify::{NoticeFormat, Notify, Recipient};

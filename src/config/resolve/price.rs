@@ -2,7 +2,7 @@
 
 use crate::config::file::ordered::{Ordered, entries};
 use crate::config::file::tables::PriceTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::prices::{Price, Prices};
 

@@ -1,7 +1,7 @@
 //! Resolves `[[rules]]`.
 
 use crate::config::file::tables::RuleTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::AgentSpec;
 use crate::model::{AgentName, Calendar, Decision, Problem, RuleSubject, RuleTerms, Time, limits};

@@ -3,7 +3,7 @@
 use croner::Cron;
 
 use crate::config::file::tables::AgentTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::schedule::Schedule;
 use crate::model::{Calendar, Span, Time};

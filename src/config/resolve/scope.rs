@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::config::command::Command;
 use crate::config::context::Context;
 use crate::config::file::ordered::{Ordered, entries};
-use crate::config::file::values::{CommandValue, Meaning, TextValue};
+use crate::config::file::values::{CommandValue, KeyMeaning, TextValue};
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::budget::Budget;
 use crate::config::spec::endpoint::Endpoint;

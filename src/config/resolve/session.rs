@@ -1,7 +1,7 @@
 //! Resolves `session`, `continue_after` and `reserve`.
 
 use crate::config::file::tables::AgentTable;
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath};
 use crate::config::spec::agent::Kind;
 use crate::config::spec::session::{Continuity, Reserve, SessionUse};

@@ -4,7 +4,7 @@ use super::price::price;
 use super::scope::Scope;
 use crate::config::file::ordered::entries;
 use crate::config::file::tables::{PauseAfterTable, SettingsTable};
-use crate::config::file::values::Meaning;
+use crate::config::file::values::KeyMeaning;
 use crate::config::mistake::{Checked, KeyPath, did_you_mean};
 use crate::config::spec::budget::Budget;
 use crate::config::spec::settings::{PauseAfter, Settings};

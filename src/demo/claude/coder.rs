@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::Script;
-use super::session::{Halt, Permission, Session};
-use super::tools::{self, Edited, PretendedCommand, Replacement};
+use super::session::{Halt, Permission, StandInSession};
+use super::tools::{self, Edited, PretendedCommand, StandInEdit};
 
 pub const BRANCH: &str = "fix/flaky-login";
 pub const TEST_FILE: &str = "tests/login.rs";
@@ -22,7 +22,7 @@ const PLAN: [&str; 4] = [
     "Push the branch",
 ];
 
-const FIX: Replacement = Replacement {
+const FIX: StandInEdit = StandInEdit {
     file: TEST_FILE,
     old: "    sleep(Duration::from_millis(200));",
     new: "    client.wait_for_cookie(\"session\")?;",
@@ -81,7 +81,7 @@ The branch is ready for review.";
 
 /// The step of its plan that it has come to.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Stage {
+enum PlanStage {
     #[default]
     Reproduce,
     Fix,
@@ -92,36 +92,38 @@ enum Stage {
 
 #[derive(Default)]
 pub struct Coder {
-    stage: Stage,
+    stage: PlanStage,
 }
 
 impl Script for Coder {
     /// Goes on from where the last turn stopped.
-    fn take_turn(&mut self, prompt: &str, session: &mut Session) -> Result<String, Halt> {
+    fn take_turn(&mut self, prompt: &str, session: &mut StandInSession) -> Result<String, Halt> {
         if session.folder().join(PUSHED_MARK).exists() {
             return follow_up(prompt, session);
         }
 
         // An earlier process may have made the edit.
         let test = fs::read_to_string(session.folder().join(TEST_FILE))?;
-        if self.stage == Stage::Reproduce && !test.contains(FIX.old) {
-            self.stage = Stage::Test;
+        if self.stage == PlanStage::Reproduce && !test.contains(FIX.old) {
+            self.stage = PlanStage::Test;
         }
 
         session.say(match self.stage {
-            Stage::Reproduce => "I will reproduce the failure first, and then look for its cause.",
-            Stage::Fix | Stage::Test | Stage::Push | Stage::Finished => {
+            PlanStage::Reproduce => {
+                "I will reproduce the failure first, and then look for its cause."
+            }
+            PlanStage::Fix | PlanStage::Test | PlanStage::Push | PlanStage::Finished => {
                 "Understood. I will go on from where I stopped."
             }
         })?;
 
         loop {
             let last_words = match self.stage {
-                Stage::Reproduce => self.reproduce(session)?,
-                Stage::Fix => self.fix(session)?,
-                Stage::Test => self.test(session)?,
-                Stage::Push => self.push(session)?,
-                Stage::Finished => Some(FINAL_ANSWER.to_owned()),
+                PlanStage::Reproduce => self.reproduce(session)?,
+                PlanStage::Fix => self.fix(session)?,
+                PlanStage::Test => self.test(session)?,
+                PlanStage::Push => self.push(session)?,
+                PlanStage::Finished => Some(FINAL_ANSWER.to_owned()),
             };
 
             session.take_up_notes()?;
@@ -134,19 +136,19 @@ impl Script for Coder {
 
 /// Each step moves the stage on, or else returns the words with which the turn ends.
 impl Coder {
-    fn reproduce(&mut self, session: &mut Session) -> Result<Option<String>, Halt> {
+    fn reproduce(&mut self, session: &mut StandInSession) -> Result<Option<String>, Halt> {
         session.report_plan_windows()?;
-        self.enter(Stage::Reproduce, session)?;
+        self.enter(PlanStage::Reproduce, session)?;
 
         tools::read(session, TEST_FILE)?;
         tools::run(session, &FAILING_TEST)?;
-        self.enter(Stage::Fix, session)?;
+        self.enter(PlanStage::Fix, session)?;
 
         session.say(DIAGNOSIS)?;
         Ok(None)
     }
 
-    fn fix(&mut self, session: &mut Session) -> Result<Option<String>, Halt> {
+    fn fix(&mut self, session: &mut StandInSession) -> Result<Option<String>, Halt> {
         tools::begin_edit(session, &FIX)?;
 
         let accept_edits =
@@ -159,7 +161,7 @@ impl Coder {
         };
 
         // Whatever path the operator gives, no other file is touched.
-        let allowed = Replacement {
+        let allowed = StandInEdit {
             file: TEST_FILE,
             old: input["old_string"].as_str().unwrap_or_default(),
             new: input["new_string"].as_str().unwrap_or_default(),
@@ -171,20 +173,20 @@ impl Coder {
             return Ok(Some(words.to_owned()));
         }
 
-        self.enter(Stage::Test, session)?;
+        self.enter(PlanStage::Test, session)?;
         Ok(None)
     }
 
-    fn test(&mut self, session: &mut Session) -> Result<Option<String>, Halt> {
+    fn test(&mut self, session: &mut StandInSession) -> Result<Option<String>, Halt> {
         tools::run(session, &WHOLE_SUITE)?;
         tools::commit(session, "Wait for the session cookie in the login test")?;
-        self.enter(Stage::Push, session)?;
+        self.enter(PlanStage::Push, session)?;
 
         session.say("All **212 tests** pass, and the fix is committed.")?;
         Ok(None)
     }
 
-    fn push(&mut self, session: &mut Session) -> Result<Option<String>, Halt> {
+    fn push(&mut self, session: &mut StandInSession) -> Result<Option<String>, Halt> {
         session.begin_call("Bash", json!({"command": PUSH.line}))?;
 
         let input = match session.ask(json!([]))? {
@@ -210,7 +212,7 @@ impl Coder {
 
         tools::finish_command(session, &PUSH)?;
         fs::write(session.folder().join(PUSHED_MARK), "")?;
-        self.enter(Stage::Finished, session)?;
+        self.enter(PlanStage::Finished, session)?;
 
         if line != PUSH.line {
             session.say(&format!("I used your command, `{line}`."))?;
@@ -220,7 +222,7 @@ impl Coder {
     }
 
     /// Moves to a stage, and ticks the steps before it.
-    fn enter(&mut self, stage: Stage, session: &mut Session) -> Result<(), Halt> {
+    fn enter(&mut self, stage: PlanStage, session: &mut StandInSession) -> Result<(), Halt> {
         self.stage = stage;
 
         Ok(tools::write_plan(session, &PLAN, stage as usize)?)
@@ -228,7 +230,11 @@ impl Coder {
 }
 
 /// Ends a call that the operator has refused, and returns the words for that.
-fn give_way(session: &mut Session, state: &str, message: &str) -> Result<Option<String>, Halt> {
+fn give_way(
+    session: &mut StandInSession,
+    state: &str,
+    message: &str,
+) -> Result<Option<String>, Halt> {
     session.fail_call(message)?;
 
     Ok(Some(format!(
@@ -237,7 +243,7 @@ fn give_way(session: &mut Session, state: &str, message: &str) -> Result<Option<
 }
 
 /// Answers a prompt that comes after its task is done.
-fn follow_up(prompt: &str, session: &mut Session) -> Result<String, Halt> {
+fn follow_up(prompt: &str, session: &mut StandInSession) -> Result<String, Halt> {
     let prompt = prompt.to_lowercase();
 
     let answer = if prompt.contains("why") || prompt.contains("explain") {

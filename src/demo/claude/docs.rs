@@ -1,8 +1,8 @@
 //! The demo's `docs`: a conversation that finishes its task at once, and then waits for the operator.
 
 use super::Script;
-use super::session::{Halt, Session};
-use super::tools::{self, Replacement};
+use super::session::{Halt, StandInSession};
+use super::tools::{self, StandInEdit};
 
 pub const CHANGELOG_FILE: &str = "CHANGELOG.md";
 pub const CHANGELOG: &str = "# Changelog
@@ -16,7 +16,7 @@ Nothing yet.
 - Orders can be exported as CSV.
 ";
 
-const ENTRIES: Replacement = Replacement {
+const ENTRIES: StandInEdit = StandInEdit {
     file: CHANGELOG_FILE,
     old: "Nothing yet.",
     new: "- Search ignores accents, so `cafe` finds `café`.
@@ -38,7 +38,7 @@ const LATER_ANSWER: &str = "The three entries are in `CHANGELOG.md`. \
 pub struct DocsWriter;
 
 impl Script for DocsWriter {
-    fn take_turn(&mut self, _prompt: &str, session: &mut Session) -> Result<String, Halt> {
+    fn take_turn(&mut self, _prompt: &str, session: &mut StandInSession) -> Result<String, Halt> {
         if !tools::read(session, CHANGELOG_FILE)?.contains(ENTRIES.old) {
             return Ok(LATER_ANSWER.to_owned());
         }

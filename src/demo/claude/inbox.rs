@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::demo::output::emit;
 
 /// A frame that a stand-in must act on.
-pub enum Incoming {
+pub enum InboxFrame {
     Prompt(UserPrompt),
     /// The reply to a permission request.
     Decision(Value),
@@ -22,7 +22,7 @@ pub struct UserPrompt {
 }
 
 /// Reads stdin on a thread of its own, which acknowledges each request at once.
-pub fn listen() -> Receiver<Incoming> {
+pub fn listen() -> Receiver<InboxFrame> {
     let (sender, inbox) = mpsc::channel();
 
     thread::spawn(move || {
@@ -50,15 +50,15 @@ fn acknowledge(request: &Value) -> io::Result<()> {
     }))
 }
 
-fn read(mut frame: Value) -> Option<Incoming> {
+fn read(mut frame: Value) -> Option<InboxFrame> {
     match frame["type"].as_str()? {
-        "user" => Some(Incoming::Prompt(UserPrompt {
+        "user" => Some(InboxFrame::Prompt(UserPrompt {
             text: frame["message"]["content"].as_str()?.to_owned(),
             id: frame["uuid"].take(),
         })),
-        "control_response" => Some(Incoming::Decision(frame["response"]["response"].clone())),
+        "control_response" => Some(InboxFrame::Decision(frame["response"]["response"].clone())),
         "control_request" if frame["request"]["subtype"] == "interrupt" => {
-            Some(Incoming::Interrupt)
+            Some(InboxFrame::Interrupt)
         }
         _ => None,
     }

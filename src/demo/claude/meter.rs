@@ -19,12 +19,12 @@ const WEEK_USED: f64 = 0.67;
 const WEEK_LEFT: Span = Span::days(3);
 
 #[derive(Default)]
-pub struct Meter {
+pub struct StandInMeter {
     replies: u32,
     replies_before_turn: u32,
 }
 
-impl Meter {
+impl StandInMeter {
     pub fn begin_turn(&mut self) {
         self.replies_before_turn = self.replies;
     }

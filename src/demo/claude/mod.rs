@@ -12,12 +12,12 @@ mod tools;
 use std::ffi::OsString;
 use std::io;
 
-use self::session::{Halt, Session};
+use self::session::{Halt, StandInSession};
 
 /// What a stand-in does with each prompt.
 pub trait Script {
     /// Does a turn's work, and returns its final answer.
-    fn take_turn(&mut self, prompt: &str, session: &mut Session) -> Result<String, Halt>;
+    fn take_turn(&mut self, prompt: &str, session: &mut StandInSession) -> Result<String, Halt>;
 }
 
 /// Takes turn after turn, until its stdin is closed. `arguments` may name a session to go on with.
@@ -27,7 +27,7 @@ pub fn serve(mut script: impl Script, arguments: &[OsString]) -> io::Result<()> 
         .next()
         .map(|id| id.to_string_lossy().into_owned());
 
-    let mut session = Session::open(resumed)?;
+    let mut session = StandInSession::open(resumed)?;
 
     while let Some(prompt) = session.begin_turn()? {
         let answer = script.take_turn(&prompt, &mut session);

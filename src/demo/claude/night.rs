@@ -5,8 +5,8 @@ use std::io;
 use std::path::Path;
 
 use super::Script;
-use super::session::{Halt, Session};
-use super::tools::{self, Replacement};
+use super::session::{Halt, StandInSession};
+use super::tools::{self, StandInEdit};
 use crate::demo::repository;
 
 pub const PROMPT: &str =
@@ -29,7 +29,7 @@ const VERBS: [&str; 3] = ["Next: review", "Next: revisit", "Next: verify"];
 pub struct NightLoop;
 
 impl Script for NightLoop {
-    fn take_turn(&mut self, _prompt: &str, session: &mut Session) -> Result<String, Halt> {
+    fn take_turn(&mut self, _prompt: &str, session: &mut StandInSession) -> Result<String, Halt> {
         let todo = tools::read(session, TODO_FILE)?;
 
         tools::edit(session, &next_rewording(&todo))?;
@@ -44,17 +44,17 @@ pub fn reword_and_commit(folder: &Path) -> io::Result<()> {
     let path = folder.join(TODO_FILE);
     let todo = fs::read_to_string(&path)?;
 
-    let Replacement { old, new, .. } = next_rewording(&todo);
+    let StandInEdit { old, new, .. } = next_rewording(&todo);
     fs::write(&path, todo.replacen(old, new, 1))?;
 
     repository::commit(folder, SUBJECT);
     Ok(())
 }
 
-fn next_rewording(todo: &str) -> Replacement<'static> {
+fn next_rewording(todo: &str) -> StandInEdit<'static> {
     let place = VERBS.iter().position(|it| todo.contains(it)).unwrap_or(0);
 
-    Replacement {
+    StandInEdit {
         file: TODO_FILE,
         old: VERBS[place],
         new: VERBS[(place + 1) % VERBS.len()],

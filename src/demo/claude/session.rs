@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::inbox::{self, Incoming, UserPrompt};
-use super::meter::{self, MODEL, Meter};
+use super::inbox::{self, InboxFrame, UserPrompt};
+use super::meter::{self, MODEL, StandInMeter};
 use crate::demo::output::emit;
 use crate::os;
 
@@ -37,23 +37,23 @@ pub enum Permission {
 }
 
 /// A tool call that has no result yet.
-struct OpenCall {
+struct StandInCall {
     id: String,
     tool: &'static str,
     input: Value,
 }
 
-pub struct Session {
+pub struct StandInSession {
     id: String,
     folder: PathBuf,
-    inbox: Receiver<Incoming>,
+    inbox: Receiver<InboxFrame>,
     /// Prompts that came in mid-turn.
     queued: VecDeque<UserPrompt>,
-    open_call: Option<OpenCall>,
-    meter: Meter,
+    open_call: Option<StandInCall>,
+    meter: StandInMeter,
 }
 
-impl Session {
+impl StandInSession {
     /// Goes on with the session of this id, or else begins one, in the present folder.
     pub fn open(resumed: Option<String>) -> io::Result<Self> {
         let new_id = || format!("00000000-0000-4000-8000-{:012x}", std::process::id());
@@ -64,7 +64,7 @@ impl Session {
             inbox: inbox::listen(),
             queued: VecDeque::new(),
             open_call: None,
-            meter: Meter::default(),
+            meter: StandInMeter::default(),
         })
     }
 
@@ -82,8 +82,8 @@ impl Session {
             }
 
             match self.inbox.recv() {
-                Ok(Incoming::Prompt(prompt)) => break prompt,
-                Ok(Incoming::Decision(_) | Incoming::Interrupt) => {}
+                Ok(InboxFrame::Prompt(prompt)) => break prompt,
+                Ok(InboxFrame::Decision(_) | InboxFrame::Interrupt) => {}
                 Err(_) => return Ok(None),
             }
         };
@@ -175,7 +175,7 @@ impl Session {
         let mut message = self.begin_reply(block(json!({})))?;
         message["content"] = json!([block(input.clone())]);
 
-        self.open_call = Some(OpenCall { id, tool, input });
+        self.open_call = Some(StandInCall { id, tool, input });
         self.end_reply(message, "tool_use")
     }
 
@@ -229,9 +229,9 @@ impl Session {
 
         loop {
             match self.inbox.recv() {
-                Ok(Incoming::Decision(reply)) => return Ok(permission_in(&reply, asked_input)),
-                Ok(Incoming::Prompt(prompt)) => self.queued.push_back(prompt),
-                Ok(Incoming::Interrupt) => {
+                Ok(InboxFrame::Decision(reply)) => return Ok(permission_in(&reply, asked_input)),
+                Ok(InboxFrame::Prompt(prompt)) => self.queued.push_back(prompt),
+                Ok(InboxFrame::Interrupt) => {
                     emit(json!({"type": "control_cancel_request", "request_id": request_id}))?;
                     return Err(Halt::Interrupted);
                 }
@@ -275,9 +275,9 @@ impl Session {
             let time_left = deadline.saturating_duration_since(Instant::now());
 
             match self.inbox.recv_timeout(time_left) {
-                Ok(Incoming::Prompt(prompt)) => self.queued.push_back(prompt),
-                Ok(Incoming::Decision(_)) => {}
-                Ok(Incoming::Interrupt) => return Err(Halt::Interrupted),
+                Ok(InboxFrame::Prompt(prompt)) => self.queued.push_back(prompt),
+                Ok(InboxFrame::Decision(_)) => {}
+                Ok(InboxFrame::Interrupt) => return Err(Halt::Interrupted),
                 Err(RecvTimeoutError::Timeout) => return Ok(()),
                 Err(RecvTimeoutError::Disconnected) => return Err(stdin_closed()),
             }

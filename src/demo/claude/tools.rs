@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::session::{Halt, Session};
+use super::session::{Halt, StandInSession};
 use crate::demo::repository;
 
 /// A command, and what it is said to print.
@@ -19,7 +19,7 @@ pub struct PretendedCommand<'a> {
 }
 
 /// A change to one of the files in a stand-in's folder.
-pub struct Replacement<'a> {
+pub struct StandInEdit<'a> {
     pub file: &'a str,
     pub old: &'a str,
     pub new: &'a str,
@@ -33,7 +33,7 @@ pub enum Edited {
 }
 
 /// Reads a file, and returns its text.
-pub fn read(session: &mut Session, file: &str) -> io::Result<String> {
+pub fn read(session: &mut StandInSession, file: &str) -> io::Result<String> {
     let path = session.folder().join(file);
     session.begin_call("Read", json!({"file_path": path.to_string_lossy()}))?;
 
@@ -46,7 +46,7 @@ pub fn read(session: &mut Session, file: &str) -> io::Result<String> {
 }
 
 /// Writes a plan of which the first `done` steps are done, and the next is in hand.
-pub fn write_plan(session: &mut Session, steps: &[&str], done: usize) -> io::Result<()> {
+pub fn write_plan(session: &mut StandInSession, steps: &[&str], done: usize) -> io::Result<()> {
     let mut todos = Vec::new();
 
     for (place, step) in steps.iter().enumerate() {
@@ -67,14 +67,17 @@ pub fn write_plan(session: &mut Session, steps: &[&str], done: usize) -> io::Res
 }
 
 /// Tells of a command that needs no leave, from its start to its end.
-pub fn run(session: &mut Session, command: &PretendedCommand) -> Result<(), Halt> {
+pub fn run(session: &mut StandInSession, command: &PretendedCommand) -> Result<(), Halt> {
     session.begin_call("Bash", json!({"command": command.line}))?;
 
     finish_command(session, command)
 }
 
 /// Ends the open call as this command would.
-pub fn finish_command(session: &mut Session, command: &PretendedCommand) -> Result<(), Halt> {
+pub fn finish_command(
+    session: &mut StandInSession,
+    command: &PretendedCommand,
+) -> Result<(), Halt> {
     let PretendedCommand {
         output, exit_code, ..
     } = *command;
@@ -92,7 +95,7 @@ pub fn finish_command(session: &mut Session, command: &PretendedCommand) -> Resu
 }
 
 /// Commits what has been edited.
-pub fn commit(session: &mut Session, subject: &str) -> Result<(), Halt> {
+pub fn commit(session: &mut StandInSession, subject: &str) -> Result<(), Halt> {
     repository::commit(session.folder(), subject);
 
     let command = PretendedCommand {
@@ -106,21 +109,21 @@ pub fn commit(session: &mut Session, subject: &str) -> Result<(), Halt> {
 }
 
 /// Makes an edit that needs no leave.
-pub fn edit(session: &mut Session, replacement: &Replacement) -> io::Result<Edited> {
+pub fn edit(session: &mut StandInSession, replacement: &StandInEdit) -> io::Result<Edited> {
     begin_edit(session, replacement)?;
 
     finish_edit(session, replacement)
 }
 
-pub fn begin_edit(session: &mut Session, replacement: &Replacement) -> io::Result<()> {
+pub fn begin_edit(session: &mut StandInSession, replacement: &StandInEdit) -> io::Result<()> {
     let input = edit_input(session, replacement);
 
     session.begin_call("Edit", input)
 }
 
 /// Changes the file, and ends the open call.
-pub fn finish_edit(session: &mut Session, replacement: &Replacement) -> io::Result<Edited> {
-    let Replacement { file, old, new } = *replacement;
+pub fn finish_edit(session: &mut StandInSession, replacement: &StandInEdit) -> io::Result<Edited> {
+    let StandInEdit { file, old, new } = *replacement;
 
     let path = session.folder().join(file);
     let text = fs::read_to_string(&path)?;
@@ -139,7 +142,7 @@ pub fn finish_edit(session: &mut Session, replacement: &Replacement) -> io::Resu
     Ok(Edited::Applied)
 }
 
-fn edit_input(session: &Session, replacement: &Replacement) -> Value {
+fn edit_input(session: &StandInSession, replacement: &StandInEdit) -> Value {
     json!({
         "file_path": session.folder().join(replacement.file).to_string_lossy(),
         "old_string": replacement.old,

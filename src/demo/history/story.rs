@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::timeline::{PastWork, Timeline};
+use super::timeline::{DemoTimeline, PastWork};
 use crate::demo::claude::night;
 use crate::model::{Calendar, Span, Time, Worth};
 
@@ -107,8 +107,8 @@ impl Present {
     }
 }
 
-pub fn until(now: Time, calendar: &Calendar) -> Timeline {
-    let mut timeline = Timeline::default();
+pub fn until(now: Time, calendar: &Calendar) -> DemoTimeline {
+    let mut timeline = DemoTimeline::default();
     let present = Present {
         now,
         start_of_hour: calendar.start_of_hour(now),
@@ -125,7 +125,7 @@ pub fn until(now: Time, calendar: &Calendar) -> Timeline {
     timeline
 }
 
-fn add_new_work(timeline: &mut Timeline, work: &Commits, present: Present) {
+fn add_new_work(timeline: &mut DemoTimeline, work: &Commits, present: Present) {
     let run = |began_at, steps, commits| PastWork {
         agent: work.agent,
         began_at,
@@ -153,7 +153,7 @@ fn add_new_work(timeline: &mut Timeline, work: &Commits, present: Present) {
     }
 }
 
-fn add_busywork(timeline: &mut Timeline, present: Present) {
+fn add_busywork(timeline: &mut DemoTimeline, present: Present) {
     let rewording = |runs_back| PastWork {
         agent: "night",
         began_at: present.now - NIGHT_PERIOD * runs_back,
@@ -177,7 +177,7 @@ fn add_busywork(timeline: &mut Timeline, present: Present) {
     }
 }
 
-fn add_tutor(timeline: &mut Timeline, present: Present) {
+fn add_tutor(timeline: &mut DemoTimeline, present: Present) {
     for (metric, totals) in [("generated", GENERATED), ("reviewed", REVIEWED)] {
         for (at, total) in present.past_days(totals) {
             let reading = json!({"type": "metric", "name": metric, "value": total});
@@ -191,7 +191,7 @@ fn add_tutor(timeline: &mut Timeline, present: Present) {
     }
 }
 
-fn add_triage(timeline: &mut Timeline, present: Present) {
+fn add_triage(timeline: &mut DemoTimeline, present: Present) {
     for (at, tickets) in present.past_days(TRIAGED_BY_DAY) {
         timeline.add_events("triage", at, triaged(tickets));
     }

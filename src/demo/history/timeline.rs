@@ -22,11 +22,11 @@ pub struct PastWork<'a> {
 }
 
 #[derive(Default)]
-pub struct Timeline {
+pub struct DemoTimeline {
     inputs: Vec<(Time, Input)>,
 }
 
-impl Timeline {
+impl DemoTimeline {
     /// Adds events of the native protocol.
     pub fn add_events(&mut self, agent: &str, at: Time, events: impl IntoIterator<Item = Value>) {
         let mut conversation = Conversation::new(Protocol::Native, Setup::default());

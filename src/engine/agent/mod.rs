@@ -39,7 +39,7 @@ pub use self::documents::Documents;
 pub use self::file_trouble::FileTrouble;
 pub use self::file_watch::FileWatch;
 pub use self::findings::{
-    Findings, Obstacle, Obstacles, Scanned, Setback, TaskMove, filled_action, is_in_queue,
+    FindingSetback, Findings, Obstacle, Obstacles, Scanned, TaskMove, filled_action, is_in_queue,
     queue_order,
 };
 pub use self::followed_log::FollowedLog;

@@ -39,7 +39,7 @@ pub enum Wait {
 
 /// Why a probe is begun.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
+pub enum ProbeOccasion {
     /// It is to tell what a run has done.
     AfterRun,
     Routine,
@@ -101,7 +101,7 @@ impl PartsOut {
     }
 
     /// Records that a part has been begun.
-    pub fn begin(&mut self, part: ProbePart, occasion: Occasion, now: Time) {
+    pub fn begin(&mut self, part: ProbePart, occasion: ProbeOccasion, now: Time) {
         let out = PartOut {
             begun_at: now,
             wait: self.wait_for(&part, occasion, now),
@@ -118,7 +118,7 @@ impl PartsOut {
     }
 
     /// Records that a probe has had to do without a part, which is still out for an earlier one.
-    pub fn miss(&mut self, part: &ProbePart, occasion: Occasion, now: Time) {
+    pub fn miss(&mut self, part: &ProbePart, occasion: ProbeOccasion, now: Time) {
         let wait = self.wait_for(part, occasion, now);
         let Some(out) = self.out.get_mut(part) else {
             return;
@@ -178,13 +178,15 @@ impl PartsOut {
         out.map_or(Freshness::Fresh, |out| out.freshness)
     }
 
-    fn wait_for(&self, part: &ProbePart, occasion: Occasion, from: Time) -> Wait {
+    fn wait_for(&self, part: &ProbePart, occasion: ProbeOccasion, from: Time) -> Wait {
         let is_proven = self.is_proven(part);
 
         let patience = match part {
             // The look before a run is what its changes are told from.
             ProbePart::Repository if is_proven => LONG_PATIENCE,
-            ProbePart::Command(_) if is_proven && occasion == Occasion::AfterRun => LONG_PATIENCE,
+            ProbePart::Command(_) if is_proven && occasion == ProbeOccasion::AfterRun => {
+                LONG_PATIENCE
+            }
             ProbePart::Command(_) => COMMAND_PATIENCE,
             ProbePart::Files | ProbePart::Repository => DISK_PATIENCE,
         };

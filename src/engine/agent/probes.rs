@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::probe_parts::{Freshness, Occasion, PartResult, PartsOut, ProbePart};
+use super::probe_parts::{Freshness, PartResult, PartsOut, ProbeOccasion, ProbePart};
 use crate::config::{AgentSpec, MetricSource};
 use crate::engine::alarm::Alarm;
 use crate::engine::jump::Jump;
@@ -243,9 +243,9 @@ impl Probes {
     /// Makes a part one of the probe that is being begun.
     pub fn add_part(&mut self, part: ProbePart, now: Time) -> PartStart {
         let occasion = if self.lags_behind_run {
-            Occasion::AfterRun
+            ProbeOccasion::AfterRun
         } else {
-            Occasion::Routine
+            ProbeOccasion::Routine
         };
 
         if self.parts.has(&part) {

@@ -4,15 +4,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::line::Ticket;
+use super::line::LineTicket;
 use crate::engine::outbox::Outbox;
 use crate::model::{AgentName, Amount};
 
 /// What an agent's next work needs of one budget, and whether that was there.
 #[derive(Clone, PartialEq)]
-pub struct Ask {
+pub struct BudgetAsk {
     pub budget: String,
-    pub ticket: Ticket,
+    pub ticket: LineTicket,
     pub least: Amount,
     pub has_room: bool,
 }
@@ -23,19 +23,19 @@ struct Crowd {
     /// Those that had room, the dearest last.
     granted: BTreeSet<(Amount, AgentName)>,
     /// Those that had none, in the order in which they would get it.
-    denied: BTreeSet<(Ticket, Amount, AgentName)>,
+    denied: BTreeSet<(LineTicket, Amount, AgentName)>,
 }
 
 #[derive(Default)]
 pub struct Askers {
-    by_agent: BTreeMap<AgentName, Vec<Ask>>,
+    by_agent: BTreeMap<AgentName, Vec<BudgetAsk>>,
     by_budget: BTreeMap<String, Crowd>,
 }
 
 impl Askers {
     /// Keeps these in place of the agent's earlier asks. Returns the budgets that had no room for it,
     /// and no longer say so: the next in each is owed a look.
-    pub fn replace(&mut self, agent: &AgentName, asks: Vec<Ask>) -> Vec<String> {
+    pub fn replace(&mut self, agent: &AgentName, asks: Vec<BudgetAsk>) -> Vec<String> {
         let mut earlier = self.by_agent.remove(agent).unwrap_or_default();
 
         for ask in &earlier {
@@ -60,7 +60,7 @@ impl Askers {
     pub fn wake_changed(
         &self,
         budget: &str,
-        room_for: impl Fn(Ticket) -> Amount,
+        room_for: impl Fn(LineTicket) -> Amount,
         out: &mut Outbox,
     ) {
         let Some(crowd) = self.by_budget.get(budget) else {
@@ -75,7 +75,7 @@ impl Askers {
             }
         }
 
-        let room = room_for(Ticket::BEHIND_ALL);
+        let room = room_for(LineTicket::BEHIND_ALL);
         let dearest_first = crowd.granted.iter().rev();
 
         for (_, agent) in dearest_first.take_while(|(least, _)| *least > room) {
@@ -92,18 +92,18 @@ impl Askers {
         }
     }
 
-    fn insert(&mut self, agent: &AgentName, ask: &Ask) {
+    fn insert(&mut self, agent: &AgentName, ask: &BudgetAsk) {
         let crowd = self.by_budget.entry(ask.budget.clone()).or_default();
 
         // One that has room at its place in line asks again before it starts.
         if !ask.has_room {
             crowd.denied.insert((ask.ticket, ask.least, agent.clone()));
-        } else if ask.ticket == Ticket::BEHIND_ALL {
+        } else if ask.ticket == LineTicket::BEHIND_ALL {
             crowd.granted.insert((ask.least, agent.clone()));
         }
     }
 
-    fn remove(&mut self, agent: &AgentName, ask: &Ask) {
+    fn remove(&mut self, agent: &AgentName, ask: &BudgetAsk) {
         let Some(crowd) = self.by_budget.get_mut(&ask.budget) else {
             return;
         };

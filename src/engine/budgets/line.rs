@@ -7,15 +7,15 @@ use crate::model::{AgentName, Amount, LedgerRow};
 
 /// A place in line. The lower comes first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ticket(u64);
+pub struct LineTicket(u64);
 
-impl Ticket {
+impl LineTicket {
     /// The place of an agent that is not in line.
     pub const BEHIND_ALL: Self = Self(u64::MAX);
 }
 
 struct Claim {
-    ticket: Ticket,
+    ticket: LineTicket,
     need: Need,
 }
 
@@ -26,7 +26,7 @@ pub struct Line {
     claims: BTreeMap<AgentName, Claim>,
     /// The same claims, by budget and unit.
     costs: BTreeMap<(String, String), Costs>,
-    last_ticket: Ticket,
+    last_ticket: LineTicket,
 }
 
 impl Line {
@@ -34,14 +34,14 @@ impl Line {
         self.claims.get(agent).map(|claim| &claim.need)
     }
 
-    pub fn ticket_of(&self, agent: &str) -> Ticket {
+    pub fn ticket_of(&self, agent: &str) -> LineTicket {
         let claim = self.claims.get(agent);
 
-        claim.map_or(Ticket::BEHIND_ALL, |claim| claim.ticket)
+        claim.map_or(LineTicket::BEHIND_ALL, |claim| claim.ticket)
     }
 
     /// What those ahead of a ticket need of a budget.
-    pub fn claimed_ahead_of(&self, ticket: Ticket, ledger: &LedgerRow) -> Amount {
+    pub fn claimed_ahead_of(&self, ticket: LineTicket, ledger: &LedgerRow) -> Amount {
         let key = (ledger.name.clone(), ledger.unit.clone());
 
         let costs = self.costs.get(&key);
@@ -53,8 +53,8 @@ impl Line {
     /// Puts the agent in line. One that is in line keeps its place.
     pub fn join(&mut self, agent: &AgentName, need: &Need) {
         let mut ticket = self.ticket_of(agent);
-        if ticket == Ticket::BEHIND_ALL {
-            ticket = Ticket(self.last_ticket.0 + 1);
+        if ticket == LineTicket::BEHIND_ALL {
+            ticket = LineTicket(self.last_ticket.0 + 1);
             self.last_ticket = ticket;
         }
 
@@ -103,18 +103,18 @@ fn costs_of(need: &Need) -> BTreeMap<(String, String), Amount> {
 /// its sums.
 #[derive(Default)]
 struct Costs {
-    in_order: Vec<Cost>,
+    in_order: Vec<QueuedCost>,
 }
 
-struct Cost {
-    ticket: Ticket,
+struct QueuedCost {
+    ticket: LineTicket,
     amount: Amount,
     /// This amount, and all ahead of it.
     sum: Amount,
 }
 
 impl Costs {
-    fn place_of(&self, ticket: Ticket) -> usize {
+    fn place_of(&self, ticket: LineTicket) -> usize {
         self.in_order.partition_point(|cost| cost.ticket < ticket)
     }
 
@@ -124,9 +124,9 @@ impl Costs {
         last_ahead.map_or(Amount::ZERO, |cost| cost.sum)
     }
 
-    fn insert(&mut self, ticket: Ticket, amount: Amount) {
+    fn insert(&mut self, ticket: LineTicket, amount: Amount) {
         let place = self.place_of(ticket);
-        let cost = Cost {
+        let cost = QueuedCost {
             ticket,
             amount,
             sum: Amount::ZERO,
@@ -137,7 +137,7 @@ impl Costs {
     }
 
     /// Takes out a ticket that has been inserted.
-    fn remove(&mut self, ticket: Ticket) {
+    fn remove(&mut self, ticket: LineTicket) {
         let place = self.place_of(ticket);
 
         self.in_order.remove(place);

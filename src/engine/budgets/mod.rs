@@ -15,10 +15,10 @@ use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
-use self::askers::{Ask, Askers};
+use self::askers::{Askers, BudgetAsk};
 use self::calendar_window::CalendarWindow;
 pub use self::headroom::Headroom;
-use self::line::{Line, Ticket};
+use self::line::{Line, LineTicket};
 pub use self::measure::{Lack, Unmeasurable};
 pub use self::need::{LEAST_AMOUNT, Need, Shortfall};
 use super::jump::Jump;
@@ -263,7 +263,7 @@ impl Budgets {
     }
 
     /// What a limit has left for a run at this place in line. It may be less than nothing.
-    fn room_in(&self, limit: &Limit, ticket: Ticket, runs: &Runs, now: Time) -> Amount {
+    fn room_in(&self, limit: &Limit, ticket: LineTicket, runs: &Runs, now: Time) -> Amount {
         if limit.window == BudgetWindow::Run {
             return limit.amount;
         }
@@ -275,7 +275,7 @@ impl Budgets {
     }
 
     /// The same for a whole budget, if it has any limit.
-    fn room(&self, budget: &str, ticket: Ticket, runs: &Runs, now: Time) -> Option<Amount> {
+    fn room(&self, budget: &str, ticket: LineTicket, runs: &Runs, now: Time) -> Option<Amount> {
         let limits = self.limits_of(budget);
 
         limits.map(|it| self.room_in(&it, ticket, runs, now)).min()
@@ -416,7 +416,7 @@ impl Budgets {
                     && least.is_positive()
                     && let Some(room) = self.room(budget, ticket, runs, now)
                 {
-                    asks.push(Ask {
+                    asks.push(BudgetAsk {
                         budget: budget.clone(),
                         ticket,
                         least,

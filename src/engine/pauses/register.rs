@@ -9,7 +9,7 @@ use crate::engine::effect::Effect;
 use crate::engine::jump::Jump;
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::refusal::PauseLimit;
-use crate::engine::table::{History, Table};
+use crate::engine::table::{ClosedKeys, Table};
 use crate::model::{
     AgentName, Answer, Changes, Fact, PauseId, PauseRow, PauseState, Question, Route, RuleId,
     TextVisitor, Time, limits, packed,
@@ -22,7 +22,7 @@ pub struct Register {
     /// Those that are open, or answered and not yet delivered, with their size in bytes.
     pending: BTreeMap<PauseId, usize>,
     pending_by_agent: ByAgent<PauseId>,
-    closed: History<PauseId>,
+    closed: ClosedKeys<PauseId>,
     /// When each open one expires.
     expiries: Deadlines<PauseId>,
     /// How many of each agent's are open.
@@ -40,7 +40,7 @@ impl Register {
             last_id,
             pending: BTreeMap::new(),
             pending_by_agent: ByAgent::default(),
-            closed: History::load(rows.iter().map(|row| (row.id, row.closed_at))),
+            closed: ClosedKeys::load(rows.iter().map(|row| (row.id, row.closed_at))),
             expiries: Deadlines::default(),
             open_counts: BTreeMap::new(),
             unconfirmed: BTreeSet::new(),

@@ -19,7 +19,7 @@ use crate::config::{Command, Placeholders, Program, Recipient, Settings, Task};
 use crate::model::{AgentName, Amount, ProcessId, RunId, SessionId, Span, Time};
 
 /// A process that makes no run: a scanner, a check, a metric's command and the like.
-pub struct Errand {
+pub struct ProcessErrand {
     /// The agent whose tail gets its stderr.
     pub agent: Option<AgentName>,
     pub purpose: Purpose,
@@ -30,7 +30,7 @@ pub struct Errand {
     pub input: Option<String>,
 }
 
-impl Errand {
+impl ProcessErrand {
     /// An errand of the supervisor's own.
     pub fn new(purpose: Purpose, label: &str, task: Task) -> Self {
         Self {
@@ -180,7 +180,7 @@ impl Processes {
         out.effect(Effect::Launch(Box::new(launch)));
     }
 
-    pub fn start_errand(&mut self, errand: Errand, out: &mut Outbox) {
+    pub fn start_errand(&mut self, errand: ProcessErrand, out: &mut Outbox) {
         let launch = self.add_errand(errand, out.now());
 
         out.effect(Effect::Launch(launch));
@@ -194,7 +194,7 @@ impl Processes {
         dispatch: Dispatch,
         out: &mut Outbox,
     ) {
-        let errand = Errand::new(purpose, "notify", recipient.task.clone());
+        let errand = ProcessErrand::new(purpose, "notify", recipient.task.clone());
         let launch = self.add_errand(errand, out.now());
 
         out.effect(Effect::Notify {
@@ -204,7 +204,7 @@ impl Processes {
         });
     }
 
-    fn add_errand(&mut self, errand: Errand, now: Time) -> Box<Launch> {
+    fn add_errand(&mut self, errand: ProcessErrand, now: Time) -> Box<Launch> {
         let launch = Launch {
             id: self.last_id.next(),
             agent: errand.agent,

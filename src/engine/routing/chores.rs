@@ -5,7 +5,7 @@ use crate::engine::checks::Checks;
 use crate::engine::duty::Duty;
 use crate::engine::effect::{Effect, Purpose};
 use crate::engine::outbox::Outbox;
-use crate::engine::processes::{EndedProcess, Errand, Processes};
+use crate::engine::processes::{EndedProcess, ProcessErrand, Processes};
 use crate::engine::reports::Reports;
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
@@ -77,9 +77,9 @@ impl Chores<'_> {
         if let Some(task) = &self.config.report_command
             && self.duty.acts()
         {
-            let errand = Errand {
+            let errand = ProcessErrand {
                 input: Some(markdown.to_owned()),
-                ..Errand::new(Purpose::Report, "report", task.clone())
+                ..ProcessErrand::new(Purpose::Report, "report", task.clone())
             };
             self.processes.start_errand(errand, self.out);
         }

@@ -2,13 +2,15 @@
 
 use super::{continuing, queue};
 use crate::config::Restart;
-use crate::engine::agent::{Agent, Audit, Depth, JobRun, NextStep, Plan, Ran, Sequel, Setback};
+use crate::engine::agent::{
+    Agent, Audit, Depth, FindingSetback, JobRun, NextStep, Plan, Ran, Sequel,
+};
 use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::exit::Status;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::{EndedProcess, Errand, Processes};
+use crate::engine::processes::{EndedProcess, ProcessErrand, Processes};
 use crate::engine::runs::{RunReach, RunResult, Runs};
 use crate::model::{ConfigPart, Fact, Failure, Finish, HoldupKind, Origin, Span};
 
@@ -73,7 +75,7 @@ impl JobEnd<'_> {
             NextStep::Nothing => {}
             NextStep::RunAfter(command) => {
                 let settings = self.agent.present_settings().clone();
-                let errand = Errand::command(Purpose::After, "after", command, settings);
+                let errand = ProcessErrand::command(Purpose::After, "after", command, settings);
 
                 self.processes
                     .start_errand(errand.of(self.agent.name()), self.out);
@@ -129,7 +131,7 @@ impl JobEnd<'_> {
             }
 
             let findings = self.agent.findings_mut();
-            return findings.back_off(id, Setback::Refused, why, plan.settings(), self.out);
+            return findings.back_off(id, FindingSetback::Refused, why, plan.settings(), self.out);
         }
 
         let result = self.record_failure(plan, what, ended);

@@ -7,7 +7,7 @@ use crate::engine::effect::Purpose;
 use crate::engine::gates::GateQuestion;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::{Errand, Processes};
+use crate::engine::processes::{ProcessErrand, Processes};
 use crate::engine::runs::RunResult;
 use crate::model::{ConfigPart, FindingRow};
 
@@ -59,7 +59,7 @@ fn inspect(
         }
         Some(Clearance::RunBefore(command)) => {
             let settings = plan.settings().clone();
-            let errand = Errand::command(Purpose::Before, "before", command, settings);
+            let errand = ProcessErrand::command(Purpose::Before, "before", command, settings);
             processes.start_errand(errand.of(agent.name()), out);
         }
         Some(Clearance::Cleared) | None => {}

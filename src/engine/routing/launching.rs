@@ -8,7 +8,7 @@ use crate::engine::budgets::{Budgets, Need};
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{Process, Processes, Work};
-use crate::engine::runs::{NewRun, Runs, Start};
+use crate::engine::runs::{NewRun, RunBeginning, Runs};
 use crate::engine::uptime::Uptime;
 use crate::model::{Fact, Route};
 
@@ -58,7 +58,7 @@ impl Launcher<'_> {
             finding,
             budgets,
             reserved: cost,
-            start: Start::Launched,
+            start: RunBeginning::Launched,
         });
         self.agent.job_mut().start_run(JobRun {
             id: run,

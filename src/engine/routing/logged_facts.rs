@@ -18,7 +18,8 @@ use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::runs::{
-    self, NewRun, OpenRun, ProviderRefusal, RunEnd, RunEvidence, RunResult, Runs, Start, Teller,
+    self, NewRun, OpenRun, ProviderRefusal, RunBeginning, RunEnd, RunEvidence, RunResult, Runs,
+    Teller,
 };
 use crate::engine::uptime::Uptime;
 use crate::model::{
@@ -157,7 +158,7 @@ impl LoggedFacts<'_> {
             budgets: self.agent.spec().settings.budgets.clone(),
             // What was charged of a reservation is a fact of its own.
             reserved: Spend::new(),
-            start: Start::Logged,
+            start: RunBeginning::Logged,
         };
 
         // A run that is still open lost its end to a crash.

@@ -8,7 +8,7 @@ use crate::engine::agent::{Agent, Depth, PartStart, ProbePart, Probes};
 use crate::engine::alarm::Alarm;
 use crate::engine::effect::{Effect, Purpose};
 use crate::engine::outbox::Outbox;
-use crate::engine::processes::{Errand, Processes};
+use crate::engine::processes::{ProcessErrand, Processes};
 use crate::engine::runs::Runs;
 
 /// Begins the probe that is requested or due, if there is one.
@@ -107,7 +107,8 @@ fn start_metric_commands(agent: &mut Agent, processes: &mut Processes, out: &mut
         }
 
         let purpose = Purpose::Measure(name.clone());
-        let errand = Errand::command(purpose, name, command.clone(), spec.settings.for_helper());
+        let errand =
+            ProcessErrand::command(purpose, name, command.clone(), spec.settings.for_helper());
 
         processes.start_errand(errand.of(agent.name()), out);
     }

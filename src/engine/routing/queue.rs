@@ -2,7 +2,7 @@
 
 use super::raising::raise;
 use crate::config::Settings;
-use crate::engine::agent::{Agent, Setback};
+use crate::engine::agent::{Agent, FindingSetback};
 use crate::engine::duty::Duty;
 use crate::engine::gates::{GateQuestion, Occasion};
 use crate::engine::outbox::Outbox;
@@ -99,7 +99,7 @@ pub fn action_ended(
         RunResult::Succeeded => file_as_handled(agent, id, FindingState::Done, out),
         RunResult::Failed(why) => {
             let findings = agent.findings_mut();
-            findings.back_off(id, Setback::Failed, why.clone(), settings, out);
+            findings.back_off(id, FindingSetback::Failed, why.clone(), settings, out);
 
             count_outcome(agent, id, out.now(), out);
         }

@@ -12,7 +12,8 @@ use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
 use crate::engine::processes::{EndedProcess, Process};
 use crate::engine::runs::{
-    self, NewRun, ProviderRefusal, RunEnd, RunEnded, RunEvidence, RunReach, RunResult, Runs, Start,
+    self, NewRun, ProviderRefusal, RunBeginning, RunEnd, RunEnded, RunEvidence, RunReach,
+    RunResult, Runs,
 };
 use crate::model::{
     EndedBy, Failure, Fault, FindingId, FindingState, Misplaced, Outcome, RunId, RunOutcome,
@@ -38,13 +39,13 @@ pub struct RunLife<'a> {
 }
 
 /// How a run starts that we did not launch, given the agent's work process.
-pub fn start_of_turn(process: Option<&Process>) -> Start {
+pub fn start_of_turn(process: Option<&Process>) -> RunBeginning {
     match process {
-        Some(process) => Start::NextTurn {
+        Some(process) => RunBeginning::NextTurn {
             first: process.first_run(),
             pid: process.pid(),
         },
-        None => Start::Watched,
+        None => RunBeginning::Watched,
     }
 }
 
@@ -56,7 +57,7 @@ impl RunLife<'_> {
         self.agent.turn_mut().begin();
 
         // Events from elsewhere do not take up a run that was broken off.
-        if run.start != Start::Watched {
+        if run.start != RunBeginning::Watched {
             self.agent.session_mut().set_state(SessionState::Nothing);
         }
 
@@ -67,7 +68,7 @@ impl RunLife<'_> {
     }
 
     /// Opens a run that we did not launch: a watched agent's, or the next turn of a conversation.
-    pub fn open_unlaunched(&mut self, start: Start, at: Time) {
+    pub fn open_unlaunched(&mut self, start: RunBeginning, at: Time) {
         self.open(NewRun {
             agent: self.agent.name().clone(),
             started_at: at,

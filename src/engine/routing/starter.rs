@@ -18,7 +18,7 @@ use crate::engine::duty::Duty;
 use crate::engine::effect::Purpose;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::{Errand, Process, Processes};
+use crate::engine::processes::{Process, ProcessErrand, Processes};
 use crate::engine::runs::Runs;
 use crate::engine::troubles::Troubles;
 use crate::engine::uptime::Uptime;
@@ -311,7 +311,7 @@ impl Starter<'_> {
 
             self.charge_scan(need);
 
-            let errand = Errand::new(Purpose::Scan(name.clone()), name, task.clone());
+            let errand = ProcessErrand::new(Purpose::Scan(name.clone()), name, task.clone());
             self.processes
                 .start_errand(errand.of(self.agent.name()), self.out);
             started.insert(name.clone());

@@ -7,7 +7,7 @@ use crate::engine::effect::{Purpose, UntilFailure};
 use crate::engine::exit::Status;
 use crate::engine::outbox::{Change, Outbox};
 use crate::engine::pauses::Pauses;
-use crate::engine::processes::{EndedProcess, Errand, Processes};
+use crate::engine::processes::{EndedProcess, ProcessErrand, Processes};
 use crate::model::{EndedBy, Fact, Finish, SessionState, UntilResult, UntilState};
 
 /// Takes the next step with the `until` of an agent that has nothing else in hand.
@@ -48,7 +48,7 @@ pub fn advance(
     }
 
     let settings = spec.settings.clone();
-    let errand = Errand::command(Purpose::Until, "until", until.clone(), settings);
+    let errand = ProcessErrand::command(Purpose::Until, "until", until.clone(), settings);
 
     processes.start_errand(errand.of(agent.name()), out);
     agent.goal_mut().begin(until.clone());

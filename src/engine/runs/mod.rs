@@ -29,7 +29,7 @@ use super::effect::{Aside, Effect};
 use super::jump::Jump;
 use super::observation::Observation;
 use super::outbox::Outbox;
-use super::table::{History, Table};
+use super::table::{ClosedKeys, Table};
 use crate::model::{
     AgentName, Amount, Changes, EndedBy, Fact, Fault, FindingId, Outcome, RunId, RunOutcome,
     RunRow, SessionRow, Spend, SpendGap, Time, words,
@@ -43,12 +43,12 @@ pub struct NewRun {
     /// The budgets that it draws on, and what it has reserved in them.
     pub budgets: Vec<String>,
     pub reserved: Spend,
-    pub start: Start,
+    pub start: RunBeginning,
 }
 
 /// How a run came to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Start {
+pub enum RunBeginning {
     /// We are launching a process for it.
     Launched,
     /// It is the next turn of a process of ours, which began with the run `first`.
@@ -73,7 +73,7 @@ pub struct RunEnded;
 pub struct Runs {
     rows: Table<RunId, RunRow>,
     by_agent: ByAgent<RunId>,
-    ended: History<RunId>,
+    ended: ClosedKeys<RunId>,
     reservations: Reservations,
     last_id: RunId,
     open: BTreeMap<AgentName, OpenRun>,
@@ -86,7 +86,7 @@ impl Runs {
         let mut runs = Self {
             rows: Table::default(),
             by_agent: ByAgent::default(),
-            ended: History::load(stored.iter().map(|row| (row.id, row.ended_at))),
+            ended: ClosedKeys::load(stored.iter().map(|row| (row.id, row.ended_at))),
             reservations: Reservations::default(),
             last_id,
             open: BTreeMap::new(),
@@ -180,13 +180,13 @@ impl Runs {
         let mut run = OpenRun::new(id, new.started_at);
 
         match new.start {
-            Start::Launched => row.tail = Some(id),
-            Start::NextTurn { first, pid } => {
+            RunBeginning::Launched => row.tail = Some(id),
+            RunBeginning::NextTurn { first, pid } => {
                 row.tail = first;
                 row.pid = pid;
             }
-            Start::Watched => {}
-            Start::Logged => run.leave_end_to_log(),
+            RunBeginning::Watched => {}
+            RunBeginning::Logged => run.leave_end_to_log(),
         }
 
         self.index(&row);

@@ -132,7 +132,7 @@ fn by_bare_number(text: &str, now: Time) -> Option<Time> {
 
 /// A day, as far as a message names it.
 #[derive(Clone, Copy)]
-enum Day {
+enum NamedDay {
     Unnamed,
     Weekday(Weekday),
     Date(NaiveDate),
@@ -147,8 +147,8 @@ fn by_calendar(mut text: &str, now: Time, calendar: &Calendar) -> Option<Time> {
 
     let time = match (take_time_of_day(&mut text), day) {
         (Some(time), _) => time,
-        (None, Day::Unnamed) => return None,
-        (None, Day::Weekday(_) | Day::Date(_) | Day::Ahead(_)) => NaiveTime::MIN,
+        (None, NamedDay::Unnamed) => return None,
+        (None, NamedDay::Weekday(_) | NamedDay::Date(_) | NamedDay::Ahead(_)) => NaiveTime::MIN,
     };
 
     if let Some(offset) = offset_in(text) {
@@ -166,33 +166,33 @@ fn by_calendar(mut text: &str, now: Time, calendar: &Calendar) -> Option<Time> {
 }
 
 /// What the clock will show at that time of that day, given what it shows `now`.
-fn local_time(day: Day, time: NaiveTime, now: NaiveDateTime) -> Option<NaiveDateTime> {
+fn local_time(day: NamedDay, time: NaiveTime, now: NaiveDateTime) -> Option<NaiveDateTime> {
     let earliest = now - LATE_TO_LIFT;
 
     let each_day = earliest.date().iter_days().map(|date| date.and_time(time));
     let mut to_come = each_day.filter(|local| *local > earliest);
 
     match day {
-        Day::Unnamed => to_come.next(),
-        Day::Weekday(weekday) => to_come.find(|local| local.weekday() == weekday),
-        Day::Date(date) => Some(date.and_time(time)),
-        Day::Ahead(days) => Some((now.date() + Days::new(days)).and_time(time)),
+        NamedDay::Unnamed => to_come.next(),
+        NamedDay::Weekday(weekday) => to_come.find(|local| local.weekday() == weekday),
+        NamedDay::Date(date) => Some(date.and_time(time)),
+        NamedDay::Ahead(days) => Some((now.date() + Days::new(days)).and_time(time)),
     }
 }
 
-fn take_day(text: &mut &str, today: NaiveDate) -> Day {
+fn take_day(text: &mut &str, today: NaiveDate) -> NamedDay {
     if let Some(found) = RELATIVE_DAY.find(text) {
         *text = found.rest();
 
-        return Day::Ahead(found.group("tomorrow").map_or(0, |_| 1));
+        return NamedDay::Ahead(found.group("tomorrow").map_or(0, |_| 1));
     }
 
     let weekday = take_weekday(text);
 
     match (take_date(text, today), weekday) {
-        (Some(date), _) => Day::Date(date),
-        (None, Some(weekday)) => Day::Weekday(weekday),
-        (None, None) => Day::Unnamed,
+        (Some(date), _) => NamedDay::Date(date),
+        (None, Some(weekday)) => NamedDay::Weekday(weekday),
+        (None, None) => NamedDay::Unnamed,
     }
 }
 

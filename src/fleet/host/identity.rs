@@ -7,7 +7,7 @@ use crate::fleet::wire::server::PATIENCE;
 use crate::os;
 
 /// A host's name, and what tells this supervisor from another of that name.
-pub struct Identity {
+pub struct HostIdentity {
     name: String,
     beat: Beat,
 }
@@ -22,7 +22,7 @@ pub struct NameTaken {
     name: String,
 }
 
-impl Identity {
+impl HostIdentity {
     /// Takes a name, with a dash for each character that a subject should not have.
     pub fn new(name: &str) -> Self {
         let beat = Beat {
@@ -94,12 +94,12 @@ mod tests {
 
     #[test]
     fn a_name_is_made_fit_for_a_subject() {
-        assert_eq!(Identity::new("büro_1.local *").name(), "b-ro_1-local--");
+        assert_eq!(HostIdentity::new("büro_1.local *").name(), "b-ro_1-local--");
     }
 
     #[test]
     fn a_ticket_is_fresh_only_while_its_caller_waits() {
-        let host = Identity::new("a");
+        let host = HostIdentity::new("a");
         let ticket = host.issue_ticket(ISSUED);
 
         assert!(host.is_fresh(&ticket, ISSUED + PATIENCE / 2));
@@ -108,8 +108,8 @@ mod tests {
 
     #[test]
     fn the_ticket_of_another_supervisor_is_not_taken() {
-        let host = Identity::new("a");
-        let ticket = Identity::new("a").issue_ticket(ISSUED);
+        let host = HostIdentity::new("a");
+        let ticket = HostIdentity::new("a").issue_ticket(ISSUED);
 
         assert!(!host.is_fresh(&ticket, ISSUED));
         assert!(host.check_issuer(&ticket).is_err());
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn of_two_supervisors_with_one_name_the_later_gives_way() {
-        let host = Identity::new("a");
+        let host = HostIdentity::new("a");
         let rival = |later: Span| Beat {
             since: host.beat().since + later,
             instance: "rival".into(),

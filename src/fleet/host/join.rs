@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use super::identity::{Identity, NameTaken};
+use super::identity::{HostIdentity, NameTaken};
 use super::log_trouble::LogTrouble;
 use super::member::Member;
 use super::streams::Streams;
@@ -43,7 +43,7 @@ async fn stay_joined(config: &Fleet, state: &Path) -> io::Result<()> {
     let mut warning = FleetWarning::connect(state).await?;
 
     let name = config.host.clone().unwrap_or_else(os::host_name);
-    let identity = Identity::new(&name);
+    let identity = HostIdentity::new(&name);
     tracing::info!(host = identity.name(), "joining the fleet");
 
     loop {

@@ -25,7 +25,7 @@ struct NotStored {
 }
 
 /// What became of the last summary that the server has replied to, or failed to.
-enum Outcome {
+enum SummaryOutcome {
     Unknown,
     Stored,
     Refused {
@@ -41,7 +41,7 @@ pub struct SummaryStorage<'a> {
     subject: String,
     /// Nothing waits for these, so a server that is slow to store holds up no beat and no pause.
     acknowledgements: FuturesOrdered<LocalBoxFuture<'a, Result<()>>>,
-    outcome: Outcome,
+    outcome: SummaryOutcome,
 }
 
 /// What the storage has heard.
@@ -58,7 +58,7 @@ impl<'a> SummaryStorage<'a> {
             streams,
             subject: SubjectKind::Summary.of(member.name()),
             acknowledgements: FuturesOrdered::new(),
-            outcome: Outcome::Unknown,
+            outcome: SummaryOutcome::Unknown,
         }
     }
 
@@ -93,8 +93,8 @@ impl<'a> SummaryStorage<'a> {
     pub async fn next(&mut self) -> StorageNews {
         let roll_call = async {
             match &mut self.outcome {
-                Outcome::Refused { roll_calls, .. } => roll_calls.next().await,
-                Outcome::Unknown | Outcome::Stored => None,
+                SummaryOutcome::Refused { roll_calls, .. } => roll_calls.next().await,
+                SummaryOutcome::Unknown | SummaryOutcome::Stored => None,
             }
         };
 
@@ -107,10 +107,10 @@ impl<'a> SummaryStorage<'a> {
 
     pub async fn record(&mut self, stored: Result<()>) -> Result<()> {
         match (stored, &mut self.outcome) {
-            (Ok(()), outcome) => *outcome = Outcome::Stored,
-            (Err(error), Outcome::Refused { why, .. }) => *why = error.to_string(),
-            (Err(error), outcome @ (Outcome::Unknown | Outcome::Stored)) => {
-                *outcome = Outcome::Refused {
+            (Ok(()), outcome) => *outcome = SummaryOutcome::Stored,
+            (Err(error), SummaryOutcome::Refused { why, .. }) => *why = error.to_string(),
+            (Err(error), outcome @ (SummaryOutcome::Unknown | SummaryOutcome::Stored)) => {
+                *outcome = SummaryOutcome::Refused {
                     why: error.to_string(),
                     roll_calls: self.client.subscribe(ROLL_CALL).await?,
                 };
@@ -127,14 +127,14 @@ impl<'a> SummaryStorage<'a> {
 
     /// Whether the first summary has been stored or refused.
     pub fn is_known(&self) -> bool {
-        !matches!(self.outcome, Outcome::Unknown)
+        !matches!(self.outcome, SummaryOutcome::Unknown)
     }
 
     /// Returns why the last summary was not stored, if it was not.
     pub fn refusal(&self) -> Option<&str> {
         match &self.outcome {
-            Outcome::Refused { why, .. } => Some(why),
-            Outcome::Unknown | Outcome::Stored => None,
+            SummaryOutcome::Refused { why, .. } => Some(why),
+            SummaryOutcome::Unknown | SummaryOutcome::Stored => None,
         }
     }
 }

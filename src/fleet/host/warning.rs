@@ -13,12 +13,12 @@ pub const JOINING: &str = "[fleet] is connecting";
 /// Sets and clears the supervisor's warning about the fleet. Either ends the [`JOINING`] one.
 pub struct FleetWarning {
     supervisor: Local,
-    told: Told,
+    told: LastWarning,
 }
 
 /// What the supervisor was last told, so that a trouble which repeats is logged once.
 #[derive(PartialEq)]
-enum Told {
+enum LastWarning {
     Nothing,
     AllIsWell,
     Trouble(String),
@@ -28,28 +28,28 @@ impl FleetWarning {
     pub async fn connect(state: &Path) -> io::Result<Self> {
         Ok(Self {
             supervisor: Local::connect(state).await?,
-            told: Told::Nothing,
+            told: LastWarning::Nothing,
         })
     }
 
     pub async fn set(&mut self, trouble: String) -> io::Result<()> {
-        if !matches!(&self.told, Told::Trouble(told) if *told == trouble) {
+        if !matches!(&self.told, LastWarning::Trouble(told) if *told == trouble) {
             tracing::warn!(trouble, "this host has trouble with its fleet");
         }
 
         let text = format!("[fleet] {trouble}");
-        self.told = Told::Trouble(trouble);
+        self.told = LastWarning::Trouble(trouble);
 
         self.send(Some(text)).await
     }
 
     pub async fn clear(&mut self) -> io::Result<()> {
-        if self.told == Told::AllIsWell {
+        if self.told == LastWarning::AllIsWell {
             return Ok(());
         }
 
         tracing::info!("this host is in its fleet");
-        self.told = Told::AllIsWell;
+        self.told = LastWarning::AllIsWell;
 
         self.send(None).await
     }

@@ -47,21 +47,21 @@ impl<'a> FeedReader<'a> {
                 file,
                 is_repeat,
             } => match file {
-                _ if !is_repeat || text.len() <= HEADLINE_BYTES => Shown::prompt(text),
-                Some(file) => Shown::brief_prompt(format!("{file}, as before")),
-                None => Shown::brief_prompt(words::line(text, HEADLINE_BYTES)),
+                _ if !is_repeat || text.len() <= HEADLINE_BYTES => KindFields::prompt(text),
+                Some(file) => KindFields::brief_prompt(format!("{file}, as before")),
+                None => KindFields::brief_prompt(words::line(text, HEADLINE_BYTES)),
             },
             FeedContent::Text(text) => self.text(text)?,
             FeedContent::Call(call) => {
                 let folder = self.folder.as_deref();
 
-                Shown::call(&ShownCall { call, folder })
+                KindFields::call(&ShownCall { call, folder })
             }
             FeedContent::RunEnd { fact, took } => {
-                Shown::news(&facts::run_end(fact, *took)?, &parts::of_run_end(fact))
+                KindFields::news(&facts::run_end(fact, *took)?, &parts::of_run_end(fact))
             }
             FeedContent::Event { event, .. } => {
-                Shown::news(&events::headline(event)?, &parts::of(event))
+                KindFields::news(&events::headline(event)?, &parts::of(event))
             }
         };
 
@@ -108,14 +108,14 @@ impl<'a> FeedReader<'a> {
         Some(activity)
     }
 
-    fn text(&self, text: &FeedText) -> Option<Shown> {
+    fn text(&self, text: &FeedText) -> Option<KindFields> {
         let words = text.read(self.masker);
         if words.trim().is_empty() {
             return None;
         }
 
         let shown = match text.voice() {
-            Voice::Speech => Shown {
+            Voice::Speech => KindFields {
                 tone: Tone::Plain,
                 label: "says".to_owned(),
                 text: without_blank_ends(&words).to_owned(),
@@ -125,7 +125,7 @@ impl<'a> FeedReader<'a> {
             Voice::Thought => {
                 let headline = Headline::new(Tone::Quiet, "thinking", &[&words]);
 
-                Shown::news(&headline, &[part("text", &words)])
+                KindFields::news(&headline, &[part("text", &words)])
             }
         };
 
@@ -148,7 +148,7 @@ impl<'a> FeedReader<'a> {
 }
 
 /// The fields of an [`Activity`] that depend on its kind.
-struct Shown {
+struct KindFields {
     tone: Tone,
     label: String,
     text: String,
@@ -156,7 +156,7 @@ struct Shown {
     has_parts: bool,
 }
 
-impl Shown {
+impl KindFields {
     fn prompt(text: &str) -> Self {
         Self {
             tone: Tone::Plain,

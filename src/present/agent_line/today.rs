@@ -10,12 +10,12 @@ use crate::present::days::today;
 struct Weight {
     has_own_goal: bool,
     has_moved_today: bool,
-    source: MetricSource,
+    source: MetricProvenance,
 }
 
 /// Where a metric comes from. A later one says more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum MetricSource {
+enum MetricProvenance {
     Repository,
     TaskFile,
     Own,
@@ -33,7 +33,7 @@ pub fn change(agent: &Agent, engine: &Engine) -> Option<DayChange> {
         let change = agent.tallies().change_on(&row.name, today);
         let change = change.unwrap_or_default();
         let weight = Weight {
-            has_own_goal: source == MetricSource::Own && row.goal.is_some(),
+            has_own_goal: source == MetricProvenance::Own && row.goal.is_some(),
             has_moved_today: change != Amount::ZERO,
             source,
         };
@@ -53,15 +53,15 @@ pub fn change(agent: &Agent, engine: &Engine) -> Option<DayChange> {
 }
 
 /// Returns `None` for a metric that has not been read, or that the agent is not judged by.
-fn source_of(row: &MetricRow, agent: &Agent) -> Option<MetricSource> {
+fn source_of(row: &MetricRow, agent: &Agent) -> Option<MetricProvenance> {
     if row.value.is_none() {
         None
     } else if row.counts_tasks() {
-        Some(MetricSource::TaskFile)
+        Some(MetricProvenance::TaskFile)
     } else if !row.counts_git() {
-        Some(MetricSource::Own)
+        Some(MetricProvenance::Own)
     } else if row.name == COMMITS && agent.metrics().are_all_inferred() {
-        Some(MetricSource::Repository)
+        Some(MetricProvenance::Repository)
     } else {
         None
     }

@@ -133,7 +133,7 @@ fn reported_without_filings(findings: &[&FindingEntry]) -> Option<LabelledField>
 
 /// What findings that wait for the same reason have in common. The fields are in the order of sorting.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Wait<'a> {
+struct WaitReason<'a> {
     state: FindingState,
     action: &'a str,
     why: Option<&'a str>,
@@ -151,9 +151,9 @@ fn waiting_field(
         failed.any(|it| it.id == finding.id && it.state == finding.state)
     };
 
-    let mut groups = BTreeMap::<Wait, Vec<&FindingEntry>>::new();
+    let mut groups = BTreeMap::<WaitReason, Vec<&FindingEntry>>::new();
     for finding in page.waiting.iter().filter(|it| !is_listed(it)) {
-        let wait = Wait {
+        let wait = WaitReason {
             state: finding.state,
             action: &finding.action,
             why: finding.why.as_deref(),
@@ -175,7 +175,7 @@ fn waiting_field(
     Some(LabelledField::new("Waiting", lines.pop()?))
 }
 
-fn waiting_line(wait: &Wait, group: &[&FindingEntry], told: &mut Told) -> Phrase {
+fn waiting_line(wait: &WaitReason, group: &[&FindingEntry], told: &mut Told) -> Phrase {
     let subject = match group {
         [only] => id_and_title(&only.id, only.title.as_deref()),
         several => Phrase::of_text(format!("{} × {}", wait.action, several.len())),

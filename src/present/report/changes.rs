@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::commits::{CommitSorter, LastStreak};
-use super::room::Room;
+use super::room::ReportRoom;
 use crate::api::{ChangesReport, CommitReport, Report, Shortlist};
 use crate::model::{Fact, FileStat};
 
@@ -21,7 +21,7 @@ pub struct ChangeSummary {
 }
 
 impl ChangeSummary {
-    pub fn add(&mut self, fact: Fact, room: Room) {
+    pub fn add(&mut self, fact: Fact, room: ReportRoom) {
         let Fact::Changed {
             run,
             commits,
@@ -54,7 +54,7 @@ impl ChangeSummary {
     }
 
     /// Returns the sum, or `None` if it has nothing of the agent's.
-    pub fn finish(mut self, last: LastStreak, room: Room) -> Option<ChangesReport> {
+    pub fn finish(mut self, last: LastStreak, room: ReportRoom) -> Option<ChangesReport> {
         // A reset to an earlier commit names no commit or file, and only its lines tell of it.
         let has_lines = self.report.lines_added + self.report.lines_removed > 0;
         if self.report.commits.total == 0 && self.touches.is_empty() && !has_lines {
@@ -96,7 +96,7 @@ pub fn set_diffstat(report: &mut Report, agent: &str, mut files: Vec<FileStat>) 
         return;
     }
 
-    let room = Room::for_each_of(report.agents.len());
+    let room = ReportRoom::for_each_of(report.agents.len());
     let agent = report.agents.iter_mut().find(|it| it.name == agent);
     let Some(changes) = agent.and_then(|agent| agent.changes.as_mut()) else {
         return;

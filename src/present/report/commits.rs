@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use super::room::Room;
+use super::room::ReportRoom;
 use crate::api::{ChangesReport, CommitReport, Shortlist};
 use crate::engine::BARREN_IN_A_ROW;
 use crate::model::{MeasuredChange, Worth};
@@ -41,7 +41,12 @@ struct BarrenStreak {
 
 impl CommitSorter {
     /// Adds what one look found. Both lists are oldest first.
-    pub fn add(&mut self, mut commits: Vec<CommitReport>, measured: &[MeasuredChange], room: Room) {
+    pub fn add(
+        &mut self,
+        mut commits: Vec<CommitReport>,
+        measured: &[MeasuredChange],
+        room: ReportRoom,
+    ) {
         for change in measured.iter().rev() {
             if let Some(id) = &change.commit {
                 match commits.iter().rposition(|it| id.starts_with(&it.id)) {
@@ -57,7 +62,7 @@ impl CommitSorter {
     }
 
     /// Lists the commits in a report that has their total.
-    pub fn write_into(mut self, report: &mut ChangesReport, last: LastStreak, room: Room) {
+    pub fn write_into(mut self, report: &mut ChangesReport, last: LastStreak, room: ReportRoom) {
         let has_new_work = self.last_streak.is_some();
         let earliest = mem::take(&mut self.streak);
 
@@ -90,13 +95,13 @@ impl CommitSorter {
         report.commits.listed = [self.work.listed, self.busywork.listed].concat();
     }
 
-    fn hold(&mut self, oldest_first: Vec<CommitReport>, room: Room) {
+    fn hold(&mut self, oldest_first: Vec<CommitReport>, room: ReportRoom) {
         for commit in oldest_first.into_iter().rev() {
             self.unmeasured.add(commit, room.commits);
         }
     }
 
-    fn add_change(&mut self, worth: Worth, room: Room) {
+    fn add_change(&mut self, worth: Worth, room: ReportRoom) {
         let commits = mem::take(&mut self.unmeasured);
 
         match worth {
@@ -113,7 +118,7 @@ impl CommitSorter {
         self.streak.commits.append(commits, room.commits);
     }
 
-    fn end_streak(&mut self, room: Room) {
+    fn end_streak(&mut self, room: ReportRoom) {
         let streak = mem::take(&mut self.streak);
 
         if self.last_streak.is_none() {
@@ -123,7 +128,7 @@ impl CommitSorter {
         }
     }
 
-    fn file(&mut self, streak: BarrenStreak, room: Room) {
+    fn file(&mut self, streak: BarrenStreak, room: ReportRoom) {
         if streak.changes >= BARREN_IN_A_ROW {
             self.busywork.append(streak.commits, room.commits);
         } else {
@@ -140,7 +145,7 @@ mod tests {
     /// work, `B` one of nothing new, and `T` one that takes back two. `n` and `b` are uncommitted,
     /// and `C` commits them.
     fn sorted(night: &str, last: LastStreak) -> ChangesReport {
-        let room = Room::for_each_of(1);
+        let room = ReportRoom::for_each_of(1);
         let mut sorter = CommitSorter::default();
         let mut report = ChangesReport::default();
 

@@ -9,7 +9,7 @@ use super::changes::ChangeSummary;
 use super::commits::LastStreak;
 use super::figures;
 use super::filings::FilingSummary;
-use super::room::Room;
+use super::room::ReportRoom;
 use super::runs::RunSummary;
 use super::standing::PresentStanding;
 use crate::api::{AgentReport, Report, UntilReport, UntilTry};
@@ -31,7 +31,7 @@ pub struct LastMilestones {
 pub struct ReportDraft {
     report: Report,
     stretch: Stretch,
-    room: Room,
+    room: ReportRoom,
     /// The listed agents, in their usual order.
     standings: Vec<PresentStanding>,
     agents: BTreeMap<AgentName, AgentDraft>,
@@ -70,7 +70,7 @@ impl ReportDraft {
             crashed: crashed.map(|run| (run.id, run.clone())).collect(),
             report,
             stretch,
-            room: Room::for_each_of(agents.len()),
+            room: ReportRoom::for_each_of(agents.len()),
             standings,
             agents,
         }

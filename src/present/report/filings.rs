@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::room::Room;
+use super::room::ReportRoom;
 use crate::api::{FindingReport, FindingsReport};
 use crate::model::{FindingId, FindingState, PastFiling};
 
@@ -48,7 +48,7 @@ impl FilingSummary {
         }
     }
 
-    pub fn finish(self, room: Room) -> FindingsReport {
+    pub fn finish(self, room: ReportRoom) -> FindingsReport {
         let mut all = FindingsReport::default();
         let mut reported = Vec::new();
 

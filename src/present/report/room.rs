@@ -5,14 +5,14 @@ const FEW_AGENTS: usize = 50;
 
 /// The most items of each kind.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct ReportRoom {
     pub commits: usize,
     pub files: usize,
     pub findings: usize,
     pub answers: usize,
 }
 
-impl Room {
+impl ReportRoom {
     pub fn for_each_of(agents: usize) -> Self {
         if agents <= FEW_AGENTS {
             return Self {

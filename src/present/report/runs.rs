@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::room::Room;
+use super::room::ReportRoom;
 use crate::api::{AgentReport, LastWords, RunCount};
 use crate::model::{PastRun, RunOutcome, Time};
 
@@ -28,7 +28,7 @@ impl RunSummary {
     }
 
     /// Adds a run. One that had not ended before `until` counts as under way.
-    pub fn add(&mut self, run: PastRun, until: Time, room: Room) {
+    pub fn add(&mut self, run: PastRun, until: Time, room: ReportRoom) {
         self.latest_start.get_or_insert(run.started_at);
 
         let Some(at) = run.ended_at.filter(|at| *at < until) else {
@@ -78,7 +78,7 @@ impl RunSummary {
         }
     }
 
-    fn add_answer(&mut self, words: LastWords, room: Room) {
+    fn add_answer(&mut self, words: LastWords, room: ReportRoom) {
         let gist = gist(&words.text);
 
         if let Some(known) = self.answers.iter_mut().find(|known| known.gist == gist) {

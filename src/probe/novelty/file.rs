@@ -2,7 +2,7 @@
 
 use super::genre::Genre;
 use super::memory::Memory;
-use super::sequences::{Fingerprint, Numbers, Sequences, Words, fingerprint};
+use super::sequences::{Fingerprint, LowerWords, Numbers, Sequences, fingerprint};
 use crate::probe::git::{ChangedText, FileChangeKind, FilePatch};
 use crate::text::Pattern;
 
@@ -67,8 +67,8 @@ impl<'a> ChangedFile<'a> {
         let no_text = ChangedText::default();
         let text = patch.text.as_ref().unwrap_or(&no_text);
 
-        let added_words = Words::of(&text.added);
-        let removed_words = Words::of(&text.removed);
+        let added_words = LowerWords::of(&text.added);
+        let removed_words = LowerWords::of(&text.removed);
 
         let added = added_words.sequences(numbers);
         let removed = removed_words.sequences(numbers);
@@ -115,7 +115,7 @@ impl<'a> ChangedFile<'a> {
     pub fn name(&self) -> Fingerprint {
         match self.genre {
             Genre::Code => fingerprint(self.path()),
-            Genre::Prose | Genre::Entry => Words::of(self.path()).wording(),
+            Genre::Prose | Genre::Entry => LowerWords::of(self.path()).wording(),
         }
     }
 

@@ -27,12 +27,12 @@ pub enum Numbers {
 
 /// The words of a text, in lower case.
 #[derive(Default)]
-pub struct Words {
+pub struct LowerWords {
     all: Vec<Fingerprint>,
     without_numbers: Vec<Fingerprint>,
 }
 
-impl Words {
+impl LowerWords {
     pub fn of(text: &str) -> Self {
         let mut words = Self::default();
         let mut start = 0;

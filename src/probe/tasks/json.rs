@@ -41,7 +41,7 @@ struct ItemCounts {
 }
 
 impl ItemGroup {
-    fn add(&mut self, item: &JsonItem, room: &mut Room) -> Result<(), TaskFileProblem> {
+    fn add(&mut self, item: &JsonItem, room: &mut EntriesLeft) -> Result<(), TaskFileProblem> {
         let has_status = item.status().is_some();
 
         self.counts.all += 1;
@@ -61,7 +61,11 @@ impl ItemGroup {
     }
 
     /// Adds an array's objects, or an object's if it keeps tasks under their ids.
-    fn add_items_of(&mut self, value: &Value, room: &mut Room) -> Result<(), TaskFileProblem> {
+    fn add_items_of(
+        &mut self,
+        value: &Value,
+        room: &mut EntriesLeft,
+    ) -> Result<(), TaskFileProblem> {
         let Value::Object(fields) = value else {
             for item in packed::items(value) {
                 if let Some(object) = item.as_object() {
@@ -159,9 +163,9 @@ impl ItemGroup {
 }
 
 /// How many more named things and lists a file may have.
-struct Room(usize);
+struct EntriesLeft(usize);
 
-impl Room {
+impl EntriesLeft {
     fn new() -> Self {
         Self(limits::TASK_FILE_ENTRIES)
     }
@@ -215,7 +219,7 @@ fn in_lines(
 ) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     let mut entries: Vec<TaskEntry> = Vec::new();
     let mut places: HashMap<String, usize> = HashMap::new();
-    let mut room = Room::new();
+    let mut room = EntriesLeft::new();
 
     for line in lines {
         let Value::Object(object) = line? else {
@@ -253,7 +257,13 @@ fn in_lines(
 }
 
 fn in_document(document: &Value) -> Result<Vec<TaskEntry>, TaskFileProblem> {
-    let groups = groups_in(document, "", FieldRole::Unknown, "", &mut Room::new())?;
+    let groups = groups_in(
+        document,
+        "",
+        FieldRole::Unknown,
+        "",
+        &mut EntriesLeft::new(),
+    )?;
     let groups = task_groups(groups);
     if groups.is_empty() {
         return in_columns(document);
@@ -342,7 +352,7 @@ fn groups_in(
     name: &str,
     role: FieldRole,
     section: &str,
-    room: &mut Room,
+    room: &mut EntriesLeft,
 ) -> Result<Vec<ItemGroup>, TaskFileProblem> {
     if role == FieldRole::Parts {
         return Ok(Vec::new());
@@ -389,7 +399,7 @@ fn groups_below(
     value: &Value,
     name: &str,
     role: FieldRole,
-    room: &mut Room,
+    room: &mut EntriesLeft,
 ) -> Result<Vec<ItemGroup>, TaskFileProblem> {
     if let Value::Object(object) = value {
         return groups_in_fields(object, role, name, room);
@@ -412,7 +422,7 @@ fn groups_in_fields(
     object: &Object,
     holder: FieldRole,
     section: &str,
-    room: &mut Room,
+    room: &mut EntriesLeft,
 ) -> Result<Vec<ItemGroup>, TaskFileProblem> {
     let lists = packed::fields(object).filter(|(_, value)| value.is_array() || value.is_object());
     let mut groups = Vec::new();
@@ -437,7 +447,7 @@ fn groups_in_fields(
 fn in_columns(document: &Value) -> Result<Vec<TaskEntry>, TaskFileProblem> {
     let mut entries = Vec::new();
     let mut statuses = Vec::new();
-    let mut room = Room::new();
+    let mut room = EntriesLeft::new();
 
     for (name, column) in document.as_object().into_iter().flat_map(packed::fields) {
         let status = TaskStatus::of_known_word(&name).or_else(|| status_in_name(&name));

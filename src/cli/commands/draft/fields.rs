@@ -11,7 +11,7 @@ const ITEMS_SAMPLED: usize = 200;
 const NAME_BYTES: usize = 80;
 
 /// A field, by its path in jq.
-struct JsonField {
+struct JqField {
     path: String,
     types: Vec<&'static str>,
 }
@@ -37,7 +37,7 @@ pub fn sample_of<E>(values: impl Iterator<Item = Result<Value, E>>) -> Result<Ve
 
 /// Returns a line for each field of these values, the outermost first: `.[].id: string`.
 pub fn describe(values: &[Value]) -> Vec<String> {
-    let mut fields: Vec<JsonField> = Vec::new();
+    let mut fields: Vec<JqField> = Vec::new();
     let mut level: Vec<(String, &Value)> = sample(values).map(|it| (String::new(), it)).collect();
     let mut is_cut = false;
 
@@ -55,7 +55,7 @@ pub fn describe(values: &[Value]) -> Vec<String> {
         level = next;
     }
 
-    let mut lines: Vec<String> = fields.iter().map(JsonField::line).collect();
+    let mut lines: Vec<String> = fields.iter().map(JqField::line).collect();
     if is_cut || !level.is_empty() {
         lines.push("and more".to_owned());
     }
@@ -63,7 +63,7 @@ pub fn describe(values: &[Value]) -> Vec<String> {
     lines
 }
 
-impl JsonField {
+impl JqField {
     fn line(&self) -> String {
         let dot = if self.path.starts_with('.') { "" } else { "." };
 
@@ -72,7 +72,7 @@ impl JsonField {
 }
 
 /// Adds a value's type to its field, and returns whether there was room for that.
-fn note(fields: &mut Vec<JsonField>, path: &str, value: &Value) -> bool {
+fn note(fields: &mut Vec<JqField>, path: &str, value: &Value) -> bool {
     let kind = type_of(value);
 
     if let Some(field) = fields.iter_mut().find(|field| field.path == path) {
@@ -80,7 +80,7 @@ fn note(fields: &mut Vec<JsonField>, path: &str, value: &Value) -> bool {
             field.types.push(kind);
         }
     } else if fields.len() < MOST_FIELDS {
-        fields.push(JsonField {
+        fields.push(JqField {
             path: path.to_owned(),
             types: vec![kind],
         });

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::choice::{self, TaskName};
 use super::fields;
-use super::walk::{self, FoundFile};
+use super::walk::{self, WalkedFile};
 use crate::model::{Problem, loose_json, packed, words};
 use crate::probe::tasks::{self, TaskList};
 use crate::text;
@@ -73,7 +73,7 @@ impl FolderSurvey {
         survey
     }
 
-    fn find_task_files(&mut self, files: &[FoundFile]) {
+    fn find_task_files(&mut self, files: &[WalkedFile]) {
         let mut named = Vec::new();
         for file in files {
             named.extend(choice::task_name(&file.path).map(|name| (file, name)));
@@ -106,10 +106,10 @@ impl FolderSurvey {
     }
 
     /// The system's log is the one that it wrote last.
-    fn find_logs(&mut self, files: &[FoundFile]) {
+    fn find_logs(&mut self, files: &[WalkedFile]) {
         let is_unlikely = |path: &Path| choice::is_sidelined(path) || choice::is_log_of_tool(path);
 
-        let mut logs: Vec<&FoundFile> =
+        let mut logs: Vec<&WalkedFile> =
             files.iter().filter(|it| choice::is_log(&it.path)).collect();
         logs.sort_by_key(|log| {
             (
@@ -125,13 +125,13 @@ impl FolderSurvey {
         }
     }
 
-    fn find_documents(&mut self, files: &[FoundFile]) {
+    fn find_documents(&mut self, files: &[WalkedFile]) {
         let task_file = self.task_file.as_ref().map(|it| &it.path);
-        let is_document = |file: &&FoundFile| {
+        let is_document = |file: &&WalkedFile| {
             tasks::is_named_as_json(&file.path) && Some(&file.path) != task_file
         };
 
-        let mut found: Vec<&FoundFile> = files.iter().filter(is_document).collect();
+        let mut found: Vec<&WalkedFile> = files.iter().filter(is_document).collect();
         found.sort_by_key(|it| choice::is_json_of_tool(&it.path) || choice::is_sidelined(&it.path));
         self.documents_left_out = found.len().saturating_sub(MOST_DOCUMENTS);
 
@@ -165,7 +165,7 @@ struct TaskFileRank {
     written_at: SystemTime,
 }
 
-fn rank(file: &FoundFile, name: TaskName, list: &TaskList) -> TaskFileRank {
+fn rank(file: &WalkedFile, name: TaskName, list: &TaskList) -> TaskFileRank {
     // A checklist that nobody has ticked, and that is not named for tasks, may be any form.
     let is_form =
         name == TaskName::Plain && list.done() == 0 && !tasks::is_named_as_json(&file.path);
@@ -203,7 +203,7 @@ impl<'a> BoundedReader<'a> {
         }
     }
 
-    fn read(&mut self, file: &FoundFile) -> Result<String, Problem> {
+    fn read(&mut self, file: &WalkedFile) -> Result<String, Problem> {
         if file.bytes > LARGEST_FILE {
             let largest = words::size(LARGEST_FILE);
             return Err(Problem::new(format!("it is over {largest}")));

@@ -18,14 +18,14 @@ const SKIPPED_FOLDERS: &str = ".git .hg .svn .jj node_modules bower_components v
 const SKIPPED_IF_HOLDING: [&str; 4] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "dogwatch.db"];
 
 /// A regular file, or a link to one.
-pub struct FoundFile {
+pub struct WalkedFile {
     /// From the folder that was walked.
     pub path: PathBuf,
     pub bytes: u64,
     pub written_at: SystemTime,
 }
 
-impl FoundFile {
+impl WalkedFile {
     pub fn depth(&self) -> usize {
         self.path.components().count()
     }
@@ -34,7 +34,7 @@ impl FoundFile {
 #[derive(Default)]
 pub struct FolderWalk {
     /// The shallowest first, and by name within a folder.
-    pub files: Vec<FoundFile>,
+    pub files: Vec<WalkedFile>,
     /// A bound was reached, or a folder could not be read.
     pub is_partial: bool,
 }
@@ -80,13 +80,13 @@ pub fn walk(root: &Path) -> FolderWalk {
     walk
 }
 
-fn regular_file(root: &Path, path: PathBuf) -> Option<FoundFile> {
+fn regular_file(root: &Path, path: PathBuf) -> Option<WalkedFile> {
     let metadata = fs::metadata(root.join(&path)).ok()?;
     if !metadata.is_file() {
         return None;
     }
 
-    Some(FoundFile {
+    Some(WalkedFile {
         path,
         bytes: metadata.len(),
         written_at: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),

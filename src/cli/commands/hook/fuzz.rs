@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::sessions::{Origin, Sessions};
+use super::sessions::{HookSessions, Origin};
 use crate::model::Time;
 use crate::protocol::hook::HookCall;
 use crate::testing::fuzz::{QUICK_ROUNDS, for_each_round};
@@ -31,7 +31,7 @@ fn any_calls_leave_a_memory_that_reads_back_and_a_damaged_one_does_no_harm() {
     frames.retain(|frame| frame.get("hook_event_name").is_some());
 
     for_each_round(QUICK_ROUNDS, |mutator| {
-        let mut sessions = Sessions::default();
+        let mut sessions = HookSessions::default();
         let first = mutator.below(frames.len());
 
         for mut frame in frames.iter().skip(first).take(CALLS_IN_A_ROUND).cloned() {

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::sessions::Sessions;
+use super::sessions::HookSessions;
 use crate::{link, os};
 
 /// What a change returned, and whether the next call will see it.
@@ -17,7 +17,7 @@ pub struct Updated<T> {
 }
 
 /// Changes the sessions, with every other call kept out. If they cannot be read there are none.
-pub fn update<T>(state: &Path, change: impl FnOnce(&mut Sessions) -> T) -> Updated<T> {
+pub fn update<T>(state: &Path, change: impl FnOnce(&mut HookSessions) -> T) -> Updated<T> {
     let mut file = os::lock(&link::hook_sessions_path(state));
 
     let mut bytes = Vec::new();
@@ -35,7 +35,7 @@ pub fn update<T>(state: &Path, change: impl FnOnce(&mut Sessions) -> T) -> Updat
 }
 
 /// Writes in place, since the lock is on this very file.
-fn write(file: &File, sessions: &Sessions) -> io::Result<()> {
+fn write(file: &File, sessions: &HookSessions) -> io::Result<()> {
     let bytes = serde_json::to_vec(sessions)?;
 
     file.write_all_at(&bytes, 0)?;

@@ -13,7 +13,7 @@ const QUIET_FOR_GOOD: Span = Span::hours(24);
 
 /// One live session has each name that comes of a folder.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Sessions {
+pub struct HookSessions {
     /// The one that called last is last.
     sessions: Vec<HookSession>,
 }
@@ -71,7 +71,7 @@ struct Note {
     text: String,
 }
 
-impl Sessions {
+impl HookSessions {
     /// Takes in a call, and returns what is known of it.
     pub fn visit(&mut self, call: &HookCall, origin: &Origin, now: Time) -> Visit {
         let place = self.sessions.iter().position(|it| it.has_made(call));

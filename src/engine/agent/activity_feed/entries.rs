@@ -61,13 +61,13 @@ impl FeedContent {
 }
 
 #[derive(Default)]
-pub struct Entries {
+pub struct FeedEntries {
     entries: VecDeque<FeedEntry>,
     bytes: usize,
     next_number: EntryNumber,
 }
 
-impl Entries {
+impl FeedEntries {
     pub fn latest_first(&self) -> impl Iterator<Item = &FeedEntry> {
         self.entries.iter().rev()
     }

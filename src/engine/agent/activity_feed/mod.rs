@@ -17,9 +17,9 @@ use std::sync::Arc;
 
 pub use self::call::{FeedCall, FeedPlan};
 use self::diff::FeedDiff;
-use self::entries::{Entries, EntryNumber};
+use self::entries::{EntryNumber, FeedEntries};
 pub use self::entries::{FeedContent, FeedEntry};
-use self::open_calls::{OpenCalls, Told, call_at, edit_call};
+use self::open_calls::{CallNews, OpenCalls, call_at, edit_call};
 use self::plan_history::PlanHistory;
 use self::shorten::{TEXT_BYTES, shorten};
 use self::speech::Speech;
@@ -50,7 +50,7 @@ const SAME_START_BYTES: usize = 100;
 /// A bounded number of entries, of a bounded size in all.
 #[derive(Default)]
 pub struct ActivityFeed {
-    entries: Entries,
+    entries: FeedEntries,
     speech: Speech,
     calls: OpenCalls,
     /// Calls of the usual vocabulary, which may have ids.
@@ -121,7 +121,7 @@ impl ActivityFeed {
                 return self.end_call(number, step, logged);
             }
             Body::Pause(question) => {
-                if self.calls.ask(question, &mut self.entries) == Told::NotYet {
+                if self.calls.ask(question, &mut self.entries) == CallNews::NotYet {
                     self.add_news(logged);
                 }
             }
@@ -338,7 +338,7 @@ impl ActivityFeed {
         {
             self.calls.cancel_waiting(&mut self.entries);
             self.add_news(logged);
-        } else if self.calls.follow_pause(fact, at, &mut self.entries) == Told::NotYet {
+        } else if self.calls.follow_pause(fact, at, &mut self.entries) == CallNews::NotYet {
             self.add_news(logged);
         }
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::call::{FeedCall, fingerprint};
 use super::diff::{self, FeedDiff};
-use super::entries::{Entries, EntryNumber, FeedContent};
+use super::entries::{EntryNumber, FeedContent, FeedEntries};
 use crate::model::{CallState, Decision, Fact, PauseState, Question, Step, ThreadId, Time, limits};
 use crate::protocol::{self, CallKind, CallOutput, CallSubject};
 
@@ -45,7 +45,7 @@ enum Fit {
 
 /// Whether a fact or a pause has anything to say beyond the line of its call.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Told {
+pub enum CallNews {
     ByItsCall,
     NotYet,
 }
@@ -56,7 +56,7 @@ impl OpenCalls {
         step: &Step,
         thread: Option<&ThreadId>,
         at: Time,
-        entries: &mut Entries,
+        entries: &mut FeedEntries,
     ) {
         if self.calls.len() == limits::OPEN_CALLS {
             self.calls.pop_front();
@@ -75,7 +75,7 @@ impl OpenCalls {
     }
 
     /// Takes more news of the input of a call that has started.
-    pub fn restate(&mut self, number: EntryNumber, step: &Step, entries: &mut Entries) {
+    pub fn restate(&mut self, number: EntryNumber, step: &Step, entries: &mut FeedEntries) {
         if let Some(open) = self.calls.iter_mut().find(|open| open.number == number) {
             open.input = fingerprint(&step.input);
         }
@@ -88,7 +88,7 @@ impl OpenCalls {
         &self,
         step: &Step,
         thread: Option<&ThreadId>,
-        entries: &Entries,
+        entries: &FeedEntries,
     ) -> Option<EntryNumber> {
         if self.calls.is_empty() {
             return None;
@@ -123,7 +123,7 @@ impl OpenCalls {
         step: &Step,
         output: &CallOutput,
         at: Time,
-        entries: &mut Entries,
+        entries: &mut FeedEntries,
     ) {
         let place = self.calls.iter().position(|open| open.number == number);
         let open = place.and_then(|place| self.calls.remove(place));
@@ -160,9 +160,9 @@ impl OpenCalls {
     }
 
     /// Marks the call that a pause asks leave for, if it is one of these.
-    pub fn ask(&mut self, question: &Question, entries: &mut Entries) -> Told {
+    pub fn ask(&mut self, question: &Question, entries: &mut FeedEntries) -> CallNews {
         if question.reason.as_deref() != Some(protocol::APPROVAL) {
-            return Told::NotYet;
+            return CallNews::NotYet;
         }
 
         let rank = |open: &OpenCall, call: &FeedCall| {
@@ -173,7 +173,7 @@ impl OpenCalls {
             Some((fit_of_pause(question, open, call)?, open.pause.is_none()))
         };
         let Some(place) = self.best(entries, rank) else {
-            return Told::NotYet;
+            return CallNews::NotYet;
         };
 
         let diff = question.detail.as_deref().and_then(FeedDiff::of);
@@ -193,11 +193,11 @@ impl OpenCalls {
             }
         });
 
-        Told::ByItsCall
+        CallNews::ByItsCall
     }
 
     /// Takes the fact that a pause has moved on.
-    pub fn follow_pause(&mut self, fact: &Fact, at: Time, entries: &mut Entries) -> Told {
+    pub fn follow_pause(&mut self, fact: &Fact, at: Time, entries: &mut FeedEntries) -> CallNews {
         let Fact::Pause {
             resume_token,
             state,
@@ -209,7 +209,7 @@ impl OpenCalls {
             ..
         } = fact
         else {
-            return Told::NotYet;
+            return CallNews::NotYet;
         };
 
         if *state == PauseState::Withdrawn
@@ -218,7 +218,7 @@ impl OpenCalls {
                 .take_if(|token| token == resume_token)
                 .is_some()
         {
-            return Told::ByItsCall;
+            return CallNews::ByItsCall;
         }
 
         // A token may be used again, by a later process.
@@ -228,7 +228,7 @@ impl OpenCalls {
             pause.is_some_and(|pause| pause.resume_token == *resume_token)
         };
         let Some(open) = self.calls.iter_mut().rfind(has_token) else {
-            return Told::NotYet;
+            return CallNews::NotYet;
         };
 
         let is_cancelled = *state == PauseState::Answered && *decision == Some(Decision::Cancel);
@@ -255,17 +255,17 @@ impl OpenCalls {
         let says_more = note.is_some() || has_chosen || input.is_some() || rule.is_some();
 
         match state {
-            PauseState::Answered if says_more => Told::NotYet,
-            PauseState::Expired | PauseState::Lost => Told::NotYet,
+            PauseState::Answered if says_more => CallNews::NotYet,
+            PauseState::Expired | PauseState::Lost => CallNews::NotYet,
             PauseState::Open
             | PauseState::Answered
             | PauseState::Delivered
-            | PauseState::Withdrawn => Told::ByItsCall,
+            | PauseState::Withdrawn => CallNews::ByItsCall,
         }
     }
 
     /// Records that the operator has interrupted the turn, which refuses every call that waits.
-    pub fn cancel_waiting(&self, entries: &mut Entries) {
+    pub fn cancel_waiting(&self, entries: &mut FeedEntries) {
         for open in &self.calls {
             edit_call(open.number, entries, |call| {
                 if call.state == CallState::Waiting {
@@ -276,7 +276,7 @@ impl OpenCalls {
     }
 
     /// Records that their run has ended. A command that was left running may still end.
-    pub fn leave_unfinished(&self, entries: &mut Entries) {
+    pub fn leave_unfinished(&self, entries: &mut FeedEntries) {
         for open in &self.calls {
             edit_call(open.number, entries, |call| {
                 if call.state.is_live() {
@@ -287,7 +287,7 @@ impl OpenCalls {
     }
 
     /// Forgets the calls of earlier runs.
-    pub fn keep_only_live(&mut self, entries: &Entries) {
+    pub fn keep_only_live(&mut self, entries: &FeedEntries) {
         let is_live = |call: &FeedCall| call.state.is_live();
 
         self.calls
@@ -297,7 +297,7 @@ impl OpenCalls {
     /// Returns the place of the oldest of the calls that rank highest.
     fn best<Rank: Ord>(
         &self,
-        entries: &Entries,
+        entries: &FeedEntries,
         rank: impl Fn(&OpenCall, &FeedCall) -> Option<Rank>,
     ) -> Option<usize> {
         let ranked =
@@ -346,7 +346,7 @@ fn fit_of_pause(question: &Question, open: &OpenCall, call: &FeedCall) -> Option
     }
 }
 
-pub fn call_at(number: EntryNumber, entries: &Entries) -> Option<&FeedCall> {
+pub fn call_at(number: EntryNumber, entries: &FeedEntries) -> Option<&FeedCall> {
     let FeedContent::Call(call) = &entries.get(number)?.content else {
         return None;
     };
@@ -354,7 +354,11 @@ pub fn call_at(number: EntryNumber, entries: &Entries) -> Option<&FeedCall> {
     Some(call)
 }
 
-pub fn edit_call(number: EntryNumber, entries: &mut Entries, change: impl FnOnce(&mut FeedCall)) {
+pub fn edit_call(
+    number: EntryNumber,
+    entries: &mut FeedEntries,
+    change: impl FnOnce(&mut FeedCall),
+) {
     entries.edit(number, |content| {
         if let FeedContent::Call(call) = content {
             change(call);

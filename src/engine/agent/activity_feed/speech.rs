@@ -1,6 +1,6 @@
 //! The texts of a feed that are still growing, and what has been said since the last result.
 
-use super::entries::{Entries, EntryNumber, FeedContent, FeedEntry};
+use super::entries::{EntryNumber, FeedContent, FeedEntries, FeedEntry};
 use super::text::FeedText;
 use crate::model::{SpokenPiece, ThreadId, Time};
 use crate::protocol::Voice;
@@ -37,7 +37,7 @@ impl Speech {
         piece: &str,
         thread: Option<&ThreadId>,
         at: Time,
-        entries: &mut Entries,
+        entries: &mut FeedEntries,
     ) {
         if self.extend(voice, piece, thread, entries) || piece.trim().is_empty() {
             return;
@@ -56,7 +56,7 @@ impl Speech {
         });
     }
 
-    pub fn add_live_piece(&mut self, piece: SpokenPiece, at: Time, entries: &mut Entries) {
+    pub fn add_live_piece(&mut self, piece: SpokenPiece, at: Time, entries: &mut FeedEntries) {
         let thread = piece.thread.as_ref();
 
         if piece.starts_over
@@ -85,7 +85,7 @@ impl Speech {
         text: &str,
         thread: Option<&ThreadId>,
         at: Time,
-        entries: &mut Entries,
+        entries: &mut FeedEntries,
     ) {
         let is_repeat = self.is_repeat_of_pieces(text, thread, entries);
         let live = self.take(thread, Pieces::Live);
@@ -106,7 +106,7 @@ impl Speech {
         text: &str,
         thread: Option<&ThreadId>,
         at: Time,
-        entries: &mut Entries,
+        entries: &mut FeedEntries,
     ) {
         let is_repeat = entries
             .latest_first()
@@ -123,7 +123,7 @@ impl Speech {
         &self,
         text: &str,
         thread: Option<&ThreadId>,
-        entries: &Entries,
+        entries: &FeedEntries,
     ) -> bool {
         let growing = self.growing.iter();
 
@@ -133,14 +133,14 @@ impl Speech {
     }
 
     /// Records that a thread's next logged piece begins another text.
-    pub fn end_message(&mut self, thread: Option<&ThreadId>, entries: &mut Entries) {
+    pub fn end_message(&mut self, thread: Option<&ThreadId>, entries: &mut FeedEntries) {
         if let Some(number) = self.take(thread, Pieces::Logged) {
             finish(number, entries);
         }
     }
 
     /// The same, for every thread.
-    pub fn end_messages(&mut self, entries: &mut Entries) {
+    pub fn end_messages(&mut self, entries: &mut FeedEntries) {
         let is_logged = |text: &mut GrowingText| text.pieces == Pieces::Logged;
 
         for text in self.growing.extract_if(.., is_logged) {
@@ -149,13 +149,13 @@ impl Speech {
     }
 
     /// Records that a turn is over. Live pieces stay as far as they got, which may be half of a secret.
-    pub fn end_turn(&mut self, entries: &mut Entries) {
+    pub fn end_turn(&mut self, entries: &mut FeedEntries) {
         self.end_messages(entries);
         self.growing.clear();
         self.turn_start = entries.next_number();
     }
 
-    pub fn forget_dropped(&mut self, entries: &Entries) {
+    pub fn forget_dropped(&mut self, entries: &FeedEntries) {
         self.growing
             .retain(|text| entries.get(text.number).is_some());
     }
@@ -166,7 +166,7 @@ impl Speech {
         voice: Voice,
         piece: &str,
         thread: Option<&ThreadId>,
-        entries: &mut Entries,
+        entries: &mut FeedEntries,
     ) -> bool {
         let is_its_text =
             |text: &&GrowingText| text.thread.as_ref() == thread && text.voice == voice;
@@ -196,15 +196,15 @@ fn says(entry: &FeedEntry, message: &str, thread: Option<&ThreadId>) -> bool {
     entry.thread.as_ref() == thread && text.is_repeated_by(message)
 }
 
-fn finish(number: EntryNumber, entries: &mut Entries) {
+fn finish(number: EntryNumber, entries: &mut FeedEntries) {
     edit_text(number, entries, FeedText::finish);
 }
 
-fn replace(number: EntryNumber, new: FeedText, entries: &mut Entries) {
+fn replace(number: EntryNumber, new: FeedText, entries: &mut FeedEntries) {
     edit_text(number, entries, |text| *text = new);
 }
 
-fn edit_text(number: EntryNumber, entries: &mut Entries, change: impl FnOnce(&mut FeedText)) {
+fn edit_text(number: EntryNumber, entries: &mut FeedEntries, change: impl FnOnce(&mut FeedText)) {
     entries.edit(number, |content| {
         if let FeedContent::Text(text) = content {
             change(text);

@@ -6,10 +6,10 @@ use crate::protocol::Voice;
 
 pub struct FeedText {
     voice: Voice,
-    words: Words,
+    words: TextBody,
 }
 
-enum Words {
+enum TextBody {
     /// More pieces may come.
     Growing(FoldedText),
     /// Its last piece has come.
@@ -22,7 +22,7 @@ impl FeedText {
     pub(super) fn message(text: &str) -> Self {
         Self {
             voice: Voice::Speech,
-            words: Words::Whole(words::clip(text, limits::PROSE)),
+            words: TextBody::Whole(words::clip(text, limits::PROSE)),
         }
     }
 
@@ -32,7 +32,7 @@ impl FeedText {
 
         Self {
             voice,
-            words: Words::Growing(text),
+            words: TextBody::Growing(text),
         }
     }
 
@@ -42,29 +42,29 @@ impl FeedText {
 
     pub fn read(&self, masker: &dyn TextVisitor) -> String {
         match &self.words {
-            Words::Growing(text) => text.so_far(masker),
-            Words::Folded(text) => text.finished(masker),
-            Words::Whole(text) => text.clone(),
+            TextBody::Growing(text) => text.so_far(masker),
+            TextBody::Folded(text) => text.finished(masker),
+            TextBody::Whole(text) => text.clone(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
         match &self.words {
-            Words::Growing(text) | Words::Folded(text) => text.bytes(),
-            Words::Whole(text) => text.len(),
+            TextBody::Growing(text) | TextBody::Folded(text) => text.bytes(),
+            TextBody::Whole(text) => text.len(),
         }
     }
 
     pub(super) fn push(&mut self, piece: &str) {
-        if let Words::Growing(text) = &mut self.words {
+        if let TextBody::Growing(text) = &mut self.words {
             text.push(piece);
         }
     }
 
     /// Records that its last piece has come.
     pub(super) fn finish(&mut self) {
-        if let Words::Growing(text) = &self.words {
-            self.words = Words::Folded(text.clone());
+        if let TextBody::Growing(text) = &self.words {
+            self.words = TextBody::Folded(text.clone());
         }
     }
 
@@ -75,8 +75,8 @@ impl FeedText {
         }
 
         match &self.words {
-            Words::Growing(text) | Words::Folded(text) => text.is_repeated_by(message),
-            Words::Whole(text) => {
+            TextBody::Growing(text) | TextBody::Folded(text) => text.is_repeated_by(message),
+            TextBody::Whole(text) => {
                 let message = words::clip(message, limits::PROSE);
 
                 text.split_whitespace().eq(message.split_whitespace())

@@ -35,7 +35,7 @@ const DROPPED_AT_ONCE: usize = limits::FINDINGS_PER_AGENT / 10;
 
 /// How a try at a finding came to nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Setback {
+pub enum FindingSetback {
     /// Its action ran, and failed.
     Failed,
     /// Its `before` command turned it away.
@@ -364,7 +364,7 @@ impl Findings {
     pub fn back_off(
         &mut self,
         id: &str,
-        setback: Setback,
+        setback: FindingSetback,
         why: String,
         settings: &Settings,
         out: &mut Outbox,
@@ -374,7 +374,7 @@ impl Findings {
         };
 
         // A run was counted when it started.
-        if setback == Setback::Refused {
+        if setback == FindingSetback::Refused {
             row.attempts += 1;
         }
         row.failed_at = Some(out.now());
@@ -386,8 +386,8 @@ impl Findings {
 
         row.not_before = Some(out.now() + settings.backoff_after(row.attempts));
         let state = match setback {
-            Setback::Failed => FindingState::Failed,
-            Setback::Refused => FindingState::Refused,
+            FindingSetback::Failed => FindingState::Failed,
+            FindingSetback::Refused => FindingState::Refused,
         };
         self.refile(id, state, Some(why), out);
     }

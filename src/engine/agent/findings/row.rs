@@ -30,13 +30,13 @@ pub fn is_in_queue(row: &FindingRow) -> bool {
 
 /// When a finding's turn comes: higher priority first, then age, then the order of the scan that found it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct QueuePlace {
+pub struct FindingTurn {
     priority: Reverse<Amount>,
     queued_at: Time,
     place: u32,
 }
 
-impl QueuePlace {
+impl FindingTurn {
     pub fn of(row: &FindingRow) -> Self {
         Self {
             priority: Reverse(row.priority),
@@ -48,7 +48,7 @@ impl QueuePlace {
 
 /// By their places, and then by their ids.
 pub fn queue_order(first: &FindingRow, second: &FindingRow) -> Ordering {
-    let by_place = QueuePlace::of(first).cmp(&QueuePlace::of(second));
+    let by_place = FindingTurn::of(first).cmp(&FindingTurn::of(second));
 
     by_place.then_with(|| first.id.cmp(&second.id))
 }

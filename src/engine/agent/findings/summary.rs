@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::obstacles::Obstacle;
 use super::ranking::Ranking;
-use super::row::{QueuePlace, as_kept, is_in_queue};
+use super::row::{FindingTurn, as_kept, is_in_queue};
 use crate::engine::duty::Mode;
 use crate::engine::outbox::Outbox;
 use crate::model::{FindingId, FindingRow, FindingState, Time};
@@ -36,7 +36,7 @@ pub struct Summary {
     /// The action of each finding that has an obstacle.
     obstructed: BTreeMap<FindingId, String>,
     parked_or_blocked: BTreeSet<FindingId>,
-    queue: Ranking<QueuePlace>,
+    queue: Ranking<FindingTurn>,
     failures: Ranking<Time>,
     tries: Ranking<Time>,
     tries_of_actions: Ranking<Time>,
@@ -182,7 +182,7 @@ impl Summary {
 
         let action = actionable.filter(|row| !row.is_task());
         let queued = action.filter(|row| is_in_queue(row));
-        self.queue.set(id, queued.map(QueuePlace::of));
+        self.queue.set(id, queued.map(FindingTurn::of));
 
         let own = action.filter(|row| !row.is_ours());
         self.own_actions.set(id, own.and_then(|row| row.handled_at));

@@ -8,7 +8,7 @@ use super::delta::{FileDelta, FileVersion, sort_least_crowded_first};
 use super::error::LookError;
 use super::journal::WorkPlace;
 use super::place_move::PlaceMove;
-use super::survey::Survey;
+use super::survey::LookSurvey;
 use super::vault::Vault;
 use crate::model::GitChange;
 use crate::probe::Novelty;
@@ -48,7 +48,7 @@ impl VersionArrivals {
 
 /// The memories that one look is measured against.
 pub struct LookMeter<'a> {
-    pub survey: &'a Survey,
+    pub survey: &'a LookSurvey,
     pub vault: &'a Vault,
     pub novelty: &'a mut Novelty,
     pub arrivals: &'a mut VersionArrivals,

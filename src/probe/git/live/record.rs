@@ -12,7 +12,7 @@ use super::error::LookError;
 use super::journal::{DatedDelta, JournalStep, WorkPlace};
 use super::ledger::{LookLedger, Site};
 use super::place_move::PlaceMove;
-use super::survey::{LatestRun, LookContext, Survey};
+use super::survey::{LatestRun, LookContext, LookSurvey};
 use super::vault::{self, LARGEST_KEPT_FILE, MOST_KEPT_AT_ONCE, Vault};
 use crate::model::{Problem, Span, TextVisitor, Time};
 use crate::os;
@@ -31,7 +31,7 @@ pub fn record_look(
     archive: &Archive,
     cwd: &Path,
     context: &LookContext,
-) -> Result<Option<Survey>, LookError> {
+) -> Result<Option<LookSurvey>, LookError> {
     let mut ledger = archive.ledger();
     ledger.agent = context.agent.into();
 
@@ -111,9 +111,9 @@ fn survey_twice_if_need_be(
     cwd: &str,
     context: &LookContext,
     ledger: &mut LookLedger,
-) -> Result<Option<Survey>, LookError> {
+) -> Result<Option<LookSurvey>, LookError> {
     let mut survey = || match AgentRepository::around(Path::new(cwd))? {
-        Some(repository) => Survey::take(repository, cwd, context, archive, ledger).map(Some),
+        Some(repository) => LookSurvey::take(repository, cwd, context, archive, ledger).map(Some),
         None => Ok(None),
     };
 
@@ -139,7 +139,7 @@ fn open_run(ledger: &LookLedger, context: &LookContext) -> Option<LatestRun> {
 }
 
 fn steps_of(
-    survey: &Survey,
+    survey: &LookSurvey,
     run: &LatestRun,
     vault: &Vault,
     masker: &dyn TextVisitor,
@@ -184,7 +184,7 @@ fn steps_of(
     Ok(steps)
 }
 
-fn places_merged_by(merger: &PlaceMove, survey: &Survey, last: &Site) -> Vec<WorkPlace> {
+fn places_merged_by(merger: &PlaceMove, survey: &LookSurvey, last: &Site) -> Vec<WorkPlace> {
     let unmoved = last.checkouts.iter();
     let unmoved = unmoved.map(|(root, standing)| (WorkPlace::Worktree(root.clone()), standing));
     let moved = survey.moves.iter();

@@ -53,7 +53,7 @@ pub struct LookContext<'a> {
 }
 
 /// What a look found.
-pub struct Survey {
+pub struct LookSurvey {
     pub repository: AgentRepository,
     /// Git with the vault's objects and the repository's.
     pub reader: Git,
@@ -69,7 +69,7 @@ pub struct Survey {
     state: PathBuf,
 }
 
-impl Survey {
+impl LookSurvey {
     pub fn take(
         mut repository: AgentRepository,
         cwd: &str,

@@ -38,13 +38,13 @@ pub struct TranscriptFile {
     position: u64,
     ends_half_written: bool,
     /// How the file stood when it was last opened.
-    stamp: Option<LogVersion>,
+    stamp: Option<TranscriptVersion>,
     /// The file was written anew, and its events up to this time have been told before.
     told_until: Option<Time>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct LogVersion {
+struct TranscriptVersion {
     id: FileId,
     bytes: u64,
     written_at: SystemTime,
@@ -145,7 +145,7 @@ impl TranscriptFile {
 
     fn open_if_changed(&mut self) -> io::Result<Option<LogRecords>> {
         let metadata = self.log.path.metadata()?;
-        let stamp = LogVersion {
+        let stamp = TranscriptVersion {
             id: FileId::from(&metadata),
             bytes: metadata.len(),
             written_at: metadata.modified()?,

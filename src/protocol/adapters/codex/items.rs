@@ -15,11 +15,11 @@ use crate::protocol::out::{FinishedStep, Out};
 const REPLY_BYTES: usize = 4_096;
 
 #[derive(Default)]
-pub struct OpenCalls {
-    calls: InFlight<OpenCall>,
+pub struct OpenItems {
+    calls: InFlight<OpenItem>,
 }
 
-struct OpenCall {
+struct OpenItem {
     /// The files that it would change. The request for its approval has neither paths nor diffs.
     changes: Value,
     /// What it has printed since text was last typed into it.
@@ -28,7 +28,7 @@ struct OpenCall {
     live: Option<LiveOutput>,
 }
 
-impl OpenCalls {
+impl OpenItems {
     /// Reads `item/started`.
     pub fn started(&mut self, params: &Value, out: &mut Out) {
         let item = &params["item"];
@@ -38,7 +38,7 @@ impl OpenCalls {
 
         out.step_started(call.tool, &call.input);
 
-        let open = OpenCall {
+        let open = OpenItem {
             changes: packed::shrunk(&item["changes"]),
             output: String::new(),
             live: LiveOutput::of(call.tool, &call.input),

@@ -25,7 +25,7 @@ use self::client::{CodexCall, CodexClient};
 pub use self::daemon::{DaemonGuest, PromptGone};
 use self::ending::HeldResult;
 pub use self::errors::failed_turn;
-use self::items::OpenCalls;
+use self::items::OpenItems;
 use self::policy::ThreadPolicy;
 use self::prompts::{CodexPrompts, PAUSE_METHODS};
 pub use self::rate_limits::{Exhaustion, report as report_rate_limits};
@@ -84,7 +84,7 @@ struct Codex {
     stage: OpeningStage,
     client: CodexClient,
     threads: Threads,
-    calls: OpenCalls,
+    calls: OpenItems,
     prompts: CodexPrompts,
     result: HeldResult,
     /// Said before there was a thread or a turn to say it to.
