@@ -5,7 +5,8 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
 
-use super::wire::{VERSION, encode, socket_path};
+use super::verbatim::encode_verbatim;
+use super::wire::{OLDEST_VERSION, VERSION, encode, socket_path};
 use crate::api::{Reply, Request};
 use crate::os;
 
@@ -112,7 +113,16 @@ impl Client {
 
     /// Sends a request, and does not wait for its reply.
     pub fn send(&mut self, request: &Request) -> io::Result<()> {
-        self.reader.get_mut().write_all(&encode(request))
+        let line = if let Request::Emit(emission) = request
+            && self.link > OLDEST_VERSION
+            && let Some(line) = encode_verbatim(emission)
+        {
+            line
+        } else {
+            encode(request)
+        };
+
+        self.reader.get_mut().write_all(&line)
     }
 
     /// Waits for the next reply.

@@ -7,6 +7,13 @@ use serde_json::Value;
 use super::out::Out;
 use crate::model::{Answer, Frames, Question, SessionId};
 
+/// What came of offering an adapter a line as it is.
+#[derive(PartialEq)]
+pub(super) enum PlainReading {
+    Read,
+    NeedsFrame,
+}
+
 /// One conversation with one agent. Each method puts its events, and the frames to send, in `out`.
 pub(super) trait Adapter: Send {
     /// Opens the conversation, once the connection is up.
@@ -14,6 +21,11 @@ pub(super) trait Adapter: Send {
 
     /// Reads one frame from the agent. It is always a JSON object.
     fn frame(&mut self, frame: Value, out: &mut Out);
+
+    /// Reads a line that need not be made a frame first, if the protocol has such lines.
+    fn plain_line(&mut self, _line: &str, _out: &mut Out) -> PlainReading {
+        PlainReading::NeedsFrame
+    }
 
     /// Takes note of a line that was skipped before it could be a frame. This may be only its start.
     fn unreadable(&mut self, _line: &str, _why: &str) {}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tracing::debug;
 
-use super::adapter::{Adapter, Setup};
+use super::adapter::{Adapter, PlainReading, Setup};
 use super::adapters::spec;
 use super::lost_result::LostResults;
 use super::out::Out;
@@ -64,11 +64,8 @@ impl Conversation {
         if text.starts_with('{') {
             let heard_before = self.out.events.len();
 
-            match packed::parse_nested(text, self.nesting) {
-                Ok(frame) => {
-                    read_frame(adapter.as_mut(), frame, text, &mut self.out);
-                    self.lost_results.hear(&self.out.events[heard_before..]);
-                }
+            match read_frame(adapter.as_mut(), text, self.nesting, &mut self.out) {
+                Ok(()) => self.lost_results.hear(&self.out.events[heard_before..]),
                 Err(error) => self.skip(&format!("malformed JSON ({error})"), text),
             }
         } else if !text.is_empty() {
@@ -189,10 +186,20 @@ impl Conversation {
     }
 }
 
-fn read_frame(adapter: &mut dyn Adapter, frame: Value, line: &str, out: &mut Out) {
+fn read_frame(
+    adapter: &mut dyn Adapter,
+    line: &str,
+    nesting: usize,
+    out: &mut Out,
+) -> serde_json::Result<()> {
     let skipped_before = out.skipped.len();
 
-    adapter.frame(frame, out);
+    if adapter.plain_line(line, out) == PlainReading::NeedsFrame {
+        adapter.frame(packed::parse_nested(line, nesting)?, out);
+    }
+
     out.enter_thread(None);
     out.quote_skips_since(skipped_before, line);
+
+    Ok(())
 }

@@ -13,6 +13,11 @@ pub const EVENT_NAME: &str = "event";
 
 const TYPE_KEYS: [&str; 2] = ["type", "event_type"];
 
+/// Whether a field of this name may hold or name the event, beside a `type`.
+pub fn is_envelope_field(name: &str) -> bool {
+    matches!(name, "data" | "event_type" | SSE_NAME)
+}
+
 /// Takes the event's type out of `frame`, and moves the fields of its `data` to the top.
 ///
 /// The type may be under either of its names, at the top or in `data`.

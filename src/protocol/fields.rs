@@ -1,21 +1,28 @@
 //! Takes the fields of a JSON object out one by one.
 
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::model::{Object, Problem, loose_json, packed};
 
 /// The fields of an event that have not been read yet. A field that is null counts as absent.
-pub struct Fields {
+pub struct Fields<'a> {
     /// An event has few fields, so scanning is quicker than hashing.
-    unread: Vec<(String, Value)>,
+    unread: Vec<(Cow<'a, str>, Value)>,
 }
 
-impl Fields {
+impl<'a> Fields<'a> {
     pub fn new(object: Object) -> Self {
-        Self {
-            unread: object.into_iter().collect(),
-        }
+        let fields = object.into_iter().map(|(name, value)| (name.into(), value));
+
+        Self::listed(fields.collect())
+    }
+
+    /// Takes fields whose names all differ.
+    pub fn listed(unread: Vec<(Cow<'a, str>, Value)>) -> Self {
+        Self { unread }
     }
 
     /// Returns a field, even a null one, and leaves it unread.
@@ -137,12 +144,14 @@ impl Fields {
 
     /// A copy of the fields that are still unread.
     pub fn to_object(&self) -> Object {
-        self.unread.iter().cloned().collect()
+        Self::listed(self.unread.clone()).into_unread()
     }
 
     /// The fields that nobody took.
     pub fn into_unread(self) -> Object {
-        self.unread.into_iter().collect()
+        let fields = self.unread.into_iter();
+
+        fields.map(|(name, value)| (name.into(), value)).collect()
     }
 
     fn drop_if_non_finite(&mut self, key: &str) {

@@ -28,6 +28,7 @@ mod lost_result;
 mod native_event;
 mod out;
 mod outcome;
+mod plain_event;
 mod printed_error;
 mod programs;
 mod running_total;

@@ -16,8 +16,12 @@ use crate::model::{
 
 /// Reads an event of type `kind`, whose envelope has been opened.
 pub fn read(kind: &str, frame: Object) -> Result<Event, Problem> {
-    event(kind, Fields::new(frame))
-        .map_err(|problem| problem.within(format_args!("bad `{kind}` event")))
+    read_fields(kind, Fields::new(frame))
+}
+
+/// The same, from the fields as they are listed.
+pub fn read_fields(kind: &str, fields: Fields) -> Result<Event, Problem> {
+    event(kind, fields).map_err(|problem| problem.within(format_args!("bad `{kind}` event")))
 }
 
 fn event(kind: &str, mut fields: Fields) -> Result<Event, Problem> {

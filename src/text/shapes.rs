@@ -47,6 +47,9 @@ const SHAPES: &[&str] = &[
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?:GAP*[\w+/=]{16,})+)",
 ];
 
+/// No shape takes fewer bytes than that of AWS.
+const SHORTEST_TOKEN: usize = 20;
+
 /// The start of a word, which may follow an escaped space or line break.
 const START: &str = r"(?:\b|\\[nrt]|%[0-9A-Fa-f]{2})";
 /// What parts the lines of a key, as they are or in JSON.
@@ -69,6 +72,10 @@ static ANY_SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// Returns where the text holds something shaped like a token.
 pub fn find_tokens(text: &str) -> Vec<Range<usize>> {
+    if text.len() < SHORTEST_TOKEN {
+        return Vec::new();
+    }
+
     if ANY_HINT.as_ref().is_some_and(|hints| !hints.is_match(text)) {
         return Vec::new();
     }

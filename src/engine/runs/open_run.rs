@@ -308,7 +308,10 @@ impl OpenRun {
 /// The step's tool, and how its command or input begins.
 fn name_of(step: &Step) -> String {
     let input = step.input.get("command").unwrap_or(&step.input);
-    let input = words::line(&lenient::prose(input), STEP_INPUT_BYTES);
+    let input = match input.as_str() {
+        Some(text) => words::line(text, STEP_INPUT_BYTES),
+        None => words::line(&lenient::prose(input), STEP_INPUT_BYTES),
+    };
 
-    format!("{} {input}", step.tool).trim().to_owned()
+    [step.tool.as_str(), &input].join(" ").trim().to_owned()
 }

@@ -166,7 +166,7 @@ pub(super) fn read(json: &str, room: usize) -> Value {
 }
 
 fn read_array(json: &str, room: usize) -> Vec<Value> {
-    let mut room = Room::new(room);
+    let mut room = ValueRoom::new(room);
     let mut parts = Parts::inside(json);
     let mut array = Vec::new();
 
@@ -183,7 +183,7 @@ fn read_array(json: &str, room: usize) -> Vec<Value> {
 /// Half of an object's room is for its first fields. The other half is for later ones with plain names, as
 /// all have that mean something to us, so that `type` is found behind a million ids.
 fn read_object(json: &str, room: usize) -> Object {
-    let mut room = Room::new(room);
+    let mut room = ValueRoom::new(room);
     let mut parts = Parts::inside(json);
     let mut object = Object::new();
 
@@ -214,14 +214,14 @@ fn is_plain_name(name: &str) -> bool {
 }
 
 /// The values that an array or an object may take.
-struct Room {
+struct ValueRoom {
     /// For its own entries.
     entries: usize,
     /// For what is inside those, as far as it is left.
     inner: usize,
 }
 
-impl Room {
+impl ValueRoom {
     fn new(values: usize) -> Self {
         // Only `unpacked` gives more room than that.
         let entries = if values <= WHOLE_VALUES {

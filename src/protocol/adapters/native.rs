@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 use crate::model::{
     Answer, Decision, FACT_PREFIX, Frames, Object, Outcome, Problem, Protocol, packed, words,
 };
-use crate::protocol::adapter::{Adapter, Setup};
+use crate::protocol::adapter::{Adapter, PlainReading, Setup};
 use crate::protocol::envelope::open_envelope;
+use crate::protocol::fields::Fields;
 use crate::protocol::glimpse::Glimpse;
 use crate::protocol::out::Out;
+use crate::protocol::plain_event::PlainEvent;
 use crate::protocol::spec::{Dialogue, Framing, ReachedBy, Spec, SpendUnits};
 use crate::protocol::unclear_frames::UnclearFrames;
 use crate::protocol::{logged, native_event, streamed};
@@ -69,8 +71,18 @@ impl Adapter for Native {
 
         match kind {
             Some(kind) if kind.starts_with(FACT_PREFIX) => self.read_fact(&kind, frame, out),
-            Some(kind) => self.read_event(&kind, frame, out),
+            Some(kind) => self.read_event(&kind, Fields::new(frame), out),
             None => out.noise(packed::Whole(&frame).to_json()),
+        }
+    }
+
+    fn plain_line(&mut self, line: &str, out: &mut Out) -> PlainReading {
+        match PlainEvent::parse(line) {
+            Some(event) if !event.kind.starts_with(FACT_PREFIX) => {
+                self.read_event(event.kind, event.fields, out);
+                PlainReading::Read
+            }
+            Some(_) | None => PlainReading::NeedsFrame,
         }
     }
 
@@ -125,9 +137,9 @@ impl Adapter for Native {
 }
 
 impl Native {
-    fn read_event(&mut self, kind: &str, frame: Object, out: &mut Out) {
+    fn read_event(&mut self, kind: &str, fields: Fields, out: &mut Out) {
         let kind = streamed::own_turn_type(kind).unwrap_or(kind);
-        let event = native_event::read(kind, frame);
+        let event = native_event::read_fields(kind, fields);
 
         if matches!(kind, "result" | "final_answer") {
             self.unread_result = event.as_ref().err().cloned();

@@ -32,7 +32,7 @@ pub async fn read_requests(stream: OwnedReadHalf, welcome: Welcome, caller: &Cal
             }
         };
 
-        let request = serde_json::from_slice(line.as_bytes());
+        let request = link::decode_request(&line);
 
         if let Ok(request) = &request
             && let Err(problem) = stay.admit(request)

@@ -76,9 +76,13 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Whether a text has one of the marks that each place has. Most short texts have none.
 fn may_have_place(text: &str) -> bool {
-    memchr::memchr3(b'=', b':', b'-', text.as_bytes()).is_some()
-        || text.contains("</")
-        || text.contains(" set ")
+    let bytes = text.as_bytes();
+
+    if memchr::memchr3(b'=', b':', b'-', bytes).is_some() {
+        return true;
+    }
+
+    memchr::memchr2(b'<', b' ', bytes).is_some() && (text.contains("</") || text.contains(" set "))
 }
 
 /// Whether a shell may expand or run what was taken for a credential, going by the text before it.

@@ -4,7 +4,7 @@ use super::logins;
 use super::values::{self, Odds};
 use crate::text::reading::range_in;
 
-pub struct Program {
+pub struct LoginProgram {
     /// How its name begins, or its subcommand.
     pub name: &'static str,
     options: &'static [(&'static str, Takes)],
@@ -19,8 +19,8 @@ enum Takes {
     AttachedPassword,
 }
 
-pub const PROGRAMS: &[Program] = &[
-    Program {
+pub const PROGRAMS: &[LoginProgram] = &[
+    LoginProgram {
         name: "curl",
         options: &[
             ("-u", Takes::Login),
@@ -30,28 +30,28 @@ pub const PROGRAMS: &[Program] = &[
             ("-b", Takes::Cookies),
         ],
     },
-    Program {
+    LoginProgram {
         name: "mysql",
         options: &[("-p", Takes::AttachedPassword)],
     },
-    Program {
+    LoginProgram {
         name: "mariadb",
         options: &[("-p", Takes::AttachedPassword)],
     },
-    Program {
+    LoginProgram {
         name: "mongo",
         options: &[("-p", Takes::Password)],
     },
-    Program {
+    LoginProgram {
         name: "redis-cli",
         options: &[("-a", Takes::Password)],
     },
-    Program {
+    LoginProgram {
         name: "sshpass",
         options: &[("-p", Takes::Password)],
     },
     // As in `docker login`.
-    Program {
+    LoginProgram {
         name: "login",
         options: &[("-p", Takes::Password)],
     },
@@ -91,7 +91,7 @@ pub fn read_options<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     }
 }
 
-fn program_named(word: &str) -> Option<&'static Program> {
+fn program_named(word: &str) -> Option<&'static LoginProgram> {
     let name = word.rsplit(['/', '(', '"', '\'', ';', '|', '&']).next()?;
 
     PROGRAMS.iter().find(|program| {
@@ -102,7 +102,7 @@ fn program_named(word: &str) -> Option<&'static Program> {
 }
 
 /// Returns what the option that begins the text takes, and the text from its value on.
-fn option_at<'a>(program: &Program, text: &'a str) -> Option<(Takes, &'a str)> {
+fn option_at<'a>(program: &LoginProgram, text: &'a str) -> Option<(Takes, &'a str)> {
     program.options.iter().find_map(|&(option, takes)| {
         let after = text.strip_prefix(option).or(after_cluster(text, option))?;
         let listed = after.trim_start_matches(AROUND_A_WORD).strip_prefix(',');
