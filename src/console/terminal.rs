@@ -60,6 +60,7 @@ pub fn run(options: Options, serve: impl FnOnce(Channels) + Send + 'static) -> i
     give_back_on_panic();
     take_over(&options)?;
     let reader = InputReader::start(incoming);
+    os::release_start_up_code_later();
 
     let ended = ConsoleLoop::open(&options, inbox, outbox, reader).and_then(ConsoleLoop::run);
     give_back();
@@ -313,10 +314,24 @@ impl<'a> TerminalScreen<'a> {
             self.title = Some(title);
         }
 
-        self.terminal
-            .draw(|frame| console.draw(frame.buffer_mut(), Instant::now()))?;
+        if self.may_have_been_resized() {
+            self.terminal.autoresize()?;
+        }
+        console.draw(self.terminal.current_buffer_mut(), Instant::now());
+
+        // `Terminal::draw` would blank the next frame's cells before it sent this one's.
+        self.terminal.flush()?;
+        self.terminal.backend_mut().flush()?;
+        self.terminal.swap_buffers();
 
         Ok(())
+    }
+
+    /// Asks stdout, which is quicker than crossterm's way of opening the terminal anew.
+    fn may_have_been_resized(&mut self) -> bool {
+        let area = self.terminal.get_frame().area();
+
+        os::terminal_size(io::stdout()) != Some((area.width, area.height))
     }
 
     fn copy(&mut self, text: &str) -> io::Result<()> {

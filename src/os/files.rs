@@ -96,6 +96,18 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes a file that takes so much of its disk. Linux need not write it for that.
+pub fn allocate_file(path: &Path, bytes: usize) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Ok(length) = bytes.try_into()
+        && nix::fcntl::posix_fallocate(File::create(path)?, 0, length).is_ok()
+    {
+        return Ok(());
+    }
+
+    fs::write(path, vec![0; bytes])
+}
+
 /// Whether the path is a file that somebody may run.
 pub fn is_executable(path: &Path) -> bool {
     let Ok(metadata) = path.metadata() else {

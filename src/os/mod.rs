@@ -20,6 +20,7 @@ mod neighbours;
 mod pipes;
 mod process;
 mod procfs;
+mod resident;
 mod signals;
 mod socket;
 mod sqlite;
@@ -32,8 +33,8 @@ pub use clock::{count_continuations, now, since_boot, times_continued};
 pub use confinement::{Confinement, Overrun};
 pub use file_id::FileId;
 pub use files::{
-    is_executable, lock, pass_on_to_children, private_dir, raise_file_limit, try_lock,
-    write_atomically,
+    allocate_file, is_executable, lock, pass_on_to_children, private_dir, raise_file_limit,
+    try_lock, write_atomically,
 };
 pub use headroom::{file_size_limit, free_bytes, has_free_descriptors, open_file_limit};
 pub use helper::{Helper, HelperPipes, end_helpers};
@@ -43,8 +44,11 @@ pub use log::{LogError, is_log_in_place, reopen_log, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use named_file::{open_bounded, open_regular, read_at_most, read_regular};
 pub use neighbours::{Neighbour, lock_holder, neighbours, own_commands_above, start_ticks};
-pub use pipes::{PipedInput, grow_pipe, has_writer, pipe_id, piped_input, unread_bytes};
-pub use process::{close_inherited, detach, environment, own_command};
+pub use pipes::{
+    PipedInput, grow_pipe, has_writer, pipe_id, piped_input, terminal_size, unread_bytes,
+};
+pub use process::{close_inherited, detach, environment, leave_session, own_command};
+pub use resident::release_start_up_code_later;
 pub use signals::{
     TerminalSignal, announce_resize, block_interrupts, block_terminal_signals, suspend,
     unblock_terminal_signals_in, watch_terminal,

@@ -1,4 +1,4 @@
-//! What the kernel can tell of a pipe, and do for it.
+//! What the kernel can tell of a pipe or a terminal, and do for it.
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
@@ -71,6 +71,31 @@ pub fn unread_bytes(source: impl AsFd) -> usize {
     unsafe { libc::ioctl(source.as_fd().as_raw_fd(), libc::FIONREAD, &raw mut count) };
 
     usize::try_from(count).unwrap_or(0)
+}
+
+/// Returns a terminal's columns and rows.
+pub fn terminal_size(terminal: impl AsFd) -> Option<(u16, u16)> {
+    let mut size = libc::winsize {
+        ws_row: 0,
+        ws_col: 0,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+
+    // SAFETY: TIOCGWINSZ writes one `winsize`, and the pointer is valid for the call.
+    let status = unsafe {
+        libc::ioctl(
+            terminal.as_fd().as_raw_fd(),
+            libc::TIOCGWINSZ,
+            &raw mut size,
+        )
+    };
+
+    if status == 0 {
+        Some((size.ws_col, size.ws_row))
+    } else {
+        None
+    }
 }
 
 /// What a reader of a descriptor would get.

@@ -27,15 +27,19 @@ pub fn own_command() -> io::Result<Command> {
     Ok(command)
 }
 
-/// Makes the command start in a session of its own, so that no terminal's signals reach it, and with none blocked.
-pub fn detach(command: &mut Command) -> &mut Command {
-    let leave_session = || {
-        setsid()?;
-        SigSet::empty().thread_set_mask()?;
-        Ok(())
-    };
+/// Puts this process in a session of its own, so that no terminal's signals reach it, and blocks none.
+///
+/// Our own programs call this first. Doing it for them, with [`detach`], takes a fork, which is slower than a spawn.
+pub fn leave_session() -> io::Result<()> {
+    setsid()?;
+    SigSet::empty().thread_set_mask()?;
 
-    // SAFETY: setsid and sigprocmask are async-signal-safe, and the closure allocates nothing.
+    Ok(())
+}
+
+/// Makes the command's process [`leave_session`] before it runs its program.
+pub fn detach(command: &mut Command) -> &mut Command {
+    // SAFETY: setsid and sigprocmask are async-signal-safe, and the function allocates nothing.
     unsafe { command.pre_exec(leave_session) }
 }
 

@@ -31,7 +31,7 @@ use self::format::Format;
 pub use self::past::StoredPast;
 use self::placement::Placement;
 pub use self::room::size_of_commit;
-use self::room::{BYTES_PER_WRITE, Room};
+use self::room::{BYTES_PER_WRITE, DiskRoom};
 pub use self::tables::events::{LogFilter, LogLine};
 pub use self::tables::tails::KeptTail;
 use crate::model::{
@@ -69,7 +69,7 @@ pub struct Store {
     format: Format,
     folder: PathBuf,
     placement: Placement,
-    room: Room,
+    room: DiskRoom,
     /// How long the next write waits for a lock.
     patience: Cell<Duration>,
     /// Where the log is pruned from. The lines before it are dated by a clock that ran ahead, and
@@ -83,7 +83,7 @@ impl Store {
     /// An older format is backed up and migrated. A store that SQLite calls damaged is moved aside
     /// under a name made from `stamp`. Any other that cannot be loaded is refused untouched.
     pub fn open(folder: &Path, stamp: &str) -> Result<(Self, Saved)> {
-        Room::new(folder).release_reserve_if_short();
+        DiskRoom::new(folder).release_reserve_if_short();
 
         // A reader changes nothing, so it goes first.
         let (reader, saved) = match Self::read_and_load(folder) {
@@ -347,7 +347,7 @@ impl Store {
             format,
             folder: folder.to_owned(),
             placement: Placement::note(folder),
-            room: Room::new(folder),
+            room: DiskRoom::new(folder),
             patience: Cell::new(WRITE_PATIENCE),
             prunable_from: Cell::new(0),
         }

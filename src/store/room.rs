@@ -50,7 +50,7 @@ pub fn is_nearly_full(folder: &Path) -> bool {
 }
 
 /// The room that a store has on its disk.
-pub struct Room {
+pub struct DiskRoom {
     folder: PathBuf,
     thrift: Thrift,
 }
@@ -62,7 +62,7 @@ enum Thrift {
     UsesAll,
 }
 
-impl Room {
+impl DiskRoom {
     pub fn new(folder: &Path) -> Self {
         Self {
             folder: folder.to_owned(),
@@ -103,7 +103,7 @@ impl Room {
         if self.thrift == Thrift::KeepsMargin
             && can_be_spared
             && !path.exists()
-            && let Err(error) = fs::write(path, vec![0; RESERVE_BYTES])
+            && let Err(error) = os::allocate_file(&path, RESERVE_BYTES)
         {
             tracing::warn!(%error, "no room could be set aside for a full disk");
         }

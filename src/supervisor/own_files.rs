@@ -21,10 +21,10 @@ const SETTLING_TIME: Duration = Duration::from_millis(500);
 pub struct OwnFiles {
     lock: FolderLock,
     socket: Socket,
-    standing: Standing,
+    standing: FilesState,
 }
 
-enum Standing {
+enum FilesState {
     Whole {
         seen_at: Instant,
     },
@@ -54,14 +54,14 @@ impl OwnFiles {
         Self {
             lock,
             socket,
-            standing: Standing::Whole { seen_at },
+            standing: FilesState::Whole { seen_at },
         }
     }
 
     /// Has the files looked for at once, since their folder has changed.
     pub fn look_soon(&mut self) {
-        if let Standing::Whole { .. } = self.standing {
-            self.standing = Standing::Doubted {
+        if let FilesState::Whole { .. } = self.standing {
+            self.standing = FilesState::Doubted {
                 look_at: Instant::now(),
             };
         }
@@ -70,33 +70,35 @@ impl OwnFiles {
     /// Returns when a doubt or a loss is next to be dealt with.
     pub fn deadline(&self) -> Option<Instant> {
         match self.standing {
-            Standing::Doubted { look_at } => Some(look_at),
-            Standing::Missing { until } => Some(until),
-            Standing::Whole { .. } | Standing::FolderLost => None,
+            FilesState::Doubted { look_at } => Some(look_at),
+            FilesState::Missing { until } => Some(until),
+            FilesState::Whole { .. } | FilesState::FolderLost => None,
         }
     }
 
     /// Returns whether the state folder's path still leads to the one that this supervisor took.
     pub fn has_folder(&self) -> bool {
-        !matches!(self.standing, Standing::FolderLost) && self.lock.is_folder_in_place()
+        !matches!(self.standing, FilesState::FolderLost) && self.lock.is_folder_in_place()
     }
 
     /// Looks for the files, and deals with a loss, if either is due.
     pub fn mind(&mut self, storage: &mut Storage, driver: &mut Driver) -> FilesNews {
         match self.standing {
-            Standing::Whole { seen_at } if seen_at.elapsed() >= LOOK_INTERVAL => {
+            FilesState::Whole { seen_at } if seen_at.elapsed() >= LOOK_INTERVAL => {
                 self.look(storage, driver);
                 FilesNews::Nothing
             }
-            Standing::Doubted { look_at } if look_at <= Instant::now() => {
+            FilesState::Doubted { look_at } if look_at <= Instant::now() => {
                 self.look(storage, driver);
                 FilesNews::Nothing
             }
-            Standing::Missing { until } if until <= Instant::now() => self.recover(storage, driver),
-            Standing::Whole { .. }
-            | Standing::Doubted { .. }
-            | Standing::Missing { .. }
-            | Standing::FolderLost => FilesNews::Nothing,
+            FilesState::Missing { until } if until <= Instant::now() => {
+                self.recover(storage, driver)
+            }
+            FilesState::Whole { .. }
+            | FilesState::Doubted { .. }
+            | FilesState::Missing { .. }
+            | FilesState::FolderLost => FilesNews::Nothing,
         }
     }
 
@@ -109,7 +111,7 @@ impl OwnFiles {
 
     /// Returns why the supervisor stopped by itself, if it did.
     pub fn reason_to_stop(&self) -> Option<Problem> {
-        if !matches!(self.standing, Standing::FolderLost) {
+        if !matches!(self.standing, FilesState::FolderLost) {
             return None;
         }
 
@@ -137,13 +139,13 @@ impl OwnFiles {
             && os::is_log_in_place();
 
         if is_whole {
-            self.standing = Standing::Whole {
+            self.standing = FilesState::Whole {
                 seen_at: Instant::now(),
             };
             return;
         }
 
-        self.standing = Standing::Missing {
+        self.standing = FilesState::Missing {
             until: Instant::now() + SETTLING_TIME,
         };
 
@@ -157,14 +159,14 @@ impl OwnFiles {
     fn recover(&mut self, storage: &mut Storage, driver: &mut Driver) -> FilesNews {
         if !self.lock.is_folder_in_place() || self.lock.renew_file() == Renewal::Taken {
             tracing::error!("the state folder was removed or taken over");
-            self.standing = Standing::FolderLost;
+            self.standing = FilesState::FolderLost;
             driver.shut_down();
 
             return FilesNews::Nothing;
         }
 
         // Whatever cannot be made again now is tried again after that look.
-        self.standing = Standing::Doubted {
+        self.standing = FilesState::Doubted {
             look_at: Instant::now() + LOOK_INTERVAL,
         };
 

@@ -116,6 +116,7 @@ impl Started {
     ///
     /// It fails if it had to stop by itself.
     pub fn serve(mut self) -> Result<(), Problem> {
+        os::release_start_up_code_later();
         self.supervisor.run(&self.inbox);
 
         self.supervisor.finish()

@@ -28,8 +28,8 @@ from processes import descendants, isolate, program
 TRACE_S = 70
 AGENTS = 20
 
-# A function goes with the first of these processes that calls it.
-PROCESSES = {"the keeper": "__keeper", "the console": "--agent", "the supervisor": "__supervisor"}
+# Callgrind starts a new trace after this function, which each process calls once its start is over.
+END_OF_START = "*release_start_up_code17h*"
 
 # The end of a symbol changes with the compiler and with every dependency, so it is left out.
 UNSTEADY_END = re.compile(r"17h[0-9a-f]{16}E.*|\.\d+$")
@@ -51,6 +51,7 @@ FOOTER = """\
 def traced(jobs: Sequence[Job], scratch: Path) -> Launch:
     launch = dogwatch(jobs, scratch)
     callgrind = [program("valgrind"), "--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]
+    callgrind += [f"--dump-after={END_OF_START}"]
     callgrind += ["--trace-children=yes", "--trace-children-skip=*/sh", f"--callgrind-out-file={scratch}/trace.%p"]
 
     return replace(launch, argv=[*callgrind, *launch.argv])

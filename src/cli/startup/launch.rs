@@ -126,7 +126,7 @@ fn spawn(places: &Places, role: Role) -> CommandResult<Child> {
         .stdout(Stdio::piped())
         .stderr(log);
 
-    Ok(os::detach(&mut command).spawn()?)
+    Ok(command.spawn()?)
 }
 
 fn open_log_in_private_folder(state: &Path) -> io::Result<File> {

@@ -44,6 +44,8 @@ pub fn in_background(arguments: &[OsString]) -> CommandResult {
     let state = Path::new(state);
     let config_path = rest.first().map(Path::new);
 
+    // One that a script has started may lead a group already, and then stays where it is.
+    let _ = os::leave_session();
     os::close_inherited();
 
     let started = load_and_start(state, config_path, role);

@@ -181,7 +181,7 @@ impl Pane for StderrPane {
         let room = Size::new(width.saturating_sub(MARGINS), scene.screen_height);
         let lines = Vec::from_iter(scene.upstream.tail());
 
-        tail_rows::last_rows(&lines, self.long_lines, scene.view(), room).len()
+        tail_rows::count_rows(&lines, self.long_lines, scene.view(), room)
     }
 
     fn summary(&self, scene: &Scene, width: u16) -> Row {

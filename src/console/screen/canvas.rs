@@ -93,6 +93,6 @@ impl<'a> Canvas<'a> {
             title = format!("{title} of {}", agent.name);
         }
 
-        Border::new(title, if focus.is_on(pane) { ACCENT } else { QUIET })
+        Border::new(title, if focus.is_on(pane) { ACCENT } else { QUIET }).on_blank()
     }
 }

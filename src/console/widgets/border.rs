@@ -27,6 +27,14 @@ pub struct Border {
     title: String,
     note: Option<String>,
     style: Style,
+    ground: Ground,
+}
+
+/// What a border is drawn on.
+#[derive(PartialEq)]
+enum Ground {
+    Anything,
+    Blank,
 }
 
 impl Border {
@@ -35,6 +43,15 @@ impl Border {
             title: title.into(),
             note: None,
             style,
+            ground: Ground::Anything,
+        }
+    }
+
+    /// Says that nothing has been drawn in its place, so that there is nothing to clear.
+    pub fn on_blank(self) -> Self {
+        Self {
+            ground: Ground::Blank,
+            ..self
         }
     }
 
@@ -56,7 +73,9 @@ impl Border {
 
     /// Draws the border over whatever was there, and returns the room inside it.
     pub fn draw(self, area: Rect, buffer: &mut Buffer) -> Rect {
-        clear(area, buffer);
+        if self.ground == Ground::Anything {
+            clear(area, buffer);
+        }
         draw_lines(area, self.style, buffer);
 
         let top = edge_row(area.y, area);

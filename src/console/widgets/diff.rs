@@ -19,14 +19,14 @@ pub enum DiffLineKind {
     /// Stands for unchanged lines that are left out.
     Gap,
     /// The path of the file that the next lines are of.
-    File(FileChange),
+    File(DiffedChange),
     /// A remark, or the header of a file that moves.
     Other,
 }
 
 /// What becomes of a file as a whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FileChange {
+pub enum DiffedChange {
     Edited,
     Created,
     Deleted,
@@ -85,7 +85,7 @@ pub fn read(unified: &str) -> Vec<DiffLine<'_>> {
 /// Leaves out the header of a diff that edits one file, for a place that has named it.
 pub fn without_only_header(mut lines: Vec<DiffLine<'_>>) -> Vec<DiffLine<'_>> {
     if let Some((first, rest)) = lines.split_first()
-        && first.kind == DiffLineKind::File(FileChange::Edited)
+        && first.kind == DiffLineKind::File(DiffedChange::Edited)
         && !rest.iter().any(DiffLine::is_header)
     {
         lines.remove(0);
@@ -132,15 +132,15 @@ fn read_header<'a>(first: DiffLine<'a>, second: &'a str) -> Option<DiffLine<'a>>
     let new = second.strip_prefix("+++ ")?;
 
     let (change, path) = if old == NO_FILE {
-        (FileChange::Created, new)
+        (DiffedChange::Created, new)
     } else if new == NO_FILE {
-        (FileChange::Deleted, old)
+        (DiffedChange::Deleted, old)
     } else if old == new
         || old
             .strip_prefix("a/")
             .is_some_and(|it| new.strip_prefix("b/") == Some(it))
     {
-        (FileChange::Edited, new)
+        (DiffedChange::Edited, new)
     } else {
         return None;
     };

@@ -1,6 +1,6 @@
 //! A diff in colour, with each line's number before it.
 
-use super::diff::{DiffLine, DiffLineKind, FileChange};
+use super::diff::{DiffLine, DiffLineKind, DiffedChange};
 use super::row::Row;
 use crate::console::theme::{ACCENT, BAD, GOOD, PLAIN, QUIET};
 use crate::text;
@@ -49,13 +49,13 @@ pub fn rows(lines: &[DiffLine], width: usize, name_file: impl Fn(&str) -> &str) 
     rows
 }
 
-fn file_row(name: &str, change: FileChange) -> Row {
+fn file_row(name: &str, change: DiffedChange) -> Row {
     let row = Row::of(name, ACCENT.bold());
 
     match change {
-        FileChange::Edited => row,
-        FileChange::Created => row.add(" (new file)", GOOD),
-        FileChange::Deleted => row.add(" (deleted)", BAD),
+        DiffedChange::Edited => row,
+        DiffedChange::Created => row.add(" (new file)", GOOD),
+        DiffedChange::Deleted => row.add(" (deleted)", BAD),
     }
 }
 

@@ -56,6 +56,19 @@ pub fn last_rows(lines: &[&TailLine], long_lines: LongLines, view: &View, size: 
     rows
 }
 
+/// Returns how many rows [`last_rows`] would give. It makes them only if some line may take several.
+pub fn count_rows(lines: &[&TailLine], long_lines: LongLines, view: &View, size: Size) -> usize {
+    let has_one_each = long_lines == LongLines::Cut
+        && size.width >= SHOWS_TIME_FROM
+        && lines.iter().all(|line| line.dropped == 0);
+
+    if has_one_each {
+        lines.len().min(size.height.into())
+    } else {
+        last_rows(lines, long_lines, view, size).len()
+    }
+}
+
 /// Returns the end of a tail that is not scrolled or searched.
 pub fn end_of(tail: &[TailLine], view: &View, size: Size) -> Vec<Row> {
     last_rows(&Vec::from_iter(tail), LongLines::Wrap, view, size)

@@ -1,5 +1,7 @@
 //! Times in words, as of a view's own clock. In a replay that is not the wall's.
 
+use chrono::Timelike;
+
 use crate::api::View;
 use crate::model::{Time, words};
 
@@ -20,7 +22,14 @@ pub fn to_the_minute(at: Time, view: &View) -> String {
 
 /// Returns the time of day to the second.
 pub fn to_the_second(at: Time, view: &View) -> String {
-    view.calendar.local(at).format("%H:%M:%S").to_string()
+    let time = view.calendar.local(at).time();
+
+    format!(
+        "{:02}:{:02}:{:02}",
+        time.hour(),
+        time.minute(),
+        time.second()
+    )
 }
 
 /// Returns how long a pause has waited and, if it expires, how long it has left: `2m · 13m left`.

@@ -12,7 +12,7 @@ use super::orphans::Orphans;
 use super::wire;
 use crate::os::log::LEVEL_VARIABLE;
 use crate::os::mark::{FolderMark, Mark};
-use crate::os::process::{adopt_orphans, detach, own_command};
+use crate::os::process::{adopt_orphans, own_command};
 use crate::os::procfs::Pid;
 use crate::os::tree;
 
@@ -49,7 +49,7 @@ impl Keeper {
             command.env(LEVEL_VARIABLE, level);
         }
 
-        let mut process = detach(&mut command).spawn()?;
+        let mut process = command.spawn()?;
         let notices = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
 
         let keeper = Self {

@@ -16,7 +16,8 @@ use super::wire;
 use crate::os::files::raise_file_limit;
 use crate::os::log::start_log;
 use crate::os::mark::FolderMark;
-use crate::os::process::adopt_orphans;
+use crate::os::process::{adopt_orphans, leave_session};
+use crate::os::resident::release_start_up_code;
 
 /// From TERM to KILL, and from KILL to giving up, once the supervisor is gone.
 pub const LAST_GRACE: Duration = Duration::from_secs(2);
@@ -27,6 +28,8 @@ const BATCH_ORDERS: usize = 128;
 
 /// Obeys the orders on stdin until the supervisor has gone, and then ends every run.
 pub fn serve(lock: &Path) -> io::Result<()> {
+    leave_session()?;
+
     let state = lock.parent().ok_or(io::ErrorKind::InvalidInput)?;
 
     // The supervisor has the same folder and level, and has reported any fault in them.
@@ -39,6 +42,7 @@ pub fn serve(lock: &Path) -> io::Result<()> {
     let mut bell = Bell::install()?;
     let mut runs = KeptRuns::new(FolderMark::of(state), raise_file_limit());
     tracing::debug!("the keeper has started");
+    release_start_up_code();
 
     loop {
         match obey_next_batch(&orders, &bell, &mut runs) {

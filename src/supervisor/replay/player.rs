@@ -8,7 +8,7 @@ use super::entries::Entries;
 use super::log::{Content, LogEntry, LogReader, LogReading};
 use super::log_bytes::LogBytes;
 use super::repository::{ReadingProgress, ReplayedRepository};
-use super::scene::Scene;
+use super::scene::ReplayScene;
 use super::session_logs::SessionLogs;
 use super::session_reader::SessionReader;
 use super::stretches;
@@ -57,7 +57,7 @@ pub struct Replay {
     overview: Option<HistoryOverview>,
     /// What the reader should know of how the entries were read.
     warnings: Vec<String>,
-    scene: Scene,
+    scene: ReplayScene,
     /// How many of the entries have been played.
     position: usize,
     is_playing: bool,
@@ -161,7 +161,7 @@ impl Replay {
         let empty_at = window.until.or(window.since).unwrap_or_else(os::now);
 
         let mut replay = Self {
-            scene: Scene::new(config.clone(), masker.clone(), empty_at),
+            scene: ReplayScene::new(config.clone(), masker.clone(), empty_at),
             config,
             masker,
             source,
@@ -336,7 +336,7 @@ impl Replay {
     /// Begins a new scene. A log's entries before the window are played, since its verdicts rest on them.
     fn play_up_to_window(&mut self) {
         let start = self.next_time().unwrap_or(self.scene.now());
-        self.scene = Scene::new(self.config.clone(), self.masker.clone(), start);
+        self.scene = ReplayScene::new(self.config.clone(), self.masker.clone(), start);
 
         let window = self.window;
         while self.next_time().is_some_and(|at| window.begins_after(at)) {

@@ -13,14 +13,14 @@ use crate::supervisor::tails::AgentTail;
 use crate::text::Masker;
 
 /// Everything that the entries played so far have made. A rewind begins a new one.
-pub struct Scene {
+pub struct ReplayScene {
     engine: Engine,
     tails: BTreeMap<AgentName, AgentTail>,
     viewer: Viewer,
     timeline: Timeline,
 }
 
-impl Scene {
+impl ReplayScene {
     pub fn new(config: Arc<Config>, masker: Arc<Masker>, start: Time) -> Self {
         let mut engine = Engine::new(config, Saved::default(), Mode::Replay, start);
         engine.mask_with(masker);

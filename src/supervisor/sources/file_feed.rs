@@ -25,7 +25,7 @@ const JSON_ARRAY: &str = "its file is one JSON array, and not one object to a li
 pub struct FileFeed {
     arrays: ArrayFraming,
     /// It is kept here, so that a wait for it which is cancelled loses nothing.
-    next_reading: BoxFuture<'static, Reading>,
+    next_reading: BoxFuture<'static, FileReading>,
     /// When that reading is late, until that has been said.
     late_at: Option<Instant>,
     /// The place after the frames that have been given out.
@@ -35,7 +35,7 @@ pub struct FileFeed {
 }
 
 /// One read, and the file for the next.
-struct Reading {
+struct FileReading {
     file: FollowedFile,
     frames: Vec<HeldFrame>,
     cursor: String,
@@ -108,7 +108,7 @@ impl FileFeed {
     }
 }
 
-async fn read_after(rest: Duration, file: FollowedFile, arrays: ArrayFraming) -> Reading {
+async fn read_after(rest: Duration, file: FollowedFile, arrays: ArrayFraming) -> FileReading {
     if !rest.is_zero() {
         sleep(rest).await;
     }
@@ -124,7 +124,11 @@ async fn read_after(rest: Duration, file: FollowedFile, arrays: ArrayFraming) ->
 }
 
 /// Adds what is new in the file to `frames`. It blocks.
-fn read_once(mut file: FollowedFile, mut frames: Vec<HeldFrame>, arrays: ArrayFraming) -> Reading {
+fn read_once(
+    mut file: FollowedFile,
+    mut frames: Vec<HeldFrame>,
+    arrays: ArrayFraming,
+) -> FileReading {
     let result = if file.is_json_array(arrays) {
         Err(Problem::new(JSON_ARRAY))
     } else {
@@ -132,7 +136,7 @@ fn read_once(mut file: FollowedFile, mut frames: Vec<HeldFrame>, arrays: ArrayFr
             .map_err(|error| Problem::new(format!("its file: {error}")))
     };
 
-    Reading {
+    FileReading {
         cursor: file.cursor(),
         file,
         frames,

@@ -9,12 +9,12 @@ use tokio::time::{Instant, sleep_until};
 const INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
-pub struct Pace {
+pub struct TellingPace {
     /// None until the engine has first been told.
     next_at: Option<Instant>,
 }
 
-impl Pace {
+impl TellingPace {
     pub fn is_due(&self) -> bool {
         self.next_at.is_none_or(|at| at <= Instant::now())
     }

@@ -11,7 +11,7 @@ use super::losses::FilterLosses;
 use super::lull::Lull;
 use super::originals::Originals;
 use super::outgoing::{self, Outgoing};
-use super::pace::{NextTelling, Pace};
+use super::pace::{NextTelling, TellingPace};
 use super::translation::Translation;
 use crate::engine::{Batch, Delivery, Input, Order, Source};
 use crate::filter::Filter;
@@ -57,7 +57,7 @@ pub struct Session {
     unsent: Vec<UnsentAnswer>,
     awaited: AwaitedPauses,
     originals: Originals,
-    pace: Pace,
+    pace: TellingPace,
     workplace: Workplace,
 }
 
@@ -101,7 +101,7 @@ impl Session {
             unsent: Vec::new(),
             awaited: AwaitedPauses::default(),
             originals: Originals::default(),
-            pace: Pace::default(),
+            pace: TellingPace::default(),
             workplace: Workplace::Elsewhere,
         }
     }
@@ -220,7 +220,7 @@ impl Session {
     /// Tells the adapter that the agent's stream has ended.
     pub fn end_stream(&mut self) {
         self.conversation.end();
-        self.pace = Pace::default();
+        self.pace = TellingPace::default();
     }
 
     /// Fails a run that has ended with no result, if its filter may have lost that.

@@ -55,8 +55,9 @@ impl Archive {
 
         // An agent that commits everything must not commit this, should the state folder be in its repository.
         let ignore_file = state.join(FOLDER).join(".gitignore");
-        if !ignore_file.exists() {
-            os::write_atomically(&ignore_file, b"*\n")?;
+        if !ignore_file.metadata().is_ok_and(|it| it.len() > 0) {
+            os::private_dir(&state.join(FOLDER))?;
+            fs::write(ignore_file, "*\n")?;
         }
 
         while Instant::now() < deadline {
