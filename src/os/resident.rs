@@ -17,9 +17,6 @@ pub fn release_start_up_code_later() {
 
 /// Unmaps our code and constants. Most of what a start runs is never run again, and Linux is slow to evict code that
 /// is mapped. What is needed again comes back from the page cache.
-///
-/// tests/bench/code_order.py tells a start from what follows by this function's name.
-#[inline(never)]
 pub fn release_start_up_code() {
     // A debugger's breakpoints would go with the pages.
     if !cfg!(debug_assertions) {

@@ -11,104 +11,95 @@ from __future__ import annotations
 
 import os
 import re
-import select
-import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from common import DOGWATCH
+from common import DOGWATCH, IDLE_CHILDREN
 from contestants import Job, Launch, dogwatch
-from heat import running
+from heat import Heat, running
 from processes import descendants, isolate, program
 
+START_S = 15
 # Long enough for all that an idle supervisor does once a minute.
-TRACE_S = 70
-AGENTS = 20
+IDLE_S = 65
+AGENT = f"echo waiting >&2; sleep {2 * START_S}; echo again >&2; exec sleep 600"
 
-# Callgrind starts a new trace after this function, which each process calls once its start is over.
-END_OF_START = "*release_start_up_code17h*"
+# The hashes in a symbol change with the compiler and with every dependency, so they are left open.
+SYMBOL_HASH = re.compile(r"17h[0-9a-f]{16}E.*")
+CRATE_HASH = re.compile(r"Cs[0-9A-Za-z]{8,11}_")
 
-# The end of a symbol changes with the compiler and with every dependency, so it is left out.
-UNSTEADY_END = re.compile(r"17h[0-9a-f]{16}E.*|\.\d+$")
-UNSTEADY_CRATE = re.compile(r"Cs[0-9A-Za-z]{8,11}_")
-
-HEADER = """\
+SCRIPT = """\
 /* Written by tests/bench/code_order.py. src/build.rs says what it is for. */
-SECTIONS {
-.text.resident : {
-"""
-FOOTER = """\
+SECTIONS {{
+.text.resident : {{
+/* What runs while the agents are quiet. */
+*(
+{idle}
+)
 /* What runs once, such as the making of a static. */
 *(.text.unlikely.* .text.startup .text.startup.*)
-}
-} INSERT BEFORE .text;
-"""
+/* The rest of a start. */
+*(
+{start}
+)
+}}
+}} INSERT BEFORE .text;"""
 
 
 def traced(jobs: Sequence[Job], scratch: Path) -> Launch:
     launch = dogwatch(jobs, scratch)
-    callgrind = [program("valgrind"), "--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]
-    callgrind += [f"--dump-after={END_OF_START}"]
-    callgrind += ["--trace-children=yes", "--trace-children-skip=*/sh", f"--callgrind-out-file={scratch}/trace.%p"]
+    callgrind = [
+        program("valgrind"),
+        "--quiet",
+        "--tool=callgrind",
+        "--demangle=no",
+        "--compress-strings=no",
+        "--trace-children=yes",
+        "--trace-children-skip=*/sh",
+        f"--callgrind-out-file={scratch}/trace.%p",
+        f"--vgdb-prefix={scratch}/vgdb",
+    ]
 
     return replace(launch, argv=[*callgrind, *launch.argv])
 
 
-def record_traces(work: Path) -> list[str]:
-    """Returns what callgrind wrote for each of our processes."""
-    jobs = [Job(f"idle{n}", "echo waiting >&2; sleep 9; echo again >&2; exec sleep 600") for n in range(AGENTS)]
+def called_within(seconds: float, heat: Heat) -> set[str]:
+    """Returns the functions that any of our processes calls until this much later."""
+    heat.terminal.drain(seconds)
 
-    with running(traced, jobs, work) as heat:
-        heat.terminal.drain(TRACE_S)
+    for pid in descendants():
+        if "callgrind" in os.path.realpath(f"/proc/{pid}/exe"):
+            dump = ["vgdb", f"--vgdb-prefix={heat.scratch}/vgdb", f"--pid={pid}", "dump"]
+            subprocess.run(dump, check=True, capture_output=True)
 
-        # Nothing handles this signal, so each writes its trace and ends without shutting down.
-        ours = [pid for pid in descendants() if "callgrind" in os.path.realpath(f"/proc/{pid}/exe")]
-        ends = [os.pidfd_open(pid) for pid in ours]
-        for pid in ours:
-            os.kill(pid, signal.SIGUSR1)
-        for end in ends:
-            select.select([end], [], [])
+    called: set[str] = set()
+    for trace in heat.scratch.glob("trace.*.*"):
+        called.update(re.findall(r"^fn=([^'\n]+)", trace.read_text(), re.MULTILINE))
+        trace.unlink()
 
-        return [path.read_text() for path in heat.scratch.glob("trace.*")]
-
-
-def own_symbols() -> set[str]:
-    return set(subprocess.check_output(["nm", "--defined-only", "-j", DOGWATCH], text=True).split())
+    return called
 
 
-def called_in(trace: str) -> set[str]:
-    return set(re.findall(r"^fn=([^'\n]+)", trace, re.MULTILINE))
+def section_patterns(called: set[str]) -> set[str]:
+    own_symbols = subprocess.check_output(["nm", "--defined-only", "-j", DOGWATCH], text=True).split()
+    symbols = called.intersection(own_symbols)
+    assert symbols, "nothing was traced, or the binary is stripped"
 
-
-def section_pattern(symbol: str) -> str:
-    steady = UNSTEADY_CRATE.sub("Cs*_", UNSTEADY_END.sub("17h*", symbol) if symbol.startswith("_Z") else symbol)
-
-    return f".text.{steady}"
+    return {".text." + CRATE_HASH.sub("Cs*_", SYMBOL_HASH.sub("17h*", symbol)) for symbol in symbols}
 
 
 def main() -> None:
     isolate()
-    symbols = own_symbols()
+    jobs = [Job(f"idle{number}", AGENT) for number in range(IDLE_CHILDREN)]
 
-    with tempfile.TemporaryDirectory(prefix="order-") as work:
-        traces = record_traces(Path(work))
+    with tempfile.TemporaryDirectory(prefix="order-") as work, running(traced, jobs, Path(work)) as heat:
+        start = section_patterns(called_within(START_S, heat))
+        idle = section_patterns(called_within(IDLE_S, heat))
 
-    print(HEADER, end="")
-    listed: set[str] = set()
-
-    for process, argument in PROCESSES.items():
-        own_traces = [trace for trace in traces if f"{DOGWATCH} {argument}" in trace]
-        called = called_in("".join(own_traces)) & symbols
-        assert called, f"{process} left no trace, or the binary is stripped"
-
-        patterns = set(map(section_pattern, called)) - listed
-        listed |= patterns
-        print(f"/* {process} */", "*(", *sorted(patterns), ")", sep="\n")
-
-    print(FOOTER, end="")
+    print(SCRIPT.format(idle="\n".join(sorted(idle)), start="\n".join(sorted(start - idle))))
 
 
 if __name__ == "__main__":
