@@ -43,7 +43,7 @@ pub use identity::{host_name, nonce, own_uid, secret_word, user_name};
 pub use log::{LogError, is_log_in_place, reopen_log, start_log};
 pub use log_file::{log_path, mask_log_with, open_log};
 pub use named_file::{open_bounded, open_regular, read_at_most, read_regular};
-pub use neighbours::{Neighbour, lock_holder, neighbours, own_commands_above, start_ticks};
+pub use neighbours::{Neighbour, lock_holder, neighbours, own_commands_among, start_ticks};
 pub use pipes::{
     PipedInput, grow_pipe, has_writer, pipe_id, piped_input, terminal_size, unread_bytes,
 };

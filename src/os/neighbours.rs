@@ -53,15 +53,16 @@ pub fn neighbours() -> Vec<Neighbour> {
     found
 }
 
-/// Returns the arguments of each of a process's ancestors that runs this very program.
-pub fn own_commands_above(pid: Pid) -> Vec<Vec<String>> {
+/// Returns the arguments of each of these processes that runs this very program.
+pub fn own_commands_among(pids: &[Pid]) -> Vec<Vec<String>> {
     let program_of = |pid: Pid| FileId::at(Path::new(&format!("/proc/{pid}/exe")));
     let Some(own_program) = program_of(tree::own_pid()) else {
         return Vec::new();
     };
 
-    tree::ancestors_of(pid)
-        .filter(|ancestor| program_of(*ancestor) == Some(own_program))
+    pids.iter()
+        .copied()
+        .filter(|pid| program_of(*pid) == Some(own_program))
         .map(arguments_of)
         .collect()
 }

@@ -4,9 +4,9 @@ use std::thread;
 use std::time::Duration;
 
 /// A start is over once its first probes, samples and pruning, which come after a second, have been done.
-const START_TAKES: Duration = Duration::from_millis(1_500);
+pub const START_TAKES: Duration = Duration::from_millis(1_500);
 
-/// Calls [`release_start_up_code`] once the start is over.
+/// Has another thread call [`release_start_up_code`] once the start is over.
 pub fn release_start_up_code_later() {
     // Without a thread, the pages only stay.
     let _ = thread::Builder::new().spawn(|| {
@@ -15,8 +15,10 @@ pub fn release_start_up_code_later() {
     });
 }
 
-/// Unmaps our code and constants. Most of what a start runs is never run again, and Linux is slow to evict code that
-/// is mapped. What is needed again comes back from the page cache.
+/// Unmaps our code and constants.
+///
+/// Most of what a start runs is never run again, and Linux is slow to evict code that is mapped. What is needed
+/// again comes back from the page cache.
 pub fn release_start_up_code() {
     // A debugger's breakpoints would go with the pages.
     if !cfg!(debug_assertions) {

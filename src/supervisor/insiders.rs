@@ -28,12 +28,14 @@ impl Insiders<'_> {
         let discovered = agents.filter_map(|agent| agent.attendance()?.liveness().pid());
         let mut sessions = discovered.chain(link::hooked_processes(self.state));
 
-        self.children.has_started(pid)
+        let trace = self.children.trace(pid);
+
+        self.children.has_started(&trace)
             || self.wrappers.is_inside_run(pid)
-            || os::own_commands_above(pid)
+            || os::own_commands_among(trace.ancestors())
                 .iter()
                 .any(|it| is_parent_of_agent(it))
-            || sessions.any(|session| os::descends_from(pid, session))
+            || sessions.any(|session| trace.descends_from(session))
             || !os::is_alive(pid.unsigned_abs())
     }
 }

@@ -82,7 +82,11 @@ impl Performer<'_> {
             }
             Effect::Signal(id, signal) => self.children.signal(id, signal),
             Effect::OutputCut(id) => self.tell_of_cut_output(id),
-            Effect::Sample(id) => self.children.sample(id),
+            Effect::Sample(id) => {
+                if let Some(sampled) = self.children.sample(id) {
+                    self.driver.step(sampled);
+                }
+            }
             Effect::SampleWrapped(run, process) => self.wrappers.sample(run, process),
             Effect::Tell(route, order) => self.tell(&route, order),
             Effect::Subscribe {

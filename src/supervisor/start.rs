@@ -26,6 +26,7 @@ use crate::engine::Input;
 use crate::model::{Environment, Problem, WarningTopic};
 use crate::os;
 use crate::store::Store;
+use crate::text::Masker;
 
 /// The most short jobs, such as reads of followed files, that run at once. Those that hang on a dead disk leave
 /// room for the rest.
@@ -69,6 +70,9 @@ pub fn start(options: StartOptions) -> Result<Option<Started>> {
     let (sender, inbox) = mpsc::channel();
     let hub = Arc::new(Hub::new(sender, state.clone()));
     let runtime = start_io_thread()?;
+
+    // That thread has nothing else to do yet, and our first line of log needs them.
+    runtime.spawn(async { Masker::prepare_searches() });
 
     let children =
         Children::start(hub.clone(), runtime.clone()).context("cannot start the keeper process")?;

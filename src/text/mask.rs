@@ -42,6 +42,12 @@ pub struct Masker {
 }
 
 impl Masker {
+    /// Builds the searches that nearly every text needs, which the first would otherwise wait for.
+    pub fn prepare_searches() {
+        shapes::prepare_search();
+        credentials::prepare_search();
+    }
+
     /// Learns the values of variables that are `declared` secret or named as if they were, and the credentials in
     /// any that is a URL.
     pub fn learn_variables<'a>(

@@ -70,6 +70,10 @@ static ANY_SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     RegexBuilder::new(&shapes).unicode(false).build().ok()
 });
 
+pub fn prepare_search() {
+    LazyLock::force(&ANY_HINT);
+}
+
 /// Returns where the text holds something shaped like a token.
 pub fn find_tokens(text: &str) -> Vec<Range<usize>> {
     if text.len() < SHORTEST_TOKEN {

@@ -31,22 +31,16 @@ AGENT = f"echo waiting >&2; sleep {2 * START_S}; echo again >&2; exec sleep 600"
 SYMBOL_HASH = re.compile(r"17h[0-9a-f]{16}E.*")
 CRATE_HASH = re.compile(r"Cs[0-9A-Za-z]{8,11}_")
 
-SCRIPT = """\
+HEADER = """\
 /* Written by tests/bench/code_order.py. src/build.rs says what it is for. */
-SECTIONS {{
-.text.resident : {{
-/* What runs while the agents are quiet. */
-*(
-{idle}
-)
+SECTIONS {
+.text.resident : {"""
+
+FOOTER = """\
 /* What runs once, such as the making of a static. */
 *(.text.unlikely.* .text.startup .text.startup.*)
-/* The rest of a start. */
-*(
-{start}
-)
-}}
-}} INSERT BEFORE .text;"""
+}
+} INSERT BEFORE .text;"""
 
 
 def traced(jobs: Sequence[Job], scratch: Path) -> Launch:
@@ -66,8 +60,8 @@ def traced(jobs: Sequence[Job], scratch: Path) -> Launch:
     return replace(launch, argv=[*callgrind, *launch.argv])
 
 
-def called_within(seconds: float, heat: Heat) -> set[str]:
-    """Returns the functions that any of our processes calls until this much later."""
+def traces_after(seconds: float, heat: Heat) -> list[str]:
+    """Returns what each of our processes does until this much later."""
     heat.terminal.drain(seconds)
 
     for pid in descendants():
@@ -75,20 +69,31 @@ def called_within(seconds: float, heat: Heat) -> set[str]:
             dump = ["vgdb", f"--vgdb-prefix={heat.scratch}/vgdb", f"--pid={pid}", "dump"]
             subprocess.run(dump, check=True, capture_output=True)
 
-    called: set[str] = set()
-    for trace in heat.scratch.glob("trace.*.*"):
-        called.update(re.findall(r"^fn=([^'\n]+)", trace.read_text(), re.MULTILINE))
-        trace.unlink()
+    traces = []
+    for path in heat.scratch.glob("trace.*.*"):
+        traces.append(path.read_text())
+        path.unlink()
 
-    return called
+    return traces
 
 
-def section_patterns(called: set[str]) -> set[str]:
-    own_symbols = subprocess.check_output(["nm", "--defined-only", "-j", DOGWATCH], text=True).split()
-    symbols = called.intersection(own_symbols)
-    assert symbols, "nothing was traced, or the binary is stripped"
+def symbols_called(traces: Sequence[str], argument: str) -> set[str]:
+    """Returns the functions of ours that the process with this argument called, by all their names."""
+    trace = "".join(trace for trace in traces if f"{DOGWATCH} {argument}" in trace)
+    called = set(re.findall(r"^fn=([^'\n]+)", trace, re.MULTILINE))
 
-    return {".text." + CRATE_HASH.sub("Cs*_", SYMBOL_HASH.sub("17h*", symbol)) for symbol in symbols}
+    listing = subprocess.check_output(["nm", "--defined-only", DOGWATCH], text=True)
+    symbols = [line.split() for line in listing.splitlines()]
+    assert symbols, "the binary is stripped"
+
+    # Functions that compile alike are merged, and their section has only one of their names.
+    addresses = {address for address, _, name in symbols if name in called}
+
+    return {name for address, _, name in symbols if address in addresses}
+
+
+def section_pattern(symbol: str) -> str:
+    return ".text." + CRATE_HASH.sub("Cs*_", SYMBOL_HASH.sub("17h*", symbol))
 
 
 def main() -> None:
@@ -96,10 +101,26 @@ def main() -> None:
     jobs = [Job(f"idle{number}", AGENT) for number in range(IDLE_CHILDREN)]
 
     with tempfile.TemporaryDirectory(prefix="order-") as work, running(traced, jobs, Path(work)) as heat:
-        start = section_patterns(called_within(START_S, heat))
-        idle = section_patterns(called_within(IDLE_S, heat))
+        start = traces_after(START_S, heat)
+        idle = traces_after(IDLE_S, heat)
 
-    print(SCRIPT.format(idle="\n".join(sorted(idle)), start="\n".join(sorted(start - idle))))
+    groups = {
+        "An idle supervisor": symbols_called(idle, "__supervisor"),
+        "An idle console": symbols_called(idle, "--agent"),
+        "The keeper": symbols_called(start, "__keeper"),
+        "The console's start": symbols_called(start, "--agent"),
+        "The supervisor's start": symbols_called(start, "__supervisor"),
+    }
+
+    print(HEADER)
+    listed: set[str] = set()
+
+    for title, symbols in groups.items():
+        patterns = set(map(section_pattern, symbols)) - listed
+        listed |= patterns
+        print(f"/* {title}. */", "*(", *sorted(patterns), ")", sep="\n")
+
+    print(FOOTER)
 
 
 if __name__ == "__main__":

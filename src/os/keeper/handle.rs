@@ -132,6 +132,15 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// Returns its parent, that one's parent, and so on.
+    pub fn ancestors(&self) -> &[Pid] {
+        &self.line[1..]
+    }
+
+    pub fn descends_from(&self, ancestor: u32) -> bool {
+        self.ancestors().contains(&ancestor.cast_signed())
+    }
+
     /// Whether it leads to the run with this id and first process: by descent, or by an orphan's mark.
     pub fn leads_to(&self, id: u64, root: Option<u32>) -> bool {
         let is_descended = root.is_some_and(|root| self.line.contains(&root.cast_signed()));

@@ -16,7 +16,7 @@ mod spawn;
 mod strays;
 mod wire;
 
-pub use handle::{Keeper, SUBCOMMAND};
+pub use handle::{Keeper, SUBCOMMAND, Trace};
 pub use messages::{KeeperNotice, RootStatus, Spawn, TreeSignal};
 pub use orphans::{Orphans, wait_for_last_keeper};
 pub use serve::serve;

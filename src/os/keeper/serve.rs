@@ -17,7 +17,7 @@ use crate::os::files::raise_file_limit;
 use crate::os::log::start_log;
 use crate::os::mark::FolderMark;
 use crate::os::process::{adopt_orphans, leave_session};
-use crate::os::resident::release_start_up_code;
+use crate::os::resident::{START_TAKES, release_start_up_code};
 
 /// From TERM to KILL, and from KILL to giving up, once the supervisor is gone.
 pub const LAST_GRACE: Duration = Duration::from_secs(2);
@@ -42,10 +42,17 @@ pub fn serve(lock: &Path) -> io::Result<()> {
     let mut bell = Bell::install()?;
     let mut runs = KeptRuns::new(FolderMark::of(state), raise_file_limit());
     tracing::debug!("the keeper has started");
-    release_start_up_code();
+
+    let mut start_ends_at = Some(Instant::now() + START_TAKES);
 
     loop {
-        match obey_next_batch(&orders, &bell, &mut runs) {
+        if start_ends_at.take_if(|at| *at <= Instant::now()).is_some() {
+            release_start_up_code();
+        }
+
+        let timeout = longest_rest(&runs, start_ends_at);
+
+        match obey_next_batch(&orders, &bell, timeout, &mut runs) {
             Ok(()) => {}
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
             Err(error) => {
@@ -75,14 +82,27 @@ fn share_lock(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Sleeps until there is something to do, and obeys the orders that have come, if any.
-fn obey_next_batch(orders: &UnixStream, bell: &Bell, runs: &mut KeptRuns) -> io::Result<()> {
-    let mut timeout = if runs.is_any_lingering() {
-        PollTimeout::try_from(SWEEP_PERIOD).map_err(io::Error::other)?
+/// Returns how long the keeper may sleep if no order or signal comes.
+fn longest_rest(runs: &KeptRuns, start_ends_at: Option<Instant>) -> PollTimeout {
+    let rest = if runs.is_any_lingering() {
+        SWEEP_PERIOD
+    } else if let Some(at) = start_ends_at {
+        at.saturating_duration_since(Instant::now())
+            .max(SWEEP_PERIOD)
     } else {
-        PollTimeout::NONE
+        return PollTimeout::NONE;
     };
 
+    PollTimeout::try_from(rest).unwrap_or(PollTimeout::MAX)
+}
+
+/// Sleeps until there is something to do, and obeys the orders that have come, if any.
+fn obey_next_batch(
+    orders: &UnixStream,
+    bell: &Bell,
+    mut timeout: PollTimeout,
+    runs: &mut KeptRuns,
+) -> io::Result<()> {
     let mut signals = Vec::new();
     let mut releases = Vec::new();
 

@@ -13,7 +13,9 @@ use crate::config::Config;
 use crate::engine::{Exit, Input, Launch, Order, ProcessNews, Purpose, Signal, Status};
 use crate::model::{AgentName, Environment, Problem, ProcessId, RunId, TextVisitor, WarningTopic};
 use crate::os::SampledTree;
-use crate::os::keeper::{self, Keeper, KeeperNotice, Orphans, RootStatus, Spawn, TreeSignal};
+use crate::os::keeper::{
+    self, Keeper, KeeperNotice, Orphans, RootStatus, Spawn, Trace, TreeSignal,
+};
 use crate::supervisor::descriptors;
 use crate::supervisor::hub::{Hub, HubMessage};
 use crate::supervisor::lane::Lane;
@@ -193,21 +195,18 @@ impl Children {
         self.keeper.signal(id.get(), signal);
     }
 
-    /// Tells the engine what a quiet child's process tree waits for. If that may have changed, another thread looks.
-    pub fn sample(&self, id: ProcessId) {
-        let Some(process) = self.live.get(&id).and_then(|it| it.process.as_ref()) else {
-            return;
-        };
-        let Some(pid) = process.pid else {
-            return;
-        };
+    /// Returns what a quiet child's process tree waits for, if its last sample still holds. Otherwise another
+    /// thread takes a new one, which arrives as a message.
+    pub fn sample(&self, id: ProcessId) -> Option<Input> {
+        let process = self.live.get(&id)?.process.as_ref()?;
+        let pid = process.pid?;
 
         if let Some(last) = &process.last_sampled
             && last.still_holds()
         {
             let news = ProcessNews::Sampled(last.sample.clone());
 
-            return self.hub.input(Input::Process(id, news));
+            return Some(Input::Process(id, news));
         }
 
         let hub = self.hub.clone();
@@ -220,6 +219,8 @@ impl Children {
             hub.secrets().optional_text(&mut tree.sample.blocked_writer);
             hub.send(HubMessage::Sampled(id, tree));
         });
+
+        None
     }
 
     /// Keeps a child's latest sample, and returns it as the engine takes it.
@@ -238,25 +239,30 @@ impl Children {
     /// Returns whether a process is inside one of our runs. A notifier is not: it is the operator's
     /// own, and may bring an answer back.
     pub fn is_inside_run(&self, pid: i32) -> bool {
-        match self.child_around(pid) {
+        let trace = self.trace(pid);
+
+        match self.child_around(&trace) {
             Some(child) => !matches!(child.purpose, Purpose::Notify | Purpose::Report),
-            None => os::descends_from(pid, self.keeper.pid()),
+            None => trace.descends_from(self.keeper.pid()),
         }
     }
 
+    /// Returns where a process comes from.
+    pub fn trace(&self, pid: i32) -> Trace {
+        self.keeper.trace(pid)
+    }
+
     /// Whether a process comes of anything that we started.
-    pub fn has_started(&self, pid: i32) -> bool {
-        self.child_around(pid).is_some() || os::descends_from(pid, self.keeper.pid())
+    pub fn has_started(&self, trace: &Trace) -> bool {
+        self.child_around(trace).is_some() || trace.descends_from(self.keeper.pid())
     }
 
     /// Returns the run of ours that a process is inside, where the system tells.
     pub fn run_around(&self, pid: i32) -> Option<ChildRun> {
-        self.child_around(pid)?.run()
+        self.child_around(&self.trace(pid))?.run()
     }
 
-    fn child_around(&self, pid: i32) -> Option<&Child> {
-        let trace = self.keeper.trace(pid);
-
+    fn child_around(&self, trace: &Trace) -> Option<&Child> {
         let (_, child) = self.live.iter().find(|(id, child)| {
             let root = child.process.as_ref().and_then(|process| process.pid);
 

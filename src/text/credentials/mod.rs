@@ -37,6 +37,10 @@ static HINTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         .ok()
 });
 
+pub fn prepare_search() {
+    LazyLock::force(&HINTS);
+}
+
 /// Returns where a text holds credentials. They are in no order, and may overlap.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     if !may_have_place(text) {
