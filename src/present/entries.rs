@@ -18,6 +18,9 @@ const NOTICEABLE_WAIT: Span = Span::seconds(30);
 /// Bytes of a headline, or of a note in a list: more than a terminal's line holds.
 const LINE_BYTES: usize = 200;
 
+/// How a pause's `detail` begins if it is a diff.
+const DIFF_START: &str = "--- ";
+
 /// Returns a cause's evidence, followed by its remedy.
 pub fn cause_sentence(cause: &Cause) -> String {
     format!("{} {}", cause.evidence, cause.remedy)
@@ -53,10 +56,6 @@ fn with_relative_paths(headline: String, pause: &PauseEntry) -> String {
 pub fn pause_headline(pause: &PauseEntry) -> String {
     let mut parts = Vec::new();
 
-    if let Some(asks) = pause.message.as_deref().or(pause.reason.as_deref()) {
-        parts.push(asks);
-    }
-
     // A command's first line must not pass for the whole of it.
     let command = pause
         .command
@@ -66,15 +65,36 @@ pub fn pause_headline(pause: &PauseEntry) -> String {
 
     // A diff's first line only names the file, as the message has.
     let names_its_file = pause.tool.is_some() && pause.message.is_some();
-    let first_line = first_line.filter(|line| !(names_its_file && line.starts_with("--- ")));
+    let first_line = first_line.filter(|line| !(names_its_file && line.starts_with(DIFF_START)));
 
-    parts.extend(command.as_deref().or(first_line));
+    let subject = command.as_deref().or(first_line);
+
+    if let Some(mut asks) = pause.message.as_deref().or(pause.reason.as_deref()) {
+        // The colon leads up to a diff, which is not on this line.
+        if subject.is_none() && pause.tool.is_some() {
+            asks = asks.strip_suffix(':').unwrap_or(asks);
+        }
+
+        parts.push(asks);
+    }
+    parts.extend(subject);
 
     if parts.is_empty() {
         return "paused".to_owned();
     }
 
     words::line(&parts.join(" "), LINE_BYTES)
+}
+
+/// Returns the diff that a pause asks to apply, if it has one.
+pub fn pause_diff(pause: &PauseEntry) -> Option<&str> {
+    let detail = pause.detail.as_deref()?;
+
+    if pause.command.is_some() || !detail.starts_with(DIFF_START) {
+        return None;
+    }
+
+    Some(detail)
 }
 
 /// Returns what a caller that waits for a run is told of its pause.

@@ -12,6 +12,12 @@ use crate::present;
 use crate::present::{entries, pause_fields};
 use crate::text::{plain, visible};
 
+/// The most lines of one diff that `pauses` prints, so that the table stays in sight.
+const DIFF_LINES: usize = 40;
+
+/// The most bytes of one line of a diff that `pauses` prints.
+const DIFF_LINE_BYTES: usize = 400;
+
 const PAUSES: TextTable<5> = TextTable {
     headings: ["ID", "AGENT", "WAITED", "STATE", "ASKS"],
     when_empty: "No pause is waiting.",
@@ -57,7 +63,58 @@ pub fn pauses(places: &Places, args: PausesArgs) -> CommandResult {
     }
 
     let pauses = snapshot.pauses.iter();
-    PAUSES.print(pauses.map(|pause| pause_row(pause, &snapshot)))
+    PAUSES.print(pauses.map(|pause| pause_row(pause, &snapshot)))?;
+
+    for pause in &snapshot.pauses {
+        if pause.is_open()
+            && let Some(diff) = entries::pause_diff(pause)
+        {
+            let heading = format!("pause {} of {}:", pause.id, pause.agent);
+
+            output::line(&format!("\n{}", Ink::Magenta.paint(&plain(&heading))))?;
+            output::line(&diff_lines(diff).join("\n"))?;
+        }
+    }
+
+    Ok(())
+}
+
+/// Returns the start of a diff, with a last line that says if it was cut.
+///
+/// The agent's lines are indented, so that none can pass for one of ours.
+fn diff_lines(diff: &str) -> Vec<String> {
+    let diff = visible(diff);
+    let total = diff.lines().count();
+
+    let mut lines = Vec::new();
+    let mut cuts = Vec::new();
+    let mut long_lines = 0_usize;
+
+    for line in diff.lines().take(DIFF_LINES) {
+        if line.len() > DIFF_LINE_BYTES {
+            long_lines += 1;
+        }
+
+        lines.push(format!("  {}", words::clip(line, DIFF_LINE_BYTES)));
+    }
+
+    if total > DIFF_LINES {
+        let left_out = words::count(total - DIFF_LINES, "more line");
+        cuts.push(format!("{left_out} not shown"));
+    }
+    if long_lines > 0 {
+        let shortened = words::count(long_lines, "long line");
+        cuts.push(format!("{shortened} shortened"));
+    }
+
+    if !cuts.is_empty() {
+        let cuts = cuts.join(", ");
+        let note = format!("Cut: {cuts}. See the rest in the console, or with --json.");
+
+        lines.push(Ink::Yellow.paint(&note));
+    }
+
+    lines
 }
 
 fn pause_row(pause: &PauseEntry, snapshot: &Snapshot) -> [Cell; 5] {
@@ -239,4 +296,39 @@ fn run_row(run: &RunEntry, snapshot: &Snapshot) -> [Cell; 7] {
         Cell::or_dash(&words::marked_spend(&run.spend, run.spend_marks())),
         Cell::plain(summary.join(": ")),
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::without_colours;
+
+    fn last_line(diff: &str) -> String {
+        without_colours(&diff_lines(diff).pop().unwrap())
+    }
+
+    #[test]
+    fn a_diff_is_indented_and_has_its_controls_spelt_out() {
+        let hidden = "+\x1b[2Jnew\r";
+        let lines = diff_lines(&format!("-old\n{hidden}\n"));
+
+        assert_eq!(lines, ["  -old", &format!("  {}", visible(hidden))]);
+    }
+
+    #[test]
+    fn a_diff_says_how_many_lines_are_left_out() {
+        assert_eq!(last_line(&"+a\n".repeat(DIFF_LINES)), "  +a");
+        assert_eq!(
+            last_line(&"+a\n".repeat(DIFF_LINES + 2)),
+            "Cut: 2 more lines not shown. See the rest in the console, or with --json."
+        );
+    }
+
+    #[test]
+    fn a_diff_says_that_a_line_is_shortened() {
+        assert_eq!(
+            last_line(&"é".repeat(DIFF_LINE_BYTES)),
+            "Cut: 1 long line shortened. See the rest in the console, or with --json."
+        );
+    }
 }
