@@ -8,7 +8,7 @@ use super::secrets::masker_for;
 use crate::config::{AgentSpec, Config, DocumentSpec};
 use crate::engine::{Engine, Input, Mode};
 use crate::model::{
-    Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind, ProbeResult,
+    CauseCode, Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind, ProbeResult,
     Problem, Saved, SimilarNames, words,
 };
 use crate::os;
@@ -20,7 +20,7 @@ use crate::transport::{ArrayFraming, FollowedFile};
 #[derive(Default)]
 pub struct Checkup {
     /// By the rules that a supervisor would apply.
-    pub faults: Vec<Diagnosis>,
+    pub problems: Vec<Diagnosis>,
     /// What came out of each file that goes through a filter.
     pub trials: Vec<String>,
     /// What may well be meant, or may come right by itself.
@@ -46,10 +46,16 @@ impl Checkup {
         let mut engine = Engine::new(config.clone(), Saved::default(), Mode::Offline, now);
         engine.mask_with(masker.clone());
 
+        let mut sound_readings = Vec::new();
+
         for spec in &config.agents {
+            let readings = checkup.try_documents(spec, &masker);
+            let (sound, failed) = readings.into_iter().partition(|it| it.entries.is_ok());
+            sound_readings.push((spec.name.clone(), sound));
+
             let result = ProbeResult {
                 flaws: inspector.agent(spec),
-                documents: checkup.try_documents(spec, &masker),
+                documents: failed,
                 log_fault: checkup.try_log(spec),
                 ..ProbeResult::default()
             };
@@ -59,17 +65,44 @@ impl Checkup {
         }
         engine.step(Input::Inspected(inspector.outside_agents()), now);
 
-        checkup.faults = engine.doctor();
+        checkup.problems = engine.doctor();
+
+        // What a sound document says is no problem of the set-up, so the engine hears it only now.
+        for (agent, documents) in sound_readings {
+            let result = ProbeResult {
+                documents,
+                ..ProbeResult::default()
+            };
+
+            engine.step(Input::Probed(agent, Box::new(result)), now);
+        }
+        checkup.warn_of_impossible_costs(engine.doctor());
+
         checkup
     }
 
-    /// Returns only the readings that failed: what the others say is no fault of the set-up.
+    /// Warns of each finding in a document that costs more than its budget can ever allow.
+    fn warn_of_impossible_costs(&mut self, diagnoses: Vec<Diagnosis>) {
+        for diagnosis in diagnoses {
+            let is_known = self.problems.contains(&diagnosis);
+            if is_known || diagnosis.cause.code != CauseCode::CostExceedsLimit {
+                continue;
+            }
+
+            if let Some(agent) = &diagnosis.agent {
+                let sentence = present::entries::cause_sentence(&diagnosis.cause);
+                self.warnings.push(format!("{agent}: {sentence}"));
+            }
+        }
+    }
+
+    /// Reads an agent's documents. A reading that would skip a value counts as failed.
     fn try_documents(&mut self, spec: &AgentSpec, masker: &Masker) -> Vec<DocumentReading> {
         let listed = &spec.files.documents;
         let readings = documents::read_changed(listed, &BTreeMap::new(), masker);
         let is_run_by_us = spec.is_run_by_us();
 
-        let mut failed = Vec::new();
+        let mut tried = Vec::new();
 
         for (document, mut reading) in listed.iter().zip(readings) {
             let fault = match reading.entries {
@@ -84,18 +117,18 @@ impl Checkup {
                     self.warnings
                         .push(format!("{}: its {file}: {what}", spec.name));
 
-                    None
+                    continue;
                 }
                 Err(fault) => Some(fault),
             };
 
             if let Some(fault) = fault {
                 reading.entries = Err(fault);
-                failed.push(reading);
             }
+            tried.push(reading);
         }
 
-        failed
+        tried
     }
 
     fn record_trial(

@@ -223,7 +223,7 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch hook claude --print-settings"))]
     Hook(HookArgs),
 
-    /// Look for faults in the set-up, without running anything
+    /// Look for problems in the set-up, without running anything
     #[command(after_help = examples!("dogwatch doctor --config night.toml"))]
     Doctor(FormatArgs),
 

@@ -54,30 +54,30 @@ fn cannot_write(path: &Path, error: &io::Error) -> CommandError {
     CommandError::No(problem.with_help("add --print to see what would be written"))
 }
 
-/// Looks for faults in the set-up without running its commands, and says no if it finds any.
+/// Looks for problems in the set-up without running its commands, and says no if it finds any.
 pub fn doctor(places: &Places, format: FormatArgs) -> CommandResult {
     let config = places.load_config()?;
     let path = config.path.clone();
     let Checkup {
-        faults,
+        problems,
         trials,
         warnings,
     } = Checkup::of(config, &places.env);
 
-    // A closed pipe must not pass for a sound set-up, so the faults decide first.
+    // A closed pipe must not pass for a sound set-up, so the problems decide first.
     let printed = if format.json {
-        output::json(&faults)
-    } else if faults.is_empty() {
-        print_trials(&trials).and_then(|()| print_no_faults(path.as_deref(), &warnings))
+        output::json(&problems)
+    } else if problems.is_empty() {
+        print_trials(&trials).and_then(|()| print_no_problems(path.as_deref(), &warnings))
     } else {
-        print_trials(&trials).and_then(|()| print_faults(&faults))
+        print_trials(&trials).and_then(|()| print_problems(&problems))
     };
 
     for warning in warnings {
         output::warn(warning);
     }
 
-    if !faults.is_empty() {
+    if !problems.is_empty() {
         return Err(CommandError::CheckFailed);
     }
 
@@ -92,24 +92,24 @@ fn print_trials(trials: &[String]) -> CommandResult {
     Ok(())
 }
 
-fn print_no_faults(config_path: Option<&Path>, warnings: &[String]) -> CommandResult {
+fn print_no_problems(config_path: Option<&Path>, warnings: &[String]) -> CommandResult {
     let count = words::count(warnings.len(), "warning");
 
     match config_path.map(Path::display) {
-        Some(path) if warnings.is_empty() => output::line(&format!("No faults in {path}.")),
-        Some(path) => output::line(&format!("No faults in {path}, but {count}.")),
+        Some(path) if warnings.is_empty() => output::line(&format!("No problems in {path}.")),
+        Some(path) => output::line(&format!("No problems in {path}, but {count}.")),
         None => output::line("There is no config; `dogwatch init` writes one."),
     }
 }
 
-fn print_faults(faults: &[Diagnosis]) -> CommandResult {
-    let described: Vec<String> = faults.iter().map(describe_fault).collect();
-    let count = words::count(faults.len(), "fault");
+fn print_problems(problems: &[Diagnosis]) -> CommandResult {
+    let described: Vec<String> = problems.iter().map(describe_problem).collect();
+    let count = words::count(problems.len(), "problem");
 
     output::line(&format!("{}\n\n{count} found.", described.join("\n")))
 }
 
-fn describe_fault(Diagnosis { agent, cause }: &Diagnosis) -> String {
+fn describe_problem(Diagnosis { agent, cause }: &Diagnosis) -> String {
     let whose = plain(agent.as_deref().unwrap_or("config"));
     let code = Ink::Red.paint(cause.code.as_str());
     let evidence = plain(&cause.evidence);
