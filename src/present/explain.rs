@@ -1,4 +1,4 @@
-//! One agent's verdict, its evidence, and what has gone in since its last outcome.
+//! One agent's verdict, its evidence, and what has gone in since its last progress.
 //!
 //! It is read in a terminal, so agent text is stripped of controls and not escaped.
 
@@ -31,12 +31,12 @@ pub enum Topic {
         code: CauseCode,
         verdict: Option<Verdict>,
     },
-    /// What has gone in since the last outcome. `since` is a time as the operator's clock shows it.
-    SinceOutcome {
+    /// What has gone in since the last progress. `since` is a time as the operator's clock shows it.
+    SinceProgress {
         since: String,
     },
     /// What has gone in since the agent was first seen.
-    NoOutcome {
+    SinceFirstSeen {
         since: String,
     },
     Skipped {
@@ -104,9 +104,9 @@ impl Topic {
 
                 Some(format!("{code} ({weight})"))
             }
-            Self::SinceOutcome { since } => Some(format!("Since its last outcome, {since}")),
-            Self::NoOutcome { since } => {
-                Some(format!("No outcome since it was first seen, {since}"))
+            Self::SinceProgress { since } => Some(format!("Since its last progress, {since}")),
+            Self::SinceFirstSeen { since } => {
+                Some(format!("Since dogwatch first saw it, {since}"))
             }
             Self::Skipped { lines } => Some(format!("{} skipped", words::count(lines, "line"))),
         }
@@ -200,8 +200,8 @@ fn meaning(agent: &AgentEntry) -> &'static str {
         Verdict::Stalled => "Its run is alive, and going nowhere.",
         Verdict::Spinning => "It looks busy, and nothing comes of it.",
         Verdict::Throttled => "A budget, a rate limit or an outage holds it back for now.",
-        Verdict::Working => "A metric has lately moved the right way.",
-        Verdict::Active => "It is busy, with no outcome measured yet.",
+        Verdict::Working => "It has lately made progress.",
+        Verdict::Active => "It is busy, with no progress measured yet.",
         Verdict::Idle if agent.your_turn => "It waits for your next prompt.",
         Verdict::Idle => "It is not seen to be at work.",
         Verdict::Done if agent.stopped => "It was stopped, so its work may be unfinished.",
@@ -275,9 +275,9 @@ fn effort_section(
 ) -> Section {
     let since = calendar.clock(agent.since_progress.since, now);
     let topic = if agent.last_progress_at.is_some() {
-        Topic::SinceOutcome { since }
+        Topic::SinceProgress { since }
     } else {
-        Topic::NoOutcome { since }
+        Topic::SinceFirstSeen { since }
     };
 
     let mut lines = vec![effort_line(&agent.since_progress, now)];
@@ -373,7 +373,7 @@ mod tests {
             [
                 "no_progress (spinning)",
                 "no_metric (warning)",
-                "Since its last outcome, 12:30",
+                "Since its last progress, 12:30",
                 "2 lines skipped",
             ]
         );

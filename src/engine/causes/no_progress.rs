@@ -1,4 +1,4 @@
-//! The agent has been at work for too long with no outcome.
+//! The agent has been at work for too long with no progress.
 
 use super::case::Case;
 use super::rule::Evidence;
@@ -51,8 +51,12 @@ pub fn no_progress(case: &Case) -> Vec<Evidence> {
 
 /// The alarm outlasts a rest, so the remedy for an agent that rests says how to end it.
 fn remedy(case: &Case) -> Remedy {
-    let advice = "Read its latest steps to see where the work goes. \
-                  If outcomes take this long, raise spin_after.";
+    let first_step = if case.history().effort.steps > 0 {
+        "Read its latest steps to see where the work goes."
+    } else {
+        "Read its output or its log to see what holds it up."
+    };
+    let advice = format!("{first_step} If progress takes this long, raise spin_after.");
 
     let last_worked = case.history().effort.last;
     if !last_worked.is_some_and(|at| case.has_lasted(at, case.spin_after())) {
