@@ -1,5 +1,6 @@
 //! What the commands that bring in an agent without a config share.
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::console;
@@ -50,7 +51,7 @@ pub fn show(
     warn_of_similar_names(&summary.agents, agent);
 
     match afterwards {
-        Afterwards::Detach => output::line(&plain(agent)),
+        Afterwards::Detach => print_name(agent),
         Afterwards::OpenConsole => {
             let options = Options {
                 agent: Some(agent.to_string()),
@@ -60,6 +61,17 @@ pub fn show(
             console::open(places, options)
         }
     }
+}
+
+/// Prints the bare name for a script, and tells a person what to do next.
+fn print_name(agent: &AgentName) -> CommandResult {
+    output::line(&plain(agent))?;
+
+    if io::stderr().is_terminal() {
+        output::warn("see how it is going with `dogwatch status`, or open the console with `dogwatch`");
+    }
+
+    Ok(())
 }
 
 fn warn_of_similar_names(agents: &[AgentEntry], new: &AgentName) {
