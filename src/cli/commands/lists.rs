@@ -23,7 +23,7 @@ const PAUSES: TextTable<5> = TextTable {
     when_empty: "No pause is waiting.",
 };
 
-const FINDINGS: TextTable<7> = TextTable {
+const FINDINGS: TextTable<8> = TextTable {
     headings: [
         "AGENT",
         "ID",
@@ -32,6 +32,7 @@ const FINDINGS: TextTable<7> = TextTable {
         "TRIES",
         "NOT BEFORE",
         "WHY",
+        "TITLE",
     ],
     when_empty: "The queue is empty.",
 };
@@ -163,7 +164,7 @@ pub fn findings(places: &Places, format: FormatArgs) -> CommandResult {
     FINDINGS.print(findings.map(|finding| finding_row(finding, &snapshot)))
 }
 
-fn finding_row(finding: &FindingEntry, snapshot: &Snapshot) -> [Cell; 7] {
+fn finding_row(finding: &FindingEntry, snapshot: &Snapshot) -> [Cell; 8] {
     let is_in_trouble = finding.state.is_pending() && finding.why.is_some();
     let ink = if is_in_trouble { Ink::Red } else { Ink::Plain };
 
@@ -179,7 +180,8 @@ fn finding_row(finding: &FindingEntry, snapshot: &Snapshot) -> [Cell; 7] {
         Cell::new(finding.state, ink),
         Cell::plain(finding.attempts),
         Cell::optional(not_before.as_deref()),
-        Cell::optional(finding.why.as_deref().or(finding.title.as_deref())),
+        Cell::optional(finding.why.as_deref()),
+        Cell::optional(finding.title.as_deref()),
     ]
 }
 
