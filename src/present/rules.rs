@@ -80,7 +80,7 @@ fn unconfirmed_entry(terms: &RuleTerms, engine: &Engine) -> RuleEntry {
     entry
 }
 
-/// Returns exactly what a rule grants: ``resume `cargo test` with any further arguments, for coder, for good``.
+/// Returns exactly what a rule grants: ``resume `cargo test` with any further arguments, for coder, with no expiry``.
 pub fn grant(terms: &RuleTerms, calendar: &Calendar) -> String {
     let written = terms.subject.written();
     let what = match terms.subject {
@@ -100,7 +100,7 @@ pub fn grant(terms: &RuleTerms, calendar: &Calendar) -> String {
 
     let when = match terms.until {
         Some(until) => format!("until {}", calendar.date_and_time(until)),
-        None => "for good".to_owned(),
+        None => "with no expiry".to_owned(),
     };
 
     format!("{} {what}, for {whom}, {when}", terms.decision)

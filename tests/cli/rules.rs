@@ -69,7 +69,7 @@ fn a_rule_is_proved_on_the_history_and_then_answers_and_is_listed() {
     let dry_run = home.ok("rules add --command 'cargo test' --dry-run");
     assert_eq!(
         dry_run,
-        "The rule: resume `cargo test` with any further arguments, for every agent that dogwatch starts, for good.\n\
+        "The rule: resume `cargo test` with any further arguments, for every agent that dogwatch starts, with no expiry.\n\
          It would have resumed 3 of last week's 4 pauses, including 1 that you cancelled.\n\
          You cancelled pause 2: coder wants to run: cargo test a\n\
          It answers the open pause 3 at once.\n\

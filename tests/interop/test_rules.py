@@ -84,7 +84,7 @@ def test_a_card_proposes_a_rule_that_answers_the_next_pause_too(home):
     console.shows("A always")
 
     console.press("A")
-    console.shows("resume `touch a` with any further arguments, for coder, for good")
+    console.shows("resume `touch a` with any further arguments, for coder, with no expiry")
     console.shows("1 of last week's 1 pause, and none that you cancelled")
     console.press("\x1b[C")
     console.shows("resume `touch` with")

@@ -48,11 +48,11 @@ pub fn missing_path(case: &Case) -> Vec<Evidence> {
 
         Some(match &error.found_in {
             Some(folder) => Clue {
-                text: format!("Its log keeps missing {path}, which is in {folder}"),
+                text: format!("Its log keeps saying that {path} is missing, but it is in {folder}"),
                 remedy: format!("Have it run that step in {folder}, or correct the path."),
             },
             None => Clue {
-                text: format!("Its log keeps missing {path}, which is not there"),
+                text: format!("Its log keeps saying that {path} is missing, and it is not there"),
                 remedy: "Put it there, or correct the path in the agent.".to_owned(),
             },
         })

@@ -49,7 +49,7 @@ impl<'a> RestingFindings<'a> {
         let until = self.rows.iter().filter_map(|row| row.not_before).max();
         let until = case.clock(until.unwrap_or(case.now()));
 
-        format!("{count} that succeeded without effect will rest as done until {until}")
+        format!("{count} that succeeded without effect will not be tried again until {until}")
     }
 
     /// Whether one has been found again, or passed over for a later action. Until then its metric may

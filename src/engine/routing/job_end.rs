@@ -82,7 +82,7 @@ impl JobEnd<'_> {
             }
             NextStep::FileOutcome(ran) => self.file_outcome(ran, ended),
             NextStep::FailAudit(plan, run) => {
-                let what = format!("failed its audit: `after` {}", ended.describe());
+                let what = format!("failed because `after` {}", ended.describe());
                 self.runs.fail_audit(run.id, &what, self.out);
 
                 let result = self.record_failure(&plan, what, ended);

@@ -360,7 +360,7 @@ fn a_changed_pin_still_pauses_a_loop_whose_check_fails() {
 // Audits
 
 #[test]
-fn a_run_that_failed_its_audit_replays_as_a_failure() {
+fn a_run_whose_after_failed_replays_as_a_failure() {
     let mut sim = loop_with("after = 'audit'", Purpose::After, || exits(1));
 
     sim.pass(minutes(1));

@@ -39,7 +39,7 @@ pub struct RuleTerms {
     pub subject: RuleSubject,
     /// Sorted. With none, it is for every agent that we start.
     pub agents: Vec<AgentName>,
-    /// When it ends. With none, it is for good.
+    /// When it ends. With none, it never expires.
     pub until: Option<Time>,
 }
 

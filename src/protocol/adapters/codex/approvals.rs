@@ -101,7 +101,7 @@ impl Leave {
             session_option = Some("allow this command, with them, for this session".into());
         } else {
             // Codex does not ask again before it retries an approved command with no sandbox.
-            approval.message = qualified(&approval.message, "unsandboxed if need be");
+            approval.message = qualified(&approval.message, "possibly outside the sandbox");
 
             if params["kind"] != "humanCommand" {
                 session_option = Some("allow this command for this session".into());
