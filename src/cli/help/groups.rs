@@ -55,7 +55,7 @@ pub const GROUPS: &[CommandGroup] = &[
     },
 ];
 
-/// The commands that can work on a fleet. The others refuse `--fleet`.
+/// The commands that can work on a fleet. The others refuse `--fleet`, or the fleet's hosts refuse them.
 pub const FLEET_COMMANDS: &[&str] = &[
     "status",
     "explain",
@@ -74,8 +74,4 @@ pub const FLEET_COMMANDS: &[&str] = &[
     "stop",
     "hold",
     "release",
-    "tick",
-    "retry",
-    "dismiss",
-    "forget",
 ];
