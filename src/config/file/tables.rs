@@ -22,7 +22,7 @@ table! {
         timezone: String,
         /// When a day begins, for deltas and `per_day`. Default: "00:00".
         day_starts: TimeOfDayValue,
-        /// How long raw events are kept. Default: 30d.
+        /// How long events, runs, pauses and the data for `diff` are kept. Daily totals never expire. Default: 30d.
         retention: DurationValue,
         /// Variables to mask, beside those named like keys, tokens and passwords.
         secrets: Vec<String>,

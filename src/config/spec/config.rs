@@ -25,7 +25,7 @@ pub struct Config {
     /// Where relative paths start: the file's folder, or else the home folder.
     pub folder: PathBuf,
     pub calendar: Calendar,
-    /// How long raw events are kept.
+    /// How long events, runs, pauses and the data for `diff` are kept.
     pub retention: Span,
     /// Variables to mask, beside those whose names give them away.
     pub secrets: Vec<String>,

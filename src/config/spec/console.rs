@@ -10,7 +10,7 @@ pub struct ConsoleOptions {
     pub mouse: bool,
     /// Draw with ASCII only. Default: when the locale is set and is not UTF-8.
     pub ascii: Option<bool>,
-    /// Ring the bell, or notify through the terminal, when a pause opens.
+    /// Ring the bell when a pause opens or it becomes your turn, and notify if the terminal can.
     pub bell: bool,
 }
 

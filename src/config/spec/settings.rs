@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use super::prices::Price;
 use crate::model::{Environment, Span, Spend, limits, named};
 
-/// The time limit of a scanner, a gate, a metric or an `until`, unless the agent has its own.
+/// The time limit of a scanner or a metric's command, unless the agent has its own.
 const HELPER_TIMEOUT: Span = Span::minutes(5);
 /// The default `max_output` of a run with a timeout.
 const TIMED_RUN_OUTPUT: u64 = 1 << 30;
@@ -130,7 +130,7 @@ impl Settings {
         doubled.unwrap_or(Span::MAX).min(longest)
     }
 
-    /// Returns the settings for a scanner, a gate, a metric or an `until`: the same, but always with a time limit.
+    /// Returns the settings for a scanner or a metric's command: the same, but always with a time limit.
     pub fn for_helper(&self) -> Self {
         Self {
             timeout: Some(self.timeout.unwrap_or(HELPER_TIMEOUT)),
