@@ -69,7 +69,7 @@ const PAUSES: BindingGroup = BindingGroup {
 const AGENTS: BindingGroup = BindingGroup {
     title: "Agents",
     bindings: &[
-        bind(Action::Instruct, "instruct", &["i"], "reply, or instruct it"),
+        bind(Action::Instruct, "instruct", &["i"], "reply, or send a prompt"),
         bind(Action::Guarded(GuardedAction::Interrupt), "interrupt", &["I"], "interrupt its turn"),
         bind(Action::Guarded(GuardedAction::Attach), "attach", &["a"], "attach to its session"),
         bind(Action::Guarded(GuardedAction::Diff), "diff", &["d"], "the diff of its changes"),
@@ -133,7 +133,7 @@ const CONSOLE: BindingGroup = BindingGroup {
 const REPLAY: BindingGroup = BindingGroup {
     title: "Replay",
     bindings: &[
-        bind(Action::Replay(Seek::Toggle), "play", &["space", "p"], "play or pause"),
+        bind(Action::Replay(Seek::Toggle), "play", &["space", "p"], "play or stop"),
         bind(Action::Replay(Seek::Step), "step", &["."], "one event on"),
         bind(Action::Replay(Seek::NextMoment), "jump", &[">"], "to the next pause or verdict"),
         bind(Action::Replay(Seek::Faster), "faster", &["+", "="], "faster"),

@@ -106,7 +106,7 @@ impl KeyIntent {
     }
 }
 
-/// Whether a start would leave work behind that an instruction could go on with.
+/// Whether a start would leave work behind that a prompt could go on with.
 fn would_leave_session(agent: &AgentEntry) -> bool {
     let is_cut_off = agent.causes.iter().any(|it| it.code == CauseCode::CutOff);
 

@@ -200,7 +200,7 @@ fn action_named(name: &str) -> Result<Action, Problem> {
         None => "see docs/console.md".to_owned(),
     };
 
-    Err(Problem::new("there is no such action").with_help(help))
+    Err(Problem::new("there is no such command").with_help(help))
 }
 
 /// Refuses Enter and Esc as answers to a pause, since they are pressed without thinking.

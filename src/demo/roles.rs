@@ -11,7 +11,7 @@ use super::{claude, work_loops};
 /// The hidden subcommand with which dogwatch plays one of the demo's roles.
 pub const SUBCOMMAND: &str = "__demo";
 
-/// Plays one of the roles that the demo's config names. Any other role, such as a gate or a check, just succeeds.
+/// Plays one of the roles that the demo's config names. Any other role, such as a `before` or a check, just succeeds.
 pub fn act(role: &str, arguments: &[OsString]) -> io::Result<()> {
     match role {
         "coder" => claude::serve(Coder::default(), arguments),

@@ -196,7 +196,7 @@ fn why_idle(agent: &Agent, engine: &Engine) -> Option<String> {
         return Some("scanning".to_owned());
     }
     if engine.processes().work_of(agent.name()).is_some() {
-        return Some("awaits an instruction".to_owned());
+        return Some("awaits a prompt".to_owned());
     }
 
     let calendar = &engine.config().calendar;

@@ -197,7 +197,7 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
             }
         }
         CommandRefusal::TakesNoInstructions(protocol) => Problem::new(format!(
-            "{agent} speaks {protocol}, which takes no instructions"
+            "{agent} speaks {protocol}, which takes no prompts"
         )),
         CommandRefusal::NoWayBack => {
             Problem::new(format!("{agent} is not running, or has no open way back"))

@@ -120,7 +120,7 @@ pub fn session_in_use(
     task: Option<&Task>,
     writer: &SessionWriter,
 ) -> Problem {
-    let mut help = "quit that one first: two writers would spoil the conversation".to_owned();
+    let mut help = "quit that one first: two writers would spoil the session".to_owned();
 
     let is_codex = task.is_some_and(|task| task.protocol == Protocol::Codex);
     if is_codex && matches!(writer, SessionWriter::Process(_)) {
@@ -172,7 +172,7 @@ pub fn interrupted(engine: &Engine, name: &AgentName) -> String {
     if agent.is_some_and(|it| it.spec().until.is_some() || it.spec().max_runs.is_some()) {
         format!("interrupted {name}; its loop goes on, unless you `stop` it")
     } else {
-        format!("interrupted {name}; `say` goes on with the conversation")
+        format!("interrupted {name}; `say` goes on in the same session")
     }
 }
 

@@ -144,11 +144,11 @@ pub enum CliCommand {
     ))]
     Rules(RulesArgs),
 
-    /// Send an agent an instruction, reopening its session if need be
+    /// Send an agent a prompt, reopening its session if it has closed
     #[command(after_help = examples!(r#"dogwatch say coder "leave the lock file alone""#))]
     Say(SayArgs),
 
-    /// End an agent's turn, and keep the conversation
+    /// End an agent's turn, and keep its session
     #[command(after_help = examples!(r#"dogwatch interrupt coder && dogwatch say coder "try the other branch""#))]
     Interrupt(AgentArgs),
 
@@ -156,7 +156,7 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch attach coder"))]
     Attach(AttachArgs),
 
-    /// Run an agent, from its first prompt
+    /// Start an agent, from its first prompt
     #[command(after_help = examples!("dogwatch start coder", "dogwatch start night --fresh"))]
     Start(StartArgs),
 
@@ -164,11 +164,11 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch stop coder"))]
     Stop(AgentArgs),
 
-    /// Freeze an agent
+    /// Freeze an agent's processes and schedule
     #[command(after_help = examples!("dogwatch hold coder"))]
     Hold(AgentArgs),
 
-    /// Unfreeze an agent
+    /// Let a held agent go on
     #[command(after_help = examples!("dogwatch release coder"))]
     Release(AgentArgs),
 
@@ -188,7 +188,7 @@ pub enum CliCommand {
     #[command(after_help = examples!("dogwatch forget claude-2"))]
     Forget(AgentArgs),
 
-    /// Judge a repository's history or a log by today's rules
+    /// Find the verdicts in a repository's history or a log
     #[command(after_help = examples!(
         "dogwatch replay ~/app --since 30d",
         "dogwatch events | dogwatch replay - --json",
@@ -219,7 +219,7 @@ pub enum CliCommand {
     ))]
     Emit(EmitArgs),
 
-    /// Bring your own Claude Code's prompts and steps to the console
+    /// Show your own Claude Code's permission requests and steps
     #[command(after_help = examples!("dogwatch hook claude --print-settings"))]
     Hook(HookArgs),
 

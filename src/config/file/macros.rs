@@ -60,7 +60,7 @@ macro_rules! table_with_settings {
             max_attempts: CountValue,
             /// Whether an action cut off by a crash may be run again unasked.
             idempotent: bool,
-            /// Work with no outcome for this long is spinning. Default: 4h.
+            /// Work with no progress for this long is spinning. Default: 4h.
             spin_after: DurationValue,
             /// A run that sends nothing for this long is stalled. Default: 15m.
             silent_after: DurationValue,

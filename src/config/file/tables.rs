@@ -38,7 +38,7 @@ table! {
         /// Standing answers to pauses.
         rules: Vec<RuleTable>,
         console: ConsoleOptions,
-        /// Keys for the console's actions, such as `resume = "y"`.
+        /// Keys for the console's commands, such as `resume = "y"`.
         keys: Ordered<KeysValue>,
         fleet: FleetTable,
         prometheus: PrometheusTable,

@@ -40,7 +40,7 @@ impl Confirmation {
             DrasticStep::StartAfresh => (
                 "Start afresh",
                 format!("Leave the session of {agent} behind?"),
-                "This starts afresh; an instruction would go on.",
+                "This starts afresh; a prompt would go on.",
             ),
             DrasticStep::Forget => (
                 "Forget",
@@ -50,7 +50,7 @@ impl Confirmation {
             DrasticStep::AttachInTurn => (
                 "Attach",
                 format!("{agent} is in mid-turn. End the turn, and take over?"),
-                "Its conversation is kept, and you come back here when you quit its program.",
+                "Its session is kept, and you come back here when you quit its program.",
             ),
         };
 

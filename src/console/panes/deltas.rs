@@ -313,5 +313,5 @@ fn describe_week(metric: &MetricEntry) -> String {
     let cost = entries::cost_per_outcome(&metric.cost_per_outcome, metric.spend_marks);
     let cost = cost.as_deref().unwrap_or("unknown");
 
-    format!("This week: {change}. Cost per outcome: {cost}.")
+    format!("This week: {change}. Cost per unit of progress: {cost}.")
 }

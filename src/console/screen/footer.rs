@@ -92,7 +92,7 @@ fn describe_playback(playback: &Playback) -> String {
     let state = if playback.playing {
         "playing"
     } else {
-        "paused"
+        "stopped"
     };
 
     format!(

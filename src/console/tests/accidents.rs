@@ -261,7 +261,7 @@ fn a_start_asks_before_it_leaves_a_session_that_was_cut_off() {
 
     bench.press("S");
     bench.assert_shows("Leave the session of a behind?");
-    bench.assert_shows("an instruction would go on");
+    bench.assert_shows("a prompt would go on");
     bench.press("n");
     assert_eq!(bench.operations, []);
 

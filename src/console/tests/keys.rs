@@ -43,7 +43,7 @@ fn keys_cannot_be_confused() {
         mistake(&[("resume", "enter")]),
         "resume: enter never answers a pause"
     );
-    assert_eq!(mistake(&[("resum", "a")]), "resum: there is no such action");
+    assert_eq!(mistake(&[("resum", "a")]), "resum: there is no such command");
     assert_eq!(
         mistake(&[("resume", "a"), ("cancel", "a")]),
         "resume: `a` is given to cancel too"

@@ -45,7 +45,7 @@ fn evidence_of(part: &ProbePart, out: &PartOut, case: &Case) -> Option<Evidence>
             "See that the disk answers, and that no pinned file or document is huge.",
         ),
         ProbePart::Repository => (
-            format!("The look by git at {folder} has been under way since {since}"),
+            format!("Git has been reading {folder} since {since}"),
             "See why `git status` is slow there. Until it ends, a run's changes may be missed.",
         ),
         ProbePart::Command(metric) => (

@@ -264,7 +264,7 @@ fn an_agent_that_speaks_plain_text_takes_no_instructions() {
 
     assert_refused(
         sim.try_command("a", Verb::Say("hello".into())),
-        "a speaks text, which takes no instructions",
+        "a speaks text, which takes no prompts",
     );
 }
 

@@ -96,7 +96,7 @@ fn an_until_that_passed_is_told_of_with_its_time() {
 
     let page = sim.report_page(Period::Today);
 
-    assert_contains(&page, "## a (done)\n\n- Goal: `until` passed at 00:0");
+    assert_contains(&page, "## a (done)\n\n- Until: `until` passed at 00:0");
     assert!(!page.contains("before the latest run"), "{page}");
 }
 
@@ -107,7 +107,7 @@ fn an_until_that_no_run_has_reached_was_never_tried() {
 
     assert_contains(
         &sim.report_page(Period::Today),
-        "- Goal: `until` was never tried\n- Runs: 1 under way\n",
+        "- Until: `until` was never tried\n- Runs: 1 under way\n",
     );
 }
 
@@ -155,7 +155,7 @@ fn a_finding_that_failed_is_listed_once_with_why() {
 
     assert_contains(&page, "(failed 2 times and was parked");
     assert_eq!(page.matches("exited with code 1").count(), 1, "{page}");
-    assert!(!page.contains("Waiting"), "{page}");
+    assert!(!page.contains("Queued"), "{page}");
 }
 
 #[test]

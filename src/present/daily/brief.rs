@@ -52,7 +52,7 @@ fn line(page: &AgentPage) -> Phrase {
             parts.push(Phrase::joined([Phrase::of_text(label), counts], " "));
         }
     }
-    for (label, entries) in [("reported", &page.reported), ("waiting", &page.waiting)] {
+    for (label, entries) in [("reported", &page.reported), ("queued", &page.waiting)] {
         if !entries.is_empty() {
             parts.push(Phrase::of_text(format!("{} {label}", entries.len())));
         }

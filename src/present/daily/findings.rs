@@ -169,10 +169,10 @@ fn waiting_field(
         let total: usize = groups.values().map(Vec::len).sum();
         let total = Phrase::of_text(total.to_string());
 
-        return Some(LabelledField::new("Waiting", total).with_items(lines));
+        return Some(LabelledField::new("Queued", total).with_items(lines));
     }
 
-    Some(LabelledField::new("Waiting", lines.pop()?))
+    Some(LabelledField::new("Queued", lines.pop()?))
 }
 
 fn waiting_line(wait: &WaitReason, group: &[&FindingEntry], told: &mut Told) -> Phrase {

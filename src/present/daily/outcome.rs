@@ -56,7 +56,7 @@ pub fn fields(page: &AgentPage, told: &mut Told) -> Vec<LabelledField> {
         {
             line = line.and_text(format!(": it {detail}"));
         }
-        fields.push(LabelledField::new("Goal", line));
+        fields.push(LabelledField::new("Until", line));
     }
 
     if !work.runs.is_empty() {

@@ -132,7 +132,7 @@ fn findings_that_wait_for_the_same_reason_share_a_line() {
     let page = page(&report);
 
     assert!(
-        page.contains("Waiting: review × 57 (failed: exit 1)"),
+        page.contains("Queued: review × 57 (failed: exit 1)"),
         "{page}"
     );
 }

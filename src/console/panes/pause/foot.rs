@@ -113,7 +113,7 @@ fn answer_hints(pause: &PauseEntry, resume: &'static str, scene: &Scene) -> Vec<
     let choosing = if pause.options.is_empty() {
         Vec::new()
     } else if pause.multiple {
-        vec![hint(Action::Choose, "tick"), hint(Action::Right, "move")]
+        vec![hint(Action::Choose, "select"), hint(Action::Right, "move")]
     } else {
         vec![hint(Action::Choose, "option")]
     };

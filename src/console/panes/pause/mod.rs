@@ -37,8 +37,8 @@ use crate::present::entries;
 
 /// What would fill the pane, from the longest way to say it to the shortest.
 const NO_PAUSE: &[&str] = &[
-    "fills when this agent asks for your leave, or for an answer",
-    "fills when it asks for leave",
+    "fills when this agent asks for approval, or for an answer",
+    "fills when it needs approval",
 ];
 
 /// The rows of stderr under a zoomed pause.
