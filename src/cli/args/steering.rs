@@ -7,7 +7,7 @@ pub struct SayArgs {
     /// As `dogwatch status` lists it
     pub agent: String,
 
-    /// The instruction
+    /// The prompt
     #[arg(allow_hyphen_values = true)]
     pub text: String,
 }

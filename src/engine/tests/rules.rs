@@ -106,8 +106,8 @@ fn a_rules_answer_is_stored_logged_and_counted_and_nobody_waits_for_it() {
     );
 
     let page = sim.report_page(Period::Today);
-    assert_contains(&page, "2 by rules: rule 1 (cargo test) × 2");
-    assert_contains(&page, "1 by rules: rule 2 (curl) × 1");
+    assert_contains(&page, "Resumed: 2 pauses by rule 1 (cargo test)");
+    assert_contains(&page, "Cancelled: 1 pause by rule 2 (curl)");
 
     sim.crash(seconds(1));
     assert_eq!(present::rules::list(&sim.engine)[0].uses, 2);

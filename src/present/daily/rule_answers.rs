@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 
 use super::agent_page::AgentPage;
-use super::findings::counts_phrase;
+use super::lists;
 use crate::api::Count;
-use crate::model::Amount;
+use crate::model::{Amount, words};
 use crate::present::document::{LabelledField, Phrase};
+
+/// A field names no more rules than this.
+const RULES: usize = 10;
 
 /// Returns a field for its resumes and one for its cancels, each with the rules that gave them, the most used first.
 pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
@@ -20,16 +23,22 @@ pub fn fields(page: &AgentPage) -> Vec<LabelledField> {
             let mut counts = counts.clone();
             counts.sort_by_key(|count| Reverse(count.amount));
 
-            let lead = Phrase::of_text(format!("{} by rules", total(&counts)));
-
-            fields.push(LabelledField::new(
-                label,
-                Phrase::joined([lead, counts_phrase(&counts)], ": "),
-            ));
+            fields.push(LabelledField::new(label, by_rule(&counts)));
         }
     }
 
     fields
+}
+
+/// Counts each rule's answers: `2 pauses by rule 1 (pytest), 1 pause by rule 2 (ls)`.
+fn by_rule(counts: &[&Count]) -> Phrase {
+    let each = counts.iter().map(|count| {
+        let pauses = words::count(count.amount, "pause");
+
+        Phrase::of_text(format!("{pauses} by {}", count.name))
+    });
+
+    Phrase::joined(lists::first_of(each, RULES), ", ")
 }
 
 /// Returns only how many there were: `41 resumed by rules`.
