@@ -1,11 +1,11 @@
 //! The one key table. Dispatch, the hints, `?` and `:` are all read from it.
 
-use super::action::{Action, GuardedAction};
+use super::key_command::{GuardedCommand, KeyCommand};
 use crate::api::{Seek, View};
 
-/// An action, and the keys that it has unless the config gives it others.
+/// A command, and the keys that it has unless the config gives it others.
 pub struct Binding {
-    pub action: Action,
+    pub command: KeyCommand,
     /// Its name under `[keys]`.
     pub name: &'static str,
     pub default_keys: &'static [&'static str],
@@ -36,13 +36,13 @@ pub fn all() -> impl Iterator<Item = &'static Binding> {
 }
 
 const fn bind(
-    action: Action,
+    command: KeyCommand,
     name: &'static str,
     default_keys: &'static [&'static str],
     help: &'static str,
 ) -> Binding {
     Binding {
-        action,
+        command,
         name,
         default_keys,
         help,
@@ -53,15 +53,15 @@ const fn bind(
 const PAUSES: BindingGroup = BindingGroup {
     title: "Pauses",
     bindings: &[
-        bind(Action::Guarded(GuardedAction::Resume), "resume", &["r"], "resume the pause on screen"),
-        bind(Action::Guarded(GuardedAction::Cancel), "cancel", &["c"], "cancel it"),
-        bind(Action::Note, "note", &["n"], "write a note first"),
-        bind(Action::Edit, "edit", &["e"], "edit its command or input"),
-        bind(Action::Choose, "option", &["o"], "choose among its options"),
-        bind(Action::Guarded(GuardedAction::ProposeRule), "always", &["A"], "propose a rule for it"),
-        bind(Action::Guarded(GuardedAction::ListRules), "rules", &["L"], "list the rules"),
-        bind(Action::PreviousPause, "previous_pause", &["["], "the pause before"),
-        bind(Action::NextPause, "next_pause", &["]"], "the next pause, of any agent"),
+        bind(KeyCommand::Guarded(GuardedCommand::Resume), "resume", &["r"], "resume the pause on screen"),
+        bind(KeyCommand::Guarded(GuardedCommand::Cancel), "cancel", &["c"], "cancel it"),
+        bind(KeyCommand::Note, "note", &["n"], "write a note first"),
+        bind(KeyCommand::Edit, "edit", &["e"], "edit its command or input"),
+        bind(KeyCommand::Choose, "option", &["o"], "choose among its options"),
+        bind(KeyCommand::Guarded(GuardedCommand::ProposeRule), "always", &["A"], "propose a rule for it"),
+        bind(KeyCommand::Guarded(GuardedCommand::ListRules), "rules", &["L"], "list the rules"),
+        bind(KeyCommand::PreviousPause, "previous_pause", &["["], "the pause before"),
+        bind(KeyCommand::NextPause, "next_pause", &["]"], "the next pause, of any agent"),
     ],
 };
 
@@ -69,18 +69,18 @@ const PAUSES: BindingGroup = BindingGroup {
 const AGENTS: BindingGroup = BindingGroup {
     title: "Agents",
     bindings: &[
-        bind(Action::Instruct, "instruct", &["i"], "reply, or send a prompt"),
-        bind(Action::Guarded(GuardedAction::Interrupt), "interrupt", &["I"], "interrupt its turn"),
-        bind(Action::Guarded(GuardedAction::Attach), "attach", &["a"], "attach to its session"),
-        bind(Action::Guarded(GuardedAction::Diff), "diff", &["d"], "the diff of its changes"),
-        bind(Action::NewAgent, "new_agent", &["N"], "start a new agent"),
-        bind(Action::Guarded(GuardedAction::Discover), "discover", &["O"], "your other sessions, on or off"),
-        bind(Action::Guarded(GuardedAction::NextTurn), "next_turn", &["t"], "the next awaiting a reply"),
-        bind(Action::Guarded(GuardedAction::NextFault), "next_fault", &["f"], "the next with a fault"),
-        bind(Action::Guarded(GuardedAction::Hold), "hold", &["h"], "hold, or release"),
-        bind(Action::Guarded(GuardedAction::Stop), "stop", &["x"], "stop (asks first)"),
-        bind(Action::Guarded(GuardedAction::Start), "start", &["S"], "start, or tick now"),
-        bind(Action::Guarded(GuardedAction::Forget), "forget", &["F"], "forget it (asks first)"),
+        bind(KeyCommand::Instruct, "instruct", &["i"], "reply, or send a prompt"),
+        bind(KeyCommand::Guarded(GuardedCommand::Interrupt), "interrupt", &["I"], "interrupt its turn"),
+        bind(KeyCommand::Guarded(GuardedCommand::Attach), "attach", &["a"], "attach to its session"),
+        bind(KeyCommand::Guarded(GuardedCommand::Diff), "diff", &["d"], "the diff of its changes"),
+        bind(KeyCommand::NewAgent, "new_agent", &["N"], "start a new agent"),
+        bind(KeyCommand::Guarded(GuardedCommand::Discover), "discover", &["O"], "your other sessions, on or off"),
+        bind(KeyCommand::Guarded(GuardedCommand::NextTurn), "next_turn", &["t"], "the next awaiting a reply"),
+        bind(KeyCommand::Guarded(GuardedCommand::NextFault), "next_fault", &["f"], "the next with a fault"),
+        bind(KeyCommand::Guarded(GuardedCommand::Hold), "hold", &["h"], "hold, or release"),
+        bind(KeyCommand::Guarded(GuardedCommand::Stop), "stop", &["x"], "stop (asks first)"),
+        bind(KeyCommand::Guarded(GuardedCommand::Start), "start", &["S"], "start, or tick now"),
+        bind(KeyCommand::Guarded(GuardedCommand::Forget), "forget", &["F"], "forget it (asks first)"),
     ],
 };
 
@@ -88,12 +88,12 @@ const AGENTS: BindingGroup = BindingGroup {
 const FINDINGS: BindingGroup = BindingGroup {
     title: "Findings and stderr",
     bindings: &[
-        bind(Action::Guarded(GuardedAction::Retry), "retry", &["R"], "retry the finding"),
-        bind(Action::Guarded(GuardedAction::Dismiss), "dismiss", &["D"], "dismiss the finding"),
-        bind(Action::Sort, "sort", &["s"], "sort findings"),
-        bind(Action::Wrap, "wrap", &["w"], "wrap long lines"),
-        bind(Action::Left, "left", &["left"], "an earlier run or match"),
-        bind(Action::Right, "right", &["right"], "a later run or match"),
+        bind(KeyCommand::Guarded(GuardedCommand::Retry), "retry", &["R"], "retry the finding"),
+        bind(KeyCommand::Guarded(GuardedCommand::Dismiss), "dismiss", &["D"], "dismiss the finding"),
+        bind(KeyCommand::Sort, "sort", &["s"], "sort findings"),
+        bind(KeyCommand::Wrap, "wrap", &["w"], "wrap long lines"),
+        bind(KeyCommand::Left, "left", &["left"], "an earlier run or match"),
+        bind(KeyCommand::Right, "right", &["right"], "a later run or match"),
     ],
 };
 
@@ -101,30 +101,35 @@ const FINDINGS: BindingGroup = BindingGroup {
 const MOVING: BindingGroup = BindingGroup {
     title: "Moving",
     bindings: &[
-        bind(Action::Down, "down", &["j", "down"], "down"),
-        bind(Action::Up, "up", &["k", "up"], "up"),
-        bind(Action::Top, "top", &["g", "home"], "to the top"),
-        bind(Action::Bottom, "bottom", &["G", "end"], "to the end, and follow it"),
-        bind(Action::PageUp, "page_up", &["pgup"], "a page up"),
-        bind(Action::PageDown, "page_down", &["pgdn"], "a page down"),
-        bind(Action::NextPane, "next_pane", &["tab"], "next pane"),
-        bind(Action::PreviousPane, "previous_pane", &["backtab"], "previous pane"),
-        bind(Action::Pane, "pane", &["1", "2", "3", "4", "5", "6", "7", "8"], "a pane; 8 is its runs"),
-        bind(Action::Open, "open", &["enter"], "open; explain the verdict"),
-        bind(Action::Back, "back", &["esc"], "back"),
-        bind(Action::Zoom, "zoom", &["z"], "zoom the pane"),
-        bind(Action::Filter, "filter", &["/"], "filter or search"),
+        bind(KeyCommand::Down, "down", &["j", "down"], "down"),
+        bind(KeyCommand::Up, "up", &["k", "up"], "up"),
+        bind(KeyCommand::Top, "top", &["g", "home"], "to the top"),
+        bind(KeyCommand::Bottom, "bottom", &["G", "end"], "to the end, and follow it"),
+        bind(KeyCommand::PageUp, "page_up", &["pgup"], "a page up"),
+        bind(KeyCommand::PageDown, "page_down", &["pgdn"], "a page down"),
+        bind(KeyCommand::NextPane, "next_pane", &["tab"], "next pane"),
+        bind(KeyCommand::PreviousPane, "previous_pane", &["backtab"], "previous pane"),
+        bind(KeyCommand::Pane, "pane", &["1", "2", "3", "4", "5", "6", "7", "8"], "a pane; 8 is its runs"),
+        bind(KeyCommand::Open, "open", &["enter"], "open; explain the verdict"),
+        bind(KeyCommand::Back, "back", &["esc"], "back"),
+        bind(KeyCommand::Zoom, "zoom", &["z"], "zoom the pane"),
+        bind(KeyCommand::Filter, "filter", &["/"], "filter or search"),
     ],
 };
 
 const CONSOLE: BindingGroup = BindingGroup {
     title: "Console",
     bindings: &[
-        bind(Action::Copy, "copy", &["y"], "copy what is selected"),
-        bind(Action::Commands, "commands", &[":"], "search all commands"),
-        bind(Action::Help, "help", &["?"], "this help"),
-        bind(Action::Suspend, "suspend", &["ctrl-z"], "suspend"),
-        bind(Action::Quit, "quit", &["q", "ctrl-c"], "leave"),
+        bind(KeyCommand::Copy, "copy", &["y"], "copy what is selected"),
+        bind(
+            KeyCommand::Commands,
+            "commands",
+            &[":"],
+            "search all commands",
+        ),
+        bind(KeyCommand::Help, "help", &["?"], "this help"),
+        bind(KeyCommand::Suspend, "suspend", &["ctrl-z"], "suspend"),
+        bind(KeyCommand::Quit, "quit", &["q", "ctrl-c"], "leave"),
     ],
 };
 
@@ -133,11 +138,11 @@ const CONSOLE: BindingGroup = BindingGroup {
 const REPLAY: BindingGroup = BindingGroup {
     title: "Replay",
     bindings: &[
-        bind(Action::Replay(Seek::Toggle), "play", &["space", "p"], "play or stop"),
-        bind(Action::Replay(Seek::Step), "step", &["."], "one event on"),
-        bind(Action::Replay(Seek::NextMoment), "jump", &[">"], "to the next pause or verdict"),
-        bind(Action::Replay(Seek::Faster), "faster", &["+", "="], "faster"),
-        bind(Action::Replay(Seek::Slower), "slower", &["-"], "slower"),
-        bind(Action::Replay(Seek::Rewind), "rewind", &["0"], "to the start"),
+        bind(KeyCommand::Replay(Seek::Toggle), "play", &["space", "p"], "play or stop"),
+        bind(KeyCommand::Replay(Seek::Step), "step", &["."], "one event on"),
+        bind(KeyCommand::Replay(Seek::NextMoment), "jump", &[">"], "to the next pause or verdict"),
+        bind(KeyCommand::Replay(Seek::Faster), "faster", &["+", "="], "faster"),
+        bind(KeyCommand::Replay(Seek::Slower), "slower", &["-"], "slower"),
+        bind(KeyCommand::Replay(Seek::Rewind), "rewind", &["0"], "to the start"),
     ],
 };

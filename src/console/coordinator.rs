@@ -8,7 +8,6 @@ use crossterm::event::{
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
-use super::action::{Action, GuardedAction};
 use super::channel::{ConsoleEffect, Incoming, Standing};
 use super::commander::Commander;
 use super::composer::{Composer, WrittenReply};
@@ -16,6 +15,7 @@ use super::errand::Errand;
 use super::focus::Focus;
 use super::guard::{Guard, KeyTarget, Pace};
 use super::intent::KeyIntent;
+use super::key_command::{GuardedCommand, KeyCommand};
 use super::key_refusal::KeyRefusal;
 use super::keys::{BoundKey, Keystroke};
 use super::messages::Messages;
@@ -271,7 +271,7 @@ impl Console {
             self.messages.clear();
         }
 
-        let obeyed = if key.action() == Some(Action::Suspend) {
+        let obeyed = if key.command() == Some(KeyCommand::Suspend) {
             // This works everywhere and at any pace, and leaves an overlay open.
             self.effects.push(ConsoleEffect::Suspend);
             Ok(())
@@ -291,7 +291,8 @@ impl Console {
     /// Finds what a key is bound to. Outside a replay, the keys of a replay are bound to nothing.
     fn look_up(&self, event: KeyEvent) -> Keystroke {
         let is_replay = self.scene.view().replay.is_some();
-        let works_here = |bound: &BoundKey| is_replay || !matches!(bound.action, Action::Replay(_));
+        let works_here =
+            |bound: &BoundKey| is_replay || !matches!(bound.command, KeyCommand::Replay(_));
 
         Keystroke {
             event,
@@ -310,53 +311,53 @@ impl Console {
             _ if keys.lookup(&key.event).is_some() => KeyRefusal::OnlyInReplay(key.name()),
             _ => KeyRefusal::NoCommand {
                 key: key.name(),
-                help: keys.name(Action::Help),
+                help: keys.name(KeyCommand::Help),
             },
         }
     }
 
     /// Does what a key, or a command from the list, asks.
     fn obey(&mut self, bound: BoundKey, now: Instant) -> Result<(), KeyRefusal> {
-        match bound.action {
-            Action::Guarded(action) => self.press_guarded(action, now)?,
-            Action::Replay(seek) => self.request(Request::Seek(seek)),
+        match bound.command {
+            KeyCommand::Guarded(command) => self.press_guarded(command, now)?,
+            KeyCommand::Replay(seek) => self.request(Request::Seek(seek)),
 
-            Action::Note => self.composer().open_note_editor()?,
-            Action::Edit => self.composer().open_input_editor()?,
-            Action::Instruct => self.composer().open_reply_editor()?,
-            Action::Filter => self.composer().open_filter_editor(),
-            Action::Commands => self.overlays.open_commands(self.scene.view()),
-            Action::Help => self.overlays.open_help(),
-            Action::NewAgent => {
+            KeyCommand::Note => self.composer().open_note_editor()?,
+            KeyCommand::Edit => self.composer().open_input_editor()?,
+            KeyCommand::Instruct => self.composer().open_reply_editor()?,
+            KeyCommand::Filter => self.composer().open_filter_editor(),
+            KeyCommand::Commands => self.overlays.open_commands(self.scene.view()),
+            KeyCommand::Help => self.overlays.open_help(),
+            KeyCommand::NewAgent => {
                 self.scene.may_act()?;
                 self.overlays.open_form();
             }
 
-            Action::Copy => self.copy_selected(now)?,
-            Action::Suspend => self.effects.push(ConsoleEffect::Suspend),
-            Action::Quit => self.effects.push(ConsoleEffect::Quit),
+            KeyCommand::Copy => self.copy_selected(now)?,
+            KeyCommand::Suspend => self.effects.push(ConsoleEffect::Suspend),
+            KeyCommand::Quit => self.effects.push(ConsoleEffect::Quit),
 
-            Action::NextPane => self.navigator().cycle_panes(1)?,
-            Action::PreviousPane => self.navigator().cycle_panes(-1)?,
-            Action::Pane => self.navigator().switch_pane(bound.place)?,
-            Action::Zoom => self.navigator().toggle_zoom()?,
-            Action::Back => self.navigator().go_back()?,
+            KeyCommand::NextPane => self.navigator().cycle_panes(1)?,
+            KeyCommand::PreviousPane => self.navigator().cycle_panes(-1)?,
+            KeyCommand::Pane => self.navigator().switch_pane(bound.place)?,
+            KeyCommand::Zoom => self.navigator().toggle_zoom()?,
+            KeyCommand::Back => self.navigator().go_back()?,
 
-            Action::Open
-            | Action::Choose
-            | Action::PreviousPause
-            | Action::NextPause
-            | Action::Sort
-            | Action::Wrap
-            | Action::Left
-            | Action::Right
-            | Action::Up
-            | Action::Down
-            | Action::Top
-            | Action::Bottom
-            | Action::PageUp
-            | Action::PageDown => {
-                if let Some(text) = self.navigator().offer_to_panes(bound.action)? {
+            KeyCommand::Open
+            | KeyCommand::Choose
+            | KeyCommand::PreviousPause
+            | KeyCommand::NextPause
+            | KeyCommand::Sort
+            | KeyCommand::Wrap
+            | KeyCommand::Left
+            | KeyCommand::Right
+            | KeyCommand::Up
+            | KeyCommand::Down
+            | KeyCommand::Top
+            | KeyCommand::Bottom
+            | KeyCommand::PageUp
+            | KeyCommand::PageDown => {
+                if let Some(text) = self.navigator().offer_to_panes(bound.command)? {
                     self.messages.say(Tone::Plain, text, now);
                 }
             }
@@ -366,12 +367,12 @@ impl Console {
     }
 
     /// Aims a guarded key, and leaves it with the guard until the quiet after it has passed.
-    fn press_guarded(&mut self, action: GuardedAction, now: Instant) -> Result<(), KeyRefusal> {
-        if !action.only_looks() {
+    fn press_guarded(&mut self, command: GuardedCommand, now: Instant) -> Result<(), KeyRefusal> {
+        if !command.only_looks() {
             self.scene.may_act()?;
         }
 
-        let intent = KeyIntent::aim(action, &self.scene, &self.panes)?;
+        let intent = KeyIntent::aim(command, &self.scene, &self.panes)?;
         if matches!(intent, KeyIntent::Answer { .. }) {
             self.panes.agents.check_unmoved()?;
         }
@@ -457,8 +458,8 @@ impl Console {
         }
 
         match mouse.kind {
-            MouseEventKind::ScrollUp => self.navigator().turn_wheel(under.pane, Action::Up),
-            MouseEventKind::ScrollDown => self.navigator().turn_wheel(under.pane, Action::Down),
+            MouseEventKind::ScrollUp => self.navigator().turn_wheel(under.pane, KeyCommand::Up),
+            MouseEventKind::ScrollDown => self.navigator().turn_wheel(under.pane, KeyCommand::Down),
             MouseEventKind::Down(_) => self.navigator().click(under, mouse.row),
             _ => {}
         }

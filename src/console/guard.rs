@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
 
-use super::action::{Action, GuardedAction};
 use super::intent::KeyIntent;
+use super::key_command::{GuardedCommand, KeyCommand};
 use super::key_refusal::KeyRefusal;
 use super::keys::Keystroke;
 use super::panes::ShownCard;
@@ -35,14 +35,14 @@ impl Pace {
         }
 
         let needs_quiet_before = matches!(
-            key.action(),
+            key.command(),
             Some(
-                Action::Guarded(_)
-                    | Action::Note
-                    | Action::Edit
-                    | Action::Instruct
-                    | Action::NewAgent
-                    | Action::Commands
+                KeyCommand::Guarded(_)
+                    | KeyCommand::Note
+                    | KeyCommand::Edit
+                    | KeyCommand::Instruct
+                    | KeyCommand::NewAgent
+                    | KeyCommand::Commands
             )
         );
         if self != Self::Quiet && needs_quiet_before {
@@ -108,17 +108,17 @@ impl Guard {
         let was_typing = self.pace(now) == Pace::Typing;
 
         // Stepping through a list and then answering is deliberate, so `j` and `k` are not characters there.
-        let is_step = matches!(key.action(), Some(Action::Up | Action::Down))
+        let is_step = matches!(key.command(), Some(KeyCommand::Up | KeyCommand::Down))
             && target != KeyTarget::Editor
             && !was_typing;
         let breaks_quiet = (key.is_character() && !is_step)
             || key.event.code == KeyCode::Backspace
-            || matches!(key.action(), Some(Action::Guarded(_)));
+            || matches!(key.command(), Some(KeyCommand::Guarded(_)));
         if !breaks_quiet {
             return None;
         }
 
-        let is_stray = key.action().is_none_or(may_begin_a_word) && target == KeyTarget::Panes;
+        let is_stray = key.command().is_none_or(may_begin_a_word) && target == KeyTarget::Panes;
         let pace = if is_stray || was_typing {
             Pace::Typing
         } else {
@@ -201,15 +201,15 @@ impl Guard {
     }
 }
 
-/// Whether what follows an action's key at once is taken for typing. Many words begin with these keys.
-fn may_begin_a_word(action: Action) -> bool {
-    use GuardedAction::{
+/// Whether what follows a command's key at once is taken for typing. Many words begin with these keys.
+fn may_begin_a_word(command: KeyCommand) -> bool {
+    use GuardedCommand::{
         Attach, Diff, Forget, Interrupt, ListRules, NextFault, NextTurn, ProposeRule,
     };
 
     matches!(
-        action,
-        Action::Guarded(
+        command,
+        KeyCommand::Guarded(
             Attach | Diff | Forget | Interrupt | NextTurn | NextFault | ProposeRule | ListRules
         )
     )

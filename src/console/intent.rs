@@ -1,7 +1,7 @@
 //! What a guarded key is aimed at.
 
-use super::action::GuardedAction;
 use super::errand::{DiffSubject, DiscoverSwitch};
+use super::key_command::GuardedCommand;
 use super::key_refusal::KeyRefusal;
 use super::overlays::{Confirmation, DrasticStep};
 use super::pane_id::PaneId;
@@ -11,7 +11,7 @@ use super::selected;
 use crate::api::AgentEntry;
 use crate::model::{AgentName, CauseCode, Decision, FindingId, Verb};
 
-/// A guarded action, with what was on screen when its key was pressed. A later selection does not redirect it.
+/// A guarded command, with what was on screen when its key was pressed. A later selection does not redirect it.
 #[derive(Debug, PartialEq)]
 pub enum KeyIntent {
     Answer {
@@ -33,8 +33,8 @@ pub enum KeyIntent {
 }
 
 impl KeyIntent {
-    /// Aims an action at what is on screen, or says what is missing.
-    pub fn aim(action: GuardedAction, scene: &Scene, panes: &Panes) -> Result<Self, KeyRefusal> {
+    /// Aims a command at what is on screen, or says what is missing.
+    pub fn aim(command: GuardedCommand, scene: &Scene, panes: &Panes) -> Result<Self, KeyRefusal> {
         let view = scene.view();
         let agent = || selected::agent(view).ok_or(KeyRefusal::NoAgent);
         let name = || agent().map(|agent| agent.name.clone());
@@ -66,42 +66,42 @@ impl KeyIntent {
             Some(_) | None => Err(KeyRefusal::NoFinding),
         };
 
-        match action {
-            GuardedAction::Resume => answer(Decision::Resume),
-            GuardedAction::Cancel => answer(Decision::Cancel),
-            GuardedAction::ProposeRule => {
+        match command {
+            GuardedCommand::Resume => answer(Decision::Resume),
+            GuardedCommand::Cancel => answer(Decision::Cancel),
+            GuardedCommand::ProposeRule => {
                 Ok(Self::ProposeRule(panes.pause.on_screen(scene)?.id.clone()))
             }
-            GuardedAction::ListRules => Ok(Self::ListRules),
-            GuardedAction::Hold if agent()?.held => operate(Verb::Release),
-            GuardedAction::Hold => operate(Verb::Hold),
-            GuardedAction::Stop if agent()?.discovered => Err(KeyRefusal::InOwnTerminal(name()?)),
-            GuardedAction::Stop => ask(DrasticStep::Stop),
-            GuardedAction::Start if would_leave_session(agent()?) => ask(DrasticStep::StartAfresh),
-            GuardedAction::Start => operate(Verb::Start),
-            GuardedAction::Interrupt => operate(Verb::Interrupt),
-            GuardedAction::Forget => ask(DrasticStep::Forget),
-            GuardedAction::Discover if view.is_discovering => {
+            GuardedCommand::ListRules => Ok(Self::ListRules),
+            GuardedCommand::Hold if agent()?.held => operate(Verb::Release),
+            GuardedCommand::Hold => operate(Verb::Hold),
+            GuardedCommand::Stop if agent()?.discovered => Err(KeyRefusal::InOwnTerminal(name()?)),
+            GuardedCommand::Stop => ask(DrasticStep::Stop),
+            GuardedCommand::Start if would_leave_session(agent()?) => ask(DrasticStep::StartAfresh),
+            GuardedCommand::Start => operate(Verb::Start),
+            GuardedCommand::Interrupt => operate(Verb::Interrupt),
+            GuardedCommand::Forget => ask(DrasticStep::Forget),
+            GuardedCommand::Discover if view.is_discovering => {
                 Ok(Self::Discover(DiscoverSwitch::Off))
             }
-            GuardedAction::Discover => Ok(Self::Discover(DiscoverSwitch::On)),
-            GuardedAction::Attach => Ok(Self::Attach(name()?)),
-            GuardedAction::Diff => Ok(Self::ShowDiff(DiffSubject {
+            GuardedCommand::Discover => Ok(Self::Discover(DiscoverSwitch::On)),
+            GuardedCommand::Attach => Ok(Self::Attach(name()?)),
+            GuardedCommand::Diff => Ok(Self::ShowDiff(DiffSubject {
                 agent: name()?,
                 run: panes.runs.chosen(scene).map(|run| run.id),
             })),
-            GuardedAction::NextTurn => match &view.others.turn {
+            GuardedCommand::NextTurn => match &view.others.turn {
                 Some(turn) => Ok(Self::Select(turn.agent.clone())),
                 None => Err(KeyRefusal::NoOtherTurn),
             },
-            GuardedAction::NextFault => view
+            GuardedCommand::NextFault => view
                 .others
                 .faulty
                 .clone()
                 .map(Self::Select)
                 .ok_or(KeyRefusal::NoOtherFault),
-            GuardedAction::Retry => on_finding(Verb::Retry),
-            GuardedAction::Dismiss => on_finding(Verb::Dismiss),
+            GuardedCommand::Retry => on_finding(Verb::Retry),
+            GuardedCommand::Dismiss => on_finding(Verb::Dismiss),
         }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::action::Action;
 use super::bindings;
+use super::key_command::KeyCommand;
 use super::pane_id::PaneId;
 use crate::model::{Problem, words};
 
@@ -45,8 +45,8 @@ pub struct Keystroke {
 }
 
 impl Keystroke {
-    pub fn action(&self) -> Option<Action> {
-        self.bound.map(|bound| bound.action)
+    pub fn command(&self) -> Option<KeyCommand> {
+        self.bound.map(|bound| bound.command)
     }
 
     /// Returns the key as the config spells it.
@@ -65,8 +65,8 @@ impl Keystroke {
 /// What a key is bound to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundKey {
-    pub action: Action,
-    /// Its place among that action's keys.
+    pub command: KeyCommand,
+    /// Its place among that command's keys.
     pub place: usize,
 }
 
@@ -77,27 +77,27 @@ pub struct KeyMistake {
     pub problem: Problem,
 }
 
-/// The keys of every action. No key belongs to two actions.
+/// The keys of every command. No key belongs to two commands.
 #[derive(Clone, Debug)]
 pub struct Keys {
-    by_action: Vec<ActionKeys>,
+    by_command: Vec<CommandKeys>,
 }
 
 #[derive(Clone, Debug)]
-struct ActionKeys {
-    action: Action,
+struct CommandKeys {
+    command: KeyCommand,
     keys: Vec<String>,
 }
 
 impl Default for Keys {
     fn default() -> Self {
-        let by_action = bindings::all().map(|binding| ActionKeys {
-            action: binding.action,
+        let by_command = bindings::all().map(|binding| CommandKeys {
+            command: binding.command,
             keys: binding.default_keys.iter().map(|&key| key.into()).collect(),
         });
 
         Self {
-            by_action: by_action.collect(),
+            by_command: by_command.collect(),
         }
     }
 }
@@ -114,12 +114,12 @@ impl Keys {
                 problem,
             };
 
-            let action = action_named(setting).map_err(mistake)?;
+            let command = command_named(setting).map_err(mistake)?;
             let wanted: Result<Vec<_>, _> = wanted.iter().map(|key| spell_setting(key)).collect();
             let wanted = wanted.map_err(mistake)?;
 
             for key in &wanted {
-                check_suits_action(key, action).map_err(mistake)?;
+                check_suits_command(key, command).map_err(mistake)?;
 
                 if let Some(other) = setting_of_key.insert(key.clone(), setting) {
                     let problem = Problem::new(format!("`{key}` is given to {other} too"));
@@ -127,16 +127,16 @@ impl Keys {
                 }
             }
 
-            keys.assign(action, &wanted);
+            keys.assign(command, &wanted);
         }
 
         Ok(keys)
     }
 
-    /// Gives an action these keys and no others. A key that is given away loses its default meaning.
-    fn assign(&mut self, action: Action, wanted: &[String]) {
-        for entry in &mut self.by_action {
-            if entry.action == action {
+    /// Gives a command these keys and no others. A key that is given away loses its default meaning.
+    fn assign(&mut self, command: KeyCommand, wanted: &[String]) {
+        for entry in &mut self.by_command {
+            if entry.command == command {
                 entry.keys = wanted.to_vec();
             } else {
                 entry.keys.retain(|key| !wanted.contains(key));
@@ -148,19 +148,23 @@ impl Keys {
     pub fn lookup(&self, event: &KeyEvent) -> Option<BoundKey> {
         let spelt = spell_event(event)?;
 
-        self.by_action.iter().find_map(|entry| {
+        self.by_command.iter().find_map(|entry| {
             let place = entry.keys.iter().position(|key| *key == spelt)?;
 
             Some(BoundKey {
-                action: entry.action,
+                command: entry.command,
                 place,
             })
         })
     }
 
-    /// Returns an action's keys.
-    pub fn all(&self, action: Action) -> &[String] {
-        match self.by_action.iter().find(|entry| entry.action == action) {
+    /// Returns a command's keys.
+    pub fn all(&self, command: KeyCommand) -> &[String] {
+        match self
+            .by_command
+            .iter()
+            .find(|entry| entry.command == command)
+        {
             Some(entry) => &entry.keys,
             None => &[],
         }
@@ -168,30 +172,32 @@ impl Keys {
 
     /// Returns the key that goes to a pane, if it has one.
     pub fn of_pane(&self, pane: PaneId) -> Option<&str> {
-        self.all(Action::Pane).get(pane.place()).map(String::as_str)
+        self.all(KeyCommand::Pane)
+            .get(pane.place())
+            .map(String::as_str)
     }
 
-    /// Returns the key that hints show for an action, unless all of its keys have been given away.
-    pub fn first(&self, action: Action) -> Option<&str> {
-        self.all(action).first().map(String::as_str)
+    /// Returns the key that hints show for a command, unless all of its keys have been given away.
+    pub fn first(&self, command: KeyCommand) -> Option<&str> {
+        self.all(command).first().map(String::as_str)
     }
 
-    /// Returns how a sentence names an action: by its key or, if it has none, by its command.
-    pub fn name(&self, action: Action) -> String {
-        if let Some(key) = self.first(action) {
+    /// Returns how a sentence names a command: by its key or, if it has none, by its name.
+    pub fn name(&self, command: KeyCommand) -> String {
+        if let Some(key) = self.first(command) {
             return format!("`{key}`");
         }
 
-        let binding = bindings::all().find(|binding| binding.action == action);
+        let binding = bindings::all().find(|binding| binding.command == command);
 
         format!("`:{}`", binding.map_or("", |binding| binding.name))
     }
 }
 
-/// Returns the action that has this name under `[keys]`.
-fn action_named(name: &str) -> Result<Action, Problem> {
+/// Returns the command that has this name under `[keys]`.
+fn command_named(name: &str) -> Result<KeyCommand, Problem> {
     if let Some(binding) = bindings::all().find(|binding| binding.name == name) {
-        return Ok(binding.action);
+        return Ok(binding.command);
     }
 
     let names = bindings::all().map(|binding| binding.name);
@@ -204,8 +210,8 @@ fn action_named(name: &str) -> Result<Action, Problem> {
 }
 
 /// Refuses Enter and Esc as answers to a pause, since they are pressed without thinking.
-fn check_suits_action(key: &str, action: Action) -> Result<(), Problem> {
-    if action.answers_pause() && matches!(key, "enter" | "esc") {
+fn check_suits_command(key: &str, command: KeyCommand) -> Result<(), Problem> {
+    if command.answers_pause() && matches!(key, "enter" | "esc") {
         let problem = Problem::new(format!("{key} never answers a pause"));
         return Err(problem.with_help("choose a letter"));
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::action::Action;
+use super::key_command::KeyCommand;
 use super::key_refusal::KeyRefusal;
 use super::keys::Keys;
 use super::panes::SecondPressReason;
@@ -73,7 +73,7 @@ impl Messages {
     }
 
     pub fn ask_for_second_press(&mut self, reason: SecondPressReason, keys: &Keys, now: Instant) {
-        let key = keys.first(Action::RESUME).unwrap_or_default();
+        let key = keys.first(KeyCommand::RESUME).unwrap_or_default();
 
         let text = match reason {
             SecondPressReason::Risky => {

@@ -5,7 +5,6 @@
 //! these to `navigator` for a move, to `composer` for an editor and to `commander` for an operation. `screen` gives
 //! each pane its place, and `terminal` does the I/O.
 
-mod action;
 mod bindings;
 mod channel;
 mod commander;
@@ -16,6 +15,7 @@ mod focus;
 mod guard;
 mod input_reader;
 mod intent;
+mod key_command;
 mod key_refusal;
 mod keys;
 mod messages;

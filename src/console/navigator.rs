@@ -1,6 +1,6 @@
 //! Moving among the panes, and passing them the keys that move within one.
 
-use super::action::Action;
+use super::key_command::KeyCommand;
 use super::key_refusal::KeyRefusal;
 use super::pane_id::PaneId;
 use super::panes::{KeyResponse, Panes};
@@ -67,16 +67,18 @@ impl Navigator<'_> {
     }
 
     /// Has the panes take a key. Returns what the operator is to be told of it.
-    pub fn offer_to_panes(&mut self, action: Action) -> Result<Option<String>, KeyRefusal> {
+    pub fn offer_to_panes(&mut self, command: KeyCommand) -> Result<Option<String>, KeyRefusal> {
         self.check_has_panes()?;
 
-        match self.panes.on_key(action, self.scene) {
+        match self.panes.on_key(command, self.scene) {
             KeyResponse::Done => {}
             KeyResponse::Say(text) => return Ok(Some(text)),
             KeyResponse::Refused(refusal) => return Err(refusal),
             KeyResponse::Zoom => self.zoom(),
             KeyResponse::Select(agent) => self.panes.agents.select(&agent),
-            KeyResponse::Unclaimed if action != Action::Open => return Err(KeyRefusal::NotHere),
+            KeyResponse::Unclaimed if command != KeyCommand::Open => {
+                return Err(KeyRefusal::NotHere);
+            }
             KeyResponse::Unclaimed if self.scene.focus.is_zoomed() => {
                 return Err(KeyRefusal::NothingToOpen);
             }
@@ -87,10 +89,10 @@ impl Navigator<'_> {
     }
 
     /// Moves in the pane under the mouse. A wheel that has reached the end needs no word.
-    pub fn turn_wheel(&mut self, pane: PaneId, action: Action) {
+    pub fn turn_wheel(&mut self, pane: PaneId, command: KeyCommand) {
         self.scene.focus.switch_to(pane);
 
-        let _unmoved = self.offer_to_panes(action);
+        let _unmoved = self.offer_to_panes(command);
     }
 
     pub fn click(&mut self, under: PlacedPane, screen_row: u16) {

@@ -1,6 +1,6 @@
 //! Moving through a list. A negative step goes towards its start.
 
-use super::action::Action;
+use super::key_command::KeyCommand;
 
 /// A step that reaches the start of any list.
 pub const TO_START: isize = isize::MIN;
@@ -23,26 +23,26 @@ impl Stepped {
 }
 
 /// Returns the step that a key asks for, if it is one for moving.
-pub fn of(action: Action, page: isize) -> Option<isize> {
+pub fn of(command: KeyCommand, page: isize) -> Option<isize> {
     let steps = [
-        (Action::Up, -1),
-        (Action::Down, 1),
-        (Action::PageUp, -page),
-        (Action::PageDown, page),
-        (Action::Top, TO_START),
-        (Action::Bottom, TO_END),
+        (KeyCommand::Up, -1),
+        (KeyCommand::Down, 1),
+        (KeyCommand::PageUp, -page),
+        (KeyCommand::PageDown, page),
+        (KeyCommand::Top, TO_START),
+        (KeyCommand::Bottom, TO_END),
     ];
 
-    let (_, by) = steps.into_iter().find(|(key, _)| *key == action)?;
+    let (_, by) = steps.into_iter().find(|(key, _)| *key == command)?;
 
     Some(by)
 }
 
 /// Returns the step that Left or Right asks for.
-pub fn sideways(action: Action) -> Option<isize> {
-    if action == Action::Left {
+pub fn sideways(command: KeyCommand) -> Option<isize> {
+    if command == KeyCommand::Left {
         Some(-1)
-    } else if action == Action::Right {
+    } else if command == KeyCommand::Right {
         Some(1)
     } else {
         None

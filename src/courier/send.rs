@@ -10,7 +10,7 @@ use crate::engine::{Letter, PhoneNotice};
 use crate::model::{limits, words};
 use crate::text::{self, Masker};
 use crate::transport::TransportError;
-use crate::transport::http::{self, Request};
+use crate::transport::http::{self, HttpRequest};
 
 /// Of a reply, this much is quoted.
 const QUOTED_BYTES: usize = 500;
@@ -53,12 +53,12 @@ pub async fn send(endpoint: &Endpoint, letter: &Letter) -> Result<Accepted, Reje
     })
 }
 
-fn request(endpoint: &Endpoint, letter: &Letter) -> Result<Request, TransportError> {
+fn request(endpoint: &Endpoint, letter: &Letter) -> Result<HttpRequest, TransportError> {
     let Endpoint { url, headers, .. } = endpoint;
-    let post = |url: &str, body: Value| Request::new(url, headers, Some(body.to_string()));
+    let post = |url: &str, body: Value| HttpRequest::new(url, headers, Some(body.to_string()));
 
     match letter {
-        Letter::Json(body) => Request::new(url, headers, Some(body.clone())),
+        Letter::Json(body) => HttpRequest::new(url, headers, Some(body.clone())),
         Letter::Slack(wording) => post(url, chat::slack_body(wording)),
         Letter::Discord(wording) => post(&confirmed(url), chat::discord_body(wording)),
         Letter::Feishu(wording) => post(url, chat::feishu_body(wording)),
@@ -72,7 +72,7 @@ fn request(endpoint: &Endpoint, letter: &Letter) -> Result<Request, TransportErr
         Letter::NtfyWithdrawal(sequence_id) => {
             let notice = topic_at(url)?.url(&format!("/{sequence_id}"));
 
-            Request::delete(notice.as_str(), headers)
+            HttpRequest::delete(notice.as_str(), headers)
         }
     }
 }

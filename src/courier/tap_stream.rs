@@ -11,7 +11,7 @@ use crate::config::Endpoint;
 use crate::engine::Taps;
 use crate::model::{ButtonSecret, limits};
 use crate::text::Masker;
-use crate::transport::http::{self, Request};
+use crate::transport::http::{self, HttpRequest};
 use crate::transport::{Frame, Framer, TransportError};
 
 /// How long the server has to accept the connection.
@@ -56,7 +56,7 @@ impl TapStream {
         let mut url = topic_at(&replies.url)?.url("/json");
         url.query_pairs_mut().append_pair("since", since);
 
-        let request = Request::new(url.as_str(), &replies.headers, None)?;
+        let request = HttpRequest::new(url.as_str(), &replies.headers, None)?;
         let response = timeout(OPENING_PATIENCE, request.send())
             .await
             .map_err(|_elapsed| TransportError::HandshakeTimedOut)??;

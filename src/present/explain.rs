@@ -105,9 +105,7 @@ impl Topic {
                 Some(format!("{code} ({weight})"))
             }
             Self::SinceProgress { since } => Some(format!("Since its last progress, {since}")),
-            Self::SinceFirstSeen { since } => {
-                Some(format!("Since dogwatch first saw it, {since}"))
-            }
+            Self::SinceFirstSeen { since } => Some(format!("Since dogwatch first saw it, {since}")),
             Self::Skipped { lines } => Some(format!("{} skipped", words::count(lines, "line"))),
         }
     }

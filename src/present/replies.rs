@@ -196,9 +196,9 @@ fn command_refusal(engine: &Engine, agent: &AgentName, refusal: CommandRefusal) 
                 None => problem,
             }
         }
-        CommandRefusal::TakesNoInstructions(protocol) => Problem::new(format!(
-            "{agent} speaks {protocol}, which takes no prompts"
-        )),
+        CommandRefusal::TakesNoInstructions(protocol) => {
+            Problem::new(format!("{agent} speaks {protocol}, which takes no prompts"))
+        }
         CommandRefusal::NoWayBack => {
             Problem::new(format!("{agent} is not running, or has no open way back"))
         }

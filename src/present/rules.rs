@@ -7,7 +7,7 @@ use crate::model::{
     Calendar, Decision, PauseRow, Problem, RuleId, RuleRow, RuleSource, RuleSubject, RuleTerms,
     Time, limits, words,
 };
-use crate::rules::{self, TrialFindings};
+use crate::rules::{self, TrialResult};
 use crate::text;
 
 /// Returns every rule, and then those of the config that are not in force.
@@ -190,8 +190,8 @@ pub fn redundancy(new: &RuleTerms, engine: &Engine) -> Option<String> {
 }
 
 /// Returns what new rules with this decision would have done, a line for each fact.
-pub fn trial_lines(findings: &TrialFindings, decision: Decision, engine: &Engine) -> Vec<String> {
-    if findings.pauses == 0 {
+pub fn trial_lines(result: &TrialResult, decision: Decision, engine: &Engine) -> Vec<String> {
+    if result.pauses == 0 {
         return vec!["There were no pauses in the last week to try it on.".to_owned()];
     }
 
@@ -199,38 +199,33 @@ pub fn trial_lines(findings: &TrialFindings, decision: Decision, engine: &Engine
         Decision::Resume => ("resumed", "cancelled"),
         Decision::Cancel => ("cancelled", "resumed"),
     };
-    let latest = if findings.pauses < limits::TRIED_PAUSES {
+    let latest = if result.pauses < limits::TRIED_PAUSES {
         ""
     } else {
         "latest "
     };
-    let contrary = match findings.contrary {
+    let contrary = match result.contrary {
         0 => "and none".to_owned(),
         count => format!("including {count}"),
     };
 
     let mut lines = vec![format!(
         "It would have {did} {} of last week's {latest}{}, {contrary} that you {contrary_did}.",
-        findings.answered,
-        words::count(findings.pauses, "pause"),
+        result.answered,
+        words::count(result.pauses, "pause"),
     )];
 
-    for pause in &findings.contrary_examples {
+    for pause in &result.contrary_examples {
         lines.push(format!("You {contrary_did} {}", name_pause(pause, engine)));
     }
 
-    if findings.edited > 0 {
-        let edited = findings.edited;
+    if result.edited > 0 {
+        let edited = result.edited;
         lines.push(format!("You edited {edited} of them before you resumed."));
     }
 
-    if !findings.open.is_empty() {
-        let ids: Vec<String> = findings
-            .open
-            .iter()
-            .rev()
-            .map(ToString::to_string)
-            .collect();
+    if !result.open.is_empty() {
+        let ids: Vec<String> = result.open.iter().rev().map(ToString::to_string).collect();
         let noun = if ids.len() == 1 { "pause" } else { "pauses" };
 
         lines.push(format!(

@@ -23,4 +23,4 @@ pub use self::subject::{
     SubjectMatcher, covers, is_resumable_tool, read_command, read_glob, read_tool,
     runs_its_arguments,
 };
-pub use self::trial::{RuleTrial, TrialFindings};
+pub use self::trial::{RuleTrial, TrialResult};

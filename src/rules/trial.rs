@@ -14,12 +14,12 @@ const EXAMPLES: usize = 3;
 /// New rules beside those in force, and what they would have done to the pauses so far.
 pub struct RuleTrial<'a> {
     rulebook: Rulebook<'a>,
-    findings: TrialFindings,
+    result: TrialResult,
 }
 
 /// What new rules would have done.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct TrialFindings {
+pub struct TrialResult {
     /// All the pauses that were tried.
     pub pauses: usize,
     /// Those whose answer would have come of a new rule.
@@ -44,22 +44,22 @@ impl<'a> RuleTrial<'a> {
 
         Self {
             rulebook: Rulebook::new(new.chain(in_force), guarded),
-            findings: TrialFindings::default(),
+            result: TrialResult::default(),
         }
     }
 
     pub fn try_on(&mut self, pause: &PauseRow) {
-        let findings = &mut self.findings;
-        findings.pauses += 1;
+        let result = &mut self.result;
+        result.pauses += 1;
 
         let answer = self.rulebook.answer(pause);
         let Some(answer) = answer.filter(|it| it.rules.contains(&ON_TRIAL)) else {
             return;
         };
-        findings.answered += 1;
+        result.answered += 1;
 
         if pause.state == PauseState::Open {
-            findings.open.push(pause.id);
+            result.open.push(pause.id);
         }
 
         // A timeout's cancel and a rule's answer are not the operator's.
@@ -71,17 +71,17 @@ impl<'a> RuleTrial<'a> {
         };
 
         if given.decision != answer.decision {
-            findings.contrary += 1;
+            result.contrary += 1;
 
-            if findings.contrary_examples.len() < EXAMPLES {
-                findings.contrary_examples.push(pause.clone());
+            if result.contrary_examples.len() < EXAMPLES {
+                result.contrary_examples.push(pause.clone());
             }
         } else if given.decision == Decision::Resume && given.input.is_some() {
-            findings.edited += 1;
+            result.edited += 1;
         }
     }
 
-    pub fn finish(self) -> TrialFindings {
-        self.findings
+    pub fn finish(self) -> TrialResult {
+        self.result
     }
 }

@@ -8,8 +8,8 @@ use super::secrets::masker_for;
 use crate::config::{AgentSpec, Config, DocumentSpec};
 use crate::engine::{Engine, Input, Mode};
 use crate::model::{
-    CauseCode, Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind, ProbeResult,
-    Problem, Saved, SimilarNames, words,
+    CauseCode, Diagnosis, DocumentEntry, DocumentReading, Environment, FileFault, FileFaultKind,
+    ProbeResult, Problem, Saved, SimilarNames, words,
 };
 use crate::os;
 use crate::present;
@@ -105,11 +105,11 @@ impl Checkup {
         let mut tried = Vec::new();
 
         for (document, mut reading) in listed.iter().zip(readings) {
-            let fault = match reading.entries {
+            let fault = match &reading.entries {
                 Ok(entries) => {
-                    self.record_trial(&spec.name, document, &entries, masker);
+                    self.record_trial(&spec.name, document, entries, masker);
 
-                    fault_in(&entries)
+                    fault_in(entries)
                 }
                 Err(fault) if fault.kind == FileFaultKind::Absent && is_run_by_us => {
                     let what = &fault.problem.what;
@@ -119,7 +119,7 @@ impl Checkup {
 
                     continue;
                 }
-                Err(fault) => Some(fault),
+                Err(fault) => Some(fault.clone()),
             };
 
             if let Some(fault) = fault {

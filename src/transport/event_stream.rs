@@ -13,7 +13,7 @@ use super::event_parser::EventParser;
 use super::flow::Flow;
 use super::framer::Frame;
 use super::heartbeats::Heartbeats;
-use super::http::{self, Request};
+use super::http::{self, HttpRequest};
 
 const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 
@@ -32,7 +32,7 @@ impl EventStream {
     ///
     /// A long silence ends it. No event may be longer than `limit` bytes.
     pub async fn subscribe(
-        mut request: Request,
+        mut request: HttpRequest,
         last_id: Option<&str>,
         limit: usize,
     ) -> Result<Self, TransportError> {
@@ -56,7 +56,7 @@ impl EventStream {
     /// Opens a stream that no silence ends, as befits the reply to a request that is never sent twice.
     ///
     /// TCP's keepalive still notices a peer that has gone. No event may be longer than `limit` bytes.
-    pub async fn open(mut request: Request, limit: usize) -> Result<Self, TransportError> {
+    pub async fn open(mut request: HttpRequest, limit: usize) -> Result<Self, TransportError> {
         request.add_header(ACCEPT, HeaderValue::from_static("text/event-stream"));
         request.add_header(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
 
@@ -157,7 +157,7 @@ mod tests {
 
     /// Opens a stream to a server of our own, and returns both ends. The clock is paused from then on.
     async fn connected(
-        open: impl AsyncFnOnce(Request) -> Result<EventStream, TransportError>,
+        open: impl AsyncFnOnce(HttpRequest) -> Result<EventStream, TransportError>,
     ) -> (EventStream, TcpStream) {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
@@ -168,7 +168,8 @@ mod tests {
             server.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
             server
         };
-        let (stream, server) = tokio::join!(open(Request::new(&url, &[], None).unwrap()), serve);
+        let (stream, server) =
+            tokio::join!(open(HttpRequest::new(&url, &[], None).unwrap()), serve);
 
         tokio::time::pause();
         (stream.unwrap(), server)

@@ -23,7 +23,7 @@ const ERROR_BODY_BYTES: usize = 4 << 10;
 const ERROR_BODY_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A GET, a DELETE, or a POST of JSON.
-pub struct Request {
+pub struct HttpRequest {
     method: Method,
     address: Address,
     /// Those that dogwatch adds. They hold no credential, and a configured one takes their place.
@@ -31,7 +31,7 @@ pub struct Request {
     body: Option<String>,
 }
 
-impl Request {
+impl HttpRequest {
     /// Makes a GET, or a POST if there is a JSON body.
     pub fn new(
         url: &str,
@@ -289,7 +289,7 @@ mod tests {
             }
             stream.write_all(reply.as_bytes()).await.unwrap();
         };
-        let (outcome, ()) = tokio::join!(Request::new(&url, &[], None).unwrap().send(), serve);
+        let (outcome, ()) = tokio::join!(HttpRequest::new(&url, &[], None).unwrap().send(), serve);
 
         outcome.unwrap_err().to_string()
     }

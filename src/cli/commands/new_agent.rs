@@ -68,7 +68,9 @@ fn print_name(agent: &AgentName) -> CommandResult {
     output::line(&plain(agent))?;
 
     if io::stderr().is_terminal() {
-        output::warn("see how it is going with `dogwatch status`, or open the console with `dogwatch`");
+        output::warn(
+            "see how it is going with `dogwatch status`, or open the console with `dogwatch`",
+        );
     }
 
     Ok(())

@@ -5,8 +5,8 @@ use ratatui::layout::Rect;
 
 use super::outcome::OverlayOutcome;
 use crate::api::View;
-use crate::console::action::{Action, GuardedAction};
 use crate::console::errand::{DiffSubject, Errand, ShownDiff};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::options::DEMO_LABEL;
 use crate::console::scene::Scene;
@@ -65,18 +65,18 @@ impl DiffViewer {
         }
     }
 
-    pub fn on_key(&mut self, action: Option<Action>, view: &View) -> OverlayOutcome {
-        let Some(action) = action else {
+    pub fn on_key(&mut self, command: Option<KeyCommand>, view: &View) -> OverlayOutcome {
+        let Some(command) = command else {
             return OverlayOutcome::Refused(KeyRefusal::NotHere);
         };
 
-        if let Some(stepped) = self.scroll.on_key(action) {
+        if let Some(stepped) = self.scroll.on_key(command) {
             stepped.into()
-        } else if let Some(by) = step::sideways(action) {
+        } else if let Some(by) = step::sideways(command) {
             self.move_run(by, view)
         } else if matches!(
-            action,
-            Action::Back | Action::Quit | Action::Guarded(GuardedAction::Diff)
+            command,
+            KeyCommand::Back | KeyCommand::Quit | KeyCommand::Guarded(GuardedCommand::Diff)
         ) {
             OverlayOutcome::Dismissed
         } else {
@@ -127,11 +127,11 @@ impl DiffViewer {
         }
 
         let hints = [
-            hint(Action::Back, "back"),
-            hint(Action::Down, "down"),
-            hint(Action::PageDown, "page"),
-            hint(Action::Left, "earlier run"),
-            hint(Action::Right, "later run"),
+            hint(KeyCommand::Back, "back"),
+            hint(KeyCommand::Down, "down"),
+            hint(KeyCommand::PageDown, "page"),
+            hint(KeyCommand::Left, "earlier run"),
+            hint(KeyCommand::Right, "later run"),
         ];
         draw_foot(
             hint_row(&hints, scene.keys(), inner.width.into()),

@@ -61,7 +61,7 @@ fn group_rows(group: &BindingGroup, keys: &Keys) -> Vec<Row> {
     let mut rows = vec![Row::of(group.title, STRONG)];
 
     for binding in group.bindings {
-        let listed = match keys.all(binding.action) {
+        let listed = match keys.all(binding.command) {
             [first, _, .., last] => format!("{first}-{last}"),
             few => few.join(" "),
         };

@@ -28,9 +28,9 @@ pub use self::rule_list::RuleList;
 use self::rule_proposal::RuleProposal;
 pub use self::text_field::ClosingKey;
 use self::yes_or_no::YesOrNo;
-use super::action::Action;
 use super::errand::{DiffSubject, ShownDiff, StartProblem};
 use super::guard::{KeyTarget, Pace};
+use super::key_command::KeyCommand;
 use super::keys::Keystroke;
 use super::scene::Scene;
 use super::widgets::scroll::Scroll;
@@ -254,7 +254,7 @@ impl Overlays {
     /// Gives a key to the open overlay. Returns `None` if none is open, so that the key is for the panes.
     pub fn on_key(&mut self, key: &Keystroke, pace: Pace, view: &View) -> Option<OverlayOutcome> {
         // In a dialog `q` only closes it, and Ctrl-C leaves the console too.
-        let leaves = key.action() == Some(Action::Quit) && !key.is_character();
+        let leaves = key.command() == Some(KeyCommand::Quit) && !key.is_character();
         if leaves && self.key_target() == KeyTarget::Dialog {
             return Some(OverlayOutcome::Quit);
         }
@@ -265,11 +265,11 @@ impl Overlays {
                 .map_or(OverlayOutcome::Taken, OverlayOutcome::Submitted),
             Overlay::Commands(palette) => palette.on_key(key.event, pace),
             Overlay::NewAgent => self.form.on_key(key.event),
-            Overlay::Diff(viewer) => viewer.on_key(key.action(), view),
+            Overlay::Diff(viewer) => viewer.on_key(key.command(), view),
             Overlay::Proposal(proposal) => proposal.on_key(key, pace),
             Overlay::Rules(list) => list.on_key(key, pace),
             Overlay::Help(scroll) => {
-                let stepped = key.action().and_then(|action| scroll.on_key(action));
+                let stepped = key.command().and_then(|command| scroll.on_key(command));
 
                 stepped.map_or(OverlayOutcome::Dismissed, OverlayOutcome::from)
             }

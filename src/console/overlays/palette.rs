@@ -8,9 +8,9 @@ use ratatui::layout::{Layout, Rect};
 use super::outcome::OverlayOutcome;
 use super::text_field::{ClosingKey, FieldLines, TextField};
 use crate::api::{View, contains};
-use crate::console::action::Action;
 use crate::console::bindings;
 use crate::console::guard::Pace;
+use crate::console::key_command::KeyCommand;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::keys::{BoundKey, Keys};
 use crate::console::pane_id::PaneId;
@@ -50,16 +50,16 @@ impl Palette {
                 name: name.replace('_', " ").to_lowercase(),
                 help,
                 bound: BoundKey {
-                    action: binding.action,
+                    command: binding.command,
                     place,
                 },
             };
 
-            if binding.action == Action::Pane {
+            if binding.command == KeyCommand::Pane {
                 commands.extend(
                     PaneId::ALL.map(|pane| command(pane.title(), "go to this pane", pane.place())),
                 );
-            } else if binding.action != Action::Commands {
+            } else if binding.command != KeyCommand::Commands {
                 commands.push(command(binding.name, binding.help, 0));
             }
         }
@@ -110,13 +110,16 @@ impl Palette {
             return OverlayOutcome::Refused(KeyRefusal::NoSuchCommand);
         };
 
-        let leaves_card = matches!(bound.action, Action::NextPause | Action::PreviousPause);
+        let leaves_card = matches!(
+            bound.command,
+            KeyCommand::NextPause | KeyCommand::PreviousPause
+        );
         let is_hasty =
             pace != Pace::Quiet && self.search.text().chars().count() < FEWEST_CHARACTERS;
 
-        if bound.action.answers_pause() {
+        if bound.command.answers_pause() {
             OverlayOutcome::Refused(KeyRefusal::AnswerByEnter)
-        } else if is_hasty && (leaves_card || matches!(bound.action, Action::Guarded(_))) {
+        } else if is_hasty && (leaves_card || matches!(bound.command, KeyCommand::Guarded(_))) {
             OverlayOutcome::Refused(KeyRefusal::HastyCommand)
         } else {
             OverlayOutcome::Chosen(bound)
@@ -171,7 +174,7 @@ impl Palette {
         let in_view = places_in_view(self.cursor, matching.len(), list.height);
         let rows = in_view.clone().map(|place| {
             let command = matching[place];
-            let key = keys.all(command.bound.action).get(command.bound.place);
+            let key = keys.all(command.bound.command).get(command.bound.place);
 
             ListMark::FocusedAt(self.cursor).row(place, |row| {
                 row.cell(&command.name, NAME_WIDTH, PLAIN)

@@ -7,9 +7,9 @@ use ratatui::layout::Rect;
 use super::outcome::OverlayOutcome;
 use super::yes_or_no::YesOrNo;
 use crate::api::{RuleEntry, RuleState};
-use crate::console::action::{Action, GuardedAction};
 use crate::console::errand::Errand;
 use crate::console::guard::Pace;
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::keys::Keystroke;
 use crate::console::scene::Scene;
@@ -31,7 +31,7 @@ const ID_WIDTH: u16 = 4;
 /// The rules that a page key moves by.
 const PAGE: isize = 5;
 
-const REMOVE: Action = Action::Guarded(GuardedAction::Dismiss);
+const REMOVE: KeyCommand = KeyCommand::Guarded(GuardedCommand::Dismiss);
 
 pub struct RuleList {
     title: &'static str,
@@ -82,12 +82,12 @@ impl RuleList {
             };
         }
 
-        let action = key.action();
+        let command = key.command();
         let count = self.rules().len();
 
-        if let Some(by) = action.and_then(|action| step::of(action, PAGE)) {
+        if let Some(by) = command.and_then(|command| step::of(command, PAGE)) {
             step::take(&mut self.selected, by, count).into()
-        } else if action == Some(REMOVE) {
+        } else if command == Some(REMOVE) {
             self.ask_to_remove()
         } else {
             OverlayOutcome::Dismissed
@@ -163,9 +163,9 @@ impl RuleList {
             return Row::of(&format!("Remove rule {id}?  "), BAD.bold()).join(keys);
         }
 
-        let mut hints = vec![hint(Action::Back, "back")];
+        let mut hints = vec![hint(KeyCommand::Back, "back")];
         if !self.rules().is_empty() && scene.may_act().is_ok() {
-            hints.extend([hint(Action::Down, "down"), hint(REMOVE, "remove")]);
+            hints.extend([hint(KeyCommand::Down, "down"), hint(REMOVE, "remove")]);
         }
 
         hint_row(&hints, scene.keys(), width.into())

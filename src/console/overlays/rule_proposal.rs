@@ -7,9 +7,9 @@ use ratatui::layout::Rect;
 use super::outcome::OverlayOutcome;
 use super::yes_or_no::YesOrNo;
 use crate::api::TriedRules;
-use crate::console::action::Action;
 use crate::console::errand::Errand;
 use crate::console::guard::Pace;
+use crate::console::key_command::KeyCommand;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::keys::Keystroke;
 use crate::console::scene::Scene;
@@ -66,11 +66,11 @@ impl RuleProposal {
             YesOrNo::No => {}
         }
 
-        let action = key.action();
+        let command = key.command();
 
-        if let Some(by) = action.and_then(step::sideways) {
+        if let Some(by) = command.and_then(step::sideways) {
             self.widen(by).into()
-        } else if let Some(stepped) = action.and_then(|action| self.scroll.on_key(action)) {
+        } else if let Some(stepped) = command.and_then(|command| self.scroll.on_key(command)) {
             stepped.into()
         } else {
             OverlayOutcome::Dismissed
@@ -149,15 +149,15 @@ impl RuleProposal {
     fn keys(&self, scene: &Scene, width: u16) -> Row {
         let mut hints = Vec::new();
         if self.scroll.has_more_below() {
-            hints.push(hint(Action::Down, "more"));
+            hints.push(hint(KeyCommand::Down, "more"));
         }
         if self.chosen + 1 < self.sets().len() {
-            hints.push(hint(Action::Right, "wider"));
+            hints.push(hint(KeyCommand::Right, "wider"));
         }
         if self.chosen > 0 {
-            hints.push(hint(Action::Left, "narrower"));
+            hints.push(hint(KeyCommand::Left, "narrower"));
         }
-        hints.push(hint(Action::Back, "back"));
+        hints.push(hint(KeyCommand::Back, "back"));
 
         let moving = hint_row(&hints, scene.keys(), width.into());
         if self.sets().is_empty() {

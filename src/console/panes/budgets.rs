@@ -8,7 +8,7 @@ use super::agents::explanation_text;
 use super::pane::{KeyResponse, Pane};
 use crate::api::{BudgetEntry, Burn, View};
 use crate::config::BudgetWindow;
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::scene::Scene;
 use crate::console::theme::{ACCENT, BAD, CAUTION, GOOD, PLAIN, QUIET};
 use crate::console::widgets::border::{Border, MARGINS, draw_placeholder, padded};
@@ -49,24 +49,24 @@ pub struct BudgetsPane {
 }
 
 impl Pane for BudgetsPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        let is_paging = matches!(action, Action::PageUp | Action::PageDown);
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
+        let is_paging = matches!(command, KeyCommand::PageUp | KeyCommand::PageDown);
         if !scene.focus.is_zoomed() || is_paging {
-            return self.gauges.on_key(action).into();
+            return self.gauges.on_key(command).into();
         }
 
         let count = selected::burns(scene.view()).len();
 
-        step::of(action, 1)
+        step::of(command, 1)
             .map(|by| step::take(&mut self.unit, by, count))
             .into()
     }
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
         if !scene.focus.is_zoomed() {
-            vec![hint(Action::Open, "chart")]
+            vec![hint(KeyCommand::Open, "chart")]
         } else if selected::burns(scene.view()).len() > 1 {
-            vec![hint(Action::Down, "next unit")]
+            vec![hint(KeyCommand::Down, "next unit")]
         } else {
             Vec::new()
         }

@@ -6,7 +6,7 @@ use ratatui::layout::{Rect, Size};
 use super::agents::explanation_text;
 use super::pane::{KeyResponse, Pane};
 use crate::api::{MetricEntry, Series, View};
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
 use crate::console::theme::{CAUTION, GOOD, PLAIN, QUIET, change_style};
@@ -95,18 +95,18 @@ pub struct DeltasPane {
 }
 
 impl Pane for DeltasPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
         let count = selected::metrics(scene.view()).len();
-        let by = step::of(action, scene.list_page());
+        let by = step::of(command, scene.list_page());
 
         by.map(|by| step::take(&mut self.cursor, by, count)).into()
     }
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
-        let mut hints = vec![hint(Action::Down, "next metric")];
+        let mut hints = vec![hint(KeyCommand::Down, "next metric")];
 
         if !scene.focus.is_zoomed() {
-            hints.push(hint(Action::Open, "chart"));
+            hints.push(hint(KeyCommand::Open, "chart"));
         }
 
         hints

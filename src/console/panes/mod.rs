@@ -20,7 +20,7 @@ use self::pause::PausePane;
 pub use self::pause::{CardHeights, Pressed, SecondPressReason, ShownCard, plain_command};
 use self::runs::RunsPane;
 use self::stderr::StderrPane;
-use super::action::Action;
+use super::key_command::KeyCommand;
 use super::pane_id::PaneId;
 use super::scene::Scene;
 
@@ -57,12 +57,12 @@ impl Panes {
     }
 
     /// Offers a key to the focused pane, and then to the others until one claims it.
-    pub fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        let mut response = self.get(scene.focus.pane()).on_key(action, scene);
+    pub fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
+        let mut response = self.get(scene.focus.pane()).on_key(command, scene);
 
         self.for_each(|pane| {
             if response == KeyResponse::Unclaimed {
-                response = pane.on_spare_key(action, scene);
+                response = pane.on_spare_key(command, scene);
             }
         });
 

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::api::{Query, TailQuery, View};
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::scene::Scene;
 use crate::console::step::Stepped;
@@ -16,10 +16,10 @@ use crate::model::AgentName;
 /// A part of the screen that owns its state, its keys, its hints and its drawing.
 pub trait Pane {
     /// Takes a key while it has the focus.
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse;
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse;
 
     /// Takes a key that the focused pane has no use for.
-    fn on_spare_key(&mut self, _action: Action, _scene: &Scene) -> KeyResponse {
+    fn on_spare_key(&mut self, _command: KeyCommand, _scene: &Scene) -> KeyResponse {
         KeyResponse::Unclaimed
     }
 

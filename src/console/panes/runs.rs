@@ -5,7 +5,7 @@ use ratatui::layout::{Rect, Size};
 
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::RunEntry;
-use crate::console::action::{Action, GuardedAction};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
 use crate::console::theme::{QUIET, STRONG};
@@ -40,18 +40,18 @@ impl RunsPane {
 }
 
 impl Pane for RunsPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
         let count = selected::runs(scene.view()).len();
-        let by = step::of(action, scene.list_page());
+        let by = step::of(command, scene.list_page());
 
         by.map(|by| step::take(&mut self.cursor, by, count)).into()
     }
 
     fn hints(&self, _scene: &Scene) -> Vec<Hint> {
         vec![
-            hint(Action::Down, "earlier run"),
-            hint(Action::Guarded(GuardedAction::Diff), "its diff"),
-            hint(Action::Copy, "copy its stderr"),
+            hint(KeyCommand::Down, "earlier run"),
+            hint(KeyCommand::Guarded(GuardedCommand::Diff), "its diff"),
+            hint(KeyCommand::Copy, "copy its stderr"),
         ]
     }
 

@@ -5,7 +5,7 @@ use ratatui::layout::{Rect, Size};
 
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::contains;
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
 use crate::console::selected;
@@ -102,18 +102,18 @@ impl StderrPane {
 }
 
 impl Pane for StderrPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        if let Some(by) = step::sideways(action) {
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
+        if let Some(by) = step::sideways(command) {
             return self.move_run(by, scene);
         }
 
-        let by = step::of(action, step::page(self.height));
+        let by = step::of(command, step::page(self.height));
 
         by.map(|by| self.scroll_by(by, scene)).into()
     }
 
-    fn on_spare_key(&mut self, action: Action, _scene: &Scene) -> KeyResponse {
-        if action != Action::Wrap {
+    fn on_spare_key(&mut self, command: KeyCommand, _scene: &Scene) -> KeyResponse {
+        if command != KeyCommand::Wrap {
             return KeyResponse::Unclaimed;
         }
 
@@ -128,10 +128,10 @@ impl Pane for StderrPane {
 
     fn hints(&self, _scene: &Scene) -> Vec<Hint> {
         vec![
-            hint(Action::Filter, "search"),
-            hint(Action::Wrap, "wrap"),
-            hint(Action::Bottom, "follow"),
-            hint(Action::Left, "earlier run"),
+            hint(KeyCommand::Filter, "search"),
+            hint(KeyCommand::Wrap, "wrap"),
+            hint(KeyCommand::Bottom, "follow"),
+            hint(KeyCommand::Left, "earlier run"),
         ]
     }
 

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::api::{View, YOUR_TURN};
-use crate::console::action::{Action, GuardedAction};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::scene::Scene;
 use crate::console::selected;
 use crate::console::theme::{self, ASK, CAUTION, TURN_SYMBOL};
@@ -166,7 +166,7 @@ fn others_pause(view: &View) -> Option<Alert> {
         theme::verdict_symbol(Verdict::Waiting),
         sentence,
         hint(
-            Action::NextPause,
+            KeyCommand::NextPause,
             if is_next { "go there" } else { "next pause" },
         ),
     ))
@@ -180,7 +180,7 @@ fn others_turn(view: &View) -> Option<Alert> {
     Some(Alert::of_wait(
         TURN_SYMBOL,
         format!("{who}: {YOUR_TURN}. {said}"),
-        hint(Action::Guarded(GuardedAction::NextTurn), "go there"),
+        hint(KeyCommand::Guarded(GuardedCommand::NextTurn), "go there"),
     ))
 }
 
@@ -207,7 +207,10 @@ fn worst_of_others(view: &View) -> Option<Alert> {
 
     let mut alert = Alert::of_cause(agent, &worst.cause);
     if view.others.faulty.as_ref() == Some(agent) {
-        alert.key = Some(hint(Action::Guarded(GuardedAction::NextFault), "go there"));
+        alert.key = Some(hint(
+            KeyCommand::Guarded(GuardedCommand::NextFault),
+            "go there",
+        ));
     }
 
     Some(alert)

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::widgets::{Clear, Widget};
 
 use crate::api::{Playback, Seek};
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::messages::Toast;
 use crate::console::panes::Panes;
 use crate::console::scene::Scene;
@@ -46,20 +46,23 @@ pub fn hints(scene: &Scene, panes: &mut Panes, width: u16) -> Row {
     let mut hints = Vec::new();
 
     if scene.focus.is_zoomed() {
-        hints.push(hint(Action::Back, "back"));
+        hints.push(hint(KeyCommand::Back, "back"));
     }
 
     if let Some(playback) = &view.replay {
         lead = lead.add(&describe_playback(playback), ACCENT);
         hints.extend(replay_hints());
     } else if scene.is_empty() {
-        hints.push(hint(Action::NewAgent, "new agent"));
+        hints.push(hint(KeyCommand::NewAgent, "new agent"));
     } else {
         hints.extend(panes.get(scene.focus.pane()).hints(scene));
     }
 
     if !scene.focus.is_zoomed() && !scene.is_empty() {
-        let general = [hint(Action::NextPane, "pane"), hint(Action::Zoom, "zoom")];
+        let general = [
+            hint(KeyCommand::NextPane, "pane"),
+            hint(KeyCommand::Zoom, "zoom"),
+        ];
         let missing: Vec<Hint> = general
             .into_iter()
             .filter(|it| !hints.contains(it))
@@ -77,9 +80,9 @@ pub fn hints(scene: &Scene, panes: &mut Panes, width: u16) -> Row {
 
     // These are given their room first.
     let last_hints = [
-        hint(Action::Commands, "commands"),
-        hint(Action::Help, "help"),
-        hint(Action::Quit, leave),
+        hint(KeyCommand::Commands, "commands"),
+        hint(KeyCommand::Help, "help"),
+        hint(KeyCommand::Quit, leave),
     ];
     let last = hint_row(&last_hints, scene.keys(), width.into());
     let room = usize::from(width).saturating_sub(lead.width() + last.width() + 3);
@@ -103,10 +106,10 @@ fn describe_playback(playback: &Playback) -> String {
 
 fn replay_hints() -> Vec<Hint> {
     vec![
-        hint(Action::Replay(Seek::Toggle), "play"),
-        hint(Action::Replay(Seek::Step), "step"),
-        hint(Action::Replay(Seek::NextMoment), "jump"),
-        hint(Action::Replay(Seek::Faster), "faster"),
-        hint(Action::Replay(Seek::Rewind), "rewind"),
+        hint(KeyCommand::Replay(Seek::Toggle), "play"),
+        hint(KeyCommand::Replay(Seek::Step), "step"),
+        hint(KeyCommand::Replay(Seek::NextMoment), "jump"),
+        hint(KeyCommand::Replay(Seek::Faster), "faster"),
+        hint(KeyCommand::Replay(Seek::Rewind), "rewind"),
     ]
 }

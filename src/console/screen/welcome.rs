@@ -5,7 +5,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::alerts::Alerts;
-use crate::console::action::{Action, GuardedAction};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::scene::Scene;
 use crate::console::theme::{ACCENT, PLAIN, QUIET, STRONG};
 use crate::console::widgets::border::{Border, padded};
@@ -57,7 +57,7 @@ pub fn draw(scene: &Scene, area: Rect, buffer: &mut Buffer) {
     let inner = padded(Border::new("No agents yet", QUIET).draw(area, buffer));
     let mut rows = vec![Row::new()];
 
-    rows.extend(offer(Action::NewAgent, NEW_AGENT, scene, inner.width));
+    rows.extend(offer(KeyCommand::NewAgent, NEW_AGENT, scene, inner.width));
     rows.extend(offer_of_discovery(scene, inner.width));
 
     rows.extend(paragraph(INTRODUCTION, inner.width, PLAIN));
@@ -84,7 +84,7 @@ fn offer_of_discovery(scene: &Scene, width: u16) -> Vec<Row> {
     let mut rows = if scene.view().is_discovering {
         paragraph(NONE_FOUND, width, STRONG)
     } else {
-        let discover = Action::Guarded(GuardedAction::Discover);
+        let discover = KeyCommand::Guarded(GuardedCommand::Discover);
 
         offer(discover, DISCOVER, scene, width)
     };
@@ -98,8 +98,8 @@ fn offer_of_discovery(scene: &Scene, width: u16) -> Vec<Row> {
 }
 
 /// Says what a key would do, unless it cannot be used here.
-fn offer(action: Action, purpose: &str, scene: &Scene, width: u16) -> Vec<Row> {
-    let (Some(key), Ok(())) = (scene.keys().first(action), scene.may_act()) else {
+fn offer(command: KeyCommand, purpose: &str, scene: &Scene, width: u16) -> Vec<Row> {
+    let (Some(key), Ok(())) = (scene.keys().first(command), scene.may_act()) else {
         return Vec::new();
     };
 

@@ -1,4 +1,4 @@
-//! Giving actions other keys.
+//! Giving commands other keys.
 
 use super::bench::{Bench, agent_that_sent, answer, pause};
 use crate::console::Options;
@@ -21,7 +21,7 @@ fn mistake(settings: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn a_remapped_action_has_only_its_new_key() {
+fn a_remapped_command_has_only_its_new_key() {
     let options = Options {
         keys: remap(&[("resume", "y")]).unwrap(),
         ..Options::default()
@@ -43,7 +43,10 @@ fn keys_cannot_be_confused() {
         mistake(&[("resume", "enter")]),
         "resume: enter never answers a pause"
     );
-    assert_eq!(mistake(&[("resum", "a")]), "resum: there is no such command");
+    assert_eq!(
+        mistake(&[("resum", "a")]),
+        "resum: there is no such command"
+    );
     assert_eq!(
         mistake(&[("resume", "a"), ("cancel", "a")]),
         "resume: `a` is given to cancel too"

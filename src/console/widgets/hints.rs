@@ -1,7 +1,7 @@
 //! Hints: a key, and a word or two on what it does.
 
 use super::row::Row;
-use crate::console::action::{Action, GuardedAction};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::keys::Keys;
 use crate::console::scene::Scene;
 use crate::console::selected;
@@ -13,20 +13,20 @@ const GAP: &str = "  ";
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Hint {
-    action: Action,
+    command: KeyCommand,
     label: &'static str,
 }
 
-pub fn hint(action: Action, label: &'static str) -> Hint {
-    Hint { action, label }
+pub fn hint(command: KeyCommand, label: &'static str) -> Hint {
+    Hint { command, label }
 }
 
-/// Returns a row of the hints that fit in `width`. An action that has no key has no hint.
+/// Returns a row of the hints that fit in `width`. A command that has no key has no hint.
 pub fn hint_row(hints: &[Hint], keys: &Keys, width: usize) -> Row {
     let mut row = Row::new();
 
     for hint in hints {
-        let Some(key) = keys.first(hint.action) else {
+        let Some(key) = keys.first(hint.command) else {
             continue;
         };
 
@@ -60,7 +60,7 @@ fn key_row(key: &str, label: &str) -> Row {
 
 /// Returns the hints for what can be done to the selected agent as it stands, the most useful first.
 pub fn agent_hints(scene: &Scene) -> Vec<Hint> {
-    let guarded = |action, label| hint(Action::Guarded(action), label);
+    let guarded = |command, label| hint(KeyCommand::Guarded(command), label);
 
     let Some(agent) = selected::agent(scene.view()) else {
         return Vec::new();
@@ -69,7 +69,7 @@ pub fn agent_hints(scene: &Scene) -> Vec<Hint> {
         return Vec::new();
     }
     if agent.discovered {
-        return vec![hint(Action::NewAgent, "new agent")];
+        return vec![hint(KeyCommand::NewAgent, "new agent")];
     }
 
     let has_folder = agent.identity.cwd.is_some();
@@ -79,20 +79,20 @@ pub fn agent_hints(scene: &Scene) -> Vec<Hint> {
     );
 
     let offers = [
-        (true, hint(Action::Instruct, "reply")),
+        (true, hint(KeyCommand::Instruct, "reply")),
         (
             agent.resumable && is_in_turn && !agent.your_turn,
-            guarded(GuardedAction::Interrupt, "interrupt"),
+            guarded(GuardedCommand::Interrupt, "interrupt"),
         ),
-        (agent.resumable, guarded(GuardedAction::Attach, "attach")),
-        (has_folder, guarded(GuardedAction::Diff, "diff")),
-        (agent.held, guarded(GuardedAction::Hold, "release")),
-        (true, hint(Action::NewAgent, "new agent")),
+        (agent.resumable, guarded(GuardedCommand::Attach, "attach")),
+        (has_folder, guarded(GuardedCommand::Diff, "diff")),
+        (agent.held, guarded(GuardedCommand::Hold, "release")),
+        (true, hint(KeyCommand::NewAgent, "new agent")),
         (
             !agent.held && !agent.resumable,
-            guarded(GuardedAction::Hold, "hold"),
+            guarded(GuardedCommand::Hold, "hold"),
         ),
-        (true, guarded(GuardedAction::Stop, "stop")),
+        (true, guarded(GuardedCommand::Stop, "stop")),
     ];
 
     let offered = offers.into_iter().filter(|(is_offered, _)| *is_offered);

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 
 use super::border::draw_scrollbar;
 use super::row::{Row, put};
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::step::{self, Stepped};
 
 /// How far a text is scrolled. Only a frame knows how long the text is, so keys go by the last one.
@@ -29,8 +29,8 @@ impl Scroll {
     }
 
     /// Scrolls as a key asks. Returns `None` if it is no key for moving.
-    pub fn on_key(&mut self, action: Action) -> Option<Stepped> {
-        let by = step::of(action, step::page(self.height))?;
+    pub fn on_key(&mut self, command: KeyCommand) -> Option<Stepped> {
+        let by = step::of(command, step::page(self.height))?;
         let tops = self.length.saturating_sub(self.height) + 1;
 
         Some(step::take(&mut self.top, by, tops))

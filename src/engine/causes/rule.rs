@@ -10,7 +10,7 @@ use crate::model::{Cause, CauseCode, Remedy, Verdict};
 /// A rule that needs no memory is a plain function. One that does is a type, which keeps what it
 /// needs of its agent's observations, within a bound of its own. That memory goes with the
 /// supervisor: what must outlive a restart belongs in the agent's `Health`, which is stored.
-pub trait Rule: Send {
+pub trait CauseRule: Send {
     /// Takes note of something that the agent did.
     fn observe(&mut self, _observation: &Observation) {}
 
@@ -18,7 +18,7 @@ pub trait Rule: Send {
     fn judge(&self, case: &Case) -> Vec<Evidence>;
 }
 
-impl<F: Fn(&Case) -> Vec<Evidence> + Send> Rule for F {
+impl<F: Fn(&Case) -> Vec<Evidence> + Send> CauseRule for F {
     fn judge(&self, case: &Case) -> Vec<Evidence> {
         self(case)
     }

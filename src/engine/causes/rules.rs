@@ -1,6 +1,6 @@
 //! The table of rules: the only place that lists them.
 
-use super::rule::Rule;
+use super::rule::CauseRule;
 use super::{
     answer_lost, asked, blocked, busywork, failing, file_unreadable, filter_failing, goal,
     in_terminal, log_errors, no_progress, offline, provider, session, setup, slow_probe,
@@ -23,10 +23,10 @@ pub struct Entry {
     pub code: CauseCode,
     pub verdict: Verdict,
     pub basis: Basis,
-    pub rule: Box<dyn Rule>,
+    pub rule: Box<dyn CauseRule>,
 }
 
-fn entry(code: CauseCode, verdict: Verdict, basis: Basis, rule: impl Rule + 'static) -> Entry {
+fn entry(code: CauseCode, verdict: Verdict, basis: Basis, rule: impl CauseRule + 'static) -> Entry {
     Entry {
         code,
         verdict,

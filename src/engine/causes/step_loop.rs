@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::case::Case;
-use super::rule::{Evidence, Rule};
+use super::rule::{CauseRule, Evidence};
 use super::steady_hash::steady_hash;
 use crate::engine::observation::Observation;
 use crate::model::{Body, Span, Step, ThreadId, Time, lenient, words};
@@ -36,7 +36,7 @@ pub struct StepLoop {
     threads: BTreeMap<Option<ThreadId>, RecentSteps>,
 }
 
-impl Rule for StepLoop {
+impl CauseRule for StepLoop {
     fn observe(&mut self, observation: &Observation) {
         match observation {
             Observation::Event { event, at } => {

@@ -4,4 +4,4 @@ mod questions;
 mod table;
 
 pub use questions::{GateQuestion, token_of};
-pub use table::{GateAction, Holds, Occasion, spec};
+pub use table::{GateEffect, Holds, Occasion, spec};

@@ -11,9 +11,9 @@ pub struct GateSpec {
     pub closed_by: Vec<Occasion>,
     /// Why it is lost when the supervisor starts again. None if it stays open.
     pub lost_at_restart: Option<&'static str>,
-    pub on_resume: GateAction,
+    pub on_resume: GateEffect,
     /// Also what happens when nobody answers in time.
-    pub on_cancel: GateAction,
+    pub on_cancel: GateEffect,
 }
 
 /// What waits while a gate is open.
@@ -29,7 +29,7 @@ pub enum Holds {
 
 /// What an answer to a gate does.
 #[derive(Clone, Debug, PartialEq)]
-pub enum GateAction {
+pub enum GateEffect {
     ApproveJob,
     AcceptPins,
     DeclineJob,
@@ -68,16 +68,16 @@ pub fn spec(gate: &Gate) -> GateSpec {
             holds: Holds::NextRun,
             closed_by: vec![Occasion::AgentStopped, Occasion::JobDropped],
             lost_at_restart: Some(ASKS_AGAIN),
-            on_resume: GateAction::ApproveJob,
-            on_cancel: GateAction::DeclineJob,
+            on_resume: GateEffect::ApproveJob,
+            on_cancel: GateEffect::DeclineJob,
         },
         Gate::Pin => GateSpec {
             reason: "pin",
             holds: Holds::NextRun,
             closed_by: vec![Occasion::AgentStopped, Occasion::JobDropped],
             lost_at_restart: Some(ASKS_AGAIN),
-            on_resume: GateAction::AcceptPins,
-            on_cancel: GateAction::DeclineJob,
+            on_resume: GateEffect::AcceptPins,
+            on_cancel: GateEffect::DeclineJob,
         },
         Gate::Failures => GateSpec {
             reason: "failures",
@@ -88,24 +88,24 @@ pub fn spec(gate: &Gate) -> GateSpec {
                 Occasion::FailuresReset,
             ],
             lost_at_restart: None,
-            on_resume: GateAction::TryAgain,
-            on_cancel: GateAction::GiveUp,
+            on_resume: GateEffect::TryAgain,
+            on_cancel: GateEffect::GiveUp,
         },
         Gate::Time => GateSpec {
             reason: "time",
             holds: Holds::PresentRun,
             closed_by: vec![Occasion::RunEnded],
             lost_at_restart: Some(PROCESS_GONE),
-            on_resume: GateAction::ContinueRun,
-            on_cancel: GateAction::EndRun,
+            on_resume: GateEffect::ContinueRun,
+            on_cancel: GateEffect::EndRun,
         },
         Gate::Loop => GateSpec {
             reason: "loop",
             holds: Holds::PresentRun,
             closed_by: vec![Occasion::RunEnded],
             lost_at_restart: Some(PROCESS_GONE),
-            on_resume: GateAction::ContinueRun,
-            on_cancel: GateAction::EndRun,
+            on_resume: GateEffect::ContinueRun,
+            on_cancel: GateEffect::EndRun,
         },
         Gate::CutOff(finding) => GateSpec {
             reason: "crash",
@@ -115,8 +115,8 @@ pub fn spec(gate: &Gate) -> GateSpec {
                 Occasion::FindingLeftQueue(finding.clone()),
             ],
             lost_at_restart: None,
-            on_resume: GateAction::RetryFinding(finding.clone()),
-            on_cancel: GateAction::SkipFinding(finding.clone()),
+            on_resume: GateEffect::RetryFinding(finding.clone()),
+            on_cancel: GateEffect::SkipFinding(finding.clone()),
         },
     }
 }

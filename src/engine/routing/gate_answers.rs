@@ -3,7 +3,7 @@
 use super::job_end::JobEnd;
 use super::{ending, queue};
 use crate::engine::agent::{Agent, Depth};
-use crate::engine::gates::{self, GateAction};
+use crate::engine::gates::{self, GateEffect};
 use crate::engine::observation::Observation;
 use crate::engine::outbox::Outbox;
 use crate::engine::pauses::GateAnswered;
@@ -18,29 +18,29 @@ pub fn pass_gate(mut job: JobEnd, answered: &GateAnswered) {
     };
 
     match action {
-        GateAction::ApproveJob => approve(job.agent),
-        GateAction::AcceptPins => accept_pins(job.agent),
-        GateAction::DeclineJob => job.decline(),
-        GateAction::TryAgain => try_again(job.agent),
-        GateAction::GiveUp => give_up(job.agent, job.out),
-        GateAction::ContinueRun => {
+        GateEffect::ApproveJob => approve(job.agent),
+        GateEffect::AcceptPins => accept_pins(job.agent),
+        GateEffect::DeclineJob => job.decline(),
+        GateEffect::TryAgain => try_again(job.agent),
+        GateEffect::GiveUp => give_up(job.agent, job.out),
+        GateEffect::ContinueRun => {
             job.out.observe(&answered.agent, Observation::RunResumed);
 
             if let Some(process) = job.processes.work_of_mut(&answered.agent) {
                 process.renew_allowance(job.out.now());
             }
         }
-        GateAction::EndRun => {
+        GateEffect::EndRun => {
             if let Some(process) = job.processes.work_of_mut(&answered.agent) {
                 ending::end(process, EndedBy::Operator, job.pauses, job.out);
             }
         }
-        GateAction::RetryFinding(id) => {
+        GateEffect::RetryFinding(id) => {
             if queue::retry(job.agent, &id, job.pauses, job.out).is_err() {
                 tracing::warn!(agent = %answered.agent, "a finding that was cut off cannot be retried");
             }
         }
-        GateAction::SkipFinding(id) => {
+        GateEffect::SkipFinding(id) => {
             let why = "cut off by a crash, and the operator chose not to run it again";
             queue::pass_over(job.agent, &id, why, job.out);
         }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::syntax::{self, Stretch};
+use super::syntax::{self, JsonPiece};
 use crate::model::aliases::Object;
 
 /// The first of the characters that no text has a use for, and so no secret is made of.
@@ -81,10 +81,10 @@ pub fn rewrite_strings(run: &mut String, rewrite: impl Fn(&str, &mut String)) {
     let mut rewritten = String::with_capacity(run.len());
     let mut previous = String::new();
 
-    for stretch in syntax::stretches(run) {
-        match stretch {
-            Stretch::Bare(bare) => rewritten.push_str(bare),
-            Stretch::Quoted(quoted) => {
+    for piece in syntax::pieces(run) {
+        match piece {
+            JsonPiece::Bare(bare) => rewritten.push_str(bare),
+            JsonPiece::Quoted(quoted) => {
                 let mut text = serde_json::from_str(quoted).unwrap_or_default();
                 let is_of_field = rewritten.ends_with("\":");
                 rewrite(if is_of_field { &previous } else { "" }, &mut text);

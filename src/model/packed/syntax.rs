@@ -5,8 +5,8 @@ use std::iter;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-/// A stretch of JSON text.
-pub enum Stretch<'a> {
+/// A piece of JSON text.
+pub enum JsonPiece<'a> {
     /// A string or a key, with its quotes.
     Quoted(&'a str),
     /// What lies between two of those.
@@ -14,7 +14,7 @@ pub enum Stretch<'a> {
 }
 
 /// Cuts JSON at the quotes of its strings.
-pub fn stretches(mut json: &str) -> impl Iterator<Item = Stretch<'_>> {
+pub fn pieces(mut json: &str) -> impl Iterator<Item = JsonPiece<'_>> {
     iter::from_fn(move || {
         let is_quoted = *json.as_bytes().first()? == b'"';
         let length = if is_quoted {
@@ -23,13 +23,13 @@ pub fn stretches(mut json: &str) -> impl Iterator<Item = Stretch<'_>> {
             json.find('"').unwrap_or(json.len())
         };
 
-        let (stretch, rest) = json.split_at(length);
+        let (piece, rest) = json.split_at(length);
         json = rest;
 
         if is_quoted {
-            Some(Stretch::Quoted(stretch))
+            Some(JsonPiece::Quoted(piece))
         } else {
-            Some(Stretch::Bare(stretch))
+            Some(JsonPiece::Bare(piece))
         }
     })
 }
@@ -51,9 +51,9 @@ fn quoted_length(json: &[u8]) -> usize {
 
 /// Returns the bytes of JSON that are outside its strings.
 fn bare_bytes(json: &str) -> impl Iterator<Item = u8> {
-    stretches(json).flat_map(|stretch| match stretch {
-        Stretch::Quoted(_) => "".bytes(),
-        Stretch::Bare(text) => text.bytes(),
+    pieces(json).flat_map(|piece| match piece {
+        JsonPiece::Quoted(_) => "".bytes(),
+        JsonPiece::Bare(text) => text.bytes(),
     })
 }
 
@@ -85,10 +85,10 @@ pub fn is_deeper_than(json: &str, most: usize) -> bool {
 pub fn compact(json: &str) -> String {
     let mut compact = String::with_capacity(json.len());
 
-    for stretch in stretches(json) {
-        match stretch {
-            Stretch::Quoted(text) => compact.push_str(text),
-            Stretch::Bare(text) => compact.extend(text.split_ascii_whitespace()),
+    for piece in pieces(json) {
+        match piece {
+            JsonPiece::Quoted(text) => compact.push_str(text),
+            JsonPiece::Bare(text) => compact.extend(text.split_ascii_whitespace()),
         }
     }
 

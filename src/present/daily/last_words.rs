@@ -73,7 +73,10 @@ pub fn fields(page: &AgentPage, told: &Told) -> Vec<LabelledField> {
         lines.push(Phrase::new(TextRole::Aside, format!("and {rest}")));
     }
     if !lines.is_empty() {
-        let what = Phrase::new(TextRole::Aside, "what it said in earlier runs, without repeats");
+        let what = Phrase::new(
+            TextRole::Aside,
+            "what it said in earlier runs, without repeats",
+        );
         fields.push(LabelledField::new("Earlier", what).with_items(lines));
     }
 

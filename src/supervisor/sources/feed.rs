@@ -77,7 +77,7 @@ impl OpenFeed {
                 })
             }
             Feed::EventStream(endpoint) => {
-                let request = http::Request::new(&endpoint.url, &endpoint.headers, None)?;
+                let request = http::HttpRequest::new(&endpoint.url, &endpoint.headers, None)?;
                 let mut stream =
                     in_time(EventStream::subscribe(request, cursor, max_frame)).await?;
                 if subscription.filter.is_some() {
@@ -133,7 +133,7 @@ impl OpenFeed {
             return Err(Problem::new("its source has no way back"));
         };
         let request =
-            http::Request::new(url, &endpoint.headers, Some(frame)).map_err(problem_of)?;
+            http::HttpRequest::new(url, &endpoint.headers, Some(frame)).map_err(problem_of)?;
 
         match in_time(request.send()).await {
             Ok(_) => Ok(()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::control::Inbox;
-use super::session::Session;
+use super::source_link::SourceLink;
 use crate::config::Config;
 use crate::engine::{Exit, Launch, Source};
 use crate::probe::Workplace;
@@ -30,10 +30,10 @@ impl Launched {
     }
 
     /// Begins the child's conversation. What is not an event goes to `noise`.
-    pub fn session(&self, setup: Setup, noise: TailWriter, inbox: &Inbox) -> Session {
+    pub fn link(&self, setup: Setup, noise: TailWriter, inbox: &Inbox) -> SourceLink {
         let task = &self.launch.task;
 
-        let mut session = Session::new(
+        let mut link = SourceLink::new(
             self.hub.clone(),
             Source::Process(self.launch.id),
             task.protocol,
@@ -41,10 +41,10 @@ impl Launched {
             task.settings.max_frame,
             noise,
         );
-        session.work_in(self.workplace.clone());
-        session.translate_with(task.filter.as_ref(), inbox);
+        link.work_in(self.workplace.clone());
+        link.translate_with(task.filter.as_ref(), inbox);
 
-        session
+        link
     }
 
     /// Tells the main thread that the child has ended.

@@ -16,7 +16,7 @@ use super::launched::Launched;
 use super::meter::{Meter, StreamMeter};
 use super::outgoing::Outgoing;
 use super::printout::PrintoutRecorder;
-use super::session::{PROSE_LINES, Session};
+use super::source_link::{PROSE_LINES, SourceLink};
 use super::stdin::{self, PROCESS_ENDED, StdinQueue};
 use crate::engine::{Captured, Exit, Order, Purpose, Status};
 use crate::model::Misplaced;
@@ -208,18 +208,18 @@ impl StdoutReader<'_> {
             ..Setup::default()
         };
 
-        let mut session = self.launched.session(setup, noise, &self.inbox);
-        session.start();
+        let mut link = self.launched.link(setup, noise, &self.inbox);
+        link.start();
         if let Some(prompt) = &self.launched.prompt {
-            session.say(prompt);
+            link.say(prompt);
         }
 
-        let status = self.exchange_frames(&mut session).await;
+        let status = self.exchange_frames(&mut link).await;
 
-        session.end_stream();
-        session.fail_if_result_was_lost();
-        session.flush(None).await;
-        if let Some(outgoing) = session.take_outgoing() {
+        link.end_stream();
+        link.fail_if_result_was_lost();
+        link.flush(None).await;
+        if let Some(outgoing) = link.take_outgoing() {
             outgoing.report_failed(PROCESS_ENDED, hub);
         }
 
@@ -227,9 +227,9 @@ impl StdoutReader<'_> {
         let prose = if protocol::spec(launch.task.protocol).owes_result {
             String::new()
         } else {
-            session.last_prose()
+            link.last_prose()
         };
-        session.abandon(self.inbox, PROCESS_ENDED);
+        link.abandon(self.inbox, PROCESS_ENDED);
 
         Exit {
             status,
@@ -239,67 +239,67 @@ impl StdoutReader<'_> {
     }
 
     /// Passes frames both ways, until stdout has ended and so has the child, in either order.
-    async fn exchange_frames(&mut self, session: &mut Session) -> Status {
+    async fn exchange_frames(&mut self, link: &mut SourceLink) -> Status {
         let mut framer = Framer::new(self.launched.launch.task.settings.max_frame);
         let mut status = None;
         let mut is_open = true;
 
         loop {
             if !is_open
-                && !session.is_translating()
+                && !link.is_translating()
                 && let Some(status) = status
             {
                 return status;
             }
 
-            if let Some(outgoing) = session.take_outgoing() {
+            if let Some(outgoing) = link.take_outgoing() {
                 self.stdin.push(outgoing, &self.launched.hub);
             }
-            session.flush(None).await;
+            link.flush(None).await;
 
-            if session.is_translating() {
+            if link.is_translating() {
                 tokio::select! {
                     biased;
-                    control = self.inbox.next(), if status.is_none() => status = self.obey(control, session),
-                    () = session.hear_translated() => {}
+                    control = self.inbox.next(), if status.is_none() => status = self.obey(control, link),
+                    () = link.hear_translated() => {}
                 }
                 continue;
             }
 
-            let lull = session.lull();
-            let telling = session.next_telling();
+            let lull = link.lull();
+            let telling = link.next_telling();
             let take = |bytes: &[u8]| {
-                framer.feed(bytes, &mut |frame| session.receive(frame));
+                framer.feed(bytes, &mut |frame| link.receive(frame));
                 self.meter.count(bytes);
             };
 
             tokio::select! {
                 biased;
-                control = self.inbox.next(), if status.is_none() => status = self.obey(control, session),
+                control = self.inbox.next(), if status.is_none() => status = self.obey(control, link),
                 flow = self.stdout.read(FRAME_READ_BYTES, take), if is_open => {
                     if flow == Flow::Ended {
                         is_open = false;
                         self.meter.close();
-                        framer.finish(&mut |frame| session.receive(frame));
+                        framer.finish(&mut |frame| link.receive(frame));
                     }
 
-                    session.flush(None).await;
+                    link.flush(None).await;
                     yield_now().await;
                 }
-                () = lull.passed() => session.end_lull(),
+                () = lull.passed() => link.end_lull(),
                 () = telling.reached() => {}
             }
         }
     }
 
     /// Returns how the child ended, if the control tells of that.
-    fn obey(&mut self, control: Control, session: &mut Session) -> Option<Status> {
+    fn obey(&mut self, control: Control, link: &mut SourceLink) -> Option<Status> {
         match control {
             Control::Order(Order::CloseInput) => self.stdin.close(),
-            Control::Order(order) => session.obey(order),
+            Control::Order(order) => link.obey(order),
             Control::End(status) => {
                 self.is_gone.send_replace(true);
-                session.record_exit();
+                link.record_exit();
 
                 return Some(status);
             }

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::control::{Control, Inbox};
 use super::launched::Launched;
 use super::outgoing::Outgoing;
-use super::session::Session;
+use super::source_link::SourceLink;
 use crate::config::Endpoint;
 use crate::courier::{self, Accepted, Rejected};
 use crate::engine::{Exit, Letter, Order, Purpose, Status};
@@ -71,7 +71,7 @@ async fn deliver(letter: &Letter, endpoint: &Endpoint, mut inbox: Inbox) -> Exit
 /// Makes one request, of whose response only the status matters.
 async fn call(endpoint: &Endpoint, mut inbox: Inbox) -> Status {
     let response = async {
-        let request = http::Request::new(&endpoint.url, &endpoint.headers, None)?;
+        let request = http::HttpRequest::new(&endpoint.url, &endpoint.headers, None)?;
 
         request.send().await
     };
@@ -89,7 +89,7 @@ async fn call(endpoint: &Endpoint, mut inbox: Inbox) -> Status {
 struct HttpAgent<'a> {
     launched: &'a Launched,
     endpoint: &'a Endpoint,
-    session: Session,
+    link: SourceLink,
     /// Those that have had no response yet, oldest first. Only the first is under way.
     posts: VecDeque<Post<'a>>,
     /// The response that is being read.
@@ -106,7 +106,7 @@ impl<'a> HttpAgent<'a> {
         Self {
             launched,
             endpoint,
-            session: launched.session(Setup::default(), launched.tail_writer(), inbox),
+            link: launched.link(Setup::default(), launched.tail_writer(), inbox),
             posts: VecDeque::new(),
             stream: None,
         }
@@ -114,7 +114,7 @@ impl<'a> HttpAgent<'a> {
 
     async fn converse(mut self, mut inbox: Inbox) -> Status {
         if let Some(prompt) = &self.launched.prompt {
-            self.session.say(prompt);
+            self.link.say(prompt);
         }
 
         let status = self.exchange_frames(&mut inbox).await;
@@ -123,31 +123,31 @@ impl<'a> HttpAgent<'a> {
             let why = "the run was ended before the server replied";
             post.outgoing.report_failed(why, &self.launched.hub);
         }
-        self.session.abandon(inbox, "its run ended");
+        self.link.abandon(inbox, "its run ended");
 
         status
     }
 
     async fn exchange_frames(&mut self, inbox: &mut Inbox) -> Status {
         loop {
-            if let Some(outgoing) = self.session.take_outgoing() {
+            if let Some(outgoing) = self.link.take_outgoing() {
                 self.queue_post(outgoing);
             }
-            self.session.flush(None).await;
+            self.link.flush(None).await;
 
-            if self.session.is_translating() {
+            if self.link.is_translating() {
                 tokio::select! {
                     biased;
                     control = inbox.next() => if let Some(status) = self.obey(control) {
                         return status;
                     },
-                    () = self.session.hear_translated() => {}
+                    () = self.link.hear_translated() => {}
                 }
                 continue;
             }
 
-            let telling = self.session.next_telling();
-            let mut receive = |frame: Frame<'_>| self.session.receive(frame);
+            let telling = self.link.next_telling();
+            let mut receive = |frame: Frame<'_>| self.link.receive(frame);
             let response = self.posts.front_mut().map(|post| &mut post.response);
             let read = self.stream.as_mut().map(|it| it.read(&mut receive));
 
@@ -161,7 +161,7 @@ impl<'a> HttpAgent<'a> {
                 Some(read) = OptionFuture::from(read) => {
                     if read != Ok(Flow::Open) {
                         self.stream = None;
-                        self.session.end_stream();
+                        self.link.end_stream();
                     }
                 }
             }
@@ -173,7 +173,7 @@ impl<'a> HttpAgent<'a> {
         match control {
             Control::Order(Order::CloseInput) => Some(Status::Answered("ended".into())),
             Control::Order(order) => {
-                self.session.obey(order);
+                self.link.obey(order);
                 None
             }
             Control::End(status) => Some(status),
@@ -214,7 +214,7 @@ impl<'a> HttpAgent<'a> {
                     "retryAfter": why.retry_after().map(|wait| wait.as_secs_f64().ceil()),
                 });
 
-                self.session
+                self.link
                     .receive_unfiltered(Frame::Whole(error.to_string().as_bytes()));
             }
         }
@@ -226,7 +226,7 @@ async fn post(
     body: String,
     max_frame: usize,
 ) -> Result<EventStream, TransportError> {
-    let request = http::Request::new(&endpoint.url, &endpoint.headers, Some(body))?;
+    let request = http::HttpRequest::new(&endpoint.url, &endpoint.headers, Some(body))?;
 
     EventStream::open(request, max_frame).await
 }

@@ -10,7 +10,7 @@ use super::backoff::{Backoff, PROBATION};
 use super::control::{Control, Inbox};
 use super::feed::{FeedState, OpenFeed};
 use super::outgoing::Outgoing;
-use super::session::Session;
+use super::source_link::SourceLink;
 use crate::config::{Feed, Subscription};
 use crate::engine::{Input, Link, Source};
 use crate::model::{AgentName, Problem, Question};
@@ -37,8 +37,8 @@ pub async fn subscribe(plan: SubscriptionPlan, inbox: Inbox, hub: Arc<Hub>) {
     let mut task = SubscriptionTask::new(plan, inbox, hub);
     let Err(Unsubscribed) = task.run().await;
 
-    let SubscriptionTask { session, inbox, .. } = task;
-    session.abandon(inbox, "its subscription was closed");
+    let SubscriptionTask { link, inbox, .. } = task;
+    link.abandon(inbox, "its subscription was closed");
 }
 
 /// The subscription's controls were dropped.
@@ -50,7 +50,7 @@ struct SubscriptionTask {
     subscription: Subscription,
     cursor: Option<String>,
     max_frame: usize,
-    session: Session,
+    link: SourceLink,
     inbox: Inbox,
     backoff: Backoff,
     /// Failures since it last worked. Only the first is logged.
@@ -63,7 +63,7 @@ impl SubscriptionTask {
             frames: plan.subscription.frames.clone(),
             ..Setup::default()
         };
-        let mut session = Session::new(
+        let mut link = SourceLink::new(
             hub.clone(),
             Source::Subscription(plan.agent.clone()),
             plan.subscription.protocol,
@@ -71,10 +71,10 @@ impl SubscriptionTask {
             plan.max_frame,
             plan.noise,
         );
-        session.translate_with(plan.subscription.filter.as_ref(), &inbox);
+        link.translate_with(plan.subscription.filter.as_ref(), &inbox);
 
         for question in &plan.left_open {
-            session.recall(question);
+            link.recall(question);
         }
 
         Self {
@@ -83,7 +83,7 @@ impl SubscriptionTask {
             subscription: plan.subscription,
             cursor: plan.cursor,
             max_frame: plan.max_frame,
-            session,
+            link,
             inbox,
             backoff: Backoff::new(),
             failures: 0,
@@ -134,7 +134,7 @@ impl SubscriptionTask {
     fn obey(&mut self, control: Control) -> Result<(), Unsubscribed> {
         match control {
             Control::Order(order) => {
-                self.session.obey(order);
+                self.link.obey(order);
                 Ok(())
             }
             Control::End(_) => Err(Unsubscribed),
@@ -148,7 +148,7 @@ impl SubscriptionTask {
         let mut error = self.exchange_frames(connection).await?;
 
         // A server may close after each answer, and a poll of an event stream may find nothing.
-        if is_websocket && !self.session.has_heard_frame() {
+        if is_websocket && !self.link.has_heard_frame() {
             error.get_or_insert_with(|| Problem::new("the server closed it, and sent nothing"));
         }
 
@@ -184,7 +184,7 @@ impl SubscriptionTask {
         self.open_conversation(&mut connection).await;
 
         loop {
-            if let Some(outgoing) = self.session.take_outgoing() {
+            if let Some(outgoing) = self.link.take_outgoing() {
                 self.send(outgoing, &mut connection).await;
             }
 
@@ -202,7 +202,7 @@ impl SubscriptionTask {
             self.translate(&mut connection).await?;
 
             let cursor = self.advance_cursor(&connection);
-            self.session.flush(cursor).await;
+            self.link.flush(cursor).await;
 
             match state {
                 FeedState::Open => tokio::task::yield_now().await,
@@ -214,10 +214,10 @@ impl SubscriptionTask {
 
     /// Sends what opens a connection, and then what was kept since the last one.
     async fn open_conversation(&mut self, connection: &mut OpenFeed) {
-        let kept = self.session.take_outgoing();
+        let kept = self.link.take_outgoing();
 
-        self.session.start();
-        let opening = self.session.take_outgoing();
+        self.link.start();
+        let opening = self.link.take_outgoing();
 
         for outgoing in [opening, kept].into_iter().flatten() {
             self.send(outgoing, connection).await;
@@ -230,9 +230,9 @@ impl SubscriptionTask {
         connection: &mut OpenFeed,
         probation_ends: &mut Option<Instant>,
     ) -> Result<FeedState, Unsubscribed> {
-        let lull = self.session.lull();
-        let telling = self.session.next_telling();
-        let mut receive = |frame: Frame<'_>| self.session.receive(frame);
+        let lull = self.link.lull();
+        let telling = self.link.next_telling();
+        let mut receive = |frame: Frame<'_>| self.link.receive(frame);
 
         tokio::select! {
             biased;
@@ -242,7 +242,7 @@ impl SubscriptionTask {
                 self.report_up();
             }
             state = connection.read(&mut receive) => return Ok(state),
-            () = lull.passed() => self.session.end_lull(),
+            () = lull.passed() => self.link.end_lull(),
             () = telling.reached() => {}
         }
 
@@ -251,22 +251,22 @@ impl SubscriptionTask {
 
     /// Waits until the filter is done with what has been read. Orders and answers go on meanwhile.
     async fn translate(&mut self, connection: &mut OpenFeed) -> Result<(), Unsubscribed> {
-        while self.session.is_translating() {
+        while self.link.is_translating() {
             tokio::select! {
                 biased;
                 control = self.inbox.next() => self.obey(control)?,
-                () = self.session.hear_translated() => {}
+                () = self.link.hear_translated() => {}
             }
 
-            if let Some(outgoing) = self.session.take_outgoing() {
+            if let Some(outgoing) = self.link.take_outgoing() {
                 self.send(outgoing, connection).await;
             }
 
             // A cursor stands for the whole of a read, so its events are stored together with it.
-            if connection.cursor().is_none() || self.session.is_overfull() {
-                self.session.flush(None).await;
-            } else if self.session.is_translating() {
-                self.session.flush_losses().await;
+            if connection.cursor().is_none() || self.link.is_overfull() {
+                self.link.flush(None).await;
+            } else if self.link.is_translating() {
+                self.link.flush_losses().await;
             }
         }
 

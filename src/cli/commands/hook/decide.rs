@@ -194,6 +194,8 @@ fn ask_operator(
 
 fn warn_of_refusal(error: &CommandError) {
     if let Some(problem) = error.problem() {
-        output::warn(format!("the permission request is left to the terminal: {problem}"));
+        output::warn(format!(
+            "the permission request is left to the terminal: {problem}"
+        ));
     }
 }

@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use self::rows::AgentColumns;
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::{AgentLine, Anchor, View};
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
@@ -127,12 +127,12 @@ fn name_of(agent: &AgentLine) -> &str {
 }
 
 impl Pane for AgentsPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        if scene.focus.is_zoomed() && matches!(action, Action::PageUp | Action::PageDown) {
-            return self.explanation.on_key(action).into();
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
+        if scene.focus.is_zoomed() && matches!(command, KeyCommand::PageUp | KeyCommand::PageDown) {
+            return self.explanation.on_key(command).into();
         }
 
-        let by = step::of(action, scene.list_page());
+        let by = step::of(command, scene.list_page());
 
         by.map(|by| self.move_by(by, scene.view())).into()
     }
@@ -150,9 +150,9 @@ impl Pane for AgentsPane {
         let mut hints = agent_hints(scene);
 
         if !scene.focus.is_zoomed() {
-            hints.push(hint(Action::Open, "explain"));
+            hints.push(hint(KeyCommand::Open, "explain"));
         }
-        hints.push(hint(Action::Filter, "filter"));
+        hints.push(hint(KeyCommand::Filter, "filter"));
 
         hints
     }

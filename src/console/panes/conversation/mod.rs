@@ -15,7 +15,7 @@ pub use self::rows::headline;
 use super::agents::turn_badge;
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::{FeedQuery, View};
-use crate::console::action::Action;
+use crate::console::key_command::KeyCommand;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
@@ -144,10 +144,10 @@ impl ConversationPane {
         let (text, key) = if below > 0 {
             (
                 format!("↓ {} more", words::count(below, "line")),
-                hint(Action::Bottom, "follow"),
+                hint(KeyCommand::Bottom, "follow"),
             )
         } else if in_view.start > 0 {
-            ("↑ more".to_owned(), hint(Action::PageUp, "scroll"))
+            ("↑ more".to_owned(), hint(KeyCommand::PageUp, "scroll"))
         } else {
             return None;
         };
@@ -210,7 +210,11 @@ fn reply_line(scene: &Scene) -> Option<Row> {
     let key = if agent.discovered {
         Row::of("in its own terminal", PLAIN)
     } else {
-        hint_row(&[hint(Action::Instruct, "reply")], scene.keys(), usize::MAX)
+        hint_row(
+            &[hint(KeyCommand::Instruct, "reply")],
+            scene.keys(),
+            usize::MAX,
+        )
     };
 
     if agent.your_turn && agent.verdict.yields_to_turn() {
@@ -223,20 +227,20 @@ fn reply_line(scene: &Scene) -> Option<Row> {
 }
 
 impl Pane for ConversationPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        if action == Action::Open {
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
+        if command == KeyCommand::Open {
             return self.open_or_close(scene);
         }
 
-        if let Some(by) = step::sideways(action)
+        if let Some(by) = step::sideways(command)
             && !self.search.is_empty()
         {
             return self.next_match(by).into();
         }
 
-        match step::of(action, self.place.page_rows()) {
-            Some(_) if action == Action::Up => self.place.step_up(&self.page).into(),
-            Some(_) if action == Action::Down => self.place.step_down(&self.page).into(),
+        match step::of(command, self.place.page_rows()) {
+            Some(_) if command == KeyCommand::Up => self.place.step_up(&self.page).into(),
+            Some(_) if command == KeyCommand::Down => self.place.step_down(&self.page).into(),
             Some(rows) => self.place.scroll_by(rows, &self.page).into(),
             None => KeyResponse::Unclaimed,
         }
@@ -251,9 +255,9 @@ impl Pane for ConversationPane {
     }
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
-        let mut hints = vec![hint(Action::Up, "up")];
+        let mut hints = vec![hint(KeyCommand::Up, "up")];
         if !scene.focus.is_zoomed() {
-            hints.push(hint(Action::Zoom, "zoom"));
+            hints.push(hint(KeyCommand::Zoom, "zoom"));
         }
 
         if let Some(block) = self
@@ -266,17 +270,17 @@ impl Pane for ConversationPane {
             } else {
                 "open"
             };
-            hints.push(hint(Action::Open, label));
+            hints.push(hint(KeyCommand::Open, label));
         }
 
         if self.search.is_empty() {
-            hints.push(hint(Action::Filter, "search"));
+            hints.push(hint(KeyCommand::Filter, "search"));
         } else {
-            hints.push(hint(Action::Left, "earlier match"));
-            hints.push(hint(Action::Right, "later"));
+            hints.push(hint(KeyCommand::Left, "earlier match"));
+            hints.push(hint(KeyCommand::Right, "later"));
         }
 
-        hints.push(hint(Action::Copy, "copy"));
+        hints.push(hint(KeyCommand::Copy, "copy"));
         hints.extend(agent_hints(scene));
         hints
     }

@@ -8,7 +8,7 @@ use ratatui::layout::{Rect, Size};
 use self::rows::{FindingColumns, is_to_do};
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::{Anchor, Detail, FindingEntry, FindingOrder, View, Window};
-use crate::console::action::{Action, GuardedAction};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
 use crate::console::selected;
@@ -113,7 +113,7 @@ impl FindingsPane {
             rows.push(add_run(Row::new(), attempt, view, inner.width));
 
             if self.attempt + 1 < attempts.len() {
-                let earlier = [hint(Action::Left, "earlier attempt")];
+                let earlier = [hint(KeyCommand::Left, "earlier attempt")];
                 rows.push(hint_row(&earlier, scene.keys(), inner.width.into()));
             }
 
@@ -155,24 +155,24 @@ fn first_open(findings: &Window<FindingEntry>) -> usize {
 }
 
 impl Pane for FindingsPane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
         let view = scene.view();
 
-        match step::sideways(action) {
+        match step::sideways(command) {
             // Only the whole screen shows a finding's attempts.
             Some(_) if !scene.focus.is_zoomed() => KeyResponse::Zoom,
             Some(by) => match step::take(&mut self.attempt, -by, selected::attempts(view).len()) {
                 Stepped::Moved => KeyResponse::Done,
                 Stepped::AtStart | Stepped::AtEnd => Stepped::stopped(by).into(),
             },
-            None => step::of(action, scene.list_page())
+            None => step::of(command, scene.list_page())
                 .map(|by| self.move_by(by, view))
                 .into(),
         }
     }
 
-    fn on_spare_key(&mut self, action: Action, _scene: &Scene) -> KeyResponse {
-        if action == Action::Sort {
+    fn on_spare_key(&mut self, command: KeyCommand, _scene: &Scene) -> KeyResponse {
+        if command == KeyCommand::Sort {
             self.sort()
         } else {
             KeyResponse::Unclaimed
@@ -180,11 +180,17 @@ impl Pane for FindingsPane {
     }
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
-        let mut hints = vec![hint(Action::Filter, "filter"), hint(Action::Sort, "sort")];
+        let mut hints = vec![
+            hint(KeyCommand::Filter, "filter"),
+            hint(KeyCommand::Sort, "sort"),
+        ];
 
         if selected::finding(scene.view()).is_some_and(|finding| !is_to_do(finding)) {
-            hints.push(hint(Action::Guarded(GuardedAction::Retry), "retry"));
-            hints.push(hint(Action::Guarded(GuardedAction::Dismiss), "dismiss"));
+            hints.push(hint(KeyCommand::Guarded(GuardedCommand::Retry), "retry"));
+            hints.push(hint(
+                KeyCommand::Guarded(GuardedCommand::Dismiss),
+                "dismiss",
+            ));
         }
 
         hints

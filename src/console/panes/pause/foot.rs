@@ -3,7 +3,7 @@
 use super::content;
 use super::drafts::Draft;
 use crate::api::PauseEntry;
-use crate::console::action::{Action, GuardedAction};
+use crate::console::key_command::{GuardedCommand, KeyCommand};
 use crate::console::scene::Scene;
 use crate::console::theme::{ACCENT, ASK, BAD, CAUTION, QUIET, STRONG};
 use crate::console::widgets::hints::{Hint, hint, hint_row};
@@ -66,11 +66,11 @@ pub fn more(pause: &PauseEntry, rows_below: usize, scene: &Scene) -> Row {
     }
 
     let key = if scene.focus.is_zoomed() {
-        hint(Action::PageDown, "more")
+        hint(KeyCommand::PageDown, "more")
     } else if scene.may_act().is_ok() && pause.answerable {
-        hint(Action::RESUME, "shows it all")
+        hint(KeyCommand::RESUME, "shows it all")
     } else {
-        hint(Action::Zoom, "in pane 2 shows it all")
+        hint(KeyCommand::Zoom, "in pane 2 shows it all")
     };
 
     row.add(
@@ -101,21 +101,24 @@ pub fn keys(pause: &PauseEntry, resume: &'static str, scene: &Scene, width: u16)
 
 fn answer_hints(pause: &PauseEntry, resume: &'static str, scene: &Scene) -> Vec<Hint> {
     let mut hints = vec![
-        hint(Action::RESUME, resume),
-        hint(Action::CANCEL, "cancel"),
-        hint(Action::Note, "note"),
+        hint(KeyCommand::RESUME, resume),
+        hint(KeyCommand::CANCEL, "cancel"),
+        hint(KeyCommand::Note, "note"),
     ];
 
     if pause.input.is_some() {
-        hints.push(hint(Action::Edit, "edit"));
+        hints.push(hint(KeyCommand::Edit, "edit"));
     }
 
     let choosing = if pause.options.is_empty() {
         Vec::new()
     } else if pause.multiple {
-        vec![hint(Action::Choose, "select"), hint(Action::Right, "move")]
+        vec![
+            hint(KeyCommand::Choose, "select"),
+            hint(KeyCommand::Right, "move"),
+        ]
     } else {
-        vec![hint(Action::Choose, "option")]
+        vec![hint(KeyCommand::Choose, "option")]
     };
 
     // A question is answered by choosing first.
@@ -127,10 +130,13 @@ fn answer_hints(pause: &PauseEntry, resume: &'static str, scene: &Scene) -> Vec<
     hints.splice(place..place, choosing);
 
     if scene.view().pauses.total > 1 {
-        hints.push(hint(Action::NextPause, "next"));
+        hints.push(hint(KeyCommand::NextPause, "next"));
     }
     if pause.tool.is_some() && !pause.risky {
-        hints.push(hint(Action::Guarded(GuardedAction::ProposeRule), "always"));
+        hints.push(hint(
+            KeyCommand::Guarded(GuardedCommand::ProposeRule),
+            "always",
+        ));
     }
 
     hints

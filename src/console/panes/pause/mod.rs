@@ -16,8 +16,8 @@ use self::drafts::Drafts;
 use super::conversation::headline;
 use super::pane::{KeyResponse, Pane, Queries};
 use crate::api::{Anchor, Card, PauseEntry, PauseLine, View};
-use crate::console::action::Action;
 use crate::console::focus::Focus;
+use crate::console::key_command::KeyCommand;
 use crate::console::key_refusal::KeyRefusal;
 use crate::console::pane_id::PaneId;
 use crate::console::scene::Scene;
@@ -141,7 +141,7 @@ impl PausePane {
             (Some(pause), _) if pause.is_open() && is_shown(pause) => Ok(pause),
             (None, Some(other)) => Err(KeyRefusal::PauseIsElsewhere {
                 agent: other.agent.clone(),
-                key: scene.keys().name(Action::NextPause),
+                key: scene.keys().name(KeyCommand::NextPause),
             }),
             (Some(pause), _) if pause.is_open() => match scene.keys().of_pane(PaneId::Pause) {
                 Some(key) => Err(KeyRefusal::PauseOutOfSight(key.to_owned())),
@@ -412,34 +412,34 @@ fn lead_up_rows(card: &Card, scene: &Scene, width: u16) -> Vec<Row> {
 }
 
 impl Pane for PausePane {
-    fn on_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
+    fn on_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
         // Whoever reads a long pause must not be taken to another by the keys that scroll.
         let is_long = self
             .shown
             .as_ref()
             .is_some_and(|card| card.fit == CardFit::Cut);
-        let scrolls = is_long || matches!(action, Action::PageUp | Action::PageDown);
+        let scrolls = is_long || matches!(command, KeyCommand::PageUp | KeyCommand::PageDown);
 
         if scrolls && scene.focus.is_zoomed() {
-            return self.scroll.on_key(action).into();
+            return self.scroll.on_key(command).into();
         }
 
-        match step::of(action, scene.list_page()) {
+        match step::of(command, scene.list_page()) {
             Some(by) => self.move_by(by, scene.view()),
             None => KeyResponse::Unclaimed,
         }
     }
 
-    fn on_spare_key(&mut self, action: Action, scene: &Scene) -> KeyResponse {
-        if action == Action::PreviousPause {
+    fn on_spare_key(&mut self, command: KeyCommand, scene: &Scene) -> KeyResponse {
+        if command == KeyCommand::PreviousPause {
             return self.go_to(selected::previous_pause(scene.view()), scene.view());
         }
-        if action == Action::NextPause {
+        if command == KeyCommand::NextPause {
             return self.go_to(selected::next_pause(scene.view()), scene.view());
         }
 
-        let sideways = step::sideways(action);
-        if action != Action::Choose && sideways.is_none() {
+        let sideways = step::sideways(command);
+        if command != KeyCommand::Choose && sideways.is_none() {
             return KeyResponse::Unclaimed;
         }
 
@@ -453,12 +453,12 @@ impl Pane for PausePane {
 
     fn hints(&self, scene: &Scene) -> Vec<Hint> {
         let mut hints = vec![
-            hint(Action::NextPause, "next pause"),
-            hint(Action::Copy, "copy"),
+            hint(KeyCommand::NextPause, "next pause"),
+            hint(KeyCommand::Copy, "copy"),
         ];
 
         if scene.focus.is_zoomed() && self.scroll.has_more_below() {
-            hints.push(hint(Action::PageDown, "scroll"));
+            hints.push(hint(KeyCommand::PageDown, "scroll"));
         }
 
         hints

@@ -34,7 +34,7 @@ const NOT_AWAITED: &str =
 /// The last lines of stdout from which a run's last words are taken.
 pub const PROSE_LINES: usize = 200;
 
-pub struct Session {
+pub struct SourceLink {
     conversation: Conversation,
     /// Its filter, if it has one.
     translation: Option<Translation>,
@@ -73,7 +73,7 @@ struct UnsentAnswer {
     pause: PauseId,
 }
 
-impl Session {
+impl SourceLink {
     pub fn new(
         hub: Arc<Hub>,
         source: Source,

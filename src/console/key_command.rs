@@ -4,8 +4,8 @@ use crate::api::Seek;
 
 /// What a key does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    Guarded(GuardedAction),
+pub enum KeyCommand {
+    Guarded(GuardedCommand),
     /// A control of a replay. Outside one, its key is no command.
     Replay(Seek),
 
@@ -44,10 +44,10 @@ pub enum Action {
     Quit,
 }
 
-/// An action on a pause, an agent or a finding, or one that leads away from the card.
+/// A command on a pause, an agent or a finding, or one that leads away from the card.
 /// Its key counts only when it is pressed alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum GuardedAction {
+pub enum GuardedCommand {
     Resume,
     Cancel,
     ProposeRule,
@@ -66,16 +66,16 @@ pub enum GuardedAction {
     Dismiss,
 }
 
-impl Action {
-    pub const RESUME: Self = Self::Guarded(GuardedAction::Resume);
-    pub const CANCEL: Self = Self::Guarded(GuardedAction::Cancel);
+impl KeyCommand {
+    pub const RESUME: Self = Self::Guarded(GuardedCommand::Resume);
+    pub const CANCEL: Self = Self::Guarded(GuardedCommand::Cancel);
 
     pub fn answers_pause(self) -> bool {
         self == Self::RESUME || self == Self::CANCEL
     }
 }
 
-impl GuardedAction {
+impl GuardedCommand {
     /// Whether it changes nothing but what the console shows.
     pub fn only_looks(self) -> bool {
         matches!(
