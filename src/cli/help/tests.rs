@@ -10,6 +10,9 @@ const COLUMNS: usize = 80;
 /// One of these is all that each command requires.
 const LEAST_ARGUMENTS: [&str; 5] = ["", "claude", "claude 1", "bash", "--test"];
 
+/// These are sent to a fleet, but every host refuses them.
+const REFUSED_BY_HOSTS: [&str; 4] = ["tick", "forget", "retry", "dismiss"];
+
 const FLEET_FLAGS: &str = "--fleet nats://a --fleet-token t --fleet-credentials c \
                            --fleet-tls-ca a --fleet-tls-cert b --fleet-tls-key k";
 
@@ -113,11 +116,12 @@ fn the_first_page_and_every_example_fit_in_80_columns() {
 }
 
 #[test]
-fn the_fleet_flags_are_shown_only_where_the_dispatch_uses_them() {
+fn the_fleet_flags_are_shown_only_where_they_can_work() {
     for name in our_commands() {
         let page = page(&format!("help {name}"));
 
         let expected = match reach_of(&parse_least(&name)) {
+            Reach::Fleet if REFUSED_BY_HOSTS.contains(&name.as_str()) => 0,
             Reach::Fleet => FLEET_FLAGS.matches("--fleet").count(),
             Reach::ThisHost => 0,
         };
