@@ -22,7 +22,7 @@ table! {
         timezone: String,
         /// When a day begins, for deltas and `per_day`. Default: "00:00".
         day_starts: TimeOfDayValue,
-        /// How long raw events are kept. Default: 30d.
+        /// How long events, runs, pauses and the data for `diff` are kept. Daily totals never expire. Default: 30d.
         retention: DurationValue,
         /// Variables to mask, beside those named like keys, tokens and passwords.
         secrets: Vec<String>,
@@ -38,7 +38,7 @@ table! {
         /// Standing answers to pauses.
         rules: Vec<RuleTable>,
         console: ConsoleOptions,
-        /// Keys for the console's actions, such as `resume = "y"`.
+        /// Keys for the console's commands, such as `resume = "y"`.
         keys: Ordered<KeysValue>,
         fleet: FleetTable,
         prometheus: PrometheusTable,
