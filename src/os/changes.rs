@@ -23,7 +23,7 @@ pub fn clock_changes() -> io::Result<File> {
     use nix::sys::timerfd::{ClockId, Expiration, TimerFd, TimerFlags, TimerSetTimeFlags};
 
     // A timer that never rings, and that the kernel cancels at each change.
-    let never = Expiration::OneShot(TimeSpec::new(i32::MAX.into(), 0));
+    let never = Expiration::OneShot(TimeSpec::new(libc::time_t::MAX, 0));
     let until_changed =
         TimerSetTimeFlags::TFD_TIMER_ABSTIME | TimerSetTimeFlags::TFD_TIMER_CANCEL_ON_SET;
 

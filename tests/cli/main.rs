@@ -23,6 +23,7 @@ mod filters;
 mod formats;
 mod full_disk;
 mod hook;
+mod idle;
 mod init_from;
 mod locked_store;
 mod logging;

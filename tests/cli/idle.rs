@@ -1,0 +1,53 @@
+//! A supervisor with nothing due sleeps, and still does what is owed though no command wakes it.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::Signal;
+
+use crate::support::*;
+
+/// Longer than the shortest stop that counts as time away.
+const LONG_STOP: Duration = Duration::from_secs(3);
+
+fn count_rows(home: &Home, sql: &str) -> u64 {
+    let store = open_store(home);
+
+    store.query_row(sql, [], |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn a_line_of_stderr_is_stored() {
+    let home = Home::agent("echo 'last words' >&2; sleep 600", "");
+    let sql = "SELECT count(*) FROM tails WHERE lines LIKE '%last words%'";
+
+    until("the line is stored", || count_rows(&home, sql) == 1);
+}
+
+#[test]
+fn a_socket_that_is_removed_is_made_again() {
+    let home = Home::up("");
+    let socket = home.path("state/socket");
+
+    for _ in 0..3 {
+        fs::remove_file(&socket).unwrap();
+
+        until("the socket is back", || socket.exists());
+    }
+}
+
+#[test]
+fn a_stop_is_logged_as_time_away_once_it_is_over() {
+    let home = Home::up("");
+    let supervisor = home.supervisor();
+    let sql = "SELECT count(*) FROM events WHERE json LIKE '%dogwatch.away%'";
+
+    signal(supervisor, Signal::SIGSTOP);
+    until("it has stopped", || is_stopped(supervisor));
+
+    let stopped_at = Instant::now();
+    until("the stop is long", || stopped_at.elapsed() > LONG_STOP);
+    signal(supervisor, Signal::SIGCONT);
+
+    until("the absence is logged", || count_rows(&home, sql) > 0);
+}
