@@ -98,8 +98,17 @@ pub fn write_copy(db: &Connection, folder: &Path) -> Result<()> {
 ///
 /// After a crash between the two, the old write-ahead log only repeats what the copy has.
 pub fn put_copy_in_place(folder: &Path) -> io::Result<()> {
-    fs::rename(folder.join(PARTIAL_BACKUP), folder.join(STORE_FILE))?;
-    remove_files(folder, STORE_FILE, &[WAL, SHARED_MEMORY])?;
+    let store = folder.join(STORE_FILE);
+    let remove_old_log = || remove_files(folder, STORE_FILE, &[WAL, SHARED_MEMORY]);
+
+    if store.exists() {
+        fs::rename(folder.join(PARTIAL_BACKUP), store)?;
+        remove_old_log()?;
+    } else {
+        // Without its database the log is of no use, and a reader must not find it beside the copy.
+        remove_old_log()?;
+        fs::rename(folder.join(PARTIAL_BACKUP), store)?;
+    }
 
     File::open(folder)?.sync_all()
 }

@@ -216,7 +216,7 @@ impl Store {
         cursor: &mut u64,
         filter: &LogFilter,
     ) -> Result<Option<Vec<LogLine>>> {
-        if self.placement.is_replaced()
+        if self.placement.is_superseded()
             && let Some(successor) = Self::read(&self.folder)?
         {
             *self = successor;

@@ -45,6 +45,13 @@ impl Placement {
     pub fn is_replaced(&self) -> bool {
         self.database.path.exists() && !self.database.is_in_place()
     }
+
+    /// Returns whether any file has another in its place, so that what is written now goes elsewhere.
+    pub fn is_superseded(&self) -> bool {
+        let has_successor = |file: &FoundFile| file.path.exists() && !file.is_in_place();
+
+        self.all.iter().any(has_successor)
+    }
 }
 
 impl FoundFile {

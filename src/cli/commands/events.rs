@@ -11,7 +11,7 @@ use crate::cli::time::parse_moment;
 use crate::cli::{connection, responder};
 use crate::config::FleetServer;
 use crate::fleet::{self, EventsError, ReadExtent};
-use crate::store::{LogFilter, Store};
+use crate::store::{LogFilter, LogLine, Store};
 use crate::text;
 
 /// How often `--follow` looks for new lines.
@@ -88,12 +88,28 @@ impl LogPrinter<'_> {
             return Ok(());
         };
 
-        while let Some(page) = store.log_page(&mut self.cursor, &self.filter)? {
+        while let Some(page) = next_page(store, &mut self.cursor, &self.filter)? {
             print_lines(page.into_iter().map(|line| line.json).collect())?;
         }
 
         Ok(())
     }
+}
+
+/// Reads a page. That may fail for the moment in which a supervisor replaces lost files, so it is tried twice.
+fn next_page(
+    store: &mut Store,
+    cursor: &mut u64,
+    filter: &LogFilter,
+) -> anyhow::Result<Option<Vec<LogLine>>> {
+    let start = *cursor;
+
+    store.log_page(cursor, filter).or_else(|_| {
+        std::thread::sleep(POLL_EVERY);
+        *cursor = start;
+
+        store.log_page(cursor, filter)
+    })
 }
 
 /// Prints a page of lines in one write.
