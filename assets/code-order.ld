@@ -28,8 +28,8 @@ SECTIONS {
 .text._RNvMs3_NtCs*_5alloc3stre12to_lowercase
 .text._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_
 .text._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growCs*_3std
-.text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.3155
-.text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.491
+.text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.3153
+.text._RNvMs5_NtNtCs*_3std2io5errorNtB5_5Error4kind.489
 .text._RNvMs8_NtCs*_3std4pathNtB5_10Components25parse_next_component_back
 .text._RNvMsD_NtCs*_4core3numy16from_ascii_radix
 .text._RNvMs_NtNtCs*_3std6thread6threadNtB4_6Thread12park_timeout
@@ -67,7 +67,7 @@ SECTIONS {
 .text._RNvXNtNtCs*_3std6thread9spawnhookNtB2_10SpawnHooksNtNtNtCs*_4core3ops4drop4Drop4drop
 .text._RNvXs0_NtCs*_3std4timeNtB5_7InstantINtNtNtCs*_4core3ops5arith9AddAssignNtNtBO_4time8DurationE10add_assign
 .text._RNvXs2_NtNtCs*_3std3net3tcpRNtB5_9TcpStreamNtNtB9_2io5Write5write
-.text._RNvXs2_NtNtCs*_3std4hash6randomNtB5_13DefaultHasherNtNtCs*_4core4hash6Hasher5write.5291
+.text._RNvXs2_NtNtCs*_3std4hash6randomNtB5_13DefaultHasherNtNtCs*_4core4hash6Hasher5write.5289
 .text._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 .text._RNvXs8_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io5Write5write
 .text._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB9_7Display3fmt
@@ -78,13 +78,13 @@ SECTIONS {
 .text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.485
 .text._RNvXsc_NtNtNtCs*_3std3sys2fs4unixNtB5_9DirStreamNtNtNtCs*_4core3ops4drop4Drop4drop
 .text._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
-.text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.3259
+.text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.3257
 .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
-.text._ZN102_$LT$dogwatch..engine..causes..step_loop..StepLoop$u20$as$u20$dogwatch..engine..causes..rule..Rule$GT$5judge17h*
 .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN107_$LT$dogwatch..engine..causes..step_loop..StepLoop$u20$as$u20$dogwatch..engine..causes..rule..CauseRule$GT$5judge17h*
 .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN108_$LT$dogwatch..present..view..engine_facts..EngineFacts$u20$as$u20$dogwatch..present..view..facts..Facts$GT$6detail17h*
 .text._ZN10serde_core3ser10Serializer11collect_map17h*
@@ -210,7 +210,6 @@ SECTIONS {
 .text._ZN54_$LT$i64$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
 .text._ZN54_$LT$u64$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
 .text._ZN56_$LT$$RF$T$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
-.text._ZN58_$LT$F$u20$as$u20$dogwatch..engine..causes..rule..Rule$GT$5judge17h*
 .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
 .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next17h*
 .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry17h*
@@ -261,7 +260,6 @@ SECTIONS {
 .text._ZN5tokio7runtime4time5entry1_91_$LT$impl$u20$core..ops..drop..Drop$u20$for$u20$tokio..runtime..time..entry..TimerEntry$GT$4drop17h*
 .text._ZN5tokio7runtime4time5wheel5Wheel11set_elapsed17h*
 .text._ZN5tokio7runtime4time5wheel5Wheel15next_expiration17h*
-.text._ZN5tokio7runtime4time5wheel5Wheel6remove17h*
 .text._ZN5tokio7runtime4time6Driver13park_internal17h*
 .text._ZN5tokio7runtime4time6Driver19park_thread_timeout17h*
 .text._ZN5tokio7runtime4time6source10TimeSource16deadline_to_tick17h*
@@ -289,6 +287,7 @@ SECTIONS {
 .text._ZN5tokio7runtime9scheduler6Handle7current17h*
 .text._ZN5tokio7runtime9scheduler6inject15Inject$LT$T$GT$3pop17h*
 .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length17h*
+.text._ZN63_$LT$F$u20$as$u20$dogwatch..engine..causes..rule..CauseRule$GT$5judge17h*
 .text._ZN66_$LT$dogwatch..api..view..View$u20$as$u20$core..cmp..PartialEq$GT$2eq17h*
 .text._ZN66_$LT$dogwatch..model..zone..Zone$u20$as$u20$core..fmt..Display$GT$3fmt17h*
 .text._ZN67_$LT$$u5b$T$u3b$$u20$2$u5d$$u20$as$u20$rusqlite..params..Params$GT$9__bind_in17h*
@@ -1165,6 +1164,7 @@ SECTIONS {
 .text._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecINtNtNtCs*_5gimli4read4unit14AttributeValueINtNtBR_12endian_slice11EndianSliceNtNtBT_9endianity12LittleEndianEjEE8grow_oneCs*_3std
 .text._RNvMs_NtNtNtCs*_3std2io8buffered9bufwriterINtB4_9BufWriterNtNtB8_5stdio9StdoutRawE9flush_bufBa_
 .text._RNvXs3_NtNtNtCs*_4core3fmt3num3imptNtB9_7Display3fmt
+.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
 .text._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
 .text._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write5flush
 .text._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write5write
@@ -1304,6 +1304,7 @@ SECTIONS {
 .text._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_6stdout0E0zE0E0Bc_
 .text._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_
 .text._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B9_
+.text._RNvMNtCs*_3std4timeNtB2_7Instant25saturating_duration_since
 .text._RNvMNtNtNtNtCs*_3std3sys7process4unix4unixNtNtB4_6common7Command5spawn
 .text._RNvMs0_NtNtNtCs*_3std2os2fd5ownedNtB5_10BorrowedFd18try_clone_to_owned
 .text._RNvMs0_NtNtNtNtCs*_3std2os4unix3net6streamNtB5_10UnixStream15set_nonblocking
@@ -1342,8 +1343,9 @@ SECTIONS {
 .text._RNvNtNtNtCs*_3std3sys2fs4unix8readlink
 .text._RNvNvNtNtNtNtCs*_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
 .text._RNvXNvNtCs*_3std2io17default_write_fmtINtB2_7AdapterNtNtB4_5stdio10StdoutLockENtNtCs*_4core3fmt5Write9write_strB6_
-.text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.4425
+.text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.4423
 .text._RNvXs1_NtNtNtNtCs*_3std2os4unix3net6streamNtB5_10UnixStreamNtNtBd_2io4Read4read
+.text._RNvXs_NtCs*_3std4timeNtB4_7InstantINtNtNtCs*_4core3ops5arith3AddNtNtBN_4time8DurationE3add
 .text._RNvXs_NvMs_NtNtCs*_5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl
 .text._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write9write_fmt
 .text._RNvXsi_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
@@ -1383,7 +1385,6 @@ SECTIONS {
 .text._ZN8dogwatch2os7wrapper11inheritance29note_what_the_runtime_changes17h*
 .text._ZN8dogwatch2os8log_file13mask_log_with17h*
 .text._ZN8dogwatch2os8log_file8open_log17h*
-.text._ZN8dogwatch2os8resident21release_start_up_code17h*
 .text._ZN8dogwatch4text5known12KnownSecrets5learn17h*
 .text._ZN8dogwatch4text7secrets14is_secret_name17h*
 .text._ZN8dogwatch4text7secrets14secrets_in_url17h*
@@ -1417,7 +1418,7 @@ SECTIONS {
 .text._RNvXs2m_NtCs*_3std4pathNtB6_7PathBufINtNtCs*_4core3cmp9PartialEqRNtB6_4PathE2eq
 .text._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
 .text._RNvXs4_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core5clone5Clone5clone
-.text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.4441
+.text._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match.4439
 .text._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write9write_all
 .text._RNvXst_NtNtCs*_4core3str7patternReNtB5_7Pattern15is_contained_in.487
 .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$25serialize_newtype_variant17h*
@@ -1744,7 +1745,7 @@ SECTIONS {
 .text._RNvNtNtCs*_10std_detect6detect5cache21detect_and_initialize
 .text._RNvNtNtCs*_3std3sys2fs11remove_file
 .text._RNvNtNtNtCs*_3std3sys4pipe4unix4pipe
-.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.5151
+.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.5149
 .text._RNvNtNtNtNtCs*_3std3sys2io5error4unix17decode_error_kind
 .text._RNvNvNtCs*_3std2fs5write5inner
 .text._RNvXs1b_NtCs*_3std4pathNtB6_7DisplayNtNtCs*_4core3fmt7Display3fmt
@@ -1756,12 +1757,11 @@ SECTIONS {
 .text._RNvXs7_NtCs*_4core3fmtNtB5_9ArgumentsNtB5_5Debug3fmt
 .text._RNvXsW_NtCs*_3std4pathNtB5_7PathBufNtNtCs*_4core3cmp9PartialEq2eq
 .text._RNvXsX_NtNtCs*_4core3fmt3numyNtB7_5Debug3fmt.518
-.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char
 .text._RNvXsh_NtCs*_4core3fmteNtB5_5Debug3fmt
 .text._ZN101_$LT$dogwatch..protocol..adapters..native..Native$u20$as$u20$dogwatch..protocol..adapter..Adapter$GT$5start17h*
-.text._ZN102_$LT$dogwatch..engine..causes..step_loop..StepLoop$u20$as$u20$dogwatch..engine..causes..rule..Rule$GT$7observe17h*
 .text._ZN104_$LT$tracing_subscriber..registry..sharded..Registry$u20$as$u20$tracing_core..subscriber..Subscriber$GT$12current_span17h*
 .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+.text._ZN107_$LT$dogwatch..engine..causes..step_loop..StepLoop$u20$as$u20$dogwatch..engine..causes..rule..CauseRule$GT$7observe17h*
 .text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN10serde_core2de5impls61_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u64$GT$11deserialize17h*
 .text._ZN10serde_json5error5Error6syntax17h*
@@ -1822,11 +1822,11 @@ SECTIONS {
 .text._ZN4core3ptr100drop_in_place$LT$dogwatch..supervisor..connections..listener..serve..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
 .text._ZN4core3ptr102drop_in_place$LT$std..sync..poison..mutex..MutexGuard$LT$rustls..key_log_file..KeyLogFileInner$GT$$GT$17h*
 .text._ZN4core3ptr104drop_in_place$LT$core..option..Option$LT$dogwatch..supervisor..sources..translation..Translation$GT$$GT$17h*
-.text._ZN4core3ptr104drop_in_place$LT$dogwatch..supervisor..sources..session..Session..flush..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
 .text._ZN4core3ptr104drop_in_place$LT$tokio..time..timeout..Timeout$LT$tokio..sync..oneshot..Receiver$LT$$LP$$RP$$GT$$GT$$GT$17h*
-.text._ZN4core3ptr109drop_in_place$LT$dogwatch..supervisor..sources..session..Session..send_batch..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
 .text._ZN4core3ptr111drop_in_place$LT$core..option..Option$LT$dogwatch..supervisor..connections..tail_follower..TailFollower$GT$$GT$17h*
+.text._ZN4core3ptr111drop_in_place$LT$dogwatch..supervisor..sources..source_link..SourceLink..flush..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
 .text._ZN4core3ptr114drop_in_place$LT$dogwatch..supervisor..connections..outgoing..ReplyWriter..handle..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
+.text._ZN4core3ptr116drop_in_place$LT$dogwatch..supervisor..sources..source_link..SourceLink..send_batch..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
 .text._ZN4core3ptr123drop_in_place$LT$core..option..Option$LT$tokio..sync..mpsc..block..Read$LT$dogwatch..supervisor..caller..Queued$GT$$GT$$GT$17h*
 .text._ZN4core3ptr129drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$dogwatch..config..spec..check..Check$GT$$GT$17h*
 .text._ZN4core3ptr131drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$dogwatch..config..spec..budget..Budget$GT$$GT$17h*
@@ -1883,7 +1883,6 @@ SECTIONS {
 .text._ZN4core3ptr69drop_in_place$LT$$u5b$dogwatch..model..rows..rule..RuleTerms$u5d$$GT$17h*
 .text._ZN4core3ptr70drop_in_place$LT$dogwatch..engine..causes..verdicts..VerdictRecord$GT$17h*
 .text._ZN4core3ptr72drop_in_place$LT$$u5b$dogwatch..model..observation..MetricProbe$u5d$$GT$17h*
-.text._ZN4core3ptr73drop_in_place$LT$$u5b$dogwatch..model..document..DocumentReading$u5d$$GT$17h*
 .text._ZN4core3ptr76drop_in_place$LT$tokio..signal..make_future..$u7b$$u7b$closure$u7d$$u7d$$GT$17h*
 .text._ZN4core3ptr77drop_in_place$LT$dogwatch..supervisor..connections..outgoing..ReplyWriter$GT$17h*
 .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$dogwatch..model..live..SpokenPiece$GT$$GT$17h*
@@ -1952,6 +1951,7 @@ SECTIONS {
 .text._ZN5tokio7runtime4task5waker11wake_by_ref17h*
 .text._ZN5tokio7runtime4task7harness14set_join_waker17h*
 .text._ZN5tokio7runtime4task7harness15can_read_output17h*
+.text._ZN5tokio7runtime4time5wheel5Wheel6remove17h*
 .text._ZN5tokio7runtime7builder7Builder18new_current_thread17h*
 .text._ZN5tokio7runtime7builder7Builder5build17h*
 .text._ZN5tokio7runtime7context19set_current_task_id17h*
@@ -2023,16 +2023,17 @@ SECTIONS {
 .text._ZN8dogwatch10supervisor7secrets10configured9of_config17h*
 .text._ZN8dogwatch10supervisor7secrets5Known14learn_for_good17h*
 .text._ZN8dogwatch10supervisor7secrets7Secrets12learn_config17h*
+.text._ZN8dogwatch10supervisor7sources11source_link10SourceLink10send_batch28_$u7b$$u7b$closure$u7d$$u7d$17h*
+.text._ZN8dogwatch10supervisor7sources11source_link10SourceLink13take_outgoing17h*
+.text._ZN8dogwatch10supervisor7sources11source_link10SourceLink3new17h*
+.text._ZN8dogwatch10supervisor7sources11source_link10SourceLink5flush28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN8dogwatch10supervisor7sources7control15control_channel17h*
-.text._ZN8dogwatch10supervisor7sources7session7Session10send_batch28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN8dogwatch10supervisor7sources7session7Session13take_outgoing17h*
-.text._ZN8dogwatch10supervisor7sources7session7Session3new17h*
-.text._ZN8dogwatch10supervisor7sources7session7Session5flush28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN8dogwatch10supervisor7sources8launched8Launched7session17h*
+.text._ZN8dogwatch10supervisor7sources8launched8Launched4link17h*
 .text._ZN8dogwatch10supervisor8children11keeper_link15forward_notices28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN8dogwatch10supervisor8children11keeper_link5start17h*
 .text._ZN8dogwatch10supervisor8children11preparation8Prepared16take_prompt_news17h*
 .text._ZN8dogwatch10supervisor8children4live8Children12child_around17h*
+.text._ZN8dogwatch10supervisor8children4live8Children5trace17h*
 .text._ZN8dogwatch10supervisor8children7command12set_variable17h*
 .text._ZN8dogwatch10supervisor8children7command16base_environment17h*
 .text._ZN8dogwatch10supervisor8children7command24add_configured_variables17h*
@@ -2046,6 +2047,7 @@ SECTIONS {
 .text._ZN8dogwatch2os10neighbours12arguments_of17h*
 .text._ZN8dogwatch2os4mark10FolderMark8borne_by17h*
 .text._ZN8dogwatch2os6keeper4wire4send17h*
+.text._ZN8dogwatch2os6keeper6handle5Trace13descends_from17h*
 .text._ZN8dogwatch2os6keeper7orphans20wait_for_last_keeper17h*
 .text._ZN8dogwatch2os6keeper7orphans7Orphans10look_again17h*
 .text._ZN8dogwatch2os6keeper7orphans7Orphans2of17h*
@@ -2135,7 +2137,7 @@ SECTIONS {
 .text._ZN8dogwatch6engine5table18Table$LT$K$C$R$GT$4edit17h*
 .text._ZN8dogwatch6engine6Engine3new17h*
 .text._ZN8dogwatch6engine6Engine9configure17h*
-.text._ZN8dogwatch6engine6causes4rule4Rule7observe17h*
+.text._ZN8dogwatch6engine6causes4rule9CauseRule7observe17h*
 .text._ZN8dogwatch6engine6causes8verdicts13VerdictRecord3new17h*
 .text._ZN8dogwatch6engine6outbox6Outbox10dated_fact17h*
 .text._ZN8dogwatch6engine6outbox6Outbox3log17h*
