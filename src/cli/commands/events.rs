@@ -17,6 +17,9 @@ use crate::text;
 /// How often `--follow` looks for new lines.
 const POLL_EVERY: Duration = Duration::from_millis(100);
 
+/// How often a page that cannot be read is tried again.
+const RETRIES: usize = 10;
+
 /// Prints the log as JSON Lines, and with `--follow` what comes after.
 pub fn events(places: &Places, args: EventsArgs) -> CommandResult {
     let since = match &args.since {
@@ -96,7 +99,7 @@ impl LogPrinter<'_> {
     }
 }
 
-/// Reads a page. That may fail for the moment in which a supervisor replaces lost files, so it is tried twice.
+/// Reads a page. That may fail for the moment in which a supervisor replaces lost files, so it is tried again.
 fn next_page(
     store: &mut Store,
     cursor: &mut u64,
@@ -104,12 +107,16 @@ fn next_page(
 ) -> anyhow::Result<Option<Vec<LogLine>>> {
     let start = *cursor;
 
-    store.log_page(cursor, filter).or_else(|_| {
+    for _ in 0..RETRIES {
+        if let Ok(page) = store.log_page(cursor, filter) {
+            return Ok(page);
+        }
+
         std::thread::sleep(POLL_EVERY);
         *cursor = start;
+    }
 
-        store.log_page(cursor, filter)
-    })
+    store.log_page(cursor, filter)
 }
 
 /// Prints a page of lines in one write.
