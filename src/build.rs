@@ -4,27 +4,31 @@
 //! the linker it lies all over, and so nearly the whole binary is mapped. assets/code-order.ld keeps that code
 //! together. A function that it does not list, or lists by an old name, only stays where it was.
 
-use std::env;
 use std::process::Command;
+use std::{env, fs, io};
 
 const CODE_ORDER: &str = "assets/code-order.ld";
 
 /// The first glibc that loads packed relocations, which are a thirtieth of the size.
 const PACKS_RELOCATIONS_FROM: (u32, u32) = (2, 36);
 
-fn main() {
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={CODE_ORDER}");
 
     if variable("PROFILE") != "release" || !is_usual_linux_build() {
-        return;
+        return Ok(());
     }
 
-    let package = variable("CARGO_MANIFEST_DIR");
-    println!("cargo::rustc-link-arg-bins=-T{package}/{CODE_ORDER}");
+    // Cargo keeps what we print with the target folder, which may outlive this copy of the source.
+    let script = format!("{}/code-order.ld", variable("OUT_DIR"));
+    fs::copy(CODE_ORDER, &script)?;
+    println!("cargo::rustc-link-arg-bins=-T{script}");
 
     if glibc_version() >= Some(PACKS_RELOCATIONS_FROM) {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
+
+    Ok(())
 }
 
 /// Whether the binary is for this machine, and the toolchain's own linker makes it. Not every other reads scripts.
