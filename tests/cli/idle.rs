@@ -10,6 +10,16 @@ use crate::support::*;
 /// Longer than the shortest stop that counts as time away.
 const LONG_STOP: Duration = Duration::from_secs(3);
 
+/// Less than the minute after which a supervisor wakes anyway, and would pass these tests by chance.
+const LESS_THAN_A_REST: Duration = Duration::from_secs(45);
+
+#[track_caller]
+fn until_woken(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually_within(LESS_THAN_A_REST, || {
+        holds().then_some(()).ok_or(what.to_owned())
+    });
+}
+
 fn count_rows(home: &Home, sql: &str) -> u64 {
     let store = open_store(home);
 
@@ -21,7 +31,7 @@ fn a_line_of_stderr_is_stored() {
     let home = Home::agent("echo 'last words' >&2; sleep 600", "");
     let sql = "SELECT count(*) FROM tails WHERE lines LIKE '%last words%'";
 
-    until("the line is stored", || count_rows(&home, sql) == 1);
+    until_woken("the line is stored", || count_rows(&home, sql) == 1);
 }
 
 #[test]
@@ -32,7 +42,7 @@ fn a_socket_that_is_removed_is_made_again() {
     for _ in 0..3 {
         fs::remove_file(&socket).unwrap();
 
-        until("the socket is back", || socket.exists());
+        until_woken("the socket is back", || socket.exists());
     }
 }
 
@@ -49,5 +59,5 @@ fn a_stop_is_logged_as_time_away_once_it_is_over() {
     until("the stop is long", || stopped_at.elapsed() > LONG_STOP);
     signal(supervisor, Signal::SIGCONT);
 
-    until("the absence is logged", || count_rows(&home, sql) > 0);
+    until_woken("the absence is logged", || count_rows(&home, sql) > 0);
 }

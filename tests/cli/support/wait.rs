@@ -8,8 +8,13 @@ const POLL_PERIOD: Duration = Duration::from_millis(25);
 
 /// Polls until `probe` succeeds, and returns what it found. If it never does, its last error fails the test.
 #[track_caller]
-pub fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+pub fn eventually<T>(probe: impl FnMut() -> Result<T, String>) -> T {
+    eventually_within(PATIENCE, probe)
+}
+
+#[track_caller]
+pub fn eventually_within<T>(patience: Duration, mut probe: impl FnMut() -> Result<T, String>) -> T {
+    let deadline = Instant::now() + patience;
 
     loop {
         match probe() {
