@@ -2,7 +2,9 @@
 //!
 //! Other numbers stay, since a count may show progress.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::quality::FixedState;
 
 /// Of a long text, this much at each end is compared.
 const COMPARED_BYTES: usize = 16 << 10;
@@ -56,7 +58,7 @@ struct Number<'a> {
 
 /// A hash that is the same for two steps that differ only in such numbers.
 pub fn steady_hash(tool: &str, input: &str, output: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = FixedState::default().build_hasher();
 
     tool.hash(&mut hasher);
     hash_ends(input, Side::Input, &mut hasher);
@@ -91,7 +93,7 @@ fn hash_text(text: &str, side: Side, hasher: &mut impl Hasher) {
     }
 
     hasher.write(rest.as_bytes());
-    hasher.write_u8(END_OF_TEXT);
+    hasher.write(&[END_OF_TEXT]);
 }
 
 fn first_number(text: &str) -> Option<Number<'_>> {

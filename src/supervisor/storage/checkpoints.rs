@@ -1,8 +1,8 @@
 //! Moves the write-ahead log into the store on another thread, since that waits for the disk and a
 //! pause must not.
 //!
-//! The log can start again only once all of it has been moved. So floods wait meanwhile, and quiet
-//! sources go on.
+//! The log can start again only once all of it has been moved. So a checkpoint has two stages, and floods
+//! wait for the second, which is short. Quiet sources go on throughout.
 
 use std::sync::Arc;
 
@@ -10,63 +10,78 @@ use crate::model::Changes;
 use crate::store::{Store, size_of_commit};
 use crate::supervisor::hub::{Hub, HubMessage, QueuePlace};
 
-/// About how much is written between two checkpoints.
+/// A checkpoint begins once about this much has been written.
 const CHECKPOINT_BYTES: u64 = 8 << 20;
+
+/// Past this much, floods wait for the first stage too, so that a slow disk does not let the log grow.
+const MOST_BYTES: u64 = 12 << 20;
 
 /// A batch of this many events comes from a flood.
 const FLOOD_EVENTS: usize = 8;
 
 pub struct Checkpoints {
     hub: Arc<Hub>,
-    state: CheckpointState,
+    stage: CheckpointStage,
+    /// About how much has been written since the last checkpoint ended.
+    bytes: u64,
+    /// Floods get these places back when the checkpoint ends.
+    withheld: Vec<QueuePlace>,
 }
 
-enum CheckpointState {
-    /// None is under way, and about this much has been written since the last.
-    Idle { bytes: u64 },
-    /// One is under way, and floods get these places back when it ends.
-    Running { withheld: Vec<QueuePlace> },
+#[derive(Clone, Copy, PartialEq)]
+enum CheckpointStage {
+    Idle,
+    /// Most of the log is being moved, while more is added.
+    Bulk,
+    /// What was added meanwhile is being moved.
+    Remainder,
 }
 
 impl Checkpoints {
     pub fn new(hub: Arc<Hub>) -> Self {
         Self {
             hub,
-            state: CheckpointState::Idle { bytes: 0 },
+            stage: CheckpointStage::Idle,
+            bytes: 0,
+            withheld: Vec::new(),
         }
     }
 
     /// Counts a commit, and starts a checkpoint if one is due.
     pub fn record_commit(&mut self, written: &Changes) {
-        let CheckpointState::Idle { bytes } = &mut self.state else {
-            return;
-        };
+        self.bytes += size_of_commit(written);
 
-        *bytes += size_of_commit(written);
-
-        if *bytes >= CHECKPOINT_BYTES {
-            self.start();
+        if self.stage == CheckpointStage::Idle && self.bytes >= CHECKPOINT_BYTES {
+            self.start(CheckpointStage::Bulk);
         }
     }
 
-    /// Gives a source its place back: at once, or after the checkpoint if it is flooding.
+    /// Gives a source its place back: at once, or after the checkpoint if it is a flood that must wait.
     pub fn release(&mut self, place: QueuePlace, events: usize) {
-        if let CheckpointState::Running { withheld } = &mut self.state
-            && events >= FLOOD_EVENTS
-        {
-            withheld.push(place);
+        let floods_wait = match self.stage {
+            CheckpointStage::Idle => false,
+            CheckpointStage::Bulk => self.bytes >= MOST_BYTES,
+            CheckpointStage::Remainder => true,
+        };
+
+        if floods_wait && events >= FLOOD_EVENTS {
+            self.withheld.push(place);
         }
     }
 
-    /// Records that the checkpoint has ended, and lets floods go on.
+    /// Records that a stage has ended. After the last, floods go on.
     pub fn record_end(&mut self) {
-        self.state = CheckpointState::Idle { bytes: 0 };
+        if self.stage == CheckpointStage::Bulk {
+            return self.start(CheckpointStage::Remainder);
+        }
+
+        self.stage = CheckpointStage::Idle;
+        self.bytes = 0;
+        self.withheld.clear();
     }
 
-    fn start(&mut self) {
-        self.state = CheckpointState::Running {
-            withheld: Vec::new(),
-        };
+    fn start(&mut self, stage: CheckpointStage) {
+        self.stage = stage;
 
         let hub = self.hub.clone();
         std::thread::spawn(move || {
