@@ -177,6 +177,10 @@ impl StandingRules {
         }
     }
 
+    pub fn has_untold(&self) -> bool {
+        !self.untold.is_empty()
+    }
+
     /// Returns the rules that have come from the config since this was last asked.
     pub fn take_untold(&mut self) -> Vec<RuleId> {
         mem::take(&mut self.untold)

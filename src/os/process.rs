@@ -29,7 +29,7 @@ pub fn own_command() -> io::Result<Command> {
 
 /// Puts this process in a session of its own, so that no terminal's signals reach it, and blocks none.
 ///
-/// Our own programs call this first. Doing it for them, with [`detach`], takes a fork, which is slower than a spawn.
+/// The supervisor and the keeper call this first. Doing it for them, with [`detach`], takes a fork, which is slower than a spawn.
 pub fn leave_session() -> io::Result<()> {
     setsid()?;
     SigSet::empty().thread_set_mask()?;

@@ -10,7 +10,6 @@ use tokio::runtime::Handle;
 use super::caller::Caller;
 use super::hub::{Hub, HubMessage};
 use super::lane::Lane;
-use super::rule_desk::Authority;
 use crate::api::UpRequest;
 use crate::config::{self, Context};
 use crate::model::{Environment, Problem};
@@ -20,18 +19,19 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Who wants the config read, and what for.
 pub enum ConfigOrder {
-    Up(UpRequest, Caller, Authority),
+    Up(UpRequest, Caller),
     /// The path serves if the supervisor has no config yet.
-    Reload(Option<PathBuf>, Caller, Authority),
+    Reload(Option<PathBuf>, Caller),
     /// Nobody waits for a reply.
     ReloadOnSignal,
 }
 
 impl ConfigOrder {
-    pub fn authority(&self) -> Authority {
+    /// Returns the process that gave it, if that is known.
+    pub fn sender(&self) -> Option<i32> {
         match self {
-            Self::Up(_, _, authority) | Self::Reload(_, _, authority) => *authority,
-            Self::ReloadOnSignal => Authority::Anyone,
+            Self::Up(_, caller) | Self::Reload(_, caller) => caller.pid(),
+            Self::ReloadOnSignal => None,
         }
     }
 }

@@ -15,7 +15,7 @@ use super::driver::Driver;
 use super::enroller::{ConfigStep, Enroller};
 use super::file_watches::FileWatches;
 use super::hub::{Emitted, Heard, Hub, HubMessage};
-use super::insiders::Insiders;
+use super::insiders::{Insiders, is_inside_any_run};
 use super::looks::LookOrder;
 use super::own_files::{FilesNews, OwnFiles};
 use super::performer::Performer;
@@ -308,8 +308,7 @@ impl Supervisor {
     }
 
     fn hear_scout(&mut self, report: ScoutReport) {
-        let is_inside_run =
-            |pid| self.children.is_inside_run(pid) || self.wrappers.is_inside_run(pid);
+        let is_inside_run = |pid| is_inside_any_run(pid, &self.children, &self.wrappers);
         let services = DeskServices {
             driver: &mut self.driver,
             store: self.storage.store(),
@@ -404,20 +403,20 @@ impl Supervisor {
         }
 
         if let Request::Up(up) = request {
-            let authority = self.authority_of(caller.pid());
-
-            return self.order_config(ConfigOrder::Up(up, caller, authority));
+            return self.order_config(ConfigOrder::Up(up, caller));
         }
         if let Request::Reload(path) = request {
-            let authority = self.authority_of(caller.pid());
-
-            return self.order_config(ConfigOrder::Reload(path, caller, authority));
+            return self.order_config(ConfigOrder::Reload(path, caller));
         }
         if let Request::Discover(folders) = request {
             return self.switch_discovery(folders, caller);
         }
         if let Request::Rules(request) = &request {
-            let authority = self.authority_of(caller.pid());
+            let authority = if rule_desk::depends_on_authority(request, self.driver.engine()) {
+                self.authority_of(caller.pid())
+            } else {
+                Authority::Anyone
+            };
 
             if let Some(reply) = rule_desk::serve(request, authority, &mut self.driver) {
                 return self.clients.reply_once_committed(caller, reply);
@@ -481,12 +480,13 @@ impl Supervisor {
         let Some((order, reading)) = self.configs.take_finished() else {
             return;
         };
+        let authority = self.authority_of(order.sender());
         let driver = &mut self.driver;
 
         let reply = match config {
             Ok(config) => self
                 .enroller
-                .take_config(&order, config, reading.env, driver),
+                .take_config(&order, authority, config, reading.env, driver),
             Err(problem) => Reply::BadConfig(problem),
         };
         self.clients.answer_order(order, reply, driver);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::config_desk::{ConfigOrder, ConfigReading};
 use super::driver::Driver;
-use super::rule_desk;
+use super::rule_desk::{self, Authority};
 use super::secrets::Secrets;
 use crate::api::{Reply, RunRequest, UpRequest, WatchRequest};
 use crate::config::{self, AgentSpec, Config, Context};
@@ -90,6 +90,7 @@ impl Enroller {
     pub fn take_config(
         &mut self,
         order: &ConfigOrder,
+        authority: Authority,
         config: Arc<Config>,
         env: Arc<Environment>,
         driver: &mut Driver,
@@ -109,7 +110,7 @@ impl Enroller {
         }
         driver.clear_warning(WarningTopic::Reload);
 
-        match rule_desk::follow_config(order.authority(), driver) {
+        match rule_desk::follow_config(authority, driver) {
             Some(difference) => Reply::Done(format!("{summary}; {difference}")),
             None => Reply::Done(summary),
         }

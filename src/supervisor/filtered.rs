@@ -6,7 +6,7 @@ use super::batch;
 use crate::filter::{Filter, FilterFailure, Translated, Translator};
 use crate::model::{Skip, words};
 use crate::protocol::Conversation;
-use crate::text::Masker;
+use crate::text::{BYTE_ORDER_MARK, Masker};
 use crate::transport::{ArrayFraming, Frame};
 
 /// How much of a frame is searched for what it was meant to be.
@@ -110,7 +110,7 @@ fn pass_on_text(
     translated: Translated,
     conversation: &mut Conversation,
 ) -> Result<(), FilterFailure> {
-    let start = text.trim_start_matches('\u{feff}').trim_start();
+    let start = text.trim_start_matches(BYTE_ORDER_MARK).trim_start();
     let is_object = start.starts_with('{');
     let is_scalar = !is_object && !start.starts_with('[');
 

@@ -31,13 +31,20 @@ impl Insiders<'_> {
         let trace = self.children.trace(pid);
 
         self.children.has_started(&trace)
-            || self.wrappers.is_inside_run(pid)
+            || self.wrappers.is_inside_run(&trace)
             || os::own_commands_among(trace.ancestors())
                 .iter()
                 .any(|it| is_parent_of_agent(it))
             || sessions.any(|session| trace.descends_from(session))
             || !os::is_alive(pid.unsigned_abs())
     }
+}
+
+/// Whether a process is inside a run of ours, or one of `exec`'s.
+pub fn is_inside_any_run(pid: i32, children: &Children, wrappers: &Wrappers) -> bool {
+    let trace = children.trace(pid);
+
+    children.is_inside_run(&trace) || wrappers.is_inside_run(&trace)
 }
 
 /// Whether a command line of ours is one of those commands. Each flag before a command takes a value.

@@ -83,11 +83,13 @@ impl OwnFiles {
 
     /// Looks for the files, and deals with a loss, if either is due.
     pub fn mind(&mut self, storage: &mut Storage, driver: &mut Driver) -> FilesNews {
+        if let FilesState::Whole { seen_at } = self.standing
+            && seen_at.elapsed() >= LOOK_INTERVAL
+        {
+            self.look_soon();
+        }
+
         match self.standing {
-            FilesState::Whole { seen_at } if seen_at.elapsed() >= LOOK_INTERVAL => {
-                self.look(storage, driver);
-                FilesNews::Nothing
-            }
             FilesState::Doubted { look_at } if look_at <= Instant::now() => {
                 self.look(storage, driver);
                 FilesNews::Nothing

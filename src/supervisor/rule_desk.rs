@@ -2,7 +2,7 @@
 
 use super::driver::Driver;
 use crate::api::{Reply, RuleRequest};
-use crate::engine::Input;
+use crate::engine::{Engine, Input};
 use crate::model::{Problem, WarningTopic};
 use crate::present::rules;
 
@@ -12,6 +12,15 @@ pub enum Authority {
     Operator,
     /// An agent's process, or a signal, which anyone may have sent.
     Anyone,
+}
+
+/// Whether the reply depends on who asks. Finding that out takes a walk through the caller's ancestors.
+pub fn depends_on_authority(request: &RuleRequest, engine: &Engine) -> bool {
+    match request {
+        RuleRequest::List => false,
+        RuleRequest::TakeNew => engine.rules().has_untold(),
+        RuleRequest::Add { .. } | RuleRequest::Remove { .. } => true,
+    }
 }
 
 /// Returns `None` for a request that only reads, which the `Reader` answers.

@@ -16,6 +16,7 @@ use super::tails::{TailWriter, Tails};
 use crate::api::{ExecReport, ExecStart};
 use crate::engine::{Input, WrappedExit, WrappedNews};
 use crate::model::{AgentName, RunId, TextVisitor, TreeSample, WrappedEnd, WrappedProcess};
+use crate::os::keeper::Trace;
 use crate::store::Store;
 use crate::{os, probe, text};
 
@@ -123,10 +124,10 @@ impl Wrappers {
     }
 
     /// Returns whether a process is one of these commands, or is below one.
-    pub fn is_inside_run(&self, pid: i32) -> bool {
+    pub fn is_inside_run(&self, trace: &Trace) -> bool {
         let mut roots = self.commands.values().filter_map(|command| command.pid);
 
-        roots.any(|root| root == pid.unsigned_abs() || os::descends_from(pid, root))
+        roots.any(|root| trace.is_at_or_below(root))
     }
 
     /// Looks at a quiet command's tree on another thread, and tells the engine what it saw.

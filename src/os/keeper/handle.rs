@@ -141,9 +141,13 @@ impl Trace {
         self.ancestors().contains(&ancestor.cast_signed())
     }
 
+    pub fn is_at_or_below(&self, root: u32) -> bool {
+        self.line.contains(&root.cast_signed())
+    }
+
     /// Whether it leads to the run with this id and first process: by descent, or by an orphan's mark.
     pub fn leads_to(&self, id: u64, root: Option<u32>) -> bool {
-        let is_descended = root.is_some_and(|root| self.line.contains(&root.cast_signed()));
+        let is_descended = root.is_some_and(|root| self.is_at_or_below(root));
 
         is_descended || self.mark == Some(self.folder.run(id))
     }

@@ -238,10 +238,8 @@ impl Children {
 
     /// Returns whether a process is inside one of our runs. A notifier is not: it is the operator's
     /// own, and may bring an answer back.
-    pub fn is_inside_run(&self, pid: i32) -> bool {
-        let trace = self.trace(pid);
-
-        match self.child_around(&trace) {
+    pub fn is_inside_run(&self, trace: &Trace) -> bool {
+        match self.child_around(trace) {
             Some(child) => !matches!(child.purpose, Purpose::Notify | Purpose::Report),
             None => trace.descends_from(self.keeper.pid()),
         }

@@ -59,8 +59,8 @@ impl Clients {
     /// command does.
     pub fn answer_order(&mut self, order: ConfigOrder, reply: Reply, driver: &mut Driver) {
         let (request, caller) = match order {
-            ConfigOrder::Up(up, caller, _) => (Request::Up(up), caller),
-            ConfigOrder::Reload(path, caller, _) => (Request::Reload(path), caller),
+            ConfigOrder::Up(up, caller) => (Request::Up(up), caller),
+            ConfigOrder::Reload(path, caller) => (Request::Reload(path), caller),
             ConfigOrder::ReloadOnSignal => {
                 if let Reply::BadConfig(problem) = &reply {
                     enroller::warn_of_failed_reload(problem, driver);
@@ -258,7 +258,11 @@ impl Clients {
         services: Services<'_>,
     ) -> Option<Response> {
         // A run that followed the one that it is inside would wait for ever.
-        let is_inside_run = |pid| services.children.is_inside_run(pid);
+        let is_inside_run = |pid| {
+            services
+                .children
+                .is_inside_run(&services.children.trace(pid))
+        };
         let may_follow =
             self.runs.is_behind_another(&request) && !caller.pid().is_some_and(is_inside_run);
 

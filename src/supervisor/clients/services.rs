@@ -8,6 +8,7 @@ use crate::supervisor::caller::Caller;
 use crate::supervisor::children::Children;
 use crate::supervisor::driver::Driver;
 use crate::supervisor::enroller::Enroller;
+use crate::supervisor::insiders::is_inside_any_run;
 use crate::supervisor::reader::Reader;
 use crate::supervisor::sessions::SessionDesk;
 use crate::supervisor::storage::Storage;
@@ -60,8 +61,7 @@ impl Services<'_> {
 
     /// Answers a pause, or acts on an agent.
     pub fn operate(&mut self, operation: Operation, via: &str, caller: &Caller) -> Response {
-        let is_inside_run =
-            |pid| self.children.is_inside_run(pid) || self.wrappers.is_inside_run(pid);
+        let is_inside_run = |pid| is_inside_any_run(pid, self.children, self.wrappers);
         if matches!(operation, Operation::Answer { .. }) && caller.pid().is_some_and(is_inside_run)
         {
             return Response::refusal(Problem::new(
