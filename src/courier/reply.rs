@@ -56,8 +56,7 @@ pub enum ContentType {
 
 /// Whether the body of a reply whose status is a success tells of an error all the same.
 pub fn tells_of_error(service: Service, content_type: ContentType, body: &str) -> bool {
-    let mark = String::from_utf8_lossy(BYTE_ORDER_MARK);
-    let said = body.trim_start_matches(&*mark).trim();
+    let said = body.trim_start_matches(BYTE_ORDER_MARK).trim();
 
     // Many a small server calls whatever it says HTML, so these come first.
     if said.is_empty() || said.eq_ignore_ascii_case("ok") {
@@ -69,7 +68,7 @@ pub fn tells_of_error(service: Service, content_type: ContentType, body: &str) -
 
     // None of them answers with a web page, so something else is at that address.
     let start = body.trim_start();
-    let is_page = start.starts_with(PAGE_STARTS) || start.starts_with(&*mark);
+    let is_page = start.starts_with(PAGE_STARTS) || start.starts_with(BYTE_ORDER_MARK);
 
     if content_type == ContentType::Html || is_page {
         return true;

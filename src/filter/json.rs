@@ -8,10 +8,11 @@ use serde::ser::{Error, Serialize, Serializer};
 use super::bounds;
 use super::failure::{FilterBound, FilterFailure};
 use crate::model::{loose_json, packed};
+use crate::text::BYTE_ORDER_MARK;
 
 /// Returns the values in a text, of which there is at least one. `NaN` and `Infinity` are numbers.
 pub fn read_values(text: &str) -> Result<Vec<Val>, FilterFailure> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let read = |bytes: &[u8]| jaq_json::read::parse_many(bytes).collect::<Result<Vec<_>, _>>();
 
     // jaq refuses half of a surrogate pair, which should cost only its own character.

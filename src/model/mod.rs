@@ -95,8 +95,8 @@ pub use problem::Problem;
 pub use protocol::Protocol;
 pub use remedy::Remedy;
 pub use rows::{
-    Absence, AgentRow, Asked, Barren, COMMITS, Changes, Charge, CheckRow, Climb, Denied, Effort,
-    EventIds, FILES_CHANGED, Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground,
+    Absence, AgentRow, Asked, BarrenWork, COMMITS, Changes, Charge, CheckRow, Climb, Denied,
+    Effort, EventIds, FILES_CHANGED, Failure, FindingRow, Finish, Gain, Gate, GoalRow, Ground,
     HealthHistory, Holdup, HoldupKind, LedgerRow, Meta, MetricOrigin, MetricRow, MetricStanding,
     Misplaced, Origin, OwnBudgetRow, PauseRow, PinRow, REPORT, Repeat, Route, Rows, RunRow, Saved,
     ServerDown, SessionTotalRow, Setback, Tally, TallyKind, TickStart, TimedTally, Unmoved,

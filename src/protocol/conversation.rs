@@ -53,7 +53,9 @@ impl Conversation {
             return;
         };
 
-        let line = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        let line = bytes
+            .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+            .unwrap_or(bytes);
         let line = line.trim_ascii();
 
         let Ok(text) = str::from_utf8(line) else {

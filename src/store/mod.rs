@@ -207,7 +207,7 @@ impl Store {
         })
     }
 
-    /// Returns the log's next page after `cursor`, and moves the cursor on.
+    /// Returns the log's next page after `cursor`, and moves the cursor on unless it fails.
     ///
     /// It is `None` at the end of the log. A page may be empty, if the filter lets nothing through.
     /// A reader that follows the log goes on in the copy, if the supervisor has had to write one.

@@ -105,15 +105,12 @@ fn next_page(
     cursor: &mut u64,
     filter: &LogFilter,
 ) -> anyhow::Result<Option<Vec<LogLine>>> {
-    let start = *cursor;
-
     for _ in 0..RETRIES {
         if let Ok(page) = store.log_page(cursor, filter) {
             return Ok(page);
         }
 
         std::thread::sleep(POLL_EVERY);
-        *cursor = start;
     }
 
     store.log_page(cursor, filter)

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::rule::Evidence;
-use crate::model::{Barren, words};
+use crate::model::{BarrenWork, words};
 
 /// Real work comes with a few commits of bookkeeping. This many in a row are a habit.
 pub const BARREN_IN_A_ROW: u32 = 5;
@@ -32,7 +32,7 @@ pub fn busywork(case: &Case) -> Vec<Evidence> {
     vec![Evidence::new(text, remedy)]
 }
 
-fn describe(barren: &Barren) -> String {
+fn describe(barren: &BarrenWork) -> String {
     let runs = format!("{} changed nothing", words::count(barren.empty_runs, "run"));
     if barren.changes == 0 {
         return format!("Its last {runs}");
@@ -56,7 +56,7 @@ fn describe(barren: &Barren) -> String {
 }
 
 /// Names the files that changed most often.
-fn name_files(barren: &Barren) -> String {
+fn name_files(barren: &BarrenWork) -> String {
     let paths = barren.most_changed();
     if paths.len() <= FILES_NAMED {
         return paths.join(", ");
@@ -66,7 +66,7 @@ fn name_files(barren: &Barren) -> String {
 }
 
 /// The time and the money that have gone since its last new work.
-fn describe_cost(barren: &Barren, case: &Case) -> String {
+fn describe_cost(barren: &BarrenWork, case: &Case) -> String {
     let history = case.history();
     let since = history.moved_at.unwrap_or(barren.first_at);
     let age = case.age(since);

@@ -15,7 +15,7 @@ pub struct HealthHistory {
     pub moved_at: Option<Time>,
     /// When the repository by which it is judged last changed, whatever the change was worth.
     pub changed_at: Option<Time>,
-    pub barren: Option<Barren>,
+    pub barren: Option<BarrenWork>,
     pub effort: Effort,
     /// Reports, or rounds of scans that brought only reports, since there was work to do.
     pub report_rounds: u32,
@@ -44,7 +44,7 @@ pub struct HealthHistory {
 
 /// The changes and runs since its last new work.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Barren {
+pub struct BarrenWork {
     pub first_at: Time,
     pub last_at: Time,
     /// Changes that brought nothing new.
@@ -55,7 +55,7 @@ pub struct Barren {
     pub files: BTreeMap<String, u32>,
 }
 
-impl Barren {
+impl BarrenWork {
     /// Returns its files, the most often changed first.
     pub fn most_changed(&self) -> Vec<&str> {
         let mut paths: Vec<&str> = self.files.keys().map(String::as_str).collect();

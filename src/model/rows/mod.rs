@@ -36,8 +36,8 @@ pub use followed_log::{ErrorStreak, FollowedLogRow, LogGap, LogPlace};
 pub use followed_session::{FollowedSessionRow, LogPositions};
 pub use goal::{GoalRow, UntilResult, UntilState};
 pub use health::{
-    Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
-    ServerDown, TickStart, Unmoved,
+    Asked, BarrenWork, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced,
+    Repeat, ServerDown, TickStart, Unmoved,
 };
 pub use meta::{Absence, Meta, Setback};
 pub use metric::{COMMITS, FILES_CHANGED, MetricOrigin, MetricRow};

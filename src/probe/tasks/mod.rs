@@ -16,13 +16,15 @@ mod tests;
 
 use std::path::Path;
 
+use crate::text::BYTE_ORDER_MARK;
+
 pub use self::list::TaskList;
 pub use self::problem::TaskFileProblem;
 pub use self::repository::{progress_files, work_folder};
 
 /// Returns the tasks in a file's text. The path only helps to tell JSON from Markdown.
 pub fn read(path: &Path, text: &str) -> Result<TaskList, TaskFileProblem> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
 
     // A file that is being written over can read as NULs.
     if text.trim().is_empty() || text.contains('\0') {

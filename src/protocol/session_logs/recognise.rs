@@ -27,7 +27,9 @@ const CODEX_KINDS: &[&str] = &["session_meta", "turn_context", "response_item", 
 ///
 /// What the programs print on stdio is not such a log, and nor is a log of dogwatch's events.
 pub fn recognise_session_log(start: &[u8]) -> Option<SessionStore> {
-    let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start);
+    let start = start
+        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(start);
 
     // Gemini CLI's old document spreads its first fields over many lines.
     if Outline::of(start).store() == Some(SessionStore::Gemini) {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::StoredAmount;
 use crate::model::{
-    Asked, Barren, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced, Repeat,
-    ServerDown, TickStart, Unmoved,
+    Asked, BarrenWork, Denied, Effort, Failure, HealthHistory, Holdup, HoldupKind, Misplaced,
+    Repeat, ServerDown, TickStart, Unmoved,
 };
 use crate::store::columns::json::Shape;
 
@@ -35,7 +35,7 @@ pub struct StoredHealthHistory {
     asked: Option<StoredAsked>,
     servers_down: BTreeMap<String, StoredServerDown>,
     changed_at: Option<DateTime<Utc>>,
-    barren: Option<StoredBarren>,
+    barren: Option<StoredBarrenWork>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stray_error: Option<StoredFailure>,
 }
@@ -176,7 +176,7 @@ impl Shape for Effort {
 
 /// The changes and runs since the agent's last new work.
 #[derive(Serialize, Deserialize)]
-pub struct StoredBarren {
+pub struct StoredBarrenWork {
     first_at: DateTime<Utc>,
     last_at: DateTime<Utc>,
     changes: u32,
@@ -184,10 +184,10 @@ pub struct StoredBarren {
     files: BTreeMap<String, u32>,
 }
 
-impl Shape for Barren {
-    type Stored = StoredBarren;
+impl Shape for BarrenWork {
+    type Stored = StoredBarrenWork;
 
-    fn to_stored(&self) -> StoredBarren {
+    fn to_stored(&self) -> StoredBarrenWork {
         let Self {
             first_at,
             last_at,
@@ -196,7 +196,7 @@ impl Shape for Barren {
             files,
         } = self;
 
-        StoredBarren {
+        StoredBarrenWork {
             first_at: *first_at,
             last_at: *last_at,
             changes: *changes,
@@ -205,7 +205,7 @@ impl Shape for Barren {
         }
     }
 
-    fn from_stored(stored: StoredBarren) -> Self {
+    fn from_stored(stored: StoredBarrenWork) -> Self {
         Self {
             first_at: stored.first_at,
             last_at: stored.last_at,

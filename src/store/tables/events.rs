@@ -138,22 +138,22 @@ pub fn page(
          FROM events WHERE seq > :start ORDER BY seq LIMIT :most",
     )?;
 
-    let start = *cursor;
     let mut rows = select.query(named_params! {
         ":agent": filter.agent,
         ":since": filter.since.map(|since| since.timestamp_millis()),
-        ":start": start,
+        ":start": *cursor,
         ":most": PAGE_LINES,
     })?;
 
     let mut lines = Vec::new();
     let mut bytes = 0;
+    let mut reached = *cursor;
 
     while bytes < PAGE_BYTES
         && let Some(row) = rows.next()?
     {
         let seq = row.get(0)?;
-        *cursor = seq;
+        reached = seq;
 
         if let Some(event) = row.get_ref(1)?.as_str_or_null()?
             && let Some(fields) = event.strip_prefix('{')
@@ -164,10 +164,11 @@ pub fn page(
         }
     }
 
-    if *cursor == start {
+    if reached == *cursor {
         return Ok(None);
     }
 
+    *cursor = reached;
     Ok(Some(lines))
 }
 

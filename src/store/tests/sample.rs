@@ -351,7 +351,7 @@ fn health() -> HealthHistory {
     HealthHistory {
         moved_at: Some(time("03:00.250")),
         changed_at: Some(time("03:13")),
-        barren: Some(Barren {
+        barren: Some(BarrenWork {
             first_at: time("03:14"),
             last_at: time("03:15"),
             changes: 9,

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::times;
 use crate::engine::jump::Jump;
-use crate::model::{Barren, Effort, HealthHistory, Time, limits};
+use crate::model::{BarrenWork, Effort, HealthHistory, Time, limits};
 
 /// How things stood before each of the latest changes that were new, in case they are taken back.
 ///
@@ -18,7 +18,7 @@ pub struct Superseded {
 struct Stood {
     moved_at: Option<Time>,
     effort: Effort,
-    barren: Option<Barren>,
+    barren: Option<BarrenWork>,
 }
 
 impl Superseded {
@@ -85,17 +85,17 @@ pub fn count_empty_run(history: &mut HealthHistory, at: Time) {
 }
 
 /// Returns the present stretch, which begins at `at` if there was none.
-fn going_on(history: &mut HealthHistory, at: Time) -> &mut Barren {
-    let barren = history.barren.get_or_insert_with(|| Barren {
+fn going_on(history: &mut HealthHistory, at: Time) -> &mut BarrenWork {
+    let barren = history.barren.get_or_insert_with(|| BarrenWork {
         first_at: at,
-        ..Barren::default()
+        ..BarrenWork::default()
     });
 
     barren.last_at = at;
     barren
 }
 
-fn count_file(barren: &mut Barren, path: &str, changes: u32) {
+fn count_file(barren: &mut BarrenWork, path: &str, changes: u32) {
     if barren.files.len() < limits::BARREN_FILES || barren.files.contains_key(path) {
         *barren.files.entry(path.to_owned()).or_default() += changes;
     }

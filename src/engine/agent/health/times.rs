@@ -1,7 +1,7 @@
 //! Every time in a health history, moved with a clock that was set.
 
 use crate::engine::jump::Jump;
-use crate::model::{Barren, Effort, HealthHistory};
+use crate::model::{BarrenWork, Effort, HealthHistory};
 
 pub fn follow_history(history: &mut HealthHistory, jump: Jump) {
     // No field is left out, so that a new one has to be thought of here.
@@ -62,7 +62,7 @@ pub fn follow_effort(effort: &mut Effort, jump: Jump) {
     jump.follow(&mut effort.last);
 }
 
-pub fn follow_barren(barren: &mut Option<Barren>, jump: Jump) {
+pub fn follow_barren(barren: &mut Option<BarrenWork>, jump: Jump) {
     if let Some(barren) = barren {
         jump.follow([&mut barren.first_at, &mut barren.last_at]);
     }

@@ -66,7 +66,7 @@ impl DocumentRecords {
     }
 
     fn split(&mut self) -> serde_json::Result<()> {
-        let json = self.bytes.strip_prefix(BYTE_ORDER_MARK);
+        let json = self.bytes.strip_prefix(BYTE_ORDER_MARK.as_bytes());
         let mut fields: BTreeMap<String, &RawValue> =
             serde_json::from_slice(json.unwrap_or(&self.bytes))?;
 

@@ -170,7 +170,9 @@ fn trimmed(record: &[u8]) -> &[u8] {
 
 /// Drops what may come before a record: a byte-order mark, blanks, and the zeros that a crash leaves.
 fn without_lead(record: &[u8]) -> &[u8] {
-    let mut rest = record.strip_prefix(BYTE_ORDER_MARK).unwrap_or(record);
+    let mut rest = record
+        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
+        .unwrap_or(record);
 
     while let [b'\0' | b' ' | b'\t' | b'\r' | b'\n', after @ ..] = rest {
         rest = after;
