@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::channel::Channel;
-use super::metering::Metering;
-use super::pricing::{self, Balance};
 use super::run_life::{self, RunLife};
-use super::spending::Account;
+use super::signs::{may_be_any_work, opens_run, shows_work};
+use super::spend_intake::SpendIntake;
 use super::stream_meaning::StreamMeaning;
-use super::{discovering, ending, progress, session_life, tasks, turn_end, watched_queue};
-use crate::engine::agent::{Agent, Depth, LimitUpdate, Reopening, Sighting};
+use super::{discovering, pricing, progress, session_life, tasks, turn_end, watched_queue};
+use crate::engine::agent::{Agent, Depth, Reopening, Sighting};
 use crate::engine::budgets::Budgets;
 use crate::engine::dropped::Dropped;
 use crate::engine::effect::{Aside, Effect, Order};
@@ -21,8 +20,8 @@ use crate::engine::refusal::PauseLimit;
 use crate::engine::runs::{OpenRun, Runs};
 use crate::engine::uptime::Uptime;
 use crate::model::{
-    Amount, Body, BudgetUpdate, EndedBy, Event, Fault, ModelError, Outcome, PauseId, ProcessId,
-    Protocol, Question, Route, RunRow, Skip, SkipSubject, Spent, Step, TOKENS, Time,
+    Body, Event, Fault, ModelError, Outcome, PauseId, ProcessId, Protocol, Question, Route, Skip,
+    SkipSubject, Step, Time,
 };
 use crate::protocol::{self, Streamed};
 
@@ -64,7 +63,7 @@ impl Intake<'_> {
         self.record_activity(&event.body, streamed, at, channel);
 
         let booked = match self.stream_meaning().unreported_tokens(&event, streamed) {
-            Some(tokens) => self.book_total_tokens(tokens, at),
+            Some(tokens) => self.spend_intake().book_total_tokens(tokens, at),
             None => Ok(()),
         };
 
@@ -299,9 +298,9 @@ impl Intake<'_> {
                     session_life::record_model(self.agent, spent.model.as_deref(), self.runs);
                 }
 
-                self.spent(spent, at, channel.process)?;
+                self.spend_intake().spent(spent, at, channel.process)?;
             }
-            Body::Budget(budget) => self.own_budget(budget, at)?,
+            Body::Budget(budget) => self.spend_intake().own_budget(budget, at)?,
             Body::Stderr { text, source } => self.out.effect(Effect::Stderr {
                 agent: self.agent.name().clone(),
                 source: source.clone().unwrap_or_default(),
@@ -414,139 +413,24 @@ impl Intake<'_> {
         }
     }
 
-    fn own_budget(&mut self, budget: &BudgetUpdate, at: Time) -> Result<(), Dropped> {
-        let limit = self.agent.own_budgets_mut().update(budget.clone(), at)?;
-
-        if limit == LimitUpdate::Changed {
-            self.agent.findings_mut().invalidate_summary();
-        }
-
-        Ok(())
-    }
-
-    /// Books reported spend, and ends a process that its budgets cannot let go on. `source` is the
-    /// process that reported it.
-    fn spent(&mut self, spent: &Spent, at: Time, source: Option<ProcessId>) -> Result<(), Dropped> {
-        self.agent.tallies().check_room_for(&spent.unit)?;
-        self.agent.record_effort(at, self.uptime);
-
-        if let Some(cost) = spent.logged_cost {
-            self.metering_at(at).book_logged(spent, cost);
-            return Ok(());
-        }
-
-        // A process pays for what it reports, even under another agent's name.
-        let payer = source.or(self.work_process().map(Process::id));
-
-        // Our own child has spent it just now, whatever its clock says.
-        let charged_at = match source {
-            Some(_) => self.out.now(),
-            None => at,
-        };
-        let account = self.account_of(payer, charged_at);
-
-        let metering = Metering {
-            agent: self.agent,
-            budgets: self.budgets,
-            runs: self.runs,
-            out: self.out,
-            account,
-            at,
-        };
-        let process = payer.and_then(|id| self.processes.get_mut(id));
-
-        if pricing::book(metering, spent, process.as_deref()) == Balance::CannotGoOn
-            && let Some(process) = process
-            && process.is_running()
-        {
-            ending::end(process, EndedBy::Budget, self.pauses, self.out);
-        }
-
-        Ok(())
-    }
-
-    /// Charges the run that was open at that time, since a log may be read after a run has ended.
-    fn metering_at(&mut self, at: Time) -> Metering<'_> {
-        let was_open =
-            |run: &&RunRow| run.started_at <= at && run.ended_at.is_none_or(|it| at <= it);
-        let run = self.runs.of_agent(self.agent.name()).find(was_open);
-
-        Metering {
-            account: Account {
-                budgets: Vec::new(),
-                run: run.map(|run| run.id),
-                charged_at: at,
-            },
-            agent: self.agent,
-            budgets: self.budgets,
-            runs: self.runs,
-            out: self.out,
-            at,
-        }
-    }
-
-    /// Books the tokens of a whole turn. It has ended, so nothing is stopped for them.
-    fn book_total_tokens(&mut self, amount: Amount, at: Time) -> Result<(), Dropped> {
-        self.agent.tallies().check_room_for(TOKENS)?;
-
-        // Tokens with no price would block a process that its dollar budget has let run so far.
-        let payer = self.work_process().map(Process::id);
-        let may_be_priced = payer.is_none() || self.agent.present_settings().price.is_some();
-
-        let mut metering = Metering {
-            account: self.account_of(payer, at),
-            agent: self.agent,
-            budgets: self.budgets,
-            runs: self.runs,
-            out: self.out,
-            at,
-        };
-
-        if may_be_priced {
-            let spent = Spent {
-                amount,
-                unit: TOKENS.into(),
-                ..Spent::default()
-            };
-            pricing::book(metering, &spent, None);
-        } else {
-            metering.charge(TOKENS, amount);
-        }
-
-        Ok(())
-    }
-
-    fn account_of(&self, payer: Option<ProcessId>, charged_at: Time) -> Account {
-        let own_run = self.runs.current(self.agent.name()).map(OpenRun::id);
-
-        let Some(process) = payer.and_then(|id| self.processes.get(id)) else {
-            return Account {
-                budgets: self.agent.spec().settings.budgets.clone(),
-                run: own_run,
-                charged_at,
-            };
-        };
-
-        let is_own_work = self.work_process().map(Process::id) == payer;
-        let run = if is_own_work {
-            own_run
-        } else {
-            process.first_run()
-        };
-
-        Account {
-            budgets: process.settings().budgets.clone(),
-            run,
-            charged_at,
-        }
-    }
-
     fn run(&mut self) -> Option<&mut OpenRun> {
         self.runs.current_mut(self.agent.name())
     }
 
     fn work_process(&self) -> Option<&Process> {
         self.processes.work_of(self.agent.name())
+    }
+
+    fn spend_intake(&mut self) -> SpendIntake<'_> {
+        SpendIntake {
+            agent: self.agent,
+            budgets: self.budgets,
+            pauses: self.pauses,
+            processes: self.processes,
+            runs: self.runs,
+            uptime: self.uptime,
+            out: self.out,
+        }
     }
 
     fn stream_meaning(&mut self) -> StreamMeaning<'_> {
@@ -579,65 +463,5 @@ fn aside_of(result: &Event) -> Aside {
         Aside::Nothing
     } else {
         Aside::OtherFields
-    }
-}
-
-/// Whether it is a step that did not fail, and whose input was not told. Many that end in the same
-/// `ok` are no sign of a loop.
-fn may_be_any_work(body: &Body) -> bool {
-    matches!(body, Body::Step(step) if step.input.is_null() && step.ok != Some(false))
-}
-
-/// Whether an event shows that an agent with no open run has begun one.
-fn opens_run(body: &Body, protocol: Protocol) -> bool {
-    let spec = protocol::spec(protocol);
-
-    match body {
-        Body::StepStarted(_) => true,
-        // A step can finish after its turn has.
-        Body::Step(_) => !spec.takes_turns(),
-        Body::Result(outcome) => outcome.fault != Some(Fault::Interrupted),
-        // Where every run ends with a result, everything belongs to one.
-        Body::Message { .. } | Body::Spend(_) | Body::Pause(_) | Body::ModelError(_) => {
-            spec.owes_result
-        }
-        Body::PauseClosed { .. }
-        | Body::Metric(_)
-        | Body::Finding(_)
-        | Body::Budget(_)
-        | Body::Stderr { .. }
-        | Body::AgentSession { .. }
-        | Body::AgentPlan { .. }
-        | Body::ToolServer(_)
-        | Body::Heartbeat
-        | Body::Fact(_)
-        | Body::Other { .. } => false,
-    }
-}
-
-/// Whether an event shows that a run is getting on. A status does not, since it goes on coming
-/// from an agent that hangs.
-fn shows_work(body: &Body, protocol: Protocol) -> bool {
-    match body {
-        Body::Pause(_)
-        | Body::PauseClosed { .. }
-        | Body::StepStarted(_)
-        | Body::Step(_)
-        | Body::Message { .. }
-        | Body::Spend(_)
-        | Body::Result(_)
-        | Body::Heartbeat => true,
-        // A retry with a known fault has a cause of its own, which says more.
-        Body::ModelError(error) if error.fault.is_some() => true,
-        Body::ModelError(_)
-        | Body::Metric(_)
-        | Body::Finding(_)
-        | Body::Budget(_)
-        | Body::Stderr { .. }
-        | Body::AgentSession { .. }
-        | Body::AgentPlan { .. }
-        | Body::ToolServer(_)
-        | Body::Fact(_)
-        | Body::Other { .. } => protocol::spec(protocol).is_any_output_work(),
     }
 }

@@ -52,6 +52,8 @@ pub mod service;
 pub mod session_life;
 pub mod settling;
 mod showing;
+mod signs;
+mod spend_intake;
 mod spending;
 mod starter;
 mod stream_meaning;
