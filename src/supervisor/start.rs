@@ -10,7 +10,6 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::JoinHandle;
 
 use super::children::Children;
 use super::clock::Clock;
@@ -72,15 +71,12 @@ pub fn start(options: StartOptions) -> Result<Option<Started>> {
     let hub = Arc::new(Hub::new(sender, state.clone()));
     let runtime = start_io_thread()?;
 
-    // That thread has nothing else to do yet, so it works while the store is opened.
-    let children = start_children(hub.clone(), &runtime);
+    // That thread has nothing else to do yet, and our first line of log needs them.
     runtime.spawn(async { Masker::prepare_searches() });
 
-    let opened = Store::open(state, &file_stamp(clock.now()));
-    let children = runtime.block_on(children)?;
-
-    let (store, saved) = opened?;
-    let children = children.context("cannot start the keeper process")?;
+    let children =
+        Children::start(hub.clone(), runtime.clone()).context("cannot start the keeper process")?;
+    let (store, saved) = Store::open(state, &file_stamp(clock.now()))?;
 
     let config = Arc::new(options.config);
     hub.secrets().learn_config(&config, &options.env);
@@ -146,10 +142,6 @@ fn start_io_thread() -> io::Result<Handle> {
         .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
 
     Ok(handle)
-}
-
-fn start_children(hub: Arc<Hub>, runtime: &Handle) -> JoinHandle<io::Result<Children>> {
-    runtime.spawn(async { Children::start(hub, Handle::current()) })
 }
 
 fn forward_signals(hub: &Arc<Hub>, runtime: &Handle) -> io::Result<()> {
