@@ -20,7 +20,7 @@ const GROWN_PIPE: usize = 1 << 20;
 const MOST_DRAINED: usize = 2 * GROWN_PIPE;
 /// Floods that come together take this rest between reads. Read flat out, they and their writers would fill every
 /// core, and a quiet agent's line would wait for one.
-const FLOOD_REST: Duration = Duration::from_millis(2);
+const FLOOD_REST: Duration = Duration::from_millis(8);
 /// Two pipes flood together if they are found full within this time, which is a few rests.
 const FLOOD_OVERLAP: Duration = FLOOD_REST.saturating_mul(5);
 

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use super::console_link::ConsoleLink;
 use super::operate::operator;
-use crate::api::{Request, RuleRequest, UpRequest};
+use crate::api::{Request, UpRequest};
 use crate::cli::args::ConsoleArgs;
 use crate::cli::connection;
 use crate::cli::error::{CommandError, CommandResult};
@@ -88,17 +88,15 @@ pub fn options(places: &Places, config: &Config) -> Options {
 
 /// Runs the console until the operator leaves.
 pub fn open(places: &Places, mut options: Options) -> CommandResult {
-    if !options.read_only
-        && places.fleet.is_none()
-        && let Some(mut client) = connection::connect(places)?
-    {
-        options.new_rules = connection::about_rules(&mut client, RuleRequest::TakeNew)?;
-    }
-
     // Before the fleet's thread starts, which would otherwise take the console's signals.
     os::block_terminal_signals()?;
 
-    let link = ConsoleLink::open(places)?;
+    let mut link = ConsoleLink::open(places)?;
+
+    if !options.read_only && places.fleet.is_none() {
+        options.new_rules = link.take_new_rules()?;
+    }
+
     console::run(options, move |channels| link.serve(channels))?;
 
     Ok(())

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tracing::{debug, info};
 
 use super::{console_errands, operate};
-use crate::api::{Reply, Request};
+use crate::api::{Reply, Request, RuleEntry, RuleRequest};
 use crate::cli::error::CommandResult;
 use crate::cli::places::Places;
 use crate::cli::{connection, responder};
@@ -42,6 +42,14 @@ impl ConsoleLink {
             first_client,
             peer: SharedPeer(Arc::new(Mutex::new(peer))),
         })
+    }
+
+    /// Returns the rules from the config that no operator has been shown yet.
+    pub fn take_new_rules(&mut self) -> CommandResult<Vec<RuleEntry>> {
+        match &mut self.first_client {
+            Some(client) => connection::about_rules(client, RuleRequest::TakeNew),
+            None => Ok(Vec::new()),
+        }
     }
 
     /// Passes on the console's requests until it closes. Replies come back on a thread of their own.
