@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints the linker script that keeps together the code of a start and of an idle console (needs valgrind).
 
-    CARGO_PROFILE_RELEASE_STRIP=false cargo build --release
+    cargo rustc --release --bin dogwatch -- -C strip=none
     tests/bench/code_order.py > order.ld && mv order.ld assets/code-order.ld
 
 It runs the console on some quiet agents under callgrind, and lists each function that was called.
@@ -13,8 +13,10 @@ import os
 import re
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from common import DOGWATCH, IDLE_CHILDREN
@@ -27,7 +29,7 @@ START_S = 15
 IDLE_S = 65
 AGENT = f"echo waiting >&2; sleep {2 * START_S}; echo again >&2; exec sleep 600"
 
-# The hashes in a symbol change with the compiler and with every dependency, so they are left open.
+# The hashes in a symbol change with the compiler and with every dependency.
 SYMBOL_HASH = re.compile(r"17h[0-9a-f]{16}E.*")
 CRATE_HASH = re.compile(r"Cs[0-9A-Za-z]{8,11}_")
 
@@ -82,18 +84,52 @@ def symbols_called(traces: Sequence[str], argument: str) -> set[str]:
     trace = "".join(trace for trace in traces if f"{DOGWATCH} {argument}" in trace)
     called = set(re.findall(r"^fn=([^'\n]+)", trace, re.MULTILINE))
 
+    # Functions that compile alike are merged, and their section has only one of their names.
+    addresses = {address for name, address in all_symbols().items() if name in called}
+
+    return {name for name, address in all_symbols().items() if address in addresses}
+
+
+@cache
+def all_symbols() -> dict[str, str]:
+    """Returns the address of each of the binary's symbols."""
     listing = subprocess.check_output(["nm", "--defined-only", DOGWATCH], text=True)
-    symbols = [line.split() for line in listing.splitlines()]
+    symbols = {name: address for address, _, name in map(str.split, listing.splitlines())}
     assert symbols, "the binary is stripped"
 
-    # Functions that compile alike are merged, and their section has only one of their names.
-    addresses = {address for address, _, name in symbols if name in called}
-
-    return {name for address, _, name in symbols if address in addresses}
+    return symbols
 
 
-def section_pattern(symbol: str) -> str:
-    return ".text." + CRATE_HASH.sub("Cs*_", SYMBOL_HASH.sub("17h*", symbol))
+def without_hashes(symbol: str) -> str:
+    return CRATE_HASH.sub("Cs*_", SYMBOL_HASH.sub("17h*", symbol))
+
+
+def print_script(groups: dict[str, set[str]]) -> None:
+    """Only its hash tells the instance of a generic function that ran from the many that did not."""
+    instances = Counter(map(without_hashes, all_symbols()))
+
+    def closest_pattern(symbol: str) -> str:
+        pattern = without_hashes(symbol)
+
+        return pattern if instances[pattern] == 1 else symbol
+
+    close = {title: set(map(closest_pattern, symbols)) for title, symbols in groups.items()}
+    loose = {
+        f"{title}, if the hashes have changed": set(map(without_hashes, symbols))
+        for title, symbols in groups.items()
+    }
+
+    print(HEADER)
+    listed: set[str] = set()
+
+    for title, patterns in (close | loose).items():
+        sections = [f".text.{pattern}" for pattern in sorted(patterns - listed)]
+        listed |= patterns
+
+        if sections:
+            print(f"/* {title}. */", "*(", *sections, ")", sep="\n")
+
+    print(FOOTER)
 
 
 def main() -> None:
@@ -112,15 +148,7 @@ def main() -> None:
         "The supervisor's start": symbols_called(start, "__supervisor"),
     }
 
-    print(HEADER)
-    listed: set[str] = set()
-
-    for title, symbols in groups.items():
-        patterns = set(map(section_pattern, symbols)) - listed
-        listed |= patterns
-        print(f"/* {title}. */", "*(", *sorted(patterns), ")", sep="\n")
-
-    print(FOOTER)
+    print_script(groups)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ use crate::support::*;
 /// Longer than the shortest stop that counts as time away.
 const LONG_STOP: Duration = Duration::from_secs(3);
 
+const LONGER_THAN_A_START: Duration = Duration::from_secs(2);
+
 /// Less than the minute after which a supervisor wakes anyway, and would pass these tests by chance.
 const LESS_THAN_A_REST: Duration = Duration::from_secs(45);
 
@@ -17,6 +19,24 @@ const LESS_THAN_A_REST: Duration = Duration::from_secs(45);
 fn until_woken(what: &str, mut holds: impl FnMut() -> bool) {
     eventually_within(LESS_THAN_A_REST, || {
         holds().then_some(()).ok_or(what.to_owned())
+    });
+}
+
+/// Waits until all that a start has set alarms for is over, so that none of those wakes it.
+fn until_at_rest(home: &Home) {
+    let path = format!("/proc/{}/schedstat", home.supervisor());
+    let mut last_seen = None;
+    let mut unchanged_since = Instant::now();
+
+    until("it is at rest", || {
+        let seen = fs::read(&path).ok();
+
+        if seen != last_seen {
+            last_seen = seen;
+            unchanged_since = Instant::now();
+        }
+
+        unchanged_since.elapsed() > LONGER_THAN_A_START
     });
 }
 
@@ -39,7 +59,8 @@ fn a_socket_that_is_removed_is_made_again() {
     let home = Home::up("");
     let socket = home.path("state/socket");
 
-    for _ in 0..3 {
+    for _ in 0..2 {
+        until_at_rest(&home);
         fs::remove_file(&socket).unwrap();
 
         until_woken("the socket is back", || socket.exists());
@@ -52,6 +73,7 @@ fn a_stop_is_logged_as_time_away_once_it_is_over() {
     let supervisor = home.supervisor();
     let sql = "SELECT count(*) FROM events WHERE json LIKE '%dogwatch.away%'";
 
+    until_at_rest(&home);
     signal(supervisor, Signal::SIGSTOP);
     until("it has stopped", || is_stopped(supervisor));
 

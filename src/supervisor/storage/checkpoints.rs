@@ -94,3 +94,71 @@ impl Checkpoints {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::model::{Logged, Time};
+    use crate::supervisor::hub::QueuePlaces;
+
+    fn write(checkpoints: &mut Checkpoints, bytes: u64) {
+        let mut changes = Changes::default();
+        changes.log.push(Logged {
+            at: Time::UNIX_EPOCH,
+            agent: None,
+            json: " ".repeat(bytes as usize).into(),
+        });
+
+        checkpoints.record_commit(&changes);
+    }
+
+    /// Whether a source that sends batches of so many events keeps getting its places back.
+    fn may_go_on(checkpoints: &mut Checkpoints, source: &QueuePlaces, events: usize) -> bool {
+        (0..10).all(|_| {
+            let place = source.take().now_or_never();
+
+            place.map(|it| checkpoints.release(it, events)).is_some()
+        })
+    }
+
+    fn under_way(folder: &tempfile::TempDir) -> Checkpoints {
+        let hub = Hub::new(mpsc::channel().0, folder.path().into());
+        let mut checkpoints = Checkpoints::new(Arc::new(hub));
+        write(&mut checkpoints, CHECKPOINT_BYTES);
+
+        checkpoints
+    }
+
+    #[test]
+    fn a_flood_waits_only_for_the_remainder_and_a_quiet_source_never_does() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut checkpoints = under_way(&folder);
+        let flood = QueuePlaces::new();
+        assert!(may_go_on(&mut checkpoints, &flood, FLOOD_EVENTS));
+
+        checkpoints.record_end();
+        assert!(!may_go_on(&mut checkpoints, &flood, FLOOD_EVENTS));
+        assert!(may_go_on(&mut checkpoints, &QueuePlaces::new(), 1));
+
+        checkpoints.record_end();
+        assert!(may_go_on(&mut checkpoints, &flood, FLOOD_EVENTS));
+    }
+
+    #[test]
+    fn a_flood_that_outruns_the_disk_waits_for_the_bulk_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut checkpoints = under_way(&folder);
+
+        write(&mut checkpoints, MOST_BYTES - CHECKPOINT_BYTES);
+
+        assert!(!may_go_on(
+            &mut checkpoints,
+            &QueuePlaces::new(),
+            FLOOD_EVENTS
+        ));
+    }
+}
