@@ -28,6 +28,8 @@ START_S = 15
 # Long enough for all that an idle supervisor does once a minute.
 IDLE_S = 65
 AGENT = f"echo waiting >&2; sleep {2 * START_S}; echo again >&2; exec sleep 600"
+# The console shows a command as the agent's task only if it is short.
+SHORT_AGENT = "sleep 600"
 
 # The hashes in a symbol change with the compiler and with every dependency.
 SYMBOL_HASH = re.compile(r"17h[0-9a-f]{16}E.*")
@@ -135,6 +137,7 @@ def print_script(groups: dict[str, set[str]]) -> None:
 def main() -> None:
     isolate()
     jobs = [Job(f"idle{number}", AGENT) for number in range(IDLE_CHILDREN)]
+    jobs.insert(1, Job("brief", SHORT_AGENT))
 
     with tempfile.TemporaryDirectory(prefix="order-") as work, running(traced, jobs, Path(work)) as heat:
         start = traces_after(START_S, heat)
