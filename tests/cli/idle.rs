@@ -15,13 +15,6 @@ const LONGER_THAN_A_START: Duration = Duration::from_secs(2);
 /// Less than the minute after which a supervisor wakes anyway, and would pass these tests by chance.
 const LESS_THAN_A_REST: Duration = Duration::from_secs(45);
 
-#[track_caller]
-fn until_woken(what: &str, mut holds: impl FnMut() -> bool) {
-    eventually_within(LESS_THAN_A_REST, || {
-        holds().then_some(()).ok_or(what.to_owned())
-    });
-}
-
 /// Waits until all that a start has set alarms for is over, so that none of those wakes it.
 fn until_at_rest(home: &Home) {
     let path = format!("/proc/{}/schedstat", home.supervisor());
@@ -51,7 +44,9 @@ fn a_line_of_stderr_is_stored() {
     let home = Home::agent("echo 'last words' >&2; sleep 600", "");
     let sql = "SELECT count(*) FROM tails WHERE lines LIKE '%last words%'";
 
-    until_woken("the line is stored", || count_rows(&home, sql) == 1);
+    until_within(LESS_THAN_A_REST, "the line is stored", || {
+        count_rows(&home, sql) == 1
+    });
 }
 
 #[test]
@@ -59,11 +54,11 @@ fn a_socket_that_is_removed_is_made_again() {
     let home = Home::up("");
     let socket = home.path("state/socket");
 
-    for _ in 0..2 {
+    for _ in 0..3 {
         until_at_rest(&home);
         fs::remove_file(&socket).unwrap();
 
-        until_woken("the socket is back", || socket.exists());
+        until_within(LESS_THAN_A_REST, "the socket is back", || socket.exists());
     }
 }
 
@@ -81,5 +76,7 @@ fn a_stop_is_logged_as_time_away_once_it_is_over() {
     until("the stop is long", || stopped_at.elapsed() > LONG_STOP);
     signal(supervisor, Signal::SIGCONT);
 
-    until_woken("the absence is logged", || count_rows(&home, sql) > 0);
+    until_within(LESS_THAN_A_REST, "the absence is logged", || {
+        count_rows(&home, sql) > 0
+    });
 }

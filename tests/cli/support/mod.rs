@@ -26,4 +26,4 @@ pub use server::{heard, listen, request, socket};
 pub use session_log::{ClaudeSession, log_of};
 pub use store::{lock_store, open_store};
 pub use terminal::Terminal;
-pub use wait::{PATIENCE, eventually, eventually_within, until};
+pub use wait::{PATIENCE, eventually, until, until_within};

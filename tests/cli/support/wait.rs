@@ -13,7 +13,7 @@ pub fn eventually<T>(probe: impl FnMut() -> Result<T, String>) -> T {
 }
 
 #[track_caller]
-pub fn eventually_within<T>(patience: Duration, mut probe: impl FnMut() -> Result<T, String>) -> T {
+fn eventually_within<T>(patience: Duration, mut probe: impl FnMut() -> Result<T, String>) -> T {
     let deadline = Instant::now() + patience;
 
     loop {
@@ -28,8 +28,13 @@ pub fn eventually_within<T>(patience: Duration, mut probe: impl FnMut() -> Resul
 
 /// Polls until a condition holds. `what` names it, should it never.
 #[track_caller]
-pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
-    eventually(|| {
+pub fn until(what: &str, holds: impl FnMut() -> bool) {
+    until_within(PATIENCE, what, holds);
+}
+
+#[track_caller]
+pub fn until_within(patience: Duration, what: &str, mut holds: impl FnMut() -> bool) {
+    eventually_within(patience, || {
         if holds() {
             Ok(())
         } else {
